@@ -1,0 +1,12 @@
+import { fileURLToPath } from "node:url";
+
+export function inRoot(path: string): string {
+  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+}
+
+export const alias = [
+  { find: /^tau\/kit$/, replacement: inRoot("machines/kit/api.ts") },
+  { find: /^tau\/kit\/view$/, replacement: inRoot("ui/kit-api.ts") },
+  // The package's Node entry would load a native add-on from beside its own files.
+  { find: /^msgpackr\/(pack|unpack)$/, replacement: inRoot("node_modules/msgpackr/$1.js") },
+];

@@ -1,0 +1,28 @@
+// The command, the host and its workers. Everything but Pi is bundled, so a start reads few files.
+import { defineConfig } from "vite";
+import { alias, inRoot } from "./paths.ts";
+
+const entries = ["tau", "pi-worker", "indexer", "reaper"];
+
+export default defineConfig({
+  root: inRoot("."),
+  logLevel: "warn",
+  resolve: { alias, mainFields: ["module", "main"] },
+  ssr: {
+    noExternal: true,
+    // `open` runs a script that lies beside its own files.
+    external: ["@earendil-works/pi-coding-agent", "open"],
+    resolve: { mainFields: ["module", "main"] },
+  },
+  define: { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
+  build: {
+    ssr: true,
+    target: "node24",
+    outDir: "dist",
+    emptyOutDir: false,
+    rolldownOptions: {
+      input: Object.fromEntries(entries.map((name) => [name, inRoot(`actors/main/${name}.ts`)])),
+      output: { entryFileNames: "[name].js", chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+    },
+  },
+});

@@ -1,0 +1,35 @@
+import { createInterface } from "node:readline/promises";
+import type { Answer, Question } from "../../machines/protocol/question.ts";
+import { oneLine, tell } from "./output.ts";
+
+function read({ kind, options = [], text }: Question, typed: string): Answer | undefined {
+  if (kind === "confirm") return /^(y|yes)$/i.test(typed) || (/^(n|no|)$/i.test(typed) ? false : undefined);
+  if (kind === "select") return typed === "" ? null : options[Number(typed) - 1];
+  return typed === "" && kind === "editor" ? (text ?? "") : typed;
+}
+
+const HINTS: Record<Question["kind"], string> = {
+  confirm: "[y/N] ",
+  select: "Number, or Enter to dismiss: ",
+  input: "> ",
+  editor: "New text, or Enter to keep it: ",
+};
+
+/** Asks until the answer fits. Rejects when `withdrawn` fires; the end of input dismisses the question. */
+export async function answerOnTerminal(question: Question, withdrawn: AbortSignal): Promise<Answer> {
+  const options = question.options?.map((option, index) => `  ${index + 1}. ${oneLine(option)}`) ?? [];
+  tell(["", question.title, question.message || [], question.text || [], options].flat().join("\n"));
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on("SIGINT", () => process.emit("SIGINT"));
+  try {
+    for (;;) {
+      const answer = read(question, (await terminal.question(HINTS[question.kind], { signal: withdrawn })).trim());
+      if (answer !== undefined) return answer;
+    }
+  } catch (error) {
+    if (withdrawn.aborted) throw error;
+    return null;
+  } finally {
+    terminal.close();
+  }
+}

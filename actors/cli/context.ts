@@ -1,0 +1,17 @@
+import type { StatePaths } from "../system/state-folder.ts";
+
+export interface RunningHost {
+  readonly origin: string;
+  readonly warnings: readonly string[];
+  signInCode(): string;
+}
+
+/** What every command is given. */
+export interface CliContext {
+  readonly paths: StatePaths;
+  readonly version: string;
+  /** The script of the `tau` command itself. */
+  readonly cli: string;
+  /** Runs the host in this process. Returns `undefined` if the state folder has one already. */
+  startHost(options: { port?: number; safe: boolean }): Promise<RunningHost | undefined>;
+}

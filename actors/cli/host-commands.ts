@@ -1,0 +1,146 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { readOnce } from "../../machines/client/watching.ts";
+import { type Finding, host } from "../../machines/protocol/host.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
+import { isRunning, originOf, readHostFile } from "../system/state-folder.ts";
+import type { CliContext, RunningHost } from "./context.ts";
+import { print, printJson, tell } from "./output.ts";
+import { findHost, OutdatedHost, type ReachedHost, reachHost, type StartReport } from "./reach-host.ts";
+
+const QUIT_DEADLINE_MS = 15_000;
+const FOREVER = new Promise<never>(() => {});
+
+interface HostFlags {
+  port?: number;
+  safe?: boolean;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  return Number(text);
+}
+
+/** The code is in the fragment, which a browser sends to no server. */
+async function signInLink({ peer, file }: ReachedHost, project?: string): Promise<string> {
+  const query = project === undefined ? "" : `?${new URLSearchParams({ project }).toString()}`;
+  return `${originOf(file)}/${query}#${await peer.ask(host, "sign-in-code", {})}`;
+}
+
+async function hostInForeground(context: CliContext, { port, safe = false }: HostFlags): Promise<never> {
+  let started: RunningHost | undefined;
+  // Whoever has the lock may still be starting, or already quitting.
+  for (let attempt = 0; !(started = await context.startHost({ port, safe })); attempt++) {
+    const running = readHostFile(context.paths);
+    const named = running ? ` (process ${running.pid}, ${originOf(running)})` : "";
+    if (running || attempt > 100) throw new Refusal("busy", `A host is already running${named}. \`tau link\` signs in to it; \`tau quit\` stops it.`);
+    await sleep(50);
+  }
+  print(`Tau is ready${safe ? " in safe mode" : ""}. Sign in at ${started.origin}/#${started.signInCode()}`);
+  started.warnings.forEach(tell);
+  return FOREVER;
+}
+
+async function hostInBackground(context: CliContext, { safe = false }: HostFlags): Promise<void> {
+  const report: StartReport = await context.startHost({ safe }).then(
+    (started) => (started ? { warnings: started.warnings } : { taken: true }),
+    (error: unknown) => ({ error: messageOf(error) }),
+  );
+  await new Promise((sent) => process.send?.(report, sent));
+  if (process.connected) process.disconnect?.();
+  if ("warnings" in report) await FOREVER;
+}
+
+function hasDisplay(): boolean {
+  const { DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME, SSH_CONNECTION } = process.env;
+  return process.platform === "linux" ? Boolean(DISPLAY || WAYLAND_DISPLAY || WSL_DISTRO_NAME) : !SSH_CONNECTION;
+}
+
+async function openWeb(context: CliContext, path: string | undefined, flags: HostFlags & { fromCheckout?: boolean }): Promise<void> {
+  if (flags.fromCheckout && path === undefined && !hasDisplay() && !readHostFile(context.paths)) return hostInForeground(context, flags);
+  const reached = await reachHost(context, flags);
+  const { safe } = await readOnce(reached.peer, host);
+  if (flags.safe && !safe) throw new Refusal("busy", "The running host is not in safe mode. Run `tau quit` first.");
+  if (safe && !flags.safe) tell("The running host is in safe mode. `tau quit` ends that.");
+
+  // Tau's own folder is seldom the project that `npm start` is meant for.
+  const folder = path ?? (flags.fromCheckout ? undefined : ".");
+  const project = folder && (await reached.peer.ask(host, "resolve-folder", { path: resolve(folder) }));
+  if (!hasDisplay()) return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
+
+  // Other users can read a browser's command line, so the link travels in a file that only this one can.
+  const doorway = join(context.paths.folder, "open.html");
+  writeFileSync(doorway, `<!doctype html><title>Tau</title><meta http-equiv="refresh" content="0;url=${await signInLink(reached, project)}">`, { mode: 0o600 });
+  const { default: open } = await import("open");
+  await open(pathToFileURL(doorway).href).catch((error: unknown) => tell(`No browser could be opened: ${messageOf(error)}`));
+  print(`Opening Tau in your browser. If it does not appear, sign in at ${await signInLink(reached, project)}`);
+}
+
+async function quit(context: CliContext): Promise<void> {
+  const pid = readHostFile(context.paths)?.pid;
+  // Only a host that answers is signalled: after a crash, its process id may be another program's.
+  const found = await findHost(context).catch((error: unknown) => (error instanceof OutdatedHost ? error : Promise.reject(error as Error)));
+  if (!found || pid === undefined) return tell("No host is running.");
+  if (found instanceof OutdatedHost) process.kill(pid, "SIGTERM");
+  else found.peer.send(host, "quit", {});
+  const deadline = Date.now() + QUIT_DEADLINE_MS;
+  while (readHostFile(context.paths)?.pid === pid && Date.now() < deadline) await sleep(10);
+  if (Date.now() >= deadline && isRunning(pid)) process.kill(pid, "SIGKILL");
+}
+
+async function doctor(context: CliContext, { json }: { json?: boolean }): Promise<void> {
+  const findings = await reachHost(context)
+    .then(({ peer }) => peer.ask(host, "examine", { cwd: process.cwd() }))
+    .catch((error: unknown): Finding[] => [{ subject: "Host", level: "fault", text: messageOf(error) }]);
+  if (json) printJson(findings);
+  else {
+    for (const { level, subject, text, remedy } of findings) {
+      print(`${level.padEnd(8)} ${subject}: ${text}${remedy ? `\n${" ".repeat(9)}${remedy}` : ""}`);
+    }
+  }
+  if (findings.some(({ level }) => level === "fault")) process.exitCode = 1;
+}
+
+export function addHostCommands(program: Command, context: CliContext): void {
+  const safe = new Option("--safe", "start without kits and without Pi's extensions");
+  program
+    .command("web")
+    .alias("app")
+    .description("open Tau in the browser on a new thread; `tau` alone does the same")
+    .argument("[path]", "the project (default: the current folder)")
+    .addOption(safe)
+    .addOption(new Option("--from-checkout").hideHelp())
+    .action((path: string | undefined, flags: HostFlags) => openWeb(context, path, flags));
+  program
+    .command("host")
+    .description("run the host in the foreground")
+    .option("--port <n>", "listen on this port from now on (default: the last one)", parsePort)
+    .addOption(safe)
+    .addOption(new Option("--background").hideHelp())
+    .action((flags: HostFlags & { background?: boolean }) => (flags.background ? hostInBackground(context, flags) : hostInForeground(context, flags)));
+  program
+    .command("link")
+    .description("print a link that signs in one browser")
+    .action(async () => print(await signInLink(await reachHost(context))));
+  program
+    .command("status")
+    .description("say whether a host is running, without starting one")
+    .option("--json", "print { running, pid, url, version }")
+    .action(async ({ json }: { json?: boolean }) => {
+      const file = await findHost(context).then(
+        (found) => found?.file,
+        () => readHostFile(context.paths),
+      );
+      if (json) printJson({ running: file !== undefined, pid: file?.pid ?? null, url: file ? originOf(file) : null, version: file?.version ?? context.version });
+      else print(file ? `Tau ${file.version} is running at ${originOf(file)} (process ${file.pid}).` : "No host is running.");
+    });
+  program.command("quit").description("stop the host and all that it started").action(() => quit(context));
+  program
+    .command("doctor")
+    .description("check Node, Git, models, config files, sessions and the store")
+    .option("--json", "print [{ subject, level, text, remedy }]")
+    .action((flags: { json?: boolean }) => doctor(context, flags));
+}

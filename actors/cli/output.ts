@@ -1,0 +1,38 @@
+/** Text from a model or a file must not steer the terminal. */
+export function harmless(text: string): string {
+  return text.replaceAll(/(?![\n\t])\p{Cc}/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
+}
+
+export function oneLine(text: string): string {
+  return harmless(text.replaceAll(/\s+/g, " ").trim());
+}
+
+/** To a pipe or a file, text goes exactly as it is. */
+export function write(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? harmless(text) : text);
+}
+
+export function print(text: string): void {
+  write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value));
+}
+
+/** Progress and errors, for the person rather than the script. */
+export function tell(text: string): void {
+  process.stderr.write(`${harmless(text)}\n`);
+}
+
+/** Pads every column but the last to its widest cell. */
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths = cells.reduce<number[]>((widest, row) => row.map((cell, column) => Math.max(widest[column] ?? 0, cell.length)), []);
+  const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(column < row.length - 1 ? (widths[column] ?? 0) : 0)).join("  "));
+  if (lines.length > 0) print(lines.join("\n"));
+}
+
+export function formatTime(at: number): string {
+  return new Date(at).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
+}

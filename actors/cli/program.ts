@@ -1,0 +1,45 @@
+import { Command, CommanderError } from "commander";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { refusalOf } from "../../machines/protocol/refusal.ts";
+import type { CliContext } from "./context.ts";
+import { addHostCommands } from "./host-commands.ts";
+import { addListCommands } from "./list-commands.ts";
+import { oneLine, tell } from "./output.ts";
+import { reachHost } from "./reach-host.ts";
+import { addRunCommand } from "./run.ts";
+import { addThreadCommands } from "./thread-commands.ts";
+
+const WRONG_CALL = 2;
+
+function createProgram(context: CliContext): Command {
+  const program = new Command("tau")
+    .description("A workbench for coding agents. A host in the background owns the threads; commands start one if none runs.")
+    .version(context.version)
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "tau:")) })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "")}`.replace("  ", " ").trim() })
+    .exitOverride();
+  const reach = async (): Promise<Peer> => (await reachHost(context)).peer;
+  addHostCommands(program.commandsGroup("The app and its host:"), context);
+  addRunCommand(program.commandsGroup("One thread:"), context);
+  addThreadCommands(program, reach);
+  addListCommands(program.commandsGroup("All threads:"), reach);
+  return program.commandsGroup("Help:").helpCommand(true);
+}
+
+export async function runCli(context: CliContext): Promise<never> {
+  const given = process.argv.slice(2);
+  // A reader that has seen enough, such as `head`, is no error. A host goes on without its terminal.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  try {
+    await createProgram(context).parseAsync(given.length === 0 || given[0] === "--safe" ? ["web", ...given] : given, { from: "user" });
+  } catch (error) {
+    const { code, message } = refusalOf(error);
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
+    else {
+      tell(`tau: ${oneLine(message)}`);
+      process.exitCode = code === "invalid" || code === "not-found" ? WRONG_CALL : 1;
+    }
+  }
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
+  process.exit();
+}

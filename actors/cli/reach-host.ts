@@ -1,0 +1,82 @@
+import { spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { waitFor } from "xstate";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { dialFromNode } from "../../transports/node-socket.ts";
+import { connect } from "../client/connection.ts";
+import { realClock } from "../system/clock.ts";
+import { type HostFile, readHostFile } from "../system/state-folder.ts";
+import type { CliContext } from "./context.ts";
+import { tell } from "./output.ts";
+
+const START_DEADLINE_MS = 30_000;
+
+export interface ReachedHost {
+  readonly peer: Peer;
+  readonly file: HostFile;
+}
+
+/** What a host that a command started tells that command. */
+export type StartReport = { warnings: readonly string[] } | { error: string } | { taken: true };
+
+export class OutdatedHost extends Refusal {
+  constructor(file: HostFile) {
+    super("failed", `The running host (Tau ${file.version}, process ${file.pid}) is of another version. Run \`tau quit\`, then try again.`);
+  }
+}
+
+/** Connects to the running host, if there is one. A command does not outlive its host: it fails once the link is gone. */
+export async function findHost({ paths }: CliContext): Promise<ReachedHost | undefined> {
+  const file = readHostFile(paths);
+  if (!file) return undefined;
+  const { peer, actor } = connect({
+    dial: () => dialFromNode(`ws://127.0.0.1:${file.port}/link`),
+    credential: () => ({ token: file.token }),
+    clock: realClock,
+  });
+  const greeted = await waitFor(actor, (snapshot) => !snapshot.matches({ linked: "greeting" }));
+  if (!greeted.matches({ linked: "online" })) {
+    actor.stop();
+    if (greeted.matches("outdated")) throw new OutdatedHost(file);
+    return undefined;
+  }
+  // A link that drops while the host lives, as after Ctrl-Z, is dialled again.
+  actor.subscribe((snapshot) => {
+    if (snapshot.matches("linked") || (snapshot.context.failures < 3 && readHostFile(paths)?.token === file.token)) return;
+    peer.end("The host stopped. What it had accepted is kept; `tau threads` shows where things stand.");
+    queueMicrotask(() => actor.stop());
+  });
+  return { peer, file };
+}
+
+function spawnHost({ cli, paths }: CliContext, safe: boolean): Promise<StartReport> {
+  const child = spawn(process.execPath, [cli, "host", "--background", ...(safe ? ["--safe"] : [])], {
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+  });
+  child.unref();
+  return new Promise((resolve, reject) => {
+    child.on("message", resolve).on("error", reject);
+    child.on("disconnect", () => resolve({ error: `The host ended as it started. ${paths.log} may say why.` }));
+  });
+}
+
+/** Connects to the host, starting one if none runs. Of several that start at once, one gets the lock and serves all. */
+export async function reachHost(context: CliContext, { safe = false } = {}): Promise<ReachedHost> {
+  const deadline = Date.now() + START_DEADLINE_MS;
+  let nextSpawn = 0;
+  while (Date.now() < deadline) {
+    const found = await findHost(context);
+    if (found) return found;
+    if (Date.now() < nextSpawn) {
+      await sleep(25);
+      continue;
+    }
+    const report = await spawnHost(context, safe);
+    if ("error" in report) throw new Refusal("failed", report.error);
+    if ("warnings" in report) report.warnings.forEach(tell);
+    nextSpawn = Date.now() + 1000;
+  }
+  throw new Refusal("failed", `A host holds ${context.paths.folder} but does not answer. Run \`tau quit\`; ${context.paths.log} may say more.`);
+}

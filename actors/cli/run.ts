@@ -1,0 +1,188 @@
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { TurnFollower, type TurnProgress } from "../../machines/client/turn-follower.ts";
+import { firstState } from "../../machines/client/watching.ts";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { MAX_PROMPT_LENGTH, promptContent } from "../../machines/protocol/prompt.ts";
+import type { Question } from "../../machines/protocol/question.ts";
+import { parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
+import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
+import { deliverTo } from "../client/outbox.ts";
+import type { CliContext } from "./context.ts";
+import { formatTime, oneLine, printJson, tell, write } from "./output.ts";
+import { reachHost } from "./reach-host.ts";
+
+interface RunOptions {
+  cwd?: string;
+  thread?: string;
+  runtime?: string;
+  model?: string;
+  thinking?: string;
+  steer?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+async function readStandardInput(): Promise<string> {
+  let text = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    if ((text += chunk as string).length > MAX_PROMPT_LENGTH) break;
+  }
+  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n").replace(/\n$/, "");
+}
+
+/** Answer text to standard output, all else to standard error. */
+class PlainPrinter {
+  #lastItem: string | undefined;
+  #lineOpen = false;
+  lastNotice: string | undefined;
+
+  print(progress: TurnProgress): void {
+    if (progress.type === "text") {
+      if (this.#lastItem !== undefined && this.#lastItem !== progress.item) write(this.#lineOpen ? "\n\n" : "\n");
+      write(progress.text);
+      this.#lastItem = progress.item;
+      this.#lineOpen = !progress.text.endsWith("\n");
+    } else if (progress.type === "tool-started") this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
+    else if (progress.type === "tool-ended" && progress.status !== "done") this.say(`${progress.name}: ${progress.status}`);
+    else if (progress.type === "notice") this.say((this.lastNotice = progress.text));
+  }
+
+  endLine(): void {
+    if (this.#lineOpen) write("\n");
+    this.#lineOpen = false;
+  }
+
+  say(text: string): void {
+    this.endLine();
+    tell(text);
+  }
+}
+
+function explain(fate: PromptFate, thread: string, said: string | undefined): string | undefined {
+  const reason = fate.reason && !said?.includes(fate.reason) ? ` ${fate.reason}` : "";
+  const resume = `\`tau resume ${thread}\``;
+  switch (fate.kind) {
+    case "completed":
+      return undefined;
+    case "stopped":
+      return "The turn was stopped.";
+    case "withdrawn":
+      return "The prompt was taken out of the queue.";
+    case "held":
+      return `The prompt has not run.${reason} It is held in the queue; ${resume} releases it.`;
+    case "limited":
+      return `The provider's limit stopped the turn${fate.resetsAt ? `, until ${formatTime(fate.resetsAt)}` : ""}.${reason} ${resume} continues it.`;
+    case "interrupted":
+      return `The turn was interrupted.${reason} ${resume} continues it.`;
+    default:
+      return `The turn failed.${reason}`;
+  }
+}
+
+/** Returns a function to call with each list of open questions. It takes up the first. */
+function questionAsker(peer: Peer, thread: string, announce: (question: Question) => void, attended: boolean): (open: readonly Question[]) => void {
+  let current: { id: string; withdraw: AbortController } | undefined;
+  return ([question]) => {
+    if (question?.id === current?.id) return;
+    current?.withdraw.abort();
+    current = question && { id: question.id, withdraw: new AbortController() };
+    if (!question || !current) return;
+    announce(question);
+    if (!attended) return;
+    const { signal } = current.withdraw;
+    import("./answer-on-terminal.ts")
+      .then(({ answerOnTerminal }) => answerOnTerminal(question, signal))
+      .then((answer) => peer.ask(threadAt(thread), "answer", { question: question.id, answer }))
+      // Another client was first to answer.
+      .catch(() => {});
+  };
+}
+
+async function run(context: CliContext, given: string, options: RunOptions): Promise<void> {
+  const attended = !options.detach && given !== "-" && process.stdin.isTTY === true && process.stderr.isTTY === true;
+  const text = given === "-" ? await readStandardInput() : given;
+  const content = parseOrRefuse(promptContent, { ...options, text, unattended: !attended }, "prompt");
+  if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
+  const { peer } = await reachHost(context);
+  const thread = options.thread ?? crypto.randomUUID();
+  const prompt = crypto.randomUUID();
+  const start = options.thread === undefined ? { cwd: resolve(options.cwd ?? "."), runtime: options.runtime } : undefined;
+  const send = (): Promise<void> => deliverTo(peer, { id: prompt, thread, at: Date.now(), content, start });
+
+  if (options.detach) {
+    await send();
+    return options.json ? printJson({ type: "accepted", thread, prompt }) : write(`${thread}\n`);
+  }
+  if (start) await send();
+  const watch = peer.watch(threadAt(thread));
+  const before = await firstState(watch);
+  const follower = new TurnFollower(prompt, start ? [] : before.items);
+  if (!start) await send();
+
+  const plain = new PlainPrinter();
+  if (options.json) printJson({ type: "accepted", thread, prompt });
+  else if (!start && before.info.phase && !options.steer) tell("The thread is busy, so the prompt is queued.");
+  const announce = (question: Question): void => {
+    if (options.json) printJson({ type: "question", question });
+    else if (attended) plain.endLine();
+    else plain.say(`Waiting for an answer in Tau's page (\`tau link\`): ${question.title}`);
+  };
+  const ask = questionAsker(peer, thread, announce, attended);
+  let view: ThreadView | undefined;
+  const show = (reread: boolean): void => {
+    if (watch.current.status !== "ready") return;
+    const { state } = watch.current;
+    if (state.info.phase === "slot" && view?.info.phase !== "slot") tell("Waiting for another thread's turn to end.");
+    view = state;
+    for (const progress of follower.advance(view.items, reread)) {
+      if (options.json) printJson(progress);
+      else plain.print(progress);
+    }
+    ask(view.questions);
+  };
+  watch.subscribe((event) => show(!event || event.type === "history-reread"));
+  show(false);
+
+  // Ctrl-C takes back this prompt alone: out of the queue if it is still there, else by stopping its turn.
+  process.once("SIGINT", () => {
+    peer.ask(threadAt(thread), "withdraw", { prompt }).catch(() => peer.ask(threadAt(thread), "stop", {})).catch(() => {});
+  });
+  const fate = await peer.ask(threadAt(thread), "await-prompt", { prompt }).finally(() => {
+    watch.close();
+    ask([]);
+    plain.endLine();
+  });
+  const explanation = explain(fate, thread, plain.lastNotice);
+  if (options.json) printJson({ type: "ended", outcome: fate });
+  if (explanation) tell(explanation);
+  process.exitCode = fate.kind === "completed" ? 0 : 1;
+}
+
+export function addRunCommand(program: Command, context: CliContext): void {
+  program
+    .command("run")
+    .summary("send a prompt and print the answer")
+    .description("Send a prompt to a new or given thread. The answer streams to standard output; progress and errors go to standard error. A busy thread queues the prompt.")
+    .argument("<prompt>", "the prompt, or - to read it from standard input")
+    .addOption(new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"))
+    .option("--thread <id>", "continue this thread")
+    .addOption(new Option("--runtime <id>", "the agent of a new thread (default: pi)").conflicts("thread"))
+    .option("--model <provider/id>", "use this model from now on; see `tau models`")
+    .addOption(new Option("--thinking <level>", "think this much from now on").choices(["off", "minimal", "low", "medium", "high", "xhigh", "max"]))
+    .addOption(new Option("--access <level>", "what the agent may do; Pi runs its tools without asking").choices(["default"]))
+    .option("--steer", "join the running turn instead of waiting for its end")
+    .option("--detach", "print only the thread's id, once the prompt is stored")
+    .option("--json", "print events as JSON, one a line")
+    .addHelpText(
+      "after",
+      `
+Exit status: 0 when the turn completes; 1 when it fails, is limited or is stopped; 2 for a wrong call.
+
+Examples:
+  tau run "Why does the build fail?"
+  git diff | tau run -
+  id=$(tau run --detach "Upgrade the linter") && tau run --thread "$id" "Now fix what it finds"`,
+    )
+    .action((prompt: string, options: RunOptions) => run(context, prompt, options));
+}

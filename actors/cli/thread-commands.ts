@@ -1,0 +1,91 @@
+import type { Command } from "commander";
+import { markdownOf } from "../../machines/client/markdown-export.ts";
+import { treeRows } from "../../machines/client/tree-rows.ts";
+import { readOnce, readWholeThread } from "../../machines/client/watching.ts";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
+import type { Item } from "../../machines/protocol/transcript.ts";
+import { print, printJson, printTable, tell, write } from "./output.ts";
+
+function textOf(item: Item): string {
+  if (item.kind !== "tool") return item.text;
+  return [`${item.name}: ${item.subject}`, item.clipped ? "[…]" : "", item.text].filter(Boolean).join("\n");
+}
+
+function show({ items, queue }: ThreadView, json: boolean | undefined): void {
+  const messages = items.filter((item) => item.kind !== "thinking").map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry }));
+  const queued = queue.map(({ id, state, text }) => ({ text, id, state }));
+  if (json) return printJson({ messages, queue: queued });
+  const sections = [...messages.map(({ role, text }) => `[${role}]\n${text.trimEnd()}`), ...queued.map(({ id, state, text }) => `[${state} ${id}]\n${text}`)];
+  print(sections.join("\n\n"));
+}
+
+/** The commands that are about one thread. */
+export function addThreadCommands(program: Command, reach: () => Promise<Peer>): void {
+  const onThread = (name: string, description: string, parent = program): Command =>
+    parent.command(name).description(description).argument("<id>", "the thread, as `tau threads` lists it");
+
+  onThread("show", "print a thread's transcript and its queue")
+    .option("--json", "print { messages: [{ role, text, entry }], queue: [{ text, id, state }] }")
+    .action(async (id: string, { json }: { json?: boolean }) => show(await readWholeThread(await reach(), id), json));
+  onThread("stop", "stop the turn and its processes, and hold the queue").action(async (id: string) => (await reach()).ask(threadAt(id), "stop", {}));
+  onThread("resume", "continue an unfinished turn and release the held queue")
+    .option("--at-reset", "do so when the provider's limit resets")
+    .option("--cancel", "take back --at-reset")
+    .action(async (id: string, { atReset, cancel }: { atReset?: boolean; cancel?: boolean }) => {
+      const peer = await reach();
+      await (atReset || cancel ? peer.ask(threadAt(id), "resume-at-reset", { enabled: !cancel }) : peer.ask(threadAt(id), "resume", {}));
+    });
+
+  const queue = program.command("queue").description("list, send or remove a thread's queued prompts");
+  const queued = async (peer: Peer, id: string): Promise<ThreadView["queue"]> => (await readOnce(peer, threadAt(id))).queue;
+  onThread("list", "list the queued prompts", queue).action(async (id: string) => {
+    printTable((await queued(await reach(), id)).map((prompt) => [prompt.id, prompt.state, prompt.text.slice(0, 200)]));
+  });
+  onThread("send", "send a queued prompt now; it steers a running turn", queue)
+    .argument("<prompt>", "as `tau queue list` lists it")
+    .action(async (id: string, prompt: string) => (await reach()).ask(threadAt(id), "send-now", { prompt }));
+  onThread("remove", "take a prompt out of the queue and print it", queue)
+    .argument("<prompt>", "as `tau queue list` lists it")
+    .action(async (id: string, prompt: string) => {
+      const peer = await reach();
+      const text = (await queued(peer, id)).find((candidate) => candidate.id === prompt)?.text;
+      await peer.ask(threadAt(id), "withdraw", { prompt });
+      print(text ?? "");
+    });
+
+  onThread("rename", "name a thread")
+    .argument("<title...>")
+    .action(async (id: string, words: string[]) => (await reach()).ask(threadAt(id), "rename", { title: words.join(" ") }));
+  onThread("fork", "copy a thread, whole or up to a message, and print the copy's id")
+    .alias("duplicate")
+    .argument("[entry]", "the message, as `tau tree` lists it; a prompt itself is left out")
+    .action(async (id: string, entry: string | undefined) => {
+      const into = crypto.randomUUID();
+      await (await reach()).ask(threadAt(id), "fork", { into, entry });
+      print(into);
+    });
+  onThread("tree", "list the prompts and replies of all branches; * marks the active one")
+    .option("--json", "print [{ entry, parent, role, text, active }]")
+    .action(async (id: string, { json }: { json?: boolean }) => {
+      const nodes = await (await reach()).ask(threadAt(id), "tree", {});
+      if (json) return printJson(nodes);
+      for (const { entry, active, depth, branches, role, text } of treeRows(nodes)) {
+        print(`${entry} ${active ? "*" : " "} ${"  ".repeat(depth - Number(branches))}${branches ? "+ " : ""}${role}: ${text}`);
+      }
+    });
+  onThread("goto", "continue from a message; at a prompt, go back to before it and print it")
+    .argument("<entry>", "the message, as `tau tree` lists it")
+    .action(async (id: string, entry: string) => {
+      const { text } = await (await reach()).ask(threadAt(id), "go-to", { entry });
+      if (text !== undefined) print(text);
+    });
+  onThread("export", "print a thread as Markdown").action(async (id: string) => write(markdownOf(await readWholeThread(await reach(), id))));
+  onThread("repair", "end a thread's runtime, close its open tool calls and clear its error").action(async (id: string) =>
+    (await reach()).ask(threadAt(id), "repair", {}),
+  );
+  onThread("delete", "move a thread to the trash").action(async (id: string) => {
+    await (await reach()).ask(threadAt(id), "trash", {});
+    tell(`Moved to the trash. \`tau trash restore ${id}\` brings it back.`);
+  });
+}

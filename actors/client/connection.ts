@@ -1,0 +1,60 @@
+import { type Actor, createActor, fromCallback } from "xstate";
+import { type ConnectionEvent, connectionMachine } from "../../machines/client/connection.ts";
+import type { Clock } from "../../machines/protocol/clock.ts";
+import { type Credential, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
+import type { Channel } from "../../transports/channel.ts";
+import { Link } from "../../transports/link.ts";
+import { Requester } from "../../transports/requester.ts";
+
+export interface ConnectionEffects {
+  /** Dials and greets. Returns the function that hangs up. */
+  link(report: (event: ConnectionEvent) => void): () => void;
+  attach(): void;
+  detach(): void;
+  pong(): void;
+}
+
+export function createConnectionActor(effects: ConnectionEffects, clock: Clock): Actor<typeof connectionMachine> {
+  const machine = connectionMachine.provide({
+    actors: { link: fromCallback(({ sendBack }) => effects.link(sendBack)) },
+    actions: { attach: () => effects.attach(), detach: () => effects.detach(), pong: () => effects.pong() },
+  });
+  return createActor(machine, { clock });
+}
+
+export interface ConnectOptions {
+  readonly dial: () => Channel;
+  readonly credential: () => Credential | undefined;
+  readonly clock: Clock;
+}
+
+export interface Connection {
+  readonly peer: Requester;
+  readonly actor: Actor<typeof connectionMachine>;
+}
+
+/** Connects to a host and stays connected until the actor is stopped. */
+export function connect({ dial, credential, clock }: ConnectOptions): Connection {
+  const peer = new Requester();
+  let current: Link;
+  const effects: ConnectionEffects = {
+    link(report) {
+      const link = new Link(dial(), {
+        received(frame) {
+          if (frame.is === "welcome") report({ type: "welcomed" });
+          else if (frame.is === "rejected") report({ type: "rejected", reason: frame.reason });
+          else if (frame.is === "ping") report({ type: "pinged" });
+          else peer.receive(frame);
+        },
+        closed: () => report({ type: "link.closed" }),
+      });
+      link.post({ is: "hello", version: PROTOCOL_VERSION, credential: credential() });
+      current = link;
+      return () => link.close();
+    },
+    attach: () => peer.attach(current),
+    detach: () => peer.detach(),
+    pong: () => current.post({ is: "pong" }),
+  };
+  return { peer, actor: createConnectionActor(effects, clock).start() };
+}

@@ -1,0 +1,182 @@
+import { sep } from "node:path";
+import { titleOf } from "../../machines/protocol/prompt.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
+import { type Directory, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
+import { LoadedThreads } from "./loaded-threads.ts";
+import { ModelCatalog } from "./model-catalog.ts";
+import { Ledger } from "./store/ledger.ts";
+import { Receipts } from "./store/receipts.ts";
+import { ThreadTable } from "./store/thread-table.ts";
+import { ThreadLister } from "./thread-list.ts";
+import { serveThread } from "./thread/handlers.ts";
+import type { World } from "./thread/surroundings.ts";
+import type { Thread } from "./thread/thread.ts";
+import { type Bin, Trash } from "./trash.ts";
+
+const HOUSEKEEPING_MS = 3_600_000;
+const DEFAULT_RUNTIME = "pi";
+
+/** Finds the threads that runtimes made without Tau, and searches all of them. */
+export interface Index {
+  catchUp(phase: "listing" | "reading", rescan?: boolean): Promise<void>;
+  search(text: string, limit: number): Promise<SearchHit[]>;
+}
+
+export interface CoreOptions {
+  readonly world: World;
+  readonly index: Index;
+  readonly bin: Bin;
+  /** The real path of a folder, or a refusal that names it. */
+  readonly resolveFolder: (path: string) => string;
+  readonly escalate: (error: unknown) => void;
+}
+
+/** The host without its sockets, files and processes: every thread, and the actors that clients address. */
+export class HostCore {
+  readonly receipts: Receipts;
+  readonly list: ThreadLister;
+  readonly loaded: LoadedThreads;
+  readonly #options: CoreOptions;
+  readonly #table: ThreadTable;
+  readonly #trash: Trash;
+  readonly #catalogs = new Map<string, ModelCatalog>();
+  readonly #threadsActor: Served;
+  readonly #onListed = new Set<() => void>();
+  #housekeeping: unknown;
+
+  constructor(options: CoreOptions) {
+    const { world, bin, escalate } = options;
+    this.#options = options;
+    this.#table = new ThreadTable(world.database);
+    this.receipts = new Receipts(world.database, world.clock);
+    this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
+    this.loaded = new LoadedThreads({ world, escalate, rowChanged: (id) => this.list.changed(id) });
+    this.#trash = new Trash(world, this.#table, bin);
+    for (const [id, runtime] of world.runtimes) this.#catalogs.set(id, new ModelCatalog(runtime, world));
+    this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
+  }
+
+  /** Takes up what the last host left open. Call it before any client is let in. */
+  start(): void {
+    const { world } = this.#options;
+    for (const id of this.#table.withOpenWork()) {
+      try {
+        this.loaded.load(id, { recovering: true });
+      } catch (error) {
+        world.logError(`Thread ${id} could not be recovered`, error);
+      }
+    }
+    const keepHouse = (): void => {
+      this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
+      this.#trash.purgeExpired().then(() => this.receipts.prune()).catch((error: unknown) => world.logError("Housekeeping failed", error));
+    };
+    keepHouse();
+  }
+
+  async stop(): Promise<void> {
+    this.#options.world.clock.clearTimeout(this.#housekeeping);
+    await this.loaded.stop();
+  }
+
+  readonly directory: Directory = (path) => {
+    const [, kind, id = ""] = /^(\w+)\/(.*)$/s.exec(path) ?? [];
+    if (path === threads.path) return this.#threadsActor;
+    if (kind === "models") return this.catalogOf(id).served;
+    if (kind !== "thread") return nobodyAt(path);
+    return this.#table.get(id) ? this.#serveThread(id) : this.#lookFor(id).then(() => this.#serveThread(id));
+  };
+
+  catalogOf(runtime: string): ModelCatalog {
+    const catalog = this.#catalogs.get(runtime);
+    if (!catalog) throw new Refusal("not-found", `There is no runtime ${runtime}. Tau has: ${[...this.#catalogs.keys()].join(", ")}.`);
+    return catalog;
+  }
+
+  /** The index has written these threads' rows, or missed their journals. */
+  listed(ids: readonly string[], vanished: boolean): void {
+    for (const id of ids) {
+      if (vanished) this.#forgetIfGone(id);
+      this.loaded.get(id)?.changedOutside();
+    }
+    this.list.manyChanged(ids);
+    for (const look of this.#onListed) look();
+  }
+
+  #forgetIfGone(id: string): void {
+    const record = this.#table.get(id);
+    if (!record || record.trashedAt !== null || record.queued > 0 || this.loaded.get(id)?.resting === false) return;
+    if (this.#options.world.runtimes.get(record.runtime)?.journal.mark(record.journal) !== undefined) return;
+    this.#table.remove(id);
+    this.loaded.remove(id, `The session file of thread ${id} was deleted.`);
+  }
+
+  /** Resolves as soon as the index has the thread, or has looked everywhere. */
+  async #lookFor(id: string): Promise<void> {
+    const found = Promise.withResolvers<void>();
+    const look = (): void => this.#table.get(id) && found.resolve();
+    this.#onListed.add(look);
+    await Promise.race([found.promise, this.#options.index.catchUp("listing", true)]).finally(() => this.#onListed.delete(look));
+  }
+
+  #load(id: string): Thread {
+    if (this.#table.get(id)?.trashedAt) throw new Refusal("not-found", `The thread ${id} is in the trash.`);
+    return this.loaded.load(id);
+  }
+
+  #serveThread(id: string): Served {
+    const thread = this.#load(id);
+    return serveThread(thread, {
+      table: this.#table,
+      checkModel: (model, cwd) => this.catalogOf(thread.runtime.id).check(model, cwd),
+      trash: async () => {
+        await this.#trash.put(thread.ledger.record());
+        this.list.changed(id);
+        // Later, so that this job ends before the queue that runs it.
+        this.#options.world.clock.setTimeout(() => {
+          if (this.#table.get(id)?.trashedAt !== null) this.loaded.remove(id, `The thread ${id} is in the trash.`);
+        }, 0);
+      },
+    });
+  }
+
+  #handlers(): Handlers<ThreadsProtocol> {
+    const { world, index, resolveFolder } = this.#options;
+    return {
+      start: async ({ id, cwd: given, runtime = DEFAULT_RUNTIME, ...content }, envelope) => {
+        const prompt = { ...content, id: envelope.id };
+        const cwd = resolveFolder(given);
+        await this.catalogOf(runtime).check(content.model, cwd);
+        if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt);
+        const journal = world.runtimes.get(runtime)?.journal.create({ id, cwd }) ?? "";
+        world.database.transaction(() => {
+          this.#table.add({ id, runtime, journal, cwd, title: titleOf(content.text), updatedAt: world.clock.now() });
+          new Ledger(world.database, world.clock, id).accept(prompt);
+        });
+        this.#load(id);
+      },
+      list: async ({ limit, after, complete }) => {
+        if (complete) await index.catchUp("listing");
+        return this.list.page(limit, after);
+      },
+      search: async ({ text, limit, complete }) => {
+        if (complete) await index.catchUp("reading");
+        return index.search(text, limit);
+      },
+      projects: () => this.#table.projects().map((project) => ({ ...project, missing: !world.isFolder(project.path) })),
+      relocate: ({ from, to }) => {
+        const moved = this.#table.relocate(from, resolveFolder(to), sep);
+        if (moved.length === 0) throw new Refusal("not-found", `No thread has its project at ${from}.`);
+        this.listed(moved, false);
+        return { threads: moved.length };
+      },
+      trashed: () => this.#trash.list(),
+      restore: async ({ id }) => {
+        await this.#trash.restore(id);
+        this.loaded.get(id)?.factsChanged();
+        this.list.changed(id);
+      },
+      purge: ({ id }) => this.#trash.purge(id),
+    };
+  }
+}

@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import sirv from "sirv";
+import { WebSocketServer } from "ws";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import type { Channel } from "../../transports/channel.ts";
+import { GREETING_LIMITS } from "../../transports/codec.ts";
+import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
+
+const MAX_CONNECTIONS = 1000;
+
+const CSP = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "img-src 'self' blob:",
+  "connect-src 'self'",
+  "worker-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
+const HEADERS = new Map([
+  ["X-Content-Type-Options", "nosniff"],
+  ["Referrer-Policy", "no-referrer"],
+  ["Cross-Origin-Opener-Policy", "same-origin"],
+  ["Cross-Origin-Resource-Policy", "same-origin"],
+]);
+
+/** Serves the built page, and nothing else. */
+export function staticPage(folder: string): RequestListener {
+  // `dev` looks files up per request, so a rebuilt page is served without a restart.
+  const files = sirv(folder, {
+    dev: true,
+    etag: true,
+    setHeaders: (response, path) => response.setHeader("Cache-Control", path.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-cache"),
+  });
+  return (request, response) => files(request, response.setHeader("Content-Security-Policy", CSP));
+}
+
+/** A foreign Host is a name rebound to this machine; a foreign Origin is another site's page. */
+function isOwn({ headers, socket }: IncomingMessage): boolean {
+  const ownHost = ["127.0.0.1", "localhost"].some((name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host);
+  return ownHost && (headers.origin === undefined || headers.origin === `http://${headers.host}`);
+}
+
+export interface ListenerOptions {
+  readonly page: RequestListener;
+  /** Call `signedIn` once the client has proved who it is. */
+  readonly accept: (channel: Channel, signedIn: () => void) => void;
+}
+
+export function createListener({ page, accept }: ListenerOptions): Server {
+  const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
+  const server = createServer((request, response) => {
+    response.setHeaders(HEADERS);
+    if (!isOwn(request)) response.writeHead(403).end("Tau answers only at its own address.\n");
+    else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
+    else page(request, response);
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+
+  server.on("upgrade", (request, socket, head) => {
+    socket.on("error", () => socket.destroy());
+    if (!isOwn(request) || request.url !== "/link") return void socket.end("HTTP/1.1 403 Forbidden\r\n\r\n", () => socket.destroy());
+    sockets.handleUpgrade(request, socket, head, (webSocket) => {
+      // `ws` would gather a whole large message before the link could refuse it.
+      let received = 0;
+      const count = (chunk: Buffer): void => void ((received += chunk.length) > 2 * GREETING_LIMITS.bytes && socket.destroy());
+      socket.prependListener("data", count);
+      accept(nodeSocketChannel(webSocket), () => socket.off("data", count));
+    });
+  });
+  return server;
+}
+
+/** Listens on loopback, and returns the port. Port 0 is any free one. */
+export async function listen(server: Server, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const taken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    throw new Refusal("busy", taken ? `Port ${port} is taken by another program.` : `Tau cannot listen on port ${port}: ${(error as Error).message}`);
+  }
+  return (server.address() as AddressInfo).port;
+}

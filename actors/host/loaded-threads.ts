@@ -1,0 +1,86 @@
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { RunSlots } from "./run-slots.ts";
+import { Supervisor } from "./supervisor.ts";
+import type { Surroundings, World } from "./thread/surroundings.ts";
+import { Thread } from "./thread/thread.ts";
+import { HOST_STOPPED } from "./thread/turns.ts";
+
+/** Past this many, threads that nobody watches and that have nothing to do are unloaded. */
+const LOADED_THREADS = 32;
+
+export interface LoadedThreadsOptions {
+  readonly world: World;
+  readonly rowChanged: (id: string) => void;
+  readonly escalate: (error: unknown) => void;
+}
+
+/** The threads that have actors right now, under one supervisor. */
+export class LoadedThreads {
+  readonly slots: RunSlots;
+  readonly #around: Surroundings;
+  readonly #supervisor: Supervisor<Thread>;
+  /** Oldest first. */
+  readonly #wentIdle = new Set<string>();
+
+  constructor({ world, rowChanged, escalate }: LoadedThreadsOptions) {
+    this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
+    this.#around = { ...world, slots: this.slots, rowChanged, runtimeWentIdle: (id) => this.#limitIdleRuntimes(id) };
+    this.#supervisor = new Supervisor({
+      clock: world.clock,
+      escalate,
+      childFailed: (id, error) => world.logError(`The actor of thread ${id} failed`, error),
+    });
+  }
+
+  get(id: string): Thread | undefined {
+    return this.#supervisor.get(id);
+  }
+
+  /** With `recovering`, work that the store shows as open is taken to be cut short by the host's last end. */
+  load(id: string, { recovering = false } = {}): Thread {
+    const loaded = this.get(id);
+    if (loaded) return loaded;
+    this.#unloadUnused();
+    const thread = this.#supervisor.start(id, (failed, previous) => {
+      const cutShort = previous ? "Tau hit an error of its own; its log says more." : recovering ? HOST_STOPPED : undefined;
+      const started = new Thread({ id, around: this.#around, cutShort, failed });
+      started.start();
+      return started;
+    });
+    this.#around.rowChanged(id);
+    return thread;
+  }
+
+  /** Ends a thread's actors, and tells its watchers why. */
+  remove(id: string, why: string): void {
+    this.get(id)?.viewer.feed.end(new Refusal("not-found", why));
+    this.#supervisor.remove(id);
+  }
+
+  stop(): Promise<void> {
+    // All runtimes wind down together; the supervisor then waits for each in turn.
+    for (const thread of this.#supervisor.all()) thread.stop().catch(() => {});
+    return this.#supervisor.stop();
+  }
+
+  dispose(): void {
+    this.#supervisor.dispose();
+  }
+
+  #unloadUnused(): void {
+    for (const thread of this.#supervisor.all()) {
+      if (this.#supervisor.size >= LOADED_THREADS && thread.unused) this.#supervisor.remove(thread.id);
+    }
+  }
+
+  #limitIdleRuntimes(newest: string): void {
+    this.#wentIdle.delete(newest);
+    this.#wentIdle.add(newest);
+    // Later, so that a thread with more in its queue has taken its runtime up again.
+    this.#around.clock.setTimeout(() => {
+      for (const id of this.#wentIdle) if (!this.get(id)?.backend.idle) this.#wentIdle.delete(id);
+      const surplus = this.#wentIdle.size - this.#around.settings()["threads.maxIdleRuntimes"];
+      for (const id of [...this.#wentIdle].slice(0, Math.max(0, surplus))) this.get(id)?.backend.actor.send({ type: "release" });
+    }, 0);
+  }
+}

@@ -1,0 +1,62 @@
+import * as z from "zod/mini";
+import { type Catalog, catalog, modelsProtocol } from "../../machines/protocol/models.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
+import { Feed } from "../../transports/feed.ts";
+import { serve, type Served } from "../../transports/served.ts";
+import type { Runtime } from "./runtime.ts";
+import { Memo } from "./store/memos.ts";
+import type { World } from "./thread/surroundings.ts";
+
+const remembered = z.object({ fingerprint: z.string(), catalog });
+type Remembered = z.infer<typeof remembered>;
+
+/** A runtime's models, kept in the store so that showing them starts no runtime. */
+export class ModelCatalog {
+  readonly served: Served;
+  readonly #runtime: Runtime;
+  readonly #world: World;
+  readonly #memo: Memo<Remembered>;
+  readonly #feed = new Feed<Catalog | null, Catalog | null>(() => this.#known?.catalog ?? null);
+  #known: Remembered | undefined;
+  #asking: Promise<Catalog> | undefined;
+
+  constructor(runtime: Runtime, world: World) {
+    this.#runtime = runtime;
+    this.#world = world;
+    this.#memo = new Memo(world.database, `models/${runtime.id}`, remembered);
+    this.#known = this.#memo.read();
+    this.served = serve(modelsProtocol, { refresh: ({ force }) => this.refresh(force) }, this.#feed);
+  }
+
+  async refresh(force = false): Promise<Catalog> {
+    const fingerprint = await this.#runtime.models.fingerprint();
+    if (!force && this.#known?.fingerprint === fingerprint) return this.#known.catalog;
+    return (this.#asking ??= this.#ask(fingerprint).finally(() => (this.#asking = undefined)));
+  }
+
+  /** Refuses a model that the runtime does not offer. For a model it is known to offer there is nothing to wait for. */
+  check(model: string | undefined, cwd: string): Promise<void> | undefined {
+    const offers = (listed?: Catalog): boolean => listed?.models.some(({ key }) => key === model) ?? false;
+    if (model === undefined || offers(this.#known?.catalog)) return undefined;
+    return (async () => {
+      if (offers(await this.refresh()) || offers(await this.#runtime.models.list(cwd))) return;
+      throw new Refusal("not-found", `There is no model ${model} to use. \`tau models\` lists the ones that are set up.`);
+    })();
+  }
+
+  async #ask(fingerprint: string): Promise<Catalog> {
+    try {
+      this.#known = { fingerprint, catalog: await this.#runtime.models.list() };
+    } catch (error) {
+      // No fingerprint, so the next look asks again.
+      this.#known = { fingerprint: "", catalog: { models: [], ...this.#known?.catalog, problem: messageOf(error) } };
+    }
+    this.#feed.publish(this.#known.catalog);
+    try {
+      this.#memo.write(this.#known);
+    } catch (error) {
+      this.#world.logError("The model list could not be stored", error);
+    }
+    return this.#known.catalog;
+  }
+}

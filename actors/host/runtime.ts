@@ -1,0 +1,75 @@
+// What the host needs of an agent. Pi is the first; others differ by the optional groups they leave out.
+import type { Finding } from "../../machines/protocol/host.ts";
+import type { Catalog } from "../../machines/protocol/models.ts";
+import type { Prompt } from "../../machines/protocol/prompt.ts";
+import type { Answer } from "../../machines/protocol/question.ts";
+import type { RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
+import type { TreeNode } from "../../machines/protocol/thread.ts";
+import type { Page } from "../../machines/protocol/transcript.ts";
+
+export interface JournalPage extends Page {
+  /** Where the journal ended when this was read. */
+  readonly mark: number;
+  readonly model?: string;
+  readonly thinking?: string;
+}
+
+/** A runtime's stored conversations, which the host reads without starting the runtime. Each is named by a locator. */
+export interface Journal {
+  /** Makes an empty journal and returns its locator. */
+  create(thread: { id: string; cwd: string }): string;
+  /** A number that grows with each write, or `undefined` if there is no such journal. */
+  mark(locator: string): number | undefined;
+  /** The newest items, or the newest as of `mark`. */
+  latest(locator: string, mark?: number): JournalPage;
+  before(locator: string, cursor: string): Page;
+  toolOutput(locator: string, call: string): Promise<string>;
+  /** The ids of the prompts written after `mark`, once they are safely on disk. */
+  promptsSince(locator: string, mark: number): Set<string>;
+  /** Closes the tool calls that a dead runtime left open, and adds the notice unless it is there since `mark`. */
+  mend(locator: string, notice?: { text: string; mark: number }): void;
+  rename(locator: string, title: string): void;
+  /** Takes the journal out of the runtime's sight, to the file `bin`. Both are safe to repeat. */
+  trash(locator: string, bin: string): Promise<void>;
+  restore(locator: string, bin: string): Promise<void>;
+  readonly tree?: {
+    nodes(locator: string): Promise<TreeNode[]>;
+    /** Returns the text of the prompt, where `entry` is one. */
+    goTo(locator: string, entry: string): Promise<string | undefined>;
+    fork(locator: string, into: { id: string; cwd: string; title?: string }, entry?: string): Promise<{ locator: string; text?: string }>;
+  };
+}
+
+export interface SessionListener {
+  report(event: RuntimeEvent): void;
+  died(reason: string): void;
+}
+
+/** One running runtime. What comes of `run`, `steer` and `stop` is reported to its listener. */
+export interface RuntimeSession {
+  prepare(target: SessionTarget): Promise<void>;
+  run(prompt: Prompt): void;
+  steer(turn: string, prompt: Prompt): void;
+  stop(): void;
+  answer(question: string, answer: Answer): void;
+  rename(title: string): Promise<void>;
+  /** Lets the runtime say its goodbyes. */
+  close(): Promise<void>;
+  /** Ends the process and all it started. Nothing is reported or written afterwards. */
+  kill(): Promise<void>;
+}
+
+export interface Runtime {
+  readonly id: string;
+  readonly journal: Journal;
+  /** Whether a prompt can join a running turn. */
+  readonly steers: boolean;
+  launch(listener: SessionListener): RuntimeSession;
+  readonly models: {
+    /** Changes whenever the list may have. */
+    fingerprint(): Promise<string>;
+    /** With `cwd`, includes what a trusted project adds. */
+    list(cwd?: string): Promise<Catalog>;
+  };
+  examine(): Promise<Finding[]>;
+}

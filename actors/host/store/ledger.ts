@@ -1,0 +1,194 @@
+import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { Outcome, Prompt, QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { PromptFate } from "../../../machines/protocol/thread.ts";
+import type { Database } from "./database.ts";
+import { type ThreadRecord, ThreadTable } from "./thread-table.ts";
+
+const MAX_QUEUE_LENGTH = 1000;
+/** The whole queue travels in one frame, at up to three bytes a character. */
+const MAX_QUEUE_CHARACTERS = 8_000_000;
+const CONTINUATION = "Continue the interrupted work from where it stopped. Check what has been done before you repeat a step.";
+
+export interface Settlement {
+  readonly outcome: Outcome;
+  /** The prompts that are in the journal. Any other that was sent goes back to the queue. */
+  readonly reached: ReadonlySet<string>;
+  /** Which waiting prompts to hold. */
+  readonly holds: (prompt: QueuedPrompt) => boolean;
+  /** Takes an unfinished turn up again at once. */
+  readonly continues?: boolean;
+}
+
+/** One thread's queue, turn marker and last outcome. Each method is one transaction. */
+export class Ledger {
+  readonly #database: Database;
+  readonly #table: ThreadTable;
+  readonly #clock: Clock;
+  readonly #thread: string;
+  readonly #changed: () => void;
+
+  constructor(database: Database, clock: Clock, thread: string, changed: () => void = () => {}) {
+    this.#database = database;
+    this.#table = new ThreadTable(database);
+    this.#clock = clock;
+    this.#thread = thread;
+    this.#changed = changed;
+  }
+
+  record(): ThreadRecord {
+    const record = this.#table.get(this.#thread);
+    if (!record) throw new Refusal("not-found", `There is no thread ${this.#thread}.`);
+    return record;
+  }
+
+  queue(): QueuedPrompt[] {
+    const sql = "SELECT id, state, content FROM prompts WHERE thread = ? AND state != 'done' ORDER BY position";
+    const rows = this.#database.all<Pick<QueuedPrompt, "id" | "state"> & { content: string }>(sql, this.#thread);
+    return rows.map(({ id, state, content }) => ({ ...(JSON.parse(content) as Prompt), id, state }));
+  }
+
+  nextPrompt(): QueuedPrompt | undefined {
+    return this.queue().find((prompt) => prompt.state === "waiting");
+  }
+
+  /** `undefined` while the prompt is still to run, or running. */
+  fateOf(id: string): PromptFate | undefined {
+    const sql = "SELECT state, fate FROM prompts WHERE id = ? AND thread = ?";
+    const row = this.#database.get<{ state: string; fate: string | null }>(sql, id, this.#thread);
+    if (!row) throw new Refusal("not-found", `This thread has no prompt ${id}.`);
+    if (row.state === "held") return { kind: "held", reason: this.record().outcome?.reason };
+    return row.fate === null ? undefined : (JSON.parse(row.fate) as PromptFate);
+  }
+
+  /** A prompt's row outlives its turn, so a repeat of its id adds nothing. */
+  accept(prompt: Prompt): void {
+    if (this.#database.get("SELECT 1 FROM prompts WHERE id = ?", prompt.id)) return;
+    const queue = this.queue();
+    const characters = queue.reduce((sum, { text }) => sum + text.length, prompt.text.length);
+    if (queue.length >= MAX_QUEUE_LENGTH || characters > MAX_QUEUE_CHARACTERS) {
+      throw new Refusal("busy", "The queue is full: it holds 1,000 prompts or 8,000,000 characters.");
+    }
+    this.#write(() => {
+      this.#insert(prompt, this.#ends().last + 1);
+      this.#update("updated_at = ?", this.#clock.now());
+    });
+  }
+
+  withdraw(id: string): void {
+    this.#write(() => this.#finish(this.#unsent(id).id, { kind: "withdrawn" }));
+  }
+
+  /** Puts a prompt first, lets it steer, and releases the rest of the queue behind it. */
+  sendNow(id: string): void {
+    this.#write(() => {
+      const { state: _state, ...prompt } = this.#unsent(id);
+      const content = JSON.stringify({ ...prompt, steer: true });
+      this.#database.run("UPDATE prompts SET position = ?, content = ? WHERE id = ?", this.#ends().first - 1, content, id);
+      this.#release();
+    });
+  }
+
+  /** Stores the turn marker. `prompt` is absent where the runtime began the turn by itself. */
+  beginTurn(mark: number, prompt?: string): void {
+    this.#write(() => {
+      if (prompt !== undefined) this.#setState(prompt, "sent");
+      this.#clearOutcome();
+      this.#update("turn_mark = ?, turn_prompt = ?", mark, prompt ?? null);
+    });
+  }
+
+  markSent(id: string): void {
+    this.#write(() => this.#setState(id, "sent"));
+  }
+
+  settle({ outcome, reached, holds, continues }: Settlement): void {
+    this.#write(() => {
+      const { turnMark, turnPrompt, unfinished: wasUnfinished } = this.record();
+      const began = turnMark !== null && (turnPrompt === null || reached.has(turnPrompt));
+      // Were it to wait instead, a prompt that the runtime keeps dropping would go round for ever.
+      const dropped = turnPrompt !== null && !began && outcome.kind === "completed";
+      const ending: Outcome = dropped ? { kind: "failed", reason: "The runtime did not store the prompt." } : outcome;
+      const runsOn = ending.kind === "completed" || continues === true;
+
+      for (const prompt of this.queue()) {
+        if (prompt.state === "sent" && reached.has(prompt.id)) this.#finish(prompt.id, ending);
+        else if (prompt.state === "sent") this.#setState(prompt.id, runsOn ? "waiting" : "held");
+        else if (holds(prompt)) this.#setState(prompt.id, "held");
+      }
+      const unfinished = turnMark === null ? wasUnfinished : began && ending.kind !== "completed" && ending.kind !== "stopped";
+      const changes = "turn_mark = NULL, turn_prompt = NULL, outcome = ?, unfinished = ?, resume_at_reset = 0";
+      this.#update(changes, JSON.stringify(ending), Number(unfinished));
+      if (turnMark !== null) this.#update("updated_at = ?", this.#clock.now());
+      if (continues && turnMark !== null) this.#continue(crypto.randomUUID());
+    });
+  }
+
+  /** Releases the held prompts, behind a request to go on if the last turn is unfinished. */
+  resume(id: string): void {
+    this.#write(() => {
+      this.#release();
+      if (this.record().turnMark === null) this.#continue(id);
+    });
+  }
+
+  setResumeAtReset(enabled: boolean): void {
+    this.#write(() => this.#update("resume_at_reset = ?", Number(enabled)));
+  }
+
+  /** The conversation has moved on, so how its last turn ended no longer matters. */
+  forgetOutcome(): void {
+    this.#write(() => this.#clearOutcome());
+  }
+
+  #continue(id: string): void {
+    const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
+    if (this.record().unfinished && !known) {
+      const unattended = this.nextPrompt()?.unattended;
+      this.#insert({ id, text: CONTINUATION, continuation: true, unattended }, this.#ends().first - 1);
+    }
+    this.#clearOutcome();
+  }
+
+  #unsent(id: string): QueuedPrompt {
+    const prompt = this.queue().find((candidate) => candidate.id === id);
+    if (!prompt || prompt.state === "sent") throw new Refusal("not-found", `The prompt ${id} is no longer in the queue.`);
+    return prompt;
+  }
+
+  #ends(): { first: number; last: number } {
+    const sql = "SELECT min(position) AS first, max(position) AS last FROM prompts WHERE thread = ? AND state != 'done'";
+    const ends = this.#database.get<{ first: number | null; last: number | null }>(sql, this.#thread);
+    return { first: ends?.first ?? 0, last: ends?.last ?? 0 };
+  }
+
+  #insert(prompt: Prompt, position: number): void {
+    const sql = "INSERT INTO prompts VALUES (?, ?, ?, 'waiting', ?, NULL, ?)";
+    this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now());
+  }
+
+  #release(): void {
+    this.#database.run("UPDATE prompts SET state = 'waiting' WHERE thread = ? AND state != 'done' AND state = 'held'", this.#thread);
+  }
+
+  #setState(id: string, state: QueuedPrompt["state"]): void {
+    this.#database.run("UPDATE prompts SET state = ? WHERE id = ?", state, id);
+  }
+
+  #finish(id: string, fate: PromptFate): void {
+    this.#database.run("UPDATE prompts SET state = 'done', content = NULL, fate = ? WHERE id = ?", JSON.stringify(fate), id);
+  }
+
+  #clearOutcome(): void {
+    this.#update("outcome = NULL, unfinished = 0, resume_at_reset = 0");
+  }
+
+  #update(changes: string, ...values: (string | number | null)[]): void {
+    this.#database.run(`UPDATE threads SET ${changes} WHERE id = ?`, ...values, this.#thread);
+  }
+
+  #write(work: () => void): void {
+    this.#database.transaction(work);
+    this.#changed();
+  }
+}

@@ -1,0 +1,55 @@
+import type { Database } from "./database.ts";
+
+/** The store's format version is the number of these that have run. A released one never changes. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE threads (
+    id TEXT PRIMARY KEY,
+    runtime TEXT NOT NULL,
+    journal TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    title TEXT NOT NULL,
+    updated_at INTEGER NOT NULL,
+    turn_mark INTEGER,
+    turn_prompt TEXT,
+    outcome TEXT,
+    unfinished INTEGER NOT NULL DEFAULT 0,
+    resume_at_reset INTEGER NOT NULL DEFAULT 0,
+    trashed_at INTEGER
+  ) STRICT;
+  CREATE INDEX threads_by_time ON threads (updated_at, id) WHERE trashed_at IS NULL;
+  CREATE INDEX threads_in_trash ON threads (trashed_at) WHERE trashed_at IS NOT NULL;
+  CREATE INDEX threads_with_work ON threads (id) WHERE turn_mark IS NOT NULL OR resume_at_reset;
+
+  CREATE TABLE prompts (
+    id TEXT PRIMARY KEY,
+    thread TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    content TEXT,
+    fate TEXT,
+    accepted_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX open_prompts ON prompts (thread, position) WHERE state != 'done';
+
+  CREATE TABLE journal_files (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified_at REAL NOT NULL,
+    thread TEXT,
+    problem TEXT
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE receipts (id TEXT PRIMARY KEY, answer TEXT, at INTEGER NOT NULL) STRICT;
+  CREATE TABLE devices (token_hash TEXT PRIMARY KEY, signed_in_at INTEGER NOT NULL) STRICT;
+  CREATE TABLE sign_in_codes (code_hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT;
+  CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  `,
+];
+
+/** Each step commits with its number, so a crash leaves one format or the next. */
+export function migrate(database: Database, migrations: readonly string[] = MIGRATIONS): void {
+  for (let version = database.version; version < migrations.length; version++) {
+    database.transaction(() => database.exec(`${migrations[version]}; PRAGMA user_version = ${version + 1}`));
+  }
+}

@@ -1,0 +1,41 @@
+import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { Database } from "./database.ts";
+
+/** How long a repeat is recognised. */
+const KEPT_MS = 90 * 86_400_000;
+
+/** Answers a repeated command with its first answer. A refusal is not kept: that command may be tried again. */
+export class Receipts {
+  readonly #database: Database;
+  readonly #clock: Clock;
+  readonly #running = new Map<string, Promise<unknown>>();
+
+  constructor(database: Database, clock: Clock) {
+    this.#database = database;
+    this.#clock = clock;
+  }
+
+  readonly once = async (id: string, run: () => Promise<unknown>): Promise<unknown> => {
+    const kept = this.#database.get<{ answer: string | null }>("SELECT answer FROM receipts WHERE id = ?", id);
+    if (kept) return kept.answer === null ? undefined : JSON.parse(kept.answer);
+    const running = this.#running.get(id) ?? this.#runAndKeep(id, run).finally(() => this.#running.delete(id));
+    this.#running.set(id, running);
+    return running;
+  };
+
+  prune(): void {
+    const before = this.#clock.now() - KEPT_MS;
+    this.#database.run("DELETE FROM receipts WHERE at < ?", before);
+    this.#database.run("DELETE FROM prompts WHERE state = 'done' AND accepted_at < ?", before);
+  }
+
+  async #runAndKeep(id: string, run: () => Promise<unknown>): Promise<unknown> {
+    const answer = await run();
+    try {
+      this.#database.run("INSERT INTO receipts VALUES (?, ?, ?)", id, JSON.stringify(answer), this.#clock.now());
+    } catch {
+      // The command has happened and must not be reported as failed. Those that add something know their own ids.
+    }
+    return answer;
+  }
+}

@@ -1,0 +1,114 @@
+import type { Outcome } from "../../../machines/protocol/prompt.ts";
+import type { Database } from "./database.ts";
+
+export interface NewThread {
+  readonly id: string;
+  readonly runtime: string;
+  readonly journal: string;
+  readonly cwd: string;
+  readonly title: string;
+  readonly updatedAt: number;
+}
+
+export interface ThreadRecord extends NewThread {
+  /** Where the journal ended when the open turn began. Set for as long as a turn is open: the turn marker. */
+  readonly turnMark: number | null;
+  readonly turnPrompt: string | null;
+  readonly outcome?: Outcome;
+  /** The runtime took up the last turn and did not finish it. */
+  readonly unfinished: boolean;
+  readonly resumeAtReset: boolean;
+  readonly trashedAt: number | null;
+  readonly queued: number;
+}
+
+type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset"> & {
+  outcome: string | null;
+  unfinished: number;
+  resumeAtReset: number;
+};
+
+const SELECT = `
+  SELECT id, runtime, journal, cwd, title, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
+    outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
+    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued
+  FROM threads`;
+
+function recordOf(row: Row): ThreadRecord {
+  const outcome = row.outcome === null ? undefined : (JSON.parse(row.outcome) as Outcome);
+  return { ...row, outcome, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
+}
+
+/** Every thread that the host knows of: those it made, and those the indexer found. */
+export class ThreadTable {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  get(id: string): ThreadRecord | undefined {
+    return this.#select("WHERE id = ?", id)[0];
+  }
+
+  newestFirst(limit: number, after = { updatedAt: Number.MAX_SAFE_INTEGER, id: "" }): ThreadRecord[] {
+    const rest = "WHERE trashed_at IS NULL AND (updated_at, id) < (?, ?) ORDER BY updated_at DESC, id DESC LIMIT ?";
+    return this.#select(rest, after.updatedAt, after.id, limit);
+  }
+
+  trashed(): ThreadRecord[] {
+    return this.#select("WHERE trashed_at IS NOT NULL ORDER BY trashed_at DESC");
+  }
+
+  /** The threads that need their actor as soon as the host starts. */
+  withOpenWork(): string[] {
+    const sql = `
+      SELECT id FROM threads WHERE turn_mark IS NOT NULL OR resume_at_reset
+      UNION SELECT thread FROM prompts WHERE state != 'done' AND state != 'held'`;
+    return this.#database.all<{ id: string }>(sql).map(({ id }) => id);
+  }
+
+  projects(): { path: string; threads: number }[] {
+    const sql = "SELECT cwd AS path, count(*) AS threads FROM threads WHERE trashed_at IS NULL GROUP BY cwd ORDER BY max(updated_at) DESC";
+    return this.#database.all(sql);
+  }
+
+  /** The indexer may have been first to see the new journal. */
+  add({ id, runtime, journal, cwd, title, updatedAt }: NewThread): void {
+    const sql = `
+      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES (?, ?, ?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET title = excluded.title, updated_at = excluded.updated_at`;
+    this.#database.run(sql, id, runtime, journal, cwd, title, updatedAt);
+  }
+
+  rename(id: string, title: string): void {
+    this.#database.run("UPDATE threads SET title = ? WHERE id = ?", title, id);
+  }
+
+  setJournal(id: string, journal: string): void {
+    this.#database.run("UPDATE threads SET journal = ? WHERE id = ?", journal, id);
+  }
+
+  /** Folders inside the project move with it. Returns the threads that moved. */
+  relocate(from: string, to: string, separator: string): string[] {
+    const sql = `
+      UPDATE threads SET cwd = ?2 || substr(cwd, length(?1) + 1)
+      WHERE cwd = ?1 OR substr(cwd, 1, length(?1) + 1) = ?1 || ?3 RETURNING id`;
+    return this.#database.all<{ id: string }>(sql, from, to, separator).map(({ id }) => id);
+  }
+
+  setTrashed(id: string, at: number | null): void {
+    this.#database.run("UPDATE threads SET trashed_at = ?, resume_at_reset = 0 WHERE id = ?", at, id);
+  }
+
+  remove(id: string): void {
+    this.#database.transaction(() => {
+      this.#database.run("DELETE FROM prompts WHERE thread = ?", id);
+      this.#database.run("DELETE FROM threads WHERE id = ?", id);
+    });
+  }
+
+  #select(rest: string, ...parameters: (string | number)[]): ThreadRecord[] {
+    return this.#database.all<Row>(`${SELECT} ${rest}`, ...parameters).map(recordOf);
+  }
+}

@@ -1,0 +1,122 @@
+import { type Actor, createActor, fromPromise, toPromise } from "xstate";
+import { type RestartBudget, supervisorMachine } from "../../machines/host/supervisor.ts";
+import type { Clock } from "../../machines/protocol/clock.ts";
+
+export interface SupervisorEffects {
+  restartChild(id: string): void;
+  escalate(error: unknown): void;
+  stopChildren(): Promise<void>;
+  abandonChildren(): void;
+}
+
+export function createSupervisorActor(effects: SupervisorEffects, budget: RestartBudget, clock: Clock): Actor<typeof supervisorMachine> {
+  const machine = supervisorMachine.provide({
+    actions: {
+      restartChild: (_, { id }) => effects.restartChild(id),
+      escalate: (_, { error }) => effects.escalate(error),
+      abandonChildren: () => effects.abandonChildren(),
+    },
+    actors: { stopChildren: fromPromise(() => effects.stopChildren()) },
+  });
+  return createActor(machine, { input: budget, clock });
+}
+
+export interface Child {
+  /** Winds down in good order. */
+  stop(): Promise<void>;
+  /** Frees everything at once. XState runs no clean-up for an actor that threw, so this must not rely on it. */
+  dispose(): void;
+}
+
+/** Starts a child. After a failure it is called again, with the child that it replaces. */
+export type StartChild<C extends Child> = (failed: (error: unknown) => void, previous?: C) => C;
+
+export interface SupervisorOptions {
+  readonly clock: Clock;
+  readonly childFailed: (id: string, error: unknown) => void;
+  readonly escalate: (error: unknown) => void;
+}
+
+const BUDGET: RestartBudget = { restarts: 5, withinMs: 60_000 };
+
+/** Holds children as root actors in a map: one's failure reaches no other, and adding one costs the same at any count. */
+export class Supervisor<C extends Child> {
+  readonly #children = new Map<string, { child: C; start: StartChild<C> }>();
+  readonly #options: SupervisorOptions;
+  readonly #actor: Actor<typeof supervisorMachine>;
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options;
+    const effects: SupervisorEffects = {
+      restartChild: (id) => this.#restart(id),
+      escalate: options.escalate,
+      stopChildren: () => this.#stopInReverse(),
+      abandonChildren: () => this.dispose(),
+    };
+    this.#actor = createSupervisorActor(effects, BUDGET, options.clock).start();
+  }
+
+  get size(): number {
+    return this.#children.size;
+  }
+
+  get(id: string): C | undefined {
+    return this.#children.get(id)?.child;
+  }
+
+  /** Oldest first. */
+  all(): C[] {
+    return [...this.#children.values()].map(({ child }) => child);
+  }
+
+  start(id: string, start: StartChild<C>, previous?: C): C {
+    if (!this.#actor.getSnapshot().matches("supervising")) throw new Error("The host is shutting down.");
+    const failed = (error: unknown): void => {
+      // Later, so that the child's own stack has unwound before it is replaced.
+      queueMicrotask(() => this.get(id) === child && this.#fail(id, error));
+    };
+    const child: C = start(failed, previous);
+    this.#children.set(id, { child, start });
+    return child;
+  }
+
+  remove(id: string): void {
+    const child = this.get(id);
+    this.#children.delete(id);
+    child?.dispose();
+  }
+
+  async stop(): Promise<void> {
+    if (this.#actor.getSnapshot().status !== "active") return;
+    const stopped = toPromise(this.#actor);
+    this.#actor.send({ type: "stop" });
+    await stopped;
+  }
+
+  dispose(): void {
+    for (const id of [...this.#children.keys()].toReversed()) this.remove(id);
+  }
+
+  #fail(id: string, error: unknown): void {
+    this.#options.childFailed(id, error);
+    this.#actor.send({ type: "child.failed", id, at: this.#options.clock.now(), error });
+  }
+
+  #restart(id: string): void {
+    const entry = this.#children.get(id);
+    if (!entry) return;
+    entry.child.dispose();
+    try {
+      this.start(id, entry.start, entry.child);
+    } catch (error) {
+      this.#fail(id, error);
+    }
+  }
+
+  async #stopInReverse(): Promise<void> {
+    for (const [id, { child }] of [...this.#children].toReversed()) {
+      await child.stop();
+      this.remove(id);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ThreadRow } from "../../machines/protocol/thread.ts";
+import type { ListEvent, RowPage, ScanProgress, ThreadList } from "../../machines/protocol/threads.ts";
+import { Feed } from "../../transports/feed.ts";
+import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
+import { rowOf, type Thread } from "./thread/thread.ts";
+
+/** Watchers get this many rows unasked, however many threads there are. */
+const FIRST_ROWS = 100;
+
+/** The list of all threads: rows from the store, with the live status of those that are loaded. */
+export class ThreadLister {
+  readonly feed = new Feed<ThreadList, ListEvent>(() => ({ ...this.page(FIRST_ROWS), scan: this.#scan }));
+  readonly #table: ThreadTable;
+  readonly #loaded: (id: string) => Thread | undefined;
+  #scan: ScanProgress = { phase: "listing", done: 0, total: 0 };
+  #lastPublished: ThreadRow | undefined;
+
+  constructor(table: ThreadTable, loaded: (id: string) => Thread | undefined) {
+    this.#table = table;
+    this.#loaded = loaded;
+  }
+
+  page(limit: number, after?: Pick<ThreadRow, "updatedAt" | "id">): RowPage {
+    const records = this.#table.newestFirst(limit + 1, after);
+    return { rows: records.slice(0, limit).map((record) => this.#rowOf(record)), more: records.length > limit };
+  }
+
+  changed(id: string): void {
+    const record = this.#table.get(id);
+    const row = record?.trashedAt === null ? this.#rowOf(record) : undefined;
+    if (row && isDeepStrictEqual(row, this.#lastPublished)) return;
+    this.#lastPublished = row;
+    this.feed.publish(row ? { type: "row-changed", row } : { type: "row-removed", id });
+  }
+
+  manyChanged(ids: readonly string[]): void {
+    if (ids.length <= FIRST_ROWS / 4) return ids.forEach((id) => this.changed(id));
+    this.#lastPublished = undefined;
+    this.feed.publish({ type: "rows-replaced", page: this.page(FIRST_ROWS) });
+  }
+
+  progressed(scan: ScanProgress): void {
+    this.#scan = scan;
+    this.feed.publish({ type: "scan-progressed", scan });
+  }
+
+  #rowOf(record: ThreadRecord): ThreadRow {
+    const row = rowOf(record);
+    const info = this.#loaded(record.id)?.viewer.view.info;
+    return info ? { ...row, status: info.status, resetsAt: info.resetsAt } : row;
+  }
+}

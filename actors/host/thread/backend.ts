@@ -1,0 +1,125 @@
+import { type Actor, createActor, fromPromise, type SnapshotFrom, waitFor } from "xstate";
+import { backendMachine } from "../../../machines/host/backend.ts";
+import type { ThreadMachineEvent } from "../../../machines/host/thread.ts";
+import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
+import type { RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
+import type { Runtime, RuntimeSession } from "../runtime.ts";
+
+export interface BackendEffects {
+  launch(): void;
+  prepare(): Promise<void>;
+  run(prompt: Prompt): void;
+  steer(turn: string, prompt: Prompt): void;
+  interrupt(): void;
+  close(): Promise<void>;
+  kill(): Promise<void>;
+  reportStarted(): void;
+  reportEnded(outcome: Outcome): void;
+  reportGone(reason: string): void;
+}
+
+export function createBackendActor(effects: BackendEffects, idleMs: () => number, clock: Clock): Actor<typeof backendMachine> {
+  const machine = backendMachine.provide({
+    delays: { idleTimeout: idleMs },
+    actors: {
+      prepare: fromPromise(() => effects.prepare()),
+      close: fromPromise(() => effects.close()),
+      kill: fromPromise(() => effects.kill()),
+    },
+    actions: {
+      launch: () => effects.launch(),
+      run: (_, { prompt }) => effects.run(prompt),
+      steer: (_, { turn, prompt }) => effects.steer(turn, prompt),
+      interrupt: () => effects.interrupt(),
+      reportStarted: () => effects.reportStarted(),
+      reportEnded: (_, { outcome }) => effects.reportEnded(outcome),
+      reportGone: (_, { reason }) => effects.reportGone(reason),
+    },
+  });
+  return createActor(machine, { clock });
+}
+
+/** What a runtime reports that is content, rather than a step of its turn. */
+export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" | "turn-ended" }>;
+
+export interface BackendOptions {
+  readonly runtime: Runtime;
+  readonly clock: Clock;
+  readonly idleMs: () => number;
+  readonly target: () => SessionTarget;
+  readonly tell: (event: ThreadMachineEvent) => void;
+  readonly show: (event: ContentEvent) => void;
+}
+
+/** A thread's runtime, whether or not its process is there right now. */
+export class Backend {
+  readonly actor: Actor<typeof backendMachine>;
+  #session: RuntimeSession | undefined;
+
+  constructor({ runtime, clock, idleMs, target, tell, show }: BackendOptions) {
+    const report = (event: RuntimeEvent): void => {
+      if (event.type === "turn-started") this.actor.send({ type: "turn.started", turn: event.turn });
+      else if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
+      else show(event);
+    };
+    const effects: BackendEffects = {
+      launch: () => {
+        this.#session = runtime.launch({ report, died: (reason) => this.actor.send({ type: "process.died", reason }) });
+      },
+      prepare: async () => this.#session?.prepare(target()),
+      run: (prompt) => this.#session?.run(prompt),
+      steer: (turn, prompt) => this.#session?.steer(turn, prompt),
+      interrupt: () => this.#session?.stop(),
+      close: async () => this.#session?.close(),
+      kill: () => this.#kill(),
+      reportStarted: () => tell({ type: "runtime.started" }),
+      reportEnded: (outcome) => tell({ type: "runtime.ended", outcome }),
+      reportGone: (reason) => tell({ type: "runtime.gone", reason }),
+    };
+    this.actor = createBackendActor(effects, idleMs, clock);
+  }
+
+  /** The session, unless it is ending or gone. */
+  get session(): RuntimeSession | undefined {
+    return this.actor.getSnapshot().matches("alive") ? this.#session : undefined;
+  }
+
+  get idle(): boolean {
+    return this.actor.getSnapshot().matches({ alive: "idle" });
+  }
+
+  get closed(): boolean {
+    return this.actor.getSnapshot().matches("closed");
+  }
+
+  /** Makes the runtime ready for a prompt, or throws why it is not. */
+  async open(signal: AbortSignal): Promise<void> {
+    await this.#until((snapshot) => snapshot.can({ type: "open" }));
+    signal.throwIfAborted();
+    this.actor.send({ type: "open" });
+    const outcome = await this.#until((snapshot) => snapshot.matches({ alive: "ready" }) || snapshot.matches("closed"));
+    if (outcome.matches("closed")) throw new Error(outcome.context.reason);
+  }
+
+  /** Resolves once nothing of the runtime can write any more. */
+  async close(): Promise<void> {
+    this.actor.send({ type: "close" });
+    await this.#until((snapshot) => snapshot.matches("closed"));
+  }
+
+  dispose(): void {
+    this.actor.stop();
+    void this.#kill();
+  }
+
+  #until(holds: (snapshot: SnapshotFrom<typeof backendMachine>) => boolean): Promise<SnapshotFrom<typeof backendMachine>> {
+    return waitFor(this.actor, holds);
+  }
+
+  async #kill(): Promise<void> {
+    const session = this.#session;
+    this.#session = undefined;
+    await session?.kill();
+  }
+}

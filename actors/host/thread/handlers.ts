@@ -1,0 +1,103 @@
+import { titleOf } from "../../../machines/protocol/prompt.ts";
+import { answerFits } from "../../../machines/protocol/question.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { threadProtocol } from "../../../machines/protocol/thread.ts";
+import { serve, type Served } from "../../../transports/served.ts";
+import type { Journal } from "../runtime.ts";
+import type { ThreadTable } from "../store/thread-table.ts";
+import type { Thread } from "./thread.ts";
+
+export interface ThreadNeighbours {
+  readonly table: ThreadTable;
+  readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
+  readonly trash: () => Promise<void>;
+}
+
+/** What a thread does with each event that it is sent. */
+export function serveThread(thread: Thread, { table, checkModel, trash }: ThreadNeighbours): Served {
+  const { ledger, viewer, backend, lifecycle, around } = thread;
+  const { journal } = thread.runtime;
+  const locator = (): string => ledger.record().journal;
+  const tree = (): NonNullable<Journal["tree"]> => {
+    if (!journal.tree) throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
+    return journal.tree;
+  };
+  /** Runs a job that writes to the journal, with no runtime there to write too. */
+  const alone = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> =>
+    lifecycle.run(kind, async () => {
+      if (!thread.resting) throw new Refusal("busy", "The thread is working. Stop it first.");
+      await backend.close();
+      return work();
+    });
+
+  return serve(
+    threadProtocol,
+    {
+      async prompt(content, { id }) {
+        const checking = checkModel(content.model, ledger.record().cwd);
+        if (checking) await checking;
+        ledger.accept({ ...content, id });
+      },
+      "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
+      "send-now": ({ prompt }) => ledger.sendNow(prompt),
+      withdraw: ({ prompt }) => ledger.withdraw(prompt),
+      stop: () => thread.stopTurn(),
+      resume: (_, { id }) => ledger.resume(id),
+      "resume-at-reset"({ enabled }) {
+        if (enabled && viewer.view.info.outcome?.resetsAt === undefined) {
+          throw new Refusal("invalid", "The thread is not waiting for a limit with a known reset time.");
+        }
+        ledger.setResumeAtReset(enabled);
+      },
+      answer({ question, answer }) {
+        const asked = viewer.view.questions.find(({ id }) => id === question);
+        if (!asked) throw new Refusal("not-found", "That question has been answered or withdrawn.");
+        if (!answerFits(asked, answer)) throw new Refusal("invalid", "That is not one of the question's answers.");
+        backend.session?.answer(question, answer);
+        viewer.show({ type: "question-closed", id: question });
+      },
+
+      history: ({ before }) => journal.before(locator(), before),
+      "tool-output": ({ call }) => journal.toolOutput(locator(), call),
+      tree: () => tree().nodes(locator()),
+
+      rename: ({ title: given }) =>
+        lifecycle.run("rename", async () => {
+          const title = given.replaceAll(/\s+/g, " ").trim();
+          // While a runtime lives, it is the journal's only writer.
+          if (backend.session && !thread.resting) await backend.session.rename(title);
+          else await backend.close().then(() => journal.rename(locator(), title));
+          table.rename(thread.id, title);
+          thread.changedOutside();
+        }),
+      fork: ({ into, entry }) =>
+        lifecycle.run("fork", async () => {
+          if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
+          const { cwd, runtime, title: original } = ledger.record();
+          const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;
+          const forked = await tree().fork(locator(), { id: into, cwd, title }, entry);
+          table.add({ id: into, runtime, journal: forked.locator, cwd, title, updatedAt: around.clock.now() });
+          around.rowChanged(into);
+          return { text: forked.text };
+        }),
+      "go-to": ({ entry }) =>
+        alone("go-to", async () => {
+          const text = await tree().goTo(locator(), entry);
+          viewer.reread();
+          ledger.forgetOutcome();
+          return { text };
+        }),
+      async repair() {
+        await thread.stopTurn();
+        await alone("repair", async () => {
+          if (journal.mark(locator()) === undefined) table.setJournal(thread.id, journal.create(ledger.record()));
+          journal.mend(locator());
+          viewer.reread();
+          ledger.forgetOutcome();
+        });
+      },
+      trash: () => alone("trash", trash),
+    },
+    viewer.feed,
+  );
+}

@@ -1,0 +1,22 @@
+import type { Settings } from "../../../machines/host/settings.ts";
+import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { RunSlots } from "../run-slots.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Database } from "../store/database.ts";
+
+/** The parts of the world that the host's core is given. The simulation gives it others. */
+export interface World {
+  readonly database: Database;
+  readonly clock: Clock;
+  readonly runtimes: ReadonlyMap<string, Runtime>;
+  readonly settings: (project?: string) => Settings;
+  readonly isFolder: (path: string) => boolean;
+  readonly logError: (message: string, error: unknown) => void;
+}
+
+/** What a thread shares with the others. */
+export interface Surroundings extends World {
+  readonly slots: RunSlots;
+  readonly rowChanged: (id: string) => void;
+  readonly runtimeWentIdle: (id: string) => void;
+}

@@ -1,0 +1,174 @@
+import { type Actor, waitFor } from "xstate";
+import { phaseOf, statusAfter, type ThreadFacts, type threadMachine } from "../../../machines/host/thread.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { PromptFate, ThreadInfo, ThreadRow } from "../../../machines/protocol/thread.ts";
+import type { Runtime } from "../runtime.ts";
+import { Ledger } from "../store/ledger.ts";
+import type { ThreadRecord } from "../store/thread-table.ts";
+import type { Child } from "../supervisor.ts";
+import { createThreadActor } from "./actor.ts";
+import { Backend } from "./backend.ts";
+import { LifecycleQueue } from "./lifecycle-queue.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { type ThreadParts, Turns } from "./turns.ts";
+import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
+
+/** A thread's row as the store alone tells it. */
+export function rowOf({ id, title, cwd, runtime, queued, updatedAt, outcome }: ThreadRecord): ThreadRow {
+  return { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
+}
+
+export interface ThreadOptions {
+  readonly id: string;
+  readonly around: Surroundings;
+  /** Given where work may have been left open: why it was. */
+  readonly cutShort?: string;
+  readonly failed: (error: unknown) => void;
+}
+
+/** A loaded thread: its three actors, its rows in the store and its feed, wired together. */
+export class Thread implements Child, ThreadParts {
+  readonly id: string;
+  readonly around: Surroundings;
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  readonly backend: Backend;
+  readonly lifecycle = new LifecycleQueue();
+  readonly viewer: ThreadViewer;
+  readonly #turns: Turns;
+  readonly #actor: Actor<typeof threadMachine>;
+  readonly #awaited = new Map<string, PromiseWithResolvers<PromptFate>>();
+
+  constructor({ id, around, cutShort, failed }: ThreadOptions) {
+    this.id = id;
+    this.around = around;
+    this.ledger = new Ledger(around.database, around.clock, id, () => this.factsChanged());
+    const record = this.ledger.record();
+    const runtime = around.runtimes.get(record.runtime);
+    if (!runtime) throw new Refusal("not-found", `The runtime ${record.runtime} of thread ${id} is not installed.`);
+    this.runtime = runtime;
+
+    this.viewer = new ThreadViewer({
+      journal: runtime.journal,
+      locator: () => this.ledger.record().journal,
+      queue: () => this.ledger.queue(),
+      info: (fromRuntime, asking) => this.#info(fromRuntime, asking),
+      infoChanged: () => around.rowChanged(id),
+    });
+    this.backend = new Backend({
+      runtime,
+      clock: around.clock,
+      idleMs: () => around.settings(this.ledger.record().cwd)["threads.idleMinutes"] * 60_000,
+      target: () => {
+        const { journal, cwd } = this.ledger.record();
+        return { journal, cwd, unattended: this.ledger.nextPrompt()?.unattended === true };
+      },
+      show: (event) => this.viewer.show(event),
+      tell: (event) => {
+        if (event.type === "runtime.gone") this.viewer.withdrawQuestions();
+        if (this.#active) this.#actor.send(event);
+        if (event.type === "runtime.ended") around.runtimeWentIdle(id);
+      },
+    });
+    this.#turns = new Turns(this);
+    const facts = this.#facts();
+    const leftOpen = record.turnMark !== null || facts.waiting;
+    this.#actor = createThreadActor(this.#turns, { facts, cutShort: leftOpen ? cutShort : undefined }, around.clock);
+
+    this.lifecycle.actor.subscribe({ error: failed });
+    this.backend.actor.subscribe({ error: failed });
+    this.#actor.subscribe({ next: () => this.viewer.refresh(), error: failed });
+  }
+
+  start(): void {
+    this.viewer.refresh();
+    for (const actor of [this.lifecycle.actor, this.backend.actor, this.#actor]) actor.start();
+  }
+
+  get resting(): boolean {
+    return this.#actor.getSnapshot().matches("resting");
+  }
+
+  /** Nothing would be lost by unloading it. */
+  get unused(): boolean {
+    const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
+    return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !this.viewer.feed.watched;
+  }
+
+  /** Call it after any write to this thread's rows. */
+  factsChanged(): void {
+    if (!this.#active) return;
+    this.#actor.send({ type: "facts.changed", facts: this.#facts() });
+    this.viewer.refresh();
+    for (const [prompt, waiting] of this.#awaited) {
+      const fate = this.ledger.fateOf(prompt);
+      if (fate && this.#awaited.delete(prompt)) waiting.resolve(fate);
+    }
+  }
+
+  /** The journal or the thread's row was changed from outside. */
+  changedOutside(): void {
+    if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
+    this.viewer.refresh();
+  }
+
+  awaitPrompt(prompt: string): PromptFate | Promise<PromptFate> {
+    const fate = this.ledger.fateOf(prompt);
+    if (fate) return fate;
+    const waiting = this.#awaited.get(prompt) ?? Promise.withResolvers<PromptFate>();
+    this.#awaited.set(prompt, waiting);
+    return waiting.promise;
+  }
+
+  /** Resolves once the turn is over. */
+  async stopTurn(): Promise<void> {
+    if (this.resting) return;
+    this.#turns.noteStop();
+    this.#actor.send({ type: "stop" });
+    await waitFor(this.#actor, (snapshot) => !snapshot.matches({ turn: { live: "stopping" } }));
+    await waitFor(this.#actor, (snapshot) => !snapshot.matches("mending") && !snapshot.matches("settling"));
+  }
+
+  /** Leaves an open turn's marker, so that the next start finds it interrupted. */
+  async stop(): Promise<void> {
+    this.#actor.stop();
+    await this.backend.close();
+  }
+
+  dispose(): void {
+    const gone = new Refusal("disconnected", "The thread's actor was stopped.");
+    this.#actor.stop();
+    this.#turns.dispose();
+    this.backend.dispose();
+    this.lifecycle.dispose(gone);
+    for (const waiting of this.#awaited.values()) waiting.reject(gone);
+    this.viewer.feed.end(gone);
+  }
+
+  get #active(): boolean {
+    return this.#actor.getSnapshot().status === "active";
+  }
+
+  #facts(): ThreadFacts {
+    const { outcome, resumeAtReset, trashedAt } = this.ledger.record();
+    return { waiting: trashedAt === null && this.ledger.nextPrompt() !== undefined, outcome, resumeAtReset };
+  }
+
+  #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {
+    const record = this.ledger.record();
+    const phase = phaseOf(this.#actor.getSnapshot());
+    const shown = phase ? { ...record, outcome: undefined } : record;
+    const row = rowOf(shown);
+    return {
+      ...row,
+      ...fromRuntime,
+      status: asking ? "waiting" : phase ? "running" : row.status,
+      phase,
+      startedAt: phase && this.#turns.startedAt,
+      outcome: shown.outcome,
+      resumeAtReset: record.resumeAtReset,
+      folderMissing: !this.around.isFolder(record.cwd),
+      capabilities: { steer: this.runtime.steers, tree: this.runtime.journal.tree !== undefined },
+    };
+  }
+}

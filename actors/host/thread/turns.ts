@@ -1,0 +1,162 @@
+import type { Outcome, QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import { messageOf } from "../../../machines/protocol/refusal.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Ledger } from "../store/ledger.ts";
+import type { ThreadEffects } from "./actor.ts";
+import type { Backend } from "./backend.ts";
+import type { LifecycleQueue } from "./lifecycle-queue.ts";
+import type { Surroundings } from "./surroundings.ts";
+import type { ThreadViewer } from "./viewer.ts";
+
+export const HOST_STOPPED = "Tau's host stopped.";
+/** Timers stand still while a machine sleeps, so the alarm looks at the wall clock this often. */
+const ALARM_CHECK_MS = 30_000;
+
+export interface ThreadParts {
+  readonly around: Surroundings;
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  readonly backend: Backend;
+  readonly lifecycle: LifecycleQueue;
+  readonly viewer: ThreadViewer;
+}
+
+/** The thread machine's effects: what each step of a turn does to the store, the journal and the runtime. */
+export class Turns implements ThreadEffects {
+  startedAt: number | undefined;
+  readonly #parts: ThreadParts;
+  /** The slot or the alarm; a thread never has both. */
+  #release: (() => void) | undefined;
+  /** The prompts that were queued when the user pressed stop. One sent after that runs at once. */
+  #queuedAtStop: Set<string> | undefined;
+
+  constructor(parts: ThreadParts) {
+    this.#parts = parts;
+  }
+
+  dispose(): void {
+    this.#release?.();
+  }
+
+  noteStop(): void {
+    this.#queuedAtStop = new Set(this.#parts.ledger.queue().map(({ id }) => id));
+  }
+
+  runSlot(granted: () => void): () => void {
+    this.startedAt = this.#parts.around.clock.now();
+    return (this.#release = this.#parts.around.slots.request(granted));
+  }
+
+  resetAlarm(reached: () => void): () => void {
+    const { clock } = this.#parts.around;
+    const resetsAt = this.#parts.ledger.record().outcome?.resetsAt ?? 0;
+    const check = (): void => {
+      const left = resetsAt - clock.now();
+      timer = clock.setTimeout(check, left > 0 ? Math.min(left, ALARM_CHECK_MS) : ALARM_CHECK_MS);
+      if (left <= 0) reached();
+    };
+    let timer = clock.setTimeout(check, 0);
+    return (this.#release = () => clock.clearTimeout(timer));
+  }
+
+  openRuntime(signal: AbortSignal): Promise<void> {
+    const { around, runtime, ledger, backend, lifecycle, viewer } = this.#parts;
+    return lifecycle.run("open", async () => {
+      const { cwd, journal, trashedAt } = ledger.record();
+      if (trashedAt !== null) throw new Error("The thread is in the trash.");
+      if (!around.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
+      if (runtime.journal.mark(journal) === undefined) {
+        throw new Error(`The session file ${journal} is gone. Put it back, or repair the thread to go on without its history.`);
+      }
+      viewer.catchUp();
+      await backend.open(signal);
+    });
+  }
+
+  async markPrompt(): Promise<void> {
+    const { ledger } = this.#parts;
+    const prompt = ledger.nextPrompt();
+    if (!prompt) throw new Error("The prompt was withdrawn.");
+    ledger.beginTurn(this.#mark(), prompt.id);
+  }
+
+  async markUnprompted(): Promise<void> {
+    this.#parts.ledger.beginTurn(this.#mark());
+  }
+
+  deliverPrompt(): void {
+    const { ledger, backend } = this.#parts;
+    const prompt = ledger.queue().find(({ state }) => state === "sent");
+    if (prompt) backend.actor.send({ type: "run", prompt });
+  }
+
+  deliverSteering(): void {
+    const { runtime, ledger, backend } = this.#parts;
+    // Without a marker, a crash would leave no way to tell whether the prompt arrived.
+    if (!runtime.steers || ledger.record().turnMark === null) return;
+    const prompt = ledger.queue().find(({ state, steer }) => state === "waiting" && steer);
+    if (prompt && this.#stored(() => ledger.markSent(prompt.id))) backend.actor.send({ type: "steer", prompt });
+  }
+
+  stopRuntime(): void {
+    this.#parts.backend.actor.send({ type: "stop" });
+  }
+
+  async mendJournal(outcome: Outcome): Promise<void> {
+    const { runtime, ledger, viewer } = this.#parts;
+    const { journal, turnMark } = ledger.record();
+    try {
+      if (turnMark === null) return;
+      const text = outcome.kind === "stopped" ? "Stopped." : `This turn was interrupted. ${outcome.reason}`;
+      runtime.journal.mend(journal, { text, mark: turnMark });
+    } finally {
+      viewer.reread();
+    }
+  }
+
+  async settle(outcome: Outcome): Promise<void> {
+    const { around, ledger, viewer } = this.#parts;
+    const continues = outcome.reason === HOST_STOPPED && around.settings(ledger.record().cwd)["threads.continueAfterRestart"];
+    const queuedAtStop = this.#queuedAtStop;
+    const holds = ({ id }: QueuedPrompt): boolean => queuedAtStop?.has(id) ?? (outcome.kind !== "completed" && !continues);
+    viewer.endTurn();
+    try {
+      ledger.settle({ outcome, reached: this.#reached(), holds, continues });
+      this.#queuedAtStop = undefined;
+    } catch (error) {
+      viewer.show({ type: "activity-changed", activity: messageOf(error) });
+      throw error;
+    }
+  }
+
+  resume(): void {
+    this.#stored(() => this.#parts.ledger.resume(crypto.randomUUID()));
+  }
+
+  #mark(): number {
+    return this.#parts.runtime.journal.mark(this.#parts.ledger.record().journal) ?? 0;
+  }
+
+  #reached(): Set<string> {
+    const { around, runtime, ledger } = this.#parts;
+    const { journal, turnMark } = ledger.record();
+    try {
+      return turnMark === null ? new Set() : runtime.journal.promptsSince(journal, turnMark);
+    } catch (error) {
+      // The prompts go back to the queue, where the user sees them.
+      around.logError("The journal could not be read after a turn", error);
+      return new Set();
+    }
+  }
+
+  /** For a write that can wait: the prompt stays queued, the alarm rings again. */
+  #stored(write: () => void): boolean {
+    try {
+      write();
+      return true;
+    } catch (error) {
+      this.#parts.around.logError("The store could not be written", error);
+      return false;
+    }
+  }
+}

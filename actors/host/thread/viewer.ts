@@ -1,0 +1,145 @@
+import { isDeepStrictEqual } from "node:util";
+import type { QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import type { Question } from "../../../machines/protocol/question.ts";
+import { messageOf } from "../../../machines/protocol/refusal.ts";
+import { foldThread, type ThreadEvent, type ThreadInfo, type ThreadView } from "../../../machines/protocol/thread.ts";
+import type { Item } from "../../../machines/protocol/transcript.ts";
+import { Feed } from "../../../transports/feed.ts";
+import type { Journal, JournalPage } from "../runtime.ts";
+import type { ContentEvent } from "./backend.ts";
+
+/** Past this many items, new watchers get a fresh page of the journal instead of all that has streamed. */
+const WINDOW_ITEMS = 300;
+
+/** The part of a thread's info that comes from its runtime and journal. */
+export type RuntimeInfo = Pick<ThreadInfo, "activity" | "model" | "thinking">;
+
+export interface ViewerSource {
+  readonly journal: Journal;
+  readonly locator: () => string;
+  readonly info: (fromRuntime: RuntimeInfo, asking: boolean) => ThreadInfo;
+  readonly infoChanged: () => void;
+  readonly queue: () => QueuedPrompt[];
+}
+
+function isOpen(item: Item): boolean {
+  return item.kind === "tool" ? item.status === "running" : "streaming" in item && item.streaming === true;
+}
+
+/** What watchers of a thread see: the end of its journal, what has streamed since, its queue and its questions. */
+export class ThreadViewer {
+  readonly feed = new Feed<ThreadView, ThreadEvent>(() => this.view);
+  readonly #source: ViewerSource;
+  #view: ThreadView | undefined;
+  #fromRuntime: RuntimeInfo = {};
+  #mark: number | undefined;
+  /** Prompts of the open turn that the transcript already shows. */
+  readonly #shownPrompts = new Set<string>();
+
+  constructor(source: ViewerSource) {
+    this.#source = source;
+  }
+
+  get view(): ThreadView {
+    if (this.#view) return this.#view;
+    const { items, older } = this.#read();
+    const info = this.#source.info(this.#fromRuntime, false);
+    return (this.#view = { items, older, info, queue: this.#source.queue(), questions: [] });
+  }
+
+  /** Publishes the info and the queue, where they have changed. */
+  refresh(): void {
+    const { view } = this;
+    const queue = this.#source.queue().filter(({ id, state }) => state !== "sent" || !this.#shownPrompts.has(id));
+    if (!isDeepStrictEqual(queue, view.queue)) this.#publish({ type: "queue-changed", queue });
+    const info = this.#source.info(this.#fromRuntime, view.questions.length > 0);
+    if (isDeepStrictEqual(info, view.info)) return;
+    this.#publish({ type: "info-changed", info });
+    this.#source.infoChanged();
+  }
+
+  show(event: ContentEvent): void {
+    switch (event.type) {
+      case "journal-reached":
+        return this.#slideWindow(event.mark);
+      case "branch-changed":
+        return this.reread();
+      case "activity-changed":
+        return this.#update({ activity: event.activity });
+      case "model-changed":
+        return this.#update({ model: event.model, thinking: event.thinking });
+      case "question-asked":
+        return this.#setQuestions([...this.view.questions, event.question]);
+      case "question-closed":
+        return this.#setQuestions(this.view.questions.filter(({ id }) => id !== event.id));
+      default:
+        this.#publish(event);
+        if (event.type === "item-added" && "prompt" in event.item && event.item.prompt) {
+          this.#shownPrompts.add(event.item.prompt);
+          this.refresh();
+        }
+    }
+  }
+
+  /** The runtime is gone, and with it whoever asked. */
+  withdrawQuestions(): void {
+    if (this.view.questions.length > 0) this.#setQuestions([]);
+  }
+
+  endTurn(): void {
+    this.#shownPrompts.clear();
+    this.#fromRuntime = { ...this.#fromRuntime, activity: undefined };
+    // What never finished is not in the journal, so the model will not see it either.
+    if (this.view.items.some(isOpen)) this.reread();
+  }
+
+  /** Shows what another program, such as the `pi` CLI, has written. */
+  catchUp(): void {
+    if (this.#source.journal.mark(this.#source.locator()) !== this.#mark) this.reread();
+  }
+
+  reread(): void {
+    const { items, older } = this.#read();
+    this.#publish({ type: "history-reread", page: { items, older } });
+    this.#view = { ...this.view, items, older };
+    this.refresh();
+  }
+
+  #read(mark?: number): JournalPage {
+    let page: JournalPage;
+    try {
+      page = this.#source.journal.latest(this.#source.locator(), mark);
+      this.#mark = page.mark;
+    } catch (error) {
+      const text = `The history could not be read: ${messageOf(error)}`;
+      page = { items: [{ kind: "notice", id: "unreadable", at: 0, level: "error", text }], older: null, mark: 0 };
+      this.#mark = undefined;
+    }
+    const { model = this.#fromRuntime.model, thinking = this.#fromRuntime.thinking } = page;
+    this.#fromRuntime = { ...this.#fromRuntime, model, thinking };
+    return page;
+  }
+
+  /** Watchers keep what they have: later events name only later items. */
+  #slideWindow(mark: number): void {
+    this.#mark = mark;
+    if (this.view.items.length <= WINDOW_ITEMS || this.view.items.some(isOpen)) return;
+    const { items, older } = this.#read(mark);
+    this.#view = { ...this.view, items, older };
+  }
+
+  #update(changes: RuntimeInfo): void {
+    this.#fromRuntime = { ...this.#fromRuntime, ...changes };
+    this.refresh();
+  }
+
+  #setQuestions(questions: Question[]): void {
+    this.#publish({ type: "questions-changed", questions });
+    this.refresh();
+  }
+
+  #publish(event: ThreadEvent): void {
+    this.#view = foldThread(this.view, event);
+    this.feed.publish(event);
+  }
+}

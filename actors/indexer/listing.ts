@@ -1,0 +1,127 @@
+import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { titleOf } from "../../machines/protocol/prompt.ts";
+import { messageOf } from "../../machines/protocol/refusal.ts";
+import { threadId } from "../../machines/protocol/thread.ts";
+import type { Database } from "../host/store/database.ts";
+import { type SessionSummary, summarize } from "../pi/journal/summary.ts";
+import { isFolder } from "../system/folders.ts";
+
+export interface SessionFile {
+  readonly path: string;
+  readonly size: number;
+  readonly modifiedAt: number;
+}
+
+export function isSessionPath(path: string): boolean {
+  return path.endsWith(".jsonl");
+}
+
+export function stampOf(path: string): SessionFile | undefined {
+  let stats: Stats | undefined;
+  try {
+    stats = statSync(path);
+  } catch {
+    return undefined;
+  }
+  return stats.isFile() ? { path, size: stats.size, modifiedAt: stats.mtimeMs } : undefined;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** The session files in the roots and in the folders directly inside them. */
+export function sessionPaths(roots: readonly string[]): string[] {
+  return roots
+    .flatMap(namesIn)
+    .flatMap((path) => (!isSessionPath(path) && isFolder(path) ? namesIn(path) : path))
+    .filter(isSessionPath);
+}
+
+interface Known {
+  readonly size: number;
+  readonly modifiedAt: number;
+  readonly thread: string | null;
+}
+
+/** Keeps the store's thread rows in step with the session files. */
+export class Listing {
+  readonly #store: Database;
+
+  constructor(store: Database) {
+    this.#store = store;
+  }
+
+  isCurrent({ path, size, modifiedAt }: SessionFile): boolean {
+    const known = this.#known(path);
+    return known?.size === size && known.modifiedAt === modifiedAt;
+  }
+
+  /** Every path that the store expects a file at. */
+  *expectedPaths(): Generator<string> {
+    const sql = "SELECT path FROM journal_files UNION SELECT journal FROM threads WHERE trashed_at IS NULL";
+    for (const { path } of this.#store.each<{ path: string }>(sql)) yield path;
+  }
+
+  /** Reads the files, and returns the threads whose rows it wrote. Reading comes first, so the host never waits for it. */
+  add(files: readonly SessionFile[]): string[] {
+    const read = files.map((file) => {
+      try {
+        return { file, summary: this.#summarize(file) };
+      } catch (error) {
+        return { file, problem: messageOf(error).replace(`${file.path} is `, "") };
+      }
+    });
+    return this.#store.transaction(() =>
+      read.flatMap(({ file, summary, problem = summary && this.#clash(file, summary) }) => {
+        const listed = problem === undefined && summary?.hasContent ? summary : undefined;
+        this.#store.run("INSERT OR REPLACE INTO journal_files VALUES (?, ?, ?, ?, ?)", file.path, file.size, file.modifiedAt, listed?.id, problem);
+        if (listed) this.#writeRow(file, listed);
+        return listed?.id ?? [];
+      }),
+    );
+  }
+
+  /** Forgets files that are gone, and returns their threads. Whether a thread goes too is the host's decision. */
+  remove(paths: readonly string[]): string[] {
+    const gone = JSON.stringify(paths);
+    this.#store.run("DELETE FROM journal_files WHERE path IN (SELECT value FROM json_each(?))", gone);
+    return this.#store.all<{ id: string }>("SELECT id FROM threads WHERE journal IN (SELECT value FROM json_each(?))", gone).map(({ id }) => id);
+  }
+
+  /** Files that were skipped, to be looked at again: the one they clashed with may be gone. */
+  takeSkipped(): string[] {
+    return this.#store.all<{ path: string }>("DELETE FROM journal_files WHERE problem IS NOT NULL RETURNING path").map(({ path }) => path);
+  }
+
+  #known(path: string): Known | undefined {
+    return this.#store.get("SELECT size, modified_at AS modifiedAt, thread FROM journal_files WHERE path = ?", path);
+  }
+
+  #summarize(file: SessionFile): SessionSummary {
+    const known = this.#known(file.path);
+    const hasRow = known?.thread && this.#store.get("SELECT 1 FROM threads WHERE id = ? AND title != ''", known.thread);
+    const summary = summarize(file.path, hasRow && file.size > known.size ? known.size : 0);
+    if (!threadId.safeParse(summary.id).success) throw new Error(`its id ${JSON.stringify(summary.id.slice(0, 200))} cannot name a thread`);
+    return summary;
+  }
+
+  #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
+    const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;
+    return hasContent && other !== undefined && other !== path && existsSync(other) ? `it has the same session id as ${other}` : undefined;
+  }
+
+  #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, updatedAt }: SessionSummary): void {
+    const title = name ?? (firstPrompt === undefined ? undefined : titleOf(firstPrompt));
+    // The folder is set once: the user may since have pointed the thread at another.
+    const sql = `
+      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES (?1, 'pi', ?2, ?3, coalesce(?4, ''), ?5)
+      ON CONFLICT DO UPDATE SET journal = ?2, title = coalesce(?4, title), updated_at = max(updated_at, ?5) WHERE trashed_at IS NULL`;
+    this.#store.run(sql, id, path, cwd, title, updatedAt);
+  }
+}

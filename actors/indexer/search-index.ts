@@ -1,0 +1,157 @@
+import { hash } from "node:crypto";
+import { rmSync } from "node:fs";
+import { Database, isDamage } from "../host/store/database.ts";
+import { linesBackward } from "../pi/journal/lines.ts";
+import { passagesOf } from "../pi/journal/summary.ts";
+
+/** This file is a cache. One of another format is thrown away and built again. */
+const FORMAT = 1;
+const SCHEMA = `
+  CREATE TABLE sources (thread TEXT PRIMARY KEY, size INTEGER NOT NULL, read_to INTEGER NOT NULL, seam TEXT NOT NULL, title TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, thread TEXT NOT NULL, entry TEXT, text TEXT NOT NULL) STRICT;
+  CREATE INDEX passages_by_thread ON passages (thread, entry);
+  CREATE VIRTUAL TABLE trigrams USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1);
+  PRAGMA user_version = ${FORMAT}`;
+
+const SNIPPET_BEFORE = 40;
+const SNIPPET_LENGTH = 180;
+/** So that one long thread does not crowd out the others. */
+const HITS_PER_THREAD = 3;
+const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}ー]/gu;
+
+function tidy(text: string): string {
+  return text.normalize("NFC").replaceAll(/[\s\0]+/g, " ");
+}
+
+/** A trigram index finds nothing shorter than three characters, and most CJK words are. Padding makes each one three. */
+function indexed(text: string): string {
+  return text.toLowerCase().replaceAll("ς", "σ").replaceAll(WIDE, "$&\u0001\u0001");
+}
+
+function snippetOf(text: string, query: string): string {
+  const start = Math.max(0, text.toLowerCase().indexOf(query.toLowerCase()) - SNIPPET_BEFORE);
+  const end = start + Math.max(SNIPPET_LENGTH, SNIPPET_BEFORE + query.length);
+  const middle = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+  return `${start > 0 ? "…" : ""}${middle}${end < text.length ? "…" : ""}`;
+}
+
+/** Tells whether the bytes before `end` are still the ones that were read. */
+function seamAt(path: string, end: number): string {
+  const [last] = linesBackward(path, end);
+  return hash("sha1", last?.bytes ?? "");
+}
+
+export interface Source {
+  readonly thread: string;
+  readonly path: string;
+  readonly size: number;
+  readonly title: string;
+}
+
+export interface Match {
+  readonly thread: string;
+  readonly entry?: string;
+  readonly snippet: string;
+}
+
+export function discardSearchIndex(path: string): void {
+  for (const part of ["-wal", "-shm", ""]) rmSync(path + part, { force: true });
+}
+
+function open(path: string): Database {
+  let database = new Database(path);
+  try {
+    if (database.version === FORMAT) return database;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+  }
+  database.close();
+  discardSearchIndex(path);
+  database = new Database(path);
+  database.exec("PRAGMA journal_mode = WAL");
+  database.transaction(() => database.exec(SCHEMA));
+  return database;
+}
+
+/** The full text of every thread. */
+export class SearchIndex {
+  readonly #database: Database;
+
+  constructor(path: string) {
+    this.#database = open(path);
+    this.#database.exec("PRAGMA synchronous = NORMAL");
+  }
+
+  isCurrent({ thread, size, title }: Source): boolean {
+    return this.#database.get("SELECT 1 FROM sources WHERE thread = ? AND size = ? AND title = ?", thread, size, title) !== undefined;
+  }
+
+  threads(): string[] {
+    return this.#database.all<{ thread: string }>("SELECT thread FROM sources").map(({ thread }) => thread);
+  }
+
+  /** Later passages get higher numbers, and hits come highest first. So add the oldest sources first. */
+  add(sources: readonly Source[]): void {
+    this.#database.transaction(() => sources.forEach((source) => this.#read(source)));
+  }
+
+  remove(thread: string): void {
+    this.#database.transaction(() => {
+      this.#removePassages("thread = ?", thread);
+      this.#database.run("DELETE FROM sources WHERE thread = ?", thread);
+    });
+  }
+
+  /** Finds `text` as it stands, in any case. */
+  *search(text: string): Generator<Match> {
+    const query = tidy(text).trim();
+    const term = indexed(query);
+    const short = Array.from(term).length < 3;
+    const sql = short
+      ? "SELECT thread, entry, text FROM passages WHERE instr(lower(text), ?1) OR instr(text, ?2) ORDER BY id DESC"
+      : "SELECT thread, entry, passages.text FROM trigrams JOIN passages ON id = trigrams.rowid WHERE trigrams MATCH ?1 ORDER BY trigrams.rowid DESC";
+    const parameters = short ? [term, term.toUpperCase()] : [`"${term.replaceAll('"', '""')}"`];
+    const seen = new Map<string, string[]>();
+    for (const row of this.#database.each<{ thread: string; entry: string | null; text: string }>(sql, ...parameters)) {
+      const snippets = seen.get(row.thread) ?? [];
+      const snippet = snippetOf(row.text, query);
+      if (snippets.length >= HITS_PER_THREAD || snippets.includes(snippet)) continue;
+      seen.set(row.thread, [...snippets, snippet]);
+      yield { thread: row.thread, entry: row.entry ?? undefined, snippet };
+    }
+  }
+
+  #read({ thread, path, size, title }: Source): void {
+    const sql = "SELECT read_to AS readTo, seam, title FROM sources WHERE thread = ?";
+    const known = this.#database.get<{ readTo: number; seam: string; title: string }>(sql, thread);
+    let readTo = 0;
+    let seam = "";
+    try {
+      const continues = known !== undefined && known.readTo <= size && known.seam === seamAt(path, known.readTo);
+      if (continues) readTo = known.readTo;
+      else if (known) this.#removePassages("thread = ?", thread);
+      if (continues && known.title !== title) this.#removePassages("thread = ? AND entry IS NULL", thread);
+      if (!continues || known.title !== title) this.#insert(thread, null, title);
+      for (const { passage, end } of passagesOf(path, readTo)) {
+        if (passage) this.#insert(thread, passage.entry, passage.text);
+        readTo = end;
+      }
+      seam = seamAt(path, readTo);
+    } catch (error) {
+      // A file that went away or cannot be opened is read from its start when it next changes.
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+    }
+    this.#database.run("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", thread, size, readTo, seam, title);
+  }
+
+  #insert(thread: string, entry: string | null, given: string): void {
+    const text = tidy(given);
+    this.#database.run("INSERT INTO passages (thread, entry, text) VALUES (?, ?, ?)", thread, entry, text);
+    this.#database.run("INSERT INTO trigrams (rowid, text) VALUES (last_insert_rowid(), ?)", indexed(text));
+  }
+
+  #removePassages(condition: string, thread: string): void {
+    this.#database.run(`DELETE FROM trigrams WHERE rowid IN (SELECT id FROM passages WHERE ${condition})`, thread);
+    this.#database.run(`DELETE FROM passages WHERE ${condition}`, thread);
+  }
+}

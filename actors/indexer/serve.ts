@@ -1,0 +1,84 @@
+import { mkdirSync } from "node:fs";
+import type { MessagePort } from "node:worker_threads";
+import { watch } from "chokidar";
+import { indexer, indexOwner } from "../../machines/protocol/indexer.ts";
+import type { SearchHit } from "../../machines/protocol/threads.ts";
+import { pair } from "../../transports/pair.ts";
+import { portChannel } from "../../transports/port.ts";
+import { only } from "../../transports/served.ts";
+import { Database, isDamage } from "../host/store/database.ts";
+import { isSessionPath } from "./listing.ts";
+import { Scanner } from "./scanner.ts";
+import { discardSearchIndex, SearchIndex } from "./search-index.ts";
+
+export interface IndexerSetup {
+  readonly store: string;
+  readonly searchIndex: string;
+  /** The folders that hold session files. */
+  readonly roots: readonly string[];
+}
+
+/** The indexer's worker thread: lists session files into the store, watches them, and answers searches. */
+export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
+  const store = new Database(setup.store);
+  // What this connection writes can be read from the files again.
+  store.exec("PRAGMA synchronous = NORMAL");
+  const search = new SearchIndex(setup.searchIndex);
+
+  const failed = (error: unknown): void => {
+    if (!isDamage(error)) return host.send(indexOwner, "failed", { message: String(error) });
+    // The supervisor starts this thread again, on a fresh file.
+    discardSearchIndex(setup.searchIndex);
+    setImmediate(() => {
+      throw error;
+    });
+  };
+  const scanner = new Scanner({
+    roots: setup.roots,
+    store,
+    search,
+    failed,
+    listed: (ids, vanished) => host.send(indexOwner, "listed", { ids, vanished }),
+    progressed: (scan) => host.send(indexOwner, "progressed", { scan }),
+  });
+  const guarded = (work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      failed(error);
+    }
+  };
+
+  const hits = (text: string, limit: number): SearchHit[] =>
+    search
+      .search(text)
+      .flatMap(({ thread, entry, snippet }) => {
+        const row = store.get<{ title: string; cwd: string }>("SELECT title, cwd FROM threads WHERE id = ? AND trashed_at IS NULL", thread);
+        return row ? [{ threadId: thread, ...row, snippet, entry }] : [];
+      })
+      .take(limit)
+      .toArray();
+
+  const host = pair(portChannel(port), {
+    failed,
+    closed: () => process.exit(),
+    directory: only(indexer, {
+      "catch-up"({ phase, rescan }) {
+        if (rescan) scanner.scan();
+        return scanner.catchUp(phase);
+      },
+      search: ({ text, limit }) => hits(text, limit),
+    }),
+  });
+
+  const watchRoots = (): void => {
+    for (const root of setup.roots) mkdirSync(root, { recursive: true });
+    watch([...setup.roots], { depth: 1, ignoreInitial: true, ignorePermissionErrors: true })
+      .on("all", (_event, path) => isSessionPath(path) && guarded(() => scanner.touch(path)))
+      // What changed while the watcher was starting is in no event.
+      .on("ready", () => guarded(() => scanner.scan()))
+      .on("error", failed);
+  };
+  guarded(() => scanner.scan());
+  void scanner.catchUp("listing").catch(() => {}).then(() => guarded(watchRoots));
+}

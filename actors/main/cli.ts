@@ -1,0 +1,15 @@
+import { runCli } from "../cli/program.ts";
+import { statePaths } from "../system/state-folder.ts";
+import { installationAt } from "./installation.ts";
+
+export async function main(cliUrl: string): Promise<void> {
+  const installation = installationAt(cliUrl);
+  const paths = statePaths();
+  await runCli({
+    paths,
+    version: installation.version,
+    cli: installation.cli,
+    // Loaded on demand: most commands only talk to a host.
+    startHost: async (options) => (await import("./host.ts")).startHost({ ...options, paths, installation }),
+  });
+}

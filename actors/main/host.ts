@@ -1,0 +1,165 @@
+import { timingSafeEqual } from "node:crypto";
+import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import type { Server } from "node:http";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import * as z from "zod/mini";
+import type { Credential } from "../../machines/protocol/frames.ts";
+import { host, type HostInfo } from "../../machines/protocol/host.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { Feed } from "../../transports/feed.ts";
+import { type Directory, serve } from "../../transports/served.ts";
+import type { RunningHost } from "../cli/context.ts";
+import { acceptClient } from "../host/client-session.ts";
+import { Config } from "../host/config.ts";
+import { HostCore } from "../host/core.ts";
+import { examine } from "../host/doctor.ts";
+import { IndexClient } from "../host/index-client.ts";
+import { createListener, listen, staticPage } from "../host/listener.ts";
+import { takeLock } from "../host/lock.ts";
+import type { Database } from "../host/store/database.ts";
+import { Devices, digest, newSecret } from "../host/store/devices.ts";
+import { Memo } from "../host/store/memos.ts";
+import { openStore } from "../host/store/open.ts";
+import type { World } from "../host/thread/surroundings.ts";
+import { type Bin, TRASH_RETENTION_MS } from "../host/trash.ts";
+import { piLocations } from "../pi/locations.ts";
+import { PiRuntime } from "../pi/runtime.ts";
+import { realClock as clock } from "../system/clock.ts";
+import { completeFolder, isFolder, resolveFolder } from "../system/folders.ts";
+import { openLog } from "../system/log.ts";
+import { loginEnvironment } from "../system/login-environment.ts";
+import { killTagged, startReaper, TAG_VARIABLE } from "../system/process-tags.ts";
+import { type HostFile, originOf, type StatePaths } from "../system/state-folder.ts";
+import type { Installation } from "./installation.ts";
+
+export interface HostOptions {
+  readonly paths: StatePaths;
+  readonly installation: Installation;
+  readonly port?: number;
+  readonly safe: boolean;
+}
+
+/** A browser's sign-in and drafts belong to its origin, so the host comes back on the port it had. */
+async function listenAsBefore(server: Server, database: Database, asked: number | undefined, warnings: string[]): Promise<number> {
+  const memo = new Memo(database, "port", z.int());
+  const before = memo.read();
+  try {
+    const port = await listen(server, asked ?? before ?? 0);
+    if (port !== before) memo.write(port);
+    return port;
+  } catch (error) {
+    if (asked !== undefined || !(error instanceof Refusal)) throw error;
+    // The old port stays remembered: that is where the browsers' drafts are.
+    const port = await listen(server, 0);
+    warnings.push(`${error.message} Tau is on port ${port} until its next start, and browsers need a new \`tau link\`.`);
+    return port;
+  }
+}
+
+function binIn({ trash }: StatePaths): Bin {
+  const pathOf = (id: string): string => join(trash, `${id}.jsonl`);
+  const retentionMs = Number(process.env.TAU_THREAD_TRASH_RETENTION_MS) || TRASH_RETENTION_MS;
+  return { retentionMs, pathOf, empty: (id) => rm(pathOf(id), { force: true }) };
+}
+
+/** Runs the host in this process until it is told to quit. Returns `undefined` if the state folder has one already. */
+export async function startHost({ paths, installation, port: askedPort, safe }: HostOptions): Promise<RunningHost | undefined> {
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  chmodSync(paths.folder, 0o700);
+  if (!takeLock(paths.lock)) return undefined;
+  rmSync(paths.hostFile, { force: true });
+
+  // Before any journal is mended, nothing of an earlier host may be left to write to it.
+  const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
+  const tag = `${folderTag}${process.pid}-${Date.now()}/`;
+  killTagged(folderTag);
+  startReaper(installation.reaper, tag);
+
+  const log = openLog(paths.log);
+  const logError = (message: string, error: unknown): void => log.error({ err: error }, message);
+  const { database, setAside } = openStore(paths.store, clock.now());
+  const warnings = setAside
+    ? [`Tau's store was damaged and is set aside as ${setAside}. Your threads are intact; queued prompts are in that file, and deleted threads in ${paths.trash}.`]
+    : [];
+  const shell = loginEnvironment({ ...process.env, [TAG_VARIABLE]: `${tag}shell/` });
+  void shell.then(({ problem }) => problem && log.warn(problem));
+
+  const locations = piLocations(process.env);
+  // The folder it was started in may be deleted, and nothing can be spawned from there.
+  process.chdir(paths.folder);
+  const pi = new PiRuntime({ locations, workerScript: installation.piWorker, safe, environment: async () => (await shell).env, tag, log });
+  const config = new Config(paths.hostConfig);
+  const world: World = { database, clock, runtimes: new Map([[pi.id, pi]]), settings: config.settings, isFolder, logError };
+  const index = new IndexClient({
+    clock,
+    childFailed: (_, error) => logError("The indexer failed", error),
+    escalate: () => core.list.progressed(null),
+  });
+  const core = new HostCore({ world, index, bin: binIn(paths), resolveFolder, escalate: () => void quit(1) });
+
+  const devices = new Devices(database, clock);
+  const token = newSecret();
+  const isOwner = (credential: Credential): boolean =>
+    timingSafeEqual(Buffer.from(digest(credential.token)), Buffer.from(digest(token))) || devices.admits(credential);
+  const hostActor = serve(
+    host.protocol,
+    {
+      "sign-in-code": () => devices.issueCode(),
+      quit: () => void setImmediate(() => void quit(0)),
+      examine: ({ cwd }) => examine({ world, paths, config, index, shell }, cwd),
+      folders: ({ prefix }) => completeFolder(prefix),
+      "resolve-folder": ({ path }) => resolveFolder(path),
+    },
+    new Feed<HostInfo, HostInfo>(() => ({ version: installation.version, safe, home: homedir(), warnings })),
+  );
+  const directory: Directory = (path) => (path === host.path ? hostActor : core.directory(path));
+  const server = createListener({
+    page: staticPage(installation.page),
+    accept: (channel, signedIn) =>
+      acceptClient(channel, {
+        clock,
+        directory,
+        signedIn,
+        once: core.receipts.once,
+        authenticate: (credential) => (isOwner(credential) ? "owner" : undefined),
+        failed: (error) => logError("A request failed", error),
+        closed: (fault) => fault && log.warn(`A connection was closed: ${fault}`),
+      }),
+  });
+
+  let quitting: Promise<never> | undefined;
+  const quit = (code: number): Promise<never> =>
+    (quitting ??= (async () => {
+      log.info("The host is stopping");
+      server.close();
+      await Promise.allSettled([core.stop(), index.stop()]);
+      killTagged(tag);
+      rmSync(paths.hostFile, { force: true });
+      process.exit(code);
+    })());
+
+  const port = await listenAsBefore(server, database, askedPort, warnings);
+  core.start();
+  index.start(
+    installation.indexer,
+    { store: paths.store, searchIndex: paths.searchIndex, roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat() },
+    {
+      listed: ({ ids, vanished }) => core.listed(ids, vanished),
+      progressed: ({ scan }) => core.list.progressed(scan),
+      failed: ({ message }) => log.error(`Indexing failed: ${message}`),
+    },
+    (error) => logError("A report from the indexer failed", error),
+  );
+  pi.keepSpare();
+
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void quit(0));
+  process.on("unhandledRejection", (error) => logError("A promise failed unheard", error));
+  process.on("uncaughtExceptionMonitor", (error) => logError("The host crashed", error));
+  const hostFile: HostFile = { pid: process.pid, port, token, version: installation.version };
+  writeFileAtomic.sync(paths.hostFile, JSON.stringify(hostFile), { mode: 0o600, fsync: false });
+  log.info({ port, safe, version: installation.version, warnings }, "The host is listening");
+  return { origin: originOf({ port }), warnings, signInCode: () => devices.issueCode() };
+}

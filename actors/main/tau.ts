@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+// The `tau` command. It loads nothing before it has checked that this Node can run the rest.
+import module from "node:module";
+
+if (Number.parseInt(process.versions.node) < 24) {
+  console.error(`tau: needs Node 24 or later, and this is Node ${process.versions.node}. In Tau's folder, \`npm run tau -- …\` brings its own.`);
+  process.exit(1);
+}
+module.enableCompileCache();
+const { main } = await import("./cli.ts");
+await main(import.meta.url);

@@ -1,0 +1,144 @@
+// The entries of a Pi session file, as far as Tau reads them. Anything may be missing or of the wrong type.
+import { type Line, linesBackward, linesForward } from "./lines.ts";
+
+/** The field that Tau adds to a prompt's entry. Written in the same line, it tells for certain whether the prompt arrived. */
+export const PROMPT_FIELD = "tauPrompt";
+
+/** The `customType`s of Tau's own entries. */
+export const CUSTOM = {
+  notice: "tau.notice",
+  command: "tau.command",
+  continuation: "tau.continuation",
+  position: "tau.position",
+} as const;
+
+export interface Block {
+  readonly type?: string;
+  readonly text?: string;
+  readonly thinking?: string;
+  readonly id?: string;
+  readonly name?: string;
+  readonly arguments?: unknown;
+}
+
+export interface PiMessage {
+  readonly role?: string;
+  readonly content?: unknown;
+  readonly timestamp?: number;
+  readonly provider?: string;
+  readonly model?: string;
+  readonly thinkingLevel?: string;
+  readonly stopReason?: string;
+  readonly errorMessage?: string;
+  readonly toolCallId?: string;
+  readonly isError?: boolean;
+  readonly details?: { readonly diff?: unknown } | null;
+  readonly command?: string;
+  readonly output?: string;
+  readonly exitCode?: number;
+  readonly display?: boolean;
+}
+
+export interface Entry {
+  readonly type: string;
+  id: string;
+  /** `undefined`: the entry before it in the file, as in sessions from before Pi had trees. */
+  parentId?: string | null;
+  readonly timestamp?: string;
+  readonly message?: PiMessage;
+  readonly customType?: string;
+  readonly content?: unknown;
+  readonly display?: boolean;
+  readonly data?: { readonly text?: string } | null;
+  readonly summary?: string;
+  readonly name?: string;
+  readonly provider?: string;
+  readonly modelId?: string;
+  readonly thinkingLevel?: string;
+  readonly targetId?: string;
+  readonly replacement?: unknown;
+  readonly cwd?: string;
+  readonly version?: number;
+  [PROMPT_FIELD]?: string;
+}
+
+export interface PlacedEntry {
+  readonly entry: Entry;
+  readonly line: Line;
+}
+
+const decoder = new TextDecoder();
+
+export function textOrEmpty(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function blocksOf(content: unknown): Block[] {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  return Array.isArray(content) ? (content as unknown[]).map((block): Block => (typeof block === "object" && block ? block : {})) : [];
+}
+
+export function textOf(content: unknown): string {
+  return blocksOf(content)
+    .filter((block) => block.type === "text")
+    .map((block) => textOrEmpty(block.text))
+    .join("\n");
+}
+
+/** `undefined` for a line that is torn, damaged or no entry. */
+export function parseEntry(line: Line): Entry | undefined {
+  try {
+    const entry = JSON.parse(decoder.decode(line.bytes)) as Entry | null;
+    if (typeof entry?.type !== "string") return undefined;
+    if (entry.type === "message" && typeof entry.message?.role !== "string") return undefined;
+    if (typeof entry.id !== "string" && entry.type !== "session") entry.id = `at-${line.start}`;
+    return entry;
+  } catch {
+    return undefined;
+  }
+}
+
+export function* entriesIn(lines: Iterable<Line>): Generator<PlacedEntry> {
+  for (const line of lines) {
+    const entry = parseEntry(line);
+    if (entry) yield { entry, line };
+  }
+}
+
+export function readHeader(path: string): Entry {
+  const [first] = entriesIn(linesForward(path));
+  if (first?.entry.type !== "session" || typeof first.entry.id !== "string") throw new Error(`${path} is not a Pi session.`);
+  return first.entry;
+}
+
+/** Every entry after the header, with each parent in place: the child of a damaged entry hangs on the entry before it. */
+export function* linkedEntries(path: string): Generator<Entry> {
+  const seen = new Set<string>();
+  let previous: string | null = null;
+  for (const { entry } of entriesIn(linesForward(path))) {
+    if (entry.type === "session") continue;
+    if (entry.parentId !== null && !seen.has(entry.parentId ?? "")) entry.parentId = previous;
+    seen.add((previous = entry.id));
+    yield entry;
+  }
+}
+
+/**
+ * The branch that ends in the last entry before `end`, newest first. With `wanted`, the branch that ends in that entry.
+ * It agrees with `linkedEntries` about damaged entries.
+ */
+export function* branchBackward(path: string, end = Infinity, wanted?: string): Generator<PlacedEntry> {
+  let searchFrom = end;
+  let parent: string | null | undefined = wanted;
+  for (;;) {
+    for (const placed of entriesIn(linesBackward(path, searchFrom))) {
+      if (placed.entry.type === "session" || (parent !== undefined && placed.entry.id !== parent)) continue;
+      yield placed;
+      searchFrom = placed.line.start;
+      parent = placed.entry.parentId;
+      if (parent === null) return;
+    }
+    if (parent === undefined) return;
+    parent = undefined;
+  }
+}

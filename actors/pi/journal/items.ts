@@ -1,0 +1,117 @@
+// Pi's entries as Tau's items. The host reads files with this and the worker streams with it, so both show the same.
+import { type Item, type ItemOf, type ItemPatch, tailOf, type ToolAction } from "../../../machines/protocol/transcript.ts";
+import { type Block, blocksOf, CUSTOM, type Entry, type PiMessage, PROMPT_FIELD, textOf, textOrEmpty } from "./entries.ts";
+
+const MAX_INPUT_LENGTH = 20_000;
+const MAX_SUBJECT_LENGTH = 2000;
+/** A page must fit a frame, whatever a session holds. */
+const MAX_TEXT_LENGTH = 4_000_000;
+
+const ACTIONS = new Map<string, ToolAction>([
+  ["read", "read"],
+  ["edit", "edit"],
+  ["write", "write"],
+  ["bash", "run"],
+  ["powershell", "run"],
+  ["grep", "search"],
+  ["find", "search"],
+  ["ls", "search"],
+]);
+
+function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}
+
+type Common = Pick<Item, "id" | "entry" | "at">;
+
+function toolItem(common: Common, call: Block): ItemOf<"tool"> {
+  const name = textOrEmpty(call.name);
+  const input = (call.arguments ?? {}) as Record<string, unknown>;
+  const subject = [input.command, input.pattern, input.path, ...Object.values(input)].find((value) => typeof value === "string") ?? "";
+  return {
+    kind: "tool",
+    ...common,
+    call: textOrEmpty(call.id),
+    name,
+    action: ACTIONS.get(name) ?? "other",
+    subject: clip(subject, MAX_SUBJECT_LENGTH),
+    input: clip(JSON.stringify(input), MAX_INPUT_LENGTH),
+    text: "",
+    status: "unfinished",
+  };
+}
+
+export function timeOf(entry: Entry): number {
+  return Date.parse(textOrEmpty(entry.timestamp)) || 0;
+}
+
+export function resultOf(entry: Entry): ItemPatch {
+  const { content, isError, details } = entry.message ?? {};
+  const diff = typeof details?.diff === "string" ? clip(details.diff, MAX_INPUT_LENGTH) : undefined;
+  return { clipped: false, ...tailOf(textOf(content)), status: isError ? "failed" : "done", endedAt: timeOf(entry), diff };
+}
+
+/** Pi stores a skill's whole text in the prompt. The user typed only its name. */
+export function promptText(message: PiMessage): string {
+  const text = textOf(message.content);
+  const [, skill, rest] = /^<skill name="([^"]+)" location="[^"]*">\n.*?\n<\/skill>(?:\n\n(.+))?$/s.exec(text) ?? [];
+  return skill ? `/skill:${skill} ${rest ?? ""}`.trim() : text;
+}
+
+function assistantItems(message: PiMessage, commonAt: (part: number | string) => Common): Item[] {
+  const items = blocksOf(message.content).flatMap((block, index): Item[] => {
+    if (block.type === "toolCall") return [toolItem(commonAt(index), block)];
+    const text = clip(textOrEmpty(block.type === "thinking" ? block.thinking : block.text), MAX_TEXT_LENGTH);
+    return text ? [{ kind: block.type === "thinking" ? "thinking" : "assistant", ...commonAt(index), text }] : [];
+  });
+  const ending = { kind: "notice", ...commonAt("end") } as const;
+  if (message.stopReason === "length") return [...items, { ...ending, level: "warning", text: "The reply hit the model's output limit." }];
+  if (message.stopReason !== "error" && message.stopReason !== "aborted") return items;
+
+  // Pi keeps an unfinished reply in the file and leaves it out of every later request.
+  const forgotten = items.map((item) => ({ ...item, forgotten: true }));
+  if (message.stopReason === "aborted") return [...forgotten, { ...ending, level: "info", text: "Stopped." }];
+  return [...forgotten, { ...ending, level: "error", text: errorOf(message) }];
+}
+
+export function errorOf(message: PiMessage): string {
+  return clip(textOrEmpty(message.errorMessage), MAX_INPUT_LENGTH) || "The provider reported an error.";
+}
+
+/** The items that an entry adds. A tool's result adds none: `resultOf` completes its call. An item's id starts with `key`. */
+export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
+  const commonAt = (part: number | string): Common => ({ id: `${key}.${part}`, entry: entry.id, at: timeOf(entry) });
+  const common = commonAt(0);
+  const prompt = textOrEmpty(entry[PROMPT_FIELD]) || undefined;
+  const notice = (text: string, detail?: string): Item[] => [
+    { kind: "notice", ...common, level: "info", text: clip(text, MAX_INPUT_LENGTH), detail, prompt },
+  ];
+  const { message = {} } = entry;
+
+  switch (entry.type === "message" ? message.role : entry.type) {
+    case "user":
+      return [{ kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt }];
+    case "assistant":
+      return assistantItems(message, commonAt);
+    case "bashExecution": {
+      const call = toolItem(common, { id: entry.id, name: "bash", arguments: { command: message.command } });
+      return [{ ...call, ...tailOf(textOrEmpty(message.output)), status: message.exitCode === 0 ? "done" : "failed" }];
+    }
+    case "compaction":
+      return notice("The conversation was compacted. The model now sees a summary of its earlier part.", textOrEmpty(entry.summary));
+    case "branch_summary":
+      return notice("The model was given a summary of the branch that was left.", textOrEmpty(entry.summary));
+    case "custom_message":
+      if (entry.customType === CUSTOM.continuation) return notice("Asked to continue where it left off.");
+      return entry.display ? notice(textOf(entry.content)) : [];
+    case "custom":
+    case "hookMessage": {
+      const text = textOrEmpty(entry.data?.text);
+      if (entry.customType === CUSTOM.command) return [{ kind: "user", ...common, text, prompt }];
+      if (entry.customType === CUSTOM.notice) return [{ kind: "notice", ...common, level: "warning", text }];
+      return message.display ? notice(textOf(message.content)) : [];
+    }
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,86 @@
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { copyFile, mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { Journal } from "../../host/runtime.ts";
+import { paced } from "../../system/paced.ts";
+import { newSessionPath, type PiLocations } from "../locations.ts";
+import { appendEntries, mend } from "./append.ts";
+import { entriesIn, parseEntry, PROMPT_FIELD, textOf, textOrEmpty } from "./entries.ts";
+import { linesBackward, linesForward } from "./lines.ts";
+import { parseCursor, readPage } from "./pages.ts";
+import { fork, goTo, treeNodes } from "./tree.ts";
+
+const SESSION_VERSION = 3;
+
+/** Copies and then removes, since the two places may be on different disks. The file is always whole in one of them. */
+async function move(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true });
+  await copyFile(from, `${to}.part`);
+  const copy = await open(`${to}.part`, "r+");
+  await copy.sync().finally(() => copy.close());
+  await rename(`${to}.part`, to);
+  await rm(from);
+}
+
+function promptsSince(path: string, mark: number): Set<string> {
+  const file = openSync(path, "r");
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+  const tagged = linesForward(path, mark).filter(({ bytes }) => bytes.includes(PROMPT_FIELD));
+  return new Set(entriesIn(tagged).map(({ entry }) => textOrEmpty(entry[PROMPT_FIELD])));
+}
+
+async function toolOutput(path: string, call: string): Promise<string> {
+  const quoted = JSON.stringify(call);
+  for await (const line of paced(linesBackward(path))) {
+    const entry = line.bytes.includes(quoted) ? parseEntry(line) : undefined;
+    if (entry?.message?.toolCallId === call) return textOf(entry.message.content);
+    if (entry?.id === call) return textOrEmpty(entry.message?.output);
+  }
+  throw new Refusal("not-found", "That tool call has no stored output.");
+}
+
+/** Pi's session files, read and extended without Pi. A locator is a file's path. */
+export function piJournal(locations: PiLocations): Journal {
+  const newSession = (id: string, cwd: string): { path: string; header: object } => {
+    const timestamp = new Date().toISOString();
+    return { path: newSessionPath(locations, id, cwd, timestamp), header: { type: "session", version: SESSION_VERSION, id, timestamp, cwd } };
+  };
+  return {
+    create({ id, cwd }) {
+      const { path, header } = newSession(id, cwd);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, `${JSON.stringify(header)}\n`, { flag: "wx", flush: true });
+      return path;
+    },
+    mark: (path) => (existsSync(path) ? statSync(path).size : undefined),
+    latest: (path, mark = statSync(path).size) => readPage(path, { end: mark, forgotten: [] }),
+    before: (path, cursor) => readPage(path, parseCursor(cursor)),
+    toolOutput,
+    promptsSince,
+    mend,
+    rename: (path, name) => appendEntries(path, [{ type: "session_info", name }]),
+    async trash(path, bin) {
+      if (existsSync(path)) await move(path, bin);
+    },
+    async restore(path, bin) {
+      if (!existsSync(bin)) return;
+      if (existsSync(path) && statSync(path).size !== statSync(bin).size) {
+        throw new Refusal("busy", `Another file is at ${path}. Move it away, then restore the thread.`);
+      }
+      await move(bin, path);
+    },
+    tree: {
+      nodes: treeNodes,
+      goTo,
+      async fork(path, { id, cwd, title }, entry) {
+        const into = newSession(id, cwd);
+        return { locator: into.path, text: await fork(path, { ...into, title }, entry) };
+      },
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import * as z from "zod/mini";
+import { parseOrRefuse } from "../../../machines/protocol/refusal.ts";
+import type { Item, ItemPatch } from "../../../machines/protocol/transcript.ts";
+import type { JournalPage } from "../../host/runtime.ts";
+import { branchBackward, type Entry, textOrEmpty } from "./entries.ts";
+import { itemsOf, resultOf } from "./items.ts";
+
+/** A page ends at the first prompt past this many items, and anywhere past the maximum. */
+const PAGE_ITEMS = 24;
+const MAX_PAGE_ITEMS = 200;
+const MAX_PAGE_CHARACTERS = 1_000_000;
+
+const cursorSchema = z.object({
+  end: z.int().check(z.minimum(0)),
+  parent: z.optional(z.string()),
+  /** Older entries that a newer one has taken out of the model's context. */
+  forgotten: z.array(z.string()),
+});
+type Cursor = z.infer<typeof cursorSchema>;
+
+export function parseCursor(text: string): Cursor {
+  return parseOrRefuse(cursorSchema, JSON.parse(text), "history cursor");
+}
+
+function choiceIn(entry: Entry): { model?: string; thinking?: string } {
+  const { provider, model = entry.modelId, thinkingLevel } = { ...entry, ...entry.message };
+  return {
+    model: typeof provider === "string" && typeof model === "string" ? `${provider}/${model}` : undefined,
+    thinking: textOrEmpty(thinkingLevel) || undefined,
+  };
+}
+
+/** Reads the items before a cursor, on the branch that it names. */
+export function readPage(path: string, cursor: Cursor): JournalPage {
+  const newestFirst: Item[] = [];
+  const results = new Map<string, ItemPatch>();
+  const forgotten = new Set(cursor.forgotten);
+  let characters = 0;
+  let older: string | null = null;
+  let model: string | undefined;
+  let thinking: string | undefined;
+
+  for (const { entry, line } of branchBackward(path, cursor.end, cursor.parent)) {
+    const choice = choiceIn(entry);
+    model ??= choice.model;
+    thinking ??= choice.thinking;
+    if (entry.type === "context_edit" && entry.replacement === null) forgotten.add(textOrEmpty(entry.targetId));
+    if (entry.message?.role === "toolResult") results.set(textOrEmpty(entry.message.toolCallId), resultOf(entry));
+
+    const isForgotten = forgotten.delete(entry.id);
+    for (const item of itemsOf(entry).toReversed()) {
+      const result = item.kind === "tool" ? results.get(item.call) : undefined;
+      newestFirst.push({ ...item, ...result, ...(isForgotten && { forgotten: true }) });
+      characters += item.text.length;
+    }
+    const role = entry.message?.role;
+    if (role === "assistant" || role === "user") results.clear();
+
+    const full = newestFirst.length >= MAX_PAGE_ITEMS || characters >= MAX_PAGE_CHARACTERS;
+    const enough = full || (newestFirst.length >= PAGE_ITEMS && role === "user");
+    if (enough && results.size === 0 && entry.parentId !== null) {
+      const parent = typeof entry.parentId === "string" ? entry.parentId : undefined;
+      older = JSON.stringify({ end: line.start, parent, forgotten: [...forgotten] } satisfies Cursor);
+      break;
+    }
+  }
+  return { items: newestFirst.toReversed(), older, mark: cursor.end, model, thinking };
+}

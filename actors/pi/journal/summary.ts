@@ -1,0 +1,66 @@
+// What the index takes from a session file.
+import { type Entry, entriesIn, parseEntry, readHeader, textOrEmpty } from "./entries.ts";
+import { itemsOf, timeOf } from "./items.ts";
+import { linesBackward, linesForward } from "./lines.ts";
+
+const MAX_NAME_LENGTH = 500;
+const NAME_MARK = Buffer.from('"session_info"');
+
+export interface SessionSummary {
+  readonly id: string;
+  readonly cwd: string;
+  /** Without a message or a name there is nothing to list yet. */
+  readonly hasContent: boolean;
+  readonly name?: string;
+  readonly firstPrompt?: string;
+  readonly updatedAt: number;
+}
+
+function firstPromptOf(path: string): string | undefined {
+  for (const { entry } of entriesIn(linesForward(path))) {
+    const [first] = itemsOf(entry);
+    if (first?.kind === "user") return first.text;
+  }
+  return undefined;
+}
+
+/** With `from`, only what was appended after that byte is looked at for a title, and none may be found. */
+export function summarize(path: string, from: number): SessionSummary {
+  const header = readHeader(path);
+  let lastMessage: Entry | undefined;
+  let naming: Entry | undefined;
+  for (const line of linesBackward(path)) {
+    if (lastMessage && (naming || line.end <= from)) break;
+    const entry = !lastMessage || line.bytes.includes(NAME_MARK) ? parseEntry(line) : undefined;
+    if (entry?.type === "message") lastMessage ??= entry;
+    if (entry?.type === "session_info") naming ??= entry;
+  }
+  const name = textOrEmpty(naming?.name).trim().slice(0, MAX_NAME_LENGTH).toWellFormed() || undefined;
+  const firstPrompt = name === undefined && (from === 0 || naming) ? firstPromptOf(path) : undefined;
+  return {
+    id: header.id,
+    cwd: textOrEmpty(header.cwd),
+    hasContent: (lastMessage ?? name ?? firstPrompt) !== undefined,
+    name,
+    firstPrompt,
+    updatedAt: Math.max(timeOf(header), lastMessage ? timeOf(lastMessage) : 0),
+  };
+}
+
+export interface Passage {
+  readonly entry: string;
+  readonly text: string;
+}
+
+const TOOL_RESULT_MARK = Buffer.from('"message":{"role":"toolResult"');
+
+/** The searchable text after byte `from`: prompts, replies, and what each tool call was about. `end` is where to go on. */
+export function* passagesOf(path: string, from: number): Generator<{ passage?: Passage; end: number }> {
+  for (const line of linesForward(path, from)) {
+    // A line without its end may still be being written.
+    if (line.start + line.bytes.length === line.end) return;
+    const entry = line.bytes.subarray(0, 200).includes(TOOL_RESULT_MARK) ? undefined : parseEntry(line);
+    const texts = (entry ? itemsOf(entry) : []).flatMap((item) => (item.kind === "tool" ? item.subject : item.kind === "thinking" ? [] : item.text));
+    yield { passage: entry && texts.length > 0 ? { entry: entry.id, text: texts.join("\n") } : undefined, end: line.end };
+  }
+}

@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Finding } from "../../machines/protocol/host.ts";
+import type { Catalog } from "../../machines/protocol/models.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { workerSession } from "../../machines/protocol/runtime.ts";
+import type { Journal, Runtime, RuntimeSession, SessionListener } from "../host/runtime.ts";
+import type { Log } from "../system/log.ts";
+import { piJournal } from "./journal/journal.ts";
+import type { PiLocations } from "./locations.ts";
+import { setupFingerprint } from "./setup.ts";
+import { WorkerProcess } from "./worker-process.ts";
+
+/** The spare starts after the work at hand has had the processor. */
+const SPARE_DELAY_MS = 1000;
+const LIST_DEADLINE_MS = 60_000;
+
+export interface PiRuntimeOptions {
+  readonly locations: PiLocations;
+  readonly workerScript: string;
+  readonly safe: boolean;
+  readonly environment: () => Promise<NodeJS.ProcessEnv>;
+  readonly tag: string;
+  readonly log: Log;
+}
+
+/** Pi, with a process for each live thread and one more that has loaded Pi and waits for a thread. */
+export class PiRuntime implements Runtime {
+  readonly id = "pi";
+  readonly steers = true;
+  readonly journal: Journal;
+  readonly #options: PiRuntimeOptions;
+  #spare: Promise<WorkerProcess> | undefined;
+  #spareTimer: NodeJS.Timeout | undefined;
+  #spawned = 0;
+
+  constructor(options: PiRuntimeOptions) {
+    this.#options = options;
+    this.journal = piJournal(options.locations);
+  }
+
+  readonly models = {
+    fingerprint: async (): Promise<string> => {
+      const { agentDir } = this.#options.locations;
+      const keys = Object.keys(await this.#options.environment()).filter((name) => /KEY|TOKEN|PROFILE|CREDENTIALS/.test(name));
+      return [agentDir, this.#options.safe, setupFingerprint(agentDir), setupFingerprint(agentDir, ["auth.json"]), ...keys.toSorted()].join();
+    },
+    list: async (cwd?: string): Promise<Catalog> => {
+      // Listing loads the user's extensions, so that process cannot go on to serve a thread.
+      const worker = await this.#take();
+      const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("Pi did not list its models within a minute.")));
+      return Promise.race([this.#explained(worker, worker.peer.ask(workerSession, "models", { cwd })), deadline]).finally(() => worker.kill());
+    },
+  };
+
+  keepSpare(): void {
+    clearTimeout(this.#spareTimer);
+    this.#spareTimer = setTimeout(() => (this.#spare ??= this.#spawn()), SPARE_DELAY_MS).unref();
+  }
+
+  launch(listener: SessionListener): RuntimeSession {
+    const taken = this.#take();
+    let worker: WorkerProcess | undefined;
+    let killed = false;
+    return {
+      prepare: async (target) => {
+        worker = await taken;
+        if (killed) return;
+        worker.listener = listener;
+        await this.#explained(worker, worker.peer.ask(workerSession, "prepare", target));
+      },
+      run: (prompt) => worker?.peer.send(workerSession, "run", { prompt }),
+      steer: (turn, prompt) => worker?.peer.send(workerSession, "steer", { turn, prompt }),
+      stop: () => worker?.peer.send(workerSession, "stop", {}),
+      answer: (question, answer) => worker?.peer.send(workerSession, "answer", { question, answer }),
+      rename: async (title) => worker?.peer.ask(workerSession, "rename", { title }),
+      close: async () => worker?.peer.ask(workerSession, "close", {}),
+      async kill() {
+        killed = true;
+        if (worker) await worker.kill();
+        else void taken.then((late) => late.kill());
+      },
+    };
+  }
+
+  async examine(): Promise<Finding[]> {
+    const { agentDir } = this.#options.locations;
+    const { models, defaultModel, problem } = await this.models.list();
+    const findings: Finding[] = [{ subject: "Pi", level: "ok", text: `starts, with its set-up in ${agentDir}` }];
+    if (problem) findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Mend or remove the file that is named." });
+    if (models.length > 0) return [...findings, { subject: "Models", level: "ok", text: `${models.length} set up; new threads use ${defaultModel}` }];
+    const remedy = "Run `npx pi` in Tau's folder and enter /login, or export a provider's key such as ANTHROPIC_API_KEY and run `tau quit`.";
+    return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
+  }
+
+  /** A broken link says little; the way the process ended says more. */
+  async #explained<Reply>(worker: WorkerProcess, asked: Promise<Reply>): Promise<Reply> {
+    try {
+      return await asked;
+    } catch (error) {
+      throw error instanceof Refusal && error.code === "disconnected" ? new Error(await worker.exited) : error;
+    }
+  }
+
+  async #take(): Promise<WorkerProcess> {
+    const waiting = this.#spare;
+    this.#spare = undefined;
+    this.keepSpare();
+    const spare = await waiting;
+    return spare?.alive ? spare : this.#spawn();
+  }
+
+  async #spawn(): Promise<WorkerProcess> {
+    const { workerScript, safe, environment, locations, tag, log } = this.#options;
+    const env = { ...(await environment()), PI_CODING_AGENT_DIR: locations.agentDir };
+    const offline = process.env.TAU_OFFLINE === "1" ? { PI_OFFLINE: "1" } : {};
+    const args = [workerScript, ...(safe ? ["--safe"] : [])];
+    return new WorkerProcess({ args, env: { ...env, ...offline }, tag: `${tag}${++this.#spawned}/`, log });
+  }
+}

@@ -1,0 +1,72 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Duplex } from "node:stream";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { workerOwner } from "../../machines/protocol/runtime.ts";
+import { pair } from "../../transports/pair.ts";
+import { only } from "../../transports/served.ts";
+import { streamChannel } from "../../transports/stream.ts";
+import type { SessionListener } from "../host/runtime.ts";
+import type { Log } from "../system/log.ts";
+import { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
+
+const STDERR_TAIL_LENGTH = 4000;
+
+export interface WorkerLaunch {
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly tag: string;
+  readonly log: Log;
+}
+
+/** One Pi worker, from the host's side. */
+export class WorkerProcess {
+  readonly peer: Peer;
+  /** Set by whoever takes the worker into use. */
+  listener: SessionListener | undefined;
+  /** Resolves, with the reason, once the process is gone. */
+  readonly exited: Promise<string>;
+  readonly #child: ChildProcess;
+  readonly #tag: string;
+
+  constructor({ args, env, tag, log }: WorkerLaunch) {
+    this.#tag = tag;
+    // Detached, so that Ctrl-C at the host's terminal reaches the host alone, which then closes its workers in order.
+    const child = spawn(process.execPath, args, { env: { ...env, [TAG_VARIABLE]: tag }, stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true });
+    this.#child = child;
+    let stderr = "";
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH)));
+    for (const output of [child.stdout, child.stderr]) {
+      output?.setEncoding("utf8").on("data", (text: string) => log.info({ worker: child.pid }, text.slice(-STDERR_TAIL_LENGTH)));
+    }
+
+    this.exited = once(child, "exit").then(
+      ([code, signal]) => {
+        const cause = /^\w*Error\b.*$/m.exec(stderr)?.[0];
+        return `Pi's process ended ${signal ? `with ${signal}` : `with code ${code}`}${cause ? `: ${cause}` : "."}`;
+      },
+      (error: Error) => `Pi's process did not start: ${error.message}`,
+    );
+    void this.exited.then((reason) => this.listener?.died(reason));
+    this.peer = pair(streamChannel(child.stdio[3] as Duplex), {
+      directory: only(workerOwner, { report: ({ events }) => events.forEach((event) => this.listener?.report(event)) }),
+      failed: (error) => {
+        // Some of its events are lost, so nothing it says can be trusted any more.
+        log.error({ err: error }, "A report from Pi's worker was refused");
+        child.kill("SIGKILL");
+      },
+      closed: () => child.kill("SIGKILL"),
+    });
+  }
+
+  get alive(): boolean {
+    return this.#child.exitCode === null && this.#child.signalCode === null;
+  }
+
+  async kill(): Promise<void> {
+    this.listener = undefined;
+    this.#child.kill("SIGKILL");
+    await this.exited;
+    killTagged(this.#tag);
+  }
+}

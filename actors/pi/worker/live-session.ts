@@ -1,0 +1,190 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { AgentSession, AgentSessionEvent, ExtensionCommandContextActions } from "@earendil-works/pi-coding-agent";
+import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
+import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
+import { messageOf } from "../../../machines/protocol/refusal.ts";
+import type { SessionTarget } from "../../../machines/protocol/runtime.ts";
+import { killTagged, TAG_VARIABLE } from "../../system/process-tags.ts";
+import { CUSTOM } from "../journal/entries.ts";
+import { errorOf } from "../journal/items.ts";
+import { setupFingerprint } from "../setup.ts";
+import { extensionUi } from "./extension-ui.ts";
+import { Prompter } from "./prompter.ts";
+import { Questions } from "./questions.ts";
+import type { Reporter } from "./reporter.ts";
+import { pi } from "./sdk.ts";
+import { createServices, modelOf, problemsOf } from "./services.ts";
+import { SessionFile } from "./session-file.ts";
+import { ItemStream } from "./stream.ts";
+import { askForTrust, storedTrust } from "./trust.ts";
+import { createPiTurnActor } from "./turn-actor.ts";
+
+interface Opened {
+  readonly session: AgentSession;
+  readonly file: SessionFile;
+  /** Everything that the session was built from, besides its file. */
+  readonly basis: string;
+}
+
+const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
+
+/** The one Pi session of a worker process. */
+export class LiveSession {
+  readonly questions: Questions;
+  readonly turn = createPiTurnActor({
+    callPi: (prompt) => void this.#call(prompt),
+    abort: () => this.#abort(),
+    reportStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
+    reportEnded: (turn, stopped) => this.#endTurn(turn, stopped),
+  }).start();
+  readonly #reporter: Reporter;
+  readonly #stream: ItemStream;
+  readonly #prompter = new Prompter();
+  #opened: Opened | undefined;
+  #outcome: Outcome = { kind: "completed" };
+  #trustPutOff = false;
+
+  constructor(reporter: Reporter) {
+    this.#reporter = reporter;
+    this.#stream = new ItemStream(reporter);
+    this.questions = new Questions(reporter);
+  }
+
+  async prepare(target: SessionTarget): Promise<void> {
+    const trusted = await this.#trust(target);
+    const basis = JSON.stringify([target.journal, target.cwd, trusted, setupFingerprint(pi.getAgentDir())]);
+    // Without a model it is worth another look: the user may have signed in since.
+    if (this.#opened?.basis === basis && !this.#opened.file.stale && modelOf(this.#opened.session)) return;
+    await this.close("resume");
+
+    process.chdir(target.cwd);
+    const services = await createServices(target.cwd, trusted);
+    const file = new SessionFile(target.journal, target.cwd, {
+      inTurn: () => this.turn.getSnapshot().matches("busy"),
+      beforeWrite: (entry) => this.#prompter.tag(entry),
+      written: (entry) => {
+        this.#stream.written(entry);
+        this.#reporter.report({ type: "journal-reached", mark: file.mark });
+      },
+    });
+    const { session, modelFallbackMessage } = await pi.createAgentSessionFromServices({ services, sessionManager: file.manager });
+    this.#opened = { session, file, basis };
+    for (const problem of problemsOf(services)) this.#reporter.notice("warning", problem);
+    if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
+
+    session.subscribe((event) => this.#follow(event));
+    await session.bindExtensions({
+      mode: "rpc",
+      uiContext: extensionUi(this.questions, this.#reporter),
+      commandContextActions: this.#commandActions(session),
+      onError: ({ extensionPath, error }) => this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
+    });
+    this.#reportModel();
+  }
+
+  rename(title: string): void {
+    this.#opened?.session.setSessionName(title);
+  }
+
+  async close(reason: "quit" | "resume"): Promise<void> {
+    const session = this.#opened?.session;
+    if (!session) return;
+    this.questions.dismissAll();
+    await session.abort();
+    await session.extensionRunner.emit({ type: "session_shutdown", reason });
+    session.dispose();
+    this.#opened = undefined;
+    // A refreshed sign-in that is not written is lost, and the old one no longer works.
+    await session.modelRuntime.settleCredentialWrites();
+  }
+
+  async #trust(target: SessionTarget): Promise<boolean> {
+    let trusted = storedTrust(target.cwd);
+    if (trusted === undefined && target.unattended) {
+      this.#reporter.notice("warning", `${target.cwd} is not trusted, so its own Pi settings, extensions and skills were left out.`);
+    } else if (trusted === undefined && !this.#trustPutOff) {
+      trusted = await askForTrust(target, this.questions);
+      this.#trustPutOff = trusted === undefined;
+    }
+    return trusted === true;
+  }
+
+  async #call(prompt: Prompt): Promise<void> {
+    // Pi's events must not reach the turn's actor from inside its own action.
+    await Promise.resolve();
+    try {
+      if (!this.#opened) throw new Error("The session is not open.");
+      await this.#prompter.deliver(this.#opened.session, prompt);
+    } catch (error) {
+      this.#outcome = { kind: "failed", reason: messageOf(error) };
+    }
+    // A command that sends a message has started its run by then, and the turn goes on.
+    await nextTurn();
+    this.turn.send({ type: "call.returned" });
+  }
+
+  #abort(): void {
+    this.questions.dismissAll();
+    // Pi would take up queued steering even after an abort.
+    this.#opened?.session.clearQueue();
+    void this.#opened?.session.abort();
+  }
+
+  #follow(event: AgentSessionEvent): void {
+    this.#stream.follow(event);
+    if (event.type === "agent_start") {
+      this.turn.send({ type: "agent.started", turn: crypto.randomUUID() });
+      this.#reportModel();
+    } else if (event.type === "agent_settled") {
+      if (event.aborted) this.#outcome = { kind: "stopped" };
+      this.turn.send({ type: "agent.settled" });
+    } else if (event.type === "message_end" && event.message.role === "assistant") {
+      const failed = event.message.stopReason === "error";
+      this.#outcome = failed ? outcomeOfError(errorOf(event.message), Date.now()) : { kind: "completed" };
+    } else if (event.type === "tool_execution_start") {
+      // Whatever a tool starts inherits this, so a stop finds it even after it has left its process group.
+      process.env[TAG_VARIABLE] = this.#turnTag();
+    } else if (event.type === "turn_end") {
+      process.env[TAG_VARIABLE] = WORKER_TAG;
+    }
+  }
+
+  #turnTag(turn = this.turn.getSnapshot().context.turn): string {
+    return `${WORKER_TAG}${encodeURIComponent(turn)}/`;
+  }
+
+  #endTurn(turn: string, stopped: boolean): void {
+    const outcome: Outcome = stopped ? { kind: "stopped" } : this.#outcome;
+    this.#outcome = { kind: "completed" };
+    if (this.#opened) this.#prompter.takeBack(this.#opened.session);
+    if (stopped) killTagged(this.#turnTag(turn));
+    this.#reportModel();
+    this.#reporter.report({ type: "turn-ended", turn, outcome });
+  }
+
+  #reportModel(): void {
+    const session = this.#opened?.session;
+    if (session) this.#reporter.report({ type: "model-changed", model: modelOf(session), thinking: session.thinkingLevel });
+  }
+
+  #commandActions(session: AgentSession): ExtensionCommandContextActions {
+    const decline = async (): Promise<{ cancelled: boolean }> => {
+      this.#reporter.notice("warning", "An extension tried to switch sessions. In Tau, each session is a thread of its own.");
+      return { cancelled: true };
+    };
+    return {
+      waitForIdle: () => session.waitForIdle(),
+      reload: () => session.reload(),
+      newSession: decline,
+      fork: decline,
+      switchSession: decline,
+      navigateTree: async (target, options) => {
+        const { cancelled } = await session.navigateTree(target, options);
+        if (cancelled) return { cancelled };
+        session.sessionManager.appendCustomEntry(CUSTOM.position);
+        this.#reporter.report({ type: "branch-changed" });
+        return { cancelled };
+      },
+    };
+  }
+}

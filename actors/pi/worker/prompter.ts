@@ -1,0 +1,70 @@
+import type { AgentSession } from "@earendil-works/pi-coding-agent";
+import type { Prompt } from "../../../machines/protocol/prompt.ts";
+import { CUSTOM, type Entry, PROMPT_FIELD, textOf } from "../journal/entries.ts";
+import { modelOf } from "./services.ts";
+
+type ThinkingLevel = AgentSession["thinkingLevel"];
+
+interface Expected {
+  readonly id: string;
+  readonly isIts: (entry: Entry) => boolean;
+}
+
+/** Hands prompts to Pi, and marks the entry that each one becomes with its id. */
+export class Prompter {
+  #expected: Expected[] = [];
+
+  tag(entry: Entry): void {
+    const index = this.#expected.findIndex(({ isIts }) => isIts(entry));
+    if (index >= 0) entry[PROMPT_FIELD] = this.#expected.splice(index, 1)[0]?.id;
+  }
+
+  /** What Pi has not taken up by the end of a turn stays in the host's queue, and only there. */
+  takeBack(session: AgentSession): void {
+    if (this.#expected.length > 0) session.clearQueue();
+    this.#expected = [];
+  }
+
+  /** Resolves when Pi has queued the prompt or has run it to its end. */
+  async deliver(session: AgentSession, prompt: Prompt): Promise<void> {
+    const { id, text } = prompt;
+    const expect = (isIts: Expected["isIts"]): void => void this.#expected.push({ id, isIts });
+    const recordCommand = (): void => {
+      expect((entry) => entry.customType === CUSTOM.command);
+      session.sessionManager.appendCustomEntry(CUSTOM.command, { text });
+    };
+    if (session.isCompacting && !session.isStreaming) await session.waitForIdle();
+    await this.#choose(session, prompt);
+
+    if (prompt.continuation) {
+      expect((entry) => entry.customType === CUSTOM.continuation);
+      return session.sendCustomMessage({ customType: CUSTOM.continuation, content: text, display: true }, { triggerTurn: true });
+    }
+    // An extension's command leaves no message, and is recorded first so that a crash cannot run it twice.
+    const isCommand = text.startsWith("/") && session.extensionRunner.getCommand(text.slice(1).split(" ", 1)[0] ?? "") !== undefined;
+    if (isCommand) recordCommand();
+    await session.prompt(text, {
+      streamingBehavior: "steer",
+      preflightResult(disposition) {
+        // Extensions and templates may have rewritten the text, so the queued form is the one to look for.
+        const queued = session.getSteeringMessages().at(-1);
+        if (disposition === "started") expect(({ message }) => message?.role === "user");
+        else if (disposition === "queued") expect(({ message }) => message?.role === "user" && textOf(message.content) === queued);
+        else if (!isCommand) recordCommand();
+      },
+    });
+  }
+
+  async #choose(session: AgentSession, { model: key, thinking }: Prompt): Promise<void> {
+    if (key !== undefined && key !== modelOf(session)) {
+      const slash = key.indexOf("/");
+      const model = session.modelRuntime.getModel(key.slice(0, slash), key.slice(slash + 1));
+      if (!model) throw new Error(`Pi has no model ${key}.`);
+      await session.setModel(model, { persist: false });
+    }
+    if (thinking !== undefined) session.setThinkingLevel(thinking as ThinkingLevel, { persist: false });
+    if (!modelOf(session)) {
+      throw new Error("No model is set up. Sign in with `/login` in `pi`, or set a provider's API key. `tau doctor` says more.");
+    }
+  }
+}

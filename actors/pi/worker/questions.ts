@@ -1,0 +1,41 @@
+import type { ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import type { Answer, Question } from "../../../machines/protocol/question.ts";
+import type { Reporter } from "./reporter.ts";
+
+/** The questions that this worker has put to the user and that are still open. */
+export class Questions {
+  readonly #reporter: Reporter;
+  readonly #open = new Map<string, (answer: Answer) => void>();
+
+  constructor(reporter: Reporter) {
+    this.#reporter = reporter;
+  }
+
+  /** Resolves with `null` if the question is dismissed, aborted or times out. */
+  ask(question: Omit<Question, "id">, { signal, timeout, blockedKind }: ExtensionUIDialogOptions = {}): Promise<Answer> {
+    if (signal?.aborted) return Promise.resolve(null);
+    const id = crypto.randomUUID();
+    const dismiss = (): void => this.answer(id, null);
+    const timer = timeout ? setTimeout(dismiss, timeout) : undefined;
+    signal?.addEventListener("abort", dismiss);
+    const expiresAt = timeout ? Date.now() + timeout : undefined;
+    this.#reporter.report({ type: "question-asked", question: { approval: blockedKind === "permission", ...question, id, expiresAt } });
+
+    return new Promise((resolve) => {
+      this.#open.set(id, (answer) => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", dismiss);
+        resolve(answer);
+      });
+    });
+  }
+
+  answer(id: string, answer: Answer): void {
+    this.#open.get(id)?.(answer);
+    if (this.#open.delete(id)) this.#reporter.report({ type: "question-closed", id });
+  }
+
+  dismissAll(): void {
+    for (const id of this.#open.keys()) this.answer(id, null);
+  }
+}

@@ -1,0 +1,32 @@
+import { Socket } from "node:net";
+import { workerOwner, workerSession } from "../../../machines/protocol/runtime.ts";
+import { pair } from "../../../transports/pair.ts";
+import { only } from "../../../transports/served.ts";
+import { streamChannel } from "../../../transports/stream.ts";
+import { LiveSession } from "./live-session.ts";
+import { Reporter } from "./reporter.ts";
+import { listModels } from "./services.ts";
+
+/** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
+export function servePi(): void {
+  const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
+  const live = new LiveSession(reporter);
+  const flushed = async (work: Promise<void> | void): Promise<void> => {
+    await work;
+    reporter.flush();
+  };
+  const host = pair(streamChannel(new Socket({ fd: 3 })), {
+    closed: () => process.exit(),
+    failed: (error) => console.error(error),
+    directory: only(workerSession, {
+      prepare: (target) => flushed(live.prepare(target)),
+      run: ({ prompt }) => live.turn.send({ type: "run", prompt }),
+      steer: ({ turn, prompt }) => live.turn.send({ type: "steer", turn, prompt }),
+      stop: () => live.turn.send({ type: "stop" }),
+      answer: ({ question, answer }) => live.questions.answer(question, answer),
+      rename: ({ title }) => flushed(live.rename(title)),
+      close: () => flushed(live.close("quit")),
+      models: ({ cwd }) => listModels(cwd),
+    }),
+  });
+}

@@ -1,0 +1,64 @@
+import { setGlobalProxyFromEnv } from "node:http";
+import type { AgentSession, AgentSessionServices } from "@earendil-works/pi-coding-agent";
+import type { Catalog } from "../../../machines/protocol/models.ts";
+import { pi } from "./sdk.ts";
+import { storedTrust } from "./trust.ts";
+
+/** Pi's settings, models and resources for a project, put together as the `pi` CLI does. */
+export function createServices(cwd: string, projectTrusted: boolean): Promise<AgentSessionServices> {
+  const agentDir = pi.getAgentDir();
+  const settingsManager = pi.SettingsManager.create(cwd, agentDir, { projectTrusted });
+  const proxy = settingsManager.getGlobalSettings().httpProxy;
+  setGlobalProxyFromEnv({ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ...process.env });
+
+  const builtin = { builtin: true, replaceable: true };
+  return pi.createAgentSessionServices({
+    cwd,
+    agentDir,
+    settingsManager,
+    modelRuntimeSignal: AbortSignal.timeout(15_000),
+    resourceLoaderOptions: {
+      noExtensions: process.argv.includes("--safe"),
+      extensionFactories: [
+        { name: "codemode", factory: pi.createCodemodeExtension(), ...builtin },
+        { name: "tool-search", factory: pi.createToolSearchExtension(), ...builtin },
+        { name: "mcp", factory: pi.createMcpExtension(), ...builtin },
+      ],
+    },
+  });
+}
+
+/** What went wrong while loading, in words for the user. */
+export function problemsOf({ diagnostics, settingsManager, resourceLoader, modelRuntime }: AgentSessionServices): string[] {
+  return [
+    ...diagnostics.filter(({ type }) => type !== "info").map(({ message }) => message),
+    ...settingsManager.drainErrors().map(({ scope, error }) => `Pi's ${scope} settings.json could not be read: ${error.message}`),
+    ...resourceLoader.getExtensions().errors.map(({ path, error }) => `The extension ${path} did not load: ${error}`),
+    ...[modelRuntime.getError() ?? []].flat(),
+  ];
+}
+
+/** A session with no model to use holds a placeholder, which is not one of the runtime's. */
+export function modelOf({ model, modelRuntime }: AgentSession): string | undefined {
+  return model && modelRuntime.getModel(model.provider, model.id) && `${model.provider}/${model.id}`;
+}
+
+const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+export async function listModels(cwd?: string): Promise<Catalog> {
+  const services = await createServices(cwd ?? pi.getAgentDir(), cwd !== undefined && storedTrust(cwd) === true);
+  // Pi's rules for the starting model are not exported, so a session that is never stored applies them.
+  const { session } = await pi.createAgentSessionFromServices({ services, sessionManager: pi.SessionManager.inMemory(services.cwd) });
+  const models = (await services.modelRuntime.getAvailable()).map(({ provider, id, name, contextWindow, reasoning, thinkingLevelMap }) => ({
+    key: `${provider}/${id}`,
+    name,
+    provider,
+    contextWindow,
+    // A level is there unless the model maps it to null; the two highest must be mapped to count.
+    thinkingLevels: THINKING_LEVELS.filter((level) => {
+      const mapped = thinkingLevelMap?.[level];
+      return reasoning && mapped !== null && (mapped !== undefined || (level !== "xhigh" && level !== "max"));
+    }),
+  }));
+  return { models, defaultModel: modelOf(session), defaultThinking: session.thinkingLevel, problem: problemsOf(services).join("\n") || undefined };
+}

@@ -1,0 +1,53 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import type { FileEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { appendLines } from "../journal/append.ts";
+import { type Entry, linkedEntries, readHeader } from "../journal/entries.ts";
+import { pi } from "./sdk.ts";
+
+export interface SessionFileHooks {
+  /** Whether a turn is open. Outside one, another program's writes win. */
+  readonly inTurn: () => boolean;
+  readonly beforeWrite: (entry: Entry) => void;
+  readonly written: (entry: Entry) => void;
+}
+
+function loadEntries(path: string): FileEntry[] {
+  const header = readHeader(path);
+  // The ids that version 1 lacks are in place by now, and Pi's step to version 2 would replace them.
+  const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...linkedEntries(path)];
+  for (const entry of entries) {
+    if ("firstKeptEntryIndex" in entry) Object.assign(entry, { firstKeptEntryId: entries[Number(entry.firstKeptEntryIndex)]?.id });
+  }
+  pi.migrateSessionEntries(entries as FileEntry[]);
+  return entries as FileEntry[];
+}
+
+/**
+ * A session file as Pi's `SessionManager`, with Tau's reader and writer. Pi's own would rewrite an old format in place,
+ * drop all history before a damaged entry, and branch the file after another program has appended to it.
+ */
+export class SessionFile {
+  readonly manager: SessionManager;
+  readonly path: string;
+  /** Where the file ended after this process last read or wrote it. */
+  mark: number;
+
+  constructor(path: string, cwd: string, hooks: SessionFileHooks) {
+    this.path = path;
+    this.mark = statSync(path).size;
+    this.manager = Reflect.construct(pi.SessionManager, [cwd, dirname(path), path, true, undefined, loadEntries(path)]) as SessionManager;
+    this.manager._persist = (entry): void => {
+      if (this.stale && !hooks.inTurn()) return;
+      hooks.beforeWrite(entry as Entry);
+      appendLines(path, [entry]);
+      this.mark = statSync(path).size;
+      hooks.written(entry as Entry);
+    };
+  }
+
+  /** Another program has written since. */
+  get stale(): boolean {
+    return statSync(this.path, { throwIfNoEntry: false })?.size !== this.mark;
+  }
+}

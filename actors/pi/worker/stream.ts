@@ -1,0 +1,87 @@
+import { randomBytes } from "node:crypto";
+import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
+import { tailOf } from "../../../machines/protocol/transcript.ts";
+import { type Entry, textOf } from "../journal/entries.ts";
+import { itemsOf, resultOf } from "../journal/items.ts";
+import type { Reporter } from "./reporter.ts";
+
+type EventOf<Type> = Extract<AgentSessionEvent, { type: Type }>;
+
+/** Pi's events as changes to items. Each of Pi's carries all the text so far; only what is new is passed on. */
+export class ItemStream {
+  readonly #reporter: Reporter;
+  /** Starts the ids of the reply that is streaming, which has no entry yet. */
+  #key = "";
+  /** The text sent so far, by item id. */
+  readonly #streamed = new Map<string, string>();
+  readonly #calls = new Map<string, { id: string; output: string }>();
+
+  constructor(reporter: Reporter) {
+    this.#reporter = reporter;
+  }
+
+  follow(event: AgentSessionEvent): void {
+    if (event.type === "message_start" && event.message.role === "assistant") this.#key = randomBytes(4).toString("base64url");
+    else if (event.type === "message_update") this.#addText(event.assistantMessageEvent);
+    else if (event.type === "tool_execution_update") this.#addOutput(event);
+    else if (event.type === "compaction_start") this.#say("Compacting the conversation");
+    else if (event.type === "auto_retry_start") this.#say(`Trying again (${event.attempt} of ${event.maxAttempts})`);
+    else if (event.type === "compaction_end" || event.type === "auto_retry_end") this.#say(undefined);
+    if (event.type === "compaction_end" && event.errorMessage) this.#reporter.notice("warning", event.errorMessage);
+  }
+
+  /** An entry is in the file: its items are final. */
+  written(entry: Entry): void {
+    const { role, toolCallId = "" } = entry.message ?? {};
+    if (role === "toolResult") return this.#finishCall(toolCallId, entry);
+    if (role === "assistant") this.#say(undefined);
+
+    for (const item of itemsOf(entry, role === "assistant" && this.#key ? this.#key : entry.id)) {
+      const sent = this.#streamed.get(item.id);
+      this.#streamed.delete(item.id);
+      if (sent !== undefined) {
+        const patch = { entry: item.entry, streaming: false, forgotten: item.forgotten, text: sent === item.text ? undefined : item.text };
+        this.#reporter.report({ type: "item-changed", id: item.id, patch });
+      } else if (item.kind === "tool" && role === "assistant" && !item.forgotten) {
+        this.#calls.set(item.call, { id: item.id, output: "" });
+        this.#reporter.report({ type: "item-added", item: { ...item, status: "running" } });
+      } else this.#reporter.report({ type: "item-added", item });
+    }
+    if (role === "assistant") this.#key = "";
+  }
+
+  #say(activity: string | undefined): void {
+    this.#reporter.report({ type: "activity-changed", activity });
+  }
+
+  #addText(update: EventOf<"message_update">["assistantMessageEvent"]): void {
+    if (update.type === "toolcall_start") return this.#say("Preparing a tool call");
+    if ((update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
+    const id = `${this.#key}.${update.contentIndex}`;
+    const text = update.delta;
+    const sent = this.#streamed.get(id);
+    this.#streamed.set(id, (sent ?? "") + text);
+    if (sent !== undefined) return this.#reporter.report({ type: "text-added", id, text });
+    const kind = update.type === "text_delta" ? "assistant" : "thinking";
+    this.#reporter.report({ type: "item-added", item: { kind, id, at: Date.now(), text, streaming: true } });
+  }
+
+  #addOutput({ toolCallId, partialResult }: EventOf<"tool_execution_update">): void {
+    const call = this.#calls.get(toolCallId);
+    const output = textOf((partialResult as { content?: unknown } | undefined)?.content);
+    if (!call || output === call.output) return;
+    const added = output.startsWith(call.output) ? tailOf(output.slice(call.output.length)) : undefined;
+    call.output = output;
+    if (added && !added.clipped) this.#reporter.report({ type: "text-added", id: call.id, text: added.text });
+    else this.#reporter.report({ type: "item-changed", id: call.id, patch: tailOf(output) });
+  }
+
+  #finishCall(toolCallId: string, entry: Entry): void {
+    const call = this.#calls.get(toolCallId);
+    this.#calls.delete(toolCallId);
+    if (!call) return;
+    const patch = resultOf(entry);
+    const unchanged = textOf(entry.message?.content) === call.output;
+    this.#reporter.report({ type: "item-changed", id: call.id, patch: unchanged ? { ...patch, text: undefined } : patch });
+  }
+}

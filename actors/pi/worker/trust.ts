@@ -1,0 +1,31 @@
+import type { SessionTarget } from "../../../machines/protocol/runtime.ts";
+import type { Questions } from "./questions.ts";
+import { pi } from "./sdk.ts";
+
+const TRUST = "Trust this project";
+const DISTRUST = "Do not trust it";
+const LATER = "Not now";
+
+/** `undefined` while the user has not said. A project with nothing to load gets no trust for what it gains later. */
+export function storedTrust(cwd: string): boolean | undefined {
+  const agentDir = pi.getAgentDir();
+  const decision = new pi.ProjectTrustStore(agentDir).get(cwd);
+  if (decision !== null) return decision;
+  if (!pi.hasTrustRequiringProjectResources(cwd)) return false;
+  const fallback = pi.SettingsManager.create(cwd, agentDir, { projectTrusted: false }).getDefaultProjectTrust();
+  return fallback === "ask" ? undefined : fallback === "always";
+}
+
+/** Asks, and keeps a yes or a no in Pi's trust store, where the `pi` CLI finds it too. */
+export async function askForTrust({ cwd }: SessionTarget, questions: Questions): Promise<boolean | undefined> {
+  const answer = await questions.ask({
+    kind: "select",
+    approval: true,
+    title: "Trust this project?",
+    message: `${cwd} brings its own Pi settings, extensions or skills. Loading them runs the project's code with your rights.`,
+    options: [TRUST, LATER, DISTRUST],
+  });
+  if (answer !== TRUST && answer !== DISTRUST) return undefined;
+  new pi.ProjectTrustStore(pi.getAgentDir()).set(cwd, answer === TRUST);
+  return answer === TRUST;
+}

@@ -1,0 +1,42 @@
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, sep } from "node:path";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+
+const MAX_COMPLETIONS = 50;
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** The real path of a folder, so that one project has one name. */
+export function resolveFolder(given: string): string {
+  const path = expandHome(given);
+  if (!isAbsolute(path)) throw new Refusal("invalid", `${given} is not a full path.`);
+  if (!isFolder(path)) throw new Refusal("not-found", `There is no folder ${given}.`);
+  return realpathSync(path);
+}
+
+/** The folders that a typed path could go on to. Hidden ones show once their dot is typed. */
+export function completeFolder(prefix: string): string[] {
+  const path = expandHome(prefix);
+  const parent = path.slice(0, path.lastIndexOf(sep) + 1);
+  const start = path.slice(parent.length).toLowerCase();
+  if (!isAbsolute(parent) || !isFolder(parent)) return [];
+  return readdirSync(parent)
+    .filter((name) => name.toLowerCase().startsWith(start) && (start !== "" || !name.startsWith(".")))
+    .toSorted()
+    .values()
+    .map((name) => join(parent, name))
+    .filter(isFolder)
+    .take(MAX_COMPLETIONS)
+    .toArray();
+}

@@ -1,0 +1,49 @@
+import { spawn } from "node:child_process";
+import { delimiter } from "node:path";
+
+const DEADLINE_MS = 10_000;
+const MAX_OUTPUT_LENGTH = 16 * 1024 * 1024;
+const MARK = "__TAU_ENVIRONMENT__";
+/** One quoted word for sh, which bash, zsh, fish and nushell all pass on unchanged. */
+const COMMAND = `/bin/sh -c 'printf ${MARK}; /usr/bin/env -0; printf ${MARK}'`;
+/** These describe the shell that was asked, not the user's set-up. */
+const SHELL_OWN = new Set(["_", "PWD", "OLDPWD", "SHLVL"]);
+
+function merge(own: NodeJS.ProcessEnv, listing: string): NodeJS.ProcessEnv {
+  const env = { ...own };
+  for (const pair of listing.split("\0")) {
+    const name = pair.slice(0, pair.indexOf("="));
+    if (name && !SHELL_OWN.has(name)) env[name] = pair.slice(name.length + 1);
+  }
+  // A login shell may reset PATH; what the host was started with stays reachable behind it.
+  const folders = [env.PATH, own.PATH].flatMap((path) => path?.split(delimiter) ?? []).filter(Boolean);
+  return { ...env, PATH: [...new Set(folders)].join(delimiter) };
+}
+
+/** The environment of the user's login shell. Where the shell fails or takes too long it is `own`, with the reason. */
+export function loginEnvironment(own: NodeJS.ProcessEnv, deadlineMs = DEADLINE_MS): Promise<{ env: NodeJS.ProcessEnv; problem?: string }> {
+  const shell = own.SHELL || "/bin/sh";
+  // Detached: an interactive shell would otherwise take over the host's terminal.
+  const child = spawn(shell, ["-l", "-i", "-c", COMMAND], { env: own, cwd: own.HOME, stdio: ["ignore", "pipe", "ignore"], detached: true });
+
+  return new Promise((resolve) => {
+    const finish = (env: NodeJS.ProcessEnv, problem?: string): void => {
+      clearTimeout(deadline);
+      child.stdout.destroy();
+      if (problem) child.kill("SIGKILL");
+      resolve({ env, problem: problem && `${shell} ${problem}` });
+    };
+    const deadline = setTimeout(() => finish(own, `did not start within ${deadlineMs / 1000} s`), deadlineMs);
+    let output = "";
+    // The end mark counts, not the end of the output: something that the shell started may keep the pipe open.
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      output += text;
+      const [, listing, rest] = output.split(MARK);
+      if (rest !== undefined) finish(merge(own, listing ?? ""));
+      else if (listing === undefined) output = output.slice(-MARK.length);
+      else if (output.length > MAX_OUTPUT_LENGTH) finish(own, "printed too much");
+    });
+    child.on("error", (error) => finish(own, `did not start: ${error.message}`));
+    child.on("close", () => finish(own, "ended without printing its environment"));
+  });
+}

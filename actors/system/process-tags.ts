@@ -1,0 +1,58 @@
+// Whatever Tau starts carries a tag in its environment, which its own children inherit. That finds a process again
+// after it has left its parent, its group and its session. Tags nest like paths: state folder, host, worker, turn.
+import { execFileSync, spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+
+export const TAG_VARIABLE = "TAU_PROCESS_TAG";
+const MAX_SWEEPS = 20;
+
+function taggedOnLinux(needle: string): number[] {
+  return readdirSync("/proc")
+    .filter((name) => {
+      try {
+        return /^\d+$/.test(name) && readFileSync(`/proc/${name}/environ`).includes(needle);
+      } catch {
+        // Another user's, or it ended meanwhile.
+        return false;
+      }
+    })
+    .map(Number);
+}
+
+function taggedOnMac(needle: string): number[] {
+  const table = execFileSync("/bin/ps", ["-axwwE", "-o", "pid=,command="], { encoding: "utf8", env: {}, maxBuffer: 1 << 28 });
+  return table.split("\n").filter((line) => line.includes(needle)).map((line) => Number.parseInt(line));
+}
+
+/** Kills every process whose tag starts with `tag`, and then those that they started in the meantime. */
+export function killTagged(tag: string): void {
+  if (!tag.endsWith("/")) throw new Error(`${JSON.stringify(tag)} is not a process tag.`);
+  const find = process.platform === "darwin" ? taggedOnMac : taggedOnLinux;
+  const killed = new Set([process.pid]);
+  for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+    const found = find(`${TAG_VARIABLE}=${tag}`).filter((pid) => !killed.has(pid));
+    if (found.length === 0) return;
+    for (const pid of found) {
+      killed.add(pid);
+      try {
+        process.kill(pid, "SIGKILL");
+      } catch {
+        // It has ended already.
+      }
+    }
+  }
+}
+
+/**
+ * Leaves a shell waiting on a pipe from this process. However this process ends, the pipe closes, and the shell runs
+ * `script` to kill what carries the tag. A waiting shell costs no memory to speak of, where a Node process would.
+ */
+export function startReaper(script: string, tag: string): void {
+  const reaper = spawn("/bin/sh", ["-c", 'read -r _; exec "$@"', "tau-reaper", process.execPath, script, tag], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    // Without a tag of its own: whoever kills this process by tag must not kill its reaper too.
+    env: { ...process.env, [TAG_VARIABLE]: undefined },
+  });
+  reaper.unref();
+}

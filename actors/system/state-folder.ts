@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import * as z from "zod/mini";
+
+export interface StatePaths {
+  readonly folder: string;
+  readonly hostConfig: string;
+  readonly lock: string;
+  readonly hostFile: string;
+  readonly store: string;
+  readonly searchIndex: string;
+  readonly log: string;
+  readonly trash: string;
+}
+
+export function statePaths(): StatePaths {
+  const folder = resolve(process.env.TAU_USER_DATA || join(homedir(), ".tau", "state"));
+  return {
+    folder,
+    hostConfig: join(homedir(), ".tau", "config.json"),
+    lock: join(folder, "host.lock"),
+    hostFile: join(folder, "host.json"),
+    store: join(folder, "store.sqlite"),
+    searchIndex: join(folder, "search.sqlite"),
+    log: join(folder, "host.log"),
+    trash: join(folder, "trash"),
+  };
+}
+
+const hostFile = z.object({ pid: z.int().check(z.positive()), port: z.int(), token: z.string(), version: z.string() });
+/** How a command finds the running host. The token is new with each host. */
+export type HostFile = z.infer<typeof hostFile>;
+
+export function originOf({ port }: Pick<HostFile, "port">): string {
+  return `http://127.0.0.1:${port}`;
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** `undefined` unless the process that the file names is there. */
+export function readHostFile({ hostFile: path }: StatePaths): HostFile | undefined {
+  try {
+    const found = hostFile.parse(JSON.parse(readFileSync(path, "utf8")));
+    return isRunning(found.pid) ? found : undefined;
+  } catch {
+    return undefined;
+  }
+}

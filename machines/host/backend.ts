@@ -1,0 +1,132 @@
+import { assign, setup } from "xstate";
+import type { Outcome, Prompt } from "../protocol/prompt.ts";
+import { messageOf } from "../protocol/refusal.ts";
+import { action, task } from "../unprovided.ts";
+
+interface Context {
+  /** The turn that the runtime is working on. */
+  readonly turn: string;
+  /** Why the runtime is ending. */
+  readonly reason: string;
+}
+
+export type BackendEvent =
+  | { type: "open" }
+  | { type: "run"; prompt: Prompt }
+  | { type: "steer"; prompt: Prompt }
+  | { type: "stop" }
+  /** Closes the runtime if it has nothing to do. */
+  | { type: "release" }
+  | { type: "close" }
+  | { type: "turn.started"; turn: string }
+  | { type: "turn.ended"; turn: string; outcome: Outcome }
+  | { type: "process.died"; reason: string };
+
+const CLOSED = "The runtime was closed.";
+
+/** The life of one thread's runtime process, whichever agent it is. */
+export const backendMachine = setup({
+  types: { context: {} as Context, events: {} as BackendEvent },
+  actions: {
+    noteTurn: assign((_, { turn }: { turn: string }) => ({ turn })),
+    noteReason: assign((_, { reason }: { reason: string }) => ({ reason })),
+    launch: action(),
+    run: action<{ prompt: Prompt }>(),
+    steer: action<{ turn: string; prompt: Prompt }>(),
+    interrupt: action(),
+    reportStarted: action<{ turn: string }>(),
+    reportEnded: action<{ outcome: Outcome }>(),
+    reportGone: action<{ reason: string }>(),
+  },
+  actors: { prepare: task(), close: task(), kill: task() },
+  guards: { isCurrentTurn: ({ context, event }) => event.type === "turn.ended" && event.turn === context.turn },
+  delays: { idleTimeout: 600_000, stopDeadline: 5000, closeDeadline: 2000 },
+}).createMachine({
+  id: "backend",
+  context: { turn: "", reason: CLOSED },
+  initial: "closed",
+  states: {
+    closed: {
+      on: { open: { target: "alive", actions: [{ type: "noteReason", params: { reason: CLOSED } }, "launch"] } },
+    },
+    alive: {
+      initial: "preparing",
+      on: {
+        close: "closing",
+        "process.died": { target: "killing", actions: { type: "noteReason", params: ({ event }) => event } },
+      },
+      states: {
+        preparing: {
+          invoke: {
+            src: "prepare",
+            onDone: "ready",
+            onError: {
+              target: "#backend.killing",
+              actions: { type: "noteReason", params: ({ event }) => ({ reason: messageOf(event.error) }) },
+            },
+          },
+          on: { stop: "#backend.killing" },
+        },
+        /** Reserved for the prompt that opened it, so nothing releases it in between. */
+        ready: {
+          on: {
+            run: {
+              target: "busy",
+              actions: [
+                { type: "noteTurn", params: ({ event }) => ({ turn: event.prompt.id }) },
+                { type: "run", params: ({ event }) => event },
+              ],
+            },
+            stop: "#backend.closing",
+          },
+        },
+        idle: {
+          after: { idleTimeout: "#backend.closing" },
+          on: {
+            open: "preparing",
+            release: "#backend.closing",
+            "turn.started": {
+              target: "busy",
+              actions: [
+                { type: "noteTurn", params: ({ event }) => event },
+                { type: "reportStarted", params: ({ event }) => event },
+              ],
+            },
+          },
+        },
+        busy: {
+          initial: "working",
+          on: {
+            "turn.ended": {
+              guard: "isCurrentTurn",
+              target: "idle",
+              actions: { type: "reportEnded", params: ({ event }) => event },
+            },
+          },
+          states: {
+            working: {
+              on: {
+                // The prompt joins a turn that the runtime began by itself.
+                open: "#backend.alive.ready",
+                steer: {
+                  actions: { type: "steer", params: ({ context, event }) => ({ turn: context.turn, prompt: event.prompt }) },
+                },
+                stop: { target: "stopping", actions: "interrupt" },
+              },
+            },
+            stopping: { after: { stopDeadline: "#backend.killing" } },
+          },
+        },
+      },
+    },
+    closing: {
+      invoke: { src: "close", onDone: "killing", onError: "killing" },
+      after: { closeDeadline: "killing" },
+    },
+    /** Also after a clean close: what the runtime started must end too. */
+    killing: {
+      invoke: { src: "kill", onDone: "closed", onError: "closed" },
+      exit: { type: "reportGone", params: ({ context }) => ({ reason: context.reason }) },
+    },
+  },
+});

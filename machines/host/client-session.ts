@@ -1,0 +1,56 @@
+import { setup } from "xstate";
+import type { Access } from "../protocol/actor.ts";
+import { PROTOCOL_VERSION, type RejectionReason } from "../protocol/frames.ts";
+import { action } from "../unprovided.ts";
+
+export const PING_INTERVAL_MS = 20_000;
+
+export type ClientSessionEvent =
+  /** `access` is what the hello's credential is good for, if anything. */
+  { type: "hello"; version: number; access?: Access } | { type: "request" } | { type: "pong" } | { type: "link.closed" };
+
+/** The host's side of one connection. The host pings, because a hidden tab's own timers are throttled. */
+export const clientSessionMachine = setup({
+  types: { events: {} as ClientSessionEvent },
+  actions: {
+    welcome: action<{ access: Access }>(),
+    reject: action<{ reason: RejectionReason }>(),
+    ping: action(),
+    hangUp: action(),
+  },
+  guards: {
+    otherVersion: ({ event }) => event.type === "hello" && event.version !== PROTOCOL_VERSION,
+    signedIn: ({ event }) => event.type === "hello" && event.access !== undefined,
+  },
+  delays: { helloDeadline: 10_000, pingInterval: PING_INTERVAL_MS, pongDeadline: PING_INTERVAL_MS },
+}).createMachine({
+  id: "clientSession",
+  initial: "greeting",
+  on: { "link.closed": ".closed" },
+  states: {
+    greeting: {
+      after: { helloDeadline: "closed" },
+      on: {
+        hello: [
+          { guard: "otherVersion", target: "closed", actions: { type: "reject", params: { reason: "version" } } },
+          {
+            guard: "signedIn",
+            target: "serving",
+            actions: { type: "welcome", params: ({ event }) => ({ access: event.access ?? "read" }) },
+          },
+          { target: "closed", actions: { type: "reject", params: { reason: "signed-out" } } },
+        ],
+        request: "closed",
+      },
+    },
+    serving: {
+      initial: "quiet",
+      on: { hello: "closed" },
+      states: {
+        quiet: { after: { pingInterval: { target: "pinged", actions: "ping" } } },
+        pinged: { after: { pongDeadline: "#clientSession.closed" }, on: { pong: "quiet" } },
+      },
+    },
+    closed: { type: "final", entry: "hangUp" },
+  },
+});

@@ -1,0 +1,214 @@
+import { assign, setup, type SnapshotFrom } from "xstate";
+import type { Outcome } from "../protocol/prompt.ts";
+import { messageOf } from "../protocol/refusal.ts";
+import type { ThreadInfo, ThreadStatus } from "../protocol/thread.ts";
+import { action, resource, task } from "../unprovided.ts";
+
+/** What the store says of a thread. The store is written first; the machine hears of it afterwards. */
+export interface ThreadFacts {
+  /** A prompt is waiting and not held. */
+  readonly waiting: boolean;
+  readonly outcome?: Outcome;
+  readonly resumeAtReset: boolean;
+}
+
+export interface ThreadInput {
+  readonly facts: ThreadFacts;
+  /** Why the thread's last life ended with work open, if it did. */
+  readonly cutShort?: string;
+}
+
+interface Context {
+  readonly facts: ThreadFacts;
+  /** How the turn that is being wound up ended. */
+  readonly ending?: Outcome;
+  /** The runtime is in a turn that it began by itself, and the thread has not taken it up yet. */
+  readonly unprompted: boolean;
+}
+
+export type ThreadMachineEvent =
+  | { type: "facts.changed"; facts: ThreadFacts }
+  | { type: "stop" }
+  | { type: "slot.granted" }
+  | { type: "reset.reached" }
+  | { type: "runtime.started" }
+  | { type: "runtime.ended"; outcome: Outcome }
+  | { type: "runtime.gone"; reason: string };
+
+export function statusAfter(outcome: Outcome | undefined): ThreadStatus {
+  if (outcome?.kind === "unavailable") return "failed";
+  return !outcome || outcome.kind === "completed" || outcome.kind === "stopped" ? "idle" : outcome.kind;
+}
+
+const STOPPED: Outcome = { kind: "stopped" };
+const endAsStopped = { type: "endAs", params: STOPPED } as const;
+
+/** One thread: takes prompts from its queue, one turn at a time, and stores each step before it acts on it. */
+export const threadMachine = setup({
+  types: { context: {} as Context, input: {} as ThreadInput, events: {} as ThreadMachineEvent },
+  actions: {
+    endAs: assign((_, ending: Outcome) => ({ ending, unprompted: false })),
+    deliverPrompt: action(),
+    deliverSteering: action(),
+    stopRuntime: action(),
+    resume: action(),
+  },
+  actors: {
+    runSlot: resource(),
+    resetAlarm: resource(),
+    openRuntime: task(),
+    markPrompt: task(),
+    markUnprompted: task(),
+    mendJournal: task<Outcome>(),
+    settle: task<Outcome>(),
+  },
+  guards: {
+    wasCutShort: ({ context }) => context.ending !== undefined,
+    promptWaits: ({ context }) => context.facts.waiting,
+    noPromptWaits: ({ context }) => !context.facts.waiting,
+    runtimeIsWorking: ({ context }) => context.unprompted,
+    resumesAtReset: ({ context }) => context.facts.resumeAtReset,
+    restsAs: ({ context }, status: ThreadStatus) => statusAfter(context.facts.outcome) === status,
+  },
+  delays: { saveRetry: 2000 },
+}).createMachine({
+  id: "thread",
+  context: ({ input }) => ({
+    facts: input.facts,
+    ending: input.cutShort === undefined ? undefined : { kind: "interrupted", reason: input.cutShort },
+    unprompted: false,
+  }),
+  initial: "loading",
+  on: {
+    "facts.changed": { actions: assign({ facts: ({ event }) => event.facts }) },
+    "runtime.started": { actions: assign({ unprompted: true }) },
+    "runtime.ended": { actions: assign({ unprompted: false }) },
+    "runtime.gone": { actions: assign({ unprompted: false }) },
+  },
+  states: {
+    loading: { always: [{ guard: "wasCutShort", target: "mending" }, { target: "resting" }] },
+
+    resting: {
+      entry: assign({ ending: undefined }),
+      always: [
+        { guard: "runtimeIsWorking", target: "turn.live.adopting" },
+        { guard: "promptWaits", target: "turn" },
+      ],
+      on: { "facts.changed": { target: ".choosing", actions: assign({ facts: ({ event }) => event.facts }) } },
+      initial: "choosing",
+      states: {
+        choosing: {
+          always: [
+            { guard: { type: "restsAs", params: "idle" }, target: "idle" },
+            { guard: { type: "restsAs", params: "failed" }, target: "failed" },
+            { guard: { type: "restsAs", params: "interrupted" }, target: "interrupted" },
+            { guard: "resumesAtReset", target: "awaitingReset" },
+            { target: "limited" },
+          ],
+        },
+        idle: {},
+        failed: {},
+        interrupted: {},
+        limited: {},
+        awaitingReset: { invoke: { src: "resetAlarm" }, on: { "reset.reached": { actions: "resume" } } },
+      },
+    },
+
+    turn: {
+      invoke: { src: "runSlot" },
+      initial: "starting",
+      states: {
+        starting: {
+          initial: "waitingForSlot",
+          on: { stop: { target: "#thread.settling", actions: [endAsStopped, "stopRuntime"] } },
+          states: {
+            waitingForSlot: {
+              always: [
+                { guard: "runtimeIsWorking", target: "#thread.turn.live.adopting" },
+                { guard: "noPromptWaits", target: "#thread.resting" },
+              ],
+              on: { "slot.granted": "opening" },
+            },
+            opening: {
+              always: { guard: "noPromptWaits", target: "#thread.resting", actions: "stopRuntime" },
+              invoke: {
+                src: "openRuntime",
+                onDone: "marking",
+                onError: {
+                  target: "#thread.settling",
+                  actions: { type: "endAs", params: ({ event }) => ({ kind: "unavailable", reason: messageOf(event.error) }) },
+                },
+              },
+            },
+            /** The marker is stored before the runtime hears the prompt, so a crash can never run it twice. */
+            marking: {
+              invoke: {
+                src: "markPrompt",
+                onDone: { target: "#thread.turn.live.running", actions: "deliverPrompt" },
+                onError: {
+                  target: "#thread.settling",
+                  actions: [
+                    { type: "endAs", params: ({ event }) => ({ kind: "failed", reason: messageOf(event.error) }) },
+                    "stopRuntime",
+                  ],
+                },
+              },
+              on: {
+                "runtime.gone": {
+                  target: "#thread.settling",
+                  actions: { type: "endAs", params: ({ event }) => ({ kind: "unavailable", reason: event.reason }) },
+                },
+              },
+            },
+          },
+        },
+        live: {
+          entry: assign({ unprompted: false }),
+          initial: "running",
+          on: {
+            stop: { target: ".stopping", actions: "stopRuntime" },
+            "runtime.ended": { target: "#thread.settling", actions: { type: "endAs", params: ({ event }) => event.outcome } },
+            "runtime.gone": {
+              target: "#thread.mending",
+              actions: { type: "endAs", params: ({ event }) => ({ kind: "interrupted", reason: event.reason }) },
+            },
+          },
+          states: {
+            /** The turn runs whether or not its marker can be stored. */
+            adopting: { invoke: { src: "markUnprompted", onDone: "running", onError: "running" } },
+            running: {
+              entry: "deliverSteering",
+              on: { "facts.changed": { actions: [assign({ facts: ({ event }) => event.facts }), "deliverSteering"] } },
+            },
+            stopping: {
+              on: {
+                stop: {},
+                "runtime.ended": { target: "#thread.settling", actions: endAsStopped },
+                "runtime.gone": { target: "#thread.mending", actions: endAsStopped },
+              },
+            },
+          },
+        },
+      },
+    },
+
+    /** A journal that cannot be mended must not keep the thread from settling. */
+    mending: {
+      invoke: { src: "mendJournal", input: ({ context }) => context.ending ?? STOPPED, onDone: "settling", onError: "settling" },
+    },
+    settling: {
+      invoke: { src: "settle", input: ({ context }) => context.ending ?? STOPPED, onDone: "resting", onError: "unsaved" },
+    },
+    unsaved: { after: { saveRetry: "settling" } },
+  },
+});
+
+export type ThreadSnapshot = SnapshotFrom<typeof threadMachine>;
+
+export function phaseOf(snapshot: ThreadSnapshot): ThreadInfo["phase"] {
+  if (snapshot.matches("resting")) return undefined;
+  if (snapshot.matches("unsaved")) return "saving";
+  if (snapshot.matches({ turn: { starting: "waitingForSlot" } })) return "slot";
+  if (snapshot.matches({ turn: "starting" })) return "starting";
+  return snapshot.matches({ turn: { live: "stopping" } }) ? "stopping" : "working";
+}

@@ -1,0 +1,4 @@
+// `tau/kit`: what every part of a kit may use.
+export { type Contribution, defineSlot, type Slot } from "./slot.ts";
+export { type ThreadRow, type ThreadStatus, threadAt } from "../protocol/thread.ts";
+export { threads } from "../protocol/threads.ts";

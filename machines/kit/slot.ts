@@ -1,0 +1,20 @@
+/** A value offered to a slot. A kit is a list of these. */
+export interface Contribution {
+  readonly slot: object;
+  readonly value: unknown;
+}
+
+/** A place that takes contributions of type `Input` and shows them as one `Output`. */
+export interface Slot<Input, Output = readonly Input[]> {
+  readonly name: string;
+  combine(values: readonly Input[]): Output;
+  of(value: Input): Contribution;
+}
+
+/** Defines a slot. Core and kits alike may; without `combine`, it lists its contributions in the order they came. */
+export function defineSlot<Input>(name: string): Slot<Input>;
+export function defineSlot<Input, Output>(name: string, combine: (values: readonly Input[]) => Output): Slot<Input, Output>;
+export function defineSlot<Input>(name: string, combine = (values: readonly Input[]): unknown => values): Slot<Input, unknown> {
+  const slot: Slot<Input, unknown> = { name, combine, of: (value) => ({ slot, value }) };
+  return slot;
+}

@@ -1,0 +1,96 @@
+import * as z from "zod/mini";
+import type { Refusal } from "./refusal.ts";
+
+export const access = z.enum(["read", "write", "owner"]);
+/** Who may send an event. Each level includes the ones before it. */
+export type Access = z.infer<typeof access>;
+
+export function permits(granted: Access, needed: Access): boolean {
+  return access.options.indexOf(granted) >= access.options.indexOf(needed);
+}
+
+/** One event that an actor accepts. */
+export interface Message<Payload = unknown, Reply = unknown> {
+  readonly access: Access;
+  readonly payload: z.ZodMiniType<Payload>;
+  readonly reply: z.ZodMiniType<Reply>;
+  /** Whether a repeat of the same id gets the first answer instead of running again. */
+  readonly once: boolean;
+}
+
+type Payload<Shape extends z.core.$ZodShape> = z.infer<z.ZodMiniObject<Shape>>;
+
+function messageKind(once: boolean) {
+  return <Shape extends z.core.$ZodShape, Reply = void>(
+    needs: Access,
+    shape: Shape,
+    reply?: z.ZodMiniType<Reply>,
+  ): Message<Payload<Shape>, Reply> => ({
+    access: needs,
+    payload: z.object(shape),
+    reply: reply ?? (z.void() as z.ZodMiniType as z.ZodMiniType<Reply>),
+    once,
+  });
+}
+
+/** An event that changes something. The receiver keeps its answer, so sending it again is safe. */
+export const command = messageKind(true);
+/** An event that may run twice without harm: a question, a hint, a fact. */
+export const repeatable = messageKind(false);
+
+/** What a watcher gets: a snapshot, then events that `fold` applies to it. */
+export interface FeedShape<State = unknown, Event = unknown> {
+  readonly access: Access;
+  readonly state: z.ZodMiniType<State>;
+  readonly event: z.ZodMiniType<Event>;
+  fold(state: State, event: Event): State;
+}
+
+/** A feed that is small enough to be sent whole at each change. */
+export function wholeFeed<State>(needs: Access, state: z.ZodMiniType<State>): FeedShape<State, State> {
+  return { access: needs, state, event: state, fold: (_previous, next) => next };
+}
+
+export interface Protocol {
+  readonly messages: Readonly<Record<string, Message>>;
+  readonly feed?: FeedShape;
+}
+
+export interface Address<P extends Protocol = Protocol> {
+  readonly path: string;
+  readonly protocol: P;
+}
+
+export type MessageType<P extends Protocol> = keyof P["messages"] & string;
+export type PayloadOf<P extends Protocol, T extends MessageType<P>> = z.infer<P["messages"][T]["payload"]>;
+export type ReplyOf<P extends Protocol, T extends MessageType<P>> = z.infer<P["messages"][T]["reply"]>;
+export type StateOf<P extends Protocol> = z.infer<NonNullable<P["feed"]>["state"]>;
+export type EventOf<P extends Protocol> = z.infer<NonNullable<P["feed"]>["event"]>;
+
+export type Watched<State> =
+  | { readonly status: "loading" }
+  | { readonly status: "ready"; readonly state: State }
+  | { readonly status: "refused"; readonly refusal: Refusal };
+
+export interface Watch<State, Event> {
+  readonly current: Watched<State>;
+  /** Calls `listener` after each change, with the event unless the change was a snapshot or a refusal. */
+  subscribe(listener: (event?: Event) => void): () => void;
+  /** Folds an event into this watcher's copy alone, such as a page of older history it asked for. */
+  foldLocally(event: Event): void;
+  close(): void;
+}
+
+/** The other end of a link. These three verbs are all there is. */
+export interface Peer {
+  /** Delivers at most once, and not at all while the link is down. */
+  send<P extends Protocol, T extends MessageType<P>>(to: Address<P>, type: T, payload: PayloadOf<P, T>): void;
+  /** Asks again after each reconnect until there is an answer. Pass `id` to repeat an earlier command. */
+  ask<P extends Protocol, T extends MessageType<P>>(
+    to: Address<P>,
+    type: T,
+    payload: PayloadOf<P, T>,
+    id?: string,
+  ): Promise<ReplyOf<P, T>>;
+  watch<P extends Protocol>(to: Address<P>): Watch<StateOf<P>, EventOf<P>>;
+}

@@ -1,0 +1,27 @@
+// The link between the host and the worker thread that indexes journals.
+import * as z from "zod/mini";
+import { repeatable } from "./actor.ts";
+import { scanProgress, searchHit, searchText } from "./threads.ts";
+
+export const indexer = {
+  path: "indexer",
+  protocol: {
+    messages: {
+      /** Answers when nothing is left to do up to that phase. `rescan` looks at every file first. */
+      "catch-up": repeatable("owner", { phase: z.enum(["listing", "reading"]), rescan: z.optional(z.boolean()) }),
+      search: repeatable("owner", { text: searchText, limit: z.int() }, z.array(searchHit)),
+    },
+  },
+};
+
+export const indexOwner = {
+  path: "owner",
+  protocol: {
+    messages: {
+      /** These threads were added or changed or, with `vanished`, their journals were not found. */
+      listed: repeatable("owner", { ids: z.array(z.string()), vanished: z.boolean() }),
+      failed: repeatable("owner", { message: z.string() }),
+      progressed: repeatable("owner", { scan: scanProgress }),
+    },
+  },
+};

@@ -1,0 +1,46 @@
+import * as z from "zod/mini";
+
+/** Several times what the largest context windows hold. */
+export const MAX_PROMPT_LENGTH = 4_000_000;
+
+export const promptFields = {
+  text: z.string().check(
+    z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
+    z.regex(/\S/, "the prompt is empty"),
+  ),
+  /** `provider/id`. The thread keeps it for later prompts. */
+  model: z.optional(z.string()),
+  thinking: z.optional(z.string()),
+  /** Joins the running turn instead of waiting for its end. */
+  steer: z.optional(z.boolean()),
+  /** Nobody is there to say whether the project is trusted. */
+  unattended: z.optional(z.boolean()),
+};
+export const promptContent = z.object(promptFields);
+export type PromptContent = z.infer<typeof promptContent>;
+
+export const prompt = z.object({
+  ...promptFields,
+  id: z.string(),
+  /** Tau's request to go on with an unfinished turn, rather than the user's words. */
+  continuation: z.optional(z.boolean()),
+});
+export type Prompt = z.infer<typeof prompt>;
+
+export const queuedPrompt = z.extend(prompt, { state: z.enum(["waiting", "held", "sent"]) });
+export type QueuedPrompt = z.infer<typeof queuedPrompt>;
+
+export const outcome = z.object({
+  /** `unavailable`: the runtime did not start. `interrupted`: it or the host died. */
+  kind: z.enum(["completed", "stopped", "failed", "limited", "interrupted", "unavailable"]),
+  reason: z.optional(z.string()),
+  resetsAt: z.optional(z.number()),
+});
+export type Outcome = z.infer<typeof outcome>;
+
+const TITLE_LENGTH = 120;
+
+export function titleOf(text: string): string {
+  const line = text.trimStart().slice(0, 1000).replaceAll(/\s+/g, " ").trim();
+  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}

@@ -1,0 +1,31 @@
+import * as z from "zod/mini";
+
+export const refusalCode = z.enum(["not-found", "invalid", "forbidden", "busy", "failed", "disconnected"]);
+export type RefusalCode = z.infer<typeof refusalCode>;
+
+/** An actor's "no". It crosses the link as it is, so its message is written for the user. */
+export class Refusal extends Error {
+  readonly code: RefusalCode;
+
+  constructor(code: RefusalCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function refusalOf(error: unknown): Refusal {
+  return error instanceof Refusal ? error : new Refusal("failed", messageOf(error));
+}
+
+/** Parses `value`, or refuses it with the first field that is wrong. */
+export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknown, what: string): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const issue = result.error.issues[0];
+  const field = issue?.path.length ? ` (${issue.path.join(".")})` : "";
+  throw new Refusal("invalid", `Invalid ${what}${field}: ${issue?.message}`);
+}

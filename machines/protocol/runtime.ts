@@ -1,0 +1,50 @@
+// What a runtime tells the host, in Tau's words, and the link to a runtime that lives in a worker.
+import * as z from "zod/mini";
+import { repeatable } from "./actor.ts";
+import { catalog } from "./models.ts";
+import { outcome, prompt } from "./prompt.ts";
+import { answer, question } from "./question.ts";
+import { itemEvents } from "./transcript.ts";
+
+const runtimeEvent = z.discriminatedUnion("type", [
+  ...itemEvents,
+  /** A turn that nobody prompted, such as an extension's. */
+  z.object({ type: z.literal("turn-started"), turn: z.string() }),
+  z.object({ type: z.literal("turn-ended"), turn: z.string(), outcome }),
+  /** Every item so far is in the journal, which now ends at `mark`. */
+  z.object({ type: z.literal("journal-reached"), mark: z.number() }),
+  z.object({ type: z.literal("branch-changed") }),
+  z.object({ type: z.literal("activity-changed"), activity: z.optional(z.string()) }),
+  z.object({ type: z.literal("model-changed"), model: z.optional(z.string()), thinking: z.optional(z.string()) }),
+  z.object({ type: z.literal("question-asked"), question }),
+  z.object({ type: z.literal("question-closed"), id: z.string() }),
+]);
+export type RuntimeEvent = z.infer<typeof runtimeEvent>;
+
+const sessionTarget = z.object({ journal: z.string(), cwd: z.string(), unattended: z.boolean() });
+export type SessionTarget = z.infer<typeof sessionTarget>;
+
+/** Served by the worker. */
+export const workerSession = {
+  path: "session",
+  protocol: {
+    messages: {
+      /** Opens the session, or opens it again if its journal or the project's trust has changed. */
+      prepare: repeatable("owner", sessionTarget.shape),
+      /** The prompt's id names the turn. */
+      run: repeatable("owner", { prompt }),
+      steer: repeatable("owner", { turn: z.string(), prompt }),
+      stop: repeatable("owner", {}),
+      answer: repeatable("owner", { question: z.string(), answer }),
+      rename: repeatable("owner", { title: z.string() }),
+      close: repeatable("owner", {}),
+      models: repeatable("owner", { cwd: z.optional(z.string()) }, catalog),
+    },
+  },
+};
+
+/** Served by the host to one worker. */
+export const workerOwner = {
+  path: "owner",
+  protocol: { messages: { report: repeatable("owner", { events: z.array(runtimeEvent) }) } },
+};

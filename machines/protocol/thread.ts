@@ -1,0 +1,133 @@
+import * as z from "zod/mini";
+import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
+import { outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { answer, question } from "./question.ts";
+import { foldItems, itemEvents, page, spliceLatest } from "./transcript.ts";
+
+/** Safe as part of a file name and of an address. */
+export const threadId = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,127}$/, "not a thread id"));
+
+const threadStatus = z.enum(["idle", "running", "waiting", "limited", "failed", "interrupted"]);
+export type ThreadStatus = z.infer<typeof threadStatus>;
+
+/** A thread as lists show it. */
+export const threadRow = z.object({
+  id: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  runtime: z.string(),
+  status: threadStatus,
+  queued: z.int(),
+  updatedAt: z.number(),
+  resetsAt: z.optional(z.number()),
+});
+export type ThreadRow = z.infer<typeof threadRow>;
+
+const capabilities = z.object({ steer: z.boolean(), tree: z.boolean() });
+export type Capabilities = z.infer<typeof capabilities>;
+
+const threadInfo = z.extend(threadRow, {
+  /** Where a running turn is. `slot`: too many others run. `saving`: its end could not be stored yet. */
+  phase: z.optional(z.enum(["slot", "starting", "working", "stopping", "saving"])),
+  /** What the runtime is doing besides answering, or why saving fails. */
+  activity: z.optional(z.string()),
+  startedAt: z.optional(z.number()),
+  /** How the last turn ended, until the next one starts. */
+  outcome: z.optional(outcome),
+  resumeAtReset: z.boolean(),
+  folderMissing: z.boolean(),
+  model: z.optional(z.string()),
+  thinking: z.optional(z.string()),
+  capabilities,
+});
+export type ThreadInfo = z.infer<typeof threadInfo>;
+
+const threadView = z.extend(page, { info: threadInfo, queue: z.array(queuedPrompt), questions: z.array(question) });
+export type ThreadView = z.infer<typeof threadView>;
+
+const threadEvent = z.discriminatedUnion("type", [
+  ...itemEvents,
+  z.object({ type: z.literal("info-changed"), info: threadInfo }),
+  z.object({ type: z.literal("queue-changed"), queue: z.array(queuedPrompt) }),
+  z.object({ type: z.literal("questions-changed"), questions: z.array(question) }),
+  z.object({ type: z.literal("history-reread"), page }),
+  z.object({ type: z.literal("older-loaded"), before: z.string(), page }),
+]);
+export type ThreadEvent = z.infer<typeof threadEvent>;
+
+export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
+  switch (event.type) {
+    case "info-changed":
+      return { ...view, info: event.info };
+    case "queue-changed":
+      return { ...view, queue: event.queue };
+    case "questions-changed":
+      return { ...view, questions: event.questions };
+    case "history-reread":
+      return { ...view, ...spliceLatest(view, event.page) };
+    case "older-loaded":
+      // A snapshot may have replaced the view while the page was on its way.
+      if (event.before !== view.older) return view;
+      return { ...view, items: [...event.page.items, ...view.items], older: event.page.older };
+    default:
+      return { ...view, items: foldItems(view.items, event) };
+  }
+}
+
+const treeNode = z.object({
+  entry: z.string(),
+  parent: z.nullable(z.string()),
+  role: z.enum(["user", "assistant"]),
+  text: z.string(),
+  /** On the branch that the thread continues from. */
+  active: z.boolean(),
+});
+export type TreeNode = z.infer<typeof treeNode>;
+
+const promptFate = z.union([outcome, z.object({ kind: z.enum(["held", "withdrawn"]), reason: z.optional(z.string()) })]);
+export type PromptFate = z.infer<typeof promptFate>;
+
+const promptId = { prompt: z.string() };
+/** Going to a prompt goes to just before it, and hands its text back to be edited. */
+const returnedText = z.object({ text: z.optional(z.string()) });
+
+const feed: FeedShape<ThreadView, ThreadEvent> = {
+  access: "read",
+  state: threadView,
+  event: threadEvent,
+  fold: foldThread,
+};
+
+export const threadProtocol = {
+  feed,
+  messages: {
+    /** The command's id becomes the prompt's. */
+    prompt: command("write", promptFields),
+    /** Answers once the prompt's turn has ended, or the prompt is held or withdrawn. */
+    "await-prompt": repeatable("read", promptId, promptFate),
+    "send-now": command("write", promptId),
+    withdraw: command("write", promptId),
+    stop: command("write", {}),
+    resume: command("write", {}),
+    "resume-at-reset": command("write", { enabled: z.boolean() }),
+    answer: command("write", { question: z.string(), answer }),
+
+    history: repeatable("read", { before: z.string() }, page),
+    "tool-output": repeatable("read", { call: z.string() }, z.string()),
+    tree: repeatable("read", {}, z.array(treeNode)),
+
+    rename: command("write", {
+      title: z.string().check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters")),
+    }),
+    /** Without `entry`, copies the whole active branch. */
+    fork: command("write", { into: threadId, entry: z.optional(z.string()) }, returnedText),
+    "go-to": command("write", { entry: z.string() }, returnedText),
+    repair: command("write", {}),
+    trash: command("write", {}),
+  },
+};
+export type ThreadProtocol = typeof threadProtocol;
+
+export function threadAt(id: string): Address<ThreadProtocol> {
+  return { path: `thread/${id}`, protocol: threadProtocol };
+}

@@ -1,0 +1,102 @@
+import * as z from "zod/mini";
+import { command, type FeedShape, repeatable } from "./actor.ts";
+import { promptFields } from "./prompt.ts";
+import { threadId, type ThreadRow, threadRow } from "./thread.ts";
+
+/** `listing` finds the threads; `reading` takes their text into the search index. */
+export const scanProgress = z.nullable(z.object({ phase: z.enum(["listing", "reading"]), done: z.int(), total: z.int() }));
+export type ScanProgress = z.infer<typeof scanProgress>;
+
+/** Rows, newest first, and whether older ones follow. */
+const rowPage = z.object({ rows: z.array(threadRow), more: z.boolean() });
+export type RowPage = z.infer<typeof rowPage>;
+
+const threadList = z.extend(rowPage, { scan: scanProgress });
+export type ThreadList = z.infer<typeof threadList>;
+
+const listEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("row-changed"), row: threadRow }),
+  z.object({ type: z.literal("row-removed"), id: z.string() }),
+  z.object({ type: z.literal("rows-replaced"), page: rowPage }),
+  z.object({ type: z.literal("older-loaded"), after: z.string(), page: rowPage }),
+  z.object({ type: z.literal("scan-progressed"), scan: scanProgress }),
+]);
+export type ListEvent = z.infer<typeof listEvent>;
+
+function isNewer(row: ThreadRow, other: ThreadRow): boolean {
+  return row.updatedAt === other.updatedAt ? row.id > other.id : row.updatedAt > other.updatedAt;
+}
+
+function foldList(list: ThreadList, event: ListEvent): ThreadList {
+  switch (event.type) {
+    case "scan-progressed":
+      return { ...list, scan: event.scan };
+    case "rows-replaced":
+      return { ...list, ...event.page };
+    case "row-removed":
+      return { ...list, rows: list.rows.filter((row) => row.id !== event.id) };
+    case "older-loaded": {
+      if (list.rows.at(-1)?.id !== event.after) return list;
+      const loaded = new Set(list.rows.map((row) => row.id));
+      return { ...list, rows: [...list.rows, ...event.page.rows.filter((row) => !loaded.has(row.id))], more: event.page.more };
+    }
+    case "row-changed": {
+      const last = list.rows.at(-1);
+      const others = list.rows.filter((row) => row.id !== event.row.id);
+      // A row past the loaded ones arrives with its page.
+      if (list.more && last && isNewer(last, event.row)) return { ...list, rows: others };
+      const index = others.findIndex((row) => isNewer(event.row, row));
+      return { ...list, rows: others.toSpliced(index < 0 ? others.length : index, 0, event.row) };
+    }
+  }
+}
+
+export const searchHit = z.object({
+  threadId: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  snippet: z.string(),
+  /** The message that matched; absent where the title did. */
+  entry: z.optional(z.string()),
+});
+export type SearchHit = z.infer<typeof searchHit>;
+
+export const searchText = z.string().check(
+  z.regex(/\S/, "the search text is empty"),
+  z.maxLength(1000, "a search holds at most 1,000 characters"),
+);
+
+const project = z.object({ path: z.string(), threads: z.int(), missing: z.boolean() });
+export type Project = z.infer<typeof project>;
+
+const trashedThread = z.object({ id: z.string(), title: z.string(), cwd: z.string(), purgeAt: z.number() });
+export type TrashedThread = z.infer<typeof trashedThread>;
+
+const feed: FeedShape<ThreadList, ListEvent> = { access: "read", state: threadList, event: listEvent, fold: foldList };
+const pageSize = z.int().check(z.minimum(1), z.maximum(5000));
+/** Waits for a running scan, so that the answer is whole. */
+const complete = z.optional(z.boolean());
+
+export const threads = {
+  path: "threads",
+  protocol: {
+    feed,
+    messages: {
+      /** Makes a thread with its first prompt, whose id is the command's. */
+      start: command("write", { id: threadId, cwd: z.string(), runtime: z.optional(z.string()), ...promptFields }),
+      list: repeatable(
+        "read",
+        { after: z.optional(z.object({ updatedAt: z.number(), id: z.string() })), limit: pageSize, complete },
+        rowPage,
+      ),
+      search: repeatable("read", { text: searchText, limit: pageSize, complete }, z.array(searchHit)),
+      projects: repeatable("read", {}, z.array(project)),
+      /** Points every thread of a project folder at its new place. */
+      relocate: command("write", { from: z.string(), to: z.string() }, z.object({ threads: z.int() })),
+      trashed: repeatable("read", {}, z.array(trashedThread)),
+      restore: command("write", { id: z.string() }),
+      purge: command("write", { id: z.string() }),
+    },
+  },
+};
+export type ThreadsProtocol = typeof threads.protocol;

@@ -1,0 +1,93 @@
+import * as z from "zod/mini";
+
+/** How much of a tool's output an item carries. The rest is read on request. */
+export const OUTPUT_TAIL_LENGTH = 4000;
+
+const common = {
+  id: z.string(),
+  at: z.number(),
+  /** The runtime's own name for the stored entry; absent until it is stored. */
+  entry: z.optional(z.string()),
+  /** The runtime has taken this out of what the model sees. */
+  forgotten: z.optional(z.boolean()),
+  text: z.string(),
+};
+
+const toolStatus = z.enum(["running", "done", "failed", "unfinished"]);
+const toolAction = z.enum(["read", "edit", "write", "run", "search", "other"]);
+export type ToolAction = z.infer<typeof toolAction>;
+
+const streamed = { ...common, streaming: z.optional(z.boolean()) };
+const toolResult = {
+  status: toolStatus,
+  /** `text` is the tail of a longer output. */
+  clipped: z.optional(z.boolean()),
+  endedAt: z.optional(z.number()),
+  diff: z.optional(z.string()),
+};
+
+export const item = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()) }),
+  z.object({ kind: z.literal("assistant"), ...streamed }),
+  z.object({ kind: z.literal("thinking"), ...streamed }),
+  z.object({
+    kind: z.literal("tool"),
+    ...common,
+    ...toolResult,
+    call: z.string(),
+    name: z.string(),
+    action: toolAction,
+    /** The command, path or pattern that the call is about. */
+    subject: z.string(),
+    /** The arguments as JSON text, so that their depth is no concern of the link. */
+    input: z.string(),
+  }),
+  z.object({
+    kind: z.literal("notice"),
+    ...common,
+    level: z.enum(["info", "warning", "error"]),
+    detail: z.optional(z.string()),
+    prompt: z.optional(z.string()),
+  }),
+]);
+export type Item = z.infer<typeof item>;
+export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
+
+const itemPatch = z.partial(z.object({ ...streamed, ...toolResult }));
+export type ItemPatch = z.infer<typeof itemPatch>;
+
+/** A stretch of a transcript, oldest first. `older` fetches the stretch before it. */
+export const page = z.object({ items: z.array(item), older: z.nullable(z.string()) });
+export type Page = z.infer<typeof page>;
+
+export const itemEvents = [
+  z.object({ type: z.literal("item-added"), item }),
+  z.object({ type: z.literal("text-added"), id: z.string(), text: z.string() }),
+  z.object({ type: z.literal("item-changed"), id: z.string(), patch: itemPatch }),
+] as const;
+export type ItemEvent = z.infer<(typeof itemEvents)[number]>;
+
+export function tailOf(output: string): { text: string; clipped?: boolean } {
+  if (output.length <= OUTPUT_TAIL_LENGTH) return { text: output };
+  const tail = output.slice(-OUTPUT_TAIL_LENGTH);
+  const lineStart = tail.indexOf("\n") + 1;
+  return { text: (lineStart < tail.length ? tail.slice(lineStart) : tail).toWellFormed(), clipped: true };
+}
+
+export function foldItems(items: Item[], event: ItemEvent): Item[] {
+  if (event.type === "item-added") return [...items, event.item];
+  const index = items.findLastIndex((candidate) => candidate.id === event.id);
+  const target = items[index];
+  if (!target) return items;
+  if (event.type === "item-changed") return items.with(index, { ...target, ...event.patch });
+  const text = target.text + event.text;
+  return items.with(index, target.kind === "tool" ? { ...target, ...tailOf(text) } : { ...target, text });
+}
+
+/** Replaces the end of a transcript with a fresh read, keeping what was loaded before the point where they meet. */
+export function spliceLatest(loaded: Page, latest: Page): Page {
+  const seam = latest.items[0]?.entry;
+  const index = seam === undefined ? -1 : loaded.items.findIndex((candidate) => candidate.entry === seam);
+  if (index < 0) return latest;
+  return { items: [...loaded.items.slice(0, index), ...latest.items], older: loaded.older };
+}

@@ -1,0 +1,110 @@
+import { type Access, permits } from "../machines/protocol/actor.ts";
+import type { Frame, FrameOf } from "../machines/protocol/frames.ts";
+import { parseOrRefuse, Refusal, refusalOf } from "../machines/protocol/refusal.ts";
+import type { Link } from "./link.ts";
+import type { Directory, Served } from "./served.ts";
+import { subscribe } from "./subscription.ts";
+
+const MAX_WATCHES = 1000;
+
+export interface ResponderOptions {
+  readonly directory: Directory;
+  readonly access: Access;
+  /** Runs a command unless its id has been answered before. */
+  readonly once?: (id: string, run: () => Promise<unknown>) => Promise<unknown>;
+  /** Hears of failures that are no refusal, and of every failed `send`, whose sender hears nothing. */
+  readonly failed?: (error: unknown) => void;
+}
+
+/** Answers one peer's sends, asks and watches, within the access it was granted. */
+export class Responder {
+  readonly #link: Link;
+  readonly #options: ResponderOptions;
+  readonly #watches = new Map<number, () => void>();
+  readonly #lookups = new Map<string, Promise<Served>>();
+
+  constructor(link: Link, options: ResponderOptions) {
+    this.#link = link;
+    this.#options = options;
+  }
+
+  receive(frame: Frame): void {
+    if (frame.is === "send") this.#deliver(frame).catch((error: unknown) => this.#options.failed?.(error));
+    else if (frame.is === "ask") void this.#answer(frame);
+    else if (frame.is === "watch") void this.#watch(frame);
+    else if (frame.is === "unwatch") this.#unwatch(frame.watch);
+  }
+
+  close(): void {
+    for (const watch of this.#watches.keys()) this.#unwatch(watch);
+  }
+
+  /** Events for one path keep their order: later ones wait behind a lookup that takes time. */
+  async #withActor<Result>(path: string, use: (actor: Served) => Result): Promise<Result> {
+    const found = this.#lookups.get(path) ?? this.#options.directory(path);
+    if (!(found instanceof Promise)) return use(found);
+    this.#lookups.set(path, found);
+    let actor: Served;
+    try {
+      actor = await found;
+    } finally {
+      this.#lookups.delete(path);
+    }
+    return use(actor);
+  }
+
+  #require(needed: Access): void {
+    if (!permits(this.#options.access, needed)) throw new Refusal("forbidden", `That needs ${needed} access.`);
+  }
+
+  #deliver(frame: FrameOf<"send" | "ask">): Promise<unknown> {
+    return this.#withActor(frame.to, ({ protocol, handlers }) => {
+      const message = Object.hasOwn(protocol.messages, frame.type) ? protocol.messages[frame.type] : undefined;
+      if (!message) throw new Refusal("invalid", `${frame.to} takes no event ${JSON.stringify(frame.type)}.`);
+      this.#require(message.access);
+      const payload = parseOrRefuse(message.payload, frame.payload, frame.type);
+      const id = frame.is === "ask" ? frame.id : crypto.randomUUID();
+      const run = async (): Promise<unknown> => await handlers[frame.type]?.(payload, { id });
+      return message.once && this.#options.once ? this.#options.once(id, run) : run();
+    });
+  }
+
+  #refusal(error: unknown): Pick<Refusal, "code" | "message"> {
+    if (!(error instanceof Refusal)) this.#options.failed?.(error);
+    const { code, message } = refusalOf(error);
+    return { code, message };
+  }
+
+  async #answer(frame: FrameOf<"ask">): Promise<void> {
+    try {
+      this.#link.post({ is: "reply", id: frame.id, value: await this.#deliver(frame) });
+    } catch (error) {
+      this.#link.post({ is: "refused", id: frame.id, ...this.#refusal(error) });
+    }
+  }
+
+  async #watch(frame: FrameOf<"watch">): Promise<void> {
+    const { watch } = frame;
+    const end = (error: unknown): void => {
+      this.#unwatch(watch);
+      this.#link.post({ is: "ended", watch, ...this.#refusal(error) });
+    };
+    this.#unwatch(watch);
+    if (this.#watches.size >= MAX_WATCHES) return end(new Refusal("busy", `A link holds at most ${MAX_WATCHES} watches.`));
+
+    let stop: (() => void) | undefined;
+    const cancel = (): void => stop?.();
+    this.#watches.set(watch, cancel);
+    await this.#withActor(frame.to, ({ protocol, feed }) => {
+      if (this.#watches.get(watch) !== cancel) return;
+      if (!protocol.feed || !feed) throw new Refusal("invalid", `${frame.to} cannot be watched.`);
+      this.#require(protocol.feed.access);
+      stop = subscribe(this.#link, feed, frame, end);
+    }).catch(end);
+  }
+
+  #unwatch(watch: number): void {
+    this.#watches.get(watch)?.();
+    this.#watches.delete(watch);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Address, EventOf, MessageType, PayloadOf, Protocol, ReplyOf, StateOf } from "../machines/protocol/actor.ts";
+import { Refusal } from "../machines/protocol/refusal.ts";
+import type { Feed } from "./feed.ts";
+
+export interface Envelope {
+  /** The id that the sender gave the event. */
+  readonly id: string;
+}
+
+export type Handlers<P extends Protocol> = {
+  [T in MessageType<P>]: (payload: PayloadOf<P, T>, envelope: Envelope) => ReplyOf<P, T> | Promise<ReplyOf<P, T>>;
+};
+
+/** An actor as the link sees it. */
+export interface Served {
+  readonly protocol: Protocol;
+  readonly handlers: Readonly<Record<string, (payload: unknown, envelope: Envelope) => unknown>>;
+  readonly feed?: Feed;
+}
+
+export function serve<P extends Protocol>(protocol: P, handlers: Handlers<P>, feed?: Feed<StateOf<P>, EventOf<P>>): Served {
+  return { protocol, handlers: handlers as Served["handlers"], feed };
+}
+
+/** Finds the actor at a path, or refuses. */
+export type Directory = (path: string) => Served | Promise<Served>;
+
+export function nobodyAt(path: string): never {
+  throw new Refusal("not-found", `There is no actor at ${JSON.stringify(path)}.`);
+}
+
+/** The directory of a process that serves one actor. */
+export function only<P extends Protocol>(address: Address<P>, handlers: Handlers<P>): Directory {
+  const served = serve(address.protocol, handlers);
+  return (path) => (path === address.path ? served : nobodyAt(path));
+}
