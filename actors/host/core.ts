@@ -51,7 +51,7 @@ export class HostCore {
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock);
     this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
-    this.loaded = new LoadedThreads({ world, escalate, rowChanged: (id) => this.list.changed(id) });
+    this.loaded = new LoadedThreads({ world, escalate, isCovered: (runtime, model) => this.catalogOf(runtime).isCovered(model), rowChanged: (id) => this.list.changed(id) });
     this.#trash = new Trash(world, this.#table, bin);
     for (const [id, runtime] of world.runtimes) this.#catalogs.set(id, new ModelCatalog(runtime, world));
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
@@ -69,7 +69,7 @@ export class HostCore {
     }
     const keepHouse = (): void => {
       this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
-      this.#trash.purgeExpired().then(() => this.receipts.prune()).catch((error: unknown) => world.logError("Housekeeping failed", error));
+      this.#trash.purgeExpired().then(() => this.receipts.prune()).then(() => world.attachments.prune(this.#table.queuedAttachments())).catch((error: unknown) => world.logError("Housekeeping failed", error));
     };
     keepHouse();
   }
@@ -146,6 +146,7 @@ export class HostCore {
       start: async ({ id, cwd: given, runtime = DEFAULT_RUNTIME, ...content }, envelope) => {
         const prompt = { ...content, id: envelope.id };
         const cwd = resolveFolder(given);
+        world.attachments.check(content.attachments);
         await this.catalogOf(runtime).check(content.model, cwd);
         if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt);
         const journal = world.runtimes.get(runtime)?.journal.create({ id, cwd }) ?? "";

@@ -15,7 +15,8 @@ const CSP = [
   "script-src 'self'",
   "style-src 'self'",
   "font-src 'self'",
-  "img-src 'self' blob:",
+  // For the image that a reader clicks to load. Nothing in a reply becomes an element by itself.
+  "img-src 'self' blob: https: http:",
   "connect-src 'self'",
   "worker-src 'self'",
   "base-uri 'none'",

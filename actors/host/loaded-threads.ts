@@ -10,6 +10,7 @@ const LOADED_THREADS = 32;
 
 export interface LoadedThreadsOptions {
   readonly world: World;
+  readonly isCovered: Surroundings["isCovered"];
   readonly rowChanged: (id: string) => void;
   readonly escalate: (error: unknown) => void;
 }
@@ -22,9 +23,9 @@ export class LoadedThreads {
   /** Oldest first. */
   readonly #wentIdle = new Set<string>();
 
-  constructor({ world, rowChanged, escalate }: LoadedThreadsOptions) {
+  constructor({ world, isCovered, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
-    this.#around = { ...world, slots: this.slots, rowChanged, runtimeWentIdle: (id) => this.#limitIdleRuntimes(id) };
+    this.#around = { ...world, slots: this.slots, isCovered, rowChanged, runtimeWentIdle: (id) => this.#limitIdleRuntimes(id) };
     this.#supervisor = new Supervisor({
       clock: world.clock,
       escalate,

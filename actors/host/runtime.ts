@@ -1,10 +1,10 @@
 // What the host needs of an agent. Pi is the first; others differ by the optional groups they leave out.
 import type { Finding } from "../../machines/protocol/host.ts";
-import type { Catalog } from "../../machines/protocol/models.ts";
-import type { Prompt } from "../../machines/protocol/prompt.ts";
+import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
+import type { Tally } from "../../machines/host/usage.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
-import type { RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
-import type { TreeNode } from "../../machines/protocol/thread.ts";
+import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
+import type { OutputPart, StoredImage, TreeNode } from "../../machines/protocol/thread.ts";
 import type { Page } from "../../machines/protocol/transcript.ts";
 
 export interface JournalPage extends Page {
@@ -22,8 +22,12 @@ export interface Journal {
   mark(locator: string): number | undefined;
   /** The newest items, or the newest as of `mark`. */
   latest(locator: string, mark?: number): JournalPage;
-  before(locator: string, cursor: string): Page;
-  toolOutput(locator: string, call: string): Promise<string>;
+  before(locator: string, cursor: string, long?: boolean): Page;
+  find(locator: string, text: string): Promise<string[]>;
+  toolOutput(locator: string, call: string, offset: number): Promise<OutputPart>;
+  image(locator: string, image: string): Promise<StoredImage>;
+  /** Adds what has been written since `earlier` was counted. */
+  tally(locator: string, earlier?: Tally): Promise<Tally>;
   /** The ids of the prompts written after `mark`, once they are safely on disk. */
   promptsSince(locator: string, mark: number): Set<string>;
   /** Closes the tool calls that a dead runtime left open, and adds the notice unless it is there since `mark`. */
@@ -48,8 +52,8 @@ export interface SessionListener {
 /** One running runtime. What comes of `run`, `steer` and `stop` is reported to its listener. */
 export interface RuntimeSession {
   prepare(target: SessionTarget): Promise<void>;
-  run(prompt: Prompt): void;
-  steer(turn: string, prompt: Prompt): void;
+  run(prompt: DeliveredPrompt): void;
+  steer(turn: string, prompt: DeliveredPrompt): void;
   stop(): void;
   answer(question: string, answer: Answer): void;
   rename(title: string): Promise<void>;
@@ -71,5 +75,6 @@ export interface Runtime {
     /** With `cwd`, includes what a trusted project adds. */
     list(cwd?: string): Promise<Catalog>;
   };
+  commands(cwd: string): Promise<SlashCommand[]>;
   examine(): Promise<Finding[]>;
 }

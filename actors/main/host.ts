@@ -1,3 +1,5 @@
+import { AttachmentStore } from "../host/attachments.ts";
+import { ProjectFiles } from "../host/project-files.ts";
 import { timingSafeEqual } from "node:crypto";
 import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
@@ -91,8 +93,10 @@ export async function startHost({ paths, installation, port: askedPort, safe }: 
   // The folder it was started in may be deleted, and nothing can be spawned from there.
   process.chdir(paths.folder);
   const pi = new PiRuntime({ locations, workerScript: installation.piWorker, safe, environment: async () => (await shell).env, tag, log });
+  const attachments = new AttachmentStore(paths.attachments);
+  const files = new ProjectFiles(async () => (await shell).env);
   const config = new Config(paths.hostConfig);
-  const world: World = { database, clock, runtimes: new Map([[pi.id, pi]]), settings: config.settings, isFolder, logError };
+  const world: World = { database, clock, runtimes: new Map([[pi.id, pi]]), settings: config.settings, attachments, isFolder, logError };
   const index = new IndexClient({
     clock,
     childFailed: (_, error) => logError("The indexer failed", error),
@@ -111,6 +115,8 @@ export async function startHost({ paths, installation, port: askedPort, safe }: 
       quit: () => void setImmediate(() => void quit(0)),
       examine: ({ cwd }) => examine({ world, paths, config, index, shell }, cwd),
       folders: ({ prefix }) => completeFolder(prefix),
+      files: ({ cwd, query }) => files.matching(resolveFolder(cwd), query),
+      upload: ({ attachment, bytes }) => attachments.store(attachment, bytes),
       "resolve-folder": ({ path }) => resolveFolder(path),
     },
     new Feed<HostInfo, HostInfo>(() => ({ version: installation.version, safe, home: homedir(), warnings })),

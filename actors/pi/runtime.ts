@@ -1,6 +1,7 @@
+import type { Peer } from "../../machines/protocol/actor.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding } from "../../machines/protocol/host.ts";
-import type { Catalog } from "../../machines/protocol/models.ts";
+import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { workerSession } from "../../machines/protocol/runtime.ts";
 import type { Journal, Runtime, RuntimeSession, SessionListener } from "../host/runtime.ts";
@@ -44,13 +45,12 @@ export class PiRuntime implements Runtime {
       const keys = Object.keys(await this.#options.environment()).filter((name) => /KEY|TOKEN|PROFILE|CREDENTIALS/.test(name));
       return [agentDir, this.#options.safe, setupFingerprint(agentDir), setupFingerprint(agentDir, ["auth.json"]), ...keys.toSorted()].join();
     },
-    list: async (cwd?: string): Promise<Catalog> => {
-      // Listing loads the user's extensions, so that process cannot go on to serve a thread.
-      const worker = await this.#take();
-      const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("Pi did not list its models within a minute.")));
-      return Promise.race([this.#explained(worker, worker.peer.ask(workerSession, "models", { cwd })), deadline]).finally(() => worker.kill());
-    },
+    list: (cwd?: string): Promise<Catalog> => this.#askOnce((peer) => peer.ask(workerSession, "models", { cwd })),
   };
+
+  commands(cwd: string): Promise<SlashCommand[]> {
+    return this.#askOnce((peer) => peer.ask(workerSession, "commands", { cwd }));
+  }
 
   keepSpare(): void {
     clearTimeout(this.#spareTimer);
@@ -90,6 +90,13 @@ export class PiRuntime implements Runtime {
     if (models.length > 0) return [...findings, { subject: "Models", level: "ok", text: `${models.length} set up; new threads use ${defaultModel}` }];
     const remedy = "Run `npx pi` in Tau's folder and enter /login, or export a provider's key such as ANTHROPIC_API_KEY and run `tau quit`.";
     return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
+  }
+
+  /** Such a question loads the user's extensions, so that process cannot go on to serve a thread. */
+  async #askOnce<Reply>(ask: (peer: Peer) => Promise<Reply>): Promise<Reply> {
+    const worker = await this.#take();
+    const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("Pi did not answer within a minute.")));
+    return Promise.race([this.#explained(worker, ask(worker.peer)), deadline]).finally(() => worker.kill());
   }
 
   /** A broken link says little; the way the process ended says more. */

@@ -12,6 +12,7 @@ export interface StatePaths {
   readonly searchIndex: string;
   readonly log: string;
   readonly trash: string;
+  readonly attachments: string;
 }
 
 export function statePaths(): StatePaths {
@@ -25,6 +26,7 @@ export function statePaths(): StatePaths {
     searchIndex: join(folder, "search.sqlite"),
     log: join(folder, "host.log"),
     trash: join(folder, "trash"),
+    attachments: join(folder, "attachments"),
   };
 }
 

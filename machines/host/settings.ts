@@ -2,12 +2,20 @@ import * as z from "zod/mini";
 
 const count = (least: number) => z.int().check(z.minimum(least), z.maximum(10_000));
 
+const price = z.number().check(z.minimum(0));
+const prices = z.object({ input: price, output: price, cacheRead: z.optional(price), cacheWrite: z.optional(price) });
+
 /** Every key of config.json that Tau reads. Only `project` ones count in a project's file. */
 export const SETTINGS = {
   "threads.continueAfterRestart": { schema: z.boolean(), expected: "true or false", project: true },
   "threads.idleMinutes": { schema: z.number().check(z.minimum(0), z.maximum(10_000)), expected: "a number from 0 to 10000", project: true },
   "threads.maxIdleRuntimes": { schema: count(0), expected: "a whole number from 0 to 10000", project: false },
   "threads.maxRunning": { schema: count(1), expected: "a whole number from 1 to 10000", project: false },
+  modelPrices: {
+    schema: z.record(z.string(), prices),
+    expected: 'like { "provider/id": { "input": 3, "output": 15 } }, in dollars per million tokens',
+    project: true,
+  },
 } as const;
 
 export type SettingKey = keyof typeof SETTINGS;
@@ -18,6 +26,7 @@ const BYTES_PER_TURN = 768 * 1024 * 1024;
 
 export function defaultSettings(memoryBytes: number): Settings {
   return {
+    modelPrices: {},
     "threads.continueAfterRestart": false,
     "threads.idleMinutes": 10,
     "threads.maxIdleRuntimes": 3,

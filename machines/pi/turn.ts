@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import type { Prompt } from "../protocol/prompt.ts";
+import type { DeliveredPrompt } from "../protocol/runtime.ts";
 import { action } from "../unprovided.ts";
 
 interface Context {
@@ -10,8 +10,8 @@ interface Context {
 }
 
 export type PiTurnEvent =
-  | { type: "run"; prompt: Prompt }
-  | { type: "steer"; turn: string; prompt: Prompt }
+  | { type: "run"; prompt: DeliveredPrompt }
+  | { type: "steer"; turn: string; prompt: DeliveredPrompt }
   | { type: "stop" }
   | { type: "call.returned" }
   /** `turn` is a fresh name, used if nobody prompted this run. */
@@ -24,7 +24,7 @@ export const piTurnMachine = setup({
   actions: {
     countCall: assign({ calls: ({ context }) => context.calls + 1 }),
     noteAgentRuns: assign({ agentRuns: true }),
-    callPi: action<{ prompt: Prompt }>(),
+    callPi: action<{ prompt: DeliveredPrompt }>(),
     abort: action(),
     reportStarted: action<{ turn: string }>(),
     reportEnded: action<{ turn: string; stopped: boolean }>(),

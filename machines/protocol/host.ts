@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { repeatable, wholeFeed } from "./actor.ts";
+import { attachment } from "./prompt.ts";
 
 const hostInfo = z.object({
   version: z.string(),
@@ -29,6 +30,10 @@ export const host = {
       examine: repeatable("owner", { cwd: z.string() }, z.array(finding)),
       /** Folders whose path starts with `prefix`, for completing a project's path. */
       folders: repeatable("write", { prefix: z.string() }, z.array(z.string())),
+      /** The project's files that match best, as paths from its root. */
+      files: repeatable("write", { cwd: z.string(), query: z.string().check(z.maxLength(1000)) }, z.array(z.string())),
+      /** Stores a file for a prompt or an answer to name. */
+      upload: repeatable("write", { attachment, bytes: z.instanceof(Uint8Array) }),
       /** The real path of a folder, or a refusal that names it. */
       "resolve-folder": repeatable("write", { path: z.string() }, z.string()),
     },

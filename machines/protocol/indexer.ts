@@ -1,7 +1,8 @@
 // The link between the host and the worker thread that indexes journals.
 import * as z from "zod/mini";
 import { repeatable } from "./actor.ts";
-import { scanProgress, searchHit, searchText } from "./threads.ts";
+import { searchText } from "./thread.ts";
+import { scanProgress, searchHit } from "./threads.ts";
 
 export const indexer = {
   path: "indexer",

@@ -3,6 +3,24 @@ import * as z from "zod/mini";
 /** Several times what the largest context windows hold. */
 export const MAX_PROMPT_LENGTH = 4_000_000;
 
+export const MAX_ATTACHMENT_BYTES = 25 * 1024 * 1024;
+export const MAX_ATTACHMENTS = 20;
+
+/** A file that a client has uploaded. Images go to the model; others are named to it by their path. */
+export const attachment = z.object({
+  id: z.uuid(),
+  name: z.string().check(z.minLength(1), z.maxLength(255)),
+  mime: z.string().check(z.maxLength(255)),
+  size: z.int(),
+});
+export type Attachment = z.infer<typeof attachment>;
+export const attachments = z.optional(z.array(attachment).check(z.maxLength(MAX_ATTACHMENTS, "a prompt takes at most 20 attachments")));
+
+/** The kinds of image that every provider takes. */
+export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
+  return /^image\/(png|jpeg|gif|webp)$/.test(mime);
+}
+
 export const promptFields = {
   text: z.string().check(
     z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
@@ -11,6 +29,10 @@ export const promptFields = {
   /** `provider/id`. The thread keeps it for later prompts. */
   model: z.optional(z.string()),
   thinking: z.optional(z.string()),
+  mode: z.optional(z.string()),
+  attachments,
+  /** The text is `!command`, or `!!command` to keep the output from the model. */
+  shell: z.optional(z.boolean()),
   /** Joins the running turn instead of waiting for its end. */
   steer: z.optional(z.boolean()),
   /** Nobody is there to say whether the project is trusted. */

@@ -1,7 +1,7 @@
 // What a runtime tells the host, in Tau's words, and the link to a runtime that lives in a worker.
 import * as z from "zod/mini";
 import { repeatable } from "./actor.ts";
-import { catalog } from "./models.ts";
+import { catalog, slashCommand } from "./models.ts";
 import { outcome, prompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { itemEvents } from "./transcript.ts";
@@ -15,7 +15,9 @@ const runtimeEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("journal-reached"), mark: z.number() }),
   z.object({ type: z.literal("branch-changed") }),
   z.object({ type: z.literal("activity-changed"), activity: z.optional(z.string()) }),
-  z.object({ type: z.literal("model-changed"), model: z.optional(z.string()), thinking: z.optional(z.string()) }),
+  z.object({ type: z.literal("model-changed"), model: z.optional(z.string()), thinking: z.optional(z.string()), mode: z.optional(z.string()) }),
+  z.object({ type: z.literal("title-set"), title: z.string() }),
+  z.object({ type: z.literal("text-offered"), text: z.string() }),
   z.object({ type: z.literal("question-asked"), question }),
   z.object({ type: z.literal("question-closed"), id: z.string() }),
 ]);
@@ -23,6 +25,10 @@ export type RuntimeEvent = z.infer<typeof runtimeEvent>;
 
 const sessionTarget = z.object({ journal: z.string(), cwd: z.string(), unattended: z.boolean() });
 export type SessionTarget = z.infer<typeof sessionTarget>;
+
+/** A prompt whose attachments are now paths on the host: images apart, other files named in its text. */
+const deliveredPrompt = z.extend(prompt, { images: z.array(z.object({ path: z.string(), mime: z.string() })) });
+export type DeliveredPrompt = z.infer<typeof deliveredPrompt>;
 
 /** Served by the worker. */
 export const workerSession = {
@@ -32,13 +38,14 @@ export const workerSession = {
       /** Opens the session, or opens it again if its journal or the project's trust has changed. */
       prepare: repeatable("owner", sessionTarget.shape),
       /** The prompt's id names the turn. */
-      run: repeatable("owner", { prompt }),
-      steer: repeatable("owner", { turn: z.string(), prompt }),
+      run: repeatable("owner", { prompt: deliveredPrompt }),
+      steer: repeatable("owner", { turn: z.string(), prompt: deliveredPrompt }),
       stop: repeatable("owner", {}),
       answer: repeatable("owner", { question: z.string(), answer }),
       rename: repeatable("owner", { title: z.string() }),
       close: repeatable("owner", {}),
       models: repeatable("owner", { cwd: z.optional(z.string()) }, catalog),
+      commands: repeatable("owner", { cwd: z.string() }, z.array(slashCommand)),
     },
   },
 };

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
-import { outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { attachments, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { foldItems, itemEvents, page, spliceLatest } from "./transcript.ts";
 
@@ -26,18 +26,36 @@ export type ThreadRow = z.infer<typeof threadRow>;
 const capabilities = z.object({ steer: z.boolean(), tree: z.boolean() });
 export type Capabilities = z.infer<typeof capabilities>;
 
+const usage = z.object({
+  /** In dollars, without what a subscription covered. */
+  cost: z.number(),
+  /** What a subscription covered, at the API's prices. */
+  covered: z.number(),
+  tokens: z.number(),
+  /** What the last request held. Unknown from a compaction until the next reply. */
+  contextTokens: z.optional(z.number()),
+  turns: z.int(),
+});
+export type Usage = z.infer<typeof usage>;
+
 const threadInfo = z.extend(threadRow, {
   /** Where a running turn is. `slot`: too many others run. `saving`: its end could not be stored yet. */
   phase: z.optional(z.enum(["slot", "starting", "working", "stopping", "saving"])),
   /** What the runtime is doing besides answering, or why saving fails. */
   activity: z.optional(z.string()),
   startedAt: z.optional(z.number()),
+  /** The prompt that opened the running turn. */
+  turnPrompt: z.optional(z.string()),
   /** How the last turn ended, until the next one starts. */
   outcome: z.optional(outcome),
   resumeAtReset: z.boolean(),
   folderMissing: z.boolean(),
   model: z.optional(z.string()),
   thinking: z.optional(z.string()),
+  mode: z.optional(z.string()),
+  usage: z.optional(usage),
+  /** What an extension wants the window to be called. */
+  windowTitle: z.optional(z.string()),
   capabilities,
 });
 export type ThreadInfo = z.infer<typeof threadInfo>;
@@ -50,6 +68,8 @@ const threadEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("info-changed"), info: threadInfo }),
   z.object({ type: z.literal("queue-changed"), queue: z.array(queuedPrompt) }),
   z.object({ type: z.literal("questions-changed"), questions: z.array(question) }),
+  /** An extension offers text for the composer. It changes no state. */
+  z.object({ type: z.literal("text-offered"), text: z.string() }),
   z.object({ type: z.literal("history-reread"), page }),
   z.object({ type: z.literal("older-loaded"), before: z.string(), page }),
 ]);
@@ -63,6 +83,8 @@ export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
       return { ...view, queue: event.queue };
     case "questions-changed":
       return { ...view, questions: event.questions };
+    case "text-offered":
+      return view;
     case "history-reread":
       return { ...view, ...spliceLatest(view, event.page) };
     case "older-loaded":
@@ -87,6 +109,18 @@ export type TreeNode = z.infer<typeof treeNode>;
 const promptFate = z.union([outcome, z.object({ kind: z.enum(["held", "withdrawn"]), reason: z.optional(z.string()) })]);
 export type PromptFate = z.infer<typeof promptFate>;
 
+export const searchText = z.string().check(
+  z.regex(/\S/, "the search text is empty"),
+  z.maxLength(1000, "a search holds at most 1,000 characters"),
+);
+
+/** A stretch of a tool's whole output. The offsets count bytes. */
+const outputPart = z.object({ text: z.string(), next: z.int(), total: z.int() });
+export type OutputPart = z.infer<typeof outputPart>;
+
+const image = z.object({ mime: z.string(), bytes: z.instanceof(Uint8Array) });
+export type StoredImage = z.infer<typeof image>;
+
 const promptId = { prompt: z.string() };
 /** Going to a prompt goes to just before it, and hands its text back to be edited. */
 const returnedText = z.object({ text: z.optional(z.string()) });
@@ -110,10 +144,14 @@ export const threadProtocol = {
     stop: command("write", {}),
     resume: command("write", {}),
     "resume-at-reset": command("write", { enabled: z.boolean() }),
-    answer: command("write", { question: z.string(), answer }),
+    answer: command("write", { question: z.string(), answer, attachments }),
 
-    history: repeatable("read", { before: z.string() }, page),
-    "tool-output": repeatable("read", { call: z.string() }, z.string()),
+    /** `long` gets a page many times the usual length, for a jump far back. */
+    history: repeatable("read", { before: z.string(), long: z.optional(z.boolean()) }, page),
+    /** The entries on the active branch that hold the text, newest first. */
+    find: repeatable("read", { text: searchText }, z.array(z.string())),
+    "tool-output": repeatable("read", { call: z.string(), offset: z.int().check(z.minimum(0)) }, outputPart),
+    image: repeatable("read", { image: z.string() }, image),
     tree: repeatable("read", {}, z.array(treeNode)),
 
     rename: command("write", {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { command, type FeedShape, repeatable } from "./actor.ts";
 import { promptFields } from "./prompt.ts";
-import { threadId, type ThreadRow, threadRow } from "./thread.ts";
+import { searchText, threadId, type ThreadRow, threadRow } from "./thread.ts";
 
 /** `listing` finds the threads; `reading` takes their text into the search index. */
 export const scanProgress = z.nullable(z.object({ phase: z.enum(["listing", "reading"]), done: z.int(), total: z.int() }));
@@ -60,11 +60,6 @@ export const searchHit = z.object({
   entry: z.optional(z.string()),
 });
 export type SearchHit = z.infer<typeof searchHit>;
-
-export const searchText = z.string().check(
-  z.regex(/\S/, "the search text is empty"),
-  z.maxLength(1000, "a search holds at most 1,000 characters"),
-);
 
 const project = z.object({ path: z.string(), threads: z.int(), missing: z.boolean() });
 export type Project = z.infer<typeof project>;

@@ -11,6 +11,8 @@ const common = {
   /** The runtime has taken this out of what the model sees. */
   forgotten: z.optional(z.boolean()),
   text: z.string(),
+  /** Names by which the thread hands out the item's images. */
+  images: z.optional(z.array(z.string())),
 };
 
 const toolStatus = z.enum(["running", "done", "failed", "unfinished"]);
@@ -37,6 +39,8 @@ export const item = z.discriminatedUnion("kind", [
     call: z.string(),
     name: z.string(),
     action: toolAction,
+    /** The user ran it, not the model. */
+    byUser: z.optional(z.boolean()),
     /** The command, path or pattern that the call is about. */
     subject: z.string(),
     /** The arguments as JSON text, so that their depth is no concern of the link. */
@@ -53,7 +57,7 @@ export const item = z.discriminatedUnion("kind", [
 export type Item = z.infer<typeof item>;
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 
-const itemPatch = z.partial(z.object({ ...streamed, ...toolResult }));
+const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, call: z.string() }));
 export type ItemPatch = z.infer<typeof itemPatch>;
 
 /** A stretch of a transcript, oldest first. `older` fetches the stretch before it. */
@@ -90,4 +94,10 @@ export function spliceLatest(loaded: Page, latest: Page): Page {
   const index = seam === undefined ? -1 : loaded.items.findIndex((candidate) => candidate.entry === seam);
   if (index < 0) return latest;
   return { items: [...loaded.items.slice(0, index), ...latest.items], older: loaded.older };
+}
+
+/** Whether find-in-thread stops at an item. */
+export function holdsText(candidate: Item, text: string): boolean {
+  const shown = candidate.kind === "tool" ? [candidate.subject, candidate.diff ?? candidate.text] : [candidate.text];
+  return shown.some((part) => part.toLowerCase().includes(text.toLowerCase()));
 }

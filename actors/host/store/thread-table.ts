@@ -68,6 +68,11 @@ export class ThreadTable {
     return this.#database.all<{ id: string }>(sql).map(({ id }) => id);
   }
 
+  queuedAttachments(): Set<string> {
+    const sql = "SELECT value ->> 'id' AS id FROM prompts, json_each(content, '$.attachments') WHERE state != 'done'";
+    return new Set(this.#database.all<{ id: string }>(sql).map(({ id }) => id));
+  }
+
   projects(): { path: string; threads: number }[] {
     const sql = "SELECT cwd AS path, count(*) AS threads FROM threads WHERE trashed_at IS NULL GROUP BY cwd ORDER BY max(updated_at) DESC";
     return this.#database.all(sql);

@@ -3,7 +3,7 @@ import { backendMachine } from "../../../machines/host/backend.ts";
 import type { ThreadMachineEvent } from "../../../machines/host/thread.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
-import type { RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
+import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
 import type { Runtime, RuntimeSession } from "../runtime.ts";
 
 export interface BackendEffects {
@@ -48,6 +48,7 @@ export interface BackendOptions {
   readonly clock: Clock;
   readonly idleMs: () => number;
   readonly target: () => SessionTarget;
+  readonly resolve: (prompt: Prompt) => DeliveredPrompt;
   readonly tell: (event: ThreadMachineEvent) => void;
   readonly show: (event: ContentEvent) => void;
 }
@@ -57,7 +58,7 @@ export class Backend {
   readonly actor: Actor<typeof backendMachine>;
   #session: RuntimeSession | undefined;
 
-  constructor({ runtime, clock, idleMs, target, tell, show }: BackendOptions) {
+  constructor({ runtime, clock, idleMs, target, resolve, tell, show }: BackendOptions) {
     const report = (event: RuntimeEvent): void => {
       if (event.type === "turn-started") this.actor.send({ type: "turn.started", turn: event.turn });
       else if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
@@ -68,8 +69,8 @@ export class Backend {
         this.#session = runtime.launch({ report, died: (reason) => this.actor.send({ type: "process.died", reason }) });
       },
       prepare: async () => this.#session?.prepare(target()),
-      run: (prompt) => this.#session?.run(prompt),
-      steer: (turn, prompt) => this.#session?.steer(turn, prompt),
+      run: (prompt) => this.#session?.run(resolve(prompt)),
+      steer: (turn, prompt) => this.#session?.steer(turn, resolve(prompt)),
       interrupt: () => this.#session?.stop(),
       close: async () => this.#session?.close(),
       kill: () => this.#kill(),

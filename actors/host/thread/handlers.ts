@@ -34,6 +34,7 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
     threadProtocol,
     {
       async prompt(content, { id }) {
+        around.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
         ledger.accept({ ...content, id });
@@ -49,16 +50,20 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
         }
         ledger.setResumeAtReset(enabled);
       },
-      answer({ question, answer }) {
+      answer({ question, answer, attachments }) {
         const asked = viewer.view.questions.find(({ id }) => id === question);
         if (!asked) throw new Refusal("not-found", "That question has been answered or withdrawn.");
         if (!answerFits(asked, answer)) throw new Refusal("invalid", "That is not one of the question's answers.");
-        backend.session?.answer(question, answer);
+        around.attachments.check(attachments);
+        const typed = typeof answer === "string" && !asked.options;
+        backend.session?.answer(question, typed ? around.attachments.named(answer, attachments) : answer);
         viewer.show({ type: "question-closed", id: question });
       },
 
-      history: ({ before }) => journal.before(locator(), before),
-      "tool-output": ({ call }) => journal.toolOutput(locator(), call),
+      history: ({ before, long }) => journal.before(locator(), before, long),
+      find: ({ text }) => journal.find(locator(), text),
+      "tool-output": ({ call, offset }) => journal.toolOutput(locator(), call, offset),
+      image: ({ image }) => journal.image(locator(), image),
       tree: () => tree().nodes(locator()),
 
       rename: ({ title: given }) =>
@@ -83,7 +88,7 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
       "go-to": ({ entry }) =>
         alone("go-to", async () => {
           const text = await tree().goTo(locator(), entry);
-          viewer.reread();
+          thread.changedOutside({ force: true });
           ledger.forgetOutcome();
           return { text };
         }),
@@ -92,7 +97,7 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
         await alone("repair", async () => {
           if (journal.mark(locator()) === undefined) table.setJournal(thread.id, journal.create(ledger.record()));
           journal.mend(locator());
-          viewer.reread();
+          thread.changedOutside({ force: true });
           ledger.forgetOutcome();
         });
       },

@@ -1,3 +1,4 @@
+import type { AttachmentStore } from "../attachments.ts";
 import type { Settings } from "../../../machines/host/settings.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { RunSlots } from "../run-slots.ts";
@@ -10,6 +11,7 @@ export interface World {
   readonly clock: Clock;
   readonly runtimes: ReadonlyMap<string, Runtime>;
   readonly settings: (project?: string) => Settings;
+  readonly attachments: AttachmentStore;
   readonly isFolder: (path: string) => boolean;
   readonly logError: (message: string, error: unknown) => void;
 }
@@ -17,6 +19,8 @@ export interface World {
 /** What a thread shares with the others. */
 export interface Surroundings extends World {
   readonly slots: RunSlots;
+  /** Whether a subscription pays for a model. */
+  readonly isCovered: (runtime: string, model: string) => boolean;
   readonly rowChanged: (id: string) => void;
   readonly runtimeWentIdle: (id: string) => void;
 }

@@ -1,3 +1,5 @@
+import { usageOf } from "../../../machines/host/usage.ts";
+import { UsageMeter } from "./usage-meter.ts";
 import { type Actor, waitFor } from "xstate";
 import { phaseOf, statusAfter, type ThreadFacts, type threadMachine } from "../../../machines/host/thread.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -36,6 +38,7 @@ export class Thread implements Child, ThreadParts {
   readonly lifecycle = new LifecycleQueue();
   readonly viewer: ThreadViewer;
   readonly #turns: Turns;
+  readonly #meter: UsageMeter;
   readonly #actor: Actor<typeof threadMachine>;
   readonly #awaited = new Map<string, PromiseWithResolvers<PromptFate>>();
 
@@ -63,12 +66,21 @@ export class Thread implements Child, ThreadParts {
         const { journal, cwd } = this.ledger.record();
         return { journal, cwd, unattended: this.ledger.nextPrompt()?.unattended === true };
       },
-      show: (event) => this.viewer.show(event),
+      resolve: (prompt) => around.attachments.resolve(prompt),
+      show: (event) => {
+        this.viewer.show(event);
+        if (event.type === "journal-reached") this.#meter.update();
+      },
       tell: (event) => {
         if (event.type === "runtime.gone") this.viewer.withdrawQuestions();
         if (this.#active) this.#actor.send(event);
         if (event.type === "runtime.ended") around.runtimeWentIdle(id);
       },
+    });
+    this.#meter = new UsageMeter({
+      clock: around.clock,
+      tally: (earlier) => runtime.journal.tally(this.ledger.record().journal, earlier),
+      changed: () => this.viewer.refresh(),
     });
     this.#turns = new Turns(this);
     const facts = this.#facts();
@@ -82,6 +94,7 @@ export class Thread implements Child, ThreadParts {
 
   start(): void {
     this.viewer.refresh();
+    this.#meter.update();
     for (const actor of [this.lifecycle.actor, this.backend.actor, this.#actor]) actor.start();
   }
 
@@ -107,8 +120,10 @@ export class Thread implements Child, ThreadParts {
   }
 
   /** The journal or the thread's row was changed from outside. */
-  changedOutside(): void {
-    if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
+  changedOutside({ force = false } = {}): void {
+    if (force) this.viewer.reread();
+    else if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
+    this.#meter.update();
     this.viewer.refresh();
   }
 
@@ -139,6 +154,7 @@ export class Thread implements Child, ThreadParts {
     const gone = new Refusal("disconnected", "The thread's actor was stopped.");
     this.#actor.stop();
     this.#turns.dispose();
+    this.#meter.dispose();
     this.backend.dispose();
     this.lifecycle.dispose(gone);
     for (const waiting of this.#awaited.values()) waiting.reject(gone);
@@ -159,12 +175,16 @@ export class Thread implements Child, ThreadParts {
     const phase = phaseOf(this.#actor.getSnapshot());
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
+    const { tally } = this.#meter;
     return {
       ...row,
       ...fromRuntime,
       status: asking ? "waiting" : phase ? "running" : row.status,
       phase,
+      mode: fromRuntime.mode ?? tally?.mode,
+      usage: tally && usageOf(tally, this.around.settings(record.cwd).modelPrices, (model) => this.around.isCovered(record.runtime, model)),
       startedAt: phase && this.#turns.startedAt,
+      turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,
       resumeAtReset: record.resumeAtReset,
       folderMissing: !this.around.isFolder(record.cwd),

@@ -12,7 +12,7 @@ import type { ContentEvent } from "./backend.ts";
 const WINDOW_ITEMS = 300;
 
 /** The part of a thread's info that comes from its runtime and journal. */
-export type RuntimeInfo = Pick<ThreadInfo, "activity" | "model" | "thinking">;
+export type RuntimeInfo = Pick<ThreadInfo, "activity" | "model" | "thinking" | "mode" | "windowTitle">;
 
 export interface ViewerSource {
   readonly journal: Journal;
@@ -67,7 +67,9 @@ export class ThreadViewer {
       case "activity-changed":
         return this.#update({ activity: event.activity });
       case "model-changed":
-        return this.#update({ model: event.model, thinking: event.thinking });
+        return this.#update({ model: event.model, thinking: event.thinking, mode: event.mode });
+      case "title-set":
+        return this.#update({ windowTitle: event.title });
       case "question-asked":
         return this.#setQuestions([...this.view.questions, event.question]);
       case "question-closed":

@@ -9,6 +9,7 @@ export const CUSTOM = {
   notice: "tau.notice",
   command: "tau.command",
   continuation: "tau.continuation",
+  mode: "tau.mode",
   position: "tau.position",
 } as const;
 
@@ -19,6 +20,16 @@ export interface Block {
   readonly id?: string;
   readonly name?: string;
   readonly arguments?: unknown;
+  readonly data?: string;
+  readonly mimeType?: string;
+}
+
+export interface PiUsage {
+  readonly input?: number;
+  readonly output?: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+  readonly cost?: { readonly total?: number };
 }
 
 export interface PiMessage {
@@ -32,7 +43,9 @@ export interface PiMessage {
   readonly errorMessage?: string;
   readonly toolCallId?: string;
   readonly isError?: boolean;
-  readonly details?: { readonly diff?: unknown } | null;
+  readonly details?: { readonly diff?: unknown; readonly fullOutputPath?: unknown } | null;
+  readonly fullOutputPath?: unknown;
+  readonly usage?: PiUsage;
   readonly command?: string;
   readonly output?: string;
   readonly exitCode?: number;
@@ -53,6 +66,8 @@ export interface Entry {
   readonly summary?: string;
   readonly name?: string;
   readonly provider?: string;
+  readonly model?: string;
+  readonly usage?: PiUsage;
   readonly modelId?: string;
   readonly thinkingLevel?: string;
   readonly targetId?: string;

@@ -45,10 +45,16 @@ export function timeOf(entry: Entry): number {
   return Date.parse(textOrEmpty(entry.timestamp)) || 0;
 }
 
+/** An image is named by its place in its entry. */
+function imagesOf({ id, message }: Entry): string[] | undefined {
+  const names = blocksOf(message?.content).flatMap((block, index) => (block.type === "image" ? `${index}:${id}` : []));
+  return names.length > 0 ? names : undefined;
+}
+
 export function resultOf(entry: Entry): ItemPatch {
   const { content, isError, details } = entry.message ?? {};
   const diff = typeof details?.diff === "string" ? clip(details.diff, MAX_INPUT_LENGTH) : undefined;
-  return { clipped: false, ...tailOf(textOf(content)), status: isError ? "failed" : "done", endedAt: timeOf(entry), diff };
+  return { clipped: false, ...tailOf(textOf(content)), status: isError ? "failed" : "done", endedAt: timeOf(entry), diff, images: imagesOf(entry) };
 }
 
 /** Pi stores a skill's whole text in the prompt. The user typed only its name. */
@@ -90,12 +96,12 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
 
   switch (entry.type === "message" ? message.role : entry.type) {
     case "user":
-      return [{ kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt }];
+      return [{ kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt, images: imagesOf(entry) }];
     case "assistant":
       return assistantItems(message, commonAt);
     case "bashExecution": {
       const call = toolItem(common, { id: entry.id, name: "bash", arguments: { command: message.command } });
-      return [{ ...call, ...tailOf(textOrEmpty(message.output)), status: message.exitCode === 0 ? "done" : "failed" }];
+      return [{ ...call, byUser: true, ...tailOf(textOrEmpty(message.output)), status: message.exitCode === 0 ? "done" : "failed" }];
     }
     case "compaction":
       return notice("The conversation was compacted. The model now sees a summary of its earlier part.", textOrEmpty(entry.summary));

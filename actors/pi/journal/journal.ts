@@ -3,11 +3,12 @@ import { copyFile, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Journal } from "../../host/runtime.ts";
-import { paced } from "../../system/paced.ts";
 import { newSessionPath, type PiLocations } from "../locations.ts";
 import { appendEntries, mend } from "./append.ts";
-import { entriesIn, parseEntry, PROMPT_FIELD, textOf, textOrEmpty } from "./entries.ts";
-import { linesBackward, linesForward } from "./lines.ts";
+import { entriesIn, PROMPT_FIELD, textOrEmpty } from "./entries.ts";
+import { linesForward } from "./lines.ts";
+import { find, image, toolOutput } from "./lookups.ts";
+import { tally } from "./tally.ts";
 import { parseCursor, readPage } from "./pages.ts";
 import { fork, goTo, treeNodes } from "./tree.ts";
 
@@ -34,16 +35,6 @@ function promptsSince(path: string, mark: number): Set<string> {
   return new Set(entriesIn(tagged).map(({ entry }) => textOrEmpty(entry[PROMPT_FIELD])));
 }
 
-async function toolOutput(path: string, call: string): Promise<string> {
-  const quoted = JSON.stringify(call);
-  for await (const line of paced(linesBackward(path))) {
-    const entry = line.bytes.includes(quoted) ? parseEntry(line) : undefined;
-    if (entry?.message?.toolCallId === call) return textOf(entry.message.content);
-    if (entry?.id === call) return textOrEmpty(entry.message?.output);
-  }
-  throw new Refusal("not-found", "That tool call has no stored output.");
-}
-
 /** Pi's session files, read and extended without Pi. A locator is a file's path. */
 export function piJournal(locations: PiLocations): Journal {
   const newSession = (id: string, cwd: string): { path: string; header: object } => {
@@ -59,7 +50,10 @@ export function piJournal(locations: PiLocations): Journal {
     },
     mark: (path) => (existsSync(path) ? statSync(path).size : undefined),
     latest: (path, mark = statSync(path).size) => readPage(path, { end: mark, forgotten: [] }),
-    before: (path, cursor) => readPage(path, parseCursor(cursor)),
+    before: (path, cursor, long) => readPage(path, parseCursor(cursor), long),
+    find,
+    image,
+    tally,
     toolOutput,
     promptsSince,
     mend,

@@ -8,6 +8,7 @@ import { itemsOf, resultOf } from "./items.ts";
 /** A page ends at the first prompt past this many items, and anywhere past the maximum. */
 const PAGE_ITEMS = 24;
 const MAX_PAGE_ITEMS = 200;
+const LONG_PAGE_SCALE = 30;
 const MAX_PAGE_CHARACTERS = 1_000_000;
 
 const cursorSchema = z.object({
@@ -31,7 +32,8 @@ function choiceIn(entry: Entry): { model?: string; thinking?: string } {
 }
 
 /** Reads the items before a cursor, on the branch that it names. */
-export function readPage(path: string, cursor: Cursor): JournalPage {
+export function readPage(path: string, cursor: Cursor, long = false): JournalPage {
+  const scale = long ? LONG_PAGE_SCALE : 1;
   const newestFirst: Item[] = [];
   const results = new Map<string, ItemPatch>();
   const forgotten = new Set(cursor.forgotten);
@@ -51,13 +53,13 @@ export function readPage(path: string, cursor: Cursor): JournalPage {
     for (const item of itemsOf(entry).toReversed()) {
       const result = item.kind === "tool" ? results.get(item.call) : undefined;
       newestFirst.push({ ...item, ...result, ...(isForgotten && { forgotten: true }) });
-      characters += item.text.length;
+      characters += item.text.length + (item.kind === "tool" ? item.input.length + (result?.text?.length ?? 0) + (result?.diff?.length ?? 0) : 0);
     }
     const role = entry.message?.role;
     if (role === "assistant" || role === "user") results.clear();
 
-    const full = newestFirst.length >= MAX_PAGE_ITEMS || characters >= MAX_PAGE_CHARACTERS;
-    const enough = full || (newestFirst.length >= PAGE_ITEMS && role === "user");
+    const full = newestFirst.length >= MAX_PAGE_ITEMS * scale || characters >= MAX_PAGE_CHARACTERS;
+    const enough = full || (newestFirst.length >= PAGE_ITEMS * scale && role === "user");
     if (enough && results.size === 0 && entry.parentId !== null) {
       const parent = typeof entry.parentId === "string" ? entry.parentId : undefined;
       older = JSON.stringify({ end: line.start, parent, forgotten: [...forgotten] } satisfies Cursor);

@@ -17,6 +17,7 @@ function currentTheme(): Theme {
 
 /** What Pi's extensions get as `ctx.ui`. Dialogs become questions; what draws in a terminal does nothing. */
 export function extensionUi(questions: Questions, reporter: Reporter): ExtensionUIContext {
+  const offerText = (text: string): void => reporter.report({ type: "text-offered", text });
   return {
     async select(title, options, settings) {
       const shown = options.map((option) => plain(option));
@@ -35,9 +36,9 @@ export function extensionUi(questions: Questions, reporter: Reporter): Extension
     get theme() {
       return currentTheme();
     },
-    setTitle: ignore,
-    setEditorText: ignore,
-    pasteToEditor: ignore,
+    setTitle: (title) => reporter.report({ type: "title-set", title: plain(title) }),
+    setEditorText: offerText,
+    pasteToEditor: offerText,
     getEditorText: () => "",
     onTerminalInput: () => ignore,
     setStatus: ignore,

@@ -1,9 +1,10 @@
+import { Modes } from "./modes.ts";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentSession, AgentSessionEvent, ExtensionCommandContextActions } from "@earendil-works/pi-coding-agent";
 import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
-import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
+import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
-import type { SessionTarget } from "../../../machines/protocol/runtime.ts";
+import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/runtime.ts";
 import { killTagged, TAG_VARIABLE } from "../../system/process-tags.ts";
 import { CUSTOM } from "../journal/entries.ts";
 import { errorOf } from "../journal/items.ts";
@@ -22,6 +23,7 @@ import { createPiTurnActor } from "./turn-actor.ts";
 interface Opened {
   readonly session: AgentSession;
   readonly file: SessionFile;
+  readonly modes: Modes;
   /** Everything that the session was built from, besides its file. */
   readonly basis: string;
 }
@@ -58,7 +60,8 @@ export class LiveSession {
     await this.close("resume");
 
     process.chdir(target.cwd);
-    const services = await createServices(target.cwd, trusted);
+    const modes = new Modes();
+    const services = await createServices(target.cwd, trusted, modes);
     const file = new SessionFile(target.journal, target.cwd, {
       inTurn: () => this.turn.getSnapshot().matches("busy"),
       beforeWrite: (entry) => this.#prompter.tag(entry),
@@ -68,7 +71,7 @@ export class LiveSession {
       },
     });
     const { session, modelFallbackMessage } = await pi.createAgentSessionFromServices({ services, sessionManager: file.manager });
-    this.#opened = { session, file, basis };
+    this.#opened = { session, file, modes, basis };
     for (const problem of problemsOf(services)) this.#reporter.notice("warning", problem);
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
 
@@ -79,6 +82,7 @@ export class LiveSession {
       commandContextActions: this.#commandActions(session),
       onError: ({ extensionPath, error }) => this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
     });
+    modes.restore(session);
     this.#reportModel();
   }
 
@@ -90,6 +94,7 @@ export class LiveSession {
     const session = this.#opened?.session;
     if (!session) return;
     this.questions.dismissAll();
+    session.abortBash();
     await session.abort();
     await session.extensionRunner.emit({ type: "session_shutdown", reason });
     session.dispose();
@@ -109,12 +114,15 @@ export class LiveSession {
     return trusted === true;
   }
 
-  async #call(prompt: Prompt): Promise<void> {
+  async #call(prompt: DeliveredPrompt): Promise<void> {
     // Pi's events must not reach the turn's actor from inside its own action.
     await Promise.resolve();
     try {
       if (!this.#opened) throw new Error("The session is not open.");
-      await this.#prompter.deliver(this.#opened.session, prompt);
+      const { session, modes } = this.#opened;
+      if (prompt.mode !== undefined) modes.choose(session, prompt.mode);
+      if (prompt.shell) this.#tagProcesses();
+      await this.#prompter.deliver(session, prompt, this.#stream);
     } catch (error) {
       this.#outcome = { kind: "failed", reason: messageOf(error) };
     }
@@ -127,6 +135,7 @@ export class LiveSession {
     this.questions.dismissAll();
     // Pi would take up queued steering even after an abort.
     this.#opened?.session.clearQueue();
+    this.#opened?.session.abortBash();
     void this.#opened?.session.abort();
   }
 
@@ -142,11 +151,15 @@ export class LiveSession {
       const failed = event.message.stopReason === "error";
       this.#outcome = failed ? outcomeOfError(errorOf(event.message), Date.now()) : { kind: "completed" };
     } else if (event.type === "tool_execution_start") {
-      // Whatever a tool starts inherits this, so a stop finds it even after it has left its process group.
-      process.env[TAG_VARIABLE] = this.#turnTag();
+      this.#tagProcesses();
     } else if (event.type === "turn_end") {
       process.env[TAG_VARIABLE] = WORKER_TAG;
     }
+  }
+
+  /** Whatever a tool starts inherits this, so a stop finds it even after it has left its process group. */
+  #tagProcesses(): void {
+    process.env[TAG_VARIABLE] = this.#turnTag();
   }
 
   #turnTag(turn = this.turn.getSnapshot().context.turn): string {
@@ -157,6 +170,7 @@ export class LiveSession {
     const outcome: Outcome = stopped ? { kind: "stopped" } : this.#outcome;
     this.#outcome = { kind: "completed" };
     if (this.#opened) this.#prompter.takeBack(this.#opened.session);
+    process.env[TAG_VARIABLE] = WORKER_TAG;
     if (stopped) killTagged(this.#turnTag(turn));
     this.#reportModel();
     this.#reporter.report({ type: "turn-ended", turn, outcome });
@@ -164,7 +178,7 @@ export class LiveSession {
 
   #reportModel(): void {
     const session = this.#opened?.session;
-    if (session) this.#reporter.report({ type: "model-changed", model: modelOf(session), thinking: session.thinkingLevel });
+    if (session) this.#reporter.report({ type: "model-changed", model: modelOf(session), thinking: session.thinkingLevel, mode: this.#opened?.modes.current });
   }
 
   #commandActions(session: AgentSession): ExtensionCommandContextActions {

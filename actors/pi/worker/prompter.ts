@@ -1,5 +1,7 @@
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
-import type { Prompt } from "../../../machines/protocol/prompt.ts";
+import { readFile } from "node:fs/promises";
+import type { DeliveredPrompt } from "../../../machines/protocol/runtime.ts";
+import type { ItemStream } from "./stream.ts";
 import { CUSTOM, type Entry, PROMPT_FIELD, textOf } from "../journal/entries.ts";
 import { modelOf } from "./services.ts";
 
@@ -8,6 +10,15 @@ type ThinkingLevel = AgentSession["thinkingLevel"];
 interface Expected {
   readonly id: string;
   readonly isIts: (entry: Entry) => boolean;
+}
+
+async function runShell(session: AgentSession, text: string, stream: ItemStream): Promise<void> {
+  const excludeFromContext = text.startsWith("!!");
+  const command = text.replace(/^!!?/, "").trim();
+  const showOutput = stream.beginShell(command);
+  const taken = await session.extensionRunner.emitUserBash({ type: "user_bash", command, excludeFromContext, cwd: session.sessionManager.getCwd() });
+  if (taken?.result) session.recordBashResult(command, taken.result, { excludeFromContext });
+  else await session.executeBash(command, showOutput, { excludeFromContext, operations: taken?.operations });
 }
 
 /** Hands prompts to Pi, and marks the entry that each one becomes with its id. */
@@ -26,16 +37,25 @@ export class Prompter {
   }
 
   /** Resolves when Pi has queued the prompt or has run it to its end. */
-  async deliver(session: AgentSession, prompt: Prompt): Promise<void> {
+  async deliver(session: AgentSession, prompt: DeliveredPrompt, stream: ItemStream): Promise<void> {
     const { id, text } = prompt;
     const expect = (isIts: Expected["isIts"]): void => void this.#expected.push({ id, isIts });
     const recordCommand = (): void => {
       expect((entry) => entry.customType === CUSTOM.command);
       session.sessionManager.appendCustomEntry(CUSTOM.command, { text });
     };
-    if (session.isCompacting && !session.isStreaming) await session.waitForIdle();
+    const compaction = /^\/compact(?:\s+(.*))?$/s.exec(text);
+    if (prompt.shell || compaction || !session.isStreaming) await session.waitForIdle();
+    if (prompt.shell) {
+      recordCommand();
+      return runShell(session, text, stream);
+    }
     await this.#choose(session, prompt);
 
+    if (compaction) {
+      recordCommand();
+      return void (await session.compact(compaction[1]));
+    }
     if (prompt.continuation) {
       expect((entry) => entry.customType === CUSTOM.continuation);
       return session.sendCustomMessage({ customType: CUSTOM.continuation, content: text, display: true }, { triggerTurn: true });
@@ -43,7 +63,9 @@ export class Prompter {
     // An extension's command leaves no message, and is recorded first so that a crash cannot run it twice.
     const isCommand = text.startsWith("/") && session.extensionRunner.getCommand(text.slice(1).split(" ", 1)[0] ?? "") !== undefined;
     if (isCommand) recordCommand();
+    const images = prompt.images.map(async ({ path, mime }) => ({ type: "image" as const, mimeType: mime, data: await readFile(path, "base64") }));
     await session.prompt(text, {
+      images: images.length > 0 ? await Promise.all(images) : undefined,
       streamingBehavior: "steer",
       preflightResult(disposition) {
         // Extensions and templates may have rewritten the text, so the queued form is the one to look for.
@@ -55,7 +77,7 @@ export class Prompter {
     });
   }
 
-  async #choose(session: AgentSession, { model: key, thinking }: Prompt): Promise<void> {
+  async #choose(session: AgentSession, { model: key, thinking }: DeliveredPrompt): Promise<void> {
     if (key !== undefined && key !== modelOf(session)) {
       const slash = key.indexOf("/");
       const model = session.modelRuntime.getModel(key.slice(0, slash), key.slice(slash + 1));

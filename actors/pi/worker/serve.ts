@@ -5,7 +5,7 @@ import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import { LiveSession } from "./live-session.ts";
 import { Reporter } from "./reporter.ts";
-import { listModels } from "./services.ts";
+import { listCommands, listModels } from "./services.ts";
 
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(): void {
@@ -26,6 +26,7 @@ export function servePi(): void {
       answer: ({ question, answer }) => live.questions.answer(question, answer),
       rename: ({ title }) => flushed(live.rename(title)),
       close: () => flushed(live.close("quit")),
+      commands: ({ cwd }) => listCommands(cwd),
       models: ({ cwd }) => listModels(cwd),
     }),
   });

@@ -1,11 +1,12 @@
+import { Modes } from "./modes.ts";
 import { setGlobalProxyFromEnv } from "node:http";
 import type { AgentSession, AgentSessionServices } from "@earendil-works/pi-coding-agent";
-import type { Catalog } from "../../../machines/protocol/models.ts";
+import type { Catalog, SlashCommand } from "../../../machines/protocol/models.ts";
 import { pi } from "./sdk.ts";
 import { storedTrust } from "./trust.ts";
 
 /** Pi's settings, models and resources for a project, put together as the `pi` CLI does. */
-export function createServices(cwd: string, projectTrusted: boolean): Promise<AgentSessionServices> {
+export function createServices(cwd: string, projectTrusted: boolean, modes: Modes): Promise<AgentSessionServices> {
   const agentDir = pi.getAgentDir();
   const settingsManager = pi.SettingsManager.create(cwd, agentDir, { projectTrusted });
   const proxy = settingsManager.getGlobalSettings().httpProxy;
@@ -18,6 +19,7 @@ export function createServices(cwd: string, projectTrusted: boolean): Promise<Ag
     settingsManager,
     modelRuntimeSignal: AbortSignal.timeout(15_000),
     resourceLoaderOptions: {
+      eventBus: modes.bus,
       noExtensions: process.argv.includes("--safe"),
       extensionFactories: [
         { name: "codemode", factory: pi.createCodemodeExtension(), ...builtin },
@@ -45,20 +47,40 @@ export function modelOf({ model, modelRuntime }: AgentSession): string | undefin
 
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
-export async function listModels(cwd?: string): Promise<Catalog> {
-  const services = await createServices(cwd ?? pi.getAgentDir(), cwd !== undefined && storedTrust(cwd) === true);
-  // Pi's rules for the starting model are not exported, so a session that is never stored applies them.
+/** A session that is never stored or prompted. Pi's rules for the starting model and for commands are not exported. */
+async function trialSession(cwd: string | undefined, modes = new Modes()): Promise<{ services: AgentSessionServices; session: AgentSession }> {
+  const services = await createServices(cwd ?? pi.getAgentDir(), cwd !== undefined && storedTrust(cwd) === true, modes);
   const { session } = await pi.createAgentSessionFromServices({ services, sessionManager: pi.SessionManager.inMemory(services.cwd) });
-  const models = (await services.modelRuntime.getAvailable()).map(({ provider, id, name, contextWindow, reasoning, thinkingLevelMap }) => ({
+  return { services, session };
+}
+
+export async function listCommands(cwd: string): Promise<SlashCommand[]> {
+  const { session } = await trialSession(cwd);
+  const from = (source: SlashCommand["source"], all: readonly { name: string; description?: string }[]): SlashCommand[] =>
+    all.map(({ name, description = "" }) => ({ name, description, source }));
+  return [
+    ...from("runtime", [{ name: "compact", description: "Summarise the conversation to free up context" }]),
+    ...from("extension", session.extensionRunner.getRegisteredCommands().map((command) => ({ ...command, name: command.invocationName }))),
+    ...from("template", session.promptTemplates),
+    ...from("skill", session.resourceLoader.getSkills().skills.map((skill) => ({ ...skill, name: `skill:${skill.name}` }))),
+  ];
+}
+
+export async function listModels(cwd?: string): Promise<Catalog> {
+  const modes = new Modes();
+  const { services, session } = await trialSession(cwd, modes);
+  const models = (await services.modelRuntime.getAvailable()).map(({ provider, id, name, contextWindow, reasoning, thinkingLevelMap, input }) => ({
     key: `${provider}/${id}`,
     name,
     provider,
     contextWindow,
+    images: input.includes("image"),
+    subscription: services.modelRuntime.isUsingSubscription(provider),
     // A level is there unless the model maps it to null; the two highest must be mapped to count.
     thinkingLevels: THINKING_LEVELS.filter((level) => {
       const mapped = thinkingLevelMap?.[level];
       return reasoning && mapped !== null && (mapped !== undefined || (level !== "xhigh" && level !== "max"));
     }),
   }));
-  return { models, defaultModel: modelOf(session), defaultThinking: session.thinkingLevel, problem: problemsOf(services).join("\n") || undefined };
+  return { models, modes: modes.offered, defaultModel: modelOf(session), defaultThinking: session.thinkingLevel, problem: problemsOf(services).join("\n") || undefined };
 }

@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
-import { tailOf } from "../../../machines/protocol/transcript.ts";
+import { OUTPUT_TAIL_LENGTH, tailOf } from "../../../machines/protocol/transcript.ts";
 import { type Entry, textOf } from "../journal/entries.ts";
 import { itemsOf, resultOf } from "../journal/items.ts";
 import type { Reporter } from "./reporter.ts";
+
+const SHELL_OUTPUT_MS = 100;
 
 type EventOf<Type> = Extract<AgentSessionEvent, { type: Type }>;
 
@@ -16,6 +18,8 @@ export class ItemStream {
   readonly #streamed = new Map<string, string>();
   readonly #calls = new Map<string, { id: string; output: string }>();
 
+  #shell: { finish(entry: Entry): void } | undefined;
+
   constructor(reporter: Reporter) {
     this.#reporter = reporter;
   }
@@ -27,20 +31,47 @@ export class ItemStream {
     else if (event.type === "compaction_start") this.#say("Compacting the conversation");
     else if (event.type === "auto_retry_start") this.#say(`Trying again (${event.attempt} of ${event.maxAttempts})`);
     else if (event.type === "compaction_end" || event.type === "auto_retry_end") this.#say(undefined);
-    if (event.type === "compaction_end" && event.errorMessage) this.#reporter.notice("warning", event.errorMessage);
+    // A compaction that the user asked for fails its turn, which says so.
+    if (event.type === "compaction_end" && event.errorMessage && event.reason !== "manual") this.#reporter.notice("warning", event.errorMessage);
+  }
+
+  /** Shows a command that the user typed. Returns the function that takes its output. */
+  beginShell(command: string): (chunk: string) => void {
+    const call = randomBytes(4).toString("hex");
+    const [item] = itemsOf({ type: "message", id: call, timestamp: new Date().toISOString(), message: { role: "bashExecution", command } });
+    if (item?.kind !== "tool") return () => {};
+    const { id } = item;
+    let output = "";
+    let timer: NodeJS.Timeout | undefined;
+    this.#reporter.report({ type: "item-added", item: { ...item, entry: undefined, status: "running" } });
+    this.#shell = {
+      finish: (entry) => {
+        clearTimeout(timer);
+        this.#shell = undefined;
+        this.#reporter.report({ type: "item-changed", id, patch: { ...itemsOf(entry)[0], id, at: item.at, endedAt: Date.now() } });
+      },
+    };
+    return (chunk) => {
+      output = (output + chunk).slice(-2 * OUTPUT_TAIL_LENGTH);
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        this.#reporter.report({ type: "item-changed", id, patch: tailOf(output) });
+      }, SHELL_OUTPUT_MS);
+    };
   }
 
   /** An entry is in the file: its items are final. */
   written(entry: Entry): void {
     const { role, toolCallId = "" } = entry.message ?? {};
     if (role === "toolResult") return this.#finishCall(toolCallId, entry);
+    if (role === "bashExecution" && this.#shell) return this.#shell.finish(entry);
     if (role === "assistant") this.#say(undefined);
 
     for (const item of itemsOf(entry, role === "assistant" && this.#key ? this.#key : entry.id)) {
       const sent = this.#streamed.get(item.id);
       this.#streamed.delete(item.id);
       if (sent !== undefined) {
-        const patch = { entry: item.entry, streaming: false, forgotten: item.forgotten, text: sent === item.text ? undefined : item.text };
+        const patch = { entry: item.entry, at: item.at, streaming: false, forgotten: item.forgotten, text: sent === item.text ? undefined : item.text };
         this.#reporter.report({ type: "item-changed", id: item.id, patch });
       } else if (item.kind === "tool" && role === "assistant" && !item.forgotten) {
         this.#calls.set(item.call, { id: item.id, output: "" });

@@ -1,9 +1,9 @@
 import { type Actor, createActor } from "xstate";
 import { piTurnMachine } from "../../../machines/pi/turn.ts";
-import type { Prompt } from "../../../machines/protocol/prompt.ts";
+import type { DeliveredPrompt } from "../../../machines/protocol/runtime.ts";
 
 export interface PiTurnEffects {
-  callPi(prompt: Prompt): void;
+  callPi(prompt: DeliveredPrompt): void;
   abort(): void;
   reportStarted(turn: string): void;
   reportEnded(turn: string, stopped: boolean): void;

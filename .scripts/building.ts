@@ -1,0 +1,33 @@
+import { hash } from "node:crypto";
+import { chmodSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { inRoot } from "../.config/paths.ts";
+
+const SOURCES = ["{actors,kits,machines,transports,ui}/**/*.*", ".config/*", "package.json", "package-lock.json"];
+const STAMP = inRoot("dist/.built-from");
+
+function sourcesStamp(): string {
+  const files = globSync(SOURCES, { cwd: inRoot(".") }).toSorted();
+  return hash("sha1", files.map((file) => `${file} ${statSync(inRoot(file)).mtimeMs}`).join("\n"));
+}
+
+export async function build(): Promise<void> {
+  const stamp = sourcesStamp();
+  const vite = await import("vite");
+  // Vite takes its mode from here, and sets it for good.
+  const { NODE_ENV } = process.env;
+  process.env.NODE_ENV = "production";
+  rmSync(inRoot("dist"), { recursive: true, force: true });
+  for (const part of ["node", "page"]) await vite.build({ configFile: inRoot(`.config/vite.${part}.ts`) });
+  if (NODE_ENV === undefined) delete process.env.NODE_ENV;
+  else process.env.NODE_ENV = NODE_ENV;
+  chmodSync(inRoot("dist/tau.js"), 0o755);
+  writeFileSync(STAMP, stamp);
+}
+
+/** Returns whether there was anything to build. */
+export async function buildIfStale(): Promise<boolean> {
+  if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === sourcesStamp()) return false;
+  console.error("Building Tau…");
+  await build();
+  return true;
+}

@@ -1,0 +1,20 @@
+// Installs what is missing, then runs its arguments on the project's own Node. This file alone must run on Node 20.
+import { spawn, spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const inRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const node = inRoot("node_modules/node/bin/node");
+const changedAt = (path) => statSync(inRoot(path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+  console.error("Installing Tau's dependencies, Node 24 among them…");
+  const flags = ["--include=dev", "--ignore-scripts=false", "--engine-strict=false", "--no-audit", "--no-fund", "--loglevel=error"];
+  const { status } = spawnSync("npm", ["ci", ...flags], { cwd: inRoot("."), stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const child = spawn(node, process.argv.slice(2), { stdio: "inherit" });
+// A terminal sends Ctrl-C to the child too, which takes a second one as calmly as the first.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+child.on("exit", (code) => process.exit(code ?? 1));

@@ -1,0 +1,50 @@
+import type { Peer } from "../../machines/protocol/actor.ts";
+import { host } from "../../machines/protocol/host.ts";
+import type { Attachment } from "../../machines/protocol/prompt.ts";
+
+/** Another tab may be about to name a file that it has just kept. */
+const ORPHAN_AGE_MS = 86_400_000;
+
+interface KeptFile {
+  readonly blob: Blob;
+  readonly at: number;
+}
+
+const database = (): Promise<typeof import("idb-keyval")> => import("idb-keyval");
+
+/** Attachments' bytes, in IndexedDB. */
+export class BrowserFiles {
+  readonly #peer: Peer;
+
+  constructor(peer: Peer) {
+    this.#peer = peer;
+  }
+
+  async put(id: string, blob: Blob): Promise<void> {
+    await (await database()).set(id, { blob, at: Date.now() } satisfies KeptFile);
+  }
+
+  async get(id: string): Promise<Blob | undefined> {
+    return (await (await database()).get<KeptFile>(id))?.blob;
+  }
+
+  /** One that is not on this device came back from the host's queue, and is there already. */
+  async upload(attachments: readonly Attachment[] = []): Promise<void> {
+    for (const attachment of attachments) {
+      const blob = await this.get(attachment.id);
+      if (blob) await this.#peer.ask(host, "upload", { attachment, bytes: await blob.bytes() });
+    }
+  }
+
+  async dropAllBut(inUse: ReadonlySet<string>): Promise<void> {
+    const { entries, delMany } = await database();
+    const kept = await entries<string, KeptFile>();
+    await delMany(kept.filter(([id, { at }]) => !inUse.has(id) && Date.now() - at > ORPHAN_AGE_MS).map(([id]) => id));
+  }
+}
+
+export function download(name: string, file: Blob): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,17 @@
+import type { DeviceStorage } from "../../machines/client/device-storage.ts";
+
+export function browserStorage(failed: () => void): DeviceStorage {
+  return {
+    keys: () => Object.keys(localStorage),
+    get: (key) => localStorage.getItem(key),
+    set(key, value) {
+      try {
+        if (value === null) localStorage.removeItem(key);
+        else localStorage.setItem(key, value);
+      } catch {
+        failed();
+      }
+    },
+    onChange: (listener) => addEventListener("storage", ({ key }) => key !== null && listener(key)),
+  };
+}

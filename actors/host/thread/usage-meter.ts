@@ -1,0 +1,42 @@
+import type { Tally } from "../../../machines/host/usage.ts";
+import type { Clock } from "../../../machines/protocol/clock.ts";
+
+/** Counting waits this long, so that it never delays a thread's first paint or a reply's first words. */
+const DELAY_MS = 200;
+
+export interface UsageMeterOptions {
+  readonly clock: Clock;
+  readonly tally: (earlier?: Tally) => Promise<Tally>;
+  readonly changed: () => void;
+}
+
+/** Keeps a thread's tally up to date in the background, one count at a time. */
+export class UsageMeter {
+  tally: Tally | undefined;
+  readonly #options: UsageMeterOptions;
+  #counting: Promise<void> = Promise.resolve();
+  #timer: unknown;
+  #disposed = false;
+
+  constructor(options: UsageMeterOptions) {
+    this.#options = options;
+  }
+
+  update(): void {
+    this.#timer ??= this.#options.clock.setTimeout(() => {
+      this.#timer = undefined;
+      // A journal that cannot be read says so in the transcript.
+      this.#counting = this.#counting.then(() => this.#count()).catch(() => {});
+    }, DELAY_MS);
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.#options.clock.clearTimeout(this.#timer);
+  }
+
+  async #count(): Promise<void> {
+    this.tally = await this.#options.tally(this.tally);
+    if (!this.#disposed) this.#options.changed();
+  }
+}

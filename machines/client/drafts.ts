@@ -1,0 +1,77 @@
+import * as z from "zod/mini";
+import { type Attachment, attachment, type PromptContent } from "../protocol/prompt.ts";
+import { chipFor, chipsIn, plainText, skillIn } from "./chips.ts";
+import { type DeviceStorage, StoredRecords } from "./device-storage.ts";
+
+const draft = z.object({
+  text: z.string(),
+  attachments: z.array(attachment),
+  /** Set while the thread does not exist yet. */
+  fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()) })),
+  skill: z.optional(z.string()),
+  model: z.optional(z.string()),
+  thinking: z.optional(z.string()),
+  mode: z.optional(z.string()),
+});
+export type Draft = z.infer<typeof draft>;
+
+const EMPTY_DRAFT: Draft = { text: "", attachments: [] };
+
+export function isBlank({ text }: Draft): boolean {
+  return text.trim() === "";
+}
+
+/** An attachment counts for as long as its chip is in the text, so undo brings it back. */
+export function attachedIn({ text, attachments }: Draft): Attachment[] {
+  const labels = new Set(chipsIn(text).map(({ name }) => name));
+  return attachments.filter(({ name }) => labels.has(name));
+}
+
+/** A name that is its own chip's label, and that no other attachment has. */
+export function freeName(given: string, taken: readonly Attachment[]): string {
+  const name = chipsIn(chipFor(given))[0]?.name.slice(-200) || "file";
+  let free = name;
+  for (let copy = 2; taken.some((other) => other.name === free); copy++) free = name.replace(/(\.\w+)?$/, ` ${copy}$1`);
+  return free;
+}
+
+export function contentOf(given: Draft): PromptContent {
+  const { model, thinking, mode, skill } = given;
+  const span = skillIn(given.text, skill);
+  // Pi takes a skill only at the start of a prompt.
+  const typed = span ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}` : given.text;
+  const text = plainText(typed).trim();
+  const attachments = attachedIn(given);
+  return { text, model, thinking, mode, attachments: attachments.length > 0 ? attachments : undefined, shell: /^!!?\s*[^\s![]/.test(text) || undefined };
+}
+
+/** What is typed and not sent, by thread. A new thread's draft has the id that the thread will have. */
+export class Drafts extends StoredRecords<Draft> {
+  constructor(storage: DeviceStorage) {
+    super(storage, "tau.draft.", draft);
+  }
+
+  of(id: string): Draft {
+    return this.current.get(id) ?? EMPTY_DRAFT;
+  }
+
+  change(id: string, changes: Partial<Draft>): void {
+    const next = { ...this.of(id), ...changes };
+    const holdsNothing = next.text === "" && next.attachments.length === 0 && !(next.fresh ?? next.model ?? next.thinking ?? next.mode);
+    this.put(id, holdsNothing ? undefined : next);
+  }
+
+  /** Puts a prompt back, after what is there already. */
+  restore(id: string, { text, attachments = [] }: Pick<PromptContent, "text" | "attachments">): void {
+    const before = this.of(id);
+    const all = [...before.attachments];
+    let restored = text;
+    for (const returned of attachments) {
+      const name = freeName(returned.name, all);
+      const label = `[${returned.name}]`;
+      all.push({ ...returned, name });
+      restored = restored.includes(label) ? restored.replace(label, () => chipFor(name)) : `${restored} ${chipFor(name)}`;
+    }
+    this.change(id, { attachments: all, text: isBlank(before) ? restored : `${before.text}\n\n${restored}` });
+  }
+}

@@ -1,0 +1,25 @@
+export interface Readable<Value> {
+  readonly current: Value;
+  subscribe(listener: () => void): () => void;
+}
+
+/** A value that views follow. It is for state without a lifecycle; the rest are machines. */
+export class Store<Value> implements Readable<Value> {
+  current: Value;
+  readonly #listeners = new Set<() => void>();
+
+  constructor(initial: Value) {
+    this.current = initial;
+  }
+
+  set(value: Value): void {
+    if (value === this.current) return;
+    this.current = value;
+    for (const listener of this.#listeners) listener();
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+}

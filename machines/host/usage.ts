@@ -1,0 +1,28 @@
+import type { Usage } from "../protocol/thread.ts";
+import type { Settings } from "./settings.ts";
+
+export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+
+/** Tokens of each kind, and what the runtime made them cost. */
+export type Spending = Record<(typeof TOKEN_KINDS)[number] | "cost", number>;
+
+/** What only a whole journal can tell, counted up to `mark`. */
+export interface Tally {
+  readonly mark: number;
+  readonly byModel: ReadonlyMap<string, Spending>;
+  readonly turns: number;
+  readonly contextTokens?: number;
+  readonly mode?: string;
+}
+
+/** A price that the user has set replaces the runtime's. Cached tokens without one of their own cost as input does. */
+export function usageOf(tally: Tally, prices: Settings["modelPrices"], isCovered: (model: string) => boolean): Usage {
+  const usage: Usage = { cost: 0, covered: 0, tokens: 0, turns: tally.turns, contextTokens: tally.contextTokens };
+  for (const [model, spent] of tally.byModel) {
+    const price = Object.hasOwn(prices, model) ? prices[model] : undefined;
+    const cost = price ? TOKEN_KINDS.reduce((sum, kind) => sum + spent[kind] * (price[kind] ?? price.input), 0) / 1e6 : spent.cost;
+    usage[isCovered(model) ? "covered" : "cost"] += cost;
+    usage.tokens += TOKEN_KINDS.reduce((sum, kind) => sum + spent[kind], 0);
+  }
+  return usage;
+}

@@ -1,0 +1,70 @@
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { ensureChromium } from "../../.scripts/chromium.ts";
+
+export const PHONE: BrowserContextOptions = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+export function launchBrowser(): Promise<Browser> {
+  // No name resolves, so the browser reaches nothing but this machine.
+  return chromium.launch({ executablePath: ensureChromium(), args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+}
+
+/** Tau's page, by the names that users know. */
+export class TauPage {
+  readonly page: Page;
+  readonly composer: Locator;
+  readonly log: Locator;
+  readonly list: Locator;
+  /** Uncaught errors and CSP violations. */
+  readonly faults: string[] = [];
+
+  constructor(page: Page) {
+    this.page = page;
+    this.composer = page.getByLabel("Message", { exact: true });
+    this.log = page.getByRole("log", { name: "Transcript" });
+    this.list = page.getByRole("navigation", { name: "Threads" });
+    page.setDefaultTimeout(30_000);
+    page.on("pageerror", (error) => this.faults.push(error.message));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && this.faults.push(message.text()));
+  }
+
+  static async open(browser: Browser, link: string, options: BrowserContextOptions = {}): Promise<TauPage> {
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: "en-US", permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const opened = new TauPage(await context.newPage());
+    await opened.page.goto(link);
+    return opened;
+  }
+
+  async say(text: string, key = "Enter"): Promise<void> {
+    await this.composer.fill(text);
+    await this.composer.press(key);
+  }
+
+  /** Waits for a text in the transcript. */
+  shows(text: string | RegExp): Promise<void> {
+    return this.log.getByText(text).first().waitFor();
+  }
+
+  /** Waits for a text anywhere. */
+  says(text: string | RegExp): Promise<void> {
+    return this.page.getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /** Clicks through the open menu and its submenus. */
+  async choose(...entries: (string | RegExp)[]): Promise<void> {
+    for (const name of entries) await this.page.locator("[role^=menuitem]", { hasText: name }).first().click();
+    await this.page.getByRole("menu").first().waitFor({ state: "detached" });
+  }
+
+  async threadMenu(entry: string): Promise<void> {
+    await this.page.locator("h1 button").click();
+    await this.choose(entry);
+  }
+
+  settled(): Promise<void> {
+    return this.button("Stop").waitFor({ state: "detached" });
+  }
+}

@@ -1,0 +1,97 @@
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { meaningOfEnter } from "../../machines/client/send-keys.ts";
+import { IS_MAC } from "../format.ts";
+import { useSlot, useStore } from "../hooks.ts";
+import { Boundary } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { composerInlines } from "../slots.ts";
+import { useWorkbench } from "../workbench.ts";
+import { attach } from "./attachments.ts";
+import { CompletionMenu, MENU_ID } from "./completion-menu.tsx";
+import { focusComposer, hasOnScreenKeyboard } from "./field.ts";
+import { Footer } from "./footer.tsx";
+import { NoModel } from "./no-model.tsx";
+import { QuestionCard } from "./question-card.tsx";
+import { send, takeBack } from "./sending.ts";
+import { type ComposerState, takesText } from "./state.ts";
+import { TextField } from "./text-field.tsx";
+import { useCompletion } from "./use-completion.ts";
+import { useEditingKeys } from "./use-editing-keys.ts";
+
+/** Pasted text longer than this becomes a file: a field that long is slow to type in, and no use to scroll. */
+const PASTE_AS_FILE_FROM = 100_000;
+/** The key code of every key that an input method has taken. Safari gives no other sign for the Enter that confirms. */
+const INPUT_METHOD_KEY = 229;
+
+function placeholderOf({ question, info }: ComposerState): string {
+  if (takesText(question)) return "Answer in text…";
+  return info?.phase ? "Steer, or queue a follow-up…" : "Ask anything, or hand it work…";
+}
+
+/** `readingBack`: the transcript is not at its end. */
+export function Composer({ composer, readingBack }: { composer: ComposerState; readingBack: boolean }): ReactNode {
+  const workbench = useWorkbench();
+  const { preferences, views } = workbench;
+  const { id, draft, info, question, catalog } = composer;
+  const [caret, setCaret] = useState<number>();
+  const completion = useCompletion(composer, caret);
+  const editing = useEditingKeys(id);
+  const inlines = useSlot(composerInlines);
+  const readOnly = info?.outcome?.kind === "unavailable" || info?.folderMissing === true;
+
+  const [touched, setTouched] = useState(false);
+  if (touched && !readingBack) setTouched(false);
+  const folds = useStore(preferences.composerFold) === "fold";
+  const folded = folds && readingBack && !touched && !info?.phase && !question && !draft.text.includes("\n");
+
+  const submit = (otherWay: boolean): void => {
+    if (readOnly) return;
+    const steers = (preferences.whileRunning.current === "steer") !== otherWay || completion.runsAtOnce;
+    attempt(() => send(workbench, composer, steers && info?.phase !== undefined));
+    editing.reset();
+    focusComposer();
+  };
+
+  const ownKey = (event: KeyboardEvent): boolean => {
+    if (event.key === "ArrowUp" && event.altKey) {
+      const last = views.view(id)?.queue.findLast(({ state }) => state !== "sent");
+      if (last) attempt(() => takeBack(workbench, id, last.id));
+      return last !== undefined;
+    }
+    if (event.key !== "Enter" || event.altKey) return false;
+    const press = { mod: IS_MAC ? event.metaKey : event.ctrlKey, shift: event.shiftKey, multiline: draft.text.includes("\n"), onScreenKeyboard: hasOnScreenKeyboard() };
+    const meaning = meaningOfEnter(preferences.sendShortcut.current, press);
+    if (meaning !== "newline") submit(meaning === "other");
+    return meaning !== "newline";
+  };
+
+  const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    setTouched(true);
+    if (event.nativeEvent.isComposing || event.nativeEvent.keyCode === INPUT_METHOD_KEY) return;
+    if (completion.takeKey(event) || ownKey(event) || editing.takeKey(event)) event.preventDefault();
+  };
+
+  const onPaste = (event: ClipboardEvent): void => {
+    const text = event.clipboardData.getData("text/plain");
+    // Office programs put a picture of the copied text beside it.
+    const copiedText = text !== "" && event.clipboardData.types.includes("text/html");
+    const files = text.length > PASTE_AS_FILE_FROM ? [new File([text], "Pasted text.txt", { type: "text/plain" })] : copiedText ? [] : [...event.clipboardData.files];
+    if (files.length === 0) return;
+    event.preventDefault();
+    void attach(workbench, id, files);
+  };
+
+  const listsOptions = completion.suggestions !== undefined && !completion.status;
+  return (
+    <div className="composer-dock column">
+      {catalog?.models.length === 0 && !info?.model && <NoModel problem={catalog.problem} />}
+      <div className="composer" data-folded={folded || undefined} data-shell={/^!(?!\[)/.test(draft.text) || undefined} data-vim={editing.vimMode} onPointerDown={() => setTouched(true)}>
+        {question && <QuestionCard key={question.id} thread={id} question={question} answerInText={() => submit(false)} />}
+        {completion.suggestions && <CompletionMenu completion={completion} />}
+        {inlines.map(({ id: key, View }) => <Boundary key={key} name={key}><View composer={composer} /></Boundary>)}
+        <TextField composer={composer} placeholder={placeholderOf(composer)} aria-autocomplete="list" aria-controls={listsOptions ? MENU_ID : undefined} aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined} onCaret={setCaret} onKeyDown={onKeyDown} onPaste={onPaste} />
+        <Footer composer={composer} vimMode={editing.vimMode} readOnly={readOnly} onSend={() => submit(false)} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import { wholeChips } from "../../machines/client/chips.ts";
+import type { Edit } from "../../machines/client/text-edit.ts";
+
+export const FIELD_ID = "composer-field";
+export const MODEL_BUTTON_ID = "composer-model";
+
+export function composerField(): HTMLTextAreaElement | null {
+  return document.querySelector(`#${FIELD_ID}`);
+}
+
+export function hasOnScreenKeyboard(): boolean {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
+/** After the next frame, when what opens or closes has had its turn with the focus. A phone's keyboard stays down. */
+export function focusComposer(): void {
+  if (!hasOnScreenKeyboard()) requestAnimationFrame(() => composerField()?.focus());
+}
+
+/** Edits as typing does, so that undo takes it back. An edit never cuts a chip. */
+export function applyEdit(field: HTMLTextAreaElement, edit: Edit | "undo"): void {
+  field.focus();
+  // `execCommand` is the only way to change a textarea and keep its undo history.
+  if (edit === "undo") return void document.execCommand("undo");
+  const { start, end } = edit.start === edit.end ? edit : wholeChips(field.value, edit);
+  field.setSelectionRange(start, end);
+  if (edit.insert !== "") document.execCommand("insertText", false, edit.insert);
+  else if (start < end) document.execCommand("delete");
+  if (edit.caret !== undefined) field.setSelectionRange(edit.caret, edit.caret);
+}

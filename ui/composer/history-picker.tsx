@@ -1,0 +1,26 @@
+import { type ReactNode, useState } from "react";
+import { Dialog } from "../primitives/dialog.tsx";
+import { matching } from "../primitives/matching.ts";
+import { Picker } from "../primitives/picker.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { focusComposer } from "./field.ts";
+import { historyOf } from "./history.ts";
+
+export default function HistoryPicker({ id }: { id: string }): ReactNode {
+  const workbench = useWorkbench();
+  const [query, setQuery] = useState("");
+  const choices = matching(historyOf(workbench, id), query, (text) => text.slice(0, 2000)).map((text) => ({
+    key: text,
+    content: <span className="cut">{text.slice(0, 300)}</span>,
+    choose() {
+      workbench.overlay.set(undefined);
+      workbench.drafts.restore(id, { text });
+      focusComposer();
+    },
+  }));
+  return (
+    <Dialog title="Earlier prompts" size="picker">
+      <Picker label="Earlier prompts" placeholder="Search your earlier prompts" query={query} onQuery={setQuery} choices={choices} empty={query ? "No prompt matches." : "What you send will be listed here."} />
+    </Dialog>
+  );
+}

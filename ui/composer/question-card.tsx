@@ -1,0 +1,64 @@
+import { MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { formatDuration } from "../../machines/client/work-labels.ts";
+import type { Answer, Question } from "../../machines/protocol/question.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { useNow } from "../hooks.ts";
+import { Button, IconButton } from "../primitives/button.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { focusComposer } from "./field.ts";
+
+const KINDS: Record<Question["kind"], string> = { select: "pick one", confirm: "yes or no", input: "type an answer", editor: "edit the text" };
+
+function Countdown({ until }: { until: number }): ReactNode {
+  return <span className="elapsed">{formatDuration(until - useNow(1000))} left</span>;
+}
+
+/** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
+export function QuestionCard({ thread, question, answerInText }: { thread: string; question: Question; answerInText: () => void }): ReactNode {
+  const { peer } = useWorkbench();
+  const { id, kind, title, message, options, approval, expiresAt } = question;
+  const [edited, setEdited] = useState(question.text ?? "");
+  const give = (answer: Answer): void => {
+    attempt(() => peer.ask(threadAt(thread), "answer", { question: id, answer }));
+    focusComposer();
+  };
+  const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
+  return (
+    <section className="question" aria-label={approval ? "Approval" : "Question"}>
+      <div className="question-head">
+        <Icon />
+        <strong>{approval ? "Approval" : "Question"}</strong>
+        <span className="quiet cut grow">from Pi, {KINDS[kind]}</span>
+        {expiresAt !== undefined && <Countdown until={expiresAt} />}
+        <IconButton icon={X} label="Dismiss the question" onClick={() => give(null)} />
+      </div>
+      <div className="question-body">
+        <p className="question-title">{title}</p>
+        {message && <p>{message}</p>}
+        {options && (
+          <div className="question-options">
+            {options.map((option, index) => {
+              const [name, ...more] = option.split(/\n| - (?=\S)/);
+              return (
+                <button key={index} type="button" className="question-option" onClick={() => give(option)}>
+                  <span>{name || "(blank)"}</span>
+                  {more.length > 0 && <span className="quiet">{more.join(" ")}</span>}
+                </button>
+              );
+            })}
+          </div>
+        )}
+        {kind === "editor" && <textarea className="field" aria-label={title} rows={6} value={edited} onChange={(event) => setEdited(event.target.value)} />}
+      </div>
+      {kind !== "select" && (
+        <div className="dialog-actions">
+          {kind !== "confirm" && <span className="quiet grow">{kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below"}</span>}
+          {kind === "confirm" && <Button onClick={() => give(false)}>{approval ? "Deny" : "No"}</Button>}
+          <Button look="primary" onClick={() => (kind === "input" ? answerInText() : give(kind === "editor" ? edited : true))}>{kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}</Button>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,65 @@
+import { type ComponentProps, lazy, type MouseEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { chipsIn, piecesOf, wholeChips } from "../../machines/client/chips.ts";
+import { useWorkbench } from "../workbench.ts";
+import { applyEdit, FIELD_ID } from "./field.ts";
+import { Mirror } from "./mirror.tsx";
+import type { ComposerState } from "./state.ts";
+
+const ChipPopover = lazy(() => import("./chip-popover.tsx"));
+
+interface TextFieldProps extends ComponentProps<"textarea"> {
+  composer: ComposerState;
+  /** `undefined` while there is a selection, or no focus. */
+  onCaret: (caret: number | undefined) => void;
+}
+
+/** The textarea, over a mirror that draws its chips. The caret never rests inside one. */
+export function TextField({ composer: { id, draft }, onCaret, ...textarea }: TextFieldProps): ReactNode {
+  const { drafts, overlay } = useWorkbench();
+  const [composing, setComposing] = useState(false);
+  const lastCaret = useRef(0);
+  const pieces = piecesOf(draft.text, draft.skill);
+
+  const selected = ({ currentTarget: field }: SyntheticEvent<HTMLTextAreaElement>): void => {
+    const { selectionStart: start, selectionEnd: end } = field;
+    const whole = wholeChips(field.value, { start, end });
+    if (whole.start !== start || whole.end !== end) {
+      const side = start > lastCaret.current ? whole.end : whole.start;
+      if (start === end) field.setSelectionRange(side, side);
+      else field.setSelectionRange(whole.start, whole.end, field.selectionDirection);
+    }
+    lastCaret.current = field.selectionEnd;
+    onCaret(start === end ? field.selectionEnd : undefined);
+  };
+
+  const openChip = ({ currentTarget: field, clientX, clientY }: MouseEvent<HTMLTextAreaElement>): void => {
+    const anchor = document.elementsFromPoint(clientX, clientY).find((element): element is HTMLElement => element.matches(".mirror .chip"));
+    const chip = chipsIn(field.value).find(({ start }) => String(start) === anchor?.dataset.start);
+    const attachment = draft.attachments.find(({ name }) => name === chip?.name);
+    if (anchor && chip && attachment) overlay.set(<ChipPopover anchor={anchor} attachment={attachment} remove={() => applyEdit(field, { ...chip, insert: "" })} />);
+  };
+
+  return (
+    <div className="text-scroll">
+      <div className="text-stack" data-mirrored={(!composing && pieces.some(({ kind }) => kind !== "text")) || undefined}>
+        <Mirror draft={draft} pieces={pieces} />
+        <textarea
+          {...textarea}
+          id={FIELD_ID}
+          aria-label="Message"
+          rows={1}
+          value={draft.text}
+          onChange={({ target }) => {
+            drafts.change(id, { text: target.value });
+            onCaret(target.selectionEnd);
+          }}
+          onSelect={selected}
+          onBlur={() => onCaret(undefined)}
+          onClick={openChip}
+          onCompositionStart={() => setComposing(true)}
+          onCompositionEnd={() => setComposing(false)}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { type KeyboardEvent, useCallback, useState } from "react";
+import { mentionFor } from "../../machines/client/chips.ts";
+import { triggerAt } from "../../machines/client/completion.ts";
+import { host } from "../../machines/protocol/host.ts";
+import { modelsOf, type SlashCommand } from "../../machines/protocol/models.ts";
+import { folderName } from "../format.ts";
+import { useLoaded } from "../hooks.ts";
+import { matching } from "../primitives/matching.ts";
+import { useWorkbench } from "../workbench.ts";
+import { applyEdit, composerField } from "./field.ts";
+import type { ComposerState } from "./state.ts";
+
+export interface Suggestion {
+  readonly name: string;
+  readonly description: string;
+  readonly note: string;
+  readonly insert: string;
+  readonly skill?: string;
+}
+
+export interface Completion {
+  /** Absent while the menu is closed. */
+  readonly suggestions?: readonly Suggestion[];
+  /** Said in place of an empty list. */
+  readonly status?: string;
+  readonly active: number;
+  readonly accept: (suggestion: Suggestion) => void;
+  /** Returns whether the key was the menu's. */
+  readonly takeKey: (event: KeyboardEvent) => boolean;
+  /** The text starts with an extension's command, which Pi runs at once rather than after the turn. */
+  readonly runsAtOnce: boolean;
+}
+
+const NOTES: Record<SlashCommand["source"], string> = { runtime: "Pi", extension: "Extension", template: "Template", skill: "Skill" };
+const MAX_SUGGESTIONS = 50;
+
+/** The last list for each project shows while a fresh one is asked for. */
+const knownCommands = new Map<string, SlashCommand[]>();
+
+function suggest(commands: readonly SlashCommand[], sign: string): Suggestion[] {
+  return commands.flatMap(({ name, description, source }): Suggestion[] => {
+    const skill = sign === "$" ? name.replace(/^skill:/, "") : undefined;
+    const insert = sign + (skill ?? name);
+    return sign === "$" && source !== "skill" ? [] : [{ name: insert, description, note: NOTES[source], insert, skill }];
+  });
+}
+
+/** The `/`, `$` and `@` menus. */
+export function useCompletion({ id, draft, cwd }: ComposerState, caret: number | undefined): Completion {
+  const { peer, drafts } = useWorkbench();
+  const [dismissedAt, setDismissedAt] = useState<number>();
+  const [cursor, setCursor] = useState({ query: "", index: 0 });
+  const typed = caret === undefined || cwd === undefined ? undefined : triggerAt(draft.text, caret);
+  if (dismissedAt !== undefined && typed?.start !== dismissedAt) setDismissedAt(undefined);
+  const trigger = typed?.start === dismissedAt ? undefined : typed;
+
+  const commandsIn = trigger && trigger.sign !== "@" ? cwd : undefined;
+  const listed = useLoaded(
+    useCallback(async () => {
+      if (commandsIn !== undefined) knownCommands.set(commandsIn, await peer.ask(modelsOf("pi"), "commands", { cwd: commandsIn }));
+    }, [peer, commandsIn]),
+  );
+  const fileQuery = trigger?.sign === "@" ? trigger.query : undefined;
+  const files = useLoaded(useCallback(() => (fileQuery === undefined || cwd === undefined ? undefined : peer.ask(host, "files", { cwd, query: fileQuery })), [peer, cwd, fileQuery]));
+
+  const commands = knownCommands.get(cwd ?? "") ?? [];
+  const { loading, error } = trigger?.sign === "@" ? files : listed;
+  const found =
+    trigger?.sign === "@"
+      ? (files.value ?? []).map((path) => ({ name: folderName(path), description: path, note: "", insert: mentionFor(path) }))
+      : matching(trigger ? suggest(commands, trigger.sign) : [], trigger?.query ?? "", ({ name }) => name).slice(0, MAX_SUGGESTIONS);
+  const status = found.length > 0 ? undefined : (error ?? (loading ? "Looking…" : undefined));
+  const suggestions = trigger && (found.length > 0 || status) ? found : undefined;
+  const active = cursor.query === trigger?.query ? Math.min(cursor.index, found.length - 1) : 0;
+
+  const accept = ({ insert, skill }: Suggestion): void => {
+    const field = composerField();
+    if (field && trigger) applyEdit(field, { start: trigger.start, end: trigger.end, insert: `${insert} ` });
+    if (skill) drafts.change(id, { skill });
+  };
+  const takeKey = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
+    if (!suggestions || !trigger || shiftKey || altKey || ctrlKey || metaKey) return false;
+    const current: Suggestion | undefined = suggestions[active];
+    const isTypedOut = current?.insert === trigger.sign + trigger.query && !current.skill;
+    if (key === "Escape") setDismissedAt(trigger.start);
+    else if (!current) return false;
+    else if (key === "ArrowDown" || key === "ArrowUp") setCursor({ query: trigger.query, index: (active + (key === "ArrowUp" ? -1 : 1) + found.length) % found.length });
+    else if (key === "Tab" || (key === "Enter" && !isTypedOut)) accept(current);
+    else return false;
+    return true;
+  };
+  const runsAtOnce = commands.some(({ name, source }) => source === "extension" && `${draft.text} `.startsWith(`/${name} `));
+  return { suggestions, status, active, accept, takeKey, runsAtOnce };
+}

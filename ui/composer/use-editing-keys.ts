@@ -1,0 +1,68 @@
+import { type KeyboardEvent, useRef, useState } from "react";
+import { chipsIn } from "../../machines/client/chips.ts";
+import { CONTESTED_CHORDS, readlineEdit } from "../../machines/client/readline.ts";
+import { VIM_START, vimStep } from "../../machines/client/vim.ts";
+import { IS_MAC } from "../format.ts";
+import { useStore } from "../hooks.ts";
+import { useWorkbench } from "../workbench.ts";
+import { applyEdit } from "./field.ts";
+import { historyOf } from "./history.ts";
+
+type FieldKey = KeyboardEvent<HTMLTextAreaElement>;
+
+function chordOf({ ctrlKey, altKey, metaKey, shiftKey, key, code }: FieldKey): string | undefined {
+  // Control with Alt is AltGr, which types a character. On a Mac, Alt changes the key's own name.
+  if (ctrlKey === altKey || metaKey || shiftKey) return undefined;
+  return `${ctrlKey ? "ctrl" : "alt"}+${(altKey && IS_MAC ? code.replace(/^Key/, "") : key).toLowerCase()}`;
+}
+
+function deleteWholeChip({ key, currentTarget: field }: FieldKey): boolean {
+  if ((key !== "Backspace" && key !== "Delete") || field.selectionStart !== field.selectionEnd) return false;
+  const chip = chipsIn(field.value).find(({ start, end }) => (key === "Delete" ? start : end) === field.selectionStart);
+  if (chip) applyEdit(field, { ...chip, insert: "" });
+  return chip !== undefined;
+}
+
+/** Chips, history, Readline and Vim. `takeKey` returns whether the key was theirs. */
+export function useEditingKeys(id: string): { takeKey: (event: FieldKey) => boolean; vimMode?: "insert" | "normal"; reset: () => void } {
+  const workbench = useWorkbench();
+  const keys = useStore(workbench.preferences.editingKeys);
+  const [vim, setVim] = useState(VIM_START);
+  const killed = useRef("");
+
+  /** The arrows recall only into an empty field or over an unchanged recall, so nothing typed is ever replaced. */
+  const recall = ({ key, altKey, shiftKey, ctrlKey, metaKey, currentTarget: field }: FieldKey): boolean => {
+    if ((key !== "ArrowUp" && key !== "ArrowDown") || altKey || shiftKey || ctrlKey || metaKey) return false;
+    const history = ["", ...historyOf(workbench, id)];
+    const at = history.indexOf(field.value);
+    const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
+    const next = at < 0 || rest.includes("\n") ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
+    if (next !== undefined) applyEdit(field, { start: 0, end: field.value.length, insert: next });
+    return next !== undefined;
+  };
+
+  const readline = (event: FieldKey): boolean => {
+    const chord = chordOf(event);
+    if (chord === undefined || (keys !== "readline" && (IS_MAC ? chord.startsWith("alt") : CONTESTED_CHORDS.has(chord)))) return false;
+    const { value: text, selectionStart: start, selectionEnd: end } = event.currentTarget;
+    const step = readlineEdit(chord, { text, start, end }, killed.current);
+    if (!step) return false;
+    killed.current = step.killed;
+    applyEdit(event.currentTarget, step.edit);
+    return true;
+  };
+
+  const vimKey = ({ key, ctrlKey, metaKey, altKey, currentTarget: field }: FieldKey): boolean => {
+    const step = keys === "vim" && !metaKey && ctrlKey === altKey ? vimStep(vim, key, field.value, field.selectionStart) : undefined;
+    if (!step) return false;
+    setVim(step.state);
+    if (step.edit) applyEdit(field, step.edit);
+    return true;
+  };
+
+  return {
+    takeKey: (event) => deleteWholeChip(event) || recall(event) || vimKey(event) || readline(event),
+    vimMode: keys === "vim" ? vim.mode : undefined,
+    reset: () => setVim({ ...vim, mode: "insert", pending: "" }),
+  };
+}

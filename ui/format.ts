@@ -1,0 +1,56 @@
+export const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+const MAC_KEYS: Record<string, string> = { mod: "⌘", shift: "⇧", alt: "⌥", ctrl: "⌃", enter: "↵" };
+const KEYS: Record<string, string> = { mod: "Ctrl", escape: "Esc", up: "↑", down: "↓" };
+
+/** "mod+shift+m" as this machine's keyboards label it. */
+export function formatChord(chord: string): string {
+  const names = chord.split("+").map((key) => (IS_MAC ? MAC_KEYS[key] : undefined) ?? KEYS[key] ?? capitalized(key));
+  return names.join(IS_MAC ? "" : "+");
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function folderName(path: string): string {
+  return path.split(/[/\\]/).findLast(Boolean) ?? path;
+}
+
+export function shortPath(path: string, home: string | undefined): string {
+  return home && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
+}
+
+export function titleOrUntitled(title: string): string {
+  return title || "Untitled thread";
+}
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const dayWithYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+export function formatCount(count: number): string {
+  return compact.format(count);
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1024 ? `${bytes} bytes` : bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
+}
+
+export function formatCost(dollars: number): string {
+  return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+}
+
+/** The time for today, else the day. Unlike "5 minutes ago", it stays true without a timer. */
+export function formatWhen(at: number): string {
+  const [then, now] = [new Date(at), new Date()];
+  if (Number.isNaN(then.getTime())) return "";
+  if (then.toDateString() === now.toDateString()) return clock.format(at);
+  return (then.getFullYear() === now.getFullYear() ? day : dayWithYear).format(at);
+}
+
+export function formatMoment(at: number): string {
+  const when = formatWhen(at);
+  return when === "" || when === clock.format(at) ? when : `${when}, ${clock.format(at)}`;
+}

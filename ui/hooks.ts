@@ -1,0 +1,86 @@
+import { useSelector } from "@xstate/react";
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
+import { type ConnectionStatus, statusOf } from "../machines/client/connection.ts";
+import type { Outgoing } from "../machines/client/outbox.ts";
+import type { Readable } from "../machines/client/store.ts";
+import type { Slot } from "../machines/kit/slot.ts";
+import type { Watched } from "../machines/protocol/actor.ts";
+import { messageOf } from "../machines/protocol/refusal.ts";
+import { useWorkbench } from "./workbench.ts";
+
+/** `select` must return something that stays the same while what it is about does. */
+export function useSelected<Value, Selected>(store: Readable<Value>, select: (value: Value) => Selected): Selected {
+  const subscribe = useCallback((listener: () => void) => store.subscribe(listener), [store]);
+  return useSyncExternalStore(subscribe, () => select(store.current));
+}
+
+export function useStore<Value>(store: Readable<Value>): Value {
+  return useSelected(store, (value) => value);
+}
+
+/** Follows part of a watched actor's state. However fast events come, it draws once a frame. */
+export function useWatched<State, Selected>(watch: Readable<Watched<State>> | undefined, select: (state: State) => Selected): Selected | undefined {
+  const subscribe = useCallback(
+    (listener: () => void) => {
+      let frame = 0;
+      const stop = watch?.subscribe(() => {
+        frame ||= requestAnimationFrame(() => {
+          frame = 0;
+          listener();
+        });
+      });
+      return () => {
+        cancelAnimationFrame(frame);
+        stop?.();
+      };
+    },
+    [watch],
+  );
+  return useSyncExternalStore(subscribe, () => (watch?.current.status === "ready" ? select(watch.current.state) : undefined));
+}
+
+export function useSlot<Input, Output>(slot: Slot<Input, Output>): Output {
+  const { registry } = useWorkbench();
+  return useSyncExternalStore(registry.subscribe, () => registry.read(slot));
+}
+
+export function useConnection(): ConnectionStatus {
+  return useSelector(useWorkbench().connection, statusOf);
+}
+
+export function useOutgoing(): readonly Outgoing[] {
+  return useSelector(useWorkbench().outbox, ({ context }) => context.prompts);
+}
+
+/** The time, for something that counts. Mount such a component only while it has to. */
+export function useNow(everyMs: number): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return now;
+}
+
+export interface Loaded<Value> {
+  /** The last answer stays while the next is on its way, so a list does not flicker. */
+  readonly value?: Value;
+  readonly error?: string;
+  readonly loading: boolean;
+}
+
+/** Calls `load` whenever it changes, so give it from `useCallback`. A late answer to an earlier call is dropped. */
+export function useLoaded<Value>(load: () => Promise<Value> | undefined): Loaded<Value> {
+  const [state, setState] = useState<{ by?: unknown; value?: Value; error?: string }>({});
+  useEffect(() => {
+    let current = true;
+    Promise.resolve(load()).then(
+      (value) => current && setState({ by: load, value }),
+      (error: unknown) => current && setState({ by: load, error: messageOf(error) }),
+    );
+    return () => {
+      current = false;
+    };
+  }, [load]);
+  return { value: state.value, error: state.error, loading: state.by !== load };
+}

@@ -1,0 +1,34 @@
+/** A stretch of code, and the class that colours it. */
+export type Coloured = readonly [text: string, kind: string];
+
+export interface HighlightRequest {
+  readonly request: number;
+  /** Names the code, so the worker goes on from where its grammar stood. */
+  readonly block: string;
+  readonly language: string;
+  /** The code from its start, in chunks of whole lines. Only the last is coloured. */
+  readonly chunks: readonly string[];
+}
+
+export interface HighlightReply {
+  readonly request: number;
+  readonly coloured?: Coloured[];
+}
+
+const waiting = new Map<number, (coloured?: Coloured[]) => void>();
+let worker: Worker | undefined;
+let requests = 0;
+
+/** Resolves with `undefined` for a language that it does not know. */
+export function highlight(asked: Omit<HighlightRequest, "request">): Promise<Coloured[] | undefined> {
+  if (!worker) {
+    worker = new Worker(new URL("./highlight-worker.ts", import.meta.url), { type: "module" });
+    worker.addEventListener("message", ({ data }: MessageEvent<HighlightReply>) => {
+      waiting.get(data.request)?.(data.coloured);
+      waiting.delete(data.request);
+    });
+  }
+  const request = ++requests;
+  worker.postMessage({ ...asked, request } satisfies HighlightRequest);
+  return new Promise((resolve) => waiting.set(request, resolve));
+}

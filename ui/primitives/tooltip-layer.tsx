@@ -1,0 +1,55 @@
+import { Tooltip } from "@base-ui/react/tooltip";
+import { type ReactNode, useEffect, useState } from "react";
+
+const REST_MS = 600;
+/** Within this long of the last tooltip, the next shows at once. */
+const GROUP_MS = 400;
+
+function ownerOf({ target }: Event): HTMLElement | undefined {
+  return (target instanceof Element && target.closest<HTMLElement>("[data-tooltip]:not([aria-expanded=true])")) || undefined;
+}
+
+/** One tooltip for every element with `data-tooltip`, so that a row of buttons costs nothing until it is pointed at. */
+export default function TooltipLayer(): ReactNode {
+  const [anchor, setAnchor] = useState<HTMLElement>();
+
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let pointed: HTMLElement | undefined;
+    let shownUntil = -Infinity;
+    const point = (element: HTMLElement | undefined): void => {
+      if (element === pointed) return;
+      pointed = element;
+      clearTimeout(timer);
+      shownUntil = Math.min(shownUntil, performance.now());
+      setAnchor(undefined);
+      if (!element) return;
+      const show = (): void => {
+        shownUntil = Infinity;
+        setAnchor(element);
+      };
+      timer = setTimeout(show, performance.now() - shownUntil < GROUP_MS ? 0 : REST_MS);
+    };
+
+    const listening = new AbortController();
+    const options = { signal: listening.signal, capture: true, passive: true };
+    addEventListener("pointerover", (event) => event.pointerType === "mouse" && point(ownerOf(event)), options);
+    addEventListener("focusin", (event) => ownerOf(event)?.matches(":focus-visible") && point(ownerOf(event)), options);
+    for (const type of ["pointerdown", "keydown", "focusout", "wheel"]) addEventListener(type, () => point(undefined), options);
+    return () => {
+      listening.abort();
+      clearTimeout(timer);
+    };
+  }, []);
+
+  if (!anchor?.isConnected) return null;
+  return (
+    <Tooltip.Root open>
+      <Tooltip.Portal>
+        <Tooltip.Positioner className="layer tooltip-place" anchor={anchor} sideOffset={6}>
+          <Tooltip.Popup className="tooltip surface" aria-hidden>{anchor.dataset.tooltip}</Tooltip.Popup>
+        </Tooltip.Positioner>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}

@@ -1,0 +1,35 @@
+import { FolderX, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
+import { useConnection } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Callout } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { locateProject } from "../threads/projects.tsx";
+import { useWorkbench } from "../workbench.ts";
+
+/** What keeps the thread on screen from running, above its transcript. */
+export function Banners({ info }: { info?: ThreadInfo }): ReactNode {
+  const workbench = useWorkbench();
+  const offline = useConnection() === "offline";
+  const tryAgain = (id: string): void => attempt(() => workbench.peer.ask(threadAt(id), "resume", {}));
+  return (
+    <div className="banners column" role="alert">
+      {offline && (
+        <Callout level="warning" icon={Unplug} title="The host is away">
+          <p>What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.</p>
+        </Callout>
+      )}
+      {info?.folderMissing && (
+        <Callout level="warning" icon={FolderX} title="The project folder is gone" actions={<Button onClick={() => locateProject(workbench, info.cwd)}>Point at its new place…</Button>}>
+          <p>It was at {info.cwd}. You can still read the thread.</p>
+        </Callout>
+      )}
+      {info?.outcome?.kind === "unavailable" && !info.folderMissing && (
+        <Callout level="error" title="The agent could not start, so the thread is read-only" actions={<Button onClick={() => tryAgain(info.id)}>Try again</Button>}>
+          <p>{info.outcome.reason}</p>
+        </Callout>
+      )}
+    </div>
+  );
+}

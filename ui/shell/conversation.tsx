@@ -1,0 +1,88 @@
+import { MessageSquareOff } from "lucide-react";
+import { type DragEvent, lazy, memo, type ReactNode, Suspense, useEffect, useMemo, useState } from "react";
+import { Store } from "../../machines/client/store.ts";
+import type { ThreadWatch } from "../../machines/client/thread-views.ts";
+import { attach } from "../composer/attachments.ts";
+import { Composer } from "../composer/composer.tsx";
+import { useComposerState } from "../composer/state.ts";
+import { titleOrUntitled } from "../format.ts";
+import { useOutgoing, useSelected, useStore, useWatched } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Boundary, Empty, Skeleton } from "../primitives/feedback.tsx";
+import { Announcer } from "../transcript/announcer.tsx";
+import { Transcript } from "../transcript/transcript.tsx";
+import { type Route, useWorkbench } from "../workbench.ts";
+import { Banners } from "./banners.tsx";
+import { Header } from "./header.tsx";
+import { runCommand } from "./run-command.ts";
+import { Welcome } from "./welcome.tsx";
+
+const FindBar = lazy(() => import("../transcript/find-bar.tsx"));
+const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
+
+interface ThreadProps {
+  route: Route;
+  watch?: ThreadWatch;
+  onFollowing: (following: boolean) => void;
+}
+
+/** Apart from the composer, so that a frame of the stream draws only this and a key only that. */
+const Thread = memo(({ route: { id, reveal }, watch, onFollowing }: ThreadProps): ReactNode => {
+  const workbench = useWorkbench();
+  const view = useWatched(watch, (state) => state);
+  const refusal = useSelected(watch ?? NO_WATCH, (current) => (current.status === "refused" ? current.refusal.message : undefined));
+  // A thread that was just started here keeps showing its prompt until the host's view of it arrives.
+  const [startedHere] = useState(!watch);
+  if (refusal) {
+    return (
+      <Empty icon={MessageSquareOff} title="This thread cannot be shown">
+        <p>{refusal}</p>
+        <Button onClick={() => runCommand(workbench, "thread.new")}>Start a new thread</Button>
+      </Empty>
+    );
+  }
+  if (!view && !startedHere) return <div className="column grow"><Skeleton label="Loading the thread" lines={6} /></div>;
+  return <Transcript thread={id} view={view} reveal={reveal} onFollowing={onFollowing} />;
+});
+
+/** The header, transcript and composer of the thread or draft on screen. */
+export function Conversation(): ReactNode {
+  const workbench = useWorkbench();
+  const { drafts, views } = workbench;
+  const route = useStore(workbench.route);
+  const { id } = route;
+  const isDraft = useSelected(drafts, () => drafts.of(id).fresh !== undefined);
+  const onItsWay = useOutgoing().some(({ thread, start }) => thread === id && start);
+  const exists = !isDraft && !onItsWay;
+  const watch = useMemo(() => (exists ? views.of(id) : undefined), [views, id, exists]);
+  const composer = useComposerState(id, watch);
+  const { info } = composer;
+  const listedTitle = useWatched(workbench.list, ({ rows }) => rows.find((row) => row.id === id)?.title);
+  const finding = useStore(workbench.finding);
+  const [following, setFollowing] = useState(true);
+  const [dropping, setDropping] = useState(false);
+
+  const title = info ? titleOrUntitled(info.title) : (listedTitle ?? (exists ? "Thread" : "New thread"));
+  const windowTitle = info?.windowTitle || `${title} · Tau`;
+  useEffect(() => {
+    document.title = windowTitle;
+  }, [windowTitle]);
+  useEffect(() => watch?.subscribe((event) => event?.type === "text-offered" && !drafts.of(id).text.includes(event.text) && drafts.restore(id, event)), [watch, drafts, id]);
+
+  const onDrag = (event: DragEvent): void => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    setDropping(event.type === "dragover");
+    if (event.type === "drop") void attach(workbench, id, [...event.dataTransfer.files]);
+  };
+  return (
+    <main className="conversation" data-dropping={dropping || undefined} onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
+      <Header info={info} title={title} modelName={composer.catalog?.models.find(({ key }) => key === info?.model)?.name ?? info?.model} />
+      <Banners info={info} />
+      <Suspense>{finding && info && <FindBar key={id} thread={id} />}</Suspense>
+      <Boundary key={id} name="This thread">{isDraft ? <Welcome composer={composer} /> : <Thread route={route} watch={watch} onFollowing={setFollowing} />}</Boundary>
+      <Composer composer={composer} readingBack={!following && !isDraft} />
+      {watch && <Announcer watch={watch} />}
+    </main>
+  );
+}

@@ -1,0 +1,48 @@
+import { ChevronDown, Folder, FolderPlus } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import type { ComposerState } from "../composer/state.ts";
+import { folderName } from "../format.ts";
+import { useSlot, useWatched } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Boundary } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { draftActions } from "../slots.ts";
+import { knownProjects, moveDraft } from "../threads/projects.tsx";
+import { useWorkbench } from "../workbench.ts";
+
+export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
+  const workbench = useWorkbench();
+  const name = cwd === undefined ? "Add project…" : folderName(cwd);
+  return (
+    <Button look="pill" icon={cwd === undefined ? FolderPlus : Folder} aria-haspopup="dialog" aria-label={`Project: ${name}`} data-tooltip={cwd} onClick={({ currentTarget }) => attempt(() => moveDraft(workbench, id, currentTarget))}>
+      <span className="cut">{name}</span>
+      <ChevronDown />
+    </Button>
+  );
+}
+
+/** A new thread's empty conversation. */
+export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
+  const workbench = useWorkbench();
+  const { id, cwd } = composer;
+  const pills = useSlot(draftActions);
+  const hasThreads = useWatched(workbench.list, ({ rows }) => rows.length > 0);
+
+  // A draft without a project takes the one last worked in, as soon as there is one.
+  useEffect(() => {
+    if (cwd !== undefined || !hasThreads) return;
+    attempt(async () => {
+      const [latest] = await knownProjects(workbench);
+      const { fresh } = workbench.drafts.of(id);
+      if (latest && fresh && fresh.cwd === undefined) workbench.drafts.change(id, { fresh: { ...fresh, cwd: latest.path } });
+    });
+  }, [workbench, id, cwd, hasThreads]);
+
+  return (
+    <div className="welcome column">
+      <h2>{cwd === undefined ? "Which project is first?" : `What should ${folderName(cwd)} do next?`}</h2>
+      <p>{cwd === undefined ? "Choose a folder for Pi to work in." : "Describe a change or ask a question, and Pi gets to work in this folder."}</p>
+      <div className="pills">{pills.map(({ id: key, View }) => <Boundary key={key} name={key}><View composer={composer} /></Boundary>)}</div>
+    </div>
+  );
+}

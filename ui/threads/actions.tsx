@@ -1,0 +1,53 @@
+import { Copy, Download, GitBranch, Pencil, Trash2, Wrench } from "lucide-react";
+import { lazy } from "react";
+import { markdownOf } from "../../machines/client/markdown-export.ts";
+import { readWholeThread } from "../../machines/client/watching.ts";
+import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
+import { threads } from "../../machines/protocol/threads.ts";
+import { titleOrUntitled } from "../format.ts";
+import type { MenuEntry } from "../primitives/menu.tsx";
+import { toast } from "../primitives/toasts.tsx";
+import { type ThreadAction, threadActions } from "../slots.ts";
+import type { Workbench } from "../workbench.ts";
+import { forkThread } from "./branching.ts";
+import { openDraft, openThread } from "./navigation.ts";
+
+const RenameDialog = lazy(() => import("./rename-dialog.tsx"));
+const TreeDialog = lazy(() => import("./tree-dialog.tsx"));
+
+async function exportThread({ peer, platform }: Workbench, { id, title }: ThreadRow): Promise<void> {
+  const name = titleOrUntitled(title).replaceAll(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 80) || "Thread";
+  platform.download(`${name}.md`, new Blob([markdownOf(await readWholeThread(peer, id))], { type: "text/markdown" }));
+}
+
+async function repair({ peer }: Workbench, { id }: ThreadRow): Promise<void> {
+  await peer.ask(threadAt(id), "repair", {});
+  toast("The thread's runtime was ended and its open tool calls were closed. It takes prompts again.");
+}
+
+async function trash(workbench: Workbench, { id, cwd }: ThreadRow): Promise<void> {
+  const { peer, route } = workbench;
+  await peer.ask(threadAt(id), "trash", {});
+  const wasOnScreen = route.current.id === id;
+  if (wasOnScreen) openDraft(workbench, cwd);
+  const undo = async (): Promise<void> => {
+    await peer.ask(threads, "restore", { id });
+    if (wasOnScreen) openThread(workbench, id);
+  };
+  toast("The thread is in the trash.", { action: { label: "Undo", run: undo } });
+}
+
+export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
+  { id: "rename", title: "Rename…", icon: Pencil, run: ({ overlay }, thread) => overlay.set(<RenameDialog thread={thread} />) },
+  { id: "duplicate", title: "Duplicate", icon: Copy, run: (workbench, { id }) => forkThread(workbench, id) },
+  { id: "tree", title: "Show the tree…", icon: GitBranch, run: ({ overlay }, { id }) => overlay.set(<TreeDialog thread={id} />) },
+  { id: "export", title: "Export as Markdown", icon: Download, run: exportThread },
+  { id: "repair", title: "Repair", icon: Wrench, run: repair },
+  { id: "trash", title: "Move to the trash", icon: Trash2, danger: true, run: trash },
+];
+
+/** A thread's menu, with `extra` entries before those that destroy something. */
+export function threadMenu(workbench: Workbench, thread: ThreadRow, extra: readonly MenuEntry[] = []): MenuEntry[] {
+  const entries = workbench.registry.read(threadActions).map(({ title, icon, danger, run }) => ({ label: title, icon, danger, run: () => run(workbench, thread) }));
+  return [...entries.filter(({ danger }) => !danger), ...extra, "separator", ...entries.filter(({ danger }) => danger)];
+}

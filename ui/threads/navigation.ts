@@ -1,0 +1,37 @@
+import { isBlank } from "../../machines/client/drafts.ts";
+import { focusComposer } from "../composer/field.ts";
+import { toast } from "../primitives/toasts.tsx";
+import type { Route, Workbench } from "../workbench.ts";
+
+export function isNarrow(): boolean {
+  return matchMedia("(width < 720px)").matches;
+}
+
+/** Shows a thread or a draft. An empty draft is dropped when it is left. */
+export function openThread({ route, drafts, finding, sidebarOpen }: Workbench, id: string, reveal?: Route["reveal"]): void {
+  const left = route.current.id;
+  if (isNarrow()) sidebarOpen.set(false);
+  if (left === id && !reveal) return;
+  finding.set(false);
+  route.set({ id, reveal });
+  if (left !== id && drafts.of(left).fresh && isBlank(drafts.of(left))) drafts.put(left, undefined);
+}
+
+export function openDraft(workbench: Workbench, cwd: string | undefined): void {
+  const id = crypto.randomUUID();
+  workbench.drafts.change(id, { fresh: { at: Date.now(), cwd } });
+  openThread(workbench, id);
+  focusComposer();
+}
+
+export function projectOnScreen({ route, views, drafts }: Workbench): string | undefined {
+  return views.view(route.current.id)?.info.cwd ?? drafts.of(route.current.id).fresh?.cwd;
+}
+
+export function discardDraft(workbench: Workbench, id: string): void {
+  const { drafts, route } = workbench;
+  const draft = drafts.of(id);
+  if (route.current.id === id) openDraft(workbench, draft.fresh?.cwd);
+  drafts.put(id, undefined);
+  if (!isBlank(draft)) toast("The draft was discarded.", { action: { label: "Undo", run: () => drafts.put(id, draft) } });
+}

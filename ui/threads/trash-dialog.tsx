@@ -1,0 +1,50 @@
+import { Trash2 } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { threads, type TrashedThread } from "../../machines/protocol/threads.ts";
+import { folderName, formatWhen, titleOrUntitled } from "../format.ts";
+import { useLoaded } from "../hooks.ts";
+import { Button, IconButton } from "../primitives/button.tsx";
+import { ConfirmDialog, Dialog } from "../primitives/dialog.tsx";
+import { Callout, Empty, Skeleton } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { useWorkbench } from "../workbench.ts";
+
+export default function TrashDialog(): ReactNode {
+  const { peer, overlay, drafts } = useWorkbench();
+  const { value: listed, error } = useLoaded(useCallback(() => peer.ask(threads, "trashed", {}), [peer]));
+  const [restored, setRestored] = useState<string[]>([]);
+  const trashed = listed?.filter(({ id }) => !restored.includes(id));
+
+  const restore = async (id: string): Promise<void> => {
+    await peer.ask(threads, "restore", { id });
+    setRestored((before) => [...before, id]);
+  };
+  const askToPurge = ({ id, title }: TrashedThread): void => {
+    const purge = async (): Promise<void> => {
+      await peer.ask(threads, "purge", { id });
+      drafts.put(id, undefined);
+      overlay.set(<TrashDialog />);
+    };
+    overlay.set(<ConfirmDialog title="Delete for good?" verb="Delete" confirm={purge}>“{titleOrUntitled(title)}” and its session file cannot be brought back.</ConfirmDialog>);
+  };
+
+  return (
+    <Dialog title="Trash">
+      {error && <Callout level="error" title={error} />}
+      {!trashed && !error && <Skeleton label="Loading the trash" />}
+      {trashed?.length === 0 && <Empty icon={Trash2} title="The trash is empty">A deleted thread waits here for 30 days.</Empty>}
+      <ul className="dialog-list" hidden={!trashed?.length}>
+        {trashed?.map((thread) => (
+          <li key={thread.id}>
+            <span className="option-lines">
+              <span className="cut">{titleOrUntitled(thread.title)}</span>
+              <span className="cut option-note">{folderName(thread.cwd)} · kept until {formatWhen(thread.purgeAt)}</span>
+            </span>
+            <Button onClick={() => attempt(() => restore(thread.id))}>Restore</Button>
+            <IconButton icon={Trash2} label="Delete for good" onClick={() => askToPurge(thread)} />
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}

@@ -1,0 +1,44 @@
+import { Bot, CornerDownRight, User } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { treeRows } from "../../machines/client/tree-rows.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { useLoaded } from "../hooks.ts";
+import { Dialog } from "../primitives/dialog.tsx";
+import { Picker } from "../primitives/picker.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { goTo } from "./branching.ts";
+import { openThread } from "./navigation.ts";
+
+const MAX_INDENT = 8;
+
+export default function TreeDialog({ thread }: { thread: string }): ReactNode {
+  const workbench = useWorkbench();
+  const { peer } = workbench;
+  const [query, setQuery] = useState("");
+  const { value: rows, error, loading } = useLoaded(useCallback(async () => treeRows(await peer.ask(threadAt(thread), "tree", {})), [peer, thread]));
+  const current = rows?.findLast(({ active }) => active)?.entry;
+
+  const choices = (rows ?? [])
+    .filter(({ text }) => text.toLowerCase().includes(query.trim().toLowerCase()))
+    .map(({ entry, role, text, depth, branches, active }) => ({
+      key: entry,
+      content: (
+        <>
+          <span className="tree-indent" style={{ width: Math.min(depth, MAX_INDENT) * 18 }}>{branches && <CornerDownRight />}</span>
+          {role === "user" ? <User role="img" aria-label="You" /> : <Bot role="img" aria-label="Agent" />}
+          <span className={active ? "cut grow" : "cut grow quiet"}>{text}</span>
+          <span className="option-note">{entry === current ? "Current" : !active && branches && "Other branch"}</span>
+        </>
+      ),
+      async choose() {
+        await goTo(workbench, thread, entry);
+        workbench.overlay.set(undefined);
+        openThread(workbench, thread);
+      },
+    }));
+  return (
+    <Dialog title="The thread's tree" size="picker">
+      <Picker label="Branches" placeholder="Filter the tree" query={query} onQuery={setQuery} choices={choices} stale={loading} startOn={current} empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")} footer="Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed." />
+    </Dialog>
+  );
+}

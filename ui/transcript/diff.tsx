@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import type { ItemOf } from "../../machines/protocol/transcript.ts";
+
+export interface DiffLine {
+  readonly sign: string;
+  readonly number: string;
+  readonly text: string;
+}
+
+function writtenText({ input }: ItemOf<"tool">): string | undefined {
+  try {
+    const { content } = JSON.parse(input) as { content?: unknown };
+    return typeof content === "string" ? content : undefined;
+  } catch {
+    // The input was cut short.
+    return undefined;
+  }
+}
+
+/** An edit's diff has a sign, a line number and the text on each line. A written file is all new lines. */
+export function diffOf(tool: ItemOf<"tool">): DiffLine[] | undefined {
+  if (tool.status !== "done" || (tool.action !== "write" && tool.diff === undefined)) return undefined;
+  if (tool.diff === undefined) return writtenText(tool)?.replace(/\n$/, "").split("\n").map((text, index) => ({ sign: "+", number: String(index + 1), text }));
+  return tool.diff.split("\n").map((line) => {
+    const [, sign = " ", number = "", text = line] = /^([-+ ]) *(\d+) (.*)$/s.exec(line) ?? [];
+    return { sign, number, text: number ? text : line.trim() };
+  });
+}
+
+export function DiffStat({ lines }: { lines: readonly DiffLine[] }): ReactNode {
+  const count = (wanted: string): number => lines.filter(({ sign }) => sign === wanted).length;
+  return <span className="diff-stat">{count("+") > 0 && <span className="added">+{count("+")}</span>}{count("-") > 0 && <span className="removed">−{count("-")}</span>}</span>;
+}
+
+export function Diff({ lines }: { lines: readonly DiffLine[] }): ReactNode {
+  return (
+    <pre className="output diff" tabIndex={0}>
+      {lines.map(({ sign, number, text }, index) => {
+        const Line = sign === "+" ? "ins" : sign === "-" ? "del" : "span";
+        return <Line key={index} data-number={number} data-sign={sign}>{`${text}\n`}</Line>;
+      })}
+    </pre>
+  );
+}

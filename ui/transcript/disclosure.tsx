@@ -1,0 +1,17 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranscript } from "./thread-context.ts";
+
+interface DisclosureProps {
+  /** The key that the reader's choice is kept under. */
+  name: string;
+  open: boolean;
+  label?: string;
+  children?: ReactNode;
+}
+
+/** A quiet line that opens in place. */
+export function Disclosure({ name, open, label, children }: DisclosureProps): ReactNode {
+  const { toggle } = useTranscript();
+  return <button type="button" className="disclosure" aria-expanded={open} aria-label={label} onClick={() => toggle(name, !open)}>{children}<ChevronRight className="chevron" /></button>;
+}

@@ -1,0 +1,40 @@
+import type { ReactNode } from "react";
+import { liveLabel } from "../../machines/client/work-labels.ts";
+import type { Question } from "../../machines/protocol/question.ts";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
+import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
+import { Spinner } from "../primitives/feedback.tsx";
+import { AnsiText } from "./ansi-text.tsx";
+import { Disclosure } from "./disclosure.tsx";
+import { Elapsed, inProject } from "./tool-row.tsx";
+
+const GLIMPSE_LINES = 4;
+
+interface LiveLineProps {
+  info: ThreadInfo;
+  question?: Question;
+  turn: readonly Item[];
+  /** The calls that this line stands for while it is closed. */
+  tools: readonly ItemOf<"tool">[];
+  open: boolean;
+}
+
+/** The one line that replaces itself while a turn runs, over a glimpse of a running command's output. */
+export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): ReactNode {
+  const { text, subject } = liveLabel(info, question, turn, open ? [] : tools);
+  const output = open ? undefined : tools.find(({ status }) => status === "running")?.text.trimEnd();
+  const line = (
+    <>
+      <Spinner />
+      <span className={subject ? "verb" : "cut"}>{text}</span>
+      {subject && <span className="cut subject">{inProject(subject, info.cwd)}</span>}
+      {info.startedAt !== undefined && <Elapsed since={info.startedAt} />}
+    </>
+  );
+  return (
+    <div className="live">
+      <div className="work-line">{tools.length > 0 ? <Disclosure name="live" open={open}>{line}</Disclosure> : line}</div>
+      {output && <pre className="glimpse"><AnsiText text={output.split("\n").slice(-GLIMPSE_LINES).join("\n")} /></pre>}
+    </div>
+  );
+}

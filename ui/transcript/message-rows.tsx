@@ -1,0 +1,96 @@
+import { GitFork, Pencil } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { piecesOf } from "../../machines/client/chips.ts";
+import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
+import { formatMoment } from "../format.ts";
+import { Markdown } from "../markdown/markdown.tsx";
+import { Button, IconButton } from "../primitives/button.tsx";
+import { CopyButton } from "../primitives/copy-button.tsx";
+import { LEVEL_ICONS } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { forkThread, goTo } from "../threads/branching.ts";
+import { useWorkbench } from "../workbench.ts";
+import { Disclosure } from "./disclosure.tsx";
+import { FileLink } from "./file-link.tsx";
+import { Images } from "./images.tsx";
+import { useTranscript } from "./thread-context.ts";
+
+const SHOWN_PROMPT_LENGTH = 3000;
+
+/** A prompt is shown as it was typed, not as Markdown. */
+export function PromptText({ text, whole = false }: { text: string; whole?: boolean }): ReactNode {
+  const [expanded, setExpanded] = useState(false);
+  const shown = whole || expanded ? text : text.slice(0, SHOWN_PROMPT_LENGTH);
+  return (
+    <div className="bubble-text">
+      {piecesOf(shown).map(({ kind, start, end, name }) => kind === "mention" ? <FileLink key={start} path={name}>{shown.slice(start, end)}</FileLink> : shown.slice(start, end))}
+      {shown.length < text.length && <Button look="ghost" onClick={() => setExpanded(true)}>Show all {text.length.toLocaleString()} characters</Button>}
+    </div>
+  );
+}
+
+function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
+  const workbench = useWorkbench();
+  const { thread, hasTree, detail } = useTranscript();
+  const { entry } = item;
+  return (
+    <div className="message-actions" data-stamped={detail === "everything" || undefined}>
+      <CopyButton text={item.text} label={item.kind === "user" ? "Copy prompt" : "Copy reply"} />
+      {hasTree && entry !== undefined && (
+        <>
+          {item.kind === "user" && <IconButton icon={Pencil} label="Edit from here" onClick={() => attempt(() => goTo(workbench, thread, entry))} />}
+          <IconButton icon={GitFork} label="Fork from here" onClick={() => attempt(() => forkThread(workbench, thread, entry))} />
+        </>
+      )}
+      <time className="stamp">{formatMoment(item.at)}</time>
+    </div>
+  );
+}
+
+function Forgotten({ item }: { item: Item }): ReactNode {
+  return item.forgotten && <p className="forgotten">The model does not see this part.</p>;
+}
+
+export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: boolean }): ReactNode {
+  return (
+    <article className="prompt" tabIndex={-1} data-message>
+      <h2 className="for-readers">You</h2>
+      <div className="bubble"><Images images={item.images} /><PromptText text={item.text} whole={revealed} /></div>
+      <Forgotten item={item} />
+      <Actions item={item} />
+    </article>
+  );
+}
+
+export function TextRow({ item, answer }: { item: ItemOf<"assistant">; answer: boolean }): ReactNode {
+  return (
+    <article className="reply" tabIndex={-1} data-message aria-busy={item.streaming}>
+      <h2 className="for-readers">Agent</h2>
+      <Markdown text={item.text} streaming={item.streaming} />
+      <Forgotten item={item} />
+      {answer && <Actions item={item} />}
+    </article>
+  );
+}
+
+export function ThinkingRow({ item, open }: { item: ItemOf<"thinking">; open: boolean }): ReactNode {
+  return (
+    <>
+      <div className="work-line"><Disclosure name={item.id} open={open}>{item.streaming ? "Thinking…" : "Thought"}</Disclosure></div>
+      {open && <div className="aside"><Markdown text={item.text} streaming={item.streaming} /></div>}
+    </>
+  );
+}
+
+export function NoticeRow({ item, open }: { item: ItemOf<"notice">; open: boolean }): ReactNode {
+  const Icon = LEVEL_ICONS[item.level];
+  return (
+    <>
+      <div className="notice" data-level={item.level}>
+        <Icon role="img" aria-label={item.level} />
+        {item.detail ? <Disclosure name={item.id} open={open}>{item.text}</Disclosure> : <p>{item.text}</p>}
+      </div>
+      {open && item.detail && <div className="aside"><Markdown text={item.detail} /></div>}
+    </>
+  );
+}

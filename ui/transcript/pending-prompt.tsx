@@ -1,0 +1,39 @@
+import { ArrowUp, RotateCw, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Pending } from "../../machines/client/pending.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { takeBack } from "../composer/sending.ts";
+import { IconButton } from "../primitives/button.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { PromptText } from "./message-rows.tsx";
+
+const LABELS: Record<Pending["state"], string> = {
+  next: "",
+  waiting: "Queued",
+  held: "Held until you send it",
+  steering: "Joins the turn at its next step",
+  sending: "Sending",
+  offline: "Sent when the host is back",
+  refused: "Not sent",
+};
+
+export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pending }): ReactNode {
+  const workbench = useWorkbench();
+  const { id, state, content, refusal, continuation } = prompt;
+  if (state === "next" && continuation) return null;
+  const queued = state === "waiting" || state === "held";
+  return (
+    <div className="row" data-kind="prompt">
+      <div className="prompt" data-pending={state}>
+        <div className="bubble"><PromptText text={content.text} /></div>
+        <div className="message-actions">
+          <span className="pending-label">{refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state]}</span>
+          {queued && <IconButton icon={ArrowUp} label="Send now" onClick={() => attempt(() => workbench.peer.ask(threadAt(thread), "send-now", { prompt: id }))} />}
+          {state === "refused" && <IconButton icon={RotateCw} label="Send again" onClick={() => workbench.outbox.send({ type: "retry", id })} />}
+          {(queued || state === "refused") && <IconButton icon={X} label="Return to the composer" onClick={() => attempt(() => takeBack(workbench, thread, id))} />}
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+/** Closer to the end than this, the reader is at the end. */
+const END_PX = 24;
+
+/** Where a reader was: the row at the top of the view, and how far into it. */
+export interface ReadingPlace {
+  readonly key: string;
+  readonly offset: number;
+}
+
+/**
+ * Holds a transcript still. At the end it follows what is added; anywhere else the rows in view stay where they are,
+ * whatever grows, folds or loads around them. The browser's own anchoring is off, since it gives up at the very top.
+ */
+export class Scroller {
+  following: boolean;
+  readonly #log: HTMLElement;
+  #anchors: { readonly row: HTMLElement; readonly top: number }[] = [];
+  #lastTop = 0;
+
+  constructor(log: HTMLElement, following: boolean) {
+    this.#log = log;
+    this.following = following;
+  }
+
+  get rows(): HTMLElement[] {
+    return [...this.#log.querySelectorAll<HTMLElement>(":scope > * > [data-row]")];
+  }
+
+  get place(): ReadingPlace | undefined {
+    const [first] = this.#anchors;
+    return first && { key: first.row.dataset.row ?? "", offset: this.#lastTop - first.top };
+  }
+
+  /** How much lies above the view, and below it. */
+  get room(): { above: number; below: number } {
+    const { scrollTop, scrollHeight, clientHeight } = this.#log;
+    return { above: scrollTop, below: scrollHeight - clientHeight - scrollTop };
+  }
+
+  /** Call it when the log has scrolled. `showsEnd`: the last row is mounted. */
+  scrolled(showsEnd: boolean): void {
+    const { above, below } = this.room;
+    if (this.#leftTheEnd()) this.following = false;
+    else if (above > this.#lastTop && below < END_PX && showsEnd && !this.#holdsSelection()) this.following = true;
+    this.#remember();
+  }
+
+  /** Call it after anything that may have moved rows. */
+  settle(): void {
+    // The reader's scroll may have happened without its event yet.
+    if (this.#leftTheEnd() || this.#holdsSelection()) this.following = false;
+    if (this.following) this.#log.scrollTop = this.#log.scrollHeight;
+    else {
+      const anchor = this.#anchors.find(({ row }) => row.isConnected);
+      const shift = anchor ? anchor.row.offsetTop - anchor.top : 0;
+      // Content that shrank has clamped the position already.
+      if (shift !== 0) this.#log.scrollTop = (this.room.below < 1 ? this.#lastTop : this.#log.scrollTop) + shift;
+    }
+    this.#remember();
+  }
+
+  /** Follows again if nothing is below the view, as after a row closed. */
+  resumeAtEnd(): void {
+    if (this.room.below < 2 && !this.#holdsSelection()) this.following = true;
+  }
+
+  follow(): void {
+    if (this.#holdsSelection()) getSelection()?.removeAllRanges();
+    this.following = true;
+    this.#lastTop = 0;
+  }
+
+  goTo({ key, offset }: ReadingPlace): void {
+    const row = this.rows.find((candidate) => candidate.dataset.row === key);
+    if (!row) return;
+    this.following = false;
+    this.#log.scrollTop = row.offsetTop + offset;
+    this.#remember();
+  }
+
+  #leftTheEnd(): boolean {
+    return this.#log.scrollTop < this.#lastTop - 1 && this.room.below > 2;
+  }
+
+  #holdsSelection(): boolean {
+    const selection = getSelection();
+    return selection !== null && !selection.isCollapsed && this.#log.contains(selection.anchorNode);
+  }
+
+  #remember(): void {
+    const top = (this.#lastTop = this.#log.scrollTop);
+    const inView = this.rows.filter((row) => row.offsetTop + row.offsetHeight > top);
+    this.#anchors = inView.slice(0, 8).map((row) => ({ row, top: row.offsetTop }));
+  }
+}

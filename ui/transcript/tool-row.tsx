@@ -1,0 +1,105 @@
+import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
+import { lazy, type ReactNode, useLayoutEffect, useRef } from "react";
+import { formatDuration, isAboutFile, verbOf } from "../../machines/client/work-labels.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
+import { formatMoment } from "../format.ts";
+import { useNow } from "../hooks.ts";
+import { Button, IconButton } from "../primitives/button.tsx";
+import { Spinner } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { AnsiText } from "./ansi-text.tsx";
+import { Diff, type DiffLine, diffOf, DiffStat } from "./diff.tsx";
+import { Disclosure } from "./disclosure.tsx";
+import { FileLink } from "./file-link.tsx";
+import { Images } from "./images.tsx";
+import { useTranscript } from "./thread-context.ts";
+
+type Tool = ItemOf<"tool">;
+
+const OutputDialog = lazy(() => import("./output-dialog.tsx"));
+const ICONS: Record<ToolAction, LucideIcon> = { read: FileText, edit: FilePen, write: FilePlus, run: Terminal, search: Search, other: Wrench };
+
+export function Elapsed({ since }: { since: number }): ReactNode {
+  return <span className="elapsed">{formatDuration(useNow(1000) - since)}</span>;
+}
+
+export function inProject(path: string, cwd: string): string {
+  return path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path;
+}
+
+function prettyInput({ input }: Tool): string {
+  try {
+    return JSON.stringify(JSON.parse(input), undefined, 2);
+  } catch {
+    return input;
+  }
+}
+
+/** A command's output shows its end, and keeps to it as it grows. */
+function Output({ tool }: { tool: Tool }): ReactNode {
+  const element = useRef<HTMLPreElement>(null);
+  const atEnd = useRef(tool.action === "run");
+  useLayoutEffect(() => {
+    if (element.current && atEnd.current) element.current.scrollTop = element.current.scrollHeight;
+  }, [tool.text]);
+  return (
+    <pre ref={element} className="output" tabIndex={0} onScroll={({ currentTarget: box }) => (atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 4)}>
+      <AnsiText text={tool.text.trimEnd()} />
+    </pre>
+  );
+}
+
+function Details({ tool, diff }: { tool: Tool; diff?: readonly DiffLine[] }): ReactNode {
+  const { overlay } = useWorkbench();
+  const { thread, detail } = useTranscript();
+  const longCommand = tool.action === "run" && (tool.subject.length > 70 || tool.subject.includes("\n"));
+  const input = detail === "everything" || tool.action === "other" ? prettyInput(tool) : longCommand ? tool.subject : undefined;
+  return (
+    <div className="tool-details">
+      {input && <pre className="output input" tabIndex={0}>{input}</pre>}
+      {diff ? <Diff lines={diff} /> : tool.text.trim() ? <Output tool={tool} /> : <p className="no-output">{tool.status === "running" ? "No output yet" : "No output"}</p>}
+      {tool.clipped && tool.status !== "running" && (
+        <Button look="ghost" className="show-all" onClick={() => overlay.set(<OutputDialog thread={thread} tool={tool} />)}>This is the end of the output. Show all</Button>
+      )}
+      <Images images={tool.images} />
+    </div>
+  );
+}
+
+export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nested: boolean }): ReactNode {
+  const { peer } = useWorkbench();
+  const { thread, cwd, detail } = useTranscript();
+  const Icon = ICONS[tool.action];
+  const running = tool.status === "running";
+  const diff = diffOf(tool);
+  const subject = inProject(tool.subject, cwd);
+  const took = (tool.endedAt ?? tool.at) - tool.at;
+  const head = <>{running ? <Spinner /> : <Icon />}<span className="verb">{verbOf(tool)}</span></>;
+  const facts = (
+    <>
+      {diff && <DiffStat lines={diff} />}
+      {(tool.status === "failed" || tool.status === "unfinished") && <span className="tool-status">{tool.status === "failed" ? "Failed" : "No result"}</span>}
+      {running ? <Elapsed since={tool.at} /> : took >= 1000 && <span className="elapsed">{formatDuration(took)}</span>}
+    </>
+  );
+  return (
+    <div className="tool" data-status={tool.status} data-nested={nested || undefined} data-whole={detail === "everything" || undefined}>
+      <div className="work-line">
+        {isAboutFile(tool) ? (
+          <>
+            {head}
+            <FileLink path={tool.subject} line={Number(diff?.find(({ sign }) => sign !== " ")?.number) || undefined}><span className="cut subject">{subject || "a file"}</span></FileLink>
+            <Disclosure name={tool.id} open={open} label={`Details of ${tool.name} ${subject}`}>{facts}</Disclosure>
+          </>
+        ) : (
+          <Disclosure name={tool.id} open={open}>{head}<span className="cut subject">{subject}</span>{facts}</Disclosure>
+        )}
+        {running && <IconButton icon={CircleStop} label="Interrupt this call" tooltip="Stop this call and the turn" onClick={() => attempt(() => peer.ask(threadAt(thread), "stop", {}))} />}
+        {detail === "everything" && <time className="stamp">{formatMoment(tool.at)}</time>}
+      </div>
+      {open && <Details tool={tool} diff={diff} />}
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+import { ArrowDown } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { pendingPrompts } from "../../machines/client/pending.ts";
+import { foldKeyOf, liveTools, type Row, type RowOptions } from "../../machines/client/transcript-rows.ts";
+import type { ThreadView } from "../../machines/protocol/thread.ts";
+import { useConnection, useOutgoing, useSelected, useSlot, useStore } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { attempt, toast } from "../primitives/toasts.tsx";
+import { toolCards } from "../slots.ts";
+import { type Route, useWorkbench } from "../workbench.ts";
+import { KeepSelection } from "./keep-selection.tsx";
+import { LiveLine } from "./live-line.tsx";
+import { showFirstMark, useMarks } from "./marks.ts";
+import { PendingPrompt } from "./pending-prompt.tsx";
+import { TranscriptRow } from "./row.tsx";
+import { TranscriptContext } from "./thread-context.ts";
+import { TurnEnd } from "./turn-end.tsx";
+import { useRowWindow } from "./use-row-window.ts";
+import { useRows, useToggles } from "./use-rows.ts";
+
+const NO_ITEMS: ThreadView["items"] = [];
+
+function holds(row: Row, entry: string | undefined): boolean {
+  return entry !== undefined && ("item" in row ? row.item.entry === entry : row.kind === "card" && row.items.some((item) => item.entry === entry));
+}
+
+/** Alt and an arrow step from message to message. */
+function stepThroughMessages(event: KeyboardEvent<HTMLElement>): void {
+  if (!event.altKey || (event.key !== "ArrowUp" && event.key !== "ArrowDown")) return;
+  const messages = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-message]")];
+  const at = messages.findIndex((message) => message.contains(document.activeElement));
+  const next = at < 0 ? messages.at(-1) : messages[at + (event.key === "ArrowUp" ? -1 : 1)];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "start" });
+  event.preventDefault();
+}
+
+interface TranscriptProps {
+  thread: string;
+  /** Absent while the thread's first prompt is on its way. */
+  view?: ThreadView;
+  reveal?: Route["reveal"];
+  onFollowing?: (following: boolean) => void;
+}
+
+export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProps): ReactNode {
+  const { views, route, preferences, detailOverride } = useWorkbench();
+  const { info, items = NO_ITEMS } = view ?? {};
+  const log = useRef<HTMLDivElement>(null);
+  const preferred = useStore(preferences.transcriptDetail);
+  const detail = useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
+  const outgoing = useOutgoing().filter((prompt) => prompt.thread === thread);
+  const pending = pendingPrompts(view ?? {}, outgoing, useConnection() === "online");
+  const next = pending.find(({ state }) => state === "next");
+  const running = info?.phase !== undefined && !next;
+
+  const entry = reveal?.entry;
+  const cards = useSlot(toolCards);
+  const [toggles, toggle] = useToggles(thread);
+  const options = useMemo((): RowOptions => ({ detail, toggles, revealed: entry, hasCard: (tool) => cards.has(tool) }), [detail, toggles, entry, cards]);
+  const { rows, turn } = useRows(items, running, options);
+  const shown = useRowWindow(log, thread, rows, () => attempt(() => views.loadOlder(thread)));
+  const { following, holdStill } = shown;
+  useEffect(() => onFollowing?.(following), [onFollowing, following]);
+
+  // A turn that the reader has scrolled back into does not fold away under them when it settles.
+  const runningFold = running ? foldKeyOf(turn) : undefined;
+  const foldStaysOpen = runningFold !== undefined && toggles.get(runningFold) === true;
+  useEffect(() => {
+    if (runningFold !== undefined && foldStaysOpen === following) toggle(runningFold, !following);
+  }, [runningFold, foldStaysOpen, following, toggle]);
+
+  const [cwd = "", hasTree = false] = [info?.cwd, info?.capabilities.tree];
+  const scope = useMemo(() => {
+    const toggleInPlace = (key: string, open: boolean): void => {
+      holdStill();
+      toggle(key, open);
+      // What was searched for is held open until the reader closes something.
+      if (!open && route.current.reveal) route.set({ id: route.current.id });
+    };
+    return { thread, cwd, detail, hasTree, toggle: toggleInPlace };
+  }, [thread, cwd, detail, hasTree, toggle, holdStill, route]);
+
+  const jumpToEnd = useEffectEvent(shown.jumpToEnd);
+  const lastSent = outgoing.at(-1)?.id;
+  useEffect(() => {
+    if (lastSent) jumpToEnd();
+  }, [lastSent]);
+
+  const target = entry === undefined ? undefined : rows.find((row) => holds(row, entry))?.key;
+  const jumpToMatch = useEffectEvent((key: string): void => {
+    shown.jumpTo(key);
+    setTimeout(() => log.current && reveal?.text && showFirstMark(log.current, reveal.text), 50);
+  });
+  useEffect(() => {
+    if (target !== undefined) jumpToMatch(target);
+  }, [target]);
+  useEffect(() => {
+    if (entry === undefined) return;
+    attempt(async () => (await views.loadUpTo(thread, entry)) || toast("That message is on another branch. The thread's tree leads to it."));
+  }, [views, thread, entry]);
+  useMarks(log, reveal?.text);
+
+  const lastItem = items.at(-1);
+  return (
+    <div className="transcript">
+      {/* Not a live region: a reader would hear every token. The announcer speaks a reply once it has settled. */}
+      <div ref={log} className="log" role="log" aria-label="Transcript" aria-live="off" tabIndex={0} onKeyDown={stepThroughMessages}>
+        <TranscriptContext value={scope}>
+          <KeepSelection>
+            <div className="rows column">
+              {shown.mounted.map((row) => <TranscriptRow key={row.key} row={row} revealed={holds(row, entry)} />)}
+              {shown.showsEnd && (
+                <div className="tail">
+                  {next && <PendingPrompt thread={thread} prompt={next} />}
+                  {info?.phase && <LiveLine info={info} question={view?.questions[0]} turn={running ? turn : []} tools={running ? liveTools(turn, options) : []} open={toggles.get("live") ?? false} />}
+                  {info && !next && <TurnEnd info={info} said={lastItem?.kind === "notice" ? lastItem.text : undefined} />}
+                  {pending.map((prompt) => prompt !== next && <PendingPrompt key={prompt.id} thread={thread} prompt={prompt} />)}
+                </div>
+              )}
+            </div>
+          </KeepSelection>
+        </TranscriptContext>
+      </div>
+      {!following && <Button icon={ArrowDown} className="jump-to-latest" onClick={shown.jumpToEnd}>Jump to latest</Button>}
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import type { Row } from "../../machines/client/transcript-rows.ts";
+import { type ReadingPlace, Scroller } from "./scroller.ts";
+
+/** Rows are mounted this many at a time, until this much lies beyond each edge of the view. */
+const STEP_ROWS = 9;
+const MARGIN_PX = 1200;
+/** Past this many, rows far from the view are unmounted. */
+const KEPT_ROWS = 80;
+const MAX_ROWS = 300;
+
+/** The mounted rows, by the keys of the first and the last. Without `last` they go on to the end. */
+interface Range {
+  readonly first?: string;
+  readonly last?: string;
+  /** Stands in for `first` when that row has folded away. */
+  readonly count: number;
+}
+
+const AT_END: Range = { count: STEP_ROWS };
+
+/** Where each thread was left. At the end, there is nothing to remember. */
+const places = new Map<string, ReadingPlace>();
+
+function around(rows: readonly Row[], key: string): Range | undefined {
+  const at = rows.findLastIndex((row) => row.key === key);
+  return at < 0 ? undefined : { first: rows[Math.max(0, at - STEP_ROWS)]?.key, last: rows[at + 4 * STEP_ROWS]?.key, count: 5 * STEP_ROWS };
+}
+
+function bounds(rows: readonly Row[], { first, last, count }: Range, following: boolean): [number, number] {
+  const indexOf = (key?: string): number => (key === undefined ? -1 : rows.findLastIndex((row) => row.key === key));
+  const end = indexOf(last) + 1 || rows.length;
+  const found = indexOf(first);
+  const start = found >= 0 && found < end ? found : Math.max(0, end - count);
+  return following ? [Math.max(start, end - MAX_ROWS), end] : [start, Math.min(end, start + MAX_ROWS)];
+}
+
+export interface RowWindow {
+  readonly mounted: readonly Row[];
+  readonly showsEnd: boolean;
+  readonly following: boolean;
+  /** Keeps the rows in view still through the next change, even at the end. */
+  readonly holdStill: () => void;
+  readonly jumpToEnd: () => void;
+  readonly jumpTo: (key: string) => void;
+}
+
+/**
+ * Mounts the rows around the view, in normal flow. With no estimated heights there is nothing to correct later: a thread
+ * is in place in its first frame, and rows never jump as they are measured.
+ */
+export function useRowWindow(log: RefObject<HTMLElement | null>, thread: string, rows: readonly Row[], loadOlder: () => void): RowWindow {
+  const scroller = useRef<Scroller>(undefined);
+  const [initial] = useState(() => {
+    const place = places.get(thread);
+    const range = place && around(rows, place.key);
+    return { place: range && place, range: range ?? AT_END };
+  });
+  const destination = useRef(initial.place);
+  const [range, setRange] = useState(initial.range);
+  const [following, setFollowing] = useState(!initial.place);
+  const [start, end] = bounds(rows, range, following);
+
+  const slide = useEffectEvent((held: Scroller): void => {
+    const { above, below } = held.room;
+    const elements = held.rows;
+    const isFar = (element: HTMLElement | undefined, distance: (top: number) => number): boolean =>
+      element !== undefined && distance(element.offsetTop) > 2 * MARGIN_PX && !getSelection()?.containsNode(element, true);
+    let [from, to] = [start, end];
+    if (above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
+    if (above < MARGIN_PX && start === 0) loadOlder();
+    if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
+    while (to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
+    while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight)) to--;
+    const next = { first: rows[from]?.key, last: to < rows.length ? rows[to - 1]?.key : undefined, count: Math.max(STEP_ROWS, to - from) };
+    if (next.first !== range.first || next.last !== range.last) setRange(next);
+  });
+  const report = useEffectEvent((held: Scroller): void => {
+    if (held.following !== following) setFollowing(held.following);
+    const { place } = held;
+    if (held.following || !place) places.delete(thread);
+    else places.set(thread, place);
+  });
+  const showsEnd = useEffectEvent((): boolean => end === rows.length);
+
+  useLayoutEffect(() => {
+    const element = log.current;
+    if (!element) return undefined;
+    const held = (scroller.current = new Scroller(element, !initial.place));
+    const resized = new ResizeObserver(() => {
+      held.settle();
+      if (showsEnd()) held.resumeAtEnd();
+      report(held);
+    });
+    for (const observed of [element, ...element.children]) resized.observe(observed);
+    const scrolled = (): void => {
+      held.scrolled(showsEnd());
+      report(held);
+      slide(held);
+    };
+    const listening = new AbortController();
+    const options = { signal: listening.signal, passive: true };
+    element.addEventListener("scroll", scrolled, options);
+    // A smooth scroll starts too slowly to tell from the stream's own movement.
+    element.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && element.scrollTop > 0 && (held.following = false), options);
+    return () => {
+      resized.disconnect();
+      listening.abort();
+    };
+  }, [log, initial]);
+
+  // After every render: any of them may have added or removed rows.
+  useLayoutEffect(() => {
+    const held = scroller.current;
+    if (!held) return;
+    if (destination.current) held.goTo(destination.current);
+    else held.settle();
+    destination.current = undefined;
+    report(held);
+  });
+  useEffect(() => {
+    // In a later frame, so that the rows in view are painted before the ones around them are made.
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const frame = requestAnimationFrame(() => (timer = setTimeout(() => scroller.current && slide(scroller.current), 16)));
+    return () => {
+      cancelAnimationFrame(frame);
+      clearTimeout(timer);
+    };
+  }, [start, end, rows.length]);
+
+  const holdStill = useCallback(() => {
+    if (scroller.current) scroller.current.following = false;
+  }, []);
+  return {
+    mounted: rows.slice(start, end),
+    showsEnd: end === rows.length,
+    following,
+    holdStill,
+    jumpToEnd() {
+      scroller.current?.follow();
+      setFollowing(true);
+      setRange(end === rows.length ? { ...range } : AT_END);
+    },
+    jumpTo(key) {
+      destination.current = { key, offset: -(log.current?.clientHeight ?? 0) / 4 };
+      setFollowing(false);
+      setRange(around(rows, key) ?? range);
+    },
+  };
+}
