@@ -1,7 +1,12 @@
 import { defineConfig } from "vitest/config";
 import { alias, inRoot } from "./paths.ts";
 
-const built = { globalSetup: inRoot("tests/support/build-first.ts"), testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 40 } } };
+const built = {
+  globalSetup: inRoot("tests/support/build-first.ts"),
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 30_000, interval: 40 } },
+};
 
 export default defineConfig({
   root: inRoot("."),
@@ -10,9 +15,25 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { extends: true, test: { name: "quick", include: ["tests/{models,units,contracts,simulation}/**/*.test.ts"], testTimeout: 240_000 } },
+      {
+        extends: true,
+        test: {
+          name: "quick",
+          include: ["tests/{models,units,contracts,simulation}/**/*.test.ts"],
+          testTimeout: 240_000,
+        },
+      },
       { extends: true, test: { name: "built", include: ["tests/{journeys,kits}/**/*.test.ts"], ...built } },
-      { extends: true, test: { name: "system", include: ["tests/system/**/*.test.ts"], ...built, testTimeout: 600_000, hookTimeout: 600_000 } },
+      {
+        extends: true,
+        test: {
+          name: "system",
+          include: ["tests/system/**/*.test.ts"],
+          ...built,
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+        },
+      },
     ],
   },
 });

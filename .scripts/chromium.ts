@@ -10,25 +10,36 @@ export function findProgram(...names: string[]): string | undefined {
 }
 
 function run(command: string, ...args: string[]): boolean {
-  return spawnSync(command, args, { stdio: ["ignore", 2, 2], env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } }).status === 0;
+  return (
+    spawnSync(command, args, { stdio: ["ignore", 2, 2], env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } })
+      .status === 0
+  );
 }
 
 /** Only root on a Debian can. */
 export function aptInstall(...packages: string[]): boolean {
   if (process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) return false;
-  return run("apt-get", "update", "-qq") && run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages);
+  return (
+    run("apt-get", "update", "-qq") && run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages)
+  );
 }
 
 function findChromium(): string | undefined {
   const elsewhere = ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", chromium.executablePath()];
-  return process.env.TAU_CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome") ?? elsewhere.find((path) => existsSync(path));
+  return (
+    process.env.TAU_CHROMIUM ??
+    findProgram("chromium", "chromium-browser", "google-chrome") ??
+    elsewhere.find((path) => existsSync(path))
+  );
 }
 
 /** The path of a Chromium, which is installed first if there is none. */
 export function ensureChromium(): string {
   if (!findChromium()) aptInstall("chromium", "fonts-dejavu-core");
-  if (!findChromium()) run(process.execPath, inRoot("node_modules/playwright-core/cli.js"), "install", "--no-shell", "chromium");
+  if (!findChromium())
+    run(process.execPath, inRoot("node_modules/playwright-core/cli.js"), "install", "--no-shell", "chromium");
   const found = findChromium();
-  if (!found) throw new Error("No Chromium is installed, and none could be fetched. Install one, or name it in TAU_CHROMIUM.");
+  if (!found)
+    throw new Error("No Chromium is installed, and none could be fetched. Install one, or name it in TAU_CHROMIUM.");
   return found;
 }

@@ -32,12 +32,19 @@ const sum = items.reduce((cents, item) => cents + item.price * item.quantity, 0)
 
 The test passes. This is the **scripted demo model**, which gives this answer whatever you ask; the tools it called ran for real.`;
 
-const EDIT = { path: "src/total.js", edits: [{ oldText: "cents + item.price,", newText: "cents + item.price * item.quantity," }] };
+const EDIT = {
+  path: "src/total.js",
+  edits: [{ oldText: "cents + item.price,", newText: "cents + item.price * item.quantity," }],
+};
 
 export function demoScript(pauseMs: number): Script {
   return async ({ results, messages }, reply) => {
     const isFirstTurn = messages.filter(({ role }) => role === "user").length === 1;
-    if (!isFirstTurn) return reply.stream("I am the scripted demo model, and that was my whole script. Set up a real model to go further: `npm start` says how.", pauseMs);
+    if (!isFirstTurn)
+      return reply.stream(
+        "I am the scripted demo model, and that was my whole script. Set up a real model to go further: `npm start` says how.",
+        pauseMs,
+      );
     if (results.length === 0) {
       reply.think("The test names the quantity, so the sum is the place to look.");
       await reply.stream("I'll start with the function and its test.", pauseMs);

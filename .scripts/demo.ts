@@ -8,13 +8,21 @@ import { DEMO_FILES, demoScript } from "./demo-script.ts";
 import { userEnvironment } from "./user-environment.ts";
 
 await buildIfStale();
-const box = await Sandbox.create({ projectName: "basket", modelName: "Scripted demo (not a real model)", script: demoScript(25) });
+const box = await Sandbox.create({
+  projectName: "basket",
+  modelName: "Scripted demo (not a real model)",
+  script: demoScript(25),
+});
 for (const [path, text] of Object.entries(DEMO_FILES)) box.write(join(box.project, path), text);
 await box.host();
 console.log("This is a demo on a scripted model. Send any prompt, such as “Why is the total wrong?”. Ctrl-C ends it.");
 
 // The browser is the user's own, so only this step runs in their environment. It talks to the demo's host.
-spawn(process.execPath, [inRoot("dist/tau.js"), "web", box.project], { env: { ...userEnvironment(), TAU_USER_DATA: box.state }, stdio: "inherit" });
+spawn(process.execPath, [inRoot("dist/tau.js"), "web", box.project], {
+  env: { ...userEnvironment(), TAU_USER_DATA: box.state },
+  stdio: "inherit",
+});
 
 let ending: Promise<void> | undefined;
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void (ending ??= box.close().then(() => process.exit())));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+  process.on(signal, () => void (ending ??= box.close().then(() => process.exit())));

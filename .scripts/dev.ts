@@ -17,14 +17,20 @@ async function stopHost(): Promise<void> {
 
 async function servePage(link: URL): Promise<void> {
   const proxy = { "^/link$": { target: link.origin, ws: true, changeOrigin: true, headers: { origin: link.origin } } };
-  page = await createServer({ configFile: inRoot(".config/vite.page.ts"), server: { host: "127.0.0.1", proxy, fs: { allow: [inRoot(".")], deny: ["**/dev-state/**", "**/.git/**"] } } });
+  page = await createServer({
+    configFile: inRoot(".config/vite.page.ts"),
+    server: { host: "127.0.0.1", proxy, fs: { allow: [inRoot(".")], deny: ["**/dev-state/**", "**/.git/**"] } },
+  });
   await page.listen();
   console.log(`Tau, with hot reload: ${page.resolvedUrls?.local[0]}${link.hash}`);
 }
 
 async function restartHost(): Promise<void> {
   await stopHost();
-  const started = spawn(process.execPath, [inRoot("dist/tau.js"), "host"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const started = spawn(process.execPath, [inRoot("dist/tau.js"), "host"], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   host = started;
   for await (const line of createInterface(started.stdout)) {
     const link = URL.parse(line.slice(line.indexOf("http:")));
@@ -33,7 +39,10 @@ async function restartHost(): Promise<void> {
 }
 
 await buildIfStale();
-const watcher = (await build({ configFile: inRoot(".config/vite.node.ts"), build: { watch: {} } })) as Rolldown.RolldownWatcher;
+const watcher = (await build({
+  configFile: inRoot(".config/vite.node.ts"),
+  build: { watch: {} },
+})) as Rolldown.RolldownWatcher;
 let restarting = Promise.resolve();
 watcher.on("event", ({ code }) => {
   if (code === "BUNDLE_END") restarting = restarting.then(restartHost);

@@ -5,7 +5,13 @@ import { buildIfStale } from "./building.ts";
 import { userEnvironment } from "./user-environment.ts";
 
 if ((await buildIfStale()) && readHostFile(statePaths())) {
-  console.error("A host from the earlier build is running. `npm run tau -- quit` stops it, and the next start uses this one.");
+  console.error(
+    "A host from the earlier build is running. `npm run tau -- quit` stops it, and the next start uses this one.",
+  );
 }
 process.chdir(process.env.INIT_CWD ?? ".");
-process.execve?.(process.execPath, [process.execPath, inRoot("dist/tau.js"), ...process.argv.slice(2)], userEnvironment());
+process.execve?.(
+  process.execPath,
+  [process.execPath, inRoot("dist/tau.js"), ...process.argv.slice(2)],
+  userEnvironment(),
+);

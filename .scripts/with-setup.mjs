@@ -9,7 +9,14 @@ const changedAt = (path) => statSync(inRoot(path), { throwIfNoEntry: false })?.m
 
 if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
   console.error("Installing Tau's dependencies, Node 24 among them…");
-  const flags = ["--include=dev", "--ignore-scripts=false", "--engine-strict=false", "--no-audit", "--no-fund", "--loglevel=error"];
+  const flags = [
+    "--include=dev",
+    "--ignore-scripts=false",
+    "--engine-strict=false",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+  ];
   const { status } = spawnSync("npm", ["ci", ...flags], { cwd: inRoot("."), stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }

@@ -1,4 +1,14 @@
-import type { Address, EventOf, MessageType, PayloadOf, Peer, Protocol, ReplyOf, StateOf, Watch } from "../machines/protocol/actor.ts";
+import type {
+  Address,
+  EventOf,
+  MessageType,
+  PayloadOf,
+  Peer,
+  Protocol,
+  ReplyOf,
+  StateOf,
+  Watch,
+} from "../machines/protocol/actor.ts";
 import type { Frame, FrameOf } from "../machines/protocol/frames.ts";
 import { parseOrRefuse, Refusal } from "../machines/protocol/refusal.ts";
 import type { Link } from "./link.ts";
@@ -47,7 +57,10 @@ export class Requester implements Peer {
   ): Promise<ReplyOf<P, T>> {
     if (this.#ended) throw this.#ended;
     const message = to.protocol.messages[type] as P["messages"][T];
-    const ask = this.#asks.get(id) ?? { frame: { is: "ask", id, to: to.path, type, payload }, answer: Promise.withResolvers() };
+    const ask = this.#asks.get(id) ?? {
+      frame: { is: "ask", id, to: to.path, type, payload },
+      answer: Promise.withResolvers(),
+    };
     this.#asks.set(id, ask);
     this.#postAsk(ask);
     try {

@@ -40,9 +40,9 @@ export class Responder {
   }
 
   /** Events for one path keep their order: later ones wait behind a lookup that takes time. */
-  async #withActor<Result>(path: string, use: (actor: Served) => Result): Promise<Result> {
+  async #withActor<Result>(path: string, act: (actor: Served) => Result): Promise<Result> {
     const found = this.#lookups.get(path) ?? this.#options.directory(path);
-    if (!(found instanceof Promise)) return use(found);
+    if (!(found instanceof Promise)) return act(found);
     this.#lookups.set(path, found);
     let actor: Served;
     try {
@@ -50,7 +50,7 @@ export class Responder {
     } finally {
       this.#lookups.delete(path);
     }
-    return use(actor);
+    return act(actor);
   }
 
   #require(needed: Access): void {
@@ -90,7 +90,8 @@ export class Responder {
       this.#link.post({ is: "ended", watch, ...this.#refusal(error) });
     };
     this.#unwatch(watch);
-    if (this.#watches.size >= MAX_WATCHES) return end(new Refusal("busy", `A link holds at most ${MAX_WATCHES} watches.`));
+    if (this.#watches.size >= MAX_WATCHES)
+      return end(new Refusal("busy", `A link holds at most ${MAX_WATCHES} watches.`));
 
     let stop: (() => void) | undefined;
     const cancel = (): void => stop?.();

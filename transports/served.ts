@@ -1,4 +1,12 @@
-import type { Address, EventOf, MessageType, PayloadOf, Protocol, ReplyOf, StateOf } from "../machines/protocol/actor.ts";
+import type {
+  Address,
+  EventOf,
+  MessageType,
+  PayloadOf,
+  Protocol,
+  ReplyOf,
+  StateOf,
+} from "../machines/protocol/actor.ts";
 import { Refusal } from "../machines/protocol/refusal.ts";
 import type { Feed } from "./feed.ts";
 
@@ -18,7 +26,11 @@ export interface Served {
   readonly feed?: Feed;
 }
 
-export function serve<P extends Protocol>(protocol: P, handlers: Handlers<P>, feed?: Feed<StateOf<P>, EventOf<P>>): Served {
+export function serve<P extends Protocol>(
+  protocol: P,
+  handlers: Handlers<P>,
+  feed?: Feed<StateOf<P>, EventOf<P>>,
+): Served {
   return { protocol, handlers: handlers as Served["handlers"], feed };
 }
 

@@ -6,7 +6,12 @@ import type { Link } from "./link.ts";
  * Sends a feed down a link: the gap or a snapshot, then each event. On a congested link it skips events and sends a
  * snapshot once the link has drained, so a slow watcher costs no memory and holds nobody up.
  */
-export function subscribe(link: Link, feed: Feed, { watch, since }: FrameOf<"watch">, end: (error: unknown) => void): () => void {
+export function subscribe(
+  link: Link,
+  feed: Feed,
+  { watch, since }: FrameOf<"watch">,
+  end: (error: unknown) => void,
+): () => void {
   let state: "live" | "behind" | "stopped" = "live";
   const postSnapshot = (): void => {
     const snapshot = feed.snapshot();

@@ -36,7 +36,8 @@ export class Watcher implements Watch<unknown, unknown> {
       this.position = frame.at;
       return this.#change({ status: "ready", state });
     }
-    if (!last || frame.seq !== last.seq + 1) throw new Refusal("invalid", `Event ${frame.seq} of ${this.path} is out of order.`);
+    if (!last || frame.seq !== last.seq + 1)
+      throw new Refusal("invalid", `Event ${frame.seq} of ${this.path} is out of order.`);
     const event = parseOrRefuse(this.#shape.event, frame.event, "event");
     this.position = { epoch: last.epoch, seq: frame.seq };
     this.foldLocally(event);

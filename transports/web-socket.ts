@@ -6,7 +6,9 @@ export function dialFromBrowser(url: string): Channel {
   socket.binaryType = "arraybuffer";
   return {
     listen(listener) {
-      socket.addEventListener("message", (event: MessageEvent<ArrayBuffer>) => listener.received(new Uint8Array(event.data)));
+      socket.addEventListener("message", (event: MessageEvent<ArrayBuffer>) =>
+        listener.received(new Uint8Array(event.data)),
+      );
       socket.addEventListener("close", () => listener.closed());
     },
     send(packet, written) {

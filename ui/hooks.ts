@@ -19,7 +19,10 @@ export function useStore<Value>(store: Readable<Value>): Value {
 }
 
 /** Follows part of a watched actor's state. However fast events come, it draws once a frame. */
-export function useWatched<State, Selected>(watch: Readable<Watched<State>> | undefined, select: (state: State) => Selected): Selected | undefined {
+export function useWatched<State, Selected>(
+  watch: Readable<Watched<State>> | undefined,
+  select: (state: State) => Selected,
+): Selected | undefined {
   const subscribe = useCallback(
     (listener: () => void) => {
       let frame = 0;
@@ -36,7 +39,9 @@ export function useWatched<State, Selected>(watch: Readable<Watched<State>> | un
     },
     [watch],
   );
-  return useSyncExternalStore(subscribe, () => (watch?.current.status === "ready" ? select(watch.current.state) : undefined));
+  return useSyncExternalStore(subscribe, () =>
+    watch?.current.status === "ready" ? select(watch.current.state) : undefined,
+  );
 }
 
 export function useSlot<Input, Output>(slot: Slot<Input, Output>): Output {

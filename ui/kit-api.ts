@@ -5,7 +5,16 @@ export { Button, IconButton } from "./primitives/button.tsx";
 export { Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
 export { ContextMenu, type MenuEntry } from "./primitives/menu.tsx";
 export { attempt, toast } from "./primitives/toasts.tsx";
-export { commands, composerControls, composerInlines, draftActions, fileOpener, sidebarSections, threadActions, toolCards } from "./slots.ts";
+export {
+  commands,
+  composerControls,
+  composerInlines,
+  draftActions,
+  fileOpener,
+  sidebarSections,
+  threadActions,
+  toolCards,
+} from "./slots.ts";
 export { threadMenu } from "./threads/actions.tsx";
 export { type DraftRow, useDraftRows } from "./threads/draft-rows.ts";
 export { discardDraft, openThread } from "./threads/navigation.ts";

@@ -36,7 +36,10 @@ export interface ToolCard {
   readonly tool: string;
   readonly View: ComponentType<{ calls: readonly ItemOf<"tool">[] }>;
 }
-export const toolCards = defineSlot("toolCards", (cards: readonly ToolCard[]) => new Map(cards.map(({ tool, View }) => [tool, View])));
+export const toolCards = defineSlot(
+  "toolCards",
+  (cards: readonly ToolCard[]) => new Map(cards.map(({ tool, View }) => [tool, View])),
+);
 
 export interface FileLocation {
   readonly cwd: string;
@@ -45,13 +48,19 @@ export interface FileLocation {
   readonly line?: number;
 }
 /** Opens a file that the transcript names. The last contribution wins. */
-export const fileOpener = defineSlot("fileOpener", (openers: readonly ((workbench: Workbench, file: FileLocation) => unknown)[]) => openers.at(-1));
+export const fileOpener = defineSlot(
+  "fileOpener",
+  (openers: readonly ((workbench: Workbench, file: FileLocation) => unknown)[]) => openers.at(-1),
+);
 
 /** A menu under the prompt. One placed in the row moves into the "…" menu when there is no room. */
 export interface ComposerControl {
   readonly id: string;
   readonly placement: "row" | "menu";
-  readonly describe: (workbench: Workbench, composer: ComposerState) => { name: string; label: string; icon: LucideIcon; entries: MenuEntry[] } | undefined;
+  readonly describe: (
+    workbench: Workbench,
+    composer: ComposerState,
+  ) => { name: string; label: string; icon: LucideIcon; entries: MenuEntry[] } | undefined;
 }
 export const composerControls = defineSlot<ComposerControl>("composerControls");
 

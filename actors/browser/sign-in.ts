@@ -21,7 +21,11 @@ export function connectToHost(storage: DeviceStorage): Connection {
     if (code !== undefined && storage.get(TOKEN_KEY) === null) storage.set(TOKEN_KEY, fresh);
     return { token: storage.get(TOKEN_KEY) ?? fresh, code };
   };
-  const connection = connect({ dial: () => dialFromBrowser(new URL("/link", location.href).href.replace(/^http/, "ws")), credential, clock: realClock });
+  const connection = connect({
+    dial: () => dialFromBrowser(new URL("/link", location.href).href.replace(/^http/, "ws")),
+    credential,
+    clock: realClock,
+  });
   connection.actor.subscribe((snapshot) => {
     if (snapshot.matches({ linked: "online" })) code = undefined;
   });

@@ -20,7 +20,8 @@ interface HostFlags {
 }
 
 function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
   return Number(text);
 }
 
@@ -36,7 +37,11 @@ async function hostInForeground(context: CliContext, { port, safe = false }: Hos
   for (let attempt = 0; !(started = await context.startHost({ port, safe })); attempt++) {
     const running = readHostFile(context.paths);
     const named = running ? ` (process ${running.pid}, ${originOf(running)})` : "";
-    if (running || attempt > 100) throw new Refusal("busy", `A host is already running${named}. \`tau link\` signs in to it; \`tau quit\` stops it.`);
+    if (running || attempt > 100)
+      throw new Refusal(
+        "busy",
+        `A host is already running${named}. \`tau link\` signs in to it; \`tau quit\` stops it.`,
+      );
     await sleep(50);
   }
   print(`Tau is ready${safe ? " in safe mode" : ""}. Sign in at ${started.origin}/#${started.signInCode()}`);
@@ -59,8 +64,13 @@ function hasDisplay(): boolean {
   return process.platform === "linux" ? Boolean(DISPLAY || WAYLAND_DISPLAY || WSL_DISTRO_NAME) : !SSH_CONNECTION;
 }
 
-async function openWeb(context: CliContext, path: string | undefined, flags: HostFlags & { fromCheckout?: boolean }): Promise<void> {
-  if (flags.fromCheckout && path === undefined && !hasDisplay() && !readHostFile(context.paths)) return hostInForeground(context, flags);
+async function openWeb(
+  context: CliContext,
+  path: string | undefined,
+  flags: HostFlags & { fromCheckout?: boolean },
+): Promise<void> {
+  if (flags.fromCheckout && path === undefined && !hasDisplay() && !readHostFile(context.paths))
+    return hostInForeground(context, flags);
   const reached = await reachHost(context, flags);
   const { safe } = await readOnce(reached.peer, host);
   if (flags.safe && !safe) throw new Refusal("busy", "The running host is not in safe mode. Run `tau quit` first.");
@@ -69,20 +79,29 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Hos
   // Tau's own folder is seldom the project that `npm start` is meant for.
   const folder = path ?? (flags.fromCheckout ? undefined : ".");
   const project = folder && (await reached.peer.ask(host, "resolve-folder", { path: resolve(folder) }));
-  if (!hasDisplay()) return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
+  if (!hasDisplay())
+    return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
 
   // Other users can read a browser's command line, so the link travels in a file that only this one can.
   const doorway = join(context.paths.folder, "open.html");
-  writeFileSync(doorway, `<!doctype html><title>Tau</title><meta http-equiv="refresh" content="0;url=${await signInLink(reached, project)}">`, { mode: 0o600 });
+  writeFileSync(
+    doorway,
+    `<!doctype html><title>Tau</title><meta http-equiv="refresh" content="0;url=${await signInLink(reached, project)}">`,
+    { mode: 0o600 },
+  );
   const { default: open } = await import("open");
-  await open(pathToFileURL(doorway).href).catch((error: unknown) => tell(`No browser could be opened: ${messageOf(error)}`));
+  await open(pathToFileURL(doorway).href).catch((error: unknown) =>
+    tell(`No browser could be opened: ${messageOf(error)}`),
+  );
   print(`Opening Tau in your browser. If it does not appear, sign in at ${await signInLink(reached, project)}`);
 }
 
 async function quit(context: CliContext): Promise<void> {
   const pid = readHostFile(context.paths)?.pid;
   // Only a host that answers is signalled: after a crash, its process id may be another program's.
-  const found = await findHost(context).catch((error: unknown) => (error instanceof OutdatedHost ? error : Promise.reject(error as Error)));
+  const found = await findHost(context).catch((error: unknown) =>
+    error instanceof OutdatedHost ? error : Promise.reject(error as Error),
+  );
   if (!found || pid === undefined) return tell("No host is running.");
   if (found instanceof OutdatedHost) process.kill(pid, "SIGTERM");
   else found.peer.send(host, "quit", {});
@@ -120,7 +139,9 @@ export function addHostCommands(program: Command, context: CliContext): void {
     .option("--port <n>", "listen on this port from now on (default: the last one)", parsePort)
     .addOption(safe)
     .addOption(new Option("--background").hideHelp())
-    .action((flags: HostFlags & { background?: boolean }) => (flags.background ? hostInBackground(context, flags) : hostInForeground(context, flags)));
+    .action((flags: HostFlags & { background?: boolean }) =>
+      flags.background ? hostInBackground(context, flags) : hostInForeground(context, flags),
+    );
   program
     .command("link")
     .description("print a link that signs in one browser")
@@ -134,10 +155,22 @@ export function addHostCommands(program: Command, context: CliContext): void {
         (found) => found?.file,
         () => readHostFile(context.paths),
       );
-      if (json) printJson({ running: file !== undefined, pid: file?.pid ?? null, url: file ? originOf(file) : null, version: file?.version ?? context.version });
-      else print(file ? `Tau ${file.version} is running at ${originOf(file)} (process ${file.pid}).` : "No host is running.");
+      if (json)
+        printJson({
+          running: file !== undefined,
+          pid: file?.pid ?? null,
+          url: file ? originOf(file) : null,
+          version: file?.version ?? context.version,
+        });
+      else
+        print(
+          file ? `Tau ${file.version} is running at ${originOf(file)} (process ${file.pid}).` : "No host is running.",
+        );
     });
-  program.command("quit").description("stop the host and all that it started").action(() => quit(context));
+  program
+    .command("quit")
+    .description("stop the host and all that it started")
+    .action(() => quit(context));
   program
     .command("doctor")
     .description("check Node, Git, models, config files, sessions and the store")

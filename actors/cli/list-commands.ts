@@ -10,7 +10,8 @@ import { formatTime, printJson, printTable, tell } from "./output.ts";
 const PAGE_ROWS = 5000;
 
 function parseLimit(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > PAGE_ROWS) throw new InvalidArgumentError(`It is a number from 1 to ${PAGE_ROWS}.`);
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > PAGE_ROWS)
+    throw new InvalidArgumentError(`It is a number from 1 to ${PAGE_ROWS}.`);
   return Number(text);
 }
 
@@ -19,7 +20,12 @@ function shortPath(path: string): string {
 }
 
 /** Prints JSON, a table, or a line that says there is nothing. */
-function printList<Row>(rows: readonly Row[], json: boolean | undefined, cellsOf: (row: Row) => string[], nothing: string): void {
+function printList<Row>(
+  rows: readonly Row[],
+  json: boolean | undefined,
+  cellsOf: (row: Row) => string[],
+  nothing: string,
+): void {
   if (json) printJson(rows);
   else if (rows.length === 0) tell(nothing);
   else printTable(rows.map(cellsOf));
@@ -27,7 +33,7 @@ function printList<Row>(rows: readonly Row[], json: boolean | undefined, cellsOf
 
 async function allThreads(peer: Peer): Promise<ThreadRow[]> {
   const rows: ThreadRow[] = [];
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const page = await peer.ask(threads, "list", { limit: PAGE_ROWS, after: rows.at(-1), complete: true });
     rows.push(...page.rows);
     more = page.more;
@@ -42,8 +48,18 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .description("list every thread, newest first")
     .option("--json", "print [{ id, title, cwd, runtime, status, queued, updatedAt }]")
     .action(async ({ json }: { json?: boolean }) => {
-      const cells = ({ id, status, queued, cwd, title }: ThreadRow): string[] => [id, queued > 0 ? `${status} +${queued}` : status, shortPath(cwd), title];
-      printList(await allThreads(await reach()), json, cells, 'There are no threads yet. Start one with `tau run "…"`.');
+      const cells = ({ id, status, queued, cwd, title }: ThreadRow): string[] => [
+        id,
+        queued > 0 ? `${status} +${queued}` : status,
+        shortPath(cwd),
+        title,
+      ];
+      printList(
+        await allThreads(await reach()),
+        json,
+        cells,
+        'There are no threads yet. Start one with `tau run "…"`.',
+      );
     });
 
   program
@@ -54,7 +70,12 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .option("--json", "print [{ threadId, title, snippet, cwd, entry }]")
     .action(async (words: string[], { json, limit }: { json?: boolean; limit: number }) => {
       const hits = await (await reach()).ask(threads, "search", { text: words.join(" "), limit, complete: true });
-      printList(hits, json, ({ threadId, title, snippet }) => [threadId, Array.from(title).slice(0, 40).join(""), snippet], "Nothing was found.");
+      printList(
+        hits,
+        json,
+        ({ threadId, title, snippet }) => [threadId, Array.from(title).slice(0, 40).join(""), snippet],
+        "Nothing was found.",
+      );
       if (hits.length === limit) tell(`These are the newest ${limit} hits; --limit shows more.`);
     });
 
@@ -65,7 +86,12 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .action(async ({ json }: { json?: boolean }) => {
       const { models, defaultModel, problem } = await (await reach()).ask(modelsOf("pi"), "refresh", { force: true });
       if (problem) tell(problem);
-      printList(models, json, ({ key, name }) => [key, key === defaultModel ? `${name} (default)` : name], "No model is set up. `tau doctor` says how to get one.");
+      printList(
+        models,
+        json,
+        ({ key, name }) => [key, key === defaultModel ? `${name} (default)` : name],
+        "No model is set up. `tau doctor` says how to get one.",
+      );
     });
 
   program
@@ -75,7 +101,9 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .argument("<new>", "where it is now")
     .action(async (from: string, to: string) => {
       const moved = await (await reach()).ask(threads, "relocate", { from: resolve(from), to: resolve(to) });
-      tell(`${moved.threads} ${moved.threads === 1 ? "thread" : "threads"} now ${moved.threads === 1 ? "runs" : "run"} in ${resolve(to)}.`);
+      tell(
+        `${moved.threads} ${moved.threads === 1 ? "thread" : "threads"} now ${moved.threads === 1 ? "runs" : "run"} in ${resolve(to)}.`,
+      );
     });
 
   const trash = program.command("trash").description("list, restore or purge deleted threads");
@@ -85,9 +113,21 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .option("--json", "print [{ id, title, cwd, purgeAt }]")
     .action(async ({ json }: { json?: boolean }) => {
       const trashed = await (await reach()).ask(threads, "trashed", {});
-      printList(trashed, json, ({ id, purgeAt, title }) => [id, `until ${formatTime(purgeAt)}`, title], "The trash is empty.");
+      printList(
+        trashed,
+        json,
+        ({ id, purgeAt, title }) => [id, `until ${formatTime(purgeAt)}`, title],
+        "The trash is empty.",
+      );
     });
-  for (const [name, description] of [["restore", "bring a thread back"], ["purge", "remove a thread for good"]] as const) {
-    trash.command(name).description(description).argument("<id>").action(async (id: string) => (await reach()).ask(threads, name, { id }));
+  for (const [name, description] of [
+    ["restore", "bring a thread back"],
+    ["purge", "remove a thread for good"],
+  ] as const) {
+    trash
+      .command(name)
+      .description(description)
+      .argument("<id>")
+      .action(async (id: string) => (await reach()).ask(threads, name, { id }));
   }
 }

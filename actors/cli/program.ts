@@ -13,10 +13,15 @@ const WRONG_CALL = 2;
 
 function createProgram(context: CliContext): Command {
   const program = new Command("tau")
-    .description("A workbench for coding agents. A host in the background owns the threads; commands start one if none runs.")
+    .description(
+      "A workbench for coding agents. A host in the background owns the threads; commands start one if none runs.",
+    )
     .version(context.version)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "tau:")) })
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "")}`.replace("  ", " ").trim() })
+    .configureHelp({
+      subcommandTerm: (command) =>
+        `${command.name()} ${command.usage().replace("[options]", "")}`.replace("  ", " ").trim(),
+    })
     .exitOverride();
   const reach = async (): Promise<Peer> => (await reachHost(context)).peer;
   addHostCommands(program.commandsGroup("The app and its host:"), context);
@@ -31,7 +36,9 @@ export async function runCli(context: CliContext): Promise<never> {
   // A reader that has seen enough, such as `head`, is no error. A host goes on without its terminal.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
-    await createProgram(context).parseAsync(given.length === 0 || given[0] === "--safe" ? ["web", ...given] : given, { from: "user" });
+    await createProgram(context).parseAsync(given.length === 0 || given[0] === "--safe" ? ["web", ...given] : given, {
+      from: "user",
+    });
   } catch (error) {
     const { code, message } = refusalOf(error);
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
@@ -40,6 +47,8 @@ export async function runCli(context: CliContext): Promise<never> {
       process.exitCode = code === "invalid" || code === "not-found" ? WRONG_CALL : 1;
     }
   }
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
   process.exit();
 }

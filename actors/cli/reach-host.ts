@@ -22,7 +22,10 @@ export type StartReport = { warnings: readonly string[] } | { error: string } | 
 
 export class OutdatedHost extends Refusal {
   constructor(file: HostFile) {
-    super("failed", `The running host (Tau ${file.version}, process ${file.pid}) is of another version. Run \`tau quit\`, then try again.`);
+    super(
+      "failed",
+      `The running host (Tau ${file.version}, process ${file.pid}) is of another version. Run \`tau quit\`, then try again.`,
+    );
   }
 }
 
@@ -43,7 +46,8 @@ export async function findHost({ paths }: CliContext): Promise<ReachedHost | und
   }
   // A link that drops while the host lives, as after Ctrl-Z, is dialled again.
   actor.subscribe((snapshot) => {
-    if (snapshot.matches("linked") || (snapshot.context.failures < 3 && readHostFile(paths)?.token === file.token)) return;
+    if (snapshot.matches("linked") || (snapshot.context.failures < 3 && readHostFile(paths)?.token === file.token))
+      return;
     peer.end("The host stopped. What it had accepted is kept; `tau threads` shows where things stand.");
     queueMicrotask(() => actor.stop());
   });
@@ -78,5 +82,8 @@ export async function reachHost(context: CliContext, { safe = false } = {}): Pro
     if ("warnings" in report) report.warnings.forEach(tell);
     nextSpawn = Date.now() + 1000;
   }
-  throw new Refusal("failed", `A host holds ${context.paths.folder} but does not answer. Run \`tau quit\`; ${context.paths.log} may say more.`);
+  throw new Refusal(
+    "failed",
+    `A host holds ${context.paths.folder} but does not answer. Run \`tau quit\`; ${context.paths.log} may say more.`,
+  );
 }

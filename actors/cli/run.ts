@@ -28,7 +28,10 @@ async function readStandardInput(): Promise<string> {
   for await (const chunk of process.stdin.setEncoding("utf8")) {
     if ((text += chunk as string).length > MAX_PROMPT_LENGTH) break;
   }
-  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n").replace(/\n$/, "");
+  return text
+    .replace(/^\uFEFF/, "")
+    .replaceAll("\r\n", "\n")
+    .replace(/\n$/, "");
 }
 
 /** Answer text to standard output, all else to standard error. */
@@ -43,8 +46,10 @@ class PlainPrinter {
       write(progress.text);
       this.#lastItem = progress.item;
       this.#lineOpen = !progress.text.endsWith("\n");
-    } else if (progress.type === "tool-started") this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
-    else if (progress.type === "tool-ended" && progress.status !== "done") this.say(`${progress.name}: ${progress.status}`);
+    } else if (progress.type === "tool-started")
+      this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
+    else if (progress.type === "tool-ended" && progress.status !== "done")
+      this.say(`${progress.name}: ${progress.status}`);
     else if (progress.type === "notice") this.say((this.lastNotice = progress.text));
   }
 
@@ -81,7 +86,12 @@ function explain(fate: PromptFate, thread: string, said: string | undefined): st
 }
 
 /** Returns a function to call with each list of open questions. It takes up the first. */
-function questionAsker(peer: Peer, thread: string, announce: (question: Question) => void, attended: boolean): (open: readonly Question[]) => void {
+function questionAsker(
+  peer: Peer,
+  thread: string,
+  announce: (question: Question) => void,
+  attended: boolean,
+): (open: readonly Question[]) => void {
   let current: { id: string; withdraw: AbortController } | undefined;
   return ([question]) => {
     if (question?.id === current?.id) return;
@@ -107,7 +117,8 @@ async function run(context: CliContext, given: string, options: RunOptions): Pro
   const { peer } = await reachHost(context);
   const thread = options.thread ?? crypto.randomUUID();
   const prompt = crypto.randomUUID();
-  const start = options.thread === undefined ? { cwd: resolve(options.cwd ?? "."), runtime: options.runtime } : undefined;
+  const start =
+    options.thread === undefined ? { cwd: resolve(options.cwd ?? "."), runtime: options.runtime } : undefined;
   const send = (): Promise<void> => deliverTo(peer, { id: prompt, thread, at: Date.now(), content, start });
 
   if (options.detach) {
@@ -146,7 +157,10 @@ async function run(context: CliContext, given: string, options: RunOptions): Pro
 
   // Ctrl-C takes back this prompt alone: out of the queue if it is still there, else by stopping its turn.
   process.once("SIGINT", () => {
-    peer.ask(threadAt(thread), "withdraw", { prompt }).catch(() => peer.ask(threadAt(thread), "stop", {})).catch(() => {});
+    peer
+      .ask(threadAt(thread), "withdraw", { prompt })
+      .catch(() => peer.ask(threadAt(thread), "stop", {}))
+      .catch(() => {});
   });
   const fate = await peer.ask(threadAt(thread), "await-prompt", { prompt }).finally(() => {
     watch.close();
@@ -163,14 +177,30 @@ export function addRunCommand(program: Command, context: CliContext): void {
   program
     .command("run")
     .summary("send a prompt and print the answer")
-    .description("Send a prompt to a new or given thread. The answer streams to standard output; progress and errors go to standard error. A busy thread queues the prompt.")
+    .description(
+      "Send a prompt to a new or given thread. The answer streams to standard output; progress and errors go to standard error. A busy thread queues the prompt.",
+    )
     .argument("<prompt>", "the prompt, or - to read it from standard input")
-    .addOption(new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"))
+    .addOption(
+      new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"),
+    )
     .option("--thread <id>", "continue this thread")
     .addOption(new Option("--runtime <id>", "the agent of a new thread (default: pi)").conflicts("thread"))
     .option("--model <provider/id>", "use this model from now on; see `tau models`")
-    .addOption(new Option("--thinking <level>", "think this much from now on").choices(["off", "minimal", "low", "medium", "high", "xhigh", "max"]))
-    .addOption(new Option("--access <level>", "what the agent may do; Pi runs its tools without asking").choices(["default"]))
+    .addOption(
+      new Option("--thinking <level>", "think this much from now on").choices([
+        "off",
+        "minimal",
+        "low",
+        "medium",
+        "high",
+        "xhigh",
+        "max",
+      ]),
+    )
+    .addOption(
+      new Option("--access <level>", "what the agent may do; Pi runs its tools without asking").choices(["default"]),
+    )
     .option("--steer", "join the running turn instead of waiting for its end")
     .option("--detach", "print only the thread's id, once the prompt is stored")
     .option("--json", "print events as JSON, one a line")

@@ -13,10 +13,15 @@ function textOf(item: Item): string {
 }
 
 function show({ items, queue }: ThreadView, json: boolean | undefined): void {
-  const messages = items.filter((item) => item.kind !== "thinking").map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry }));
+  const messages = items
+    .filter((item) => item.kind !== "thinking")
+    .map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry }));
   const queued = queue.map(({ id, state, text }) => ({ text, id, state }));
   if (json) return printJson({ messages, queue: queued });
-  const sections = [...messages.map(({ role, text }) => `[${role}]\n${text.trimEnd()}`), ...queued.map(({ id, state, text }) => `[${state} ${id}]\n${text}`)];
+  const sections = [
+    ...messages.map(({ role, text }) => `[${role}]\n${text.trimEnd()}`),
+    ...queued.map(({ id, state, text }) => `[${state} ${id}]\n${text}`),
+  ];
   print(sections.join("\n\n"));
 }
 
@@ -28,17 +33,22 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
   onThread("show", "print a thread's transcript and its queue")
     .option("--json", "print { messages: [{ role, text, entry }], queue: [{ text, id, state }] }")
     .action(async (id: string, { json }: { json?: boolean }) => show(await readWholeThread(await reach(), id), json));
-  onThread("stop", "stop the turn and its processes, and hold the queue").action(async (id: string) => (await reach()).ask(threadAt(id), "stop", {}));
+  onThread("stop", "stop the turn and its processes, and hold the queue").action(async (id: string) =>
+    (await reach()).ask(threadAt(id), "stop", {}),
+  );
   onThread("resume", "continue an unfinished turn and release the held queue")
     .option("--at-reset", "do so when the provider's limit resets")
     .option("--cancel", "take back --at-reset")
     .action(async (id: string, { atReset, cancel }: { atReset?: boolean; cancel?: boolean }) => {
       const peer = await reach();
-      await (atReset || cancel ? peer.ask(threadAt(id), "resume-at-reset", { enabled: !cancel }) : peer.ask(threadAt(id), "resume", {}));
+      await (atReset || cancel
+        ? peer.ask(threadAt(id), "resume-at-reset", { enabled: !cancel })
+        : peer.ask(threadAt(id), "resume", {}));
     });
 
   const queue = program.command("queue").description("list, send or remove a thread's queued prompts");
-  const queued = async (peer: Peer, id: string): Promise<ThreadView["queue"]> => (await readOnce(peer, threadAt(id))).queue;
+  const queued = async (peer: Peer, id: string): Promise<ThreadView["queue"]> =>
+    (await readOnce(peer, threadAt(id))).queue;
   onThread("list", "list the queued prompts", queue).action(async (id: string) => {
     printTable((await queued(await reach(), id)).map((prompt) => [prompt.id, prompt.state, prompt.text.slice(0, 200)]));
   });
@@ -56,7 +66,9 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
 
   onThread("rename", "name a thread")
     .argument("<title...>")
-    .action(async (id: string, words: string[]) => (await reach()).ask(threadAt(id), "rename", { title: words.join(" ") }));
+    .action(async (id: string, words: string[]) =>
+      (await reach()).ask(threadAt(id), "rename", { title: words.join(" ") }),
+    );
   onThread("fork", "copy a thread, whole or up to a message, and print the copy's id")
     .alias("duplicate")
     .argument("[entry]", "the message, as `tau tree` lists it; a prompt itself is left out")
@@ -71,7 +83,9 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
       const nodes = await (await reach()).ask(threadAt(id), "tree", {});
       if (json) return printJson(nodes);
       for (const { entry, active, depth, branches, role, text } of treeRows(nodes)) {
-        print(`${entry} ${active ? "*" : " "} ${"  ".repeat(depth - Number(branches))}${branches ? "+ " : ""}${role}: ${text}`);
+        print(
+          `${entry} ${active ? "*" : " "} ${"  ".repeat(depth - Number(branches))}${branches ? "+ " : ""}${role}: ${text}`,
+        );
       }
     });
   onThread("goto", "continue from a message; at a prompt, go back to before it and print it")
@@ -80,9 +94,11 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
       const { text } = await (await reach()).ask(threadAt(id), "go-to", { entry });
       if (text !== undefined) print(text);
     });
-  onThread("export", "print a thread as Markdown").action(async (id: string) => write(markdownOf(await readWholeThread(await reach(), id))));
-  onThread("repair", "end a thread's runtime, close its open tool calls and clear its error").action(async (id: string) =>
-    (await reach()).ask(threadAt(id), "repair", {}),
+  onThread("export", "print a thread as Markdown").action(async (id: string) =>
+    write(markdownOf(await readWholeThread(await reach(), id))),
+  );
+  onThread("repair", "end a thread's runtime, close its open tool calls and clear its error").action(
+    async (id: string) => (await reach()).ask(threadAt(id), "repair", {}),
   );
   onThread("delete", "move a thread to the trash").action(async (id: string) => {
     await (await reach()).ask(threadAt(id), "trash", {});

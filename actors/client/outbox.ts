@@ -11,7 +11,9 @@ export interface OutboxEffects {
 }
 
 export function deliverTo(peer: Peer, { id, thread, content, start }: Outgoing): Promise<void> {
-  return start ? peer.ask(threads, "start", { id: thread, ...start, ...content }, id) : peer.ask(threadAt(thread), "prompt", content, id);
+  return start
+    ? peer.ask(threads, "start", { id: thread, ...start, ...content }, id)
+    : peer.ask(threadAt(thread), "prompt", content, id);
 }
 
 export function createOutboxActor(effects: OutboxEffects, kept: readonly Outgoing[]): Actor<typeof outboxMachine> {

@@ -39,18 +39,28 @@ export class AttachmentStore {
   resolve(prompt: Prompt): DeliveredPrompt {
     const { attachments = [] } = prompt;
     const images = attachments.filter(isImage).map((image) => ({ path: this.#pathOf(image), mime: image.mime }));
-    return { ...prompt, images, text: this.named(prompt.text, attachments.filter((attachment) => !isImage(attachment))) };
+    return {
+      ...prompt,
+      images,
+      text: this.named(
+        prompt.text,
+        attachments.filter((attachment) => !isImage(attachment)),
+      ),
+    };
   }
 
   async prune(stillQueued: ReadonlySet<string>): Promise<void> {
     for (const id of existsSync(this.#folder) ? await readdir(this.#folder) : []) {
       const folder = join(this.#folder, id);
-      if (!stillQueued.has(id) && Date.now() - (await stat(folder)).mtimeMs > KEPT_MS) await rm(folder, { recursive: true });
+      if (!stillQueued.has(id) && Date.now() - (await stat(folder)).mtimeMs > KEPT_MS)
+        await rm(folder, { recursive: true });
     }
   }
 
   #pathOf({ id, name }: Attachment): string {
-    const safe = Array.from(name.replaceAll(/[^\p{L}\p{N}._-]+/gu, "_")).slice(-NAME_LENGTH).join("");
+    const safe = Array.from(name.replaceAll(/[^\p{L}\p{N}._-]+/gu, "_"))
+      .slice(-NAME_LENGTH)
+      .join("");
     return join(this.#folder, id, safe.replace(/^\.+$/, "file"));
   }
 }

@@ -15,7 +15,10 @@ export interface ClientSessionEffects {
   hangUp(): void;
 }
 
-export function createClientSessionActor(effects: ClientSessionEffects, clock: Clock): Actor<typeof clientSessionMachine> {
+export function createClientSessionActor(
+  effects: ClientSessionEffects,
+  clock: Clock,
+): Actor<typeof clientSessionMachine> {
   const machine = clientSessionMachine.provide({
     actions: {
       welcome: (_, { access }) => effects.welcome(access),

@@ -21,10 +21,13 @@ function parseDocument(path: string): object {
   const document: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [first] = errors;
   if (first) {
-    const what = printParseErrorCode(first.error).replaceAll(/\B[A-Z]/g, " $&").toLowerCase();
+    const what = printParseErrorCode(first.error)
+      .replaceAll(/\B[A-Z]/g, " $&")
+      .toLowerCase();
     throw new Error(`line ${text.slice(0, first.offset).split(/\r\n?|\n/).length}: ${what}`);
   }
-  if (typeof document !== "object" || !document || Array.isArray(document)) throw new Error("it must hold one object, in braces");
+  if (typeof document !== "object" || !document || Array.isArray(document))
+    throw new Error("it must hold one object, in braces");
   return document;
 }
 
@@ -38,12 +41,16 @@ export class Config {
     this.#hostPath = hostPath;
   }
 
-  readonly settings = (project?: string): Settings => Object.assign({ ...this.#defaults }, ...this.files(project).map(({ values }) => values)) as Settings;
+  readonly settings = (project?: string): Settings =>
+    Object.assign({ ...this.#defaults }, ...this.files(project).map(({ values }) => values)) as Settings;
 
   /** The files that exist, lowest level first. */
   files(project?: string): ConfigFile[] {
     const projectPath = project === undefined ? this.#hostPath : join(project, ".tau", "config.json");
-    return [this.#file(this.#hostPath, "host"), projectPath === this.#hostPath ? undefined : this.#file(projectPath, "project")].filter((file) => file !== undefined);
+    return [
+      this.#file(this.#hostPath, "host"),
+      projectPath === this.#hostPath ? undefined : this.#file(projectPath, "project"),
+    ].filter((file) => file !== undefined);
   }
 
   #file(path: string, level: "host" | "project"): ConfigFile | undefined {

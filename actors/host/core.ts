@@ -51,7 +51,12 @@ export class HostCore {
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock);
     this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
-    this.loaded = new LoadedThreads({ world, escalate, isCovered: (runtime, model) => this.catalogOf(runtime).isCovered(model), rowChanged: (id) => this.list.changed(id) });
+    this.loaded = new LoadedThreads({
+      world,
+      escalate,
+      isCovered: (runtime, model) => this.catalogOf(runtime).isCovered(model),
+      rowChanged: (id) => this.list.changed(id),
+    });
     this.#trash = new Trash(world, this.#table, bin);
     for (const [id, runtime] of world.runtimes) this.#catalogs.set(id, new ModelCatalog(runtime, world));
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
@@ -69,7 +74,11 @@ export class HostCore {
     }
     const keepHouse = (): void => {
       this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
-      this.#trash.purgeExpired().then(() => this.receipts.prune()).then(() => world.attachments.prune(this.#table.queuedAttachments())).catch((error: unknown) => world.logError("Housekeeping failed", error));
+      this.#trash
+        .purgeExpired()
+        .then(() => this.receipts.prune())
+        .then(() => world.attachments.prune(this.#table.queuedAttachments()))
+        .catch((error: unknown) => world.logError("Housekeeping failed", error));
     };
     keepHouse();
   }
@@ -89,7 +98,11 @@ export class HostCore {
 
   catalogOf(runtime: string): ModelCatalog {
     const catalog = this.#catalogs.get(runtime);
-    if (!catalog) throw new Refusal("not-found", `There is no runtime ${runtime}. Tau has: ${[...this.#catalogs.keys()].join(", ")}.`);
+    if (!catalog)
+      throw new Refusal(
+        "not-found",
+        `There is no runtime ${runtime}. Tau has: ${[...this.#catalogs.keys()].join(", ")}.`,
+      );
     return catalog;
   }
 
@@ -116,7 +129,9 @@ export class HostCore {
     const found = Promise.withResolvers<void>();
     const look = (): void => this.#table.get(id) && found.resolve();
     this.#onListed.add(look);
-    await Promise.race([found.promise, this.#options.index.catchUp("listing", true)]).finally(() => this.#onListed.delete(look));
+    await Promise.race([found.promise, this.#options.index.catchUp("listing", true)]).finally(() =>
+      this.#onListed.delete(look),
+    );
   }
 
   #load(id: string): Thread {

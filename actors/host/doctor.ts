@@ -30,7 +30,10 @@ const CHECKS: Record<string, Check> = {
   async Shell({ shell }) {
     const { problem } = await shell;
     const remedy = "Agents run without its variables. Mend its start-up files, then run `tau quit`.";
-    return orWell(problem ? [{ level: "warning", text: problem, remedy }] : [], "the login shell's environment is in use");
+    return orWell(
+      problem ? [{ level: "warning", text: problem, remedy }] : [],
+      "the login shell's environment is in use",
+    );
   },
 
   async Git({ shell }) {
@@ -38,40 +41,65 @@ const CHECKS: Record<string, Check> = {
       const { stdout } = await promisify(execFile)("git", ["--version"], { env: (await shell).env, timeout: 10_000 });
       return [{ level: "ok", text: stdout.trim() }];
     } catch {
-      return [{ level: "fault", text: "`git` does not run", remedy: "Install Git, and put it on your login shell's PATH." }];
+      return [
+        { level: "fault", text: "`git` does not run", remedy: "Install Git, and put it on your login shell's PATH." },
+      ];
     }
   },
 
   Config({ config }, cwd) {
     const files = config.files(cwd);
     const faults = files.flatMap(({ path, problems }) =>
-      problems.map((problem): Verdict => ({ level: "fault", text: `${path}: ${problem}`, remedy: "Edit the file; Tau reads it again by itself." })),
+      problems.map((problem): Verdict => ({
+        level: "fault",
+        text: `${path}: ${problem}`,
+        remedy: "Edit the file; Tau reads it again by itself.",
+      })),
     );
     return orWell(faults, files.map(({ path }) => path).join(", ") || "no config file; the defaults apply");
   },
 
   Store({ world, paths }) {
     const result = world.database.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check;
-    if (result !== "ok") return [{ level: "fault", text: `${paths.store} is damaged: ${result}`, remedy: "Run `tau quit`, and move the file away." }];
+    if (result !== "ok")
+      return [
+        {
+          level: "fault",
+          text: `${paths.store} is damaged: ${result}`,
+          remedy: "Run `tau quit`, and move the file away.",
+        },
+      ];
     const setAside = readdirSync(paths.folder).filter((name) => name.includes(DAMAGED_SUFFIX) && name.endsWith("Z"));
     const remedy = "It may hold prompts that were queued. Remove it once you need nothing from it.";
     return [
       { level: "ok", text: `${paths.store}, format ${world.database.version}` },
-      ...setAside.map((name): Verdict => ({ level: "warning", text: `a damaged store was set aside as ${join(paths.folder, name)}`, remedy })),
+      ...setAside.map((name): Verdict => ({
+        level: "warning",
+        text: `a damaged store was set aside as ${join(paths.folder, name)}`,
+        remedy,
+      })),
     ];
   },
 
   async Sessions({ world, index }) {
     await index.catchUp("listing", true);
-    const skipped = world.database.all<{ path: string; problem: string }>("SELECT path, problem FROM journal_files WHERE problem IS NOT NULL");
+    const skipped = world.database.all<{ path: string; problem: string }>(
+      "SELECT path, problem FROM journal_files WHERE problem IS NOT NULL",
+    );
     const remedy = "Tau skips it. Mend it, or move it out of the sessions folder.";
-    return orWell(skipped.map(({ path, problem }) => ({ level: "warning", text: `${path}: ${problem}`, remedy })), "every session file can be read");
+    return orWell(
+      skipped.map(({ path, problem }) => ({ level: "warning", text: `${path}: ${problem}`, remedy })),
+      "every session file can be read",
+    );
   },
 
   Projects({ world }) {
     const missing = new ThreadTable(world.database).projects().filter(({ path }) => !world.isFolder(path));
     const remedy = "If it has moved, run `tau relocate OLD NEW`.";
-    return orWell(missing.map(({ path }) => ({ level: "warning", text: `the folder ${path} is gone`, remedy })), "every project folder is there");
+    return orWell(
+      missing.map(({ path }) => ({ level: "warning", text: `the folder ${path} is gone`, remedy })),
+      "every project folder is there",
+    );
   },
 };
 
@@ -80,9 +108,14 @@ export async function examine(patient: Patient, cwd: string): Promise<Finding[]>
     subject,
     run: async (): Promise<Finding[]> => (await check(patient, cwd)).map((verdict) => ({ subject, ...verdict })),
   }));
-  const runtimes = [...patient.world.runtimes.values()].map((runtime) => ({ subject: runtime.id, run: () => runtime.examine() }));
+  const runtimes = [...patient.world.runtimes.values()].map((runtime) => ({
+    subject: runtime.id,
+    run: () => runtime.examine(),
+  }));
   const results = [...checks, ...runtimes].map(({ subject, run }) =>
-    run().catch((error: unknown): Finding[] => [{ subject, level: "fault", text: messageOf(error), remedy: `See ${patient.paths.log}.` }]),
+    run().catch((error: unknown): Finding[] => [
+      { subject, level: "fault", text: messageOf(error), remedy: `See ${patient.paths.log}.` },
+    ]),
   );
   return (await Promise.all(results)).flat();
 }

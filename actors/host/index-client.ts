@@ -21,14 +21,27 @@ export class IndexClient implements Index {
     this.#supervisor = new Supervisor(options);
   }
 
-  start(script: string, setup: IndexerSetup, handlers: Handlers<typeof indexOwner.protocol>, logError: (error: unknown) => void): void {
+  start(
+    script: string,
+    setup: IndexerSetup,
+    handlers: Handlers<typeof indexOwner.protocol>,
+    logError: (error: unknown) => void,
+  ): void {
     this.#supervisor.start("indexer", (failed) => {
       const { port1, port2: port } = new MessageChannel();
       // A small young generation: the indexer's garbage is short-lived, and it stays for as long as the host.
-      const worker = new Worker(script, { workerData: { setup, port }, transferList: [port], resourceLimits: { maxYoungGenerationSizeMb: 4 } });
+      const worker = new Worker(script, {
+        workerData: { setup, port },
+        transferList: [port],
+        resourceLimits: { maxYoungGenerationSizeMb: 4 },
+      });
       worker.on("error", failed);
-      const peer = pair(portChannel(port1), { directory: only(indexOwner, handlers), failed: logError, closed: () => {} });
-      return { peer, stop: async () => void (await worker.terminate()), dispose: () => void worker.terminate() };
+      const peer = pair(portChannel(port1), {
+        directory: only(indexOwner, handlers),
+        failed: logError,
+        closed: () => {},
+      });
+      return { peer, stop: () => worker.terminate(), dispose: () => void worker.terminate() };
     });
   }
 

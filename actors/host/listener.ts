@@ -37,14 +37,17 @@ export function staticPage(folder: string): RequestListener {
   const files = sirv(folder, {
     dev: true,
     etag: true,
-    setHeaders: (response, path) => response.setHeader("Cache-Control", path.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-cache"),
+    setHeaders: (response, path) =>
+      response.setHeader("Cache-Control", path.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-cache"),
   });
   return (request, response) => files(request, response.setHeader("Content-Security-Policy", CSP));
 }
 
 /** A foreign Host is a name rebound to this machine; a foreign Origin is another site's page. */
 function isOwn({ headers, socket }: IncomingMessage): boolean {
-  const ownHost = ["127.0.0.1", "localhost"].some((name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host);
+  const ownHost = ["127.0.0.1", "localhost"].some(
+    (name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host,
+  );
   return ownHost && (headers.origin === undefined || headers.origin === `http://${headers.host}`);
 }
 
@@ -66,11 +69,14 @@ export function createListener({ page, accept }: ListenerOptions): Server {
 
   server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
-    if (!isOwn(request) || request.url !== "/link") return void socket.end("HTTP/1.1 403 Forbidden\r\n\r\n", () => socket.destroy());
+    if (!isOwn(request) || request.url !== "/link")
+      return void socket.end("HTTP/1.1 403 Forbidden\r\n\r\n", () => socket.destroy());
     sockets.handleUpgrade(request, socket, head, (webSocket) => {
       // `ws` would gather a whole large message before the link could refuse it.
       let received = 0;
-      const count = (chunk: Buffer): void => void ((received += chunk.length) > 2 * GREETING_LIMITS.bytes && socket.destroy());
+      const count = (chunk: Buffer): void => {
+        if ((received += chunk.length) > 2 * GREETING_LIMITS.bytes) socket.destroy();
+      };
       socket.prependListener("data", count);
       accept(nodeSocketChannel(webSocket), () => socket.off("data", count));
     });
@@ -84,7 +90,12 @@ export async function listen(server: Server, port: number): Promise<number> {
     await once(server.listen(port, "127.0.0.1"), "listening");
   } catch (error) {
     const taken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
-    throw new Refusal("busy", taken ? `Port ${port} is taken by another program.` : `Tau cannot listen on port ${port}: ${(error as Error).message}`);
+    throw new Refusal(
+      "busy",
+      taken
+        ? `Port ${port} is taken by another program.`
+        : `Tau cannot listen on port ${port}: ${(error as Error).message}`,
+    );
   }
   return (server.address() as AddressInfo).port;
 }

@@ -25,7 +25,13 @@ export class LoadedThreads {
 
   constructor({ world, isCovered, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
-    this.#around = { ...world, slots: this.slots, isCovered, rowChanged, runtimeWentIdle: (id) => this.#limitIdleRuntimes(id) };
+    this.#around = {
+      ...world,
+      slots: this.slots,
+      isCovered,
+      rowChanged,
+      runtimeWentIdle: (id) => this.#limitIdleRuntimes(id),
+    };
     this.#supervisor = new Supervisor({
       clock: world.clock,
       escalate,
@@ -43,7 +49,11 @@ export class LoadedThreads {
     if (loaded) return loaded;
     this.#unloadUnused();
     const thread = this.#supervisor.start(id, (failed, previous) => {
-      const cutShort = previous ? "Tau hit an error of its own; its log says more." : recovering ? HOST_STOPPED : undefined;
+      const cutShort = previous
+        ? "Tau hit an error of its own; its log says more."
+        : recovering
+          ? HOST_STOPPED
+          : undefined;
       const started = new Thread({ id, around: this.#around, cutShort, failed });
       started.start();
       return started;
@@ -81,7 +91,8 @@ export class LoadedThreads {
     this.#around.clock.setTimeout(() => {
       for (const id of this.#wentIdle) if (!this.get(id)?.backend.idle) this.#wentIdle.delete(id);
       const surplus = this.#wentIdle.size - this.#around.settings()["threads.maxIdleRuntimes"];
-      for (const id of [...this.#wentIdle].slice(0, Math.max(0, surplus))) this.get(id)?.backend.actor.send({ type: "release" });
+      for (const id of [...this.#wentIdle].slice(0, Math.max(0, surplus)))
+        this.get(id)?.backend.actor.send({ type: "release" });
     }, 0);
   }
 }

@@ -28,7 +28,11 @@ export class ModelCatalog {
     this.#world = world;
     this.#memo = new Memo(world.database, `models/${runtime.id}`, remembered);
     this.#known = this.#memo.read();
-    this.served = serve(modelsProtocol, { refresh: ({ force }) => this.refresh(force), commands: ({ cwd }) => this.#commandsIn(cwd) }, this.#feed);
+    this.served = serve(
+      modelsProtocol,
+      { refresh: ({ force }) => this.refresh(force), commands: ({ cwd }) => this.#commandsIn(cwd) },
+      this.#feed,
+    );
   }
 
   async refresh(force = false): Promise<Catalog> {
@@ -47,14 +51,18 @@ export class ModelCatalog {
     if (model === undefined || offers(this.#known?.catalog)) return undefined;
     return (async () => {
       if (offers(await this.refresh()) || offers(await this.#runtime.models.list(cwd))) return;
-      throw new Refusal("not-found", `There is no model ${model} to use. \`tau models\` lists the ones that are set up.`);
+      throw new Refusal(
+        "not-found",
+        `There is no model ${model} to use. \`tau models\` lists the ones that are set up.`,
+      );
     })();
   }
 
   /** Asking takes a process, so the answer is shared for a moment. */
   #commandsIn(cwd: string): Promise<SlashCommand[]> {
     const now = this.#world.clock.now();
-    if (this.#commands?.cwd !== cwd || now - this.#commands.at > COMMANDS_FRESH_MS) this.#commands = { cwd, at: now, list: this.#runtime.commands(cwd) };
+    if (this.#commands?.cwd !== cwd || now - this.#commands.at > COMMANDS_FRESH_MS)
+      this.#commands = { cwd, at: now, list: this.#runtime.commands(cwd) };
     return this.#commands.list;
   }
 
@@ -63,7 +71,10 @@ export class ModelCatalog {
       this.#known = { fingerprint, catalog: await this.#runtime.models.list() };
     } catch (error) {
       // No fingerprint, so the next look asks again.
-      this.#known = { fingerprint: "", catalog: { models: [], modes: [], ...this.#known?.catalog, problem: messageOf(error) } };
+      this.#known = {
+        fingerprint: "",
+        catalog: { models: [], modes: [], ...this.#known?.catalog, problem: messageOf(error) },
+      };
     }
     this.#feed.publish(this.#known.catalog);
     try {

@@ -31,7 +31,8 @@ export class ProjectFiles {
   }
 
   async matching(cwd: string, query: string): Promise<string[]> {
-    if (this.#listed?.cwd !== cwd || Date.now() - this.#listed.at > FRESH_MS) this.#listed = { cwd, at: Date.now(), paths: this.#list(cwd) };
+    if (this.#listed?.cwd !== cwd || Date.now() - this.#listed.at > FRESH_MS)
+      this.#listed = { cwd, at: Date.now(), paths: this.#list(cwd) };
     const paths = await this.#listed.paths;
     if (query === "") return paths.slice(0, MAX_MATCHES);
     const { default: fuzzysort } = await import("fuzzysort");
@@ -40,9 +41,23 @@ export class ProjectFiles {
 
   async #list(cwd: string): Promise<string[]> {
     // A repository's own config could name a program to run as its file monitor.
-    const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"];
+    const args = [
+      "-c",
+      "core.fsmonitor=false",
+      "ls-files",
+      "-z",
+      "--cached",
+      "--others",
+      "--exclude-standard",
+      "--deduplicate",
+    ];
     try {
-      const { stdout } = await promisify(execFile)("git", args, { cwd, env: await this.#environment(), timeout: 10_000, maxBuffer: 1 << 26 });
+      const { stdout } = await promisify(execFile)("git", args, {
+        cwd,
+        env: await this.#environment(),
+        timeout: 10_000,
+        maxBuffer: 1 << 26,
+      });
       return stdout.split("\0").filter(Boolean);
     } catch {
       return walk(cwd);

@@ -1,7 +1,7 @@
+import type { Tally } from "../../machines/host/usage.ts";
 // What the host needs of an agent. Pi is the first; others differ by the optional groups they leave out.
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
-import type { Tally } from "../../machines/host/usage.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
 import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
 import type { OutputPart, StoredImage, TreeNode } from "../../machines/protocol/thread.ts";
@@ -40,7 +40,11 @@ export interface Journal {
     nodes(locator: string): Promise<TreeNode[]>;
     /** Returns the text of the prompt, where `entry` is one. */
     goTo(locator: string, entry: string): Promise<string | undefined>;
-    fork(locator: string, into: { id: string; cwd: string; title?: string }, entry?: string): Promise<{ locator: string; text?: string }>;
+    fork(
+      locator: string,
+      into: { id: string; cwd: string; title?: string },
+      entry?: string,
+    ): Promise<{ locator: string; text?: string }>;
   };
 }
 

@@ -9,7 +9,11 @@ export interface SupervisorEffects {
   abandonChildren(): void;
 }
 
-export function createSupervisorActor(effects: SupervisorEffects, budget: RestartBudget, clock: Clock): Actor<typeof supervisorMachine> {
+export function createSupervisorActor(
+  effects: SupervisorEffects,
+  budget: RestartBudget,
+  clock: Clock,
+): Actor<typeof supervisorMachine> {
   const machine = supervisorMachine.provide({
     actions: {
       restartChild: (_, { id }) => effects.restartChild(id),
@@ -23,7 +27,7 @@ export function createSupervisorActor(effects: SupervisorEffects, budget: Restar
 
 export interface Child {
   /** Winds down in good order. */
-  stop(): Promise<void>;
+  stop(): Promise<unknown>;
   /** Frees everything at once. XState runs no clean-up for an actor that threw, so this must not rely on it. */
   dispose(): void;
 }

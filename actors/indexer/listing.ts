@@ -80,7 +80,14 @@ export class Listing {
     return this.#store.transaction(() =>
       read.flatMap(({ file, summary, problem = summary && this.#clash(file, summary) }) => {
         const listed = problem === undefined && summary?.hasContent ? summary : undefined;
-        this.#store.run("INSERT OR REPLACE INTO journal_files VALUES (?, ?, ?, ?, ?)", file.path, file.size, file.modifiedAt, listed?.id, problem);
+        this.#store.run(
+          "INSERT OR REPLACE INTO journal_files VALUES (?, ?, ?, ?, ?)",
+          file.path,
+          file.size,
+          file.modifiedAt,
+          listed?.id,
+          problem,
+        );
         if (listed) this.#writeRow(file, listed);
         return listed?.id ?? [];
       }),
@@ -91,12 +98,16 @@ export class Listing {
   remove(paths: readonly string[]): string[] {
     const gone = JSON.stringify(paths);
     this.#store.run("DELETE FROM journal_files WHERE path IN (SELECT value FROM json_each(?))", gone);
-    return this.#store.all<{ id: string }>("SELECT id FROM threads WHERE journal IN (SELECT value FROM json_each(?))", gone).map(({ id }) => id);
+    return this.#store
+      .all<{ id: string }>("SELECT id FROM threads WHERE journal IN (SELECT value FROM json_each(?))", gone)
+      .map(({ id }) => id);
   }
 
   /** Files that were skipped, to be looked at again: the one they clashed with may be gone. */
   takeSkipped(): string[] {
-    return this.#store.all<{ path: string }>("DELETE FROM journal_files WHERE problem IS NOT NULL RETURNING path").map(({ path }) => path);
+    return this.#store
+      .all<{ path: string }>("DELETE FROM journal_files WHERE problem IS NOT NULL RETURNING path")
+      .map(({ path }) => path);
   }
 
   #known(path: string): Known | undefined {
@@ -107,13 +118,16 @@ export class Listing {
     const known = this.#known(file.path);
     const hasRow = known?.thread && this.#store.get("SELECT 1 FROM threads WHERE id = ? AND title != ''", known.thread);
     const summary = summarize(file.path, hasRow && file.size > known.size ? known.size : 0);
-    if (!threadId.safeParse(summary.id).success) throw new Error(`its id ${JSON.stringify(summary.id.slice(0, 200))} cannot name a thread`);
+    if (!threadId.safeParse(summary.id).success)
+      throw new Error(`its id ${JSON.stringify(summary.id.slice(0, 200))} cannot name a thread`);
     return summary;
   }
 
   #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
     const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;
-    return hasContent && other !== undefined && other !== path && existsSync(other) ? `it has the same session id as ${other}` : undefined;
+    return hasContent && other !== undefined && other !== path && existsSync(other)
+      ? `it has the same session id as ${other}`
+      : undefined;
   }
 
   #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, updatedAt }: SessionSummary): void {

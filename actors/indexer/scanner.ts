@@ -55,9 +55,17 @@ export class Scanner {
   /** Looks at every file. Only those whose size or time has changed are read. */
   scan(): void {
     const paths = new Set(sessionPaths(this.#options.roots));
-    const changed = paths.values().map(stampOf).filter((file) => file !== undefined).filter((file) => !this.#listing.isCurrent(file)).toArray();
+    const changed = paths
+      .values()
+      .map(stampOf)
+      .filter((file) => file !== undefined)
+      .filter((file) => !this.#listing.isCurrent(file))
+      .toArray();
     this.#toList = new Map(changed.toSorted((a, b) => b.modifiedAt - a.modifiedAt).map((file) => [file.path, file]));
-    const missing = this.#listing.expectedPaths().filter((path) => !paths.has(path)).toArray();
+    const missing = this.#listing
+      .expectedPaths()
+      .filter((path) => !paths.has(path))
+      .toArray();
     this.#forget(missing);
     this.#needsComparing = true;
     void this.#work();
@@ -116,7 +124,11 @@ export class Scanner {
 
   #list(): true {
     const { store, listed } = this.#options;
-    const batch = takeBatch(this.#toList.values(), this.#done.listing === 0 ? FIRST_BATCH_FILES : BATCH_FILES, 16 * BATCH_BYTES);
+    const batch = takeBatch(
+      this.#toList.values(),
+      this.#done.listing === 0 ? FIRST_BATCH_FILES : BATCH_FILES,
+      16 * BATCH_BYTES,
+    );
     const ids = this.#listing.add(batch);
     for (const { path } of batch) this.#toList.delete(path);
     listed(ids, false);

@@ -83,7 +83,10 @@ export class SearchIndex {
   }
 
   isCurrent({ thread, size, title }: Source): boolean {
-    return this.#database.get("SELECT 1 FROM sources WHERE thread = ? AND size = ? AND title = ?", thread, size, title) !== undefined;
+    return (
+      this.#database.get("SELECT 1 FROM sources WHERE thread = ? AND size = ? AND title = ?", thread, size, title) !==
+      undefined
+    );
   }
 
   threads(): string[] {

@@ -53,7 +53,10 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
     search
       .search(text)
       .flatMap(({ thread, entry, snippet }) => {
-        const row = store.get<{ title: string; cwd: string }>("SELECT title, cwd FROM threads WHERE id = ? AND trashed_at IS NULL", thread);
+        const row = store.get<{ title: string; cwd: string }>(
+          "SELECT title, cwd FROM threads WHERE id = ? AND trashed_at IS NULL",
+          thread,
+        );
         return row ? [{ threadId: thread, ...row, snippet, entry }] : [];
       })
       .take(limit)
@@ -80,5 +83,8 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
       .on("error", failed);
   };
   guarded(() => scanner.scan());
-  void scanner.catchUp("listing").catch(() => {}).then(() => guarded(watchRoots));
+  void scanner
+    .catchUp("listing")
+    .catch(() => {})
+    .then(() => guarded(watchRoots));
 }

@@ -1,5 +1,3 @@
-import { AttachmentStore } from "../host/attachments.ts";
-import { ProjectFiles } from "../host/project-files.ts";
 import { timingSafeEqual } from "node:crypto";
 import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
@@ -14,6 +12,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { Feed } from "../../transports/feed.ts";
 import { type Directory, serve } from "../../transports/served.ts";
 import type { RunningHost } from "../cli/context.ts";
+import { AttachmentStore } from "../host/attachments.ts";
 import { acceptClient } from "../host/client-session.ts";
 import { Config } from "../host/config.ts";
 import { HostCore } from "../host/core.ts";
@@ -21,6 +20,7 @@ import { examine } from "../host/doctor.ts";
 import { IndexClient } from "../host/index-client.ts";
 import { createListener, listen, staticPage } from "../host/listener.ts";
 import { takeLock } from "../host/lock.ts";
+import { ProjectFiles } from "../host/project-files.ts";
 import type { Database } from "../host/store/database.ts";
 import { Devices, digest, newSecret } from "../host/store/devices.ts";
 import { Memo } from "../host/store/memos.ts";
@@ -45,7 +45,12 @@ export interface HostOptions {
 }
 
 /** A browser's sign-in and drafts belong to its origin, so the host comes back on the port it had. */
-async function listenAsBefore(server: Server, database: Database, asked: number | undefined, warnings: string[]): Promise<number> {
+async function listenAsBefore(
+  server: Server,
+  database: Database,
+  asked: number | undefined,
+  warnings: string[],
+): Promise<number> {
   const memo = new Memo(database, "port", z.int());
   const before = memo.read();
   try {
@@ -56,7 +61,9 @@ async function listenAsBefore(server: Server, database: Database, asked: number 
     if (asked !== undefined || !(error instanceof Refusal)) throw error;
     // The old port stays remembered: that is where the browsers' drafts are.
     const port = await listen(server, 0);
-    warnings.push(`${error.message} Tau is on port ${port} until its next start, and browsers need a new \`tau link\`.`);
+    warnings.push(
+      `${error.message} Tau is on port ${port} until its next start, and browsers need a new \`tau link\`.`,
+    );
     return port;
   }
 }
@@ -68,7 +75,12 @@ function binIn({ trash }: StatePaths): Bin {
 }
 
 /** Runs the host in this process until it is told to quit. Returns `undefined` if the state folder has one already. */
-export async function startHost({ paths, installation, port: askedPort, safe }: HostOptions): Promise<RunningHost | undefined> {
+export async function startHost({
+  paths,
+  installation,
+  port: askedPort,
+  safe,
+}: HostOptions): Promise<RunningHost | undefined> {
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
   chmodSync(paths.folder, 0o700);
   if (!takeLock(paths.lock)) return undefined;
@@ -84,7 +96,9 @@ export async function startHost({ paths, installation, port: askedPort, safe }: 
   const logError = (message: string, error: unknown): void => log.error({ err: error }, message);
   const { database, setAside } = openStore(paths.store, clock.now());
   const warnings = setAside
-    ? [`Tau's store was damaged and is set aside as ${setAside}. Your threads are intact; queued prompts are in that file, and deleted threads in ${paths.trash}.`]
+    ? [
+        `Tau's store was damaged and is set aside as ${setAside}. Your threads are intact; queued prompts are in that file, and deleted threads in ${paths.trash}.`,
+      ]
     : [];
   const shell = loginEnvironment({ ...process.env, [TAG_VARIABLE]: `${tag}shell/` });
   void shell.then(({ problem }) => problem && log.warn(problem));
@@ -92,11 +106,26 @@ export async function startHost({ paths, installation, port: askedPort, safe }: 
   const locations = piLocations(process.env);
   // The folder it was started in may be deleted, and nothing can be spawned from there.
   process.chdir(paths.folder);
-  const pi = new PiRuntime({ locations, workerScript: installation.piWorker, safe, environment: async () => (await shell).env, tag, log });
+  const pi = new PiRuntime({
+    locations,
+    workerScript: installation.piWorker,
+    safe,
+    environment: async () => (await shell).env,
+    tag,
+    log,
+  });
   const attachments = new AttachmentStore(paths.attachments);
   const files = new ProjectFiles(async () => (await shell).env);
   const config = new Config(paths.hostConfig);
-  const world: World = { database, clock, runtimes: new Map([[pi.id, pi]]), settings: config.settings, attachments, isFolder, logError };
+  const world: World = {
+    database,
+    clock,
+    runtimes: new Map([[pi.id, pi]]),
+    settings: config.settings,
+    attachments,
+    isFolder,
+    logError,
+  };
   const index = new IndexClient({
     clock,
     childFailed: (_, error) => logError("The indexer failed", error),
@@ -151,7 +180,11 @@ export async function startHost({ paths, installation, port: askedPort, safe }: 
   core.start();
   index.start(
     installation.indexer,
-    { store: paths.store, searchIndex: paths.searchIndex, roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat() },
+    {
+      store: paths.store,
+      searchIndex: paths.searchIndex,
+      roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat(),
+    },
     {
       listed: ({ ids, vanished }) => core.listed(ids, vanished),
       progressed: ({ scan }) => core.list.progressed(scan),

@@ -27,7 +27,9 @@ import { createOutboxActor, deliverTo, type OutboxEffects } from "../client/outb
 
 const TIDY_UP_AFTER_MS = 30_000;
 
-const storage = browserStorage(() => toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" }));
+const storage = browserStorage(() =>
+  toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" }),
+);
 const { peer, actor: connection } = connectToHost(storage);
 const files = new BrowserFiles(peer);
 const drafts = new Drafts(storage);
@@ -47,10 +49,17 @@ const outboxEffects: OutboxEffects = {
 };
 
 const workbench: Workbench = {
-  peer, connection, drafts, route, views,
+  peer,
+  connection,
+  drafts,
+  route,
+  views,
   platform: { files, download, copy: (text) => navigator.clipboard.writeText(text) },
   registry: new Registry(),
-  outbox: createOutboxActor(outboxEffects, [...unsent.current.values()].toSorted((a, b) => a.at - b.at)).start(),
+  outbox: createOutboxActor(
+    outboxEffects,
+    [...unsent.current.values()].toSorted((a, b) => a.at - b.at),
+  ).start(),
   host: peer.watch(host),
   list: peer.watch(threads),
   models: peer.watch(modelsOf("pi")),
@@ -73,7 +82,9 @@ applyTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(<App workbench={workbench} />);
 
 setTimeout(() => {
-  const inUse = [...drafts.current.values(), ...[...unsent.current.values()].map(({ content }) => content)].flatMap(({ attachments = [] }) => attachments);
+  const inUse = [...drafts.current.values(), ...[...unsent.current.values()].map(({ content }) => content)].flatMap(
+    ({ attachments = [] }) => attachments,
+  );
   void files.dropAllBut(new Set(inUse.map(({ id }) => id)));
 }, TIDY_UP_AFTER_MS);
 
@@ -85,7 +96,12 @@ async function loadKits(): Promise<void> {
   const loading = Object.entries(manifests).map(([path, json]) => {
     const { id, name, view } = manifest.parse(json);
     const load = view === undefined ? undefined : modules[path.replace("tau-extension.json", view)];
-    return { id, contributions: load?.().catch((error: unknown) => toast(`The kit ${name} did not load: ${messageOf(error)}`, { level: "error" })) };
+    return {
+      id,
+      contributions: load?.().catch((error: unknown) =>
+        toast(`The kit ${name} did not load: ${messageOf(error)}`, { level: "error" }),
+      ),
+    };
   });
   // In a fixed order, whichever arrives first.
   for (const { id, contributions } of loading) workbench.registry.add(id, (await contributions) ?? []);

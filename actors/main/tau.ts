@@ -3,7 +3,9 @@
 import module from "node:module";
 
 if (Number.parseInt(process.versions.node) < 24) {
-  console.error(`tau: needs Node 24 or later, and this is Node ${process.versions.node}. In Tau's folder, \`npm run tau -- …\` brings its own.`);
+  console.error(
+    `tau: needs Node 24 or later, and this is Node ${process.versions.node}. In Tau's folder, \`npm run tau -- …\` brings its own.`,
+  );
   process.exit(1);
 }
 module.enableCompileCache();

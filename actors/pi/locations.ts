@@ -13,7 +13,9 @@ export interface PiLocations {
 
 function sessionDirSetting(agentDir: string): unknown {
   try {
-    return (JSON.parse(new TextDecoder().decode(readFileSync(join(agentDir, "settings.json")))) as { sessionDir?: unknown }).sessionDir;
+    return (
+      JSON.parse(new TextDecoder().decode(readFileSync(join(agentDir, "settings.json")))) as { sessionDir?: unknown }
+    ).sessionDir;
   } catch {
     // Pi itself reports a settings file that it cannot read.
     return undefined;
@@ -25,7 +27,11 @@ export function piLocations(env: NodeJS.ProcessEnv): PiLocations {
   const agentDir = resolve(expandHome(env.PI_CODING_AGENT_DIR || join(homedir(), ".pi", "agent")));
   const setting = env.PI_CODING_AGENT_SESSION_DIR || sessionDirSetting(agentDir);
   const custom = typeof setting === "string" ? expandHome(setting) : "";
-  return { agentDir, sessionsDir: join(agentDir, "sessions"), customSessionDir: isAbsolute(custom) ? resolve(custom) : undefined };
+  return {
+    agentDir,
+    sessionsDir: join(agentDir, "sessions"),
+    customSessionDir: isAbsolute(custom) ? resolve(custom) : undefined,
+  };
 }
 
 export function newSessionPath(locations: PiLocations, id: string, cwd: string, timestamp: string): string {

@@ -1,5 +1,5 @@
-import type { Peer } from "../../machines/protocol/actor.ts";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
@@ -42,8 +42,16 @@ export class PiRuntime implements Runtime {
   readonly models = {
     fingerprint: async (): Promise<string> => {
       const { agentDir } = this.#options.locations;
-      const keys = Object.keys(await this.#options.environment()).filter((name) => /KEY|TOKEN|PROFILE|CREDENTIALS/.test(name));
-      return [agentDir, this.#options.safe, setupFingerprint(agentDir), setupFingerprint(agentDir, ["auth.json"]), ...keys.toSorted()].join();
+      const keys = Object.keys(await this.#options.environment()).filter((name) =>
+        /KEY|TOKEN|PROFILE|CREDENTIALS/.test(name),
+      );
+      return [
+        agentDir,
+        this.#options.safe,
+        setupFingerprint(agentDir),
+        setupFingerprint(agentDir, ["auth.json"]),
+        ...keys.toSorted(),
+      ].join();
     },
     list: (cwd?: string): Promise<Catalog> => this.#askOnce((peer) => peer.ask(workerSession, "models", { cwd })),
   };
@@ -54,7 +62,7 @@ export class PiRuntime implements Runtime {
 
   keepSpare(): void {
     clearTimeout(this.#spareTimer);
-    this.#spareTimer = setTimeout(() => (this.#spare ??= this.#spawn()), SPARE_DELAY_MS).unref();
+    this.#spareTimer = setTimeout(() => void (this.#spare ??= this.#spawn()), SPARE_DELAY_MS).unref();
   }
 
   launch(listener: SessionListener): RuntimeSession {
@@ -86,16 +94,24 @@ export class PiRuntime implements Runtime {
     const { agentDir } = this.#options.locations;
     const { models, defaultModel, problem } = await this.models.list();
     const findings: Finding[] = [{ subject: "Pi", level: "ok", text: `starts, with its set-up in ${agentDir}` }];
-    if (problem) findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Mend or remove the file that is named." });
-    if (models.length > 0) return [...findings, { subject: "Models", level: "ok", text: `${models.length} set up; new threads use ${defaultModel}` }];
-    const remedy = "Run `npx pi` in Tau's folder and enter /login, or export a provider's key such as ANTHROPIC_API_KEY and run `tau quit`.";
+    if (problem)
+      findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Mend or remove the file that is named." });
+    if (models.length > 0)
+      return [
+        ...findings,
+        { subject: "Models", level: "ok", text: `${models.length} set up; new threads use ${defaultModel}` },
+      ];
+    const remedy =
+      "Run `npx pi` in Tau's folder and enter /login, or export a provider's key such as ANTHROPIC_API_KEY and run `tau quit`.";
     return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
   }
 
   /** Such a question loads the user's extensions, so that process cannot go on to serve a thread. */
   async #askOnce<Reply>(ask: (peer: Peer) => Promise<Reply>): Promise<Reply> {
     const worker = await this.#take();
-    const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("Pi did not answer within a minute.")));
+    const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error("Pi did not answer within a minute.")),
+    );
     return Promise.race([this.#explained(worker, ask(worker.peer)), deadline]).finally(() => worker.kill());
   }
 

@@ -32,12 +32,20 @@ export class WorkerProcess {
   constructor({ args, env, tag, log }: WorkerLaunch) {
     this.#tag = tag;
     // Detached, so that Ctrl-C at the host's terminal reaches the host alone, which then closes its workers in order.
-    const child = spawn(process.execPath, args, { env: { ...env, [TAG_VARIABLE]: tag }, stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true });
+    const child = spawn(process.execPath, args, {
+      env: { ...env, [TAG_VARIABLE]: tag },
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
+      detached: true,
+    });
     this.#child = child;
     let stderr = "";
-    child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH)));
+    child.stderr
+      ?.setEncoding("utf8")
+      .on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH)));
     for (const output of [child.stdout, child.stderr]) {
-      output?.setEncoding("utf8").on("data", (text: string) => log.info({ worker: child.pid }, text.slice(-STDERR_TAIL_LENGTH)));
+      output
+        ?.setEncoding("utf8")
+        .on("data", (text: string) => log.info({ worker: child.pid }, text.slice(-STDERR_TAIL_LENGTH)));
     }
 
     this.exited = once(child, "exit").then(

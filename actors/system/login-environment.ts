@@ -21,10 +21,18 @@ function merge(own: NodeJS.ProcessEnv, listing: string): NodeJS.ProcessEnv {
 }
 
 /** The environment of the user's login shell. Where the shell fails or takes too long it is `own`, with the reason. */
-export function loginEnvironment(own: NodeJS.ProcessEnv, deadlineMs = DEADLINE_MS): Promise<{ env: NodeJS.ProcessEnv; problem?: string }> {
+export function loginEnvironment(
+  own: NodeJS.ProcessEnv,
+  deadlineMs = DEADLINE_MS,
+): Promise<{ env: NodeJS.ProcessEnv; problem?: string }> {
   const shell = own.SHELL || "/bin/sh";
   // Detached: an interactive shell would otherwise take over the host's terminal.
-  const child = spawn(shell, ["-l", "-i", "-c", COMMAND], { env: own, cwd: own.HOME, stdio: ["ignore", "pipe", "ignore"], detached: true });
+  const child = spawn(shell, ["-l", "-i", "-c", COMMAND], {
+    env: own,
+    cwd: own.HOME,
+    stdio: ["ignore", "pipe", "ignore"],
+    detached: true,
+  });
 
   return new Promise((resolve) => {
     const finish = (env: NodeJS.ProcessEnv, problem?: string): void => {

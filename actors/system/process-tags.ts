@@ -20,8 +20,15 @@ function taggedOnLinux(needle: string): number[] {
 }
 
 function taggedOnMac(needle: string): number[] {
-  const table = execFileSync("/bin/ps", ["-axwwE", "-o", "pid=,command="], { encoding: "utf8", env: {}, maxBuffer: 1 << 28 });
-  return table.split("\n").filter((line) => line.includes(needle)).map((line) => Number.parseInt(line));
+  const table = execFileSync("/bin/ps", ["-axwwE", "-o", "pid=,command="], {
+    encoding: "utf8",
+    env: {},
+    maxBuffer: 1 << 28,
+  });
+  return table
+    .split("\n")
+    .filter((line) => line.includes(needle))
+    .map((line) => Number.parseInt(line));
 }
 
 /** Kills every process whose tag starts with `tag`, and then those that they started in the meantime. */

@@ -1,7 +1,18 @@
 import { MessagesSquare } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { type Contribution, type ThreadRow, threads } from "tau/kit";
-import { attempt, ContextMenu, type DraftRow, Empty, sidebarSections, Skeleton, threadMenu, useDraftRows, useWatched, useWorkbench } from "tau/kit/view";
+import {
+  attempt,
+  ContextMenu,
+  type DraftRow,
+  Empty,
+  sidebarSections,
+  Skeleton,
+  threadMenu,
+  useDraftRows,
+  useWatched,
+  useWorkbench,
+} from "tau/kit/view";
 import { Virtualizer } from "virtua";
 import { Draft, Thread } from "./rows.tsx";
 import "./styles.css";
@@ -31,7 +42,11 @@ function ThreadList(): ReactNode {
     const more = list.current.status === "ready" && list.current.state.more;
     if (!after || !more || askedAfter.current === after || scrollHeight - scrollTop > 50 * ROW_PX) return;
     askedAfter.current = after;
-    list.foldLocally({ type: "older-loaded", after: after.id, page: await peer.ask(threads, "list", { after, limit: PAGE_ROWS }) });
+    list.foldLocally({
+      type: "older-loaded",
+      after: after.id,
+      page: await peer.ask(threads, "list", { after, limit: PAGE_ROWS }),
+    });
   };
   const point = (target: EventTarget): void => {
     const id = (target as Element).closest<HTMLElement>("[data-thread]")?.dataset.thread;
@@ -40,14 +55,36 @@ function ThreadList(): ReactNode {
 
   return (
     <>
-      <ContextMenu entries={() => (pointedAt.current ? threadMenu(workbench, pointedAt.current) : [{ label: "No thread here", disabled: true }])}>
-        <nav className="thread-list" aria-label="Threads" onKeyDown={moveFocus} onPointerDownCapture={({ target }) => point(target)} onContextMenuCapture={({ target }) => point(target)} onScroll={({ currentTarget }) => attempt(() => loadOlder(currentTarget))}>
-          <Virtualizer data={entries} itemSize={ROW_PX}>{(row) => ("sent" in row ? <Draft key={row.id} row={row} /> : <Thread key={row.id} row={row} />)}</Virtualizer>
+      <ContextMenu
+        entries={() =>
+          pointedAt.current ? threadMenu(workbench, pointedAt.current) : [{ label: "No thread here", disabled: true }]
+        }
+      >
+        <nav
+          className="thread-list"
+          aria-label="Threads"
+          onKeyDown={moveFocus}
+          onPointerDownCapture={({ target }) => point(target)}
+          onContextMenuCapture={({ target }) => point(target)}
+          onScroll={({ currentTarget }) => attempt(() => loadOlder(currentTarget))}
+        >
+          <Virtualizer data={entries} itemSize={ROW_PX}>
+            {(row) => ("sent" in row ? <Draft key={row.id} row={row} /> : <Thread key={row.id} row={row} />)}
+          </Virtualizer>
           {(!rows || (rows.length === 0 && scan)) && <Skeleton label="Loading the threads" lines={6} />}
-          {rows?.length === 0 && !scan && <Empty icon={MessagesSquare} title="No threads yet">Your Pi sessions will be listed here too.</Empty>}
+          {rows?.length === 0 && !scan && (
+            <Empty icon={MessagesSquare} title="No threads yet">
+              Your Pi sessions will be listed here too.
+            </Empty>
+          )}
         </nav>
       </ContextMenu>
-      {scan && scan.total > 0 && <p className="thread-list-scan">{scan.phase === "listing" ? "Finding" : "Indexing"} threads: {scan.done.toLocaleString()} of {scan.total.toLocaleString()}</p>}
+      {scan && scan.total > 0 && (
+        <p className="thread-list-scan">
+          {scan.phase === "listing" ? "Finding" : "Indexing"} threads: {scan.done.toLocaleString()} of{" "}
+          {scan.total.toLocaleString()}
+        </p>
+      )}
     </>
   );
 }

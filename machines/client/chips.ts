@@ -43,9 +43,17 @@ export function skillIn(text: string, skill: string | undefined): Span | undefin
 
 /** The whole text, cut into plain stretches, chips, file mentions and the chosen skill. */
 export function piecesOf(text: string, skill?: string): Piece[] {
-  const mentions = [...text.matchAll(MENTION)].map((match): Piece => ({ kind: "mention", ...spanOf(match), name: match[1] ?? match[2] ?? "" }));
+  const mentions = [...text.matchAll(MENTION)].map((match): Piece => ({
+    kind: "mention",
+    ...spanOf(match),
+    name: match[1] ?? match[2] ?? "",
+  }));
   const skillSpan = skillIn(text, skill);
-  const marked = [...chipsIn(text), ...mentions, ...(skillSpan ? [{ kind: "skill" as const, ...skillSpan, name: skill ?? "" }] : [])];
+  const marked = [
+    ...chipsIn(text),
+    ...mentions,
+    ...(skillSpan ? [{ kind: "skill" as const, ...skillSpan, name: skill ?? "" }] : []),
+  ];
   const pieces: Piece[] = [];
   let at = 0;
   for (const piece of marked.toSorted((a, b) => a.start - b.start)) {

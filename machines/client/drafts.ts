@@ -39,10 +39,19 @@ export function contentOf(given: Draft): PromptContent {
   const { model, thinking, mode, skill } = given;
   const span = skillIn(given.text, skill);
   // Pi takes a skill only at the start of a prompt.
-  const typed = span ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}` : given.text;
+  const typed = span
+    ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}`
+    : given.text;
   const text = plainText(typed).trim();
   const attachments = attachedIn(given);
-  return { text, model, thinking, mode, attachments: attachments.length > 0 ? attachments : undefined, shell: /^!!?\s*[^\s![]/.test(text) || undefined };
+  return {
+    text,
+    model,
+    thinking,
+    mode,
+    attachments: attachments.length > 0 ? attachments : undefined,
+    shell: /^!!?\s*[^\s![]/.test(text) || undefined,
+  };
 }
 
 /** What is typed and not sent, by thread. A new thread's draft has the id that the thread will have. */
@@ -57,7 +66,8 @@ export class Drafts extends StoredRecords<Draft> {
 
   change(id: string, changes: Partial<Draft>): void {
     const next = { ...this.of(id), ...changes };
-    const holdsNothing = next.text === "" && next.attachments.length === 0 && !(next.fresh ?? next.model ?? next.thinking ?? next.mode);
+    const holdsNothing =
+      next.text === "" && next.attachments.length === 0 && !(next.fresh ?? next.model ?? next.thinking ?? next.mode);
     this.put(id, holdsNothing ? undefined : next);
   }
 
@@ -70,7 +80,9 @@ export class Drafts extends StoredRecords<Draft> {
       const name = freeName(returned.name, all);
       const label = `[${returned.name}]`;
       all.push({ ...returned, name });
-      restored = restored.includes(label) ? restored.replace(label, () => chipFor(name)) : `${restored} ${chipFor(name)}`;
+      restored = restored.includes(label)
+        ? restored.replace(label, () => chipFor(name))
+        : `${restored} ${chipFor(name)}`;
     }
     this.change(id, { attachments: all, text: isBlank(before) ? restored : `${before.text}\n\n${restored}` });
   }

@@ -22,7 +22,10 @@ interface Context {
   readonly sending?: Outgoing;
 }
 
-export type OutboxEvent = { type: "add"; prompt: Outgoing } | { type: "retry"; id: string } | { type: "discard"; id: string };
+export type OutboxEvent =
+  | { type: "add"; prompt: Outgoing }
+  | { type: "retry"; id: string }
+  | { type: "discard"; id: string };
 
 function nextToSend({ prompts }: Context): Outgoing | undefined {
   const blocked = new Set(prompts.filter((prompt) => prompt.refusal !== undefined).map((prompt) => prompt.thread));
@@ -33,7 +36,9 @@ function nextToSend({ prompts }: Context): Outgoing | undefined {
 export const outboxMachine = setup({
   types: { context: {} as Context, input: {} as readonly Outgoing[], events: {} as OutboxEvent },
   actions: {
-    drop: assign(({ context }, { id }: { id?: string }) => ({ prompts: context.prompts.filter((prompt) => prompt.id !== id) })),
+    drop: assign(({ context }, { id }: { id?: string }) => ({
+      prompts: context.prompts.filter((prompt) => prompt.id !== id),
+    })),
     setRefusal: assign(({ context }, { id, refusal }: { id?: string; refusal?: string }) => ({
       prompts: context.prompts.map((prompt) => (prompt.id === id ? { ...prompt, refusal } : prompt)),
     })),
@@ -69,7 +74,11 @@ export const outboxMachine = setup({
   states: {
     idle: {
       entry: assign({ sending: undefined }),
-      always: { guard: "hasNext", target: "sending", actions: assign({ sending: ({ context }) => nextToSend(context) }) },
+      always: {
+        guard: "hasNext",
+        target: "sending",
+        actions: assign({ sending: ({ context }) => nextToSend(context) }),
+      },
     },
     sending: {
       invoke: {

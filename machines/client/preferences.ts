@@ -4,8 +4,14 @@ import { type DeviceStorage, StoredValue } from "./device-storage.ts";
 /** This device's own choices: each with its title and its options, of which the first is the default. */
 export const PREFERENCES = {
   theme: { title: "Theme", options: { system: "System", light: "Light", dark: "Dark" } },
-  transcriptDetail: { title: "Transcript detail", options: { focused: "Focused", detailed: "Detailed", everything: "Everything" } },
-  sendShortcut: { title: "Send with", options: { enter: "Enter", multiline: "Mod+Enter once there are several lines", modEnter: "Mod+Enter" } },
+  transcriptDetail: {
+    title: "Transcript detail",
+    options: { focused: "Focused", detailed: "Detailed", everything: "Everything" },
+  },
+  sendShortcut: {
+    title: "Send with",
+    options: { enter: "Enter", multiline: "Mod+Enter once there are several lines", modEnter: "Mod+Enter" },
+  },
   whileRunning: { title: "Sending during a turn", options: { queue: "Queues a follow-up", steer: "Steers the turn" } },
   editingKeys: { title: "Editing keys", options: { standard: "Standard", readline: "Readline", vim: "Vim" } },
   composerFold: { title: "Composer while reading back", options: { fold: "Folds to one line", stay: "Stays open" } },

@@ -1,4 +1,15 @@
-import { characterAfter, characterBefore, type Edit, type Field, lineEnd, lineStart, moveTo, skipBack, skipForward, WORD } from "./text-edit.ts";
+import {
+  characterAfter,
+  characterBefore,
+  type Edit,
+  type Field,
+  lineEnd,
+  lineStart,
+  moveTo,
+  skipBack,
+  skipForward,
+  WORD,
+} from "./text-edit.ts";
 
 type Motion = (text: string, at: number) => number;
 
@@ -27,7 +38,11 @@ const KILLS: Record<string, Motion> = {
 export const CONTESTED_CHORDS = new Set(["ctrl+a", "ctrl+b", "ctrl+f", "ctrl+k", "ctrl+y"]);
 
 /** What a chord does in Readline, if anything. `killed` is the text that Control-Y puts back. */
-export function readlineEdit(chord: string, { text, start, end }: Field, killed: string): { edit: Edit; killed: string } | undefined {
+export function readlineEdit(
+  chord: string,
+  { text, start, end }: Field,
+  killed: string,
+): { edit: Edit; killed: string } | undefined {
   if (chord === "ctrl+y") return { edit: { start, end, insert: killed }, killed };
   const move = MOVES[chord];
   if (move) return { edit: moveTo(move(text, start)), killed };

@@ -9,7 +9,10 @@ export interface EnterPress {
 }
 
 /** `other` sends too, but steers where the usual chord queues, and the other way round. */
-export function meaningOfEnter(shortcut: Preference<"sendShortcut">, { mod, shift, multiline, onScreenKeyboard }: EnterPress): "send" | "other" | "newline" {
+export function meaningOfEnter(
+  shortcut: Preference<"sendShortcut">,
+  { mod, shift, multiline, onScreenKeyboard }: EnterPress,
+): "send" | "other" | "newline" {
   const needsMod = onScreenKeyboard || shortcut === "modEnter" || (shortcut === "multiline" && multiline);
   if (needsMod) return mod ? (shift ? "other" : "send") : "newline";
   return mod ? "other" : shift ? "newline" : "send";

@@ -13,7 +13,8 @@ export interface Edit extends Span {
 
 export const moveTo = (caret: number): Edit => ({ start: caret, end: caret, insert: "" });
 export const lineStart = (text: string, at: number): number => (at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1);
-export const lineEnd = (text: string, at: number): number => (text.includes("\n", at) ? text.indexOf("\n", at) : text.length);
+export const lineEnd = (text: string, at: number): number =>
+  text.includes("\n", at) ? text.indexOf("\n", at) : text.length;
 
 const graphemes = new Intl.Segmenter();
 

@@ -56,7 +56,11 @@ function toolRows(tools: Tool[], first: Tool, options: RowOptions): Row[] {
   const nested = tools.length > 1;
   const rows = tools.map((item): Row => {
     const speaks = item.status === "failed" || item.images !== undefined || item.byUser === true;
-    const byDefault = speaks || detail === "everything" || item.status === "running" || (detail === "detailed" && item.diff !== undefined);
+    const byDefault =
+      speaks ||
+      detail === "everything" ||
+      item.status === "running" ||
+      (detail === "detailed" && item.diff !== undefined);
     return { kind: "tool", key: item.id, item, nested, open: isOpen(options, item.id, [item], byDefault) };
   });
   if (!nested) return rows;
@@ -69,7 +73,8 @@ function messageRow(item: Exclude<Item, Tool>, answer: Item | undefined, options
   const key = item.id;
   if (item.kind === "user") return { kind: "prompt", key, item };
   if (item.kind === "assistant") return { kind: "text", key, item, answer: item === answer };
-  if (item.kind === "thinking") return { kind: "thinking", key, item, open: isOpen(options, key, [item], options.detail !== "focused") };
+  if (item.kind === "thinking")
+    return { kind: "thinking", key, item, open: isOpen(options, key, [item], options.detail !== "focused") };
   return { kind: "notice", key, item, open: isOpen(options, key, [], options.detail === "everything") };
 }
 
@@ -86,7 +91,9 @@ function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item)
     if (last && runOf(item) !== undefined && runOf(item) === runOf(last[0])) last.push(item);
     else runs.push([item]);
   }
-  return runs.flatMap((run) => (run[0].kind === "tool" ? toolRows(run as Tool[], run[0], options) : messageRow(run[0], answer, options)));
+  return runs.flatMap((run) =>
+    run[0].kind === "tool" ? toolRows(run as Tool[], run[0], options) : messageRow(run[0], answer, options),
+  );
 }
 
 /** The calls that the live line speaks for: in `focused`, the model's latest, until it writes again. */
@@ -96,7 +103,11 @@ export function liveTools(turn: readonly Item[], options: Pick<RowOptions, "deta
 }
 
 export function rowsOfTurn(turn: readonly Item[], running: boolean, options: RowOptions): Row[] {
-  if (running) return rowsOfItems(turn.slice(0, turn.length - (options.toggles.get("live") ? 0 : liveTools(turn, options).length)), options);
+  if (running)
+    return rowsOfItems(
+      turn.slice(0, turn.length - (options.toggles.get("live") ? 0 : liveTools(turn, options).length)),
+      options,
+    );
 
   const answerAt = turn.findLastIndex((item) => item.kind === "assistant");
   const answer = turn[answerAt];

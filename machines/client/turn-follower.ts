@@ -30,7 +30,8 @@ export class TurnFollower {
     const passed = start < 0 && this.#entries.size > 0;
     const known = reread ? new Set(this.#entries) : undefined;
     return items.flatMap((item, index) => {
-      if (item.entry !== undefined && !this.#told.has(item.id) && known?.has(item.entry)) this.#told.set(item.id, FINISHED);
+      if (item.entry !== undefined && !this.#told.has(item.id) && known?.has(item.entry))
+        this.#told.set(item.id, FINISHED);
       const inTurn = passed || (start >= 0 && index >= start);
       if (inTurn && item.entry !== undefined) this.#entries.add(item.entry);
       // What the runtime says while it starts comes before the prompt, and is stored nowhere.

@@ -1,5 +1,15 @@
 import type { Span } from "./chips.ts";
-import { characterAfter, characterBefore, type Edit, lineEnd, lineStart, moveTo, skipBack, skipForward, WORD } from "./text-edit.ts";
+import {
+  characterAfter,
+  characterBefore,
+  type Edit,
+  lineEnd,
+  lineStart,
+  moveTo,
+  skipBack,
+  skipForward,
+  WORD,
+} from "./text-edit.ts";
 
 export interface VimState {
   readonly mode: "insert" | "normal";
@@ -21,10 +31,12 @@ type Target = Span & { readonly lines?: boolean };
 
 const SPACE = /\s/;
 const PUNCTUATION = /[^\p{L}\p{N}\p{M}_\s]/u;
-const classAt = (text: string, at: number): RegExp => [SPACE, WORD].find((kind) => kind.test(text.charAt(at))) ?? PUNCTUATION;
+const classAt = (text: string, at: number): RegExp =>
+  [SPACE, WORD].find((kind) => kind.test(text.charAt(at))) ?? PUNCTUATION;
 const indent: Motion = (text, at) => skipForward(text, lineStart(text, at), /[ \t]/);
 const right: Motion = (text, at) => Math.min(lineEnd(text, at), characterAfter(text, at));
-const inLine = (text: string, from: number, other: number): number => Math.min(lineStart(text, other) + from - lineStart(text, from), lineEnd(text, other));
+const inLine = (text: string, from: number, other: number): number =>
+  Math.min(lineStart(text, other) + from - lineStart(text, from), lineEnd(text, other));
 
 const MOTIONS: Record<string, Motion> = {
   h: (text, at) => Math.max(lineStart(text, at), characterBefore(text, at)),
@@ -68,7 +80,8 @@ function targetOf(operator: string, motion: string, count: number, text: string,
   const to = motion === operator ? travel("j", count - 1, text, at) : travel(motion, count, text, at);
   if (to === undefined) return undefined;
   const [start, end] = [Math.min(at, to), Math.max(at, to)];
-  if (motion === operator || BY_LINE.has(motion)) return { start: lineStart(text, start), end: lineEnd(text, end), lines: true };
+  if (motion === operator || BY_LINE.has(motion))
+    return { start: lineStart(text, start), end: lineEnd(text, end), lines: true };
   // Changing a word keeps the space after it, and no word takes its line's end along.
   if (motion === "w") return { start, end: Math.max(start, skipBack(text, end, operator === "c" ? SPACE : /\n/)) };
   return { start, end: motion === "e" ? characterAfter(text, end) : end };
@@ -79,7 +92,10 @@ function operate(state: VimState, operator: string, { start, end, lines = false 
   if (operator === "y") return { state: { ...state, register }, edit: lines ? undefined : moveTo(start) };
   if (operator === "c") return { state: { ...state, register, mode: "insert" }, edit: { start, end, insert: "" } };
   const from = lines && end === text.length ? Math.max(0, start - 1) : start;
-  return { state: { ...state, register }, edit: { start: from, end: Math.min(text.length, end + Number(lines)), insert: "" } };
+  return {
+    state: { ...state, register },
+    edit: { start: from, end: Math.min(text.length, end + Number(lines)), insert: "" },
+  };
 }
 
 function put(register: string, after: boolean, text: string, at: number): Edit {
@@ -91,13 +107,15 @@ function put(register: string, after: boolean, text: string, at: number): Edit {
 /** What a key does in Vim's normal mode, or Escape in insert mode. `undefined`: the key is not Vim's to take. */
 export function vimStep(given: VimState, key: string, text: string, at: number): VimStep | undefined {
   const state = { ...given, pending: "" };
-  if (key === "Escape" && given.mode === "insert") return { state: { ...state, mode: "normal" }, edit: moveTo(travel("h", 1, text, at) ?? at) };
+  if (key === "Escape" && given.mode === "insert")
+    return { state: { ...state, mode: "normal" }, edit: moveTo(travel("h", 1, text, at) ?? at) };
   if (key === "Escape") return given.pending ? { state } : undefined;
   if (given.mode === "insert" || Array.from(key).length > 1) return undefined;
 
   const typed = given.pending + key;
   const [, before = "", command = ""] = /^([1-9]\d{0,3})?(.*)$/s.exec(typed) ?? [];
-  const [, operator = "", after = "", rest = ""] = /^(?:([dcy])([1-9]\d{0,3})?)?(.*)$/s.exec(SHORT_FORMS[command] ?? command) ?? [];
+  const [, operator = "", after = "", rest = ""] =
+    /^(?:([dcy])([1-9]\d{0,3})?)?(.*)$/s.exec(SHORT_FORMS[command] ?? command) ?? [];
   const count = Math.min(10_000, Number(before || 1) * Number(after || 1));
   if (rest === "" || rest === "g" || rest === (operator ? "i" : "r")) return { state: { ...state, pending: typed } };
 
@@ -109,7 +127,8 @@ export function vimStep(given: VimState, key: string, text: string, at: number):
   if (insert) return { state: { ...state, mode: "insert" }, edit: insert(text, at) };
   if (rest === "u") return { state, edit: "undo" };
   if (rest === "p" || rest === "P") return { state, edit: put(state.register, rest === "p", text, at) };
-  if (rest.startsWith("r") && at < lineEnd(text, at)) return { state, edit: { start: at, end: characterAfter(text, at), insert: key, caret: at } };
+  if (rest.startsWith("r") && at < lineEnd(text, at))
+    return { state, edit: { start: at, end: characterAfter(text, at), insert: key, caret: at } };
   const to = travel(rest, count, text, at);
   return { state, edit: to === undefined ? undefined : moveTo(to) };
 }

@@ -30,7 +30,7 @@ export async function readOnce<P extends Protocol>(peer: Peer, address: Address<
 export async function readWholeThread(peer: Peer, id: string): Promise<ThreadView> {
   const view = await readOnce(peer, threadAt(id));
   const newestFirst: Item[][] = [view.items];
-  for (let before = view.older; before !== null; ) {
+  for (let before = view.older; before !== null;) {
     const page = await peer.ask(threadAt(id), "history", { before });
     newestFirst.push(page.items);
     before = page.older;

@@ -49,7 +49,12 @@ export function liveLabel(
 ): { text: string; subject?: string } {
   const running = turn.find((item): item is Tool => item.kind === "tool" && item.status === "running");
   if (question?.approval) {
-    const purpose = running?.action === "run" ? " to run a command" : running?.action === "edit" || running?.action === "write" ? " to edit" : "";
+    const purpose =
+      running?.action === "run"
+        ? " to run a command"
+        : running?.action === "edit" || running?.action === "write"
+          ? " to edit"
+          : "";
     return { text: `Waiting for permission${purpose}` };
   }
   if (question) return { text: "Waiting for your answer" };

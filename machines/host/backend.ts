@@ -109,7 +109,10 @@ export const backendMachine = setup({
                 // The prompt joins a turn that the runtime began by itself.
                 open: "#backend.alive.ready",
                 steer: {
-                  actions: { type: "steer", params: ({ context, event }) => ({ turn: context.turn, prompt: event.prompt }) },
+                  actions: {
+                    type: "steer",
+                    params: ({ context, event }) => ({ turn: context.turn, prompt: event.prompt }),
+                  },
                 },
                 stop: { target: "stopping", actions: "interrupt" },
               },

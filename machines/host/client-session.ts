@@ -7,7 +7,10 @@ export const PING_INTERVAL_MS = 20_000;
 
 export type ClientSessionEvent =
   /** `access` is what the hello's credential is good for, if anything. */
-  { type: "hello"; version: number; access?: Access } | { type: "request" } | { type: "pong" } | { type: "link.closed" };
+  | { type: "hello"; version: number; access?: Access }
+  | { type: "request" }
+  | { type: "pong" }
+  | { type: "link.closed" };
 
 /** The host's side of one connection. The host pings, because a hidden tab's own timers are throttled. */
 export const clientSessionMachine = setup({

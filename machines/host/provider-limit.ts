@@ -1,11 +1,14 @@
 import type { Outcome } from "../protocol/prompt.ts";
 
-const LIMIT = /^\D{0,20}429\b|rate.?limit|usage.?limit|too many requests|resource.?exhausted|allowance reached|quota exceeded|requested \d+s retry delay/i;
+const LIMIT =
+  /^\D{0,20}429\b|rate.?limit|usage.?limit|too many requests|resource.?exhausted|allowance reached|quota exceeded|requested \d+s retry delay/i;
 /** These do not pass with time. */
 const UNPAID = /insufficient.?quota|credit balance|available balance|out of budget/i;
 
-const SPAN = /(?:try again|retry|resets?|available again) (?:in|after) ~?((?:\d+(?:\.\d+)? ?[a-z]+,? ?(?:and )?)+)|requested (\d+s)/i;
-const DATE = /(?:resets?|try again|until|regain access)\D{0,12}(\d{4}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:\d\d)/i;
+const SPAN =
+  /(?:try again|retry|resets?|available again) (?:in|after) ~?((?:\d+(?:\.\d+)? ?[a-z]+,? ?(?:and )?)+)|requested (\d+s)/i;
+const DATE =
+  /(?:resets?|try again|until|regain access)\D{0,12}(\d{4}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:\d\d)/i;
 const EPOCH_SECONDS = /resets?_?at\W{1,4}(\d{10})\b/i;
 const UNITS: readonly [RegExp, number][] = [
   [/^(ms|milli)/i, 1],

@@ -8,7 +8,11 @@ const prices = z.object({ input: price, output: price, cacheRead: z.optional(pri
 /** Every key of config.json that Tau reads. Only `project` ones count in a project's file. */
 export const SETTINGS = {
   "threads.continueAfterRestart": { schema: z.boolean(), expected: "true or false", project: true },
-  "threads.idleMinutes": { schema: z.number().check(z.minimum(0), z.maximum(10_000)), expected: "a number from 0 to 10000", project: true },
+  "threads.idleMinutes": {
+    schema: z.number().check(z.minimum(0), z.maximum(10_000)),
+    expected: "a number from 0 to 10000",
+    project: true,
+  },
   "threads.maxIdleRuntimes": { schema: count(0), expected: "a whole number from 0 to 10000", project: false },
   "threads.maxRunning": { schema: count(1), expected: "a whole number from 1 to 10000", project: false },
   modelPrices: {
@@ -35,11 +39,17 @@ export function defaultSettings(memoryBytes: number): Settings {
 }
 
 function valueAt(document: unknown, path: readonly string[]): unknown {
-  return path.reduce((value, step) => (typeof value === "object" && value !== null ? Reflect.get(value, step) : undefined), document);
+  return path.reduce(
+    (value, step) => (typeof value === "object" && value !== null ? Reflect.get(value, step) : undefined),
+    document,
+  );
 }
 
 /** Picks Tau's settings out of a parsed file. A wrong value is reported and costs only itself. */
-export function readLevel(document: unknown, level: "host" | "project"): { values: Partial<Settings>; problems: string[] } {
+export function readLevel(
+  document: unknown,
+  level: "host" | "project",
+): { values: Partial<Settings>; problems: string[] } {
   const values: Record<string, unknown> = {};
   const problems: string[] = [];
   for (const [key, { schema, expected, project }] of Object.entries(SETTINGS)) {

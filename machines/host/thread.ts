@@ -136,7 +136,10 @@ export const threadMachine = setup({
                 onDone: "marking",
                 onError: {
                   target: "#thread.settling",
-                  actions: { type: "endAs", params: ({ event }) => ({ kind: "unavailable", reason: messageOf(event.error) }) },
+                  actions: {
+                    type: "endAs",
+                    params: ({ event }) => ({ kind: "unavailable", reason: messageOf(event.error) }),
+                  },
                 },
               },
             },
@@ -167,7 +170,10 @@ export const threadMachine = setup({
           initial: "running",
           on: {
             stop: { target: ".stopping", actions: "stopRuntime" },
-            "runtime.ended": { target: "#thread.settling", actions: { type: "endAs", params: ({ event }) => event.outcome } },
+            "runtime.ended": {
+              target: "#thread.settling",
+              actions: { type: "endAs", params: ({ event }) => event.outcome },
+            },
             "runtime.gone": {
               target: "#thread.mending",
               actions: { type: "endAs", params: ({ event }) => ({ kind: "interrupted", reason: event.reason }) },
@@ -194,10 +200,20 @@ export const threadMachine = setup({
 
     /** A journal that cannot be mended must not keep the thread from settling. */
     mending: {
-      invoke: { src: "mendJournal", input: ({ context }) => context.ending ?? STOPPED, onDone: "settling", onError: "settling" },
+      invoke: {
+        src: "mendJournal",
+        input: ({ context }) => context.ending ?? STOPPED,
+        onDone: "settling",
+        onError: "settling",
+      },
     },
     settling: {
-      invoke: { src: "settle", input: ({ context }) => context.ending ?? STOPPED, onDone: "resting", onError: "unsaved" },
+      invoke: {
+        src: "settle",
+        input: ({ context }) => context.ending ?? STOPPED,
+        onDone: "resting",
+        onError: "unsaved",
+      },
     },
     unsaved: { after: { saveRetry: "settling" } },
   },

@@ -20,7 +20,9 @@ export function usageOf(tally: Tally, prices: Settings["modelPrices"], isCovered
   const usage: Usage = { cost: 0, covered: 0, tokens: 0, turns: tally.turns, contextTokens: tally.contextTokens };
   for (const [model, spent] of tally.byModel) {
     const price = Object.hasOwn(prices, model) ? prices[model] : undefined;
-    const cost = price ? TOKEN_KINDS.reduce((sum, kind) => sum + spent[kind] * (price[kind] ?? price.input), 0) / 1e6 : spent.cost;
+    const cost = price
+      ? TOKEN_KINDS.reduce((sum, kind) => sum + spent[kind] * (price[kind] ?? price.input), 0) / 1e6
+      : spent.cost;
     usage[isCovered(model) ? "covered" : "cost"] += cost;
     usage.tokens += TOKEN_KINDS.reduce((sum, kind) => sum + spent[kind], 0);
   }

@@ -13,8 +13,14 @@ export interface Slot<Input, Output = readonly Input[]> {
 
 /** Defines a slot. Core and kits alike may; without `combine`, it lists its contributions in the order they came. */
 export function defineSlot<Input>(name: string): Slot<Input>;
-export function defineSlot<Input, Output>(name: string, combine: (values: readonly Input[]) => Output): Slot<Input, Output>;
-export function defineSlot<Input>(name: string, combine = (values: readonly Input[]): unknown => values): Slot<Input, unknown> {
+export function defineSlot<Input, Output>(
+  name: string,
+  combine: (values: readonly Input[]) => Output,
+): Slot<Input, Output>;
+export function defineSlot<Input>(
+  name: string,
+  combine = (values: readonly Input[]): unknown => values,
+): Slot<Input, unknown> {
   const slot: Slot<Input, unknown> = { name, combine, of: (value) => ({ slot, value }) };
   return slot;
 }

@@ -41,7 +41,11 @@ export const piTurnMachine = setup({
   on: {
     run: {
       target: ".busy",
-      actions: [assign({ turn: ({ event }) => event.prompt.id }), "countCall", { type: "callPi", params: ({ event }) => event }],
+      actions: [
+        assign({ turn: ({ event }) => event.prompt.id }),
+        "countCall",
+        { type: "callPi", params: ({ event }) => event },
+      ],
     },
   },
   states: {
@@ -49,7 +53,11 @@ export const piTurnMachine = setup({
       on: {
         "agent.started": {
           target: "busy",
-          actions: [assign({ turn: ({ event }) => event.turn }), "noteAgentRuns", { type: "reportStarted", params: ({ event }) => event }],
+          actions: [
+            assign({ turn: ({ event }) => event.turn }),
+            "noteAgentRuns",
+            { type: "reportStarted", params: ({ event }) => event },
+          ],
         },
       },
     },

@@ -14,7 +14,9 @@ export const attachment = z.object({
   size: z.int(),
 });
 export type Attachment = z.infer<typeof attachment>;
-export const attachments = z.optional(z.array(attachment).check(z.maxLength(MAX_ATTACHMENTS, "a prompt takes at most 20 attachments")));
+export const attachments = z.optional(
+  z.array(attachment).check(z.maxLength(MAX_ATTACHMENTS, "a prompt takes at most 20 attachments")),
+);
 
 /** The kinds of image that every provider takes. */
 export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
@@ -22,10 +24,12 @@ export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
 }
 
 export const promptFields = {
-  text: z.string().check(
-    z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
-    z.regex(/\S/, "the prompt is empty"),
-  ),
+  text: z
+    .string()
+    .check(
+      z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
+      z.regex(/\S/, "the prompt is empty"),
+    ),
   /** `provider/id`. The thread keeps it for later prompts. */
   model: z.optional(z.string()),
   thinking: z.optional(z.string()),

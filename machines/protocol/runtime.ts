@@ -15,7 +15,12 @@ const runtimeEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("journal-reached"), mark: z.number() }),
   z.object({ type: z.literal("branch-changed") }),
   z.object({ type: z.literal("activity-changed"), activity: z.optional(z.string()) }),
-  z.object({ type: z.literal("model-changed"), model: z.optional(z.string()), thinking: z.optional(z.string()), mode: z.optional(z.string()) }),
+  z.object({
+    type: z.literal("model-changed"),
+    model: z.optional(z.string()),
+    thinking: z.optional(z.string()),
+    mode: z.optional(z.string()),
+  }),
   z.object({ type: z.literal("title-set"), title: z.string() }),
   z.object({ type: z.literal("text-offered"), text: z.string() }),
   z.object({ type: z.literal("question-asked"), question }),

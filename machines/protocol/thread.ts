@@ -106,13 +106,15 @@ const treeNode = z.object({
 });
 export type TreeNode = z.infer<typeof treeNode>;
 
-const promptFate = z.union([outcome, z.object({ kind: z.enum(["held", "withdrawn"]), reason: z.optional(z.string()) })]);
+const promptFate = z.union([
+  outcome,
+  z.object({ kind: z.enum(["held", "withdrawn"]), reason: z.optional(z.string()) }),
+]);
 export type PromptFate = z.infer<typeof promptFate>;
 
-export const searchText = z.string().check(
-  z.regex(/\S/, "the search text is empty"),
-  z.maxLength(1000, "a search holds at most 1,000 characters"),
-);
+export const searchText = z
+  .string()
+  .check(z.regex(/\S/, "the search text is empty"), z.maxLength(1000, "a search holds at most 1,000 characters"));
 
 /** A stretch of a tool's whole output. The offsets count bytes. */
 const outputPart = z.object({ text: z.string(), next: z.int(), total: z.int() });
@@ -155,7 +157,9 @@ export const threadProtocol = {
     tree: repeatable("read", {}, z.array(treeNode)),
 
     rename: command("write", {
-      title: z.string().check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters")),
+      title: z
+        .string()
+        .check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters")),
     }),
     /** Without `entry`, copies the whole active branch. */
     fork: command("write", { into: threadId, entry: z.optional(z.string()) }, returnedText),

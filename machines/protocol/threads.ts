@@ -4,7 +4,9 @@ import { promptFields } from "./prompt.ts";
 import { searchText, threadId, type ThreadRow, threadRow } from "./thread.ts";
 
 /** `listing` finds the threads; `reading` takes their text into the search index. */
-export const scanProgress = z.nullable(z.object({ phase: z.enum(["listing", "reading"]), done: z.int(), total: z.int() }));
+export const scanProgress = z.nullable(
+  z.object({ phase: z.enum(["listing", "reading"]), done: z.int(), total: z.int() }),
+);
 export type ScanProgress = z.infer<typeof scanProgress>;
 
 /** Rows, newest first, and whether older ones follow. */
@@ -38,7 +40,11 @@ function foldList(list: ThreadList, event: ListEvent): ThreadList {
     case "older-loaded": {
       if (list.rows.at(-1)?.id !== event.after) return list;
       const loaded = new Set(list.rows.map((row) => row.id));
-      return { ...list, rows: [...list.rows, ...event.page.rows.filter((row) => !loaded.has(row.id))], more: event.page.more };
+      return {
+        ...list,
+        rows: [...list.rows, ...event.page.rows.filter((row) => !loaded.has(row.id))],
+        more: event.page.more,
+      };
     }
     case "row-changed": {
       const last = list.rows.at(-1);

@@ -5,7 +5,10 @@ export const PHONE: BrowserContextOptions = { viewport: { width: 390, height: 84
 
 export function launchBrowser(): Promise<Browser> {
   // No name resolves, so the browser reaches nothing but this machine.
-  return chromium.launch({ executablePath: ensureChromium(), args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+  return chromium.launch({
+    executablePath: ensureChromium(),
+    args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
 }
 
 /** Tau's page, by the names that users know. */
@@ -24,11 +27,19 @@ export class TauPage {
     this.list = page.getByRole("navigation", { name: "Threads" });
     page.setDefaultTimeout(30_000);
     page.on("pageerror", (error) => this.faults.push(error.message));
-    page.on("console", (message) => message.text().includes("Content Security Policy") && this.faults.push(message.text()));
+    page.on(
+      "console",
+      (message) => message.text().includes("Content Security Policy") && this.faults.push(message.text()),
+    );
   }
 
   static async open(browser: Browser, link: string, options: BrowserContextOptions = {}): Promise<TauPage> {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: "en-US", permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      locale: "en-US",
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
     const opened = new TauPage(await context.newPage());
     await opened.page.goto(link);
     return opened;

@@ -23,17 +23,26 @@ export interface Started {
 /** Every process of this user, with its command line and environment. */
 function processTable(): { pid: number; command: string; environment: string }[] {
   if (process.platform === "darwin") {
-    const lines = execFileSync("/bin/ps", ["-xwwE", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 1 << 28 }).split("\n");
-    return lines.map((line) => ({ pid: Number.parseInt(line), command: line.replace(/^ *\d+ | \w+=.*/g, ""), environment: `${line} ` }));
+    const lines = execFileSync("/bin/ps", ["-xwwE", "-o", "pid=,command="], {
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    }).split("\n");
+    return lines.map((line) => ({
+      pid: Number.parseInt(line),
+      command: line.replace(/^ *\d+ | \w+=.*/g, ""),
+      environment: `${line} `,
+    }));
   }
-  return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
-    try {
-      const read = (file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8").replaceAll("\0", " ");
-      return [{ pid: Number(pid), command: read("cmdline").trim(), environment: read("environ") }];
-    } catch {
-      return [];
-    }
-  });
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const read = (file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8").replaceAll("\0", " ");
+        return [{ pid: Number(pid), command: read("cmdline").trim(), environment: read("environ") }];
+      } catch {
+        return [];
+      }
+    });
 }
 
 /** A scratch home with a project, a Pi set-up that points at the scripted model, and a clean environment. */
@@ -44,19 +53,38 @@ export class Sandbox {
   readonly agentDir = join(this.home, ".pi/agent");
   readonly project: string;
   readonly model: ScriptedModel;
-  readonly env: NodeJS.ProcessEnv = { HOME: this.home, TMPDIR: this.root, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, SHELL: "/bin/sh", LANG: "C.UTF-8", TAU_OFFLINE: "1", PI_OFFLINE: "1" };
+  readonly env: NodeJS.ProcessEnv = {
+    HOME: this.home,
+    TMPDIR: this.root,
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+    SHELL: "/bin/sh",
+    LANG: "C.UTF-8",
+    TAU_OFFLINE: "1",
+    PI_OFFLINE: "1",
+  };
 
   constructor(model: ScriptedModel, projectName: string) {
     this.model = model;
     this.project = join(this.home, projectName);
   }
 
-  static async create({ projectName = "project", modelName = "First", script }: { projectName?: string; modelName?: string; script?: Script } = {}): Promise<Sandbox> {
+  static async create({
+    projectName = "project",
+    modelName = "First",
+    script,
+  }: { projectName?: string; modelName?: string; script?: Script } = {}): Promise<Sandbox> {
     const box = new Sandbox(await new ScriptedModel(script).listen(), projectName);
-    const common = { reasoning: true, contextWindow: 1_000_000, maxTokens: 64_000, cost: { input: 10, output: 50, cacheRead: 0, cacheWrite: 0 } };
+    const common = {
+      reasoning: true,
+      contextWindow: 1_000_000,
+      maxTokens: 64_000,
+      cost: { input: 10, output: 50, cacheRead: 0, cacheWrite: 0 },
+    };
     const second = script ? [] : [{ id: "second", name: "Second", input: ["text"], ...common }];
     const models = [{ id: "first", name: modelName, input: ["text", "image"], ...common }, ...second];
-    box.write(join(box.agentDir, "models.json"), { providers: { scripted: { baseUrl: box.model.url, api: "openai-completions", apiKey: "none", models } } });
+    box.write(join(box.agentDir, "models.json"), {
+      providers: { scripted: { baseUrl: box.model.url, api: "openai-completions", apiKey: "none", models } },
+    });
     box.piSettings({});
     mkdirSync(box.project);
     return box;
@@ -68,7 +96,12 @@ export class Sandbox {
   }
 
   piSettings(settings: object): void {
-    this.write(join(this.agentDir, "settings.json"), { defaultProvider: "scripted", defaultModel: "first", retry: { enabled: false }, ...settings });
+    this.write(join(this.agentDir, "settings.json"), {
+      defaultProvider: "scripted",
+      defaultModel: "first",
+      retry: { enabled: false },
+      ...settings,
+    });
   }
 
   config(settings: object | string): void {
@@ -79,20 +112,34 @@ export class Sandbox {
     this.write(join(this.agentDir, "extensions", `${name}.ts`), source);
   }
 
-  session(build: (session: SessionBuilder) => unknown, { ageMs = 0, cwd = this.project } = {}): { id: string; path: string } {
+  session(
+    build: (session: SessionBuilder) => unknown,
+    { ageMs = 0, cwd = this.project } = {},
+  ): { id: string; path: string } {
     const session = new SessionBuilder(cwd, ageMs);
     build(session);
-    return session.write(join(this.agentDir, "sessions", `--${cwd.slice(1).replaceAll("/", "-")}--`, `earlier_${session.id}.jsonl`));
+    return session.write(
+      join(this.agentDir, "sessions", `--${cwd.slice(1).replaceAll("/", "-")}--`, `earlier_${session.id}.jsonl`),
+    );
   }
 
   /** Without `input`, standard input stays open. */
-  spawn(command: string, args: readonly string[], { input, env, cwd = this.project }: { input?: string; env?: NodeJS.ProcessEnv; cwd?: string } = {}): Started {
+  spawn(
+    command: string,
+    args: readonly string[],
+    { input, env, cwd = this.project }: { input?: string; env?: NodeJS.ProcessEnv; cwd?: string } = {},
+  ): Started {
     const child = spawn(command, args, { cwd, env: { ...this.env, ...env } });
     const output = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"] as const) child[stream].setEncoding("utf8").on("data", (text: string) => (output[stream] += text));
+    for (const stream of ["stdout", "stderr"] as const)
+      child[stream].setEncoding("utf8").on("data", (text: string) => (output[stream] += text));
     child.stdin.on("error", () => {});
     if (input !== undefined) child.stdin.end(input);
-    return { child, output, ended: once(child, "close").then(([code]) => ({ code: code as number | null, ...output })) };
+    return {
+      child,
+      output,
+      ended: once(child, "close").then(([code]) => ({ code: code as number | null, ...output })),
+    };
   }
 
   start(args: readonly string[], options?: Parameters<Sandbox["spawn"]>[2]): Started {
@@ -124,12 +171,21 @@ export class Sandbox {
   }
 
   async transcript(thread: string): Promise<string[]> {
-    const { messages, queue } = await this.json<{ messages: { role: string; text: string }[]; queue: { text: string; state: string }[] }>("show", thread);
-    return [...messages.map(({ role, text }) => `${role}: ${text}`), ...queue.map(({ state, text }) => `${state}: ${text}`)];
+    const { messages, queue } = await this.json<{
+      messages: { role: string; text: string }[];
+      queue: { text: string; state: string }[];
+    }>("show", thread);
+    return [
+      ...messages.map(({ role, text }) => `${role}: ${text}`),
+      ...queue.map(({ state, text }) => `${state}: ${text}`),
+    ];
   }
 
   async link(thread?: string): Promise<string> {
-    return (await this.tau("link")).replace("#", `?${thread ? `thread=${thread}` : `project=${encodeURIComponent(this.project)}`}#`);
+    return (await this.tau("link")).replace(
+      "#",
+      `?${thread ? `thread=${thread}` : `project=${encodeURIComponent(this.project)}`}#`,
+    );
   }
 
   /** Starts a host in the foreground, and gives it with the link that it printed. */
@@ -143,7 +199,9 @@ export class Sandbox {
 
   /** What this sandbox has started, known by its home. */
   processes(command = ""): { pid: number; command: string }[] {
-    return processTable().filter((found) => found.environment.includes(`HOME=${this.home} `) && found.command.includes(command));
+    return processTable().filter(
+      (found) => found.environment.includes(`HOME=${this.home} `) && found.command.includes(command),
+    );
   }
 
   /** A power cut: every process is frozen before any is killed, so none sees another go. */

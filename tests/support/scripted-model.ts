@@ -45,12 +45,19 @@ export class Reply {
   }
 
   call(name: string, input: object): void {
-    const call = { index: this.#calls++, id: `call-${crypto.randomUUID()}`, type: "function", function: { name, arguments: JSON.stringify(input) } };
+    const call = {
+      index: this.#calls++,
+      id: `call-${crypto.randomUUID()}`,
+      type: "function",
+      function: { name, arguments: JSON.stringify(input) },
+    };
     this.#send({ choices: [{ index: 0, delta: { tool_calls: [call] } }] });
   }
 
   fail(status: number, message: string): void {
-    this.#response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
+    this.#response
+      .writeHead(status, { "content-type": "application/json" })
+      .end(JSON.stringify({ error: { message } }));
   }
 
   end(): void {
@@ -66,14 +73,33 @@ export class Reply {
   }
 }
 
-function requestOf(body: { model: string; reasoning_effort?: string; tools?: unknown[]; messages: { role: string; content?: string | Part[] }[] }): Request {
+function requestOf(body: {
+  model: string;
+  reasoning_effort?: string;
+  tools?: unknown[];
+  messages: { role: string; content?: string | Part[] }[];
+}): Request {
   const messages = body.messages.map(({ role, content }) => {
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
-    return { role, text: parts.map(({ text }) => text ?? "").join(""), images: parts.flatMap((part: Part) => part.image_url?.url ?? []) };
+    return {
+      role,
+      text: parts.map(({ text }) => text ?? "").join(""),
+      images: parts.flatMap((part: Part) => part.image_url?.url ?? []),
+    };
   });
   const at = messages.findLastIndex(({ role }) => role === "user");
-  const results = messages.slice(at).filter(({ role }) => role === "tool").map(({ text }) => text);
-  return { model: body.model, effort: body.reasoning_effort, messages, prompt: messages[at]?.text ?? "", results, hasTools: Boolean(body.tools?.length) };
+  const results = messages
+    .slice(at)
+    .filter(({ role }) => role === "tool")
+    .map(({ text }) => text);
+  return {
+    model: body.model,
+    effort: body.reasoning_effort,
+    messages,
+    prompt: messages[at]?.text ?? "",
+    results,
+    hasTools: Boolean(body.tools?.length),
+  };
 }
 
 /** `use <tool> <json>` calls a tool and reports its result. Anything else is answered with "You said: …". */
@@ -92,7 +118,11 @@ export class ScriptedModel {
   readonly #scripts = new Map<string, Script>();
   readonly #usual: Script;
   readonly #server = createServer((incoming, response) => {
-    if (incoming.method === "POST") return void json(incoming).then((body) => this.#answer(requestOf(body as never), new Reply(response)), () => response.destroy());
+    if (incoming.method === "POST")
+      return void json(incoming).then(
+        (body) => this.#answer(requestOf(body as never), new Reply(response)),
+        () => response.destroy(),
+      );
     this.fetched.push(incoming.url ?? "");
     response.writeHead(404).end();
   });
@@ -107,7 +137,9 @@ export class ScriptedModel {
 
   /** What opened or steered each turn, in order. */
   get prompts(): string[] {
-    return this.requests.filter(({ hasTools, results }) => hasTools && results.length === 0).map(({ prompt }) => prompt);
+    return this.requests
+      .filter(({ hasTools, results }) => hasTools && results.length === 0)
+      .map(({ prompt }) => prompt);
   }
 
   on(prompt: string, script: Script): void {

@@ -1,7 +1,14 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
-const USAGE = { input: 100, output: 10, cacheRead: 0, cacheWrite: 0, totalTokens: 110, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0.01 } };
+const USAGE = {
+  input: 100,
+  output: 10,
+  cacheRead: 0,
+  cacheWrite: 0,
+  totalTokens: 110,
+  cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0.01 },
+};
 
 /** Builds a Pi session file, entry by entry. */
 export class SessionBuilder {
@@ -28,18 +35,43 @@ export class SessionBuilder {
 
   reply(content: string | object[], fields: object = {}): this {
     const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    return this.add({ message: { role: "assistant", content: blocks, api: "openai-completions", provider: "scripted", model: "first", usage: USAGE, stopReason: "stop", timestamp: 0, ...fields } });
+    return this.add({
+      message: {
+        role: "assistant",
+        content: blocks,
+        api: "openai-completions",
+        provider: "scripted",
+        model: "first",
+        usage: USAGE,
+        stopReason: "stop",
+        timestamp: 0,
+        ...fields,
+      },
+    });
   }
 
   tool(name: string, input: object, output: string, fields: object = {}): this {
     const id = `call${this.entries.length}`;
     this.reply([{ type: "toolCall", id, name, arguments: input }], { stopReason: "toolUse" });
-    return this.add({ message: { role: "toolResult", toolCallId: id, toolName: name, content: [{ type: "text", text: output }], isError: false, timestamp: 0, ...fields } });
+    return this.add({
+      message: {
+        role: "toolResult",
+        toolCallId: id,
+        toolName: name,
+        content: [{ type: "text", text: output }],
+        isError: false,
+        timestamp: 0,
+        ...fields,
+      },
+    });
   }
 
   /** Turn n is "Question n", a command, and "Answer n." */
   turns(count: number, filler = ""): this {
-    for (let turn = 1; turn <= count; turn++) this.user(`Question ${turn}`).tool("bash", { command: `make step${turn}` }, `output ${turn}\n${filler}`).reply(`Answer ${turn}.\n\n${filler}`.trim());
+    for (let turn = 1; turn <= count; turn++)
+      this.user(`Question ${turn}`)
+        .tool("bash", { command: `make step${turn}` }, `output ${turn}\n${filler}`)
+        .reply(`Answer ${turn}.\n\n${filler}`.trim());
     return this;
   }
 

@@ -14,11 +14,16 @@ const MAX_SOURCE_IMAGE_BYTES = 100 * 1024 * 1024;
 /** An image that a provider refuses would stay in the history and fail every later turn, so it is made to fit now. */
 async function fittedImage(file: File): Promise<Blob> {
   if (file.size > MAX_SOURCE_IMAGE_BYTES) throw new Error("it is larger than 100 MB");
-  const image = await createImageBitmap(file).catch(() => Promise.reject(new Error("it is not an image that this browser can read")));
+  const image = await createImageBitmap(file).catch(() =>
+    Promise.reject(new Error("it is not an image that this browser can read")),
+  );
   let scale = Math.min(1, MAX_IMAGE_SIDE / Math.max(image.width, image.height));
   if (scale === 1 && file.size <= MAX_IMAGE_BYTES && isImage({ mime: file.type })) return file;
   for (let type = file.type === "image/jpeg" ? file.type : "image/png"; ; type = "image/jpeg") {
-    const canvas = new OffscreenCanvas(Math.max(1, Math.round(image.width * scale)), Math.max(1, Math.round(image.height * scale)));
+    const canvas = new OffscreenCanvas(
+      Math.max(1, Math.round(image.width * scale)),
+      Math.max(1, Math.round(image.height * scale)),
+    );
     canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
     const fitted = await canvas.convertToBlob({ type, quality: 0.88 });
     if (fitted.size <= MAX_IMAGE_BYTES) return fitted;
@@ -47,14 +52,16 @@ export async function attach(workbench: Workbench, id: string, files: readonly F
   const { drafts, route } = workbench;
   for (const file of files) {
     try {
-      if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS) throw new Error(`a prompt takes at most ${MAX_ATTACHMENTS} attachments`);
+      if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
+        throw new Error(`a prompt takes at most ${MAX_ATTACHMENTS} attachments`);
       const kept = await keepFile(workbench, file.name, await usable(file));
       const { attachments, text } = drafts.of(id);
       const name = freeName(file.name, attachments);
       drafts.change(id, { attachments: [...attachments, { ...kept, name }] });
       const field = route.current.id === id ? composerField() : null;
       const gap = /\S$/.test(text.slice(0, field?.selectionEnd)) ? " " : "";
-      if (field) applyEdit(field, { start: field.selectionEnd, end: field.selectionEnd, insert: `${gap}${chipFor(name)} ` });
+      if (field)
+        applyEdit(field, { start: field.selectionEnd, end: field.selectionEnd, insert: `${gap}${chipFor(name)} ` });
       else drafts.change(id, { text: `${text}${gap}${chipFor(name)} ` });
     } catch (error) {
       toast(`${file.name} was not attached: ${messageOf(error)}.`, { level: "error" });

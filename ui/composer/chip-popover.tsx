@@ -8,9 +8,19 @@ import { BlobImage } from "../transcript/blob-image.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { composerField } from "./field.ts";
 
-export default function ChipPopover({ anchor, attachment, remove }: { anchor: Element; attachment: Attachment; remove: () => void }): ReactNode {
+export default function ChipPopover({
+  anchor,
+  attachment,
+  remove,
+}: {
+  anchor: Element;
+  attachment: Attachment;
+  remove: () => void;
+}): ReactNode {
   const { platform, overlay } = useWorkbench();
-  const { value: image } = useLoaded(useCallback(() => (isImage(attachment) ? platform.files.get(attachment.id) : undefined), [platform, attachment]));
+  const { value: image } = useLoaded(
+    useCallback(() => (isImage(attachment) ? platform.files.get(attachment.id) : undefined), [platform, attachment]),
+  );
   const removeAndClose = (): void => {
     overlay.set(undefined);
     // Once the popover has let go of the focus.
@@ -21,7 +31,9 @@ export default function ChipPopover({ anchor, attachment, remove }: { anchor: El
       <div className="chip-details">
         {image && <BlobImage blob={image} alt={attachment.name} />}
         <div className="dialog-actions">
-          <span className="cut grow">{attachment.name} <span className="quiet">{formatBytes(attachment.size)}</span></span>
+          <span className="cut grow">
+            {attachment.name} <span className="quiet">{formatBytes(attachment.size)}</span>
+          </span>
           <Button onClick={removeAndClose}>Remove</Button>
         </div>
       </div>

@@ -59,7 +59,12 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
       return last !== undefined;
     }
     if (event.key !== "Enter" || event.altKey) return false;
-    const press = { mod: IS_MAC ? event.metaKey : event.ctrlKey, shift: event.shiftKey, multiline: draft.text.includes("\n"), onScreenKeyboard: hasOnScreenKeyboard() };
+    const press = {
+      mod: IS_MAC ? event.metaKey : event.ctrlKey,
+      shift: event.shiftKey,
+      multiline: draft.text.includes("\n"),
+      onScreenKeyboard: hasOnScreenKeyboard(),
+    };
     const meaning = meaningOfEnter(preferences.sendShortcut.current, press);
     if (meaning !== "newline") submit(meaning === "other");
     return meaning !== "newline";
@@ -75,7 +80,12 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
     const text = event.clipboardData.getData("text/plain");
     // Office programs put a picture of the copied text beside it.
     const copiedText = text !== "" && event.clipboardData.types.includes("text/html");
-    const files = text.length > PASTE_AS_FILE_FROM ? [new File([text], "Pasted text.txt", { type: "text/plain" })] : copiedText ? [] : [...event.clipboardData.files];
+    const files =
+      text.length > PASTE_AS_FILE_FROM
+        ? [new File([text], "Pasted text.txt", { type: "text/plain" })]
+        : copiedText
+          ? []
+          : [...event.clipboardData.files];
     if (files.length === 0) return;
     event.preventDefault();
     void attach(workbench, id, files);
@@ -85,11 +95,32 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
   return (
     <div className="composer-dock column">
       {catalog?.models.length === 0 && !info?.model && <NoModel problem={catalog.problem} />}
-      <div className="composer" data-folded={folded || undefined} data-shell={/^!(?!\[)/.test(draft.text) || undefined} data-vim={editing.vimMode} onPointerDown={() => setTouched(true)}>
-        {question && <QuestionCard key={question.id} thread={id} question={question} answerInText={() => submit(false)} />}
+      <div
+        className="composer"
+        data-folded={folded || undefined}
+        data-shell={/^!(?!\[)/.test(draft.text) || undefined}
+        data-vim={editing.vimMode}
+        onPointerDown={() => setTouched(true)}
+      >
+        {question && (
+          <QuestionCard key={question.id} thread={id} question={question} answerInText={() => submit(false)} />
+        )}
         {completion.suggestions && <CompletionMenu completion={completion} />}
-        {inlines.map(({ id: key, View }) => <Boundary key={key} name={key}><View composer={composer} /></Boundary>)}
-        <TextField composer={composer} placeholder={placeholderOf(composer)} aria-autocomplete="list" aria-controls={listsOptions ? MENU_ID : undefined} aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined} onCaret={setCaret} onKeyDown={onKeyDown} onPaste={onPaste} />
+        {inlines.map(({ id: key, View }) => (
+          <Boundary key={key} name={key}>
+            <View composer={composer} />
+          </Boundary>
+        ))}
+        <TextField
+          composer={composer}
+          placeholder={placeholderOf(composer)}
+          aria-autocomplete="list"
+          aria-controls={listsOptions ? MENU_ID : undefined}
+          aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined}
+          onCaret={setCaret}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+        />
         <Footer composer={composer} vimMode={editing.vimMode} readOnly={readOnly} onSend={() => submit(false)} />
       </div>
     </div>

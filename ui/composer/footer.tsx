@@ -6,8 +6,8 @@ import { capitalized, formatChord, formatCount } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
-import { commandEntry, runCommand } from "../shell/run-command.ts";
 import { preferenceMenu } from "../shell/preference-menu.ts";
+import { commandEntry, runCommand } from "../shell/run-command.ts";
 import { composerControls } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { chooseFiles } from "./attachments.ts";
@@ -28,13 +28,26 @@ function Dial({ share }: { share: number }): ReactNode {
 
 function useSendHints(running: boolean): string {
   const { preferences } = useWorkbench();
-  const [usual, other] = useStore(preferences.sendShortcut) === "modEnter" ? ["mod+enter", "mod+shift+enter"] : ["enter", "mod+enter"];
+  const [usual, other] =
+    useStore(preferences.sendShortcut) === "modEnter" ? ["mod+enter", "mod+shift+enter"] : ["enter", "mod+enter"];
   const [first, second] = useStore(preferences.whileRunning) === "steer" ? ["steers", "queues"] : ["queues", "steers"];
-  const sends = running ? `${formatChord(usual)} ${first}, ${formatChord(other)} ${second}\n${formatChord("alt+up")} takes the last one back` : `${formatChord(usual)} sends`;
+  const sends = running
+    ? `${formatChord(usual)} ${first}, ${formatChord(other)} ${second}\n${formatChord("alt+up")} takes the last one back`
+    : `${formatChord(usual)} sends`;
   return `${sends}\n${formatChord("shift+enter")} starts a new line\n/ commands, $ skills, @ files, ! shell`;
 }
 
-export function Footer({ composer, vimMode, readOnly, onSend }: { composer: ComposerState; vimMode?: string; readOnly: boolean; onSend: () => void }): ReactNode {
+export function Footer({
+  composer,
+  vimMode,
+  readOnly,
+  onSend,
+}: {
+  composer: ComposerState;
+  vimMode?: string;
+  readOnly: boolean;
+  onSend: () => void;
+}): ReactNode {
   const workbench = useWorkbench();
   const { id, draft, info, model, modelKey, thinking = "off" } = composer;
   const row = useRef<HTMLDivElement>(null);
@@ -60,36 +73,84 @@ export function Footer({ composer, vimMode, readOnly, onSend }: { composer: Comp
     { label: "Attach files", icon: Paperclip, run: () => chooseFiles(workbench, id) },
     commandEntry(workbench, "composer.history", { icon: History }),
     commandEntry(workbench, "thread.compact", { icon: Shrink, hint: percent && `${percent} used` }),
-    ...controls.filter((control) => !shown.includes(control)).map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
+    ...controls
+      .filter((control) => !shown.includes(control))
+      .map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
     "separator",
-    ...(["sendShortcut", "whileRunning", "editingKeys", "composerFold"] as const).map((key) => preferenceMenu(workbench, key)),
+    ...(["sendShortcut", "whileRunning", "editingKeys", "composerFold"] as const).map((key) =>
+      preferenceMenu(workbench, key),
+    ),
   ];
   const levels = (): MenuEntry[] =>
-    (model?.thinkingLevels ?? []).map((level) => ({ label: capitalized(level), checked: level === thinking, run: () => workbench.drafts.change(id, { thinking: level }) }));
+    (model?.thinkingLevels ?? []).map((level) => ({
+      label: capitalized(level),
+      checked: level === thinking,
+      run: () => workbench.drafts.change(id, { thinking: level }),
+    }));
   const modelName = model?.name ?? modelKey ?? (composer.catalog ? "No model" : "Model");
   const hints = useSendHints(info?.phase !== undefined);
 
   return (
     <div ref={row} className="composer-footer">
-      <Button id={MODEL_BUTTON_ID} look="pill" aria-haspopup="dialog" aria-label={`Model: ${modelName}`} data-model={modelKey} data-tooltip={modelKey} onClick={() => runCommand(workbench, "composer.model")}>
+      <Button
+        id={MODEL_BUTTON_ID}
+        look="pill"
+        aria-haspopup="dialog"
+        aria-label={`Model: ${modelName}`}
+        data-model={modelKey}
+        data-tooltip={modelKey}
+        onClick={() => runCommand(workbench, "composer.model")}
+      >
         <span className="cut">{modelName}</span>
       </Button>
       {model && model.thinkingLevels.length > 0 && (
-        <Menu side="top" entries={levels}><Button look="ghost" aria-label={`Thinking: ${thinking}`} data-tooltip="Thinking level">{capitalized(thinking)}</Button></Menu>
+        <Menu side="top" entries={levels}>
+          <Button look="ghost" aria-label={`Thinking: ${thinking}`} data-tooltip="Thinking level">
+            {capitalized(thinking)}
+          </Button>
+        </Menu>
       )}
       {shown.map(({ key, name, label, icon, entries }) => (
-        <Menu key={key} side="top" entries={() => entries}><Button look="ghost" icon={icon} aria-label={`${name}: ${label}`} data-tooltip={name}>{labels && label}</Button></Menu>
+        <Menu key={key} side="top" entries={() => entries}>
+          <Button look="ghost" icon={icon} aria-label={`${name}: ${label}`} data-tooltip={name}>
+            {labels && label}
+          </Button>
+        </Menu>
       ))}
-      <Menu side="top" entries={more}><IconButton icon={Ellipsis} label="More" /></Menu>
+      <Menu side="top" entries={more}>
+        <IconButton icon={Ellipsis} label="More" />
+      </Menu>
       <span className="grow" />
       {vimMode === "normal" && <span className="vim-mode">Normal</span>}
       {share !== undefined && share >= DIAL_FROM && (
-        <Button look="ghost" aria-label={`Compact context, ${percent} used`} data-tooltip={`${formatCount(used ?? 0)} tokens of context are used. Click to compact.`} onClick={() => runCommand(workbench, "thread.compact")}>
-          <Dial share={share} />{percent}
+        <Button
+          look="ghost"
+          aria-label={`Compact context, ${percent} used`}
+          data-tooltip={`${formatCount(used ?? 0)} tokens of context are used. Click to compact.`}
+          onClick={() => runCommand(workbench, "thread.compact")}
+        >
+          <Dial share={share} />
+          {percent}
         </Button>
       )}
-      {info?.phase && <IconButton className="stop" icon={CircleStop} label="Stop" tooltip={`Stop (${formatChord("escape")})`} onClick={() => runCommand(workbench, "thread.stop")} />}
-      <IconButton className="send" icon={ArrowUp} label="Send" tooltip={hints} data-resting={isBlank(draft) || undefined} disabled={readOnly} onClick={onSend} />
+      {info?.phase && (
+        <IconButton
+          className="stop"
+          icon={CircleStop}
+          label="Stop"
+          tooltip={`Stop (${formatChord("escape")})`}
+          onClick={() => runCommand(workbench, "thread.stop")}
+        />
+      )}
+      <IconButton
+        className="send"
+        icon={ArrowUp}
+        label="Send"
+        tooltip={hints}
+        data-resting={isBlank(draft) || undefined}
+        disabled={readOnly}
+        onClick={onSend}
+      />
     </div>
   );
 }

@@ -20,7 +20,14 @@ export default function HistoryPicker({ id }: { id: string }): ReactNode {
   }));
   return (
     <Dialog title="Earlier prompts" size="picker">
-      <Picker label="Earlier prompts" placeholder="Search your earlier prompts" query={query} onQuery={setQuery} choices={choices} empty={query ? "No prompt matches." : "What you send will be listed here."} />
+      <Picker
+        label="Earlier prompts"
+        placeholder="Search your earlier prompts"
+        query={query}
+        onQuery={setQuery}
+        choices={choices}
+        empty={query ? "No prompt matches." : "What you send will be listed here."}
+      />
     </Dialog>
   );
 }

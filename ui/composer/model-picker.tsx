@@ -10,18 +10,34 @@ import { useWorkbench } from "../workbench.ts";
 import { composerField } from "./field.ts";
 import { NoModel } from "./no-model.tsx";
 
-export default function ModelPicker({ anchor, id, current }: { anchor: Element; id: string; current?: string }): ReactNode {
+export default function ModelPicker({
+  anchor,
+  id,
+  current,
+}: {
+  anchor: Element;
+  id: string;
+  current?: string;
+}): ReactNode {
   const { peer, models, drafts, overlay } = useWorkbench();
   const catalog = useWatched(models, (listed) => listed ?? undefined);
   const [query, setQuery] = useState("");
   useEffect(() => peer.send(modelsOf("pi"), "refresh", {}), [peer]);
 
-  const choices = matching(catalog?.models ?? [], query, ({ name }) => name, ({ key }) => key).map(({ key, name, provider, contextWindow, subscription }) => ({
+  const choices = matching(
+    catalog?.models ?? [],
+    query,
+    ({ name }) => name,
+    ({ key }) => key,
+  ).map(({ key, name, provider, contextWindow, subscription }) => ({
     key,
     content: (
       <>
         <span className="cut option-name">{name}</span>
-        <span className="cut grow quiet">{provider}{subscription && ", subscription"}</span>
+        <span className="cut grow quiet">
+          {provider}
+          {subscription && ", subscription"}
+        </span>
         <span className="option-note">{formatCount(contextWindow)}</span>
         <Check visibility={key === current ? "visible" : "hidden"} />
       </>
@@ -31,10 +47,25 @@ export default function ModelPicker({ anchor, id, current }: { anchor: Element; 
       overlay.set(undefined);
     },
   }));
-  const empty = !catalog ? "Asking Pi for its models…" : catalog.models.length === 0 ? <NoModel problem={catalog.problem} /> : "No model matches.";
+  const empty = !catalog ? (
+    "Asking Pi for its models…"
+  ) : catalog.models.length === 0 ? (
+    <NoModel problem={catalog.problem} />
+  ) : (
+    "No model matches."
+  );
   return (
     <Popover title="Model" anchor={anchor} side="top" finalFocus={composerField}>
-      <Picker label="Models" placeholder="Search models" query={query} onQuery={setQuery} choices={choices} stale={!catalog} startOn={current} empty={empty} />
+      <Picker
+        label="Models"
+        placeholder="Search models"
+        query={query}
+        onQuery={setQuery}
+        choices={choices}
+        stale={!catalog}
+        startOn={current}
+        empty={empty}
+      />
     </Popover>
   );
 }

@@ -9,14 +9,27 @@ import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
 
-const KINDS: Record<Question["kind"], string> = { select: "pick one", confirm: "yes or no", input: "type an answer", editor: "edit the text" };
+const KINDS: Record<Question["kind"], string> = {
+  select: "pick one",
+  confirm: "yes or no",
+  input: "type an answer",
+  editor: "edit the text",
+};
 
 function Countdown({ until }: { until: number }): ReactNode {
   return <span className="elapsed">{formatDuration(until - useNow(1000))} left</span>;
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
-export function QuestionCard({ thread, question, answerInText }: { thread: string; question: Question; answerInText: () => void }): ReactNode {
+export function QuestionCard({
+  thread,
+  question,
+  answerInText,
+}: {
+  thread: string;
+  question: Question;
+  answerInText: () => void;
+}): ReactNode {
   const { peer } = useWorkbench();
   const { id, kind, title, message, options, approval, expiresAt } = question;
   const [edited, setEdited] = useState(question.text ?? "");
@@ -50,13 +63,30 @@ export function QuestionCard({ thread, question, answerInText }: { thread: strin
             })}
           </div>
         )}
-        {kind === "editor" && <textarea className="field" aria-label={title} rows={6} value={edited} onChange={(event) => setEdited(event.target.value)} />}
+        {kind === "editor" && (
+          <textarea
+            className="field"
+            aria-label={title}
+            rows={6}
+            value={edited}
+            onChange={(event) => setEdited(event.target.value)}
+          />
+        )}
       </div>
       {kind !== "select" && (
         <div className="dialog-actions">
-          {kind !== "confirm" && <span className="quiet grow">{kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below"}</span>}
+          {kind !== "confirm" && (
+            <span className="quiet grow">
+              {kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below"}
+            </span>
+          )}
           {kind === "confirm" && <Button onClick={() => give(false)}>{approval ? "Deny" : "No"}</Button>}
-          <Button look="primary" onClick={() => (kind === "input" ? answerInText() : give(kind === "editor" ? edited : true))}>{kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}</Button>
+          <Button
+            look="primary"
+            onClick={() => (kind === "input" ? answerInText() : give(kind === "editor" ? edited : true))}
+          >
+            {kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}
+          </Button>
         </div>
       )}
     </section>

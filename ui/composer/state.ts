@@ -31,11 +31,22 @@ export function useComposerState(id: string, watch: ThreadWatch | undefined): Co
   const outgoing = useOutgoing().filter(({ thread }) => thread === id);
 
   // A choice travels with its prompt, and is the thread's once that prompt runs.
-  const choices = [info, ...queue.filter(({ state }) => state !== "held"), ...outgoing.map(({ content }) => content), draft];
-  const latest = (field: "model" | "thinking" | "mode"): string | undefined => choices.findLast((choice) => choice?.[field])?.[field];
+  const choices = [
+    info,
+    ...queue.filter(({ state }) => state !== "held"),
+    ...outgoing.map(({ content }) => content),
+    draft,
+  ];
+  const latest = (field: "model" | "thinking" | "mode"): string | undefined =>
+    choices.findLast((choice) => choice?.[field])?.[field];
   const modelKey = latest("model") ?? catalog?.defaultModel;
   return {
-    id, draft, info, question, catalog, modelKey,
+    id,
+    draft,
+    info,
+    question,
+    catalog,
+    modelKey,
     cwd: info?.cwd ?? draft.fresh?.cwd ?? outgoing[0]?.start?.cwd,
     model: catalog?.models.find(({ key }) => key === modelKey),
     thinking: latest("thinking") ?? catalog?.defaultThinking,

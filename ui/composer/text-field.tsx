@@ -1,4 +1,12 @@
-import { type ComponentProps, lazy, type MouseEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  lazy,
+  type MouseEvent,
+  type ReactNode,
+  type SyntheticEvent,
+  useRef,
+  useState,
+} from "react";
 import { chipsIn, piecesOf, wholeChips } from "../../machines/client/chips.ts";
 import { useWorkbench } from "../workbench.ts";
 import { applyEdit, FIELD_ID } from "./field.ts";
@@ -33,15 +41,27 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
   };
 
   const openChip = ({ currentTarget: field, clientX, clientY }: MouseEvent<HTMLTextAreaElement>): void => {
-    const anchor = document.elementsFromPoint(clientX, clientY).find((element): element is HTMLElement => element.matches(".mirror .chip"));
+    const anchor = document
+      .elementsFromPoint(clientX, clientY)
+      .find((element): element is HTMLElement => element.matches(".mirror .chip"));
     const chip = chipsIn(field.value).find(({ start }) => String(start) === anchor?.dataset.start);
     const attachment = draft.attachments.find(({ name }) => name === chip?.name);
-    if (anchor && chip && attachment) overlay.set(<ChipPopover anchor={anchor} attachment={attachment} remove={() => applyEdit(field, { ...chip, insert: "" })} />);
+    if (anchor && chip && attachment)
+      overlay.set(
+        <ChipPopover
+          anchor={anchor}
+          attachment={attachment}
+          remove={() => applyEdit(field, { ...chip, insert: "" })}
+        />,
+      );
   };
 
   return (
     <div className="text-scroll">
-      <div className="text-stack" data-mirrored={(!composing && pieces.some(({ kind }) => kind !== "text")) || undefined}>
+      <div
+        className="text-stack"
+        data-mirrored={(!composing && pieces.some(({ kind }) => kind !== "text")) || undefined}
+      >
         <Mirror draft={draft} pieces={pieces} />
         <textarea
           {...textarea}

@@ -31,7 +31,12 @@ export interface Completion {
   readonly runsAtOnce: boolean;
 }
 
-const NOTES: Record<SlashCommand["source"], string> = { runtime: "Pi", extension: "Extension", template: "Template", skill: "Skill" };
+const NOTES: Record<SlashCommand["source"], string> = {
+  runtime: "Pi",
+  extension: "Extension",
+  template: "Template",
+  skill: "Skill",
+};
 const MAX_SUGGESTIONS = 50;
 
 /** The last list for each project shows while a fresh one is asked for. */
@@ -41,7 +46,9 @@ function suggest(commands: readonly SlashCommand[], sign: string): Suggestion[] 
   return commands.flatMap(({ name, description, source }): Suggestion[] => {
     const skill = sign === "$" ? name.replace(/^skill:/, "") : undefined;
     const insert = sign + (skill ?? name);
-    return sign === "$" && source !== "skill" ? [] : [{ name: insert, description, note: NOTES[source], insert, skill }];
+    return sign === "$" && source !== "skill"
+      ? []
+      : [{ name: insert, description, note: NOTES[source], insert, skill }];
   });
 }
 
@@ -57,18 +64,33 @@ export function useCompletion({ id, draft, cwd }: ComposerState, caret: number |
   const commandsIn = trigger && trigger.sign !== "@" ? cwd : undefined;
   const listed = useLoaded(
     useCallback(async () => {
-      if (commandsIn !== undefined) knownCommands.set(commandsIn, await peer.ask(modelsOf("pi"), "commands", { cwd: commandsIn }));
+      if (commandsIn !== undefined)
+        knownCommands.set(commandsIn, await peer.ask(modelsOf("pi"), "commands", { cwd: commandsIn }));
     }, [peer, commandsIn]),
   );
   const fileQuery = trigger?.sign === "@" ? trigger.query : undefined;
-  const files = useLoaded(useCallback(() => (fileQuery === undefined || cwd === undefined ? undefined : peer.ask(host, "files", { cwd, query: fileQuery })), [peer, cwd, fileQuery]));
+  const files = useLoaded(
+    useCallback(
+      () =>
+        fileQuery === undefined || cwd === undefined ? undefined : peer.ask(host, "files", { cwd, query: fileQuery }),
+      [peer, cwd, fileQuery],
+    ),
+  );
 
   const commands = knownCommands.get(cwd ?? "") ?? [];
   const { loading, error } = trigger?.sign === "@" ? files : listed;
   const found =
     trigger?.sign === "@"
-      ? (files.value ?? []).map((path) => ({ name: folderName(path), description: path, note: "", insert: mentionFor(path) }))
-      : matching(trigger ? suggest(commands, trigger.sign) : [], trigger?.query ?? "", ({ name }) => name).slice(0, MAX_SUGGESTIONS);
+      ? (files.value ?? []).map((path) => ({
+          name: folderName(path),
+          description: path,
+          note: "",
+          insert: mentionFor(path),
+        }))
+      : matching(trigger ? suggest(commands, trigger.sign) : [], trigger?.query ?? "", ({ name }) => name).slice(
+          0,
+          MAX_SUGGESTIONS,
+        );
   const status = found.length > 0 ? undefined : (error ?? (loading ? "Looking…" : undefined));
   const suggestions = trigger && (found.length > 0 || status) ? found : undefined;
   const active = cursor.query === trigger?.query ? Math.min(cursor.index, found.length - 1) : 0;
@@ -84,11 +106,14 @@ export function useCompletion({ id, draft, cwd }: ComposerState, caret: number |
     const isTypedOut = current?.insert === trigger.sign + trigger.query && !current.skill;
     if (key === "Escape") setDismissedAt(trigger.start);
     else if (!current) return false;
-    else if (key === "ArrowDown" || key === "ArrowUp") setCursor({ query: trigger.query, index: (active + (key === "ArrowUp" ? -1 : 1) + found.length) % found.length });
+    else if (key === "ArrowDown" || key === "ArrowUp")
+      setCursor({ query: trigger.query, index: (active + (key === "ArrowUp" ? -1 : 1) + found.length) % found.length });
     else if (key === "Tab" || (key === "Enter" && !isTypedOut)) accept(current);
     else return false;
     return true;
   };
-  const runsAtOnce = commands.some(({ name, source }) => source === "extension" && `${draft.text} `.startsWith(`/${name} `));
+  const runsAtOnce = commands.some(
+    ({ name, source }) => source === "extension" && `${draft.text} `.startsWith(`/${name} `),
+  );
   return { suggestions, status, active, accept, takeKey, runsAtOnce };
 }

@@ -24,7 +24,11 @@ function deleteWholeChip({ key, currentTarget: field }: FieldKey): boolean {
 }
 
 /** Chips, history, Readline and Vim. `takeKey` returns whether the key was theirs. */
-export function useEditingKeys(id: string): { takeKey: (event: FieldKey) => boolean; vimMode?: "insert" | "normal"; reset: () => void } {
+export function useEditingKeys(id: string): {
+  takeKey: (event: FieldKey) => boolean;
+  vimMode?: "insert" | "normal";
+  reset: () => void;
+} {
   const workbench = useWorkbench();
   const keys = useStore(workbench.preferences.editingKeys);
   const [vim, setVim] = useState(VIM_START);
@@ -43,7 +47,11 @@ export function useEditingKeys(id: string): { takeKey: (event: FieldKey) => bool
 
   const readline = (event: FieldKey): boolean => {
     const chord = chordOf(event);
-    if (chord === undefined || (keys !== "readline" && (IS_MAC ? chord.startsWith("alt") : CONTESTED_CHORDS.has(chord)))) return false;
+    if (
+      chord === undefined ||
+      (keys !== "readline" && (IS_MAC ? chord.startsWith("alt") : CONTESTED_CHORDS.has(chord)))
+    )
+      return false;
     const { value: text, selectionStart: start, selectionEnd: end } = event.currentTarget;
     const step = readlineEdit(chord, { text, start, end }, killed.current);
     if (!step) return false;
@@ -53,7 +61,10 @@ export function useEditingKeys(id: string): { takeKey: (event: FieldKey) => bool
   };
 
   const vimKey = ({ key, ctrlKey, metaKey, altKey, currentTarget: field }: FieldKey): boolean => {
-    const step = keys === "vim" && !metaKey && ctrlKey === altKey ? vimStep(vim, key, field.value, field.selectionStart) : undefined;
+    const step =
+      keys === "vim" && !metaKey && ctrlKey === altKey
+        ? vimStep(vim, key, field.value, field.selectionStart)
+        : undefined;
     if (!step) return false;
     setVim(step.state);
     if (step.edit) applyEdit(field, step.edit);

@@ -41,7 +41,9 @@ export class MarkdownBlocks {
     // The last block is still growing, and until its first line is whole it may yet turn out to continue the one before.
     const last = tokens.findLastIndex(({ type }) => type !== "space");
     const before = tokens.slice(0, Math.max(0, last));
-    const open = tokens[last]?.raw.trimEnd().includes("\n") ? before.length : before.findLastIndex(({ type }) => type !== "space");
+    const open = tokens[last]?.raw.trimEnd().includes("\n")
+      ? before.length
+      : before.findLastIndex(({ type }) => type !== "space");
     const closed = tokens.slice(0, Math.max(0, open));
     const closedText = closed.map(({ raw }) => raw).join("");
     if (rest.startsWith(closedText)) {

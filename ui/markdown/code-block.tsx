@@ -8,7 +8,9 @@ const COLOUR_DELAY_MS = 100;
 
 function chunksOf(code: string): string[] {
   const lines = code.split("\n");
-  return Array.from({ length: Math.ceil(lines.length / CHUNK_LINES) }, (_, chunk) => lines.slice(chunk * CHUNK_LINES, (chunk + 1) * CHUNK_LINES).join("\n"));
+  return Array.from({ length: Math.ceil(lines.length / CHUNK_LINES) }, (_, chunk) =>
+    lines.slice(chunk * CHUNK_LINES, (chunk + 1) * CHUNK_LINES).join("\n"),
+  );
 }
 
 function holdsSelection(element: Element): boolean {
@@ -37,10 +39,20 @@ function Lines({ block, language, chunks, index }: ChunkProps): ReactNode {
     return () => observer.disconnect();
   }, []);
   const paint = useEffectEvent(async (): Promise<void> => {
-    const coloured: Coloured[] = (await highlight({ block, language, chunks: chunks.slice(0, index + 1) })) ?? [[text, "plain"]];
+    const coloured: Coloured[] = (await highlight({ block, language, chunks: chunks.slice(0, index + 1) })) ?? [
+      [text, "plain"],
+    ];
     // New elements would drop the reader's selection.
     if (!element.current || holdsSelection(element.current)) return;
-    const parts = coloured.map(([part, kind], at) => (kind === "plain" ? part : <span key={at} className={`syntax-${kind}`}>{part}</span>));
+    const parts = coloured.map(([part, kind], at) =>
+      kind === "plain" ? (
+        part
+      ) : (
+        <span key={at} className={`syntax-${kind}`}>
+          {part}
+        </span>
+      ),
+    );
     startTransition(() => setPainted({ text, parts }));
   });
   useEffect(() => {
@@ -49,10 +61,18 @@ function Lines({ block, language, chunks, index }: ChunkProps): ReactNode {
   }, [stale, painted]);
 
   const usable = painted && text.startsWith(painted.text) ? painted : undefined;
-  return <code ref={element} className="code-chunk">{usable?.parts}{`${text.slice(usable?.text.length ?? 0)}\n`}</code>;
+  return (
+    <code ref={element} className="code-chunk">
+      {usable?.parts}
+      {`${text.slice(usable?.text.length ?? 0)}\n`}
+    </code>
+  );
 }
 
-const Chunk = memo(Lines, (before, after) => before.language === after.language && before.chunks[before.index] === after.chunks[after.index]);
+const Chunk = memo(
+  Lines,
+  (before, after) => before.language === after.language && before.chunks[before.index] === after.chunks[after.index],
+);
 
 /** In chunks, so that a long block that streams lays out only its last lines again. */
 export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
@@ -60,8 +80,15 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   const chunks = chunksOf(code);
   return (
     <div className="code-block">
-      <div className="code-head"><span className="cut grow">{language}</span><CopyButton text={code} label="Copy code" /></div>
-      <pre tabIndex={0}>{chunks.map((_, index) => <Chunk key={index} block={block} language={language} chunks={chunks} index={index} />)}</pre>
+      <div className="code-head">
+        <span className="cut grow">{language}</span>
+        <CopyButton text={code} label="Copy code" />
+      </div>
+      <pre tabIndex={0}>
+        {chunks.map((_, index) => (
+          <Chunk key={index} block={block} language={language} chunks={chunks} index={index} />
+        ))}
+      </pre>
     </div>
   );
 }

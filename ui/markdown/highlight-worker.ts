@@ -28,7 +28,8 @@ const blocks = new Map<string, { text: string; state?: GrammarState }[]>();
 
 async function colour({ block, language, chunks }: HighlightRequest): Promise<Coloured[] | undefined> {
   if (!Object.hasOwn(bundledLanguages, language)) return undefined;
-  if (!highlighter.getLoadedLanguages().includes(language)) await highlighter.loadLanguage(bundledLanguages[language as keyof typeof bundledLanguages]);
+  if (!highlighter.getLoadedLanguages().includes(language))
+    await highlighter.loadLanguage(bundledLanguages[language as keyof typeof bundledLanguages]);
 
   const key = `${language} ${block}`;
   const known = blocks.get(key) ?? [];
@@ -40,10 +41,17 @@ async function colour({ block, language, chunks }: HighlightRequest): Promise<Co
   for (const [index, text] of chunks.entries()) {
     const isLast = index === chunks.length - 1;
     if (known[index]?.text === text && !isLast) continue;
-    const result = highlighter.codeToTokens(text, { lang: language, theme: "tau", grammarState: known[index - 1]?.state, tokenizeMaxLineLength: 2000 });
+    const result = highlighter.codeToTokens(text, {
+      lang: language,
+      theme: "tau",
+      grammarState: known[index - 1]?.state,
+      tokenizeMaxLineLength: 2000,
+    });
     if (known[index]?.text !== text) known.splice(index, Infinity, { text, state: result.grammarState });
     if (!isLast) continue;
-    for (const { content, color = "plain" } of result.tokens.flatMap((line) => [{ content: "\n", color: undefined }, ...line]).slice(1)) {
+    for (const { content, color = "plain" } of result.tokens
+      .flatMap((line) => [{ content: "\n", color: undefined }, ...line])
+      .slice(1)) {
       const last = coloured.at(-1);
       // White space has no colour, so joining it to its neighbour saves an element.
       if (last && (last[1] === color || content.trim() === "")) last[0] += content;
@@ -54,6 +62,7 @@ async function colour({ block, language, chunks }: HighlightRequest): Promise<Co
 }
 
 addEventListener("message", ({ data }: MessageEvent<HighlightRequest>) => {
-  const reply = (coloured?: Coloured[]): void => postMessage({ request: data.request, coloured } satisfies HighlightReply);
+  const reply = (coloured?: Coloured[]): void =>
+    postMessage({ request: data.request, coloured } satisfies HighlightReply);
   colour(data).then(reply, () => reply());
 });

@@ -14,7 +14,12 @@ function fileIn(address: string): { path: string; line?: number } | undefined {
 /** A link with any other scheme stays text. */
 export function Link({ address, children }: { address: string; children: ReactNode }): ReactNode {
   const url = URL.parse(address);
-  if (url && SAFE_SCHEMES.has(url.protocol)) return <a href={url.href} target="_blank" rel="noopener noreferrer" data-tooltip={url.href}>{children}</a>;
+  if (url && SAFE_SCHEMES.has(url.protocol))
+    return (
+      <a href={url.href} target="_blank" rel="noopener noreferrer" data-tooltip={url.href}>
+        {children}
+      </a>
+    );
   const file = fileIn(address);
   return file ? <FileLink {...file}>{children}</FileLink> : children;
 }
@@ -23,12 +28,23 @@ export function Link({ address, children }: { address: string; children: ReactNo
 export function RemoteImage({ address, description }: { address: string; description: string }): ReactNode {
   const [state, setState] = useState<{ address: string; failed?: boolean }>();
   const url = URL.parse(address);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") return <Link address={address}>{description || "Image"}</Link>;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:")
+    return <Link address={address}>{description || "Image"}</Link>;
   const asked = state?.address === address;
-  if (asked && !state.failed) return <img src={url.href} alt={description} referrerPolicy="no-referrer" onError={() => setState({ address, failed: true })} />;
+  if (asked && !state.failed)
+    return (
+      <img
+        src={url.href}
+        alt={description}
+        referrerPolicy="no-referrer"
+        onError={() => setState({ address, failed: true })}
+      />
+    );
   return (
     <Button icon={ImageIcon} className="remote-image" data-tooltip={url.href} onClick={() => setState({ address })}>
-      <span className="cut">{asked ? "Could not load" : "Load"} {description ? `“${description}”` : "image"} from {url.host}</span>
+      <span className="cut">
+        {asked ? "Could not load" : "Load"} {description ? `“${description}”` : "image"} from {url.host}
+      </span>
     </Button>
   );
 }

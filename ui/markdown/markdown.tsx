@@ -9,7 +9,10 @@ const parser = new DOMParser();
 
 /** Only a character reference reaches the parser, never markup. */
 function decoded(text: string): string {
-  return text.replaceAll(/&#?\w{1,32};/g, (reference) => parser.parseFromString(`<p>${reference}`, "text/html").body.textContent);
+  return text.replaceAll(
+    /&#?\w{1,32};/g,
+    (reference) => parser.parseFromString(`<p>${reference}`, "text/html").body.textContent,
+  );
 }
 
 function all(tokens: readonly Token[] = []): ReactNode[] {
@@ -23,7 +26,11 @@ function all(tokens: readonly Token[] = []): ReactNode[] {
 function cells(row: Tokens.TableCell[]): ReactNode {
   return row.map(({ tokens, align, text, header }, index) => {
     const Cell = header && text ? "th" : "td";
-    return <Cell key={index} data-align={align}>{all(tokens)}</Cell>;
+    return (
+      <Cell key={index} data-align={align}>
+        {all(tokens)}
+      </Cell>
+    );
   });
 }
 
@@ -31,8 +38,14 @@ function Table({ header, rows }: Tokens.Table): ReactNode {
   return (
     <div className="table-frame" tabIndex={0}>
       <table>
-        <thead><tr>{cells(header)}</tr></thead>
-        <tbody>{rows.map((row, index) => <tr key={index}>{cells(row)}</tr>)}</tbody>
+        <thead>
+          <tr>{cells(header)}</tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>{cells(row)}</tr>
+          ))}
+        </tbody>
       </table>
     </div>
   );
@@ -40,28 +53,51 @@ function Table({ header, rows }: Tokens.Table): ReactNode {
 
 function draw(token: MarkedToken): ReactNode {
   switch (token.type) {
-    case "paragraph": return <p>{all(token.tokens)}</p>;
-    case "text": return token.tokens ? all(token.tokens) : token.escaped ? token.raw : decoded(token.text);
-    case "escape": return token.text;
+    case "paragraph":
+      return <p>{all(token.tokens)}</p>;
+    case "text":
+      return token.tokens ? all(token.tokens) : token.escaped ? token.raw : decoded(token.text);
+    case "escape":
+      return token.text;
     case "heading":
       // Each message has a second-level heading, and models skip levels freely.
       return <h3 data-depth={token.depth}>{all(token.tokens)}</h3>;
-    case "code": return <CodeBlock code={token.text} language={token.lang?.split(/\s/, 1)[0]?.toLowerCase() ?? ""} />;
-    case "codespan": return <code>{token.text}</code>;
-    case "strong": return <strong>{all(token.tokens)}</strong>;
-    case "em": return <em>{all(token.tokens)}</em>;
-    case "del": return <del>{all(token.tokens)}</del>;
-    case "blockquote": return <blockquote>{all(token.tokens)}</blockquote>;
-    case "list": return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
-    case "list_item": return <li data-task={token.task || undefined}>{all(token.tokens)}</li>;
-    case "checkbox": return token.checked ? <SquareCheck className="task" role="img" aria-label="Done" /> : <Square className="task" role="img" aria-label="To do" />;
-    case "table": return <Table {...token} />;
-    case "link": return <Link address={decoded(token.href)}>{all(token.tokens)}</Link>;
-    case "image": return <RemoteImage address={decoded(token.href)} description={token.text} />;
-    case "html": return token.block ? <p className="raw">{token.raw.trimEnd()}</p> : token.raw;
-    case "br": return <br />;
-    case "hr": return <hr />;
-    default: return null;
+    case "code":
+      return <CodeBlock code={token.text} language={token.lang?.split(/\s/, 1)[0]?.toLowerCase() ?? ""} />;
+    case "codespan":
+      return <code>{token.text}</code>;
+    case "strong":
+      return <strong>{all(token.tokens)}</strong>;
+    case "em":
+      return <em>{all(token.tokens)}</em>;
+    case "del":
+      return <del>{all(token.tokens)}</del>;
+    case "blockquote":
+      return <blockquote>{all(token.tokens)}</blockquote>;
+    case "list":
+      return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
+    case "list_item":
+      return <li data-task={token.task || undefined}>{all(token.tokens)}</li>;
+    case "checkbox":
+      return token.checked ? (
+        <SquareCheck className="task" role="img" aria-label="Done" />
+      ) : (
+        <Square className="task" role="img" aria-label="To do" />
+      );
+    case "table":
+      return <Table {...token} />;
+    case "link":
+      return <Link address={decoded(token.href)}>{all(token.tokens)}</Link>;
+    case "image":
+      return <RemoteImage address={decoded(token.href)} description={token.text} />;
+    case "html":
+      return token.block ? <p className="raw">{token.raw.trimEnd()}</p> : token.raw;
+    case "br":
+      return <br />;
+    case "hr":
+      return <hr />;
+    default:
+      return null;
   }
 }
 
@@ -73,6 +109,15 @@ const Block = memo(
 /** GitHub-flavoured Markdown as React elements. Nothing in the text ever becomes markup. */
 export function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }): ReactNode {
   const [blocks] = useState(() => new MarkdownBlocks());
-  const tokens = useMemo(() => blocks.of(text, !streaming).filter(({ type }) => type !== "space"), [blocks, text, streaming]);
-  return <div className="prose">{tokens.map((token, index) => <Block key={index} token={token} finished={!streaming} />)}</div>;
+  const tokens = useMemo(
+    () => blocks.of(text, !streaming).filter(({ type }) => type !== "space"),
+    [blocks, text, streaming],
+  );
+  return (
+    <div className="prose">
+      {tokens.map((token, index) => (
+        <Block key={index} token={token} finished={!streaming} />
+      ))}
+    </div>
+  );
 }

@@ -22,9 +22,21 @@ interface IconButtonProps extends ComponentProps<"button"> {
   tooltip?: string;
 }
 
-export function IconButton({ icon: Icon, label, tooltip = label, className = "", ...rest }: IconButtonProps): ReactNode {
+export function IconButton({
+  icon: Icon,
+  label,
+  tooltip = label,
+  className = "",
+  ...rest
+}: IconButtonProps): ReactNode {
   return (
-    <button type="button" className={`button button-ghost button-icon ${className}`} aria-label={label} data-tooltip={tooltip} {...rest}>
+    <button
+      type="button"
+      className={`button button-ghost button-icon ${className}`}
+      aria-label={label}
+      data-tooltip={tooltip}
+      {...rest}
+    >
       <Icon />
     </button>
   );

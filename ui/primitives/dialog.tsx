@@ -13,7 +13,11 @@ export function useCloseOverlay(): () => void {
 
 /** The first field takes the focus, or else the first control after the header. */
 function firstControl(popup: RefObject<HTMLElement | null>): HTMLElement | true {
-  return popup.current?.querySelector<HTMLElement>("input, textarea") ?? popup.current?.querySelector<HTMLElement>(".dialog-body button:enabled") ?? true;
+  return (
+    popup.current?.querySelector<HTMLElement>("input, textarea") ??
+    popup.current?.querySelector<HTMLElement>(".dialog-body button:enabled") ??
+    true
+  );
 }
 
 interface DialogProps {
@@ -31,7 +35,12 @@ export function Dialog({ title, size = "small", children }: DialogProps): ReactN
     <BaseDialog.Root open onOpenChange={close}>
       <BaseDialog.Portal>
         <BaseDialog.Backdrop className="scrim" />
-        <BaseDialog.Popup ref={popup} className="dialog surface" data-size={size} initialFocus={() => firstControl(popup)}>
+        <BaseDialog.Popup
+          ref={popup}
+          className="dialog surface"
+          data-size={size}
+          initialFocus={() => firstControl(popup)}
+        >
           <div className={size === "picker" ? "for-readers" : "dialog-head"}>
             <BaseDialog.Title className="cut grow">{title}</BaseDialog.Title>
             {size !== "picker" && <IconButton icon={X} label="Close" onClick={close} />}
@@ -43,7 +52,17 @@ export function Dialog({ title, size = "small", children }: DialogProps): ReactN
   );
 }
 
-export function ConfirmDialog({ title, verb, confirm, children }: { title: string; verb: string; confirm: () => unknown; children: ReactNode }): ReactNode {
+export function ConfirmDialog({
+  title,
+  verb,
+  confirm,
+  children,
+}: {
+  title: string;
+  verb: string;
+  confirm: () => unknown;
+  children: ReactNode;
+}): ReactNode {
   const close = useCloseOverlay();
   const confirmed = (): void => {
     close();
@@ -52,7 +71,12 @@ export function ConfirmDialog({ title, verb, confirm, children }: { title: strin
   return (
     <Dialog title={title}>
       <p>{children}</p>
-      <div className="dialog-actions"><Button onClick={close}>Cancel</Button><Button look="danger" onClick={confirmed}>{verb}</Button></div>
+      <div className="dialog-actions">
+        <Button onClick={close}>Cancel</Button>
+        <Button look="danger" onClick={confirmed}>
+          {verb}
+        </Button>
+      </div>
     </Dialog>
   );
 }
@@ -65,17 +89,38 @@ interface PopoverProps extends Pick<BasePopover.Positioner.Props, "side" | "alig
 }
 
 /** Like a dialog, but at the control that opened it and without a scrim. On a phone it is a sheet. */
-export function Popover({ title, anchor, side = "bottom", align = "start", finalFocus, children }: PopoverProps): ReactNode {
+export function Popover({
+  title,
+  anchor,
+  side = "bottom",
+  align = "start",
+  finalFocus,
+  children,
+}: PopoverProps): ReactNode {
   const close = useCloseOverlay();
   const popup = useRef<HTMLDivElement>(null);
   return (
     <BasePopover.Root open modal="trap-focus" onOpenChange={close}>
       <BasePopover.Portal>
         <BasePopover.Backdrop className="popover-backdrop" />
-        <BasePopover.Positioner className="layer popover-place" anchor={anchor} side={side} align={align} sideOffset={6}>
-          <BasePopover.Popup ref={popup} className="popover surface" aria-label={title} initialFocus={() => firstControl(popup)} finalFocus={finalFocus}>
+        <BasePopover.Positioner
+          className="layer popover-place"
+          anchor={anchor}
+          side={side}
+          align={align}
+          sideOffset={6}
+        >
+          <BasePopover.Popup
+            ref={popup}
+            className="popover surface"
+            aria-label={title}
+            initialFocus={() => firstControl(popup)}
+            finalFocus={finalFocus}
+          >
             {children}
-            <BasePopover.Close className="for-readers" tabIndex={-1}>Close</BasePopover.Close>
+            <BasePopover.Close className="for-readers" tabIndex={-1}>
+              Close
+            </BasePopover.Close>
           </BasePopover.Popup>
         </BasePopover.Positioner>
       </BasePopover.Portal>

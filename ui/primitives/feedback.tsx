@@ -11,11 +11,31 @@ export function Spinner(): ReactNode {
 
 /** Stands for lines that are loading. It fades in late, so a quick load shows nothing. */
 export function Skeleton({ label, lines = 4 }: { label: string; lines?: number }): ReactNode {
-  return <output className="skeleton" aria-label={label}>{Array.from({ length: lines }, (_, line) => <span key={line} />)}</output>;
+  return (
+    <output className="skeleton" aria-label={label}>
+      {Array.from({ length: lines }, (_, line) => (
+        <span key={line} />
+      ))}
+    </output>
+  );
 }
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }): ReactNode {
-  return <div className="empty"><Icon /><p className="empty-title">{title}</p>{children}</div>;
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="empty">
+      <Icon />
+      <p className="empty-title">{title}</p>
+      {children}
+    </div>
+  );
 }
 
 interface CalloutProps {
@@ -31,7 +51,10 @@ export function Callout({ level, icon: Icon = LEVEL_ICONS[level], title, childre
   return (
     <div className="callout" data-level={level}>
       <Icon />
-      <div className="callout-text"><p className="callout-title">{title}</p>{children}</div>
+      <div className="callout-text">
+        <p className="callout-title">{title}</p>
+        {children}
+      </div>
       {actions && <div className="callout-actions">{actions}</div>}
     </div>
   );
@@ -47,6 +70,10 @@ export class Boundary extends Component<{ name: string; children: ReactNode }, {
 
   override render(): ReactNode {
     if (this.state.failure === undefined) return this.props.children;
-    return <Callout level="error" title={`${this.props.name} could not be shown`}><p>{this.state.failure} Reload the page to try again.</p></Callout>;
+    return (
+      <Callout level="error" title={`${this.props.name} could not be shown`}>
+        <p>{this.state.failure} Reload the page to try again.</p>
+      </Callout>
+    );
   }
 }

@@ -23,18 +23,34 @@ type Placement = Pick<BaseMenu.Positioner.Props, "side" | "align">;
 function Entry({ entry }: { entry: MenuEntry }): ReactNode {
   if (entry === "separator") return <BaseMenu.Separator className="menu-separator" />;
   const { label, icon: Icon, hint, checked, disabled, danger, run, entries } = entry;
-  const content = <>{Icon && <Icon />}<span className="cut grow">{label}</span>{hint && <kbd>{hint}</kbd>}</>;
+  const content = (
+    <>
+      {Icon && <Icon />}
+      <span className="cut grow">{label}</span>
+      {hint && <kbd>{hint}</kbd>}
+    </>
+  );
   if (entries) {
     return (
       <BaseMenu.SubmenuRoot>
-        <BaseMenu.SubmenuTrigger className="menu-item" label={label} disabled={disabled}>{content}<ChevronRight /></BaseMenu.SubmenuTrigger>
+        <BaseMenu.SubmenuTrigger className="menu-item" label={label} disabled={disabled}>
+          {content}
+          <ChevronRight />
+        </BaseMenu.SubmenuTrigger>
         <Popup entries={() => entries} />
       </BaseMenu.SubmenuRoot>
     );
   }
   const choice = checked !== undefined && { role: "menuitemradio", "aria-checked": checked };
   return (
-    <BaseMenu.Item className="menu-item" label={label} disabled={disabled} data-danger={danger} onClick={() => run && attempt(run)} {...choice}>
+    <BaseMenu.Item
+      className="menu-item"
+      label={label}
+      disabled={disabled}
+      data-danger={danger}
+      onClick={() => run && attempt(run)}
+      {...choice}
+    >
       {content}
       {choice && <Check visibility={checked ? "visible" : "hidden"} />}
     </BaseMenu.Item>
@@ -50,7 +66,9 @@ function Popup({ entries, ...placement }: Placement & { entries: () => readonly 
   return (
     <BaseMenu.Portal>
       <BaseMenu.Positioner className="layer" sideOffset={4} {...placement}>
-        <BaseMenu.Popup className="menu surface"><Entries entries={entries} /></BaseMenu.Popup>
+        <BaseMenu.Popup className="menu surface">
+          <Entries entries={entries} />
+        </BaseMenu.Popup>
       </BaseMenu.Positioner>
     </BaseMenu.Portal>
   );
@@ -63,10 +81,20 @@ interface MenuProps extends Placement {
 }
 
 export function Menu({ children, align = "start", ...popup }: MenuProps): ReactNode {
-  return <BaseMenu.Root><BaseMenu.Trigger render={children} /><Popup align={align} {...popup} /></BaseMenu.Root>;
+  return (
+    <BaseMenu.Root>
+      <BaseMenu.Trigger render={children} />
+      <Popup align={align} {...popup} />
+    </BaseMenu.Root>
+  );
 }
 
 /** Opens on a right click, a long press or the menu key. */
 export function ContextMenu({ entries, children }: Pick<MenuProps, "entries" | "children">): ReactNode {
-  return <BaseContextMenu.Root><BaseContextMenu.Trigger render={children} /><Popup entries={entries} /></BaseContextMenu.Root>;
+  return (
+    <BaseContextMenu.Root>
+      <BaseContextMenu.Trigger render={children} />
+      <Popup entries={entries} />
+    </BaseContextMenu.Root>
+  );
 }

@@ -29,13 +29,26 @@ interface PickerProps {
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
 
 /** A search field over a list of any length. The keyboard stays in the field. */
-export function Picker({ label, placeholder, query, onQuery, choices, stale, startOn, empty, footer }: PickerProps): ReactNode {
+export function Picker({
+  label,
+  placeholder,
+  query,
+  onQuery,
+  choices,
+  stale,
+  startOn,
+  empty,
+  footer,
+}: PickerProps): ReactNode {
   const id = useId();
   const list = useRef<VirtualizerHandle>(null);
   const enteredEarly = useRef(false);
   const [cursor, setCursor] = useState<{ query: string; key: string; byPointer?: boolean }>();
   const wanted = cursor?.query === query ? cursor.key : query === "" ? startOn : undefined;
-  const active = Math.max(0, choices.findIndex(({ key }) => key === wanted));
+  const active = Math.max(
+    0,
+    choices.findIndex(({ key }) => key === wanted),
+  );
   const current = choices[active];
   const byPointer = cursor?.query === query && cursor.byPointer;
   useEffect(() => {
@@ -53,10 +66,14 @@ export function Picker({ label, placeholder, query, onQuery, choices, stale, sta
     if (event.key === "Enter" && stale) enteredEarly.current = true;
     else if (!current) return;
     else if (step) {
-      const next = Math.abs(step) === 1 ? (active + step + choices.length) % choices.length : Math.max(0, Math.min(choices.length - 1, active + step));
+      const next =
+        Math.abs(step) === 1
+          ? (active + step + choices.length) % choices.length
+          : Math.max(0, Math.min(choices.length - 1, active + step));
       setCursor({ query, key: choices[next]?.key ?? "" });
     } else if (event.key === "Enter") attempt(current.choose);
-    else if (event.key === "Tab" && !event.shiftKey && current.completion !== undefined && current.completion !== query) onQuery(current.completion);
+    else if (event.key === "Tab" && !event.shiftKey && current.completion !== undefined && current.completion !== query)
+      onQuery(current.completion);
     else return;
     event.preventDefault();
   };
@@ -65,13 +82,43 @@ export function Picker({ label, placeholder, query, onQuery, choices, stale, sta
     <div className="picker">
       <div className="picker-field">
         <Search />
-        <input role="combobox" aria-label={label} aria-expanded={choices.length > 0} aria-controls={id} aria-activedescendant={current && `${id}-${active}`} autoComplete="off" spellCheck={false} maxLength={1000} placeholder={placeholder} value={query} onChange={(event) => onQuery(event.target.value)} onKeyDown={onKeyDown} />
+        <input
+          role="combobox"
+          aria-label={label}
+          aria-expanded={choices.length > 0}
+          aria-controls={id}
+          aria-activedescendant={current && `${id}-${active}`}
+          autoComplete="off"
+          spellCheck={false}
+          maxLength={1000}
+          placeholder={placeholder}
+          value={query}
+          onChange={(event) => onQuery(event.target.value)}
+          onKeyDown={onKeyDown}
+        />
       </div>
       {current ? (
-        <div id={id} className="picker-list" role="listbox" aria-label={label} tabIndex={-1} onMouseDown={(event) => event.preventDefault()}>
+        <div
+          id={id}
+          className="picker-list"
+          role="listbox"
+          aria-label={label}
+          tabIndex={-1}
+          onMouseDown={(event) => event.preventDefault()}
+        >
           <Virtualizer ref={list} data={choices} keepMounted={[active]}>
             {({ key, content, choose }, index) => (
-              <div key={key} id={`${id}-${index}`} className="option" role="option" aria-selected={index === active} aria-posinset={index + 1} aria-setsize={choices.length} onPointerMove={() => index !== active && setCursor({ query, key, byPointer: true })} onClick={() => attempt(choose)}>
+              <div
+                key={key}
+                id={`${id}-${index}`}
+                className="option"
+                role="option"
+                aria-selected={index === active}
+                aria-posinset={index + 1}
+                aria-setsize={choices.length}
+                onPointerMove={() => index !== active && setCursor({ query, key, byPointer: true })}
+                onClick={() => attempt(choose)}
+              >
                 {content}
               </div>
             )}

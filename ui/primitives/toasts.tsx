@@ -22,7 +22,13 @@ export function toast(text: string, { level = "info", action, sticky }: ToastOpt
       attempt(action.run);
     },
   };
-  manager.add({ id: text, description: text, type: level, timeout: sticky ? 0 : level === "info" && !action ? 5000 : 10_000, actionProps });
+  manager.add({
+    id: text,
+    description: text,
+    type: level,
+    timeout: sticky ? 0 : level === "info" && !action ? 5000 : 10_000,
+    actionProps,
+  });
 }
 
 /** Runs what the user asked for, and says so if it fails. */
@@ -38,7 +44,9 @@ function ToastList(): ReactNode {
         <Icon />
         <Toast.Description className="grow" />
         <Toast.Action className="button button-plain" />
-        <Toast.Close className="button button-ghost button-icon" aria-label="Dismiss" aria-hidden={false}><X /></Toast.Close>
+        <Toast.Close className="button button-ghost button-icon" aria-label="Dismiss" aria-hidden={false}>
+          <X />
+        </Toast.Close>
       </Toast.Root>
     );
   });
@@ -47,7 +55,11 @@ function ToastList(): ReactNode {
 export function Toasts(): ReactNode {
   return (
     <Toast.Provider toastManager={manager} limit={3}>
-      <Toast.Portal><Toast.Viewport className="toasts"><ToastList /></Toast.Viewport></Toast.Portal>
+      <Toast.Portal>
+        <Toast.Viewport className="toasts">
+          <ToastList />
+        </Toast.Viewport>
+      </Toast.Portal>
     </Toast.Provider>
   );
 }

@@ -6,7 +6,9 @@ const REST_MS = 600;
 const GROUP_MS = 400;
 
 function ownerOf({ target }: Event): HTMLElement | undefined {
-  return (target instanceof Element && target.closest<HTMLElement>("[data-tooltip]:not([aria-expanded=true])")) || undefined;
+  return (
+    (target instanceof Element && target.closest<HTMLElement>("[data-tooltip]:not([aria-expanded=true])")) || undefined
+  );
 }
 
 /** One tooltip for every element with `data-tooltip`, so that a row of buttons costs nothing until it is pointed at. */
@@ -35,7 +37,8 @@ export default function TooltipLayer(): ReactNode {
     const options = { signal: listening.signal, capture: true, passive: true };
     addEventListener("pointerover", (event) => event.pointerType === "mouse" && point(ownerOf(event)), options);
     addEventListener("focusin", (event) => ownerOf(event)?.matches(":focus-visible") && point(ownerOf(event)), options);
-    for (const type of ["pointerdown", "keydown", "focusout", "wheel"]) addEventListener(type, () => point(undefined), options);
+    for (const type of ["pointerdown", "keydown", "focusout", "wheel"])
+      addEventListener(type, () => point(undefined), options);
     return () => {
       listening.abort();
       clearTimeout(timer);
@@ -47,7 +50,9 @@ export default function TooltipLayer(): ReactNode {
     <Tooltip.Root open>
       <Tooltip.Portal>
         <Tooltip.Positioner className="layer tooltip-place" anchor={anchor} sideOffset={6}>
-          <Tooltip.Popup className="tooltip surface" aria-hidden>{anchor.dataset.tooltip}</Tooltip.Popup>
+          <Tooltip.Popup className="tooltip surface" aria-hidden>
+            {anchor.dataset.tooltip}
+          </Tooltip.Popup>
         </Tooltip.Positioner>
       </Tooltip.Portal>
     </Tooltip.Root>

@@ -18,7 +18,13 @@ function Gate({ title, children }: { title: string; children: ReactNode }): Reac
   useEffect(() => {
     document.title = "Tau";
   }, []);
-  return <main className="welcome gate"><Mark /><h1>{title}</h1>{children}</main>;
+  return (
+    <main className="welcome gate">
+      <Mark />
+      <h1>{title}</h1>
+      {children}
+    </main>
+  );
 }
 
 function Overlay(): ReactNode {
@@ -44,7 +50,9 @@ function Frame({ warnings }: { warnings: readonly string[] }): ReactNode {
       {open && <div className="sidebar-scrim" aria-hidden onClick={() => sidebarOpen.set(false)} />}
       <Conversation />
       <Overlay />
-      <Suspense><TooltipLayer /></Suspense>
+      <Suspense>
+        <TooltipLayer />
+      </Suspense>
     </div>
   );
 }
@@ -53,13 +61,34 @@ function Screen(): ReactNode {
   const connection = useConnection();
   const warnings = useWatched(useWorkbench().host, (info) => info.warnings);
   if (connection === "signed-out") {
-    return <Gate title="This browser is not signed in"><p>Run <code>tau link</code> in a terminal, and open the link that it prints. A link works once.</p></Gate>;
+    return (
+      <Gate title="This browser is not signed in">
+        <p>
+          Run <code>tau link</code> in a terminal, and open the link that it prints. A link works once.
+        </p>
+      </Gate>
+    );
   }
   if (connection === "outdated") {
-    return <Gate title="Tau has been updated"><p>Your drafts are kept.</p><Button look="primary" onClick={() => location.reload()}>Reload</Button></Gate>;
+    return (
+      <Gate title="Tau has been updated">
+        <p>Your drafts are kept.</p>
+        <Button look="primary" onClick={() => location.reload()}>
+          Reload
+        </Button>
+      </Gate>
+    );
   }
   if (warnings) return <Frame warnings={warnings} />;
-  return connection === "offline" && <Gate title="The host is away"><p>Run <code>tau</code> in a terminal. This page connects as soon as it is back.</p></Gate>;
+  return (
+    connection === "offline" && (
+      <Gate title="The host is away">
+        <p>
+          Run <code>tau</code> in a terminal. This page connects as soon as it is back.
+        </p>
+      </Gate>
+    )
+  );
 }
 
 export function App({ workbench }: { workbench: Workbench }): ReactNode {
@@ -67,7 +96,9 @@ export function App({ workbench }: { workbench: Workbench }): ReactNode {
     <WorkbenchContext value={workbench}>
       <CSPProvider disableStyleElements>
         <Toasts />
-        <Boundary name="Tau"><Screen /></Boundary>
+        <Boundary name="Tau">
+          <Screen />
+        </Boundary>
       </CSPProvider>
     </WorkbenchContext>
   );

@@ -17,16 +17,27 @@ export function Banners({ info }: { info?: ThreadInfo }): ReactNode {
     <div className="banners column" role="alert">
       {offline && (
         <Callout level="warning" icon={Unplug} title="The host is away">
-          <p>What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.</p>
+          <p>
+            What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.
+          </p>
         </Callout>
       )}
       {info?.folderMissing && (
-        <Callout level="warning" icon={FolderX} title="The project folder is gone" actions={<Button onClick={() => locateProject(workbench, info.cwd)}>Point at its new place…</Button>}>
+        <Callout
+          level="warning"
+          icon={FolderX}
+          title="The project folder is gone"
+          actions={<Button onClick={() => locateProject(workbench, info.cwd)}>Point at its new place…</Button>}
+        >
           <p>It was at {info.cwd}. You can still read the thread.</p>
         </Callout>
       )}
       {info?.outcome?.kind === "unavailable" && !info.folderMissing && (
-        <Callout level="error" title="The agent could not start, so the thread is read-only" actions={<Button onClick={() => tryAgain(info.id)}>Try again</Button>}>
+        <Callout
+          level="error"
+          title="The agent could not start, so the thread is read-only"
+          actions={<Button onClick={() => tryAgain(info.id)}>Try again</Button>}
+        >
           <p>{info.outcome.reason}</p>
         </Callout>
       )}

@@ -30,7 +30,9 @@ interface ThreadProps {
 const Thread = memo(({ route: { id, reveal }, watch, onFollowing }: ThreadProps): ReactNode => {
   const workbench = useWorkbench();
   const view = useWatched(watch, (state) => state);
-  const refusal = useSelected(watch ?? NO_WATCH, (current) => (current.status === "refused" ? current.refusal.message : undefined));
+  const refusal = useSelected(watch ?? NO_WATCH, (current) =>
+    current.status === "refused" ? current.refusal.message : undefined,
+  );
   // A thread that was just started here keeps showing its prompt until the host's view of it arrives.
   const [startedHere] = useState(!watch);
   if (refusal) {
@@ -41,7 +43,12 @@ const Thread = memo(({ route: { id, reveal }, watch, onFollowing }: ThreadProps)
       </Empty>
     );
   }
-  if (!view && !startedHere) return <div className="column grow"><Skeleton label="Loading the thread" lines={6} /></div>;
+  if (!view && !startedHere)
+    return (
+      <div className="column grow">
+        <Skeleton label="Loading the thread" lines={6} />
+      </div>
+    );
   return <Transcript thread={id} view={view} reveal={reveal} onFollowing={onFollowing} />;
 });
 
@@ -67,7 +74,14 @@ export function Conversation(): ReactNode {
   useEffect(() => {
     document.title = windowTitle;
   }, [windowTitle]);
-  useEffect(() => watch?.subscribe((event) => event?.type === "text-offered" && !drafts.of(id).text.includes(event.text) && drafts.restore(id, event)), [watch, drafts, id]);
+  useEffect(
+    () =>
+      watch?.subscribe(
+        (event) =>
+          event?.type === "text-offered" && !drafts.of(id).text.includes(event.text) && drafts.restore(id, event),
+      ),
+    [watch, drafts, id],
+  );
 
   const onDrag = (event: DragEvent): void => {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -76,11 +90,23 @@ export function Conversation(): ReactNode {
     if (event.type === "drop") void attach(workbench, id, [...event.dataTransfer.files]);
   };
   return (
-    <main className="conversation" data-dropping={dropping || undefined} onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
-      <Header info={info} title={title} modelName={composer.catalog?.models.find(({ key }) => key === info?.model)?.name ?? info?.model} />
+    <main
+      className="conversation"
+      data-dropping={dropping || undefined}
+      onDragOver={onDrag}
+      onDragLeave={onDrag}
+      onDrop={onDrag}
+    >
+      <Header
+        info={info}
+        title={title}
+        modelName={composer.catalog?.models.find(({ key }) => key === info?.model)?.name ?? info?.model}
+      />
       <Banners info={info} />
       <Suspense>{finding && info && <FindBar key={id} thread={id} />}</Suspense>
-      <Boundary key={id} name="This thread">{isDraft ? <Welcome composer={composer} /> : <Thread route={route} watch={watch} onFollowing={setFollowing} />}</Boundary>
+      <Boundary key={id} name="This thread">
+        {isDraft ? <Welcome composer={composer} /> : <Thread route={route} watch={watch} onFollowing={setFollowing} />}
+      </Boundary>
       <Composer composer={composer} readingBack={!following && !isDraft} />
       {watch && <Announcer watch={watch} />}
     </main>

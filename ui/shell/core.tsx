@@ -26,7 +26,8 @@ function cycleDetail({ detailOverride, route, preferences }: Workbench): void {
   const thread = route.current.id;
   const { options } = PREFERENCES.transcriptDetail;
   const levels = Object.keys(options) as Detail[];
-  const now = detailOverride.current?.thread === thread ? detailOverride.current.detail : preferences.transcriptDetail.current;
+  const now =
+    detailOverride.current?.thread === thread ? detailOverride.current.detail : preferences.transcriptDetail.current;
   detailOverride.set({ thread, detail: levels[levels.indexOf(now) + 1] ?? "focused" });
 }
 
@@ -45,26 +46,55 @@ function findInThread({ finding }: Workbench): void {
 // A browser keeps mod+n and mod+shift+t for itself, so each has another chord, which comes first.
 const COMMANDS: readonly Command[] = [
   { id: "thread.new", title: "New thread", keys: ["mod+shift+o", "mod+n"], run: newThread },
-  { id: "threads.search", title: "Search", keys: ["mod+k", "mod+shift+f"], run: ({ overlay }) => overlay.set(<SearchDialog />) },
-  { id: "threads.trash", title: "Trash", run: ({ overlay }) => overlay.set(<TrashDialog />) },
-  { id: "sidebar.toggle", title: "Toggle the sidebar", keys: ["mod+b"], run: ({ sidebarOpen }) => sidebarOpen.set(!sidebarOpen.current) },
-  { id: "composer.model", title: "Set the model", keys: ["mod+shift+m"], run: pickModel },
-  { id: "composer.history", title: "Earlier prompts…", keys: ["alt+r"], run: ({ overlay, route }) => overlay.set(<HistoryPicker id={route.current.id} />) },
-  { id: "transcript.detail", title: "Next level of detail", keys: ["alt+shift+t", "mod+shift+t"], run: cycleDetail },
-  { id: "transcript.find", title: "Find in thread", keys: ["mod+f"], available: (workbench) => infoOnScreen(workbench) !== undefined, run: findInThread },
   {
-    id: "thread.stop", title: "Stop the run", keys: ["escape"],
+    id: "threads.search",
+    title: "Search",
+    keys: ["mod+k", "mod+shift+f"],
+    run: ({ overlay }) => overlay.set(<SearchDialog />),
+  },
+  { id: "threads.trash", title: "Trash", run: ({ overlay }) => overlay.set(<TrashDialog />) },
+  {
+    id: "sidebar.toggle",
+    title: "Toggle the sidebar",
+    keys: ["mod+b"],
+    run: ({ sidebarOpen }) => sidebarOpen.set(!sidebarOpen.current),
+  },
+  { id: "composer.model", title: "Set the model", keys: ["mod+shift+m"], run: pickModel },
+  {
+    id: "composer.history",
+    title: "Earlier prompts…",
+    keys: ["alt+r"],
+    run: ({ overlay, route }) => overlay.set(<HistoryPicker id={route.current.id} />),
+  },
+  { id: "transcript.detail", title: "Next level of detail", keys: ["alt+shift+t", "mod+shift+t"], run: cycleDetail },
+  {
+    id: "transcript.find",
+    title: "Find in thread",
+    keys: ["mod+f"],
+    available: (workbench) => infoOnScreen(workbench) !== undefined,
+    run: findInThread,
+  },
+  {
+    id: "thread.stop",
+    title: "Stop the run",
+    keys: ["escape"],
     available: (workbench) => infoOnScreen(workbench)?.phase !== undefined,
     run({ peer, route, connection }) {
       // Asked while the host is away, it would stop whichever turn runs when it is back.
-      if (!connection.getSnapshot().matches({ linked: "online" })) throw new Error("The host is away, so nothing can be stopped from here.");
+      if (!connection.getSnapshot().matches({ linked: "online" }))
+        throw new Error("The host is away, so nothing can be stopped from here.");
       return peer.ask(threadAt(route.current.id), "stop", {});
     },
   },
   {
-    id: "thread.compact", title: "Compact context",
+    id: "thread.compact",
+    title: "Compact context",
     available: (workbench) => infoOnScreen(workbench) !== undefined,
-    run: ({ outbox, route }) => outbox.send({ type: "add", prompt: { id: crypto.randomUUID(), thread: route.current.id, at: Date.now(), content: { text: "/compact" } } }),
+    run: ({ outbox, route }) =>
+      outbox.send({
+        type: "add",
+        prompt: { id: crypto.randomUUID(), thread: route.current.id, at: Date.now(), content: { text: "/compact" } },
+      }),
   },
 ];
 
@@ -84,7 +114,11 @@ export const CORE: readonly Contribution[] = [
     describe({ drafts }, { id, catalog, mode }) {
       if (!catalog?.modes.length && mode === "default") return undefined;
       const modes = [{ id: "default", label: "Default" }, ...(catalog?.modes ?? [])];
-      const entries = modes.map((offered) => ({ label: offered.label, checked: offered.id === mode, run: () => drafts.change(id, { mode: offered.id }) }));
+      const entries = modes.map((offered) => ({
+        label: offered.label,
+        checked: offered.id === mode,
+        run: () => drafts.change(id, { mode: offered.id }),
+      }));
       return { name: "Mode", label: entries.find(({ checked }) => checked)?.label ?? mode, icon: Route, entries };
     },
   }),

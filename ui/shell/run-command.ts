@@ -21,5 +21,11 @@ export function chordOf(workbench: Workbench, id: string): string | undefined {
 
 export function commandEntry(workbench: Workbench, id: string, changes: Partial<Entry>): Entry {
   const command = find(workbench, id);
-  return { label: command?.title ?? id, hint: chordOf(workbench, id), disabled: command?.available?.(workbench) === false, run: () => command?.run(workbench), ...changes };
+  return {
+    label: command?.title ?? id,
+    hint: chordOf(workbench, id),
+    disabled: command?.available?.(workbench) === false,
+    run: () => command?.run(workbench),
+    ...changes,
+  };
 }

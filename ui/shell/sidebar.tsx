@@ -31,14 +31,31 @@ export function Sidebar({ open }: { open: boolean }): ReactNode {
         <strong className="grow">Tau</strong>
         <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
       </div>
-      <CommandRow command="thread.new" icon={SquarePen}>New thread</CommandRow>
-      <CommandRow command="threads.search" icon={Search}>Search</CommandRow>
+      <CommandRow command="thread.new" icon={SquarePen}>
+        New thread
+      </CommandRow>
+      <CommandRow command="threads.search" icon={Search}>
+        Search
+      </CommandRow>
       <div className="sidebar-body">
-        {safe && <p className="sidebar-note"><strong>Safe mode.</strong> Kits and Pi's extensions are off. Search reaches every thread.</p>}
-        {sections.map(({ id, View }) => <Boundary key={id} name={id}><View /></Boundary>)}
+        {safe && (
+          <p className="sidebar-note">
+            <strong>Safe mode.</strong> Kits and Pi's extensions are off. Search reaches every thread.
+          </p>
+        )}
+        {sections.map(({ id, View }) => (
+          <Boundary key={id} name={id}>
+            <View />
+          </Boundary>
+        ))}
       </div>
       <div className="sidebar-foot">
-        <Menu side="top" entries={() => [preferenceMenu(workbench, "theme"), preferenceMenu(workbench, "transcriptDetail")]}><IconButton icon={Settings2} label="Preferences" /></Menu>
+        <Menu
+          side="top"
+          entries={() => [preferenceMenu(workbench, "theme"), preferenceMenu(workbench, "transcriptDetail")]}
+        >
+          <IconButton icon={Settings2} label="Preferences" />
+        </Menu>
         <IconButton icon={Trash2} label="Trash" onClick={() => runCommand(workbench, "threads.trash")} />
       </div>
     </aside>

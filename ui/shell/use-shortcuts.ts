@@ -8,7 +8,9 @@ const NAMES: Record<string, string> = { mod: "$mod", ctrl: "Control", shift: "Sh
 
 function isPressed(chord: string, event: KeyboardEvent): boolean {
   // With Alt a Mac types another character, so such a chord goes by the key's place.
-  const spelled = chord.split("+").map((part) => NAMES[part] ?? (chord.includes("alt+") && /^[a-z]$/.test(part) ? `Key${part.toUpperCase()}` : part));
+  const spelled = chord
+    .split("+")
+    .map((part) => NAMES[part] ?? (chord.includes("alt+") && /^[a-z]$/.test(part) ? `Key${part.toUpperCase()}` : part));
   return parseKeybinding(spelled.join("+")).some((press) => matchKeybindingPress(event, press));
 }
 
@@ -19,7 +21,11 @@ export function useShortcuts(): void {
     const onKeyDown = (event: KeyboardEvent): void => {
       const inLayer = event.target instanceof Element && event.target.closest("[role=dialog], [role=menu]");
       if (event.defaultPrevented || event.isComposing || event.repeat || inLayer || workbench.overlay.current) return;
-      const command = workbench.registry.read(commands).findLast(({ keys, available }) => keys?.some((chord) => isPressed(chord, event)) && available?.(workbench) !== false);
+      const command = workbench.registry
+        .read(commands)
+        .findLast(
+          ({ keys, available }) => keys?.some((chord) => isPressed(chord, event)) && available?.(workbench) !== false,
+        );
       if (!command) return;
       event.preventDefault();
       attempt(() => command.run(workbench));

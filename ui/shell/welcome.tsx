@@ -14,7 +14,14 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
   const workbench = useWorkbench();
   const name = cwd === undefined ? "Add project…" : folderName(cwd);
   return (
-    <Button look="pill" icon={cwd === undefined ? FolderPlus : Folder} aria-haspopup="dialog" aria-label={`Project: ${name}`} data-tooltip={cwd} onClick={({ currentTarget }) => attempt(() => moveDraft(workbench, id, currentTarget))}>
+    <Button
+      look="pill"
+      icon={cwd === undefined ? FolderPlus : Folder}
+      aria-haspopup="dialog"
+      aria-label={`Project: ${name}`}
+      data-tooltip={cwd}
+      onClick={({ currentTarget }) => attempt(() => moveDraft(workbench, id, currentTarget))}
+    >
       <span className="cut">{name}</span>
       <ChevronDown />
     </Button>
@@ -34,15 +41,26 @@ export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
     attempt(async () => {
       const [latest] = await knownProjects(workbench);
       const { fresh } = workbench.drafts.of(id);
-      if (latest && fresh && fresh.cwd === undefined) workbench.drafts.change(id, { fresh: { ...fresh, cwd: latest.path } });
+      if (latest && fresh && fresh.cwd === undefined)
+        workbench.drafts.change(id, { fresh: { ...fresh, cwd: latest.path } });
     });
   }, [workbench, id, cwd, hasThreads]);
 
   return (
     <div className="welcome column">
       <h2>{cwd === undefined ? "Which project is first?" : `What should ${folderName(cwd)} do next?`}</h2>
-      <p>{cwd === undefined ? "Choose a folder for Pi to work in." : "Describe a change or ask a question, and Pi gets to work in this folder."}</p>
-      <div className="pills">{pills.map(({ id: key, View }) => <Boundary key={key} name={key}><View composer={composer} /></Boundary>)}</div>
+      <p>
+        {cwd === undefined
+          ? "Choose a folder for Pi to work in."
+          : "Describe a change or ask a question, and Pi gets to work in this folder."}
+      </p>
+      <div className="pills">
+        {pills.map(({ id: key, View }) => (
+          <Boundary key={key} name={key}>
+            <View composer={composer} />
+          </Boundary>
+        ))}
+      </div>
     </div>
   );
 }

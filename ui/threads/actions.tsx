@@ -16,7 +16,11 @@ const RenameDialog = lazy(() => import("./rename-dialog.tsx"));
 const TreeDialog = lazy(() => import("./tree-dialog.tsx"));
 
 async function exportThread({ peer, platform }: Workbench, { id, title }: ThreadRow): Promise<void> {
-  const name = titleOrUntitled(title).replaceAll(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 80) || "Thread";
+  const name =
+    titleOrUntitled(title)
+      .replaceAll(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()
+      .slice(0, 80) || "Thread";
   platform.download(`${name}.md`, new Blob([markdownOf(await readWholeThread(peer, id))], { type: "text/markdown" }));
 }
 
@@ -38,9 +42,19 @@ async function trash(workbench: Workbench, { id, cwd }: ThreadRow): Promise<void
 }
 
 export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
-  { id: "rename", title: "Rename…", icon: Pencil, run: ({ overlay }, thread) => overlay.set(<RenameDialog thread={thread} />) },
+  {
+    id: "rename",
+    title: "Rename…",
+    icon: Pencil,
+    run: ({ overlay }, thread) => overlay.set(<RenameDialog thread={thread} />),
+  },
   { id: "duplicate", title: "Duplicate", icon: Copy, run: (workbench, { id }) => forkThread(workbench, id) },
-  { id: "tree", title: "Show the tree…", icon: GitBranch, run: ({ overlay }, { id }) => overlay.set(<TreeDialog thread={id} />) },
+  {
+    id: "tree",
+    title: "Show the tree…",
+    icon: GitBranch,
+    run: ({ overlay }, { id }) => overlay.set(<TreeDialog thread={id} />),
+  },
   { id: "export", title: "Export as Markdown", icon: Download, run: exportThread },
   { id: "repair", title: "Repair", icon: Wrench, run: repair },
   { id: "trash", title: "Move to the trash", icon: Trash2, danger: true, run: trash },
@@ -48,6 +62,8 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
 
 /** A thread's menu, with `extra` entries before those that destroy something. */
 export function threadMenu(workbench: Workbench, thread: ThreadRow, extra: readonly MenuEntry[] = []): MenuEntry[] {
-  const entries = workbench.registry.read(threadActions).map(({ title, icon, danger, run }) => ({ label: title, icon, danger, run: () => run(workbench, thread) }));
+  const entries = workbench.registry
+    .read(threadActions)
+    .map(({ title, icon, danger, run }) => ({ label: title, icon, danger, run: () => run(workbench, thread) }));
   return [...entries.filter(({ danger }) => !danger), ...extra, "separator", ...entries.filter(({ danger }) => danger)];
 }

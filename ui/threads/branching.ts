@@ -10,7 +10,9 @@ import { openThread } from "./navigation.ts";
 function imagesOf(workbench: Workbench, thread: string, entry: string | undefined): Promise<Attachment[]> {
   const prompt = workbench.views.view(thread)?.items.find((item) => item.entry === entry && item.kind === "user");
   const labels = [...(prompt?.text ?? "").matchAll(/\[([^\]\n]{1,200}\.(?:png|jpe?g|gif|webp))\]/gi)];
-  const kept = (prompt?.images ?? []).map(async (image, index) => keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(workbench.peer, thread, image)));
+  const kept = (prompt?.images ?? []).map(async (image, index) =>
+    keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(workbench.peer, thread, image)),
+  );
   return Promise.all(kept);
 }
 

@@ -23,6 +23,8 @@ export function useDraftRows(): DraftRow[] {
     const [firstLine = ""] = plainText(draft.text.trimStart().slice(0, 500)).split("\n");
     return [{ id, ...draft.fresh, title: titleOf(firstLine) || "New thread", sent: false }];
   });
-  const sent = useOutgoing().flatMap(({ thread, start, content, at }) => (start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : []));
+  const sent = useOutgoing().flatMap(({ thread, start, content, at }) =>
+    start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : [],
+  );
   return [...new Map([...typed, ...sent].map((row) => [row.id, row])).values()].toSorted((a, b) => b.at - a.at);
 }

@@ -8,7 +8,11 @@ export function isNarrow(): boolean {
 }
 
 /** Shows a thread or a draft. An empty draft is dropped when it is left. */
-export function openThread({ route, drafts, finding, sidebarOpen }: Workbench, id: string, reveal?: Route["reveal"]): void {
+export function openThread(
+  { route, drafts, finding, sidebarOpen }: Workbench,
+  id: string,
+  reveal?: Route["reveal"],
+): void {
   const left = route.current.id;
   if (isNarrow()) sidebarOpen.set(false);
   if (left === id && !reveal) return;
@@ -33,5 +37,6 @@ export function discardDraft(workbench: Workbench, id: string): void {
   const draft = drafts.of(id);
   if (route.current.id === id) openDraft(workbench, draft.fresh?.cwd);
   drafts.put(id, undefined);
-  if (!isBlank(draft)) toast("The draft was discarded.", { action: { label: "Undo", run: () => drafts.put(id, draft) } });
+  if (!isBlank(draft))
+    toast("The draft was discarded.", { action: { label: "Undo", run: () => drafts.put(id, draft) } });
 }

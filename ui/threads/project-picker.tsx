@@ -23,26 +23,71 @@ export default function ProjectPicker({ title, projects, anchor, pick }: Project
   const home = useWatched(hostInfo, (info) => info.home);
   const [query, setQuery] = useState(projects.length > 0 ? "" : "~/");
   const prefix = /^[~/]/.test(query) ? query : undefined;
-  const folders = useLoaded(useCallback(() => (prefix === undefined ? undefined : peer.ask(host, "folders", { prefix })), [peer, prefix]));
+  const folders = useLoaded(
+    useCallback(() => (prefix === undefined ? undefined : peer.ask(host, "folders", { prefix })), [peer, prefix]),
+  );
 
   const choice = (path: string, icon: ReactNode, name: string): Choice => ({
     key: path,
     completion: prefix === undefined ? undefined : `${shortPath(path, home).replace(/\/$/, "")}/`,
-    content: <>{icon}<span className="cut option-name">{name}</span><span className="cut grow quiet">{shortPath(path, home)}</span></>,
+    content: (
+      <>
+        {icon}
+        <span className="cut option-name">{name}</span>
+        <span className="cut grow quiet">{shortPath(path, home)}</span>
+      </>
+    ),
     async choose() {
       const resolved = await peer.ask(host, "resolve-folder", { path });
       overlay.set(undefined);
       await pick(resolved);
     },
   });
-  const add: Choice = { key: "add", content: <><FolderPlus />Add project…</>, choose: () => setQuery("~/") };
+  const add: Choice = {
+    key: "add",
+    content: (
+      <>
+        <FolderPlus />
+        Add project…
+      </>
+    ),
+    choose: () => setQuery("~/"),
+  };
   const choices =
     prefix === undefined
-      ? [...matching(projects, query, ({ path }) => folderName(path), ({ path }) => path).map(({ path }) => choice(path, <Folder />, folderName(path))), add]
-      : [...(prefix.endsWith("/") ? [choice(prefix, <FolderOpen />, "Use this folder")] : []), ...(folders.value ?? []).map((path) => choice(path, <Folder />, folderName(path)))];
+      ? [
+          ...matching(
+            projects,
+            query,
+            ({ path }) => folderName(path),
+            ({ path }) => path,
+          ).map(({ path }) => choice(path, <Folder />, folderName(path))),
+          add,
+        ]
+      : [
+          ...(prefix.endsWith("/") ? [choice(prefix, <FolderOpen />, "Use this folder")] : []),
+          ...(folders.value ?? []).map((path) => choice(path, <Folder />, folderName(path))),
+        ];
 
   const picker = (
-    <Picker label={title} placeholder="Search projects, or type a path" query={query} onQuery={setQuery} choices={choices} stale={prefix !== undefined && folders.loading} empty={folders.error ?? `There is no folder ${query}.`} footer={prefix === undefined ? title : `${title}. Tab goes into a folder; Enter chooses it.`} />
+    <Picker
+      label={title}
+      placeholder="Search projects, or type a path"
+      query={query}
+      onQuery={setQuery}
+      choices={choices}
+      stale={prefix !== undefined && folders.loading}
+      empty={folders.error ?? `There is no folder ${query}.`}
+      footer={prefix === undefined ? title : `${title}. Tab goes into a folder; Enter chooses it.`}
+    />
   );
-  return anchor ? <Popover title={title} anchor={anchor} align="center">{picker}</Popover> : <Dialog title={title} size="picker">{picker}</Dialog>;
+  return anchor ? (
+    <Popover title={title} anchor={anchor} align="center">
+      {picker}
+    </Popover>
+  ) : (
+    <Dialog title={title} size="picker">
+      {picker}
+    </Dialog>
+  );
 }

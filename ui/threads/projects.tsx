@@ -12,7 +12,9 @@ const ProjectPicker = lazy(() => import("./project-picker.tsx"));
 export async function knownProjects(workbench: Workbench): Promise<{ path: string }[]> {
   const listed = await workbench.peer.ask(threads, "projects", {});
   const drafted = [...workbench.drafts.current.values()].map(({ fresh }) => fresh?.cwd);
-  const paths = new Set([projectOnScreen(workbench), ...listed.map(({ path }) => path), ...drafted].filter((path) => path !== undefined));
+  const paths = new Set(
+    [projectOnScreen(workbench), ...listed.map(({ path }) => path), ...drafted].filter((path) => path !== undefined),
+  );
   for (const { path, missing } of listed) if (missing) paths.delete(path);
   return [...paths].map((path) => ({ path }));
 }
@@ -21,7 +23,13 @@ export async function knownProjects(workbench: Workbench): Promise<{ path: strin
 export async function newThread(workbench: Workbench): Promise<void> {
   const projects = await knownProjects(workbench);
   if (projects.length === 1) return openDraft(workbench, projects[0]?.path);
-  workbench.overlay.set(<ProjectPicker title={projects.length > 0 ? "Project of the new thread" : "Add project"} projects={projects} pick={(cwd) => openDraft(workbench, cwd)} />);
+  workbench.overlay.set(
+    <ProjectPicker
+      title={projects.length > 0 ? "Project of the new thread" : "Add project"}
+      projects={projects}
+      pick={(cwd) => openDraft(workbench, cwd)}
+    />,
+  );
 }
 
 export async function moveDraft(workbench: Workbench, id: string, anchor: Element): Promise<void> {
@@ -30,7 +38,14 @@ export async function moveDraft(workbench: Workbench, id: string, anchor: Elemen
     drafts.change(id, { fresh: { at: drafts.of(id).fresh?.at ?? Date.now(), cwd } });
     focusComposer();
   };
-  overlay.set(<ProjectPicker title="Project of this thread" projects={await knownProjects(workbench)} anchor={anchor} pick={pick} />);
+  overlay.set(
+    <ProjectPicker
+      title="Project of this thread"
+      projects={await knownProjects(workbench)}
+      anchor={anchor}
+      pick={pick}
+    />,
+  );
 }
 
 export function locateProject({ peer, overlay }: Workbench, from: string): void {

@@ -17,10 +17,19 @@ export default function RenameDialog({ thread }: { thread: ThreadRow }): ReactNo
   return (
     <Dialog title="Rename the thread">
       <form onSubmit={rename}>
-        <input className="field" aria-label="Title" maxLength={500} value={title} onFocus={({ target }) => target.select()} onChange={({ target }) => setTitle(target.value)} />
+        <input
+          className="field"
+          aria-label="Title"
+          maxLength={500}
+          value={title}
+          onFocus={({ target }) => target.select()}
+          onChange={({ target }) => setTitle(target.value)}
+        />
         <div className="dialog-actions">
           <Button onClick={close}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={title.trim() === ""}>Rename</Button>
+          <Button type="submit" look="primary" disabled={title.trim() === ""}>
+            Rename
+          </Button>
         </div>
       </form>
     </Dialog>

@@ -11,7 +11,9 @@ const MAX_HITS = 100;
 
 function Marked({ text, query }: { text: string; query: string }): ReactNode {
   if (query === "") return text;
-  return text.split(new RegExp(`(${RegExp.escape(query)})`, "i")).map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
+  return text
+    .split(new RegExp(`(${RegExp.escape(query)})`, "i"))
+    .map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
 }
 
 /** Full-text search. Before anything is typed it lists the newest threads, so safe mode can reach them too. */
@@ -24,16 +26,29 @@ export default function SearchDialog(): ReactNode {
   const scan = useWatched(list, (state) => state.scan);
   // Asked again when a running scan ends, since it may have found more.
   const complete = !scan;
-  const found = useLoaded(useCallback(() => (text ? peer.ask(threads, "search", { text, limit: MAX_HITS, complete }) : undefined), [peer, text, complete]));
-  const hits: SearchHit[] = text ? (found.value ?? []) : recent.map(({ id, title, cwd }) => ({ threadId: id, title, cwd, snippet: "" }));
+  const found = useLoaded(
+    useCallback(
+      () => (text ? peer.ask(threads, "search", { text, limit: MAX_HITS, complete }) : undefined),
+      [peer, text, complete],
+    ),
+  );
+  const hits: SearchHit[] = text
+    ? (found.value ?? [])
+    : recent.map(({ id, title, cwd }) => ({ threadId: id, title, cwd, snippet: "" }));
 
   const choices = hits.map(({ threadId, title, cwd, snippet, entry }) => ({
     key: `${threadId} ${entry}`,
     content: (
       <>
         <span className="option-lines">
-          <span className="cut"><Marked text={titleOrUntitled(title)} query={text} /></span>
-          {entry !== undefined && <span className="cut quiet"><Marked text={snippet} query={text} /></span>}
+          <span className="cut">
+            <Marked text={titleOrUntitled(title)} query={text} />
+          </span>
+          {entry !== undefined && (
+            <span className="cut quiet">
+              <Marked text={snippet} query={text} />
+            </span>
+          )}
         </span>
         <span className="option-note">{folderName(cwd)}</span>
       </>
@@ -43,11 +58,23 @@ export default function SearchDialog(): ReactNode {
       openThread(workbench, threadId, entry === undefined ? undefined : { entry, text });
     },
   }));
-  const footer = scan && `Still reading threads (${scan.done.toLocaleString()} of ${scan.total.toLocaleString()}), so there may be more.`;
-  const empty = found.error ?? (!text ? "There are no threads yet." : found.loading ? "Searching…" : "No thread holds that text.");
+  const footer =
+    scan &&
+    `Still reading threads (${scan.done.toLocaleString()} of ${scan.total.toLocaleString()}), so there may be more.`;
+  const empty =
+    found.error ?? (!text ? "There are no threads yet." : found.loading ? "Searching…" : "No thread holds that text.");
   return (
     <Dialog title="Search threads" size="picker">
-      <Picker label="Search threads" placeholder="Search every thread" query={query} onQuery={setQuery} choices={choices} stale={text !== "" && found.loading} empty={empty} footer={footer} />
+      <Picker
+        label="Search threads"
+        placeholder="Search every thread"
+        query={query}
+        onQuery={setQuery}
+        choices={choices}
+        stale={text !== "" && found.loading}
+        empty={empty}
+        footer={footer}
+      />
     </Dialog>
   );
 }

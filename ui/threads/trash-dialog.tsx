@@ -25,20 +25,30 @@ export default function TrashDialog(): ReactNode {
       drafts.put(id, undefined);
       overlay.set(<TrashDialog />);
     };
-    overlay.set(<ConfirmDialog title="Delete for good?" verb="Delete" confirm={purge}>“{titleOrUntitled(title)}” and its session file cannot be brought back.</ConfirmDialog>);
+    overlay.set(
+      <ConfirmDialog title="Delete for good?" verb="Delete" confirm={purge}>
+        “{titleOrUntitled(title)}” and its session file cannot be brought back.
+      </ConfirmDialog>,
+    );
   };
 
   return (
     <Dialog title="Trash">
       {error && <Callout level="error" title={error} />}
       {!trashed && !error && <Skeleton label="Loading the trash" />}
-      {trashed?.length === 0 && <Empty icon={Trash2} title="The trash is empty">A deleted thread waits here for 30 days.</Empty>}
+      {trashed?.length === 0 && (
+        <Empty icon={Trash2} title="The trash is empty">
+          A deleted thread waits here for 30 days.
+        </Empty>
+      )}
       <ul className="dialog-list" hidden={!trashed?.length}>
         {trashed?.map((thread) => (
           <li key={thread.id}>
             <span className="option-lines">
               <span className="cut">{titleOrUntitled(thread.title)}</span>
-              <span className="cut option-note">{folderName(thread.cwd)} · kept until {formatWhen(thread.purgeAt)}</span>
+              <span className="cut option-note">
+                {folderName(thread.cwd)} · kept until {formatWhen(thread.purgeAt)}
+              </span>
             </span>
             <Button onClick={() => attempt(() => restore(thread.id))}>Restore</Button>
             <IconButton icon={Trash2} label="Delete for good" onClick={() => askToPurge(thread)} />

@@ -15,7 +15,11 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
   const workbench = useWorkbench();
   const { peer } = workbench;
   const [query, setQuery] = useState("");
-  const { value: rows, error, loading } = useLoaded(useCallback(async () => treeRows(await peer.ask(threadAt(thread), "tree", {})), [peer, thread]));
+  const {
+    value: rows,
+    error,
+    loading,
+  } = useLoaded(useCallback(async () => treeRows(await peer.ask(threadAt(thread), "tree", {})), [peer, thread]));
   const current = rows?.findLast(({ active }) => active)?.entry;
 
   const choices = (rows ?? [])
@@ -24,7 +28,9 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
       key: entry,
       content: (
         <>
-          <span className="tree-indent" style={{ width: Math.min(depth, MAX_INDENT) * 18 }}>{branches && <CornerDownRight />}</span>
+          <span className="tree-indent" style={{ width: Math.min(depth, MAX_INDENT) * 18 }}>
+            {branches && <CornerDownRight />}
+          </span>
           {role === "user" ? <User role="img" aria-label="You" /> : <Bot role="img" aria-label="Agent" />}
           <span className={active ? "cut grow" : "cut grow quiet"}>{text}</span>
           <span className="option-note">{entry === current ? "Current" : !active && branches && "Other branch"}</span>
@@ -38,7 +44,17 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
     }));
   return (
     <Dialog title="The thread's tree" size="picker">
-      <Picker label="Branches" placeholder="Filter the tree" query={query} onQuery={setQuery} choices={choices} stale={loading} startOn={current} empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")} footer="Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed." />
+      <Picker
+        label="Branches"
+        placeholder="Filter the tree"
+        query={query}
+        onQuery={setQuery}
+        choices={choices}
+        stale={loading}
+        startOn={current}
+        empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")}
+        footer="Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed."
+      />
     </Dialog>
   );
 }

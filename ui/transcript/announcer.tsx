@@ -9,14 +9,20 @@ const KEPT_MS = 5000;
 
 function endingOf({ info, items }: ThreadView): string {
   const { kind = "completed", reason = "" } = info.outcome ?? {};
-  if (kind !== "completed") return `The turn ${kind === "failed" || kind === "unavailable" ? "failed" : `was ${kind}`}. ${reason}`;
-  const last = items.slice(lastTurnStart(items)).findLast((item) => item.kind === "assistant" || item.kind === "notice");
+  if (kind !== "completed")
+    return `The turn ${kind === "failed" || kind === "unavailable" ? "failed" : `was ${kind}`}. ${reason}`;
+  const last = items
+    .slice(lastTurnStart(items))
+    .findLast((item) => item.kind === "assistant" || item.kind === "notice");
   return last ? `Reply: ${last.text.slice(0, MAX_SPOKEN_LENGTH)}` : "The turn has ended.";
 }
 
 function hasEndedTurn({ info: before }: ThreadView, { info: now }: ThreadView): boolean {
   const wasWorking = before.phase === "working" || before.phase === "stopping";
-  return before.phase !== undefined && (now.phase === undefined || (wasWorking && (now.phase === "slot" || now.phase === "starting")));
+  return (
+    before.phase !== undefined &&
+    (now.phase === undefined || (wasWorking && (now.phase === "slot" || now.phase === "starting")))
+  );
 }
 
 /** Tells a screen reader, once each, of a settled reply and of a question that waits. */
@@ -33,7 +39,8 @@ export function Announcer({ watch }: { watch: ThreadWatch }): ReactNode {
     const look = (): void => {
       const view = watch.current.status === "ready" ? watch.current.state : undefined;
       const [question] = view?.questions ?? [];
-      if (question && question.id !== before?.questions[0]?.id) say(`The agent is waiting for your answer: ${question.title}`);
+      if (question && question.id !== before?.questions[0]?.id)
+        say(`The agent is waiting for your answer: ${question.title}`);
       else if (view && before && hasEndedTurn(before, view)) say(endingOf(view));
       before = view;
     };

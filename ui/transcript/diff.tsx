@@ -20,7 +20,11 @@ function writtenText({ input }: ItemOf<"tool">): string | undefined {
 /** An edit's diff has a sign, a line number and the text on each line. A written file is all new lines. */
 export function diffOf(tool: ItemOf<"tool">): DiffLine[] | undefined {
   if (tool.status !== "done" || (tool.action !== "write" && tool.diff === undefined)) return undefined;
-  if (tool.diff === undefined) return writtenText(tool)?.replace(/\n$/, "").split("\n").map((text, index) => ({ sign: "+", number: String(index + 1), text }));
+  if (tool.diff === undefined)
+    return writtenText(tool)
+      ?.replace(/\n$/, "")
+      .split("\n")
+      .map((text, index) => ({ sign: "+", number: String(index + 1), text }));
   return tool.diff.split("\n").map((line) => {
     const [, sign = " ", number = "", text = line] = /^([-+ ]) *(\d+) (.*)$/s.exec(line) ?? [];
     return { sign, number, text: number ? text : line.trim() };
@@ -29,7 +33,12 @@ export function diffOf(tool: ItemOf<"tool">): DiffLine[] | undefined {
 
 export function DiffStat({ lines }: { lines: readonly DiffLine[] }): ReactNode {
   const count = (wanted: string): number => lines.filter(({ sign }) => sign === wanted).length;
-  return <span className="diff-stat">{count("+") > 0 && <span className="added">+{count("+")}</span>}{count("-") > 0 && <span className="removed">−{count("-")}</span>}</span>;
+  return (
+    <span className="diff-stat">
+      {count("+") > 0 && <span className="added">+{count("+")}</span>}
+      {count("-") > 0 && <span className="removed">−{count("-")}</span>}
+    </span>
+  );
 }
 
 export function Diff({ lines }: { lines: readonly DiffLine[] }): ReactNode {

@@ -13,5 +13,16 @@ interface DisclosureProps {
 /** A quiet line that opens in place. */
 export function Disclosure({ name, open, label, children }: DisclosureProps): ReactNode {
   const { toggle } = useTranscript();
-  return <button type="button" className="disclosure" aria-expanded={open} aria-label={label} onClick={() => toggle(name, !open)}>{children}<ChevronRight className="chevron" /></button>;
+  return (
+    <button
+      type="button"
+      className="disclosure"
+      aria-expanded={open}
+      aria-label={label}
+      onClick={() => toggle(name, !open)}
+    >
+      {children}
+      <ChevronRight className="chevron" />
+    </button>
+  );
 }

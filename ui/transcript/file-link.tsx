@@ -8,5 +8,9 @@ export function FileLink({ path, line, children }: { path: string; line?: number
   const workbench = useWorkbench();
   const { cwd } = useTranscript();
   const open = (): unknown => workbench.registry.read(fileOpener)?.(workbench, { cwd, path, line });
-  return <button type="button" className="file-link" onClick={() => attempt(open)}>{children}</button>;
+  return (
+    <button type="button" className="file-link" onClick={() => attempt(open)}>
+      {children}
+    </button>
+  );
 }

@@ -17,11 +17,18 @@ export default function FindBar({ thread }: { thread: string }): ReactNode {
     const timer = setTimeout(() => setSearch({ text: typed.trim(), index: 0 }), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  const { value: entries, error, loading } = useLoaded(useCallback(() => (text ? peer.ask(threadAt(thread), "find", { text }) : undefined), [peer, thread, text]));
+  const {
+    value: entries,
+    error,
+    loading,
+  } = useLoaded(
+    useCallback(() => (text ? peer.ask(threadAt(thread), "find", { text }) : undefined), [peer, thread, text]),
+  );
 
   const entry = entries?.[index];
   useEffect(() => {
-    if (!loading && route.current.id === thread) route.set({ id: thread, reveal: entry === undefined ? undefined : { entry, text } });
+    if (!loading && route.current.id === thread)
+      route.set({ id: thread, reveal: entry === undefined ? undefined : { entry, text } });
   }, [route, thread, entry, text, loading]);
 
   const count = entries?.length ?? 0;
@@ -42,7 +49,15 @@ export default function FindBar({ thread }: { thread: string }): ReactNode {
   return (
     <search className="find-bar surface" onKeyDown={onKeyDown}>
       <Search />
-      <input id="find-field" autoFocus aria-label="Find in thread" placeholder="Find in thread" maxLength={1000} value={typed} onChange={(event) => setTyped(event.target.value)} />
+      <input
+        id="find-field"
+        autoFocus
+        aria-label="Find in thread"
+        placeholder="Find in thread"
+        maxLength={1000}
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
       <output className="quiet">{error ?? (entries && (count > 0 ? `${index + 1} of ${count}` : "No match"))}</output>
       <IconButton icon={ChevronUp} label="Older match" disabled={count < 2} onClick={() => step(1)} />
       <IconButton icon={ChevronDown} label="Newer match" disabled={count < 2} onClick={() => step(-1)} />

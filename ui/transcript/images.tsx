@@ -12,7 +12,13 @@ function Thumbnail({ image, name }: { image: string; name: string }): ReactNode 
   const { thread } = useTranscript();
   const { value: blob, error } = useLoaded(useCallback(() => fetchImage(peer, thread, image), [peer, thread, image]));
   return (
-    <button type="button" className="thumbnail" aria-label={name} data-tooltip={error} onClick={() => blob && overlay.set(<ImageDialog blob={blob} name={name} />)}>
+    <button
+      type="button"
+      className="thumbnail"
+      aria-label={name}
+      data-tooltip={error}
+      onClick={() => blob && overlay.set(<ImageDialog blob={blob} name={name} />)}
+    >
       {blob ? <BlobImage blob={blob} alt="" /> : error && <ImageOff />}
     </button>
   );
@@ -20,5 +26,13 @@ function Thumbnail({ image, name }: { image: string; name: string }): ReactNode 
 
 /** Their boxes have a fixed size, so nothing moves when one has loaded. */
 export function Images({ images }: { images?: readonly string[] }): ReactNode {
-  return images && <div className="thumbnails">{images.map((image, index) => <Thumbnail key={image} image={image} name={`Image ${index + 1}`} />)}</div>;
+  return (
+    images && (
+      <div className="thumbnails">
+        {images.map((image, index) => (
+          <Thumbnail key={image} image={image} name={`Image ${index + 1}`} />
+        ))}
+      </div>
+    )
+  );
 }

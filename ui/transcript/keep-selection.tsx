@@ -18,8 +18,10 @@ export class KeepSelection extends Component<{ children: ReactNode }> {
     const selection = getSelection();
     if (!ends || !selection) return;
     const [anchor, anchorOffset, focus, focusOffset] = ends;
-    const intact = anchor.isConnected && focus.isConnected && anchorOffset <= lengthOf(anchor) && focusOffset <= lengthOf(focus);
-    if (intact && (selection.anchorOffset !== anchorOffset || selection.focusOffset !== focusOffset)) selection.setBaseAndExtent(...ends);
+    const intact =
+      anchor.isConnected && focus.isConnected && anchorOffset <= lengthOf(anchor) && focusOffset <= lengthOf(focus);
+    if (intact && (selection.anchorOffset !== anchorOffset || selection.focusOffset !== focusOffset))
+      selection.setBaseAndExtent(...ends);
   }
 
   override render(): ReactNode {

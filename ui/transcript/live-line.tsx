@@ -33,8 +33,20 @@ export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): 
   );
   return (
     <div className="live">
-      <div className="work-line">{tools.length > 0 ? <Disclosure name="live" open={open}>{line}</Disclosure> : line}</div>
-      {output && <pre className="glimpse"><AnsiText text={output.split("\n").slice(-GLIMPSE_LINES).join("\n")} /></pre>}
+      <div className="work-line">
+        {tools.length > 0 ? (
+          <Disclosure name="live" open={open}>
+            {line}
+          </Disclosure>
+        ) : (
+          line
+        )}
+      </div>
+      {output && (
+        <pre className="glimpse">
+          <AnsiText text={output.split("\n").slice(-GLIMPSE_LINES).join("\n")} />
+        </pre>
+      )}
     </div>
   );
 }

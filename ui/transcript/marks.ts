@@ -7,11 +7,14 @@ function rangesOf(root: Element, text: string): Range[] {
   const ranges: Range[] = [];
   const nodes: Text[] = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) if (!walker.currentNode.parentElement?.closest(".for-readers, .message-actions")) nodes.push(walker.currentNode as Text);
+  while (walker.nextNode())
+    if (!walker.currentNode.parentElement?.closest(".for-readers, .message-actions"))
+      nodes.push(walker.currentNode as Text);
   // Colouring and emphasis cut a match into several nodes, so the search is over their joined text.
   let [index, passed] = [0, 0];
   const locate = (offset: number): [Text, number] => {
-    while (index < nodes.length - 1 && passed + (nodes[index]?.length ?? 0) < offset) passed += nodes[index++]?.length ?? 0;
+    while (index < nodes.length - 1 && passed + (nodes[index]?.length ?? 0) < offset)
+      passed += nodes[index++]?.length ?? 0;
     return [nodes[index] as Text, offset - passed];
   };
   const joined = nodes.map(({ data }) => data).join("");
@@ -29,7 +32,8 @@ export function showFirstMark(log: Element, text: string): void {
   const [first] = [...log.querySelectorAll("[data-revealed]")].flatMap((row) => rangesOf(row, text));
   const box = first?.getBoundingClientRect();
   const view = log.getBoundingClientRect();
-  if (box && (box.top < view.top || box.bottom > view.bottom - 40)) log.scrollTop += box.top - view.top - view.height / 3;
+  if (box && (box.top < view.top || box.bottom > view.bottom - 40))
+    log.scrollTop += box.top - view.top - view.height / 3;
 }
 
 /** Marks a text wherever the log shows it, without touching the elements. */

@@ -23,8 +23,20 @@ export function PromptText({ text, whole = false }: { text: string; whole?: bool
   const shown = whole || expanded ? text : text.slice(0, SHOWN_PROMPT_LENGTH);
   return (
     <div className="bubble-text">
-      {piecesOf(shown).map(({ kind, start, end, name }) => kind === "mention" ? <FileLink key={start} path={name}>{shown.slice(start, end)}</FileLink> : shown.slice(start, end))}
-      {shown.length < text.length && <Button look="ghost" onClick={() => setExpanded(true)}>Show all {text.length.toLocaleString()} characters</Button>}
+      {piecesOf(shown).map(({ kind, start, end, name }) =>
+        kind === "mention" ? (
+          <FileLink key={start} path={name}>
+            {shown.slice(start, end)}
+          </FileLink>
+        ) : (
+          shown.slice(start, end)
+        ),
+      )}
+      {shown.length < text.length && (
+        <Button look="ghost" onClick={() => setExpanded(true)}>
+          Show all {text.length.toLocaleString()} characters
+        </Button>
+      )}
     </div>
   );
 }
@@ -38,8 +50,18 @@ function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
       <CopyButton text={item.text} label={item.kind === "user" ? "Copy prompt" : "Copy reply"} />
       {hasTree && entry !== undefined && (
         <>
-          {item.kind === "user" && <IconButton icon={Pencil} label="Edit from here" onClick={() => attempt(() => goTo(workbench, thread, entry))} />}
-          <IconButton icon={GitFork} label="Fork from here" onClick={() => attempt(() => forkThread(workbench, thread, entry))} />
+          {item.kind === "user" && (
+            <IconButton
+              icon={Pencil}
+              label="Edit from here"
+              onClick={() => attempt(() => goTo(workbench, thread, entry))}
+            />
+          )}
+          <IconButton
+            icon={GitFork}
+            label="Fork from here"
+            onClick={() => attempt(() => forkThread(workbench, thread, entry))}
+          />
         </>
       )}
       <time className="stamp">{formatMoment(item.at)}</time>
@@ -55,7 +77,10 @@ export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: 
   return (
     <article className="prompt" tabIndex={-1} data-message>
       <h2 className="for-readers">You</h2>
-      <div className="bubble"><Images images={item.images} /><PromptText text={item.text} whole={revealed} /></div>
+      <div className="bubble">
+        <Images images={item.images} />
+        <PromptText text={item.text} whole={revealed} />
+      </div>
       <Forgotten item={item} />
       <Actions item={item} />
     </article>
@@ -76,8 +101,16 @@ export function TextRow({ item, answer }: { item: ItemOf<"assistant">; answer: b
 export function ThinkingRow({ item, open }: { item: ItemOf<"thinking">; open: boolean }): ReactNode {
   return (
     <>
-      <div className="work-line"><Disclosure name={item.id} open={open}>{item.streaming ? "Thinking…" : "Thought"}</Disclosure></div>
-      {open && <div className="aside"><Markdown text={item.text} streaming={item.streaming} /></div>}
+      <div className="work-line">
+        <Disclosure name={item.id} open={open}>
+          {item.streaming ? "Thinking…" : "Thought"}
+        </Disclosure>
+      </div>
+      {open && (
+        <div className="aside">
+          <Markdown text={item.text} streaming={item.streaming} />
+        </div>
+      )}
     </>
   );
 }
@@ -88,9 +121,19 @@ export function NoticeRow({ item, open }: { item: ItemOf<"notice">; open: boolea
     <>
       <div className="notice" data-level={item.level}>
         <Icon role="img" aria-label={item.level} />
-        {item.detail ? <Disclosure name={item.id} open={open}>{item.text}</Disclosure> : <p>{item.text}</p>}
+        {item.detail ? (
+          <Disclosure name={item.id} open={open}>
+            {item.text}
+          </Disclosure>
+        ) : (
+          <p>{item.text}</p>
+        )}
       </div>
-      {open && item.detail && <div className="aside"><Markdown text={item.detail} /></div>}
+      {open && item.detail && (
+        <div className="aside">
+          <Markdown text={item.detail} />
+        </div>
+      )}
     </>
   );
 }

@@ -12,16 +12,25 @@ import { useWorkbench } from "../workbench.ts";
 import { AnsiText } from "./ansi-text.tsx";
 
 /** A tool's whole output, a part at a time, so that its size is no matter. */
-export default function OutputDialog({ thread, tool: { call, name, subject } }: { thread: string; tool: ItemOf<"tool"> }): ReactNode {
+export default function OutputDialog({
+  thread,
+  tool: { call, name, subject },
+}: {
+  thread: string;
+  tool: ItemOf<"tool">;
+}): ReactNode {
   const { peer, platform } = useWorkbench();
   const [offsets, setOffsets] = useState([0]);
   const offset = offsets.at(-1) ?? 0;
-  const read = useCallback((from: number) => peer.ask(threadAt(thread), "tool-output", { call, offset: from }), [peer, thread, call]);
+  const read = useCallback(
+    (from: number) => peer.ask(threadAt(thread), "tool-output", { call, offset: from }),
+    [peer, thread, call],
+  );
   const { value: part, error, loading } = useLoaded(useCallback(() => read(offset), [read, offset]));
 
   const download = async (): Promise<void> => {
     const texts: string[] = [];
-    for (let from = 0, more = true; more; ) {
+    for (let from = 0, more = true; more;) {
       const { text, next, total } = await read(from);
       texts.push(text);
       more = next > from && next < total;
@@ -36,12 +45,24 @@ export default function OutputDialog({ thread, tool: { call, name, subject } }: 
       {!part && !error && <Skeleton label="Loading the output" lines={8} />}
       {part && (
         <>
-          <pre key={part.next} className="output whole-output" tabIndex={0}><AnsiText text={part.text} /></pre>
+          <pre key={part.next} className="output whole-output" tabIndex={0}>
+            <AnsiText text={part.text} />
+          </pre>
           <div className="dialog-actions">
-            <span className="quiet grow">{offset > 0 || part.next < part.total ? `${formatBytes(offset)} to ${formatBytes(part.next)} of ${formatBytes(part.total)}` : formatBytes(part.total)}</span>
-            <Button disabled={offset === 0} onClick={() => setOffsets(offsets.slice(0, -1))}>Previous</Button>
-            <Button disabled={part.next >= part.total} onClick={() => loading || setOffsets([...offsets, part.next])}>Next</Button>
-            <Button icon={Download} onClick={() => attempt(download)}>Download</Button>
+            <span className="quiet grow">
+              {offset > 0 || part.next < part.total
+                ? `${formatBytes(offset)} to ${formatBytes(part.next)} of ${formatBytes(part.total)}`
+                : formatBytes(part.total)}
+            </span>
+            <Button disabled={offset === 0} onClick={() => setOffsets(offsets.slice(0, -1))}>
+              Previous
+            </Button>
+            <Button disabled={part.next >= part.total} onClick={() => loading || setOffsets([...offsets, part.next])}>
+              Next
+            </Button>
+            <Button icon={Download} onClick={() => attempt(download)}>
+              Download
+            </Button>
           </div>
         </>
       )}

@@ -26,12 +26,32 @@ export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pend
   return (
     <div className="row" data-kind="prompt">
       <div className="prompt" data-pending={state}>
-        <div className="bubble"><PromptText text={content.text} /></div>
+        <div className="bubble">
+          <PromptText text={content.text} />
+        </div>
         <div className="message-actions">
           <span className="pending-label">{refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state]}</span>
-          {queued && <IconButton icon={ArrowUp} label="Send now" onClick={() => attempt(() => workbench.peer.ask(threadAt(thread), "send-now", { prompt: id }))} />}
-          {state === "refused" && <IconButton icon={RotateCw} label="Send again" onClick={() => workbench.outbox.send({ type: "retry", id })} />}
-          {(queued || state === "refused") && <IconButton icon={X} label="Return to the composer" onClick={() => attempt(() => takeBack(workbench, thread, id))} />}
+          {queued && (
+            <IconButton
+              icon={ArrowUp}
+              label="Send now"
+              onClick={() => attempt(() => workbench.peer.ask(threadAt(thread), "send-now", { prompt: id }))}
+            />
+          )}
+          {state === "refused" && (
+            <IconButton
+              icon={RotateCw}
+              label="Send again"
+              onClick={() => workbench.outbox.send({ type: "retry", id })}
+            />
+          )}
+          {(queued || state === "refused") && (
+            <IconButton
+              icon={X}
+              label="Return to the composer"
+              onClick={() => attempt(() => takeBack(workbench, thread, id))}
+            />
+          )}
         </div>
       </div>
     </div>

@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from "react";
+import { createElement, memo, type ReactNode } from "react";
 import type { Row } from "../../machines/client/transcript-rows.ts";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import type { ItemOf } from "../../machines/protocol/transcript.ts";
@@ -10,22 +10,34 @@ import { NoticeRow, PromptRow, TextRow, ThinkingRow } from "./message-rows.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
 function Card({ calls }: { calls: readonly ItemOf<"tool">[] }): ReactNode {
-  const View = useSlot(toolCards).get(calls[0]?.name ?? "");
-  return View && <View calls={calls} />;
+  const card = useSlot(toolCards).get(calls[0]?.name ?? "");
+  return card && createElement(card, { calls });
 }
 
 function content(row: Row, revealed: boolean): ReactNode {
   switch (row.kind) {
-    case "prompt": return <PromptRow item={row.item} revealed={revealed} />;
-    case "text": return <TextRow item={row.item} answer={row.answer} />;
-    case "thinking": return <ThinkingRow item={row.item} open={row.open} />;
-    case "notice": return <NoticeRow item={row.item} open={row.open} />;
-    case "tool": return <ToolRow tool={row.item} open={row.open} nested={row.nested} />;
-    case "card": return <Card calls={row.items} />;
+    case "prompt":
+      return <PromptRow item={row.item} revealed={revealed} />;
+    case "text":
+      return <TextRow item={row.item} answer={row.answer} />;
+    case "thinking":
+      return <ThinkingRow item={row.item} open={row.open} />;
+    case "notice":
+      return <NoticeRow item={row.item} open={row.open} />;
+    case "tool":
+      return <ToolRow tool={row.item} open={row.open} nested={row.nested} />;
+    case "card":
+      return <Card calls={row.items} />;
     default:
       return (
         <div className="work-line">
-          <Disclosure name={row.key} open={row.open}>{row.kind === "group" ? row.label : row.durationMs >= 1000 ? `Worked for ${formatDuration(row.durationMs)}` : "Worked for a moment"}</Disclosure>
+          <Disclosure name={row.key} open={row.open}>
+            {row.kind === "group"
+              ? row.label
+              : row.durationMs >= 1000
+                ? `Worked for ${formatDuration(row.durationMs)}`
+                : "Worked for a moment"}
+          </Disclosure>
         </div>
       );
   }

@@ -11,7 +11,13 @@ export interface TranscriptScope {
   readonly toggle: (key: string, open: boolean) => void;
 }
 
-export const TranscriptContext = createContext<TranscriptScope>({ thread: "", cwd: "", detail: "focused", hasTree: false, toggle: () => {} });
+export const TranscriptContext = createContext<TranscriptScope>({
+  thread: "",
+  cwd: "",
+  detail: "focused",
+  hasTree: false,
+  toggle: () => {},
+});
 
 export function useTranscript(): TranscriptScope {
   return use(TranscriptContext);

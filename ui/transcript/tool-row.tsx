@@ -19,7 +19,14 @@ import { useTranscript } from "./thread-context.ts";
 type Tool = ItemOf<"tool">;
 
 const OutputDialog = lazy(() => import("./output-dialog.tsx"));
-const ICONS: Record<ToolAction, LucideIcon> = { read: FileText, edit: FilePen, write: FilePlus, run: Terminal, search: Search, other: Wrench };
+const ICONS: Record<ToolAction, LucideIcon> = {
+  read: FileText,
+  edit: FilePen,
+  write: FilePlus,
+  run: Terminal,
+  search: Search,
+  other: Wrench,
+};
 
 export function Elapsed({ since }: { since: number }): ReactNode {
   return <span className="elapsed">{formatDuration(useNow(1000) - since)}</span>;
@@ -45,7 +52,12 @@ function Output({ tool }: { tool: Tool }): ReactNode {
     if (element.current && atEnd.current) element.current.scrollTop = element.current.scrollHeight;
   }, [tool.text]);
   return (
-    <pre ref={element} className="output" tabIndex={0} onScroll={({ currentTarget: box }) => (atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 4)}>
+    <pre
+      ref={element}
+      className="output"
+      tabIndex={0}
+      onScroll={({ currentTarget: box }) => (atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 4)}
+    >
       <AnsiText text={tool.text.trimEnd()} />
     </pre>
   );
@@ -55,13 +67,30 @@ function Details({ tool, diff }: { tool: Tool; diff?: readonly DiffLine[] }): Re
   const { overlay } = useWorkbench();
   const { thread, detail } = useTranscript();
   const longCommand = tool.action === "run" && (tool.subject.length > 70 || tool.subject.includes("\n"));
-  const input = detail === "everything" || tool.action === "other" ? prettyInput(tool) : longCommand ? tool.subject : undefined;
+  const input =
+    detail === "everything" || tool.action === "other" ? prettyInput(tool) : longCommand ? tool.subject : undefined;
   return (
     <div className="tool-details">
-      {input && <pre className="output input" tabIndex={0}>{input}</pre>}
-      {diff ? <Diff lines={diff} /> : tool.text.trim() ? <Output tool={tool} /> : <p className="no-output">{tool.status === "running" ? "No output yet" : "No output"}</p>}
+      {input && (
+        <pre className="output input" tabIndex={0}>
+          {input}
+        </pre>
+      )}
+      {diff ? (
+        <Diff lines={diff} />
+      ) : tool.text.trim() ? (
+        <Output tool={tool} />
+      ) : (
+        <p className="no-output">{tool.status === "running" ? "No output yet" : "No output"}</p>
+      )}
       {tool.clipped && tool.status !== "running" && (
-        <Button look="ghost" className="show-all" onClick={() => overlay.set(<OutputDialog thread={thread} tool={tool} />)}>This is the end of the output. Show all</Button>
+        <Button
+          look="ghost"
+          className="show-all"
+          onClick={() => overlay.set(<OutputDialog thread={thread} tool={tool} />)}
+        >
+          This is the end of the output. Show all
+        </Button>
       )}
       <Images images={tool.images} />
     </div>
@@ -76,27 +105,54 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
   const diff = diffOf(tool);
   const subject = inProject(tool.subject, cwd);
   const took = (tool.endedAt ?? tool.at) - tool.at;
-  const head = <>{running ? <Spinner /> : <Icon />}<span className="verb">{verbOf(tool)}</span></>;
+  const head = (
+    <>
+      {running ? <Spinner /> : <Icon />}
+      <span className="verb">{verbOf(tool)}</span>
+    </>
+  );
   const facts = (
     <>
       {diff && <DiffStat lines={diff} />}
-      {(tool.status === "failed" || tool.status === "unfinished") && <span className="tool-status">{tool.status === "failed" ? "Failed" : "No result"}</span>}
+      {(tool.status === "failed" || tool.status === "unfinished") && (
+        <span className="tool-status">{tool.status === "failed" ? "Failed" : "No result"}</span>
+      )}
       {running ? <Elapsed since={tool.at} /> : took >= 1000 && <span className="elapsed">{formatDuration(took)}</span>}
     </>
   );
   return (
-    <div className="tool" data-status={tool.status} data-nested={nested || undefined} data-whole={detail === "everything" || undefined}>
+    <div
+      className="tool"
+      data-status={tool.status}
+      data-nested={nested || undefined}
+      data-whole={detail === "everything" || undefined}
+    >
       <div className="work-line">
         {isAboutFile(tool) ? (
           <>
             {head}
-            <FileLink path={tool.subject} line={Number(diff?.find(({ sign }) => sign !== " ")?.number) || undefined}><span className="cut subject">{subject || "a file"}</span></FileLink>
-            <Disclosure name={tool.id} open={open} label={`Details of ${tool.name} ${subject}`}>{facts}</Disclosure>
+            <FileLink path={tool.subject} line={Number(diff?.find(({ sign }) => sign !== " ")?.number) || undefined}>
+              <span className="cut subject">{subject || "a file"}</span>
+            </FileLink>
+            <Disclosure name={tool.id} open={open} label={`Details of ${tool.name} ${subject}`}>
+              {facts}
+            </Disclosure>
           </>
         ) : (
-          <Disclosure name={tool.id} open={open}>{head}<span className="cut subject">{subject}</span>{facts}</Disclosure>
+          <Disclosure name={tool.id} open={open}>
+            {head}
+            <span className="cut subject">{subject}</span>
+            {facts}
+          </Disclosure>
         )}
-        {running && <IconButton icon={CircleStop} label="Interrupt this call" tooltip="Stop this call and the turn" onClick={() => attempt(() => peer.ask(threadAt(thread), "stop", {}))} />}
+        {running && (
+          <IconButton
+            icon={CircleStop}
+            label="Interrupt this call"
+            tooltip="Stop this call and the turn"
+            onClick={() => attempt(() => peer.ask(threadAt(thread), "stop", {}))}
+          />
+        )}
         {detail === "everything" && <time className="stamp">{formatMoment(tool.at)}</time>}
       </div>
       {open && <Details tool={tool} diff={diff} />}

@@ -21,7 +21,10 @@ import { useRows, useToggles } from "./use-rows.ts";
 const NO_ITEMS: ThreadView["items"] = [];
 
 function holds(row: Row, entry: string | undefined): boolean {
-  return entry !== undefined && ("item" in row ? row.item.entry === entry : row.kind === "card" && row.items.some((item) => item.entry === entry));
+  return (
+    entry !== undefined &&
+    ("item" in row ? row.item.entry === entry : row.kind === "card" && row.items.some((item) => item.entry === entry))
+  );
 }
 
 /** Alt and an arrow step from message to message. */
@@ -48,7 +51,8 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
   const { info, items = NO_ITEMS } = view ?? {};
   const log = useRef<HTMLDivElement>(null);
   const preferred = useStore(preferences.transcriptDetail);
-  const detail = useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
+  const detail =
+    useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
   const outgoing = useOutgoing().filter((prompt) => prompt.thread === thread);
   const pending = pendingPrompts(view ?? {}, outgoing, useConnection() === "online");
   const next = pending.find(({ state }) => state === "next");
@@ -57,7 +61,10 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
   const entry = reveal?.entry;
   const cards = useSlot(toolCards);
   const [toggles, toggle] = useToggles(thread);
-  const options = useMemo((): RowOptions => ({ detail, toggles, revealed: entry, hasCard: (tool) => cards.has(tool) }), [detail, toggles, entry, cards]);
+  const options = useMemo(
+    (): RowOptions => ({ detail, toggles, revealed: entry, hasCard: (tool) => cards.has(tool) }),
+    [detail, toggles, entry, cards],
+  );
   const { rows, turn } = useRows(items, running, options);
   const shown = useRowWindow(log, thread, rows, () => attempt(() => views.loadOlder(thread)));
   const { following, holdStill } = shown;
@@ -97,7 +104,11 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
   }, [target]);
   useEffect(() => {
     if (entry === undefined) return;
-    attempt(async () => (await views.loadUpTo(thread, entry)) || toast("That message is on another branch. The thread's tree leads to it."));
+    attempt(
+      async () =>
+        (await views.loadUpTo(thread, entry)) ||
+        toast("That message is on another branch. The thread's tree leads to it."),
+    );
   }, [views, thread, entry]);
   useMarks(log, reveal?.text);
 
@@ -105,24 +116,50 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
   return (
     <div className="transcript">
       {/* Not a live region: a reader would hear every token. The announcer speaks a reply once it has settled. */}
-      <div ref={log} className="log" role="log" aria-label="Transcript" aria-live="off" tabIndex={0} onKeyDown={stepThroughMessages}>
+      <div
+        ref={log}
+        className="log"
+        role="log"
+        aria-label="Transcript"
+        aria-live="off"
+        tabIndex={0}
+        onKeyDown={stepThroughMessages}
+      >
         <TranscriptContext value={scope}>
           <KeepSelection>
             <div className="rows column">
-              {shown.mounted.map((row) => <TranscriptRow key={row.key} row={row} revealed={holds(row, entry)} />)}
+              {shown.mounted.map((row) => (
+                <TranscriptRow key={row.key} row={row} revealed={holds(row, entry)} />
+              ))}
               {shown.showsEnd && (
                 <div className="tail">
                   {next && <PendingPrompt thread={thread} prompt={next} />}
-                  {info?.phase && <LiveLine info={info} question={view?.questions[0]} turn={running ? turn : []} tools={running ? liveTools(turn, options) : []} open={toggles.get("live") ?? false} />}
-                  {info && !next && <TurnEnd info={info} said={lastItem?.kind === "notice" ? lastItem.text : undefined} />}
-                  {pending.map((prompt) => prompt !== next && <PendingPrompt key={prompt.id} thread={thread} prompt={prompt} />)}
+                  {info?.phase && (
+                    <LiveLine
+                      info={info}
+                      question={view?.questions[0]}
+                      turn={running ? turn : []}
+                      tools={running ? liveTools(turn, options) : []}
+                      open={toggles.get("live") ?? false}
+                    />
+                  )}
+                  {info && !next && (
+                    <TurnEnd info={info} said={lastItem?.kind === "notice" ? lastItem.text : undefined} />
+                  )}
+                  {pending.map(
+                    (prompt) => prompt !== next && <PendingPrompt key={prompt.id} thread={thread} prompt={prompt} />,
+                  )}
                 </div>
               )}
             </div>
           </KeepSelection>
         </TranscriptContext>
       </div>
-      {!following && <Button icon={ArrowDown} className="jump-to-latest" onClick={shown.jumpToEnd}>Jump to latest</Button>}
+      {!following && (
+        <Button icon={ArrowDown} className="jump-to-latest" onClick={shown.jumpToEnd}>
+          Jump to latest
+        </Button>
+      )}
     </div>
   );
 }

@@ -8,19 +8,49 @@ import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
 /** How a turn that did not finish ended, and the way on. `said` is a reason that the transcript already gives. */
-export function TurnEnd({ info: { id, outcome, resumeAtReset }, said }: { info: ThreadInfo; said?: string }): ReactNode {
+export function TurnEnd({
+  info: { id, outcome, resumeAtReset },
+  said,
+}: {
+  info: ThreadInfo;
+  said?: string;
+}): ReactNode {
   const { peer } = useWorkbench();
   const reason = outcome?.reason && !said?.includes(outcome.reason) && <p>{outcome.reason}</p>;
-  const resume = (label: string): ReactNode => <Button onClick={() => attempt(() => peer.ask(threadAt(id), "resume", {}))}>{label}</Button>;
+  const resume = (label: string): ReactNode => (
+    <Button onClick={() => attempt(() => peer.ask(threadAt(id), "resume", {}))}>{label}</Button>
+  );
 
-  if (outcome?.kind === "failed") return <Callout level="error" title="The turn failed" actions={resume("Try again")}>{reason}</Callout>;
-  if (outcome?.kind === "interrupted") return <Callout level="warning" icon={CirclePause} title="Interrupted" actions={resume("Resume")}>{reason}</Callout>;
+  if (outcome?.kind === "failed")
+    return (
+      <Callout level="error" title="The turn failed" actions={resume("Try again")}>
+        {reason}
+      </Callout>
+    );
+  if (outcome?.kind === "interrupted")
+    return (
+      <Callout level="warning" icon={CirclePause} title="Interrupted" actions={resume("Resume")}>
+        {reason}
+      </Callout>
+    );
   if (outcome?.kind !== "limited") return null;
   const reset = outcome.resetsAt === undefined ? undefined : formatMoment(outcome.resetsAt);
   const schedule = (): unknown => peer.ask(threadAt(id), "resume-at-reset", { enabled: !resumeAtReset });
-  const actions = <>{reset && <Button onClick={() => attempt(schedule)}>{resumeAtReset ? "Do not resume" : "Resume at reset"}</Button>}{resume("Resume now")}</>;
+  const actions = (
+    <>
+      {reset && (
+        <Button onClick={() => attempt(schedule)}>{resumeAtReset ? "Do not resume" : "Resume at reset"}</Button>
+      )}
+      {resume("Resume now")}
+    </>
+  );
   return (
-    <Callout level="warning" icon={Hourglass} title={reset ? `Limited until ${reset}` : "Limited by the provider"} actions={actions}>
+    <Callout
+      level="warning"
+      icon={Hourglass}
+      title={reset ? `Limited until ${reset}` : "Limited by the provider"}
+      actions={actions}
+    >
       {reason}
       {resumeAtReset && <p>The thread will go on by itself then.</p>}
     </Callout>

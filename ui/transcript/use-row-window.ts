@@ -24,7 +24,9 @@ const places = new Map<string, ReadingPlace>();
 
 function around(rows: readonly Row[], key: string): Range | undefined {
   const at = rows.findLastIndex((row) => row.key === key);
-  return at < 0 ? undefined : { first: rows[Math.max(0, at - STEP_ROWS)]?.key, last: rows[at + 4 * STEP_ROWS]?.key, count: 5 * STEP_ROWS };
+  return at < 0
+    ? undefined
+    : { first: rows[Math.max(0, at - STEP_ROWS)]?.key, last: rows[at + 4 * STEP_ROWS]?.key, count: 5 * STEP_ROWS };
 }
 
 function bounds(rows: readonly Row[], { first, last, count }: Range, following: boolean): [number, number] {
@@ -49,7 +51,12 @@ export interface RowWindow {
  * Mounts the rows around the view, in normal flow. With no estimated heights there is nothing to correct later: a thread
  * is in place in its first frame, and rows never jump as they are measured.
  */
-export function useRowWindow(log: RefObject<HTMLElement | null>, thread: string, rows: readonly Row[], loadOlder: () => void): RowWindow {
+export function useRowWindow(
+  log: RefObject<HTMLElement | null>,
+  thread: string,
+  rows: readonly Row[],
+  loadOlder: () => void,
+): RowWindow {
   const scroller = useRef<Scroller>(undefined);
   const [initial] = useState(() => {
     const place = places.get(thread);
@@ -65,14 +72,21 @@ export function useRowWindow(log: RefObject<HTMLElement | null>, thread: string,
     const { above, below } = held.room;
     const elements = held.rows;
     const isFar = (element: HTMLElement | undefined, distance: (top: number) => number): boolean =>
-      element !== undefined && distance(element.offsetTop) > 2 * MARGIN_PX && !getSelection()?.containsNode(element, true);
+      element !== undefined &&
+      distance(element.offsetTop) > 2 * MARGIN_PX &&
+      !getSelection()?.containsNode(element, true);
     let [from, to] = [start, end];
     if (above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
     if (above < MARGIN_PX && start === 0) loadOlder();
     if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
     while (to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
-    while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight)) to--;
-    const next = { first: rows[from]?.key, last: to < rows.length ? rows[to - 1]?.key : undefined, count: Math.max(STEP_ROWS, to - from) };
+    while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight))
+      to--;
+    const next = {
+      first: rows[from]?.key,
+      last: to < rows.length ? rows[to - 1]?.key : undefined,
+      count: Math.max(STEP_ROWS, to - from),
+    };
     if (next.first !== range.first || next.last !== range.last) setRange(next);
   });
   const report = useEffectEvent((held: Scroller): void => {
@@ -102,7 +116,11 @@ export function useRowWindow(log: RefObject<HTMLElement | null>, thread: string,
     const options = { signal: listening.signal, passive: true };
     element.addEventListener("scroll", scrolled, options);
     // A smooth scroll starts too slowly to tell from the stream's own movement.
-    element.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && element.scrollTop > 0 && (held.following = false), options);
+    element.addEventListener(
+      "wheel",
+      ({ deltaY }) => deltaY < 0 && element.scrollTop > 0 && (held.following = false),
+      options,
+    );
     return () => {
       resized.disconnect();
       listening.abort();
@@ -121,7 +139,9 @@ export function useRowWindow(log: RefObject<HTMLElement | null>, thread: string,
   useEffect(() => {
     // In a later frame, so that the rows in view are painted before the ones around them are made.
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const frame = requestAnimationFrame(() => (timer = setTimeout(() => scroller.current && slide(scroller.current), 16)));
+    const frame = requestAnimationFrame(
+      () => (timer = setTimeout(() => scroller.current && slide(scroller.current), 16)),
+    );
     return () => {
       cancelAnimationFrame(frame);
       clearTimeout(timer);

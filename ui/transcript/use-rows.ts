@@ -1,5 +1,11 @@
 import { useCallback, useMemo, useState } from "react";
-import { lastTurnStart, type Row, type RowOptions, rowsOfSettled, rowsOfTurn } from "../../machines/client/transcript-rows.ts";
+import {
+  lastTurnStart,
+  type Row,
+  type RowOptions,
+  rowsOfSettled,
+  rowsOfTurn,
+} from "../../machines/client/transcript-rows.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
 
 /** What the reader opened and closed in each thread. It outlives the rows, which come and go as they scroll. */

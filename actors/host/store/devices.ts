@@ -38,7 +38,11 @@ export class Devices {
     const now = this.#clock.now();
     if (code !== undefined) {
       this.#database.transaction(() => {
-        const used = this.#database.run("DELETE FROM sign_in_codes WHERE code_hash = ? AND expires_at > ?", digest(code), now);
+        const used = this.#database.run(
+          "DELETE FROM sign_in_codes WHERE code_hash = ? AND expires_at > ?",
+          digest(code),
+          now,
+        );
         if (used) this.#database.run("INSERT OR IGNORE INTO devices VALUES (?, ?)", digest(token), now);
       });
     }

@@ -8,7 +8,8 @@ import { type ThreadRecord, ThreadTable } from "./thread-table.ts";
 const MAX_QUEUE_LENGTH = 1000;
 /** The whole queue travels in one frame, at up to three bytes a character. */
 const MAX_QUEUE_CHARACTERS = 8_000_000;
-const CONTINUATION = "Continue the interrupted work from where it stopped. Check what has been done before you repeat a step.";
+const CONTINUATION =
+  "Continue the interrupted work from where it stopped. Check what has been done before you repeat a step.";
 
 export interface Settlement {
   readonly outcome: Outcome;
@@ -84,7 +85,12 @@ export class Ledger {
     this.#write(() => {
       const { state: _state, ...prompt } = this.#unsent(id);
       const content = JSON.stringify({ ...prompt, steer: true });
-      this.#database.run("UPDATE prompts SET position = ?, content = ? WHERE id = ?", this.#ends().first - 1, content, id);
+      this.#database.run(
+        "UPDATE prompts SET position = ?, content = ? WHERE id = ?",
+        this.#ends().first - 1,
+        content,
+        id,
+      );
       this.#release();
     });
   }
@@ -116,7 +122,8 @@ export class Ledger {
         else if (prompt.state === "sent") this.#setState(prompt.id, runsOn ? "waiting" : "held");
         else if (holds(prompt)) this.#setState(prompt.id, "held");
       }
-      const unfinished = turnMark === null ? wasUnfinished : began && ending.kind !== "completed" && ending.kind !== "stopped";
+      const unfinished =
+        turnMark === null ? wasUnfinished : began && ending.kind !== "completed" && ending.kind !== "stopped";
       const changes = "turn_mark = NULL, turn_prompt = NULL, outcome = ?, unfinished = ?, resume_at_reset = 0";
       this.#update(changes, JSON.stringify(ending), Number(unfinished));
       if (turnMark !== null) this.#update("updated_at = ?", this.#clock.now());
@@ -152,12 +159,14 @@ export class Ledger {
 
   #unsent(id: string): QueuedPrompt {
     const prompt = this.queue().find((candidate) => candidate.id === id);
-    if (!prompt || prompt.state === "sent") throw new Refusal("not-found", `The prompt ${id} is no longer in the queue.`);
+    if (!prompt || prompt.state === "sent")
+      throw new Refusal("not-found", `The prompt ${id} is no longer in the queue.`);
     return prompt;
   }
 
   #ends(): { first: number; last: number } {
-    const sql = "SELECT min(position) AS first, max(position) AS last FROM prompts WHERE thread = ? AND state != 'done'";
+    const sql =
+      "SELECT min(position) AS first, max(position) AS last FROM prompts WHERE thread = ? AND state != 'done'";
     const ends = this.#database.get<{ first: number | null; last: number | null }>(sql, this.#thread);
     return { first: ends?.first ?? 0, last: ends?.last ?? 0 };
   }
@@ -168,7 +177,10 @@ export class Ledger {
   }
 
   #release(): void {
-    this.#database.run("UPDATE prompts SET state = 'waiting' WHERE thread = ? AND state != 'done' AND state = 'held'", this.#thread);
+    this.#database.run(
+      "UPDATE prompts SET state = 'waiting' WHERE thread = ? AND state != 'done' AND state = 'held'",
+      this.#thread,
+    );
   }
 
   #setState(id: string, state: QueuedPrompt["state"]): void {
@@ -176,7 +188,11 @@ export class Ledger {
   }
 
   #finish(id: string, fate: PromptFate): void {
-    this.#database.run("UPDATE prompts SET state = 'done', content = NULL, fate = ? WHERE id = ?", JSON.stringify(fate), id);
+    this.#database.run(
+      "UPDATE prompts SET state = 'done', content = NULL, fate = ? WHERE id = ?",
+      JSON.stringify(fate),
+      id,
+    );
   }
 
   #clearOutcome(): void {

@@ -12,7 +12,10 @@ function isSound(path: string): boolean {
   try {
     if (database.version > MIGRATIONS.length) {
       const formats = `format ${database.version}; this one reads up to ${MIGRATIONS.length}`;
-      throw new Refusal("failed", `${path} was written by a newer Tau (${formats}). Update Tau; the store is untouched.`);
+      throw new Refusal(
+        "failed",
+        `${path} was written by a newer Tau (${formats}). Update Tau; the store is untouched.`,
+      );
     }
     return database.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check === "ok";
   } catch (error) {

@@ -74,7 +74,8 @@ export class ThreadTable {
   }
 
   projects(): { path: string; threads: number }[] {
-    const sql = "SELECT cwd AS path, count(*) AS threads FROM threads WHERE trashed_at IS NULL GROUP BY cwd ORDER BY max(updated_at) DESC";
+    const sql =
+      "SELECT cwd AS path, count(*) AS threads FROM threads WHERE trashed_at IS NULL GROUP BY cwd ORDER BY max(updated_at) DESC";
     return this.#database.all(sql);
   }
 

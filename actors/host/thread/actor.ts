@@ -18,7 +18,11 @@ export interface ThreadEffects {
   resume(): void;
 }
 
-export function createThreadActor(effects: ThreadEffects, input: ThreadInput, clock: Clock): Actor<typeof threadMachine> {
+export function createThreadActor(
+  effects: ThreadEffects,
+  input: ThreadInput,
+  clock: Clock,
+): Actor<typeof threadMachine> {
   const machine = threadMachine.provide({
     actors: {
       runSlot: fromCallback(({ sendBack }) => effects.runSlot(() => sendBack({ type: "slot.granted" }))),

@@ -19,7 +19,11 @@ export interface BackendEffects {
   reportGone(reason: string): void;
 }
 
-export function createBackendActor(effects: BackendEffects, idleMs: () => number, clock: Clock): Actor<typeof backendMachine> {
+export function createBackendActor(
+  effects: BackendEffects,
+  idleMs: () => number,
+  clock: Clock,
+): Actor<typeof backendMachine> {
   const machine = backendMachine.provide({
     delays: { idleTimeout: idleMs },
     actors: {
@@ -114,7 +118,9 @@ export class Backend {
     void this.#kill();
   }
 
-  #until(holds: (snapshot: SnapshotFrom<typeof backendMachine>) => boolean): Promise<SnapshotFrom<typeof backendMachine>> {
+  #until(
+    holds: (snapshot: SnapshotFrom<typeof backendMachine>) => boolean,
+  ): Promise<SnapshotFrom<typeof backendMachine>> {
     return waitFor(this.actor, holds);
   }
 

@@ -19,7 +19,8 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
   const tree = (): NonNullable<Journal["tree"]> => {
-    if (!journal.tree) throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
+    if (!journal.tree)
+      throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
     return journal.tree;
   };
   /** Runs a job that writes to the journal, with no runtime there to write too. */

@@ -1,6 +1,6 @@
-import type { AttachmentStore } from "../attachments.ts";
 import type { Settings } from "../../../machines/host/settings.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { AttachmentStore } from "../attachments.ts";
 import type { RunSlots } from "../run-slots.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Database } from "../store/database.ts";

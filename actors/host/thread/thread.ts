@@ -1,7 +1,6 @@
-import { usageOf } from "../../../machines/host/usage.ts";
-import { UsageMeter } from "./usage-meter.ts";
 import { type Actor, waitFor } from "xstate";
 import { phaseOf, statusAfter, type ThreadFacts, type threadMachine } from "../../../machines/host/thread.ts";
+import { usageOf } from "../../../machines/host/usage.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate, ThreadInfo, ThreadRow } from "../../../machines/protocol/thread.ts";
 import type { Runtime } from "../runtime.ts";
@@ -13,6 +12,7 @@ import { Backend } from "./backend.ts";
 import { LifecycleQueue } from "./lifecycle-queue.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { type ThreadParts, Turns } from "./turns.ts";
+import { UsageMeter } from "./usage-meter.ts";
 import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 
 /** A thread's row as the store alone tells it. */
@@ -182,7 +182,11 @@ export class Thread implements Child, ThreadParts {
       status: asking ? "waiting" : phase ? "running" : row.status,
       phase,
       mode: fromRuntime.mode ?? tally?.mode,
-      usage: tally && usageOf(tally, this.around.settings(record.cwd).modelPrices, (model) => this.around.isCovered(record.runtime, model)),
+      usage:
+        tally &&
+        usageOf(tally, this.around.settings(record.cwd).modelPrices, (model) =>
+          this.around.isCovered(record.runtime, model),
+        ),
       startedAt: phase && this.#turns.startedAt,
       turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,

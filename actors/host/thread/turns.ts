@@ -66,7 +66,9 @@ export class Turns implements ThreadEffects {
       if (trashedAt !== null) throw new Error("The thread is in the trash.");
       if (!around.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
       if (runtime.journal.mark(journal) === undefined) {
-        throw new Error(`The session file ${journal} is gone. Put it back, or repair the thread to go on without its history.`);
+        throw new Error(
+          `The session file ${journal} is gone. Put it back, or repair the thread to go on without its history.`,
+        );
       }
       viewer.catchUp();
       await backend.open(signal);
@@ -116,9 +118,11 @@ export class Turns implements ThreadEffects {
 
   async settle(outcome: Outcome): Promise<void> {
     const { around, ledger, viewer } = this.#parts;
-    const continues = outcome.reason === HOST_STOPPED && around.settings(ledger.record().cwd)["threads.continueAfterRestart"];
+    const continues =
+      outcome.reason === HOST_STOPPED && around.settings(ledger.record().cwd)["threads.continueAfterRestart"];
     const queuedAtStop = this.#queuedAtStop;
-    const holds = ({ id }: QueuedPrompt): boolean => queuedAtStop?.has(id) ?? (outcome.kind !== "completed" && !continues);
+    const holds = ({ id }: QueuedPrompt): boolean =>
+      queuedAtStop?.has(id) ?? (outcome.kind !== "completed" && !continues);
     viewer.endTurn();
     try {
       ledger.settle({ outcome, reached: this.#reached(), holds, continues });

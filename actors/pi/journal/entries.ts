@@ -90,7 +90,9 @@ export function textOrEmpty(value: unknown): string {
 
 export function blocksOf(content: unknown): Block[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
-  return Array.isArray(content) ? (content as unknown[]).map((block): Block => (typeof block === "object" && block ? block : {})) : [];
+  return Array.isArray(content)
+    ? (content as unknown[]).map((block): Block => (typeof block === "object" && block ? block : {}))
+    : [];
 }
 
 export function textOf(content: unknown): string {
@@ -122,7 +124,8 @@ export function* entriesIn(lines: Iterable<Line>): Generator<PlacedEntry> {
 
 export function readHeader(path: string): Entry {
   const [first] = entriesIn(linesForward(path));
-  if (first?.entry.type !== "session" || typeof first.entry.id !== "string") throw new Error(`${path} is not a Pi session.`);
+  if (first?.entry.type !== "session" || typeof first.entry.id !== "string")
+    throw new Error(`${path} is not a Pi session.`);
   return first.entry;
 }
 

@@ -1,6 +1,21 @@
 // Pi's entries as Tau's items. The host reads files with this and the worker streams with it, so both show the same.
-import { type Item, type ItemOf, type ItemPatch, tailOf, type ToolAction } from "../../../machines/protocol/transcript.ts";
-import { type Block, blocksOf, CUSTOM, type Entry, type PiMessage, PROMPT_FIELD, textOf, textOrEmpty } from "./entries.ts";
+import {
+  type Item,
+  type ItemOf,
+  type ItemPatch,
+  tailOf,
+  type ToolAction,
+} from "../../../machines/protocol/transcript.ts";
+import {
+  type Block,
+  blocksOf,
+  CUSTOM,
+  type Entry,
+  type PiMessage,
+  PROMPT_FIELD,
+  textOf,
+  textOrEmpty,
+} from "./entries.ts";
 
 const MAX_INPUT_LENGTH = 20_000;
 const MAX_SUBJECT_LENGTH = 2000;
@@ -27,7 +42,9 @@ type Common = Pick<Item, "id" | "entry" | "at">;
 function toolItem(common: Common, call: Block): ItemOf<"tool"> {
   const name = textOrEmpty(call.name);
   const input = (call.arguments ?? {}) as Record<string, unknown>;
-  const subject = [input.command, input.pattern, input.path, ...Object.values(input)].find((value) => typeof value === "string") ?? "";
+  const subject =
+    [input.command, input.pattern, input.path, ...Object.values(input)].find((value) => typeof value === "string") ??
+    "";
   return {
     kind: "tool",
     ...common,
@@ -54,7 +71,14 @@ function imagesOf({ id, message }: Entry): string[] | undefined {
 export function resultOf(entry: Entry): ItemPatch {
   const { content, isError, details } = entry.message ?? {};
   const diff = typeof details?.diff === "string" ? clip(details.diff, MAX_INPUT_LENGTH) : undefined;
-  return { clipped: false, ...tailOf(textOf(content)), status: isError ? "failed" : "done", endedAt: timeOf(entry), diff, images: imagesOf(entry) };
+  return {
+    clipped: false,
+    ...tailOf(textOf(content)),
+    status: isError ? "failed" : "done",
+    endedAt: timeOf(entry),
+    diff,
+    images: imagesOf(entry),
+  };
 }
 
 /** Pi stores a skill's whole text in the prompt. The user typed only its name. */
@@ -71,7 +95,8 @@ function assistantItems(message: PiMessage, commonAt: (part: number | string) =>
     return text ? [{ kind: block.type === "thinking" ? "thinking" : "assistant", ...commonAt(index), text }] : [];
   });
   const ending = { kind: "notice", ...commonAt("end") } as const;
-  if (message.stopReason === "length") return [...items, { ...ending, level: "warning", text: "The reply hit the model's output limit." }];
+  if (message.stopReason === "length")
+    return [...items, { ...ending, level: "warning", text: "The reply hit the model's output limit." }];
   if (message.stopReason !== "error" && message.stopReason !== "aborted") return items;
 
   // Pi keeps an unfinished reply in the file and leaves it out of every later request.
@@ -96,15 +121,27 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
 
   switch (entry.type === "message" ? message.role : entry.type) {
     case "user":
-      return [{ kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt, images: imagesOf(entry) }];
+      return [
+        { kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt, images: imagesOf(entry) },
+      ];
     case "assistant":
       return assistantItems(message, commonAt);
     case "bashExecution": {
       const call = toolItem(common, { id: entry.id, name: "bash", arguments: { command: message.command } });
-      return [{ ...call, byUser: true, ...tailOf(textOrEmpty(message.output)), status: message.exitCode === 0 ? "done" : "failed" }];
+      return [
+        {
+          ...call,
+          byUser: true,
+          ...tailOf(textOrEmpty(message.output)),
+          status: message.exitCode === 0 ? "done" : "failed",
+        },
+      ];
     }
     case "compaction":
-      return notice("The conversation was compacted. The model now sees a summary of its earlier part.", textOrEmpty(entry.summary));
+      return notice(
+        "The conversation was compacted. The model now sees a summary of its earlier part.",
+        textOrEmpty(entry.summary),
+      );
     case "branch_summary":
       return notice("The model was given a summary of the branch that was left.", textOrEmpty(entry.summary));
     case "custom_message":

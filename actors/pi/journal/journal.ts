@@ -8,8 +8,8 @@ import { appendEntries, mend } from "./append.ts";
 import { entriesIn, PROMPT_FIELD, textOrEmpty } from "./entries.ts";
 import { linesForward } from "./lines.ts";
 import { find, image, toolOutput } from "./lookups.ts";
-import { tally } from "./tally.ts";
 import { parseCursor, readPage } from "./pages.ts";
+import { tally } from "./tally.ts";
 import { fork, goTo, treeNodes } from "./tree.ts";
 
 const SESSION_VERSION = 3;
@@ -39,7 +39,10 @@ function promptsSince(path: string, mark: number): Set<string> {
 export function piJournal(locations: PiLocations): Journal {
   const newSession = (id: string, cwd: string): { path: string; header: object } => {
     const timestamp = new Date().toISOString();
-    return { path: newSessionPath(locations, id, cwd, timestamp), header: { type: "session", version: SESSION_VERSION, id, timestamp, cwd } };
+    return {
+      path: newSessionPath(locations, id, cwd, timestamp),
+      header: { type: "session", version: SESSION_VERSION, id, timestamp, cwd },
+    };
   };
   return {
     create({ id, cwd }) {

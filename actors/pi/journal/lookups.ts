@@ -33,7 +33,8 @@ function partOf(bytes: Buffer, offset: number, total: number): OutputPart {
 
 /** Pi keeps the end of a long output in the session, and all of it in a temporary file for as long as that lasts. */
 export async function toolOutput(path: string, call: string, offset: number): Promise<OutputPart> {
-  const { message } = (await lastEntry(path, call, (entry) => entry.message?.toolCallId === call || entry.id === call)) ?? {};
+  const { message } =
+    (await lastEntry(path, call, (entry) => entry.message?.toolCallId === call || entry.id === call)) ?? {};
   if (!message) throw new Refusal("not-found", "That tool call has no stored output.");
   const spill = textOrEmpty(message.details?.fullOutputPath ?? message.fullOutputPath);
   const file = basename(spill).startsWith("pi-") ? await open(spill).catch(() => undefined) : undefined;
@@ -51,7 +52,9 @@ export async function toolOutput(path: string, call: string, offset: number): Pr
 
 export async function image(path: string, name: string): Promise<StoredImage> {
   const id = name.slice(name.indexOf(":") + 1);
-  const block = blocksOf((await lastEntry(path, id, (entry) => entry.id === id))?.message?.content)[Number.parseInt(name)];
+  const block = blocksOf((await lastEntry(path, id, (entry) => entry.id === id))?.message?.content)[
+    Number.parseInt(name)
+  ];
   if (block?.type !== "image") throw new Refusal("not-found", "The thread has no such image.");
   return { mime: textOrEmpty(block.mimeType), bytes: Buffer.from(textOrEmpty(block.data), "base64") };
 }

@@ -53,7 +53,9 @@ export function readPage(path: string, cursor: Cursor, long = false): JournalPag
     for (const item of itemsOf(entry).toReversed()) {
       const result = item.kind === "tool" ? results.get(item.call) : undefined;
       newestFirst.push({ ...item, ...result, ...(isForgotten && { forgotten: true }) });
-      characters += item.text.length + (item.kind === "tool" ? item.input.length + (result?.text?.length ?? 0) + (result?.diff?.length ?? 0) : 0);
+      characters +=
+        item.text.length +
+        (item.kind === "tool" ? item.input.length + (result?.text?.length ?? 0) + (result?.diff?.length ?? 0) : 0);
     }
     const role = entry.message?.role;
     if (role === "assistant" || role === "user") results.clear();

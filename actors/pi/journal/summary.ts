@@ -60,7 +60,12 @@ export function* passagesOf(path: string, from: number): Generator<{ passage?: P
     // A line without its end may still be being written.
     if (line.start + line.bytes.length === line.end) return;
     const entry = line.bytes.subarray(0, 200).includes(TOOL_RESULT_MARK) ? undefined : parseEntry(line);
-    const texts = (entry ? itemsOf(entry) : []).flatMap((item) => (item.kind === "tool" ? item.subject : item.kind === "thinking" ? [] : item.text));
-    yield { passage: entry && texts.length > 0 ? { entry: entry.id, text: texts.join("\n") } : undefined, end: line.end };
+    const texts = (entry ? itemsOf(entry) : []).flatMap((item) =>
+      item.kind === "tool" ? item.subject : item.kind === "thinking" ? [] : item.text,
+    );
+    yield {
+      passage: entry && texts.length > 0 ? { entry: entry.id, text: texts.join("\n") } : undefined,
+      end: line.end,
+    };
   }
 }

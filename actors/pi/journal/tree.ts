@@ -17,7 +17,14 @@ export async function treeNodes(path: string): Promise<TreeNode[]> {
   for await (const entry of paced(linkedEntries(path))) {
     const parent = nearest.get(entry.parentId);
     const said = itemsOf(entry).find((item) => item.kind === "user" || item.kind === "assistant");
-    if (said) nodes.set(entry.id, { entry: entry.id, parent: parent ?? null, role: said.kind === "user" ? "user" : "assistant", text: titleOf(said.text), active: false });
+    if (said)
+      nodes.set(entry.id, {
+        entry: entry.id,
+        parent: parent ?? null,
+        role: said.kind === "user" ? "user" : "assistant",
+        text: titleOf(said.text),
+        active: false,
+      });
     nearest.set(entry.id, (leaf = said ? entry.id : parent));
   }
   for (let node = nodes.get(leaf ?? ""); node && !node.active; node = nodes.get(node.parent ?? "")) node.active = true;
@@ -50,7 +57,11 @@ export async function goTo(path: string, target: string): Promise<string | undef
 }
 
 /** Copies a branch into a new session file, which appears whole or not at all. */
-export async function fork(path: string, into: { path: string; header: object; title?: string }, target?: string): Promise<string | undefined> {
+export async function fork(
+  path: string,
+  into: { path: string; header: object; title?: string },
+  target?: string,
+): Promise<string | undefined> {
   const { entries, text } = await branchTo(path, target);
   const copied = entries.filter((entry) => entry.type !== "session_info");
   const added = [...missingResults(copied.toReversed()), { type: "session_info", name: into.title }];
@@ -60,7 +71,11 @@ export async function fork(path: string, into: { path: string; header: object; t
   const linked = copied.map((entry, index) => ({ ...entry, parentId: copied[index - 1]?.id ?? null }));
 
   await mkdir(dirname(into.path), { recursive: true });
-  await writeFile(`${into.path}.part`, [header, ...linked].values().map((entry) => `${JSON.stringify(entry)}\n`), { flush: true });
+  await writeFile(
+    `${into.path}.part`,
+    [header, ...linked].values().map((entry) => `${JSON.stringify(entry)}\n`),
+    { flush: true },
+  );
   await rename(`${into.path}.part`, into.path);
   return text;
 }

@@ -26,11 +26,15 @@ export function extensionUi(questions: Questions, reporter: Reporter): Extension
     },
     confirm: async (title, message, settings) =>
       (await questions.ask({ kind: "confirm", title: plain(title), message: plain(message ?? "") }, settings)) === true,
-    input: async (title, text, settings) => asText(await questions.ask({ kind: "input", title: plain(title), text }, settings)),
+    input: async (title, text, settings) =>
+      asText(await questions.ask({ kind: "input", title: plain(title), text }, settings)),
     editor: async (title, text) => asText(await questions.ask({ kind: "editor", title: plain(title), text })),
     notify: (message, level = "info") => reporter.notice(level, plain(message)),
     async custom() {
-      reporter.notice("warning", "An extension asked for Pi's terminal interface, which Tau does not have. It got no answer.");
+      reporter.notice(
+        "warning",
+        "An extension asked for Pi's terminal interface, which Tau does not have. It got no answer.",
+      );
       return undefined as never;
     },
     get theme() {

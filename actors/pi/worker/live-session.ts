@@ -1,4 +1,3 @@
-import { Modes } from "./modes.ts";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentSession, AgentSessionEvent, ExtensionCommandContextActions } from "@earendil-works/pi-coding-agent";
 import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
@@ -10,6 +9,7 @@ import { CUSTOM } from "../journal/entries.ts";
 import { errorOf } from "../journal/items.ts";
 import { setupFingerprint } from "../setup.ts";
 import { extensionUi } from "./extension-ui.ts";
+import { Modes } from "./modes.ts";
 import { Prompter } from "./prompter.ts";
 import { Questions } from "./questions.ts";
 import type { Reporter } from "./reporter.ts";
@@ -70,7 +70,10 @@ export class LiveSession {
         this.#reporter.report({ type: "journal-reached", mark: file.mark });
       },
     });
-    const { session, modelFallbackMessage } = await pi.createAgentSessionFromServices({ services, sessionManager: file.manager });
+    const { session, modelFallbackMessage } = await pi.createAgentSessionFromServices({
+      services,
+      sessionManager: file.manager,
+    });
     this.#opened = { session, file, modes, basis };
     for (const problem of problemsOf(services)) this.#reporter.notice("warning", problem);
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
@@ -80,7 +83,8 @@ export class LiveSession {
       mode: "rpc",
       uiContext: extensionUi(this.questions, this.#reporter),
       commandContextActions: this.#commandActions(session),
-      onError: ({ extensionPath, error }) => this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
+      onError: ({ extensionPath, error }) =>
+        this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
     });
     modes.restore(session);
     this.#reportModel();
@@ -106,7 +110,10 @@ export class LiveSession {
   async #trust(target: SessionTarget): Promise<boolean> {
     let trusted = storedTrust(target.cwd);
     if (trusted === undefined && target.unattended) {
-      this.#reporter.notice("warning", `${target.cwd} is not trusted, so its own Pi settings, extensions and skills were left out.`);
+      this.#reporter.notice(
+        "warning",
+        `${target.cwd} is not trusted, so its own Pi settings, extensions and skills were left out.`,
+      );
     } else if (trusted === undefined && !this.#trustPutOff) {
       trusted = await askForTrust(target, this.questions);
       this.#trustPutOff = trusted === undefined;
@@ -178,12 +185,21 @@ export class LiveSession {
 
   #reportModel(): void {
     const session = this.#opened?.session;
-    if (session) this.#reporter.report({ type: "model-changed", model: modelOf(session), thinking: session.thinkingLevel, mode: this.#opened?.modes.current });
+    if (session)
+      this.#reporter.report({
+        type: "model-changed",
+        model: modelOf(session),
+        thinking: session.thinkingLevel,
+        mode: this.#opened?.modes.current,
+      });
   }
 
   #commandActions(session: AgentSession): ExtensionCommandContextActions {
     const decline = async (): Promise<{ cancelled: boolean }> => {
-      this.#reporter.notice("warning", "An extension tried to switch sessions. In Tau, each session is a thread of its own.");
+      this.#reporter.notice(
+        "warning",
+        "An extension tried to switch sessions. In Tau, each session is a thread of its own.",
+      );
       return { cancelled: true };
     };
     return {

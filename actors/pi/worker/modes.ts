@@ -29,7 +29,8 @@ export class Modes {
 
   choose(session: AgentSession, mode: string): void {
     if (mode === this.current) return;
-    if (mode !== "default" && !this.offered.some(({ id }) => id === mode)) throw new Error(`No extension offers the mode ${mode}.`);
+    if (mode !== "default" && !this.offered.some(({ id }) => id === mode))
+      throw new Error(`No extension offers the mode ${mode}.`);
     session.sessionManager.appendCustomEntry(CUSTOM.mode, { text: mode });
     this.#set(mode);
   }

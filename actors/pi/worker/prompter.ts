@@ -1,9 +1,9 @@
-import type { AgentSession } from "@earendil-works/pi-coding-agent";
 import { readFile } from "node:fs/promises";
+import type { AgentSession } from "@earendil-works/pi-coding-agent";
 import type { DeliveredPrompt } from "../../../machines/protocol/runtime.ts";
-import type { ItemStream } from "./stream.ts";
 import { CUSTOM, type Entry, PROMPT_FIELD, textOf } from "../journal/entries.ts";
 import { modelOf } from "./services.ts";
+import type { ItemStream } from "./stream.ts";
 
 type ThinkingLevel = AgentSession["thinkingLevel"];
 
@@ -16,7 +16,12 @@ async function runShell(session: AgentSession, text: string, stream: ItemStream)
   const excludeFromContext = text.startsWith("!!");
   const command = text.replace(/^!!?/, "").trim();
   const showOutput = stream.beginShell(command);
-  const taken = await session.extensionRunner.emitUserBash({ type: "user_bash", command, excludeFromContext, cwd: session.sessionManager.getCwd() });
+  const taken = await session.extensionRunner.emitUserBash({
+    type: "user_bash",
+    command,
+    excludeFromContext,
+    cwd: session.sessionManager.getCwd(),
+  });
   if (taken?.result) session.recordBashResult(command, taken.result, { excludeFromContext });
   else await session.executeBash(command, showOutput, { excludeFromContext, operations: taken?.operations });
 }
@@ -54,16 +59,25 @@ export class Prompter {
 
     if (compaction) {
       recordCommand();
-      return void (await session.compact(compaction[1]));
+      await session.compact(compaction[1]);
+      return;
     }
     if (prompt.continuation) {
       expect((entry) => entry.customType === CUSTOM.continuation);
-      return session.sendCustomMessage({ customType: CUSTOM.continuation, content: text, display: true }, { triggerTurn: true });
+      return session.sendCustomMessage(
+        { customType: CUSTOM.continuation, content: text, display: true },
+        { triggerTurn: true },
+      );
     }
     // An extension's command leaves no message, and is recorded first so that a crash cannot run it twice.
-    const isCommand = text.startsWith("/") && session.extensionRunner.getCommand(text.slice(1).split(" ", 1)[0] ?? "") !== undefined;
+    const isCommand =
+      text.startsWith("/") && session.extensionRunner.getCommand(text.slice(1).split(" ", 1)[0] ?? "") !== undefined;
     if (isCommand) recordCommand();
-    const images = prompt.images.map(async ({ path, mime }) => ({ type: "image" as const, mimeType: mime, data: await readFile(path, "base64") }));
+    const images = prompt.images.map(async ({ path, mime }) => ({
+      type: "image" as const,
+      mimeType: mime,
+      data: await readFile(path, "base64"),
+    }));
     await session.prompt(text, {
       images: images.length > 0 ? await Promise.all(images) : undefined,
       streamingBehavior: "steer",
@@ -71,7 +85,8 @@ export class Prompter {
         // Extensions and templates may have rewritten the text, so the queued form is the one to look for.
         const queued = session.getSteeringMessages().at(-1);
         if (disposition === "started") expect(({ message }) => message?.role === "user");
-        else if (disposition === "queued") expect(({ message }) => message?.role === "user" && textOf(message.content) === queued);
+        else if (disposition === "queued")
+          expect(({ message }) => message?.role === "user" && textOf(message.content) === queued);
         else if (!isCommand) recordCommand();
       },
     });
@@ -86,7 +101,9 @@ export class Prompter {
     }
     if (thinking !== undefined) session.setThinkingLevel(thinking as ThinkingLevel, { persist: false });
     if (!modelOf(session)) {
-      throw new Error("No model is set up. Sign in with `/login` in `pi`, or set a provider's API key. `tau doctor` says more.");
+      throw new Error(
+        "No model is set up. Sign in with `/login` in `pi`, or set a provider's API key. `tau doctor` says more.",
+      );
     }
   }
 }

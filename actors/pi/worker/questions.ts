@@ -12,14 +12,20 @@ export class Questions {
   }
 
   /** Resolves with `null` if the question is dismissed, aborted or times out. */
-  ask(question: Omit<Question, "id">, { signal, timeout, blockedKind }: ExtensionUIDialogOptions = {}): Promise<Answer> {
+  ask(
+    question: Omit<Question, "id">,
+    { signal, timeout, blockedKind }: ExtensionUIDialogOptions = {},
+  ): Promise<Answer> {
     if (signal?.aborted) return Promise.resolve(null);
     const id = crypto.randomUUID();
     const dismiss = (): void => this.answer(id, null);
     const timer = timeout ? setTimeout(dismiss, timeout) : undefined;
     signal?.addEventListener("abort", dismiss);
     const expiresAt = timeout ? Date.now() + timeout : undefined;
-    this.#reporter.report({ type: "question-asked", question: { approval: blockedKind === "permission", ...question, id, expiresAt } });
+    this.#reporter.report({
+      type: "question-asked",
+      question: { approval: blockedKind === "permission", ...question, id, expiresAt },
+    });
 
     return new Promise((resolve) => {
       this.#open.set(id, (answer) => {

@@ -1,7 +1,7 @@
-import { Modes } from "./modes.ts";
 import { setGlobalProxyFromEnv } from "node:http";
 import type { AgentSession, AgentSessionServices } from "@earendil-works/pi-coding-agent";
 import type { Catalog, SlashCommand } from "../../../machines/protocol/models.ts";
+import { Modes } from "./modes.ts";
 import { pi } from "./sdk.ts";
 import { storedTrust } from "./trust.ts";
 
@@ -31,10 +31,17 @@ export function createServices(cwd: string, projectTrusted: boolean, modes: Mode
 }
 
 /** What went wrong while loading, in words for the user. */
-export function problemsOf({ diagnostics, settingsManager, resourceLoader, modelRuntime }: AgentSessionServices): string[] {
+export function problemsOf({
+  diagnostics,
+  settingsManager,
+  resourceLoader,
+  modelRuntime,
+}: AgentSessionServices): string[] {
   return [
     ...diagnostics.filter(({ type }) => type !== "info").map(({ message }) => message),
-    ...settingsManager.drainErrors().map(({ scope, error }) => `Pi's ${scope} settings.json could not be read: ${error.message}`),
+    ...settingsManager
+      .drainErrors()
+      .map(({ scope, error }) => `Pi's ${scope} settings.json could not be read: ${error.message}`),
     ...resourceLoader.getExtensions().errors.map(({ path, error }) => `The extension ${path} did not load: ${error}`),
     ...[modelRuntime.getError() ?? []].flat(),
   ];
@@ -48,39 +55,61 @@ export function modelOf({ model, modelRuntime }: AgentSession): string | undefin
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 /** A session that is never stored or prompted. Pi's rules for the starting model and for commands are not exported. */
-async function trialSession(cwd: string | undefined, modes = new Modes()): Promise<{ services: AgentSessionServices; session: AgentSession }> {
+async function trialSession(
+  cwd: string | undefined,
+  modes = new Modes(),
+): Promise<{ services: AgentSessionServices; session: AgentSession }> {
   const services = await createServices(cwd ?? pi.getAgentDir(), cwd !== undefined && storedTrust(cwd) === true, modes);
-  const { session } = await pi.createAgentSessionFromServices({ services, sessionManager: pi.SessionManager.inMemory(services.cwd) });
+  const { session } = await pi.createAgentSessionFromServices({
+    services,
+    sessionManager: pi.SessionManager.inMemory(services.cwd),
+  });
   return { services, session };
 }
 
 export async function listCommands(cwd: string): Promise<SlashCommand[]> {
   const { session } = await trialSession(cwd);
-  const from = (source: SlashCommand["source"], all: readonly { name: string; description?: string }[]): SlashCommand[] =>
-    all.map(({ name, description = "" }) => ({ name, description, source }));
+  const from = (
+    source: SlashCommand["source"],
+    all: readonly { name: string; description?: string }[],
+  ): SlashCommand[] => all.map(({ name, description = "" }) => ({ name, description, source }));
   return [
     ...from("runtime", [{ name: "compact", description: "Summarise the conversation to free up context" }]),
-    ...from("extension", session.extensionRunner.getRegisteredCommands().map((command) => ({ ...command, name: command.invocationName }))),
+    ...from(
+      "extension",
+      session.extensionRunner.getRegisteredCommands().map((command) => ({ ...command, name: command.invocationName })),
+    ),
     ...from("template", session.promptTemplates),
-    ...from("skill", session.resourceLoader.getSkills().skills.map((skill) => ({ ...skill, name: `skill:${skill.name}` }))),
+    ...from(
+      "skill",
+      session.resourceLoader.getSkills().skills.map((skill) => ({ ...skill, name: `skill:${skill.name}` })),
+    ),
   ];
 }
 
 export async function listModels(cwd?: string): Promise<Catalog> {
   const modes = new Modes();
   const { services, session } = await trialSession(cwd, modes);
-  const models = (await services.modelRuntime.getAvailable()).map(({ provider, id, name, contextWindow, reasoning, thinkingLevelMap, input }) => ({
-    key: `${provider}/${id}`,
-    name,
-    provider,
-    contextWindow,
-    images: input.includes("image"),
-    subscription: services.modelRuntime.isUsingSubscription(provider),
-    // A level is there unless the model maps it to null; the two highest must be mapped to count.
-    thinkingLevels: THINKING_LEVELS.filter((level) => {
-      const mapped = thinkingLevelMap?.[level];
-      return reasoning && mapped !== null && (mapped !== undefined || (level !== "xhigh" && level !== "max"));
+  const models = (await services.modelRuntime.getAvailable()).map(
+    ({ provider, id, name, contextWindow, reasoning, thinkingLevelMap, input }) => ({
+      key: `${provider}/${id}`,
+      name,
+      provider,
+      contextWindow,
+      images: input.includes("image"),
+      subscription: services.modelRuntime.isUsingSubscription(provider),
+      // A level is there unless the model maps it to null; the two highest must be mapped to count.
+      thinkingLevels: THINKING_LEVELS.filter((level) => {
+        const mapped = thinkingLevelMap?.[level];
+        return reasoning && mapped !== null && (mapped !== undefined || (level !== "xhigh" && level !== "max"));
+      }),
     }),
-  }));
-  return { models, modes: modes.offered, defaultModel: modelOf(session), defaultThinking: session.thinkingLevel, problem: problemsOf(services).join("\n") || undefined };
+  );
+  return {
+    models,
+    modes: modes.offered,
+    defaultModel: modelOf(session),
+    defaultThinking: session.thinkingLevel,
+    problem: problemsOf(services).join("\n") || undefined,
+  };
 }

@@ -17,7 +17,8 @@ function loadEntries(path: string): FileEntry[] {
   // The ids that version 1 lacks are in place by now, and Pi's step to version 2 would replace them.
   const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...linkedEntries(path)];
   for (const entry of entries) {
-    if ("firstKeptEntryIndex" in entry) Object.assign(entry, { firstKeptEntryId: entries[Number(entry.firstKeptEntryIndex)]?.id });
+    if ("firstKeptEntryIndex" in entry)
+      Object.assign(entry, { firstKeptEntryId: entries[Number(entry.firstKeptEntryIndex)]?.id });
   }
   pi.migrateSessionEntries(entries as FileEntry[]);
   return entries as FileEntry[];
@@ -36,7 +37,14 @@ export class SessionFile {
   constructor(path: string, cwd: string, hooks: SessionFileHooks) {
     this.path = path;
     this.mark = statSync(path).size;
-    this.manager = Reflect.construct(pi.SessionManager, [cwd, dirname(path), path, true, undefined, loadEntries(path)]) as SessionManager;
+    this.manager = Reflect.construct(pi.SessionManager, [
+      cwd,
+      dirname(path),
+      path,
+      true,
+      undefined,
+      loadEntries(path),
+    ]) as SessionManager;
     this.manager._persist = (entry): void => {
       if (this.stale && !hooks.inTurn()) return;
       hooks.beforeWrite(entry as Entry);

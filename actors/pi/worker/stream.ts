@@ -25,20 +25,27 @@ export class ItemStream {
   }
 
   follow(event: AgentSessionEvent): void {
-    if (event.type === "message_start" && event.message.role === "assistant") this.#key = randomBytes(4).toString("base64url");
+    if (event.type === "message_start" && event.message.role === "assistant")
+      this.#key = randomBytes(4).toString("base64url");
     else if (event.type === "message_update") this.#addText(event.assistantMessageEvent);
     else if (event.type === "tool_execution_update") this.#addOutput(event);
     else if (event.type === "compaction_start") this.#say("Compacting the conversation");
     else if (event.type === "auto_retry_start") this.#say(`Trying again (${event.attempt} of ${event.maxAttempts})`);
     else if (event.type === "compaction_end" || event.type === "auto_retry_end") this.#say(undefined);
     // A compaction that the user asked for fails its turn, which says so.
-    if (event.type === "compaction_end" && event.errorMessage && event.reason !== "manual") this.#reporter.notice("warning", event.errorMessage);
+    if (event.type === "compaction_end" && event.errorMessage && event.reason !== "manual")
+      this.#reporter.notice("warning", event.errorMessage);
   }
 
   /** Shows a command that the user typed. Returns the function that takes its output. */
   beginShell(command: string): (chunk: string) => void {
     const call = randomBytes(4).toString("hex");
-    const [item] = itemsOf({ type: "message", id: call, timestamp: new Date().toISOString(), message: { role: "bashExecution", command } });
+    const [item] = itemsOf({
+      type: "message",
+      id: call,
+      timestamp: new Date().toISOString(),
+      message: { role: "bashExecution", command },
+    });
     if (item?.kind !== "tool") return () => {};
     const { id } = item;
     let output = "";
@@ -48,7 +55,11 @@ export class ItemStream {
       finish: (entry) => {
         clearTimeout(timer);
         this.#shell = undefined;
-        this.#reporter.report({ type: "item-changed", id, patch: { ...itemsOf(entry)[0], id, at: item.at, endedAt: Date.now() } });
+        this.#reporter.report({
+          type: "item-changed",
+          id,
+          patch: { ...itemsOf(entry)[0], id, at: item.at, endedAt: Date.now() },
+        });
       },
     };
     return (chunk) => {
@@ -71,7 +82,13 @@ export class ItemStream {
       const sent = this.#streamed.get(item.id);
       this.#streamed.delete(item.id);
       if (sent !== undefined) {
-        const patch = { entry: item.entry, at: item.at, streaming: false, forgotten: item.forgotten, text: sent === item.text ? undefined : item.text };
+        const patch = {
+          entry: item.entry,
+          at: item.at,
+          streaming: false,
+          forgotten: item.forgotten,
+          text: sent === item.text ? undefined : item.text,
+        };
         this.#reporter.report({ type: "item-changed", id: item.id, patch });
       } else if (item.kind === "tool" && role === "assistant" && !item.forgotten) {
         this.#calls.set(item.call, { id: item.id, output: "" });
@@ -113,6 +130,10 @@ export class ItemStream {
     if (!call) return;
     const patch = resultOf(entry);
     const unchanged = textOf(entry.message?.content) === call.output;
-    this.#reporter.report({ type: "item-changed", id: call.id, patch: unchanged ? { ...patch, text: undefined } : patch });
+    this.#reporter.report({
+      type: "item-changed",
+      id: call.id,
+      patch: unchanged ? { ...patch, text: undefined } : patch,
+    });
   }
 }
