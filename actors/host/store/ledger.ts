@@ -28,6 +28,7 @@ export class Ledger {
   readonly #clock: Clock;
   readonly #thread: string;
   readonly #changed: () => void;
+  #queue: readonly QueuedPrompt[] | undefined;
 
   constructor(database: Database, clock: Clock, thread: string, changed: () => void = () => {}) {
     this.#database = database;
@@ -43,7 +44,12 @@ export class Ledger {
     return record;
   }
 
-  queue(): QueuedPrompt[] {
+  /** This thread's prompts are written here alone, so they are read once for each write. */
+  queue(): readonly QueuedPrompt[] {
+    return (this.#queue ??= this.#readQueue());
+  }
+
+  #readQueue(): QueuedPrompt[] {
     const sql = "SELECT id, state, content FROM prompts WHERE thread = ? AND state != 'done' ORDER BY position";
     const rows = this.#database.all<Pick<QueuedPrompt, "id" | "state"> & { content: string }>(sql, this.#thread);
     return rows.map(({ id, state, content }) => ({ ...(JSON.parse(content) as Prompt), id, state }));
@@ -151,7 +157,7 @@ export class Ledger {
   #continue(id: string): void {
     const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
     if (this.record().unfinished && !known) {
-      const unattended = this.nextPrompt()?.unattended;
+      const unattended = this.queue()[0]?.unattended;
       this.#insert({ id, text: CONTINUATION, continuation: true, unattended }, this.#ends().first - 1);
     }
     this.#clearOutcome();
@@ -204,7 +210,11 @@ export class Ledger {
   }
 
   #write(work: () => void): void {
-    this.#database.transaction(work);
+    try {
+      this.#database.transaction(work);
+    } finally {
+      this.#queue = undefined;
+    }
     this.#changed();
   }
 }

@@ -44,8 +44,8 @@ export function createBackendActor(
   return createActor(machine, { clock });
 }
 
-/** What a runtime reports that is content, rather than a step of its turn. */
-export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" | "turn-ended" }>;
+/** What a runtime reports that changes what watchers see. */
+export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" }>;
 
 export interface BackendOptions {
   readonly runtime: Runtime;
@@ -65,8 +65,8 @@ export class Backend {
   constructor({ runtime, clock, idleMs, target, resolve, tell, show }: BackendOptions) {
     const report = (event: RuntimeEvent): void => {
       if (event.type === "turn-started") this.actor.send({ type: "turn.started", turn: event.turn });
-      else if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
       else show(event);
+      if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
     };
     const effects: BackendEffects = {
       launch: () => {
@@ -92,6 +92,10 @@ export class Backend {
 
   get idle(): boolean {
     return this.actor.getSnapshot().matches({ alive: "idle" });
+  }
+
+  get busy(): boolean {
+    return this.actor.getSnapshot().matches({ alive: "busy" });
   }
 
   get closed(): boolean {

@@ -72,7 +72,7 @@ export class Thread implements Child, ThreadParts {
         if (event.type === "journal-reached") this.#meter.update();
       },
       tell: (event) => {
-        if (event.type === "runtime.gone") this.viewer.withdrawQuestions();
+        if (event.type === "runtime.gone") this.viewer.runtimeGone();
         if (this.#active) this.#actor.send(event);
         if (event.type === "runtime.ended") around.runtimeWentIdle(id);
       },

@@ -70,7 +70,7 @@ export class Turns implements ThreadEffects {
           `The session file ${journal} is gone. Put it back, or repair the thread to go on without its history.`,
         );
       }
-      viewer.catchUp();
+      if (!backend.busy) viewer.catchUp();
       await backend.open(signal);
     });
   }

@@ -19,7 +19,7 @@ export interface ViewerSource {
   readonly locator: () => string;
   readonly info: (fromRuntime: RuntimeInfo, asking: boolean) => ThreadInfo;
   readonly infoChanged: () => void;
-  readonly queue: () => QueuedPrompt[];
+  readonly queue: () => readonly QueuedPrompt[];
 }
 
 function isOpen(item: Item): boolean {
@@ -44,7 +44,7 @@ export class ThreadViewer {
     if (this.#view) return this.#view;
     const { items, older } = this.#read();
     const info = this.#source.info(this.#fromRuntime, false);
-    return (this.#view = { items, older, info, queue: this.#source.queue(), questions: [] });
+    return (this.#view = { items, older, info, queue: [...this.#source.queue()], questions: [] });
   }
 
   /** Publishes the info and the queue, where they have changed. */
@@ -62,8 +62,11 @@ export class ThreadViewer {
     switch (event.type) {
       case "journal-reached":
         return this.#slideWindow(event.mark);
+      // The journal may be ahead of the events that have arrived, so it is read only as far as they go.
+      case "turn-ended":
+        return this.#dropUnfinished(this.#mark);
       case "branch-changed":
-        return this.reread();
+        return this.reread(this.#mark);
       case "activity-changed":
         return this.#update({ activity: event.activity });
       case "model-changed":
@@ -83,16 +86,16 @@ export class ThreadViewer {
     }
   }
 
-  /** The runtime is gone, and with it whoever asked. */
-  withdrawQuestions(): void {
+  /** With the runtime, whoever asked a question is gone too. */
+  runtimeGone(): void {
     if (this.view.questions.length > 0) this.#setQuestions([]);
+    this.#dropUnfinished();
   }
 
+  /** The open turn is about to be settled. */
   endTurn(): void {
     this.#shownPrompts.clear();
     this.#fromRuntime = { ...this.#fromRuntime, activity: undefined };
-    // What never finished is not in the journal, so the model will not see it either.
-    if (this.view.items.some(isOpen)) this.reread();
   }
 
   /** Shows what another program, such as the `pi` CLI, has written. */
@@ -100,11 +103,16 @@ export class ThreadViewer {
     if (this.#source.journal.mark(this.#source.locator()) !== this.#mark) this.reread();
   }
 
-  reread(): void {
-    const { items, older } = this.#read();
+  reread(mark?: number): void {
+    const { items, older } = this.#read(mark);
     this.#publish({ type: "history-reread", page: { items, older } });
     this.#view = { ...this.view, items, older };
     this.refresh();
+  }
+
+  /** What never finished is not in the journal, so the model will not see it either. */
+  #dropUnfinished(mark?: number): void {
+    if (this.view.items.some(isOpen)) this.reread(mark);
   }
 
   #read(mark?: number): JournalPage {
@@ -124,6 +132,8 @@ export class ThreadViewer {
 
   /** Watchers keep what they have: later events name only later items. */
   #slideWindow(mark: number): void {
+    // An earlier read got there first, so what has just streamed is there twice.
+    if (this.#mark !== undefined && mark <= this.#mark) return this.reread(mark);
     this.#mark = mark;
     if (this.view.items.length <= WINDOW_ITEMS || this.view.items.some(isOpen)) return;
     const { items, older } = this.#read(mark);

@@ -1,0 +1,114 @@
+// What every transport must do. The far end of each runs the same small actor over the real link.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { MessageChannel } from "node:worker_threads";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { WebSocketServer } from "ws";
+import { firstState } from "../../machines/client/watching.ts";
+import type { Channel } from "../../transports/channel.ts";
+import { memoryChannels } from "../../transports/memory.ts";
+import { dialFromNode, nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
+import { pair } from "../../transports/pair.ts";
+import { portChannel } from "../../transports/port.ts";
+import { nobodyAt } from "../../transports/served.ts";
+import { streamChannel } from "../../transports/stream.ts";
+import { dialFromBrowser } from "../../transports/web-socket.ts";
+import { notebook, serveNotebook } from "./notebook.ts";
+
+async function overWebSocket(dial: (url: string) => Channel): Promise<Channel> {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, ...SOCKET_OPTIONS });
+  server.on("connection", (socket) => serveNotebook(nodeSocketChannel(socket)));
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  return dial(`ws://127.0.0.1:${(server.address() as AddressInfo).port}`);
+}
+
+const TRANSPORTS: Record<string, () => Channel | Promise<Channel>> = {
+  memory() {
+    const [near, far] = memoryChannels();
+    serveNotebook(far);
+    return near;
+  },
+  "Node's WebSocket": () => overWebSocket(dialFromNode),
+  "a browser's WebSocket": () => overWebSocket(dialFromBrowser),
+  "a child process"() {
+    const child = spawn(process.execPath, [fileURLToPath(new URL("notebook-process.ts", import.meta.url))], {
+      stdio: ["ignore", "inherit", "inherit", "pipe"],
+    });
+    onTestFinished(() => void child.kill());
+    return streamChannel(child.stdio[3] as Duplex);
+  },
+  "a message port"() {
+    const { port1, port2 } = new MessageChannel();
+    serveNotebook(portChannel(port2));
+    return portChannel(port1);
+  },
+};
+
+describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
+  async function connect() {
+    const channel = await open();
+    const closed = Promise.withResolvers<void>();
+    const peer = pair(channel, { directory: nobodyAt, failed: closed.reject, closed: () => closed.resolve() });
+    onTestFinished(() => channel.close());
+    return { peer, channel, closed: closed.promise };
+  }
+
+  test("an ask gets its reply, whatever the text", async () => {
+    const { peer } = await connect();
+    const text = "Größe 認証 👩‍💻 \u2028\0";
+    expect(await peer.ask(notebook, "echo", { text })).toBe(text);
+  });
+
+  test("thousands of sends arrive in order", async () => {
+    const { peer } = await connect();
+    const lines = Array.from({ length: 3000 }, (_, line) => `line ${line}`);
+    for (const text of lines) peer.send(notebook, "write", { text });
+    expect(await firstState(peer.watch(notebook))).toEqual(lines);
+  });
+
+  test("a watch gets a snapshot, then each event", async () => {
+    const { peer } = await connect();
+    await peer.ask(notebook, "write", { text: "before" });
+    const watch = peer.watch(notebook);
+    const events: unknown[] = [];
+    watch.subscribe((event) => events.push(event));
+    await firstState(watch);
+    await peer.ask(notebook, "write", { text: "after" });
+    expect(events).toEqual([undefined, "after"]);
+    expect(watch.current).toEqual({ status: "ready", state: ["before", "after"] });
+  });
+
+  test("a large frame arrives whole, and one past the limit is refused before it is sent", async () => {
+    const { peer } = await connect();
+    expect(await peer.ask(notebook, "echo", { text: "x".repeat(8_000_000) })).toHaveLength(8_000_000);
+    await expect(peer.ask(notebook, "echo", { text: "x".repeat(34_000_000) })).rejects.toThrow("larger than");
+    expect(await peer.ask(notebook, "echo", { text: "still here" })).toBe("still here");
+  });
+
+  test("a wrong payload or address is refused by name, and the link stays up", async () => {
+    const { peer } = await connect();
+    await expect(peer.ask(notebook, "echo", { text: 1 as never })).rejects.toThrow("Invalid echo (text)");
+    await expect(peer.ask({ ...notebook, path: "nobody" }, "echo", { text: "" })).rejects.toThrow(
+      'no actor at "nobody"',
+    );
+    expect(await peer.ask(notebook, "echo", { text: "still here" })).toBe("still here");
+  });
+
+  test("a malformed packet closes the link, and what was asked is refused", async () => {
+    const { peer, channel, closed } = await connect();
+    const pending = peer.ask(notebook, "wait", {}).catch((error) => error.code);
+    channel.send(Uint8Array.of(0xc1), () => {});
+    await closed;
+    expect(await pending).toBe("disconnected");
+  });
+
+  test("the sender hears when a packet has left", async () => {
+    const { channel } = await connect();
+    const ping = Uint8Array.of(0x81, 0xa2, ...Buffer.from("is"), 0xa4, ...Buffer.from("ping"));
+    await expect(new Promise((written) => channel.send(ping, () => written("written")))).resolves.toBe("written");
+  });
+});

@@ -1,0 +1,252 @@
+// A runtime whose every step is the simulation's to take, or to cut short.
+import assert from "node:assert/strict";
+import type { Journal, Runtime, RuntimeSession, SessionListener } from "../../actors/host/runtime.ts";
+import type { Outcome, Prompt } from "../../machines/protocol/prompt.ts";
+import type { Item } from "../../machines/protocol/transcript.ts";
+import type { Random } from "../support/random.ts";
+import type { Life, Machine } from "./life.ts";
+
+/** What outlives the host: the journals, and the record of what the model was asked. */
+export class Agent {
+  readonly journals = new Map<string, Item[]>();
+  readonly sessions = new Set<Session>();
+  readonly asked: string[] = [];
+  /** While set, turns complete, stops are obeyed and nothing starts by itself. */
+  calm = false;
+  readonly random: Random;
+  readonly machine: Machine;
+  #made = 0;
+
+  constructor(random: Random, machine: Machine) {
+    this.random = random;
+    this.machine = machine;
+  }
+
+  name(kind: string): string {
+    return `${kind}${this.#made++}`;
+  }
+
+  misbehaves(odds: number): boolean {
+    return !this.calm && this.random.chance(odds);
+  }
+
+  runtimeFor(life: Life): Runtime {
+    const unused = (): never => assert.fail("The simulation does not use this.");
+    return {
+      id: "pi",
+      steers: true,
+      journal: {
+        ...this.#journalFor(life),
+        before: unused,
+        find: unused,
+        toolOutput: unused,
+        image: unused,
+        rename: unused,
+        trash: unused,
+        restore: unused,
+      },
+      launch: (listener) => new Session(this, life, listener),
+      models: { fingerprint: unused, list: unused },
+      commands: unused,
+      examine: unused,
+    };
+  }
+
+  #journalFor(life: Life): Pick<Journal, "create" | "mark" | "latest" | "promptsSince" | "mend" | "tally"> {
+    const itemsOf = (locator: string): Item[] => this.journals.get(locator)!;
+    return {
+      create: () => {
+        life.write();
+        const locator = this.name("journal");
+        this.journals.set(locator, []);
+        return locator;
+      },
+      mark: (locator) => this.journals.get(locator)?.length,
+      latest: (locator, mark = itemsOf(locator).length) => ({
+        items: itemsOf(locator).slice(0, mark),
+        older: null,
+        mark,
+      }),
+      promptsSince: (locator, mark) =>
+        new Set(
+          itemsOf(locator)
+            .slice(mark)
+            .flatMap((item) => (item.kind === "user" ? item.prompt! : [])),
+        ),
+      tally: async () => ({ mark: 0, byModel: new Map(), turns: 0 }),
+      mend: (locator, notice) => {
+        life.write();
+        assert(
+          ![...this.sessions].some((session) => session.locator === locator),
+          "A journal was mended while its runtime lived.",
+        );
+        if (
+          !notice ||
+          itemsOf(locator)
+            .slice(notice.mark)
+            .some(({ kind }) => kind === "notice")
+        )
+          return;
+        const id = this.name("notice");
+        itemsOf(locator).push({ kind: "notice", id, entry: id, at: 0, level: "warning", text: notice.text });
+      },
+    };
+  }
+}
+
+interface Turn {
+  id: string;
+  /** Prompts that have arrived and are not in the journal yet. */
+  readonly inbox: Prompt[];
+  reply?: Item;
+  question?: string;
+  stopped?: "obeys" | "ignores";
+}
+
+export class Session implements RuntimeSession {
+  locator: string | undefined;
+  turn: Turn | undefined;
+  readonly #agent: Agent;
+  readonly #life: Life;
+  readonly #listener: SessionListener;
+  /** What is on its way to the worker, and back. Each takes a step of its own. */
+  readonly #toWorker: (() => void)[] = [];
+  readonly #toHost: (() => void)[] = [];
+
+  constructor(agent: Agent, life: Life, listener: SessionListener) {
+    this.#agent = agent;
+    this.#life = life;
+    this.#listener = listener;
+    if (life.step()) agent.sessions.add(this);
+  }
+
+  get busy(): boolean {
+    return (
+      this.#toWorker.length + this.#toHost.length > 0 ||
+      (this.turn !== undefined && !this.turn.question && !this.#hangs(this.turn))
+    );
+  }
+
+  step(): void {
+    const queue = this.#agent.random.pick([this.#toWorker, this.#toHost, []]);
+    if (queue.length > 0) queue.shift()!();
+    else if (this.turn) this.#advance(this.turn);
+    else if (this.locator && this.#agent.misbehaves(0.02)) {
+      this.turn = { id: this.#agent.name("own"), inbox: [] };
+      this.#report({ type: "turn-started", turn: this.turn.id });
+    }
+  }
+
+  die(): void {
+    this.#agent.sessions.delete(this);
+    this.#listener.died("The worker died.");
+  }
+
+  prepare({ journal }: { journal: string }): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.#receive(() => {
+        assert(
+          ![...this.#agent.sessions].some((other) => other !== this && other.locator === journal),
+          "A journal has two writers.",
+        );
+        this.locator = journal;
+        this.#toHost.push(this.#agent.misbehaves(0.05) ? () => reject(new Error("It did not start.")) : resolve);
+      }),
+    );
+  }
+
+  run(prompt: Prompt): void {
+    this.#receive(
+      () =>
+        (this.turn = { ...this.turn, id: prompt.id, stopped: undefined, inbox: [...(this.turn?.inbox ?? []), prompt] }),
+    );
+  }
+
+  steer(turn: string, prompt: Prompt): void {
+    this.#receive(() => this.turn?.id === turn && !this.turn.stopped && this.turn.inbox.push(prompt));
+  }
+
+  stop(): void {
+    this.#receive(
+      () =>
+        this.turn &&
+        (this.turn.stopped = this.#agent.misbehaves(0.2) ? "ignores" : "obeys") &&
+        this.#closeQuestion(this.turn),
+    );
+  }
+
+  answer(question: string): void {
+    this.#receive(() => this.turn?.question === question && this.#closeQuestion(this.turn));
+  }
+
+  async rename(): Promise<void> {}
+
+  close(): Promise<void> {
+    return new Promise((resolve) => this.#receive(() => this.#agent.misbehaves(0.2) || resolve()));
+  }
+
+  async kill(): Promise<void> {
+    this.#agent.sessions.delete(this);
+  }
+
+  #hangs(turn: Turn): boolean {
+    return turn.stopped === "ignores" && !this.#agent.calm;
+  }
+
+  #receive(work: () => unknown): void {
+    if (this.#life.step()) this.#toWorker.push(work);
+  }
+
+  #report(event: Parameters<SessionListener["report"]>[0]): void {
+    this.#toHost.push(() => this.#listener.report(event));
+  }
+
+  #closeQuestion(turn: Turn): void {
+    if (turn.question) this.#report({ type: "question-closed", id: turn.question });
+    turn.question = undefined;
+  }
+
+  #end(turn: Turn, outcome: Outcome): void {
+    this.turn = undefined;
+    this.#report({ type: "turn-ended", turn: turn.id, outcome });
+  }
+
+  #advance(turn: Turn): void {
+    const agent = this.#agent;
+    const journal = agent.journals.get(this.locator!)!;
+    if (turn.question || this.#hangs(turn)) return;
+    if (turn.stopped) return this.#end(turn, { kind: "stopped" });
+    if (agent.machine.diskFull) return this.#end(turn, { kind: "failed", reason: "The disk is full." });
+    // A turn may end just before it would have taken up steering.
+    const prompt = turn.reply ? undefined : turn.inbox.shift();
+    if (prompt) {
+      const item: Item = { kind: "user", id: prompt.id, entry: prompt.id, at: 0, text: prompt.text, prompt: prompt.id };
+      journal.push(item);
+      agent.asked.push(prompt.id);
+      this.#report({ type: "item-added", item });
+      this.#report({ type: "journal-reached", mark: journal.length });
+    } else if (!turn.reply) {
+      turn.reply = { kind: "assistant", id: agent.name("reply"), at: 0, text: "…", streaming: true };
+      this.#report({ type: "item-added", item: turn.reply });
+    } else if (agent.misbehaves(0.1)) {
+      turn.question = agent.name("question");
+      this.#report({ type: "question-asked", question: { id: turn.question, kind: "confirm", title: "Go on?" } });
+    } else if (agent.random.chance(0.5)) {
+      turn.reply = { ...turn.reply, text: `${turn.reply.text} word` };
+      this.#report({ type: "text-added", id: turn.reply.id, text: " word" });
+    } else {
+      const patch = { entry: turn.reply.id, streaming: false };
+      journal.push({ ...turn.reply, ...patch });
+      this.#report({ type: "item-changed", id: turn.reply.id, patch });
+      this.#report({ type: "journal-reached", mark: journal.length });
+      turn.reply = undefined;
+      const ownPromptWaits = turn.inbox.some(({ id }) => id === turn.id);
+      if (ownPromptWaits || (turn.inbox.length > 0 && agent.random.chance(0.7))) return;
+      const trouble: Outcome[] = [
+        { kind: "failed", reason: "No." },
+        { kind: "limited", resetsAt: agent.machine.clock.now() + 60_000 },
+      ];
+      this.#end(turn, agent.misbehaves(0.3) ? agent.random.pick(trouble) : { kind: "completed" });
+    }
+  }
+}

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { AttachmentStore } from "../../actors/host/attachments.ts";
+import { acceptClient } from "../../actors/host/client-session.ts";
+import { HostCore } from "../../actors/host/core.ts";
+import { Database } from "../../actors/host/store/database.ts";
+import { migrate } from "../../actors/host/store/migrations.ts";
+import { defaultSettings, type Settings } from "../../machines/host/settings.ts";
+import type { Channel } from "../../transports/channel.ts";
+import { memoryChannels } from "../../transports/memory.ts";
+import { ManualClock } from "../support/manual-clock.ts";
+import type { Random } from "../support/random.ts";
+import { Life, type Machine } from "./life.ts";
+import { Agent } from "./runtime.ts";
+
+interface Wire {
+  readonly deliveries: (() => void)[];
+  cut(): void;
+}
+
+/** The real host core on a machine that can crash and fill its disk, behind links that can be cut. */
+export class SimulatedWorld implements Machine {
+  readonly clock = new ManualClock();
+  readonly database = new Database(":memory:");
+  readonly agent: Agent;
+  readonly settings: Settings;
+  readonly wires = new Set<Wire>();
+  /** What went wrong inside the host that no fault accounts for. */
+  readonly surprises: unknown[] = [];
+  diskFull = false;
+  writes = 0;
+  host: { life: Life; core: HostCore } | undefined;
+
+  constructor(random: Random) {
+    migrate(this.database);
+    this.agent = new Agent(random, this);
+    this.settings = {
+      ...defaultSettings(0),
+      "threads.maxRunning": 1 + random.below(3),
+      "threads.maxIdleRuntimes": random.below(3),
+      "threads.continueAfterRestart": random.chance(0.3),
+    };
+  }
+
+  startHost(fuse = Infinity): void {
+    const life = new Life(this);
+    life.fuse = fuse;
+    const note = (error: unknown): unknown =>
+      life.dead || /disk is full/.test(String(error)) || this.surprises.push(error);
+    const core = new HostCore({
+      world: {
+        database: life.database,
+        clock: life.clock,
+        runtimes: new Map([["pi", this.agent.runtimeFor(life)]]),
+        settings: () => this.settings,
+        attachments: new AttachmentStore("/nowhere"),
+        isFolder: () => true,
+        logError: (_, error) => note(error),
+      },
+      index: { catchUp: async () => {}, search: async () => [] },
+      bin: { retentionMs: Infinity, pathOf: String, empty: async () => {} },
+      resolveFolder: String,
+      escalate: note,
+    });
+    this.host = { life, core };
+    core.start();
+  }
+
+  /** The host and its workers end at once, with nothing said to anyone. */
+  crash(): void {
+    this.host?.life.end();
+    this.agent.sessions.clear();
+    for (const wire of this.wires) wire.cut();
+    this.host?.core.loaded.dispose();
+    this.host = undefined;
+  }
+
+  readonly dial = (): Channel => {
+    const deliveries: Wire["deliveries"] = [];
+    const [near, far] = memoryChannels((deliver) => deliveries.push(deliver));
+    let closed = false;
+    const wire: Wire = {
+      deliveries,
+      cut() {
+        // What is on its way is lost. Word of the end still arrives.
+        if (!closed) deliveries.length = 0;
+        closed = true;
+        far.close();
+      },
+    };
+    const closing = (end: Channel): Channel => ({ ...end, close: () => ((closed = true), end.close()) });
+    this.wires.add(wire);
+    if (this.host) {
+      const { life, core } = this.host;
+      acceptClient(
+        { ...closing(far), send: (packet, written) => life.step() && far.send(packet, written) },
+        {
+          clock: life.clock,
+          directory: core.directory,
+          once: core.receipts.once,
+          authenticate: () => "owner",
+          failed: (error) => life.dead || /disk is full|terminated/.test(String(error)) || this.surprises.push(error),
+          closed: (fault) => assert.equal(fault, undefined),
+        },
+      );
+    } else wire.cut();
+    return {
+      ...closing(near),
+      listen: (listener) => near.listen({ ...listener, closed: () => (this.wires.delete(wire), listener.closed()) }),
+    };
+  };
+
+  prompts(): { id: string; thread: string; state: string; fate: string | null }[] {
+    return this.database.all("SELECT id, thread, state, fate FROM prompts");
+  }
+
+  journalOf(thread: string): NonNullable<ReturnType<Agent["journals"]["get"]>> {
+    return (
+      this.agent.journals.get(
+        this.database.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", thread)?.journal ?? "",
+      ) ?? []
+    );
+  }
+}

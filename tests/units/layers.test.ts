@@ -1,0 +1,28 @@
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { inRoot } from "../../.config/paths.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+test.each([
+  ["machines/host/a.ts", "node:fs"],
+  ["machines/host/a.ts", "../../transports/link.ts"],
+  ["transports/a.ts", "../machines/host/thread.ts"],
+  ["ui/shell/a.ts", "node:path"],
+  ["ui/shell/a.ts", "../../actors/host/core.ts"],
+  ["actors/host/a.ts", "../../ui/hooks.ts"],
+  ["actors/host/a.ts", "@earendil-works/pi-coding-agent"],
+  ["actors/main/a.ts", "../../kits/thread-list/view.tsx"],
+  ["kits/one/a.ts", "../../ui/hooks.ts"],
+  ["kits/one/a.ts", "../other/view.tsx"],
+])("the linter keeps %s from importing %s", (file, imported) => {
+  const folder = scratchFolder();
+  copyFileSync(inRoot(".oxlintrc.json"), join(folder, ".oxlintrc.json"));
+  mkdirSync(dirname(join(folder, file)), { recursive: true });
+  writeFileSync(join(folder, file), `export { thing } from "${imported}";\n`);
+  expect(
+    spawnSync(process.execPath, [inRoot("node_modules/.bin/oxlint"), "-f", "unix"], { cwd: folder, encoding: "utf8" })
+      .stdout,
+  ).toContain("no-restricted-imports");
+});

@@ -1,0 +1,99 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Database } from "../../actors/host/store/database.ts";
+import { Devices } from "../../actors/host/store/devices.ts";
+import { Ledger } from "../../actors/host/store/ledger.ts";
+import { migrate, MIGRATIONS } from "../../actors/host/store/migrations.ts";
+import { openStore } from "../../actors/host/store/open.ts";
+import { ThreadTable } from "../../actors/host/store/thread-table.ts";
+import { ManualClock } from "../support/manual-clock.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+function newStore() {
+  const path = join(scratchFolder(), "store.sqlite");
+  const { database } = openStore(path, 0);
+  const table = new ThreadTable(database);
+  const add = (id: string, cwd = "/project") =>
+    table.add({ id, runtime: "pi", journal: id, cwd, title: id, updatedAt: 1 });
+  add("kept");
+  return { path, database, table, add };
+}
+
+test("a later migration keeps what is stored, and one that fails changes nothing", () => {
+  const { database, table } = newStore();
+  expect(() => migrate(database, [...MIGRATIONS, "DELETE FROM threads; NOT SQL"])).toThrow("syntax");
+  expect(database.version).toBe(MIGRATIONS.length);
+  migrate(database, [...MIGRATIONS, "ALTER TABLE threads ADD COLUMN later TEXT"]);
+  expect([database.version, table.get("kept")?.title]).toEqual([MIGRATIONS.length + 1, "kept"]);
+});
+
+test("a newer format is refused untouched", () => {
+  const { path, database } = newStore();
+  database.exec("PRAGMA user_version = 999");
+  database.close();
+  const before = readFileSync(path);
+  expect(() => openStore(path, 0)).toThrow("written by a newer Tau (format 999");
+  expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test.each([
+  ["its header", 0],
+  ["a later page", 4096],
+])("a store with damage in %s is set aside whole, and a new one takes its place", (_, at) => {
+  const { path, database } = newStore();
+  database.close();
+  const damaged = readFileSync(path).fill(0xff, at, at + 200);
+  writeFileSync(path, damaged);
+  const opened = openStore(path, 0);
+  expect(readFileSync(opened.setAside!).equals(damaged)).toBe(true);
+  expect(opened.database.version).toBe(MIGRATIONS.length);
+});
+
+test("threads of the same age are each listed once across pages", () => {
+  const { table, add } = newStore();
+  for (const id of "abcdef") add(id);
+  const first = table.newestFirst(4);
+  expect([...first, ...table.newestFirst(4, first.at(-1))].map(({ id }) => id)).toEqual([
+    "kept",
+    "f",
+    "e",
+    "d",
+    "c",
+    "b",
+    "a",
+  ]);
+});
+
+test("a project's inner folders move with it, and its namesakes do not", () => {
+  const { table, add } = newStore();
+  add("inner", "/project/inner");
+  add("namesake", "/project2");
+  table.relocate("/project", "/new", "/");
+  expect(["kept", "inner", "namesake"].map((id) => table.get(id)?.cwd)).toEqual(["/new", "/new/inner", "/project2"]);
+});
+
+test("a full queue refuses more, and keeps what it has", () => {
+  const ledger = new Ledger(newStore().database, new ManualClock(), "kept");
+  for (const id of "ab") ledger.accept({ id, text: "x".repeat(4_000_000) });
+  expect(() => ledger.accept({ id: "c", text: "more" })).toThrow("The queue is full");
+  expect(ledger.queue().map(({ id }) => id)).toEqual(["a", "b"]);
+});
+
+test("a sign-in code admits one token, within a day, and neither is stored as it is", () => {
+  const database = new Database(":memory:");
+  migrate(database);
+  const clock = new ManualClock();
+  const devices = new Devices(database, clock);
+  const [code, late] = [devices.issueCode(), devices.issueCode()];
+  expect(
+    [{ token: "first" }, { token: "first", code }, { token: "first", code }, { token: "second", code }].map((given) =>
+      devices.admits(given),
+    ),
+  ).toEqual([false, true, true, false]);
+  expect(
+    JSON.stringify([database.all("SELECT * FROM devices"), database.all("SELECT * FROM sign_in_codes")]),
+  ).not.toMatch(new RegExp(`first|${late}`));
+  clock.advance(86_400_000);
+  expect([devices.admits({ token: "third", code: late }), devices.admits({ token: "first" })]).toEqual([false, true]);
+});
