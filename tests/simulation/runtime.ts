@@ -1,7 +1,8 @@
-// A runtime whose every step is the simulation's to take, or to cut short.
 import assert from "node:assert/strict";
 import type { Journal, Runtime, RuntimeSession, SessionListener } from "../../actors/host/runtime.ts";
 import type { Outcome, Prompt } from "../../machines/protocol/prompt.ts";
+// A runtime whose every step is the simulation's to take, or to cut short.
+import type { RuntimeEvent } from "../../machines/protocol/runtime.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
 import type { Random } from "../support/random.ts";
 import type { Life, Machine } from "./life.ts";
@@ -197,8 +198,8 @@ export class Session implements RuntimeSession {
     if (this.#life.step()) this.#toWorker.push(work);
   }
 
-  #report(event: Parameters<SessionListener["report"]>[0]): void {
-    this.#toHost.push(() => this.#listener.report(event));
+  #report(...events: RuntimeEvent[]): void {
+    this.#toHost.push(() => events.forEach((event) => this.#listener.report(event)));
   }
 
   #closeQuestion(turn: Turn): void {
@@ -223,8 +224,7 @@ export class Session implements RuntimeSession {
       const item: Item = { kind: "user", id: prompt.id, entry: prompt.id, at: 0, text: prompt.text, prompt: prompt.id };
       journal.push(item);
       agent.asked.push(prompt.id);
-      this.#report({ type: "item-added", item });
-      this.#report({ type: "journal-reached", mark: journal.length });
+      this.#report({ type: "item-added", item }, { type: "journal-reached", mark: journal.length });
     } else if (!turn.reply) {
       turn.reply = { kind: "assistant", id: agent.name("reply"), at: 0, text: "…", streaming: true };
       this.#report({ type: "item-added", item: turn.reply });
@@ -237,8 +237,10 @@ export class Session implements RuntimeSession {
     } else {
       const patch = { entry: turn.reply.id, streaming: false };
       journal.push({ ...turn.reply, ...patch });
-      this.#report({ type: "item-changed", id: turn.reply.id, patch });
-      this.#report({ type: "journal-reached", mark: journal.length });
+      this.#report(
+        { type: "item-changed", id: turn.reply.id, patch },
+        { type: "journal-reached", mark: journal.length },
+      );
       turn.reply = undefined;
       const ownPromptWaits = turn.inbox.some(({ id }) => id === turn.id);
       if (ownPromptWaits || (turn.inbox.length > 0 && agent.random.chance(0.7))) return;

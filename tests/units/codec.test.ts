@@ -18,8 +18,8 @@ const { value } = fc.letrec<{ value: unknown }>((tie) => ({
 }));
 const nested = (depth: number): Uint8Array => Uint8Array.from([...Array<number>(depth).fill(0x91), 1]);
 
-test("values come back as they were, also several in a packet", () => {
-  fc.assert(
+test("values come back as they were, also several in a packet", async () => {
+  await fc.assert(
     fc.property(
       fc.array(value, { maxLength: 3 }),
       (values) => void expect(decode(Buffer.concat(values.map(encode)))).toEqual(values),
@@ -28,15 +28,15 @@ test("values come back as they were, also several in a packet", () => {
   );
 });
 
-test("a value that is cut short anywhere is refused", () => {
+test("a value that is cut short anywhere is refused", async () => {
   const property = fc.property(value, fc.nat(), (given, at) => {
     const bytes = encode([given]);
     expect(() => decode(bytes.subarray(0, 1 + (at % (bytes.length - 1))))).toThrow("cut short");
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-test("any bytes either decode or are refused, and leave the decoder sound", () => {
+test("any bytes either decode or are refused, and leave the decoder sound", async () => {
   const damaged = fc.tuple(value, fc.nat(), fc.nat(255)).map(([given, at, byte]) => {
     const bytes = Uint8Array.from(encode(given));
     return bytes.with(at % bytes.length, byte);
@@ -52,7 +52,7 @@ test("any bytes either decode or are refused, and leave the decoder sound", () =
     expect(outcomeOf(bytes)).toSatisfy((outcome) => Array.isArray(outcome) || outcome instanceof Refusal);
     expect(decode(encode({ still: "sound" }))).toEqual([{ still: "sound" }]);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test("an absent field stays absent, bytes stay bytes, and no key reaches a prototype", () => {

@@ -31,7 +31,7 @@ function open(build: (session: SessionBuilder) => unknown, spoil = (text: string
 const turns = (...numbers: number[]): string[] =>
   numbers.flatMap((turn) => [`Question ${turn}`, `output ${turn}`, `Answer ${turn}.`]);
 
-test("lines read the same from either end, across chunks", () => {
+test("lines read the same from either end, across chunks", async () => {
   const path = join(scratchFolder(), "lines");
   const property = fc.property(
     fc.array(fc.oneof(fc.nat(5), fc.constantFrom(131_070, 131_071, 131_072, 300_000)), { maxLength: 6 }),
@@ -49,7 +49,7 @@ test("lines read the same from either end, across chunks", () => {
       expect([...linesBackward(path)].map(({ bytes }) => bytes.length).toReversed()).toEqual(expected);
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 150 });
+  await fc.assert(property, { seed: 3, numRuns: 150 });
 });
 
 test("pages join up to the whole branch, and the newest is no longer for a long thread", () => {
@@ -97,7 +97,7 @@ test("a damaged entry costs only itself, for the reader and for the model alike"
   expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
 });
 
-test("entries of any shape never make the reader throw", () => {
+test("entries of any shape never make the reader throw", async () => {
   const field = fc.jsonValue({ maxDepth: 2 });
   const block = fc.record(
     {
@@ -140,7 +140,7 @@ test("entries of any shape never make the reader throw", () => {
     expect(items().every(({ text, at }) => typeof text === "string" && Number.isFinite(at))).toBe(true);
     expect(summarize(path, 0).cwd).toBe("/project");
   });
-  fc.assert(property, { seed: 5, numRuns: 500 });
+  await fc.assert(property, { seed: 5, numRuns: 500 });
 });
 
 test("what the model no longer sees is marked, also pages back", () => {

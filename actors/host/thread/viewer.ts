@@ -90,6 +90,7 @@ export class ThreadViewer {
   runtimeGone(): void {
     if (this.view.questions.length > 0) this.#setQuestions([]);
     this.#dropUnfinished();
+    this.catchUp();
   }
 
   /** The open turn is about to be settled. */

@@ -117,7 +117,7 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
   const notice = (text: string, detail?: string): Item[] => [
     { kind: "notice", ...common, level: "info", text: clip(text, MAX_INPUT_LENGTH), detail, prompt },
   ];
-  const { message = {} } = entry;
+  const message = entry.message ?? {};
 
   switch (entry.type === "message" ? message.role : entry.type) {
     case "user":
