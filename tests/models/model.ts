@@ -29,7 +29,7 @@ export interface Step {
   readonly now: readonly string[];
   readonly all: readonly Effect[];
   /** The names of the whole path's effects that are among `names`, joined by commas. */
-  trace(...names: string[]): string;
+  readonly trace: (...names: string[]) => string;
 }
 
 export interface Model {
@@ -156,7 +156,7 @@ class Run {
   /** A state holds its own resources and timers, and no others. */
   assertNoLeak(): void {
     const snapshot = this.actor.getSnapshot();
-    const invoked = Object.values<AnyActor>(snapshot.children).map(({ src }) => String(src));
+    const invoked = Object.values<AnyActor>(snapshot.children).map(({ src }) => src as string);
     const active = snapshot.status === "active";
     assert.deepEqual(
       [...this.#held.keys()],

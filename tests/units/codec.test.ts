@@ -20,10 +20,9 @@ const nested = (depth: number): Uint8Array => Uint8Array.from([...Array<number>(
 
 test("values come back as they were, also several in a packet", async () => {
   await fc.assert(
-    fc.property(
-      fc.array(value, { maxLength: 3 }),
-      (values) => void expect(decode(Buffer.concat(values.map(encode)))).toEqual(values),
-    ),
+    fc.property(fc.array(value, { maxLength: 3 }), (values) => {
+      expect(decode(Buffer.concat(values.map(encode)))).toEqual(values);
+    }),
     SEEDED,
   );
 });

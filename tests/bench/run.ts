@@ -1,0 +1,14 @@
+// npm run bench -- [threads] [page]
+import { buildIfStale } from "../../.scripts/building.ts";
+
+const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
+  threads: async () => (await import("./threads.ts")).threadFigures(),
+  page: async () => (await import("./page.ts")).pageFigures(),
+};
+
+await buildIfStale();
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) {
+  const run = BENCHMARKS[name];
+  if (!run) throw new Error(`There is no benchmark ${name}. There are: ${Object.keys(BENCHMARKS).join(", ")}.`);
+  for (const [figure, value] of Object.entries(await run())) console.log(`| ${figure} | ${value} |`);
+}

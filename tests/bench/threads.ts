@@ -1,0 +1,140 @@
+// Many threads: a later start, a search against `grep -r`, and the host's memory.
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { waitFor } from "xstate";
+import { connect } from "../../actors/client/connection.ts";
+import { realClock } from "../../actors/system/clock.ts";
+import { readOnce } from "../../machines/client/watching.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { threads } from "../../machines/protocol/threads.ts";
+import { dialFromNode } from "../../transports/node-socket.ts";
+import { launchBrowser, TauPage } from "../support/browser.ts";
+import { Random } from "../support/random.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import type { SessionBuilder } from "../support/sessions.ts";
+
+const RUNS = 5;
+const random = new Random(1);
+const WORDS = Array.from({ length: 5000 }, () =>
+  Array.from({ length: 2 + random.below(8) }, () => random.pick(Array.from("eeeettaaooiinnsshrdlucmfwypvbgk"))).join(
+    "",
+  ),
+);
+/** Few words are common and most are rare, as in a language. */
+const prose = (words: number): string =>
+  Array.from({ length: words }, () => WORDS[Math.floor(WORDS.length * random.next() ** 4)]).join(" ");
+
+function fill(session: SessionBuilder, turns: number): SessionBuilder {
+  for (let turn = 0; turn < turns; turn++)
+    session
+      .user(prose(25))
+      .tool("bash", { command: `make ${prose(2)}` }, prose(250))
+      .reply(prose(130));
+  return session;
+}
+
+async function timed(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+async function median(measure: () => Promise<number>): Promise<number> {
+  const times: number[] = [];
+  for (let run = 0; run < RUNS; run++) times.push(await measure());
+  return times.toSorted((a, b) => a - b)[RUNS >> 1]!;
+}
+
+async function reach(box: Sandbox) {
+  const { pid, port, token } = JSON.parse(readFileSync(join(box.state, "host.json"), "utf8"));
+  const { peer, actor } = connect({
+    dial: () => dialFromNode(`ws://127.0.0.1:${port}/link`),
+    credential: () => ({ token }),
+    clock: realClock,
+  });
+  await waitFor(actor, (snapshot) => snapshot.matches({ linked: "online" }));
+  return {
+    peer,
+    leave: () => actor.stop(),
+    residentMb: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024,
+  };
+}
+
+async function measure(count: number) {
+  const box = await Sandbox.create();
+  const browser = await launchBrowser();
+  try {
+    for (let age = 1; age < count; age++)
+      box.session((session) => fill(session, 5).reply(`Ticket K${age}X 問題${age}`), {
+        ageMs: age * 60_000,
+        cwd: `${box.project}/${age % 20}`,
+      });
+    const { id } = box.session((session) => session.turns(3));
+    await box.host();
+    const first = await reach(box);
+    const listMs = await timed(() => first.peer.ask(threads, "list", { limit: 1, complete: true }));
+    const indexMs =
+      listMs + (await timed(() => first.peer.ask(threads, "search", { text: "K77X", limit: 1, complete: true })));
+    const indexingMb = first.residentMb();
+    first.leave();
+
+    const startMs = await median(async () => {
+      await box.tau("quit");
+      let tau: TauPage | undefined;
+      const ms = await timed(async () => {
+        tau = await TauPage.open(browser, (await box.host()).link.replace("#", `?thread=${id}#`));
+        await Promise.all([tau.shows("Answer 3."), tau.list.getByText("Question 1").waitFor(), tau.composer.waitFor()]);
+      });
+      await tau?.page.context().close();
+      return ms;
+    });
+
+    await sleep(8000);
+    const { peer, leave, residentMb } = await reach(box);
+    const searches = [];
+    for (const text of ["K77X", WORDS[0]!.length > 2 ? WORDS[0]! : WORDS[1]!, `${WORDS[2]} ${WORDS[3]}`, "問題"]) {
+      const ms = await median(() => timed(() => peer.ask(threads, "search", { text, limit: 100, complete: true })));
+      const grepMs = await median(() =>
+        timed(() => spawnSync("grep", ["-rlF", text, join(box.agentDir, "sessions")], { maxBuffer: 1 << 28 })),
+      );
+      searches.push({ ms, grepMs });
+    }
+    const laterMb = residentMb();
+    leave();
+    return { listMs, indexMs, indexingMb, startMs, searches, laterMb };
+  } finally {
+    await browser.close();
+    await box.close();
+  }
+}
+
+async function openingMs(turns: number): Promise<number> {
+  const box = await Sandbox.create();
+  try {
+    const ids = Array.from({ length: RUNS }, () => box.session((session) => fill(session, turns)).id);
+    await box.attempt("search", "anything");
+    const { peer, leave } = await reach(box);
+    return await median(() => timed(() => readOnce(peer, threadAt(ids.pop()!)))).finally(leave);
+  } finally {
+    await box.close();
+  }
+}
+
+export async function threadFigures(): Promise<Record<string, string>> {
+  const [few, many] = [await measure(2000), await measure(20_000)];
+  const kinds = ["a rare word", "a common word", "a phrase", "a two-character CJK word"];
+  const searches = many.searches.map(({ ms, grepMs }, index) => [
+    `search for ${kinds[index]}, 20,000 threads`,
+    `${ms.toFixed(1)} ms, ${((100 * ms) / grepMs).toFixed(1)}% of grep's ${grepMs.toFixed(0)} ms`,
+  ]);
+  return {
+    "later start, 2,000 threads": `${few.startMs.toFixed(0)} ms`,
+    "later start, 20,000 threads": `${many.startMs.toFixed(0)} ms, ${(many.startMs / few.startMs).toFixed(2)} times as long`,
+    "first start, 20,000 threads: all listed, all searchable": `${(many.listMs / 1000).toFixed(1)} s, ${(many.indexMs / 1000).toFixed(0)} s`,
+    ...Object.fromEntries(searches),
+    "host's resident memory, 20,000 threads: after indexing, after a later start": `${many.indexingMb.toFixed(0)} MB, ${many.laterMb.toFixed(0)} MB`,
+    "first page of a thread of 10 turns, of 10,000": `${(await openingMs(10)).toFixed(1)} ms, ${(await openingMs(10_000)).toFixed(1)} ms`,
+  };
+}
