@@ -1,6 +1,7 @@
 // The places where kits, and core itself, add to the page.
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
+import type { Readable } from "../machines/client/store.ts";
 import { defineSlot } from "../machines/kit/slot.ts";
 import type { ThreadRow } from "../machines/protocol/thread.ts";
 import type { ItemOf } from "../machines/protocol/transcript.ts";
@@ -72,3 +73,17 @@ export interface ComposerView {
 export const composerInlines = defineSlot<ComposerView>("composerInlines");
 /** The pills of the new-thread screen. */
 export const draftActions = defineSlot<ComposerView>("draftActions");
+
+/** Images for projects' marks, as `blob:` addresses by the project's path. The last contribution for a path wins. */
+export const projectIcons = defineSlot(
+  "projectIcons",
+  (published: readonly Readable<ReadonlyMap<string, string>>[]): Readable<ReadonlyMap<string, string>> => ({
+    get current() {
+      return new Map(published.flatMap(({ current }) => [...current]));
+    },
+    subscribe(listener) {
+      const stops = published.map((icons) => icons.subscribe(listener));
+      return () => stops.forEach((stop) => stop());
+    },
+  }),
+);

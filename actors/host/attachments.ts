@@ -38,6 +38,8 @@ export class AttachmentStore {
 
   resolve(prompt: Prompt): DeliveredPrompt {
     const { attachments = [] } = prompt;
+    // A line that names a file would be run as one more command.
+    if (prompt.shell) return { ...prompt, images: [] };
     const images = attachments.filter(isImage).map((image) => ({ path: this.#pathOf(image), mime: image.mime }));
     return {
       ...prompt,

@@ -8,6 +8,8 @@ const draft = z.object({
   attachments: z.array(attachment),
   /** Set while the thread does not exist yet. */
   fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()) })),
+  /** The text of an editor question, as far as it has been edited. */
+  edited: z.optional(z.object({ question: z.string(), text: z.string() })),
   skill: z.optional(z.string()),
   model: z.optional(z.string()),
   thinking: z.optional(z.string()),
@@ -19,6 +21,11 @@ const EMPTY_DRAFT: Draft = { text: "", attachments: [] };
 
 export function isBlank({ text }: Draft): boolean {
   return text.trim() === "";
+}
+
+/** `![` starts a Markdown image. A space before the `!` makes it a message, as it looks in the field. */
+export function isShell(text: string): boolean {
+  return /^!(?!\[|!!)/.test(text);
 }
 
 /** An attachment counts for as long as its chip is in the text, so undo brings it back. */
@@ -37,7 +44,8 @@ export function freeName(given: string, taken: readonly Attachment[]): string {
 
 export function contentOf(given: Draft): PromptContent {
   const { model, thinking, mode, skill } = given;
-  const span = skillIn(given.text, skill);
+  const shell = isShell(given.text) && /[^!\s]/.test(given.text);
+  const span = shell ? undefined : skillIn(given.text, skill);
   // Pi takes a skill only at the start of a prompt.
   const typed = span
     ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}`
@@ -50,7 +58,7 @@ export function contentOf(given: Draft): PromptContent {
     thinking,
     mode,
     attachments: attachments.length > 0 ? attachments : undefined,
-    shell: /^!!?\s*[^\s![]/.test(text) || undefined,
+    shell: shell || undefined,
   };
 }
 
@@ -67,7 +75,9 @@ export class Drafts extends StoredRecords<Draft> {
   change(id: string, changes: Partial<Draft>): void {
     const next = { ...this.of(id), ...changes };
     const holdsNothing =
-      next.text === "" && next.attachments.length === 0 && !(next.fresh ?? next.model ?? next.thinking ?? next.mode);
+      next.text === "" &&
+      next.attachments.length === 0 &&
+      !(next.fresh ?? next.edited ?? next.model ?? next.thinking ?? next.mode);
     this.put(id, holdsNothing ? undefined : next);
   }
 

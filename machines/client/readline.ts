@@ -28,7 +28,7 @@ const MOVES: Record<string, Motion> = {
 const DELETES: Record<string, Motion> = { "ctrl+h": characterBefore, "ctrl+d": characterAfter };
 const KILLS: Record<string, Motion> = {
   "ctrl+u": lineStart,
-  "ctrl+k": (text, at) => Math.max(lineEnd(text, at), Math.min(text.length, at + 1)),
+  "ctrl+k": (text, at) => Math.max(lineEnd(text, at), characterAfter(text, at)),
   "ctrl+w": (text, at) => skipBack(text, at, /\s/, /\S/),
   "alt+backspace": wordBack,
   "alt+d": wordForward,
@@ -43,7 +43,7 @@ export function readlineEdit(
   { text, start, end }: Field,
   killed: string,
 ): { edit: Edit; killed: string } | undefined {
-  if (chord === "ctrl+y") return { edit: { start, end, insert: killed }, killed };
+  if (chord === "ctrl+y") return { edit: killed ? { start, end, insert: killed } : moveTo(end), killed };
   const move = MOVES[chord];
   if (move) return { edit: moveTo(move(text, start)), killed };
   const to = (DELETES[chord] ?? KILLS[chord])?.(text, start);

@@ -35,8 +35,15 @@ const classAt = (text: string, at: number): RegExp =>
   [SPACE, WORD].find((kind) => kind.test(text.charAt(at))) ?? PUNCTUATION;
 const indent: Motion = (text, at) => skipForward(text, lineStart(text, at), /[ \t]/);
 const right: Motion = (text, at) => Math.min(lineEnd(text, at), characterAfter(text, at));
-const inLine = (text: string, from: number, other: number): number =>
-  Math.min(lineStart(text, other) + from - lineStart(text, from), lineEnd(text, other));
+
+function inLine(text: string, from: number, other: number): number {
+  const at = lineStart(text, other) + from - lineStart(text, from);
+  return at < lineEnd(text, other) ? characterBefore(text, at + 1) : lineEnd(text, other);
+}
+
+/** In normal mode the caret is on a character, so never past the last one of a line. */
+const onCharacter: Motion = (text, at) =>
+  at === lineEnd(text, at) ? Math.max(lineStart(text, at), characterBefore(text, at)) : at;
 
 const MOTIONS: Record<string, Motion> = {
   h: (text, at) => Math.max(lineStart(text, at), characterBefore(text, at)),
@@ -49,8 +56,8 @@ const MOTIONS: Record<string, Motion> = {
     return skipBack(text, end, classAt(text, end - 1));
   },
   e(text, at) {
-    const start = skipForward(text, Math.min(text.length, at + 1), SPACE);
-    return Math.max(at, skipForward(text, start, classAt(text, start)) - 1);
+    const start = skipForward(text, characterAfter(text, at), SPACE);
+    return Math.max(at, characterBefore(text, skipForward(text, start, classAt(text, start))));
   },
   "0": lineStart,
   "^": indent,
@@ -75,15 +82,19 @@ function travel(name: string, count: number, text: string, from: number): number
 }
 
 function targetOf(operator: string, motion: string, count: number, text: string, at: number): Target | undefined {
-  const kind = classAt(text, at);
+  const kind = classAt(text, at) === SPACE ? /[^\S\n]/ : classAt(text, at);
   if (motion === "iw") return { start: skipBack(text, at, kind), end: skipForward(text, at, kind) };
   const to = motion === operator ? travel("j", count - 1, text, at) : travel(motion, count, text, at);
-  if (to === undefined) return undefined;
+  if (to === undefined || (to === at && (motion === "j" || motion === "k"))) return undefined;
   const [start, end] = [Math.min(at, to), Math.max(at, to)];
   if (motion === operator || BY_LINE.has(motion))
     return { start: lineStart(text, start), end: lineEnd(text, end), lines: true };
   // Changing a word keeps the space after it, and no word takes its line's end along.
-  if (motion === "w") return { start, end: Math.max(start, skipBack(text, end, operator === "c" ? SPACE : /\n/)) };
+  if (motion === "w") {
+    const lastWordEnd = Math.max(start, skipBack(text, end, SPACE));
+    const keepsSpace = operator === "c" && lastWordEnd > start;
+    return { start, end: keepsSpace ? lastWordEnd : Math.min(end, lineEnd(text, lastWordEnd)) };
+  }
   return { start, end: motion === "e" ? characterAfter(text, end) : end };
 }
 
@@ -92,20 +103,23 @@ function operate(state: VimState, operator: string, { start, end, lines = false 
   if (operator === "y") return { state: { ...state, register }, edit: lines ? undefined : moveTo(start) };
   if (operator === "c") return { state: { ...state, register, mode: "insert" }, edit: { start, end, insert: "" } };
   const from = lines && end === text.length ? Math.max(0, start - 1) : start;
+  const caret = lines ? lineStart(text, from) : from;
   return {
     state: { ...state, register },
-    edit: { start: from, end: Math.min(text.length, end + Number(lines)), insert: "" },
+    edit: { start: from, end: Math.min(text.length, end + Number(lines)), insert: "", caret },
   };
 }
 
 function put(register: string, after: boolean, text: string, at: number): Edit {
-  if (!register.endsWith("\n")) return { ...moveTo(after ? right(text, at) : at), insert: register };
+  if (!register.endsWith("\n")) {
+    const start = after ? right(text, at) : at;
+    return { ...moveTo(start), insert: register, caret: start + characterBefore(register, register.length) };
+  }
   if (!after) return { ...moveTo(lineStart(text, at)), insert: register, caret: lineStart(text, at) };
   return { ...moveTo(lineEnd(text, at)), insert: `\n${register.slice(0, -1)}`, caret: lineEnd(text, at) + 1 };
 }
 
-/** What a key does in Vim's normal mode, or Escape in insert mode. `undefined`: the key is not Vim's to take. */
-export function vimStep(given: VimState, key: string, text: string, at: number): VimStep | undefined {
+function interpret(given: VimState, key: string, text: string, at: number): VimStep | undefined {
   const state = { ...given, pending: "" };
   if (key === "Escape" && given.mode === "insert")
     return { state: { ...state, mode: "normal" }, edit: moveTo(travel("h", 1, text, at) ?? at) };
@@ -131,4 +145,13 @@ export function vimStep(given: VimState, key: string, text: string, at: number):
     return { state, edit: { start: at, end: characterAfter(text, at), insert: key, caret: at } };
   const to = travel(rest, count, text, at);
   return { state, edit: to === undefined ? undefined : moveTo(to) };
+}
+
+/** What a key does in Vim's normal mode, or Escape in insert mode. `undefined`: the key is not Vim's to take. */
+export function vimStep(given: VimState, key: string, text: string, at: number): VimStep | undefined {
+  const step = interpret(given, key, text, given.mode === "normal" ? onCharacter(text, at) : at);
+  if (step?.state.mode !== "normal" || typeof step.edit !== "object") return step;
+  const { start, end, insert, caret = start + insert.length } = step.edit;
+  const edited = text.slice(0, start) + insert + text.slice(end);
+  return { ...step, edit: { ...step.edit, caret: onCharacter(edited, caret) } };
 }

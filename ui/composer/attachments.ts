@@ -1,35 +1,11 @@
 import { chipFor } from "../../machines/client/chips.ts";
 import { attachedIn, freeName } from "../../machines/client/drafts.ts";
-import { type Attachment, isImage, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../../machines/protocol/prompt.ts";
+import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { applyEdit, composerField } from "./field.ts";
-
-/** Within what every provider takes, also once the bytes are base64. */
-const MAX_IMAGE_SIDE = 2000;
-const MAX_IMAGE_BYTES = 3.5 * 1024 * 1024;
-const MAX_SOURCE_IMAGE_BYTES = 100 * 1024 * 1024;
-
-/** An image that a provider refuses would stay in the history and fail every later turn, so it is made to fit now. */
-async function fittedImage(file: File): Promise<Blob> {
-  if (file.size > MAX_SOURCE_IMAGE_BYTES) throw new Error("it is larger than 100 MB");
-  const image = await createImageBitmap(file).catch(() =>
-    Promise.reject(new Error("it is not an image that this browser can read")),
-  );
-  let scale = Math.min(1, MAX_IMAGE_SIDE / Math.max(image.width, image.height));
-  if (scale === 1 && file.size <= MAX_IMAGE_BYTES && isImage({ mime: file.type })) return file;
-  for (let type = file.type === "image/jpeg" ? file.type : "image/png"; ; type = "image/jpeg") {
-    const canvas = new OffscreenCanvas(
-      Math.max(1, Math.round(image.width * scale)),
-      Math.max(1, Math.round(image.height * scale)),
-    );
-    canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-    const fitted = await canvas.convertToBlob({ type, quality: 0.88 });
-    if (fitted.size <= MAX_IMAGE_BYTES) return fitted;
-    if (type === "image/jpeg") scale *= 0.75;
-  }
-}
+import { fittedImage } from "./fitted-image.ts";
 
 async function usable(file: File): Promise<Blob> {
   if (file.size === 0) throw new Error("it is empty");
@@ -47,9 +23,9 @@ export async function keepFile({ platform }: Workbench, name: string, blob: Blob
   return attachment;
 }
 
-/** Puts a chip at the caret for each file. One that cannot be used is refused by name, and the others still go in. */
-export async function attach(workbench: Workbench, id: string, files: readonly File[]): Promise<void> {
+async function addChips(workbench: Workbench, id: string, files: readonly File[]): Promise<boolean> {
   const { drafts, route } = workbench;
+  let allAdded = true;
   for (const file of files) {
     try {
       if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
@@ -65,8 +41,22 @@ export async function attach(workbench: Workbench, id: string, files: readonly F
       else drafts.change(id, { text: `${text}${gap}${chipFor(name)} ` });
     } catch (error) {
       toast(`${file.name} was not attached: ${messageOf(error)}.`, { level: "error" });
+      allAdded = false;
     }
   }
+  return allAdded;
+}
+
+/** The drafts that files are being added to, each with whether all of them went in. */
+export const attaching = new Map<string, Promise<boolean>>();
+
+/** Puts a chip at the caret for each file. One that cannot be used is refused by name, and the others still go in. */
+export async function attach(workbench: Workbench, id: string, files: readonly File[]): Promise<void> {
+  const earlier = attaching.get(id) ?? Promise.resolve(true);
+  const adding = earlier.then(async (allAdded) => (await addChips(workbench, id, files)) && allAdded);
+  attaching.set(id, adding);
+  await adding;
+  if (attaching.get(id) === adding) attaching.delete(id);
 }
 
 export function chooseFiles(workbench: Workbench, id: string): void {

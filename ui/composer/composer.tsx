@@ -1,8 +1,10 @@
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { isShell } from "../../machines/client/drafts.ts";
 import { meaningOfEnter } from "../../machines/client/send-keys.ts";
 import { IS_MAC } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { Boundary } from "../primitives/feedback.tsx";
+import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { composerInlines } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -20,8 +22,6 @@ import { useEditingKeys } from "./use-editing-keys.ts";
 
 /** Pasted text longer than this becomes a file: a field that long is slow to type in, and no use to scroll. */
 const PASTE_AS_FILE_FROM = 100_000;
-/** The key code of every key that an input method has taken. Safari gives no other sign for the Enter that confirms. */
-const INPUT_METHOD_KEY = 229;
 
 function placeholderOf({ question, info }: ComposerState): string {
   if (takesText(question)) return "Answer in text…";
@@ -35,19 +35,22 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
   const { id, draft, info, question, catalog } = composer;
   const [caret, setCaret] = useState<number>();
   const completion = useCompletion(composer, caret);
-  const editing = useEditingKeys(id);
+  const editing = useEditingKeys(id, completion.dismissIn);
   const inlines = useSlot(composerInlines);
   const readOnly = info?.outcome?.kind === "unavailable" || info?.folderMissing === true;
 
   const [touched, setTouched] = useState(false);
-  if (touched && !readingBack) setTouched(false);
+  const [seen, setSeen] = useState({ id, text: draft.text });
+  if (seen.id !== id || seen.text !== draft.text) {
+    setSeen({ id, text: draft.text });
+    setTouched(seen.id === id);
+  } else if (touched && !readingBack) setTouched(false);
   const folds = useStore(preferences.composerFold) === "fold";
   const folded = folds && readingBack && !touched && !info?.phase && !question && !draft.text.includes("\n");
 
   const submit = (otherWay: boolean): void => {
     if (readOnly) return;
-    const steers = (preferences.whileRunning.current === "steer") !== otherWay || completion.runsAtOnce;
-    attempt(() => send(workbench, composer, steers && info?.phase !== undefined));
+    attempt(() => send(workbench, composer, (preferences.whileRunning.current === "steer") !== otherWay));
     editing.reset();
     focusComposer();
   };
@@ -72,7 +75,7 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
 
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     setTouched(true);
-    if (event.nativeEvent.isComposing || event.nativeEvent.keyCode === INPUT_METHOD_KEY) return;
+    if (isForInputMethod(event.nativeEvent)) return;
     if (completion.takeKey(event) || ownKey(event) || editing.takeKey(event)) event.preventDefault();
   };
 
@@ -98,7 +101,7 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
       <div
         className="composer"
         data-folded={folded || undefined}
-        data-shell={/^!(?!\[)/.test(draft.text) || undefined}
+        data-shell={(isShell(draft.text) && !takesText(question)) || undefined}
         data-vim={editing.vimMode}
         onPointerDown={() => setTouched(true)}
       >

@@ -1,9 +1,9 @@
 import { MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import type { Answer, Question } from "../../machines/protocol/question.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
-import { useNow } from "../hooks.ts";
+import { useNow, useSelected } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -17,7 +17,7 @@ const KINDS: Record<Question["kind"], string> = {
 };
 
 function Countdown({ until }: { until: number }): ReactNode {
-  return <span className="elapsed">{formatDuration(until - useNow(1000))} left</span>;
+  return <span className="elapsed">{formatDuration(Math.max(0, until - useNow(1000)))} left</span>;
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
@@ -30,11 +30,15 @@ export function QuestionCard({
   question: Question;
   answerInText: () => void;
 }): ReactNode {
-  const { peer } = useWorkbench();
+  const { peer, drafts } = useWorkbench();
   const { id, kind, title, message, options, approval, expiresAt } = question;
-  const [edited, setEdited] = useState(question.text ?? "");
+  const kept = useSelected(drafts, () => drafts.of(thread).edited);
+  const edited = kept?.question === id ? kept.text : (question.text ?? "");
   const give = (answer: Answer): void => {
-    attempt(() => peer.ask(threadAt(thread), "answer", { question: id, answer }));
+    attempt(async () => {
+      await peer.ask(threadAt(thread), "answer", { question: id, answer });
+      if (drafts.of(thread).edited?.question === id) drafts.change(thread, { edited: undefined });
+    });
     focusComposer();
   };
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
@@ -53,11 +57,11 @@ export function QuestionCard({
         {options && (
           <div className="question-options">
             {options.map((option, index) => {
-              const [name, ...more] = option.split(/\n| - (?=\S)/);
+              const [, name = option, more] = /^(.+?)(?:\n| - )([^]+)$/.exec(option) ?? [];
               return (
                 <button key={index} type="button" className="question-option" onClick={() => give(option)}>
                   <span>{name || "(blank)"}</span>
-                  {more.length > 0 && <span className="quiet">{more.join(" ")}</span>}
+                  {more && <span className="quiet">{more}</span>}
                 </button>
               );
             })}
@@ -69,7 +73,7 @@ export function QuestionCard({
             aria-label={title}
             rows={6}
             value={edited}
-            onChange={(event) => setEdited(event.target.value)}
+            onChange={({ target }) => drafts.change(thread, { edited: { question: id, text: target.value } })}
           />
         )}
       </div>

@@ -3,11 +3,11 @@ import { isImage, promptContent } from "../../machines/protocol/prompt.ts";
 import { parseOrRefuse } from "../../machines/protocol/refusal.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { Workbench } from "../workbench.ts";
+import { attaching } from "./attachments.ts";
+import { runsAtOnce } from "./commands.ts";
 import { focusComposer } from "./field.ts";
+import { remember } from "./history.ts";
 import { type ComposerState, takesText } from "./state.ts";
-
-const HISTORY_LENGTH = 200;
-const MAX_REMEMBERED_LENGTH = 5000;
 
 async function answerInText(
   { peer, platform, drafts }: Workbench,
@@ -21,24 +21,36 @@ async function answerInText(
 }
 
 /** Moves the draft into the outbox. Whatever is wrong with it is thrown first, and the draft stays. */
-export async function send(workbench: Workbench, given: ComposerState, steer: boolean): Promise<void> {
-  const { drafts, outbox, promptHistory } = workbench;
-  const { id, question, model } = given;
+export async function send(workbench: Workbench, given: ComposerState, wantsToSteer: boolean): Promise<void> {
+  const { peer, drafts, outbox } = workbench;
+  const { id, info, question, model } = given;
+  // A file that was added before the send belongs to this prompt, even if it is still being scaled.
+  if (attaching.has(id) && !(await attaching.get(id))) return;
   const draft = drafts.of(id);
+  // An empty answer would throw away the text that an editor's card holds.
+  if (isBlank(draft) && question?.kind !== "input") return;
   if (question && takesText(question)) return answerInText(workbench, { ...given, draft }, question.id);
-  if (isBlank(draft)) return;
 
+  const unchecked = contentOf(draft);
+  const [first] = attachedIn(draft);
+  if (unchecked.shell && first) throw new Error(`A shell command takes no attachments. Remove ${first.name}.`);
   const image = attachedIn(draft).find(isImage);
   if (image && model?.images === false)
     throw new Error(`${model.name} cannot see images. Remove ${image.name}, or choose another model.`);
   const { fresh } = draft;
   if (fresh && fresh.cwd === undefined) throw new Error("Choose a project for this thread first.");
-  const content = parseOrRefuse(promptContent, { ...contentOf(draft), steer: steer || undefined }, "prompt");
+  const steer =
+    info?.phase !== undefined &&
+    (wantsToSteer || (unchecked.text.startsWith("/") && (await runsAtOnce(peer, info.cwd, unchecked.text))));
+  // Sent or edited while the commands were looked up.
+  if (drafts.of(id).text !== draft.text) return;
+  const content = parseOrRefuse(promptContent, { ...unchecked, steer: steer || undefined }, "prompt");
 
+  const prompt = crypto.randomUUID();
   outbox.send({
     type: "add",
     prompt: {
-      id: crypto.randomUUID(),
+      id: prompt,
       thread: id,
       at: Date.now(),
       content,
@@ -46,9 +58,7 @@ export async function send(workbench: Workbench, given: ComposerState, steer: bo
     },
   });
   drafts.put(id, undefined);
-  const { text } = content;
-  if (text.length <= MAX_REMEMBERED_LENGTH)
-    promptHistory.set([text, ...promptHistory.current.filter((sent) => sent !== text)].slice(0, HISTORY_LENGTH));
+  remember(workbench, prompt, content.text);
 }
 
 /** Returns a queued or refused prompt to the composer. */

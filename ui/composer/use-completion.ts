@@ -1,14 +1,15 @@
-import { type KeyboardEvent, useCallback, useState } from "react";
+import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
 import { mentionFor } from "../../machines/client/chips.ts";
 import { triggerAt } from "../../machines/client/completion.ts";
 import { host } from "../../machines/protocol/host.ts";
-import { modelsOf, type SlashCommand } from "../../machines/protocol/models.ts";
+import type { SlashCommand } from "../../machines/protocol/models.ts";
 import { folderName } from "../format.ts";
 import { useLoaded } from "../hooks.ts";
 import { matching } from "../primitives/matching.ts";
 import { useWorkbench } from "../workbench.ts";
+import { knownCommands, loadCommands } from "./commands.ts";
 import { applyEdit, composerField } from "./field.ts";
-import type { ComposerState } from "./state.ts";
+import { type ComposerState, takesText } from "./state.ts";
 
 export interface Suggestion {
   readonly name: string;
@@ -27,8 +28,8 @@ export interface Completion {
   readonly accept: (suggestion: Suggestion) => void;
   /** Returns whether the key was the menu's. */
   readonly takeKey: (event: KeyboardEvent) => boolean;
-  /** The text starts with an extension's command, which Pi runs at once rather than after the turn. */
-  readonly runsAtOnce: boolean;
+  /** Keeps the menu closed for a text that was recalled rather than typed, until it changes. */
+  readonly dismissIn: (text: string) => void;
 }
 
 const NOTES: Record<SlashCommand["source"], string> = {
@@ -38,9 +39,6 @@ const NOTES: Record<SlashCommand["source"], string> = {
   skill: "Skill",
 };
 const MAX_SUGGESTIONS = 50;
-
-/** The last list for each project shows while a fresh one is asked for. */
-const knownCommands = new Map<string, SlashCommand[]>();
 
 function suggest(commands: readonly SlashCommand[], sign: string): Suggestion[] {
   return commands.flatMap(({ name, description, source }): Suggestion[] => {
@@ -53,20 +51,26 @@ function suggest(commands: readonly SlashCommand[], sign: string): Suggestion[] 
 }
 
 /** The `/`, `$` and `@` menus. */
-export function useCompletion({ id, draft, cwd }: ComposerState, caret: number | undefined): Completion {
+export function useCompletion({ id, draft, cwd, question }: ComposerState, caret: number | undefined): Completion {
   const { peer, drafts } = useWorkbench();
   const [dismissedAt, setDismissedAt] = useState<number>();
   const [cursor, setCursor] = useState({ query: "", index: 0 });
   const typed = caret === undefined || cwd === undefined ? undefined : triggerAt(draft.text, caret);
   if (dismissedAt !== undefined && typed?.start !== dismissedAt) setDismissedAt(undefined);
-  const trigger = typed?.start === dismissedAt ? undefined : typed;
+  const [recalled, dismissIn] = useState<string>();
+  const [lastText, setLastText] = useState(draft.text);
+  if (lastText !== draft.text) {
+    setLastText(draft.text);
+    if (recalled !== draft.text) dismissIn(undefined);
+  }
+  // An answer is no prompt, so it has no commands or skills.
+  const closed =
+    typed?.start === dismissedAt || recalled === draft.text || (takesText(question) && typed?.sign !== "@");
+  const trigger = closed ? undefined : typed;
 
   const commandsIn = trigger && trigger.sign !== "@" ? cwd : undefined;
   const listed = useLoaded(
-    useCallback(async () => {
-      if (commandsIn !== undefined)
-        knownCommands.set(commandsIn, await peer.ask(modelsOf("pi"), "commands", { cwd: commandsIn }));
-    }, [peer, commandsIn]),
+    useCallback(() => (commandsIn === undefined ? undefined : loadCommands(peer, commandsIn)), [peer, commandsIn]),
   );
   const fileQuery = trigger?.sign === "@" ? trigger.query : undefined;
   const files = useLoaded(
@@ -100,11 +104,21 @@ export function useCompletion({ id, draft, cwd }: ComposerState, caret: number |
     if (field && trigger) applyEdit(field, { start: trigger.start, end: trigger.end, insert: `${insert} ` });
     if (skill) drafts.change(id, { skill });
   };
+  // The files shown may still be those of an earlier query, so a choice made now waits for the right ones.
+  const stale = trigger?.sign === "@" && loading;
+  const chosenEarly = useRef<string>(undefined);
+  useEffect(() => {
+    if (stale) return;
+    const [best] = found;
+    if (best && chosenEarly.current === draft.text) accept(best);
+    chosenEarly.current = undefined;
+  });
   const takeKey = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     if (!suggestions || !trigger || shiftKey || altKey || ctrlKey || metaKey) return false;
     const current: Suggestion | undefined = suggestions[active];
     const isTypedOut = current?.insert === trigger.sign + trigger.query && !current.skill;
     if (key === "Escape") setDismissedAt(trigger.start);
+    else if (stale && (key === "Tab" || key === "Enter")) chosenEarly.current = draft.text;
     else if (!current) return false;
     else if (key === "ArrowDown" || key === "ArrowUp")
       setCursor({ query: trigger.query, index: (active + (key === "ArrowUp" ? -1 : 1) + found.length) % found.length });
@@ -112,8 +126,5 @@ export function useCompletion({ id, draft, cwd }: ComposerState, caret: number |
     else return false;
     return true;
   };
-  const runsAtOnce = commands.some(
-    ({ name, source }) => source === "extension" && `${draft.text} `.startsWith(`/${name} `),
-  );
-  return { suggestions, status, active, accept, takeKey, runsAtOnce };
+  return { suggestions, status, active, accept, takeKey, dismissIn };
 }

@@ -24,7 +24,10 @@ function deleteWholeChip({ key, currentTarget: field }: FieldKey): boolean {
 }
 
 /** Chips, history, Readline and Vim. `takeKey` returns whether the key was theirs. */
-export function useEditingKeys(id: string): {
+export function useEditingKeys(
+  id: string,
+  onRecall: (text: string) => void,
+): {
   takeKey: (event: FieldKey) => boolean;
   vimMode?: "insert" | "normal";
   reset: () => void;
@@ -41,8 +44,10 @@ export function useEditingKeys(id: string): {
     const at = history.indexOf(field.value);
     const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
     const next = at < 0 || rest.includes("\n") ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
-    if (next !== undefined) applyEdit(field, { start: 0, end: field.value.length, insert: next });
-    return next !== undefined;
+    if (next === undefined) return false;
+    onRecall(next);
+    applyEdit(field, { start: 0, end: field.value.length, insert: next });
+    return true;
   };
 
   const readline = (event: FieldKey): boolean => {

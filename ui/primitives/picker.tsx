@@ -1,6 +1,7 @@
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { isForInputMethod } from "./input-method.ts";
 import { attempt } from "./toasts.tsx";
 
 export interface Choice {
@@ -62,7 +63,7 @@ export function Picker({
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = STEPS[event.key];
-    if (event.nativeEvent.isComposing) return;
+    if (isForInputMethod(event.nativeEvent)) return;
     if (event.key === "Enter" && stale) enteredEarly.current = true;
     else if (!current) return;
     else if (step) {

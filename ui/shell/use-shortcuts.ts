@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { matchKeybindingPress, parseKeybinding } from "tinykeys";
+import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -20,7 +21,8 @@ export function useShortcuts(): void {
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
       const inLayer = event.target instanceof Element && event.target.closest("[role=dialog], [role=menu]");
-      if (event.defaultPrevented || event.isComposing || event.repeat || inLayer || workbench.overlay.current) return;
+      if (event.defaultPrevented || isForInputMethod(event) || event.repeat || inLayer || workbench.overlay.current)
+        return;
       const command = workbench.registry
         .read(commands)
         .findLast(

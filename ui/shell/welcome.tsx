@@ -1,4 +1,4 @@
-import { ChevronDown, Folder, FolderPlus } from "lucide-react";
+import { ChevronDown, FolderPlus } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { ComposerState } from "../composer/state.ts";
 import { folderName } from "../format.ts";
@@ -7,6 +7,7 @@ import { Button } from "../primitives/button.tsx";
 import { Boundary } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { draftActions } from "../slots.ts";
+import { ProjectMark } from "../threads/project-mark.tsx";
 import { knownProjects, moveDraft } from "../threads/projects.tsx";
 import { useWorkbench } from "../workbench.ts";
 
@@ -16,12 +17,12 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
   return (
     <Button
       look="pill"
-      icon={cwd === undefined ? FolderPlus : Folder}
       aria-haspopup="dialog"
       aria-label={`Project: ${name}`}
       data-tooltip={cwd}
       onClick={({ currentTarget }) => attempt(() => moveDraft(workbench, id, currentTarget))}
     >
+      {cwd === undefined ? <FolderPlus /> : <ProjectMark path={cwd} />}
       <span className="cut">{name}</span>
       <ChevronDown />
     </Button>

@@ -8,6 +8,7 @@ import { Dialog, Popover } from "../primitives/dialog.tsx";
 import { matching } from "../primitives/matching.ts";
 import { type Choice, Picker } from "../primitives/picker.tsx";
 import { useWorkbench } from "../workbench.ts";
+import { ProjectMark } from "./project-mark.tsx";
 
 export interface ProjectPickerProps {
   title: string;
@@ -61,7 +62,7 @@ export default function ProjectPicker({ title, projects, anchor, pick }: Project
             query,
             ({ path }) => folderName(path),
             ({ path }) => path,
-          ).map(({ path }) => choice(path, <Folder />, folderName(path))),
+          ).map(({ path }) => choice(path, <ProjectMark path={path} />, folderName(path))),
           add,
         ]
       : [

@@ -41,7 +41,11 @@ export async function tally(path: string, given?: Tally): Promise<Tally> {
     if (entry.customType === CUSTOM.mode) mode = textOrEmpty(entry.data?.text);
     // A compaction's entry does not name its model; it is the one in use.
     if (said.provider && said.model) model = `${said.provider}/${said.model}`;
-    if (said.usage) byModel.set(model, plus(byModel.get(model) ?? NOTHING, said.usage));
+    if (!said.usage) continue;
+    const spent = plus(byModel.get(model) ?? NOTHING, said.usage);
+    // The model in use stays the map's last, where the next count looks for it.
+    byModel.delete(model);
+    byModel.set(model, spent);
   }
   return { mark, byModel, turns, mode, contextTokens: contextTokensOf(path) };
 }

@@ -18,7 +18,7 @@ export class Modes {
   constructor() {
     this.bus.on("tau:offer-mode", (mode) => {
       const { data } = offer.safeParse(mode);
-      if (data) this.offered.push(data);
+      if (data && data.id !== "default" && !this.offered.some(({ id }) => id === data.id)) this.offered.push(data);
     });
   }
 

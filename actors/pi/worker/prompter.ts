@@ -51,11 +51,16 @@ export class Prompter {
     };
     const compaction = /^\/compact(?:\s+(.*))?$/s.exec(text);
     if (prompt.shell || compaction || !session.isStreaming) await session.waitForIdle();
+    await this.#choose(session, prompt);
     if (prompt.shell) {
       recordCommand();
       return runShell(session, text, stream);
     }
-    await this.#choose(session, prompt);
+    if (!modelOf(session)) {
+      throw new Error(
+        "No model is set up. Sign in with `/login` in `pi`, or set a provider's API key. `tau doctor` says more.",
+      );
+    }
 
     if (compaction) {
       recordCommand();
@@ -100,10 +105,5 @@ export class Prompter {
       await session.setModel(model, { persist: false });
     }
     if (thinking !== undefined) session.setThinkingLevel(thinking as ThinkingLevel, { persist: false });
-    if (!modelOf(session)) {
-      throw new Error(
-        "No model is set up. Sign in with `/login` in `pi`, or set a provider's API key. `tau doctor` says more.",
-      );
-    }
   }
 }

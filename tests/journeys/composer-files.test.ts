@@ -1,0 +1,88 @@
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+import { draftIs, hand, more, option, png, press, textFile } from "../support/composing.ts";
+import { journey } from "../support/journey.ts";
+
+function describeImage(address: string): string {
+  const [type, base64 = ""] = address.split(";base64,");
+  const bytes = Buffer.from(base64, "base64");
+  return `${type} ${bytes.readUInt32BE(16)}x${bytes.readUInt32BE(20)}`;
+}
+
+journey("files come by paste, drop and menu, outlive a reload, and reach the model", async ({ box, visit }) => {
+  const tau = await visit();
+  await tau.composer.fill("Look at");
+  await hand(tau, "paste", [png("wide.png", 6000, 3000)]);
+  await hand(tau, "drop", [
+    textFile("my notes.txt", "the notes"),
+    { ...png("misnamed.jpg", 30, 20), mimeType: "image/jpeg" },
+  ]);
+  await draftIs(tau, "Look at [wide.png] [my notes.txt] [misnamed.jpg] ");
+  const chooser = tau.page.waitForEvent("filechooser");
+  await more(tau, "Attach files");
+  await (await chooser).setFiles([textFile("my notes.txt", "other notes")]);
+  const text = "Look at [wide.png] [my notes.txt] [misnamed.jpg] [my notes 2.txt]";
+  await draftIs(tau, `${text} `);
+
+  await hand(tau, "drop", [textFile("broken.png", "no image", "image/png"), textFile("empty.txt", "")]);
+  await tau.says("broken.png was not attached: it is not an image that this browser can read.");
+  await tau.says("empty.txt was not attached: it is empty.");
+  await tau.page.reload();
+  await draftIs(tau, `${text} `);
+  await press(tau, "Enter");
+  await tau.shows("You said: Look at");
+  await tau.settled();
+
+  const { prompt, messages } = box.model.requests[0]!;
+  expect(prompt.split("\n")[0]).toBe(text);
+  expect(messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 2000x1000", "data:image/png 30x20"]);
+  const paths = [...prompt.matchAll(/^Attached file: (.*)$/gm)].map(([, path]) => path!);
+  expect(paths.map((path) => readFileSync(path, "utf8"))).toEqual(["the notes", "other notes"]);
+
+  // A recalled prompt is what was typed, without the host's additions.
+  await press(tau, "ArrowUp");
+  await draftIs(tau, text);
+
+  // Enter waits for a file that is still being read, and gives up if that is refused.
+  await tau.composer.fill("Refused");
+  await hand(tau, "paste", [textFile("late.png", "no image", "image/png")], true);
+  await tau.says("late.png was not attached");
+  await draftIs(tau, "Refused");
+  await tau.composer.fill("Quick");
+  await hand(tau, "paste", [png("quick.png", 3000, 3000)], true);
+  await tau.shows("You said: Quick [quick.png]");
+  expect(box.model.requests[1]!.messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 2000x2000"]);
+});
+
+journey("a chip is one character, and goes with the prompt only while it is in the text", async ({ box, visit }) => {
+  const tau = await visit();
+  await hand(tau, "paste", [png("one.png", 40, 40), textFile("two.txt", "2"), png("three.png", 50, 50)]);
+  await draftIs(tau, "[one.png] [two.txt] [three.png] ");
+  await press(tau, "Backspace", "Backspace");
+  await draftIs(tau, "[one.png] [two.txt] ");
+  await press(tau, "ControlOrMeta+z");
+  await expect.poll(() => tau.page.locator(".mirror .chip").count()).toBe(3);
+  await press(tau, "End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "x");
+  await expect.poll(() => tau.page.locator(".mirror .chip").count()).toBe(3);
+  await draftIs(tau, "[one.png] x[two.txt] [three.png]");
+  await press(tau, "Delete");
+  await draftIs(tau, "[one.png] x [three.png]");
+
+  await tau.page.locator(".mirror .chip").first().click({ force: true });
+  await tau.page.getByRole("dialog", { name: "one.png" }).getByRole("img", { name: "one.png" }).waitFor();
+  await tau.button("Remove").click();
+  await draftIs(tau, " x [three.png]");
+
+  await tau.button("Model: First").click();
+  await option(tau, /Second/).click();
+  await tau.button("Send").click();
+  await tau.says("Second cannot see images. Remove three.png, or choose another model.");
+  await tau.button("Model: Second").click();
+  await option(tau, /First/).click();
+  await press(tau, "Home", "!", "Enter");
+  await tau.says("A shell command takes no attachments. Remove three.png.");
+  await press(tau, "Backspace", "Enter");
+  await tau.shows("You said: x [three.png]");
+  expect(box.model.prompts).toEqual(["x [three.png]"]);
+  expect(box.model.requests[0]!.messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 50x50"]);
+});
