@@ -10,7 +10,7 @@ import { composerInlines } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
 import { CompletionMenu, MENU_ID } from "./completion-menu.tsx";
-import { focusComposer, hasOnScreenKeyboard } from "./field.ts";
+import { composerField, focusComposer, hasOnScreenKeyboard } from "./field.ts";
 import { Footer } from "./footer.tsx";
 import { NoModel } from "./no-model.tsx";
 import { QuestionCard } from "./question-card.tsx";
@@ -52,7 +52,7 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
     if (readOnly) return;
     attempt(() => send(workbench, composer, (preferences.whileRunning.current === "steer") !== otherWay));
     editing.reset();
-    focusComposer();
+    if (document.activeElement !== composerField()) focusComposer();
   };
 
   const ownKey = (event: KeyboardEvent): boolean => {

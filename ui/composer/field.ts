@@ -26,5 +26,7 @@ export function applyEdit(field: HTMLTextAreaElement, edit: Edit | "undo"): void
   field.setSelectionRange(start, end);
   if (edit.insert !== "") document.execCommand("insertText", false, edit.insert);
   else if (start < end) document.execCommand("delete");
-  if (edit.caret !== undefined) field.setSelectionRange(edit.caret, edit.caret);
+  if (edit.caret === undefined) return;
+  const caret = Math.max(0, edit.caret - (edit.start - start));
+  field.setSelectionRange(caret, caret);
 }

@@ -1,5 +1,5 @@
 import { MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import type { Answer, Question } from "../../machines/protocol/question.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
@@ -8,6 +8,7 @@ import { Button, IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
+import { answerWithEdit } from "./sending.ts";
 
 const KINDS: Record<Question["kind"], string> = {
   select: "pick one",
@@ -15,6 +16,11 @@ const KINDS: Record<Question["kind"], string> = {
   input: "type an answer",
   editor: "edit the text",
 };
+
+/** The second half of a double click would answer the next question, unread. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}
 
 function Countdown({ until }: { until: number }): ReactNode {
   return <span className="elapsed">{formatDuration(Math.max(0, until - useNow(1000)))} left</span>;
@@ -30,20 +36,22 @@ export function QuestionCard({
   question: Question;
   answerInText: () => void;
 }): ReactNode {
-  const { peer, drafts } = useWorkbench();
+  const workbench = useWorkbench();
+  const { peer, drafts } = workbench;
   const { id, kind, title, message, options, approval, expiresAt } = question;
   const kept = useSelected(drafts, () => drafts.of(thread).edited);
   const edited = kept?.question === id ? kept.text : (question.text ?? "");
   const give = (answer: Answer): void => {
-    attempt(async () => {
-      await peer.ask(threadAt(thread), "answer", { question: id, answer });
-      if (drafts.of(thread).edited?.question === id) drafts.change(thread, { edited: undefined });
-    });
+    attempt(() => peer.ask(threadAt(thread), "answer", { question: id, answer }));
+    focusComposer();
+  };
+  const giveEdit = (): void => {
+    attempt(() => answerWithEdit(workbench, thread, id, edited));
     focusComposer();
   };
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
   return (
-    <section className="question" aria-label={approval ? "Approval" : "Question"}>
+    <section className="question" aria-label={approval ? "Approval" : "Question"} onClickCapture={ignoreSecondClick}>
       <div className="question-head">
         <Icon />
         <strong>{approval ? "Approval" : "Question"}</strong>
@@ -87,7 +95,7 @@ export function QuestionCard({
           {kind === "confirm" && <Button onClick={() => give(false)}>{approval ? "Deny" : "No"}</Button>}
           <Button
             look="primary"
-            onClick={() => (kind === "input" ? answerInText() : give(kind === "editor" ? edited : true))}
+            onClick={() => (kind === "input" ? answerInText() : kind === "editor" ? giveEdit() : give(true))}
           >
             {kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}
           </Button>

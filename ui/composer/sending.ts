@@ -1,3 +1,4 @@
+import { withoutChips } from "../../machines/client/chips.ts";
 import { attachedIn, contentOf, isBlank } from "../../machines/client/drafts.ts";
 import { isImage, promptContent } from "../../machines/protocol/prompt.ts";
 import { parseOrRefuse } from "../../machines/protocol/refusal.ts";
@@ -18,6 +19,20 @@ async function answerInText(
   await platform.files.upload(attachments);
   await peer.ask(threadAt(id), "answer", { question, answer, attachments });
   if (drafts.of(id).text === draft.text) drafts.change(id, { text: "", attachments: [] });
+}
+
+/** Answers with an editor card's text. The files in the composer go along, and its words stay. */
+export async function answerWithEdit(
+  { peer, platform, drafts }: Workbench,
+  id: string,
+  question: string,
+  answer: string,
+): Promise<void> {
+  if (attaching.has(id) && !(await attaching.get(id))) return;
+  const attachments = attachedIn(drafts.of(id));
+  await platform.files.upload(attachments);
+  await peer.ask(threadAt(id), "answer", { question, answer, attachments });
+  drafts.change(id, { text: withoutChips(drafts.of(id).text).trim(), attachments: [], edited: undefined });
 }
 
 /** Moves the draft into the outbox. Whatever is wrong with it is thrown first, and the draft stays. */

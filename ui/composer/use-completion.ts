@@ -87,7 +87,7 @@ export function useCompletion({ id, draft, cwd, question }: ComposerState, caret
     trigger?.sign === "@"
       ? (files.value ?? []).map((path) => ({
           name: folderName(path),
-          description: path,
+          description: path.slice(0, Math.max(0, path.lastIndexOf("/"))),
           note: "",
           insert: mentionFor(path),
         }))

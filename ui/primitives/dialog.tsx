@@ -114,7 +114,8 @@ export function Popover({
             ref={popup}
             className="popover surface"
             aria-label={title}
-            initialFocus={() => firstControl(popup)}
+            // Not a button, which the next space typed would press.
+            initialFocus={() => popup.current?.querySelector("input") ?? popup.current}
             finalFocus={finalFocus}
           >
             {children}
