@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { draftIs, hand, more, option, png, press, textFile } from "../support/composing.ts";
 import { journey } from "../support/journey.ts";
@@ -52,6 +53,13 @@ journey("files come by paste, drop and menu, outlive a reload, and reach the mod
   await hand(tau, "paste", [png("quick.png", 3000, 3000)], true);
   await tau.shows("You said: Quick [quick.png]");
   expect(box.model.requests[1]!.messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 2000x2000"]);
+  await tau.settled();
+
+  await hand(tau, "drop", [png("noise.png", 2000, 2000, true)], true);
+  await tau.shows("You said: [noise.png]");
+  const [type, base64] = box.model.requests[2]!.messages.at(-1)!.images[0]!.split(";base64,");
+  expect(type).toBe("data:image/jpeg");
+  expect(Buffer.byteLength(base64!, "base64")).toBeLessThanOrEqual(3.5 * 1024 * 1024);
 });
 
 journey("a chip is one character, and goes with the prompt only while it is in the text", async ({ box, visit }) => {
@@ -85,4 +93,36 @@ journey("a chip is one character, and goes with the prompt only while it is in t
   await tau.shows("You said: x [three.png]");
   expect(box.model.prompts).toEqual(["x [three.png]"]);
   expect(box.model.requests[0]!.messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 50x50"]);
+});
+
+journey("the clipboard's images and long texts become chips, within the limits", async ({ box, visit }) => {
+  const tau = await visit();
+  await tau.page.evaluate(async () => {
+    const canvas = new OffscreenCanvas(20, 20);
+    canvas.getContext("2d");
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": await canvas.convertToBlob() })]);
+  });
+  await press(tau, "ControlOrMeta+v");
+  await draftIs(tau, "[image.png] ");
+  await tau.page.evaluate(() => navigator.clipboard.writeText("x".repeat(100_001)));
+  await press(tau, "ControlOrMeta+v");
+  await draftIs(tau, "[image.png] [Pasted text.txt] ");
+
+  await more(tau, "Editing keys", "Vim");
+  await press(tau, "End", "z", "z", "Escape", "h", "X", "X", "i", "-");
+  await draftIs(tau, "[image.png] -zz");
+
+  const chooser = tau.page.waitForEvent("filechooser");
+  await more(tau, "Attach files");
+  const huge = join(box.home, "huge.bin");
+  box.write(huge, Buffer.alloc(25 * 1024 * 1024 + 1));
+  await (await chooser).setFiles(huge);
+  await tau.says("huge.bin was not attached: it is larger than 25 MB.");
+  await hand(
+    tau,
+    "drop",
+    Array.from({ length: 20 }, (_, index) => textFile(`${index + 2}.txt`, "text")),
+  );
+  await tau.says("21.txt was not attached: a prompt takes at most 20 attachments.");
+  expect(await tau.page.locator(".mirror .chip").count()).toBe(20);
 });

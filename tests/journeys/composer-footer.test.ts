@@ -87,6 +87,7 @@ journey("the head prices a thread, with a subscription's share apart", async ({ 
       .user("c")
       .reply("3", { provider: "club", model: "big" }),
   );
+  await box.tau("models");
   const tau = await visit(id);
   await expect
     .poll(() => tau.page.locator(".thread-facts span").allInnerTexts())

@@ -13,7 +13,7 @@ journey("the menus offer Pi's templates, skills and the project's files; ! runs 
   const tau = await visit();
   const turnEnds = async (count: number) => {
     await expect.poll(() => box.model.prompts.length).toBe(count);
-    await expect.poll(() => tau.log.getByText("You said:").count()).toBeGreaterThan(0);
+    await expect.poll(() => tau.log.getByText("You said:").count()).toBe(count);
     await tau.settled();
   };
 
@@ -117,6 +117,11 @@ journey("during a turn Enter queues, the other chord steers, and Alt+Up takes ba
   await tau.say("Start");
   await tau.shows("Under way.");
   await tau.page.getByPlaceholder("Steer, or queue a follow-up…").waitFor();
+  // This Escape closes the menu, and must not stop the run as well.
+  await tau.composer.pressSequentially("/comp");
+  await option(tau, /compact/).waitFor();
+  await press(tau, "Escape");
+  await option(tau, /compact/).waitFor({ state: "detached" });
   await tau.say("Later");
   await tau.say("Never mind");
   await expect.poll(() => tau.log.getByText("Queued").count()).toBe(2);

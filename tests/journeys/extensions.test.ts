@@ -108,6 +108,9 @@ journey("each kind of dialog is a card, and an extension can notify, title and o
   await tau.say("/interview ");
   await card(tau).getByText("Pick <b>one</b>").waitFor();
   await tau.button("a b - c").click();
+  await tau.button("Yes").hover();
+  await tau.page.mouse.down({ clickCount: 2 });
+  await tau.page.mouse.up({ clickCount: 2 });
   await tau.button("No").click();
 
   await tau.page.getByPlaceholder("Answer in text…").fill("Ada");
@@ -122,6 +125,7 @@ journey("each kind of dialog is a card, and an extension can notify, title and o
   await editor.fill("Step 1\nStep 2");
   await tau.page.reload();
   await expect.poll(() => editor.inputValue()).toBe("Step 1\nStep 2");
+  await hand(tau, "paste", [textFile("plan.txt", "A plan")]);
   await tau.button("Answer").click();
   await card(tau).getByText("Anything else?").waitFor();
   await tau.button("Dismiss the question").click();
@@ -135,7 +139,7 @@ journey("each kind of dialog is a card, and an extension can notify, title and o
     "a - b - c",
     false,
     expect.stringMatching(/^Ada \[cv.txt\]\n\nAttached file: /),
-    "Step 1\nStep 2",
+    expect.stringMatching(/^Step 1\nStep 2\n\nAttached file: .*plan.txt$/),
     null,
     null,
   ]);

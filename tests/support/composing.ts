@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { crc32, deflateSync } from "node:zlib";
 import type { Locator } from "playwright-core";
 import { expect } from "vitest";
@@ -23,16 +24,21 @@ function pngChunk(type: string, data: Buffer): Buffer {
   return chunk;
 }
 
-/** A grey PNG. */
-export function png(name: string, width: number, height: number): GivenFile {
+/** A grey PNG. With `noisy` it cannot be compressed. */
+export function png(name: string, width: number, height: number, noisy = false): GivenFile {
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 0]);
   header.writeUInt32BE(width);
   header.writeUInt32BE(height, 4);
-  const row = Buffer.alloc(width + 1, 128).fill(0, 0, 1);
+  const row = Buffer.alloc(width + 1, 128);
+  const pixels = noisy
+    ? createHash("shake128", { outputLength: row.length * height }).digest()
+    : Buffer.alloc(row.length * height, row);
+  // Each row starts with the number of its filter.
+  for (let at = 0; at < pixels.length; at += row.length) pixels[at] = 0;
   const buffer = Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
     pngChunk("IHDR", header),
-    pngChunk("IDAT", deflateSync(Buffer.alloc(row.length * height, row))),
+    pngChunk("IDAT", deflateSync(pixels)),
     pngChunk("IEND", Buffer.alloc(0)),
   ]);
   return { name, mimeType: "image/png", buffer };

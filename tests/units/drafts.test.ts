@@ -1,0 +1,67 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { chipFor } from "../../machines/client/chips.ts";
+import { attachedIn, contentOf, Drafts, freeName } from "../../machines/client/drafts.ts";
+
+const file = (name: string) => ({ id: crypto.randomUUID(), name, mime: "text/plain", size: 1 });
+
+function draftsIn(stored = new Map<string, string>()) {
+  return new Drafts({
+    keys: () => [...stored.keys()],
+    get: (key) => stored.get(key) ?? null,
+    set: (key, value) => (value === null ? stored.delete(key) : stored.set(key, value)),
+    onChange() {},
+  });
+}
+
+test.each([
+  ["!ls", true],
+  ["!! ls", true],
+  ["! [ -f a ] && echo yes", true],
+  [" !ls", undefined],
+  ["![alt](a.png)", undefined],
+  ["!!! look", undefined],
+  ["!", undefined],
+])("%j is a shell command: %s", (text, shell) => expect(contentOf({ text, attachments: [] }).shell).toBe(shell));
+
+test("the chosen skill moves to the front, except in a shell command", () => {
+  const draft = { attachments: [], skill: "tidy" };
+  expect(contentOf({ ...draft, text: "Use $tidy here" }).text).toBe("/skill:tidy Use here");
+  expect(contentOf({ ...draft, text: "!echo $tidy" }).text).toBe("!echo $tidy");
+});
+
+test("an attachment whose chip is gone is not sent", () => {
+  const [kept, gone] = [file("a"), file("b")];
+  expect(contentOf({ text: `${chipFor("a")} [b]`, attachments: [kept, gone] }).attachments).toEqual([kept]);
+});
+
+test("files of any name, even the same one, each get a chip of their own", async () => {
+  const names = fc.string({ unit: fc.constantFrom("a", ".", "-", "\u2011", " ", "\n", "\u2063", "$1", "😀") });
+  await fc.assert(
+    fc.property(names, (given) => {
+      const first = file(freeName(given, []));
+      const second = file(freeName(given, [first]));
+      expect(attachedIn({ text: chipFor(second.name), attachments: [first, second] })).toEqual([second]);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("a prompt comes back after what is typed, with its chips", () => {
+  const drafts = draftsIn();
+  drafts.change("t", { text: chipFor("a.txt"), attachments: [file("a.txt")] });
+  drafts.restore("t", { text: "Read [a.txt] now", attachments: [file("a.txt")] });
+  expect(contentOf(drafts.of("t"))).toMatchObject({
+    text: "[a.txt]\n\nRead [a 2.txt] now",
+    attachments: [{ name: "a.txt" }, { name: "a 2.txt" }],
+  });
+});
+
+test("drafts are stored one by one: a damaged one costs only itself, and an empty one nothing", () => {
+  const stored = new Map([["tau.draft.damaged", "{"]]);
+  const drafts = draftsIn(stored);
+  drafts.change("kept", { text: "words" });
+  drafts.change("emptied", { text: "words" });
+  drafts.change("emptied", { text: "" });
+  expect([...draftsIn(stored).current]).toEqual([["kept", { text: "words", attachments: [] }]]);
+});
