@@ -1,13 +1,14 @@
 import { MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import type { Answer, Question } from "../../machines/protocol/question.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
-import { useNow } from "../hooks.ts";
+import { useNow, useSelected } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
+import { answerWithEdit } from "./sending.ts";
 
 const KINDS: Record<Question["kind"], string> = {
   select: "pick one",
@@ -16,8 +17,13 @@ const KINDS: Record<Question["kind"], string> = {
   editor: "edit the text",
 };
 
+/** The second half of a double click would answer the next question, unread. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}
+
 function Countdown({ until }: { until: number }): ReactNode {
-  return <span className="elapsed">{formatDuration(until - useNow(1000))} left</span>;
+  return <span className="elapsed">{formatDuration(Math.max(0, until - useNow(1000)))} left</span>;
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
@@ -30,16 +36,22 @@ export function QuestionCard({
   question: Question;
   answerInText: () => void;
 }): ReactNode {
-  const { peer } = useWorkbench();
+  const workbench = useWorkbench();
+  const { peer, drafts } = workbench;
   const { id, kind, title, message, options, approval, expiresAt } = question;
-  const [edited, setEdited] = useState(question.text ?? "");
+  const kept = useSelected(drafts, () => drafts.of(thread).edited);
+  const edited = kept?.question === id ? kept.text : (question.text ?? "");
   const give = (answer: Answer): void => {
     attempt(() => peer.ask(threadAt(thread), "answer", { question: id, answer }));
     focusComposer();
   };
+  const giveEdit = (): void => {
+    attempt(() => answerWithEdit(workbench, thread, id, edited));
+    focusComposer();
+  };
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
   return (
-    <section className="question" aria-label={approval ? "Approval" : "Question"}>
+    <section className="question" aria-label={approval ? "Approval" : "Question"} onClickCapture={ignoreSecondClick}>
       <div className="question-head">
         <Icon />
         <strong>{approval ? "Approval" : "Question"}</strong>
@@ -53,11 +65,11 @@ export function QuestionCard({
         {options && (
           <div className="question-options">
             {options.map((option, index) => {
-              const [name, ...more] = option.split(/\n| - (?=\S)/);
+              const [, name = option, more] = /^(.+?)(?:\n| - )([^]+)$/.exec(option) ?? [];
               return (
                 <button key={index} type="button" className="question-option" onClick={() => give(option)}>
                   <span>{name || "(blank)"}</span>
-                  {more.length > 0 && <span className="quiet">{more.join(" ")}</span>}
+                  {more && <span className="quiet">{more}</span>}
                 </button>
               );
             })}
@@ -69,7 +81,7 @@ export function QuestionCard({
             aria-label={title}
             rows={6}
             value={edited}
-            onChange={(event) => setEdited(event.target.value)}
+            onChange={({ target }) => drafts.change(thread, { edited: { question: id, text: target.value } })}
           />
         )}
       </div>
@@ -83,7 +95,7 @@ export function QuestionCard({
           {kind === "confirm" && <Button onClick={() => give(false)}>{approval ? "Deny" : "No"}</Button>}
           <Button
             look="primary"
-            onClick={() => (kind === "input" ? answerInText() : give(kind === "editor" ? edited : true))}
+            onClick={() => (kind === "input" ? answerInText() : kind === "editor" ? giveEdit() : give(true))}
           >
             {kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}
           </Button>
