@@ -37,7 +37,7 @@ function Entry({ entry }: { entry: MenuEntry }): ReactNode {
           {content}
           <ChevronRight />
         </BaseMenu.SubmenuTrigger>
-        <Popup entries={() => entries} />
+        <Popup name={label} entries={() => entries} />
       </BaseMenu.SubmenuRoot>
     );
   }
@@ -62,9 +62,14 @@ function Entries({ entries }: { entries: () => readonly MenuEntry[] }): ReactNod
   return entries().map((entry, index) => <Entry key={entry === "separator" ? index : entry.label} entry={entry} />);
 }
 
-function Popup({ entries, ...placement }: Placement & { entries: () => readonly MenuEntry[] }): ReactNode {
+/** It is drawn outside the page's landmarks, so it gets one of its own. */
+function Popup({
+  entries,
+  name = "Menu",
+  ...placement
+}: Placement & { name?: string; entries: () => readonly MenuEntry[] }): ReactNode {
   return (
-    <BaseMenu.Portal>
+    <BaseMenu.Portal render={<section aria-label={name} />}>
       <BaseMenu.Positioner className="layer" sideOffset={4} {...placement}>
         <BaseMenu.Popup className="menu surface">
           <Entries entries={entries} />
