@@ -4,7 +4,7 @@ import { type ConnectionStatus, statusOf } from "../machines/client/connection.t
 import type { Outgoing } from "../machines/client/outbox.ts";
 import type { Readable } from "../machines/client/store.ts";
 import type { Slot } from "../machines/kit/slot.ts";
-import type { Watched } from "../machines/protocol/actor.ts";
+import type { Watch } from "../machines/protocol/actor.ts";
 import { messageOf } from "../machines/protocol/refusal.ts";
 import { useWorkbench } from "./workbench.ts";
 
@@ -18,26 +18,37 @@ export function useStore<Value>(store: Readable<Value>): Value {
   return useSelected(store, (value) => value);
 }
 
-/** Follows part of a watched actor's state. However fast events come, it draws once a frame. */
-export function useWatched<State, Selected>(
-  watch: Readable<Watched<State>> | undefined,
+/** Text that grows reads as well at half the frame rate, and leaves every other frame to the keyboard. */
+const UNHURRIED_MS = 24;
+
+/** Follows part of a watched actor's state. However fast events come, it draws once a frame, or less if they `canWait`. */
+export function useWatched<State, Selected, Event>(
+  watch: Watch<State, Event> | undefined,
   select: (state: State) => Selected,
+  canWait?: (event: Event) => boolean,
 ): Selected | undefined {
   const subscribe = useCallback(
     (listener: () => void) => {
       let frame = 0;
-      const stop = watch?.subscribe(() => {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const draw = (): void => {
         frame ||= requestAnimationFrame(() => {
-          frame = 0;
+          clearTimeout(timer);
+          [frame, timer] = [0, undefined];
           listener();
         });
+      };
+      const stop = watch?.subscribe((event) => {
+        if (event && canWait?.(event)) timer ??= setTimeout(draw, UNHURRIED_MS);
+        else draw();
       });
       return () => {
         cancelAnimationFrame(frame);
+        clearTimeout(timer);
         stop?.();
       };
     },
-    [watch],
+    [watch, canWait],
   );
   return useSyncExternalStore(subscribe, () =>
     watch?.current.status === "ready" ? select(watch.current.state) : undefined,

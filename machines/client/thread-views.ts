@@ -57,6 +57,11 @@ export class ThreadViews {
     return false;
   }
 
+  /** Gives up once `signal` is aborted. */
+  async loadAll(id: string, signal: AbortSignal): Promise<void> {
+    while (this.view(id)?.older && !signal.aborted) await this.loadOlder(id, true);
+  }
+
   #forget(id: string): void {
     this.#watches.get(id)?.close();
     this.#watches.delete(id);

@@ -10,7 +10,8 @@ export type Row = { readonly key: string } & (
   | { readonly kind: "prompt"; readonly item: ItemOf<"user"> }
   /** `answer`: the text that a settled turn ends on. */
   | { readonly kind: "text"; readonly item: ItemOf<"assistant">; readonly answer: boolean }
-  | { readonly kind: "thinking"; readonly item: ItemOf<"thinking">; readonly open: boolean }
+  /** `ongoing`: it streams, and nothing has come after it. */
+  | { readonly kind: "thinking"; readonly item: ItemOf<"thinking">; readonly open: boolean; readonly ongoing: boolean }
   | { readonly kind: "notice"; readonly item: ItemOf<"notice">; readonly open: boolean }
   | { readonly kind: "tool"; readonly item: Tool; readonly open: boolean; readonly nested: boolean }
   | { readonly kind: "card"; readonly items: readonly Tool[] }
@@ -69,12 +70,14 @@ function toolRows(tools: Tool[], first: Tool, options: RowOptions): Row[] {
   return [{ kind: "group", key, label: summaryOf(tools), open }, ...(open ? rows : [])];
 }
 
-function messageRow(item: Exclude<Item, Tool>, answer: Item | undefined, options: RowOptions): Row {
+function messageRow(item: Exclude<Item, Tool>, answer: Item | undefined, isLast: boolean, options: RowOptions): Row {
   const key = item.id;
   if (item.kind === "user") return { kind: "prompt", key, item };
   if (item.kind === "assistant") return { kind: "text", key, item, answer: item === answer };
-  if (item.kind === "thinking")
-    return { kind: "thinking", key, item, open: isOpen(options, key, [item], options.detail !== "focused") };
+  if (item.kind === "thinking") {
+    const open = isOpen(options, key, [item], options.detail !== "focused");
+    return { kind: "thinking", key, item, open, ongoing: isLast && item.streaming === true };
+  }
   return { kind: "notice", key, item, open: isOpen(options, key, [], options.detail === "everything") };
 }
 
@@ -92,7 +95,9 @@ function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item)
     else runs.push([item]);
   }
   return runs.flatMap((run) =>
-    run[0].kind === "tool" ? toolRows(run as Tool[], run[0], options) : messageRow(run[0], answer, options),
+    run[0].kind === "tool"
+      ? toolRows(run as Tool[], run[0], options)
+      : messageRow(run[0], answer, run === runs.at(-1), options),
   );
 }
 
@@ -102,12 +107,17 @@ export function liveTools(turn: readonly Item[], options: Pick<RowOptions, "deta
   return turn.slice(turn.findLastIndex((item) => item.kind !== "tool" || neverFolds(item, options)) + 1) as Tool[];
 }
 
+export const LIVE_KEY = "live";
+
+export function isLiveOpen(turn: readonly Item[], options: RowOptions): boolean {
+  return isOpen(options, LIVE_KEY, liveTools(turn, options), false);
+}
+
 export function rowsOfTurn(turn: readonly Item[], running: boolean, options: RowOptions): Row[] {
-  if (running)
-    return rowsOfItems(
-      turn.slice(0, turn.length - (options.toggles.get("live") ? 0 : liveTools(turn, options).length)),
-      options,
-    );
+  if (running) {
+    const spokenFor = isLiveOpen(turn, options) ? 0 : liveTools(turn, options).length;
+    return rowsOfItems(turn.slice(0, turn.length - spokenFor), options);
+  }
 
   const answerAt = turn.findLastIndex((item) => item.kind === "assistant");
   const answer = turn[answerAt];
@@ -135,4 +145,30 @@ export function rowsOfSettled(items: readonly Item[], options: RowOptions): Row[
     turns.at(-1)?.push(item);
   }
   return turns.flatMap((turn) => rowsOfTurn(turn, false, options));
+}
+
+export function holdsEntry(row: Row, entry: string | undefined): boolean {
+  const items = "item" in row ? [row.item] : row.kind === "card" ? row.items : [];
+  return entry !== undefined && items.some((item) => item.entry === entry);
+}
+
+/** The keys of the rows that are open only because they hold the revealed entry. */
+export function keysHeldOpen(items: readonly Item[], options: RowOptions): string[] {
+  const at = items.findIndex(({ entry }) => entry === options.revealed);
+  if (options.revealed === undefined || at < 0) return [];
+  const next = items.findIndex((item, index) => index > at && startsTurn(item));
+  const turn = items.slice(lastTurnStart(items.slice(0, at + 1)), next < 0 ? undefined : next);
+  const openKeys = (revealed?: string): Set<string> =>
+    new Set(
+      rowsOfTurn(turn, false, { ...options, revealed }).flatMap((row) => ("open" in row && row.open ? row.key : [])),
+    );
+  return [...openKeys(options.revealed).difference(openKeys())];
+}
+
+/** The prompt or reply before (-1) or after (1) a row. */
+export function messageBeside(rows: readonly Row[], key: string, direction: -1 | 1): Row | undefined {
+  const at = rows.findIndex((row) => row.key === key);
+  const isIt = ({ kind }: Row, index: number): boolean =>
+    Math.sign(index - at) === direction && (kind === "prompt" || kind === "text");
+  return direction < 0 ? rows.findLast(isIt) : rows.find(isIt);
 }

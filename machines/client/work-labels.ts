@@ -28,7 +28,8 @@ export function summaryOf(tools: readonly Tool[]): string {
   const clauses = [...Map.groupBy(tools, ({ action }) => action)].map(([action, calls], index) => {
     const count = new Set(calls.map((call) => (isAboutFile(call) ? call.subject : call.id))).size;
     const { did, noun } = WORDS[action];
-    return `${index === 0 ? did : did.toLowerCase()} ${count} ${noun}${count === 1 ? "" : "s"}`;
+    const amount = count > 1 ? `${count} ${noun}s` : action === "search" ? "once" : `1 ${noun}`;
+    return `${index === 0 ? did : did.toLowerCase()} ${amount}`;
   });
   return clauses.length > 1 ? `${clauses.slice(0, -1).join(", ")} and ${clauses.at(-1)}` : clauses.join();
 }

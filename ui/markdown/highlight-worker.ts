@@ -46,6 +46,8 @@ async function colour({ block, language, chunks }: HighlightRequest): Promise<Co
       theme: "tau",
       grammarState: known[index - 1]?.state,
       tokenizeMaxLineLength: 2000,
+      // A line that runs out of time miscolours all after it, and a grammar's first lines compile its patterns.
+      tokenizeTimeLimit: 20_000,
     });
     if (known[index]?.text !== text) known.splice(index, Infinity, { text, state: result.grammarState });
     if (!isLast) continue;

@@ -15,19 +15,26 @@ export interface HighlightReply {
   readonly coloured?: Coloured[];
 }
 
+/** Until the page is this old, it has more urgent things to load than colours. */
+const START_UP_MS = 1200;
+
 const waiting = new Map<number, (coloured?: Coloured[]) => void>();
-let worker: Worker | undefined;
+let started: Promise<Worker> | undefined;
 let requests = 0;
 
+async function startWorker(): Promise<Worker> {
+  await new Promise((resolve) => setTimeout(resolve, START_UP_MS - performance.now()));
+  const worker = new Worker(new URL("./highlight-worker.ts", import.meta.url), { type: "module" });
+  worker.addEventListener("message", ({ data }: MessageEvent<HighlightReply>) => {
+    waiting.get(data.request)?.(data.coloured);
+    waiting.delete(data.request);
+  });
+  return worker;
+}
+
 /** Resolves with `undefined` for a language that it does not know. */
-export function highlight(asked: Omit<HighlightRequest, "request">): Promise<Coloured[] | undefined> {
-  if (!worker) {
-    worker = new Worker(new URL("./highlight-worker.ts", import.meta.url), { type: "module" });
-    worker.addEventListener("message", ({ data }: MessageEvent<HighlightReply>) => {
-      waiting.get(data.request)?.(data.coloured);
-      waiting.delete(data.request);
-    });
-  }
+export async function highlight(asked: Omit<HighlightRequest, "request">): Promise<Coloured[] | undefined> {
+  const worker = await (started ??= startWorker());
   const request = ++requests;
   worker.postMessage({ ...asked, request } satisfies HighlightRequest);
   return new Promise((resolve) => waiting.set(request, resolve));

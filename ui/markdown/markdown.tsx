@@ -1,18 +1,20 @@
 import { Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { Fragment, memo, type ReactNode, useMemo, useState } from "react";
-import { MarkdownBlocks } from "./blocks.ts";
+import { MarkdownBlocks, withinBudget } from "./blocks.ts";
 import { CodeBlock } from "./code-block.tsx";
 import { Link, RemoteImage } from "./links.tsx";
 
 const parser = new DOMParser();
 
-/** Only a character reference reaches the parser, never markup. */
+/** Only character references reach the parser, never markup. It is slow to start, so it gets them all at once. */
 function decoded(text: string): string {
-  return text.replaceAll(
-    /&#?\w{1,32};/g,
-    (reference) => parser.parseFromString(`<p>${reference}`, "text/html").body.textContent,
-  );
+  const pattern = /&#?\w{1,32};/g;
+  const references = text.match(pattern);
+  if (!references) return text;
+  const { children } = parser.parseFromString(`<p>${references.join("<p>")}`, "text/html").body;
+  let index = 0;
+  return text.replaceAll(pattern, (reference) => children[index++]?.textContent ?? reference);
 }
 
 function all(tokens: readonly Token[] = []): ReactNode[] {
@@ -110,7 +112,7 @@ const Block = memo(
 export function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }): ReactNode {
   const [blocks] = useState(() => new MarkdownBlocks());
   const tokens = useMemo(
-    () => blocks.of(text, !streaming).filter(({ type }) => type !== "space"),
+    () => withinBudget(blocks.of(text, !streaming)).filter(({ type }) => type !== "space"),
     [blocks, text, streaming],
   );
   return (

@@ -2,6 +2,7 @@ import { MessageSquareOff } from "lucide-react";
 import { type DragEvent, lazy, memo, type ReactNode, Suspense, useEffect, useMemo, useState } from "react";
 import { Store } from "../../machines/client/store.ts";
 import type { ThreadWatch } from "../../machines/client/thread-views.ts";
+import type { ThreadEvent } from "../../machines/protocol/thread.ts";
 import { attach } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
 import { useComposerState } from "../composer/state.ts";
@@ -20,16 +21,18 @@ import { Welcome } from "./welcome.tsx";
 const FindBar = lazy(() => import("../transcript/find-bar.tsx"));
 const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
 
+const isMoreText = ({ type }: ThreadEvent): boolean => type === "text-added";
+
 interface ThreadProps {
   route: Route;
   watch?: ThreadWatch;
-  onFollowing: (following: boolean) => void;
+  onReadingBack: (readingBack: boolean) => void;
 }
 
 /** Apart from the composer, so that a frame of the stream draws only this and a key only that. */
-const Thread = memo(({ route: { id, reveal }, watch, onFollowing }: ThreadProps): ReactNode => {
+const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProps): ReactNode => {
   const workbench = useWorkbench();
-  const view = useWatched(watch, (state) => state);
+  const view = useWatched(watch, (state) => state, isMoreText);
   const refusal = useSelected(watch ?? NO_WATCH, (current) =>
     current.status === "refused" ? current.refusal.message : undefined,
   );
@@ -49,7 +52,7 @@ const Thread = memo(({ route: { id, reveal }, watch, onFollowing }: ThreadProps)
         <Skeleton label="Loading the thread" lines={6} />
       </div>
     );
-  return <Transcript thread={id} view={view} reveal={reveal} onFollowing={onFollowing} />;
+  return <Transcript thread={id} view={view} reveal={reveal} onReadingBack={onReadingBack} />;
 });
 
 /** The header, transcript and composer of the thread or draft on screen. */
@@ -66,7 +69,7 @@ export function Conversation(): ReactNode {
   const { info } = composer;
   const listedTitle = useWatched(workbench.list, ({ rows }) => rows.find((row) => row.id === id)?.title);
   const finding = useStore(workbench.finding);
-  const [following, setFollowing] = useState(true);
+  const [readingBack, setReadingBack] = useState(false);
   const [dropping, setDropping] = useState(false);
 
   const title = info ? titleOrUntitled(info.title) : (listedTitle ?? (exists ? "Thread" : "New thread"));
@@ -105,9 +108,13 @@ export function Conversation(): ReactNode {
       <Banners info={info} />
       <Suspense>{finding && info && <FindBar key={id} thread={id} />}</Suspense>
       <Boundary key={id} name="This thread">
-        {isDraft ? <Welcome composer={composer} /> : <Thread route={route} watch={watch} onFollowing={setFollowing} />}
+        {isDraft ? (
+          <Welcome composer={composer} />
+        ) : (
+          <Thread route={route} watch={watch} onReadingBack={setReadingBack} />
+        )}
       </Boundary>
-      <Composer composer={composer} readingBack={!following && !isDraft} />
+      <Composer composer={composer} readingBack={readingBack && !isDraft} />
       {watch && <Announcer watch={watch} />}
     </main>
   );

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import { lastTurnStart } from "../../machines/client/transcript-rows.ts";
 import type { ThreadView } from "../../machines/protocol/thread.ts";
+import { spokenText } from "../markdown/spoken.ts";
 
 const MAX_SPOKEN_LENGTH = 4000;
 /** Long enough for a reader to take it up; after that it would only be a second copy on the page. */
@@ -14,7 +15,7 @@ function endingOf({ info, items }: ThreadView): string {
   const last = items
     .slice(lastTurnStart(items))
     .findLast((item) => item.kind === "assistant" || item.kind === "notice");
-  return last ? `Reply: ${last.text.slice(0, MAX_SPOKEN_LENGTH)}` : "The turn has ended.";
+  return last ? `Reply: ${spokenText(last.text.slice(0, MAX_SPOKEN_LENGTH))}` : "The turn has ended.";
 }
 
 function hasEndedTurn({ info: before }: ThreadView, { info: now }: ThreadView): boolean {
@@ -49,6 +50,7 @@ export function Announcer({ watch }: { watch: ThreadWatch }): ReactNode {
     return () => {
       stop();
       clearTimeout(timer);
+      setSpoken(undefined);
     };
   }, [watch]);
   return <output className="for-readers announcer">{spoken && <span key={spoken.key}>{spoken.text}</span>}</output>;

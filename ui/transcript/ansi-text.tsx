@@ -1,6 +1,10 @@
 import Anser from "anser";
 import type { ReactNode } from "react";
 
+/** Titles, hyperlinks, character sets and modes: all that is not a colour or a cursor move, which Anser drops itself. */
+// oxlint-disable-next-line no-control-regex -- escape sequences are what it is for
+const OTHER_ESCAPES = /\u001b(?:\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)?|[()].|[=>78M])/g;
+
 /** A carriage return starts a line over, as progress bars use it. */
 function lastDrawn(text: string): string {
   return text.includes("\r")
@@ -13,7 +17,7 @@ function lastDrawn(text: string): string {
 
 /** Terminal output. Its colours map to the theme's, so they can be read on both grounds; backgrounds are left out. */
 export function AnsiText({ text }: { text: string }): ReactNode {
-  const drawn = lastDrawn(text);
+  const drawn = lastDrawn(text.replaceAll(OTHER_ESCAPES, ""));
   if (!drawn.includes("\u001b")) return drawn;
   return Anser.ansiToJson(drawn, { use_classes: true, remove_empty: true }).map(
     ({ content, fg, decorations }, index) => {

@@ -6,21 +6,14 @@ interface DisclosureProps {
   /** The key that the reader's choice is kept under. */
   name: string;
   open: boolean;
-  label?: string;
   children?: ReactNode;
 }
 
 /** A quiet line that opens in place. */
-export function Disclosure({ name, open, label, children }: DisclosureProps): ReactNode {
+export function Disclosure({ name, open, children }: DisclosureProps): ReactNode {
   const { toggle } = useTranscript();
   return (
-    <button
-      type="button"
-      className="disclosure"
-      aria-expanded={open}
-      aria-label={label}
-      onClick={() => toggle(name, !open)}
-    >
+    <button type="button" className="disclosure" aria-expanded={open} onClick={() => toggle(name, !open)}>
       {children}
       <ChevronRight className="chevron" />
     </button>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { LIVE_KEY } from "../../machines/client/transcript-rows.ts";
 import { liveLabel } from "../../machines/client/work-labels.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
@@ -35,7 +36,7 @@ export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): 
     <div className="live">
       <div className="work-line">
         {tools.length > 0 ? (
-          <Disclosure name="live" open={open}>
+          <Disclosure name={LIVE_KEY} open={open}>
             {line}
           </Disclosure>
         ) : (

@@ -27,13 +27,16 @@ function rangesOf(root: Element, text: string): Range[] {
   return ranges;
 }
 
-/** Brings the first match in the revealed rows into view, where a long message would leave it below. */
+/** Brings the first match in the revealed rows into view, where a long message or a box that scrolls would hide it. */
 export function showFirstMark(log: Element, text: string): void {
   const [first] = [...log.querySelectorAll("[data-revealed]")].flatMap((row) => rangesOf(row, text));
-  const box = first?.getBoundingClientRect();
-  const view = log.getBoundingClientRect();
-  if (box && (box.top < view.top || box.bottom > view.bottom - 40))
-    log.scrollTop += box.top - view.top - view.height / 3;
+  if (!first) return;
+  const inner = first.startContainer.parentElement?.closest("pre, .table-frame");
+  for (const frame of inner ? [inner, log] : [log]) {
+    const [box, view] = [first.getBoundingClientRect(), frame.getBoundingClientRect()];
+    if (box.top < view.top || box.bottom > view.bottom - 40) frame.scrollTop += box.top - view.top - view.height / 3;
+    if (box.left < view.left || box.right > view.right) frame.scrollLeft += box.left - view.left - view.width / 3;
+  }
 }
 
 /** Marks a text wherever the log shows it, without touching the elements. */

@@ -98,12 +98,20 @@ export function TextRow({ item, answer }: { item: ItemOf<"assistant">; answer: b
   );
 }
 
-export function ThinkingRow({ item, open }: { item: ItemOf<"thinking">; open: boolean }): ReactNode {
+export function ThinkingRow({
+  item,
+  open,
+  ongoing,
+}: {
+  item: ItemOf<"thinking">;
+  open: boolean;
+  ongoing: boolean;
+}): ReactNode {
   return (
     <>
       <div className="work-line">
         <Disclosure name={item.id} open={open}>
-          {item.streaming ? "Thinking…" : "Thought"}
+          {ongoing ? "Thinking…" : "Thought"}
         </Disclosure>
       </div>
       {open && (

@@ -21,7 +21,7 @@ function content(row: Row, revealed: boolean): ReactNode {
     case "text":
       return <TextRow item={row.item} answer={row.answer} />;
     case "thinking":
-      return <ThinkingRow item={row.item} open={row.open} />;
+      return <ThinkingRow item={row.item} open={row.open} ongoing={row.ongoing} />;
     case "notice":
       return <NoticeRow item={row.item} open={row.open} />;
     case "tool":

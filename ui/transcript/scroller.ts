@@ -70,12 +70,13 @@ export class Scroller {
     this.#lastTop = 0;
   }
 
-  goTo({ key, offset }: ReadingPlace): void {
+  goTo({ key, offset }: ReadingPlace): HTMLElement | undefined {
     const row = this.rows.find((candidate) => candidate.dataset.row === key);
-    if (!row) return;
+    if (!row) return undefined;
     this.following = false;
     this.#log.scrollTop = row.offsetTop + offset;
     this.#remember();
+    return row;
   }
 
   #leftTheEnd(): boolean {

@@ -134,7 +134,8 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
             <FileLink path={tool.subject} line={Number(diff?.find(({ sign }) => sign !== " ")?.number) || undefined}>
               <span className="cut subject">{subject || "a file"}</span>
             </FileLink>
-            <Disclosure name={tool.id} open={open} label={`Details of ${tool.name} ${subject}`}>
+            <Disclosure name={tool.id} open={open}>
+              <span className="for-readers">{`Details of ${tool.name} ${subject}`}</span>
               {facts}
             </Disclosure>
           </>

@@ -1,7 +1,14 @@
 import { ArrowDown } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { pendingPrompts } from "../../machines/client/pending.ts";
-import { foldKeyOf, liveTools, type Row, type RowOptions } from "../../machines/client/transcript-rows.ts";
+import {
+  foldKeyOf,
+  holdsEntry,
+  isLiveOpen,
+  keysHeldOpen,
+  liveTools,
+  type RowOptions,
+} from "../../machines/client/transcript-rows.ts";
 import type { ThreadView } from "../../machines/protocol/thread.ts";
 import { useConnection, useOutgoing, useSelected, useSlot, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
@@ -15,38 +22,21 @@ import { PendingPrompt } from "./pending-prompt.tsx";
 import { TranscriptRow } from "./row.tsx";
 import { TranscriptContext } from "./thread-context.ts";
 import { TurnEnd } from "./turn-end.tsx";
+import { useLogKeys } from "./use-log-keys.ts";
 import { useRowWindow } from "./use-row-window.ts";
 import { useRows, useToggles } from "./use-rows.ts";
 
 const NO_ITEMS: ThreadView["items"] = [];
-
-function holds(row: Row, entry: string | undefined): boolean {
-  return (
-    entry !== undefined &&
-    ("item" in row ? row.item.entry === entry : row.kind === "card" && row.items.some((item) => item.entry === entry))
-  );
-}
-
-/** Alt and an arrow step from message to message. */
-function stepThroughMessages(event: KeyboardEvent<HTMLElement>): void {
-  if (!event.altKey || (event.key !== "ArrowUp" && event.key !== "ArrowDown")) return;
-  const messages = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-message]")];
-  const at = messages.findIndex((message) => message.contains(document.activeElement));
-  const next = at < 0 ? messages.at(-1) : messages[at + (event.key === "ArrowUp" ? -1 : 1)];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: "start" });
-  event.preventDefault();
-}
 
 interface TranscriptProps {
   thread: string;
   /** Absent while the thread's first prompt is on its way. */
   view?: ThreadView;
   reveal?: Route["reveal"];
-  onFollowing?: (following: boolean) => void;
+  onReadingBack?: (readingBack: boolean) => void;
 }
 
-export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProps): ReactNode {
+export function Transcript({ thread, view, reveal, onReadingBack }: TranscriptProps): ReactNode {
   const { views, route, preferences, detailOverride } = useWorkbench();
   const { info, items = NO_ITEMS } = view ?? {};
   const log = useRef<HTMLDivElement>(null);
@@ -67,8 +57,8 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
   );
   const { rows, turn } = useRows(items, running, options);
   const shown = useRowWindow(log, thread, rows, () => attempt(() => views.loadOlder(thread)));
-  const { following, holdStill } = shown;
-  useEffect(() => onFollowing?.(following), [onFollowing, following]);
+  const { following, readingBack, holdStill } = shown;
+  useEffect(() => onReadingBack?.(readingBack), [onReadingBack, readingBack]);
 
   // A turn that the reader has scrolled back into does not fold away under them when it settles.
   const runningFold = running ? foldKeyOf(turn) : undefined;
@@ -94,14 +84,16 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
     if (lastSent) jumpToEnd();
   }, [lastSent]);
 
-  const target = entry === undefined ? undefined : rows.find((row) => holds(row, entry))?.key;
-  const jumpToMatch = useEffectEvent((key: string): void => {
-    shown.jumpTo(key);
-    setTimeout(() => log.current && reveal?.text && showFirstMark(log.current, reveal.text), 50);
+  const target = entry === undefined ? undefined : rows.find((row) => holdsEntry(row, entry))?.key;
+  const jumpToMatch = useEffectEvent((key: string, text: string): void => {
+    // As the reader's own choices, these stay open when the search moves on or one of them is closed.
+    for (const held of keysHeldOpen(items, options)) toggle(held, true);
+    const element = log.current;
+    if (element) shown.jumpTo(key, element.clientHeight / 4, () => showFirstMark(element, text));
   });
   useEffect(() => {
-    if (target !== undefined) jumpToMatch(target);
-  }, [target]);
+    if (target !== undefined && reveal?.text) jumpToMatch(target, reveal.text);
+  }, [target, reveal]);
   useEffect(() => {
     if (entry === undefined) return;
     attempt(
@@ -111,6 +103,7 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
     );
   }, [views, thread, entry]);
   useMarks(log, reveal?.text);
+  const onKeyDown = useLogKeys(thread, rows, view?.older === null, shown);
 
   const lastItem = items.at(-1);
   return (
@@ -123,13 +116,13 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
         aria-label="Transcript"
         aria-live="off"
         tabIndex={0}
-        onKeyDown={stepThroughMessages}
+        onKeyDown={onKeyDown}
       >
         <TranscriptContext value={scope}>
           <KeepSelection>
             <div className="rows column">
               {shown.mounted.map((row) => (
-                <TranscriptRow key={row.key} row={row} revealed={holds(row, entry)} />
+                <TranscriptRow key={row.key} row={row} revealed={holdsEntry(row, entry)} />
               ))}
               {shown.showsEnd && (
                 <div className="tail">
@@ -140,7 +133,7 @@ export function Transcript({ thread, view, reveal, onFollowing }: TranscriptProp
                       question={view?.questions[0]}
                       turn={running ? turn : []}
                       tools={running ? liveTools(turn, options) : []}
-                      open={toggles.get("live") ?? false}
+                      open={isLiveOpen(turn, options)}
                     />
                   )}
                   {info && !next && (

@@ -17,7 +17,7 @@ interface Range {
   readonly count: number;
 }
 
-const AT_END: Range = { count: STEP_ROWS };
+const AT_END: Range = { count: 6 };
 
 /** Where each thread was left. At the end, there is nothing to remember. */
 const places = new Map<string, ReadingPlace>();
@@ -41,10 +41,15 @@ export interface RowWindow {
   readonly mounted: readonly Row[];
   readonly showsEnd: boolean;
   readonly following: boolean;
+  /** So far from the end that the view can grow, as when the composer folds, without moving its rows. */
+  readonly readingBack: boolean;
   /** Keeps the rows in view still through the next change, even at the end. */
   readonly holdStill: () => void;
   readonly jumpToEnd: () => void;
-  readonly jumpTo: (key: string) => void;
+  /** Puts a row `belowTop` pixels under the top of the view, then calls `arrived` with its element. */
+  readonly jumpTo: (key: string, belowTop: number, arrived?: (row: HTMLElement) => void) => void;
+  /** The row at the top of the view. */
+  readonly topKey: () => string | undefined;
 }
 
 /**
@@ -63,9 +68,10 @@ export function useRowWindow(
     const range = place && around(rows, place.key);
     return { place: range && place, range: range ?? AT_END };
   });
-  const destination = useRef(initial.place);
+  const destination = useRef<(ReadingPlace & { arrived?: (row: HTMLElement) => void }) | undefined>(initial.place);
   const [range, setRange] = useState(initial.range);
   const [following, setFollowing] = useState(!initial.place);
+  const [readingBack, setReadingBack] = useState(false);
   const [start, end] = bounds(rows, range, following);
 
   const slide = useEffectEvent((held: Scroller): void => {
@@ -91,6 +97,8 @@ export function useRowWindow(
   });
   const report = useEffectEvent((held: Scroller): void => {
     if (held.following !== following) setFollowing(held.following);
+    const isBack = !held.following && (readingBack || held.room.below > innerHeight / 3);
+    if (isBack !== readingBack) setReadingBack(isBack);
     const { place } = held;
     if (held.following || !place) places.delete(thread);
     else places.set(thread, place);
@@ -131,10 +139,14 @@ export function useRowWindow(
   useLayoutEffect(() => {
     const held = scroller.current;
     if (!held) return;
-    if (destination.current) held.goTo(destination.current);
-    else held.settle();
+    const place = destination.current;
     destination.current = undefined;
+    const row = place && held.goTo(place);
+    if (row) place.arrived?.(row);
+    else held.settle();
     report(held);
+    // Rows too short to fill the view would be painted at its top, and jump down when more came.
+    if (start > 0 && held.following && held.room.above === 0) slide(held);
   });
   useEffect(() => {
     // In a later frame, so that the rows in view are painted before the ones around them are made.
@@ -155,16 +167,18 @@ export function useRowWindow(
     mounted: rows.slice(start, end),
     showsEnd: end === rows.length,
     following,
+    readingBack,
     holdStill,
     jumpToEnd() {
       scroller.current?.follow();
       setFollowing(true);
       setRange(end === rows.length ? { ...range } : AT_END);
     },
-    jumpTo(key) {
-      destination.current = { key, offset: -(log.current?.clientHeight ?? 0) / 4 };
+    jumpTo(key, belowTop, arrived) {
+      destination.current = { key, offset: -belowTop, arrived };
       setFollowing(false);
-      setRange(around(rows, key) ?? range);
+      setRange(around(rows, key) ?? { ...range });
     },
+    topKey: () => scroller.current?.place?.key,
   };
 }
