@@ -63,9 +63,17 @@ journey("the stream is followed only at the end, and keeps what is read and sele
 });
 
 journey("10,000 turns page in without a jump, and the page stays small", async ({ box, visit }) => {
-  box.session((session) => session.user("Another thread").reply("Its answer."));
+  const others = Array.from({ length: 8 }, (_, at) => `Other ${at}`);
+  for (const title of others) box.session((session) => session.user(title).reply(`${title} is done.`));
   const tau = await visit(box.session((session) => session.turns(10_000)).id);
   await comesIntoView(tau, "Answer 10000.");
+
+  // A short way up is not the end, though the composer could fold by as much.
+  await frames(tau);
+  const answerTop = await topOf(exactly(tau, "Answer 10000."));
+  await scrollBy(tau, -30);
+  expect(await topOf(exactly(tau, "Answer 10000."))).toBe(answerTop + 30);
+  await scrollBy(tau, 30);
 
   const fold = tau.button("Worked for a moment").last();
   await frames(tau);
@@ -89,12 +97,18 @@ journey("10,000 turns page in without a jump, and the page stays small", async (
   }
   expect(await exactly(tau, "output 10000").count()).toBe(0);
 
-  await staysStill(tau, async () => {
-    await tau.list.getByText("Another thread").click();
-    await tau.shows("Its answer.");
-    await tau.list.getByText("Question 1", { exact: true }).click();
-    await tau.shows(/^Answer/);
-  });
+  // After eight others, the page has let go of the thread's loaded rows.
+  const left = await beingRead(tau);
+  for (const visited of [others.slice(0, 1), others]) {
+    await staysStill(tau, async () => {
+      for (const title of visited) {
+        await tau.list.getByText(title).click();
+        await tau.shows(`${title} is done.`);
+      }
+      await tau.list.getByText("Question 1", { exact: true }).click();
+      await left.waitFor();
+    });
+  }
 
   await tau.log.press("Home");
   await comesIntoView(tau, "Question 1");

@@ -56,7 +56,11 @@ export function Transcript({ thread, view, reveal, onReadingBack }: TranscriptPr
     [detail, toggles, entry, cards],
   );
   const { rows, turn } = useRows(items, running, options);
-  const shown = useRowWindow(log, thread, rows, () => attempt(() => views.loadOlder(thread)));
+  const shown = useRowWindow(log, thread, rows, {
+    older: () => attempt(() => views.loadOlder(thread)),
+    // What was searched for comes before where the thread was left.
+    upTo: (left) => entry === undefined && attempt(() => views.loadUpTo(thread, left)),
+  });
   const { following, readingBack, holdStill } = shown;
   useEffect(() => onReadingBack?.(readingBack), [onReadingBack, readingBack]);
 

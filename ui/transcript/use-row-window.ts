@@ -1,5 +1,5 @@
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import type { Row } from "../../machines/client/transcript-rows.ts";
+import { holdsEntry, type Row } from "../../machines/client/transcript-rows.ts";
 import { type ReadingPlace, Scroller } from "./scroller.ts";
 
 /** Rows are mounted this many at a time, until this much lies beyond each edge of the view. */
@@ -20,7 +20,12 @@ interface Range {
 const AT_END: Range = { count: 6 };
 
 /** Where each thread was left. At the end, there is nothing to remember. */
-const places = new Map<string, ReadingPlace>();
+const places = new Map<string, ReadingPlace & { readonly entry?: string }>();
+
+function entryFrom(rows: readonly Row[], key: string): string | undefined {
+  const at = rows.findIndex((row) => row.key === key);
+  return rows.slice(at).flatMap((row) => ("item" in row && row.item.entry) || [])[0];
+}
 
 function around(rows: readonly Row[], key: string): Range | undefined {
   const at = rows.findLastIndex((row) => row.key === key);
@@ -60,13 +65,13 @@ export function useRowWindow(
   log: RefObject<HTMLElement | null>,
   thread: string,
   rows: readonly Row[],
-  loadOlder: () => void,
+  load: { older: () => void; upTo: (entry: string) => void },
 ): RowWindow {
   const scroller = useRef<Scroller>(undefined);
   const [initial] = useState(() => {
     const place = places.get(thread);
     const range = place && around(rows, place.key);
-    return { place: range && place, range: range ?? AT_END };
+    return { place: range && place, range: range ?? AT_END, unloaded: range ? undefined : place };
   });
   const destination = useRef<(ReadingPlace & { arrived?: (row: HTMLElement) => void }) | undefined>(initial.place);
   const [range, setRange] = useState(initial.range);
@@ -83,7 +88,7 @@ export function useRowWindow(
       !getSelection()?.containsNode(element, true);
     let [from, to] = [start, end];
     if (above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
-    if (above < MARGIN_PX && start === 0) loadOlder();
+    if (above < MARGIN_PX && start === 0) load.older();
     if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
     while (to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
     while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight))
@@ -101,7 +106,7 @@ export function useRowWindow(
     if (isBack !== readingBack) setReadingBack(isBack);
     const { place } = held;
     if (held.following || !place) places.delete(thread);
-    else places.set(thread, place);
+    else places.set(thread, { ...place, entry: entryFrom(rows.slice(start, end), place.key) });
   });
   const showsEnd = useEffectEvent((): boolean => end === rows.length);
 
@@ -109,10 +114,13 @@ export function useRowWindow(
     const element = log.current;
     if (!element) return undefined;
     const held = (scroller.current = new Scroller(element, !initial.place));
-    const resized = new ResizeObserver(() => {
-      held.settle();
+    const resume = (): void => {
       if (showsEnd()) held.resumeAtEnd();
       report(held);
+    };
+    const resized = new ResizeObserver(() => {
+      held.settle();
+      resume();
     });
     for (const observed of [element, ...element.children]) resized.observe(observed);
     const scrolled = (): void => {
@@ -123,6 +131,7 @@ export function useRowWindow(
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
     element.addEventListener("scroll", scrolled, options);
+    document.addEventListener("selectionchange", resume, options);
     // A smooth scroll starts too slowly to tell from the stream's own movement.
     element.addEventListener(
       "wheel",
@@ -160,6 +169,25 @@ export function useRowWindow(
     };
   }, [start, end, rows.length]);
 
+  const jumpTo: RowWindow["jumpTo"] = (key, belowTop, arrived) => {
+    destination.current = { key, offset: -belowTop, arrived };
+    setFollowing(false);
+    setRange(around(rows, key) ?? { ...range });
+  };
+
+  // A thread that was left long ago has only its last page again, and its rows may have new keys.
+  const { unloaded } = initial;
+  const returned = useRef(false);
+  const loadPlace = useEffectEvent(() => unloaded?.entry && load.upTo(unloaded.entry));
+  const returnToPlace = useEffectEvent((): void => {
+    const near = unloaded && !returned.current && rows.find((row) => holdsEntry(row, unloaded.entry));
+    if (!near) return;
+    returned.current = true;
+    if (following) jumpTo(rows.some(({ key }) => key === unloaded.key) ? unloaded.key : near.key, -unloaded.offset);
+  });
+  useEffect(() => void loadPlace(), []);
+  useLayoutEffect(() => returnToPlace(), [rows.length]);
+
   const holdStill = useCallback(() => {
     if (scroller.current) scroller.current.following = false;
   }, []);
@@ -174,11 +202,7 @@ export function useRowWindow(
       setFollowing(true);
       setRange(end === rows.length ? { ...range } : AT_END);
     },
-    jumpTo(key, belowTop, arrived) {
-      destination.current = { key, offset: -belowTop, arrived };
-      setFollowing(false);
-      setRange(around(rows, key) ?? { ...range });
-    },
+    jumpTo,
     topKey: () => scroller.current?.place?.key,
   };
 }
