@@ -39,6 +39,19 @@ test("a settled block is parsed once", () => {
   expect(blocks.of("One.\n\nTwo.\n\nThree.\n\nFour.", true)[0]).toBe(first);
 });
 
+test("a very long list is not parsed again for each new line, and loses none", () => {
+  const blocks = new MarkdownBlocks();
+  const lists = new Set();
+  let text = "- an item\n".repeat(2000);
+  for (let line = 0; line < 1000; line++) {
+    const shown = blocks.of((text += "- an item\n"), false);
+    lists.add(shown[0]);
+    expect(shown.map(({ raw }) => raw).join("").length).toBe(text.length);
+  }
+  expect(lists.size).toBe(2);
+  expect(blocks.of(text, true)).toEqual([...whole(text)]);
+});
+
 test("a text that is replaced is read again", () => {
   const blocks = new MarkdownBlocks();
   blocks.of("One.\n\nTwo.\n\nThree.", false);

@@ -8,6 +8,8 @@ const MAX_DEPTH = 16;
 const MAX_TABLE_CELLS = 20_000;
 /** For a whole message. */
 const MAX_TOKENS = 20_000;
+/** A list or table that is still growing past this length is read again only each time it has grown by a quarter. */
+const MAX_OPEN_LENGTH = 10_000;
 /** A code block has a head, a button and an observer. */
 const CODE_WEIGHT = 20;
 
@@ -75,10 +77,14 @@ export class MarkdownBlocks {
   #settled: Token[] = [];
   #settledText = "";
   #definesLinks = false;
+  #longRead: { text: string; blocks: Token[]; goodUntil: number } | undefined;
 
   /** `finished`: no more text will come. */
   of(given: string, finished: boolean): Token[] {
     const text = given.includes("\r") ? given.replaceAll(/\r\n?/g, "\n") : given;
+    const read = this.#longRead;
+    if (!finished && read && text.length < read.goodUntil && text.startsWith(read.text))
+      return [...read.blocks, plainBlock(text.slice(read.text.length))];
     if (!text.startsWith(this.#settledText)) {
       this.#settled = [];
       this.#settledText = "";
@@ -103,6 +109,9 @@ export class MarkdownBlocks {
       this.#settled = this.#settled.concat(closed);
       this.#settledText += closedText;
     }
+    const { type, raw = "" } = tokens[last] ?? {};
+    const isLong = !finished && type !== "code" && raw.length > MAX_OPEN_LENGTH;
+    this.#longRead = isLong ? { text, blocks, goodUntil: text.length + raw.length / 4 } : undefined;
     return blocks;
   }
 }
