@@ -73,13 +73,21 @@ export class Requester implements Peer {
   watch<P extends Protocol>({ path, protocol }: Address<P>): Watch<StateOf<P>, EventOf<P>> {
     if (!protocol.feed) throw new Error(`${path} has no feed`);
     const watch = this.#nextWatch++;
-    const watcher = new Watcher(path, protocol.feed, () => {
-      if (this.#watchers.delete(watch)) this.#link?.post({ is: "unwatch", watch });
+    const watcher: Watcher = new Watcher(path, protocol.feed, {
+      retry: () => this.#retry(watch, watcher),
+      close: () => {
+        if (this.#watchers.delete(watch)) this.#link?.post({ is: "unwatch", watch });
+      },
     });
     this.#watchers.set(watch, watcher);
     if (this.#ended) watcher.refuse(this.#ended);
     this.#postWatch(watch, watcher);
     return watcher as Watch<StateOf<P>, EventOf<P>>;
+  }
+
+  /** Asks again for a watch that was refused. */
+  #retry(watch: number, watcher: Watcher): void {
+    if (watcher.current.status === "refused" && this.#watchers.has(watch)) this.#postWatch(watch, watcher);
   }
 
   receive(frame: Frame): void {

@@ -8,10 +8,12 @@ export class Watcher implements Watch<unknown, unknown> {
   position: Position | undefined;
   readonly path: string;
   readonly close: () => void;
+  readonly retry: () => void;
   readonly #shape: FeedShape;
   readonly #listeners = new Set<(event?: unknown) => void>();
 
-  constructor(path: string, shape: FeedShape, close: () => void) {
+  constructor(path: string, shape: FeedShape, { close, retry }: Pick<Watcher, "close" | "retry">) {
+    this.retry = retry;
     this.path = path;
     this.#shape = shape;
     this.close = close;

@@ -11,6 +11,7 @@ export {
   composerInlines,
   draftActions,
   fileOpener,
+  projectIcons,
   sidebarSections,
   threadActions,
   toolCards,
@@ -19,3 +20,4 @@ export { threadMenu } from "./threads/actions.tsx";
 export { type DraftRow, useDraftRows } from "./threads/draft-rows.ts";
 export { discardDraft, openThread } from "./threads/navigation.ts";
 export { useWorkbench, type Workbench } from "./workbench.ts";
+export { ProjectMark } from "./threads/project-mark.tsx";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { TurnFollower, type TurnProgress } from "../../machines/client/turn-follower.ts";
-import { firstState } from "../../machines/client/watching.ts";
+import { firstState, readOnce } from "../../machines/client/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { MAX_PROMPT_LENGTH, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
@@ -50,6 +50,7 @@ class PlainPrinter {
       this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
     else if (progress.type === "tool-ended" && progress.status !== "done")
       this.say(`${progress.name}: ${progress.status}`);
+    else if (progress.type === "discarded") this.say("The reply above broke off.");
     else if (progress.type === "notice") this.say((this.lastNotice = progress.text));
   }
 
@@ -140,20 +141,20 @@ async function run(context: CliContext, given: string, options: RunOptions): Pro
     else plain.say(`Waiting for an answer in Tau's page (\`tau link\`): ${question.title}`);
   };
   const ask = questionAsker(peer, thread, announce, attended);
-  let view: ThreadView | undefined;
-  const show = (reread: boolean): void => {
-    if (watch.current.status !== "ready") return;
-    const { state } = watch.current;
-    if (state.info.phase === "slot" && view?.info.phase !== "slot") tell("Waiting for another thread's turn to end.");
-    view = state;
-    for (const progress of follower.advance(view.items, reread)) {
+  let phase: ThreadView["info"]["phase"];
+  const show = ({ info, items, questions }: ThreadView, reread: boolean): void => {
+    if (info.phase === "slot" && phase !== "slot") tell("Waiting for another thread's turn to end.");
+    phase = info.phase;
+    for (const progress of follower.advance(items, reread)) {
       if (options.json) printJson(progress);
       else plain.print(progress);
     }
-    ask(view.questions);
+    ask(questions);
   };
-  watch.subscribe((event) => show(!event || event.type === "history-reread"));
-  show(false);
+  const showCurrent = (reread: boolean): unknown =>
+    watch.current.status === "ready" && show(watch.current.state, reread);
+  watch.subscribe((event) => showCurrent(!event || event.type === "history-reread"));
+  showCurrent(false);
 
   // Ctrl-C takes back this prompt alone: out of the queue if it is still there, else by stopping its turn.
   process.once("SIGINT", () => {
@@ -162,11 +163,16 @@ async function run(context: CliContext, given: string, options: RunOptions): Pro
       .catch(() => peer.ask(threadAt(thread), "stop", {}))
       .catch(() => {});
   });
-  const fate = await peer.ask(threadAt(thread), "await-prompt", { prompt }).finally(() => {
+  let fate: PromptFate;
+  try {
+    fate = await peer.ask(threadAt(thread), "await-prompt", { prompt });
     watch.close();
+    // A slow reader is sent no events until it has caught up, so the answer may have overtaken the last of them.
+    show({ ...(await readOnce(peer, threadAt(thread))), questions: [] }, true);
+  } finally {
     ask([]);
     plain.endLine();
-  });
+  }
   const explanation = explain(fate, thread, plain.lastNotice);
   if (options.json) printJson({ type: "ended", outcome: fate });
   if (explanation) tell(explanation);
@@ -199,7 +205,10 @@ export function addRunCommand(program: Command, context: CliContext): void {
       ]),
     )
     .addOption(
-      new Option("--access <level>", "what the agent may do; Pi runs its tools without asking").choices(["default"]),
+      new Option("--access <level>", "what the agent may do; Pi runs its tools without asking").choices([
+        "default",
+        "full",
+      ]),
     )
     .option("--steer", "join the running turn instead of waiting for its end")
     .option("--detach", "print only the thread's id, once the prompt is stored")

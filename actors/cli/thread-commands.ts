@@ -15,11 +15,13 @@ function textOf(item: Item): string {
 function show({ items, queue }: ThreadView, json: boolean | undefined): void {
   const messages = items
     .filter((item) => item.kind !== "thinking")
-    .map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry }));
+    .map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry, forgotten: item.forgotten }));
   const queued = queue.map(({ id, state, text }) => ({ text, id, state }));
   if (json) return printJson({ messages, queue: queued });
   const sections = [
-    ...messages.map(({ role, text }) => `[${role}]\n${text.trimEnd()}`),
+    ...messages.map(
+      ({ role, text, forgotten }) => `[${role}${forgotten ? ", not seen by the model" : ""}]\n${text.trimEnd()}`,
+    ),
     ...queued.map(({ id, state, text }) => `[${state} ${id}]\n${text}`),
   ];
   print(sections.join("\n\n"));

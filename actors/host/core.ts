@@ -58,7 +58,8 @@ export class HostCore {
       rowChanged: (id) => this.list.changed(id),
     });
     this.#trash = new Trash(world, this.#table, bin);
-    for (const [id, runtime] of world.runtimes) this.#catalogs.set(id, new ModelCatalog(runtime, world));
+    for (const [id, runtime] of world.runtimes)
+      this.#catalogs.set(id, new ModelCatalog(runtime, world, () => this.loaded.refreshViews()));
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
   }
 

@@ -62,6 +62,11 @@ export class LoadedThreads {
     return thread;
   }
 
+  /** Something that every thread's info depends on has changed. */
+  refreshViews(): void {
+    for (const thread of this.#supervisor.all()) thread.viewer.refresh();
+  }
+
   /** Ends a thread's actors, and tells its watchers why. */
   remove(id: string, why: string): void {
     this.get(id)?.viewer.feed.end(new Refusal("not-found", why));

@@ -17,13 +17,15 @@ export class ModelCatalog {
   readonly served: Served;
   readonly #runtime: Runtime;
   readonly #world: World;
+  readonly #changed: () => void;
   readonly #memo: Memo<Remembered>;
   readonly #feed = new Feed<Catalog | null, Catalog | null>(() => this.#known?.catalog ?? null);
   #known: Remembered | undefined;
   #commands: { cwd: string; at: number; list: Promise<SlashCommand[]> } | undefined;
   #asking: Promise<Catalog> | undefined;
 
-  constructor(runtime: Runtime, world: World) {
+  constructor(runtime: Runtime, world: World, changed: () => void) {
+    this.#changed = changed;
     this.#runtime = runtime;
     this.#world = world;
     this.#memo = new Memo(world.database, `models/${runtime.id}`, remembered);
@@ -77,6 +79,7 @@ export class ModelCatalog {
       };
     }
     this.#feed.publish(this.#known.catalog);
+    this.#changed();
     try {
       this.#memo.write(this.#known);
     } catch (error) {

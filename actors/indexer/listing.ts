@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { threadId } from "../../machines/protocol/thread.ts";
@@ -27,20 +27,21 @@ export function stampOf(path: string): SessionFile | undefined {
   return stats.isFile() ? { path, size: stats.size, modifiedAt: stats.mtimeMs } : undefined;
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
-}
-
-/** The session files in the roots and in the folders directly inside them. */
-export function sessionPaths(roots: readonly string[]): string[] {
-  return roots
+/** The session files in the roots and in the folders directly inside them, and the folders that cannot be read. */
+export function sessionPaths(roots: readonly string[]): { paths: string[]; unreadable: Map<string, string> } {
+  const unreadable = new Map<string, string>();
+  const namesIn = (folder: string): string[] => {
+    try {
+      return readdirSync(folder).map((name) => `${folder}${sep}${name}`);
+    } catch (error) {
+      unreadable.set(folder, messageOf(error));
+      return [];
+    }
+  };
+  const paths = roots
     .flatMap(namesIn)
-    .flatMap((path) => (!isSessionPath(path) && isFolder(path) ? namesIn(path) : path))
-    .filter(isSessionPath);
+    .flatMap((path) => (!isSessionPath(path) && isFolder(path) ? namesIn(path) : path));
+  return { paths: paths.filter(isSessionPath), unreadable };
 }
 
 interface Known {
@@ -103,7 +104,11 @@ export class Listing {
       .map(({ id }) => id);
   }
 
-  /** Files that were skipped, to be looked at again: the one they clashed with may be gone. */
+  noteProblem(path: string, problem: string): void {
+    this.#store.run("INSERT OR REPLACE INTO journal_files VALUES (?, -1, 0, NULL, ?)", path, problem);
+  }
+
+  /** Files that were skipped, to be looked at again: they may be readable now, or the one they clashed with gone. */
   takeSkipped(): string[] {
     return this.#store
       .all<{ path: string }>("DELETE FROM journal_files WHERE problem IS NOT NULL RETURNING path")
@@ -123,15 +128,25 @@ export class Listing {
     return summary;
   }
 
+  /** Of two files with one id, the one that Pi named after it is the session and the other a copy. */
   #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
     const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;
-    return hasContent && other !== undefined && other !== path && existsSync(other)
-      ? `it has the same session id as ${other}`
-      : undefined;
+    if (!hasContent || other === undefined || other === path || !existsSync(other)) return undefined;
+    const ending = `_${id}.jsonl`;
+    if (!path.endsWith(ending) || other.endsWith(ending)) return `it has the same session id as ${other}`;
+    this.noteProblem(other, `it has the same session id as ${path}`);
+    return undefined;
   }
 
   #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, updatedAt }: SessionSummary): void {
     const title = name ?? (firstPrompt === undefined ? undefined : titleOf(firstPrompt));
+    // The conversation has gone on elsewhere, so how its last turn here ended no longer matters.
+    const movedOn = "id = ? AND updated_at < ? AND turn_mark IS NULL AND outcome IS NOT NULL";
+    this.#store.run(
+      `UPDATE threads SET outcome = NULL, unfinished = 0, resume_at_reset = 0 WHERE ${movedOn}`,
+      id,
+      updatedAt,
+    );
     // The folder is set once: the user may since have pointed the thread at another.
     const sql = `
       INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES (?1, 'pi', ?2, ?3, coalesce(?4, ''), ?5)

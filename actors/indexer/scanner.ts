@@ -54,7 +54,9 @@ export class Scanner {
 
   /** Looks at every file. Only those whose size or time has changed are read. */
   scan(): void {
-    const paths = new Set(sessionPaths(this.#options.roots));
+    const found = sessionPaths(this.#options.roots);
+    const paths = new Set(found.paths);
+    this.#listing.takeSkipped();
     const changed = paths
       .values()
       .map(stampOf)
@@ -67,6 +69,7 @@ export class Scanner {
       .filter((path) => !paths.has(path))
       .toArray();
     this.#forget(missing);
+    for (const [folder, problem] of found.unreadable) this.#listing.noteProblem(folder, problem);
     this.#needsComparing = true;
     void this.#work();
   }

@@ -1,15 +1,13 @@
-import { mkdirSync } from "node:fs";
 import type { MessagePort } from "node:worker_threads";
-import { watch } from "chokidar";
 import { indexer, indexOwner } from "../../machines/protocol/indexer.ts";
 import type { SearchHit } from "../../machines/protocol/threads.ts";
 import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { only } from "../../transports/served.ts";
 import { Database, isDamage } from "../host/store/database.ts";
-import { isSessionPath } from "./listing.ts";
 import { Scanner } from "./scanner.ts";
 import { discardSearchIndex, SearchIndex } from "./search-index.ts";
+import { RootWatcher } from "./watch-roots.ts";
 
 export interface IndexerSetup {
   readonly store: string;
@@ -66,25 +64,27 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
     failed,
     closed: () => process.exit(),
     directory: only(indexer, {
-      "catch-up"({ phase, rescan }) {
+      async "catch-up"({ phase, rescan }) {
+        await watcher.arm();
+        watcher.flush();
         if (rescan) scanner.scan();
         return scanner.catchUp(phase);
       },
-      search: ({ text, limit }) => hits(text, limit),
+      search({ text, limit }) {
+        try {
+          return hits(text, limit);
+        } catch (error) {
+          failed(error);
+          throw error;
+        }
+      },
     }),
   });
 
-  const watchRoots = (): void => {
-    for (const root of setup.roots) mkdirSync(root, { recursive: true });
-    watch([...setup.roots], { depth: 1, ignoreInitial: true, ignorePermissionErrors: true })
-      .on("all", (_event, path) => isSessionPath(path) && guarded(() => scanner.touch(path)))
-      // What changed while the watcher was starting is in no event.
-      .on("ready", () => guarded(() => scanner.scan()))
-      .on("error", failed);
-  };
-  guarded(() => scanner.scan());
-  void scanner
-    .catchUp("listing")
-    .catch(() => {})
-    .then(() => guarded(watchRoots));
+  const watcher = new RootWatcher(setup.roots, {
+    touched: (path) => guarded(() => scanner.touch(path)),
+    lostTrack: () => guarded(() => scanner.scan()),
+    failed,
+  });
+  void watcher.arm();
 }

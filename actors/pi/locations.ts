@@ -9,6 +9,8 @@ export interface PiLocations {
   readonly sessionsDir: string;
   /** One folder for all new sessions, where the user has told Pi to keep them elsewhere. */
   readonly customSessionDir?: string;
+  /** Such a folder is another in each project, and Tau cannot know them all. */
+  readonly relativeSessionDir?: string;
 }
 
 function sessionDirSetting(agentDir: string): unknown {
@@ -31,6 +33,7 @@ export function piLocations(env: NodeJS.ProcessEnv): PiLocations {
     agentDir,
     sessionsDir: join(agentDir, "sessions"),
     customSessionDir: isAbsolute(custom) ? resolve(custom) : undefined,
+    relativeSessionDir: isAbsolute(custom) ? undefined : custom || undefined,
   };
 }
 

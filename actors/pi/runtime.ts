@@ -91,9 +91,16 @@ export class PiRuntime implements Runtime {
   }
 
   async examine(): Promise<Finding[]> {
-    const { agentDir } = this.#options.locations;
+    const { agentDir, relativeSessionDir } = this.#options.locations;
     const { models, defaultModel, problem } = await this.models.list();
     const findings: Finding[] = [{ subject: "Pi", level: "ok", text: `starts, with its set-up in ${agentDir}` }];
+    if (relativeSessionDir)
+      findings.push({
+        subject: "Sessions",
+        level: "warning",
+        text: `Pi's sessionDir is the relative path ${relativeSessionDir}, so Tau does not list the sessions that \`pi\` keeps there`,
+        remedy: "Make it an absolute path, or remove the setting.",
+      });
     if (problem)
       findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Mend or remove the file that is named." });
     if (models.length > 0)

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import type { Peer } from "../../machines/protocol/actor.ts";
+import { messageOf } from "../../machines/protocol/refusal.ts";
 import { workerOwner } from "../../machines/protocol/runtime.ts";
 import { pair } from "../../transports/pair.ts";
 import { only } from "../../transports/served.ts";
@@ -28,6 +29,7 @@ export class WorkerProcess {
   readonly exited: Promise<string>;
   readonly #child: ChildProcess;
   readonly #tag: string;
+  #fault: string | undefined;
 
   constructor({ args, env, tag, log }: WorkerLaunch) {
     this.#tag = tag;
@@ -50,7 +52,7 @@ export class WorkerProcess {
 
     this.exited = once(child, "exit").then(
       ([code, signal]) => {
-        const cause = /^\w*Error\b.*$/m.exec(stderr)?.[0];
+        const cause = this.#fault ?? /^\w*Error\b.*$/m.exec(stderr)?.[0];
         return `Pi's process ended ${signal ? `with ${signal}` : `with code ${code}`}${cause ? `: ${cause}` : "."}`;
       },
       (error: Error) => `Pi's process did not start: ${error.message}`,
@@ -61,6 +63,7 @@ export class WorkerProcess {
       failed: (error) => {
         // Some of its events are lost, so nothing it says can be trusted any more.
         log.error({ err: error }, "A report from Pi's worker was refused");
+        this.#fault = messageOf(error);
         child.kill("SIGKILL");
       },
       closed: () => child.kill("SIGKILL"),
@@ -73,8 +76,9 @@ export class WorkerProcess {
 
   async kill(): Promise<void> {
     this.listener = undefined;
+    // The sweep comes first, while its children can still be told by their parent.
+    killTagged(this.#tag);
     this.#child.kill("SIGKILL");
     await this.exited;
-    killTagged(this.#tag);
   }
 }

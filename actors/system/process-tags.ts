@@ -6,38 +6,59 @@ import { readdirSync, readFileSync } from "node:fs";
 export const TAG_VARIABLE = "TAU_PROCESS_TAG";
 const MAX_SWEEPS = 20;
 
-function taggedOnLinux(needle: string): number[] {
-  return readdirSync("/proc")
-    .filter((name) => {
-      try {
-        return /^\d+$/.test(name) && readFileSync(`/proc/${name}/environ`).includes(needle);
-      } catch {
-        // Another user's, or it ended meanwhile.
-        return false;
-      }
-    })
-    .map(Number);
+interface Process {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+  readonly tagged: boolean;
 }
 
-function taggedOnMac(needle: string): number[] {
-  const table = execFileSync("/bin/ps", ["-axwwE", "-o", "pid=,command="], {
+function processesOnLinux(needle: string): Process[] {
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const tagged = readFileSync(`/proc/${pid}/environ`).includes(needle);
+        const [, parent, group] = readFileSync(`/proc/${pid}/stat`, "utf8")
+          .replace(/^.*\) /s, "")
+          .split(" ");
+        return { pid: Number(pid), parent: Number(parent), group: Number(group), tagged };
+      } catch {
+        // Another user's, or it ended meanwhile.
+        return [];
+      }
+    });
+}
+
+function processesOnMac(needle: string): Process[] {
+  const table = execFileSync("/bin/ps", ["-xwwE", "-o", "pid=,ppid=,pgid=,command="], {
     encoding: "utf8",
     env: {},
     maxBuffer: 1 << 28,
   });
-  return table
-    .split("\n")
-    .filter((line) => line.includes(needle))
-    .map((line) => Number.parseInt(line));
+  return table.split("\n").flatMap((line) => {
+    const [, pid, parent, group] = /^ *(\d+) +(\d+) +(\d+) /.exec(line) ?? [];
+    return pid ? { pid: Number(pid), parent: Number(parent), group: Number(group), tagged: line.includes(needle) } : [];
+  });
+}
+
+/** A program can lose its tag, as by setting its title. It is still found as a child, or in the group, of one that has it. */
+function withTheirOwn(processes: readonly Process[]): number[] {
+  const found = new Set(processes.filter(({ tagged }) => tagged).map(({ pid }) => pid));
+  for (let size = 0; found.size > size;) {
+    size = found.size;
+    for (const { pid, parent, group } of processes) if (found.has(parent) || found.has(group)) found.add(pid);
+  }
+  return [...found];
 }
 
 /** Kills every process whose tag starts with `tag`, and then those that they started in the meantime. */
 export function killTagged(tag: string): void {
   if (!tag.endsWith("/")) throw new Error(`${JSON.stringify(tag)} is not a process tag.`);
-  const find = process.platform === "darwin" ? taggedOnMac : taggedOnLinux;
+  const find = process.platform === "darwin" ? processesOnMac : processesOnLinux;
   const killed = new Set([process.pid]);
   for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-    const found = find(`${TAG_VARIABLE}=${tag}`).filter((pid) => !killed.has(pid));
+    const found = withTheirOwn(find(`${TAG_VARIABLE}=${tag}`)).filter((pid) => !killed.has(pid));
     if (found.length === 0) return;
     for (const pid of found) {
       killed.add(pid);

@@ -9,6 +9,7 @@ import {
   formatWhen,
   IconButton,
   openThread,
+  ProjectMark,
   Spinner,
   titleOrUntitled,
   useSelected,
@@ -69,6 +70,7 @@ export const Thread = memo(
     const shown = STATUSES[status];
     return (
       <RowLink id={id} title={titleOrUntitled(title)}>
+        <ProjectMark path={cwd} />
         <span className="cut grow">
           {folderName(cwd)}
           {queued > 0 && ` · ${queued} queued`}
@@ -92,6 +94,7 @@ export function Draft({ row: { id, title, cwd, sent } }: { row: DraftRow }): Rea
   return (
     <div className="draft-row">
       <RowLink id={id} isDraft={!sent} title={title}>
+        {cwd !== undefined && <ProjectMark path={cwd} />}
         <span className="cut grow">
           {cwd !== undefined && `${folderName(cwd)} · `}
           {sent ? "not sent yet" : "draft"}

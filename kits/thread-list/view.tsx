@@ -72,7 +72,7 @@ function ThreadList(): ReactNode {
             {(row) => ("sent" in row ? <Draft key={row.id} row={row} /> : <Thread key={row.id} row={row} />)}
           </Virtualizer>
           {(!rows || (rows.length === 0 && scan)) && <Skeleton label="Loading the threads" lines={6} />}
-          {rows?.length === 0 && !scan && (
+          {rows && entries.length === 0 && !scan && (
             <Empty icon={MessagesSquare} title="No threads yet">
               Your Pi sessions will be listed here too.
             </Empty>

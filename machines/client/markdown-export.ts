@@ -34,7 +34,7 @@ export function markdownOf({ info, items }: ThreadView): string {
     const from = item.kind === "user" ? "User" : item.kind === "notice" ? speaker : "Assistant";
     if (from !== speaker || item.kind === "user") sections.push(`## ${from}`);
     speaker = from;
-    sections.push(section);
+    sections.push(item.forgotten ? `${section}\n\n_The model does not see this part._` : section);
   }
   return `${sections.join("\n\n")}\n`;
 }

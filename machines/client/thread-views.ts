@@ -20,7 +20,7 @@ export class ThreadViews {
 
   /** One that was refused is asked for again. */
   of(id: string): ThreadWatch {
-    if (this.#watches.get(id)?.current.status === "refused") this.#forget(id);
+    this.#watches.get(id)?.retry();
     const watch = this.#watches.get(id) ?? this.#peer.watch(threadAt(id));
     this.#watches.delete(id);
     this.#watches.set(id, watch);
@@ -55,6 +55,11 @@ export class ThreadViews {
       await this.loadOlder(id, true);
     }
     return false;
+  }
+
+  /** Gives up once `signal` is aborted. */
+  async loadAll(id: string, signal: AbortSignal): Promise<void> {
+    while (this.view(id)?.older && !signal.aborted) await this.loadOlder(id, true);
   }
 
   #forget(id: string): void {

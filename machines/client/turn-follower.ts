@@ -4,6 +4,8 @@ export type TurnProgress =
   | { type: "text" | "thinking"; item: string; text: string }
   | { type: "tool-started"; call: string; name: string; subject: string }
   | { type: "tool-ended"; call: string; name: string; status: ItemOf<"tool">["status"]; output: string }
+  /** The text of that item broke off, and the model does not count it. A retry may say it again. */
+  | { type: "discarded"; item: string }
   | { type: "notice"; level: ItemOf<"notice">["level"]; text: string };
 
 const FINISHED = Infinity;
@@ -28,8 +30,16 @@ export class TurnFollower {
     const start = items.findIndex((item) => "prompt" in item && item.prompt === this.#prompt);
     // A long turn's prompt may have left the window.
     const passed = start < 0 && this.#entries.size > 0;
+    const end = items.findIndex(
+      (item, index) =>
+        (passed || start >= 0) &&
+        index > start &&
+        "prompt" in item &&
+        item.prompt &&
+        !("steered" in item && item.steered),
+    );
     const known = reread ? new Set(this.#entries) : undefined;
-    return items.flatMap((item, index) => {
+    return items.slice(0, end < 0 ? undefined : end).flatMap((item, index) => {
       if (item.entry !== undefined && !this.#told.has(item.id) && known?.has(item.entry))
         this.#told.set(item.id, FINISHED);
       const inTurn = passed || (start >= 0 && index >= start);
@@ -51,6 +61,10 @@ export class TurnFollower {
       this.#told.set(item.id, status === "running" ? 0 : FINISHED);
       const started: TurnProgress[] = told === undefined ? [{ type: "tool-started", call, name, subject }] : [];
       return status === "running" ? started : [...started, { type: "tool-ended", call, name, status, output }];
+    }
+    if (item.forgotten) {
+      this.#told.set(item.id, FINISHED);
+      return told && item.kind === "assistant" ? [{ type: "discarded", item: item.id }] : [];
     }
     this.#told.set(item.id, item.text.length);
     const text = item.text.slice(told ?? 0);

@@ -20,6 +20,7 @@ export type BackendEvent =
   | { type: "close" }
   | { type: "turn.started"; turn: string }
   | { type: "turn.ended"; turn: string; outcome: Outcome }
+  | { type: "question.asked" | "question.closed" }
   | { type: "process.died"; reason: string };
 
 const CLOSED = "The runtime was closed.";
@@ -40,7 +41,7 @@ export const backendMachine = setup({
   },
   actors: { prepare: task(), close: task(), kill: task() },
   guards: { isCurrentTurn: ({ context, event }) => event.type === "turn.ended" && event.turn === context.turn },
-  delays: { idleTimeout: 600_000, stopDeadline: 5000, closeDeadline: 2000 },
+  delays: { idleTimeout: 600_000, startDeadline: 300_000, stopDeadline: 5000, closeDeadline: 2000 },
 }).createMachine({
   id: "backend",
   context: { turn: "", reason: CLOSED },
@@ -66,6 +67,20 @@ export const backendMachine = setup({
             },
           },
           on: { stop: "#backend.killing" },
+          initial: "loading",
+          states: {
+            loading: {
+              after: {
+                startDeadline: {
+                  target: "#backend.killing",
+                  actions: { type: "noteReason", params: { reason: "The runtime did not start within five minutes." } },
+                },
+              },
+              on: { "question.asked": "asking" },
+            },
+            /** The user may take as long as they like. */
+            asking: { on: { "question.closed": "loading" } },
+          },
         },
         /** Reserved for the prompt that opened it, so nothing releases it in between. */
         ready: {

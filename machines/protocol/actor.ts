@@ -78,6 +78,8 @@ export interface Watch<State, Event> {
   subscribe(listener: (event?: Event) => void): () => void;
   /** Folds an event into this watcher's copy alone, such as a page of older history it asked for. */
   foldLocally(event: Event): void;
+  /** Asks again, if it was refused. */
+  retry(): void;
   close(): void;
 }
 

@@ -64,6 +64,13 @@ export const outcome = z.object({
 });
 export type Outcome = z.infer<typeof outcome>;
 
+export const COMPACT = /^\/compact(?:\s+(.*))?$/s;
+
+/** A shell command or a compaction gives the agent no work that it could be asked to go on with. */
+export function runsAgent({ shell, text }: PromptContent): boolean {
+  return !shell && !COMPACT.test(text);
+}
+
 const TITLE_LENGTH = 120;
 
 export function titleOf(text: string): string {

@@ -5,6 +5,8 @@ export const question = z.object({
   id: z.string(),
   kind: z.enum(["select", "confirm", "input", "editor"]),
   title: z.string(),
+  /** The extension that asks, where that is known. */
+  asker: z.optional(z.string()),
   /** An approval asks for leave to act, rather than for information. */
   approval: z.optional(z.boolean()),
   message: z.optional(z.string()),

@@ -48,6 +48,8 @@ const threadInfo = z.extend(threadRow, {
   turnPrompt: z.optional(z.string()),
   /** How the last turn ended, until the next one starts. */
   outcome: z.optional(outcome),
+  /** Resuming would run something, rather than only clear the outcome. */
+  resumable: z.boolean(),
   resumeAtReset: z.boolean(),
   folderMissing: z.boolean(),
   model: z.optional(z.string()),

@@ -26,10 +26,12 @@ const toolResult = {
   clipped: z.optional(z.boolean()),
   endedAt: z.optional(z.number()),
   diff: z.optional(z.string()),
+  /** The counts of the whole diff, where `diff` is only its start. */
+  changes: z.optional(z.object({ added: z.int(), removed: z.int() })),
 };
 
 export const item = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()) }),
+  z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()), steered: z.optional(z.boolean()) }),
   z.object({ kind: z.literal("assistant"), ...streamed }),
   z.object({ kind: z.literal("thinking"), ...streamed }),
   z.object({

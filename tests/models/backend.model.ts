@@ -1,3 +1,4 @@
+import { getNextTransitions } from "xstate";
 import { createBackendActor } from "../../actors/host/thread/backend.ts";
 import { backendMachine } from "../../machines/host/backend.ts";
 import { implies, type Model } from "./model.ts";
@@ -9,7 +10,7 @@ export default {
   create: (effects, clock) => createBackendActor(effects, () => 60_000, clock),
   tasks: ["prepare", "close", "kill"],
   events: () => [
-    ...["open", "stop", "release", "close"].map((type) => ({ type })),
+    ...["open", "stop", "release", "close", "question.asked", "question.closed"].map((type) => ({ type })),
     { type: "run", prompt },
     { type: "steer", prompt },
     { type: "turn.started", turn: "own" },
@@ -37,6 +38,12 @@ export default {
       implies(
         before.matches({ alive: { busy: "stopping" } }) && event.type.startsWith("xstate.after"),
         now.includes("kill"),
+      ),
+    "a start has a deadline, which a question suspends": ({ after }) =>
+      implies(
+        after.matches({ alive: "preparing" }),
+        getNextTransitions(after).some(({ eventType }) => eventType.includes("startDeadline")) !==
+          after.matches({ alive: { preparing: "asking" } }),
       ),
     "a dead process is always cleaned up": ({ before, event, now }) =>
       implies(event.type === "process.died" && before.matches("alive"), now.includes("kill")),

@@ -55,7 +55,9 @@ export function QuestionCard({
       <div className="question-head">
         <Icon />
         <strong>{approval ? "Approval" : "Question"}</strong>
-        <span className="quiet cut grow">from Pi, {KINDS[kind]}</span>
+        <span className="quiet cut grow">
+          from {question.asker ?? "Pi"}, {KINDS[kind]}
+        </span>
         {expiresAt !== undefined && <Countdown until={expiresAt} />}
         <IconButton icon={X} label="Dismiss the question" onClick={() => give(null)} />
       </div>

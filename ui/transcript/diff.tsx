@@ -31,12 +31,19 @@ export function diffOf(tool: ItemOf<"tool">): DiffLine[] | undefined {
   });
 }
 
-export function DiffStat({ lines }: { lines: readonly DiffLine[] }): ReactNode {
+export function DiffStat({
+  lines,
+  changes,
+}: {
+  lines: readonly DiffLine[];
+  changes: ItemOf<"tool">["changes"];
+}): ReactNode {
   const count = (wanted: string): number => lines.filter(({ sign }) => sign === wanted).length;
+  const { added, removed } = changes ?? { added: count("+"), removed: count("-") };
   return (
     <span className="diff-stat">
-      {count("+") > 0 && <span className="added">+{count("+")}</span>}
-      {count("-") > 0 && <span className="removed">−{count("-")}</span>}
+      {added > 0 && <span className="added">+{added}</span>}
+      {removed > 0 && <span className="removed">−{removed}</span>}
     </span>
   );
 }

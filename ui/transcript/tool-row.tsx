@@ -1,10 +1,10 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
-import { lazy, type ReactNode, useLayoutEffect, useRef } from "react";
+import { lazy, type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 import { formatDuration, isAboutFile, verbOf } from "../../machines/client/work-labels.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
-import { useNow } from "../hooks.ts";
+import { useLoaded, useNow } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Spinner } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -63,9 +63,24 @@ function Output({ tool }: { tool: Tool }): ReactNode {
   );
 }
 
-function Details({ tool, diff }: { tool: Tool; diff?: readonly DiffLine[] }): ReactNode {
+/** At the level `everything`, an output that fits one part is shown whole. */
+function useWholeOutput(tool: Tool): Tool {
+  const { peer } = useWorkbench();
+  const { thread, detail } = useTranscript();
+  const call = detail === "everything" && tool.clipped && tool.status !== "running" ? tool.call : undefined;
+  const { value: part } = useLoaded(
+    useCallback(
+      () => (call === undefined ? undefined : peer.ask(threadAt(thread), "tool-output", { call, offset: 0 })),
+      [peer, thread, call],
+    ),
+  );
+  return part && part.next >= part.total ? { ...tool, text: part.text, clipped: false } : tool;
+}
+
+function Details({ tool: given, diff }: { tool: Tool; diff?: readonly DiffLine[] }): ReactNode {
   const { overlay } = useWorkbench();
   const { thread, detail } = useTranscript();
+  const tool = useWholeOutput(given);
   const longCommand = tool.action === "run" && (tool.subject.length > 70 || tool.subject.includes("\n"));
   const input =
     detail === "everything" || tool.action === "other" ? prettyInput(tool) : longCommand ? tool.subject : undefined;
@@ -83,13 +98,13 @@ function Details({ tool, diff }: { tool: Tool; diff?: readonly DiffLine[] }): Re
       ) : (
         <p className="no-output">{tool.status === "running" ? "No output yet" : "No output"}</p>
       )}
-      {tool.clipped && tool.status !== "running" && (
+      {(tool.clipped || tool.changes) && tool.status !== "running" && (
         <Button
           look="ghost"
           className="show-all"
           onClick={() => overlay.set(<OutputDialog thread={thread} tool={tool} />)}
         >
-          This is the end of the output. Show all
+          This is the {tool.changes ? "start of the diff" : "end of the output"}. Show all
         </Button>
       )}
       <Images images={tool.images} />
@@ -113,7 +128,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
   );
   const facts = (
     <>
-      {diff && <DiffStat lines={diff} />}
+      {diff && <DiffStat lines={diff} changes={tool.changes} />}
       {(tool.status === "failed" || tool.status === "unfinished") && (
         <span className="tool-status">{tool.status === "failed" ? "Failed" : "No result"}</span>
       )}
@@ -134,7 +149,8 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
             <FileLink path={tool.subject} line={Number(diff?.find(({ sign }) => sign !== " ")?.number) || undefined}>
               <span className="cut subject">{subject || "a file"}</span>
             </FileLink>
-            <Disclosure name={tool.id} open={open} label={`Details of ${tool.name} ${subject}`}>
+            <Disclosure name={tool.id} open={open}>
+              <span className="for-readers">{`Details of ${tool.name} ${subject}`}</span>
               {facts}
             </Disclosure>
           </>

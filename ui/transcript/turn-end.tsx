@@ -9,7 +9,7 @@ import { useWorkbench } from "../workbench.ts";
 
 /** How a turn that did not finish ended, and the way on. `said` is a reason that the transcript already gives. */
 export function TurnEnd({
-  info: { id, outcome, resumeAtReset },
+  info: { id, outcome, resumable, resumeAtReset },
   said,
 }: {
   info: ThreadInfo;
@@ -18,7 +18,7 @@ export function TurnEnd({
   const { peer } = useWorkbench();
   const reason = outcome?.reason && !said?.includes(outcome.reason) && <p>{outcome.reason}</p>;
   const resume = (label: string): ReactNode => (
-    <Button onClick={() => attempt(() => peer.ask(threadAt(id), "resume", {}))}>{label}</Button>
+    <Button onClick={() => attempt(() => peer.ask(threadAt(id), "resume", {}))}>{resumable ? label : "Dismiss"}</Button>
   );
 
   if (outcome?.kind === "failed")

@@ -1,5 +1,5 @@
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import type { Row } from "../../machines/client/transcript-rows.ts";
+import { holdsEntry, type Row } from "../../machines/client/transcript-rows.ts";
 import { type ReadingPlace, Scroller } from "./scroller.ts";
 
 /** Rows are mounted this many at a time, until this much lies beyond each edge of the view. */
@@ -17,10 +17,15 @@ interface Range {
   readonly count: number;
 }
 
-const AT_END: Range = { count: STEP_ROWS };
+const AT_END: Range = { count: 6 };
 
 /** Where each thread was left. At the end, there is nothing to remember. */
-const places = new Map<string, ReadingPlace>();
+const places = new Map<string, ReadingPlace & { readonly entry?: string }>();
+
+function entryFrom(rows: readonly Row[], key: string): string | undefined {
+  const at = rows.findIndex((row) => row.key === key);
+  return rows.slice(at).flatMap((row) => ("item" in row && row.item.entry) || [])[0];
+}
 
 function around(rows: readonly Row[], key: string): Range | undefined {
   const at = rows.findLastIndex((row) => row.key === key);
@@ -41,10 +46,15 @@ export interface RowWindow {
   readonly mounted: readonly Row[];
   readonly showsEnd: boolean;
   readonly following: boolean;
+  /** So far from the end that the view can grow, as when the composer folds, without moving its rows. */
+  readonly readingBack: boolean;
   /** Keeps the rows in view still through the next change, even at the end. */
   readonly holdStill: () => void;
   readonly jumpToEnd: () => void;
-  readonly jumpTo: (key: string) => void;
+  /** Puts a row `belowTop` pixels under the top of the view, then calls `arrived` with its element. */
+  readonly jumpTo: (key: string, belowTop: number, arrived?: (row: HTMLElement) => void) => void;
+  /** The row at the top of the view. */
+  readonly topKey: () => string | undefined;
 }
 
 /**
@@ -55,17 +65,18 @@ export function useRowWindow(
   log: RefObject<HTMLElement | null>,
   thread: string,
   rows: readonly Row[],
-  loadOlder: () => void,
+  load: { older: () => void; upTo: (entry: string) => void },
 ): RowWindow {
   const scroller = useRef<Scroller>(undefined);
   const [initial] = useState(() => {
     const place = places.get(thread);
     const range = place && around(rows, place.key);
-    return { place: range && place, range: range ?? AT_END };
+    return { place: range && place, range: range ?? AT_END, unloaded: range ? undefined : place };
   });
-  const destination = useRef(initial.place);
+  const destination = useRef<(ReadingPlace & { arrived?: (row: HTMLElement) => void }) | undefined>(initial.place);
   const [range, setRange] = useState(initial.range);
   const [following, setFollowing] = useState(!initial.place);
+  const [readingBack, setReadingBack] = useState(false);
   const [start, end] = bounds(rows, range, following);
 
   const slide = useEffectEvent((held: Scroller): void => {
@@ -77,7 +88,7 @@ export function useRowWindow(
       !getSelection()?.containsNode(element, true);
     let [from, to] = [start, end];
     if (above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
-    if (above < MARGIN_PX && start === 0) loadOlder();
+    if (above < MARGIN_PX && start === 0) load.older();
     if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
     while (to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
     while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight))
@@ -91,9 +102,11 @@ export function useRowWindow(
   });
   const report = useEffectEvent((held: Scroller): void => {
     if (held.following !== following) setFollowing(held.following);
+    const isBack = !held.following && (readingBack || held.room.below > innerHeight / 3);
+    if (isBack !== readingBack) setReadingBack(isBack);
     const { place } = held;
     if (held.following || !place) places.delete(thread);
-    else places.set(thread, place);
+    else places.set(thread, { ...place, entry: entryFrom(rows.slice(start, end), place.key) });
   });
   const showsEnd = useEffectEvent((): boolean => end === rows.length);
 
@@ -101,10 +114,13 @@ export function useRowWindow(
     const element = log.current;
     if (!element) return undefined;
     const held = (scroller.current = new Scroller(element, !initial.place));
-    const resized = new ResizeObserver(() => {
-      held.settle();
+    const resume = (): void => {
       if (showsEnd()) held.resumeAtEnd();
       report(held);
+    };
+    const resized = new ResizeObserver(() => {
+      held.settle();
+      resume();
     });
     for (const observed of [element, ...element.children]) resized.observe(observed);
     const scrolled = (): void => {
@@ -115,6 +131,7 @@ export function useRowWindow(
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
     element.addEventListener("scroll", scrolled, options);
+    document.addEventListener("selectionchange", resume, options);
     // A smooth scroll starts too slowly to tell from the stream's own movement.
     element.addEventListener(
       "wheel",
@@ -131,10 +148,14 @@ export function useRowWindow(
   useLayoutEffect(() => {
     const held = scroller.current;
     if (!held) return;
-    if (destination.current) held.goTo(destination.current);
-    else held.settle();
+    const place = destination.current;
     destination.current = undefined;
+    const row = place && held.goTo(place);
+    if (row) place.arrived?.(row);
+    else held.settle();
     report(held);
+    // Rows too short to fill the view would be painted at its top, and jump down when more came.
+    if (start > 0 && held.following && held.room.above === 0) slide(held);
   });
   useEffect(() => {
     // In a later frame, so that the rows in view are painted before the ones around them are made.
@@ -148,6 +169,25 @@ export function useRowWindow(
     };
   }, [start, end, rows.length]);
 
+  const jumpTo: RowWindow["jumpTo"] = (key, belowTop, arrived) => {
+    destination.current = { key, offset: -belowTop, arrived };
+    setFollowing(false);
+    setRange(around(rows, key) ?? { ...range });
+  };
+
+  // A thread that was left long ago has only its last page again, and its rows may have new keys.
+  const { unloaded } = initial;
+  const returned = useRef(false);
+  const loadPlace = useEffectEvent(() => unloaded?.entry && load.upTo(unloaded.entry));
+  const returnToPlace = useEffectEvent((): void => {
+    const near = unloaded && !returned.current && rows.find((row) => holdsEntry(row, unloaded.entry));
+    if (!near) return;
+    returned.current = true;
+    if (following) jumpTo(rows.some(({ key }) => key === unloaded.key) ? unloaded.key : near.key, -unloaded.offset);
+  });
+  useEffect(() => void loadPlace(), []);
+  useLayoutEffect(() => returnToPlace(), [rows.length]);
+
   const holdStill = useCallback(() => {
     if (scroller.current) scroller.current.following = false;
   }, []);
@@ -155,16 +195,14 @@ export function useRowWindow(
     mounted: rows.slice(start, end),
     showsEnd: end === rows.length,
     following,
+    readingBack,
     holdStill,
     jumpToEnd() {
       scroller.current?.follow();
       setFollowing(true);
       setRange(end === rows.length ? { ...range } : AT_END);
     },
-    jumpTo(key) {
-      destination.current = { key, offset: -(log.current?.clientHeight ?? 0) / 4 };
-      setFollowing(false);
-      setRange(around(rows, key) ?? range);
-    },
+    jumpTo,
+    topKey: () => scroller.current?.place?.key,
   };
 }

@@ -1,5 +1,5 @@
 import type { Clock } from "../../../machines/protocol/clock.ts";
-import type { Outcome, Prompt, QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import { type Outcome, type Prompt, type QueuedPrompt, runsAgent } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate } from "../../../machines/protocol/thread.ts";
 import type { Database } from "./database.ts";
@@ -121,6 +121,8 @@ export class Ledger {
       // Were it to wait instead, a prompt that the runtime keeps dropping would go round for ever.
       const dropped = turnPrompt !== null && !began && outcome.kind === "completed";
       const ending: Outcome = dropped ? { kind: "failed", reason: "The runtime did not store the prompt." } : outcome;
+      const opener = this.queue().find(({ id }) => id === turnPrompt);
+      const hadWork = began && (!opener || runsAgent(opener));
       const runsOn = ending.kind === "completed" || continues === true;
 
       for (const prompt of this.queue()) {
@@ -129,7 +131,7 @@ export class Ledger {
         else if (holds(prompt)) this.#setState(prompt.id, "held");
       }
       const unfinished =
-        turnMark === null ? wasUnfinished : began && ending.kind !== "completed" && ending.kind !== "stopped";
+        turnMark === null ? wasUnfinished : hadWork && ending.kind !== "completed" && ending.kind !== "stopped";
       const changes = "turn_mark = NULL, turn_prompt = NULL, outcome = ?, unfinished = ?, resume_at_reset = 0";
       this.#update(changes, JSON.stringify(ending), Number(unfinished));
       if (turnMark !== null) this.#update("updated_at = ?", this.#clock.now());

@@ -66,6 +66,8 @@ export class Backend {
     const report = (event: RuntimeEvent): void => {
       if (event.type === "turn-started") this.actor.send({ type: "turn.started", turn: event.turn });
       else show(event);
+      if (event.type === "question-asked") this.actor.send({ type: "question.asked" });
+      if (event.type === "question-closed") this.actor.send({ type: "question.closed" });
       if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
     };
     const effects: BackendEffects = {

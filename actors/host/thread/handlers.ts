@@ -23,9 +23,16 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
       throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
     return journal.tree;
   };
+  /** A runtime that starts may wait for an answer for ever, and every job would wait behind it. */
+  const job = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> => {
+    const { phase, status } = viewer.view.info;
+    if (phase === "starting" && status === "waiting")
+      throw new Refusal("busy", "The thread is waiting for an answer. Give it, or stop the thread, first.");
+    return lifecycle.run(kind, work);
+  };
   /** Runs a job that writes to the journal, with no runtime there to write too. */
   const alone = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> =>
-    lifecycle.run(kind, async () => {
+    job(kind, async () => {
       if (!thread.resting) throw new Refusal("busy", "The thread is working. Stop it first.");
       await backend.close();
       return work();
@@ -68,16 +75,21 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
       tree: () => tree().nodes(locator()),
 
       rename: ({ title: given }) =>
-        lifecycle.run("rename", async () => {
+        job("rename", async () => {
           const title = given.replaceAll(/\s+/g, " ").trim();
-          // While a runtime lives, it is the journal's only writer.
-          if (backend.session && !thread.resting) await backend.session.rename(title);
-          else await backend.close().then(() => journal.rename(locator(), title));
+          // While a runtime lives it is the journal's only writer. One that cannot write is closed first.
+          try {
+            await (backend.session?.rename(title) ?? Promise.reject(new Error("No runtime is open.")));
+          } catch (error) {
+            if (!thread.resting && backend.session) throw error;
+            await backend.close();
+            journal.rename(locator(), title);
+          }
           table.rename(thread.id, title);
           thread.changedOutside();
         }),
       fork: ({ into, entry }) =>
-        lifecycle.run("fork", async () => {
+        job("fork", async () => {
           if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
           const { cwd, runtime, title: original } = ledger.record();
           const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;

@@ -124,7 +124,7 @@ export class Thread implements Child, ThreadParts {
     if (force) this.viewer.reread();
     else if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
     this.#meter.update();
-    this.viewer.refresh();
+    this.factsChanged();
   }
 
   awaitPrompt(prompt: string): PromptFate | Promise<PromptFate> {
@@ -151,7 +151,10 @@ export class Thread implements Child, ThreadParts {
   }
 
   dispose(): void {
-    const gone = new Refusal("disconnected", "The thread's actor was stopped.");
+    const gone = new Refusal(
+      "disconnected",
+      `The host let go of the thread. \`tau resume ${this.id}\` continues what it left unfinished.`,
+    );
     this.#actor.stop();
     this.#turns.dispose();
     this.#meter.dispose();
@@ -172,7 +175,8 @@ export class Thread implements Child, ThreadParts {
 
   #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {
     const record = this.ledger.record();
-    const phase = phaseOf(this.#actor.getSnapshot());
+    const reached = phaseOf(this.#actor.getSnapshot());
+    const phase = reached === "slot" && !this.#turns.waitsForSlot ? "starting" : reached;
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
     const { tally } = this.#meter;
@@ -190,6 +194,7 @@ export class Thread implements Child, ThreadParts {
       startedAt: phase && this.#turns.startedAt,
       turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,
+      resumable: record.unfinished || record.queued > 0,
       resumeAtReset: record.resumeAtReset,
       folderMissing: !this.around.isFolder(record.cwd),
       capabilities: { steer: this.runtime.steers, tree: this.runtime.journal.tree !== undefined },

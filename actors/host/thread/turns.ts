@@ -24,6 +24,8 @@ export interface ThreadParts {
 /** The thread machine's effects: what each step of a turn does to the store, the journal and the runtime. */
 export class Turns implements ThreadEffects {
   startedAt: number | undefined;
+  /** A slot that is free is granted at once, which is no wait worth showing. */
+  waitsForSlot = false;
   readonly #parts: ThreadParts;
   /** The slot or the alarm; a thread never has both. */
   #release: (() => void) | undefined;
@@ -44,7 +46,11 @@ export class Turns implements ThreadEffects {
 
   runSlot(granted: () => void): () => void {
     this.startedAt = this.#parts.around.clock.now();
-    return (this.#release = this.#parts.around.slots.request(granted));
+    this.waitsForSlot = true;
+    return (this.#release = this.#parts.around.slots.request(() => {
+      this.waitsForSlot = false;
+      granted();
+    }));
   }
 
   resetAlarm(reached: () => void): () => void {
@@ -123,10 +129,10 @@ export class Turns implements ThreadEffects {
     const queuedAtStop = this.#queuedAtStop;
     const holds = ({ id }: QueuedPrompt): boolean =>
       queuedAtStop?.has(id) ?? (outcome.kind !== "completed" && !continues);
-    viewer.endTurn();
     try {
-      ledger.settle({ outcome, reached: this.#reached(), holds, continues });
+      ledger.settle({ outcome, reached: this.#reached().union(viewer.shownPrompts), holds, continues });
       this.#queuedAtStop = undefined;
+      viewer.endTurn();
     } catch (error) {
       viewer.show({ type: "activity-changed", activity: messageOf(error) });
       throw error;
@@ -147,7 +153,7 @@ export class Turns implements ThreadEffects {
     try {
       return turnMark === null ? new Set() : runtime.journal.promptsSince(journal, turnMark);
     } catch (error) {
-      // The prompts go back to the queue, where the user sees them.
+      // Those that the runtime did not report go back to the queue, where the user sees them.
       around.logError("The journal could not be read after a turn", error);
       return new Set();
     }

@@ -93,10 +93,15 @@ export class ThreadViewer {
     this.catchUp();
   }
 
-  /** The open turn is about to be settled. */
+  /** The prompts of the open turn that the runtime has reported as written. */
+  get shownPrompts(): ReadonlySet<string> {
+    return this.#shownPrompts;
+  }
+
+  /** The open turn is settled. */
   endTurn(): void {
     this.#shownPrompts.clear();
-    this.#fromRuntime = { ...this.#fromRuntime, activity: undefined };
+    this.#update({ activity: undefined });
   }
 
   /** Shows what another program, such as the `pi` CLI, has written. */

@@ -64,6 +64,7 @@ export interface Entry {
   readonly display?: boolean;
   readonly data?: { readonly text?: string } | null;
   readonly summary?: string;
+  firstKeptEntryId?: string;
   readonly name?: string;
   readonly provider?: string;
   readonly model?: string;
@@ -75,6 +76,8 @@ export interface Entry {
   readonly cwd?: string;
   readonly version?: number;
   [PROMPT_FIELD]?: string;
+  /** The prompt joined a turn that another had opened. */
+  tauSteered?: boolean;
 }
 
 export interface PlacedEntry {
@@ -132,10 +135,16 @@ export function readHeader(path: string): Entry {
 /** Every entry after the header, with each parent in place: the child of a damaged entry hangs on the entry before it. */
 export function* linkedEntries(path: string): Generator<Entry> {
   const seen = new Set<string>();
+  /** For each lost entry, the one that followed it. */
+  const heirs = new Map<unknown, string>();
   let previous: string | null = null;
   for (const { entry } of entriesIn(linesForward(path))) {
     if (entry.type === "session") continue;
-    if (entry.parentId !== null && !seen.has(entry.parentId ?? "")) entry.parentId = previous;
+    if (entry.parentId !== null && !seen.has(entry.parentId ?? "")) {
+      heirs.set(entry.parentId, entry.id);
+      entry.parentId = previous;
+    }
+    if (entry.firstKeptEntryId) entry.firstKeptEntryId = heirs.get(entry.firstKeptEntryId) ?? entry.firstKeptEntryId;
     seen.add((previous = entry.id));
     yield entry;
   }
@@ -143,15 +152,25 @@ export function* linkedEntries(path: string): Generator<Entry> {
 
 /**
  * The branch that ends in the last entry before `end`, newest first. With `wanted`, the branch that ends in that entry.
- * It agrees with `linkedEntries` about damaged entries.
+ * It agrees with `linkedEntries` about damaged entries. `passedOver` counts the messages of other branches after an entry.
  */
-export function* branchBackward(path: string, end = Infinity, wanted?: string): Generator<PlacedEntry> {
+export function* branchBackward(
+  path: string,
+  end = Infinity,
+  wanted?: string,
+): Generator<PlacedEntry & { readonly passedOver: number }> {
   let searchFrom = end;
   let parent: string | null | undefined = wanted;
   for (;;) {
+    let passedOver = 0;
     for (const placed of entriesIn(linesBackward(path, searchFrom))) {
-      if (placed.entry.type === "session" || (parent !== undefined && placed.entry.id !== parent)) continue;
-      yield placed;
+      const { type, id, message } = placed.entry;
+      if (type === "session" || (parent !== undefined && id !== parent)) {
+        if (message?.role === "user" || message?.role === "assistant") passedOver++;
+        continue;
+      }
+      yield { ...placed, passedOver };
+      passedOver = 0;
       searchFrom = placed.line.start;
       parent = placed.entry.parentId;
       if (parent === null) return;

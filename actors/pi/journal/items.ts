@@ -70,13 +70,17 @@ function imagesOf({ id, message }: Entry): string[] | undefined {
 
 export function resultOf(entry: Entry): ItemPatch {
   const { content, isError, details } = entry.message ?? {};
-  const diff = typeof details?.diff === "string" ? clip(details.diff, MAX_INPUT_LENGTH) : undefined;
+  const whole = textOrEmpty(details?.diff);
+  const diff = clip(whole, MAX_INPUT_LENGTH) || undefined;
+  const count = (lines: RegExp): number => whole.match(lines)?.length ?? 0;
+  const changes = whole.length > MAX_INPUT_LENGTH ? { added: count(/^\+/gm), removed: count(/^-/gm) } : undefined;
   return {
     clipped: false,
     ...tailOf(textOf(content)),
     status: isError ? "failed" : "done",
     endedAt: timeOf(entry),
     diff,
+    changes,
     images: imagesOf(entry),
   };
 }
@@ -118,11 +122,19 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
     { kind: "notice", ...common, level: "info", text: clip(text, MAX_INPUT_LENGTH), detail, prompt },
   ];
   const message = entry.message ?? {};
+  const steered = entry.tauSteered === true || undefined;
 
   switch (entry.type === "message" ? message.role : entry.type) {
     case "user":
       return [
-        { kind: "user", ...common, text: clip(promptText(message), MAX_TEXT_LENGTH), prompt, images: imagesOf(entry) },
+        {
+          kind: "user",
+          ...common,
+          text: clip(promptText(message), MAX_TEXT_LENGTH),
+          prompt,
+          steered,
+          images: imagesOf(entry),
+        },
       ];
     case "assistant":
       return assistantItems(message, commonAt);
@@ -150,7 +162,7 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
     case "custom":
     case "hookMessage": {
       const text = textOrEmpty(entry.data?.text);
-      if (entry.customType === CUSTOM.command) return [{ kind: "user", ...common, text, prompt }];
+      if (entry.customType === CUSTOM.command) return [{ kind: "user", ...common, text, prompt, steered }];
       if (entry.customType === CUSTOM.notice) return [{ kind: "notice", ...common, level: "warning", text }];
       return message.display ? notice(textOf(message.content)) : [];
     }

@@ -17,8 +17,9 @@ const SESSION_VERSION = 3;
 /** Copies and then removes, since the two places may be on different disks. The file is always whole in one of them. */
 async function move(from: string, to: string): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
+  await rm(`${to}.part`, { force: true });
   await copyFile(from, `${to}.part`);
-  const copy = await open(`${to}.part`, "r+");
+  const copy = await open(`${to}.part`, "r");
   await copy.sync().finally(() => copy.close());
   await rename(`${to}.part`, to);
   await rm(from);

@@ -39,7 +39,7 @@ export async function toolOutput(path: string, call: string, offset: number): Pr
   const spill = textOrEmpty(message.details?.fullOutputPath ?? message.fullOutputPath);
   const file = basename(spill).startsWith("pi-") ? await open(spill).catch(() => undefined) : undefined;
   if (!file) {
-    const bytes = Buffer.from(textOrEmpty(message.output) || textOf(message.content));
+    const bytes = Buffer.from(textOrEmpty(message.details?.diff ?? message.output) || textOf(message.content));
     return partOf(bytes.subarray(offset), offset, bytes.length);
   }
   try {

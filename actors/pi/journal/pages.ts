@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { parseOrRefuse } from "../../../machines/protocol/refusal.ts";
 import type { Item, ItemPatch } from "../../../machines/protocol/transcript.ts";
 import type { JournalPage } from "../../host/runtime.ts";
-import { branchBackward, type Entry, textOrEmpty } from "./entries.ts";
-import { itemsOf, resultOf } from "./items.ts";
+import { branchBackward, CUSTOM, type Entry, textOrEmpty } from "./entries.ts";
+import { itemsOf, resultOf, timeOf } from "./items.ts";
 
 /** A page ends at the first prompt past this many items, and anywhere past the maximum. */
 const PAGE_ITEMS = 24;
@@ -31,6 +31,11 @@ function choiceIn(entry: Entry): { model?: string; thinking?: string } {
   };
 }
 
+function branchNotice(after: Entry, messages: number): Item {
+  const text = `The session branched here. The model does not see the other branch (${messages} ${messages === 1 ? "message" : "messages"}); the thread's tree leads to it.`;
+  return { kind: "notice", id: `${after.id}.branch`, entry: after.id, at: timeOf(after), level: "warning", text };
+}
+
 /** Reads the items before a cursor, on the branch that it names. */
 export function readPage(path: string, cursor: Cursor, long = false): JournalPage {
   const scale = long ? LONG_PAGE_SCALE : 1;
@@ -42,7 +47,12 @@ export function readPage(path: string, cursor: Cursor, long = false): JournalPag
   let model: string | undefined;
   let thinking: string | undefined;
 
-  for (const { entry, line } of branchBackward(path, cursor.end, cursor.parent)) {
+  let child: Entry | undefined;
+  for (const { entry, line, passedOver } of branchBackward(path, cursor.end, cursor.parent)) {
+    // Two writers at once branch a session without anyone having meant to.
+    const meant = child?.customType === CUSTOM.position || child?.type === "branch_summary";
+    if (passedOver > 0 && !meant) newestFirst.push(branchNotice(entry, passedOver));
+    child = entry;
     const choice = choiceIn(entry);
     model ??= choice.model;
     thinking ??= choice.thinking;

@@ -1,7 +1,8 @@
 // What the index takes from a session file.
-import { type Entry, entriesIn, parseEntry, readHeader, textOrEmpty } from "./entries.ts";
+import { tailOf } from "../../../machines/protocol/transcript.ts";
+import { branchBackward, type Entry, entriesIn, parseEntry, readHeader, textOf, textOrEmpty } from "./entries.ts";
 import { itemsOf, timeOf } from "./items.ts";
-import { linesBackward, linesForward } from "./lines.ts";
+import { type Line, linesBackward, linesForward } from "./lines.ts";
 
 const MAX_NAME_LENGTH = 500;
 const NAME_MARK = Buffer.from('"session_info"');
@@ -53,19 +54,28 @@ export interface Passage {
 }
 
 const TOOL_RESULT_MARK = Buffer.from('"message":{"role":"toolResult"');
+const FAILURE_MARK = Buffer.from('"isError":true');
 
-/** The searchable text after byte `from`: prompts, replies, and what each tool call was about. `end` is where to go on. */
+function passageOf(path: string, line: Line): Passage | undefined {
+  if (line.bytes.subarray(0, 200).includes(TOOL_RESULT_MARK) && !line.bytes.includes(FAILURE_MARK)) return undefined;
+  const entry = parseEntry(line);
+  if (!entry) return undefined;
+  if (entry.message?.isError === true) {
+    // The transcript shows a result with its call.
+    const call = branchBackward(path, line.end).find((placed) => placed.entry.message?.role === "assistant");
+    return call && { entry: call.entry.id, text: tailOf(textOf(entry.message.content)).text };
+  }
+  const texts = itemsOf(entry).flatMap((item) =>
+    item.kind === "tool" ? item.subject : item.kind === "thinking" ? [] : item.text,
+  );
+  return texts.length > 0 ? { entry: entry.id, text: texts.join("\n") } : undefined;
+}
+
+/** The searchable text after byte `from`: prompts, replies, what tool calls were about, and how they failed. */
 export function* passagesOf(path: string, from: number): Generator<{ passage?: Passage; end: number }> {
   for (const line of linesForward(path, from)) {
     // A line without its end may still be being written.
     if (line.start + line.bytes.length === line.end) return;
-    const entry = line.bytes.subarray(0, 200).includes(TOOL_RESULT_MARK) ? undefined : parseEntry(line);
-    const texts = (entry ? itemsOf(entry) : []).flatMap((item) =>
-      item.kind === "tool" ? item.subject : item.kind === "thinking" ? [] : item.text,
-    );
-    yield {
-      passage: entry && texts.length > 0 ? { entry: entry.id, text: texts.join("\n") } : undefined,
-      end: line.end,
-    };
+    yield { passage: passageOf(path, line), end: line.end };
   }
 }

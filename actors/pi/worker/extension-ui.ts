@@ -1,10 +1,14 @@
-import { stripVTControlCharacters as plain } from "node:util";
+import { basename } from "node:path";
+import { format, stripVTControlCharacters } from "node:util";
 import type { ExtensionUIContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import type { Questions } from "./questions.ts";
 import type { Reporter } from "./reporter.ts";
 import { pi } from "./sdk.ts";
 
+/** Extensions are not type-checked, and the host ends a worker whose report does not fit its schema. */
+const asString = (value: unknown): string => format("%s", value ?? "");
+const plain = (value: unknown): string => stripVTControlCharacters(asString(value));
 const ignore = (): undefined => undefined;
 const asText = (answer: Answer): string | undefined => (typeof answer === "string" ? answer : undefined);
 
@@ -16,20 +20,33 @@ function currentTheme(): Theme {
 }
 
 /** What Pi's extensions get as `ctx.ui`. Dialogs become questions; what draws in a terminal does nothing. */
-export function extensionUi(questions: Questions, reporter: Reporter): ExtensionUIContext {
-  const offerText = (text: string): void => reporter.report({ type: "text-offered", text });
+export function extensionUi(
+  questions: Questions,
+  reporter: Reporter,
+  extensions: readonly string[],
+): ExtensionUIContext {
+  // Pi gives all extensions the same `ui`, so only the stack tells who is asking.
+  const ask: Questions["ask"] = (question, settings) => {
+    const path = extensions.find((candidate) => new Error().stack?.includes(candidate));
+    return questions.ask(
+      { ...question, asker: path && basename(path.replace(/([/\\]index)?\.\w+$/, "")) },
+      settings ?? undefined,
+    );
+  };
+  const offerText = (text: string): void => reporter.report({ type: "text-offered", text: asString(text) });
   return {
     async select(title, options, settings) {
       const shown = options.map((option) => plain(option));
-      const chosen = asText(await questions.ask({ kind: "select", title: plain(title), options: shown }, settings));
+      const chosen = asText(await ask({ kind: "select", title: plain(title), options: shown }, settings));
       return chosen === undefined ? undefined : options[shown.indexOf(chosen)];
     },
     confirm: async (title, message, settings) =>
-      (await questions.ask({ kind: "confirm", title: plain(title), message: plain(message ?? "") }, settings)) === true,
+      (await ask({ kind: "confirm", title: plain(title), message: plain(message) }, settings)) === true,
     input: async (title, text, settings) =>
-      asText(await questions.ask({ kind: "input", title: plain(title), text }, settings)),
-    editor: async (title, text) => asText(await questions.ask({ kind: "editor", title: plain(title), text })),
-    notify: (message, level = "info") => reporter.notice(level, plain(message)),
+      asText(await ask({ kind: "input", title: plain(title), text: asString(text) }, settings)),
+    editor: async (title, text) => asText(await ask({ kind: "editor", title: plain(title), text: asString(text) })),
+    notify: (message, level) =>
+      reporter.notice(level === "warning" || level === "error" ? level : "info", plain(message)),
     async custom() {
       reporter.notice(
         "warning",

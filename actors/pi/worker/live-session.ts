@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { AgentSession, AgentSessionEvent, ExtensionCommandContextActions } from "@earendil-works/pi-coding-agent";
 import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
@@ -28,7 +28,9 @@ interface Opened {
   readonly basis: string;
 }
 
-const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
+const SHUTDOWN_DEADLINE_MS = 1500;
+
+export const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
 
 /** The one Pi session of a worker process. */
 export class LiveSession {
@@ -64,7 +66,7 @@ export class LiveSession {
     const services = await createServices(target.cwd, trusted, modes);
     const file = new SessionFile(target.journal, target.cwd, {
       inTurn: () => this.turn.getSnapshot().matches("busy"),
-      beforeWrite: (entry) => this.#prompter.tag(entry),
+      beforeWrite: (entry) => this.#prompter.tag(entry, this.turn.getSnapshot().context.turn),
       written: (entry) => {
         this.#stream.written(entry);
         this.#reporter.report({ type: "journal-reached", mark: file.mark });
@@ -81,7 +83,11 @@ export class LiveSession {
     session.subscribe((event) => this.#follow(event));
     await session.bindExtensions({
       mode: "rpc",
-      uiContext: extensionUi(this.questions, this.#reporter),
+      uiContext: extensionUi(
+        this.questions,
+        this.#reporter,
+        services.resourceLoader.getExtensions().extensions.map(({ path }) => path),
+      ),
       commandContextActions: this.#commandActions(session),
       onError: ({ extensionPath, error }) =>
         this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
@@ -91,7 +97,9 @@ export class LiveSession {
   }
 
   rename(title: string): void {
-    this.#opened?.session.setSessionName(title);
+    if (!this.#opened || (this.#opened.file.stale && this.turn.getSnapshot().matches("idle")))
+      throw new Error("The session must be read again first.");
+    this.#opened.session.setSessionName(title);
   }
 
   async close(reason: "quit" | "resume"): Promise<void> {
@@ -100,7 +108,10 @@ export class LiveSession {
     this.questions.dismissAll();
     session.abortBash();
     await session.abort();
-    await session.extensionRunner.emit({ type: "session_shutdown", reason });
+    await Promise.race([
+      session.extensionRunner.emit({ type: "session_shutdown", reason }),
+      sleep(SHUTDOWN_DEADLINE_MS),
+    ]);
     session.dispose();
     this.#opened = undefined;
     // A refreshed sign-in that is not written is lost, and the old one no longer works.
@@ -147,6 +158,11 @@ export class LiveSession {
   }
 
   #follow(event: AgentSessionEvent): void {
+    // Nobody prompted this run, so nothing has read the file again, and the model would get an old history.
+    if (this.turn.getSnapshot().matches("idle") && this.#opened?.file.stale) {
+      if (event.type === "agent_start") this.#declineRun();
+      return;
+    }
     this.#stream.follow(event);
     if (event.type === "agent_start") {
       this.turn.send({ type: "agent.started", turn: crypto.randomUUID() });
@@ -162,6 +178,14 @@ export class LiveSession {
     } else if (event.type === "turn_end") {
       process.env[TAG_VARIABLE] = WORKER_TAG;
     }
+  }
+
+  #declineRun(): void {
+    this.#reporter.notice(
+      "warning",
+      "An extension tried to start a turn after another program had written to the session. It was not run.",
+    );
+    void this.#opened?.session.abort();
   }
 
   /** Whatever a tool starts inherits this, so a stop finds it even after it has left its process group. */
@@ -180,6 +204,7 @@ export class LiveSession {
     process.env[TAG_VARIABLE] = WORKER_TAG;
     if (stopped) killTagged(this.#turnTag(turn));
     this.#reportModel();
+    if (this.#opened?.file.stale) this.#reporter.report({ type: "branch-changed" });
     this.#reporter.report({ type: "turn-ended", turn, outcome });
   }
 

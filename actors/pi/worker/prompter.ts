@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
+import { COMPACT } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt } from "../../../machines/protocol/runtime.ts";
 import { CUSTOM, type Entry, PROMPT_FIELD, textOf } from "../journal/entries.ts";
 import { modelOf } from "./services.ts";
@@ -30,9 +31,11 @@ async function runShell(session: AgentSession, text: string, stream: ItemStream)
 export class Prompter {
   #expected: Expected[] = [];
 
-  tag(entry: Entry): void {
+  tag(entry: Entry, turn: string): void {
     const index = this.#expected.findIndex(({ isIts }) => isIts(entry));
-    if (index >= 0) entry[PROMPT_FIELD] = this.#expected.splice(index, 1)[0]?.id;
+    if (index < 0) return;
+    entry[PROMPT_FIELD] = this.#expected.splice(index, 1)[0]?.id;
+    if (entry[PROMPT_FIELD] !== turn) entry.tauSteered = true;
   }
 
   /** What Pi has not taken up by the end of a turn stays in the host's queue, and only there. */
@@ -49,7 +52,7 @@ export class Prompter {
       expect((entry) => entry.customType === CUSTOM.command);
       session.sessionManager.appendCustomEntry(CUSTOM.command, { text });
     };
-    const compaction = /^\/compact(?:\s+(.*))?$/s.exec(text);
+    const compaction = COMPACT.exec(text);
     if (prompt.shell || compaction || !session.isStreaming) await session.waitForIdle();
     await this.#choose(session, prompt);
     if (prompt.shell) {

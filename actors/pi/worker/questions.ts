@@ -19,9 +19,9 @@ export class Questions {
     if (signal?.aborted) return Promise.resolve(null);
     const id = crypto.randomUUID();
     const dismiss = (): void => this.answer(id, null);
-    const timer = timeout ? setTimeout(dismiss, timeout) : undefined;
     signal?.addEventListener("abort", dismiss);
-    const expiresAt = timeout ? Date.now() + timeout : undefined;
+    const expiresAt = timeout && Number.isFinite(timeout) ? Date.now() + timeout : undefined;
+    const timer = expiresAt ? setTimeout(dismiss, timeout) : undefined;
     this.#reporter.report({
       type: "question-asked",
       question: { approval: blockedKind === "permission", ...question, id, expiresAt },

@@ -3,7 +3,8 @@ import { workerOwner, workerSession } from "../../../machines/protocol/runtime.t
 import { pair } from "../../../transports/pair.ts";
 import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
-import { LiveSession } from "./live-session.ts";
+import { killTagged } from "../../system/process-tags.ts";
+import { LiveSession, WORKER_TAG } from "./live-session.ts";
 import { Reporter } from "./reporter.ts";
 import { listCommands, listModels } from "./services.ts";
 
@@ -16,7 +17,11 @@ export function servePi(): void {
     reporter.flush();
   };
   const host = pair(streamChannel(new Socket({ fd: 3 })), {
-    closed: () => process.exit(),
+    closed() {
+      // While it is still their parent, it can tell even those that have lost their tag.
+      killTagged(WORKER_TAG);
+      process.exit();
+    },
     failed: (error) => console.error(error),
     directory: only(workerSession, {
       prepare: (target) => flushed(live.prepare(target)),

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { FileEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { appendLines } from "../journal/append.ts";
-import { type Entry, linkedEntries, readHeader } from "../journal/entries.ts";
+import { blocksOf, type Entry, linkedEntries, readHeader } from "../journal/entries.ts";
 import { pi } from "./sdk.ts";
 
 export interface SessionFileHooks {
@@ -12,10 +12,26 @@ export interface SessionFileHooks {
   readonly written: (entry: Entry) => void;
 }
 
+/** What a damaged line leaves behind would fail every later request: a result without its call, a block that is none. */
+function withoutDebris(entries: Iterable<Entry>): Entry[] {
+  const calls = new Set<unknown>();
+  return Array.from(entries, (entry) => {
+    const { id, parentId, timestamp, message } = entry;
+    if (message?.role === "toolResult" && !calls.has(message.toolCallId))
+      return { type: "custom", id, parentId, timestamp };
+    const hasBlocks =
+      message?.role === "assistant" || message?.role === "toolResult" || Array.isArray(message?.content);
+    if (!hasBlocks) return entry;
+    const content = blocksOf(message?.content).filter(({ type }) => typeof type === "string");
+    for (const block of content) if (block.type === "toolCall") calls.add(block.id);
+    return { ...entry, message: { ...message, content } };
+  });
+}
+
 function loadEntries(path: string): FileEntry[] {
   const header = readHeader(path);
   // The ids that version 1 lacks are in place by now, and Pi's step to version 2 would replace them.
-  const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...linkedEntries(path)];
+  const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...withoutDebris(linkedEntries(path))];
   for (const entry of entries) {
     if ("firstKeptEntryIndex" in entry)
       Object.assign(entry, { firstKeptEntryId: entries[Number(entry.firstKeptEntryIndex)]?.id });
@@ -33,6 +49,8 @@ export class SessionFile {
   readonly path: string;
   /** Where the file ended after this process last read or wrote it. */
   mark: number;
+  /** Another program wrote during a turn, and this one has gone on without its entries. */
+  #overwritten = false;
 
   constructor(path: string, cwd: string, hooks: SessionFileHooks) {
     this.path = path;
@@ -47,6 +65,7 @@ export class SessionFile {
     ]) as SessionManager;
     this.manager._persist = (entry): void => {
       if (this.stale && !hooks.inTurn()) return;
+      this.#overwritten ||= this.stale;
       hooks.beforeWrite(entry as Entry);
       appendLines(path, [entry]);
       this.mark = statSync(path).size;
@@ -56,6 +75,6 @@ export class SessionFile {
 
   /** Another program has written since. */
   get stale(): boolean {
-    return statSync(this.path, { throwIfNoEntry: false })?.size !== this.mark;
+    return this.#overwritten || statSync(this.path, { throwIfNoEntry: false })?.size !== this.mark;
   }
 }

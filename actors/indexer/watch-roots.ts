@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { mkdirSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type FSWatcher, watch } from "chokidar";
+import { isSessionPath } from "./listing.ts";
+
+/** A turn appends many times in a row. */
+const GATHER_MS = 100;
+
+export interface WatchListener {
+  touched(path: string): void;
+  /** Anything may have changed. */
+  lostTrack(): void;
+  failed(error: unknown): void;
+}
+
+function identityOf(root: string): string {
+  try {
+    mkdirSync(root, { recursive: true });
+    const { ino, birthtimeMs } = statSync(root);
+    return `${ino}@${birthtimeMs}`;
+  } catch {
+    // Such as a link to a disk that is not mounted yet.
+    return "absent";
+  }
+}
+
+/** Watches the folders of session files, also across their being deleted and made again. */
+export class RootWatcher {
+  readonly #roots: string[];
+  readonly #listener: WatchListener;
+  readonly #touched = new Set<string | undefined>();
+  #armed: { identity: string; watcher: FSWatcher; ready: Promise<void> } | undefined;
+
+  constructor(roots: readonly string[], listener: WatchListener) {
+    this.#roots = [...roots];
+    this.#listener = listener;
+  }
+
+  /** Resolves once the roots, as they are now, are watched and what they held before is reported. */
+  arm(): Promise<void> {
+    const identity = this.#roots.map(identityOf).join();
+    if (this.#armed?.identity === identity) return this.#armed.ready;
+    void this.#armed?.watcher.close();
+    // Chokidar would hold kilobytes for each file. It tracks the folders alone, and their raw events name the files.
+    const watcher = watch(this.#roots, {
+      depth: 1,
+      ignoreInitial: true,
+      ignorePermissionErrors: true,
+      backend: "native",
+      ignored: isSessionPath,
+    })
+      .on("raw", (_event, name, details) => {
+        if (name && isSessionPath(name)) this.#gather(resolve((details as { watchedPath: string }).watchedPath, name));
+      })
+      .on("all", (event) => event.endsWith("Dir") && this.#gather(undefined))
+      .on("error", (error) => this.#listener.failed(error));
+    const report = (): void => this.#listener.lostTrack();
+    this.#armed = { identity, watcher, ready: once(watcher, "ready").then(report, report) };
+    return this.#armed.ready;
+  }
+
+  /** Reports what has been gathered, without waiting any longer. */
+  flush(): void {
+    const touched = [...this.#touched];
+    this.#touched.clear();
+    for (const path of touched) if (path !== undefined) this.#listener.touched(path);
+    if (touched.includes(undefined)) void this.arm().then(() => this.#listener.lostTrack());
+  }
+
+  /** `undefined`: a folder came or went. */
+  #gather(path: string | undefined): void {
+    if (this.#touched.size === 0) setTimeout(() => this.flush(), GATHER_MS);
+    this.#touched.add(path);
+  }
+}
