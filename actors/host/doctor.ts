@@ -93,7 +93,8 @@ const CHECKS: Record<string, Check> = {
     );
   },
 
-  Projects({ world }) {
+  async Projects({ world, index }) {
+    await index.catchUp("listing");
     const missing = new ThreadTable(world.database).projects().filter(({ path }) => !world.isFolder(path));
     const remedy = "If it has moved, run `tau relocate OLD NEW`.";
     return orWell(

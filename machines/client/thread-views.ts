@@ -20,7 +20,7 @@ export class ThreadViews {
 
   /** One that was refused is asked for again. */
   of(id: string): ThreadWatch {
-    this.#watches.get(id)?.retry();
+    if (this.#watches.get(id)?.current.status === "refused") this.#forget(id);
     const watch = this.#watches.get(id) ?? this.#peer.watch(threadAt(id));
     this.#watches.delete(id);
     this.#watches.set(id, watch);

@@ -19,7 +19,7 @@ journey(
 
     await tau.page.reload();
     await tau.button(/^Worked for/).click();
-    await tau.button("Details of edit greeting.txt").click();
+    await tau.button(/^Details of edit greeting.txt/).click();
     expect(await tau.log.locator("ins").innerText()).toContain("Hello, Tau");
     expect(await tau.list.getByRole("link").allInnerTexts()).toEqual([expect.stringContaining("Greet Tau instead")]);
   },

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect } from "vitest";
+import { Database } from "../../actors/host/store/database.ts";
 import { journey } from "../support/journey.ts";
 
 journey("prompts sent during a turn wait as bubbles, and can be taken back or sent now", async ({ box, visit }) => {
@@ -91,12 +93,16 @@ journey(
     await tau.shows("You said: Continue the interrupted work");
 
     const queued = Promise.withResolvers<void>();
-    box.model.on("For seconds", (_, reply) => queued.promise.then(() => reply.fail(429, "Try again in 3s.")));
-    for (const text of ["For seconds", "Behind it"]) await box.send(text, id);
+    box.model.on("Overnight", (_, reply) => queued.promise.then(() => reply.fail(429, "Try again in 8h.")));
+    for (const text of ["Overnight", "Behind it"]) await box.send(text, id);
     queued.resolve();
     await expect.poll(() => box.status(id)).toBe("limited");
     await box.tau("resume", id, "--at-reset");
     await box.killAll();
+    // The night passes.
+    const store = new Database(join(box.state, "store.sqlite"));
+    store.run("UPDATE threads SET outcome = json_set(outcome, '$.resetsAt', ?)", Date.now());
+    store.close();
     await box.host();
     await tau.shows("You said: Behind it");
   },

@@ -206,3 +206,9 @@ test("the trash gives back the same bytes, and never overwrites another file", a
   writeFileSync(path, "another");
   await expect(journal.restore(path, bin)).rejects.toThrow("Another file");
 });
+
+test("a diff too long to send whole still has the right counts", () => {
+  const diff = `${"+1 added line\n".repeat(3000)}-1 removed`;
+  const { items } = open((session) => session.user("Go").tool("edit", { path: "a" }, "Done", { details: { diff } }));
+  expect(items()[1]).toMatchObject({ changes: { added: 3000, removed: 1 } });
+});

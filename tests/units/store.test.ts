@@ -97,3 +97,16 @@ test("a sign-in code admits one token, within a day, and neither is stored as it
   clock.advance(86_400_000);
   expect([devices.admits({ token: "third", code: late }), devices.admits({ token: "first" })]).toEqual([false, true]);
 });
+
+test.each([
+  [{ text: "Fix it" }, 1],
+  [{ text: "/compact" }, 0],
+  [{ text: "!make", shell: true }, 0],
+])("resuming after %o failed queues %i request to go on", (content, continuations) => {
+  const ledger = new Ledger(newStore().database, new ManualClock(), "kept");
+  ledger.accept({ id: "failing", ...content });
+  ledger.beginTurn(0, "failing");
+  ledger.settle({ outcome: { kind: "failed" }, reached: new Set(["failing"]), holds: () => true });
+  ledger.resume("resume");
+  expect(ledger.queue()).toHaveLength(continuations);
+});

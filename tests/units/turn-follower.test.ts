@@ -33,3 +33,21 @@ test("a tool's output cannot break out of its fence in an export", () => {
     "# Title\n\n## User\n\nGo\n\n## Assistant\n\n````\nread: a.md\n\n```\ncode\n```\n````\n",
   );
 });
+
+test("a turn takes in its steering, and ends where the next prompt's begins", () => {
+  const steering: Item = { ...prompt, id: "s", entry: "e3", prompt: "steering", steered: true };
+  const next: Item = { ...prompt, id: "n", entry: "e5", prompt: "next" };
+  const progress = new TurnFollower("mine", []).advance(
+    [prompt, reply("a", "Mine"), steering, reply("b", "Still mine"), next, reply("c", "Not mine")],
+    false,
+  );
+  expect(progress).toMatchObject([{ text: "Mine" }, { text: "Still mine" }]);
+});
+
+test("text that broke off is said to be discarded", () => {
+  const follower = new TurnFollower("mine", []);
+  follower.advance([prompt, reply("a", "Half")], false);
+  expect(follower.advance([prompt, { ...reply("a", "Half", "e2"), forgotten: true }], false)).toEqual([
+    { type: "discarded", item: "a" },
+  ]);
+});
