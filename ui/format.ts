@@ -25,13 +25,19 @@ export function titleOrUntitled(title: string): string {
   return title || "Untitled thread";
 }
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
-const dayWithYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+/** Making a formatter takes milliseconds, which a start should spend only on those that it needs. */
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
+}
+
+const compact = once(() => new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }));
+const clock = once(() => new Intl.DateTimeFormat(undefined, { timeStyle: "short" }));
+const day = once(() => new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" }));
+const dayWithYear = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }));
 
 export function formatCount(count: number): string {
-  return compact.format(count);
+  return compact().format(count);
 }
 
 export function formatBytes(bytes: number): string {
@@ -50,11 +56,11 @@ export function formatCost(dollars: number): string {
 export function formatWhen(at: number): string {
   const [then, now] = [new Date(at), new Date()];
   if (Number.isNaN(then.getTime())) return "";
-  if (then.toDateString() === now.toDateString()) return clock.format(at);
-  return (then.getFullYear() === now.getFullYear() ? day : dayWithYear).format(at);
+  if (then.toDateString() === now.toDateString()) return clock().format(at);
+  return (then.getFullYear() === now.getFullYear() ? day : dayWithYear)().format(at);
 }
 
 export function formatMoment(at: number): string {
   const when = formatWhen(at);
-  return when === "" || when === clock.format(at) ? when : `${when}, ${clock.format(at)}`;
+  return when === "" || when === clock().format(at) ? when : `${when}, ${clock().format(at)}`;
 }

@@ -9,47 +9,35 @@ import type { IndexerSetup } from "../indexer/serve.ts";
 import type { Index } from "./core.ts";
 import { type Child, Supervisor, type SupervisorOptions } from "./supervisor.ts";
 
+/** With these V8 collects early rather than growing, and the indexer stays for as long as the host. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 512 };
+
 interface IndexerThread extends Child {
   readonly peer: Peer;
 }
 
-/** The indexer, in a worker thread that is started again if it fails. */
+export interface IndexClientOptions extends SupervisorOptions {
+  readonly script: string;
+  readonly setup: IndexerSetup;
+  readonly handlers: Handlers<typeof indexOwner.protocol>;
+  readonly reportFailed: (error: unknown) => void;
+}
+
+/** The indexer, in a worker thread that starts when it is first needed and again if it fails. */
 export class IndexClient implements Index {
+  readonly #options: IndexClientOptions;
   readonly #supervisor: Supervisor<IndexerThread>;
 
-  constructor(options: SupervisorOptions) {
+  constructor(options: IndexClientOptions) {
+    this.#options = options;
     this.#supervisor = new Supervisor(options);
   }
 
-  start(
-    script: string,
-    setup: IndexerSetup,
-    handlers: Handlers<typeof indexOwner.protocol>,
-    logError: (error: unknown) => void,
-  ): void {
-    this.#supervisor.start("indexer", (failed) => {
-      const { port1, port2: port } = new MessageChannel();
-      // A small young generation: the indexer's garbage is short-lived, and it stays for as long as the host.
-      const worker = new Worker(script, {
-        workerData: { setup, port },
-        transferList: [port],
-        resourceLimits: { maxYoungGenerationSizeMb: 4 },
-      });
-      worker.on("error", failed);
-      const peer = pair(portChannel(port1), {
-        directory: only(indexOwner, handlers),
-        failed: logError,
-        closed: () => {},
-      });
-      return { peer, stop: () => worker.terminate(), dispose: () => void worker.terminate() };
-    });
-  }
-
-  catchUp(phase: "listing" | "reading", rescan?: boolean): Promise<void> {
+  async catchUp(phase: "listing" | "reading", rescan?: boolean): Promise<void> {
     return this.#peer().ask(indexer, "catch-up", { phase, rescan });
   }
 
-  search(text: string, limit: number): Promise<SearchHit[]> {
+  async search(text: string, limit: number): Promise<SearchHit[]> {
     return this.#peer().ask(indexer, "search", { text, limit });
   }
 
@@ -58,8 +46,25 @@ export class IndexClient implements Index {
   }
 
   #peer(): Peer {
-    const peer = this.#supervisor.get("indexer")?.peer;
-    if (!peer) throw new Error("The index keeps failing; the host's log says why. Run `tau quit` to start it anew.");
-    return peer;
+    if (!this.#supervisor.supervising)
+      throw new Error("The index has stopped; the host's log says why. Run `tau quit` to start it anew.");
+    return (this.#supervisor.get("indexer") ?? this.#supervisor.start("indexer", (failed) => this.#spawn(failed))).peer;
+  }
+
+  #spawn(failed: (error: unknown) => void): IndexerThread {
+    const { script, setup, handlers, reportFailed } = this.#options;
+    const { port1, port2: port } = new MessageChannel();
+    const worker = new Worker(script, {
+      workerData: { setup, port },
+      transferList: [port],
+      resourceLimits: RESOURCE_LIMITS,
+    });
+    worker.on("error", failed);
+    const peer = pair(portChannel(port1), {
+      directory: only(indexOwner, handlers),
+      failed: reportFailed,
+      closed: () => {},
+    });
+    return { peer, stop: () => worker.terminate(), dispose: () => void worker.terminate() };
   }
 }

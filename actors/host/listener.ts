@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
+import type { IncomingMessage, RequestListener, Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import sirv from "sirv";
 import { WebSocketServer } from "ws";
@@ -7,6 +7,9 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
+
+// An import would touch every export, and one of them loads Node's whole HTTP client.
+const { createServer } = process.getBuiltinModule("node:http");
 
 const MAX_CONNECTIONS = 1000;
 

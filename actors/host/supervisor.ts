@@ -60,6 +60,10 @@ export class Supervisor<C extends Child> {
     this.#actor = createSupervisorActor(effects, BUDGET, options.clock).start();
   }
 
+  get supervising(): boolean {
+    return this.#actor.getSnapshot().matches("supervising");
+  }
+
   get size(): number {
     return this.#children.size;
   }
@@ -74,7 +78,7 @@ export class Supervisor<C extends Child> {
   }
 
   start(id: string, start: StartChild<C>, previous?: C): C {
-    if (!this.#actor.getSnapshot().matches("supervising")) throw new Error("The host is shutting down.");
+    if (!this.supervising) throw new Error("The host is shutting down.");
     const failed = (error: unknown): void => {
       // Later, so that the child's own stack has unwound before it is replaced.
       queueMicrotask(() => this.get(id) === child && this.#fail(id, error));

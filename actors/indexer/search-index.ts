@@ -117,8 +117,9 @@ export class SearchIndex {
     const seen = new Map<string, string[]>();
     for (const row of this.#database.each<{ thread: string; entry: string | null; text: string }>(sql, ...parameters)) {
       const snippets = seen.get(row.thread) ?? [];
+      if (snippets.length >= HITS_PER_THREAD) continue;
       const snippet = snippetOf(row.text, query);
-      if (snippets.length >= HITS_PER_THREAD || snippets.includes(snippet)) continue;
+      if (snippets.includes(snippet)) continue;
       seen.set(row.thread, [...snippets, snippet]);
       yield { thread: row.thread, entry: row.entry ?? undefined, snippet };
     }

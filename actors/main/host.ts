@@ -37,6 +37,8 @@ import { killTagged, startReaper, TAG_VARIABLE } from "../system/process-tags.ts
 import { type HostFile, originOf, type StatePaths } from "../system/state-folder.ts";
 import type { Installation } from "./installation.ts";
 
+const SCAN_DELAY_MS = 1500;
+
 export interface HostOptions {
   readonly paths: StatePaths;
   readonly installation: Installation;
@@ -126,8 +128,20 @@ export async function startHost({
     isFolder,
     logError,
   };
-  const index = new IndexClient({
+  const index: IndexClient = new IndexClient({
     clock,
+    script: installation.indexer,
+    setup: {
+      store: paths.store,
+      searchIndex: paths.searchIndex,
+      roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat(),
+    },
+    handlers: {
+      listed: ({ ids, vanished }) => core.listed(ids, vanished),
+      progressed: ({ scan }) => core.list.progressed(scan),
+      failed: ({ message }) => log.error(`Indexing failed: ${message}`),
+    },
+    reportFailed: (error) => logError("A report from the indexer failed", error),
     childFailed: (_, error) => logError("The indexer failed", error),
     escalate: () => core.list.progressed(null),
   });
@@ -178,19 +192,11 @@ export async function startHost({
 
   const port = await listenAsBefore(server, database, askedPort, warnings);
   core.start();
-  index.start(
-    installation.indexer,
-    {
-      store: paths.store,
-      searchIndex: paths.searchIndex,
-      roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat(),
-    },
-    {
-      listed: ({ ids, vanished }) => core.listed(ids, vanished),
-      progressed: ({ scan }) => core.list.progressed(scan),
-      failed: ({ message }) => log.error(`Indexing failed: ${message}`),
-    },
-    (error) => logError("A report from the indexer failed", error),
+  // With threads to show already, the first page gets the processor before the scan for changes does.
+  const scanDelayMs = core.list.page(1).rows.length > 0 ? SCAN_DELAY_MS : 0;
+  setTimeout(
+    () => void index.catchUp("listing").catch((error: unknown) => logError("The first scan failed", error)),
+    scanDelayMs,
   );
   pi.keepSpare();
 

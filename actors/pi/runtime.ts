@@ -12,7 +12,7 @@ import { setupFingerprint } from "./setup.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
 /** The spare starts after the work at hand has had the processor. */
-const SPARE_DELAY_MS = 1000;
+const SPARE_DELAY_MS = 1500;
 const LIST_DEADLINE_MS = 60_000;
 
 export interface PiRuntimeOptions {

@@ -34,7 +34,7 @@ const turns = (...numbers: number[]): string[] =>
 test("lines read the same from either end, across chunks", async () => {
   const path = join(scratchFolder(), "lines");
   const property = fc.property(
-    fc.array(fc.oneof(fc.nat(5), fc.constantFrom(131_070, 131_071, 131_072, 300_000)), { maxLength: 6 }),
+    fc.array(fc.oneof(fc.nat(5), fc.constantFrom(3998, 3999, 4000, 7999, 600_000)), { maxLength: 6 }),
     (lengths) => {
       const text = lengths.map((length) => "x".repeat(length)).join("\n");
       writeFileSync(path, text);

@@ -1,7 +1,9 @@
 // A session file's lines, from either end. Only "\n" ends a line: U+2028 occurs inside them.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
-const CHUNK_BYTES = 128 * 1024;
+/** Many reads want only a first or last line, so chunks start small and double. */
+const FIRST_CHUNK_BYTES = 4000;
+const MAX_CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
 export interface Line {
@@ -26,8 +28,8 @@ export function* linesForward(path: string, from = 0): Generator<Line> {
     const { size } = fstatSync(file);
     let parts: Buffer[] = [];
     let start = from;
-    for (let at = from; at < size; at += CHUNK_BYTES) {
-      const chunk = readChunk(file, at, Math.min(size, at + CHUNK_BYTES));
+    for (let at = from, step = FIRST_CHUNK_BYTES; at < size; at += step, step = Math.min(2 * step, MAX_CHUNK_BYTES)) {
+      const chunk = readChunk(file, at, Math.min(size, at + step));
       let rest = 0;
       for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, rest)) {
         yield { bytes: join([...parts, chunk.subarray(rest, stop)]), start, end: at + stop + 1 };
@@ -49,8 +51,8 @@ export function* linesBackward(path: string, from = Infinity): Generator<Line> {
   try {
     let parts: Buffer[] = [];
     let end = Math.min(from, fstatSync(file).size);
-    for (let at = end; at > 0; at -= CHUNK_BYTES) {
-      const chunkStart = Math.max(0, at - CHUNK_BYTES);
+    for (let at = end, step = FIRST_CHUNK_BYTES; at > 0; at -= step, step = Math.min(2 * step, MAX_CHUNK_BYTES)) {
+      const chunkStart = Math.max(0, at - step);
       let chunk = readChunk(file, chunkStart, at);
       for (let stop = chunk.lastIndexOf(NEWLINE); stop >= 0; stop = chunk.lastIndexOf(NEWLINE)) {
         const start = chunkStart + stop + 1;
