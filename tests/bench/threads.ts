@@ -1,5 +1,5 @@
 // Many threads: a later start, a search against `grep -r`, and the host's memory.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -58,7 +58,7 @@ async function reach(box: Sandbox) {
   return {
     peer,
     leave: () => actor.stop(),
-    residentMb: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024,
+    peakMb: () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]) / 1024,
   };
 }
 
@@ -77,7 +77,7 @@ async function measure(count: number) {
     const listMs = await timed(() => first.peer.ask(threads, "list", { limit: 1, complete: true }));
     const indexMs =
       listMs + (await timed(() => first.peer.ask(threads, "search", { text: "K77X", limit: 1, complete: true })));
-    const indexingMb = first.residentMb();
+    const indexingMb = first.peakMb();
     first.leave();
 
     const startMs = await median(async () => {
@@ -92,7 +92,7 @@ async function measure(count: number) {
     });
 
     await sleep(8000);
-    const { peer, leave, residentMb } = await reach(box);
+    const { peer, leave, peakMb } = await reach(box);
     const searches = [];
     for (const text of ["K77X", WORDS[0]!.length > 2 ? WORDS[0]! : WORDS[1]!, `${WORDS[2]} ${WORDS[3]}`, "問題"]) {
       const ms = await median(() => timed(() => peer.ask(threads, "search", { text, limit: 100, complete: true })));
@@ -101,7 +101,7 @@ async function measure(count: number) {
       );
       searches.push({ ms, grepMs });
     }
-    const laterMb = residentMb();
+    const laterMb = peakMb();
     leave();
     return { listMs, indexMs, indexingMb, startMs, searches, laterMb };
   } finally {
@@ -134,7 +134,7 @@ export async function threadFigures(): Promise<Record<string, string>> {
     "later start, 20,000 threads": `${many.startMs.toFixed(0)} ms, ${(many.startMs / few.startMs).toFixed(2)} times as long`,
     "first start, 20,000 threads: all listed, all searchable": `${(many.listMs / 1000).toFixed(1)} s, ${(many.indexMs / 1000).toFixed(0)} s`,
     ...Object.fromEntries(searches),
-    "host's resident memory, 20,000 threads: after indexing, after a later start": `${many.indexingMb.toFixed(0)} MB, ${many.laterMb.toFixed(0)} MB`,
+    "host's peak resident memory, 20,000 threads: first start, later start": `${many.indexingMb.toFixed(0)} MB, ${many.laterMb.toFixed(0)} MB`,
     "first page of a thread of 10 turns, of 10,000": `${(await openingMs(10)).toFixed(1)} ms, ${(await openingMs(10_000)).toFixed(1)} ms`,
   };
 }

@@ -1,8 +1,6 @@
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { ensureChromium } from "../../.scripts/chromium.ts";
 
-const PHONE: BrowserContextOptions = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
-
 export function launchBrowser(): Promise<Browser> {
   // No name resolves, so the browser reaches nothing but this machine.
   return chromium.launch({
