@@ -17,6 +17,8 @@ async function stopHost(): Promise<void> {
 
 async function servePage(link: URL): Promise<void> {
   const proxy = { "^/link$": { target: link.origin, ws: true, changeOrigin: true, headers: { origin: link.origin } } };
+  // Vite's `build` has left it at "production", which turns React's refresh off.
+  process.env.NODE_ENV = "development";
   page = await createServer({
     configFile: inRoot(".config/vite.page.ts"),
     server: { host: "127.0.0.1", proxy, fs: { allow: [inRoot(".")], deny: ["**/dev-state/**", "**/.git/**"] } },

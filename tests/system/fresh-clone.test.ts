@@ -46,8 +46,8 @@ journey(
     const dev = await npm("dev");
     await dev.tau.says("What should project do next?");
     await dev.tau.page.evaluate(() => Reflect.set(window, "notReloaded", true));
-    const welcome = join(clone, "ui/shell/sidebar.tsx");
-    writeFileSync(welcome, readFileSync(welcome, "utf8").replace(">Tau<", ">Hot<"));
+    const sidebar = join(clone, "ui/shell/sidebar.tsx");
+    writeFileSync(sidebar, readFileSync(sidebar, "utf8").replace(">Tau<", ">Hot<"));
     await dev.tau.says("Hot");
     expect(await dev.tau.page.evaluate(() => Reflect.get(window, "notReloaded"))).toBe(true);
   },
