@@ -7,13 +7,20 @@ import { userEnvironment } from "../../.scripts/user-environment.ts";
 import { TauPage } from "../support/browser.ts";
 import { journey } from "../support/journey.ts";
 
+function edit(path: string, from: string, to: string): void {
+  writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
+}
+
 journey(
-  "in a fresh clone, on the machine's own Node, `npm start`, `npm run demo` and `npm run dev` each run Tau",
+  "in a fresh clone, on the machine's own Node, `npm start`, `npm run demo` and `npm run dev` each run Tau, with a kit added",
   async ({ box, browser }) => {
     const clone = join(box.root, "clone");
     for (const file of execFileSync("git", ["ls-files", "-z"], { cwd: inRoot("."), encoding: "utf8" }).split("\0")) {
       if (file && existsSync(inRoot(file))) cpSync(inRoot(file), join(clone, file));
     }
+    const kit = join(clone, "kits/sample");
+    cpSync(inRoot("tests/system/sample-kit"), kit, { recursive: true });
+    edit(join(kit, "view.tsx"), "PROJECT_PATH", box.project);
     // npm alone keeps its own set-up, so that it finds its registry and its cache.
     const { PATH, NODE_EXTRA_CA_CERTS } = userEnvironment();
     const { npm_config_cache, npm_config_userconfig } = process.env;
@@ -33,8 +40,17 @@ journey(
 
     const started = await npm("start");
     await started.tau.says("What should project do next?");
+    await started.tau.says("Pill from the kit");
+    await started.tau.says("Inline from the kit");
+    const mark = started.tau.button("Project: project").locator("img");
+    await expect.poll(() => mark.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(16);
     await started.tau.say('use bash {"command":"env | grep -c ^npm_; true"}');
     await started.tau.shows("The tool gave: 0");
+    await started.tau.settled();
+    await started.tau.shows("Card for 1 command");
+    await started.tau.say("Look at @notes.md first");
+    await started.tau.log.getByText("@notes.md", { exact: true }).first().click();
+    await started.tau.says("The kit opens notes.md");
 
     const demo = await npm("demo");
     await demo.tau.button(/Scripted demo \(not a real model\)/).waitFor();
@@ -46,8 +62,7 @@ journey(
     const dev = await npm("dev");
     await dev.tau.says("What should project do next?");
     await dev.tau.page.evaluate(() => Reflect.set(window, "notReloaded", true));
-    const sidebar = join(clone, "ui/shell/sidebar.tsx");
-    writeFileSync(sidebar, readFileSync(sidebar, "utf8").replace(">Tau<", ">Hot<"));
+    edit(join(clone, "ui/shell/sidebar.tsx"), ">Tau<", ">Hot<");
     await dev.tau.says("Hot");
     expect(await dev.tau.page.evaluate(() => Reflect.get(window, "notReloaded"))).toBe(true);
   },
