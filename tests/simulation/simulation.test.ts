@@ -13,3 +13,7 @@ test("over 1,000 seeds of faults, no prompt is lost, doubled or reordered, clien
   );
   expect([...faults, ...wishes, ...fates].filter((kind) => (counts.get(kind) ?? 0) < 20)).toEqual([]);
 });
+
+test("a stop that arrives as a turn settles holds nothing after a later turn", async () => {
+  await expect(simulate(3620)).resolves.toBeUndefined();
+});

@@ -137,8 +137,12 @@ export class Thread implements Child, ThreadParts {
 
   /** Resolves once the turn is over. */
   async stopTurn(): Promise<void> {
+    const queued = this.ledger.queue().map(({ id }) => id);
+    // A settling turn is already stored, so the stop is for the one that follows it, if any does.
+    while (this.#actor.getSnapshot().matches("settling"))
+      await waitFor(this.#actor, (snapshot) => !snapshot.matches("settling"));
     if (this.resting) return;
-    this.#turns.noteStop();
+    this.#turns.noteStop(queued);
     this.#actor.send({ type: "stop" });
     await waitFor(this.#actor, (snapshot) => !snapshot.matches({ turn: { live: "stopping" } }));
     await waitFor(this.#actor, (snapshot) => !snapshot.matches("mending") && !snapshot.matches("settling"));

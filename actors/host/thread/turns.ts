@@ -40,8 +40,8 @@ export class Turns implements ThreadEffects {
     this.#release?.();
   }
 
-  noteStop(): void {
-    this.#queuedAtStop = new Set(this.#parts.ledger.queue().map(({ id }) => id));
+  noteStop(queued: readonly string[]): void {
+    this.#queuedAtStop = new Set(queued);
   }
 
   runSlot(granted: () => void): () => void {
