@@ -185,6 +185,7 @@ export class Ledger {
   }
 
   #release(): void {
+    // SQLite uses the partial index `open_prompts` only where its condition is spelled out.
     this.#database.run(
       "UPDATE prompts SET state = 'waiting' WHERE thread = ? AND state != 'done' AND state = 'held'",
       this.#thread,
