@@ -6,7 +6,7 @@ import type { OwedStops } from "./owed-stops.ts";
 import { isBusy, type Launch, type Place, type Sight } from "./place.ts";
 import type { AgentRow, AgentStatus, Spent } from "./protocol.ts";
 import { type AgentRecord, AGENTS, type Report, REPORTS, type Store } from "./records.ts";
-import { QuestionRelay } from "./relay.ts";
+import { type Above, QuestionRelay } from "./relay.ts";
 import { reportOf, unstoppedNote } from "./words.ts";
 
 /** What a delegation needs of the tree that it is in. */
@@ -18,6 +18,7 @@ export interface Kin {
   readonly owedStops: OwedStops;
   /** Resolves once the host will start the kit again after a crash. */
   noteOpenWork(): Promise<void>;
+  threadsAbove(agent: string): Above[];
   awaitsAgents(thread: string): boolean;
   dismissAgentsOf(thread: string): Promise<void>;
   post(report: Report): void;
@@ -129,9 +130,12 @@ export class Delegation {
   }
 
   /** A turn that its parent did not order is supervised all the same, so that it can ask and be stopped. */
-  async follow(): Promise<void> {
-    const snapshot = this.actor.getSnapshot();
-    if (!snapshot.matches("sending") && !snapshot.matches("supervising")) await this.order({});
+  async follow(prompted: boolean): Promise<void> {
+    const { actor } = this;
+    if (prompted) actor.send({ type: "prompted" });
+    const isEnding = (): boolean => actor.getSnapshot().hasTag("ending");
+    while (isEnding()) await waitFor(actor, () => !isEnding());
+    actor.send({ type: "follow" });
   }
 
   /** Resolves once no order is on its way. */
@@ -143,7 +147,8 @@ export class Delegation {
   async stop(ending: Ending): Promise<void> {
     if (!this.resting) this.place.hurry?.();
     this.actor.send({ type: "stop", ending });
-    await waitFor(this.actor, (now) => now.matches("resting") || now.matches("unsaved"));
+    const rests = waitFor(this.actor, (now) => now.matches("resting") || now.matches("unsaved"));
+    await Promise.all([rests, this.#kin.dismissAgentsOf(this.record.id)]);
   }
 
   async #send({ launch, text }: Order): Promise<void> {
@@ -169,16 +174,21 @@ export class Delegation {
   }
 
   #watch(seen: (event: Seen) => void): () => void {
-    const { id, parent, name } = this.record;
-    const relay = new QuestionRelay(this.#kin.peer, parent, name, (question, answer) =>
-      this.place.answer(id, question, answer),
-    );
+    const { id, remote } = this.record;
+    const relays = this.#kin
+      .threadsAbove(id)
+      .map(
+        (above) =>
+          new QuestionRelay(this.#kin.peer, above, (question, answer) => this.place.answer(id, question, answer)),
+      );
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {
         this.sight = { info, queue, questions };
         // After a crash right at its start, this is the first that is heard of its folder.
         this.record = { ...this.record, cwd: info.cwd };
-        relay.show(questions);
+        // Its own agents on this machine ask everyone above them themselves.
+        const asked = questions.filter(({ relayed }) => remote || !relayed);
+        for (const relay of relays) relay.show(asked);
         this.#count(info.usage);
         seen(this.#judge({ info, queue, questions }));
       },
@@ -195,7 +205,7 @@ export class Delegation {
     return () => {
       stop();
       this.#away = undefined;
-      relay.show([]);
+      for (const relay of relays) relay.show([]);
     };
   }
 

@@ -17,6 +17,7 @@ import {
   REPORTS,
   type Store,
 } from "./records.ts";
+import type { Above } from "./relay.ts";
 import { RemotePlace } from "./remote-place.ts";
 import { settingsIn } from "./settings.ts";
 
@@ -94,6 +95,13 @@ export class Forest implements Kin {
   lineOf(thread: string): string[] {
     const parent = this.#agents.get(thread)?.record.parent;
     return parent === undefined ? [thread] : [thread, ...this.lineOf(parent)];
+  }
+
+  threadsAbove(agent: string): Above[] {
+    const { parent, name } = this.#agents.get(agent)?.record ?? {};
+    if (parent === undefined || name === undefined) return [];
+    const line = [{ thread: parent, names: [] }, ...this.threadsAbove(parent)];
+    return line.map(({ thread, names }) => ({ thread, names: [...names, name] }));
   }
 
   rootOf(thread: string): string {
@@ -175,7 +183,7 @@ export class Forest implements Kin {
     if (type === "stop-asked") await Promise.all([agent?.stop(STOPPED_BY_USER), this.dismissAgentsOf(thread)]);
     if (type === "turn-ended" || type === "resume-asked") this.#mailboxes.get(thread)?.wake();
     if (type === "resume-asked") this.resumeBelow(thread);
-    if (type === "child-turn-started") await agent?.follow();
+    if (happening.type === "child-turn-started") await agent?.follow(happening.prompted);
     if (type === "access-changed") await this.#restrainAgentsOf(thread);
     if (type === "thread-deleted") await this.#forget(thread);
   }
@@ -191,12 +199,12 @@ export class Forest implements Kin {
     return this.agentsOf(thread).some(({ resting }) => !resting) || this.#mailboxes.get(thread)?.empty === false;
   }
 
+  /** It reaches those at rest too, and through them any that work below them. */
   async dismissAgentsOf(thread: string): Promise<void> {
-    if (!this.awaitsAgents(thread)) return;
-    const mailbox = this.mailboxOf(thread);
-    mailbox.hushed = true;
+    const mailbox = this.awaitsAgents(thread) ? this.mailboxOf(thread) : undefined;
+    if (mailbox) mailbox.hushed = true;
     await Promise.all(this.agentsOf(thread).map((agent) => agent.stop({ kind: "dismissed" })));
-    await mailbox.settled();
+    await mailbox?.settled();
   }
 
   post(posted: Report): void {

@@ -15,6 +15,8 @@ interface DelegationContext {
   /** The order that is being sent opens a task, rather than adding to one. */
   readonly opens: boolean;
   readonly resumeAsked: boolean;
+  /** A stop has come, and no order or prompt since. It holds for any turn that the child's runtime starts by itself. */
+  readonly halted: boolean;
 }
 
 /** What the watch on the child reports. */
@@ -23,10 +25,11 @@ export type Seen =
   | { type: "seen.ended"; ending: Ending };
 export type DelegationEvent =
   | Seen
-  | { type: "order" | "resume" | "own-agents.ended" }
+  | { type: "order" | "follow" | "prompted" | "resume" | "own-agents.ended" }
   | { type: "stop"; ending: Ending };
 
 const VOID: Ending = { kind: "void" };
+const DISMISSED: Ending = { kind: "dismissed" };
 const RETRY_MS = 2000;
 
 /** One sub-agent, from its parent's side. Each task that it is given ends in exactly one stored report, or in a dismissal. */
@@ -35,6 +38,8 @@ export const delegationMachine = setup({
   actors: { send: task(), watch: resource(), stop: task(), report: task<Ending>() },
   actions: {
     resume: action(),
+    halt: assign({ halted: true }),
+    release: assign({ halted: false }),
     endAs: assign({ ending: ({ context, event }) => context.ending ?? ("ending" in event ? event.ending : VOID) }),
   },
   guards: {
@@ -45,19 +50,26 @@ export const delegationMachine = setup({
   delays: { retry: RETRY_MS },
 }).createMachine({
   id: "delegation",
-  context: ({ input }) => ({ opens: !input.open, resumeAsked: false }),
+  context: ({ input }) => ({ opens: !input.open, resumeAsked: false, halted: false }),
   initial: "loading",
+  on: { stop: { actions: "halt" }, prompted: { actions: "release" } },
   states: {
     loading: { always: [{ guard: "hasTask", target: "supervising" }, { target: "resting" }] },
     resting: {
       description: "It has no task.",
       entry: assign({ ending: undefined, opens: true }),
-      on: { order: "sending" },
+      on: {
+        order: { target: "sending", actions: "release" },
+        follow: {
+          target: "sending",
+          actions: assign({ ending: ({ context }) => (context.halted ? DISMISSED : undefined) }),
+        },
+      },
     },
     /** A stop waits for the send, which could otherwise arrive after it. */
     sending: {
       description: "Storing the task, then handing it to the child.",
-      on: { stop: { actions: "endAs" } },
+      on: { stop: { actions: ["endAs", "halt"] } },
       invoke: {
         src: "send",
         onDone: "sent",
@@ -78,7 +90,7 @@ export const delegationMachine = setup({
         "seen.cut-short": ".suspended",
         "seen.ended": { target: "reporting", actions: "endAs" },
         order: "sending",
-        stop: { target: "stopping", actions: "endAs" },
+        stop: { target: "stopping", actions: ["endAs", "halt"] },
       },
       states: {
         looking: {
@@ -101,14 +113,20 @@ export const delegationMachine = setup({
       },
     },
     stopping: {
+      tags: "ending",
       description: "Stopping the child's agents, then the child.",
       invoke: { src: "stop", onDone: "reporting", onError: "reporting" },
     },
     reporting: {
+      tags: "ending",
       description: "Storing the report for the parent.",
       invoke: { src: "report", input: ({ context }) => context.ending ?? VOID, onDone: "resting", onError: "unsaved" },
     },
-    unsaved: { description: "The report could not be stored. Waiting to try again.", after: { retry: "reporting" } },
+    unsaved: {
+      tags: "ending",
+      description: "The report could not be stored. Waiting to try again.",
+      after: { retry: "reporting" },
+    },
   },
 });
 

@@ -19,8 +19,8 @@ export const threadHappening = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn-ended"), ...about, outcome }),
   /** Whether or not a turn runs. Going to the trash counts as a stop. */
   z.object({ type: z.enum(["stop-asked", "resume-asked", "access-changed"]), ...about }),
-  /** Of a thread with a parent, which no list would show at work. */
-  z.object({ type: z.literal("child-turn-started"), ...about }),
+  /** Of a thread with a parent, which no list would show at work. Unprompted, its runtime began the turn by itself. */
+  z.object({ type: z.literal("child-turn-started"), ...about, prompted: z.boolean() }),
   z.object({ type: z.literal("runtime-closed"), ...about }),
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),

@@ -19,6 +19,8 @@ export default {
   events: (now) => [
     ...(now.matches("supervising") ? SEEN : []),
     { type: "order" },
+    { type: "follow" },
+    { type: "prompted" },
     { type: "resume" },
     { type: "own-agents.ended" },
     { type: "stop", ending: { kind: "dismissed" } },
@@ -44,6 +46,16 @@ export default {
       ) && implies(before.context.ending !== undefined && before.matches("sending"), !after.matches("supervising")),
     "a child that is being stopped gets no order": ({ before, now }) =>
       implies(now.includes("send"), before.context.ending === undefined),
+    "a stop holds until an order or a prompt": ({ before, event, after }) =>
+      implies(
+        event.type === "stop" || (before.context.halted && !/^(order|prompted)$/.test(event.type)),
+        after.context.halted,
+      ),
+    "while a stop holds, no turn is left to run": ({ before, after }) =>
+      implies(
+        before.matches("resting") && after.matches("sending"),
+        after.context.halted === (after.context.ending !== undefined),
+      ),
     "a message that fails leaves the task that it was for": ({ before, after, now }) =>
       implies(now.includes("send failed") && !before.context.opens, !after.matches("reporting")),
     "a child that was cut short goes on only when asked": ({ before, event, now }) =>

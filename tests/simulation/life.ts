@@ -52,21 +52,39 @@ export class Life {
   /** The real store, which can fail before each statement, before a commit, and be left right after one. */
   get database(): Database {
     const real = this.#machine.database;
+    // Nothing else writes here, and reading the same rows again would take a fifth of a seed's time.
+    const read = new Map<string, Map<string, any[]>>();
     const guarded: Pick<Database, "get" | "all" | "run" | "transaction"> = {
       get: (sql, ...values) => real.get(sql, ...values),
-      all: (sql, ...values) => real.all(sql, ...values),
+      all: (sql, ...values) => {
+        const [results, key] = [read.get(sql) ?? new Map(), JSON.stringify(values)];
+        if (!results.has(key))
+          read.set(
+            sql,
+            results.set(
+              key,
+              real.all<object>(sql, ...values).map((row) => ({ ...row })),
+            ),
+          );
+        return [...results.get(key)];
+      },
       run: (sql, ...values) => {
         this.write();
+        read.clear();
         return real.run(sql, ...values);
       },
       transaction: (work) => {
-        const result = real.transaction(() => {
-          const value = work();
-          this.write();
-          return value;
-        });
-        this.step();
-        return result;
+        try {
+          const result = real.transaction(() => {
+            const value = work();
+            this.write();
+            return value;
+          });
+          this.step();
+          return result;
+        } finally {
+          read.clear();
+        }
       },
     };
     return guarded as Database;

@@ -1,4 +1,4 @@
-// npm run simulate -- [how many seeds] [the first seed]
+// npm run simulate -- [how many seeds] [the first seed] [threads|trees]
 import { registerHooks } from "node:module";
 import { alias } from "../../.config/paths.ts";
 import { type Counts, simulate } from "./simulate.ts";
@@ -13,13 +13,22 @@ registerHooks({
 });
 const { simulateTrees } = await import("./trees.ts");
 
-const [count = 100_000, first = 1] = process.argv.slice(2).map(Number);
-if (!Number.isInteger(count) || !Number.isInteger(first))
-  throw new Error("Usage: npm run simulate -- [how many seeds] [the first seed]");
+const simulations = { threads: simulate, trees: simulateTrees };
+const [count = 100_000, first = 1] = process.argv.slice(2, 4).map(Number);
+const chosen = Object.entries(simulations).filter(([name]) => name === (process.argv[4] ?? name));
+if (!Number.isInteger(count) || !Number.isInteger(first) || chosen.length === 0)
+  throw new Error("Usage: npm run simulate -- [how many seeds] [the first seed] [threads|trees]");
+
 const counts: Counts = new Map();
+let failures = 0;
 for (let done = 1; done <= count; done++) {
-  await simulate(first + done - 1, counts);
-  await simulateTrees(first + done - 1, counts);
-  if (done % 1000 === 0) console.log(`${done} seeds hold`);
+  for (const [, run] of chosen) {
+    await run(first + done - 1, counts).catch((error: Error) => {
+      failures++;
+      console.error(count === 1 ? error : error.message);
+    });
+  }
+  if (done % 1000 === 0) console.log(`${done} seeds, ${failures} failed`);
 }
 console.table(Object.fromEntries(counts));
+process.exitCode = failures > 0 ? 1 : 0;

@@ -18,3 +18,10 @@ test("in trees of agents under faults, each report reaches its parent once, a st
   ];
   expect([...faults, ...ends].filter((kind) => (counts.get(kind) ?? 0) < 3)).toEqual([]);
 });
+
+test.for([
+  ["a turn that a child's runtime starts in the instant of a stop does not outlive it", 954],
+  ["a question reaches the top past a parent that has finished", 1782],
+] as const)("%s", async ([, seed]) => {
+  await expect(simulateTrees(seed)).resolves.toBeUndefined();
+});

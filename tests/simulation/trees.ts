@@ -164,7 +164,7 @@ class TreeSimulation {
       this.#world.crash();
     }
     if (!this.#world.host) this.#kit.deliveries.length = 0;
-    assert.deepEqual(this.#world.surprises, []);
+    if (this.#world.surprises.length > 0) assert.deepEqual(this.#world.surprises, []);
   }
 
   async #runToRest(): Promise<void> {

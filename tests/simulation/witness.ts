@@ -21,7 +21,7 @@ export class Witness {
   /** Holds after every step. */
   assertSafe(): void {
     const { agent, surprises } = this.#world;
-    assert.deepEqual(surprises, []);
+    if (surprises.length > 0) assert.deepEqual(surprises, []);
     // Most steps change none of what is checked here.
     const progress = `${this.#world.writes} ${agent.asked.length} ${this.acknowledged.size}`;
     if (progress === this.#checked) return;

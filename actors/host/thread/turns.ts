@@ -49,9 +49,10 @@ export class Turns implements ThreadEffects {
   }
 
   runSlot(granted: () => void): () => void {
-    const { around, viewer } = this.#parts;
+    const { around, ledger, viewer } = this.#parts;
     const { id: thread, parent, cwd } = viewer.view.info;
-    if (parent !== undefined) around.kits.happened({ type: "child-turn-started", thread }, cwd);
+    const prompted = ledger.nextPrompt() !== undefined;
+    if (parent !== undefined) around.kits.happened({ type: "child-turn-started", thread, prompted }, cwd);
     this.startedAt = around.clock.now();
     this.waitsForSlot = true;
     return (this.#release = this.#parts.seat.take(() => {
