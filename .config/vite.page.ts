@@ -5,6 +5,7 @@ import { alias, inRoot } from "./paths.ts";
 const KIT_VIEWS = "bundled-views";
 
 const PRELOADS: [RegExp, Record<string, string>][] = [
+  [/workbench-.*\.js$/, { rel: "modulepreload" }],
   // The bundled kits run only once the host says so, but are fetched and compiled beside the page.
   [new RegExp(`${KIT_VIEWS}.*\\.js$`), { rel: "modulepreload" }],
   [new RegExp(`${KIT_VIEWS}.*\\.css$`), { rel: "preload", as: "style" }],
@@ -55,7 +56,8 @@ export default defineConfig({
         entryFileNames: ({ name }) => (name === "service-worker" ? "[name].js" : "assets/[name]-[hash].js"),
         codeSplitting: {
           groups: [
-            { name: "index", test: /index\.html$/, priority: 2 },
+            { name: "index", test: /index\.html$/, priority: 3 },
+            { name: "workbench", test: /page-workbench\.tsx$/, priority: 2 },
             { name: viewsChunk, debugName: KIT_VIEWS, includeDependenciesRecursively: false, priority: 1 },
           ],
         },

@@ -22,11 +22,14 @@ export function useStore<Value>(store: Readable<Value>): Value {
 /** Text that grows reads as well at half the frame rate, and leaves every other frame to the keyboard. */
 const UNHURRIED_MS = 24;
 
-/** Follows part of a watched actor's state. However fast events come, it draws once a frame, or less if they `canWait`. */
+/** When an event is drawn: at once, with the next frame, or with the one after. */
+export type Pace = "now" | "frame" | "unhurried";
+
+/** Follows part of a watched actor's state. A snapshot draws at once. However fast events come, they draw once a frame. */
 export function useWatched<State, Selected, Event>(
   watch: Watch<State, Event> | undefined,
   select: (state: State) => Selected,
-  canWait?: (event: Event) => boolean,
+  paceOf?: (event: Event) => Pace,
 ): Selected | undefined {
   const subscribe = useCallback(
     (listener: () => void) => {
@@ -40,7 +43,9 @@ export function useWatched<State, Selected, Event>(
         });
       };
       const stop = watch?.subscribe((event) => {
-        if (event && canWait?.(event)) timer ??= setTimeout(draw, UNHURRIED_MS);
+        const pace = event ? paceOf?.(event) : "now";
+        if (pace === "now") listener();
+        else if (pace === "unhurried") timer ??= setTimeout(draw, UNHURRIED_MS);
         else draw();
       });
       return () => {
@@ -49,7 +54,7 @@ export function useWatched<State, Selected, Event>(
         stop?.();
       };
     },
-    [watch, canWait],
+    [watch, paceOf],
   );
   return useSyncExternalStore(subscribe, () =>
     watch?.current.status === "ready" ? select(watch.current.state) : undefined,

@@ -81,4 +81,5 @@ export { ProjectMark } from "./threads/project-mark.tsx";
 export type { DiffLine } from "./transcript/diff.tsx";
 export { useWorkbench, type Workbench } from "./workbench.ts";
 export { type Coloured, highlight } from "./markdown/highlight.ts";
+export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";

@@ -212,10 +212,10 @@ export class Forest implements Kin {
   }
 
   changed(agent: Delegation, spentMore = false): void {
-    const { id, parent, cwd } = agent.record;
+    const { id, parent, cwd, ending } = agent.record;
     if (!agent.resting) this.#open.add(agent);
     else if (!this.#open.delete(agent)) return;
-    else if (cwd === undefined) this.#remove(agent);
+    else if (cwd === undefined && !ending) this.#remove(agent);
     if (spentMore) void this.#limitCost(this.rootOf(id), agent.record.home);
     this.#tell(parent);
   }

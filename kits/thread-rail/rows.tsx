@@ -18,6 +18,7 @@ import {
   formatMoment,
   formatWhen,
   IconButton,
+  Later,
   Menu,
   openThread,
   ProjectMark,
@@ -107,7 +108,9 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
               <span className="cut grow">{folderName(row.project ?? cwd)}</span>
             </>
           )}
-          <Region slot={rowFacts} props={{ thread: id }} />
+          <Later>
+            <Region slot={rowFacts} props={{ thread: id }} />
+          </Later>
           {queued > 0 && <span>{queued} queued</span>}
           {until !== undefined ? (
             `until ${formatMoment(until)}`
@@ -125,9 +128,11 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           )}
           {unread && <span className="for-readers">Unread</span>}
         </RowLink>
-        <Menu align="end" title={() => titleOrUntitled(title)} entries={() => threadMenu(workbench, row)}>
-          <IconButton icon={Ellipsis} label="Actions" />
-        </Menu>
+        <Later>
+          <Menu align="end" title={() => titleOrUntitled(title)} entries={() => threadMenu(workbench, row)}>
+            <IconButton icon={Ellipsis} label="Actions" />
+          </Menu>
+        </Later>
       </div>
     </Swipeable>
   );

@@ -7,6 +7,8 @@ const KEPT = 8;
 export type ThreadWatch = Watch<ThreadView, ThreadEvent>;
 
 export class ThreadViews {
+  /** Set once the page has its stages. */
+  isOnStage = (_id: string): boolean => false;
   readonly #peer: Peer;
   readonly #isOnScreen: (id: string) => boolean;
   /** Least recently used first. */
@@ -24,7 +26,8 @@ export class ThreadViews {
     const watch = this.#watches.get(id) ?? this.#peer.watch(threadAt(id));
     this.#watches.delete(id);
     this.#watches.set(id, watch);
-    for (const old of this.#watches.keys()) if (this.#watches.size > KEPT && !this.#isOnScreen(old)) this.#forget(old);
+    for (const old of this.#watches.keys())
+      if (this.#watches.size > KEPT && !this.#isOnScreen(old) && !this.isOnStage(old)) this.#forget(old);
     return watch;
   }
 

@@ -193,13 +193,18 @@ class TreeSimulation {
     await this.#runToRest();
     for (const { id, name, open: left } of this.#records.values())
       assert(!left && (loaded.get(id)?.resting ?? true), `${name} outlives its parent's stop.`);
-    assert.deepEqual(loaded.get(ROOT)!.viewer.view.questions, []);
+    // Its own runtime may have begun a turn since, and ask in that.
+    assert.deepEqual(
+      loaded.get(ROOT)!.viewer.view.questions.filter(({ relayed }) => relayed),
+      [],
+    );
     if (open > 0) this.#count("stopped tree");
   }
 
   #assertAllReported(): void {
     for (const { id, parent, name } of this.#records.values()) {
       const depth = this.#kit.forest!.lineOf(id).length - 1;
+      assert(depth > 0, `${name} is stored, and in no tree.`);
       assert(depth <= SETTINGS.maxDepth, `${name} is too deep.`);
       this.#count(`agent at depth ${depth}`);
       const told = this.#world

@@ -49,6 +49,7 @@ export class PageKits {
       if (!event) this.#look();
       this.#follow();
     });
+    this.#follow();
   }
 
   /** Resolves once the kits of the host's first list are in the registry. */

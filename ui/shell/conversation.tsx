@@ -14,7 +14,7 @@ import { deferred } from "../primitives/deferred.tsx";
 import { Boundary, Empty, Skeleton } from "../primitives/feedback.tsx";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { Announcer } from "../transcript/announcer.tsx";
-import { isMoreText, Transcript } from "../transcript/transcript.tsx";
+import { paceOf, Transcript } from "../transcript/transcript.tsx";
 import { type Route, useWorkbench } from "../workbench.ts";
 import { Banners } from "./banners.tsx";
 import { Header } from "./header.tsx";
@@ -33,7 +33,7 @@ interface ThreadProps {
 /** Apart from the composer, so that a frame of the stream draws only this and a key only that. */
 const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProps): ReactNode => {
   const workbench = useWorkbench();
-  const view = useWatched(watch, (state) => state, isMoreText);
+  const view = useWatched(watch, (state) => state, paceOf);
   const refusal = useSelected(watch ?? NO_WATCH, (current) =>
     current.status === "refused" ? current.refusal.message : undefined,
   );

@@ -6,7 +6,7 @@ import { useSelected, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Empty, Skeleton } from "../primitives/feedback.tsx";
 import { openThread } from "../threads/navigation.ts";
-import { isMoreText, Transcript } from "../transcript/transcript.tsx";
+import { paceOf, Transcript } from "../transcript/transcript.tsx";
 import { useWorkbench } from "../workbench.ts";
 
 interface ThreadReadingProps {
@@ -19,7 +19,7 @@ interface ThreadReadingProps {
 }
 
 export function ThreadReading({ thread, watch, action, children }: ThreadReadingProps): ReactNode {
-  const view = useWatched(watch, (state) => state, isMoreText);
+  const view = useWatched(watch, (state) => state, paceOf);
   const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal.message : undefined));
   if (refusal !== undefined)
     return (

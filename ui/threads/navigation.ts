@@ -10,11 +10,14 @@ export function isOnList({ form, sidebarOpen }: Workbench): boolean {
 
 /** Shows a thread or a draft. An empty draft is dropped when it is left. */
 export function openThread(
-  { route, drafts, finding, sidebarOpen, stages, form }: Workbench,
+  { route, drafts, finding, sidebarOpen, stages, form, views, outbox }: Workbench,
   id: string,
   reveal?: Route["reveal"],
 ): void {
   const left = route.current.id;
+  const isUnsent = outbox.getSnapshot().context.prompts.some(({ thread, start }) => thread === id && start);
+  // Asked for first, so that the host reads it while the page draws.
+  if (left !== id && !drafts.of(id).fresh && !isUnsent) views.of(id);
   if (form.current === "phone") sidebarOpen.set(false);
   stages.of(id).actor.send({ type: "show-chat" });
   if (left === id && !reveal) return;

@@ -9,6 +9,7 @@ import { Markdown } from "../markdown/markdown.tsx";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
 import { LEVEL_ICONS } from "../primitives/feedback.tsx";
+import { Later } from "../primitives/later.tsx";
 import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { promptActions, promptCards } from "../slots.ts";
@@ -45,12 +46,12 @@ export function PromptText({ text, whole = false }: { text: string; whole?: bool
   );
 }
 
-function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
+function ActionButtons({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
   const workbench = useWorkbench();
-  const { thread, hasTree, detail } = useTranscript();
+  const { thread, hasTree } = useTranscript();
   const { entry } = item;
   return (
-    <div className="message-actions" data-stamped={detail === "everything" || undefined}>
+    <>
       <CopyButton text={item.text} label={item.kind === "user" ? "Copy prompt" : "Copy reply"} />
       {hasTree && entry !== undefined && (
         <>
@@ -74,6 +75,16 @@ function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
         <Region slot={promptActions} props={{ thread, entry }} />
       )}
       <time className="stamp">{formatMoment(item.at)}</time>
+    </>
+  );
+}
+
+function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
+  return (
+    <div className="message-actions" data-stamped={useTranscript().detail === "everything" || undefined}>
+      <Later>
+        <ActionButtons item={item} />
+      </Later>
     </div>
   );
 }

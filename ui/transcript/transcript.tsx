@@ -10,7 +10,7 @@ import {
   type RowOptions,
 } from "../../machines/client/transcript-rows.ts";
 import type { ThreadEvent, ThreadView } from "../../machines/protocol/thread.ts";
-import { useConnection, useOutgoing, useSelected, useSlot, useStore } from "../hooks.ts";
+import { type Pace, useConnection, useOutgoing, useSelected, useSlot, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { toolCards } from "../slots.ts";
@@ -28,7 +28,11 @@ import { useRows, useToggles } from "./use-rows.ts";
 
 const NO_ITEMS: ThreadView["items"] = [];
 
-export const isMoreText = ({ type }: ThreadEvent): boolean => type === "text-added";
+/** The first words of a reply are what the reader is waiting for. */
+export function paceOf(event: ThreadEvent): Pace {
+  if (event.type === "text-added") return "unhurried";
+  return event.type === "item-added" && event.item.kind === "assistant" ? "now" : "frame";
+}
 
 interface TranscriptProps {
   thread: string;

@@ -126,7 +126,8 @@ export function useRowWindow(
     const scrolled = (): void => {
       held.scrolled(showsEnd());
       report(held);
-      slide(held);
+      // At the end it is the log that has scrolled itself, and the rows around can wait for the paint.
+      if (!held.following) slide(held);
     };
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };

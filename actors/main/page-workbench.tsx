@@ -1,52 +1,43 @@
 import { createRoot } from "react-dom/client";
 import * as z from "zod/mini";
-import { ConfigViews } from "../../machines/client/config-view.ts";
 import { type DeviceStorage, StoredRecords, StoredValue } from "../../machines/client/device-storage.ts";
 import { Drafts } from "../../machines/client/drafts.ts";
 import { loadLayout } from "../../machines/client/layout.ts";
 import { everyStorage } from "../../machines/client/machine-storage.ts";
-import { catalogsFrom, PI } from "../../machines/client/models/catalogs.ts";
 import { outgoing } from "../../machines/client/outbox.ts";
 import { loadPreferences } from "../../machines/client/preferences.ts";
 import { Store } from "../../machines/client/store.ts";
-import { ThreadViews } from "../../machines/client/thread-views.ts";
 import { firstState } from "../../machines/client/watching.ts";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
-import { host } from "../../machines/protocol/host.ts";
-import { kits } from "../../machines/protocol/kits.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { AWAY } from "../../ui/machines/away.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
 import { App } from "../../ui/shell/app.tsx";
 import { CORE } from "../../ui/shell/core.tsx";
-import type { Route, SettingsRoute, Workbench } from "../../ui/workbench.ts";
-import { followAddress, idInAddress, namesThread, settingsInAddress } from "../browser/address.ts";
+import type { SettingsRoute, Workbench } from "../../ui/workbench.ts";
+import { followAddress, namesThread, settingsInAddress } from "../browser/address.ts";
 import { attentionAt } from "../browser/attention.ts";
 import { catchUpOnReturn } from "../browser/catch-up.ts";
 import { BrowserFiles, download } from "../browser/files.ts";
 import { browserForm } from "../browser/form.ts";
 import { browserProfile } from "../browser/profile.ts";
-import { connectToHost } from "../browser/sign-in.ts";
-import { browserStorage } from "../browser/storage.ts";
-import { locate } from "../browser/whereabouts.ts";
 import { IN_WINDOW } from "../browser/window-port.ts";
 import { createOutboxActor, deliverTo, type OutboxEffects } from "../client/outbox.ts";
 import { StoredStages } from "../client/stages.ts";
 import { loadKits } from "./page-kits.ts";
+import { device, linked, storageFailures } from "./page-link.ts";
 
 const OUTBOX = "tau.outbox.";
 const TIDY_UP_AFTER_MS = 30_000;
 
-const device = browserStorage(() =>
-  toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" }),
-);
-const { actor: connection, pairing, ...home } = connectToHost(device);
-const { peer, access, storage, whereabouts } = locate({ ...home, storage: device });
+const { connection, peer, storage, whereabouts, drafts, route, views } = linked;
+const tellOfFullStorage = (): void =>
+  toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" });
+if (storageFailures.current > 0) tellOfFullStorage();
+storageFailures.subscribe(tellOfFullStorage);
 catchUpOnReturn(connection);
 const files = new BrowserFiles(peer);
-const drafts = new Drafts(storage);
-const route = new Store<Route>({ id: idInAddress(drafts) });
 const actors = new ActorTree();
 const stages = new StoredStages({
   storage,
@@ -54,12 +45,11 @@ const stages = new StoredStages({
   isOnScreen: (id) => id === route.current.id,
   rowsOf: (ids) => peer.ask(threads, "rows", { ids }),
 });
-const isOnStage = (id: string): boolean =>
+views.isOnStage = (id) =>
   stages
     .of(route.current.id)
     .actor.getSnapshot()
     .context.tabs.some(({ target }) => target.kind === "thread" && target.thread === id);
-const views = new ThreadViews(peer, (id) => id === route.current.id || isOnStage(id));
 const kitFailures = new Store<ReadonlyMap<string, string>>(new Map());
 
 const unsent = new StoredRecords(storage, OUTBOX, outgoing);
@@ -81,20 +71,11 @@ const fetchTouch = async (): Promise<void> => {
 const form = browserForm(fetchTouch);
 
 const workbench: Workbench = {
+  ...linked,
   form,
-  peer,
-  whereabouts,
-  connection,
-  access,
-  pairing,
-  drafts,
-  route,
-  views,
   stages,
   actors,
-  storage,
   kitFailures,
-  kits: peer.watch(kits),
   onlyTheme: new Store<string | undefined>(undefined),
   project: new Store<string | undefined>(undefined),
   profile: browserProfile(),
@@ -109,10 +90,6 @@ const workbench: Workbench = {
     outboxEffects,
     [...unsent.current.values()].toSorted((a, b) => a.at - b.at),
   ).start(),
-  host: peer.watch(host),
-  list: peer.watch(threads),
-  catalogOf: catalogsFrom(peer),
-  config: new ConfigViews(peer),
   settingsRoute: new Store<SettingsRoute | undefined>(settingsInAddress()),
   layout: loadLayout(storage),
   focusRequest: new Store<string | undefined>(undefined),
@@ -125,9 +102,6 @@ const workbench: Workbench = {
   finding: new Store(false),
   overlay: new Store<Workbench["overlay"]["current"]>(undefined),
 };
-// Asked for with the hello's answer, before anything is drawn.
-if (!drafts.of(route.current.id).fresh) views.of(route.current.id);
-workbench.catalogOf(PI);
 followAddress(route, workbench.settingsRoute, drafts, form, () => {
   // A field saves as it is left.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();

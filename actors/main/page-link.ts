@@ -1,0 +1,42 @@
+// The link to the host, and the watches that any first screen needs.
+import { ConfigViews } from "../../machines/client/config-view.ts";
+import { Drafts } from "../../machines/client/drafts.ts";
+import { catalogsFrom, PI } from "../../machines/client/models/catalogs.ts";
+import { Store } from "../../machines/client/store.ts";
+import { ThreadViews } from "../../machines/client/thread-views.ts";
+import { host } from "../../machines/protocol/host.ts";
+import { kits } from "../../machines/protocol/kits.ts";
+import { threads } from "../../machines/protocol/threads.ts";
+import type { Route } from "../../ui/workbench.ts";
+import { idInAddress } from "../browser/address.ts";
+import { connectToHost } from "../browser/sign-in.ts";
+import { browserStorage } from "../browser/storage.ts";
+import { locate } from "../browser/whereabouts.ts";
+
+/** How many writes found no room. */
+export const storageFailures = new Store(0);
+export const device = browserStorage(() => storageFailures.set(storageFailures.current + 1));
+const { actor, pairing, ...home } = connectToHost(device);
+export const connection = actor;
+const { peer, access, storage, whereabouts } = locate({ ...home, storage: device });
+const drafts = new Drafts(storage);
+const route = new Store<Route>({ id: idInAddress(drafts) });
+
+export const linked = {
+  peer,
+  access,
+  storage,
+  whereabouts,
+  connection,
+  pairing,
+  drafts,
+  route,
+  kits: peer.watch(kits),
+  host: peer.watch(host),
+  list: peer.watch(threads),
+  config: new ConfigViews(peer),
+  views: new ThreadViews(peer, (id) => id === route.current.id),
+  catalogOf: catalogsFrom(peer),
+};
+if (!drafts.of(route.current.id).fresh) linked.views.of(route.current.id);
+linked.catalogOf(PI);

@@ -1,0 +1,14 @@
+// The page's first script. The host answers what it asks for while the workbench's larger one is loaded and run.
+import { waitFor } from "xstate";
+import { statusOf } from "../../machines/client/connection.ts";
+import { formatWhen } from "../../ui/format.ts";
+import { connection } from "./page-link.ts";
+
+/** Running the workbench's script holds up the welcome, and so the first requests. A far host is not waited for. */
+const WELCOME_PATIENCE_MS = 60;
+
+// The first date takes 30 ms to format, which are to spare now.
+setTimeout(formatWhen, 0, Date.now());
+void waitFor(connection, (snapshot) => statusOf(snapshot) !== "connecting", { timeout: WELCOME_PATIENCE_MS })
+  .catch(() => {})
+  .then(() => import("./page-workbench.tsx"));
