@@ -18,11 +18,28 @@ const takingBuiltins: Plugin = {
         ),
 };
 
+const SELDOM_USED = /^(node:)?(https|tls|zlib|child_process)$/;
+
+/** `ws` and commander import these at once, which costs a command that never uses them 12 ms. */
+const puttingOffBuiltins: Plugin = {
+  name: "putting-off-builtins",
+  enforce: "pre",
+  resolveId: (id, importer = "") =>
+    SELDOM_USED.test(id) && /node_modules\/(ws|commander)\//.test(importer) ? `\0put-off/${id}.cjs` : null,
+  load(id) {
+    const name = /^\0put-off\/(.+)\.cjs$/.exec(id)?.[1];
+    return (
+      name &&
+      `module.exports = new Proxy({}, { get: (_, key) => key === "__esModule" ? false : process.getBuiltinModule("${name}")[key] });`
+    );
+  },
+};
+
 /** A build of those files in actors/main. Everything but Pi is bundled, so a start reads few files. */
 export const forNode = (entries: string[], groups: Rolldown.CodeSplittingGroup[] = []): UserConfig => ({
   root: inRoot("."),
   logLevel: "warn",
-  plugins: [takingBuiltins],
+  plugins: [puttingOffBuiltins, takingBuiltins],
   resolve: { alias, mainFields: ["module", "main"] },
   ssr: {
     noExternal: true,

@@ -4,28 +4,7 @@ import type { CliContext } from "./context.ts";
 import { reachHost } from "./reach-host.ts";
 import { addRemoteWorkCommands } from "./remote-work.ts";
 
-/** Those that name no file of this machine. */
-const ON_ANY_MACHINE = new Set(
-  "run threads search models show stop resume rename fork tree goto export repair delete".split(" "),
-);
-
-/** Reaches the machine that the command's `--machine` names, else this one's host. */
-export function reacherFor(program: Command, context: CliContext): () => Promise<Peer> {
-  let machine: string | undefined;
-  program.hook("preAction", (_, command) => {
-    if (ON_ANY_MACHINE.has(command.name())) machine = command.opts<{ machine?: string }>().machine;
-  });
-  return async () => {
-    const { peer } = await reachHost(context);
-    return machine === undefined ? peer : (await import("./on-machine.ts")).reachMachine(peer, machine);
-  };
-}
-
-/** Call it after the commands that gain `--machine` are there. */
 export function addMachineCommands(program: Command, context: CliContext): void {
-  for (const command of program.commands)
-    if (ON_ANY_MACHINE.has(command.name())) command.option("--machine <name>", "on another machine; see `tau machine`");
-
   const actions = (): Promise<typeof import("./machine-actions.ts")> => import("./machine-actions.ts");
   const reach = async (): Promise<Peer> => (await reachHost(context)).peer;
   const machine = program.command("machine").description("add, list or remove other machines that run Tau");

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "xstate";
 import type { Peer } from "../../machines/protocol/actor.ts";
@@ -58,6 +57,8 @@ export async function findHost({ paths }: Pick<CliContext, "paths">): Promise<Re
 }
 
 export function spawnHost({ cli, paths }: Pick<CliContext, "cli" | "paths">, safe: boolean): Promise<StartReport> {
+  // Most commands find a host running, and need not load this.
+  const { spawn } = process.getBuiltinModule("node:child_process");
   const [program, ...args] = lastingCommand(cli);
   const child = spawn(program, [...args, "host", "--background", ...(safe ? ["--safe"] : [])], {
     env: { ...process.env, ...AS_NODE },
