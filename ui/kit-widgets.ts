@@ -16,3 +16,5 @@ export { addingMachines, type Attempt, type Wish } from "../machines/protocol/ad
 export { type HostIdentity, network } from "../machines/protocol/network.ts";
 export { RemoteThread } from "./machines/remote-thread.tsx";
 export { MachineStanding, TryAgain } from "./machines/standing.tsx";
+export { addContext } from "./composer/add-context.ts";
+export { ContextText } from "./transcript/context-text.tsx";

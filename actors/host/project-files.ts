@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { promisify } from "node:util";
 
 const FRESH_MS = 5000;
@@ -21,7 +21,7 @@ async function walk(root: string): Promise<string[]> {
   return files;
 }
 
-/** Finds a project's files by a few letters of their path. */
+/** Finds a project's files by their name, or by a few letters of their path. */
 export class ProjectFiles {
   readonly #environment: () => Promise<NodeJS.ProcessEnv>;
   #listed: { cwd: string; at: number; paths: Promise<string[]> } | undefined;
@@ -31,12 +31,32 @@ export class ProjectFiles {
   }
 
   async matching(cwd: string, query: string): Promise<string[]> {
-    if (this.#listed?.cwd !== cwd || Date.now() - this.#listed.at > FRESH_MS)
-      this.#listed = { cwd, at: Date.now(), paths: this.#list(cwd) };
-    const paths = await this.#listed.paths;
+    const paths = await this.#paths(cwd);
     if (query === "") return paths.slice(0, MAX_MATCHES);
     const { default: fuzzysort } = await import("fuzzysort");
     return fuzzysort.go(query, paths, { limit: MAX_MATCHES, threshold: 0 }).map(({ target }) => target);
+  }
+
+  /** For each name, the file at the root, or else the only one so named. */
+  async named(cwd: string, names: readonly string[], since: number): Promise<(string | null)[]> {
+    const isFile = async (path: string): Promise<boolean> =>
+      (await stat(join(cwd, path)).catch(() => undefined))?.isFile() === true;
+    let byName: Promise<Map<string, string[]>> | undefined;
+    const find = async (name: string): Promise<string | null> => {
+      if (name !== basename(name)) return null;
+      if (await isFile(name)) return name;
+      byName ??= this.#paths(cwd, since).then((paths) => Map.groupBy(paths, (path) => basename(path)));
+      const [only, another] = (await byName).get(name) ?? [];
+      // Git also lists a file that was deleted and not yet committed.
+      return only !== undefined && another === undefined && (await isFile(only)) ? only : null;
+    };
+    return Promise.all(names.map(find));
+  }
+
+  #paths(cwd: string, since = 0): Promise<string[]> {
+    if (this.#listed?.cwd !== cwd || this.#listed.at < Math.max(since, Date.now() - FRESH_MS))
+      this.#listed = { cwd, at: Date.now(), paths: this.#list(cwd) };
+    return this.#listed.paths;
   }
 
   async #list(cwd: string): Promise<string[]> {

@@ -97,6 +97,7 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
         }),
       folders: ({ prefix }) => completeFolder(prefix),
       files: ({ cwd, query }) => files.matching(resolveFolder(cwd), query),
+      "files-named": ({ cwd, names, since }) => files.named(resolveFolder(cwd), names, since),
       upload: ({ attachment, bytes }) => attachments.store(attachment, bytes),
       "resolve-folder": ({ path }) => resolveFolder(path),
     },

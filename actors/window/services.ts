@@ -51,6 +51,7 @@ export function serveWindow(parts: WindowParts): Served {
     appWindow.protocol,
     {
       copy: ({ text }) => clipboard.writeText(text),
+      "paste-text": () => frame.window?.webContents.pasteAndMatchStyle(),
       menu: ({ rows, x, y }) => frame.window && popUp(frame.window, rows, x, y),
       async "pick-folder"({ title }) {
         if (!frame.window) return undefined;

@@ -1,5 +1,5 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { approvalCard } from "tau/kit";
+import { approvalCard, DENIED } from "tau/kit";
 import { type AgentHost, changeBetween, type NewQuestion, type ToolAction } from "tau/kit/agent";
 
 const ACTIONS = new Map<unknown, ToolAction>(
@@ -92,8 +92,7 @@ export class Calls {
     const allowed = refusal === undefined && (await this.#host.ask(cardFor(call))) === true;
     const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
     if (!allowed || !option) {
-      const text =
-        refusal ?? (allowed ? "The agent offers no way to allow this call just once." : "It was not allowed.");
+      const text = refusal ?? (allowed ? "The agent offers no way to allow this call just once." : DENIED);
       this.update({
         toolCallId: call.toolCallId,
         status: "failed",

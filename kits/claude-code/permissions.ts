@@ -1,6 +1,6 @@
 // What Claude Code may do, and what it asks of the user.
 import type { CanUseTool, HookCallback, PermissionResult } from "@anthropic-ai/claude-agent-sdk";
-import { approvalCard, askToPick, signed } from "tau/kit";
+import { approvalCard, askToPick, DENIED_BY_USER, signed } from "tau/kit";
 import type { AgentHost, NewQuestion } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { actionOf, TAU_TOOLS } from "./blocks.ts";
@@ -86,7 +86,7 @@ export function askingUser(host: AgentHost): CanUseTool {
     const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
     const allowed = await host.ask(plan ? { ...plan, approval: false } : cardFor(tool, input, why));
-    if (allowed !== true) return { behavior: "deny", message: "The user did not allow this call." };
+    if (allowed !== true) return { behavior: "deny", message: DENIED_BY_USER };
     if (plan) host.report({ type: "mode", mode: "default" });
     return { behavior: "allow", updatedInput: input };
   };

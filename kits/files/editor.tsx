@@ -1,8 +1,9 @@
 import { EditorView } from "@codemirror/view";
-import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
-import { attempt, Button, Callout, type DocumentProps } from "tau/kit/view";
+import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { attempt, Button, Callout, type DocumentProps, useWorkbench } from "tau/kit/view";
 import { type FileBuffer, useBuffer } from "./buffers.ts";
 import { createState, highlight, lock, showLine, showText } from "./editor-state.ts";
+import { quoteLines } from "./quote.ts";
 
 /** Unsaved text has to fit the device's storage, beside drafts and queued prompts. */
 const MAX_EDITED_LENGTH = 1_000_000;
@@ -11,9 +12,13 @@ interface EditorProps extends Pick<DocumentProps, "path" | "line" | "requests"> 
   readonly buffer: FileBuffer;
 }
 
-function Text({ buffer, path, line, requests, locked }: EditorProps & { locked: boolean }): ReactNode {
+interface TextProps extends EditorProps {
+  readonly locked: boolean;
+  readonly editor: RefObject<EditorView | null>;
+}
+
+function Text({ buffer, path, line, requests, locked, editor }: TextProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
-  const editor = useRef<EditorView>(null);
   const answered = useRef(buffer.left?.requests);
   const leave = useEffectEvent((view: EditorView, scroll: ReturnType<EditorView["scrollSnapshot"]>) =>
     Object.assign(buffer, { left: { state: view.state, scroll, requests } }),
@@ -32,18 +37,20 @@ function Text({ buffer, path, line, requests, locked }: EditorProps & { locked: 
       leave(view, view.scrollSnapshot());
       view.destroy();
     };
-  }, [buffer, path]);
+  }, [buffer, path, editor]);
   useLayoutEffect(() => {
     if (editor.current) lock(editor.current, locked);
-  }, [buffer, locked]);
+  }, [buffer, locked, editor]);
   useLayoutEffect(() => {
     if (editor.current && line && answered.current !== requests) showLine(editor.current, line);
     answered.current = requests;
-  }, [line, requests]);
+  }, [line, requests, editor]);
   return <div ref={frame} className="file-editor" tabIndex={-1} />;
 }
 
 export default function Editor(props: EditorProps): ReactNode {
+  const workbench = useWorkbench();
+  const editor = useRef<EditorView>(null);
   const { actor } = props.buffer;
   const { value: state, context } = useBuffer(actor);
   const { disk, problem, text } = context;
@@ -77,11 +84,18 @@ export default function Editor(props: EditorProps): ReactNode {
           </Callout>
         )}
       </div>
-      <Text {...props} locked={locked} />
+      <Text {...props} locked={locked} editor={editor} />
       <div className="file-foot">
         <output className="cut grow">
           {locked ? "Read-only: over a million characters" : state === "clean" ? "Saved" : "Not saved"}
         </output>
+        <Button
+          look="ghost"
+          data-tooltip="The selected lines, or the cursor's"
+          onClick={() => attempt(() => editor.current && quoteLines(workbench, editor.current.state, props.path))}
+        >
+          Add lines to the prompt
+        </Button>
         <Button look="ghost" disabled={state !== "unsaved"} onClick={answer("save")}>
           Save
         </Button>

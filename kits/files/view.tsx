@@ -3,6 +3,7 @@ import { type Contribution, host } from "tau/kit";
 import {
   activeTab,
   commands,
+  contextKinds,
   deferred,
   documentSource,
   folderName,
@@ -28,6 +29,7 @@ export default [
     realPath: ({ peer }, file) => peer.ask(files, "real-path", file),
     changed: async ({ peer }, cwd) => (await peer.ask(files, "changed", { cwd })).map(({ path }) => path),
   }),
+  contextKinds.of({ kind: "file-lines", icon: FileText, Detail: deferred(() => import("./lines-detail.tsx")) }),
   stageBar.of({ id: "unsaved-files", needs: "write", View: deferred(() => import("./unsaved-tabs.ts")) }),
   panels.of({
     id: "files",

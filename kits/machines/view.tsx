@@ -1,9 +1,10 @@
 import { Server } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
-import type { Contribution } from "tau/kit";
+import { type Contribution, firstState } from "tau/kit";
 import {
   deferred,
   draftActions,
+  projectPlaces,
   settingsPages,
   sidebarSections,
   tabKinds,
@@ -34,5 +35,10 @@ export default [
   }),
   sidebarSections.of({ id: "Other machines", View: withMachines(() => import("./list.tsx")) }),
   draftActions.of({ id: "Run on", View: withMachines(() => import("./run-on.tsx")) }),
+  projectPlaces.of(async (workbench) => {
+    // A paired device is refused the list.
+    const list = await firstState(workbench.whereabouts.machines).catch(() => []);
+    return list.length > 0 ? (await import("./places.ts")).placesAmong(workbench, list) : [];
+  }),
   tabKinds.of({ kind: THREAD_TAB, icon: Server, View: deferred(() => import("./tab.tsx")) }),
 ] satisfies Contribution[];

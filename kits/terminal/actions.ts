@@ -1,5 +1,6 @@
 // What the kit's commands do. Each has the name of its command.
 import { closePanel, focusComposer, openPanel, toast, type Workbench } from "tau/kit/view";
+import { addContext } from "tau/kit/widgets";
 import { bringForward, openTerminal, PANEL } from "./open.ts";
 import { type Split, terminalsOf } from "./protocol.ts";
 import { shared } from "./shared.ts";
@@ -34,12 +35,10 @@ export function next({ route }: Workbench): void {
   if (following) bringForward(route.current.id, following.id);
 }
 
-export function quote(workbench: Workbench): void {
+export async function quote(workbench: Workbench): Promise<void> {
   const text = shared.current.panel?.text().trimEnd();
   if (!text) return toast("The terminal shows no text.");
-  // Longer than any run of backticks inside, so that the text cannot end its own block.
-  const fence = "`".repeat(text.matchAll(/`+/g).reduce((longest, [ticks]) => Math.max(longest, ticks.length), 2) + 1);
-  workbench.drafts.restore(workbench.route.current.id, { text: `${fence}\n${text}\n${fence}\n` });
+  await addContext(workbench, workbench.route.current.id, { kind: "terminal-output", label: "Terminal", text });
   leave(workbench);
 }
 

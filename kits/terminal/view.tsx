@@ -1,6 +1,6 @@
 import { SquareTerminal } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels, projectOnScreen, type Workbench } from "tau/kit/view";
+import { commands, contextKinds, deferred, panels, projectOnScreen, type Workbench } from "tau/kit/view";
 import type * as Actions from "./actions.ts";
 import { shared } from "./shared.ts";
 
@@ -35,6 +35,7 @@ export default [
     stageButton: true,
     View: deferred(() => import("./panel.tsx")),
   }),
+  contextKinds.of({ kind: "terminal-output", icon: SquareTerminal }),
   terminalCommand("toggle", "Show or hide the terminal", { keys: ["ctrl+`"] }),
   terminalCommand("run", "New terminal", { slash: "terminal", takesText: true }),
   terminalCommand("leave", "Leave the terminal", { ...IN_TERMINAL, keys: ["ctrl+shift+l"], unlisted: true }),

@@ -1,3 +1,4 @@
+import type { Peer } from "tau/kit";
 import type { Store, Workbench } from "tau/kit/view";
 import { type Icon, KIT, workspace } from "./protocol.ts";
 
@@ -13,6 +14,11 @@ async function addressOf({ mime, bytes }: Icon): Promise<string> {
   const [width, height] = [image.naturalWidth * scale, image.naturalHeight * scale];
   canvas.getContext("2d")?.drawImage(image, (SIDE - width) / 2, (SIDE - height) / 2, width, height);
   return URL.createObjectURL(await canvas.convertToBlob());
+}
+
+export async function iconOn(peer: Peer, cwd: string): Promise<string | undefined> {
+  const icon = await peer.ask(workspace, "icon", { cwd });
+  return icon ? addressOf(icon) : undefined;
 }
 
 /** Fetches each listed project's icon once, and that of the project on screen again as its setting changes. */
@@ -35,10 +41,7 @@ export function followIcons(
       else next.delete(cwd);
       icons.set(next);
     };
-    peer
-      .ask(workspace, "icon", { cwd })
-      .then((icon) => (icon ? addressOf(icon) : undefined))
-      .then(show, () => show());
+    iconOn(peer, cwd).then(show, () => show());
   };
   const wantListed = (): void => {
     const rows = list.current.status === "ready" ? list.current.state.rows : [];

@@ -8,6 +8,7 @@ import {
   draftActions,
   effects,
   projectIcons,
+  remoteIcon,
   settingsPages,
   stageBar,
   Store,
@@ -70,6 +71,7 @@ export default [
     View: deferred(() => import("./page.tsx")),
   }),
   projectIcons.of(icons),
+  remoteIcon.of(async (peer, cwd) => (await import("./icons.ts")).iconOn(peer, cwd)),
   effects.of((workbench) =>
     whileWritable(workbench, () => {
       const ending = new AbortController();

@@ -71,10 +71,6 @@ export function wholeChips(text: string, span: Span): Span {
   return { start: around(span.start)?.start ?? span.start, end: around(span.end)?.end ?? span.end };
 }
 
-export function withoutChips(text: string): string {
-  return text.replaceAll(CHIP, "");
-}
-
 /** Each chip as its label, in brackets. */
 export function plainText(text: string): string {
   return text.replaceAll(CHIP, (_, inside: string) => `[${labelOf(inside)}]`).replaceAll(MARK, "");

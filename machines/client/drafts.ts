@@ -3,6 +3,7 @@ import { ownFolder } from "../protocol/folder-maker.ts";
 import { accessLevel, type Attachment, attachment, type PromptContent } from "../protocol/prompt.ts";
 import { chipFor, chipsIn, plainText, skillIn } from "./chips.ts";
 import { type DeviceStorage, StoredRecords } from "./device-storage.ts";
+import { blockOf, type PromptContext, splitContext } from "./prompt-context.ts";
 
 const choices = z.object({
   model: z.optional(z.string()),
@@ -10,9 +11,19 @@ const choices = z.object({
   mode: z.optional(z.string()),
 });
 
+/** What a chip stands for: a file, or with `context` a text that goes into the prompt itself. */
+const chip = z.extend(attachment, {
+  context: z.optional(z.object({ kind: z.string(), text: z.string(), source: z.optional(z.string()) })),
+});
+export type Chip = z.infer<typeof chip>;
+
+export function chipOf({ label, ...context }: PromptContext): Chip {
+  return { id: crypto.randomUUID(), name: label, mime: "text/plain", size: context.text.length, context };
+}
+
 const draft = z.extend(choices, {
   text: z.string(),
-  attachments: z.array(attachment),
+  attachments: z.array(chip),
   /** Set while the thread does not exist yet. */
   fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
   /** The text of an editor question as far as it has been edited, or the options ticked so far, a line each. */
@@ -38,7 +49,7 @@ export function isShell(text: string): boolean {
 }
 
 /** An attachment counts for as long as its chip is in the text, so undo brings it back. */
-export function attachedIn({ text, attachments }: Draft): Attachment[] {
+export function attachedIn({ text, attachments }: Draft): Chip[] {
   const labels = new Set(chipsIn(text).map(({ name }) => name));
   return attachments.filter(({ name }) => labels.has(name));
 }
@@ -59,8 +70,10 @@ export function contentOf(given: Draft): PromptContent {
   const typed = span
     ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}`
     : given.text;
-  const text = plainText(typed).trim();
-  const attachments = attachedIn(given);
+  const chips = attachedIn(given);
+  const blocks = chips.map(({ name, context }) => (context ? blockOf({ ...context, label: name }) : ""));
+  const text = plainText(typed).trim() + blocks.join("");
+  const attachments = chips.filter(({ context }) => !context);
   return {
     text,
     model,
@@ -107,8 +120,9 @@ export class Drafts extends StoredRecords<Draft> {
   restore(id: string, { text, attachments = [] }: Pick<PromptContent, "text" | "attachments">): void {
     const before = this.of(id);
     const all = [...before.attachments];
-    let restored = text;
-    for (const returned of attachments) {
+    const { words, contexts } = splitContext(text);
+    let restored = words;
+    for (const returned of [...attachments, ...contexts.map(chipOf)]) {
       const name = freeName(returned.name, all);
       const label = `[${returned.name}]`;
       all.push({ ...returned, name });

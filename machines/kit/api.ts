@@ -4,6 +4,7 @@ export { addressOn } from "../client/whereabouts.ts";
 export { recapOf } from "../host/recap.ts";
 export { isCovered, type Spending, TOKEN_KINDS, usageOf } from "../host/usage.ts";
 export { type Address, command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
+export { DENIED, DENIED_BY_USER, ONLY_READING } from "../protocol/denials.ts";
 export { folderMaking, type OwnFolder, WORKTREE_KIT } from "../protocol/folder-maker.ts";
 export { host, type RuntimeInfo } from "../protocol/host.ts";
 export type { Clock } from "../protocol/clock.ts";

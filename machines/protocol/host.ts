@@ -50,6 +50,8 @@ const finding = z.object({
 });
 export type Finding = z.infer<typeof finding>;
 
+export const MAX_NAMES = 500;
+
 export const host = {
   path: "host",
   protocol: {
@@ -83,6 +85,16 @@ export const host = {
       folders: repeatable("write", { prefix: z.string() }, z.array(z.string())),
       /** The project's files that match best, as paths from its root. */
       files: repeatable("write", { cwd: z.string(), query: z.string().check(z.maxLength(1000)) }, z.array(z.string())),
+      /** For each bare name, the file at the project's root, or else its only one so named. It knows those made before `since`. */
+      "files-named": repeatable(
+        "write",
+        {
+          cwd: z.string(),
+          names: z.array(z.string().check(z.maxLength(255))).check(z.maxLength(MAX_NAMES)),
+          since: z.number(),
+        },
+        z.array(z.nullable(z.string())),
+      ),
       /** Stores a file for a prompt or an answer to name. */
       upload: repeatable("write", { attachment, bytes: z.instanceof(Uint8Array) }),
       /** The real path of a folder, or a refusal that names it. */

@@ -86,9 +86,13 @@ export function runsAgent({ shell, text }: PromptContent): boolean {
   return !shell && !COMPACT.test(text);
 }
 
+/** Where a prompt's words end, and the context of its chips begins. */
+export const CONTEXT_START = "\n\nContext [";
+
 const TITLE_LENGTH = 120;
 
 export function titleOf(text: string): string {
-  const line = text.trimStart().slice(0, 1000).replaceAll(/\s+/g, " ").trim();
+  const [words = ""] = text.trimStart().slice(0, 1000).split(CONTEXT_START);
+  const line = words.replaceAll(/\s+/g, " ").trim();
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }

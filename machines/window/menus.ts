@@ -9,7 +9,7 @@ export type MenuAction =
   | "quit";
 
 type Role =
-  | ("undo" | "redo" | "cut" | "copy" | "paste" | "pasteAndMatchStyle" | "selectAll")
+  | ("undo" | "redo" | "cut" | "copy" | "paste" | "selectAll")
   | ("services" | "hide" | "hideOthers" | "unhide" | "close" | "windowMenu" | "help")
   | ("togglefullscreen" | "toggleDevTools");
 
@@ -18,6 +18,7 @@ export interface MenuItem {
   readonly label?: string;
   readonly role?: Role;
   readonly accelerator?: string;
+  readonly registerAccelerator?: boolean;
   readonly enabled?: boolean;
   readonly visible?: boolean;
   readonly action?: MenuAction;
@@ -69,7 +70,12 @@ export function appMenu(mac: boolean): MenuItem[] {
         ...roles("undo", "redo"),
         LINE,
         ...roles("cut", "copy", "paste"),
-        { role: "pasteAndMatchStyle", label: "Paste as Text" },
+        // Not Electron's role, whose paste the page cannot tell from any other. Off a Mac, Chromium has the chord itself.
+        {
+          ...command("Paste as Text", "window.pasteText"),
+          accelerator: "CmdOrCtrl+Shift+V",
+          registerAccelerator: false,
+        },
         ...roles("selectAll"),
       ],
     },

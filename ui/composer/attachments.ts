@@ -1,5 +1,5 @@
 import { chipFor } from "../../machines/client/chips.ts";
-import { attachedIn, freeName } from "../../machines/client/drafts.ts";
+import { attachedIn, type Chip, freeName } from "../../machines/client/drafts.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { toast } from "../primitives/toasts.tsx";
@@ -23,22 +23,27 @@ export async function keepFile({ platform }: Workbench, name: string, blob: Blob
   return attachment;
 }
 
+/** Puts a chip at the caret, or at the draft's end while its composer is not on screen. */
+export function placeChip({ drafts, route }: Workbench, id: string, chip: Chip): void {
+  const { attachments, text } = drafts.of(id);
+  if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
+    throw new Error(`a prompt takes at most ${MAX_ATTACHMENTS} attachments`);
+  const name = freeName(chip.name, attachments);
+  drafts.change(id, { attachments: [...attachments, { ...chip, name }] });
+  const field = route.current.id === id ? composerField() : null;
+  const at = field?.selectionEnd ?? text.length;
+  const insert = `${/\S/.test(text.charAt(at - 1)) ? " " : ""}${chipFor(name)} `;
+  field?.focus();
+  // A covered field takes no focus, and the edit would go to whatever has it.
+  if (field && field === document.activeElement) applyEdit(field, { start: at, end: at, insert });
+  else drafts.change(id, { text: text.slice(0, at) + insert + text.slice(at) });
+}
+
 async function addChips(workbench: Workbench, id: string, files: readonly File[]): Promise<boolean> {
-  const { drafts, route } = workbench;
   let allAdded = true;
   for (const file of files) {
     try {
-      if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
-        throw new Error(`a prompt takes at most ${MAX_ATTACHMENTS} attachments`);
-      const kept = await keepFile(workbench, file.name, await usable(file));
-      const { attachments, text } = drafts.of(id);
-      const name = freeName(file.name, attachments);
-      drafts.change(id, { attachments: [...attachments, { ...kept, name }] });
-      const field = route.current.id === id ? composerField() : null;
-      const gap = /\S$/.test(text.slice(0, field?.selectionEnd)) ? " " : "";
-      if (field)
-        applyEdit(field, { start: field.selectionEnd, end: field.selectionEnd, insert: `${gap}${chipFor(name)} ` });
-      else drafts.change(id, { text: `${text}${gap}${chipFor(name)} ` });
+      placeChip(workbench, id, await keepFile(workbench, file.name, await usable(file)));
     } catch (error) {
       toast(`${file.name} was not attached: ${messageOf(error)}.`, { level: "error" });
       allAdded = false;

@@ -1,40 +1,75 @@
 import { type ReactNode, useCallback } from "react";
-import { type Attachment, isImage } from "../../machines/protocol/prompt.ts";
+import type { Span } from "../../machines/client/chips.ts";
+import type { Chip } from "../../machines/client/drafts.ts";
+import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import { isImage } from "../../machines/protocol/prompt.ts";
 import { formatBytes } from "../format.ts";
-import { useLoaded } from "../hooks.ts";
+import { useLoaded, useSlot } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
+import { Boundary } from "../primitives/feedback.tsx";
 import { Popover } from "../primitives/popover.tsx";
 import { Region } from "../primitives/region.tsx";
+import { attempt } from "../primitives/toasts.tsx";
 import { BlobImage } from "../transcript/blob-image.tsx";
+import { ContextText, sizeOf } from "../transcript/context-text.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { chipDetails } from "./slots.ts";
+import "./chip-popover.css";
+import { applyEdit, composerField, focusComposer } from "./field.ts";
+import { checkRoom, PASTED_TEXT } from "./paste.ts";
+import { chipDetails, contextKinds } from "./slots.ts";
 
-export default function ChipPopover({
-  anchor,
-  attachment,
-  remove,
-}: {
+function ContextDetail({ context }: { context: PromptContext }): ReactNode {
+  const { Detail = ContextText } = useSlot(contextKinds).find(({ kind }) => kind === context.kind) ?? {};
+  return (
+    <Boundary name={context.kind}>
+      <Detail context={context} />
+    </Boundary>
+  );
+}
+
+interface ChipPopoverProps {
+  thread: string;
   anchor: Element;
-  attachment: Attachment;
-  remove: () => void;
-}): ReactNode {
-  const { platform, overlay } = useWorkbench();
-  const { value: blob } = useLoaded(useCallback(() => platform.files.get(attachment.id), [platform, attachment]));
-  const removeAndClose = (): void => {
+  chip: Chip;
+  /** Where its token is in the draft. */
+  span: Span;
+}
+
+export default function ChipPopover({ thread, anchor, chip, span }: ChipPopoverProps): ReactNode {
+  const { platform, overlay, drafts } = useWorkbench();
+  const { id, name, context } = chip;
+  const { value: blob } = useLoaded(useCallback(() => platform.files.get(id), [platform, id]));
+  const remove = (): void => {
     overlay.set(undefined);
     // Once the popover has let go of the focus.
-    requestAnimationFrame(remove);
+    requestAnimationFrame(() => {
+      const field = composerField();
+      if (field) applyEdit(field, { ...span, insert: "" });
+    });
+  };
+  const insertAsText = async (pasted: Blob): Promise<void> => {
+    const inserted = (await pasted.text()).replaceAll(/\r\n?/g, "\n");
+    const { text } = drafts.of(thread);
+    checkRoom(text.length - (span.end - span.start) + inserted.length);
+    overlay.set(undefined);
+    // Not as typing would, which takes a browser minutes for many lines.
+    drafts.change(thread, { text: text.slice(0, span.start) + inserted + text.slice(span.end) });
+    focusComposer();
   };
   return (
-    <Popover title={attachment.name} anchor={anchor} side="top">
+    <Popover title={name} anchor={anchor} side="top">
       <div className="chip-details">
-        {blob && isImage(attachment) && <BlobImage blob={blob} alt={attachment.name} />}
-        {blob && <Region slot={chipDetails} props={{ attachment, blob }} />}
+        {context && <ContextDetail context={{ ...context, label: name }} />}
+        {blob && isImage(chip) && <BlobImage blob={blob} alt={name} />}
+        {blob && <Region slot={chipDetails} props={{ attachment: chip, blob }} />}
         <div className="dialog-actions">
           <span className="cut grow">
-            {attachment.name} <span className="quiet">{formatBytes(attachment.size)}</span>
+            {name} <span className="quiet">{context ? sizeOf(context.text) : formatBytes(chip.size)}</span>
           </span>
-          <Button onClick={removeAndClose}>Remove</Button>
+          {blob && name.startsWith(PASTED_TEXT) && (
+            <Button onClick={() => attempt(() => insertAsText(blob))}>Paste as text</Button>
+          )}
+          <Button onClick={remove}>Remove</Button>
         </div>
       </div>
     </Popover>

@@ -1,4 +1,4 @@
-import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { isShell } from "../../machines/client/drafts.ts";
 import { meaningOfEnter } from "../../machines/client/send-keys.ts";
 import { IS_MAC } from "../format.ts";
@@ -8,11 +8,11 @@ import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { aboveComposer, belowComposer, composerInlines } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
-import { attach } from "./attachments.ts";
 import { CompletionMenu, MENU_ID } from "./completion-menu.tsx";
 import { composerField, focusComposer } from "./field.ts";
 import { Footer } from "./footer.tsx";
 import { NoModel } from "./no-model.tsx";
+import { nextPaste, paste } from "./paste.ts";
 import { QuestionCard } from "./question-card.tsx";
 import { send, takeBack } from "./sending.ts";
 import { runSlashCommand } from "./slash-commands.ts";
@@ -21,9 +21,6 @@ import { TextField } from "./text-field.tsx";
 import { useCompletion } from "./use-completion.ts";
 import { useEditingKeys } from "./use-editing-keys.ts";
 import { useReadyRuntime } from "./use-ready-runtime.ts";
-
-/** Pasted text longer than this becomes a file: a field that long is slow to type in, and no use to scroll. */
-const PASTE_AS_FILE_FROM = 100_000;
 
 function placeholderOf({ question, info }: ComposerState): string {
   if (takesText(question)) return "Answer in text…";
@@ -78,23 +75,10 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
 
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     setTouched(true);
+    nextPaste.asText =
+      event.shiftKey && (event.ctrlKey || event.metaKey) && (/^v$/i.test(event.key) || event.code === "KeyV");
     if (isForInputMethod(event.nativeEvent)) return;
     if (completion.takeKey(event) || ownKey(event) || editing.takeKey(event)) event.preventDefault();
-  };
-
-  const onPaste = (event: ClipboardEvent): void => {
-    const text = event.clipboardData.getData("text/plain");
-    // Office programs put a picture of the copied text beside it.
-    const copiedText = text !== "" && event.clipboardData.types.includes("text/html");
-    const files =
-      text.length > PASTE_AS_FILE_FROM
-        ? [new File([text], "Pasted text.txt", { type: "text/plain" })]
-        : copiedText
-          ? []
-          : [...event.clipboardData.files];
-    if (files.length === 0) return;
-    event.preventDefault();
-    void attach(workbench, id, files);
   };
 
   const listsOptions = completion.suggestions !== undefined && !completion.status;
@@ -128,7 +112,7 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
           aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined}
           onCaret={setCaret}
           onKeyDown={onKeyDown}
-          onPaste={onPaste}
+          onPaste={(event) => paste(workbench, id, event)}
         />
         <Footer composer={composer} vimMode={editing.vimMode} readOnly={readOnly} onSend={() => submit(false)} />
       </div>

@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import type { Piece } from "../../machines/client/chips.ts";
 import type { Draft } from "../../machines/client/drafts.ts";
 import { isImage } from "../../machines/protocol/prompt.ts";
+import { useSlot } from "../hooks.ts";
+import { contextKinds } from "./slots.ts";
 
 /** The same characters as the textarea over it, so both wrap alike. It gives the field its height, and draws the chips. */
 export function Mirror({
@@ -12,11 +14,14 @@ export function Mirror({
   draft: Draft;
   pieces: readonly Piece[];
 }): ReactNode {
+  const kinds = useSlot(contextKinds);
   return (
     <div className="mirror" aria-hidden>
       {pieces.map(({ kind, start, end, name }) => {
         if (kind === "text") return text.slice(start, end);
-        const Icon = attachments.some((attachment) => attachment.name === name && isImage(attachment)) ? Image : File;
+        const chip = attachments.find((attachment) => attachment.name === name);
+        const Icon =
+          kinds.find((own) => own.kind === chip?.context?.kind)?.icon ?? (chip && isImage(chip) ? Image : File);
         return (
           <span key={start} className={kind} data-start={start}>
             {kind === "chip" && <Icon />}

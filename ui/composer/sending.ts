@@ -1,4 +1,4 @@
-import { withoutChips } from "../../machines/client/chips.ts";
+import { chipFor } from "../../machines/client/chips.ts";
 import { attachedIn, contentOf, isBlank } from "../../machines/client/drafts.ts";
 import { isImage, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
@@ -25,7 +25,7 @@ async function answerInText(
   if (drafts.of(id).text === draft.text) drafts.change(id, { text: "", attachments: [], edited: undefined });
 }
 
-/** Answers with an editor card's text. The files in the composer go along, and its words stay. */
+/** Answers with an editor card's text. The files in the composer go along, and its words and context stay. */
 export async function answerWithEdit(
   { peer, platform, drafts }: Workbench,
   id: string,
@@ -33,10 +33,11 @@ export async function answerWithEdit(
   answer: string,
 ): Promise<void> {
   if (attaching.has(id) && !(await attaching.get(id))) return;
-  const attachments = attachedIn(drafts.of(id));
+  const { attachments = [] } = contentOf(drafts.of(id));
   await platform.files.upload(attachments);
   await peer.ask(threadAt(id), "answer", { question, answer, attachments });
-  drafts.change(id, { text: withoutChips(drafts.of(id).text).trim(), attachments: [], edited: undefined });
+  const text = attachments.reduce((left, { name }) => left.replaceAll(chipFor(name), ""), drafts.of(id).text);
+  drafts.change(id, { text: text.trim(), edited: undefined });
 }
 
 /** Moves the draft into the outbox. Whatever is wrong with it is thrown first, and the draft stays. */

@@ -1,6 +1,18 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import type { PromptContext } from "../../machines/client/prompt-context.ts";
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
 import type { RegionView } from "../primitives/region.tsx";
 
-/** Drawn in the popover of every chip. A view knows its own by the attachment's `mime`, and draws nothing for the rest. */
+/** Drawn in the popover of every file's chip. A view knows its own by the attachment's `mime`, and draws nothing for the rest. */
 export const chipDetails = defineSlot<RegionView<{ attachment: Attachment; blob: Blob }>>("chipDetails");
+
+/** How the chips that `addContext` made with this `kind` look. One whose kit is off still shows its text, and is sent. */
+export interface ContextKind {
+  readonly kind: string;
+  readonly icon: LucideIcon;
+  /** Drawn in the chip's popover, in place of the plain text. */
+  readonly Detail?: ComponentType<{ context: PromptContext }>;
+}
+export const contextKinds = defineSlot<ContextKind>("contextKinds");

@@ -2,7 +2,7 @@ import { type ComponentProps, type MouseEvent, type ReactNode, type SyntheticEve
 import { chipsIn, piecesOf, wholeChips } from "../../machines/client/chips.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { applyEdit, FIELD_ID } from "./field.ts";
+import { FIELD_ID } from "./field.ts";
 import { Mirror } from "./mirror.tsx";
 import type { ComposerState } from "./state.ts";
 
@@ -40,13 +40,7 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
     const chip = chipsIn(field.value).find(({ start }) => String(start) === anchor?.dataset.start);
     const attachment = draft.attachments.find(({ name }) => name === chip?.name);
     if (anchor && chip && attachment)
-      overlay.set(
-        <ChipPopover
-          anchor={anchor}
-          attachment={attachment}
-          remove={() => applyEdit(field, { ...chip, insert: "" })}
-        />,
-      );
+      overlay.set(<ChipPopover thread={id} anchor={anchor} chip={attachment} span={chip} />);
   };
 
   return (

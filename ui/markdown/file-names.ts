@@ -8,3 +8,8 @@ export function fileIn(address: string): { path: string; line?: number } | undef
 export function looksLikeFile(code: string): boolean {
   return /^\.*[\w-]*\/[^\s*{<]*\.[a-z]\w*($|[:#])/.test(code);
 }
+
+/** Has the shape of `README.md`, `.gitignore` or `Makefile:3`. So has `console.log`: only the project can tell. */
+export function mayNameFile(code: string): boolean {
+  return code.length < 256 && /^([^\s/:#(]*\.[a-z][\w-]*|[A-Z]\w*file|LICENSE|README)((:|#L)\d[-:L\d]*)?$/.test(code);
+}

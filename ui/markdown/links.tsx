@@ -1,16 +1,35 @@
 import { Image as ImageIcon } from "lucide-react";
-import { createContext, type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use, useCallback, useState } from "react";
+import { useLoaded } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { FileLink } from "../transcript/file-link.tsx";
-import { fileIn, looksLikeFile } from "./file-names.ts";
+import { useTranscript } from "../transcript/thread-context.ts";
+import { useWorkbench } from "../workbench.ts";
+import { fileIn, looksLikeFile, mayNameFile } from "./file-names.ts";
 
 const SAFE_SCHEMES = new Set(["http:", "https:", "mailto:"]);
 
-/** Whether inline code that names a file opens it. */
-export const LinksPaths = createContext(false);
+/** The time of the reply that is drawn, or `false` where inline code opens no file. */
+export const LinksPaths = createContext<number | false>(false);
+
+/** A name without a folder is a link once the host has found such a file. */
+function BareName({ text, since }: { text: string; since: number }): ReactNode {
+  const workbench = useWorkbench();
+  const { cwd } = useTranscript();
+  const { value: file, loading } = useLoaded(
+    useCallback(
+      async () => (await import("./named-files.ts")).findNamed(workbench, cwd, text, since),
+      [workbench, cwd, text, since],
+    ),
+  );
+  const code = <code>{text}</code>;
+  return file && !loading ? <FileLink {...file}>{code}</FileLink> : code;
+}
 
 export function CodeSpan({ text }: { text: string }): ReactNode {
-  const file = use(LinksPaths) && looksLikeFile(text) && fileIn(text);
+  const since = use(LinksPaths);
+  if (since !== false && mayNameFile(text)) return <BareName text={text} since={since} />;
+  const file = since !== false && looksLikeFile(text) && fileIn(text);
   const code = <code>{text}</code>;
   return file ? <FileLink {...file}>{code}</FileLink> : code;
 }

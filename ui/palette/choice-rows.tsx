@@ -9,7 +9,7 @@ import { composerOnScreen } from "../composer/state.ts";
 import { capitalized, optionLabel } from "../format.ts";
 import { chooseModel } from "../models/choosing.ts";
 import { RouteMarks, RuntimeMark } from "../models/marks.tsx";
-import { newThread } from "../threads/projects.tsx";
+import { newThread } from "../threads/projects.ts";
 import type { Workbench } from "../workbench.ts";
 import type { PaletteRow } from "./slots.ts";
 

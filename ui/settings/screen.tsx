@@ -10,7 +10,7 @@ import { Boundary, Callout, Empty } from "../primitives/feedback.tsx";
 import { useFocusReturn } from "../primitives/focus-return.ts";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Needs } from "../primitives/needs.tsx";
-import { knownProjects } from "../threads/projects.tsx";
+import { knownProjects } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";

@@ -8,7 +8,7 @@ import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { ConfigProblems } from "../settings/config-problems.tsx";
 import { openRuntimeCard } from "../settings/open.ts";
-import { locateProject } from "../threads/projects.tsx";
+import { picking } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 
 export const HostState = deferred(() => import("../window/host-state.tsx"));
@@ -35,7 +35,10 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
           icon={FolderX}
           title="The project folder is gone"
           actions={
-            <Button needs="write" onClick={() => locateProject(workbench, info.cwd)}>
+            <Button
+              needs="write"
+              onClick={() => attempt(async () => (await picking()).locateProject(workbench, info.cwd))}
+            >
               Point at its new place…
             </Button>
           }

@@ -36,7 +36,7 @@ import type { Command } from "../slots.ts";
 import { STAGE_COMMANDS } from "../stage/commands.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
 import { showList } from "../threads/navigation.ts";
-import { newThread } from "../threads/projects.tsx";
+import { newThread } from "../threads/projects.ts";
 import type { Workbench } from "../workbench.ts";
 
 const HistoryPicker = deferred(() => import("../composer/history-picker.tsx"));

@@ -10,7 +10,7 @@ import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { draftActions } from "../slots.ts";
 import { ProjectMark } from "../threads/project-mark.tsx";
-import { knownProjects, moveDraft } from "../threads/projects.tsx";
+import { knownProjects, picking } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 
 export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
@@ -22,7 +22,7 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
       aria-haspopup="dialog"
       aria-label={`Project: ${name}`}
       data-tooltip={cwd}
-      onClick={({ currentTarget }) => attempt(() => moveDraft(workbench, id, currentTarget))}
+      onClick={({ currentTarget }) => attempt(async () => (await picking()).moveDraft(workbench, id, currentTarget))}
     >
       {cwd === undefined ? <FolderPlus /> : <ProjectMark path={cwd} />}
       <span className="cut">{name}</span>

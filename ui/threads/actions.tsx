@@ -1,5 +1,4 @@
 import { Copy, Download, GitBranch, PanelRight, Pencil, Trash2, Wrench } from "lucide-react";
-import { markdownOf } from "../../machines/client/markdown-export.ts";
 import { readWholeThread } from "../../machines/client/watching.ts";
 import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
@@ -10,7 +9,6 @@ import { toast } from "../primitives/toasts.tsx";
 import { type ThreadAction, threadActions } from "../slots.ts";
 import { openThreadTab } from "../stage/actions.ts";
 import type { Workbench } from "../workbench.ts";
-import { forkThread } from "./branching.ts";
 import { openDraft, openThread, showList } from "./navigation.ts";
 
 const RenameDialog = deferred(() => import("./rename-dialog.tsx"));
@@ -22,6 +20,7 @@ async function exportThread({ peer, platform }: Workbench, { id, title }: Thread
       .replaceAll(/[^\p{L}\p{N}]+/gu, " ")
       .trim()
       .slice(0, 80) || "Thread";
+  const { markdownOf } = await import("../../machines/client/markdown-export.ts");
   platform.download(`${name}.md`, new Blob([markdownOf(await readWholeThread(peer, id))], { type: "text/markdown" }));
 }
 
@@ -58,7 +57,12 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
     icon: Pencil,
     run: ({ overlay }, thread) => overlay.set(<RenameDialog thread={thread} />),
   },
-  { id: "duplicate", title: "Duplicate", icon: Copy, run: (workbench, { id }) => forkThread(workbench, id) },
+  {
+    id: "duplicate",
+    title: "Duplicate",
+    icon: Copy,
+    run: async (workbench, { id }) => (await import("./branching.ts")).forkThread(workbench, id),
+  },
   {
     id: "tree",
     needs: "read",

@@ -1,28 +1,57 @@
-import { Folder, FolderOpen, FolderPlus, FolderSearch } from "lucide-react";
+import { Folder, FolderOpen, FolderPlus, FolderSearch, Unplug } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { host } from "../../machines/protocol/host.ts";
-import type { Project } from "../../machines/protocol/threads.ts";
+import { useLock } from "../access.ts";
 import { folderName, shortPath } from "../format.ts";
 import { useLoaded, useWatched } from "../hooks.ts";
+import { Spinner } from "../primitives/feedback.tsx";
 import { matching } from "../primitives/matching.ts";
 import { type Choice, Picker } from "../primitives/picker.tsx";
 import { PickerOverlay } from "../primitives/popover.tsx";
+import { toast } from "../primitives/toasts.tsx";
+import { useHostName } from "../touch/host-name.tsx";
 import { useWorkbench } from "../workbench.ts";
+import { RemoteMark, useAnswers } from "./other-projects.tsx";
 import { ProjectMark } from "./project-mark.tsx";
+import "./project-picker.css";
+import type { Offer } from "./projects.ts";
+import type { ProjectPlace } from "./slots.ts";
 
-export interface ProjectPickerProps {
+interface ProjectPickerProps extends Offer {
   title: string;
-  /** The one in context first. With none, the picker starts on a path. */
-  projects: readonly Pick<Project, "path">[];
+  /** The draft that goes to the project, if that is on another machine. */
+  moving?: string;
   anchor?: Element;
   pick: (path: string) => unknown;
 }
 
-/** A known project by name, or any folder on the host by its path. */
-export default function ProjectPicker({ title, projects, anchor, pick }: ProjectPickerProps): ReactNode {
-  const { peer, overlay, platform, host: hostInfo } = useWorkbench();
+/** A choice, with what a search finds it by. */
+interface Row extends Choice {
+  readonly name: string;
+  readonly path: string;
+  readonly machine: string;
+}
+
+function label(icon: ReactNode, name: string, detail: string, machine?: string): ReactNode {
+  return (
+    <>
+      {icon}
+      <span className="cut option-name">{name}</span>
+      <span className="cut grow quiet">{detail}</span>
+      {machine && <span className="cut option-note project-machine">{machine}</span>}
+    </>
+  );
+}
+
+/** A known project by name, or any folder on the host by its path. With nothing to offer, it starts on a path. */
+export function ProjectPicker({ title, projects, places, moving, anchor, pick }: ProjectPickerProps): ReactNode {
+  const { peer, overlay, platform, host: hostInfo, whereabouts } = useWorkbench();
   const home = useWatched(hostInfo, (info) => info.home);
-  const [query, setQuery] = useState(projects.length > 0 ? "" : "~/");
+  const hostName = useHostName();
+  // Only the owner sits at the host.
+  const shown = useLock("owner") === undefined && whereabouts.machine === undefined ? "This computer" : hostName;
+  const answers = useAnswers(places);
+  const [query, setQuery] = useState(projects.length + places.length > 0 ? "" : "~/");
   const prefix = /^([~/\\]|[a-z]:[/\\])/i.test(query) ? query : undefined;
   const folders = useLoaded(
     useCallback(() => (prefix === undefined ? undefined : peer.ask(host, "folders", { prefix })), [peer, prefix]),
@@ -34,18 +63,53 @@ export default function ProjectPicker({ title, projects, anchor, pick }: Project
     overlay.set(undefined);
     await pick(resolved);
   };
-  const choice = (path: string, icon: ReactNode, name: string): Choice => ({
+  const choice = (path: string, icon: ReactNode, name: string, machine?: string): Choice => ({
     key: path,
     completion: prefix === undefined ? undefined : `${shortPath(path, home).replace(/[/\\]$/, "")}/`,
-    content: (
-      <>
-        {icon}
-        <span className="cut option-name">{name}</span>
-        <span className="cut grow quiet">{shortPath(path, home)}</span>
-      </>
-    ),
+    content: label(icon, name, shortPath(path, home), machine),
     choose: () => take(path),
   });
+  const rowsOn = (place: ProjectPlace): Row[] => {
+    const { id, name: machine } = place;
+    const answer = answers.get(place);
+    if (!answer) return [];
+    if ("problem" in answer) {
+      const content = label(<Unplug />, machine, answer.problem);
+      const choose = (): void => toast(answer.problem, { level: "error" });
+      return [{ key: id, name: "", path: "", machine, content, disabled: true, choose }];
+    }
+    return answer.paths.map((path) => ({
+      key: `${id} ${path}`,
+      name: folderName(path),
+      path,
+      machine,
+      content: label(
+        <RemoteMark peer={answer.peer} path={path} />,
+        folderName(path),
+        shortPath(path, answer.home),
+        machine,
+      ),
+      async choose() {
+        await place.open(path, moving);
+        overlay.set(undefined);
+      },
+    }));
+  };
+  const rows = projects
+    .map(({ path }): Row => {
+      const name = folderName(path);
+      return { ...choice(path, <ProjectMark path={path} />, name, shown), name, path, machine: shown };
+    })
+    .concat(places.flatMap(rowsOn));
+  // Enter on one of these waits for what takes its place.
+  const awaited = places
+    .filter((place) => !answers.has(place))
+    .map(({ id, name }): Choice => ({
+      key: id,
+      content: label(<Spinner />, name, "Connecting…"),
+      stale: true,
+      choose() {},
+    }));
   const add: Choice = {
     key: "add",
     content: (
@@ -75,11 +139,13 @@ export default function ProjectPicker({ title, projects, anchor, pick }: Project
     prefix === undefined
       ? [
           ...matching(
-            projects,
+            rows,
             query,
-            ({ path }) => folderName(path),
+            ({ name }) => name,
             ({ path }) => path,
-          ).map(({ path }) => choice(path, <ProjectMark path={path} />, folderName(path))),
+            ({ machine }) => (places.length > 0 ? machine : ""),
+          ),
+          ...awaited,
           add,
           ...browse,
         ]

@@ -9,7 +9,7 @@ import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { Mark } from "../shell/mark.tsx";
 import { openDraft } from "../threads/navigation.ts";
-import { knownProjects, newThread } from "../threads/projects.tsx";
+import { knownProjects, newThread } from "../threads/projects.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { useHostName } from "./host-name.tsx";
 

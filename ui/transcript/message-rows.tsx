@@ -1,6 +1,7 @@
 import { GitFork, Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { piecesOf } from "../../machines/client/chips.ts";
+import { splitContext } from "../../machines/client/prompt-context.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
 import { useSlot } from "../hooks.ts";
@@ -8,40 +9,47 @@ import { LinksPaths } from "../markdown/links.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
+import { deferred } from "../primitives/deferred.tsx";
 import { LEVEL_ICONS } from "../primitives/feedback.tsx";
 import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { promptActions, promptCards } from "../slots.ts";
-import { forkThread, goTo } from "../threads/branching.ts";
 import { useWorkbench } from "../workbench.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { FileLink } from "./file-link.tsx";
 import { Images } from "./images.tsx";
 import { useTranscript } from "./thread-context.ts";
 
+const PromptContexts = deferred(() => import("./prompt-contexts.tsx"));
+const branching = () => import("../threads/branching.ts");
+
 const SHOWN_PROMPT_LENGTH = 3000;
 
 /** A prompt is shown as it was typed, not as Markdown. */
-export function PromptText({ text, whole = false }: { text: string; whole?: boolean }): ReactNode {
+export function PromptText({ id, text, whole = false }: { id: string; text: string; whole?: boolean }): ReactNode {
   const [expanded, setExpanded] = useState(false);
-  const shown = whole || expanded ? text : text.slice(0, SHOWN_PROMPT_LENGTH);
+  const { words, contexts } = splitContext(text);
+  const shown = whole || expanded ? words : words.slice(0, SHOWN_PROMPT_LENGTH);
   return (
-    <div className="bubble-text">
-      {piecesOf(shown).map(({ kind, start, end, name }) =>
-        kind === "mention" ? (
-          <FileLink key={start} path={name}>
-            {shown.slice(start, end)}
-          </FileLink>
-        ) : (
-          shown.slice(start, end)
-        ),
-      )}
-      {shown.length < text.length && (
-        <Button look="ghost" onClick={() => setExpanded(true)}>
-          Show all {text.length.toLocaleString()} characters
-        </Button>
-      )}
-    </div>
+    <>
+      <div className="bubble-text">
+        {piecesOf(shown).map(({ kind, start, end, name }) =>
+          kind === "mention" ? (
+            <FileLink key={start} path={name}>
+              {shown.slice(start, end)}
+            </FileLink>
+          ) : (
+            shown.slice(start, end)
+          ),
+        )}
+        {shown.length < words.length && (
+          <Button look="ghost" onClick={() => setExpanded(true)}>
+            Show all {words.length.toLocaleString()} characters
+          </Button>
+        )}
+      </div>
+      {contexts.length > 0 && <PromptContexts id={id} contexts={contexts} revealed={whole} />}
+    </>
   );
 }
 
@@ -59,14 +67,14 @@ function Actions({ item }: { item: ItemOf<"user" | "assistant"> }): ReactNode {
               needs="write"
               icon={Pencil}
               label="Edit from here"
-              onClick={() => attempt(() => goTo(workbench, thread, entry))}
+              onClick={() => attempt(async () => (await branching()).goTo(workbench, thread, entry))}
             />
           )}
           <IconButton
             needs="write"
             icon={GitFork}
             label="Fork from here"
-            onClick={() => attempt(() => forkThread(workbench, thread, entry))}
+            onClick={() => attempt(async () => (await branching()).forkThread(workbench, thread, entry))}
           />
         </>
       )}
@@ -96,7 +104,7 @@ export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: 
       <h2 className="for-readers">You</h2>
       <div className="bubble">
         <Images images={item.images} />
-        <PromptText text={item.text} whole={revealed} />
+        <PromptText id={item.prompt ?? item.id} text={item.text} whole={revealed} />
       </div>
       <Forgotten item={item} />
       <Actions item={item} />
@@ -108,7 +116,7 @@ export function TextRow({ item, answer }: { item: ItemOf<"assistant">; answer: b
   return (
     <article className="reply" tabIndex={-1} data-message aria-busy={item.streaming}>
       <h2 className="for-readers">Agent</h2>
-      <LinksPaths value>
+      <LinksPaths value={item.at}>
         <Markdown text={item.text} streaming={item.streaming} />
       </LinksPaths>
       <Forgotten item={item} />

@@ -30,7 +30,7 @@ export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pend
     <div className="row" data-kind="prompt">
       <div className="prompt" data-pending={state}>
         <div className="bubble">
-          <PromptText text={content.text} />
+          <PromptText id={id} text={content.text} />
         </div>
         <div className="message-actions">
           <span className="pending-label">{refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state]}</span>

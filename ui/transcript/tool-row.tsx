@@ -1,6 +1,7 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 import { formatDuration, isAboutFile, verbOf } from "../../machines/client/work-labels.ts";
+import { wasDenied } from "../../machines/protocol/denials.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
@@ -118,6 +119,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
   const { thread, cwd, detail, readOnly } = useTranscript();
   const Icon = ICONS[tool.action];
   const running = tool.status === "running";
+  const denied = wasDenied(tool.status, tool.text);
   const diff = diffOf(tool);
   const subject = inProject(tool.subject, cwd);
   const took = (tool.endedAt ?? tool.at) - tool.at;
@@ -131,7 +133,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
     <>
       {diff && <DiffStat lines={diff} changes={tool.changes} />}
       {(tool.status === "failed" || tool.status === "unfinished") && (
-        <span className="tool-status">{tool.status === "failed" ? "Failed" : "No result"}</span>
+        <span className="tool-status">{denied ? "Denied" : tool.status === "failed" ? "Failed" : "No result"}</span>
       )}
       {running ? <Elapsed since={tool.at} /> : took >= 1000 && <span className="elapsed">{formatDuration(took)}</span>}
     </>
@@ -139,7 +141,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
   return (
     <div
       className="tool"
-      data-status={tool.status}
+      data-status={denied ? "denied" : tool.status}
       data-nested={nested || undefined}
       data-whole={detail === "everything" || undefined}
     >

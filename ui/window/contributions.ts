@@ -2,6 +2,8 @@ import { AppWindow, FolderOpen, LogOut, RefreshCw, RotateCw, ScrollText } from "
 import type { Contribution } from "../../machines/kit/slot.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { appWindow } from "../../machines/protocol/window.ts";
+import { composerField } from "../composer/field.ts";
+import { nextPaste } from "../composer/paste.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { openSettings } from "../settings/open.ts";
 import { settingsPages } from "../settings/slots.ts";
@@ -13,6 +15,11 @@ async function openFolder(workbench: Workbench): Promise<void> {
   const path = await desktopOf(workbench).peer.ask(appWindow, "pick-folder", { title: "Open a folder" });
   if (path !== undefined)
     showProject(workbench, await workbench.whereabouts.home.ask(host, "resolve-folder", { path }));
+}
+
+function pasteText(workbench: Workbench): void {
+  nextPaste.asText = document.activeElement === composerField();
+  desktopOf(workbench).peer.send(appWindow, "paste-text", {});
 }
 
 const COMMANDS: readonly Command[] = [
@@ -27,6 +34,7 @@ const COMMANDS: readonly Command[] = [
   { id: "window.relaunch", title: "Relaunch the window", icon: RotateCw, run: (bench) => quit(bench, "relaunch") },
   { id: "window.quit", title: "Quit Tau", icon: LogOut, run: (workbench) => quit(workbench, "quit") },
   { id: "window.settings", title: "Open Settings", unlisted: true, run: (workbench) => openSettings(workbench) },
+  { id: "window.pasteText", title: "Paste as text", unlisted: true, run: pasteText },
   { id: "window.about", title: "About Tau", run: (workbench) => openSettings(workbench, "about") },
 ];
 

@@ -15,6 +15,7 @@ function contentsOf() {
     getZoomFactor: () => zoom,
     setZoomFactor: (factor) => tell("setZoomFactor", (zoom = factor)),
     reload: () => tell("reload"),
+    pasteAndMatchStyle: () => tell("pasteAndMatchStyle"),
     replaceMisspelling: (word) => tell("replaceMisspelling", word),
     setWindowOpenHandler(handler) {
       controls.windowOpen = (url: string) => handler({ url } as Electron.HandlerDetails).action;

@@ -1,0 +1,51 @@
+// Starting a thread on another machine than the one shown. In all of it, `undefined` is this computer.
+import { type MachineInfo, machines, type Peer, peerOn, threads } from "tau/kit";
+import { folderName, type ProjectPlace, type Workbench } from "tau/kit/view";
+
+export const HERE = "This computer";
+
+async function reach({ whereabouts: { home } }: Workbench, machine: string | undefined): Promise<Peer> {
+  if (machine === undefined) return home;
+  const [checked] = await home.ask(machines, "check", { id: machine });
+  if (checked && checked.status !== "online") throw new Error(`${checked.name} cannot be reached. ${checked.problem}`);
+  if (checked?.access === "read") throw new Error(`${checked.name} lets this computer only read.`);
+  return peerOn(home, machine);
+}
+
+/**
+ * The text and its chips go along. Models and folders are each machine's own, so without a `cwd` it takes the project
+ * of the same name.
+ */
+export async function moveDraft(
+  workbench: Workbench,
+  id: string,
+  machine: string | undefined,
+  cwd?: string,
+): Promise<void> {
+  const { whereabouts, drafts, route } = workbench;
+  const projects = await (await reach(workbench, machine)).ask(threads, "projects", {});
+  const { text, attachments, access, fresh } = drafts.of(id);
+  // It was sent, discarded or left meanwhile.
+  if (!fresh || route.current.id !== id) return;
+  const namesake = projects.find(({ path, missing }) => !missing && folderName(path) === folderName(fresh.cwd ?? ""));
+  const there = crypto.randomUUID();
+  const draft = { text, attachments, access, fresh: { at: fresh.at, cwd: cwd ?? namesake?.path } };
+  whereabouts.draftsOn(machine).put(there, draft);
+  // Read back, since a full storage keeps nothing.
+  if (!whereabouts.draftsOn(machine).of(there).fresh) return;
+  drafts.change(id, { text: "", attachments: [] });
+  whereabouts.go(machine, { draft: there });
+}
+
+export function placesAmong(workbench: Workbench, list: readonly MachineInfo[]): ProjectPlace[] {
+  const { whereabouts } = workbench;
+  return [{ id: undefined, name: HERE }, ...list]
+    .filter(({ id }) => id !== whereabouts.machine)
+    .map(({ id, name }) => ({
+      id: id ?? "",
+      name,
+      reach: () => reach(workbench, id),
+      open: (cwd, moving) =>
+        moving === undefined ? whereabouts.go(id, { project: cwd }) : moveDraft(workbench, moving, id, cwd),
+    }));
+}

@@ -1,0 +1,36 @@
+import type { ClipboardEvent } from "react";
+import { MAX_PROMPT_LENGTH } from "../../machines/protocol/prompt.ts";
+import { attempt } from "../primitives/toasts.tsx";
+import type { Workbench } from "../workbench.ts";
+import { attach } from "./attachments.ts";
+
+/** A longer text becomes a file: a field that long is slow to type in, and no use to scroll. */
+export const AS_FILE_PAST = 100_000;
+export const PASTED_TEXT = "Pasted text";
+
+/** A paste does not tell how it was asked for, so the chord or the menu says it beforehand. */
+export const nextPaste = { asText: false };
+
+export function checkRoom(length: number): void {
+  if (length > MAX_PROMPT_LENGTH)
+    throw new Error("Nothing was pasted: a prompt holds at most 4,000,000 characters. Attach the text as a file.");
+}
+
+export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HTMLTextAreaElement>): void {
+  const { clipboardData: data, currentTarget: field } = event;
+  const { asText } = nextPaste;
+  nextPaste.asText = false;
+  const text = data.getData("text/plain");
+  // Office programs put a picture of the copied text beside it.
+  const copiedText = asText || (text !== "" && data.types.includes("text/html"));
+  const files =
+    text.length > AS_FILE_PAST && !asText
+      ? [new File([text], `${PASTED_TEXT}.txt`, { type: "text/plain" })]
+      : copiedText
+        ? []
+        : [...data.files];
+  const length = field.value.length - (field.selectionEnd - field.selectionStart) + text.length;
+  if (files.length === 0 && length <= MAX_PROMPT_LENGTH) return;
+  event.preventDefault();
+  attempt(() => (files.length > 0 ? attach(workbench, id, files) : checkRoom(length)));
+}

@@ -1,0 +1,21 @@
+import { defineSlot } from "../../machines/kit/slot.ts";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import type { Workbench } from "../workbench.ts";
+
+/** A machine other than the one shown, on which a thread can start. */
+export interface ProjectPlace {
+  readonly id: string;
+  readonly name: string;
+  /** Resolves with the way to its host, or rejects with the reason why no thread can start there now. */
+  reach(): Promise<Peer>;
+  /** Opens a draft in that project. The draft that `moving` names goes there. */
+  open(cwd: string, moving?: string): unknown;
+}
+/** The project picker offers these machines' projects after its own. */
+export const projectPlaces = defineSlot<(workbench: Workbench) => Promise<ProjectPlace[]>>("projectPlaces");
+
+/** The icon of a project on another machine, as a `blob:` address that the caller revokes. The last contribution wins. */
+export const remoteIcon = defineSlot(
+  "remoteIcon",
+  (finders: readonly ((peer: Peer, cwd: string) => Promise<string | undefined>)[]) => finders.at(-1),
+);
