@@ -124,3 +124,23 @@ journey("the clipboard's images and long texts become chips, within the limits",
   await tau.says("21.txt was not attached: a prompt takes at most 20 attachments.");
   expect(await tau.page.locator(".mirror .chip").count()).toBe(20);
 });
+
+journey("Paste as Text keeps a long text in the field, up to a prompt's limit", async ({ visit }) => {
+  const tau = await visit();
+  const copy = (words: number) =>
+    tau.page.evaluate((count) => navigator.clipboard.writeText("word ".repeat(count)), words);
+  const length = () => expect.poll(async () => (await tau.composer.inputValue()).length);
+  await copy(20_001);
+  await press(tau, "ControlOrMeta+v");
+  await draftIs(tau, "[Pasted text.txt] ");
+  await tau.page.locator(".mirror .chip").click({ force: true });
+  await tau.button("Paste as text").click();
+  await length().toBe(100_006);
+  await tau.page.getByRole("dialog").waitFor({ state: "detached" });
+  await press(tau, "ControlOrMeta+Shift+V");
+  await length().toBe(200_011);
+  await copy(780_000);
+  await press(tau, "ControlOrMeta+Shift+V");
+  await tau.says("Nothing was pasted: a prompt holds at most 4,000,000 characters.");
+  await length().toBe(200_011);
+});

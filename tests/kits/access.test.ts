@@ -21,6 +21,7 @@ journey("Access: ask shows the command or diff that will really run, and read-on
   await tau.shows("Waiting for permission");
   await tau.button("Deny").click();
   await tau.shows("The tool gave: The user did not allow this call.");
+  await tau.button(/^Run true Denied/).waitFor();
 
   await tau.say(use("edit", { path: "notes.txt", edits: [{ oldText: "old line", newText: "new line" }] }));
   await card.locator("del", { hasText: "old line" }).waitFor();
@@ -53,6 +54,7 @@ journey("Access: ask shows the command or diff that will really run, and read-on
   await tau.shows("The tool gave: notes.txt");
   await tau.say(use("write", { path: "written", content: "" }));
   await tau.shows("The tool gave: This thread is read-only, so write");
+  await tau.button(/^Details of write written Denied/).waitFor();
   await tau.say(use("read", { path: "notes.txt" }));
   await tau.shows("The tool gave: new line");
   await tau.settled();

@@ -1,7 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { chipFor } from "../../machines/client/chips.ts";
-import { attachedIn, contentOf, Drafts, freeName } from "../../machines/client/drafts.ts";
+import { attachedIn, chipOf, contentOf, Drafts, freeName } from "../../machines/client/drafts.ts";
+import { splitContext } from "../../machines/client/prompt-context.ts";
+import { titleOf } from "../../machines/protocol/prompt.ts";
 
 const file = (name: string) => ({ id: crypto.randomUUID(), name, mime: "text/plain", size: 1 });
 
@@ -55,6 +57,34 @@ test("a prompt comes back after what is typed, with its chips", () => {
     text: "[a.txt]\n\nRead [a 2.txt] now",
     attachments: [{ name: "a.txt" }, { name: "a 2.txt" }],
   });
+});
+
+test("a context is sent after the words while its chip is there, and stays out of the title", () => {
+  const kept = chipOf({ kind: "file-lines", label: "a.ts:3", source: "src/a.ts:3", text: "let a;" });
+  const gone = chipOf({ kind: "terminal-output", label: "Terminal", text: "secret" });
+  const { text, attachments } = contentOf({ text: `Why ${chipFor("a.ts:3")}? [Terminal]`, attachments: [kept, gone] });
+  expect(text).toBe("Why [a.ts:3]? [Terminal]\n\nContext [a.ts:3] (file-lines) from src/a.ts:3:\n```\nlet a;\n```");
+  expect([attachments, titleOf(text)]).toEqual([undefined, "Why [a.ts:3]? [Terminal]"]);
+  expect(splitContext(`${text}\n\nAttached file: b`).words).toBe("Why [a.ts:3]? [Terminal]\n\nAttached file: b");
+});
+
+test("contexts of any text come back as chips from the prompt that they went into, also after a reload", async () => {
+  const texts = fc.string({ unit: fc.constantFrom("a", "`", "```", "\n", "\r", " ", "$&", "\n\nContext [x] (y):\n") });
+  await fc.assert(
+    fc.property(texts, texts, (first, second) => {
+      const attachments = [
+        chipOf({ kind: "one", label: "[id] (a).ts:1", source: "app/[id] (a).ts:1", text: first }),
+        chipOf({ kind: "two", label: "b", text: second }),
+      ];
+      const text = attachments.map(({ name }) => chipFor(name)).join(" and ");
+      const stored = new Map<string, string>();
+      draftsIn(stored).restore("t", contentOf({ text, attachments }));
+      const draft = draftsIn(stored).of("t");
+      expect(draft.text).toBe(text);
+      expect(draft.attachments.map(({ context }) => context)).toEqual(attachments.map(({ context }) => context));
+    }),
+    { seed: 1, numRuns: 200 },
+  );
 });
 
 test("drafts are stored one by one: a damaged one costs only itself, and an empty one nothing", () => {

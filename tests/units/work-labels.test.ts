@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { formatDuration, liveLabel, summaryOf, verbOf } from "../../machines/client/work-labels.ts";
+import { wasDenied } from "../../machines/protocol/denials.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { called } from "../support/items.ts";
 
@@ -44,3 +45,19 @@ test("the live line names what the turn waits for before what it does", () => {
     "Waiting for permission to run a command",
   );
 });
+
+test.each([
+  ["failed", "The user did not allow this call.", true],
+  [
+    "failed",
+    "PreToolUse:Write hook error: This thread is read-only, so Write was not run. Only reading and searching work.",
+    true,
+  ],
+  ["failed", "It was not allowed.", true],
+  ["failed", "Blocked by user", true],
+  ["failed", "1 test failed:\nIt was not allowed.", false],
+  ["failed", "Permission denied", false],
+  ["done", "It was not allowed.", false],
+])("a call that is %s with %j was denied: %s", (status, output, denied) =>
+  expect(wasDenied(status, output)).toBe(denied),
+);

@@ -3,6 +3,7 @@ import { isShell } from "../../machines/client/drafts.ts";
 import { meaningOfEnter } from "../../machines/client/send-keys.ts";
 import { IS_MAC } from "../format.ts";
 import { useStore } from "../hooks.ts";
+import { deferred } from "../primitives/deferred.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -13,7 +14,6 @@ import { composerField, focusComposer } from "./field.ts";
 import { Footer } from "./footer.tsx";
 import { NoModel } from "./no-model.tsx";
 import { nextPaste, paste } from "./paste.ts";
-import { QuestionCard } from "./question-card.tsx";
 import { send, takeBack } from "./sending.ts";
 import { runSlashCommand } from "./slash-commands.ts";
 import { type ComposerState, takesText } from "./state.ts";
@@ -21,6 +21,8 @@ import { TextField } from "./text-field.tsx";
 import { useCompletion } from "./use-completion.ts";
 import { useEditingKeys } from "./use-editing-keys.ts";
 import { useReadyRuntime } from "./use-ready-runtime.ts";
+
+const QuestionCard = deferred(() => import("./question-card.tsx"));
 
 function placeholderOf({ question, info }: ComposerState): string {
   if (takesText(question)) return "Answer in text…";

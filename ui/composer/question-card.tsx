@@ -30,7 +30,7 @@ function Countdown({ until }: { until: number }): ReactNode {
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
-export function QuestionCard({
+export default function QuestionCard({
   thread,
   question,
   answerInText,

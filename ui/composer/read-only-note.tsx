@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Callout } from "../primitives/feedback.tsx";
 import { Region } from "../primitives/region.tsx";
 import { aboveComposer, belowComposer } from "../slots.ts";
-import { QuestionCard } from "./question-card.tsx";
+import QuestionCard from "./question-card.tsx";
 import type { ComposerState } from "./state.ts";
 
 /** In the composer's place, on a device that may not prompt. */

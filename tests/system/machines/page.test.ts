@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
 import { TauPage } from "../../support/browser.ts";
-import { draftIs, hand, png } from "../../support/composing.ts";
+import { draftIs, hand, option, png } from "../../support/composing.ts";
 import { installKit } from "../../support/kits.ts";
 import { Lan } from "../../support/namespaces.ts";
 import { devicesOf, listOf } from "./two-machines.ts";
@@ -92,6 +92,23 @@ test("the page finds a machine, reads its threads, runs a draft there, and comes
   await page.getByRole("link", { name: "Go to desk" }).click();
   await tau.shows("Under way. All done.");
   expect([page.url(), await tau.composer.inputValue()]).toEqual([there, "Only at the desk"]);
+
+  // The project picker offers each machine's projects, and a draft moves to the one that is picked.
+  await laptop.send("Work here");
+  await tau.button("New thread").click();
+  await expect
+    .poll(() => page.getByRole("option").allTextContents())
+    .toEqual(["project~/projectdesk", "later~/laterdesk", "project~/projectThis computer", "Add project…"]);
+  await option(tau, /This computer/).click();
+  await tau.button("Run on: This computer").waitFor();
+  await tau.composer.fill("For later");
+  await tau.button("Project: project").click();
+  await option(tau, /^later .* desk$/).click();
+  await tau.button("Run on: desk").waitFor();
+  await tau.says("What should later do next?");
+  await draftIs(tau, "For later");
+  await page.goto(there);
+  await tau.shows("Under way. All done.");
 
   // Read only there, and still the owner here.
   await desk.tau(

@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import type { TauPage } from "../../support/browser.ts";
+import { draftIs } from "../../support/composing.ts";
 import { journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { BASHRC, enter, focused, openTerminal, prints } from "./shell.ts";
@@ -79,8 +80,14 @@ journey("a shell gets its keys, wears the theme, splits, and outlives a reload",
     .locator(".xterm-screen")
     .dblclick({ position: { x: 12, y: 6 } });
   await tau.press("Control+Shift+A");
-  await expect.poll(() => tau.composer.inputValue()).toBe("```\nquoted42\n```\n");
+  await draftIs(tau, "[Terminal] ");
   await tau.focusIn(tau.composer);
+  await tau.page.locator(".mirror .chip").click({ force: true });
+  await expect
+    .poll(() => tau.page.getByRole("dialog", { name: "Terminal" }).locator("pre").textContent())
+    .toBe("quoted42");
+  await tau.button("Remove").click();
+  await draftIs(tau, " ");
 
   await tau.say("/terminal echo 'one!\tline'\nread answer; echo got-$answer; exit 4");
   await prints(tau, /^one!\s+line/);

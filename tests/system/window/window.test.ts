@@ -164,6 +164,9 @@ journey(
     await tau.button("Project: project").waitFor();
     expect(desk.made("BrowserWindow")).toHaveLength(1);
 
+    await desk.act("appMenu", "Edit > Paste as Text");
+    await expect.poll(() => desk.made("pasteAndMatchStyle")).toHaveLength(1);
+
     await desk.act("appMenu", "File > Settings…");
     await tau.button("Desktop").click();
     await tau.says("This copy of Tau has no update feed.");
