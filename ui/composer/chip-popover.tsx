@@ -64,7 +64,7 @@ export default function ChipPopover({ thread, anchor, chip, span }: ChipPopoverP
         {blob && <Region slot={chipDetails} props={{ attachment: chip, blob }} />}
         <div className="dialog-actions">
           <span className="cut grow">
-            {name} <span className="quiet">{context ? sizeOf(context.text) : formatBytes(chip.size)}</span>
+            {name} <span className="quiet">· {context ? sizeOf(context.text) : formatBytes(chip.size)}</span>
           </span>
           {blob && name.startsWith(PASTED_TEXT) && (
             <Button onClick={() => attempt(() => insertAsText(blob))}>Paste as text</Button>

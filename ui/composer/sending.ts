@@ -68,6 +68,8 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   const content = parseOrRefuse(promptContent, { ...unchecked, steer: steer || undefined }, "prompt");
 
   const prompt = crypto.randomUUID();
+  // The device's storage may have no room for a long text twice.
+  drafts.change(id, { text: "", attachments: [] });
   outbox.send({
     type: "add",
     prompt: {

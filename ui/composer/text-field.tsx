@@ -1,4 +1,4 @@
-import { type ComponentProps, type MouseEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { chipsIn, piecesOf, wholeChips } from "../../machines/client/chips.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -33,14 +33,20 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
     onCaret(start === end ? field.selectionEnd : undefined);
   };
 
-  const openChip = ({ currentTarget: field, clientX, clientY }: MouseEvent<HTMLTextAreaElement>): void => {
-    const anchor = document
-      .elementsFromPoint(clientX, clientY)
-      .find((element): element is HTMLElement => element.matches(".mirror .chip"));
-    const chip = chipsIn(field.value).find(({ start }) => String(start) === anchor?.dataset.start);
+  const openChip = (anchor: Element | null | undefined): void => {
+    const chip = pieces.find(({ start }) => String(start) === anchor?.getAttribute("data-start"));
     const attachment = draft.attachments.find(({ name }) => name === chip?.name);
     if (anchor && chip && attachment)
       overlay.set(<ChipPopover thread={id} anchor={anchor} chip={attachment} span={chip} />);
+  };
+
+  const keyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    const { altKey, key, currentTarget: field } = event;
+    const chip =
+      altKey && key === "Enter" && chipsIn(field.value).findLast(({ start }) => start <= field.selectionStart);
+    if (!chip) return textarea.onKeyDown?.(event);
+    event.preventDefault();
+    openChip(document.querySelector(`.mirror [data-start="${chip.start}"]`));
   };
 
   return (
@@ -62,7 +68,10 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
           }}
           onSelect={selected}
           onBlur={() => onCaret(undefined)}
-          onClick={openChip}
+          onKeyDown={keyDown}
+          onClick={({ clientX, clientY }) =>
+            openChip(document.elementsFromPoint(clientX, clientY).find((under) => under.matches(".mirror .chip")))
+          }
           onCompositionStart={() => setComposing(true)}
           onCompositionEnd={() => setComposing(false)}
         />

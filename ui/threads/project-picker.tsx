@@ -146,8 +146,8 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
             ({ machine }) => (places.length > 0 ? machine : ""),
           ),
           ...awaited,
-          add,
           ...browse,
+          add,
         ]
       : [
           ...(/[/\\]$/.test(prefix) ? [choice(prefix, <FolderOpen />, "Use this folder")] : []),

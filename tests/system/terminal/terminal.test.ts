@@ -82,7 +82,7 @@ journey("a shell gets its keys, wears the theme, splits, and outlives a reload",
   await tau.press("Control+Shift+A");
   await draftIs(tau, "[Terminal] ");
   await tau.focusIn(tau.composer);
-  await tau.page.locator(".mirror .chip").click({ force: true });
+  await tau.press("Alt+Enter");
   await expect
     .poll(() => tau.page.getByRole("dialog", { name: "Terminal" }).locator("pre").textContent())
     .toBe("quoted42");
