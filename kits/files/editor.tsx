@@ -14,10 +14,10 @@ interface EditorProps extends Pick<DocumentProps, "path" | "line" | "requests"> 
 
 interface TextProps extends EditorProps {
   readonly locked: boolean;
-  readonly editor: RefObject<EditorView | null>;
+  readonly editorRef: RefObject<EditorView | null>;
 }
 
-function Text({ buffer, path, line, requests, locked, editor }: TextProps): ReactNode {
+function Text({ buffer, path, line, requests, locked, editorRef }: TextProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const answered = useRef(buffer.left?.requests);
   const leave = useEffectEvent((view: EditorView, scroll: ReturnType<EditorView["scrollSnapshot"]>) =>
@@ -27,7 +27,7 @@ function Text({ buffer, path, line, requests, locked, editor }: TextProps): Reac
     const { actor, left } = buffer;
     const state = left?.state ?? createState(path, actor);
     const view = new EditorView({ state, parent: frame.current ?? undefined, scrollTo: left?.scroll });
-    editor.current = view;
+    editorRef.current = view;
     const follow = (): void => showText(view, actor.getSnapshot().context.text);
     const following = actor.subscribe(follow);
     follow();
@@ -37,20 +37,20 @@ function Text({ buffer, path, line, requests, locked, editor }: TextProps): Reac
       leave(view, view.scrollSnapshot());
       view.destroy();
     };
-  }, [buffer, path, editor]);
+  }, [buffer, path, editorRef]);
   useLayoutEffect(() => {
-    if (editor.current) lock(editor.current, locked);
-  }, [buffer, locked, editor]);
+    if (editorRef.current) lock(editorRef.current, locked);
+  }, [buffer, locked, editorRef]);
   useLayoutEffect(() => {
-    if (editor.current && line && answered.current !== requests) showLine(editor.current, line);
+    if (editorRef.current && line && answered.current !== requests) showLine(editorRef.current, line);
     answered.current = requests;
-  }, [line, requests, editor]);
+  }, [line, requests, editorRef]);
   return <div ref={frame} className="file-editor" tabIndex={-1} />;
 }
 
 export default function Editor(props: EditorProps): ReactNode {
   const workbench = useWorkbench();
-  const editor = useRef<EditorView>(null);
+  const editorRef = useRef<EditorView>(null);
   const { actor } = props.buffer;
   const { value: state, context } = useBuffer(actor);
   const { disk, problem, text } = context;
@@ -84,7 +84,7 @@ export default function Editor(props: EditorProps): ReactNode {
           </Callout>
         )}
       </div>
-      <Text {...props} locked={locked} editor={editor} />
+      <Text {...props} locked={locked} editorRef={editorRef} />
       <div className="file-foot">
         <output className="cut grow">
           {locked ? "Read-only: over a million characters" : state === "clean" ? "Saved" : "Not saved"}
@@ -92,7 +92,7 @@ export default function Editor(props: EditorProps): ReactNode {
         <Button
           look="ghost"
           data-tooltip="The selected lines, or the cursor's"
-          onClick={() => attempt(() => editor.current && quoteLines(workbench, editor.current.state, props.path))}
+          onClick={() => attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props.path))}
         >
           Add lines to the prompt
         </Button>

@@ -89,10 +89,8 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
         shortPath(path, answer.home),
         machine,
       ),
-      async choose() {
-        await place.open(path, moving);
-        overlay.set(undefined);
-      },
+      // The picker stays until the page goes: on a phone, closing it steps back in history, which would cancel that.
+      choose: () => place.open(path, moving),
     }));
   };
   const rows = projects

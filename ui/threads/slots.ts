@@ -8,7 +8,7 @@ export interface ProjectPlace {
   readonly name: string;
   /** Resolves with the way to its host, or rejects with the reason why no thread can start there now. */
   reach(): Promise<Peer>;
-  /** Opens a draft in that project. The draft that `moving` names goes there. */
+  /** Takes the page to a draft in that project. The draft that `moving` names goes there. */
   open(cwd: string, moving?: string): unknown;
 }
 /** The project picker offers these machines' projects after its own. */
