@@ -3,8 +3,8 @@ import { hash } from "node:crypto";
 import type { Item } from "../../machines/protocol/transcript.ts";
 import type { Database } from "../host/store/database.ts";
 import { Transcript } from "../host/store/transcripts.ts";
-import { linesBackward } from "../pi/journal/lines.ts";
 import { type Passage, passagesOf } from "../pi/journal/summary.ts";
+import { linesBackward } from "../system/lines.ts";
 
 export interface Source {
   readonly thread: string;

@@ -3,6 +3,8 @@ export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-servic
 export { Feed } from "../../transports/feed.ts";
 export { serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
+export { linesForward } from "../system/lines.ts";
+export { readSmallFile } from "../system/small-file.ts";
 export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 export { killTree, ON_WINDOWS } from "../system/process-trees.ts";

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { expandHome } from "../system/folders.ts";
+import { readSmallFile } from "../system/small-file.ts";
 
 export interface PiLocations {
   readonly agentDir: string;
@@ -16,10 +16,10 @@ export interface PiLocations {
 function sessionDirSetting(agentDir: string): unknown {
   try {
     return (
-      JSON.parse(new TextDecoder().decode(readFileSync(join(agentDir, "settings.json")))) as { sessionDir?: unknown }
+      JSON.parse(new TextDecoder().decode(readSmallFile(join(agentDir, "settings.json")))) as { sessionDir?: unknown }
     ).sessionDir;
   } catch {
-    // Pi itself reports a settings file that it cannot read.
+    // Settings reports a file that cannot be read.
     return undefined;
   }
 }

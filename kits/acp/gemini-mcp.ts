@@ -1,9 +1,9 @@
 // The MCP servers that the user has set up under ~/.gemini, as ACP names them.
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { McpServer } from "@agentclientprotocol/sdk";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod/mini";
+import { readGeminiFile } from "./gemini-file.ts";
 
 /** Antigravity's two files, then Gemini CLI's. Of two servers with one name, the first counts. */
 const FILES = ["config/mcp_config.json", "antigravity/mcp_config.json", "settings.json"];
@@ -43,7 +43,7 @@ const settings = z.object(
 const enablement = z.record(z.string(), z.object({ enabled: z.boolean("must be true or false") }, OBJECT), OBJECT);
 
 function read<Value>(path: string, schema: z.ZodMiniType<Value>): Value {
-  const source = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
+  const source = readGeminiFile(path);
   const errors: ParseError[] = [];
   const value: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const unreadable = (why: string): Error => new Error(`The MCP servers in ${path} cannot be read: ${why}.`);

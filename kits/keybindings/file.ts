@@ -1,16 +1,13 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, Refusal } from "tau/kit";
+import { readSmallFile } from "tau/kit/host";
 import type { PiKeys } from "./protocol.ts";
-
-const MAX_BYTES = 1024 * 1024;
 
 /** A file that is missing or blank reads as an empty one. */
 function load(path: string): { bom: string; text: string; entries: [string, unknown][] } {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats && (!stats.isFile() || stats.size > MAX_BYTES)) throw new Error("it must be a file of at most 1 MB");
-    const whole = stats ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path)) : "";
+    const whole = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readSmallFile(path));
     const bom = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
     const text = whole.trim() ? whole.slice(bom.length) : "{}\n";
     const parsed: unknown = JSON.parse(text);

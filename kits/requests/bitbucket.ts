@@ -6,6 +6,7 @@ import { read, refused, signedOut, type Tools } from "./forge.ts";
 const HOST = "api.bitbucket.org";
 const REMEDY = `Give Git's credential helper your Atlassian email and an API token for \`https://${HOST}\`.`;
 const WORDS = { passed: ["SUCCESSFUL"], pending: ["INPROGRESS"], skipped: [] };
+const MAX_REPLY_MB = 16;
 const STATES = ["OPEN", "MERGED", "DECLINED", "SUPERSEDED"];
 
 const branch = z.object({ name: z.string() });
@@ -40,6 +41,17 @@ function foundIn({ id, title, description, state, draft, links, destination, sou
   };
 }
 
+async function textOf({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_REPLY_MB * 1024 ** 2)
+      throw new Refusal("failed", `${HOST} answered with over ${MAX_REPLY_MB} MB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 async function apiOf(tools: Tools, repository: string): Promise<Api> {
   const credential = await tools.credential(HOST);
   if (!credential) throw signedOut(HOST, REMEDY);
@@ -51,7 +63,7 @@ async function apiOf(tools: Tools, repository: string): Promise<Api> {
     const response = await tools.fetch(`https://${HOST}/2.0/repositories/${repository}${path}`, options).catch(() => {
       throw new Refusal("failed", `${HOST} did not answer.`);
     });
-    const answer = await response.text();
+    const answer = await textOf(response);
     if (response.ok) return answer;
     throw response.status === 401 ? signedOut(HOST, REMEDY) : refused(HOST, answer, `HTTP ${response.status}`);
   };

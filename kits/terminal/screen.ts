@@ -1,5 +1,6 @@
 import { SerializeAddon } from "@xterm/addon-serialize";
 import headless, { type Terminal } from "@xterm/headless";
+import { withoutEndlessMarks } from "./marks.ts";
 import { followModes } from "./modes.ts";
 import { type Colors, type Picture, type ScreenEvent, SCROLLBACK_LINES, type Size } from "./protocol.ts";
 import { dropEndlessRepeats } from "./repeats.ts";
@@ -22,6 +23,7 @@ export class Screen {
   readonly #serializer = new SerializeAddon();
   readonly #listener: Listener;
   readonly #modes: () => string;
+  readonly #limitMarks = withoutEndlessMarks();
   #unfinished = "";
   #changes = 0;
   /** What the batch that is being parsed has brought about. It is passed on once, however often it came. */
@@ -40,13 +42,15 @@ export class Screen {
     this.#emulator.onData((text) => (this.#outcome.answers += text));
     this.#emulator.onTitleChange((title) => (this.#outcome.title = title));
     dropEndlessRepeats(this.#emulator.parser);
+    // A picture holds no links, and xterm would keep each one that was ever drawn on a line.
+    this.#emulator.parser.registerOscHandler(8, () => true);
     this.#answerColor(10, "foreground");
     this.#answerColor(11, "background");
   }
 
   /** A picture can fall between any two events, so no event ends inside an escape sequence. */
   async print(more: string): Promise<void> {
-    const all = this.#unfinished + more;
+    const all = this.#unfinished + this.#limitMarks(more);
     const text = all.slice(0, UNFINISHED_SEQUENCE.exec(all)?.index);
     this.#unfinished = all.slice(text.length);
     if (text === "") return;

@@ -5,6 +5,8 @@ import { Shell } from "./shell.ts";
 
 /** The pause between two batches of output. */
 const TICK_MS = 8;
+/** With this many unread by the host, the program waits. */
+const MAX_REPORTS = 128;
 
 /** A shell and its screen, in the worker. */
 export class Session {
@@ -12,6 +14,7 @@ export class Session {
   readonly screen: Screen;
   readonly forgotten = Promise.withResolvers<void>();
   readonly #reports: Report[] = [];
+  #taken = Promise.withResolvers<void>();
   #wake: (() => void) | undefined;
 
   constructor(launch: Launch) {
@@ -27,6 +30,8 @@ export class Session {
   /** Waits for something to report. Empty once the session is forgotten. */
   async read(): Promise<Report[]> {
     if (this.#reports.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+    this.#taken.resolve();
+    this.#taken = Promise.withResolvers();
     return this.#reports.splice(0);
   }
 
@@ -45,7 +50,10 @@ export class Session {
   }
 
   async #copyOutput(): Promise<void> {
-    for (let text; (text = await this.shell.read()) !== undefined; await sleep(TICK_MS)) await this.screen.print(text);
+    for (let text; (text = await this.shell.read()) !== undefined; await sleep(TICK_MS)) {
+      await this.screen.print(text);
+      if (this.#reports.length >= MAX_REPORTS) await Promise.race([this.#taken.promise, this.forgotten.promise]);
+    }
     this.#report({ type: "exited", failure: await this.shell.ended });
   }
 }

@@ -1,13 +1,12 @@
-import { closeSync, openSync, readSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import { type Spending, TOKEN_KINDS } from "tau/kit";
+import { linesForward } from "tau/kit/host";
 import * as z from "zod/mini";
 import { spending } from "./protocol.ts";
 
 /** Every time zone's day starts on a quarter of an hour. */
 const SLOT_MS = 15 * 60_000;
-const NEWLINE = 0x0a;
 const USAGE = Buffer.from('"usage"');
-const scratch = Buffer.allocUnsafe(1 << 20);
 
 /** What a session file has spent up to the byte `mark`. */
 export const counted = z.object({
@@ -34,26 +33,6 @@ interface Entry extends Said {
 
 export const nothing = (): Spending => ({ input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 });
 const amount = (value: unknown): number => (Number.isFinite(value) ? (value as number) : 0);
-
-/** A last line without its end is still being written, and waits for the next look. */
-function* wholeLines(path: string, start: number): Generator<Buffer> {
-  const file = openSync(path, "r");
-  try {
-    let parts: Buffer[] = [];
-    for (let at = start, read; (read = readSync(file, scratch, 0, scratch.length, at)) > 0; at += read) {
-      const chunk = scratch.subarray(0, read);
-      let from = 0;
-      for (let end = chunk.indexOf(NEWLINE); end >= 0; from = end + 1, end = chunk.indexOf(NEWLINE, from)) {
-        const rest = chunk.subarray(from, end + 1);
-        yield parts.length > 0 ? Buffer.concat([...parts, rest]) : rest;
-        parts = [];
-      }
-      parts.push(Buffer.from(chunk.subarray(from)));
-    }
-  } finally {
-    closeSync(file);
-  }
-}
 
 function parse(line: Buffer): Entry | undefined {
   try {
@@ -83,9 +62,10 @@ export function countFile(path: string, { ino, size }: Stats, earlier?: Counted)
   const holds = earlier?.inode === ino && earlier.mark <= size;
   if (holds && earlier.mark === size) return earlier;
   const count = holds ? structuredClone(earlier) : { inode: ino, mark: 0, forkedAt: 0, model: "", slots: [] };
-  for (const line of wholeLines(path, count.mark)) {
-    const entry = count.mark === 0 || line.includes(USAGE) ? parse(line) : undefined;
-    count.mark += line.length;
+  for (const { bytes, end, isEnded } of linesForward(path, count.mark)) {
+    if (!isEnded) break;
+    const entry = count.mark === 0 || bytes.includes(USAGE) ? parse(bytes) : undefined;
+    count.mark = end;
     if (entry) take(count, entry);
   }
   return count;

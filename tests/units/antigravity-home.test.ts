@@ -87,6 +87,7 @@ test("an MCP server starts in its folder, whatever that is called", () => {
 test.each([
   ['{\n"mcpServers" {}}', /settings\.json cannot be read: ColonExpected on line 2/],
   ['{"mcpServers": {"a": {"args": "-y"}}}', /settings\.json cannot be read: mcpServers\.a\.args must be a list/],
-])("a broken file is named with its fault: %j", (text, reason) => {
+  ["{}".padEnd(1024 ** 2 + 1), /settings\.json cannot be read: it must be a file of at most 1 MB/],
+])("a broken file is named with its fault: %#", (text, reason) => {
   expect(() => mcpServersIn(folderWith({ "settings.json": text }), {})).toThrow(reason);
 });

@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linkedEntries } from "../../actors/pi/journal/entries.ts";
 import { piJournal } from "../../actors/pi/journal/journal.ts";
-import { linesBackward, linesForward } from "../../actors/pi/journal/lines.ts";
 import { summarize } from "../../actors/pi/journal/summary.ts";
+import { linesBackward, linesForward } from "../../actors/system/lines.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { SessionBuilder } from "../support/sessions.ts";
@@ -50,6 +50,26 @@ test("lines read the same from either end, across chunks", async () => {
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 150 });
+});
+
+test("an entry past the limit is named in its place, and the rest lists, opens and forks", async () => {
+  let rest = "";
+  const { path, journal, texts } = open(
+    (session) => session.user("Before").reply("HUGE").user("After").reply("Done."),
+    (text) => (([text, rest] = text.split("HUGE") as [string, string]), text),
+  );
+  // A hole in the file, which costs no disk.
+  truncateSync(path, 129 * 1024 ** 2);
+  appendFileSync(path, rest);
+  const { size } = statSync(path);
+
+  const shown = ["Before", expect.stringMatching(/^An entry of 129 MB is left out.* at most 128 MB/), "After", "Done."];
+  expect(summarize(path, 0).firstPrompt).toBe("Before");
+  expect(texts()).toEqual(shown);
+  expect([...linkedEntries(path)].map(({ parentId }) => parentId)).toEqual([null, "e1", "e2", "e3"]);
+  const { locator } = await journal.tree!.fork(path, { id: "fork", cwd: "/project" });
+  expect(texts(locator)).toEqual(shown);
+  expect(statSync(path).size).toBe(size);
 });
 
 test("pages join up to the whole branch, and the newest is no longer for a long thread", () => {

@@ -250,4 +250,8 @@ test("Bitbucket: the credential goes to its API alone, and an edit keeps the rev
   await expect(forge.find()).rejects.toThrow("api.bitbucket.org: Moved");
   status = 401;
   await expect(forge.find()).rejects.toThrow("There is no login that api.bitbucket.org accepts.");
+
+  const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(1 << 20)) });
+  const flooded = await bitbucket.connect({ ...tools, fetch: async () => new Response(endless) }, target);
+  await expect(flooded.find()).rejects.toThrow("api.bitbucket.org answered with over 16 MB.");
 });

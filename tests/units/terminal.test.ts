@@ -86,6 +86,12 @@ test("a count that no screen has room for is dropped", async () => {
   expect(screen.picture().text).toBe("aaaz");
 });
 
+test("a character keeps thirty marks, however the rest arrive", async () => {
+  const { printed, print } = watchedScreen();
+  for (const text of ["a", "\u0301".repeat(20), "\u0301".repeat(5000), "\u0301", "e\u0301"]) await print(text);
+  expect(printed.join("")).toBe(`a${"\u0301".repeat(30)}e\u0301`);
+});
+
 test("a split lands beside the column, or below the pane, that it splits", () => {
   let list: TerminalInfo[] = [];
   const add = (id: string, of?: string, side: "right" | "below" = "right") =>

@@ -1,23 +1,17 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { isRecord } from "../../../machines/protocol/settings.ts";
 import { behindLink } from "../../system/folders.ts";
+import { MAX_SMALL_FILE_BYTES, readSmallFile } from "../../system/small-file.ts";
 
-const MAX_BYTES = 1024 * 1024;
 const BOM = "\uFEFF";
 
 /** Pi reads plain JSON; Tau also takes comments and trailing commas. */
 export type Dialect = "json" | "jsonc";
 
 type Edit = (text: string, document: Record<string, unknown>) => string;
-
-function bytesOf(path: string): Uint8Array {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats && (!stats.isFile() || stats.size > MAX_BYTES)) throw new Error("it must be a file of at most 1 MB");
-  return stats ? readFileSync(path) : new Uint8Array();
-}
 
 function parseDocument(text: string, dialect: Dialect): Record<string, unknown> {
   const errors: ParseError[] = [];
@@ -38,19 +32,19 @@ function parseDocument(text: string, dialect: Dialect): Record<string, unknown> 
 
 /** A file that is not there reads as an empty one. */
 export function readJson(path: string, dialect: Dialect): Record<string, unknown> {
-  return parseDocument(new TextDecoder().decode(bytesOf(path)), dialect);
+  return parseDocument(new TextDecoder().decode(readSmallFile(path)), dialect);
 }
 
 /** Changes a file's text, unless the file is broken or would be. */
 export function editJson(path: string, dialect: Dialect, edit: Edit): void {
   // Fatal, since bytes that are not UTF-8 would be written back as something else.
-  const whole = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(path));
+  const whole = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readSmallFile(path));
   const mark = whole.startsWith(BOM) ? BOM : "";
   const before = whole.slice(mark.length);
   const after = edit(before, parseDocument(before, dialect));
   if (after === before) return;
   parseDocument(after, dialect);
-  if (Buffer.byteLength(after) > MAX_BYTES) throw new Error("it would grow past 1 MB");
+  if (Buffer.byteLength(after) > MAX_SMALL_FILE_BYTES) throw new Error("it would grow past 1 MB");
   const target = behindLink(path);
   mkdirSync(dirname(target), { recursive: true });
   writeFileAtomic.sync(target, mark + after);

@@ -1,19 +1,18 @@
 // The host's own key, which clients pin, and the user's own certificate, which browsers are shown.
 import { createPrivateKey, generateKeyPairSync, X509Certificate } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import { createSecureContext } from "node:tls";
 import writeFileAtomic from "write-file-atomic";
 import type { CertificateInfo } from "../../../machines/protocol/network.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import { readSmallFile } from "../../system/small-file.ts";
 
 const DAY_MS = 86_400_000;
 /** Apple's systems refuse a certificate that lasts longer than 398 days. */
 const LIFETIME_MS = 395 * DAY_MS;
 const RENEW_WITHIN_MS = 30 * DAY_MS;
-const MAX_FILE_BYTES = 1024 * 1024;
 
 export interface KeyPair {
   /** Both in PEM. `cert` may hold a chain. */
@@ -59,21 +58,21 @@ export async function hostKeyIn(folder: string, name: string, now: number): Prom
   return { cert: leaf.toString(), key, leaf };
 }
 
-async function textOf(path: string): Promise<string> {
+function textOf(path: string): string {
+  let bytes: Buffer | undefined;
   try {
-    const stats = await stat(path);
-    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error("it is not a file of at most 1 MB");
-    return new TextDecoder().decode(await readFile(path));
+    bytes = readSmallFile(path);
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
-    throw new Refusal("invalid", missing ? `There is no file ${path}.` : `Cannot read ${path}: ${messageOf(error)}.`);
+    throw new Refusal("invalid", `Cannot read ${path}: ${messageOf(error)}.`);
   }
+  if (!bytes) throw new Refusal("invalid", `There is no file ${path}.`);
+  return new TextDecoder().decode(bytes);
 }
 
 /** Refuses files that TLS could not serve, and says which and why. */
-export async function readOwnCertificate(paths: { cert: string; key: string }): Promise<KeyPair> {
-  const cert = await textOf(paths.cert);
-  const key = await textOf(paths.key);
+export function readOwnCertificate(paths: { cert: string; key: string }): KeyPair {
+  const cert = textOf(paths.cert);
+  const key = textOf(paths.key);
   const leaf = orRefuse(() => new X509Certificate(cert), `${paths.cert} holds no certificate in PEM.`);
   const parsed = orRefuse(
     () => createPrivateKey({ key, passphrase: "" }),

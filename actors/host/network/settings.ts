@@ -29,7 +29,7 @@ export async function checked(
   const { port = settings.port, proxyPort = settings.proxyPort, proxyUrl, certificate } = change;
   if (port === proxyPort) throw new Refusal("invalid", `The port and the proxy port cannot both be ${port}.`);
   const paths = certificate && { cert: fullPath(certificate.cert), key: fullPath(certificate.key) };
-  if (paths && !isDeepStrictEqual(paths, settings.certificate)) await readOwnCertificate(paths);
+  if (paths && !isDeepStrictEqual(paths, settings.certificate)) readOwnCertificate(paths);
   const entries = Object.entries({
     ...change,
     proxyUrl: typeof proxyUrl === "string" ? proxyOrigin(proxyUrl) : proxyUrl,

@@ -64,7 +64,7 @@ export async function survey(options: SurveyOptions): Promise<Plan> {
   if (settings.lan || settings.tailscale) {
     host = await hostKeyIn(folder, mdnsName, now).catch((error: unknown) => void problems.push(messageOf(error)));
     try {
-      own = settings.certificate ? await readOwnCertificate(settings.certificate) : undefined;
+      own = settings.certificate ? readOwnCertificate(settings.certificate) : undefined;
     } catch (error) {
       // A renewal writes one file before the other.
       own = last.own;

@@ -13,6 +13,8 @@ const FLAGS: Partial<Record<Permission, readonly string[]>> = {
   subprocess: ["--allow-child-process", "--allow-worker"],
   native: ["--allow-addons"],
 };
+/** Left alone, V8 lets short-lived garbage alone grow a busy process by over 100 MB. */
+const HEAP_LIMITS = ["--max-old-space-size=1024", "--max-semi-space-size=4"];
 const STDERR_TAIL_LENGTH = 4000;
 
 export interface PartLaunch {
@@ -21,6 +23,8 @@ export interface PartLaunch {
   readonly args: readonly string[];
   /** For an installed kit: the folder of its build, and what it was granted. */
   readonly contained?: { readonly built: string; readonly permissions: readonly Permission[] };
+  /** An agent's program may send its whole conversation as one message. */
+  readonly drivesAgent: boolean;
   readonly tag: string;
   readonly log: Log;
 }
@@ -34,17 +38,16 @@ export interface PartProcess {
 }
 
 /** It starts with an empty environment, so that it learns none of the user's keys. */
-export function spawnPart({ runner, args, contained, tag, log }: PartLaunch): PartProcess {
+export function spawnPart({ runner, args, contained, drivesAgent, tag, log }: PartLaunch): PartProcess {
   const limits = contained && [
     "--permission",
     // It opens files past the permission model.
     "--no-experimental-sqlite",
-    "--max-old-space-size=1024",
     "--disable-warning=SecurityWarning",
     ...[dirname(runner), contained.built].map((folder) => `--allow-fs-read=${folder}`),
     ...contained.permissions.flatMap((permission) => FLAGS[permission] ?? []),
   ];
-  const child = spawn(process.execPath, [...(limits ?? []), runner, ...args], {
+  const child = spawn(process.execPath, [...(drivesAgent ? [] : HEAP_LIMITS), ...(limits ?? []), runner, ...args], {
     cwd: contained?.built,
     env: { ...AS_NODE, [TAG_VARIABLE]: tag },
     // On Windows, a read would block the writes of a plain pipe.
@@ -62,6 +65,7 @@ export function spawnPart({ runner, args, contained, tag, log }: PartLaunch): Pa
     // A moment later, for the last of what it printed.
     child.on("exit", (code, signal) =>
       setTimeout(() => {
+        if (stderr.includes("heap out of memory")) return resolve("It ran out of memory.");
         const cause = /^\w*Error\b.*$/m.exec(stderr)?.[0];
         resolve(cause ? `It threw ${cause}` : `Its process ended with ${signal ?? `code ${code}`}.`);
       }, 20),

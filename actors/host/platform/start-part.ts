@@ -113,6 +113,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
     log,
     args: built === undefined ? ["--worker-of", id] : [join(built, builtName(kind))],
     contained: built === undefined || drivesAgent ? undefined : { built, permissions },
+    drivesAgent,
     tag: `${tag}kit-${id}-${serial}/`,
   });
   // A worker is there to be busy.

@@ -1,8 +1,8 @@
 // Tau's writes to a session file. They only ever add to its end.
 import { randomBytes } from "node:crypto";
 import { appendFileSync, constants } from "node:fs";
+import { linesBackward, linesForward } from "../../system/lines.ts";
 import { blocksOf, branchBackward, CUSTOM, type Entry, entriesIn } from "./entries.ts";
-import { linesBackward, linesForward } from "./lines.ts";
 
 /** An entry without the fields that place it. */
 export type EntryBody = { readonly type: string } & Record<string, unknown>;
@@ -15,7 +15,7 @@ export function place(body: EntryBody, parentId: string | null): Entry {
 /** A torn last line is ended first, so that it does not swallow the new one. */
 export function appendLines(path: string, entries: readonly object[]): void {
   const [last] = linesBackward(path);
-  const torn = last !== undefined && last.start + last.bytes.length === last.end;
+  const torn = last?.isEnded === false;
   const text = (torn ? "\n" : "") + entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
   // Never creates the file: without its header it would be no session.
   appendFileSync(path, text, { flag: constants.O_WRONLY | constants.O_APPEND } as object);

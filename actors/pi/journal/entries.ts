@@ -1,5 +1,5 @@
 // The entries of a Pi session file, as far as Tau reads them. Anything may be missing or of the wrong type.
-import { type Line, linesBackward, linesForward } from "./lines.ts";
+import { type Line, linesBackward, linesForward, MAX_LINE_MB } from "../../system/lines.ts";
 
 /** The field that Tau adds to a prompt's entry. Written in the same line, it tells for certain whether the prompt arrived. */
 export const PROMPT_FIELD = "tauPrompt";
@@ -107,9 +107,21 @@ export function textOf(content: unknown): string {
     .join("\n");
 }
 
+/** How Pi starts the line of a message or a summary. */
+const PLACING = /^\{"type":"\w+","id":"[^"]+","parentId":(null|"[^"]+"),"timestamp":"[^"]+"/;
+
+/** A notice that keeps the entry's place in the tree. */
+function standInFor({ bytes, start, end }: Line): Entry | undefined {
+  const placing = PLACING.exec(bytes.toString())?.[0];
+  if (!placing) return undefined;
+  const text = `An entry of ${Math.ceil((end - start) / 1024 ** 2)} MB is left out here, also for the model: Tau reads at most ${MAX_LINE_MB} MB of one. The session file that it was written to still holds it.`;
+  return { ...(JSON.parse(`${placing}}`) as Entry), type: "custom", customType: CUSTOM.notice, data: { text } };
+}
+
 /** `undefined` for a line that is torn, damaged or no entry. */
 export function parseEntry(line: Line): Entry | undefined {
   try {
+    if (line.isTooLong) return standInFor(line);
     const entry = JSON.parse(decoder.decode(line.bytes)) as Entry | null;
     if (typeof entry?.type !== "string") return undefined;
     if (entry.type === "message" && typeof entry.message?.role !== "string") return undefined;

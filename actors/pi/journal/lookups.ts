@@ -5,10 +5,10 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { OutputPart, StoredImage } from "../../../machines/protocol/thread.ts";
 import { holdsText } from "../../../machines/protocol/transcript.ts";
 import { MAX_MATCHES, OUTPUT_PART_BYTES, partOf } from "../../host/paging.ts";
+import { linesBackward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { blocksOf, branchBackward, type Entry, parseEntry, textOf, textOrEmpty } from "./entries.ts";
 import { itemsOf, resultOf } from "./items.ts";
-import { linesBackward } from "./lines.ts";
 
 async function lastEntry(path: string, id: string, isIt: (entry: Entry) => boolean): Promise<Entry | undefined> {
   const quoted = Buffer.from(JSON.stringify(id));

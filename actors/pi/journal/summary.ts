@@ -1,8 +1,8 @@
 // What the index takes from a session file.
 import { tailOf } from "../../../machines/protocol/transcript.ts";
+import { type Line, linesBackward, linesForward } from "../../system/lines.ts";
 import { branchBackward, type Entry, entriesIn, parseEntry, readHeader, textOf, textOrEmpty } from "./entries.ts";
 import { itemsOf, timeOf } from "./items.ts";
-import { type Line, linesBackward, linesForward } from "./lines.ts";
 
 const MAX_NAME_LENGTH = 500;
 const NAME_MARK = Buffer.from('"session_info"');
@@ -74,8 +74,7 @@ function passageOf(path: string, line: Line): Passage | undefined {
 /** The searchable text after byte `from`: prompts, replies, what tool calls were about, and how they failed. */
 export function* passagesOf(path: string, from: number): Generator<{ passage?: Passage; end: number }> {
   for (const line of linesForward(path, from)) {
-    // A line without its end may still be being written.
-    if (line.start + line.bytes.length === line.end) return;
+    if (!line.isEnded) return;
     yield { passage: passageOf(path, line), end: line.end };
   }
 }

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { type Spending, type Tally, TOKEN_KINDS } from "../../../machines/host/usage.ts";
+import { linesForward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { branchBackward, CUSTOM, parseEntry, type PiUsage, textOrEmpty } from "./entries.ts";
-import { linesForward } from "./lines.ts";
 
 const NOTHING: Spending = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 const WORTH_PARSING = ['"usage"', '"role":"user"', CUSTOM.mode].map((mark) => Buffer.from(mark));
@@ -32,7 +32,7 @@ export async function tally(path: string, given?: Tally): Promise<Tally> {
   let { mark = 0, turns = 0, mode } = earlier ?? {};
   let model = [...byModel.keys()].at(-1) ?? "";
   for await (const line of paced(linesForward(path, mark))) {
-    if (line.start + line.bytes.length === line.end) break;
+    if (!line.isEnded) break;
     mark = line.end;
     const entry = WORTH_PARSING.some((bytes) => line.bytes.includes(bytes)) ? parseEntry(line) : undefined;
     if (!entry) continue;

@@ -3,9 +3,10 @@ import { dirname } from "node:path";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { TreeNode } from "../../../machines/protocol/thread.ts";
+import { linesForward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { appendEntries, missingResults, place } from "./append.ts";
-import { branchBackward, CUSTOM, type Entry, linkedEntries, readHeader } from "./entries.ts";
+import { branchBackward, CUSTOM, type Entry, linkedEntries, parseEntry, readHeader } from "./entries.ts";
 import { itemsOf } from "./items.ts";
 
 /** The prompts and replies of all branches, in the order they were written. */
@@ -31,28 +32,26 @@ export async function treeNodes(path: string): Promise<TreeNode[]> {
   return [...nodes.values()];
 }
 
-interface Branch {
-  /** Oldest first. */
-  readonly entries: Entry[];
+interface Tip {
+  /** The branch's last entry, unless it has none. */
+  readonly leaf?: string;
   /** The text of the prompt that the branch stops just before. */
   readonly text?: string;
 }
 
-/** The branch up to `target` or, where that is a prompt, up to just before it. Without one, the active branch. */
-async function branchTo(path: string, target?: string): Promise<Branch> {
-  const entries: Entry[] = [];
-  for await (const { entry } of paced(branchBackward(path, Infinity, target))) entries.push(entry);
-  const [last] = entries;
-  if (target === undefined) return { entries: entries.toReversed() };
-  if (last?.id !== target) throw new Refusal("not-found", `The thread has no message ${target}.`);
-  const prompt = itemsOf(last).find((item) => item.kind === "user");
-  return { entries: entries.slice(prompt ? 1 : 0).toReversed(), text: prompt?.text };
+/** Ends a branch at `target` or, where that is a prompt, just before it. Without one, it is the active branch. */
+function tipAt(path: string, target?: string): Tip {
+  const [last, parent] = branchBackward(path, Infinity, target);
+  if (target === undefined) return { leaf: last?.entry.id };
+  if (last?.entry.id !== target) throw new Refusal("not-found", `The thread has no message ${target}.`);
+  const prompt = itemsOf(last.entry).find((item) => item.kind === "user");
+  return prompt ? { leaf: parent?.entry.id, text: prompt.text } : { leaf: target };
 }
 
 /** Pi goes on from a file's last entry, so the move is an entry too. The branch that is left stays in the file. */
 export async function goTo(path: string, target: string): Promise<string | undefined> {
-  const { entries, text } = await branchTo(path, target);
-  appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], entries.at(-1)?.id ?? null);
+  const { leaf = null, text } = tipAt(path, target);
+  appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], leaf);
   return text;
 }
 
@@ -71,26 +70,43 @@ export async function goForward(path: string, leaf: string): Promise<void> {
   appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], leaf);
 }
 
+/** Oldest first, and one at a time, since a branch may be larger than the memory. */
+async function* branchForward(path: string, leaf: string): AsyncGenerator<Entry> {
+  const starts = new Set<number>();
+  for await (const { line } of paced(branchBackward(path, Infinity, leaf))) starts.add(line.start);
+  for await (const line of paced(linesForward(path))) {
+    const entry = starts.has(line.start) ? parseEntry(line) : undefined;
+    if (entry) yield entry;
+  }
+}
+
 /** Copies a branch into a new session file, which appears whole or not at all. */
 export async function fork(
   path: string,
   into: { path: string; header: object; title?: string },
   target?: string,
 ): Promise<string | undefined> {
-  const { entries, text } = await branchTo(path, target);
-  const copied = entries.filter((entry) => entry.type !== "session_info");
-  const added = [...missingResults(copied.toReversed()), { type: "session_info", name: into.title }];
-  for (const body of added) copied.push(place(body, null));
+  const { leaf, text } = tipAt(path, target);
   // A version 2 file needs one more step of Pi's migration; the ids that version 1 lacks are in place by now.
   const header = { ...into.header, version: Math.max(2, readHeader(path).version ?? 1), parentSession: path };
-  const linked = copied.map((entry, index) => ({ ...entry, parentId: copied[index - 1]?.id ?? null }));
+  let parentId: string | null = null;
+  const linked = (entry: Entry): string => {
+    const line = `${JSON.stringify({ ...entry, parentId })}\n`;
+    parentId = entry.id;
+    return line;
+  };
+  async function* lines(): AsyncGenerator<string> {
+    yield `${JSON.stringify(header)}\n`;
+    if (leaf !== undefined) {
+      for await (const entry of branchForward(path, leaf)) if (entry.type !== "session_info") yield linked(entry);
+      for (const body of missingResults(branchBackward(path, Infinity, leaf).map(({ entry }) => entry)))
+        yield linked(place(body, null));
+    }
+    yield linked(place({ type: "session_info", name: into.title }, null));
+  }
 
   await mkdir(dirname(into.path), { recursive: true });
-  await writeFile(
-    `${into.path}.part`,
-    [header, ...linked].values().map((entry) => `${JSON.stringify(entry)}\n`),
-    { flush: true },
-  );
+  await writeFile(`${into.path}.part`, lines(), { flush: true });
   await rename(`${into.path}.part`, into.path);
   return text;
 }
