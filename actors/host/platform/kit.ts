@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
 import { kitMachine, type PartEvent } from "../../../machines/kit/lifecycle.ts";
-import { covers } from "../../../machines/kit/permissions.ts";
 import { agentOwner } from "../../../machines/protocol/agent.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Served } from "../../../transports/served.ts";
 import { buildPackage, dropOtherBuilds } from "./build.ts";
+import { faultIn } from "./offers.ts";
+import { OnDemandPart } from "./on-demand-part.ts";
 import { keptFromDevices } from "./owner-only.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
-import { type KitSurroundings, type PartKind, type Running, startPart } from "./start-part.ts";
+import { kitStopped } from "./relay.ts";
+import { type KitSurroundings, type PartKind, type PartListener, type Running, startPart } from "./start-part.ts";
 
 export interface KitEffects {
   build(): Promise<void>;
@@ -28,38 +30,16 @@ export function createKitActor(effects: KitEffects, clock: Clock): Actor<typeof 
   return createActor(machine, { clock });
 }
 
-const WORKER_IDLE_MS = 60_000;
-/** A kit's tool with one of these names would pass for the runtime's own. */
-const RUNTIME_TOOLS = new Set([
-  "read",
-  "write",
-  "edit",
-  "bash",
-  "powershell",
-  "grep",
-  "find",
-  "ls",
-  "codemode",
-  "tool_search",
-]);
-const OFFER_NEEDS = {
-  tools: "tools",
-  gates: "gates",
-  policy: "policy",
-  media: "media",
-  observes: "threads:read",
-  turnHooks: "threads:write",
-  piStamp: "models",
-} as const;
+const ON_DEMAND = ["worker", "window"] as const;
+type OnDemandKind = (typeof ON_DEMAND)[number];
 
 /** One kit: its package, its machine, and its parts while they run. */
 export class Kit {
   readonly actor: Actor<typeof kitMachine>;
   package: Package;
   readonly #around: KitSurroundings;
+  readonly #onDemand: Partial<Record<OnDemandKind, OnDemandPart>> = {};
   #host: Running | undefined;
-  #worker: Running | undefined;
-  #window: Running | undefined;
   #spawned = 0;
 
   constructor(given: Package, around: KitSurroundings) {
@@ -111,7 +91,7 @@ export class Kit {
 
   /** A process of the worker part for one agent alone. It is not contained, since the agent's program could not be. */
   runAgent(broke: (reason: string) => void, owner: () => Served): Omit<Running, "actorAt"> {
-    return this.#run("worker", broke, owner);
+    return this.#run("worker", { broke }, owner);
   }
 
   async #build(): Promise<void> {
@@ -123,19 +103,12 @@ export class Kit {
 
   #runHostPart(report: (event: PartEvent) => void): () => void {
     const broke = (reason: string): void => report({ type: "broke", reason });
-    const running = (this.#host = this.#run("host", broke));
-    const { permissions, lazy } = this.package.manifest;
+    const running = (this.#host = this.#run("host", { broke }));
+    const { manifest } = this.package;
     running.started.then(
       (offers) => {
-        const offered = { ...offers, tools: offers.tools.length > 0 };
-        const needed = Object.entries(OFFER_NEEDS).flatMap(([offer, needs]) =>
-          offered[offer as keyof typeof OFFER_NEEDS] ? needs : [],
-        );
-        const lacking = needed.find((needs) => !covers(permissions, needs));
-        if (lacking) return broke(`Its manifest does not ask for the permission "${lacking}", which it needs.`);
-        if (lazy && needed.length > 0) return broke('A host part that is "lazy" can offer only actors.');
-        const reserved = offers.tools.find(({ name }) => RUNTIME_TOOLS.has(name));
-        if (reserved) return broke(`The tool name ${reserved.name} is the runtime's own.`);
+        const fault = faultIn(offers, manifest);
+        if (fault) return broke(fault);
         running.link.offers = offers;
         report({ type: "started" });
       },
@@ -143,51 +116,25 @@ export class Kit {
       (error: unknown) => isDisconnected(error) || broke(`It threw as it started: ${messageOf(error)}`),
     );
     return () => {
-      this.#worker?.stop();
-      this.#window?.stop();
+      for (const part of Object.values(this.#onDemand)) part.stop();
       running.stop();
     };
   }
 
-  /** A worker starts on demand, and ends once it has been left alone for a while. Its failure is only that of its askers. */
-  async #workerAt(path: string): Promise<Served> {
-    if (!this.package.manifest.worker) throw new Refusal("not-found", "This kit has no worker part.");
-    if (!this.#worker) {
-      const started = this.#run("worker", () => worker.stop());
-      const idle = setInterval(() => started.link.busy || worker.stop(), WORKER_IDLE_MS).unref();
-      const worker: Running = {
-        ...started,
-        stop: () => {
-          clearInterval(idle);
-          if (this.#worker === worker) this.#worker = undefined;
-          started.stop();
-        },
-      };
-      worker.started.catch(() => worker.stop());
-      this.#worker = worker;
-    }
-    const { started, actorAt } = this.#worker;
-    await started;
-    return actorAt(path);
+  async #onDemandAt(kind: OnDemandKind, path: string): Promise<Served> {
+    if (!this.package.manifest[kind]) throw new Refusal("not-found", `This kit has no ${kind} part.`);
+    if (!this.on) throw kitStopped();
+    const { clock, windows } = this.#around;
+    this.#onDemand[kind] ??= new OnDemandPart({
+      clock,
+      endsWhenIdle: kind === "worker",
+      findPlace: async () => (kind === "window" ? windows.summon() : undefined),
+      run: (listener) => this.#run(kind, listener),
+    });
+    return this.#onDemand[kind].actorAt(path);
   }
 
-  /** A window part starts on demand, and lasts as long as its kit and its window. */
-  async #windowAt(path: string): Promise<Served> {
-    if (!this.package.manifest.window) throw new Refusal("not-found", "This kit has no window part.");
-    const host = this.#host;
-    if (!this.#window) await this.#around.windows.summon();
-    if (host !== this.#host || !this.on) throw new Refusal("disconnected", "The kit has stopped.");
-    if (!this.#window) {
-      const running: Running = this.#run("window", () => this.#window === running && (this.#window = undefined));
-      running.started.catch(() => running.stop());
-      this.#window = running;
-    }
-    const { started, actorAt } = this.#window;
-    await started;
-    return actorAt(path);
-  }
-
-  #run(kind: PartKind, broke: (reason: string) => void, owner?: () => Served): Running {
+  #run(kind: PartKind, listener: PartListener, owner?: () => Served): Running {
     const { manifest } = this.package;
     const reachable = this.#around.directoryFor(manifest.id, manifest.permissions);
     return startPart(this.#around, {
@@ -196,11 +143,11 @@ export class Kit {
       built: this.built,
       serial: ++this.#spawned,
       drivesAgent: owner !== undefined,
-      broke,
+      ...listener,
       directory: (path) => {
         if (owner && path === agentOwner.path) return owner();
-        if (path.startsWith("window/")) return this.#windowAt(path.slice("window/".length));
-        return path.startsWith("worker/") ? this.#workerAt(path.slice("worker/".length)) : reachable(path);
+        const within = ON_DEMAND.find((other) => path.startsWith(`${other}/`));
+        return within ? this.#onDemandAt(within, path.slice(within.length + 1)) : reachable(path);
       },
     });
   }

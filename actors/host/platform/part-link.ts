@@ -23,6 +23,8 @@ export interface PartLinkOptions {
   readonly name: string;
   /** The host's actors, as far as the kit may reach them. */
   readonly directory: Directory;
+  /** Whether anything waits on the part. */
+  readonly busy?: (isBusy: boolean) => void;
   readonly hung: () => void;
   readonly closed: () => void;
   readonly logError: (error: unknown) => void;
@@ -64,10 +66,6 @@ export class PartLink {
       ask: (to, type, payload, id) => this.#watched(linked, linked.ask(to, type, payload, id)),
     };
     this.relays = new Relays(this.peer);
-  }
-
-  get busy(): boolean {
-    return this.#waiting > 0;
   }
 
   /** `deadlineMs` stands still while the user is being asked. */
@@ -115,11 +113,17 @@ export class PartLink {
       );
       this.#watchdog = setTimeout(check, PING_MS);
     };
-    if (this.#waiting++ === 0) this.#watchdog = setTimeout(check, PING_MS);
+    if (this.#waiting++ === 0) {
+      this.#watchdog = setTimeout(check, PING_MS);
+      this.#options.busy?.(true);
+    }
     try {
       return await asked;
     } finally {
-      if (--this.#waiting === 0) clearTimeout(this.#watchdog);
+      if (--this.#waiting === 0) {
+        clearTimeout(this.#watchdog);
+        this.#options.busy?.(false);
+      }
     }
   }
 }

@@ -8,6 +8,8 @@ import type { Envelope, Served } from "../../../transports/served.ts";
 const KEPT_ACTORS = 200;
 const ANYTHING = z.unknown();
 
+export const kitStopped = (): Refusal => new Refusal("disconnected", "The kit has stopped.");
+
 interface Relayed {
   readonly served: Served;
   state: unknown;
@@ -38,7 +40,7 @@ export class Relays {
 
   /** Watchers ask again, and so find the part that takes this one's place. */
   end(): void {
-    const gone = new Refusal("disconnected", "The kit has stopped.");
+    const gone = kitStopped();
     for (const opening of this.#opened.values())
       opening.then(
         ({ served }) => served.feed?.end(gone),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Permission } from "../../../machines/kit/permissions.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type Offers, part } from "../../../machines/protocol/kit-part.ts";
-import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { memoryChannels } from "../../../transports/memory.ts";
 import type { Directory, Served } from "../../../transports/served.ts";
 import { runPart } from "../../kit/run-part.ts";
@@ -11,6 +11,7 @@ import { builtName } from "./build.ts";
 import type { Package } from "./package.ts";
 import { PartLink } from "./part-link.ts";
 import { spawnPart } from "./part-process.ts";
+import { kitStopped } from "./relay.ts";
 import type { Windows } from "./windows.ts";
 
 export interface KitSurroundings {
@@ -37,7 +38,12 @@ export interface Running {
 
 export type PartKind = "host" | "worker" | "window";
 
-interface PartOrder {
+export interface PartListener {
+  readonly broke: (reason: string) => void;
+  readonly busy?: (isBusy: boolean) => void;
+}
+
+interface PartOrder extends PartListener {
   readonly kind: PartKind;
   readonly manifest: Package["manifest"];
   /** None for a bundled kit. */
@@ -47,12 +53,11 @@ interface PartOrder {
   readonly drivesAgent: boolean;
   /** What the part can reach. */
   readonly directory: Directory;
-  readonly broke: (reason: string) => void;
 }
 
 /** Runs a kit's part where it belongs: in the window, in the host itself, or in a process of its own. */
 export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroundings, order: PartOrder): Running {
-  const { kind, built, serial, drivesAgent, directory, broke } = order;
+  const { kind, built, serial, drivesAgent, directory, broke, busy } = order;
   const { id, name, permissions } = order.manifest;
   const linkOver = (
     channel: ConstructorParameters<typeof PartLink>[0],
@@ -63,6 +68,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
       name,
       closed,
       hung,
+      busy,
       directory,
       logError: (error) => {
         log.error(`A request of the kit ${id} failed`, { error });
@@ -104,7 +110,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
     };
     const stop = (): void => {
       own.close();
-      for (const feed of feeds) feed.end(new Refusal("disconnected", "The kit has stopped."));
+      for (const feed of feeds) feed.end(kitStopped());
     };
     return { link, actorAt: noting, stop, started: link.peer.ask(part, "start", { id }) };
   }
