@@ -1,11 +1,6 @@
-import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
-import { HOST_TOKEN } from "../../machines/protocol/frames.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-import type { Link } from "../../transports/link.ts";
 import type { RunningHost } from "../cli/context.ts";
 import { connectionsDirectory } from "../host/access/directory.ts";
 import { Doorkeeper } from "../host/access/doorkeeper.ts";
@@ -16,35 +11,33 @@ import { Config } from "../host/config/config.ts";
 import { lastGoodIn } from "../host/config/last-good.ts";
 import { SettingsService } from "../host/config/service.ts";
 import { HostCore } from "../host/core.ts";
-import { IndexClient } from "../host/index-client.ts";
+import type { IndexClient } from "../host/index-client.ts";
 import { createListener, type Routes, staticPage } from "../host/listener.ts";
-import { takeLock } from "../host/lock.ts";
 import { McpEndpoint } from "../host/mcp.ts";
 import { NetworkAccess } from "../host/network/access.ts";
 import { RunningKits } from "../host/platform/hooks.ts";
 import { listenAsBefore } from "../host/port.ts";
 import { SharedFiles } from "../host/shared-files.ts";
-import { digest } from "../host/store/devices.ts";
 import { openStore } from "../host/store/open.ts";
 import type { World } from "../host/thread/surroundings.ts";
-import { type Bin, TRASH_RETENTION_MS } from "../host/trash.ts";
 import { piLocations } from "../pi/locations.ts";
 import { PiRuntime } from "../pi/runtime.ts";
 import { realClock as clock } from "../system/clock.ts";
 import { isFolder, resolveFolder } from "../system/folders.ts";
 import { openLog } from "../system/log.ts";
 import { loginEnvironment } from "../system/login-environment.ts";
-import { killTagged, startReaper, TAG_VARIABLE } from "../system/process-tags.ts";
-import { type HostFile, originOf, type StatePaths } from "../system/state-folder.ts";
+import { TAG_VARIABLE } from "../system/process-tags.ts";
+import { originOf, type StatePaths } from "../system/state-folder.ts";
 import { hostInfoFeed, serveHost } from "./host-actor.ts";
+import { acceptClients } from "./host-clients.ts";
 import { hostDirectory } from "./host-directory.ts";
+import { binIn, claimFolder, leaveFolder, writeHostFile } from "./host-folder.ts";
+import { scanAtStart, startIndex } from "./host-index.ts";
 import { startKits } from "./host-kits.ts";
 import { otherMachines } from "./host-machines.ts";
 import { startAnew, startService } from "./host-service.ts";
 import { startWindows } from "./host-windows.ts";
 import type { Installation } from "./installation.ts";
-
-const SCAN_DELAY_MS = 1500;
 
 export interface HostOptions {
   readonly paths: StatePaths;
@@ -55,12 +48,6 @@ export interface HostOptions {
   readonly service?: boolean;
 }
 
-function binIn({ trash }: StatePaths): Bin {
-  const pathOf = (id: string): string => join(trash, `${id}.jsonl`);
-  const retentionMs = Number(process.env.TAU_THREAD_TRASH_RETENTION_MS) || TRASH_RETENTION_MS;
-  return { retentionMs, pathOf, empty: (id) => rm(pathOf(id), { force: true }) };
-}
-
 /** Runs the host in this process until it is told to quit. Returns `undefined` if the state folder has one already. */
 export async function startHost({
   paths,
@@ -69,16 +56,8 @@ export async function startHost({
   safe,
   service = false,
 }: HostOptions): Promise<RunningHost | undefined> {
-  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
-  chmodSync(paths.folder, 0o700);
-  if (!takeLock(paths.lock)) return undefined;
-  rmSync(paths.hostFile, { force: true });
-
-  // Before any journal is mended, nothing of an earlier host may be left to write to it.
-  const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
-  const tag = `${folderTag}${process.pid}-${Date.now()}/`;
-  killTagged(folderTag);
-  startReaper(installation.reaper, tag);
+  const tag = claimFolder(paths, installation.reaper);
+  if (tag === undefined) return undefined;
 
   const log = openLog(paths.log);
   const logError = (message: string, error: unknown): void => log.error(message, { error });
@@ -144,23 +123,13 @@ export async function startHost({
     inspect: actors.add,
     logError,
   };
-  const index: IndexClient = new IndexClient({
-    clock,
-    inspect: (actor) => actors.add("indexer", actor),
+  const index: IndexClient = startIndex({
+    world,
+    core: () => core,
+    paths,
+    locations,
     script: installation.indexer,
-    setup: {
-      store: paths.store,
-      searchIndex: paths.searchIndex,
-      roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat(),
-    },
-    handlers: {
-      listed: ({ ids, vanished }) => core.listed(ids, vanished),
-      progressed: ({ scan }) => core.list.progressed(scan),
-      failed: ({ message }) => log.error(`Indexing failed: ${message}`),
-    },
-    reportFailed: (error) => logError("A report from the indexer failed", error),
-    childFailed: (_, error) => logError("The indexer failed", error),
-    escalate: () => core.list.progressed(null),
+    log,
   });
   const core = new HostCore({ world, index, bin: binIn(paths), resolveFolder, escalate: () => void quit(1) });
 
@@ -212,7 +181,7 @@ export async function startHost({
   const door = new Doorkeeper({ database, clock, logError });
   const { devices } = door;
   const connectionsAt = connectionsDirectory(door, {
-    publishToken: (token) => writeHostFile(token),
+    publishToken: (token) => publishToken(token),
     loopback: () => originOf({ port }),
     identity: () => network.identity(),
   });
@@ -258,20 +227,7 @@ export async function startHost({
   const routes: Routes = {
     page: staticPage(installation.page, (address) => kits.fileFor(address)),
     shared,
-    accept: (channel, signedIn, arrival) => {
-      const link: Link = door.accept(channel, arrival, {
-        directory,
-        signedIn(session, claim, { device }) {
-          signedIn();
-          clients.add(session, claim);
-          if (device === HOST_TOKEN) windows.add(session, claim, link);
-        },
-        once: core.receipts.once,
-        failed: (error) => logError("A request failed", error),
-        // Strangers could push everything else out of the log.
-        closed: (fault) => fault && arrival.trust === "loopback" && log.warn(`A connection was closed: ${fault}`),
-      });
-    },
+    accept: acceptClients({ door, directory, clients, windows, once: core.receipts.once, log }),
   };
   const server = createListener(routes, (request, response) => {
     mcp.handle(request, response).catch((error: unknown) => {
@@ -287,8 +243,7 @@ export async function startHost({
       server.close();
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);
-      killTagged(tag);
-      rmSync(paths.hostFile, { force: true });
+      leaveFolder(paths, tag);
       if (restart) startAnew(installation.cli, { safe, service });
       process.exit(code);
     })());
@@ -297,22 +252,15 @@ export async function startHost({
   core.start();
   network.start();
   takeUpOpenWork();
-  // The first page gets the processor before the scan does, but it needs some threads to show.
-  if (core.list.page(1).rows.length === 0) index.glance();
-  setTimeout(
-    () => void index.catchUp("listing").catch((error: unknown) => logError("The first scan failed", error)),
-    SCAN_DELAY_MS,
-  );
+  scanAtStart(index, core, logError);
   pi.keepSpare();
 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void quit(0));
   process.on("unhandledRejection", (error) => logError("A promise failed unheard", error));
   process.on("uncaughtExceptionMonitor", (error) => logError("The host crashed", error));
-  const writeHostFile = (token: string): void => {
-    const hostFile: HostFile = { pid: process.pid, port, token, version: installation.version, service };
-    writeFileAtomic.sync(paths.hostFile, JSON.stringify(hostFile), { mode: 0o600, fsync: false });
-  };
-  writeHostFile(door.token);
+  const publishToken = (token: string): void =>
+    writeHostFile(paths, { pid: process.pid, port, token, version: installation.version, service });
+  publishToken(door.token);
   log.info("The host is listening", { port, safe, version: installation.version, warnings });
   return { origin: originOf({ port }), warnings, signInCode: () => devices.issueCode() };
 }

@@ -1,0 +1,40 @@
+// The host's hold on its state folder.
+import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { takeLock } from "../host/lock.ts";
+import { digest } from "../host/store/devices.ts";
+import { type Bin, TRASH_RETENTION_MS } from "../host/trash.ts";
+import { killTagged, startReaper } from "../system/process-tags.ts";
+import type { HostFile, StatePaths } from "../system/state-folder.ts";
+
+/** Makes this process the folder's only host, and returns the tag of all that it starts. `undefined` if another is. */
+export function claimFolder(paths: StatePaths, reaper: string): string | undefined {
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  chmodSync(paths.folder, 0o700);
+  if (!takeLock(paths.lock)) return undefined;
+  rmSync(paths.hostFile, { force: true });
+
+  // Before any journal is mended, nothing of an earlier host may be left to write to it.
+  const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
+  const tag = `${folderTag}${process.pid}-${Date.now()}/`;
+  killTagged(folderTag);
+  startReaper(reaper, tag);
+  return tag;
+}
+
+export function leaveFolder(paths: StatePaths, tag: string): void {
+  killTagged(tag);
+  rmSync(paths.hostFile, { force: true });
+}
+
+export function writeHostFile(paths: StatePaths, hostFile: HostFile): void {
+  writeFileAtomic.sync(paths.hostFile, JSON.stringify(hostFile), { mode: 0o600, fsync: false });
+}
+
+export function binIn({ trash }: StatePaths): Bin {
+  const pathOf = (id: string): string => join(trash, `${id}.jsonl`);
+  const retentionMs = Number(process.env.TAU_THREAD_TRASH_RETENTION_MS) || TRASH_RETENTION_MS;
+  return { retentionMs, pathOf, empty: (id) => rm(pathOf(id), { force: true }) };
+}

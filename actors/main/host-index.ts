@@ -1,0 +1,48 @@
+import type { HostCore } from "../host/core.ts";
+import { IndexClient } from "../host/index-client.ts";
+import type { World } from "../host/thread/surroundings.ts";
+import type { PiLocations } from "../pi/locations.ts";
+import type { Log } from "../system/log.ts";
+import type { StatePaths } from "../system/state-folder.ts";
+
+const SCAN_DELAY_MS = 1500;
+
+interface IndexOptions {
+  readonly world: World;
+  readonly core: () => HostCore;
+  readonly paths: StatePaths;
+  readonly locations: PiLocations;
+  readonly script: string;
+  readonly log: Log;
+}
+
+export function startIndex({ world, core, paths, locations, script, log }: IndexOptions): IndexClient {
+  const { clock, inspect, logError } = world;
+  return new IndexClient({
+    clock,
+    inspect: (actor) => inspect("indexer", actor),
+    script,
+    setup: {
+      store: paths.store,
+      searchIndex: paths.searchIndex,
+      roots: [locations.sessionsDir, locations.customSessionDir ?? []].flat(),
+    },
+    handlers: {
+      listed: ({ ids, vanished }) => core().listed(ids, vanished),
+      progressed: ({ scan }) => core().list.progressed(scan),
+      failed: ({ message }) => log.error(`Indexing failed: ${message}`),
+    },
+    reportFailed: (error) => logError("A report from the indexer failed", error),
+    childFailed: (_, error) => logError("The indexer failed", error),
+    escalate: () => core().list.progressed(null),
+  });
+}
+
+export function scanAtStart(index: IndexClient, core: HostCore, logError: World["logError"]): void {
+  // The first page gets the processor before the scan does, but it needs some threads to show.
+  if (core.list.page(1).rows.length === 0) index.glance();
+  setTimeout(
+    () => void index.catchUp("listing").catch((error: unknown) => logError("The first scan failed", error)),
+    SCAN_DELAY_MS,
+  );
+}
