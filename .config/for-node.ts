@@ -37,8 +37,6 @@ export const forNode = (entries: string[], groups: Rolldown.CodeSplittingGroup[]
     outDir: "dist",
     emptyOutDir: false,
     rolldownOptions: {
-      // What one process loads late, another may need at once.
-      checks: { ineffectiveDynamicImport: false },
       input: Object.fromEntries(entries.map((name) => [name, inRoot(`actors/main/${name}.ts`)])),
       output: {
         entryFileNames: "[name].js",

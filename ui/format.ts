@@ -32,12 +32,6 @@ export function folderName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }
 
-export function shortPath(path: string, home: string | undefined): string {
-  return home && path.startsWith(home) && /^([/\\]|$)/.test(path.slice(home.length))
-    ? `~${path.slice(home.length)}`
-    : path;
-}
-
 export function titleOrUntitled(title: string): string {
   return title || "Untitled thread";
 }

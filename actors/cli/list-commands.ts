@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
-import { resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import type { ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
-import { counted } from "../../machines/words.ts";
+import { counted, shortPath } from "../../machines/words.ts";
 import { formatTime, printList, tell } from "./output.ts";
 
 const PAGE_ROWS = 5000;
@@ -16,11 +16,6 @@ function parseLimit(text: string): number {
   return Number(text);
 }
 
-function shortPath(path: string): string {
-  return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-}
-
-/** Prints JSON, a table, or a line that says there is nothing. */
 async function allThreads(peer: Peer): Promise<ThreadRow[]> {
   const rows: ThreadRow[] = [];
   for (let more = true; more;) {
@@ -46,7 +41,7 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
       const cells = ({ id, status, queued, cwd, title }: ThreadRow): string[] => [
         id,
         queued > 0 ? `${status} +${queued}` : status,
-        shortPath(cwd),
+        shortPath(cwd, homedir()),
         title,
       ];
       printList(

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { host } from "../../machines/protocol/host.ts";
-import { isRunning, readHostFile } from "../system/state-folder.ts";
+import { isAlive } from "../system/process-trees.ts";
+import { readHostFile } from "../system/state-folder.ts";
 import type { CliContext } from "./context.ts";
 import { findHost, OutdatedHost } from "./reach-host.ts";
 
@@ -18,6 +19,6 @@ export async function stopHost(context: Pick<CliContext, "paths">): Promise<bool
   else found.peer.send(host, "quit", {});
   const deadline = Date.now() + QUIT_DEADLINE_MS;
   while (readHostFile(context.paths)?.pid === pid && Date.now() < deadline) await sleep(10);
-  if (Date.now() >= deadline && isRunning(pid)) process.kill(pid, "SIGKILL");
+  if (Date.now() >= deadline && isAlive(pid)) process.kill(pid, "SIGKILL");
   return true;
 }

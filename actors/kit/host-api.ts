@@ -7,7 +7,7 @@ export { linesForward } from "../system/lines.ts";
 export { readSmallFile } from "../system/small-file.ts";
 export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
-export { killTree, ON_WINDOWS } from "../system/process-trees.ts";
+export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
 export { findProgram, runProgram, spawnProgram } from "../system/programs.ts";
 export { terminalCommand } from "../../machines/system/shells.ts";
 export { Git, GitError, type GitOptions, PLAIN_DIFF } from "./git.ts";

@@ -1,5 +1,6 @@
 import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
-import { isNewer, type RepairEvent, serviceRepairMachine } from "../../machines/service/repair.ts";
+import { type RepairEvent, serviceRepairMachine } from "../../machines/service/repair.ts";
+import { isOlder } from "../../machines/versions.ts";
 import { isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { Service } from "./service.ts";
 
@@ -33,7 +34,7 @@ export async function repairService(copy: Copy): Promise<string | undefined> {
   const service = new Service(copy);
   const old = readHostFile(paths)?.version ?? version;
   // An older copy leaves a newer one's service alone, or the two would take it from each other for ever.
-  if (!service.definition || !(isNewer(version, old) || service.definition.cli === copy.cli)) return undefined;
+  if (!service.definition || !(isOlder(old, version) || service.definition.cli === copy.cli)) return undefined;
 
   const restart = async (): Promise<void> => {
     const before = readHostFile(paths)?.pid;

@@ -6,6 +6,15 @@ export const ON_WINDOWS = process.platform === "win32";
 /** For a child that `killTree` is to end. On Windows, `detached` would give each of its own children a console. */
 export const OWN_GROUP = { detached: !ON_WINDOWS, windowsHide: true } as const;
 
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Ends a process with those that it started: its group, or on Windows its descendants. */
 export function killTree(pid: number, signal: NodeJS.Signals = "SIGKILL"): void {
   const [file, ...args] = treeKillCommand(process.env, pid);

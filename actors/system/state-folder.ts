@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
+import { isAlive } from "./process-trees.ts";
 
 export interface StatePaths {
   readonly folder: string;
@@ -53,20 +54,11 @@ export function originOf({ port }: Pick<HostFile, "port">): string {
   return `http://127.0.0.1:${port}`;
 }
 
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** `undefined` unless the process that the file names is there. */
 export function readHostFile({ hostFile: path }: StatePaths): HostFile | undefined {
   try {
     const found = hostFile.parse(JSON.parse(readFileSync(path, "utf8")));
-    return isRunning(found.pid) ? found : undefined;
+    return isAlive(found.pid) ? found : undefined;
   } catch {
     return undefined;
   }

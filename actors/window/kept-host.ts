@@ -17,7 +17,6 @@ import { dialFromNode } from "../../transports/node-socket.ts";
 import { spawnHost } from "../cli/reach-host.ts";
 import { stopHost } from "../cli/stop-host.ts";
 import { connect } from "../client/connection.ts";
-import { repairService } from "../service/repair.ts";
 import { realClock } from "../system/clock.ts";
 import { type HostFile, originOf, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { runKitParts } from "./kit-parts.ts";
@@ -140,7 +139,7 @@ export class KeptHost {
     // The window then follows it to its restart.
     if (service && file.version !== version && !unseen && !this.#repairTried) {
       this.#repairTried = true;
-      repairService(this.#options).catch(console.error);
+      import("../service/repair.ts").then(({ repairService }) => repairService(this.#options)).catch(console.error);
     }
     const { peer, actor } = connect({
       dial: () => dial(file),

@@ -1,6 +1,7 @@
 // The folders that Antigravity's server gets in place of the user's ~/.gemini and the system's temporary folder.
 import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { isAlive } from "tau/kit/host";
 
 /** Where Antigravity's editor and CLI, and Gemini CLI, keep skills. Of two with one name, the first counts. */
 const SKILL_FOLDERS = ["config/skills", "antigravity-cli/skills", "antigravity/skills", "skills"];
@@ -34,19 +35,11 @@ export function linkSkills(usersHome: string, ownHome: string): void {
   for (const [name, target] of wanted) unlessDoneMeanwhile(() => symlinkSync(target, join(links, name)));
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 /** The server unpacks itself at each start and leaves that behind when it is killed, so those of ended workers go. */
 export function temporaryFolderIn(parent: string): string {
   const own = join(parent, String(process.pid));
   mkdirSync(own, { recursive: true });
   for (const name of readdirSync(parent))
-    if (!isRunning(Number(name))) rmSync(join(parent, name), { recursive: true, force: true, maxRetries: 3 });
+    if (!isAlive(Number(name))) rmSync(join(parent, name), { recursive: true, force: true, maxRetries: 3 });
   return own;
 }

@@ -4,14 +4,13 @@ import { type MachineInfo, machines, messageOf } from "tau/kit";
 import { attempt, Button, CodeSpans, Empty, Skeleton, useSelected, useWatched, useWorkbench } from "tau/kit/view";
 import {
   ConfirmDialog,
-  Dialog,
   type HostIdentity,
   MachineStanding,
   network,
+  RenameDialog,
   SettingRow,
   SettingsSection,
   Switch,
-  useCloseOverlay,
   TryAgain,
   type Wish,
 } from "tau/kit/widgets";
@@ -24,6 +23,15 @@ function Machine({ machine }: { machine: MachineInfo }): ReactNode {
   const { home } = whereabouts;
   const { id, name, addresses, pin, agents, agentsRefused, problem } = machine;
   const running = useThreadsOn(id)?.filter(({ status }) => status === "running").length ?? 0;
+  const rename = (): void =>
+    overlay.set(
+      <RenameDialog
+        title={`Rename ${name}`}
+        name={name}
+        maxLength={80}
+        rename={(to) => home.ask(machines, "rename", { id, name: to })}
+      />,
+    );
   const remove = (): void =>
     overlay.set(
       <ConfirmDialog title={`Remove ${name}?`} verb="Remove" confirm={() => home.ask(machines, "remove", { id })}>
@@ -54,48 +62,13 @@ function Machine({ machine }: { machine: MachineInfo }): ReactNode {
       ) : (
         id !== whereabouts.machine && <Button onClick={() => whereabouts.go(id)}>Go there</Button>
       )}
-      <Button look="ghost" onClick={() => overlay.set(<RenameDialog machine={machine} />)}>
+      <Button look="ghost" onClick={rename}>
         Rename…
       </Button>
       <Button look="ghost" onClick={remove}>
         Remove…
       </Button>
     </SettingRow>
-  );
-}
-
-function RenameDialog({ machine: { id, name } }: { machine: MachineInfo }): ReactNode {
-  const { home } = useWorkbench().whereabouts;
-  const close = useCloseOverlay();
-  const [edited, setEdited] = useState(name);
-  const rename = async (): Promise<void> => {
-    await home.ask(machines, "rename", { id, name: edited });
-    close();
-  };
-  return (
-    <Dialog title={`Rename ${name}`}>
-      <form
-        className="machine-adding"
-        onSubmit={(event) => {
-          event.preventDefault();
-          attempt(rename);
-        }}
-      >
-        <input
-          className="field"
-          aria-label="Name"
-          maxLength={80}
-          value={edited}
-          onChange={({ target }) => setEdited(target.value)}
-        />
-        <div className="dialog-actions">
-          <Button onClick={close}>Cancel</Button>
-          <Button look="primary" type="submit">
-            Rename
-          </Button>
-        </div>
-      </form>
-    </Dialog>
   );
 }
 

@@ -4,8 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { messageOf, Refusal } from "tau/kit";
-import { type KitHost, services, TAG_VARIABLE } from "tau/kit/host";
-import which from "which";
+import { findProgram, type KitHost, services, TAG_VARIABLE } from "tau/kit/host";
 import * as z from "zod/mini";
 
 type Environment = Record<string, string | undefined>;
@@ -40,15 +39,14 @@ export interface Chromium {
   readonly userAgent: string;
 }
 
-async function findProgram(env: Environment, playwrights: string): Promise<string> {
-  const onPath = (name: string): Promise<string | null> => which(name, { path: env.PATH, nothrow: true });
+function findBrowser(env: Environment, playwrights: string): string {
   if (env.TAU_CHROMIUM) {
-    const named = await onPath(env.TAU_CHROMIUM);
+    const named = findProgram(env.TAU_CHROMIUM, env);
     if (named) return named;
     throw new Refusal("not-found", `TAU_CHROMIUM names ${env.TAU_CHROMIUM}, which is not a program.`);
   }
   const found = [
-    ...(await Promise.all(PROGRAMS.map(onPath))),
+    ...PROGRAMS.map((name) => findProgram(name, env)),
     ...["/", env.HOME ?? "/"].flatMap((root) =>
       MAC_APPS.map((name) => join(root, `Applications/${name}.app/Contents/MacOS/${name}`)),
     ),
@@ -92,7 +90,7 @@ export async function launchChromium(
   const env = await host.peer.ask(services, "environment", {});
   const { mark } = await host.peer.ask(services, "own-listeners", {});
   const { chromium } = await import("playwright-core");
-  const executablePath = await findProgram(env, chromium.executablePath());
+  const executablePath = findBrowser(env, chromium.executablePath());
   await makeScratchFolder(host, env, cleanUp);
   const browser = await chromium
     .launch({

@@ -109,8 +109,3 @@ export function instancesOf(
     });
   });
 }
-
-/** Compares the numbers of two versions. */
-export function isOlder(version: string, than: string): boolean {
-  return version.localeCompare(than, "en", { numeric: true }) < 0;
-}

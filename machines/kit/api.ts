@@ -31,7 +31,8 @@ export {
 export { type Project, threads } from "../protocol/threads.ts";
 export type { ExecutionPolicy } from "../protocol/tools.ts";
 export type { Item, ItemOf } from "../protocol/transcript.ts";
-export { type AgentProgram, isOlder } from "./agent-program.ts";
+export { isOlder } from "../versions.ts";
+export type { AgentProgram } from "./agent-program.ts";
 export { approvalCard, signed } from "./approval.ts";
 export { action, resource, task } from "../unprovided.ts";
 export { counted } from "../words.ts";

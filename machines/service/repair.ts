@@ -39,11 +39,3 @@ export const serviceRepairMachine = setup({
     failed: { type: "final" },
   },
 });
-
-/** By semantic versioning: a pre-release comes before its release. */
-export function isNewer(version: string, than: string): boolean {
-  const [[core = "", ...pre], [otherCore = "", ...otherPre]] = [version.split("-"), than.split("-")];
-  const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
-  if (core !== otherCore) return compare(core, otherCore) > 0;
-  return otherPre.length > 0 && (pre.length === 0 || compare(pre.join("-"), otherPre.join("-")) > 0);
-}

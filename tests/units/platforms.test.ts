@@ -6,7 +6,6 @@ import { findProgram, runProgram } from "../../actors/system/programs.ts";
 import { carriedEnvironment } from "../../machines/service/definition.ts";
 import { awakeCommand } from "../../machines/service/keep-awake.ts";
 import { launchd } from "../../machines/service/launchd.ts";
-import { isNewer } from "../../machines/service/repair.ts";
 import { systemd } from "../../machines/service/systemd.ts";
 import { taskScheduler } from "../../machines/service/task-scheduler.ts";
 import { scriptCommand, terminalCommand } from "../../machines/system/shells.ts";
@@ -85,12 +84,6 @@ test("each state folder has a service of its own", () => {
     [systemd, launchd].map((manager) => manager({ ...place, isDefaultFolder }).files()[0].path);
   expect(paths(true)).toEqual(["/h/.config/systemd/user/tau.service", "/h/Library/LaunchAgents/tau.host.plist"]);
   expect(paths(false).every((path) => path.includes("0123abcd"))).toBe(true);
-});
-
-test("versions are in order", () => {
-  const versions = ["0.9.0", "0.10.0-beta.2", "0.10.0-beta.10", "0.10.0", "1.0.0"];
-  for (const [at, version] of versions.entries())
-    expect(versions.map((other) => isNewer(version, other))).toEqual(versions.map((_, other) => at > other));
 });
 
 test("a program is never found relative to the current folder", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { entryFrom, idFor } from "../../machines/client/runtime-form.ts";
-import { instancesOf, isOlder } from "../../machines/kit/agent-program.ts";
+import { instancesOf } from "../../machines/kit/agent-program.ts";
 
 const offered = [
   { kit: "b", program: { id: "any", label: "Any", order: 2 } },
@@ -31,14 +31,6 @@ test("an entry cannot take another runtime's id, or one that is no folder's name
   expect(commands({ pi: entry, "../up": entry, good: entry, bare: { like: "any" } })).toEqual([
     "my-cli mine serve",
     "good x",
-  ]);
-});
-
-test("versions compare by their numbers", () => {
-  expect([isOlder("0.9.0", "0.170.0"), isOlder("2.1.1000", "2.1.350"), isOlder("1.0.0", "1.0.0")]).toEqual([
-    true,
-    false,
-    false,
   ]);
 });
 

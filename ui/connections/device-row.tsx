@@ -1,47 +1,19 @@
 import { Bot, Ellipsis, Globe, Smartphone } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { cameFrom, expiryOf } from "../../machines/client/device-words.ts";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { connections, type Device, IDLE_DAYS, type OpenConnection } from "../../machines/protocol/connections.ts";
 import { formatMoment, formatWhen } from "../format.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
-import { ConfirmDialog, Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
+import { ConfirmDialog } from "../primitives/dialog.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
+import { RenameDialog } from "../primitives/rename-dialog.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { SettingRow } from "../settings/layout.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { PresetSelect } from "./preset-select.tsx";
 
 const ICONS = { browser: Globe, paired: Smartphone, companion: Bot };
-
-function RenameDialog({ name, rename }: { name: string; rename: (name: string) => void }): ReactNode {
-  const close = useCloseOverlay();
-  const [typed, setTyped] = useState(name);
-  return (
-    <Dialog title="Rename the device">
-      <form
-        className="pairing-choice"
-        onSubmit={(event) => {
-          event.preventDefault();
-          close();
-          rename(typed);
-        }}
-      >
-        <input
-          className="field"
-          aria-label="Name"
-          maxLength={80}
-          value={typed}
-          onFocus={({ target }) => target.select()}
-          onChange={({ target }) => setTyped(target.value)}
-        />
-        <Button look="primary" type="submit" disabled={typed.trim() === ""}>
-          Rename
-        </Button>
-      </form>
-    </Dialog>
-  );
-}
 
 function factsOf(device: Device, open: readonly OpenConnection[]): string {
   const { kind, usedAt, changedAt, idleDays } = device;
@@ -73,6 +45,7 @@ export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNod
   const verb = kind === "browser" ? "Sign out" : "Revoke";
   const change = (changes: Omit<PayloadOf<typeof connections.protocol, "change">, "device">): void =>
     attempt(() => peer.ask(connections, "change", { device: id, ...changes }));
+  const rename = (to: string): Promise<unknown> => peer.ask(connections, "change", { device: id, name: to });
   const revoke = (): void =>
     overlay.set(
       <ConfirmDialog
@@ -85,7 +58,10 @@ export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNod
       </ConfirmDialog>,
     );
   const entries = (): MenuEntry[] => [
-    { label: "Rename…", run: () => overlay.set(<RenameDialog name={name} rename={(to) => change({ name: to })} />) },
+    {
+      label: "Rename…",
+      run: () => overlay.set(<RenameDialog title="Rename the device" name={name} maxLength={80} rename={rename} />),
+    },
     {
       label: "Expires",
       entries: [...IDLE_DAYS, null].map((idleDays) => ({

@@ -1,7 +1,7 @@
 import { FileWarning } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ConfigFile } from "../../machines/protocol/settings.ts";
-import { shortPath } from "../format.ts";
+import { shortPath } from "../../machines/words.ts";
 import { useStore, useWatched } from "../hooks.ts";
 import { Callout } from "../primitives/feedback.tsx";
 import { useWorkbench } from "../workbench.ts";

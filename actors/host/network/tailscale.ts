@@ -1,9 +1,9 @@
 // What Tailscale's own program says. Tau only reads: the user sets Serve up.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import which from "which";
 import * as z from "zod/mini";
 import type { Proxied } from "../../../machines/host/network/plan.ts";
+import { findProgram } from "../../system/programs.ts";
 
 const MAC_APP = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";
 
@@ -33,7 +33,7 @@ export function servedAt(port: number, configuration: unknown): Proxied[] {
 
 /** `undefined` where Tailscale is missing, or does not answer. */
 export async function askTailscale(env: NodeJS.ProcessEnv, proxyPort: number): Promise<Tailnet | undefined> {
-  const program = (await which("tailscale", { path: env.PATH, nothrow: true })) ?? MAC_APP;
+  const program = findProgram("tailscale", env) ?? MAC_APP;
   const ask = (...args: string[]): Promise<unknown> =>
     promisify(execFile)(program, args, { env, timeout: 5000, windowsHide: true })
       .then(({ stdout }): unknown => JSON.parse(stdout))

@@ -1,7 +1,7 @@
-import { isOlder } from "../../../machines/kit/agent-program.ts";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { agent, type AgentEvent, agentOwner, type Launch } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { isOlder } from "../../../machines/versions.ts";
 import { serve } from "../../../transports/served.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
 import type { HostPart } from "../kit-host.ts";

@@ -7,7 +7,7 @@ import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { inPowerShell, SCRIPTS } from "../../../machines/system/windows.ts";
 import { ON_WINDOWS } from "../../system/process-trees.ts";
-import { isRunning } from "../../system/state-folder.ts";
+import { isAlive } from "../../system/process-trees.ts";
 
 /** Every version of the bridge must keep these fields, or a newer Tau would not see an older `pi`'s claim. */
 const claim = z.object({
@@ -45,7 +45,7 @@ const birthsOnWindows = new Map<number, string | undefined>();
 
 /** Asking takes a PowerShell's start, so the answer is kept for a moment. */
 function birthOnWindows(pid: number): string | undefined {
-  if (!isRunning(pid)) return undefined;
+  if (!isAlive(pid)) return undefined;
   if (!birthsOnWindows.has(pid)) {
     const [file, ...args] = inPowerShell(process.env, SCRIPTS.birthOf(pid));
     birthsOnWindows.set(pid, spawnSync(file, args, { encoding: "utf8", windowsHide: true }).stdout.trim() || undefined);

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { App, Event } from "electron";
-import { isRunning } from "../../../actors/system/state-folder.ts";
+import { isAlive } from "../../../actors/system/process-trees.ts";
 import manifest from "../../../package.json" with { type: "json" };
 import { ask, controls, tell } from "./screen-link.ts";
 
@@ -50,7 +50,7 @@ export const app = Object.assign(new EventEmitter(), {
   requestSingleInstanceLock(data) {
     const [lock, handed] = [join(userData, "SingletonLock"), join(userData, "SingletonData")];
     const holder = existsSync(lock) ? Number(readFileSync(lock, "utf8")) : 0;
-    if (holder && isRunning(holder)) {
+    if (holder && isAlive(holder)) {
       writeFileSync(handed, JSON.stringify(data));
       return !process.kill(holder, "SIGUSR2");
     }
