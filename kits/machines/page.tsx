@@ -1,7 +1,7 @@
 import { Lock, Radar, Server } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type MachineInfo, machines, messageOf } from "tau/kit";
-import { attempt, Button, CodeSpans, Empty, Skeleton, useSelected, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, CodeSpans, Empty, Skeleton, useSelected, useWatched, useWorkbench } from "tau/kit/view";
 import {
   ConfirmDialog,
   type HostIdentity,

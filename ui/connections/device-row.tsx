@@ -4,7 +4,7 @@ import { cameFrom, expiryOf } from "../../machines/client/device-words.ts";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { connections, type Device, IDLE_DAYS, type OpenConnection } from "../../machines/protocol/connections.ts";
 import { formatMoment, formatWhen } from "../format.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { IconButton } from "../primitives/button.tsx";
 import { ConfirmDialog } from "../primitives/dialog.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { RenameDialog } from "../primitives/rename-dialog.tsx";
