@@ -1,8 +1,9 @@
 import { Folder, FolderOpen, FolderPlus, FolderSearch, Unplug } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { host } from "../../machines/protocol/host.ts";
+import { shortPath } from "../../machines/words.ts";
 import { useLock } from "../access.ts";
-import { folderName, shortPath } from "../format.ts";
+import { folderName } from "../format.ts";
 import { useLoaded, useWatched } from "../hooks.ts";
 import { Spinner } from "../primitives/feedback.tsx";
 import { matching } from "../primitives/matching.ts";
@@ -74,7 +75,12 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
     const answer = answers.get(place);
     if (!answer) return [];
     if ("problem" in answer) {
-      const content = label(<Unplug />, machine, answer.problem);
+      const content = (
+        <>
+          <Unplug />
+          <span className="cut">{answer.problem}</span>
+        </>
+      );
       const choose = (): void => toast(answer.problem, { level: "error" });
       return [{ key: id, name: "", path: "", machine, content, disabled: true, choose }];
     }
