@@ -1,6 +1,6 @@
 // `tau/kit/agent`: what a worker part needs to drive an agent's program.
 export { outcomeOfError } from "../../machines/host/provider-limit.ts";
-export type { AgentEvent, AgentImage, AgentPrompt, Launch, PastEvent } from "../../machines/protocol/agent.ts";
+export type { AgentEvent, AgentPrompt, Launch, PastEvent } from "../../machines/protocol/agent.ts";
 export type { NewQuestion } from "../../machines/protocol/kit-part.ts";
 export type { SlashCommand } from "../../machines/protocol/models.ts";
 export type { Outcome } from "../../machines/protocol/prompt.ts";

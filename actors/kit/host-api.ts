@@ -18,7 +18,6 @@ export { turnHooks } from "./slots.ts";
 export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
 export { runScript } from "./script.ts";
 export { commitTree, withSnapshot } from "./snapshot.ts";
-export type { Envelope } from "../../transports/served.ts";
 
 export type RemoteWork = typeof import("./remote/api.ts");
 /** Fetched on first use, since most hosts never work on another machine. */
