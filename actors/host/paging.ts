@@ -12,6 +12,7 @@ export const OUTPUT_PART_BYTES = 64 * 1024;
 export const MAX_MATCHES = 10_000;
 
 export function weightOf(item: Item): number {
+  if (item.kind === "notice") return item.text.length + (item.detail?.length ?? 0);
   return item.text.length + (item.kind === "tool" ? item.input.length + (item.diff?.length ?? 0) : 0);
 }
 

@@ -72,6 +72,25 @@ test("an entry past the limit is named in its place, and the rest lists, opens a
   expect(statSync(path).size).toBe(size);
 });
 
+const LONG = "x".repeat(5_000_000);
+test.each([
+  ["a summary", { type: "compaction", summary: LONG }],
+  ["a command", { type: "custom", customType: "tau.command", data: { text: LONG } }],
+  ["a reply in parts", { message: { role: "assistant", content: [1, 2].map(() => ({ type: "text", text: LONG })) } }],
+])("a page holds at most 4,000,000 characters of %s", (_, entry) => {
+  const { path, journal, items } = open((session) => session.user("Before").add(entry).add(entry));
+  expect(JSON.stringify(journal.latest(path).items).length).toBeLessThan(4_001_000);
+  expect(items()[0]?.text).toBe("Before");
+});
+
+test("a header cannot put a huge path into the list of all threads", () => {
+  const { path } = open(
+    (session) => session.user("Hello"),
+    (text) => text.replace("/project", "/p".repeat(2049)),
+  );
+  expect(() => summarize(path, 0)).toThrow("over 4,096 characters");
+});
+
 test("pages join up to the whole branch, and the newest is no longer for a long thread", () => {
   const long = open((session) => session.turns(300));
   expect(long.texts()).toEqual(turns(...Array.from({ length: 300 }, (_, index) => index + 1)));

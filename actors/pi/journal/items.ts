@@ -90,9 +90,14 @@ export function promptText(message: PiMessage): string {
 }
 
 function assistantItems(message: PiMessage, commonAt: (part: number | string) => Common): Item[] {
-  const items = blocksOf(message.content).flatMap((block, index): Item[] => {
+  const blocks = blocksOf(message.content);
+  const texts = blocks.map((block) => textOrEmpty(block.type === "thinking" ? block.thinking : block.text));
+  // The limit is the whole reply's, since a page cannot end inside an entry.
+  const isTooLong = texts.reduce((sum, { length }) => sum + length, 0) > MAX_TEXT_LENGTH;
+  const share = isTooLong ? Math.floor(MAX_TEXT_LENGTH / texts.filter(Boolean).length) : MAX_TEXT_LENGTH;
+  const items = blocks.flatMap((block, index): Item[] => {
     if (block.type === "toolCall") return [toolItem(commonAt(index), block)];
-    const text = clip(textOrEmpty(block.type === "thinking" ? block.thinking : block.text), MAX_TEXT_LENGTH);
+    const text = clip(texts[index] ?? "", share);
     return text ? [{ kind: block.type === "thinking" ? "thinking" : "assistant", ...commonAt(index), text }] : [];
   });
   const ending = { kind: "notice", ...commonAt("end") } as const;
@@ -116,7 +121,14 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
   const common = commonAt(0);
   const prompt = textOrEmpty(entry[PROMPT_FIELD]) || undefined;
   const notice = (text: string, detail?: string): Item[] => [
-    { kind: "notice", ...common, level: "info", text: clip(text, MAX_INPUT_LENGTH), detail, prompt },
+    {
+      kind: "notice",
+      ...common,
+      level: "info",
+      text: clip(text, MAX_INPUT_LENGTH),
+      detail: detail && clip(detail, MAX_TEXT_LENGTH),
+      prompt,
+    },
   ];
   const message = entry.message ?? {};
   const steered = entry.tauSteered === true || undefined;
@@ -158,7 +170,7 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
       return entry.display ? notice(textOf(entry.content)) : [];
     case "custom":
     case "hookMessage": {
-      const text = textOrEmpty(entry.data?.text);
+      const text = clip(textOrEmpty(entry.data?.text), MAX_TEXT_LENGTH);
       if (entry.customType === CUSTOM.command) return [{ kind: "user", ...common, text, prompt, steered }];
       if (entry.customType === CUSTOM.notice) return [{ kind: "notice", ...common, level: "warning", text }];
       return message.display ? notice(textOf(message.content)) : [];

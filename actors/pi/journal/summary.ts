@@ -5,6 +5,7 @@ import { branchBackward, type Entry, entriesIn, parseEntry, readHeader, textOf, 
 import { itemsOf, timeOf } from "./items.ts";
 
 const MAX_NAME_LENGTH = 500;
+const MAX_PATH_LENGTH = 4096;
 const NAME_MARK = Buffer.from('"session_info"');
 
 export interface SessionSummary {
@@ -28,6 +29,8 @@ function firstPromptOf(path: string): string | undefined {
 /** With `from`, only what was appended after that byte is looked at for a title, and none may be found. */
 export function summarize(path: string, from: number): SessionSummary {
   const header = readHeader(path);
+  const cwd = textOrEmpty(header.cwd);
+  if (cwd.length > MAX_PATH_LENGTH) throw new Error("its folder's path is over 4,096 characters long");
   let lastMessage: Entry | undefined;
   let naming: Entry | undefined;
   for (const line of linesBackward(path)) {
@@ -40,7 +43,7 @@ export function summarize(path: string, from: number): SessionSummary {
   const firstPrompt = name === undefined && (from === 0 || naming) ? firstPromptOf(path) : undefined;
   return {
     id: header.id,
-    cwd: textOrEmpty(header.cwd),
+    cwd,
     hasContent: (lastMessage ?? name ?? firstPrompt) !== undefined,
     name,
     firstPrompt,
