@@ -62,7 +62,7 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .description("find text in the titles, prompts, replies and tool calls of all threads")
     .argument("<text...>", "found as it stands, in any case")
     .option("--limit <n>", "at most this many hits", parseLimit, 100)
-    .option("--json", "print [{ threadId, title, snippet, cwd, entry }]")
+    .option("--json", "print [{ threadId, title, snippet, cwd, project, entry }]")
     .action(async (words: string[], { json, limit }: { json?: boolean; limit: number }) => {
       const hits = await (await reach()).ask(threads, "search", { text: words.join(" "), limit, complete: true });
       printList(

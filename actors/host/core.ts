@@ -55,7 +55,10 @@ export class HostCore {
       world,
       escalate,
       isCovered: (runtime, model) => this.#runtimes.catalogOf(runtime).isCovered(model),
-      rowChanged: (id) => this.list.changed(id),
+      rowChanged: (id) => {
+        this.list.changed(id);
+        this.#dateBackBelow(id);
+      },
     });
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
     this.#trash = new Trash(world, this.#table, bin);
@@ -133,7 +136,31 @@ export class HostCore {
       this.loaded.get(id)?.changedOutside();
     }
     this.list.manyChanged(ids);
+    if (ids[0] !== undefined) this.#dateBackBelow(ids[0]);
     for (const look of this.#onListed) look();
+  }
+
+  /** Nothing more runs on that device's word. Its prompts are held, for the owner to read and then send or remove. */
+  deviceRevoked(device: string): void {
+    const { world } = this.#options;
+    world.kits.happened({ type: "device-revoked", device });
+    for (const id of this.#table.withPromptsFrom(device)) {
+      const thread = this.loaded.get(id);
+      const ledger = thread?.ledger ?? new Ledger(world.database, world.clock, id);
+      ledger.holdFrom(device);
+      if (!thread || !ledger.isRunningFor(device)) continue;
+      world.kits.happened({ type: "stop-asked", thread: id }, ledger.record().cwd);
+      thread.stopTurn().catch((error: unknown) => world.logError(`Thread ${id} could not be stopped`, error));
+    }
+  }
+
+  #dateBackBelow(used: string): void {
+    const { world } = this.#options;
+    try {
+      this.list.manyChanged(this.#table.dateBackBelow(used, world.clock.now()));
+    } catch (error) {
+      world.logError("Threads with a date in the future could not be dated back", error);
+    }
   }
 
   #forgetIfGone(id: string): void {
@@ -182,6 +209,7 @@ export class HostCore {
       start: async ({ id, cwd: given, runtime = world.runtimes.default, ownFolder, ...rest }, envelope) => {
         const { parent, priority, title, ...content } = rest;
         const prompt = { ...content, id: envelope.id };
+        const sender = envelope.caller?.device;
         const project = resolveFolder(given);
         world.attachments.check(content.attachments);
         checkTakes(world.runtimes.get(runtime), content);
@@ -192,7 +220,7 @@ export class HostCore {
           ownFolder && !this.#table.get(id)
             ? await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text: title ?? content.text })
             : project;
-        if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt);
+        if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
         const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
         world.database.transaction(() => {
           this.#table.add({
@@ -207,7 +235,7 @@ export class HostCore {
             access: content.access,
           });
           // The thread has its access already, so the user can still change it if this prompt is held.
-          new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined });
+          new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);
         });
         // Or the index would put the prompt back in its place.
         if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));

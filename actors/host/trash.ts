@@ -1,5 +1,6 @@
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { TrashedThread } from "../../machines/protocol/threads.ts";
+import { projectOf } from "../system/worktree-folders.ts";
 import type { Journal } from "./runtime.ts";
 import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
 import type { World } from "./thread/surroundings.ts";
@@ -29,7 +30,13 @@ export class Trash {
   list(): TrashedThread[] {
     return this.#table
       .trashed()
-      .map(({ id, title, cwd, trashedAt }) => ({ id, title, cwd, purgeAt: (trashedAt ?? 0) + this.#bin.retentionMs }));
+      .map(({ id, title, cwd, trashedAt }) => ({
+        id,
+        title,
+        cwd,
+        project: projectOf(cwd),
+        purgeAt: (trashedAt ?? 0) + this.#bin.retentionMs,
+      }));
   }
 
   async put(record: ThreadRecord): Promise<void> {

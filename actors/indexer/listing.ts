@@ -4,6 +4,7 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { threadId } from "../../machines/protocol/thread.ts";
 import type { Database } from "../host/store/database.ts";
+import { CLOCK_SLACK_MS } from "../host/store/thread-table.ts";
 import { type SessionSummary, summarize } from "../pi/journal/summary.ts";
 import { isFolder } from "../system/folders.ts";
 
@@ -141,17 +142,19 @@ export class Listing {
 
   #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, updatedAt }: SessionSummary): void {
     const title = name ?? (firstPrompt === undefined ? undefined : titleOf(firstPrompt));
+    // A time from a clock that was ahead says nothing of what has happened since the row was written.
+    const usedAt = updatedAt > Date.now() + CLOCK_SLACK_MS ? 0 : updatedAt;
     // The conversation has gone on elsewhere, so how its last turn here ended no longer matters.
     const movedOn = "id = ? AND updated_at < ? AND turn_mark IS NULL AND outcome IS NOT NULL";
     this.#store.run(
       `UPDATE threads SET outcome = NULL, unfinished = 0, resume_at_reset = 0 WHERE ${movedOn}`,
       id,
-      updatedAt,
+      usedAt,
     );
     // The folder is set once: the user may since have pointed the thread at another.
     const sql = `
       INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES (?1, 'pi', ?2, ?3, coalesce(?4, ''), ?5)
-      ON CONFLICT DO UPDATE SET journal = ?2, title = coalesce(?4, title), updated_at = max(updated_at, ?5) WHERE trashed_at IS NULL`;
-    this.#store.run(sql, id, path, cwd, title, updatedAt);
+      ON CONFLICT DO UPDATE SET journal = ?2, title = coalesce(?4, title), updated_at = max(updated_at, ?6) WHERE trashed_at IS NULL`;
+    this.#store.run(sql, id, path, cwd, title, updatedAt, usedAt);
   }
 }

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import { Database, isDamage } from "../host/store/database.ts";
+import { snippetOf } from "./snippet.ts";
 import type { Source } from "./sources.ts";
 
 /** This file is a cache. One of another format is thrown away and built again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const SCHEMA = `
   CREATE TABLE sources (thread TEXT PRIMARY KEY, size INTEGER NOT NULL, read_to INTEGER NOT NULL, seam TEXT NOT NULL, title TEXT NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, thread TEXT NOT NULL, entry TEXT, text TEXT NOT NULL) STRICT;
@@ -11,26 +12,18 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE trigrams USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1);
   PRAGMA user_version = ${FORMAT}`;
 
-const SNIPPET_BEFORE = 40;
-const SNIPPET_LENGTH = 180;
 /** So that one long thread does not crowd out the others. */
 const HITS_PER_THREAD = 3;
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}ー]/gu;
 
+/** Line ends stay, since they tell a snippet what is a heading or code. */
 function tidy(text: string): string {
-  return text.normalize("NFC").replaceAll(/[\s\0]+/g, " ");
+  return text.normalize("NFC").replaceAll(/[\s\0]{2,}|[^\S \n]|\0/g, (run) => (run.includes("\n") ? "\n" : " "));
 }
 
 /** A trigram index finds nothing shorter than three characters, and most CJK words are. Padding makes each one three. */
 function indexed(text: string): string {
-  return text.toLowerCase().replaceAll("ς", "σ").replaceAll(WIDE, "$&\u0001\u0001");
-}
-
-function snippetOf(text: string, query: string): string {
-  const start = Math.max(0, text.toLowerCase().indexOf(query.toLowerCase()) - SNIPPET_BEFORE);
-  const end = start + Math.max(SNIPPET_LENGTH, SNIPPET_BEFORE + query.length);
-  const middle = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
-  return `${start > 0 ? "…" : ""}${middle}${end < text.length ? "…" : ""}`;
+  return text.toLowerCase().replaceAll("\n", " ").replaceAll("ς", "σ").replaceAll(WIDE, "$&\u0001\u0001");
 }
 
 export interface Match {
@@ -92,7 +85,7 @@ export class SearchIndex {
 
   /** Finds `text` as it stands, in any case. */
   *search(text: string): Generator<Match> {
-    const query = tidy(text).trim();
+    const query = tidy(text).replaceAll("\n", " ").trim();
     const term = indexed(query);
     const short = Array.from(term).length < 3;
     const sql = short
@@ -103,7 +96,7 @@ export class SearchIndex {
     for (const row of this.#database.each<{ thread: string; entry: string | null; text: string }>(sql, ...parameters)) {
       const snippets = seen.get(row.thread) ?? [];
       if (snippets.length >= HITS_PER_THREAD) continue;
-      const snippet = snippetOf(row.text, query);
+      const snippet = snippetOf(row.text, query, row.entry !== null);
       if (snippets.includes(snippet)) continue;
       seen.set(row.thread, [...snippets, snippet]);
       yield { thread: row.thread, entry: row.entry ?? undefined, snippet };

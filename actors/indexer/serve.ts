@@ -5,6 +5,7 @@ import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { only } from "../../transports/served.ts";
 import { Database, isDamage } from "../host/store/database.ts";
+import { projectOf } from "../system/worktree-folders.ts";
 import { Scanner } from "./scanner.ts";
 import { discardSearchIndex, SearchIndex } from "./search-index.ts";
 import { RootWatcher } from "./watch-roots.ts";
@@ -55,7 +56,7 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
           "SELECT title, cwd FROM threads WHERE id = ? AND trashed_at IS NULL",
           thread,
         );
-        return row ? [{ threadId: thread, ...row, snippet, entry }] : [];
+        return row ? [{ threadId: thread, ...row, project: projectOf(row.cwd), snippet, entry }] : [];
       })
       .take(limit)
       .toArray();

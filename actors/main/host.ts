@@ -213,6 +213,7 @@ export async function startHost({
   const { devices } = door;
   const connectionsAt = connectionsDirectory(door, {
     publishToken: (token) => writeHostFile(token),
+    revoked: (device) => core.deviceRevoked(device),
     loopback: () => originOf({ port }),
     identity: () => network.identity(),
   });

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { hash, randomUUID } from "node:crypto";
-import { readFileSync, renameSync, type Stats, statSync } from "node:fs";
+import { readFileSync, renameSync, type Stats, statSync, truncateSync, writeFileSync } from "node:fs";
 import { access, constants, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
@@ -38,6 +38,20 @@ function refused(file: Stored): Outcome {
   return { saved: false, disk };
 }
 
+/** A rename would leave the file's other names with the old text. Cut only afterwards, so that the old text still fits. */
+function writeInPlace(path: string, text: string, old: string): void {
+  const write = (content: string): void => {
+    writeFileSync(path, content, { flag: "r+", flush: true });
+    truncateSync(path, Buffer.byteLength(content));
+  };
+  try {
+    write(text);
+  } catch (error) {
+    write(old);
+    throw error;
+  }
+}
+
 /** All at once or not at all, and only over `version`. `path` is a real path, so a link to it stays a link. */
 export async function save(path: string, text: string, version: string | null): Promise<Outcome> {
   if (Buffer.byteLength(text) > MAX_BYTES) throw new Refusal("invalid", "The text is over 4 MB.");
@@ -61,7 +75,9 @@ export async function save(path: string, text: string, version: string | null): 
     await file.sync();
     const now = load(path);
     if (now.kind === "note" || versionOf(now) !== version) return refused(now);
-    renameSync(temporary, path);
+    // Should the host die in between, the temporary file has the whole text.
+    if (now.kind === "stored" && now.stats.nlink > 1) writeInPlace(path, stored, now.text);
+    else renameSync(temporary, path);
   } finally {
     await rm(temporary, { force: true });
   }

@@ -1,5 +1,5 @@
 import { Refusal, threads } from "tau/kit";
-import { actors, type HostPart, serve, services } from "tau/kit/host";
+import { actors, type HostPart, observers, serve, services } from "tau/kit/host";
 import { listProtocol } from "./protocol.ts";
 import type { Launch } from "./shell-protocol.ts";
 import { ThreadTerminals } from "./thread-terminals.ts";
@@ -35,10 +35,13 @@ export default (({ peer, signal }) => {
     return serve(
       listProtocol,
       {
-        open: async ({ cwd, run, split }) => terminals.open({ ...(await launchIn(thread, cwd)), run }, split),
-        async ensure({ cwd }) {
+        open: async ({ cwd, run, split }, { caller }) =>
+          terminals.open({ ...(await launchIn(thread, cwd)), run }, caller?.device, split),
+        async ensure({ cwd }, { caller }) {
           const launch = await launchIn(thread, cwd);
-          return terminals.list.some((info) => info.cwd === launch.cwd) ? undefined : terminals.open(launch);
+          return terminals.list.some((info) => info.cwd === launch.cwd)
+            ? undefined
+            : terminals.open(launch, caller?.device);
         },
         close: ({ id }) => terminals.running.get(id)?.close(),
         async "draft-left"() {
@@ -50,6 +53,10 @@ export default (({ peer, signal }) => {
   };
 
   return [
+    observers.of((happening) => {
+      if (happening.type !== "device-revoked") return;
+      for (const terminals of byThread.values()) terminals.closeOpenedBy(happening.device);
+    }),
     actors.of((path) => {
       const [kind, id = ""] = path.split("/");
       if (kind === "thread") return serveThread(id);

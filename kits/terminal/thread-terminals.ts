@@ -12,13 +12,15 @@ export class ThreadTerminals {
   readonly feed = new Feed<TerminalInfo[], TerminalInfo[]>(() => this.list);
   readonly running = new Map<string, Terminal>();
   list: TerminalInfo[] = [];
+  /** The device that opened each. */
+  readonly #openers = new Map<string, string | undefined>();
   readonly #peer: Peer;
 
   constructor(peer: Peer) {
     this.#peer = peer;
   }
 
-  open(launch: Launch, split?: Split): string {
+  open(launch: Launch, opener: string | undefined, split?: Split): string {
     if (this.list.length >= MAX_TERMINALS)
       throw new Refusal("busy", `A thread has at most ${MAX_TERMINALS} terminals. Close one first.`);
     const id = crypto.randomUUID();
@@ -26,12 +28,18 @@ export class ThreadTerminals {
       changed: (changes) => this.#show(this.list.map((info) => (info.id === id ? { ...info, ...changes } : info))),
       closed: () => {
         this.running.delete(id);
+        this.#openers.delete(id);
         this.#show(this.list.filter((info) => info.id !== id));
       },
     });
     this.running.set(id, terminal);
+    this.#openers.set(id, opener);
     this.#show(placed(this.list, { id, cwd: launch.cwd, title: titleFor(launch) }, split));
     return id;
+  }
+
+  closeOpenedBy(device: string): void {
+    for (const [id, opener] of this.#openers) if (opener === device) this.running.get(id)?.close();
   }
 
   closeAll(): void {

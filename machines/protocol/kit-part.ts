@@ -24,6 +24,8 @@ export const threadHappening = z.discriminatedUnion("type", [
   z.object({ type: z.literal("runtime-closed"), ...about }),
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
+  /** The owner has revoked this paired device, as a handler's `caller` named it. */
+  z.object({ type: z.literal("device-revoked"), device: z.string() }),
   /** For good: not as it goes to the trash. */
   z.object({ type: z.literal("thread-deleted"), ...about }),
 ]);

@@ -66,6 +66,7 @@ export const searchHit = z.object({
   threadId: z.string(),
   title: z.string(),
   cwd: z.string(),
+  project: z.string(),
   snippet: z.string(),
   /** The message that matched; absent where the title did. */
   entry: z.optional(z.string()),
@@ -75,7 +76,14 @@ export type SearchHit = z.infer<typeof searchHit>;
 const project = z.object({ path: z.string(), threads: z.int(), missing: z.boolean() });
 export type Project = z.infer<typeof project>;
 
-const trashedThread = z.object({ id: z.string(), title: z.string(), cwd: z.string(), purgeAt: z.number() });
+const trashedThread = z.object({
+  id: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  /** Where `cwd` is a worktree, what it was made from. */
+  project: z.string(),
+  purgeAt: z.number(),
+});
 export type TrashedThread = z.infer<typeof trashedThread>;
 
 const feed: FeedShape<ThreadList, ListEvent> = { access: "read", state: threadList, event: listEvent, fold: foldList };

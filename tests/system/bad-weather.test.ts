@@ -67,6 +67,7 @@ journey("a clock that jumps in mid-turn loses and repeats no prompt", async ({ b
     release();
     await expect.poll(() => box.transcript(thread)).toContain(`assistant: You said: After ${jump}`);
     if (jump === "+20d") expect((await rows())[0]!.updatedAt).toBeGreaterThan(Date.now() + 19 * 86_400_000);
+    expect((await rows())[0]!.id).toBe(thread);
     await tau.page.reload();
     await tau.shows("You said: First");
   }

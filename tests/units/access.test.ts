@@ -56,6 +56,7 @@ async function setUp() {
     identity: () => ({ id: "host-id", name: "Desk & co", pin: HOST_KEY, endpoints: [...endpoints] }),
     loopback: () => "http://127.0.0.1:4000",
     publishToken: (token) => published.push(token),
+    revoked: () => {},
   });
   const dial = (arrival: Arrival) => {
     const [near, far] = memoryChannels();

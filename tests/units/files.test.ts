@@ -131,6 +131,17 @@ test("a save goes through a link, keeps the mode, and leaves a file that has cha
   expect([(await save(null)).saved, stored("run")]).toEqual([true, "mine\n"]);
 });
 
+test("a save reaches every hard link of the file", async () => {
+  const { cwd, ask, write, stored } = project();
+  write("notes/a.txt", "a long first line\n");
+  fs.linkSync(join(cwd, "notes/a.txt"), join(cwd, "b.txt"));
+  for (const text of ["é\n", "a line that is longer than the first\n"]) {
+    await ask("save", { path: "notes/a.txt", text, version: (await ask("read", { path: "b.txt" })).version });
+    expect([stored("notes/a.txt"), stored("b.txt")]).toEqual([text, text]);
+  }
+  expect(fs.readdirSync(join(cwd, "notes"))).toEqual(["a.txt"]);
+});
+
 test("marks, changes and search with odd names, before any commit, in a merge, under a lock and in a submodule", async () => {
   const { cwd, ask, write, git, found } = project();
   const names = ["--help", 'a "b".txt', "line\nbreak", "sub dir/[x]*.txt"];

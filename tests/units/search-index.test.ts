@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SearchIndex } from "../../actors/indexer/search-index.ts";
+import { snippetOf } from "../../actors/indexer/snippet.ts";
 import { fileSource } from "../../actors/indexer/sources.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { SessionBuilder } from "../support/sessions.ts";
@@ -46,4 +47,20 @@ test("a file that grew is read on from where it was, and one that was replaced i
   expect(find("needle")).toEqual(["one e2", "one undefined", "one e1"]);
   read("one", new SessionBuilder("/p").turns(9));
   expect(find("needle")).toEqual([]);
+});
+
+test.each([
+  [
+    "## The **coupon** field\n- uses `a*b*c`\n- see [the *docs*](https://x.test/a)",
+    "coupon",
+    "The coupon field uses a*b*c see the docs",
+  ],
+  ["Run:\n```sh\n# coupon\nls **/*.ts\n```\n> *Done*", "coupon", "Run: # coupon ls **/*.ts Done"],
+  ["| A | B |\n| - | - |\n| coupon | 2 |", "coupon", "A · B coupon · 2"],
+  ["rm *.a *.b src/**/x/**/y __init__ 2 * 3 * 4", "rm", "rm *.a *.b src/**/x/**/y __init__ 2 * 3 * 4"],
+  ["A **coupon** here", "**coupon", "A **coupon** here"],
+  ["See [this](https://x.test/coupon)", "coupon", "See [this](https://x.test/coupon)"],
+  [`\`\`\`\n${"x\n".repeat(300)}# coupon`, "coupon", `…${"x ".repeat(19)}# coupon`],
+])("a snippet drops Markdown's marks, but not code's or those that were searched for: %#", (text, query, snippet) => {
+  expect(snippetOf(text, query, true)).toBe(snippet);
 });

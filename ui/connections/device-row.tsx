@@ -81,7 +81,10 @@ export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNod
         confirm={() => peer.ask(connections, "revoke", { device: id })}
       >
         {isThisOne ? "This is the browser that you are using. " : ""}Its connections close at once, and it comes back
-        only with a new link. Turns and terminals that it started go on.
+        only with a new link.{" "}
+        {kind === "browser"
+          ? "Turns and terminals that it started go on."
+          : "Its turns stop, its queued prompts are held, and the terminals that it opened close."}
       </ConfirmDialog>,
     );
   const entries = (): MenuEntry[] => [

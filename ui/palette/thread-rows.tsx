@@ -45,19 +45,17 @@ async function byText(
   if (!connection.getSnapshot().matches({ linked: "online" })) throw new Error("the host is away.");
   const complete = list.current.status === "ready" && !list.current.state.scan;
   const hits = await peer.ask(threads, "search", { text, limit: MAX_HITS, complete });
-  const listed = list.current.status === "ready" ? list.current.state.rows : [];
-  const projects = new Map(listed.map(({ cwd, project }) => [cwd, project]));
   return hits
     .filter(
       ({ threadId, title, snippet, entry }) =>
         (entry !== undefined && snippet !== title) || shown.every(({ id }) => id !== threadId),
     )
-    .map(({ threadId, title, cwd, snippet, entry }) => ({
+    .map(({ threadId, title, project, snippet, entry }) => ({
       id: `${threadId} ${entry}`,
       label: titleOrUntitled(title),
       icon: <MessageSquareText />,
       detail: entry === undefined ? undefined : snippet,
-      note: folderName(projects.get(cwd) ?? cwd),
+      note: folderName(project),
       run: () => open(workbench, threadId, entry === undefined ? undefined : { entry, text }),
     }));
 }

@@ -47,7 +47,7 @@ export default function TrashDialog(): ReactNode {
             <span className="option-lines">
               <span className="cut">{titleOrUntitled(thread.title)}</span>
               <span className="cut option-note">
-                {folderName(thread.cwd)} · kept until {formatWhen(thread.purgeAt)}
+                {folderName(thread.project)} · kept until {formatWhen(thread.purgeAt)}
               </span>
             </span>
             <Button needs="write" onClick={() => attempt(() => restore(thread.id))}>

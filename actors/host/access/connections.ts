@@ -12,6 +12,8 @@ export interface ConnectionsOptions {
   readonly loopback: () => string;
   /** Writes a new token to `host.json`. */
   readonly publishToken: (token: string) => void;
+  /** Ends what a paired device has set going. */
+  readonly revoked: (device: string) => void;
 }
 
 /** More would make a QR code too dense for a terminal. A machine learns the rest once it is paired. */
@@ -37,10 +39,12 @@ export async function serveConnections(door: Doorkeeper, options: ConnectionsOpt
     if (!device) throw new Refusal("not-found", `There is no device ${id}. It may have been revoked, or has expired.`);
     return device;
   };
-  const revoke = ({ id }: Device): void => {
+  const revoke = ({ id, kind }: Device): void => {
     devices.remove(id);
     door.hangUpOn(id);
     door.changed();
+    // A browser is the owner's own, and signing it out says nothing against its work.
+    if (kind !== "browser") options.revoked(id);
   };
   return serve(
     connections.protocol,

@@ -74,8 +74,8 @@ export class Ledger {
     return row.fate === null ? undefined : (JSON.parse(row.fate) as PromptFate);
   }
 
-  /** A prompt's row outlives its turn, so a repeat of its id adds nothing. */
-  accept(prompt: Prompt): void {
+  /** A prompt's row outlives its turn, so a repeat of its id adds nothing. `sender` is a device. */
+  accept(prompt: Prompt, sender?: string): void {
     if (this.#database.get("SELECT 1 FROM prompts WHERE id = ?", prompt.id)) return;
     const queue = this.queue();
     const characters = queue.reduce((sum, { text }) => sum + text.length, prompt.text.length);
@@ -83,13 +83,28 @@ export class Ledger {
       throw new Refusal("busy", "The queue is full: it holds 1,000 prompts or 8,000,000 characters.");
     }
     this.#write(() => {
-      this.#insert(prompt, this.#ends().last + 1);
+      this.#insert(prompt, this.#ends().last + 1, sender);
       this.#update("updated_at = ?", this.#clock.now());
     });
   }
 
   withdraw(id: string): void {
     this.#write(() => this.#finish(this.#unsent(id).id, { kind: "withdrawn" }));
+  }
+
+  /** A limit's reset would release them again, so the thread no longer waits for one. */
+  holdFrom(sender: string): void {
+    const sql =
+      "UPDATE prompts SET state = 'held' WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
+    this.#write(() => {
+      this.#database.run(sql, this.#thread, sender);
+      this.#update("resume_at_reset = 0");
+    });
+  }
+
+  isRunningFor(sender: string): boolean {
+    const sql = "SELECT 1 FROM prompts WHERE thread = ? AND state != 'done' AND state = 'sent' AND sender = ?";
+    return this.#database.get(sql, this.#thread, sender) !== undefined;
   }
 
   /** Takes out of the queue the prompts that are in the journal after all. */
@@ -195,9 +210,9 @@ export class Ledger {
     return { first: ends?.first ?? 0, last: ends?.last ?? 0 };
   }
 
-  #insert(prompt: Prompt, position: number): void {
-    const sql = "INSERT INTO prompts VALUES (?, ?, ?, 'waiting', ?, NULL, ?)";
-    this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now());
+  #insert(prompt: Prompt, position: number, sender?: string): void {
+    const sql = "INSERT INTO prompts VALUES (?, ?, ?, 'waiting', ?, NULL, ?, ?)";
+    this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now(), sender);
   }
 
   #release(): void {

@@ -84,6 +84,7 @@ export const MIGRATIONS: readonly string[] = [
     unixepoch() * 1000, NULL FROM browsers;
   DROP TABLE browsers;
   `,
+  "ALTER TABLE prompts ADD COLUMN sender TEXT",
 ];
 
 /** Each step commits with its number, so a crash leaves one format or the next. */

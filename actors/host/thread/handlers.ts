@@ -74,12 +74,12 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
   return serve(
     threadProtocol,
     {
-      async prompt(content, { id }) {
+      async prompt(content, { id, caller }) {
         checkTakes(thread.runtime, content);
         around.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
-        ledger.accept({ ...content, id });
+        ledger.accept({ ...content, id }, caller?.device);
       },
       "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
       "send-now": ({ prompt }) => ledger.sendNow(prompt),

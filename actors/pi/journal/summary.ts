@@ -38,13 +38,15 @@ export function summarize(path: string, from: number): SessionSummary {
   }
   const name = textOrEmpty(naming?.name).trim().slice(0, MAX_NAME_LENGTH).toWellFormed() || undefined;
   const firstPrompt = name === undefined && (from === 0 || naming) ? firstPromptOf(path) : undefined;
+  // A fork is newer than its messages. A session that was begun on a clock that was ahead only seems so.
+  const lastAt = lastMessage ? timeOf(lastMessage) : 0;
   return {
     id: header.id,
     cwd: textOrEmpty(header.cwd),
     hasContent: (lastMessage ?? name ?? firstPrompt) !== undefined,
     name,
     firstPrompt,
-    updatedAt: Math.max(timeOf(header), lastMessage ? timeOf(lastMessage) : 0),
+    updatedAt: Math.max(lastAt > 0 && timeOf(header) > Date.now() ? 0 : timeOf(header), lastAt),
   };
 }
 

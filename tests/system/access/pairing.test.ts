@@ -2,12 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
+import { terminalsOf } from "../../../kits/terminal/protocol.ts";
+import { readOnce } from "../../../machines/client/watching.ts";
 import type { ConnectionList, Invitation } from "../../../machines/protocol/connections.ts";
 import { parsePairingLink } from "../../../machines/protocol/pairing-link.ts";
+import { threadAt } from "../../../machines/protocol/thread.ts";
+import { threads } from "../../../machines/protocol/threads.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import { TauPage } from "../../support/browser.ts";
 import { journey } from "../../support/journey.ts";
-import { askAs } from "./devices.ts";
+import { askAs, pairedPeer, peerWith } from "./devices.ts";
 
 async function digitsOn({ page }: TauPage): Promise<string> {
   const digits = page.getByLabel("Pairing digits").filter({ hasText: /\d/ });
@@ -123,3 +127,26 @@ journey("`tau pair` asks on a terminal, and manages devices without one", async 
   await box.tau("pair", "revoke", "--all");
   await expect(waiting.outcome).rejects.toThrow("denied");
 });
+
+journey(
+  "revoking a device stops its turn, holds its prompts and closes its terminals, and no one else's",
+  async ({ box }) => {
+    box.model.hold("Mine");
+    const release = box.model.hold("Owner's");
+    const [owners, own] = [await box.send("Owner's"), crypto.randomUUID()];
+    const [phone, owner] = [await pairedPeer(box, "full"), peerWith(box)];
+    await phone.ask(threads, "start", { id: own, cwd: box.project, text: "Mine" });
+    await phone.ask(threadAt(owners), "prompt", { text: "Queued" });
+    await box.send("Kept", owners);
+    await phone.ask(terminalsOf(owners), "open", { cwd: box.project });
+    const kept = await owner.ask(terminalsOf(owners), "open", { cwd: box.project });
+    await expect.poll(() => box.model.prompts).toContain("Mine");
+
+    await box.tau("pair", "revoke", "full");
+    await expect.poll(() => readOnce(owner, terminalsOf(owners))).toMatchObject([{ id: kept }]);
+    await expect.poll(() => box.status(own)).toBe("idle");
+    release();
+    await expect.poll(() => box.transcript(owners)).toContain("assistant: You said: Kept");
+    expect((await box.transcript(owners)).at(-1)).toBe("held: Queued");
+  },
+);

@@ -89,7 +89,8 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
         verb="Revoke"
         confirm={() => peer.ask(connections, "revoke-others", {})}
       >
-        Every paired device and every other browser is cut off at once, and no link that is out works any more.
+        Every paired device and every other browser is cut off at once, and no link that is out works any more. The
+        devices' turns stop, their queued prompts are held, and their terminals close.
       </ConfirmDialog>,
     );
   return (
