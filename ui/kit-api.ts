@@ -27,7 +27,7 @@ export { useHint } from "./keys/live-bindings.ts";
 export { runCommand } from "./keys/run-command.ts";
 export { RuntimeMark } from "./models/marks.tsx";
 export { type RuntimeEntry, stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
-export { modelBadges, modelSelection, runtimeNotes, runtimeSwitch } from "./models/slots.ts";
+export { modelBadges, modelSelection, releaseDates, runtimeNotes, runtimeSwitch } from "./models/slots.ts";
 export { openPalette } from "./palette/open.tsx";
 export { type PaletteMenu, type PaletteRow, paletteSources } from "./palette/slots.ts";
 export { type KitLife, kitState } from "./platform/kit-state.ts";

@@ -28,15 +28,13 @@ export class Trash {
   }
 
   list(): TrashedThread[] {
-    return this.#table
-      .trashed()
-      .map(({ id, title, cwd, trashedAt }) => ({
-        id,
-        title,
-        cwd,
-        project: projectOf(cwd),
-        purgeAt: (trashedAt ?? 0) + this.#bin.retentionMs,
-      }));
+    return this.#table.trashed().map(({ id, title, cwd, trashedAt }) => ({
+      id,
+      title,
+      cwd,
+      project: projectOf(cwd),
+      purgeAt: (trashedAt ?? 0) + this.#bin.retentionMs,
+    }));
   }
 
   async put(record: ThreadRecord): Promise<void> {

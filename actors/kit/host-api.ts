@@ -21,3 +21,4 @@ export type { Envelope } from "../../transports/served.ts";
 export type RemoteWork = typeof import("./remote/api.ts");
 /** Fetched on first use, since most hosts never work on another machine. */
 export const loadRemoteWork = (): Promise<RemoteWork> => import("./remote/api.ts");
+export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";

@@ -11,6 +11,7 @@ export default [
     title: "Appearance",
     icon: Palette,
     keywords: "theme light dark colours font",
+    adopts: ["theme"],
     View: deferred(() => import("./page.tsx")),
     rows: () => Object.entries(SCALES).map(([id, { label }]) => ({ id, label })),
   }),

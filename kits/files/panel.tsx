@@ -12,10 +12,12 @@ import {
   type StageOwner,
   toast,
   useLoaded,
+  useStore,
   useWorkbench,
   useWorkRevision,
 } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { changedViewOf } from "./changed-view.ts";
 import { type Change, type Entry, files } from "./protocol.ts";
 import "./panel.css";
 
@@ -74,7 +76,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   const list = useRef<VirtualizerHandle>(null);
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
   const [cursor, setCursor] = useState<string>();
-  const [changedOnly, setChangedOnly] = useState(false);
+  const changedOnly = useStore(changedViewOf) === thread;
   const revision = useWorkRevision(thread);
   const { value: treeRows, error } = useLoaded(
     useCallback(() => rowsUnder(peer, cwd, "", open), [peer, cwd, open]),
@@ -139,7 +141,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
           icon={FileDiff}
           label="Only changed files"
           aria-pressed={changedOnly}
-          onClick={() => setChangedOnly(!changedOnly)}
+          onClick={() => changedViewOf.set(changedOnly ? undefined : thread)}
         />
       </div>
       <div className="file-tree" data-takes-focus tabIndex={0} onKeyDown={onKeyDown} {...tree}>

@@ -12,6 +12,7 @@ import {
   projectOnScreen,
   stageBar,
 } from "tau/kit/view";
+import { changedViewOf } from "./changed-view.ts";
 import { mediaTypeOf } from "./media-types.ts";
 import { files } from "./protocol.ts";
 
@@ -43,7 +44,10 @@ export default [
     icon: Files,
     keys: ["mod+shift+e"],
     available: hasProject,
-    run: (workbench) => openPanel(workbench, "files"),
+    run(workbench, text) {
+      changedViewOf.set(text === "changed" ? workbench.route.current.id : undefined);
+      openPanel(workbench, "files");
+    },
   }),
   commands.of({
     id: "files.open",

@@ -4,6 +4,7 @@ import { actors, Feed, type HostPart, piStamp, serve, services } from "tau/kit/h
 import { waitFor } from "xstate";
 import * as z from "zod/mini";
 import { type CatalogEffects, createCatalogActor } from "./actor.ts";
+import { serveDates } from "./dates-actor.ts";
 import { download } from "./download.ts";
 import { catalog, type Entry, keyOf } from "./format.ts";
 import { modelCatalog, problem, type Status } from "./protocol.ts";
@@ -17,7 +18,8 @@ const clock: Clock = {
   clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
 };
 
-export default (async ({ peer, store, signal }) => {
+export default (async (host) => {
+  const { peer, store, signal } = host;
   const check: CatalogEffects["check"] = (report, source) => {
     const abandon = new AbortController();
     // If the settings have changed unheard, reading them abandons this check before its request.
@@ -93,8 +95,9 @@ export default (async ({ peer, store, signal }) => {
     },
     feed,
   );
+  const dates = serveDates(host);
   return [
-    actors.of(() => served),
+    actors.of((path) => (path === "dates" ? dates : served)),
     piStamp.of(async () => {
       await followSettings();
       await waitFor(actor, (now) => !now.matches({ checking: "awaited" }));

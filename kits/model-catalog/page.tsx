@@ -2,12 +2,13 @@ import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted, modelsOf } from "tau/kit";
 import { attempt, Button, Callout, formatMoment, Skeleton, useActor, useWorkbench } from "tau/kit/view";
-import { SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
-import { modelCatalog, type SettingName, type Status, VARIABLES } from "./protocol.ts";
+import { SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
+import { modelCatalog, MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 
 const FIELDS = {
   url: { label: "Address", about: "Where the catalog is published.", placeholder: "https://…/models.json" },
   key: { label: "Public key", about: "Only what it has signed is used.", placeholder: "Ed25519, in base64" },
+  datesUrl: { label: "List of dates", about: "A file in the format of models.dev.", placeholder: MODELS_DEV },
 };
 const PROBLEMS = { refused: "The catalog was refused", unreachable: "The catalog could not be fetched" };
 
@@ -24,6 +25,30 @@ function Field({ name, overridden }: { name: SettingName; overridden: boolean })
         onChange={(text) => setting.set(text.trim() || undefined)}
       />
     </SettingRow>
+  );
+}
+
+function ReleaseDates({ overridden }: Status): ReactNode {
+  const { value, locked, set } = useSetting<unknown>("kitSettings", "tau.model-catalog/releaseDates");
+  const label = "Use release dates";
+  return (
+    <SettingsSection title="Release dates">
+      <SettingRow
+        id="releaseDates"
+        label={label}
+        about="They are fetched when you sort the picker by Newest, at most once a day."
+      >
+        <Switch
+          label={label}
+          value={value !== false}
+          disabled={locked}
+          onChange={(on) => set(on ? undefined : false)}
+        />
+      </SettingRow>
+      <div className="model-catalog-fields">
+        <Field name="datesUrl" overridden={overridden.includes("datesUrl")} />
+      </div>
+    </SettingsSection>
   );
 }
 
@@ -92,6 +117,7 @@ export default function ModelCatalogPage(): ReactNode {
           )}
         </div>
       </SettingsSection>
+      <ReleaseDates {...status} />
     </>
   );
 }

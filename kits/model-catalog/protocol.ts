@@ -2,7 +2,13 @@ import { repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 import { catalog } from "./format.ts";
 
-export const VARIABLES = { url: "TAU_MODEL_CATALOG_URL", key: "TAU_MODEL_CATALOG_KEY" } as const;
+export const MODELS_DEV = "https://models.dev/api.json";
+
+export const VARIABLES = {
+  url: "TAU_MODEL_CATALOG_URL",
+  key: "TAU_MODEL_CATALOG_KEY",
+  datesUrl: "TAU_RELEASE_DATES_URL",
+} as const;
 export type SettingName = keyof typeof VARIABLES;
 
 /** Why the last check brought no catalog. */
@@ -15,7 +21,7 @@ const status = z.object({
   /** What is wrong with a setting, or which variable keeps Tau off the network. */
   reason: z.optional(z.string()),
   /** The settings that the host's environment overrides. */
-  overridden: z.array(z.enum(["url", "key"])),
+  overridden: z.array(z.enum(["url", "key", "datesUrl"])),
   revision: z.optional(z.int()),
   /** The copy's models, as `provider/id`. */
   models: z.array(z.string()),

@@ -1,7 +1,7 @@
 // Where the catalog comes from, by the host's settings and environment.
 import { isLoopbackName } from "tau/kit";
 import type { Source } from "./machine.ts";
-import { type SettingName, type Status, VARIABLES } from "./protocol.ts";
+import { MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 import { isPublicKey } from "./signature.ts";
 
 export function isOnThisMachine({ protocol, hostname }: URL): boolean {
@@ -20,21 +20,38 @@ export function offlineBy(environment: NodeJS.ProcessEnv): string | undefined {
 
 export type Setup = Pick<Status, "reason" | "overridden"> & { readonly source?: Source };
 
-/** A reason never repeats a value, which may be a private key or a password. */
+function valueOf(name: SettingName, settings: Record<string, unknown>, environment: NodeJS.ProcessEnv): string {
+  const value = environment[VARIABLES[name]] || (settings[name] ?? "");
+  return typeof value === "string" ? value.trim() : JSON.stringify(value);
+}
+
+/** It never repeats the address, which may hold a password. */
+function objectionTo(address: string): string | undefined {
+  const url = URL.parse(address);
+  if (!url || !isUsable(url))
+    return "The address must start with https:// or file:///, or with http:// for this machine.";
+  return url.username || url.password ? "The address must not hold a user name or password." : undefined;
+}
+
+/** A reason never repeats a value, which may be a private key. */
 export function setupFrom(settings: Record<string, unknown>, environment: NodeJS.ProcessEnv): Setup {
-  const overridden = (["url", "key"] as const).filter((name) => environment[VARIABLES[name]]);
-  const valueOf = (name: SettingName): string => {
-    const value = environment[VARIABLES[name]] || (settings[name] ?? "");
-    return typeof value === "string" ? value.trim() : JSON.stringify(value);
-  };
-  const [address, key] = [valueOf("url"), valueOf("key")];
+  const overridden = (["url", "key", "datesUrl"] as const).filter((name) => environment[VARIABLES[name]]);
+  const [address, key] = [valueOf("url", settings, environment), valueOf("key", settings, environment)];
   const url = URL.parse(address);
   const off = (reason?: string): Setup => ({ overridden, reason });
-  if (address && !(url && isUsable(url)))
-    return off("The address must start with https:// or file:///, or with http:// for this machine.");
-  if (url?.username || url?.password) return off("The address must not hold a user name or password.");
+  if (address && objectionTo(address)) return off(objectionTo(address));
   if (key && !isPublicKey(key)) return off("The key must be an Ed25519 public key: 44 characters of base64.");
   if (!url || !key) return off();
   const reason = isOnThisMachine(url) ? undefined : offlineBy(environment);
   return { overridden, reason, source: { url: url.href, key, offline: reason !== undefined } };
+}
+
+/** Where release dates may be fetched from now, if anywhere. */
+export function datesAddress(settings: Record<string, unknown>, environment: NodeJS.ProcessEnv): URL | undefined {
+  if (settings.releaseDates === false) return undefined;
+  const address = valueOf("datesUrl", settings, environment) || MODELS_DEV;
+  const objection = objectionTo(address);
+  if (objection) throw new Error(objection);
+  const url = new URL(address);
+  return isOnThisMachine(url) || !offlineBy(environment) ? url : undefined;
 }

@@ -1,6 +1,6 @@
 import { BadgeCheck } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { deferred, settingsPages } from "tau/kit/view";
+import { deferred, releaseDates, settingsPages } from "tau/kit/view";
 
 export default [
   settingsPages.of({
@@ -8,7 +8,8 @@ export default [
     needs: "write",
     title: "Model catalog",
     icon: BadgeCheck,
-    keywords: "signed address key revision refresh",
+    keywords: "signed address key revision refresh dates",
     View: deferred(() => import("./page.tsx")),
   }),
+  releaseDates.of("kit/tau.model-catalog/dates"),
 ] satisfies Contribution[];

@@ -1,5 +1,14 @@
 // What the user does to the working tree and with comments.
-import { composerGates, composerOnScreen, focusComposer, isBlank, send, toast, type Workbench } from "tau/kit/view";
+import {
+  composerGates,
+  composerOnScreen,
+  focusComposer,
+  isBlank,
+  reviseWork,
+  send,
+  toast,
+  type Workbench,
+} from "tau/kit/view";
 import { type Comment, promptOf, type ShownFile } from "./comments.ts";
 import { keptOn, type Revert } from "./kept.ts";
 import type { Changes } from "./loading.ts";
@@ -45,6 +54,13 @@ export async function change(
 export async function push({ peer }: Workbench, cwd: string): Promise<void> {
   const { to, moved } = await peer.ask(review, "push", { cwd });
   toast(moved ? `Pushed to ${to}` : `${to} is up to date`);
+  reviseWork();
+}
+
+/** Pi's login to a provider is not the one that another runtime uses. */
+export function modelToAsk(workbench: Workbench): string | undefined {
+  const { runtime, modelKey } = composerOnScreen(workbench);
+  return runtime === "pi" ? modelKey : undefined;
 }
 
 export function commentsOf(all: ReadonlyMap<string, Comment>, thread: string): Comment[] {

@@ -5,7 +5,6 @@ import {
   Button,
   Callout,
   CodeSpans,
-  composerOnScreen,
   MiddleTruncate,
   reviseWork,
   Spinner,
@@ -15,6 +14,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
+import { modelToAsk } from "./actions.ts";
 import { keptOn } from "./kept.ts";
 import { type CommitPlan, review } from "./protocol.ts";
 
@@ -29,26 +29,27 @@ function summaryOf({ all, paths: { length } }: CommitPlan): string {
 interface CommitDialogProps {
   cwd: string;
   plan: CommitPlan;
+  /** Why a try without the dialog has failed. */
+  refusal?: string;
   /** After each try, since a hook may change files even as it refuses. */
   tried: () => unknown;
 }
 
-export function CommitDialog({ cwd, plan: first, tried }: CommitDialogProps): ReactNode {
+export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogProps): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
   const { messages } = keptOn(workbench);
   const typed = useSelected(messages, (all) => all.get(cwd));
   const [plan, setPlan] = useState(first);
-  const [attempt, setAttempt] = useState<{ refusal?: string }>();
+  const [attempt, setAttempt] = useState<{ refusal?: string } | undefined>(
+    refusal === undefined ? undefined : { refusal },
+  );
   const [asked, setAsked] = useState(typed ? 0 : 1);
   const suggestion = useLoaded(
-    useCallback(() => {
-      const { runtime, modelKey } = composerOnScreen(workbench);
-      // Pi's login to a provider is not the one that another runtime uses.
-      return asked > 0
-        ? peer.ask(review, "suggest", { cwd, model: runtime === "pi" ? modelKey : undefined })
-        : undefined;
-    }, [workbench, peer, cwd, asked]),
+    useCallback(
+      () => (asked > 0 ? peer.ask(review, "suggest", { cwd, model: modelToAsk(workbench) }) : undefined),
+      [workbench, peer, cwd, asked],
+    ),
   );
   // What the user types always wins. A suggestion that was never touched is not kept for the next commit.
   const message = typed ?? suggestion.value ?? "";

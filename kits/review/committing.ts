@@ -48,3 +48,16 @@ export async function commit(repository: Repository, message: string, offered: C
   }
   return (await repository.run(["rev-parse", "--short", "HEAD"])).text.trim();
 }
+
+export async function undoCommit(repository: Repository, made: string, unstage: boolean): Promise<void> {
+  const { underway } = await repository.standing();
+  if (underway) throw new Refusal("invalid", `A ${underway} is in progress, so the commit was left as it is.`);
+  if (!(await repository.head()).startsWith(made))
+    throw new Refusal("invalid", `${made} is no longer the latest commit, so it was left as it is.`);
+  if (await repository.value("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
+    throw new Refusal("invalid", `${made} has been pushed, so it was left as it is.`);
+  // What has been staged since may be in no file any more.
+  const isIndexAsLeft =
+    (await repository.paths("diff-index", "--cached", "--name-only", "-z", "HEAD", "--")).length === 0;
+  await repository.run(["reset", "--quiet", unstage && isIndexAsLeft ? "--mixed" : "--soft", "HEAD~", "--"]);
+}

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { modelsOf, smallModelFor } from "tau/kit";
 import { actors, Git, type HostPart, serve, services } from "tau/kit/host";
 import { branchChanges, workingChanges } from "./changes.ts";
-import { commit, planCommit } from "./committing.ts";
+import { commit, planCommit, undoCommit } from "./committing.ts";
 import { review } from "./protocol.ts";
 import { push } from "./pushing.ts";
 import { Repository } from "./repository.ts";
@@ -50,6 +50,7 @@ export default (({ peer }) => {
       return messageIn(await peer.ask(services, "complete", { model, prompt, system: INSTRUCTIONS, maxTokens: 1500 }));
     },
     commit: async ({ cwd, message, plan }) => commit(await at(cwd), message, plan),
+    "undo-commit": async ({ cwd, commit: made, unstage: isUnstaged }) => undoCommit(await at(cwd), made, isUnstaged),
     push: async ({ cwd }) => push(await at(cwd)),
   });
   return [actors.of(() => served)];

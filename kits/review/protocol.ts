@@ -74,6 +74,8 @@ export const review = {
       suggest: repeatable("write", { cwd, model: z.optional(z.string()) }, z.optional(z.string())),
       /** Answers with the commit's short id. */
       commit: command("write", { cwd, message, plan: commitPlan }, z.string()),
+      /** Takes the latest commit back, if it is still `commit` and has not been pushed. Its changes stay in the files. */
+      "undo-commit": command("write", { cwd, commit: z.string().check(z.regex(/^[\da-f]+$/)), unstage: z.boolean() }),
       push: command("write", { cwd }, z.object({ to: z.string(), moved: z.boolean() })),
     },
   },

@@ -2,6 +2,18 @@ import { FileDiff } from "lucide-react";
 import type { Contribution } from "tau/kit";
 import { commands, deferred, panels, projectOnScreen } from "tau/kit/view";
 
+type Details = Partial<Parameters<typeof commands.of>[0]>;
+
+const command = (id: keyof typeof import("./commands.tsx"), title: string, details?: Details): Contribution =>
+  commands.of({
+    id: `review.${id}`,
+    title,
+    group: "Review",
+    available: (workbench) => projectOnScreen(workbench) !== undefined,
+    run: async (workbench, text) => (await import("./commands.tsx"))[id](workbench, text),
+    ...details,
+  });
+
 export default [
   panels.of({
     id: "review",
@@ -10,15 +22,7 @@ export default [
     stageButton: true,
     View: deferred(() => import("./panel.tsx")),
   }),
-  commands.of({
-    id: "review.open",
-    title: "Review the changes",
-    group: "Review",
-    icon: FileDiff,
-    keys: ["mod+shift+g"],
-    slash: "diff",
-    takesText: true,
-    available: (workbench) => projectOnScreen(workbench) !== undefined,
-    run: async (workbench, text) => (await import("./scope.ts")).openReview(workbench, text),
-  }),
+  command("open", "Review the changes", { icon: FileDiff, keys: ["mod+shift+g"], slash: "diff", takesText: true }),
+  command("commit", "Commit…"),
+  command("push", "Push the branch"),
 ] satisfies Contribution[];

@@ -73,6 +73,12 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
   };
 }
 
+export async function hasUnpushed(git: Git, { root, branch, head, changed }: Checkout): Promise<boolean> {
+  if (changed > 0 || branch === undefined || head === undefined) return false;
+  if (!(await git.run(root, ["remote"])).text) return false;
+  return (await git.run(root, ["rev-list", "--max-count=1", head, "--not", "--remotes", "--"])).text !== "";
+}
+
 export async function requireCheckout(git: Git, cwd: string): Promise<Located> {
   const found = await readCheckout(git, cwd);
   if (!found) throw new Refusal("invalid", `${cwd} is not in a Git repository.`);

@@ -17,6 +17,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { branch, merge, remove, runScript, worktrees } from "./actions.tsx";
+import { GitAction, shippingEntries } from "./git-action.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
 import { workspace } from "./protocol.ts";
 import { nameOf } from "./words.ts";
@@ -24,8 +25,11 @@ import { nameOf } from "./words.ts";
 /** The header's two regions share one question to Git. */
 const onScreen = new Store<Seen | undefined>(undefined);
 
-/** The commands of other kits that take a branch's work on its way. */
-const SHIPPING = new Set(["review.open", "requests.open", "requests.visit"]);
+/** What shows the changed files: the first of these commands that is there, with its text. */
+const OPENERS = [
+  ["files.show", "changed"],
+  ["review.open", "working"],
+];
 
 export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { info: ThreadInfo }): ReactNode {
   const workbench = useWorkbench();
@@ -38,13 +42,8 @@ export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { in
     { label: "Remove this worktree…", run: () => remove(workbench, cwd) },
     "separator",
   ];
-  const shipping = (): MenuEntry[] =>
-    workbench.registry
-      .read(commands)
-      .filter(({ id, available }) => SHIPPING.has(id) && available?.(workbench) !== false)
-      .map(({ id, title }) => ({ label: title, run: () => runCommand(workbench, id) }));
   const entries = (): MenuEntry[] => [
-    ...shipping(),
+    ...shippingEntries(workbench),
     ...(checkout.repository ? ofWorktree : []),
     { label: "Switch branch…", run: () => branch(workbench, cwd) },
     { label: "Worktrees…", run: () => worktrees(workbench, cwd) },
@@ -106,7 +105,15 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
   const { checkout, error } = useCheckout(id, cwd);
   useEffect(() => onScreen.set({ cwd, checkout, error }), [cwd, checkout, error]);
   const offered = useSlot(commands);
-  const opener = ["review.open", "files.show"].find((wanted) => offered.some((command) => command.id === wanted));
+  const [opener] = OPENERS.flatMap(([wanted, text]) =>
+    offered
+      .filter((command) => command.id === wanted)
+      .map(
+        ({ run }) =>
+          () =>
+            run?.(workbench, text),
+      ),
+  );
   const count = checkout?.changed ?? 0;
   const words = `${counted(count, "file")} changed`;
   const label = (
@@ -123,12 +130,13 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
       <Scripts key={project} project={project} />
       {count > 0 &&
         (opener ? (
-          <Button look="ghost" aria-label={words} onClick={() => runCommand(workbench, opener)}>
+          <Button look="ghost" aria-label={words} onClick={() => attempt(opener)}>
             {label}
           </Button>
         ) : (
           <span className="changed-files quiet">{label}</span>
         ))}
+      {checkout && <GitAction key={cwd} checkout={checkout} />}
     </>
   );
 }

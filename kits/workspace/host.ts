@@ -1,6 +1,6 @@
 import { Refusal, threads } from "tau/kit";
 import { actors, Feed, Git, type HostPart, isWithin, projectOf, serve, services } from "tau/kit/host";
-import { listBranches, readCheckout, requireCheckout, switchBranch } from "./checkout.ts";
+import { hasUnpushed, listBranches, readCheckout, requireCheckout, switchBranch } from "./checkout.ts";
 import { clone } from "./clone.ts";
 import { findEditors, openIn } from "./editors.ts";
 import { GitFolders } from "./git-folders.ts";
@@ -77,7 +77,7 @@ export default (({ peer, store, signal }) => {
         if (!found) return null;
         const { gitFolder, ...checkout } = found;
         if (!signal.aborted) gitFolders.watch(gitFolder);
-        return checkout;
+        return { ...checkout, unpushed: await hasUnpushed(git, checkout) };
       },
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: ({ cwd, branch, kind }) =>

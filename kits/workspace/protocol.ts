@@ -12,6 +12,8 @@ const checkout = z.object({
   /** Absent before the first commit. */
   head: z.optional(z.string()),
   changed: z.int(),
+  /** With no file changed: whether the branch has a commit that none of its remotes has. */
+  unpushed: z.optional(z.boolean()),
   /** Such as `merge`, while one is in progress. */
   operation: z.optional(z.string()),
   /** For one of Tau's worktrees: the checkout that it was made from. */

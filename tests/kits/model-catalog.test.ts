@@ -74,39 +74,50 @@ journey("Model Catalog: it only adds, its models take turns, and its copy outlas
   expect(publisher.requests).toEqual(["/models.json", "/models.json.sig"]);
 });
 
-journey("Model Catalog: Settings sets it up, and says why a catalog was refused", async ({ box, visit }) => {
-  scriptGroq(box);
-  const publisher = await startPublisher();
-  publisher.publish({ revision: 7, models: [entry("next", { name: "Next One" })] });
-  const tau = await visit(undefined, STILL);
-  await tau.palette("Model catalog");
-  await tau.says("Off until an address and a key are set.");
-  const fill = async (name: string, text: string) => {
-    await tau.page.getByRole("textbox", { name }).fill(text);
-    await tau.press("Enter");
-  };
-  await fill("Public key", "not a key");
-  await tau.says("The key must be an Ed25519 public key");
-  await fill("Address", publisher.url);
-  await fill("Public key", publisher.key);
-  await tau.says("The picker offers 1 of its 1 model.");
+journey(
+  "Model Catalog: Settings sets it up, says why a catalog was refused, and Newest fetches dates",
+  async ({ box, visit }) => {
+    scriptGroq(box);
+    const publisher = await startPublisher();
+    publisher.publish({ revision: 7, models: [entry("next", { name: "Next One" })] });
+    const dated = { first: { release_date: "2024-02" }, second: { release_date: "2025-05-06" } };
+    publisher.files.set("/api.json", JSON.stringify({ scripted: { models: dated } }));
+    box.env.TAU_RELEASE_DATES_URL = new URL("/api.json", publisher.url).href;
+    const tau = await visit(undefined, STILL);
+    await tau.palette("Model catalog");
+    await tau.says("Off until an address and a key are set.");
+    const fill = async (name: string, text: string) => {
+      await tau.page.getByRole("textbox", { name }).fill(text);
+      await tau.press("Enter");
+    };
+    await fill("Public key", "not a key");
+    await tau.says("The key must be an Ed25519 public key");
+    await fill("Address", publisher.url);
+    await fill("Public key", publisher.key);
+    await tau.says("The picker offers 1 of its 1 model.");
 
-  publisher.publish({ revision: 6, models: [] });
-  await tau.button("Refresh").click();
-  await tau.says("Its revision, 6, is lower than 7");
-  await tau.says("On. Tau checks once a day.");
-  publisher.files.set("/models.json", JSON.stringify({ revision: 8, models: [] }));
-  await tau.button("Refresh").click();
-  await tau.says("Its signature does not match");
-  await tau.says("Revision 7 stays in use");
-  await audit(tau, "a refused catalog");
+    publisher.publish({ revision: 6, models: [] });
+    await tau.button("Refresh").click();
+    await tau.says("Its revision, 6, is lower than 7");
+    await tau.says("On. Tau checks once a day.");
+    publisher.files.set("/models.json", JSON.stringify({ revision: 8, models: [] }));
+    await tau.button("Refresh").click();
+    await tau.says("Its signature does not match");
+    await tau.says("Revision 7 stays in use");
+    await audit(tau, "a refused catalog");
 
-  await tau.press("Escape");
-  await tau.button("Model: First").click();
-  await tau.page.getByRole("dialog", { name: "Model" }).getByRole("combobox").fill("next one");
-  await tau.page
-    .getByRole("option", { name: /Next One/ })
-    .first()
-    .click();
-  await tau.button("Model: Next One").waitFor();
-});
+    await tau.press("Escape");
+    await tau.button("Model: First").click();
+    await tau.button("Sort and filter").click();
+    expect(publisher.requests).not.toContain("/api.json");
+    await tau.choose("Sort by", "Newest");
+    await tau.says("Feb 2024");
+    await tau.page.locator("[role=option][aria-posinset='1']", { hasText: "Second" }).waitFor();
+    await tau.page.getByRole("dialog", { name: "Model" }).getByRole("combobox").fill("next one");
+    await tau.page
+      .getByRole("option", { name: /Next One/ })
+      .first()
+      .click();
+    await tau.button("Model: Next One").waitFor();
+  },
+);

@@ -65,6 +65,8 @@ export class Sandbox {
     LANG: "C.UTF-8",
     TAU_OFFLINE: "1",
     PI_OFFLINE: "1",
+    // So that not even a test that goes online reaches models.dev.
+    TAU_RELEASE_DATES_URL: "file:///not/fetched",
     // So that no test starts an agent that this machine has on its PATH.
     ...Object.fromEntries(
       ["CLAUDE_CODE", "CODEX", "GEMINI", "OPENCODE", "CURSOR", "GROK"].map((name) => [

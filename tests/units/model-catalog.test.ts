@@ -1,15 +1,17 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { inRoot } from "../../.config/paths.ts";
 import { readSource } from "../../.scripts/catalog-source.ts";
 import { download } from "../../kits/model-catalog/download.ts";
 import { MAX_BYTES } from "../../kits/model-catalog/format.ts";
 import { dueIn } from "../../kits/model-catalog/machine.ts";
-import { setupFrom } from "../../kits/model-catalog/source.ts";
+import { datesFor, datesIn } from "../../kits/model-catalog/release-dates.ts";
+import { datesAddress, setupFrom } from "../../kits/model-catalog/source.ts";
 import { entry, startPublisher } from "../support/publisher.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -172,4 +174,44 @@ test("the script signs what a host takes, and overwrites no key, source or publi
   writeFileSync(join(folder, "models.json"), JSON.stringify({ revision: 2, models: [] }));
   expect(sign("site").stderr).toContain('Raise "revision"');
   expect(await fetched({ url: pathToFileURL(join(folder, "site/models.json")).href, key })).toEqual({ catalog: GOOD });
+});
+
+test("a workflow's signing refuses another key or an unraised revision than the published catalog has", async () => {
+  const [folder, publisher] = [scratchFolder(), await startPublisher()];
+  const { privateKey } = generateKeyPairSync("ed25519");
+  const env = { HOME: folder, TAU_CATALOG_SIGNING_KEY: String(privateKey.export({ type: "pkcs8", format: "pem" })) };
+  const args = ["sign", inRoot(".catalog/models.jsonc"), "--out", folder, "--published", publisher.url];
+  const sign = () => promisify(execFile)(process.execPath, [inRoot(".scripts/catalog.ts"), ...args], { env });
+  publisher.publish(GOOD);
+  await expect(sign()).rejects.toThrow("signature does not match");
+  publisher.publish({ ...GOOD, revision: 1e9 }, privateKey);
+  await expect(sign()).rejects.toThrow('is at revision 1000000000. Raise "revision"');
+});
+
+test("a model has its provider's release date, else the one that others give its id", () => {
+  const released = (dates: Record<string, unknown>) => ({
+    models: Object.fromEntries(Object.entries(dates).map(([id, date]) => [id, { id, release_date: date }])),
+  });
+  const file = {
+    maker: released({ "m-1": "2025-02-03", "m-2": "2025-06", auto: "2024-01-01", odd: "soon", none: null }),
+    reseller: released({ "maker/M-1": "2025-02-03", "maker/m-2": "2025-13-01" }),
+    late: released({ "m-1": "2025-09-09" }),
+    broken: 7,
+  };
+  const asked = ["late/m-1", "plan/m-1", "reseller/maker/m-2", "maker/auto", "mine/auto", "maker/odd", "constructor"];
+  expect(datesFor(asked, datesIn(JSON.stringify(file)))).toEqual({
+    "late/m-1": Date.UTC(2025, 8, 9),
+    "plan/m-1": Date.UTC(2025, 1, 3),
+    "reseller/maker/m-2": Date.UTC(2025, 5),
+    "maker/auto": Date.UTC(2024, 0),
+  });
+  expect(() => datesIn("[]")).toThrow("no model with a `release_date`");
+});
+
+test("release dates have no address while they are off, or while Tau is offline and it is elsewhere", () => {
+  const datesUrl = "http://127.0.0.1:1/api.json";
+  expect(datesAddress({ datesUrl }, { TAU_OFFLINE: "1" })?.href).toBe(datesUrl);
+  expect(datesAddress({ datesUrl, releaseDates: false }, {})).toBeUndefined();
+  expect(datesAddress({}, { TAU_OFFLINE: "1" })).toBeUndefined();
+  expect(() => datesAddress({ datesUrl: "api.json" }, {})).toThrow("must start with https://");
 });

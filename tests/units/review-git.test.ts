@@ -16,7 +16,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Git } from "../../actors/kit/git.ts";
 import { branchChanges, workingChanges } from "../../kits/review/changes.ts";
-import { commit, planCommit } from "../../kits/review/committing.ts";
+import { commit, planCommit, undoCommit } from "../../kits/review/committing.ts";
 import { readPatch } from "../../kits/review/patch.ts";
 import { push } from "../../kits/review/pushing.ts";
 import { Repository } from "../../kits/review/repository.ts";
@@ -277,4 +277,21 @@ test("staging runs no monitor that the repository names, and a hook's background
   await stage(repository, await shown("unstaged", "a.txt"));
   await commit(repository, "Done", await planCommit(repository));
   expect(existsSync(join(home, "ran"))).toBe(false);
+});
+
+test("a commit is taken back with its changes, unless it has been built on or pushed", async () => {
+  const { git, write, save, repository } = await repositoryWith({ a: "1" });
+  const committed = async () => commit(repository, "Quick", await planCommit(repository));
+  write({ a: "2", b: "new" });
+  await undoCommit(repository, await committed(), true);
+  expect([git("log", "--format=%s"), git("status", "--porcelain")]).toEqual(["Save\n", " M a\n?? b\n"]);
+  git("add", "b");
+  await undoCommit(repository, await committed(), false);
+  expect(git("status", "--porcelain")).toBe(" M a\nA  b\n");
+
+  const made = await committed();
+  git("update-ref", "refs/remotes/origin/main", "HEAD");
+  await expect(undoCommit(repository, made, false)).rejects.toThrow("has been pushed");
+  save({ c: "later" });
+  await expect(undoCommit(repository, made, false)).rejects.toThrow("no longer the latest");
 });

@@ -23,6 +23,7 @@ import { ModelRow } from "./model-row.tsx";
 import "./picker.css";
 import { NothingListed } from "./nothing-listed.tsx";
 import { useOfferings, useRuntimes } from "./use-offerings.ts";
+import { useReleaseDates } from "./use-release-dates.ts";
 import { ViewMenu } from "./view-menu.tsx";
 
 export interface ModelPickerProps {
@@ -64,14 +65,6 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     [every, only, props.runtime],
   );
   useEffect(() => runtimes.forEach((runtime) => peer.send(modelsOf(runtime.id), "refresh", {})), [peer, runtimes]);
-  const offerings = useOfferings(runtimes, project);
-  const favourites = useConfig("favouriteModels") ?? NONE;
-  const recentKeys = useStore(workbench.recentModels);
-  const byKey = useMemo(() => new Map(offerings.map((offering) => [offering.key, offering])), [offerings]);
-  const recent = recentKeys.flatMap((key) => byKey.get(key) ?? []).filter(({ hidden }) => !hidden);
-  const inUse = props.model === undefined ? undefined : byKey.get(offeringKey(props.runtime, props.model));
-  const levels = inUse?.model.thinkingLevels ?? NONE;
-
   const [view, setView] = useState<PickerView>({
     runtime: props.runtime,
     query: "",
@@ -81,6 +74,14 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     showHidden: false,
     unfolded: [],
   });
+  const offerings = useOfferings(useReleaseDates(runtimes, view.sort === "newest"), project);
+  const favourites = useConfig("favouriteModels") ?? NONE;
+  const recentKeys = useStore(workbench.recentModels);
+  const byKey = useMemo(() => new Map(offerings.map((offering) => [offering.key, offering])), [offerings]);
+  const recent = recentKeys.flatMap((key) => byKey.get(key) ?? []).filter(({ hidden }) => !hidden);
+  const inUse = props.model === undefined ? undefined : byKey.get(offeringKey(props.runtime, props.model));
+  const levels = inUse?.model.thinkingLevels ?? NONE;
+
   const [column, setColumn] = useState(props.column ?? "models");
   const [cursor, setCursor] = useState<{ key: string; index: number; byPointer?: boolean }>();
   const [levelCursor, setLevelCursor] = useState<string>();

@@ -24,3 +24,6 @@ export interface RuntimeSwitch {
   run(workbench: Workbench, thread: string, to: { runtime: string; model: string }): unknown;
 }
 export const runtimeSwitch = defineSlot("runtimeSwitch", (ways: readonly RuntimeSwitch[]) => ways.at(-1));
+
+/** The path of an actor that serves `releaseDatesProtocol`. The last contribution counts. */
+export const releaseDates = defineSlot<string>("releaseDates");

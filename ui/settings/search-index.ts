@@ -23,14 +23,17 @@ export function useSettingsIndex(): SettingsEntry[] {
   const chords = Map.groupBy(useBindings(), ({ command }) => command);
   const rows = useLoaded(
     useCallback(async () => {
+      const adopted = pages.flatMap(({ adopts = [] }) => adopts);
       const listed = pages.map(async ({ id: page, title: place, rows: load }) =>
-        ((await load?.()) ?? []).map(({ id, label, keywords = "" }) => ({
-          page,
-          row: id,
-          label,
-          place,
-          keywords: `${keywords} ${id}`,
-        })),
+        ((await load?.()) ?? [])
+          .filter(({ id }) => page !== "general" || !adopted.includes(id))
+          .map(({ id, label, keywords = "" }) => ({
+            page,
+            row: id,
+            label,
+            place,
+            keywords: `${keywords} ${id}`,
+          })),
       );
       return (await Promise.allSettled(listed)).flatMap((result) =>
         result.status === "fulfilled" ? result.value : [],

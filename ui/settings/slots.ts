@@ -26,6 +26,8 @@ export interface SettingsPage {
   readonly last?: boolean;
   /** A phone has it in its bottom navigation, which holds three such pages. */
   readonly mainOnPhone?: boolean;
+  /** Preferences that it shows, and General therefore leaves out. */
+  readonly adopts?: readonly string[];
   /** `part` is what follows the page's id and a slash in the route. */
   readonly View: ComponentType<{ part?: string }>;
   readonly rows?: () => readonly FindableRow[] | Promise<readonly FindableRow[]>;

@@ -64,7 +64,7 @@ export function offeringsOf(
         behind,
         version,
         legacy: behind >= LEGACY_FROM || snapshot,
-        isNew: model.addedAt !== undefined && now - model.addedAt < NEW_FOR_MS,
+        isNew: now - (model.releasedAt ?? model.addedAt ?? -Infinity) < NEW_FOR_MS,
         name,
         words: `${name} ${name.replaceAll(/[^\p{L}\p{N}]/gu, "")} ${folded(`${model.key} ${providerName} ${runtime}`)}`,
       };

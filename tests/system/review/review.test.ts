@@ -125,6 +125,13 @@ journey(
     await idle();
     await push(tau);
     expect(git("-C", "../remote", "log", "--format=%s", "topic")).toBe("Raise the limit\nStart\n");
+
+    await tau.button("Stage").click();
+    await tau.button("Commit now").click();
+    await tau.says(/^Committed [\da-f]+: A scripted summary\.$/);
+    await tau.button("Push now").click();
+    await tau.button("Push now").waitFor({ state: "detached" });
+    expect(git("-C", "../remote", "log", "-1", "--format=%s", "topic")).toBe("A scripted summary.\n");
   },
 );
 

@@ -19,7 +19,7 @@ function preference(id: PreferenceKey, about: string): RowSpec {
 }
 
 export const GENERAL: Sections = {
-  Appearance: [
+  Display: [
     preference("theme", "System follows the light or dark mode of this device."),
     preference("transcriptDetail", "How much of a turn's work is shown, until a thread is given another level."),
   ],

@@ -1,0 +1,2 @@
+export const LIKELY_SECRET =
+  /(^|\/)(\.env[^/]*|\.npmrc|\.netrc|id_\w+|[^/]*(secret|credential)[^/]*)$|\.(env|pem|key)$/i;

@@ -1,0 +1,14 @@
+import * as z from "zod/mini";
+import { repeatable } from "./actor.ts";
+
+const models = z.array(z.string()).check(z.maxLength(50_000, "at most 50,000 models are dated at once"));
+
+/** What a kit serves to say when models were released. Both name a model as `provider/id`. */
+export const releaseDatesProtocol = {
+  messages: {
+    /** From what the host has already. A model with no known date is left out. */
+    known: repeatable("read", { models }, z.record(z.string(), z.number())),
+    /** Someone wants to sort by them, so what is stale is fetched again. */
+    update: repeatable("write", {}),
+  },
+};
