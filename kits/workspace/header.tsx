@@ -5,6 +5,7 @@ import {
   attempt,
   Button,
   commands,
+  deferred,
   IconButton,
   Menu,
   type MenuEntry,
@@ -17,10 +18,12 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { branch, merge, remove, runScript, worktrees } from "./actions.tsx";
-import { GitAction, shippingEntries } from "./git-action.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
 import { workspace } from "./protocol.ts";
+import { shippingEntries } from "./shipping.ts";
 import { nameOf } from "./words.ts";
+
+const GitAction = deferred(() => import("./git-action.tsx"));
 
 /** The header's two regions share one question to Git. */
 const onScreen = new Store<Seen | undefined>(undefined);
@@ -136,7 +139,7 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
         ) : (
           <span className="changed-files quiet">{label}</span>
         ))}
-      {checkout && <GitAction key={cwd} checkout={checkout} />}
+      {(count > 0 || checkout?.unpushed) && <GitAction key={cwd} next={count > 0 ? "commit" : "push"} />}
     </>
   );
 }
