@@ -9,7 +9,7 @@ journey("an author's mistake is named, and a Pi part that hangs holds no thread 
   const mistakes: [host: string, manifest: object, named: string][] = [
     ['tool("bash", () => "")', tools, "The tool name bash is the runtime's own."],
     ['tool("a", () => "", { parameters: z.string() })', tools, "The parameters of a must be an object's schema."],
-    ['tool("b", () => "")', { ...tools, lazy: true }, 'is "lazy" can offer only actors.'],
+    ['tool("b", () => "")', { ...tools, lazy: true }, 'is "lazy" can offer only actors and observers.'],
     ['{ name: "c", run() {} }', tools, "must return a list of contributions."],
     ["", { veiw: "host.ts" }, "veiw is none of id, name"],
   ];

@@ -81,7 +81,10 @@ journey(
     const publisher = await startPublisher();
     publisher.publish({ revision: 7, models: [entry("next", { name: "Next One" })] });
     const dated = { first: { release_date: "2024-02" }, second: { release_date: "2025-05-06" } };
-    publisher.files.set("/api.json", JSON.stringify({ scripted: { models: dated } }));
+    publisher.files.set(
+      "/api.json",
+      JSON.stringify({ scripted: { models: dated }, groq: { models: { next: { release_date: "2025-07-01" } } } }),
+    );
     box.env.TAU_RELEASE_DATES_URL = new URL("/api.json", publisher.url).href;
     const tau = await visit(undefined, STILL);
     await tau.palette("Model catalog");
@@ -111,8 +114,8 @@ journey(
     await tau.button("Sort and filter").click();
     expect(publisher.requests).not.toContain("/api.json");
     await tau.choose("Sort by", "Newest");
-    await tau.says("Feb 2024");
-    await tau.page.locator("[role=option][aria-posinset='1']", { hasText: "Second" }).waitFor();
+    await tau.says("Jul 2025");
+    await tau.page.locator("[role=option][aria-posinset='2']", { hasText: "Second" }).waitFor();
     await tau.page.getByRole("dialog", { name: "Model" }).getByRole("combobox").fill("next one");
     await tau.page
       .getByRole("option", { name: /Next One/ })

@@ -133,7 +133,10 @@ export class Kit {
         );
         const lacking = needed.find((needs) => !covers(permissions, needs));
         if (lacking) return broke(`Its manifest does not ask for the permission "${lacking}", which it needs.`);
-        if (lazy && needed.length > 0) return broke('A host part that is "lazy" can offer only actors.');
+        const isAwaited = Object.keys(OFFER_NEEDS).some(
+          (offer) => offer !== "observes" && offered[offer as keyof typeof OFFER_NEEDS],
+        );
+        if (lazy && isAwaited) return broke('A host part that is "lazy" can offer only actors and observers.');
         const reserved = offers.tools.find(({ name }) => RUNTIME_TOOLS.has(name));
         if (reserved) return broke(`The tool name ${reserved.name} is the runtime's own.`);
         running.link.offers = offers;
