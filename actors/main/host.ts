@@ -182,6 +182,7 @@ export async function startHost({
   const { devices } = door;
   const connectionsAt = connectionsDirectory(door, {
     publishToken: (token) => publishToken(token),
+    revoked: (device) => core.deviceRevoked(device),
     loopback: () => originOf({ port }),
     identity: () => network.identity(),
   });

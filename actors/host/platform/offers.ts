@@ -33,7 +33,8 @@ export function faultIn(offers: Offers, { permissions, lazy }: Package["manifest
   );
   const lacking = needed.find((needs) => !covers(permissions, needs));
   if (lacking) return `Its manifest does not ask for the permission "${lacking}", which it needs.`;
-  if (lazy && needed.length > 0) return 'A host part that is "lazy" can offer only actors.';
+  if (lazy && needed.some((needs) => needs !== OFFER_NEEDS.observes))
+    return 'A host part that is "lazy" can offer only actors and observers.';
   const reserved = offers.tools.find(({ name }) => RUNTIME_TOOLS.has(name));
   return reserved && `The tool name ${reserved.name} is the runtime's own.`;
 }
