@@ -3,9 +3,11 @@ export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-servic
 export { Feed } from "../../transports/feed.ts";
 export { serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
+export { linesForward } from "../system/lines.ts";
+export { readSmallFile } from "../system/small-file.ts";
 export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
-export { killTree, ON_WINDOWS } from "../system/process-trees.ts";
+export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
 export { findProgram, runProgram, spawnProgram } from "../system/programs.ts";
 export { terminalCommand } from "../../machines/system/shells.ts";
 export { Git, GitError, type GitOptions, PLAIN_DIFF } from "./git.ts";
@@ -16,8 +18,8 @@ export { turnHooks } from "./slots.ts";
 export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
 export { runScript } from "./script.ts";
 export { commitTree, withSnapshot } from "./snapshot.ts";
-export type { Envelope } from "../../transports/served.ts";
 
 export type RemoteWork = typeof import("./remote/api.ts");
 /** Fetched on first use, since most hosts never work on another machine. */
 export const loadRemoteWork = (): Promise<RemoteWork> => import("./remote/api.ts");
+export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";

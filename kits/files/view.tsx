@@ -3,6 +3,7 @@ import { type Contribution, host } from "tau/kit";
 import {
   activeTab,
   commands,
+  contextKinds,
   deferred,
   documentSource,
   folderName,
@@ -12,6 +13,7 @@ import {
   projectOnScreen,
   stageBar,
 } from "tau/kit/view";
+import { changedViewOf } from "./changed-view.ts";
 import { mediaTypeOf } from "./media-types.ts";
 import { files } from "./protocol.ts";
 
@@ -28,6 +30,7 @@ export default [
     realPath: ({ peer }, file) => peer.ask(files, "real-path", file),
     changed: async ({ peer }, cwd) => (await peer.ask(files, "changed", { cwd })).map(({ path }) => path),
   }),
+  contextKinds.of({ kind: "file-lines", icon: FileText, Detail: deferred(() => import("./lines-detail.tsx")) }),
   stageBar.of({ id: "unsaved-files", needs: "write", View: deferred(() => import("./unsaved-tabs.ts")) }),
   panels.of({
     id: "files",
@@ -43,7 +46,10 @@ export default [
     icon: Files,
     keys: ["mod+shift+e"],
     available: hasProject,
-    run: (workbench) => openPanel(workbench, "files"),
+    run(workbench, text) {
+      changedViewOf.set(text === "changed" ? workbench.route.current.id : undefined);
+      openPanel(workbench, "files");
+    },
   }),
   commands.of({
     id: "files.open",

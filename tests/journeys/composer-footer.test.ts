@@ -129,7 +129,7 @@ journey("a new thread asks for its project, and every draft keeps its own text",
   await press(tau, "ControlOrMeta+Shift+o");
   await expect
     .poll(() => tau.page.getByRole("option").allTextContents())
-    .toEqual(["project~/project", "other~/other", "Add project…"]);
+    .toEqual(["project~/projectThis computer", "other~/otherThis computer", "Add project…"]);
   await tau.page.getByRole("combobox").press("ArrowDown");
   await tau.page.keyboard.press("Enter");
   await tau.says("What should other do next?");

@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linkedEntries } from "../../actors/pi/journal/entries.ts";
 import { piJournal } from "../../actors/pi/journal/journal.ts";
-import { linesBackward, linesForward } from "../../actors/pi/journal/lines.ts";
 import { summarize } from "../../actors/pi/journal/summary.ts";
+import { linesBackward, linesForward } from "../../actors/system/lines.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { SessionBuilder } from "../support/sessions.ts";
@@ -50,6 +50,45 @@ test("lines read the same from either end, across chunks", async () => {
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 150 });
+});
+
+test("an entry past the limit is named in its place, and the rest lists, opens and forks", async () => {
+  let rest = "";
+  const { path, journal, texts } = open(
+    (session) => session.user("Before").reply("HUGE").user("After").reply("Done."),
+    (text) => (([text, rest] = text.split("HUGE") as [string, string]), text),
+  );
+  // A hole in the file, which costs no disk.
+  truncateSync(path, 129 * 1024 ** 2);
+  appendFileSync(path, rest);
+  const { size } = statSync(path);
+
+  const shown = ["Before", expect.stringMatching(/^An entry of 129 MB is left out.* at most 128 MB/), "After", "Done."];
+  expect(summarize(path, 0).firstPrompt).toBe("Before");
+  expect(texts()).toEqual(shown);
+  expect([...linkedEntries(path)].map(({ parentId }) => parentId)).toEqual([null, "e1", "e2", "e3"]);
+  const { locator } = await journal.tree!.fork(path, { id: "fork", cwd: "/project" });
+  expect(texts(locator)).toEqual(shown);
+  expect(statSync(path).size).toBe(size);
+});
+
+const LONG = "x".repeat(5_000_000);
+test.each([
+  ["a summary", { type: "compaction", summary: LONG }],
+  ["a command", { type: "custom", customType: "tau.command", data: { text: LONG } }],
+  ["a reply in parts", { message: { role: "assistant", content: [1, 2].map(() => ({ type: "text", text: LONG })) } }],
+])("a page holds at most 4,000,000 characters of %s", (_, entry) => {
+  const { path, journal, items } = open((session) => session.user("Before").add(entry).add(entry));
+  expect(JSON.stringify(journal.latest(path).items).length).toBeLessThan(4_001_000);
+  expect(items()[0]?.text).toBe("Before");
+});
+
+test("a header cannot put a huge path into the list of all threads", () => {
+  const { path } = open(
+    (session) => session.user("Hello"),
+    (text) => text.replace("/project", "/p".repeat(2049)),
+  );
+  expect(() => summarize(path, 0)).toThrow("over 4,096 characters");
 });
 
 test("pages join up to the whole branch, and the newest is no longer for a long thread", () => {

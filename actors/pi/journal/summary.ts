@@ -1,10 +1,11 @@
 // What the index takes from a session file.
 import { tailOf } from "../../../machines/protocol/transcript.ts";
+import { type Line, linesBackward, linesForward } from "../../system/lines.ts";
 import { branchBackward, type Entry, entriesIn, parseEntry, readHeader, textOf, textOrEmpty } from "./entries.ts";
 import { itemsOf, timeOf } from "./items.ts";
-import { type Line, linesBackward, linesForward } from "./lines.ts";
 
 const MAX_NAME_LENGTH = 500;
+const MAX_PATH_LENGTH = 4096;
 const NAME_MARK = Buffer.from('"session_info"');
 
 export interface SessionSummary {
@@ -28,6 +29,8 @@ function firstPromptOf(path: string): string | undefined {
 /** With `from`, only what was appended after that byte is looked at for a title, and none may be found. */
 export function summarize(path: string, from: number): SessionSummary {
   const header = readHeader(path);
+  const cwd = textOrEmpty(header.cwd);
+  if (cwd.length > MAX_PATH_LENGTH) throw new Error("its folder's path is over 4,096 characters long");
   let lastMessage: Entry | undefined;
   let naming: Entry | undefined;
   for (const line of linesBackward(path)) {
@@ -38,13 +41,15 @@ export function summarize(path: string, from: number): SessionSummary {
   }
   const name = textOrEmpty(naming?.name).trim().slice(0, MAX_NAME_LENGTH).toWellFormed() || undefined;
   const firstPrompt = name === undefined && (from === 0 || naming) ? firstPromptOf(path) : undefined;
+  // A fork is newer than its messages. A session that was begun on a clock that was ahead only seems so.
+  const lastAt = lastMessage ? timeOf(lastMessage) : 0;
   return {
     id: header.id,
-    cwd: textOrEmpty(header.cwd),
+    cwd,
     hasContent: (lastMessage ?? name ?? firstPrompt) !== undefined,
     name,
     firstPrompt,
-    updatedAt: Math.max(timeOf(header), lastMessage ? timeOf(lastMessage) : 0),
+    updatedAt: Math.max(lastAt > 0 && timeOf(header) > Date.now() ? 0 : timeOf(header), lastAt),
   };
 }
 
@@ -74,8 +79,7 @@ function passageOf(path: string, line: Line): Passage | undefined {
 /** The searchable text after byte `from`: prompts, replies, what tool calls were about, and how they failed. */
 export function* passagesOf(path: string, from: number): Generator<{ passage?: Passage; end: number }> {
   for (const line of linesForward(path, from)) {
-    // A line without its end may still be being written.
-    if (line.start + line.bytes.length === line.end) return;
+    if (!line.isEnded) return;
     yield { passage: passageOf(path, line), end: line.end };
   }
 }

@@ -33,6 +33,10 @@ test("the page continues a thread on another machine, brings its work back, and 
   await tau.button("Back to this computer").waitFor({ state: "detached" });
   await tau.shows("You said: Remember the word pelican");
   await tau.press("ControlOrMeta+Shift+o");
+  await page
+    .getByRole("option", { name: /This computer/ })
+    .first()
+    .click();
   await tau.says("What should project do next?");
   for (const model of ["First", "Second"]) {
     await tau.palette("Race models", model);
