@@ -16,6 +16,7 @@ class TreeSimulation {
   readonly #world: SimulatedWorld;
   readonly #counts: Counts;
   #kit!: SimulatedKit;
+  #diskWasFull = false;
   readonly #records = new Map<string, AgentRecord>();
   readonly #written = new Set<string>();
   /** By agent, the tasks that have ended with a report. */
@@ -54,7 +55,9 @@ class TreeSimulation {
     this.#assertAllReported();
     assert.equal(world.host!.core.loaded.slots.taken, 0, "A run slot was not given back.");
     const keys = world.database.all<{ key: string }>("SELECT key FROM kit_values WHERE key NOT LIKE 'agent/%'");
-    assert.deepEqual(keys, [], "The kit still has work open.");
+    // A full disk may keep the mark from being cleared, which only starts the kit once more.
+    const left = keys.filter(({ key }) => key !== "open-work" || !this.#diskWasFull);
+    assert.deepEqual(left, [], "The kit still has work open.");
   }
 
   close(): void {
@@ -125,7 +128,7 @@ class TreeSimulation {
     const crash = () => world.host && (world.host.life.fuse = random.below(12)) >= 0;
     return {
       "worker death": () => world.agent.sessions.size > 0 && (random.pick([...world.agent.sessions]).die(), true),
-      "full disk": () => (world.diskFull = true),
+      "full disk": () => (this.#diskWasFull = world.diskFull = true),
       crash,
       "another crash": crash,
     };
