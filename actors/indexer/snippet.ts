@@ -10,7 +10,7 @@ const FENCE = /^(?:```|~~~)[^`\n]*$/gm;
 const LINE_MARK = /^(?:> ?)*(?:#{1,6} |[-*+] (?:\[[ x]\] )?)?/;
 const RULE = /^[-|: ]{3,}$/;
 const INLINE =
-  /(`+)(?<code>.+?)\1|!?\[(?<label>[^[\]]+)\]\([^ )]+\)|(?<![\w*/])(?<mark>\*{1,3}|~~)(?<words>[^\s*/](?:.*?[^\s*/])??)\k<mark>(?![\w*/])/g;
+  /(`{1,3})(?<code>.+?)\1|!?\[(?<label>[^[\]]+)\]\([^ )]+\)|(?<![\w*/])(?<mark>\*{1,3}|~~)(?<words>[^\s*/](?:.*?[^\s*/])??)\k<mark>(?![\w*/])/g;
 
 function withoutInlineMarks(line: string): string {
   return line.replaceAll(INLINE, (...match: unknown[]) => {
