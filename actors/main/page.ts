@@ -7,8 +7,10 @@ import { connection } from "./page-link.ts";
 /** Running the workbench's script holds up the welcome, and so the first requests. A far host is not waited for. */
 const WELCOME_PATIENCE_MS = 60;
 
-// The first date takes 30 ms to format, which are to spare now.
-setTimeout(formatWhen, 0, Date.now());
 void waitFor(connection, (snapshot) => statusOf(snapshot) !== "connecting", { timeout: WELCOME_PATIENCE_MS })
   .catch(() => {})
-  .then(() => import("./page-workbench.tsx"));
+  .then(() => {
+    void import("./page-workbench.tsx");
+    // The first date takes 30 ms to format, which are to spare while that script is compiled.
+    formatWhen(Date.now());
+  });

@@ -43,6 +43,8 @@ export class Kits {
   readonly #options: KitsOptions;
   readonly #shelf: Shelf;
   readonly #kits = new Map<string, Kit>();
+  /** Taken up together, since at a start they all change. */
+  readonly #changed = new Set<Kit>();
   readonly #feed = new RedactedFeed((): KitList => this.#list, kitsForReaders);
   #list: KitList = { kits: [], unusable: [] };
   /** Changes to the shelf run one after another. */
@@ -196,7 +198,7 @@ export class Kits {
       if (!known) {
         this.#kits.set(id, kit);
         inspect(`kits/${id}`, kit.actor);
-        kit.actor.start().subscribe(() => queueMicrotask(() => this.#kitChanged(kit)));
+        kit.actor.start().subscribe(() => this.#kitChanged(kit));
       }
       const isAllowed = !safe && !off.includes(id) && this.#isGranted(found);
       const { version } = kit.actor.getSnapshot().context;
@@ -207,11 +209,21 @@ export class Kits {
     this.#publish();
   }
 
-  #kitChanged(kit: Kit): void {
-    const { manifest, origin } = kit.package;
+  #kitChanged(changed: Kit): void {
+    if (this.#changed.size === 0) queueMicrotask(() => this.#takeUpChanges());
+    this.#changed.add(changed);
+  }
+
+  #takeUpChanges(): void {
+    const changed = [...this.#changed];
+    this.#changed.clear();
     // An installed kit starts at once, so that its author sees a fault as it is saved.
-    if (origin !== "bundled" && manifest.host && !manifest.lazy && kit.actor.getSnapshot().matches("ready"))
-      kit.actor.send({ type: "needed" });
+    for (const {
+      actor,
+      package: { manifest, origin },
+    } of changed)
+      if (origin !== "bundled" && manifest.host && !manifest.lazy && actor.getSnapshot().matches("ready"))
+        actor.send({ type: "needed" });
     this.#publish();
   }
 
