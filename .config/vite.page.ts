@@ -1,11 +1,12 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
 import { alias, inRoot } from "./paths.ts";
+import { iconByIcon, lexerOnly } from "./slimming.ts";
 
 const KIT_VIEWS = "bundled-views";
 
 const PRELOADS: [RegExp, Record<string, string>][] = [
-  [/workbench-.*\.js$/, { rel: "modulepreload" }],
+  [/\/(workbench|rolldown-runtime)-.*\.js$/, { rel: "modulepreload" }],
   // The bundled kits run only once the host says so, but are fetched and compiled beside the page.
   [new RegExp(`${KIT_VIEWS}.*\\.js$`), { rel: "modulepreload" }],
   [new RegExp(`${KIT_VIEWS}.*\\.css$`), { rel: "preload", as: "style" }],
@@ -35,7 +36,7 @@ export default defineConfig({
   root: inRoot("actors/main"),
   cacheDir: inRoot(".cache/vite"),
   logLevel: "warn",
-  plugins: [react(), preloading],
+  plugins: [react(), preloading, lexerOnly, iconByIcon],
   // index.html names files from the project's root.
   resolve: { alias: [...alias, { find: /^\/(ui|actors)\//, replacement: `${inRoot("$1")}/` }] },
   worker: { format: "es" },

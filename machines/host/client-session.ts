@@ -1,9 +1,7 @@
 import { setup } from "xstate";
 import type { Access } from "../protocol/actor.ts";
-import { PROTOCOL_VERSION, type RejectionReason } from "../protocol/frames.ts";
+import { PING_INTERVAL_MS, PROTOCOL_VERSION, type RejectionReason } from "../protocol/frames.ts";
 import { action } from "../unprovided.ts";
-
-export const PING_INTERVAL_MS = 20_000;
 
 export type ClientSessionEvent =
   /** `access` is what the hello's credential is good for, if anything. */

@@ -1,8 +1,8 @@
 import { assign, setup, type SnapshotFrom } from "xstate";
 import type { Access } from "../protocol/actor.ts";
+import { PING_INTERVAL_MS } from "../protocol/frames.ts";
 import type { MachineInfo, MachineRefusal } from "../protocol/machines.ts";
 import { action, resource } from "../unprovided.ts";
-import { PING_INTERVAL_MS } from "./client-session.ts";
 
 const RETRY_DELAYS_MS = [250, 1000, 2000, 5000, 15_000, 30_000, 60_000];
 const LINGER_PINGS = 3;

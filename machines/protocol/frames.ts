@@ -94,3 +94,5 @@ export const frame = z.discriminatedUnion("is", [
 ]);
 export type Frame = z.infer<typeof frame>;
 export type FrameOf<Kind extends Frame["is"]> = Extract<Frame, { is: Kind }>;
+
+export const PING_INTERVAL_MS = 20_000;
