@@ -9,6 +9,7 @@ const FILES = scaled(50_000);
 const CHANGED = [scaled(12_500), ...Array.from({ length: scaled(100) }, () => 125)];
 const LINES = CHANGED.reduce((sum, lines) => sum + lines);
 const DIFF = `A ${counted(2 * LINES)}-line diff`;
+const REFUSAL = ":text('This diff is over')";
 
 interface TraceEvent {
   name: string;
@@ -65,10 +66,11 @@ export async function reviewFigures(): Promise<Record<string, string>> {
     const opening = await traced(async () => {
       const began = performance.now();
       await tau.press("ControlOrMeta+Shift+G");
-      await shown(".review-line");
+      await shown(`.review-line, ${REFUSAL}`);
       took = performance.now() - began;
-      await shown(".review-line .syntax-keyword");
+      await shown(`.review-line .syntax-keyword, ${REFUSAL}`);
     });
+    if (await page.locator(REFUSAL).isVisible()) return { [`${DIFF}: until it is refused`]: `${took.toFixed(0)} ms` };
     await shown(`.review-counts:has-text('+${LINES}−${LINES}')`);
     await page.locator(".review-list").focus();
     return {

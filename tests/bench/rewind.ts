@@ -11,7 +11,7 @@ import { firstState } from "../../machines/client/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { median } from "./measuring.ts";
-import { scaled } from "./scale.ts";
+import { counted, scaled } from "./scale.ts";
 
 const FILES = scaled(50_000);
 const RUNS = 9;
@@ -68,7 +68,7 @@ async function checkpointFigures(box: Sandbox): Promise<Record<string, string>> 
   }
   const against = (times: number[]) => `${ms(median(times))}, ${(median(times) / median(status)).toFixed(1)}×`;
   return {
-    "`git status`, 50,000 files": ms(median(status)),
+    [`\`git status\`, ${counted(FILES)} files`]: ms(median(status)),
     "A turn's baseline": against(starts),
     "A turn's end, with four files changed": against(ends),
     "A folder's very first checkpoint": ms(first),
