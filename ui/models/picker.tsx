@@ -1,29 +1,25 @@
 import { Search } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
-import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import type { VirtualizerHandle } from "virtua";
 import { type Offering, offeringKey } from "../../machines/client/models/offerings.ts";
 import { type Column, moved, pickerAction, type PickerAction } from "../../machines/client/models/picker-keys.ts";
 import { type PickerRow, pickerRows, type PickerView } from "../../machines/client/models/picker-rows.ts";
-import { modelsOf } from "../../machines/protocol/models.ts";
-import { resolveSetting } from "../../machines/protocol/settings.ts";
 import { isTouchScreen } from "../composer/field.ts";
-import { useConfig, useStore } from "../hooks.ts";
 import { chordOfEvent } from "../keys/use-shortcuts.ts";
 import { Button } from "../primitives/button.tsx";
 import { useCloseOverlay } from "../primitives/dialog.tsx";
 import { Popover } from "../primitives/popover.tsx";
-import { toast } from "../primitives/toasts.tsx";
 import { openSettings } from "../settings/open.ts";
 import { useWorkbench } from "../workbench.ts";
-import { toggleFavourite, toggleHidden } from "./choosing.ts";
+import { toggleFavourite } from "./choosing.ts";
 import { ProviderFilters, RuntimeColumn, ThinkingColumn } from "./columns.tsx";
 import { detailsOf } from "./describe.ts";
 import { RouteMarks } from "./marks.tsx";
+import { ModelList } from "./model-list.tsx";
 import { ModelRow } from "./model-row.tsx";
 import "./picker.css";
 import { NothingListed } from "./nothing-listed.tsx";
-import { useOfferings, useRuntimes } from "./use-offerings.ts";
-import { useReleaseDates } from "./use-release-dates.ts";
+import { usePickerModels } from "./use-picker-models.ts";
 import { ViewMenu } from "./view-menu.tsx";
 
 export interface ModelPickerProps {
@@ -53,18 +49,11 @@ const NONE: readonly string[] = [];
 export function ModelPicker(props: ModelPickerProps): ReactNode {
   const { anchor, side, project, only, thinking, selection } = props;
   const workbench = useWorkbench();
-  const { peer, config } = workbench;
   const close = useCloseOverlay();
   const id = useId();
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<VirtualizerHandle>(null);
 
-  const every = useRuntimes();
-  const runtimes = useMemo(
-    () => every.filter((runtime) => !only || runtime.id === props.runtime),
-    [every, only, props.runtime],
-  );
-  useEffect(() => runtimes.forEach((runtime) => peer.send(modelsOf(runtime.id), "refresh", {})), [peer, runtimes]);
   const [view, setView] = useState<PickerView>({
     runtime: props.runtime,
     query: "",
@@ -74,11 +63,11 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     showHidden: false,
     unfolded: [],
   });
-  const offerings = useOfferings(useReleaseDates(runtimes, view.sort === "newest"), project);
-  const favourites = useConfig("favouriteModels") ?? NONE;
-  const recentKeys = useStore(workbench.recentModels);
-  const byKey = useMemo(() => new Map(offerings.map((offering) => [offering.key, offering])), [offerings]);
-  const recent = recentKeys.flatMap((key) => byKey.get(key) ?? []).filter(({ hidden }) => !hidden);
+  const { runtimes, offerings, byKey, favourites, recent, hide, refresh } = usePickerModels(
+    project,
+    only ? props.runtime : undefined,
+    view.sort === "newest",
+  );
   const inUse = props.model === undefined ? undefined : byKey.get(offeringKey(props.runtime, props.model));
   const levels = inUse?.model.thinkingLevels ?? NONE;
 
@@ -141,20 +130,9 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     setCursor({ key: offering.key, index: at });
     toggleFavourite(workbench, offering);
   };
-  const hide = (offering: Offering): void => {
-    // At the level that holds, or it would change nothing here.
-    const given = config.of(project).current;
-    const isProjects =
-      given && resolveSetting(given, { key: "modelPreferences", entry: offering.runtime }).origin === "project";
-    toggleHidden(workbench, isProjects ? project : undefined, offering);
-  };
   const leaveFor = (page: string): void => {
     close();
     openSettings(workbench, page);
-  };
-  const refresh = async (): Promise<void> => {
-    await Promise.all(runtimes.map((runtime) => peer.ask(modelsOf(runtime.id), "refresh", { force: true })));
-    toast("The models are up to date.");
   };
 
   const perform = (action: PickerAction): void => {
@@ -247,48 +225,27 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
               />
             )}
             {current ? (
-              <div
+              <ModelList
                 id={`${id}-models`}
-                className="picker-list"
-                role="listbox"
-                aria-label="Models"
-                tabIndex={-1}
-                data-cursor={column === "models" || undefined}
+                hasCursor={column === "models"}
+                list={list}
+                rows={rows}
+                current={current}
+                point={(row) => setCursor({ key: row.key, index: choosable.indexOf(row), byPointer: true })}
+                choose={choose}
               >
-                <Virtualizer ref={list} data={rows} keepMounted={[currentIndex]}>
-                  {(row, index) =>
-                    row.type === "heading" ? (
-                      <div key={row.key} className="option-heading cut" aria-hidden>
-                        {row.label}
-                      </div>
-                    ) : (
-                      <div
-                        key={row.key}
-                        id={`${id}-models-${index}`}
-                        className="option"
-                        role="option"
-                        aria-selected={row === current}
-                        aria-posinset={choosable.indexOf(row) + 1}
-                        aria-setsize={choosable.length}
-                        onPointerMove={() =>
-                          row !== current && setCursor({ key: row.key, index: choosable.indexOf(row), byPointer: true })
-                        }
-                        onClick={({ shiftKey }) => choose(row, shiftKey)}
-                      >
-                        <ModelRow
-                          row={row}
-                          marks={marks}
-                          current={row.key === inUse?.key}
-                          favourite={favourites.includes(row.key)}
-                          selected={selection?.keys.includes(row.key) ?? false}
-                          pin={pin}
-                          hide={hide}
-                        />
-                      </div>
-                    )
-                  }
-                </Virtualizer>
-              </div>
+                {(row) => (
+                  <ModelRow
+                    row={row}
+                    marks={marks}
+                    current={row.key === inUse?.key}
+                    favourite={favourites.includes(row.key)}
+                    selected={selection?.keys.includes(row.key) ?? false}
+                    pin={pin}
+                    hide={hide}
+                  />
+                )}
+              </ModelList>
             ) : (
               <NothingListed
                 runtime={shownRuntime}

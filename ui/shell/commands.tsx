@@ -19,94 +19,32 @@ import {
   TextSearch,
   Trash2,
 } from "lucide-react";
-import { type PreferenceKey, PREFERENCES } from "../../machines/client/preferences.ts";
-import type { Detail } from "../../machines/client/transcript-rows.ts";
-import { host } from "../../machines/protocol/host.ts";
-import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
-import { forgetCommands } from "../composer/commands.ts";
+import type { PreferenceKey } from "../../machines/client/preferences.ts";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { composerOnScreen } from "../composer/state.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { openModelPicker } from "../models/open.tsx";
+import { choiceLevel, preferenceLevel, threadLevel } from "../palette/levels.ts";
 import { openPalette } from "../palette/open.tsx";
-import type { PaletteMenu } from "../palette/slots.ts";
 import { deferred } from "../primitives/deferred.tsx";
-import { toast } from "../primitives/toasts.tsx";
 import { closeSettings, openSettings } from "../settings/open.ts";
 import type { Command } from "../slots.ts";
 import { STAGE_COMMANDS } from "../stage/commands.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
+import { compact, cycleDetail, findInThread, sendOldest, stop } from "../threads/controls.ts";
 import { showList } from "../threads/navigation.ts";
 import { newThread } from "../threads/projects.ts";
 import type { Workbench } from "../workbench.ts";
+import { reload } from "./reload.ts";
 
 const HistoryPicker = deferred(() => import("../composer/history-picker.tsx"));
 const TrashDialog = deferred(() => import("../threads/trash-dialog.tsx"));
 
-const threadRows = () => import("../palette/thread-rows.tsx");
-const choiceRows = () => import("../palette/choice-rows.tsx");
-
-export function threadLevel(title: string, name: keyof Awaited<ReturnType<typeof threadRows>>): PaletteMenu {
-  return { title, rows: async (workbench, query) => (await threadRows())[name](workbench, query) };
-}
-
-function choiceLevel(title: string, name: "details" | "models" | "thinkingLevels" | "runtimes"): PaletteMenu {
-  return { title, rows: async (workbench, query) => (await choiceRows())[name](workbench, query) };
-}
-
 function preferenceCommand(key: PreferenceKey, title: string): Omit<Command, "group"> {
-  const rows: PaletteMenu["rows"] = async (workbench, query) => (await choiceRows()).preference(workbench, query, key);
-  return {
-    id: `preference.${key}`,
-    needs: "read",
-    title,
-    inSettings: true,
-    menu: { title: PREFERENCES[key].title, rows },
-  };
+  return { id: `preference.${key}`, needs: "read", title, inSettings: true, menu: preferenceLevel(key) };
 }
 
 const infoOnScreen = ({ views, route }: Workbench): ThreadInfo | undefined => views.view(route.current.id)?.info;
 const hasThread = (workbench: Workbench): boolean => infoOnScreen(workbench) !== undefined;
-
-function cycleDetail({ detailOverride, route, preferences }: Workbench): void {
-  const thread = route.current.id;
-  const levels = Object.keys(PREFERENCES.transcriptDetail.options) as Detail[];
-  const now =
-    detailOverride.current?.thread === thread ? detailOverride.current.detail : preferences.transcriptDetail.current;
-  detailOverride.set({ thread, detail: levels[levels.indexOf(now) + 1] ?? "focused" });
-}
-
-function findInThread({ finding }: Workbench): void {
-  finding.set(true);
-  document.querySelector<HTMLInputElement>("#find-field")?.select();
-}
-
-function stop({ peer, route, connection }: Workbench): Promise<void> {
-  // Asked while the host is away, it would stop whichever turn runs when it is back.
-  if (!connection.getSnapshot().matches({ linked: "online" }))
-    throw new Error("The host is away, so nothing can be stopped from here.");
-  return peer.ask(threadAt(route.current.id), "stop", {});
-}
-
-async function reload(workbench: Workbench): Promise<void> {
-  const { peer, platform, whereabouts } = workbench;
-  const slow = setTimeout(() => toast("Building Tau…"), 1500);
-  const {
-    running,
-    page,
-    host: restarts,
-    window,
-  } = await peer.ask(host, "reload", {}).finally(() => clearTimeout(slow));
-  forgetCommands();
-  if (window && platform.desktop && whereabouts.machine === undefined) return runCommand(workbench, "window.relaunch");
-  if (page) return location.reload();
-  const threads = running === 1 ? "The running thread follows" : `${running} running threads follow`;
-  const later = restarts
-    ? " The host restarts as soon as no turn runs."
-    : running > 0
-      ? ` ${threads} after the turn.`
-      : "";
-  toast(`Settings, kits, models, extensions and skills are reloaded.${later}`);
-}
 
 const SLASHES: Record<string, string> = { tree: "tree", duplicate: "clone" };
 
@@ -143,21 +81,14 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       title: "Send the oldest queued message now",
       available: ({ views, route }) =>
         views.view(route.current.id)?.queue.some(({ state }) => state !== "sent") ?? false,
-      run({ peer, views, route: { current } }) {
-        const oldest = views.view(current.id)?.queue.find(({ state }) => state !== "sent");
-        return oldest && peer.ask(threadAt(current.id), "send-now", { prompt: oldest.id });
-      },
+      run: sendOldest,
     },
     {
       id: "thread.compact",
       title: "Compact context",
       icon: Shrink,
       available: ({ views, route }) => views.view(route.current.id)?.info.capabilities.compact === true,
-      run: ({ outbox, route }) =>
-        outbox.send({
-          type: "add",
-          prompt: { id: crypto.randomUUID(), thread: route.current.id, at: Date.now(), content: { text: "/compact" } },
-        }),
+      run: compact,
     },
     {
       id: "thread.fork",

@@ -1,6 +1,7 @@
 // Core's own contributions. They arrive through the same slots as a kit's, and are there in safe mode too.
 import { Route } from "lucide-react";
 import type { Contribution } from "../../machines/kit/slot.ts";
+import { threadLevel } from "../palette/levels.ts";
 import { paletteSources } from "../palette/slots.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { CORE_PAGES } from "../settings/pages.ts";
@@ -8,7 +9,7 @@ import { connectionSections, settingsPages } from "../settings/slots.ts";
 import { commands, composerControls, draftActions, fileOpener, threadActions, userKeymap } from "../slots.ts";
 import { openFile } from "../stage/actions.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
-import { CORE_COMMANDS, threadLevel } from "./commands.tsx";
+import { CORE_COMMANDS } from "./commands.tsx";
 import { ProjectPill } from "./welcome.tsx";
 
 export const CORE: readonly Contribution[] = [

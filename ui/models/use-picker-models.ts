@@ -1,0 +1,51 @@
+import { useEffect, useMemo } from "react";
+import type { Offering } from "../../machines/client/models/offerings.ts";
+import { modelsOf } from "../../machines/protocol/models.ts";
+import { resolveSetting } from "../../machines/protocol/settings.ts";
+import { useConfig, useStore } from "../hooks.ts";
+import { toast } from "../primitives/toasts.tsx";
+import { useWorkbench } from "../workbench.ts";
+import { toggleHidden } from "./choosing.ts";
+import { type RuntimeEntry, useOfferings, useRuntimes } from "./use-offerings.ts";
+import { useReleaseDates } from "./use-release-dates.ts";
+
+interface PickerModels {
+  readonly runtimes: readonly RuntimeEntry[];
+  readonly offerings: readonly Offering[];
+  readonly byKey: ReadonlyMap<string, Offering>;
+  readonly favourites: readonly string[];
+  readonly recent: readonly Offering[];
+  readonly hide: (offering: Offering) => void;
+  readonly refresh: () => Promise<void>;
+}
+
+/** What the picker has to offer, of every runtime or `only` one. */
+export function usePickerModels(
+  project: string | undefined,
+  only: string | undefined,
+  wantsDates: boolean,
+): PickerModels {
+  const workbench = useWorkbench();
+  const { peer, config } = workbench;
+  const every = useRuntimes();
+  const runtimes = useMemo(() => every.filter(({ id }) => only === undefined || id === only), [every, only]);
+  useEffect(() => runtimes.forEach((runtime) => peer.send(modelsOf(runtime.id), "refresh", {})), [peer, runtimes]);
+  const offerings = useOfferings(useReleaseDates(runtimes, wantsDates), project);
+  const favourites = useConfig("favouriteModels") ?? [];
+  const byKey = useMemo(() => new Map(offerings.map((offering) => [offering.key, offering])), [offerings]);
+  const recent = useStore(workbench.recentModels)
+    .flatMap((key) => byKey.get(key) ?? [])
+    .filter(({ hidden }) => !hidden);
+  const hide = (offering: Offering): void => {
+    // At the level that holds, or it would change nothing here.
+    const given = config.of(project).current;
+    const isProjects =
+      given && resolveSetting(given, { key: "modelPreferences", entry: offering.runtime }).origin === "project";
+    toggleHidden(workbench, isProjects ? project : undefined, offering);
+  };
+  const refresh = async (): Promise<void> => {
+    await Promise.all(runtimes.map((runtime) => peer.ask(modelsOf(runtime.id), "refresh", { force: true })));
+    toast("The models are up to date.");
+  };
+  return { runtimes, offerings, byKey, favourites, recent, hide, refresh };
+}

@@ -1,0 +1,26 @@
+import { host } from "../../machines/protocol/host.ts";
+import { forgetCommands } from "../composer/commands.ts";
+import { runCommand } from "../keys/run-command.ts";
+import { toast } from "../primitives/toasts.tsx";
+import type { Workbench } from "../workbench.ts";
+
+export async function reload(workbench: Workbench): Promise<void> {
+  const { peer, platform, whereabouts } = workbench;
+  const slow = setTimeout(() => toast("Building Tau…"), 1500);
+  const {
+    running,
+    page,
+    host: restarts,
+    window,
+  } = await peer.ask(host, "reload", {}).finally(() => clearTimeout(slow));
+  forgetCommands();
+  if (window && platform.desktop && whereabouts.machine === undefined) return runCommand(workbench, "window.relaunch");
+  if (page) return location.reload();
+  const threads = running === 1 ? "The running thread follows" : `${running} running threads follow`;
+  const later = restarts
+    ? " The host restarts as soon as no turn runs."
+    : running > 0
+      ? ` ${threads} after the turn.`
+      : "";
+  toast(`Settings, kits, models, extensions and skills are reloaded.${later}`);
+}
