@@ -1,34 +1,58 @@
 // What Review's commands do.
-import { messageOf } from "tau/kit";
-import { projectOnScreen, reviseWork, toast, type Workbench } from "tau/kit/view";
+import { counted, messageOf } from "tau/kit";
+import {
+  composerOnScreen,
+  folderName,
+  openThread,
+  projectOnScreen,
+  reviseWork,
+  toast,
+  type Workbench,
+} from "tau/kit/view";
 import { modelToAsk, push as pushFrom } from "./actions.ts";
 import { keptOn } from "./kept.ts";
+import { isRoutine } from "./one-click.ts";
 import { review } from "./protocol.ts";
-import { LIKELY_SECRET } from "./secrets.ts";
 
 export { openReview as open } from "./scope.ts";
 
 export const push = (workbench: Workbench): Promise<void> => pushFrom(workbench, projectOnScreen(workbench) ?? "");
 
+/** Its files may be half written, and change under the message that is suggested for them. */
+function isAgentAt(workbench: Workbench, cwd: string): boolean {
+  const { current } = workbench.list;
+  const rows = current.status === "ready" ? current.state.rows : [];
+  return [...rows, composerOnScreen(workbench).info].some(
+    (row) => row?.cwd === cwd && (row.status === "running" || row.status === "waiting"),
+  );
+}
+
 /** With `now`, it commits under a suggested message, and shows the dialog only where someone has to look. */
 export async function commit(workbench: Workbench, text?: string): Promise<void> {
-  const { peer, overlay } = workbench;
+  const { peer, overlay, route } = workbench;
   const { messages } = keptOn(workbench);
-  const [cwd, model] = [projectOnScreen(workbench) ?? "", modelToAsk(workbench)];
-  const [plan, { hasCommits, branch, underway }] = await Promise.all([
+  const [thread, cwd, model] = [route.current.id, projectOnScreen(workbench) ?? "", modelToAsk(workbench)];
+  const [plan, standing] = await Promise.all([
     peer.ask(review, "commit-plan", { cwd }),
     peer.ask(review, "standing", { cwd }),
   ]);
-  const offer = async (refusal?: string): Promise<void> => {
+  const offer = async (refusal?: string, current = plan): Promise<void> => {
     const { CommitDialog } = await import("./commit-dialog.tsx");
-    const current = refusal === undefined ? plan : await peer.ask(review, "commit-plan", { cwd });
-    overlay.set(<CommitDialog cwd={cwd} plan={current} refusal={refusal} tried={reviseWork} />);
+    const show = (): void =>
+      overlay.set(<CommitDialog cwd={cwd} plan={current} refusal={refusal} tried={reviseWork} />);
+    if (route.current.id === thread && !overlay.current) return show();
+    // Over another thread, the dialog would pass for that one's, and send the diff to that one's model.
+    const run = (): void => {
+      openThread(workbench, thread);
+      show();
+    };
+    toast(`Nothing was committed in ${folderName(cwd)}.`, { level: "warning", action: { label: "Show", run } });
   };
-  const isRoutine = hasCommits && branch !== undefined && underway === undefined && !messages.current.get(cwd);
-  if (text !== "now" || !isRoutine || (plan.all && plan.paths.some((path) => LIKELY_SECRET.test(path)))) return offer();
+  const mayGoOn = (): boolean => !messages.current.get(cwd) && !isAgentAt(workbench, cwd);
+  if (text !== "now" || !isRoutine(plan, standing) || !mayGoOn()) return offer();
   // The dialog asks again, and says why there is none.
   const message = await peer.ask(review, "suggest", { cwd, model }).catch(() => undefined);
-  if (!message) return offer();
+  if (!message || !mayGoOn()) return offer();
 
   try {
     const made = await peer.ask(review, "commit", { cwd, message, plan });
@@ -38,10 +62,11 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
       messages.put(cwd, message);
       reviseWork();
     };
-    toast(`Committed ${made}: ${message.split("\n")[0]}`, { action: { label: "Undo", run: undo } });
+    const taken = counted(plan.paths.length, plan.all ? "file" : "staged file");
+    toast(`Committed ${taken} as ${made}: ${message.split("\n")[0]}`, { action: { label: "Undo", run: undo } });
   } catch (error) {
     messages.put(cwd, message);
-    await offer(messageOf(error));
+    await offer(messageOf(error), await peer.ask(review, "commit-plan", { cwd }).catch(() => plan));
   }
   reviseWork();
 }

@@ -10,7 +10,12 @@ const command = (id: keyof typeof import("./commands.tsx"), title: string, detai
     title,
     group: "Review",
     available: (workbench) => projectOnScreen(workbench) !== undefined,
-    run: async (workbench, text) => (await import("./commands.tsx"))[id](workbench, text),
+    async run(workbench, text) {
+      const asked = workbench.route.current.id;
+      const actions = await import("./commands.tsx");
+      // It would now commit or push in another project.
+      if (workbench.route.current.id === asked) await actions[id](workbench, text);
+    },
     ...details,
   });
 

@@ -32,7 +32,8 @@ export default function GitAction({ next }: { next: keyof typeof STEPS }): React
         aria-label={`${verb} now`}
         aria-disabled={busy}
         data-tooltip={about}
-        onClick={() => busy || attempt(run)}
+        // A double click's second half must not push what its first has committed.
+        onClick={({ detail }) => busy || detail > 1 || attempt(run)}
       >
         {busy ? <Spinner /> : <Icon />}
         <span className="git-verb">{verb}</span>

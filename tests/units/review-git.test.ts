@@ -17,6 +17,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Git } from "../../actors/kit/git.ts";
 import { branchChanges, workingChanges } from "../../kits/review/changes.ts";
 import { commit, planCommit, undoCommit } from "../../kits/review/committing.ts";
+import { isRoutine } from "../../kits/review/one-click.ts";
 import { readPatch } from "../../kits/review/patch.ts";
 import { push } from "../../kits/review/pushing.ts";
 import { Repository } from "../../kits/review/repository.ts";
@@ -294,4 +295,14 @@ test("a commit is taken back with its changes, unless it has been built on or pu
   await expect(undoCommit(repository, made, false)).rejects.toThrow("has been pushed");
   save({ c: "later" });
   await expect(undoCommit(repository, made, false)).rejects.toThrow("no longer the latest");
+});
+
+test("one click commits no likely secret, staged or not, and no heap of files", () => {
+  const standing = { root: "/", prefix: "", branch: "main", hasCommits: true, conflicts: [] };
+  const heap = Array.from({ length: 101 }, (_, index) => `venv/${index}.py`);
+  for (const all of [true, false]) {
+    expect(isRoutine({ all, paths: ["src/a.ts", "docs/keys.md"] }, standing)).toBe(true);
+    for (const paths of [["a.ts", ".env"], ["deploy/secrets/prod.yaml"], ["infra/main.tfstate"], heap])
+      expect(isRoutine({ all, paths }, standing), paths[0]).toBe(false);
+  }
 });

@@ -127,8 +127,18 @@ journey(
     expect(git("-C", "../remote", "log", "--format=%s", "topic")).toBe("Raise the limit\nStart\n");
 
     await tau.button("Stage").click();
+    // Under an agent's hands, one click only opens the dialog.
+    const release = box.model.hold("Go on");
+    await tau.say("Go on");
+    await tau.shows("Under way.");
     await tau.button("Commit now").click();
-    await tau.says(/^Committed [\da-f]+: A scripted summary\.$/);
+    await tau.button("Cancel").click();
+    await message.waitFor({ state: "detached" });
+    release();
+    await tau.settled();
+    await tau.list.locator("[data-status=running]").waitFor({ state: "detached" });
+    await tau.button("Commit now").click();
+    await tau.says(/^Committed 2 files as [\da-f]+: A scripted summary\.$/);
     await tau.button("Push now").click();
     await tau.button("Push now").waitFor({ state: "detached" });
     expect(git("-C", "../remote", "log", "-1", "--format=%s", "topic")).toBe("A scripted summary.\n");
@@ -157,8 +167,9 @@ journey(
     }
     await tau.say("/diff turn");
     const changes = changesIn(tau);
+    // The working tree, which is shown until then, has this file too.
+    await expect.poll(() => changes.locator(".review-path").allTextContents()).toEqual(["second.txt"]);
     await changes.getByText("second turn").waitFor();
-    expect(await changes.locator(".review-path").allTextContents()).toEqual(["second.txt"]);
     await tau.button(/^Turn: /).click();
     await tau.choose("first turn");
     await changes.getByText("first turn").waitFor();
