@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { chipFor } from "../../machines/client/chips.ts";
 import { chooseModel, draftIs, hand, more, png, prefer, press, textFile } from "../support/composing.ts";
 import { journey } from "../support/journey.ts";
 
@@ -43,6 +44,10 @@ journey("files come by paste, drop and menu, outlive a reload, and reach the mod
   // A recalled prompt is what was typed, without the host's additions.
   await press(tau, "ArrowUp");
   await draftIs(tau, text);
+
+  await tau.say(`Copied ${chipFor("wide.png")}`);
+  await tau.says("wide.png is not attached to this draft.");
+  await draftIs(tau, "Copied [wide.png]");
 
   // Enter waits for a file that is still being read, and gives up if that is refused.
   await tau.composer.fill("Refused");
@@ -125,8 +130,20 @@ journey("the clipboard's images and long texts become chips, within the limits",
   expect(await tau.page.locator(".mirror .chip").count()).toBe(20);
 });
 
-journey("Paste as Text keeps a long text in the field, up to a prompt's limit", async ({ visit }) => {
-  const tau = await visit();
+journey("Paste as Text keeps a long text in the field, up to a prompt's limit", async ({ box, visit }) => {
+  const log = "A line\n".repeat(2500).trim();
+  const tau = await visit(box.session((session) => session.user(log).reply("Read it")).id);
+  // A long prompt is recalled in one step, since typing it would hold the page up for minutes.
+  await tau.shows("Read it");
+  await tau.composer.evaluate((field) =>
+    field.addEventListener("input", () => (field.dataset.steps = `${field.dataset.steps ?? ""}.`)),
+  );
+  await press(tau, "ArrowUp");
+  await draftIs(tau, log);
+  expect(await tau.composer.getAttribute("data-steps")).toBe(".");
+  await press(tau, "ArrowDown");
+  await draftIs(tau, "");
+
   const copy = (words: number) =>
     tau.page.evaluate((count) => navigator.clipboard.writeText("word ".repeat(count)), words);
   const length = () => expect.poll(async () => (await tau.composer.inputValue()).length);

@@ -130,6 +130,14 @@ journey("a new thread asks for its project, and every draft keeps its own text",
   await expect
     .poll(() => tau.page.getByRole("option").allTextContents())
     .toEqual(["project~/projectThis computer", "other~/otherThis computer", "Add project…"]);
+  // An Enter that waits for a path's folders is not for what is listed once the path has gone.
+  await tau.page.getByRole("combobox").evaluate(async (field: HTMLInputElement) => {
+    field.focus();
+    document.execCommand("insertText", false, "/");
+    await Promise.resolve();
+    field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+    document.execCommand("delete");
+  });
   await tau.page.getByRole("combobox").press("ArrowDown");
   await tau.page.keyboard.press("Enter");
   await tau.says("What should other do next?");

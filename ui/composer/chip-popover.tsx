@@ -1,5 +1,5 @@
 import { type ReactNode, useCallback } from "react";
-import type { Span } from "../../machines/client/chips.ts";
+import { chipsIn, type Span } from "../../machines/client/chips.ts";
 import type { Chip } from "../../machines/client/drafts.ts";
 import type { PromptContext } from "../../machines/client/prompt-context.ts";
 import { isImage } from "../../machines/protocol/prompt.ts";
@@ -31,25 +31,33 @@ interface ChipPopoverProps {
   thread: string;
   anchor: Element;
   chip: Chip;
-  /** Where its token is in the draft. */
-  span: Span;
+  /** Where its token started as this opened. */
+  start: number;
 }
 
-export default function ChipPopover({ thread, anchor, chip, span }: ChipPopoverProps): ReactNode {
+export default function ChipPopover({ thread, anchor, chip, start }: ChipPopoverProps): ReactNode {
   const { platform, overlay, drafts } = useWorkbench();
   const { id, name, context } = chip;
   const { value: blob } = useLoaded(useCallback(() => platform.files.get(id), [platform, id]));
+  // Another window, or a file that was still being read, may have changed the draft since.
+  const spanIn = (text: string): Span | undefined => {
+    const tokens = chipsIn(text).filter((token) => token.name === name);
+    return tokens.find((token) => token.start === start) ?? tokens[0];
+  };
   const remove = (): void => {
     overlay.set(undefined);
     // Once the popover has let go of the focus.
     requestAnimationFrame(() => {
       const field = composerField();
-      if (field) applyEdit(field, { ...span, insert: "" });
+      const span = field && spanIn(field.value);
+      if (span) applyEdit(field, { ...span, insert: "" });
     });
   };
   const insertAsText = async (pasted: Blob): Promise<void> => {
     const inserted = (await pasted.text()).replaceAll(/\r\n?/g, "\n");
     const { text } = drafts.of(thread);
+    const span = spanIn(text);
+    if (!span) throw new Error(`${name} is no longer in the draft.`);
     checkRoom(text.length - (span.end - span.start) + inserted.length);
     overlay.set(undefined);
     // Not as typing would, which takes a browser minutes for many lines.

@@ -3,6 +3,8 @@ import type { Edit } from "../../machines/client/text-edit.ts";
 
 export const FIELD_ID = "composer-field";
 export const MODEL_BUTTON_ID = "composer-model";
+/** A browser types line by line, and takes 18 seconds for 2,500. */
+const MAX_TYPED_LINES = 100;
 
 export function composerField(): HTMLTextAreaElement | null {
   return document.querySelector(`#${FIELD_ID}`);
@@ -17,14 +19,17 @@ export function focusComposer(): void {
   if (!isTouchScreen()) requestAnimationFrame(() => composerField()?.focus());
 }
 
-/** Edits as typing does, so that undo takes it back. An edit never cuts a chip. */
+/** Edits as typing does, so that undo takes it back, unless it brings very many lines. An edit never cuts a chip. */
 export function applyEdit(field: HTMLTextAreaElement, edit: Edit | "undo"): void {
   field.focus();
   // `execCommand` is the only way to change a textarea and keep its undo history.
   if (edit === "undo") return void document.execCommand("undo");
   const { start, end } = edit.start === edit.end ? edit : wholeChips(field.value, edit);
   field.setSelectionRange(start, end);
-  if (edit.insert !== "") document.execCommand("insertText", false, edit.insert);
+  if (edit.insert.split("\n").length > MAX_TYPED_LINES) {
+    field.setRangeText(edit.insert, start, end, "end");
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  } else if (edit.insert !== "") document.execCommand("insertText", false, edit.insert);
   else if (start < end) document.execCommand("delete");
   if (edit.caret === undefined) return;
   const caret = Math.max(0, edit.caret - (edit.start - start));

@@ -22,7 +22,7 @@ export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HT
   nextPaste.asText = false;
   const text = data.getData("text/plain");
   // Office programs put a picture of the copied text beside it.
-  const copiedText = asText || (text !== "" && data.types.includes("text/html"));
+  const copiedText = text !== "" && (asText || data.types.includes("text/html"));
   const files =
     text.length > AS_FILE_PAST && !asText
       ? [new File([text], `${PASTED_TEXT}.txt`, { type: "text/plain" })]

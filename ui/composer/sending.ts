@@ -1,4 +1,4 @@
-import { chipFor } from "../../machines/client/chips.ts";
+import { chipFor, chipsIn } from "../../machines/client/chips.ts";
 import { attachedIn, contentOf, isBlank } from "../../machines/client/drafts.ts";
 import { isImage, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
@@ -49,6 +49,9 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   const draft = drafts.of(id);
   // An empty answer would throw away the text that an editor's card holds.
   if (isBlank(draft) && question?.kind !== "input" && !(question?.multiple && question.freeText)) return;
+  // Copied from another draft, or from one that has been sent, a chip is only its label.
+  const hollow = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
+  if (hollow) throw new Error(`${hollow.name} is not attached to this draft. Remove its chip, or add it again.`);
   if (question && takesText(question)) return answerInText(workbench, { ...given, draft }, question);
 
   const unchecked = contentOf(draft);

@@ -37,7 +37,7 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
     const chip = pieces.find(({ start }) => String(start) === anchor?.getAttribute("data-start"));
     const attachment = draft.attachments.find(({ name }) => name === chip?.name);
     if (anchor && chip && attachment)
-      overlay.set(<ChipPopover thread={id} anchor={anchor} chip={attachment} span={chip} />);
+      overlay.set(<ChipPopover thread={id} anchor={anchor} chip={attachment} start={chip.start} />);
   };
 
   const keyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {

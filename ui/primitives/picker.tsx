@@ -53,9 +53,10 @@ export function Picker({
 }: PickerProps): ReactNode {
   const id = useId();
   const list = useRef<VirtualizerHandle>(null);
-  const enteredEarly = useRef(false);
+  const enteredEarly = useRef<{ query: string; pointed?: string }>(undefined);
   const [cursor, setCursor] = useState<{ query: string; key: string; byPointer?: boolean }>();
-  const wanted = cursor?.query === query ? cursor.key : query === "" ? startOn : undefined;
+  const pointed = cursor?.query === query ? cursor.key : undefined;
+  const wanted = pointed ?? (query === "" ? startOn : undefined);
   const active = Math.max(
     0,
     choices.findIndex(({ key }) => key === wanted),
@@ -67,8 +68,11 @@ export function Picker({
     if (!byPointer && choices.length > 0) list.current?.scrollToIndex(active, { align: "nearest" });
   }, [active, byPointer, choices.length]);
   useEffect(() => {
-    if (stale || !enteredEarly.current) return;
-    enteredEarly.current = false;
+    const entered = enteredEarly.current;
+    if (stale || !entered) return;
+    enteredEarly.current = undefined;
+    // That Enter was not meant for where the cursor has gone since.
+    if (entered.query !== query || entered.pointed !== pointed || (pointed && pointed !== current?.key)) return;
     // Later, since a choice may draw at once, which an effect cannot.
     if (current) queueMicrotask(() => attempt(current.choose));
   });
@@ -76,7 +80,7 @@ export function Picker({
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = STEPS[event.key];
     if (isForInputMethod(event.nativeEvent)) return;
-    if (event.key === "Enter" && stale) enteredEarly.current = true;
+    if (event.key === "Enter" && stale) enteredEarly.current = { query, pointed };
     else if (event.key === "Backspace" && query === "" && onBack && !event.repeat) onBack();
     else if (!current) return;
     else if (step) {

@@ -82,10 +82,11 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
         </>
       );
       const choose = (): void => toast(answer.problem, { level: "error" });
-      return [{ key: id, name: "", path: "", machine, content, disabled: true, choose }];
+      return [{ key: `machine ${id}`, name: "", path: "", machine, content, disabled: true, choose }];
     }
-    return answer.paths.map((path) => ({
-      key: `${id} ${path}`,
+    return answer.paths.map((path, index) => ({
+      // The first takes the place of "Connecting…", and so the cursor if that had it.
+      key: index === 0 ? `machine ${id}` : `${id} ${path}`,
       name: folderName(path),
       path,
       machine,
@@ -109,7 +110,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
   const awaited = places
     .filter((place) => !answers.has(place))
     .map(({ id, name }): Choice => ({
-      key: id,
+      key: `machine ${id}`,
       content: label(<Spinner />, name, "Connecting…"),
       stale: true,
       choose() {},
