@@ -1,9 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { hash, randomUUID } from "node:crypto";
-import { readFileSync, renameSync, type Stats, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { access, constants, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Refusal } from "tau/kit";
+import { messageOf, Refusal } from "tau/kit";
 import { plain, storedLike } from "./line-endings.ts";
 import type { Content, Outcome } from "./protocol.ts";
 
@@ -38,17 +48,25 @@ function refused(file: Stored): Outcome {
   return { saved: false, disk };
 }
 
-/** A rename would leave the file's other names with the old text. Cut only afterwards, so that the old text still fits. */
-function writeInPlace(path: string, text: string, old: string): void {
-  const write = (content: string): void => {
-    writeFileSync(path, content, { flag: "r+", flush: true });
-    truncateSync(path, Buffer.byteLength(content));
-  };
+/** Cuts only afterwards, so that the file keeps the room that its old text needs. */
+function overwrite(path: string, text: string): void {
+  const file = openSync(path, "r+");
   try {
-    write(text);
-  } catch (error) {
-    write(old);
-    throw error;
+    writeFileSync(file, text);
+    ftruncateSync(file, Buffer.byteLength(text));
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A disk that copies on write may be too full even for the old text. */
+function restores(path: string, old: string): boolean {
+  try {
+    if (readFileSync(path, "utf8") !== old) overwrite(path, old);
+    return true;
+  } catch {
+    return false;
   }
 }
 
@@ -64,6 +82,7 @@ export async function save(path: string, text: string, version: string | null): 
 
   const stored = storedLike(old?.text ?? "", text);
   const temporary = join(dirname(path), `.tau-${randomUUID()}`);
+  let isOnlyWholeCopy = false;
   try {
     await using file = await open(temporary, "wx", old?.stats.mode);
     await file.writeFile(stored);
@@ -75,11 +94,22 @@ export async function save(path: string, text: string, version: string | null): 
     await file.sync();
     const now = load(path);
     if (now.kind === "note" || versionOf(now) !== version) return refused(now);
-    // Should the host die in between, the temporary file has the whole text.
-    if (now.kind === "stored" && now.stats.nlink > 1) writeInPlace(path, stored, now.text);
-    else renameSync(temporary, path);
+    if (now.kind !== "stored" || now.stats.nlink <= 1) renameSync(temporary, path);
+    else {
+      // A rename would leave the file's other names with the old text. Should the host die now, the copy is whole.
+      try {
+        overwrite(path, stored);
+      } catch (error) {
+        if (restores(path, now.text)) throw error;
+        isOnlyWholeCopy = true;
+        throw new Refusal(
+          "failed",
+          `The file is only partly written. Your text is in ${temporary}. ${messageOf(error)}`,
+        );
+      }
+    }
   } finally {
-    await rm(temporary, { force: true });
+    if (!isOnlyWholeCopy) await rm(temporary, { force: true });
   }
   return { saved: true, disk: { kind: "text", text, version: hash("sha256", stored) } };
 }

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import * as fs from "node:fs";
+import builtin, * as fs from "node:fs";
 import { createServer } from "node:http";
+import { syncBuiltinESMExports } from "node:module";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../actors/host/listener.ts";
 import { SHARED_FOR_MS, SharedFiles } from "../../actors/host/shared-files.ts";
 import filesHost from "../../kits/files/host.ts";
@@ -140,6 +141,27 @@ test("a save reaches every hard link of the file", async () => {
     expect([stored("notes/a.txt"), stored("b.txt")]).toEqual([text, text]);
   }
   expect(fs.readdirSync(join(cwd, "notes"))).toEqual(["a.txt"]);
+});
+
+test.each([
+  ["puts the old text back", 1, "ENOSPC", ["old text\n"]],
+  ["keeps a whole copy if it cannot", 2, "Your text is in", ["the new text\n", "ol! text\n"]],
+])("a save through a hard link on a full disk %s", async (_, failures, said, left) => {
+  const { cwd, ask, write, stored } = project();
+  write("notes/a.txt", "old text\n");
+  fs.linkSync(join(cwd, "notes/a.txt"), join(cwd, "b.txt"));
+  const { version } = await ask("read", { path: "b.txt" });
+  const writing = vi.spyOn(builtin, "writeFileSync");
+  onTestFinished(() => (writing.mockRestore(), syncBuiltinESMExports()));
+  for (let count = 0; count < failures; count++)
+    writing.mockImplementationOnce((file) => {
+      fs.writeSync(file as number, "!", 2);
+      throw new Error("ENOSPC");
+    });
+  syncBuiltinESMExports();
+  await expect(ask("save", { path: "notes/a.txt", text: "the new text\n", version })).rejects.toThrow(said);
+  const names = fs.readdirSync(join(cwd, "notes")).toSorted();
+  expect(names.map((name) => stored(`notes/${name}`))).toEqual(left);
 });
 
 test("marks, changes and search with odd names, before any commit, in a merge, under a lock and in a submodule", async () => {
