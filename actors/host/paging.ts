@@ -1,19 +1,44 @@
 // How much of a journal travels at once, whichever runtime it is from.
 import type { OutputPart } from "../../machines/protocol/thread.ts";
-import type { Item } from "../../machines/protocol/transcript.ts";
+import { clip, diffFields, type Item, type ItemOf, tailOf } from "../../machines/protocol/transcript.ts";
 
 /** A page ends at the first prompt past this many items, and anywhere past the maximum. */
 const PAGE_ITEMS = 24;
 const MAX_PAGE_ITEMS = 200;
 const LONG_PAGE_SCALE = 30;
 const MAX_PAGE_CHARACTERS = 1_000_000;
+/** What all the tool calls in one frame may hold, and how many items. */
+const MAX_CALLS_CHARACTERS = 4_000_000;
+const MAX_FRAME_ITEMS = 20_000;
 
 export const OUTPUT_PART_BYTES = 64 * 1024;
 export const MAX_MATCHES = 10_000;
 
 export function weightOf(item: Item): number {
   if (item.kind === "notice") return item.text.length + (item.detail?.length ?? 0);
-  return item.text.length + (item.kind === "tool" ? item.input.length + (item.diff?.length ?? 0) : 0);
+  if (item.kind !== "tool") return item.text.length;
+  return item.subject.length + item.input.length + item.text.length + (item.diff?.length ?? 0);
+}
+
+function shortened(call: ItemOf<"tool">, length: number): Item {
+  const { diff, changes } = diffFields(call.diff ?? "", length);
+  const cut = { subject: clip(call.subject, length), input: clip(call.input, length), ...tailOf(call.text, length) };
+  return { ...call, ...cut, diff, changes: call.changes ?? changes };
+}
+
+/** A page cannot end inside a reply, so the calls of one that makes thousands share what a frame holds. */
+export function fitted(items: Item[]): Item[] {
+  const [first] = items;
+  if (first && items.length > MAX_FRAME_ITEMS) {
+    const text = "One reply has too many parts to show, so its first are left out here.";
+    const notice: Item = { kind: "notice", id: first.id, entry: first.entry, at: first.at, level: "warning", text };
+    return fitted([notice, ...items.slice(1 - MAX_FRAME_ITEMS)]);
+  }
+  const calls = items.filter((item) => item.kind === "tool");
+  if (calls.reduce((sum, call) => sum + weightOf(call), 0) <= MAX_CALLS_CHARACTERS) return items;
+  // Each has four texts.
+  const length = Math.floor(MAX_CALLS_CHARACTERS / calls.length / 4);
+  return items.map((item) => (item.kind === "tool" ? shortened(item, length) : item));
 }
 
 export function fillsPage(read: { items: number; characters: number; atPrompt: boolean; long: boolean }): boolean {

@@ -92,15 +92,15 @@ export function clip(text: string, length: number): string {
 }
 
 /** What an item keeps of a diff. */
-export function diffFields(whole: string): Pick<ItemPatch, "diff" | "changes"> {
+export function diffFields(whole: string, length = MAX_INPUT_LENGTH): Pick<ItemPatch, "diff" | "changes"> {
   const count = (lines: RegExp): number => whole.match(lines)?.length ?? 0;
-  const changes = whole.length > MAX_INPUT_LENGTH ? { added: count(/^\+/gm), removed: count(/^-/gm) } : undefined;
-  return { diff: clip(whole, MAX_INPUT_LENGTH) || undefined, changes };
+  const changes = whole.length > length ? { added: count(/^\+/gm), removed: count(/^-/gm) } : undefined;
+  return { diff: clip(whole, length) || undefined, changes };
 }
 
-export function tailOf(output: string): { text: string; clipped?: boolean } {
-  if (output.length <= OUTPUT_TAIL_LENGTH) return { text: output };
-  const tail = output.slice(-OUTPUT_TAIL_LENGTH);
+export function tailOf(output: string, length = OUTPUT_TAIL_LENGTH): { text: string; clipped?: boolean } {
+  if (output.length <= length) return { text: output };
+  const tail = output.slice(-length);
   const lineStart = tail.indexOf("\n") + 1;
   return { text: (lineStart < tail.length ? tail.slice(lineStart) : tail).toWellFormed(), clipped: true };
 }

@@ -83,6 +83,28 @@ test.each([
   expect(items()[0]?.text).toBe("Before");
 });
 
+test("the calls of one reply share a page's room, and each keeps its place and its whole diff", async () => {
+  const ids = Array.from({ length: 300 }, (_, index) => `call${index}`);
+  const [output, diff] = [`${"o".repeat(3990)}end`, "+a\n".repeat(3000)];
+  const { path, journal } = open((session) => {
+    session.reply(ids.map((id) => ({ type: "toolCall", id, name: "edit", arguments: { path: "p".repeat(9000) } })));
+    for (const toolCallId of ids)
+      session.add({ message: { role: "toolResult", toolCallId, content: output, details: { diff } } });
+  });
+  const { items } = journal.latest(path);
+  expect(JSON.stringify(items).length).toBeLessThan(4_100_000);
+  const changes = { added: 3000, removed: 0 };
+  expect(items).toMatchObject(ids.map((call) => ({ call, status: "done", clipped: true, changes })));
+  expect((await journal.toolOutput(path, "call0", 0)).text).toBe(diff);
+});
+
+test("a reply in endless parts shows its last, and says so", () => {
+  const parts = Array.from({ length: 20_002 }, (_, index) => ({ type: "text", text: `${index}` }));
+  const texts = open((session) => session.user("Before").reply(parts)).texts();
+  expect(texts.slice(0, 3)).toEqual(["Before", expect.stringContaining("too many parts"), "3"]);
+  expect(texts.at(-1)).toBe("20001");
+});
+
 test("a header cannot put a huge path into the list of all threads", () => {
   const { path } = open(
     (session) => session.user("Hello"),

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { parseOrRefuse } from "../../../machines/protocol/refusal.ts";
 import type { Item, ItemPatch } from "../../../machines/protocol/transcript.ts";
 import { counted } from "../../../machines/words.ts";
-import { fillsPage, weightOf } from "../../host/paging.ts";
+import { fillsPage, fitted, weightOf } from "../../host/paging.ts";
 import type { JournalPage } from "../../host/runtime.ts";
 import { branchBackward, CUSTOM, type Entry, textOrEmpty } from "./entries.ts";
 import { itemsOf, resultOf, timeOf } from "./items.ts";
@@ -71,5 +71,5 @@ export function readPage(path: string, cursor: Cursor, long = false): JournalPag
       break;
     }
   }
-  return { items: newestFirst.toReversed(), older, mark: cursor.end, model, thinking };
+  return { items: fitted(newestFirst.toReversed()), older, mark: cursor.end, model, thinking };
 }
