@@ -2,7 +2,7 @@ import { sep } from "node:path";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
-import { type Directory, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
+import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
 import { makeOwnFolder } from "./own-folders.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
@@ -43,6 +43,7 @@ export class HostCore {
   readonly #runtimes: RuntimeActors;
   readonly #threadsActor: Served;
   readonly #onListed = new Set<() => void>();
+  readonly #revoked = new Set<string>();
   #housekeeping: unknown;
 
   constructor(options: CoreOptions) {
@@ -55,10 +56,7 @@ export class HostCore {
       world,
       escalate,
       isCovered: (runtime, model) => this.#runtimes.catalogOf(runtime).isCovered(model),
-      rowChanged: (id) => {
-        this.list.changed(id);
-        this.#dateBackBelow(id);
-      },
+      rowChanged: (id) => this.list.changed(id),
     });
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
     this.#trash = new Trash(world, this.#table, bin);
@@ -136,13 +134,13 @@ export class HostCore {
       this.loaded.get(id)?.changedOutside();
     }
     this.list.manyChanged(ids);
-    if (ids[0] !== undefined) this.#dateBackBelow(ids[0]);
     for (const look of this.#onListed) look();
   }
 
   /** Nothing more runs on that device's word. Its prompts are held, for the owner to read and then send or remove. */
   deviceRevoked(device: string): void {
     const { world } = this.#options;
+    this.#revoked.add(device);
     world.kits.happened({ type: "device-revoked", device });
     for (const id of this.#table.withPromptsFrom(device)) {
       const thread = this.loaded.get(id);
@@ -154,14 +152,11 @@ export class HostCore {
     }
   }
 
-  #dateBackBelow(used: string): void {
-    const { world } = this.#options;
-    try {
-      this.list.manyChanged(this.#table.dateBackBelow(used, world.clock.now()));
-    } catch (error) {
-      world.logError("Threads with a date in the future could not be dated back", error);
-    }
-  }
+  /** Ask right before a prompt is stored: its device may have been revoked while its model or folder was seen to. */
+  readonly #senderOf = ({ caller }: Envelope): string | undefined => {
+    if (caller && this.#revoked.has(caller.device)) throw new Refusal("forbidden", "This device has been revoked.");
+    return caller?.device;
+  };
 
   #forgetIfGone(id: string): void {
     const record = this.#table.get(id);
@@ -191,6 +186,7 @@ export class HostCore {
     const thread = this.#load(id);
     return serveThread(thread, {
       table: this.#table,
+      senderOf: this.#senderOf,
       checkModel: (model, cwd) => this.#runtimes.catalogOf(thread.runtime.id).check(model, cwd),
       trash: async () => {
         await this.#trash.put(thread.ledger.record());
@@ -209,7 +205,6 @@ export class HostCore {
       start: async ({ id, cwd: given, runtime = world.runtimes.default, ownFolder, ...rest }, envelope) => {
         const { parent, priority, title, ...content } = rest;
         const prompt = { ...content, id: envelope.id };
-        const sender = envelope.caller?.device;
         const project = resolveFolder(given);
         world.attachments.check(content.attachments);
         checkTakes(world.runtimes.get(runtime), content);
@@ -220,6 +215,7 @@ export class HostCore {
           ownFolder && !this.#table.get(id)
             ? await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text: title ?? content.text })
             : project;
+        const sender = this.#senderOf(envelope);
         if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
         const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
         world.database.transaction(() => {

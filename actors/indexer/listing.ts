@@ -4,9 +4,11 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { threadId } from "../../machines/protocol/thread.ts";
 import type { Database } from "../host/store/database.ts";
-import { CLOCK_SLACK_MS } from "../host/store/thread-table.ts";
 import { type SessionSummary, summarize } from "../pi/journal/summary.ts";
 import { isFolder } from "../system/folders.ts";
+
+/** A time further ahead than this was taken from a wrong clock. */
+const CLOCK_SLACK_MS = 60_000;
 
 export interface SessionFile {
   readonly path: string;

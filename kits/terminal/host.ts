@@ -6,6 +6,7 @@ import { ThreadTerminals } from "./thread-terminals.ts";
 
 export default (({ peer, signal }) => {
   const byThread = new Map<string, ThreadTerminals>();
+  const revoked = new Set<string | undefined>();
 
   const list = peer.watch(threads);
   const closeRemoved = async (): Promise<void> => {
@@ -21,11 +22,12 @@ export default (({ peer, signal }) => {
     for (const terminals of byThread.values()) terminals.closeAll();
   });
 
-  const launchIn = async (thread: string, path: string): Promise<Launch> => {
+  const launchIn = async (thread: string, path: string, device?: string): Promise<Launch> => {
     const cwd = await peer.ask(services, "resolve-folder", { path });
     const env = await peer.ask(services, "terminal-environment", {});
     if ((await peer.ask(threads, "trashed", {})).some(({ id }) => id === thread))
       throw new Refusal("invalid", "This thread is in the trash. Restore it to open a terminal.");
+    if (revoked.has(device)) throw new Refusal("forbidden", "This device has been revoked.");
     return { cwd, env };
   };
 
@@ -36,9 +38,9 @@ export default (({ peer, signal }) => {
       listProtocol,
       {
         open: async ({ cwd, run, split }, { caller }) =>
-          terminals.open({ ...(await launchIn(thread, cwd)), run }, caller?.device, split),
+          terminals.open({ ...(await launchIn(thread, cwd, caller?.device)), run }, caller?.device, split),
         async ensure({ cwd }, { caller }) {
-          const launch = await launchIn(thread, cwd);
+          const launch = await launchIn(thread, cwd, caller?.device);
           return terminals.list.some((info) => info.cwd === launch.cwd)
             ? undefined
             : terminals.open(launch, caller?.device);
@@ -55,6 +57,7 @@ export default (({ peer, signal }) => {
   return [
     observers.of((happening) => {
       if (happening.type !== "device-revoked") return;
+      revoked.add(happening.device);
       for (const terminals of byThread.values()) terminals.closeOpenedBy(happening.device);
     }),
     actors.of((path) => {

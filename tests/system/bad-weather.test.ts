@@ -67,7 +67,10 @@ journey("a clock that jumps in mid-turn loses and repeats no prompt", async ({ b
     release();
     await expect.poll(() => box.transcript(thread)).toContain(`assistant: You said: After ${jump}`);
     if (jump === "+20d") expect((await rows())[0]!.updatedAt).toBeGreaterThan(Date.now() + 19 * 86_400_000);
-    expect((await rows())[0]!.id).toBe(thread);
+    const dated = async (id: string) => (await rows()).find((row) => row.id === id)!.updatedAt;
+    // A clock that is behind takes no other thread's date, and the next use mends a wrong one.
+    if (jump === "-20d") expect(await dated(first)).toBeGreaterThan(Date.now() + 19 * 86_400_000);
+    if (jump === "+0") expect(Math.abs((await dated(first)) - Date.now())).toBeLessThan(86_400_000);
     await tau.page.reload();
     await tau.shows("You said: First");
   }

@@ -103,16 +103,3 @@ test.each([
   ledger.resume("resume");
   expect(ledger.queue()).toHaveLength(continuations);
 });
-
-test("threads from a clock that was ahead go below the next one used, unless it is the clock that is behind", () => {
-  const table = new ThreadTable(openStore(join(scratchFolder(), "store.sqlite"), 0).database);
-  const [now, day] = [1e12, 86_400_000];
-  const add = (id: string, updatedAt: number) =>
-    table.add({ id, runtime: "pi", journal: id, cwd: "/", title: id, updatedAt });
-  Object.entries({ old: now - day, used: now, far: now + 9 * day, near: now + day }).forEach(([id, at]) => add(id, at));
-  expect(table.dateBackBelow("old", now)).toEqual([]);
-  expect(table.dateBackBelow("used", now)).toEqual(["far", "near"]);
-  expect(table.newestFirst(9).map(({ id }) => id)).toEqual(["used", "far", "near", "old"]);
-  for (let count = 0; count <= 50; count++) add(`right ${count}`, now + day);
-  expect(table.dateBackBelow("used", now)).toEqual([]);
-});

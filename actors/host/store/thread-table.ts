@@ -32,11 +32,6 @@ type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset"> & {
   resumeAtReset: number;
 };
 
-/** A time further ahead than this was taken from a wrong clock. */
-export const CLOCK_SLACK_MS = 60_000;
-/** With more threads than this in the future, it is today's clock that is wrong. */
-const MAX_AHEAD = 50;
-
 const SELECT = `
   SELECT id, runtime, journal, cwd, title, access, parent, priority, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
     outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
@@ -107,19 +102,6 @@ export class ThreadTable {
       ON CONFLICT DO UPDATE SET title = excluded.title, updated_at = excluded.updated_at, access = excluded.access,
         parent = excluded.parent, priority = excluded.priority`;
     this.#database.run(sql, id, runtime, journal, cwd, title, updatedAt, access, parent ?? null, priority);
-  }
-
-  /** If `used` was used just now, moves the threads that are dated in the future below it, and returns them. */
-  dateBackBelow(used: string, now: number): string[] {
-    const sql = `
-      SELECT id FROM threads WHERE trashed_at IS NULL AND updated_at > ?2 + ?3
-        AND (SELECT abs(updated_at - ?2) FROM threads WHERE id = ?1) < ?3
-      ORDER BY updated_at DESC, id DESC LIMIT ${MAX_AHEAD + 1}`;
-    const ahead = this.#database.all<{ id: string }>(sql, used, now, CLOCK_SLACK_MS).map(({ id }) => id);
-    if (ahead.length > MAX_AHEAD) return [];
-    for (const [place, id] of ahead.entries())
-      this.#database.run("UPDATE threads SET updated_at = ? WHERE id = ?", now - CLOCK_SLACK_MS - place, id);
-    return ahead;
   }
 
   /** The threads in which a device has a prompt that waits or runs. */

@@ -8,14 +8,17 @@ import {
 import { answerFits } from "../../../machines/protocol/question.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threadProtocol } from "../../../machines/protocol/thread.ts";
-import { serve, type Served } from "../../../transports/served.ts";
+import { type Envelope, serve, type Served } from "../../../transports/served.ts";
 import type { Journal, Runtime } from "../runtime.ts";
 import type { ThreadTable } from "../store/thread-table.ts";
+import { checkIsThere } from "./journal-gone.ts";
 import type { Thread } from "./thread.ts";
 
 export interface ThreadNeighbours {
   readonly table: ThreadTable;
   readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
+  /** The device that a prompt is from. Refuses one that has been revoked. */
+  readonly senderOf: (envelope: Envelope) => string | undefined;
   readonly trash: () => Promise<void>;
 }
 
@@ -25,10 +28,11 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 }
 
 /** What a thread does with each event that it is sent. */
-export function serveThread(thread: Thread, { table, checkModel, trash }: ThreadNeighbours): Served {
+export function serveThread(thread: Thread, { table, checkModel, senderOf, trash }: ThreadNeighbours): Served {
   const { ledger, viewer, backend, lifecycle, around } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
+  const existing = (): string => checkIsThere(journal, locator());
   const tree = (): NonNullable<Journal["tree"]> => {
     if (!journal.tree)
       throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
@@ -74,12 +78,12 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
   return serve(
     threadProtocol,
     {
-      async prompt(content, { id, caller }) {
+      async prompt(content, envelope) {
         checkTakes(thread.runtime, content);
         around.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
-        ledger.accept({ ...content, id }, caller?.device);
+        ledger.accept({ ...content, id: envelope.id }, senderOf(envelope));
       },
       "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
       "send-now": ({ prompt }) => ledger.sendNow(prompt),
@@ -123,16 +127,17 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
       "take-question-back": ({ question }) => void thread.relayed.close(question),
       usage: () => thread.countUsage(),
 
-      history: ({ before, long }) => journal.before(locator(), before, long),
-      find: ({ text }) => journal.find(locator(), text),
-      "tool-output": ({ call, offset }) => journal.toolOutput(locator(), call, offset),
-      image: ({ image }) => journal.image(locator(), image),
-      tree: () => tree().nodes(locator()),
+      history: ({ before, long }) => journal.before(existing(), before, long),
+      find: ({ text }) => journal.find(existing(), text),
+      "tool-output": ({ call, offset }) => journal.toolOutput(existing(), call, offset),
+      image: ({ image }) => journal.image(existing(), image),
+      tree: () => tree().nodes(existing()),
 
       rename: ({ title: given, from }) =>
         job("rename", async () => {
           if (from !== undefined && ledger.record().title !== from) return;
           const title = given.replaceAll(/\s+/g, " ").trim();
+          checkIsThere(journal, locator());
           backend.followOwner({ always: true });
           // While a runtime lives it is the journal's only writer. One that cannot write is closed first.
           try {
@@ -150,20 +155,20 @@ export function serveThread(thread: Thread, { table, checkModel, trash }: Thread
           if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
           const { cwd, runtime, access, title: original } = ledger.record();
           const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;
-          const forked = await tree().fork(locator(), { id: into, cwd, title }, entry);
+          const forked = await tree().fork(existing(), { id: into, cwd, title }, entry);
           table.add({ id: into, runtime, journal: forked.locator, cwd, title, access, updatedAt: around.clock.now() });
           around.rowChanged(into);
           return { text: forked.text };
         }),
       "go-to": ({ entry }) =>
         alone("go-to", async () => {
-          const text = await tree().goTo(locator(), entry);
+          const text = await tree().goTo(existing(), entry);
           thread.changedOutside({ force: true });
           ledger.forgetOutcome();
           return { text };
         }),
-      "go-back": ({ entry }) => move(async (rewinding) => ({ position: await rewinding.back(locator(), entry) })),
-      "go-forward": ({ position }) => move((rewinding) => rewinding.forward(locator(), position)),
+      "go-back": ({ entry }) => move(async (rewinding) => ({ position: await rewinding.back(existing(), entry) })),
+      "go-forward": ({ position }) => move((rewinding) => rewinding.forward(existing(), position)),
       "go-on": (_, { id }) =>
         alone("go-on", async () => {
           if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} reads this transcript already.`);

@@ -6,6 +6,7 @@ import type { Runtime } from "../runtime.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { ThreadEffects } from "./actor.ts";
 import type { Backend } from "./backend.ts";
+import { checkIsThere } from "./journal-gone.ts";
 import type { LifecycleQueue } from "./lifecycle-queue.ts";
 import type { Surroundings } from "./surroundings.ts";
 import type { TurnBounds } from "./turn-bounds.ts";
@@ -49,10 +50,10 @@ export class Turns implements ThreadEffects {
   }
 
   runSlot(granted: () => void): () => void {
-    const { around, ledger, viewer } = this.#parts;
+    const { around, viewer } = this.#parts;
     const { id: thread, parent, cwd } = viewer.view.info;
-    const prompted = ledger.nextPrompt() !== undefined;
-    if (parent !== undefined) around.kits.happened({ type: "child-turn-started", thread, prompted }, cwd);
+    if (parent !== undefined)
+      around.kits.happened({ type: "child-turn-started", thread, prompted: this.#isPrompted() }, cwd);
     this.startedAt = around.clock.now();
     this.waitsForSlot = true;
     return (this.#release = this.#parts.seat.take(() => {
@@ -80,11 +81,7 @@ export class Turns implements ThreadEffects {
       const { cwd, journal, trashedAt } = ledger.record();
       if (trashedAt !== null) throw new Error("The thread is in the trash.");
       if (!around.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
-      if (runtime.journal.mark(journal) === undefined) {
-        throw new Error(
-          `The session file ${journal} is gone. Put it back, or repair the thread to go on without its history.`,
-        );
-      }
+      checkIsThere(runtime.journal, journal);
       if (!backend.busy) viewer.catchUp();
       await backend.open(signal);
     });
@@ -163,6 +160,12 @@ export class Turns implements ThreadEffects {
 
   resume(): void {
     this.#stored(() => this.#parts.ledger.resume(crypto.randomUUID()));
+  }
+
+  /** A turn in a terminal that has the session open counts, since that is where its user types. */
+  #isPrompted(): boolean {
+    const { runtime, ledger } = this.#parts;
+    return ledger.nextPrompt() !== undefined || runtime.sharing?.owner(ledger.record().journal) !== undefined;
   }
 
   /** The host's end does not interrupt a turn that another program runs. */

@@ -5,8 +5,10 @@ import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { foldThread, type ThreadEvent, type ThreadInfo, type ThreadView } from "../../../machines/protocol/thread.ts";
 import { isOpen } from "../../../machines/protocol/transcript.ts";
 import { Feed } from "../../../transports/feed.ts";
+import { fitted } from "../paging.ts";
 import type { Journal, JournalPage } from "../runtime.ts";
 import type { ContentEvent } from "./backend.ts";
+import { checkIsThere } from "./journal-gone.ts";
 
 /** Past this many items, new watchers get a fresh page of the journal instead of all that has streamed. */
 const WINDOW_ITEMS = 300;
@@ -24,7 +26,7 @@ export interface ViewerSource {
 
 /** What watchers of a thread see: the end of its journal, what has streamed since, its queue and its questions. */
 export class ThreadViewer {
-  readonly feed = new Feed<ThreadView, ThreadEvent>(() => this.view);
+  readonly feed = new Feed<ThreadView, ThreadEvent>(() => ({ ...this.view, items: fitted(this.view.items) }));
   readonly #source: ViewerSource;
   #view: ThreadView | undefined;
   #fromRuntime: RuntimeInfo = {};
@@ -121,7 +123,8 @@ export class ThreadViewer {
   #read(mark?: number): JournalPage {
     let page: JournalPage;
     try {
-      page = this.#source.journal.latest(this.#source.locator(), mark);
+      const { journal, locator } = this.#source;
+      page = journal.latest(checkIsThere(journal, locator()), mark);
       this.#mark = page.mark;
     } catch (error) {
       const text = `The history could not be read: ${messageOf(error)}`;
