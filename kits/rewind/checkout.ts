@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { constants, existsSync } from "node:fs";
-import { access, lstat, rm } from "node:fs/promises";
+import { access, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import type { Git } from "tau/kit/host";
@@ -94,8 +94,10 @@ export class Checkout {
       // One of them may come back while it is still tracked and ignored.
       this.#projectIndexStamp = undefined;
     }
-    for (let from = 0; from < fitting.length; from += PACK_FILES)
-      await this.#takeIn(fitting.slice(from, from + PACK_FILES));
+    const isMany = fitting.length > PACK_FILES;
+    for (let from = 0; isMany && from < fitting.length; from += PACK_FILES)
+      await this.#packApart(fitting.slice(from, from + PACK_FILES));
+    if (fitting.length > 0) await this.#takeIn(fitting, !isMany && fitting.length > FEW_FILES);
     if (dropped.length + fitting.length > 0 || !this.#tree) {
       const write = ["-c", "core.fsyncMethod=batch", "write-tree"];
       this.#tree = (await objects.run(write, { root, deadlineMs: WRITE_DEADLINE_MS })).text.trim();
@@ -103,14 +105,26 @@ export class Checkout {
     return { tree: this.#tree, at, apart, ignored };
   }
 
-  async #takeIn(paths: readonly string[]): Promise<void> {
-    const packed = paths.length > FEW_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
+  /** Stores the files' contents only. In an empty store, since each pack and index entry that is there slows Git down. */
+  async #packApart(paths: readonly string[]): Promise<void> {
+    const apart = join(this.objects.folder, "packing");
+    await rm(apart, { recursive: true, force: true });
+    await mkdir(join(apart, "pack"), { recursive: true });
+    await this.#takeIn(paths, true, { GIT_OBJECT_DIRECTORY: apart, GIT_INDEX_FILE: join(apart, "index") });
+    // A pack counts once its `.idx` is there, so that goes last.
+    for (const name of (await readdir(join(apart, "pack"))).toSorted().toReversed())
+      await rename(join(apart, "pack", name), join(this.objects.folder, "objects/pack", name));
+    await rm(apart, { recursive: true });
+  }
+
+  async #takeIn(paths: readonly string[], asPack: boolean, env?: Record<string, string>): Promise<void> {
+    const packed = asPack ? ["-c", "core.bigFileThreshold=1"] : [];
     await this.objects.run([...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       root: this.root,
       input: joinZ(paths),
       deadlineMs: WRITE_DEADLINE_MS,
       // Otherwise glibc gives zlib's buffers back to the system after each file.
-      env: { MALLOC_TOP_PAD_: "4000000" },
+      env: { ...env, MALLOC_TOP_PAD_: "4000000" },
     });
   }
 

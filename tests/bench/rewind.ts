@@ -26,7 +26,7 @@ function fill(box: Sandbox): void {
     utimesSync(path, 1e9, 1e9);
   }
   box.git("init", "-q");
-  box.git("-c", "core.bigFileThreshold=1", "-c", "core.compression=0", "add", "-A");
+  box.git("-c", "core.compression=0", "add", "-A");
   box.git("-c", "gc.auto=0", "commit", "-qm", "Start");
 }
 

@@ -189,3 +189,15 @@ test("a checkpoint that fails says why, and the next one works", async () => {
   expect(notesOn([await turn("touch b")]).join()).toMatch(/checkpoint failed: .*index/);
   expect(await turn("touch c")).toMatchObject({ files: 1 });
 });
+
+test("a folder with more files than one pack takes is recorded whole", async () => {
+  const { sh, turn, rewind, checkout } = await project(
+    "for n in $(seq 5001); do echo file $n > $n; done; : > empty; ln -s 1 link",
+  );
+  await turn("rm 1 999 empty link");
+  await rewind();
+  expect(sh("cat 1 999 empty link")).toBe("file 1\nfile 999\nfile 1\n");
+  const kept = readdirSync(checkout.objects.folder, { recursive: true, encoding: "utf8" });
+  expect(kept.filter((path) => path.startsWith("packing"))).toEqual([]);
+  expect(kept.filter((path) => /^objects\/\w\w\//.test(path)).length).toBeLessThan(20);
+});
