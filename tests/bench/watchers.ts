@@ -77,7 +77,8 @@ const say = (owner: Peer, thread: string, text: string) => owner.ask(threadAt(th
 
 /** Counts from the first piece to the last, so that a turn's fixed costs do not flatter the ratio. */
 async function stream({ box, owner, watcher, pid }: Stage, thread: string, clients: number, perSecond: number) {
-  const watchers = await Promise.all(Array.from({ length: clients }, () => watcher(thread)));
+  // One at a time, since the host lets only so many wait to sign in.
+  const watchers = await Array.fromAsync({ length: clients }, () => watcher(thread));
   const pieces = (STREAM_MS / 1000) * perSecond;
   const allHave = (count: number) => until(() => watchers.every(({ seen }) => seen.delays.length >= count));
   let spent = 0;
@@ -134,7 +135,7 @@ async function flood(stalled: number): Promise<string> {
   const thread = await box.send("hello");
   const reader = await watcher(thread);
   await until(() => reader.view()?.info.status === "idle" && reader.view()!.items.length > 1);
-  const others = await Promise.all(Array.from({ length: stalled }, () => watcher(thread)));
+  const others = await Array.fromAsync({ length: stalled }, () => watcher(thread));
   for (const { socket } of others) socket.pause();
   const held = [await heldMb()];
   const pieces = FLOOD_MB * 4;

@@ -76,9 +76,18 @@ test("a table that would have millions of cells is no table", () => {
   expect([count(whole(table(100)), "table"), count(whole(table(3000)), "table")]).toEqual([1, 0]);
 });
 
-test("past the budget, the rest of a message is one plain block", () => {
+test("past the budget, the rest of a message is plain, in pieces that stay as it grows", () => {
   const text = "*a*\n\n".repeat(10_000);
-  const blocks = withinBudget(whole(text));
+  const growing = new MarkdownBlocks();
+  const blocks = withinBudget(growing.of(text, false));
+  const later = withinBudget(growing.of(`${text}More`, false));
+  expect(count(blocks, "html")).toBe(5);
+  expect(
+    later
+      .filter((block) => !blocks.includes(block))
+      .map(({ raw }) => raw)
+      .join("").length,
+  ).toBeLessThan(5100);
   expect(count(blocks, "paragraph")).toBe(5000);
   expect(blocks.map(({ raw }) => raw).join("")).toBe(text);
 });

@@ -10,6 +10,7 @@ const MAX_TABLE_CELLS = 20_000;
 const MAX_TOKENS = 20_000;
 /** A list or table that is still growing past this length is read again only each time it has grown by a quarter. */
 const MAX_OPEN_LENGTH = 10_000;
+const PLAIN_PIECE_LENGTH = 5000;
 /** A code block has a head, a button and an observer. */
 const CODE_WEIGHT = 20;
 
@@ -131,6 +132,32 @@ function weightOf(token: MarkedToken | Tokens.TableCell): number {
   return ((parts ?? []) as MarkedToken[]).reduce((sum, part) => sum + weightOf(part), 1);
 }
 
+/** By the last block in each. */
+const plainPieces = new WeakMap<Token, Token>();
+
+/** In pieces that stay the same objects, so that a frame lays out only the last. */
+function asPlainPieces(blocks: readonly Token[]): Token[] {
+  const pieces: Token[] = [];
+  let [start, length] = [0, 0];
+  for (const [at, block] of blocks.entries()) {
+    length += block.raw.length;
+    const isFull = length >= PLAIN_PIECE_LENGTH && endsInBlankLine(block);
+    if (!isFull && at < blocks.length - 1) continue;
+    const piece =
+      plainPieces.get(block) ??
+      plainBlock(
+        blocks
+          .slice(start, at + 1)
+          .map(({ raw }) => raw)
+          .join(""),
+      );
+    plainPieces.set(block, piece);
+    pieces.push(piece);
+    [start, length] = [at + 1, 0];
+  }
+  return pieces;
+}
+
 /** The blocks that can be drawn in good time, then the rest as plain text. */
 export function withinBudget(blocks: Token[]): Token[] {
   let total = 0;
@@ -138,15 +165,5 @@ export function withinBudget(blocks: Token[]): Token[] {
     if (!weights.has(block)) weights.set(block, weightOf(block as MarkedToken));
     return (total += weights.get(block) ?? 0) > MAX_TOKENS;
   });
-  return over < 0
-    ? blocks
-    : [
-        ...blocks.slice(0, over),
-        plainBlock(
-          blocks
-            .slice(over)
-            .map(({ raw }) => raw)
-            .join(""),
-        ),
-      ];
+  return over < 0 ? blocks : [...blocks.slice(0, over), ...asPlainPieces(blocks.slice(over))];
 }
