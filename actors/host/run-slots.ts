@@ -35,6 +35,8 @@ export class RunSlots {
 }
 
 interface Sitting {
+  /** Starts the turn, unless it has started. */
+  readonly start: () => void;
   release: () => void;
   /** The calls that wait for other threads. */
   waits: number;
@@ -53,7 +55,13 @@ export class Seat {
 
   /** For one turn. Returns the function that ends it. */
   take(granted: () => void): () => void {
-    const turn: Sitting = (this.#turn = { waits: 0, release: this.#slots.request(granted) });
+    let hasStarted = false;
+    const start = (): void => {
+      if (hasStarted) return;
+      hasStarted = true;
+      granted();
+    };
+    const turn: Sitting = (this.#turn = { start, waits: 0, release: this.#slots.request(start) });
     return () => {
       if (this.#turn === turn) this.#turn = undefined;
       turn.release();
@@ -74,7 +82,12 @@ export class Seat {
       if (--turn.waits === 0 && this.#turn === turn) {
         await new Promise<void>((seated) => {
           turn.seated = seated;
-          turn.release = this.#slots.request(seated, { first: true });
+          const granted = (): void => {
+            // A late call of the turn before may have lent this one's place in line.
+            turn.start();
+            seated();
+          };
+          turn.release = this.#slots.request(granted, { first: true });
         });
       }
     }
