@@ -45,7 +45,8 @@ const stages = new StoredStages({
   isOnScreen: (id) => id === route.current.id,
   rowsOf: (ids) => peer.ask(threads, "rows", { ids }),
 });
-views.isOnStage = (id) =>
+views.isOnScreen = (id) =>
+  id === route.current.id ||
   stages
     .of(route.current.id)
     .actor.getSnapshot()

@@ -39,7 +39,8 @@ export function setupFrom(settings: Record<string, unknown>, environment: NodeJS
   const [address, key] = [valueOf("url", settings, environment), valueOf("key", settings, environment)];
   const url = URL.parse(address);
   const off = (reason?: string): Setup => ({ overridden, reason });
-  if (address && objectionTo(address)) return off(objectionTo(address));
+  const objection = address && objectionTo(address);
+  if (objection) return off(objection);
   if (key && !isPublicKey(key)) return off("The key must be an Ed25519 public key: 44 characters of base64.");
   if (!url || !key) return off();
   const reason = isOnThisMachine(url) ? undefined : offlineBy(environment);

@@ -7,17 +7,16 @@ const KEPT = 8;
 export type ThreadWatch = Watch<ThreadView, ThreadEvent>;
 
 export class ThreadViews {
-  /** Set once the page has its stages. */
-  isOnStage = (_id: string): boolean => false;
+  /** The page widens it once it has its stages. */
+  isOnScreen: (id: string) => boolean;
   readonly #peer: Peer;
-  readonly #isOnScreen: (id: string) => boolean;
   /** Least recently used first. */
   readonly #watches = new Map<string, ThreadWatch>();
   readonly #loading = new WeakMap<ThreadWatch, Promise<void>>();
 
   constructor(peer: Peer, isOnScreen: (id: string) => boolean) {
     this.#peer = peer;
-    this.#isOnScreen = isOnScreen;
+    this.isOnScreen = isOnScreen;
   }
 
   /** One that was refused is asked for again. */
@@ -26,8 +25,7 @@ export class ThreadViews {
     const watch = this.#watches.get(id) ?? this.#peer.watch(threadAt(id));
     this.#watches.delete(id);
     this.#watches.set(id, watch);
-    for (const old of this.#watches.keys())
-      if (this.#watches.size > KEPT && !this.#isOnScreen(old) && !this.isOnStage(old)) this.#forget(old);
+    for (const old of this.#watches.keys()) if (this.#watches.size > KEPT && !this.isOnScreen(old)) this.#forget(old);
     return watch;
   }
 
