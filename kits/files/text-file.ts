@@ -18,6 +18,8 @@ import { plain, storedLike } from "./line-endings.ts";
 import type { Content, Outcome } from "./protocol.ts";
 
 const MAX_BYTES = 4 * 1024 ** 2;
+/** pnpm, Bun and uv link these to a store that all projects share. */
+const INSTALLED = /[\\/](node_modules|site-packages)[\\/]/;
 
 type Stored = Exclude<Content, { kind: "text" }> | { kind: "stored"; text: string; version: string; stats: Stats };
 
@@ -94,7 +96,7 @@ export async function save(path: string, text: string, version: string | null): 
     await file.sync();
     const now = load(path);
     if (now.kind === "note" || versionOf(now) !== version) return refused(now);
-    if (now.kind !== "stored" || now.stats.nlink <= 1) renameSync(temporary, path);
+    if (now.kind !== "stored" || now.stats.nlink <= 1 || INSTALLED.test(path)) renameSync(temporary, path);
     else {
       // A rename would leave the file's other names with the old text. Should the host die now, the copy is whole.
       try {

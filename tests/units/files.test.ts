@@ -143,6 +143,17 @@ test("a save reaches every hard link of the file", async () => {
   expect(fs.readdirSync(join(cwd, "notes"))).toEqual(["a.txt"]);
 });
 
+test.each(["node_modules/.pnpm/a@1/node_modules/a/index.js", ".venv/lib/site-packages/a.py"])(
+  "a save of %s leaves the package manager's store alone",
+  async (path) => {
+    const { cwd, ask, write, stored } = project();
+    write(path, "shared\n");
+    fs.linkSync(join(cwd, path), join(cwd, "store"));
+    await ask("save", { path, text: "mine\n", version: (await ask("read", { path })).version });
+    expect([stored(path), stored("store")]).toEqual(["mine\n", "shared\n"]);
+  },
+);
+
 test.each([
   ["puts the old text back", 1, "ENOSPC", ["old text\n"]],
   ["keeps a whole copy if it cannot", 2, "Your text is in", ["the new text\n", "ol! text\n"]],
