@@ -85,6 +85,22 @@ export function contentOf(given: Draft): PromptContent {
   };
 }
 
+type Sent = Pick<PromptContent, "text" | "attachments">;
+
+/** A prompt as it was typed, with chips for its files and context. They follow `held`, and take none of its names. */
+export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] = []): Draft {
+  const all = [...held];
+  const { words, contexts } = splitContext(text);
+  let typed = words;
+  for (const returned of [...attachments, ...contexts.map(chipOf)]) {
+    const name = freeName(returned.name, all);
+    const label = `[${returned.name}]`;
+    all.push({ ...returned, name });
+    typed = typed.includes(label) ? typed.replace(label, () => chipFor(name)) : `${typed} ${chipFor(name)}`;
+  }
+  return { text: typed, attachments: all };
+}
+
 /**
  * What is typed and not sent, by thread. A new thread's draft has the id that the thread will have. A kit may keep
  * drafts under ids that start with its own; like any draft's, their attachments' bytes then stay on the device.
@@ -117,19 +133,9 @@ export class Drafts extends StoredRecords<Draft> {
   }
 
   /** Puts a prompt back, after what is there already. */
-  restore(id: string, { text, attachments = [] }: Pick<PromptContent, "text" | "attachments">): void {
+  restore(id: string, prompt: Sent): void {
     const before = this.of(id);
-    const all = [...before.attachments];
-    const { words, contexts } = splitContext(text);
-    let restored = words;
-    for (const returned of [...attachments, ...contexts.map(chipOf)]) {
-      const name = freeName(returned.name, all);
-      const label = `[${returned.name}]`;
-      all.push({ ...returned, name });
-      restored = restored.includes(label)
-        ? restored.replace(label, () => chipFor(name))
-        : `${restored} ${chipFor(name)}`;
-    }
-    this.change(id, { attachments: all, text: isBlank(before) ? restored : `${before.text}\n\n${restored}` });
+    const { text, attachments } = draftOf(prompt, before.attachments);
+    this.change(id, { attachments, text: isBlank(before) ? text : `${before.text}\n\n${text}` });
   }
 }

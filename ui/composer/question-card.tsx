@@ -8,8 +8,8 @@ import { Button, IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { Diff } from "../transcript/diff.tsx";
 import { useWorkbench } from "../workbench.ts";
+import { answerWithEdit } from "./answer-with-edit.ts";
 import { focusComposer } from "./field.ts";
-import { answerWithEdit } from "./sending.ts";
 
 /** More may be out of sight, with no scrollbar to say so. */
 const FEW_LINES = 5;

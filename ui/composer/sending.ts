@@ -1,4 +1,4 @@
-import { chipFor, chipsIn } from "../../machines/client/chips.ts";
+import { chipsIn } from "../../machines/client/chips.ts";
 import { attachedIn, contentOf, isBlank } from "../../machines/client/drafts.ts";
 import { isImage, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
@@ -23,21 +23,6 @@ async function answerInText(
   await platform.files.upload(attachments);
   await peer.ask(threadAt(id), "answer", { question, answer, attachments });
   if (drafts.of(id).text === draft.text) drafts.change(id, { text: "", attachments: [], edited: undefined });
-}
-
-/** Answers with an editor card's text. The files in the composer go along, and its words and context stay. */
-export async function answerWithEdit(
-  { peer, platform, drafts }: Workbench,
-  id: string,
-  question: string,
-  answer: string,
-): Promise<void> {
-  if (attaching.has(id) && !(await attaching.get(id))) return;
-  const { attachments = [] } = contentOf(drafts.of(id));
-  await platform.files.upload(attachments);
-  await peer.ask(threadAt(id), "answer", { question, answer, attachments });
-  const text = attachments.reduce((left, { name }) => left.replaceAll(chipFor(name), ""), drafts.of(id).text);
-  drafts.change(id, { text: text.trim(), edited: undefined });
 }
 
 /** Moves the draft into the outbox. Whatever is wrong with it is thrown first, and the draft stays. */

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, useRef, useState } from "react";
 import { chipsIn } from "../../machines/client/chips.ts";
+import { contentOf, draftOf } from "../../machines/client/drafts.ts";
 import { CONTESTED_CHORDS, readlineEdit } from "../../machines/client/readline.ts";
 import { VIM_START, vimStep } from "../../machines/client/vim.ts";
 import { IS_MAC } from "../format.ts";
@@ -40,13 +41,20 @@ export function useEditingKeys(
   /** The arrows recall only into an empty field or over an unchanged recall, so nothing typed is ever replaced. */
   const recall = ({ key, altKey, shiftKey, ctrlKey, metaKey, currentTarget: field }: FieldKey): boolean => {
     if ((key !== "ArrowUp" && key !== "ArrowDown") || altKey || shiftKey || ctrlKey || metaKey) return false;
-    const history = ["", ...historyOf(workbench, id)];
-    const at = history.indexOf(field.value);
+    const history = ["", ...historyOf(workbench, id)].map((text) => draftOf({ text }));
+    const { attachments } = workbench.drafts.of(id);
+    // Two prompts may differ only in what their chips hold.
+    const at = history.findIndex(
+      (old) => old.text === field.value && contentOf(old).text === contentOf({ ...old, attachments }).text,
+    );
     const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
     const next = at < 0 || rest.includes("\n") ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
     if (next === undefined) return false;
-    onRecall(next);
-    applyEdit(field, { start: 0, end: field.value.length, insert: next });
+    onRecall(next.text);
+    // The others stay for an undo.
+    const others = attachments.filter((held) => next.attachments.every(({ name }) => name !== held.name));
+    workbench.drafts.change(id, { attachments: [...others, ...next.attachments] });
+    applyEdit(field, { start: 0, end: field.value.length, insert: next.text });
     return true;
   };
 

@@ -197,4 +197,13 @@ journey("a reply's bare name opens the file, whose lines go into a prompt as a c
   await tau.settled();
   await tau.button("sum.ts:2-3 2 lines").click();
   await expect.poll(() => tau.log.locator(".bubble pre").textContent()).toBe("two\nthree");
+
+  await tau.composer.press("ArrowUp");
+  await draftIs(tau, "Why [sum.ts:2-3] ?");
+  await tau.composer.press("ArrowUp");
+  await expect.poll(() => tau.composer.inputValue()).not.toContain("Why");
+  await tau.composer.press("ArrowDown");
+  await draftIs(tau, "Why [sum.ts:2-3] ?");
+  await tau.button("Send").click();
+  await expect.poll(() => box.model.prompts).toEqual([box.model.prompts[0], box.model.prompts[0]]);
 });
