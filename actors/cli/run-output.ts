@@ -1,6 +1,5 @@
 // What `tau run` says of a turn without `--json`.
 import type { TurnProgress } from "../../machines/client/turn-follower.ts";
-import { wasDenied } from "../../machines/protocol/denials.ts";
 import type { PromptFate, ThreadView } from "../../machines/protocol/thread.ts";
 import { formatTime, oneLine, tell, write } from "./output.ts";
 
@@ -19,7 +18,7 @@ export class PlainPrinter {
     } else if (progress.type === "tool-started")
       this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
     else if (progress.type === "tool-ended" && progress.status !== "done")
-      this.say(`${progress.name}: ${wasDenied(progress.status, progress.output) ? "denied" : progress.status}`);
+      this.say(`${progress.name}: ${progress.denied ? "denied" : progress.status}`);
     else if (progress.type === "discarded") this.say("The reply above broke off.");
     else if (progress.type === "notice") this.say((this.lastNotice = progress.text));
   }

@@ -1,9 +1,10 @@
+import { wasDenied } from "../protocol/denials.ts";
 import type { Item, ItemOf } from "../protocol/transcript.ts";
 
 export type TurnProgress =
   | { type: "text" | "thinking"; item: string; text: string }
   | { type: "tool-started"; call: string; name: string; subject: string }
-  | { type: "tool-ended"; call: string; name: string; status: ItemOf<"tool">["status"]; output: string }
+  | { type: "tool-ended"; call: string; name: string; status: ItemOf<"tool">["status"]; output: string; denied?: true }
   /** The text of that item broke off, and the model does not count it. A retry may say it again. */
   | { type: "discarded"; item: string }
   | { type: "notice"; level: ItemOf<"notice">["level"]; text: string };
@@ -60,7 +61,8 @@ export class TurnFollower {
       const { call, name, subject, status, text: output } = item;
       this.#told.set(item.id, status === "running" ? 0 : FINISHED);
       const started: TurnProgress[] = told === undefined ? [{ type: "tool-started", call, name, subject }] : [];
-      return status === "running" ? started : [...started, { type: "tool-ended", call, name, status, output }];
+      const denied = wasDenied(item) || undefined;
+      return status === "running" ? started : [...started, { type: "tool-ended", call, name, status, output, denied }];
     }
     if (item.forgotten) {
       this.#told.set(item.id, FINISHED);

@@ -38,6 +38,8 @@ const toolCall = {
 };
 const toolResult = {
   status: toolStatus,
+  /** It failed because a gate or an extension blocked it. */
+  blocked: z.optional(z.boolean()),
   /** `text` is the tail of a longer output. */
   clipped: z.optional(z.boolean()),
   endedAt: z.optional(z.number()),

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { inRoot } from "../../.config/paths.ts";
+import { wasDenied } from "../../machines/protocol/denials.ts";
 import { agentJourney, type Driven, PIXEL } from "../support/agent-journey.ts";
 import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
@@ -312,6 +313,7 @@ export function runtimeContract(agent: Agent): void {
       await tau.send(agent.run("touch forbidden"));
       await tau.ended();
       const isBlocked = !existsSync(join(box.project, "forbidden"));
+      expect(wasDenied(tau.view.items.findLast((item) => item.kind === "tool")!)).toBe(isBlocked);
       // No program asks before it reads.
       box.write(join(box.project, "forbidden.txt"), "Unseen");
       await tau.send(agent.read(join(box.project, "forbidden.txt")));

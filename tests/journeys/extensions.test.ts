@@ -22,10 +22,10 @@ async function ends(tau: TauPage, text: string | RegExp) {
 journey(
   "Pi's permission-gate asks on every client and after a reload; todo and question run",
   async ({ box, visit }) => {
-    install(box, "permission-gate", "todo", "question");
+    install(box, "permission-gate", "todo", "question", "protected-paths");
     const doomed = join(box.project, "doomed");
     box.write(join(doomed, "file"), "text");
-    const { id } = box.session((session) => session.turns(1));
+    const { id, path } = box.session((session) => session.turns(1));
     const [tau, other] = [await visit(id), await visit(id)];
 
     await tau.say(bash("rm -r doomed"));
@@ -42,6 +42,11 @@ journey(
     await ends(tau, "The tool gave: gone");
     expect(existsSync(doomed)).toBe(false);
     expect(await card(tau).count()).toBe(0);
+
+    await tau.say('use write {"path":".env","content":""}');
+    await ends(tau, 'The tool gave: Path ".env" is protected');
+    await tau.button(/^Details of write \.env Denied/).waitFor();
+    expect(readFileSync(path, "utf8").match(/"tauBlocked":true/g)).toHaveLength(2);
 
     await tau.say('use todo {"action":"add","text":"Water the plants"}');
     await ends(tau, "The tool gave: Added todo #1: Water the plants");

@@ -59,5 +59,5 @@ test.each([
   ["failed", "Permission denied", false],
   ["done", "It was not allowed.", false],
 ])("a call that is %s with %j was denied: %s", (status, output, denied) =>
-  expect(wasDenied(status, output)).toBe(denied),
+  expect(wasDenied({ status: status as "failed", text: output })).toBe(denied),
 );

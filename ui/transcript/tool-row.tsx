@@ -119,7 +119,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
   const { thread, cwd, detail, readOnly } = useTranscript();
   const Icon = ICONS[tool.action];
   const running = tool.status === "running";
-  const denied = wasDenied(tool.status, tool.text);
+  const denied = wasDenied(tool);
   const diff = diffOf(tool);
   const subject = inProject(tool.subject, cwd);
   const took = (tool.endedAt ?? tool.at) - tool.at;

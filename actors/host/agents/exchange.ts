@@ -65,6 +65,10 @@ export class Exchange {
     else this.#recorder.record(event);
   }
 
+  refused(reason: string): void {
+    this.#recorder.refusals.push(reason);
+  }
+
   /** Without an outcome the agent has died, and may not have saved this turn. */
   endTurn(outcome?: Outcome): void {
     this.#untaken.clear();

@@ -18,6 +18,8 @@ type Said = ItemOf<"assistant" | "thinking">;
 
 /** Turns what an agent reports into items, stores them, and then shows them. */
 export class Recorder {
+  /** What the gates have answered in this turn. The agent hands each back as the end of a failed call's output. */
+  refusals: string[] = [];
   readonly #transcript: Transcript;
   readonly #now: () => number;
   readonly #show: (event: ItemEvent) => void;
@@ -61,6 +63,7 @@ export class Recorder {
     this.#endText();
     for (const [call, { item }] of this.#calls) if (item.status === "running") this.#end(call, "unfinished", {});
     this.#calls.clear();
+    this.refusals = [];
     if (outcome?.kind === "stopped") this.notice("info", "Stopped.");
     else if (outcome?.reason) this.notice("error", outcome.reason);
   }
@@ -139,7 +142,10 @@ export class Recorder {
     if (!known) return;
     const changed = diffFields(status === "done" ? (diff ?? "") : "");
     const tail = { clipped: false, ...tailOf(known.output) };
-    const patch = { status, endedAt: this.#now(), ...tail, ...changed, ...this.#keep(known.item, images) };
+    const refusal = status === "failed" ? this.refusals.findIndex((reason) => known.output.endsWith(reason)) : -1;
+    if (refusal >= 0) this.refusals.splice(refusal, 1);
+    const blocked = refusal >= 0 || undefined;
+    const patch = { status, blocked, endedAt: this.#now(), ...tail, ...changed, ...this.#keep(known.item, images) };
     const item = { ...known.item, ...patch };
     this.#transcript.put(item, changed.changes ? diff : tail.clipped ? known.output.toWellFormed() : undefined);
     this.#calls.set(call, { item, output: "" });

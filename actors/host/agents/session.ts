@@ -161,7 +161,11 @@ export class AgentSession implements RuntimeSession {
     const worker = new AgentWorker(this.#start, {
       ...DEAF,
       report: ({ events }) => events.forEach((event) => this.#hear(event)),
-      gate: (request) => this.#listener.gate(request),
+      gate: async (request) => {
+        const refusal = await this.#listener.gate(request);
+        if (refusal) this.#thread?.exchange.refused(refusal);
+        return refusal;
+      },
       ask: ({ question }) => {
         const id = crypto.randomUUID();
         const isWorking = this.#actor.getSnapshot().matches({ up: { turn: "working" } });

@@ -76,6 +76,7 @@ export interface Entry {
   readonly cwd?: string;
   readonly version?: number;
   [PROMPT_FIELD]?: string;
+  tauBlocked?: boolean;
   /** The prompt joined a turn that another had opened. */
   tauSteered?: boolean;
   /** With this reply, `pi` in a terminal ended a turn, whether or not a host was there to hear of it. */

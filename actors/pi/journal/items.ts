@@ -76,6 +76,7 @@ export function resultOf(entry: Entry): ItemPatch {
     clipped: false,
     ...tailOf(textOf(content)),
     status: isError ? "failed" : "done",
+    blocked: entry.tauBlocked === true || undefined,
     endedAt: timeOf(entry),
     ...diffFields(textOrEmpty(details?.diff)),
     images: imagesOf(entry),

@@ -14,6 +14,7 @@ import { killTagged, TAG_VARIABLE } from "../../system/process-tags.ts";
 import { CUSTOM } from "../journal/entries.ts";
 import { errorOf } from "../journal/items.ts";
 import { setupFingerprint } from "../setup.ts";
+import { BlockedCalls } from "./blocked-calls.ts";
 import { modelOf } from "./choice.ts";
 import { extensionUi } from "./extension-ui.ts";
 import { Modes } from "./modes.ts";
@@ -78,9 +79,13 @@ export class LiveSession {
     process.chdir(target.cwd);
     const modes = new Modes();
     const services = await createServices(target.cwd, trusted, modes, this.#fromKits(target, modes));
+    const blocked = new BlockedCalls();
     const file = new SessionFile(target.journal, target.cwd, {
       inTurn: () => this.turn.getSnapshot().matches("busy"),
-      beforeWrite: (entry) => this.#prompter.tag(entry, this.turn.getSnapshot().context.turn),
+      beforeWrite: (entry) => {
+        this.#prompter.tag(entry, this.turn.getSnapshot().context.turn);
+        blocked.tag(entry);
+      },
       written: (entry) => {
         this.#stream.written(entry);
         this.#reporter.report({ type: "journal-reached", mark: file.mark });
@@ -94,6 +99,7 @@ export class LiveSession {
     for (const problem of problemsOf(services)) this.#reporter.notice("warning", problem);
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
 
+    blocked.follow(session);
     session.subscribe((event) => this.#follow(event));
     await session.bindExtensions({
       mode: "rpc",
