@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -21,6 +21,7 @@ import { taskScheduler } from "../../machines/service/task-scheduler.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { APP_IMAGE, AS_NODE } from "../system/own-node.ts";
 import { type ProgramResult, runProgram } from "../system/programs.ts";
+import { readSmallFile } from "../system/small-file.ts";
 import { type HostFile, isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { prepareDisplay, windowCommand } from "./display.ts";
 
@@ -73,7 +74,7 @@ export class Service {
     // Whoever has deleted the manager's file by hand wants no service.
     if (!existsSync(this.#manager.files()[0].path)) return undefined;
     try {
-      return serviceDefinition.parse(JSON.parse(readFileSync(this.#paths.service, "utf8")));
+      return serviceDefinition.parse(JSON.parse(new TextDecoder().decode(readSmallFile(this.#paths.service))));
     } catch {
       return undefined;
     }

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 
 export const MAX_SMALL_FILE_BYTES = 1024 ** 2;
 
-/** A file that people edit, such as settings. `undefined` if it is not there. A pipe or a device would never end. */
+/** Settings, a state file or the like. `undefined` if it is not there. A pipe or a device would never end. */
 export function readSmallFile(path: string): Buffer | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && (!stats.isFile() || stats.size > MAX_SMALL_FILE_BYTES))

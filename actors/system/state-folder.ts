@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { isAlive } from "./process-trees.ts";
+import { readSmallFile } from "./small-file.ts";
 
 export interface StatePaths {
   readonly folder: string;
@@ -57,7 +58,7 @@ export function originOf({ port }: Pick<HostFile, "port">): string {
 /** `undefined` unless the process that the file names is there. */
 export function readHostFile({ hostFile: path }: StatePaths): HostFile | undefined {
   try {
-    const found = hostFile.parse(JSON.parse(readFileSync(path, "utf8")));
+    const found = hostFile.parse(JSON.parse(new TextDecoder().decode(readSmallFile(path))));
     return isAlive(found.pid) ? found : undefined;
   } catch {
     return undefined;

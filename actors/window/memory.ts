@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { Store } from "../../machines/client/store.ts";
 import { type Remembered, remembered } from "../../machines/window/placement.ts";
+import { readSmallFile } from "../system/small-file.ts";
 
 function read(path: string): Remembered {
   try {
-    return remembered.parse(JSON.parse(readFileSync(path, "utf8")));
+    return remembered.parse(JSON.parse(new TextDecoder().decode(readSmallFile(path))));
   } catch {
     return remembered.parse({});
   }

@@ -98,6 +98,9 @@ journey(
     const [{ id }] = await box.json<[{ id: string }]>("threads");
     const tau = await visit(id);
     await tau.says("No model is set up yet");
+    box.write(join(box.agentDir, "models.json"), models.toString().padEnd(2 ** 24 + 1));
+    await tau.button("Try again").click();
+    await tau.says("models.json must be a file of at most 16 MB.");
     box.write(join(box.agentDir, "models.json"), models);
     await tau.button("Try again").click();
     await tau.shows("You said: Anyone there?");

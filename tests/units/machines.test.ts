@@ -193,6 +193,8 @@ test("the list of machines reads as an editor saves it, and says so when it is d
   expect(readMachines(path)).toEqual(saved);
   writeFileSync(path, '{ "version": 1, "machines": [{ "id": "a" }] }');
   expect(() => readMachines(path)).toThrow(/machines\.json cannot be read: .*machines\.0\.name/);
+  writeFileSync(path, '{ "version": 1, "machines": [] }'.padEnd(2 ** 20 + 1));
+  expect(() => readMachines(path)).toThrow("at most 1 MB");
 });
 
 test("each machine has its own storage, but for the device's preferences", () => {

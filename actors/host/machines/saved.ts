@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { machineId } from "../../../machines/protocol/machines.ts";
 import { keyPin } from "../../../machines/protocol/network.ts";
 import { messageOf, parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { readSmallFile } from "../../system/small-file.ts";
 
 export const MAX_PLACES = 16;
 
@@ -43,9 +43,9 @@ const file = z.object({ version: z.literal(1), machines: z.array(savedMachine) }
 /** A file that cannot be read is never written over, since its tokens exist nowhere else. */
 export function readMachines(path: string): SavedMachine[] {
   try {
-    return parseOrRefuse(file, JSON.parse(new TextDecoder().decode(readFileSync(path))), "entry").machines;
+    const bytes = readSmallFile(path);
+    return bytes ? parseOrRefuse(file, JSON.parse(new TextDecoder().decode(bytes)), "entry").machines : [];
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
     throw new Refusal(
       "failed",
       `${path} cannot be read: ${messageOf(error)}. Mend it, or delete it and add the machines again.`,

@@ -1,6 +1,6 @@
 // The host's own key, which clients pin, and the user's own certificate, which browsers are shown.
 import { createPrivateKey, generateKeyPairSync, X509Certificate } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import { createSecureContext } from "node:tls";
@@ -31,7 +31,7 @@ function orRefuse<Value>(read: () => Value, sentence: string): Value {
 
 function certificateIn(path: string): X509Certificate | undefined {
   try {
-    return new X509Certificate(readFileSync(path));
+    return new X509Certificate(textOf(path));
   } catch {
     return undefined;
   }
@@ -44,7 +44,7 @@ export async function hostKeyIn(folder: string, name: string, now: number): Prom
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
     writeFileAtomic.sync(keyPath, privateKey.export({ type: "pkcs8", format: "pem" }), { mode: 0o600 });
   }
-  const key = readFileSync(keyPath, "utf8");
+  const key = textOf(keyPath);
   const parsed = orRefuse(
     () => createPrivateKey(key),
     `The host's key in ${keyPath} is damaged. Restore it, or delete it and pair your other machines again.`,

@@ -1,4 +1,5 @@
-import { isAbsolute } from "node:path";
+import { statSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import type { AgentSession, AgentSessionServices, InlineExtension } from "@earendil-works/pi-coding-agent";
 import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import type { Catalog, Completion, Provider, SlashCommand } from "../../../machines/protocol/models.ts";
@@ -12,6 +13,16 @@ import { blotOutKeys } from "./secrets.ts";
 import { shortcutsOf } from "./shortcuts.ts";
 import { storedTrust } from "./trust.ts";
 
+/** Room for tens of thousands of models. */
+const MAX_MODELS_MB = 16;
+
+/** Pi would read it whole, and wait for ever on a pipe. */
+function checkModelsFile(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && (!stats.isFile() || stats.size > MAX_MODELS_MB * 1024 ** 2))
+    throw new Refusal("invalid", `${path} must be a file of at most ${MAX_MODELS_MB} MB.`);
+}
+
 /** Pi's settings, models and resources for a project, put together as the `pi` CLI does. */
 export async function createServices(
   cwd: string,
@@ -20,6 +31,7 @@ export async function createServices(
   fromKits: readonly InlineExtension[] = [],
 ): Promise<AgentSessionServices> {
   const agentDir = pi.getAgentDir();
+  checkModelsFile(join(agentDir, "models.json"));
   const settingsManager = pi.SettingsManager.create(cwd, agentDir, { projectTrusted });
   const proxy = settingsManager.getGlobalSettings().httpProxy?.trim();
   if (proxy) for (const name of ["HTTP_PROXY", "HTTPS_PROXY"]) process.env[name] ??= proxy;
