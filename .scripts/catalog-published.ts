@@ -1,12 +1,17 @@
 // A published catalog, fetched by the code that hosts fetch it with.
 import { registerHooks } from "node:module";
+import { pathToFileURL } from "node:url";
+import { alias } from "../.config/paths.ts";
 import type { SignedCatalog } from "../kits/model-catalog/format.ts";
-
-const KIT_API = new URL("../machines/kit/api.ts", import.meta.url).href;
 
 /** `undefined` if nothing is there yet. Throws what a host would show. */
 export async function fetchPublished(url: string, key: string): Promise<SignedCatalog | undefined> {
-  registerHooks({ resolve: (name, context, next) => next(name === "tau/kit" ? KIT_API : name, context) });
+  registerHooks({
+    resolve(name, context, next) {
+      const api = name.startsWith("tau/") && alias.find(({ find }) => find.test(name));
+      return next(api ? pathToFileURL(api.replacement).href : name, context);
+    },
+  });
   const { download } = await import("../kits/model-catalog/download.ts");
   const { NO_FILE } = await import("../kits/model-catalog/fetch-file.ts");
   const { setupFrom } = await import("../kits/model-catalog/source.ts");

@@ -4,6 +4,7 @@ export { Feed } from "../../transports/feed.ts";
 export { serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
 export { linesForward } from "../system/lines.ts";
+export { readAtMost } from "../system/read-at-most.ts";
 export { readSmallFile } from "../system/small-file.ts";
 export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";

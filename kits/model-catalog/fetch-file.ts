@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { readAtMost } from "tau/kit/host";
 import { isOnThisMachine, isUsable } from "./source.ts";
 
 export const NO_FILE = "There is no file at the address.";
@@ -33,14 +34,9 @@ async function open(url: URL, signal: AbortSignal, redirects = 0): Promise<Async
 async function read(url: URL, maxBytes: number, signal: AbortSignal): Promise<Buffer | undefined> {
   const stream = await open(url, signal);
   if (!stream) return undefined;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    if ((size += chunk.length) > maxBytes)
-      throw new Refused(`It is larger than ${(maxBytes / 1000).toLocaleString("en")} kB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readAtMost(stream, maxBytes);
+  if (!bytes) throw new Refused(`It is larger than ${(maxBytes / 1000).toLocaleString("en")} kB.`);
+  return bytes;
 }
 
 /** `undefined` if there is no such file. What it throws is worded for the user. */

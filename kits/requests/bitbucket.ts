@@ -1,4 +1,5 @@
 import { Refusal } from "tau/kit";
+import { readAtMost } from "tau/kit/host";
 import * as z from "zod/mini";
 import { type Api, checkOf, current, type Found, isOpen, maybe, type Provider } from "./forge.ts";
 import { read, refused, signedOut, type Tools } from "./forge.ts";
@@ -42,14 +43,9 @@ function foundIn({ id, title, description, state, draft, links, destination, sou
 }
 
 async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MAX_REPLY_MB * 1024 ** 2)
-      throw new Refusal("failed", `${HOST} answered with over ${MAX_REPLY_MB} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  const bytes = body ? await readAtMost(body, MAX_REPLY_MB * 1024 ** 2) : "";
+  if (bytes === undefined) throw new Refusal("failed", `${HOST} answered with over ${MAX_REPLY_MB} MB.`);
+  return bytes.toString();
 }
 
 async function apiOf(tools: Tools, repository: string): Promise<Api> {

@@ -18,6 +18,11 @@ export const outgoing = z.object({
 });
 export type Outgoing = z.infer<typeof outgoing>;
 
+/** How a thread is to be made, while its first prompt is still here and the host does not know it. */
+export function startOf(prompts: readonly Outgoing[], id: string): Outgoing["start"] {
+  return prompts.find(({ thread, start }) => thread === id && start)?.start;
+}
+
 interface Context {
   readonly prompts: readonly Outgoing[];
   readonly sending?: Outgoing;

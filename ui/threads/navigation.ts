@@ -1,4 +1,5 @@
 import { type Draft, isBlank } from "../../machines/client/drafts.ts";
+import { startOf } from "../../machines/client/outbox.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Route, Workbench } from "../workbench.ts";
@@ -15,7 +16,7 @@ export function openThread(
   reveal?: Route["reveal"],
 ): void {
   const left = route.current.id;
-  const isUnsent = outbox.getSnapshot().context.prompts.some(({ thread, start }) => thread === id && start);
+  const isUnsent = startOf(outbox.getSnapshot().context.prompts, id);
   // Asked for first, so that the host reads it while the page draws.
   if (left !== id && !drafts.of(id).fresh && !isUnsent) views.of(id);
   if (form.current === "phone") sidebarOpen.set(false);

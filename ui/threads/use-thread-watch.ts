@@ -1,4 +1,5 @@
 import { useMemo } from "react";
+import { startOf } from "../../machines/client/outbox.ts";
 import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import { useOutgoing, useSelected, useWatched } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -7,7 +8,7 @@ import { useWorkbench } from "../workbench.ts";
 export function useThreadWatch(id: string): ThreadWatch | undefined {
   const { drafts, views } = useWorkbench();
   const isDraft = useSelected(drafts, () => drafts.of(id).fresh !== undefined);
-  const onItsWay = useOutgoing().some(({ thread, start }) => thread === id && start);
+  const onItsWay = startOf(useOutgoing(), id);
   const exists = !isDraft && !onItsWay;
   return useMemo(() => (exists ? views.of(id) : undefined), [views, id, exists]);
 }
@@ -16,6 +17,6 @@ export function useProjectOf(id: string): string | undefined {
   const { drafts } = useWorkbench();
   const own = useWatched(useThreadWatch(id), ({ info }) => info.cwd);
   const drafted = useSelected(drafts, () => drafts.of(id).fresh?.cwd);
-  const sent = useOutgoing().find(({ thread, start }) => thread === id && start)?.start?.cwd;
+  const sent = startOf(useOutgoing(), id)?.cwd;
   return own ?? drafted ?? sent;
 }
