@@ -4,7 +4,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
 import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
-import { makeOwnFolder } from "./own-folders.ts";
+import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
 import { Ledger } from "./store/ledger.ts";
 import { Receipts } from "./store/receipts.ts";
@@ -142,18 +142,21 @@ export class HostCore {
     const { world } = this.#options;
     this.#revoked.add(device);
     world.kits.happened({ type: "device-revoked", device });
-    for (const id of this.#table.withPromptsFrom(device)) {
-      const thread = this.loaded.get(id);
-      const ledger = thread?.ledger ?? new Ledger(world.database, world.clock, id);
-      ledger.holdFrom(device);
-      if (!thread || !ledger.isRunningFor(device)) continue;
-      world.kits.happened({ type: "stop-asked", thread: id }, ledger.record().cwd);
-      thread.stopTurn().catch((error: unknown) => world.logError(`Thread ${id} could not be stopped`, error));
+    const ledgerOf = (id: string): Ledger => this.loaded.get(id)?.ledger ?? new Ledger(world.database, world.clock, id);
+    for (const id of this.#table.withPromptsFrom(device)) ledgerOf(id).holdFrom(device);
+    for (const id of this.#table.workingFor(device)) {
+      ledgerOf(id).setResumeAtReset(false);
+      // Also at rest, since its sub-agents may not be.
+      world.kits.happened({ type: "stop-asked", thread: id }, ledgerOf(id).record().cwd);
+      this.loaded
+        .get(id)
+        ?.stopTurn()
+        .catch((error: unknown) => world.logError(`Thread ${id} could not be stopped`, error));
     }
   }
 
-  /** Ask right before a prompt is stored: its device may have been revoked while its model or folder was seen to. */
-  readonly #senderOf = ({ caller }: Envelope): string | undefined => {
+  /** Ask after each wait: the device may have been revoked while a model, a folder or a kit was seen to. */
+  readonly senderOf = ({ caller }: Pick<Envelope, "caller">): string | undefined => {
     if (caller && this.#revoked.has(caller.device)) throw new Refusal("forbidden", "This device has been revoked.");
     return caller?.device;
   };
@@ -186,7 +189,7 @@ export class HostCore {
     const thread = this.#load(id);
     return serveThread(thread, {
       table: this.#table,
-      senderOf: this.#senderOf,
+      senderOf: this.senderOf,
       checkModel: (model, cwd) => this.#runtimes.catalogOf(thread.runtime.id).check(model, cwd),
       trash: async () => {
         await this.#trash.put(thread.ledger.record());
@@ -211,32 +214,39 @@ export class HostCore {
         await this.#runtimes.whenOffered(runtime, () =>
           this.#runtimes.catalogOf(runtime).check(content.model, project),
         );
-        const cwd =
-          ownFolder && !this.#table.get(id)
-            ? await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text: title ?? content.text })
-            : project;
-        const sender = this.#senderOf(envelope);
-        if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
-        const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
-        world.database.transaction(() => {
-          this.#table.add({
-            id,
-            runtime,
-            journal,
-            cwd,
-            parent,
-            priority,
-            title: titleOf(title ?? content.text),
-            updatedAt: world.clock.now(),
-            access: content.access,
+        const startIn = (cwd: string): void => {
+          const sender = this.senderOf(envelope);
+          if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
+          const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
+          world.database.transaction(() => {
+            this.#table.add({
+              id,
+              runtime,
+              journal,
+              cwd,
+              parent,
+              priority,
+              title: titleOf(title ?? content.text),
+              updatedAt: world.clock.now(),
+              access: content.access,
+            });
+            // The thread has its access already, so the user can still change it if this prompt is held.
+            new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);
           });
-          // The thread has its access already, so the user can still change it if this prompt is held.
-          new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);
-        });
-        // Or the index would put the prompt back in its place.
-        if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));
-        world.kits.happened({ type: "thread-started", thread: id, cwd, text: content.text, model: content.model }, cwd);
-        this.#load(id);
+          // Or the index would put the prompt back in its place.
+          if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));
+          world.kits.happened(
+            { type: "thread-started", thread: id, cwd, text: content.text, model: content.model },
+            cwd,
+          );
+          this.#load(id);
+        };
+        if (!ownFolder || this.#table.get(id)) return startIn(project);
+        try {
+          startIn(await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text: title ?? content.text }));
+        } finally {
+          if (!this.#table.get(id)) await discardOwnFolder(world, ownFolder, id);
+        }
       },
       list: async ({ limit, after, cwd, children, complete }) => {
         if (complete) await index.catchUp("listing");

@@ -34,6 +34,13 @@ export async function makeOwnFolder(
   return cwd;
 }
 
+/** Never rejects, since the reason why the start was refused matters more. */
+export async function discardOwnFolder(world: World, { kit }: OwnFolder, thread: string): Promise<void> {
+  await ask(world, kit, "discard-folder", { thread }).catch((error: unknown) => {
+    if (refusalOf(error).code !== "not-found") world.logError("A refused thread's folder was not removed", error);
+  });
+}
+
 export function isUnprepared(world: World, cwd: string): boolean {
   return Boolean(preparerOf(world, cwd).read());
 }

@@ -42,6 +42,8 @@ export function hostDirectory(addressees: Addressees): Directory {
       const isHidden = caller?.access === "read" && core.list.projects().every((project) => project.path !== rest);
       return settings.at(rest === "" || isHidden ? undefined : resolveFolder(rest));
     }
-    return kind === "kit" ? kits.actorAt(rest) : core.directory(path);
+    if (kind !== "kit") return core.directory(path);
+    // A kit hears of no revoke from before it ran.
+    return kits.actorAt(rest).then((actor) => (core.senderOf({ caller }), actor));
   };
 }

@@ -36,10 +36,16 @@ export class RemotePlace implements Place {
 
   start(child: string, prompt: string, launch: Launch): Promise<string> {
     return this.#patiently(async () => {
-      const cwd = await (await this.#folder()).make(launch.cwd, this.#remote.base);
-      if (this.#owed.has(child)) throw this.#outOfReach();
-      // That host knows no such parent, and would hide the thread from its own owner.
-      return this.#there.start(child, prompt, { ...launch, cwd, parent: undefined, ownFolder: undefined });
+      const folder = await this.#folder();
+      const cwd = await folder.make(launch.cwd, this.#remote.base);
+      try {
+        if (this.#owed.has(child)) throw this.#outOfReach();
+        // That host knows no such parent, and would hide the thread from its own owner.
+        return await this.#there.start(child, prompt, { ...launch, cwd, parent: undefined, ownFolder: undefined });
+      } catch (error) {
+        if (!isDisconnected(error)) folder.release().catch(() => {});
+        throw error;
+      }
     });
   }
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Entrant, type Peer, threadAt, threads, type ThreadView } from "tau/kit";
+import { type Entrant, isDisconnected, type Peer, threadAt, threads, type ThreadView } from "tau/kit";
 import { commitTree, type Git, loadRemoteWork } from "tau/kit/host";
 import { createEntrantActor, type EntrantActor, type EntrantEffects } from "./actor.ts";
 import { countChanges } from "./changes.ts";
@@ -70,8 +70,12 @@ export class RunningEntrant implements EntrantEffects {
     }
     const place = await this.place();
     const { peer } = place;
+    const folder = await place.folderToStartIn();
     // The same ids after a restart, so that the prompt is sent once.
-    await peer.ask(threads, "start", { id, runtime, model, ...(await place.folderToStartIn()), ...prompt }, id);
+    await peer.ask(threads, "start", { id, runtime, model, ...folder, ...prompt }, id).catch(async (error: unknown) => {
+      if (!isDisconnected(error)) await place.remove();
+      throw error;
+    });
     await peer.ask(threadAt(id), "rename", { title: `${label}: ${shown.title}` }, `${id}-title`);
     this.work.cwd = (await peer.ask(threads, "rows", { ids: [id] }))[0]?.cwd;
   }

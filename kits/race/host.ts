@@ -15,7 +15,7 @@ export default (async (host) => {
     async start(start, { caller }) {
       if (start.machine !== undefined && caller?.access !== "owner")
         throw new Refusal("forbidden", "Only the host's owner can race on other machines.");
-      return (await load()).start(start);
+      return (await load()).start(start, caller?.device);
     },
     list: () => loaded?.list() ?? [],
   });
@@ -27,6 +27,11 @@ export default (async (host) => {
       return served;
     }),
     observers.of((happening) => {
+      if (happening.type === "device-revoked")
+        void loading?.then(
+          (open) => open.revoke(happening.device),
+          () => {},
+        );
       if (happening.type === "turn-ended")
         loaded?.find(raceOfThread(happening.thread) ?? "")?.turnEnded(happening.thread);
     }),

@@ -47,7 +47,7 @@ export class RunningRace {
             throw new Refusal("forbidden", `Only the host's owner can run a check on ${machine.name}.`);
           actor.send({ type: "again" });
         },
-        stop: () => this.#stopAll(),
+        stop: () => this.stop(),
         discard: () => this.#decide(),
       },
       this.#feed,
@@ -75,6 +75,10 @@ export class RunningRace {
       return entrant?.actor.send({ type: "again" });
     entrant.work.adopted = true;
     this.#changed();
+  }
+
+  stop(): void {
+    for (const { actor } of this.#entrants) actor.send({ type: "stop" });
   }
 
   close(): void {
@@ -113,10 +117,6 @@ export class RunningRace {
     return work.commit;
   }
 
-  #stopAll(): void {
-    for (const { actor } of this.#entrants) actor.send({ type: "stop" });
-  }
-
   async #keep(number: number): Promise<{ folder: string; files: number }> {
     const entrant = this.#numbered(number);
     const { label } = entrant.shown;
@@ -135,7 +135,7 @@ export class RunningRace {
 
   async #decide(): Promise<void> {
     this.stored.shown.expiresAt = Date.now() + RECOVERABLE_MS;
-    this.#stopAll();
+    this.stop();
     await this.save();
     this.#changed();
     this.#awaitExpiry();

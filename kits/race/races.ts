@@ -13,6 +13,7 @@ export class Races {
   readonly #host: KitHost;
   readonly #around: Surroundings;
   readonly #running = new Map<string, RunningRace>();
+  readonly #revoked = new Set<string | undefined>();
 
   constructor(host: KitHost) {
     const { peer, signal } = host;
@@ -41,6 +42,11 @@ export class Races {
     return [...this.#running.values()].map(({ stored }) => stored.shown).toSorted((a, b) => b.at - a.at);
   }
 
+  revoke(device: string): void {
+    this.#revoked.add(device);
+    for (const race of this.#running.values()) if (race.stored.device === device) race.stop();
+  }
+
   #add(stored: StoredRace): RunningRace {
     const { id } = stored.shown;
     const race = new RunningRace(this.#around, this.#host.store, stored, () => this.#running.delete(id));
@@ -48,13 +54,14 @@ export class Races {
     return race;
   }
 
-  async start(start: RaceStart): Promise<string | undefined> {
+  async start(start: RaceStart, device?: string): Promise<string | undefined> {
     const known = this.#running.get(start.id);
     if (known) return known.firstThread();
-    const stored = await this.#recordOf(start);
+    const stored = { ...(await this.#recordOf(start)), device };
     await this.#host.store.write(STORED + start.id, stored);
     const race = this.#add(stored);
     race.start();
+    if (this.#revoked.has(device)) race.stop();
     return race.firstThread();
   }
 

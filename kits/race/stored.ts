@@ -19,6 +19,8 @@ export type Work = z.infer<typeof work>;
 export const storedRace = z.object({
   shown: race,
   root: z.string(),
+  /** Who started it. */
+  device: z.optional(z.string()),
   machine: raceStart.shape.machine,
   prompt: raceStart.shape.prompt,
   works: z.array(work),

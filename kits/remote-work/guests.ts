@@ -13,7 +13,7 @@ const guest = z.object({
   repository: z.string(),
   path: z.string(),
   base: z.string(),
-  /** The trees that it had when it was last packed, and after a script since. */
+  /** The trees that it had when it was made or last packed, and after a script since. */
   seen: z.array(z.string()),
 });
 type Guest = z.infer<typeof guest>;
@@ -49,7 +49,8 @@ export class Guests {
     const name = crypto.randomUUID().slice(0, 8);
     const path = join(makeWorktreesFolder(repository), name);
     await this.#git.look(repository, ["worktree", "add", "--quiet", "-b", `tau/${name}`, path, base], SLOW);
-    await this.#store.write(`${device}/${folder}`, { repository, path, base, seen: [] } satisfies Guest);
+    const tree = (await this.#git.look(path, ["rev-parse", "HEAD^{tree}"])).text.trimEnd();
+    await this.#store.write(`${device}/${folder}`, { repository, path, base, seen: [tree] } satisfies Guest);
     return path;
   }
 

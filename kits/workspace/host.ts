@@ -69,6 +69,7 @@ export default (({ peer, store, signal }) => {
           setups.forget(folder);
           return { cwd: folder, prepared };
         }),
+      "discard-folder": ({ thread }) => inTurn(() => maker.discardOf(thread)),
       "prepare-folder": ({ cwd }) => setups.prepare(cwd),
       "stop-preparing": ({ cwd }) => setups.stop(cwd),
       "skip-setup": ({ cwd }) => setups.skip(cwd),

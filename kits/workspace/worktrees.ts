@@ -80,6 +80,13 @@ export class WorktreeMaker {
     return join(next.path, inside);
   }
 
+  /** One with changes stays: it may be from a thread of that id that has been deleted since. */
+  async discardOf(thread: string): Promise<void> {
+    const made = (await this.#store.readAll(ATTEMPTS, attempt)).get(thread);
+    if (made && existsSync(made.path) && (await requireCheckout(this.#git, made.path)).changed === 0)
+      await this.#discard(thread, made);
+  }
+
   async forget(path: string): Promise<void> {
     for (const [thread, made] of await this.#store.readAll(ATTEMPTS, attempt))
       if (made.path === path) await this.#store.write(ATTEMPTS + thread, undefined);

@@ -16,6 +16,8 @@ export const folderMaking = {
     { ...folder, thread: z.string(), text: z.string(), choice: ownFolder.shape.choice },
     z.object({ ...folder, prepared: z.boolean() }),
   ),
+  /** The thread's start was refused, so nobody has worked in its folder, if it got one. */
+  "discard-folder": repeatable("owner", { thread: z.string() }),
   /** No turn starts in the folder until this has been answered. A refusal holds the prompt. */
   "prepare-folder": repeatable("write", folder),
   "stop-preparing": repeatable("write", folder),

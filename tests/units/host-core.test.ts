@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { SessionListener } from "../../actors/host/runtime.ts";
 import type { Owner } from "../../actors/host/sharing.ts";
+import { hostDirectory } from "../../actors/main/host-directory.ts";
 import type { ThreadHappening } from "../../machines/protocol/kit-part.ts";
 import { Session } from "../simulation/runtime.ts";
 import { SimulatedWorld } from "../simulation/world.ts";
@@ -42,6 +43,55 @@ test.each([
   core.deviceRevoked("phone");
   await expect(accepting).rejects.toThrow("revoked");
   expect(world.prompts()).toEqual([]);
+});
+
+const done = (sender: string | null, kind = "completed") => [sender, "done", JSON.stringify({ kind })];
+test.each([
+  ["had the last word", [done("host"), done("phone")], true],
+  ["had the last word but for a kit's", [done("phone"), done(null)], true],
+  ["had the last word but for one taken back", [done("phone"), done("host", "withdrawn")], true],
+  ["was followed by the owner", [done("phone"), done("host")], false],
+  ["has only a held prompt", [done("host"), ["phone", "held", null]], false],
+])("what a revoke ends in a thread at rest where the device %s", (_, prompts, ends) => {
+  const { world, core, heard } = hosted();
+  const sql = "INSERT INTO prompts VALUES (?, 'child', 0, ?, NULL, ?, 0, ?)";
+  for (const [sender, state, fate] of prompts) world.database.run(sql, crypto.randomUUID(), state, fate, sender);
+  world.database.run("UPDATE threads SET resume_at_reset = 1");
+  core.deviceRevoked("phone");
+  expect(heard.some(({ type }) => type === "stop-asked")).toBe(ends);
+  const waits = world.database.all("SELECT id FROM threads WHERE resume_at_reset").length > 0;
+  expect(waits).toBe(!ends && prompts.every(([, state]) => state === "done"));
+});
+
+test.each([
+  ["resume", {}, 2],
+  ["send-now", { prompt: "kept" }, 1],
+])("what a device sets going by %s is held once it is revoked", async (type, payload, count) => {
+  const { world, core, ask } = hosted();
+  world.database.run(`INSERT INTO prompts VALUES ('kept', 'child', 0, 'held', '{"text":"Later"}', NULL, 0, 'host')`);
+  world.database.run("UPDATE threads SET unfinished = 1");
+  await ask("thread/child", type, payload, "phone");
+  core.deviceRevoked("phone");
+  expect(
+    core.loaded
+      .get("child")!
+      .ledger.queue()
+      .map(({ state }) => state),
+  ).toEqual(Array(count).fill("held"));
+});
+
+test("a kit that was still starting serves no device that has been revoked meanwhile", async () => {
+  const { core } = hosted();
+  const starting = Promise.withResolvers<object>();
+  const directory = hostDirectory({
+    core,
+    kits: { actorAt: () => starting.promise },
+    actors: { subscribe() {} },
+  } as never);
+  const reaching = directory("kit/tau.terminal/thread/child", { device: "phone", access: "write" });
+  core.deviceRevoked("phone");
+  starting.resolve({});
+  await expect(reaching).rejects.toThrow("revoked");
 });
 
 test("a thread whose session file has vanished says so, and keeps its title", async () => {

@@ -250,3 +250,12 @@ test("a merge does not put a folder in the place of an ignored file", async () =
   await expect(merge(git, path, await planMerge(git, path))).rejects.toThrow("would overwrite build/x");
   expect(read(root, "build")).toBe("Mine");
 });
+
+test("a refused thread's worktree goes, unless it holds changes", async () => {
+  const { root, git, store, make } = repository();
+  await make("clean");
+  const used = await make("used");
+  write(used, { "mine.txt": "work" });
+  for (const thread of ["clean", "used", "unknown"]) await new WorktreeMaker(git, store).discardOf(thread);
+  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }]);
+});

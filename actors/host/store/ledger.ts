@@ -102,11 +102,6 @@ export class Ledger {
     });
   }
 
-  isRunningFor(sender: string): boolean {
-    const sql = "SELECT 1 FROM prompts WHERE thread = ? AND state != 'done' AND state = 'sent' AND sender = ?";
-    return this.#database.get(sql, this.#thread, sender) !== undefined;
-  }
-
   /** Takes out of the queue the prompts that are in the journal after all. */
   dropStored(stored: ReadonlySet<string>): void {
     const late = this.queue().filter(({ id, state }) => state !== "sent" && stored.has(id));
@@ -114,7 +109,7 @@ export class Ledger {
   }
 
   /** Puts a prompt first, lets it steer, and releases the rest of the queue behind it. */
-  sendNow(id: string): void {
+  sendNow(id: string, sender?: string): void {
     this.#write(() => {
       const { state: _state, ...prompt } = this.#unsent(id);
       const content = JSON.stringify({ ...prompt, steer: true });
@@ -124,7 +119,7 @@ export class Ledger {
         content,
         id,
       );
-      this.#release();
+      this.#release(sender);
     });
   }
 
@@ -171,10 +166,10 @@ export class Ledger {
   }
 
   /** Releases the held prompts, behind a request to go on if the last turn is unfinished. */
-  resume(id: string): void {
+  resume(id: string, sender?: string): void {
     this.#write(() => {
-      this.#release();
-      if (this.record().turnMark === null) this.#continue(id);
+      this.#release(sender);
+      if (this.record().turnMark === null) this.#continue(id, sender);
     });
   }
 
@@ -187,11 +182,11 @@ export class Ledger {
     this.#write(() => this.#clearOutcome());
   }
 
-  #continue(id: string): void {
+  #continue(id: string, sender?: string): void {
     const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
     if (this.record().unfinished && !known) {
       const unattended = this.queue()[0]?.unattended;
-      this.#insert({ id, text: CONTINUATION, continuation: true, unattended }, this.#ends().first - 1);
+      this.#insert({ id, text: CONTINUATION, continuation: true, unattended }, this.#ends().first - 1, sender);
     }
     this.#clearOutcome();
   }
@@ -215,10 +210,12 @@ export class Ledger {
     this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now(), sender);
   }
 
-  #release(): void {
+  /** With `sender`, they run on that device's word from now on. */
+  #release(sender?: string): void {
     // SQLite uses the partial index `open_prompts` only where its condition is spelled out.
     this.#database.run(
-      "UPDATE prompts SET state = 'waiting' WHERE thread = ? AND state != 'done' AND state = 'held'",
+      "UPDATE prompts SET state = 'waiting', sender = coalesce(?, sender) WHERE thread = ? AND state != 'done' AND state = 'held'",
+      sender,
       this.#thread,
     );
   }

@@ -110,6 +110,18 @@ export class ThreadTable {
     return this.#database.all<{ thread: string }>(sql, device).map(({ thread }) => thread);
   }
 
+  /**
+   * The threads that run a device's prompt, or in which it had the last word. What goes on there without a new one, as
+   * after a restart or a sub-agent's report, is still its work.
+   */
+  workingFor(device: string): string[] {
+    const sql = `
+      SELECT thread FROM prompts
+      WHERE sender IS NOT NULL AND state != 'held' AND fate ->> 'kind' IS NOT 'withdrawn' GROUP BY thread
+      HAVING coalesce(max(sender = ?1) FILTER (WHERE state = 'sent'), max(rowid) = max(rowid) FILTER (WHERE sender = ?1))`;
+    return this.#database.all<{ thread: string }>(sql, device).map(({ thread }) => thread);
+  }
+
   rename(id: string, title: string): void {
     this.#database.run("UPDATE threads SET title = ? WHERE id = ?", title, id);
   }

@@ -40,6 +40,9 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
   };
   const tellKits = (type: "stop-asked" | "resume-asked"): void =>
     around.kits.happened({ type, thread: thread.id }, ledger.record().cwd);
+  /** Where the owner lets a paired device's work go on, it stays that device's. */
+  const pairedSenderOf = (envelope: Envelope): string | undefined =>
+    envelope.caller?.access === "owner" ? undefined : senderOf(envelope);
   /** A runtime that starts may wait for an answer for ever, and every job would wait behind it. */
   const job = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> => {
     const { phase, status } = viewer.view.info;
@@ -86,7 +89,7 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
         ledger.accept({ ...content, id: envelope.id }, senderOf(envelope));
       },
       "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
-      "send-now": ({ prompt }) => ledger.sendNow(prompt),
+      "send-now": ({ prompt }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope)),
       withdraw: ({ prompt }) => ledger.withdraw(prompt),
       stop() {
         tellKits("stop-asked");
@@ -98,8 +101,8 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
           throw new Refusal("busy", "The session is open in a terminal, where Tau cannot restrict its tools.");
         ledger.setAccess(access);
       },
-      resume(_, { id }) {
-        ledger.resume(id);
+      resume(_, envelope) {
+        ledger.resume(envelope.id, pairedSenderOf(envelope));
         tellKits("resume-asked");
       },
       "resume-at-reset"({ enabled }) {
@@ -169,12 +172,12 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
         }),
       "go-back": ({ entry }) => move(async (rewinding) => ({ position: await rewinding.back(existing(), entry) })),
       "go-forward": ({ position }) => move((rewinding) => rewinding.forward(existing(), position)),
-      "go-on": (_, { id }) =>
+      "go-on": (_, envelope) =>
         alone("go-on", async () => {
           if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} reads this transcript already.`);
           journal.memory.startOver(locator());
           thread.changedOutside({ force: true });
-          ledger.resume(id);
+          ledger.resume(envelope.id, pairedSenderOf(envelope));
         }),
       async repair() {
         await thread.stopTurn();

@@ -6,6 +6,7 @@ import { terminalsOf } from "../../../kits/terminal/protocol.ts";
 import { readOnce } from "../../../machines/client/watching.ts";
 import type { ConnectionList, Invitation } from "../../../machines/protocol/connections.ts";
 import { parsePairingLink } from "../../../machines/protocol/pairing-link.ts";
+import { raceAt, races } from "../../../machines/protocol/race.ts";
 import { threadAt } from "../../../machines/protocol/thread.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
 import { audit, STILL } from "../../support/audit.ts";
@@ -129,7 +130,7 @@ journey("`tau pair` asks on a terminal, and manages devices without one", async 
 });
 
 journey(
-  "revoking a device stops its turn, holds its prompts and closes its terminals, and no one else's",
+  "revoking a device stops its turn and its race, holds its prompts and closes its terminals, and no one else's",
   async ({ box }) => {
     box.model.hold("Mine");
     const release = box.model.hold("Owner's");
@@ -140,11 +141,19 @@ journey(
     await box.send("Kept", owners);
     await phone.ask(terminalsOf(owners), "open", { cwd: box.project });
     const kept = await owner.ask(terminalsOf(owners), "open", { cwd: box.project });
+    box.git("init", "-q");
+    box.git("commit", "-q", "--allow-empty", "-m", "First");
+    const entries = ["a", "b"].map((label) => ({ runtime: "pi", label }));
+    const race = crypto.randomUUID();
+    await phone.ask(races, "start", { id: race, cwd: box.project, entries, prompt: { text: "Mine" } });
     await expect.poll(() => box.model.prompts).toContain("Mine");
 
     await box.tau("pair", "revoke", "full");
     await expect.poll(() => readOnce(owner, terminalsOf(owners))).toMatchObject([{ id: kept }]);
     await expect.poll(() => box.status(own)).toBe("idle");
+    await expect
+      .poll(async () => (await readOnce(owner, raceAt(race))).entrants.map(({ problem }) => problem))
+      .toEqual(["It was stopped.", "It was stopped."]);
     release();
     await expect.poll(() => box.transcript(owners)).toContain("assistant: You said: Kept");
     expect((await box.transcript(owners)).at(-1)).toBe("held: Queued");

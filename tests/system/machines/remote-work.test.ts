@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { globSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Race } from "../../../machines/protocol/race.ts";
@@ -19,6 +19,15 @@ test("a race runs on another machine through a cut, and a thread goes there and 
   await using lan = new Lan();
   const { near, laptop, desk } = await pairedMachines(lan);
   expect(await laptop.tau("machine", "load")).toMatch(/^desk +\d+% of \d+ cores, [\d.]+ GB free, 0 turns.* pi$/);
+
+  // With a file where its sessions go, that host refuses every start.
+  const sessions = join(desk.agentDir, "sessions");
+  rmSync(sessions, { recursive: true, force: true });
+  desk.write(sessions, "");
+  const pair = ["--model", "scripted/first", "--model", "scripted/second"];
+  expect((await laptop.attempt("race", ...pair, "--machine", "desk", "Refused")).stderr).toContain("ENOTDIR");
+  await expect.poll(() => globSync(".tau/worktrees/*/*/a.txt", { cwd: desk.home })).toEqual([]);
+  rmSync(sessions);
 
   const mayEnd = Promise.withResolvers<void>();
   desk.model.on("Improve it", async ({ model, results }, reply) => {

@@ -236,3 +236,12 @@ journey("a clone gets its icon, branch menu and editor, and asks Git nothing whi
   await tau.page.evaluate(() => dispatchEvent(new Event("focus")));
   await expect.poll(() => read(box.home, "git.log")).toContain("status");
 });
+
+journey("a start that is refused leaves no worktree or branch", async ({ box }) => {
+  repository(box);
+  // No session can be made where a file is in the way.
+  rmSync(join(box.agentDir, "sessions"), { recursive: true, force: true });
+  box.write(join(box.agentDir, "sessions"), "");
+  expect((await box.attempt("run", "--worktree", "--", "Fix it")).stderr).toContain("ENOTDIR");
+  expect([box.git("branch").trim(), box.git("worktree", "list").trim().split("\n").length]).toEqual(["* main", 1]);
+});
