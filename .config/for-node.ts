@@ -6,16 +6,13 @@ const IMPORT = /^import ([\w$]+)?(?:, )?(\{[^}]+\})? from ("node:[\w/]+");$/gm;
 /** Importing one of Node's modules loads all that it could load on demand: `node:http` brings the whole of `fetch`. */
 const takingBuiltins: Plugin = {
   name: "taking-builtins",
-  renderChunk: (code, { fileName }) =>
-    // The command's first file must get far enough in an old Node to say that it is too old.
-    fileName === "tau.js"
-      ? code
-      : code.replaceAll(IMPORT, (_, whole: string = "", named: string = "", id: string) =>
-          [whole, named.replaceAll(" as ", ": ")]
-            .filter(Boolean)
-            .map((names) => `const ${names} = process.getBuiltinModule(${id});`)
-            .join(" "),
-        ),
+  renderChunk: (code) =>
+    code.replaceAll(IMPORT, (_, whole: string = "", named: string = "", id: string) =>
+      [whole, named.replaceAll(" as ", ": ")]
+        .filter(Boolean)
+        .map((names) => `const ${names} = process.getBuiltinModule(${id});`)
+        .join(" "),
+    ),
 };
 
 const SELDOM_USED = /^(node:)?(https|tls|zlib|child_process)$/;
@@ -36,7 +33,7 @@ const puttingOffBuiltins: Plugin = {
 };
 
 /** A build of those files in actors/main. Everything but Pi is bundled, so a start reads few files. */
-export const forNode = (entries: string[], groups: Rolldown.CodeSplittingGroup[] = []): UserConfig => ({
+export const forNode = (entries: string[], output: Rolldown.OutputOptions = {}): UserConfig => ({
   root: inRoot("."),
   logLevel: "warn",
   plugins: [puttingOffBuiltins, takingBuiltins],
@@ -59,7 +56,7 @@ export const forNode = (entries: string[], groups: Rolldown.CodeSplittingGroup[]
         entryFileNames: "[name].js",
         chunkFileNames: "chunks/[name]-[hash].js",
         comments: false,
-        codeSplitting: { groups },
+        ...output,
       },
     },
   },

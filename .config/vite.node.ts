@@ -1,11 +1,17 @@
-// The command and the host. Each file costs a start about a millisecond, so there are three.
+// The command and the host. They are CommonJS, since only that can be run from a compile cache of Tau's own.
 import { forNode } from "./for-node.ts";
 
-export default forNode(
-  ["tau"],
-  [
-    { name: "cli", test: /actors\/main\/cli\.ts$/, priority: 3 },
-    { name: "commands", test: /actors\/cli\/all-commands\.ts$/, priority: 2 },
-    { name: "host", test: /actors\/(main\/host|kit\/host-api)\.ts$/, priority: 1 },
-  ],
-);
+export default forNode(["cli"], {
+  format: "cjs",
+  dynamicImportInCjs: false,
+  entryFileNames: "[name].cjs",
+  chunkFileNames: "chunks/[name]-[hash].cjs",
+  // Each file costs a start about a millisecond, so there are three.
+  codeSplitting: {
+    groups: [
+      { name: "cli", test: /actors\/main\/cli\.ts$/, priority: 3 },
+      { name: "commands", test: /actors\/cli\/all-commands\.ts$/, priority: 2 },
+      { name: "host", test: /actors\/(main\/host|kit\/host-api)\.ts$/, priority: 1 },
+    ],
+  },
+});

@@ -1,8 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type * as Open from "open";
 import { readOnce } from "../../machines/client/watching.ts";
 import { type Finding, host } from "../../machines/protocol/host.ts";
 import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
@@ -109,7 +111,8 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
     `<!doctype html><title>Tau</title><meta http-equiv="refresh" content="0;url=${await signInLink(reached, project)}">`,
     { mode: 0o600 },
   );
-  const { default: open } = await import("open");
+  // The command is built as CommonJS, where `import()` would miss the default export of an ES module.
+  const { default: open } = createRequire(context.cli)("open") as typeof Open;
   await open(pathToFileURL(doorway).href).catch((error: unknown) =>
     tell(`No browser could be opened: ${messageOf(error)}`),
   );

@@ -1,5 +1,6 @@
 // Applying a change to Tau's own source, in a checkout.
 import { execFile } from "node:child_process";
+import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
@@ -9,7 +10,7 @@ import { AS_NODE } from "../system/own-node.ts";
 /** Each entry names its chunks by their hashes, so it changes with any of them. */
 const ENTRIES = {
   page: ["page/index.html"],
-  host: ["tau.js", "indexer.js", "kit-process.js"],
+  host: ["tau.js", "cli.cjs", "indexer.js", "kit-process.js"],
   window: ["window.js", "preload.cjs"],
 };
 
@@ -45,7 +46,7 @@ export class Rebuilder {
   }
 
   #built(): Record<keyof typeof ENTRIES, string> {
-    const read = (names: string[]): string => names.map((name) => readFileSync(join(this.#dist, name), "utf8")).join();
+    const read = (names: string[]): string => names.map((name) => hash("sha1", readFileSync(join(this.#dist, name)))).join();
     return { page: read(ENTRIES.page), host: read(ENTRIES.host), window: read(ENTRIES.window) };
   }
 }

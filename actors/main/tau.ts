@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 // The `tau` command. It loads nothing before it has checked that this Node can run the rest.
-import module from "node:module";
 
 if (Number.parseInt(process.versions.node) < 24) {
   console.error(
@@ -10,8 +9,5 @@ if (Number.parseInt(process.versions.node) < 24) {
 }
 // Windows would else prefer a `git.exe` or `node.exe` in the current folder, which may be a clone's.
 if (process.platform === "win32") process.env.NoDefaultCurrentDirectoryInExePath = "1";
-module.enableCompileCache();
-// Node writes the cache at exit, which a host may never reach. By now it has served its first page.
-setTimeout(module.flushCompileCache, 5000).unref();
-const { main } = await import("./cli.ts");
-await main(import.meta.url);
+const { loadCli } = await import("./load-cli.ts");
+await loadCli(import.meta.url).main(import.meta.url);

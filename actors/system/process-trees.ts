@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { treeKillCommand } from "../../machines/system/windows.ts";
 
 export const ON_WINDOWS = process.platform === "win32";
@@ -17,6 +16,8 @@ export function isAlive(pid: number): boolean {
 
 /** Ends a process with those that it started: its group, or on Windows its descendants. */
 export function killTree(pid: number, signal: NodeJS.Signals = "SIGKILL"): void {
+  // Most commands come here only for `isAlive`, and need not load this.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const [file, ...args] = treeKillCommand(process.env, pid);
   try {
     if (ON_WINDOWS) spawnSync(file, args, { stdio: "ignore", windowsHide: true });

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { isAlive } from "./process-trees.ts";
+import { stateLocation } from "./state-location.ts";
 
 export interface StatePaths {
   readonly folder: string;
@@ -22,7 +23,7 @@ export interface StatePaths {
 }
 
 export function statePaths(): StatePaths {
-  const folder = resolve(process.env.TAU_USER_DATA || join(homedir(), ".tau", "state"));
+  const folder = stateLocation();
   return {
     folder,
     hostConfig: join(homedir(), ".tau", "config.json"),

@@ -56,7 +56,7 @@ journey.concurrent.for(Object.entries(INSTALLS))(
       .flatMap((folder) => readdirSync(folder));
     expect(packages).toContain("zod");
     expect(packages.filter((name) => /^(electron|vite)/.test(name))).toEqual([]);
-    for (const file of globSync("dist/**/*.js", { cwd: installed }))
+    for (const file of globSync("dist/**/*.{js,cjs}", { cwd: installed }))
       expect(readFileSync(join(installed, file), "utf8").includes(inRoot(".")), file).toBe(false);
 
     const tau = async (...args: string[]) => {

@@ -50,7 +50,7 @@ function copyAs(folder: string, other: string): string {
   });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   if (!existsSync(join(folder, "node_modules"))) symlinkSync(inRoot("node_modules"), join(folder, "node_modules"));
-  for (const file of globSync("dist/chunks/*.js", { cwd: folder }).map((name) => join(folder, name)))
+  for (const file of globSync("dist/{cli.cjs,chunks/*}", { cwd: folder }).map((name) => join(folder, name)))
     writeFileSync(file, readFileSync(file, "utf8").replace(`version = "${version}"`, `version = "${other}"`));
   return join(folder, "dist/tau.js");
 }
