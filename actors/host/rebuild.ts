@@ -46,7 +46,8 @@ export class Rebuilder {
   }
 
   #built(): Record<keyof typeof ENTRIES, string> {
-    const read = (names: string[]): string => names.map((name) => hash("sha1", readFileSync(join(this.#dist, name)))).join();
+    const read = (names: string[]): string =>
+      names.map((name) => hash("sha1", readFileSync(join(this.#dist, name)))).join();
     return { page: read(ENTRIES.page), host: read(ENTRIES.host), window: read(ENTRIES.window) };
   }
 }

@@ -1,5 +1,5 @@
 // Node's compile cache holds a file's top level only, and each start compiles its functions again. This one is taken
-// after they have run, which saves a host two fifths of its start.
+// after they have run.
 import { hash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";

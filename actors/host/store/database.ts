@@ -62,6 +62,16 @@ export class Database {
     }
   }
 
+  /** For a write that a power cut may take: it reaches the disk with the next one that is synced. */
+  runUnsynced(sql: string, ...parameters: Parameter[]): void {
+    this.exec("PRAGMA synchronous = NORMAL");
+    try {
+      this.run(sql, ...parameters);
+    } finally {
+      this.exec("PRAGMA synchronous = FULL");
+    }
+  }
+
   close(): void {
     this.#connection.close();
   }

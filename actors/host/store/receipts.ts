@@ -32,7 +32,13 @@ export class Receipts {
   async #runAndKeep(id: string, run: () => Promise<unknown>): Promise<unknown> {
     const answer = await run();
     try {
-      this.#database.run("INSERT INTO receipts VALUES (?, ?, ?)", id, JSON.stringify(answer), this.#clock.now());
+      // A sync here would hold up a prompt's turn, and a client that has its answer asks no more.
+      this.#database.runUnsynced(
+        "INSERT INTO receipts VALUES (?, ?, ?)",
+        id,
+        JSON.stringify(answer),
+        this.#clock.now(),
+      );
     } catch {
       // The command has happened and must not be reported as failed. Those that add something know their own ids.
     }
