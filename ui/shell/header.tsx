@@ -1,5 +1,5 @@
 import { ChevronDown, ListCollapse, PanelLeft, PanelRight, TextSearch } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { PREFERENCES } from "../../machines/client/preferences.ts";
 import type { Model } from "../../machines/protocol/models.ts";
 import type { ThreadInfo, Usage } from "../../machines/protocol/thread.ts";
@@ -107,7 +107,7 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
   );
 }
 
-export function Header({ info, title, model, stage }: HeaderProps): ReactNode {
+function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
   const workbench = useWorkbench();
   const sidebarOpen = useStore(workbench.sidebarOpen);
   const phone = usePhone();
@@ -154,3 +154,5 @@ export function Header({ info, title, model, stage }: HeaderProps): ReactNode {
     </header>
   );
 }
+
+export const Header = memo(HeaderView);

@@ -1,8 +1,9 @@
+import { useSelector } from "@xstate/react";
 import { plainText } from "../../machines/client/chips.ts";
 import { isBlank } from "../../machines/client/drafts.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
-import { useOutgoing, useSelected, useStore } from "../hooks.ts";
-import { useWorkbench } from "../workbench.ts";
+import { useSelected, useStore } from "../hooks.ts";
+import { useWorkbench, type Workbench } from "../workbench.ts";
 
 /** A thread that the host does not have yet. */
 export interface DraftRow {
@@ -14,19 +15,29 @@ export interface DraftRow {
   readonly sent: boolean;
 }
 
-/** The draft on screen, every draft with something in it, and the threads on their way; newest first. */
-export function useDraftRows(): DraftRow[] {
-  const { drafts, route, form } = useWorkbench();
-  // A phone never shows a draft and the list at once.
-  const isPhone = useStore(form) === "phone";
-  const onScreen = useSelected(route, ({ id }) => (isPhone ? undefined : id));
-  const typed = [...useStore(drafts)].flatMap(([id, draft]): DraftRow[] => {
+function rowsIn({ drafts, outbox }: Workbench, onScreen: string | undefined): DraftRow[] {
+  const typed = [...drafts.current].flatMap(([id, draft]): DraftRow[] => {
     if (!draft.fresh || (isBlank(draft) && id !== onScreen)) return [];
     const [firstLine = ""] = plainText(draft.text.trimStart().slice(0, 500)).split("\n");
-    return [{ id, ...draft.fresh, title: titleOf(firstLine) || "New thread", sent: false }];
+    return [{ id, cwd: draft.fresh.cwd, at: draft.fresh.at, title: titleOf(firstLine) || "New thread", sent: false }];
   });
-  const sent = useOutgoing().flatMap(({ thread, start, content, at }) =>
-    start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : [],
-  );
+  const sent = outbox
+    .getSnapshot()
+    .context.prompts.flatMap(({ thread, start, content, at }) =>
+      start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : [],
+    );
   return [...new Map([...typed, ...sent].map((row) => [row.id, row])).values()].toSorted((a, b) => b.at - a.at);
+}
+
+/** The draft on screen, every draft with something in it, and the threads on their way; newest first. */
+export function useDraftRows(): DraftRow[] {
+  const workbench = useWorkbench();
+  const { drafts, route, form, outbox } = workbench;
+  // A phone never shows a draft and the list at once.
+  const isPhone = useStore(form) === "phone";
+  // Compared as text, so that a key or a prompt which changes no row does not draw the list.
+  const asText = (): string => JSON.stringify(rowsIn(workbench, isPhone ? undefined : route.current.id));
+  useSelected(route, asText);
+  useSelector(outbox, asText);
+  return JSON.parse(useSelected(drafts, asText)) as DraftRow[];
 }
