@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { isAlive } from "./process-trees.ts";
 import { readSmallFile } from "./small-file.ts";
+import { stateLocation } from "./state-location.ts";
 
 export interface StatePaths {
   readonly folder: string;
@@ -23,7 +24,7 @@ export interface StatePaths {
 }
 
 export function statePaths(): StatePaths {
-  const folder = resolve(process.env.TAU_USER_DATA || join(homedir(), ".tau", "state"));
+  const folder = stateLocation();
   return {
     folder,
     hostConfig: join(homedir(), ".tau", "config.json"),
