@@ -23,6 +23,7 @@ test.for([
   ["a turn that a child's runtime starts in the instant of a stop does not outlive it", 954],
   ["a question reaches the top past a parent that has finished", 1782],
   ["a turn whose place in line a late call has lent still starts", 10115],
+  ["a turn that a runtime begins while it is being closed takes no report", 19901],
 ] as const)("%s", async ([, seed]) => {
   await expect(simulateTrees(seed)).resolves.toBeUndefined();
 });

@@ -18,9 +18,10 @@ class TreeSimulation {
   #kit!: SimulatedKit;
   #diskWasFull = false;
   readonly #records = new Map<string, AgentRecord>();
-  readonly #written = new Set<string>();
-  /** By agent, the tasks that have ended with a report. */
-  readonly #reported = new Map<string, number>();
+  /** By task, the agent of each report in the store. */
+  readonly #written = new Map<string, string>();
+  /** The same, of every task that has ended with a report. */
+  readonly #reported = new Map<string, string>();
 
   constructor(seed: number, counts: Counts) {
     this.#random = new Random(seed);
@@ -71,17 +72,23 @@ class TreeSimulation {
 
   #stored(key: string, value: string | undefined): void {
     const [kind, id] = key.split("/") as [string, string];
-    if (kind === "report" && value) this.#written.add(id);
+    if (kind === "report" && value) this.#written.set(id, JSON.parse(value).agent);
     else if (kind === "report") this.#written.delete(id);
-    if (kind !== "agent") return;
+    else if (kind === "agent") this.#recordStored(id, value);
+    // On a full disk, a task that the agent began by itself is followed without being stored as open.
+    for (const [task, agent] of this.#written)
+      if (this.#records.get(agent)?.open?.id !== task) this.#reported.set(task, agent);
+  }
+
+  #recordStored(id: string, value: string | undefined): void {
     const [before, now] = [this.#records.get(id), value && (JSON.parse(value) as AgentRecord)];
     if (!now) return void this.#records.delete(id);
     this.#records.set(id, now);
     const task = before?.open?.id;
     if (task === undefined || now.open) return;
     this.#count(`agent ${now.ending?.kind}`);
-    if (this.#written.has(task)) this.#reported.set(id, (this.#reported.get(id) ?? 0) + 1);
-    else if (now.ending?.kind !== "stopped" && this.#world.prompts().some((prompt) => prompt.id === task))
+    if (this.#written.has(task)) return;
+    if (now.ending?.kind !== "stopped" && this.#world.prompts().some((prompt) => prompt.id === task))
       this.#world.surprises.push(`${now.name} has ended a task unheard.`);
   }
 
@@ -213,7 +220,7 @@ class TreeSimulation {
       const told = this.#world
         .journalOf(parent)
         .flatMap(({ kind, text }) => Array(text.split(`<report agent="${name}"`).length - 1).fill(kind));
-      const reported = this.#reported.get(id) ?? 0;
+      const reported = [...this.#reported.values()].filter((agent) => agent === id).length;
       assert.equal(told.length, reported, `${name} made ${reported} reports, and its parent has ${told.length}.`);
       for (const kind of told) this.#count(`report as ${kind === "tool" ? "a result" : "a prompt"}`);
     }

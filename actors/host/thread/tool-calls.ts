@@ -5,7 +5,7 @@ import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../mac
 import type { CallContext } from "../platform/part-link.ts";
 import type { ThreadParts } from "./turns.ts";
 
-type Parts = Pick<ThreadParts, "around" | "ledger" | "viewer" | "runtime" | "bounds" | "seat">;
+type Parts = Pick<ThreadParts, "around" | "ledger" | "viewer" | "runtime" | "bounds" | "seat" | "backend">;
 
 const STOPPED = "The turn was stopped.";
 
@@ -55,7 +55,9 @@ export class ToolCalls {
   }
 
   /** For a call that has passed the gates. */
-  call(request: ToolRequest): Promise<ToolResult> {
+  async call(request: ToolRequest): Promise<ToolResult> {
+    // A turn that the runtime begins while it is being closed is no turn of the thread's, and nothing would end its work.
+    if (!this.#parts.backend.session) return { text: STOPPED, isError: true };
     return this.#parts.around.kits.callTool(this.#callOf(request), this.#context());
   }
 
