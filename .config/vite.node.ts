@@ -3,6 +3,8 @@ import { forNode } from "./for-node.ts";
 
 export default forNode(["cli"], {
   format: "cjs",
+  // As the source is, or a failed assignment would pass in silence.
+  strict: true,
   dynamicImportInCjs: false,
   entryFileNames: "[name].cjs",
   chunkFileNames: "chunks/[name]-[hash].cjs",

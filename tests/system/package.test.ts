@@ -56,6 +56,7 @@ journey.concurrent.for(Object.entries(INSTALLS))(
       .flatMap((folder) => readdirSync(folder));
     expect(packages).toContain("zod");
     expect(packages.filter((name) => /^(electron|vite)/.test(name))).toEqual([]);
+    expect(readFileSync(join(installed, "dist/cli.cjs"), "utf8").slice(0, 13)).toBe('"use strict";');
     for (const file of globSync("dist/**/*.{js,cjs}", { cwd: installed }))
       expect(readFileSync(join(installed, file), "utf8").includes(inRoot(".")), file).toBe(false);
 
