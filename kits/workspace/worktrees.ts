@@ -80,11 +80,12 @@ export class WorktreeMaker {
     return join(next.path, inside);
   }
 
-  /** One with changes stays: it may be from a thread of that id that has been deleted since. */
+  /** One with changes or commits stays: it may be from a thread of that id that has been deleted since. */
   async discardOf(thread: string): Promise<void> {
     const made = (await this.#store.readAll(ATTEMPTS, attempt)).get(thread);
-    if (made && existsSync(made.path) && (await requireCheckout(this.#git, made.path)).changed === 0)
-      await this.#discard(thread, made);
+    if (!made || !existsSync(made.path)) return;
+    const { changed, head } = await requireCheckout(this.#git, made.path);
+    if (changed === 0 && head === made.commit) await this.#discard(thread, made);
   }
 
   async forget(path: string): Promise<void> {

@@ -251,11 +251,13 @@ test("a merge does not put a folder in the place of an ignored file", async () =
   expect(read(root, "build")).toBe("Mine");
 });
 
-test("a refused thread's worktree goes, unless it holds changes", async () => {
-  const { root, git, store, make } = repository();
+test("a refused thread's worktree goes, unless it holds changes or commits", async () => {
+  const { root, git, store, make, commit } = repository();
   await make("clean");
   const used = await make("used");
   write(used, { "mine.txt": "work" });
-  for (const thread of ["clean", "used", "unknown"]) await new WorktreeMaker(git, store).discardOf(thread);
-  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }]);
+  const committed = await make("committed");
+  commit(committed, { "mine.txt": "work" });
+  for (const thread of ["clean", "used", "committed", "unknown"]) await new WorktreeMaker(git, store).discardOf(thread);
+  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }, { path: committed }]);
 });
