@@ -6,6 +6,8 @@ export const DENIED_BY_USER = "The user did not allow this call.";
 export const DENIED = "It was not allowed.";
 /** Ends the reason that a read-only thread gives. */
 export const ONLY_READING = "Only reading and searching work.";
+/** What a gate answers when a stop cuts it off. Nobody has denied that call. */
+export const STOPPED = "The turn was stopped.";
 /** The last is what Pi's own permission gate says, in a session that the `pi` command wrote. */
 const ENDINGS = [DENIED_BY_USER, DENIED, ONLY_READING, "Blocked by user"];
 

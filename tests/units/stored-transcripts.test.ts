@@ -8,6 +8,7 @@ import { Transcript } from "../../actors/host/store/transcripts.ts";
 import { changeBetween } from "../../actors/kit/agent/diffs.ts";
 import { recapOf } from "../../machines/host/recap.ts";
 import type { AgentEvent } from "../../machines/protocol/agent.ts";
+import { STOPPED, wasDenied } from "../../machines/protocol/denials.ts";
 import { foldItems, type Item, type ItemEvent } from "../../machines/protocol/transcript.ts";
 import { ManualClock } from "../support/manual-clock.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -44,7 +45,15 @@ function thread() {
     }
     return context;
   };
-  return { database, table, transcript, shown, turn, journal: storedJournal(database, new ManualClock(), () => {}) };
+  return {
+    database,
+    table,
+    transcript,
+    exchange,
+    shown,
+    turn,
+    journal: storedJournal(database, new ManualClock(), () => {}),
+  };
 }
 
 test("what is stored is what was shown, and its pages join without a gap", () => {
@@ -162,4 +171,15 @@ test("a recap that is too long keeps the first prompt and the end, and says what
   expect(recapOf(items, 60)).toBe(
     "User: Message 0\n\n[97 messages and calls are left out here.]\n\nUser: Message 98\n\nUser: Message 99",
   );
+});
+
+test.each([
+  ["Not in this folder.", true],
+  [STOPPED, false],
+])("a call that a gate answers with %j is denied: %s", (reason, denied) => {
+  const { exchange, shown, turn } = thread();
+  turn("Go", [], "open");
+  exchange.refused(reason);
+  exchange.hear({ type: "tool", call: "a", name: "shell", status: "failed", output: reason });
+  expect(shown.items.filter((item) => item.kind === "tool").map(wasDenied)).toEqual([denied]);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { recapOf } from "../../../machines/host/recap.ts";
 import type { AgentEvent, AgentPrompt } from "../../../machines/protocol/agent.ts";
+import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/runtime.ts";
 import { CONTINUED } from "../../../machines/protocol/transcript.ts";
@@ -66,7 +67,7 @@ export class Exchange {
   }
 
   refused(reason: string): void {
-    this.#recorder.refusals.push(reason);
+    if (reason !== STOPPED) this.#recorder.refusals.push(reason);
   }
 
   /** Without an outcome the agent has died, and may not have saved this turn. */

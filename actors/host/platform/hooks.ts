@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Peer } from "../../../machines/protocol/actor.ts";
+import { STOPPED } from "../../../machines/protocol/denials.ts";
 import { part, type ThreadHappening, type TurnStart } from "../../../machines/protocol/kit-part.ts";
 import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts";
 import {
@@ -63,7 +64,7 @@ async function askGate(kit: Kit, call: ThreadCall, context: CallContext): Promis
     if (!link) throw new Error("It has stopped.");
     return await link.within(call, context, () => link.peer.ask(part, "gate", call), GATE_DEADLINE_MS);
   } catch (error) {
-    if (context.signal.aborted) return "The turn was stopped.";
+    if (context.signal.aborted) return STOPPED;
     if (link && link === kit.link && !isDisconnected(error))
       kit.actor.send({ type: "broke", reason: `Its gate failed: ${messageOf(error)}` });
     return `The call was not run, because the kit ${name} could not check it: ${messageOf(error)}`;

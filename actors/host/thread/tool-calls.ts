@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../machines/protocol/tools.ts";
@@ -6,8 +7,6 @@ import type { CallContext } from "../platform/part-link.ts";
 import type { ThreadParts } from "./turns.ts";
 
 type Parts = Pick<ThreadParts, "around" | "ledger" | "viewer" | "runtime" | "bounds" | "seat" | "backend">;
-
-const STOPPED = "The turn was stopped.";
 
 /** A thread's calls of kits' gates and tools, and the questions that those ask. */
 export class ToolCalls {
