@@ -73,10 +73,12 @@ export class LoadedRows {
     const after = this.#list?.rows.at(-1);
     if (!after || !this.#list?.more || this.#askedAfter === after) return;
     this.#askedAfter = after;
+    // Each page has all rows arranged again, so pages grow with the list.
+    const limit = Math.min(PAGE_ROWS + (this.#list.rows.length >> 3), MAX_ROWS);
     list.foldLocally({
       type: "older-loaded",
       after: after.id,
-      page: await peer.ask(threads, "list", { after, limit: PAGE_ROWS }),
+      page: await peer.ask(threads, "list", { after, limit }),
     });
   }
 
