@@ -24,6 +24,8 @@ const NEVER_PROMPT = {
 const LOOKING = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"].flatMap(
   (setting) => ["-c", setting],
 );
+/** These run no filter, so a second process need not look for any. */
+const READS_NO_FILES = new Set<string | undefined>(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
 
 /** For `git diff`, so that it runs no program that a repository names. */
 export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color"] as const;
@@ -76,9 +78,7 @@ export class Git {
   /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor or filter that the repository names. */
   async look(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked.
-    const query = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
-    const listed = (await this.run(cwd, query, { env: options.env, also: [1] })).text.split("\0");
-    const own = listed.filter((_, at) => at % 2 === 1 && !["global", "system"].includes(listed[at - 1] ?? ""));
+    const own = READS_NO_FILES.has(args[0]) ? [] : await this.#ownFilters(cwd, options.env);
     const blanks = own.flatMap((key, at) => [
       [`GIT_CONFIG_KEY_${at}`, key] as const,
       [`GIT_CONFIG_VALUE_${at}`, ""] as const,
@@ -91,6 +91,12 @@ export class Git {
       ...options,
       env: { ...env, GIT_NO_LAZY_FETCH: "1" },
     });
+  }
+
+  async #ownFilters(cwd: string, env: GitOptions["env"]): Promise<string[]> {
+    const query = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
+    const listed = (await this.run(cwd, query, { env, also: [1] })).text.split("\0");
+    return listed.filter((_, at) => at % 2 === 1 && !["global", "system"].includes(listed[at - 1] ?? ""));
   }
 
   /** For what the user has asked for, such as a commit. The repository's hooks run as they do in a terminal. */
