@@ -36,7 +36,7 @@ journey(
     await expect.poll(headings).toEqual(["Commands", "Settings"]);
     await tau.press("Enter");
     await tau.pick("Dark");
-    expect(await tau.page.locator("html").getAttribute("data-theme")).toBe("dark");
+    await expect.poll(() => tau.page.locator("html").getAttribute("data-theme")).toBe("dark");
     await tau.focusIn(tau.composer);
 
     // The focus returns through a dialog that the palette opened, and to the composer if nothing had it.
@@ -45,7 +45,8 @@ journey(
     await tau.focusIn(tau.page.getByRole("dialog").getByRole("textbox"));
     await tau.press("Escape");
     await tau.focusIn(tau.log);
-    await tau.log.blur();
+    // Behind the timer with which a closed dialog looks for a lost focus.
+    await tau.log.evaluate((log) => new Promise((blurred) => setTimeout(() => blurred(log.blur()))));
     await tau.press("ControlOrMeta+k");
     await tau.focusIn(field);
     await tau.press("Escape");
