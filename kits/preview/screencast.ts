@@ -7,12 +7,15 @@ const WAIT_MS = 20_000;
 /** A client on a slow link asks again within this. */
 const LINGER_MS = 3000;
 const RETRY_MS = 100;
+/** A frame that seems this much older than the last is from a clock that was set back. */
+const CLOCK_JUMP_SECONDS = 2;
 
 /** A page's frames. Only the newest is kept, and none is made while nobody asks. */
 export class Screencast {
   readonly #cdp: CDPSession;
   readonly #waiting = new EventEmitter().setMaxListeners(0);
   #latest: (Omit<Frame, "bytes"> & { data: string }) | undefined;
+  #takenAt = 0;
   /** Set for as long as it casts. */
   #lingering: NodeJS.Timeout | undefined;
 
@@ -20,6 +23,10 @@ export class Screencast {
     this.#cdp = cdp;
     cdp.on("Page.screencastFrame", ({ data, metadata, sessionId }) => {
       cdp.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
+      const { timestamp = 0 } = metadata;
+      // Chromium encodes frames side by side, so an earlier one can arrive last.
+      if (timestamp < this.#takenAt && timestamp > this.#takenAt - CLOCK_JUMP_SECONDS) return;
+      this.#takenAt = timestamp;
       if (!this.#lingering || data === this.#latest?.data) return;
       this.#latest = { id: crypto.randomUUID(), data, width: metadata.deviceWidth, height: metadata.deviceHeight };
       this.wake();

@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -131,4 +131,18 @@ test("all who wait for a failed launch hear why, what it made is undone, and the
   expect(await life.open()).toBe("browser");
   await life.end();
   expect(steps).toEqual(["launched", "undone", "launched", "undone"]);
+});
+
+test("a frame that a later one has overtaken is not shown, but one after a clock was set back is", async () => {
+  const cdp = Object.assign(new EventEmitter(), { send: async () => {} });
+  const cast = new Screencast(cdp as never);
+  const shownAfter = async (...timestamps: number[]) => {
+    const asked = cast.next(undefined);
+    for (const timestamp of timestamps)
+      cdp.emit("Page.screencastFrame", { data: btoa(String(timestamp)), metadata: { timestamp } });
+    await asked;
+    return String((await cast.next(undefined))?.bytes);
+  };
+  expect(await shownAfter(5000.02, 5000.01)).toBe("5000.02");
+  expect(await shownAfter(1400)).toBe("1400");
 });
