@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { expandHome } from "../system/folders.ts";
-import { readSmallFile } from "../system/small-file.ts";
+import { readSmallJson } from "../system/small-file.ts";
 
 export interface PiLocations {
   readonly agentDir: string;
@@ -15,9 +15,7 @@ export interface PiLocations {
 
 function sessionDirSetting(agentDir: string): unknown {
   try {
-    return (
-      JSON.parse(new TextDecoder().decode(readSmallFile(join(agentDir, "settings.json")))) as { sessionDir?: unknown }
-    ).sessionDir;
+    return (readSmallJson(join(agentDir, "settings.json")) as { sessionDir?: unknown }).sessionDir;
   } catch {
     // Settings reports a file that cannot be read.
     return undefined;

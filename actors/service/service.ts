@@ -21,7 +21,7 @@ import { taskScheduler } from "../../machines/service/task-scheduler.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { APP_IMAGE, AS_NODE } from "../system/own-node.ts";
 import { type ProgramResult, runProgram } from "../system/programs.ts";
-import { readSmallFile } from "../system/small-file.ts";
+import { readSmallJson } from "../system/small-file.ts";
 import { type HostFile, isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { prepareDisplay, windowCommand } from "./display.ts";
 
@@ -74,7 +74,7 @@ export class Service {
     // Whoever has deleted the manager's file by hand wants no service.
     if (!existsSync(this.#manager.files()[0].path)) return undefined;
     try {
-      return serviceDefinition.parse(JSON.parse(new TextDecoder().decode(readSmallFile(this.#paths.service))));
+      return serviceDefinition.parse(readSmallJson(this.#paths.service));
     } catch {
       return undefined;
     }

@@ -9,3 +9,8 @@ export function readSmallFile(path: string): Buffer | undefined {
     throw new Error("it must be a file of at most 1 MB");
   return stats && readFileSync(path);
 }
+
+/** Throws if it is not there, too. */
+export function readSmallJson(path: string): unknown {
+  return JSON.parse(new TextDecoder().decode(readSmallFile(path)));
+}

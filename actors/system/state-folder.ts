@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { isAlive } from "./process-trees.ts";
-import { readSmallFile } from "./small-file.ts";
+import { readSmallJson } from "./small-file.ts";
 import { stateLocation } from "./state-location.ts";
 
 export interface StatePaths {
@@ -59,7 +59,7 @@ export function originOf({ port }: Pick<HostFile, "port">): string {
 /** `undefined` unless the process that the file names is there. */
 export function readHostFile({ hostFile: path }: StatePaths): HostFile | undefined {
   try {
-    const found = hostFile.parse(JSON.parse(new TextDecoder().decode(readSmallFile(path))));
+    const found = hostFile.parse(readSmallJson(path));
     return isAlive(found.pid) ? found : undefined;
   } catch {
     return undefined;

@@ -1,11 +1,11 @@
 import writeFileAtomic from "write-file-atomic";
 import { Store } from "../../machines/client/store.ts";
 import { type Remembered, remembered } from "../../machines/window/placement.ts";
-import { readSmallFile } from "../system/small-file.ts";
+import { readSmallJson } from "../system/small-file.ts";
 
 function read(path: string): Remembered {
   try {
-    return remembered.parse(JSON.parse(new TextDecoder().decode(readSmallFile(path))));
+    return remembered.parse(readSmallJson(path));
   } catch {
     return remembered.parse({});
   }
