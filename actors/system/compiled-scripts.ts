@@ -37,8 +37,8 @@ export class CompiledScripts {
     }
     const exports = {};
     this.#exports.set(file, exports);
-    const require = (id: string): unknown =>
-      id.startsWith(".") ? this.load(join(dirname(file), id)) : createRequire(file)(id);
+    const fromNode = createRequire(file);
+    const require = (id: string): unknown => (id.startsWith(".") ? this.load(join(dirname(file), id)) : fromNode(id));
     (script.runInThisContext() as Wrapped)(exports, require, file, dirname(file));
     return exports;
   }

@@ -41,14 +41,15 @@ export function useEditingKeys(
   /** The arrows recall only into an empty field or over an unchanged recall, so nothing typed is ever replaced. */
   const recall = ({ key, altKey, shiftKey, ctrlKey, metaKey, currentTarget: field }: FieldKey): boolean => {
     if ((key !== "ArrowUp" && key !== "ArrowDown") || altKey || shiftKey || ctrlKey || metaKey) return false;
+    const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
+    if (rest.includes("\n")) return false;
     const history = ["", ...historyOf(workbench, id)].map((text) => draftOf({ text }));
     const { attachments } = workbench.drafts.of(id);
     // Two prompts may differ only in what their chips hold.
     const at = history.findIndex(
       (old) => old.text === field.value && contentOf(old).text === contentOf({ ...old, attachments }).text,
     );
-    const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
-    const next = at < 0 || rest.includes("\n") ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
+    const next = at < 0 ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
     if (next === undefined) return false;
     onRecall(next.text);
     // The others stay for an undo.
