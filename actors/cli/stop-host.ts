@@ -1,11 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { host } from "../../machines/protocol/host.ts";
+import { activityOf } from "../system/host-activity.ts";
 import { isAlive } from "../system/process-trees.ts";
 import { readHostFile } from "../system/state-folder.ts";
 import type { CliContext } from "./context.ts";
 import { findHost, OutdatedHost } from "./reach-host.ts";
 
 const QUIT_DEADLINE_MS = 15_000;
+/** A slow checkout or hook can take this long before Tau gives up on it. */
+const JOBS_DEADLINE_MS = 660_000;
+const QUIET_WAIT_MS = 1000;
+
+async function untilJobsEnd(pid: number): Promise<void> {
+  const say = (): unknown => process.stderr.write("Waiting for Tau to finish changing files…\n");
+  const timer = setTimeout(say, QUIET_WAIT_MS);
+  const deadline = Date.now() + JOBS_DEADLINE_MS;
+  while (activityOf(pid)?.jobs.length && Date.now() < deadline) await sleep(50);
+  clearTimeout(timer);
+}
 
 /** Stops the running host, of whichever version. Returns whether there was one. */
 export async function stopHost(context: Pick<CliContext, "paths">): Promise<boolean> {
@@ -17,6 +29,7 @@ export async function stopHost(context: Pick<CliContext, "paths">): Promise<bool
   if (!found || pid === undefined) return false;
   if (found instanceof OutdatedHost) process.kill(pid, "SIGTERM");
   else found.peer.send(host, "quit", {});
+  await untilJobsEnd(pid);
   const deadline = Date.now() + QUIT_DEADLINE_MS;
   while (readHostFile(context.paths)?.pid === pid && Date.now() < deadline) await sleep(10);
   if (Date.now() >= deadline && isAlive(pid)) process.kill(pid, "SIGKILL");

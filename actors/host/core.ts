@@ -3,6 +3,8 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
 import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
+import { defineFork, type Fork } from "./fork.ts";
+import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
 import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
@@ -37,9 +39,11 @@ export class HostCore {
   readonly receipts: Receipts;
   readonly list: ThreadLister;
   readonly loaded: LoadedThreads;
+  readonly jobs: Jobs;
   readonly #options: CoreOptions;
   readonly #table: ThreadTable;
   readonly #trash: Trash;
+  readonly #fork: Fork;
   readonly #runtimes: RuntimeActors;
   readonly #threadsActor: Served;
   readonly #onListed = new Set<() => void>();
@@ -52,14 +56,26 @@ export class HostCore {
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock);
     this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
+    const jobs = (this.jobs = new Jobs({
+      world,
+      workingThreads: () => this.loaded.workingThreads,
+      addNotice: async (id, text) =>
+        this.#table.get(id)?.trashedAt === null ? this.#load(id).addNotice(text) : undefined,
+      released: () => this.loaded.startWaiting(),
+    }));
     this.loaded = new LoadedThreads({
       world,
+      jobs,
       escalate,
       isCovered: (runtime, model) => this.#runtimes.catalogOf(runtime).isCovered(model),
-      rowChanged: (id) => this.list.changed(id),
+      rowChanged: (id) => {
+        this.list.changed(id);
+        jobs.threadsChanged();
+      },
     });
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
-    this.#trash = new Trash(world, this.#table, bin);
+    this.#trash = new Trash({ world, table: this.#table, bin, jobs, moved: (id) => this.#trashChanged(id) });
+    this.#fork = defineFork(world, this.#table, jobs, (id) => this.listed([id], false));
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
   }
 
@@ -82,6 +98,8 @@ export class HostCore {
     }
     const keepHouse = (): void => {
       this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
+      // This also takes up the jobs that a crash cut short, before any thread can begin a turn.
+      this.jobs.resume();
       this.#trash
         .purgeExpired()
         .then(() => this.receipts.prune())
@@ -93,6 +111,7 @@ export class HostCore {
 
   async stop(): Promise<void> {
     this.#options.world.clock.clearTimeout(this.#housekeeping);
+    this.jobs.dispose();
     await this.loaded.stop();
   }
 
@@ -180,6 +199,12 @@ export class HostCore {
     );
   }
 
+  #trashChanged(id: string): void {
+    this.list.changed(id);
+    if (this.#table.get(id)?.trashedAt === null) this.loaded.get(id)?.factsChanged();
+    else this.loaded.remove(id, `The thread ${id} is in the trash.`);
+  }
+
   #load(id: string): Thread {
     if (this.#table.get(id)?.trashedAt) throw new Refusal("not-found", `The thread ${id} is in the trash.`);
     return this.loaded.load(id);
@@ -191,14 +216,8 @@ export class HostCore {
       table: this.#table,
       senderOf: this.senderOf,
       checkModel: (model, cwd) => this.#runtimes.catalogOf(thread.runtime.id).check(model, cwd),
-      trash: async () => {
-        await this.#trash.put(thread.ledger.record());
-        this.list.changed(id);
-        // Later, so that this job ends before the queue that runs it.
-        this.#options.world.clock.setTimeout(() => {
-          if (this.#table.get(id)?.trashedAt !== null) this.loaded.remove(id, `The thread ${id} is in the trash.`);
-        }, 0);
-      },
+      trash: (command, closeRuntime) => this.#trash.put(id, command, closeRuntime),
+      fork: this.#fork,
     });
   }
 
@@ -279,12 +298,8 @@ export class HostCore {
         return { threads: moved.length };
       },
       trashed: () => this.#trash.list(),
-      restore: async ({ id }) => {
-        await this.#trash.restore(id);
-        this.loaded.get(id)?.factsChanged();
-        this.list.changed(id);
-      },
-      purge: ({ id }) => this.#trash.purge(id),
+      restore: ({ id }, command) => this.#trash.restore(id, command.id),
+      purge: ({ id }, command) => this.#trash.purge(id, command.id),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { HOST_STOPPED } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { RunSlots } from "./run-slots.ts";
 import { Supervisor } from "./supervisor.ts";
 import type { Surroundings, World } from "./thread/surroundings.ts";
@@ -11,6 +12,7 @@ const LOADED_THREADS = 32;
 export interface LoadedThreadsOptions {
   readonly world: World;
   readonly isCovered: Surroundings["isCovered"];
+  readonly jobs: Surroundings["jobs"];
   readonly rowChanged: (id: string) => void;
   readonly escalate: (error: unknown) => void;
 }
@@ -26,12 +28,13 @@ export class LoadedThreads {
   /** Their runtimes started before the last reload. */
   readonly #outdated = new Set<string>();
 
-  constructor({ world, isCovered, rowChanged, escalate }: LoadedThreadsOptions) {
+  constructor({ world, isCovered, jobs, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
     this.#around = {
       ...world,
       slots: this.slots,
       isCovered,
+      jobs,
       rowChanged,
       runtimeWentIdle: (id) => this.#limitIdleRuntimes(id),
     };
@@ -71,8 +74,13 @@ export class LoadedThreads {
     for (const thread of this.#supervisor.all()) thread.viewer.refresh();
   }
 
-  get workingCount(): number {
-    return this.#supervisor.all().filter(({ resting }) => !resting).length;
+  /** Starts the prompts that a job has kept waiting. */
+  startWaiting(): void {
+    for (const thread of this.#supervisor.all()) if (thread.ledger.nextPrompt()) thread.factsChanged();
+  }
+
+  get workingThreads(): ThreadInfo[] {
+    return this.#supervisor.all().flatMap(({ resting, viewer }) => (resting ? [] : viewer.view.info));
   }
 
   get working(): boolean {

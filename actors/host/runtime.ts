@@ -38,6 +38,8 @@ export interface Journal {
   promptsSince(locator: string, mark: number): Set<string>;
   /** Closes the tool calls that a dead runtime left open, and adds the notice unless it is there since `mark`. */
   mend(locator: string, notice?: { text: string; mark: number }): void;
+  /** Adds a line from Tau, which the model does not see. */
+  addNotice(locator: string, text: string): void;
   rename(locator: string, title: string): void;
   /** Takes the journal out of the runtime's sight, to the file `bin`. Both are safe to repeat. */
   trash(locator: string, bin: string): Promise<void>;
@@ -49,19 +51,25 @@ export interface Journal {
     startOver(locator: string): void;
   };
   readonly rewinding?: {
-    /** Takes `entry` and all after it out of the model's sight. Returns the position that this leaves. */
-    back(locator: string, entry: string): Promise<string>;
+    /** What `forward` needs to return to the present after going back to `entry`. */
+    position(locator: string, entry: string): string;
+    /** Takes `entry` and all after it out of the model's sight. */
+    back(locator: string, entry: string): Promise<void>;
     forward(locator: string, position: string): Promise<void>;
   };
   readonly tree?: {
     nodes(locator: string): Promise<TreeNode[]>;
     /** Returns the text of the prompt, where `entry` is one. */
     goTo(locator: string, entry: string): Promise<string | undefined>;
+    /** Writes nothing. Returns where the copy will be, and the text of the prompt, where `entry` is one. */
+    planFork(locator: string, into: { id: string; cwd: string }, entry?: string): { locator: string; text?: string };
+    /** Both are safe to repeat. */
     fork(
       locator: string,
-      into: { id: string; cwd: string; title?: string },
+      into: { id: string; cwd: string; journal: string; title?: string },
       entry?: string,
-    ): Promise<{ locator: string; text?: string }>;
+    ): Promise<void>;
+    discardFork(locator: string): Promise<void>;
   };
 }
 
@@ -85,6 +93,8 @@ export interface RuntimeSession {
   stop(): void;
   answer(question: string, answer: Answer): void;
   rename(title: string): Promise<void>;
+  /** How the tags of the runtime's processes, and of all that they start, begin. Absent where Tau started none. */
+  processTag?(): string | undefined;
   /** Lets the runtime say its goodbyes. */
   close(): Promise<void>;
   /** Ends the process and all it started. Nothing is reported or written afterwards. */

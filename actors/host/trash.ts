@@ -1,8 +1,10 @@
+import * as z from "zod/mini";
+import type { JobKind, JobRequest } from "../../machines/protocol/job.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { TrashedThread } from "../../machines/protocol/threads.ts";
 import { projectOf } from "../system/worktree-folders.ts";
-import type { Journal } from "./runtime.ts";
-import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
+import type { Jobs, RunJob } from "./jobs/jobs.ts";
+import type { ThreadTable } from "./store/thread-table.ts";
 import type { World } from "./thread/surroundings.ts";
 
 export const TRASH_RETENTION_MS = 30 * 86_400_000;
@@ -14,72 +16,112 @@ export interface Bin {
   empty(id: string): Promise<void>;
 }
 
-/** Deleted threads. The row is marked before the journal moves and unmarked after it is back, so a crash loses neither. */
-export class Trash {
-  readonly #world: World;
-  readonly #table: ThreadTable;
-  readonly #bin: Bin;
-  readonly #busy = new Set<string>();
+export interface TrashOptions {
+  readonly world: World;
+  readonly table: ThreadTable;
+  readonly bin: Bin;
+  readonly jobs: Jobs;
+  /** A thread has gone into the trash, or come out of it. */
+  readonly moved: (id: string) => void;
+}
 
-  constructor(world: World, table: ThreadTable, bin: Bin) {
-    this.#world = world;
-    this.#table = table;
-    this.#bin = bin;
+const trashPlan = z.object({ id: z.string(), runtime: z.string(), journal: z.string(), cwd: z.string() });
+type TrashPlan = z.infer<typeof trashPlan>;
+
+function jobKinds({ world, table, bin, moved }: TrashOptions): Record<"put" | "restore" | "purge", JobKind<TrashPlan>> {
+  const mark = (id: string, at: number | null): void => {
+    table.setTrashed(id, at);
+    moved(id);
+  };
+  const moveIn = ({ id, runtime, journal }: TrashPlan): Promise<void> =>
+    world.runtimes.get(runtime).journal.trash(journal, bin.pathOf(id));
+  const moveOut = ({ id, runtime, journal }: TrashPlan): Promise<void> =>
+    world.runtimes.get(runtime).journal.restore(journal, bin.pathOf(id));
+  return {
+    // The row is marked first, or the index would take the missing journal for a deleted thread.
+    put: {
+      name: "trash",
+      plan: trashPlan,
+      steps: [
+        { run: ({ id }, { startedAt }) => table.setTrashed(id, startedAt), undo: ({ id }) => mark(id, null) },
+        { run: (plan) => moveIn(plan).then(() => moved(plan.id)), undo: moveOut },
+      ],
+    },
+    restore: {
+      name: "restore",
+      plan: trashPlan,
+      // A move that fails leaves the journal in the trash, so there is nothing to undo.
+      steps: [{ run: moveOut, undo: () => {} }, { run: ({ id }) => mark(id, null) }],
+    },
+    purge: {
+      name: "purge",
+      plan: trashPlan,
+      steps: [
+        { run: ({ id }) => bin.empty(id) },
+        {
+          run({ id, cwd }) {
+            table.remove(id);
+            world.kits.happened({ type: "thread-deleted", thread: id }, cwd);
+          },
+        },
+      ],
+    },
+  };
+}
+
+/** Deleted threads. Moving one in, moving it out and deleting it for good are jobs. */
+export class Trash {
+  readonly #options: TrashOptions;
+  readonly #run: Record<"put" | "restore" | "purge", RunJob<TrashPlan>>;
+
+  constructor(options: TrashOptions) {
+    const { put, restore, purge } = jobKinds(options);
+    const { jobs } = options;
+    this.#options = options;
+    this.#run = { put: jobs.define(put), restore: jobs.define(restore), purge: jobs.define(purge) };
   }
 
   list(): TrashedThread[] {
-    return this.#table.trashed().map(({ id, title, cwd, trashedAt }) => ({
+    const { table, bin } = this.#options;
+    return table.trashed().map(({ id, title, cwd, trashedAt }) => ({
       id,
       title,
       cwd,
       project: projectOf(cwd),
-      purgeAt: (trashedAt ?? 0) + this.#bin.retentionMs,
+      purgeAt: (trashedAt ?? 0) + bin.retentionMs,
     }));
   }
 
-  async put(record: ThreadRecord): Promise<void> {
-    this.#table.setTrashed(record.id, this.#world.clock.now());
-    try {
-      await this.#alone(record.id, () => this.#journalOf(record).trash(record.journal, this.#bin.pathOf(record.id)));
-    } catch (error) {
-      this.#table.setTrashed(record.id, null);
-      throw error;
-    }
-  }
-
-  restore(id: string): Promise<void> {
-    return this.#alone(id, async (record) => {
-      await this.#journalOf(record).restore(record.journal, this.#bin.pathOf(id));
-      this.#table.setTrashed(id, null);
+  /** `command` is the id of the command that asks, here and below. */
+  put(id: string, command: string, closeRuntime: () => Promise<void>): Promise<void> {
+    return this.#run.put(requestFor(id, command, "moving this thread to the trash"), async () => {
+      await closeRuntime();
+      return this.#plan(id, false);
     });
   }
 
-  purge(id: string): Promise<void> {
-    return this.#alone(id, async ({ cwd }) => {
-      await this.#bin.empty(id);
-      this.#table.remove(id);
-      this.#world.kits.happened({ type: "thread-deleted", thread: id }, cwd);
-    });
+  restore(id: string, command: string): Promise<void> {
+    const request = requestFor(id, command, "restoring this thread from the trash");
+    return this.#run.restore(request, async () => this.#plan(id, true));
+  }
+
+  purge(id: string, command: string): Promise<void> {
+    return this.#run.purge(requestFor(id, command, "deleting a thread for good"), async () => this.#plan(id, true));
   }
 
   async purgeExpired(): Promise<void> {
-    for (const { id, purgeAt } of this.list()) if (purgeAt <= this.#world.clock.now()) await this.purge(id);
+    const now = this.#options.world.clock.now();
+    for (const { id, purgeAt } of this.list()) if (purgeAt <= now) await this.purge(id, `expiry ${id} ${purgeAt}`);
   }
 
-  /** A thread in the trash has no actor, and so no lifecycle queue to keep a purge from meeting a restore. */
-  async #alone(id: string, work: (record: ThreadRecord) => Promise<void>): Promise<void> {
-    const record = this.#table.get(id);
-    if (!record || record.trashedAt === null) throw new Refusal("not-found", `There is no thread ${id} in the trash.`);
-    if (this.#busy.has(id)) throw new Refusal("busy", `The thread ${id} is being moved. Try again in a moment.`);
-    this.#busy.add(id);
-    try {
-      await work(record);
-    } finally {
-      this.#busy.delete(id);
-    }
+  #plan(id: string, inTrash: boolean): { plan: TrashPlan; answer: void } {
+    const record = this.#options.table.get(id);
+    if (!record || (record.trashedAt !== null) !== inTrash)
+      throw new Refusal("not-found", `There is no thread ${id} ${inTrash ? "in" : "outside"} the trash.`);
+    return { plan: trashPlan.parse(record), answer: undefined };
   }
+}
 
-  #journalOf({ runtime }: ThreadRecord): Journal {
-    return this.#world.runtimes.get(runtime).journal;
-  }
+function requestFor(thread: string, id: string, doing: string): JobRequest {
+  return { id, thread, doing };
 }

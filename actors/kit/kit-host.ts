@@ -2,6 +2,7 @@ import type * as z from "zod/mini";
 import type { Contribution } from "../../machines/kit/slot.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { services } from "../../machines/protocol/kit-services.ts";
+import type { KitJobs } from "./kit-jobs.ts";
 
 /** The kit's own JSON values, in the host's store. They go when the kit is removed. */
 export class KitStore {
@@ -38,6 +39,7 @@ export interface KitHost {
   /** Reaches the host's actors and `services` as far as the kit's permissions go, and its own worker at `worker/<path>`. */
   readonly peer: Peer;
   readonly store: KitStore;
+  readonly jobs: KitJobs;
   /** Aborts when the kit stops. End timers and watchers with it. */
   readonly signal: AbortSignal;
 }

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { Registry } from "../../machines/kit/registry.ts";
 import { areContributions } from "../../machines/kit/slot.ts";
 import { caller } from "../../machines/protocol/actor.ts";
+import { runStep } from "../../machines/protocol/job.ts";
 import { type Offers, part, partOwner } from "../../machines/protocol/kit-part.ts";
 import { messageOf, parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
 import { strictestOf, type ThreadCall, type ToolResult, toolResult } from "../../machines/protocol/tools.ts";
@@ -9,7 +10,20 @@ import type { Channel } from "../../transports/channel.ts";
 import { pair } from "../../transports/pair.ts";
 import { nobodyAt, serve, type Served } from "../../transports/served.ts";
 import { type HostPart, KitStore } from "./kit-host.ts";
-import { actors, type Call, gates, media, observers, piStamp, policies, type Tool, tools, turnHooks } from "./slots.ts";
+import { JobRunner } from "./kit-jobs.ts";
+import {
+  actors,
+  type Call,
+  gates,
+  jobs,
+  media,
+  observers,
+  piStamp,
+  policies,
+  type Tool,
+  tools,
+  turnHooks,
+} from "./slots.ts";
 
 export interface RunPartOptions {
   readonly load: () => Promise<unknown>;
@@ -108,7 +122,12 @@ export function runPart(
     async start({ id }) {
       const made = await load();
       if (typeof made !== "function") throw new Refusal("invalid", "Its default export must be a function.");
-      const contributions = await (made as HostPart)({ peer, store: new KitStore(peer), signal: life.signal });
+      const contributions = await (made as HostPart)({
+        peer,
+        store: new KitStore(peer),
+        jobs: runner,
+        signal: life.signal,
+      });
       if (!areContributions(contributions))
         throw new Refusal("invalid", "Its function must return a list of contributions.");
       registry.add(id, contributions);
@@ -129,6 +148,8 @@ export function runPart(
     async "end-turn"({ thread }) {
       await Promise.all(registry.read(turnHooks).map((hook) => Promise.try(() => hook.end(thread)).catch(threw)));
     },
+    "plan-job": ({ id }) => runner.plan(id),
+    "run-step": (call) => runStep(registry.read(jobs), call),
     happened({ happening }) {
       for (const observe of registry.read(observers)) Promise.try(observe, happening).catch(threw);
     },
@@ -163,5 +184,6 @@ export function runPart(
       closed();
     },
   });
+  const runner = new JobRunner(peer);
   return { actorAt };
 }

@@ -1,6 +1,7 @@
 // The places where a kit's host part adds to the host.
 import type * as z from "zod/mini";
 import { type Contribution, defineSlot } from "../../machines/kit/slot.ts";
+import type { JobKind } from "../../machines/protocol/job.ts";
 import type { NewQuestion, ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
 import type { MediaBytes, MediaItem } from "../../machines/protocol/kit-services.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
@@ -62,6 +63,13 @@ export interface TurnHook {
 }
 /** Needs `threads:write`. */
 export const turnHooks = defineSlot<TurnHook>("turnHooks");
+
+export const jobs = defineSlot<JobKind>("jobs");
+
+/** The steps of a kind of job, which the host asks for again after a crash. Needs `files`. */
+export function defineJob<Plan>(kind: JobKind<Plan>): Contribution {
+  return jobs.of(kind as JobKind);
+}
 
 /** What a folder's commands may reach. Core only merges these; runtimes apply the result. Needs `policy`. */
 export const policies = defineSlot<(cwd: string) => ExecutionPolicy | Promise<ExecutionPolicy>>("policies");

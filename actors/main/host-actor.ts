@@ -80,7 +80,7 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
     {
       "sign-in-code": () => devices.issueCode(),
       quit: () => void setImmediate(() => quit()),
-      working: () => core.loaded.workingCount,
+      working: () => core.loaded.workingThreads.length,
       async reload() {
         const changed = await rebuilder.rebuild(await environment());
         settings.reload();

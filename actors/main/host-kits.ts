@@ -20,6 +20,7 @@ import { lendBridge } from "../pi/bridge/lend.ts";
 import type { PiRuntime } from "../pi/runtime.ts";
 import type { Log } from "../system/log.ts";
 import type { StatePaths } from "../system/state-folder.ts";
+import { listTagged } from "../system/tagged-processes.ts";
 import { bundledPart } from "./bundled.ts";
 import type { Installation } from "./installation.ts";
 
@@ -68,6 +69,11 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     shareFile: (path, mime) => wiring.shared.share(path, mime),
     kits: () => kits,
     core: core.directory,
+    jobs: core.jobs,
+    async processes({ thread }) {
+      const processTag = core.loaded.get(thread)?.backend.session?.processTag?.();
+      return processTag === undefined ? [] : listTagged(processTag);
+    },
     piAgentDir: config.options.piAgentDir,
     stateFolder: paths.folder,
     "is-trusted": ({ cwd }) => config.levels(cwd).trusted === true,

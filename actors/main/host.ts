@@ -24,6 +24,7 @@ import { piLocations } from "../pi/locations.ts";
 import { PiRuntime } from "../pi/runtime.ts";
 import { realClock as clock } from "../system/clock.ts";
 import { isFolder, resolveFolder } from "../system/folders.ts";
+import { otherHosts } from "../system/host-activity.ts";
 import { openLog } from "../system/log.ts";
 import { loginEnvironment } from "../system/login-environment.ts";
 import { TAG_VARIABLE } from "../system/process-tags.ts";
@@ -120,6 +121,7 @@ export async function startHost({
     kits: hooks,
     kitAt: (id) => kits.actorAt(id),
     connectMcp: (source) => mcp.connect(source),
+    otherHosts: otherHosts(paths.folder, logError),
     inspect: actors.add,
     logError,
   };
@@ -241,6 +243,7 @@ export async function startHost({
   const quit = (code: number, { restart = false } = {}): Promise<never> =>
     (quitting ??= (async () => {
       log.info("The host is stopping");
+      await core.jobs.drain();
       server.close();
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);

@@ -140,6 +140,7 @@ export class PiRuntime implements Runtime {
       stop: () => worker?.peer.send(workerSession, "stop", {}),
       answer: (question, answer) => worker?.peer.send(workerSession, "answer", { question, answer }),
       rename: async (title) => worker?.peer.ask(workerSession, "rename", { title }),
+      processTag: () => worker?.tag,
       close: async () => worker?.peer.ask(workerSession, "close", {}),
       async kill() {
         killed = true;

@@ -28,6 +28,7 @@ export interface WorkerLaunch {
 /** One Pi worker, from the host's side. */
 export class WorkerProcess {
   readonly peer: Peer;
+  readonly tag: string;
   /** Set by whoever takes the worker into use. */
   listener: SessionListener | undefined;
   /** Set for a worker that signs in. What it prints may hold a secret, so none of it is logged. */
@@ -35,11 +36,10 @@ export class WorkerProcess {
   /** Resolves, with the reason, once the process is gone. */
   readonly exited: Promise<string>;
   readonly #child: ChildProcess;
-  readonly #tag: string;
   #fault: string | undefined;
 
   constructor({ args, env, tag, log, kits, partBroke }: WorkerLaunch) {
-    this.#tag = tag;
+    this.tag = tag;
     // Detached, so that Ctrl-C at the host's terminal reaches the host alone, which then closes its workers in order.
     const child = spawn(process.execPath, args, {
       env: { ...env, ...AS_NODE, [TAG_VARIABLE]: tag },
@@ -101,7 +101,7 @@ export class WorkerProcess {
   async kill(): Promise<void> {
     this.listener = undefined;
     // The sweep comes first, while its children can still be told by their parent.
-    killTagged(this.#tag, this.alive ? this.#child.pid : undefined);
+    killTagged(this.tag, this.alive ? this.#child.pid : undefined);
     this.#child.kill("SIGKILL");
     await this.exited;
   }

@@ -6,7 +6,7 @@ import { action, resource, task } from "../unprovided.ts";
 
 /** What the store says of a thread. The store is written first; the machine hears of it afterwards. */
 export interface ThreadFacts {
-  /** A prompt is waiting and not held. */
+  /** A prompt is waiting and not held, and no job is changing the thread or its checkout. */
   readonly waiting: boolean;
   readonly outcome?: Outcome;
   readonly resumeAtReset: boolean;

@@ -1,6 +1,7 @@
 // The link between the host and one running part of a kit. Kits do not see it; they contribute to slots.
 import * as z from "zod/mini";
 import { access, repeatable } from "./actor.ts";
+import { encodedPlan, stepCall } from "./job.ts";
 import { mediaBytes, mediaItem } from "./kit-services.ts";
 import { outcome } from "./prompt.ts";
 import { answer, question } from "./question.ts";
@@ -69,6 +70,8 @@ export const part = {
       "read-media": repeatable("owner", { ...about, id: z.string() }, mediaBytes),
       "begin-turn": repeatable("owner", turnStart.shape),
       "end-turn": repeatable("owner", about),
+      "plan-job": repeatable("owner", { id: z.string() }, encodedPlan),
+      "run-step": repeatable("owner", stepCall.shape),
       happened: repeatable("owner", { happening: threadHappening }),
       /** Describes an actor, and from then on reports what its feed publishes. */
       open: repeatable("owner", { path: z.string() }, actorShape),

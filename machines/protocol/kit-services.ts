@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { agentProgram } from "../kit/agent-program.ts";
 import type { Permission } from "../kit/permissions.ts";
 import { repeatable, wholeFeed } from "./actor.ts";
+import { jobRequest, jobShape } from "./job.ts";
 import { completion, spending } from "./models.ts";
 import { executionPolicy } from "./tools.ts";
 
@@ -98,6 +99,10 @@ const messages = {
   environment: repeatable("read", {}, z.record(z.string(), z.optional(z.string()))),
   /** Tells every kit's observers that this kit has written files for the user. */
   "files-written": repeatable("read", { paths: z.array(z.string()) }),
+  /** What `runJob` sends. The host then asks the kit's host part for the plan and for each step. */
+  "run-job": repeatable("read", { ...jobRequest.shape, ...jobShape.shape }, z.optional(z.string())),
+  /** The ids of the processes of a thread's runtime, and of all that it has started. */
+  processes: repeatable("read", { thread: z.string() }, z.array(z.int())),
   /** An address on the host, from its root, at which that one file can be fetched for an hour without signing in. */
   "share-file": repeatable(
     "read",
@@ -147,6 +152,8 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   "find-command": "commands",
   environment: "subprocess",
   "files-written": "files",
+  "run-job": "files",
+  processes: "threads:read",
   "share-file": "files",
   "terminal-environment": "subprocess",
   devices: "clients",

@@ -193,6 +193,8 @@ export const threadProtocol = {
     "go-to": command("write", { entry: z.string() }, returnedText),
     /** Takes `entry` and all after it out of the model's sight, on any runtime. `go-forward` returns to `position`. */
     "go-back": command("write", { entry: z.string() }, z.object({ position: z.string() })),
+    /** The position that `go-back` would answer with, for a job to store before it moves the conversation. */
+    position: repeatable("write", { entry: z.string() }, z.string()),
     "go-forward": command("write", { position: z.string() }),
     /** Gives a runtime that has lost the conversation Tau's transcript in its place, and releases the queue. */
     "go-on": command("write", {}),

@@ -2,7 +2,7 @@
 import { appendFileSync, copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { birthOf } from "../../actors/pi/bridge/claims.ts";
+import { birthOf } from "../../actors/system/process-birth.ts";
 import { bash, journey } from "../support/journey.ts";
 
 /** Appends a prompt as another program would: under `parentId`, or else under the file's last entry. */

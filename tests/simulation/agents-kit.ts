@@ -48,6 +48,7 @@ export class SimulatedKit {
     this.hooks = {
       equip: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
       gate: async () => undefined,
+      runJobStep: () => Promise.reject(new Error("The Agents kit has no jobs.")),
       happened: (happening) => void inOrder((forest) => forest.hear(happening)).catch(() => {}),
       callTool(call, { signal, withoutSlot }) {
         const run = () =>

@@ -35,6 +35,7 @@ export class SimulatedWorld implements Machine {
     gate: async () => undefined,
     callTool: async () => ({ text: "" }),
     happened: () => {},
+    runJobStep: async (kit) => assert.fail(`The simulation has no kit ${kit}.`),
   });
   host: { life: Life; core: HostCore } | undefined;
 
@@ -64,6 +65,7 @@ export class SimulatedWorld implements Machine {
         attachments: new AttachmentStore("/nowhere"),
         isFolder: () => true,
         kitAt: (id) => Promise.reject(new Error(`The simulation has no kit ${id}.`)),
+        otherHosts: { publish: () => {}, read: () => [] },
         inspect: () => {},
         kits: this.kitsFor(life),
         connectMcp: () => ({ entry: { url: "", token: "" }, revoke: () => {} }),
@@ -83,6 +85,7 @@ export class SimulatedWorld implements Machine {
     this.host?.life.end();
     this.agent.sessions.clear();
     for (const wire of this.wires) wire.cut();
+    this.host?.core.jobs.dispose();
     this.host?.core.loaded.dispose();
     this.host = undefined;
   }

@@ -67,7 +67,9 @@ test("an entry past the limit is named in its place, and the rest lists, opens a
   expect(summarize(path, 0).firstPrompt).toBe("Before");
   expect(texts()).toEqual(shown);
   expect([...linkedEntries(path)].map(({ parentId }) => parentId)).toEqual([null, "e1", "e2", "e3"]);
-  const { locator } = await journal.tree!.fork(path, { id: "fork", cwd: "/project" });
+  const into = { id: "fork", cwd: "/project" };
+  const { locator } = journal.tree!.planFork(path, into);
+  await journal.tree!.fork(path, { ...into, journal: locator });
   expect(texts(locator)).toEqual(shown);
   expect(statSync(path).size).toBe(size);
 });
@@ -250,7 +252,9 @@ test("going back keeps the old branch, and the tree shows both", async () => {
 test("a fork holds one branch under a new id, and leaves its source as it was", async () => {
   const { journal, path, texts } = open((session) => session.turns(3));
   const before = readFileSync(path, "utf8");
-  const { locator, text } = await journal.tree!.fork(path, { id: "copy", cwd: "/project", title: "A fork" }, "e9");
+  const into = { id: "copy", cwd: "/project", title: "A fork" };
+  const { locator, text } = journal.tree!.planFork(path, into, "e9");
+  await journal.tree!.fork(path, { ...into, journal: locator }, "e9");
   expect([texts(locator), text]).toEqual([turns(1, 2), "Question 3"]);
   expect(summarize(locator, 0)).toMatchObject({ id: "copy", name: "A fork" });
   expect(readFileSync(path, "utf8")).toBe(before);

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { birthOf } from "../../actors/pi/bridge/claims.ts";
+import { birthOf } from "../../actors/system/process-birth.ts";
 import { findProgram, runProgram } from "../../actors/system/programs.ts";
 import { carriedEnvironment } from "../../machines/service/definition.ts";
 import { awakeCommand } from "../../machines/service/keep-awake.ts";

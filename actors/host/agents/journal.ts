@@ -69,6 +69,7 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
       });
       changed(thread);
     },
+    addNotice: (thread, text) => addNotice(of(thread), "warning", text),
     rename: changed,
     trash: async (thread) => changed(thread),
     restore: async (thread) => changed(thread),

@@ -14,18 +14,24 @@ const left = z.object({
 
 /** The agent's own conversation is set aside untouched, and a new one is told what remains of Tau's transcript. */
 export function storedRewinding(database: Database): NonNullable<Journal["rewinding"]> {
+  const rememberedFrom = (transcript: Transcript, entry: string): number[] => {
+    const later = transcript.after((Number(entry) || 0) - 1);
+    if (later[0]?.entry !== entry) throw new Refusal("not-found", `The thread has no message ${entry}.`);
+    return later.filter(({ forgotten }) => !forgotten).map((item) => Number(item.entry));
+  };
   return {
+    position(thread, entry) {
+      const transcript = new Transcript(database, thread);
+      const { conversation, told, totals } = transcript.facts;
+      return JSON.stringify({ numbers: rememberedFrom(transcript, entry), conversation, told, totals });
+    },
     async back(thread, entry) {
       const transcript = new Transcript(database, thread);
-      const later = transcript.after((Number(entry) || 0) - 1);
-      if (later[0]?.entry !== entry) throw new Refusal("not-found", `The thread has no message ${entry}.`);
-      const numbers = later.filter(({ forgotten }) => !forgotten).map((item) => Number(item.entry));
-      const { conversation, told, totals } = transcript.facts;
+      const numbers = rememberedFrom(transcript, entry);
       database.transaction(() => {
         transcript.setForgotten(numbers, true);
         transcript.note({ conversation: undefined, lost: undefined, told: 0, totals: undefined });
       });
-      return JSON.stringify({ numbers, conversation, told, totals });
     },
     async forward(thread, position) {
       const transcript = new Transcript(database, thread);

@@ -102,6 +102,10 @@ export class AgentSession implements RuntimeSession {
     this.#actor.send({ type: "stop", sweeps: this.#thread?.exchange.hasLooseEnds ?? false });
   }
 
+  processTag(): string | undefined {
+    return this.#worker?.tag;
+  }
+
   answer(id: string, answer: Answer): void {
     const request = this.#requests.get(id);
     if (!request) return;

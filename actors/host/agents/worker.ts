@@ -53,6 +53,10 @@ export class AgentWorker {
     return this.#running.pid;
   }
 
+  get tag(): string | undefined {
+    return this.#running.tag;
+  }
+
   /** The program starts only after `ready`. */
   greet(ready?: Promise<void>): Promise<{ version?: string }> {
     const started = Promise.all([this.#running.started, ready]);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
+import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ThreadHappening, type TurnStart } from "../../../machines/protocol/kit-part.ts";
 import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts";
 import {
@@ -31,6 +32,7 @@ export interface KitHooks {
   gate(call: ThreadCall, context: CallContext): Promise<string | undefined>;
   callTool(call: ThreadCall, context: CallContext): Promise<ToolResult>;
   happened(happening: ThreadHappening, cwd?: string): void;
+  runJobStep(kit: string, call: StepCall): Promise<void>;
   /** Neither rejects, and both have a deadline. */
   beginTurn?(start: TurnStart): Promise<void>;
   endTurn?(thread: string, cwd: string): Promise<void>;
@@ -170,6 +172,10 @@ export class RunningKits implements KitHooks {
         if (link?.offers?.observes) link.peer.ask(part, "happened", { happening }).catch(() => {});
     };
     void this.#kits().in(cwd).then(tell);
+  }
+
+  async runJobStep(id: string, call: StepCall): Promise<void> {
+    return (await this.#kits().linkTo(id)).peer.ask(part, "run-step", call);
   }
 
   beginTurn(start: TurnStart): Promise<void> {

@@ -14,6 +14,7 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import { builtName } from "./build.ts";
 import { Kit } from "./kit.ts";
 import type { Package } from "./package.ts";
+import type { PartLink } from "./part-link.ts";
 import type { KitRecord } from "./records.ts";
 import { kitsFolderOf, Shelf, type ShelfOptions } from "./shelf.ts";
 import type { KitSurroundings } from "./start-part.ts";
@@ -115,6 +116,15 @@ export class Kits {
     const [, id = "", rest = ""] = /^([^/]*)\/?(.*)$/s.exec(path) ?? [];
     if (!this.#kits.has(id)) await this.#work;
     return this.#kits.get(id)?.actorAt(rest) ?? nobodyAt(`kit/${path}`);
+  }
+
+  /** Starts that kit's host part if it is not running. */
+  async linkTo(id: string): Promise<PartLink> {
+    if (!this.#kits.has(id)) await this.#work;
+    const kit = this.#kits.get(id);
+    await kit?.settled({ start: true });
+    if (!kit?.link) throw new Refusal("not-found", `The kit ${kit?.package.manifest.name ?? id} is not on.`);
+    return kit.link;
   }
 
   /** The file behind `/kits/<id>/<version>/<name>`, for a kit that is on. Only what the page draws with. */

@@ -9,6 +9,7 @@ import type { Feed } from "../../../transports/feed.ts";
 import { type Directory, type Handlers, serve, type Served } from "../../../transports/served.ts";
 import { resolveFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
+import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
 import { Devices } from "../store/devices.ts";
 import { spendingSince } from "../store/transcripts.ts";
@@ -21,12 +22,13 @@ type ServiceHandlers = Handlers<typeof services.protocol>;
 
 export interface ReachOptions extends Pick<
   ServiceHandlers,
-  "journals" | "is-trusted" | "import-thread" | "complete" | "programs"
+  "journals" | "is-trusted" | "import-thread" | "complete" | "programs" | "processes"
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
   readonly world: World;
   readonly kits: () => Kits;
   readonly hooks: RunningKits;
+  readonly jobs: Jobs;
   readonly records: KitRecords;
   readonly piAgentDir: string;
   readonly publishEndpoints: (kit: string, endpoints: { url: string; label: string }[] | null) => Promise<string>;
@@ -88,6 +90,12 @@ function servicesFor(id: string, options: ReachOptions): ServiceHandlers {
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,
     environment,
     "files-written": ({ paths }) => hooks.happened({ type: "files-written", paths }),
+    "run-job": (order) =>
+      // Prefixed, so that no kit can join or answer another's job.
+      options.jobs.run({ ...order, id: `${id} ${order.id}`, kit: id }, async () =>
+        (await kits().linkTo(id)).peer.ask(part, "plan-job", { id: order.id }),
+      ),
+    processes: options.processes,
     "share-file": ({ path, mime }) => options.shareFile(path, mime),
     "terminal-environment": options.terminalEnvironment,
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),

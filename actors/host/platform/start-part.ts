@@ -30,6 +30,7 @@ export interface KitSurroundings {
 export interface Running {
   /** Where it has a process of its own. */
   readonly pid?: number;
+  readonly tag?: string;
   readonly link: PartLink;
   readonly started: Promise<Offers>;
   readonly actorAt: Directory;
@@ -114,13 +115,14 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
     };
     return { link, actorAt: noting, stop, started: link.peer.ask(part, "start", { id }) };
   }
+  const ownTag = `${tag}kit-${id}-${serial}/`;
   const child = spawnPart({
     runner,
     log,
     args: built === undefined ? ["--worker-of", id] : [join(built, builtName(kind))],
     contained: built === undefined || drivesAgent ? undefined : { built, permissions },
     drivesAgent,
-    tag: `${tag}kit-${id}-${serial}/`,
+    tag: ownTag,
   });
   // A worker is there to be busy.
   const link = linkOver(
@@ -132,6 +134,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
   return {
     link,
     pid: child.pid,
+    tag: ownTag,
     actorAt: (path) => link.relays.at(path),
     stop: () => child.kill(),
     started: link.peer.ask(part, "start", { id }),

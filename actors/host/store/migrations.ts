@@ -85,6 +85,7 @@ export const MIGRATIONS: readonly string[] = [
   DROP TABLE browsers;
   `,
   "ALTER TABLE prompts ADD COLUMN sender TEXT",
+  "CREATE TABLE jobs (id TEXT PRIMARY KEY, job TEXT NOT NULL, step INTEGER NOT NULL, undoing INTEGER NOT NULL) STRICT",
 ];
 
 /** Each step commits with its number, so a crash leaves one format or the next. */

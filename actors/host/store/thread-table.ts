@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { AccessLevel, Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Priority } from "../../../machines/protocol/thread.ts";
 import type { Database } from "./database.ts";
@@ -64,6 +65,14 @@ export class ThreadTable {
     const rest =
       "WHERE trashed_at IS NULL AND (?5 OR parent IS NULL) AND (updated_at, id) < (?1, ?2) AND (?3 = 'null' OR cwd IN (SELECT value FROM json_each(?3))) ORDER BY updated_at DESC, id DESC LIMIT ?4";
     return this.#select(rest, after.updatedAt, after.id, JSON.stringify(folders ?? null), limit, Number(children));
+  }
+
+  /** The thread that was last used in a folder, or below it. */
+  latestIn(folder: string): string | undefined {
+    const sql = `
+      SELECT id FROM threads WHERE trashed_at IS NULL AND (cwd = ?1 OR substr(cwd, 1, length(?2)) = ?2)
+      ORDER BY updated_at DESC, id DESC LIMIT 1`;
+    return this.#database.get<{ id: string }>(sql, folder, folder + sep)?.id;
   }
 
   trashed(): ThreadRecord[] {

@@ -3,12 +3,12 @@ import {
   MAX_PROMPT_LENGTH,
   type PromptContent,
   restricts,
-  titleOf,
 } from "../../../machines/protocol/prompt.ts";
 import { answerFits } from "../../../machines/protocol/question.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threadProtocol } from "../../../machines/protocol/thread.ts";
 import { type Envelope, serve, type Served } from "../../../transports/served.ts";
+import { type Fork, treeOf } from "../fork.ts";
 import type { Journal, Runtime } from "../runtime.ts";
 import type { ThreadTable } from "../store/thread-table.ts";
 import { checkIsThere } from "./journal-gone.ts";
@@ -19,7 +19,8 @@ export interface ThreadNeighbours {
   readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
   /** The device that a prompt is from. Refuses one that has been revoked. */
   readonly senderOf: (envelope: Envelope) => string | undefined;
-  readonly trash: () => Promise<void>;
+  readonly trash: (command: string, closeRuntime: () => Promise<void>) => Promise<void>;
+  readonly fork: Fork;
 }
 
 export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptContent): void {
@@ -28,15 +29,15 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 }
 
 /** What a thread does with each event that it is sent. */
-export function serveThread(thread: Thread, { table, checkModel, senderOf, trash }: ThreadNeighbours): Served {
+export function serveThread(thread: Thread, { table, checkModel, senderOf, trash, fork }: ThreadNeighbours): Served {
   const { ledger, viewer, backend, lifecycle, around } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
   const existing = (): string => checkIsThere(journal, locator());
-  const tree = (): NonNullable<Journal["tree"]> => {
-    if (!journal.tree)
-      throw new Refusal("invalid", `The runtime ${thread.runtime.id} keeps no tree of its conversations.`);
-    return journal.tree;
+  const tree = (): NonNullable<Journal["tree"]> => treeOf(around, thread.runtime.id);
+  const rewinding = (): NonNullable<Journal["rewinding"]> => {
+    if (!journal.rewinding) throw new Refusal("invalid", `${thread.runtime.label} cannot move a conversation back.`);
+    return journal.rewinding;
   };
   const tellKits = (type: "stop-asked" | "resume-asked"): void =>
     around.kits.happened({ type, thread: thread.id }, ledger.record().cwd);
@@ -57,10 +58,9 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
       await backend.close();
       return work();
     });
-  const move = <Result>(work: (rewinding: NonNullable<Journal["rewinding"]>) => Promise<Result>): Promise<Result> =>
+  const move = <Result>(work: () => Promise<Result>): Promise<Result> =>
     alone("go-to", async () => {
-      if (!journal.rewinding) throw new Refusal("invalid", `${thread.runtime.label} cannot move a conversation back.`);
-      const result = await work(journal.rewinding);
+      const result = await work();
       thread.changedOutside({ force: true });
       ledger.forgetOutcome();
       return result;
@@ -153,16 +153,7 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
           table.rename(thread.id, title);
           thread.changedOutside();
         }),
-      fork: ({ into, entry }) =>
-        job("fork", async () => {
-          if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
-          const { cwd, runtime, access, title: original } = ledger.record();
-          const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;
-          const forked = await tree().fork(existing(), { id: into, cwd, title }, entry);
-          table.add({ id: into, runtime, journal: forked.locator, cwd, title, access, updatedAt: around.clock.now() });
-          around.rowChanged(into);
-          return { text: forked.text };
-        }),
+      fork: (to, { id }) => job("fork", () => fork(ledger.record(), to, id)),
       "go-to": ({ entry }) =>
         alone("go-to", async () => {
           const text = await tree().goTo(existing(), entry);
@@ -170,8 +161,14 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
           ledger.forgetOutcome();
           return { text };
         }),
-      "go-back": ({ entry }) => move(async (rewinding) => ({ position: await rewinding.back(existing(), entry) })),
-      "go-forward": ({ position }) => move((rewinding) => rewinding.forward(existing(), position)),
+      "go-back": ({ entry }) =>
+        move(async () => {
+          const position = rewinding().position(existing(), entry);
+          await rewinding().back(existing(), entry);
+          return { position };
+        }),
+      position: ({ entry }) => alone("position", async () => rewinding().position(existing(), entry)),
+      "go-forward": ({ position }) => move(() => rewinding().forward(existing(), position)),
       "go-on": (_, envelope) =>
         alone("go-on", async () => {
           if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} reads this transcript already.`);
@@ -188,11 +185,7 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
           ledger.forgetOutcome();
         });
       },
-      trash: () =>
-        alone("trash", () => {
-          tellKits("stop-asked");
-          return trash();
-        }),
+      trash: (_, { id }) => trash(id, () => alone("trash", async () => tellKits("stop-asked"))),
     },
     viewer.feed,
   );

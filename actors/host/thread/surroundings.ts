@@ -2,7 +2,9 @@ import type { Settings } from "../../../machines/host/settings.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Directory } from "../../../transports/served.ts";
+import type { OtherHosts } from "../../system/host-activity.ts";
 import type { AttachmentStore } from "../attachments.ts";
+import type { Jobs } from "../jobs/jobs.ts";
 import type { McpEndpoint } from "../mcp.ts";
 import type { KitHooks } from "../platform/hooks.ts";
 import type { RunSlots } from "../run-slots.ts";
@@ -21,6 +23,7 @@ export interface World {
   /** The actor at `kit/<id>`. */
   readonly kitAt: Directory;
   readonly connectMcp: McpEndpoint["connect"];
+  readonly otherHosts: OtherHosts;
   readonly inspect: Inspect;
   readonly logError: (message: string, error: unknown) => void;
 }
@@ -28,6 +31,7 @@ export interface World {
 /** What a thread shares with the others. */
 export interface Surroundings extends World {
   readonly slots: RunSlots;
+  readonly jobs: Pick<Jobs, "holds" | "untilOtherHostsAllow">;
   /** Whether a subscription pays for a model. */
   readonly isCovered: (runtime: string, model: string) => boolean;
   readonly rowChanged: (id: string) => void;

@@ -116,7 +116,7 @@ export class Thread implements Child, ThreadParts {
     });
     this.#turns = new Turns(this);
     const facts = this.#facts();
-    const leftOpen = record.turnMark !== null || facts.waiting;
+    const leftOpen = record.turnMark !== null || this.#hasPrompt();
     this.#actor = createThreadActor(this.#turns, { facts, cutShort: leftOpen ? cutShort : undefined }, around.clock);
 
     around.inspect(`threads/${id}`, this.#actor, () => this.ledger.record().title);
@@ -141,7 +141,7 @@ export class Thread implements Child, ThreadParts {
   /** Nothing would be lost by unloading it. */
   get unused(): boolean {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
-    const isWanted = this.viewer.feed.watched || !this.relayed.empty;
+    const isWanted = this.viewer.feed.watched || !this.relayed.empty || this.#hasPrompt();
     return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !isWanted;
   }
 
@@ -173,6 +173,17 @@ export class Thread implements Child, ThreadParts {
     const waiting = this.#awaited.get(prompt) ?? Promise.withResolvers<PromptFate>();
     this.#awaited.set(prompt, waiting);
     return waiting.promise;
+  }
+
+  /** Adds a line from Tau to the transcript, unless that ends with the same line already. */
+  addNotice(text: string): Promise<void> {
+    return this.lifecycle.run("notice", async () => {
+      if (!this.resting) throw new Refusal("busy", "The thread is working.");
+      if (this.viewer.view.items.at(-1)?.text === text) return;
+      await this.backend.close();
+      this.runtime.journal.addNotice(this.ledger.record().journal, text);
+      this.changedOutside({ force: true });
+    });
   }
 
   async countUsage(): Promise<Usage | undefined> {
@@ -224,8 +235,13 @@ export class Thread implements Child, ThreadParts {
   }
 
   #facts(): ThreadFacts {
-    const { outcome, resumeAtReset, trashedAt } = this.ledger.record();
-    return { waiting: trashedAt === null && this.ledger.nextPrompt() !== undefined, outcome, resumeAtReset };
+    const record = this.ledger.record();
+    const { outcome, resumeAtReset } = record;
+    return { waiting: this.#hasPrompt() && !this.around.jobs.holds(record), outcome, resumeAtReset };
+  }
+
+  #hasPrompt(): boolean {
+    return this.ledger.nextPrompt() !== undefined && this.ledger.record().trashedAt === null;
   }
 
   #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {

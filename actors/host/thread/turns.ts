@@ -78,6 +78,7 @@ export class Turns implements ThreadEffects {
     const { around, runtime, ledger, backend, lifecycle, viewer } = this.#parts;
     if (isUnprepared(around, ledger.record().cwd)) await prepareFolder(around, ledger.record().cwd, signal);
     return lifecycle.run("open", async () => {
+      await around.jobs.untilOtherHostsAllow(ledger.record(), signal);
       const { cwd, journal, trashedAt } = ledger.record();
       if (trashedAt !== null) throw new Error("The thread is in the trash.");
       if (!around.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);

@@ -1,13 +1,12 @@
 // A `pi` with the bridge claims its session in a file named after its process. The claim holds for as long as that lives.
-import { spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import { inPowerShell, SCRIPTS } from "../../../machines/system/windows.ts";
+import { unlessGone } from "../../system/folders.ts";
+import { birthOf } from "../../system/process-birth.ts";
 import { ON_WINDOWS } from "../../system/process-trees.ts";
-import { isAlive } from "../../system/process-trees.ts";
 
 /** Every version of the bridge must keep these fields, or a newer Tau would not see an older `pi`'s claim. */
 const claim = z.object({
@@ -29,45 +28,6 @@ const socketFile = (folder: string, pid: number): string => join(folder, `${pid}
 /** On Windows a named pipe. Those lie in no private folder, so it has a name that nobody else can take first. */
 export function socketPath(folder: string, { pid, token }: Pick<Claim, "pid" | "token">): string {
   return ON_WINDOWS ? `\\\\.\\pipe\\tau-bridge-${hash("sha256", token)}` : socketFile(folder, pid);
-}
-
-function unlessGone<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
-    throw error;
-  }
-}
-
-const BIRTH_KEPT_MS = 10_000;
-const birthsOnWindows = new Map<number, string | undefined>();
-
-/** Asking takes a PowerShell's start, so the answer is kept for a moment. */
-function birthOnWindows(pid: number): string | undefined {
-  if (!isAlive(pid)) return undefined;
-  if (!birthsOnWindows.has(pid)) {
-    const [file, ...args] = inPowerShell(process.env, SCRIPTS.birthOf(pid));
-    birthsOnWindows.set(pid, spawnSync(file, args, { encoding: "utf8", windowsHide: true }).stdout.trim() || undefined);
-    setTimeout(() => birthsOnWindows.delete(pid), BIRTH_KEPT_MS).unref();
-  }
-  return birthsOnWindows.get(pid);
-}
-
-/** Tells a process from a later one with its id. `undefined` if it has ended. */
-export function birthOf(pid: number): string | undefined {
-  if (ON_WINDOWS) return birthOnWindows(pid);
-  if (process.platform !== "linux") {
-    const { stdout } = spawnSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], {
-      encoding: "utf8",
-      env: { TZ: "UTC" },
-    });
-    return stdout.trim() || undefined;
-  }
-  const stat = unlessGone(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
-  const fields = stat?.replace(/^.*\) /s, "").split(" ");
-  if (!fields || fields[0] === "Z") return undefined;
-  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields[19]}`;
 }
 
 export function removeClaim(folder: string, pid: number): void {

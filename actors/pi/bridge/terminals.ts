@@ -58,9 +58,11 @@ export class Terminals implements Sharing {
     return {
       ...journal,
       mend: guarded(journal.mend.bind(journal)),
+      addNotice: guarded(journal.addNotice.bind(journal)),
       rename: guarded(journal.rename.bind(journal)),
       trash: guarded(journal.trash.bind(journal)),
       rewinding: rewinding && {
+        position: guarded(rewinding.position.bind(rewinding)),
         back: guarded(rewinding.back.bind(rewinding)),
         forward: guarded(rewinding.forward.bind(rewinding)),
       },

@@ -6,12 +6,12 @@ import type { Journal } from "../../host/runtime.ts";
 import { linesForward } from "../../system/lines.ts";
 import { newSessionPath, type PiLocations } from "../locations.ts";
 import { appendEntries, mend } from "./append.ts";
-import { entriesIn, PROMPT_FIELD, textOrEmpty } from "./entries.ts";
+import { CUSTOM, entriesIn, PROMPT_FIELD, textOrEmpty } from "./entries.ts";
 import { importSession } from "./import.ts";
 import { find, image, toolOutput } from "./lookups.ts";
 import { parseCursor, readPage } from "./pages.ts";
 import { tally } from "./tally.ts";
-import { fork, goBack, goForward, goTo, treeNodes } from "./tree.ts";
+import { discardFork, fork, goBack, goForward, goTo, positionOf, tipAt, treeNodes } from "./tree.ts";
 
 const SESSION_VERSION = 3;
 /** Windows flushes a file only through a handle that may write. */
@@ -68,6 +68,7 @@ export function piJournal(locations: PiLocations): Journal {
     toolOutput,
     promptsSince,
     mend,
+    addNotice: (path, text) => appendEntries(path, [{ type: "custom", customType: CUSTOM.notice, data: { text } }]),
     rename: (path, name) => appendEntries(path, [{ type: "session_info", name }]),
     async trash(path, bin) {
       if (existsSync(path)) await move(path, bin);
@@ -79,14 +80,14 @@ export function piJournal(locations: PiLocations): Journal {
       }
       await move(bin, path);
     },
-    rewinding: { back: goBack, forward: goForward },
+    rewinding: { position: positionOf, back: goBack, forward: goForward },
     tree: {
       nodes: treeNodes,
       goTo,
-      async fork(path, { id, cwd, title }, entry) {
-        const into = newSession(id, cwd);
-        return { locator: into.path, text: await fork(path, { ...into, title }, entry) };
-      },
+      planFork: (path, { id, cwd }, entry) => ({ locator: newSession(id, cwd).path, text: tipAt(path, entry).text }),
+      fork: (path, { id, cwd, journal, title }, entry) =>
+        fork(path, { path: journal, header: newSession(id, cwd).header, title }, entry),
+      discardFork,
     },
   };
 }

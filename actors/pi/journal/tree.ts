@@ -1,4 +1,5 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -40,7 +41,7 @@ interface Tip {
 }
 
 /** Ends a branch at `target` or, where that is a prompt, just before it. Without one, it is the active branch. */
-function tipAt(path: string, target?: string): Tip {
+export function tipAt(path: string, target?: string): Tip {
   const [last, parent] = branchBackward(path, Infinity, target);
   if (target === undefined) return { leaf: last?.entry.id };
   if (last?.entry.id !== target) throw new Refusal("not-found", `The thread has no message ${target}.`);
@@ -55,13 +56,18 @@ export async function goTo(path: string, target: string): Promise<string | undef
   return text;
 }
 
-/** Goes to just before any entry, and returns the last entry of the branch that is left. */
-export async function goBack(path: string, target: string): Promise<string> {
+/** The last entry of the active branch. */
+export function positionOf(path: string): string {
   const [leaf] = branchBackward(path);
-  const [found, parent] = branchBackward(path, Infinity, target);
-  if (!leaf || found?.entry.id !== target) throw new Refusal("not-found", `The thread has no message ${target}.`);
-  appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], parent?.entry.id ?? null);
+  if (!leaf) throw new Refusal("not-found", "The thread has no messages.");
   return leaf.entry.id;
+}
+
+/** Goes to just before any entry. */
+export async function goBack(path: string, target: string): Promise<void> {
+  const [found, parent] = branchBackward(path, Infinity, target);
+  if (found?.entry.id !== target) throw new Refusal("not-found", `The thread has no message ${target}.`);
+  appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], parent?.entry.id ?? null);
 }
 
 export async function goForward(path: string, leaf: string): Promise<void> {
@@ -85,8 +91,9 @@ export async function fork(
   path: string,
   into: { path: string; header: object; title?: string },
   target?: string,
-): Promise<string | undefined> {
-  const { leaf, text } = tipAt(path, target);
+): Promise<void> {
+  if (existsSync(into.path)) return;
+  const { leaf } = tipAt(path, target);
   // A version 2 file needs one more step of Pi's migration; the ids that version 1 lacks are in place by now.
   const header = { ...into.header, version: Math.max(2, readHeader(path).version ?? 1), parentSession: path };
   let parentId: string | null = null;
@@ -108,5 +115,8 @@ export async function fork(
   await mkdir(dirname(into.path), { recursive: true });
   await writeFile(`${into.path}.part`, lines(), { flush: true });
   await rename(`${into.path}.part`, into.path);
-  return text;
+}
+
+export async function discardFork(path: string): Promise<void> {
+  for (const file of [`${path}.part`, path]) if (existsSync(file)) await rm(file);
 }

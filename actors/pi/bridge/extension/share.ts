@@ -4,7 +4,8 @@ import { chmodSync, existsSync, mkdirSync, renameSync, writeFileSync } from "nod
 import type * as Sdk from "@earendil-works/pi-coding-agent";
 import { BRIDGE_VERSION } from "../../../../machines/protocol/pi-bridge.ts";
 import { messageOf } from "../../../../machines/protocol/refusal.ts";
-import { birthOf, type Claim, claimPath, claimsFolder, isFor, liveClaims, removeClaim, socketPath } from "../claims.ts";
+import { birthOf } from "../../../system/process-birth.ts";
+import { type Claim, claimPath, claimsFolder, isFor, liveClaims, removeClaim, socketPath } from "../claims.ts";
 import { listen } from "./socket.ts";
 import { TerminalSession } from "./terminal-session.ts";
 

@@ -1,0 +1,63 @@
+import * as z from "zod/mini";
+import { accessLevel, titleOf } from "../../machines/protocol/prompt.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import type { Jobs } from "./jobs/jobs.ts";
+import type { Journal } from "./runtime.ts";
+import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
+import { checkIsThere } from "./thread/journal-gone.ts";
+import type { World } from "./thread/surroundings.ts";
+
+const forkPlan = z.object({
+  source: z.string(),
+  entry: z.optional(z.string()),
+  thread: z.object({
+    id: z.string(),
+    runtime: z.string(),
+    journal: z.string(),
+    cwd: z.string(),
+    title: z.string(),
+    access: accessLevel,
+  }),
+});
+
+export type Fork = (
+  original: ThreadRecord,
+  to: { into: string; entry?: string },
+  command: string,
+) => Promise<{ text?: string }>;
+
+export function treeOf(world: World, runtime: string): NonNullable<Journal["tree"]> {
+  const { tree } = world.runtimes.get(runtime).journal;
+  if (!tree) throw new Refusal("invalid", `The runtime ${runtime} keeps no tree of its conversations.`);
+  return tree;
+}
+
+/** A fork is a job, since a copied journal without its row would become a thread with unrestricted access. */
+export function defineFork(world: World, table: ThreadTable, jobs: Jobs, added: (id: string) => void): Fork {
+  const run = jobs.define({
+    name: "fork",
+    plan: forkPlan,
+    steps: [
+      {
+        run: ({ source, entry, thread }) => treeOf(world, thread.runtime).fork(source, thread, entry),
+        undo: ({ thread }) => treeOf(world, thread.runtime).discardFork(thread.journal),
+      },
+      {
+        run({ thread }, { startedAt }) {
+          table.add({ ...thread, updatedAt: startedAt });
+          added(thread.id);
+        },
+      },
+    ],
+  });
+  return ({ runtime, journal, cwd, access, title: original }, { into, entry }, command) =>
+    run({ id: command, thread: into, doing: "copying this thread from another" }, async () => {
+      if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
+      const tree = treeOf(world, runtime);
+      const source = checkIsThere(world.runtimes.get(runtime).journal, journal);
+      const { locator, text } = tree.planFork(source, { id: into, cwd }, entry);
+      const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;
+      const thread = { id: into, runtime, journal: locator, cwd, title, access };
+      return { plan: { source, entry, thread }, answer: { text } };
+    });
+}

@@ -1,0 +1,211 @@
+import type { AnyActor } from "xstate";
+import type { JobPosition } from "../../../machines/host/job.ts";
+import {
+  decodeAnswer,
+  type EncodedPlan,
+  encodePlan,
+  type JobKind,
+  type JobRequest,
+  type Planner,
+  runStep,
+  shapeOf,
+} from "../../../machines/protocol/job.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { Activity } from "../../system/host-activity.ts";
+import { type JobOrder, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
+import { ThreadTable } from "../store/thread-table.ts";
+import type { World } from "../thread/surroundings.ts";
+import { createJobActor } from "./actor.ts";
+import { Job, type JobDependencies, type JobStart } from "./job.ts";
+import { covers, JobLocks, overlap, type Scope, type ThreadPlace } from "./locks.ts";
+
+/** The copies that an undo would need are kept no longer than this. */
+const GIVE_UP_MS = 30 * 86_400_000;
+const OTHER_HOST_POLL_MS = 1000;
+
+export type RunJob<Plan> = <Answer>(request: JobRequest, planner: Planner<Plan, Answer>) => Promise<Answer>;
+
+export interface WorkingThread extends ThreadPlace {
+  readonly title: string;
+}
+
+export interface JobsOptions {
+  readonly world: World;
+  readonly workingThreads: () => WorkingThread[];
+  readonly addNotice: JobDependencies["addNotice"];
+  /** A job has ended, so prompts that waited for it can run. */
+  readonly released: () => void;
+}
+
+/** Every job of the host: core's own, and those whose steps a kit runs. */
+export class Jobs {
+  readonly #options: JobsOptions;
+  readonly #deps: JobDependencies;
+  readonly #locks = new JobLocks();
+  readonly #kinds: JobKind[] = [];
+  readonly #running = new Map<string, { job: Job; actor: AnyActor; scope: Scope }>();
+  #draining = false;
+  #poll: unknown;
+
+  constructor(options: JobsOptions) {
+    const { world, addNotice } = options;
+    this.#options = options;
+    this.#deps = {
+      table: new JobTable(world.database),
+      clock: world.clock,
+      logError: world.logError,
+      addNotice,
+      runStep: (kit, call) => (kit === undefined ? runStep(this.#kinds, call) : world.kits.runJobStep(kit, call)),
+    };
+  }
+
+  /** Adds a kind of core's own, and returns the function that runs a job of that kind. Call it before `resume`. */
+  define<Plan>(kind: JobKind<Plan>): RunJob<Plan> {
+    this.#kinds.push(kind as JobKind);
+    return async (request, planner) =>
+      decodeAnswer(await this.run({ ...request, ...shapeOf(kind) }, () => encodePlan(planner)));
+  }
+
+  /** Resolves with the planner's answer once every step has run. */
+  async run(order: JobOrder, plan: () => Promise<EncodedPlan>): Promise<string | undefined> {
+    if (this.#draining && !this.#running.has(order.id))
+      throw new Refusal("busy", "Tau is quitting. Start it again, and then repeat this.");
+    const hasSteps = order.undoable.length > 0;
+    if (hasSteps) this.resume((stored) => stored.id === order.id || overlap(stored, order));
+    const running = this.#running.get(order.id);
+    if (running) return running.job.result;
+    const receipt = hasSteps ? this.#deps.table.receipt(order.id) : undefined;
+    if (receipt) return receipt.answer;
+    // Checked now as well, so that nobody waits in line only to be refused.
+    this.#refuseIfWorking(order);
+    return this.#start(order, () => this.#plan(order, plan));
+  }
+
+  /** Takes up the stored jobs that are not running: those that a crash cut short, and those that were suspended. */
+  resume(isWanted: (job: StoredJob) => boolean = () => true): void {
+    const { table, clock, logError } = this.#deps;
+    for (const stored of table.all()) {
+      if (this.#running.has(stored.id) || !isWanted(stored)) continue;
+      // A job that ends badly has said so in its thread and in the log.
+      if (clock.now() - stored.startedAt < GIVE_UP_MS) void Promise.allSettled([this.#start(stored, stored)]);
+      else {
+        logError(`Tau has given up ${stored.doing}`, "It could not be finished within 30 days.");
+        table.remove(stored.id);
+      }
+    }
+  }
+
+  /** Whether a job of this host keeps that thread's prompts waiting. */
+  holds(thread: ThreadPlace): boolean {
+    return this.#locks.wanted.some((scope) => covers(scope, thread));
+  }
+
+  /** A turn cannot be told when another host's job ends, so it asks again until none is in its way. */
+  async untilOtherHostsAllow(thread: ThreadPlace, signal: AbortSignal): Promise<void> {
+    const { otherHosts, clock } = this.#options.world;
+    this.#publish();
+    while (!signal.aborted && otherHosts.read().some(({ jobs }) => jobs.some((job) => covers(job, thread))))
+      await new Promise<void>((resolve) => clock.setTimeout(resolve, OTHER_HOST_POLL_MS));
+  }
+
+  /** Call it when a thread has begun or ended a turn. */
+  threadsChanged(): void {
+    this.#locks.grant();
+    this.#publish();
+  }
+
+  /** Refuses new jobs, and resolves once none is partway through its steps. */
+  async drain(): Promise<void> {
+    this.#draining = true;
+    for (let held = this.#locks.held; held.length > 0; held = this.#locks.held) {
+      const busy = [...this.#running.values()].filter(({ scope }) => held.includes(scope));
+      await Promise.allSettled(busy.map(({ job }) => job.result));
+    }
+  }
+
+  dispose(): void {
+    this.#deps.clock.clearTimeout(this.#poll);
+    // The last in line stops first, so that no stop hands its locks on.
+    for (const { job, actor } of [...this.#running.values()].toReversed()) {
+      actor.stop();
+      job.abandon(new Refusal("disconnected", "The host has stopped."));
+    }
+  }
+
+  #start(order: JobOrder & { position?: JobPosition }, source: JobStart["source"]): Promise<string | undefined> {
+    const { id, undoable, position } = order;
+    const { world, released } = this.#options;
+    // A new job is refused under a working thread. One that was cut short must end, so it waits.
+    const isReady = (): boolean => !position || this.#isUndisturbed(order);
+    const job = new Job(this.#deps, { source, locks: (granted) => this.#locks.request(order, isReady, granted) });
+    const actor = createJobActor(job, { undoable, position }, world.clock);
+    this.#running.set(id, { job, actor, scope: order });
+    actor.subscribe({
+      error: (error) => job.abandon(error as Error),
+      complete: () => {
+        this.#running.delete(id);
+        this.#publish();
+        released();
+      },
+    });
+    world.inspect(`jobs/${id}`, actor, () => order.doing);
+    actor.start();
+    this.#publish();
+    return job.result;
+  }
+
+  async #plan(order: JobOrder, plan: () => Promise<EncodedPlan>): Promise<PlannedJob> {
+    const { table, clock } = this.#deps;
+    // Published before the others are read, so that of two hosts at least one sees the other.
+    this.#publish();
+    this.#refuseIfWorking(order);
+    const planned = { ...order, ...(await plan()), startedAt: clock.now() };
+    if (order.undoable.length === 0) return planned;
+    const folder = order.reportIn ?? order.checkout;
+    const reportTo = order.thread ?? (folder && new ThreadTable(this.#options.world.database).latestIn(folder));
+    const suspended = table.all().filter((stored) => !this.#running.has(stored.id) && overlap(stored, order));
+    table.add(
+      { ...planned, reportTo },
+      suspended.map(({ id }) => id),
+    );
+    return { ...planned, reportTo };
+  }
+
+  #isUndisturbed(scope: Scope): boolean {
+    if (this.#options.workingThreads().some((thread) => covers(scope, thread))) return false;
+    if (this.#whyNotForOtherHost(scope) === undefined) return true;
+    const { clock } = this.#deps;
+    clock.clearTimeout(this.#poll);
+    this.#poll = clock.setTimeout(() => this.#locks.grant(), OTHER_HOST_POLL_MS);
+    return false;
+  }
+
+  #refuseIfWorking(scope: Scope): void {
+    const working = this.#options.workingThreads().find((thread) => covers(scope, thread));
+    const reason = !working
+      ? this.#whyNotForOtherHost(scope)
+      : working.id === scope.thread
+        ? "The thread is working. Stop it first."
+        : `“${working.title}” is working in ${scope.checkout}. Wait for it, or stop it.`;
+    if (reason !== undefined) throw new Refusal("busy", reason);
+  }
+
+  #whyNotForOtherHost(scope: Scope): string | undefined {
+    for (const { state, threads, jobs } of this.#options.world.otherHosts.read()) {
+      const other = `another Tau host, whose state folder is ${state}`;
+      const working = threads.find((thread) => covers(scope, thread));
+      if (working) return `A thread is working in ${working.cwd} under ${other}. Wait for it, or stop it there.`;
+      if (jobs.some((job) => overlap(job, scope)))
+        return `These files are being changed by ${other}. Try again shortly.`;
+    }
+    return undefined;
+  }
+
+  #publish(): void {
+    const activity: Activity = {
+      threads: this.#options.workingThreads().map(({ id, cwd }) => ({ id, cwd })),
+      jobs: this.#locks.held.map(({ checkout, thread, lock }) => ({ checkout, thread, lock })),
+    };
+    this.#options.world.otherHosts.publish(activity);
+  }
+}
