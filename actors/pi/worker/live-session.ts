@@ -17,6 +17,7 @@ import { setupFingerprint } from "../setup.ts";
 import { BlockedCalls } from "./blocked-calls.ts";
 import { modelOf } from "./choice.ts";
 import { extensionUi } from "./extension-ui.ts";
+import { protectFileBytes } from "./file-tools.ts";
 import { Modes } from "./modes.ts";
 import { Prompter } from "./prompter.ts";
 import { Questions } from "./questions.ts";
@@ -100,6 +101,7 @@ export class LiveSession {
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
 
     blocked.follow(session);
+    protectFileBytes(session, pi);
     session.subscribe((event) => this.#follow(event));
     await session.bindExtensions({
       mode: "rpc",
@@ -251,7 +253,7 @@ export class LiveSession {
     };
     return {
       waitForIdle: () => session.waitForIdle(),
-      reload: () => session.reload(),
+      reload: () => session.reload().finally(() => protectFileBytes(session, pi)),
       newSession: decline,
       fork: decline,
       switchSession: decline,
