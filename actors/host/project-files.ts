@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { promisify } from "node:util";
+import { runProgram } from "../system/programs.ts";
 
 const FRESH_MS = 5000;
 const MAX_MATCHES = 30;
@@ -71,17 +70,8 @@ export class ProjectFiles {
       "--exclude-standard",
       "--deduplicate",
     ];
-    try {
-      const { stdout } = await promisify(execFile)("git", args, {
-        cwd,
-        env: await this.#environment(),
-        timeout: 10_000,
-        windowsHide: true,
-        maxBuffer: 1 << 26,
-      });
-      return stdout.split("\0").filter(Boolean);
-    } catch {
-      return walk(cwd);
-    }
+    const env = await this.#environment();
+    const { stdout, failure } = await runProgram(["git", ...args], { cwd, env, deadlineMs: 10_000 });
+    return failure ? walk(cwd) : stdout.split("\0").filter(Boolean);
   }
 }

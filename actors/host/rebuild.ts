@@ -1,11 +1,11 @@
 // Applying a change to Tau's own source, in a checkout.
-import { execFile } from "node:child_process";
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify, stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { AS_NODE } from "../system/own-node.ts";
+import { runProgram } from "../system/programs.ts";
 
 /** Each entry names its chunks by their hashes, so it changes with any of them. */
 const ENTRIES = {
@@ -28,14 +28,9 @@ export class Rebuilder {
   async rebuild(env: NodeJS.ProcessEnv): Promise<Record<keyof typeof ENTRIES, boolean>> {
     const script = join(this.#dist, "..", ".scripts", "rebuild.ts");
     if (!existsSync(script)) return { page: false, host: false, window: false };
-    try {
-      await promisify(execFile)(process.execPath, [script], {
-        env: { ...env, ...AS_NODE },
-        timeout: 300_000,
-        windowsHide: true,
-      });
-    } catch (error) {
-      const said = stripVTControlCharacters((error as { stderr?: string }).stderr ?? "").trim();
+    const built = await runProgram([process.execPath, script], { env: { ...env, ...AS_NODE }, deadlineMs: 300_000 });
+    if (built.failure) {
+      const said = stripVTControlCharacters(built.stderr).trim() || `The build ${built.how}.`;
       throw new Refusal("failed", `Tau's source did not build. ${said.slice(-600)}`);
     }
     const { page, host, window } = this.#built();

@@ -1,10 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { scriptCommand } from "../../machines/system/shells.ts";
+import { onChildEnd } from "../system/child-end.ts";
 import { killTree, OWN_GROUP } from "../system/process-trees.ts";
-
-const LAST_OUTPUT_MS = 200;
 
 export interface ScriptRun {
   /** How an error names it, such as "The check". */
@@ -30,10 +28,9 @@ export async function runScript(script: string, { name, cwd, env, signal, said }
     if (child.pid) killTree(child.pid);
   };
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", said);
-  const closed = new Promise((resolve) => child.on("close", resolve));
+  const ended = new Promise((resolve) => onChildEnd(child, resolve));
   signal.addEventListener("abort", kill);
   await once(child, "exit").finally(() => signal.removeEventListener("abort", kill));
-  // A server that it has left running keeps the pipes open.
-  await Promise.race([closed, sleep(LAST_OUTPUT_MS)]);
+  await ended;
   if (child.exitCode !== 0) throw new Error(`${name} ended with ${child.signalCode ?? `code ${child.exitCode}`}.`);
 }

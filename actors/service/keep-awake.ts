@@ -1,6 +1,7 @@
 import { type Actor, createActor, fromCallback } from "xstate";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { awakeCommand, type KeepAwakeEvent, keepAwakeMachine } from "../../machines/service/keep-awake.ts";
+import { onChildEnd } from "../system/child-end.ts";
 import { realClock } from "../system/clock.ts";
 import { spawnProgram } from "../system/programs.ts";
 
@@ -29,7 +30,7 @@ export function keepAwake(problem: (reason: string | undefined) => void): Actor<
     child.stderr.setEncoding("utf8").on("data", (text: string) => (said = (said + text).slice(-STDERR_TAIL_LENGTH)));
     child.stdin.on("error", () => {});
     child.on("error", () => report({ type: "lost", reason: `\`${file}\` is not installed.` }));
-    child.on("close", () => report({ type: "lost", reason: `\`${file}\` has ended. ${said}`.trim() }));
+    onChildEnd(child, () => report({ type: "lost", reason: `\`${file}\` has ended. ${said}`.trim() }));
     return () => void child.stdin.end();
   };
   return createKeepAwakeActor({ hold, report: problem }, realClock).start();

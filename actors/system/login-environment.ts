@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import { inPowerShell, SCRIPTS, withRegistryPath } from "../../machines/system/windows.ts";
+import { onChildEnd } from "./child-end.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 const DEADLINE_MS = 10_000;
@@ -70,6 +71,6 @@ export function loginEnvironment(own: NodeJS.ProcessEnv, deadlineMs = DEADLINE_M
       else if (output.length > MAX_OUTPUT_LENGTH) finish(own, "printed too much");
     });
     child.on("error", (error) => finish(own, `did not start: ${error.message}`));
-    child.on("close", () => finish(own, "ended without printing its environment"));
+    onChildEnd(child, () => finish(own, "ended without printing its environment"));
   });
 }

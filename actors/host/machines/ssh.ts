@@ -1,11 +1,11 @@
 // The user's own OpenSSH carries the link, and decides whom to trust.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { Duplex } from "node:stream";
 import { SSH_MARK } from "../../../machines/protocol/adding-machines.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { streamChannel } from "../../../transports/stream.ts";
+import { onChildEnd } from "../../system/child-end.ts";
 import { LinkFault } from "./fault.ts";
 import type { SshRoute } from "./saved.ts";
 
@@ -79,7 +79,6 @@ export async function openSsh(
   });
   let said = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => (said = (said + text).slice(-4000)));
-  child.on("error", () => {});
   const begun = new Promise<void>((resolve) => {
     let seen = "";
     // A shell's start-up files may print first. After the mark, the other end waits for us.
@@ -91,11 +90,12 @@ export async function openSsh(
     };
     child.stdout.on("data", skip);
   });
-  const ended = once(child, "close").then(
-    ([code]) => Promise.reject(faultOf(route, code as number | null, said)),
-    (error: Error) =>
-      Promise.reject(new LinkFault("unreachable", `OpenSSH's \`ssh\` could not be run: ${error.message}`)),
-  );
+  const ended = new Promise<never>((_, reject) => {
+    onChildEnd(child, (code) => reject(faultOf(route, code, said)));
+    child.on("error", ({ message }) =>
+      reject(new LinkFault("unreachable", `OpenSSH's \`ssh\` could not be run: ${message}`)),
+    );
+  });
   await Promise.race([begun, ended]);
   return streamChannel(Duplex.from({ readable: child.stdout, writable: child.stdin }));
 }

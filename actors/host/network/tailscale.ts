@@ -1,9 +1,7 @@
 // What Tailscale's own program says. Tau only reads: the user sets Serve up.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import * as z from "zod/mini";
 import type { Proxied } from "../../../machines/host/network/plan.ts";
-import { findProgram } from "../../system/programs.ts";
+import { findProgram, runProgram } from "../../system/programs.ts";
 
 const MAC_APP = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";
 
@@ -35,8 +33,8 @@ export function servedAt(port: number, configuration: unknown): Proxied[] {
 export async function askTailscale(env: NodeJS.ProcessEnv, proxyPort: number): Promise<Tailnet | undefined> {
   const program = findProgram("tailscale", env) ?? MAC_APP;
   const ask = (...args: string[]): Promise<unknown> =>
-    promisify(execFile)(program, args, { env, timeout: 5000, windowsHide: true })
-      .then(({ stdout }): unknown => JSON.parse(stdout))
+    runProgram([program, ...args], { env, deadlineMs: 5000 })
+      .then(({ stdout, failure }): unknown => (failure ? undefined : JSON.parse(stdout)))
       .catch(() => undefined);
   const [state, serve] = await Promise.all([
     ask("status", "--json", "--peers=false"),
