@@ -1,10 +1,10 @@
-import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import type { Finding } from "../../machines/protocol/host.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
+import { runProgram } from "../system/programs.ts";
 import type { StatePaths } from "../system/state-folder.ts";
+import { watchLimit } from "../system/watchers.ts";
 import type { RuntimeList } from "./agents/runtimes.ts";
 import { Config } from "./config/config.ts";
 import type { Index } from "./core.ts";
@@ -41,18 +41,26 @@ const CHECKS: Record<string, Check> = {
   },
 
   async Git({ shell }) {
-    try {
-      const { stdout } = await promisify(execFile)("git", ["--version"], {
-        env: (await shell).env,
-        timeout: 10_000,
-        windowsHide: true,
-      });
-      return [{ level: "ok", text: stdout.trim() }];
-    } catch {
-      return [
-        { level: "fault", text: "`git` does not run", remedy: "Install Git, and put it on your login shell's PATH." },
-      ];
-    }
+    const { stdout, failure } = await runProgram(["git", "--version"], { env: (await shell).env, deadlineMs: 10_000 });
+    const remedy = "Install Git, and put it on your login shell's PATH.";
+    return [failure ? { level: "fault", text: "`git` does not run", remedy } : { level: "ok", text: stdout.trim() }];
+  },
+
+  Watchers({ paths }) {
+    const limit = watchLimit(paths.hostFile);
+    if (limit === undefined) return [];
+    const raise =
+      process.platform === "linux"
+        ? "Raise `fs.inotify.max_user_watches` and `fs.inotify.max_user_instances` with `sysctl`"
+        : "Raise the limit on open files";
+    const text = `the system has no file watches left, so Tau polls and sees changes later (${limit})`;
+    return [
+      {
+        level: "warning",
+        text,
+        remedy: `${raise}, or close a program that watches many files. Then run \`tau quit\`.`,
+      },
+    ];
   },
 
   Config({ config }, cwd) {

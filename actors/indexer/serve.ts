@@ -5,6 +5,7 @@ import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { only } from "../../transports/served.ts";
 import { Database, isDamage } from "../host/store/database.ts";
+import { whenPolling } from "../system/watchers.ts";
 import { projectOf } from "../system/worktree-folders.ts";
 import { Scanner } from "./scanner.ts";
 import { discardSearchIndex, SearchIndex } from "./search-index.ts";
@@ -89,4 +90,5 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
     failed,
   });
   void watcher.arm();
+  void whenPolling.then((cause) => host.send(indexOwner, "watch-refused", { cause }));
 }

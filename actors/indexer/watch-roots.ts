@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
+import { mustPoll } from "../system/watchers.ts";
 import { isSessionPath } from "./listing.ts";
+import { RootPoller } from "./poll-roots.ts";
 
 /** A turn appends many times in a row. */
 const GATHER_MS = 100;
@@ -31,6 +33,7 @@ export class RootWatcher {
   readonly #listener: WatchListener;
   readonly #touched = new Set<string | undefined>();
   #armed: { identity: string; watcher: FSWatcher; ready: Promise<void> } | undefined;
+  #poller: RootPoller | undefined;
 
   constructor(roots: readonly string[], listener: WatchListener) {
     this.#roots = [...roots];
@@ -39,6 +42,7 @@ export class RootWatcher {
 
   /** Resolves once the roots, as they are now, are watched and what they held before is reported. */
   arm(): Promise<void> {
+    if (this.#poller) return Promise.resolve();
     const identity = this.#roots.map(identityOf).join();
     if (this.#armed?.identity === identity) return this.#armed.ready;
     void this.#armed?.watcher.close();
@@ -54,7 +58,7 @@ export class RootWatcher {
         if (name && isSessionPath(name)) this.#gather(resolve((details as { watchedPath: string }).watchedPath, name));
       })
       .on("all", (event) => event.endsWith("Dir") && this.#gather(undefined))
-      .on("error", (error) => this.#listener.failed(error));
+      .on("error", (error) => (mustPoll(error) ? this.#startPolling() : this.#listener.failed(error)));
     const report = (): void => this.#listener.lostTrack();
     this.#armed = { identity, watcher, ready: once(watcher, "ready").then(report, report) };
     return this.#armed.ready;
@@ -62,10 +66,18 @@ export class RootWatcher {
 
   /** Reports what has been gathered, without waiting any longer. */
   flush(): void {
+    this.#poller?.poll();
     const touched = [...this.#touched];
     this.#touched.clear();
     for (const path of touched) if (path !== undefined) this.#listener.touched(path);
     if (touched.includes(undefined)) void this.arm().then(() => this.#listener.lostTrack());
+  }
+
+  #startPolling(): void {
+    if (this.#poller) return;
+    void this.#armed?.watcher.close();
+    this.#poller = new RootPoller(this.#roots, (path) => this.#listener.touched(path));
+    this.#listener.lostTrack();
   }
 
   /** `undefined`: a folder came or went. */

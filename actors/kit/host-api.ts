@@ -10,6 +10,7 @@ export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
 export { findProgram, runProgram, spawnProgram } from "../system/programs.ts";
+export { watchFolder } from "../system/watchers.ts";
 export { terminalCommand } from "../../machines/system/shells.ts";
 export { Git, GitError, type GitOptions, PLAIN_DIFF } from "./git.ts";
 export type { HostPart, KitHost } from "./kit-host.ts";

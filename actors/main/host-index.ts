@@ -4,6 +4,7 @@ import type { World } from "../host/thread/surroundings.ts";
 import type { PiLocations } from "../pi/locations.ts";
 import type { Log } from "../system/log.ts";
 import type { StatePaths } from "../system/state-folder.ts";
+import { recordWatchLimit } from "../system/watchers.ts";
 
 const SCAN_DELAY_MS = 1500;
 
@@ -30,6 +31,7 @@ export function startIndex({ world, core, paths, locations, script, log }: Index
     handlers: {
       listed: ({ ids, vanished }) => core().listed(ids, vanished),
       progressed: ({ scan }) => core().list.progressed(scan),
+      "watch-refused": ({ cause }) => recordWatchLimit(cause),
       failed: ({ message }) => log.error(`Indexing failed: ${message}`),
     },
     reportFailed: (error) => logError("A report from the indexer failed", error),

@@ -29,6 +29,7 @@ import { openLog } from "../system/log.ts";
 import { loginEnvironment } from "../system/login-environment.ts";
 import { TAG_VARIABLE } from "../system/process-tags.ts";
 import { originOf, type StatePaths } from "../system/state-folder.ts";
+import { whenPolling } from "../system/watchers.ts";
 import { hostInfoFeed, serveHost } from "./host-actor.ts";
 import { acceptClients } from "./host-clients.ts";
 import { hostDirectory } from "./host-directory.ts";
@@ -70,6 +71,7 @@ export async function startHost({
     : [];
   const shell = loginEnvironment({ ...process.env, [TAG_VARIABLE]: `${tag}shell/` });
   void shell.then(({ problem }) => problem && log.warn(problem));
+  void whenPolling.then((cause) => log.warn("The system has no file watches left, so Tau polls instead", { cause }));
 
   const environment = async (): Promise<NodeJS.ProcessEnv> => (await shell).env;
   const hooks: RunningKits = new RunningKits(() => kits, safe);

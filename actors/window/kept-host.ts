@@ -1,4 +1,4 @@
-import { existsSync, watch } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { waitFor } from "xstate";
 import { ConfigView } from "../../machines/client/config-view.ts";
@@ -19,6 +19,7 @@ import { stopHost } from "../cli/stop-host.ts";
 import { connect } from "../client/connection.ts";
 import { realClock } from "../system/clock.ts";
 import { type HostFile, originOf, readHostFile, type StatePaths } from "../system/state-folder.ts";
+import { watchFolder } from "../system/watchers.ts";
 import { runKitParts } from "./kit-parts.ts";
 import { createKeeperActor } from "./provided.ts";
 
@@ -176,9 +177,9 @@ export class KeptHost {
       const token = readHostFile(paths)?.token;
       if (token !== undefined && token !== this.#lastTried) report({ type: "appeared" });
     };
-    const watcher = watch(paths.folder, (_, name) => name === basename(paths.hostFile) && look());
-    watcher.on("error", () => watcher.close());
+    const failed = (error: unknown): void => console.error("The state folder cannot be watched.", error);
+    const stop = watchFolder(paths.folder, { names: [basename(paths.hostFile)], changed: look, failed });
     look();
-    return () => watcher.close();
+    return stop;
   }
 }

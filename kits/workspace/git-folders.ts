@@ -1,11 +1,11 @@
-import { type FSWatcher, watch } from "node:fs";
+import { watchFolder } from "tau/kit/host";
 
 const KEPT_FOLDERS = 16;
-const TELLING = new Set(["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"]);
+const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"];
 
 /** Hears of a commit or a switch that was made elsewhere, in the checkouts last looked at, without asking Git. */
 export class GitFolders {
-  readonly #watchers = new Map<string, FSWatcher>();
+  readonly #watchers = new Map<string, () => void>();
   readonly #changed: () => void;
 
   constructor(changed: () => void) {
@@ -14,12 +14,13 @@ export class GitFolders {
 
   /** Anew each time, since the folder may be another one by now. */
   watch(folder: string): void {
-    const watcher = watch(folder, (_, name) => TELLING.has(name ?? "") && this.#changed());
+    const failed = (error: unknown): void => {
+      // A worktree can be removed at any moment.
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") console.error(`${folder} cannot be watched.`, error);
+    };
+    const stop = watchFolder(folder, { names: WATCHED_FILES, changed: this.#changed, failed });
     this.#drop(folder);
-    this.#watchers.set(
-      folder,
-      watcher.on("error", () => this.#drop(folder)),
-    );
+    this.#watchers.set(folder, stop);
     for (const oldest of this.#watchers.keys()) if (this.#watchers.size > KEPT_FOLDERS) this.#drop(oldest);
   }
 
@@ -28,7 +29,7 @@ export class GitFolders {
   }
 
   #drop(folder: string): void {
-    this.#watchers.get(folder)?.close();
+    this.#watchers.get(folder)?.();
     this.#watchers.delete(folder);
   }
 }

@@ -24,6 +24,8 @@ export const indexOwner = {
       /** These threads were added or changed or, with `vanished`, their journals were not found. */
       listed: repeatable("owner", { ids: z.array(z.string()), vanished: z.boolean() }),
       failed: repeatable("owner", { message: z.string() }),
+      /** The system has no file watches left, so the indexer polls. */
+      "watch-refused": repeatable("owner", { cause: z.string() }),
       progressed: repeatable("owner", { scan: scanProgress }),
     },
   },

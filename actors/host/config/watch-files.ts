@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { behindLink } from "../../system/folders.ts";
+import { watchTrees } from "../../system/watchers.ts";
 
 /** An editor's save is several events, and may leave the file empty in between. */
 const SETTLE_MS = 60;
@@ -25,15 +26,10 @@ export function watchFiles(
     clearTimeout(timer);
     timer = setTimeout(changed, SETTLE_MS);
   };
-  const started = import("chokidar").then(({ watch }) =>
-    watch([...roots], { ignoreInitial: true, backend: "native", ignored: (path) => !wanted.has(resolve(path)) })
-      .on("all", report)
-      // Whatever changed before it was ready.
-      .on("ready", report)
-      .on("error", failed),
-  );
+  const ignored = (path: string): boolean => !wanted.has(resolve(path));
+  const stop = watchTrees([...roots], { ignored, changed: report, ready: report, failed });
   return () => {
     clearTimeout(timer);
-    started.then((watcher) => watcher.close()).catch(failed);
+    stop();
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isWithin } from "../../system/folders.ts";
+import { watchTrees } from "../../system/watchers.ts";
 
 /** An editor's save is several events. */
 const SETTLE_MS = 120;
@@ -29,20 +30,15 @@ export function watchFolders(
       changed((folder) => paths.some((other) => isWithin(other, folder) || isWithin(folder, other)));
     }, SETTLE_MS);
   };
-  const started = import("chokidar").then(({ watch }) =>
-    watch([...new Set(folders.map((folder) => nearest(dirname(folder))))], {
-      ignoreInitial: true,
-      backend: "native",
-      followSymlinks: false,
-      ignored: (path) => !isWanted(path),
-    })
-      .on("all", (_, path) => report(path))
-      // Whatever changed before it was ready.
-      .on("ready", () => folders.forEach(report))
-      .on("error", failed),
-  );
+  const stop = watchTrees([...new Set(folders.map((folder) => nearest(dirname(folder))))], {
+    followSymlinks: false,
+    ignored: (path) => !isWanted(path),
+    changed: report,
+    ready: () => folders.forEach(report),
+    failed,
+  });
   return () => {
     clearTimeout(timer);
-    started.then((watcher) => watcher.close()).catch(failed);
+    stop();
   };
 }

@@ -1,10 +1,11 @@
-import { type FSWatcher, mkdirSync, watch } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
 import type { Finding } from "../../../machines/protocol/host.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { Journal } from "../../host/runtime.ts";
 import type { Sharing } from "../../host/sharing.ts";
 import type { Log } from "../../system/log.ts";
+import { watchFolder } from "../../system/watchers.ts";
 import { branchBackward } from "../journal/entries.ts";
 import { type Claim, claimsFolder, isFor, liveClaims, refuseIfClaimed } from "./claims.ts";
 import { Terminal } from "./terminal.ts";
@@ -18,7 +19,7 @@ export class Terminals implements Sharing {
   readonly #log: Log;
   readonly #known = new Map<string, Terminal>();
   readonly #listeners = new Set<(thread: string) => void>();
-  #watcher: FSWatcher | undefined;
+  #stopWatching: (() => void) | undefined;
 
   constructor(agentDir: string, safe: boolean, log: Log) {
     this.#folder = claimsFolder(agentDir);
@@ -85,15 +86,16 @@ export class Terminals implements Sharing {
   }
 
   #watch(): void {
-    this.#watcher?.close();
+    this.#stopWatching?.();
     const failed = (error: unknown): void => this.#log.error("The bridge's claims cannot be watched", { error });
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      this.#watcher = watch(this.#folder, { persistent: false }, (type, name) => {
+      const changed = (name?: string): void => {
         // The folder itself may have been removed.
-        if (type === "rename" && name === basename(this.#folder)) this.#watch();
+        if (name === basename(this.#folder)) this.#watch();
         this.#lookSoon();
-      }).on("error", failed);
+      };
+      this.#stopWatching = watchFolder(this.#folder, { changed, failed });
     } catch (error) {
       failed(error);
     }
