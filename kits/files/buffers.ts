@@ -1,17 +1,12 @@
 import type { EditorState, StateEffect } from "@codemirror/state";
 import { useSelector } from "@xstate/react";
 import { messageOf } from "tau/kit";
-import { reviseWork, StoredRecords, type Workbench } from "tau/kit/view";
+import { reviseWork, type Workbench } from "tau/kit/view";
 import type { SnapshotFrom } from "xstate";
-import * as z from "zod/mini";
 import { type BufferActor, type BufferEffects, createBufferActor } from "./actor.ts";
 import type { Disk, Edit } from "./machine.ts";
 import { files, type Outcome } from "./protocol.ts";
-
-export interface FileName {
-  readonly cwd: string;
-  readonly path: string;
-}
+import { type FileName, keyOf, StoredEdits } from "./stored-edits.ts";
 
 export interface FileBuffer {
   readonly actor: BufferActor;
@@ -19,21 +14,17 @@ export interface FileBuffer {
   left?: { state: EditorState; scroll: StateEffect<unknown>; requests: number };
 }
 
-const keyOf = ({ cwd, path }: FileName): string => JSON.stringify([cwd, path]);
-const storedEdit = z.object({ text: z.string(), base: z.nullable(z.string()) });
-
-export const diskOf = (content: Outcome["disk"]): Disk =>
-  content.kind === "text" ? { text: content.text, version: content.version } : { version: null };
+export const diskOf = (content: Outcome["disk"]): Disk => (content.kind === "text" ? content : { version: null });
 
 /** The files that are open in this page. Their unsaved text is also kept on this device. */
 class Buffers {
-  readonly unsaved: StoredRecords<Edit>;
+  readonly stored: StoredEdits;
   readonly #workbench: Workbench;
   readonly #open = new Map<string, FileBuffer>();
 
   constructor(workbench: Workbench) {
     this.#workbench = workbench;
-    this.unsaved = new StoredRecords<Edit>(workbench.storage, "tau.files.unsaved.", storedEdit);
+    this.stored = new StoredEdits(workbench.storage);
   }
 
   find(file: FileName): FileBuffer | undefined {
@@ -42,23 +33,26 @@ class Buffers {
 
   isUnsaved(file: FileName): boolean {
     const open = this.find(file);
-    return open ? !open.actor.getSnapshot().matches("clean") : this.unsaved.current.has(keyOf(file));
+    return open ? !open.actor.getSnapshot().matches("clean") : this.stored.unsaved.current.has(keyOf(file));
   }
 
   /** `disk` is absent for a file that could not be read. With no unsaved text either, there is nothing to edit. */
   open(file: FileName, disk: Disk | undefined): FileBuffer | undefined {
     const key = keyOf(file);
     if (this.#open.has(key)) return this.#open.get(key);
-    let kept = this.unsaved.current.get(key);
-    const edit = kept ?? (disk?.text === undefined ? undefined : { text: disk.text, base: disk.version });
+    let kept = this.stored.editOf(file);
+    const edit = kept ?? (disk?.text === undefined ? undefined : { text: disk.text, base: disk });
     if (!edit) return undefined;
 
-    const actor = createBufferActor(this.#effectsFor(file), { ...edit, disk: disk ?? { version: edit.base } }).start();
+    const actor = createBufferActor(this.#effectsFor(file), { ...edit, disk: disk ?? edit.base }).start();
     const keep = (): void => {
       const snapshot = actor.getSnapshot();
-      const { text, base } = snapshot.context;
-      const now = snapshot.matches("clean") ? undefined : { text, base };
-      if (now?.text !== kept?.text || now?.base !== kept?.base) this.unsaved.put(key, (kept = now));
+      const before = kept;
+      const now: Edit | undefined = (kept = snapshot.matches("clean") ? undefined : snapshot.context);
+      if (now?.text === before?.text && now?.base === before?.base) return;
+      if (!now) return this.stored.forget(file);
+      const editedIn = now.text === before?.text ? this.stored.unsaved.current.get(key)?.thread : undefined;
+      this.stored.keep(file, now, editedIn ?? this.#workbench.route.current.id);
     };
     actor.subscribe(keep);
     // Not while React draws, which is when a buffer is opened.
@@ -66,10 +60,21 @@ class Buffers {
     return this.#open.set(key, { actor }).get(key);
   }
 
+  /** Makes the unsaved text of one file that of another, which must have none. */
+  move(from: FileName, to: FileName, thread: string): void {
+    const edit = this.stored.editOf(from);
+    if (!edit) return;
+    this.stored.pickEncoding(to, this.stored.encodingOf(from));
+    const target = this.find(to)?.actor;
+    if (target) target.send({ type: "restored", ...edit });
+    else this.stored.keep(to, edit, thread);
+    this.discard(from);
+  }
+
   discard(file: FileName): void {
     if (!this.isUnsaved(file)) return;
     this.find(file)?.actor.send({ type: "discard" });
-    this.unsaved.put(keyOf(file), undefined);
+    this.stored.forget(file);
   }
 
   /** Unsaved text stays, and is there when the file is opened again. */
@@ -77,18 +82,25 @@ class Buffers {
     if (this.isUnsaved(file)) return;
     this.find(file)?.actor.stop();
     this.#open.delete(keyOf(file));
+    this.stored.pickEncoding(file, undefined);
   }
 
-  #effectsFor({ cwd, path }: FileName): BufferEffects {
+  #effectsFor(file: FileName): BufferEffects {
     return {
-      write: (report, { text, base }) =>
-        void this.#workbench.peer.ask(files, "save", { cwd, path, text, version: base }).then(
+      write: (report, { text, base, over, convertTo }) => {
+        const { exact = base.text, encoding } = base;
+        const known = exact !== undefined && encoding ? { exact, encoding } : null;
+        const madeFrom = over === base.version ? undefined : known;
+        const request = { ...file, text, version: over, encoding: this.stored.encodingOf(file), madeFrom, convertTo };
+        this.#workbench.peer.ask(files, "save", request).then(
           ({ saved, disk }) => {
             report({ type: saved ? "written" : "refused", disk: diskOf(disk) });
+            if (saved && convertTo) this.stored.pickEncoding(file, convertTo);
             reviseWork();
           },
           (error: unknown) => report({ type: "failed", problem: messageOf(error) }),
-        ),
+        );
+      },
     };
   }
 }

@@ -1,14 +1,16 @@
 import { type ReactNode, useCallback, useLayoutEffect, useMemo } from "react";
-import { deferred, type DocumentProps, useLoaded, useWorkbench } from "tau/kit/view";
+import { deferred, type DocumentProps, useLoaded, useSelected, useWorkbench } from "tau/kit/view";
 import { MarkdownDocument } from "tau/kit/widgets";
 import type { BufferActor } from "./actor.ts";
 import { buffersOf, diskOf, useBuffer } from "./buffers.ts";
 import { ChangesView } from "./changes-view.tsx";
 import "./document.css";
+import { OpenWithEncoding } from "./encoding-menu.tsx";
 import { mediaTypeOf } from "./media-types.ts";
 import { MediaView } from "./media-view.tsx";
 import { Placeholder } from "./placeholder.tsx";
 import { files } from "./protocol.ts";
+import { keyOf } from "./stored-edits.ts";
 
 const Editor = deferred(() => import("./editor.tsx"));
 
@@ -28,16 +30,21 @@ function Buffered({ actor, instead, children, view, cwd, path }: BufferedProps):
 function TextView(props: DocumentProps): ReactNode {
   const { cwd, path, view, revision, requests } = props;
   const workbench = useWorkbench();
+  const buffers = buffersOf(workbench);
+  const key = keyOf({ cwd, path });
+  const encoding = useSelected(buffers.stored.encodings, (picked) => picked.get(key));
+  // Draws again when unsaved text arrives from another folder, since the file may be missing here.
+  useSelected(buffers.stored.unsaved, (unsaved) => unsaved.has(key));
   const { value, error } = useLoaded(
     useCallback(() => {
       // Fetched beside the text, rather than after it. If that fails, the editor's own try says so.
-      if (view === "source") Editor.preload().catch(() => {});
-      return workbench.peer.ask(files, "read", { cwd, path });
-    }, [workbench, cwd, path, view]),
+      if (view === "source") Editor.preload().catch(console.error);
+      return workbench.peer.ask(files, "read", { cwd, path, encoding });
+    }, [workbench, cwd, path, view, encoding]),
     `${revision} ${requests}`,
   );
   const disk = useMemo(() => (value && value.kind !== "note" ? diskOf(value) : undefined), [value]);
-  const buffer = value || error !== undefined ? buffersOf(workbench).open({ cwd, path }, disk) : undefined;
+  const buffer = value || error !== undefined ? buffers.open({ cwd, path }, disk) : undefined;
   useLayoutEffect(() => {
     if (disk) buffer?.actor.send({ type: "read", disk });
   }, [buffer, disk]);
@@ -46,12 +53,14 @@ function TextView(props: DocumentProps): ReactNode {
     <Placeholder
       error={value?.kind === "missing" ? `There is no file ${value.path}.` : error}
       note={value?.kind === "note" ? value.text : undefined}
-    />
+    >
+      {value?.kind === "note" && value.needsEncoding && <OpenWithEncoding file={{ cwd, path }} />}
+    </Placeholder>
   );
   if (!buffer) return instead;
   return (
     <Buffered {...props} actor={buffer.actor} instead={instead}>
-      <Editor buffer={buffer} path={path} line={props.line} requests={requests} />
+      <Editor buffer={buffer} cwd={cwd} path={path} line={props.line} requests={requests} />
     </Buffered>
   );
 }

@@ -19,6 +19,8 @@ const UNTIL_A_KEY_MS = 86_400_000;
 const fromBuffer = Annotation.define<true>();
 const language = new Compartment();
 const locking = new Compartment();
+const undoHistory = new Compartment();
+const comparison = new Compartment();
 
 /** Tab indents once the user works in the text. Before that, and after Escape, it moves on as it does everywhere. */
 const noKeyboardTrap: Extension = [
@@ -40,7 +42,8 @@ export function createState(path: string, actor: BufferActor): EditorState {
       highlightActiveLineGutter(),
       highlightSpecialChars(),
       bracketMatching(),
-      history(),
+      undoHistory.of(history()),
+      comparison.of([]),
       search({ top: true }),
       language.of([]),
       locking.of([]),
@@ -65,7 +68,17 @@ export function lock(view: EditorView, locked: boolean): void {
   view.dispatch({ effects: locking.reconfigure(EditorState.readOnly.of(locked)) });
 }
 
-/** Replaces only the part that differs, so that the cursor and the scroll position stay. */
+export function setComparison(view: EditorView, extension: Extension): void {
+  view.dispatch({ effects: comparison.reconfigure(extension) });
+}
+
+/** For when the text has taken in someone else's change, which Undo and Save would otherwise revert without a question. */
+export function clearHistory(view: EditorView): void {
+  view.dispatch({ effects: undoHistory.reconfigure([]) });
+  view.dispatch({ effects: undoHistory.reconfigure(history()) });
+}
+
+/** Shows text that was not typed here. Only the part that differs is replaced, so the cursor and the scroll position stay. */
 export function showText(view: EditorView, text: string): void {
   const old = view.state.doc.toString();
   if (old === text) return;
@@ -75,6 +88,7 @@ export function showText(view: EditorView, text: string): void {
   while (from + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
   const changes = { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
   view.dispatch({ changes, annotations: fromBuffer.of(true) });
+  clearHistory(view);
 }
 
 export function showLine(view: EditorView, line: number): void {

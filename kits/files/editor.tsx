@@ -1,23 +1,27 @@
 import { EditorView } from "@codemirror/view";
-import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect, useRef } from "react";
-import { attempt, Button, Callout, type DocumentProps, useWorkbench } from "tau/kit/view";
+import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { attempt, Button, type DocumentProps, useWorkbench } from "tau/kit/view";
+import { Alerts } from "./alerts.tsx";
 import { type FileBuffer, useBuffer } from "./buffers.ts";
-import { createState, highlight, lock, showLine, showText } from "./editor-state.ts";
+import { clearHistory, createState, highlight, lock, setComparison, showLine, showText } from "./editor-state.ts";
+import { EncodingMenu } from "./encoding-menu.tsx";
 import { quoteLines } from "./quote.ts";
 
 /** Unsaved text has to fit the device's storage, beside drafts and queued prompts. */
 const MAX_EDITED_LENGTH = 1_000_000;
 
-interface EditorProps extends Pick<DocumentProps, "path" | "line" | "requests"> {
+interface EditorProps extends Pick<DocumentProps, "cwd" | "path" | "line" | "requests"> {
   readonly buffer: FileBuffer;
 }
 
 interface TextProps extends EditorProps {
   readonly locked: boolean;
+  /** The text on disk, while the user compares with it. */
+  readonly comparedWith: string | undefined;
   readonly editorRef: RefObject<EditorView | null>;
 }
 
-function Text({ buffer, path, line, requests, locked, editorRef }: TextProps): ReactNode {
+function Text({ buffer, path, line, requests, locked, comparedWith, editorRef }: TextProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const answered = useRef(buffer.left?.requests);
   const leave = useEffectEvent((view: EditorView, scroll: ReturnType<EditorView["scrollSnapshot"]>) =>
@@ -28,7 +32,14 @@ function Text({ buffer, path, line, requests, locked, editorRef }: TextProps): R
     const state = left?.state ?? createState(path, actor);
     const view = new EditorView({ state, parent: frame.current ?? undefined, scrollTo: left?.scroll });
     editorRef.current = view;
-    const follow = (): void => showText(view, actor.getSnapshot().context.text);
+    let before = actor.getSnapshot();
+    const follow = (): void => {
+      const [wasInConflict, now] = [before.matches("conflict"), actor.getSnapshot()];
+      before = now;
+      showText(view, now.context.text);
+      // During a conflict, the user may have taken lines from the disk.
+      if (wasInConflict && !now.matches("conflict")) clearHistory(view);
+    };
     const following = actor.subscribe(follow);
     follow();
     attempt(() => highlight(view, path));
@@ -42,6 +53,17 @@ function Text({ buffer, path, line, requests, locked, editorRef }: TextProps): R
     if (editorRef.current) lock(editorRef.current, locked);
   }, [buffer, locked, editorRef]);
   useLayoutEffect(() => {
+    const view = editorRef.current;
+    let isCurrent = true;
+    if (view) setComparison(view, []);
+    if (view && comparedWith !== undefined)
+      attempt(async () => {
+        const { compareWith } = await import("./comparison.ts");
+        if (isCurrent) compareWith(view, comparedWith);
+      });
+    return () => void (isCurrent = false);
+  }, [buffer, comparedWith, editorRef]);
+  useLayoutEffect(() => {
     if (editorRef.current && line && answered.current !== requests) showLine(editorRef.current, line);
     answered.current = requests;
   }, [line, requests, editorRef]);
@@ -53,42 +75,29 @@ export default function Editor(props: EditorProps): ReactNode {
   const editorRef = useRef<EditorView>(null);
   const { actor } = props.buffer;
   const { value: state, context } = useBuffer(actor);
-  const { disk, problem, text } = context;
-  const locked = state === "clean" && text.length > MAX_EDITED_LENGTH;
-  const isGone = disk.version === null;
-  const answer = (type: "overwrite" | "discard" | "save") => (event: { currentTarget: HTMLElement }) => {
-    // The button is about to go.
-    event.currentTarget.closest("[role=tabpanel]")?.querySelector<HTMLElement>(".cm-content")?.focus();
-    actor.send({ type });
+  const locked = state === "clean" && context.text.length > MAX_EDITED_LENGTH;
+  const [isComparing, setComparing] = useState(false);
+  if (isComparing && (state !== "conflict" || context.disk.text === undefined)) setComparing(false);
+  const focusText = (): void => editorRef.current?.focus();
+  const save = (): void => {
+    // The button is about to be disabled.
+    focusText();
+    actor.send({ type: "save" });
   };
   return (
     <>
-      <div className="file-alerts" role="alert">
-        {state === "conflict" && (
-          <Callout
-            level="warning"
-            title={isGone ? "This file was deleted on disk" : "This file has changed on disk"}
-            actions={
-              <>
-                <Button onClick={answer("discard")}>{isGone ? "Discard my text" : "Load from disk"}</Button>
-                <Button onClick={answer("overwrite")}>{isGone ? "Save it again" : "Overwrite"}</Button>
-              </>
-            }
-          >
-            <p>Your text is not saved, and is kept until you choose.</p>
-          </Callout>
-        )}
-        {problem !== undefined && (
-          <Callout level="error" title="This file was not saved">
-            <p>{problem} Your text is kept.</p>
-          </Callout>
-        )}
-      </div>
-      <Text {...props} locked={locked} editorRef={editorRef} />
+      <Alerts actor={actor} isComparing={isComparing} onCompare={setComparing} focusText={focusText} />
+      <Text
+        {...props}
+        locked={locked}
+        comparedWith={isComparing ? context.disk.text : undefined}
+        editorRef={editorRef}
+      />
       <div className="file-foot">
         <output className="cut grow">
           {locked ? "Read-only: over a million characters" : state === "clean" ? "Saved" : "Not saved"}
         </output>
+        <EncodingMenu file={props} actor={actor} />
         <Button
           look="ghost"
           data-tooltip="The selected lines, or the cursor's"
@@ -96,7 +105,7 @@ export default function Editor(props: EditorProps): ReactNode {
         >
           Add lines to the prompt
         </Button>
-        <Button look="ghost" disabled={state !== "unsaved"} onClick={answer("save")}>
+        <Button look="ghost" disabled={state !== "unsaved"} onClick={save}>
           Save
         </Button>
       </div>

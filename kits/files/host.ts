@@ -1,13 +1,16 @@
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Refusal } from "tau/kit";
-import { actors, Git, type HostPart, serve, services } from "tau/kit/host";
+import { actors, Git, type HostPart, projectOf, serve, services } from "tau/kit/host";
 import { changed, diff } from "./changes.ts";
 import { list } from "./folders.ts";
 import { locate } from "./locate.ts";
 import { mediaTypeOf } from "./media-types.ts";
 import { files } from "./protocol.ts";
+import { save } from "./save.ts";
 import { search } from "./search.ts";
-import { read, save } from "./text-file.ts";
+import { TemporaryFiles } from "./temporary-files.ts";
+import { read } from "./text-file.ts";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "it is not there",
@@ -20,7 +23,8 @@ const CAUSES: Record<string, string> = {
   ENAMETOOLONG: "its name is too long",
 };
 
-export default (({ peer }) => {
+export default (async ({ peer, store }) => {
+  const temporaries = await TemporaryFiles.open(store);
   const git = new Git(() => peer.ask(services, "environment", {}));
   const rootOf = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
   const searches = new Map<string, AbortController>();
@@ -41,13 +45,14 @@ export default (({ peer }) => {
 
   const served = serve(files.protocol, {
     list: (folder) => inside(folder, (real, root) => list(root, real)),
-    read: (file) => inside(file, read),
-    save: ({ text, version, ...file }) =>
-      inside(file, async (real) => {
-        const outcome = await save(real, text, version);
+    read: (file) => inside(file, (real) => read(real, file.encoding)),
+    save: (request) =>
+      inside(request, async (real) => {
+        const outcome = await save(real, request, temporaries);
         if (outcome.saved) await peer.ask(services, "files-written", { paths: [real] });
         return outcome;
       }),
+    folders: ({ paths }) => paths.map((path) => ({ isGone: !existsSync(path), project: projectOf(path) })),
     address: (file) =>
       inside(file, async (real) => {
         const mime = mediaTypeOf(real);

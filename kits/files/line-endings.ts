@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 
-const BOM = "\uFEFF";
+export const BOM = "\uFEFF";
 const ENDING = /\r\n?|\n/g;
 /** Past this many changed lines, finding those that stayed would hold the host up. */
 const MAX_ALIGNED_CHANGES = 500;

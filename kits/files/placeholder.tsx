@@ -3,7 +3,15 @@ import type { ReactNode } from "react";
 import { Empty, Skeleton } from "tau/kit/view";
 
 /** In place of a file that has failed, has nothing to show, or is still loading. */
-export function Placeholder({ error, note }: { error?: string; note?: string }): ReactNode {
+export function Placeholder({
+  error,
+  note,
+  children,
+}: {
+  error?: string;
+  note?: string;
+  children?: ReactNode;
+}): ReactNode {
   if (error !== undefined)
     return (
       <Empty icon={FileX} title="This file cannot be shown">
@@ -13,6 +21,8 @@ export function Placeholder({ error, note }: { error?: string; note?: string }):
   return note === undefined ? (
     <Skeleton label="Loading the file" lines={8} />
   ) : (
-    <Empty icon={FileQuestion} title={note} />
+    <Empty icon={FileQuestion} title={note}>
+      {children}
+    </Empty>
   );
 }

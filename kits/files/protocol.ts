@@ -1,20 +1,47 @@
 import { repeatable } from "tau/kit";
 import * as z from "zod/mini";
+import { ENCODINGS } from "./encodings.ts";
 
 const path = z.string().check(z.refine((given) => !given.includes("\0"), "a path holds no NUL"));
 /** `path` is absolute, or from `cwd`. It must lead to a place inside `cwd`. */
 const file = { cwd: path, path };
 
-/** Why there is nothing to show. */
-const note = z.object({ kind: z.literal("note"), text: z.string() });
-/** With no BOM, and `\n` for each line ending. `version` differs for other bytes. */
-const text = z.object({ kind: z.literal("text"), text: z.string(), version: z.string() });
+const encoding = z.enum(ENCODINGS);
+
+/** Why there is nothing to show. With `needsEncoding`, the file may be text in another encoding. */
+const note = z.object({ kind: z.literal("note"), text: z.string(), needsEncoding: z.optional(z.boolean()) });
+const text = z.object({
+  kind: z.literal("text"),
+  /** With no BOM, and `\n` for each line ending. */
+  text: z.string(),
+  /** With the file's BOM and line endings, where that differs from `text`. */
+  exact: z.optional(z.string()),
+  /** It differs for other bytes. */
+  version: z.string(),
+  encoding,
+});
+export type TextContent = z.infer<typeof text>;
 const missing = z.object({ kind: z.literal("missing"), path: z.string() });
 const content = z.discriminatedUnion("kind", [text, missing, note]);
 export type Content = z.infer<typeof content>;
 
 const patch = z.discriminatedUnion("kind", [z.object({ kind: z.literal("patch"), text: z.string() }), note]);
 export type Patch = z.infer<typeof patch>;
+
+const saveRequest = z.object({
+  text: z.string(),
+  /** Only that version is replaced. With `null` there must be no file. */
+  version: z.nullable(z.string()),
+  /** What the file on disk is read as. */
+  encoding: z.optional(encoding),
+  /**
+   * Present when the user has chosen to replace a version that the text was not made from. It is the one that it was
+   * made from, whose encoding, BOM and line endings are kept, or `null` if that is not known.
+   */
+  madeFrom: z.optional(z.nullable(z.object({ exact: z.string(), encoding }))),
+  convertTo: z.optional(encoding),
+});
+export type SaveRequest = z.infer<typeof saveRequest>;
 
 /** What is on disk afterwards, whether it was saved or not. */
 const outcome = z.object({ saved: z.boolean(), disk: z.discriminatedUnion("kind", [text, missing]) });
@@ -40,9 +67,15 @@ export const files = {
   protocol: {
     messages: {
       list: repeatable("write", file, z.array(entry)),
-      read: repeatable("write", file, content),
-      /** Only over that `version`, or with `null` where there is no file. */
-      save: repeatable("write", { ...file, text: z.string(), version: z.nullable(z.string()) }, outcome),
+      /** Without `encoding`, as UTF-8 or as the UTF-16 that a BOM names. */
+      read: repeatable("write", { ...file, encoding: z.optional(encoding) }, content),
+      save: repeatable("write", { ...file, ...saveRequest.shape }, outcome),
+      /** For each folder, whether it still exists, and the project that it is a worktree of, or else itself. */
+      folders: repeatable(
+        "write",
+        { paths: z.array(path) },
+        z.array(z.object({ isGone: z.boolean(), project: z.string() })),
+      ),
       /** Where an image, a PDF or a recording can be fetched. */
       address: repeatable("write", file, z.string()),
       /** Against the last commit, in Git's unified format. */

@@ -1,6 +1,7 @@
 import { useEffect } from "react";
-import { type StageOwner, useWorkbench } from "tau/kit/view";
+import { attempt, type StageOwner, useWorkbench } from "tau/kit/view";
 import { buffersOf } from "./buffers.ts";
+import { bringStrandedText } from "./stranded-text.ts";
 
 /** Tells the stage which of its files hold unsaved text, those not looked at since a reload too. It draws nothing. */
 export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
@@ -25,9 +26,12 @@ export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
       }
     };
     const following = stage.actor.subscribe(follow);
-    const stop = buffers.unsaved.subscribe(follow);
+    const stop = buffers.stored.unsaved.subscribe(follow);
     follow();
+    const leaving = new AbortController();
+    attempt(() => bringStrandedText(workbench, { thread, cwd }, leaving.signal));
     return () => {
+      leaving.abort();
       following.unsubscribe();
       stop();
     };

@@ -7,13 +7,14 @@ import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../actors/host/listener.ts";
 import { SHARED_FOR_MS, SharedFiles } from "../../actors/host/shared-files.ts";
+import { ENCODINGS } from "../../kits/files/encodings.ts";
 import filesHost from "../../kits/files/host.ts";
 import { plain, storedLike } from "../../kits/files/line-endings.ts";
 import type { Change, Entry, Found } from "../../kits/files/protocol.ts";
 import type { Served } from "../../transports/served.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-type Text = { text: string; version: string };
+type Text = { text: string; version: string; exact?: string; encoding?: string };
 interface Answers {
   list: Entry[];
   read: Text;
@@ -35,18 +36,26 @@ function project(environment = {}) {
     if (type === "environment") return { ...env, ...environment };
     return type === "resolve-folder" ? payload.path : void told.push([type, payload]);
   };
-  const { handlers } = (filesHost({ peer: { ask: service } } as never)[0]!.value as () => Served)();
+  const values = new Map<string, unknown>();
+  const store = {
+    read: async (key: string) => values.get(key),
+    write: async (key: string, value: unknown) => (value ? values.set(key, value) : values.delete(key)),
+  };
+  const start = async () => ((await filesHost({ peer: { ask: service }, store } as never))[0]!.value as () => Served)();
+  const started = start();
   const write = (path: string, content: string | Buffer) => {
     fs.mkdirSync(dirname(join(cwd, path)), { recursive: true });
     fs.writeFileSync(join(cwd, path), content);
   };
   write("../project-other/secret.png", "the secret\n");
   fs.mkdirSync(cwd);
-  const ask = <Type extends keyof Answers>(type: Type, payload: object = {}) =>
-    handlers[type]!({ cwd, asker: "test", ...payload } as never, {} as never) as Promise<Answers[Type]>;
+  const ask = async <Type extends keyof Answers>(type: Type, payload: object = {}) =>
+    (await started).handlers[type]!({ cwd, asker: "test", ...payload } as never, {} as never) as Promise<Answers[Type]>;
   return {
     cwd,
     told,
+    values,
+    start,
     write,
     ask,
     link: (target: string, path: string) => fs.symlinkSync(target, join(cwd, path)),
@@ -156,7 +165,7 @@ test.each(["node_modules/.pnpm/a@1/node_modules/a/index.js", ".venv/lib/site-pac
 
 test.each([
   ["puts the old text back", 1, "ENOSPC", ["old text\n"]],
-  ["keeps a whole copy if it cannot", 2, "Your text is in", ["the new text\n", "ol! text\n"]],
+  ["keeps a whole copy if it cannot", 2, "Your text is in", ["ol! text\n", "the new text\n"]],
 ])("a save through a hard link on a full disk %s", async (_, failures, said, left) => {
   const { cwd, ask, write, stored } = project();
   write("notes/a.txt", "old text\n");
@@ -173,6 +182,98 @@ test.each([
   await expect(ask("save", { path: "notes/a.txt", text: "the new text\n", version })).rejects.toThrow(said);
   const names = fs.readdirSync(join(cwd, "notes")).toSorted();
   expect(names.map((name) => stored(`notes/${name}`))).toEqual(left);
+});
+
+test.each([
+  ["before it wrote", "old text\n", ["old text\n"]],
+  ["as it wrote", "the text\n", ["the text\n", "the new text\n"]],
+  ["after it wrote", "the new text\n", ["the new text\n"]],
+])(
+  "a save through a hard link that was killed %s leaves a copy only if the file is torn",
+  async (_, killedAt, left) => {
+    const { cwd, ask, write, stored, values, start } = project();
+    write("notes/a.txt", "old text\n");
+    fs.linkSync(join(cwd, "notes/a.txt"), join(cwd, "b.txt"));
+    const { version } = await ask("read", { path: "b.txt" });
+    const names = () => fs.readdirSync(join(cwd, "notes")).toSorted();
+    let atKill = { temporary: "", values: [...values] };
+    const writing = vi.spyOn(builtin, "writeFileSync");
+    onTestFinished(() => (writing.mockRestore(), syncBuiltinESMExports()));
+    writing.mockImplementationOnce(() => void (atKill = { temporary: names()[0]!, values: [...values] }));
+    syncBuiltinESMExports();
+    await ask("save", { path: "notes/a.txt", text: "the new text\n", version });
+    expect(values.size).toBe(0);
+
+    write(`notes/${atKill.temporary}`, "the new text\n");
+    write("notes/a.txt", killedAt);
+    for (const [key, value] of atKill.values) values.set(key, value);
+    await start();
+    expect([names().map((name) => stored(`notes/${name}`)), values.size]).toEqual([left, 0]);
+  },
+);
+
+test.each([
+  ["windows-1252", "80 e9 0d 0a", "€é\n", "80 e9 0d 0a 41 0d 0a"],
+  ["shift_jis", "95 5c 0a", "表\n", "95 5c 0a 41 0a"],
+  [undefined, "ff fe e9 00 0d 00 0a 00", "é\n", "ff fe e9 00 0d 00 0a 00 41 00 0d 00 0a 00"],
+  [undefined, "fe ff 00 e9 00 0a", "é\n", "fe ff 00 e9 00 0a 00 41 00 0a"],
+  ["utf-16le", "41 00 0a 00", "A\n", "41 00 0a 00 41 00 0a 00"],
+])("a file read as %s (%s) is saved the same way, also after it was deleted", async (encoding, before, text, after) => {
+  const { cwd, ask, write } = project();
+  const bytes = (hex: string) => Buffer.from(hex.replaceAll(" ", ""), "hex");
+  write("a", bytes(before));
+  const read = await ask("read", { path: "a", encoding });
+  expect(read.text).toBe(text);
+  const request = { path: "a", encoding, text: `${text}A\n` };
+  await ask("save", { ...request, version: read.version });
+  expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
+  fs.rmSync(join(cwd, "a"));
+  await ask("save", { ...request, version: null, madeFrom: { exact: read.exact ?? text, encoding: read.encoding } });
+  expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
+});
+
+test("no encoding replaces a character or a byte silently", async () => {
+  const { cwd, ask, write, stored } = project();
+  const save = async (encoding: string | undefined, text: string, convertTo?: string) =>
+    ask("save", {
+      path: "a",
+      encoding,
+      text,
+      convertTo,
+      version: (await ask("read", { path: "a", encoding })).version,
+    });
+  write("a", "a\n");
+  for (const encoding of ENCODINGS.filter((name) => !/^(utf|gb)/.test(name)))
+    await expect(save(encoding, "a\n😀")).rejects.toThrow("cannot hold “😀” (U+1F600) on line 2.");
+  await expect(save(undefined, "\uD83D")).rejects.toThrow("UTF-8 cannot hold");
+  expect(stored("a")).toBe("a\n");
+
+  write("a", Buffer.from([0x95]));
+  expect(await ask("read", { path: "a" })).toMatchObject({ text: "This file is not UTF-8 text", needsEncoding: true });
+  expect((await ask("read", { path: "a", encoding: "shift_jis" })).text).toContain("not Japanese (Shift-JIS) text");
+  // Shift-JIS has a second, usual spelling of this character.
+  write("a", Buffer.from([0x87, 0x90]));
+  await expect(save("shift_jis", "≒!")).rejects.toThrow("would change bytes that you did not edit");
+  await save("shift_jis", "≒!", "utf-16be");
+  expect(fs.readFileSync(join(cwd, "a"), "hex")).toBe("feff22520021");
+  await save(undefined, "≒!", "utf-8");
+  expect(stored("a")).toBe("≒!");
+});
+
+test("a search finds text in other encodings, and none in binary files", async () => {
+  const { write, found } = project();
+  write("latin", Buffer.from("x\r\nlimit Se\xF1or\r\n", "latin1"));
+  write("utf-8", "limit SEÑOR\n");
+  write("wide", Buffer.from("\uFEFFlimit señor 表\r\n", "utf16le"));
+  write("japanese", Buffer.from([0x95, 0x5c, 0x8e, 0xa6]));
+  write("russian", Buffer.from([0xcc, 0xe8, 0xf0]));
+  write("binary", Buffer.from("limit se\xF1or\0\xFF\xFE", "latin1"));
+  const unicode = ["utf-8:1 limit SEÑOR", "wide:1 limit señor 表"];
+  expect(await found("limit")).toEqual(["latin:2 limit Se\uFFFDor", ...unicode]);
+  expect(await found("señor")).toEqual(["latin:2 limit Señor", ...unicode]);
+  expect(await found("Señor")).toEqual(["latin:2 limit Señor"]);
+  expect(await found("表")).toEqual(["japanese:1 表示", "wide:1 limit señor 表"]);
+  expect(await found("мир")).toEqual(["russian:1 Мир"]);
 });
 
 test("marks, changes and search with odd names, before any commit, in a merge, under a lock and in a submodule", async () => {

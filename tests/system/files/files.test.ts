@@ -77,12 +77,12 @@ journey(
     await tau.focusIn(editor);
     await tau.button("Overwrite").click();
     await state("Saved");
-    expect(stored()).toBe('const a = "one";\r\nconst needle = 2; // mine kept\r\nconst c = 3;\r\n');
+    expect(stored()).toBe('\uFEFFconst a = "one";\r\nconst needle = 2; // mine kept\nconst c = 3;\r\n');
 
     await type(" by keys");
     await tau.press("ControlOrMeta+s");
     await state("Saved");
-    expect(stored()).toContain("mine kept by keys\r\n");
+    expect(stored()).toContain("mine kept by keys\n");
 
     await type(" // again");
     await tau.say(bash("echo agent > src/total.ts"));

@@ -5,8 +5,8 @@ import type * as Sdk from "@earendil-works/pi-coding-agent";
 import { BRIDGE_VERSION } from "../../../../machines/protocol/pi-bridge.ts";
 import { messageOf } from "../../../../machines/protocol/refusal.ts";
 import { birthOf } from "../../../system/process-birth.ts";
-import { type Claim, claimPath, claimsFolder, isFor, liveClaims, removeClaim, socketPath } from "../claims.ts";
 import { protectFileBytes } from "../../worker/file-tools.ts";
+import { type Claim, claimPath, claimsFolder, isFor, liveClaims, removeClaim, socketPath } from "../claims.ts";
 import { listen } from "./socket.ts";
 import { TerminalSession } from "./terminal-session.ts";
 
