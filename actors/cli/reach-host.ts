@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "xstate";
 import type { Peer } from "../../machines/protocol/actor.ts";
@@ -74,10 +75,17 @@ export function spawnHost({ cli, paths }: Pick<CliContext, "cli" | "paths">, saf
   });
 }
 
+/** A host that a service or a window started, or that restarted by itself, had no command to warn. */
+function mentionRepair({ paths }: CliContext, wasWarned: boolean): void {
+  if (!existsSync(paths.repairNotice)) return;
+  if (!wasWarned) tell("Tau's store was damaged and has been repaired. `tau doctor` lists what was lost.");
+  rmSync(paths.repairNotice, { force: true });
+}
+
 /** Connects to the host, starting one if none runs. Of several that start at once, one gets the lock and serves all. */
 export async function reachHost(context: CliContext, { safe = false } = {}): Promise<ReachedHost> {
   let deadline = Date.now() + START_DEADLINE_MS;
-  let [nextSpawn, repaired] = [0, false];
+  let [nextSpawn, repaired, wasWarned] = [0, false, false];
   while (Date.now() < deadline) {
     const file = readHostFile(context.paths);
     if (file?.service && file.version !== context.version && !repaired) {
@@ -86,7 +94,10 @@ export async function reachHost(context: CliContext, { safe = false } = {}): Pro
       [repaired, deadline] = [true, Date.now() + START_DEADLINE_MS];
     }
     const found = await findHost(context);
-    if (found) return found;
+    if (found) {
+      mentionRepair(context, wasWarned);
+      return found;
+    }
     if (Date.now() < nextSpawn) {
       await sleep(25);
       continue;
@@ -94,6 +105,7 @@ export async function reachHost(context: CliContext, { safe = false } = {}): Pro
     const report = await spawnHost(context, safe);
     if ("error" in report) throw new Refusal("failed", report.error);
     if ("warnings" in report) report.warnings.forEach(tell);
+    wasWarned ||= "warnings" in report && report.warnings.length > 0;
     nextSpawn = Date.now() + 1000;
   }
   throw new Refusal(

@@ -1,5 +1,3 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import type { Finding } from "../../machines/protocol/host.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { runProgram } from "../system/programs.ts";
@@ -9,7 +7,10 @@ import type { RuntimeList } from "./agents/runtimes.ts";
 import { Config } from "./config/config.ts";
 import type { Index } from "./core.ts";
 import type { Kits } from "./platform/kits.ts";
-import { DAMAGED_SUFFIX } from "./store/open.ts";
+import { backupsOf } from "./store/backup-files.ts";
+import type { StoreKeeper } from "./store/keeper.ts";
+import { setAsideStores } from "./store/repair/repair.ts";
+import { consequencesOf, repairsIn } from "./store/repair/report.ts";
 import { ThreadTable } from "./store/thread-table.ts";
 import type { World } from "./thread/surroundings.ts";
 
@@ -20,6 +21,7 @@ export interface Patient {
   readonly config: Config;
   readonly index: Index;
   readonly kits: Kits;
+  readonly keeper: StoreKeeper;
   readonly shell: Promise<{ env: NodeJS.ProcessEnv; problem?: string }>;
 }
 
@@ -105,26 +107,25 @@ const CHECKS: Record<string, Check> = {
     return orWell(faults, `${listed.filter(({ status }) => status === "on").length} of ${listed.length} are on`);
   },
 
-  Store({ world, paths }) {
-    const result = world.database.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check;
-    if (result !== "ok")
-      return [
-        {
-          level: "fault",
-          text: `${paths.store} is damaged: ${result}`,
-          remedy: "Run `tau quit`, and move the file away.",
-        },
-      ];
-    const setAside = readdirSync(paths.folder).filter((name) => name.includes(DAMAGED_SUFFIX) && name.endsWith("Z"));
-    const remedy = "It may hold prompts that were queued. Remove it once you need nothing from it.";
-    return [
-      { level: "ok", text: `${paths.store}, format ${world.database.version}` },
-      ...setAside.map((name): Verdict => ({
+  async Store({ world: { database }, paths, keeper }) {
+    const damage = await keeper.check();
+    if (damage !== undefined) {
+      const remedy = "The host restarts and repairs it once no turn is running. Then run `tau doctor` again.";
+      return [{ level: "fault", text: `${paths.store} is damaged: ${damage}`, remedy }];
+    }
+    const [backup] = backupsOf(paths.store);
+    const backedUp = backup ? `last backed up ${new Date(backup.at).toLocaleString()}` : "not backed up yet";
+    const repairs = repairsIn(database).read() ?? [];
+    const setAside = setAsideStores(paths.store).map((path): Verdict => {
+      const repair = repairs.find((done) => done.setAside === path);
+      const outcome = repair ? consequencesOf(repair, database) : ["It may hold queued prompts and transcripts."];
+      return {
         level: "warning",
-        text: `a damaged store was set aside as ${join(paths.folder, name)}`,
-        remedy,
-      })),
-    ];
+        text: [`a damaged store was set aside as ${path}.`, ...outcome].join(" "),
+        remedy: "Remove that file once you need nothing from it. This warning goes with it.",
+      };
+    });
+    return [{ level: "ok", text: `${paths.store}, format ${database.version}, ${backedUp}` }, ...setAside];
   },
 
   async Sessions({ world, index }) {

@@ -4,6 +4,7 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { threadId } from "../../machines/protocol/thread.ts";
 import type { Database } from "../host/store/database.ts";
+import { ACCESS_WHEN_UNKNOWN, accessLostAt } from "../host/store/unknown-access.ts";
 import { type SessionSummary, summarize } from "../pi/journal/summary.ts";
 import { isFolder } from "../system/folders.ts";
 
@@ -142,7 +143,7 @@ export class Listing {
     return undefined;
   }
 
-  #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, updatedAt }: SessionSummary): void {
+  #writeRow({ path }: SessionFile, { id, cwd, name, firstPrompt, startedAt, updatedAt }: SessionSummary): void {
     const title = name ?? (firstPrompt === undefined ? undefined : titleOf(firstPrompt));
     // A time from a clock that was ahead says nothing of what has happened since the row was written.
     const usedAt = updatedAt > Date.now() + CLOCK_SLACK_MS ? 0 : updatedAt;
@@ -153,10 +154,14 @@ export class Listing {
       id,
       usedAt,
     );
+    // The thread may have had a row, and an access level, that a damaged store has lost.
+    const lostAt = accessLostAt(this.#store).read();
+    const isNewer = lostAt === undefined || (startedAt > lostAt && startedAt <= Date.now() + CLOCK_SLACK_MS);
+    const access = isNewer ? "default" : ACCESS_WHEN_UNKNOWN;
     // The folder is set once: the user may since have pointed the thread at another.
     const sql = `
-      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES (?1, 'pi', ?2, ?3, coalesce(?4, ''), ?5)
+      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at, access) VALUES (?1, 'pi', ?2, ?3, coalesce(?4, ''), ?5, ?7)
       ON CONFLICT DO UPDATE SET journal = ?2, title = coalesce(?4, title), updated_at = max(updated_at, ?6) WHERE trashed_at IS NULL`;
-    this.#store.run(sql, id, path, cwd, title, updatedAt, usedAt);
+    this.#store.run(sql, id, path, cwd, title, updatedAt, usedAt, access);
   }
 }

@@ -1,5 +1,4 @@
-import { rmSync } from "node:fs";
-import { Database, isDamage } from "../host/store/database.ts";
+import { Database, isDamage, removeDatabase } from "../host/store/database.ts";
 import { snippetOf } from "./snippet.ts";
 import type { Source } from "./sources.ts";
 
@@ -32,10 +31,6 @@ export interface Match {
   readonly snippet: string;
 }
 
-export function discardSearchIndex(path: string): void {
-  for (const part of ["-wal", "-shm", ""]) rmSync(path + part, { force: true });
-}
-
 function open(path: string): Database {
   let database = new Database(path);
   try {
@@ -44,7 +39,7 @@ function open(path: string): Database {
     if (!isDamage(error)) throw error;
   }
   database.close();
-  discardSearchIndex(path);
+  removeDatabase(path);
   database = new Database(path);
   database.exec("PRAGMA journal_mode = WAL");
   database.transaction(() => database.exec(SCHEMA));

@@ -4,11 +4,11 @@ import type { SearchHit } from "../../machines/protocol/threads.ts";
 import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { only } from "../../transports/served.ts";
-import { Database, isDamage } from "../host/store/database.ts";
+import { Database, isDamage, removeDatabase } from "../host/store/database.ts";
 import { whenPolling } from "../system/watchers.ts";
 import { projectOf } from "../system/worktree-folders.ts";
 import { Scanner } from "./scanner.ts";
-import { discardSearchIndex, SearchIndex } from "./search-index.ts";
+import { SearchIndex } from "./search-index.ts";
 import { RootWatcher } from "./watch-roots.ts";
 
 export interface IndexerSetup {
@@ -22,13 +22,18 @@ export interface IndexerSetup {
 export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
   const store = new Database(setup.store);
   // What this connection writes can be read from the files again.
-  store.exec("PRAGMA synchronous = NORMAL");
+  store.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+  let storeDamage: unknown;
+  store.onDamage = (error) => {
+    storeDamage = error;
+    host.send(indexOwner, "store-damaged", { message: String(error) });
+  };
   const search = new SearchIndex(setup.searchIndex);
 
   const failed = (error: unknown): void => {
-    if (!isDamage(error)) return host.send(indexOwner, "failed", { message: String(error) });
+    if (!isDamage(error) || error === storeDamage) return host.send(indexOwner, "failed", { message: String(error) });
     // The supervisor starts this thread again, on a fresh file.
-    discardSearchIndex(setup.searchIndex);
+    removeDatabase(setup.searchIndex);
     setImmediate(() => {
       throw error;
     });

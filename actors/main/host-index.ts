@@ -15,9 +15,10 @@ interface IndexOptions {
   readonly locations: PiLocations;
   readonly script: string;
   readonly log: Log;
+  readonly storeDamaged: (description: string) => void;
 }
 
-export function startIndex({ world, core, paths, locations, script, log }: IndexOptions): IndexClient {
+export function startIndex({ world, core, paths, locations, script, log, storeDamaged }: IndexOptions): IndexClient {
   const { clock, inspect, logError } = world;
   return new IndexClient({
     clock,
@@ -32,6 +33,7 @@ export function startIndex({ world, core, paths, locations, script, log }: Index
       listed: ({ ids, vanished }) => core().listed(ids, vanished),
       progressed: ({ scan }) => core().list.progressed(scan),
       "watch-refused": ({ cause }) => recordWatchLimit(cause),
+      "store-damaged": ({ message }) => storeDamaged(message),
       failed: ({ message }) => log.error(`Indexing failed: ${message}`),
     },
     reportFailed: (error) => logError("A report from the indexer failed", error),

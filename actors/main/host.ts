@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
@@ -18,7 +19,7 @@ import { NetworkAccess } from "../host/network/access.ts";
 import { RunningKits } from "../host/platform/hooks.ts";
 import { listenAsBefore } from "../host/port.ts";
 import { SharedFiles } from "../host/shared-files.ts";
-import { openStore } from "../host/store/open.ts";
+import { repairWarnings } from "../host/store/repair/report.ts";
 import type { World } from "../host/thread/surroundings.ts";
 import { piLocations } from "../pi/locations.ts";
 import { PiRuntime } from "../pi/runtime.ts";
@@ -38,6 +39,7 @@ import { scanAtStart, startIndex } from "./host-index.ts";
 import { startKits } from "./host-kits.ts";
 import { otherMachines } from "./host-machines.ts";
 import { startAnew, startService } from "./host-service.ts";
+import { startStore } from "./host-store.ts";
 import { startWindows } from "./host-windows.ts";
 import type { Installation } from "./installation.ts";
 
@@ -63,12 +65,18 @@ export async function startHost({
 
   const log = openLog(paths.log);
   const logError = (message: string, error: unknown): void => log.error(message, { error });
-  const { database, setAside } = openStore(paths.store, clock.now());
-  const warnings = setAside
-    ? [
-        `Tau's store was damaged and is set aside as ${setAside}. Pi's threads are intact. Queued prompts and other agents' transcripts are in that file, and deleted threads in ${paths.trash}.`,
-      ]
-    : [];
+  const locations = piLocations(process.env);
+  const { database, keeper } = startStore({
+    paths,
+    locations,
+    script: installation.storeWorker,
+    tag,
+    logError,
+    core: () => core,
+    restart: () => void quit(0, { restart: true }),
+  });
+  const repairs = repairWarnings(database);
+  const warnings = [...repairs.warnings];
   const shell = loginEnvironment({ ...process.env, [TAG_VARIABLE]: `${tag}shell/` });
   void shell.then(({ problem }) => problem && log.warn(problem));
   void whenPolling.then((cause) => log.warn("The system has no file watches left, so Tau polls instead", { cause }));
@@ -76,7 +84,6 @@ export async function startHost({
   const environment = async (): Promise<NodeJS.ProcessEnv> => (await shell).env;
   const hooks: RunningKits = new RunningKits(() => kits, safe);
   const mcp = new McpEndpoint(() => originOf({ port }), installation.version);
-  const locations = piLocations(process.env);
   // The folder it was started in may be deleted, and nothing can be spawned from there.
   process.chdir(paths.folder);
   const pi = new PiRuntime({
@@ -133,6 +140,7 @@ export async function startHost({
     paths,
     locations,
     script: installation.indexer,
+    storeDamaged: (description) => keeper.foundDamage(description, false),
     log,
   });
   const core = new HostCore({ world, index, bin: binIn(paths), resolveFolder, escalate: () => void quit(1) });
@@ -210,6 +218,7 @@ export async function startHost({
     index,
     shell,
     kits,
+    keeper,
     core,
     settings,
     attachments,
@@ -249,12 +258,14 @@ export async function startHost({
       server.close();
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);
+      keeper.stop();
       leaveFolder(paths, tag);
       if (restart) startAnew(installation.cli, { safe, service });
       process.exit(code);
     })());
 
   const port: number = await listenAsBefore(server, database, askedPort, warnings);
+  keeper.start();
   core.start();
   network.start();
   takeUpOpenWork();
@@ -266,6 +277,8 @@ export async function startHost({
   process.on("uncaughtExceptionMonitor", (error) => logError("The host crashed", error));
   const publishToken = (token: string): void =>
     writeHostFile(paths, { pid: process.pid, port, token, version: installation.version, service });
+  if (repairs.warnings.length > 0) writeFileSync(paths.repairNotice, "");
+  repairs.shown();
   publishToken(door.token);
   log.info("The host is listening", { port, safe, version: installation.version, warnings });
   return { origin: originOf({ port }), warnings, signInCode: () => devices.issueCode() };

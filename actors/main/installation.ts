@@ -7,6 +7,7 @@ export interface Installation {
   readonly cli: string;
   readonly piWorker: string;
   readonly indexer: string;
+  readonly storeWorker: string;
   readonly reaper: string;
   readonly kitProcess: string;
   readonly types: string;
@@ -21,6 +22,7 @@ export function installationAt(cliUrl: string): Installation {
     cli: fileURLToPath(cliUrl),
     piWorker: beside("pi-worker.js"),
     indexer: beside("indexer.js"),
+    storeWorker: beside("store-worker.js"),
     reaper: beside("reaper.js"),
     kitProcess: beside("kit-process.js"),
     types: beside("types"),

@@ -17,6 +17,8 @@ export interface StatePaths {
   /** There while a turn runs. A Tau of any version can tell from it whether the host may be stopped. */
   readonly working: string;
   readonly store: string;
+  /** There from a repair of the store until a command has mentioned it. */
+  readonly repairNotice: string;
   readonly searchIndex: string;
   readonly log: string;
   readonly trash: string;
@@ -34,6 +36,7 @@ export function statePaths(): StatePaths {
     service: join(folder, "service.json"),
     working: join(folder, "host.working"),
     store: join(folder, "store.sqlite"),
+    repairNotice: join(folder, "store.repair-notice"),
     searchIndex: join(folder, "search.sqlite"),
     log: join(folder, "host.log"),
     trash: join(folder, "trash"),

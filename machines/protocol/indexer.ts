@@ -26,6 +26,7 @@ export const indexOwner = {
       failed: repeatable("owner", { message: z.string() }),
       /** The system has no file watches left, so the indexer polls. */
       "watch-refused": repeatable("owner", { cause: z.string() }),
+      "store-damaged": repeatable("owner", { message: z.string() }),
       progressed: repeatable("owner", { scan: scanProgress }),
     },
   },

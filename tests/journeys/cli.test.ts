@@ -144,6 +144,8 @@ journey("a damaged store is set aside and the user is told, with every thread st
     stdout: expect.stringContaining("Before"),
     stderr: expect.stringContaining("set aside as"),
   });
-  await (await visit(id)).says("set aside as");
+  const tau = await visit(id);
+  await tau.says("set aside as");
+  await tau.page.getByRole("button", { name: /Read.only/ }).waitFor();
   expect((await box.attempt("doctor")).stdout).toContain("store.sqlite.damaged-");
 });

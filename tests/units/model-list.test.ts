@@ -15,7 +15,7 @@ test("a set-up that is changed and changed back ends with its own list, however 
     },
   };
   let published = 0;
-  const world = { database: openStore(":memory:", 0).database, clock: new ManualClock() };
+  const world = { database: openStore(":memory:"), clock: new ManualClock() };
   const catalog = new ModelCatalog({ id: "pi", models } as never, world as never, () => published++);
   await catalog.refresh();
   setUp = "without";

@@ -1,4 +1,3 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Database } from "../../actors/host/store/database.ts";
@@ -11,7 +10,7 @@ import { scratchFolder } from "../support/scratch.ts";
 
 function newStore() {
   const path = join(scratchFolder(), "store.sqlite");
-  const { database } = openStore(path, 0);
+  const database = openStore(path);
   const table = new ThreadTable(database);
   const add = (id: string, cwd = "/project") =>
     table.add({ id, runtime: "pi", journal: id, cwd, title: id, updatedAt: 1 });
@@ -35,30 +34,8 @@ test.each([1, 2, 3])("a store of format %i opens with its threads", (format) => 
     "INSERT INTO threads (id, runtime, journal, cwd, title, updated_at) VALUES ('a', 'pi', 'j', '/', 'Old', 1)",
   );
   earlier.close();
-  const { database } = openStore(path, 0);
+  const database = openStore(path);
   expect([database.version, new ThreadTable(database).get("a")?.title]).toEqual([MIGRATIONS.length, "Old"]);
-});
-
-test("a newer format is refused untouched", () => {
-  const { path, database } = newStore();
-  database.exec("PRAGMA user_version = 999");
-  database.close();
-  const before = readFileSync(path);
-  expect(() => openStore(path, 0)).toThrow("written by a newer Tau (format 999");
-  expect(readFileSync(path).equals(before)).toBe(true);
-});
-
-test.each([
-  ["its header", 0],
-  ["a later page", 4096],
-])("a store with damage in %s is set aside whole, and a new one takes its place", (_, at) => {
-  const { path, database } = newStore();
-  database.close();
-  const damaged = readFileSync(path).fill(0xff, at, at + 200);
-  writeFileSync(path, damaged);
-  const opened = openStore(path, 0);
-  expect(readFileSync(opened.setAside!).equals(damaged)).toBe(true);
-  expect(opened.database.version).toBe(MIGRATIONS.length);
 });
 
 test("threads of the same age are each listed once across pages", () => {

@@ -17,7 +17,7 @@ const COMPLETED = { kind: "completed" } as const;
 const said = (text: string, id = "reply"): AgentEvent => ({ type: "said", id, kind: "assistant", text });
 
 function thread() {
-  const { database } = openStore(join(scratchFolder(), "store.sqlite"), 0);
+  const database = openStore(join(scratchFolder(), "store.sqlite"));
   database.exec("PRAGMA synchronous = OFF");
   const table = new ThreadTable(database);
   table.add({ id: "t", runtime: "agent", journal: "t", cwd: "/", title: "t", updatedAt: 1 });

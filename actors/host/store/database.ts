@@ -1,7 +1,11 @@
+import { rmSync } from "node:fs";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 
 type Parameter = SQLInputValue | boolean | undefined;
 
+const BUSY_TIMEOUT_MS = 5000;
+const WAL_DEADLINE_MS = 10_000;
+const SQLITE_ERROR = 1;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
 
@@ -11,16 +15,25 @@ export function sqliteCodeOf(error: unknown): number | undefined {
 }
 
 export function isDamage(error: unknown): boolean {
-  return sqliteCodeOf(error) === SQLITE_CORRUPT || sqliteCodeOf(error) === SQLITE_NOTADB;
+  const code = sqliteCodeOf(error);
+  // SQLite reports one damaged field of the header as a general error.
+  if (code === SQLITE_ERROR) return (error as Error).message === "unsupported file format";
+  return code === SQLITE_CORRUPT || code === SQLITE_NOTADB;
+}
+
+export function removeDatabase(path: string): void {
+  for (const part of ["-wal", "-shm", "-journal", ""]) rmSync(path + part, { force: true });
 }
 
 /** An SQLite connection that prepares each statement once. */
 export class Database {
+  /** Hears of a statement that has met damage, whatever its caller makes of the error. */
+  onDamage: ((error: Error) => void) | undefined;
   readonly #connection: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
   constructor(path: string, { readOnly = false } = {}) {
-    this.#connection = new DatabaseSync(path, { readOnly, timeout: 5000 });
+    this.#connection = new DatabaseSync(path, { readOnly, timeout: BUSY_TIMEOUT_MS });
   }
 
   get version(): number {
@@ -28,24 +41,28 @@ export class Database {
   }
 
   exec(script: string): void {
-    this.#connection.exec(script);
+    this.#watched(() => this.#connection.exec(script));
   }
 
   /** Returns how many rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
-    return Number(this.#prepare(sql).run(...bind(parameters)).changes);
+    return Number(this.#watched(() => this.#prepare(sql).run(...bind(parameters))).changes);
   }
 
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
-    return this.#prepare(sql).get(...bind(parameters)) as Row | undefined;
+    return this.#watched(() => this.#prepare(sql).get(...bind(parameters))) as Row | undefined;
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#prepare(sql).all(...bind(parameters)) as Row[];
+    return this.#watched(() => this.#prepare(sql).all(...bind(parameters))) as Row[];
   }
 
-  each<Row>(sql: string, ...parameters: Parameter[]): Iterable<Row> {
-    return this.#prepare(sql).iterate(...bind(parameters)) as Iterable<Row>;
+  *each<Row>(sql: string, ...parameters: Parameter[]): Iterable<Row> {
+    try {
+      yield* this.#prepare(sql).iterate(...bind(parameters)) as Iterable<Row>;
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   transaction<Result>(work: () => Result): Result {
@@ -72,8 +89,38 @@ export class Database {
     }
   }
 
+  /**
+   * Moves the log into the file and empties it, since it holds earlier versions of pages. Other connections cannot
+   * write while this waits for a reader, so it waits in short spells.
+   */
+  emptyWal(): void {
+    this.exec("PRAGMA busy_timeout = 20");
+    try {
+      for (const deadline = Date.now() + WAL_DEADLINE_MS; Date.now() < deadline;) {
+        if (this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy === 0) return;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+      }
+      throw new Error("Another connection keeps reading the database, so its log cannot be emptied.");
+    } finally {
+      this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
+  }
+
   close(): void {
     this.#connection.close();
+  }
+
+  #watched<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      return this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): never {
+    if (isDamage(error)) this.onDamage?.(error as Error);
+    throw error;
   }
 
   #prepare(sql: string): StatementSync {

@@ -1,22 +1,23 @@
-import { existsSync, renameSync } from "node:fs";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { existsSync, statSync } from "node:fs";
+import { backupsOf } from "./backup-files.ts";
 import { Database, isDamage } from "./database.ts";
 import { migrate, MIGRATIONS } from "./migrations.ts";
-
-/** Where a damaged store goes: its own path, then this, then the time. */
-export const DAMAGED_SUFFIX = ".damaged-";
+import type { SessionFolders } from "./repair/reconcile.ts";
+import { finishRepair, repairRequest, repairStore } from "./repair/repair.ts";
+import { isFormat, newerFormat } from "./repair/salvage.ts";
+import { readWal } from "./repair/wal.ts";
 
 function isSound(path: string): boolean {
+  // SQLite would take a missing or emptied file for a new store, and delete its log.
+  if (!statSync(path, { throwIfNoEntry: false })?.size)
+    return backupsOf(path).length === 0 && !statSync(`${path}-wal`, { throwIfNoEntry: false })?.size;
+  if (existsSync(repairRequest(path)) || readWal(`${path}-wal`).isDamaged) return false;
   // Read-only, so that a store that is refused stays as it is.
   const database = new Database(path, { readOnly: true });
   try {
-    if (database.version > MIGRATIONS.length) {
-      const formats = `format ${database.version}; this one reads up to ${MIGRATIONS.length}`;
-      throw new Refusal(
-        "failed",
-        `${path} was written by a newer Tau (${formats}). Update Tau; the store is untouched.`,
-      );
-    }
+    const { version } = database;
+    if (isFormat(version) && version > MIGRATIONS.length) throw newerFormat(path, version);
+    if (!isFormat(version) && (version !== 0 || database.get("SELECT 1 FROM sqlite_schema"))) return false;
     return database.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check === "ok";
   } catch (error) {
     if (isDamage(error)) return false;
@@ -26,16 +27,17 @@ function isSound(path: string): boolean {
   }
 }
 
-/** Opens the store in today's format. A damaged one is set aside, and `setAside` says where. */
-export function openStore(path: string, now: number): { database: Database; setAside?: string } {
-  let setAside: string | undefined;
-  if (existsSync(path) && !isSound(path)) {
-    setAside = path + DAMAGED_SUFFIX + new Date(now).toISOString().replaceAll(/[:.]/g, "-");
-    for (const part of ["-wal", "-shm", ""]) if (existsSync(path + part)) renameSync(path + part, setAside + part);
-  }
+/** Call it before the store is opened. It also finishes a repair that a crash has cut short. */
+export function repairIfDamaged(path: string, folders: SessionFolders, now: number): void {
+  finishRepair(path);
+  if (!isSound(path)) repairStore(path, folders, now, MIGRATIONS);
+}
+
+/** Opens the store in today's format. */
+export function openStore(path: string): Database {
   const database = new Database(path);
-  // FULL: an acknowledged prompt also survives a power cut.
-  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  // FULL: an acknowledged prompt also survives a power cut. What is deleted is overwritten, so free pages hold no text.
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   migrate(database);
-  return { database, setAside };
+  return database;
 }

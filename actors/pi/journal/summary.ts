@@ -15,6 +15,7 @@ export interface SessionSummary {
   readonly hasContent: boolean;
   readonly name?: string;
   readonly firstPrompt?: string;
+  readonly startedAt: number;
   readonly updatedAt: number;
 }
 
@@ -49,6 +50,7 @@ export function summarize(path: string, from: number): SessionSummary {
     hasContent: (lastMessage ?? name ?? firstPrompt) !== undefined,
     name,
     firstPrompt,
+    startedAt: timeOf(header),
     updatedAt: Math.max(lastAt > 0 && timeOf(header) > Date.now() ? 0 : timeOf(header), lastAt),
   };
 }

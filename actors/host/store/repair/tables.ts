@@ -1,0 +1,47 @@
+// What a repair must know of a table beyond its schema. A table that is not listed is salvaged too, without old rows.
+
+export interface TableRules {
+  /** What the user calls its rows, in the plural. */
+  readonly holds: string;
+  /** Damage inside a long value shows only in that it no longer parses. */
+  readonly json?: readonly string[];
+  /**
+   * A row that may be out of date, as from a backup, fills a gap. Allow it only where such a row cannot repeat work or
+   * give back a right, or where `reconcile` makes sure of that.
+   */
+  readonly takesOldRows?: boolean;
+  /** It is built again, so its loss is not reported. */
+  readonly isCache?: boolean;
+}
+
+const RULES: Readonly<Record<string, TableRules>> = {
+  threads: { holds: "Threads", json: ["outcome"], takesOldRows: true },
+  prompts: { holds: "Queued prompts and records of finished ones", json: ["content", "fate"], takesOldRows: true },
+  journal_files: { holds: "Session files", isCache: true },
+  receipts: { holds: "Records of finished commands", json: ["answer"], takesOldRows: true },
+  devices: { holds: "Paired devices and signed-in browsers, which must sign in again" },
+  sign_in_codes: { holds: "Unused sign-in links" },
+  memos: { holds: "Remembered values, such as the port and network access", json: ["value"], takesOldRows: true },
+  kit_folders: { holds: "Grants to installed kits, which you must allow again", takesOldRows: true },
+  // Kits keep work in progress here, and only they know which of it has finished.
+  kit_values: { holds: "Values that kits have stored", json: ["value"] },
+  transcripts: { holds: "Links from threads to their agents' conversations", json: ["facts"], takesOldRows: true },
+  transcript_names: { holds: "Names of agents' conversations", takesOldRows: true },
+  transcript_items: { holds: "Transcript entries of agents other than Pi", json: ["item"], takesOldRows: true },
+  transcript_images: { holds: "Images in transcripts", takesOldRows: true },
+  transcript_spending: { holds: "Usage records", takesOldRows: true },
+  jobs: { holds: "Operations that were in progress", json: ["job"] },
+};
+
+export function rulesOf(table: string): TableRules {
+  return RULES[table] ?? { holds: `Rows of the table ${table}` };
+}
+
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

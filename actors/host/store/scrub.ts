@@ -1,0 +1,49 @@
+// Removes deleted text from wherever SQLite and Tau have kept copies of it. Runs in the store's worker process.
+import { renameSync, rmSync, statSync } from "node:fs";
+import { flushToDisk } from "../../system/flush.ts";
+import { compact, compactionIsDue } from "./compact.ts";
+import { Database, removeDatabase } from "./database.ts";
+import type { Value } from "./repair/cells.ts";
+import { setAsideStores } from "./repair/repair.ts";
+import { salvage } from "./repair/salvage.ts";
+import { savedLayout } from "./repair/schema.ts";
+
+/** Rewriting the file keeps the host from writing, so a larger one waits until the host quits. */
+const COMPACTED_AT_ONCE_BYTES = 32 * 1024 ** 2;
+
+export function scrubStore(store: string): void {
+  const database = new Database(store);
+  try {
+    database.emptyWal();
+    if (statSync(store).size <= COMPACTED_AT_ONCE_BYTES) compact(store, database);
+    else compactionIsDue(database).write(true);
+  } finally {
+    database.close();
+  }
+}
+
+/** A damaged file cannot be edited. It is replaced with all that can be read of it, except for these threads' rows. */
+export function scrubSetAsideStores(store: string, threads: readonly string[]): void {
+  const isTheirs = (value: Value): boolean => typeof value === "string" && threads.some((id) => value.includes(id));
+  const isOneOfThem = (value: Value): boolean => typeof value === "string" && threads.includes(value);
+  const keeps = (table: string, values: readonly Value[]): boolean =>
+    // Nothing says which thread a receipt is about. Another thread's transcript may well mention one of these.
+    table !== "receipts" && !values.some(/^(threads|prompts|transcript)/.test(table) ? isOneOfThem : isTheirs);
+  for (const path of setAsideStores(store)) {
+    const building = `${path}.part`;
+    removeDatabase(building);
+    const database = new Database(building);
+    try {
+      database.exec("PRAGMA journal_mode = MEMORY");
+      database.transaction(() => {
+        const tables = salvage(path, database, { layout: savedLayout(store), keeps });
+        for (const table of tables) table.takeUncertain();
+      });
+    } finally {
+      database.close();
+    }
+    flushToDisk(building);
+    for (const part of ["-wal", "-shm"]) rmSync(path + part, { force: true });
+    renameSync(building, path);
+  }
+}
