@@ -101,7 +101,7 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
   trash
     .command("list", { isDefault: true })
     .description("list the deleted threads")
-    .option("--json", "print [{ id, title, cwd, purgeAt }]")
+    .option("--json", "print [{ id, title, cwd, purgeAt, stays }]")
     .action(async ({ json }: { json?: boolean }) => {
       const trashed = await (await reach()).ask(threads, "trashed", {});
       printList(
@@ -111,14 +111,19 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
         "The trash is empty.",
       );
     });
-  for (const [name, description] of [
-    ["restore", "bring a thread back"],
-    ["purge", "remove a thread for good"],
-  ] as const) {
-    trash
-      .command(name)
-      .description(description)
-      .argument("<id>")
-      .action(async (id: string) => (await reach()).ask(threads, name, { id }));
-  }
+  trash
+    .command("restore")
+    .description("bring a thread back")
+    .argument("<id>")
+    .action(async (id: string) => (await reach()).ask(threads, "restore", { id }));
+  trash
+    .command("purge")
+    .description("remove a thread for good, and say which copies stay")
+    .argument("<id>")
+    .action(async (id: string) => {
+      const peer = await reach();
+      const thread = (await peer.ask(threads, "trashed", {})).find((trashed) => trashed.id === id);
+      await peer.ask(threads, "purge", { id });
+      thread?.stays.forEach(tell);
+    });
 }

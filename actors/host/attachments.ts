@@ -1,5 +1,6 @@
+import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { type Attachment, isImage, MAX_ATTACHMENT_BYTES, type Prompt } from "../../machines/protocol/prompt.ts";
@@ -9,6 +10,23 @@ import type { DeliveredPrompt } from "../../machines/protocol/runtime.ts";
 const KEPT_MS = 90 * 86_400_000;
 /** Short enough for any file system, at four bytes a character. */
 const NAME_LENGTH = 60;
+
+export interface Fingerprint {
+  readonly size: number;
+  readonly digest: string;
+}
+
+export function fingerprintOf(bytes: Uint8Array): Fingerprint {
+  return { size: bytes.length, digest: hash("sha256", bytes) };
+}
+
+/** The attachments that a text names in the lines that `named` adds. */
+export function attachmentIdsIn(text: string): string[] {
+  return Array.from(
+    text.matchAll(/Attached file: .{0,4096}?attachments[/\\]+([0-9a-f-]{36})[/\\]/g),
+    ([, id = ""]) => id,
+  );
+}
 
 /** The files that clients have attached, each in a folder named by its id. */
 export class AttachmentStore {
@@ -51,11 +69,38 @@ export class AttachmentStore {
     };
   }
 
-  async prune(stillQueued: ReadonlySet<string>): Promise<void> {
-    for (const id of existsSync(this.#folder) ? await readdir(this.#folder) : []) {
-      const folder = join(this.#folder, id);
-      if (!stillQueued.has(id) && Date.now() - (await stat(folder)).mtimeMs > KEPT_MS)
-        await rm(folder, { recursive: true });
+  /** The attachments that have one of these contents. An image reaches a journal without its id. */
+  async withContent(wanted: readonly Fingerprint[]): Promise<string[]> {
+    const found: string[] = [];
+    for (const id of wanted.length > 0 ? await this.ids() : []) {
+      for (const name of await readdir(join(this.#folder, id))) {
+        const path = join(this.#folder, id, name);
+        const { size } = await stat(path);
+        const digests = wanted.filter((print) => print.size === size).map(({ digest }) => digest);
+        if (digests.length > 0 && digests.includes(fingerprintOf(await readFile(path)).digest)) found.push(id);
+      }
+    }
+    return found;
+  }
+
+  async ids(): Promise<string[]> {
+    const entries = existsSync(this.#folder) ? await readdir(this.#folder, { withFileTypes: true }) : [];
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  }
+
+  async remove(id: string): Promise<void> {
+    // An id that a damaged row has emptied would name the whole folder.
+    if (/^[0-9a-f-]{36}$/i.test(id)) await rm(join(this.#folder, id), { recursive: true, force: true });
+  }
+
+  async prune(stillQueued: ReadonlySet<string>, failed: (id: string, error: unknown) => void): Promise<void> {
+    for (const id of await this.ids()) {
+      try {
+        if (!stillQueued.has(id) && Date.now() - (await stat(join(this.#folder, id))).mtimeMs > KEPT_MS)
+          await this.remove(id);
+      } catch (error) {
+        failed(id, error);
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
 import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
+import { Deletions } from "./store/deletions.ts";
 import { Ledger } from "./store/ledger.ts";
 import { Receipts } from "./store/receipts.ts";
 import { ThreadTable } from "./store/thread-table.ts";
@@ -15,7 +16,7 @@ import { ThreadLister } from "./thread-list.ts";
 import { checkTakes, serveThread } from "./thread/handlers.ts";
 import type { World } from "./thread/surroundings.ts";
 import type { Thread } from "./thread/thread.ts";
-import { type Bin, Trash } from "./trash.ts";
+import { type Bin, type ThreadEraser, Trash } from "./trash.ts";
 
 const HOUSEKEEPING_MS = 3_600_000;
 
@@ -29,6 +30,7 @@ export interface CoreOptions {
   readonly world: World;
   readonly index: Index;
   readonly bin: Bin;
+  readonly eraser?: ThreadEraser;
   /** The real path of a folder, or a refusal that names it. */
   readonly resolveFolder: (path: string) => string;
   readonly escalate: (error: unknown) => void;
@@ -51,7 +53,7 @@ export class HostCore {
   #housekeeping: unknown;
 
   constructor(options: CoreOptions) {
-    const { world, bin, escalate } = options;
+    const { world, bin, eraser, escalate } = options;
     this.#options = options;
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock);
@@ -74,7 +76,7 @@ export class HostCore {
       },
     });
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
-    this.#trash = new Trash({ world, table: this.#table, bin, jobs, moved: (id) => this.#trashChanged(id) });
+    this.#trash = new Trash({ world, table: this.#table, bin, eraser, jobs, moved: (id) => this.#trashChanged(id) });
     this.#fork = defineFork(world, this.#table, jobs, (id) => this.listed([id], false));
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
   }
@@ -100,11 +102,8 @@ export class HostCore {
       this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
       // This also takes up the jobs that a crash cut short, before any thread can begin a turn.
       this.jobs.resume();
-      this.#trash
-        .purgeExpired()
-        .then(() => this.receipts.prune())
-        .then(() => world.attachments.prune(this.#table.queuedAttachments()))
-        .catch((error: unknown) => world.logError("Housekeeping failed", error));
+      for (const [task, run] of Object.entries(this.#housekeepingTasks()))
+        Promise.try(run).catch((error: unknown) => world.logError(`${task} failed`, error));
     };
     keepHouse();
   }
@@ -180,6 +179,18 @@ export class HostCore {
     return caller?.device;
   };
 
+  #housekeepingTasks(): Record<string, () => unknown> {
+    const { world, eraser } = this.#options;
+    const attachmentFailed = (id: string, error: unknown): void =>
+      world.logError(`The attachment ${id} could not be removed`, error);
+    return {
+      "Emptying the trash": () => this.#trash.purgeExpired(),
+      "Telling kits of deleted threads": () => eraser?.catchUp(),
+      "Removing old receipts": () => this.receipts.prune(),
+      "Removing old attachments": () => world.attachments.prune(this.#table.queuedAttachments(), attachmentFailed),
+    };
+  }
+
   #forgetIfGone(id: string): void {
     const record = this.#table.get(id);
     if (!record || record.trashedAt !== null || record.queued > 0 || this.loaded.get(id)?.resting === false) return;
@@ -227,6 +238,8 @@ export class HostCore {
       start: async ({ id, cwd: given, runtime = world.runtimes.default, ownFolder, ...rest }, envelope) => {
         const { parent, priority, title, ...content } = rest;
         const prompt = { ...content, id: envelope.id };
+        if (new Deletions(world.database).includes(id))
+          throw new Refusal("not-found", `The thread ${id} was deleted for good.`);
         const project = resolveFolder(given);
         world.attachments.check(content.attachments);
         checkTakes(world.runtimes.get(runtime), content);

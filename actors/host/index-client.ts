@@ -7,6 +7,7 @@ import { portChannel } from "../../transports/port.ts";
 import { type Handlers, only } from "../../transports/served.ts";
 import type { IndexerSetup } from "../indexer/serve.ts";
 import type { Index } from "./core.ts";
+import { removeDatabase } from "./store/database.ts";
 import { type Child, Supervisor, type SupervisorOptions } from "./supervisor.ts";
 
 /** With these V8 collects early rather than growing, and the indexer stays for as long as the host. */
@@ -44,6 +45,20 @@ export class IndexClient implements Index {
 
   async search(text: string, limit: number): Promise<SearchHit[]> {
     return this.#peer().ask(indexer, "search", { text, limit });
+  }
+
+  async erase(threads: string[]): Promise<void> {
+    const { setup, reportFailed } = this.#options;
+    try {
+      await this.#peer().ask(indexer, "erase", { threads });
+    } catch (error) {
+      // The index is a cache, so it can go as a whole, even when the disk is too full to rewrite it.
+      reportFailed(error);
+      await this.#supervisor.get("indexer")?.stop();
+      this.#supervisor.remove("indexer");
+      removeDatabase(setup.searchIndex);
+      if (this.#supervisor.supervising) this.catchUp("listing").catch(reportFailed);
+    }
   }
 
   /** An indexer that starts later finds the change by itself. */

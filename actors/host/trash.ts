@@ -4,10 +4,13 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { TrashedThread } from "../../machines/protocol/threads.ts";
 import { projectOf } from "../system/worktree-folders.ts";
 import type { Jobs, RunJob } from "./jobs/jobs.ts";
-import type { ThreadTable } from "./store/thread-table.ts";
+import { Deletions } from "./store/deletions.ts";
+import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
 import type { World } from "./thread/surroundings.ts";
 
 export const TRASH_RETENTION_MS = 30 * 86_400_000;
+/** Purges that run together share the rewriting of the store and the search index. */
+const PURGED_TOGETHER = 100;
 
 /** Where deleted threads' journals lie. */
 export interface Bin {
@@ -16,19 +19,50 @@ export interface Bin {
   empty(id: string): Promise<void>;
 }
 
+export interface DeletedThread {
+  readonly id: string;
+  readonly runtime: string;
+  readonly journal: string;
+  readonly cwd: string;
+  readonly trashedAt?: number | null;
+}
+
+/** What deleting a thread for good removes besides its journal and its rows. The simulation has none of that. */
+export interface ThreadEraser {
+  whatStays(thread: ThreadRecord): string[];
+  /** `session` is its journal's path in the trash. Both steps are safe to repeat. */
+  removeFiles(thread: DeletedThread, session: string): Promise<void>;
+  removeTraces(thread: DeletedThread): Promise<void>;
+  /** Finishes with the kits that were off, or failed, at an earlier deletion. */
+  catchUp(): Promise<void>;
+}
+
 export interface TrashOptions {
   readonly world: World;
   readonly table: ThreadTable;
   readonly bin: Bin;
+  readonly eraser?: ThreadEraser;
   readonly jobs: Jobs;
   /** A thread has gone into the trash, or come out of it. */
   readonly moved: (id: string) => void;
 }
 
-const trashPlan = z.object({ id: z.string(), runtime: z.string(), journal: z.string(), cwd: z.string() });
+const trashPlan = z.object({
+  id: z.string(),
+  runtime: z.string(),
+  journal: z.string(),
+  cwd: z.string(),
+  trashedAt: z.nullish(z.number()),
+});
 type TrashPlan = z.infer<typeof trashPlan>;
 
-function jobKinds({ world, table, bin, moved }: TrashOptions): Record<"put" | "restore" | "purge", JobKind<TrashPlan>> {
+function jobKinds({
+  world,
+  table,
+  bin,
+  eraser,
+  moved,
+}: TrashOptions): Record<"put" | "restore" | "purge", JobKind<TrashPlan>> {
   const mark = (id: string, at: number | null): void => {
     table.setTrashed(id, at);
     moved(id);
@@ -57,12 +91,14 @@ function jobKinds({ world, table, bin, moved }: TrashOptions): Record<"put" | "r
       name: "purge",
       plan: trashPlan,
       steps: [
+        { run: (plan) => eraser?.removeFiles(plan, bin.pathOf(plan.id)) },
         { run: ({ id }) => bin.empty(id) },
+        { run: ({ id }) => new Deletions(world.database).removeThread(id) },
         {
-          run({ id, cwd }) {
-            table.remove(id);
-            world.kits.happened({ type: "thread-deleted", thread: id }, cwd);
-          },
+          run: (plan) =>
+            eraser
+              ? eraser.removeTraces(plan)
+              : world.kits.happened({ type: "thread-deleted", thread: plan.id }, plan.cwd),
         },
       ],
     },
@@ -82,13 +118,14 @@ export class Trash {
   }
 
   list(): TrashedThread[] {
-    const { table, bin } = this.#options;
-    return table.trashed().map(({ id, title, cwd, trashedAt }) => ({
-      id,
-      title,
-      cwd,
-      project: projectOf(cwd),
-      purgeAt: (trashedAt ?? 0) + bin.retentionMs,
+    const { table, eraser } = this.#options;
+    return table.trashed().map((record) => ({
+      id: record.id,
+      title: record.title,
+      cwd: record.cwd,
+      project: projectOf(record.cwd),
+      purgeAt: this.#expiryOf(record),
+      stays: eraser?.whatStays(record) ?? [],
     }));
   }
 
@@ -109,9 +146,23 @@ export class Trash {
     return this.#run.purge(requestFor(id, command, "deleting a thread for good"), async () => this.#plan(id, true));
   }
 
+  /** Each thread fails alone. */
   async purgeExpired(): Promise<void> {
-    const now = this.#options.world.clock.now();
-    for (const { id, purgeAt } of this.list()) if (purgeAt <= now) await this.purge(id, `expiry ${id} ${purgeAt}`);
+    const { world, table } = this.#options;
+    const expired = table.trashed().filter((record) => this.#expiryOf(record) <= world.clock.now());
+    const purge = async ({ id, trashedAt }: ThreadRecord): Promise<void> => {
+      try {
+        // It may have been restored, and deleted anew, while the ones before it were purged.
+        if (table.get(id)?.trashedAt === trashedAt) await this.purge(id, `expiry ${id} ${trashedAt}`);
+      } catch (error) {
+        world.logError(`Thread ${id} could not be purged from the trash`, error);
+      }
+    };
+    while (expired.length > 0) await Promise.all(expired.splice(0, PURGED_TOGETHER).map(purge));
+  }
+
+  #expiryOf({ trashedAt }: ThreadRecord): number {
+    return (trashedAt ?? 0) + this.#options.bin.retentionMs;
   }
 
   #plan(id: string, inTrash: boolean): { plan: TrashPlan; answer: void } {

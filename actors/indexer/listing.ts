@@ -4,6 +4,7 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { threadId } from "../../machines/protocol/thread.ts";
 import type { Database } from "../host/store/database.ts";
+import { Deletions } from "../host/store/deletions.ts";
 import { ACCESS_WHEN_UNKNOWN, accessLostAt } from "../host/store/unknown-access.ts";
 import { type SessionSummary, summarize } from "../pi/journal/summary.ts";
 import { isFolder } from "../system/folders.ts";
@@ -135,6 +136,7 @@ export class Listing {
 
   /** Of two files with one id, the one that Pi named after it is the session and the other a copy. */
   #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
+    if (new Deletions(this.#store).includes(id)) return "it is a copy of a thread that was deleted for good";
     const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;
     if (!hasContent || other === undefined || other === path || !existsSync(other)) return undefined;
     const ending = `_${id}.jsonl`;

@@ -78,6 +78,12 @@ export class SearchIndex {
     });
   }
 
+  /** A removed passage stays in the full-text index, in free pages and in the log until they are written anew. */
+  scrub(): void {
+    this.#database.exec("INSERT INTO trigrams (trigrams) VALUES ('optimize'); VACUUM");
+    this.#database.emptyWal();
+  }
+
   /** Finds `text` as it stands, in any case. */
   *search(text: string): Generator<Match> {
     const query = tidy(text).replaceAll("\n", " ").trim();

@@ -78,6 +78,15 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
         return scanner.catchUp(phase);
       },
       stored: ({ thread }) => guarded(() => scanner.touchStored(thread)),
+      erase({ threads }) {
+        try {
+          for (const thread of threads) scanner.touchStored(thread);
+          search.scrub();
+        } catch (error) {
+          failed(error);
+          throw error;
+        }
+      },
       search({ text, limit }) {
         try {
           return hits(text, limit);

@@ -3,6 +3,7 @@ export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-servic
 export { Feed } from "../../transports/feed.ts";
 export { serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
+export { makeTemporaryFolder } from "../system/leftovers.ts";
 export { linesForward } from "../system/lines.ts";
 export { readAtMost } from "../system/read-at-most.ts";
 export { readSmallFile } from "../system/small-file.ts";

@@ -150,8 +150,11 @@ export function runPart(
     },
     "plan-job": ({ id }) => runner.plan(id),
     "run-step": (call) => runStep(registry.read(jobs), call),
-    happened({ happening }) {
-      for (const observe of registry.read(observers)) Promise.try(observe, happening).catch(threw);
+    async happened({ happening }) {
+      const observing = registry.read(observers).map((observe) => Promise.try(observe, happening));
+      // The host waits for a deletion, and asks again if it fails. Stopping the kit would stop it at each start.
+      if (happening.type === "thread-deleted") await Promise.all(observing);
+      else for (const observed of observing) observed.catch(threw);
     },
     open({ path }) {
       const { protocol, feed } = actorAt(path);

@@ -51,7 +51,7 @@ export const gates = defineSlot<Gate>("gates");
 /** The actor at `kit/<id>/<path>`. Give the same feed for the same path. */
 export const actors = defineSlot<(path: string) => Served | undefined>("actors");
 
-/** Needs `threads:read`. */
+/** Needs `threads:read`. For `thread-deleted`, return a promise that resolves once the thread's data is erased. */
 export const observers = defineSlot<(happening: ThreadHappening) => unknown>("observers");
 
 /** A turn waits a minute at most for each. One that throws stops its kit, and the turn goes on. */

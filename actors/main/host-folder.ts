@@ -6,8 +6,14 @@ import writeFileAtomic from "write-file-atomic";
 import { takeLock } from "../host/lock.ts";
 import { digest } from "../host/store/devices.ts";
 import { type Bin, TRASH_RETENTION_MS } from "../host/trash.ts";
+import type { PiLocations } from "../pi/locations.ts";
+import { keepTemporaryFoldersIn, sweepLeftovers } from "../system/leftovers.ts";
 import { killTagged, startReaper } from "../system/process-tags.ts";
 import type { HostFile, StatePaths } from "../system/state-folder.ts";
+
+/** The first page and the first prompt get the processor before the sweep does. */
+const SWEEP_DELAY_MS = 2000;
+const SWEEP_INTERVAL_MS = 3_600_000;
 
 /** Makes this process the folder's only host, and returns the tag of all that it starts. `undefined` if another is. */
 export function claimFolder(paths: StatePaths, reaper: string): string | undefined {
@@ -15,6 +21,7 @@ export function claimFolder(paths: StatePaths, reaper: string): string | undefin
   chmodSync(paths.folder, 0o700);
   if (!takeLock(paths.lock)) return undefined;
   rmSync(paths.hostFile, { force: true });
+  keepTemporaryFoldersIn(paths.temporary);
 
   // Before any journal is mended, nothing of an earlier host may be left to write to it.
   const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
@@ -22,6 +29,24 @@ export function claimFolder(paths: StatePaths, reaper: string): string | undefin
   killTagged(folderTag);
   startReaper(reaper, tag);
   return tag;
+}
+
+export function startSweeping(
+  paths: StatePaths,
+  pi: PiLocations,
+  logError: (message: string, error: unknown) => void,
+): void {
+  const sweep = (): void => {
+    setTimeout(sweep, SWEEP_INTERVAL_MS);
+    void sweepLeftovers({
+      paths,
+      sessionRoots: [pi.sessionsDir, pi.customSessionDir ?? []].flat(),
+      startedAt: performance.timeOrigin,
+      now: Date.now(),
+      failed: (path, error) => logError(`Temporary files at ${path} could not be removed`, error),
+    });
+  };
+  setTimeout(sweep, SWEEP_DELAY_MS);
 }
 
 export function leaveFolder(paths: StatePaths, tag: string): void {

@@ -12,11 +12,13 @@ import { Config } from "../host/config/config.ts";
 import { lastGoodIn } from "../host/config/last-good.ts";
 import { SettingsService } from "../host/config/service.ts";
 import { HostCore } from "../host/core.ts";
+import { Eraser } from "../host/erase/eraser.ts";
 import type { IndexClient } from "../host/index-client.ts";
 import { createListener, type Routes, staticPage } from "../host/listener.ts";
 import { McpEndpoint } from "../host/mcp.ts";
 import { NetworkAccess } from "../host/network/access.ts";
 import { RunningKits } from "../host/platform/hooks.ts";
+import { KitDeletions } from "../host/platform/kit-deletions.ts";
 import { listenAsBefore } from "../host/port.ts";
 import { SharedFiles } from "../host/shared-files.ts";
 import { repairWarnings } from "../host/store/repair/report.ts";
@@ -34,7 +36,7 @@ import { whenPolling } from "../system/watchers.ts";
 import { hostInfoFeed, serveHost } from "./host-actor.ts";
 import { acceptClients } from "./host-clients.ts";
 import { hostDirectory } from "./host-directory.ts";
-import { binIn, claimFolder, leaveFolder, writeHostFile } from "./host-folder.ts";
+import { binIn, claimFolder, leaveFolder, startSweeping, writeHostFile } from "./host-folder.ts";
 import { scanAtStart, startIndex } from "./host-index.ts";
 import { startKits } from "./host-kits.ts";
 import { otherMachines } from "./host-machines.ts";
@@ -143,7 +145,15 @@ export async function startHost({
     storeDamaged: (description) => keeper.foundDamage(description, false),
     log,
   });
-  const core = new HostCore({ world, index, bin: binIn(paths), resolveFolder, escalate: () => void quit(1) });
+  const eraser = new Eraser({ world, kits: new KitDeletions(world, () => kits), index, keeper, log: paths.log });
+  const core: HostCore = new HostCore({
+    world,
+    index,
+    bin: binIn(paths),
+    eraser,
+    resolveFolder,
+    escalate: () => void quit(1),
+  });
 
   const info = hostInfoFeed(runtimes, { version: installation.version, safe, warnings });
   const clients = new AttachedClients(actors.add);
@@ -167,7 +177,10 @@ export async function startHost({
     core,
     pi,
     runtimes,
-    listed: () => queueMicrotask(info.changed),
+    listed() {
+      queueMicrotask(info.changed);
+      eraser.catchUp().catch((error: unknown) => logError("Telling kits of deleted threads failed", error));
+    },
     hooks,
     config,
     paths,
@@ -270,6 +283,7 @@ export async function startHost({
   network.start();
   takeUpOpenWork();
   scanAtStart(index, core, logError);
+  startSweeping(paths, locations, logError);
   pi.keepSpare();
 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void quit(0));

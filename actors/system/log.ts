@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { inspect } from "node:util";
 
 const MAX_LOG_BYTES = 5 * 1024 * 1024;
@@ -20,4 +20,40 @@ export function openLog(path: string): Log {
       }
     };
   return { info: at("info"), warn: at("warn"), error: at("error") };
+}
+
+interface LogLine {
+  readonly time?: string;
+  readonly error?: unknown;
+  readonly worker?: unknown;
+  readonly kit?: unknown;
+}
+
+/** Tau's own messages quote no prompt. What programs have printed, errors' messages and warnings can. */
+function withoutForeignText(line: LogLine): object | undefined {
+  if (line.worker !== undefined || line.kit !== undefined) return undefined;
+  const frames = typeof line.error === "string" ? line.error.match(/^ {4}at .*:\d+:\d+\)?$/gm) : null;
+  return { ...line, error: frames?.join("\n"), warnings: undefined };
+}
+
+/**
+ * Removes the lines that name these threads. Nothing says which thread other text is from, so all that Tau has not
+ * written itself goes too, up to the time `until`. It does not yield, so no line is logged between its read and its write.
+ */
+export function scrubLog(path: string, threads: readonly string[], until: number): void {
+  const scrubbed = (text: string): string => {
+    if (threads.some((id) => text.includes(id))) return "";
+    try {
+      const line = JSON.parse(text) as LogLine;
+      const kept = Date.parse(line.time ?? "") > until ? line : withoutForeignText(line);
+      return kept ? `${JSON.stringify(kept)}\n` : "";
+    } catch {
+      // A line that a crash has cut short, or the empty one at the end.
+      return "";
+    }
+  };
+  for (const file of [path, `${path}.1`].filter((candidate) => existsSync(candidate))) {
+    writeFileSync(`${file}.part`, readFileSync(file, "utf8").split("\n").map(scrubbed).join(""), { mode: 0o600 });
+    renameSync(`${file}.part`, file);
+  }
 }

@@ -23,6 +23,7 @@ export interface StatePaths {
   readonly log: string;
   readonly trash: string;
   readonly attachments: string;
+  readonly temporary: string;
 }
 
 export function statePaths(): StatePaths {
@@ -41,6 +42,7 @@ export function statePaths(): StatePaths {
     log: join(folder, "host.log"),
     trash: join(folder, "trash"),
     attachments: join(folder, "attachments"),
+    temporary: join(folder, "tmp"),
   };
 }
 

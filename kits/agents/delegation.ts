@@ -252,6 +252,12 @@ export class Delegation {
     if (report) this.#kin.post(report);
   }
 
+  /** Its thread has been deleted for good. What it has cost still counts for its parent. */
+  eraseText(): Promise<void> {
+    const { ending } = this.record;
+    return this.#save({ name: "Deleted agent", task: "", branch: undefined, ending: ending && { kind: ending.kind } });
+  }
+
   /** Without `changes`, it never had a thread and leaves no trace. */
   async #close(changes?: Partial<AgentRecord>): Promise<void> {
     if (changes) await this.#save({ ...changes, open: undefined });

@@ -264,6 +264,11 @@ export class Forest implements Kin {
       this.#remove(agent);
     }
     await this.#mailboxes.get(thread)?.clear();
+    const own = this.#agents.get(thread);
+    if (!own) return;
+    await own.eraseText();
+    await this.#mailboxes.get(own.record.parent)?.clear(thread);
+    this.#tell();
   }
 
   #enlist(record: AgentRecord): Delegation {

@@ -59,8 +59,10 @@ export default (async ({ peer, store, signal }) => {
   return [
     ...(Object.keys(TOOLS) as ToolName[]).map(tool),
     observers.of(async (happening) => {
-      // While no agent has a task, only these two can concern one.
-      const concerns = happening.type === "thread-deleted" || happening.type === "child-turn-started";
+      // If this fails, the host asks again.
+      if (happening.type === "thread-deleted") return (await forest()).hear(happening);
+      // While no agent has a task, only this can concern one.
+      const concerns = happening.type === "child-turn-started";
       // A failure here is one thread's, and must not stop the kit for all.
       await (concerns ? forest() : loading)?.then((loaded) => loaded.hear(happening)).catch(() => {});
     }),

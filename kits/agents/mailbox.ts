@@ -107,9 +107,10 @@ export class Mailbox {
     });
   }
 
-  /** The parent has been deleted. */
-  clear(): Promise<void> {
-    return this.#alone(() => this.#drop([...this.#reports.values()]));
+  /** The parent has been deleted or, with `agent`, that one of its agents. */
+  clear(agent?: string): Promise<void> {
+    const isDeleted = (report: Report): boolean => agent === undefined || report.agent === agent;
+    return this.#alone(() => this.#drop([...this.#reports.values()].filter(isDeleted)));
   }
 
   async #deliver(): Promise<void> {

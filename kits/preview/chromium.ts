@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { messageOf, Refusal } from "tau/kit";
 import { findProgram, type KitHost, services, TAG_VARIABLE } from "tau/kit/host";
-import * as z from "zod/mini";
+import { removeScratchFolder, SCRATCH_KEY } from "./folders.ts";
 
 type Environment = Record<string, string | undefined>;
 
@@ -62,19 +62,17 @@ function findBrowser(env: Environment, playwrights: string): string {
   );
 }
 
-/** Playwright's own folders go there. A killed worker leaves them, so the next start removes them. */
+/** Playwright's own folders go there. A killed worker leaves them, so the next worker or host removes them. */
 async function makeScratchFolder({ store }: KitHost, env: Environment, cleanUp: AsyncDisposableStack): Promise<void> {
-  const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
-  const left = await store.read("scratch", z.string());
-  if (left) await remove(left).catch(() => {});
+  await removeScratchFolder(store);
   const folder = await mkdtemp(join(env.TMPDIR || env.TEMP || tmpdir(), "tau-preview-"));
   process.env.TMPDIR = process.env.TEMP = folder;
   cleanUp.defer(async () => {
     delete process.env.TMPDIR;
     delete process.env.TEMP;
-    await remove(folder);
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   });
-  await store.write("scratch", folder);
+  await store.write(SCRATCH_KEY, folder);
 }
 
 function platformWords(): string {

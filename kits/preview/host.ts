@@ -1,11 +1,13 @@
 import { actors, defineTool, type HostPart, media, observers, serve } from "tau/kit/host";
 import type * as z from "zod/mini";
+import { removeScratchFolder } from "./folders.ts";
 import type { Previews } from "./previews.ts";
 import { previewProtocol } from "./protocol.ts";
 import { Statuses } from "./statuses.ts";
 import { TOOLS } from "./tools.ts";
 
-export default ((host) => {
+export default (async (host) => {
+  await removeScratchFolder(host.store);
   const statuses = new Statuses();
   let loading: Promise<Previews> | undefined;
   const previews = (): Promise<Previews> =>

@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from "tau/kit";
-import { actors, Git, type HostPart, serve, services } from "tau/kit/host";
+import { actors, Git, type HostPart, observers, serve, services } from "tau/kit/host";
 import type { Forge, Provider, Tools } from "./forge.ts";
 import { type Place, placeOf } from "./place.ts";
 import { type Reach, requests, type Status, type Where } from "./protocol.ts";
@@ -103,5 +103,8 @@ export default (async ({ peer, store, signal }) => {
     },
     summaries.feed,
   );
-  return [actors.of(() => served)];
+  return [
+    actors.of(() => served),
+    observers.of((happening) => happening.type === "thread-deleted" && summaries.forget(happening.thread)),
+  ];
 }) satisfies HostPart;

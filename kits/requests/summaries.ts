@@ -21,6 +21,14 @@ export class Summaries {
     return new Summaries(store, (await store.read(KEY, stored)) ?? []);
   }
 
+  async forget(thread: string): Promise<void> {
+    const entries = this.#entries.filter(([id]) => id !== thread);
+    if (entries.length === this.#entries.length) return;
+    await this.#store.write(KEY, entries);
+    this.#entries = entries;
+    this.feed.publish(this.feed.snapshot());
+  }
+
   /** Other threads with the same request follow. */
   note(thread: string | undefined, request: Summary | undefined): void {
     const seen = request && summary.parse(request);

@@ -12,6 +12,8 @@ export const indexer = {
       "catch-up": repeatable("owner", { phase: z.enum(["listing", "reading"]), rescan: z.optional(z.boolean()) }),
       /** A transcript in the store has changed, or its thread has. */
       stored: repeatable("owner", { thread: z.string() }),
+      /** These threads were deleted for good. Answers when no trace of them is left in the search index's files. */
+      erase: repeatable("owner", { threads: z.array(z.string()) }),
       search: repeatable("owner", { text: searchText, limit: z.int() }, z.array(searchHit)),
     },
   },

@@ -83,6 +83,8 @@ const trashedThread = z.object({
   /** Where `cwd` is a worktree, what it was made from. */
   project: z.string(),
   purgeAt: z.number(),
+  /** A sentence for each copy that deleting it for good would leave. */
+  stays: z.array(z.string()),
 });
 export type TrashedThread = z.infer<typeof trashedThread>;
 

@@ -1,5 +1,5 @@
 // What every runtime does. tests/system runs it on each real program, with only the model scripted.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
@@ -8,6 +8,7 @@ import { wasDenied } from "../../machines/protocol/denials.ts";
 import { agentJourney, type Driven, PIXEL } from "../support/agent-journey.ts";
 import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
+import { filesHolding } from "../support/scratch.ts";
 
 /** The table in docs/runtimes.md, as the cells of one runtime by their rows' names. */
 function documented({ label }: Agent): Map<string, string> {
@@ -357,8 +358,11 @@ export function runtimeContract(agent: Agent): void {
       await tau.send(agent.run("echo Toffee"), { access: "full" });
       await tau.ended();
       expect((await box.attempt("import", agent.id)).stdout).toBe("");
-      await box.tau("delete", tau.id);
-      await box.tau("trash", "purge", tau.id);
+      // Without its store, Tau takes the conversation for one that was held outside it.
+      await box.tau("quit");
+      await expect.poll(() => box.processes()).toEqual([]);
+      for (const name of ["store.sqlite", "store.sqlite-wal", "backups"])
+        rmSync(join(box.state, name), { recursive: true, force: true });
       const { code, stdout } = await box.attempt("import", agent.id);
       imports("Import", code === 0);
       if (code !== 0) return;
@@ -371,6 +375,12 @@ export function runtimeContract(agent: Agent): void {
       ).toEqual(new Set([id]));
       await box.tau("run", "--thread", id, "Which word?");
       expect(texts(box).match(/You said: Remember the word fudge/g)).toHaveLength(1);
+
+      await box.tau("delete", id);
+      expect((await box.attempt("trash", "purge", id)).stderr).toContain("keeps this thread in its own history");
+      expect((await box.attempt("import", agent.id)).stdout).toBe("");
+      await box.tau("quit");
+      expect(filesHolding(box.state, "fudge").filter((path) => !path.startsWith("runtimes"))).toEqual([]);
     });
 
     test.skipIf(agent.id === "pi")(

@@ -69,9 +69,11 @@ export function Dialog({ title, size = "small", onDismiss, children }: DialogPro
 interface ConfirmDialogProps extends Pick<DialogProps, "title" | "onDismiss" | "children"> {
   verb: string;
   confirm: () => unknown;
+  /** A paragraph each, below the question's text. */
+  notes?: readonly string[];
 }
 
-export function ConfirmDialog({ title, verb, confirm, onDismiss, children }: ConfirmDialogProps): ReactNode {
+export function ConfirmDialog({ title, verb, confirm, notes, onDismiss, children }: ConfirmDialogProps): ReactNode {
   const close = useCloseOverlay();
   const confirmed = (): void => {
     close();
@@ -80,6 +82,9 @@ export function ConfirmDialog({ title, verb, confirm, onDismiss, children }: Con
   return (
     <Dialog title={title} onDismiss={onDismiss}>
       <p>{children}</p>
+      {notes?.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
       <div className="dialog-actions">
         <Button onClick={onDismiss ?? close}>Cancel</Button>
         <Button look="danger" onClick={confirmed}>

@@ -19,15 +19,16 @@ export default function TrashDialog(): ReactNode {
     await peer.ask(threads, "restore", { id });
     setRestored((before) => [...before, id]);
   };
-  const askToPurge = ({ id, title }: TrashedThread): void => {
+  const askToPurge = ({ id, title, stays }: TrashedThread): void => {
     const purge = async (): Promise<void> => {
       await peer.ask(threads, "purge", { id });
       drafts.put(id, undefined);
       overlay.set(<TrashDialog />);
     };
     overlay.set(
-      <ConfirmDialog title="Delete for good?" verb="Delete" confirm={purge}>
-        “{titleOrUntitled(title)}” and its session file cannot be brought back.
+      <ConfirmDialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>
+        “{titleOrUntitled(title)}” is erased with its attachments, checkpoints and logs, and cannot be brought back. Its
+        forks and your project's files stay.
       </ConfirmDialog>,
     );
   };

@@ -3,6 +3,7 @@ import type { ConversationInfo } from "../../../machines/protocol/host.ts";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { Database } from "../store/database.ts";
+import { Deletions } from "../store/deletions.ts";
 import { ThreadTable } from "../store/thread-table.ts";
 import { Transcript } from "../store/transcripts.ts";
 import { Recorder } from "./recorder.ts";
@@ -10,14 +11,17 @@ import type { AgentRuntime } from "./runtime.ts";
 
 const IMPORT_DEADLINE_MS = 600_000;
 
-/** The conversations that a runtime keeps on this machine, each with its thread if it has one. */
+/** The conversations that a runtime keeps on this machine, each with its thread if it has one. Those that were deleted for good are left out. */
 export async function conversationsOf(
   runtime: AgentRuntime,
   database: Database,
 ): Promise<(ConversationInfo & { thread?: string })[]> {
   const found = await runtime.askOnce(({ peer }) => peer.ask(agent, "conversations", {}));
   const threads = Transcript.conversations(database);
-  return found.map((conversation) => ({ ...conversation, thread: threads.get(conversation.id) }));
+  const deletions = new Deletions(database);
+  return found
+    .filter(({ id }) => !deletions.includes(id))
+    .map((conversation) => ({ ...conversation, thread: threads.get(conversation.id) }));
 }
 
 function store(database: Database, runtime: string, found: ConversationInfo, past: readonly PastEvent[]): string {
@@ -58,7 +62,7 @@ export async function importConversations(
         try {
           past = [];
           await peer.ask(agent, "recall", { conversation: found.id });
-          if (Transcript.conversations(database).has(found.id)) continue;
+          if (Transcript.conversations(database).has(found.id) || new Deletions(database).includes(found.id)) continue;
           const thread = database.transaction(() => store(database, runtime.id, found, past));
           threads.push(thread);
           added(thread);

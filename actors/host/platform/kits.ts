@@ -35,7 +35,7 @@ export interface KitsOptions extends ShelfOptions, KitSurroundings {
 /** Past this many, a project that was only looked at is no longer watched for kits. */
 const KEPT_PROJECTS = 8;
 
-const countsIn = (cwd: string | undefined, { project }: { project?: string }): boolean =>
+export const countsIn = (cwd: string | undefined, { project }: { project?: string }): boolean =>
   project === undefined || (cwd !== undefined && isWithin(projectOf(cwd), project));
 
 /** Decides which kits may run, keeps their machines told, and shows clients the list. */

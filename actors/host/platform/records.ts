@@ -48,6 +48,7 @@ export class KitRecords {
     this.#database.transaction(() => {
       this.#database.run("DELETE FROM kit_folders WHERE folder = ?", folder);
       this.#database.run("DELETE FROM kit_values WHERE kit = ?", id ?? "");
+      this.#database.run("DELETE FROM unheard_deletions WHERE kit = ?", id ?? "");
     });
   }
 

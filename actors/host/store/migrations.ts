@@ -86,6 +86,19 @@ export const MIGRATIONS: readonly string[] = [
   `,
   "ALTER TABLE prompts ADD COLUMN sender TEXT",
   "CREATE TABLE jobs (id TEXT PRIMARY KEY, job TEXT NOT NULL, step INTEGER NOT NULL, undoing INTEGER NOT NULL) STRICT",
+  `
+  CREATE TABLE deleted_names (name TEXT PRIMARY KEY) STRICT;
+  CREATE TABLE unheard_deletions (kit TEXT NOT NULL, thread TEXT NOT NULL, PRIMARY KEY (kit, thread)) STRICT;
+  CREATE TABLE attachment_uses (thread TEXT NOT NULL, attachment TEXT NOT NULL, PRIMARY KEY (thread, attachment)) STRICT;
+  INSERT OR IGNORE INTO attachment_uses SELECT thread, value ->> 'id' FROM prompts, json_each(content, '$.attachments')
+    WHERE state != 'done' AND json_valid(content);
+  CREATE TRIGGER note_attachments AFTER INSERT ON prompts BEGIN
+    INSERT OR IGNORE INTO attachment_uses SELECT new.thread, value ->> 'id' FROM json_each(new.content, '$.attachments');
+  END;
+  CREATE TRIGGER forget_attachments AFTER DELETE ON threads BEGIN
+    DELETE FROM attachment_uses WHERE thread = old.id;
+  END;
+  `,
 ];
 
 /** Each step commits with its number, so a crash leaves one format or the next. */

@@ -41,6 +41,12 @@ export class Transcript {
     return new Map(database.all<{ name: string; thread: string }>(sql).map(({ name, thread }) => [name, thread]));
   }
 
+  /** The runtime's names for this thread: one for each time that it has started over. */
+  get conversations(): string[] {
+    const sql = "SELECT name FROM transcript_names WHERE thread = ? ORDER BY rowid";
+    return this.#database.all<{ name: string }>(sql, this.#thread).map(({ name }) => name);
+  }
+
   get facts(): TranscriptFacts {
     const row = this.#database.get<{ facts: string }>("SELECT facts FROM transcripts WHERE thread = ?", this.#thread);
     return JSON.parse(row?.facts ?? "{}") as TranscriptFacts;

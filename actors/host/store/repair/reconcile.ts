@@ -74,6 +74,10 @@ function reconcileThreads(salvaged: Salvaged): string[] {
     ...new Set([...oldIn("threads"), ...garbled, ...(isComplete("threads") ? [] : recreateThreads(salvaged))]),
   ];
   const table = new ThreadTable(database);
+  // A purge may have been cut short before it replaced the backups.
+  const deleted =
+    "SELECT id FROM (SELECT id FROM threads UNION SELECT thread FROM prompts) JOIN deleted_names ON name = id";
+  for (const id of idsOf(database, deleted)) table.remove(id);
   for (const id of unsure) {
     const reset = "turn_mark = NULL, turn_prompt = NULL, outcome = NULL, unfinished = 0, resume_at_reset = 0";
     database.run(`UPDATE threads SET access = ?, ${reset} WHERE id = ?`, ACCESS_WHEN_UNKNOWN, id);
@@ -95,7 +99,7 @@ function reconcileThreads(salvaged: Salvaged): string[] {
     // So that the indexer reads every session file again, and finds the threads that are missing.
     database.run("DELETE FROM journal_files");
   }
-  return unsure;
+  return unsure.filter((id) => table.get(id));
 }
 
 /** The prompts that a thread's journal holds, or `undefined` if the journal may have gaps or cannot be found. */

@@ -30,6 +30,9 @@ const RULES: Readonly<Record<string, TableRules>> = {
   transcript_items: { holds: "Transcript entries of agents other than Pi", json: ["item"], takesOldRows: true },
   transcript_images: { holds: "Images in transcripts", takesOldRows: true },
   transcript_spending: { holds: "Usage records", takesOldRows: true },
+  deleted_names: { holds: "Records of what was deleted for good", takesOldRows: true },
+  unheard_deletions: { holds: "Deletions that kits have yet to act on", takesOldRows: true },
+  attachment_uses: { holds: "Links from threads to their attachments", takesOldRows: true },
   jobs: { holds: "Operations that were in progress", json: ["job"] },
 };
 

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { covers } from "../../../machines/kit/permissions.ts";
+import { part } from "../../../machines/protocol/kit-part.ts";
+import type { KitInfo } from "../../../machines/protocol/kits.ts";
+import { Deletions } from "../store/deletions.ts";
+import type { World } from "../thread/surroundings.ts";
+import { countsIn, type Kits } from "./kits.ts";
+import { KitRecords } from "./records.ts";
+
+const OBSERVER_DEADLINE_MS = 30_000;
+
+interface Heard {
+  readonly kit: string;
+  readonly thread: string;
+}
+
+/** Tells each kit of each thread that was deleted for good, at least once, however long the kit is off. */
+export class KitDeletions {
+  readonly #world: World;
+  readonly #kits: () => Kits;
+  readonly #deletions: Deletions;
+
+  constructor(world: World, kits: () => Kits) {
+    this.#world = world;
+    this.#kits = kits;
+    this.#deletions = new Deletions(world.database);
+  }
+
+  get hasUnheard(): boolean {
+    return this.#deletions.unheard().length > 0;
+  }
+
+  /** The names of the kits that cannot be told now. */
+  switchedOff(cwd: string): string[] {
+    return this.#observers(cwd)
+      .filter(({ status }) => status !== "on" && status !== "starting")
+      .map(({ manifest }) => manifest.name);
+  }
+
+  /** Tells the kits that are on, also of earlier deletions. Resolves with what they have acted on. */
+  async tell(threads: readonly { id: string; cwd: string }[]): Promise<Heard[]> {
+    await this.#kits().in(undefined, { start: false });
+    this.#world.database.transaction(() => {
+      for (const { id, cwd } of threads)
+        for (const { manifest } of this.#observers(cwd)) this.#deletions.addUnheard(manifest.id, id);
+    });
+    const on = this.#kits().list.kits.filter(({ status }) => status === "on" || status === "starting");
+    const unheard = Map.groupBy(this.#deletions.unheard(), ({ kit }) => kit);
+    const told = on.map(({ manifest: { id } }) => this.#tellKit(id, unheard.get(id) ?? []));
+    return (await Promise.all(told)).flat();
+  }
+
+  /** Call it once the store is scrubbed, so that a crash before then leads to another pass. */
+  confirm(heard: readonly Heard[]): void {
+    this.#deletions.heard(heard);
+  }
+
+  /** The kits that may have something of a thread there. One that was never allowed has never run. */
+  #observers(cwd: string): KitInfo[] {
+    const records = new KitRecords(this.#world.database);
+    return this.#kits().list.kits.filter(
+      (kit) =>
+        kit.manifest.host !== undefined &&
+        covers(kit.manifest.permissions, "threads:read") &&
+        countsIn(cwd, kit) &&
+        (kit.status !== "ungranted" || records.at(kit.folder)?.seal !== undefined),
+    );
+  }
+
+  async #tellKit(id: string, unheard: readonly Heard[]): Promise<Heard[]> {
+    const heard: Heard[] = [];
+    const failed = (error: unknown): void =>
+      this.#world.logError(`The kit ${id} has not erased a deleted thread, and will be asked again`, error);
+    const tellAll = async (): Promise<void> => {
+      for (const deletion of unheard) {
+        const link = await this.#kits().linkTo(id);
+        const happening = { type: "thread-deleted" as const, thread: deletion.thread };
+        await link.peer.ask(part, "happened", { happening }).then(() => heard.push(deletion), failed);
+      }
+    };
+    const late = sleep(OBSERVER_DEADLINE_MS, true, { ref: false });
+    if (await Promise.race([tellAll().catch(failed), late])) failed("It did not finish within 30 seconds.");
+    return [...heard];
+  }
+}
