@@ -7,6 +7,7 @@ export function inRoot(path: string): string {
 export const alias = [
   { find: /^tau\/kit$/, replacement: inRoot("machines/kit/api.ts") },
   { find: /^tau\/kit\/host$/, replacement: inRoot("actors/kit/host-api.ts") },
+  { find: /^tau\/kit\/git$/, replacement: inRoot("actors/kit/git-api.ts") },
   { find: /^tau\/kit\/agent$/, replacement: inRoot("actors/kit/agent-api.ts") },
   { find: /^tau\/kit\/view$/, replacement: inRoot("ui/kit-api.ts") },
   { find: /^tau\/kit\/widgets$/, replacement: inRoot("ui/kit-widgets.ts") },

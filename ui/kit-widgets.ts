@@ -19,3 +19,5 @@ export { RemoteThread } from "./machines/remote-thread.tsx";
 export { MachineStanding, TryAgain } from "./machines/standing.tsx";
 export { addContext } from "./composer/add-context.ts";
 export { ContextText } from "./transcript/context-text.tsx";
+export { Failure, toastFailure } from "./transcript/failure.tsx";
+export { FileChoices } from "./primitives/file-choices.tsx";

@@ -10,6 +10,7 @@ import { addMachineCommands } from "./machine-commands.ts";
 import { addNetworkCommands } from "./network-commands.ts";
 import { addPairCommands } from "./pair-commands.ts";
 import { addRaceCommands } from "./race.ts";
+import { addRestoreCommand } from "./restore.ts";
 import { addRewindCommand } from "./rewind.ts";
 import { addRunCommand } from "./run.ts";
 import { addRuntimeCommands } from "./runtime-commands.ts";
@@ -25,6 +26,7 @@ export function addAllCommands(program: Command, reach: () => Promise<Peer>, con
   addRewindCommand(program, reach);
   addRaceCommands(program, reach);
   addListCommands(program.commandsGroup("All threads:"), reach);
+  addRestoreCommand(program, reach);
   addRuntimeCommands(program.commandsGroup("Agents:"), context);
   addKitCommands(program.commandsGroup("Kits:"), reach, context);
   addPairCommands(program.commandsGroup("Other devices:"), reach);

@@ -7,6 +7,11 @@ export function oneLine(text: string): string {
   return harmless(text.replaceAll(/\s+/g, " ").trim());
 }
 
+/** In quotes where its characters could be mistaken for the line's own. */
+export function quotedPath(path: string): string {
+  return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
+}
+
 /** To a pipe or a file, text goes exactly as it is. */
 export function write(text: string): void {
   process.stdout.write(process.stdout.isTTY ? harmless(text) : text);

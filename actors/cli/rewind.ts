@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-import { EFFECT_WORDS, rewinding, type RewindPreview } from "../../machines/protocol/rewind.ts";
+import { BASIS_WORDS, EFFECT_WORDS, rewinding, type RewindPreview } from "../../machines/protocol/rewind.ts";
 import { counted } from "../../machines/words.ts";
-import { oneLine, print, printJson, tell } from "./output.ts";
+import { oneLine, print, printJson, quotedPath, tell } from "./output.ts";
 
 interface Options {
   readonly turns?: string;
@@ -18,11 +18,11 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 
 function show({ turns, title, files, notes }: RewindPreview, { include = [], keep = [] }: Options): void {
   print(`Back by ${counted(turns, "turn")}, to before: ${oneLine(title)}`);
-  for (const { path, effect, flag } of files) {
-    const name = /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
+  for (const { path, effect, flag, basis } of files) {
+    const name = quotedPath(path);
     if (keep.includes(path)) print(`  Leave: ${name}`);
     else if (flag && !include.includes(path)) print(`  Leave: ${name} (${flag} --include takes it back.)`);
-    else print(`  ${EFFECT_WORDS[effect]}: ${name}`);
+    else print(`  ${EFFECT_WORDS[effect]}: ${name}${basis ? ` (${BASIS_WORDS[basis]})` : ""}`);
   }
   for (const note of notes) print(note);
 }
@@ -55,6 +55,6 @@ export function addRewindCommand(program: Command, reach: () => Promise<Peer>): 
     .option("--include <path>", "also take back a file that somebody else may have written; repeatable", collect)
     .option("--keep <path>", "leave a file as it is, such as one in conflict; repeatable", collect)
     .option("--undo", "undo the last rewind")
-    .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag }], notes }")
+    .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")
     .action(async (id: string, options: Options) => rewind(await reach(), id, options));
 }

@@ -9,19 +9,19 @@ export { readAtMost } from "../system/read-at-most.ts";
 export { readSmallFile } from "../system/small-file.ts";
 export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
+export { listTagged } from "../system/tagged-processes.ts";
 export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
 export { findProgram, runProgram, spawnProgram } from "../system/programs.ts";
 export { watchFolder } from "../system/watchers.ts";
 export { terminalCommand } from "../../machines/system/shells.ts";
-export { Git, GitError, type GitOptions, PLAIN_DIFF } from "./git.ts";
+export { Git, GitError, type GitOptions, PLAIN_DIFF } from "./git/git.ts";
 export type { HostPart, KitHost } from "./kit-host.ts";
 export type { ToolOutput } from "./slots.ts";
 export { actors, type Call, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
-export { defineJob, turnHooks } from "./slots.ts";
+export { jobKinds, turnHooks } from "./slots.ts";
 export type { JobKind, JobRequest, JobStep, StepContext } from "../../machines/protocol/job.ts";
 export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
 export { runScript } from "./script.ts";
-export { commitTree, withSnapshot } from "./snapshot.ts";
 
 export type RemoteWork = typeof import("./remote/api.ts");
 /** Fetched on first use, since most hosts never work on another machine. */

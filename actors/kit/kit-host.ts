@@ -40,6 +40,8 @@ export interface KitHost {
   readonly peer: Peer;
   readonly store: KitStore;
   readonly jobs: KitJobs;
+  /** Gives a handler for a failure that nobody waits for. It writes the message and the error to the host's log. */
+  readonly logged: (message: string) => (error: unknown) => undefined;
   /** Aborts when the kit stops. End timers and watchers with it. */
   readonly signal: AbortSignal;
 }

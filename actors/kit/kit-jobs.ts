@@ -14,7 +14,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 
 /** How a host part changes the user's files safely. Needs `files`. */
 export interface KitJobs {
-  /** Runs a job of a kind that the part has given to `defineJob`, and resolves with its planner's answer. */
+  /** Runs a job of a kind that the part has given to `jobKinds`, and resolves with its planner's answer. */
   run<Plan, Answer>(kind: JobKind<Plan>, request: JobRequest, planner: Planner<Plan, Answer>): Promise<Answer>;
   /** Runs `work` while no job has that lock or checkout. It is not stored, and it does not keep a turn waiting. */
   withLock<Result>(lock: string, work: () => Promise<Result>): Promise<Result>;

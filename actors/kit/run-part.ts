@@ -1,21 +1,23 @@
+import { inspect } from "node:util";
 import * as z from "zod/mini";
 import { Registry } from "../../machines/kit/registry.ts";
 import { areContributions } from "../../machines/kit/slot.ts";
 import { caller } from "../../machines/protocol/actor.ts";
 import { runStep } from "../../machines/protocol/job.ts";
 import { type Offers, part, partOwner } from "../../machines/protocol/kit-part.ts";
+import { services } from "../../machines/protocol/kit-services.ts";
 import { messageOf, parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
 import { strictestOf, type ThreadCall, type ToolResult, toolResult } from "../../machines/protocol/tools.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { pair } from "../../transports/pair.ts";
 import { nobodyAt, serve, type Served } from "../../transports/served.ts";
-import { type HostPart, KitStore } from "./kit-host.ts";
+import { type HostPart, type KitHost, KitStore } from "./kit-host.ts";
 import { JobRunner } from "./kit-jobs.ts";
 import {
   actors,
   type Call,
   gates,
-  jobs,
+  jobKinds,
   media,
   observers,
   piStamp,
@@ -118,6 +120,10 @@ export function runPart(
     return undefined;
   };
 
+  const logged: KitHost["logged"] = (message) => (error) => {
+    peer.send(services, "log-error", { message, error: inspect(error) });
+  };
+
   const control = serve(part.protocol, {
     async start({ id }) {
       const made = await load();
@@ -126,6 +132,7 @@ export function runPart(
         peer,
         store: new KitStore(peer),
         jobs: runner,
+        logged,
         signal: life.signal,
       });
       if (!areContributions(contributions))
@@ -149,7 +156,8 @@ export function runPart(
       await Promise.all(registry.read(turnHooks).map((hook) => Promise.try(() => hook.end(thread)).catch(threw)));
     },
     "plan-job": ({ id }) => runner.plan(id),
-    "run-step": (call) => runStep(registry.read(jobs), call),
+    "run-step": async (call) =>
+      runStep((await Promise.all(registry.read(jobKinds).map(async (load) => load()))).flat(), call),
     async happened({ happening }) {
       const observing = registry.read(observers).map((observe) => Promise.try(observe, happening));
       // The host waits for a deletion, and asks again if it fails. Stopping the kit would stop it at each start.

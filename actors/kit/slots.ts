@@ -64,12 +64,8 @@ export interface TurnHook {
 /** Needs `threads:write`. */
 export const turnHooks = defineSlot<TurnHook>("turnHooks");
 
-export const jobs = defineSlot<JobKind>("jobs");
-
-/** The steps of a kind of job, which the host asks for again after a crash. Needs `files`. */
-export function defineJob<Plan>(kind: JobKind<Plan>): Contribution {
-  return jobs.of(kind as JobKind);
-}
+/** The kinds of job that the part runs. The host asks for their steps again after a crash. Needs `files`. */
+export const jobKinds = defineSlot<() => readonly JobKind[] | Promise<readonly JobKind[]>>("jobKinds");
 
 /** What a folder's commands may reach. Core only merges these; runtimes apply the result. Needs `policy`. */
 export const policies = defineSlot<(cwd: string) => ExecutionPolicy | Promise<ExecutionPolicy>>("policies");

@@ -70,10 +70,13 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     kits: () => kits,
     core: core.directory,
     jobs: core.jobs,
-    async processes({ thread }) {
-      const processTag = core.loaded.get(thread)?.backend.session?.processTag?.();
-      return processTag === undefined ? [] : listTagged(processTag);
-    },
+    processes: ({ threads }) =>
+      Promise.all(
+        threads.map(async (thread) => {
+          const processTag = core.loaded.get(thread)?.backend.session?.processTag?.();
+          return processTag === undefined ? [] : listTagged(processTag);
+        }),
+      ),
     piAgentDir: config.options.piAgentDir,
     stateFolder: paths.folder,
     "is-trusted": ({ cwd }) => config.levels(cwd).trusted === true,
@@ -91,6 +94,8 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
   const kits: Kits = new Kits({
     bundled: Object.values(MANIFESTS).map((json) => manifest.parse(json)),
     installed: paths.kits,
+    saveCopy: async (folder, title) =>
+      (await import("../kit/git/save-folder.ts")).saveFolder(paths.folder, folder, title),
     builds: join(paths.folder, "kits"),
     runner: installation.kitProcess,
     clock: world.clock,

@@ -23,6 +23,7 @@ runPart(streamChannel(new Socket({ fd: 3 })), {
       : loadBuilt(script, {
           "tau/kit": kitApi,
           "tau/kit/host": hostApi,
+          "tau/kit/git": await import("../kit/git-api.ts"),
           "tau/kit/agent": await import("../kit/agent-api.ts"),
         }),
   threw(error) {

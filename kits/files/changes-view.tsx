@@ -1,4 +1,5 @@
 import { type ReactNode, useCallback } from "react";
+import { diffLinesOf, readPatch } from "tau/kit";
 import { type DiffLine, type DocumentProps, useLoaded, useWorkbench } from "tau/kit/view";
 import { DiffDocument } from "tau/kit/widgets";
 import { Placeholder } from "./placeholder.tsx";
@@ -7,22 +8,8 @@ import { files } from "./protocol.ts";
 const MAX_DIFF_LINES = 10_000;
 
 function linesOf(unified: string): { lines?: DiffLine[]; note?: string } {
-  const lines: DiffLine[] = [];
-  let [before, after] = [0, 0];
-  const start = unified.search(/^@@ /m);
-  if (start < 0) return { note: "Its changes are not lines of text" };
-  for (const line of unified.slice(start).split(/\r?\n/)) {
-    const [sign = "", text] = [line[0], line.slice(1)];
-    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    if (hunk) {
-      [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      if (lines.length > 0) lines.push({ sign: " ", number: "", text: "⋯" });
-    } else if (/^[-+ ]/.test(line)) {
-      lines.push({ sign, text, number: String(sign === "-" ? before : after) });
-      if (sign !== "+") before++;
-      if (sign !== "-") after++;
-    }
-  }
+  const lines = diffLinesOf(readPatch(unified));
+  if (lines.length === 0) return { note: "Its changes are not lines of text" };
   return lines.length > MAX_DIFF_LINES ? { note: "Its changes are over 10,000 lines, too many to show" } : { lines };
 }
 

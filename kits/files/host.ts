@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
+import { relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
-import { actors, Git, type HostPart, projectOf, serve, services } from "tau/kit/host";
+import { gitContext } from "tau/kit/git";
+import { actors, type HostPart, projectOf, serve, services } from "tau/kit/host";
 import { changed, diff } from "./changes.ts";
 import { list } from "./folders.ts";
 import { locate } from "./locate.ts";
@@ -23,9 +25,9 @@ const CAUSES: Record<string, string> = {
   ENAMETOOLONG: "its name is too long",
 };
 
-export default (async ({ peer, store }) => {
-  const temporaries = await TemporaryFiles.open(store);
-  const git = new Git(() => peer.ask(services, "environment", {}));
+export default (async (host) => {
+  const { git, peer, copies } = gitContext(host);
+  const temporaries = await TemporaryFiles.open(host.store, host.logged);
   const rootOf = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
   const searches = new Map<string, AbortController>();
 
@@ -47,8 +49,11 @@ export default (async ({ peer, store }) => {
     list: (folder) => inside(folder, (real, root) => list(root, real)),
     read: (file) => inside(file, (real) => read(real, file.encoding)),
     save: (request) =>
-      inside(request, async (real) => {
-        const outcome = await save(real, request, temporaries);
+      inside(request, async (real, root) => {
+        const name = relative(root, real).replaceAll(sep, "/");
+        const outcome = await save(real, request, temporaries, (next) =>
+          copies.save(`Overwrote ${name} in the editor`, root, [name], next),
+        );
         if (outcome.saved) await peer.ask(services, "files-written", { paths: [real] });
         return outcome;
       }),

@@ -93,7 +93,12 @@ async function refuseIfBytesWouldChange(disk: Content, bytes: Buffer): Promise<v
 }
 
 /** All at once or not at all, and only over `version`. `path` is a real path, so a link to it stays a link. */
-export async function save(path: string, request: SaveRequest, temporaries: TemporaryFiles): Promise<Outcome> {
+export async function save(
+  path: string,
+  request: SaveRequest,
+  temporaries: TemporaryFiles,
+  keepCopy: (next: Uint8Array) => Promise<void>,
+): Promise<Outcome> {
   const { text, version, encoding: picked } = request;
   if (text.length > MAX_BYTES) throw new Refusal("invalid", "The text is over 4 MB.");
   if (text.includes("\0")) throw new Refusal("invalid", "The text holds a NUL character, which no text file does.");
@@ -113,6 +118,8 @@ export async function save(path: string, request: SaveRequest, temporaries: Temp
   // A rename would leave the file's other names with the old text.
   const isLinked = old && old.stats.nlink > 1 && !INSTALLED.test(path);
   const inPlace = isLinked ? { before: old.version, after: saved.version } : undefined;
+  // The text was made from another version, so this save overwrites somebody else's change.
+  if (old && request.madeFrom !== undefined) await keepCopy(bytes);
   return temporaries.use({ path, inPlace }, async (pending) => {
     await writeCopy(pending.temporary, bytes, old?.stats);
     const now = load(path);

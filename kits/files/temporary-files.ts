@@ -35,14 +35,16 @@ async function isOnlyWholeCopy({ path, temporary, inPlace }: PendingSave): Promi
  */
 export class TemporaryFiles {
   readonly #store: KitHost["store"];
+  readonly #logged: KitHost["logged"];
   readonly #pending = new Set<PendingSave>();
 
-  private constructor(store: KitHost["store"]) {
+  private constructor(store: KitHost["store"], logged: KitHost["logged"]) {
+    this.#logged = logged;
     this.#store = store;
   }
 
-  static async open(store: KitHost["store"]): Promise<TemporaryFiles> {
-    const files = new TemporaryFiles(store);
+  static async open(store: KitHost["store"], logged: KitHost["logged"]): Promise<TemporaryFiles> {
+    const files = new TemporaryFiles(store, logged);
     const left = (await store.read(OPEN_WORK, z.array(pendingSave))) ?? [];
     for (const save of left) files.#pending.add(save);
     for (const save of left) await files.#cleanUp(save, true);
@@ -79,7 +81,7 @@ export class TemporaryFiles {
       this.#pending.delete(save);
       await this.#record();
     } catch (error) {
-      console.error(`The temporary file ${save.temporary} could not be cleaned up.`, error);
+      this.#logged(`The temporary file ${save.temporary} could not be cleaned up`)(error);
     }
   }
 

@@ -58,7 +58,7 @@ function InstallForm(): ReactNode {
 
 const REMOVALS: Record<KitInfo["origin"], string> = {
   bundled: "",
-  installed: "Its files are deleted, with what it has stored.",
+  installed: "Its files are deleted, and can be restored for 30 days. What it has stored is deleted for good.",
   linked: "Its folder stays. What it has stored is deleted.",
   project: "Its grant and what it has stored are deleted. Its files stay in the project.",
 };

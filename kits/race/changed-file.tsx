@@ -1,9 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { type Entrant, raceAt } from "tau/kit";
+import { diffLinesOf, type Entrant, raceAt, readPatch } from "tau/kit";
 import { MiddleTruncate, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { DiffDocument } from "tau/kit/widgets";
-import { linesOf } from "./patch-lines.ts";
 
 const SHOWN_LINES = 2000;
 
@@ -27,7 +26,7 @@ export function Counts({ added, removed }: { added: number; removed: number }): 
 function Patch({ race, entrant, file: { path }, revision }: Props): ReactNode {
   const { peer } = useWorkbench();
   const load = useCallback(
-    async () => linesOf(await peer.ask(raceAt(race), "diff", { entrant, path })),
+    async () => diffLinesOf(readPatch(await peer.ask(raceAt(race), "diff", { entrant, path }))),
     [peer, race, entrant, path],
   );
   const { value: lines, error } = useLoaded(load, revision);

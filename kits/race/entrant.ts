@@ -1,18 +1,19 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Entrant, isDisconnected, type Peer, threadAt, threads, type ThreadView } from "tau/kit";
-import { commitTree, type Git, loadRemoteWork } from "tau/kit/host";
+import { type Entrant, isDisconnected, isRunning, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import { commitTree, type GitContext, lineOf, withoutScriptOutput } from "tau/kit/git";
+import { type JobKind, loadRemoteWork } from "tau/kit/host";
 import { createEntrantActor, type EntrantActor, type EntrantEffects } from "./actor.ts";
 import { countChanges } from "./changes.ts";
 import type { CheckSlot } from "./check-slot.ts";
+import type { KeepPlan } from "./keeping.ts";
 import { type Place, placeHere, placeOn } from "./place.ts";
 import { refOf, type StoredRace, type Work } from "./stored.ts";
 import { followTurn, problemIn } from "./turn.ts";
 
 const KEPT_TEXT_LENGTH = 8000;
 
-export interface Surroundings {
-  readonly peer: Peer;
-  readonly git: Git;
+export interface Surroundings extends GitContext {
+  readonly keepJob: JobKind<KeepPlan>;
   /** Of this machine, or of the one with that id. */
   readonly slotOf: (machine?: string) => CheckSlot;
 }
@@ -30,6 +31,8 @@ export class RunningEntrant implements EntrantEffects {
   readonly #around: Surroundings;
   readonly #race: StoredRace;
   readonly #keeper: Keeper;
+  /** Settles once the last check has ended, and what it left has been noted. */
+  #checking: Promise<unknown> | undefined;
 
   constructor(around: Surroundings, race: StoredRace, shown: Entrant, work: Work, keeper: Keeper) {
     this.#around = around;
@@ -54,7 +57,7 @@ export class RunningEntrant implements EntrantEffects {
 
   async place(): Promise<Place> {
     const { thread, machine } = this.shown;
-    const options = { ...this.#around, race: this.#race, thread, work: this.work };
+    const options = { context: this.#around, race: this.#race, thread, work: this.work };
     return machine ? placeOn(machine.id, options) : placeHere(options);
   }
 
@@ -84,7 +87,10 @@ export class RunningEntrant implements EntrantEffects {
     // One that is gone needs no stop.
     this.place()
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
-      .catch(() => {});
+      .catch((error: unknown) => {
+        if (!(error instanceof Refusal) || error.code !== "not-found")
+          this.#around.logged("An entrant was not stopped")(error);
+      });
   }
 
   async awaitTurn(signal: AbortSignal): Promise<void> {
@@ -103,11 +109,16 @@ export class RunningEntrant implements EntrantEffects {
   async recordWork(signal: AbortSignal): Promise<void> {
     const { git } = this.#around;
     const { root, shown } = this.#race;
+    await this.#checking;
     const tree = await (await this.place()).tree();
+    this.work.seenAt = Date.now();
     if (tree === undefined) throw new Error("Its worktree is gone.");
-    // What only a check has left behind is not the entrant's work.
+    // What only a check has left behind is not the entrant's work, now or after a further prompt.
     if (this.work.seen.includes(tree)) return this.#show({ output: "" });
-    const commit = await commitTree(git, root, tree, shown.base, `${this.shown.label}: ${shown.title}`);
+    const [earlier, seen] = [this.work.commit, this.work.seen.at(-1)];
+    const work = earlier && lineOf(await git.run(root, ["rev-parse", `${earlier}^{tree}`]));
+    const own = work && seen ? await withoutScriptOutput(git, root, { work, seen, now: tree }) : tree;
+    const commit = await commitTree(git, root, own, shown.base, `${this.shown.label}: ${shown.title}`);
     const counts = await countChanges(git, root, shown.base, commit);
     signal.throwIfAborted();
     await git.look(root, ["update-ref", refOf(this.shown.thread), commit]);
@@ -121,12 +132,33 @@ export class RunningEntrant implements EntrantEffects {
 
   async runCheck(signal: AbortSignal): Promise<void> {
     let output = "";
-    await (
-      await this.place()
-    ).check(signal, (text) => {
+    const said = (text: string): void => {
       output = (output + text).slice(-KEPT_TEXT_LENGTH);
       if (!signal.aborted) this.#show({ output: stripVTControlCharacters(output).toWellFormed() });
-    });
+    };
+    const check = this.place().then((place) => place.check(signal, said));
+    this.#checking = Promise.allSettled([check]).then(() => this.#keeper.changed());
+    return check;
+  }
+
+  /** Call it before the agent or the check writes in the worktree again, so that each one's files can be told apart. */
+  async prepareForMore(): Promise<void> {
+    if (this.shown.stage === "checking") this.actor.send({ type: "again" });
+    else if (!isRunning(this.shown) && this.work.cwd !== undefined && (await (await this.place()).isEditedByHand()))
+      this.work.adopted = true;
+    await this.#checking;
+    await this.#keeper.save();
+  }
+
+  /** Drops all that the race has kept of this entrant's thread. */
+  async erase(): Promise<void> {
+    this.actor.send({ type: "stop" });
+    await this.#checking;
+    await this.#around.git
+      .look(this.#race.root, ["update-ref", "-d", refOf(this.shown.thread)])
+      .catch(this.#around.logged("An entrant's commit was not released"));
+    Object.assign(this.work, { commit: undefined, erased: true });
+    this.#show({ answer: "", output: "", files: [], changes: undefined, problem: undefined });
   }
 
   async #follow(signal: AbortSignal): Promise<ThreadView> {

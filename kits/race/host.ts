@@ -1,6 +1,7 @@
 import { races, Refusal } from "tau/kit";
-import { actors, type HostPart, observers, serve, services } from "tau/kit/host";
+import { actors, type HostPart, jobKinds, observers, serve, services, turnHooks } from "tau/kit/host";
 import { raceOfThread, STORED } from "./protocol.ts";
+import type { RunningRace } from "./race.ts";
 import type { Races } from "./races.ts";
 
 export default (async (host) => {
@@ -11,6 +12,7 @@ export default (async (host) => {
   // A race goes on with no page open, but a host without races loads none of their code.
   if ((await host.peer.ask(services, "stored-under", { prefix: STORED })).length > 0) await load();
 
+  const raceOf = (thread: string): RunningRace | undefined => loaded?.find(raceOfThread(thread) ?? "");
   const all = serve(races.protocol, {
     async start(start, { caller }) {
       if (start.machine !== undefined && caller?.access !== "owner")
@@ -26,14 +28,17 @@ export default (async (host) => {
       if (!served) throw new Refusal("not-found", `There is no race ${id}. It may have expired.`);
       return served;
     }),
-    observers.of((happening) => {
+    jobKinds.of(async () => (await load()).jobs),
+    turnHooks.of({
+      begin: async ({ thread }) =>
+        raceOf(thread)?.turnBegins(thread).catch(host.logged("An entrant's worktree could not be read")),
+      end: async () => {},
+    }),
+    observers.of(async (happening) => {
       if (happening.type === "device-revoked")
-        void loading?.then(
-          (open) => open.revoke(happening.device),
-          () => {},
-        );
-      if (happening.type === "turn-ended")
-        loaded?.find(raceOfThread(happening.thread) ?? "")?.turnEnded(happening.thread);
+        await loading?.then((open) => open.revoke(happening.device), host.logged("The races could not be loaded"));
+      if (happening.type === "turn-ended") raceOf(happening.thread)?.turnEnded(happening.thread);
+      if (happening.type === "thread-deleted") await raceOf(happening.thread)?.threadDeleted(happening.thread);
     }),
   ];
 }) satisfies HostPart;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { type OwnFolder, type Peer, threads, WORKTREE_KIT } from "tau/kit";
-import { type Git, isWithin, loadRemoteWork, projectOf, runScript, services, withSnapshot } from "tau/kit/host";
+import { type OwnFolder, type Peer, WORKTREE_KIT } from "tau/kit";
+import { cleanUpWorktree, type GitContext, isEditedSince, withSnapshot } from "tau/kit/git";
+import { loadRemoteWork, runScript, services } from "tau/kit/host";
 import type { StoredRace, Work } from "./stored.ts";
 
 /** Where an entrant works: a worktree here, or one on another machine. */
@@ -14,23 +15,24 @@ export interface Place {
   check(signal: AbortSignal, said: (text: string) => void): Promise<void>;
   /** Whether its files are not those that were judged. */
   hasChanged(): Promise<boolean>;
+  /** Whether any file, ignored or not, has been written since the agent or the check last ran. */
+  isEditedByHand(): Promise<boolean>;
   /** A worktree in which somebody has worked since stays. A branch with commits does too. */
   remove(): Promise<void>;
 }
 
 export interface PlaceOptions {
-  readonly peer: Peer;
-  readonly git: Git;
+  readonly context: GitContext;
   readonly race: StoredRace;
   readonly thread: string;
   readonly work: Work;
 }
 
-export function placeHere({ peer, git, race: { root, shown }, thread, work }: PlaceOptions): Place {
-  const tree = async (): Promise<string | undefined> =>
-    work.cwd === undefined || !existsSync(work.cwd)
-      ? undefined
-      : withSnapshot(git, await git.rootOf(work.cwd), (found) => found);
+export function placeHere({ context, race: { shown }, thread, work }: PlaceOptions): Place {
+  const { git, peer, logged } = context;
+  const withRoot = async <Result>(read: (root: string) => Promise<Result>): Promise<Result | undefined> =>
+    work.cwd === undefined || !existsSync(work.cwd) ? undefined : read(await git.rootOf(work.cwd));
+  const tree = (): Promise<string | undefined> => withRoot((root) => withSnapshot(git, root, (found) => found));
   return {
     peer,
     tree,
@@ -41,31 +43,24 @@ export function placeHere({ peer, git, race: { root, shown }, thread, work }: Pl
       try {
         await runScript(shown.check, { name: "The check", cwd: work.cwd ?? "", env, signal, said });
       } finally {
-        const left = await tree().catch(() => undefined);
-        if (left !== undefined && !signal.aborted) work.seen.splice(1, 1, left);
+        const left = await tree().catch(logged("What a race's check left could not be read"));
+        if (left !== undefined) Object.assign(work, { seen: [...work.seen.slice(0, 1), left], seenAt: Date.now() });
       }
     },
     async hasChanged() {
       const now = await tree();
       return now !== undefined && !work.seen.includes(now);
     },
+    isEditedByHand: async () => withRoot((path) => isEditedSince(git, path, work.seenAt ?? shown.at)).then(Boolean),
     async remove() {
-      const { cwd, seen } = work;
-      if (cwd === undefined || !seen.includes((await tree()) ?? "")) return;
-      const { rows } = await peer.ask(threads, "list", { cwd: projectOf(cwd), limit: 5000 });
-      const worktree = await git.rootOf(cwd);
-      const inside = rows.filter((row) => isWithin(row.cwd, worktree));
-      if (inside.some(({ id, status }) => id !== thread || status === "running" || status === "waiting")) return;
-      const branch = (await git.look(worktree, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).text.trimEnd();
-      await git.look(root, ["worktree", "remove", "--force", worktree]);
-      if (/^refs\/heads\/tau[/-]/.test(branch))
-        await git.look(root, ["update-ref", "-d", branch, shown.base], { also: [1, 128] });
-      if (inside.length > 0) await peer.ask(threads, "relocate", { from: worktree, to: projectOf(worktree) });
+      const seen = { thread, trees: work.seen, at: work.seenAt ?? shown.at, base: shown.base };
+      await withRoot((path) => cleanUpWorktree(context, path, seen));
     },
   };
 }
 
-export async function placeOn(machine: string, { peer, git, race, thread, work }: PlaceOptions): Promise<Place> {
+export async function placeOn(machine: string, { context, race, thread, work }: PlaceOptions): Promise<Place> {
+  const { git, peer, logged } = context;
   const { root, shown } = race;
   const folder = new (await loadRemoteWork()).RemoteFolder(peer, git, { machine, root, folder: thread });
   return {
@@ -82,7 +77,10 @@ export async function placeOn(machine: string, { peer, git, race, thread, work }
     },
     // Its result is here, so Keep does not wait for a machine that may be off.
     hasChanged: () => Promise.resolve(false),
-    // Nor does the race's expiry.
-    remove: () => Promise.resolve(void folder.release().catch(() => {})),
+    // That machine looks for itself.
+    isEditedByHand: () => Promise.resolve(false),
+    // The race's expiry does not wait for it either.
+    remove: () =>
+      Promise.resolve(void folder.release().catch(logged("An entrant's worktree on another machine was not released"))),
   };
 }

@@ -1,10 +1,11 @@
 import { isRunning, type Race, raceAt, Refusal } from "tau/kit";
-import { Feed, type KitHost, serve, type Served, services } from "tau/kit/host";
+import { Feed, type KitHost, serve, type Served } from "tau/kit/host";
 import { waitFor } from "xstate";
-import { applyChanges, patchOf } from "./changes.ts";
+import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Surroundings } from "./entrant.ts";
+import { planKeep } from "./keeping.ts";
 import { STORED } from "./protocol.ts";
-import { refOf, type StoredRace } from "./stored.ts";
+import { keptRefOf, refOf, type StoredRace } from "./stored.ts";
 
 const RECOVERABLE_MS = 14 * 86_400_000;
 const GATHER_MS = 200;
@@ -21,6 +22,7 @@ export class RunningRace {
   #gathering: NodeJS.Timeout | undefined;
   #expiry: NodeJS.Timeout | undefined;
   #saved = "";
+  #isClosed = false;
 
   constructor(around: Surroundings, store: KitHost["store"], stored: StoredRace, gone: () => void) {
     this.#around = around;
@@ -37,15 +39,14 @@ export class RunningRace {
       raceAt(shown.id).protocol,
       {
         diff: ({ entrant, path }) => patchOf(around.git, root, shown.base, this.#commitOf(entrant), path),
-        keep: ({ entrant }) => this.#keep(entrant),
-        "check-again": ({ entrant }, { caller }) => {
-          const {
-            actor,
-            shown: { machine },
-          } = this.#numbered(entrant);
+        keep: ({ entrant }, { id }) => this.#keep(entrant, id),
+        "check-again": async ({ entrant: number }, { caller }) => {
+          const entrant = this.#numbered(number);
+          const { machine } = entrant.shown;
           if (machine && caller?.access !== "owner")
             throw new Refusal("forbidden", `Only the host's owner can run a check on ${machine.name}.`);
-          actor.send({ type: "again" });
+          await entrant.prepareForMore();
+          entrant.actor.send({ type: "again" });
         },
         stop: () => this.stop(),
         discard: () => this.#decide(),
@@ -69,6 +70,18 @@ export class RunningRace {
     throw new Refusal("invalid", `No entrant could start. ${this.stored.shown.entrants[0]?.problem}`);
   }
 
+  async turnBegins(thread: string): Promise<void> {
+    await this.#entrants.find(({ shown }) => shown.thread === thread)?.prepareForMore();
+  }
+
+  /** The prompt is every entrant's, so it goes with the last of them. */
+  async threadDeleted(thread: string): Promise<void> {
+    await this.#entrants.find(({ shown }) => shown.thread === thread)?.erase();
+    if (!this.#entrants.every(({ work }) => work.erased ?? work.cwd === undefined)) return this.save();
+    await this.#expire().catch(this.#around.logged("A race's worktrees were not removed"));
+    await this.#forget();
+  }
+
   turnEnded(thread: string): void {
     const entrant = this.#entrants.find(({ shown }) => shown.thread === thread);
     if (!entrant || isRunning(entrant.shown) || this.stored.shown.expiresAt === undefined)
@@ -82,6 +95,7 @@ export class RunningRace {
   }
 
   close(): void {
+    this.#isClosed = true;
     for (const { actor } of this.#entrants) actor.stop();
     clearTimeout(this.#gathering);
     clearTimeout(this.#expiry);
@@ -96,11 +110,12 @@ export class RunningRace {
   }
 
   #changed(): void {
+    if (this.#isClosed) return;
     this.#gathering ??= setTimeout(() => {
       this.#gathering = undefined;
       // Whatever is not stored now is found out again after a restart.
       void this.save()
-        .catch(() => {})
+        .catch(this.#around.logged("A race could not be stored"))
         .then(() => this.#feed.publish(this.#feed.snapshot()));
     }, GATHER_MS);
   }
@@ -117,20 +132,31 @@ export class RunningRace {
     return work.commit;
   }
 
-  async #keep(number: number): Promise<{ folder: string; files: number }> {
+  #keep(number: number, id: string): Promise<{ folder: string; files: number }> {
     const entrant = this.#numbered(number);
-    const { label } = entrant.shown;
-    if (isRunning(entrant.shown))
-      throw new Refusal("busy", `${label} has not finished. Wait for it, or stop the race.`);
-    const commit = this.#commitOf(number);
-    if (await (await entrant.place()).hasChanged())
-      throw new Refusal("failed", `The worktree of ${label} has changed since it was judged. Check it again first.`);
+    const { label, thread } = entrant.shown;
     const { root, shown } = this.stored;
-    const paths = await applyChanges(this.#around.git, root, shown.base, commit);
-    entrant.shown.kept = true;
+    const request = { id, doing: `keeping the work of ${label}`, checkout: root, reportIn: entrant.work.cwd };
+    return this.#around.jobs.run(this.#around.keepJob, request, async () => {
+      if (isRunning(entrant.shown))
+        throw new Refusal("busy", `${label} has not finished. Wait for it, or stop the race.`);
+      const commit = this.#commitOf(number);
+      if (await (await entrant.place()).hasChanged())
+        throw new Refusal("failed", `The worktree of ${label} has changed since it was judged. Check it again first.`);
+      const kept = this.#entrants.findLast((other) => other.shown.kept);
+      const keptCommit = this.stored.keptCommit ?? kept?.work.commit;
+      const earlier = kept && keptCommit !== undefined ? { commit: keptCommit, label: kept.shown.label } : undefined;
+      const { copy, files } = await planKeep(this.#around, { root, base: shown.base, commit, label, earlier });
+      return { plan: { race: shown.id, thread, commit, copy }, answer: { folder: root, files: files.length } };
+    });
+  }
+
+  /** The last step of Keep. */
+  async recordKeep(thread: string, commit: string): Promise<void> {
+    await this.#around.git.look(this.stored.root, ["update-ref", keptRefOf(this.stored.shown.id), commit]);
+    for (const { shown } of this.#entrants) shown.kept = shown.thread === thread || undefined;
+    this.stored.keptCommit = commit;
     await this.#decide();
-    await this.#around.peer.ask(services, "files-written", { paths });
-    return { folder: root, files: paths.length };
   }
 
   async #decide(): Promise<void> {
@@ -146,7 +172,7 @@ export class RunningRace {
     clearTimeout(this.#expiry);
     if (expiresAt === undefined) return;
     // What cannot be removed now is tried again at the next start.
-    const expire = (): void => void this.#expire().catch(() => {});
+    const expire = (): void => void this.#expire().catch(this.#around.logged("An expired race was not removed"));
     this.#expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), RECOVERABLE_MS));
   }
 
@@ -155,6 +181,7 @@ export class RunningRace {
       if (!entrant.work.adopted) await (await entrant.place()).remove();
       await this.#around.git.look(this.stored.root, ["update-ref", "-d", refOf(entrant.shown.thread)]);
     }
+    await this.#around.git.look(this.stored.root, ["update-ref", "-d", keptRefOf(this.stored.shown.id)]);
     await this.#forget();
   }
 

@@ -1,7 +1,9 @@
 import { type Entrant, type Race, type RaceStart, Refusal, titleOf } from "tau/kit";
-import { Git, GitError, type KitHost, services } from "tau/kit/host";
+import { commitAt, gitContext, GitError, removeStaleLocks, removeWorktreeJob } from "tau/kit/git";
+import { type JobKind, type KitHost, services } from "tau/kit/host";
 import { CheckSlot } from "./check-slot.ts";
 import type { Surroundings } from "./entrant.ts";
+import { keepJob } from "./keeping.ts";
 import { entrantThread, KIT, STORED } from "./protocol.ts";
 import { RunningRace } from "./race.ts";
 import { type StoredRace, storedRace } from "./stored.ts";
@@ -10,13 +12,14 @@ const BLANK = { stage: "starting", output: "", answer: "", workMs: 0, cost: 0 } 
 
 /** Every race that has not expired. */
 export class Races {
+  readonly jobs: readonly JobKind[];
   readonly #host: KitHost;
   readonly #around: Surroundings;
   readonly #running = new Map<string, RunningRace>();
   readonly #revoked = new Set<string | undefined>();
 
   constructor(host: KitHost) {
-    const { peer, signal } = host;
+    const { signal } = host;
     this.#host = host;
     const slots = new Map<string | undefined, CheckSlot>();
     const slotOf = (machine?: string): CheckSlot => {
@@ -24,7 +27,14 @@ export class Races {
       slots.set(machine, slot);
       return slot;
     };
-    this.#around = { peer, slotOf, git: new Git(() => peer.ask(services, "environment", {})) };
+    const context = gitContext(host);
+    const keep = keepJob(context, async ({ race: id, thread, commit }, { resumed, startedAt }) => {
+      const race = this.find(id);
+      if (race && resumed) await removeStaleLocks(context.git, race.stored.root, startedAt);
+      await race?.recordKeep(thread, commit);
+    });
+    this.#around = { ...context, slotOf, keepJob: keep };
+    this.jobs = [keep, removeWorktreeJob(context)];
     signal.addEventListener("abort", () => this.#running.forEach((race) => race.close()));
   }
 
@@ -82,9 +92,8 @@ export class Races {
       const isOutside = error instanceof GitError && error.stderr.includes("not a git repository");
       throw isOutside ? new Refusal("invalid", `A race needs a Git repository, and ${cwd} is in none.`) : error;
     });
-    const verify = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${named}^{commit}`];
-    const base = (await git.look(root, verify, { also: [1] })).text.trimEnd();
-    if (!/^\w+$/.test(base)) throw new Refusal("invalid", `A race starts from a commit, and ${root} has no ${named}.`);
+    const base = await commitAt(git, root, named);
+    if (base === undefined) throw new Refusal("invalid", `A race starts from a commit, and ${root} has no ${named}.`);
 
     const check = given ?? (await peer.ask(services, "settings", { cwd })).check ?? "";
     if (typeof check !== "string")

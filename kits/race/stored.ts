@@ -10,8 +10,12 @@ const work = z.object({
   commit: z.optional(z.string()),
   /** The trees that the worktree had before and after the check. Any other means that somebody has worked on. */
   seen: z.array(z.string()),
-  /** Somebody went on in its thread after the race, so it does not expire. */
+  /** When the agent or the check last wrote there. */
+  seenAt: z.optional(z.number()),
+  /** Somebody has edited its files by hand, or went on in its thread after the race, so its worktree stays. */
   adopted: z.optional(z.boolean()),
+  /** Its thread has been deleted for good. */
+  erased: z.optional(z.boolean()),
 });
 export type Work = z.infer<typeof work>;
 
@@ -24,10 +28,16 @@ export const storedRace = z.object({
   machine: raceStart.shape.machine,
   prompt: raceStart.shape.prompt,
   works: z.array(work),
+  /** What the last Keep applied. */
+  keptCommit: z.optional(z.string()),
 });
 export type StoredRace = z.infer<typeof storedRace>;
 
 /** Keeps an entrant's commit from Git's clean-up. */
 export function refOf(thread: string): string {
   return `refs/tau/${thread}`;
+}
+
+export function keptRefOf(race: string): string {
+  return `refs/tau/${race}-kept`;
 }

@@ -3,7 +3,20 @@ import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal, type SentRepository } from "tau/kit";
-import { commitTree, type Git, type KitHost, makeWorktreesFolder, withSnapshot } from "tau/kit/host";
+import {
+  addWorktreeStep,
+  cleanUpWorktree,
+  commitTree,
+  type Git,
+  type GitContext,
+  newWorktree,
+  planWorktree,
+  removeWorktreeJob,
+  withoutScriptOutput,
+  withSnapshot,
+  worktreesLock,
+} from "tau/kit/git";
+import type { JobKind, KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 
 const SLOW = { deadlineMs: 1_800_000 };
@@ -15,17 +28,30 @@ const guest = z.object({
   base: z.string(),
   /** The trees that it had when it was made or last packed, and after a script since. */
   seen: z.array(z.string()),
+  seenAt: z.optional(z.number()),
+  /** The tree that was last packed. */
+  work: z.optional(z.string()),
 });
 type Guest = z.infer<typeof guest>;
 
+const addPlan = z.object({ worktree: newWorktree });
+
+function addJob(git: Git): JobKind<z.infer<typeof addPlan>> {
+  return { name: "add-worktree", plan: addPlan, steps: [addWorktreeStep(git, { runsHooks: false })] };
+}
+
+export const guestJobs = (context: GitContext): JobKind[] => [addJob(context.git), removeWorktreeJob(context)];
+
 /** Other machines' repositories, and their worktrees here. Call it for one change at a time. */
 export class Guests {
+  readonly #context: GitContext;
   readonly #git: Git;
   readonly #store: KitHost["store"];
   readonly #folder: string;
 
-  constructor(git: Git, store: KitHost["store"], folder: string) {
-    this.#git = git;
+  constructor(context: GitContext, store: KitHost["store"], folder: string) {
+    this.#context = context;
+    this.#git = context.git;
     this.#store = store;
     this.#folder = folder;
   }
@@ -45,12 +71,19 @@ export class Guests {
     await this.#git.run(repository, ["init", "--quiet", `--object-format=${base.length > 40 ? "sha256" : "sha1"}`]);
     if (bundle !== undefined) await this.#git.look(repository, ["bundle", "unbundle", bundle], SLOW);
     await this.#git.look(repository, ["update-ref", `${BASES}/${base}`, base]);
-    // A name of its own each time, since a crash may have left half a worktree.
-    const name = crypto.randomUUID().slice(0, 8);
-    const path = join(makeWorktreesFolder(repository), name);
-    await this.#git.look(repository, ["worktree", "add", "--quiet", "-b", `tau/${name}`, path, base], SLOW);
+    const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
+    const path = await this.#context.jobs.run(addJob(this.#git), request, async () => {
+      const worktree = await planWorktree(this.#git, repository, crypto.randomUUID().slice(0, 8), base);
+      return { plan: { worktree }, answer: worktree.path };
+    });
     const tree = (await this.#git.look(path, ["rev-parse", "HEAD^{tree}"])).text.trimEnd();
-    await this.#store.write(`${device}/${folder}`, { repository, path, base, seen: [tree] } satisfies Guest);
+    await this.#store.write(`${device}/${folder}`, {
+      repository,
+      path,
+      base,
+      seen: [tree],
+      seenAt: Date.now(),
+    } satisfies Guest);
     return path;
   }
 
@@ -68,27 +101,27 @@ export class Guests {
     const [head = "", headTree = ""] = (await this.#git.look(path, ["rev-parse", "HEAD", "HEAD^{tree}"])).text.split(
       "\n",
     );
-    // What only a script has left behind is not the agent's work.
-    if (seen.includes(tree) && seen.includes(headTree)) return head;
-    const commit = tree === headTree ? head : await commitTree(this.#git, path, tree, head, message);
-    await this.#git.look(path, ["reset", "--quiet", commit], SLOW);
-    await this.#store.write(`${device}/${folder}`, { ...found, seen: [tree] });
+    // What only a script has left behind is not the agent's work, unless the agent has committed since.
+    const [work = seen[0], last] = [found.work, seen.at(-1)];
+    const own =
+      work === headTree && last ? await withoutScriptOutput(this.#git, path, { work, seen: last, now: tree }) : tree;
+    const commit = own === headTree ? head : await commitTree(this.#git, path, own, head, message);
+    if (commit !== head) await this.#git.look(path, ["reset", "--quiet", commit], SLOW);
+    await this.#store.write(`${device}/${folder}`, { ...found, work: own, seen: [tree], seenAt: Date.now() });
     return commit;
   }
 
   async noteScript(device: string, folder: string): Promise<void> {
     const found = await this.find(device, folder);
     const seen = [...found.seen.slice(0, 1), await this.#treeOf(found.path)];
-    await this.#store.write(`${device}/${folder}`, { ...found, seen });
+    await this.#store.write(`${device}/${folder}`, { ...found, seen, seenAt: Date.now() });
   }
 
-  /** Its branch stays. Says whether the folder went. */
-  async remove(device: string, folder: string): Promise<boolean> {
-    const { repository, path, seen } = await this.find(device, folder);
-    if (!seen.includes(await this.#treeOf(path))) return false;
-    await this.#git.look(repository, ["worktree", "remove", "--force", path], SLOW);
-    await this.#store.write(`${device}/${folder}`, undefined);
-    return true;
+  /** Its branch stays. The folder does too, if it is in use or anything in it has been edited. */
+  async remove(device: string, folder: string): Promise<void> {
+    const { path, seen: trees, seenAt: at = 0 } = await this.find(device, folder);
+    if (await cleanUpWorktree(this.#context, path, { thread: folder, trees, at }))
+      await this.#store.write(`${device}/${folder}`, undefined);
   }
 
   #treeOf(path: string): Promise<string> {

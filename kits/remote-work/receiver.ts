@@ -1,17 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf, type Readiness, receiver, Refusal, threads } from "tau/kit";
-import {
-  type Git,
-  isWithin,
-  type KitHost,
-  type RemoteWork,
-  runScript,
-  serve,
-  type Served,
-  services,
-} from "tau/kit/host";
+import { messageOf, type Readiness, receiver, Refusal } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import { type KitHost, type RemoteWork, runScript, serve, type Served, services } from "tau/kit/host";
 import { Guests } from "./guests.ts";
 
 export const MAX_SESSION_BYTES = 30 * 1024 ** 2;
@@ -22,18 +14,23 @@ type Script = Record<"folder" | "cwd" | "script", string>;
 type Ending = { output: string; problem?: string };
 
 /** What this host does for other machines' agents. */
-export async function serveReceiver({ peer, store, signal }: KitHost, git: Git, remote: RemoteWork): Promise<Served> {
+export async function serveReceiver(
+  { peer, store, signal }: KitHost,
+  context: GitContext,
+  remote: RemoteWork,
+): Promise<Served> {
+  const { git } = context;
   const { home, state } = await peer.ask(services, "folders", {});
   const { BlobStore, deviceOf, freeDiskAt } = remote;
   const blobs = new BlobStore(join(state, "blobs"));
-  const guests = new Guests(git, store, join(home, ".tau", "guests"));
+  const guests = new Guests(context, store, join(home, ".tau", "guests"));
   const runs = new Map<string, { cancel: AbortController; ended: Promise<Ending> }>();
   signal.addEventListener("abort", () => blobs.close());
 
   let last: Promise<unknown> = Promise.resolve();
   const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
     const result = last.then(work);
-    last = result.catch(() => {});
+    last = Promise.allSettled([result]);
     return result;
   };
 
@@ -95,15 +92,7 @@ export async function serveReceiver({ peer, store, signal }: KitHost, git: Git, 
       return ended;
     },
     cancel: ({ id }) => runs.get(id)?.cancel.abort(),
-    release: ({ folder }, from) =>
-      inTurn(async () => {
-        const { path, repository } = await guests.find(deviceOf(from), folder);
-        const { rows } = await peer.ask(threads, "list", { cwd: repository, limit: 5000 });
-        const inside = rows.filter(({ cwd }) => isWithin(cwd, path));
-        if (inside.some(({ id, status }) => id !== folder || status === "running" || status === "waiting")) return;
-        if ((await guests.remove(deviceOf(from), folder)) && inside.length > 0)
-          await peer.ask(threads, "relocate", { from: path, to: repository });
-      }),
+    release: ({ folder }, from) => inTurn(() => guests.remove(deviceOf(from), folder)),
     "import-session": ({ id, cwd, origin }, from) =>
       blobs.take(deviceOf(from), id, async (path) => {
         if ((await stat(path)).size > MAX_SESSION_BYTES) throw new Refusal("invalid", "A session holds at most 30 MB.");

@@ -1,16 +1,8 @@
 import { stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { readOnce, receiver, Refusal, remoteWork, threadAt } from "tau/kit";
-import {
-  commitTree,
-  type Git,
-  type KitHost,
-  type RemoteWork,
-  serve,
-  type Served,
-  services,
-  withSnapshot,
-} from "tau/kit/host";
+import { commitTree, type Git, withSnapshot } from "tau/kit/git";
+import { type KitHost, type RemoteWork, serve, type Served, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { MAX_SESSION_BYTES } from "./receiver.ts";
 

@@ -2,7 +2,7 @@
 import { type ReactNode, type SyntheticEvent, useCallback, useEffect, useRef, useState } from "react";
 import { messageOf } from "tau/kit";
 import { Button, Callout, CodeSpans, Skeleton, Spinner, toast, useLoaded, useWorkbench } from "tau/kit/view";
-import { Switch, useCloseOverlay } from "tau/kit/widgets";
+import { Failure, Switch, toastFailure, useCloseOverlay } from "tau/kit/widgets";
 import { look } from "./following.ts";
 import type { Fields, Request, Where } from "./protocol.ts";
 import { known } from "./state.ts";
@@ -88,6 +88,7 @@ interface FormProps {
 }
 
 export function Form({ verb, ready = true, send, children }: FormProps): ReactNode {
+  const workbench = useWorkbench();
   const close = useCloseOverlay();
   const form = useRef<HTMLFormElement>(null);
   const [attempt, setAttempt] = useState<{ error?: string }>();
@@ -104,17 +105,15 @@ export function Form({ verb, ready = true, send, children }: FormProps): ReactNo
         toast(outcome);
       },
       (error: unknown) =>
-        form.current ? setAttempt({ error: messageOf(error) }) : toast(messageOf(error), { level: "error" }),
+        form.current
+          ? setAttempt({ error: messageOf(error) })
+          : toastFailure(workbench, "That did not work", messageOf(error)),
     );
   };
   return (
     <form ref={form} className="request-form" onSubmit={submit}>
       {children}
-      {attempt?.error && (
-        <p className="field-error" role="alert">
-          <CodeSpans text={attempt.error} />
-        </p>
-      )}
+      <Failure title="That did not work" text={attempt?.error} />
       <div className="dialog-actions">
         <Button onClick={close}>{sending ? "Hide" : "Cancel"}</Button>
         <Button type="submit" look="primary" disabled={!ready} aria-busy={sending}>

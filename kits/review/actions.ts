@@ -1,4 +1,5 @@
 // What the user does to the working tree and with comments.
+import { messageOf } from "tau/kit";
 import {
   composerGates,
   composerOnScreen,
@@ -9,6 +10,7 @@ import {
   toast,
   type Workbench,
 } from "tau/kit/view";
+import { toastFailure } from "tau/kit/widgets";
 import { type Comment, promptOf, type ShownFile } from "./comments.ts";
 import { keptOn, type Revert } from "./kept.ts";
 import type { Changes } from "./loading.ts";
@@ -51,9 +53,13 @@ export async function change(
   toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
 }
 
-export async function push({ peer }: Workbench, cwd: string): Promise<void> {
-  const { to, moved } = await peer.ask(review, "push", { cwd });
-  toast(moved ? `Pushed to ${to}` : `${to} is up to date`);
+export async function push(workbench: Workbench, cwd: string): Promise<void> {
+  try {
+    const { to, moved } = await workbench.peer.ask(review, "push", { cwd });
+    toast(moved ? `Pushed to ${to}` : `${to} is up to date`);
+  } catch (error) {
+    toastFailure(workbench, "Nothing was pushed", messageOf(error));
+  }
   reviseWork();
 }
 

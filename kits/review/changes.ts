@@ -1,10 +1,8 @@
 // Git's plumbing makes these diffs: `git diff` would write to the index, and follow the user's display settings.
 import { accessSync, constants, lstatSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { PLAIN_DIFF } from "tau/kit/host";
+import { PLAIN_DIFF, withScratchIndex } from "tau/kit/git";
 import type { BranchChanges, WorkingChanges } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 
@@ -28,15 +26,13 @@ async function diff(
 /** As new files. They are announced in an index of their own, so the user's stays as it is. */
 async function diffOfUntracked(repository: Repository, untracked: readonly string[]): Promise<Buffer> {
   if (untracked.length === 0) return Buffer.alloc(0);
-  const scratch = await mkdtemp(join(tmpdir(), "tau-review-"));
-  try {
-    const env = { GIT_INDEX_FILE: join(scratch, "index") };
+  return withScratchIndex(async ({ env }) => {
     const add = ["add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    await repository.look(["-c", "core.splitIndex=false", ...add], { env, input: untracked.join("\0") });
-    return await diff(repository, ["diff-files"], env);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+    // This command reads no file, so no filter inherits the flag.
+    const options = ["--literal-pathspecs", "-c", "core.splitIndex=false"];
+    await repository.look([...options, ...add], { env, input: untracked.join("\0") });
+    return diff(repository, ["diff-files"], env);
+  });
 }
 
 /** A name that is not UTF-8 has come here as one that no file has. */

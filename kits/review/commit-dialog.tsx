@@ -1,19 +1,8 @@
 import { Sparkles } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { messageOf } from "tau/kit";
-import {
-  Button,
-  Callout,
-  CodeSpans,
-  MiddleTruncate,
-  reviseWork,
-  Spinner,
-  toast,
-  useLoaded,
-  useSelected,
-  useWorkbench,
-} from "tau/kit/view";
-import { Dialog } from "tau/kit/widgets";
+import { Button, MiddleTruncate, reviseWork, Spinner, toast, useLoaded, useSelected, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure, toastFailure } from "tau/kit/widgets";
 import { modelToAsk } from "./actions.ts";
 import { keptOn } from "./kept.ts";
 import { type CommitPlan, review } from "./protocol.ts";
@@ -70,7 +59,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
     } catch (error) {
       setPlan(await peer.ask(review, "commit-plan", { cwd }).catch(() => plan));
       setAttempt({ refusal: messageOf(error) });
-      if (overlay.current !== shown) toast(`Nothing was committed. ${messageOf(error)}`, { level: "error" });
+      if (overlay.current !== shown) toastFailure(workbench, "Nothing was committed", messageOf(error));
     }
     tried();
   };
@@ -111,15 +100,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
           No message was suggested. {suggestion.error ?? "This thread has no model of Pi's to ask."}
         </p>
       )}
-      {attempt?.refusal !== undefined && (
-        <div role="alert">
-          <Callout level="error" title="Nothing was committed">
-            <p className="review-refusal" tabIndex={0}>
-              <CodeSpans text={attempt.refusal} />
-            </p>
-          </Callout>
-        </div>
-      )}
+      <Failure title="Nothing was committed" text={attempt?.refusal} />
       <div className="dialog-actions">
         <Button
           look="ghost"

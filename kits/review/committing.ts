@@ -1,11 +1,24 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { GitError } from "tau/kit/host";
+import {
+  blameHooks,
+  type GitContext,
+  GitError,
+  headOf,
+  joinEntries,
+  lineOf,
+  removeStaleLocks,
+  reversed,
+  setIndexEntries,
+  SLOW,
+  stagedChanges,
+} from "tau/kit/git";
+import type { JobKind } from "tau/kit/host";
+import * as z from "zod/mini";
 import { MAX_UNTRACKED } from "./changes.ts";
 import type { CommitPlan } from "./protocol.ts";
-import type { Repository } from "./repository.ts";
-
-/** Hooks may run a test suite. */
-export const HOOKS_DEADLINE_MS = 10 * 60_000;
+import { Repository } from "./repository.ts";
 
 /** What is staged, or else every change. */
 export async function planCommit(repository: Repository): Promise<CommitPlan> {
@@ -27,26 +40,70 @@ export async function planCommit(repository: Repository): Promise<CommitPlan> {
   return { all: true, paths };
 }
 
-/** `offered` is the plan that the user has seen. */
-export async function commit(repository: Repository, message: string, offered: CommitPlan): Promise<string> {
-  const { all, paths } = await planCommit(repository);
-  if (all !== offered.all || paths.join("\0") !== offered.paths.join("\0"))
-    throw new Refusal("invalid", "The files to commit have changed. Look at the list again.");
-  if (all)
-    await repository.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      input: `${paths.join("\0")}\0`,
-    });
-  try {
-    const options = { input: message, deadlineMs: HOOKS_DEADLINE_MS };
-    await repository.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], options);
-  } catch (error) {
-    // Left staged, these would be committed next time without the fixes that the hook asked for.
-    if (all) await repository.run(["reset", "--quiet", await repository.head(), "--", "."]);
-    if (error instanceof GitError && /Please tell me who you are|empty ident name/.test(error.stderr))
-      throw new Refusal("failed", "Git does not know who you are. Set `user.name` and `user.email` with `git config`.");
-    throw error;
+const jobPlan = z.object({ root: z.string(), head: z.string(), message: z.string(), toStage: z.array(z.string()) });
+
+/** Git exits with 1 if one of these refuses. It writes the message's file after the first, and before the others. */
+async function explain(repository: Repository, error: unknown, startedAt: number): Promise<unknown> {
+  if (!(error instanceof GitError)) return error;
+  const { git, root } = repository;
+  if (error.exitCode === 1) {
+    const message = statSync(join(await repository.gitFolder(), "COMMIT_EDITMSG"), { throwIfNoEntry: false });
+    const hooks = (message?.mtimeMs ?? 0) > startedAt ? ["prepare-commit-msg", "commit-msg"] : ["pre-commit"];
+    return blameHooks(git, root, hooks, error);
   }
-  return (await repository.run(["rev-parse", "--short", "HEAD"])).text.trim();
+  const { code } = await repository.run(["var", "GIT_AUTHOR_IDENT"], { also: [128] });
+  if (code === 0) return error;
+  return new Refusal("failed", "Git does not know who you are. Set `user.name` and `user.email` with `git config`.");
+}
+
+/** A commit that a crash cuts short is not made later. Its job only removes Git's locks and unstages the files. */
+export function commitJob({ git }: GitContext): JobKind<z.infer<typeof jobPlan>> {
+  return {
+    name: "commit",
+    plan: jobPlan,
+    steps: [
+      {
+        async run({ root, head, message, toStage }, { resumed, startedAt }) {
+          const repository = new Repository(git, root, "");
+          if (resumed) {
+            await removeStaleLocks(git, root, startedAt);
+            if ((await repository.head()) === head) throw new Refusal("failed", "Nothing was committed.");
+            return;
+          }
+          const stage = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+          if (toStage.length > 0) await repository.run(stage, { ...SLOW, input: joinEntries(toStage) });
+          await repository
+            .run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { ...SLOW, input: message })
+            .catch(async (error: unknown) => Promise.reject((await explain(repository, error, startedAt)) as Error));
+        },
+        /** Left staged, the files would be committed next time without the fixes that a hook asked for. */
+        async undo({ root, head, toStage }, { resumed, startedAt }) {
+          if (resumed) await removeStaleLocks(git, root, startedAt);
+          if ((await headOf(git, root)) !== head) return;
+          const ours = new Set(toStage);
+          const staged = (await stagedChanges(git, root)).filter(({ path }) => ours.has(path));
+          await setIndexEntries(git, root, staged.map(reversed));
+        },
+      },
+    ],
+  };
+}
+
+/** `offered` is the plan that the user has seen. A thread may be working meanwhile, since no file is written. */
+export async function commit(
+  context: GitContext,
+  repository: Repository,
+  { message, plan: offered }: { message: string; plan: CommitPlan },
+  id: string,
+): Promise<string> {
+  const { root } = repository;
+  await context.jobs.run(commitJob(context), { id, doing: "committing", lock: root, reportIn: root }, async () => {
+    const { all, paths } = await planCommit(repository);
+    if (all !== offered.all || paths.join("\0") !== offered.paths.join("\0"))
+      throw new Refusal("invalid", "The files to commit have changed. Look at the list again.");
+    return { plan: { root, head: await repository.head(), message, toStage: all ? paths : [] }, answer: undefined };
+  });
+  return lineOf(await repository.run(["rev-parse", "--short", "HEAD"]));
 }
 
 export async function undoCommit(repository: Repository, made: string, unstage: boolean): Promise<void> {

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button, IconButton, MiddleTruncate } from "tau/kit/view";
 import type { Verb } from "./actions.ts";
 import type { ShownFile } from "./comments.ts";
-import { splitsIntoHunks } from "./patch.ts";
+import { splitsIntoHunks } from "./hunks.ts";
 import type { RowOf } from "./rows.ts";
 
 type Offer = readonly [verb: Verb, word: string, icon: LucideIcon];

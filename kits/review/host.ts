@@ -1,21 +1,24 @@
-import { join } from "node:path";
 import { modelsOf, smallModelFor } from "tau/kit";
-import { actors, Git, type HostPart, serve, services } from "tau/kit/host";
+import { gitContext } from "tau/kit/git";
+import { actors, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { branchChanges, workingChanges } from "./changes.ts";
-import { commit, planCommit, undoCommit } from "./committing.ts";
+import { commit, commitJob, planCommit, undoCommit } from "./committing.ts";
 import { review } from "./protocol.ts";
 import { push } from "./pushing.ts";
 import { Repository } from "./repository.ts";
-import { revert, undoRevert } from "./reverting.ts";
+import { revert, revertJob, undoRevert } from "./reverting.ts";
 import { stage, unstage } from "./staging.ts";
 import { describeCommit, INSTRUCTIONS, messageIn } from "./suggestion.ts";
 
-export default (({ peer }) => {
-  const git = new Git(() => peer.ask(services, "environment", {}));
+export default ((host) => {
+  const context = gitContext(host);
+  const { git, peer, jobs } = context;
   const at = async (cwd: string): Promise<Repository> =>
     Repository.around(git, await peer.ask(services, "resolve-folder", { path: cwd }));
-  const written = ({ root }: Repository, path: string): Promise<void> =>
-    peer.ask(services, "files-written", { paths: [join(root, path)] });
+  const withLock = async (cwd: string, work: (repository: Repository) => Promise<void>): Promise<void> => {
+    const repository = await at(cwd);
+    return jobs.withLock(repository.root, () => work(repository));
+  };
 
   /** Unless the user has chosen one, the diff goes to no provider but the thread's own. */
   async function modelFor(cwd: string, own: string | undefined): Promise<string | undefined> {
@@ -28,19 +31,10 @@ export default (({ peer }) => {
     standing: async ({ cwd }) => (await at(cwd)).standing(),
     working: async ({ cwd }) => workingChanges(await at(cwd)),
     branch: async ({ cwd, base }) => branchChanges(await at(cwd), base),
-    stage: async ({ cwd, shown }) => stage(await at(cwd), shown),
-    unstage: async ({ cwd, shown }) => unstage(await at(cwd), shown),
-    async revert({ cwd, shown }) {
-      const repository = await at(cwd);
-      const reverted = await revert(repository, shown);
-      await written(repository, reverted.path);
-      return reverted;
-    },
-    async "undo-revert"({ cwd, reverted }) {
-      const repository = await at(cwd);
-      await undoRevert(repository, reverted);
-      await written(repository, reverted.path);
-    },
+    stage: ({ cwd, shown }) => withLock(cwd, (repository) => stage(repository, shown)),
+    unstage: ({ cwd, shown }) => withLock(cwd, (repository) => unstage(repository, shown)),
+    revert: async ({ cwd, shown }, { id }) => revert(context, await at(cwd), shown, id),
+    "undo-revert": async ({ cwd, reverted }, { id }) => undoRevert(context, await at(cwd), reverted, id),
     "commit-plan": async ({ cwd }) => planCommit(await at(cwd)),
     async suggest({ cwd, model: own }) {
       const model = await modelFor(cwd, own);
@@ -49,9 +43,10 @@ export default (({ peer }) => {
       // A model that thinks first needs more room than the message does.
       return messageIn(await peer.ask(services, "complete", { model, prompt, system: INSTRUCTIONS, maxTokens: 1500 }));
     },
-    commit: async ({ cwd, message, plan }) => commit(await at(cwd), message, plan),
-    "undo-commit": async ({ cwd, commit: made, unstage: isUnstaged }) => undoCommit(await at(cwd), made, isUnstaged),
+    commit: async ({ cwd, ...choice }, { id }) => commit(context, await at(cwd), choice, id),
+    "undo-commit": ({ cwd, commit: made, unstage: isUnstaged }) =>
+      withLock(cwd, (repository) => undoCommit(repository, made, isUnstaged)),
     push: async ({ cwd }) => push(await at(cwd)),
   });
-  return [actors.of(() => served)];
+  return [actors.of(() => served), jobKinds.of(() => [revertJob(context), commitJob(context)])];
 }) satisfies HostPart;

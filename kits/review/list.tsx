@@ -1,5 +1,6 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
+import type { Line } from "tau/kit";
 import {
   attempt,
   Button,
@@ -20,7 +21,6 @@ import { Counts, FileRow, HunkRow } from "./head-rows.tsx";
 import { keptOn } from "./kept.ts";
 import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
-import type { Line } from "./patch.ts";
 import { type Row, type RowOf, rowsOf, viewedMarkOf } from "./rows.ts";
 import { useCursor } from "./use-cursor.ts";
 

@@ -1,8 +1,8 @@
+import { type FilePatch, readPatchInSteps } from "tau/kit";
 import type { Workbench } from "tau/kit/view";
 import { rewindKit } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
-import { type FilePatch, readPatchInSteps } from "./patch.ts";
 import { review, type ReviewBase, reviewBases, type Standing } from "./protocol.ts";
 
 /** The diff is read again several times a second while a thread works, which no forge should hear. */

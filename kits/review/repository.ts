@@ -1,27 +1,17 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type Git, GitError, type GitOptions } from "tau/kit/host";
+import { commitAt, entriesOf, type Git, GitError, type GitOptions, headOf, lineOf, operationIn } from "tau/kit/git";
 import type { Standing } from "./protocol.ts";
 
-const UNDERWAY = [
-  ["rebase-merge", "rebase"],
-  ["rebase-apply", "rebase"],
-  ["MERGE_HEAD", "merge"],
-  ["CHERRY_PICK_HEAD", "cherry-pick"],
-  ["REVERT_HEAD", "revert"],
-] as const;
-
-const withoutNewline = (text: string): string => text.replace(/\n$/, "");
+const NO_HOOKS_OR_MONITOR = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
 /** The repository that a project is in. A commit takes all of it, so paths are from its root. */
 export class Repository {
-  readonly #git: Git;
+  readonly git: Git;
   readonly root: string;
   readonly prefix: string;
 
   constructor(git: Git, root: string, prefix: string) {
-    this.#git = git;
+    this.git = git;
     this.root = root;
     this.prefix = prefix;
   }
@@ -29,7 +19,7 @@ export class Repository {
   static async around(git: Git, cwd: string): Promise<Repository> {
     try {
       const [root, prefix] = await Promise.all([git.rootOf(cwd), git.run(cwd, ["rev-parse", "--show-prefix"])]);
-      return new Repository(git, root, withoutNewline(prefix.text));
+      return new Repository(git, root, lineOf(prefix));
     } catch (error) {
       if (!(error instanceof GitError) || !error.stderr.includes("not a git repository")) throw error;
       throw new Refusal("not-found", "This project is not in a Git repository. Run `git init` in it to start one.");
@@ -37,32 +27,33 @@ export class Repository {
   }
 
   look(args: readonly string[], options?: GitOptions): ReturnType<Git["look"]> {
-    return this.#git.look(this.root, args, options);
+    return this.git.look(this.root, args, options);
   }
 
-  /** Only a commit and a push run hooks. Filters always do, or what git-crypt guards would be staged in the clear. */
+  /** For what the user asks for. Filters run, or what git-crypt guards would be staged in the clear. */
   run(args: readonly string[], options?: GitOptions): ReturnType<Git["run"]> {
-    const hooks = args[0] === "commit" || args[0] === "push" ? [] : ["-c", "core.hooksPath=/dev/null"];
-    return this.#git.run(this.root, ["-c", "core.fsmonitor=false", ...hooks, ...args], options);
+    // Hooks would inherit these settings, so a commit and a push get none.
+    const runsHooks = args[0] === "commit" || args[0] === "push";
+    return this.git.run(this.root, [...(runsHooks ? [] : NO_HOOKS_OR_MONITOR), ...args], options);
   }
 
   /** For a question about refs or settings, which runs nothing. `undefined` if Git has no answer. */
   async value(...args: string[]): Promise<string | undefined> {
-    return withoutNewline((await this.run(args, { also: [1] })).text) || undefined;
+    return lineOf(await this.run(args, { also: [1] })) || undefined;
   }
 
   /** For a command that is given `-z`. */
   async paths(...args: string[]): Promise<string[]> {
-    return (await this.look(args)).text.split("\0").filter(Boolean);
+    return entriesOf(await this.look(args));
   }
 
   commitAt(ref: string): Promise<string | undefined> {
-    return this.value("rev-parse", "--quiet", "--verify", `${ref}^{commit}`);
+    return commitAt(this.git, this.root, ref);
   }
 
   /** Before the first commit, the empty tree. */
-  async head(): Promise<string> {
-    return (await this.commitAt("HEAD")) ?? (await this.run(["hash-object", "-t", "tree", "--stdin"])).text.trim();
+  head(): Promise<string> {
+    return headOf(this.git, this.root);
   }
 
   async branch(): Promise<string | undefined> {
@@ -74,7 +65,7 @@ export class Repository {
   }
 
   async gitFolder(): Promise<string> {
-    return withoutNewline((await this.run(["rev-parse", "--absolute-git-dir"])).text);
+    return lineOf(await this.run(["rev-parse", "--absolute-git-dir"]));
   }
 
   async conflicts(): Promise<string[]> {
@@ -95,7 +86,8 @@ export class Repository {
       this.gitFolder(),
       this.conflicts(),
     ]);
-    const underway = UNDERWAY.find(([name]) => existsSync(join(folder, name)))?.[1];
+    const operation = operationIn(folder);
+    const underway = operation === "bisect" ? undefined : operation;
     return { root: this.root, prefix: this.prefix, branch, hasCommits: head !== undefined, underway, conflicts };
   }
 }

@@ -1,6 +1,7 @@
-import { Refusal } from "tau/kit";
+import { type FilePatch, readPatch, Refusal } from "tau/kit";
+import type { GitOptions } from "tau/kit/git";
 import { stagedPatch, unstagedPatch } from "./changes.ts";
-import { type FilePatch, patchOfHunk, readPatch, splitsIntoHunks } from "./patch.ts";
+import { patchOfHunk, splitsIntoHunks } from "./hunks.ts";
 import type { Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 
@@ -24,6 +25,7 @@ export async function applyHunk(
   file: FilePatch,
   index: number,
   flags: readonly ("--cached" | "--reverse")[],
+  options?: GitOptions,
 ): Promise<void> {
   const hunk = file.hunks[index];
   if (!hunk || !splitsIntoHunks(file)) throw new Refusal("invalid", `${file.path} has no such hunk.`);
@@ -32,7 +34,7 @@ export async function applyHunk(
   if (filter !== "unspecified" && filter !== "unset")
     throw new Refusal("invalid", `${file.path} goes through the Git filter "${filter}". Take the whole file instead.`);
   const input = Buffer.from(patchOfHunk(file, hunk, flags.includes("--reverse") ? "new" : "old"), "latin1");
-  await repository.run(["apply", "--whitespace=nowarn", "--no-ignore-whitespace", ...flags], { input });
+  await repository.run(["apply", "--whitespace=nowarn", "--no-ignore-whitespace", ...flags], { ...options, input });
 }
 
 /** Staging a file with a conflict tells Git that it is resolved. */

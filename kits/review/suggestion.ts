@@ -1,6 +1,6 @@
+import { type FilePatch, readPatch } from "tau/kit";
 import { stagedPatch, trackedPatch } from "./changes.ts";
 import { planCommit } from "./committing.ts";
-import { type FilePatch, readPatch } from "./patch.ts";
 import type { Repository } from "./repository.ts";
 import { LIKELY_SECRET } from "./secrets.ts";
 

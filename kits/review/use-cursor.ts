@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import type { VirtualizerHandle } from "virtua";
-import { splitsIntoHunks } from "./patch.ts";
+import { splitsIntoHunks } from "./hunks.ts";
 import type { Row } from "./rows.ts";
 
 interface Cursor {

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { constants, existsSync } from "node:fs";
+import { constants, existsSync, statSync } from "node:fs";
 import { access, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git } from "tau/kit/host";
-import { joinZ, Objects, splitZ } from "./objects.ts";
+import { entriesOf, type Git, joinEntries, stagedChanges } from "tau/kit/git";
+import { type Change, Objects } from "./objects.ts";
 
 export const MAX_FILE_MB = 10;
 const MAX_NEW_FILES = 500_000;
@@ -25,6 +25,11 @@ export interface Snapshot {
   readonly ignored: string[];
 }
 
+function stampOf(index: string): string | undefined {
+  const stats = statSync(index, { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.mtimeMs} ${stats.size}`;
+}
+
 /** A working tree, with an index of Tau's own that follows it. The project's repository is only ever read. */
 export class Checkout {
   readonly root: string;
@@ -35,6 +40,7 @@ export class Checkout {
   #project: { index: string; excludes: string[]; settings: string[] } | undefined;
   #projectIndexStamp: string | undefined;
   #tree: string | undefined;
+  #staged: { stamp: string; changes: Change[] } | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(git: Git, root: string, stores: string, privateFolders: readonly string[]) {
@@ -49,7 +55,7 @@ export class Checkout {
   /** Snapshots and rewinds take turns, since they share the index and the files. */
   alone<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
+    this.#queue = Promise.allSettled([result]);
     return result;
   }
 
@@ -59,10 +65,30 @@ export class Checkout {
       return await this.#snapshot(options.listIgnored ?? false, options.also ?? []);
     } catch (error) {
       // The index is only a cache, and may be what is wrong.
-      this.#project = this.#projectIndexStamp = this.#tree = undefined;
-      await rm(join(this.objects.folder, "index"), { force: true });
+      await this.#dropIndex();
       throw error;
     }
+  }
+
+  /** What is staged in the project. Call it within `alone`, after a snapshot. */
+  async staged(): Promise<Change[]> {
+    const stamp = this.#project && stampOf(this.#project.index);
+    if (stamp === undefined) return [];
+    if (stamp !== this.#staged?.stamp) this.#staged = { stamp, changes: await stagedChanges(this.#git, this.root) };
+    return this.#staged.changes;
+  }
+
+  /** Deletes every object that neither those nor the files as they are now lead to. Call it within `alone`. */
+  async eraseAllBut(oids: readonly string[]): Promise<void> {
+    if (!existsSync(this.objects.folder)) return;
+    if (existsSync(join(this.root, ".git"))) await this.snapshot();
+    else await this.#dropIndex();
+    await this.objects.keepOnly(oids, "now");
+  }
+
+  async #dropIndex(): Promise<void> {
+    this.#project = this.#projectIndexStamp = this.#tree = undefined;
+    await rm(join(this.objects.folder, "index"), { force: true });
   }
 
   async #snapshot(listIgnored: boolean, also: readonly string[]): Promise<Snapshot> {
@@ -70,7 +96,7 @@ export class Checkout {
     const { root, objects } = this;
     const { index, excludes, settings } = (this.#project ??= await this.#open());
     const list = async (...args: string[]): Promise<string[]> =>
-      splitZ((await objects.run([...settings, ...args], { root })).text);
+      entriesOf(await objects.run([...settings, ...args], { root }));
     const others = ["ls-files", "-z", "--others", "--exclude-standard"];
     for (const file of excludes) if (existsSync(file)) others.splice(3, 0, `--exclude-from=${file}`);
     const [differing, added, ignored, forced] = await Promise.all([
@@ -90,7 +116,7 @@ export class Checkout {
     const modified = new Set(withStatus(false));
     const dropped = [...deleted, ...apart.flatMap(([path]) => (modified.has(path) ? path : []))];
     if (dropped.length > 0) {
-      await objects.run(["update-index", "--force-remove", "-z", "--stdin"], { root, input: joinZ(dropped) });
+      await objects.run(["update-index", "--force-remove", "-z", "--stdin"], { root, input: joinEntries(dropped) });
       // One of them may come back while it is still tracked and ignored.
       this.#projectIndexStamp = undefined;
     }
@@ -121,7 +147,7 @@ export class Checkout {
     const packed = asPack ? ["-c", "core.bigFileThreshold=1"] : [];
     await this.objects.run([...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       root: this.root,
-      input: joinZ(paths),
+      input: joinEntries(paths),
       deadlineMs: WRITE_DEADLINE_MS,
       // Otherwise glibc gives zlib's buffers back to the system after each file.
       env: { ...env, MALLOC_TOP_PAD_: "4000000" },
@@ -143,12 +169,11 @@ export class Checkout {
 
   /** Once in Tau's index they stay there, so this is asked only when the project's has changed. */
   async #trackedThoughIgnored(index: string): Promise<string[]> {
-    const stats = await lstat(index).catch(() => undefined);
-    const stamp = stats && `${stats.mtimeMs} ${stats.size}`;
+    const stamp = stampOf(index);
     if (!stamp || stamp === this.#projectIndexStamp) return [];
     const { text } = await this.#git.look(this.root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
     this.#projectIndexStamp = stamp;
-    return splitZ(text);
+    return entriesOf({ text });
   }
 
   /** Sets apart what is too large, cannot be read, or is a repository of its own. */

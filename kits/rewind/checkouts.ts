@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git } from "tau/kit/host";
+import type { Git } from "tau/kit/git";
 import { Checkout } from "./checkout.ts";
 
 export interface Folders {
@@ -34,6 +34,13 @@ export class Checkouts {
   /** Forgets those whose store is about to go. */
   retain(roots: ReadonlySet<string>): void {
     for (const root of this.#open.keys()) if (!roots.has(root)) this.#open.delete(root);
+  }
+
+  /** `undefined` for a folder that gets no checkpoints. */
+  findRoot(cwd: string): Promise<string | undefined> {
+    return this.rootOf(cwd).catch((error: unknown) =>
+      error instanceof Refusal ? undefined : Promise.reject(error as Error),
+    );
   }
 
   /** Found without starting Git, so that a folder with no repository costs a turn nothing. */

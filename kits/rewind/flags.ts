@@ -1,17 +1,13 @@
 // What a preview says besides each file's fate.
 import { basename } from "node:path";
 import type { Item } from "tau/kit";
+import { namesOf } from "tau/kit/git";
+import { origin, ORIGIN_FLAGS } from "./attribution.ts";
 import { MAX_FILE_MB } from "./checkout.ts";
 import type { Turn } from "./records.ts";
 
-const NAMED_AT_MOST = 10;
 /** A prompt can be stored a moment before its turn's baseline is begun. */
 export const PROMPT_LEAD_MS = 1000;
-
-export function named(paths: readonly string[]): string {
-  const shown = paths.slice(0, NAMED_AT_MOST).map((path) => JSON.stringify(path));
-  return shown.join(", ") + (paths.length > shown.length ? ` and ${paths.length - shown.length} more` : "");
-}
 
 /** A turn that only read, or only edited other files, did not. A command may have written anything. */
 function mayHaveWritten(items: readonly Item[], path: string): boolean {
@@ -31,6 +27,11 @@ export async function flagsOf(
   itemsOf: (thread: string) => Promise<readonly Item[]>,
 ): Promise<Map<string, string>> {
   const flags = new Map<string, string>();
+  for (const { origins } of turns)
+    for (const name of origin.options) {
+      const flag = ORIGIN_FLAGS[name];
+      if (flag) for (const path of origins?.[name] ?? []) flags.set(path, flag);
+    }
   const overlaps = turns.flatMap((turn) => turn.overlaps);
   for (const [thread, spans] of Map.groupBy(overlaps, (overlap) => overlap.thread)) {
     const items = await itemsOf(thread).catch(() => []);
@@ -56,13 +57,10 @@ export function notesOn(turns: readonly Turn[]): string[] {
     ...all(({ problem }) =>
       problem ? [`A turn's files stay as they are, since its checkpoint failed: ${problem}`] : [],
     ),
-    ...(leftOut.length > 0 ? [`Changed, but left out as large, unreadable or ignored: ${named(leftOut)}.`] : []),
-    ...(nested.length > 0 ? [`Submodules and inner repositories are left out: ${named(nested)}.`] : []),
+    ...(leftOut.length > 0 ? [`Changed, but left out as large, unreadable or ignored: ${namesOf(leftOut)}.`] : []),
+    ...(nested.length > 0 ? [`Submodules and inner repositories are left out: ${namesOf(nested)}.`] : []),
     ...(turns.some(({ after }) => after)
-      ? [
-          `Ignored files, files over ${MAX_FILE_MB} MB, commits and what is staged stay as they are.`,
-          "What another program saved during a turn counts as the turn's work.",
-        ]
+      ? [`Ignored files, files over ${MAX_FILE_MB} MB and commits stay as they are.`]
       : []),
   ];
 }

@@ -1,4 +1,4 @@
-import { actors, type HostPart, observers, serve, turnHooks } from "tau/kit/host";
+import { actors, type HostPart, jobKinds, observers, serve, turnHooks } from "tau/kit/host";
 import type { Checkpoints } from "./open.ts";
 import { rewindKit } from "./protocol.ts";
 
@@ -15,25 +15,26 @@ export default ((host) => {
 
   const served = serve(rewindKit.protocol, {
     preview: async ({ thread, ...to }) => (await open()).rewinder.preview(thread, to),
-    rewind: async ({ thread, ...choice }) => (await open()).rewinder.rewind(thread, choice),
-    undo: async ({ thread, keep }) => (await open()).rewinder.undo(thread, keep),
+    rewind: async ({ thread, ...choice }, { id }) => (await open()).rewinder.rewind(thread, choice, id),
+    "preview-undo": async ({ thread }) => (await open()).rewinder.previewUndo(thread),
+    undo: async ({ thread, keep }, { id }) => (await open()).rewinder.undo(thread, keep, id),
     turns: async ({ thread }) =>
       (await open()).turns(thread).map(({ turn, title, at, files }) => ({ turn, title, at, files })),
     "turn-diff": async ({ thread, turn }) => (await open()).diff(thread, turn),
   });
   // A throw would switch the kit off. What failed is said by the next preview, or tried again after the next turn.
-  const unasked = (work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> =>
-    open()
-      .then(work)
-      .catch(() => {});
+  const unasked = (work: (checkpoints: Checkpoints) => void | Promise<void>): Promise<void> =>
+    open().then(work).catch(host.logged("Checkpoints could not be kept"));
   return [
     actors.of(() => served),
+    jobKinds.of(async () => Object.values((await open()).rewinder.jobs)),
     turnHooks.of({
       begin: (start) => unasked(({ recorder }) => recorder.begin(start)),
       end: (thread) => unasked(({ recorder }) => recorder.end(thread)),
     }),
     observers.of(async (event) => {
       if (event.type === "files-written" && opening) await unasked(({ recorder }) => recorder.noteSaved(event.paths));
+      if (event.type === "terminal-used" && opening) await unasked(({ attributor }) => attributor.terminalUsed(event));
       if (event.type === "thread-deleted") await unasked((checkpoints) => checkpoints.forget(event.thread));
       if (event.type === "turn-ended") await unasked((checkpoints) => checkpoints.prune());
     }),

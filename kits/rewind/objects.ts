@@ -1,18 +1,23 @@
-import { existsSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import type { Git, GitOptions } from "tau/kit/host";
+import { existsSync, globSync, mkdirSync } from "node:fs";
+import { mkdir, rename, rm, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import {
+  changesOf,
+  EXECUTABLE,
+  fileVersion,
+  type Git,
+  type GitFile,
+  type GitOptions,
+  indexInfoOf,
+  LINK,
+  reversed,
+  withScratchIndex,
+} from "tau/kit/git";
 import * as z from "zod/mini";
 
-const version = z.object({ mode: z.string(), oid: z.string() });
-/** A file as Git stores it. */
-export type Version = z.infer<typeof version>;
-export const change = z.object({ path: z.string(), before: z.optional(version), after: z.optional(version) });
+export const change = z.object({ path: z.string(), before: z.optional(fileVersion), after: z.optional(fileVersion) });
 export type Change = z.infer<typeof change>;
 
-export const LINK = "120000";
-export const EXECUTABLE = "100755";
-const NO_OBJECT = "0".repeat(40);
 const BATCH_BYTES = 32 * 1024 ** 2;
 /** Nothing converts a file on its way in, so that it comes back byte for byte. */
 const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
@@ -33,10 +38,6 @@ const SETTINGS = [
   "gc.autoDetach=false",
 ].flatMap((setting) => ["-c", setting]);
 
-export const splitZ = (text: string): string[] => text.split("\0").slice(0, -1);
-export const joinZ = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join("");
-export const same = (a?: Version, b?: Version): boolean => a?.oid === b?.oid && a?.mode === b?.mode;
-
 /** A Git repository of Tau's own. It borrows nothing from the project's, so no `git gc` there can take from it. */
 export class Objects {
   readonly folder: string;
@@ -48,8 +49,9 @@ export class Objects {
   }
 
   async create(): Promise<void> {
-    // Only this host uses it, so a lock is what a crash left.
-    await rm(join(this.folder, "index.lock"), { force: true });
+    // Only this host uses it, so these are what a crash left.
+    for (const name of globSync(["*.lock", "gc.pid", "merge-*", "index-*", "packing"], { cwd: this.folder }))
+      await rm(join(this.folder, name), { recursive: true, force: true });
     if (existsSync(join(this.folder, "info/attributes"))) return;
     await mkdir(join(this.folder, "info"), { recursive: true, mode: 0o700 });
     const env = { GIT_DEFAULT_REF_FORMAT: "files" };
@@ -64,19 +66,10 @@ export class Objects {
 
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const { text } = await this.run(["diff-tree", "-r", "-z", "--no-renames", from, to]);
-    const versionOf = (mode = "", oid = NO_OBJECT): Version | undefined =>
-      oid === NO_OBJECT ? undefined : { mode, oid };
-    return [...text.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
-      ([, oldMode, newMode, oldOid, newOid, path = ""]) => ({
-        path,
-        before: versionOf(oldMode, oldOid),
-        after: versionOf(newMode, newOid),
-      }),
-    );
+    return changesOf(await this.run(["diff-tree", "-r", "-z", "--no-renames", from, to]));
   }
 
-  async filesOf(tree: string): Promise<Map<string, Version>> {
+  async filesOf(tree: string): Promise<Map<string, GitFile>> {
     const { text } = await this.run(["ls-tree", "-r", "-z", tree]);
     const found = text.matchAll(/(\d+) blob (\w+)\t([^\0]+)\0/g);
     return new Map(found.map(([, mode = "", oid = "", path = ""]) => [path, { mode, oid }]));
@@ -85,14 +78,22 @@ export class Objects {
   /** The tree with these changes of it taken out again. */
   async without(tree: string, changes: readonly Change[]): Promise<string> {
     if (changes.length === 0) return tree;
-    const env = { GIT_INDEX_FILE: join(this.folder, `index-${crypto.randomUUID()}`) };
-    const lines = changes.map(({ path, before }) => `${before?.mode ?? 0} ${before?.oid ?? NO_OBJECT}\t${path}`);
-    try {
-      await this.run(["read-tree", tree], { env });
-      await this.run(["update-index", "-z", "--index-info"], { env, input: joinZ(lines) });
-      return (await this.run(["write-tree"], { env })).text.trim();
-    } finally {
-      await rm(env.GIT_INDEX_FILE, { force: true });
+    return withScratchIndex(async (inIndex) => {
+      await this.run(["read-tree", tree], inIndex);
+      await this.run(["update-index", "-z", "--index-info"], { ...inIndex, input: indexInfoOf(changes.map(reversed)) });
+      return (await this.run(["write-tree"], inIndex)).text.trim();
+    });
+  }
+
+  /** Writes each change's `after` below `folder`. */
+  async writeInto(folder: string, changes: readonly Change[]): Promise<void> {
+    const files = changes.flatMap(({ path, after }) => (after ? { file: join(folder, path), ...after } : []));
+    const contents = this.read(files.map(({ oid }) => oid));
+    for (const { file, mode } of files) {
+      const { value: bytes = Buffer.alloc(0) } = await contents.next();
+      mkdirSync(dirname(file), { recursive: true });
+      if (mode === LINK) await symlink(bytes, file);
+      else await writeFile(file, bytes, { mode: mode === EXECUTABLE ? 0o777 : 0o666 });
     }
   }
 

@@ -1,15 +1,18 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { Git, type KitHost, PLAIN_DIFF, services } from "tau/kit/host";
+import { gitContext, PLAIN_DIFF } from "tau/kit/git";
+import { type KitHost, services } from "tau/kit/host";
+import { Attributor } from "./attributor.ts";
 import { Checkouts } from "./checkouts.ts";
-import { pruneRecords, pruneStores } from "./prune.ts";
+import { eraseThread, pruneRecords, pruneStores } from "./prune.ts";
 import { Recorder } from "./recorder.ts";
 import { Records, type Turn } from "./records.ts";
 import { Rewinder } from "./rewinder.ts";
 
 export interface Checkpoints {
   readonly recorder: Recorder;
+  readonly attributor: Attributor;
   readonly rewinder: Rewinder;
   /** Newest first. */
   turns(thread: string): Turn[];
@@ -19,13 +22,19 @@ export interface Checkpoints {
 }
 
 /** Reads the records, and ends the turns that were left open. */
-export async function openCheckpoints({ peer, signal }: KitHost): Promise<Checkpoints> {
+export async function openCheckpoints(host: KitHost): Promise<Checkpoints> {
+  const { peer, signal, logged } = host;
+  const context = gitContext(host);
   const given = await peer.ask(services, "folders", {});
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
   const folders = { home: await real(given.home), piAgent: await real(given.piAgent), state: await real(given.state) };
-  const checkouts = new Checkouts(new Git(() => peer.ask(services, "environment", {})), folders);
-  const records = await Records.load(join(folders.state, "checkpoints/threads"));
-  const recorder = new Recorder(checkouts, records, signal);
+  const checkouts = new Checkouts(context.git, folders);
+  const records = await Records.load(
+    join(folders.state, "checkpoints/threads"),
+    logged("A thread's checkpoints could not be read"),
+  );
+  const attributor = new Attributor(peer, context.git, signal);
+  const recorder = new Recorder(checkouts, records, attributor, host);
   await recorder.recover();
 
   const turns = (thread: string): Turn[] =>
@@ -36,7 +45,8 @@ export async function openCheckpoints({ peer, signal }: KitHost): Promise<Checkp
   };
   return {
     recorder,
-    rewinder: new Rewinder(peer, checkouts, records, recorder),
+    attributor,
+    rewinder: new Rewinder(context, checkouts, records),
     turns,
     prune,
     async diff(thread, id) {
@@ -45,8 +55,7 @@ export async function openCheckpoints({ peer, signal }: KitHost): Promise<Checkp
       return (await checkouts.at(root).objects.run(["diff-tree", "-p", "-M", ...PLAIN_DIFF, before, after])).text;
     },
     async forget(thread) {
-      records.of(thread).deleted = true;
-      await records.save(thread);
+      await eraseThread(context, records, checkouts, thread);
       await prune();
     },
   };

@@ -1,9 +1,8 @@
 // Works out what taking changes back would do to the files as they are now. It writes nothing to the project.
-import { lstat, readdir } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
 import type { PreviewedFile } from "tau/kit";
+import { type GitFile, isSameFile, LINK, obstacleTo } from "tau/kit/git";
 import type { Checkout } from "./checkout.ts";
-import { type Change, LINK, type Objects, same, type Version } from "./objects.ts";
+import type { Change, Objects } from "./objects.ts";
 
 /** `before` is the file as it is now, and `after` what it would become. */
 export interface Step extends Change {
@@ -15,29 +14,15 @@ const CONFLICT = Symbol("conflict");
 /** A three-way merge whose base is the change's result, and whose other side is its start. */
 async function takenBack(
   objects: Objects,
-  now: Version | undefined,
+  now: GitFile | undefined,
   { before, after }: Change,
-): Promise<Version | undefined | typeof CONFLICT> {
-  if (same(now, after) || same(now, before)) return before;
+): Promise<GitFile | undefined | typeof CONFLICT> {
+  if (isSameFile(now, after) || isSameFile(now, before)) return before;
   if (!now || !before || !after || [now, before, after].some(({ mode }) => mode === LINK)) return CONFLICT;
   const mode = now.mode === after.mode ? before.mode : now.mode;
   if (now.oid === after.oid || now.oid === before.oid) return { mode, oid: before.oid };
   const oid = before.oid === after.oid ? now.oid : await objects.merge(now.oid, after.oid, before.oid);
   return oid === undefined ? CONFLICT : { mode, oid };
-}
-
-/** Whether something that is to stay is where a file would go: at its path, or as a file or link above it. */
-async function isBlocked(root: string, path: string, going: ReadonlySet<string>): Promise<boolean> {
-  for (const { index } of `${path}/`.matchAll(/\//g)) {
-    const part = path.slice(0, index);
-    const stats = await lstat(join(root, part)).catch(() => undefined);
-    if (!stats?.isDirectory()) return stats !== undefined && !going.has(part);
-  }
-  const inside = await readdir(join(root, path), { recursive: true, withFileTypes: true });
-  return inside.some(
-    (entry) =>
-      !entry.isDirectory() && !going.has(relative(root, join(entry.parentPath, entry.name)).replaceAll(sep, "/")),
-  );
 }
 
 /** Takes the changes, newest first, back from a fresh snapshot. Call it within the checkout's `alone`. */
@@ -53,9 +38,9 @@ export async function planFor(checkout: Checkout, changes: readonly Change[]): P
     let after: Awaited<ReturnType<typeof takenBack>> = unrecorded.has(path) ? CONFLICT : before;
     for (const change of own) if (after !== CONFLICT) after = await takenBack(objects, after, change);
     if (after === CONFLICT) steps.push({ path, effect: "conflict" });
-    else if (same(before, after)) steps.push({ path, effect: "none" });
+    else if (isSameFile(before, after)) steps.push({ path, effect: "none" });
     else {
-      const isWhole = same(after, own.at(-1)?.before);
+      const isWhole = isSameFile(after, own.at(-1)?.before);
       steps.push({
         path,
         before,
@@ -66,6 +51,7 @@ export async function planFor(checkout: Checkout, changes: readonly Change[]): P
   }
   const going = new Set(steps.filter(({ effect }) => effect === "remove").map(({ path }) => path));
   for (const [place, { path, effect }] of steps.entries())
-    if (effect === "restore" && (await isBlocked(root, path, going))) steps[place] = { path, effect: "conflict" };
+    if (effect === "restore" && obstacleTo(root, path, going) !== undefined)
+      steps[place] = { path, effect: "conflict" };
   return steps.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -1,6 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { GitContext } from "tau/kit/git";
 import type { Checkouts } from "./checkouts.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Records } from "./records.ts";
@@ -22,15 +23,52 @@ export async function pruneRecords(records: Records, recorder: Recorder, now = D
   }
 }
 
-/** Removes the stores that no record needs and, once a day, the objects that none needs from the others. */
-export async function pruneStores(records: Records, recorder: Recorder, checkouts: Checkouts): Promise<void> {
+/** The trees and files that the records lead to, by checkout. */
+function neededObjects(records: Records): Map<string, string[]> {
   const needs = [...records.all.values()].flatMap(({ turns, rewinds }) => [
     ...turns.map(({ root, before, after }) => ({ root, oids: [before, after] })),
     ...rewinds.flatMap(({ root, changes }) =>
       root === undefined ? [] : { root, oids: changes.flatMap(({ before, after }) => [before?.oid, after?.oid]) },
     ),
   ]);
-  const byRoot = Map.groupBy(needs, ({ root }) => root);
+  const byRoot = [...Map.groupBy(needs, ({ root }) => root)];
+  return new Map(
+    byRoot.map(([root, own]) => [root, own.flatMap(({ oids }) => oids.filter((oid) => oid !== undefined))]),
+  );
+}
+
+/** Deletes a thread's records, its rewinds' saved copies, and every file version that only its checkpoints hold. */
+export async function eraseThread(
+  context: GitContext,
+  records: Records,
+  checkouts: Checkouts,
+  thread: string,
+): Promise<void> {
+  const { copies, jobs, logged } = context;
+  for (const copy of await copies.list(logged("A saved copy could not be read")))
+    if (copy.thread === thread) await copies.remove(copy.id);
+  const history = records.all.get(thread);
+  if (!history) return;
+  // The file goes last, so that a repeat after a crash still knows where to look.
+  const roots = new Set(history.turns.filter(({ files, problem }) => files > 0 || problem).map(({ root }) => root));
+  records.all.delete(thread);
+  try {
+    for (const root of roots) {
+      const checkout = checkouts.at(root);
+      await jobs.withLock(root, () =>
+        checkout.alone(() => checkout.eraseAllBut(neededObjects(records).get(root) ?? [])),
+      );
+    }
+  } catch (error) {
+    records.all.set(thread, history);
+    throw error;
+  }
+  await records.save(thread);
+}
+
+/** Removes the stores that no record needs and, once a day, the objects that none needs from the others. */
+export async function pruneStores(records: Records, recorder: Recorder, checkouts: Checkouts): Promise<void> {
+  const byRoot = neededObjects(records);
   if (recorder.busy) return;
   checkouts.retain(new Set(byRoot.keys()));
   const needed = new Set(byRoot.keys().map((root) => checkouts.at(root).objects.folder));
@@ -49,6 +87,6 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
     if (last && Date.now() - last.mtimeMs < DAY_MS) continue;
     if (!existsSync(objects.folder)) continue;
     await writeFile(marker, "-");
-    if (last) await objects.keepOnly(own.flatMap(({ oids }) => oids.filter((oid) => oid !== undefined)));
+    if (last) await objects.keepOnly(own);
   }
 }

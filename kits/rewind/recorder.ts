@@ -1,14 +1,15 @@
 import { lstat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf } from "tau/kit";
-import type { TurnStart } from "tau/kit/host";
+import type { KitHost, TurnStart } from "tau/kit/host";
+import type { Attributor } from "./attributor.ts";
 import type { Checkout, Snapshot } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
 import type { Records, Turn } from "./records.ts";
+import { SAMPLE_MS } from "./turn-watch.ts";
 
-/** While a turn runs a file is touched this often, so that the time of a crash is known afterwards. */
-const BEAT_MS = 250;
+const MAX_STAGED_FILES = 1000;
 /** A little under what the host waits for a hook, after which the thread goes on without it. */
 const IN_TIME_MS = 55_000;
 
@@ -47,11 +48,22 @@ async function leftOutOf(turn: Turn, end: Snapshot, changes: readonly Change[]):
 export class Recorder {
   readonly #checkouts: Checkouts;
   readonly #records: Records;
+  readonly #attributor: Attributor;
+  readonly #logged: KitHost["logged"];
+  /** It is touched while a turn runs, so that the time of a crash is known afterwards. */
   readonly #beatFile: string;
   readonly #steps = new Map<string, Promise<unknown>>();
   #beat: NodeJS.Timeout | undefined;
+  #hasLoggedSample = false;
 
-  constructor(checkouts: Checkouts, records: Records, signal: AbortSignal) {
+  constructor(
+    checkouts: Checkouts,
+    records: Records,
+    attributor: Attributor,
+    { signal, logged }: Pick<KitHost, "signal" | "logged">,
+  ) {
+    this.#attributor = attributor;
+    this.#logged = logged;
     this.#checkouts = checkouts;
     this.#records = records;
     this.#beatFile = join(records.folder, "alive");
@@ -66,7 +78,8 @@ export class Recorder {
   /** Ends the turns that were running when the host or the kit last stopped. */
   async recover(): Promise<void> {
     const stats = await lstat(this.#beatFile).catch(() => undefined);
-    for (const turn of this.#records.running) await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + BEAT_MS);
+    for (const turn of this.#records.running)
+      await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + SAMPLE_MS);
   }
 
   begin({ thread, turn: id, cwd, title }: TurnStart): Promise<void> {
@@ -74,7 +87,7 @@ export class Recorder {
     return this.#inOrder(thread, async () => {
       await this.#end(thread);
       const { turns, rewinds } = this.#records.of(thread);
-      const root = await this.#checkouts.rootOf(cwd).catch(() => undefined);
+      const root = await this.#checkouts.findRoot(cwd);
       const wasRewound = rewinds.some(({ position }) => position !== undefined);
       for (const rewind of rewinds) rewind.position = undefined;
       if (root === undefined) return wasRewound ? this.#records.save(thread) : undefined;
@@ -83,11 +96,14 @@ export class Recorder {
         const lists = { leftOut: [], nested: [], saved: [], late: [], overlaps: [] };
         const turn: Turn = { thread, turn: id, title, root, at: Date.now(), files: 0, ...lists };
         turns.push(turn);
-        this.#beat ??= setInterval(() => void writeFile(this.#beatFile, "-").catch(() => {}), BEAT_MS).unref();
+        this.#beat ??= setInterval(() => this.#sample(), SAMPLE_MS).unref();
         try {
+          await this.#attributor.begin(turn, checkout);
           const { tree, apart, ignored } = await checkout.snapshot({ listIgnored: true });
+          const staged = await checkout.staged();
           if (Date.now() > due) throw new Error("It took too long, so the turn went on without it.");
           Object.assign(turn, { before: tree, unrecorded: { apart, ignored } });
+          if (staged.length <= MAX_STAGED_FILES) turn.staged = staged;
         } catch (error) {
           turn.problem = messageOf(error);
         }
@@ -110,12 +126,20 @@ export class Recorder {
     for (const { thread } of touched) await this.#records.save(thread);
   }
 
+  #sample(): void {
+    Promise.all([writeFile(this.#beatFile, "-"), this.#attributor.sample()]).catch((error: unknown) => {
+      // It would most likely fail again several times a second.
+      if (!this.#hasLoggedSample) this.#logged("A running turn could not be followed")(error);
+      this.#hasLoggedSample = true;
+    });
+  }
+
   /** A turn that is stopped early ends while its baseline is still being taken. */
   #inOrder(thread: string, step: () => Promise<void>): Promise<void> {
     const done = (this.#steps.get(thread) ?? Promise.resolve()).then(step);
-    const last: Promise<unknown> = done
-      .catch(() => {})
-      .then(() => this.#steps.get(thread) === last && this.#steps.delete(thread));
+    const last: Promise<unknown> = Promise.allSettled([done]).then(
+      () => this.#steps.get(thread) === last && this.#steps.delete(thread),
+    );
     this.#steps.set(thread, last);
     return last.then(() => done);
   }
@@ -132,6 +156,7 @@ export class Recorder {
       await this.#compare(checkout, turn, overAt).catch((error: unknown) => (turn.problem = messageOf(error)));
       Object.assign(turn, { endedAt: cutAt ?? Date.now(), unrecorded: undefined });
     });
+    this.#attributor.release(turn.thread);
     if (this.#records.running.length === 0) {
       clearInterval(this.#beat);
       this.#beat = undefined;
@@ -158,6 +183,9 @@ export class Recorder {
     }
     if (Date.now() > overAt)
       turn.late = await pathsWhere(changes, async ({ path }) => (await changedAt(join(root, path))) > overAt);
+    const origins = await this.#attributor.end(turn, checkout, [...changed], Math.min(overAt, Date.now()));
+    const listed = [...origins.keys()].filter((path) => origins.get(path) !== "inferred");
+    turn.origins = Object.groupBy(listed, (path) => origins.get(path) ?? "inferred");
     turn.after = await objects.without(
       end.tree,
       all.filter(({ path }) => leftOut.has(path)),

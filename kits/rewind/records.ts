@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
+import { origin } from "./attribution.ts";
 import { change } from "./objects.ts";
 
 const paths = z.array(z.string());
@@ -29,16 +30,24 @@ const turn = z.object({
   late: paths,
   /** What changed while another thread's turn ran too. */
   overlaps: z.array(z.object({ thread: z.string(), from: z.number(), to: z.number(), paths })),
+  /** The changed files by who is thought to have changed them. Any that is not listed is `inferred`. */
+  origins: z.optional(z.partialRecord(origin, paths)),
+  /** What was staged in the project at its start, unless that was a great deal. */
+  staged: z.optional(z.array(change)),
   rewound: z.optional(z.boolean()),
 });
 export type Turn = z.infer<typeof turn>;
 
-const rewind = z.object({
+export const rewind = z.object({
   at: z.number(),
   root: z.optional(z.string()),
   /** When each of the turns began. A prompt that is tried again keeps its id, so that would not tell them apart. */
   turns: z.array(z.number()),
   changes: z.array(change),
+  /** What it changed in the project's index. */
+  staged: z.optional(z.array(change)),
+  /** The prompt that it went back to. */
+  entry: z.optional(z.string()),
   /** Where the conversation was, until it goes on. */
   position: z.optional(z.string()),
 });
@@ -57,15 +66,17 @@ export class Records {
     this.folder = folder;
   }
 
-  static async load(folder: string): Promise<Records> {
+  static async load(folder: string, failed: (error: unknown) => void): Promise<Records> {
     const records = new Records(folder);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     for (const name of await readdir(folder)) {
+      // Any other name with that ending is what a killed write left.
+      if (/\.json\.\d+$/.test(name)) await rm(join(folder, name));
       if (!name.endsWith(".json")) continue;
       // One that cannot be read costs its own thread its checkpoints, and no other.
       await readFile(join(folder, name), "utf8")
         .then((text) => records.all.set(decodeURIComponent(name.slice(0, -5)), history.parse(JSON.parse(text))))
-        .catch(() => {});
+        .catch(failed);
     }
     return records;
   }

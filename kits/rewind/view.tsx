@@ -46,6 +46,6 @@ export default [
     group: "Thread",
     icon: Redo2,
     available,
-    run: async (workbench) => (await import("./undo.ts")).undo(workbench, workbench.route.current.id),
+    run: async (workbench) => (await import("./undo.tsx")).undo(workbench, workbench.route.current.id),
   }),
 ] satisfies Contribution[];

@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { messageOf, type Peer, Refusal } from "tau/kit";
-import { Feed, killTagged, serve, TAG_VARIABLE } from "tau/kit/host";
+import { Feed, killTagged, serve, services, TAG_VARIABLE } from "tau/kit/host";
 import { createTerminalActor } from "./actor.ts";
 import { type ScreenEvent, screenProtocol, type TerminalInfo } from "./protocol.ts";
 import { type Launch, type Report, commandFor, shells } from "./shell-protocol.ts";
 
 const MAX_TITLE_LENGTH = 80;
+const REPORT_USE_MS = 200;
 /** Few, since output that is kept for a while makes the heap grow. A picture stands in for the rest. */
 const REPLAY_LENGTH = 4;
 
@@ -58,11 +59,23 @@ export function startTerminal(peer: Peer, id: string, launch: Launch, owner: Ter
     hear({ type: "exited", failure: `The terminal has stopped. ${messageOf(error)}` }),
   );
 
+  let reportedAt = 0;
+  /** So that Rewind does not take what the user saves here for an agent's work. */
+  const reportUse = (isNew: boolean): void => {
+    if (Date.now() - reportedAt < REPORT_USE_MS) return;
+    reportedAt = Date.now();
+    peer.send(services, "terminal-used", { cwd: launch.cwd, tag, at: reportedAt, isNew });
+  };
+  if (launch.run) reportUse(true);
+
   const served = serve(
     screenProtocol,
     {
       picture: () => started.then(() => peer.ask(shells, "picture", { id })),
-      type: (typed) => onceStarted(() => peer.ask(shells, "type", { id, ...typed })),
+      type(typed) {
+        reportUse(false);
+        onceStarted(() => peer.ask(shells, "type", { id, ...typed }));
+      },
       lead: (view) => onceStarted(() => peer.ask(shells, "lead", { id, ...view })),
     },
     feed,

@@ -1,30 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type Git, GitError, projectOf } from "tau/kit/host";
+import { entriesOf, type Git, GitError, lineOf, operationIn } from "tau/kit/git";
+import { projectOf } from "tau/kit/host";
 import type { Branch, Checkout } from "./protocol.ts";
-
-const OPERATIONS = {
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-  BISECT_LOG: "bisect",
-};
-
-/** Checking files out can take long, with Git LFS above all. */
-export const CHECKING_OUT = { deadlineMs: 600_000 };
 
 export type Located = Checkout & { readonly gitFolder: string };
 
-export const entriesOf = ({ text }: { text: string }): string[] => text.split("\0").filter(Boolean);
-
-/** Only the last newline is Git's. Any other is part of a name. */
-export const lineOf = ({ text }: { text: string }): string => text.replace(/\n$/, "");
-
 /** Otherwise a status goes into submodules, and runs the filters that their configs name. */
-export const OWN_FILES = "--ignore-submodules=dirty";
+const OWN_FILES = "--ignore-submodules=dirty";
 
 /** `undefined` outside a repository. */
 export async function readCheckout(git: Git, cwd: string): Promise<Located | undefined> {
@@ -68,7 +50,7 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
     changed,
     branch: branch === "(detached)" ? undefined : branch,
     head: head === "(initial)" ? undefined : head,
-    operation: Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1],
+    operation: operationIn(gitFolder),
     repository: repository === root ? undefined : repository,
   };
 }
@@ -85,10 +67,6 @@ export async function requireCheckout(git: Git, cwd: string): Promise<Located> {
   return found;
 }
 
-export function refuseDuringOperation({ root, operation }: Checkout): void {
-  if (operation) throw new Refusal("busy", `A ${operation} is in progress in ${root}. Finish or abort it first.`);
-}
-
 /** The most recently committed to first, and local ones before remote ones. */
 export async function listBranches(git: Git, cwd: string): Promise<Branch[]> {
   const format = "--format=%(refname) %(if)%(symref)%(then)link%(end) %(if)%(worktreepath)%(then)used%(end) %(HEAD)";
@@ -103,19 +81,4 @@ export async function listBranches(git: Git, cwd: string): Promise<Branch[]> {
       elsewhere: Boolean(used) && here !== "*",
     }))
     .toSorted((a, b) => Number(a.remote) - Number(b.remote));
-}
-
-/** Changes go along, as in a terminal. Git refuses where one would be overwritten. */
-export async function switchBranch(
-  git: Git,
-  checkout: Checkout,
-  branch: string,
-  kind: "local" | "remote" | "new",
-): Promise<void> {
-  refuseDuringOperation(checkout);
-  const { code } = await git.run(checkout.root, ["check-ref-format", `refs/heads/${branch}`], { also: [1] });
-  if (code !== 0 || branch.startsWith("-"))
-    throw new Refusal("invalid", `${JSON.stringify(branch)} is not a name that Git takes for a branch.`);
-  const how = { local: ["--no-guess", branch], remote: ["--track", `refs/remotes/${branch}`], new: ["-c", branch] };
-  await git.run(checkout.root, ["switch", "--no-overwrite-ignore", ...how[kind]], CHECKING_OUT);
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { Button, folderName, openDraft, useActor, useWorkbench } from "tau/kit/view";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
-import { Problem, useSubmission } from "./dialog-parts.tsx";
+import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { useSubmission } from "./dialog-parts.tsx";
 import { workspace } from "./protocol.ts";
 
 export default function CloneDialog(): ReactNode {
@@ -37,7 +37,7 @@ export default function CloneDialog(): ReactNode {
           Parent folder
           <input {...field} value={parent} onChange={({ target }) => setParent(target.value)} />
         </label>
-        <Problem title="Nothing was cloned" text={problem} />
+        <Failure title="Nothing was cloned" text={problem} />
         <div className="dialog-actions">
           <span className="quiet grow">{busy && (progress || "Connecting…")}</span>
           <Button onClick={cancel}>Cancel</Button>

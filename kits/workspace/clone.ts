@@ -1,14 +1,29 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git, GitOptions } from "tau/kit/host";
+import type { Git, GitOptions, KitHost } from "tau/kit/host";
+import * as z from "zod/mini";
 
 const DEADLINE_MS = 3_600_000;
+/** Each clone's temporary folder is stored under this prefix while it runs. */
+const UNFINISHED = "clone/";
+
+async function removeClone(store: KitHost["store"], id: string, staging: string): Promise<void> {
+  await rm(staging, { recursive: true, force: true, maxRetries: 5 });
+  await store.write(UNFINISHED + id, undefined);
+}
+
+/** Call it as the kit starts. One that cannot be removed is tried again the next time. */
+export async function removeUnfinishedClones(store: KitHost["store"]): Promise<void> {
+  const left = await store.readAll(UNFINISHED, z.string());
+  await Promise.allSettled([...left].map(([id, staging]) => removeClone(store, id, staging)));
+}
 
 /** Gives the new folder. It appears only once it is whole. */
 export async function clone(
   git: Git,
+  store: KitHost["store"],
   given: string,
   parent: string,
   options: Pick<GitOptions, "signal" | "said">,
@@ -18,8 +33,11 @@ export async function clone(
   if (!name || /^\.+(git)?$/.test(name)) throw new Refusal("invalid", "That address names no repository.");
   const folder = join(parent, name);
   if (existsSync(folder)) throw new Refusal("invalid", `${folder} is there already. Choose another folder.`);
-  const staging = await mkdtemp(join(parent, ".cloning-"));
+  const id = crypto.randomUUID();
+  const staging = join(parent, `.cloning-${id}`);
+  await store.write(UNFINISHED + id, staging);
   try {
+    await mkdir(staging, { mode: 0o700 });
     const args = ["clone", "--progress", "--recurse-submodules", "--", source, join(staging, name)];
     await git.run(parent, args, { ...options, deadlineMs: DEADLINE_MS });
     await rename(join(staging, name), folder);
@@ -29,6 +47,6 @@ export async function clone(
     const lines = error.message.split(/[\r\n]+/).filter((line) => !/^Cloning into|: +\d+% \(|^done\.$/.test(line));
     throw new Refusal(error.code, lines.join("\n"));
   } finally {
-    await rm(staging, { recursive: true, force: true, maxRetries: 5 });
+    await removeClone(store, id, staging);
   }
 }

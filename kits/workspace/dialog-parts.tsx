@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Callout, CodeSpans, toast, useWorkbench } from "tau/kit/view";
+import { toast, useWorkbench } from "tau/kit/view";
+import { toastFailure } from "tau/kit/widgets";
 
 const SHOWN_PATHS = 200;
 
@@ -26,7 +27,8 @@ interface Submission {
 
 /** A failure shows in the dialog, or in a toast if that has been closed meanwhile. */
 export function useSubmission(): Submission {
-  const { overlay } = useWorkbench();
+  const workbench = useWorkbench();
+  const { overlay } = workbench;
   const [state, setState] = useState<Omit<Submission, "submit">>({ busy: false });
   const submit: Submission["submit"] = (work) => {
     if (state.busy) return;
@@ -39,22 +41,9 @@ export function useSubmission(): Submission {
       },
       (error: unknown) => {
         if (overlay.current === dialog) setState({ busy: false, problem: messageOf(error) });
-        else toast(messageOf(error), { level: "error" });
+        else toastFailure(workbench, "That did not work", messageOf(error));
       },
     );
   };
   return { ...state, submit };
-}
-
-export function Problem({ title, text }: { title: string; text?: string }): ReactNode {
-  if (text === undefined) return null;
-  return (
-    <div role="alert">
-      <Callout level="error" title={title}>
-        <p>
-          <CodeSpans text={text} />
-        </p>
-      </Callout>
-    </div>
-  );
 }

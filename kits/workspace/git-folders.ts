@@ -1,4 +1,4 @@
-import { watchFolder } from "tau/kit/host";
+import { type KitHost, watchFolder } from "tau/kit/host";
 
 const KEPT_FOLDERS = 16;
 const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"];
@@ -7,8 +7,10 @@ const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITM
 export class GitFolders {
   readonly #watchers = new Map<string, () => void>();
   readonly #changed: () => void;
+  readonly #logged: KitHost["logged"];
 
-  constructor(changed: () => void) {
+  constructor(changed: () => void, logged: KitHost["logged"]) {
+    this.#logged = logged;
     this.#changed = changed;
   }
 
@@ -16,7 +18,7 @@ export class GitFolders {
   watch(folder: string): void {
     const failed = (error: unknown): void => {
       // A worktree can be removed at any moment.
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") console.error(`${folder} cannot be watched.`, error);
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") this.#logged(`${folder} cannot be watched`)(error);
     };
     const stop = watchFolder(folder, { names: WATCHED_FILES, changed: this.#changed, failed });
     this.#drop(folder);

@@ -12,8 +12,8 @@ import {
   useSlot,
   useWorkbench,
 } from "tau/kit/view";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
-import { Paths, Problem, useSubmission } from "./dialog-parts.tsx";
+import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { Paths, useSubmission } from "./dialog-parts.tsx";
 import { type MergePlan, workspace } from "./protocol.ts";
 
 function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan): ReactNode {
@@ -74,7 +74,7 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   return (
     <Dialog title="Merge back">
       {loading ? <Skeleton label="Trying the merge" lines={3} /> : plan && <Plan {...plan} />}
-      <Problem title="Nothing was merged" text={problem ?? error} />
+      <Failure title="Nothing was merged" text={problem ?? error} />
       <div className="dialog-actions">
         <Button onClick={close}>Cancel</Button>
         {plan && plan.uncommitted > 0 && isInside && hasReview && (

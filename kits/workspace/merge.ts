@@ -1,9 +1,26 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type Git, PLAIN_DIFF } from "tau/kit/host";
-import { CHECKING_OUT, entriesOf, type Located, refuseDuringOperation, requireCheckout } from "./checkout.ts";
+import {
+  blameHooks,
+  checkoutMove,
+  diffTrees,
+  type Git,
+  type GitContext,
+  headOf,
+  planCheckoutMove,
+  refuseDuringOperation,
+  removeStaleLocks,
+  rollBackCheckoutMove,
+  SLOW,
+  trialMerge,
+} from "tau/kit/git";
+import type { JobKind } from "tau/kit/host";
+import * as z from "zod/mini";
+import { type Located, requireCheckout } from "./checkout.ts";
 import type { MergePlan } from "./protocol.ts";
+
+const MERGE_HOOKS = ["pre-merge-commit", "prepare-commit-msg", "commit-msg"];
 
 async function bothSides(git: Git, cwd: string): Promise<[worktree: Located, project: Located]> {
   const worktree = await requireCheckout(git, cwd);
@@ -11,59 +28,86 @@ async function bothSides(git: Git, cwd: string): Promise<[worktree: Located, pro
   return [worktree, await requireCheckout(git, worktree.repository)];
 }
 
-/** What merging a worktree into its project's branch would do. It changes neither. */
-export async function planMerge(git: Git, cwd: string): Promise<MergePlan> {
+async function tryMerge(git: Git, cwd: string): Promise<MergePlan & { tree: string }> {
   const [worktree, project] = await bothSides(git, cwd);
-  [worktree, project].forEach(refuseDuringOperation);
+  for (const { root, gitFolder } of [worktree, project]) refuseDuringOperation(root, gitFolder);
   const [{ head, changed: uncommitted }, { head: onto, branch: into, root }] = [worktree, project];
   if (!into) throw new Refusal("invalid", `${root} is on a detached head. Switch it to the branch to merge into.`);
   if (!head || !onto) throw new Refusal("invalid", `${head ? root : worktree.root} has no commit yet.`);
-  const trial = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", onto, head];
-  const [tree = "", ...conflicts] = entriesOf(await git.run(root, trial, { also: [1] }));
-  const files = entriesOf(
-    await git.look(root, ["diff", ...PLAIN_DIFF, "--name-only", "--no-renames", "-z", onto, tree]),
-  );
+  const { tree, conflicts } = await trialMerge(git, root, onto, head);
+  const files = (await diffTrees(git, root, onto, tree)).map(({ path }) => path);
   const commits = Number((await git.look(root, ["rev-list", "--count", `${onto}..${head}`])).text);
-  return { head, onto, into, from: worktree.branch ?? head.slice(0, 7), commits, files, conflicts, uncommitted };
+  return { head, onto, into, from: worktree.branch ?? head.slice(0, 7), commits, files, conflicts, uncommitted, tree };
 }
 
-/** Git's merge can overwrite an ignored file, of which there is no other copy. */
-async function refuseOverIgnored(git: Git, root: string, files: readonly string[]): Promise<void> {
-  const tracked = new Set(entriesOf(await git.look(root, ["ls-files", "-z"])));
-  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const ignored = entriesOf(await git.look(root, listing)).map((path) => path.replace(/\/$/, ""));
-  const added = files.filter((file) => !tracked.has(file));
-  const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
-  /** Something is at its place, or an untracked file is where one of its folders would be. */
-  const isBlocked = (file: string): boolean => {
-    for (const { index } of `${file}/`.matchAll(/\//g)) {
-      const part = file.slice(0, index);
-      const stats = lstatSync(join(root, part), { throwIfNoEntry: false });
-      if (!stats?.isDirectory()) return stats !== undefined && !tracked.has(part);
-    }
-    return true;
+/** What merging a worktree into its project's branch would do. It changes neither. */
+export async function planMerge(git: Git, cwd: string): Promise<MergePlan> {
+  const { tree: _tree, ...plan } = await tryMerge(git, cwd);
+  return plan;
+}
+
+const jobPlan = z.extend(checkoutMove, { gitFolder: z.string(), head: z.string(), message: z.string() });
+type JobPlan = z.infer<typeof jobPlan>;
+
+/** Whether Git has this merge open, and not one that the user has begun since. */
+function isOpen({ gitFolder, head }: JobPlan): boolean {
+  const marker = join(gitFolder, "MERGE_HEAD");
+  // An empty one is what a kill in mid-write leaves.
+  return existsSync(marker) && head.startsWith(readFileSync(marker, "utf8").trim());
+}
+
+/** Git itself merges, so that hooks run as in a terminal. After a crash, a merge without its commit is rolled back. */
+export function mergeJob(context: GitContext): JobKind<JobPlan> {
+  const { git } = context;
+  const clearUp = async (plan: JobPlan, startedAt: number): Promise<void> => {
+    await removeStaleLocks(git, plan.root, startedAt);
+    if (isOpen(plan)) await git.look(plan.root, ["merge", "--quit"]);
   };
-  const inTheWay = added.find((file) =>
-    ignored.some((path) => isWithin(path, file) || (isWithin(file, path) && isBlocked(file))),
-  );
-  if (inTheWay)
-    throw new Refusal("invalid", `The merge would overwrite ${inTheWay}, which Git ignores in ${root}. Move it first.`);
+  return {
+    name: "merge",
+    plan: jobPlan,
+    steps: [
+      {
+        async run(plan, { resumed, startedAt }) {
+          const { root, head, message } = plan;
+          if (resumed) {
+            await clearUp(plan, startedAt);
+            const { code } = await git.look(root, ["merge-base", "--is-ancestor", head, "HEAD"], { also: [1] });
+            if (code !== 0) throw new Refusal("failed", "Nothing was merged.");
+            return;
+          }
+          const options = ["--no-autostash", "--no-squash", "--commit", "--no-edit", "-m", message];
+          await git.run(root, ["merge", ...options, head], SLOW).catch(async (error: unknown) => {
+            // A hook that refuses the commit leaves the merge open.
+            if (!isOpen(plan)) throw error;
+            await git.run(root, ["merge", "--abort"], SLOW);
+            throw await blameHooks(git, root, MERGE_HOOKS, error);
+          });
+        },
+        async undo(plan, { resumed, startedAt }) {
+          if (resumed) await clearUp(plan, startedAt);
+          if ((await headOf(git, plan.root)) === plan.from) await rollBackCheckoutMove(context, plan);
+        },
+      },
+    ],
+  };
 }
 
 /** Merges what was shown, or nothing. */
-export async function merge(git: Git, cwd: string, shown: Pick<MergePlan, "head" | "onto" | "into">): Promise<void> {
-  const { head, onto, from, into, files, conflicts } = await planMerge(git, cwd);
-  if (head !== shown.head || onto !== shown.onto || into !== shown.into)
-    throw new Refusal("invalid", "A branch has moved since this was shown. Look at it again.");
-  if (conflicts.length > 0) throw new Refusal("invalid", `${from} conflicts with ${into}, so nothing was merged.`);
-  const [, { root, gitFolder }] = await bothSides(git, cwd);
-  await refuseOverIgnored(git, root, files);
-  const options = ["--no-autostash", "--no-squash", "--commit", "--no-edit", "-m", `Merge branch '${from}'`];
-  try {
-    await git.run(root, ["merge", ...options, head], CHECKING_OUT);
-  } catch (error) {
-    // A hook that refuses the commit leaves the merge open.
-    if (existsSync(join(gitFolder, "MERGE_HEAD"))) await git.run(root, ["merge", "--abort"]);
-    throw error;
-  }
+export async function merge(
+  context: GitContext,
+  { cwd, ...shown }: Pick<MergePlan, "head" | "onto" | "into"> & { cwd: string },
+  id: string,
+): Promise<void> {
+  const { git, jobs } = context;
+  const [worktree, { root, gitFolder }] = await bothSides(git, cwd);
+  const doing = `merging ${worktree.branch ?? "this worktree"} into ${shown.into}`;
+  await jobs.run(mergeJob(context), { id, doing, checkout: root, reportIn: worktree.root }, async () => {
+    const { head, onto, from, into, conflicts, tree } = await tryMerge(git, cwd);
+    if (head !== shown.head || onto !== shown.onto || into !== shown.into)
+      throw new Refusal("invalid", "A branch has moved since this was shown. Look at it again.");
+    if (conflicts.length > 0) throw new Refusal("invalid", `${from} conflicts with ${into}, so nothing was merged.`);
+    const move = await planCheckoutMove(git, root, onto, tree);
+    return { plan: { ...move, gitFolder, head, message: `Merge branch '${from}'` }, answer: undefined };
+  });
 }

@@ -24,6 +24,9 @@ export type Checkout = z.infer<typeof checkout>;
 const branch = z.object({ name: z.string(), remote: z.boolean(), elsewhere: z.boolean() });
 export type Branch = z.infer<typeof branch>;
 
+const branchKind = z.enum(["local", "remote", "new"]);
+export type BranchKind = z.infer<typeof branchKind>;
+
 const worktree = z.object({ path: z.string(), head: z.string(), branch: z.optional(z.string()) });
 export type Worktree = z.infer<typeof worktree>;
 
@@ -43,8 +46,9 @@ export type MergePlan = z.infer<typeof mergePlan>;
 const removalPlan = z.object({
   branch: z.optional(z.string()),
   keepsBranch: z.boolean(),
-  /** What Git ignores there, and so goes with the folder. */
-  ignored: z.array(z.string()),
+  /** What Git ignores there. It is kept as a saved copy, except for the build output. */
+  saved: z.array(z.string()),
+  buildOutput: z.array(z.string()),
 });
 export type RemovalPlan = z.infer<typeof removalPlan>;
 
@@ -79,12 +83,12 @@ export const workspace = {
       /** `null` outside a repository. */
       checkout: repeatable("write", folder, z.nullable(checkout)),
       branches: repeatable("write", folder, z.array(branch)),
-      switch: command("write", { ...folder, branch: z.string(), kind: z.enum(["local", "remote", "new"]) }),
+      switch: command("write", { ...folder, branch: z.string(), kind: branchKind }),
       worktrees: repeatable("write", folder, z.array(worktree)),
       "plan-merge": repeatable("write", folder, mergePlan),
       merge: command("write", { ...folder, head: z.string(), onto: z.string(), into: z.string() }),
       "plan-removal": repeatable("write", folder, removalPlan),
-      remove: command("write", { ...folder, ignored: removalPlan.shape.ignored }),
+      remove: command("write", folder),
       clone: command("write", { id: z.uuid(), source: z.string(), parent: z.string() }, z.string()),
       "cancel-clone": repeatable("write", { id: z.uuid() }),
       icon: repeatable("write", folder, z.nullable(icon)),

@@ -1,7 +1,7 @@
 import { type ReactNode, useCallback } from "react";
 import { Button, folderName, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
-import { Paths, Problem, useSubmission } from "./dialog-parts.tsx";
+import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { Paths, useSubmission } from "./dialog-parts.tsx";
 import { type RemovalPlan, workspace } from "./protocol.ts";
 
 function fateOfBranch({ branch, keepsBranch }: RemovalPlan): string {
@@ -12,14 +12,13 @@ function fateOfBranch({ branch, keepsBranch }: RemovalPlan): string {
 }
 
 export default function RemoveDialog({ path }: { path: string }): ReactNode {
-  const { peer, stages } = useWorkbench();
+  const { peer } = useWorkbench();
   const close = useCloseOverlay();
   const { busy, problem, submit } = useSubmission();
   const load = useCallback(() => peer.ask(workspace, "plan-removal", { cwd: path }), [peer, path]);
   const { value: plan, error, loading } = useLoaded(load, problem);
-  const remove = async ({ ignored }: RemovalPlan): Promise<string> => {
-    if (stages.holdUnsavedWork) throw new Error("A tab has unsaved text. Save or close it first.");
-    await peer.ask(workspace, "remove", { cwd: path, ignored });
+  const remove = async (): Promise<string> => {
+    await peer.ask(workspace, "remove", { cwd: path });
     return `The worktree ${folderName(path)} was removed.`;
   };
   return (
@@ -28,15 +27,19 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
       {plan && (
         <>
           <p>Its folder is deleted, and its threads go on in the project's checkout. {fateOfBranch(plan)}</p>
-          {plan.ignored.length > 0 && <p>Git ignores these, so they go with the folder:</p>}
-          <Paths label="Ignored files" paths={plan.ignored} />
+          {plan.saved.length > 0 && (
+            <p>Git ignores these. You can restore them for 30 days, under Settings → Recovery:</p>
+          )}
+          <Paths label="Ignored files" paths={plan.saved} />
+          {plan.buildOutput.length > 0 && <p>This build output is deleted for good:</p>}
+          <Paths label="Build output" paths={plan.buildOutput} />
         </>
       )}
-      <Problem title="The worktree stays" text={problem ?? error} />
+      <Failure title="The worktree stays" text={problem ?? error} />
       <div className="dialog-actions">
         <Button onClick={close}>Cancel</Button>
         {plan && (
-          <Button look="danger" aria-disabled={busy} onClick={() => submit(() => remove(plan))}>
+          <Button look="danger" aria-disabled={busy} onClick={() => submit(remove)}>
             {busy ? "Removing…" : "Remove"}
           </Button>
         )}

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, glob, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import type { Git } from "tau/kit/host";
-import { entriesOf } from "./checkout.ts";
+import { entriesOf, type Git } from "tau/kit/git";
 
 /** Nothing in the worktree is overwritten, and nothing is copied that a commit there would take along. */
 export async function copyIgnored(git: Git, project: string, cwd: string, patterns: readonly string[]): Promise<void> {
@@ -15,7 +14,7 @@ export async function copyIgnored(git: Git, project: string, cwd: string, patter
       wanted.push(`./${join(path, isFolder ? "/" : "").replaceAll(sep, "/")}`);
   }
   if (wanted.length === 0) return;
-  const query = ["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"];
+  const query = ["check-ignore", "-z", "--stdin"];
   const ignored = new Set(entriesOf(await git.look(cwd, query, { input: wanted.join("\0"), also: [1] })));
   for (const path of ignored)
     await cp(join(project, path), join(cwd, path), { recursive: true, force: false, dereference: true });

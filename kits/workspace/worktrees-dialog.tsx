@@ -1,8 +1,7 @@
 import { FolderGit2, GitMerge, SquarePen, Trash2 } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { Empty, folderName, IconButton, openDraft, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
-import { Problem } from "./dialog-parts.tsx";
+import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
 import MergeDialog from "./merge-dialog.tsx";
 import { workspace } from "./protocol.ts";
 import RemoveDialog from "./remove-dialog.tsx";
@@ -22,7 +21,7 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
   };
   return (
     <Dialog title="Worktrees">
-      <Problem title="They could not be listed" text={error} />
+      <Failure title="They could not be listed" text={error} />
       {loading && <Skeleton label="Loading the worktrees" lines={3} />}
       {!loading && !error && value.length === 0 && (
         <Empty icon={FolderGit2} title="No worktrees yet">

@@ -17,8 +17,9 @@ export { type Entrant, formatSpan, isRunning, MAX_ENTRANTS, type Race, race, rac
 export { races, type RaceStart, raceStart, standingOf, winnerOf } from "../protocol/race.ts";
 export { blobMessages, describeLoad, type Readiness, receiver, remoteWork } from "../protocol/remote-work.ts";
 export type { MachineLoad, SentRepository } from "../protocol/remote-work.ts";
+export { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "../protocol/recovery.ts";
 export { isDisconnected, messageOf, Refusal } from "../protocol/refusal.ts";
-export { EFFECT_WORDS, type PreviewedFile, rewinding, type RewindPreview } from "../protocol/rewind.ts";
+export { BASIS_WORDS, EFFECT_WORDS, type PreviewedFile, rewinding, type RewindPreview } from "../protocol/rewind.ts";
 export {
   type Priority,
   priority,
@@ -38,6 +39,7 @@ export { approvalCard, signed } from "./approval.ts";
 export { action, resource, task } from "../unprovided.ts";
 export { counted } from "../words.ts";
 export { isLoopbackName } from "./loopback.ts";
+export { diffLinesOf, type FilePatch, type Hunk, type Line, readPatch, readPatchInSteps } from "./patch.ts";
 export { askToPick } from "./pick.ts";
 export { smallModelFor } from "./small-model.ts";
 export { isTheme } from "./permissions.ts";

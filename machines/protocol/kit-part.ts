@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { access, repeatable } from "./actor.ts";
 import { encodedPlan, stepCall } from "./job.ts";
-import { mediaBytes, mediaItem } from "./kit-services.ts";
+import { mediaBytes, mediaItem, terminalUse } from "./kit-services.ts";
 import { outcome } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { executionPolicy, threadCall, toolOffer, toolResult } from "./tools.ts";
@@ -25,6 +25,7 @@ export const threadHappening = z.discriminatedUnion("type", [
   z.object({ type: z.literal("runtime-closed"), ...about }),
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
+  z.object({ type: z.literal("terminal-used"), ...terminalUse.shape }),
   /** The owner has revoked this paired device, as a handler's `caller` named it. */
   z.object({ type: z.literal("device-revoked"), device: z.string() }),
   /** For good: not as it goes to the trash. */

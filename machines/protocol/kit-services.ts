@@ -18,6 +18,9 @@ export type MediaItem = z.infer<typeof mediaItem>;
 export const mediaBytes = z.object({ mime: z.string(), bytes: z.instanceof(Uint8Array) });
 export type MediaBytes = z.infer<typeof mediaBytes>;
 
+/** `tag` starts the process tag of all that runs in the terminal. With `isNew`, it was opened to run one command. */
+export const terminalUse = z.object({ cwd: z.string(), tag: z.string(), at: z.number(), isNew: z.boolean() });
+
 const modelPrice = z.object({
   input: z.number(),
   output: z.number(),
@@ -101,8 +104,12 @@ const messages = {
   "files-written": repeatable("read", { paths: z.array(z.string()) }),
   /** What `runJob` sends. The host then asks the kit's host part for the plan and for each step. */
   "run-job": repeatable("read", { ...jobRequest.shape, ...jobShape.shape }, z.optional(z.string())),
-  /** The ids of the processes of a thread's runtime, and of all that it has started. */
-  processes: repeatable("read", { thread: z.string() }, z.array(z.int())),
+  /** For each thread, the ids of its runtime's processes and of all that they have started. */
+  processes: repeatable("read", { threads: z.array(z.string()) }, z.array(z.array(z.int()))),
+  /** Tells every kit's observers that the user is typing into a shell, or has started a command. */
+  "terminal-used": repeatable("read", terminalUse.shape),
+  /** Writes an error that nobody waits for to the host's log. */
+  "log-error": repeatable("read", { message: z.string(), error: z.string() }),
   /** An address on the host, from its root, at which that one file can be fetched for an hour without signing in. */
   "share-file": repeatable(
     "read",
@@ -154,6 +161,8 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   "files-written": "files",
   "run-job": "files",
   processes: "threads:read",
+  "terminal-used": "subprocess",
+  "log-error": null,
   "share-file": "files",
   "terminal-environment": "subprocess",
   devices: "clients",

@@ -10,6 +10,8 @@ const previewedFile = z.object({
   effect: z.enum(["restore", "remove", "revert", "merge", "none", "conflict"]),
   /** Why the change may be somebody else's. Such a file is left unless it is chosen. */
   flag: z.optional(z.string()),
+  /** Without a flag. `certain`: only the agent's edit tools changed it. `inferred`: it changed while a command ran. */
+  basis: z.optional(z.enum(["certain", "inferred"])),
 });
 export type PreviewedFile = z.infer<typeof previewedFile>;
 
@@ -20,6 +22,11 @@ export const EFFECT_WORDS: Record<PreviewedFile["effect"], string> = {
   merge: "Revert, keeping later edits",
   none: "Already taken back",
   conflict: "Conflicts with a later change",
+};
+
+export const BASIS_WORDS: Record<NonNullable<PreviewedFile["basis"]>, string> = {
+  certain: "The agent edited it.",
+  inferred: "Probably the agent's: it changed while a command ran.",
 };
 
 const preview = z.object({
@@ -57,6 +64,11 @@ export const rewinding = {
         "write",
         { ...thread, entry: z.string(), stamp: z.string(), include: paths, keep: paths },
         z.object({ files: z.int(), text: z.optional(z.string()) }),
+      ),
+      "preview-undo": repeatable(
+        "write",
+        thread,
+        z.object({ files: z.array(previewedFile), conversation: z.boolean() }),
       ),
       /** Undoes the last rewind. The conversation returns too, unless it has gone on since. */
       undo: command("write", { ...thread, keep: paths }, z.object({ files: z.int(), conversation: z.boolean() })),

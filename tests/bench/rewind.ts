@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { alias } from "../../.config/paths.ts";
 import { findHost } from "../../actors/cli/reach-host.ts";
-import { Git } from "../../actors/kit/git.ts";
+import { Git } from "../../actors/kit/git/git.ts";
 import { firstState } from "../../machines/client/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
+import { NO_ATTRIBUTION } from "../support/no-attribution.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { median } from "./measuring.ts";
 import { counted, scaled } from "./scale.ts";
@@ -51,8 +52,11 @@ async function checkpointFigures(box: Sandbox): Promise<Record<string, string>> 
     piAgent: box.agentDir,
     state: box.state,
   });
-  const records = await Records.load(join(box.root, "records"));
-  const recorder = new Recorder(checkouts, records, new AbortController().signal);
+  const records = await Records.load(join(box.root, "records"), console.error);
+  const recorder = new Recorder(checkouts, records, NO_ATTRIBUTION, {
+    signal: new AbortController().signal,
+    logged: () => console.error as never,
+  });
   const begin = () => timed(() => recorder.begin({ thread: "bench", turn: "turn", cwd: box.project, title: "" }));
   const first = await begin();
   await recorder.end("bench");

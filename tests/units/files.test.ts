@@ -34,6 +34,7 @@ function project(environment = {}) {
   const told: [string, unknown][] = [];
   const service = async (_: unknown, type: string, payload: { path: string }) => {
     if (type === "environment") return { ...env, ...environment };
+    if (type === "folders") return { state: join(root, "state") };
     return type === "resolve-folder" ? payload.path : void told.push([type, payload]);
   };
   const values = new Map<string, unknown>();
@@ -41,7 +42,11 @@ function project(environment = {}) {
     read: async (key: string) => values.get(key),
     write: async (key: string, value: unknown) => (value ? values.set(key, value) : values.delete(key)),
   };
-  const start = async () => ((await filesHost({ peer: { ask: service }, store } as never))[0]!.value as () => Served)();
+  const start = async () =>
+    (
+      (await filesHost({ peer: { ask: service }, store, logged: () => console.error } as never))[0]!
+        .value as () => Served
+    )();
   const started = start();
   const write = (path: string, content: string | Buffer) => {
     fs.mkdirSync(dirname(join(cwd, path)), { recursive: true });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { Git } from "../../actors/kit/git.ts";
+import { Git } from "../../actors/kit/git/git.ts";
 import type { Forge } from "../../kits/requests/forge.ts";
 import { placeOf } from "../../kits/requests/place.ts";
 import { parseRemote, providerOf } from "../../kits/requests/remote.ts";

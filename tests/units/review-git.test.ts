@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import {
+  appendFileSync,
   chmodSync,
   existsSync,
   mkdirSync,
@@ -12,42 +12,28 @@ import {
 } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Git } from "../../actors/kit/git.ts";
+import { Git } from "../../actors/kit/git/git.ts";
 import { branchChanges, workingChanges } from "../../kits/review/changes.ts";
-import { commit, planCommit, undoCommit } from "../../kits/review/committing.ts";
+import { planCommit, undoCommit } from "../../kits/review/committing.ts";
 import { isRoutine } from "../../kits/review/one-click.ts";
-import { readPatch } from "../../kits/review/patch.ts";
+import { type CommitPlan, type Reverted, review, type Shown } from "../../kits/review/protocol.ts";
 import { push } from "../../kits/review/pushing.ts";
 import { Repository } from "../../kits/review/repository.ts";
-import { revert, undoRevert } from "../../kits/review/reverting.ts";
 import { stage, unstage } from "../../kits/review/staging.ts";
 import { describeCommit } from "../../kits/review/suggestion.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { readPatch } from "../../machines/kit/patch.ts";
+import { JobHost } from "../simulation/job-host.ts";
 
 async function repositoryWith(files?: Record<string, string | Buffer>) {
-  const home = scratchFolder();
-  const root = join(home, "project");
-  const env = { HOME: home, PATH: "/usr/local/bin:/usr/bin:/bin", GIT_CONFIG_NOSYSTEM: "1" };
-  writeFileSync(
-    join(home, ".gitconfig"),
-    "[user]\nname=Test\nemail=test@example.invalid\n[diff]\nnoprefix\nsuppressBlankEmpty\n[init]\ndefaultBranch=main",
-  );
-  mkdirSync(root);
-  const git = (...args: string[]) => execFileSync("git", args, { cwd: root, env, stdio: "pipe" }).toString("latin1");
-  const write = (written: Record<string, string | Buffer>) => {
-    for (const [path, content] of Object.entries(written)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), content);
-    }
-  };
+  const { home, root, env, git, write, ask } = new JobHost();
+  appendFileSync(join(home, ".gitconfig"), "[diff]\nnoprefix\nsuppressBlankEmpty\n");
   const save = (saved: Record<string, string | Buffer>) => (
     write(saved),
     git("add", "-A"),
     git("commit", "-m", "Save")
   );
-  git("init");
   if (files) save(files);
   const repository = await Repository.around(new Git(async () => env), root);
   const listed = async (side: "staged" | "unstaged") => readPatch((await workingChanges(repository))[side]);
@@ -56,7 +42,12 @@ async function repositoryWith(files?: Record<string, string | Buffer>) {
     hunk,
   });
   const read = (path: string) => readFileSync(join(root, path), "latin1");
-  return { home, root, env, git, write, save, repository, listed, shown, read };
+  const jobs = {
+    revert: (what: Shown) => ask(review, "revert", { cwd: root, shown: what }),
+    undoRevert: (reverted: Reverted) => ask(review, "undo-revert", { cwd: root, reverted }),
+    commit: (message: string, plan: CommitPlan) => ask(review, "commit", { cwd: root, message, plan }),
+  };
+  return { home, root, env, git, write, save, repository, listed, shown, read, ...jobs };
 }
 
 test("a hunk lands on its own lines, byte for byte, in a file that repeats itself", async () => {
@@ -66,7 +57,7 @@ test("a hunk lands on its own lines, byte for byte, in a file that repeats itsel
     return `${added ? "new\r\n".repeat(9) : ""}${all.join("")}end`;
   };
   const bytes = (text: string) => Buffer.from(text, "latin1");
-  const { root, git, write, repository, shown, read } = await repositoryWith({
+  const { root, git, write, repository, shown, read, revert, undoRevert } = await repositoryWith({
     "a b.txt": bytes(`top\n\n${lines(false, false)}`),
   });
   write({ "a b.txt": bytes(`top\n\n${lines(true, true)}`) });
@@ -74,12 +65,12 @@ test("a hunk lands on its own lines, byte for byte, in a file that repeats itsel
   const second = await shown("unstaged", "a b.txt", 1);
   expect(second.hunks).toHaveLength(2);
 
-  const reverted = await revert(repository, second);
+  const reverted = await revert(second);
   expect(read("a b.txt")).toBe(`top\n\n${lines(true, false)}`);
   expect(statSync(join(root, "a b.txt")).mode & 0o777).toBe(0o600);
   await expect(stage(repository, { ...second, hunk: 0 })).rejects.toThrow("has changed since it was shown");
-  await expect(revert(repository, { ...second, hunk: 0 })).rejects.toThrow("has changed since it was shown");
-  await undoRevert(repository, reverted);
+  await expect(revert({ ...second, hunk: 0 })).rejects.toThrow("has changed since it was shown");
+  await undoRevert(reverted);
   expect(read("a b.txt")).toBe(`top\n\n${lines(true, true)}`);
 
   await stage(repository, second);
@@ -91,7 +82,7 @@ test("a hunk lands on its own lines, byte for byte, in a file that repeats itsel
 
 test("odd names are shown, staged and committed before the first commit, and looking leaves the index alone", async () => {
   const names = ["*", "-rf", "a b/x b/y", "line\nbreak", 'say "hi"\\', "日本語.txt"];
-  const { root, git, write, repository, listed, shown } = await repositoryWith();
+  const { root, git, write, repository, listed, shown, commit } = await repositoryWith();
   write({ ...Object.fromEntries(names.map((name) => [name, `diff --git ${name}\n`])), "-rf": Buffer.from([0, 1]) });
   const files = await listed("unstaged");
   expect(files.map(({ path }) => path)).toEqual(names);
@@ -103,8 +94,8 @@ test("odd names are shown, staged and committed before the first commit, and loo
   await unstage(repository, await shown("staged", "*"));
   expect(await planCommit(repository)).toEqual({ all: false, paths: ["-rf"] });
   expect(await describeCommit(repository)).toContain("added: -rf");
-  await commit(repository, "#1 First", { all: false, paths: ["-rf"] });
-  await commit(repository, "Rest", await planCommit(repository));
+  await commit("#1 First", { all: false, paths: ["-rf"] });
+  await commit("Rest", await planCommit(repository));
   expect(git("log", "--format=%s") + git("status", "--porcelain")).toBe("Rest\n#1 First\n");
 
   git("mv", "line\nbreak", "moved é");
@@ -115,34 +106,33 @@ test("odd names are shown, staged and committed before the first commit, and loo
 });
 
 test("a reverted file, link or deletion comes back, unless that would cost something newer", async () => {
-  const { root, write, repository, listed, read } = await repositoryWith({ gone: "was\n", "now-folder": "file\n" });
+  const { root, write, listed, read, revert, undoRevert } = await repositoryWith({
+    gone: "was\n",
+    "now-folder": "file\n",
+  });
   for (const path of ["gone", "now-folder"]) rmSync(join(root, path));
   write({ fresh: "mine\n", "now-folder/inside": "keep\n" });
   symlinkSync("fresh", join(root, "link"));
   const files = await listed("unstaged");
-  const revertOf = (name: string) =>
-    revert(
-      repository,
-      files.find(({ path }) => path === name)!,
-    );
-  await expect(revertOf("now-folder")).rejects.toThrow("is now a folder");
+  const revertOf = (name: string) => revert(files.find(({ path }) => path === name)!);
+  await expect(revertOf("now-folder")).rejects.toThrow("now-folder/inside is in the way");
   const [link, fresh, gone] = [await revertOf("link"), await revertOf("fresh"), await revertOf("gone")];
   expect([read("gone"), existsSync(join(root, "fresh"))]).toEqual(["was\n", false]);
 
   write({ fresh: "newer\n" });
-  await expect(undoRevert(repository, fresh)).rejects.toThrow("has changed since the revert");
+  await expect(undoRevert(fresh)).rejects.toThrow("has changed since the revert");
   rmSync(join(root, "fresh"));
-  for (const reverted of [link, fresh, gone]) await undoRevert(repository, reverted);
+  for (const reverted of [link, fresh, gone]) await undoRevert(reverted);
   expect([read("fresh"), readlinkSync(join(root, "link")), existsSync(join(root, "gone"))]).toEqual([
     "mine\n",
     "fresh",
     false,
   ]);
-  await expect(undoRevert(repository, { ...fresh, path: "../out", after: null })).rejects.toThrow("not a file of this");
+  await expect(undoRevert({ ...fresh, path: "../out", after: null })).rejects.toThrow("not a file of this");
 });
 
 test("a hook's refusal, a held lock and a file that came late each stop a commit and stage nothing", async () => {
-  const { root, git, write, repository } = await repositoryWith({ a: "1\n", ".env": "" });
+  const { root, git, write, repository, commit } = await repositoryWith({ a: "1\n", ".env": "" });
   write({ a: "2\n".repeat(50_000), ".env": "TOKEN=tracked\n", notes: "private\n" });
   const told = await describeCommit(repository);
   expect(told).toMatch(/notes.*modified: a\n-1\n\+2/s);
@@ -151,17 +141,17 @@ test("a hook's refusal, a held lock and a file that came late each stop a commit
 
   const plan = await planCommit(repository);
   write({ ".git/index.lock": "" });
-  await expect(commit(repository, "Go", plan)).rejects.toThrow("Another Git process holds");
+  await expect(commit("Go", plan)).rejects.toThrow("Another Git process holds");
   rmSync(join(root, ".git/index.lock"));
   writeFileSync(join(root, ".git/hooks/pre-commit"), "#!/bin/sh\necho Lint failed; exit 1", { mode: 0o755 });
-  await expect(commit(repository, "Go", plan)).rejects.toThrow("Lint failed");
+  await expect(commit("Go", plan)).rejects.toThrow("The repository's pre-commit hook failed.\nLint failed");
   write({ late: "" });
-  await expect(commit(repository, "Go", plan)).rejects.toThrow("The files to commit have changed");
+  await expect(commit("Go", plan)).rejects.toThrow("The files to commit have changed");
   expect(git("diff", "--cached") + git("log", "--format=%s")).toBe("Save\n");
 });
 
 test("a branch is compared with where it left its base, and a merge is committed once it is resolved", async () => {
-  const { git, write, save, repository, shown } = await repositoryWith({ a: "1\n" });
+  const { git, write, save, repository, shown, commit } = await repositoryWith({ a: "1\n" });
   git("switch", "-c", "release");
   save({ released: "r\n" });
   git("switch", "-c", "topic");
@@ -184,20 +174,23 @@ test("a branch is compared with where it left its base, and a merge is committed
   await expect(stage(repository, await shown("unstaged", "a"))).rejects.toThrow("still has conflict markers");
   write({ a: "both\n" });
   await stage(repository, await shown("unstaged", "a"));
-  await commit(repository, "Merge", await planCommit(repository));
+  await commit("Merge", await planCommit(repository));
   expect(git("show", "HEAD:a") + git("status", "--porcelain") + git("show", "HEAD^2:a")).toBe(
     "both\n?? loose\ntheirs\n",
   );
 });
 
 test("a submodule is staged but not reverted, and a filtered file is staged only whole", async () => {
-  const { git, write, repository, shown } = await repositoryWith({ f: "a\n", ".gitattributes": "f filter=up\n" });
+  const { git, write, repository, shown, revert } = await repositoryWith({
+    f: "a\n",
+    ".gitattributes": "f filter=up\n",
+  });
   git("init", "sub");
   git("-C", "sub", "commit", "--allow-empty", "-m", "One");
   git("add", "sub");
   git("-C", "sub", "commit", "--allow-empty", "-m", "Two");
   const sub = await shown("unstaged", "sub");
-  await expect(revert(repository, sub)).rejects.toThrow("is a submodule");
+  await expect(revert(sub)).rejects.toThrow("is a submodule");
   await stage(repository, sub);
   expect(git("rev-parse", ":sub")).toBe(git("-C", "sub", "rev-parse", "HEAD"));
 
@@ -271,18 +264,19 @@ test.runIf(process.platform === "linux")(
 );
 
 test("staging runs no monitor that the repository names, and a hook's background job does not hold a commit", async () => {
-  const { home, root, git, write, repository, shown } = await repositoryWith({ "a.txt": "" });
+  const { home, root, git, write, repository, shown, commit } = await repositoryWith({ "a.txt": "" });
   write({ "a.txt": "New\n", ".git/hooks/post-commit": `#!/bin/sh\n(while [ -d "${home}" ]; do sleep 0.1; done) &\n` });
   chmodSync(join(root, ".git/hooks/post-commit"), 0o755);
   git("config", "core.fsmonitor", `touch ${home}/ran; false`);
   await stage(repository, await shown("unstaged", "a.txt"));
-  await commit(repository, "Done", await planCommit(repository));
+  const plan = await planCommit(repository);
   expect(existsSync(join(home, "ran"))).toBe(false);
+  expect(await commit("Done", plan)).toBe(git("rev-parse", "--short", "HEAD").trim());
 });
 
 test("a commit is taken back with its changes, unless it has been built on or pushed", async () => {
-  const { git, write, save, repository } = await repositoryWith({ a: "1" });
-  const committed = async () => commit(repository, "Quick", await planCommit(repository));
+  const { git, write, save, repository, commit } = await repositoryWith({ a: "1" });
+  const committed = async () => commit("Quick", await planCommit(repository));
   write({ a: "2", b: "new" });
   await undoCommit(repository, await committed(), true);
   expect([git("log", "--format=%s"), git("status", "--porcelain")]).toEqual(["Save\n", " M a\n?? b\n"]);
@@ -305,4 +299,40 @@ test("one click commits no likely secret, staged or not, and no heap of files", 
     for (const paths of [["a.ts", ".env"], ["deploy/secrets/prod.yaml"], ["infra/main.tfstate"], heap])
       expect(isRoutine({ all, paths }, standing), paths[0]).toBe(false);
   }
+});
+
+test("a hook sees the environment that it sees in a terminal, so it can filter by a pattern", async () => {
+  const { home, root, env, git, write, repository, commit } = await repositoryWith({ "a.js": "1\n" });
+  env.LANGUAGE = "de";
+  const hook = `#!/bin/sh\nenv | grep -v '^GIT_AUTHOR_DATE=\\|^_=' | sort > ${home}/seen\n! git diff --cached -- '*.js' | grep -q debugger`;
+  write({ ".git/hooks/pre-commit": hook }, root, 0o755);
+  write({ "a.js": "debugger\n" });
+  git("add", "a.js");
+  expect(() => git("commit", "-m", "In a terminal")).toThrow("Command failed");
+  const inTerminal = readFileSync(join(home, "seen"), "utf8");
+  rmSync(join(home, "seen"));
+  await expect(commit("In Tau", await planCommit(repository))).rejects.toThrow("pre-commit hook failed");
+  expect(readFileSync(join(home, "seen"), "utf8")).toBe(inTerminal);
+});
+
+test("a failed hook is named, with the start and the end of its output and its colours", async () => {
+  const { root, git, write, repository, commit } = await repositoryWith({ a: "1\n" });
+  const noisy = "#!/bin/sh\nprintf '\\033[31merror: first\\033[0m\\n'; seq 20000; echo last; exit 3";
+  write(
+    { ".git/hooks/pre-commit": "#!/bin/sh\nsleep 0.05", ".git/hooks/commit-msg": noisy, ".git/hooks/pre-push": noisy },
+    root,
+    0o755,
+  );
+  write({ a: "2\n" });
+  git("init", "--bare", "../remote");
+  git("remote", "add", "origin", "../remote");
+  const messageOf = (work: Promise<unknown>) => work.then(String, (error: Error) => error.message);
+  const messages = [await messageOf(commit("Go", await planCommit(repository))), await messageOf(push(repository))];
+  expect(messages.map((text) => text.split("\n", 2))).toEqual(
+    ["commit-msg", "pre-push"].map((name) => [
+      `The repository's ${name} hook failed.`,
+      "\u001b[31merror: first\u001b[0m",
+    ]),
+  );
+  for (const text of messages) expect([text.includes("20000\nlast"), text.length < 9000]).toEqual([true, true]);
 });

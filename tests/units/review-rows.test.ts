@@ -2,8 +2,8 @@ import { structuredPatch, formatPatch } from "diff";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { lineOf, placeOf, promptOf, type ShownFile } from "../../kits/review/comments.ts";
-import { readPatch } from "../../kits/review/patch.ts";
 import { rowsOf, viewedMarkOf } from "../../kits/review/rows.ts";
+import { readPatch } from "../../machines/kit/patch.ts";
 
 function fileOf(before: string, after: string): ShownFile {
   const patch = formatPatch(

@@ -2,18 +2,23 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Git } from "../../actors/kit/git.ts";
+import { fileChangeStep, planFileChange } from "../../actors/kit/git/file-changes.ts";
+import { Git } from "../../actors/kit/git/git.ts";
+import { SavedCopies } from "../../actors/kit/git/saved-copies.ts";
 import { Checkouts } from "../../kits/rewind/checkouts.ts";
 import { flagsOf, notesOn } from "../../kits/rewind/flags.ts";
+import type { Change } from "../../kits/rewind/objects.ts";
 import { planFor } from "../../kits/rewind/plan.ts";
 import { pruneRecords, pruneStores } from "../../kits/rewind/prune.ts";
 import { Recorder } from "../../kits/rewind/recorder.ts";
 import { Records } from "../../kits/rewind/records.ts";
-import { writeChanges } from "../../kits/rewind/write.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
+import { NO_ATTRIBUTION } from "../support/no-attribution.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const COMMIT = "git add -A; git -c user.name=Test -c user.email=test@example.invalid commit -qm Work";
+
+const failed = (error: unknown) => expect.unreachable(String(error));
 
 async function project(setUp: string) {
   const home = realpathSync(scratchFolder());
@@ -25,8 +30,8 @@ async function project(setUp: string) {
   const life = new AbortController();
   onTestFinished(() => life.abort());
   const checkouts = new Checkouts(new Git(async () => env), { home, piAgent: home, state: join(root, ".state") });
-  const records = await Records.load(join(home, "records"));
-  const recorder = new Recorder(checkouts, records, life.signal);
+  const records = await Records.load(join(home, "records"), failed);
+  const recorder = new Recorder(checkouts, records, NO_ATTRIBUTION, { signal: life.signal, logged: () => failed });
   const checkout = checkouts.at(root);
   const begin = (thread = "a") => recorder.begin({ thread, turn: crypto.randomUUID(), cwd: root, title: "" });
   const turn = async (script: string) => {
@@ -41,20 +46,31 @@ async function project(setUp: string) {
     return planFor(checkout, (await Promise.all(changes)).flat());
   };
   const effects = async () => Object.fromEntries((await plan()).map(({ path, effect }) => [path, effect]));
+  const copies = new SavedCopies(() => home);
+  const step = fileChangeStep({ copies, peer: { ask() {} } } as never);
+  const prepare = (changes: Change[], keepsFoldersBefore: number) =>
+    planFileChange(copies, {
+      title: "",
+      root,
+      keepsFoldersBefore,
+      paths: changes.map(({ path }) => path),
+      write: (folder) => checkout.objects.writeInto(folder, changes),
+    });
+  const write = async (changes: Change[], since: number) => step.run(await prepare(changes, since), {} as never);
   const rewind = async () => {
     const steps = (await plan()).filter(({ before, after }) => before ?? after);
-    await writeChanges(checkout, steps, records.of("a").turns[0]!.at);
+    await write(steps, records.of("a").turns[0]!.at);
     return steps;
   };
   const listing = (folder = ".") =>
     sh(
       `cd ${folder}; find . \\( -name .git -o -name .state \\) -prune -o -printf '%y %m %p %l\\n' -type f -exec sha1sum {} + | sort`,
     );
-  return { root, sh, checkouts, records, recorder, checkout, begin, turn, plan, effects, rewind, listing };
+  return { root, sh, checkouts, records, recorder, checkout, begin, turn, plan, effects, write, rewind, listing };
 }
 
 test("every kind of change and name goes back byte for byte and forward again, with no commit yet", async () => {
-  const { turn, rewind, listing, checkout } = await project(`
+  const { turn, rewind, write, listing, checkout } = await project(`
     echo '* text=auto eol=lf' > .gitattributes; printf '\\xef\\xbb\\xbfa\\r\\nb\\r\\n' > crlf; printf '\\0\\1' > binary
     for name in 'a b' 'q"uo'"'"te $'new\\nline' -dash ':(top)*' größe; do echo old > "./$name"; done
     echo s > secret; chmod 600 secret; echo x > script; ln -s crlf link; : > empty; mkdir was-empty
@@ -68,7 +84,7 @@ test("every kind of change and name goes back byte for byte and forward again, w
   const after = listing();
   const steps = await rewind();
   expect(listing()).toBe(before);
-  await writeChanges(checkout, await planFor(checkout, steps), 0);
+  await write(await planFor(checkout, steps), 0);
   expect(listing()).toBe(after);
 });
 
@@ -148,13 +164,13 @@ test("a linked worktree is recorded without its submodule, and a folder with no 
   await expect(checkouts.rootOf(join(root, "../records"))).rejects.toThrow("is not in a Git repository");
 });
 
-test("a write that fails leaves every file as it was", async () => {
-  const { sh, turn, plan, checkout, listing } = await project("mkdir z; echo 1 | tee a z/in");
+test("a file that has come into the way leaves every file as it was", async () => {
+  const { sh, turn, plan, write, listing } = await project("mkdir z; echo 1 | tee a z/in");
   await turn("echo 2 | tee a new; rm -r z");
   const steps = await plan();
   sh("touch z");
   const before = listing();
-  await expect(writeChanges(checkout, steps, 0)).rejects.toThrow(/EEXIST|ENOTDIR/);
+  await expect(write(steps, 0)).rejects.toThrow("z is in the way of z/in");
   expect(listing()).toBe(before);
 });
 

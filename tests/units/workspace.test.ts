@@ -1,28 +1,21 @@
 import { execFileSync } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { Git } from "../../actors/kit/git.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { Git } from "../../actors/kit/git/git.ts";
+import { listWorktrees } from "../../actors/kit/git/worktrees.ts";
 import { projectOf } from "../../actors/system/worktree-folders.ts";
-import { listBranches, readCheckout, requireCheckout, switchBranch } from "../../kits/workspace/checkout.ts";
-import { clone } from "../../kits/workspace/clone.ts";
+import { listBranches, readCheckout, requireCheckout } from "../../kits/workspace/checkout.ts";
 import { iconOf } from "../../kits/workspace/icon.ts";
-import { merge, planMerge } from "../../kits/workspace/merge.ts";
+import { planMerge } from "../../kits/workspace/merge.ts";
 import { nameFrom } from "../../kits/workspace/naming.ts";
-import { planRemoval, removeWorktree } from "../../kits/workspace/removal.ts";
+import { type MergePlan, workspace } from "../../kits/workspace/protocol.ts";
 import { settingIn } from "../../kits/workspace/settings.ts";
 import { copyIgnored } from "../../kits/workspace/setup-steps.ts";
-import { listWorktrees, WorktreeMaker } from "../../kits/workspace/worktrees.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { recovery } from "../../machines/protocol/recovery.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { JobHost } from "../simulation/job-host.ts";
 
 const ODD = ['-a "b"\nc.txt', "ü 中.txt"];
 
@@ -34,12 +27,8 @@ function write(folder: string, files: Record<string, string>, mode?: number) {
 }
 
 function repository(files: Record<string, string> | null = { "a.txt": "one\n", ".gitignore": ".env*\nlocal/\n" }) {
-  const home = realpathSync(scratchFolder());
-  vi.stubEnv("HOME", home);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  write(home, { ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n" });
-  const env = { HOME: home, PATH: "/usr/bin:/bin", GIT_CONFIG_NOSYSTEM: "1" };
-  const root = join(home, `-it's a "project"\n`);
+  const host = new JobHost(`-it's a "project"\n`);
+  const { home, root, env, ask } = host;
   const run = (cwd: string, ...args: string[]) =>
     execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
   const commit = (cwd: string, changes: Record<string, string>) => {
@@ -47,27 +36,19 @@ function repository(files: Record<string, string> | null = { "a.txt": "one\n", "
     run(cwd, "add", "-f", "--", ...Object.keys(changes));
     run(cwd, "commit", "-m", "Change");
   };
-  run(home, "init", "-b", "main", root);
   if (files) commit(root, files);
-  const git = new Git(async () => env);
-  const stored = new Map<string, never>();
-  const store = {
-    readAll: async (prefix: string) => new Map([...stored].map(([key, value]) => [key.slice(prefix.length), value])),
-    write: async (key: string, value: unknown) => {
-      if (value) stored.set(key, value as never);
-      else stored.delete(key);
-    },
-  };
-  const make = (thread = "t", more = {}) =>
-    new WorktreeMaker(git, store).make({ thread, cwd: root, text: "Fix it", ...more });
   return {
+    host,
     home,
     root,
     run,
     commit,
-    git,
-    store,
-    make,
+    ask,
+    git: new Git(async () => env),
+    make: host.worktree.bind(host),
+    merge: async (cwd: string, shown?: MergePlan) =>
+      ask(workspace, "merge", { cwd, ...(shown ?? (await ask(workspace, "plan-merge", { cwd }))) }),
+    remove: (cwd: string) => ask(workspace, "remove", { cwd }),
     read: (...path: string[]) => readFileSync(join(...path), "utf8"),
   };
 }
@@ -81,7 +62,7 @@ test.each([
 ])("a worktree is named after its prompt (%#)", (prompt, name) => expect(nameFrom(prompt)).toBe(name));
 
 test("a checkout is read in every state, and each changed file counts once", async () => {
-  const { home, root, run, commit, git, make } = repository(null);
+  const { home, root, run, commit, git, make, ask } = repository(null);
   expect(await readCheckout(git, home)).toBeUndefined();
   await expect(readCheckout(new Git(async () => ({ PATH: home })), root)).rejects.toThrow("Git could not be started");
   expect(await readCheckout(git, root)).toMatchObject({ root, branch: "main", head: undefined, changed: 0 });
@@ -93,30 +74,27 @@ test("a checkout is read in every state, and each changed file counts once", asy
   const checkout = await requireCheckout(git, join(root, "sub"));
   expect(checkout).toMatchObject({ root, branch: "main", changed: 3 });
   run(root, "branch", "other");
-  await expect(switchBranch(git, checkout, "other", "local")).rejects.toThrow(/index\.lock/);
+  await expect(ask(workspace, "switch", { cwd: root, branch: "other", kind: "local" })).rejects.toThrow(/index\.lock/);
   for (const name of ["--detach", "a b", "@{-1}"])
-    await expect(switchBranch(git, checkout, name, "new")).rejects.toThrow("not a name that Git takes");
+    await expect(ask(workspace, "switch", { cwd: root, branch: name, kind: "new" })).rejects.toThrow(
+      "not a name that Git takes",
+    );
   rmSync(join(root, ".git/index.lock"));
   run(root, "switch", "--detach");
   write(root, { ".git/MERGE_HEAD": run(root, "rev-parse", "HEAD") });
   expect(await readCheckout(git, root)).toMatchObject({ branch: undefined, operation: "merge" });
 });
 
-test("a thread gets one worktree however often it asks, also after a crash or a hook's refusal", async () => {
-  const { root, run, commit, git, store, make, read } = repository();
+test("a thread gets one worktree however often it asks, also after a hook's refusal", async () => {
+  const { root, run, commit, git, make, read } = repository();
   run(root, "tag", "old");
   commit(root, { "a.txt": "two\n", "sub/b.txt": "" });
   await expect(make("t", { base: "--all" })).rejects.toThrow("There is no branch or commit --all");
   write(root, { ".git/hooks/post-checkout": "#!/bin/sh\necho Not today >&2; exit 1" }, 0o755);
-  await expect(make()).rejects.toThrow("Not today");
+  await expect(make()).rejects.toThrow("The repository's post-checkout hook failed.\nNot today");
   expect([await listWorktrees(git, root), run(root, "branch")]).toEqual([[], "* main"]);
   rmSync(join(root, ".git/hooks/post-checkout"));
 
-  const { write: keep } = store;
-  store.write = (key, value) =>
-    (value as { whole: boolean }).whole ? Promise.reject(new Error("Crash")) : keep(key, value);
-  await expect(make()).rejects.toThrow("Crash");
-  store.write = keep;
   const first = await make();
   expect([await make(), basename(first), projectOf(first)]).toEqual([first, "fix", root]);
   expect(read(await make("u", { base: "old" }), "a.txt")).toBe("one\n");
@@ -151,82 +129,82 @@ test("only ignored files are copied in, over nothing", async () => {
 });
 
 test("a merge shows its conflicts first, and never leaves the project half merged or overwrites its files", async () => {
-  const { root, run, commit, git, make, read } = repository();
+  const { root, run, commit, git, make, read, ask, merge, remove } = repository();
   const cwd = await make();
   commit(cwd, { [ODD[0]!]: "mine\n", ".env": "committed", "b.txt": "new" });
   commit(root, { [ODD[0]!]: "theirs\n" });
-  const tryMerge = async () => merge(git, cwd, await planMerge(git, cwd));
   const clashing = await planMerge(git, cwd);
   expect(clashing).toMatchObject({ from: "tau/fix", into: "main", commits: 1, conflicts: [ODD[0]] });
-  await expect(merge(git, cwd, clashing)).rejects.toThrow("conflicts with main");
+  await expect(merge(cwd, clashing)).rejects.toThrow("conflicts with main");
   commit(root, { [ODD[0]!]: "mine\n" });
-  await expect(merge(git, cwd, clashing)).rejects.toThrow("has moved");
+  await expect(merge(cwd, clashing)).rejects.toThrow("has moved");
   for (const name of [".env", "b.txt"]) {
     write(root, { [name]: "the user's" });
-    await expect(tryMerge()).rejects.toThrow(name);
+    await expect(merge(cwd)).rejects.toThrow(name);
     expect(read(root, name)).toBe("the user's");
     rmSync(join(root, name));
   }
   write(root, { "a.txt": "unsaved\n" });
   write(root, { ".git/hooks/pre-merge-commit": "#!/bin/sh\necho Not today >&2; exit 1" }, 0o755);
-  await expect(tryMerge()).rejects.toThrow("Not today");
+  await expect(merge(cwd)).rejects.toThrow("The repository's pre-merge-commit hook failed.\nNot today");
   expect(await readCheckout(git, root)).toMatchObject({ operation: undefined, changed: 1 });
   rmSync(join(root, ".git/hooks/pre-merge-commit"));
-  await tryMerge();
+  await merge(cwd);
   expect([read(root, "b.txt"), read(root, "a.txt")]).toEqual(["new", "unsaved\n"]);
-  expect(await planRemoval(git, cwd)).toMatchObject({ keepsBranch: false });
-  await removeWorktree(git, cwd, []);
+  expect(await ask(workspace, "plan-removal", { cwd })).toMatchObject({ keepsBranch: false });
+  await remove(cwd);
   expect([existsSync(cwd), run(root, "branch")]).toEqual([false, "* main"]);
 });
 
 test("removing a worktree drops no work", async () => {
-  const { root, run, commit, git, make } = repository();
+  const { root, run, commit, git, make, remove } = repository();
   const cwd = await make();
-  const remove = (...shown: string[]) => removeWorktree(git, cwd, shown);
-  await expect(removeWorktree(git, root, [])).rejects.toThrow("not one of Tau's worktrees");
+  await expect(remove(root)).rejects.toThrow("not one of Tau's worktrees");
   run(root, "config", "status.showUntrackedFiles", "no");
   write(cwd, { [ODD[1]!]: "new" });
-  await expect(remove()).rejects.toThrow("1 file has uncommitted changes");
+  await expect(remove(cwd)).rejects.toThrow("1 file has uncommitted changes");
   run(cwd, "switch", "--detach");
   commit(cwd, { [ODD[1]!]: "new" });
-  await expect(remove()).rejects.toThrow("commits on a detached head");
+  await expect(remove(cwd)).rejects.toThrow("commits on a detached head");
   run(cwd, "switch", "-C", "tau/fix");
   run(cwd, "update-index", "--assume-unchanged", "a.txt");
-  await expect(remove()).rejects.toThrow("overlook changes to a.txt");
+  await expect(remove(cwd)).rejects.toThrow("overlook changes to a.txt");
   run(cwd, "update-index", "--no-assume-unchanged", "a.txt");
-  write(cwd, { ".env": "secret" });
-  await expect(remove()).rejects.toThrow(".env has appeared");
-  await remove(".env");
+  run(root, "worktree", "lock", cwd);
+  await expect(remove(cwd)).rejects.toThrow("is locked");
+  run(root, "worktree", "unlock", cwd);
+  await remove(cwd);
   expect([existsSync(cwd), run(root, "show", `tau/fix:${ODD[1]}`)]).toEqual([false, "new"]);
 
   const deletedByHand = await make("u");
   rmSync(deletedByHand, { recursive: true });
-  await removeWorktree(git, deletedByHand, []);
+  await remove(deletedByHand);
   expect(await listWorktrees(git, root)).toEqual([]);
 
   const withModule = await make("v");
   run(withModule, "-c", "protocol.file.allow=always", "submodule", "add", `file://${encodeURI(root)}`, "module");
   run(withModule, "commit", "-m", "Add a module");
-  await expect(removeWorktree(git, withModule, [])).rejects.toThrow("The submodule folder module holds files.");
+  await expect(remove(withModule)).rejects.toThrow("The submodule folder module holds files.");
 });
 
 test("a clone appears whole or not at all, and an icon stays inside its project", async () => {
-  const { home, root, run, git } = repository({ "public/favicon.ico": "usual" });
+  const { home, root, run, ask } = repository({ "public/favicon.ico": "usual" });
   run(home, "clone", "--bare", root, "shop.git");
   const parent = join(home, "code");
   mkdirSync(parent);
-  await expect(clone(git, "--upload-pack=false", parent, {})).rejects.toThrow("does not exist");
+  const clone = (source: string) => ask(workspace, "clone", { id: crypto.randomUUID(), source, parent });
+  await expect(clone("--upload-pack=false")).rejects.toThrow("does not exist");
   expect(readdirSync(parent)).toEqual([]);
-  const folder = await clone(git, ` ${home}/shop.git/\n`, parent, {});
+  const folder = await clone(` ${home}/shop.git/\n`);
   expect(readdirSync(parent)).toEqual(["shop"]);
-  await expect(clone(git, `${home}/shop.git`, parent, {})).rejects.toThrow("is there already");
+  await expect(clone(`${home}/shop.git`)).rejects.toThrow("is there already");
   write(home, { "private.png": "outside" });
   symlinkSync(join(home, "private.png"), join(folder, "icon.png"));
   expect(await iconOf(folder)).toEqual({ mime: "image/x-icon", bytes: Buffer.from("usual") });
 });
 
 test("a submodule's own filter never runs, and files in its empty folder keep a worktree", async () => {
-  const { home, root, run, commit, git, make } = repository();
+  const { home, root, run, commit, git, make, ask } = repository();
   const inner = join(root, "inner");
   run(root, "init", "-b", "main", inner);
   commit(inner, { "b.txt": "one\n", ".gitattributes": "* filter=own\n" });
@@ -239,25 +217,83 @@ test("a submodule's own filter never runs, and files in its empty folder keep a 
 
   const path = await make();
   write(path, { "inner/new.c": "" });
-  await expect(planRemoval(git, path)).rejects.toThrow("The submodule folder inner holds files.");
+  await expect(ask(workspace, "plan-removal", { cwd: path })).rejects.toThrow(
+    "The submodule folder inner holds files.",
+  );
 });
 
 test("a merge does not put a folder in the place of an ignored file", async () => {
-  const { root, commit, git, make, read } = repository({ ".gitignore": "build\n" });
+  const { root, commit, make, read, merge } = repository({ ".gitignore": "build\n" });
   const path = await make();
   commit(path, { "build/x": "" });
   write(root, { build: "Mine" });
-  await expect(merge(git, path, await planMerge(git, path))).rejects.toThrow("would overwrite build/x");
+  await expect(merge(path)).rejects.toThrow("build is in the way of build/x");
   expect(read(root, "build")).toBe("Mine");
 });
 
-test("a refused thread's worktree goes, unless it holds changes or commits", async () => {
-  const { root, git, store, make, commit } = repository();
-  await make("clean");
-  const used = await make("used");
+test("a refused thread's worktree goes, unless anything in it has been edited or committed", async () => {
+  const { root, git, ask, make, commit } = repository();
+  const [, used, committed, ignored] = [
+    await make("clean"),
+    await make("used"),
+    await make("committed"),
+    await make("ignored"),
+  ];
+  await sleep(20);
   write(used, { "mine.txt": "work" });
-  const committed = await make("committed");
   commit(committed, { "mine.txt": "work" });
-  for (const thread of ["clean", "used", "committed", "unknown"]) await new WorktreeMaker(git, store).discardOf(thread);
-  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }, { path: committed }]);
+  write(ignored, { "local/node_modules/patched.js": "work" });
+  for (const thread of ["clean", "used", "committed", "ignored", "unknown"])
+    await ask(workspace, "discard-folder", { thread });
+  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }, { path: committed }, { path: ignored }]);
+});
+
+test("a removed worktree's ignored files come back in a new worktree or a folder, without its build output", async () => {
+  const { host, home, ask, make, remove, read } = repository({
+    ".gitignore": ".env*\nlocal/\nnode_modules/\n*.pyc\n",
+    "build/x": "",
+  });
+  const cwd = await make();
+  const mine = { ".env": "edited", "build/.env": "in a tracked folder", [`local/${ODD[0]}`]: "notes" };
+  write(cwd, { ...mine, "node_modules/a/index.js": "", "local/dist/out.js": "", "a.pyc": "" }, 0o600);
+  symlinkSync("../.env", join(cwd, "local/link"));
+  expect(await ask(workspace, "plan-removal", { cwd })).toMatchObject({
+    saved: [".env", "build/.env", "local/"],
+    buildOutput: ["a.pyc", "node_modules/"],
+  });
+  await remove(cwd);
+  const [copy] = await ask(recovery, "list", {});
+  expect(copy).toMatchObject({ title: "Removed the worktree fix", files: 4, wasWorktree: true });
+
+  for (const to of [undefined, join(home, "else/where")]) {
+    const { folder } = await ask(recovery, "restore", { id: copy!.id, to });
+    expect(folder).toBe(to ?? cwd);
+    expect(Object.keys(mine).map((name) => read(folder, name))).toEqual(Object.values(mine));
+    expect(host.sh("stat -c %a .env; readlink local/link; ls local", folder)).not.toContain("dist");
+    expect(host.sh("stat -c %a .env; readlink local/link", folder)).toBe("600\n../.env\n");
+  }
+  expect(host.sh("git status --porcelain; git branch --show-current", cwd)).toBe("tau/fix\n");
+});
+
+test("no worktree is removed, and no branch merged, where a thread of another host works", async () => {
+  const { host, root, commit, make, merge, remove } = repository();
+  const cwd = await make();
+  commit(cwd, { "b.txt": "new" });
+  const thread = host.addThread(cwd);
+  host.others = [
+    {
+      state: "/other",
+      jobs: [],
+      threads: [
+        { id: thread, cwd },
+        { id: "x", cwd: join(root, "sub") },
+      ],
+    },
+  ];
+  for (const refused of [() => remove(cwd), () => merge(cwd), () => host.ask(threadAt(thread), "trash", {})])
+    await expect(refused()).rejects.toThrow("another Tau host, whose state folder is /other");
+  host.others = [];
+  await merge(cwd);
+  await remove(cwd);
+  expect(host.table.get(thread)!.cwd).toBe(root);
 });

@@ -1,11 +1,8 @@
 import type { ReactNode } from "react";
+import type { DiffLine } from "../../machines/kit/patch.ts";
 import type { ItemOf } from "../../machines/protocol/transcript.ts";
 
-export interface DiffLine {
-  readonly sign: string;
-  readonly number: string;
-  readonly text: string;
-}
+export type { DiffLine };
 
 function writtenText({ input }: ItemOf<"tool">): string | undefined {
   try {

@@ -10,7 +10,7 @@ import {
   runStep,
   shapeOf,
 } from "../../../machines/protocol/job.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { isDisconnected, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Activity } from "../../system/host-activity.ts";
 import { type JobOrder, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
 import { ThreadTable } from "../store/thread-table.ts";
@@ -19,7 +19,7 @@ import { createJobActor } from "./actor.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
 import { covers, JobLocks, overlap, type Scope, type ThreadPlace } from "./locks.ts";
 
-/** The copies that an undo would need are kept no longer than this. */
+/** A job that still cannot end is dropped after this long, as the copies that its undo needs are. */
 const GIVE_UP_MS = 30 * 86_400_000;
 const OTHER_HOST_POLL_MS = 1000;
 
@@ -87,11 +87,12 @@ export class Jobs {
     for (const stored of table.all()) {
       if (this.#running.has(stored.id) || !isWanted(stored)) continue;
       // A job that ends badly has said so in its thread and in the log.
-      if (clock.now() - stored.startedAt < GIVE_UP_MS) void Promise.allSettled([this.#start(stored, stored)]);
-      else {
-        logError(`Tau has given up ${stored.doing}`, "It could not be finished within 30 days.");
-        table.remove(stored.id);
-      }
+      const giveUpIfOld = (error: unknown): void => {
+        if (!isDisconnected(error) && clock.now() - stored.startedAt > GIVE_UP_MS) table.remove(stored.id);
+      };
+      this.#start(stored, stored)
+        .catch(giveUpIfOld)
+        .catch((error: unknown) => logError("An expired job could not be removed", error));
     }
   }
 

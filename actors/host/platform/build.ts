@@ -7,7 +7,7 @@ import { type Package, PARTS } from "./package.ts";
 
 /** Tau gives a part its own copy of these. */
 const SHARED = {
-  host: ["tau/kit", "tau/kit/host"],
+  host: ["tau/kit", "tau/kit/host", "tau/kit/git"],
   worker: ["tau/kit", "tau/kit/host", "tau/kit/agent"],
   window: ["tau/kit", "tau/kit/host", "electron"],
   view: ["tau/kit", "tau/kit/view", "tau/kit/widgets", "react", "react/jsx-runtime", "react-dom"],

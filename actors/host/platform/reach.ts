@@ -96,6 +96,8 @@ function servicesFor(id: string, options: ReachOptions): ServiceHandlers {
         (await kits().linkTo(id)).peer.ask(part, "plan-job", { id: order.id }),
       ),
     processes: options.processes,
+    "terminal-used": (use) => hooks.happened({ type: "terminal-used", ...use }),
+    "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),
     "share-file": ({ path, mime }) => options.shareFile(path, mime),
     "terminal-environment": options.terminalEnvironment,
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),

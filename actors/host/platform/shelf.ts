@@ -1,5 +1,5 @@
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import type { Manifest } from "../../../machines/kit/manifest.ts";
 import type { KitList } from "../../../machines/protocol/kits.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
@@ -13,6 +13,8 @@ export interface ShelfOptions {
   /** ~/.tau/kits */
   readonly installed: string;
   readonly records: KitRecords;
+  /** A kit may have been written or edited in its folder. */
+  readonly saveCopy: (folder: string, title: string) => Promise<void>;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
 }
 
@@ -104,6 +106,7 @@ export class Shelf {
       const fetched = await fetchPackage(source, staging, await environment());
       const id = await check({ folder: fetched, origin: "installed" }, (name) => join(installed, name));
       const folder = join(installed, id);
+      await this.#options.saveCopy(folder, `Replaced the kit ${id}`);
       await rename(folder, join(staging, "replaced")).catch(
         (error: NodeJS.ErrnoException) => error.code === "ENOENT" || Promise.reject(error),
       );
@@ -128,9 +131,10 @@ export class Shelf {
     const held = [...this.packages.values()].find((known) => known.folder === folder)?.manifest.id;
     const recorded = records.at(folder)?.id ?? "";
     const id = held ?? (recorded === "" || this.packages.has(recorded) ? undefined : recorded);
+    const isOwn = place.origin === "installed" && !relative(installed, folder).includes(sep);
+    if (isOwn) await this.#options.saveCopy(folder, `Removed the kit ${id ?? basename(folder)}`);
     records.forget(folder, id);
-    if (place.origin === "installed" && !relative(installed, folder).includes(sep))
-      await rm(folder, { recursive: true, force: true });
+    if (isOwn) await rm(folder, { recursive: true, force: true });
     return id;
   }
 

@@ -8,7 +8,7 @@ import { peerOn } from "../../../machines/protocol/machines.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { receiver } from "../../../machines/protocol/remote-work.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
-import type { Git } from "../git.ts";
+import type { Git } from "../git/git.ts";
 import { download, upload } from "./blobs.ts";
 
 const SLOW = { deadlineMs: 1_800_000 };

@@ -1,34 +1,30 @@
 import { realpath } from "node:fs/promises";
 import { normalize } from "node:path";
-import { Refusal } from "../../machines/protocol/refusal.ts";
-import { isWithin } from "../system/folders.ts";
-import { killTree, OWN_GROUP } from "../system/process-trees.ts";
-import { spawnProgram } from "../system/programs.ts";
+import { stripVTControlCharacters } from "node:util";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { onChildEnd } from "../../system/child-end.ts";
+import { isWithin } from "../../system/folders.ts";
+import { killTree, OWN_GROUP } from "../../system/process-trees.ts";
+import { spawnProgram } from "../../system/programs.ts";
+import { commandIn, environmentFor, withLiteralPaths } from "./invocation.ts";
 
 const DEADLINE_MS = 30_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 ** 2;
-const DRAIN_MS = 1000;
-const STDERR_TAIL_LENGTH = 4000;
-/** These would point Git at another repository than the folder's. */
-const ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
-const NEVER_PROMPT = {
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_ASKPASS: "",
-  SSH_ASKPASS_REQUIRE: "never",
-  GCM_INTERACTIVE: "never",
-  GIT_EDITOR: "true",
-  LC_MESSAGES: "C",
-  LANGUAGE: "C",
-};
+/** Of a long error, the start names the first problem and the end sums up. */
+const STDERR_START_LENGTH = 6000;
+const STDERR_END_LENGTH = 2000;
 // A clone can bring a bare repository in any folder, whose config would name the program that fetches for it.
 const LOOKING = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"].flatMap(
   (setting) => ["-c", setting],
 );
 /** These run no filter, so a second process need not look for any. */
-const READS_NO_FILES = new Set<string | undefined>(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
+const READS_NO_FILES = new Set(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
 
 /** For `git diff`, so that it runs no program that a repository names. */
 export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color"] as const;
+
+/** For what may run a hook, or read or write every file. That can take long, with Git LFS above all. */
+export const SLOW = { deadlineMs: 600_000 } as const;
 
 export interface GitOptions {
   readonly input?: string | Uint8Array;
@@ -51,13 +47,26 @@ export interface GitResult {
 /** Git's own no. */
 export class GitError extends Refusal {
   readonly stderr: string;
+  readonly stdout: string;
+  readonly exitCode: number | null;
 
-  constructor(stderr: string) {
+  constructor(stderr: string, stdout = "", exitCode: number | null = null) {
     const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
     const held = `Another Git process holds ${lock}. Wait for it, or remove that file if none runs.`;
-    super(lock ? "busy" : "failed", lock ? held : stderr.replaceAll(/^(fatal|error): /gm, "").trim());
+    const said = (stderr || stdout).replaceAll(/^(fatal|error): /gm, "");
+    super(
+      lock ? "busy" : "failed",
+      lock ? held : stripVTControlCharacters(said).trim() || `Git ended with code ${exitCode}.`,
+    );
     this.stderr = stderr;
+    this.stdout = stdout;
+    this.exitCode = exitCode;
   }
+}
+
+function shortened(text: string): string {
+  if (text.length <= STDERR_START_LENGTH + STDERR_END_LENGTH) return text;
+  return `${text.slice(0, STDERR_START_LENGTH)}\n…\n${text.slice(-STDERR_END_LENGTH)}`.toWellFormed();
 }
 
 /** The user's own `git`. It has no terminal to prompt on, and paths are never patterns. */
@@ -78,7 +87,7 @@ export class Git {
   /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor or filter that the repository names. */
   async look(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked.
-    const own = READS_NO_FILES.has(args[0]) ? [] : await this.#ownFilters(cwd, options.env);
+    const own = READS_NO_FILES.has(commandIn(args)) ? [] : await this.#ownFilters(cwd, options.env);
     const blanks = own.flatMap((key, at) => [
       [`GIT_CONFIG_KEY_${at}`, key] as const,
       [`GIT_CONFIG_VALUE_${at}`, ""] as const,
@@ -87,10 +96,8 @@ export class Git {
       ...options.env,
       ...(own.length > 0 && { ...Object.fromEntries(blanks), GIT_CONFIG_COUNT: String(own.length) }),
     };
-    return this.run(cwd, ["--no-optional-locks", ...LOOKING, ...args], {
-      ...options,
-      env: { ...env, GIT_NO_LAZY_FETCH: "1" },
-    });
+    const unasked = { ...options, env: { ...env, GIT_NO_LAZY_FETCH: "1" } };
+    return this.#spawn(cwd, ["--no-optional-locks", ...LOOKING, ...args], unasked, true);
   }
 
   async #ownFilters(cwd: string, env: GitOptions["env"]): Promise<string[]> {
@@ -100,13 +107,16 @@ export class Git {
   }
 
   /** For what the user has asked for, such as a commit. The repository's hooks run as they do in a terminal. */
-  async run(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  run(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    return this.#spawn(cwd, args, options, false);
+  }
+
+  async #spawn(cwd: string, args: readonly string[], options: GitOptions, unasked: boolean): Promise<GitResult> {
     const { input, also = [], deadlineMs = DEADLINE_MS, signal, said } = options;
-    const shell = Object.entries(await this.#environment()).filter(([name]) => !ELSEWHERE.test(name));
-    const env = { ...Object.fromEntries(shell), ...NEVER_PROMPT, ...options.env };
+    const env = { ...environmentFor(args, await this.#environment(), unasked), ...options.env };
     signal?.throwIfAborted();
     // A session of its own has no terminal, so `ssh` cannot ask either, and its hooks end with it.
-    const child = spawnProgram("git", ["--literal-pathspecs", ...args], { cwd, env, ...OWN_GROUP });
+    const child = spawnProgram("git", withLiteralPaths(args), { cwd, env, ...OWN_GROUP });
     const { promise, resolve, reject } = Promise.withResolvers<GitResult>();
     const end = (why: string): void => {
       reject(new Refusal("failed", why));
@@ -123,20 +133,20 @@ export class Git {
       (size += chunk.length) > MAX_OUTPUT_BYTES ? end("Git's answer is over 64 MB.") : chunks.push(chunk),
     );
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH);
+      stderr = shortened(stderr + text);
       said?.(text);
     });
+    // Git may end before it has read its input, and its exit then says why.
     child.stdin.on("error", () => {}).end(input);
     child.on("error", () =>
       end(`Git could not be started in ${cwd}. Check that it is installed, and that the folder is there.`),
     );
-    // A hook may leave a job in the background that holds the pipe.
-    child.on("exit", () => setTimeout(() => child.stderr.destroy(), DRAIN_MS).unref());
-    child.on("close", (code) => {
+    // A hook may leave a job in the background that holds a pipe.
+    onChildEnd(child, (code) => {
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
       const bytes = Buffer.concat(chunks);
       if (code === 0 || also.includes(code ?? -1)) resolve({ code: code ?? 0, bytes, text: bytes.toString() });
-      else
-        reject(new GitError(stderr || bytes.toString().slice(-STDERR_TAIL_LENGTH) || `Git ended with code ${code}.`));
+      else reject(new GitError(stderr, shortened(bytes.toString()), code));
     });
     return promise.finally(() => {
       clearTimeout(timer);

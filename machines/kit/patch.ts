@@ -95,7 +95,9 @@ export function* readPatchInSteps(patch: string): Generator<void, FilePatch[]> {
     } else if (line.startsWith(FILE_START)) {
       files.push((file = fileAt(line)));
       hunk = undefined;
-    } else if (file && HUNK_START.test(line)) {
+    } else if (HUNK_START.test(line)) {
+      // Agents send one file's hunks with no header.
+      if (!file) files.push((file = fileAt(FILE_START)));
       const [, oldStart, oldCount = 1, newStart, newCount = 1, heading = ""] = HUNK_START.exec(line) ?? [];
       [old, now] = [Number(oldStart), Number(newStart)];
       const [before, after] = [Number(oldCount), Number(newCount)];
@@ -114,18 +116,23 @@ export function readPatch(patch: string): FilePatch[] {
   }
 }
 
-/** Other changes are staged or reverted whole. */
-export function splitsIntoHunks({ status, kind }: FilePatch): boolean {
-  return status === "modified" && kind === "text";
+/** A line as a diff is drawn. */
+export interface DiffLine {
+  readonly sign: string;
+  readonly number: string;
+  readonly text: string;
 }
 
-/** One hunk, to be applied to the file as it is on that side of the change. */
-export function patchOfHunk({ header }: FilePatch, hunk: Hunk, onto: "old" | "new"): string {
-  // Git searches from where the result would start, which counts on the hunks above. In a file that repeats itself
-  // it would then change another place.
-  const { start } = hunk[onto];
-  const lines = hunk.lines.map(
-    ({ sign, text, unended }) => `${sign}${text}\n${unended ? "\\ No newline at end of file\n" : ""}`,
-  );
-  return `${header}@@ -${start},${hunk.old.count} +${start},${hunk.new.count} @@\n${lines.join("")}`;
+/** The hunks' lines, each with its number, and a line without a number between two hunks. */
+export function diffLinesOf(files: readonly FilePatch[]): DiffLine[] {
+  return files
+    .flatMap(({ hunks }) => hunks)
+    .flatMap(({ lines }, at) => [
+      ...(at > 0 ? [{ sign: " ", number: "", text: "⋯" }] : []),
+      ...lines.map(({ sign, text, ...line }) => ({
+        sign,
+        number: String(line.new ?? line.old),
+        text: text.replace(/\r$/, ""),
+      })),
+    ]);
 }

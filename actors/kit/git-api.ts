@@ -1,0 +1,20 @@
+// `tau/kit/git`: how a kit's host part reads a repository, and changes a checkout without ever losing a file.
+export { checkoutMove, planCheckoutMove, rollBackCheckoutMove, setIndexEntries } from "./git/checkout-rollback.ts";
+export { type GitContext, gitContext } from "./git/context.ts";
+export { fileChangeStep, planFileChange } from "./git/file-changes.ts";
+export { copyDurably, EXECUTABLE, fileVersion, LINK, mapFiles, statsIn, versionIn } from "./git/file-versions.ts";
+export { Git, GitError, type GitOptions, PLAIN_DIFF, SLOW } from "./git/git.ts";
+export { blameHooks } from "./git/hooks.ts";
+export { isBuildOutput, isEditedSince } from "./git/leftovers.ts";
+export { obstacleTo, refuseObstacles } from "./git/obstacles.ts";
+export { operationIn, refuseDuringOperation } from "./git/operations.ts";
+export { withoutScriptOutput } from "./git/own-work.ts";
+export { changesOf, entriesOf, type GitFile, indexInfoOf, isSameFile, joinEntries, lineOf } from "./git/output.ts";
+export { namesOf, reversed, SUBMODULE, type TreeChange } from "./git/output.ts";
+export { COPIES_KEPT_MS, type SavedCopy } from "./git/saved-copies.ts";
+export { commitTree, withScratchIndex, withSnapshot } from "./git/snapshot.ts";
+export { gitFoldersOf, removeStaleLocks } from "./git/stale-locks.ts";
+export { checkOutInto, commitAt, diffTrees, headOf, stagedChanges } from "./git/trees.ts";
+export { trialMerge, trialMergeTrees } from "./git/trees.ts";
+export { cleanUpWorktree, inspectCleanWorktree, removeWorktree, removeWorktreeJob } from "./git/worktree-removal.ts";
+export { addWorktreeStep, listWorktrees, newWorktree, planWorktree, worktreesLock } from "./git/worktrees.ts";

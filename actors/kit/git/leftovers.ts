@@ -1,0 +1,71 @@
+// The files of a worktree that no commit has, and that would be lost with it.
+import { existsSync, lstatSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { unlessGone } from "../../system/folders.ts";
+import { type Git, SLOW } from "./git.ts";
+import { entriesOf } from "./output.ts";
+
+const BUILD_FOLDERS = new Set(
+  ".angular .cache .dart_tool .gradle .mypy_cache .next .nuxt .parcel-cache .pytest_cache .ruff_cache .svelte-kit .tox .turbo .venv .vite __pycache__ _build build coverage DerivedData dist node_modules target venv".split(
+    " ",
+  ),
+);
+const BUILD_FILES = /\.(class|o|pyc|tsbuildinfo)$/;
+
+/** For a path that Git ignores. A folder ends in `/`. Many tools mark their caches with CACHEDIR.TAG. */
+export function isBuildOutput(root: string, path: string): boolean {
+  if (!path.endsWith("/")) return BUILD_FILES.test(path);
+  return BUILD_FOLDERS.has(basename(path)) || existsSync(join(root, path, "CACHEDIR.TAG"));
+}
+
+export interface Leftovers {
+  /** Changed, deleted or untracked. A repository inside this one ends in `/`. */
+  readonly uncommitted: string[];
+  /** A folder that is ignored as a whole ends in `/`. */
+  readonly ignored: string[];
+}
+
+export async function leftoversOf(git: Git, root: string): Promise<Leftovers> {
+  // Otherwise a status goes into submodules, and runs the filters that their configs name.
+  const args = [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "-uall",
+    "--ignored=matching",
+    "--ignore-submodules=dirty",
+  ];
+  const entries = entriesOf(await git.look(root, args, SLOW));
+  const paths = (ignored: boolean): string[] =>
+    entries.filter((entry) => entry.startsWith("!!") === ignored).map((entry) => entry.slice("XY ".length));
+  return { uncommitted: [...new Set(paths(false))], ignored: paths(true) };
+}
+
+/** The files and links at those paths, and in the folders among them. */
+export async function* filesAt(
+  root: string,
+  paths: readonly string[],
+  skips: (path: string) => boolean = () => false,
+): AsyncGenerator<string> {
+  for (const path of paths.filter((candidate) => !skips(candidate))) {
+    if (path.endsWith("/")) {
+      const entries = await readdir(join(root, path), { withFileTypes: true });
+      const files = entries.filter((entry) => entry.isDirectory() || entry.isFile() || entry.isSymbolicLink());
+      const inside = files.map((entry) => path + entry.name + (entry.isDirectory() ? "/" : ""));
+      yield* filesAt(root, inside, skips);
+    } else if (path.includes("\uFFFD") && !existsSync(join(root, path)))
+      throw new Refusal("invalid", `${path} has a name that is not UTF-8, so Tau cannot keep it. Rename or move it.`);
+    else yield path;
+  }
+}
+
+/** Whether any of them, build output included, has been written or moved there after that time. */
+export async function isEditedSince(git: Git, root: string, since: number): Promise<boolean> {
+  const { uncommitted, ignored } = await leftoversOf(git, root);
+  for await (const path of filesAt(root, [...uncommitted, ...ignored]))
+    if ((unlessGone(() => lstatSync(join(root, path)))?.ctimeMs ?? 0) > since) return true;
+  return false;
+}

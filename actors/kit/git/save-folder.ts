@@ -1,0 +1,15 @@
+import { lstatSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { filesAt } from "./leftovers.ts";
+import { SavedCopies } from "./saved-copies.ts";
+
+/** Saves a copy of a package's folder that is about to be deleted, without its installed dependencies. */
+export async function saveFolder(stateFolder: string, folder: string, title: string): Promise<void> {
+  // Deleting a link loses nothing.
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  const root = dirname(folder);
+  const paths = await Array.fromAsync(
+    filesAt(root, [`${basename(folder)}/`], (path) => path.endsWith("/node_modules/")),
+  );
+  if (paths.length > 0) await new SavedCopies(() => stateFolder).save(title, root, paths);
+}

@@ -1,0 +1,130 @@
+// Whatever Tau deletes or overwrites for the user is first copied to a folder of its own in the state folder:
+//
+//   <id>/copy.json   what was done, and to which files; named draft.json until the first of them is written
+//   <id>/before/…    those files as they were
+//   <id>/after/…     those files as they were to become, until they have been written
+import { randomBytes } from "node:crypto";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { unlessGone } from "../../system/folders.ts";
+import { copyDurably, fileVersion, flush, mapFiles, oidOf, versionIn } from "./file-versions.ts";
+
+export const COPIES_KEPT_MS = 30 * 86_400_000;
+/** A draft that is this old belongs to no job any more. */
+const DRAFTS_KEPT_MS = 86_400_000;
+
+const changedFile = z.object({ path: z.string(), before: z.optional(fileVersion), after: z.optional(fileVersion) });
+
+const savedCopy = z.object({
+  id: z.string(),
+  at: z.number(),
+  /** What replaced the files, as in "Rewound 2 turns". */
+  title: z.string(),
+  root: z.string(),
+  /** The copy is erased when this thread is deleted for good. */
+  thread: z.optional(z.string()),
+  files: z.array(changedFile),
+  /** A folder that the change empties is removed, unless it was made before this time. */
+  keepsFoldersBefore: z.optional(z.number()),
+  /** Where `root` was a worktree that has been removed. */
+  worktree: z.optional(z.object({ repository: z.string(), head: z.string(), branch: z.optional(z.string()) })),
+});
+export type SavedCopy = z.infer<typeof savedCopy>;
+
+export const newCopyId = (): string => randomBytes(4).toString("hex");
+
+export class SavedCopies {
+  readonly #folder: () => Promise<string>;
+
+  constructor(stateFolder: () => string | Promise<string>) {
+    this.#folder = async () => join(await stateFolder(), "recovery");
+  }
+
+  async folderOf(id: string): Promise<string> {
+    if (!/^[\da-f]{8}$/.test(id)) throw new Refusal("not-found", `There is no saved copy ${id}.`);
+    return join(await this.#folder(), id);
+  }
+
+  /** Makes the empty folder that the files are then copied into. */
+  async begin(id: string): Promise<string> {
+    await this.remove(id);
+    const folder = await this.folderOf(id);
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  }
+
+  async writeDraft(copy: SavedCopy): Promise<void> {
+    const folder = await this.folderOf(copy.id);
+    await writeFile(join(folder, "draft.json"), JSON.stringify(copy), { flush: true });
+    for (const path of [folder, await this.#folder()]) await flush(path, { isFolder: true });
+  }
+
+  /** From now on the user can see and restore it. Safe to repeat. */
+  async publish(id: string): Promise<SavedCopy> {
+    const folder = await this.folderOf(id);
+    if (existsSync(join(folder, "draft.json"))) {
+      await rename(join(folder, "draft.json"), join(folder, "copy.json"));
+      await flush(folder, { isFolder: true });
+    }
+    return this.require(id);
+  }
+
+  /** For files that the caller is about to delete or overwrite itself. One file may get the bytes `next`. */
+  async save(title: string, root: string, paths: readonly string[], next?: Uint8Array): Promise<void> {
+    const id = newCopyId();
+    const before = join(await this.begin(id), "before");
+    const files = await mapFiles(paths, async (path) => {
+      await copyDurably(join(root, path), join(before, path));
+      const version = await versionIn(before, path);
+      return { path, before: version, after: version && next && { ...version, oid: oidOf(next) } };
+    });
+    await this.writeDraft({ id, at: Date.now(), title, root, files });
+    await this.publish(id);
+  }
+
+  /** `undefined` unless it has been published. */
+  async read(id: string): Promise<SavedCopy | undefined> {
+    const file = join(await this.folderOf(id), "copy.json");
+    return existsSync(file) ? savedCopy.parse(JSON.parse(await readFile(file, "utf8"))) : undefined;
+  }
+
+  async require(id: string): Promise<SavedCopy> {
+    const copy = await this.read(id);
+    if (!copy) throw new Refusal("not-found", `There is no saved copy ${id}. Copies are kept for 30 days.`);
+    return copy;
+  }
+
+  /** Newest first. One that is damaged is passed to `failed`, and hides no other. */
+  async list(failed: (error: unknown) => undefined): Promise<SavedCopy[]> {
+    const found = await mapFiles(await this.#ids(), (id) => this.read(id).catch(failed));
+    return found.filter((copy) => copy !== undefined).toSorted((a, b) => b.at - a.at);
+  }
+
+  async remove(id: string): Promise<void> {
+    const folder = await this.folderOf(id);
+    // First, so that a crash never leaves a copy listed that has lost files.
+    await rm(join(folder, "copy.json"), { force: true });
+    await rm(folder, { recursive: true, force: true });
+  }
+
+  /** Removes the copies that have expired, and what operations that never began have left. */
+  async prune(failed: (error: unknown) => void, now = Date.now()): Promise<void> {
+    const pruneOne = async (id: string): Promise<void> => {
+      const folder = await this.folderOf(id);
+      const published = statSync(join(folder, "copy.json"), { throwIfNoEntry: false });
+      const age = now - (published ?? statSync(folder)).mtimeMs;
+      if (age > (published ? COPIES_KEPT_MS : DRAFTS_KEPT_MS)) await this.remove(id);
+      // Its job has ended by now, or has been suspended with only its undo left.
+      else if (age > DRAFTS_KEPT_MS) await rm(join(folder, "after"), { recursive: true, force: true });
+    };
+    for (const id of await this.#ids()) await pruneOne(id).catch(failed);
+  }
+
+  async #ids(): Promise<string[]> {
+    const folder = await this.#folder();
+    return unlessGone(() => readdirSync(folder))?.filter((name) => /^[\da-f]{8}$/.test(name)) ?? [];
+  }
+}

@@ -1,0 +1,215 @@
+// The one way in which Tau removes a worktree. What no commit has is kept as a saved copy, except for build output.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { link, mkdir, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod/mini";
+import type { JobKind } from "../../../machines/protocol/job.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { threads } from "../../../machines/protocol/threads.ts";
+import { counted } from "../../../machines/words.ts";
+import { isWithin } from "../../system/folders.ts";
+import { projectOf } from "../../system/worktree-folders.ts";
+import type { GitContext } from "./context.ts";
+import { copyDurably, mapFiles, modeOf, statsIn } from "./file-versions.ts";
+import type { Git } from "./git.ts";
+import { filesAt, isBuildOutput, isEditedSince, type Leftovers, leftoversOf } from "./leftovers.ts";
+import { refuseDuringOperation } from "./operations.ts";
+import { entriesOf, lineOf, SUBMODULE } from "./output.ts";
+import { newCopyId } from "./saved-copies.ts";
+import { withSnapshot } from "./snapshot.ts";
+import { removeStaleLocks } from "./stale-locks.ts";
+import { commitAt } from "./trees.ts";
+import { gitFolderOfWorktree, listWorktrees, worktreesLock } from "./worktrees.ts";
+
+const removalPlan = z.object({
+  path: z.string(),
+  repository: z.string(),
+  gitFolder: z.string(),
+  head: z.string(),
+  branch: z.optional(z.string()),
+  keepsBranch: z.boolean(),
+  copy: z.string(),
+});
+type RemovalPlan = z.infer<typeof removalPlan>;
+
+export interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {}
+
+/** No status shows these, so a saved copy would miss them. */
+async function refuseHiddenWork(git: Git, path: string): Promise<void> {
+  const files = entriesOf(await git.look(path, ["ls-files", "-v", "--stage", "-z"])).map((entry) => ({
+    entry,
+    name: entry.slice(entry.indexOf("\t") + 1),
+  }));
+  const hidden = files.find(({ entry, name }) => /^[a-zS]/.test(entry) && existsSync(join(path, name)));
+  if (hidden)
+    throw new Refusal(
+      "invalid",
+      `Git is told to overlook changes to ${hidden.name} (assume-unchanged or skip-worktree). Undo that first.`,
+    );
+  const filled = files.find(
+    ({ entry, name }) =>
+      entry.startsWith(SUBMODULE, 2) && existsSync(join(path, name)) && readdirSync(join(path, name)).length > 0,
+  );
+  if (filled) throw new Refusal("invalid", `The submodule folder ${filled.name} holds files. Move them away first.`);
+}
+
+/**
+ * Refuses a worktree that holds work which a saved copy could not keep. `path` is its root, and may be gone. Its branch
+ * goes with it only if Tau named it, and the project's branch or the commit `base` has all of its commits.
+ */
+export async function inspectWorktree(git: Git, path: string, base?: string): Promise<WorktreeInspection> {
+  const repository = projectOf(path);
+  const worktree = (await listWorktrees(git, repository)).find((found) => found.path === path);
+  const gitFolder = worktree && (await gitFolderOfWorktree(git, repository, path));
+  if (!worktree || !gitFolder) throw new Refusal("invalid", `${path} is not one of Tau's worktrees.`);
+  const { branch, head } = worktree;
+  const isThere = existsSync(path);
+  if (existsSync(join(gitFolder, "locked")))
+    throw new Refusal("invalid", "This worktree is locked. Run `git worktree unlock` on it first.");
+  if (isThere) {
+    refuseDuringOperation(path, gitFolder);
+    await refuseHiddenWork(git, path);
+  }
+  if (existsSync(join(gitFolder, "modules")))
+    throw new Refusal("invalid", "This worktree has its own copies of submodules, which may hold commits.");
+
+  const isHeldBy = async (...refs: string[]): Promise<boolean> =>
+    (await git.look(repository, ["rev-list", "-1", "--ignore-missing", head, "--not", ...refs, "--"])).text === "";
+  if (!branch && head !== base && !(await isHeldBy("--branches", "--tags", "--remotes")))
+    throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
+  const target = lineOf(await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] }));
+  const isSpent = /^tau[/-]/.test(branch ?? "") && (head === base || (target !== "" && (await isHeldBy(target))));
+  const leftovers = isThere ? await leftoversOf(git, path) : { uncommitted: [], ignored: [] };
+  return { path, repository, gitFolder, head, branch, keepsBranch: !isSpent, ...leftovers };
+}
+
+/** The folder is renamed first. That is atomic, and nothing can be saved into it afterwards by its old path. */
+const asidePath = ({ path, copy }: RemovalPlan): string => `${path}.removed-${copy}`;
+
+async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Promise<void> {
+  const { copy: id, path: root, repository, head, branch } = plan;
+  const aside = asidePath(plan);
+  if (!existsSync(aside)) return;
+  const { uncommitted, ignored } = await leftoversOf(git, aside);
+  const paths = [
+    ...(await Array.fromAsync(filesAt(aside, uncommitted))),
+    ...(await Array.fromAsync(filesAt(aside, ignored, (path) => isBuildOutput(aside, path)))),
+  ];
+  if (paths.length === 0) return;
+  const before = join(await copies.begin(id), "before");
+  const files = await mapFiles(new Set(paths), async (path) => {
+    const [stats, from, to] = [statsIn(aside, path), join(aside, path), join(before, path)];
+    if (!stats) return { path };
+    await mkdir(dirname(to), { recursive: true });
+    // The original is about to go, so on one disk a second name for it will do, whatever its size.
+    if (stats.isFile() && stats.nlink === 1 && stats.dev === statSync(before).dev) await link(from, to);
+    else await copyDurably(from, to);
+    return { path, before: { mode: modeOf(stats), oid: "" } };
+  });
+  const title = `Removed the worktree ${basename(root)}`;
+  await copies.writeDraft({ id, at: Date.now(), title, root, files, worktree: { repository, head, branch } });
+  await copies.publish(id);
+}
+
+/** A kit that removes worktrees gives this to `jobKinds`. */
+export function removeWorktreeJob(context: GitContext): JobKind<RemovalPlan> {
+  const { git, peer, copies } = context;
+  return {
+    name: "remove-worktree",
+    plan: removalPlan,
+    steps: [
+      {
+        async run(plan, { resumed }) {
+          if (existsSync(asidePath(plan)) || !existsSync(plan.path)) return;
+          // Somebody may have gone on working there since.
+          if (resumed) throw new Refusal("failed", "The worktree is still there.");
+          await rename(plan.path, asidePath(plan));
+        },
+        undo: (plan) => (existsSync(asidePath(plan)) ? rename(asidePath(plan), plan.path) : undefined),
+      },
+      { run: (plan) => saveLeftovers(context, plan), undo: ({ copy }) => copies.remove(copy) },
+      {
+        async run({ path, repository }) {
+          await peer.ask(threads, "relocate", { from: path, to: repository }).catch((error: unknown) => {
+            const hadNoThreads = error instanceof Refusal && error.code === "not-found";
+            if (!hadNoThreads) throw error;
+          });
+        },
+      },
+      {
+        async run(plan, { resumed, startedAt }) {
+          const { repository, gitFolder, branch, head, keepsBranch } = plan;
+          for (const folder of [gitFolder, asidePath(plan)])
+            await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+          if (!branch || keepsBranch || !existsSync(repository)) return;
+          if (resumed) await removeStaleLocks(git, repository, startedAt);
+          if ((await commitAt(git, repository, `refs/heads/${branch}`)) !== head) return;
+          // A branch that Git or a hook will not delete holds nothing up.
+          await git.run(repository, ["branch", "-D", branch], { also: [1, 128] });
+        },
+      },
+    ],
+  };
+}
+
+function runRemoval(
+  context: GitContext,
+  id: string,
+  path: string,
+  inspect: () => Promise<WorktreeInspection>,
+): Promise<void> {
+  const doing = `removing the worktree ${basename(path)}`;
+  const request = { id, doing, checkout: path, lock: worktreesLock(projectOf(path)) };
+  return context.jobs.run(removeWorktreeJob(context), request, async () => ({
+    plan: removalPlan.parse({ ...(await inspect()), copy: newCopyId() }),
+    answer: undefined,
+  }));
+}
+
+/** The same, for a removal that the user asks for, which is refused while there are uncommitted changes. */
+export async function inspectCleanWorktree(git: Git, path: string): Promise<WorktreeInspection> {
+  const found = await inspectWorktree(git, path);
+  const { length } = found.uncommitted;
+  if (length === 0) return found;
+  const files = `${counted(length, "file")} ${length === 1 ? "has" : "have"}`;
+  throw new Refusal("invalid", `${files} uncommitted changes in this worktree. Commit or discard them first.`);
+}
+
+/** `id` is the id of the user's command. */
+export function removeWorktree(context: GitContext, path: string, id: string): Promise<void> {
+  return runRemoval(context, id, path, () => inspectCleanWorktree(context.git, path));
+}
+
+/** How Tau last saw a worktree that it may clean up by itself. */
+export interface LastSeen {
+  /** The only thread that may have its folder there. */
+  readonly thread: string;
+  /** The trees that its files may make up. */
+  readonly trees: readonly string[];
+  readonly at: number;
+  /** A branch that is still at this commit goes too. */
+  readonly base?: string;
+}
+
+/** Removes a worktree unasked, unless anything in it has been edited or is in use. Returns whether it is gone. */
+export async function cleanUpWorktree(context: GitContext, path: string, seen: LastSeen): Promise<boolean> {
+  const { git, peer } = context;
+  if (!existsSync(path)) return true;
+  const inspect = async (): Promise<WorktreeInspection> => {
+    const { rows } = await peer.ask(threads, "list", { cwd: projectOf(path), children: true, limit: 5000 });
+    if (rows.some(({ id, cwd }) => id !== seen.thread && isWithin(cwd, path)))
+      throw new Refusal("busy", "Another thread uses it.");
+    const found = await inspectWorktree(git, path, seen.base);
+    const isEdited =
+      (await isEditedSince(git, path, seen.at)) || !seen.trees.includes(await withSnapshot(git, path, (tree) => tree));
+    if (isEdited) throw new Refusal("busy", "It has been edited.");
+    return found;
+  };
+  try {
+    await runRemoval(context, crypto.randomUUID(), path, inspect);
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal && (error.code === "busy" || error.code === "invalid")) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,19 @@
+import { recovery } from "tau/kit";
+import { gitContext } from "tau/kit/git";
+import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
+import { previewOf, rowOf } from "./preview.ts";
+import { restore, restoreJobs } from "./restoring.ts";
+
+export default ((host) => {
+  const context = gitContext(host);
+  const { copies, logged } = context;
+  const served = serve(recovery.protocol, {
+    list: async () => (await copies.list(logged("A saved copy could not be read"))).map(rowOf),
+    async preview({ id, to }) {
+      const copy = await copies.require(id);
+      return { copy: rowOf(copy), files: await previewOf(copies, copy, to) };
+    },
+    restore: (choice, { id }) => restore(context, choice, id),
+  });
+  return [actors.of(() => served), jobKinds.of(() => Object.values(restoreJobs(context)))];
+}) satisfies HostPart;

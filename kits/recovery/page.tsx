@@ -1,0 +1,69 @@
+import { ArchiveRestore } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { type CopyRow, counted, recovery } from "tau/kit";
+import {
+  Button,
+  Callout,
+  Empty,
+  formatMoment,
+  shortPath,
+  Skeleton,
+  useLoaded,
+  useWatched,
+  useWorkbench,
+} from "tau/kit/view";
+import { SettingRow, SettingsSection } from "tau/kit/widgets";
+import { RestoreDialog } from "./restore-dialog.tsx";
+
+const ROWS_AT_ONCE = 100;
+
+export default function RecoveryPage(): ReactNode {
+  const { peer, host, overlay } = useWorkbench();
+  const home = useWatched(host, (info) => info.home) ?? "";
+  const [revision, setRevision] = useState(0);
+  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const reload = (): void => setRevision((earlier) => earlier + 1);
+  const { value: copies, error } = useLoaded(
+    useCallback(() => peer.ask(recovery, "list", {}), [peer]),
+    revision,
+  );
+  const rowFor = ({ id, at, title, folder, files }: CopyRow): ReactNode => (
+    <SettingRow
+      key={id}
+      id={id}
+      label={title}
+      about={`${formatMoment(at)} · ${counted(files, "file")} in ${shortPath(folder, home)}`}
+    >
+      <Button onClick={() => overlay.set(<RestoreDialog id={id} restored={reload} />)}>Restore…</Button>
+    </SettingRow>
+  );
+  return (
+    <SettingsSection
+      title="Saved copies"
+      about="Before Tau deletes or overwrites files for you, it saves a copy of them. Each copy is kept for 30 days."
+    >
+      {error !== undefined ? (
+        <Callout
+          level="error"
+          title="The saved copies could not be read"
+          actions={<Button onClick={reload}>Try again</Button>}
+        >
+          <p role="alert">{error}</p>
+        </Callout>
+      ) : !copies ? (
+        <Skeleton label="Reading the saved copies" />
+      ) : copies.length === 0 ? (
+        <Empty icon={ArchiveRestore} title="Nothing to restore">
+          <p>A copy appears here after a rewind, a revert, a race's Keep or the removal of a worktree.</p>
+        </Empty>
+      ) : (
+        copies.slice(0, shown).map(rowFor)
+      )}
+      {copies && copies.length > shown && (
+        <Button look="ghost" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+          Show older copies
+        </Button>
+      )}
+    </SettingsSection>
+  );
+}

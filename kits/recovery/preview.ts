@@ -1,0 +1,23 @@
+import { join } from "node:path";
+import type { CopyRow, RestorableFile } from "tau/kit";
+import { COPIES_KEPT_MS, type GitContext, isSameFile, mapFiles, type SavedCopy, versionIn } from "tau/kit/git";
+
+export function rowOf({ id, at, title, root, files, worktree }: SavedCopy): CopyRow {
+  const expiresAt = at + COPIES_KEPT_MS;
+  return { id, at, expiresAt, title, folder: root, files: files.length, wasWorktree: worktree !== undefined };
+}
+
+/** What restoring would do to each file. Into another folder, only the saved files go, and nothing is deleted. */
+export async function previewOf(copies: GitContext["copies"], copy: SavedCopy, to?: string): Promise<RestorableFile[]> {
+  const files = copy.files.filter(({ before }) => before ?? to === undefined);
+  if (copy.worktree && to === undefined)
+    return files.map(({ path, before }) => ({ path, effect: before ? "restore" : "remove", editedSince: false }));
+  const saved = join(await copies.folderOf(copy.id), "before");
+  return mapFiles(files, async ({ path, before, after }): Promise<RestorableFile> => {
+    const now = await versionIn(to ?? copy.root, path);
+    if (isSameFile(now, now && before ? await versionIn(saved, path) : before))
+      return { path, effect: "none", editedSince: false };
+    const editedSince = now !== undefined && (to !== undefined || !isSameFile(now, after));
+    return { path, effect: before ? (now ? "replace" : "restore") : "remove", editedSince };
+  });
+}

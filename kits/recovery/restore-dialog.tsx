@@ -1,0 +1,88 @@
+import { type ReactNode, useCallback, useState } from "react";
+import { type CopyRow, counted, messageOf, recovery, type RestorableFile, RESTORE_WORDS } from "tau/kit";
+import { Button, folderName, formatWhen, reviseWork, Skeleton, toast, useLoaded, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
+
+interface ChoicesProps {
+  copy: CopyRow;
+  files: readonly RestorableFile[];
+  restored: () => void;
+}
+
+function Choices({
+  copy: { id, title, folder, expiresAt, wasWorktree },
+  files: all,
+  restored,
+}: ChoicesProps): ReactNode {
+  const { peer } = useWorkbench();
+  const close = useCloseOverlay();
+  const files = all.filter(({ effect }) => effect !== "none");
+  const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
+  const [attempt, setAttempt] = useState<{ running?: boolean; error?: string }>({});
+  const isChosen = ({ path, editedSince }: RestorableFile): boolean => editedSince === toggled.has(path);
+  const paths = files.filter(isChosen).map(({ path }) => path);
+  const restore = async (): Promise<void> => {
+    setAttempt({ running: true });
+    const done = await peer.ask(recovery, "restore", { id, paths });
+    close();
+    restored();
+    reviseWork();
+    toast(
+      `Restored ${counted(done.files, "file")} in ${wasWorktree ? "the worktree " : ""}${folderName(done.folder)}.`,
+    );
+  };
+  return (
+    <>
+      <p>
+        {title}.{" "}
+        {files.length === 0
+          ? "Every file is already as it was before that."
+          : wasWorktree
+            ? "The worktree is made again from its last commit, with these files in it."
+            : `These files in ${folderName(folder)} go back to how they were before that. What they hold now is saved too.`}{" "}
+        This copy is kept until {formatWhen(expiresAt)}.
+      </p>
+      <FileChoices
+        label="Files to restore"
+        verb="Restore"
+        files={files
+          .toSorted((a, b) => Number(b.editedSince) - Number(a.editedSince))
+          .map((file) => ({
+            path: file.path,
+            chosen: isChosen(file),
+            about: `${isChosen(file) ? RESTORE_WORDS[file.effect] : "Leave as it is"}.${file.editedSince ? " It has been edited since." : ""}`,
+          }))}
+        toggle={(path) => setToggled(toggled.symmetricDifference(new Set([path])))}
+      />
+      {attempt.error && <Failure title="Nothing was restored" text={attempt.error} />}
+      <div className="dialog-actions">
+        <Button data-takes-focus onClick={close}>
+          Cancel
+        </Button>
+        <Button
+          look="primary"
+          disabled={paths.length === 0 || attempt.running}
+          onClick={() => void restore().catch((error: unknown) => setAttempt({ error: messageOf(error) }))}
+        >
+          Restore
+        </Button>
+      </div>
+    </>
+  );
+}
+
+export function RestoreDialog({ id, restored }: { id: string; restored: () => void }): ReactNode {
+  const { peer } = useWorkbench();
+  const { value, error } = useLoaded(useCallback(() => peer.ask(recovery, "preview", { id }), [peer, id]));
+  return (
+    <Dialog title="Restore files">
+      {value ? (
+        <Choices {...value} restored={restored} />
+      ) : error ? (
+        <Failure title="This copy cannot be read" text={error} />
+      ) : (
+        <Skeleton label="Comparing the files" />
+      )}
+    </Dialog>
+  );
+}

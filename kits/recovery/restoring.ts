@@ -1,0 +1,116 @@
+// Restoring is a change of files like any other, so what it replaces can be restored in turn.
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, isAbsolute, join } from "node:path";
+import { Refusal } from "tau/kit";
+import {
+  addWorktreeStep,
+  commitAt,
+  copyDurably,
+  fileChangeStep,
+  type GitContext,
+  mapFiles,
+  namesOf,
+  newWorktree,
+  planFileChange,
+  planWorktree,
+  type SavedCopy,
+  statsIn,
+  worktreesLock,
+} from "tau/kit/git";
+import type { JobKind } from "tau/kit/host";
+import * as z from "zod/mini";
+import { previewOf } from "./preview.ts";
+
+interface Choice {
+  readonly id: string;
+  readonly to?: string;
+  readonly paths?: readonly string[];
+}
+
+interface Restored {
+  readonly folder: string;
+  readonly files: number;
+}
+
+const filesPlan = z.object({ copy: z.optional(z.string()) });
+const worktreePlan = z.object({ worktree: newWorktree, from: z.string(), paths: z.array(z.string()) });
+
+async function copyInto({ copies }: GitContext, id: string, paths: readonly string[], folder: string): Promise<void> {
+  const saved = join(await copies.folderOf(id), "before");
+  const present = new Set((await copies.require(id)).files.filter(({ before }) => before).map(({ path }) => path));
+  await mapFiles(present.intersection(new Set(paths)), async (path) => {
+    if (!statsIn(saved, path)) throw new Refusal("failed", `The saved copy of ${path} is missing from ${saved}.`);
+    await copyDurably(join(saved, path), join(folder, path));
+  });
+}
+
+export function restoreJobs(context: GitContext): {
+  files: JobKind<z.infer<typeof filesPlan>>;
+  worktree: JobKind<z.infer<typeof worktreePlan>>;
+} {
+  return {
+    files: { name: "restore", plan: filesPlan, steps: [fileChangeStep(context)] },
+    worktree: {
+      name: "restore-worktree",
+      plan: worktreePlan,
+      steps: [
+        addWorktreeStep(context.git, { runsHooks: true }),
+        {
+          async run({ worktree: { path: root }, from, paths }, { resumed }) {
+            if (resumed) throw new Refusal("failed", "The worktree was not finished.");
+            for (const path of paths) if (statsIn(root, path)) await rm(join(root, path));
+            await copyInto(context, from, paths, root);
+          },
+          // The step before removes the whole folder.
+          undo() {},
+        },
+      ],
+    },
+  };
+}
+
+async function chosenPaths({ copies }: GitContext, copy: SavedCopy, { to, paths }: Choice): Promise<string[]> {
+  const files = await previewOf(copies, copy, to);
+  if (!paths)
+    return files.filter(({ effect, editedSince }) => effect !== "none" && !editedSince).map(({ path }) => path);
+  const unknown = new Set(paths).difference(new Set(files.map(({ path }) => path)));
+  if (unknown.size > 0)
+    throw new Refusal("invalid", `The saved copy ${copy.id} does not have ${namesOf([...unknown])}.`);
+  return [...paths];
+}
+
+export async function restore(context: GitContext, choice: Choice, command: string): Promise<Restored> {
+  const { git, jobs, copies } = context;
+  const { id, to } = choice;
+  if (to !== undefined && !isAbsolute(to)) throw new Refusal("invalid", `${to} is not a full path.`);
+  const copy = await copies.require(id);
+  const kinds = restoreJobs(context);
+  if (copy.worktree && to === undefined) {
+    const { repository, head } = copy.worktree;
+    const request = { id: command, doing: "restoring a worktree", lock: worktreesLock(repository) };
+    return jobs.run(kinds.worktree, request, async () => {
+      if (!existsSync(repository) || !(await commitAt(git, repository, head)))
+        throw new Refusal(
+          "not-found",
+          `${repository} no longer has the worktree's commit. \`tau restore ${id} --to FOLDER\` brings back its files alone.`,
+        );
+      const paths = await chosenPaths(context, copy, choice);
+      const worktree = await planWorktree(git, repository, basename(copy.root), head);
+      return { plan: { worktree, from: id, paths }, answer: { folder: worktree.path, files: paths.length } };
+    });
+  }
+  const root = to ?? copy.root;
+  return jobs.run(kinds.files, { id: command, doing: "restoring files", checkout: root }, async () => {
+    const paths = await chosenPaths(context, copy, choice);
+    const { copy: replaced, files } = await planFileChange(copies, {
+      root,
+      paths,
+      title: `Restored the saved copy ${id}`,
+      thread: copy.thread,
+      keepsFoldersBefore: copy.at,
+      write: (folder) => copyInto(context, id, paths, folder),
+    });
+    return { plan: { copy: replaced }, answer: { folder: root, files: files.length } };
+  });
+}

@@ -1,0 +1,22 @@
+import { ArchiveRestore } from "lucide-react";
+import type { Contribution } from "tau/kit";
+import { commands, deferred, openSettings, settingsPages } from "tau/kit/view";
+
+export default [
+  settingsPages.of({
+    id: "recovery",
+    title: "Recovery",
+    icon: ArchiveRestore,
+    needs: "write",
+    keywords: "restore deleted overwritten files undo backup",
+    View: deferred(() => import("./page.tsx")),
+  }),
+  commands.of({
+    id: "recovery.show",
+    title: "Restore deleted or overwritten files…",
+    group: "Workbench",
+    icon: ArchiveRestore,
+    inSettings: true,
+    run: (workbench) => openSettings(workbench, "recovery"),
+  }),
+] satisfies Contribution[];

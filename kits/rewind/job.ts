@@ -1,0 +1,132 @@
+// A rewind and its undo are the same four steps in opposite directions: the files, the index, the conversation, the record.
+import { type Item, type ItemOf, type Peer, readWholeThread, Refusal, threadAt } from "tau/kit";
+import { entriesOf, fileChangeStep, type GitContext, isSameFile, removeStaleLocks, reversed } from "tau/kit/git";
+import { setIndexEntries, type TreeChange } from "tau/kit/git";
+import type { JobKind, JobStep, StepContext } from "tau/kit/host";
+import * as z from "zod/mini";
+import type { Checkouts } from "./checkouts.ts";
+import { change } from "./objects.ts";
+import { type Records, rewind } from "./records.ts";
+
+export const opensTurn = (item: Item): item is ItemOf<"user"> =>
+  item.kind === "user" && !item.forgotten && !item.steered;
+
+const jobPlan = z.object({
+  thread: z.string(),
+  /** The saved copy of the files that this job writes. */
+  copy: z.optional(z.string()),
+  /** What it changes in the project's index. */
+  staged: z.array(change),
+  /** Without its changes, which the saved copy lists. */
+  rewind,
+  /** The thread's last prompt while it is rewound, and while it is not, as far as those are known. */
+  lastPrompts: z.object({ rewound: z.optional(z.string()), whole: z.optional(z.string()) }),
+});
+export type JobPlan = z.infer<typeof jobPlan>;
+
+type Move = (plan: JobPlan, context: StepContext) => Promise<void>;
+
+async function promptsOf(peer: Peer, thread: string): Promise<(string | undefined)[]> {
+  return (await readWholeThread(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
+}
+
+const hasGoneOn = (): Refusal => new Refusal("busy", "The thread has gone on since.");
+
+/** A fresh step knows that the thread has been held since its plan. Any other looks where the conversation is. */
+function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPlan, isFresh: boolean) => Promise<void>> {
+  return {
+    async back({ thread, rewind: { entry, position }, lastPrompts: { whole } }, isFresh) {
+      if (entry === undefined || position === undefined) return;
+      const prompts = isFresh ? undefined : await promptsOf(peer, thread);
+      if (prompts && !prompts.includes(entry)) return;
+      if (prompts && whole !== undefined && prompts.at(-1) !== whole) throw hasGoneOn();
+      await peer.ask(threadAt(thread), "go-back", { entry });
+    },
+    async forward({ thread, rewind: { entry, position }, lastPrompts: { rewound } }, isFresh) {
+      if (position === undefined) return;
+      const prompts = isFresh ? undefined : await promptsOf(peer, thread);
+      if (entry !== undefined && prompts?.includes(entry)) return;
+      if (prompts && entry !== undefined && prompts.at(-1) !== rewound) throw hasGoneOn();
+      await peer.ask(threadAt(thread), "go-forward", { position });
+    },
+  };
+}
+
+function indexStep({ git }: GitContext): JobStep<JobPlan> {
+  /** An entry that somebody has changed meanwhile stays as it is. */
+  const move = async (
+    root: string | undefined,
+    changes: readonly TreeChange[],
+    context: StepContext,
+  ): Promise<void> => {
+    if (root === undefined || changes.length === 0) return;
+    if (context.resumed) await removeStaleLocks(git, root, context.startedAt);
+    const entries = entriesOf(await git.look(root, ["ls-files", "--stage", "-z"])).map((entry) => {
+      const [mode = "", oid = ""] = entry.split(" ", 2);
+      return [entry.slice(entry.indexOf("\t") + 1), { mode, oid }] as const;
+    });
+    const index = new Map(entries);
+    await setIndexEntries(
+      git,
+      root,
+      changes.filter(({ path, before }) => isSameFile(index.get(path), before)),
+    );
+  };
+  return {
+    run: ({ rewind: { root }, staged }, context) => move(root, staged, context),
+    undo: ({ rewind: { root }, staged }, context) => move(root, staged.map(reversed), context),
+  };
+}
+
+export function rewindJobs(
+  context: GitContext,
+  records: Records,
+  checkouts: Checkouts,
+): Record<"rewind" | "undo", JobKind<JobPlan>> {
+  const { back, forward } = conversationMoves(context.peer);
+  const filesOf = async ({ copy }: JobPlan): Promise<TreeChange[]> =>
+    copy === undefined ? [] : (await context.copies.require(copy)).files;
+  /** A file that has come back may be ignored by now. Unless a checkpoint has it, taking it back again would conflict. */
+  const takeIn = async (root: string | undefined, files: readonly TreeChange[]): Promise<void> => {
+    const checkout = root === undefined || files.length === 0 ? undefined : checkouts.at(root);
+    const also = files.filter(({ after }) => after).map(({ path }) => path);
+    await checkout?.alone(() => checkout.snapshot({ also }));
+  };
+  const setRecord = (
+    { thread, rewind: { at, turns } }: JobPlan,
+    made: JobPlan["rewind"] | undefined,
+  ): Promise<void> => {
+    const history = records.of(thread);
+    history.rewinds = [...history.rewinds.filter((other) => other.at !== at), ...(made ? [made] : [])];
+    for (const turn of history.turns) if (turns.includes(turn.at)) turn.rewound = made !== undefined;
+    return records.save(thread);
+  };
+  const record =
+    (isRewound: boolean): Move =>
+    async (plan) => {
+      const changes = await filesOf(plan);
+      await takeIn(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));
+      await setRecord(plan, isRewound ? { ...plan.rewind, changes } : undefined);
+    };
+  const shared = [fileChangeStep(context), indexStep(context)];
+  return {
+    rewind: {
+      name: "rewind",
+      plan: jobPlan,
+      steps: [
+        ...shared,
+        { run: (plan, { resumed }) => back(plan, !resumed), undo: (plan) => forward(plan, false) },
+        { run: record(true), undo: (plan) => setRecord(plan, undefined) },
+      ],
+    },
+    undo: {
+      name: "undo-rewind",
+      plan: jobPlan,
+      steps: [
+        ...shared,
+        { run: (plan, { resumed }) => forward(plan, !resumed), undo: (plan) => back(plan, false) },
+        { run: record(false) },
+      ],
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { toast, type Workbench } from "tau/kit/view";
+import { Dialog } from "tau/kit/widgets";
+import { Choices } from "./choices.tsx";
+import { rewindKit } from "./protocol.ts";
+
+const WORDS = {
+  list: "Files to put back",
+  verb: "Put back",
+  cannot: "cannot be put back",
+  failed: "The rewind was not undone",
+  submit: "Undo the rewind",
+};
+
+/**
+ * Acts at once, unless a file is in conflict and the user has to choose. `returned` is the prompt that the rewind put
+ * into the composer. It goes again, unless it has been edited.
+ */
+export async function undo({ peer, drafts, overlay }: Workbench, thread: string, returned?: string): Promise<void> {
+  const run = async (keep: string[]): Promise<void> => {
+    const { conversation } = await peer.ask(rewindKit, "undo", { thread, keep });
+    if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "" });
+    toast(
+      conversation ? "The rewind is undone." : "The files are back. The conversation has gone on, and stays as it is.",
+    );
+  };
+  const { files } = await peer.ask(rewindKit, "preview-undo", { thread });
+  if (!files.some(({ effect }) => effect === "conflict")) return run([]);
+  overlay.set(
+    <Dialog title="Undo the rewind">
+      <p>These files go back to how they were before the rewind.</p>
+      <Choices files={files} words={WORDS} submit={({ keep }) => run(keep).then(() => overlay.set(undefined))} />
+    </Dialog>,
+  );
+}

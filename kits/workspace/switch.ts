@@ -1,0 +1,84 @@
+import { stripVTControlCharacters } from "node:util";
+import { messageOf, Refusal } from "tau/kit";
+import {
+  blameHooks,
+  checkoutMove,
+  commitAt,
+  type Git,
+  type GitContext,
+  headOf,
+  lineOf,
+  planCheckoutMove,
+  refuseDuringOperation,
+  removeStaleLocks,
+  rollBackCheckoutMove,
+  SLOW,
+} from "tau/kit/git";
+import type { JobKind } from "tau/kit/host";
+import * as z from "zod/mini";
+import { requireCheckout } from "./checkout.ts";
+import type { BranchKind } from "./protocol.ts";
+
+const switchPlan = z.extend(checkoutMove, { args: z.array(z.string()), fromBranch: z.string() });
+type SwitchPlan = z.infer<typeof switchPlan>;
+
+const branchOf = async (git: Git, root: string): Promise<string> =>
+  lineOf(await git.run(root, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] }));
+
+export function switchJob(context: GitContext): JobKind<SwitchPlan> {
+  const { git } = context;
+  const hasMoved = async ({ root, from, fromBranch }: SwitchPlan): Promise<boolean> =>
+    (await branchOf(git, root)) !== fromBranch || (await headOf(git, root)) !== from;
+  return {
+    name: "switch",
+    plan: switchPlan,
+    steps: [
+      {
+        async run(plan, { resumed, startedAt }) {
+          const { root, args } = plan;
+          if (resumed) {
+            await removeStaleLocks(git, root, startedAt);
+            if (await hasMoved(plan)) return;
+            throw new Refusal("failed", "The branch was not switched.");
+          }
+          await git.run(root, ["switch", "--no-overwrite-ignore", ...args], SLOW).catch(async (error: unknown) => {
+            if (!(await hasMoved(plan))) throw error;
+            const blamed = messageOf(await blameHooks(git, root, ["post-checkout"], error));
+            throw new Refusal("failed", `The branch was switched. ${stripVTControlCharacters(blamed)}`);
+          });
+        },
+        async undo(plan, { resumed, startedAt }) {
+          if (resumed) await removeStaleLocks(git, plan.root, startedAt);
+          if (!(await hasMoved(plan))) await rollBackCheckoutMove(context, plan);
+        },
+      },
+    ],
+  };
+}
+
+/** Changes go along, as in a terminal. Git refuses where one would be overwritten. */
+export async function switchBranch(
+  context: GitContext,
+  { cwd, branch, kind }: { cwd: string; branch: string; kind: BranchKind },
+  id: string,
+): Promise<void> {
+  const { git, jobs } = context;
+  const { root, gitFolder } = await requireCheckout(git, cwd);
+  const { code } = await git.run(root, ["check-ref-format", `refs/heads/${branch}`], { also: [1] });
+  if (code !== 0 || branch.startsWith("-"))
+    throw new Refusal("invalid", `${JSON.stringify(branch)} is not a name that Git takes for a branch.`);
+  const target = { local: `refs/heads/${branch}`, remote: `refs/remotes/${branch}`, new: undefined }[kind];
+  const args = { local: ["--no-guess", branch], remote: ["--track", `refs/remotes/${branch}`], new: ["-c", branch] }[
+    kind
+  ];
+  // A new branch changes no file, so a thread may be working meanwhile.
+  const scope = kind === "new" ? { lock: root, reportIn: root } : { checkout: root };
+  await jobs.run(switchJob(context), { id, doing: `switching to ${branch}`, ...scope }, async () => {
+    refuseDuringOperation(root, gitFolder);
+    const from = await headOf(git, root);
+    const to = target === undefined ? from : await commitAt(git, root, target);
+    if (to === undefined) throw new Refusal("not-found", `There is no branch ${branch}.`);
+    const move = await planCheckoutMove(git, root, from, to);
+    return { plan: { ...move, args, fromBranch: await branchOf(git, root) }, answer: undefined };
+  });
+}
