@@ -5,7 +5,7 @@ export { fileChangeStep, planFileChange } from "./git/file-changes.ts";
 export { copyDurably, EXECUTABLE, fileVersion, LINK, mapFiles, statsIn, versionIn } from "./git/file-versions.ts";
 export { Git, GitError, type GitOptions, PLAIN_DIFF, SLOW } from "./git/git.ts";
 export { blameHooks } from "./git/hooks.ts";
-export { isBuildOutput, isEditedSince } from "./git/leftovers.ts";
+export { isBuildOutput, isEditedSince } from "./git/uncommitted-files.ts";
 export { obstacleTo, refuseObstacles } from "./git/obstacles.ts";
 export { operationIn, refuseDuringOperation } from "./git/operations.ts";
 export { withoutScriptOutput } from "./git/own-work.ts";

@@ -45,6 +45,10 @@ export function startSweeping(
       now: Date.now(),
       failed: (path, error) => logError(`Temporary files at ${path} could not be removed`, error),
     });
+    const failed = (error: unknown): void => logError("An old saved copy could not be removed", error);
+    import("../kit/git/saved-copies.ts")
+      .then(({ SavedCopies }) => new SavedCopies(() => paths.folder).prune(failed))
+      .catch(failed);
   };
   setTimeout(sweep, SWEEP_DELAY_MS);
 }

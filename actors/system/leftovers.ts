@@ -24,6 +24,14 @@ export async function makeTemporaryFolder(name: string): Promise<string> {
   return mkdtemp(join(temporaryRoot, `${name}-`));
 }
 
+export async function withTemporaryFolder<Result>(
+  name: string,
+  work: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = await makeTemporaryFolder(name);
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+}
+
 interface Place {
   readonly folder: string;
   /** How many levels of folders below it are looked at too. */

@@ -35,7 +35,8 @@ export default ((host) => {
     observers.of(async (event) => {
       if (event.type === "files-written" && opening) await unasked(({ recorder }) => recorder.noteSaved(event.paths));
       if (event.type === "terminal-used" && opening) await unasked(({ attributor }) => attributor.terminalUsed(event));
-      if (event.type === "thread-deleted") await unasked((checkpoints) => checkpoints.forget(event.thread));
+      // If this fails, the host asks again later.
+      if (event.type === "thread-deleted") await (await open()).forget(event.thread);
       if (event.type === "turn-ended") await unasked((checkpoints) => checkpoints.prune());
     }),
   ];

@@ -68,9 +68,9 @@ export class Jobs {
 
   /** Resolves with the planner's answer once every step has run. */
   async run(order: JobOrder, plan: () => Promise<EncodedPlan>): Promise<string | undefined> {
-    if (this.#draining && !this.#running.has(order.id))
-      throw new Refusal("busy", "Tau is quitting. Start it again, and then repeat this.");
     const hasSteps = order.undoable.length > 0;
+    if (this.#draining && hasSteps && !this.#running.has(order.id))
+      throw new Refusal("busy", "Tau is quitting. Start it again, and then repeat this.");
     if (hasSteps) this.resume((stored) => stored.id === order.id || overlap(stored, order));
     const running = this.#running.get(order.id);
     if (running) return running.job.result;

@@ -2,13 +2,13 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { withTemporaryFolder } from "../../system/leftovers.ts";
 import type { GitContext } from "./context.ts";
 import { applyFileChange, planFileChange } from "./file-changes.ts";
 import { mapFiles, statsIn, versionIn } from "./file-versions.ts";
 import { type Git, SLOW } from "./git.ts";
 import { obstacleTo, refuseObstacles, removedBy } from "./obstacles.ts";
 import { entriesOf, indexInfoOf, isSameFile, reversed, SUBMODULE, type TreeChange } from "./output.ts";
-import { withScratchFolder } from "./snapshot.ts";
 import { checkOutInto, diffTrees, stagedChanges } from "./trees.ts";
 
 /** `from` and `to` are trees or commits. `dirty` are the files among their differences that had uncommitted changes. */
@@ -46,7 +46,7 @@ async function isStartOf(root: string, folder: string, path: string): Promise<bo
 
 /** The files that Git had removed or begun to write. One that is anything else has been edited since. */
 function touchedByGit(git: Git, root: string, changes: readonly TreeChange[]): Promise<TreeChange[]> {
-  return withScratchFolder(async (scratch) => {
+  return withTemporaryFolder("rollback", async (scratch) => {
     const [old, fresh] = [join(scratch, "old"), join(scratch, "new")];
     await checkOutInto(git, root, changes.map(reversed), old);
     const isAsBefore = await mapFiles(changes, async ({ path }) =>

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { filesAt } from "./leftovers.ts";
 import { SavedCopies } from "./saved-copies.ts";
+import { filesAt } from "./uncommitted-files.ts";
 
 /** Saves a copy of a package's folder that is about to be deleted, without its installed dependencies. */
 export async function saveFolder(stateFolder: string, folder: string, title: string): Promise<void> {

@@ -1,6 +1,6 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { copyFile, stat, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { withTemporaryFolder } from "../../system/leftovers.ts";
 import { type Git, type GitOptions, SLOW } from "./git.ts";
 import { lineOf } from "./output.ts";
 
@@ -9,16 +9,11 @@ const AUTHOR = Object.fromEntries(
   Object.entries(TAU).flatMap(([field, value]) => ["AUTHOR", "COMMITTER"].map((who) => [`GIT_${who}_${field}`, value])),
 );
 
-export async function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), "tau-git-"));
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
-}
-
 type InIndex = GitOptions & { readonly env: { readonly GIT_INDEX_FILE: string } };
 
 /** Gives `work` the options for Git to use an empty index, and not the user's. */
 export function withScratchIndex<Result>(work: (inIndex: InIndex) => Promise<Result>): Promise<Result> {
-  return withScratchFolder((folder) => work({ ...SLOW, env: { GIT_INDEX_FILE: join(folder, "index") } }));
+  return withTemporaryFolder("index", (folder) => work({ ...SLOW, env: { GIT_INDEX_FILE: join(folder, "index") } }));
 }
 
 /** Gives `work` the tree of a checkout as it is now, and the options for Git to work on an index of it, not the user's. */

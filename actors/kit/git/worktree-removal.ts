@@ -12,13 +12,13 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { GitContext } from "./context.ts";
 import { copyDurably, mapFiles, modeOf, statsIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
-import { filesAt, isBuildOutput, isEditedSince, type Leftovers, leftoversOf } from "./leftovers.ts";
 import { refuseDuringOperation } from "./operations.ts";
 import { entriesOf, lineOf, SUBMODULE } from "./output.ts";
 import { newCopyId } from "./saved-copies.ts";
 import { withSnapshot } from "./snapshot.ts";
 import { removeStaleLocks } from "./stale-locks.ts";
 import { commitAt } from "./trees.ts";
+import { filesAt, isBuildOutput, isEditedSince, type Leftovers, leftoversOf } from "./uncommitted-files.ts";
 import { gitFolderOfWorktree, listWorktrees, worktreesLock } from "./worktrees.ts";
 
 const removalPlan = z.object({

@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, join, relative, sep } from "node:path";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { services } from "../../../machines/protocol/kit-services.ts";
 import { peerOn } from "../../../machines/protocol/machines.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { receiver } from "../../../machines/protocol/remote-work.ts";
+import { withTemporaryFolder } from "../../system/leftovers.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import type { Git } from "../git/git.ts";
 import { download, upload } from "./blobs.ts";
@@ -16,9 +15,8 @@ const SLOW = { deadlineMs: 1_800_000 };
 /** Folders are made one at a time on each machine, so that a history is sent once. */
 const lastMade = new Map<string, Promise<unknown>>();
 
-async function withBundleFile<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), "tau-bundle-"));
-  return work(join(folder, "work.bundle")).finally(() => rm(folder, { recursive: true, force: true }));
+function withBundleFile<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
+  return withTemporaryFolder("bundle", (folder) => work(join(folder, "work.bundle")));
 }
 
 export interface RemotePlace {
