@@ -39,7 +39,7 @@ function Choices({
           ? "Every file is already as it was before that."
           : wasWorktree
             ? "The worktree is made again from its last commit, with these files in it."
-            : `These files in ${folderName(folder)} go back to how they were before that. What they hold now is saved too.`}{" "}
+            : `These files in “${folderName(folder)}” go back to how they were before that. What they hold now is saved too.`}{" "}
         This copy is kept until {formatWhen(expiresAt)}.
       </p>
       <FileChoices

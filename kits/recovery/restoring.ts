@@ -106,7 +106,7 @@ export async function restore(context: GitContext, choice: Choice, command: stri
     const { copy: replaced, files } = await planFileChange(copies, {
       root,
       paths,
-      title: `Restored the saved copy ${id}`,
+      title: "Restored earlier files",
       thread: copy.thread,
       keepsFoldersBefore: copy.at,
       write: (folder) => copyInto(context, id, paths, folder),

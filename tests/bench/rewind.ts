@@ -1,14 +1,13 @@
 // Checkpoints in a repository of 50,000 files: their cost against `git status`, and the time to the first token.
 import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, utimesSync } from "node:fs";
-import { registerHooks } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { alias } from "../../.config/paths.ts";
 import { findHost } from "../../actors/cli/reach-host.ts";
 import { Git } from "../../actors/kit/git/git.ts";
 import { firstState } from "../../machines/client/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
+import { resolveKitApi } from "../support/kit-api.ts";
 import { NO_ATTRIBUTION } from "../support/no-attribution.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { median } from "./measuring.ts";
@@ -38,10 +37,7 @@ async function timed(work: () => unknown): Promise<number> {
 }
 
 async function checkpointFigures(box: Sandbox): Promise<Record<string, string>> {
-  registerHooks({
-    resolve: (name, context, next) =>
-      next(alias.find(({ find }) => name.startsWith("tau/") && find.test(name))?.replacement ?? name, context),
-  });
+  resolveKitApi();
   const [{ Checkouts }, { Recorder }, { Records }] = await Promise.all([
     import("../../kits/rewind/checkouts.ts"),
     import("../../kits/rewind/recorder.ts"),

@@ -1,16 +1,8 @@
 // npm run simulate -- [how many seeds] [the first seed] [threads|trees]
-import { registerHooks } from "node:module";
-import { alias } from "../../.config/paths.ts";
+import { resolveKitApi } from "../support/kit-api.ts";
 import { type Counts, simulate } from "./simulate.ts";
 
-// A kit imports Tau by names that only the build and vitest know.
-registerHooks({
-  resolve: (name, context, next) =>
-    next(
-      alias.reduce((path, { find, replacement }) => path.replace(find, replacement), name),
-      context,
-    ),
-});
+resolveKitApi();
 const { simulateTrees } = await import("./trees.ts");
 
 const simulations = { threads: simulate, trees: simulateTrees };

@@ -82,8 +82,13 @@ journey("of three entrants, the one whose check passes wins, and Keep applies it
   expect(read(box.project, "sum.txt")).toBe("4\n\n\n\nsigned\n");
   expect(box.git("status", "--porcelain")).toBe("MM sum.txt\n?? by.txt\n?? notes.txt\n");
   await column(1).getByRole("button", { name: "Keep" }).click();
-  await tau.says("It conflicts with what has changed in by.txt, sum.txt");
-  expect(read(box.project, "by.txt")).toBe("second\n");
+  await column(1).getByText("Kept").waitFor();
+  expect(await column(2).getByText("Kept").count()).toBe(0);
+  expect([read(box.project, "by.txt"), read(box.project, "sum.txt")]).toEqual(["first\n", "3\n\n\n\nsigned\n"]);
+  box.write(join(box.project, "by.txt"), "mine\n");
+  await column(2).getByRole("button", { name: "Keep" }).click();
+  await tau.says('which was kept before, has been edited in "by.txt"');
+  expect(read(box.project, "sum.txt")).toMatch(/^3/);
 
   await column(3).getByRole("button", { name: "Thread" }).click();
   await tau.shows("The sum is now 3.");
@@ -131,7 +136,7 @@ journey("a race survives a power cut, a failure stays one entrant's, and what is
   expect(await box.tau("race", "check", id, "2")).toMatch(/^2 .*Check passed/m);
   box.write(join(box.project, ".gitignore"), "by.txt\n");
   box.write(join(box.project, "by.txt"), "ignored, and mine");
-  expect((await box.attempt("race", "keep", id, "3")).stderr).toContain("by.txt is in the way");
+  expect((await box.attempt("race", "keep", id, "3")).stderr).toContain("by.txt would be overwritten");
   expect(read(box.project, "sum.txt")).toMatch(/^5/);
   box.git("clean", "-fqx");
   // The check's own report is no part of the work.

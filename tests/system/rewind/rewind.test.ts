@@ -66,7 +66,9 @@ journey(
     await expect.poll(() => box.status(id)).toBe("interrupted");
 
     const shown = await box.tau("rewind", id, "--turns", "2");
-    expect(shown).toMatch(/Delete: cut\n.*Leave: made.*\n.*Leave: mine \(It changed after.*\n.*Revert: notes/);
+    expect(shown).toMatch(
+      /Delete: cut \(Probably.*\n.*Leave: made.*\n.*Leave: mine \(It changed after.*\n.*Revert: notes/,
+    );
     expect(read("cut")).toBe("cut\n");
     for (const wrong of [["--turns", "3"], ["--turns", "x"], ["--yes", "--keep", "typo"], ["--undo"]])
       expect((await box.attempt("rewind", id, ...wrong)).code).toBe(2);
