@@ -16,8 +16,8 @@ import type { Sandbox } from "../support/sandbox.ts";
 
 export interface Operation {
   /** Brings about the same state each time, and gives the function that starts the operation. */
-  prepare(peer: Peer): Promise<() => Promise<unknown>>;
-  state(peer: Peer): Promise<unknown>;
+  prepare: (peer: Peer) => Promise<() => Promise<unknown>>;
+  state: (peer: Peer) => Promise<unknown>;
 }
 
 const FILES =

@@ -64,6 +64,8 @@ export async function versionIn(root: string, path: string): Promise<GitFile | u
 export async function flush(path: string, { isFolder = false } = {}): Promise<void> {
   // Windows cannot open a folder, and flushes a file only through a handle that may write.
   if (ON_WINDOWS && isFolder) return;
+  // Node forbids it in an installed kit's process.
+  if (process.permission) return;
   const handle = await open(path, ON_WINDOWS ? "r+" : "r");
   await handle.sync().finally(() => handle.close());
 }

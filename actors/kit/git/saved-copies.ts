@@ -58,7 +58,8 @@ export class SavedCopies {
 
   async writeDraft(copy: SavedCopy): Promise<void> {
     const folder = await this.folderOf(copy.id);
-    await writeFile(join(folder, "draft.json"), JSON.stringify(copy), { flush: true });
+    await writeFile(join(folder, "draft.json"), JSON.stringify(copy));
+    await flush(join(folder, "draft.json"));
     for (const path of [folder, await this.#folder()]) await flush(path, { isFolder: true });
   }
 

@@ -2,11 +2,15 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import * as z from "zod/mini";
+import { inRoot } from "../../../.config/paths.ts";
+import { command } from "../../../machines/protocol/actor.ts";
 import type { Race } from "../../../machines/protocol/race.ts";
 import type { CopyRow } from "../../../machines/protocol/recovery.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import { bash, journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
+import { peerWith } from "../access/devices.ts";
 import { BASHRC, enter, openTerminal, prints } from "../terminal/shell.ts";
 
 const read = (...path: string[]) => (existsSync(join(...path)) ? readFileSync(join(...path), "utf8") : undefined);
@@ -228,4 +232,30 @@ journey("a host on another state folder does not trash a thread that the first i
   box.write(go, "");
   await expect.poll(() => box.status(id)).toBe("idle");
   expect((await other("delete", id)).code).toBe(0);
+});
+
+journey("the manual's job runs in an installed kit, acts once, and can be restored", async ({ box }) => {
+  const example = /## Changing files.*?```ts\n(.*?)```/s.exec(read(inRoot("docs/kits.md"))!)![1];
+  const folder = join(box.root, "stamp");
+  const manifest = { id: "local.stamp", name: "Stamp", description: "Writes a version.", host: "host.ts" };
+  box.write(join(folder, "tau-extension.json"), { ...manifest, permissions: ["files"] });
+  box.write(
+    join(folder, "host.ts"),
+    `import { writeFile } from "node:fs/promises";
+    import { join } from "node:path";
+    import { command } from "tau/kit";
+    import { fileChangeStep, gitContext, planFileChange } from "tau/kit/git";
+    import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
+    import * as z from "zod/mini";
+    const stamp = { protocol: { messages: { write: command("write", { root: z.string(), text: z.string() }) } } };
+    ${example}`,
+  );
+  await box.tau("kit", "install", "--yes", folder);
+  box.write(join(box.project, "VERSION"), "1");
+  const messages = { write: command("write", { root: z.string(), text: z.string() }) };
+  const stamp = { path: "kit/local.stamp", protocol: { messages } };
+  for (const text of ["2", "3"]) await peerWith(box).ask(stamp, "write", { root: box.project, text }, "the same id");
+  expect(read(box.project, "VERSION")).toBe("2");
+  await box.tau("restore", (await box.json<CopyRow[]>("restore"))[0]!.id, "--yes");
+  expect(read(box.project, "VERSION")).toBe("1");
 });
