@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { host } from "../../machines/protocol/host.ts";
 import { activityOf } from "../system/host-activity.ts";
-import { isAlive } from "../system/process-trees.ts";
 import { readHostFile } from "../system/state-folder.ts";
 import type { CliContext } from "./context.ts";
 import { findHost, OutdatedHost } from "./reach-host.ts";
@@ -29,9 +28,15 @@ export async function stopHost(context: Pick<CliContext, "paths">): Promise<bool
   if (!found || pid === undefined) return false;
   if (found instanceof OutdatedHost) process.kill(pid, "SIGTERM");
   else found.peer.send(host, "quit", {});
-  await untilJobsEnd(pid);
-  const deadline = Date.now() + QUIT_DEADLINE_MS;
-  while (readHostFile(context.paths)?.pid === pid && Date.now() < deadline) await sleep(10);
-  if (Date.now() >= deadline && isAlive(pid)) process.kill(pid, "SIGKILL");
+  const isRunning = (): boolean => readHostFile(context.paths)?.pid === pid;
+  const untilItEnds = async (): Promise<void> => {
+    await untilJobsEnd(pid);
+    const deadline = Date.now() + QUIT_DEADLINE_MS;
+    while (isRunning() && Date.now() < deadline) await sleep(10);
+  };
+  await untilItEnds();
+  // A host's last work can be to compact a large store, which it publishes as a job.
+  if (isRunning() && activityOf(pid)?.jobs.length) await untilItEnds();
+  if (isRunning()) process.kill(pid, "SIGKILL");
   return true;
 }

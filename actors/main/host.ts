@@ -271,7 +271,9 @@ export async function startHost({
       server.close();
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);
-      keeper.stop();
+      // `tau quit` waits for as long as a host says that it has a job.
+      keeper.stop(() => world.otherHosts.publish({ threads: [], jobs: [{ lock: paths.store }] }));
+      world.otherHosts.publish({ threads: [], jobs: [] });
       leaveFolder(paths, tag);
       if (restart) startAnew(installation.cli, { safe, service });
       process.exit(code);

@@ -1,4 +1,4 @@
-// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [idle] [agents]
+// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [idle] [agents] [store]
 import { buildIfStale } from "../../.scripts/building.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
@@ -10,6 +10,7 @@ const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
   rewind: async () => (await import("./rewind.ts")).rewindFigures(),
   idle: async () => (await import("./idle.ts")).idleFigures(),
   agents: async () => (await import("./agents.ts")).agentFigures(),
+  store: async () => (await import("./store.ts")).storeFigures(),
 };
 
 await buildIfStale();

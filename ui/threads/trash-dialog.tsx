@@ -6,14 +6,15 @@ import { useLoaded } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { ConfirmDialog, Dialog } from "../primitives/dialog.tsx";
 import { Callout, Empty, Skeleton } from "../primitives/feedback.tsx";
-import { attempt } from "../primitives/toasts.tsx";
+import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
-export default function TrashDialog(): ReactNode {
+/** `purging` is a thread that the host may still be erasing. */
+export default function TrashDialog({ purging }: { purging?: string }): ReactNode {
   const { peer, overlay, drafts } = useWorkbench();
   const { value: listed, error } = useLoaded(useCallback(() => peer.ask(threads, "trashed", {}), [peer]));
   const [restored, setRestored] = useState<string[]>([]);
-  const trashed = listed?.filter(({ id }) => !restored.includes(id));
+  const trashed = listed?.filter(({ id }) => id !== purging && !restored.includes(id));
 
   const restore = async (id: string): Promise<void> => {
     await peer.ask(threads, "restore", { id });
@@ -21,14 +22,16 @@ export default function TrashDialog(): ReactNode {
   };
   const askToPurge = ({ id, title, stays }: TrashedThread): void => {
     const purge = async (): Promise<void> => {
+      // At once, since erasing takes seconds on a large store.
+      overlay.set(<TrashDialog purging={id} />);
       await peer.ask(threads, "purge", { id });
       drafts.put(id, undefined);
-      overlay.set(<TrashDialog />);
+      toast(`“${titleOrUntitled(title)}” was deleted for good.`);
     };
     overlay.set(
       <ConfirmDialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>
-        “{titleOrUntitled(title)}” is erased with its attachments, checkpoints and logs, and cannot be brought back. Its
-        forks and your project's files stay.
+        “{titleOrUntitled(title)}” will be erased with its attachments, checkpoints and logs, and cannot be brought
+        back. Its forks and your project's files stay.
       </ConfirmDialog>,
     );
   };

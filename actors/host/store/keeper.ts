@@ -38,15 +38,15 @@ export class StoreKeeper {
 
   constructor(options: StoreKeeperOptions) {
     this.#options = options;
-  }
-
-  start(): void {
-    const { path, database, clock, logError } = this.#options;
-    database.onDamage = (error) => {
+    options.database.onDamage = (error) => {
       this.foundDamage(error.message, true);
       // Whoever asked for the statement sees this.
       error.message = "Tau's store is damaged. The host is restarting to repair it, so try again in a moment.";
     };
+  }
+
+  start(): void {
+    const { path, database, clock, logError } = this.#options;
     try {
       saveLayout(path, database);
     } catch (error) {
@@ -86,14 +86,16 @@ export class StoreKeeper {
   }
 
   /** Call it when nothing else uses the store. An empty log also spares the next start from checking one. */
-  stop(): void {
+  stop(willTakeLong: () => void): void {
     const { path, database, clock, logError } = this.#options;
     clock.clearTimeout(this.#timer);
     this.#backup.abort();
     try {
       if (this.#isDamaged) return;
-      if (compactionIsDue(database).read()) compact(path, database);
-      else database.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
+      if (!compactionIsDue(database).read())
+        return database.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
+      willTakeLong();
+      compact(path, database);
     } catch (error) {
       logError("The store could not be compacted", error);
     }

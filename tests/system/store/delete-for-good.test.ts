@@ -101,7 +101,7 @@ journey("a kit that is off is named in the dialog, and erases its copy once it i
   await tau.button("Delete for good").click();
   await tau.says("when they are on again: keeper.");
   await tau.button("Delete").click();
-  await tau.says("The trash is empty");
+  await tau.says("was deleted for good");
   await box.tau("quit");
   expect(filesHolding(box.state, SECRET)).toEqual(["store.sqlite"]);
   await box.tau("kit", "on", "test.keeper");

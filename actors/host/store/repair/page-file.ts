@@ -1,7 +1,7 @@
 // Reads an SQLite file page by page, since SQLite itself stops at the first damage.
 // The format is described at https://sqlite.org/fileformat2.html.
-import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
-import { PAGE_SIZE, readWal, type Wal } from "./wal.ts";
+import { closeSync, existsSync, fstatSync, openSync } from "node:fs";
+import { PAGE_SIZE, readAt, readWal, type Wal } from "./wal.ts";
 
 const MAGIC = "SQLite format 3\0";
 export const FILE_HEADER_SIZE = 100;
@@ -11,10 +11,11 @@ export class PageFile {
   readonly count: number;
   readonly wal: Wal;
   readonly #file: number | undefined;
+  readonly #log: number | undefined;
 
   constructor(path: string) {
     this.wal = readWal(`${path}-wal`);
-    this.#file = existsSync(path) ? openSync(path, "r") : undefined;
+    [this.#file, this.#log] = [path, `${path}-wal`].map((name) => (existsSync(name) ? openSync(name, "r") : undefined));
     const size = this.#file === undefined ? 0 : fstatSync(this.#file).size;
     this.count = this.wal.pages.keys().reduce((a, b) => Math.max(a, b), Math.ceil(size / PAGE_SIZE));
   }
@@ -23,18 +24,11 @@ export class PageFile {
     return number >= 1 && number <= this.count;
   }
 
-  /** A page that is not there, or that the disk cannot read, is all zeros. */
+  /** A page that is not there is all zeros. */
   read(number: number): Buffer {
     const logged = this.wal.pages.get(number);
-    if (logged) return logged;
-    const page = Buffer.alloc(PAGE_SIZE);
-    try {
-      if (this.#file !== undefined && this.has(number))
-        readSync(this.#file, page, 0, PAGE_SIZE, (number - 1) * PAGE_SIZE);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EIO") throw error;
-    }
-    return page;
+    if (logged !== undefined) return readAt(this.#log, logged, PAGE_SIZE);
+    return readAt(this.has(number) ? this.#file : undefined, (number - 1) * PAGE_SIZE, PAGE_SIZE);
   }
 
   /** The format version, unless the header is damaged. */
@@ -60,7 +54,7 @@ export class PageFile {
   }
 
   close(): void {
-    if (this.#file !== undefined) closeSync(this.#file);
+    for (const file of [this.#file, this.#log]) if (file !== undefined) closeSync(file);
   }
 
   #header(): Buffer | undefined {
