@@ -33,7 +33,5 @@ export function pendingPrompts(
         refusal !== undefined ? "refused" : !online ? "offline" : index === 0 && !info?.phase ? "next" : "sending";
       return { id, content, refusal, state };
     });
-  // What steers reaches the agent before what waits, whichever was sent first.
-  const steers = ({ state }: Pending): number => Number(state === "steering");
-  return [...queued.toSorted((a, b) => steers(b) - steers(a)), ...local];
+  return [...queued, ...local];
 }

@@ -3,7 +3,7 @@ import { access } from "./actor.ts";
 import { refusalCode } from "./refusal.ts";
 
 /** Raised when two builds can no longer understand each other. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** In place of a device's id, for a program that has read `host.json`. */
 export const HOST_TOKEN = "host";

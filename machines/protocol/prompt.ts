@@ -33,6 +33,24 @@ export function restricts(access: AccessLevel | undefined): boolean {
 
 const choice = z.optional(z.string().check(z.maxLength(500, "a name holds at most 500 characters")));
 
+/** What a composer chooses for a prompt. The thread keeps each for later prompts. */
+export const choiceFields = {
+  /** `provider/id` */
+  model: choice,
+  thinking: choice,
+  mode: choice,
+};
+export const choices = z.object(choiceFields);
+export type Choices = z.infer<typeof choices>;
+
+export const DEFAULT_MODE = "default";
+
+/** A held prompt as it runs when it is released with these choices. One written for a mode such as Plan stays in it. */
+export function withChoices<Held extends Choices>(held: Held, chosen: Choices): Held {
+  const { model = held.model, thinking = held.thinking, mode = held.mode } = chosen;
+  return { ...held, model, thinking, mode: (held.mode ?? DEFAULT_MODE) === DEFAULT_MODE ? mode : held.mode };
+}
+
 export const promptFields = {
   text: z
     .string()
@@ -40,10 +58,7 @@ export const promptFields = {
       z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
       z.regex(/\S/, "the prompt is empty"),
     ),
-  /** `provider/id`. The thread keeps it for later prompts. */
-  model: choice,
-  thinking: choice,
-  mode: choice,
+  ...choiceFields,
   /** The thread has it from when this prompt runs. */
   access: z.optional(accessLevel),
   attachments,

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
 import { accessLevel, attachments, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
+import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { foldItems, itemEvents, page, spliceLatest } from "./transcript.ts";
 
 /** Safe as part of a file name and of an address. */
@@ -76,13 +77,14 @@ const threadInfo = z.extend(threadRow, {
 });
 export type ThreadInfo = z.infer<typeof threadInfo>;
 
+/** `queue` is in the order in which it will run. */
 const threadView = z.extend(page, { info: threadInfo, queue: z.array(queuedPrompt), questions: z.array(question) });
 export type ThreadView = z.infer<typeof threadView>;
 
 const threadEvent = z.discriminatedUnion("type", [
   ...itemEvents,
   z.object({ type: z.literal("info-changed"), info: threadInfo }),
-  z.object({ type: z.literal("queue-changed"), queue: z.array(queuedPrompt) }),
+  z.extend(queuePatch, { type: z.literal("queue-changed") }),
   z.object({ type: z.literal("questions-changed"), questions: z.array(question) }),
   /** An extension offers text for the composer. It changes no state. */
   z.object({ type: z.literal("text-offered"), text: z.string() }),
@@ -96,7 +98,7 @@ export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
     case "info-changed":
       return { ...view, info: event.info };
     case "queue-changed":
-      return { ...view, queue: event.queue };
+      return { ...view, queue: patchQueue(view.queue, event) };
     case "questions-changed":
       return { ...view, questions: event.questions };
     case "text-offered":

@@ -1,10 +1,12 @@
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import {
   type AccessLevel,
+  type Choices,
   type Outcome,
   type Prompt,
   type QueuedPrompt,
   runsAgent,
+  withChoices,
 } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate } from "../../../machines/protocol/thread.ts";
@@ -27,7 +29,12 @@ export interface Settlement {
   readonly continues?: boolean;
 }
 
-/** One thread's queue, turn marker and last outcome. Each method is one transaction. */
+/**
+ * One thread's queue, turn marker and last outcome. Each method is one transaction.
+ *
+ * The queue is always in the order in which it will run: what the runtime has been sent, what waits, and what is held.
+ * Only the first waiting prompt ever leaves it, so a prompt that must run sooner is moved.
+ */
 export class Ledger {
   readonly #database: Database;
   readonly #table: ThreadTable;
@@ -35,6 +42,8 @@ export class Ledger {
   readonly #thread: string;
   readonly #changed: () => void;
   #queue: readonly QueuedPrompt[] | undefined;
+  /** The prompts as they were last read, so that a write does not cost a read of every text in the queue. */
+  #read = new Map<string, QueuedPrompt>();
 
   constructor(database: Database, clock: Clock, thread: string, changed: () => void = () => {}) {
     this.#database = database;
@@ -56,9 +65,20 @@ export class Ledger {
   }
 
   #readQueue(): QueuedPrompt[] {
-    const sql = "SELECT id, state, content FROM prompts WHERE thread = ? AND state != 'done' ORDER BY position";
-    const rows = this.#database.all<Pick<QueuedPrompt, "id" | "state"> & { content: string }>(sql, this.#thread);
-    return rows.map(({ id, state, content }) => ({ ...(JSON.parse(content) as Prompt), id, state }));
+    const sql = `
+      SELECT id, state FROM prompts WHERE thread = ? AND state != 'done'
+      ORDER BY state != 'sent', state = 'held', position`;
+    const queue = this.#database.all<Pick<QueuedPrompt, "id" | "state">>(sql, this.#thread).map(({ id, state }) => {
+      const known = this.#read.get(id);
+      return known?.state === state ? known : { ...(known ?? this.#contentOf(id)), id, state };
+    });
+    this.#read = new Map(queue.map((prompt) => [prompt.id, prompt]));
+    return queue;
+  }
+
+  #contentOf(id: string): Prompt {
+    const row = this.#database.get<{ content: string }>("SELECT content FROM prompts WHERE id = ?", id);
+    return JSON.parse(row?.content ?? "{}") as Prompt;
   }
 
   nextPrompt(): QueuedPrompt | undefined {
@@ -84,6 +104,7 @@ export class Ledger {
     }
     this.#write(() => {
       this.#insert(prompt, this.#ends().last + 1, sender);
+      if (prompt.steer) this.#moveAhead(prompt.id);
       this.#update("updated_at = ?", this.#clock.now());
     });
   }
@@ -94,10 +115,10 @@ export class Ledger {
 
   /** A limit's reset would release them again, so the thread no longer waits for one. */
   holdFrom(sender: string): void {
-    const sql =
-      "UPDATE prompts SET state = 'held' WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
+    const sql = "SELECT id FROM prompts WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
+    const own = new Set(this.#database.all<{ id: string }>(sql, this.#thread, sender).map(({ id }) => id));
     this.#write(() => {
-      this.#database.run(sql, this.#thread, sender);
+      for (const { id } of this.queue().toReversed()) if (own.has(id)) this.#place(id, "held", "first");
       this.#update("resume_at_reset = 0");
     });
   }
@@ -108,18 +129,14 @@ export class Ledger {
     if (late.length > 0) this.#write(() => late.forEach(({ id }) => this.#finish(id, { kind: "completed" })));
   }
 
-  /** Puts a prompt first, lets it steer, and releases the rest of the queue behind it. */
-  sendNow(id: string, sender?: string): void {
+  /** Lets a prompt steer, behind those that were sent now before it. A held one releases the other held ones too. */
+  sendNow(id: string, sender?: string, choices: Choices = {}): void {
     this.#write(() => {
-      const { state: _state, ...prompt } = this.#unsent(id);
-      const content = JSON.stringify({ ...prompt, steer: true });
-      this.#database.run(
-        "UPDATE prompts SET position = ?, content = ? WHERE id = ?",
-        this.#ends().first - 1,
-        content,
-        id,
-      );
-      this.#release(sender);
+      const prompt = this.#unsent(id);
+      if (prompt.state === "waiting" && this.#front().includes(prompt)) return;
+      if (prompt.state === "held") this.#release(sender, choices);
+      this.#rewrite({ ...(prompt.state === "held" ? withChoices(prompt, choices) : prompt), steer: true });
+      this.#moveAhead(id);
     });
   }
 
@@ -151,10 +168,11 @@ export class Ledger {
       const hadWork = began && (!opener || runsAgent(opener));
       const runsOn = ending.kind === "completed" || continues === true;
 
-      for (const prompt of this.queue()) {
+      // From the back, so that they keep their order, ahead of those that were waiting or held already.
+      for (const prompt of this.queue().toReversed()) {
         if (prompt.state === "sent" && reached.has(prompt.id)) this.#finish(prompt.id, ending);
-        else if (prompt.state === "sent") this.#setState(prompt.id, runsOn ? "waiting" : "held");
-        else if (holds(prompt)) this.#setState(prompt.id, "held");
+        else if (prompt.state === "sent") this.#place(prompt.id, runsOn ? "waiting" : "held", "first");
+        else if (prompt.state === "waiting" && holds(prompt)) this.#place(prompt.id, "held", "first");
       }
       const unfinished =
         turnMark === null ? wasUnfinished : hadWork && ending.kind !== "completed" && ending.kind !== "stopped";
@@ -166,10 +184,10 @@ export class Ledger {
   }
 
   /** Releases the held prompts, behind a request to go on if the last turn is unfinished. */
-  resume(id: string, sender?: string): void {
+  resume(id: string, sender?: string, choices: Choices = {}): void {
     this.#write(() => {
-      this.#release(sender);
-      if (this.record().turnMark === null) this.#continue(id, sender);
+      this.#release(sender, choices);
+      if (this.record().turnMark === null) this.#continue(id, sender, choices);
     });
   }
 
@@ -182,11 +200,12 @@ export class Ledger {
     this.#write(() => this.#clearOutcome());
   }
 
-  #continue(id: string, sender?: string): void {
+  #continue(id: string, sender?: string, choices?: Choices): void {
     const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
     if (this.record().unfinished && !known) {
       const unattended = this.queue()[0]?.unattended;
-      this.#insert({ id, text: CONTINUATION, continuation: true, unattended }, this.#ends().first - 1, sender);
+      const prompt = { ...choices, id, text: CONTINUATION, continuation: true, unattended };
+      this.#insert(prompt, this.#ends().first - 1, sender);
     }
     this.#clearOutcome();
   }
@@ -199,10 +218,30 @@ export class Ledger {
   }
 
   #ends(): { first: number; last: number } {
-    const sql =
-      "SELECT min(position) AS first, max(position) AS last FROM prompts WHERE thread = ? AND state != 'done'";
-    const ends = this.#database.get<{ first: number | null; last: number | null }>(sql, this.#thread);
-    return { first: ends?.first ?? 0, last: ends?.last ?? 0 };
+    // Asked apart, each is one step in the index.
+    const end = (which: "min" | "max"): number => {
+      const sql = `SELECT ${which}(position) AS position FROM prompts WHERE thread = ? AND state != 'done'`;
+      return this.#database.get<{ position: number | null }>(sql, this.#thread)?.position ?? 0;
+    };
+    return { first: end("min"), last: end("max") };
+  }
+
+  /** The waiting prompts that nothing overtakes: one that is about to open a turn, and those that steer. */
+  #front(): QueuedPrompt[] {
+    const waiting = this.queue().filter(({ state }) => state === "waiting");
+    const opens = this.record().turnMark === null;
+    const end = waiting.findIndex(({ steer }, index) => !steer && !(opens && index === 0));
+    return end < 0 ? waiting : waiting.slice(0, end);
+  }
+
+  #moveAhead(id: string): void {
+    for (const ahead of [
+      id,
+      ...this.#front()
+        .map((prompt) => prompt.id)
+        .toReversed(),
+    ])
+      this.#place(ahead, "waiting", "first");
   }
 
   #insert(prompt: Prompt, position: number, sender?: string): void {
@@ -210,23 +249,29 @@ export class Ledger {
     this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now(), sender);
   }
 
-  /** With `sender`, they run on that device's word from now on. */
-  #release(sender?: string): void {
-    // SQLite uses the partial index `open_prompts` only where its condition is spelled out.
-    this.#database.run(
-      "UPDATE prompts SET state = 'waiting', sender = coalesce(?, sender) WHERE thread = ? AND state != 'done' AND state = 'held'",
-      sender,
-      this.#thread,
-    );
+  /** Each gets a turn of its own, since the one that it was to steer is over. With `sender`, they are that device's. */
+  #release(sender: string | undefined, choices: Choices): void {
+    for (const prompt of this.queue().filter(({ state }) => state === "held")) {
+      this.#rewrite({ ...withChoices(prompt, choices), steer: undefined });
+      this.#place(prompt.id, "waiting", "last");
+      if (sender !== undefined) this.#database.run("UPDATE prompts SET sender = ? WHERE id = ?", sender, prompt.id);
+    }
   }
 
   #send(id: string): void {
-    this.#setState(id, "sent");
+    this.#place(id, "sent", "last");
     this.#update("access = coalesce((SELECT content ->> 'access' FROM prompts WHERE id = ?), access)", id);
   }
 
-  #setState(id: string, state: QueuedPrompt["state"]): void {
-    this.#database.run("UPDATE prompts SET state = ? WHERE id = ?", state, id);
+  /** Makes it the first or the last of the prompts in that state. */
+  #place(id: string, state: QueuedPrompt["state"], end: "first" | "last"): void {
+    const position = this.#ends()[end] + (end === "first" ? -1 : 1);
+    this.#database.run("UPDATE prompts SET state = ?, position = ? WHERE id = ?", state, position, id);
+  }
+
+  #rewrite({ state: _state, ...prompt }: QueuedPrompt): void {
+    this.#database.run("UPDATE prompts SET content = ? WHERE id = ?", JSON.stringify(prompt), prompt.id);
+    this.#read.delete(prompt.id);
   }
 
   #finish(id: string, fate: PromptFate): void {
@@ -245,7 +290,9 @@ export class Ledger {
     this.#database.run(`UPDATE threads SET ${changes} WHERE id = ?`, ...values, this.#thread);
   }
 
+  /** Inside `work`, `queue()` gives the queue as it was before. */
   #write(work: () => void): void {
+    this.queue();
     try {
       this.#database.transaction(work);
     } finally {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import type { Question } from "../../../machines/protocol/question.ts";
+import { diffQueue } from "../../../machines/protocol/queue-patch.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { foldThread, type ThreadEvent, type ThreadInfo, type ThreadView } from "../../../machines/protocol/thread.ts";
 import { isOpen } from "../../../machines/protocol/transcript.ts";
@@ -29,6 +30,8 @@ export class ThreadViewer {
   readonly feed = new Feed<ThreadView, ThreadEvent>(() => ({ ...this.view, items: fitted(this.view.items) }));
   readonly #source: ViewerSource;
   #view: ThreadView | undefined;
+  /** The store's own objects for the prompts in the view, which tell a changed prompt without comparing texts. */
+  #queue: readonly QueuedPrompt[] = [];
   #fromRuntime: RuntimeInfo = {};
   #mark: number | undefined;
   /** Prompts of the open turn that the transcript already shows. */
@@ -42,14 +45,17 @@ export class ThreadViewer {
     if (this.#view) return this.#view;
     const { items, older } = this.#read();
     const info = this.#source.info(this.#fromRuntime, false);
-    return (this.#view = { items, older, info, queue: [...this.#source.queue()], questions: [] });
+    this.#queue = this.#source.queue();
+    return (this.#view = { items, older, info, queue: [...this.#queue], questions: [] });
   }
 
   /** Publishes the info and the queue, where they have changed. */
   refresh(): void {
     const { view } = this;
     const queue = this.#source.queue().filter(({ id, state }) => state !== "sent" || !this.#shownPrompts.has(id));
-    if (!isDeepStrictEqual(queue, view.queue)) this.#publish({ type: "queue-changed", queue });
+    const patch = diffQueue(this.#queue, queue);
+    this.#queue = queue;
+    if (patch) this.#publish({ type: "queue-changed", ...patch });
     const info = this.#source.info(this.#fromRuntime, view.questions.length > 0);
     if (isDeepStrictEqual(info, view.info)) return;
     this.#publish({ type: "info-changed", info });
