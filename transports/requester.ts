@@ -41,8 +41,14 @@ export class Requester implements Peer {
   end(message: string): void {
     this.detach();
     const refusal = (this.#ended ??= new Refusal("disconnected", message));
-    for (const ask of this.#asks.values()) ask.answer.reject(refusal);
+    this.refuseAsks(refusal);
     for (const watcher of this.#watchers.values()) watcher.refuse(refusal);
+  }
+
+  /** None of the open asks is asked again. */
+  refuseAsks(refusal: Refusal): void {
+    for (const ask of this.#asks.values()) ask.answer.reject(refusal);
+    this.#asks.clear();
   }
 
   send<P extends Protocol, T extends MessageType<P>>(to: Address<P>, type: T, payload: PayloadOf<P, T>): void {
@@ -54,8 +60,10 @@ export class Requester implements Peer {
     type: T,
     payload: PayloadOf<P, T>,
     id: string = crypto.randomUUID(),
+    signal?: AbortSignal,
   ): Promise<ReplyOf<P, T>> {
     if (this.#ended) throw this.#ended;
+    signal?.throwIfAborted();
     const message = to.protocol.messages[type] as P["messages"][T];
     const ask = this.#asks.get(id) ?? {
       frame: { is: "ask", id, to: to.path, type, payload },
@@ -63,10 +71,17 @@ export class Requester implements Peer {
     };
     this.#asks.set(id, ask);
     this.#postAsk(ask);
+    const forget = (): unknown => this.#asks.get(id) === ask && this.#asks.delete(id);
+    const abandon = (): void => {
+      forget();
+      ask.answer.reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", abandon);
     try {
       return parseOrRefuse(message.reply, await ask.answer.promise, "reply") as ReplyOf<P, T>;
     } finally {
-      this.#asks.delete(id);
+      signal?.removeEventListener("abort", abandon);
+      forget();
     }
   }
 

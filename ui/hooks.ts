@@ -95,8 +95,9 @@ export function useConnection(): ConnectionStatus {
   return useSelector(useWorkbench().connection, statusOf);
 }
 
+/** The prompts that this device has yet to deliver to the machine shown. */
 export function useOutgoing(): readonly Outgoing[] {
-  return useSelector(useWorkbench().outbox, ({ context }) => context.prompts);
+  return useStore(useWorkbench().outbox).prompts;
 }
 
 /** The time, for something that counts. Mount such a component only while it has to. */

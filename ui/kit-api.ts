@@ -12,8 +12,10 @@ export { StoredRecords, StoredValue } from "../machines/client/device-storage.ts
 export { lockOf, useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
 export { chipDetails, contextKinds } from "./composer/slots.ts";
-export { send } from "./composer/sending.ts";
-export { type ComposerState, composerOnScreen } from "./composer/state.ts";
+export { requireLink } from "./link.ts";
+export { carryMode } from "./models/carry-mode.ts";
+export { send, sendPrompt } from "./composer/sending.ts";
+export { type ComposerState, composerOf, composerOnScreen } from "./composer/state.ts";
 export { focusComposer } from "./composer/field.ts";
 export { Markdown } from "./markdown/markdown.tsx";
 export { useTranscript } from "./transcript/thread-context.ts";
@@ -78,7 +80,7 @@ export {
 export { reviseWork, useWorkRevision } from "./stage/use-work-revision.ts";
 export { threadMenu } from "./threads/actions.tsx";
 export { type DraftRow, useDraftRows } from "./threads/draft-rows.ts";
-export { discardDraft, openDraft, openThread, projectOnScreen } from "./threads/navigation.ts";
+export { chooseThread, discardDraft, openDraft, openThread, projectOnScreen } from "./threads/navigation.ts";
 export { ProjectMark } from "./threads/project-mark.tsx";
 export { type ProjectPlace, projectPlaces, remoteIcon } from "./threads/slots.ts";
 export type { DiffLine } from "./transcript/diff.tsx";

@@ -8,7 +8,7 @@ import type { Drafts } from "../machines/client/drafts.ts";
 import type { Form } from "../machines/client/form.ts";
 import type { FrameLayout } from "../machines/client/layout.ts";
 import type { CatalogWatch } from "../machines/client/models/catalogs.ts";
-import type { outboxMachine } from "../machines/client/outbox.ts";
+import type { Outbox } from "../machines/client/outbox.ts";
 import type { Pairing } from "../machines/client/pairing.ts";
 import type { Preferences } from "../machines/client/preferences.ts";
 import type { Stages } from "../machines/client/stage/machine.ts";
@@ -92,7 +92,7 @@ export interface Workbench {
   /** This page's own actors, for the Inspector. */
   readonly actors: ActorTree;
   readonly connection: Actor<typeof connectionMachine>;
-  readonly outbox: Actor<typeof outboxMachine>;
+  readonly outbox: Outbox;
 
   readonly host: Watch<HostInfo, HostInfo>;
   readonly list: Watch<ThreadList, ListEvent>;

@@ -10,7 +10,7 @@ export function idInAddress(drafts: Drafts): string {
   const thread = query.get("thread");
   if (thread) return thread;
   const kept = query.get("draft");
-  if (kept && drafts.of(kept).fresh) return kept;
+  if (kept && (drafts.of(kept).fresh || drafts.wasStarted(kept))) return kept;
   const id = crypto.randomUUID();
   drafts.change(id, { fresh: { at: Date.now(), cwd: query.get("project") ?? undefined } });
   return id;

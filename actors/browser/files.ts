@@ -28,10 +28,10 @@ export class BrowserFiles {
   }
 
   /** One that is not on this device came back from the host's queue, and is there already. */
-  async upload(attachments: readonly Attachment[] = []): Promise<void> {
+  async upload(attachments: readonly Attachment[] = [], to = this.#peer, signal?: AbortSignal): Promise<void> {
     for (const attachment of attachments) {
       const blob = await this.get(attachment.id);
-      if (blob) await this.#peer.ask(host, "upload", { attachment, bytes: await blob.bytes() });
+      if (blob) await to.ask(host, "upload", { attachment, bytes: await blob.bytes() }, undefined, signal);
     }
   }
 

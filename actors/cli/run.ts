@@ -7,7 +7,7 @@ import { accessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
 import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
-import { deliverTo } from "../client/outbox.ts";
+import { deliverTo } from "../client/delivery.ts";
 import { readStandardInput } from "./input.ts";
 import { printJson, tell, write } from "./output.ts";
 import { explain, PlainPrinter } from "./run-output.ts";

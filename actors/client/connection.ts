@@ -2,6 +2,7 @@ import { type Actor, createActor, fromCallback } from "xstate";
 import { type ConnectionEvent, connectionMachine } from "../../machines/client/connection.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Credential, type FrameOf, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { Link } from "../../transports/link.ts";
 import { Requester } from "../../transports/requester.ts";
@@ -49,11 +50,16 @@ export interface Connection {
 export function connect({ dial, credential, client, clock, welcomed, sent }: ConnectOptions): Connection {
   const peer = new Requester();
   let current: Link;
+  let device: string | undefined;
   const effects: ConnectionEffects = {
     link(report) {
       const link = new Link(dial(), {
         received(frame) {
           if (frame.is === "welcome") {
+            // What a revoked device asked for must not happen once it has been paired again.
+            if (device !== undefined && device !== frame.device)
+              peer.refuseAsks(new Refusal("forbidden", "This device was signed out in the meantime."));
+            ({ device } = frame);
             welcomed?.(frame);
             report({ type: "welcomed" });
           } else if (frame.is === "rejected") report({ type: "rejected", reason: frame.reason });

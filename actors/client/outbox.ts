@@ -1,25 +1,234 @@
-import { type Actor, createActor, fromPromise } from "xstate";
-import { outboxMachine, type Outgoing } from "../../machines/client/outbox.ts";
+import type { Actor, AnyActor } from "xstate";
+import { statusOf } from "../../machines/client/connection.ts";
+import { type deliveryMachine, LATE_AFTER_MS } from "../../machines/client/delivery.ts";
+import type { DeviceStorage } from "../../machines/client/device-storage.ts";
+import { isOutboxKey, OutboxRecords } from "../../machines/client/outbox-records.ts";
+import {
+  dueIn,
+  isNotSent,
+  isPrompt,
+  type Outbox,
+  type OutboxEvent,
+  type OutboxItem,
+  type OutboxState,
+  type Outgoing,
+} from "../../machines/client/outbox.ts";
+import { type Readable, Store } from "../../machines/client/store.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import { threadAt } from "../../machines/protocol/thread.ts";
+import type { Clock } from "../../machines/protocol/clock.ts";
+import { peerOn } from "../../machines/protocol/machines.ts";
+import { type Attachment, titleOf } from "../../machines/protocol/prompt.ts";
 import { threads } from "../../machines/protocol/threads.ts";
+import type { Connection } from "./connection.ts";
+import { createDeliveryActor, type DeliveryEffects, deliverTo } from "./delivery.ts";
 
-export interface OutboxEffects {
-  keep(prompt: Outgoing): void;
-  forget(id: string): void;
-  deliver(prompt: Outgoing): Promise<void>;
+const SIGNED_OUT = "This device was signed out before it could be sent.";
+const TOO_LATE = "It had already reached the agent.";
+/** A longer text may keep a slow link too busy to answer a test in time. */
+const QUICK_TO_SEND = 50_000;
+
+export interface OutboxOptions {
+  /** The whole device's, with what it keeps for other machines. */
+  readonly storage: DeviceStorage;
+  readonly connection: Connection;
+  readonly clock: Clock;
+  /** The id by which the host last welcomed this device. */
+  readonly device: Readable<string | undefined>;
+  /** The machine that the page shows, which new items are for. */
+  readonly machine?: string;
+  readonly upload: (attachments: readonly Attachment[] | undefined, to: Peer, signal: AbortSignal) => Promise<void>;
+  /** Resolves once the page can show a thread that has just been made, so that its prompt is never out of sight. */
+  readonly shown: (thread: string) => Promise<unknown>;
+  readonly inspect?: (path: string, actor: AnyActor) => void;
 }
 
-export function deliverTo(peer: Peer, { id, thread, content, start }: Outgoing): Promise<void> {
-  return start
-    ? peer.ask(threads, "start", { id: thread, ...start, ...content }, id)
-    : peer.ask(threadAt(thread), "prompt", content, id);
+interface Delivery {
+  readonly actor: Actor<typeof deliveryMachine>;
+  late?: boolean;
 }
 
-export function createOutboxActor(effects: OutboxEffects, kept: readonly Outgoing[]): Actor<typeof outboxMachine> {
-  const machine = outboxMachine.provide({
-    actions: { keep: (_, { prompt }) => effects.keep(prompt), forget: (_, { id }) => id && effects.forget(id) },
-    actors: { deliver: fromPromise(async ({ input }) => input && (await effects.deliver(input))) },
-  });
-  return createActor(machine, { input: kept });
+/** An item starts over when it is cancelled. */
+const keyOf = ({ id, cancelled }: Outgoing): string => (cancelled ? `${id}/cancelled` : id);
+
+/** One tab's hold on the device's outbox. The storage is the truth: each step reads it before it acts. */
+export class DeviceOutbox extends Store<OutboxState> implements Outbox {
+  readonly #options: OutboxOptions;
+  readonly #records: OutboxRecords;
+  readonly #deliveries = new Map<string, Delivery>();
+  /** The ids of the items that this tab has written. */
+  readonly #own = new Set<string>();
+  readonly #closed = new AbortController();
+  #online = false;
+
+  constructor(options: OutboxOptions) {
+    super({ all: [], here: [], prompts: [] });
+    this.#options = options;
+    this.#records = new OutboxRecords(options.storage);
+    options.storage.onChange((key) => isOutboxKey(key) && this.refresh(), this.#closed.signal);
+    options.connection.actor.subscribe(() => this.#followLink());
+    this.#followLink();
+    this.refresh();
+  }
+
+  refresh(): void {
+    if (this.#records.read()) this.#changed();
+  }
+
+  send(event: OutboxEvent): void {
+    this.#records.read();
+    const { machine, clock } = this.#options;
+    let written: string | undefined;
+    if (event.type === "add") written = this.#add(event.prompt);
+    else if (event.type === "withdraw") written = this.#cancel({ ...event.prompt, machine, at: clock.now() });
+    else {
+      const item = this.#records.get(event.id);
+      if (item) written = event.type === "retry" ? this.#retry(item) : this.#discard(item);
+    }
+    if (written !== undefined) this.#own.add(written);
+    this.#changed();
+  }
+
+  close(): void {
+    this.#closed.abort();
+    for (const { actor } of this.#deliveries.values()) actor.stop();
+  }
+
+  #add(prompt: Outgoing): string {
+    const { machine, device } = this.#options;
+    const earlier = this.#records.sorted().filter((item) => item.machine === machine && item.thread === prompt.thread);
+    for (const item of earlier)
+      if (item.answer && item.answer.question === prompt.answer?.question) this.#records.remove(item);
+    // The clock may have been set back.
+    const at = Math.max(prompt.at, (earlier.at(-1)?.at ?? 0) + 1);
+    this.#records.put({ ...prompt, at, machine, device: device.current, untried: true });
+    return prompt.id;
+  }
+
+  #retry(item: OutboxItem): string | undefined {
+    if (item.refusal === undefined || !isPrompt(item)) return undefined;
+    // One that the host may have keeps its id, so that it cannot run twice.
+    const untried = isNotSent(item);
+    const id = untried ? crypto.randomUUID() : item.id;
+    this.#records.remove(item);
+    this.#records.put({
+      ...item,
+      id,
+      untried,
+      device: this.#options.device.current,
+      refusal: undefined,
+      recalled: undefined,
+    });
+    return id;
+  }
+
+  #discard(item: OutboxItem): string | undefined {
+    if (isPrompt(item) && !isNotSent(item)) return this.#cancel(item);
+    if (!item.cancelled || item.refusal !== undefined) this.#records.remove(item);
+    return undefined;
+  }
+
+  #cancel({ id, thread, at, machine, untried, content }: OutboxItem): string {
+    this.#records.put({
+      id,
+      thread,
+      at,
+      machine,
+      untried,
+      content: { text: titleOf(content.text) || "…" },
+      cancelled: true,
+    });
+    return id;
+  }
+
+  #followLink(): void {
+    const status = statusOf(this.#options.connection.actor.getSnapshot());
+    if (status === "signed-out") {
+      this.#records.read();
+      // Release 0.1.0 stored no device with an item.
+      for (const item of this.#records.sorted()) if (!item.device) this.#records.put({ ...item, device: "unknown" });
+      this.#changed();
+    }
+    if (this.#online === (status === "online")) return;
+    this.#online = !this.#online;
+    for (const { actor } of this.#deliveries.values()) actor.send({ type: this.#online ? "link.up" : "link.down" });
+  }
+
+  /** Shows the items, and keeps a delivery running for each that is due. */
+  #changed(): void {
+    if (this.#closed.signal.aborted) return;
+    const { clock, machine, inspect } = this.#options;
+    const items = this.#records.sorted();
+    for (const id of this.#own) if (!this.#records.get(id)) this.#own.delete(id);
+    const due = new Map(dueIn(items).map((item) => [keyOf(item), item]));
+    for (const [key, { actor }] of this.#deliveries) if (!due.has(key) && this.#deliveries.delete(key)) actor.stop();
+    const started = [...due].flatMap(([key, item]) => {
+      if (this.#deliveries.has(key)) return [];
+      const isNew = Math.abs(clock.now() - item.at) < LATE_AFTER_MS;
+      const yields = isNew && !this.#own.has(item.id);
+      const input = { online: this.#online, cancelled: item.cancelled === true, yields };
+      const actor = createDeliveryActor(this.#effectsFor(item), input, clock);
+      this.#deliveries.set(key, { actor });
+      inspect?.(`outbox/${key}`, actor);
+      return actor;
+    });
+    for (const actor of started) actor.start();
+    const all = items.map((item) => (this.#deliveries.get(keyOf(item))?.late ? { ...item, late: true } : item));
+    const here = all.filter((item) => item.machine === machine);
+    this.set({ all, here, prompts: here.filter(isPrompt) });
+  }
+
+  #effectsFor(item: OutboxItem): DeliveryEffects {
+    const { connection, device, upload, shown } = this.#options;
+    const { id, thread, machine, content } = item;
+    const peer = machine === undefined ? connection.peer : peerOn(connection.peer, machine);
+    /** Does nothing if another tab has settled the item meanwhile. Without `changes`, removes it. */
+    const settle = (changes?: Partial<Outgoing>): void => {
+      this.#records.read();
+      const now = this.#records.get(id);
+      if (now && keyOf(now) === keyOf(item) && now.refusal === undefined) {
+        if (changes) this.#records.put({ ...now, ...changes });
+        else this.#records.remove(now);
+      }
+      this.#deliveries.delete(keyOf(item));
+      this.#changed();
+    };
+    return {
+      deliver: async (signal) => {
+        // What is put on a dead link, or left with the host for a machine that is down, can no longer be changed.
+        // A prompt for this host does not pay for the round trip.
+        if (item.answer || machine !== undefined) await peer.ask(threads, "rows", { ids: [] }, undefined, signal);
+        const author = this.#records.get(id)?.device;
+        if (author !== undefined && author !== device.current) throw new Error(SIGNED_OUT);
+        await upload(content.attachments, peer, signal);
+        this.refresh();
+        signal.throwIfAborted();
+        const now = this.#records.get(id);
+        if (now?.untried) {
+          this.#records.put({ ...now, untried: undefined });
+          this.#changed();
+        }
+        await deliverTo(peer, item, signal);
+        if (item.start && machine === this.#options.machine) await shown(thread);
+      },
+      recall: async (refusal, signal) => {
+        if (item.answer) return settle({ refusal });
+        const asked = { thread, prompt: id, withdraw: item.cancelled, reason: refusal };
+        const fate = await peer.ask(threads, "recall", asked, undefined, signal);
+        if (item.cancelled) settle(fate === "accepted" ? { refusal: TOO_LATE } : undefined);
+        else settle(fate === "recalled" ? { refusal, recalled: true } : undefined);
+      },
+      markLate: () => {
+        const delivery = this.#deliveries.get(keyOf(item));
+        if (delivery) delivery.late = true;
+        this.#changed();
+        const isLight = ({ content: { text, attachments } }: Outgoing): boolean =>
+          !attachments && text.length < QUICK_TO_SEND;
+        // A link that has died in silence would otherwise be trusted for most of a minute.
+        if (this.#online && this.current.all.every(isLight)) connection.actor.send({ type: "returned" });
+      },
+      // Settling starts the next delivery, whose machine must not be built inside an action of this one.
+      forget: () => queueMicrotask(() => settle()),
+      giveUp: (refusal) => queueMicrotask(() => settle(item.cancelled && item.untried ? undefined : { refusal })),
+    };
+  }
 }

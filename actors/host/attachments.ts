@@ -3,13 +3,18 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { type Attachment, isImage, MAX_ATTACHMENT_BYTES, type Prompt } from "../../machines/protocol/prompt.ts";
+import {
+  type Attachment,
+  FILE_LINE,
+  isImage,
+  MAX_ATTACHMENT_BYTES,
+  type Prompt,
+  storedName,
+} from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { DeliveredPrompt } from "../../machines/protocol/runtime.ts";
 
 const KEPT_MS = 90 * 86_400_000;
-/** Short enough for any file system, at four bytes a character. */
-const NAME_LENGTH = 60;
 
 export interface Fingerprint {
   readonly size: number;
@@ -50,7 +55,7 @@ export class AttachmentStore {
 
   /** The text, with a line for each file that says where it is. */
   named(text: string, attachments: readonly Attachment[] = []): string {
-    const lines = attachments.map((attachment) => `Attached file: ${this.#pathOf(attachment)}`);
+    const lines = attachments.map((attachment) => FILE_LINE + this.#pathOf(attachment));
     return lines.length > 0 ? `${text}\n\n${lines.join("\n")}` : text;
   }
 
@@ -105,9 +110,6 @@ export class AttachmentStore {
   }
 
   #pathOf({ id, name }: Attachment): string {
-    const safe = Array.from(name.replaceAll(/[^\p{L}\p{N}._-]+/gu, "_"))
-      .slice(-NAME_LENGTH)
-      .join("");
-    return join(this.#folder, id, safe.replace(/^\.+$/, "file"));
+    return join(this.#folder, id, storedName(name));
   }
 }

@@ -7,6 +7,7 @@ import { defineFork, type Fork } from "./fork.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
 import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
+import { Recalls } from "./recalls.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
 import { Deletions } from "./store/deletions.ts";
 import { Ledger } from "./store/ledger.ts";
@@ -46,6 +47,7 @@ export class HostCore {
   readonly #table: ThreadTable;
   readonly #trash: Trash;
   readonly #fork: Fork;
+  readonly #recalls: Recalls;
   readonly #runtimes: RuntimeActors;
   readonly #threadsActor: Served;
   readonly #onListed = new Set<() => void>();
@@ -57,6 +59,7 @@ export class HostCore {
     this.#options = options;
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock);
+    this.#recalls = new Recalls(world.database, world.clock);
     this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
     const jobs = (this.jobs = new Jobs({
       world,
@@ -160,7 +163,7 @@ export class HostCore {
     const { world } = this.#options;
     this.#revoked.add(device);
     world.kits.happened({ type: "device-revoked", device });
-    const ledgerOf = (id: string): Ledger => this.loaded.get(id)?.ledger ?? new Ledger(world.database, world.clock, id);
+    const ledgerOf = (id: string): Ledger => this.#ledgerOf(id);
     for (const id of this.#table.withPromptsFrom(device)) ledgerOf(id).holdFrom(device);
     for (const id of this.#table.workingFor(device)) {
       ledgerOf(id).setResumeAtReset(false);
@@ -216,6 +219,11 @@ export class HostCore {
     else this.loaded.remove(id, `The thread ${id} is in the trash.`);
   }
 
+  #ledgerOf(id: string): Ledger {
+    const { database, clock } = this.#options.world;
+    return this.loaded.get(id)?.ledger ?? new Ledger(database, clock, id);
+  }
+
   #load(id: string): Thread {
     if (this.#table.get(id)?.trashedAt) throw new Refusal("not-found", `The thread ${id} is in the trash.`);
     return this.loaded.load(id);
@@ -227,6 +235,11 @@ export class HostCore {
       table: this.#table,
       senderOf: this.senderOf,
       checkModel: (model, cwd) => this.#runtimes.catalogOf(thread.runtime.id).check(model, cwd),
+      accept: (prompt, envelope) => {
+        this.#recalls.check(prompt.id);
+        // While the model was checked, the thread may have been unloaded or moved to the trash.
+        this.#load(id).ledger.accept(prompt, this.senderOf(envelope));
+      },
       trash: (command, closeRuntime) => this.#trash.put(id, command, closeRuntime),
       fork: this.#fork,
     });
@@ -248,6 +261,7 @@ export class HostCore {
         );
         const startIn = (cwd: string): void => {
           const sender = this.senderOf(envelope);
+          this.#recalls.check(prompt.id);
           if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
           const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
           world.database.transaction(() => {
@@ -279,6 +293,12 @@ export class HostCore {
         } finally {
           if (!this.#table.get(id)) await discardOwnFolder(world, ownFolder, id);
         }
+      },
+      recall: ({ thread, prompt, withdraw, reason }) => {
+        const found = this.#ledgerOf(thread).recall(prompt, withdraw === true);
+        if (found === "withdrawn") this.list.changed(thread);
+        if (!found) this.#recalls.add(prompt, reason);
+        return found ?? "recalled";
       },
       list: async ({ limit, after, cwd, children, complete }) => {
         if (complete) await index.catchUp("listing");

@@ -8,7 +8,7 @@ import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../machine
 import type { SignInRequest, SignInStep } from "../../machines/protocol/sign-in.ts";
 import type { OutputPart, Priority, StoredImage, TreeNode } from "../../machines/protocol/thread.ts";
 import type { ToolRequest, ToolResult } from "../../machines/protocol/tools.ts";
-import type { Page } from "../../machines/protocol/transcript.ts";
+import type { Item, Page } from "../../machines/protocol/transcript.ts";
 import type { Sharing } from "./sharing.ts";
 
 export interface JournalPage extends Page {
@@ -59,6 +59,7 @@ export interface Journal {
   };
   readonly tree?: {
     nodes(locator: string): Promise<TreeNode[]>;
+    promptAt(locator: string, entry: string): Item | undefined;
     /** Returns the text of the prompt, where `entry` is one. */
     goTo(locator: string, entry: string): Promise<string | undefined>;
     /** Writes nothing. Returns where the copy will be, and the text of the prompt, where `entry` is one. */

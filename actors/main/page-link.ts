@@ -18,9 +18,11 @@ export const storageFailures = new Store(0);
 export const device = browserStorage(() => storageFailures.set(storageFailures.current + 1));
 const { actor, pairing, ...home } = connectToHost(device);
 export const connection = actor;
+export const homeLink = { actor, peer: home.peer };
 const { peer, access, storage, whereabouts } = locate({ ...home, storage: device });
 const drafts = new Drafts(storage);
 const route = new Store<Route>({ id: idInAddress(drafts) });
+drafts.isOnScreen = (id) => id === route.current.id;
 
 export const linked = {
   peer,

@@ -1,10 +1,9 @@
 import { createRoot } from "react-dom/client";
 import * as z from "zod/mini";
-import { type DeviceStorage, StoredRecords, StoredValue } from "../../machines/client/device-storage.ts";
+import { type DeviceStorage, StoredValue } from "../../machines/client/device-storage.ts";
 import { Drafts } from "../../machines/client/drafts.ts";
 import { loadLayout } from "../../machines/client/layout.ts";
 import { everyStorage } from "../../machines/client/machine-storage.ts";
-import { outgoing } from "../../machines/client/outbox.ts";
 import { loadPreferences } from "../../machines/client/preferences.ts";
 import { Store } from "../../machines/client/store.ts";
 import { firstState } from "../../machines/client/watching.ts";
@@ -12,23 +11,26 @@ import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { AWAY } from "../../ui/machines/away.ts";
+import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
 import { App } from "../../ui/shell/app.tsx";
+import { UnsentElsewhere } from "../../ui/shell/banners.tsx";
 import { CORE } from "../../ui/shell/core.tsx";
 import type { SettingsRoute, Workbench } from "../../ui/workbench.ts";
 import { followAddress, namesThread, settingsInAddress } from "../browser/address.ts";
 import { attentionAt } from "../browser/attention.ts";
-import { catchUpOnReturn } from "../browser/catch-up.ts";
+import { catchUpOnReturn, refetchFailedStyles } from "../browser/catch-up.ts";
 import { BrowserFiles, download } from "../browser/files.ts";
 import { browserForm } from "../browser/form.ts";
 import { browserProfile } from "../browser/profile.ts";
 import { IN_WINDOW } from "../browser/window-port.ts";
-import { createOutboxActor, deliverTo, type OutboxEffects } from "../client/outbox.ts";
+import { DeviceOutbox } from "../client/outbox.ts";
 import { StoredStages } from "../client/stages.ts";
+import { realClock } from "../system/clock.ts";
 import { loadKits } from "./page-kits.ts";
-import { device, linked, storageFailures } from "./page-link.ts";
+import { device, homeLink, linked, storageFailures } from "./page-link.ts";
 
-const OUTBOX = "tau.outbox.";
+const PREPARE_FOR_OFFLINE_AFTER_MS = 2000;
 const TIDY_UP_AFTER_MS = 30_000;
 
 const { connection, peer, storage, whereabouts, drafts, route, views } = linked;
@@ -37,6 +39,8 @@ const tellOfFullStorage = (): void =>
 if (storageFailures.current > 0) tellOfFullStorage();
 storageFailures.subscribe(tellOfFullStorage);
 catchUpOnReturn(connection);
+refetchFailedStyles(connection);
+actOncePerDoubleClick();
 const files = new BrowserFiles(peer);
 const actors = new ActorTree();
 const stages = new StoredStages({
@@ -53,17 +57,17 @@ views.isOnScreen = (id) =>
     .context.tabs.some(({ target }) => target.kind === "thread" && target.thread === id);
 const kitFailures = new Store<ReadonlyMap<string, string>>(new Map());
 
-const unsent = new StoredRecords(storage, OUTBOX, outgoing);
-const outboxEffects: OutboxEffects = {
-  keep: (prompt) => unsent.put(prompt.id, prompt),
-  forget: (id) => unsent.put(id, undefined),
-  async deliver(prompt) {
-    await files.upload(prompt.content.attachments);
-    await deliverTo(peer, prompt);
-    // Its bubble stays until the new thread can show the prompt itself.
-    if (prompt.start) await firstState(views.of(prompt.thread)).catch(() => {});
-  },
-};
+const outbox = new DeviceOutbox({
+  storage: device,
+  connection: homeLink,
+  clock: realClock,
+  device: linked.pairing.device,
+  machine: whereabouts.machine,
+  upload: (attachments, to, signal) => files.upload(attachments, to, signal),
+  // A thread that is refused shows the reason itself.
+  shown: (thread) => Promise.allSettled([firstState(views.of(thread))]),
+  inspect: actors.add,
+});
 
 const fetchTouch = async (): Promise<void> => {
   const { startTouch } = await import("./page-touch.ts");
@@ -87,10 +91,7 @@ const workbench: Workbench = {
     copy: (text) => navigator.clipboard.writeText(text),
   },
   registry: new Registry(),
-  outbox: createOutboxActor(
-    outboxEffects,
-    [...unsent.current.values()].toSorted((a, b) => a.at - b.at),
-  ).start(),
+  outbox,
   settingsRoute: new Store<SettingsRoute | undefined>(settingsInAddress()),
   layout: loadLayout(storage),
   focusRequest: new Store<string | undefined>(undefined),
@@ -109,7 +110,6 @@ followAddress(route, workbench.settingsRoute, drafts, form, () => {
   workbench.overlay.set(undefined);
 });
 actors.add("connection", connection);
-actors.add("outbox", workbench.outbox);
 workbench.registry.add("core", whereabouts.machine === undefined ? CORE : [...CORE, ...AWAY]);
 // Kits and views find the window's platform in place.
 const joined = IN_WINDOW ? import("./page-window.ts").then(({ joinWindow }) => joinWindow(workbench)) : undefined;
@@ -130,18 +130,18 @@ void Promise.all([kitsLoaded, form.current !== "desktop" && fetchTouch()]).final
   root.render(<App workbench={workbench} />),
 );
 
+// It is needed when nothing can be fetched. If this fails, its first use tries again.
+setTimeout(() => void Promise.allSettled([UnsentElsewhere.preload()]), PREPARE_FOR_OFFLINE_AFTER_MS);
+
 setTimeout(() => {
   // One store holds the attachments for every machine.
   const inUse = everyStorage(device)
     .map((kept): DeviceStorage => ({ ...kept, onChange: () => {} }))
-    .flatMap((kept) => [
-      ...new Drafts(kept).current.values(),
-      ...new StoredRecords(kept, OUTBOX, outgoing).current.values().map(({ content }) => content),
-    ])
+    .flatMap((kept) => [...new Drafts(kept).current.values(), ...outbox.current.all.map(({ content }) => content)])
     .flatMap(({ attachments = [] }) => attachments);
   void files.dropAllBut(new Set(inUse.map(({ id }) => id)));
   const isUnsent = (id: string): boolean =>
-    drafts.of(id).fresh !== undefined || unsent.current.values().some(({ thread }) => thread === id);
+    drafts.of(id).fresh !== undefined || outbox.current.prompts.some(({ thread }) => thread === id);
   // What is left over goes the next time.
   stages.prune(isUnsent).catch(() => {});
 }, TIDY_UP_AFTER_MS);

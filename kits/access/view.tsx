@@ -1,6 +1,15 @@
 import { Eye, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
-import { commands, composerControls, composerOnScreen, type ComposerState, ranked, type Workbench } from "tau/kit/view";
+import {
+  commands,
+  composerControls,
+  composerOf,
+  composerOnScreen,
+  type ComposerState,
+  ranked,
+  requireLink,
+  type Workbench,
+} from "tau/kit/view";
 
 const LEVELS: Record<AccessLevel, { label: string; icon: LucideIcon; detail: string }> = {
   default: { label: "Runtime's default", icon: Shield, detail: "The agent's own rules. Pi never asks." },
@@ -9,15 +18,23 @@ const LEVELS: Record<AccessLevel, { label: string; icon: LucideIcon; detail: str
   full: { label: "Full access", icon: ShieldOff, detail: "Every tool runs without asking." },
 };
 
-const levelOf = ({ info, draft }: ComposerState): AccessLevel => info?.access ?? draft.access ?? "default";
+/** A thread has the level from its next tool call. Where an earlier prompt brings another, the next prompt brings this. */
+async function choose(workbench: Workbench, { id, draft, info }: ComposerState, access: AccessLevel): Promise<void> {
+  const { peer, drafts } = workbench;
+  if (draft.fresh) return drafts.change(id, { access });
+  requireLink(workbench, "the thread's access cannot be changed from here");
+  if (!info) throw new Error("The thread's access can be changed once the thread has started.");
+  await peer.ask(threadAt(id), "set-access", { access });
+  drafts.change(id, { access: undefined });
+  if (composerOf(workbench, id).access !== access) drafts.change(id, { access });
+}
 
-function choicesFor({ peer, drafts }: Workbench, composer: ComposerState) {
-  const { id, draft } = composer;
+function choicesFor(workbench: Workbench, composer: ComposerState) {
   return (Object.keys(LEVELS) as AccessLevel[]).map((access) => ({
     id: access,
     label: LEVELS[access].label,
-    checked: access === levelOf(composer),
-    run: () => (draft.fresh ? drafts.change(id, { access }) : peer.ask(threadAt(id), "set-access", { access })),
+    checked: access === composer.access,
+    run: () => choose(workbench, composer, access),
   }));
 }
 
@@ -27,10 +44,10 @@ const control = (placement: "row" | "menu"): Contribution =>
     id: `access-${placement}`,
     placement,
     describe: (workbench, composer) =>
-      (levelOf(composer) === "default") === (placement === "menu")
+      (composer.access === "default") === (placement === "menu")
         ? {
             name: "Access",
-            ...LEVELS[levelOf(composer)],
+            ...LEVELS[composer.access],
             entries: choicesFor(workbench, composer),
             inForce: placement === "row",
           }

@@ -1,5 +1,6 @@
 import { firstState, modelsOf, readWholeThread, type ThreadRow } from "tau/kit";
 import {
+  carryMode,
   openDraft,
   openRuntimeCard,
   type PaletteRow,
@@ -19,10 +20,13 @@ export async function continueIn(
   const { runtimes } = await firstState(workbench.host);
   const { info, items } = await readWholeThread(workbench.peer, thread);
   const from = runtimes.find(({ id }) => id === info.runtime)?.label ?? info.runtime;
+  const { mode = info.mode } = workbench.drafts.of(thread);
   openDraft(workbench, info.cwd, to);
+  const { id } = workbench.route.current;
   // A restriction goes along. Full access is the user's to give again.
   const access = info.access === "full" ? undefined : info.access;
-  workbench.drafts.change(workbench.route.current.id, { text: summaryOf(info, from, items), access });
+  workbench.drafts.change(id, { text: summaryOf(info, from, items), access });
+  await carryMode(workbench, id, mode);
 }
 
 /** The other runtimes, those that can run first. One that cannot leads to its card. */

@@ -13,7 +13,7 @@ async function reach({ whereabouts: { home } }: Workbench, machine: string | und
 }
 
 /**
- * The text and its chips go along. Models and folders are each machine's own, so without a `cwd` it takes the project
+ * The text, its chips, the mode and the access go along. Models and folders are each machine's own, so without a `cwd` it takes the project
  * of the same name.
  */
 export async function moveDraft(
@@ -24,12 +24,12 @@ export async function moveDraft(
 ): Promise<void> {
   const { whereabouts, drafts, route } = workbench;
   const projects = await (await reach(workbench, machine)).ask(threads, "projects", {});
-  const { text, attachments, access, fresh } = drafts.of(id);
+  const { text, attachments, access, mode, skill, fresh } = drafts.of(id);
   // It was sent, discarded or left meanwhile.
   if (!fresh || route.current.id !== id) return;
   const namesake = projects.find(({ path, missing }) => !missing && folderName(path) === folderName(fresh.cwd ?? ""));
   const there = crypto.randomUUID();
-  const draft = { text, attachments, access, fresh: { at: fresh.at, cwd: cwd ?? namesake?.path } };
+  const draft = { text, attachments, access, mode, skill, fresh: { at: fresh.at, cwd: cwd ?? namesake?.path } };
   whereabouts.draftsOn(machine).put(there, draft);
   // Read back, since a full storage keeps nothing.
   if (!whereabouts.draftsOn(machine).of(there).fresh) return;

@@ -8,6 +8,7 @@ import {
   focusComposer,
   Markdown,
   send,
+  sendPrompt,
   toast,
   toolCards,
   useOutgoing,
@@ -29,17 +30,16 @@ function planOf({ input }: ItemOf<"tool">): string | undefined {
 }
 
 function Plan({ call }: { call: ItemOf<"tool"> }): ReactNode {
-  const { outbox, drafts } = useWorkbench();
+  const workbench = useWorkbench();
+  const { drafts } = workbench;
   const { thread, readOnly } = useTranscript();
   const isAnswered = useOutgoing().some((prompt) => prompt.thread === thread);
   const isOpen = useWatched(useThreadWatch(thread), ({ items, info, queue }) => {
     const last = items.findLast((item) => item.kind === "user" || (item.kind === "tool" && item.name === PLAN_TOOL));
-    return last?.id === call.id && info.phase === undefined && queue.length === 0;
+    return last?.id === call.id && info.phase === undefined && queue.every(({ state }) => state === "held");
   });
   const approve = (): void => {
-    const content = { text: "The plan is approved. Carry it out.", mode: "default" };
-    outbox.send({ type: "add", prompt: { id: crypto.randomUUID(), thread, at: Date.now(), content } });
-    drafts.change(thread, { mode: undefined });
+    sendPrompt(workbench, thread, { text: "The plan is approved. Carry it out.", mode: "default" });
     focusComposer();
   };
   const revise = (): void => {

@@ -19,11 +19,11 @@ export function stashed({ drafts }: Keeper): Stashed[] {
     .toSorted((a, b) => b.at - a.at);
 }
 
-/** Gives the id to bring it back by. The composer is emptied only once the device holds the copy. */
-export function putAside({ drafts, storage }: Keeper, thread: string, now: number): string {
+/** Keeps it with its mode, and gives the id to bring it back by. The composer is emptied only once the device holds the copy. */
+export function putAside({ drafts, storage }: Keeper, thread: string, now: number, mode?: string): string {
   const draft = drafts.of(thread);
   const id = `${PREFIX}${now}/${crypto.randomUUID()}`;
-  drafts.put(id, { text: draft.text, attachments: attachedIn(draft), skill: draft.skill });
+  drafts.put(id, { text: draft.text, attachments: attachedIn(draft), skill: draft.skill, mode });
   if (!storage.keys().some((key) => key.endsWith(id))) {
     drafts.put(id, undefined);
     throw new Error("There is no room to stash this draft, so it stays in the composer.");

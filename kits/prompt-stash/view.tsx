@@ -1,8 +1,11 @@
 import { Layers, LayersPlus, Trash2 } from "lucide-react";
 import type { Contribution } from "tau/kit";
 import {
+  attempt,
+  carryMode,
   commands,
   composerControls,
+  composerOnScreen,
   focusComposer,
   formatMoment,
   isBlank,
@@ -23,14 +26,16 @@ function stash(workbench: Workbench): void {
   const { drafts, route } = workbench;
   const thread = route.current.id;
   if (isBlank(drafts.of(thread))) return toast("The composer holds nothing to stash.");
-  const id = putAside(workbench, thread, Date.now());
+  const id = putAside(workbench, thread, Date.now(), composerOnScreen(workbench).mode);
   // Into the composer on screen: an emptied draft is gone once it is left.
   toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
   focusComposer();
 }
 
 function restore(workbench: Workbench, id: string): void {
-  bringBack(workbench, id, workbench.route.current.id);
+  const [thread, { mode }] = [workbench.route.current.id, workbench.drafts.of(id)];
+  bringBack(workbench, id, thread);
+  attempt(() => carryMode(workbench, thread, mode));
   focusComposer();
 }
 

@@ -1,4 +1,4 @@
-import { isRunning, races, raceStart, threads } from "tau/kit";
+import { isRunning, modelsOf, type Race, races, raceStart, threads } from "tau/kit";
 import {
   type ComposerState,
   contentOf,
@@ -7,6 +7,7 @@ import {
   openThread,
   type PaletteRow,
   ranked,
+  requireLink,
   Store,
   tellStage,
   type Workbench,
@@ -25,13 +26,33 @@ export function openBoard(workbench: Workbench, race: string): void {
   tellStage(workbench, { type: "maximize" });
 }
 
+/** Every entrant runs with the composer's mode and thinking level, so one that lacks either is named before the start. */
+async function checkSettings(
+  { peer }: Workbench,
+  entry: Pick<Race["entrants"][number], "runtime" | "model" | "label">,
+  mode: string,
+  thinking?: string,
+): Promise<void> {
+  const { modes, models, defaultModel } = await peer.ask(modelsOf(entry.runtime), "refresh", {});
+  if (mode !== "default" && !modes.some(({ id }) => id === mode))
+    throw new Error(`${entry.label} has no ${mode} mode. Take it out of the race, or choose the default mode.`);
+  const levels = models.find(({ key }) => key === (entry.model ?? defaultModel))?.thinkingLevels ?? [];
+  if (thinking !== undefined && levels.length > 0 && !levels.includes(thinking))
+    throw new Error(`${entry.label} has no thinking level ${thinking}. Take it out of the race, or choose another.`);
+}
+
 /** The draft stays until the host has stored the race. */
-export async function startRace(workbench: Workbench, { id, draft, cwd = "" }: ComposerState): Promise<void> {
+export async function startRace(workbench: Workbench, composer: ComposerState): Promise<void> {
+  const { id, draft, cwd = "", mode } = composer;
   const { peer, drafts, platform, route, storage } = workbench;
   const entries = roster.current.of(id);
   if (entries.length < 2) throw new Error("A race needs a second model. Add one, or remove this one to send as usual.");
   const { text, access, attachments, shell } = contentOf(draft);
   if (shell) throw new Error("A shell command cannot race.");
+  requireLink(workbench, "the race cannot start yet");
+  const { thinking } = draft;
+  if (mode !== "default" || thinking !== undefined)
+    for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
   const { success, data, error } = raceStart.safeParse({
     id: crypto.randomUUID(),
     cwd,
@@ -39,7 +60,7 @@ export async function startRace(workbench: Workbench, { id, draft, cwd = "" }: C
     check: storage.get(checkKey(cwd)) ?? undefined,
     entries,
     machine: roster.current.stored.current.machine,
-    prompt: { text, access, attachments },
+    prompt: { text, access, attachments, thinking, mode: mode === "default" ? undefined : mode },
   });
   if (!success) throw new Error(`The race did not start: ${error.issues[0]?.message}.`);
   if (starting.current) return;

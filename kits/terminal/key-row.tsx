@@ -27,7 +27,13 @@ export function KeyRow({ emulator }: { emulator: RefObject<Terminal | undefined>
   };
   return (
     // A key that took the focus would put the keyboard away.
-    <div className="terminal-keys" role="group" aria-label="Keys" onMouseDown={(event) => event.preventDefault()}>
+    <div
+      className="terminal-keys"
+      role="group"
+      aria-label="Keys"
+      data-repeatable
+      onMouseDown={(event) => event.preventDefault()}
+    >
       <Button onClick={() => type("\x1b")}>Esc</Button>
       <Button aria-pressed={control} onClick={toggleControl}>
         Ctrl

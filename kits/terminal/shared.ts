@@ -25,18 +25,17 @@ export interface Shared {
 export const shared = kitState(({ storage, drafts, outbox, peer }, { atEnd }): Shared => {
   const drafted = new StoredRecords(storage, "tau.terminal.draft.", z.boolean());
   const reportLeft = (): void => {
-    // Another window sees a draft go, but not that it went into this one's outbox.
+    // Another window may see a draft go only after its prompt has left the outbox too.
     if (!document.hasFocus()) return;
     for (const id of drafted.current.keys()) {
-      if (drafts.of(id).fresh || outbox.getSnapshot().context.prompts.some(({ thread }) => thread === id)) continue;
+      if (drafts.of(id).fresh || outbox.current.prompts.some(({ thread }) => thread === id)) continue;
       drafted.put(id, undefined);
       import("./protocol.ts").then(({ terminalsOf }) => peer.ask(terminalsOf(id), "draft-left", {})).catch(() => {});
     }
   };
   // Sending changes the draft and the outbox in one go.
   const lookSoon = (): void => queueMicrotask(reportLeft);
-  const sending = outbox.subscribe(lookSoon);
-  atEnd(() => sending.unsubscribe());
+  atEnd(outbox.subscribe(lookSoon));
   atEnd(drafts.subscribe(lookSoon));
   return {
     drafted,

@@ -7,17 +7,20 @@ import {
   Hourglass,
   type LucideIcon,
   MessageCircleQuestion,
+  PencilLine,
   X,
 } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
 import { addressOn, type ThreadStatus } from "tau/kit";
 import {
+  chooseThread,
   discardDraft,
   type DraftRow,
   folderName,
   formatMoment,
   formatWhen,
   IconButton,
+  isBlank,
   Later,
   Menu,
   openThread,
@@ -71,7 +74,7 @@ function RowLink({
   const click = (event: MouseEvent): void => {
     if (!isPlain(event)) return;
     event.preventDefault();
-    openThread(workbench, id);
+    chooseThread(workbench, id);
   };
   return (
     <a
@@ -93,6 +96,7 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
   const workbench = useWorkbench();
   const { id, title, cwd, status, queued, updatedAt, resetsAt } = row;
   const shown = STATUSES[status];
+  const hasDraft = useSelected(workbench.drafts, () => !isBlank(workbench.drafts.of(id)));
   const swipe = ACTIONS.find((action) => SWIPES.has(action.id) && action.available?.(workbench, row));
   return (
     <Swipeable
@@ -111,6 +115,7 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           <Later>
             <Region slot={rowFacts} props={{ thread: id }} />
           </Later>
+          {hasDraft && <PencilLine className="thread-row-draft" role="img" aria-label="Has a draft" />}
           {queued > 0 && <span>{queued} queued</span>}
           {until !== undefined ? (
             `until ${formatMoment(until)}`

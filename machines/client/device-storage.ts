@@ -11,7 +11,11 @@ export interface DeviceStorage {
   onChange(listener: (key: string) => void, signal?: AbortSignal): void;
 }
 
-function readStored<Value>(storage: DeviceStorage, key: string, schema: z.ZodMiniType<Value>): Value | undefined {
+export function readStored<Value>(
+  storage: DeviceStorage,
+  key: string,
+  schema: z.ZodMiniType<Value>,
+): Value | undefined {
   try {
     return schema.parse(JSON.parse(storage.get(key) ?? ""));
   } catch {
@@ -28,11 +32,17 @@ export class StoredRecords<Value> extends Store<ReadonlyMap<string, Value>> {
     super(new Map());
     this.#storage = storage;
     this.#prefix = prefix;
-    const load = (key: string): void => {
+    for (const key of storage.keys())
       if (key.startsWith(prefix)) this.#hold(key.slice(prefix.length), readStored(storage, key, schema));
-    };
-    storage.keys().forEach(load);
-    storage.onChange(load);
+    storage.onChange(
+      (key) =>
+        key.startsWith(prefix) && this.changedElsewhere(key.slice(prefix.length), readStored(storage, key, schema)),
+    );
+  }
+
+  /** Another window has written this record. */
+  protected changedElsewhere(id: string, value: Value | undefined): void {
+    this.#hold(id, value);
   }
 
   /** `undefined` removes the record. */

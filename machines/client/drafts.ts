@@ -1,15 +1,16 @@
 import * as z from "zod/mini";
 import { ownFolder } from "../protocol/folder-maker.ts";
-import { accessLevel, type Attachment, attachment, type PromptContent } from "../protocol/prompt.ts";
+import {
+  accessLevel,
+  type Attachment,
+  attachment,
+  choices,
+  type PromptContent,
+  splitFiles,
+} from "../protocol/prompt.ts";
 import { chipFor, chipsIn, plainText, skillIn } from "./chips.ts";
-import { type DeviceStorage, StoredRecords } from "./device-storage.ts";
+import { type DeviceStorage, readStored, StoredRecords } from "./device-storage.ts";
 import { blockOf, type PromptContext, splitContext } from "./prompt-context.ts";
-
-const choices = z.object({
-  model: z.optional(z.string()),
-  thinking: z.optional(z.string()),
-  mode: z.optional(z.string()),
-});
 
 /** What a chip stands for: a file, or with `context` a text that goes into the prompt itself. */
 const chip = z.extend(attachment, {
@@ -27,15 +28,25 @@ const draft = z.extend(choices, {
   /** Set while the thread does not exist yet. */
   fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
   /** The text of an editor question as far as it has been edited, or the options ticked so far, a line each. */
-  edited: z.optional(z.object({ question: z.string(), text: z.string() })),
+  edited: z.optional(z.object({ question: z.string(), text: z.string(), typed: z.optional(z.string()) })),
+  /** The question that was open when the text was begun, and that it answers. */
+  answerTo: z.optional(z.string()),
+  /** After "Edit from here": what Cancel goes back to, and the last message that stayed. */
+  editing: z.optional(
+    z.object({ position: z.string(), text: z.string(), attachments: z.array(chip), after: z.optional(z.string()) }),
+  ),
   skill: z.optional(z.string()),
-  /** For a thread that does not exist yet. */
+  /** For a thread that does not exist yet, or from when the next prompt runs. */
   access: z.optional(accessLevel),
   /** The runtime that a new thread will have, and what was chosen for each of the others. */
   runtime: z.optional(z.string()),
   otherChoices: z.optional(z.record(z.string(), choices)),
 });
 export type Draft = z.infer<typeof draft>;
+
+const STARTED = "tau.started-drafts";
+const STARTED_KEPT = 50;
+const ids = z.array(z.string());
 
 const EMPTY_DRAFT: Draft = { text: "", attachments: [] };
 
@@ -79,7 +90,7 @@ export function contentOf(given: Draft): PromptContent {
     model,
     thinking,
     mode,
-    access: given.fresh && given.access,
+    access: given.access,
     attachments: attachments.length > 0 ? attachments : undefined,
     shell: shell || undefined,
   };
@@ -90,9 +101,10 @@ type Sent = Pick<PromptContent, "text" | "attachments">;
 /** A prompt as it was typed, with chips for its files and context. They follow `held`, and take none of its names. */
 export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] = []): Draft {
   const all = [...held];
-  const { words, contexts } = splitContext(text);
+  const { text: sent, files } = splitFiles(text);
+  const { words, contexts } = splitContext(sent);
   let typed = words;
-  for (const returned of [...attachments, ...contexts.map(chipOf)]) {
+  for (const returned of [...attachments, ...files, ...contexts.map(chipOf)]) {
     const name = freeName(returned.name, all);
     const label = `[${returned.name}]`;
     all.push({ ...returned, name });
@@ -106,8 +118,45 @@ export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] 
  * drafts under ids that start with its own; like any draft's, their attachments' bytes then stay on the device.
  */
 export class Drafts extends StoredRecords<Draft> {
+  /** The page says which draft it shows. */
+  isOnScreen: (id: string) => boolean = () => false;
+  readonly #storage: DeviceStorage;
+
   constructor(storage: DeviceStorage) {
     super(storage, "tau.draft.", draft);
+    this.#storage = storage;
+  }
+
+  /** A new thread's draft that another tab has left or discarded stays, emptied, for as long as this one shows it. */
+  protected override changedElsewhere(id: string, next: Draft | undefined): void {
+    const shown = this.of(id);
+    if (next || !shown.fresh || !this.isOnScreen(id) || this.wasStarted(id)) super.changedElsewhere(id, next);
+    else this.put(id, { ...shown, ...EMPTY_DRAFT });
+  }
+
+  /** Removes a draft whose prompt is in the outbox. */
+  sent(id: string): void {
+    if (this.of(id).fresh) this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
+    this.put(id, undefined);
+  }
+
+  /** Makes it a new thread's draft again, after its first prompt was taken back. */
+  unsent(id: string, changes: Pick<Draft, "fresh" | "runtime">): void {
+    this.#noteStarted(this.#started().filter((other) => other !== id));
+    this.change(id, changes);
+  }
+
+  /** Whether some tab has lately made a thread of this draft. */
+  wasStarted(id: string): boolean {
+    return this.#started().includes(id);
+  }
+
+  #started(): string[] {
+    return readStored(this.#storage, STARTED, ids) ?? [];
+  }
+
+  #noteStarted(started: readonly string[]): void {
+    this.#storage.set(STARTED, JSON.stringify(started));
   }
 
   of(id: string): Draft {
@@ -119,7 +168,7 @@ export class Drafts extends StoredRecords<Draft> {
     const holdsNothing =
       next.text === "" &&
       next.attachments.length === 0 &&
-      !(next.fresh ?? next.edited ?? next.model ?? next.thinking ?? next.mode);
+      !(next.fresh ?? next.edited ?? next.editing ?? next.model ?? next.thinking ?? next.mode ?? next.access);
     this.put(id, holdsNothing ? undefined : next);
   }
 

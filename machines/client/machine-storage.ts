@@ -19,8 +19,15 @@ export function storageOn(device: DeviceStorage, machine: string | undefined): D
   };
 }
 
+/** The machine that a key of the device's storage is about, and the key as a page on that machine sees it. */
+export function splitKey(outer: string): { machine?: string; key: string } {
+  if (!outer.startsWith(APART)) return { key: outer };
+  const dot = outer.indexOf(".", APART.length);
+  return { machine: outer.slice(APART.length, dot), key: outer.slice(dot + 1) };
+}
+
 /** This computer's, and that of each machine for which the device keeps anything. */
 export function everyStorage(device: DeviceStorage): DeviceStorage[] {
-  const machines = new Set(device.keys().map((key) => (key.startsWith(APART) ? key.split(".")[2] : undefined)));
+  const machines = new Set(device.keys().map((key) => splitKey(key).machine));
   return [...machines.add(undefined)].map((machine) => storageOn(device, machine));
 }

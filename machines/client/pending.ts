@@ -1,37 +1,64 @@
 import type { PromptContent } from "../protocol/prompt.ts";
 import type { ThreadView } from "../protocol/thread.ts";
-import type { Outgoing } from "./outbox.ts";
+import { isNotSent, type OutboxItem } from "./outbox.ts";
+
+/** `blocked`: an earlier prompt was refused. `unconfirmed`: the host could not be asked whether it has this one. */
+export type LocalState = "sending" | "late" | "offline" | "blocked" | "refused" | "unconfirmed" | "cancelling";
 
 /** A prompt that is not in the transcript yet. */
 export interface Pending {
   readonly id: string;
   readonly content: PromptContent;
-  /** `next`: it is about to open a turn, and looks as it will then. The last three are still on this device. */
-  readonly state: "next" | "waiting" | "held" | "steering" | "sending" | "offline" | "refused";
+  /** `next`: it is about to open a turn, and looks as it will then. */
+  readonly state: "next" | "waiting" | "held" | "steering" | LocalState;
   readonly refusal?: string;
   readonly continuation?: boolean;
 }
 
-/** The host's queue, then this device's outbox. A prompt that is on its way from one place to the next shows once. */
+/** `earlier` are the items of its thread that were written before it. */
+export function localStateOf(item: OutboxItem, earlier: readonly OutboxItem[], online: boolean): LocalState {
+  if (item.refusal !== undefined) return isNotSent(item) || item.answer ? "refused" : "unconfirmed";
+  if (item.cancelled) return "cancelling";
+  if (earlier.some(({ refusal, cancelled, answer }) => refusal !== undefined && !cancelled && !answer))
+    return "blocked";
+  if (!online) return "offline";
+  return item.late || earlier.some(({ late }) => late) ? "late" : "sending";
+}
+
+/**
+ * The host's queue and the thread's items in the outbox, in the order in which they will run. A prompt that is on its
+ * way from one place to the next shows once.
+ */
 export function pendingPrompts(
   view: Partial<Pick<ThreadView, "info" | "queue" | "items">>,
-  outgoing: readonly Outgoing[],
+  outgoing: readonly OutboxItem[],
   online: boolean,
 ): Pending[] {
   const { info, queue = [], items = [] } = view;
+  const cancelled = new Set(outgoing.flatMap((item) => (item.cancelled && item.refusal === undefined ? item.id : [])));
   const starting = info?.phase === "slot" || info?.phase === "starting";
   const next = info?.turnPrompt ?? (starting ? queue.find(({ state }) => state === "waiting")?.id : undefined);
-  const queued = queue.map(({ id, state, continuation, ...content }): Pending => {
-    return { id, content, continuation, state: id === next ? "next" : state === "sent" ? "steering" : state };
+  const pending = queue.map(({ id, state, continuation, ...content }): Pending => {
+    const shown = cancelled.has(id) ? "cancelling" : id === next ? "next" : state === "sent" ? "steering" : state;
+    return { id, content, continuation, state: shown };
   });
   const isKnown = (id: string): boolean =>
     queue.some((prompt) => prompt.id === id) || items.some((item) => "prompt" in item && item.prompt === id);
-  const local = outgoing
-    .filter(({ id }) => !isKnown(id))
-    .map(({ id, content, refusal }, index): Pending => {
-      const state =
-        refusal !== undefined ? "refused" : !online ? "offline" : index === 0 && !info?.phase ? "next" : "sending";
-      return { id, content, refusal, state };
-    });
-  return [...queued, ...local];
+  const held = new Set(queue.flatMap(({ id, state }) => (state === "held" ? id : [])));
+
+  for (const [index, item] of outgoing.entries()) {
+    const { id, content, refusal } = item;
+    // Cancelling what never left this device is certain, and one that came too late has a notice of its own.
+    if (item.answer || (item.cancelled && (item.untried || refusal !== undefined)) || isKnown(id)) continue;
+    const state = localStateOf(item, outgoing.slice(0, index), online);
+    const overtakes = content.steer && info?.capabilities.steer && state !== "blocked" && refusal === undefined;
+    const isAhead = (other: Pending, place: number): boolean =>
+      !held.has(other.id) &&
+      (!overtakes || other.content.steer === true || other.id === next || (place === 0 && !info?.turnPrompt));
+    const end = pending.findIndex((other, place) => !isAhead(other, place));
+    const place = end < 0 ? pending.length : end;
+    const opens = state === "sending" && place === 0 && !info?.phase;
+    pending.splice(place, 0, { id, content, refusal, state: opens ? "next" : state });
+  }
+  return pending;
 }

@@ -97,12 +97,16 @@ export interface Watch<State, Event> {
 export interface Peer {
   /** Delivers at most once, and not at all while the link is down. */
   send<P extends Protocol, T extends MessageType<P>>(to: Address<P>, type: T, payload: PayloadOf<P, T>): void;
-  /** Asks again after each reconnect until there is an answer. Pass `id` to repeat an earlier command. */
+  /**
+   * Asks again after each reconnect until there is an answer. Pass `id` to repeat an earlier command. Once
+   * `signal` aborts it is not asked again, but a copy that has left may still arrive.
+   */
   ask<P extends Protocol, T extends MessageType<P>>(
     to: Address<P>,
     type: T,
     payload: PayloadOf<P, T>,
     id?: string,
+    signal?: AbortSignal,
   ): Promise<ReplyOf<P, T>>;
   watch<P extends Protocol>(to: Address<P>): Watch<StateOf<P>, EventOf<P>>;
 }

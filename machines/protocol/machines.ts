@@ -85,7 +85,7 @@ export function peerOn(peer: Peer, machine: string): Peer {
   });
   return {
     send: (to, type, payload) => peer.send(there(to), type, payload),
-    ask: (to, type, payload, id) => peer.ask(there(to), type, payload, id),
+    ask: (to, type, payload, id, signal) => peer.ask(there(to), type, payload, id, signal),
     watch: (to) => peer.watch(there(to)),
   };
 }

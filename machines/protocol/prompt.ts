@@ -104,10 +104,40 @@ export function runsAgent({ shell, text }: PromptContent): boolean {
 /** Where a prompt's words end, and the context of its chips begins. */
 export const CONTEXT_START = "\n\nContext [";
 
+/** The host names each attached file to the model in a line that starts so, at the prompt's end. */
+export const FILE_LINE = "Attached file: ";
+const FILE_PATH = /[\\/]([\da-f-]{36})[\\/]([^\\/]+)$/;
+/** Short enough for any file system, at four bytes a character. */
+const NAME_LENGTH = 60;
+
+/** The name under which the host stores an attachment. */
+export function storedName(name: string): string {
+  const safe = Array.from(name.replaceAll(/[^\p{L}\p{N}._-]+/gu, "_")).slice(-NAME_LENGTH);
+  return safe.join("").replace(/^\.+$/, "file");
+}
+
+/** A prompt as it was sent, from the text that the model got. The files' types and sizes are not in that. */
+export function splitFiles(text: string): { text: string; files: Attachment[] } {
+  const start = text.lastIndexOf(`\n\n${FILE_LINE}`);
+  const lines = start < 0 ? [] : text.slice(start + 2).split("\n", MAX_ATTACHMENTS + 1);
+  const paths = lines.map((line) => (line.startsWith(FILE_LINE) ? FILE_PATH.exec(line.slice(-300)) : null));
+  if (start < 0 || paths.includes(null)) return { text, files: [] };
+  const words = text.slice(0, start);
+  // A file's chip has left its real name in the words.
+  const labels = new Set(Array.from(words.matchAll(/\[([^[\]\n]{1,255})\]/g), ([, label = ""]) => label));
+  const files = paths.map((path) => {
+    const [, id = "", stored = ""] = path ?? [];
+    const name = labels.values().find((label) => storedName(label) === stored) ?? stored;
+    labels.delete(name);
+    return { id, name, mime: "", size: 0 };
+  });
+  return { text: words, files };
+}
+
 const TITLE_LENGTH = 120;
 
 export function titleOf(text: string): string {
-  const [words = ""] = text.trimStart().slice(0, 1000).split(CONTEXT_START);
+  const [words = ""] = text.trimStart().slice(0, 1000).split(`\n\n${FILE_LINE}`, 1).join("").split(CONTEXT_START);
   const line = words.replaceAll(/\s+/g, " ").trim();
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }

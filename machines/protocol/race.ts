@@ -63,6 +63,8 @@ export const raceStart = z.object({
     text: promptFields.text.check(
       z.maxLength(MAX_RACE_PROMPT_LENGTH, "a race's prompt holds at most 100,000 characters"),
     ),
+    thinking: promptFields.thinking,
+    mode: promptFields.mode,
     access: promptFields.access,
     attachments: promptFields.attachments,
     unattended: promptFields.unattended,

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
-import { accessLevel, attachments, outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { accessLevel, attachments, choiceFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
-import { foldItems, itemEvents, page, spliceLatest } from "./transcript.ts";
+import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
 
 /** Safe as part of a file name and of an address. */
 export const threadId = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,127}$/, "not a thread id"));
@@ -163,12 +163,14 @@ export const threadProtocol = {
     prompt: command("write", promptFields),
     /** Answers once the prompt's turn has ended, or the prompt is held or withdrawn. */
     "await-prompt": repeatable("read", promptId, promptFate),
-    "send-now": command("write", promptId),
+    /** For a held prompt it also releases the others, with the choices, as `resume` does. */
+    "send-now": command("write", { ...promptId, ...choiceFields }),
     withdraw: command("write", promptId),
     stop: command("write", {}),
     /** Holds from the next tool call. */
     "set-access": command("write", { access: accessLevel }),
-    resume: command("write", {}),
+    /** The choices hold for the unfinished turn and for the held prompts, as `withChoices` says. */
+    resume: command("write", choiceFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),
     answer: command("write", { question: z.string(), answer, attachments }),
     /** Shows another thread's question here, whether or not a turn runs. Nothing comes back if it is taken back. */
@@ -183,6 +185,8 @@ export const threadProtocol = {
     find: repeatable("read", { text: searchText }, z.array(z.string())),
     "tool-output": repeatable("read", { call: z.string(), offset: z.int().check(z.minimum(0)) }, outputPart),
     image: repeatable("read", { image: z.string() }, image),
+    /** The prompt that is stored under `entry`, on any branch. Nothing for another kind of message. */
+    "prompt-at": repeatable("read", { entry: z.string() }, z.optional(item)),
     tree: repeatable("read", {}, z.array(treeNode)),
 
     rename: command("write", {
@@ -199,7 +203,7 @@ export const threadProtocol = {
     position: repeatable("write", { entry: z.string() }, z.string()),
     "go-forward": command("write", { position: z.string() }),
     /** Gives a runtime that has lost the conversation Tau's transcript in its place, and releases the queue. */
-    "go-on": command("write", {}),
+    "go-on": command("write", choiceFields),
     repair: command("write", {}),
     trash: command("write", {}),
   },

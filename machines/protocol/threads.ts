@@ -110,6 +110,20 @@ export const threads = {
         title: z.optional(threadTitle),
         ...promptFields,
       }),
+      /**
+       * Settles a prompt that its sender no longer waits for. `recalled`: the host does not have it, and refuses it with
+       * `reason` from now on. With `withdraw`, one that is still in the queue is taken out.
+       */
+      recall: repeatable(
+        "write",
+        {
+          thread: threadId,
+          prompt: z.string().check(z.maxLength(256)),
+          withdraw: z.optional(z.boolean()),
+          reason: z.optional(z.string().check(z.overwrite((text) => text.slice(0, 1000)))),
+        },
+        z.enum(["recalled", "withdrawn", "accepted"]),
+      ),
       /** A composer is on screen for that thread or draft, so its runtime may get a process ready. */
       composing: repeatable("write", { id: threadId, runtime: z.string(), typed: z.boolean() }),
       list: repeatable(

@@ -142,9 +142,9 @@ journey(
     await tau.settled();
     expect(box.model.requests.at(-1)!.tools).toEqual(["read", "bash", "edit", "write"]);
     // Back to the transcript that was compared.
-    await tau.log.getByRole("button", { name: "Edit from here" }).nth(1).dispatchEvent("click");
+    await tau.threadMenu("Show the tree");
+    await tau.page.getByRole("option", { name: /Answer 1\./ }).click();
     await tau.log.getByText("You said: Hello").waitFor({ state: "detached" });
-    await tau.composer.fill("");
     await expect.poll(all).toEqual(core);
     expect(box.processes("kit-process")).toEqual([]);
   },

@@ -64,7 +64,7 @@ journey("a prompt written while the host is away waits, survives a reload and is
   await box.killAll();
   await tau.says("The host is away");
   await tau.say("While away");
-  await tau.shows("Sent when the host is back");
+  await tau.shows("Waiting for the connection");
 
   const address = tau.page.url();
   await tau.page.goto("about:blank");

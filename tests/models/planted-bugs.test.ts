@@ -76,7 +76,13 @@ test.each([
     ["linked", "signedOut"],
     "uncovered: connection.offline on wake #1",
   ],
-  ["discards a prompt that is on its way", "outbox", "on > discard > guard", undefined, "forgotten only when"],
+  [
+    "shows a refusal without a recall",
+    "delivery",
+    "open > work > sending > invoke > onError > target",
+    "#delivery.over",
+    "followed by a recall",
+  ],
 ])("a machine that %s is caught", async (_, id, path, wrong, objection) => {
   expect(await objections(id, path, wrong)).toContain(objection);
 });

@@ -1,45 +1,41 @@
 import { connect, type Connection } from "../../actors/client/connection.ts";
-import { createOutboxActor, deliverTo } from "../../actors/client/outbox.ts";
-import type { Outgoing } from "../../machines/client/outbox.ts";
+import { DeviceOutbox } from "../../actors/client/outbox.ts";
+import { Store } from "../../machines/client/store.ts";
 import { ThreadViews } from "../../machines/client/thread-views.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Channel } from "../../transports/channel.ts";
+import type { SharedStorage } from "../support/shared-storage.ts";
 
 /** One load of the page: the real connection, outbox and watches. `kept` is its device's storage. */
 export class SimulatedClient {
   readonly connection: Connection;
-  readonly outbox: ReturnType<typeof createOutboxActor>;
+  readonly outbox: DeviceOutbox;
   readonly views: ThreadViews;
   readonly list;
-  readonly kept: Map<string, Outgoing>;
+  readonly kept: SharedStorage;
+  readonly storage: ReturnType<SharedStorage["open"]>;
 
-  constructor(
-    dial: () => Channel,
-    clock: Clock,
-    kept: Map<string, Outgoing>,
-    acknowledged: (prompt: Outgoing) => void,
-  ) {
+  constructor(dial: () => Channel, clock: Clock, kept: SharedStorage, token = () => "t".repeat(32)) {
     this.kept = kept;
-    this.connection = connect({ dial, clock, credential: () => ({ token: "t".repeat(32) }) });
-    const { peer } = this.connection;
-    this.views = new ThreadViews(peer, () => true);
-    this.list = peer.watch(threads);
-    const effects = {
-      keep: (prompt: Outgoing) => kept.set(prompt.id, prompt),
-      forget: (id: string) => kept.delete(id),
-      deliver: (prompt: Outgoing) => deliverTo(peer, prompt).then(() => acknowledged(prompt)),
-    };
-    this.outbox = createOutboxActor(effects, [...kept.values()]).start();
-  }
-
-  retryRefused(): void {
-    for (const { id, refusal } of this.outbox.getSnapshot().context.prompts)
-      if (refusal) this.outbox.send({ type: "retry", id });
+    this.storage = kept.open();
+    const device = new Store<string | undefined>(undefined);
+    const { storage } = this;
+    const connection = (this.connection = connect({
+      dial,
+      clock,
+      credential: () => ({ token: token() }),
+      welcomed: (welcome) => device.set(welcome.device),
+    }));
+    this.views = new ThreadViews(connection.peer, () => true);
+    this.list = connection.peer.watch(threads);
+    const done = async (): Promise<void> => {};
+    this.outbox = new DeviceOutbox({ storage, connection, clock, device, upload: done, shown: done });
   }
 
   close(): void {
-    this.outbox.stop();
+    this.outbox.close();
+    this.storage.close();
     this.connection.actor.stop();
   }
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Journal, Runtime, RuntimeSession, SessionListener } from "../../actors/host/runtime.ts";
-import type { Outcome, Prompt } from "../../machines/protocol/prompt.ts";
+import type { Choices, Outcome, Prompt } from "../../machines/protocol/prompt.ts";
 // A runtime whose every step is the simulation's to take, or to cut short.
 import type { RuntimeEvent } from "../../machines/protocol/runtime.ts";
 import type { ToolRequest } from "../../machines/protocol/tools.ts";
@@ -13,6 +13,14 @@ export class Agent {
   readonly journals = new Map<string, Item[]>();
   readonly sessions = new Set<Session>();
   readonly asked: string[] = [];
+  /** What each journal's session is set to. */
+  readonly choices = new Map<string, Choices>();
+  /** Hear of each prompt that reaches the model, and of each answer that reaches the agent. */
+  onPrompt: ((prompt: Prompt, runsWith: Choices) => void) | undefined;
+  onAnswer: ((question: string, answer: unknown) => void) | undefined;
+  /** How often a step of a reply is a question instead. */
+  curiosity = 0.1;
+  asksFor: "confirm" | "input" = "confirm";
   /** While set, turns complete, stops are obeyed and nothing starts by itself. */
   calm = false;
   /** The call of a kit's tool that the model makes next, if any. */
@@ -70,6 +78,7 @@ export class Agent {
       latest: (locator, mark = itemsOf(locator).length) => ({
         items: itemsOf(locator).slice(0, mark),
         older: null,
+        model: this.choices.get(locator)?.model,
         mark,
       }),
       promptsSince: (locator, mark) =>
@@ -78,7 +87,7 @@ export class Agent {
             .slice(mark)
             .flatMap((item) => (item.kind === "user" ? item.prompt! : [])),
         ),
-      tally: async () => ({ mark: 0, byModel: new Map(), turns: 0 }),
+      tally: async (locator) => ({ mode: this.choices.get(locator)?.mode, mark: 0, byModel: new Map(), turns: 0 }),
       mend: (locator, notice) => {
         life.write();
         assert(
@@ -178,7 +187,8 @@ export class Session implements RuntimeSession {
     );
   }
 
-  answer(question: string): void {
+  answer(question: string, answer: unknown): void {
+    this.#agent.onAnswer?.(question, answer);
     this.#receive(() => this.turn?.question === question && this.#closeQuestion(this.turn));
   }
 
@@ -249,16 +259,21 @@ export class Session implements RuntimeSession {
     const call = prompt || turn.reply ? undefined : agent.nextCall?.();
     if (call) this.#call(turn, call);
     else if (prompt) {
+      const before = agent.choices.get(this.locator!);
       const item: Item = { kind: "user", id: prompt.id, entry: prompt.id, at: 0, text: prompt.text, prompt: prompt.id };
+      const { model = before?.model, mode = before?.mode } = prompt;
+      agent.choices.set(this.locator!, { model, mode });
+      if (model ?? mode) this.#report({ type: "model-changed", model, mode });
+      agent.onPrompt?.(prompt, { model, mode });
       journal.push(item);
       agent.asked.push(prompt.id);
       this.#report({ type: "item-added", item }, { type: "journal-reached", mark: journal.length });
     } else if (!turn.reply) {
       turn.reply = { kind: "assistant", id: agent.name("reply"), at: 0, text: "…", streaming: true };
       this.#report({ type: "item-added", item: turn.reply });
-    } else if (agent.misbehaves(0.1)) {
+    } else if (agent.misbehaves(agent.curiosity)) {
       turn.question = agent.name("question");
-      this.#report({ type: "question-asked", question: { id: turn.question, kind: "confirm", title: "Go on?" } });
+      this.#report({ type: "question-asked", question: { id: turn.question, kind: agent.asksFor, title: "Go on?" } });
     } else if (agent.random.chance(0.5)) {
       turn.reply = { ...turn.reply, text: `${turn.reply.text} word` };
       this.#report({ type: "text-added", id: turn.reply.id, text: " word" });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { deliverTo } from "../../actors/client/outbox.ts";
+import { deliverTo } from "../../actors/client/delivery.ts";
 import type { Outgoing } from "../../machines/client/outbox.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { flush } from "../support/manual-clock.ts";
 import { Random } from "../support/random.ts";
+import { SharedStorage } from "../support/shared-storage.ts";
 import { SimulatedClient } from "./client.ts";
 import { Witness } from "./witness.ts";
 import { SimulatedWorld } from "./world.ts";
@@ -29,7 +30,7 @@ class Simulation {
     this.#world = new SimulatedWorld(this.#random);
     this.#witness = new Witness(this.#world);
     this.#world.startHost();
-    this.#clients = Array.from({ length: CLIENTS }, () => this.#load(new Map()));
+    this.#clients = Array.from({ length: CLIENTS }, () => this.#load(new SharedStorage()));
   }
 
   async run(): Promise<void> {
@@ -54,10 +55,27 @@ class Simulation {
     this.#world.database.close();
   }
 
-  #load(kept: Map<string, Outgoing>): SimulatedClient {
-    return new SimulatedClient(this.#world.dial, this.#world.clock, kept, ({ id }) =>
-      this.#witness.acknowledged.add(id),
-    );
+  #load(kept: SharedStorage): SimulatedClient {
+    const client = new SimulatedClient(this.#world.dial, this.#world.clock, kept);
+    let before = client.outbox.current.all;
+    // Nothing is discarded here, so what leaves an outbox without a refusal has been acknowledged.
+    client.outbox.subscribe(() => {
+      const { all } = client.outbox.current;
+      for (const { id, refusal } of before)
+        if (refusal === undefined && !all.some((item) => item.id === id)) this.#witness.acknowledged.add(id);
+      before = all;
+    });
+    return client;
+  }
+
+  /** A prompt that was not sent goes again under a new id. */
+  #retryRefused({ outbox }: SimulatedClient): void {
+    for (const { id, content } of outbox.current.all.filter(({ refusal }) => refusal !== undefined)) {
+      outbox.send({ type: "retry", id });
+      const renamed = outbox.current.all.find((item) => item.content.text === content.text)!.id;
+      this.#witness.sent.find(({ prompt }) => prompt.id === id)!.prompt.id = renamed;
+      if (content.steer) this.#witness.mayOvertake.add(renamed);
+    }
   }
 
   #count(what: string): void {
@@ -136,7 +154,7 @@ class Simulation {
   #repair(): void {
     this.#world.diskFull = false;
     if (!this.#world.host) this.#world.startHost(this.#world.agent.misbehaves(0.2) ? this.#random.below(8) : Infinity);
-    for (const client of this.#clients) client.retryRefused();
+    for (const client of this.#clients) this.#retryRefused(client);
   }
 
   /** Delivers one packet or lets one worker take a step. Returns whether there was any. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { AttachmentStore } from "../../actors/host/attachments.ts";
-import { acceptClient } from "../../actors/host/client-session.ts";
+import { type AcceptOptions, acceptClient } from "../../actors/host/client-session.ts";
 import { HostCore } from "../../actors/host/core.ts";
 import type { KitHooks } from "../../actors/host/platform/hooks.ts";
 import { Database } from "../../actors/host/store/database.ts";
@@ -13,7 +13,7 @@ import type { Random } from "../support/random.ts";
 import { Life, type Machine } from "./life.ts";
 import { Agent } from "./runtime.ts";
 
-interface Wire {
+export interface Wire {
   readonly deliveries: (() => void)[];
   cut(): void;
 }
@@ -21,7 +21,7 @@ interface Wire {
 /** The real host core on a machine that can crash and fill its disk, behind links that can be cut. */
 export class SimulatedWorld implements Machine {
   readonly clock = new ManualClock();
-  readonly database = new Database(":memory:");
+  readonly database: Database;
   readonly agent: Agent;
   readonly settings: Settings;
   readonly wires = new Set<Wire>();
@@ -39,7 +39,11 @@ export class SimulatedWorld implements Machine {
   });
   host: { life: Life; core: HostCore } | undefined;
 
-  constructor(random: Random) {
+  attachments = new AttachmentStore("/nowhere");
+  authenticate: AcceptOptions["authenticate"] = () => ({ device: "host", access: "owner" });
+
+  constructor(random: Random, database = new Database(":memory:")) {
+    this.database = database;
     migrate(this.database);
     this.agent = new Agent(random, this);
     this.settings = {
@@ -62,7 +66,7 @@ export class SimulatedWorld implements Machine {
         clock: life.clock,
         runtimes: { get: () => runtime, values: () => [runtime], default: "pi", settled: async () => {} },
         settings: () => this.settings,
-        attachments: new AttachmentStore("/nowhere"),
+        attachments: this.attachments,
         isFolder: () => true,
         kitAt: (id) => Promise.reject(new Error(`The simulation has no kit ${id}.`)),
         otherHosts: { publish: () => {}, read: () => [] },
@@ -113,7 +117,7 @@ export class SimulatedWorld implements Machine {
           clock: life.clock,
           directory: core.directory,
           once: core.receipts.once,
-          authenticate: () => ({ device: "host", access: "owner" }),
+          authenticate: this.authenticate,
           failed: (error) => life.dead || /disk is full|terminated/.test(String(error)) || this.surprises.push(error),
           closed: (fault) => assert.equal(fault, undefined),
         },

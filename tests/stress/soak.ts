@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inRoot } from "../../.config/paths.ts";
 import { findHost } from "../../actors/cli/reach-host.ts";
-import { deliverTo } from "../../actors/client/outbox.ts";
+import { deliverTo } from "../../actors/client/delivery.ts";
 import type { StatePaths } from "../../actors/system/state-folder.ts";
 import { readOnce } from "../../machines/client/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { chipFor } from "../../machines/client/chips.ts";
-import { attachedIn, chipOf, contentOf, Drafts, freeName } from "../../machines/client/drafts.ts";
+import { attachedIn, chipOf, contentOf, draftOf, Drafts, freeName } from "../../machines/client/drafts.ts";
 import { splitContext } from "../../machines/client/prompt-context.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 
@@ -94,4 +94,18 @@ test("drafts are stored one by one: a damaged one costs only itself, and an empt
   drafts.change("emptied", { text: "words" });
   drafts.change("emptied", { text: "" });
   expect([...draftsIn(stored).current]).toEqual([["kept", { text: "words", attachments: [] }]]);
+});
+
+test("the lines that name attached files are no part of a title, and return as chips", () => {
+  const [first, second] = [crypto.randomUUID(), crypto.randomUUID()];
+  const lines = `Attached file: /state/${first}/my_notes.txt\nAttached file: C:\\state\\${second}\\b.pdf`;
+  const text = `Read [my notes.txt]\n\n${lines}`;
+  const draft = draftOf({ text });
+  expect([titleOf(text), contentOf(draft).text]).toEqual(["Read [my notes.txt]", "Read [my notes.txt] [b.pdf]"]);
+  expect(contentOf(draft).attachments).toMatchObject([
+    { id: first, name: "my notes.txt" },
+    { id: second, name: "b.pdf" },
+  ]);
+  const typed = "Look\n\nAttached file: notes.txt";
+  expect(draftOf({ text: typed })).toEqual({ text: typed, attachments: [] });
 });

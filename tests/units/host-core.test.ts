@@ -116,3 +116,37 @@ test("a turn in a terminal is the user's, so that no earlier stop of a sub-agent
   await flush();
   expect(heard).toContainEqual({ type: "child-turn-started", thread: "child", prompted: true });
 });
+
+test("a prompt starts even if its thread is unloaded while its model is checked", async () => {
+  const { core, ask } = hosted();
+  const accepting = ask("thread/child", "prompt", { text: "Go", model: "some/model" });
+  core.loaded.remove("child", "Too many threads are loaded.");
+  await accepting;
+  expect(core.loaded.get("child")?.viewer.view.info.phase).toBe("starting");
+});
+
+test.each([false, true])(
+  "a recalled prompt is refused, even one that is being checked (full disk: %s)",
+  async (full) => {
+    const { world, core, ask } = hosted();
+    const served = await core.directory("thread/child");
+    const accepting = served.handlers.prompt!({ text: "Late", model: "some/model" }, { id: "late" });
+    world.diskFull = full;
+    const recalling = ask("threads", "recall", { thread: "child", prompt: "late", reason: "It was refused." });
+    world.diskFull = false;
+    await expect(accepting).rejects.toThrow("It was refused.");
+    expect([await recalling, world.prompts()]).toEqual(["recalled", []]);
+  },
+);
+
+test("a prompt that was queued before does not lift the access that the user sets", async () => {
+  const { core, ask } = hosted();
+  for (const access of ["full", "read-only"]) await ask("thread/child", "prompt", { text: "Go", access });
+  await ask("thread/child", "set-access", { access: "ask" });
+  expect(
+    core.loaded
+      .get("child")!
+      .ledger.queue()
+      .map(({ access }) => access),
+  ).toEqual([undefined, "read-only"]);
+});

@@ -102,14 +102,14 @@ test("queuing and holding 200 prompts sends each text once", () => {
   expect(bytes).toBeLessThan(200 * 10_200);
 });
 
-test("a patch turns any queue into any other", () => {
-  const prompts = [..."abcdefg"].map((id): QueuedPrompt => ({ id, text: `Text ${id}`, state: "waiting" }));
+test("a patch turns any queue into any other", async () => {
+  const prompts = "abcdefg".split("").map((id): QueuedPrompt => ({ id, text: `Text ${id}`, state: "waiting" }));
   const queues = fc.shuffledSubarray(prompts);
   const property = fc.property(queues, queues, fc.subarray(prompts), (before, order, changed) => {
     const after = order.map((prompt) => (changed.includes(prompt) ? { ...prompt, state: "held" as const } : prompt));
     expect(patchQueue(before, diffQueue(before, after) ?? { removed: [], placed: [] })).toEqual(after);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("a feed keeps about a megabyte for those who reconnect", () => {

@@ -72,7 +72,10 @@ export default function ChipPopover({ thread, anchor, chip, start }: ChipPopover
         {blob && <Region slot={chipDetails} props={{ attachment: chip, blob }} />}
         <div className="dialog-actions">
           <span className="cut grow">
-            {name} <span className="quiet">· {context ? sizeOf(context.text) : formatBytes(chip.size)}</span>
+            {name}{" "}
+            {chip.size > 0 && (
+              <span className="quiet">· {context ? sizeOf(context.text) : formatBytes(chip.size)}</span>
+            )}
           </span>
           {blob && name.startsWith(PASTED_TEXT) && (
             <Button onClick={() => attempt(() => insertAsText(blob))}>Paste as text</Button>

@@ -1,6 +1,11 @@
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { modelsOf, type SlashCommand } from "../../machines/protocol/models.ts";
 import type { ThreadRow } from "../../machines/protocol/thread.ts";
+import { ifQuick } from "../link.ts";
+import type { Workbench } from "../workbench.ts";
+
+/** The first list takes a process to make. Without it, a command queues like any prompt. */
+const LIST_PATIENCE_MS = 5000;
 
 const lists = new Map<string, SlashCommand[]>();
 
@@ -20,8 +25,11 @@ export async function loadCommands(peer: Peer, runtime: string, cwd: string): Pr
 }
 
 /** Pi runs an extension's command at once, rather than after the turn. */
-export async function runsAtOnce(peer: Peer, { runtime, cwd }: ThreadRow, text: string): Promise<boolean> {
+export async function runsAtOnce(workbench: Workbench, { runtime, cwd }: ThreadRow, text: string): Promise<boolean> {
   if (runtime !== "pi") return false;
-  const commands = knownCommands(runtime, cwd) ?? (await loadCommands(peer, runtime, cwd));
+  const commands =
+    knownCommands(runtime, cwd) ??
+    (await ifQuick(workbench, () => loadCommands(workbench.peer, runtime, cwd), LIST_PATIENCE_MS)) ??
+    [];
   return commands.some(({ name, source }) => source === "extension" && `${text} `.startsWith(`/${name} `));
 }

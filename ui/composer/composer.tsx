@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { isShell } from "../../machines/client/drafts.ts";
+import { isPrompt } from "../../machines/client/outbox.ts";
 import { meaningOfEnter } from "../../machines/client/send-keys.ts";
 import { IS_MAC } from "../format.ts";
 import { useStore } from "../hooks.ts";
@@ -14,31 +15,39 @@ import { composerField, focusComposer } from "./field.ts";
 import { Footer } from "./footer.tsx";
 import { NoModel } from "./no-model.tsx";
 import { nextPaste, paste } from "./paste.ts";
-import { send, takeBack } from "./sending.ts";
+import { returnToComposer, send } from "./sending.ts";
 import { runSlashCommand } from "./slash-commands.ts";
-import { type ComposerState, takesText } from "./state.ts";
+import type { ComposerState } from "./state.ts";
 import { TextField } from "./text-field.tsx";
 import { useCompletion } from "./use-completion.ts";
 import { useEditingKeys } from "./use-editing-keys.ts";
 import { useReadyRuntime } from "./use-ready-runtime.ts";
 
 const QuestionCard = deferred(() => import("./question-card.tsx"));
+const EditingNote = deferred(() => import("./editing-note.tsx"));
 
-function placeholderOf({ question, info }: ComposerState): string {
-  if (takesText(question)) return "Answer in text…";
+function placeholderOf({ answering, info }: ComposerState): string {
+  if (answering) return "Answer in text…";
   if (!info?.phase) return "Ask anything, or hand it work…";
   return info.capabilities.steer ? "Steer, or queue a follow-up…" : "Queue a follow-up…";
 }
 
-/** `readingBack`: the transcript is not at its end. */
-export function Composer({ composer, readingBack }: { composer: ComposerState; readingBack: boolean }): ReactNode {
+interface ComposerProps {
+  composer: ComposerState;
+  /** The transcript is not at its end. */
+  readingBack: boolean;
+  /** The host has no such thread, or has it in the trash. */
+  gone: boolean;
+}
+
+export function Composer({ composer, readingBack, gone }: ComposerProps): ReactNode {
   const workbench = useWorkbench();
-  const { preferences, views } = workbench;
-  const { id, draft, info, question, catalog } = composer;
+  const { preferences, views, outbox } = workbench;
+  const { id, draft, info, question, catalog, answering } = composer;
   const [caret, setCaret] = useState<number>();
   const completion = useCompletion(composer, caret);
   const editing = useEditingKeys(id, completion.dismissIn);
-  const readOnly = info?.outcome?.kind === "unavailable" || info?.folderMissing === true;
+  const readOnly = gone || info?.outcome?.kind === "unavailable" || info?.folderMissing === true;
 
   const [touched, setTouched] = useState(false);
   const [seen, setSeen] = useState({ id, text: draft.text });
@@ -50,7 +59,7 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
   const folded = folds && readingBack && !touched && !info?.phase && !question && !draft.text.includes("\n");
 
   const submit = (otherWay: boolean): void => {
-    if (!takesText(question) && runSlashCommand(workbench, id)) return;
+    if (!answering && runSlashCommand(workbench, id)) return;
     if (readOnly) return;
     attempt(() => send(workbench, composer, (preferences.whileRunning.current === "steer") !== otherWay));
     editing.reset();
@@ -59,8 +68,12 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
 
   const ownKey = (event: KeyboardEvent): boolean => {
     if (event.key === "ArrowUp" && event.altKey) {
-      const last = views.view(id)?.queue.findLast(({ state }) => state !== "sent");
-      if (last) attempt(() => takeBack(workbench, id, last.id));
+      const own = outbox.current.here.filter(({ thread }) => thread === id);
+      const queued = views
+        .view(id)
+        ?.queue.filter((prompt) => prompt.state !== "sent" && !own.some((item) => item.id === prompt.id));
+      const last = own.findLast(isPrompt) ?? queued?.findLast(({ state }) => state === "waiting") ?? queued?.at(-1);
+      if (last) attempt(() => returnToComposer(workbench, id, last.id));
       return last !== undefined;
     }
     if (event.key !== "Enter" || event.altKey) return false;
@@ -92,23 +105,25 @@ export function Composer({ composer, readingBack }: { composer: ComposerState; r
       {catalog?.models.length === 0 && !info?.model && !(info && catalog.program) && (
         <NoModel runtime={runtime} catalog={catalog} />
       )}
+      {draft.editing && <EditingNote id={id} editing={draft.editing} />}
       <Region slot={aboveComposer} props={{ composer }} />
       <div
         className="composer"
         data-keys="composerFocus"
         data-folded={folded || undefined}
-        data-shell={(isShell(draft.text) && !takesText(question)) || undefined}
+        data-shell={(isShell(draft.text) && !answering) || undefined}
         data-vim={editing.vimMode}
         onPointerDown={() => setTouched(true)}
       >
         {question && (
-          <QuestionCard key={question.id} thread={id} question={question} answerInText={() => submit(false)} />
+          <QuestionCard key={question.id} composer={composer} question={question} answerInText={() => submit(false)} />
         )}
         {completion.suggestions && <CompletionMenu completion={completion} />}
         <Region slot={composerInlines} props={{ composer }} />
         <TextField
           composer={composer}
-          placeholder={placeholderOf(composer)}
+          key={id}
+          placeholder={gone ? "This thread takes no prompts" : placeholderOf(composer)}
           aria-autocomplete="list"
           aria-controls={listsOptions ? MENU_ID : undefined}
           aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined}

@@ -87,7 +87,7 @@ export function Footer({
       .filter((control) => !shown.includes(control))
       .map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
   ];
-  const modelName = model?.name ?? modelKey ?? (composer.catalog ? "No model" : "Model");
+  const modelName = model?.name ?? modelKey ?? (composer.catalog && !composer.loading ? "No model" : "Model");
   const hint = useHint();
   const hints = useSendHints(info?.phase !== undefined);
 

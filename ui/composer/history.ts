@@ -1,9 +1,8 @@
+import { splitFiles } from "../../machines/protocol/prompt.ts";
 import type { Workbench } from "../workbench.ts";
 
 const HISTORY_LENGTH = 200;
 const MAX_REMEMBERED_LENGTH = 5000;
-/** The host adds these lines, and would add them again. */
-const FILE_LINES = /\n(\nAttached file: .*)+$/;
 
 /** By the prompt's id. Pi keeps only what a template expanded to. */
 const asTyped = new Map<string | undefined, string>();
@@ -20,7 +19,7 @@ export function historyOf({ views, promptHistory }: Workbench, id: string): stri
   const own = [
     ...items
       .filter((item) => item.kind === "user")
-      .map(({ prompt, text }) => asTyped.get(prompt) ?? text.replace(FILE_LINES, "")),
+      .map(({ prompt, text }) => asTyped.get(prompt) ?? splitFiles(text).text),
     ...queue.filter(({ continuation }) => !continuation).map(({ text }) => text),
   ];
   return [...new Set([...own.toReversed(), ...promptHistory.current])].filter((text) => text !== "");

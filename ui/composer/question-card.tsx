@@ -1,15 +1,17 @@
-import { MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, X } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
+import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, X } from "lucide-react";
+import type { ReactNode } from "react";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import { type Answer, pickedIn, type Question } from "../../machines/protocol/question.ts";
-import { threadAt } from "../../machines/protocol/thread.ts";
-import { useNow, useSelected } from "../hooks.ts";
+import { useConnection, useNow, useStore } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
+import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { Diff } from "../transcript/diff.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { answerWithEdit } from "./answer-with-edit.ts";
 import { focusComposer } from "./field.ts";
+import { sendAnswer } from "./sending.ts";
+import { type ComposerState, takesText } from "./state.ts";
 
 /** More may be out of sight, with no scrollbar to say so. */
 const FEW_LINES = 5;
@@ -20,45 +22,49 @@ const KINDS: Record<Question["kind"], string> = {
   editor: "edit the text",
 };
 
-/** The second half of a double click would answer the next question, unread. */
-function ignoreSecondClick(event: MouseEvent): void {
-  if (event.detail > 1 && !(event.target as Element).closest("[role=checkbox]")) event.stopPropagation();
-}
-
 function Countdown({ until }: { until: number }): ReactNode {
   return <span className="elapsed">{formatDuration(Math.max(0, until - useNow(1000)))} left</span>;
 }
 
-/** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
-export default function QuestionCard({
-  thread,
-  question,
-  answerInText,
-}: {
-  thread: string;
+interface QuestionCardProps {
+  composer: ComposerState;
   question: Question;
   answerInText: () => void;
-}): ReactNode {
+}
+
+/** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
+export default function QuestionCard({ composer, question, answerInText }: QuestionCardProps): ReactNode {
   const workbench = useWorkbench();
-  const { peer, drafts } = workbench;
+  const { drafts, outbox } = workbench;
+  const { id: thread, draft, answering } = composer;
   const { id, kind, title, message, options, approval, expiresAt, multiple, freeText } = question;
-  const kept = useSelected(drafts, () => drafts.of(thread).edited);
-  const edited = kept?.question === id ? kept.text : (question.text ?? "");
+  const given = useStore(outbox).here.find((item) => item.answer?.question === id && item.refusal === undefined);
+  const online = useConnection() === "online";
+  const kept = draft.edited?.question === id ? draft.edited : undefined;
+  const sent = given?.answer?.value;
+  const edited = kept?.text ?? (typeof sent === "string" ? sent : kind === "editor" ? (question.text ?? "") : "");
+  const edit = (changes: { text?: string; typed?: string }): void =>
+    drafts.change(thread, { edited: { ...kept, question: id, text: edited, ...changes } });
   const picked = pickedIn(edited, options ?? []) ?? [];
-  const setPicked = (ticked: readonly string[]): void =>
-    drafts.change(thread, { edited: { question: id, text: ticked.join("\n") } });
-  const give = (answer: Answer): void => {
-    attempt(() => peer.ask(threadAt(thread), "answer", { question: id, answer }));
+  const setPicked = (ticked: readonly string[]): void => edit({ text: ticked.join("\n") });
+  const give = (value: Answer, label: string): void => {
+    sendAnswer(workbench, thread, { question: id, value }, { text: label });
     focusComposer();
   };
-  const giveEdit = (): void => {
-    attempt(() => answerWithEdit(workbench, thread, id, edited));
+  const giveText = (text: string): void => {
+    attempt(() => answerWithEdit(workbench, thread, id, text));
     focusComposer();
   };
+  // While the composer holds a prompt, the answer is typed in the card.
+  const hasField = takesText(question) && kind !== "editor" && !answering;
+  const typed = kept?.typed ?? "";
+  const giveTyped = (): void =>
+    hasField || typed ? giveText([...picked, typed.trim()].filter(Boolean).join("\n")) : answerInText();
+  const [yes, no] = approval ? ["Allow", "Deny"] : ["Yes", "No"];
   const lines = question.detail?.text.split("\n").length ?? 0;
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
   return (
-    <section className="question" aria-label={approval ? "Approval" : "Question"} onClickCapture={ignoreSecondClick}>
+    <section className="question" aria-label={approval ? "Approval" : "Question"}>
       <div className="question-head">
         <Icon />
         <strong>{approval ? "Approval" : "Question"}</strong>
@@ -68,7 +74,7 @@ export default function QuestionCard({
         </span>
         {lines > FEW_LINES && <span className="badge">{lines.toLocaleString()} lines</span>}
         {expiresAt !== undefined && <Countdown until={expiresAt} />}
-        <IconButton icon={X} label="Dismiss the question" onClick={() => give(null)} />
+        <IconButton icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
       </div>
       <div className="question-body">
         <p className="question-title">{title}</p>
@@ -98,7 +104,7 @@ export default function QuestionCard({
                   type="button"
                   className="question-option"
                   {...(multiple && { role: "checkbox", "aria-checked": isPicked })}
-                  onClick={multiple ? toggle : () => give(option)}
+                  onClick={multiple ? toggle : () => give(option, name)}
                 >
                   {multiple && (isPicked ? <SquareCheck /> : <Square />)}
                   <span>{name || "(blank)"}</span>
@@ -114,15 +120,39 @@ export default function QuestionCard({
             aria-label={title}
             rows={6}
             value={edited}
-            onChange={({ target }) => drafts.change(thread, { edited: { question: id, text: target.value } })}
+            onChange={({ target }) => edit({ text: target.value })}
+          />
+        )}
+        {(hasField || typed !== "") && (
+          <input
+            className="field"
+            aria-label="Your answer"
+            placeholder={(kind === "input" && question.text) || "Type an answer"}
+            value={typed}
+            onChange={({ target }) => edit({ typed: target.value })}
+            onKeyDown={({ key, nativeEvent }) => key === "Enter" && !isForInputMethod(nativeEvent) && giveTyped()}
           />
         )}
       </div>
+      {given && (given.late || !online) && (
+        <div className="question-pending" role="status">
+          <Clock />
+          <span className="grow">
+            Your answer, <strong>{given.content.text}</strong>, has not been delivered yet. You can still change it.
+          </span>
+          <Button look="ghost" onClick={() => outbox.send({ type: "discard", id: given.id })}>
+            Take it back
+          </Button>
+        </div>
+      )}
       {kind === "select" && (multiple || freeText) && (
         <div className="dialog-actions">
-          <span className="quiet grow">{freeText && "Or type an answer below"}</span>
-          {multiple && (
-            <Button look="primary" onClick={() => (freeText ? answerInText() : give(picked.join("\n")))}>
+          <span className="quiet grow">{freeText && answering && "Or type an answer below"}</span>
+          {(multiple || hasField) && (
+            <Button
+              look="primary"
+              onClick={() => (freeText ? giveTyped() : give(picked.join("\n"), picked.join(", ")))}
+            >
               Answer
             </Button>
           )}
@@ -132,15 +162,15 @@ export default function QuestionCard({
         <div className="dialog-actions">
           {kind !== "confirm" && (
             <span className="quiet grow">
-              {kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below"}
+              {answering && (kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below")}
             </span>
           )}
-          {kind === "confirm" && <Button onClick={() => give(false)}>{approval ? "Deny" : "No"}</Button>}
+          {kind === "confirm" && <Button onClick={() => give(false, no)}>{no}</Button>}
           <Button
             look="primary"
-            onClick={() => (kind === "input" ? answerInText() : kind === "editor" ? giveEdit() : give(true))}
+            onClick={() => (kind === "input" ? giveTyped() : kind === "editor" ? giveText(edited) : give(true, yes))}
           >
-            {kind !== "confirm" ? "Answer" : approval ? "Allow" : "Yes"}
+            {kind !== "confirm" ? "Answer" : yes}
           </Button>
         </div>
       )}

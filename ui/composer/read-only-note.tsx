@@ -8,13 +8,13 @@ import type { ComposerState } from "./state.ts";
 
 /** In the composer's place, on a device that may not prompt. */
 export default function ReadOnlyNote({ composer, lock }: { composer: ComposerState; lock: string }): ReactNode {
-  const { id, question } = composer;
+  const { question } = composer;
   return (
     <div className="composer-dock column">
       <Region slot={aboveComposer} props={{ composer }} />
       {question && (
         <fieldset className="composer" disabled aria-label="Waiting for an answer from another device">
-          <QuestionCard key={question.id} thread={id} question={question} answerInText={() => {}} />
+          <QuestionCard key={question.id} composer={composer} question={question} answerInText={() => {}} />
         </fieldset>
       )}
       <Callout level="info" icon={Eye} title={lock}>

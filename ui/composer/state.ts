@@ -1,13 +1,15 @@
-import type { Draft } from "../../machines/client/drafts.ts";
+import { type Draft, isBlank } from "../../machines/client/drafts.ts";
 import { catalogIn, PI } from "../../machines/client/models/catalogs.ts";
-import type { Outgoing } from "../../machines/client/outbox.ts";
+import { type Outgoing, startOf } from "../../machines/client/outbox.ts";
+import { carriedSettings, latestSettings, type PromptSettings } from "../../machines/client/prompt-settings.ts";
 import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import type { HostInfo } from "../../machines/protocol/host.ts";
 import type { Catalog, Model } from "../../machines/protocol/models.ts";
+import { type AccessLevel, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { type Levels, resolveSetting } from "../../machines/protocol/settings.ts";
 import type { ThreadInfo, ThreadView } from "../../machines/protocol/thread.ts";
-import { useOutgoing, useSelected, useStore, useWatched } from "../hooks.ts";
+import { useSelected, useStore, useWatched } from "../hooks.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 
 /** What a composer is about: its thread or draft, and what the next prompt will run with. */
@@ -24,6 +26,13 @@ export interface ComposerState {
   readonly model?: Model;
   readonly thinking?: string;
   readonly mode: string;
+  readonly access: AccessLevel;
+  /** What a prompt takes along, so that it runs with the above. */
+  readonly settings: PromptSettings;
+  /** The thread has not been loaded, so its own model and mode are not known. */
+  readonly loading: boolean;
+  /** The draft is an answer to the question. One that was begun before the question came stays a prompt. */
+  readonly answering: boolean;
 }
 
 interface Sources extends Pick<ComposerState, "id" | "draft" | "info" | "question"> {
@@ -37,12 +46,12 @@ function usualIn({ runtimes, defaultRuntime }: HostInfo): string | undefined {
   return runtimes.find(({ id }) => id === defaultRuntime)?.id;
 }
 
-function runtimeOf({ info, draft, outgoing, usual = PI }: Sources): string {
-  return info?.runtime ?? draft.runtime ?? outgoing[0]?.start?.runtime ?? usual;
+function runtimeOf({ id, info, draft, outgoing, usual = PI }: Sources): string {
+  return info?.runtime ?? draft.runtime ?? startOf(outgoing, id)?.runtime ?? usual;
 }
 
-function projectOf({ info, draft, outgoing }: Sources): string | undefined {
-  return info?.cwd ?? draft.fresh?.cwd ?? outgoing[0]?.start?.cwd;
+function projectOf({ id, info, draft, outgoing }: Sources): string | undefined {
+  return info?.cwd ?? draft.fresh?.cwd ?? startOf(outgoing, id)?.cwd;
 }
 
 /** The catalog knows the host's defaults. A trusted project may have others. */
@@ -52,19 +61,19 @@ function projectDefault(levels: Levels | undefined, key: string): string | undef
 }
 
 function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels | undefined): ComposerState {
-  const { id, draft, info, question, queue = [], outgoing } = sources;
-  // A choice travels with its prompt, and is the thread's once that prompt runs.
-  const choices = [
-    info,
-    ...queue.filter(({ state }) => state !== "held"),
-    ...outgoing.map(({ content }) => content),
-    draft,
-  ];
-  const latest = (field: "model" | "thinking" | "mode"): string | undefined =>
-    choices.findLast((choice) => choice?.[field])?.[field];
+  const { id, draft, info, question, outgoing } = sources;
   const runtime = runtimeOf(sources);
   const own = runtime === PI ? levels : undefined;
-  const modelKey = latest("model") ?? projectDefault(own, "pi.defaultModel") ?? catalog?.defaultModel;
+  const loading = !info && !draft.fresh && !startOf(outgoing, id);
+  const defaults = loading
+    ? {}
+    : {
+        model: projectDefault(own, "pi.defaultModel") ?? catalog?.defaultModel,
+        thinking: projectDefault(own, "pi.defaultThinkingLevel") ?? catalog?.defaultThinking,
+        mode: DEFAULT_MODE,
+      };
+  const latest = latestSettings(sources);
+  const { model: modelKey = defaults.model, thinking = defaults.thinking, mode = DEFAULT_MODE } = latest;
   return {
     id,
     draft,
@@ -73,15 +82,19 @@ function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels 
     runtime,
     catalog,
     modelKey,
+    thinking,
+    mode,
+    loading,
+    access: latest.access ?? "default",
+    settings: carriedSettings(sources, defaults, catalog),
+    answering: takesText(question) && (isBlank(draft) || draft.answerTo === question?.id),
     cwd: projectOf(sources),
     model: catalog?.models.find(({ key }) => key === modelKey),
-    thinking: latest("thinking") ?? projectDefault(own, "pi.defaultThinkingLevel") ?? catalog?.defaultThinking,
-    mode: latest("mode") ?? "default",
   };
 }
 
 export function useComposerState(id: string, watch: ThreadWatch | undefined): ComposerState {
-  const { drafts, catalogOf, config, host } = useWorkbench();
+  const { drafts, outbox, catalogOf, config, host } = useWorkbench();
   const sources = {
     usual: useWatched(host, usualIn),
     id,
@@ -89,18 +102,20 @@ export function useComposerState(id: string, watch: ThreadWatch | undefined): Co
     info: useWatched(watch, (view) => view.info),
     queue: useWatched(watch, (view) => view.queue),
     question: useWatched(watch, (view) => view.questions[0]),
-    outgoing: useOutgoing().filter(({ thread }) => thread === id),
+    outgoing: useStore(outbox).here.filter(({ thread }) => thread === id),
   };
   const catalog = useWatched(catalogOf(runtimeOf(sources)), (listed) => listed ?? undefined);
   return stateOf(sources, catalog, useStore(config.of(projectOf(sources))));
 }
 
 export function composerOnScreen(workbench: Workbench): ComposerState {
-  const { route, drafts, views, outbox, catalogOf, config, host } = workbench;
+  return composerOf(workbench, workbench.route.current.id);
+}
+
+export function composerOf({ drafts, views, outbox, catalogOf, config, host }: Workbench, id: string): ComposerState {
   const usual = host.current.status === "ready" ? usualIn(host.current.state) : undefined;
-  const { id } = route.current;
   const { info, queue, questions } = views.view(id) ?? {};
-  const outgoing = outbox.getSnapshot().context.prompts.filter(({ thread }) => thread === id);
+  const outgoing = outbox.current.here.filter(({ thread }) => thread === id);
   const sources = { id, usual, draft: drafts.of(id), info, queue, question: questions?.[0], outgoing };
   return stateOf(sources, catalogIn(catalogOf(runtimeOf(sources))), config.of(projectOf(sources)).current);
 }

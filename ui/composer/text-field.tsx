@@ -14,8 +14,24 @@ interface TextFieldProps extends ComponentProps<"textarea"> {
   onCaret: (caret: number | undefined) => void;
 }
 
-/** The textarea, over a mirror that draws its chips. The caret never rests inside one. */
-export function TextField({ composer: { id, draft }, onCaret, ...textarea }: TextFieldProps): ReactNode {
+let hadFocus = false;
+
+/** The next thread's field takes the keyboard over, with the caret at the end of its draft. */
+function keepFocus(field: HTMLTextAreaElement): () => void {
+  field.setSelectionRange(field.value.length, field.value.length);
+  if (hadFocus) field.focus();
+  return () => {
+    hadFocus = field === document.activeElement;
+    queueMicrotask(() => (hadFocus = false));
+  };
+}
+
+/**
+ * The textarea, over a mirror that draws its chips. The caret never rests inside one. Give each thread its own, by a
+ * key: a browser's undo history belongs to the element.
+ */
+export function TextField({ composer, onCaret, ...textarea }: TextFieldProps): ReactNode {
+  const { id, draft, answering, question } = composer;
   const { drafts, overlay } = useWorkbench();
   const [composing, setComposing] = useState(false);
   const lastCaret = useRef(0);
@@ -58,12 +74,13 @@ export function TextField({ composer: { id, draft }, onCaret, ...textarea }: Tex
         <Mirror draft={draft} pieces={pieces} />
         <textarea
           {...textarea}
+          ref={keepFocus}
           id={FIELD_ID}
           aria-label="Message"
           rows={1}
           value={draft.text}
           onChange={({ target }) => {
-            drafts.change(id, { text: target.value });
+            drafts.change(id, { text: target.value, answerTo: answering ? question?.id : undefined });
             onCaret(target.selectionEnd);
           }}
           onSelect={selected}

@@ -34,7 +34,7 @@ export function ShownMachine(): ReactNode {
 }
 
 export function ShownFault(): ReactNode {
-  return <MachineFault machine={useShown()} meanwhile="What you send waits in this page until it is back." />;
+  return <MachineFault machine={useShown()} meanwhile="What you send waits on this device until it is back." />;
 }
 
 export function MachineName(): ReactNode {

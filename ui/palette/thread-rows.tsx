@@ -8,11 +8,11 @@ import { threads } from "../../machines/protocol/threads.ts";
 import { folderName, titleOrUntitled } from "../format.ts";
 import { openThreadTab } from "../stage/actions.ts";
 import { forkThread } from "../threads/branching.ts";
-import { openThread } from "../threads/navigation.ts";
+import { chooseThread } from "../threads/navigation.ts";
 import type { Workbench } from "../workbench.ts";
 import type { PaletteRow } from "./slots.ts";
 
-type Open = typeof openThread;
+type Open = typeof chooseThread;
 
 const FIRST_LEVEL_ROWS = 5;
 const MAX_HITS = 100;
@@ -75,7 +75,7 @@ function keptDrafts(workbench: Workbench, query: string): PaletteRow[] {
             label: titleOf(plainText(draft.text)),
             icon: <SquarePen />,
             note: "draft",
-            run: () => openThread(workbench, id),
+            run: () => chooseThread(workbench, id),
           },
         ]
       : [],
@@ -84,11 +84,11 @@ function keptDrafts(workbench: Workbench, query: string): PaletteRow[] {
 }
 
 export function titles(workbench: Workbench, query: string): PaletteRow[] {
-  return [...byTitle(workbench, query, openThread).slice(0, FIRST_LEVEL_ROWS), ...keptDrafts(workbench, query)];
+  return [...byTitle(workbench, query, chooseThread).slice(0, FIRST_LEVEL_ROWS), ...keptDrafts(workbench, query)];
 }
 
 export async function messages(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  const hits = await byText(workbench, query, openThread, titles(workbench, query));
+  const hits = await byText(workbench, query, chooseThread, titles(workbench, query));
   if (hits.length <= FIRST_LEVEL_ROWS + 1) return hits;
   const menu = { title: `Threads with “${query}”`, rows: (_: Workbench, within: string) => ranked(hits, within) };
   const label = hits.length < MAX_HITS / 2 ? `All ${hits.length} hits` : "More hits";
@@ -96,7 +96,7 @@ export async function messages(workbench: Workbench, query: string): Promise<Pal
 }
 
 export function search(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  return everyThread(workbench, query, openThread);
+  return everyThread(workbench, query, chooseThread);
 }
 
 export function beside(workbench: Workbench, query: string): Promise<PaletteRow[]> {

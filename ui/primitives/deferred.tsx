@@ -1,26 +1,53 @@
-import { type ComponentType, createElement, type ReactNode, useEffect, useState } from "react";
+import { type ComponentType, createElement, isValidElement, type ReactNode, useEffect, useState } from "react";
 import { useWorkbench } from "../workbench.ts";
-import { toast } from "./toasts.tsx";
+import { closeToast, toast } from "./toasts.tsx";
 
-/** A component whose code is fetched on first use. React's own `lazy` would hold it back for 300 ms after that. */
+const WAITING = "Part of this page could not be fetched. It appears once the connection is back.";
+
+/**
+ * A component whose code is fetched on first use. React's own `lazy` would hold it back for 300 ms after that. If the
+ * fetch fails, it is tried again whenever the link proves to work.
+ */
 export function deferred<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> & { preload(): Promise<void> } {
   let loaded: ComponentType<Props> | undefined;
   const preload = async (): Promise<void> => void (loaded ??= (await load()).default);
   function Deferred(props: Props): ReactNode {
-    const { overlay } = useWorkbench();
+    const { overlay, connection } = useWorkbench();
     const [View, setView] = useState(() => loaded);
     useEffect(() => {
-      if (View) return;
-      preload().then(
-        () => setView(() => loaded),
-        () => {
+      if (View) return undefined;
+      let [failures, fetching] = [0, false];
+      const failed = (): void => {
+        fetching = false;
+        // A dialog that opened minutes later would take the keyboard from whatever the user is doing then.
+        if (isValidElement(overlay.current) && overlay.current.type === Deferred) {
           overlay.set(undefined);
-          toast("That part of Tau could not be fetched. Reload the page once the host is back.", { level: "error" });
-        },
+          return toast("That could not be fetched. Try again once the connection is back.", { level: "error" });
+        }
+        if (++failures === 1) {
+          toast(WAITING, { level: "warning" });
+          connection.send({ type: "returned" });
+        } else if (failures === 2) {
+          // Some browsers remember a failed import, and an update removes the old files.
+          const action = { label: "Reload", run: () => location.reload() };
+          toast("Part of this page could not be fetched.", { level: "error", action });
+        }
+      };
+      const fetchView = (): void => {
+        fetching = true;
+        preload().then(() => {
+          if (failures > 0) closeToast(WAITING);
+          setView(() => loaded);
+        }, failed);
+      };
+      fetchView();
+      const link = connection.subscribe(
+        (now) => !fetching && now.matches({ linked: { online: "listening" } }) && fetchView(),
       );
-    }, [View, overlay]);
+      return () => link.unsubscribe();
+    }, [View, overlay, connection]);
     return View ? createElement(View, props) : null;
   }
   return Object.assign(Deferred, { preload });

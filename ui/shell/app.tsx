@@ -10,12 +10,14 @@ import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts"
 import { HostState } from "./banners.tsx";
 import { Frame } from "./frame.tsx";
 import { Gate } from "./gate.tsx";
+import { FAULT_TITLES, useLinkFault } from "./no-connection.tsx";
 
 const WindowLayer = deferred(() => import("../window/layer.tsx"));
 const PairingGate = deferred(() => import("../connections/pairing-gate.tsx"));
 
 function Screen(): ReactNode {
   const connection = useConnection();
+  const fault = useLinkFault();
   const { desktop } = useWorkbench().platform;
   const warnings = useWatched(useWorkbench().host, (info) => info.warnings);
   const { pairing, whereabouts } = useWorkbench();
@@ -38,9 +40,11 @@ function Screen(): ReactNode {
   if (whereabouts.machine !== undefined && connection === "online") return <MachineGate />;
   return (
     connection === "offline" && (
-      <Gate title="The host is away">
+      <Gate title={FAULT_TITLES[desktop ? "host" : fault]}>
         {desktop ? (
           <HostState />
+        ) : fault !== "host" ? (
+          <p>This page connects as soon as it can reach the host.</p>
         ) : (
           <p>
             Run <code>tau</code> in a terminal. This page connects as soon as it is back.

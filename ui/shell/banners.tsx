@@ -1,33 +1,34 @@
-import { FolderX, Unplug } from "lucide-react";
+import { FolderX } from "lucide-react";
 import type { ReactNode } from "react";
-import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
-import { useConnection } from "../hooks.ts";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
+import { useConnection, useSelected } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { ConfigProblems } from "../settings/config-problems.tsx";
 import { openRuntimeCard } from "../settings/open.ts";
+import { resume } from "../threads/controls.ts";
 import { picking } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
+import { NoConnection } from "./no-connection.tsx";
 
 export const HostState = deferred(() => import("../window/host-state.tsx"));
+export const UnsentElsewhere = deferred(() => import("./unsent-elsewhere.tsx"));
 
 /** What keeps the thread on screen from running, above its transcript. */
 export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): ReactNode {
   const workbench = useWorkbench();
   const offline = useConnection() === "offline";
-  const tryAgain = (id: string): void => attempt(() => workbench.peer.ask(threadAt(id), "resume", {}));
+  const hasUnsent = useSelected(workbench.outbox, ({ all }) =>
+    all.some(({ late, refusal }) => late || refusal !== undefined),
+  );
+  const tryAgain = (id: string): void => attempt(() => resume(workbench, id));
   return (
     <div className="banners column" role="alert">
       {offline && workbench.platform.desktop && <HostState />}
-      {offline && !workbench.platform.desktop && (
-        <Callout level="warning" icon={Unplug} title="The host is away">
-          <p>
-            What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.
-          </p>
-        </Callout>
-      )}
+      {offline && !workbench.platform.desktop && <NoConnection />}
+      {hasUnsent && <UnsentElsewhere />}
       <ConfigProblems project={cwd} owner="tau" />
       {info?.folderMissing && (
         <Callout
@@ -58,11 +59,7 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
                 Try again
               </Button>
               {info.lost ? (
-                <Button
-                  needs="write"
-                  look="primary"
-                  onClick={() => attempt(() => workbench.peer.ask(threadAt(info.id), "go-on", {}))}
-                >
+                <Button needs="write" look="primary" onClick={() => attempt(() => resume(workbench, info.id, "go-on"))}>
                   Go on from Tau's transcript
                 </Button>
               ) : (

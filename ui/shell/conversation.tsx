@@ -1,5 +1,6 @@
 import { MessageSquareOff } from "lucide-react";
 import { type DragEvent, memo, type ReactNode, useEffect, useState } from "react";
+import { pendingPrompts } from "../../machines/client/pending.ts";
 import { Store } from "../../machines/client/store.ts";
 import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import { useLock } from "../access.ts";
@@ -7,13 +8,14 @@ import { attach } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
 import { useComposerState } from "../composer/state.ts";
 import { titleOrUntitled } from "../format.ts";
-import { useSelected, useStore, useWatched } from "../hooks.ts";
+import { useConnection, useSelected, useStore, useWatched } from "../hooks.ts";
 import { runCommand } from "../keys/run-command.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary, Empty, Skeleton } from "../primitives/feedback.tsx";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { Announcer } from "../transcript/announcer.tsx";
+import { PendingList } from "../transcript/pending-list.tsx";
 import { paceOf, Transcript } from "../transcript/transcript.tsx";
 import { type Route, useWorkbench } from "../workbench.ts";
 import { Banners } from "./banners.tsx";
@@ -23,6 +25,23 @@ import { Welcome } from "./welcome.tsx";
 const FindBar = deferred(() => import("../transcript/find-bar.tsx"));
 const ReadOnlyNote = deferred(() => import("../composer/read-only-note.tsx"));
 const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
+
+function useRefusal(watch: ThreadWatch | undefined): string | undefined {
+  return useSelected(watch ?? NO_WATCH, (now) => (now.status === "refused" ? now.refusal.message : undefined));
+}
+
+/** What was sent to a thread whose transcript is not there. */
+function Unsent({ thread }: { thread: string }): ReactNode {
+  const own = useStore(useWorkbench().outbox).here.filter((item) => item.thread === thread);
+  const prompts = pendingPrompts({}, own, useConnection() === "online");
+  return (
+    prompts.length > 0 && (
+      <div className="orphaned-prompts column">
+        <PendingList thread={thread} prompts={prompts} readOnly={false} />
+      </div>
+    )
+  );
+}
 
 interface ThreadProps {
   route: Route;
@@ -34,26 +53,30 @@ interface ThreadProps {
 const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProps): ReactNode => {
   const workbench = useWorkbench();
   const view = useWatched(watch, (state) => state, paceOf);
-  const refusal = useSelected(watch ?? NO_WATCH, (current) =>
-    current.status === "refused" ? current.refusal.message : undefined,
-  );
+  const refusal = useRefusal(watch);
   // A thread that was just started here keeps showing its prompt until the host's view of it arrives.
   const [startedHere] = useState(!watch);
   if (refusal) {
     return (
-      <Empty icon={MessageSquareOff} title="This thread cannot be shown">
-        <p>{refusal}</p>
-        <Button needs="write" onClick={() => runCommand(workbench, "thread.new")}>
-          Start a new thread
-        </Button>
-      </Empty>
+      <>
+        <Empty icon={MessageSquareOff} title="This thread cannot be shown">
+          <p>{refusal}</p>
+          <Button needs="write" onClick={() => runCommand(workbench, "thread.new")}>
+            Start a new thread
+          </Button>
+        </Empty>
+        <Unsent thread={id} />
+      </>
     );
   }
   if (!view && !startedHere)
     return (
-      <div className="column grow">
-        <Skeleton label="Loading the thread" lines={6} />
-      </div>
+      <>
+        <div className="column grow">
+          <Skeleton label="Loading the thread" lines={6} />
+        </div>
+        <Unsent thread={id} />
+      </>
     );
   return <Transcript thread={id} view={view} reveal={reveal} onReadingBack={onReadingBack} />;
 });
@@ -73,7 +96,10 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
   const isListed = listedTitle !== undefined;
   useEffect(() => {
     if (isListed) watch?.retry();
-  }, [isListed, watch]);
+    // Its first prompt was taken back too late, or sent by a tab whose word of that got lost.
+    if (isListed && isDraft) drafts.change(id, { fresh: undefined });
+  }, [isListed, watch, isDraft, drafts, id]);
+  const gone = useRefusal(watch) !== undefined;
   const project = info?.project ?? composer.cwd;
   useEffect(() => workbench.project.set(project), [workbench, project]);
   const lock = useLock();
@@ -131,7 +157,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
       {lock ? (
         <ReadOnlyNote composer={composer} lock={lock} />
       ) : (
-        <Composer composer={composer} readingBack={readingBack && !isDraft} />
+        <Composer composer={composer} readingBack={readingBack && !isDraft} gone={gone} />
       )}
       {watch && <Announcer watch={watch} />}
     </main>

@@ -1,4 +1,3 @@
-import { useSelector } from "@xstate/react";
 import { plainText } from "../../machines/client/chips.ts";
 import { isBlank } from "../../machines/client/drafts.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
@@ -21,9 +20,9 @@ function rowsIn({ drafts, outbox }: Workbench, onScreen: string | undefined): Dr
     const [firstLine = ""] = plainText(draft.text.trimStart().slice(0, 500)).split("\n");
     return [{ id, cwd: draft.fresh.cwd, at: draft.fresh.at, title: titleOf(firstLine) || "New thread", sent: false }];
   });
-  const sent = outbox
-    .getSnapshot()
-    .context.prompts.flatMap(({ thread, start, content, at }) =>
+  const sent = outbox.current.prompts
+    .toReversed()
+    .flatMap(({ thread, start, content, at }) =>
       start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : [],
     );
   return [...new Map([...typed, ...sent].map((row) => [row.id, row])).values()].toSorted((a, b) => b.at - a.at);
@@ -38,6 +37,6 @@ export function useDraftRows(): DraftRow[] {
   // Compared as text, so that a key or a prompt which changes no row does not draw the list.
   const asText = (): string => JSON.stringify(rowsIn(workbench, isPhone ? undefined : route.current.id));
   useSelected(route, asText);
-  useSelector(outbox, asText);
+  useSelected(outbox, asText);
   return JSON.parse(useSelected(drafts, asText)) as DraftRow[];
 }

@@ -16,7 +16,7 @@ export function openThread(
   reveal?: Route["reveal"],
 ): void {
   const left = route.current.id;
-  const isUnsent = startOf(outbox.getSnapshot().context.prompts, id);
+  const isUnsent = startOf(outbox.current.prompts, id);
   // Asked for first, so that the host reads it while the page draws.
   if (left !== id && !drafts.of(id).fresh && !isUnsent) views.of(id);
   if (form.current === "phone") sidebarOpen.set(false);
@@ -56,4 +56,10 @@ export function discardDraft(workbench: Workbench, id: string): void {
   drafts.put(id, undefined);
   if (!isBlank(draft))
     toast("The draft was discarded.", { action: { label: "Undo", run: () => drafts.put(id, draft) } });
+}
+
+/** For a thread that the user has picked: its composer takes the keyboard, unless they came to read a message. */
+export function chooseThread(workbench: Workbench, id: string, reveal?: Route["reveal"]): void {
+  openThread(workbench, id, reveal);
+  if (!reveal) focusComposer();
 }

@@ -1,13 +1,28 @@
-import { threads } from "../../machines/protocol/threads.ts";
+import { type Project, threads } from "../../machines/protocol/threads.ts";
+import { ifQuick } from "../link.ts";
 import type { Workbench } from "../workbench.ts";
 import { isOnList, openDraft, projectOnScreen } from "./navigation.ts";
 import { type ProjectPlace, projectPlaces } from "./slots.ts";
+
+const PICKER_PATIENCE_MS = 1500;
 
 export const picking = (): Promise<typeof import("./picking.tsx")> => import("./picking.tsx");
 
 /** The project in context, then the others by their last use. One whose folder is gone is left out. */
 export async function knownProjects(workbench: Workbench): Promise<{ path: string }[]> {
-  const listed = await workbench.peer.ask(threads, "projects", {});
+  return projectsAmong(workbench, await workbench.peer.ask(threads, "projects", {}));
+}
+
+/** The same, without waiting long for the host. */
+export async function projectsAtHand(workbench: Workbench): Promise<{ path: string }[]> {
+  return (await ifQuick(workbench, () => knownProjects(workbench))) ?? projectsAmong(workbench);
+}
+
+/** Without the host's list, the projects of the threads that the page has loaded. */
+function projectsAmong(workbench: Workbench, given?: readonly Project[]): { path: string }[] {
+  const { current } = workbench.list;
+  const rows = current.status === "ready" ? current.state.rows : [];
+  const listed = given ?? rows.map(({ project, cwd }) => ({ path: project ?? cwd, missing: false }));
   const drafted = [...workbench.drafts.current.values()].map(({ fresh }) => fresh?.cwd);
   const onScreen = workbench.views.view(workbench.route.current.id)?.info.project ?? projectOnScreen(workbench);
   const inContext = isOnList(workbench) ? workbench.projectFilter.current : onScreen;
@@ -24,16 +39,26 @@ export interface Offer {
   readonly places: readonly ProjectPlace[];
 }
 
-export async function offerOf(workbench: Workbench): Promise<Offer> {
+async function askForOffer(workbench: Workbench): Promise<Offer> {
   const places = workbench.registry.read(projectPlaces).map((list) => list(workbench));
   const [projects, ...listed] = await Promise.all([knownProjects(workbench), ...places]);
   return { projects, places: listed.flat() };
 }
 
-/** Asks for the project first, so that a thread never starts in the wrong one. A `runtime` is one of the machine shown. */
+/** It never waits long for the host, or the picker would open in the middle of whatever the user does next. */
+export async function offerOf(workbench: Workbench): Promise<Offer> {
+  return (await ifQuick(workbench, () => askForOffer(workbench))) ?? { projects: projectsAmong(workbench), places: [] };
+}
+
+/**
+ * Asks for the project first, so that a thread never starts in the wrong one. Without a link the picker cannot be
+ * fetched, so the draft opens in the project in context. A `runtime` is one of the machine shown.
+ */
 export async function newThread(workbench: Workbench, runtime?: string): Promise<void> {
   const { projects, places } = await offerOf(workbench);
   const offer = { projects, places: runtime === undefined ? places : [] };
-  if (projects.length === 1 && offer.places.length === 0) openDraft(workbench, projects[0]?.path, { runtime });
-  else (await picking()).askForProject(workbench, offer, runtime);
+  const hasChoice = projects.length !== 1 || offer.places.length > 0;
+  const picker = hasChoice ? await ifQuick(workbench, picking, PICKER_PATIENCE_MS) : undefined;
+  if (picker) picker.askForProject(workbench, offer, runtime);
+  else openDraft(workbench, projects[0]?.path, { runtime });
 }

@@ -59,8 +59,14 @@ export default function FindBar({ thread }: { thread: string }): ReactNode {
         onChange={(event) => setTyped(event.target.value)}
       />
       <output className="quiet">{error ?? (entries && (count > 0 ? `${index + 1} of ${count}` : "No match"))}</output>
-      <IconButton icon={ChevronUp} label="Older match" disabled={count < 2} onClick={() => step(1)} />
-      <IconButton icon={ChevronDown} label="Newer match" disabled={count < 2} onClick={() => step(-1)} />
+      <IconButton icon={ChevronUp} label="Older match" data-repeatable disabled={count < 2} onClick={() => step(1)} />
+      <IconButton
+        icon={ChevronDown}
+        label="Newer match"
+        data-repeatable
+        disabled={count < 2}
+        onClick={() => step(-1)}
+      />
       <IconButton icon={X} label="Close" onClick={close} />
     </search>
   );

@@ -1,7 +1,8 @@
-import { GitFork, Pencil } from "lucide-react";
+import { GitFork, Paperclip, Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { piecesOf } from "../../machines/client/chips.ts";
 import { splitContext } from "../../machines/client/prompt-context.ts";
+import { splitFiles } from "../../machines/protocol/prompt.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
 import { useSlot } from "../hooks.ts";
@@ -29,7 +30,8 @@ const SHOWN_PROMPT_LENGTH = 3000;
 /** A prompt is shown as it was typed, not as Markdown. */
 export function PromptText({ id, text, whole = false }: { id: string; text: string; whole?: boolean }): ReactNode {
   const [expanded, setExpanded] = useState(false);
-  const { words, contexts } = splitContext(text);
+  const { text: sent, files } = splitFiles(text);
+  const { words, contexts } = splitContext(sent);
   const shown = whole || expanded ? words : words.slice(0, SHOWN_PROMPT_LENGTH);
   return (
     <>
@@ -49,6 +51,16 @@ export function PromptText({ id, text, whole = false }: { id: string; text: stri
           </Button>
         )}
       </div>
+      {files.length > 0 && (
+        <ul className="bubble-files" aria-label="Attached files">
+          {files.map((file) => (
+            <li key={file.id} className="badge">
+              <Paperclip />
+              <span className="cut">{file.name}</span>
+            </li>
+          ))}
+        </ul>
+      )}
       {contexts.length > 0 && <PromptContexts id={id} contexts={contexts} revealed={whole} />}
     </>
   );
@@ -60,7 +72,10 @@ function ActionButtons({ item }: { item: ItemOf<"user" | "assistant"> }): ReactN
   const { entry } = item;
   return (
     <>
-      <CopyButton text={item.text} label={item.kind === "user" ? "Copy prompt" : "Copy reply"} />
+      <CopyButton
+        text={item.kind === "user" ? splitFiles(item.text).text : item.text}
+        label={item.kind === "user" ? "Copy prompt" : "Copy reply"}
+      />
       {hasTree && entry !== undefined && (
         <>
           {item.kind === "user" && (

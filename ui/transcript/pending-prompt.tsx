@@ -1,13 +1,13 @@
-import { ArrowUp, RotateCw, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { ArrowUp, RotateCw, Trash2, X } from "lucide-react";
+import { type ReactNode } from "react";
 import type { Pending } from "../../machines/client/pending.ts";
-import { threadAt } from "../../machines/protocol/thread.ts";
-import { takeBack } from "../composer/sending.ts";
+import { takeBack } from "../../machines/client/take-back.ts";
+import { returnToComposer } from "../composer/sending.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
+import { sendNow } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { PromptText } from "./message-rows.tsx";
-import { useTranscript } from "./thread-context.ts";
 
 const LABELS: Record<Pending["state"], string> = {
   next: "",
@@ -15,17 +15,34 @@ const LABELS: Record<Pending["state"], string> = {
   held: "Held until you send it",
   steering: "Joins the turn at its next step",
   sending: "Sending",
-  offline: "Sent when the host is back",
+  late: "Not delivered yet",
+  offline: "Waiting for the connection",
+  blocked: "Waits for the prompt that was not sent",
   refused: "Not sent",
+  unconfirmed: "Not confirmed",
+  cancelling: "Taken back here. The host has not confirmed that yet",
 };
 
-export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pending }): ReactNode {
+export function labelOf({ state, refusal }: Pick<Pending, "state" | "refusal">): string {
+  return refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state];
+}
+
+interface PendingPromptProps {
+  thread: string;
+  prompt: Pending;
+  readOnly: boolean;
+  /** Its settings, where they are not the composer's. */
+  differs?: string;
+  /** Sending it releases other held prompts. */
+  releases?: boolean;
+}
+
+export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: PendingPromptProps): ReactNode {
   const workbench = useWorkbench();
   const { id, state, content, refusal, continuation } = prompt;
-  const { readOnly } = useTranscript();
   if (state === "next" && continuation) return null;
-  const queued = !readOnly && (state === "waiting" || state === "held");
-  const refused = !readOnly && state === "refused";
+  const queued = state === "waiting" || state === "held";
+  const open = !readOnly && !["next", "steering", "cancelling"].includes(state);
   return (
     <div className="row" data-kind="prompt">
       <div className="prompt" data-pending={state}>
@@ -33,16 +50,18 @@ export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pend
           <PromptText id={id} text={content.text} />
         </div>
         <div className="message-actions">
-          <span className="pending-label">{refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state]}</span>
-          {queued && (
+          {differs && <span className="badge cut">{differs}</span>}
+          <span className="pending-label">{labelOf(prompt)}</span>
+          {open && queued && (
             <IconButton
               needs="write"
               icon={ArrowUp}
               label="Send now"
-              onClick={() => attempt(() => workbench.peer.ask(threadAt(thread), "send-now", { prompt: id }))}
+              tooltip={releases ? "Send now. The other held prompts follow it." : undefined}
+              onClick={() => attempt(() => sendNow(workbench, thread, id))}
             />
           )}
-          {refused && (
+          {open && refusal !== undefined && (
             <IconButton
               needs="write"
               icon={RotateCw}
@@ -50,12 +69,19 @@ export function PendingPrompt({ thread, prompt }: { thread: string; prompt: Pend
               onClick={() => workbench.outbox.send({ type: "retry", id })}
             />
           )}
-          {(queued || refused) && (
+          {open && (
             <IconButton
               needs="write"
               icon={X}
               label="Return to the composer"
-              onClick={() => attempt(() => takeBack(workbench, thread, id))}
+              onClick={() => attempt(() => returnToComposer(workbench, thread, id))}
+            />
+          )}
+          {open && !queued && state !== "sending" && (
+            <IconButton
+              icon={Trash2}
+              label="Discard the prompt"
+              onClick={() => attempt(() => takeBack(workbench, { thread, id, edit: false }))}
             />
           )}
         </div>

@@ -1,5 +1,6 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { isPrompt } from "../../machines/client/outbox.ts";
 import { pendingPrompts } from "../../machines/client/pending.ts";
 import {
   foldKeyOf,
@@ -10,7 +11,7 @@ import {
   type RowOptions,
 } from "../../machines/client/transcript-rows.ts";
 import type { ThreadEvent, ThreadView } from "../../machines/protocol/thread.ts";
-import { type Pace, useConnection, useOutgoing, useSelected, useSlot, useStore } from "../hooks.ts";
+import { type Pace, useConnection, useSelected, useSlot, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { toolCards } from "../slots.ts";
@@ -18,6 +19,7 @@ import { type Route, useWorkbench } from "../workbench.ts";
 import { KeepSelection } from "./keep-selection.tsx";
 import { LiveLine } from "./live-line.tsx";
 import { showFirstMark, useMarks } from "./marks.ts";
+import { PendingList } from "./pending-list.tsx";
 import { PendingPrompt } from "./pending-prompt.tsx";
 import { TranscriptRow } from "./row.tsx";
 import { TranscriptContext } from "./thread-context.ts";
@@ -45,15 +47,16 @@ interface TranscriptProps {
 }
 
 export function Transcript({ thread, view, reveal, readOnly = false, onReadingBack }: TranscriptProps): ReactNode {
-  const { views, route, preferences, detailOverride } = useWorkbench();
+  const { views, outbox, route, preferences, detailOverride } = useWorkbench();
   const { info, items = NO_ITEMS } = view ?? {};
   const log = useRef<HTMLDivElement>(null);
   const preferred = useStore(preferences.transcriptDetail);
   const detail =
     useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
-  const outgoing = useOutgoing().filter((prompt) => prompt.thread === thread);
+  const outgoing = useStore(outbox).here.filter((prompt) => prompt.thread === thread);
   const pending = pendingPrompts(view ?? {}, outgoing, useConnection() === "online");
   const next = pending.find(({ state }) => state === "next");
+  const waiting = pending.filter((prompt) => prompt !== next);
   const running = info?.phase !== undefined && !next;
 
   const entry = reveal?.entry;
@@ -91,7 +94,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   }, [thread, cwd, detail, hasTree, readOnly, toggle, holdStill, route]);
 
   const jumpToEnd = useEffectEvent(shown.jumpToEnd);
-  const lastSent = outgoing.at(-1)?.id;
+  const lastSent = outgoing.findLast(isPrompt)?.id;
   useEffect(() => {
     if (lastSent) jumpToEnd();
   }, [lastSent]);
@@ -139,7 +142,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
               ))}
               {shown.showsEnd && (
                 <div className="tail">
-                  {next && <PendingPrompt thread={thread} prompt={next} />}
+                  {next && <PendingPrompt thread={thread} prompt={next} readOnly />}
                   {info?.phase && (
                     <LiveLine
                       info={info}
@@ -152,9 +155,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
                   {info && !next && (
                     <TurnEnd info={info} said={lastItem?.kind === "notice" ? lastItem.text : undefined} />
                   )}
-                  {pending.map(
-                    (prompt) => prompt !== next && <PendingPrompt key={prompt.id} thread={thread} prompt={prompt} />,
-                  )}
+                  {waiting.length > 0 && <PendingList thread={thread} prompts={waiting} readOnly={readOnly} />}
                 </div>
               )}
             </div>

@@ -2,40 +2,46 @@ import { CirclePause, Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
 import { formatMoment } from "../format.ts";
+import { useSelected } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { limitActions } from "../slots.ts";
+import { resume } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { useTranscript } from "./thread-context.ts";
 
 /** How a turn that did not finish ended, and the way on. `said` is a reason that the transcript already gives. */
 export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): ReactNode {
   const { id, outcome, resumable, resumeAtReset } = info;
-  const { peer } = useWorkbench();
+  const workbench = useWorkbench();
+  const { peer, drafts } = workbench;
+  const hasChoices = useSelected(drafts, () =>
+    (["model", "thinking", "mode"] as const).some((choice) => (drafts.of(id)[choice] ?? info[choice]) !== info[choice]),
+  );
   const { readOnly } = useTranscript();
   const reason = outcome?.reason && !said?.includes(outcome.reason) && (
     <p>
       <CodeSpans text={outcome.reason} />
     </p>
   );
-  const resume = (label: string): ReactNode =>
+  const resumeButton = (label: string): ReactNode =>
     !readOnly && (
-      <Button needs="write" onClick={() => attempt(() => peer.ask(threadAt(id), "resume", {}))}>
+      <Button needs="write" onClick={() => attempt(() => resume(workbench, id))}>
         {resumable ? label : "Dismiss"}
       </Button>
     );
 
   if (outcome?.kind === "failed")
     return (
-      <Callout level="error" title="The turn failed" actions={resume("Try again")}>
+      <Callout level="error" title="The turn failed" actions={resumeButton("Try again")}>
         {reason}
       </Callout>
     );
   if (outcome?.kind === "interrupted")
     return (
-      <Callout level="warning" icon={CirclePause} title="Interrupted" actions={resume("Resume")}>
+      <Callout level="warning" icon={CirclePause} title="Interrupted" actions={resumeButton("Resume")}>
         {reason}
       </Callout>
     );
@@ -49,7 +55,7 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
           {resumeAtReset ? "Do not resume" : "Resume at reset"}
         </Button>
       )}
-      {resume("Resume now")}
+      {resumeButton("Resume now")}
       <Region slot={limitActions} props={{ info }} />
     </>
   );
@@ -62,6 +68,9 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
     >
       {reason}
       {resumeAtReset && <p>The thread will go on by itself then.</p>}
+      {reset && hasChoices && (
+        <p>Resume now uses what you have chosen below. At the reset, the thread keeps its own settings.</p>
+      )}
     </Callout>
   );
 }

@@ -5,6 +5,7 @@ import {
   type Outcome,
   type Prompt,
   type QueuedPrompt,
+  restricts,
   runsAgent,
   withChoices,
 } from "../../../machines/protocol/prompt.ts";
@@ -113,6 +114,13 @@ export class Ledger {
     this.#write(() => this.#finish(this.#unsent(id).id, { kind: "withdrawn" }));
   }
 
+  /** How a prompt stands for a sender that has given up on it. `undefined` if it was never accepted. */
+  recall(id: string, withdraw: boolean): "withdrawn" | "accepted" | undefined {
+    if (!this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id)) return undefined;
+    if (withdraw && this.queue().some((prompt) => prompt.id === id && prompt.state !== "sent")) this.withdraw(id);
+    return this.fateOf(id)?.kind === "withdrawn" ? "withdrawn" : "accepted";
+  }
+
   /** A limit's reset would release them again, so the thread no longer waits for one. */
   holdFrom(sender: string): void {
     const sql = "SELECT id FROM prompts WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
@@ -153,8 +161,13 @@ export class Ledger {
     this.#write(() => this.#send(id));
   }
 
+  /** No prompt that was queued before can lift it again. One that asked for a restriction keeps that. */
   setAccess(access: AccessLevel): void {
-    this.#write(() => this.#update("access = ?", access));
+    this.#write(() => {
+      this.#update("access = ?", access);
+      for (const prompt of this.queue())
+        if (prompt.access && !restricts(prompt.access)) this.#rewrite({ ...prompt, access: undefined });
+    });
   }
 
   settle({ outcome, reached, holds, continues }: Settlement): void {

@@ -1,6 +1,7 @@
 import {
   type AccessLevel,
   MAX_PROMPT_LENGTH,
+  type Prompt,
   type PromptContent,
   restricts,
 } from "../../../machines/protocol/prompt.ts";
@@ -19,6 +20,7 @@ export interface ThreadNeighbours {
   readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
   /** The device that a prompt is from. Refuses one that has been revoked. */
   readonly senderOf: (envelope: Envelope) => string | undefined;
+  readonly accept: (prompt: Prompt, envelope: Envelope) => void;
   readonly trash: (command: string, closeRuntime: () => Promise<void>) => Promise<void>;
   readonly fork: Fork;
 }
@@ -29,7 +31,8 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 }
 
 /** What a thread does with each event that it is sent. */
-export function serveThread(thread: Thread, { table, checkModel, senderOf, trash, fork }: ThreadNeighbours): Served {
+export function serveThread(thread: Thread, neighbours: ThreadNeighbours): Served {
+  const { table, checkModel, senderOf, accept, trash, fork } = neighbours;
   const { ledger, viewer, backend, lifecycle, around } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
@@ -86,10 +89,10 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
         around.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
-        ledger.accept({ ...content, id: envelope.id }, senderOf(envelope));
+        accept({ ...content, id: envelope.id, steer: (thread.runtime.steers && content.steer) || undefined }, envelope);
       },
       "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
-      "send-now": ({ prompt }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope)),
+      "send-now": ({ prompt, ...choices }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope), choices),
       withdraw: ({ prompt }) => ledger.withdraw(prompt),
       stop() {
         tellKits("stop-asked");
@@ -101,8 +104,8 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
           throw new Refusal("busy", "The session is open in a terminal, where Tau cannot restrict its tools.");
         ledger.setAccess(access);
       },
-      resume(_, envelope) {
-        ledger.resume(envelope.id, pairedSenderOf(envelope));
+      resume(choices, envelope) {
+        ledger.resume(envelope.id, pairedSenderOf(envelope), choices);
         tellKits("resume-asked");
       },
       "resume-at-reset"({ enabled }) {
@@ -134,6 +137,7 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
       find: ({ text }) => journal.find(existing(), text),
       "tool-output": ({ call, offset }) => journal.toolOutput(existing(), call, offset),
       image: ({ image }) => journal.image(existing(), image),
+      "prompt-at": ({ entry }) => tree().promptAt(existing(), entry),
       tree: () => tree().nodes(existing()),
 
       rename: ({ title: given, from }) =>
@@ -169,12 +173,12 @@ export function serveThread(thread: Thread, { table, checkModel, senderOf, trash
         }),
       position: ({ entry }) => alone("position", async () => rewinding().position(existing(), entry)),
       "go-forward": ({ position }) => move(() => rewinding().forward(existing(), position)),
-      "go-on": (_, envelope) =>
+      "go-on": (choices, envelope) =>
         alone("go-on", async () => {
           if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} reads this transcript already.`);
           journal.memory.startOver(locator());
           thread.changedOutside({ force: true });
-          ledger.resume(envelope.id, pairedSenderOf(envelope));
+          ledger.resume(envelope.id, pairedSenderOf(envelope), choices);
         }),
       async repair() {
         await thread.stopTurn();

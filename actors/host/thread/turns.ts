@@ -1,4 +1,4 @@
-import { HOST_STOPPED, type Outcome, type QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import { DEFAULT_MODE, HOST_STOPPED, type Outcome, type QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { isUnprepared, prepareFolder } from "../own-folders.ts";
 import type { Seat } from "../run-slots.ts";
@@ -109,15 +109,25 @@ export class Turns implements ThreadEffects {
   }
 
   deliverSteering(): void {
-    const { runtime, ledger, backend, bounds } = this.#parts;
+    const { runtime, ledger, backend, bounds, viewer } = this.#parts;
     // Without a marker, a crash would leave no way to tell whether the prompt arrived.
     if (!runtime.steers || ledger.record().turnMark === null) return;
-    const fits = ({ access }: QueuedPrompt): boolean =>
-      !runtime.sandboxed || access === undefined || access === ledger.record().access;
-    const prompt = ledger.queue().find((queued) => queued.state === "waiting" && queued.steer && fits(queued));
+    const opener = ledger.queue().find(({ state }) => state === "sent");
+    const { info } = viewer.view;
+    // The opener's choices are the thread's only once the agent has taken it.
+    const { model = info.model, thinking = info.thinking, mode = info.mode ?? DEFAULT_MODE } = opener ?? {};
+    const running = { model, thinking, mode, access: ledger.record().access };
+    // Another agent takes its settings as a turn starts, so a prompt with other ones waits for its own turn.
+    const fits = (prompt: QueuedPrompt): boolean =>
+      !runtime.sandboxed ||
+      (["access", "model", "thinking", "mode"] as const).every(
+        (setting) => !prompt[setting] || prompt[setting] === running[setting],
+      );
+    const prompt = ledger.nextPrompt();
+    if (!prompt?.steer || !fits(prompt)) return;
     // One that must wait for the hooks stays queued, and has the next turn at the latest.
-    if (prompt && bounds.busy && bounds.bypassesGate(prompt)) return;
-    if (prompt && this.#stored(() => ledger.markSent(prompt.id))) backend.actor.send({ type: "steer", prompt });
+    if (bounds.busy && bounds.bypassesGate(prompt)) return;
+    if (this.#stored(() => ledger.markSent(prompt.id))) backend.actor.send({ type: "steer", prompt });
   }
 
   stopRuntime(): void {

@@ -11,7 +11,7 @@ import { importSession } from "./import.ts";
 import { find, image, toolOutput } from "./lookups.ts";
 import { parseCursor, readPage } from "./pages.ts";
 import { tally } from "./tally.ts";
-import { discardFork, fork, goBack, goForward, goTo, positionOf, tipAt, treeNodes } from "./tree.ts";
+import { discardFork, fork, goBack, goForward, goTo, positionOf, tipAt, promptAt, treeNodes } from "./tree.ts";
 
 const SESSION_VERSION = 3;
 /** Windows flushes a file only through a handle that may write. */
@@ -83,6 +83,7 @@ export function piJournal(locations: PiLocations): Journal {
     rewinding: { position: positionOf, back: goBack, forward: goForward },
     tree: {
       nodes: treeNodes,
+      promptAt,
       goTo,
       planFork: (path, { id, cwd }, entry) => ({ locator: newSession(id, cwd).path, text: tipAt(path, entry).text }),
       fork: (path, { id, cwd, journal, title }, entry) =>

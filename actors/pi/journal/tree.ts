@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { TreeNode } from "../../../machines/protocol/thread.ts";
+import type { Item } from "../../../machines/protocol/transcript.ts";
 import { linesForward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { appendEntries, missingResults, place } from "./append.ts";
@@ -31,6 +32,11 @@ export async function treeNodes(path: string): Promise<TreeNode[]> {
   }
   for (let node = nodes.get(leaf ?? ""); node && !node.active; node = nodes.get(node.parent ?? "")) node.active = true;
   return [...nodes.values()];
+}
+
+export function promptAt(path: string, target: string): Item | undefined {
+  const [found] = branchBackward(path, Infinity, target);
+  return found?.entry.id === target ? itemsOf(found.entry).find((item) => item.kind === "user") : undefined;
 }
 
 interface Tip {

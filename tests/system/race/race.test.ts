@@ -77,7 +77,7 @@ journey("of three entrants, the one whose check passes wins, and Keep applies it
   box.write(join(box.project, "sum.txt"), "5\n\n\n\nsigned\n");
   box.git("add", "sum.txt");
   box.write(join(box.project, "notes.txt"), "mine");
-  await column(2).getByRole("button", { name: "Keep" }).click();
+  await column(2).getByRole("button", { name: "Keep" }).dblclick({ delay: 150 });
   await column(2).getByText("Kept").waitFor();
   expect(read(box.project, "sum.txt")).toBe("4\n\n\n\nsigned\n");
   expect(box.git("status", "--porcelain")).toBe("MM sum.txt\n?? by.txt\n?? notes.txt\n");

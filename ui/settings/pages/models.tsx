@@ -45,10 +45,17 @@ function ModelSettings({
       <IconButton
         icon={ArrowUp}
         label="Move up"
+        data-repeatable
         tooltip={ordered ? "Move up" : "List it before those you have not ordered"}
         onClick={move(-1)}
       />
-      <IconButton icon={ArrowDown} label="Move down" aria-disabled={!ordered} onClick={ordered ? move(1) : undefined} />
+      <IconButton
+        icon={ArrowDown}
+        label="Move down"
+        data-repeatable
+        aria-disabled={!ordered}
+        onClick={ordered ? move(1) : undefined}
+      />
       <IconButton icon={CircleDollarSign} label="Set the price" onClick={editPrice} />
       <IconButton
         icon={hidden ? EyeOff : Eye}

@@ -1,0 +1,54 @@
+// The model, thinking level, mode and access of a prompt, from the composer that shows them to the turn that has them.
+import type { Catalog } from "../protocol/models.ts";
+import { type Choices, DEFAULT_MODE, type PromptContent } from "../protocol/prompt.ts";
+import type { ThreadView } from "../protocol/thread.ts";
+import type { Outgoing } from "./outbox.ts";
+
+export type PromptSettings = Pick<PromptContent, "model" | "thinking" | "mode" | "access">;
+
+export interface SettingsSources extends Partial<Pick<ThreadView, "info" | "queue">> {
+  /** The thread's items in the outbox. */
+  readonly outgoing: readonly Outgoing[];
+  readonly draft: PromptSettings;
+}
+
+/** What the next prompt follows on from: the thread, each prompt that runs before it, and then the draft's own choices. */
+export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSources): PromptSettings {
+  const cancelled = new Set(outgoing.flatMap((item) => (item.cancelled ? item.id : [])));
+  const sources = [
+    info,
+    // The thread has the access of a prompt that runs, and the user may have changed it since.
+    ...queue.flatMap((prompt) =>
+      prompt.state === "held" || cancelled.has(prompt.id) ? [] : prompt.state === "sent" ? choicesOf(prompt) : prompt,
+    ),
+    ...outgoing.map(({ content }) => content),
+    draft,
+  ] as (PromptSettings | undefined)[];
+  const latest = <Field extends keyof PromptSettings>(field: Field): PromptSettings[Field] =>
+    sources.findLast((source) => source?.[field])?.[field];
+  return { model: latest("model"), thinking: latest("thinking"), mode: latest("mode"), access: latest("access") };
+}
+
+export function choicesOf({ model, thinking, mode }: Choices): Choices {
+  return { model, thinking, mode };
+}
+
+/**
+ * What a prompt carries: all that the composer shows, so that it runs so even if the prompts before it are taken back
+ * or overtaken. What the runtime does not list is left to the thread. So is its access, which the user can tighten at
+ * any time.
+ */
+export function carriedSettings(sources: SettingsSources, defaults: Choices, catalog?: Catalog): PromptSettings {
+  const { info } = sources;
+  const chosen = latestSettings({ ...sources, info: undefined });
+  const { model = info?.model ?? defaults.model, thinking = info?.thinking ?? defaults.thinking } = chosen;
+  const listed = catalog?.models.find(({ key }) => key === model);
+  // A thread's mode is known once its usage has been counted.
+  const mode = info ? (info.mode ?? (info.usage && DEFAULT_MODE)) : defaults.mode;
+  return {
+    model: chosen.model ?? listed?.key,
+    thinking: chosen.thinking ?? listed?.thinkingLevels.find((level) => level === thinking),
+    mode: chosen.mode ?? (catalog?.modes.length ? mode : undefined),
+    access: sources.draft.access ?? (chosen.access === info?.access ? undefined : chosen.access),
+  };
+}

@@ -1,0 +1,91 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { Recalls } from "../../actors/host/recalls.ts";
+import { Ledger } from "../../actors/host/store/ledger.ts";
+import { deliveryMachine } from "../../machines/client/delivery.ts";
+import { Drafts } from "../../machines/client/drafts.ts";
+import { OutboxRecords } from "../../machines/client/outbox-records.ts";
+import type { OutboxItem } from "../../machines/client/outbox.ts";
+import { Requester } from "../../transports/requester.ts";
+import { simulateClients } from "./clients/simulate.ts";
+import type { Counts } from "./simulate.ts";
+
+afterEach(() => void vi.restoreAllMocks());
+
+test("over 200 seeds of tabs, cuts and revokes, what a screen says about a prompt is what happens to it", async () => {
+  const counts: Counts = new Map();
+  for (let seed = 1; seed <= 200; seed++) await simulateClients(seed, counts);
+
+  // A run in which nothing happens would pass too.
+  const faults = ["open a tab", "close a tab", "reload", "cut", "stall a link", "silent network", "revoke", "restart"];
+  const wishes = ["steer", "stop", "resume", "send now", "take back", "send again", "change an answer"];
+  const seen = ["shown as not sent", "order checked", "answer delivered"];
+  expect([...faults, ...wishes, ...seen].filter((kind) => (counts.get(kind) ?? 0) < 10)).toEqual([]);
+});
+
+/** Puts a wrong method in place of the right one, which it is given. */
+function replace(prototype: any, name: string, wrong: (this: any, right: any, ...args: any[]) => unknown): void {
+  const right = prototype[name];
+  vi.spyOn(prototype, name).mockImplementation(function (this: unknown, ...args: unknown[]) {
+    return wrong.call(this, right.bind(this), ...args);
+  });
+}
+
+const storing = (change: (item: OutboxItem) => object) => () =>
+  replace(OutboxRecords.prototype, "put", (put, item) => put({ ...item, ...change(item) }));
+
+test.each<[string, () => unknown, RegExp]>([
+  [
+    "the host forgets a recall",
+    () => replace(Recalls.prototype, "check", () => {}),
+    /shown as not sent|ran twice|taken back/,
+  ],
+  ["an item is stored without its device", storing(() => ({ device: undefined })), /its device was revoked/],
+  [
+    "a prompt loses its mode",
+    storing(({ content }) => ({ content: { ...content, mode: undefined } })),
+    /the composer showed/,
+  ],
+  [
+    "the newest item is sent first",
+    () => replace(OutboxRecords.prototype, "sorted", (sorted) => sorted().toReversed()),
+    /overtook/,
+  ],
+  [
+    "a tab does not read the others' items",
+    () => replace(OutboxRecords.prototype, "read", () => false),
+    /does not list|was lost/,
+  ],
+  [
+    "a late prompt is not marked",
+    () =>
+      vi.spyOn((deliveryMachine.config as any).states.open.states.time.states.late, "entry", "get").mockReturnValue([]),
+    /looks delivered/,
+  ],
+  [
+    "an answer is put on a link that has not proved to work",
+    () =>
+      replace(Requester.prototype, "ask", async (ask, to, type, ...rest) =>
+        type === "rows" ? [] : ask(to, type, ...rest),
+      ),
+    /changed offline/,
+  ],
+  [
+    "the host runs its queue from the back",
+    () =>
+      replace(Ledger.prototype, "nextPrompt", function () {
+        return this.queue().findLast(({ state }: { state: string }) => state === "waiting");
+      }),
+    /overtook/,
+  ],
+  [
+    "a tab gives up the draft that another has left",
+    () => replace(Drafts.prototype, "wasStarted", () => true),
+    /not there/,
+  ],
+])("the simulation objects if %s", async (_, plant, objection) => {
+  plant();
+  let found: string | undefined;
+  for (let seed = 1; seed <= 1000 && !objection.test(found ?? ""); seed++)
+    await simulateClients(seed).catch((error: Error) => (found = error.message));
+  expect(found).toMatch(objection);
+});

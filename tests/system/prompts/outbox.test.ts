@@ -1,0 +1,167 @@
+import { mkdirSync, renameSync } from "node:fs";
+import { expect, test } from "vitest";
+import { audit, STILL } from "../../support/audit.ts";
+import { TauPage } from "../../support/browser.ts";
+import { draftIs, exchange } from "../../support/composing.ts";
+import { journey } from "../../support/journey.ts";
+import { Lan } from "../../support/namespaces.ts";
+import { pairedMachines } from "../machines/paired.ts";
+import { listOf } from "../machines/two-machines.ts";
+import { anotherTab, bubbles, Network } from "./network.ts";
+
+journey(
+  "a new thread's draft stays in a second tab when the first leaves it, and follows when it is sent",
+  async ({ box, visit }) => {
+    box.session((session) => session.turns(1));
+    const first = await visit();
+    const second = await anotherTab(first);
+    await first.list.getByText("Question 1").click();
+    await first.shows("Answer 1.");
+    await exchange(second, "From the second tab");
+
+    await first.button(/^New thread/).click();
+    await first.page.waitForURL(/draft=/);
+    const third = await anotherTab(first);
+    await exchange(first, "From the first tab");
+    await third.shows("You said: From the first tab");
+    expect(await box.json("threads")).toHaveLength(3);
+  },
+);
+
+journey("a thread in the trash takes no prompt, and shows the one that was on its way", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  const network = await Network.around(tau);
+  await tau.shows("Answer 1.");
+  await network.cut();
+  await tau.say("On its way");
+  await box.tau("delete", id);
+  await network.restore();
+  await tau.says(/^Not sent: .* is in the trash/);
+  await tau.say("Typed later");
+  expect([await tau.composer.inputValue(), await tau.button("Send").isDisabled()]).toEqual(["Typed later", true]);
+  await audit(tau, "a prompt for a thread in the trash");
+
+  await box.tau("trash", "restore", id);
+  await tau.shows("Answer 1.");
+  await tau.button("Send again").click();
+  await tau.shows("You said: On its way");
+  expect(box.model.prompts).toEqual(["On its way"]);
+});
+
+journey("a refused prompt shows in every tab, and no reload runs it", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const first = await visit(undefined, STILL);
+  await first.button(/^Model: First/i).waitFor();
+  renameSync(box.project, `${box.project}-away`);
+  await first.say("Refused");
+  await first.says(/^Not sent: /);
+  await first.say("Behind it");
+  await first.says("Waits for the prompt that was not sent");
+  renameSync(`${box.project}-away`, box.project);
+
+  const second = await anotherTab(first);
+  await second.page.reload();
+  await second.says(/^Not sent: /);
+  const elsewhere = await anotherTab(first, new URL(`/?thread=${id}`, first.page.url()).href);
+  await elsewhere.says("2 unsent messages in other threads");
+  await audit(elsewhere, "unsent messages in other threads");
+  await exchange(elsewhere, "Another thread");
+  expect(box.model.prompts).toEqual(["Another thread"]);
+
+  // The prompt behind it makes the thread in its place.
+  await elsewhere.button("Edit").first().click();
+  await draftIs(elsewhere, "Refused");
+  await first.shows("You said: Behind it");
+  expect(box.model.prompts).toEqual(["Another thread", "Behind it"]);
+});
+
+journey(
+  "what a closed tab wrote offline shows in the others, can be edited or discarded, and runs in order",
+  async ({ box, visit }) => {
+    const { id } = box.session((session) => session.turns(1));
+    const tau = await visit(id, STILL);
+    const network = await Network.around(tau);
+    const closed = await anotherTab(tau);
+    await closed.shows("Answer 1.");
+    await network.cut();
+    await closed.says("The host is away");
+    for (const text of ["One", "Unwanted", "Tpyo"]) await closed.say(text);
+    await expect.poll(() => bubbles(closed)).toHaveLength(3);
+    await closed.page.close();
+    await expect.poll(() => bubbles(tau)).toEqual(["One", "Unwanted", "Tpyo"]);
+    await audit(tau, "prompts that wait for the connection");
+    await tau.button("Discard the prompt").nth(1).click();
+    await tau.button("Return to the composer").last().click();
+    await draftIs(tau, "Tpyo");
+    await tau.say("Two");
+    await expect.poll(() => bubbles(tau)).toEqual(["One", "Two"]);
+    await network.restore();
+    await tau.shows("You said: Two");
+    expect(box.model.prompts).toEqual(["One", "Two"]);
+  },
+);
+
+journey("a prompt from before a revoke runs only if the user sends it again", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id);
+  const network = await Network.around(tau);
+  await tau.shows("Answer 1.");
+  await network.cut();
+  await tau.say("Before the revoke");
+  await tau.shows("Waiting for the connection");
+  const { devices } = await box.json<{ devices: { id: string }[] }>("pair", "list");
+  await box.tau("pair", "revoke", devices[0]!.id);
+  await network.restore();
+  await tau.says("tau link");
+  await tau.page.goto(await box.link(id));
+  await tau.shows("Not sent: This device was signed out");
+  expect(box.model.prompts).toEqual([]);
+  await tau.button("Send again").click();
+  await tau.shows("You said: Before the revoke");
+});
+
+journey("the drafts and the outbox of release 0.1.0 open whole", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id);
+  mkdirSync(`${box.project}/new`);
+  const start = { cwd: `${box.project}/new`, runtime: "pi" };
+  const stored = {
+    [`tau.draft.${id}`]: { text: "Half written", attachments: [], model: "scripted/second", mode: "plan" },
+    "tau.draft.fresh": { text: "Not started", attachments: [], access: "ask", fresh: { at: 1, cwd: box.project } },
+    "tau.outbox.b": { id: "b", thread: "made", at: 1, content: { text: "Makes it", model: "scripted/second" }, start },
+    "tau.outbox.a": { id: "a", thread: "made", at: 2, content: { text: "Follows it" } },
+  };
+  await tau.page.addInitScript((entries) => {
+    for (const [key, value] of Object.entries(entries)) localStorage.setItem(key, JSON.stringify(value));
+  }, stored);
+  await tau.page.reload();
+  await draftIs(tau, "Half written");
+  for (const name of [/^Model: Second/i, "Mode: Plan"]) await tau.button(name).waitFor();
+  await expect.poll(() => box.model.prompts).toEqual(["Makes it", "Follows it"]);
+  expect(box.model.requests.at(-1)!.model).toBe("second");
+  await tau.list.getByText("Not started").click();
+  await tau.button("Access: Ask first").waitFor();
+});
+
+test("a prompt for a machine that is down shows on this computer's page, and leaves when the machine is back", async () => {
+  await using lan = new Lan();
+  const { near, laptop, desk } = await pairedMachines(lan);
+  const thread = await desk.send("At the desk");
+  const [machine] = await listOf(laptop);
+  const tau = await TauPage.open(await near.browser(), await laptop.link(), STILL);
+  await tau.composer.waitFor();
+  await tau.page.goto(new URL(`/?machine=${machine!.id}&thread=${thread}`, tau.page.url()).href);
+  await tau.shows("You said: At the desk");
+  await desk.tau("quit");
+  await tau.says("Unreachable");
+  for (const text of ["Unwanted", "For later"]) await tau.say(text);
+  await tau.shows("Not delivered yet");
+  await tau.button("Back to this computer").click();
+  await tau.says("on desk · Not delivered yet");
+  await tau.button("Discard").first().click();
+  await tau.says("1 unsent message in other threads");
+  await desk.tau("threads");
+  await expect.poll(() => desk.model.prompts, { timeout: 60_000 }).toEqual(["At the desk", "For later"]);
+  await tau.page.getByRole("list", { name: "Unsent messages" }).waitFor({ state: "detached" });
+});

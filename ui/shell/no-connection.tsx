@@ -1,0 +1,40 @@
+import { Unplug, WifiOff } from "lucide-react";
+import { type ReactNode, useSyncExternalStore } from "react";
+import { Callout } from "../primitives/feedback.tsx";
+
+function followNetwork(listener: () => void): () => void {
+  const following = new AbortController();
+  for (const event of ["online", "offline"]) addEventListener(event, listener, { signal: following.signal });
+  return () => following.abort();
+}
+
+/** Why the link is down, as far as a page can tell. Only on the host's own machine is it certain to be the host. */
+export function useLinkFault(): "host" | "device" | "unknown" {
+  const hasNetwork = useSyncExternalStore(followNetwork, () => navigator.onLine);
+  if (!hasNetwork) return "device";
+  return /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname) ? "host" : "unknown";
+}
+
+export const FAULT_TITLES = {
+  host: "The host is away",
+  device: "This device is offline",
+  unknown: "No connection to the host",
+};
+
+export function NoConnection(): ReactNode {
+  const fault = useLinkFault();
+  return (
+    <Callout level="warning" icon={fault === "host" ? Unplug : WifiOff} title={FAULT_TITLES[fault]}>
+      {fault === "host" ? (
+        <p>
+          What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.
+        </p>
+      ) : (
+        <p>
+          What you send waits here until the connection is back.
+          {fault === "unknown" && " Check this device's network, and that the host's machine is awake."}
+        </p>
+      )}
+    </Callout>
+  );
+}

@@ -1,0 +1,77 @@
+import { CirclePause } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Pending } from "../../machines/client/pending.ts";
+import type { PromptSettings } from "../../machines/client/prompt-settings.ts";
+import { DEFAULT_MODE, withChoices } from "../../machines/protocol/prompt.ts";
+import { counted } from "../../machines/words.ts";
+import { composerOf, type ComposerState } from "../composer/state.ts";
+import { capitalized } from "../format.ts";
+import { useSelected } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Callout } from "../primitives/feedback.tsx";
+import { attempt } from "../primitives/toasts.tsx";
+import { resume } from "../threads/controls.ts";
+import { useWorkbench } from "../workbench.ts";
+import { PendingPrompt } from "./pending-prompt.tsx";
+
+/** A mode other than the default is always named, since it decides what the prompt may do. */
+function differences({ model, thinking, mode, access }: PromptSettings, shown: ComposerState): string {
+  const { models = [], modes = [] } = shown.catalog ?? {};
+  return [
+    model && model !== shown.modelKey && (models.find(({ key }) => key === model)?.name ?? model),
+    thinking && thinking !== shown.thinking && `Thinking: ${thinking}`,
+    mode &&
+      (mode !== DEFAULT_MODE || shown.mode !== DEFAULT_MODE) &&
+      `${modes.find(({ id }) => id === mode)?.label ?? capitalized(mode)} mode`,
+    access && access !== shown.access && `Access: ${access}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+interface PendingListProps {
+  thread: string;
+  prompts: readonly Pending[];
+  readOnly: boolean;
+}
+
+/** The prompts that wait, in the order in which they will run. */
+export function PendingList({ thread, prompts, readOnly }: PendingListProps): ReactNode {
+  const workbench = useWorkbench();
+  // Drawn again when a choice changes, but not for each key.
+  useSelected(workbench.drafts, () => {
+    const { model, thinking, mode, access } = workbench.drafts.of(thread);
+    return [model, thinking, mode, access].join();
+  });
+  const composer = composerOf(workbench, thread);
+  const held = prompts.filter(({ state }) => state === "held").length;
+  // A turn that did not finish has a button of its own, which releases them too.
+  const offersResume = !readOnly && !["failed", "interrupted", "limited"].includes(composer.info?.status ?? "");
+  return (
+    <>
+      {prompts.map((prompt) => {
+        const isHeld = prompt.state === "held";
+        const differs = differences(isHeld ? withChoices(prompt.content, composer.draft) : prompt.content, composer);
+        return (
+          <PendingPrompt key={prompt.id} {...{ thread, prompt, readOnly, differs }} releases={isHeld && held > 1} />
+        );
+      })}
+      {held > 0 && (offersResume || held > 1) && (
+        <Callout
+          level="info"
+          icon={CirclePause}
+          title={`${counted(held, "prompt")} on hold`}
+          actions={
+            offersResume && (
+              <Button needs="write" onClick={() => attempt(() => resume(workbench, thread))}>
+                Resume
+              </Button>
+            )
+          }
+        >
+          {held > 1 && <p>They go on in this order. If you send one now, it goes first and the others follow it.</p>}
+        </Callout>
+      )}
+    </>
+  );
+}
