@@ -7,7 +7,8 @@ import type { Directory } from "./served.ts";
 
 export interface PairOptions {
   readonly directory: Directory;
-  readonly failed: (error: unknown, to?: string) => void;
+  /** Leave it out only where the other end asks and never sends, so that it is told of every failure. */
+  readonly failed?: (error: unknown, to?: string) => void;
   readonly closed: (fault?: string) => void;
 }
 

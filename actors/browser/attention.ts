@@ -1,4 +1,5 @@
 import type { Attention } from "../../machines/client/attention.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import type { Whereabouts } from "../../machines/client/whereabouts.ts";
 
 const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]");
@@ -44,7 +45,12 @@ const browserAttention: Attention = {
   onPushTapped: (listener, signal) =>
     workers?.addEventListener("message", ({ data }: Tap) => data.thread !== null && listener(data.thread), { signal }),
   setBadge(count) {
-    if ("setAppBadge" in navigator) navigator.setAppBadge(count).catch(() => {});
+    if ("setAppBadge" in navigator)
+      navigator.setAppBadge(count).catch((error: unknown) => {
+        // A browser may allow a badge only for an installed app that can notify.
+        const isRefused = error instanceof DOMException && /^(NotAllowed|NotSupported|Security)Error$/.test(error.name);
+        if (!isRefused) logInPage("The app's badge could not be set")(error);
+      });
     if (!ICON) return;
     URL.revokeObjectURL(ICON.href);
     ICON.href = count > 0 ? iconWith(count) : PLAIN_ICON;

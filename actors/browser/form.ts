@@ -1,4 +1,5 @@
 import { type Form, formOf, type Surface } from "../../machines/client/form.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 
 const COARSE = matchMedia("(pointer: coarse)");
@@ -18,7 +19,7 @@ export function browserForm(prepare: () => Promise<unknown>): Readable<Form> {
     form.set(now());
   };
   // A fetch that failed is tried again at the next change.
-  const changed = (): void => void look().catch(() => {});
+  const changed = (): void => void look().catch(logInPage("The layout could not follow the window's size"));
   for (const event of ["resize", "visibilitychange"]) addEventListener(event, changed);
   COARSE.addEventListener("change", changed);
   return form;

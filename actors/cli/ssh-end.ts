@@ -55,5 +55,5 @@ export async function admit(context: CliContext): Promise<void> {
       return (await Promise.all([granted, allowed]))[0];
     },
   });
-  await new Promise((closed) => pair(standardChannel(), { directory, failed: () => {}, closed }));
+  await new Promise((closed) => pair(standardChannel(), { directory, closed }));
 }

@@ -1,5 +1,6 @@
 import { type Actor, createActor } from "xstate";
 import { type DeviceStorage, StoredRecords } from "../../machines/client/device-storage.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import {
   type Stage,
   type StageInput,
@@ -130,7 +131,8 @@ export class StoredStages implements Stages {
       this.drop((target) => target.kind === "thread" && gone.includes(target.thread), owner);
     };
     // If the host cannot say, the tab itself does.
-    if (shown.length > 0) rowsOf(shown).then(dropForgotten, () => {});
+    if (shown.length > 0)
+      rowsOf(shown).then(dropForgotten, logInPage("The threads of the open tabs could not be looked up"));
     return stage;
   }
 }

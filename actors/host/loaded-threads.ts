@@ -107,8 +107,8 @@ export class LoadedThreads {
   }
 
   stop(): Promise<void> {
-    // All runtimes wind down together; the supervisor then waits for each in turn.
-    for (const thread of this.#supervisor.all()) thread.stop().catch(() => {});
+    // All runtimes wind down together; the supervisor then waits for each in turn, and so gets any failure.
+    void Promise.allSettled([...this.#supervisor.all()].map((thread) => thread.stop()));
     return this.#supervisor.stop();
   }
 

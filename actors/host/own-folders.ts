@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
-import { parseOrRefuse, Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
+import { ignoreRefusal, parseOrRefuse, Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
 import { Memo } from "./store/memos.ts";
 import type { World } from "./thread/surroundings.ts";
 
@@ -49,7 +49,10 @@ export async function prepareFolder(world: World, cwd: string, signal: AbortSign
   const preparer = preparerOf(world, cwd);
   const kit = preparer.read();
   if (!kit) return;
-  const stop = (): void => void ask(world, kit, "stop-preparing", { cwd }).catch(() => {});
+  const stop = (): void =>
+    void ask(world, kit, "stop-preparing", { cwd })
+      .catch(ignoreRefusal("disconnected", "not-found"))
+      .catch((error: unknown) => world.logError("A folder's preparation could not be stopped", error));
   signal.addEventListener("abort", stop);
   try {
     await ask(world, kit, "prepare-folder", { cwd });

@@ -21,6 +21,7 @@ export { actors, type Call, defineTool, gates, media, observers, piStamp, polici
 export { jobKinds, turnHooks } from "./slots.ts";
 export type { JobKind, JobRequest, JobStep, StepContext } from "../../machines/protocol/job.ts";
 export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
+export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 
 export type RemoteWork = typeof import("./remote/api.ts");

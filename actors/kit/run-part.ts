@@ -121,7 +121,7 @@ export function runPart(
   };
 
   const logged: KitHost["logged"] = (message) => (error) => {
-    peer.send(services, "log-error", { message, error: inspect(error) });
+    peer.send(services, "log-error", { message, error: typeof error === "string" ? error : inspect(error) });
   };
 
   const control = serve(part.protocol, {
@@ -188,8 +188,11 @@ export function runPart(
       const served = actorAt(path.replace(/^(actor|relayed)\//, ""));
       return path.startsWith("relayed/") ? relayed(served) : served;
     },
-    // Whoever asked is told, and decides what it means.
-    failed: () => {},
+    // Whoever asked gets the message, and decides what it means. A bug also needs its stack, which only the log keeps.
+    failed(error, to) {
+      if (error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError)
+        logged(`A request to ${to} failed`)(error.stack);
+    },
     closed() {
       life.abort();
       closed();

@@ -84,7 +84,7 @@ export async function startHost({
   void whenPolling.then((cause) => log.warn("The system has no file watches left, so Tau polls instead", { cause }));
 
   const environment = async (): Promise<NodeJS.ProcessEnv> => (await shell).env;
-  const hooks: RunningKits = new RunningKits(() => kits, safe);
+  const hooks: RunningKits = new RunningKits(() => kits, safe, logError);
   const mcp = new McpEndpoint(() => originOf({ port }), installation.version);
   // The folder it was started in may be deleted, and nothing can be spawned from there.
   process.chdir(paths.folder);
@@ -117,6 +117,7 @@ export async function startHost({
     safe,
     kits: () => kits,
     inspect: actors.add,
+    logError,
     folders: join(paths.folder, "runtimes"),
     tauVersion: installation.version,
     // Later, when the thread's row has changed too.
@@ -170,6 +171,7 @@ export async function startHost({
     clock,
     environment,
     inspect: actors.add,
+    logError,
     identity: () => network.identity(),
   });
   const { kits, configChanged, takeUpOpenWork } = startKits({

@@ -1,6 +1,7 @@
 // The chunk that only a compact layout loads.
 import { isBlank } from "../../machines/client/drafts.ts";
 import { deviceOf } from "../../machines/client/form.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
 import { touchPieces } from "../../ui/shell/touch-pieces.ts";
 import { showList } from "../../ui/threads/navigation.ts";
@@ -26,7 +27,11 @@ function dropOldBlankDrafts({ drafts, route }: Workbench): void {
 
 function actAsApp({ preferences, onlyTheme, kits, host }: Workbench): void {
   // Without a trusted certificate there is none, and the page works all the same.
-  installServiceWorker().catch(() => {});
+  if ("serviceWorker" in navigator)
+    installServiceWorker().catch((error: unknown) => {
+      const isUntrusted = error instanceof DOMException && error.name === "SecurityError";
+      if (!isUntrusted) logInPage("The service worker could not be installed")(error);
+    });
   const tint = (): unknown => requestAnimationFrame(tintSystemBars);
   for (const source of [preferences.theme, onlyTheme, kits]) source.subscribe(tint);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", tint);

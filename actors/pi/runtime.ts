@@ -122,7 +122,8 @@ export class PiRuntime implements Runtime {
   launch(listener: SessionListener): RuntimeSession {
     const { priority } = listener;
     const taking = priority === "normal" || this.#spare ? this.#take() : this.#spawnInTurn();
-    const taken = taking.then((found) => lowerPriority(found.pid, priority).then(() => found));
+    const logError = (message: string, error: unknown): void => this.#options.log.error(message, { error });
+    const taken = taking.then((found) => lowerPriority(found.pid, priority, logError).then(() => found));
     if (this.#announced) clearTimeout(this.#spareTimer);
     else this.keepSpare();
     this.#announced = false;

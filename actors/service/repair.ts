@@ -1,6 +1,7 @@
 import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
 import { type RepairEvent, serviceRepairMachine } from "../../machines/service/repair.ts";
 import { isOlder } from "../../machines/versions.ts";
+import { openLog } from "../system/log.ts";
 import { isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { Service } from "./service.ts";
 
@@ -64,9 +65,13 @@ export async function wakeService(copy: Copy): Promise<boolean> {
     await service.act("start");
     await service.host();
     return true;
-  } catch {
+  } catch (error) {
+    const log = openLog(copy.paths.log);
+    log.error("The service could not start the host", { error });
     // A host of the caller's own then says what is wrong with Tau, if anything is. The service must not stop it.
-    await service.act("stop").catch(() => {});
+    await service
+      .act("stop")
+      .catch((cause: unknown) => log.error("The service could not be stopped", { error: cause }));
     return false;
   }
 }

@@ -2,16 +2,30 @@ import { appendFileSync, existsSync, readFileSync, renameSync, statSync, writeFi
 import { inspect } from "node:util";
 
 const MAX_LOG_BYTES = 5 * 1024 * 1024;
+const REPEAT_PAUSE_MS = 60_000;
 
 type Level = "info" | "warn" | "error";
 export type Log = Record<Level, (message: string, facts?: Record<string, unknown>) => void>;
 
-/** A log of JSON lines that keeps one older file. */
+/** A log of JSON lines that keeps one older file. An error that repeats is written about once a minute. */
 export function openLog(path: string): Log {
+  const recent = new Set<string>();
+  let recentSince = 0;
+  const isRepeat = (text: string): boolean => {
+    if (Math.abs(Date.now() - recentSince) >= REPEAT_PAUSE_MS) {
+      recent.clear();
+      recentSince = Date.now();
+    }
+    if (recent.has(text)) return true;
+    recent.add(text);
+    return false;
+  };
   const at =
     (level: Level): Log[Level] =>
     (message, { error, ...facts } = {}) => {
-      const line = { level, time: new Date(), message, ...facts, error: error && inspect(error) };
+      const described = typeof error === "string" ? error : error && inspect(error);
+      if (level === "error" && isRepeat(JSON.stringify([message, facts, described]))) return;
+      const line = { level, time: new Date(), message, ...facts, error: described };
       try {
         if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
         appendFileSync(path, `${JSON.stringify(line)}\n`, { mode: 0o600 });

@@ -4,6 +4,7 @@ import { constants, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Priority } from "../../machines/protocol/thread.ts";
+import { isAlive } from "./process-trees.ts";
 
 const IO_CLASSES = { low: ["-c", "2", "-n", "7"], background: ["-c", "3"] };
 const GATHER_MS = 20;
@@ -17,7 +18,7 @@ function lowerDiskPriority(group: number, priority: keyof typeof IO_CLASSES): Pr
   const lowerAll = (): Promise<unknown> => {
     batches.delete(priority);
     // With `-t`, one that has ended does not spare those after it.
-    return run("ionice", ["-t", ...IO_CLASSES[priority], "-P", ...groups]).catch(() => {});
+    return run("ionice", ["-t", ...IO_CLASSES[priority], "-P", ...groups]);
   };
   const batch = batches.get(priority) ?? { groups, done: sleep(GATHER_MS).then(lowerAll) };
   batches.set(priority, batch);
@@ -26,7 +27,11 @@ function lowerDiskPriority(group: number, priority: keyof typeof IO_CLASSES): Pr
 }
 
 /** Lowers a process that leads its own group. What it starts from then on inherits that. It never fails a turn. */
-export async function lowerPriority(pid: number | undefined, priority: Priority): Promise<void> {
+export async function lowerPriority(
+  pid: number | undefined,
+  priority: Priority,
+  logError: (message: string, error: unknown) => void,
+): Promise<void> {
   if (pid === undefined || priority === "normal") return;
   try {
     // On Linux, each thread has a priority of its own.
@@ -35,7 +40,12 @@ export async function lowerPriority(pid: number | undefined, priority: Priority)
   } catch {
     // It has ended, or is lower already.
   }
-  if (process.platform === "linux") await lowerDiskPriority(pid, priority);
+  const failed = (error: unknown): void => {
+    // Not every system has the program, and the process may have ended meanwhile.
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT" && isAlive(pid))
+      logError("An agent's disk priority could not be lowered", error);
+  };
+  if (process.platform === "linux") await lowerDiskPriority(pid, priority).catch(failed);
   else if (process.platform === "darwin" && priority === "background")
-    await run("/usr/sbin/taskpolicy", ["-b", "-p", `${pid}`]).catch(() => {});
+    await run("/usr/sbin/taskpolicy", ["-b", "-p", `${pid}`]).catch(failed);
 }

@@ -19,7 +19,7 @@ interface Server {
   cancel(): void;
 }
 
-async function keepServer({ peer, signal }: KitHost, publish: () => void): Promise<Server> {
+async function keepServer({ peer, signal, logged }: KitHost, publish: () => void): Promise<Server> {
   const own = (await peer.ask(services, "programs", {})).find(({ id }) => id === "antigravity");
   if (!own?.program.managed) throw new Error("There is no runtime antigravity whose server Tau keeps.");
   const folder = new ServerFolder(join(own.folder, own.program.managed));
@@ -44,10 +44,11 @@ async function keepServer({ peer, signal }: KitHost, publish: () => void): Promi
     remove: () => folder.remove(),
     async tidy() {
       // A cancelled step may be in the middle of a write.
-      await writing?.catch(() => {});
+      await Promise.allSettled([writing]);
       await folder.tidy();
     },
-    refreshCatalogs: () => void instances.refreshCatalogs().catch(() => {}),
+    refreshCatalogs: () =>
+      void instances.refreshCatalogs().catch(logged("Antigravity's models could not be refreshed")),
   });
 
   const status = (): Status => {
@@ -82,7 +83,7 @@ async function keepServer({ peer, signal }: KitHost, publish: () => void): Promi
   await Promise.all([tidied(), readOffer()]);
   actor.subscribe(publish);
   const changes = peer.watch(services);
-  changes.subscribe(() => void readOffer().catch(() => {}));
+  changes.subscribe(() => void readOffer().catch(logged("Antigravity's release could not be read")));
   signal.addEventListener("abort", () => {
     changes.close();
     actor.stop();

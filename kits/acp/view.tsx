@@ -1,4 +1,4 @@
-import type { Contribution } from "tau/kit";
+import { type Contribution, logInPage } from "tau/kit";
 import { deferred, effects, runtimeCardRows, whileWritable } from "tau/kit/view";
 
 const ServerRow = deferred(() => import("./server-row.tsx"));
@@ -16,7 +16,9 @@ export default [
       const look = (): void => {
         if (catalog.current.status !== "ready" || !catalog.current.state?.program?.executable) return;
         stop();
-        import("./update-notice.ts").then(({ announceUpdate }) => announceUpdate(workbench)).catch(() => {});
+        import("./update-notice.ts")
+          .then(({ announceUpdate }) => announceUpdate(workbench))
+          .catch(logInPage("Antigravity's update could not be announced"));
       };
       const stop = catalog.subscribe(look);
       look();

@@ -1,9 +1,10 @@
 import { type Clock, HOST_STOPPED, type Outcome, type Peer } from "tau/kit";
+import { type KitHost } from "tau/kit/host";
 import { waitFor } from "xstate";
 import { createDelegationActor } from "./actor.ts";
 import type { Ending, Seen } from "./machine.ts";
 import type { OwedStops } from "./owed-stops.ts";
-import { isBusy, type Launch, type Place, type Sight } from "./place.ts";
+import { isBusy, type Launch, type Place, type Sight, unlessGoneOrAway } from "./place.ts";
 import type { AgentRow, AgentStatus, Spent } from "./protocol.ts";
 import { type AgentRecord, AGENTS, type Report, REPORTS, type Store } from "./records.ts";
 import { type Above, QuestionRelay } from "./relay.ts";
@@ -16,6 +17,7 @@ export interface Kin {
   readonly store: Store;
   readonly clock: Clock;
   readonly owedStops: OwedStops;
+  readonly logged: KitHost["logged"];
   /** Resolves once the host will start the kit again after a crash. */
   noteOpenWork(): Promise<void>;
   threadsAbove(agent: string): Above[];
@@ -77,7 +79,8 @@ export class Delegation {
         },
         watch: (seen) => this.#watch(seen),
         // It stays suspended, and can be resumed again.
-        resume: () => void place.resume(id).catch(() => {}),
+        resume: () =>
+          void place.resume(id).catch(unlessGoneOrAway).catch(kin.logged("A sub-agent could not be resumed")),
         stop: () => kin.dismissAgentsOf(id).then(() => place.stop(id)),
         report: (ending) => this.#report(ending),
       },
@@ -160,7 +163,7 @@ export class Delegation {
       return this.#kin
         .noteOpenWork()
         .then(() => this.#save({}))
-        .catch(() => {});
+        .catch(this.#kin.logged("A sub-agent's task could not be stored"));
     }
     if (!open || open.kind === "own") {
       await this.#kin.noteOpenWork();
@@ -170,7 +173,7 @@ export class Delegation {
     if (!launch) return;
     this.record = { ...this.record, cwd: await this.place.start(id, prompt, launch) };
     // It runs whether or not this can be stored.
-    await this.#save({}).catch(() => {});
+    await this.#save({}).catch(this.#kin.logged("A sub-agent's folder could not be stored"));
   }
 
   #watch(seen: (event: Seen) => void): () => void {
@@ -178,8 +181,7 @@ export class Delegation {
     const relays = this.#kin
       .threadsAbove(id)
       .map(
-        (above) =>
-          new QuestionRelay(this.#kin.peer, above, (question, answer) => this.place.answer(id, question, answer)),
+        (above) => new QuestionRelay(this.#kin, above, (question, answer) => this.place.answer(id, question, answer)),
       );
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {

@@ -1,11 +1,11 @@
 import { type Clock, type Peer, readOnce, threadAt } from "tau/kit";
-import { OPEN_WORK, services, type ThreadHappening } from "tau/kit/host";
+import { type KitHost, OPEN_WORK, services, type ThreadHappening } from "tau/kit/host";
 import * as z from "zod/mini";
 import { ceilingFor, lowerOf, type Standing } from "./access.ts";
 import { Delegation, type Kin, STOPPED_BY_USER } from "./delegation.ts";
 import { Mailbox } from "./mailbox.ts";
 import { OwedStops } from "./owed-stops.ts";
-import { placeAt } from "./place.ts";
+import { placeAt, unlessGoneOrAway } from "./place.ts";
 import { type AgentRow, type Counts, LIMITS } from "./protocol.ts";
 import {
   type AgentRecord,
@@ -26,6 +26,7 @@ export interface ForestOptions {
   readonly store: Store;
   readonly clock: Clock;
   readonly signal: AbortSignal;
+  readonly logged: KitHost["logged"];
 }
 
 export function costNote(maxCost: number): string {
@@ -37,6 +38,7 @@ export class Forest implements Kin {
   readonly peer: Peer;
   readonly store: Store;
   readonly clock: Clock;
+  readonly logged: KitHost["logged"];
   readonly owedStops: OwedStops = new OwedStops(this, () => this.#tell());
   readonly #agents = new Map<string, Delegation>();
   readonly #byParent = new Map<string, Set<Delegation>>();
@@ -48,10 +50,11 @@ export class Forest implements Kin {
   readonly #ordering = new Map<Promise<unknown>, string>();
   #openWork: Promise<void> | undefined;
 
-  private constructor({ peer, store, clock, signal }: ForestOptions) {
+  private constructor({ peer, store, clock, signal, logged }: ForestOptions) {
     this.peer = peer;
     this.store = store;
     this.clock = clock;
+    this.logged = logged;
     signal.addEventListener("abort", () => {
       for (const { actor } of [...this.#agents.values(), ...this.#mailboxes.values()]) actor.stop();
     });
@@ -227,14 +230,15 @@ export class Forest implements Kin {
     if (this.#openWork && isIdle && this.#mailboxes.values().every(({ empty }) => empty)) {
       this.#openWork = undefined;
       // A mark that stays only starts the kit once more.
-      this.store.write(OPEN_WORK, undefined).catch(() => {});
+      this.store.write(OPEN_WORK, undefined).catch(this.logged("The mark of open work could not be removed"));
     }
     for (const listener of this.#listeners) listener();
   }
 
   async #limitCost(root: string, home: string): Promise<void> {
     // A setting that cannot be read must not lift the limit.
-    const { maxCost } = await settingsIn(this.peer, home).catch(() => LIMITS);
+    const { maxCost } =
+      (await settingsIn(this.peer, home).catch(this.logged("The cost limit could not be read"))) ?? LIMITS;
     if (this.costUnder(root) < maxCost) return;
     // The limit is not for what the user does in a thread that they have taken over.
     for (const { actor, record } of this.agentsOf(root))
@@ -259,7 +263,10 @@ export class Forest implements Kin {
   async #forget(thread: string): Promise<void> {
     await this.dismissAgentsOf(thread);
     for (const agent of this.agentsOf(thread)) {
-      await agent.place.trash(agent.record.id).catch(() => {});
+      await agent.place
+        .trash(agent.record.id)
+        .catch(unlessGoneOrAway)
+        .catch(this.logged("A sub-agent could not be moved to the trash"));
       await this.store.write(AGENTS + agent.record.id, undefined);
       this.#remove(agent);
     }
@@ -272,9 +279,7 @@ export class Forest implements Kin {
   }
 
   #enlist(record: AgentRecord): Delegation {
-    const place = record.remote
-      ? new RemotePlace(this.peer, record, record.remote, this.owedStops)
-      : placeAt(this.peer);
+    const place = record.remote ? new RemotePlace(this, record, record.remote, this.owedStops) : placeAt(this.peer);
     const agent = new Delegation(record, place, this);
     this.#agents.set(record.id, agent);
     this.#byParent.set(record.parent, (this.#byParent.get(record.parent) ?? new Set()).add(agent));

@@ -1,4 +1,4 @@
-import type { Clock, Contribution } from "tau/kit";
+import { type Clock, type Contribution, ignoreRefusal } from "tau/kit";
 import { actors, type Call, defineTool, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { Feeds } from "./feeds.ts";
@@ -12,11 +12,11 @@ const clock: Clock = {
   clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
 };
 
-export default (async ({ peer, store, signal }) => {
+export default (async ({ peer, store, signal, logged }) => {
   const feeds = new Feeds();
   let loading: Promise<Forest> | undefined;
   const load = async (): Promise<Forest> => {
-    const loaded = await (await import("./forest.ts")).Forest.load({ peer, store, clock, signal });
+    const loaded = await (await import("./forest.ts")).Forest.load({ peer, store, clock, signal, logged });
     feeds.follow(loaded);
     return loaded;
   };
@@ -64,12 +64,15 @@ export default (async ({ peer, store, signal }) => {
       // While no agent has a task, only this can concern one.
       const concerns = happening.type === "child-turn-started";
       // A failure here is one thread's, and must not stop the kit for all.
-      await (concerns ? forest() : loading)?.then((loaded) => loaded.hear(happening)).catch(() => {});
+      await (concerns ? forest() : loading)
+        ?.then((loaded) => loaded.hear(happening))
+        .catch(ignoreRefusal("not-found", "disconnected"))
+        .catch(logged(`The sub-agents could not follow ${happening.type}`));
     }),
     actors.of((path) => {
       if (path === "") return served;
       if (!path.startsWith(TREE)) return undefined;
-      forest().catch(() => {});
+      forest().catch(logged("The sub-agents could not be loaded"));
       return serve(treeProtocol, {}, feeds.treeOf(path.slice(TREE.length)));
     }),
   ];

@@ -162,7 +162,7 @@ export class Mailbox {
   /** A tool call and a delivery must not both take a report. */
   #alone<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.#last.then(work);
-    this.#last = result.catch(() => {});
+    this.#last = Promise.allSettled([result]);
     return result;
   }
 }

@@ -1,10 +1,12 @@
 import { type Peer, peerOn, threadAt } from "tau/kit";
-import { unlessGone } from "./place.ts";
+import { type KitHost } from "tau/kit/host";
+import { unlessGone, unlessGoneOrAway } from "./place.ts";
 import { OWED_STOPS, type Store } from "./records.ts";
 
 export interface Debtor {
   readonly peer: Peer;
   readonly store: Store;
+  readonly logged: KitHost["logged"];
   noteOpenWork(): Promise<void>;
 }
 
@@ -34,8 +36,10 @@ export class OwedStops {
     await this.#debtor
       .noteOpenWork()
       .then(() => this.#debtor.store.write(OWED_STOPS + child, machine))
-      .catch(() => {});
-    this.settle(child, after).catch(() => {});
+      .catch(this.#debtor.logged("A pending stop could not be stored"));
+    this.settle(child, after)
+      .catch(unlessGoneOrAway)
+      .catch(this.#debtor.logged("A sub-agent on another machine could not be stopped"));
   }
 
   /** Resolves once the child is owed none. One that the machine turns away stays owed. */
@@ -45,7 +49,7 @@ export class OwedStops {
   }
 
   async #send(child: string, machine: string, after?: Promise<unknown>): Promise<void> {
-    await after?.catch(() => {});
+    await Promise.allSettled([after]);
     await peerOn(this.#debtor.peer, machine).ask(threadAt(child), "stop", {}).catch(unlessGone);
     await this.#debtor.store.write(OWED_STOPS + child, undefined);
     this.#owed.delete(child);

@@ -1,6 +1,14 @@
 // All that the kit does to a child. The peer says on which host that is.
-import { type AccessLevel, type Answer, type Item, type OwnFolder, type Peer, type Priority } from "tau/kit";
-import { readOnce, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import {
+  type AccessLevel,
+  type Answer,
+  ignoreRefusal,
+  type Item,
+  type OwnFolder,
+  type Peer,
+  type Priority,
+} from "tau/kit";
+import { readOnce, threadAt, threads, type ThreadView } from "tau/kit";
 import type { Spent } from "./protocol.ts";
 
 export interface Launch {
@@ -57,10 +65,9 @@ export function isBusy({ info, queue }: Sight): boolean {
   return info.phase !== undefined || queue.some(({ state }) => state !== "held");
 }
 
-export function unlessGone(error: unknown): undefined {
-  if (error instanceof Refusal && error.code === "not-found") return undefined;
-  throw error;
-}
+export const unlessGone = ignoreRefusal("not-found");
+/** Also passes over a machine that is out of reach, which the agent's row shows. */
+export const unlessGoneOrAway = ignoreRefusal("not-found", "disconnected");
 
 /** The last words before each further prompt, and the last of all. */
 function answersIn(items: readonly Item[]): string {

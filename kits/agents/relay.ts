@@ -1,4 +1,6 @@
 import { type Answer, type Peer, type Question, threadAt } from "tau/kit";
+import { type KitHost } from "tau/kit/host";
+import { unlessGoneOrAway } from "./place.ts";
 
 /** A thread above an agent, and the names that lead from it down to that agent. */
 export interface Above {
@@ -9,13 +11,19 @@ export interface Above {
 /** Keeps a child's open questions on the composer of one thread above it. They may be answered in either place. */
 export class QuestionRelay {
   readonly #peer: Peer;
+  readonly #logged: KitHost["logged"];
   readonly #above: ReturnType<typeof threadAt>;
   readonly #names: readonly string[];
   readonly #answer: (question: string, answer: Answer) => Promise<void>;
   #shown = new Set<string>();
 
-  constructor(peer: Peer, { thread, names }: Above, answer: (question: string, answer: Answer) => Promise<void>) {
+  constructor(
+    { peer, logged }: Pick<KitHost, "peer" | "logged">,
+    { thread, names }: Above,
+    answer: (question: string, answer: Answer) => Promise<void>,
+  ) {
     this.#peer = peer;
+    this.#logged = logged;
     this.#above = threadAt(thread);
     this.#names = names;
     this.#answer = answer;
@@ -24,9 +32,16 @@ export class QuestionRelay {
   show(questions: readonly Question[]): void {
     const open = new Set(questions.map(({ id }) => id));
     for (const id of this.#shown.difference(open))
-      this.#peer.ask(this.#above, "take-question-back", { question: this.#idOf(id) }).catch(() => {});
+      this.#peer
+        .ask(this.#above, "take-question-back", { question: this.#idOf(id) })
+        .catch(unlessGoneOrAway)
+        .catch(this.#logged("A sub-agent's question could not be taken back"));
     // If that thread cannot show it, or it was answered meanwhile, the child's own card still tells the truth.
-    for (const question of questions) if (!this.#shown.has(question.id)) this.#relay(question).catch(() => {});
+    for (const question of questions)
+      if (!this.#shown.has(question.id))
+        this.#relay(question)
+          .catch(unlessGoneOrAway)
+          .catch(this.#logged("A sub-agent's question could not be relayed"));
     this.#shown = open;
   }
 

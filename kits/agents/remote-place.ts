@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AccessLevel, type Answer, isDisconnected, type MachineInfo, machines, messageOf } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
-import { loadRemoteWork, type RemoteWork } from "tau/kit/host";
+import { type KitHost, loadRemoteWork, type RemoteWork } from "tau/kit/host";
 import { gitOf } from "./destination.ts";
 import type { OwedStops } from "./owed-stops.ts";
-import { type Launch, type Place, placeAt, type Result, unlessGone, type Watcher } from "./place.ts";
+import { type Launch, type Place, placeAt, type Result, unlessGone, unlessGoneOrAway, type Watcher } from "./place.ts";
 import type { AgentRecord, Remote } from "./records.ts";
 import { unstoppedNote } from "./words.ts";
 
@@ -19,6 +19,7 @@ function turnsAway({ status, problem }: MachineInfo): boolean {
 /** A child in a worktree on another machine. Everything waits out a cut, until the child is to be stopped. */
 export class RemotePlace implements Place {
   readonly #home: Peer;
+  readonly #logged: KitHost["logged"];
   readonly #there: Place;
   readonly #agent: Pick<AgentRecord, "id" | "name" | "task">;
   readonly #remote: Remote;
@@ -26,8 +27,14 @@ export class RemotePlace implements Place {
   /** What is on its way, each with the function that stops waiting for it. */
   readonly #waits = new Map<Promise<unknown>, (why: Error) => void>();
 
-  constructor(home: Peer, { id, name, task }: AgentRecord, remote: Remote, owed: OwedStops) {
+  constructor(
+    { peer: home, logged }: Pick<KitHost, "peer" | "logged">,
+    { id, name, task }: AgentRecord,
+    remote: Remote,
+    owed: OwedStops,
+  ) {
     this.#home = home;
+    this.#logged = logged;
     this.#there = placeAt(peerOn(home, remote.id));
     this.#agent = { id, name, task };
     this.#remote = remote;
@@ -43,7 +50,11 @@ export class RemotePlace implements Place {
         // That host knows no such parent, and would hide the thread from its own owner.
         return await this.#there.start(child, prompt, { ...launch, cwd, parent: undefined, ownFolder: undefined });
       } catch (error) {
-        if (!isDisconnected(error)) folder.release().catch(() => {});
+        if (!isDisconnected(error))
+          folder
+            .release()
+            .catch(unlessGoneOrAway)
+            .catch(this.#logged("A worktree on another machine could not be released"));
         throw error;
       }
     });
@@ -110,7 +121,12 @@ export class RemotePlace implements Place {
 
   /** Deleting the parent does not wait for a machine that may be off. */
   trash(child: string): Promise<void> {
-    return Promise.resolve(void this.#there.trash(child).catch(() => {}));
+    return Promise.resolve(
+      void this.#there
+        .trash(child)
+        .catch(unlessGoneOrAway)
+        .catch(this.#logged("A sub-agent on another machine could not be moved to the trash")),
+    );
   }
 
   async #owe(): Promise<void> {

@@ -21,6 +21,7 @@ import {
   signedOut,
   type SlashCommand,
 } from "tau/kit/agent";
+import { printOnce } from "tau/kit/host";
 import { conversations, recall } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
 import { TurnReporter, type Untaken } from "./turn.ts";
@@ -205,8 +206,10 @@ export class ClaudeCode implements Driver {
       for await (const message of claude) {
         try {
           this.#reporter.follow(message);
-        } catch {
-          // A message of a shape that Tau does not know.
+        } catch (error) {
+          // The error for JSON that is cut short would quote the conversation.
+          if (!(error instanceof SyntaxError))
+            printOnce(`Claude Code's ${message.type} message could not be handled`, error);
         }
       }
     } catch (error) {

@@ -8,6 +8,7 @@ import {
   signedOut,
   type SlashCommand,
 } from "tau/kit/agent";
+import { printOnce } from "tau/kit/host";
 import { eventsOf } from "./items.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
@@ -79,7 +80,10 @@ export class Codex implements Driver {
               : error;
           })
       : own;
-    if (threadId) this.#rpc.request("thread/unsubscribe", { threadId: own.thread.id }).catch(() => {});
+    if (threadId)
+      this.#rpc
+        .request("thread/unsubscribe", { threadId: own.thread.id })
+        .catch((error: unknown) => printOnce("Codex did not release an unused thread", error));
     this.#opened = { effort: opened.reasoningEffort, limits: limitsFor(setup, own) };
     this.#reporter.model = opened.model;
     return (this.#reporter.thread = opened.thread.id);
@@ -110,7 +114,11 @@ export class Codex implements Driver {
   async interrupt(): Promise<void> {
     const turnId = await this.#reporter.turn;
     // It refuses if the turn has just ended.
-    if (turnId) await this.#rpc.request("turn/interrupt", { threadId: this.#reporter.thread, turnId }).catch(() => {});
+    if (turnId)
+      await this.#rpc.request("turn/interrupt", { threadId: this.#reporter.thread, turnId }).catch((error: unknown) => {
+        if (!/no active turn|expected active turn/i.test(messageOf(error)))
+          printOnce("Codex did not interrupt its turn", error);
+      });
   }
 
   async describe(): ReturnType<Driver["describe"]> {

@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { messageOf } from "tau/kit";
 import { objectLines } from "tau/kit/agent";
+import { printOnce } from "tau/kit/host";
 import type { Notification, Request } from "./wire.ts";
 
 const NO_SUCH_METHOD = -32_601;
@@ -29,8 +30,9 @@ export class Rpc {
     objectLines(child.stdout).on("data", (line: string) => {
       try {
         this.#receive(JSON.parse(line) as Message, listener);
-      } catch {
-        // A torn line, or an event of a shape that Tau does not know.
+      } catch (error) {
+        // A torn line is expected, and its error would quote the conversation.
+        if (!(error instanceof SyntaxError)) printOnce("A message from Codex could not be handled", error);
       }
     });
   }

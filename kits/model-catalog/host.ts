@@ -19,12 +19,12 @@ const clock: Clock = {
 };
 
 export default (async (host) => {
-  const { peer, store, signal } = host;
+  const { peer, store, signal, logged } = host;
   const check: CatalogEffects["check"] = (report, source) => {
     const abandon = new AbortController();
     // If the settings have changed unheard, reading them abandons this check before its request.
     void followSettings()
-      .catch(() => {})
+      .catch(logged("The model catalog's settings could not be read"))
       .then(async () => {
         const result = await download(source, abandon.signal);
         const at = clock.now();
@@ -71,11 +71,11 @@ export default (async (host) => {
   let listed = stamp();
   actor.subscribe(() => {
     feed.publish(feed.snapshot());
-    if (listed !== (listed = stamp())) updateList().catch(() => {});
+    if (listed !== (listed = stamp())) updateList().catch(logged("The model list could not be refreshed"));
   });
   // Config files are watched only while a page is open, so each use reads the settings too.
   const changes = peer.watch(services);
-  changes.subscribe(() => void followSettings().catch(() => {}));
+  changes.subscribe(() => void followSettings().catch(logged("The model catalog's settings could not be read")));
   signal.addEventListener("abort", () => {
     changes.close();
     actor.stop();

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Script } from "node:vm";
 import type { Locator, Page } from "playwright-core";
 import { Refusal } from "tau/kit";
+import { logUnlessGone, TIMED_OUT } from "./failures.ts";
 import { MAX_SIDE, SIZES } from "./protocol.ts";
 import type { ThreadPage } from "./thread-page.ts";
 import type { InputOf, ToolName } from "./tools.ts";
@@ -61,7 +62,9 @@ async function snapshot(of: ThreadPage, length: number, signal: AbortSignal, tar
 async function afterwards(of: ThreadPage, signal: AbortSignal): Promise<Outcome> {
   await sleep(SETTLE_MS, undefined, { signal });
   await of.life.value?.settled();
-  await of.front.page.waitForLoadState("load", { timeout: LOAD_MS }).catch(() => {});
+  await of.front.page
+    .waitForLoadState("load", { timeout: LOAD_MS })
+    .catch(logUnlessGone("Preview could not wait for a page to load", TIMED_OUT));
   return { text: await snapshot(of, MAX_SHOWN_SNAPSHOT, signal) };
 }
 
@@ -160,7 +163,7 @@ export const ACTS: { [Name in ToolName]: Act<Name> } = {
         ? `${whole.slice(0, length)}\n[Cut after ${length} of ${whole.length} characters.]`
         : whole;
     }, MAX_RESULT_LENGTH);
-    result.dispose().catch(() => {});
+    result.dispose().catch(logUnlessGone("Preview could not release a script's result"));
     return { text: text.toWellFormed() || '""' };
   },
   async wait(of, { text, target, gone, seconds = WAIT_SECONDS }, signal) {

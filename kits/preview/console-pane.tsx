@@ -1,5 +1,6 @@
 import { Ban } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { logInPage, ignoreRefusal } from "tau/kit";
 import { attempt, IconButton, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
 import { type LogLine, previewOf } from "./protocol.ts";
@@ -17,8 +18,9 @@ export function ConsolePane({ thread, logged }: { thread: string; logged: number
     isAsking.current = true;
     void peer
       .ask(previewOf(thread), "console", {})
-      .catch(() => [])
-      .then((lines) => {
+      .catch(ignoreRefusal("not-found"))
+      .catch(logInPage("The preview's console could not be read"))
+      .then((lines = []) => {
         isAsking.current = false;
         setLoaded({ at: logged, lines });
       });

@@ -1,3 +1,4 @@
+import { logInPage, Refusal } from "tau/kit";
 import type { Aftermath, Input } from "./protocol.ts";
 
 const MAX_BATCH = 1000;
@@ -27,8 +28,9 @@ export class InputQueue {
     this.#isSending = true;
     try {
       while (this.#waiting.length > 0) this.#hear(await this.#send(this.#waiting.splice(0, MAX_BATCH)));
-    } catch {
-      // The page has gone, which the panel shows.
+    } catch (error) {
+      // A refusal means that the page has gone, which the panel shows.
+      if (!(error instanceof Refusal)) logInPage("Input could not be sent to the preview")(error);
       this.#waiting = [];
     }
     this.#isSending = false;

@@ -1,4 +1,5 @@
 import { serve } from "tau/kit/host";
+import { logUnlessGone } from "./failures.ts";
 import { type Aftermath, pageMessages } from "./protocol.ts";
 import type { ThreadPage } from "./thread-page.ts";
 import { playAll } from "./user-input.ts";
@@ -25,7 +26,9 @@ export function servePage(of: ThreadPage): ReturnType<typeof serve> {
         if (to === "reload") of.startAfresh();
         const method = ({ back: "goBack", forward: "goForward", reload: "reload" } as const)[to];
         // The status tells how it went.
-        tab.page[method]().catch(() => {});
+        tab.page[method]().catch(
+          logUnlessGone("Preview could not go back, forward or reload", /net::ERR_|Timeout|interrupted/),
+        );
       },
       resize: ({ size }) => of.resize(size),
       fit: ({ size }) => (of.size.fits ? of.resize(size) : undefined),

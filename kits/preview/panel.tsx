@@ -1,6 +1,6 @@
 import { CircleAlert, Globe } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { messageOf } from "tau/kit";
+import { ignoreRefusal, logInPage, messageOf } from "tau/kit";
 import { attempt, Button, Empty, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
 import { Bar } from "./bar.tsx";
@@ -53,7 +53,11 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
     const room = roomRef.current;
     if (!room || !shouldFit) return undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const fit = (): void => void peer.ask(previewOf(thread), "fit", { size: sizeOf(room) }).catch(() => {});
+    const fit = (): void =>
+      void peer
+        .ask(previewOf(thread), "fit", { size: sizeOf(room) })
+        .catch(ignoreRefusal("not-found"))
+        .catch(logInPage("The preview could not be fitted to its panel"));
     const observer = new ResizeObserver(() => {
       clearTimeout(timer);
       timer = setTimeout(fit, RESIZE_PAUSE_MS);

@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Peer, Refusal } from "tau/kit";
+import { ignoreRefusal, isDisconnected, type Peer, Refusal } from "tau/kit";
 import { type Call, type KitHost, services, type ToolOutput } from "tau/kit/host";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
 import { previewProtocol } from "./protocol.ts";
@@ -12,19 +12,25 @@ import { BROWSER_STOPPED, browsing } from "./worker-protocol.ts";
 export class Previews {
   readonly screenshots: Screenshots;
   readonly #peer: Peer;
+  readonly #logged: KitHost["logged"];
   readonly #statuses: Statuses;
   #following: Promise<void> = Promise.resolve();
   #isQueued = false;
 
   constructor(host: KitHost, statuses: Statuses) {
     this.#peer = host.peer;
+    this.#logged = host.logged;
     this.#statuses = statuses;
     this.screenshots = new Screenshots(host);
   }
 
   async call(tool: string, { id, thread, cwd, input, signal }: Call): Promise<ToolOutput> {
     signal.throwIfAborted();
-    const cancel = (): void => void this.#peer.ask(browsing, "cancel", { id }).catch(() => {});
+    const cancel = (): void =>
+      void this.#peer
+        .ask(browsing, "cancel", { id })
+        .catch(ignoreRefusal("disconnected"))
+        .catch(this.#logged("A Preview call could not be cancelled"));
     signal.addEventListener("abort", cancel);
     try {
       const asked = this.#peer.ask(browsing, "call", { id, thread, cwd, tool, input: JSON.stringify(input) });
@@ -59,7 +65,11 @@ export class Previews {
 
   async #forget(thread: string): Promise<void> {
     // Also for a page that is listed as closed, which may still be saving its profile.
-    if (this.#statuses.known.has(thread)) await this.#peer.ask(browsing, "end", { thread }).catch(() => {});
+    if (this.#statuses.known.has(thread))
+      await this.#peer
+        .ask(browsing, "end", { thread })
+        .catch(ignoreRefusal("disconnected"))
+        .catch(this.#logged("A thread's preview could not be closed"));
     await rm(join(await folderOf(this.#peer, thread), PROFILE_FILE), { force: true });
   }
 
@@ -79,7 +89,8 @@ export class Previews {
           news = await this.#peer.ask(browsing, "news", {});
           for (const [thread, status] of news.pages) this.#statuses.set(thread, status);
         }
-      } catch {
+      } catch (error) {
+        if (!isDisconnected(error)) this.#logged("The previews could not be followed")(error);
         for (const [thread, { phase, url }] of this.#statuses.known)
           if (phase !== "closed") this.#statuses.set(thread, { phase: "closed", url, problem: BROWSER_STOPPED });
       }

@@ -2,7 +2,9 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContext } from "playwright-core";
+import { printOnce } from "tau/kit/host";
 import writeFileAtomic from "write-file-atomic";
+import { logUnlessGone } from "./failures.ts";
 
 /** For the answer to a sign-in to arrive. */
 const QUIET_MS = 2000;
@@ -13,7 +15,12 @@ type Profile = Awaited<ReturnType<BrowserContext["storageState"]>>;
 export function readProfile(file: string): Promise<Profile | undefined> {
   return readFile(file, "utf8")
     .then((text) => JSON.parse(text) as Profile)
-    .catch(() => undefined);
+    .catch((error: unknown) => {
+      const { code = "It is not valid JSON." } = error as NodeJS.ErrnoException;
+      // A syntax error's message would quote the cookies.
+      if (code !== "ENOENT") printOnce("Preview could not read a page's cookies and storage", code);
+      return undefined;
+    });
 }
 
 /** Saves a page's cookies and local storage as it is used, since a host that stops or a browser that dies gives no notice. */
@@ -44,7 +51,9 @@ export class ProfileKeeper implements AsyncDisposable {
 
   /** One at a time, so that the newest is the last to be written. A failure leaves the file as it was. */
   #save(): Promise<void> {
-    return (this.#saving = this.#saving.then(() => this.#write()).catch(() => {}));
+    return (this.#saving = this.#saving
+      .then(() => this.#write())
+      .catch(logUnlessGone("Preview could not save a page's cookies and storage")));
   }
 
   async #write(): Promise<void> {

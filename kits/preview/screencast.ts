@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { CDPSession } from "playwright-core";
+import { logUnlessGone } from "./failures.ts";
 import type { Frame } from "./protocol.ts";
 
 /** An asker that has gone is forgotten after this long. */
@@ -22,7 +23,7 @@ export class Screencast {
   constructor(cdp: CDPSession) {
     this.#cdp = cdp;
     cdp.on("Page.screencastFrame", ({ data, metadata, sessionId }) => {
-      cdp.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
+      cdp.send("Page.screencastFrameAck", { sessionId }).catch(logUnlessGone("Preview could not acknowledge a frame"));
       const { timestamp = 0 } = metadata;
       // Chromium encodes frames side by side, so an earlier one can arrive last.
       if (timestamp < this.#takenAt && timestamp > this.#takenAt - CLOCK_JUMP_SECONDS) return;
@@ -36,7 +37,8 @@ export class Screencast {
   async next(seen: string | undefined): Promise<Frame | undefined> {
     if (!this.#lingering) this.#start();
     const isNew = (): boolean => this.#latest !== undefined && this.#latest.id !== seen;
-    if (!isNew()) await once(this.#waiting, "woken", { signal: AbortSignal.timeout(WAIT_MS) }).catch(() => {});
+    // It rejects when the time is up, as it does for a still page.
+    if (!isNew()) await Promise.allSettled([once(this.#waiting, "woken", { signal: AbortSignal.timeout(WAIT_MS) })]);
     this.#lingering?.refresh();
     if (!this.#latest || !isNew()) return undefined;
     const { data, ...rest } = this.#latest;
@@ -47,7 +49,7 @@ export class Screencast {
   restart(): void {
     if (!this.#lingering) return;
     clearTimeout(this.#lingering);
-    this.#cdp.send("Page.stopScreencast").catch(() => {});
+    this.#cdp.send("Page.stopScreencast").catch(logUnlessGone("Preview could not stop its screencast"));
     this.#start();
   }
 
@@ -60,14 +62,17 @@ export class Screencast {
     const lingering = setTimeout(() => {
       if (this.#waiting.listenerCount("woken") > 0) return;
       this.#lingering = this.#latest = undefined;
-      this.#cdp.send("Page.stopScreencast").catch(() => {});
+      this.#cdp.send("Page.stopScreencast").catch(logUnlessGone("Preview could not stop its screencast"));
     }, LINGER_MS);
     this.#lingering = lingering;
     // Chromium refuses while a page is being replaced by the next.
-    this.#cdp.send("Page.startScreencast", { format: "jpeg", quality: 80, sendLastFrame: true }).catch(() => {
-      clearTimeout(lingering);
-      this.#lingering = undefined;
-      setTimeout(() => this.wake(), RETRY_MS);
-    });
+    this.#cdp
+      .send("Page.startScreencast", { format: "jpeg", quality: 80, sendLastFrame: true })
+      .catch((error: unknown) => {
+        logUnlessGone("Preview could not start its screencast")(error);
+        clearTimeout(lingering);
+        this.#lingering = undefined;
+        setTimeout(() => this.wake(), RETRY_MS);
+      });
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, Dialog, Page } from "playwright-core";
 import type { ConsoleLog } from "./console-log.ts";
+import { logUnlessGone } from "./failures.ts";
 import type { Status } from "./protocol.ts";
 import { Screencast } from "./screencast.ts";
 
@@ -37,7 +38,7 @@ export class Tab {
     page.on("domcontentloaded", () => void this.refresh());
     page.on("framenavigated", (frame) => {
       if (frame !== page.mainFrame()) return;
-      if (!ORDINARY.test(frame.url())) return void page.close().catch(() => {});
+      if (!ORDINARY.test(frame.url())) return void page.close().catch(logUnlessGone("Preview could not close a page"));
       if (!frame.url().startsWith("chrome-error:")) this.problem = undefined;
       void this.refresh();
     });
@@ -76,12 +77,14 @@ export class Tab {
       this.#owner.changed();
     });
     // It waits for a page that has opened a dialog.
-    this.#cdp.send("Page.enable").catch(() => {});
+    this.#cdp.send("Page.enable").catch(logUnlessGone("Preview could not follow a page's loading"));
   }
 
   /** From the history, which also knows the address of a page that has failed. */
   async refresh(): Promise<void> {
-    const history = await this.#cdp.send("Page.getNavigationHistory").catch(() => undefined);
+    const history = await this.#cdp
+      .send("Page.getNavigationHistory")
+      .catch(logUnlessGone("Preview could not read a page's history"));
     if (history) {
       const { entries, currentIndex: at } = history;
       const { url, title } = entries[at] ?? {};
@@ -98,7 +101,8 @@ export class Tab {
 
   /** Whether a script of the page does not return. */
   async hangs(): Promise<boolean> {
-    const answered = this.page.evaluate("0").catch(() => {});
+    // An error is an answer too.
+    const answered = Promise.allSettled([this.page.evaluate("0")]);
     return (await Promise.race([answered, sleep(SIGN_OF_LIFE_MS, "late")])) === "late" && !this.dialog;
   }
 
@@ -106,6 +110,8 @@ export class Tab {
     const { dialog } = this;
     this.dialog = undefined;
     this.#owner.changed();
-    await (accept ? dialog?.accept(text) : dialog?.dismiss())?.catch(() => {});
+    await (accept ? dialog?.accept(text) : dialog?.dismiss())?.catch(
+      logUnlessGone("Preview could not answer a dialog", /No dialog is showing|already handled/),
+    );
   }
 }

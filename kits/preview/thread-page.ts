@@ -7,6 +7,7 @@ import * as z from "zod/mini";
 import { addressOf, FILES_ORIGIN } from "./address.ts";
 import type { Chromium } from "./chromium.ts";
 import { ConsoleLog } from "./console-log.ts";
+import { logUnlessGone } from "./failures.ts";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
 import { admit, portOf } from "./guard.ts";
 import { OnDemand } from "./on-demand.ts";
@@ -120,7 +121,9 @@ export class ThreadPage implements VisitOwner {
     const response = await going.catch(async (error: unknown) => {
       if (tab.problem === undefined) throw error;
       // Or Chromium's own page for the error would interrupt the next address.
-      await tab.page.waitForURL(/^chrome-error:/, { timeout: 2000 }).catch(() => {});
+      await tab.page
+        .waitForURL(/^chrome-error:/, { timeout: 2000 })
+        .catch(logUnlessGone("Preview could not wait for the error page", /net::ERR_|Timeout/));
       throw new Refusal("failed", tab.problem);
     });
     return response?.status();

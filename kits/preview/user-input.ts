@@ -1,5 +1,6 @@
 // The user's clicks and keys, played into the page.
 import type { Page } from "playwright-core";
+import { logUnlessGone } from "./failures.ts";
 import { type Aftermath, type Input, MAX_TYPED_LENGTH } from "./protocol.ts";
 
 const MAX_CHOICES = 1000;
@@ -43,7 +44,10 @@ async function play(page: Page, event: Input): Promise<Aftermath | undefined> {
   await mouse.move(event.x, event.y);
   if (event.type === "wheel") await mouse.wheel(event.dx, event.dy);
   if (event.type !== "down" && event.type !== "up") return undefined;
-  const choices = event.button === "left" ? await choicesAt(page, event.x, event.y).catch(() => undefined) : undefined;
+  const choices =
+    event.button === "left"
+      ? await choicesAt(page, event.x, event.y).catch(logUnlessGone("Preview could not read a list's choices"))
+      : undefined;
   if (choices && event.type === "down") return undefined;
   try {
     for (const key of event.held) await keyboard.down(key);
@@ -57,6 +61,10 @@ async function play(page: Page, event: Input): Promise<Aftermath | undefined> {
 export async function playAll(page: Page, events: readonly Input[]): Promise<Aftermath> {
   const aftermath: Aftermath = {};
   // As at a real keyboard, a key that means nothing, or that comes as the page leaves, is lost without a word.
-  for (const event of events) Object.assign(aftermath, await play(page, event).catch(() => undefined));
+  for (const event of events)
+    Object.assign(
+      aftermath,
+      await play(page, event).catch(logUnlessGone("Preview could not pass on the user's input", /Unknown key/)),
+    );
   return aftermath;
 }

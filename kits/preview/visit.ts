@@ -1,6 +1,7 @@
 import { format } from "node:util";
 import type { BrowserContext, ConsoleMessage, Dialog, Page } from "playwright-core";
 import type { Chromium } from "./chromium.ts";
+import { logUnlessGone } from "./failures.ts";
 import { ProfileKeeper, readProfile } from "./profile.ts";
 import type { Size, Status } from "./protocol.ts";
 import type { GuardedProxy } from "./proxy.ts";
@@ -45,8 +46,17 @@ export class Visit {
       log.add(level, isAboutResource ? `${text} (${url})` : text);
     });
     context.on("weberror", (thrown) => log.add("error", `Uncaught ${thrown.error().stack || thrown.error().message}`));
-    context.on("dialog", (dialog) => void this.#show(dialog).catch(() => {}));
-    context.on("page", (page) => (this.#adopting = this.#adopt(page).catch(() => {})));
+    context.on(
+      "dialog",
+      (dialog) =>
+        void this.#show(dialog).catch(
+          logUnlessGone("Preview could not show a dialog", /No dialog is showing|already handled/),
+        ),
+    );
+    context.on(
+      "page",
+      (page) => (this.#adopting = this.#adopt(page).catch(logUnlessGone("Preview could not open a pop-up"))),
+    );
   }
 
   static async begin(
@@ -116,7 +126,7 @@ export class Visit {
     const behind = this.front;
     this.#tabs.push(tab);
     behind?.cast.wake();
-    if (behind) page.setViewportSize(owner.size).catch(() => {});
+    if (behind) page.setViewportSize(owner.size).catch(logUnlessGone("Preview could not resize a pop-up"));
     await tab.follow();
     return tab;
   }

@@ -88,7 +88,7 @@ export default ((host) => {
       calls.set(id, stop);
       entry.page.cwd = cwd;
       const calling = entry.lastCall.then(() => callTool(entry.page, tool as ToolName, JSON.parse(input), stop.signal));
-      entry.lastCall = calling.catch(() => {});
+      entry.lastCall = Promise.allSettled([calling]);
       return counted(calling).finally(() => calls.delete(id));
     },
     cancel: ({ id }) => calls.get(id)?.abort(),

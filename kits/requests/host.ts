@@ -22,9 +22,10 @@ async function reachOf({ name, remedy, ...provider }: Provider, tools: Tools): P
   }
 }
 
-export default (async ({ peer, store, signal }) => {
+export default (async (host) => {
+  const { peer, signal } = host;
   const offline = process.env.TAU_OFFLINE === "1";
-  const summaries = await Summaries.read(store);
+  const summaries = await Summaries.read(host);
   const environment = (): Promise<NodeJS.ProcessEnv> => peer.ask(services, "environment", {});
   const git = new Git(environment);
   const tools = async (): Promise<Tools> => toolsOf(await environment(), git, signal);

@@ -1,3 +1,4 @@
+import { logInPage } from "tau/kit";
 import { kitState } from "tau/kit/view";
 import { Known } from "./known.ts";
 
@@ -6,7 +7,7 @@ export const known = kitState((workbench, life) => {
   // No start waits for it. If the host is away by then, the user's own actions still ask.
   import("./following.ts").then(
     ({ follow }) => life.signal.aborted || follow(workbench, life, state),
-    () => {},
+    logInPage("Pull requests could not be followed"),
   );
   return state;
 });

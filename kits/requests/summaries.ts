@@ -10,15 +10,17 @@ const stored = z.array(z.tuple([z.string(), summary]));
 export class Summaries {
   readonly feed = new Feed<Record<string, Summary>, Record<string, Summary>>(() => Object.fromEntries(this.#entries));
   readonly #store: KitHost["store"];
+  readonly #logged: KitHost["logged"];
   #entries: z.infer<typeof stored>;
 
-  private constructor(store: KitHost["store"], entries: z.infer<typeof stored>) {
+  private constructor({ store, logged }: KitHost, entries: z.infer<typeof stored>) {
     this.#store = store;
+    this.#logged = logged;
     this.#entries = entries;
   }
 
-  static async read(store: KitHost["store"]): Promise<Summaries> {
-    return new Summaries(store, (await store.read(KEY, stored)) ?? []);
+  static async read(host: KitHost): Promise<Summaries> {
+    return new Summaries(host, (await host.store.read(KEY, stored)) ?? []);
   }
 
   async forget(thread: string): Promise<void> {
@@ -40,6 +42,6 @@ export class Summaries {
     this.#entries = entries;
     this.feed.publish(this.feed.snapshot());
     // The forge has the truth, so a full disk fails no request.
-    this.#store.write(KEY, entries).catch(() => {});
+    this.#store.write(KEY, entries).catch(this.#logged("The threads' pull requests could not be stored"));
   }
 }

@@ -4,7 +4,7 @@ import { listProtocol } from "./protocol.ts";
 import type { Launch } from "./shell-protocol.ts";
 import { ThreadTerminals } from "./thread-terminals.ts";
 
-export default (({ peer, signal }) => {
+export default (({ peer, signal, logged }) => {
   const byThread = new Map<string, ThreadTerminals>();
   const revoked = new Set<string | undefined>();
 
@@ -15,7 +15,8 @@ export default (({ peer, signal }) => {
   list.subscribe((event) => {
     if (event?.type === "row-removed") byThread.get(event.id)?.closeAll();
     // A snapshot may stand for a removal that was never sent.
-    else if (!event || event.type === "rows-replaced") closeRemoved().catch(() => {});
+    else if (!event || event.type === "rows-replaced")
+      closeRemoved().catch(logged("The terminals of removed threads could not be closed"));
   });
   signal.addEventListener("abort", () => {
     list.close();
@@ -32,7 +33,7 @@ export default (({ peer, signal }) => {
   };
 
   const serveThread = (thread: string): ReturnType<typeof serve> => {
-    const terminals = byThread.get(thread) ?? new ThreadTerminals(peer);
+    const terminals = byThread.get(thread) ?? new ThreadTerminals({ peer, logged });
     byThread.set(thread, terminals);
     return serve(
       listProtocol,

@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import type { Peer } from "tau/kit";
+import { ignoreRefusal, logInPage, type Peer } from "tau/kit";
 import { type ScreenEvent, screenOf } from "./protocol.ts";
 import { dropEndlessRepeats } from "./repeats.ts";
 
@@ -72,7 +72,8 @@ export function mirror(terminal: Terminal, { peer, id, signal, drawn, inputRefus
       if (event && held) held.push(event);
       else if (event) apply(event);
       // A terminal that has no picture has ended, and its list says why.
-      else if (watch.current.status === "ready") redraw().catch(() => {});
+      else if (watch.current.status === "ready")
+        redraw().catch(ignoreRefusal("not-found")).catch(logInPage("A terminal could not be redrawn"));
     });
     stop = () => {
       stop = undefined;

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { messageOf, type Peer, Refusal } from "tau/kit";
-import { Feed, killTagged, serve, services, TAG_VARIABLE } from "tau/kit/host";
+import { ignoreRefusal, messageOf, Refusal } from "tau/kit";
+import { Feed, killTagged, type KitHost, serve, services, TAG_VARIABLE } from "tau/kit/host";
 import { createTerminalActor } from "./actor.ts";
 import { type ScreenEvent, screenProtocol, type TerminalInfo } from "./protocol.ts";
 import { type Launch, type Report, commandFor, shells } from "./shell-protocol.ts";
@@ -15,6 +15,8 @@ export interface Terminal {
   close(): void;
 }
 
+export type TerminalHost = Pick<KitHost, "peer" | "logged">;
+
 export interface TerminalOwner {
   changed(changes: Partial<TerminalInfo>): void;
   closed(): void;
@@ -25,12 +27,21 @@ export function titleFor(launch: Launch): string {
 }
 
 /** Starts a shell in the worker, and stands for it in the host. */
-export function startTerminal(peer: Peer, id: string, launch: Launch, owner: TerminalOwner): Terminal {
+export function startTerminal(
+  { peer, logged }: TerminalHost,
+  id: string,
+  launch: Launch,
+  owner: TerminalOwner,
+): Terminal {
   const tag = `${launch.env[TAG_VARIABLE] ?? ""}${id}/`;
   const feed = new Feed<null, ScreenEvent>(() => null, REPLAY_LENGTH);
   const started = peer.ask(shells, "start", { id, launch: { ...launch, env: { ...launch.env, [TAG_VARIABLE]: tag } } });
-  /** A failure is the worker's, and ends the terminal by way of `follow`. */
-  const onceStarted = (tell: () => unknown): void => void started.then(tell).catch(() => {});
+  /** A shell that does not start, or a worker that stops, ends the terminal by way of `follow`. */
+  const onceStarted = (tell: () => unknown): void =>
+    void Promise.allSettled([started])
+      .then(([{ status }]) => status === "fulfilled" && tell())
+      .catch(ignoreRefusal("disconnected"))
+      .catch(logged("A terminal's shell could not be reached"));
   const actor = createTerminalActor({
     hangUp: () => onceStarted(() => peer.ask(shells, "hang-up", { id })),
     showFailure: (failure) => owner.changed({ failure }),

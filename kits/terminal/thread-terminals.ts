@@ -1,9 +1,9 @@
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { Feed } from "tau/kit/host";
 import { placed } from "./layout.ts";
 import type { Split, TerminalInfo } from "./protocol.ts";
 import type { Launch } from "./shell-protocol.ts";
-import { startTerminal, type Terminal, titleFor } from "./terminal.ts";
+import { startTerminal, type Terminal, type TerminalHost, titleFor } from "./terminal.ts";
 
 const MAX_TERMINALS = 32;
 
@@ -14,17 +14,17 @@ export class ThreadTerminals {
   list: TerminalInfo[] = [];
   /** The device that opened each. */
   readonly #openers = new Map<string, string | undefined>();
-  readonly #peer: Peer;
+  readonly #host: TerminalHost;
 
-  constructor(peer: Peer) {
-    this.#peer = peer;
+  constructor(host: TerminalHost) {
+    this.#host = host;
   }
 
   open(launch: Launch, opener: string | undefined, split?: Split): string {
     if (this.list.length >= MAX_TERMINALS)
       throw new Refusal("busy", `A thread has at most ${MAX_TERMINALS} terminals. Close one first.`);
     const id = crypto.randomUUID();
-    const terminal = startTerminal(this.#peer, id, launch, {
+    const terminal = startTerminal(this.#host, id, launch, {
       changed: (changes) => this.#show(this.list.map((info) => (info.id === id ? { ...info, ...changes } : info))),
       closed: () => {
         this.running.delete(id);

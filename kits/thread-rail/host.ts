@@ -29,7 +29,7 @@ export default (async ({ store }) => {
   let writing = Promise.resolve();
   const served = serve(
     railMarks.protocol,
-    { mark: (marked) => (writing = writing.catch(() => {}).then(() => keep(marked))) },
+    { mark: (marked) => (writing = Promise.allSettled([writing]).then(() => keep(marked))) },
     feed,
   );
   return [actors.of(() => served)];

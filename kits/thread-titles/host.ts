@@ -1,4 +1,13 @@
-import { modelsOf, type Peer, smallModelFor, threadAt, type ThreadInfo, titleOf } from "tau/kit";
+import {
+  ignoreRefusal,
+  modelsOf,
+  type Peer,
+  Refusal,
+  smallModelFor,
+  threadAt,
+  type ThreadInfo,
+  titleOf,
+} from "tau/kit";
 import { type HostPart, observers, services } from "tau/kit/host";
 import { INSTRUCTIONS, titleIn } from "./naming.ts";
 
@@ -25,7 +34,7 @@ async function whenAnswering(peer: Peer, thread: string, signal: AbortSignal): P
   });
 }
 
-export default (({ peer, signal }) => {
+export default (({ peer, signal, logged }) => {
   async function name(thread: string, cwd: string, text: string): Promise<void> {
     const from = titleOf(text);
     const info = await whenAnswering(peer, thread, signal);
@@ -39,7 +48,12 @@ export default (({ peer, signal }) => {
     const prompt = text.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
     // A model that thinks first needs more room than the title does.
     const title = titleIn(
-      await peer.ask(services, "complete", { model, prompt, system: INSTRUCTIONS, maxTokens: 500 }),
+      await peer
+        .ask(services, "complete", { model, prompt, system: INSTRUCTIONS, maxTokens: 500 })
+        .catch((error: unknown) => {
+          // The provider's own words are left out of the log, since they can quote the prompt or a key.
+          throw error instanceof Refusal ? new Refusal(error.code, `The request to the model ${model} failed.`) : error;
+        }),
     );
     if (title) await peer.ask(threadAt(thread), "rename", { from, title });
   }
@@ -47,7 +61,9 @@ export default (({ peer, signal }) => {
     observers.of(async (happening) => {
       if (happening.type !== "thread-started" || /^\s*[!/]/.test(happening.text)) return;
       // The first prompt is a fair title, so a failure is nothing to stop the user for.
-      await name(happening.thread, happening.cwd, happening.text).catch(() => {});
+      await name(happening.thread, happening.cwd, happening.text)
+        .catch(ignoreRefusal("not-found"))
+        .catch(logged("A thread could not be given a title"));
     }),
   ];
 }) satisfies HostPart;

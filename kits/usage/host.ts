@@ -1,8 +1,8 @@
-import { isCovered, modelsOf, usageOf } from "tau/kit";
+import { ignoreRefusal, isCovered, modelsOf, usageOf } from "tau/kit";
 import { actors, type HostPart, projectOf, serve, services } from "tau/kit/host";
 import { counter, type Row, usage } from "./protocol.ts";
 
-export default (({ peer }) => {
+export default (({ peer, logged }) => {
   const served = serve(usage.protocol, {
     async report(period) {
       const [counted, others] = await Promise.all([
@@ -17,7 +17,10 @@ export default (({ peer }) => {
       const rows: Row[] = [];
       for (const [runtime, ofRuntime] of Map.groupBy(all, (row) => row.runtime)) {
         // A runtime that is gone has no catalog.
-        const listed = await peer.ask(modelsOf(runtime), "refresh", {}).catch(() => undefined);
+        const listed = await peer
+          .ask(modelsOf(runtime), "refresh", {})
+          .catch(ignoreRefusal("not-found"))
+          .catch(logged("A runtime's models could not be listed"));
         for (const [cwd, own] of Map.groupBy(ofRuntime, (row) => row.cwd)) {
           const prices = await peer.ask(services, "prices", { cwd });
           const project = projectOf(cwd);

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { TOKEN_KINDS } from "tau/kit";
+import { ignoreRefusal, TOKEN_KINDS } from "tau/kit";
 import { actors, type HostPart, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { counter, type SpentRow } from "./protocol.ts";
@@ -24,7 +24,7 @@ function byDay(counts: readonly { cwd: string; count: Counted }[], since: number
   return [...rows.values()];
 }
 
-export default (({ peer, store }) => {
+export default (({ peer, store, logged }) => {
   const served = serve(counter.protocol, {
     async count({ since, timeZone }) {
       const journals = (await peer.ask(services, "journals", {})).filter(({ runtime }) => runtime === "pi");
@@ -45,7 +45,11 @@ export default (({ peer, store }) => {
           }
         }
         // A cache that is too large to store only makes the next look slower.
-        if ([...now].some(([id, count]) => count !== before.get(id))) await store.write(key, [...now]).catch(() => {});
+        if ([...now].some(([id, count]) => count !== before.get(id)))
+          await store
+            .write(key, [...now])
+            .catch(ignoreRefusal("invalid"))
+            .catch(logged("The usage counts could not be stored"));
       }
       return { rows: byDay(counts, since, timeZone), unreadable };
     },

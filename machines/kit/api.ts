@@ -1,4 +1,5 @@
 // `tau/kit`: what every part of a kit may use.
+export { logInPage } from "../client/page-log.ts";
 export { firstState, readOnce, readWholeThread } from "../client/watching.ts";
 export { addressOn } from "../client/whereabouts.ts";
 export { recapOf } from "../host/recap.ts";
@@ -18,7 +19,7 @@ export { races, type RaceStart, raceStart, standingOf, winnerOf } from "../proto
 export { blobMessages, describeLoad, type Readiness, receiver, remoteWork } from "../protocol/remote-work.ts";
 export type { MachineLoad, SentRepository } from "../protocol/remote-work.ts";
 export { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "../protocol/recovery.ts";
-export { isDisconnected, messageOf, Refusal } from "../protocol/refusal.ts";
+export { ignoreRefusal, isDisconnected, messageOf, Refusal } from "../protocol/refusal.ts";
 export { BASIS_WORDS, EFFECT_WORDS, type PreviewedFile, rewinding, type RewindPreview } from "../protocol/rewind.ts";
 export {
   type Priority,

@@ -33,3 +33,10 @@ export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknow
 export function isDisconnected(error: unknown): boolean {
   return error instanceof Refusal && error.code === "disconnected";
 }
+
+/** Gives a `catch` handler that passes over refusals with these codes, and throws any other error again. */
+export function ignoreRefusal(...codes: readonly RefusalCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof Refusal && codes.includes(error.code))) throw error;
+  };
+}

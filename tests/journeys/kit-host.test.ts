@@ -237,3 +237,30 @@ journey(
     expect(await reading.call("whose")).toBe(reading.id);
   },
 );
+
+journey("the host's log gets a kit's logged error, and the stack of a bug in its actor", async ({ box }) => {
+  const buggy = `{ messages: { read: kit.repeatable("read", {}) } }`;
+  const worker = hostPart(`api.actors.of(() => api.serve(${buggy}, { read: () => host.missing.field }))`);
+  const save = `tool("save", async () => {
+    await Promise.reject(new Error("The disk is full.")).catch(host.logged("The notes could not be saved"));
+    return host.peer.ask({ path: "worker/", protocol: ${buggy} }, "read", {});
+  })`;
+  await installKit(box, "notes", { "host.ts": hostPart(save), "worker.ts": worker }, { permissions: ["tools"] });
+  expect(await resultOf(box, use("save"))).toContain("Cannot read properties of undefined");
+  const errors = () =>
+    readFileSync(join(box.state, "host.log"), "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line))
+      .filter(({ level }) => level === "error");
+  await expect.poll(errors).toMatchObject([
+    {
+      message: "The notes could not be saved (test.notes)",
+      error: expect.stringMatching(/^Error: The disk is full\.\n +at /),
+    },
+    {
+      message: expect.stringMatching(/^A request to .* failed \(test\.notes\)$/),
+      error: expect.stringMatching(/^TypeError: .*\n +at /),
+    },
+  ]);
+});

@@ -34,7 +34,9 @@ export class SimulatedKit {
       directory: async (path) => (path === services.path ? served : world.host!.core.directory(path)),
     });
     const peer = pair(near, { ...quiet, directory: () => served });
-    const options = { peer, store: new KitStore(peer), clock: life.clock, signal: this.#life.signal };
+    // The simulation fails writes and cuts links on purpose.
+    const logged = () => () => undefined;
+    const options = { peer, logged, store: new KitStore(peer), clock: life.clock, signal: this.#life.signal };
     let loading: Promise<Forest> | undefined;
     const load = () =>
       (loading ??= Forest.load(options).then(

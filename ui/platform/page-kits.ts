@@ -1,8 +1,9 @@
+import { logInPage } from "../../machines/client/page-log.ts";
 import type { Store } from "../../machines/client/store.ts";
 import { isTheme } from "../../machines/kit/permissions.ts";
 import { areContributions } from "../../machines/kit/slot.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
-import { messageOf } from "../../machines/protocol/refusal.ts";
+import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
 import { toast } from "../primitives/toasts.tsx";
 import { openSettings } from "../settings/open.ts";
@@ -69,7 +70,10 @@ export class PageKits {
   #look(): void {
     // A folder that is gone has no kits, and the thread says so itself.
     if (this.#project !== undefined && !lockOf(this.#workbench))
-      this.#workbench.peer.ask(kits, "look", { project: this.#project }).catch(() => {});
+      this.#workbench.peer
+        .ask(kits, "look", { project: this.#project })
+        .catch(ignoreRefusal("not-found", "invalid"))
+        .catch(logInPage("The project's kits could not be looked up"));
   }
 
   #listed(): KitInfo[] {

@@ -1,5 +1,6 @@
 import { ArrowLeft, ChevronDown, Eye, SearchX } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { useLock } from "../access.ts";
 import { isTouchScreen } from "../composer/field.ts";
 import { folderName } from "../format.ts";
@@ -61,7 +62,9 @@ export default function SettingsScreen(): ReactNode {
     if (!isTouchScreen() && !focused?.closest(".settings, [role=dialog]")) field.current?.focus();
   }, [route]);
   useEffect(() => {
-    for (const { View } of pages) if ("preload" in View) (View.preload as () => Promise<void>)().catch(() => {});
+    for (const { View } of pages)
+      if ("preload" in View)
+        (View.preload as () => Promise<void>)().catch(logInPage("A settings page could not be preloaded"));
   }, [pages]);
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {

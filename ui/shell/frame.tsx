@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { boundsOf, SIDEBAR, TOUCH_SIDEBAR, within } from "../../machines/client/layout.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { focusComposer } from "../composer/field.ts";
 import { WaitingDevices } from "../connections/waiting-devices.tsx";
 import { useSelected, useStore } from "../hooks.ts";
@@ -48,7 +49,8 @@ export function Frame({ warnings }: { warnings: readonly string[] }): ReactNode 
     const preload = (): void => {
       setStarted(true);
       // One that fails says so when it is used.
-      for (const part of [MenuPopup, Palette, ComposerPicker, Stage, SettingsScreen]) part.preload().catch(() => {});
+      for (const part of [MenuPopup, Palette, ComposerPicker, Stage, SettingsScreen])
+        part.preload().catch(logInPage("A part of the workbench could not be preloaded"));
     };
     const timer = setTimeout(preload, PRELOAD_AFTER_MS);
     return () => clearTimeout(timer);

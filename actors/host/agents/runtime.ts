@@ -20,7 +20,7 @@ import { type AgentOwner, AgentWorker, DEAF, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
 
-export interface AgentSurroundings extends Pick<World, "database" | "clock" | "inspect"> {
+export interface AgentSurroundings extends Pick<World, "database" | "clock" | "inspect" | "logError"> {
   readonly journal: Journal;
   readonly config: Pick<Config, "levels" | "trust">;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
@@ -162,7 +162,7 @@ export class AgentRuntime implements Runtime {
     } finally {
       clearTimeout(timer);
       // Killed at once, it could leave one of its own files half written.
-      void worker.close().then(() => worker.kill());
+      void worker.close(this.#around.logError).then(() => worker.kill());
     }
   }
 

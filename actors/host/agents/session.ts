@@ -14,7 +14,7 @@ import { type AdapterEffects, createAdapterActor } from "./adapter.ts";
 import { Exchange } from "./exchange.ts";
 import { AgentWorker, DEAF, type Start } from "./worker.ts";
 
-export interface SessionOptions extends Pick<World, "database" | "clock" | "inspect"> {
+export interface SessionOptions extends Pick<World, "database" | "clock" | "inspect" | "logError"> {
   readonly label: () => string;
   /** Throws, with the remedy, if the program cannot be started. */
   readonly startFor: (cwd: string, thread: ThreadSetup) => Promise<Start>;
@@ -119,7 +119,7 @@ export class AgentSession implements RuntimeSession {
   }
 
   async close(): Promise<void> {
-    await this.#worker?.close();
+    await this.#worker?.close(this.#options.logError);
   }
 
   async kill(): Promise<void> {
@@ -129,7 +129,10 @@ export class AgentSession implements RuntimeSession {
     for (const { reply } of this.#requests.values()) reply(null);
     this.#requests.clear();
     // Keeps the last words of a reply. If the store cannot take them, mending closes what it has.
-    if (wasWorking) await Promise.try(() => this.#thread?.exchange.endTurn()).catch(() => {});
+    if (wasWorking)
+      await Promise.try(() => this.#thread?.exchange.endTurn()).catch((error: unknown) =>
+        this.#options.logError("The end of a reply could not be stored", error),
+      );
   }
 
   /** A question from before the program starts. */
@@ -181,7 +184,7 @@ export class AgentSession implements RuntimeSession {
       },
     });
     this.#worker = worker;
-    await worker.greet(lowerPriority(worker.pid, this.#listener.priority));
+    await worker.greet(lowerPriority(worker.pid, this.#listener.priority, this.#options.logError));
   }
 
   async #open(): Promise<void> {
@@ -213,7 +216,7 @@ export class AgentSession implements RuntimeSession {
       create: () => this.#open(),
       resume: () => this.#open(),
       retire: async () => {
-        await this.#worker?.close();
+        await this.#worker?.close(this.#options.logError);
         this.#worker?.kill();
       },
       deliver: () => {

@@ -1,8 +1,9 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { agent, agentOwner, type Launch, SIGNED_OUT } from "../../../machines/protocol/agent.ts";
-import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import { ignoreRefusal, isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { type Handlers, serve } from "../../../transports/served.ts";
 import type { Kit } from "../platform/kit.ts";
+import type { World } from "../thread/surroundings.ts";
 
 const CLOSE_DEADLINE_MS = 1500;
 
@@ -76,10 +77,15 @@ export class AgentWorker {
   }
 
   /** Lets the program save its conversation. */
-  async close(): Promise<void> {
+  async close(logError: World["logError"]): Promise<void> {
     this.#owner = DEAF;
     const late = new Promise((resolve) => setTimeout(resolve, CLOSE_DEADLINE_MS).unref());
-    await Promise.race([this.peer.ask(agent, "close", {}).catch(() => {}), late]);
+    // A worker that has ended, or has not started its part yet, has nothing to save.
+    const closed = this.peer
+      .ask(agent, "close", {})
+      .catch(ignoreRefusal("disconnected", "not-found"))
+      .catch((error: unknown) => logError(`${this.#start.launch.label} could not be closed`, error));
+    await Promise.race([closed, late]);
   }
 
   /** Ends the worker and all that it started. Nothing is reported afterwards. */

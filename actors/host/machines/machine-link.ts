@@ -81,7 +81,7 @@ export class MachineLink {
     const release = this.relay.hold();
     this.#send({ type: "retry" });
     // It rejects only when the machine is removed meanwhile.
-    await waitFor(this.actor, (snapshot) => !isDialling(snapshot)).catch(() => {});
+    await Promise.allSettled([waitFor(this.actor, (snapshot) => !isDialling(snapshot))]);
     release();
   }
 

@@ -4,7 +4,7 @@ import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type MachineInfo, machines, splitRelayed } from "../../../machines/protocol/machines.ts";
 import type { HostIdentity } from "../../../machines/protocol/network.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { nobodyAt, serve, type Served } from "../../../transports/served.ts";
 import { MachineLink } from "./machine-link.ts";
@@ -18,6 +18,7 @@ export interface MachinesOptions {
   readonly clock: Clock;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
   readonly inspect: Inspect;
+  readonly logError: (message: string, error: unknown) => void;
   readonly identity: () => HostIdentity | Promise<HostIdentity>;
 }
 
@@ -121,7 +122,7 @@ export class Machines {
     const known = this.#links[role].get(id);
     if (known) return known;
     const { name } = this.#find(role, id);
-    const { clock, environment, inspect } = this.#options;
+    const { clock, environment, inspect, logError } = this.#options;
     const link: MachineLink = new MachineLink({
       clock,
       token: () => this.#find(role, id)[role] ?? "",
@@ -132,7 +133,10 @@ export class Machines {
           : (await import("./direct.ts")).openDirect(route, signal);
       },
       // Where that fails, the addresses stay as they were.
-      online: () => void this.#followAddresses(link, id).catch(() => {}),
+      online: () =>
+        void this.#followAddresses(link, id)
+          .catch(ignoreRefusal("disconnected", "not-found"))
+          .catch((error: unknown) => logError(`The addresses of the machine ${name} could not be updated`, error)),
     });
     this.#links[role].set(id, link);
     link.actor.subscribe(() => this.#publish());

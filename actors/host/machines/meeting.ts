@@ -36,7 +36,7 @@ export interface Met {
 async function meetOverSsh({ target, tau }: Wish, { names, signal, environment, vet }: Meeting): Promise<Met> {
   const route = { kind: "ssh", target, tau } as const;
   const channel = await openSsh(route, "admit", await environment(), signal);
-  const peer = pair(channel, { directory: nobodyAt, failed: () => {}, closed: () => {} });
+  const peer = pair(channel, { directory: nobodyAt, closed: () => {} });
   const identity = await peer.ask(doorway, "identity", {});
   vet(identity.id, route);
   return { identity, route, grant: await peer.ask(doorway, "admit", names) };

@@ -25,6 +25,8 @@ const TURN_HOOK_DEADLINE_MS = 60_000;
 /** As much as Pi's own tools give a model. */
 const MAX_RESULT_LENGTH = 50_000;
 
+type LogError = (message: string, error: unknown) => void;
+
 /** What threads need of the kits. The simulation has none. */
 export interface KitHooks {
   equip(cwd: string): Promise<Equipment>;
@@ -73,23 +75,35 @@ async function askGate(kit: Kit, call: ThreadCall, context: CallContext): Promis
   }
 }
 
+/** A kit that has stopped is listed with the reason, so only its other failures are logged. */
+function kitFailed(logError: LogError, kit: Kit, what: string): (error: unknown) => undefined {
+  return (error) => {
+    if (!isDisconnected(error)) logError(`The kit ${kit.package.manifest.id} could not ${what}`, error);
+  };
+}
+
 /** A kit that cannot say has none, so that it holds up no thread. */
-async function piStampOf(kit: Kit): Promise<string | undefined> {
+async function piStampOf(kit: Kit, logError: LogError): Promise<string | undefined> {
   const { permissions, lazy } = kit.package.manifest;
   if (lazy || !permissions.includes("models")) return undefined;
   await kit.settled({ start: true });
   if (!kit.link?.offers?.piStamp) return undefined;
   const late = sleep(STAMP_DEADLINE_MS, undefined, { ref: false });
-  return Promise.race([kit.link.peer.ask(part, "pi-stamp", {}).catch(() => undefined), late]);
+  return Promise.race([
+    kit.link.peer.ask(part, "pi-stamp", {}).catch(kitFailed(logError, kit, "give its Pi stamp")),
+    late,
+  ]);
 }
 
 export class RunningKits implements KitHooks {
   readonly #kits: () => Kits;
   readonly #safe: boolean;
+  readonly #logError: LogError;
 
-  constructor(kits: () => Kits, safe: boolean) {
+  constructor(kits: () => Kits, safe: boolean, logError: LogError) {
     this.#kits = kits;
     this.#safe = safe;
+    this.#logError = logError;
   }
 
   async equip(cwd: string): Promise<Equipment> {
@@ -103,25 +117,26 @@ export class RunningKits implements KitHooks {
       kits.map(async (kit) => ({
         id: kit.package.manifest.id,
         script: kit.built && join(kit.built, builtName("pi")),
-        stamp: await piStampOf(kit),
+        stamp: await piStampOf(kit, this.#logError),
       })),
     );
   }
 
   /** A kit that may set a limit and cannot be asked counts as the strictest. */
   async policy(cwd: string): Promise<ExecutionPolicy> {
-    const asked = (await this.#kits().in(cwd)).map(
-      async ({ link, actor, package: { manifest } }): Promise<ExecutionPolicy> => {
-        const failed: ExecutionPolicy = {
-          network: "loopback",
-          reason: `The kit ${manifest.name} could not say what is allowed.`,
-        };
-        if (manifest.permissions.includes("policy") && actor.getSnapshot().matches("failed")) return failed;
-        if (!link?.offers?.policy) return { network: "any" };
-        const late = new Promise<ExecutionPolicy>((resolve) => setTimeout(resolve, POLICY_DEADLINE_MS, failed).unref());
-        return Promise.race([link.peer.ask(part, "policy", { cwd }).catch(() => failed), late]);
-      },
-    );
+    const asked = (await this.#kits().in(cwd)).map(async (kit): Promise<ExecutionPolicy> => {
+      const { link, actor } = kit;
+      const { manifest } = kit.package;
+      const failed: ExecutionPolicy = {
+        network: "loopback",
+        reason: `The kit ${manifest.name} could not say what is allowed.`,
+      };
+      if (manifest.permissions.includes("policy") && actor.getSnapshot().matches("failed")) return failed;
+      if (!link?.offers?.policy) return { network: "any" };
+      const late = new Promise<ExecutionPolicy>((resolve) => setTimeout(resolve, POLICY_DEADLINE_MS, failed).unref());
+      const answer = link.peer.ask(part, "policy", { cwd }).catch(kitFailed(this.#logError, kit, "give its policy"));
+      return (await Promise.race([answer, late])) ?? failed;
+    });
     return strictestOf(await Promise.all(asked));
   }
 
@@ -168,8 +183,11 @@ export class RunningKits implements KitHooks {
 
   happened(happening: ThreadHappening, cwd?: string): void {
     const tell = (kits: readonly Kit[]): void => {
-      for (const { link } of kits)
-        if (link?.offers?.observes) link.peer.ask(part, "happened", { happening }).catch(() => {});
+      for (const kit of kits)
+        if (kit.link?.offers?.observes)
+          kit.link.peer
+            .ask(part, "happened", { happening })
+            .catch(kitFailed(this.#logError, kit, `be told of ${happening.type}`));
     };
     void this.#kits().in(cwd).then(tell);
   }
@@ -190,11 +208,17 @@ export class RunningKits implements KitHooks {
     const asked = this.#kits()
       .in(cwd)
       .then((kits) =>
-        Promise.allSettled(kits.flatMap(({ link }) => (link?.offers?.turnHooks ? [ask(link.peer)] : []))),
+        Promise.all(
+          kits.flatMap((kit) =>
+            kit.link?.offers?.turnHooks
+              ? [ask(kit.link.peer).catch(kitFailed(this.#logError, kit, "run its turn hook"))]
+              : [],
+          ),
+        ),
       );
     const done = new AbortController();
     await Promise.race([asked, sleep(TURN_HOOK_DEADLINE_MS, undefined, { ref: false, signal: done.signal })]).catch(
-      () => {},
+      (error: unknown) => this.#logError("The kits' turn hooks could not be run", error),
     );
     done.abort();
   }

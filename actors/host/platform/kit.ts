@@ -73,7 +73,8 @@ export class Kit {
     for (let now = this.actor.getSnapshot(); now.status === "active"; now = this.actor.getSnapshot()) {
       if (now.matches("ready") && start && this.package.manifest.host) this.actor.send({ type: "needed" });
       else if (now.matches("building") || now.matches({ live: "starting" }))
-        await waitFor(this.actor, (next) => next !== now).catch(() => {});
+        // It rejects when the kit is removed meanwhile, which ends the loop.
+        await Promise.allSettled([waitFor(this.actor, (next) => next !== now)]);
       else return;
     }
   }

@@ -282,8 +282,8 @@ export class Kits {
     if (isDeepStrictEqual(folders, this.#watched?.folders ?? [])) return;
     this.#watched?.stop();
     const failed = (error: unknown): void => log.error("Watching the kits failed", { error });
-    this.#watched = isWanted
-      ? { folders, stop: watchFolders(folders, (isTouched) => void this.rescan(isTouched).catch(() => {}), failed) }
-      : undefined;
+    // A scan logs its own failure.
+    const rescan = (isTouched: (folder: string) => boolean): void => void Promise.allSettled([this.rescan(isTouched)]);
+    this.#watched = isWanted ? { folders, stop: watchFolders(folders, rescan, failed) } : undefined;
   }
 }

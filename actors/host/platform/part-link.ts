@@ -1,7 +1,7 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { type NewQuestion, type Offers, part, partOwner } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { ThreadCall } from "../../../machines/protocol/tools.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { pair } from "../../../transports/pair.ts";
@@ -107,10 +107,11 @@ export class PartLink {
     const check = (): void => {
       // Twice, so that a machine that has slept is not taken for a kit that hangs.
       if (missed++ >= 2) return this.#options.hung();
-      linked.ask(part, "ping", {}).then(
-        () => (missed = 0),
-        () => {},
-      );
+      linked
+        .ask(part, "ping", {})
+        .then(() => (missed = 0))
+        .catch(ignoreRefusal("disconnected"))
+        .catch(this.#options.logError);
       this.#watchdog = setTimeout(check, PING_MS);
     };
     if (this.#waiting++ === 0) {

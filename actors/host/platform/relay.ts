@@ -41,10 +41,14 @@ export class Relays {
   /** Watchers ask again, and so find the part that takes this one's place. */
   end(): void {
     const gone = kitStopped();
-    for (const opening of this.#opened.values())
-      opening.then(
-        ({ served }) => served.feed?.end(gone),
-        () => {},
+    this.#forEachOpened((served) => served.feed?.end(gone));
+  }
+
+  /** Skips an actor that fails to open, since the caller of `at` gets that error. */
+  #forEachOpened(act: (served: Served, path: string) => unknown): void {
+    for (const [path, opening] of this.#opened)
+      void Promise.allSettled([opening]).then(
+        ([result]) => result.status === "fulfilled" && act(result.value.served, path),
       );
   }
 
@@ -78,10 +82,6 @@ export class Relays {
       this.#opened.delete(path);
       this.#peer.send(part, "close", { path });
     };
-    for (const [path, opening] of this.#opened)
-      opening.then(
-        ({ served }) => served.feed?.watched || close(path),
-        () => {},
-      );
+    this.#forEachOpened((served, path) => served.feed?.watched || close(path));
   }
 }

@@ -93,7 +93,10 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroun
     const [own, theirs] = memoryChannels();
     const { actorAt } = runPart(theirs, {
       load: () => loadBundled(id),
-      threw: (error) => broke(`It threw: ${messageOf(error)}`),
+      threw(error) {
+        log.error(`The kit ${id} threw`, { error });
+        broke(`It threw: ${messageOf(error)}`);
+      },
       closed: () => {},
     });
     // In the host's own process, it cannot hang without the host.

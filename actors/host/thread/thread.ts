@@ -113,6 +113,11 @@ export class Thread implements Child, ThreadParts {
       clock: around.clock,
       tally: (earlier) => runtime.journal.tally(this.ledger.record().journal, earlier),
       changed: () => this.viewer.refresh(),
+      failed(error) {
+        // The transcript says so when the journal is missing.
+        if ((error as NodeJS.ErrnoException).code !== "ENOENT")
+          around.logError(`The usage of thread ${id} could not be counted`, error);
+      },
     });
     this.#turns = new Turns(this);
     const facts = this.#facts();

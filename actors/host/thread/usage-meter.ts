@@ -8,6 +8,7 @@ export interface UsageMeterOptions {
   readonly clock: Clock;
   readonly tally: (earlier?: Tally) => Promise<Tally>;
   readonly changed: () => void;
+  readonly failed: (error: unknown) => void;
 }
 
 /** Keeps a thread's tally up to date in the background, one count at a time. */
@@ -30,8 +31,7 @@ export class UsageMeter {
   }
 
   now(): Promise<void> {
-    // A journal that cannot be read says so in the transcript.
-    return (this.#counting = this.#counting.then(() => this.#count()).catch(() => {}));
+    return (this.#counting = this.#counting.then(() => this.#count()).catch(this.#options.failed));
   }
 
   dispose(): void {

@@ -46,10 +46,7 @@ export class RemoteFolder {
   make(cwd: string, commit: string): Promise<string> {
     const { machine, root } = this.#place;
     const made = Promise.resolve(lastMade.get(machine)).then(() => this.#make(cwd, commit));
-    lastMade.set(
-      machine,
-      made.catch(() => {}),
-    );
+    lastMade.set(machine, Promise.allSettled([made]));
     return made.then((top) => [top, ...relative(root, cwd).split(sep).filter(Boolean)].join("/"));
   }
 

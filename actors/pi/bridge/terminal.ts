@@ -126,7 +126,10 @@ export class Terminal implements Owner {
     const signal = AbortSignal.timeout(ANSWER_DEADLINE_MS);
     const late = new Promise<false>((resolve) => signal.addEventListener("abort", () => resolve(false)));
     while (!signal.aborted && this.actor.getSnapshot().status === "active") {
-      await waitFor(this.actor, (snapshot) => snapshot.matches({ linked: "attached" }), { signal }).catch(() => {});
+      // It rejects when the time is up or the actor stops, and either ends the loop.
+      await Promise.allSettled([
+        waitFor(this.actor, (snapshot) => snapshot.matches({ linked: "attached" }), { signal }),
+      ]);
       const { peer } = this;
       const answered = peer?.ask(sharedSession, "probe", {}).then(() => true);
       if (peer && (await Promise.race([answered, late]).catch(() => false))) return peer;

@@ -27,10 +27,7 @@ function unlessAborted<Reply>(asked: Promise<Reply>, signal: AbortSignal | undef
   const { promise, resolve, reject } = Promise.withResolvers<Reply>();
   const abort = (): void => reject(new Error("The turn was stopped."));
   signal?.addEventListener("abort", abort);
-  asked
-    .then(resolve, reject)
-    .finally(() => signal?.removeEventListener("abort", abort))
-    .catch(() => {});
+  void asked.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
   return promise;
 }
 
