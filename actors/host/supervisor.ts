@@ -1,6 +1,7 @@
 import { type Actor, type AnyActor, createActor, fromPromise, toPromise } from "xstate";
 import { type RestartBudget, supervisorMachine } from "../../machines/host/supervisor.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 
 export interface SupervisorEffects {
   restartChild(id: string): void;
@@ -81,7 +82,7 @@ export class Supervisor<C extends Child> {
   }
 
   start(id: string, start: StartChild<C>, previous?: C): C {
-    if (!this.supervising) throw new Error("The host is shutting down.");
+    if (!this.supervising) throw new Refusal("failed", "The host is shutting down.");
     const failed = (error: unknown): void => {
       // Later, so that the child's own stack has unwound before it is replaced.
       queueMicrotask(() => this.get(id) === child && this.#fail(id, error));

@@ -110,7 +110,13 @@ export class KeptHost {
       toHost.send(encode({ ...said, client: "desktop", credential: { token: file.token } }), () => {});
     };
     page.listen({
-      received: (packet) => (toHost ? toHost.send(packet, () => {}) : void open(packet).catch(() => page.close())),
+      received: (packet) =>
+        toHost
+          ? toHost.send(packet, () => {})
+          : void open(packet).catch((error: unknown) => {
+              console.error("The page could not be linked to the host.", error);
+              page.close();
+            }),
       closed() {
         life.abort();
         toHost?.close();

@@ -1,6 +1,6 @@
 import { Server } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
-import { type Contribution, firstState } from "tau/kit";
+import { type Contribution, firstState, ignoreRefusal, logInPage } from "tau/kit";
 import {
   deferred,
   draftActions,
@@ -37,7 +37,10 @@ export default [
   draftActions.of({ id: "Run on", View: withMachines(() => import("./run-on.tsx")) }),
   projectPlaces.of(async (workbench) => {
     // A paired device is refused the list.
-    const list = await firstState(workbench.whereabouts.machines).catch(() => []);
+    const list =
+      (await firstState(workbench.whereabouts.machines)
+        .catch(ignoreRefusal("forbidden"))
+        .catch(logInPage("The machines could not be listed"))) ?? [];
     return list.length > 0 ? (await import("./places.ts")).placesAmong(workbench, list) : [];
   }),
   tabKinds.of({ kind: THREAD_TAB, icon: Server, View: deferred(() => import("./tab.tsx")) }),

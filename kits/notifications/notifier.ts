@@ -1,4 +1,4 @@
-import { readOnce, threadAt, type ThreadRow, type ThreadStatus } from "tau/kit";
+import { ignoreRefusal, logInPage, readOnce, threadAt, type ThreadRow, type ThreadStatus } from "tau/kit";
 import { attempt, kitState, lockOf, openThread, Store, StoredValue, titleOrUntitled, toast } from "tau/kit/view";
 import * as z from "zod/mini";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
@@ -37,8 +37,10 @@ export const notifier = kitState((workbench, life) => {
   };
 
   const call = async ({ id, title, status }: ThreadRow, occasion: Occasion): Promise<void> => {
-    // A row does not say whether the user stopped the turn, nor what failed. One that cannot be read is gone.
-    const view = await readOnce(peer, threadAt(id)).catch(() => undefined);
+    // A row does not say whether the user stopped the turn, nor what failed.
+    const view = await readOnce(peer, threadAt(id))
+      .catch(ignoreRefusal("not-found"))
+      .catch(logInPage("A thread could not be read for its notification"));
     if (!view || signal.aborted || view.info.status !== status || statuses.get(id) !== status) return;
     if (view.info.outcome?.kind === "stopped") return;
     calling.set(id, occasion);

@@ -1,10 +1,11 @@
 // The part of the project picker that other machines fill.
 import { Folder } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { readOnce } from "../../machines/client/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";
-import { messageOf } from "../../machines/protocol/refusal.ts";
+import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { useSlot } from "../hooks.ts";
 import { type ProjectPlace, remoteIcon } from "./slots.ts";
@@ -36,7 +37,9 @@ export function RemoteMark({ peer, path }: { peer: Peer; path: string }): ReactN
   const find = useSlot(remoteIcon);
   const [icon, setIcon] = useState<string>();
   useEffect(() => {
-    const found = find?.(peer, path).catch(() => undefined);
+    const found = find?.(peer, path)
+      .catch(ignoreRefusal("not-found", "forbidden"))
+      .catch(logInPage("A project's icon on another machine could not be loaded"));
     void found?.then(setIcon);
     return () => void found?.then((address) => address && URL.revokeObjectURL(address));
   }, [find, peer, path]);

@@ -16,7 +16,9 @@ function preloadFor(extension: string): string {
   var isPi = /\\/pi-coding-agent\\/dist\\/(bundle\\/)?cli\\.js$/.test(require("fs").realpathSync(argv[1]).split(require("path").sep).join("/"));
   if (isPi && !argv.includes(extension) && !${JSON.stringify(SUBCOMMANDS)}.includes(argv[2]))
     argv.splice(2, 0, "--extension", extension);
-} catch (notAFile) {}
+} catch (notAFile) {
+  // Node was started without a script, so this is not Pi.
+}
 `;
 }
 
