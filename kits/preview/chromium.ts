@@ -30,6 +30,8 @@ const SWITCHES = [
   "--proxy-server=http://nowhere.invalid",
   "--proxy-bypass-list=<-loopback>",
   "--disable-quic",
+  // Chromium would describe each form to Google through the page's proxy. `--disable-features` would replace Playwright's list.
+  "--autofill-server-url=data:,",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
