@@ -79,6 +79,7 @@ export {
 } from "./stage/slots.ts";
 export { reviseWork, useWorkRevision } from "./stage/use-work-revision.ts";
 export { threadMenu } from "./threads/actions.tsx";
+export { resume as resumeThread } from "./threads/controls.ts";
 export { type DraftRow, useDraftRows } from "./threads/draft-rows.ts";
 export { chooseThread, discardDraft, openDraft, openThread, projectOnScreen } from "./threads/navigation.ts";
 export { ProjectMark } from "./threads/project-mark.tsx";

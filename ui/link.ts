@@ -2,7 +2,7 @@
 import type { Workbench } from "./workbench.ts";
 
 /** What the user asked for happens at once. The host's answer is used only if it comes by then. */
-const PATIENCE_MS = 400;
+const PATIENCE_MS = 1000;
 
 function isOnline({ connection }: Pick<Workbench, "connection">): boolean {
   return connection.getSnapshot().matches({ linked: "online" });

@@ -7,6 +7,7 @@ import {
   isBlank,
   reviseWork,
   send,
+  sendPrompt,
   toast,
   type Workbench,
 } from "tau/kit/view";
@@ -81,17 +82,16 @@ export async function sendComments(
 ): Promise<void> {
   const { comments } = keptOn(workbench);
   const composer = composerOnScreen(workbench);
-  const { model, thinking, mode, fresh } = composer.draft;
+  const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;
   const standing = changes?.standing ?? (await workbench.peer.ask(review, "standing", { cwd }));
   const all = commentsOf(comments.current, thread);
   const written = all.filter(({ text }) => text.trim());
   if (written.length === 0) return;
   const text = promptOf(written, changes?.files ?? [], standing);
-  const prompt = { id: crypto.randomUUID(), thread, at: Date.now(), content: { text, model, thinking, mode } };
   // A new thread is started by its composer, which holds the choices for it.
   if (fresh) workbench.drafts.restore(thread, { text });
-  else workbench.outbox.send({ type: "add", prompt });
+  else sendPrompt(workbench, thread, { text });
   for (const { id } of all) comments.put(id, undefined);
   if (fresh && isBlank(composer.draft)) await send(workbench, composerOnScreen(workbench), false);
   focusComposer();

@@ -59,11 +59,11 @@ export default (async (host) => {
     workspace.protocol,
     {
       async "make-folder"({ thread, cwd, text, choice }) {
-        const prepared = !(await setups.areWanted(cwd));
-        const folder = await maker.make({ thread, cwd: await real(cwd), text, base: choice.base });
+        const hasSetup = await setups.areWanted(cwd);
+        const { folder, defersHook } = await maker.make({ thread, cwd: await real(cwd), text, base: choice.base });
         // An earlier worktree of that name may have been removed by hand.
         setups.forget(folder);
-        return { cwd: folder, prepared };
+        return { cwd: folder, prepared: !hasSetup && !defersHook };
       },
       "discard-folder": ({ thread }) => maker.discardOf(thread),
       "prepare-folder": ({ cwd }) => setups.prepare(cwd),

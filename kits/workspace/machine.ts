@@ -14,7 +14,7 @@ const failure = { target: "#worktreeSetup.unprepared", actions: "noteProblem" } 
 /** A new worktree, until turns may run in it: once its set-up has ended well, or the user has waived it. */
 export const worktreeSetupMachine = setup({
   types: { context: {} as Context, events: {} as SetupEvent },
-  actors: { copyFiles: task(), runScript: task() },
+  actors: { runHook: task(), copyFiles: task(), runScript: task() },
   actions: {
     noteProblem: assign({ problem: ({ event }) => ("error" in event ? messageOf(event.error) : undefined) }),
   },
@@ -26,8 +26,9 @@ export const worktreeSetupMachine = setup({
   states: {
     unprepared: { on: { run: { target: "preparing", actions: assign({ problem: undefined }) }, skip: "ready" } },
     preparing: {
-      initial: "copying",
+      initial: "hook",
       states: {
+        hook: { invoke: { src: "runHook", onDone: "copying", onError: failure } },
         copying: { invoke: { src: "copyFiles", onDone: "running", onError: failure } },
         running: { invoke: { src: "runScript", onDone: "#worktreeSetup.ready", onError: failure } },
       },

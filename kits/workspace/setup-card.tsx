@@ -1,16 +1,17 @@
 import { FolderGit2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { threadAt, type ThreadInfo } from "tau/kit";
-import { attempt, Button, Callout, type ComposerState, useActor, useWorkbench } from "tau/kit/view";
+import type { ThreadInfo } from "tau/kit";
+import { attempt, Button, Callout, type ComposerState, resumeThread, useActor, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
 import { KIT, workspace } from "./protocol.ts";
 
 function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: ThreadInfo }): ReactNode {
-  const { peer } = useWorkbench();
+  const workbench = useWorkbench();
+  const { peer } = workbench;
   const { state, output, problem = outcome?.reason } = useActor(workspace)?.setups[cwd] ?? {};
   if (state === "ready") return null;
   const running = phase !== undefined || state === "preparing";
-  const resume = (): Promise<void> => peer.ask(threadAt(id), "resume", {});
+  const resume = (): Promise<void> => resumeThread(workbench, id);
   const skip = async (): Promise<void> => {
     await peer.ask(workspace, "skip-setup", { cwd });
     if (!phase && resumable) await resume();

@@ -3,6 +3,7 @@ import { type Peer, Refusal } from "tau/kit";
 import { type Git, isWithin, projectOf, runScript, services } from "tau/kit/host";
 import { waitFor } from "xstate";
 import { createSetupActor } from "./actor.ts";
+import { runDeferredHook } from "./checkout-hook.ts";
 import type { Setup } from "./protocol.ts";
 import { settingIn } from "./settings.ts";
 import { copyIgnored } from "./setup-steps.ts";
@@ -88,8 +89,11 @@ export class Setups {
       this.#changed();
     };
     const actor = createSetupActor({
-      copyFiles: async () => {
+      runHook: (signal) => {
         run.output = "";
+        return runDeferredHook(this.#git, { project, cwd, signal, said });
+      },
+      copyFiles: async () => {
         await copyIgnored(this.#git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
       },
       runScript: async (signal) => {

@@ -3,7 +3,6 @@ import { mkdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Refusal } from "tau/kit";
 import {
-  addWorktreeStep,
   cleanUpWorktree,
   commitAt,
   type GitContext,
@@ -12,8 +11,9 @@ import {
   planWorktree,
   worktreesLock,
 } from "tau/kit/git";
-import type { JobKind, KitHost } from "tau/kit/host";
+import { type JobKind, type KitHost, projectOf } from "tau/kit/host";
 import * as z from "zod/mini";
+import { addWorktreeBeforeHook, hasDeferredHook } from "./checkout-hook.ts";
 import { requireCheckout } from "./checkout.ts";
 import { nameFrom } from "./naming.ts";
 
@@ -35,6 +35,7 @@ const creationPlan = z.object({
   base: z.string(),
   folder: z.string(),
   worktree: z.optional(newWorktree),
+  defersHook: z.optional(z.boolean()),
 });
 
 export interface Start {
@@ -57,7 +58,7 @@ export class WorktreeMaker {
       name: "add-worktree",
       plan: creationPlan,
       steps: [
-        addWorktreeStep(context.git, { runsHooks: true }),
+        addWorktreeBeforeHook(context.git),
         {
           async run({ thread, project, base, folder, worktree }) {
             await mkdir(folder, { recursive: true });
@@ -71,14 +72,15 @@ export class WorktreeMaker {
     };
   }
 
-  /** Gives the folder of the worktree that stands for `cwd`. */
-  async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<string> {
+  /** Gives the folder of the worktree that stands for `cwd`, and whether its post-checkout hook has yet to run. */
+  async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<{ folder: string; defersHook: boolean }> {
     const { git, jobs } = this.#context;
     const { root, repository = root, head } = await requireCheckout(git, cwd);
+    const defersHook = await hasDeferredHook(git, projectOf(cwd));
     const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
     const planIn = (path: string, worktree?: z.infer<typeof newWorktree>) => {
       const folder = join(path, relative(root, cwd));
-      return { plan: { thread, project: cwd, base, folder, worktree }, answer: folder };
+      return { plan: { thread, project: cwd, base, folder, worktree, defersHook }, answer: { folder, defersHook } };
     };
     return jobs.run(this.job, request, async () => {
       const before = await this.#store.read(GIVEN + thread, given);

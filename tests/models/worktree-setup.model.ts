@@ -5,15 +5,16 @@ import { implies, type Model } from "./model.ts";
 export default {
   machine: worktreeSetupMachine,
   create: createSetupActor,
-  tasks: ["copyFiles", "runScript"],
+  tasks: ["runHook", "copyFiles", "runScript"],
   events: () => [{ type: "run" }, { type: "stop" }, { type: "skip" }],
   invariants: {
     "nothing runs unless a turn waits for it": ({ event, now }) =>
-      implies(now.includes("copyFiles"), event.type === "run"),
+      implies(now.includes("runHook"), event.type === "run"),
+    "files are copied only after the hook": ({ now }) => now.includes("copyFiles") === now.includes("runHook done"),
     "the script runs only once the files are there": ({ now }) =>
       now.includes("runScript") === now.includes("copyFiles done"),
     "a second thread joins the set-up that runs": ({ before, now }) =>
-      implies(now.includes("copyFiles"), before.matches("unprepared")),
+      implies(now.includes("runHook"), before.matches("unprepared")),
     "turns go ahead only after a good end, or at the user's word": ({ before, event, after, now }) =>
       implies(
         after.matches("ready") && !before.matches("ready"),

@@ -90,10 +90,10 @@ test("a thread gets one worktree however often it asks, also after a hook's refu
   run(root, "tag", "old");
   commit(root, { "a.txt": "two\n", "sub/b.txt": "" });
   await expect(make("t", { base: "--all" })).rejects.toThrow("There is no branch or commit --all");
-  write(root, { ".git/hooks/post-checkout": "#!/bin/sh\necho Not today >&2; exit 1" }, 0o755);
-  await expect(make()).rejects.toThrow("The repository's post-checkout hook failed.\nNot today");
+  write(root, { ".git/hooks/reference-transaction": "#!/bin/sh\necho Not today >&2; exit 1" }, 0o755);
+  await expect(make()).rejects.toThrow("Not today");
   expect([await listWorktrees(git, root), run(root, "branch")]).toEqual([[], "* main"]);
-  rmSync(join(root, ".git/hooks/post-checkout"));
+  rmSync(join(root, ".git/hooks/reference-transaction"));
 
   const first = await make();
   expect([await make(), basename(first), projectOf(first)]).toEqual([first, "fix", root]);

@@ -98,7 +98,11 @@ export default function UnsentElsewhere(): ReactNode {
     if (cancelled || failures.includes(item) || (thread === onScreen && machine === whereabouts.machine)) return [];
     const earlier = all.slice(0, index).filter((other) => other.thread === thread);
     const state = localStateOf(item, earlier, online);
-    return state === "sending" ? [] : <Row key={item.id} item={item} label={labelOf({ state, refusal })} />;
+    return state === "sending" || state === "preparing" ? (
+      []
+    ) : (
+      <Row key={item.id} item={item} label={labelOf({ state, refusal })} />
+    );
   });
   return (
     <>

@@ -4,7 +4,7 @@ import type { Workbench } from "../workbench.ts";
 import { isOnList, openDraft, projectOnScreen } from "./navigation.ts";
 import { type ProjectPlace, projectPlaces } from "./slots.ts";
 
-const PICKER_PATIENCE_MS = 1500;
+const PICKER_PATIENCE_MS = 5000;
 
 export const picking = (): Promise<typeof import("./picking.tsx")> => import("./picking.tsx");
 
@@ -55,10 +55,11 @@ export async function offerOf(workbench: Workbench): Promise<Offer> {
  * fetched, so the draft opens in the project in context. A `runtime` is one of the machine shown.
  */
 export async function newThread(workbench: Workbench, runtime?: string): Promise<void> {
-  const { projects, places } = await offerOf(workbench);
+  const answer = await ifQuick(workbench, () => askForOffer(workbench));
+  const { projects = projectsAmong(workbench), places = [] } = answer ?? {};
   const offer = { projects, places: runtime === undefined ? places : [] };
-  const hasChoice = projects.length !== 1 || offer.places.length > 0;
-  const picker = hasChoice ? await ifQuick(workbench, picking, PICKER_PATIENCE_MS) : undefined;
+  const asks = answer && (projects.length !== 1 || offer.places.length > 0);
+  const picker = asks && (await ifQuick(workbench, picking, PICKER_PATIENCE_MS));
   if (picker) picker.askForProject(workbench, offer, runtime);
   else openDraft(workbench, projects[0]?.path, { runtime });
 }

@@ -1,4 +1,5 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
 import { TauPage } from "../../support/browser.ts";
@@ -165,3 +166,42 @@ test("a prompt for a machine that is down shows on this computer's page, and lea
   await expect.poll(() => desk.model.prompts, { timeout: 60_000 }).toEqual(["At the desk", "For later"]);
   await tau.page.getByRole("list", { name: "Unsent messages" }).waitFor({ state: "detached" });
 });
+
+journey(
+  "a slow post-checkout hook runs in the thread, after the prompt is stored, and holds up nothing",
+  async ({ box, visit }) => {
+    box.write(join(box.project, "a.txt"), "one");
+    box.git("init", "-q");
+    box.git("add", "-A");
+    box.git("commit", "-qm", "First");
+    // As Husky does, in a folder that no worktree has.
+    box.git("config", "core.hooksPath", ".hooks");
+    const [hook, verdict] = [join(box.project, ".hooks/post-checkout"), join(box.root, "verdict")];
+    box.write(
+      hook,
+      `#!/bin/sh\necho "Installing $(cat a.txt) after $1"\nuntil [ -s ${verdict} ]; do sleep 0.1; done\nexit $(cat ${verdict})`,
+    );
+    chmodSync(hook, 0o755);
+    const tau = await visit(undefined, STILL);
+    await tau.button("Work in: This checkout").click();
+    await tau.page.getByText("New worktree").click();
+    await tau.say("Slow start");
+    await tau.says(/Installing one after 0{40}/);
+    await tau.says("Setting up the worktree");
+    await audit(tau, "a hook that runs");
+    expect(await box.json("threads")).toMatchObject([{ title: "Slow start", queued: 1 }]);
+
+    // Neither another thread nor another worktree of the same repository waits for it.
+    const other = await box.tau("run", "--detach", "--worktree", "Second worktree");
+    await box.tau("stop", other);
+    const urgent = await anotherTab(tau, new URL(`/?project=${box.project}`, tau.page.url()).href);
+    await exchange(urgent, "Urgent");
+
+    box.write(verdict, "1");
+    await tau.says("The repository's post-checkout hook failed.");
+    box.write(verdict, "0");
+    await tau.page.getByRole("region", { name: "Worktree set-up" }).getByRole("button", { name: "Try again" }).click();
+    await tau.shows("You said: Slow start");
+    expect(box.model.prompts).toEqual(["Urgent", "Slow start"]);
+  },
+);
