@@ -1,6 +1,6 @@
 // The model, thinking level, mode and access of a prompt, from the composer that shows them to the turn that has them.
 import type { Catalog } from "../protocol/models.ts";
-import { type Choices, DEFAULT_MODE, type PromptContent } from "../protocol/prompt.ts";
+import { type Choices, choicesOf, DEFAULT_MODE, type PromptContent, type Release } from "../protocol/prompt.ts";
 import type { ThreadView } from "../protocol/thread.ts";
 import type { Outgoing } from "./outbox.ts";
 
@@ -29,8 +29,9 @@ export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSo
   return { model: latest("model"), thinking: latest("thinking"), mode: latest("mode"), access: latest("access") };
 }
 
-export function choicesOf({ model, thinking, mode }: Choices): Choices {
-  return { model, thinking, mode };
+/** What Resume and Send now hand over: the draft's choices, for the prompts that are shown as held. */
+export function releaseOf(draft: Choices, view: Pick<ThreadView, "queue"> | undefined): Release {
+  return { ...choicesOf(draft), held: view?.queue.flatMap(({ id, state }) => (state === "held" ? id : [])) };
 }
 
 /**

@@ -34,7 +34,7 @@ export function restricts(access: AccessLevel | undefined): boolean {
 const choice = z.optional(z.string().check(z.maxLength(500, "a name holds at most 500 characters")));
 
 /** What a composer chooses for a prompt. The thread keeps each for later prompts. */
-export const choiceFields = {
+const choiceFields = {
   /** `provider/id` */
   model: choice,
   thinking: choice,
@@ -42,6 +42,14 @@ export const choiceFields = {
 };
 export const choices = z.object(choiceFields);
 export type Choices = z.infer<typeof choices>;
+
+/** A composer's choices for a thread that is resumed. They hold for its unfinished turn, and for the `held` prompts. */
+export const releaseFields = { ...choiceFields, held: z.optional(z.array(z.string())) };
+export type Release = z.infer<z.ZodMiniObject<typeof releaseFields>>;
+
+export function choicesOf({ model, thinking, mode }: Choices): Choices {
+  return { model, thinking, mode };
+}
 
 export const DEFAULT_MODE = "default";
 

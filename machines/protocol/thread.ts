@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
-import { accessLevel, attachments, choiceFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { accessLevel, attachments, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
@@ -164,13 +164,13 @@ export const threadProtocol = {
     /** Answers once the prompt's turn has ended, or the prompt is held or withdrawn. */
     "await-prompt": repeatable("read", promptId, promptFate),
     /** For a held prompt it also releases the others, with the choices, as `resume` does. */
-    "send-now": command("write", { ...promptId, ...choiceFields }),
+    "send-now": command("write", { ...promptId, ...releaseFields }),
     withdraw: command("write", promptId),
     stop: command("write", {}),
     /** Holds from the next tool call. */
     "set-access": command("write", { access: accessLevel }),
-    /** The choices hold for the unfinished turn and for the held prompts, as `withChoices` says. */
-    resume: command("write", choiceFields),
+    /** A held prompt takes the choices as `withChoices` says. */
+    resume: command("write", releaseFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),
     answer: command("write", { question: z.string(), answer, attachments }),
     /** Shows another thread's question here, whether or not a turn runs. Nothing comes back if it is taken back. */
@@ -203,7 +203,7 @@ export const threadProtocol = {
     position: repeatable("write", { entry: z.string() }, z.string()),
     "go-forward": command("write", { position: z.string() }),
     /** Gives a runtime that has lost the conversation Tau's transcript in its place, and releases the queue. */
-    "go-on": command("write", choiceFields),
+    "go-on": command("write", releaseFields),
     repair: command("write", {}),
     trash: command("write", {}),
   },

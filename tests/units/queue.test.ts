@@ -80,12 +80,14 @@ test("a resume runs everything on the chosen model, and takes no prompt out of p
   const { ledger, end } = busy();
   ledger.accept({ id: "plan", text: "Think", model: "old", thinking: "low", mode: "plan" });
   ledger.accept({ id: "work", text: "Do", model: "old" });
+  ledger.accept({ id: "unseen", text: "Written after the click", model: "old" });
   end("limited");
-  ledger.resume("resume", undefined, { model: "new", mode: "default" });
+  ledger.resume("resume", undefined, { model: "new", mode: "default", held: ["plan", "work"] });
   expect(ledger.queue().map(({ id, model, thinking, mode }) => [id, model, thinking, mode])).toEqual([
     ["resume", "new", undefined, "default"],
     ["plan", "new", "low", "plan"],
     ["work", "new", undefined, "default"],
+    ["unseen", "old", undefined, undefined],
   ]);
 });
 

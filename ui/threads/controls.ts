@@ -1,11 +1,11 @@
 // What core's commands do to the thread on screen.
 import { PREFERENCES } from "../../machines/client/preferences.ts";
-import { choicesOf } from "../../machines/client/prompt-settings.ts";
+import { releaseOf } from "../../machines/client/prompt-settings.ts";
 import type { Detail } from "../../machines/client/transcript-rows.ts";
-import type { Choices } from "../../machines/protocol/prompt.ts";
+import type { Release } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { sendPrompt } from "../composer/sending.ts";
-import { requireLink } from "../link.ts";
+import { whileLinked } from "../link.ts";
 import type { Workbench } from "../workbench.ts";
 
 export function cycleDetail({ detailOverride, route, preferences }: Workbench): void {
@@ -22,28 +22,37 @@ export function findInThread({ finding }: Workbench): void {
 }
 
 export function stop(workbench: Workbench): Promise<void> {
-  requireLink(workbench, "nothing can be stopped from here");
-  return workbench.peer.ask(threadAt(workbench.route.current.id), "stop", {});
+  const to = threadAt(workbench.route.current.id);
+  return whileLinked(workbench, "nothing can be stopped from here", (signal) =>
+    workbench.peer.ask(to, "stop", {}, undefined, signal),
+  );
 }
 
 /** What the composer shows in place of the thread's own settings. Its access takes effect first. */
-async function handOverChoices(workbench: Workbench, thread: string): Promise<Choices> {
-  requireLink(workbench, "the thread cannot go on from here");
-  const draft = workbench.drafts.of(thread);
-  if (draft.access) await workbench.peer.ask(threadAt(thread), "set-access", { access: draft.access });
-  return choicesOf(draft);
+async function handOverChoices(
+  { peer, drafts, views }: Workbench,
+  thread: string,
+  signal: AbortSignal,
+): Promise<Release> {
+  const draft = drafts.of(thread);
+  const release = releaseOf(draft, views.view(thread));
+  if (draft.access) await peer.ask(threadAt(thread), "set-access", { access: draft.access }, undefined, signal);
+  return release;
 }
 
 /** Continues an unfinished turn and releases the held prompts, with the settings that the composer shows. */
-export async function resume(workbench: Workbench, thread: string, how: "resume" | "go-on" = "resume"): Promise<void> {
-  await workbench.peer.ask(threadAt(thread), how, await handOverChoices(workbench, thread));
+export function resume(workbench: Workbench, thread: string, how: "resume" | "go-on" = "resume"): Promise<void> {
+  return whileLinked(workbench, "the thread cannot go on from here", async (signal) =>
+    workbench.peer.ask(threadAt(thread), how, await handOverChoices(workbench, thread, signal), undefined, signal),
+  );
 }
 
-export async function sendNow(workbench: Workbench, thread: string, prompt: string): Promise<void> {
-  requireLink(workbench, "the queue cannot be changed from here");
+export function sendNow(workbench: Workbench, thread: string, prompt: string): Promise<void> {
   const isHeld = workbench.views.view(thread)?.queue.find(({ id }) => id === prompt)?.state === "held";
-  const choices = isHeld ? await handOverChoices(workbench, thread) : {};
-  await workbench.peer.ask(threadAt(thread), "send-now", { prompt, ...choices });
+  return whileLinked(workbench, "the queue cannot be changed from here", async (signal) => {
+    const choices = isHeld ? await handOverChoices(workbench, thread, signal) : {};
+    await workbench.peer.ask(threadAt(thread), "send-now", { prompt, ...choices }, undefined, signal);
+  });
 }
 
 export async function sendOldest(workbench: Workbench): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import {
   type AccessLevel,
-  type Choices,
+  choicesOf,
   type Outcome,
   type Prompt,
   type QueuedPrompt,
+  type Release,
   restricts,
   runsAgent,
   withChoices,
@@ -19,6 +20,11 @@ const MAX_QUEUE_LENGTH = 1000;
 const MAX_QUEUE_CHARACTERS = 8_000_000;
 const CONTINUATION =
   "Continue the interrupted work from where it stopped. Check what has been done before you repeat a step.";
+
+/** A prompt that was not on the user's screen, as when the command was long on its way, keeps its own settings. */
+function released(prompt: QueuedPrompt, choices: Release): QueuedPrompt {
+  return choices.held?.includes(prompt.id) ? withChoices(prompt, choices) : prompt;
+}
 
 export interface Settlement {
   readonly outcome: Outcome;
@@ -138,12 +144,12 @@ export class Ledger {
   }
 
   /** Lets a prompt steer, behind those that were sent now before it. A held one releases the other held ones too. */
-  sendNow(id: string, sender?: string, choices: Choices = {}): void {
+  sendNow(id: string, sender?: string, choices: Release = {}): void {
     this.#write(() => {
       const prompt = this.#unsent(id);
       if (prompt.state === "waiting" && this.#front().includes(prompt)) return;
       if (prompt.state === "held") this.#release(sender, choices);
-      this.#rewrite({ ...(prompt.state === "held" ? withChoices(prompt, choices) : prompt), steer: true });
+      this.#rewrite({ ...(prompt.state === "held" ? released(prompt, choices) : prompt), steer: true });
       this.#moveAhead(id);
     });
   }
@@ -197,7 +203,7 @@ export class Ledger {
   }
 
   /** Releases the held prompts, behind a request to go on if the last turn is unfinished. */
-  resume(id: string, sender?: string, choices: Choices = {}): void {
+  resume(id: string, sender?: string, choices: Release = {}): void {
     this.#write(() => {
       this.#release(sender, choices);
       if (this.record().turnMark === null) this.#continue(id, sender, choices);
@@ -213,11 +219,11 @@ export class Ledger {
     this.#write(() => this.#clearOutcome());
   }
 
-  #continue(id: string, sender?: string, choices?: Choices): void {
+  #continue(id: string, sender?: string, choices: Release = {}): void {
     const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
     if (this.record().unfinished && !known) {
       const unattended = this.queue()[0]?.unattended;
-      const prompt = { ...choices, id, text: CONTINUATION, continuation: true, unattended };
+      const prompt = { ...choicesOf(choices), id, text: CONTINUATION, continuation: true, unattended };
       this.#insert(prompt, this.#ends().first - 1, sender);
     }
     this.#clearOutcome();
@@ -263,9 +269,9 @@ export class Ledger {
   }
 
   /** Each gets a turn of its own, since the one that it was to steer is over. With `sender`, they are that device's. */
-  #release(sender: string | undefined, choices: Choices): void {
+  #release(sender: string | undefined, choices: Release): void {
     for (const prompt of this.queue().filter(({ state }) => state === "held")) {
-      this.#rewrite({ ...withChoices(prompt, choices), steer: undefined });
+      this.#rewrite({ ...released(prompt, choices), steer: undefined });
       this.#place(prompt.id, "waiting", "last");
       if (sender !== undefined) this.#database.run("UPDATE prompts SET sender = ? WHERE id = ?", sender, prompt.id);
     }

@@ -31,6 +31,7 @@ export class Promises {
   readonly #parted = new Set<string>();
   /** Found inside the host's own calls, where a throw would look like a failure of the runtime. */
   readonly #broken: string[] = [];
+  readonly #followed = new WeakSet<object>();
   readonly #world: SimulatedWorld;
   readonly #count: (what: string) => void;
 
@@ -45,16 +46,24 @@ export class Promises {
     };
   }
 
-  /** The user has let the thread's held prompts go on with the composer's choices. */
-  released(thread: string, choices: Choices): void {
-    for (const { settings } of this.written.values().filter((one) => one.thread === thread))
-      for (const earlier of settings.slice()) if (settings.length < 100) settings.push(withChoices(earlier, choices));
+  /** The user has let a held prompt go on with the composer's choices. */
+  released(text: string, choices: Choices): void {
+    const settings = this.written.get(text)?.settings ?? [];
+    settings.push(...settings.map((earlier) => withChoices(earlier, choices)));
   }
 
   /** Holds after every step. */
   assertKept(tabs: readonly Tab[]): void {
-    assert.deepEqual([...this.#broken, ...this.#world.surprises], []);
+    const [fault] = [...this.#broken, ...this.#world.surprises];
+    if (fault) assert.fail(fault as Error);
     for (const tab of tabs) this.#readScreen(tab);
+    for (const { thread } of this.written.values()) {
+      const feed = this.#world.host?.core.loaded.get(thread)?.viewer.feed;
+      if (!feed || this.#followed.has(feed)) continue;
+      this.#followed.add(feed);
+      // A hold can come and go within one step.
+      feed.listen({ published: (_, event: any) => event.type === "queue-changed" && this.#noteHolds(), ended() {} });
+    }
     this.#noteHolds();
   }
 

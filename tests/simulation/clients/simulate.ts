@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Database } from "../../../actors/host/store/database.ts";
 import { migrate } from "../../../actors/host/store/migrations.ts";
 import { isPrompt } from "../../../machines/client/outbox.ts";
-import { choicesOf } from "../../../machines/client/prompt-settings.ts";
+import { releaseOf } from "../../../machines/client/prompt-settings.ts";
 import { takeBack } from "../../../machines/client/take-back.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threadAt } from "../../../machines/protocol/thread.ts";
@@ -198,8 +198,9 @@ class Simulation {
         .ask(threadAt(thread), type, payload as never)
         .catch((error) => assert(error instanceof Refusal));
     const release = (type: "resume" | "send-now", payload = {}): unknown => {
-      this.#promises.released(thread, choicesOf(drafts.of(thread)));
-      return ask(type, { ...payload, ...choicesOf(drafts.of(thread)) });
+      const choices = releaseOf(drafts.of(thread), view);
+      for (const { text, state } of view?.queue ?? []) if (state === "held") this.#promises.released(text, choices);
+      return ask(type, { ...payload, ...choices });
     };
     const among = (...states: string[]) =>
       random.pick(tab.pending.filter(({ state, continuation }) => !continuation && states.includes(state)));

@@ -91,3 +91,13 @@ journey(
     await expect.poll(() => tau.page.evaluate(unloaded)).toBe(0);
   },
 );
+
+journey("a Stop on a link that has died in silence says that it got no answer", async ({ box, visit }) => {
+  box.model.hold("Long");
+  const tau = await visit(await box.send("Long"));
+  const network = await Network.around(tau);
+  await tau.shows("Under way.");
+  network.fallSilent();
+  await tau.button("Stop").click();
+  await tau.says("The connection was lost before the host answered.");
+});
