@@ -8,6 +8,7 @@ export const alias = [
   { find: /^tau\/kit$/, replacement: inRoot("machines/kit/api.ts") },
   { find: /^tau\/kit\/host$/, replacement: inRoot("actors/kit/host-api.ts") },
   { find: /^tau\/kit\/git$/, replacement: inRoot("actors/kit/git-api.ts") },
+  { find: /^tau\/kit\/cli$/, replacement: inRoot("actors/kit/cli-api.ts") },
   { find: /^tau\/kit\/agent$/, replacement: inRoot("actors/kit/agent-api.ts") },
   { find: /^tau\/kit\/view$/, replacement: inRoot("ui/kit-api.ts") },
   { find: /^tau\/kit\/widgets$/, replacement: inRoot("ui/kit-widgets.ts") },

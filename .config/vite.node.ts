@@ -12,7 +12,7 @@ export default forNode(["cli"], {
   codeSplitting: {
     groups: [
       { name: "cli", test: /actors\/main\/cli\.ts$/, priority: 3 },
-      { name: "commands", test: /actors\/cli\/all-commands\.ts$/, priority: 2 },
+      { name: "commands", test: /actors\/(cli\/all-commands|main\/cli-kits)\.ts$/, priority: 2 },
       { name: "host", test: /actors\/(main\/host|kit\/host-api)\.ts$/, priority: 1 },
     ],
   },

@@ -28,6 +28,7 @@ function tsconfigFor(types: string): object {
         "tau/kit/host": at("actors/kit/host-api.d.ts"),
         "tau/kit/git": at("actors/kit/git-api.d.ts"),
         "tau/kit/agent": at("actors/kit/agent-api.d.ts"),
+        "tau/kit/cli": at("actors/kit/cli-api.d.ts"),
         "tau/kit/pi": at("actors/kit/pi-api.d.ts"),
         "tau/kit/view": at("ui/kit-api.d.ts"),
         "tau/kit/widgets": at("ui/kit-widgets.d.ts"),

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { CliContext } from "./context.ts";
 import { reachHost } from "./reach-host.ts";
-import { addRemoteWorkCommands } from "./remote-work.ts";
 
 export function addMachineCommands(program: Command, context: CliContext): void {
   const actions = (): Promise<typeof import("./machine-actions.ts")> => import("./machine-actions.ts");
@@ -38,7 +37,6 @@ export function addMachineCommands(program: Command, context: CliContext): void 
     .description("forget a machine, its key and its tokens; its threads stay there")
     .argument("<machine>")
     .action(async (given: string) => (await actions()).remove(await reach(), given));
-  addRemoteWorkCommands(machine, reach);
   for (const name of ["pipe", "admit"] as const)
     machine.command(name, { hidden: true }).action(async () => (await import("./ssh-end.ts"))[name](context));
 }

@@ -7,7 +7,7 @@ import { oneLine, tell } from "./output.ts";
 
 const WRONG_CALL = 2;
 
-async function createProgram(context: CliContext, wanted: string | undefined): Promise<Command> {
+async function createProgram(context: CliContext, wanted: string): Promise<Command> {
   const program = new Command("tau")
     .description(
       "A workbench for coding agents. A host in the background owns the threads; commands start one if none runs.",
@@ -22,7 +22,7 @@ async function createProgram(context: CliContext, wanted: string | undefined): P
   const reach = reacherFor(program, context);
   // Scripts and status bars poll these. The other commands, with their schemas, would add a third to their time.
   if (wanted === "threads" || wanted === "search" || wanted === "models") addListCommands(program, reach);
-  else (await import("./all-commands.ts")).addAllCommands(program, reach, context);
+  else await (await import("./all-commands.ts")).addAllCommands(program, reach, context, wanted);
   addMachineOption(program);
   return program.helpCommand(true);
 }
@@ -32,10 +32,9 @@ export async function runCli(context: CliContext): Promise<never> {
   // A reader that has seen enough, such as `head`, is no error. A host goes on without its terminal.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
-    const program = await createProgram(context, given[0]);
-    await program.parseAsync(given.length === 0 || given[0] === "--safe" ? ["app", ...given] : given, {
-      from: "user",
-    });
+    const words = given.length === 0 || given[0] === "--safe" ? ["app", ...given] : given;
+    const program = await createProgram(context, words[0] ?? "");
+    await program.parseAsync(words, { from: "user" });
   } catch (error) {
     const { code, message } = refusalOf(error);
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;

@@ -9,11 +9,11 @@ import { parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
 import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import { deliverTo } from "../client/delivery.ts";
 import { readStandardInput } from "./input.ts";
+import type { RunFolder } from "./kit-parts.ts";
 import { printJson, tell, write } from "./output.ts";
 import { explain, PlainPrinter } from "./run-output.ts";
-import { tellOfWorktree, worktreeFrom, type WorktreeOptions } from "./worktree.ts";
 
-interface RunOptions extends WorktreeOptions {
+interface RunOptions {
   cwd?: string;
   machine?: string;
   thread?: string;
@@ -55,12 +55,18 @@ function projectOf({ machine, cwd }: RunOptions): string {
   throw new Refusal("invalid", "A new thread on another machine needs --cwd with a full path there, or one from '~'.");
 }
 
-async function run(reach: () => Promise<Peer>, given: string, options: RunOptions): Promise<void> {
+async function run(
+  reach: () => Promise<Peer>,
+  folders: readonly RunFolder[],
+  given: string,
+  options: RunOptions,
+): Promise<void> {
   const attended = !options.detach && given !== "-" && process.stdin.isTTY === true && process.stderr.isTTY === true;
   const text = given === "-" ? await readStandardInput() : given;
   const content = parseOrRefuse(promptContent, { ...options, text, unattended: !attended }, "prompt");
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
-  const ownFolder = worktreeFrom(options);
+  const maker = folders.find((folder) => folder.choose(options));
+  const ownFolder = maker?.choose(options);
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
   const peer = await reach();
   const thread = options.thread ?? crypto.randomUUID();
@@ -68,7 +74,7 @@ async function run(reach: () => Promise<Peer>, given: string, options: RunOption
   const start = cwd !== undefined ? { cwd, runtime: options.runtime, ownFolder } : undefined;
   const send = async (): Promise<void> => {
     await deliverTo(peer, { id: prompt, thread, at: Date.now(), content, start });
-    if (ownFolder) await tellOfWorktree(peer, thread);
+    await maker?.accepted(peer, thread);
   };
 
   if (options.detach) {
@@ -130,7 +136,7 @@ async function run(reach: () => Promise<Peer>, given: string, options: RunOption
   process.exitCode = fate.kind === "completed" ? 0 : 1;
 }
 
-export function addRunCommand(program: Command, reach: () => Promise<Peer>): void {
+export function addRunCommand(program: Command, reach: () => Promise<Peer>, folders: readonly RunFolder[]): void {
   program
     .command("run")
     .summary("send a prompt and print the answer")
@@ -141,8 +147,6 @@ export function addRunCommand(program: Command, reach: () => Promise<Peer>): voi
     .addOption(
       new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"),
     )
-    .addOption(new Option("--worktree", "work in a new Git worktree of the project").conflicts("thread"))
-    .option("--base <ref>", "what the worktree starts from (default: the project's HEAD)")
     .option("--thread <id>", "continue this thread")
     .addOption(new Option("--runtime <id>", "the agent of a new thread; see `tau runtimes`").conflicts("thread"))
     .option("--model <provider/id>", "use this model from now on; see `tau models`")
@@ -177,5 +181,5 @@ Examples:
   git diff | tau run -
   id=$(tau run --detach "Upgrade the linter") && tau run --thread "$id" "Now fix what it finds"`,
     )
-    .action((prompt: string, options: RunOptions) => run(reach, prompt, options));
+    .action((prompt: string, options: RunOptions) => run(reach, folders, prompt, options));
 }

@@ -1,13 +1,13 @@
 // `tau/kit/host`: what a kit's host and worker parts may use.
 export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-services.ts";
 export { Feed } from "../../transports/feed.ts";
-export { serve, type Served } from "../../transports/served.ts";
+export { type Envelope, type Handlers, serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
-export { makeTemporaryFolder } from "../system/leftovers.ts";
+export { withTemporaryFolder } from "../system/leftovers.ts";
 export { linesForward } from "../system/lines.ts";
 export { readAtMost } from "../system/read-at-most.ts";
 export { readSmallFile } from "../system/small-file.ts";
-export { makeWorktreesFolder, projectOf } from "../system/worktree-folders.ts";
+export { projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 export { listTagged } from "../system/tagged-processes.ts";
 export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
@@ -24,7 +24,8 @@ export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-par
 export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 
-export type RemoteWork = typeof import("./remote/api.ts");
-/** Fetched on first use, since most hosts never work on another machine. */
-export const loadRemoteWork = (): Promise<RemoteWork> => import("./remote/api.ts");
+/** Loads what a kit needs to have work done on another machine: `chooseMachine`, `RemoteFolder`, `upload` and `BlobStore`. */
+// oxlint-disable-next-line no-restricted-imports -- Installed kits cannot import another kit's api.ts, and 0.1.0 promised them this one.
+export const loadRemoteWork = (): Promise<RemoteWork> => import("../../kits/remote-work/api.ts");
+type RemoteWork = typeof import("../../kits/remote-work/api.ts");
 export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";

@@ -12,6 +12,7 @@ export async function main(cliUrl: string): Promise<void> {
     version: installation.version,
     cli: installation.cli,
     types: installation.types,
+    kitCommands: async () => (await import("./cli-kits.ts")).kitCommands(paths),
     // Loaded on demand: most commands only talk to a host.
     startHost: async (options) => (await import("./host.ts")).startHost({ ...options, paths, installation }),
   });

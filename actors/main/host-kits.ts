@@ -94,6 +94,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
   const kits: Kits = new Kits({
     bundled: Object.values(MANIFESTS).map((json) => manifest.parse(json)),
     installed: paths.kits,
+    cliPartsFile: paths.cliParts,
     saveCopy: async (folder, title) =>
       (await import("../kit/git/save-folder.ts")).saveFolder(paths.folder, folder, title),
     builds: join(paths.folder, "kits"),

@@ -10,6 +10,8 @@ export interface StatePaths {
   readonly folder: string;
   readonly hostConfig: string;
   readonly kits: string;
+  /** Lists the CLI parts of the installed kits that are on. */
+  readonly cliParts: string;
   readonly lock: string;
   readonly hostFile: string;
   /** The service's definition, while one is installed. */
@@ -32,6 +34,7 @@ export function statePaths(): StatePaths {
     folder,
     hostConfig: join(homedir(), ".tau", "config.json"),
     kits: join(homedir(), ".tau", "kits"),
+    cliParts: join(folder, "cli-parts.json"),
     lock: join(folder, "host.lock"),
     hostFile: join(folder, "host.json"),
     service: join(folder, "service.json"),

@@ -1,6 +1,7 @@
 // Which machine a child works on.
 import { type Peer, Refusal } from "tau/kit";
-import { Git, GitError, loadRemoteWork, services } from "tau/kit/host";
+import { Git, GitError, services } from "tau/kit/host";
+import { chooseMachine } from "../remote-work/api.ts";
 import type { Remote } from "./records.ts";
 
 /** Starts the id of a child on another machine, where nothing else tells it from that machine's own threads. */
@@ -25,6 +26,6 @@ export async function destinationOf(
   const base = (await git.look(root, ["rev-parse", "--verify", "--quiet", "HEAD"], { also: [1] })).text.trimEnd();
   if (base === "") throw noCommit;
   if (wanted === "auto" && (await peer.ask(services, "policy", { cwd })).network !== "any") return undefined;
-  const machine = await (await loadRemoteWork()).chooseMachine(peer, wanted, need);
+  const machine = await chooseMachine(peer, wanted, need);
   return machine && { id: machine.id, name: machine.name, root, base };
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type AccessLevel, type Answer, isDisconnected, type MachineInfo, machines, messageOf } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
-import { type KitHost, loadRemoteWork, type RemoteWork } from "tau/kit/host";
+import type { KitHost } from "tau/kit/host";
+import { RemoteFolder } from "../remote-work/api.ts";
 import { gitOf } from "./destination.ts";
 import type { OwedStops } from "./owed-stops.ts";
 import { type Launch, type Place, placeAt, type Result, unlessGone, unlessGoneOrAway, type Watcher } from "./place.ts";
@@ -43,7 +44,7 @@ export class RemotePlace implements Place {
 
   start(child: string, prompt: string, launch: Launch): Promise<string> {
     return this.#patiently(async () => {
-      const folder = await this.#folder();
+      const folder = this.#folder();
       const cwd = await folder.make(launch.cwd, this.#remote.base);
       try {
         if (this.#owed.has(child)) throw this.#outOfReach();
@@ -163,15 +164,15 @@ export class RemotePlace implements Place {
   /** Gives its branch here, unless it has changed nothing. */
   async #bringBack(): Promise<string | undefined> {
     const { id, name, task } = this.#agent;
-    const folder = await this.#folder();
+    const folder = this.#folder();
     const commit = await folder.fetch(task);
     const branch = `tau/${name.replaceAll(/[^\p{L}\p{N}]+/gu, "-")}-${id.slice(-8)}`;
     return commit === this.#remote.base ? undefined : folder.putOn(branch, commit);
   }
 
-  async #folder(): Promise<InstanceType<RemoteWork["RemoteFolder"]>> {
+  #folder(): RemoteFolder {
     const { id: machine, root } = this.#remote;
     const place = { machine, root, folder: this.#agent.id };
-    return new (await loadRemoteWork()).RemoteFolder(this.#home, gitOf(this.#home), place);
+    return new RemoteFolder(this.#home, gitOf(this.#home), place);
   }
 }

@@ -1,5 +1,6 @@
-import { approvalCard, priority, readOnce, Refusal, threadAt, titleOf, WORKTREE_KIT } from "tau/kit";
+import { approvalCard, priority, readOnce, Refusal, threadAt, titleOf } from "tau/kit";
 import type { Call } from "tau/kit/host";
+import { inWorktree } from "../workspace/protocol.ts";
 import { lowerOf } from "./access.ts";
 import { type Definition, definitionsIn } from "./definitions.ts";
 import { destinationOf, GUEST } from "./destination.ts";
@@ -127,7 +128,7 @@ export async function spawn(forest: Forest, call: Call<InputOf<"spawn">>): Promi
       title: name,
       text,
       thinking,
-      ownFolder: ownFolder ? { kit: WORKTREE_KIT, choice: {} } : undefined,
+      ownFolder: ownFolder ? inWorktree() : undefined,
     },
   });
   return [

@@ -1,4 +1,4 @@
-import { isRunning, modelsOf, type Race, races, raceStart, threads } from "tau/kit";
+import { modelsOf, threads } from "tau/kit";
 import {
   type ComposerState,
   contentOf,
@@ -13,7 +13,7 @@ import {
   type Workbench,
 } from "tau/kit/view";
 import { modelRows } from "tau/kit/widgets";
-import { KIT } from "./protocol.ts";
+import { isRunning, KIT, type Race, races, raceStart } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
 
 export const starting = new Store(false);

@@ -1,6 +1,6 @@
 import { Flag, Square, Trash2 } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
-import { isRunning, raceAt, readOnce } from "tau/kit";
+import { readOnce } from "tau/kit";
 import {
   attempt,
   Button,
@@ -15,6 +15,7 @@ import {
 } from "tau/kit/view";
 import * as z from "zod/mini";
 import { Column } from "./column.tsx";
+import { isRunning, raceAt } from "./protocol.ts";
 
 const shape = z.object({ race: z.uuid() });
 

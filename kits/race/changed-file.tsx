@@ -1,8 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { diffLinesOf, type Entrant, raceAt, readPatch } from "tau/kit";
+import { diffLinesOf, readPatch } from "tau/kit";
 import { MiddleTruncate, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { DiffDocument } from "tau/kit/widgets";
+import { type Entrant, raceAt } from "./protocol.ts";
 
 const SHOWN_LINES = 2000;
 

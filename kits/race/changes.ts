@@ -1,6 +1,7 @@
 // An entrant's work, which is a commit on the race's base.
-import { type Entrant, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { entriesOf, type Git, PLAIN_DIFF } from "tau/kit/git";
+import type { Entrant } from "./protocol.ts";
 
 const LISTED_FILES = 200;
 const MAX_DIFF_LENGTH = 8_000_000;

@@ -9,7 +9,7 @@ import {
   RotateCw,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { counted, type Entrant, formatSpan, isRunning, type Race, raceAt, standingOf, winnerOf } from "tau/kit";
+import { counted } from "tau/kit";
 import {
   attempt,
   Button,
@@ -25,6 +25,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { ChangedFile, Counts } from "./changed-file.tsx";
+import { type Entrant, formatSpan, isRunning, type Race, raceAt, standingOf, winnerOf } from "./protocol.ts";
 
 function Standing({ entrant }: { entrant: Entrant }): ReactNode {
   const { stage, verdict, problem } = entrant;

@@ -1,12 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Entrant, isDisconnected, isRunning, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import { isDisconnected, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
 import { commitTree, type GitContext, lineOf, withoutScriptOutput } from "tau/kit/git";
-import { type JobKind, loadRemoteWork } from "tau/kit/host";
+import type { JobKind } from "tau/kit/host";
+import { chooseMachine } from "../remote-work/api.ts";
 import { createEntrantActor, type EntrantActor, type EntrantEffects } from "./actor.ts";
 import { countChanges } from "./changes.ts";
 import type { CheckSlot } from "./check-slot.ts";
 import type { KeepPlan } from "./keeping.ts";
 import { type Place, placeHere, placeOn } from "./place.ts";
+import { type Entrant, isRunning } from "./protocol.ts";
 import { refOf, type StoredRace, type Work } from "./stored.ts";
 import { followTurn, problemIn } from "./turn.ts";
 
@@ -65,7 +67,7 @@ export class RunningEntrant implements EntrantEffects {
     const { thread: id, runtime, model, label } = this.shown;
     const { shown, prompt, machine: wanted } = this.#race;
     if (wanted !== undefined && !this.work.placed) {
-      const chosen = await (await loadRemoteWork()).chooseMachine(this.#around.peer, wanted, { runtime, model });
+      const chosen = await chooseMachine(this.#around.peer, wanted, { runtime, model });
       this.work.placed = true;
       this.#show({ machine: chosen && { id: chosen.id, name: chosen.name } });
       // Or a restart could start it a second time, elsewhere.

@@ -1,6 +1,6 @@
-import { races, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { actors, type HostPart, jobKinds, observers, serve, services, turnHooks } from "tau/kit/host";
-import { raceOfThread, STORED } from "./protocol.ts";
+import { raceOfThread, races, STORED } from "./protocol.ts";
 import type { RunningRace } from "./race.ts";
 import type { Races } from "./races.ts";
 

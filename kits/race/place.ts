@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
-import { type OwnFolder, type Peer, WORKTREE_KIT } from "tau/kit";
+import type { OwnFolder, Peer } from "tau/kit";
 import { cleanUpWorktree, type GitContext, isEditedSince, withSnapshot } from "tau/kit/git";
-import { loadRemoteWork, runScript, services } from "tau/kit/host";
+import { runScript, services } from "tau/kit/host";
+import { RemoteFolder } from "../remote-work/api.ts";
+import { inWorktree } from "../workspace/protocol.ts";
 import type { StoredRace, Work } from "./stored.ts";
 
 /** Where an entrant works: a worktree here, or one on another machine. */
@@ -36,8 +38,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
   return {
     peer,
     tree,
-    folderToStartIn: () =>
-      Promise.resolve({ cwd: shown.cwd, ownFolder: { kit: WORKTREE_KIT, choice: { base: shown.base } } }),
+    folderToStartIn: () => Promise.resolve({ cwd: shown.cwd, ownFolder: inWorktree(shown.base) }),
     async check(signal, said) {
       const env = { ...(await peer.ask(services, "environment", {})), CI: "1" };
       try {
@@ -62,7 +63,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
 export async function placeOn(machine: string, { context, race, thread, work }: PlaceOptions): Promise<Place> {
   const { git, peer, logged } = context;
   const { root, shown } = race;
-  const folder = new (await loadRemoteWork()).RemoteFolder(peer, git, { machine, root, folder: thread });
+  const folder = new RemoteFolder(peer, git, { machine, root, folder: thread });
   return {
     peer: folder.peer,
     folderToStartIn: async () => ({ cwd: await folder.make(shown.cwd, shown.base) }),

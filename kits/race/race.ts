@@ -1,10 +1,10 @@
-import { isRunning, type Race, raceAt, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { Feed, type KitHost, serve, type Served } from "tau/kit/host";
 import { waitFor } from "xstate";
 import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Surroundings } from "./entrant.ts";
 import { planKeep } from "./keeping.ts";
-import { STORED } from "./protocol.ts";
+import { isRunning, type Race, raceAt, STORED } from "./protocol.ts";
 import { keptRefOf, refOf, type StoredRace } from "./stored.ts";
 
 const RECOVERABLE_MS = 14 * 86_400_000;

@@ -1,10 +1,10 @@
-import { type Entrant, type Race, type RaceStart, Refusal, titleOf } from "tau/kit";
+import { Refusal, titleOf } from "tau/kit";
 import { commitAt, gitContext, GitError, removeStaleLocks, removeWorktreeJob } from "tau/kit/git";
 import { type JobKind, type KitHost, services } from "tau/kit/host";
 import { CheckSlot } from "./check-slot.ts";
 import type { Surroundings } from "./entrant.ts";
 import { keepJob } from "./keeping.ts";
-import { entrantThread, KIT, STORED } from "./protocol.ts";
+import { type Entrant, entrantThread, KIT, type Race, type RaceStart, STORED } from "./protocol.ts";
 import { RunningRace } from "./race.ts";
 import { type StoredRace, storedRace } from "./stored.ts";
 

@@ -1,7 +1,6 @@
-import { MAX_ENTRANTS } from "tau/kit";
 import { kitState, type Offering, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
-import { KIT } from "./protocol.ts";
+import { KIT, MAX_ENTRANTS } from "./protocol.ts";
 
 const picked = z.object({ key: z.string(), runtime: z.string(), model: z.string(), label: z.string() });
 export type Picked = z.infer<typeof picked>;

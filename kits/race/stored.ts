@@ -1,5 +1,5 @@
-import { race, raceStart } from "tau/kit";
 import * as z from "zod/mini";
+import { race, raceStart } from "./protocol.ts";
 
 const work = z.object({
   /** Its machine has been chosen. */

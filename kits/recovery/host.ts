@@ -1,7 +1,7 @@
-import { recovery } from "tau/kit";
 import { gitContext } from "tau/kit/git";
 import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
 import { previewOf, rowOf } from "./preview.ts";
+import { recovery } from "./protocol.ts";
 import { restore, restoreJobs } from "./restoring.ts";
 
 export default ((host) => {

@@ -1,6 +1,6 @@
 import { ArchiveRestore } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { type CopyRow, counted, recovery } from "tau/kit";
+import { counted } from "tau/kit";
 import {
   Button,
   Callout,
@@ -13,6 +13,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { SettingRow, SettingsSection } from "tau/kit/widgets";
+import { type CopyRow, recovery } from "./protocol.ts";
 import { RestoreDialog } from "./restore-dialog.tsx";
 
 const ROWS_AT_ONCE = 100;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { CopyRow, RestorableFile } from "tau/kit";
 import { COPIES_KEPT_MS, type GitContext, isSameFile, mapFiles, type SavedCopy, versionIn } from "tau/kit/git";
+import type { CopyRow, RestorableFile } from "./protocol.ts";
 
 export function rowOf({ id, at, title, root, files, worktree }: SavedCopy): CopyRow {
   const expiresAt = at + COPIES_KEPT_MS;

@@ -1,7 +1,8 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { type CopyRow, counted, messageOf, recovery, type RestorableFile, RESTORE_WORDS } from "tau/kit";
+import { counted, messageOf } from "tau/kit";
 import { Button, folderName, formatWhen, reviseWork, Skeleton, toast, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
+import { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "./protocol.ts";
 
 interface ChoicesProps {
   copy: CopyRow;

@@ -1,5 +1,5 @@
-import { describeLoad, type MachineLoad, remoteWork } from "tau/kit";
 import { type PaletteRow, ranked, toast, type Workbench } from "tau/kit/view";
+import { describeLoad, type MachineLoad, remoteWork } from "./protocol.ts";
 
 let loads: Promise<MachineLoad[]> | undefined;
 

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { Refusal, type SentRepository } from "tau/kit";
+import { Refusal } from "tau/kit";
 import {
   addWorktreeStep,
   cleanUpWorktree,
@@ -18,6 +18,7 @@ import {
 } from "tau/kit/git";
 import type { JobKind, KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { SentRepository } from "./protocol.ts";
 
 const SLOW = { deadlineMs: 1_800_000 };
 const BASES = "refs/tau/bases";

@@ -1,10 +1,13 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf, type Readiness, receiver, Refusal } from "tau/kit";
+import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type KitHost, type RemoteWork, runScript, serve, type Served, services } from "tau/kit/host";
+import { type KitHost, runScript, serve, type Served, services } from "tau/kit/host";
+import { BlobStore, deviceOf, freeDiskAt } from "./blob-store.ts";
 import { Guests } from "./guests.ts";
+import { type Readiness, receiver } from "./protocol.ts";
+import { measureResources, problemOfRuntime } from "./resources.ts";
 
 export const MAX_SESSION_BYTES = 30 * 1024 ** 2;
 const KEPT_OUTPUT_LENGTH = 8000;
@@ -14,14 +17,9 @@ type Script = Record<"folder" | "cwd" | "script", string>;
 type Ending = { output: string; problem?: string };
 
 /** What this host does for other machines' agents. */
-export async function serveReceiver(
-  { peer, store, signal }: KitHost,
-  context: GitContext,
-  remote: RemoteWork,
-): Promise<Served> {
+export async function serveReceiver({ peer, store, signal }: KitHost, context: GitContext): Promise<Served> {
   const { git } = context;
   const { home, state } = await peer.ask(services, "folders", {});
-  const { BlobStore, deviceOf, freeDiskAt } = remote;
   const blobs = new BlobStore(join(state, "blobs"));
   const guests = new Guests(context, store, join(home, ".tau", "guests"));
   const runs = new Map<string, { cancel: AbortController; ended: Promise<Ending> }>();
@@ -36,7 +34,7 @@ export async function serveReceiver(
 
   const readiness = async (only: string | undefined): Promise<Readiness> => {
     const ids = only === undefined ? ["pi", ...(await peer.ask(services, "programs", {})).map(({ id }) => id)] : [only];
-    const runtimes = ids.map(async (id) => ({ id, problem: await remote.problemOfRuntime(peer, id) }));
+    const runtimes = ids.map(async (id) => ({ id, problem: await problemOfRuntime(peer, id) }));
     const { DISPLAY, WAYLAND_DISPLAY } = await peer.ask(services, "environment", {});
     return {
       runtimes: await Promise.all(runtimes),
@@ -61,7 +59,7 @@ export async function serveReceiver(
   };
 
   return serve(receiver.protocol, {
-    resources: () => remote.measureResources(peer),
+    resources: () => measureResources(peer),
     readiness: ({ runtime }) => readiness(runtime),
     ...blobs.handlers,
     "known-commits": ({ repository }, from) => guests.knownCommits(deviceOf(from), repository),

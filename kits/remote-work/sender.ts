@@ -1,9 +1,13 @@
 import { stat } from "node:fs/promises";
 import { hostname } from "node:os";
-import { readOnce, receiver, Refusal, remoteWork, threadAt } from "tau/kit";
+import { readOnce, Refusal, threadAt } from "tau/kit";
 import { commitTree, type Git, withSnapshot } from "tau/kit/git";
-import { type KitHost, type RemoteWork, serve, type Served, services } from "tau/kit/host";
+import { type KitHost, serve, type Served, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import { upload } from "./blobs.ts";
+import { chooseMachine, loadsOf } from "./choice.ts";
+import { RemoteFolder } from "./folder.ts";
+import { receiver, remoteWork } from "./protocol.ts";
 import { MAX_SESSION_BYTES } from "./receiver.ts";
 
 /** By the id that the copy has there. */
@@ -11,7 +15,7 @@ const SENT = "sent:";
 const place = z.object({ machine: z.string(), root: z.string(), folder: z.string() });
 
 /** What the owner can do with other machines' hosts. */
-export function serveSender({ peer, store }: KitHost, git: Git, remote: RemoteWork): Served {
+export function serveSender({ peer, store }: KitHost, git: Git): Served {
   /** Its last commit, with whatever is uncommitted on top. */
   const commitOf = (root: string): Promise<string> =>
     withSnapshot(git, root, async (tree) => {
@@ -20,7 +24,7 @@ export function serveSender({ peer, store }: KitHost, git: Git, remote: RemoteWo
     });
 
   return serve(remoteWork.protocol, {
-    loads: () => remote.loadsOf(peer),
+    loads: () => loadsOf(peer),
     async send({ thread, machine: wanted }) {
       const { cwd, runtime, phase, access } = (await readOnce(peer, threadAt(thread))).info;
       const journal = (await peer.ask(services, "journals", {})).find(({ id }) => id === thread)?.journal;
@@ -29,13 +33,13 @@ export function serveSender({ peer, store }: KitHost, git: Git, remote: RemoteWo
       if (phase !== undefined) throw new Refusal("busy", "The thread is working. Wait for it, or stop it.");
       if ((await stat(journal)).size > MAX_SESSION_BYTES)
         throw new Refusal("invalid", "A session holds at most 30 MB.");
-      const machine = await remote.chooseMachine(peer, wanted, { runtime });
+      const machine = await chooseMachine(peer, wanted, { runtime });
       if (!machine) throw new Refusal("failed", "No ready machine is less busy than this one.");
 
       const there = { machine: machine.id, root: await git.rootOf(cwd), folder: crypto.randomUUID() };
-      const folder = new remote.RemoteFolder(peer, git, there);
+      const folder = new RemoteFolder(peer, git, there);
       const made = await folder.make(cwd, await commitOf(there.root));
-      const id = await remote.upload(folder.peer, journal);
+      const id = await upload(folder.peer, journal);
       const copy = await folder.peer.ask(receiver, "import-session", { id, cwd: made, origin: hostname() });
       // A session's file does not hold it, and the copy must not be freer than the thread.
       await folder.peer.ask(threadAt(copy), "set-access", { access });
@@ -49,7 +53,7 @@ export function serveSender({ peer, store }: KitHost, git: Git, remote: RemoteWo
           "not-found",
           `${thread} is no copy of a thread from this computer. The work of a sub-agent or an entrant comes back by itself.`,
         );
-      const folder = new remote.RemoteFolder(peer, git, there);
+      const folder = new RemoteFolder(peer, git, there);
       const { title } = (await readOnce(folder.peer, threadAt(thread))).info;
       return folder.putOn(`tau/remote-${thread.slice(-8)}`, await folder.fetch(title));
     },

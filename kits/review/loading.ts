@@ -1,6 +1,6 @@
 import { type FilePatch, readPatchInSteps } from "tau/kit";
 import type { Workbench } from "tau/kit/view";
-import { rewindKit } from "../rewind/protocol.ts";
+import { rewinding } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
 import { review, type ReviewBase, reviewBases, type Standing } from "./protocol.ts";
@@ -99,8 +99,8 @@ export async function loadChanges(
       base: { branch: base, url: request.url },
     };
   }
-  const turns = (await peer.ask(rewindKit, "turns", { thread })).filter(({ files }) => files > 0);
+  const turns = (await peer.ask(rewinding, "turns", { thread })).filter(({ files }) => files > 0);
   const turn = (turns.find((found) => found.turn === scope.turn) ?? turns[0])?.turn;
-  const patch = turn === undefined ? "" : await peer.ask(rewindKit, "turn-diff", { thread, turn });
+  const patch = turn === undefined ? "" : await peer.ask(rewinding, "turn-diff", { thread, turn });
   return { ...(await from([patch], () => filesIn(patch))), turns, turn };
 }

@@ -12,7 +12,7 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import { rewindKit } from "../rewind/protocol.ts";
+import { rewinding } from "../rewind/protocol.ts";
 import type { Act } from "./actions.ts";
 import { Footer } from "./footer.tsx";
 import { keptOn, type Scope } from "./kept.ts";
@@ -52,7 +52,7 @@ export default function ReviewPanel({ thread, cwd }: StageOwner): ReactNode {
   const workbench = useWorkbench();
   const hasTurns =
     useWatched(workbench.kits, ({ kits }) =>
-      kits.some(({ manifest, status }) => `kit/${manifest.id}` === rewindKit.path && status === "on"),
+      kits.some(({ manifest, status }) => `kit/${manifest.id}` === rewinding.path && status === "on"),
     ) ?? false;
   const chosen = useSelected(keptOn(workbench).scopes, (all) => all.find(([id]) => id === thread)?.[1] ?? WORKING);
   const scope = chosen.kind === "turn" && !hasTurns ? WORKING : chosen;

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
-import { BASIS_WORDS, counted, EFFECT_WORDS, messageOf, type PreviewedFile } from "tau/kit";
+import { counted, messageOf } from "tau/kit";
 import { Button, Callout } from "tau/kit/view";
 import { Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
+import { BASIS_WORDS, EFFECT_WORDS, type PreviewedFile } from "./protocol.ts";
 
 /** What needs a decision comes first, and what is certain last. */
 const urgency = ({ effect, flag, basis }: PreviewedFile): number =>

@@ -1,6 +1,6 @@
 import { actors, type HostPart, jobKinds, observers, serve, turnHooks } from "tau/kit/host";
 import type { Checkpoints } from "./open.ts";
-import { rewindKit } from "./protocol.ts";
+import { rewinding } from "./protocol.ts";
 
 export default ((host) => {
   let opening: Promise<Checkpoints> | undefined;
@@ -13,7 +13,7 @@ export default ((host) => {
         throw error;
       }));
 
-  const served = serve(rewindKit.protocol, {
+  const served = serve(rewinding.protocol, {
     preview: async ({ thread, ...to }) => (await open()).rewinder.preview(thread, to),
     rewind: async ({ thread, ...choice }, { id }) => (await open()).rewinder.rewind(thread, choice, id),
     "preview-undo": async ({ thread }) => (await open()).rewinder.previewUndo(thread),

@@ -1,8 +1,8 @@
 // Works out what taking changes back would do to the files as they are now. It writes nothing to the project.
-import type { PreviewedFile } from "tau/kit";
 import { type GitFile, isSameFile, LINK, obstacleTo } from "tau/kit/git";
 import type { Checkout } from "./checkout.ts";
 import type { Change, Objects } from "./objects.ts";
+import type { PreviewedFile } from "./protocol.ts";
 
 /** `before` is the file as it is now, and `after` what it would become. */
 export interface Step extends Change {

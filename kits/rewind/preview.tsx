@@ -1,9 +1,9 @@
 import { type ReactNode, useCallback } from "react";
-import { counted, type RewindPreview } from "tau/kit";
+import { counted } from "tau/kit";
 import { focusComposer, Skeleton, toast, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
-import { rewindKit } from "./protocol.ts";
+import { rewinding, type RewindPreview } from "./protocol.ts";
 import { undo } from "./undo.tsx";
 
 const WORDS = {
@@ -19,7 +19,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
   const close = useCloseOverlay();
   const { entry, stamp, title, turns, files, notes } = preview;
   const rewind = async (choice: { include: string[]; keep: string[] }): Promise<void> => {
-    const done = await workbench.peer.ask(rewindKit, "rewind", { thread, entry, stamp, ...choice });
+    const done = await workbench.peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice });
     close();
     if (done.text) workbench.drafts.restore(thread, { text: done.text });
     focusComposer();
@@ -43,7 +43,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
 export default function Preview({ thread, entry }: { thread: string; entry?: string }): ReactNode {
   const { peer } = useWorkbench();
   const { value, error } = useLoaded(
-    useCallback(() => peer.ask(rewindKit, "preview", { thread, entry }), [peer, thread, entry]),
+    useCallback(() => peer.ask(rewinding, "preview", { thread, entry }), [peer, thread, entry]),
   );
   return (
     <Dialog title="Rewind">

@@ -1,18 +1,83 @@
-import { repeatable, rewinding } from "tau/kit";
+// What `tau rewind` and the page ask of the kit that keeps checkpoints.
+import { command, repeatable, threadId } from "tau/kit";
 import * as z from "zod/mini";
+
+const previewedFile = z.object({
+  /** From the repository's root. */
+  path: z.string(),
+  /** `none`: it is already as it would become. `conflict`: it has changed since in a way that cannot be merged. */
+  effect: z.enum(["restore", "remove", "revert", "merge", "none", "conflict"]),
+  /** Why the change may be somebody else's. Such a file is left unless it is chosen. */
+  flag: z.optional(z.string()),
+  /** Without a flag. `certain`: only the agent's edit tools changed it. `inferred`: it changed while a command ran. */
+  basis: z.optional(z.enum(["certain", "inferred"])),
+});
+export type PreviewedFile = z.infer<typeof previewedFile>;
+
+export const EFFECT_WORDS: Record<PreviewedFile["effect"], string> = {
+  restore: "Bring back",
+  remove: "Delete",
+  revert: "Revert",
+  merge: "Revert, keeping later edits",
+  none: "Already taken back",
+  conflict: "Conflicts with a later change",
+};
+
+export const BASIS_WORDS: Record<NonNullable<PreviewedFile["basis"]>, string> = {
+  certain: "The agent edited it.",
+  inferred: "Probably the agent's: it changed while a command ran.",
+};
+
+const preview = z.object({
+  /** The prompt that the thread goes back to just before, and its first line. */
+  entry: z.string(),
+  title: z.string(),
+  turns: z.int(),
+  /** Changes when the thread has gone on. */
+  stamp: z.string(),
+  files: z.array(previewedFile),
+  /** What a rewind cannot take back. */
+  notes: z.array(z.string()),
+});
+export type RewindPreview = z.infer<typeof preview>;
 
 /** `files` counts those that the turn changed. */
 const turnRow = z.object({ turn: z.string(), title: z.string(), at: z.number(), files: z.int() });
 
-export const rewindKit = {
-  path: rewinding.path,
+const thread = { thread: threadId };
+const paths = z._default(z.array(z.string()), []);
+
+export const rewinding = {
+  path: "kit/tau.rewind",
   protocol: {
     messages: {
-      ...rewinding.protocol.messages,
+      /** To before the prompt `entry`, or else by `turns`, which is 1 unless given. */
+      preview: repeatable(
+        "write",
+        {
+          ...thread,
+          entry: z.optional(z.string()),
+          turns: z.optional(z.int().check(z.minimum(1, "at least one turn must be taken back"))),
+        },
+        preview,
+      ),
+      /** `include` names flagged files to take back too, and `keep` files to leave. Answers with the prompt's text. */
+      rewind: command(
+        "write",
+        { ...thread, entry: z.string(), stamp: z.string(), include: paths, keep: paths },
+        z.object({ files: z.int(), text: z.optional(z.string()) }),
+      ),
+      "preview-undo": repeatable(
+        "write",
+        thread,
+        z.object({ files: z.array(previewedFile), conversation: z.boolean() }),
+      ),
       /** The turns that have ended with a checkpoint and are not rewound, newest first. */
       turns: repeatable("read", { thread: z.string() }, z.array(turnRow)),
       /** A unified patch, with paths from the repository's root. */
       "turn-diff": repeatable("write", { thread: z.string(), turn: z.string() }, z.string()),
+      /** Undoes the last rewind. The conversation returns too, unless it has gone on since. */
+      undo: command("write", { ...thread, keep: paths }, z.object({ files: z.int(), conversation: z.boolean() })),
     },
   },
 };

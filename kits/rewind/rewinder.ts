@@ -1,4 +1,4 @@
-import { counted, type PreviewedFile, readOnce, readWholeThread, Refusal, type RewindPreview, threadAt } from "tau/kit";
+import { counted, readOnce, readWholeThread, Refusal, threadAt } from "tau/kit";
 import { type GitContext, isSameFile, namesOf, planFileChange, reversed, stagedChanges } from "tau/kit/git";
 import type { JobKind, JobRequest } from "tau/kit/host";
 import type { Checkout } from "./checkout.ts";
@@ -6,6 +6,7 @@ import type { Checkouts } from "./checkouts.ts";
 import { type JobPlan, opensTurn, rewindJobs } from "./job.ts";
 import type { Change } from "./objects.ts";
 import { planFor } from "./plan.ts";
+import type { PreviewedFile, RewindPreview } from "./protocol.ts";
 import type { Records, Rewind } from "./records.ts";
 import { checkResting, type Span, spanOf } from "./span.ts";
 

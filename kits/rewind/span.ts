@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
-import { counted, type ItemOf, messageOf, type Peer, readWholeThread, Refusal, type RewindPreview } from "tau/kit";
+import { counted, type ItemOf, messageOf, type Peer, readWholeThread, Refusal } from "tau/kit";
 import { type ThreadView, titleOf } from "tau/kit";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { flagsOf, notesOn, PROMPT_LEAD_MS } from "./flags.ts";
 import { opensTurn } from "./job.ts";
 import type { Change } from "./objects.ts";
+import type { RewindPreview } from "./protocol.ts";
 import type { Records, Turn } from "./records.ts";
 
 /** All that a thread has done from a prompt on, also on branches that it has left since. */

@@ -1,7 +1,7 @@
 import { toast, type Workbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
-import { rewindKit } from "./protocol.ts";
+import { rewinding } from "./protocol.ts";
 
 const WORDS = {
   list: "Files to put back",
@@ -17,13 +17,13 @@ const WORDS = {
  */
 export async function undo({ peer, drafts, overlay }: Workbench, thread: string, returned?: string): Promise<void> {
   const run = async (keep: string[]): Promise<void> => {
-    const { conversation } = await peer.ask(rewindKit, "undo", { thread, keep });
+    const { conversation } = await peer.ask(rewinding, "undo", { thread, keep });
     if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "" });
     toast(
       conversation ? "The rewind is undone." : "The files are back. The conversation has gone on, and stays as it is.",
     );
   };
-  const { files } = await peer.ask(rewindKit, "preview-undo", { thread });
+  const { files } = await peer.ask(rewinding, "preview-undo", { thread });
   if (!files.some(({ effect }) => effect === "conflict")) return run([]);
   overlay.set(
     <Dialog title="Undo the rewind">

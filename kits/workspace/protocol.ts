@@ -1,7 +1,12 @@
-import { command, folderMaking, repeatable, wholeFeed } from "tau/kit";
+import { command, folderMaking, type OwnFolder, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.workspace";
+
+/** Asks for a new worktree as a thread's folder. It starts from `base`, or else from the project's HEAD. */
+export function inWorktree(base?: string): OwnFolder {
+  return { kit: KIT, choice: base === undefined ? {} : { base } };
+}
 
 const folder = { cwd: z.string() };
 

@@ -4,28 +4,31 @@ export { firstState, readOnce, readWholeThread } from "../client/watching.ts";
 export { addressOn } from "../client/whereabouts.ts";
 export { recapOf } from "../host/recap.ts";
 export { isCovered, type Spending, TOKEN_KINDS, usageOf } from "../host/usage.ts";
-export { type Address, command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
+export { type Address, command, type FeedShape, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
+export { blobMessages } from "../protocol/blobs.ts";
 export { DENIED, DENIED_BY_USER, ONLY_READING } from "../protocol/denials.ts";
-export { folderMaking, type OwnFolder, WORKTREE_KIT } from "../protocol/folder-maker.ts";
+export { folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
 export { host, type RuntimeInfo } from "../protocol/host.ts";
 export type { Clock } from "../protocol/clock.ts";
 export { type KitInfo, kits } from "../protocol/kits.ts";
-export { type MachineInfo, machines, peerOn, STATUS_WORDS } from "../protocol/machines.ts";
+export { findMachine, type MachineInfo, machines, peerOn, STATUS_WORDS } from "../protocol/machines.ts";
 export { type Catalog, type Model, modelsOf } from "../protocol/models.ts";
-export { type AccessLevel, accessLevel, HOST_STOPPED, type Outcome, titleOf } from "../protocol/prompt.ts";
+export {
+  type AccessLevel,
+  accessLevel,
+  HOST_STOPPED,
+  type Outcome,
+  promptFields,
+  titleOf,
+} from "../protocol/prompt.ts";
 export { type Answer, type Question } from "../protocol/question.ts";
-export { type Entrant, formatSpan, isRunning, MAX_ENTRANTS, type Race, race, raceAt } from "../protocol/race.ts";
-export { races, type RaceStart, raceStart, standingOf, winnerOf } from "../protocol/race.ts";
-export { blobMessages, describeLoad, type Readiness, receiver, remoteWork } from "../protocol/remote-work.ts";
-export type { MachineLoad, SentRepository } from "../protocol/remote-work.ts";
-export { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "../protocol/recovery.ts";
-export { ignoreRefusal, isDisconnected, messageOf, Refusal } from "../protocol/refusal.ts";
-export { BASIS_WORDS, EFFECT_WORDS, type PreviewedFile, rewinding, type RewindPreview } from "../protocol/rewind.ts";
+export { ignoreRefusal, isDisconnected, messageOf, parseOrRefuse, Refusal } from "../protocol/refusal.ts";
 export {
   type Priority,
   priority,
   threadAt,
   type ThreadEvent,
+  threadId,
   type ThreadInfo,
   type ThreadRow,
   type ThreadStatus,

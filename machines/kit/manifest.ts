@@ -32,7 +32,15 @@ export const manifest = z.object({
   window: part,
   view: part,
   pi: part,
+  cli: part,
   styles: part,
+  /** The top-level commands of `tau` that its CLI part adds or extends. */
+  commands: z.optional(
+    z.array(
+      z.string("must be text").check(z.regex(/^[a-z][a-z\d-]*$/, "must be lower case, like my-command")),
+      "must be a list",
+    ),
+  ),
   /** The agents that its worker part drives. */
   runtimes: z.optional(z.array(agentProgram, "must be a list")),
   /**

@@ -24,22 +24,24 @@ export interface Reach {
   readonly window?: string;
   readonly view?: string;
   readonly pi?: string;
+  readonly cli?: string;
   readonly styles?: string;
   readonly runtimes?: readonly unknown[];
 }
 
 /** A stylesheet alone. */
-export function isTheme({ host, worker, window, view, pi, styles }: Reach): boolean {
-  return styles !== undefined && (host ?? worker ?? window ?? view ?? pi) === undefined;
+export function isTheme({ host, worker, window, view, pi, cli, styles }: Reach): boolean {
+  return styles !== undefined && (host ?? worker ?? window ?? view ?? pi ?? cli) === undefined;
 }
 
 /** All that the user says yes to, a line each. */
 export function claimsOf(reach: Reach): { text: string; full: boolean }[] {
-  const { permissions, host, worker, window, view, pi, styles, runtimes } = reach;
+  const { permissions, host, worker, window, view, pi, cli, styles, runtimes } = reach;
   const claims = [
     view !== undefined && { full: true, text: "Run in Tau's page, where it can do all that you can" },
     window !== undefined && { full: true, text: "Run inside the desktop app, with your rights" },
     pi !== undefined && { full: true, text: "Run inside Pi, with your rights" },
+    cli !== undefined && { full: true, text: "Add commands to `tau`, which run with your rights" },
     runtimes !== undefined && { full: true, text: "Run an agent's program, with your shell's environment" },
     ...[...new Set(permissions)].toSorted().map((permission) => PERMISSIONS[permission]),
     // Node's permission model does not cover the network.

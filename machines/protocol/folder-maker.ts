@@ -22,6 +22,3 @@ export const folderMaking = {
   "prepare-folder": repeatable("write", folder),
   "stop-preparing": repeatable("write", folder),
 };
-
-/** The kit that `tau run --worktree` addresses. */
-export const WORKTREE_KIT = "tau.workspace";

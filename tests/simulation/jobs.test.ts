@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { raceAt } from "../../kits/race/protocol.ts";
+import { recovery } from "../../kits/recovery/protocol.ts";
 import { review } from "../../kits/review/protocol.ts";
+import { rewinding } from "../../kits/rewind/protocol.ts";
 import { workspace } from "../../kits/workspace/protocol.ts";
 import { readPatch } from "../../machines/kit/patch.ts";
-import { raceAt } from "../../machines/protocol/race.ts";
-import { recovery } from "../../machines/protocol/recovery.ts";
-import { rewinding } from "../../machines/protocol/rewind.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { JobHost } from "./job-host.ts";

@@ -11,7 +11,7 @@ export function writeKit(
 ): string {
   const folder = join(parent, name);
   const parts = Object.keys(files).flatMap((file) => {
-    const part = /^(host|worker|window|view|pi|styles)\.\w+$/.exec(file)?.[1];
+    const part = /^(host|worker|window|view|pi|cli|styles)\.\w+$/.exec(file)?.[1];
     return part ? [[part, file]] : [];
   });
   box.write(join(folder, "tau-extension.json"), {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { inRoot } from "../../.config/paths.ts";
@@ -25,4 +25,16 @@ test.each([
     spawnSync(process.execPath, [inRoot("node_modules/.bin/oxlint"), "-f", "unix"], { cwd: folder, encoding: "utf8" })
       .stdout,
   ).toContain("no-restricted-imports");
+});
+
+test("no file of core contains the id of a bundled kit", () => {
+  const read = (path: string) => readFileSync(inRoot(path), "utf8");
+  const find = (pattern: string) => globSync(pattern, { cwd: inRoot(".") });
+  const ids: string[] = find("kits/*/tau-extension.json").map((path) => JSON.parse(read(path)).id);
+  const core = find("{actors,machines,transports,ui}/**/*.{ts,tsx,css,html}");
+  const anyId = new RegExp(`(${ids.map((id) => id.replace(".", "\\.")).join("|")})(?![\\w-])`, "g");
+
+  expect(read("kits/race/protocol.ts").match(anyId)).toEqual(["tau.race"]);
+  expect(core.length).toBeGreaterThan(100);
+  expect(core.flatMap((path) => (read(path).match(anyId) ?? []).map((id) => `${path}: ${id}`))).toEqual([]);
 });

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { recovery } from "../../kits/recovery/protocol.ts";
 import { attribute } from "../../kits/rewind/attribution.ts";
+import { rewinding } from "../../kits/rewind/protocol.ts";
 import { TurnWatch } from "../../kits/rewind/turn-watch.ts";
-import { recovery } from "../../machines/protocol/recovery.ts";
-import { rewinding } from "../../machines/protocol/rewind.ts";
 import { JobHost } from "../simulation/job-host.ts";
 
 /** Longer than the margin that a command's time is given. */

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { Git } from "../../actors/kit/git/git.ts";
 import { listWorktrees } from "../../actors/kit/git/worktrees.ts";
 import { projectOf } from "../../actors/system/worktree-folders.ts";
+import { recovery } from "../../kits/recovery/protocol.ts";
 import { listBranches, readCheckout, requireCheckout } from "../../kits/workspace/checkout.ts";
 import { iconOf } from "../../kits/workspace/icon.ts";
 import { planMerge } from "../../kits/workspace/merge.ts";
@@ -13,7 +14,6 @@ import { nameFrom } from "../../kits/workspace/naming.ts";
 import { type MergePlan, workspace } from "../../kits/workspace/protocol.ts";
 import { settingIn } from "../../kits/workspace/settings.ts";
 import { copyIgnored } from "../../kits/workspace/setup-steps.ts";
-import { recovery } from "../../machines/protocol/recovery.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { JobHost } from "../simulation/job-host.ts";
 

@@ -12,6 +12,7 @@ const SHARED = {
   window: ["tau/kit", "tau/kit/host", "electron"],
   view: ["tau/kit", "tau/kit/view", "tau/kit/widgets", "react", "react/jsx-runtime", "react-dom"],
   pi: ["tau/kit", "@earendil-works/pi-coding-agent"],
+  cli: ["tau/kit", "tau/kit/cli"],
   styles: [],
 };
 /** A kit may use these without bringing them. */

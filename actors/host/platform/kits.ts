@@ -12,6 +12,7 @@ import { nobodyAt, serve, type Served } from "../../../transports/served.ts";
 import { isWithin, resolveFolder } from "../../system/folders.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import { builtName } from "./build.ts";
+import { writeCliParts } from "./cli-parts.ts";
 import { Kit } from "./kit.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
@@ -22,6 +23,7 @@ import { watchFolders } from "./watch-folders.ts";
 
 export interface KitsOptions extends ShelfOptions, KitSurroundings {
   readonly safe: boolean;
+  readonly cliPartsFile: string;
   readonly disabled: () => readonly string[];
   readonly setDisabled: (ids: readonly string[]) => Promise<void>;
   readonly watching: () => boolean;
@@ -50,6 +52,7 @@ export class Kits {
   #list: KitList = { kits: [], unusable: [] };
   /** Changes to the shelf run one after another. */
   #work: Promise<unknown> = Promise.resolve();
+  #isScanned = false;
   #watched: { folders: string[]; stop(): void } | undefined;
 
   constructor(options: KitsOptions) {
@@ -143,6 +146,7 @@ export class Kits {
   rescan(isStale: (folder: string) => boolean): Promise<void> {
     const scanned = this.#work.then(async () => {
       await this.#shelf.scan(isStale);
+      this.#isScanned = true;
       this.settingsChanged();
     });
     this.#work = scanned.catch((error: unknown) => this.#options.log.error("The kits could not be read", { error }));
@@ -259,7 +263,16 @@ export class Kits {
     };
   }
 
+  #listCliParts(): void {
+    try {
+      if (this.#isScanned) writeCliParts(this.#options.cliPartsFile, [...this.#kits.values()]);
+    } catch (error) {
+      this.#options.log.error("The commands of installed kits could not be listed", { error });
+    }
+  }
+
   #publish(): void {
+    this.#listCliParts();
     const list = { kits: [...this.#kits.values()].map((kit) => this.#infoOf(kit)), unusable: this.#shelf.unusable };
     if (isDeepStrictEqual(list, this.#list)) return;
     const inPi = ({ kits: listed }: KitList): unknown =>

@@ -16,7 +16,7 @@ const MAX_BYTES = 200 * 1024 ** 2;
 const PASSED_OVER = ["$schema", "author", "homepage", "license"];
 /** A linked kit starts anew for these alone, and not for a README or an editor's swap file. */
 const BUILT_FROM = /\.([cm]?[jt]sx?|json|css|txt|woff2|png|jpg|webp|svg)$/;
-export const PARTS = ["host", "worker", "window", "view", "pi", "styles"] as const;
+export const PARTS = ["host", "worker", "window", "view", "pi", "cli", "styles"] as const;
 
 export type Place = Pick<KitInfo, "origin" | "project"> & { readonly folder: string };
 
@@ -40,6 +40,7 @@ export function readManifest(folder: string): Manifest {
     if (unknown !== undefined) throw new Error(`${unknown} is none of ${Object.keys(manifest.shape).join(", ")}`);
     if (PARTS.every((part) => data[part] === undefined)) throw new Error(`it names none of ${PARTS.join(", ")}`);
     if (data.runtimes && !data.worker) throw new Error("runtimes need a worker part");
+    if (!data.cli !== !data.commands) throw new Error("cli and commands must be given together");
     return data;
   } catch (error) {
     throw new Error(`${MANIFEST_FILE}: ${messageOf(error)}.`, { cause: error });

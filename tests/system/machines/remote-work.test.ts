@@ -1,7 +1,7 @@
 import { globSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import type { Race } from "../../../machines/protocol/race.ts";
+import type { Race } from "../../../kits/race/protocol.ts";
 import { Lan } from "../../support/namespaces.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { pairedMachines } from "./paired.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect } from "vitest";
-import type { Race } from "../../../machines/protocol/race.ts";
+import type { Race } from "../../../kits/race/protocol.ts";
 import { codex, codexConfig } from "../../support/agents.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import { journey } from "../../support/journey.ts";

@@ -1,9 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { readOnce } from "../../../machines/client/watching.ts";
-import type { Peer } from "../../../machines/protocol/actor.ts";
-import { findMachine, type MachineInfo, machines, peerOn } from "../../../machines/protocol/machines.ts";
-import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
-import { type MachineLoad, receiver, type Resources } from "../../../machines/protocol/remote-work.ts";
+import { findMachine, type MachineInfo, machines, messageOf, type Peer, peerOn, readOnce, Refusal } from "tau/kit";
+import { type MachineLoad, receiver, type Resources } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";
 
 const MIN_FREE_DISK = 1024 ** 3;

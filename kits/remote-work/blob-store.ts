@@ -1,15 +1,10 @@
 import { mkdirSync, rmSync, statfsSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
-import {
-  type blobMessages,
-  MAX_BLOB_BYTES,
-  PIECE_BYTES,
-  type SentBlob,
-} from "../../../machines/protocol/remote-work.ts";
-import type { Envelope, Handlers } from "../../../transports/served.ts";
+import { type blobMessages, Refusal } from "tau/kit";
+import type { Envelope, Handlers } from "tau/kit/host";
 import { sha256Of } from "./blobs.ts";
+import { MAX_BLOB_BYTES, PIECE_BYTES, type SentBlob } from "./protocol.ts";
 
 const MAX_DEVICE_BYTES = 2 * MAX_BLOB_BYTES;
 const MAX_DEVICE_FILES = 100;

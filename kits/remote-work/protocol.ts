@@ -1,8 +1,6 @@
 // How one host has its agents work on another.
+import { blobMessages, command, counted, repeatable, threadId } from "tau/kit";
 import * as z from "zod/mini";
-import { counted } from "../words.ts";
-import { command, repeatable } from "./actor.ts";
-import { threadId } from "./thread.ts";
 
 const KIT = "kit/tau.remote-work";
 
@@ -31,17 +29,8 @@ const readiness = z.object({
 export type Readiness = z.infer<typeof readiness>;
 
 const blobId = { id: z.uuid() };
-const offset = z.int().check(z.minimum(0));
-const blob = z.object({ ...blobId, size: offset, sha256: z.string() });
+const blob = blobMessages["blob-commit"].payload;
 export type SentBlob = z.infer<typeof blob>;
-
-/** An actor that takes files has these among its messages, and a `BlobStore` answers them. */
-export const blobMessages = {
-  "blob-put": repeatable("write", { ...blobId, size: offset, offset, bytes: z.instanceof(Uint8Array) }),
-  "blob-commit": repeatable("write", blob.shape),
-  "blob-get": repeatable("write", { ...blobId, offset }, z.instanceof(Uint8Array)),
-  "blob-abort": repeatable("write", blobId),
-};
 
 const commit = z.string().check(z.regex(/^[\da-f]{40,64}$/, "not a commit's id"));
 /** `key` tells the sender's repositories apart, and `folder` its working copies of one. */

@@ -1,6 +1,5 @@
 // What a kit needs to have work done on another machine. It takes the permissions `machines`, `files` and `subprocess`.
-export { BlobStore, deviceOf, freeDiskAt } from "./blob-store.ts";
+export { BlobStore, deviceOf } from "./blob-store.ts";
 export { upload } from "./blobs.ts";
-export { chooseMachine, loadsOf } from "./choice.ts";
+export { chooseMachine } from "./choice.ts";
 export { RemoteFolder } from "./folder.ts";
-export { measureResources, problemOfRuntime } from "./resources.ts";

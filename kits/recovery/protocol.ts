@@ -1,6 +1,6 @@
 // What `tau restore` and the page ask of the kit that brings back deleted and overwritten files.
+import { command, repeatable } from "tau/kit";
 import * as z from "zod/mini";
-import { command, repeatable } from "./actor.ts";
 
 const copyRow = z.object({
   id: z.string(),

@@ -1,14 +1,10 @@
 import { hash } from "node:crypto";
 import { basename, join, relative, sep } from "node:path";
-import type { Peer } from "../../../machines/protocol/actor.ts";
-import { services } from "../../../machines/protocol/kit-services.ts";
-import { peerOn } from "../../../machines/protocol/machines.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
-import { receiver } from "../../../machines/protocol/remote-work.ts";
-import { withTemporaryFolder } from "../../system/leftovers.ts";
-import { projectOf } from "../../system/worktree-folders.ts";
-import type { Git } from "../git/git.ts";
+import { type Peer, peerOn, Refusal } from "tau/kit";
+import type { Git } from "tau/kit/git";
+import { projectOf, services, withTemporaryFolder } from "tau/kit/host";
 import { download, upload } from "./blobs.ts";
+import { receiver } from "./protocol.ts";
 
 const SLOW = { deadlineMs: 1_800_000 };
 

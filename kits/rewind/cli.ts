@@ -1,9 +1,6 @@
-import type { Command } from "commander";
-import type { Peer } from "../../machines/protocol/actor.ts";
-import { Refusal } from "../../machines/protocol/refusal.ts";
-import { BASIS_WORDS, EFFECT_WORDS, rewinding, type RewindPreview } from "../../machines/protocol/rewind.ts";
-import { counted } from "../../machines/words.ts";
-import { oneLine, print, printJson, quotedPath, tell } from "./output.ts";
+import { counted, type Peer, Refusal } from "tau/kit";
+import { type CliPart, oneLine, print, printJson, quotedPath, tell } from "tau/kit/cli";
+import { BASIS_WORDS, EFFECT_WORDS, rewinding, type RewindPreview } from "./protocol.ts";
 
 interface Options {
   readonly turns?: string;
@@ -45,9 +42,9 @@ async function rewind(peer: Peer, thread: string, options: Options): Promise<voi
   tell(`Took back ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
 }
 
-export function addRewindCommand(program: Command, reach: () => Promise<Peer>): void {
-  program
-    .command("rewind")
+export default (({ command, reach }) => {
+  command("rewind")
+    .helpGroup("One thread:")
     .description("take back the last turns' file changes and conversation")
     .argument("<id>", "the thread, as `tau threads` lists it")
     .option("--turns <count>", "how many prompts to go back by; 1 unless given")
@@ -57,4 +54,4 @@ export function addRewindCommand(program: Command, reach: () => Promise<Peer>): 
     .option("--undo", "undo the last rewind")
     .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")
     .action(async (id: string, options: Options) => rewind(await reach(), id, options));
-}
+}) satisfies CliPart;

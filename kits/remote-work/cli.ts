@@ -1,9 +1,8 @@
-import type { Command } from "commander";
-import type { Peer } from "../../machines/protocol/actor.ts";
-import { describeLoad, remoteWork } from "../../machines/protocol/remote-work.ts";
-import { print, printList, tell } from "./output.ts";
+import { type CliPart, print, printList, tell } from "tau/kit/cli";
+import { describeLoad, remoteWork } from "./protocol.ts";
 
-export function addRemoteWorkCommands(machine: Command, reach: () => Promise<Peer>): void {
+export default (({ command, reach }) => {
+  const machine = command("machine");
   machine
     .command("load")
     .description("list how busy each machine is, and which agents it can run")
@@ -34,4 +33,4 @@ export function addRemoteWorkCommands(machine: Command, reach: () => Promise<Pee
     .description("bring the work of a thread that was sent back, and print its branch")
     .argument("<thread>", "the copy's id")
     .action(async (thread: string) => print(await (await reach()).ask(remoteWork, "fetch", { thread })));
-}
+}) satisfies CliPart;

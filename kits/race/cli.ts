@@ -1,15 +1,30 @@
 import { resolve } from "node:path";
-import { type Command, Option } from "commander";
-import { readOnce } from "../../machines/client/watching.ts";
-import type { Peer } from "../../machines/protocol/actor.ts";
-import { type AccessLevel, accessLevel } from "../../machines/protocol/prompt.ts";
-import * as racing from "../../machines/protocol/race.ts";
-import { parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
-import { counted } from "../../machines/words.ts";
-import { readStandardInput } from "./input.ts";
-import { formatTime, oneLine, print, printJson, printList, printTable, tell, write } from "./output.ts";
-
-const { formatSpan, isRunning, raceAt, races, standingOf, winnerOf } = racing;
+import { type AccessLevel, accessLevel, counted, parseOrRefuse, type Peer, readOnce, Refusal } from "tau/kit";
+import {
+  type CliPart,
+  type Command,
+  formatTime,
+  oneLine,
+  Option,
+  print,
+  printJson,
+  printList,
+  printTable,
+  readStandardInput,
+  tell,
+  write,
+} from "tau/kit/cli";
+import {
+  formatSpan,
+  isRunning,
+  type Race,
+  raceAt,
+  type RaceEntry,
+  races,
+  raceStart,
+  standingOf,
+  winnerOf,
+} from "./protocol.ts";
 
 interface StartOptions {
   readonly cwd?: string;
@@ -22,12 +37,12 @@ interface StartOptions {
 }
 
 /** A model's own id may hold a colon, but only after its provider's slash. */
-function entryForModel(label: string): racing.RaceEntry {
+function entryForModel(label: string): RaceEntry {
   const [, runtime = "pi", model = label] = /^([^/:]+):(.+)$/s.exec(label) ?? [];
   return { runtime, model, label };
 }
 
-function show(race: racing.Race, json: boolean | undefined): void {
+function show(race: Race, json: boolean | undefined): void {
   const winner = winnerOf(race);
   if (json) return printJson({ ...race, winner: winner && race.entrants.indexOf(winner) + 1 });
   printTable(
@@ -42,7 +57,7 @@ function show(race: racing.Race, json: boolean | undefined): void {
 }
 
 /** Tells of each entrant's progress, until all have ended. */
-function follow(peer: Peer, id: string): Promise<racing.Race> {
+function follow(peer: Peer, id: string): Promise<Race> {
   const watch = peer.watch(raceAt(id));
   const told = new Map<string, string>();
   return new Promise((finish, fail) =>
@@ -79,7 +94,7 @@ function numberIn(text: string): number {
 }
 
 function addStart(race: Command, reach: () => Promise<Peer>): void {
-  const entries: racing.RaceEntry[] = [];
+  const entries: RaceEntry[] = [];
   race
     .command("start", { isDefault: true })
     .description("start a race and wait for its end; `start` can be left out")
@@ -98,16 +113,16 @@ function addStart(race: Command, reach: () => Promise<Peer>): void {
     .action(async (given: string, { cwd = ".", base, check, machine, access, detach, json }: StartOptions) => {
       const prompt = { text: given === "-" ? await readStandardInput() : given, access, unattended: true };
       const asked = { id: crypto.randomUUID(), cwd: resolve(cwd), base, check, machine, entries, prompt };
-      const start = parseOrRefuse(racing.raceStart, asked, "race");
+      const start = parseOrRefuse(raceStart, asked, "race");
       const peer = await reach();
       await peer.ask(races, "start", start);
       return detach ? print(start.id) : wait(peer, start.id, json);
     });
 }
 
-export function addRaceCommands(program: Command, reach: () => Promise<Peer>): void {
-  const race = program
-    .command("race")
+export default (({ command, reach }) => {
+  const race = command("race")
+    .helpGroup("One thread:")
     .description("give one prompt to several models, check each result, and keep one")
     .addHelpText(
       "after",
@@ -168,4 +183,4 @@ Example:
   about("discard", "stop it, and remove its worktrees in 14 days").action(async (id: string) =>
     (await reach()).ask(raceAt(id), "discard", {}),
   );
-}
+}) satisfies CliPart;

@@ -2,15 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import type { Address, Peer } from "../../../machines/protocol/actor.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
-import {
-  type blobMessages,
-  MAX_BLOB_BYTES,
-  PIECE_BYTES,
-  receiver,
-  type SentBlob,
-} from "../../../machines/protocol/remote-work.ts";
+import { type Address, type blobMessages, type Peer, Refusal } from "tau/kit";
+import { MAX_BLOB_BYTES, PIECE_BYTES, receiver, type SentBlob } from "./protocol.ts";
 
 type Taker = Address<{ messages: typeof blobMessages }>;
 

@@ -1,11 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { availableParallelism, cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Peer } from "../../../machines/protocol/actor.ts";
-import { modelsOf } from "../../../machines/protocol/models.ts";
-import { messageOf } from "../../../machines/protocol/refusal.ts";
-import type { Resources } from "../../../machines/protocol/remote-work.ts";
-import { threads } from "../../../machines/protocol/threads.ts";
+import { messageOf, modelsOf, type Peer, threads } from "tau/kit";
+import type { Resources } from "./protocol.ts";
 
 const SAMPLE_MS = 500;
 const SUPPLIES = "/sys/class/power_supply";

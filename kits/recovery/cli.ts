@@ -1,10 +1,7 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
-import type { Peer } from "../../machines/protocol/actor.ts";
-import { recovery, RESTORE_WORDS } from "../../machines/protocol/recovery.ts";
-import { Refusal } from "../../machines/protocol/refusal.ts";
-import { counted } from "../../machines/words.ts";
-import { formatTime, oneLine, print, printJson, printList, quotedPath, tell } from "./output.ts";
+import { counted, type Peer, Refusal } from "tau/kit";
+import { type CliPart, formatTime, oneLine, print, printJson, printList, quotedPath, tell } from "tau/kit/cli";
+import { recovery, RESTORE_WORDS } from "./protocol.ts";
 
 interface Options {
   readonly to?: string;
@@ -43,9 +40,9 @@ async function restore(peer: Peer, id: string, named: string[], { to: given, yes
   tell(`Restored ${counted(done.files, "file")} in ${done.folder}.`);
 }
 
-export function addRestoreCommand(program: Command, reach: () => Promise<Peer>): void {
-  program
-    .command("restore")
+export default (({ command, reach }) => {
+  command("restore")
+    .helpGroup("All threads:")
     .description("list the files that Tau has deleted or overwritten in the last 30 days, or bring them back")
     .argument("[copy]", "a saved copy, as `tau restore` lists it")
     .argument("[paths...]", "only these of its files, even if they have been edited since")
@@ -55,4 +52,4 @@ export function addRestoreCommand(program: Command, reach: () => Promise<Peer>):
     .action(async (id: string | undefined, paths: string[], options: Options) =>
       id === undefined ? list(await reach(), options.json) : restore(await reach(), id, paths, options),
     );
-}
+}) satisfies CliPart;

@@ -1,0 +1,63 @@
+// Lets kits add commands to `tau`.
+import type { Command, OptionValues } from "commander";
+import type { Peer } from "../../machines/protocol/actor.ts";
+import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
+import { messageOf } from "../../machines/protocol/refusal.ts";
+import { oneLine, tell } from "./output.ts";
+
+/** A way to give the thread of `tau run` a folder of its own. */
+export interface RunFolder {
+  /** Returns nothing unless the options ask for such a folder. */
+  choose(options: OptionValues): OwnFolder | undefined;
+  /** Called once the host has stored the prompt of a thread for which `choose` returned a folder. */
+  accepted(peer: Peer, thread: string): Promise<void>;
+}
+
+/** What a kit's CLI part is given. */
+export interface Cli {
+  /** Returns the top-level command of that name, and creates it if Tau has none. The manifest's `commands` must list it. */
+  readonly command: (name: string) => Command;
+  /** Connects to the host, and starts it if none is running. */
+  readonly reach: () => Promise<Peer>;
+  /** Lets options that the kit has added to `run` start the thread in a folder that the kit makes. */
+  readonly offerFolder: (folder: RunFolder) => void;
+}
+
+/** The default export of a kit's CLI part. It only declares commands, because `tau --help` calls it too. */
+export type CliPart = (cli: Cli) => void;
+
+export interface KitCommands {
+  readonly id: string;
+  /** The top-level commands that the kit adds or extends. */
+  readonly commands: readonly string[];
+  load(): unknown;
+}
+
+/** These show other commands, so they need all of them. */
+const LISTING = new Set(["help", "complete"]);
+
+/** Loads the kits that have a part in the `wanted` command. For help, or to suggest a command after a typo, it loads all. */
+export async function addCommandsOfKits(
+  program: Command,
+  kits: readonly KitCommands[],
+  wanted: string,
+  cli: Omit<Cli, "command">,
+): Promise<void> {
+  const find = (name: string): Command | undefined => program.commands.find((command) => command.name() === name);
+  const involved = kits.filter(({ commands }) => commands.includes(wanted));
+  const isKnown = involved.length > 0 || (find(wanted) !== undefined && !LISTING.has(wanted));
+  for (const kit of isKnown ? involved : kits) {
+    const command = (name: string): Command => {
+      if (!kit.commands.includes(name)) throw new Error(`Its manifest does not list "${name}" under "commands".`);
+      return find(name) ?? program.command(name).helpGroup("Added by kits:");
+    };
+    try {
+      const part = await kit.load();
+      if (typeof part !== "function") throw new Error("Its CLI part must export a function as its default.");
+      (part as CliPart)({ ...cli, command });
+    } catch (error) {
+      // One broken kit must not take Tau's own commands with it.
+      tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { type OwnFolder, type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { type CliPart, Option, settingsOf, tell, valueIn } from "tau/kit/cli";
+import { inWorktree, KIT } from "./protocol.ts";
+
+function chooseWorktree({ worktree, base }: { worktree?: boolean; base?: string }): OwnFolder | undefined {
+  if (base !== undefined && !worktree) throw new Refusal("invalid", "--base goes with --worktree.");
+  return worktree ? inWorktree(base) : undefined;
+}
+
+/** Says on standard error where the thread works, and what it lacks there. */
+async function describeWorktree(peer: Peer, thread: string): Promise<void> {
+  const { cwd, project = cwd, unprepared } = (await readOnce(peer, threadAt(thread))).info;
+  tell(`The thread works in ${cwd}${unprepared ? ", once that is set up" : ""}.`);
+  const { files, trusted } = await readOnce(peer, settingsOf(project));
+  const isSet = (name: string): boolean =>
+    files.some(
+      ({ level, values }) =>
+        level === "project" && valueIn(values, { key: "kitSettings", entry: `${KIT}/${name}` }) !== undefined,
+    );
+  if (!trusted && ["setup", "copy"].some(isSet))
+    tell(`${project} is not trusted, so its set-up script and the files that it lists were left out.`);
+}
+
+export default (({ command, offerFolder }) => {
+  command("run")
+    .addOption(new Option("--worktree", "work in a new Git worktree of the project").conflicts("thread"))
+    .option("--base <ref>", "what the worktree starts from (default: the project's HEAD)");
+  offerFolder({ choose: chooseWorktree, accepted: describeWorktree });
+}) satisfies CliPart;
