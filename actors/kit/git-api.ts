@@ -2,7 +2,7 @@
 export { checkoutMove, planCheckoutMove, rollBackCheckoutMove, setIndexEntries } from "./git/checkout-rollback.ts";
 export { type GitContext, gitContext } from "./git/context.ts";
 export { fileChangeStep, planFileChange } from "./git/file-changes.ts";
-export { copyDurably, EXECUTABLE, fileVersion, LINK, mapFiles, statsIn, versionIn } from "./git/file-versions.ts";
+export { copyFiles, EXECUTABLE, fileVersion, LINK, mapFiles, statsIn, versionIn } from "./git/file-versions.ts";
 export { Git, GitError, type GitOptions, PLAIN_DIFF, SLOW } from "./git/git.ts";
 export { blameHooks } from "./git/hooks.ts";
 export { isBuildOutput, isEditedSince } from "./git/uncommitted-files.ts";

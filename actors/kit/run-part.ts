@@ -152,6 +152,10 @@ export function runPart(
     async "begin-turn"(start) {
       await Promise.all(registry.read(turnHooks).map((hook) => Promise.try(() => hook.begin(start)).catch(threw)));
     },
+    async "before-tool"({ thread }) {
+      const hooks = registry.read(turnHooks);
+      await Promise.all(hooks.map((hook) => Promise.try(() => hook.beforeTool?.(thread)).catch(threw)));
+    },
     async "end-turn"({ thread }) {
       await Promise.all(registry.read(turnHooks).map((hook) => Promise.try(() => hook.end(thread)).catch(threw)));
     },

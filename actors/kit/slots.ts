@@ -58,6 +58,8 @@ export const observers = defineSlot<(happening: ThreadHappening) => unknown>("ob
 export interface TurnHook {
   /** No tool runs before it has resolved. */
   begin(start: TurnStart): Promise<void>;
+  /** A call that may change something waits for it, once the gates have let that call through. */
+  beforeTool?(thread: string): Promise<void>;
   /** The turn is not over before it has resolved. After a crash it comes with no `begin`, and nothing waits. */
   end(thread: string): Promise<void>;
 }

@@ -8,7 +8,10 @@ export default ((host) => {
   const context = gitContext(host);
   const { copies, logged } = context;
   const served = serve(recovery.protocol, {
-    list: async () => (await copies.list(logged("A saved copy could not be read"))).map(rowOf),
+    async list({ search }) {
+      const all = await copies.list(logged("A saved copy could not be read"));
+      return all.map((copy) => rowOf(copy, search)).filter(({ firstPaths }) => firstPaths.length > 0);
+    },
     async preview({ id, to }) {
       const copy = await copies.require(id);
       return { copy: rowOf(copy), files: await previewOf(copies, copy, to) };

@@ -12,28 +12,34 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import { SettingRow, SettingsSection } from "tau/kit/widgets";
+import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { type CopyRow, recovery } from "./protocol.ts";
 import { RestoreDialog } from "./restore-dialog.tsx";
 
 const ROWS_AT_ONCE = 100;
+
+function describeFiles(paths: readonly string[], count: number): string {
+  const names = paths.map((path) => path.slice(path.lastIndexOf("/") + 1)).join(", ");
+  return count > paths.length ? `${names} and ${counted(count - paths.length, "other file")}` : names;
+}
 
 export default function RecoveryPage(): ReactNode {
   const { peer, host, overlay } = useWorkbench();
   const home = useWatched(host, (info) => info.home) ?? "";
   const [revision, setRevision] = useState(0);
   const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const [search, setSearch] = useState("");
   const reload = (): void => setRevision((earlier) => earlier + 1);
   const { value: copies, error } = useLoaded(
-    useCallback(() => peer.ask(recovery, "list", {}), [peer]),
+    useCallback(() => peer.ask(recovery, "list", { search: search.trim() }), [peer, search]),
     revision,
   );
-  const rowFor = ({ id, at, title, folder, files }: CopyRow): ReactNode => (
+  const rowFor = ({ id, at, title, folder, files, firstPaths }: CopyRow): ReactNode => (
     <SettingRow
       key={id}
       id={id}
       label={title}
-      about={`${formatMoment(at)} · ${counted(files, "file")} in ${shortPath(folder, home)}`}
+      about={`${formatMoment(at)} · ${describeFiles(firstPaths, files)} in ${shortPath(folder, home)}`}
     >
       <Button onClick={() => overlay.set(<RestoreDialog id={id} restored={reload} />)}>Restore…</Button>
     </SettingRow>
@@ -43,6 +49,9 @@ export default function RecoveryPage(): ReactNode {
       title="Saved copies"
       about="Before Tau deletes or overwrites files for you, it saves a copy of them. Each copy is kept for 30 days."
     >
+      {(search !== "" || (copies?.length ?? 0) > 1) && (
+        <SearchField label="Search by file name" query={search} onQuery={setSearch} />
+      )}
       {error !== undefined ? (
         <Callout
           level="error"
@@ -53,6 +62,8 @@ export default function RecoveryPage(): ReactNode {
         </Callout>
       ) : !copies ? (
         <Skeleton label="Reading the saved copies" />
+      ) : copies.length === 0 && search !== "" ? (
+        <Empty icon={ArchiveRestore} title="No saved copy has such a file" />
       ) : copies.length === 0 ? (
         <Empty icon={ArchiveRestore} title="Nothing to restore">
           <p>A copy appears here after a rewind, a revert, a race's Keep or the removal of a worktree.</p>

@@ -2,9 +2,26 @@ import { join } from "node:path";
 import { COPIES_KEPT_MS, type GitContext, isSameFile, mapFiles, type SavedCopy, versionIn } from "tau/kit/git";
 import type { CopyRow, RestorableFile } from "./protocol.ts";
 
-export function rowOf({ id, at, title, root, files, worktree }: SavedCopy): CopyRow {
+const PATHS_SHOWN = 3;
+
+/** It names only files that have `search` in their path. */
+export function rowOf({ id, at, title, root, files, worktree }: SavedCopy, search = ""): CopyRow {
+  const matching = files.values().filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
+  const firstPaths = matching
+    .take(PATHS_SHOWN)
+    .map(({ path }) => path)
+    .toArray();
   const expiresAt = at + COPIES_KEPT_MS;
-  return { id, at, expiresAt, title, folder: root, files: files.length, wasWorktree: worktree !== undefined };
+  return {
+    id,
+    at,
+    expiresAt,
+    title,
+    folder: root,
+    files: files.length,
+    firstPaths,
+    wasWorktree: worktree !== undefined,
+  };
 }
 
 /** What restoring would do to each file. Into another folder, only the saved files go, and nothing is deleted. */

@@ -10,6 +10,8 @@ const copyRow = z.object({
   title: z.string(),
   folder: z.string(),
   files: z.int(),
+  /** The first few of them. */
+  firstPaths: z.array(z.string()),
   /** Its folder was a worktree, so restoring it makes a new one. */
   wasWorktree: z.boolean(),
 });
@@ -39,8 +41,8 @@ export const recovery = {
   path: "kit/tau.recovery",
   protocol: {
     messages: {
-      /** Newest first. */
-      list: repeatable("write", {}, z.array(copyRow)),
+      /** Newest first. With `search`, only the copies that have that text in a file's path, ignoring case. */
+      list: repeatable("write", { search: z.optional(z.string()) }, z.array(copyRow)),
       preview: repeatable("write", target, z.object({ copy: copyRow, files: z.array(restorableFile) })),
       /** Without `paths`, it restores every file that has not been edited since. */
       restore: command(

@@ -1,6 +1,16 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { counted, messageOf } from "tau/kit";
-import { Button, folderName, formatWhen, reviseWork, Skeleton, toast, useLoaded, useWorkbench } from "tau/kit/view";
+import {
+  Button,
+  folderName,
+  formatMoment,
+  formatWhen,
+  reviseWork,
+  Skeleton,
+  toast,
+  useLoaded,
+  useWorkbench,
+} from "tau/kit/view";
 import { Dialog, Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
 import { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "./protocol.ts";
 
@@ -11,7 +21,7 @@ interface ChoicesProps {
 }
 
 function Choices({
-  copy: { id, title, folder, expiresAt, wasWorktree },
+  copy: { id, at, title, folder, expiresAt, wasWorktree },
   files: all,
   restored,
 }: ChoicesProps): ReactNode {
@@ -35,12 +45,14 @@ function Choices({
   return (
     <>
       <p>
-        {title}.{" "}
+        <strong>{title}</strong> · {formatMoment(at)}
+      </p>
+      <p>
         {files.length === 0
-          ? "Every file is already as it was before that."
+          ? "Every file is already as this copy has it."
           : wasWorktree
             ? "The worktree is made again from its last commit, with these files in it."
-            : `These files in “${folderName(folder)}” go back to how they were before that. What they hold now is saved too.`}{" "}
+            : `The selected files in “${folderName(folder)}” go back to how they were then. What they hold now is saved too.`}{" "}
         This copy is kept until {formatWhen(expiresAt)}.
       </p>
       <FileChoices
@@ -51,9 +63,10 @@ function Choices({
           .map((file) => ({
             path: file.path,
             chosen: isChosen(file),
-            about: `${isChosen(file) ? RESTORE_WORDS[file.effect] : "Leave as it is"}.${file.editedSince ? " It has been edited since." : ""}`,
+            about: `${isChosen(file) ? RESTORE_WORDS[file.effect] : "Leave as it is"}.`,
+            warning: file.editedSince ? "It has been edited since." : undefined,
           }))}
-        toggle={(path) => setToggled(toggled.symmetricDifference(new Set([path])))}
+        toggle={(switched) => setToggled(toggled.symmetricDifference(new Set(switched)))}
       />
       {attempt.error && <Failure title="Nothing was restored" text={attempt.error} />}
       <div className="dialog-actions">
@@ -65,7 +78,7 @@ function Choices({
           disabled={paths.length === 0 || attempt.running}
           onClick={() => void restore().catch((error: unknown) => setAttempt({ error: messageOf(error) }))}
         >
-          Restore
+          Restore {counted(paths.length, "file")}
         </Button>
       </div>
     </>

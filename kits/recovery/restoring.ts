@@ -1,14 +1,15 @@
 // Restoring is a change of files like any other, so what it replaces can be restored in turn.
-import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { mkdir, realpath, rm } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "tau/kit";
 import {
   addWorktreeStep,
   commitAt,
-  copyDurably,
+  copyFiles,
   fileChangeStep,
   type GitContext,
+  lineOf,
   mapFiles,
   namesOf,
   newWorktree,
@@ -33,16 +34,37 @@ interface Restored {
   readonly files: number;
 }
 
-const filesPlan = z.object({ copy: z.optional(z.string()) });
+/** `folders` are full paths of empty folders to make. */
+const filesPlan = z.object({ copy: z.optional(z.string()), folders: z.array(z.string()) });
 const worktreePlan = z.object({ worktree: newWorktree, from: z.string(), paths: z.array(z.string()) });
 
 async function copyInto({ copies }: GitContext, id: string, paths: readonly string[], folder: string): Promise<void> {
   const saved = join(await copies.folderOf(id), "before");
   const present = new Set((await copies.require(id)).files.filter(({ before }) => before).map(({ path }) => path));
-  await mapFiles(present.intersection(new Set(paths)), async (path) => {
+  const wanted = await mapFiles(present.intersection(new Set(paths)), async (path) => {
     if (!statsIn(saved, path)) throw new Refusal("failed", `The saved copy of ${path} is missing from ${saved}.`);
-    await copyDurably(join(saved, path), join(folder, path));
+    return { from: join(saved, path), to: join(folder, path) };
   });
+  // The saved copy stays, so a power cut here loses nothing.
+  await copyFiles(wanted, { durably: false });
+}
+
+async function makeFolders(folders: readonly string[]): Promise<void> {
+  for (const folder of folders) await mkdir(folder, { recursive: true });
+}
+
+/** The saved empty folders that lie in a top-level folder from which files are restored. */
+function emptyFoldersFor({ emptyFolders = [] }: SavedCopy, paths: readonly string[], root: string): string[] {
+  const topOf = (path: string): string => path.split("/")[0] ?? "";
+  const restored = new Set(paths.map(topOf));
+  return emptyFolders.filter((folder) => restored.has(topOf(folder))).map((folder) => join(root, folder));
+}
+
+/** What a restore into that folder must lock. A folder that does not exist yet has nobody working in it. */
+async function checkoutAround({ git }: GitContext, folder: string): Promise<string> {
+  if (!existsSync(folder)) return folder;
+  const real = await realpath(folder);
+  return lineOf(await git.look(real, ["rev-parse", "--show-toplevel"], { also: [128] })) || real;
 }
 
 export function restoreJobs(context: GitContext): {
@@ -50,17 +72,22 @@ export function restoreJobs(context: GitContext): {
   worktree: JobKind<z.infer<typeof worktreePlan>>;
 } {
   return {
-    files: { name: "restore", plan: filesPlan, steps: [fileChangeStep(context)] },
+    files: {
+      name: "restore",
+      plan: filesPlan,
+      steps: [fileChangeStep(context), { run: ({ folders }) => makeFolders(folders), undo() {} }],
+    },
     worktree: {
       name: "restore-worktree",
       plan: worktreePlan,
       steps: [
-        addWorktreeStep(context.git, { runsHooks: true }),
+        addWorktreeStep(context, { runsHooks: true }),
         {
           async run({ worktree: { path: root }, from, paths }, { resumed }) {
             if (resumed) throw new Refusal("failed", "The worktree was not finished.");
             for (const path of paths) if (statsIn(root, path)) await rm(join(root, path));
             await copyInto(context, from, paths, root);
+            await makeFolders(emptyFoldersFor(await context.copies.require(from), paths, root));
           },
           // The step before removes the whole folder.
           undo() {},
@@ -101,7 +128,10 @@ export async function restore(context: GitContext, choice: Choice, command: stri
     });
   }
   const root = to ?? copy.root;
-  return jobs.run(kinds.files, { id: command, doing: "restoring files", checkout: root }, async () => {
+  if (statSync(root, { throwIfNoEntry: false })?.isDirectory() === false)
+    throw new Refusal("invalid", `${root} is not a folder.`);
+  const checkout = await checkoutAround(context, root);
+  return jobs.run(kinds.files, { id: command, doing: "restoring files", checkout }, async () => {
     const paths = await chosenPaths(context, copy, choice);
     const { copy: replaced, files } = await planFileChange(copies, {
       root,
@@ -109,8 +139,12 @@ export async function restore(context: GitContext, choice: Choice, command: stri
       title: "Restored earlier files",
       thread: copy.thread,
       keepsFoldersBefore: copy.at,
+      allowsInnerRepository: true,
       write: (folder) => copyInto(context, id, paths, folder),
     });
-    return { plan: { copy: replaced }, answer: { folder: root, files: files.length } };
+    return {
+      plan: { copy: replaced, folders: emptyFoldersFor(copy, paths, root) },
+      answer: { folder: root, files: files.length },
+    };
   });
 }

@@ -37,11 +37,11 @@ type Guest = z.infer<typeof guest>;
 
 const addPlan = z.object({ worktree: newWorktree });
 
-function addJob(git: Git): JobKind<z.infer<typeof addPlan>> {
-  return { name: "add-worktree", plan: addPlan, steps: [addWorktreeStep(git, { runsHooks: false })] };
+function addJob(context: GitContext): JobKind<z.infer<typeof addPlan>> {
+  return { name: "add-worktree", plan: addPlan, steps: [addWorktreeStep(context, { runsHooks: false })] };
 }
 
-export const guestJobs = (context: GitContext): JobKind[] => [addJob(context.git), removeWorktreeJob(context)];
+export const guestJobs = (context: GitContext): JobKind[] => [addJob(context), removeWorktreeJob(context)];
 
 /** Other machines' repositories, and their worktrees here. Call it for one change at a time. */
 export class Guests {
@@ -73,7 +73,7 @@ export class Guests {
     if (bundle !== undefined) await this.#git.look(repository, ["bundle", "unbundle", bundle], SLOW);
     await this.#git.look(repository, ["update-ref", `${BASES}/${base}`, base]);
     const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
-    const path = await this.#context.jobs.run(addJob(this.#git), request, async () => {
+    const path = await this.#context.jobs.run(addJob(this.#context), request, async () => {
       const worktree = await planWorktree(this.#git, repository, crypto.randomUUID().slice(0, 8), base);
       return { plan: { worktree }, answer: worktree.path };
     });

@@ -37,6 +37,16 @@ async function keep(repository: Repository, folder: string, path: string): Promi
   return { blob, mode: stats.mode };
 }
 
+/** Git checks a file out with the line endings of its settings, which need not be those that the user's file has. */
+async function keepLineEndings(root: string, folder: string, path: string): Promise<void> {
+  if (!statsIn(root, path)?.isFile() || !statsIn(folder, path)?.isFile()) return;
+  const endingsOf = (text: string): string[] => [...new Set(text.match(/\r?\n/g))];
+  const [old, text] = await Promise.all([readFile(join(root, path), "latin1"), readFile(join(folder, path), "latin1")]);
+  const [[wanted, ...otherWanted], [found, ...otherFound]] = [endingsOf(old), endingsOf(text)];
+  const isUniform = otherWanted.length + otherFound.length === 0;
+  if (wanted && found && isUniform) await writeFile(join(folder, path), text.replaceAll(found, wanted), "latin1");
+}
+
 /** Writes below `folder` the file as the index has it, or as it is without one hunk. */
 async function writeReverted(repository: Repository, shown: Shown, folder: string): Promise<void> {
   const { path, hunk } = shown;
@@ -45,16 +55,22 @@ async function writeReverted(repository: Repository, shown: Shown, folder: strin
     throw new Refusal("invalid", `${path} is a submodule. Run \`git submodule update\` to move it back.`);
   if (hunk === undefined && file.status === "added") return;
   const list = ["ls-files", "--stage", "-z", "--", path];
+  const inProject = await repository.look(list);
   const listed =
     hunk === undefined
-      ? await repository.look(list)
+      ? inProject
       : await withScratchIndex(async (inIndex) => {
+          // Git leaves a file's CRLF alone only if the index has it with CRLF.
+          await repository.look(["update-index", "-z", "--index-info"], { ...inIndex, input: inProject.bytes });
           await repository.run(["update-index", "--add", "--", path], inIndex);
           await applyHunk(repository, file, hunk, ["--cached", "--reverse"], inIndex);
           return repository.look(list, inIndex);
         });
   const [mode = "", oid = ""] = entriesOf(listed)[0]?.split(" ") ?? [];
   await checkOutInto(repository.git, repository.root, [{ path, after: { mode, oid } }], folder);
+  // A hunk without any unchanged line may be a change of the line endings themselves.
+  if (hunk !== undefined && file.hunks[hunk]?.lines.some(({ sign }) => sign === " "))
+    await keepLineEndings(repository.root, folder, path);
 }
 
 const requestFor = ({ root }: Repository, id: string, doing: string): JobRequest => ({ id, doing, checkout: root });

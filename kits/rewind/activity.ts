@@ -31,12 +31,13 @@ export interface ToolActivity {
 }
 
 /** When a file last changed. A deleted file has only its folder's time, and so has one that moved with its folder. */
-export function sightingOf(root: string, path: string, turnBeganAt: number): Sighting {
+export function sightingOf(root: string, path: string, since: number): Sighting {
+  const earliest = since - CLOCK_PRECISION_MS;
   const changedAt = statsIn(root, path)?.ctimeMs ?? 0;
-  for (let folder = path; changedAt < turnBeganAt && folder !== ".";) {
+  for (let folder = path; changedAt < earliest && folder !== ".";) {
     folder = dirname(folder);
     const at = existsSync(join(root, folder)) ? lstatSync(join(root, folder)).ctimeMs : 0;
-    if (at >= turnBeganAt) return { path, at, byFolder: true };
+    if (at >= earliest) return { path, at, byFolder: true };
   }
   return { path, at: changedAt };
 }

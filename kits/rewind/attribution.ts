@@ -1,5 +1,6 @@
 // Decides which of the files that changed during a turn are the agent's work. It reads nothing itself.
 import * as z from "zod/mini";
+import type { Change } from "./objects.ts";
 
 export interface Span {
   readonly from: number;
@@ -12,6 +13,9 @@ export interface Sighting {
   readonly at: number;
   /** Only its folder's time is known, as for a file that was deleted or moved with its folder. It changed no later. */
   readonly byFolder?: boolean;
+  /** It had not changed yet at this time. */
+  readonly since?: number;
+  readonly isDeletion?: boolean;
 }
 
 export interface TurnActivity {
@@ -37,11 +41,13 @@ export const origin = z.enum([
 ]);
 export type Origin = z.infer<typeof origin>;
 
+export const NO_COMMAND = "The turn ran no command, and none of its edits names this file.";
+
 export const ORIGIN_FLAGS: Partial<Record<Origin, string>> = {
   "checked-out": "It came with a pull, merge or checkout that the agent did not run.",
   terminal: "It changed while you were using Tau's terminal.",
-  "edited-later": "Something else changed it after the agent's edit.",
-  "no-command": "The turn ran no command, and none of its edits names this file.",
+  "edited-later": "Something other than the agent's edit changed it too.",
+  "no-command": NO_COMMAND,
   between: "It changed while none of the turn's commands ran.",
 };
 
@@ -59,7 +65,8 @@ export function withoutSpans(spans: readonly Span[], gaps: readonly Span[]): Spa
   return gaps.filter(({ from, to }) => from < to).reduce(cut, [...spans]);
 }
 
-function originAt({ path, at, byFolder }: Sighting, activity: TurnActivity, allEdits: readonly Span[]): Origin {
+function originAt(sighting: Sighting, activity: TurnActivity, allEdits: readonly Span[]): Origin {
+  const { path, at, byFolder, isDeletion, since = 0 } = sighting;
   const { commands, edits, terminal, checkedOut } = activity;
   const own = edits.get(path);
   if (checkedOut.has(path)) return "checked-out";
@@ -67,7 +74,8 @@ function originAt({ path, at, byFolder }: Sighting, activity: TurnActivity, allE
   if (isWithinSpans(terminal, at)) return "terminal";
   if (isWithinSpans(commands, at)) return "inferred";
   // The agent's edit of a neighbour moves the folder's time on, past the tool or command that deleted this file.
-  if (byFolder && isWithinSpans(allEdits, at) && (own ?? commands).some(({ from }) => from <= at))
+  const mayHaveDeleted = ({ from, to }: Span): boolean => from <= at && to >= since;
+  if (byFolder && isDeletion && isWithinSpans(allEdits, at) && (own ?? commands).some(mayHaveDeleted))
     return own ? "edited" : "inferred";
   if (own) return "edited-later";
   return commands.length > 0 ? "between" : "no-command";
@@ -82,4 +90,12 @@ export function attribute(sightings: readonly Sighting[], activity: TurnActivity
     origins.set(sighting.path, origin.options.indexOf(found) > origin.options.indexOf(earlier) ? found : earlier);
   }
   return origins;
+}
+
+/** A rewind that deleted a renamed file but left its old name deleted would remove the file altogether. */
+export function joinRenames(origins: Map<string, Origin>, changes: readonly Change[]): void {
+  const isTakenBack = ({ path }: Change): boolean => !ORIGIN_FLAGS[origins.get(path) ?? "inferred"];
+  const created = new Set(changes.filter((file) => !file.before && isTakenBack(file)).map(({ after }) => after?.oid));
+  for (const file of changes)
+    if (!file.after && created.has(file.before?.oid) && !isTakenBack(file)) origins.set(file.path, "inferred");
 }

@@ -1,17 +1,25 @@
 import { type Peer, threads } from "tau/kit";
 import type { Git } from "tau/kit/git";
 import { isWithin, services, type ThreadHappening } from "tau/kit/host";
-import { checkedOutByOthers, readToolActivity, sightingOf } from "./activity.ts";
-import { attribute, isWithinSpans, type Origin } from "./attribution.ts";
-import type { Checkout } from "./checkout.ts";
+import { checkedOutByOthers, readToolActivity } from "./activity.ts";
+import { attribute, joinRenames, type Origin } from "./attribution.ts";
+import { ChangeLog } from "./change-log.ts";
+import type { Checkout, Snapshot } from "./checkout.ts";
+import type { Change } from "./objects.ts";
 import type { Turn } from "./records.ts";
 import { TurnWatch } from "./turn-watch.ts";
+
+interface TurnEnd {
+  readonly end: Snapshot;
+  readonly changes: readonly Change[];
+  readonly endedAt: number;
+}
 
 /** Follows the running turns, and says at the end of each who changed which file. */
 export class Attributor {
   readonly #peer: Peer;
   readonly #git: Git;
-  readonly #watched = new Map<string, { turn: Turn; checkout: Checkout; watch: TurnWatch }>();
+  readonly #watched = new Map<string, { turn: Turn; log: ChangeLog; watch: TurnWatch }>();
   /** The processes that each thread's commands have left running. */
   readonly #background = new Map<string, ReadonlySet<number>>();
 
@@ -30,7 +38,17 @@ export class Attributor {
   async begin(turn: Turn, checkout: Checkout): Promise<void> {
     const [running = []] = await this.#peer.ask(services, "processes", { threads: [turn.thread] });
     const watch = new TurnWatch(running, this.#background.get(turn.thread) ?? new Set());
-    this.#watched.set(turn.thread, { turn, checkout, watch });
+    this.#watched.set(turn.thread, { turn, log: new ChangeLog(turn, checkout), watch });
+  }
+
+  /** The tool may write a file that the user has just saved, and that save would then leave no trace in the file's time. */
+  async beforeTool(thread: string): Promise<void> {
+    await this.#watched.get(thread)?.log.update();
+  }
+
+  toolEnded(thread: string): void {
+    const log = this.#watched.get(thread)?.log;
+    if (log) log.isDue = true;
   }
 
   terminalUsed({ cwd, tag, at, isNew }: Extract<ThreadHappening, { type: "terminal-used" }>): void {
@@ -43,37 +61,32 @@ export class Attributor {
     const watched = [...this.#watched.values()];
     const processes = await this.#peer.ask(services, "processes", { threads: watched.map(({ turn }) => turn.thread) });
     for (const [number, { watch }] of watched.entries()) watch.sawProcesses(processes[number] ?? []);
-    for (const { turn, checkout, watch } of watched) {
-      const { before } = turn;
-      if (!before || !(await watch.sampleTerminals())) continue;
-      // The agent may write the same file later, and the user's save would then leave no trace in its time.
-      const changes = await checkout.alone(async () =>
-        checkout.objects.changes(before, (await checkout.snapshot()).tree),
-      );
-      const sightings = changes.map(({ path }) => sightingOf(turn.root, path, turn.at));
-      watch.sightings.push(...sightings.filter(({ at, byFolder }) => !byFolder && isWithinSpans(watch.terminal, at)));
+    for (const { log, watch } of watched) {
+      if (await watch.sampleTerminals()) log.isDue = true;
+      if (log.isDue) await log.update();
     }
   }
 
-  /** After a crash, only the transcript says what the turn did. */
-  async end(turn: Turn, checkout: Checkout, paths: readonly string[], endedAt: number): Promise<Map<string, Origin>> {
-    const { thread, root, before = "" } = turn;
-    const watch = this.#watched.get(thread)?.watch ?? new TurnWatch([], new Set());
+  /** `changes` lead to the snapshot `end`. After a crash, only the transcript says what the turn did. */
+  async end(turn: Turn, checkout: Checkout, { end, changes, endedAt }: TurnEnd): Promise<Map<string, Origin>> {
+    const { thread, before = "" } = turn;
+    const { watch = new TurnWatch([], new Set()), log = new ChangeLog(turn, checkout) } =
+      this.#watched.get(thread) ?? {};
     const [running = []] = await this.#peer.ask(services, "processes", { threads: [thread] });
     watch.sawProcesses(running);
-    if (paths.length === 0 && !watch.hasSeenProcesses) return new Map();
+    if (changes.length === 0 && !watch.hasSeenProcesses) return new Map();
     const { commands, edits } = await readToolActivity(this.#peer, turn, endedAt);
     const { spans, leftRunning } = watch.withProcesses(commands);
     this.#background.set(thread, leftRunning.intersection(new Set(running)));
-    if (paths.length === 0) return new Map();
+    if (changes.length === 0) return new Map();
 
     const checkedOut = await checkedOutByOthers(this.#git, turn, commands, () => checkout.objects.filesOf(before));
-    const changed = new Set(paths);
-    const sightings = [
-      ...watch.sightings.filter(({ path }) => changed.has(path)),
-      ...paths.map((path) => sightingOf(root, path, turn.at)),
-    ];
-    return attribute(sightings, { commands: spans, edits, terminal: watch.terminal, checkedOut });
+    await log.record(end);
+    const changed = new Set(changes.map(({ path }) => path));
+    const sightings = log.sightings.filter(({ path }) => changed.has(path));
+    const origins = attribute(sightings, { commands: spans, edits, terminal: watch.terminal, checkedOut });
+    joinRenames(origins, changes);
+    return origins;
   }
 
   /** The turn is over, whether or not `end` was reached. */

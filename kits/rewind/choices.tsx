@@ -34,8 +34,8 @@ export function Choices({ files, notes = [], words, submit }: ChoicesProps): Rea
     .map((file) => {
       const { path, effect, flag, basis } = file;
       const chosen = isChosen(file);
-      const about = `${chosen ? EFFECT_WORDS[effect] : "Leave as it is"}. ${flag ?? (basis ? BASIS_WORDS[basis] : "")}`;
-      return { path, chosen, about, isProblem: chosen && effect === "conflict" };
+      const about = `${chosen ? EFFECT_WORDS[effect] : "Leave as it is"}. ${basis && !flag ? BASIS_WORDS[basis] : ""}`;
+      return { path, chosen, about, warning: flag, isProblem: chosen && effect === "conflict" };
     });
   return (
     <>
@@ -43,7 +43,7 @@ export function Choices({ files, notes = [], words, submit }: ChoicesProps): Rea
         label={words.list}
         verb={words.verb}
         files={rows}
-        toggle={(path) => setToggled(toggled.symmetricDifference(new Set([path])))}
+        toggle={(switched) => setToggled(toggled.symmetricDifference(new Set(switched)))}
       />
       {notes.length > 0 && <p className="rewind-notes">{notes.join(" ")}</p>}
       {conflicts > 0 && (

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { Item } from "tau/kit";
 import { namesOf } from "tau/kit/git";
-import { origin, ORIGIN_FLAGS } from "./attribution.ts";
+import { NO_COMMAND, origin, ORIGIN_FLAGS } from "./attribution.ts";
 import { MAX_FILE_MB } from "./checkout.ts";
 import type { Turn } from "./records.ts";
 
@@ -21,27 +21,61 @@ function mayHaveWritten(items: readonly Item[], path: string): boolean {
   return !items.some(({ kind }) => kind === "user") || items.some(writes);
 }
 
-/** Why each file's change may not be these turns' own. */
+function itemsBetween(items: readonly Item[], from: number, to: number): Item[] {
+  const prompt = items.findLast(({ kind, at }) => kind === "user" && at <= from && at > from - PROMPT_LEAD_MS);
+  return items.filter(({ at }) => at >= (prompt?.at ?? from) && at <= to);
+}
+
+/** The files that a turn's own record does not count as its work, with the reason. */
+function originFlags({ origins }: Turn): [path: string, flag: string][] {
+  return origin.options.flatMap((name) => {
+    const flag = ORIGIN_FLAGS[name];
+    return flag ? (origins?.[name] ?? []).map((path): [string, string] => [path, flag]) : [];
+  });
+}
+
+export interface OtherThread {
+  readonly items: readonly Item[];
+  /** Given for a sub-agent of the thread that is rewound, at any depth. */
+  readonly turnsAsSubAgent?: readonly Turn[];
+}
+
+export interface TurnWithChanges {
+  readonly turn: Turn;
+  readonly paths: readonly string[];
+}
+
+/** Why each file's change may not be these turns' own. `ownItems` is their thread's transcript. */
 export async function flagsOf(
-  turns: readonly Turn[],
-  itemsOf: (thread: string) => Promise<readonly Item[]>,
+  taken: readonly TurnWithChanges[],
+  ownItems: readonly Item[],
+  readThread: (thread: string) => Promise<OtherThread>,
 ): Promise<Map<string, string>> {
+  const turns = taken.map(({ turn }) => turn);
+  const others = new Map<string, OtherThread>();
+  for (const { thread } of turns.flatMap((turn) => turn.overlaps))
+    if (!others.has(thread)) others.set(thread, await readThread(thread));
   const flags = new Map<string, string>();
-  for (const { origins } of turns)
-    for (const name of origin.options) {
-      const flag = ORIGIN_FLAGS[name];
-      if (flag) for (const path of origins?.[name] ?? []) flags.set(path, flag);
+  for (const { turn, paths: changed } of taken) {
+    const own = new Map(originFlags(turn));
+    // A checkpoint of 0.1.0 has no origins, so only the transcript can rule a file out.
+    if (!turn.origins) {
+      const during = itemsBetween(ownItems, turn.at, turn.endedAt ?? Infinity);
+      for (const path of changed) if (!mayHaveWritten(during, path)) own.set(path, NO_COMMAND);
     }
-  const overlaps = turns.flatMap((turn) => turn.overlaps);
-  for (const [thread, spans] of Map.groupBy(overlaps, (overlap) => overlap.thread)) {
-    const items = await itemsOf(thread).catch(() => []);
-    for (const { from, to, paths } of spans) {
-      const first =
-        items.findLast(({ kind, at }) => kind === "user" && at <= from && at > from - PROMPT_LEAD_MS)?.at ?? from;
-      const during = items.filter(({ at }) => at >= first && at <= to);
-      for (const path of paths)
-        if (mayHaveWritten(during, path)) flags.set(path, "Another thread was at work here as it changed.");
+    for (const { thread, from, to, paths } of turn.overlaps) {
+      const { items = [], turnsAsSubAgent } = others.get(thread) ?? {};
+      const during = itemsBetween(items, from, to);
+      const written = paths.filter((path) => mayHaveWritten(during, path));
+      const subAgentTurn = turnsAsSubAgent?.find(({ at }) => at === from);
+      if (!subAgentTurn) for (const path of written) flags.set(path, "Another thread was at work here as it changed.");
+      else {
+        // A sub-agent's work is its parent's, also while the parent itself runs no command.
+        const notItsWork = new Map(originFlags(subAgentTurn));
+        for (const path of written) if (subAgentTurn.origins && !notItsWork.has(path)) own.delete(path);
+      }
     }
+    for (const [path, flag] of own) if (!flags.has(path)) flags.set(path, flag);
   }
   for (const { late, saved } of turns) {
     for (const path of late) flags.set(path, "It changed after the turn was cut short.");

@@ -30,11 +30,13 @@ export default ((host) => {
     jobKinds.of(async () => Object.values((await open()).rewinder.jobs)),
     turnHooks.of({
       begin: (start) => unasked(({ recorder }) => recorder.begin(start)),
+      beforeTool: (thread) => unasked(({ attributor }) => attributor.beforeTool(thread)),
       end: (thread) => unasked(({ recorder }) => recorder.end(thread)),
     }),
     observers.of(async (event) => {
       if (event.type === "files-written" && opening) await unasked(({ recorder }) => recorder.noteSaved(event.paths));
       if (event.type === "terminal-used" && opening) await unasked(({ attributor }) => attributor.terminalUsed(event));
+      if (event.type === "tool-ended" && opening) await unasked(({ attributor }) => attributor.toolEnded(event.thread));
       // If this fails, the host asks again later.
       if (event.type === "thread-deleted") await (await open()).forget(event.thread);
       if (event.type === "turn-ended") await unasked((checkpoints) => checkpoints.prune());

@@ -183,7 +183,7 @@ export class Recorder {
     }
     if (Date.now() > overAt)
       turn.late = await pathsWhere(changes, async ({ path }) => (await changedAt(join(root, path))) > overAt);
-    const origins = await this.#attributor.end(turn, checkout, [...changed], Math.min(overAt, Date.now()));
+    const origins = await this.#attributor.end(turn, checkout, { end, changes, endedAt: Math.min(overAt, Date.now()) });
     const listed = [...origins.keys()].filter((path) => origins.get(path) !== "inferred");
     turn.origins = Object.groupBy(listed, (path) => origins.get(path) ?? "inferred");
     turn.after = await objects.without(

@@ -1,9 +1,19 @@
 import { hash } from "node:crypto";
-import { counted, type ItemOf, messageOf, type Peer, readWholeThread, Refusal } from "tau/kit";
-import { type ThreadView, titleOf } from "tau/kit";
+import {
+  counted,
+  type ItemOf,
+  messageOf,
+  type Peer,
+  readOnce,
+  readWholeThread,
+  Refusal,
+  threadAt,
+  type ThreadView,
+  titleOf,
+} from "tau/kit";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
-import { flagsOf, notesOn, PROMPT_LEAD_MS } from "./flags.ts";
+import { flagsOf, notesOn, type OtherThread, PROMPT_LEAD_MS } from "./flags.ts";
 import { opensTurn } from "./job.ts";
 import type { Change } from "./objects.ts";
 import type { RewindPreview } from "./protocol.ts";
@@ -28,6 +38,20 @@ const reaches = ({ turn, endedAt = 0 }: Turn, { prompt, at }: ItemOf<"user">): b
 
 export function checkResting({ info }: ThreadView): void {
   if (info.phase) throw new Refusal("busy", "The thread is working. Stop it first.");
+}
+
+/** A thread that has been deleted has no transcript, so it counts as having written anything. */
+async function readOtherThread(peer: Peer, records: Records, other: string, rewound: string): Promise<OtherThread> {
+  try {
+    const { items, info } = await readWholeThread(peer, other);
+    let ancestor = info.parent;
+    while (ancestor !== undefined && ancestor !== rewound)
+      ancestor = (await readOnce(peer, threadAt(ancestor))).info.parent;
+    return { items, turnsAsSubAgent: ancestor === rewound ? records.of(other).turns : undefined };
+  } catch (error) {
+    if (error instanceof Refusal) return { items: [] };
+    throw error;
+  }
 }
 
 export async function spanOf(
@@ -81,6 +105,10 @@ export async function spanOf(
     inferred,
     lastPrompts: { rewound: prompts[from - 1]?.entry, whole: prompts.at(-1)?.entry },
     changes: changes.flat(),
-    flags: await flagsOf(taken, async (other) => (await readWholeThread(peer, other)).items),
+    flags: await flagsOf(
+      taken.map((turn, at) => ({ turn, paths: changes[at]?.map(({ path }) => path) ?? [] })),
+      view.items,
+      (other) => readOtherThread(peer, records, other, thread),
+    ),
   };
 }

@@ -1,6 +1,6 @@
 // What only shows while a turn runs: its processes, its open questions, and what the user does in Tau's terminal.
 import { listTagged } from "tau/kit/host";
-import { isWithinSpans, type Sighting, type Span, withoutSpans } from "./attribution.ts";
+import { isWithinSpans, type Span, withoutSpans } from "./attribution.ts";
 
 /** Processes are listed this often, so one may have lived this much longer than it was seen. */
 export const SAMPLE_MS = 250;
@@ -12,8 +12,6 @@ const ANSWER_DELAY_MS = 200;
 type OpenSpan = { from: number; to: number };
 
 export class TurnWatch {
-  /** Changes that were seen before the turn's end, where a later one may hide their time. */
-  readonly sightings: Sighting[] = [];
   readonly terminal: OpenSpan[] = [];
   readonly #questions: OpenSpan[] = [];
   /** When each of the runtime's processes was seen. Its own, which were there before any tool ran, are left out. */

@@ -3,7 +3,7 @@
 import { access, constants } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { addWorktreeStep, type Git, GitError, lineOf, type newWorktree, SLOW } from "tau/kit/git";
+import { addWorktreeStep, type Git, type GitContext, GitError, lineOf, type newWorktree, SLOW } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import type * as z from "zod/mini";
 
@@ -24,8 +24,9 @@ export async function hasDeferredHook(git: Git, project: string): Promise<boolea
 type Step = JobKind<{ worktree?: z.infer<typeof newWorktree>; defersHook?: boolean }>["steps"][number];
 
 /** With `defersHook` it does all that `git worktree add` does, up to the hook. */
-export function addWorktreeBeforeHook(git: Git): Step {
-  const usual = addWorktreeStep(git, { runsHooks: true });
+export function addWorktreeBeforeHook(gitContext: GitContext): Step {
+  const { git } = gitContext;
+  const usual = addWorktreeStep(gitContext, { runsHooks: true });
   return {
     ...usual,
     async run(plan, context) {

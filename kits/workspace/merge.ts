@@ -7,7 +7,6 @@ import {
   diffTrees,
   type Git,
   type GitContext,
-  headOf,
   planCheckoutMove,
   refuseDuringOperation,
   removeStaleLocks,
@@ -86,7 +85,7 @@ export function mergeJob(context: GitContext): JobKind<JobPlan> {
         },
         async undo(plan, { resumed, startedAt }) {
           if (resumed) await clearUp(plan, startedAt);
-          if ((await headOf(git, plan.root)) === plan.from) await rollBackCheckoutMove(context, plan);
+          await rollBackCheckoutMove(context, plan);
         },
       },
     ],

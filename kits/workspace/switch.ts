@@ -19,7 +19,7 @@ import * as z from "zod/mini";
 import { requireCheckout } from "./checkout.ts";
 import type { BranchKind } from "./protocol.ts";
 
-const switchPlan = z.extend(checkoutMove, { args: z.array(z.string()), fromBranch: z.string() });
+const switchPlan = z.extend(checkoutMove, { args: z.array(z.string()), toBranch: z.string() });
 type SwitchPlan = z.infer<typeof switchPlan>;
 
 const branchOf = async (git: Git, root: string): Promise<string> =>
@@ -27,8 +27,8 @@ const branchOf = async (git: Git, root: string): Promise<string> =>
 
 export function switchJob(context: GitContext): JobKind<SwitchPlan> {
   const { git } = context;
-  const hasMoved = async ({ root, from, fromBranch }: SwitchPlan): Promise<boolean> =>
-    (await branchOf(git, root)) !== fromBranch || (await headOf(git, root)) !== from;
+  const hasSwitched = async ({ root, toBranch }: SwitchPlan): Promise<boolean> =>
+    (await branchOf(git, root)) === toBranch;
   return {
     name: "switch",
     plan: switchPlan,
@@ -38,18 +38,18 @@ export function switchJob(context: GitContext): JobKind<SwitchPlan> {
           const { root, args } = plan;
           if (resumed) {
             await removeStaleLocks(git, root, startedAt);
-            if (await hasMoved(plan)) return;
+            if (await hasSwitched(plan)) return;
             throw new Refusal("failed", "The branch was not switched.");
           }
           await git.run(root, ["switch", "--no-overwrite-ignore", ...args], SLOW).catch(async (error: unknown) => {
-            if (!(await hasMoved(plan))) throw error;
+            if (!(await hasSwitched(plan))) throw error;
             const blamed = messageOf(await blameHooks(git, root, ["post-checkout"], error));
             throw new Refusal("failed", `The branch was switched. ${stripVTControlCharacters(blamed)}`);
           });
         },
         async undo(plan, { resumed, startedAt }) {
           if (resumed) await removeStaleLocks(git, plan.root, startedAt);
-          if (!(await hasMoved(plan))) await rollBackCheckoutMove(context, plan);
+          await rollBackCheckoutMove(context, plan);
         },
       },
     ],
@@ -79,6 +79,10 @@ export async function switchBranch(
     const to = target === undefined ? from : await commitAt(git, root, target);
     if (to === undefined) throw new Refusal("not-found", `There is no branch ${branch}.`);
     const move = await planCheckoutMove(git, root, from, to);
-    return { plan: { ...move, args, fromBranch: await branchOf(git, root) }, answer: undefined };
+    // Git names a tracking branch after the remote's, without the remote.
+    const toBranch = `refs/heads/${kind === "remote" ? branch.slice(branch.indexOf("/") + 1) : branch}`;
+    if (kind !== "local" && (await branchOf(git, root)) === toBranch)
+      throw new Refusal("invalid", `A branch named ${toBranch.slice("refs/heads/".length)} already exists.`);
+    return { plan: { ...move, args, toBranch }, answer: undefined };
   });
 }

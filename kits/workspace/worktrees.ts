@@ -58,7 +58,7 @@ export class WorktreeMaker {
       name: "add-worktree",
       plan: creationPlan,
       steps: [
-        addWorktreeBeforeHook(context.git),
+        addWorktreeBeforeHook(context),
         {
           async run({ thread, project, base, folder, worktree }) {
             await mkdir(folder, { recursive: true });

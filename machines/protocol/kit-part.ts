@@ -22,6 +22,8 @@ export const threadHappening = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["stop-asked", "resume-asked", "access-changed"]), ...about }),
   /** Of a thread with a parent, which no list would show at work. Unprompted, its runtime began the turn by itself. */
   z.object({ type: z.literal("child-turn-started"), ...about, prompted: z.boolean() }),
+  /** One of the turn's tool calls has finished or failed. */
+  z.object({ type: z.literal("tool-ended"), ...about }),
   z.object({ type: z.literal("runtime-closed"), ...about }),
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
@@ -70,6 +72,7 @@ export const part = {
       "list-media": repeatable("owner", about, z.array(mediaItem)),
       "read-media": repeatable("owner", { ...about, id: z.string() }, mediaBytes),
       "begin-turn": repeatable("owner", turnStart.shape),
+      "before-tool": repeatable("owner", about),
       "end-turn": repeatable("owner", about),
       "plan-job": repeatable("owner", { id: z.string() }, encodedPlan),
       "run-step": repeatable("owner", stepCall.shape),

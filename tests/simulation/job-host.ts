@@ -205,9 +205,9 @@ export class JobHost {
     return this.machine.database.all("SELECT id FROM jobs").length;
   }
 
-  addThread(cwd = this.root, id: string = crypto.randomUUID()): string {
+  addThread(cwd = this.root, id: string = crypto.randomUUID(), parent?: string): string {
     const journal = this.journal.create({ id, cwd });
-    this.table.add({ id, runtime: "pi", journal, cwd, title: id, updatedAt: Date.now(), access: "read-only" });
+    this.table.add({ id, runtime: "pi", journal, cwd, title: id, updatedAt: Date.now(), access: "read-only", parent });
     return id;
   }
 
@@ -231,8 +231,10 @@ export class JobHost {
       else {
         const id = crypto.randomUUID();
         add({ role: "assistant", content: [{ type: "toolCall", id, name: step.name, arguments: step.input }] });
+        await peer.ask(part, "before-tool", { thread });
         await step.run();
         add({ role: "toolResult", toolCallId: id, content: [] });
+        await this.tell({ type: "tool-ended", thread });
       }
     }
     this.core.loaded.get(thread)?.changedOutside();

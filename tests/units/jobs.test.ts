@@ -2,15 +2,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod/mini";
+import { planFileChange } from "../../actors/kit/git/file-changes.ts";
 import { Git } from "../../actors/kit/git/git.ts";
+import { refuseObstacles } from "../../actors/kit/git/obstacles.ts";
 import { SavedCopies } from "../../actors/kit/git/saved-copies.ts";
 import { removeStaleLocks } from "../../actors/kit/git/stale-locks.ts";
 import { raceAt } from "../../kits/race/protocol.ts";
 import { recovery } from "../../kits/recovery/protocol.ts";
+import { review } from "../../kits/review/protocol.ts";
 import { workspace } from "../../kits/workspace/protocol.ts";
+import { readPatch } from "../../machines/kit/patch.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { JobHost } from "../simulation/job-host.ts";
 import { flush } from "../support/manual-clock.ts";
@@ -112,6 +116,131 @@ test("a job whose kit is off says so, frees its checkout, and ends once the kit 
   host.start();
   await host.settled();
   expect([host.sh("git status --porcelain"), host.storedJobs]).toEqual(["", 0]);
+});
+
+/** A Keep that was cut short and cannot go on, because its kit is off. */
+async function suspendedKeep() {
+  const host = project();
+  const { id, threads } = await host.race("sed -i s/1/agent/ a b");
+  await crashIn(host, () => host.ask(raceAt(id), "keep", { entrant: 1 }), "after");
+  host.switchedOff.add("tau.race");
+  host.start();
+  await expect.poll(() => host.core.jobs.holds({ id: "any", cwd: host.root })).toBe(false);
+  return { host, notices: () => host.transcript(threads[0]!) };
+}
+
+test("a suspended job does not wait in line under a working thread, where it would hold up that thread's sub-agents", async () => {
+  const { host } = await suspendedKeep();
+  const parent = host.addThread();
+  await host.ask(threadAt(parent), "prompt", { text: "Go" });
+  await expect.poll(() => host.core.loaded.workingThreads).toHaveLength(1);
+  host.switchedOff.clear();
+  host.core.jobs.resume();
+  expect([host.core.jobs.holds({ id: "child", cwd: host.root }), host.storedJobs]).toEqual([false, 1]);
+  await host.ask(threadAt(parent), "stop", {});
+  await expect.poll(() => host.storedJobs, { timeout: 30_000 }).toBe(0);
+});
+
+test("only a job that changes the same checkout replaces a suspended one, and the transcript says so", async () => {
+  const { host, notices } = await suspendedKeep();
+  await host.ask(workspace, "switch", { cwd: host.root, branch: "new", kind: "new" });
+  expect(host.storedJobs).toBe(1);
+  await host.ask(workspace, "switch", { cwd: host.root, branch: "main", kind: "local" });
+  expect(host.storedJobs).toBe(0);
+  await expect.poll(() => notices().at(-1)).toMatch(/has given up .* because it is now switching to main/);
+});
+
+test("a switch that was cut short is rolled back although the user has committed since", async () => {
+  const host = project();
+  const thread = host.addThread();
+  host.sh("git switch -qc other; echo 2 | tee -a a b; git commit -qam Other; git switch -q main");
+  await crashIn(
+    host,
+    () => host.ask(workspace, "switch", { cwd: host.root, branch: "other", kind: "local" }),
+    "before",
+  );
+  host.sh("echo 2 >> a; rm b; echo x > x; git add x; git commit -qm Mine");
+  host.start();
+  await host.settled();
+  expect(host.sh("git status --porcelain -b; ls")).toBe("## main\na\nb\nc\nx\n");
+  expect(host.transcript(thread)).toEqual([expect.stringContaining("has undone the part")]);
+});
+
+test("a switch that Git refuses leaves a sparse checkout as it was", async () => {
+  const host = project();
+  host.sh("mkdir in out; touch in/a out/a; git add -A; git commit -qm Folders; git switch -qc other");
+  host.sh(
+    "echo 2 | tee -a a out/a; git commit -qam Other; git switch -q main; git sparse-checkout set in; echo mine >> a",
+  );
+  const state = () => host.listing() + host.git("ls-files", "-t");
+  const before = state();
+  await expect(host.ask(workspace, "switch", { cwd: host.root, branch: "other", kind: "local" })).rejects.toThrow(
+    "overwritten",
+  );
+  expect([state(), await host.ask(recovery, "list", {})]).toEqual([before, []]);
+});
+
+test("a removed worktree's ignored folder comes back whole, with a repository and a read-only folder in it", async () => {
+  const host = project();
+  host.sh("echo local/ > .gitignore; git add -A; git commit -qm Ignore");
+  const cwd = await host.worktree();
+  host.sh(
+    "mkdir -p local/{build,lib,module}; echo plan > local/build/plan; touch local/module/a; chmod 555 local/module",
+    cwd,
+  );
+  host.sh("git init -q; touch f; git add f; git commit -qm Inner; git gc -q", join(cwd, "local/lib"));
+  await host.ask(workspace, "remove", { cwd });
+  expect([readdirSync(dirname(cwd)).filter((name) => name.includes("removed")), host.storedJobs]).toEqual([[], 0]);
+  const [copy] = await host.ask(recovery, "list", { search: "PLAN" });
+  for (const to of [undefined, join(host.home, "rescued")]) {
+    const { folder } = await host.ask(recovery, "restore", { id: copy!.id, to });
+    expect(host.sh("cat local/build/plan; git -C local/lib log --format=%s", folder)).toBe("plan\nInner\n");
+  }
+});
+
+test("what was written into a half-made worktree is saved before that is rolled back", async () => {
+  const host = project();
+  await crashIn(host, () => host.worktree(), "after");
+  const folder = host.sh("echo ../.tau/worktrees/*/*/").trim();
+  host.sh("echo mine > mine; echo mine >> a", join(host.root, folder));
+  host.start();
+  await host.settled();
+  expect(existsSync(join(host.root, folder))).toBe(false);
+  expect(await host.ask(recovery, "list", {})).toMatchObject([{ firstPaths: ["a", "mine"] }]);
+});
+
+test("a restore into a subfolder of a checkout, or through a link to it, is refused while a thread works there", async () => {
+  const host = project();
+  await new SavedCopies(() => host.state).save("Saved", host.root, ["a"]);
+  const [copy] = await host.ask(recovery, "list", {});
+  host.sh("mkdir sub; ln -s project ../link");
+  host.others = [{ state: "elsewhere", threads: [{ id: "other", cwd: host.root }], jobs: [] } as never];
+  for (const to of [join(host.root, "sub"), join(host.home, "link")])
+    await expect(host.ask(recovery, "restore", { id: copy!.id, to, paths: ["a"] })).rejects.toThrow("is working in");
+});
+
+test("two names that differ only in case and are one file are not taken for two files", async () => {
+  // A hard link stands in for a disk that ignores case.
+  const host = project();
+  host.sh("ln a A");
+  const change = { root: host.root, title: "Renamed", paths: ["a", "A"], write: async () => {} };
+  await expect(planFileChange(new SavedCopies(() => host.state), change)).rejects.toThrow("are the same file");
+  const created = { path: "A", after: {} };
+  expect(() => refuseObstacles(host.root, [created])).toThrow("would be overwritten");
+  expect(() => refuseObstacles(host.root, [{ path: "a", before: {} }, created])).not.toThrow();
+});
+
+test.each([
+  ["committed with CRLF", "true", "git config core.autocrlf input"],
+  ["normalized by Git", "echo '* text=auto' > .gitattributes", "true"],
+])("reverting a hunk keeps the CRLF of a file that is %s", async (_, before, after) => {
+  const host = project();
+  host.sh(`${before}; seq 30 | sed 's/$/\\r/' > w; git add -A; git commit -qm Lines; ${after}`);
+  const expected = host.sh("sed -i s/^1\\\\b/one/ w; cat w; sed -i s/^30/thirty/ w");
+  const [file] = readPatch((await host.ask(review, "working", { cwd: host.root })).unstaged!);
+  await host.ask(review, "revert", { cwd: host.root, shown: { path: "w", version: file!.version, hunk: 1 } });
+  expect(expected).toMatch(/^one\r\n2\r\n/);
+  expect(host.sh("cat w")).toBe(expected);
 });
 
 test("a merge that Git had half written is rolled back, except for what the user has written since", async () => {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -41,7 +41,7 @@ test("a turn without a command answers only for the files that its edits name", 
   expect(await verdicts()).toEqual({
     a: "certain",
     "real/new": "certain",
-    b: expect.stringContaining("after the agent's edit"),
+    b: expect.stringContaining("other than the agent's edit"),
     c: unnamed,
     thesis: unnamed,
   });
@@ -65,6 +65,54 @@ test("with a command, only what changed while one ran is taken for the turn's", 
     "mine/early": between,
     "mine/late": between,
   });
+});
+
+test("a rename is taken back under both names, although something else touches its folder later", async () => {
+  const { host, thread, rewind, byHand } = project();
+  await host.turn(thread, host.bash("git mv a moved"), byHand("touch .b.swp; rm .b.swp"));
+  await rewind();
+  expect(host.sh("git status --porcelain")).toBe("");
+});
+
+test("what the user deletes or moves in between two tool calls stays so, although the agent then writes beside it", async () => {
+  const { host, thread, rewind, byHand } = project(
+    "seq 9 | tee a gone; mkdir ../downloads; echo mine > ../downloads/spec",
+  );
+  const edits = [host.edit("docs/index", "x"), host.edit("new", "x")];
+  await host.turn(thread, host.bash("ls"), byHand("rm gone; mv ../downloads docs"), ...edits);
+  await rewind();
+  expect(host.sh("git status --porcelain -uall")).toBe(" D gone\n?? docs/spec\n");
+});
+
+test("the user's saves stay theirs when the agent stashes and restores them", async () => {
+  const { host, thread, rewind, byHand } = project();
+  const save = byHand("echo mine >> b; echo mine > notes");
+  await host.turn(thread, host.edit("a", "agent"), save, host.bash("git stash -u; git stash pop"));
+  await rewind();
+  expect(host.sh("git status --porcelain")).toBe(" M b\n?? notes\n");
+});
+
+test("a sub-agent's work is taken back with its parent's turn, and another thread's is not", async () => {
+  const { host, thread, verdicts } = project();
+  const [child, other] = [host.addThread(host.root, "child", thread), host.addThread()];
+  const writing = (id: string, file: string) => () => host.turn(id, host.edit(file, "x"));
+  await host.turn(thread, writing(child, "from-child"), writing(other, "from-other"));
+  expect(await verdicts()).toEqual({
+    "from-child": "inferred",
+    "from-other": expect.stringContaining("Another thread"),
+  });
+});
+
+test("a checkpoint of 0.1.0 takes back no file from a turn without a tool call", async () => {
+  const { host, thread, verdicts, byHand } = project();
+  await host.turn(thread, byHand("echo mine > thesis"));
+  await host.crash();
+  const file = join(host.state, "checkpoints/threads", `${thread}.json`);
+  const stored = JSON.parse(readFileSync(file, "utf8"));
+  delete stored.turns[0].origins;
+  writeFileSync(file, JSON.stringify(stored));
+  host.start();
+  expect(await verdicts()).toEqual({ thesis: expect.stringContaining("ran no command") });
 });
 
 test("what changes while a process of the thread lives is the turn's, also in the next turn with a command", async () => {

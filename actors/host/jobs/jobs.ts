@@ -17,7 +17,7 @@ import { ThreadTable } from "../store/thread-table.ts";
 import type { World } from "../thread/surroundings.ts";
 import { createJobActor } from "./actor.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
-import { covers, JobLocks, overlap, type Scope, type ThreadPlace } from "./locks.ts";
+import { covers, JobLocks, overlap, replaces, type Scope, type ThreadPlace } from "./locks.ts";
 
 /** A job that still cannot end is dropped after this long, as the copies that its undo needs are. */
 const GIVE_UP_MS = 30 * 86_400_000;
@@ -44,6 +44,8 @@ export class Jobs {
   readonly #locks = new JobLocks();
   readonly #kinds: JobKind[] = [];
   readonly #running = new Map<string, { job: Job; actor: AnyActor; scope: Scope }>();
+  /** Stored jobs that are tried again once no thread works in their checkout. */
+  readonly #postponed = new Set<string>();
   #draining = false;
   #poll: unknown;
 
@@ -86,9 +88,18 @@ export class Jobs {
     const { table, clock, logError } = this.#deps;
     for (const stored of table.all()) {
       if (this.#running.has(stored.id) || !isWanted(stored)) continue;
+      // Waiting in line would hold back the prompts of a sub-agent that the working thread may be waiting for.
+      if (this.#workingThreadIn(stored)) {
+        this.#postponed.add(stored.id);
+        continue;
+      }
+      this.#postponed.delete(stored.id);
       // A job that ends badly has said so in its thread and in the log.
       const giveUpIfOld = (error: unknown): void => {
-        if (!isDisconnected(error) && clock.now() - stored.startedAt > GIVE_UP_MS) table.remove(stored.id);
+        const isStillStored = (): boolean => table.all().some(({ id }) => id === stored.id);
+        if (isDisconnected(error) || clock.now() - stored.startedAt <= GIVE_UP_MS || !isStillStored()) return;
+        table.remove(stored.id);
+        this.#reportGivenUp(stored, "after trying for 30 days");
       };
       this.#start(stored, stored)
         .catch(giveUpIfOld)
@@ -111,6 +122,7 @@ export class Jobs {
 
   /** Call it when a thread has begun or ended a turn. */
   threadsChanged(): void {
+    if (this.#postponed.size > 0 && !this.#draining) this.resume(({ id }) => this.#postponed.has(id));
     this.#locks.grant();
     this.#publish();
   }
@@ -164,16 +176,30 @@ export class Jobs {
     if (order.undoable.length === 0) return planned;
     const folder = order.reportIn ?? order.checkout;
     const reportTo = order.thread ?? (folder && new ThreadTable(this.#options.world.database).latestIn(folder));
-    const suspended = table.all().filter((stored) => !this.#running.has(stored.id) && overlap(stored, order));
+    const replaced = table.all().filter((stored) => !this.#running.has(stored.id) && replaces(order, stored));
     table.add(
       { ...planned, reportTo },
-      suspended.map(({ id }) => id),
+      replaced.map(({ id }) => id),
     );
+    for (const stored of replaced) this.#reportGivenUp(stored, `because it is now ${order.doing}`);
     return { ...planned, reportTo };
   }
 
+  #reportGivenUp({ id, doing, reportTo }: StoredJob, why: string): void {
+    const { addNotice, logError } = this.#deps;
+    const text = `Tau has given up ${doing}, ${why}. Part of that may have been done. \`tau restore\` lists the files that it replaced.`;
+    this.#postponed.delete(id);
+    logError("A job was given up", text);
+    if (reportTo !== undefined)
+      addNotice(reportTo, text).catch((error: unknown) => logError(`Thread ${reportTo} could not be told`, error));
+  }
+
+  #workingThreadIn(scope: Scope): WorkingThread | undefined {
+    return this.#options.workingThreads().find((thread) => covers(scope, thread));
+  }
+
   #isUndisturbed(scope: Scope): boolean {
-    if (this.#options.workingThreads().some((thread) => covers(scope, thread))) return false;
+    if (this.#workingThreadIn(scope)) return false;
     if (this.#whyNotForOtherHost(scope) === undefined) return true;
     const { clock } = this.#deps;
     clock.clearTimeout(this.#poll);
@@ -182,7 +208,7 @@ export class Jobs {
   }
 
   #refuseIfWorking(scope: Scope): void {
-    const working = this.#options.workingThreads().find((thread) => covers(scope, thread));
+    const working = this.#workingThreadIn(scope);
     const reason = !working
       ? this.#whyNotForOtherHost(scope)
       : working.id === scope.thread

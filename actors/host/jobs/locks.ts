@@ -19,6 +19,11 @@ export function overlap(one: Scope, other: Scope): boolean {
   return sharesName || (one.thread !== undefined && one.thread === other.thread);
 }
 
+/** Whether a new job changes what a suspended one was working on, so that the old plan no longer holds. */
+export function replaces(newer: Scope, suspended: Scope): boolean {
+  return (["checkout", "thread"] as const).some((key) => newer[key] !== undefined && newer[key] === suspended[key]);
+}
+
 interface LockRequest {
   readonly scope: Scope;
   readonly isReady: () => boolean;

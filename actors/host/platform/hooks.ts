@@ -161,6 +161,8 @@ export class RunningKits implements KitHooks {
       const reason = await askGate(kit, call, context);
       if (reason !== undefined) return reason;
     }
+    if (call.action !== "read" && call.action !== "search")
+      await this.#askTurnHooks(call.cwd, (peer) => peer.ask(part, "before-tool", { thread: call.thread }));
     return undefined;
   }
 

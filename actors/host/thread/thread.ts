@@ -97,6 +97,8 @@ export class Thread implements Child, ThreadParts {
       show: (event) => {
         this.viewer.show(event);
         if (event.type === "journal-reached") this.#meter.update();
+        if (event.type === "item-changed" && (event.patch.status ?? "running") !== "running")
+          around.kits.happened({ type: "tool-ended", thread: id }, record.cwd);
       },
       tell: (event) => {
         if (event.type === "runtime.ended") this.calls.endTurn();

@@ -8,8 +8,8 @@ import { applyFileChange, planFileChange } from "./file-changes.ts";
 import { mapFiles, statsIn, versionIn } from "./file-versions.ts";
 import { type Git, SLOW } from "./git.ts";
 import { obstacleTo, refuseObstacles, removedBy } from "./obstacles.ts";
-import { entriesOf, indexInfoOf, isSameFile, reversed, SUBMODULE, type TreeChange } from "./output.ts";
-import { checkOutInto, diffTrees, stagedChanges } from "./trees.ts";
+import { entriesOf, indexInfoOf, isSameFile, joinEntries, reversed, SUBMODULE, type TreeChange } from "./output.ts";
+import { checkOutInto, diffTrees, headOf, stagedChanges } from "./trees.ts";
 
 /** `from` and `to` are trees or commits. `dirty` are the files among their differences that had uncommitted changes. */
 export const checkoutMove = z.object({
@@ -17,6 +17,8 @@ export const checkoutMove = z.object({
   from: z.string(),
   to: z.string(),
   dirty: z.array(z.string()),
+  /** Those that a sparse checkout leaves out of the folder. */
+  sparse: z.array(z.string()),
 });
 export type CheckoutMove = z.infer<typeof checkoutMove>;
 
@@ -33,7 +35,12 @@ export async function planCheckoutMove(git: Git, root: string, from: string, to:
     root,
     changes.filter((change) => isFile(change) && !(change.after && uncommitted.has(change.path))),
   );
-  return { root, from, to, dirty };
+  const absent = new Set(changes.filter(({ path, before }) => before && !statsIn(root, path)).map(({ path }) => path));
+  const listed = absent.size > 0 ? entriesOf(await git.look(root, ["ls-files", "-t", "-z"], SLOW)) : [];
+  const sparse = listed.flatMap((entry) =>
+    entry.startsWith("S ") && absent.has(entry.slice(2)) ? entry.slice(2) : [],
+  );
+  return { root, from, to, dirty, sparse };
 }
 
 /** Whether the file is the one in `folder`, or the part of it that had been written. */
@@ -66,15 +73,17 @@ function touchedByGit(git: Git, root: string, changes: readonly TreeChange[]): P
   });
 }
 
-/** Puts the files and the index back as `from` has them. Call it while the current commit is still `from`. */
+/** Puts the files and the index back as `from` has them. Files that have changed in a commit since then are left. */
 export async function rollBackCheckoutMove(
   context: GitContext,
-  { root, from, to, dirty }: CheckoutMove,
+  { root, from, to, dirty, sparse }: CheckoutMove,
 ): Promise<void> {
   const { git, copies } = context;
-  const wasDirty = new Set(dirty);
-  const changes = (await diffTrees(git, root, from, to)).filter(({ path }) => !wasDirty.has(path));
-  const touched = await touchedByGit(git, root, changes.filter(isFile));
+  const committed = await diffTrees(git, root, from, await headOf(git, root));
+  const [left, notCheckedOut] = [new Set([...dirty, ...committed.map(({ path }) => path)]), new Set(sparse)];
+  const changes = (await diffTrees(git, root, from, to)).filter(({ path }) => !left.has(path));
+  const files = changes.filter((change) => isFile(change) && !notCheckedOut.has(change.path));
+  const touched = await touchedByGit(git, root, files);
   const { copy } = await planFileChange(copies, {
     root,
     title: "Rolled back an unfinished merge or switch",
@@ -88,6 +97,9 @@ export async function rollBackCheckoutMove(
     ({ path, after }) => wanted.has(path) && isSameFile(after, wanted.get(path)),
   );
   await setIndexEntries(git, root, staged.map(reversed));
+  const unmarked = staged.map(({ path }) => path).filter((path) => notCheckedOut.has(path));
+  if (unmarked.length > 0)
+    await git.look(root, ["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinEntries(unmarked) });
 }
 
 /** Sets each file in the checkout's own index to its `after`. */

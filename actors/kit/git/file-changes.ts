@@ -8,17 +8,8 @@ import { services } from "../../../machines/protocol/kit-services.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import type { GitContext } from "./context.ts";
-import {
-  copyDurably,
-  EXECUTABLE,
-  flush,
-  mapFiles,
-  refuseOutside,
-  stampOf,
-  statsIn,
-  versionIn,
-} from "./file-versions.ts";
-import { obstacleTo, refuseObstacles, removedBy } from "./obstacles.ts";
+import { copyFiles, EXECUTABLE, flush, mapFiles, refuseOutside, stampOf, statsIn, versionIn } from "./file-versions.ts";
+import { obstacleTo, refuseObstacles, refuseSameFileTwice, removedBy } from "./obstacles.ts";
 import { isSameFile, namesOf, reversed, type TreeChange } from "./output.ts";
 import { newCopyId, type SavedCopies, type SavedCopy } from "./saved-copies.ts";
 
@@ -29,6 +20,8 @@ const RENAMES_AT_ONCE = 500;
 export interface FileChange extends Pick<SavedCopy, "title" | "root" | "thread" | "keepsFoldersBefore"> {
   /** From `root`, with `/` between folders. */
   readonly paths: readonly string[];
+  /** Lets paths lead into the `.git` of a repository inside `root`. Only for files that were there before. */
+  readonly allowsInnerRepository?: boolean;
   /** Writes the new versions below `folder`. A path that gets none is deleted. */
   write(folder: string): Promise<void>;
   /** Called once the present versions are copied. It throws if they are not those that the change was worked out from. */
@@ -45,17 +38,22 @@ export interface PlannedChange {
 export async function planFileChange(copies: SavedCopies, change: FileChange): Promise<PlannedChange> {
   const { title, root, thread, keepsFoldersBefore, paths } = change;
   if (paths.length === 0) return { files: [] };
-  paths.forEach(refuseOutside);
+  for (const path of paths) refuseOutside(path, change);
+  refuseSameFileTwice(root, paths);
   const id = newCopyId();
   const folder = await copies.begin(id);
   const [before, after] = [join(folder, "before"), join(folder, "after")];
   try {
     await mkdir(after);
     await change.write(after);
-    const all = await mapFiles(new Set(paths), async (path) => {
-      if (statsIn(root, path)) await copyDurably(join(root, path), join(before, path));
-      return { path, before: await versionIn(before, path), after: await versionIn(after, path) };
-    });
+    const unique = [...new Set(paths)];
+    const present = unique.filter((path) => statsIn(root, path));
+    await copyFiles(present.map((path) => ({ from: join(root, path), to: join(before, path) })));
+    const all = await mapFiles(unique, async (path) => ({
+      path,
+      before: await versionIn(before, path),
+      after: await versionIn(after, path),
+    }));
     await change.verify?.(all);
     const files = all.filter((file) => !isSameFile(file.before, file.after));
     refuseObstacles(root, files);
@@ -104,13 +102,16 @@ async function stage(root: string, source: string, swaps: readonly Swap[]): Prom
   await mkdir(root, { recursive: true });
   await mkdir(join(root, STAGING), { mode: 0o700 });
   await writeFile(join(root, STAGING, ".gitignore"), "*\n");
-  await mapFiles(swaps, async (swap) => {
-    if (!swap.after) return;
-    // A power cut may have taken the copy's contents.
-    if (!isSameFile(await versionIn(source, swap.path), swap.after))
-      throw new Refusal("failed", `Tau's copy of ${swap.path} is damaged.`);
-    await copyDurably(join(source, swap.path), swap.staged, permissionsFor(root, swap));
-  });
+  const copies = await mapFiles(
+    swaps.filter(({ after }) => after),
+    async (swap) => {
+      // A power cut may have taken the copy's contents.
+      if (!isSameFile(await versionIn(source, swap.path), swap.after))
+        throw new Refusal("failed", `Tau's copy of ${swap.path} is damaged.`);
+      return { from: join(source, swap.path), to: swap.staged, permissions: permissionsFor(root, swap) };
+    },
+  );
+  await copyFiles(copies);
 }
 
 /** Fails on a file, so it can lose none. */

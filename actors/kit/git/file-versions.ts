@@ -1,16 +1,31 @@
 // Single files on disk: telling their versions apart, and copying them durably.
 import { createHash, type Hash } from "node:crypto";
-import { constants, createReadStream, lstatSync, type Stats } from "node:fs";
-import { chmod, copyFile, mkdir, open, readFile, readlink, symlink } from "node:fs/promises";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  createReadStream,
+  fsync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  type Stats,
+} from "node:fs";
+import { copyFile, mkdir, open, readlink, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
+import { setImmediate as nextTask } from "node:timers/promises";
+import { promisify } from "node:util";
 import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { ON_WINDOWS } from "../../system/process-trees.ts";
 import type { GitFile } from "./output.ts";
 
 const FILES_AT_ONCE = 32;
-const READ_WHOLE_BYTES = 1024 ** 2;
+/** Up to this size, a trip through Node's thread pool takes many times longer than the reading or copying itself. */
+const SMALL_FILE_BYTES = 256 * 1024;
+const MAX_BLOCKING_MS = 10;
 
 /** A file's bytes and kind, named as a SHA-1 repository without filters would name them. */
 export const fileVersion = z.object({ mode: z.string(), oid: z.string() });
@@ -22,11 +37,23 @@ export function mapFiles<Item, Result>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
-  return Readable.from(items).map(work, { concurrency: FILES_AT_ONCE }).toArray() as Promise<Result[]>;
+  // Work on small files never waits, so the host would otherwise answer nobody until all are done.
+  async function* withPauses(): AsyncGenerator<Item> {
+    let resumedAt = performance.now();
+    for (const item of items) {
+      yield item;
+      if (performance.now() - resumedAt < MAX_BLOCKING_MS) continue;
+      await nextTask();
+      resumedAt = performance.now();
+    }
+  }
+  return Readable.from(withPauses()).map(work, { concurrency: FILES_AT_ONCE }).toArray() as Promise<Result[]>;
 }
 
-export function refuseOutside(path: string): void {
-  if (path.split(ON_WINDOWS ? /[/\\]/ : "/").some((step) => /^(|\.|\.\.|\.git)$/i.test(step)))
+export function refuseOutside(path: string, { allowsInnerRepository = false } = {}): void {
+  const isForbidden = (step: string, depth: number): boolean =>
+    /^(|\.|\.\.)$/.test(step) || (step.toLowerCase() === ".git" && !(allowsInnerRepository && depth > 0));
+  if (path.split(ON_WINDOWS ? /[/\\]/ : "/").some(isForbidden))
     throw new Refusal("invalid", `${path} is not a file of this repository.`);
 }
 
@@ -54,7 +81,7 @@ export async function versionIn(root: string, path: string): Promise<GitFile | u
   if (!stats) return undefined;
   const [file, mode] = [join(root, path), modeOf(stats)];
   if (stats.isSymbolicLink()) return { mode, oid: oidOf(await readlink(file, "buffer")) };
-  if (stats.size <= READ_WHOLE_BYTES) return { mode, oid: oidOf(await readFile(file)) };
+  if (stats.size <= SMALL_FILE_BYTES) return { mode, oid: oidOf(readFileSync(file)) };
   const hash = hashFor(stats.size);
   for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
   return { mode, oid: hash.digest("hex") };
@@ -66,15 +93,28 @@ export async function flush(path: string, { isFolder = false } = {}): Promise<vo
   if (ON_WINDOWS && isFolder) return;
   // Node forbids it in an installed kit's process.
   if (process.permission) return;
-  const handle = await open(path, ON_WINDOWS ? "r+" : "r");
-  await handle.sync().finally(() => handle.close());
+  const descriptor = openSync(path, ON_WINDOWS ? "r+" : "r");
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
-/** Copies a file or a link, with the given permissions or else its own. */
-export async function copyDurably(from: string, to: string, permissions?: number): Promise<void> {
-  await mkdir(dirname(to), { recursive: true });
-  if (lstatSync(from).isSymbolicLink()) return symlink(await readlink(from, "buffer"), to);
-  await copyFile(from, to, constants.COPYFILE_FICLONE);
-  if (permissions !== undefined) await chmod(to, permissions);
-  await flush(to);
+export interface FileCopy {
+  readonly from: string;
+  readonly to: string;
+  /** In place of the original's. */
+  readonly permissions?: number;
+}
+
+/** Copies files and links. With `durably`, it resolves only once the copies would survive a power cut. */
+export async function copyFiles(copies: readonly FileCopy[], { durably = true } = {}): Promise<void> {
+  await mapFiles(new Set(copies.map(({ to }) => dirname(to))), (folder) => mkdir(folder, { recursive: true }));
+  const files: string[] = [];
+  await mapFiles(copies, async ({ from, to, permissions }) => {
+    const stats = lstatSync(from);
+    if (stats.isSymbolicLink()) return symlink(await readlink(from, "buffer"), to);
+    await (stats.size <= SMALL_FILE_BYTES ? copyFileSync : copyFile)(from, to, constants.COPYFILE_FICLONE);
+    if (permissions !== undefined) chmodSync(to, permissions);
+    files.push(to);
+  });
+  // After all the writes, so that the disk can take many of them in one go.
+  if (durably) await mapFiles(files, (file) => flush(file));
 }

@@ -8,8 +8,9 @@ export async function saveFolder(stateFolder: string, folder: string, title: str
   // Deleting a link loses nothing.
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
   const root = dirname(folder);
-  const paths = await Array.fromAsync(
+  const found = await Array.fromAsync(
     filesAt(root, [`${basename(folder)}/`], (path) => path.endsWith("/node_modules/")),
   );
+  const paths = found.filter((path) => !path.endsWith("/"));
   if (paths.length > 0) await new SavedCopies(() => stateFolder).save(title, root, paths);
 }

@@ -10,7 +10,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
-import { copyDurably, fileVersion, flush, mapFiles, oidOf, versionIn } from "./file-versions.ts";
+import { copyFiles, fileVersion, flush, mapFiles, oidOf, versionIn } from "./file-versions.ts";
 
 export const COPIES_KEPT_MS = 30 * 86_400_000;
 /** A draft that is this old belongs to no job any more. */
@@ -27,6 +27,8 @@ const savedCopy = z.object({
   /** The copy is erased when this thread is deleted for good. */
   thread: z.optional(z.string()),
   files: z.array(changedFile),
+  /** Empty folders among the saved files. A repository among them is not whole without its own. */
+  emptyFolders: z.optional(z.array(z.string())),
   /** A folder that the change empties is removed, unless it was made before this time. */
   keepsFoldersBefore: z.optional(z.number()),
   /** Where `root` was a worktree that has been removed. */
@@ -77,8 +79,8 @@ export class SavedCopies {
   async save(title: string, root: string, paths: readonly string[], next?: Uint8Array): Promise<void> {
     const id = newCopyId();
     const before = join(await this.begin(id), "before");
+    await copyFiles(paths.map((path) => ({ from: join(root, path), to: join(before, path) })));
     const files = await mapFiles(paths, async (path) => {
-      await copyDurably(join(root, path), join(before, path));
       const version = await versionIn(before, path);
       return { path, before: version, after: version && next && { ...version, oid: oidOf(next) } };
     });

@@ -1,6 +1,6 @@
 // The files of a worktree that no commit has, and that would be lost with it.
 import { existsSync, lstatSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { chmod, readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
@@ -44,7 +44,7 @@ export async function leftoversOf(git: Git, root: string): Promise<Leftovers> {
   return { uncommitted: [...new Set(paths(false))], ignored: paths(true) };
 }
 
-/** The files and links at those paths, and in the folders among them. */
+/** The files, links and empty folders at those paths, and in the folders among them. A folder ends in `/`. */
 export async function* filesAt(
   root: string,
   paths: readonly string[],
@@ -55,6 +55,7 @@ export async function* filesAt(
       const entries = await readdir(join(root, path), { withFileTypes: true });
       const files = entries.filter((entry) => entry.isDirectory() || entry.isFile() || entry.isSymbolicLink());
       const inside = files.map((entry) => path + entry.name + (entry.isDirectory() ? "/" : ""));
+      if (inside.length === 0) yield path;
       yield* filesAt(root, inside, skips);
     } else if (path.includes("\uFFFD") && !existsSync(join(root, path)))
       throw new Refusal("invalid", `${path} has a name that is not UTF-8, so Tau cannot keep it. Rename or move it.`);
@@ -68,4 +69,15 @@ export async function isEditedSince(git: Git, root: string, since: number): Prom
   for await (const path of filesAt(root, [...uncommitted, ...ignored]))
     if ((unlessGone(() => lstatSync(join(root, path)))?.ctimeMs ?? 0) > since) return true;
   return false;
+}
+
+/** Some tools, such as Go, leave folders that their owner may not write to, and those cannot be emptied as they are. */
+export async function removeFolder(folder: string): Promise<void> {
+  const makeWritable = async (path: string): Promise<void> => {
+    await chmod(path, 0o700);
+    for (const entry of await readdir(path, { withFileTypes: true }))
+      if (entry.isDirectory()) await makeWritable(join(path, entry.name));
+  };
+  if (unlessGone(() => lstatSync(folder))?.isDirectory()) await makeWritable(folder);
+  await rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }

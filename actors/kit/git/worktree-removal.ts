@@ -1,6 +1,6 @@
 // The one way in which Tau removes a worktree. What no commit has is kept as a saved copy, except for build output.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { link, mkdir, rename, rm } from "node:fs/promises";
+import { link, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import type { JobKind } from "../../../machines/protocol/job.ts";
@@ -10,7 +10,7 @@ import { counted } from "../../../machines/words.ts";
 import { isWithin } from "../../system/folders.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import type { GitContext } from "./context.ts";
-import { copyDurably, mapFiles, modeOf, statsIn } from "./file-versions.ts";
+import { copyFiles, mapFiles, modeOf, statsIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
 import { refuseDuringOperation } from "./operations.ts";
 import { entriesOf, lineOf, SUBMODULE } from "./output.ts";
@@ -18,7 +18,14 @@ import { newCopyId } from "./saved-copies.ts";
 import { withSnapshot } from "./snapshot.ts";
 import { removeStaleLocks } from "./stale-locks.ts";
 import { commitAt } from "./trees.ts";
-import { filesAt, isBuildOutput, isEditedSince, type Leftovers, leftoversOf } from "./uncommitted-files.ts";
+import {
+  filesAt,
+  isBuildOutput,
+  isEditedSince,
+  type Leftovers,
+  leftoversOf,
+  removeFolder,
+} from "./uncommitted-files.ts";
 import { gitFolderOfWorktree, listWorktrees, worktreesLock } from "./worktrees.ts";
 
 const removalPlan = z.object({
@@ -91,10 +98,11 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
   const aside = asidePath(plan);
   if (!existsSync(aside)) return;
   const { uncommitted, ignored } = await leftoversOf(git, aside);
-  const paths = [
-    ...(await Array.fromAsync(filesAt(aside, uncommitted))),
-    ...(await Array.fromAsync(filesAt(aside, ignored, (path) => isBuildOutput(aside, path)))),
-  ];
+  // Only what the removal's dialog named as build output is left out. A `build` folder further down may be anything.
+  const kept = [...uncommitted, ...ignored.filter((path) => !isBuildOutput(aside, path))];
+  const { paths = [], emptyFolders } = Object.groupBy(await Array.fromAsync(filesAt(aside, kept)), (path) =>
+    path.endsWith("/") ? "emptyFolders" : "paths",
+  );
   if (paths.length === 0) return;
   const before = join(await copies.begin(id), "before");
   const files = await mapFiles(new Set(paths), async (path) => {
@@ -103,11 +111,19 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
     await mkdir(dirname(to), { recursive: true });
     // The original is about to go, so on one disk a second name for it will do, whatever its size.
     if (stats.isFile() && stats.nlink === 1 && stats.dev === statSync(before).dev) await link(from, to);
-    else await copyDurably(from, to);
+    else await copyFiles([{ from, to }]);
     return { path, before: { mode: modeOf(stats), oid: "" } };
   });
   const title = `Removed the worktree ${basename(root)}`;
-  await copies.writeDraft({ id, at: Date.now(), title, root, files, worktree: { repository, head, branch } });
+  await copies.writeDraft({
+    id,
+    at: Date.now(),
+    title,
+    root,
+    files,
+    emptyFolders,
+    worktree: { repository, head, branch },
+  });
   await copies.publish(id);
 }
 
@@ -139,8 +155,7 @@ export function removeWorktreeJob(context: GitContext): JobKind<RemovalPlan> {
       {
         async run(plan, { resumed, startedAt }) {
           const { repository, gitFolder, branch, head, keepsBranch } = plan;
-          for (const folder of [gitFolder, asidePath(plan)])
-            await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+          for (const folder of [gitFolder, asidePath(plan)]) await removeFolder(folder);
           if (!branch || keepsBranch || !existsSync(repository)) return;
           if (resumed) await removeStaleLocks(git, repository, startedAt);
           if ((await commitAt(git, repository, `refs/heads/${branch}`)) !== head) return;

@@ -1,6 +1,5 @@
 // Listing Tau's worktrees, and making one.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { basename, join, normalize, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
@@ -8,10 +7,13 @@ import type { JobStep } from "../../../machines/protocol/job.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import { makeWorktreesFolder, projectOf } from "../../system/worktree-folders.ts";
+import type { GitContext } from "./context.ts";
+import { mapFiles, versionIn } from "./file-versions.ts";
 import { type Git, GitError, SLOW } from "./git.ts";
 import { blameHooks } from "./hooks.ts";
 import { entriesOf, lineOf } from "./output.ts";
 import { gitFoldersOf, removeStaleLocks } from "./stale-locks.ts";
+import { filesAt, removeFolder } from "./uncommitted-files.ts";
 
 export interface Worktree {
   path: string;
@@ -75,8 +77,30 @@ export async function planWorktree(git: Git, repository: string, name: string, c
   }
 }
 
+/** Somebody may have found the half-made worktree while Tau was not running, and written to it. */
+async function saveStrayFiles(
+  { git, copies }: GitContext,
+  { repository, path: root, commit }: NewWorktree,
+): Promise<void> {
+  if (!existsSync(root) || !existsSync(repository)) return;
+  const listed = entriesOf(await git.look(repository, ["ls-tree", "-r", "-z", "--full-tree", commit], SLOW));
+  const committed = new Set(listed.map((entry) => entry.replace(/^\d+ \w+ /, "")));
+  const all = readdirSync(root, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? "/" : ""));
+  const skips = (path: string): boolean => path === ".git" || path.endsWith("node_modules/");
+  const stray = await mapFiles(await Array.fromAsync(filesAt(root, all, skips)), async (path) => {
+    const version = path.endsWith("/") ? undefined : await versionIn(root, path);
+    return version && !committed.has(`${version.oid}\t${path}`) ? [path] : [];
+  });
+  if (stray.flat().length > 0)
+    await copies.save(`Removed the unfinished worktree ${basename(root)}`, root, stray.flat());
+}
+
 /** After a crash it is rolled back, since whoever asked for the worktree has been told nothing of it. */
-export function addWorktreeStep(git: Git, { runsHooks }: { runsHooks: boolean }): JobStep<{ worktree?: NewWorktree }> {
+export function addWorktreeStep(
+  context: GitContext,
+  { runsHooks }: { runsHooks: boolean },
+): JobStep<{ worktree?: NewWorktree }> {
+  const { git } = context;
   return {
     async run({ worktree }, { resumed }) {
       if (!worktree) return;
@@ -93,12 +117,12 @@ export function addWorktreeStep(git: Git, { runsHooks }: { runsHooks: boolean })
         throw new Refusal("failed", stripVTControlCharacters(messageOf(blamed)));
       }
     },
-    /** No thread has been given this folder, so it holds nobody's work. */
     async undo({ worktree }, { resumed, startedAt }) {
       if (!worktree) return;
       const { repository, branch, path, gitFolder, commit } = worktree;
+      if (resumed) await saveStrayFiles(context, worktree);
       // Not by `git worktree remove`, which cannot read a worktree that is half made.
-      for (const folder of [path, gitFolder]) await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+      for (const folder of [path, gitFolder]) await removeFolder(folder);
       if (!existsSync(repository)) return;
       if (resumed) await removeStaleLocks(git, repository, startedAt);
       await git.look(repository, ["update-ref", "-d", `refs/heads/${branch}`, commit], { also: [1, 128] });

@@ -71,11 +71,13 @@ journey(
     await restore(/^Rewound/);
     await tau.says("It has been edited since");
     await audit(tau, "the files of a saved copy");
-    await tau.button("Restore").click();
+    await tau.button("Restore 1 file").click();
     await tau.says("Restored 1 file in project.");
     expect([read(box.project, "made"), read(box.project, "notes")]).toEqual(["agent\n", "mine since\n"]);
+    await tau.page.getByPlaceholder("Search by file name").fill(".ENV");
+    await expect.poll(() => tau.page.getByRole("group", { name: /^Rewound/ }).count()).toBe(0);
     await restore(/^Removed the worktree/);
-    await tau.button("Restore").click();
+    await tau.button("Restore 1 file").click();
     await tau.says("Restored 1 file in the worktree");
     expect(read(cwd, ".env")).toBe("KEY=typed by hand\n");
   },
