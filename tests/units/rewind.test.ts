@@ -147,7 +147,8 @@ test("a file is flagged if it changed while another thread could write it, or wa
       { kind: "user", at, text: "Go" },
       { kind: "tool", at, subject: "", input: "{}", ...call },
     ] as Item[];
-    return [...(await flagsOf(records.of("a").turns, async () => items)).keys()].toSorted();
+    const taken = records.of("a").turns.map((turn) => ({ turn, paths: [] }));
+    return [...(await flagsOf(taken, [], async () => ({ items }))).keys()].toSorted();
   };
   expect(await flagged({ action: "run" })).toEqual(["one", "saved", "two"]);
   expect(await flagged({ action: "write", subject: "two" })).toEqual(["saved", "two"]);

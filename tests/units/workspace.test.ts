@@ -263,13 +263,13 @@ test("a removed worktree's ignored files come back in a new worktree or a folder
   });
   await remove(cwd);
   const [copy] = await ask(recovery, "list", {});
-  expect(copy).toMatchObject({ title: "Removed the worktree fix", files: 4, wasWorktree: true });
+  expect(copy).toMatchObject({ title: "Removed the worktree fix", files: 5, wasWorktree: true });
 
   for (const to of [undefined, join(home, "else/where")]) {
     const { folder } = await ask(recovery, "restore", { id: copy!.id, to });
     expect(folder).toBe(to ?? cwd);
     expect(Object.keys(mine).map((name) => read(folder, name))).toEqual(Object.values(mine));
-    expect(host.sh("stat -c %a .env; readlink local/link; ls local", folder)).not.toContain("dist");
+    expect(host.sh("ls -d local/dist/* node_modules *.pyc || true", folder)).toBe("local/dist/out.js\n");
     expect(host.sh("stat -c %a .env; readlink local/link", folder)).toBe("600\n../.env\n");
   }
   expect(host.sh("git status --porcelain; git branch --show-current", cwd)).toBe("tau/fix\n");

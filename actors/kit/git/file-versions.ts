@@ -12,7 +12,7 @@ import {
   readFileSync,
   type Stats,
 } from "node:fs";
-import { copyFile, mkdir, open, readlink, symlink } from "node:fs/promises";
+import { copyFile, mkdir, readlink, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { setImmediate as nextTask } from "node:timers/promises";
@@ -111,7 +111,8 @@ export async function copyFiles(copies: readonly FileCopy[], { durably = true } 
   await mapFiles(copies, async ({ from, to, permissions }) => {
     const stats = lstatSync(from);
     if (stats.isSymbolicLink()) return symlink(await readlink(from, "buffer"), to);
-    await (stats.size <= SMALL_FILE_BYTES ? copyFileSync : copyFile)(from, to, constants.COPYFILE_FICLONE);
+    if (stats.size <= SMALL_FILE_BYTES) copyFileSync(from, to, constants.COPYFILE_FICLONE);
+    else await copyFile(from, to, constants.COPYFILE_FICLONE);
     if (permissions !== undefined) chmodSync(to, permissions);
     files.push(to);
   });

@@ -9,7 +9,7 @@ import { lineOf } from "./output.ts";
 
 const LOCKS = ["*.lock", "packed-refs.new", "objects/maintenance.lock", "refs/{heads,tau}/**/*.lock"];
 /** `ps` gives a process's age in whole seconds, and a file's times come from a coarse clock. */
-const PS_PRECISION_MS = 1000;
+const PS_PRECISION_MS = 1100;
 const CLOCK_PRECISION_MS = 20;
 const PATIENCE_MS = 3000;
 
@@ -31,12 +31,15 @@ function mayWorkIn(pid: string, folders: readonly string[]): boolean {
 }
 
 /** When each Git process in those folders started. Windows has no `ps`, but it refuses to delete a lock that is open. */
-async function gitStartTimes(folders: readonly string[]): Promise<number[]> {
+async function gitStartTimes(folders: readonly string[]): Promise<{ earliest: number; latest: number }[]> {
+  const askedAt = Date.now();
   const { stdout } = await runProgram(["ps", "-A", "-o", "pid=,etime=,stat=,comm="], { deadlineMs: 10_000 });
   const found = stdout.matchAll(/^ *(\d+) +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+) +[^Z ]\S* +(?:.*\/)?git$/gm);
   return [...found].flatMap(([, pid = "", days = 0, hours = 0, minutes, seconds]) => {
     const age = ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
-    return mayWorkIn(pid, folders) ? Date.now() - age * 1000 : [];
+    return mayWorkIn(pid, folders)
+      ? { earliest: askedAt - age * 1000 - PS_PRECISION_MS, latest: Date.now() - age * 1000 }
+      : [];
   });
 }
 
@@ -54,7 +57,8 @@ export async function removeStaleLocks(git: Git, root: string, jobStartedAt: num
     .filter(({ at }) => at >= since);
   for (const deadline = Date.now() + PATIENCE_MS; locks.length > 0 && Date.now() < deadline;) {
     const started = await gitStartTimes([root, ...folders]);
-    const mayBeHeld = (at: number): boolean => started.some((time) => time >= since && time - PS_PRECISION_MS <= at);
+    const mayBeHeld = (at: number): boolean =>
+      started.some(({ earliest, latest }) => latest >= since && earliest <= at);
     for (const { path, at } of locks) if (!mayBeHeld(at) && madeAt(path) === at) rmSync(path, { force: true });
     locks = locks.filter(({ path, at }) => madeAt(path) === at);
     if (locks.length > 0) await sleep(100);
