@@ -5,9 +5,11 @@ import { firstState, readOnce } from "../../machines/client/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { accessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
-import { parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
+import { ignoreRefusal, parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
 import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import { deliverTo } from "../client/delivery.ts";
+import { openLog } from "../system/log.ts";
+import { statePaths } from "../system/state-folder.ts";
 import { readStandardInput } from "./input.ts";
 import type { RunFolder } from "./kit-parts.ts";
 import { printJson, tell, write } from "./output.ts";
@@ -23,6 +25,11 @@ interface RunOptions {
   steer?: boolean;
   detach?: boolean;
   json?: boolean;
+}
+
+/** Gives a handler that writes to the host's log, so that the turn's output stays as it is. */
+function logged(message: string): (error: unknown) => void {
+  return (error) => openLog(statePaths().log).error(message, { error });
 }
 
 /** Returns a function to call with each list of open questions. It takes up the first. */
@@ -44,8 +51,9 @@ function questionAsker(
     import("./answer-on-terminal.ts")
       .then(({ answerOnTerminal }) => answerOnTerminal(question, signal))
       .then((answer) => peer.ask(threadAt(thread), "answer", { question: question.id, answer }))
-      // Another client was first to answer.
-      .catch(() => {});
+      // Another client was first to answer, or the link has closed, which ends the command.
+      .catch(ignoreRefusal("not-found", "disconnected"))
+      .catch((error: unknown) => signal.aborted || logged("An answer from the terminal was not delivered")(error));
   };
 }
 
@@ -116,7 +124,8 @@ async function run(
     peer
       .ask(threadAt(thread), "withdraw", { prompt })
       .catch(() => peer.ask(threadAt(thread), "stop", {}))
-      .catch(() => {});
+      .catch(ignoreRefusal("not-found", "disconnected"))
+      .catch(logged("Ctrl-C did not stop the turn"));
   });
   let fate: PromptFate;
   let after: ThreadView;

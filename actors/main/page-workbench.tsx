@@ -4,6 +4,7 @@ import { type DeviceStorage, StoredValue } from "../../machines/client/device-st
 import { Drafts } from "../../machines/client/drafts.ts";
 import { loadLayout } from "../../machines/client/layout.ts";
 import { everyStorage } from "../../machines/client/machine-storage.ts";
+import { logInPage } from "../../machines/client/page-log.ts";
 import { loadPreferences } from "../../machines/client/preferences.ts";
 import { Store } from "../../machines/client/store.ts";
 import { firstState } from "../../machines/client/watching.ts";
@@ -143,5 +144,5 @@ setTimeout(() => {
   const isUnsent = (id: string): boolean =>
     drafts.of(id).fresh !== undefined || outbox.current.prompts.some(({ thread }) => thread === id);
   // What is left over goes the next time.
-  stages.prune(isUnsent).catch(() => {});
+  stages.prune(isUnsent).catch(logInPage("The tabs of deleted threads could not be removed"));
 }, TIDY_UP_AFTER_MS);

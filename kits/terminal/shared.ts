@@ -1,3 +1,4 @@
+import { logInPage } from "tau/kit";
 import { kitState, Store, StoredRecords } from "tau/kit/view";
 import * as z from "zod/mini";
 import type { TerminalInfo } from "./protocol.ts";
@@ -30,7 +31,9 @@ export const shared = kitState(({ storage, drafts, outbox, peer }, { atEnd }): S
     for (const id of drafted.current.keys()) {
       if (drafts.of(id).fresh || outbox.current.prompts.some(({ thread }) => thread === id)) continue;
       drafted.put(id, undefined);
-      import("./protocol.ts").then(({ terminalsOf }) => peer.ask(terminalsOf(id), "draft-left", {})).catch(() => {});
+      import("./protocol.ts")
+        .then(({ terminalsOf }) => peer.ask(terminalsOf(id), "draft-left", {}))
+        .catch(logInPage("A discarded draft's terminals could not be closed"));
     }
   };
   // Sending changes the draft and the outbox in one go.

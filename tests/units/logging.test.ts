@@ -9,8 +9,6 @@ import { ignoreRefusal, Refusal } from "../../machines/protocol/refusal.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const EMPTY_HANDLER = /(?:\.catch\(|\bfailed: )\s*(?:async )?\([\w: ]*\) => \{\s*\}|\bcatch (?:\(\w+\) )?\{\s*\}/;
-/** These still have one. Add no file here. */
-const EXEMPT = ["actors/cli/run.ts", "actors/main/page-workbench.tsx", "kits/terminal/shared.ts"];
 
 afterEach(() => {
   vi.useRealTimers();
@@ -28,7 +26,7 @@ test("no source file drops an error in an empty handler", () => {
   const files = globSync("{actors,kits,machines,transports,ui}/**/*.{ts,tsx}", { cwd: inRoot(".") });
   expect(files).toContain("actors/system/log.ts");
   const dropping = files.filter((file) => EMPTY_HANDLER.test(readFileSync(inRoot(file), "utf8")));
-  expect(dropping.filter((file) => !EXEMPT.includes(file))).toEqual([]);
+  expect(dropping).toEqual([]);
 });
 
 test("ignoreRefusal passes over its codes only", () => {
