@@ -58,7 +58,7 @@ export class HostCore {
     const { world, bin, eraser, escalate } = options;
     this.#options = options;
     this.#table = new ThreadTable(world.database);
-    this.receipts = new Receipts(world.database, world.clock);
+    this.receipts = new Receipts(world.database, world.clock, world.logError);
     this.#recalls = new Recalls(world.database, world.clock);
     this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
     const jobs = (this.jobs = new Jobs({

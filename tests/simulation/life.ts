@@ -87,6 +87,6 @@ export class Life {
         }
       },
     };
-    return guarded as Database;
+    return { ...guarded, runUnsynced: guarded.run } as Database;
   }
 }

@@ -16,7 +16,7 @@ function setUp() {
   const book = createNotebook();
   const database = new Database(":memory:");
   migrate(database);
-  const { once } = new Receipts(database, clock);
+  const { once } = new Receipts(database, clock, console.error);
 
   async function join(access: Access | "none" = "owner") {
     const wire = { stalled: false, waiting: [] as (() => void)[], dials: 0, cut: () => {} };

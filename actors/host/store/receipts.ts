@@ -8,11 +8,13 @@ const KEPT_MS = 90 * 86_400_000;
 export class Receipts {
   readonly #database: Database;
   readonly #clock: Clock;
+  readonly #logError: (message: string, error: unknown) => void;
   readonly #running = new Map<string, Promise<unknown>>();
 
-  constructor(database: Database, clock: Clock) {
+  constructor(database: Database, clock: Clock, logError: (message: string, error: unknown) => void) {
     this.#database = database;
     this.#clock = clock;
+    this.#logError = logError;
   }
 
   readonly once = async (id: string, run: () => Promise<unknown>): Promise<unknown> => {
@@ -39,8 +41,9 @@ export class Receipts {
         JSON.stringify(answer),
         this.#clock.now(),
       );
-    } catch {
+    } catch (error) {
       // The command has happened and must not be reported as failed. Those that add something know their own ids.
+      this.#logError("A command's receipt could not be stored", error);
     }
     return answer;
   }
