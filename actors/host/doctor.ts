@@ -1,6 +1,6 @@
 import type { Finding } from "../../machines/protocol/host.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
-import { runProgram } from "../system/programs.ts";
+import { runProgram } from "../system/run-process.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 import { watchLimit } from "../system/watchers.ts";
 import type { RuntimeList } from "./agents/runtimes.ts";

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import * as z from "zod/mini";
 import { catalogForReaders } from "../../machines/host/for-readers.ts";
 import { isCovered } from "../../machines/host/usage.ts";
@@ -41,6 +42,7 @@ export class ModelCatalog {
     () => this.#known?.catalog ?? null,
     (known) => known && catalogForReaders(known),
   );
+  readonly #listings = pLimit(1);
   #known: Remembered | undefined;
   #commands: { cwd: string; at: number; list: Promise<SlashCommand[]> } | undefined;
   #asking: { fingerprint: string; answer: Promise<Catalog> } | undefined;
@@ -68,7 +70,7 @@ export class ModelCatalog {
     const isOvertaken = this.#asking !== undefined && this.#asking.fingerprint !== fingerprint;
     if (!force && !isOvertaken && this.#known?.fingerprint === fingerprint) return this.#known.catalog;
     if (this.#asking?.fingerprint !== fingerprint) {
-      const answer = (this.#asking?.answer ?? Promise.resolve()).then(() => this.#ask(fingerprint));
+      const answer = this.#listings(() => this.#ask(fingerprint));
       const asking = (this.#asking = { fingerprint, answer });
       void answer.finally(() => this.#asking === asking && (this.#asking = undefined));
     }

@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { runProgram } from "../system/programs.ts";
+import { runProgram } from "../system/run-process.ts";
 
 const FRESH_MS = 5000;
 const MAX_MATCHES = 30;

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { AS_NODE } from "../system/own-node.ts";
-import { runProgram } from "../system/programs.ts";
+import { runProgram } from "../system/run-process.ts";
 
 /** Each entry names its chunks by their hashes, so it changes with any of them. */
 const ENTRIES = {

@@ -20,7 +20,7 @@ import { systemctl, systemd, unitNames } from "../../machines/service/systemd.ts
 import { taskScheduler } from "../../machines/service/task-scheduler.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { APP_IMAGE, AS_NODE } from "../system/own-node.ts";
-import { type ProgramResult, runProgram } from "../system/programs.ts";
+import { type ProgramResult, runProgram } from "../system/run-process.ts";
 import { readSmallJson } from "../system/small-file.ts";
 import { type HostFile, isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { prepareDisplay, windowCommand } from "./display.ts";

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { type Clock, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
 import { createMailboxActor } from "./actor.ts";
 import { isBusy, unlessGone } from "./place.ts";
@@ -36,7 +37,8 @@ export class Mailbox {
   readonly #parent: string;
   readonly #options: MailboxOptions;
   readonly #reports = new Map<string, Report>();
-  #last: Promise<unknown> = Promise.resolve();
+  /** A tool call and a delivery must not both take a report. */
+  readonly #alone = pLimit(1);
   #wait: { readonly key: string; readonly ending: AbortController } | undefined;
   #watchAgain: (() => void) | undefined;
 
@@ -81,7 +83,7 @@ export class Mailbox {
 
   /** Resolves once what is under way has arrived. */
   async settled(): Promise<void> {
-    await this.#last;
+    await this.#alone(() => {});
   }
 
   /** A runtime that has given up on a long call asks again. The signal ends the call that nobody listens to any more. */
@@ -157,12 +159,5 @@ export class Mailbox {
       this.#reports.delete(id);
     }
     if (this.#reports.size === 0) this.actor.send({ type: "emptied" });
-  }
-
-  /** A tool call and a delivery must not both take a report. */
-  #alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#last.then(work);
-    this.#last = Promise.allSettled([result]);
-    return result;
   }
 }

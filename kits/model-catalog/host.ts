@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import pLimit from "p-limit";
 import { type Clock, modelsOf } from "tau/kit";
 import { actors, Feed, type HostPart, piStamp, serve, services } from "tau/kit/host";
 import { waitFor } from "xstate";
@@ -63,8 +64,8 @@ export default (async (host) => {
     setup = next;
     actor.send({ type: "configured", source: next.source, stored: stored ?? {} });
   }
-  let reading = Promise.resolve();
-  const followSettings = (): Promise<void> => (reading = reading.then(readSettings, readSettings));
+  const readings = pLimit(1);
+  const followSettings = (): Promise<void> => readings(readSettings);
   await followSettings();
 
   const updateList = (): Promise<unknown> => peer.ask(modelsOf("pi"), "refresh", {});

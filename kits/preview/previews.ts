@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { ignoreRefusal, isDisconnected, type Peer, Refusal } from "tau/kit";
 import { type Call, type KitHost, services, type ToolOutput } from "tau/kit/host";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
@@ -14,8 +15,7 @@ export class Previews {
   readonly #peer: Peer;
   readonly #logged: KitHost["logged"];
   readonly #statuses: Statuses;
-  #following: Promise<void> = Promise.resolve();
-  #isQueued = false;
+  readonly #following = pLimit(1);
 
   constructor(host: KitHost, statuses: Statuses) {
     this.#peer = host.peer;
@@ -80,10 +80,8 @@ export class Previews {
   }
 
   #follow(): void {
-    if (this.#isQueued) return;
-    this.#isQueued = true;
-    this.#following = this.#following.then(async () => {
-      this.#isQueued = false;
+    if (this.#following.pendingCount > 0) return;
+    void this.#following(async () => {
       try {
         for (let news; news?.alive !== false;) {
           news = await this.#peer.ask(browsing, "news", {});

@@ -1,6 +1,7 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { BrowserContext } from "playwright-core";
 import { printOnce } from "tau/kit/host";
 import writeFileAtomic from "write-file-atomic";
@@ -28,7 +29,7 @@ export class ProfileKeeper implements AsyncDisposable {
   readonly #context: BrowserContext;
   readonly #file: string;
   #timer: NodeJS.Timeout | undefined;
-  #saving: Promise<void> = Promise.resolve();
+  readonly #saves = pLimit(1);
   #isClosing = false;
 
   constructor(context: BrowserContext, file: string) {
@@ -51,9 +52,7 @@ export class ProfileKeeper implements AsyncDisposable {
 
   /** One at a time, so that the newest is the last to be written. A failure leaves the file as it was. */
   #save(): Promise<void> {
-    return (this.#saving = this.#saving
-      .then(() => this.#write())
-      .catch(logUnlessGone("Preview could not save a page's cookies and storage")));
+    return this.#saves(() => this.#write()).catch(logUnlessGone("Preview could not save a page's cookies and storage"));
   }
 
   async #write(): Promise<void> {

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { basename, join, relative, sep } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type Peer, peerOn, Refusal } from "tau/kit";
 import type { Git } from "tau/kit/git";
 import { projectOf, services, withTemporaryFolder } from "tau/kit/host";
@@ -9,7 +10,7 @@ import { receiver } from "./protocol.ts";
 const SLOW = { deadlineMs: 1_800_000 };
 
 /** Folders are made one at a time on each machine, so that a history is sent once. */
-const lastMade = new Map<string, Promise<unknown>>();
+const queues = new Map<string, LimitFunction>();
 
 function withBundleFile<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
   return withTemporaryFolder("bundle", (folder) => work(join(folder, "work.bundle")));
@@ -41,8 +42,9 @@ export class RemoteFolder {
   /** Gives the folder there that stands for `cwd`, at that commit. A repeat gets the same one. */
   make(cwd: string, commit: string): Promise<string> {
     const { machine, root } = this.#place;
-    const made = Promise.resolve(lastMade.get(machine)).then(() => this.#make(cwd, commit));
-    lastMade.set(machine, Promise.allSettled([made]));
+    const queue = queues.get(machine) ?? pLimit(1);
+    queues.set(machine, queue);
+    const made = queue(() => this.#make(cwd, commit));
     return made.then((top) => [top, ...relative(root, cwd).split(sep).filter(Boolean)].join("/"));
   }
 

@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import pLimit from "p-limit";
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { type KitHost, runScript, serve, type Served, services } from "tau/kit/host";
@@ -25,12 +26,7 @@ export async function serveReceiver({ peer, store, signal }: KitHost, context: G
   const runs = new Map<string, { cancel: AbortController; ended: Promise<Ending> }>();
   signal.addEventListener("abort", () => blobs.close());
 
-  let last: Promise<unknown> = Promise.resolve();
-  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
-    const result = last.then(work);
-    last = Promise.allSettled([result]);
-    return result;
-  };
+  const inTurn = pLimit(1);
 
   const readiness = async (only: string | undefined): Promise<Readiness> => {
     const ids = only === undefined ? ["pi", ...(await peer.ask(services, "programs", {})).map(({ id }) => id)] : [only];

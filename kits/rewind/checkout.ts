@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { constants, existsSync, statSync } from "node:fs";
 import { access, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
 import { entriesOf, type Git, joinEntries, stagedChanges } from "tau/kit/git";
 import { type Change, Objects } from "./objects.ts";
@@ -34,6 +35,8 @@ function stampOf(index: string): string | undefined {
 export class Checkout {
   readonly root: string;
   readonly objects: Objects;
+  /** Snapshots and rewinds run one at a time, since they share the index and the files. */
+  readonly alone = pLimit(1);
   readonly #git: Git;
   /** Folders that agents and Tau keep their own state in, from the root and ending in `/`. */
   readonly #private: readonly string[];
@@ -41,7 +44,6 @@ export class Checkout {
   #projectIndexStamp: string | undefined;
   #tree: string | undefined;
   #staged: { stamp: string; changes: Change[] } | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(git: Git, root: string, stores: string, privateFolders: readonly string[]) {
     this.#git = git;
@@ -50,13 +52,6 @@ export class Checkout {
     this.#private = privateFolders.flatMap((path) =>
       path.startsWith(`${root}/`) ? `${path.slice(root.length + 1)}/` : [],
     );
-  }
-
-  /** Snapshots and rewinds take turns, since they share the index and the files. */
-  alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = Promise.allSettled([result]);
-    return result;
   }
 
   /** Call it within `alone`. `also` names files to take in even if they are ignored. */

@@ -1,5 +1,6 @@
 import { lstat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "tau/kit";
 import type { KitHost, TurnStart } from "tau/kit/host";
 import type { Attributor } from "./attributor.ts";
@@ -52,7 +53,7 @@ export class Recorder {
   readonly #logged: KitHost["logged"];
   /** It is touched while a turn runs, so that the time of a crash is known afterwards. */
   readonly #beatFile: string;
-  readonly #steps = new Map<string, Promise<unknown>>();
+  readonly #steps = new Map<string, LimitFunction>();
   #beat: NodeJS.Timeout | undefined;
   #hasLoggedSample = false;
 
@@ -135,13 +136,10 @@ export class Recorder {
   }
 
   /** A turn that is stopped early ends while its baseline is still being taken. */
-  #inOrder(thread: string, step: () => Promise<void>): Promise<void> {
-    const done = (this.#steps.get(thread) ?? Promise.resolve()).then(step);
-    const last: Promise<unknown> = Promise.allSettled([done]).then(
-      () => this.#steps.get(thread) === last && this.#steps.delete(thread),
-    );
-    this.#steps.set(thread, last);
-    return last.then(() => done);
+  async #inOrder(thread: string, step: () => Promise<void>): Promise<void> {
+    const queue = this.#steps.get(thread) ?? pLimit(1);
+    this.#steps.set(thread, queue);
+    await queue(() => step().finally(() => queue.pendingCount === 0 && this.#steps.delete(thread)));
   }
 
   async #end(thread: string): Promise<void> {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { actors, Feed, type HostPart, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { isSpent } from "./marks.ts";
@@ -26,11 +27,7 @@ export default (async ({ store }) => {
     feed.publish(marked);
   };
   // One at a time, since each builds on what the last has stored.
-  let writing = Promise.resolve();
-  const served = serve(
-    railMarks.protocol,
-    { mark: (marked) => (writing = Promise.allSettled([writing]).then(() => keep(marked))) },
-    feed,
-  );
+  const writes = pLimit(1);
+  const served = serve(railMarks.protocol, { mark: (marked) => writes(keep, marked) }, feed);
   return [actors.of(() => served)];
 }) satisfies HostPart;

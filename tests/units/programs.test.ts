@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { runScript } from "../../actors/kit/script.ts";
 import { loginEnvironment } from "../../actors/system/login-environment.ts";
-import { runProgram } from "../../actors/system/programs.ts";
+import { runProgram } from "../../actors/system/run-process.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 /** Holds the pipes until its folder has a file `go` or is removed. Then it prints, and makes a file `survived`. */

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { logInPage } from "../../machines/client/page-log.ts";
 import type { Store } from "../../machines/client/store.ts";
 import { isTheme } from "../../machines/kit/permissions.ts";
@@ -37,7 +38,7 @@ export class PageKits {
   readonly #told = new Set<string>();
   readonly #firstAdded = Promise.withResolvers<void>();
   #project: string | undefined;
-  #work = Promise.resolve();
+  readonly #updates = pLimit(1);
 
   constructor(workbench: Workbench, loader: KitLoader, failures: Store<ReadonlyMap<string, string>>) {
     this.#workbench = workbench;
@@ -87,7 +88,7 @@ export class PageKits {
   }
 
   #follow(): void {
-    this.#work = this.#work.then(async () => {
+    this.#updates(async () => {
       const isKnown = this.#workbench.kits.current.status === "ready";
       const listed = this.#listed();
       listed.forEach((kit) => this.#tellOf(kit));
@@ -102,7 +103,7 @@ export class PageKits {
       // Fetched together, and added in the host's order.
       for (const add of await Promise.all(wanted.map((kit) => this.#load(kit)))) add();
       if (isKnown) this.#firstAdded.resolve();
-    });
+    }).catch(logInPage("The page's kits could not be brought up to date"));
   }
 
   async #load(kit: KitInfo): Promise<() => void> {

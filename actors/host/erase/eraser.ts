@@ -1,4 +1,5 @@
 import { rm } from "node:fs/promises";
+import pLimit from "p-limit";
 import { scrubLog } from "../../system/log.ts";
 import type { IndexClient } from "../index-client.ts";
 import type { KitDeletions } from "../platform/kit-deletions.ts";
@@ -20,7 +21,7 @@ export interface EraserOptions {
 /** Removes a thread's text from everything that Tau wrote or caused. The purge job calls it, and repeats it after a crash. */
 export class Eraser implements ThreadEraser {
   readonly #options: EraserOptions;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #passes = pLimit(1);
   /** The threads that wait for the next pass. A pass rewrites whole files, so they share it. */
   #next: { threads: DeletedThread[]; done: Promise<void> } | undefined;
 
@@ -64,7 +65,7 @@ export class Eraser implements ThreadEraser {
       this.#next = undefined;
       return this.#erase(threads);
     };
-    return (this.#next ??= { threads, done: (this.#last = this.#last.then(run, run)) });
+    return (this.#next ??= { threads, done: this.#passes(run) });
   }
 
   async #erase(threads: readonly DeletedThread[]): Promise<void> {

@@ -1,7 +1,8 @@
 // What Tailscale's own program says. Tau only reads: the user sets Serve up.
 import * as z from "zod/mini";
 import type { Proxied } from "../../../machines/host/network/plan.ts";
-import { findProgram, runProgram } from "../../system/programs.ts";
+import { findProgram } from "../../system/programs.ts";
+import { runProgram } from "../../system/run-process.ts";
 
 const MAC_APP = "/Applications/Tailscale.app/Contents/MacOS/Tailscale";
 

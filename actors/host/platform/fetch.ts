@@ -5,7 +5,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { isRecord } from "../../../machines/protocol/settings.ts";
 import { expandHome, resolveFolder } from "../../system/folders.ts";
-import { runProgram } from "../../system/programs.ts";
+import { runProgram } from "../../system/run-process.ts";
 import { readJson } from "../config/json-file.ts";
 import { readPackage } from "./package.ts";
 

@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { kitsForReaders } from "../../../machines/host/for-readers.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import { isTheme } from "../../../machines/kit/permissions.ts";
@@ -50,8 +51,7 @@ export class Kits {
   readonly #changed = new Set<Kit>();
   readonly #feed = new RedactedFeed((): KitList => this.#list, kitsForReaders);
   #list: KitList = { kits: [], unusable: [] };
-  /** Changes to the shelf run one after another. */
-  #work: Promise<unknown> = Promise.resolve();
+  readonly #scans = pLimit(1);
   #isScanned = false;
   #watched: { folders: string[]; stop(): void } | undefined;
 
@@ -86,7 +86,7 @@ export class Kits {
 
   /** The kits that count in a project, or everywhere, with each host part started that does not wait to be addressed. */
   async in(cwd: string | undefined, { start = true } = {}): Promise<Kit[]> {
-    await this.#work;
+    await this.#scanned();
     const counting = [...this.#kits.values()].filter((kit) => countsIn(cwd, kit.package));
     await Promise.all(counting.map((kit) => kit.settled({ start: start && !kit.package.manifest.lazy })));
     return counting;
@@ -117,13 +117,13 @@ export class Kits {
   /** `path` is `<id>` or `<id>/…`. */
   async actorAt(path: string): Promise<Served> {
     const [, id = "", rest = ""] = /^([^/]*)\/?(.*)$/s.exec(path) ?? [];
-    if (!this.#kits.has(id)) await this.#work;
+    if (!this.#kits.has(id)) await this.#scanned();
     return this.#kits.get(id)?.actorAt(rest) ?? nobodyAt(`kit/${path}`);
   }
 
   /** Starts that kit's host part if it is not running. */
   async linkTo(id: string): Promise<PartLink> {
-    if (!this.#kits.has(id)) await this.#work;
+    if (!this.#kits.has(id)) await this.#scanned();
     const kit = this.#kits.get(id);
     await kit?.settled({ start: true });
     if (!kit?.link) throw new Refusal("not-found", `The kit ${kit?.package.manifest.name ?? id} is not on.`);
@@ -144,12 +144,12 @@ export class Kits {
   }
 
   rescan(isStale: (folder: string) => boolean): Promise<void> {
-    const scanned = this.#work.then(async () => {
+    const scanned = this.#scans(async () => {
       await this.#shelf.scan(isStale);
       this.#isScanned = true;
       this.settingsChanged();
     });
-    this.#work = scanned.catch((error: unknown) => this.#options.log.error("The kits could not be read", { error }));
+    scanned.catch((error: unknown) => this.#options.log.error("The kits could not be read", { error }));
     return scanned;
   }
 
@@ -158,6 +158,11 @@ export class Kits {
     await this.rescan(() => true);
     for (const { actor } of this.#kits.values()) actor.send({ type: "restart" });
     await this.in(undefined, { start: false });
+  }
+
+  /** Resolves once the scans that have been asked for so far are over. */
+  #scanned(): Promise<void> {
+    return this.#scans(() => {});
   }
 
   async #look(project: string): Promise<void> {

@@ -1,8 +1,9 @@
 import { statSync, writeFileSync } from "node:fs";
+import pLimit from "p-limit";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { AS_NODE } from "../../system/own-node.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
-import { runProgram } from "../../system/programs.ts";
+import { runProgram } from "../../system/run-process.ts";
 import { backupsOf } from "./backup-files.ts";
 import { compact, compactionIsDue } from "./compact.ts";
 import type { Database } from "./database.ts";
@@ -30,8 +31,7 @@ export interface StoreKeeperOptions {
 /** Looks after the store while the host runs: backups, checks and scrubbing, each in a process of its own. */
 export class StoreKeeper {
   readonly #options: StoreKeeperOptions;
-  /** Tasks run one after another. */
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #tasks = pLimit(1);
   #backup = new AbortController();
   #timer: unknown;
   #isDamaged = false;
@@ -125,6 +125,6 @@ export class StoreKeeper {
       if (stdout) this.foundDamage(stdout, false);
       return stdout || undefined;
     };
-    return (this.#last = this.#last.then(run, run));
+    return this.#tasks(run);
   }
 }

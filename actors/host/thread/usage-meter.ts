@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Tally } from "../../../machines/host/usage.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 
@@ -15,7 +16,7 @@ export interface UsageMeterOptions {
 export class UsageMeter {
   tally: Tally | undefined;
   readonly #options: UsageMeterOptions;
-  #counting: Promise<void> = Promise.resolve();
+  readonly #counts = pLimit(1);
   #timer: unknown;
   #disposed = false;
 
@@ -31,7 +32,7 @@ export class UsageMeter {
   }
 
   now(): Promise<void> {
-    return (this.#counting = this.#counting.then(() => this.#count()).catch(this.#options.failed));
+    return this.#counts(() => this.#count()).catch(this.#options.failed);
   }
 
   dispose(): void {

@@ -2,7 +2,8 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Launch } from "../../../machines/protocol/agent.ts";
-import { runProgram, spawnProgram } from "../../system/programs.ts";
+import { spawnProgram } from "../../system/programs.ts";
+import { runProgram } from "../../system/run-process.ts";
 
 const STDERR_TAIL_LENGTH = 600;
 const VERSION_DEADLINE_MS = 15_000;

@@ -2,14 +2,11 @@ import { realpath } from "node:fs/promises";
 import { normalize } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import { onChildEnd } from "../../system/child-end.ts";
 import { isWithin } from "../../system/folders.ts";
-import { killTree, OWN_GROUP } from "../../system/process-trees.ts";
-import { spawnProgram } from "../../system/programs.ts";
+import { MAX_OUTPUT_MB, runProcess } from "../../system/run-process.ts";
 import { commandIn, environmentFor, withLiteralPaths } from "./invocation.ts";
 
 const DEADLINE_MS = 30_000;
-const MAX_OUTPUT_BYTES = 64 * 1024 ** 2;
 /** Of a long error, the start names the first problem and the end sums up. */
 const STDERR_START_LENGTH = 6000;
 const STDERR_END_LENGTH = 2000;
@@ -115,42 +112,28 @@ export class Git {
     const { input, also = [], deadlineMs = DEADLINE_MS, signal, said } = options;
     const env = { ...environmentFor(args, await this.#environment(), unasked), ...options.env };
     signal?.throwIfAborted();
-    // A session of its own has no terminal, so `ssh` cannot ask either, and its hooks end with it.
-    const child = spawnProgram("git", withLiteralPaths(args), { cwd, env, ...OWN_GROUP });
-    const { promise, resolve, reject } = Promise.withResolvers<GitResult>();
-    const end = (why: string): void => {
-      reject(new Refusal("failed", why));
-      // Not SIGKILL, so that Git removes its locks.
-      if (child.pid && child.exitCode === null && child.signalCode === null) killTree(child.pid, "SIGTERM");
-    };
-    const cancel = (): void => end("Git was cancelled.");
-    const timer = setTimeout(end, deadlineMs, `Git did not finish within ${deadlineMs / 1000} seconds.`);
-    signal?.addEventListener("abort", cancel);
-
-    const chunks: Buffer[] = [];
-    let [size, stderr] = [0, ""];
-    child.stdout.on("data", (chunk: Buffer) =>
-      (size += chunk.length) > MAX_OUTPUT_BYTES ? end("Git's answer is over 64 MB.") : chunks.push(chunk),
-    );
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    let stderr = "";
+    const onStderr = (text: string): void => {
       stderr = shortened(stderr + text);
       said?.(text);
-    });
-    // Git may end before it has read its input, and its exit then says why.
-    child.stdin.on("error", () => {}).end(input);
-    child.on("error", () =>
-      end(`Git could not be started in ${cwd}. Check that it is installed, and that the folder is there.`),
-    );
-    // A hook may leave a job in the background that holds a pipe.
-    onChildEnd(child, (code) => {
-      for (const stream of [child.stdout, child.stderr]) stream.destroy();
-      const bytes = Buffer.concat(chunks);
-      if (code === 0 || also.includes(code ?? -1)) resolve({ code: code ?? 0, bytes, text: bytes.toString() });
-      else reject(new GitError(stderr, shortened(bytes.toString()), code));
-    });
-    return promise.finally(() => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
-    });
+    };
+    // Not SIGKILL, so that Git removes its locks.
+    const running = { cwd, env, input, deadlineMs, signal, onStderr, killSignal: "SIGTERM" } as const;
+    const { stdout: bytes, code, stopped, startError } = await runProcess(["git", ...withLiteralPaths(args)], running);
+    if (startError)
+      throw new Refusal(
+        "failed",
+        `Git could not be started in ${cwd}. Check that it is installed, and that the folder is there.`,
+      );
+    if (stopped) {
+      const reasons = {
+        deadline: `Git did not finish within ${deadlineMs / 1000} seconds.`,
+        cancelled: "Git was cancelled.",
+        "too-much-output": `Git's answer is over ${MAX_OUTPUT_MB} MB.`,
+      };
+      throw new Refusal("failed", reasons[stopped]);
+    }
+    if (code !== 0 && !also.includes(code ?? -1)) throw new GitError(stderr, shortened(bytes.toString()), code);
+    return { code: code ?? 0, bytes, text: bytes.toString() };
   }
 }

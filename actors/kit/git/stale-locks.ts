@@ -3,7 +3,7 @@ import { globSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isWithin } from "../../system/folders.ts";
-import { runProgram } from "../../system/programs.ts";
+import { runProgram } from "../../system/run-process.ts";
 import type { Git } from "./git.ts";
 import { lineOf } from "./output.ts";
 
