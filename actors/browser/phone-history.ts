@@ -1,6 +1,7 @@
+import { phoneHistoryMachine } from "../../machines/client/phone-history.ts";
 import type { Readable } from "../../machines/client/store.ts";
 import { addressOn } from "../../machines/client/whereabouts.ts";
-import { createPhoneHistoryActor } from "../client/phone-history.ts";
+import { createActorWith } from "../../machines/effects.ts";
 import { realClock } from "../system/clock.ts";
 import { SHOWN_MACHINE } from "./whereabouts.ts";
 
@@ -26,7 +27,8 @@ const depthHere = (): number => (history.state as { depth?: number } | null)?.de
 /** Keeps the browser's history as `path`, until the returned function is called. */
 export function keepHistoryAs(path: PhonePath): () => void {
   let written = "";
-  const actor = createPhoneHistoryActor(
+  const actor = createActorWith(
+    phoneHistoryMachine,
     {
       write(from) {
         for (const [depth, { search }] of path.current.entries())
@@ -38,8 +40,7 @@ export function keepHistoryAs(path: PhonePath): () => void {
       },
       follow: () => path.follow(),
     },
-    realClock,
-    { at: depthHere() },
+    { clock: realClock, input: { at: depthHere() } },
   ).start();
   // One action often changes several stores, and Safari allows few writes.
   const report = (): void =>

@@ -1,33 +1,12 @@
-import { type Actor, createActor, fromCallback } from "xstate";
-import { type ConnectionEvent, connectionMachine } from "../../machines/client/connection.ts";
+import type { Actor } from "xstate";
+import { connectionMachine } from "../../machines/client/connection.ts";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Credential, type FrameOf, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { Link } from "../../transports/link.ts";
 import { Requester } from "../../transports/requester.ts";
-
-export interface ConnectionEffects {
-  /** Dials and greets. Returns the function that hangs up. */
-  link(report: (event: ConnectionEvent) => void): () => void;
-  attach(): void;
-  detach(): void;
-  ping(): void;
-  pong(): void;
-}
-
-export function createConnectionActor(effects: ConnectionEffects, clock: Clock): Actor<typeof connectionMachine> {
-  const machine = connectionMachine.provide({
-    actors: { link: fromCallback(({ sendBack }) => effects.link(sendBack)) },
-    actions: {
-      attach: () => effects.attach(),
-      detach: () => effects.detach(),
-      ping: () => effects.ping(),
-      pong: () => effects.pong(),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 export interface ConnectOptions {
   readonly dial: () => Channel;
@@ -51,7 +30,7 @@ export function connect({ dial, credential, client, clock, welcomed, sent }: Con
   const peer = new Requester();
   let current: Link;
   let device: string | undefined;
-  const effects: ConnectionEffects = {
+  const effects: EffectsOf<typeof connectionMachine> = {
     link(report) {
       const link = new Link(dial(), {
         received(frame) {
@@ -79,5 +58,5 @@ export function connect({ dial, credential, client, clock, welcomed, sent }: Con
     ping: () => current.post({ is: "ping" }),
     pong: () => current.post({ is: "pong" }),
   };
-  return { peer, actor: createConnectionActor(effects, clock).start() };
+  return { peer, actor: createActorWith(connectionMachine, effects, { clock }).start() };
 }

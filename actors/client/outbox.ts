@@ -1,6 +1,6 @@
 import type { Actor, AnyActor } from "xstate";
 import { statusOf } from "../../machines/client/connection.ts";
-import { type deliveryMachine, LATE_AFTER_MS } from "../../machines/client/delivery.ts";
+import { deliveryMachine, LATE_AFTER_MS } from "../../machines/client/delivery.ts";
 import type { DeviceStorage } from "../../machines/client/device-storage.ts";
 import { isOutboxKey, OutboxRecords } from "../../machines/client/outbox-records.ts";
 import {
@@ -14,13 +14,14 @@ import {
   type Outgoing,
 } from "../../machines/client/outbox.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { peerOn } from "../../machines/protocol/machines.ts";
 import { type Attachment, titleOf } from "../../machines/protocol/prompt.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Connection } from "./connection.ts";
-import { createDeliveryActor, type DeliveryEffects, deliverTo } from "./delivery.ts";
+import { deliverTo } from "./delivery.ts";
 
 const SIGNED_OUT = "This device was signed out before it could be sent.";
 const TOO_LATE = "It had already reached the agent.";
@@ -166,7 +167,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
       const isNew = Math.abs(clock.now() - item.at) < LATE_AFTER_MS;
       const yields = isNew && !this.#own.has(item.id);
       const input = { online: this.#online, cancelled: item.cancelled === true, yields };
-      const actor = createDeliveryActor(this.#effectsFor(item), input, clock);
+      const actor = createActorWith(deliveryMachine, this.#effectsFor(item), { input, clock });
       this.#deliveries.set(key, { actor });
       inspect?.(`outbox/${key}`, actor);
       return actor;
@@ -177,7 +178,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     this.set({ all, here, prompts: here.filter(isPrompt) });
   }
 
-  #effectsFor(item: OutboxItem): DeliveryEffects {
+  #effectsFor(item: OutboxItem): EffectsOf<typeof deliveryMachine> {
     const { connection, device, upload, shown } = this.#options;
     const { id, thread, machine, content } = item;
     const peer = machine === undefined ? connection.peer : peerOn(connection.peer, machine);
@@ -193,7 +194,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
       this.#changed();
     };
     return {
-      deliver: async (signal) => {
+      deliver: async (_, signal) => {
         // What is put on a dead link, or left with the host for a machine that is down, can no longer be changed.
         // A prompt for this host does not pay for the round trip.
         if (item.answer || machine !== undefined) await peer.ask(threads, "rows", { ids: [] }, undefined, signal);

@@ -1,5 +1,5 @@
-import { type Actor, createActor, fromCallback, fromPromise } from "xstate";
 import { type AskToPairEvent, askToPairMachine, type PairingFailure } from "../../machines/client/pairing.ts";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Frame, type Grant, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
 import { commitmentTo, digitsOf, newNonce } from "../../machines/protocol/pairing-digits.ts";
@@ -7,32 +7,6 @@ import { Refusal, type RefusalCode } from "../../machines/protocol/refusal.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { Link } from "../../transports/link.ts";
-
-export interface AskToPairEffects {
-  /** Sends the request. Returns the function that hangs up. */
-  link(report: (event: AskToPairEvent) => void): () => void;
-  sendNonce(commitment: string): void;
-  checkCommitment(nonce: string): Promise<void>;
-  showDigits(): void;
-  keep(grant: Grant): void;
-  fail(reason: PairingFailure): void;
-}
-
-export function createAskToPairActor(effects: AskToPairEffects, clock: Clock): Actor<typeof askToPairMachine> {
-  const machine = askToPairMachine.provide({
-    actors: {
-      link: fromCallback(({ sendBack }) => effects.link(sendBack)),
-      checkCommitment: fromPromise(({ input }) => effects.checkCommitment(input)),
-    },
-    actions: {
-      sendNonce: (_, { commitment }) => effects.sendNonce(commitment),
-      showDigits: () => effects.showDigits(),
-      keep: (_, grant) => effects.keep(grant),
-      fail: (_, { reason }) => effects.fail(reason),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 const FAILURES: Record<PairingFailure, [RefusalCode, string]> = {
   denied: ["forbidden", "The host's owner denied the request."],
@@ -84,7 +58,7 @@ export async function askToPair(options: PairOptions): Promise<Grant & { pin?: s
   let link: Link;
   let promised: string;
   let digits: string;
-  const effects: AskToPairEffects = {
+  const effects: EffectsOf<typeof askToPairMachine> = {
     link(report) {
       link = new Link(channel, {
         received: (frame) => report(eventOf(frame)),
@@ -109,7 +83,7 @@ export async function askToPair(options: PairOptions): Promise<Grant & { pin?: s
       outcome.reject(new Refusal(kind, (reason === "lost" && channel.problem?.message) || sentence));
     },
   };
-  const actor = createAskToPairActor(effects, options.clock);
+  const actor = createActorWith(askToPairMachine, effects, { clock: options.clock });
   actor.subscribe({ error: outcome.reject });
   actor.start();
   const cancel = (): void => actor.send({ type: "cancel" });

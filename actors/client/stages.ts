@@ -1,4 +1,4 @@
-import { type Actor, createActor } from "xstate";
+import type { Actor } from "xstate";
 import { type DeviceStorage, StoredRecords } from "../../machines/client/device-storage.ts";
 import { logInPage } from "../../machines/client/page-log.ts";
 import {
@@ -16,16 +16,9 @@ import {
   storedStage,
 } from "../../machines/client/stage/stored.ts";
 import type { TabTarget } from "../../machines/client/stage/tabs.ts";
+import { createActorWith } from "../../machines/effects.ts";
 import type { Inspect } from "../../machines/inspection/actor-tree.ts";
 import type { ThreadRow } from "../../machines/protocol/thread.ts";
-
-export interface StageEffects {
-  release(ids: readonly string[]): void;
-}
-
-export function createStageActor(effects: StageEffects, input: StageInput): Actor<typeof stageMachine> {
-  return createActor(stageMachine.provide({ actions: { release: (_, { ids }) => effects.release(ids) } }), { input });
-}
 
 class LiveStage implements Stage {
   readonly actor: Actor<typeof stageMachine>;
@@ -37,7 +30,7 @@ class LiveStage implements Stage {
       for (const listener of this.#handles.get(id)?.closed ?? []) queueMicrotask(listener);
       this.#handles.delete(id);
     };
-    this.actor = createStageActor({ release: (ids) => ids.forEach(release) }, input);
+    this.actor = createActorWith(stageMachine, { release: (ids) => ids.forEach(release) }, { input });
   }
 
   /** Nothing would be lost by restoring it from storage. */

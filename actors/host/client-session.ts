@@ -1,38 +1,13 @@
-import { type Actor, type AnyActor, createActor } from "xstate";
+import type { AnyActor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import { clientSessionMachine } from "../../machines/host/client-session.ts";
-import type { Access, Caller } from "../../machines/protocol/actor.ts";
+import type { Caller } from "../../machines/protocol/actor.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
-import type { Credential, Frame, FrameOf, RejectionReason } from "../../machines/protocol/frames.ts";
+import type { Credential, Frame, FrameOf } from "../../machines/protocol/frames.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS, LIMITS } from "../../transports/codec.ts";
 import { Link, type LinkListener } from "../../transports/link.ts";
 import { Responder, type ResponderOptions } from "../../transports/responder.ts";
-
-export interface ClientSessionEffects {
-  welcome(access: Access): void;
-  reject(reason: RejectionReason): void;
-  handOver(): void;
-  refusePairing(): void;
-  ping(): void;
-  hangUp(): void;
-}
-
-export function createClientSessionActor(
-  effects: ClientSessionEffects,
-  clock: Clock,
-): Actor<typeof clientSessionMachine> {
-  const machine = clientSessionMachine.provide({
-    actions: {
-      welcome: (_, { access }) => effects.welcome(access),
-      reject: (_, { reason }) => effects.reject(reason),
-      handOver: () => effects.handOver(),
-      refusePairing: () => effects.refusePairing(),
-      ping: () => effects.ping(),
-      hangUp: () => effects.hangUp(),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 export interface Admission extends Caller {
   readonly renewed?: boolean;
@@ -82,7 +57,7 @@ export function acceptClient(channel: Channel, options: AcceptOptions): Link {
   });
   link.limits = GREETING_LIMITS;
 
-  const effects: ClientSessionEffects = {
+  const effects: EffectsOf<typeof clientSessionMachine> = {
     welcome(access) {
       const { device, renewed } = admission as Admission;
       const caller = { device, access };
@@ -107,6 +82,6 @@ export function acceptClient(channel: Channel, options: AcceptOptions): Link {
     ping: () => link.post({ is: "ping" }),
     hangUp: () => link.close(),
   };
-  const session = createClientSessionActor(effects, options.clock).start();
+  const session = createActorWith(clientSessionMachine, effects, { clock: options.clock }).start();
   return link;
 }

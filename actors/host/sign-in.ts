@@ -1,26 +1,13 @@
-import { type Actor, createActor, fromCallback } from "xstate";
+import type { Actor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import { withoutSecrets } from "../../machines/host/secrets.ts";
-import { type FlowEvent, signInMachine } from "../../machines/host/sign-in.ts";
+import { signInMachine } from "../../machines/host/sign-in.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
-import { signInProtocol, type SignInRequest, type SignInView } from "../../machines/protocol/sign-in.ts";
+import { signInProtocol, type SignInView } from "../../machines/protocol/sign-in.ts";
 import { Feed } from "../../transports/feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
 import type { Accounts, SignInFlow } from "./runtime.ts";
-
-export interface SignInEffects {
-  /** Starts the runtime's own flow. Returns the function that ends it. */
-  flow(report: (event: FlowEvent) => void, request: SignInRequest): () => void;
-  passAnswer(prompt: string, text: string): void;
-}
-
-export function createSignInActor(effects: SignInEffects, clock: Clock): Actor<typeof signInMachine> {
-  const machine = signInMachine.provide({
-    actors: { flow: fromCallback(({ sendBack, input }) => input && effects.flow(sendBack, input)) },
-    actions: { passAnswer: (_, { prompt, text }) => effects.passAnswer(prompt, text) },
-  });
-  return createActor(machine, { clock });
-}
 
 /** A runtime's sign-ins, for clients. `changed` resolves once its catalog shows the result. */
 export function serveSignIn(
@@ -29,7 +16,7 @@ export function serveSignIn(
   changed: () => Promise<unknown>,
 ): { served: Served; actor: Actor<typeof signInMachine> } {
   let current: { flow: SignInFlow; secrets: string[] } | undefined;
-  const effects: SignInEffects = {
+  const effects: EffectsOf<typeof signInMachine> = {
     flow(report, request) {
       const secrets: string[] = [];
       // A provider may repeat a key that it refuses.
@@ -47,12 +34,12 @@ export function serveSignIn(
         flow.cancel();
       };
     },
-    passAnswer(prompt, text) {
+    passAnswer({ prompt, text }) {
       current?.secrets.push(text);
       current?.flow.answer(prompt, text);
     },
   };
-  const actor = createSignInActor(effects, clock).start();
+  const actor = createActorWith(signInMachine, effects, { clock }).start();
   const feed = new Feed<SignInView, SignInView>(() => {
     const { value, context } = actor.getSnapshot();
     const { attempt, notes, prompt, reason } = context;

@@ -1,30 +1,8 @@
-import { type Actor, type AnyActor, createActor, fromPromise, toPromise } from "xstate";
+import { type Actor, type AnyActor, toPromise } from "xstate";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import { type RestartBudget, supervisorMachine } from "../../machines/host/supervisor.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-
-export interface SupervisorEffects {
-  restartChild(id: string): void;
-  escalate(error: unknown): void;
-  stopChildren(): Promise<void>;
-  abandonChildren(): void;
-}
-
-export function createSupervisorActor(
-  effects: SupervisorEffects,
-  budget: RestartBudget,
-  clock: Clock,
-): Actor<typeof supervisorMachine> {
-  const machine = supervisorMachine.provide({
-    actions: {
-      restartChild: (_, { id }) => effects.restartChild(id),
-      escalate: (_, { error }) => effects.escalate(error),
-      abandonChildren: () => effects.abandonChildren(),
-    },
-    actors: { stopChildren: fromPromise(() => effects.stopChildren()) },
-  });
-  return createActor(machine, { input: budget, clock });
-}
 
 export interface Child {
   /** Winds down in good order. */
@@ -53,13 +31,13 @@ export class Supervisor<C extends Child> {
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
-    const effects: SupervisorEffects = {
+    const effects: EffectsOf<typeof supervisorMachine> = {
       restartChild: (id) => this.#restart(id),
       escalate: options.escalate,
       stopChildren: () => this.#stopInReverse(),
       abandonChildren: () => this.dispose(),
     };
-    this.#actor = createSupervisorActor(effects, BUDGET, options.clock);
+    this.#actor = createActorWith(supervisorMachine, effects, { input: BUDGET, clock: options.clock });
     options.inspect?.(this.#actor);
     this.#actor.start();
   }

@@ -1,3 +1,4 @@
+import { createActorWith } from "../../machines/effects.ts";
 import { Windows } from "../host/platform/windows.ts";
 import type { World } from "../host/thread/surroundings.ts";
 import type { StatePaths } from "../system/state-folder.ts";
@@ -6,8 +7,12 @@ export function startWindows({ clock, inspect }: World, copy: { paths: StatePath
   const act = async (verb: "start" | "stop"): Promise<void> =>
     new (await import("../service/service.ts")).Service(copy).actOnWindow(verb);
   return new Windows(async () => {
-    const { createUnseenWindowActor } = await import("../host/platform/unseen-window.ts");
-    const actor = createUnseenWindowActor({ start: () => act("start"), stop: () => act("stop") }, clock);
+    const { unseenWindowMachine } = await import("../../machines/window/unseen-window.ts");
+    const actor = createActorWith(
+      unseenWindowMachine,
+      { start: () => act("start"), stop: () => act("stop") },
+      { clock },
+    );
     inspect("unseen-window", actor);
     return actor.start();
   });

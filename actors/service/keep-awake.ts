@@ -1,29 +1,16 @@
-import { type Actor, createActor, fromCallback } from "xstate";
-import type { Clock } from "../../machines/protocol/clock.ts";
-import { awakeCommand, type KeepAwakeEvent, keepAwakeMachine } from "../../machines/service/keep-awake.ts";
+import type { Actor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
+import { awakeCommand, keepAwakeMachine } from "../../machines/service/keep-awake.ts";
 import { onChildEnd } from "../system/child-end.ts";
 import { realClock } from "../system/clock.ts";
 import { spawnProgram } from "../system/programs.ts";
 
 const STDERR_TAIL_LENGTH = 300;
 
-export interface KeepAwakeEffects {
-  hold(report: (event: KeepAwakeEvent) => void): () => void;
-  report(reason: string): void;
-}
-
-export function createKeepAwakeActor(effects: KeepAwakeEffects, clock: Clock): Actor<typeof keepAwakeMachine> {
-  const machine = keepAwakeMachine.provide({
-    actions: { report: (_, { reason }) => effects.report(reason) },
-    actors: { hold: fromCallback(({ sendBack }) => effects.hold(sendBack)) },
-  });
-  return createActor(machine, { clock });
-}
-
 /** `problem` hears why a hold has ended early, and `undefined` as the next one starts. */
 export function keepAwake(problem: (reason: string | undefined) => void): Actor<typeof keepAwakeMachine> {
   const [file, ...args] = awakeCommand(process.platform, process.env);
-  const hold: KeepAwakeEffects["hold"] = (report) => {
+  const hold: EffectsOf<typeof keepAwakeMachine>["hold"] = (report) => {
     problem(undefined);
     const child = spawnProgram(file, args, { stdio: ["pipe", "ignore", "pipe"] });
     let said = "";
@@ -33,5 +20,5 @@ export function keepAwake(problem: (reason: string | undefined) => void): Actor<
     onChildEnd(child, () => report({ type: "lost", reason: `\`${file}\` has ended. ${said}`.trim() }));
     return () => void child.stdin.end();
   };
-  return createKeepAwakeActor({ hold, report: problem }, realClock).start();
+  return createActorWith(keepAwakeMachine, { hold, report: problem }, { clock: realClock }).start();
 }

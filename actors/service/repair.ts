@@ -1,27 +1,10 @@
-import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
-import { type RepairEvent, serviceRepairMachine } from "../../machines/service/repair.ts";
+import { waitFor } from "xstate";
+import { createActorWith } from "../../machines/effects.ts";
+import { serviceRepairMachine } from "../../machines/service/repair.ts";
 import { isOlder } from "../../machines/versions.ts";
 import { openLog } from "../system/log.ts";
 import { isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { Service } from "./service.ts";
-
-export interface RepairEffects {
-  look(report: (event: RepairEvent) => void): () => void;
-  restart(): Promise<void>;
-  rewrite(): Promise<void>;
-}
-
-export function createRepairActor(effects: RepairEffects): Actor<typeof serviceRepairMachine> {
-  return createActor(
-    serviceRepairMachine.provide({
-      actors: {
-        look: fromCallback(({ sendBack }) => effects.look(sendBack)),
-        restart: fromPromise(() => effects.restart()),
-        rewrite: fromPromise(() => effects.rewrite()),
-      },
-    }),
-  );
-}
 
 interface Copy {
   readonly paths: StatePaths;
@@ -42,7 +25,7 @@ export async function repairService(copy: Copy): Promise<string | undefined> {
     await service.act("restart");
     await service.host(before);
   };
-  const actor = createRepairActor({
+  const actor = createActorWith(serviceRepairMachine, {
     look(report) {
       const isCurrent = readHostFile(paths)?.version === version;
       report({ type: isCurrent ? "found.current" : isWorking(paths) ? "found.working" : "found.other" });

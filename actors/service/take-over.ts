@@ -1,5 +1,4 @@
-import { type Actor, createActor, fromCallback, fromPromise } from "xstate";
-import type { Clock } from "../../machines/protocol/clock.ts";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type TakeOverEvent, type TakeOverLimits, takeOverMachine } from "../../machines/service/take-over.ts";
 import type { CliContext } from "../cli/context.ts";
@@ -8,28 +7,6 @@ import { realClock } from "../system/clock.ts";
 import { isWorking, readHostFile } from "../system/state-folder.ts";
 
 const LIMITS: TakeOverLimits = { stops: 5, silences: 600 };
-
-export interface TakeOverEffects {
-  claim(report: (event: TakeOverEvent) => void): () => void;
-  stopHolder(): Promise<void>;
-  fail(error: unknown): void;
-  giveUp(): void;
-}
-
-export function createTakeOverActor(
-  effects: TakeOverEffects,
-  limits: TakeOverLimits,
-  clock: Clock,
-): Actor<typeof takeOverMachine> {
-  const machine = takeOverMachine.provide({
-    actions: { fail: (_, { error }) => effects.fail(error), giveUp: () => effects.giveUp() },
-    actors: {
-      claim: fromCallback(({ sendBack }) => effects.claim(sendBack)),
-      stopHolder: fromPromise(() => effects.stopHolder()),
-    },
-  });
-  return createActor(machine, { input: limits, clock });
-}
 
 /** Makes this process the host, as the service's. It takes the port of the host that it replaces, where the pages are. */
 export function takeOver(context: CliContext): Promise<void> {
@@ -42,7 +19,7 @@ export function takeOver(context: CliContext): Promise<void> {
     port = holder?.port ?? port;
     return { type: !holder ? "held.silent" : isWorking(paths) ? "held.working" : "held.idle" };
   };
-  const effects: TakeOverEffects = {
+  const effects: EffectsOf<typeof takeOverMachine> = {
     claim(report) {
       claim().then(report, (error: unknown) => report({ type: "broke", error }));
       return () => {};
@@ -53,6 +30,8 @@ export function takeOver(context: CliContext): Promise<void> {
     fail: reject,
     giveUp: () => reject(new Refusal("busy", `Another host holds ${paths.folder}, and does not let go of it.`)),
   };
-  createTakeOverActor(effects, LIMITS, realClock).start().subscribe({ complete: resolve });
+  createActorWith(takeOverMachine, effects, { input: LIMITS, clock: realClock })
+    .start()
+    .subscribe({ complete: resolve });
   return promise;
 }

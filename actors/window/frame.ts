@@ -1,9 +1,10 @@
 import { app, BrowserWindow, dialog, nativeTheme, screen, type Session } from "electron";
 import { Store } from "../../machines/client/store.ts";
+import { createActorWith } from "../../machines/effects.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { windowPage } from "../../machines/protocol/window.ts";
 import { isThePage, PAGE_ORIGIN } from "../../machines/window/boundary.ts";
-import type { FrameEvent } from "../../machines/window/frame.ts";
+import { type FrameEvent, frameMachine } from "../../machines/window/frame.ts";
 import { isQuitChord, type MenuItem, textMenu } from "../../machines/window/menus.ts";
 import { placeWindow, SMALLEST, zoomed } from "../../machines/window/placement.ts";
 import type { Channel } from "../../transports/channel.ts";
@@ -12,7 +13,6 @@ import { pair } from "../../transports/pair.ts";
 import type { Directory } from "../../transports/served.ts";
 import { realClock } from "../system/clock.ts";
 import type { WindowMemory } from "./memory.ts";
-import { createFrameActor } from "./provided.ts";
 
 export const MAC = process.platform === "darwin";
 /** The width of macOS's three buttons, with their margins. */
@@ -46,7 +46,8 @@ export class Frame {
 
   constructor(options: FrameOptions) {
     this.#options = options;
-    this.actor = createFrameActor(
+    this.actor = createActorWith(
+      frameMachine,
       {
         window: (report) => this.#open(report),
         reportCrashes: (report) => this.#reportCrashes(report),
@@ -55,7 +56,7 @@ export class Frame {
         deliver: (request) => this.page?.send(windowPage, "show", { request }),
         windowClosed: options.closed,
       },
-      realClock,
+      { clock: realClock },
     );
   }
 

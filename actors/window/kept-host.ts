@@ -3,13 +3,14 @@ import { basename } from "node:path";
 import { waitFor } from "xstate";
 import { ConfigView } from "../../machines/client/config-view.ts";
 import { readOnce } from "../../machines/client/watching.ts";
+import { createActorWith } from "../../machines/effects.ts";
 import type { AllSettings } from "../../machines/host/settings.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { frame } from "../../machines/protocol/frames.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { WINDOW_CLIENTS } from "../../machines/protocol/window-parts.ts";
 import type { WindowState } from "../../machines/protocol/window.ts";
-import type { KeeperEvent } from "../../machines/window/host-keeper.ts";
+import { hostKeeperMachine, type KeeperEvent } from "../../machines/window/host-keeper.ts";
 import type { Survey } from "../../machines/window/quit.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { decode, encode } from "../../transports/codec.ts";
@@ -21,7 +22,6 @@ import { realClock } from "../system/clock.ts";
 import { type HostFile, originOf, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { watchFolder } from "../system/watchers.ts";
 import { runKitParts } from "./kit-parts.ts";
-import { createKeeperActor } from "./provided.ts";
 
 export interface KeptHostOptions {
   readonly paths: StatePaths;
@@ -48,7 +48,8 @@ export class KeptHost {
   constructor(options: KeptHostOptions) {
     this.#options = options;
     this.#safe = options.safe;
-    this.actor = createKeeperActor(
+    this.actor = createActorWith(
+      hostKeeperMachine,
       {
         link: (report) => this.#link(report),
         watchForHost: (report) => this.#watchForHost(report),
@@ -57,8 +58,7 @@ export class KeptHost {
           await stopHost(options);
         },
       },
-      realClock,
-      { follows: options.unseen },
+      { clock: realClock, input: { follows: options.unseen } },
     );
   }
 

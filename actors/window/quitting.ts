@@ -1,12 +1,13 @@
 import { app, dialog } from "electron";
+import type { Actor } from "xstate";
 import type { Store } from "../../machines/client/store.ts";
+import { createActorWith } from "../../machines/effects.ts";
 import type { QuitQuestion } from "../../machines/protocol/window.ts";
-import type { QuitEvent, QuitIntent } from "../../machines/window/quit.ts";
+import { type QuitEvent, type QuitIntent, quitMachine } from "../../machines/window/quit.ts";
 import { realClock } from "../system/clock.ts";
 import { APP_IMAGE } from "../system/own-node.ts";
 import type { Frame } from "./frame.ts";
 import type { KeptHost } from "./kept-host.ts";
-import { createQuitActor } from "./provided.ts";
 import { installUpdate } from "./updater.ts";
 
 /** Opens Tau again once this process has ended, without the project or the safe mode that it was opened with. */
@@ -42,8 +43,9 @@ export function quitActor(
   host: KeptHost,
   frame: Frame,
   asked: Store<QuitQuestion | undefined>,
-): ReturnType<typeof createQuitActor> {
-  return createQuitActor(
+): Actor<typeof quitMachine> {
+  return createActorWith(
+    quitMachine,
     {
       survey(report) {
         // Without an answer, the machine's deadline asks the user.
@@ -61,6 +63,6 @@ export function quitActor(
       // After the machine's last step, so that `before-quit` finds it done.
       exit: (intent) => void setImmediate(() => exit(intent)),
     },
-    realClock,
+    { clock: realClock },
   );
 }

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { app } from "electron";
 import type { AppUpdater } from "electron-updater";
+import type { Actor } from "xstate";
+import { createActorWith } from "../../machines/effects.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
+import { updatesMachine } from "../../machines/window/updates.ts";
 import { realClock } from "../system/clock.ts";
-import { createUpdatesActor } from "./provided.ts";
 
 async function updater(): Promise<AppUpdater> {
   const { autoUpdater } = (await import("electron-updater")).default;
@@ -14,10 +16,11 @@ async function updater(): Promise<AppUpdater> {
   return autoUpdater;
 }
 
-export function updatesActor(wanted: boolean): ReturnType<typeof createUpdatesActor> {
+export function updatesActor(wanted: boolean): Actor<typeof updatesMachine> {
   // electron-builder writes that file only into an app that was packaged with a feed.
   const hasFeed = wanted && app.isPackaged && existsSync(join(process.resourcesPath, "app-update.yml"));
-  return createUpdatesActor(
+  return createActorWith(
+    updatesMachine,
     {
       check(report) {
         updater()
@@ -33,8 +36,7 @@ export function updatesActor(wanted: boolean): ReturnType<typeof createUpdatesAc
         await (await updater()).downloadUpdate();
       },
     },
-    realClock,
-    { hasFeed },
+    { clock: realClock, input: { hasFeed } },
   );
 }
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { messageOf, Refusal } from "tau/kit";
+import { createActorWith, messageOf, Refusal } from "tau/kit";
 import { actors, Feed, type HostPart, type KitHost, serve, services } from "tau/kit/host";
 import { waitFor } from "xstate";
-import { createServerActor } from "./actor.ts";
 import type { Watcher } from "./download.ts";
 import { Instances } from "./instances.ts";
+import { antigravityServerMachine } from "./machine.ts";
 import { antigravityServer, type Status, updateIn } from "./protocol.ts";
 import { type Offer, offerFrom } from "./release.ts";
 import { ServerFolder } from "./server-folder.ts";
@@ -36,7 +36,7 @@ async function keepServer({ peer, signal, logged }: KitHost, publish: () => void
     };
     return (writing = step({ signal: abandoned, progressed }));
   };
-  const actor = createServerActor({
+  const actor = createActorWith(antigravityServerMachine, {
     download: (release, abandoned) => watched(abandoned, (watcher) => folder.download(release, offline, watcher)),
     unpack: (release, abandoned) => watched(abandoned, (watcher) => folder.unpack(release, watcher)),
     pause: (report) => instances.pause(report),

@@ -1,4 +1,4 @@
-import { messageOf, resource, task } from "tau/kit";
+import { action, messageOf, required, resource, task } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { Release } from "./release.ts";
 
@@ -18,8 +18,8 @@ const failure = { target: "#antigravityServer.tidying", actions: "noteProblem" }
 export const antigravityServerMachine = setup({
   types: { context: {} as Context, events: {} as ServerEvent },
   actors: {
-    download: task<Release | undefined>(),
-    unpack: task<Release | undefined>(),
+    download: task<Release>(),
+    unpack: task<Release>(),
     pause: resource(),
     replace: task(),
     remove: task(),
@@ -29,7 +29,7 @@ export const antigravityServerMachine = setup({
     noteProblem: assign({
       problem: ({ context, event }) => context.problem ?? ("error" in event ? messageOf(event.error) : undefined),
     }),
-    refreshCatalogs: () => {},
+    refreshCatalogs: action(),
   },
   guards: { isRemoval: ({ context }) => !context.release },
 }).createMachine({
@@ -52,11 +52,21 @@ export const antigravityServerMachine = setup({
     },
     downloading: {
       description: "Done only if the size and the SHA-256 are the release's.",
-      invoke: { src: "download", input: ({ context }) => context.release, onDone: "unpacking", onError: failure },
+      invoke: {
+        src: "download",
+        input: ({ context }) => required(context.release),
+        onDone: "unpacking",
+        onError: failure,
+      },
       on: { cancel: "tidying" },
     },
     unpacking: {
-      invoke: { src: "unpack", input: ({ context }) => context.release, onDone: "changing", onError: failure },
+      invoke: {
+        src: "unpack",
+        input: ({ context }) => required(context.release),
+        onDone: "changing",
+        onError: failure,
+      },
       on: { cancel: "tidying" },
     },
     changing: {

@@ -1,4 +1,4 @@
-import { resource, task } from "tau/kit";
+import { required, resource, task } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { Job } from "./job.ts";
 import type { ToolStatus } from "./protocol.ts";
@@ -58,20 +58,20 @@ function readyJob(context: Context): Job | undefined {
   return wantedJobs(context).find(({ runtimes }) => !runtimes.some((id) => context.survey?.working.includes(id)));
 }
 
-const jobOf = ({ context }: { context: Context }): Job | undefined => context.job;
+const jobOf = ({ context }: { context: Context }): Job => required(context.job);
 
 /** The agents' programs on one host. One is changed at a time, and only while its runtimes are paused. */
 export const agentToolsMachine = setup({
   types: { context: {} as Context, events: {} as ToolsEvent },
   actors: {
     survey: resource<boolean>(),
-    pause: task<Job | undefined>(),
-    prepare: task<Job | undefined>(),
-    change: task<Job | undefined>(),
-    probe: task<Job | undefined>(),
-    restore: task<Job | undefined>(),
-    record: task<Job | undefined>(),
-    release: task<Job | undefined>(),
+    pause: task<Job>(),
+    prepare: task<Job>(),
+    change: task<Job>(),
+    probe: task<Job>(),
+    restore: task<Job>(),
+    record: task<Job>(),
+    release: task<Job>(),
   },
   actions: {
     askToLook: assign({ next: ({ context }) => context.next ?? "look" }),

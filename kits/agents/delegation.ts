@@ -1,8 +1,7 @@
-import { type Clock, HOST_STOPPED, type Outcome, type Peer } from "tau/kit";
+import { type Clock, createActorWith, HOST_STOPPED, type Outcome, type Peer } from "tau/kit";
 import { type KitHost } from "tau/kit/host";
-import { waitFor } from "xstate";
-import { createDelegationActor } from "./actor.ts";
-import type { Ending, Seen } from "./machine.ts";
+import { type Actor, waitFor } from "xstate";
+import { delegationMachine, type Ending, type Seen } from "./machine.ts";
 import type { OwedStops } from "./owed-stops.ts";
 import { isBusy, type Launch, type Place, type Sight, unlessGoneOrAway } from "./place.ts";
 import type { AgentRow, AgentStatus, Spent } from "./protocol.ts";
@@ -50,7 +49,7 @@ export const STOPPED_BY_USER: Ending = { kind: "stopped", reason: "The user stop
 
 /** One sub-agent: the delegation machine, with its record and its place for effects. */
 export class Delegation {
-  readonly actor: ReturnType<typeof createDelegationActor>;
+  readonly actor: Actor<typeof delegationMachine>;
   readonly place: Place;
   /** As it is stored. */
   record: AgentRecord;
@@ -68,7 +67,8 @@ export class Delegation {
     this.#kin = kin;
     this.#spent = record.spent;
     const { id } = record;
-    this.actor = createDelegationActor(
+    this.actor = createActorWith(
+      delegationMachine,
       {
         send: () => {
           const { sent, ...order } = this.#order;
@@ -84,8 +84,7 @@ export class Delegation {
         stop: () => kin.dismissAgentsOf(id).then(() => place.stop(id)),
         report: (ending) => this.#report(ending),
       },
-      kin.clock,
-      { open: record.open !== undefined },
+      { clock: kin.clock, input: { open: record.open !== undefined } },
     );
     this.actor.subscribe(() => kin.changed(this));
   }

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
-import { type Clock, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
-import { createMailboxActor } from "./actor.ts";
+import { type Clock, createActorWith, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
+import type { Actor } from "xstate";
+import { mailboxMachine } from "./machine.ts";
 import { isBusy, unlessGone } from "./place.ts";
 import { type Report, REPORTS, type Store } from "./records.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
@@ -31,7 +32,7 @@ function fitting(reports: readonly Report[], length: number): Report[] {
  * tool's result, it is kept until that turn is over and the transcript is seen to hold it.
  */
 export class Mailbox {
-  readonly actor: ReturnType<typeof createMailboxActor>;
+  readonly actor: Actor<typeof mailboxMachine>;
   /** A parent that was told to stop is not woken, even if it had no turn to stop. */
   hushed = false;
   readonly #parent: string;
@@ -56,7 +57,11 @@ export class Mailbox {
       });
       return () => watch.close();
     };
-    this.actor = createMailboxActor({ watchParent, deliver: () => this.#alone(() => this.#deliver()) }, options.clock);
+    this.actor = createActorWith(
+      mailboxMachine,
+      { watchParent, deliver: () => this.#alone(() => this.#deliver()) },
+      { clock: options.clock },
+    );
   }
 
   get empty(): boolean {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { attempt, Button, Callout } from "tau/kit/view";
-import type { BufferActor } from "./actor.ts";
 import { useBuffer } from "./buffers.ts";
+import type { BufferActor } from "./machine.ts";
 import { MARKERS, mergeTexts } from "./merge.ts";
 
 interface AlertsProps {

@@ -1,10 +1,9 @@
 import type { EditorState, StateEffect } from "@codemirror/state";
 import { useSelector } from "@xstate/react";
-import { messageOf } from "tau/kit";
+import { createActorWith, type EffectsOf, messageOf } from "tau/kit";
 import { reviseWork, type Workbench } from "tau/kit/view";
 import type { SnapshotFrom } from "xstate";
-import { type BufferActor, type BufferEffects, createBufferActor } from "./actor.ts";
-import type { Disk, Edit } from "./machine.ts";
+import { type BufferActor, bufferMachine, type Disk, type Edit } from "./machine.ts";
 import { files, type Outcome } from "./protocol.ts";
 import { type FileName, keyOf, StoredEdits } from "./stored-edits.ts";
 
@@ -44,7 +43,9 @@ class Buffers {
     const edit = kept ?? (disk?.text === undefined ? undefined : { text: disk.text, base: disk });
     if (!edit) return undefined;
 
-    const actor = createBufferActor(this.#effectsFor(file), { ...edit, disk: disk ?? edit.base }).start();
+    const actor = createActorWith(bufferMachine, this.#effectsFor(file), {
+      input: { ...edit, disk: disk ?? edit.base },
+    }).start();
     const keep = (): void => {
       const snapshot = actor.getSnapshot();
       const before = kept;
@@ -85,7 +86,7 @@ class Buffers {
     this.stored.pickEncoding(file, undefined);
   }
 
-  #effectsFor(file: FileName): BufferEffects {
+  #effectsFor(file: FileName): EffectsOf<typeof bufferMachine> {
     return {
       write: (report, { text, base, over, convertTo }) => {
         const { exact = base.text, encoding } = base;

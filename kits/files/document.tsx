@@ -1,11 +1,11 @@
 import { type ReactNode, useCallback, useLayoutEffect, useMemo } from "react";
 import { deferred, type DocumentProps, useLoaded, useSelected, useWorkbench } from "tau/kit/view";
 import { MarkdownDocument } from "tau/kit/widgets";
-import type { BufferActor } from "./actor.ts";
 import { buffersOf, diskOf, useBuffer } from "./buffers.ts";
 import { ChangesView } from "./changes-view.tsx";
 import "./document.css";
 import { OpenWithEncoding } from "./encoding-menu.tsx";
+import type { BufferActor } from "./machine.ts";
 import { mediaTypeOf } from "./media-types.ts";
 import { MediaView } from "./media-view.tsx";
 import { Placeholder } from "./placeholder.tsx";

@@ -12,8 +12,8 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { folderName } from "tau/kit/view";
-import type { BufferActor } from "./actor.ts";
 import { look } from "./editor-look.ts";
+import type { BufferActor } from "./machine.ts";
 
 const UNTIL_A_KEY_MS = 86_400_000;
 const fromBuffer = Annotation.define<true>();

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Button, Menu, type MenuEntry, useWorkbench } from "tau/kit/view";
-import type { BufferActor } from "./actor.ts";
 import { buffersOf, useBuffer } from "./buffers.ts";
 import { type Encoding, ENCODING_LABELS, ENCODINGS } from "./encodings.ts";
+import type { BufferActor } from "./machine.ts";
 import type { FileName } from "./stored-edits.ts";
 
 const entriesFor = (current: Encoding | undefined, pick: (encoding: Encoding) => void): MenuEntry[] =>

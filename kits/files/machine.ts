@@ -1,5 +1,5 @@
 import { resource } from "tau/kit";
-import { assign, setup } from "xstate";
+import { type Actor, assign, setup } from "xstate";
 import type { Encoding } from "./encodings.ts";
 
 /** A file as it was last seen. One that is gone has no text, and the version `null`. */
@@ -123,3 +123,5 @@ export const bufferMachine = setup({
     },
   },
 });
+
+export type BufferActor = Actor<typeof bufferMachine>;

@@ -1,5 +1,5 @@
-import { type Clock, task } from "tau/kit";
-import { type Actor, assign, createActor, fromPromise, setup } from "xstate";
+import { task } from "tau/kit";
+import { assign, setup } from "xstate";
 
 /** Time for a page that shows the thread to say so. Asking then, rather than keeping track, outlives a dead socket. */
 const GRACE_MS = 3000;
@@ -33,13 +33,3 @@ export const pushMachine = setup({
     over: { type: "final" },
   },
 });
-
-export interface PushEffects {
-  /** Fails while a device is left that a later try may reach. */
-  deliver(signal: AbortSignal): Promise<void>;
-}
-
-export function createPushActor(effects: PushEffects, clock?: Clock): Actor<typeof pushMachine> {
-  const machine = pushMachine.provide({ actors: { deliver: fromPromise(({ signal }) => effects.deliver(signal)) } });
-  return createActor(machine, { ...(clock && { clock }) });
-}

@@ -1,6 +1,7 @@
-import { readOnce, threadAt, type ThreadRow, threads, type ThreadStatus } from "tau/kit";
+import { createActorWith, readOnce, threadAt, type ThreadRow, threads, type ThreadStatus } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
-import { createPushActor } from "./machine.ts";
+import type { Actor } from "xstate";
+import { pushMachine } from "./machine.ts";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
 import { Subscribers } from "./subscribers.ts";
 
@@ -12,7 +13,7 @@ export class Pusher {
   readonly #host: KitHost;
   /** Of the threads that run or wait. */
   readonly #statuses = new Map<string, ThreadStatus>();
-  readonly #news = new Map<string, { status: ThreadStatus; actor: ReturnType<typeof createPushActor> }>();
+  readonly #news = new Map<string, { status: ThreadStatus; actor: Actor<typeof pushMachine> }>();
 
   constructor(host: KitHost) {
     this.#host = host;
@@ -47,7 +48,7 @@ export class Pusher {
     const occasion = occasionOf(before, status);
     if (!occasion || (!isNews && before === undefined)) return;
     const served = new Set<string>();
-    const actor = createPushActor({ deliver: (signal) => this.#deliver(id, occasion, served, signal) });
+    const actor = createActorWith(pushMachine, { deliver: (_, signal) => this.#deliver(id, occasion, served, signal) });
     this.#news.set(id, { status, actor });
     actor.subscribe({ complete: () => this.#news.delete(id) });
     actor.start();

@@ -1,6 +1,6 @@
-import { Refusal } from "tau/kit";
-import { waitFor } from "xstate";
-import { createBrowserActor } from "./actor.ts";
+import { createActorWith, Refusal } from "tau/kit";
+import { type Actor, waitFor } from "xstate";
+import { previewBrowserMachine } from "./machine.ts";
 
 export interface Making<Value> {
   /** What it leaves in `cleanUp` is undone as it closes, last first. It calls `end` if it dies. */
@@ -17,7 +17,7 @@ interface Made<Value> {
 
 /** The browser or a page: opened when it is wanted, and closed once nobody has held it for a while. */
 export class OnDemand<Value> {
-  readonly #actor: ReturnType<typeof createBrowserActor>;
+  readonly #actor: Actor<typeof previewBrowserMachine>;
   #made: Made<Value> | undefined;
 
   constructor(making: Making<Value>) {
@@ -31,7 +31,11 @@ export class OnDemand<Value> {
       }
     };
     const close = async (): Promise<void> => this.#made?.cleanUp.disposeAsync();
-    this.#actor = createBrowserActor({ launch, close }, () => making.idleMs()).start();
+    this.#actor = createActorWith(
+      previewBrowserMachine,
+      { launch, close },
+      { delays: { idle: () => making.idleMs() } },
+    ).start();
     let before = "closed";
     this.#actor.subscribe(({ value }) => {
       const now = typeof value === "string" ? value : Object.keys(value).join();

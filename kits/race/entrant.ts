@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
-import { isDisconnected, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import { createActorWith, type EffectsOf, isDisconnected, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
 import { commitTree, type GitContext, lineOf, withoutScriptOutput } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
-import { createEntrantActor, type EntrantActor, type EntrantEffects } from "./actor.ts";
 import { countChanges } from "./changes.ts";
 import type { CheckSlot } from "./check-slot.ts";
 import type { KeepPlan } from "./keeping.ts";
+import { type EntrantActor, entrantMachine } from "./machine.ts";
 import { type Place, placeHere, placeOn } from "./place.ts";
 import { type Entrant, isRunning } from "./protocol.ts";
 import { refOf, type StoredRace, type Work } from "./stored.ts";
@@ -26,7 +26,7 @@ export interface Keeper {
 }
 
 /** Does what an entrant's machine asks for, and writes what comes of it into the race's record. */
-export class RunningEntrant implements EntrantEffects {
+export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   readonly actor: EntrantActor;
   readonly shown: Entrant;
   readonly work: Work;
@@ -44,11 +44,13 @@ export class RunningEntrant implements EntrantEffects {
     this.#keeper = keeper;
     const { stage, problem, verdict } = shown;
     const hasCheck = race.shown.check !== "";
-    this.actor = createEntrantActor(this, undefined, {
-      stage: stage === "asking" ? "working" : stage,
-      problem,
-      verdict,
-      hasCheck,
+    this.actor = createActorWith(entrantMachine, this, {
+      input: {
+        stage: stage === "asking" ? "working" : stage,
+        problem,
+        verdict,
+        hasCheck,
+      },
     });
     this.actor.subscribe((snapshot) => {
       const resting = (["starting", "checking", "judged", "failed"] as const).find((name) => snapshot.matches(name));
@@ -95,7 +97,7 @@ export class RunningEntrant implements EntrantEffects {
       });
   }
 
-  async awaitTurn(signal: AbortSignal): Promise<void> {
+  async awaitTurn(_: unknown, signal: AbortSignal): Promise<void> {
     let view = await this.#follow(signal);
     // Nobody watches a race, so one interruption, as by a restart, is not its end.
     if (view.info.outcome?.kind === "interrupted" && this.#race.shown.expiresAt === undefined) {
@@ -108,7 +110,7 @@ export class RunningEntrant implements EntrantEffects {
     if (problem !== undefined) throw new Error(problem);
   }
 
-  async recordWork(signal: AbortSignal): Promise<void> {
+  async recordWork(_: unknown, signal: AbortSignal): Promise<void> {
     const { git } = this.#around;
     const { root, shown } = this.#race;
     await this.#checking;
@@ -132,7 +134,7 @@ export class RunningEntrant implements EntrantEffects {
     return this.#around.slotOf(this.shown.machine?.id).hold(() => send({ type: "slot.granted" }));
   }
 
-  async runCheck(signal: AbortSignal): Promise<void> {
+  async runCheck(_: unknown, signal: AbortSignal): Promise<void> {
     let output = "";
     const said = (text: string): void => {
       output = (output + text).slice(-KEPT_TEXT_LENGTH);

@@ -1,5 +1,5 @@
 import { action, messageOf, resource, task } from "tau/kit";
-import { assign, setup, stateIn } from "xstate";
+import { type Actor, assign, setup, stateIn } from "xstate";
 
 const CHECK_MINUTES = 30;
 
@@ -104,3 +104,5 @@ export const entrantMachine = setup({
     failed: { on: { again: "working" } },
   },
 });
+
+export type EntrantActor = Actor<typeof entrantMachine>;

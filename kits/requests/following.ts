@@ -1,7 +1,7 @@
-import { messageOf, type ThreadRow } from "tau/kit";
+import { createActorWith, messageOf, type ThreadRow } from "tau/kit";
 import { type KitLife, lockOf, type Workbench } from "tau/kit/view";
-import { createFollower } from "./actor.ts";
 import type { Known } from "./known.ts";
+import { requestFollowerMachine } from "./machine.ts";
 import { requests, type Status, type Where } from "./protocol.ts";
 
 export function look({ peer }: Workbench, known: Known, where: Where, asked = false): Promise<Status> {
@@ -32,7 +32,9 @@ export function follow(workbench: Workbench, { signal, atEnd }: KitLife, known: 
   atEnd(workbench.kits.subscribe(() => remembered.retry()));
   atEnd(() => remembered.close());
 
-  const follower = createFollower({ look: (where) => look(workbench, known, where) }).start();
+  const follower = createActorWith(requestFollowerMachine, {
+    look: (_, where) => where && void look(workbench, known, where),
+  }).start();
   atEnd(() => follower.stop());
   const show = (): void =>
     follower.send(

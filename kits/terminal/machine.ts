@@ -1,3 +1,4 @@
+import { action } from "tau/kit";
 import { setup } from "xstate";
 
 /** Time for a shell to save its history, and for an editor its swap file. */
@@ -5,17 +6,13 @@ const GRACE_MS = 1000;
 
 export type TerminalEvent = { type: "close" } | { type: "exited"; failure?: string };
 
-const unprovided = (): void => {
-  throw new Error("This effect was not provided.");
-};
-
 export const terminalMachine = setup({
   types: { events: {} as TerminalEvent },
   actions: {
-    hangUp: unprovided,
-    showFailure: unprovided as (context: unknown, failure: string | undefined) => void,
-    unlist: unprovided,
-    killAll: unprovided,
+    hangUp: action(),
+    showFailure: action<string | undefined>(),
+    unlist: action(),
+    killAll: action(),
   },
   guards: { hasFailed: ({ event }) => event.type === "exited" && event.failure !== undefined },
   delays: { grace: GRACE_MS },

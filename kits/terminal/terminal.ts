@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { ignoreRefusal, messageOf, Refusal } from "tau/kit";
+import { createActorWith, ignoreRefusal, messageOf, Refusal } from "tau/kit";
 import { Feed, killTagged, type KitHost, serve, services, TAG_VARIABLE } from "tau/kit/host";
-import { createTerminalActor } from "./actor.ts";
+import { terminalMachine } from "./machine.ts";
 import { type ScreenEvent, screenProtocol, type TerminalInfo } from "./protocol.ts";
 import { type Launch, type Report, commandFor, shells } from "./shell-protocol.ts";
 
@@ -42,7 +42,7 @@ export function startTerminal(
       .then(([{ status }]) => status === "fulfilled" && tell())
       .catch(ignoreRefusal("disconnected"))
       .catch(logged("A terminal's shell could not be reached"));
-  const actor = createTerminalActor({
+  const actor = createActorWith(terminalMachine, {
     hangUp: () => onceStarted(() => peer.ask(shells, "hang-up", { id })),
     showFailure: (failure) => owner.changed({ failure }),
     unlist() {

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Peer, Refusal } from "tau/kit";
+import { createActorWith, type Peer, Refusal } from "tau/kit";
 import { type Git, isWithin, projectOf, runScript, services } from "tau/kit/host";
-import { waitFor } from "xstate";
-import { createSetupActor } from "./actor.ts";
+import { type Actor, waitFor } from "xstate";
 import { runDeferredHook } from "./checkout-hook.ts";
+import { worktreeSetupMachine } from "./machine.ts";
 import type { Setup } from "./protocol.ts";
 import { settingIn } from "./settings.ts";
 import { copyIgnored } from "./setup-steps.ts";
@@ -11,7 +11,7 @@ import { copyIgnored } from "./setup-steps.ts";
 const KEPT_OUTPUT_LENGTH = 8000;
 
 interface Run {
-  readonly actor: ReturnType<typeof createSetupActor>;
+  readonly actor: Actor<typeof worktreeSetupMachine>;
   output: string;
 }
 
@@ -88,15 +88,15 @@ export class Setups {
       run.output = (run.output + text).slice(-KEPT_OUTPUT_LENGTH);
       this.#changed();
     };
-    const actor = createSetupActor({
-      runHook: (signal) => {
+    const actor = createActorWith(worktreeSetupMachine, {
+      runHook: (_, signal) => {
         run.output = "";
         return runDeferredHook(this.#git, { project, cwd, signal, said });
       },
       copyFiles: async () => {
         await copyIgnored(this.#git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
       },
-      runScript: async (signal) => {
+      runScript: async (_, signal) => {
         const env = { ...(await this.#peer.ask(services, "environment", {})), TAU_PROJECT: project };
         await runScript(settingIn(await this.#settings(cwd), "setup"), {
           name: "The set-up script",

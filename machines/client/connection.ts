@@ -1,6 +1,6 @@
 import { assign, setup, type SnapshotFrom } from "xstate";
+import { action, resource } from "../effects.ts";
 import { PING_INTERVAL_MS, type RejectionReason } from "../protocol/frames.ts";
-import { action, resource } from "../unprovided.ts";
 
 const RETRY_DELAYS_MS = [100, 250, 500, 1000, 2000];
 

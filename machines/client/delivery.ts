@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { action, task } from "../effects.ts";
 import { messageOf } from "../protocol/refusal.ts";
-import { action, task } from "../unprovided.ts";
 
 /** A link that works has answered by then. */
 export const LATE_AFTER_MS = 1000;
@@ -25,7 +25,7 @@ export type DeliveryEvent = { type: "link.up" } | { type: "link.down" };
  */
 export const deliveryMachine = setup({
   types: { context: {} as Context, input: {} as DeliveryInput, events: {} as DeliveryEvent },
-  actions: { markLate: action(), forget: action(), giveUp: action<{ refusal: string }>() },
+  actions: { markLate: action(), forget: action(), giveUp: action<string>() },
   actors: { deliver: task(), recall: task<string | undefined>() },
   guards: {
     goesFirst: ({ context }) => !context.yields,
@@ -78,7 +78,7 @@ export const deliveryMachine = setup({
                   target: "#delivery.over",
                   actions: {
                     type: "giveUp",
-                    params: ({ context, event }) => ({ refusal: context.refusal ?? messageOf(event.error) }),
+                    params: ({ context, event }) => context.refusal ?? messageOf(event.error),
                   },
                 },
               },

@@ -1,7 +1,7 @@
 import { setup } from "xstate";
+import { action, resource, task } from "../effects.ts";
 import type { Grant, PairingRefusal } from "../protocol/frames.ts";
 import { EXCHANGE_DEADLINE_MS, REQUEST_LIFETIME_MS } from "../protocol/pairing-digits.ts";
-import { action, resource, task } from "../unprovided.ts";
 import type { Readable, Store } from "./store.ts";
 
 /** How a page that is not let in asks to be. */
@@ -25,16 +25,16 @@ export type AskToPairEvent =
   | { type: "cancel" };
 
 const failAs = (reason: PairingFailure) =>
-  ({ target: "#askToPair.failed", actions: { type: "fail", params: { reason } } }) as const;
+  ({ target: "#askToPair.failed", actions: { type: "fail", params: reason } }) as const;
 
 /** A device's side of one request to pair. It never tries again by itself, which would give a relay more guesses. */
 export const askToPairMachine = setup({
   types: { events: {} as AskToPairEvent },
   actions: {
-    sendNonce: action<{ commitment: string }>(),
+    sendNonce: action<string>(),
     showDigits: action(),
     keep: action<Grant>(),
-    fail: action<{ reason: PairingFailure }>(),
+    fail: action<PairingFailure>(),
   },
   actors: { link: resource(), checkCommitment: task<string>() },
   delays: { exchangeDeadline: EXCHANGE_DEADLINE_MS, lifetime: REQUEST_LIFETIME_MS + EXCHANGE_DEADLINE_MS },
@@ -46,7 +46,7 @@ export const askToPairMachine = setup({
       invoke: { src: "link" },
       initial: "asking",
       on: {
-        refused: { target: "failed", actions: { type: "fail", params: ({ event }) => ({ reason: event.reason }) } },
+        refused: { target: "failed", actions: { type: "fail", params: ({ event }) => event.reason } },
         "link.closed": failAs("lost"),
         cancel: failAs("cancelled"),
         // Each is taken in one state below. Anywhere else it is out of turn.
@@ -57,7 +57,9 @@ export const askToPairMachine = setup({
       states: {
         asking: {
           after: { exchangeDeadline: failAs("lost") },
-          on: { committed: { target: "answered", actions: { type: "sendNonce", params: ({ event }) => event } } },
+          on: {
+            committed: { target: "answered", actions: { type: "sendNonce", params: ({ event }) => event.commitment } },
+          },
         },
         answered: { after: { exchangeDeadline: failAs("lost") }, on: { revealed: "checking" } },
         checking: {

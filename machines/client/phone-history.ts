@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action } from "../unprovided.ts";
+import { action } from "../effects.ts";
 
 export type PhoneHistoryEvent =
   /** What is on screen now lies this many steps from the list. */
@@ -16,9 +16,9 @@ export const phoneHistoryMachine = setup({
   },
   actions: {
     /** Renames the entry at `from`, and adds those after it. */
-    write: action<{ from: number }>(),
-    rewind: action<{ steps: number }>(),
-    stepOut: action<{ to: number }>(),
+    write: action<number>(),
+    rewind: action<number>(),
+    stepOut: action<number>(),
     /** Shows what the address names. */
     follow: action(),
     noteWanted: assign({ wanted: ({ event }) => event.depth }),
@@ -40,7 +40,7 @@ export const phoneHistoryMachine = setup({
         arrived: [
           {
             guard: "wentBack",
-            actions: ["noteArrival", { type: "stepOut", params: ({ event }) => ({ to: event.depth }) }],
+            actions: ["noteArrival", { type: "stepOut", params: ({ event }) => event.depth }],
           },
           { actions: ["noteArrival", "follow"] },
         ],
@@ -52,7 +52,7 @@ export const phoneHistoryMachine = setup({
         {
           target: "settled",
           actions: [
-            { type: "write", params: ({ context }) => ({ from: context.at }) },
+            { type: "write", params: ({ context }) => context.at },
             assign({ at: ({ context }) => context.wanted }),
           ],
         },
@@ -60,7 +60,7 @@ export const phoneHistoryMachine = setup({
     },
     rewinding: {
       description: "The browser goes back in its own time, and an entry written meanwhile would be lost.",
-      entry: { type: "rewind", params: ({ context }) => ({ steps: context.at - context.wanted }) },
+      entry: { type: "rewind", params: ({ context }) => context.at - context.wanted },
       // A restored tab may lack the entries, and the browser then says nothing.
       after: { rewindDeadline: { target: "comparing", actions: assign({ at: 0 }) } },
       on: { shown: { actions: "noteWanted" }, arrived: { target: "comparing", actions: "noteArrival" } },

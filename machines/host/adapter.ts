@@ -1,8 +1,8 @@
 import { assign, setup } from "xstate";
+import { action, task } from "../effects.ts";
 import { CONVERSATION_LOST } from "../protocol/agent.ts";
 import type { Outcome } from "../protocol/prompt.ts";
 import { messageOf, Refusal } from "../protocol/refusal.ts";
-import { action, task } from "../unprovided.ts";
 
 interface Context {
   /** There is a conversation to take up again. */
@@ -45,15 +45,15 @@ export const adapterMachine = setup({
     deliver: action(),
     steer: action(),
     interrupt: action(),
-    show: action<{ id: string }>(),
-    reply: action<{ id: string }>(),
+    show: action<string>(),
+    reply: action<string>(),
     /** Tells the program no, and takes the cards away. */
-    dismiss: action<{ ids: readonly string[] }>(),
+    dismiss: action<readonly string[]>(),
     reportPrepared: action(),
     reportFailed: action<{ reason: string; lost: boolean }>(),
     reportBegan: action(),
-    reportEnded: action<{ outcome?: Outcome }>(),
-    reportDied: action<{ reason: string }>(),
+    reportEnded: action<Outcome>(),
+    reportDied: action<string>(),
   },
   actors: { greet: task(), create: task(), resume: task(), retire: task() },
   guards: {
@@ -69,7 +69,7 @@ export const adapterMachine = setup({
   id: "adapter",
   context: { resumes: false, asked: [], sweeps: false },
   initial: "down",
-  on: { requested: { actions: { type: "dismiss", params: ({ event }) => ({ ids: [event.id] }) } } },
+  on: { requested: { actions: { type: "dismiss", params: ({ event }) => [event.id] } } },
   states: {
     down: {
       description: "No program runs. The next prompt starts one.",
@@ -105,7 +105,7 @@ export const adapterMachine = setup({
     },
     up: {
       initial: "prepared",
-      on: { exited: { target: "dead", actions: { type: "reportDied", params: ({ event }) => event } } },
+      on: { exited: { target: "dead", actions: { type: "reportDied", params: ({ event }) => event.reason } } },
       states: {
         prepared: { entry: "reportPrepared", always: "ready" },
         ready: {
@@ -125,7 +125,7 @@ export const adapterMachine = setup({
           states: {
             working: {
               initial: "running",
-              exit: [{ type: "dismiss", params: ({ context }) => ({ ids: context.asked }) }, "forgetRequests"],
+              exit: [{ type: "dismiss", params: ({ context }) => context.asked }, "forgetRequests"],
               on: {
                 // A prompt that was on its way as the program began by itself.
                 prepare: { actions: "reportPrepared" },
@@ -138,14 +138,14 @@ export const adapterMachine = setup({
                 requested: {
                   actions: [
                     { type: "noteRequest", params: ({ event }) => event },
-                    { type: "show", params: ({ event }) => event },
+                    { type: "show", params: ({ event }) => event.id },
                   ],
                 },
                 answered: {
                   guard: "isAsked",
                   actions: [
                     { type: "noteAnswer", params: ({ event }) => event },
-                    { type: "reply", params: ({ event }) => event },
+                    { type: "reply", params: ({ event }) => event.id },
                   ],
                 },
               },
@@ -168,7 +168,7 @@ export const adapterMachine = setup({
               },
             },
           },
-          on: { ended: { target: "ready", actions: { type: "reportEnded", params: ({ event }) => event } } },
+          on: { ended: { target: "ready", actions: { type: "reportEnded", params: ({ event }) => event.outcome } } },
         },
       },
     },
@@ -181,7 +181,7 @@ export const adapterMachine = setup({
       description: "Ending the program and all that it started.",
       invoke: { src: "retire", onDone: "down", onError: "down" },
       exit: [
-        { type: "reportEnded", params: ({ context }) => ({ outcome: context.outcome }) },
+        { type: "reportEnded", params: ({ context }) => context.outcome ?? { kind: "stopped" } },
         assign({ outcome: undefined }),
       ],
     },

@@ -1,7 +1,7 @@
 import { assign, setup } from "xstate";
+import { action, task } from "../effects.ts";
 import type { Outcome, Prompt } from "../protocol/prompt.ts";
 import { messageOf } from "../protocol/refusal.ts";
-import { action, task } from "../unprovided.ts";
 
 interface Context {
   /** The turn that the runtime is working on. */
@@ -34,12 +34,12 @@ export const backendMachine = setup({
     noteTurn: assign((_, { turn }: { turn: string }) => ({ turn })),
     noteReason: assign((_, { reason }: { reason: string }) => ({ reason })),
     launch: action(),
-    run: action<{ prompt: Prompt }>(),
+    run: action<Prompt>(),
     steer: action<{ turn: string; prompt: Prompt }>(),
     interrupt: action(),
-    reportStarted: action<{ turn: string }>(),
-    reportEnded: action<{ outcome: Outcome }>(),
-    reportGone: action<{ reason: string }>(),
+    reportStarted: action(),
+    reportEnded: action<Outcome>(),
+    reportGone: action<string>(),
   },
   actors: { prepare: task(), close: task(), kill: task() },
   guards: { isCurrentTurn: ({ context, event }) => event.type === "turn.ended" && event.turn === context.turn },
@@ -97,7 +97,7 @@ export const backendMachine = setup({
               target: "busy",
               actions: [
                 { type: "noteTurn", params: ({ event }) => ({ turn: event.prompt.id }) },
-                { type: "run", params: ({ event }) => event },
+                { type: "run", params: ({ event }) => event.prompt },
               ],
             },
             stop: "#backend.closing",
@@ -111,10 +111,7 @@ export const backendMachine = setup({
             release: "#backend.closing",
             "turn.started": {
               target: "busy",
-              actions: [
-                { type: "noteTurn", params: ({ event }) => event },
-                { type: "reportStarted", params: ({ event }) => event },
-              ],
+              actions: [{ type: "noteTurn", params: ({ event }) => event }, "reportStarted"],
             },
           },
         },
@@ -124,7 +121,7 @@ export const backendMachine = setup({
             "turn.ended": {
               guard: "isCurrentTurn",
               target: "idle",
-              actions: { type: "reportEnded", params: ({ event }) => event },
+              actions: { type: "reportEnded", params: ({ event }) => event.outcome },
             },
           },
           states: {
@@ -159,7 +156,7 @@ export const backendMachine = setup({
     killing: {
       description: "Ending the process and all it started.",
       invoke: { src: "kill", onDone: "closed", onError: "closed" },
-      exit: { type: "reportGone", params: ({ context }) => ({ reason: context.reason }) },
+      exit: { type: "reportGone", params: ({ context }) => context.reason },
     },
   },
 });

@@ -1,7 +1,7 @@
 import { setup } from "xstate";
+import { action } from "../effects.ts";
 import type { Access } from "../protocol/actor.ts";
 import { PING_INTERVAL_MS, PROTOCOL_VERSION, type RejectionReason } from "../protocol/frames.ts";
-import { action } from "../unprovided.ts";
 
 export type ClientSessionEvent =
   /** `access` is what the hello's credential is good for, if anything. */
@@ -15,8 +15,8 @@ export type ClientSessionEvent =
 export const clientSessionMachine = setup({
   types: { events: {} as ClientSessionEvent },
   actions: {
-    welcome: action<{ access: Access }>(),
-    reject: action<{ reason: RejectionReason }>(),
+    welcome: action<Access>(),
+    reject: action<RejectionReason>(),
     handOver: action(),
     refusePairing: action(),
     ping: action(),
@@ -36,13 +36,13 @@ export const clientSessionMachine = setup({
       after: { helloDeadline: "closed" },
       on: {
         hello: [
-          { guard: "otherVersion", target: "closed", actions: { type: "reject", params: { reason: "version" } } },
+          { guard: "otherVersion", target: "closed", actions: { type: "reject", params: "version" } },
           {
             guard: "signedIn",
             target: "serving",
-            actions: { type: "welcome", params: ({ event }) => ({ access: event.access ?? "read" }) },
+            actions: { type: "welcome", params: ({ event }) => event.access ?? "read" },
           },
-          { target: "closed", actions: { type: "reject", params: { reason: "signed-out" } } },
+          { target: "closed", actions: { type: "reject", params: "signed-out" } },
         ],
         pair: [{ guard: "otherVersion", target: "closed", actions: "refusePairing" }, { target: "pairing" }],
         request: "closed",

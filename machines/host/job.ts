@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action, resource, task } from "../unprovided.ts";
+import { action, resource, task } from "../effects.ts";
 
 /** The step that runs next, or is undone next. It is stored before that happens. */
 export interface JobPosition {
@@ -27,7 +27,7 @@ const positionOf = ({ context: { step, undoing } }: { context: Context }): JobPo
 /** One job: takes its locks, stores its plan, and then runs all of its steps or undoes those that it has begun. */
 export const jobMachine = setup({
   types: { context: {} as Context, input: {} as JobInput, events: {} as { type: "locks.granted" } },
-  actions: { answer: action<{ succeeded: boolean }>() },
+  actions: { answer: action<boolean>() },
   actors: {
     locks: resource(),
     plan: task(),
@@ -127,7 +127,7 @@ export const jobMachine = setup({
         suspending: { invoke: { src: "report", input: "suspended", onDone: "#job.failed", onError: "#job.failed" } },
       },
     },
-    succeeded: { type: "final", entry: { type: "answer", params: { succeeded: true } } },
-    failed: { type: "final", entry: { type: "answer", params: { succeeded: false } } },
+    succeeded: { type: "final", entry: { type: "answer", params: true } },
+    failed: { type: "final", entry: { type: "answer", params: false } },
   },
 });

@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action, task } from "../unprovided.ts";
+import { action, task } from "../effects.ts";
 
 export type LifecycleEvent = { type: "job.added"; job: string };
 
@@ -8,10 +8,10 @@ export const lifecycleQueueMachine = setup({
   types: { context: {} as { jobs: readonly string[] }, events: {} as LifecycleEvent },
   actions: {
     dropJob: assign({ jobs: ({ context }) => context.jobs.slice(1) }),
-    resolveJob: action<{ job: string }>(),
+    resolveJob: action<string>(),
     rejectJob: action<{ job: string; error: unknown }>(),
   },
-  actors: { runJob: task<{ job: string }>() },
+  actors: { runJob: task<string>() },
   guards: { hasJob: ({ context }) => context.jobs.length > 0 },
 }).createMachine({
   id: "lifecycleQueue",
@@ -23,10 +23,10 @@ export const lifecycleQueueMachine = setup({
     running: {
       invoke: {
         src: "runJob",
-        input: ({ context }) => ({ job: context.jobs[0] ?? "" }),
+        input: ({ context }) => context.jobs[0] ?? "",
         onDone: {
           target: "idle",
-          actions: [{ type: "resolveJob", params: ({ context }) => ({ job: context.jobs[0] ?? "" }) }, "dropJob"],
+          actions: [{ type: "resolveJob", params: ({ context }) => context.jobs[0] ?? "" }, "dropJob"],
         },
         onError: {
           target: "idle",

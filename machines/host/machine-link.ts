@@ -1,8 +1,8 @@
 import { assign, setup, type SnapshotFrom } from "xstate";
+import { action, resource } from "../effects.ts";
 import type { Access } from "../protocol/actor.ts";
 import { PING_INTERVAL_MS } from "../protocol/frames.ts";
 import type { MachineInfo, MachineRefusal } from "../protocol/machines.ts";
-import { action, resource } from "../unprovided.ts";
 
 const RETRY_DELAYS_MS = [250, 1000, 2000, 5000, 15_000, 30_000, 60_000];
 const LINGER_PINGS = 3;
@@ -41,7 +41,7 @@ export const machineLinkMachine = setup({
     attach: action(),
     detach: action(),
     pong: action(),
-    refuseAsks: action<{ problem: string }>(),
+    refuseAsks: action<string>(),
     noteLost: assign({
       fault: (_, { problem }: { problem: string }) => ({ status: "unreachable" as const, problem }),
     }),
@@ -89,7 +89,7 @@ export const machineLinkMachine = setup({
               target: "#machineLink.refused",
               actions: [
                 assign({ fault: ({ event: { status, problem } }) => ({ status, problem }) }),
-                { type: "refuseAsks", params: ({ event }) => event },
+                { type: "refuseAsks", params: ({ event }) => event.problem },
               ],
             },
           },
@@ -129,7 +129,7 @@ export const machineLinkMachine = setup({
       on: {
         retry: "linked",
         hurry: {
-          actions: { type: "refuseAsks", params: ({ context }) => ({ problem: context.fault?.problem ?? "" }) },
+          actions: { type: "refuseAsks", params: ({ context }) => context.fault?.problem ?? "" },
         },
       },
     },

@@ -1,8 +1,8 @@
 import { setup } from "xstate";
+import { action, resource, task } from "../effects.ts";
 import type { IdleDays } from "../protocol/connections.ts";
 import type { PairingRefusal, Preset } from "../protocol/frames.ts";
 import { EXCHANGE_DEADLINE_MS, REQUEST_LIFETIME_MS } from "../protocol/pairing-digits.ts";
-import { action, resource, task } from "../unprovided.ts";
 
 export interface Terms {
   readonly access: Preset;
@@ -27,7 +27,7 @@ export const pairingMachine = setup({
     commit: action(),
     reveal: action(),
     grant: action<Terms>(),
-    refuse: action<{ reason: PairingRefusal }>(),
+    refuse: action<PairingRefusal>(),
     hangUp: action(),
   },
   actors: { workOutDigits: task<DeviceNonce>(), showRequest: resource() },
@@ -50,10 +50,10 @@ export const pairingMachine = setup({
     waiting: {
       entry: "reveal",
       invoke: { src: "showRequest" },
-      after: { lifetime: { target: "ended", actions: { type: "refuse", params: { reason: "expired" } } } },
+      after: { lifetime: { target: "ended", actions: { type: "refuse", params: "expired" } } },
       on: {
         allow: { target: "ended", actions: { type: "grant", params: ({ event }) => event.terms } },
-        deny: { target: "ended", actions: { type: "refuse", params: { reason: "denied" } } },
+        deny: { target: "ended", actions: { type: "refuse", params: "denied" } },
       },
     },
     ended: { type: "final", entry: "hangUp" },

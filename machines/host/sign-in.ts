@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { action, required, resource } from "../effects.ts";
 import type { SignInNote, SignInPrompt, SignInRequest, SignInStep } from "../protocol/sign-in.ts";
-import { action, resource } from "../unprovided.ts";
 
 const KEPT_NOTES = 6;
 
@@ -25,7 +25,7 @@ export type SignInEvent =
 export const signInMachine = setup({
   types: { context: {} as Context, events: {} as SignInEvent },
   actions: { passAnswer: action<{ prompt: string; text: string }>() },
-  actors: { flow: resource<SignInRequest | undefined>() },
+  actors: { flow: resource<SignInRequest>() },
   guards: {
     answersOpenPrompt: ({ context, event }) => event.type === "answer" && event.prompt === context.prompt?.id,
     isThisAttempt: ({ context, event }) => event.type === "cancel" && event.attempt === context.attempt,
@@ -49,7 +49,7 @@ export const signInMachine = setup({
   states: {
     idle: {},
     open: {
-      invoke: { src: "flow", input: ({ context }) => context.request },
+      invoke: { src: "flow", input: ({ context }) => required(context.request) },
       exit: assign({ prompt: undefined, notes: [] }),
       after: { patience: { target: "failed", actions: assign({ reason: "It was not finished within 15 minutes." }) } },
       on: {

@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action, task } from "../unprovided.ts";
+import { action, task } from "../effects.ts";
 
 export interface RestartBudget {
   readonly restarts: number;
@@ -22,7 +22,7 @@ function recentFailures({ budget, failures }: Context, now: number): number[] {
 export const supervisorMachine = setup({
   types: { context: {} as Context, input: {} as RestartBudget, events: {} as SupervisorEvent },
   actions: {
-    restartChild: action<{ id: string }>(),
+    restartChild: action<string>(),
     escalate: action<{ error: unknown }>(),
     abandonChildren: action(),
   },
@@ -43,7 +43,7 @@ export const supervisorMachine = setup({
             guard: { type: "withinBudget", params: ({ event }) => event },
             actions: [
               assign({ failures: ({ context, event }) => [...recentFailures(context, event.at), event.at] }),
-              { type: "restartChild", params: ({ event }) => event },
+              { type: "restartChild", params: ({ event }) => event.id },
             ],
           },
           { target: "stopping", actions: { type: "escalate", params: ({ event }) => event } },

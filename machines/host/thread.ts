@@ -1,8 +1,8 @@
 import { assign, setup, type SnapshotFrom } from "xstate";
+import { action, resource, task } from "../effects.ts";
 import type { Outcome } from "../protocol/prompt.ts";
 import { messageOf } from "../protocol/refusal.ts";
 import type { ThreadInfo, ThreadStatus } from "../protocol/thread.ts";
-import { action, resource, task } from "../unprovided.ts";
 
 /** What the store says of a thread. The store is written first; the machine hears of it afterwards. */
 export interface ThreadFacts {

@@ -40,7 +40,7 @@ export type { Item, ItemOf } from "../protocol/transcript.ts";
 export { isOlder } from "../versions.ts";
 export type { AgentProgram } from "./agent-program.ts";
 export { approvalCard, signed } from "./approval.ts";
-export { action, resource, task } from "../unprovided.ts";
+export { action, createActorWith, type EffectsOf, required, resource, task } from "../effects.ts";
 export { counted } from "../words.ts";
 export { isLoopbackName } from "./loopback.ts";
 export { diffLinesOf, type FilePatch, type Hunk, type Line, readPatch, readPatchInSteps } from "./patch.ts";

@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { resource, task } from "../effects.ts";
 import { messageOf } from "../protocol/refusal.ts";
-import { resource, task } from "../unprovided.ts";
 
 interface Context {
   /** The code that may run. Absent while the kit is off or has no grant. */

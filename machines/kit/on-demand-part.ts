@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { resource, task } from "../unprovided.ts";
+import { resource, task } from "../effects.ts";
 
 interface Input {
   readonly endsWhenIdle: boolean;

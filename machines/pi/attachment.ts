@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { action, resource } from "../effects.ts";
 import { PING_INTERVAL_MS } from "../protocol/frames.ts";
-import { action, resource } from "../unprovided.ts";
 
 export const RETRY_DELAYS_MS = [100, 250, 500, 1000, 2000, 5000];
 

@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { action } from "../effects.ts";
 import type { DeliveredPrompt } from "../protocol/runtime.ts";
-import { action } from "../unprovided.ts";
 
 interface Context {
   readonly turn: string;
@@ -24,9 +24,9 @@ export const piTurnMachine = setup({
   actions: {
     countCall: assign({ calls: ({ context }) => context.calls + 1 }),
     noteAgentRuns: assign({ agentRuns: true }),
-    callPi: action<{ prompt: DeliveredPrompt }>(),
+    callPi: action<DeliveredPrompt>(),
     abort: action(),
-    reportStarted: action<{ turn: string }>(),
+    reportStarted: action<string>(),
     reportEnded: action<{ turn: string; stopped: boolean }>(),
   },
   guards: {
@@ -44,7 +44,7 @@ export const piTurnMachine = setup({
       actions: [
         assign({ turn: ({ event }) => event.prompt.id }),
         "countCall",
-        { type: "callPi", params: ({ event }) => event },
+        { type: "callPi", params: ({ event }) => event.prompt },
       ],
     },
   },
@@ -56,7 +56,7 @@ export const piTurnMachine = setup({
           actions: [
             assign({ turn: ({ event }) => event.turn }),
             "noteAgentRuns",
-            { type: "reportStarted", params: ({ event }) => event },
+            { type: "reportStarted", params: ({ event }) => event.turn },
           ],
         },
       },
@@ -76,7 +76,10 @@ export const piTurnMachine = setup({
           },
           on: {
             "agent.started": { actions: "noteAgentRuns" },
-            steer: { guard: "forThisTurn", actions: ["countCall", { type: "callPi", params: ({ event }) => event }] },
+            steer: {
+              guard: "forThisTurn",
+              actions: ["countCall", { type: "callPi", params: ({ event }) => event.prompt }],
+            },
             stop: { target: "stopping", actions: "abort" },
           },
         },

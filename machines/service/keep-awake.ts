@@ -1,13 +1,13 @@
 import { setup } from "xstate";
+import { action, resource } from "../effects.ts";
 import { inPowerShell, SCRIPTS } from "../system/windows.ts";
-import { action, resource } from "../unprovided.ts";
 
 export type KeepAwakeEvent = { type: "wanted" } | { type: "unwanted" } | { type: "lost"; reason: string };
 
 /** Holds the machine awake while that is wanted. A hold that the system refuses is tried again with the next turn. */
 export const keepAwakeMachine = setup({
   types: { events: {} as KeepAwakeEvent },
-  actions: { report: action<{ reason: string }>() },
+  actions: { report: action<string>() },
   actors: { hold: resource() },
   // A machine that is long overdue for sleep would take the gap between two queued turns.
   delays: { grace: 3000 },
@@ -23,14 +23,14 @@ export const keepAwakeMachine = setup({
         needed: {
           on: {
             unwanted: "lingering",
-            lost: { target: "#keepAwake.refused", actions: { type: "report", params: ({ event }) => event } },
+            lost: { target: "#keepAwake.refused", actions: { type: "report", params: ({ event }) => event.reason } },
           },
         },
         lingering: {
           after: { grace: "#keepAwake.free" },
           on: {
             wanted: "needed",
-            lost: { target: "#keepAwake.free", actions: { type: "report", params: ({ event }) => event } },
+            lost: { target: "#keepAwake.free", actions: { type: "report", params: ({ event }) => event.reason } },
           },
         },
       },

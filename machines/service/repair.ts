@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { resource, task } from "../unprovided.ts";
+import { resource, task } from "../effects.ts";
 
 /** `found.other` is a host of another version with no turn running, or no host at all. */
 export type RepairEvent = { type: "found.current" } | { type: "found.working" } | { type: "found.other" };

@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action, resource, task } from "../unprovided.ts";
+import { action, resource, task } from "../effects.ts";
 
 export interface TakeOverLimits {
   /** How many hosts it stops, and how often it finds the lock held by nobody it can name. */

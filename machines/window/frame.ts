@@ -1,6 +1,6 @@
 import { assign, enqueueActions, setup } from "xstate";
+import { action, resource } from "../effects.ts";
 import type { PageRequest } from "../protocol/window.ts";
-import { action, resource } from "../unprovided.ts";
 
 export const RELOAD_BUDGET = { reloads: 3, withinMs: 60_000 };
 
@@ -28,7 +28,7 @@ export const frameMachine = setup({
   actions: {
     bringForward: action(),
     reloadPage: action(),
-    deliver: action<{ request: PageRequest }>(),
+    deliver: action<PageRequest>(),
     windowClosed: action(),
     keep: assign({
       waiting: ({ context, event }) =>
@@ -67,7 +67,7 @@ export const frameMachine = setup({
           always: {
             guard: ({ context }) => context.waiting.length > 0,
             actions: enqueueActions(({ context, enqueue }) => {
-              for (const request of context.waiting) enqueue({ type: "deliver", params: { request } });
+              for (const request of context.waiting) enqueue({ type: "deliver", params: request });
               enqueue.assign({ waiting: [] });
             }),
           },

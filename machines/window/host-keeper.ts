@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { resource, task } from "../effects.ts";
 import { messageOf } from "../protocol/refusal.ts";
-import { resource, task } from "../unprovided.ts";
 
 export const START_BUDGET = { starts: 4, withinMs: 60_000 };
 

@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { action, resource, task } from "../effects.ts";
 import type { QuitAnswer, QuitQuestion } from "../protocol/window.ts";
-import { action, resource, task } from "../unprovided.ts";
 
 /** `close`: the last window was closed, which ends the app everywhere but on macOS. */
 export type QuitIntent = "quit" | "close" | "relaunch" | "update";
@@ -58,7 +58,7 @@ export const quitMachine = setup({
     closeWindow: task(),
     stopHost: task(),
   },
-  actions: { exit: action<{ intent: QuitIntent }>() },
+  actions: { exit: action<QuitIntent>() },
   delays: { hold: 900, hint: 1500, repeatGap: 250, surveyDeadline: 5000 },
 }).createMachine({
   id: "quit",
@@ -141,6 +141,6 @@ export const quitMachine = setup({
       },
     },
     stoppingHost: { invoke: { src: "stopHost", onDone: "gone", onError: "gone" } },
-    gone: { type: "final", entry: { type: "exit", params: ({ context }) => context } },
+    gone: { type: "final", entry: { type: "exit", params: ({ context }) => context.intent } },
   },
 });

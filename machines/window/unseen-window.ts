@@ -1,6 +1,6 @@
 import { assign, setup } from "xstate";
+import { task } from "../effects.ts";
 import { messageOf } from "../protocol/refusal.ts";
-import { task } from "../unprovided.ts";
 
 export type UnseenWindowEvent = { type: "needed" | "linked" | "used" | "left" };
 

@@ -1,7 +1,7 @@
 import { assign, setup, type SnapshotFrom } from "xstate";
+import { resource, task } from "../effects.ts";
 import { messageOf } from "../protocol/refusal.ts";
 import type { UpdateState } from "../protocol/window.ts";
-import { resource, task } from "../unprovided.ts";
 
 export type UpdateEvent =
   | { type: "check" }

@@ -1,4 +1,3 @@
-import { createAdapterActor } from "../../actors/host/agents/adapter.ts";
 import { adapterMachine } from "../../machines/host/adapter.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
@@ -8,7 +7,6 @@ const count = ({ all }: Step, name: string, id: string): number =>
 
 export default {
   machine: adapterMachine,
-  create: createAdapterActor,
   tasks: ["greet", "create", "resume", "retire"],
   events: ({ context }) => [
     ...["run", "steer", "began"].map((type) => ({ type })),

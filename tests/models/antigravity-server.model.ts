@@ -1,4 +1,3 @@
-import { createServerActor } from "../../kits/acp/actor.ts";
 import { antigravityServerMachine } from "../../kits/acp/machine.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -8,7 +7,6 @@ const STEPS = ["download", "download done", "unpack done", "tidy"];
 
 export default {
   machine: antigravityServerMachine,
-  create: createServerActor,
   tasks: ["download", "unpack", "replace", "remove", "tidy"],
   resources: ["pause"],
   sentBy: { paused: "pause", busy: "pause", failed: "pause" },

@@ -1,10 +1,8 @@
-import { createAskToPairActor } from "../../actors/client/pair.ts";
 import { askToPairMachine } from "../../machines/client/pairing.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: askToPairMachine,
-  create: (effects, clock) => createAskToPairActor(effects, clock),
   tasks: ["checkCommitment"],
   resources: ["link"],
   sentBy: { committed: "link", revealed: "link", granted: "link", refused: "link", "link.closed": "link" },

@@ -1,5 +1,4 @@
 import { getNextTransitions } from "xstate";
-import { createBackendActor } from "../../actors/host/thread/backend.ts";
 import { backendMachine } from "../../machines/host/backend.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -7,7 +6,7 @@ const prompt = { id: "asked", text: "Go" };
 
 export default {
   machine: backendMachine,
-  create: (effects, clock) => createBackendActor(effects, () => 60_000, clock),
+  delays: { idleTimeout: 60_000 },
   tasks: ["prepare", "close", "kill"],
   events: () => [
     ...["open", "join", "stop", "release", "close", "question.asked", "question.closed"].map((type) => ({ type })),
@@ -28,7 +27,7 @@ export default {
       now.includes("reportEnded") ===
       (event.type === "turn.ended" && before.matches({ alive: "busy" }) && event.turn === before.context.turn),
     "steering names the current turn": ({ now, all, after }) =>
-      implies(now.includes("steer"), all.at(-1)?.args[0] === after.context.turn),
+      implies(now.includes("steer"), (all.at(-1)?.args[0] as any)?.turn === after.context.turn),
     "a runtime that is working or reserved is never released": ({ event, before, after }) =>
       implies(
         event.type === "release" && !before.matches({ alive: "idle" }),

@@ -1,11 +1,9 @@
-import { createClientSessionActor } from "../../actors/host/client-session.ts";
 import { clientSessionMachine } from "../../machines/host/client-session.ts";
 import { PROTOCOL_VERSION as version } from "../../machines/protocol/frames.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: clientSessionMachine,
-  create: (effects, clock) => createClientSessionActor(effects, clock),
   events: () => [
     { type: "hello", version, access: "write" },
     { type: "hello", version },

@@ -1,10 +1,8 @@
-import { createConnectionActor } from "../../actors/client/connection.ts";
 import { connectionMachine } from "../../machines/client/connection.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: connectionMachine,
-  create: (effects, clock) => createConnectionActor(effects, clock),
   resources: ["link"],
   sentBy: { welcomed: "link", rejected: "link", pinged: "link", ponged: "link", "link.closed": "link" },
   events: () => [

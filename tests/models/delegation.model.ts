@@ -1,4 +1,3 @@
-import { createDelegationActor } from "../../kits/agents/actor.ts";
 import { delegationMachine } from "../../kits/agents/machine.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -11,7 +10,6 @@ const SEEN = [
 
 export default {
   machine: delegationMachine,
-  create: createDelegationActor,
   inputs: [{ open: false }, { open: true }],
   tasks: ["send", "stop", "report"],
   resources: ["watch"],

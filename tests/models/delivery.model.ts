@@ -1,4 +1,3 @@
-import { createDeliveryActor } from "../../actors/client/delivery.ts";
 import { deliveryMachine } from "../../machines/client/delivery.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -7,7 +6,6 @@ const both = [false, true];
 export default {
   machine: deliveryMachine,
   inputs: both.flatMap((online) => both.flatMap((yields) => both.map((cancelled) => ({ online, yields, cancelled })))),
-  create: (effects, clock, input) => createDeliveryActor(effects, input, clock),
   tasks: ["deliver", "recall"],
   events: ({ context }) => [{ type: context.online ? "link.down" : "link.up" }],
   invariants: {

@@ -1,4 +1,3 @@
-import { createEntrantActor } from "../../kits/race/actor.ts";
 import { entrantMachine } from "../../kits/race/machine.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const recovered = ["working", "checking", "judged"].map((stage) => ({ stage, has
 
 export default {
   machine: entrantMachine,
-  create: createEntrantActor,
   inputs: [
     { stage: "starting", hasCheck: true },
     { stage: "starting", hasCheck: false },

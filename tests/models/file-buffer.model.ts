@@ -1,4 +1,3 @@
-import { createBufferActor } from "../../kits/files/actor.ts";
 import { bufferMachine } from "../../kits/files/machine.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -8,7 +7,6 @@ const DISKS = [on("old"), on("theirs"), { version: null }];
 export default {
   machine: bufferMachine,
   inputs: ["old", "mine"].map((text) => ({ text, base: on("old"), disk: on("old") })),
-  create: (effects, _clock, input) => createBufferActor(effects, input),
   resources: ["write"],
   sentBy: { written: "write", refused: "write", failed: "write" },
   events: () => [

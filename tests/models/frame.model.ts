@@ -1,10 +1,8 @@
-import { createFrameActor } from "../../actors/window/provided.ts";
 import { frameMachine, RELOAD_BUDGET } from "../../machines/window/frame.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: frameMachine,
-  create: (effects, clock) => createFrameActor(effects, clock),
   resources: ["window", "reportCrashes"],
   events: ({ context }) => [
     { type: "show" },

@@ -1,4 +1,3 @@
-import { createKeeperActor } from "../../actors/window/provided.ts";
 import { hostKeeperMachine, START_BUDGET } from "../../machines/window/host-keeper.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -14,7 +13,6 @@ const welcomed = (differences: object) => ({
 export default {
   machine: hostKeeperMachine,
   inputs: [{ follows: false }],
-  create: (effects, clock, input) => createKeeperActor(effects, clock, input),
   tasks: ["startHost", "stopHost"],
   resources: ["link", "watchForHost"],
   abstract: ({ starts, follows, replaced }) => [starts, follows, replaced],

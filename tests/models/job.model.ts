@@ -1,4 +1,3 @@
-import { createJobActor } from "../../actors/host/jobs/actor.ts";
 import { jobMachine } from "../../machines/host/job.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
@@ -19,7 +18,6 @@ export default {
     { undoable: UNDOABLE, position: { step: 1, undoing: false } },
     { undoable: UNDOABLE, position: { step: 1, undoing: true } },
   ],
-  create: (effects, clock, input) => createJobActor(effects, input, clock),
   tasks: TASKS,
   resources: ["locks"],
   sentBy: { "locks.granted": "locks" },

@@ -1,10 +1,8 @@
-import { createKeepAwakeActor } from "../../actors/service/keep-awake.ts";
 import { keepAwakeMachine } from "../../machines/service/keep-awake.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: keepAwakeMachine,
-  create: (effects, clock) => createKeepAwakeActor(effects, clock),
   resources: ["hold"],
   sentBy: { lost: "hold" },
   events: (snapshot) => [

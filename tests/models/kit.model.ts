@@ -1,10 +1,8 @@
-import { createKitActor } from "../../actors/host/platform/kit.ts";
 import { kitMachine } from "../../machines/kit/lifecycle.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: kitMachine,
-  create: createKitActor,
   tasks: ["build"],
   resources: ["hostPart"],
   sentBy: { started: "hostPart" },

@@ -1,10 +1,8 @@
-import { createLifecycleActor } from "../../actors/host/thread/lifecycle-queue.ts";
 import { lifecycleQueueMachine } from "../../machines/host/lifecycle-queue.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: lifecycleQueueMachine,
-  create: (effects) => createLifecycleActor(effects),
   tasks: ["runJob"],
   events: ({ context }) =>
     ["open", "fork", "close"].filter((job) => !context.jobs.includes(job)).map((job) => ({ type: "job.added", job })),
@@ -14,7 +12,7 @@ export default {
         trace("runJob", "runJob done", "runJob failed", "resolveJob", "rejectJob"),
       ),
     "the answer goes to the job that ran": ({ all }) => {
-      const jobs = all.filter(({ args }) => args.length > 0).map(({ args }) => args[0]);
+      const jobs = all.filter(({ args }) => args.length > 0).map(({ args }) => (args[0] as any).job ?? args[0]);
       return jobs.every((job, index) => index % 2 === 0 || job === jobs[index - 1]);
     },
     "jobs run in the order they came": ({ now, all, before, event }) =>

@@ -1,4 +1,3 @@
-import { createListenerActor } from "../../actors/host/network/actors.ts";
 import { listenerMachine } from "../../machines/host/network/listener.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
@@ -7,7 +6,6 @@ const listens = ({ after }: Step) => after.matches({ bound: "listening" });
 
 export default {
   machine: listenerMachine,
-  create: createListenerActor,
   resources: ["socket", "announcement"],
   sentBy: { listening: "socket", failed: "socket" },
   events: () => [
@@ -22,7 +20,7 @@ export default {
     "it is announced where that was last wanted": (step) =>
       implies(
         step.event.type === "wanted" && holds(step, "announcement"),
-        String(step.all.findLast(({ name }) => name === "announcement")?.args[0]) === String(step.event.announceOn),
+        String(step.all.findLast(({ name }) => name === "announcement")?.args[1]) === String(step.event.announceOn),
       ),
     "being wanted again drops no connection": ({ event, now }) =>
       implies(event.type === "wanted", !now.includes("socket released")),

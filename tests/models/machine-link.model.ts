@@ -1,4 +1,3 @@
-import { createMachineLinkActor } from "../../actors/host/machines/machine-link.ts";
 import { machineLinkMachine, standingOf } from "../../machines/host/machine-link.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -7,7 +6,6 @@ const REFUSED = "refused";
 
 export default {
   machine: machineLinkMachine,
-  create: (effects, clock) => createMachineLinkActor(effects, clock),
   resources: ["link"],
   sentBy: { welcomed: "link", refused: "link", pinged: "link", lost: "link" },
   events: () => [

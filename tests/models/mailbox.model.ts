@@ -1,10 +1,8 @@
-import { createMailboxActor } from "../../kits/agents/actor.ts";
 import { mailboxMachine } from "../../kits/agents/machine.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: mailboxMachine,
-  create: createMailboxActor,
   tasks: ["deliver"],
   resources: ["watchParent"],
   sentBy: { "parent.rested": "watchParent" },

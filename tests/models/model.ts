@@ -11,6 +11,7 @@ import {
   type InspectionEvent,
 } from "xstate";
 import { getAdjacencyMap, getStateNodes } from "xstate/graph";
+import { createActorWith } from "../../machines/effects.ts";
 import { flush, ManualClock } from "../support/manual-clock.ts";
 import { Random } from "../support/random.ts";
 
@@ -35,8 +36,9 @@ export interface Step {
 export interface Model {
   readonly machine: AnyStateMachine;
   readonly inputs?: readonly unknown[];
-  /** Makes the actor, not yet started. */
-  create(effects: never, clock: ManualClock, input: never): AnyActor;
+  readonly delays?: Readonly<Record<string, number>>;
+  /** Makes the actor, not yet started, where that takes more than `createActorWith`. */
+  create?(effects: never, clock: ManualClock, input: never): AnyActor;
   /** The events from outside. Timers and the ends of tasks are derived. */
   events(snapshot: AnyMachineSnapshot): AnyEventObject[];
   /** The effects that return a promise, and those that return the function that releases them. */
@@ -136,7 +138,9 @@ class Run {
             this.#call(name, args),
       },
     );
-    this.actor = model.create(effects as never, this.clock, input as never);
+    this.actor =
+      model.create?.(effects as never, this.clock, input as never) ??
+      createActorWith(model.machine, effects as never, { clock: this.clock, input, delays: model.delays });
   }
 
   async take(event: AnyEventObject): Promise<void> {

@@ -1,10 +1,8 @@
-import { createNetworkActor } from "../../actors/host/network/actors.ts";
 import { networkMachine } from "../../machines/host/network/network.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: networkMachine,
-  create: createNetworkActor,
   resources: ["watchFiles", "survey"],
   sentBy: { surveyed: "survey", "files.changed": "watchFiles" },
   events: () => [

@@ -1,11 +1,9 @@
-import { createOnDemandActor } from "../../actors/host/platform/on-demand-part.ts";
 import { onDemandPartMachine } from "../../machines/kit/on-demand-part.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: onDemandPartMachine,
   inputs: [{ endsWhenIdle: true }, { endsWhenIdle: false }],
-  create: createOnDemandActor,
   tasks: ["findPlace"],
   resources: ["part"],
   sentBy: { started: "part", asked: "part", answered: "part" },

@@ -1,4 +1,3 @@
-import { createPairingActor } from "../../actors/host/access/pairing.ts";
 import { pairingMachine } from "../../machines/host/pairing.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const terms = { access: "read", idleDays: 30 };
 
 export default {
   machine: pairingMachine,
-  create: (effects, clock) => createPairingActor(effects, clock),
   tasks: ["workOutDigits"],
   resources: ["showRequest"],
   events: () => [

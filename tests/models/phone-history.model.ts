@@ -1,11 +1,9 @@
-import { createPhoneHistoryActor } from "../../actors/client/phone-history.ts";
 import { phoneHistoryMachine } from "../../machines/client/phone-history.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: phoneHistoryMachine,
   inputs: [{ at: 1 }],
-  create: (effects, clock, input) => createPhoneHistoryActor(effects, clock, input),
   events: () => ["shown", "arrived"].flatMap((type) => [0, 1, 2].map((depth) => ({ type, depth }))),
   invariants: {
     "nothing is written while the browser is on its way back": ({ after, now }) =>

@@ -1,11 +1,9 @@
-import { createAttachmentActor } from "../../actors/pi/bridge/terminal.ts";
 import { attachmentMachine, RETRY_DELAYS_MS } from "../../machines/pi/attachment.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: attachmentMachine,
   inputs: [{ barred: false }, { barred: true }],
-  create: (effects, clock, input) => createAttachmentActor(effects, input, clock),
   resources: ["link"],
   sentBy: { "snapshot.received": "link", pinged: "link", "link.closed": "link" },
   events: () => ["snapshot.received", "pinged", "link.closed", "wake", "owner.left"].map((type) => ({ type })),

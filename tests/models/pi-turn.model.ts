@@ -1,4 +1,3 @@
-import { createPiTurnActor } from "../../actors/pi/worker/turn-actor.ts";
 import { piTurnMachine } from "../../machines/pi/turn.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const prompt = { id: "asked", text: "Go", images: [] };
 
 export default {
   machine: piTurnMachine,
-  create: (effects) => createPiTurnActor(effects),
   events: ({ context: { calls, agentRuns } }) => [
     ...(calls < 2
       ? [{ type: "run", prompt }, ...["asked", "earlier"].map((turn) => ({ type: "steer", turn, prompt }))]
@@ -29,7 +27,10 @@ export default {
     "a run that starts after a stop is aborted too": ({ before, event, now }) =>
       implies(before.matches({ busy: "stopping" }) && event.type === "agent.started", now.includes("abort")),
     "a stopped turn ends as stopped": ({ before, now, all }) =>
-      implies(now.includes("reportEnded"), all.at(-1)?.args[1] === before.matches({ busy: "stopping" })),
+      implies(
+        now.includes("reportEnded"),
+        (all.at(-1)?.args[0] as any)?.stopped === before.matches({ busy: "stopping" }),
+      ),
     "a run that nobody prompted is announced": ({ before, event, now }) =>
       now.includes("reportStarted") === (before.matches("idle") && event.type === "agent.started"),
   },

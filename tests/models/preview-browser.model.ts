@@ -1,10 +1,9 @@
-import { createBrowserActor } from "../../kits/preview/actor.ts";
 import { previewBrowserMachine } from "../../kits/preview/machine.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: previewBrowserMachine,
-  create: (effects, clock) => createBrowserActor(effects, () => 60_000, clock),
+  delays: { idle: 60_000 },
   tasks: ["launch", "close"],
   events: ({ context: { users } }) => [
     { type: "open" },

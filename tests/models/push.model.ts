@@ -1,9 +1,8 @@
-import { createPushActor, pushMachine } from "../../kits/notifications/machine.ts";
+import { pushMachine } from "../../kits/notifications/machine.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: pushMachine,
-  create: (effects, clock) => createPushActor(effects, clock),
   tasks: ["deliver"],
   events: () => [{ type: "settled" }],
   invariants: {

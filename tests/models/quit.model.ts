@@ -1,4 +1,3 @@
-import { createQuitActor } from "../../actors/window/provided.ts";
 import { quitMachine } from "../../machines/window/quit.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const usual = { type: "surveyed", working: 2, service: false, stays: false, asks
 
 export default {
   machine: quitMachine,
-  create: (effects, clock) => createQuitActor(effects, clock),
   tasks: ["closeWindow", "stopHost"],
   resources: ["survey", "question"],
   events: () => [

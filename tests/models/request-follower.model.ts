@@ -1,4 +1,3 @@
-import { createFollower } from "../../kits/requests/actor.ts";
 import { requestFollowerMachine } from "../../kits/requests/machine.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const FOLDERS = ["a", "b"];
 
 export default {
   machine: requestFollowerMachine,
-  create: createFollower,
   events: () => [
     { type: "hidden" },
     { type: "nudged" },
@@ -15,7 +13,7 @@ export default {
   ],
   invariants: {
     "only the thread on screen is asked about": ({ before, after, now, all }) =>
-      implies(now.includes("look"), !before.matches("hidden") && all.at(-1)?.args[0] === after.context.where),
+      implies(now.includes("look"), !before.matches("hidden") && all.at(-1)?.args[1] === after.context.where),
     "it polls only after pending checks of the folder on screen": ({ before, event, after }) =>
       implies(
         after.matches({ following: "waiting" }) && !before.matches({ following: "waiting" }),

@@ -1,4 +1,3 @@
-import { createRepairActor } from "../../actors/service/repair.ts";
 import { serviceRepairMachine } from "../../machines/service/repair.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -6,7 +5,6 @@ const FOUND = ["found.current", "found.working", "found.other"];
 
 export default {
   machine: serviceRepairMachine,
-  create: (effects) => createRepairActor(effects),
   tasks: ["restart", "rewrite"],
   resources: ["look"],
   sentBy: Object.fromEntries(FOUND.map((type) => [type, "look"])),

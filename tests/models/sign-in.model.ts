@@ -1,4 +1,3 @@
-import { createSignInActor } from "../../actors/host/sign-in.ts";
 import { signInMachine } from "../../machines/host/sign-in.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -13,7 +12,6 @@ const FROM_THE_FLOW = [
 
 export default {
   machine: signInMachine,
-  create: createSignInActor,
   resources: ["flow"],
   sentBy: Object.fromEntries(FROM_THE_FLOW.map(({ type }) => [type, "flow"])),
   abstract: ({ attempt, prompt }) => [attempt, prompt],

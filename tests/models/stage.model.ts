@@ -1,4 +1,3 @@
-import { createStageActor } from "../../actors/client/stages.ts";
 import { layoutOf, stageMachine } from "../../machines/client/stage/machine.ts";
 import { type Tab, tabIdOf, type TabTarget } from "../../machines/client/stage/tabs.ts";
 import { implies, type Model, type Step } from "./model.ts";
@@ -17,7 +16,6 @@ export default {
     { ...left, layout: "beside" },
     { ...left, layout: "maximized" },
   ],
-  create: (effects, _clock, input) => createStageActor(effects, input),
   abstract: ({ tabs, active, drawer, dirty, closing }) => [
     (tabs as Tab[]).map(({ id, preview }) => [id, preview]),
     active,

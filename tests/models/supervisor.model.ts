@@ -1,11 +1,9 @@
-import { createSupervisorActor } from "../../actors/host/supervisor.ts";
 import { supervisorMachine } from "../../machines/host/supervisor.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: supervisorMachine,
   inputs: [{ restarts: 2, withinMs: 100 }],
-  create: (effects, clock, budget) => createSupervisorActor(effects, budget, clock),
   tasks: ["stopChildren"],
   events: ({ context }) => [
     { type: "stop" },

@@ -1,4 +1,3 @@
-import { createTakeOverActor } from "../../actors/service/take-over.ts";
 import { takeOverMachine } from "../../machines/service/take-over.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -7,7 +6,6 @@ const FOUND = ["claimed", "held.working", "held.idle", "held.silent", "broke"];
 export default {
   machine: takeOverMachine,
   inputs: [{ stops: 2, silences: 2 }],
-  create: (effects, clock, limits) => createTakeOverActor(effects, limits, clock),
   tasks: ["stopHolder"],
   resources: ["claim"],
   sentBy: Object.fromEntries(FOUND.map((type) => [type, "claim"])),

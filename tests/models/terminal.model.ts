@@ -1,10 +1,8 @@
-import { createTerminalActor } from "../../kits/terminal/actor.ts";
 import { terminalMachine } from "../../kits/terminal/machine.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: terminalMachine,
-  create: createTerminalActor,
   events: () => [{ type: "close" }, { type: "exited" }, { type: "exited", failure: "It ended with code 1." }],
   invariants: {
     "only a shell that runs is hung up on, since its id may be another's later": ({ before, event, now }) =>

@@ -1,4 +1,3 @@
-import { createThreadActor } from "../../actors/host/thread/actor.ts";
 import { threadMachine } from "../../machines/host/thread.ts";
 import { implies, type Model } from "./model.ts";
 
@@ -14,7 +13,6 @@ const resting = [
 export default {
   machine: threadMachine,
   inputs: [{ facts: quiet }, { facts: quiet, cutShort: "The host stopped." }],
-  create: (effects, clock, input) => createThreadActor(effects, input, clock),
   tasks: ["openRuntime", "markPrompt", "markUnprompted", "mendJournal", "settle"],
   resources: ["runSlot", "resetAlarm"],
   sentBy: { "slot.granted": "runSlot", "reset.reached": "resetAlarm" },

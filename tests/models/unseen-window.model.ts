@@ -1,10 +1,8 @@
-import { createUnseenWindowActor } from "../../actors/host/platform/unseen-window.ts";
 import { unseenWindowMachine } from "../../machines/window/unseen-window.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: unseenWindowMachine,
-  create: (effects, clock) => createUnseenWindowActor(effects, clock),
   tasks: ["start", "stop"],
   events: () => ["needed", "linked", "used", "left"].map((type) => ({ type })),
   invariants: {

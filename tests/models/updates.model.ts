@@ -1,11 +1,9 @@
-import { createUpdatesActor } from "../../actors/window/provided.ts";
 import { updatesMachine } from "../../machines/window/updates.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: updatesMachine,
   inputs: [{ hasFeed: true }, { hasFeed: false }],
-  create: (effects, clock, input) => createUpdatesActor(effects, clock, input),
   tasks: ["download"],
   resources: ["check"],
   events: () => [

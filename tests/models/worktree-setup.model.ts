@@ -1,10 +1,8 @@
-import { createSetupActor } from "../../kits/workspace/actor.ts";
 import { worktreeSetupMachine } from "../../kits/workspace/machine.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {
   machine: worktreeSetupMachine,
-  create: createSetupActor,
   tasks: ["runHook", "copyFiles", "runScript"],
   events: () => [{ type: "run" }, { type: "stop" }, { type: "skip" }],
   invariants: {

@@ -1,4 +1,5 @@
-import type { Terms } from "../../../machines/host/pairing.ts";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
+import { pairingMachine, type Terms } from "../../../machines/host/pairing.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Device, PairingRequest } from "../../../machines/protocol/connections.ts";
 import type { FrameOf, PairingRefusal } from "../../../machines/protocol/frames.ts";
@@ -7,7 +8,6 @@ import { commitmentTo, digitsOf, newNonce, REQUEST_LIFETIME_MS } from "../../../
 import { Refusal, refusalOf } from "../../../machines/protocol/refusal.ts";
 import type { Link, LinkListener } from "../../../transports/link.ts";
 import { DEFAULT_IDLE_DAYS, type Devices, digest, newSecret } from "../store/devices.ts";
-import { createPairingActor, type PairingEffects } from "./pairing.ts";
 
 const LINK_LIFETIME_MS = 600_000;
 const MAX_LINKS = 20;
@@ -128,7 +128,7 @@ export class PairingDesk {
       if (outcome instanceof Refusal) throw outcome;
       return outcome;
     };
-    const effects: PairingEffects = {
+    const effects: EffectsOf<typeof pairingMachine> = {
       commit: () => link.post({ is: "pair-commitment", commitment }),
       async workOutDigits(given) {
         pin = given.bound ? arrival.pin : undefined;
@@ -164,7 +164,7 @@ export class PairingDesk {
         queueMicrotask(() => link.close());
       },
     };
-    const actor = createPairingActor(effects, clock).start();
+    const actor = createActorWith(pairingMachine, effects, { clock }).start();
     const isOver = (): boolean => actor.getSnapshot().status !== "active";
     return {
       received: (frame) =>

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "xstate";
-import type { adapterMachine } from "../../../machines/host/adapter.ts";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
+import { adapterMachine } from "../../../machines/host/adapter.ts";
 import { agent, type AgentEvent, type ThreadSetup } from "../../../machines/protocol/agent.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
@@ -10,7 +11,6 @@ import { lowerPriority } from "../../system/priority.ts";
 import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
 import type { World } from "../thread/surroundings.ts";
-import { type AdapterEffects, createAdapterActor } from "./adapter.ts";
 import { Exchange } from "./exchange.ts";
 import { AgentWorker, DEAF, type Start } from "./worker.ts";
 
@@ -47,7 +47,7 @@ export class AgentSession implements RuntimeSession {
   constructor(options: SessionOptions, listener: SessionListener) {
     this.#options = options;
     this.#listener = listener;
-    this.#actor = createAdapterActor(this.#effects(), options.clock);
+    this.#actor = createActorWith(adapterMachine, this.#effects(), { clock: options.clock });
     // Such as a transcript that cannot be written.
     this.#actor.subscribe({ error: (error) => listener.died(messageOf(error)) });
     this.#actor.start();
@@ -209,7 +209,7 @@ export class AgentSession implements RuntimeSession {
       .catch((error: unknown) => refuse(messageOf(error)));
   }
 
-  #effects(): AdapterEffects {
+  #effects(): EffectsOf<typeof adapterMachine> {
     const listener = this.#listener;
     return {
       greet: () => this.#greet(),
@@ -233,7 +233,7 @@ export class AgentSession implements RuntimeSession {
       reply: (id) => this.#close(id, this.#requests.get(id)?.answer ?? null),
       dismiss: (ids) => ids.forEach((id) => this.#close(id, null)),
       reportPrepared: () => this.#prepared.resolve(),
-      reportFailed: (reason, lost) => {
+      reportFailed: ({ reason, lost }) => {
         const label = this.#options.label();
         this.#prepared.reject(
           new Error(lost ? `${label} cannot find this conversation any more. ${reason}`.trim() : reason),

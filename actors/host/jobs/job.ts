@@ -1,9 +1,9 @@
-import type { JobOutcome, JobPosition } from "../../../machines/host/job.ts";
+import type { EffectsOf } from "../../../machines/effects.ts";
+import type { jobMachine, JobOutcome, JobPosition } from "../../../machines/host/job.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { JobTable, PlannedJob } from "../store/job-table.ts";
-import type { JobEffects } from "./actor.ts";
 
 export interface JobDependencies {
   readonly table: JobTable;
@@ -14,14 +14,14 @@ export interface JobDependencies {
 }
 
 export interface JobStart {
-  readonly locks: JobEffects["locks"];
+  readonly locks: EffectsOf<typeof jobMachine>["locks"];
   /** A stored job is resumed. A new one is planned and stored by the function, once it has its locks. */
   readonly source: PlannedJob | (() => Promise<PlannedJob>);
 }
 
 /** The job machine's effects for one job. */
-export class Job implements JobEffects {
-  readonly locks: JobEffects["locks"];
+export class Job implements EffectsOf<typeof jobMachine> {
+  readonly locks: EffectsOf<typeof jobMachine>["locks"];
   readonly #deps: JobDependencies;
   readonly #source: JobStart["source"];
   readonly #result = Promise.withResolvers<string | undefined>();

@@ -1,5 +1,6 @@
 import type { AnyActor } from "xstate";
-import type { JobPosition } from "../../../machines/host/job.ts";
+import { createActorWith } from "../../../machines/effects.ts";
+import { jobMachine, type JobPosition } from "../../../machines/host/job.ts";
 import {
   decodeAnswer,
   type EncodedPlan,
@@ -15,7 +16,6 @@ import type { Activity } from "../../system/host-activity.ts";
 import { type JobOrder, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
 import { ThreadTable } from "../store/thread-table.ts";
 import type { World } from "../thread/surroundings.ts";
-import { createJobActor } from "./actor.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
 import { covers, JobLocks, overlap, replaces, type Scope, type ThreadPlace } from "./locks.ts";
 
@@ -150,8 +150,11 @@ export class Jobs {
     const { world, released } = this.#options;
     // A new job is refused under a working thread. One that was cut short must end, so it waits.
     const isReady = (): boolean => !position || this.#isUndisturbed(order);
-    const job = new Job(this.#deps, { source, locks: (granted) => this.#locks.request(order, isReady, granted) });
-    const actor = createJobActor(job, { undoable, position }, world.clock);
+    const job = new Job(this.#deps, {
+      source,
+      locks: (send) => this.#locks.request(order, isReady, () => send({ type: "locks.granted" })),
+    });
+    const actor = createActorWith(jobMachine, job, { input: { undoable, position }, clock: world.clock });
     this.#running.set(id, { job, actor, scope: order });
     actor.subscribe({
       error: (error) => job.abandon(error as Error),

@@ -1,4 +1,5 @@
-import { type Actor, createActor, fromCallback, waitFor } from "xstate";
+import { type Actor, waitFor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
 import { isDialling, type MachineLinkEvent, machineLinkMachine } from "../../../machines/host/machine-link.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type Frame, PROTOCOL_VERSION } from "../../../machines/protocol/frames.ts";
@@ -12,28 +13,6 @@ import { LinkFault } from "./fault.ts";
 const IDENTITY_DEADLINE_MS = 30_000;
 
 type Report = (event: MachineLinkEvent) => void;
-
-export interface MachineLinkEffects {
-  /** Dials and greets. Returns the function that hangs up. */
-  link(report: Report): () => void;
-  attach(): void;
-  detach(): void;
-  pong(): void;
-  refuseAsks(problem: string): void;
-}
-
-export function createMachineLinkActor(effects: MachineLinkEffects, clock: Clock): Actor<typeof machineLinkMachine> {
-  const machine = machineLinkMachine.provide({
-    actors: { link: fromCallback(({ sendBack }) => effects.link(sendBack)) },
-    actions: {
-      attach: () => effects.attach(),
-      detach: () => effects.detach(),
-      pong: () => effects.pong(),
-      refuseAsks: (_, { problem }) => effects.refuseAsks(problem),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 const REJECTIONS = {
   version: { status: "outdated", problem: "It runs a Tau that this one cannot talk to. Update the older of the two." },
@@ -63,7 +42,7 @@ export class MachineLink {
 
   constructor(options: MachineLinkOptions) {
     this.#options = options;
-    const effects: MachineLinkEffects = {
+    const effects: EffectsOf<typeof machineLinkMachine> = {
       link: (report) => this.#dial(report),
       attach: () => {
         if (this.#link) this.relay.attach(this.#link);
@@ -73,7 +52,7 @@ export class MachineLink {
       pong: () => this.#link?.post({ is: "pong" }),
       refuseAsks: (problem) => this.relay.refuseAsks(new Refusal("disconnected", problem)),
     };
-    this.actor = createMachineLinkActor(effects, options.clock).start();
+    this.actor = createActorWith(machineLinkMachine, effects, { clock: options.clock }).start();
   }
 
   /** Resolves once it is online, or an attempt has failed. */

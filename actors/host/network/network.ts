@@ -1,5 +1,9 @@
 import { isIPv4 } from "node:net";
 import { isDeepStrictEqual } from "node:util";
+import type { Actor } from "xstate";
+import { createActorWith } from "../../../machines/effects.ts";
+import { listenerMachine } from "../../../machines/host/network/listener.ts";
+import { networkMachine } from "../../../machines/host/network/network.ts";
 import { type Binding, localAddresses, nameOf, type Proxied, ranked } from "../../../machines/host/network/plan.ts";
 import {
   type HostIdentity,
@@ -13,20 +17,19 @@ import { serve, type Served } from "../../../transports/served.ts";
 import { pinOf } from "../../system/key-pin.ts";
 import { watchFiles } from "../config/watch-files.ts";
 import type { NetworkAccess } from "./access.ts";
-import { createListenerActor, createNetworkActor } from "./actors.ts";
 import { announce, browse, type Found } from "./bonjour.ts";
 import { describe } from "./certificates.ts";
 import { Servers } from "./servers.ts";
 import { checked, proxyOrigin } from "./settings.ts";
 import { NO_PLAN, ownAddresses, type Plan, survey } from "./survey.ts";
 
-type Listener = ReturnType<typeof createListenerActor>;
+type Listener = Actor<typeof listenerMachine>;
 
 /** The listeners beside the loopback one, kept as the settings, the kits and the machine's interfaces want them. */
 export class Network {
   readonly served: Served;
   readonly #access: NetworkAccess;
-  readonly #actor: ReturnType<typeof createNetworkActor>;
+  readonly #actor: Actor<typeof networkMachine>;
   readonly #servers: Servers;
   readonly #listeners = new Map<string, Listener>();
   readonly #published = new Map<string, readonly Proxied[]>();
@@ -41,7 +44,8 @@ export class Network {
     this.#access = access;
     this.#mdnsName = `tau-${access.id.slice(0, 8)}.local`;
     this.#servers = new Servers(routes());
-    this.#actor = createNetworkActor<Plan>(
+    this.#actor = createActorWith(
+      networkMachine,
       {
         survey: (report, thorough) => {
           const [settings, published] = [access.settings, [...this.#published.values()]];
@@ -68,10 +72,10 @@ export class Network {
           const failed = (error: unknown): void => world.logError("Watching the certificate failed", error);
           return paths.length > 0 ? watchFiles(paths, () => report({ type: "files.changed" }), failed) : () => {};
         },
-        arrange: (plan) => this.#arrange(plan),
+        arrange: ({ plan }) => this.#arrange(plan as Plan),
         closeAll: () => this.#arrange(NO_PLAN),
       },
-      world.clock,
+      { clock: world.clock },
     ).start();
     world.inspect?.("network", this.#actor);
     this.#actor.subscribe(() => this.#changed());
@@ -161,15 +165,16 @@ export class Network {
   #open(binding: Binding): Listener {
     const { id, name, options } = this.#access;
     const { clock, inspect, logError } = options.world;
-    const listener = createListenerActor(
+    const listener = createActorWith(
+      listenerMachine,
       {
         socket: (report) => this.#servers.open(binding, report),
-        announcement: (addresses) =>
+        announcement: (_, addresses) =>
           announce(addresses, { id, name, pin: this.#pin() ?? "", host: this.#mdnsName, port: binding.port }, (error) =>
             logError("Announcing the host failed", error),
           ),
       },
-      clock,
+      { clock },
     );
     this.#listeners.set(nameOf(binding), listener);
     inspect?.(`network/${nameOf(binding)}`, listener);

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
+import { type Actor, waitFor } from "xstate";
+import { createActorWith } from "../../../machines/effects.ts";
 import { kitMachine, type PartEvent } from "../../../machines/kit/lifecycle.ts";
 import { agentOwner } from "../../../machines/protocol/agent.ts";
-import type { Clock } from "../../../machines/protocol/clock.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Served } from "../../../transports/served.ts";
 import { buildPackage, dropOtherBuilds } from "./build.ts";
@@ -13,22 +13,6 @@ import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
 import { kitStopped } from "./relay.ts";
 import { type KitSurroundings, type PartKind, type PartListener, type Running, startPart } from "./start-part.ts";
-
-export interface KitEffects {
-  build(): Promise<void>;
-  /** Starts the host part. Returns the function that ends it. */
-  hostPart(report: (event: PartEvent) => void): () => void;
-}
-
-export function createKitActor(effects: KitEffects, clock: Clock): Actor<typeof kitMachine> {
-  const machine = kitMachine.provide({
-    actors: {
-      build: fromPromise(() => effects.build()),
-      hostPart: fromCallback(({ sendBack }) => effects.hostPart(sendBack)),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 const ON_DEMAND = ["worker", "window"] as const;
 type OnDemandKind = (typeof ON_DEMAND)[number];
@@ -45,9 +29,10 @@ export class Kit {
   constructor(given: Package, around: KitSurroundings) {
     this.package = given;
     this.#around = around;
-    this.actor = createKitActor(
+    this.actor = createActorWith(
+      kitMachine,
       { build: () => this.#build(), hostPart: (report) => this.#runHostPart(report) },
-      around.clock,
+      { clock: around.clock },
     );
   }
 

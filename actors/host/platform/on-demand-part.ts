@@ -1,28 +1,11 @@
-import { type Actor, createActor, fromCallback, fromPromise, waitFor } from "xstate";
-import { type OnDemandEvent, onDemandPartMachine } from "../../../machines/kit/on-demand-part.ts";
+import { type Actor, waitFor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
+import { onDemandPartMachine } from "../../../machines/kit/on-demand-part.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Served } from "../../../transports/served.ts";
 import { kitStopped } from "./relay.ts";
 import type { PartListener, Running } from "./start-part.ts";
-
-export interface OnDemandEffects {
-  findPlace(): Promise<void>;
-  /** Starts the part. Returns the function that ends it. */
-  part(report: (event: OnDemandEvent) => void): () => void;
-}
-
-export function createOnDemandActor(
-  effects: OnDemandEffects,
-  clock: Clock,
-  input: { endsWhenIdle: boolean },
-): Actor<typeof onDemandPartMachine> {
-  const actors = {
-    findPlace: fromPromise(() => effects.findPlace()),
-    part: fromCallback(({ sendBack }) => effects.part(sendBack)),
-  };
-  return createActor(onDemandPartMachine.provide({ actors }), { clock, input });
-}
 
 interface OnDemandOptions {
   readonly clock: Clock;
@@ -37,7 +20,7 @@ export class OnDemandPart {
   #running: Running | undefined;
 
   constructor({ clock, endsWhenIdle, findPlace, run }: OnDemandOptions) {
-    const part: OnDemandEffects["part"] = (report) => {
+    const part: EffectsOf<typeof onDemandPartMachine>["part"] = (report) => {
       const ended = (error: unknown): void => report({ type: "ended", error });
       try {
         this.#running = run({
@@ -53,7 +36,7 @@ export class OnDemandPart {
         this.#running = undefined;
       };
     };
-    this.#actor = createOnDemandActor({ findPlace, part }, clock, { endsWhenIdle }).start();
+    this.#actor = createActorWith(onDemandPartMachine, { findPlace, part }, { clock, input: { endsWhenIdle } }).start();
   }
 
   async actorAt(path: string): Promise<Served> {

@@ -1,49 +1,12 @@
-import { type Actor, createActor, fromPromise, type SnapshotFrom, waitFor } from "xstate";
+import { type Actor, type SnapshotFrom, waitFor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
 import { backendMachine } from "../../../machines/host/backend.ts";
 import type { ThreadMachineEvent } from "../../../machines/host/thread.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
-import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
+import type { Prompt } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
 import type { Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
 import type { Owner } from "../sharing.ts";
-
-export interface BackendEffects {
-  launch(): void;
-  prepare(): Promise<void>;
-  run(prompt: Prompt): void;
-  steer(turn: string, prompt: Prompt): void;
-  interrupt(): void;
-  close(): Promise<void>;
-  kill(): Promise<void>;
-  reportStarted(): void;
-  reportEnded(outcome: Outcome): void;
-  reportGone(reason: string): void;
-}
-
-export function createBackendActor(
-  effects: BackendEffects,
-  idleMs: () => number,
-  clock: Clock,
-): Actor<typeof backendMachine> {
-  const machine = backendMachine.provide({
-    delays: { idleTimeout: idleMs },
-    actors: {
-      prepare: fromPromise(() => effects.prepare()),
-      close: fromPromise(() => effects.close()),
-      kill: fromPromise(() => effects.kill()),
-    },
-    actions: {
-      launch: () => effects.launch(),
-      run: (_, { prompt }) => effects.run(prompt),
-      steer: (_, { turn, prompt }) => effects.steer(turn, prompt),
-      interrupt: () => effects.interrupt(),
-      reportStarted: () => effects.reportStarted(),
-      reportEnded: (_, { outcome }) => effects.reportEnded(outcome),
-      reportGone: (_, { reason }) => effects.reportGone(reason),
-    },
-  });
-  return createActor(machine, { clock });
-}
 
 /** What a runtime reports that changes what watchers see. */
 export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" }>;
@@ -78,7 +41,7 @@ export class Backend {
       if (event.type === "question-closed") this.actor.send({ type: "question.closed" });
       if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
     };
-    const effects: BackendEffects = {
+    const effects: EffectsOf<typeof backendMachine> = {
       launch: () => {
         this.#session = (this.#joined ?? runtime).launch({
           ...tools,
@@ -88,7 +51,7 @@ export class Backend {
       },
       prepare: async () => this.#session?.prepare(await target()),
       run: (prompt) => this.#session?.run(resolve(prompt)),
-      steer: (turn, prompt) => this.#session?.steer(turn, resolve(prompt)),
+      steer: ({ turn, prompt }) => this.#session?.steer(turn, resolve(prompt)),
       interrupt: () => this.#session?.stop(),
       close: async () => this.#session?.close(),
       kill: () => this.#kill(),
@@ -96,7 +59,7 @@ export class Backend {
       reportEnded: (outcome) => tell({ type: "runtime.ended", outcome }),
       reportGone: (reason) => tell({ type: "runtime.gone", reason }),
     };
-    this.actor = createBackendActor(effects, idleMs, clock);
+    this.actor = createActorWith(backendMachine, effects, { delays: { idleTimeout: idleMs }, clock });
   }
 
   /** The session, unless it is ending or gone. */

@@ -1,22 +1,6 @@
-import { type Actor, createActor, fromPromise } from "xstate";
+import type { Actor } from "xstate";
+import { createActorWith } from "../../../machines/effects.ts";
 import { lifecycleQueueMachine } from "../../../machines/host/lifecycle-queue.ts";
-
-export interface LifecycleEffects {
-  runJob(job: string): Promise<void>;
-  resolveJob(job: string): void;
-  rejectJob(job: string, error: unknown): void;
-}
-
-export function createLifecycleActor(effects: LifecycleEffects): Actor<typeof lifecycleQueueMachine> {
-  const machine = lifecycleQueueMachine.provide({
-    actors: { runJob: fromPromise(({ input }) => effects.runJob(input.job)) },
-    actions: {
-      resolveJob: (_, { job }) => effects.resolveJob(job),
-      rejectJob: (_, { job, error }) => effects.rejectJob(job, error),
-    },
-  });
-  return createActor(machine);
-}
 
 interface Job {
   run(): Promise<void>;
@@ -35,10 +19,10 @@ export class LifecycleQueue {
       this.#jobs.delete(name);
       return job;
     };
-    this.actor = createLifecycleActor({
+    this.actor = createActorWith(lifecycleQueueMachine, {
       runJob: async (job) => this.#jobs.get(job)?.run(),
       resolveJob: (job) => take(job)?.resolve(),
-      rejectJob: (job, error) => take(job)?.reject(error),
+      rejectJob: ({ job, error }) => take(job)?.reject(error),
     });
   }
 

@@ -1,5 +1,6 @@
 import { type Actor, waitFor } from "xstate";
-import { phaseOf, statusAfter, type ThreadFacts, type threadMachine } from "../../../machines/host/thread.ts";
+import { createActorWith } from "../../../machines/effects.ts";
+import { phaseOf, statusAfter, type ThreadFacts, threadMachine } from "../../../machines/host/thread.ts";
 import { usageOf } from "../../../machines/host/usage.ts";
 import type { AccessLevel } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -11,7 +12,6 @@ import type { Runtime } from "../runtime.ts";
 import { Ledger } from "../store/ledger.ts";
 import type { ThreadRecord } from "../store/thread-table.ts";
 import type { Child } from "../supervisor.ts";
-import { createThreadActor } from "./actor.ts";
 import { Backend } from "./backend.ts";
 import { followOwner } from "./follow-owner.ts";
 import { LifecycleQueue } from "./lifecycle-queue.ts";
@@ -124,7 +124,10 @@ export class Thread implements Child, ThreadParts {
     this.#turns = new Turns(this);
     const facts = this.#facts();
     const leftOpen = record.turnMark !== null || this.#hasPrompt();
-    this.#actor = createThreadActor(this.#turns, { facts, cutShort: leftOpen ? cutShort : undefined }, around.clock);
+    this.#actor = createActorWith(threadMachine, this.#turns, {
+      input: { facts, cutShort: leftOpen ? cutShort : undefined },
+      clock: around.clock,
+    });
 
     around.inspect(`threads/${id}`, this.#actor, () => this.ledger.record().title);
     around.inspect(`threads/${id}/backend`, this.backend.actor);

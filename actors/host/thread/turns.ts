@@ -1,10 +1,11 @@
+import type { EffectsOf } from "../../../machines/effects.ts";
+import type { threadMachine } from "../../../machines/host/thread.ts";
 import { DEFAULT_MODE, HOST_STOPPED, type Outcome, type QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { isUnprepared, prepareFolder } from "../own-folders.ts";
 import type { Seat } from "../run-slots.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Ledger } from "../store/ledger.ts";
-import type { ThreadEffects } from "./actor.ts";
 import type { Backend } from "./backend.ts";
 import { checkIsThere } from "./journal-gone.ts";
 import type { LifecycleQueue } from "./lifecycle-queue.ts";
@@ -27,7 +28,7 @@ export interface ThreadParts {
 }
 
 /** The thread machine's effects: what each step of a turn does to the store, the journal and the runtime. */
-export class Turns implements ThreadEffects {
+export class Turns implements EffectsOf<typeof threadMachine> {
   startedAt: number | undefined;
   /** A slot that is free is granted at once, which is no wait worth showing. */
   waitsForSlot = false;
@@ -49,7 +50,7 @@ export class Turns implements ThreadEffects {
     this.#queuedAtStop = new Set(queued);
   }
 
-  runSlot(granted: () => void): () => void {
+  runSlot(send: (event: { type: "slot.granted" }) => void): () => void {
     const { around, viewer } = this.#parts;
     const { id: thread, parent, cwd } = viewer.view.info;
     if (parent !== undefined)
@@ -58,23 +59,23 @@ export class Turns implements ThreadEffects {
     this.waitsForSlot = true;
     return (this.#release = this.#parts.seat.take(() => {
       this.waitsForSlot = false;
-      granted();
+      send({ type: "slot.granted" });
     }));
   }
 
-  resetAlarm(reached: () => void): () => void {
+  resetAlarm(send: (event: { type: "reset.reached" }) => void): () => void {
     const { clock } = this.#parts.around;
     const resetsAt = this.#parts.ledger.record().outcome?.resetsAt ?? 0;
     const check = (): void => {
       const left = resetsAt - clock.now();
       timer = clock.setTimeout(check, left > 0 ? Math.min(left, ALARM_CHECK_MS) : ALARM_CHECK_MS);
-      if (left <= 0) reached();
+      if (left <= 0) send({ type: "reset.reached" });
     };
     let timer = clock.setTimeout(check, 0);
     return (this.#release = () => clock.clearTimeout(timer));
   }
 
-  async openRuntime(signal: AbortSignal): Promise<void> {
+  async openRuntime(_: unknown, signal: AbortSignal): Promise<void> {
     const { around, runtime, ledger, backend, lifecycle, viewer } = this.#parts;
     if (isUnprepared(around, ledger.record().cwd)) await prepareFolder(around, ledger.record().cwd, signal);
     return lifecycle.run("open", async () => {

@@ -1,8 +1,8 @@
 import { connect } from "node:net";
-import { type Actor, createActor, fromCallback, waitFor } from "xstate";
-import { type AttachmentEvent, type AttachmentInput, attachmentMachine } from "../../../machines/pi/attachment.ts";
+import { type Actor, waitFor } from "xstate";
+import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
+import { type AttachmentEvent, attachmentMachine } from "../../../machines/pi/attachment.ts";
 import type { Peer } from "../../../machines/protocol/actor.ts";
-import type { Clock } from "../../../machines/protocol/clock.ts";
 import { PROTOCOL_VERSION } from "../../../machines/protocol/frames.ts";
 import { BRIDGE_VERSION, type LiveState, sharedSession } from "../../../machines/protocol/pi-bridge.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -18,32 +18,6 @@ import { type Follower, JoinedSession } from "./joined-session.ts";
 
 /** Long enough for Pi's /reload. */
 const ANSWER_DEADLINE_MS = 10_000;
-
-export interface AttachmentEffects {
-  /** Dials and greets. Returns the function that hangs up. */
-  link(report: (event: AttachmentEvent) => void): () => void;
-  resnapshot(): void;
-  reportAway(): void;
-  reportLeft(): void;
-  pong(): void;
-}
-
-export function createAttachmentActor(
-  effects: AttachmentEffects,
-  input: AttachmentInput,
-  clock: Clock,
-): Actor<typeof attachmentMachine> {
-  const machine = attachmentMachine.provide({
-    actors: { link: fromCallback(({ sendBack }) => effects.link(sendBack)) },
-    actions: {
-      resnapshot: () => effects.resnapshot(),
-      reportAway: () => effects.reportAway(),
-      reportLeft: () => effects.reportLeft(),
-      pong: () => effects.pong(),
-    },
-  });
-  return createActor(machine, { input, clock });
-}
 
 export interface TerminalOptions {
   readonly folder: string;
@@ -83,7 +57,7 @@ export class Terminal implements Owner {
     const tell = (say: (follower: Follower) => void): void => {
       for (const follower of this.#followers) say(follower);
     };
-    const effects: AttachmentEffects = {
+    const effects: EffectsOf<typeof attachmentMachine> = {
       link: (report) => this.#dial(report),
       pong: () => this.#current?.link.post({ is: "pong" }),
       resnapshot: () => {
@@ -100,7 +74,10 @@ export class Terminal implements Owner {
         options.changed();
       },
     };
-    this.actor = createAttachmentActor(effects, { barred: this.bar !== undefined }, realClock);
+    this.actor = createActorWith(attachmentMachine, effects, {
+      input: { barred: this.bar !== undefined },
+      clock: realClock,
+    });
   }
 
   get working(): boolean {

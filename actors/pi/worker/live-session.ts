@@ -6,7 +6,9 @@ import type {
   ExtensionCommandContextActions,
   InlineExtension,
 } from "@earendil-works/pi-coding-agent";
+import { createActorWith } from "../../../machines/effects.ts";
 import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
+import { piTurnMachine } from "../../../machines/pi/turn.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/runtime.ts";
@@ -27,7 +29,6 @@ import { createServices, problemsOf } from "./services.ts";
 import { SessionFile } from "./session-file.ts";
 import { ItemStream } from "./stream.ts";
 import { askForTrust, storedTrust } from "./trust.ts";
-import { createPiTurnActor } from "./turn-actor.ts";
 
 interface Opened {
   readonly session: AgentSession;
@@ -46,11 +47,11 @@ export const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
 /** The one Pi session of a worker process. */
 export class LiveSession {
   readonly questions: Questions;
-  readonly turn = createPiTurnActor({
+  readonly turn = createActorWith(piTurnMachine, {
     callPi: (prompt) => void this.#call(prompt),
     abort: () => this.#abort(),
     reportStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
-    reportEnded: (turn, stopped) => this.#endTurn(turn, stopped),
+    reportEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
   readonly #reporter: Reporter;
   readonly #fromKits: FromKits;

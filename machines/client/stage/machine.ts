@@ -1,5 +1,5 @@
 import { type Actor, assign, raise, setup, type SnapshotFrom } from "xstate";
-import { action } from "../../unprovided.ts";
+import { action } from "../../effects.ts";
 import {
   closedBy,
   type CloseScope,
@@ -61,7 +61,7 @@ export const stageMachine = setup({
   types: { context: {} as Context, input: {} as StageInput, events: {} as StageEvent },
   actions: {
     /** Tells the content of tabs that they are closed. */
-    release: action<{ ids: readonly string[] }>(),
+    release: action<readonly string[]>(),
     arrange: assign(({ context }, { tabs, active }: Strip) => {
       const stays = (id: string): boolean => tabs.some((tab) => tab.id === id);
       const closed = context.tabs.map(({ id }) => id).filter((id) => !stays(id));
@@ -158,7 +158,7 @@ export const stageMachine = setup({
       always: {
         guard: "someHaveClosed",
         actions: [
-          { type: "release", params: ({ context }) => ({ ids: context.closed }) },
+          { type: "release", params: ({ context }) => context.closed },
           assign({ closed: [] }),
           raise({ type: "tabs.closed" }),
         ],

@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { resource } from "../../unprovided.ts";
+import { resource } from "../../effects.ts";
 
 export type ListenerEvent =
   /** It is still wanted. `announceOn` has the addresses of the interfaces to announce it on. */

@@ -1,5 +1,5 @@
 import { assign, setup } from "xstate";
-import { action, resource } from "../../unprovided.ts";
+import { action, resource } from "../../effects.ts";
 
 /** Node is not told when an interface comes or goes. */
 const RECHECK_MS = 30_000;
@@ -12,7 +12,7 @@ export type NetworkEvent =
 export const networkMachine = setup({
   types: { context: {} as { thorough: boolean }, events: {} as NetworkEvent },
   actions: { arrange: action<{ plan: unknown }>(), closeAll: action() },
-  actors: { survey: resource<{ thorough: boolean }>(), watchFiles: resource() },
+  actors: { survey: resource<boolean>(), watchFiles: resource() },
   guards: { wanted: ({ event }) => event.type === "configured" && event.wanted },
   delays: { recheck: RECHECK_MS },
 }).createMachine({
@@ -30,7 +30,7 @@ export const networkMachine = setup({
       on: { "files.changed": ".surveying" },
       states: {
         surveying: {
-          invoke: { src: "survey", input: ({ context }) => context },
+          invoke: { src: "survey", input: ({ context }) => context.thorough },
           on: {
             surveyed: {
               target: "resting",

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { runtimeContract } from "../../contracts/runtime.ts";
@@ -85,15 +86,19 @@ test("a limited thread goes on in another runtime from a summary that the user e
   await expect.poll(() => page.composer.inputValue()).toMatch(/^Continue: .*Pi began/s);
   await page.button(/^Model: .*5\.5/).waitFor();
 
-  await box.tau("delete", tau.id);
-  await box.tau("trash", "purge", tau.id);
-  await page.palette("Default runtime");
-  await page.button("Import…").click();
-  await page.says("1 conversation in ~/project");
-  await audit(page, "importing");
-  await page.button("Import 1 conversation").click();
-  await page.says("Imported 1 conversation from Codex.");
-  await audit(page, "Settings → Runtimes");
+  // Without its store, Tau takes the conversation for one that was held outside it.
+  await box.tau("quit");
+  await expect.poll(() => box.processes()).toEqual([]);
+  for (const name of ["store.sqlite", "store.sqlite-wal", "backups"])
+    rmSync(join(box.state, name), { recursive: true, force: true });
+  const later = await visit(undefined, STILL);
+  await later.palette("Default runtime");
+  await later.button("Import…").click();
+  await later.says("1 conversation in ~/project");
+  await audit(later, "importing");
+  await later.button("Import 1 conversation").click();
+  await later.says("Imported 1 conversation from Codex.");
+  await audit(later, "Settings → Runtimes");
   expect(await box.json("threads")).toMatchObject([{ runtime: "pi" }, { runtime: "codex" }]);
 });
 

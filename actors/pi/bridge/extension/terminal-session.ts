@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-agent";
+import { createActorWith } from "../../../../machines/effects.ts";
 import { outcomeOfError } from "../../../../machines/host/provider-limit.ts";
+import { piTurnMachine } from "../../../../machines/pi/turn.ts";
 import { type Batch, type LiveState, sharedSession } from "../../../../machines/protocol/pi-bridge.ts";
 import { type Outcome, restricts } from "../../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../../machines/protocol/refusal.ts";
@@ -14,7 +16,6 @@ import { modelOf, storedMode } from "../../worker/choice.ts";
 import { Prompter } from "../../worker/prompter.ts";
 import { Reporter } from "../../worker/reporter.ts";
 import { ItemStream } from "../../worker/stream.ts";
-import { createPiTurnActor } from "../../worker/turn-actor.ts";
 
 const SHARED = "This session is open in `pi` in a terminal";
 
@@ -40,11 +41,11 @@ export class TerminalSession {
   });
   readonly #stream = new ItemStream(this.#reporter);
   readonly #prompter = new Prompter();
-  readonly #turn = createPiTurnActor({
+  readonly #turn = createActorWith(piTurnMachine, {
     callPi: (prompt) => void this.#call(prompt),
     abort: () => this.#abort(),
     reportStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
-    reportEnded: (turn, stopped) => this.#endTurn(turn, stopped),
+    reportEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
   /** This turn's prompts. A host that has restarted may send one again. */
   readonly #taken = new Set<string>();
