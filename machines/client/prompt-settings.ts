@@ -12,11 +12,16 @@ export interface SettingsSources extends Partial<Pick<ThreadView, "info" | "queu
   readonly draft: PromptSettings;
 }
 
+/** Unless its runtime has said, a thread's mode is known only once the host has read its whole history for the usage. */
+function modeOf({ mode, usage }: ThreadView["info"]): string | undefined {
+  return mode ?? (usage && DEFAULT_MODE);
+}
+
 /** What the next prompt follows on from: the thread, each prompt that runs before it, and then the draft's own choices. */
 export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSources): PromptSettings {
   const cancelled = new Set(outgoing.flatMap((item) => (item.cancelled ? item.id : [])));
   const sources = [
-    info,
+    info && { ...info, mode: modeOf(info) },
     // The thread has the access of a prompt that runs, and the user may have changed it since.
     ...queue.flatMap((prompt) =>
       prompt.state === "held" || cancelled.has(prompt.id) ? [] : prompt.state === "sent" ? choicesOf(prompt) : prompt,
@@ -44,8 +49,7 @@ export function carriedSettings(sources: SettingsSources, defaults: Choices, cat
   const chosen = latestSettings({ ...sources, info: undefined });
   const { model = info?.model ?? defaults.model, thinking = info?.thinking ?? defaults.thinking } = chosen;
   const listed = catalog?.models.find(({ key }) => key === model);
-  // A thread's mode is known once its usage has been counted.
-  const mode = info ? (info.mode ?? (info.usage && DEFAULT_MODE)) : defaults.mode;
+  const mode = info ? modeOf(info) : defaults.mode;
   return {
     model: chosen.model ?? listed?.key,
     thinking: chosen.thinking ?? listed?.thinkingLevels.find((level) => level === thinking),

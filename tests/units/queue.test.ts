@@ -76,6 +76,23 @@ test("new prompts are listed before held ones, which only a held prompt's Send n
   expect(order()).toEqual(["N1", "H2", "N2", "N3", "H1"].map((id) => `${id} waiting`));
 });
 
+test("prompts whose turns never began are held in the order in which they were written", () => {
+  const { ledger, end, order } = busy();
+  end();
+  for (const id of ["A", "B", "C"]) {
+    ledger.accept({ id, text: id });
+    ledger.settle({ outcome: { kind: "unavailable" }, reached: new Set(), holds: () => true });
+  }
+  expect(order()).toEqual(["A held", "B held", "C held"]);
+});
+
+test("a prompt that a revoke stops before it runs stays ahead of those that the revoke has held", () => {
+  const { ledger } = busy("A");
+  ledger.holdFrom("sender of A");
+  ledger.settle({ outcome: { kind: "stopped" }, reached: new Set(), holds: () => true });
+  expect(ledger.queue().map(({ id }) => id)).toEqual(["turn", "A"]);
+});
+
 test("a resume runs everything on the chosen model, and takes no prompt out of plan mode", () => {
   const { ledger, end } = busy();
   ledger.accept({ id: "plan", text: "Think", model: "old", thinking: "low", mode: "plan" });

@@ -31,6 +31,8 @@ export interface ComposerState {
   readonly settings: PromptSettings;
   /** The thread has not been loaded, so its own model and mode are not known. */
   readonly loading: boolean;
+  /** `mode` only stands in for the thread's own, which is not known yet. The next prompt will run in that one. */
+  readonly modeIsUnknown: boolean;
   /** The draft is an answer to the question. One that was begun before the question came stays a prompt. */
   readonly answering: boolean;
 }
@@ -85,6 +87,7 @@ function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels 
     thinking,
     mode,
     loading,
+    modeIsUnknown: latest.mode === undefined && (loading || info !== undefined),
     access: latest.access ?? "default",
     settings: carriedSettings(sources, defaults, catalog),
     answering: takesText(question) && (isBlank(draft) || draft.answerTo === question?.id),

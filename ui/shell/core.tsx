@@ -29,15 +29,15 @@ export const CORE: readonly Contribution[] = [
   composerControls.of({
     id: "mode",
     placement: "row",
-    describe({ drafts }, { id, catalog, mode }) {
+    describe({ drafts }, { id, catalog, mode, modeIsUnknown }) {
       if (!catalog?.modes.length && mode === "default") return undefined;
       const modes = [{ id: "default", label: "Default" }, ...(catalog?.modes ?? [])];
       const entries = modes.map((offered) => ({
         label: offered.label,
-        checked: offered.id === mode,
+        checked: offered.id === mode && !modeIsUnknown,
         run: () => drafts.change(id, { mode: offered.id }),
       }));
-      const label = entries.find(({ checked }) => checked)?.label ?? mode;
+      const label = entries.find(({ checked }) => checked)?.label ?? (modeIsUnknown ? "Loading" : mode);
       return { name: "Mode", label, icon: Route, entries, inForce: mode !== "default" };
     },
   }),

@@ -132,7 +132,11 @@ export class Ledger {
     const sql = "SELECT id FROM prompts WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
     const own = new Set(this.#database.all<{ id: string }>(sql, this.#thread, sender).map(({ id }) => id));
     this.#write(() => {
-      for (const { id } of this.queue().toReversed()) if (own.has(id)) this.#place(id, "held", "first");
+      this.#placeAll(
+        this.queue().filter(({ id }) => own.has(id)),
+        "held",
+        "first",
+      );
       this.#update("resume_at_reset = 0");
     });
   }
@@ -187,12 +191,13 @@ export class Ledger {
       const hadWork = began && (!opener || runsAgent(opener));
       const runsOn = ending.kind === "completed" || continues === true;
 
-      // From the back, so that they keep their order, ahead of those that were waiting or held already.
-      for (const prompt of this.queue().toReversed()) {
-        if (prompt.state === "sent" && reached.has(prompt.id)) this.#finish(prompt.id, ending);
-        else if (prompt.state === "sent") this.#place(prompt.id, runsOn ? "waiting" : "held", "first");
-        else if (prompt.state === "waiting" && holds(prompt)) this.#place(prompt.id, "held", "first");
-      }
+      const returned = this.queue().filter(({ id, state }) => state === "sent" && !reached.has(id));
+      const waiting = this.queue().filter((prompt) => prompt.state === "waiting" && holds(prompt));
+      for (const { id, state } of this.queue()) if (state === "sent" && reached.has(id)) this.#finish(id, ending);
+      if (runsOn) this.#placeAll(returned, "waiting", "first");
+      const holding = runsOn ? waiting : [...returned, ...waiting];
+      // If the turn never began, they have overtaken nothing, and stay behind the prompts that were written earlier.
+      this.#placeAll(holding, "held", !began && this.#isNewerThanHeld(holding[0]) ? "last" : "first");
       const unfinished =
         turnMark === null ? wasUnfinished : hadWork && ending.kind !== "completed" && ending.kind !== "stopped";
       const changes = "turn_mark = NULL, turn_prompt = NULL, outcome = ?, unfinished = ?, resume_at_reset = 0";
@@ -253,14 +258,15 @@ export class Ledger {
     return end < 0 ? waiting : waiting.slice(0, end);
   }
 
+  #isNewerThanHeld(prompt: QueuedPrompt | undefined): boolean {
+    const sql = `
+      SELECT 1 FROM prompts WHERE thread = ? AND state != 'done' AND state = 'held'
+      AND rowid > (SELECT rowid FROM prompts WHERE id = ?)`;
+    return prompt !== undefined && !prompt.steer && !this.#database.get(sql, this.#thread, prompt.id);
+  }
+
   #moveAhead(id: string): void {
-    for (const ahead of [
-      id,
-      ...this.#front()
-        .map((prompt) => prompt.id)
-        .toReversed(),
-    ])
-      this.#place(ahead, "waiting", "first");
+    this.#placeAll([...this.#front(), { id }], "waiting", "first");
   }
 
   #insert(prompt: Prompt, position: number, sender?: string): void {
@@ -286,6 +292,11 @@ export class Ledger {
   #place(id: string, state: QueuedPrompt["state"], end: "first" | "last"): void {
     const position = this.#ends()[end] + (end === "first" ? -1 : 1);
     this.#database.run("UPDATE prompts SET state = ?, position = ? WHERE id = ?", state, position, id);
+  }
+
+  /** They keep their order. */
+  #placeAll(prompts: readonly Pick<Prompt, "id">[], state: QueuedPrompt["state"], end: "first" | "last"): void {
+    for (const { id } of end === "first" ? prompts.toReversed() : prompts) this.#place(id, state, end);
   }
 
   #rewrite({ state: _state, ...prompt }: QueuedPrompt): void {

@@ -29,6 +29,9 @@ export class Promises {
   /** Pairs of texts that a screen has shown in this order, and those that a hold of the first alone has parted. */
   readonly #shownInOrder = new Set<string>();
   readonly #parted = new Set<string>();
+  /** Pairs of which only the second was held. That order lasts unless the first is held too. */
+  readonly #overtaking = new Set<string>();
+  readonly #wasHeld = new Set<string>();
   /** Found inside the host's own calls, where a throw would look like a failure of the runtime. */
   readonly #broken: string[] = [];
   readonly #followed = new WeakSet<object>();
@@ -86,6 +89,7 @@ export class Promises {
       assert(ran || takenBack, `${text} was lost.`);
       assert(!ran || !takenBack || toldTooLate, `${text} ran although it was taken back, and nothing said so.`);
     }
+    for (const pair of this.#overtaking) if (this.#wasHeld.has(pair.split(" ")[0]!)) this.#parted.add(pair);
     for (const pair of this.#shownInOrder.difference(this.#parted)) {
       const [first = "", second = ""] = pair.split(" ");
       if (!this.ran.includes(first) || !this.ran.includes(second) || this.written.get(second)!.sentNow) continue;
@@ -129,11 +133,15 @@ export class Promises {
       if (prompt.continuation || state === "cancelling" || (isLocal(prompt) && content.steer)) continue;
       for (const later of pending.slice(index + 1)) {
         const isOpen = isLocal(later) ? later.content.steer : isLocal(prompt);
-        // A tab that has yet to hear of a Send again shows that prompt under both of its ids.
-        if (!isOpen && !later.continuation && later.state !== "cancelling" && later.content.text !== content.text)
+        if (!isOpen && !later.continuation && later.state !== "cancelling" && !this.#isStale(later, pending))
           this.#shownInOrder.add(`${content.text} ${later.content.text}`);
       }
     }
+  }
+
+  /** A tab that has yet to hear of a Send again still shows that prompt under its old id too. */
+  #isStale({ id, content: { text } }: Pending, pending: readonly Pending[]): boolean {
+    return this.ran.includes(text) || pending.some((other) => other.id !== id && other.content.text === text);
   }
 
   /** A held prompt is overtaken by any that is not. */
@@ -142,8 +150,12 @@ export class Promises {
     for (const { text, thread } of this.written.values()) {
       const queue = host?.core.loaded.get(thread)?.viewer.view.queue ?? [];
       const held = queue.filter(({ state }) => state === "held");
+      for (const prompt of held) this.#wasHeld.add(prompt.text);
       if (!held.some((prompt) => prompt.text === text) && !this.ran.includes(text))
-        for (const prompt of held) this.#parted.add(`${prompt.text} ${text}`);
+        for (const prompt of held) {
+          this.#parted.add(`${prompt.text} ${text}`);
+          this.#overtaking.add(`${text} ${prompt.text}`);
+        }
     }
   }
 }

@@ -55,7 +55,7 @@ export class Tab extends SimulatedClient {
     const { view } = this;
     const sources = { ...view, outgoing: this.outgoing, draft: this.drafts.of(this.thread) };
     const defaults: Choices = view || this.start ? DEFAULTS : {};
-    const { model = defaults.model, mode = defaults.mode } = latestSettings(sources);
+    const { model = defaults.model, mode = view ? undefined : defaults.mode } = latestSettings(sources);
     return { shown: { model, mode }, carried: carriedSettings(sources, defaults, CATALOG) };
   }
 }
