@@ -1,4 +1,4 @@
-import { APP_ID } from "../actors/window/whereabouts.ts";
+import { APP_ID } from "../actors/window/paths.ts";
 import manifest from "../package.json" with { type: "json" };
 
 const LENT = ["zod", "xstate", "lucide-react", "@types/node", "undici-types", "@types/react", "csstype"];

@@ -1,8 +1,8 @@
 import type { Clock } from "../machines/protocol/clock.ts";
 import type { FrameOf } from "../machines/protocol/frames.ts";
-import { Audience, type Seat } from "./audience.ts";
 import type { Feed } from "./feed.ts";
 import type { Link } from "./link.ts";
+import { WatcherGroup, type Membership } from "./watcher-group.ts";
 
 /**
  * Sends a feed down a link: the gap or a snapshot, then each event. On a congested link it skips events and sends a
@@ -15,9 +15,9 @@ export function subscribe(
   end: (error: unknown) => void,
   clock?: Clock,
 ): () => void {
-  const audience = Audience.of(feed);
+  const watchers = WatcherGroup.of(feed);
   /** A watcher that is behind has none, so it does not lengthen the others' rounds. */
-  let seat: Seat | undefined;
+  let membership: Membership | undefined;
   let stopped = false;
   const postSnapshot = (): void => {
     const snapshot = feed.snapshot();
@@ -31,25 +31,25 @@ export function subscribe(
     }
   };
   const leave = (): void => {
-    seat?.leave();
-    seat = undefined;
+    membership?.leave();
+    membership = undefined;
   };
   const catchUp = (): void => {
     if (!stopped) orEnd(postSnapshot);
     // The snapshot may have ended the watch.
-    if (!stopped) seat = audience.join(link, watch, clock);
+    if (!stopped) membership = watchers.join(link, watch, clock);
   };
 
   const gap = since && feed.since(since);
   if (gap) gap.forEach((event, index) => link.post({ is: "event", watch, seq: since.seq + index + 1, event }));
   else postSnapshot();
 
-  seat = audience.join(link, watch, clock);
+  membership = watchers.join(link, watch, clock);
   const stopListening = feed.listen({
     ended: end,
     published(seq, event) {
-      if (!seat) return;
-      if (!link.congested) return orEnd(() => seat?.post(seq, event));
+      if (!membership) return;
+      if (!link.congested) return orEnd(() => membership?.post(seq, event));
       leave();
       link.whenDrained(catchUp);
     },

@@ -4,22 +4,22 @@ import { storageOn } from "../../machines/client/machine-storage.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 import { addressOn, type Whereabouts } from "../../machines/client/whereabouts.ts";
 import type { Access, Peer } from "../../machines/protocol/actor.ts";
-import { machineId, machines, peerOn } from "../../machines/protocol/machines.ts";
+import { remoteHostId, machines, peerOn } from "../../machines/protocol/remote-hosts.ts";
 
 const given = new URLSearchParams(location.search).get("machine");
 /** A page shows one machine for as long as it is loaded. An id that is none names no machine, rather than this one. */
-export const SHOWN_MACHINE = given === null ? undefined : (machineId.safeParse(given).data ?? "-");
+export const SHOWN_MACHINE = given === null ? undefined : (remoteHostId.safeParse(given).data ?? "-");
 
 const leftAt = (machine: string | undefined): string => `tau.left-at.${machine ?? ""}`;
 
-interface Surroundings {
+interface Dependencies {
   readonly peer: Peer;
   readonly access: Readable<Access>;
   readonly storage: DeviceStorage;
 }
 
 /** Takes the page's link, access and storage to the machine that its address names. */
-export function locate(home: Surroundings): Surroundings & { whereabouts: Whereabouts } {
+export function locate(home: Dependencies): Dependencies & { whereabouts: Whereabouts } {
   let list: Whereabouts["machines"] | undefined;
   const whereabouts: Whereabouts = {
     machine: SHOWN_MACHINE,

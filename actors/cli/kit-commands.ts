@@ -49,7 +49,7 @@ async function agrees(): Promise<boolean> {
 
 /** Shows what the kit may do, and grants it on a yes. */
 async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<void> {
-  const { manifest, folder, seal = "" } = shown;
+  const { manifest, folder, approvalHash = "" } = shown;
   let kit = shown;
   if (kit.status === "ungranted") {
     const claims = claimsOf(manifest);
@@ -58,7 +58,7 @@ async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<
     if (claims.some(({ full }) => full)) tell(FULL_TRUST);
     if (!yes && !(await agrees()))
       return print(`${manifest.id} does not run until you allow it: tau kit grant ${manifest.id}`);
-    kit = await peer.ask(kits, "grant", { id: manifest.id, seal });
+    kit = await peer.ask(kits, "grant", { id: manifest.id, approvalHash });
   }
   if (kit.status === "failed") throw new Refusal("failed", `${manifest.id} has stopped. ${kit.problem}`);
   const hindrance = (await readOnce(peer, host)).safe ? "Tau is in safe mode" : "switched off";

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import { addingMachines, type Wish } from "../../machines/protocol/adding-machines.ts";
-import { machines, STATUS_WORDS } from "../../machines/protocol/machines.ts";
+import { addingRemoteHosts, type AddHostRequest } from "../../machines/protocol/adding-remote-hosts.ts";
 import { spaced } from "../../machines/protocol/pairing-digits.ts";
-import { machineNamed } from "./on-machine.ts";
+import { machines, STATUS_WORDS } from "../../machines/protocol/remote-hosts.ts";
+import { remoteHostNamed } from "./on-machine.ts";
 import { print, printList, tell } from "./output.ts";
 
 export async function list(peer: Peer, json?: boolean): Promise<void> {
@@ -25,9 +25,9 @@ async function saysYes(question: string): Promise<boolean> {
   return false;
 }
 
-export async function add(peer: Peer, wish: Wish): Promise<void> {
+export async function add(peer: Peer, request: AddHostRequest): Promise<void> {
   const attempt = crypto.randomUUID();
-  const watch = peer.watch(addingMachines);
+  const watch = peer.watch(addingRemoteHosts);
   const stop = watch.subscribe(() => {
     const own = watch.current.status === "ready" ? watch.current.state.find(({ id }) => id === attempt) : undefined;
     if (own?.digits === undefined) return;
@@ -35,20 +35,20 @@ export async function add(peer: Peer, wish: Wish): Promise<void> {
     tell(`Allow this machine on the other one, if that shows ${spaced(own.digits)}.`);
     if (own.unconfirmed)
       void saysYes("Does it show these digits?").then((yes) =>
-        peer.send(addingMachines, yes ? "confirm" : "cancel", { attempt }),
+        peer.send(addingRemoteHosts, yes ? "confirm" : "cancel", { attempt }),
       );
   });
-  process.once("SIGINT", () => peer.send(addingMachines, "cancel", { attempt }));
-  const { name } = await peer.ask(addingMachines, "add", wish, attempt);
+  process.once("SIGINT", () => peer.send(addingRemoteHosts, "cancel", { attempt }));
+  const { name } = await peer.ask(addingRemoteHosts, "add", request, attempt);
   print(`Added ${name}.`);
 }
 
 export async function rename(peer: Peer, given: string, name: string): Promise<void> {
-  await peer.ask(machines, "rename", { id: (await machineNamed(peer, given)).id, name });
+  await peer.ask(machines, "rename", { id: (await remoteHostNamed(peer, given)).id, name });
 }
 
 export async function remove(peer: Peer, given: string): Promise<void> {
-  const { id, name } = await machineNamed(peer, given);
+  const { id, name } = await remoteHostNamed(peer, given);
   await peer.ask(machines, "remove", { id });
   tell(`Removed ${name}. It lists this machine's devices until they expire, or its owner revokes them.`);
 }

@@ -9,14 +9,14 @@ const ON_ANY_MACHINE = new Set(
 );
 
 /** Reaches the machine that the command's `--machine` names, else this one's host. */
-export function reacherFor(program: Command, context: CliContext): () => Promise<Peer> {
+export function connectorFor(program: Command, context: CliContext): () => Promise<Peer> {
   let machine: string | undefined;
   program.hook("preAction", (_, command) => {
     if (ON_ANY_MACHINE.has(command.name())) machine = command.opts<{ machine?: string }>().machine;
   });
   return async () => {
     const { peer } = await reachHost(context);
-    return machine === undefined ? peer : (await import("./on-machine.ts")).reachMachine(peer, machine);
+    return machine === undefined ? peer : (await import("./on-machine.ts")).reachRemoteHost(peer, machine);
   };
 }
 

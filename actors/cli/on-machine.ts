@@ -1,12 +1,12 @@
 import { readOnce } from "../../machines/client/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import { findMachine, type MachineInfo, machines, peerOn } from "../../machines/protocol/machines.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
+import { findRemoteHost, type RemoteHostInfo, machines, peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { oneLine, tell } from "./output.ts";
 
-export async function machineNamed(peer: Peer, given: string): Promise<MachineInfo> {
+export async function remoteHostNamed(peer: Peer, given: string): Promise<RemoteHostInfo> {
   const list = await readOnce(peer, machines);
-  const found = findMachine(list, given);
+  const found = findRemoteHost(list, given);
   if (found) return found;
   const known =
     list.length > 0 ? `There are ${list.map(({ name }) => name).join(", ")}.` : "`tau machine add` adds one.";
@@ -14,14 +14,14 @@ export async function machineNamed(peer: Peer, given: string): Promise<MachineIn
 }
 
 /** Fails at once for a machine that is away. Once begun, a command outlasts a cut, and says that it waits. */
-export async function reachMachine(peer: Peer, given: string): Promise<Peer> {
-  const { id, name } = await machineNamed(peer, given);
+export async function reachRemoteHost(peer: Peer, given: string): Promise<Peer> {
+  const { id, name } = await remoteHostNamed(peer, given);
   const [checked] = await peer.ask(machines, "check", { id });
   if (checked?.status !== "online") throw new Refusal("failed", `${name} cannot be reached. ${checked?.problem ?? ""}`);
   const watch = peer.watch(machines);
   let wasAway = false;
   watch.subscribe(() => {
-    const now = watch.current.status === "ready" ? findMachine(watch.current.state, id) : undefined;
+    const now = watch.current.status === "ready" ? findRemoteHost(watch.current.state, id) : undefined;
     if (now?.status === "unreachable" && !wasAway) tell(oneLine(`Waiting for ${name}. ${now.problem ?? ""}`));
     else if (now?.status === "online" && wasAway) tell(`${name} is back.`);
     else return;

@@ -8,7 +8,7 @@ import { profileGrants, SANDBOX_BLOCKED } from "../../machines/window/sandbox-pr
 import { resolveFolder } from "../system/folders.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { TAG_VARIABLE } from "../system/process-tags.ts";
-import { windowPaths } from "../window/whereabouts.ts";
+import { windowPaths } from "../window/paths.ts";
 import type { CliContext } from "./context.ts";
 import { findWindow, type WindowProgram } from "./find-window.ts";
 

@@ -1,10 +1,10 @@
 /** Text from a model or a file must not steer the terminal. */
-export function harmless(text: string): string {
+export function withoutControlCharacters(text: string): string {
   return text.replaceAll(/(?![\n\t])\p{Cc}/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
 }
 
 export function oneLine(text: string): string {
-  return harmless(text.replaceAll(/\s+/g, " ").trim());
+  return withoutControlCharacters(text.replaceAll(/\s+/g, " ").trim());
 }
 
 /** In quotes where its characters could be mistaken for the line's own. */
@@ -14,7 +14,7 @@ export function quotedPath(path: string): string {
 
 /** To a pipe or a file, text goes exactly as it is. */
 export function write(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? harmless(text) : text);
+  process.stdout.write(process.stdout.isTTY ? withoutControlCharacters(text) : text);
 }
 
 export function print(text: string): void {
@@ -27,7 +27,7 @@ export function printJson(value: unknown): void {
 
 /** Progress and errors, for the person rather than the script. */
 export function tell(text: string): void {
-  process.stderr.write(`${harmless(text)}\n`);
+  process.stderr.write(`${withoutControlCharacters(text)}\n`);
 }
 
 /** Pads every column but the last to its widest cell. */

@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { refusalOf } from "../../machines/protocol/refusal.ts";
 import type { CliContext } from "./context.ts";
 import { addListCommands } from "./list-commands.ts";
-import { addMachineOption, reacherFor } from "./machine-option.ts";
+import { addMachineOption, connectorFor } from "./machine-option.ts";
 import { oneLine, tell } from "./output.ts";
 
 const WRONG_CALL = 2;
@@ -19,7 +19,7 @@ async function createProgram(context: CliContext, wanted: string): Promise<Comma
         `${command.name()} ${command.usage().replace("[options]", "")}`.replace("  ", " ").trim(),
     })
     .exitOverride();
-  const reach = reacherFor(program, context);
+  const reach = connectorFor(program, context);
   // Scripts and status bars poll these. The other commands, with their schemas, would add a third to their time.
   if (wanted === "threads" || wanted === "search" || wanted === "models") addListCommands(program, reach);
   else await (await import("./all-commands.ts")).addAllCommands(program, reach, context, wanted);

@@ -89,8 +89,8 @@ export async function reachHost(context: CliContext, { safe = false } = {}): Pro
   while (Date.now() < deadline) {
     const file = readHostFile(context.paths);
     if (file?.service && file.version !== context.version && !repaired) {
-      const news = await (await import("../service/repair.ts")).repairService(context);
-      if (news) tell(news);
+      const message = await (await import("../service/repair.ts")).repairService(context);
+      if (message) tell(message);
       [repaired, deadline] = [true, Date.now() + START_DEADLINE_MS];
     }
     const found = await findHost(context);

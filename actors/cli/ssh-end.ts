@@ -1,6 +1,6 @@
 // What another machine's host runs here through SSH. Standard input and output carry packets.
 import { Duplex } from "node:stream";
-import { doorway, SSH_MARK } from "../../machines/protocol/adding-machines.ts";
+import { doorway, SSH_MARK } from "../../machines/protocol/adding-remote-hosts.ts";
 import { connections } from "../../machines/protocol/connections.ts";
 import { network } from "../../machines/protocol/network.ts";
 import type { Channel } from "../../transports/channel.ts";

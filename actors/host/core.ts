@@ -14,10 +14,10 @@ import { Ledger } from "./store/ledger.ts";
 import { Receipts } from "./store/receipts.ts";
 import { ThreadTable } from "./store/thread-table.ts";
 import { ThreadLister } from "./thread-list.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 import { checkTakes, serveThread } from "./thread/handlers.ts";
-import type { World } from "./thread/surroundings.ts";
 import type { Thread } from "./thread/thread.ts";
-import { type Bin, type ThreadEraser, Trash } from "./trash.ts";
+import { type TrashFolder, type ThreadEraser, Trash } from "./trash.ts";
 
 const HOUSEKEEPING_MS = 3_600_000;
 
@@ -28,9 +28,9 @@ export interface Index {
 }
 
 export interface CoreOptions {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly index: Index;
-  readonly bin: Bin;
+  readonly bin: TrashFolder;
   readonly eraser?: ThreadEraser;
   /** The real path of a folder, or a refusal that names it. */
   readonly resolveFolder: (path: string) => string;
@@ -162,13 +162,13 @@ export class HostCore {
   deviceRevoked(device: string): void {
     const { world } = this.#options;
     this.#revoked.add(device);
-    world.kits.happened({ type: "device-revoked", device });
+    world.kits.notifyObservers({ type: "device-revoked", device });
     const ledgerOf = (id: string): Ledger => this.#ledgerOf(id);
     for (const id of this.#table.withPromptsFrom(device)) ledgerOf(id).holdFrom(device);
     for (const id of this.#table.workingFor(device)) {
       ledgerOf(id).setResumeAtReset(false);
       // Also at rest, since its sub-agents may not be.
-      world.kits.happened({ type: "stop-asked", thread: id }, ledgerOf(id).record().cwd);
+      world.kits.notifyObservers({ type: "stop-asked", thread: id }, ledgerOf(id).record().cwd);
       this.loaded
         .get(id)
         ?.stopTurn()
@@ -199,7 +199,7 @@ export class HostCore {
     if (!record || record.trashedAt !== null || record.queued > 0 || this.loaded.get(id)?.resting === false) return;
     if (this.#options.world.runtimes.get(record.runtime).journal.mark(record.journal) !== undefined) return;
     this.#table.remove(id);
-    this.#options.world.kits.happened({ type: "thread-deleted", thread: id }, record.cwd);
+    this.#options.world.kits.notifyObservers({ type: "thread-deleted", thread: id }, record.cwd);
     this.loaded.remove(id, `The session file of thread ${id} was deleted.`);
   }
 
@@ -281,7 +281,7 @@ export class HostCore {
           });
           // Or the index would put the prompt back in its place.
           if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));
-          world.kits.happened(
+          world.kits.notifyObservers(
             { type: "thread-started", thread: id, cwd, text: content.text, model: content.model },
             cwd,
           );

@@ -12,10 +12,10 @@ import type { StoreKeeper } from "./store/keeper.ts";
 import { setAsideStores } from "./store/repair/repair.ts";
 import { consequencesOf, repairsIn } from "./store/repair/report.ts";
 import { ThreadTable } from "./store/thread-table.ts";
-import type { World } from "./thread/surroundings.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 
-export interface Patient {
-  readonly world: World;
+export interface DoctorOptions {
+  readonly world: HostDependencies;
   readonly runtimes: RuntimeList;
   readonly paths: StatePaths;
   readonly config: Config;
@@ -26,7 +26,7 @@ export interface Patient {
 }
 
 type Verdict = Omit<Finding, "subject">;
-type Check = (patient: Patient, cwd: string) => Promise<Verdict[]> | Verdict[];
+type Check = (options: DoctorOptions, cwd: string) => Promise<Verdict[]> | Verdict[];
 
 const orWell = (faults: Verdict[], text: string): Verdict[] => (faults.length > 0 ? faults : [{ level: "ok", text }]);
 
@@ -160,19 +160,19 @@ const CHECKS: Record<string, Check> = {
   },
 };
 
-export async function examine(patient: Patient, cwd: string): Promise<Finding[]> {
+export async function examine(options: DoctorOptions, cwd: string): Promise<Finding[]> {
   const checks = Object.entries(CHECKS).map(([subject, check]) => ({
     subject,
-    run: async (): Promise<Finding[]> => (await check(patient, cwd)).map((verdict) => ({ subject, ...verdict })),
+    run: async (): Promise<Finding[]> => (await check(options, cwd)).map((verdict) => ({ subject, ...verdict })),
   }));
-  await patient.world.runtimes.settled();
-  const runtimes = patient.world.runtimes.values().map((runtime) => ({
+  await options.world.runtimes.settled();
+  const runtimes = options.world.runtimes.values().map((runtime) => ({
     subject: runtime.id,
     run: () => runtime.examine(),
   }));
   const results = [...checks, ...runtimes].map(({ subject, run }) =>
     run().catch((error: unknown): Finding[] => [
-      { subject, level: "fault", text: messageOf(error), remedy: `See ${patient.paths.log}.` },
+      { subject, level: "fault", text: messageOf(error), remedy: `See ${options.paths.log}.` },
     ]),
   );
   return (await Promise.all(results)).flat();

@@ -4,8 +4,8 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Journal } from "./runtime.ts";
 import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 import { checkIsThere } from "./thread/journal-gone.ts";
-import type { World } from "./thread/surroundings.ts";
 
 const forkPlan = z.object({
   source: z.string(),
@@ -26,14 +26,14 @@ export type Fork = (
   command: string,
 ) => Promise<{ text?: string }>;
 
-export function treeOf(world: World, runtime: string): NonNullable<Journal["tree"]> {
+export function treeOf(world: HostDependencies, runtime: string): NonNullable<Journal["tree"]> {
   const { tree } = world.runtimes.get(runtime).journal;
   if (!tree) throw new Refusal("invalid", `The runtime ${runtime} keeps no tree of its conversations.`);
   return tree;
 }
 
 /** A fork is a job, since a copied journal without its row would become a thread with unrestricted access. */
-export function defineFork(world: World, table: ThreadTable, jobs: Jobs, added: (id: string) => void): Fork {
+export function defineFork(world: HostDependencies, table: ThreadTable, jobs: Jobs, added: (id: string) => void): Fork {
   const run = jobs.define({
     name: "fork",
     plan: forkPlan,

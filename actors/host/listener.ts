@@ -10,7 +10,7 @@ import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
 import { MCP_PATH } from "./mcp.ts";
-import { isShutOut } from "./own-listeners.ts";
+import { isAccessRevoked } from "./own-listeners.ts";
 import { SHARED_PATH, type SharedFiles } from "./shared-files.ts";
 
 // An import would touch every export, and one of them loads Node's whole HTTP client.
@@ -81,16 +81,17 @@ export interface Routes {
 }
 
 /** What differs between listeners. */
-export interface Door {
+export interface ListenerPolicy {
   /** `undefined` turns the request away. */
   readonly admit: (request: IncomingMessage) => Arrival | undefined;
   readonly signedIn?: (request: IncomingMessage) => void;
   readonly mcp?: RequestListener;
 }
 
-export function route(server: Server, { page, shared, accept }: Routes, door: Door): void {
+export function route(server: Server, { page, shared, accept }: Routes, policy: ListenerPolicy): void {
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
-  const admit: Door["admit"] = (request) => (isShutOut(request.headers) ? undefined : door.admit(request));
+  const admit: ListenerPolicy["admit"] = (request) =>
+    isAccessRevoked(request.headers) ? undefined : policy.admit(request);
   server.maxConnections = MAX_CONNECTIONS;
 
   server.on("request", (request, response) => {
@@ -100,7 +101,7 @@ export function route(server: Server, { page, shared, accept }: Routes, door: Do
     response.on("pipe", (file) => response.on("close", () => file.destroy()));
     response.setHeaders(HEADERS);
     if (!admit(request)) response.writeHead(403).end("Tau answers only at its own address.\n");
-    else if (request.url === MCP_PATH && door.mcp) door.mcp(request, response);
+    else if (request.url === MCP_PATH && policy.mcp) policy.mcp(request, response);
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
     else if (request.url?.startsWith(SHARED_PATH)) shared.handle(request, response);
     else page(request, response);
@@ -119,7 +120,7 @@ export function route(server: Server, { page, shared, accept }: Routes, door: Do
       socket.prependListener("data", count);
       const signedIn = (): void => {
         socket.off("data", count);
-        door.signedIn?.(request);
+        policy.signedIn?.(request);
       };
       accept(nodeSocketChannel(webSocket), signedIn, arrival);
     });

@@ -3,16 +3,16 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { RunSlots } from "./run-slots.ts";
 import { Supervisor } from "./supervisor.ts";
-import type { Surroundings, World } from "./thread/surroundings.ts";
+import type { ThreadDependencies, HostDependencies } from "./thread/dependencies.ts";
 import { Thread } from "./thread/thread.ts";
 
 /** Past this many, threads that nobody watches and that have nothing to do are unloaded. */
 const LOADED_THREADS = 32;
 
 export interface LoadedThreadsOptions {
-  readonly world: World;
-  readonly isCovered: Surroundings["isCovered"];
-  readonly jobs: Surroundings["jobs"];
+  readonly world: HostDependencies;
+  readonly isCovered: ThreadDependencies["isCovered"];
+  readonly jobs: ThreadDependencies["jobs"];
   readonly rowChanged: (id: string) => void;
   readonly escalate: (error: unknown) => void;
 }
@@ -20,7 +20,7 @@ export interface LoadedThreadsOptions {
 /** The threads that have actors right now, under one supervisor. */
 export class LoadedThreads {
   readonly slots: RunSlots;
-  readonly #around: Surroundings;
+  readonly #deps: ThreadDependencies;
   readonly #supervisor: Supervisor<Thread>;
   /** Oldest first. */
   readonly #wentIdle = new Set<string>();
@@ -30,7 +30,7 @@ export class LoadedThreads {
 
   constructor({ world, isCovered, jobs, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
-    this.#around = {
+    this.#deps = {
       ...world,
       slots: this.slots,
       isCovered,
@@ -61,11 +61,11 @@ export class LoadedThreads {
         : recovering
           ? HOST_STOPPED
           : undefined;
-      const started = new Thread({ id, around: this.#around, cutShort, failed });
+      const started = new Thread({ id, deps: this.#deps, cutShort, failed });
       started.start();
       return started;
     });
-    this.#around.rowChanged(id);
+    this.#deps.rowChanged(id);
     return thread;
   }
 
@@ -134,10 +134,10 @@ export class LoadedThreads {
     this.#wentIdle.delete(newest);
     this.#wentIdle.add(newest);
     // Later, so that a thread with more in its queue has taken its runtime up again.
-    this.#around.clock.setTimeout(() => {
+    this.#deps.clock.setTimeout(() => {
       this.#releaseOutdated();
       for (const id of this.#wentIdle) if (!this.get(id)?.backend.idle) this.#wentIdle.delete(id);
-      const surplus = this.#wentIdle.size - this.#around.settings()["threads.maxIdleRuntimes"];
+      const surplus = this.#wentIdle.size - this.#deps.settings()["threads.maxIdleRuntimes"];
       for (const id of [...this.#wentIdle].slice(0, Math.max(0, surplus)))
         this.get(id)?.backend.actor.send({ type: "release" });
     }, 0);

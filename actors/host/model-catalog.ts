@@ -14,7 +14,7 @@ import { RedactedFeed } from "../../transports/redacted-feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
 import type { Runtime } from "./runtime.ts";
 import { Memo } from "./store/memos.ts";
-import type { World } from "./thread/surroundings.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 
 const COMMANDS_FRESH_MS = 10_000;
 
@@ -35,7 +35,7 @@ export function withArrivals(models: readonly Model[], before: readonly Model[],
 export class ModelCatalog {
   readonly served: Served;
   readonly #runtime: Runtime;
-  readonly #world: World;
+  readonly #world: HostDependencies;
   readonly #changed: () => void;
   readonly #memo: Memo<Remembered>;
   readonly #feed = new RedactedFeed(
@@ -47,7 +47,7 @@ export class ModelCatalog {
   #commands: { cwd: string; at: number; list: Promise<SlashCommand[]> } | undefined;
   #asking: { fingerprint: string; answer: Promise<Catalog> } | undefined;
 
-  constructor(runtime: Runtime, world: World, changed: () => void) {
+  constructor(runtime: Runtime, world: HostDependencies, changed: () => void) {
     this.#changed = changed;
     this.#runtime = runtime;
     this.#world = world;

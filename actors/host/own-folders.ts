@@ -3,12 +3,12 @@ import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { ignoreRefusal, parseOrRefuse, Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
 import { Memo } from "./store/memos.ts";
-import type { World } from "./thread/surroundings.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 
 type Making = { messages: typeof folderMaking };
 
 async function ask<Type extends keyof typeof folderMaking>(
-  world: World,
+  world: HostDependencies,
   kit: string,
   type: Type,
   payload: PayloadOf<Making, Type>,
@@ -19,12 +19,12 @@ async function ask<Type extends keyof typeof folderMaking>(
 }
 
 /** The kit that has yet to prepare a folder. */
-function preparerOf({ database }: World, cwd: string): Memo<string | null> {
+function preparerOf({ database }: HostDependencies, cwd: string): Memo<string | null> {
   return new Memo(database, `unprepared ${cwd}`, z.nullable(z.string()));
 }
 
 export async function makeOwnFolder(
-  world: World,
+  world: HostDependencies,
   { kit, choice }: OwnFolder,
   start: { thread: string; cwd: string; text: string },
 ): Promise<string> {
@@ -35,17 +35,17 @@ export async function makeOwnFolder(
 }
 
 /** Never rejects, since the reason why the start was refused matters more. */
-export async function discardOwnFolder(world: World, { kit }: OwnFolder, thread: string): Promise<void> {
+export async function discardOwnFolder(world: HostDependencies, { kit }: OwnFolder, thread: string): Promise<void> {
   await ask(world, kit, "discard-folder", { thread }).catch((error: unknown) => {
     if (refusalOf(error).code !== "not-found") world.logError("A refused thread's folder was not removed", error);
   });
 }
 
-export function isUnprepared(world: World, cwd: string): boolean {
+export function isUnprepared(world: HostDependencies, cwd: string): boolean {
   return Boolean(preparerOf(world, cwd).read());
 }
 
-export async function prepareFolder(world: World, cwd: string, signal: AbortSignal): Promise<void> {
+export async function prepareFolder(world: HostDependencies, cwd: string, signal: AbortSignal): Promise<void> {
   const preparer = preparerOf(world, cwd);
   const kit = preparer.read();
   if (!kit) return;

@@ -18,6 +18,6 @@ export function ownListeners(): { ports: number[]; mark: string } {
 }
 
 /** For the ways here that no port reveals, such as a reverse proxy or a tunnel. */
-export function isShutOut(headers: IncomingHttpHeaders): boolean {
+export function isAccessRevoked(headers: IncomingHttpHeaders): boolean {
   return headers["user-agent"]?.includes(mark) ?? false;
 }

@@ -34,20 +34,20 @@ export class RunSlots {
   }
 }
 
-interface Sitting {
+interface PermitHolder {
   /** Starts the turn, unless it has started. */
   readonly start: () => void;
   release: () => void;
   /** The calls that wait for other threads. */
   waits: number;
-  /** Ends the wait in line of a call that is back. */
-  seated?: () => void;
+  /** Resolves the wait of a tool call that has returned and needs the permit again. */
+  regained?: () => void;
 }
 
-/** One thread's hold on a run slot. A turn that only waits for other threads lends it to them. */
-export class Seat {
+/** A thread's permit to run. A turn that only waits for other threads releases it meanwhile, so that they can run. */
+export class RunPermit {
   readonly #slots: RunSlots;
-  #turn: Sitting | undefined;
+  #turn: PermitHolder | undefined;
 
   constructor(slots: RunSlots) {
     this.#slots = slots;
@@ -61,31 +61,31 @@ export class Seat {
       hasStarted = true;
       granted();
     };
-    const turn: Sitting = (this.#turn = { start, waits: 0, release: this.#slots.request(start) });
+    const turn: PermitHolder = (this.#turn = { start, waits: 0, release: this.#slots.request(start) });
     return () => {
       if (this.#turn === turn) this.#turn = undefined;
       turn.release();
-      turn.seated?.();
+      turn.regained?.();
     };
   }
 
   /** Settles once the turn has a slot again, ahead of those that have not begun. */
-  async lentDuring<Result>(work: () => Promise<Result>): Promise<Result> {
+  async releaseWhile<Result>(work: () => Promise<Result>): Promise<Result> {
     const turn = this.#turn;
     if (!turn) return work();
     turn.waits++;
     turn.release();
-    turn.seated?.();
+    turn.regained?.();
     try {
       return await work();
     } finally {
       if (--turn.waits === 0 && this.#turn === turn) {
-        await new Promise<void>((seated) => {
-          turn.seated = seated;
+        await new Promise<void>((regained) => {
+          turn.regained = regained;
           const granted = (): void => {
-            // A late call of the turn before may have lent this one's place in line.
+            // A tool call from the previous turn may have released this permit already.
             turn.start();
-            seated();
+            regained();
           };
           turn.release = this.#slots.request(granted, { first: true });
         });

@@ -2,16 +2,16 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Served } from "../../transports/served.ts";
 import { ModelCatalog } from "./model-catalog.ts";
 import { serveSignIn } from "./sign-in.ts";
-import type { World } from "./thread/surroundings.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 
 /** Each runtime's catalog and sign-in, made when they are first needed. */
 export class RuntimeActors {
-  readonly #world: World;
+  readonly #world: HostDependencies;
   readonly #changed: () => void;
   readonly #catalogs = new Map<string, ModelCatalog>();
   readonly #signIns = new Map<string, Served>();
 
-  constructor(world: World, changed: () => void) {
+  constructor(world: HostDependencies, changed: () => void) {
     this.#world = world;
     this.#changed = changed;
   }

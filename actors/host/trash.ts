@@ -6,14 +6,14 @@ import { projectOf } from "../system/worktree-folders.ts";
 import type { Jobs, RunJob } from "./jobs/jobs.ts";
 import { Deletions } from "./store/deletions.ts";
 import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
-import type { World } from "./thread/surroundings.ts";
+import type { HostDependencies } from "./thread/dependencies.ts";
 
 export const TRASH_RETENTION_MS = 30 * 86_400_000;
 /** Purges that run together share the rewriting of the store and the search index. */
 const PURGED_TOGETHER = 100;
 
 /** Where deleted threads' journals lie. */
-export interface Bin {
+export interface TrashFolder {
   readonly retentionMs: number;
   pathOf(id: string): string;
   empty(id: string): Promise<void>;
@@ -38,9 +38,9 @@ export interface ThreadEraser {
 }
 
 export interface TrashOptions {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly table: ThreadTable;
-  readonly bin: Bin;
+  readonly bin: TrashFolder;
   readonly eraser?: ThreadEraser;
   readonly jobs: Jobs;
   /** A thread has gone into the trash, or come out of it. */
@@ -98,7 +98,7 @@ function jobKinds({
           run: (plan) =>
             eraser
               ? eraser.removeTraces(plan)
-              : world.kits.happened({ type: "thread-deleted", thread: plan.id }, plan.cwd),
+              : world.kits.notifyObservers({ type: "thread-deleted", thread: plan.id }, plan.cwd),
         },
       ],
     },

@@ -21,7 +21,7 @@ export type { ToolOutput } from "./slots.ts";
 export { actors, type Call, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
 export { jobKinds, turnHooks } from "./slots.ts";
 export type { JobKind, JobRequest, JobStep, StepContext } from "../../machines/protocol/job.ts";
-export type { ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
+export type { ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
 export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 

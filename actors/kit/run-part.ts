@@ -162,11 +162,11 @@ export function runPart(
     "plan-job": ({ id }) => runner.plan(id),
     "run-step": async (call) =>
       runStep((await Promise.all(registry.read(jobKinds).map(async (load) => load()))).flat(), call),
-    async happened({ happening }) {
-      const observing = registry.read(observers).map((observe) => Promise.try(observe, happening));
+    async "notify-observers"({ observed }) {
+      const observing = registry.read(observers).map((observe) => Promise.try(observe, observed));
       // The host waits for a deletion, and asks again if it fails. Stopping the kit would stop it at each start.
-      if (happening.type === "thread-deleted") await Promise.all(observing);
-      else for (const observed of observing) observed.catch(threw);
+      if (observed.type === "thread-deleted") await Promise.all(observing);
+      else for (const result of observing) result.catch(threw);
     },
     open({ path }) {
       const { protocol, feed } = actorAt(path);

@@ -2,7 +2,7 @@
 import type * as z from "zod/mini";
 import { type Contribution, defineSlot } from "../../machines/kit/slot.ts";
 import type { JobKind } from "../../machines/protocol/job.ts";
-import type { NewQuestion, ThreadHappening, TurnStart } from "../../machines/protocol/kit-part.ts";
+import type { NewQuestion, ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
 import type { MediaBytes, MediaItem } from "../../machines/protocol/kit-services.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
 import type { ExecutionPolicy, ThreadCall, ToolResult } from "../../machines/protocol/tools.ts";
@@ -52,7 +52,7 @@ export const gates = defineSlot<Gate>("gates");
 export const actors = defineSlot<(path: string) => Served | undefined>("actors");
 
 /** Needs `threads:read`. For `thread-deleted`, return a promise that resolves once the thread's data is erased. */
-export const observers = defineSlot<(happening: ThreadHappening) => unknown>("observers");
+export const observers = defineSlot<(observed: ObservedEvent) => unknown>("observers");
 
 /** A turn waits a minute at most for each. One that throws stops its kit, and the turn goes on. */
 export interface TurnHook {

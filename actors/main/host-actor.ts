@@ -9,7 +9,7 @@ import type { RuntimeList } from "../host/agents/runtimes.ts";
 import type { AttachmentStore } from "../host/attachments.ts";
 import type { SettingsService } from "../host/config/service.ts";
 import type { HostCore } from "../host/core.ts";
-import { examine, type Patient } from "../host/doctor.ts";
+import { examine, type DoctorOptions } from "../host/doctor.ts";
 import type { IndexClient } from "../host/index-client.ts";
 import { ProjectFiles } from "../host/project-files.ts";
 import { Rebuilder } from "../host/rebuild.ts";
@@ -45,7 +45,7 @@ export function hostInfoFeed(
   return { feed, changed };
 }
 
-interface HostParts extends Patient {
+interface HostParts extends DoctorOptions {
   readonly index: IndexClient;
   readonly core: HostCore;
   readonly settings: SettingsService;

@@ -1,15 +1,15 @@
 import { HOST_TOKEN } from "../../machines/protocol/frames.ts";
 import type { Link } from "../../transports/link.ts";
 import type { Directory } from "../../transports/served.ts";
-import type { Doorkeeper } from "../host/access/doorkeeper.ts";
+import type { Authenticator } from "../host/access/authenticator.ts";
 import type { AttachedClients } from "../host/attached-clients.ts";
 import type { HostCore } from "../host/core.ts";
 import type { Routes } from "../host/listener.ts";
 import type { Windows } from "../host/platform/windows.ts";
 import type { Log } from "../system/log.ts";
 
-interface Reception {
-  readonly door: Doorkeeper;
+interface ClientDependencies {
+  readonly authenticator: Authenticator;
   readonly directory: Directory;
   readonly clients: AttachedClients;
   readonly windows: Windows;
@@ -18,9 +18,16 @@ interface Reception {
 }
 
 /** What becomes of a new connection, on any listener. */
-export function acceptClients({ door, directory, clients, windows, once, log }: Reception): Routes["accept"] {
+export function acceptClients({
+  authenticator,
+  directory,
+  clients,
+  windows,
+  once,
+  log,
+}: ClientDependencies): Routes["accept"] {
   return (channel, signedIn, arrival) => {
-    const link: Link = door.accept(channel, arrival, {
+    const link: Link = authenticator.accept(channel, arrival, {
       directory,
       signedIn(session, claim, { device }) {
         signedIn();

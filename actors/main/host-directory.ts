@@ -10,7 +10,7 @@ import type { NetworkAccess } from "../host/network/access.ts";
 import type { Kits } from "../host/platform/kits.ts";
 import { resolveFolder } from "../system/folders.ts";
 
-interface Addressees {
+interface HostActors {
   readonly hostActor: Served;
   readonly core: HostCore;
   readonly kits: Kits;
@@ -18,20 +18,21 @@ interface Addressees {
   readonly network: NetworkAccess;
   readonly actors: ActorTree;
   readonly connectionsAt: Directory;
-  readonly machineAt: Directory;
+  readonly remoteHostAt: Directory;
   readonly service: Served;
   readonly windows: Served;
 }
 
 /** Which actor a client reaches at which address. */
-export function hostDirectory(addressees: Addressees): Directory {
-  const { hostActor, core, kits, settings, network, actors, connectionsAt, machineAt, service, windows } = addressees;
+export function hostDirectory(addressees: HostActors): Directory {
+  const { hostActor, core, kits, settings, network, actors, connectionsAt, remoteHostAt, service, windows } =
+    addressees;
   const inspector = serveInspector(actors);
   return (path, caller) => {
     const [, kind, rest = ""] = /^([^/]*)\/?(.*)$/s.exec(path) ?? [];
     if (path === host.path) return hostActor;
     if (path === kitList.path) return kits.served;
-    if (kind === "machine" || kind === "machines") return machineAt(path, caller);
+    if (kind === "machine" || kind === "machines") return remoteHostAt(path, caller);
     if (path === "connections" || path === "waiting-devices") return connectionsAt(path);
     if (path === "network") return network.actor();
     if (path === "service") return service;

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { takeLock } from "../host/lock.ts";
 import { digest } from "../host/store/devices.ts";
-import { type Bin, TRASH_RETENTION_MS } from "../host/trash.ts";
+import { type TrashFolder, TRASH_RETENTION_MS } from "../host/trash.ts";
 import type { PiLocations } from "../pi/locations.ts";
 import { keepTemporaryFoldersIn, sweepLeftovers } from "../system/leftovers.ts";
 import { killTagged, startReaper } from "../system/process-tags.ts";
@@ -62,7 +62,7 @@ export function writeHostFile(paths: StatePaths, hostFile: HostFile): void {
   writeFileAtomic.sync(paths.hostFile, JSON.stringify(hostFile), { mode: 0o600, fsync: false });
 }
 
-export function binIn({ trash }: StatePaths): Bin {
+export function trashFolderIn({ trash }: StatePaths): TrashFolder {
   const pathOf = (id: string): string => join(trash, `${id}.jsonl`);
   const retentionMs = Number(process.env.TAU_THREAD_TRASH_RETENTION_MS) || TRASH_RETENTION_MS;
   return { retentionMs, pathOf, empty: (id) => rm(pathOf(id), { force: true }) };

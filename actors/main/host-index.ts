@@ -1,6 +1,6 @@
 import type { HostCore } from "../host/core.ts";
 import { IndexClient } from "../host/index-client.ts";
-import type { World } from "../host/thread/surroundings.ts";
+import type { HostDependencies } from "../host/thread/dependencies.ts";
 import type { PiLocations } from "../pi/locations.ts";
 import type { Log } from "../system/log.ts";
 import type { StatePaths } from "../system/state-folder.ts";
@@ -9,7 +9,7 @@ import { recordWatchLimit } from "../system/watchers.ts";
 const SCAN_DELAY_MS = 1500;
 
 interface IndexOptions {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly core: () => HostCore;
   readonly paths: StatePaths;
   readonly locations: PiLocations;
@@ -42,7 +42,7 @@ export function startIndex({ world, core, paths, locations, script, log, storeDa
   });
 }
 
-export function scanAtStart(index: IndexClient, core: HostCore, logError: World["logError"]): void {
+export function scanAtStart(index: IndexClient, core: HostCore, logError: HostDependencies["logError"]): void {
   // The first page gets the processor before the scan does, but it needs some threads to show.
   if (core.list.page(1).rows.length === 0) index.glance();
   setTimeout(

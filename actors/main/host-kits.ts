@@ -9,14 +9,14 @@ import type { Config } from "../host/config/config.ts";
 import type { HostCore } from "../host/core.ts";
 import type { NetworkAccess } from "../host/network/access.ts";
 import type { RunningKits } from "../host/platform/hooks.ts";
+import { directoryForKits } from "../host/platform/kit-directory.ts";
 import { Kits } from "../host/platform/kits.ts";
-import { reachOf } from "../host/platform/reach.ts";
 import { KitRecords } from "../host/platform/records.ts";
 import type { Windows } from "../host/platform/windows.ts";
 import type { SharedFiles } from "../host/shared-files.ts";
 import { ThreadTable } from "../host/store/thread-table.ts";
-import type { World } from "../host/thread/surroundings.ts";
-import { lendBridge } from "../pi/bridge/lend.ts";
+import type { HostDependencies } from "../host/thread/dependencies.ts";
+import { withPiBridge } from "../pi/bridge/terminal-environment.ts";
 import type { PiRuntime } from "../pi/runtime.ts";
 import type { Log } from "../system/log.ts";
 import type { StatePaths } from "../system/state-folder.ts";
@@ -28,7 +28,7 @@ const MANIFESTS = import.meta.glob("../../kits/*/tau-extension.json", { eager: t
 const HOST_PARTS = import.meta.glob("../../kits/*/host.ts", { import: "default" });
 
 export interface KitWiring {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly core: HostCore;
   readonly pi: PiRuntime;
   readonly runtimes: RuntimeList;
@@ -55,13 +55,13 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
   const records = new KitRecords(world.database);
   let revision = 0;
   const configChanges = new Feed<number, number>(() => revision);
-  const directoryFor = reachOf({
+  const directoryFor = directoryForKits({
     world,
     hooks,
     records,
     environment,
     terminalEnvironment: async () =>
-      lendBridge(await environment(), join(paths.folder, "pi-bridge"), dirname(installation.cli)),
+      withPiBridge(await environment(), join(paths.folder, "pi-bridge"), dirname(installation.cli)),
     configChanges,
     clients,
     machines: wiring.machines,

@@ -5,7 +5,7 @@ import type { AnyActor } from "xstate";
 import { service } from "../../machines/protocol/service.ts";
 import { serve, type Served } from "../../transports/served.ts";
 import type { HostCore } from "../host/core.ts";
-import type { World } from "../host/thread/surroundings.ts";
+import type { HostDependencies } from "../host/thread/dependencies.ts";
 import type { Service } from "../service/service.ts";
 import type { Log } from "../system/log.ts";
 import { AS_NODE } from "../system/own-node.ts";
@@ -17,7 +17,7 @@ const START_ME_AGAIN = 75;
 
 interface ServiceOptions {
   readonly core: HostCore;
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly paths: StatePaths;
   readonly cli: string;
   readonly log: Log;

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { RunningHost } from "../cli/context.ts";
+import { Authenticator } from "../host/access/authenticator.ts";
 import { connectionsDirectory } from "../host/access/directory.ts";
-import { Doorkeeper } from "../host/access/doorkeeper.ts";
 import { RuntimeList } from "../host/agents/runtimes.ts";
 import { AttachedClients } from "../host/attached-clients.ts";
 import { AttachmentStore } from "../host/attachments.ts";
@@ -22,7 +22,7 @@ import { KitDeletions } from "../host/platform/kit-deletions.ts";
 import { listenAsBefore } from "../host/port.ts";
 import { SharedFiles } from "../host/shared-files.ts";
 import { repairWarnings } from "../host/store/repair/report.ts";
-import type { World } from "../host/thread/surroundings.ts";
+import type { HostDependencies } from "../host/thread/dependencies.ts";
 import { piLocations } from "../pi/locations.ts";
 import { PiRuntime } from "../pi/runtime.ts";
 import { realClock as clock } from "../system/clock.ts";
@@ -36,10 +36,10 @@ import { whenPolling } from "../system/watchers.ts";
 import { hostInfoFeed, serveHost } from "./host-actor.ts";
 import { acceptClients } from "./host-clients.ts";
 import { hostDirectory } from "./host-directory.ts";
-import { binIn, claimFolder, leaveFolder, startSweeping, writeHostFile } from "./host-folder.ts";
+import { trashFolderIn, claimFolder, leaveFolder, startSweeping, writeHostFile } from "./host-folder.ts";
 import { scanAtStart, startIndex } from "./host-index.ts";
 import { startKits } from "./host-kits.ts";
-import { otherMachines } from "./host-machines.ts";
+import { remoteHostsOf } from "./host-remote-hosts.ts";
 import { startAnew, startService } from "./host-service.ts";
 import { startStore } from "./host-store.ts";
 import { startWindows } from "./host-windows.ts";
@@ -123,7 +123,7 @@ export async function startHost({
     // Later, when the thread's row has changed too.
     changed: (thread) => void setImmediate(() => index.stored(thread)),
   });
-  const world: World = {
+  const world: HostDependencies = {
     database,
     clock,
     runtimes,
@@ -150,7 +150,7 @@ export async function startHost({
   const core: HostCore = new HostCore({
     world,
     index,
-    bin: binIn(paths),
+    bin: trashFolderIn(paths),
     eraser,
     resolveFolder,
     escalate: () => void quit(1),
@@ -166,7 +166,7 @@ export async function startHost({
     routes: () => routes,
     loopback: () => originOf({ port }),
   });
-  const machines = otherMachines({
+  const machines = remoteHostsOf({
     file: join(paths.folder, "machines.json"),
     clock,
     environment,
@@ -205,9 +205,9 @@ export async function startHost({
       throw new Refusal("invalid", `TAU_RUNTIME_ADAPTER names ${adapter}, which is none of ${ids.join(", ")}.`);
   }
 
-  const door = new Doorkeeper({ database, clock, logError });
-  const { devices } = door;
-  const connectionsAt = connectionsDirectory(door, {
+  const authenticator = new Authenticator({ database, clock, logError });
+  const { devices } = authenticator;
+  const connectionsAt = connectionsDirectory(authenticator, {
     publishToken: (token) => publishToken(token),
     revoked: (device) => core.deviceRevoked(device),
     loopback: () => originOf({ port }),
@@ -249,14 +249,14 @@ export async function startHost({
     network,
     actors,
     connectionsAt,
-    machineAt: machines.forOwner,
+    remoteHostAt: machines.forOwner,
     service: asService.served,
     windows: windows.served,
   });
   const routes: Routes = {
     page: staticPage(installation.page, (address) => kits.fileFor(address)),
     shared,
-    accept: acceptClients({ door, directory, clients, windows, once: core.receipts.once, log }),
+    accept: acceptClients({ authenticator, directory, clients, windows, once: core.receipts.once, log }),
   };
   const server = createListener(routes, (request, response) => {
     mcp.handle(request, response).catch((error: unknown) => {
@@ -297,7 +297,7 @@ export async function startHost({
     writeHostFile(paths, { pid: process.pid, port, token, version: installation.version, service });
   if (repairs.warnings.length > 0) writeFileSync(paths.repairNotice, "");
   repairs.shown();
-  publishToken(door.token);
+  publishToken(authenticator.token);
   log.info("The host is listening", { port, safe, version: installation.version, warnings });
   return { origin: originOf({ port }), warnings, signInCode: () => devices.issueCode() };
 }

@@ -3,19 +3,19 @@
 import type { Pushed } from "../../machines/client/attention.ts";
 
 // TypeScript cannot have a worker's types beside the page's.
-interface Lasting extends Event {
+interface ExtendableEvent extends Event {
   waitUntil(work: Promise<unknown>): void;
 }
 interface Events {
-  install: Lasting;
-  activate: Lasting;
-  fetch: Lasting & {
+  install: ExtendableEvent;
+  activate: ExtendableEvent;
+  fetch: ExtendableEvent & {
     request: Request;
     preloadResponse: Promise<Response | undefined>;
     respondWith(response: Promise<Response>): void;
   };
-  push: Lasting & { data: { json(): unknown } | null };
-  notificationclick: Lasting & { notification: Notification };
+  push: ExtendableEvent & { data: { json(): unknown } | null };
+  notificationclick: ExtendableEvent & { notification: Notification };
 }
 declare const self: {
   registration: ServiceWorkerRegistration;

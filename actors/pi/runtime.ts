@@ -6,7 +6,7 @@ import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, Completion, SlashCommand } from "../../machines/protocol/models.ts";
 import { isDisconnected } from "../../machines/protocol/refusal.ts";
 import { workerSession } from "../../machines/protocol/runtime.ts";
-import type { Equipment } from "../../machines/protocol/tools.ts";
+import type { KitAdditions } from "../../machines/protocol/tools.ts";
 import type { Directory } from "../../transports/served.ts";
 import { RunSlots } from "../host/run-slots.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../host/runtime.ts";
@@ -30,7 +30,7 @@ export interface PiRuntimeOptions {
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
   readonly tag: string;
   readonly log: Log;
-  readonly piParts: (cwd?: string) => Promise<Equipment["piParts"]>;
+  readonly piParts: (cwd?: string) => Promise<KitAdditions["piParts"]>;
   /** Kits' actors, for their Pi parts. */
   readonly kits: Directory;
   readonly partBroke: WorkerLaunch["partBroke"];

@@ -13,12 +13,12 @@ import { KeptHost, type KeptHostOptions } from "./kept-host.ts";
 import { WindowMemory } from "./memory.ts";
 import { buildMenu } from "./native-menus.ts";
 import { openPageSession, registerSchemes } from "./page-session.ts";
+import { APP_ID, windowPaths } from "./paths.ts";
 import { quitActor } from "./quitting.ts";
 import { ReleaseNotes } from "./release-notes.ts";
 import { offerSandbox } from "./sandbox-offer.ts";
 import { serveWindow } from "./services.ts";
 import { updatesActor } from "./updater.ts";
-import { APP_ID, windowPaths } from "./whereabouts.ts";
 
 export interface AppOptions extends Pick<KeptHostOptions, "cli" | "version" | "loadBundled"> {
   readonly paths: StatePaths;

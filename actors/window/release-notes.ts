@@ -16,7 +16,7 @@ export class ReleaseNotes extends Store<WindowState["notes"]> {
     this.#version = version;
     this.#text = notesOf(changelog, version);
     const { seen } = memory.current;
-    // To a new user nothing is news.
+    // A new user is shown no release notes.
     if (seen === undefined) this.dismiss();
     else if (seen !== version && this.#text) this.show();
   }

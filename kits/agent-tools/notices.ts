@@ -20,12 +20,12 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
     if (automatic !== undefined) closeToast(OFFER);
     for (const tool of tools) {
       const { id, label, newest = "", doing } = tool;
-      const news = `${label} ${newest} is out.`;
-      if (doing || !isBehind(tool)) closeToast(news);
+      const message = `${label} ${newest} is out.`;
+      if (doing || !isBehind(tool)) closeToast(message);
       else if (!automatic && !forbiddenBy && told.current[id] !== newest) {
         told.set({ ...told.current, [id]: newest });
         const run = (): unknown => peer.ask(agentTools, "run", { tool: id, kind: "update" });
-        toast(news, { action: { label: "Update now", run } });
+        toast(message, { action: { label: "Update now", run } });
         if (automatic === undefined && !offered) attempt(offer);
       }
     }

@@ -53,7 +53,7 @@ function SwitchDialog({ tool: { id, label, toNpm } }: { tool: ToolStatus }): Rea
   );
 }
 
-function Standing({ tool }: { tool: ToolStatus }): ReactNode {
+function AccessSettings({ tool }: { tool: ToolStatus }): ReactNode {
   const { version, newest, toNpm, problem } = tool;
   const isCurrent = version && newest && !isBehind(tool) && !toNpm && !problem;
   return (
@@ -80,7 +80,7 @@ export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean })
   const about = (
     <>
       {version ? `Version ${version}` : "Version unknown"} · {source ? SOURCES[source] : "Unknown source, left to you"}
-      <Standing tool={tool} />
+      <AccessSettings tool={tool} />
       <CommandLine argv={command ?? [executable]} />
     </>
   );

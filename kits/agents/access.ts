@@ -2,13 +2,13 @@
 import type { AccessLevel } from "tau/kit";
 
 /** `mode` counts for a parent only: a child starts in its runtime's usual one. */
-export interface Standing {
+export interface AccessSettings {
   readonly runtime: string;
   readonly access: AccessLevel;
   readonly mode?: string;
 }
 
-export interface Circumstances {
+export interface SpawnConditions {
   /** The child works in its parent's folder, where the same files of rules hold. */
   readonly sameFolder: boolean;
   /** A kit limits the hosts that commands may reach there, which runtimes enforce in different ways or not at all. */
@@ -21,9 +21,9 @@ const OPEN_MODES = /^(default|build|agent|acceptEdits|autoEdit|yolo)$/i;
 
 /** The most that a child on `runtime` may have. With `default`, it may have `ask` and `read-only` too, but not `full`. */
 export function ceilingFor(
-  parent: Standing,
+  parent: AccessSettings,
   runtime: string,
-  { sameFolder, networkLimited }: Circumstances,
+  { sameFolder, networkLimited }: SpawnConditions,
 ): AccessLevel {
   const { access, mode = "default" } = parent;
   if (access === "read-only" || READING_MODES.test(mode)) return "read-only";

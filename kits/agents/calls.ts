@@ -3,15 +3,15 @@ import { machines, modelsOf, readOnce, Refusal, threadAt } from "tau/kit";
 import { type Call, services } from "tau/kit/host";
 import { definitionsIn } from "./definitions.ts";
 import type { Delegation } from "./delegation.ts";
-import { costNote, type Forest } from "./forest.ts";
 import { checkRoom, limitsOver, nameFrom, spawn } from "./spawn.ts";
 import type { InputOf, ToolName } from "./tools.ts";
+import { costNote, type AgentTrees } from "./trees.ts";
 import { lineOf, messageFor } from "./words.ts";
 
 const MAX_LINES = 50;
 
-function named(forest: Forest, thread: string, name: string): Delegation {
-  const own = forest.agentsOf(thread);
+function named(trees: AgentTrees, thread: string, name: string): Delegation {
+  const own = trees.agentsOf(thread);
   const found =
     own.find(({ record }) => record.name === name) ?? own.find(({ record }) => record.name === nameFrom(name));
   if (found) return found;
@@ -19,51 +19,51 @@ function named(forest: Forest, thread: string, name: string): Delegation {
   throw new Refusal("not-found", `You have no sub-agent "${name}". You have: ${names.join(", ") || "none"}.`);
 }
 
-async function message(forest: Forest, call: Call<InputOf<"message">>): Promise<string> {
-  const agent = named(forest, call.thread, call.input.name);
-  const limits = await limitsOver(forest, call);
-  await forest.restrain(agent, (await readOnce(forest.peer, threadAt(call.thread))).info);
+async function message(trees: AgentTrees, call: Call<InputOf<"message">>): Promise<string> {
+  const agent = named(trees, call.thread, call.input.name);
+  const limits = await limitsOver(trees, call);
+  await trees.restrain(agent, (await readOnce(trees.peer, threadAt(call.thread))).info);
   const check = (): void => {
     call.signal.throwIfAborted();
-    if (agent.resting) checkRoom(forest, call.thread, limits);
-    else if (forest.costUnder(forest.rootOf(call.thread)) >= limits.maxCost)
+    if (agent.resting) checkRoom(trees, call.thread, limits);
+    else if (trees.costUnder(trees.rootOf(call.thread)) >= limits.maxCost)
       throw new Refusal("forbidden", costNote(limits.maxCost));
   };
   await agent.order({ text: messageFor(call.input.text) }, check);
-  forest.resumeBelow(agent.record.id);
+  trees.resumeBelow(agent.record.id);
   return `"${agent.record.name}" has the message, and reports when it is done.`;
 }
 
-async function until(forest: Forest, holds: () => boolean, signal: AbortSignal, seconds?: number): Promise<void> {
+async function until(trees: AgentTrees, holds: () => boolean, signal: AbortSignal, seconds?: number): Promise<void> {
   signal.throwIfAborted();
   const { promise, resolve } = Promise.withResolvers<void>();
   const end = (): void => resolve();
-  const timer = seconds === undefined ? undefined : forest.clock.setTimeout(end, seconds * 1000);
-  const unsubscribe = forest.subscribe(() => holds() && end());
+  const timer = seconds === undefined ? undefined : trees.clock.setTimeout(end, seconds * 1000);
+  const unsubscribe = trees.subscribe(() => holds() && end());
   signal.addEventListener("abort", end);
   if (!holds()) await promise;
   unsubscribe();
   signal.removeEventListener("abort", end);
-  if (timer !== undefined) forest.clock.clearTimeout(timer);
+  if (timer !== undefined) trees.clock.clearTimeout(timer);
   signal.throwIfAborted();
 }
 
-async function wait(forest: Forest, { thread, input, signal: stopped }: Call<InputOf<"wait">>): Promise<string> {
+async function wait(trees: AgentTrees, { thread, input, signal: stopped }: Call<InputOf<"wait">>): Promise<string> {
   const { names = [], any, seconds } = input;
   // Another call of the same step may still be starting one.
-  await forest.ordersOf(thread);
-  const awaited = names.length > 0 ? names.map((name) => named(forest, thread, name)) : forest.agentsOf(thread);
+  await trees.ordersOf(thread);
+  const awaited = names.length > 0 ? names.map((name) => named(trees, thread, name)) : trees.agentsOf(thread);
   if (awaited.length === 0) return "You have no sub-agents.";
-  const mailbox = forest.mailboxOf(thread);
+  const mailbox = trees.mailboxOf(thread);
   const signal = AbortSignal.any([stopped, mailbox.beginWait(JSON.stringify(names))]);
   const ids = awaited.map(({ record }) => record.id);
   const hasNews = (): boolean => mailbox.unread.some(({ agent }) => ids.includes(agent));
   await mailbox.check();
   for (const { actor, record } of awaited) {
     actor.send({ type: "resume" });
-    forest.resumeBelow(record.id);
+    trees.resumeBelow(record.id);
   }
-  await until(forest, () => awaited.every(({ resting }) => resting) || (any === true && hasNews()), signal, seconds);
+  await until(trees, () => awaited.every(({ resting }) => resting) || (any === true && hasNews()), signal, seconds);
 
   const receipt = `[Receipt ${crypto.randomUUID().slice(-12)}]`;
   const reports = await mailbox.hand(ids, receipt);
@@ -83,8 +83,8 @@ async function wait(forest: Forest, { thread, input, signal: stopped }: Call<Inp
     .join("\n\n");
 }
 
-async function list(forest: Forest, { thread, cwd, input }: Call<InputOf<"list">>): Promise<string> {
-  const { peer } = forest;
+async function list(trees: AgentTrees, { thread, cwd, input }: Call<InputOf<"list">>): Promise<string> {
+  const { peer } = trees;
   if (input.runtime) {
     const { models, problem } = await peer.ask(modelsOf(input.runtime), "refresh", {});
     return models.map(({ key }) => key).join("\n") || (problem ?? "It lists no models.");
@@ -97,7 +97,7 @@ async function list(forest: Forest, { thread, cwd, input }: Call<InputOf<"list">
   return [
     section(
       "Your sub-agents",
-      forest.rowsOf(thread).map((row) => "  ".repeat(row.level) + lineOf(row)),
+      trees.rowsOf(thread).map((row) => "  ".repeat(row.level) + lineOf(row)),
     ),
     section("Definitions", [
       ...byName.values().map(({ name, description }) => [name, description].filter(Boolean).join(": ")),
@@ -108,15 +108,15 @@ async function list(forest: Forest, { thread, cwd, input }: Call<InputOf<"list">
   ].join("\n\n");
 }
 
-async function stop(forest: Forest, { thread, input }: Call<InputOf<"stop">>): Promise<string> {
-  const agent = named(forest, thread, input.name);
+async function stop(trees: AgentTrees, { thread, input }: Call<InputOf<"stop">>): Promise<string> {
+  const agent = named(trees, thread, input.name);
   await agent.stop({ kind: "dismissed" });
   return lineOf(agent.row(0));
 }
 
-export const CALLS: { [Name in ToolName]: (forest: Forest, call: Call<InputOf<Name>>) => Promise<string> } = {
-  spawn: (forest, call) => forest.ordering(call.thread, spawn(forest, call)),
-  message: (forest, call) => forest.ordering(call.thread, message(forest, call)),
+export const CALLS: { [Name in ToolName]: (trees: AgentTrees, call: Call<InputOf<Name>>) => Promise<string> } = {
+  spawn: (trees, call) => trees.ordering(call.thread, spawn(trees, call)),
+  message: (trees, call) => trees.ordering(call.thread, message(trees, call)),
   wait,
   list,
   stop,

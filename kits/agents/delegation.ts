@@ -2,24 +2,24 @@ import { type Clock, createActorWith, HOST_STOPPED, type Outcome, type Peer } fr
 import { type KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { delegationMachine, type Ending, type Seen } from "./machine.ts";
-import type { OwedStops } from "./owed-stops.ts";
-import { isBusy, type Launch, type Place, type Sight, unlessGoneOrAway } from "./place.ts";
+import type { PendingCancellations } from "./pending-cancellations.ts";
+import { isBusy, type Launch, type Place, type ChildSnapshot, unlessGoneOrAway } from "./place.ts";
 import type { AgentRow, AgentStatus, Spent } from "./protocol.ts";
 import { type AgentRecord, AGENTS, type Report, REPORTS, type Store } from "./records.ts";
-import { type Above, QuestionRelay } from "./relay.ts";
+import { type Ancestor, QuestionRelay } from "./relay.ts";
 import { reportOf, unstoppedNote } from "./words.ts";
 
 /** What a delegation needs of the tree that it is in. */
-export interface Kin {
+export interface TreeDependencies {
   /** The parent's host. */
   readonly peer: Peer;
   readonly store: Store;
   readonly clock: Clock;
-  readonly owedStops: OwedStops;
+  readonly pendingCancellations: PendingCancellations;
   readonly logged: KitHost["logged"];
   /** Resolves once the host will start the kit again after a crash. */
   noteOpenWork(): Promise<void>;
-  threadsAbove(agent: string): Above[];
+  threadsAbove(agent: string): Ancestor[];
   awaitsAgents(thread: string): boolean;
   dismissAgentsOf(thread: string): Promise<void>;
   post(report: Report): void;
@@ -54,17 +54,17 @@ export class Delegation {
   /** As it is stored. */
   record: AgentRecord;
   /** While it is watched. */
-  sight: Sight | undefined;
-  readonly #kin: Kin;
+  snapshot: ChildSnapshot | undefined;
+  readonly #tree: TreeDependencies;
   #order: Order & { readonly sent?: PromiseWithResolvers<void> } = {};
   #spent: Spent;
   /** Why its machine cannot be reached, while it is watched. */
   #away: string | undefined;
 
-  constructor(record: AgentRecord, place: Place, kin: Kin) {
+  constructor(record: AgentRecord, place: Place, tree: TreeDependencies) {
     this.record = record;
     this.place = place;
-    this.#kin = kin;
+    this.#tree = tree;
     this.#spent = record.spent;
     const { id } = record;
     this.actor = createActorWith(
@@ -80,13 +80,13 @@ export class Delegation {
         watch: (seen) => this.#watch(seen),
         // It stays suspended, and can be resumed again.
         resume: () =>
-          void place.resume(id).catch(unlessGoneOrAway).catch(kin.logged("A sub-agent could not be resumed")),
-        stop: () => kin.dismissAgentsOf(id).then(() => place.stop(id)),
+          void place.resume(id).catch(unlessGoneOrAway).catch(tree.logged("A sub-agent could not be resumed")),
+        stop: () => tree.dismissAgentsOf(id).then(() => place.stop(id)),
         report: (ending) => this.#report(ending),
       },
-      { clock: kin.clock, input: { open: record.open !== undefined } },
+      { clock: tree.clock, input: { open: record.open !== undefined } },
     );
-    this.actor.subscribe(() => kin.changed(this));
+    this.actor.subscribe(() => tree.changed(this));
   }
 
   get resting(): boolean {
@@ -95,13 +95,13 @@ export class Delegation {
 
   get status(): AgentStatus {
     const snapshot = this.actor.getSnapshot();
-    if (this.#kin.owedStops.has(this.record.id)) return "stopping";
+    if (this.#tree.pendingCancellations.has(this.record.id)) return "stopping";
     if (snapshot.matches("resting")) return this.record.ending?.kind ?? "stopped";
     if (this.#away !== undefined) return "unreachable";
     if (snapshot.matches({ supervising: "suspended" })) return "interrupted";
     if (snapshot.matches({ supervising: "delegating" })) return "delegating";
-    if (this.sight?.questions.some(({ relayed }) => !relayed)) return "asking";
-    return this.sight?.info.phase === "slot" ? "queued" : "working";
+    if (this.snapshot?.questions.some(({ relayed }) => !relayed)) return "asking";
+    return this.snapshot?.info.phase === "slot" ? "queued" : "working";
   }
 
   get cost(): number {
@@ -116,7 +116,7 @@ export class Delegation {
     const where = remote
       ? { machine: { id: remote.id, name: remote.name }, branch }
       : { worktree: ownFolder ? cwd : undefined };
-    const shown = { model: this.sight?.info.model ?? model, status, since: open?.since };
+    const shown = { model: this.snapshot?.info.model ?? model, status, since: open?.since };
     return { ...this.#spent, ...shown, ...where, id, level, name, task, runtime, reason, elapsedMs };
   }
 
@@ -150,41 +150,41 @@ export class Delegation {
     if (!this.resting) this.place.hurry?.();
     this.actor.send({ type: "stop", ending });
     const rests = waitFor(this.actor, (now) => now.matches("resting") || now.matches("unsaved"));
-    await Promise.all([rests, this.#kin.dismissAgentsOf(this.record.id)]);
+    await Promise.all([rests, this.#tree.dismissAgentsOf(this.record.id)]);
   }
 
   async #send({ launch, text }: Order): Promise<void> {
     const { id, open, ending } = this.record;
     const prompt = crypto.randomUUID();
-    const task = { id: prompt, since: open?.since ?? this.#kin.clock.now() };
+    const task = { id: prompt, since: open?.since ?? this.#tree.clock.now() };
     if (!launch && text === undefined) {
       this.record = { ...this.record, open: open ?? { ...task, kind: ending?.kind === "failed" ? "retried" : "own" } };
-      return this.#kin
+      return this.#tree
         .noteOpenWork()
         .then(() => this.#save({}))
-        .catch(this.#kin.logged("A sub-agent's task could not be stored"));
+        .catch(this.#tree.logged("A sub-agent's task could not be stored"));
     }
     if (!open || open.kind === "own") {
-      await this.#kin.noteOpenWork();
+      await this.#tree.noteOpenWork();
       await this.#save({ open: { ...task, kind: "ordered" } });
     }
     if (text !== undefined) await this.place.message(id, prompt, text);
     if (!launch) return;
     this.record = { ...this.record, cwd: await this.place.start(id, prompt, launch) };
     // It runs whether or not this can be stored.
-    await this.#save({}).catch(this.#kin.logged("A sub-agent's folder could not be stored"));
+    await this.#save({}).catch(this.#tree.logged("A sub-agent's folder could not be stored"));
   }
 
   #watch(seen: (event: Seen) => void): () => void {
     const { id, remote } = this.record;
-    const relays = this.#kin
+    const relays = this.#tree
       .threadsAbove(id)
       .map(
-        (above) => new QuestionRelay(this.#kin, above, (question, answer) => this.place.answer(id, question, answer)),
+        (above) => new QuestionRelay(this.#tree, above, (question, answer) => this.place.answer(id, question, answer)),
       );
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {
-        this.sight = { info, queue, questions };
+        this.snapshot = { info, queue, questions };
         // After a crash right at its start, this is the first that is heard of its folder.
         this.record = { ...this.record, cwd: info.cwd };
         // Its own agents on this machine ask everyone above them themselves.
@@ -200,7 +200,7 @@ export class Delegation {
         }),
       away: (why) => {
         this.#away = why;
-        this.#kin.changed(this);
+        this.#tree.changed(this);
       },
     });
     return () => {
@@ -210,12 +210,12 @@ export class Delegation {
     };
   }
 
-  #judge(sight: Sight): Seen {
-    if (isBusy(sight)) return { type: "seen.working" };
-    const { outcome = { kind: "completed" } } = sight.info;
+  #judge(snapshot: ChildSnapshot): Seen {
+    if (isBusy(snapshot)) return { type: "seen.working" };
+    const { outcome = { kind: "completed" } } = snapshot.info;
     // Another host's end leaves the parent running, and perhaps waiting, so it is told.
     if (outcome.reason === HOST_STOPPED && !this.record.remote) return { type: "seen.cut-short" };
-    if (outcome.kind === "completed" && this.#kin.awaitsAgents(this.record.id)) return { type: "seen.delegating" };
+    if (outcome.kind === "completed" && this.#tree.awaitsAgents(this.record.id)) return { type: "seen.delegating" };
     return { type: "seen.ended", ending: endingOf(outcome) };
   }
 
@@ -223,13 +223,13 @@ export class Delegation {
     const before = this.cost;
     // Rewinding a thread does not give its cost back.
     if (usage && usage.cost >= before) this.#spent = { cost: usage.cost, covered: usage.covered, tokens: usage.tokens };
-    this.#kin.changed(this, this.cost > before);
+    this.#tree.changed(this, this.cost > before);
   }
 
   async #report(given: Ending): Promise<void> {
     const { id, parent, open, cwd, elapsedMs, model } = this.record;
-    const { store, clock } = this.#kin;
-    if (given.kind !== "done" && given.kind !== "void") await this.#kin.dismissAgentsOf(id);
+    const { store, clock } = this.#tree;
+    if (given.kind !== "done" && given.kind !== "void") await this.#tree.dismissAgentsOf(id);
     const result =
       open && given.kind !== "void" && !given.gone
         ? await this.place.result(id, open.kind === "ordered" ? open.id : undefined)
@@ -247,10 +247,10 @@ export class Delegation {
     await this.#close({
       ending: { kind: kind === "dismissed" ? "stopped" : kind, reason: reason?.slice(0, 2000) },
       elapsedMs: elapsedMs + clock.now() - open.since,
-      model: this.sight?.info.model ?? model,
+      model: this.snapshot?.info.model ?? model,
       branch: result?.branch ?? this.record.branch,
     });
-    if (report) this.#kin.post(report);
+    if (report) this.#tree.post(report);
   }
 
   /** Its thread has been deleted for good. What it has cost still counts for its parent. */
@@ -262,13 +262,13 @@ export class Delegation {
   /** Without `changes`, it never had a thread and leaves no trace. */
   async #close(changes?: Partial<AgentRecord>): Promise<void> {
     if (changes) await this.#save({ ...changes, open: undefined });
-    else await this.#kin.store.write(AGENTS + this.record.id, undefined);
-    this.sight = undefined;
+    else await this.#tree.store.write(AGENTS + this.record.id, undefined);
+    this.snapshot = undefined;
   }
 
   async #save(changes: Partial<AgentRecord>): Promise<void> {
     const record = { ...this.record, ...changes, spent: this.#spent };
-    await this.#kin.store.write(AGENTS + record.id, record);
+    await this.#tree.store.write(AGENTS + record.id, record);
     this.record = record;
   }
 }

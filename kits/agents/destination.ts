@@ -23,7 +23,9 @@ export async function destinationOf(
   const root = await git.rootOf(cwd).catch((error: unknown) => {
     throw error instanceof GitError && error.stderr.includes("not a git repository") ? noCommit : error;
   });
-  const base = (await git.look(root, ["rev-parse", "--verify", "--quiet", "HEAD"], { also: [1] })).text.trimEnd();
+  const base = (
+    await git.runWithoutHooks(root, ["rev-parse", "--verify", "--quiet", "HEAD"], { also: [1] })
+  ).text.trimEnd();
   if (base === "") throw noCommit;
   if (wanted === "auto" && (await peer.ask(services, "policy", { cwd })).network !== "any") return undefined;
   const machine = await chooseMachine(peer, wanted, need);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Feed } from "tau/kit/host";
-import type { Forest } from "./forest.ts";
 import type { AgentRow, Counts } from "./protocol.ts";
+import type { AgentTrees } from "./trees.ts";
 
 const GATHER_MS = 100;
 
@@ -24,29 +24,29 @@ class Shown<State> {
 
 /** What pages watch. The counts are there without the agents having been read. */
 export class Feeds {
-  readonly counts = new Shown<Counts>(() => this.#forest?.counts() ?? {});
-  readonly #trees = new Map<string, Shown<AgentRow[] | null>>();
-  #forest: Forest | undefined;
+  readonly counts = new Shown<Counts>(() => this.#trees?.counts() ?? {});
+  readonly #rowFeeds = new Map<string, Shown<AgentRow[] | null>>();
+  #trees: AgentTrees | undefined;
   #gathering: NodeJS.Timeout | undefined;
 
-  follow(forest: Forest): void {
-    this.#forest = forest;
-    forest.subscribe(() => (this.#gathering ??= setTimeout(() => this.#publish(), GATHER_MS)));
+  follow(trees: AgentTrees): void {
+    this.#trees = trees;
+    trees.subscribe(() => (this.#gathering ??= setTimeout(() => this.#publish(), GATHER_MS)));
     this.#publish();
   }
 
   treeOf(thread: string): Feed<AgentRow[] | null, AgentRow[] | null> {
-    const tree = this.#trees.get(thread) ?? new Shown(() => this.#forest?.rowsOf(thread) ?? null);
-    this.#trees.set(thread, tree);
+    const tree = this.#rowFeeds.get(thread) ?? new Shown(() => this.#trees?.rowsOf(thread) ?? null);
+    this.#rowFeeds.set(thread, tree);
     return tree.feed;
   }
 
   #publish(): void {
     this.#gathering = undefined;
     this.counts.refresh();
-    for (const [thread, tree] of this.#trees) {
+    for (const [thread, tree] of this.#rowFeeds) {
       if (tree.feed.watched) tree.refresh();
-      else this.#trees.delete(thread);
+      else this.#rowFeeds.delete(thread);
     }
   }
 }

@@ -2,9 +2,9 @@ import { type Clock, type Contribution, ignoreRefusal } from "tau/kit";
 import { actors, type Call, defineTool, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { Feeds } from "./feeds.ts";
-import type { Forest } from "./forest.ts";
 import { agents, TREE, treeProtocol } from "./protocol.ts";
 import { type InputOf, type ToolName, TOOLS } from "./tools.ts";
+import type { AgentTrees } from "./trees.ts";
 
 const clock: Clock = {
   now: () => Date.now(),
@@ -14,18 +14,18 @@ const clock: Clock = {
 
 export default (async ({ peer, store, signal, logged }) => {
   const feeds = new Feeds();
-  let loading: Promise<Forest> | undefined;
-  const load = async (): Promise<Forest> => {
-    const loaded = await (await import("./forest.ts")).Forest.load({ peer, store, clock, signal, logged });
+  let loading: Promise<AgentTrees> | undefined;
+  const load = async (): Promise<AgentTrees> => {
+    const loaded = await (await import("./trees.ts")).AgentTrees.load({ peer, store, clock, signal, logged });
     feeds.follow(loaded);
     return loaded;
   };
-  const forest = (): Promise<Forest> =>
+  const trees = (): Promise<AgentTrees> =>
     (loading ??= load().catch((error: unknown) => {
       loading = undefined;
       throw error;
     }));
-  if (await store.read(OPEN_WORK, z.boolean())) await forest();
+  if (await store.read(OPEN_WORK, z.boolean())) await trees();
 
   // Each counts as reading, since a child has no more access than its parent.
   const tool = <Name extends ToolName>(name: Name): Contribution =>
@@ -35,7 +35,7 @@ export default (async ({ peer, store, signal, logged }) => {
       readOnly: true,
       waits: name === "wait",
       async run(call) {
-        const [loaded, { CALLS }] = await Promise.all([forest(), import("./calls.ts")]);
+        const [loaded, { CALLS }] = await Promise.all([trees(), import("./calls.ts")]);
         return CALLS[name](loaded, call as Call<InputOf<Name>>);
       },
     });
@@ -43,7 +43,7 @@ export default (async ({ peer, store, signal, logged }) => {
     agents.protocol,
     {
       // A paired device may stop one on another machine too, as it may stop the parent.
-      stop: async ({ agent }) => (await forest()).hear({ type: "stop-asked", thread: agent }),
+      stop: async ({ agent }) => (await trees()).hear({ type: "stop-asked", thread: agent }),
       async definitions({ cwd }) {
         const { byName, problems } = await (await import("./definitions.ts")).definitionsIn(peer, cwd);
         const definitions = [...byName.values()].map(({ name, description = "", path }) => ({
@@ -58,21 +58,21 @@ export default (async ({ peer, store, signal, logged }) => {
   );
   return [
     ...(Object.keys(TOOLS) as ToolName[]).map(tool),
-    observers.of(async (happening) => {
+    observers.of(async (observed) => {
       // If this fails, the host asks again.
-      if (happening.type === "thread-deleted") return (await forest()).hear(happening);
+      if (observed.type === "thread-deleted") return (await trees()).hear(observed);
       // While no agent has a task, only this can concern one.
-      const concerns = happening.type === "child-turn-started";
+      const concerns = observed.type === "child-turn-started";
       // A failure here is one thread's, and must not stop the kit for all.
-      await (concerns ? forest() : loading)
-        ?.then((loaded) => loaded.hear(happening))
+      await (concerns ? trees() : loading)
+        ?.then((loaded) => loaded.hear(observed))
         .catch(ignoreRefusal("not-found", "disconnected"))
-        .catch(logged(`The sub-agents could not follow ${happening.type}`));
+        .catch(logged(`The sub-agents could not follow ${observed.type}`));
     }),
     actors.of((path) => {
       if (path === "") return served;
       if (!path.startsWith(TREE)) return undefined;
-      forest().catch(logged("The sub-agents could not be loaded"));
+      trees().catch(logged("The sub-agents could not be loaded"));
       return serve(treeProtocol, {}, feeds.treeOf(path.slice(TREE.length)));
     }),
   ];

@@ -24,8 +24,8 @@ export interface Launch {
   readonly ownFolder?: OwnFolder;
 }
 
-/** A child as it stands, without its transcript. */
-export type Sight = Pick<ThreadView, "info" | "queue" | "questions">;
+/** A child's current state, without its transcript. */
+export type ChildSnapshot = Pick<ThreadView, "info" | "queue" | "questions">;
 
 export interface Result {
   readonly answer: string;
@@ -36,7 +36,7 @@ export interface Result {
 }
 
 export interface Watcher {
-  seen(sight: Sight): void;
+  seen(snapshot: ChildSnapshot): void;
   gone(why: string): void;
   /** Why it cannot be seen for now, or nothing once it can. */
   away(why: string | undefined): void;
@@ -61,7 +61,7 @@ export interface Place {
   trash(child: string): Promise<void>;
 }
 
-export function isBusy({ info, queue }: Sight): boolean {
+export function isBusy({ info, queue }: ChildSnapshot): boolean {
   return info.phase !== undefined || queue.some(({ state }) => state !== "held");
 }
 

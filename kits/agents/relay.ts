@@ -3,7 +3,7 @@ import { type KitHost } from "tau/kit/host";
 import { unlessGoneOrAway } from "./place.ts";
 
 /** A thread above an agent, and the names that lead from it down to that agent. */
-export interface Above {
+export interface Ancestor {
   readonly thread: string;
   readonly names: readonly string[];
 }
@@ -19,7 +19,7 @@ export class QuestionRelay {
 
   constructor(
     { peer, logged }: Pick<KitHost, "peer" | "logged">,
-    { thread, names }: Above,
+    { thread, names }: Ancestor,
     answer: (question: string, answer: Answer) => Promise<void>,
   ) {
     this.#peer = peer;

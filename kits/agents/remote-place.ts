@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AccessLevel, type Answer, isDisconnected, type MachineInfo, machines, messageOf } from "tau/kit";
+import { type AccessLevel, type Answer, isDisconnected, type RemoteHostInfo, machines, messageOf } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { gitOf } from "./destination.ts";
-import type { OwedStops } from "./owed-stops.ts";
+import type { PendingCancellations } from "./pending-cancellations.ts";
 import { type Launch, type Place, placeAt, type Result, unlessGone, unlessGoneOrAway, type Watcher } from "./place.ts";
 import type { AgentRecord, Remote } from "./records.ts";
 import { unstoppedNote } from "./words.ts";
@@ -13,7 +13,7 @@ const STOP_PATIENCE_MS = 5000;
 /** A machine that was hung up on may have to start its host first. */
 const DIAL_PATIENCE_MS = 30_000;
 
-function turnsAway({ status, problem }: MachineInfo): boolean {
+function turnsAway({ status, problem }: RemoteHostInfo): boolean {
   return problem !== undefined && status !== "unreachable";
 }
 
@@ -24,7 +24,7 @@ export class RemotePlace implements Place {
   readonly #there: Place;
   readonly #agent: Pick<AgentRecord, "id" | "name" | "task">;
   readonly #remote: Remote;
-  readonly #owed: OwedStops;
+  readonly #owed: PendingCancellations;
   /** What is on its way, each with the function that stops waiting for it. */
   readonly #waits = new Map<Promise<unknown>, (why: Error) => void>();
 
@@ -32,7 +32,7 @@ export class RemotePlace implements Place {
     { peer: home, logged }: Pick<KitHost, "peer" | "logged">,
     { id, name, task }: AgentRecord,
     remote: Remote,
-    owed: OwedStops,
+    owed: PendingCancellations,
   ) {
     this.#home = home;
     this.#logged = logged;

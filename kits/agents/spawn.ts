@@ -4,9 +4,9 @@ import { inWorktree } from "../workspace/protocol.ts";
 import { lowerOf } from "./access.ts";
 import { type Definition, definitionsIn } from "./definitions.ts";
 import { destinationOf, GUEST } from "./destination.ts";
-import { costNote, type Forest } from "./forest.ts";
 import { type Settings, settingsIn } from "./settings.ts";
 import type { InputOf } from "./tools.ts";
+import { costNote, type AgentTrees } from "./trees.ts";
 import { taskFor } from "./words.ts";
 
 /** Ends a loop of agents whose runtime names no cost. */
@@ -21,20 +21,20 @@ export function nameFrom(given: string): string {
 }
 
 /** The limits of a thread's tree are those of the thread at its top. */
-export async function limitsOver(forest: Forest, { thread, cwd }: Call): Promise<Settings & { home: string }> {
-  const home = forest.get(thread)?.record.home ?? cwd;
-  return { ...(await settingsIn(forest.peer, home)), home };
+export async function limitsOver(trees: AgentTrees, { thread, cwd }: Call): Promise<Settings & { home: string }> {
+  const home = trees.get(thread)?.record.home ?? cwd;
+  return { ...(await settingsIn(trees.peer, home)), home };
 }
 
-export function checkRoom(forest: Forest, thread: string, { maxAgents, maxCost }: Settings): void {
-  const root = forest.rootOf(thread);
-  if (forest.costUnder(root) >= maxCost) throw new Refusal("forbidden", costNote(maxCost));
-  if (forest.below(root).filter(({ resting }) => !resting).length >= maxAgents)
+export function checkRoom(trees: AgentTrees, thread: string, { maxAgents, maxCost }: Settings): void {
+  const root = trees.rootOf(thread);
+  if (trees.costUnder(root) >= maxCost) throw new Refusal("forbidden", costNote(maxCost));
+  if (trees.below(root).filter(({ resting }) => !resting).length >= maxAgents)
     throw new Refusal("busy", `At most ${maxAgents} sub-agents of a thread work at once. Wait for one to end.`);
 }
 
-async function definitionNamed(forest: Forest, cwd: string, name: string): Promise<Definition> {
-  const { byName, unusable } = await definitionsIn(forest.peer, cwd);
+async function definitionNamed(trees: AgentTrees, cwd: string, name: string): Promise<Definition> {
+  const { byName, unusable } = await definitionsIn(trees.peer, cwd);
   const found = byName.get(name);
   if (found) return found;
   const known = byName.size > 0 ? `There are: ${[...byName.keys()].join(", ")}.` : "There are none.";
@@ -42,8 +42,8 @@ async function definitionNamed(forest: Forest, cwd: string, name: string): Promi
 }
 
 /** A name whose agent has ended gets a number. One that still works is most likely being started a second time. */
-function freeName(forest: Forest, thread: string, wanted: string): string {
-  const taken = new Map(forest.agentsOf(thread).map((agent) => [agent.record.name, agent]));
+function freeName(trees: AgentTrees, thread: string, wanted: string): string {
+  const taken = new Map(trees.agentsOf(thread).map((agent) => [agent.record.name, agent]));
   if (taken.get(wanted)?.resting === false)
     throw new Refusal("busy", `"${wanted}" has a task already. Wait for it, message it, or choose another name.`);
   let name = wanted;
@@ -51,16 +51,16 @@ function freeName(forest: Forest, thread: string, wanted: string): string {
   return name;
 }
 
-export async function spawn(forest: Forest, call: Call<InputOf<"spawn">>): Promise<string> {
+export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Promise<string> {
   const { thread, cwd, input, signal } = call;
-  const limits = await limitsOver(forest, call);
-  if (forest.lineOf(thread).length > limits.maxDepth)
+  const limits = await limitsOver(trees, call);
+  if (trees.lineOf(thread).length > limits.maxDepth)
     throw new Refusal("forbidden", `Sub-agents go at most ${limits.maxDepth} deep here. Do the work yourself.`);
   // They would be out of its parent's sight, and past its limits.
   if (thread.startsWith(GUEST))
     throw new Refusal("forbidden", "A sub-agent from another machine starts none of its own. Do the work yourself.");
-  const defined: Partial<Definition> = input.definition ? await definitionNamed(forest, cwd, input.definition) : {};
-  const readParent = async () => (await readOnce(forest.peer, threadAt(thread))).info;
+  const defined: Partial<Definition> = input.definition ? await definitionNamed(trees, cwd, input.definition) : {};
+  const readParent = async () => (await readOnce(trees.peer, threadAt(thread))).info;
   let parent = await readParent();
   const runtime = input.runtime || defined.runtime || parent.runtime;
   // A model's name means nothing to another runtime.
@@ -75,10 +75,10 @@ export async function spawn(forest: Forest, call: Call<InputOf<"spawn">>): Promi
   const ownFolder = machine !== undefined || (input.worktree ?? defined.worktree ?? false);
 
   // The tool counts as reading, since its child is held to the parent's access. Making a worktree is not.
-  const own = await forest.ceiling(parent, { runtime: parent.runtime, ownFolder: false });
+  const own = await trees.ceiling(parent, { runtime: parent.runtime, ownFolder: false });
   if (ownFolder && own === "read-only")
     throw new Refusal("forbidden", "This thread may only read, so it cannot make a worktree.");
-  const remote = machine ? await destinationOf(forest.peer, machine, cwd, { runtime, model }) : undefined;
+  const remote = machine ? await destinationOf(trees.peer, machine, cwd, { runtime, model }) : undefined;
   if (ownFolder && own !== "full") {
     const card = approvalCard(
       remote
@@ -96,18 +96,18 @@ export async function spawn(forest: Forest, call: Call<InputOf<"spawn">>): Promi
     input.access ?? defined.access ?? (parent.access === "full" ? "full" : "default"),
     defined.access ?? "full",
   );
-  const access = lowerOf(wanted, await forest.ceiling(parent, { runtime, ownFolder }));
-  const levels = [defined.priority ?? limits.priority, forest.get(thread)?.record.priority];
+  const access = lowerOf(wanted, await trees.ceiling(parent, { runtime, ownFolder }));
+  const levels = [defined.priority ?? limits.priority, trees.get(thread)?.record.priority];
   const level = priority.options.findLast((option) => levels.includes(option)) ?? "low";
 
   // Nothing is awaited from here to the order, so calls made at once cannot pass a limit together, nor outlive a stop.
   signal.throwIfAborted();
-  checkRoom(forest, thread, limits);
-  if (forest.below(forest.rootOf(thread)).length >= MAX_AGENTS_EVER)
+  checkRoom(trees, thread, limits);
+  if (trees.below(trees.rootOf(thread)).length >= MAX_AGENTS_EVER)
     throw new Refusal("forbidden", `A thread starts at most ${MAX_AGENTS_EVER} sub-agents. Message one that it has.`);
-  const name = freeName(forest, thread, nameFrom(input.name));
+  const name = freeName(trees, thread, nameFrom(input.name));
   const shared = { parent: thread, runtime, model, priority: level };
-  const agent = forest.create({
+  const agent = trees.create({
     ...shared,
     id: (remote ? GUEST : "") + crypto.randomUUID(),
     home: limits.home,
@@ -115,7 +115,7 @@ export async function spawn(forest: Forest, call: Call<InputOf<"spawn">>): Promi
     task: titleOf(input.task),
     ownFolder,
     remote,
-    spawnedAt: forest.clock.now(),
+    spawnedAt: trees.clock.now(),
     elapsedMs: 0,
     spent: { cost: 0, covered: 0, tokens: 0 },
   });

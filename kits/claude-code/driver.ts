@@ -24,7 +24,7 @@ import {
 import { printOnce } from "tau/kit/host";
 import { conversations, recall } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
-import { TurnReporter, type Untaken } from "./turn.ts";
+import { TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
 /** A gate, or a tool of Tau's, may wait for the user. */
 const DAY_SECONDS = 86_400;
@@ -160,7 +160,7 @@ export class ClaudeCode implements Driver {
     }));
   }
 
-  #write(content: Content, untaken: Untaken): void {
+  #write(content: Content, untaken: UndeliveredPrompt): void {
     const uuid = crypto.randomUUID();
     this.#reporter.untaken.set(uuid, untaken);
     const message = { role: "user", content } as const;

@@ -7,7 +7,7 @@ type SystemMessage = Extract<SDKMessage, { type: "system" }>;
 /** Claude Code begins a turn this soon after its background agents have ended, if it does at all. */
 const FOLLOW_UP_MS = 5000;
 
-export interface Untaken {
+export interface UndeliveredPrompt {
   readonly prompt: string;
   readonly steers: boolean;
   readonly withoutContext?: boolean;
@@ -23,7 +23,7 @@ interface Turn {
 /** Follows the SDK's messages, and reports them. */
 export class TurnReporter {
   /** Tau's prompts that Claude Code has not taken up, by the ids of their messages. */
-  readonly untaken = new Map<string, Untaken>();
+  readonly untaken = new Map<string, UndeliveredPrompt>();
   session = "";
   turn: Turn | undefined;
   #agentsRun = false;

@@ -14,8 +14,8 @@ function howOf(code: string): Change["how"] {
 /** From `root`. Where Git cannot say there are none, and a file's changes give the reason. */
 export async function changed(git: Git, root: string): Promise<Change[]> {
   const answers = await Promise.all([
-    git.look(root, ["rev-parse", "--is-inside-work-tree", "--show-prefix"]),
-    git.look(root, [...STATUS, "--", "."]),
+    git.runWithoutHooks(root, ["rev-parse", "--is-inside-work-tree", "--show-prefix"]),
+    git.runWithoutHooks(root, [...STATUS, "--", "."]),
   ]).catch(() => undefined);
   // A repository's config can name another folder as its work tree.
   const prefix = /^true\n(.*)\n$/s.exec(answers?.[0].text ?? "")?.[1];
@@ -29,7 +29,7 @@ export async function changed(git: Git, root: string): Promise<Change[]> {
 export async function diff(git: Git, root: string, path: string): Promise<Patch> {
   // From its own folder, so that a submodule answers for its files.
   const folder = path !== root && existsSync(dirname(path)) ? dirname(path) : root;
-  const status = await git.look(folder, [...STATUS, "--ignored", "--", path]).catch((error: unknown) => {
+  const status = await git.runWithoutHooks(folder, [...STATUS, "--ignored", "--", path]).catch((error: unknown) => {
     if (error instanceof GitError && error.stderr.includes("not a git repository")) return undefined;
     throw error;
   });
@@ -39,5 +39,5 @@ export async function diff(git: Git, root: string, path: string): Promise<Patch>
   const isNew = /^(\?|A[^A])/.test(status.text);
   const against = isNew ? ["--no-index", "--", devNull, path] : ["HEAD", "--", path];
   const args = ["diff", ...PLAIN_DIFF, "--ignore-submodules=dirty", ...against];
-  return { kind: "patch", text: (await git.look(folder, args, { also: [1] })).text };
+  return { kind: "patch", text: (await git.runWithoutHooks(folder, args, { also: [1] })).text };
 }

@@ -70,7 +70,7 @@ export async function search(git: Git, root: string, query: string, signal?: Abo
       "latin1",
     );
     const args = [...GREP, binaries, ...(anyCase ? ["-i"] : []), "--", "."];
-    const { text } = await git.look(root, args, { input, also: [1], signal, env: { LC_ALL: locale } });
+    const { text } = await git.runWithoutHooks(root, args, { input, also: [1], signal, env: { LC_ALL: locale } });
     return text.split("\0").filter(Boolean);
   };
   const utf8 = Buffer.from(query);

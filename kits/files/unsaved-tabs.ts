@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 import { attempt, type StageOwner, useWorkbench } from "tau/kit/view";
 import { buffersOf } from "./buffers.ts";
-import { bringStrandedText } from "./stranded-text.ts";
+import { moveUnsavedText } from "./move-unsaved-text.ts";
 
 /** Tells the stage which of its files hold unsaved text, those not looked at since a reload too. It draws nothing. */
 export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
@@ -29,7 +29,7 @@ export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
     const stop = buffers.stored.unsaved.subscribe(follow);
     follow();
     const leaving = new AbortController();
-    attempt(() => bringStrandedText(workbench, { thread, cwd }, leaving.signal));
+    attempt(() => moveUnsavedText(workbench, { thread, cwd }, leaving.signal));
     return () => {
       leaving.abort();
       following.unsubscribe();

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { messageOf } from "tau/kit";
 import { Button, CodeSpans, Spinner, toast, useWorkbench } from "tau/kit/view";
-import { addingMachines, type Attempt, Dialog, useCloseOverlay, type Wish } from "tau/kit/widgets";
+import { addingRemoteHosts, type Attempt, Dialog, useCloseOverlay, type AddHostRequest } from "tau/kit/widgets";
 
 /** Adds a machine for as long as it is open. */
-export function AddDialog({ wish, added }: { wish: Wish; added: () => void }): ReactNode {
+export function AddDialog({ request, added }: { request: AddHostRequest; added: () => void }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
   const close = useCloseOverlay();
@@ -12,14 +12,14 @@ export function AddDialog({ wish, added }: { wish: Wish; added: () => void }): R
   const [failure, setFailure] = useState<string>();
   useEffect(() => {
     const id = crypto.randomUUID();
-    const watch = home.watch(addingMachines);
+    const watch = home.watch(addingRemoteHosts);
     let isOpen = true;
-    const cancel = (): void => home.send(addingMachines, "cancel", { attempt: id });
+    const cancel = (): void => home.send(addingRemoteHosts, "cancel", { attempt: id });
     watch.subscribe(() => {
       const own = watch.current.status === "ready" && watch.current.state.find((other) => other.id === id);
       if (own) setAttempt(own);
     });
-    home.ask(addingMachines, "add", wish, id).then(
+    home.ask(addingRemoteHosts, "add", request, id).then(
       ({ name }) => {
         if (isOpen) overlay.set(undefined);
         toast(`Added ${name}.`);
@@ -32,7 +32,7 @@ export function AddDialog({ wish, added }: { wish: Wish; added: () => void }): R
       watch.close();
       cancel();
     };
-  }, [home, overlay, wish, added]);
+  }, [home, overlay, request, added]);
 
   const { digits, unconfirmed, id = "" } = attempt ?? {};
   return (
@@ -61,7 +61,7 @@ export function AddDialog({ wish, added }: { wish: Wish; added: () => void }): R
           {failure === undefined ? "Cancel" : "Close"}
         </Button>
         {failure === undefined && unconfirmed && (
-          <Button look="primary" onClick={() => home.send(addingMachines, "confirm", { attempt: id })}>
+          <Button look="primary" onClick={() => home.send(addingRemoteHosts, "confirm", { attempt: id })}>
             It shows the same
           </Button>
         )}

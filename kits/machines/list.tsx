@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import { addressOn, type MachineInfo, type ThreadRow, type ThreadStatus } from "tau/kit";
+import { addressOn, type RemoteHostInfo, type ThreadRow, type ThreadStatus } from "tau/kit";
 import {
   formatWhen,
   IconButton,
@@ -11,7 +11,7 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import { MachineStanding } from "tau/kit/widgets";
+import { RemoteHostStatusLabel } from "tau/kit/widgets";
 import { THREAD_TAB } from "./protocol.ts";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
@@ -61,7 +61,7 @@ function Thread({ machine, row }: { machine: string; row: ThreadRow }): ReactNod
   );
 }
 
-function Machine({ machine }: { machine: MachineInfo }): ReactNode {
+function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
   const workbench = useWorkbench();
   const { storage } = workbench;
   const { id, name, problem, status } = machine;
@@ -85,7 +85,7 @@ function Machine({ machine }: { machine: MachineInfo }): ReactNode {
             Needs you
           </span>
         ) : (
-          <MachineStanding machine={machine} />
+          <RemoteHostStatusLabel machine={machine} />
         )}
         {folded ? <ChevronRight /> : <ChevronDown />}
       </button>
@@ -107,7 +107,7 @@ function Machine({ machine }: { machine: MachineInfo }): ReactNode {
   );
 }
 
-export default function MachineList(): ReactNode {
+export default function RemoteHostList(): ReactNode {
   const { machine: shown, machines } = useWorkbench().whereabouts;
   const others = useWatched(machines, (list) => list)?.filter(({ id }) => id !== shown) ?? [];
   if (others.length === 0) return null;

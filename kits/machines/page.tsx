@@ -1,24 +1,24 @@
 import { Lock, Radar, Server } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type MachineInfo, machines, messageOf } from "tau/kit";
+import { type RemoteHostInfo, machines, messageOf } from "tau/kit";
 import { Button, CodeSpans, Empty, Skeleton, useSelected, useWatched, useWorkbench } from "tau/kit/view";
 import {
   ConfirmDialog,
   type HostIdentity,
-  MachineStanding,
+  RemoteHostStatusLabel,
   network,
   RenameDialog,
   SettingRow,
   SettingsSection,
   Switch,
   TryAgain,
-  type Wish,
+  type AddHostRequest,
 } from "tau/kit/widgets";
 import { AddDialog } from "./add.tsx";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
 
-function Machine({ machine }: { machine: MachineInfo }): ReactNode {
+function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
   const { id, name, addresses, pin, agents, agentsRefused, problem } = machine;
@@ -47,7 +47,8 @@ function Machine({ machine }: { machine: MachineInfo }): ReactNode {
   ];
   const about = (
     <>
-      <MachineStanding machine={machine} /> <span className="machine-facts">{facts.filter(Boolean).join(" · ")}</span>
+      <RemoteHostStatusLabel machine={machine} />{" "}
+      <span className="machine-facts">{facts.filter(Boolean).join(" · ")}</span>
       {problem !== undefined && (
         <span className="machine-problem">
           <CodeSpans text={problem} />
@@ -76,8 +77,8 @@ function Nearby({
   known,
   add,
 }: {
-  known: readonly MachineInfo[];
-  add: (wish: Omit<Wish, "agents">) => void;
+  known: readonly RemoteHostInfo[];
+  add: (request: Omit<AddHostRequest, "agents">) => void;
 }): ReactNode {
   const { home } = useWorkbench().whereabouts;
   const [search, setSearch] = useState<{ busy?: boolean; found?: HostIdentity[]; error?: string }>({});
@@ -110,12 +111,12 @@ function Nearby({
   );
 }
 
-function Adding({ known }: { known: readonly MachineInfo[] }): ReactNode {
+function Adding({ known }: { known: readonly RemoteHostInfo[] }): ReactNode {
   const { overlay } = useWorkbench();
   const [target, setTarget] = useState("");
   const [agents, setAgents] = useState(true);
-  const add = (wish: Omit<Wish, "agents">): void =>
-    overlay.set(<AddDialog wish={{ ...wish, agents }} added={() => setTarget("")} />);
+  const add = (request: Omit<AddHostRequest, "agents">): void =>
+    overlay.set(<AddDialog request={{ ...request, agents }} added={() => setTarget("")} />);
   const isReady = target.trim() !== "";
   const about = (
     <>

@@ -1,5 +1,5 @@
 // Starting a thread on another machine than the one shown. In all of it, `undefined` is this computer.
-import { type MachineInfo, machines, type Peer, peerOn, threads } from "tau/kit";
+import { type RemoteHostInfo, machines, type Peer, peerOn, threads } from "tau/kit";
 import { folderName, type ProjectPlace, type Workbench } from "tau/kit/view";
 
 export const HERE = "This computer";
@@ -37,7 +37,7 @@ export async function moveDraft(
   whereabouts.go(machine, { draft: there });
 }
 
-export function placesAmong(workbench: Workbench, list: readonly MachineInfo[]): ProjectPlace[] {
+export function placesAmong(workbench: Workbench, list: readonly RemoteHostInfo[]): ProjectPlace[] {
   const { whereabouts } = workbench;
   return [{ id: undefined, name: HERE }, ...list]
     .filter(({ id }) => id !== whereabouts.machine)

@@ -5,7 +5,7 @@ import { assign, setup } from "xstate";
 const GRACE_MS = 3000;
 const RETRY_DELAYS_MS = [2000, 30_000, 300_000];
 
-/** One piece of news about a thread, on its way to the devices. */
+/** One push notification about a thread, until it is delivered or no longer needed. */
 export const pushMachine = setup({
   types: {
     context: {} as { failures: number },

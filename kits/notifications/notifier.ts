@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
 import { push } from "./protocol.ts";
 import { pushSwitch } from "./push-switch.ts";
-import { followPresence, followSight } from "./sight.ts";
+import { followPresence, followVisibleThread } from "./visible-thread.ts";
 
 export const notifier = kitState((workbench, life) => {
   const { storage, list, peer, settingsRoute, whereabouts } = workbench;
@@ -14,7 +14,7 @@ export const notifier = kitState((workbench, life) => {
   const muted = new StoredValue(storage, "tau.notifications.muted", z.array(z.string()), [], signal);
   const offered = new StoredValue(storage, "tau.notifications.offered", z.boolean(), false, signal);
   const permission = new Store(attention.permission());
-  const sight = followSight(workbench, life);
+  const sight = followVisibleThread(workbench, life);
   const isPresent = followPresence(life);
   const statuses = new Map<string, ThreadStatus>();
   /** The threads that have called and were not looked at since. */

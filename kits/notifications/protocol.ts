@@ -25,7 +25,7 @@ export const push = {
       unsubscribe: repeatable("write", {}),
       /** Why the last push to the device did not leave, if it did not. */
       failure: repeatable("write", {}, z.optional(z.string())),
-      /** The user has that thread in front of them, so its news needs no push. */
+      /** The user has that thread in front of them, so it needs no push notification. */
       seen: repeatable("write", { thread: z.string() }),
     },
   },

@@ -7,13 +7,13 @@ import { Subscribers } from "./subscribers.ts";
 
 const MAX_TITLE_LENGTH = 100;
 
-/** Follows the threads, and pushes the news that nobody is looking at. */
+/** Follows the threads, and sends a push notification about those that nobody is looking at. */
 export class Pusher {
   readonly subscribers: Subscribers;
   readonly #host: KitHost;
   /** Of the threads that run or wait. */
   readonly #statuses = new Map<string, ThreadStatus>();
-  readonly #news = new Map<string, { status: ThreadStatus; actor: Actor<typeof pushMachine> }>();
+  readonly #pending = new Map<string, { status: ThreadStatus; actor: Actor<typeof pushMachine> }>();
 
   constructor(host: KitHost) {
     this.#host = host;
@@ -27,12 +27,12 @@ export class Pusher {
     });
     host.signal.addEventListener("abort", () => {
       list.close();
-      for (const thread of this.#news.keys()) this.settle(thread);
+      for (const thread of this.#pending.keys()) this.settle(thread);
     });
   }
 
   settle(thread: string): void {
-    this.#news.get(thread)?.actor.send({ type: "settled" });
+    this.#pending.get(thread)?.actor.send({ type: "settled" });
   }
 
   #forget(thread: string): void {
@@ -42,15 +42,15 @@ export class Pusher {
 
   #hear({ id, status }: ThreadRow, isNews: boolean): void {
     const before = this.#statuses.get(id);
-    if (status !== this.#news.get(id)?.status) this.settle(id);
+    if (status !== this.#pending.get(id)?.status) this.settle(id);
     if (status === "running" || status === "waiting") this.#statuses.set(id, status);
     else this.#statuses.delete(id);
     const occasion = occasionOf(before, status);
     if (!occasion || (!isNews && before === undefined)) return;
     const served = new Set<string>();
     const actor = createActorWith(pushMachine, { deliver: (_, signal) => this.#deliver(id, occasion, served, signal) });
-    this.#news.set(id, { status, actor });
-    actor.subscribe({ complete: () => this.#news.delete(id) });
+    this.#pending.set(id, { status, actor });
+    actor.subscribe({ complete: () => this.#pending.delete(id) });
     actor.start();
   }
 

@@ -21,9 +21,9 @@ export default (() => {
   };
   return [
     actors.of((thread) => serve(protocol, { show: (board) => show(thread, board) }, feedOf(thread))),
-    observers.of((happening) => {
-      if (happening.type === "runtime-closed" && boards.delete(happening.thread))
-        feeds.get(happening.thread)?.publish(BLANK);
+    observers.of((observed) => {
+      if (observed.type === "runtime-closed" && boards.delete(observed.thread))
+        feeds.get(observed.thread)?.publish(BLANK);
     }),
   ];
 }) satisfies HostPart;

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { Dialog, Picker, useCloseOverlay } from "tau/kit/widgets";
-import type { Aftermath } from "./protocol.ts";
+import type { ActionResult } from "./protocol.ts";
 
 interface ChoiceDialogProps {
-  choices: NonNullable<Aftermath["choices"]>;
+  choices: NonNullable<ActionResult["choices"]>;
   choose: (index: number) => void;
 }
 

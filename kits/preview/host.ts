@@ -33,8 +33,8 @@ export default (async (host) => {
       list: async (thread) => (await previews()).screenshots.list(thread),
       read: async (thread, id) => (await previews()).screenshots.read(thread, id),
     }),
-    observers.of(async (happening) => {
-      if (happening.type === "thread-deleted") await (await previews()).remove(happening.thread);
+    observers.of(async (observed) => {
+      if (observed.type === "thread-deleted") await (await previews()).remove(observed.thread);
     }),
   ];
 }) satisfies HostPart;

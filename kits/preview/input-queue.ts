@@ -1,16 +1,16 @@
 import { logInPage, Refusal } from "tau/kit";
-import type { Aftermath, Input } from "./protocol.ts";
+import type { ActionResult, Input } from "./protocol.ts";
 
 const MAX_BATCH = 1000;
 
 /** Sends one batch at a time, so that input keeps its order and movement never piles up on a slow link. */
 export class InputQueue {
-  readonly #send: (events: Input[]) => Promise<Aftermath>;
-  readonly #hear: (aftermath: Aftermath) => void;
+  readonly #send: (events: Input[]) => Promise<ActionResult>;
+  readonly #hear: (actionResult: ActionResult) => void;
   #waiting: Input[] = [];
   #isSending = false;
 
-  constructor(send: (events: Input[]) => Promise<Aftermath>, hear: (aftermath: Aftermath) => void) {
+  constructor(send: (events: Input[]) => Promise<ActionResult>, hear: (actionResult: ActionResult) => void) {
     this.#send = send;
     this.#hear = hear;
   }

@@ -1,6 +1,6 @@
 import { serve } from "tau/kit/host";
 import { logUnlessGone } from "./failures.ts";
-import { type Aftermath, pageMessages } from "./protocol.ts";
+import { type ActionResult, pageMessages } from "./protocol.ts";
 import type { ThreadPage } from "./thread-page.ts";
 import { playAll } from "./user-input.ts";
 
@@ -8,7 +8,7 @@ const KEPT_BATCHES = 20;
 
 /** What a client may do with a thread's page. */
 export function servePage(of: ThreadPage): ReturnType<typeof serve> {
-  const batches = new Map<string, Promise<Aftermath>>();
+  const batches = new Map<string, Promise<ActionResult>>();
   return serve(
     { messages: pageMessages },
     {

@@ -73,7 +73,7 @@ export class Previews {
     await rm(join(await folderOf(this.#peer, thread), PROFILE_FILE), { force: true });
   }
 
-  /** Hears the worker's news during a request that may start a browser, and for as long as one lives after it. */
+  /** Hears the worker's changes during a request that may start a browser, and for as long as one lives after it. */
   #followed<Reply>(asked: Promise<Reply>): Promise<Reply> {
     this.#follow();
     return asked.catch(asLost).finally(() => this.#follow());
@@ -83,9 +83,9 @@ export class Previews {
     if (this.#following.pendingCount > 0) return;
     void this.#following(async () => {
       try {
-        for (let news; news?.alive !== false;) {
-          news = await this.#peer.ask(browsing, "news", {});
-          for (const [thread, status] of news.pages) this.#statuses.set(thread, status);
+        for (let changes; changes?.alive !== false;) {
+          changes = await this.#peer.ask(browsing, "changes", {});
+          for (const [thread, status] of changes.pages) this.#statuses.set(thread, status);
         }
       } catch (error) {
         if (!isDisconnected(error)) this.#logged("The previews could not be followed")(error);

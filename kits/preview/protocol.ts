@@ -68,11 +68,11 @@ export const input = z.discriminatedUnion("type", [
 export type Input = z.infer<typeof input>;
 
 /** What input has led to that no frame shows. */
-export const aftermath = z.object({
+export const actionResult = z.object({
   choices: z.optional(z.array(z.object({ label: z.string(), chosen: z.boolean(), disabled: z.boolean() }))),
   copied: z.optional(z.string()),
 });
-export type Aftermath = z.infer<typeof aftermath>;
+export type ActionResult = z.infer<typeof actionResult>;
 
 export const addressText = z.string().check(z.maxLength(32_000, "an address holds at most 32,000 characters"));
 
@@ -81,7 +81,7 @@ export const pageMessages = {
   /** Waits for a frame other than `seen`. A client asks when it has drawn the last, so none piles up. */
   frame: repeatable("write", { seen: z.optional(z.string()) }, z.optional(frame)),
   /** The same `batch` again does nothing, so that a reconnect clicks nothing twice. */
-  input: repeatable("write", { batch: z.string(), events: z.array(input).check(z.maxLength(1000)) }, aftermath),
+  input: repeatable("write", { batch: z.string(), events: z.array(input).check(z.maxLength(1000)) }, actionResult),
   go: command("write", { to: z.enum(["back", "forward", "reload"]) }),
   resize: repeatable("write", { size }),
   /** The same, unless someone has picked a size meanwhile. */

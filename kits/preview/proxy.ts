@@ -12,7 +12,7 @@ import { portOf } from "./guard.ts";
 const CHALLENGE = 'Basic realm="Tau"';
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|transfer-encoding)$/i;
 
-export interface Gatekeeper {
+export interface ProxyGuard {
   admit(url: URL): Promise<LookupAddress[]>;
   serveFile(request: IncomingMessage, response: ServerResponse): Promise<void>;
   failed(url: URL, reason: string): void;
@@ -32,13 +32,13 @@ function reasonOf(error: unknown, { host }: URL): string {
 /** It has a password, or a command that is held to loopback could leave through another project's proxy. */
 export class GuardedProxy implements AsyncDisposable {
   readonly credentials = { username: "tau", password: randomBytes(24).toString("hex") };
-  readonly #keeper: Gatekeeper;
+  readonly #keeper: ProxyGuard;
   readonly #agent = new Agent({ keepAlive: true, timeout: 2000 });
   /** With where each leads. */
   readonly #open = new Map<{ destroy(): unknown }, URL>();
   readonly #server = createServer({ maxHeaderSize: 256 * 1024, requestTimeout: 0 });
 
-  constructor(keeper: Gatekeeper) {
+  constructor(keeper: ProxyGuard) {
     this.#keeper = keeper;
     this.#server.on("request", (request, response) => {
       if (!this.#isSignedIn(request)) response.writeHead(407, { "Proxy-Authenticate": CHALLENGE }).end();

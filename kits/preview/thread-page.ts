@@ -22,7 +22,7 @@ const LOAD_DEADLINE_MS = 30_000;
 const KEPT_FAILURES = 50;
 const idleMinutes = z.number().check(z.positive(), z.maximum(1440));
 
-export interface Surroundings {
+export interface Dependencies {
   readonly peer: Peer;
   readonly chromium: OnDemand<Chromium>;
   /** Every page's, so that no page reaches one. */
@@ -43,7 +43,7 @@ export class ThreadPage implements VisitOwner {
   usedAt = 0;
   accepted: string[] | undefined;
   readonly #thread: string;
-  readonly #around: Surroundings;
+  readonly #deps: Dependencies;
   readonly #failures = new Map<string, string>();
   #proxy: GuardedProxy | undefined;
   #policy: ExecutionPolicy | undefined;
@@ -51,9 +51,9 @@ export class ThreadPage implements VisitOwner {
   #url: string | undefined;
   #problem: string | undefined;
 
-  constructor(thread: string, around: Surroundings) {
+  constructor(thread: string, deps: Dependencies) {
     this.#thread = thread;
-    this.#around = around;
+    this.#deps = deps;
     this.life = new OnDemand({
       launch: (cleanUp) => this.#launch(cleanUp),
       idleMs: () => this.#idleMs,
@@ -78,7 +78,7 @@ export class ThreadPage implements VisitOwner {
 
   changed(): void {
     this.#url = this.life.value?.status.url ?? this.#url;
-    this.#around.changed(this.#thread);
+    this.#deps.changed(this.#thread);
   }
 
   ended(problem: string): void {
@@ -143,7 +143,7 @@ export class ThreadPage implements VisitOwner {
 
   /** A policy that has become stricter also ends the connections that it would not have let through. */
   async currentPolicy(): Promise<ExecutionPolicy> {
-    const policy = await this.#around.peer.ask(services, "policy", { cwd: this.cwd });
+    const policy = await this.#deps.peer.ask(services, "policy", { cwd: this.cwd });
     const hasChanged = !isDeepStrictEqual(policy, this.#policy);
     this.#policy = policy;
     if (hasChanged) await this.#proxy?.review();
@@ -151,7 +151,7 @@ export class ThreadPage implements VisitOwner {
   }
 
   async readSettings(): Promise<void> {
-    const settings = await this.#around.peer.ask(services, "settings", {});
+    const settings = await this.#deps.peer.ask(services, "settings", {});
     const minutes = idleMinutes.safeParse(settings.idleMinutes ?? IDLE_MINUTES).data;
     if (minutes === undefined)
       throw new Refusal("invalid", "The setting tau.preview/idleMinutes must be a number above 0, and at most 1440.");
@@ -159,13 +159,13 @@ export class ThreadPage implements VisitOwner {
   }
 
   async #admit(url: URL): Promise<LookupAddress[]> {
-    const { peer, proxies } = this.#around;
+    const { peer, proxies } = this.#deps;
     const [policy, { ports }] = await Promise.all([this.currentPolicy(), peer.ask(services, "own-listeners", {})]);
     return admit(url, { policy, ownPorts: [...ports, ...[...proxies].flatMap(({ port }) => port ?? [])] });
   }
 
   async #folders(): Promise<Folders> {
-    return { cwd: this.cwd, state: (await this.#around.peer.ask(services, "folders", {})).state };
+    return { cwd: this.cwd, state: (await this.#deps.peer.ask(services, "folders", {})).state };
   }
 
   #noteFailure(url: URL, reason: string): void {
@@ -175,10 +175,10 @@ export class ThreadPage implements VisitOwner {
   }
 
   async #launch(cleanUp: AsyncDisposableStack): Promise<Visit> {
-    const { peer, chromium, proxies } = this.#around;
+    const { peer, chromium, proxies } = this.#deps;
     await this.readSettings();
     cleanUp.use(chromium.hold());
-    await this.#around.makeRoom();
+    await this.#deps.makeRoom();
     const proxy = (this.#proxy = new GuardedProxy({
       admit: (url) => this.#admit(url),
       serveFile: async (request, response) => serveFile(request, response, await this.#folders()),

@@ -1,12 +1,12 @@
 // The user's clicks and keys, played into the page.
 import type { Page } from "playwright-core";
 import { logUnlessGone } from "./failures.ts";
-import { type Aftermath, type Input, MAX_TYPED_LENGTH } from "./protocol.ts";
+import { type ActionResult, type Input, MAX_TYPED_LENGTH } from "./protocol.ts";
 
 const MAX_CHOICES = 1000;
 
 /** A drop-down list is a window of the browser's own, which no frame shows. So it is not opened, and the client draws it. */
-function choicesAt(page: Page, x: number, y: number): Promise<Aftermath["choices"]> {
+function choicesAt(page: Page, x: number, y: number): Promise<ActionResult["choices"]> {
   return page.evaluate(
     (at) => {
       const list = document.elementFromPoint(at.x, at.y)?.closest("select:enabled");
@@ -29,7 +29,7 @@ function selectedText(page: Page): Promise<string> {
   }, MAX_TYPED_LENGTH);
 }
 
-async function play(page: Page, event: Input): Promise<Aftermath | undefined> {
+async function play(page: Page, event: Input): Promise<ActionResult | undefined> {
   const { mouse, keyboard } = page;
   if (event.type === "text") await keyboard.insertText(event.text);
   if (event.type === "choose")
@@ -58,13 +58,13 @@ async function play(page: Page, event: Input): Promise<Aftermath | undefined> {
   return choices && { choices };
 }
 
-export async function playAll(page: Page, events: readonly Input[]): Promise<Aftermath> {
-  const aftermath: Aftermath = {};
+export async function playAll(page: Page, events: readonly Input[]): Promise<ActionResult> {
+  const actionResult: ActionResult = {};
   // As at a real keyboard, a key that means nothing, or that comes as the page leaves, is lost without a word.
   for (const event of events)
     Object.assign(
-      aftermath,
+      actionResult,
       await play(page, event).catch(logUnlessGone("Preview could not pass on the user's input", /Unknown key/)),
     );
-  return aftermath;
+  return actionResult;
 }

@@ -22,7 +22,7 @@ export const browsing = {
       /** Answers once the page has closed. */
       end: repeatable("owner", { thread }),
       /** While a browser is `alive` this waits for a change, and so keeps the worker from counting as idle. */
-      news: repeatable("owner", {}, z.object({ pages: z.array(z.tuple([thread, status])), alive: z.boolean() })),
+      changes: repeatable("owner", {}, z.object({ pages: z.array(z.tuple([thread, status])), alive: z.boolean() })),
       /** A client's message for that thread's page. */
       page: repeatable("owner", { thread, type: z.string(), payload: z.unknown() }, z.unknown()),
     },

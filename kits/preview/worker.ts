@@ -6,7 +6,7 @@ import { launchChromium } from "./chromium.ts";
 import { OnDemand } from "./on-demand.ts";
 import { servePage } from "./page-messages.ts";
 import { SIZES, type Status } from "./protocol.ts";
-import { type Surroundings, ThreadPage } from "./thread-page.ts";
+import { type Dependencies, ThreadPage } from "./thread-page.ts";
 import type { ToolName } from "./tools.ts";
 import { BROWSER_STOPPED, browsing } from "./worker-protocol.ts";
 
@@ -27,11 +27,11 @@ export default ((host) => {
   const entries = new Map<string, Entry>();
   const calls = new Map<string, AbortController>();
   const changed = new Set<string>();
-  let news = Promise.withResolvers<void>();
+  let nextChange = Promise.withResolvers<void>();
   let underWay = 0;
   const pages = (): ThreadPage[] => [...entries.values()].map(({ page }) => page);
 
-  const around: Surroundings = {
+  const deps: Dependencies = {
     peer: host.peer,
     proxies: new Set(),
     chromium: new OnDemand({
@@ -41,7 +41,7 @@ export default ((host) => {
           end();
         }),
       idleMs: () => BROWSER_IDLE_MS,
-      changed: () => news.resolve(),
+      changed: () => nextChange.resolve(),
     }),
     async makeRoom() {
       const live = pages().filter(({ life }) => life.is("open") || life.is("launching"));
@@ -52,24 +52,24 @@ export default ((host) => {
     },
     changed(thread) {
       changed.add(thread);
-      news.resolve();
+      nextChange.resolve();
     },
   };
   const entryOf = (thread: string): Entry => {
     const known = entries.get(thread);
     if (known) return known;
-    const page = new ThreadPage(thread, around);
+    const page = new ThreadPage(thread, deps);
     const entry = { page, served: servePage(page), lastCall: Promise.resolve() };
     entries.set(thread, entry);
     return entry;
   };
   const isAlive = (): boolean =>
-    underWay > 0 || !around.chromium.is("closed") || pages().some(({ life }) => !life.is("closed"));
+    underWay > 0 || !deps.chromium.is("closed") || pages().some(({ life }) => !life.is("closed"));
   const counted = <Result>(work: Promise<Result>): Promise<Result> => {
     underWay++;
     return work.finally(() => {
       underWay--;
-      news.resolve();
+      nextChange.resolve();
     });
   };
 
@@ -93,10 +93,10 @@ export default ((host) => {
     },
     cancel: ({ id }) => calls.get(id)?.abort(),
     end: ({ thread }) => entries.get(thread)?.page.life.end(),
-    async news() {
-      if (changed.size === 0 && isAlive()) await news.promise;
+    async changes() {
+      if (changed.size === 0 && isAlive()) await nextChange.promise;
       await sleep(NEWS_PAUSE_MS);
-      news = Promise.withResolvers();
+      nextChange = Promise.withResolvers();
       const told = [...changed];
       changed.clear();
       return { pages: told.map((thread): [string, Status] => [thread, entryOf(thread).page.status]), alive: isAlive() };

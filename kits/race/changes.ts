@@ -13,7 +13,7 @@ export async function countChanges(
   base: string,
   commit: string,
 ): Promise<Pick<Entrant, "files" | "changes">> {
-  const files = entriesOf(await git.look(root, [...DIFF, "-z", "--numstat", base, commit])).map((line) => {
+  const files = entriesOf(await git.runWithoutHooks(root, [...DIFF, "-z", "--numstat", base, commit])).map((line) => {
     const [added, removed, ...path] = line.split("\t");
     // Git counts no lines of a binary file.
     return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
@@ -26,7 +26,14 @@ export async function countChanges(
 }
 
 export async function patchOf(git: Git, root: string, base: string, commit: string, path?: string): Promise<string> {
-  const { text } = await git.look(root, [...DIFF, "-p", base, commit, "--", ...(path === undefined ? [] : [path])]);
+  const { text } = await git.runWithoutHooks(root, [
+    ...DIFF,
+    "-p",
+    base,
+    commit,
+    "--",
+    ...(path === undefined ? [] : [path]),
+  ]);
   if (text.length > MAX_DIFF_LENGTH)
     throw new Refusal("invalid", `This diff is over 8 MB. See it with \`git diff ${base} ${commit}\`.`);
   return text;

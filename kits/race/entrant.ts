@@ -14,7 +14,7 @@ import { followTurn, problemIn } from "./turn.ts";
 
 const KEPT_TEXT_LENGTH = 8000;
 
-export interface Surroundings extends GitContext {
+export interface Dependencies extends GitContext {
   readonly keepJob: JobKind<KeepPlan>;
   /** Of this machine, or of the one with that id. */
   readonly slotOf: (machine?: string) => CheckSlot;
@@ -30,14 +30,14 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   readonly actor: EntrantActor;
   readonly shown: Entrant;
   readonly work: Work;
-  readonly #around: Surroundings;
+  readonly #deps: Dependencies;
   readonly #race: StoredRace;
   readonly #keeper: Keeper;
   /** Settles once the last check has ended, and what it left has been noted. */
   #checking: Promise<unknown> | undefined;
 
-  constructor(around: Surroundings, race: StoredRace, shown: Entrant, work: Work, keeper: Keeper) {
-    this.#around = around;
+  constructor(deps: Dependencies, race: StoredRace, shown: Entrant, work: Work, keeper: Keeper) {
+    this.#deps = deps;
     this.#race = race;
     this.shown = shown;
     this.work = work;
@@ -61,7 +61,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
 
   async place(): Promise<Place> {
     const { thread, machine } = this.shown;
-    const options = { context: this.#around, race: this.#race, thread, work: this.work };
+    const options = { context: this.#deps, race: this.#race, thread, work: this.work };
     return machine ? placeOn(machine.id, options) : placeHere(options);
   }
 
@@ -69,7 +69,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     const { thread: id, runtime, model, label } = this.shown;
     const { shown, prompt, machine: wanted } = this.#race;
     if (wanted !== undefined && !this.work.placed) {
-      const chosen = await chooseMachine(this.#around.peer, wanted, { runtime, model });
+      const chosen = await chooseMachine(this.#deps.peer, wanted, { runtime, model });
       this.work.placed = true;
       this.#show({ machine: chosen && { id: chosen.id, name: chosen.name } });
       // Or a restart could start it a second time, elsewhere.
@@ -93,7 +93,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
       .catch((error: unknown) => {
         if (!(error instanceof Refusal) || error.code !== "not-found")
-          this.#around.logged("An entrant was not stopped")(error);
+          this.#deps.logged("An entrant was not stopped")(error);
       });
   }
 
@@ -111,7 +111,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   }
 
   async recordWork(_: unknown, signal: AbortSignal): Promise<void> {
-    const { git } = this.#around;
+    const { git } = this.#deps;
     const { root, shown } = this.#race;
     await this.#checking;
     const tree = await (await this.place()).tree();
@@ -125,13 +125,13 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     const commit = await commitTree(git, root, own, shown.base, `${this.shown.label}: ${shown.title}`);
     const counts = await countChanges(git, root, shown.base, commit);
     signal.throwIfAborted();
-    await git.look(root, ["update-ref", refOf(this.shown.thread), commit]);
+    await git.runWithoutHooks(root, ["update-ref", refOf(this.shown.thread), commit]);
     Object.assign(this.work, { commit, seen: [tree] });
     this.#show({ ...counts, output: "" });
   }
 
   holdSlot(send: (event: { type: "slot.granted" }) => void): () => void {
-    return this.#around.slotOf(this.shown.machine?.id).hold(() => send({ type: "slot.granted" }));
+    return this.#deps.slotOf(this.shown.machine?.id).hold(() => send({ type: "slot.granted" }));
   }
 
   async runCheck(_: unknown, signal: AbortSignal): Promise<void> {
@@ -158,9 +158,9 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   async erase(): Promise<void> {
     this.actor.send({ type: "stop" });
     await this.#checking;
-    await this.#around.git
-      .look(this.#race.root, ["update-ref", "-d", refOf(this.shown.thread)])
-      .catch(this.#around.logged("An entrant's commit was not released"));
+    await this.#deps.git
+      .runWithoutHooks(this.#race.root, ["update-ref", "-d", refOf(this.shown.thread)])
+      .catch(this.#deps.logged("An entrant's commit was not released"));
     Object.assign(this.work, { commit: undefined, erased: true });
     this.#show({ answer: "", output: "", files: [], changes: undefined, problem: undefined });
   }

@@ -34,11 +34,11 @@ export default (async (host) => {
         raceOf(thread)?.turnBegins(thread).catch(host.logged("An entrant's worktree could not be read")),
       end: async () => {},
     }),
-    observers.of(async (happening) => {
-      if (happening.type === "device-revoked")
-        await loading?.then((open) => open.revoke(happening.device), host.logged("The races could not be loaded"));
-      if (happening.type === "turn-ended") raceOf(happening.thread)?.turnEnded(happening.thread);
-      if (happening.type === "thread-deleted") await raceOf(happening.thread)?.threadDeleted(happening.thread);
+    observers.of(async (observed) => {
+      if (observed.type === "device-revoked")
+        await loading?.then((open) => open.revoke(observed.device), host.logged("The races could not be loaded"));
+      if (observed.type === "turn-ended") raceOf(observed.thread)?.turnEnded(observed.thread);
+      if (observed.type === "thread-deleted") await raceOf(observed.thread)?.threadDeleted(observed.thread);
     }),
   ];
 }) satisfies HostPart;

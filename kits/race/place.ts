@@ -69,7 +69,7 @@ export async function placeOn(machine: string, { context, race, thread, work }: 
     folderToStartIn: async () => ({ cwd: await folder.make(shown.cwd, shown.base) }),
     async tree() {
       const commit = await folder.fetch(shown.title);
-      return (await git.look(root, ["rev-parse", `${commit}^{tree}`])).text.trimEnd();
+      return (await git.runWithoutHooks(root, ["rev-parse", `${commit}^{tree}`])).text.trimEnd();
     },
     async check(signal, said) {
       const { output, problem } = await folder.run(shown.check, work.cwd ?? "", signal);

@@ -2,7 +2,7 @@ import { Refusal } from "tau/kit";
 import { Feed, type KitHost, serve, type Served } from "tau/kit/host";
 import { waitFor } from "xstate";
 import { patchOf } from "./changes.ts";
-import { RunningEntrant, type Surroundings } from "./entrant.ts";
+import { RunningEntrant, type Dependencies } from "./entrant.ts";
 import { planKeep } from "./keeping.ts";
 import { isRunning, type Race, raceAt, STORED } from "./protocol.ts";
 import { keptRefOf, refOf, type StoredRace } from "./stored.ts";
@@ -14,7 +14,7 @@ const GATHER_MS = 200;
 export class RunningRace {
   readonly served: Served;
   readonly stored: StoredRace;
-  readonly #around: Surroundings;
+  readonly #deps: Dependencies;
   readonly #store: KitHost["store"];
   readonly #entrants: RunningEntrant[];
   readonly #feed: Feed<Race, Race>;
@@ -24,8 +24,8 @@ export class RunningRace {
   #saved = "";
   #isClosed = false;
 
-  constructor(around: Surroundings, store: KitHost["store"], stored: StoredRace, gone: () => void) {
-    this.#around = around;
+  constructor(deps: Dependencies, store: KitHost["store"], stored: StoredRace, gone: () => void) {
+    this.#deps = deps;
     this.#store = store;
     this.stored = stored;
     this.#gone = gone;
@@ -33,12 +33,12 @@ export class RunningRace {
     this.#feed = new Feed<Race, Race>(() => structuredClone(shown), 1);
     const keeper = { changed: () => this.#changed(), save: () => this.save() };
     this.#entrants = shown.entrants.map(
-      (entrant, at) => new RunningEntrant(around, stored, entrant, (works[at] ??= { seen: [] }), keeper),
+      (entrant, at) => new RunningEntrant(deps, stored, entrant, (works[at] ??= { seen: [] }), keeper),
     );
     this.served = serve(
       raceAt(shown.id).protocol,
       {
-        diff: ({ entrant, path }) => patchOf(around.git, root, shown.base, this.#commitOf(entrant), path),
+        diff: ({ entrant, path }) => patchOf(deps.git, root, shown.base, this.#commitOf(entrant), path),
         keep: ({ entrant }, { id }) => this.#keep(entrant, id),
         "check-again": async ({ entrant: number }, { caller }) => {
           const entrant = this.#numbered(number);
@@ -78,7 +78,7 @@ export class RunningRace {
   async threadDeleted(thread: string): Promise<void> {
     await this.#entrants.find(({ shown }) => shown.thread === thread)?.erase();
     if (!this.#entrants.every(({ work }) => work.erased ?? work.cwd === undefined)) return this.save();
-    await this.#expire().catch(this.#around.logged("A race's worktrees were not removed"));
+    await this.#expire().catch(this.#deps.logged("A race's worktrees were not removed"));
     await this.#forget();
   }
 
@@ -115,7 +115,7 @@ export class RunningRace {
       this.#gathering = undefined;
       // Whatever is not stored now is found out again after a restart.
       void this.save()
-        .catch(this.#around.logged("A race could not be stored"))
+        .catch(this.#deps.logged("A race could not be stored"))
         .then(() => this.#feed.publish(this.#feed.snapshot()));
     }, GATHER_MS);
   }
@@ -137,7 +137,7 @@ export class RunningRace {
     const { label, thread } = entrant.shown;
     const { root, shown } = this.stored;
     const request = { id, doing: `keeping the work of ${label}`, checkout: root, reportIn: entrant.work.cwd };
-    return this.#around.jobs.run(this.#around.keepJob, request, async () => {
+    return this.#deps.jobs.run(this.#deps.keepJob, request, async () => {
       if (isRunning(entrant.shown))
         throw new Refusal("busy", `${label} has not finished. Wait for it, or stop the race.`);
       const commit = this.#commitOf(number);
@@ -146,14 +146,14 @@ export class RunningRace {
       const kept = this.#entrants.findLast((other) => other.shown.kept);
       const keptCommit = this.stored.keptCommit ?? kept?.work.commit;
       const earlier = kept && keptCommit !== undefined ? { commit: keptCommit, label: kept.shown.label } : undefined;
-      const { copy, files } = await planKeep(this.#around, { root, base: shown.base, commit, label, earlier });
+      const { copy, files } = await planKeep(this.#deps, { root, base: shown.base, commit, label, earlier });
       return { plan: { race: shown.id, thread, commit, copy }, answer: { folder: root, files: files.length } };
     });
   }
 
   /** The last step of Keep. */
   async recordKeep(thread: string, commit: string): Promise<void> {
-    await this.#around.git.look(this.stored.root, ["update-ref", keptRefOf(this.stored.shown.id), commit]);
+    await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", keptRefOf(this.stored.shown.id), commit]);
     for (const { shown } of this.#entrants) shown.kept = shown.thread === thread || undefined;
     this.stored.keptCommit = commit;
     await this.#decide();
@@ -172,16 +172,16 @@ export class RunningRace {
     clearTimeout(this.#expiry);
     if (expiresAt === undefined) return;
     // What cannot be removed now is tried again at the next start.
-    const expire = (): void => void this.#expire().catch(this.#around.logged("An expired race was not removed"));
+    const expire = (): void => void this.#expire().catch(this.#deps.logged("An expired race was not removed"));
     this.#expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), RECOVERABLE_MS));
   }
 
   async #expire(): Promise<void> {
     for (const entrant of this.#entrants) {
       if (!entrant.work.adopted) await (await entrant.place()).remove();
-      await this.#around.git.look(this.stored.root, ["update-ref", "-d", refOf(entrant.shown.thread)]);
+      await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", "-d", refOf(entrant.shown.thread)]);
     }
-    await this.#around.git.look(this.stored.root, ["update-ref", "-d", keptRefOf(this.stored.shown.id)]);
+    await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", "-d", keptRefOf(this.stored.shown.id)]);
     await this.#forget();
   }
 

@@ -2,7 +2,7 @@ import { Refusal, titleOf } from "tau/kit";
 import { commitAt, gitContext, GitError, removeStaleLocks, removeWorktreeJob } from "tau/kit/git";
 import { type JobKind, type KitHost, services } from "tau/kit/host";
 import { CheckSlot } from "./check-slot.ts";
-import type { Surroundings } from "./entrant.ts";
+import type { Dependencies } from "./entrant.ts";
 import { keepJob } from "./keeping.ts";
 import { type Entrant, entrantThread, KIT, type Race, type RaceStart, STORED } from "./protocol.ts";
 import { RunningRace } from "./race.ts";
@@ -14,7 +14,7 @@ const BLANK = { stage: "starting", output: "", answer: "", workMs: 0, cost: 0 } 
 export class Races {
   readonly jobs: readonly JobKind[];
   readonly #host: KitHost;
-  readonly #around: Surroundings;
+  readonly #deps: Dependencies;
   readonly #running = new Map<string, RunningRace>();
   readonly #revoked = new Set<string | undefined>();
 
@@ -33,7 +33,7 @@ export class Races {
       if (race && resumed) await removeStaleLocks(context.git, race.stored.root, startedAt);
       await race?.recordKeep(thread, commit);
     });
-    this.#around = { ...context, slotOf, keepJob: keep };
+    this.#deps = { ...context, slotOf, keepJob: keep };
     this.jobs = [keep, removeWorktreeJob(context)];
     signal.addEventListener("abort", () => this.#running.forEach((race) => race.close()));
   }
@@ -59,7 +59,7 @@ export class Races {
 
   #add(stored: StoredRace): RunningRace {
     const { id } = stored.shown;
-    const race = new RunningRace(this.#around, this.#host.store, stored, () => this.#running.delete(id));
+    const race = new RunningRace(this.#deps, this.#host.store, stored, () => this.#running.delete(id));
     this.#running.set(id, race);
     return race;
   }
@@ -86,7 +86,7 @@ export class Races {
   }: RaceStart): Promise<StoredRace> {
     if (machine !== undefined && prompt.attachments)
       throw new Refusal("invalid", "Attachments stay on this machine, so this race cannot run on another.");
-    const { peer, git } = this.#around;
+    const { peer, git } = this.#deps;
     const cwd = await peer.ask(services, "resolve-folder", { path });
     const root = await git.rootOf(cwd).catch((error: unknown) => {
       const isOutside = error instanceof GitError && error.stderr.includes("not a git repository");

@@ -64,7 +64,7 @@ function emptyFoldersFor({ emptyFolders = [] }: SavedCopy, paths: readonly strin
 async function checkoutAround({ git }: GitContext, folder: string): Promise<string> {
   if (!existsSync(folder)) return folder;
   const real = await realpath(folder);
-  return lineOf(await git.look(real, ["rev-parse", "--show-toplevel"], { also: [128] })) || real;
+  return lineOf(await git.runWithoutHooks(real, ["rev-parse", "--show-toplevel"], { also: [128] })) || real;
 }
 
 export function restoreJobs(context: GitContext): {

@@ -1,9 +1,9 @@
 import { type PaletteRow, ranked, toast, type Workbench } from "tau/kit/view";
-import { describeLoad, type MachineLoad, remoteWork } from "./protocol.ts";
+import { describeLoad, type RemoteHostLoad, remoteWork } from "./protocol.ts";
 
-let loads: Promise<MachineLoad[]> | undefined;
+let loads: Promise<RemoteHostLoad[]> | undefined;
 
-export async function machineRows({ peer, route, whereabouts }: Workbench, query: string): Promise<PaletteRow[]> {
+export async function remoteHostRows({ peer, route, whereabouts }: Workbench, query: string): Promise<PaletteRow[]> {
   // Measuring takes a moment, so typing only filters.
   if (query === "" || !loads) loads = peer.ask(remoteWork, "loads", {});
   const rows = (await loads).map((load) => ({

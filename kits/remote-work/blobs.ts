@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { type Address, type blobMessages, type Peer, Refusal } from "tau/kit";
 import { MAX_BLOB_BYTES, PIECE_BYTES, receiver, type SentBlob } from "./protocol.ts";
 
-type Taker = Address<{ messages: typeof blobMessages }>;
+type BlobReceiver = Address<{ messages: typeof blobMessages }>;
 
 export async function sha256Of(path: string): Promise<string> {
   const hash = createHash("sha256");
@@ -14,7 +14,7 @@ export async function sha256Of(path: string): Promise<string> {
 }
 
 /** Sends a file to an actor of that peer's host, and gives the id by which it can be taken there once. */
-export async function upload(there: Peer, path: string, to: Taker = receiver): Promise<string> {
+export async function upload(there: Peer, path: string, to: BlobReceiver = receiver): Promise<string> {
   const [id, { size }, hash] = [crypto.randomUUID(), await stat(path), createHash("sha256")];
   let offset = 0;
   try {

@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { findMachine, type MachineInfo, machines, messageOf, type Peer, peerOn, readOnce, Refusal } from "tau/kit";
-import { type MachineLoad, receiver, type Resources } from "./protocol.ts";
+import {
+  findRemoteHost,
+  type RemoteHostInfo,
+  machines,
+  messageOf,
+  type Peer,
+  peerOn,
+  readOnce,
+  Refusal,
+} from "tau/kit";
+import { type RemoteHostLoad, receiver, type Resources } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";
 
 const MIN_FREE_DISK = 1024 ** 3;
@@ -17,9 +26,9 @@ export interface Need {
   readonly model?: string;
 }
 
-async function loadOf(peer: Peer, { id, name }: MachineInfo, need?: Need): Promise<MachineLoad> {
+async function loadOf(peer: Peer, { id, name }: RemoteHostInfo, need?: Need): Promise<RemoteHostLoad> {
   const there = peerOn(peer, id);
-  const ask = async (): Promise<Partial<MachineLoad>> => {
+  const ask = async (): Promise<Partial<RemoteHostLoad>> => {
     const [standing] = await peer.ask(machines, "check", { id });
     if (standing?.status !== "online") return { problem: standing?.problem ?? "It cannot be reached." };
     const resources = await there.ask(receiver, "resources", {});
@@ -40,7 +49,7 @@ async function loadOf(peer: Peer, { id, name }: MachineInfo, need?: Need): Promi
   };
 }
 
-export async function loadsOf(peer: Peer, need?: Need): Promise<MachineLoad[]> {
+export async function loadsOf(peer: Peer, need?: Need): Promise<RemoteHostLoad[]> {
   return Promise.all((await readOnce(peer, machines)).map((machine) => loadOf(peer, machine, need)));
 }
 
@@ -49,10 +58,10 @@ function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): numb
 }
 
 /** The machine of that name if it is ready, or for `auto` the least busy one. `undefined` is this computer. */
-export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<MachineLoad | undefined> {
+export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<RemoteHostLoad | undefined> {
   if (wanted !== "auto") {
     const known = await readOnce(peer, machines);
-    const machine = findMachine(known, wanted);
+    const machine = findRemoteHost(known, wanted);
     const names = ["auto", ...known.map(({ name }) => name)].join(", ");
     if (!machine)
       throw new Refusal("not-found", `No machine "${wanted}" takes this one's agents. There are: ${names}.`);

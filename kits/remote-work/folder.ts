@@ -55,18 +55,18 @@ export class RemoteFolder {
     if (!bundle) return commit;
     await withBundleFile(async (path) => {
       await download(this.peer, bundle, path);
-      await this.#git.look(root, ["bundle", "unbundle", path], SLOW);
+      await this.#git.runWithoutHooks(root, ["bundle", "unbundle", path], SLOW);
     });
-    await this.#git.look(root, ["rev-list", "--quiet", "--objects", commit, "--not", "--all"], SLOW);
+    await this.#git.runWithoutHooks(root, ["rev-list", "--quiet", "--objects", commit, "--not", "--all"], SLOW);
     return commit;
   }
 
   /** Moves a branch here to a fetched commit, only ever forward. If it cannot, the work gets another. Gives the one used. */
   async putOn(branch: string, commit: string): Promise<string> {
     const move = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", ".", `${commit}:refs/heads/${branch}`];
-    if ((await this.#git.look(this.#place.root, move, { also: [1, 128] })).code === 0) return branch;
+    if ((await this.#git.runWithoutHooks(this.#place.root, move, { also: [1, 128] })).code === 0) return branch;
     const other = `${branch}-${commit.slice(0, 7)}`;
-    await this.#git.look(this.#place.root, ["update-ref", `refs/heads/${other}`, commit]);
+    await this.#git.runWithoutHooks(this.#place.root, ["update-ref", `refs/heads/${other}`, commit]);
     return other;
   }
 
@@ -86,7 +86,7 @@ export class RemoteFolder {
     const git = this.#git;
     if ((await this.#home.ask(services, "policy", { cwd })).network !== "any")
       throw new Refusal("forbidden", "This project may not reach the network, so it stays on this machine.");
-    if ((await git.look(root, ["rev-parse", "--is-shallow-repository"])).text.startsWith("true"))
+    if ((await git.runWithoutHooks(root, ["rev-parse", "--is-shallow-repository"])).text.startsWith("true"))
       throw new Refusal("invalid", `${root} is a shallow clone. Run \`git fetch --unshallow\` there first.`);
     const project = projectOf(root);
     const name =
@@ -98,17 +98,17 @@ export class RemoteFolder {
     const known = await this.peer.ask(receiver, "known-commits", { repository });
     const limits = known.map((id) => `^${id}\n`).join("");
     const lacking = ["rev-list", "--ignore-missing", "-1", commit, "--stdin"];
-    const isThere = (await git.look(root, lacking, { input: limits })).text === "";
+    const isThere = (await git.runWithoutHooks(root, lacking, { input: limits })).text === "";
     const send = async (path: string): Promise<string> => {
       // A bundle is made of refs alone.
       const ref = `refs/tau/outgoing/${folder}`;
-      await git.look(root, ["update-ref", ref, commit]);
+      await git.runWithoutHooks(root, ["update-ref", ref, commit]);
       await git
-        .look(root, ["bundle", "create", "--quiet", path, "--ignore-missing", ref, "--stdin"], {
+        .runWithoutHooks(root, ["bundle", "create", "--quiet", path, "--ignore-missing", ref, "--stdin"], {
           ...SLOW,
           input: limits,
         })
-        .finally(() => git.look(root, ["update-ref", "-d", ref]));
+        .finally(() => git.runWithoutHooks(root, ["update-ref", "-d", ref]));
       return upload(this.peer, path);
     };
     const bundle = isThere ? undefined : await withBundleFile(send);

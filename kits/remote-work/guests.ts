@@ -61,7 +61,7 @@ export class Guests {
     const path = this.#pathOf(device, repository);
     if (!existsSync(join(path, ".git"))) return [];
     const query = ["for-each-ref", "--count=200", "--sort=-committerdate", "--format=%(objectname)", BASES];
-    return (await this.#git.look(path, query)).text.split("\n").filter(Boolean);
+    return (await this.#git.runWithoutHooks(path, query)).text.split("\n").filter(Boolean);
   }
 
   async make(device: string, folder: string, sent: SentRepository, base: string, bundle?: string): Promise<string> {
@@ -70,14 +70,14 @@ export class Guests {
     await mkdir(this.#pathOf(device, sent), { recursive: true, mode: 0o700 });
     const repository = await realpath(this.#pathOf(device, sent));
     await this.#git.run(repository, ["init", "--quiet", `--object-format=${base.length > 40 ? "sha256" : "sha1"}`]);
-    if (bundle !== undefined) await this.#git.look(repository, ["bundle", "unbundle", bundle], SLOW);
-    await this.#git.look(repository, ["update-ref", `${BASES}/${base}`, base]);
+    if (bundle !== undefined) await this.#git.runWithoutHooks(repository, ["bundle", "unbundle", bundle], SLOW);
+    await this.#git.runWithoutHooks(repository, ["update-ref", `${BASES}/${base}`, base]);
     const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
     const path = await this.#context.jobs.run(addJob(this.#context), request, async () => {
       const worktree = await planWorktree(this.#git, repository, crypto.randomUUID().slice(0, 8), base);
       return { plan: { worktree }, answer: worktree.path };
     });
-    const tree = (await this.#git.look(path, ["rev-parse", "HEAD^{tree}"])).text.trimEnd();
+    const tree = (await this.#git.runWithoutHooks(path, ["rev-parse", "HEAD^{tree}"])).text.trimEnd();
     await this.#store.write(`${device}/${folder}`, {
       repository,
       path,
@@ -99,15 +99,15 @@ export class Guests {
     const found = await this.find(device, folder);
     const { path, seen } = found;
     const tree = await this.#treeOf(path);
-    const [head = "", headTree = ""] = (await this.#git.look(path, ["rev-parse", "HEAD", "HEAD^{tree}"])).text.split(
-      "\n",
-    );
+    const [head = "", headTree = ""] = (
+      await this.#git.runWithoutHooks(path, ["rev-parse", "HEAD", "HEAD^{tree}"])
+    ).text.split("\n");
     // What only a script has left behind is not the agent's work, unless the agent has committed since.
     const [work = seen[0], last] = [found.work, seen.at(-1)];
     const own =
       work === headTree && last ? await withoutScriptOutput(this.#git, path, { work, seen: last, now: tree }) : tree;
     const commit = own === headTree ? head : await commitTree(this.#git, path, own, head, message);
-    if (commit !== head) await this.#git.look(path, ["reset", "--quiet", commit], SLOW);
+    if (commit !== head) await this.#git.runWithoutHooks(path, ["reset", "--quiet", commit], SLOW);
     await this.#store.write(`${device}/${folder}`, { ...found, work: own, seen: [tree], seenAt: Date.now() });
     return commit;
   }

@@ -76,7 +76,7 @@ const load = z.object({
   resources: z.optional(resources),
   readiness: z.optional(readiness),
 });
-export type MachineLoad = z.infer<typeof load>;
+export type RemoteHostLoad = z.infer<typeof load>;
 
 /** The side that gives work, for the owner. */
 export const remoteWork = {
@@ -96,7 +96,7 @@ export const remoteWork = {
   },
 };
 
-export function describeLoad({ problem = "", resources: now }: MachineLoad): string {
+export function describeLoad({ problem = "", resources: now }: RemoteHostLoad): string {
   if (problem !== "" || !now) return problem;
   const turns = counted(now.turns, "turn");
   const memory = `${(now.freeMemory / 1024 ** 3).toFixed(1)} GB free`;

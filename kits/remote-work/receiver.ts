@@ -70,9 +70,11 @@ export async function serveReceiver({ peer, store, signal }: KitHost, context: G
       inTurn(async () => {
         const commit = await guests.commit(deviceOf(from), folder, message);
         const { path, base } = await guests.find(deviceOf(from), folder);
-        if ((await git.look(path, ["rev-list", "-1", commit, `^${base}`])).text === "") return { commit };
+        if ((await git.runWithoutHooks(path, ["rev-list", "-1", commit, `^${base}`])).text === "") return { commit };
         const write = (file: string): Promise<unknown> =>
-          git.look(path, ["bundle", "create", "--quiet", file, "HEAD", `^${base}`], { deadlineMs: RESULT_LIFETIME_MS });
+          git.runWithoutHooks(path, ["bundle", "create", "--quiet", file, "HEAD", `^${base}`], {
+            deadlineMs: RESULT_LIFETIME_MS,
+          });
         return { commit, bundle: await blobs.offer(deviceOf(from), write) };
       }),
     run({ id, ...script }, from) {

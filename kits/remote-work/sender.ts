@@ -19,7 +19,9 @@ export function serveSender({ peer, store }: KitHost, git: Git): Served {
   /** Its last commit, with whatever is uncommitted on top. */
   const commitOf = (root: string): Promise<string> =>
     withSnapshot(git, root, async (tree) => {
-      const [head = "", headTree] = (await git.look(root, ["rev-parse", "HEAD", "HEAD^{tree}"])).text.split("\n");
+      const [head = "", headTree] = (await git.runWithoutHooks(root, ["rev-parse", "HEAD", "HEAD^{tree}"])).text.split(
+        "\n",
+      );
       return tree === headTree ? head : commitTree(git, root, tree, head, "Uncommitted changes");
     });
 

@@ -17,7 +17,10 @@ export default [
     group: "Thread",
     icon: Server,
     available: (workbench) => hasMachines(workbench) && composerOnScreen(workbench).info?.runtime === "pi",
-    menu: { title: "Continue on", rows: async (workbench, query) => (await actions()).machineRows(workbench, query) },
+    menu: {
+      title: "Continue on",
+      rows: async (workbench, query) => (await actions()).remoteHostRows(workbench, query),
+    },
   }),
   commands.of({
     id: "remote-work.fetch",

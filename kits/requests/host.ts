@@ -13,7 +13,7 @@ const HELD_BACK = "Not checked, since `TAU_OFFLINE` is set.";
 
 const factsOf = ({ provider, branch }: Place): Status => ({ noun: provider.noun, branch });
 
-async function reachOf({ name, remedy, ...provider }: Provider, tools: Tools): Promise<Reach> {
+async function directoryForKits({ name, remedy, ...provider }: Provider, tools: Tools): Promise<Reach> {
   try {
     const hosts = await provider.logins(tools);
     return { name, hosts, problem: hosts.length > 0 ? undefined : `Not signed in. ${remedy}` };
@@ -99,13 +99,13 @@ export default (async (host) => {
       async reach({ asked }) {
         if (offline && !asked) return PROVIDERS.map(({ name }) => ({ name, hosts: [], problem: HELD_BACK }));
         const own = await tools();
-        return Promise.all(PROVIDERS.map((provider) => reachOf(provider, own)));
+        return Promise.all(PROVIDERS.map((provider) => directoryForKits(provider, own)));
       },
     },
     summaries.feed,
   );
   return [
     actors.of(() => served),
-    observers.of((happening) => happening.type === "thread-deleted" && summaries.forget(happening.thread)),
+    observers.of((observed) => observed.type === "thread-deleted" && summaries.forget(observed.thread)),
   ];
 }) satisfies HostPart;

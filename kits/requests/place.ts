@@ -8,11 +8,11 @@ export interface Place extends Target {
   readonly provider: Provider;
   /** The names of the remotes behind `into` and `from`. */
   readonly remotes: { readonly into: string; readonly from: string };
-  readonly look: (args: readonly string[]) => Promise<string>;
+  readonly runGit: (args: readonly string[]) => Promise<string>;
 }
 
-async function remotesAndBranches(look: Place["look"]): Promise<Map<string, string>> {
-  const listed = await look(["config", "-z", "--get-regexp", "^(remote|branch)\\."]);
+async function remotesAndBranches(runGit: Place["runGit"]): Promise<Map<string, string>> {
+  const listed = await runGit(["config", "-z", "--get-regexp", "^(remote|branch)\\."]);
   const entries = listed.split("\0").map((entry) => entry.split("\n", 2));
   // A remote fetches from its first address.
   const ordered = [...entries, ...entries.filter(([key]) => key?.endsWith(".url")).toReversed()];
@@ -43,18 +43,19 @@ async function unaliased(remote: Remote, tools: Tools, servers: unknown): Promis
 
 /** Asks Git alone, and refuses with what is missing. */
 export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unknown): Promise<Place> {
-  const look: Place["look"] = async (args) => (await git.look(cwd, args, { also: [1] })).text.replace(/\n$/, "");
-  const head = await look(["symbolic-ref", "--quiet", "HEAD"]).catch((error: unknown) => {
+  const runGit: Place["runGit"] = async (args) =>
+    (await git.runWithoutHooks(cwd, args, { also: [1] })).text.replace(/\n$/, "");
+  const head = await runGit(["symbolic-ref", "--quiet", "HEAD"]).catch((error: unknown) => {
     const outside = error instanceof GitError && error.stderr.includes("not a git repository");
     throw outside ? new Refusal("not-found", "This project is not in a Git repository.") : error;
   });
   if (!head) throw new Refusal("invalid", "The head is detached. Make a branch with `git switch -c <name>`.");
   const branch = head.replace(/^refs\/heads\//, "");
-  const config = await remotesAndBranches(look);
+  const config = await remotesAndBranches(runGit);
 
   const remoteAt = async (name: string): Promise<Remote | undefined> => {
     // `insteadOf` may spell a short name out, or lead from the forge to a mirror.
-    const addresses = [await look(["remote", "get-url", "--", name]), config.get(`remote.${name}.url`) ?? ""];
+    const addresses = [await runGit(["remote", "get-url", "--", name]), config.get(`remote.${name}.url`) ?? ""];
     const parsed = [...new Set(addresses)].flatMap((address) => parseRemote(address) ?? []);
     const remotes = await Promise.all(parsed.map((remote) => unaliased(remote, tools, servers)));
     return remotes.find(({ host }) => providerOf(host, servers)) ?? remotes[0];
@@ -76,6 +77,6 @@ export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unkn
     from: from.path,
     into: isFork ? upstream.path : from.path,
     remotes: { from: name, into: isFork ? "upstream" : name },
-    look,
+    runGit,
   };
 }

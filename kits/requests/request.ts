@@ -18,7 +18,7 @@ export function presented(found: Found, sigil: string): Omit<Request, "unpushed"
 
 async function isUnpushed(place: Place): Promise<boolean> {
   const pushed = await commitAt(place, `refs/remotes/${place.remotes.from}/${place.branch}`);
-  return !pushed || (await place.look(["rev-list", "--max-count=1", `${pushed}..HEAD`, "--"])) !== "";
+  return !pushed || (await place.runGit(["rev-list", "--max-count=1", `${pushed}..HEAD`, "--"])) !== "";
 }
 
 export async function requestAt(place: Place, forge: Forge): Promise<Request | undefined> {

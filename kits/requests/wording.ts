@@ -10,12 +10,12 @@ const TEMPLATE = /^(?:[^/]+\/)?pull_request_template(\.md|\.txt)?$/i;
 const ONE_OF_SEVERAL = /^(?:[^/]+\/)?(pull_request_template|merge_request_templates)\/[^/]+\.md$/i;
 const MAX_TITLE_LENGTH = 250;
 
-type Branch = Pick<Place, "look" | "remotes" | "branch">;
+type Branch = Pick<Place, "runGit" | "remotes" | "branch">;
 
 /** From the last commit, where a link is no file and so leads nowhere. */
-async function templateOf({ look }: Branch): Promise<string> {
+async function templateOf({ runGit }: Branch): Promise<string> {
   const list = ["ls-tree", "-z", "--full-tree"];
-  const listed = await Promise.all([look([...list, "-r", "HEAD", "--", ...FOLDERS]), look([...list, "HEAD"])]);
+  const listed = await Promise.all([runGit([...list, "-r", "HEAD", "--", ...FOLDERS]), runGit([...list, "HEAD"])]);
   const files = listed
     .flatMap((entries) => entries.split("\0"))
     .flatMap((entry) => /^100\d+ blob \w+\t(.*)/.exec(entry)?.[1] ?? []);
@@ -24,13 +24,13 @@ async function templateOf({ look }: Branch): Promise<string> {
     files.find((name) => TEMPLATE.test(name)) ??
     several.find((name) => several.length === 1 || /\/default\.md$/i.test(name));
   if (path === undefined) return "";
-  const text = await look(["cat-file", "blob", `HEAD:${path}`]);
+  const text = await runGit(["cat-file", "blob", `HEAD:${path}`]);
   if (text.length > MAX_BODY_LENGTH) throw new Refusal("invalid", `${path} is over 65,000 characters.`);
   return text.replaceAll("\r\n", "\n").trim();
 }
 
-export function commitAt({ look }: Pick<Place, "look">, ref: string): Promise<string> {
-  return look(["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]);
+export function commitAt({ runGit }: Pick<Place, "runGit">, ref: string): Promise<string> {
+  return runGit(["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]);
 }
 
 /** The base's commit, as far as it has been fetched. */
@@ -39,9 +39,9 @@ async function startOf(place: Branch, base: string): Promise<string> {
 }
 
 /** Oldest first. */
-async function messagesSince({ look }: Branch, start: string): Promise<string[]> {
+async function messagesSince({ runGit }: Branch, start: string): Promise<string[]> {
   const range = start ? ["--max-count=100", `${start}..HEAD`] : ["--max-count=1", "HEAD"];
-  const log = await look([
+  const log = await runGit([
     "log",
     "-z",
     "--reverse",
@@ -80,7 +80,7 @@ export async function suggestWording(
   const [template, messages, files] = await Promise.all([
     templateOf(place),
     messagesSince(place, start),
-    start && place.look(["diff", "--name-status", "--no-renames", `${start}...HEAD`, "--"]),
+    start && place.runGit(["diff", "--name-status", "--no-renames", `${start}...HEAD`, "--"]),
   ]);
   const prompt = [
     `Branch: ${place.branch}`,

@@ -20,7 +20,7 @@ async function diff(
   [command, ...args]: readonly [string, ...string[]],
   env?: NodeJS.ProcessEnv,
 ): Promise<Buffer> {
-  return (await repository.look([...SETTINGS, command, ...FORMAT, ...args], { env })).bytes;
+  return (await repository.runWithoutHooks([...SETTINGS, command, ...FORMAT, ...args], { env })).bytes;
 }
 
 /** As new files. They are announced in an index of their own, so the user's stays as it is. */
@@ -30,7 +30,7 @@ async function diffOfUntracked(repository: Repository, untracked: readonly strin
     const add = ["add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
     // This command reads no file, so no filter inherits the flag.
     const options = ["--literal-pathspecs", "-c", "core.splitIndex=false"];
-    await repository.look([...options, ...add], { env, input: untracked.join("\0") });
+    await repository.runWithoutHooks([...options, ...add], { env, input: untracked.join("\0") });
     return diff(repository, ["diff-files"], env);
   });
 }

@@ -3,13 +3,13 @@ import type { Workbench } from "tau/kit/view";
 import { rewinding } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
-import { review, type ReviewBase, reviewBases, type Standing } from "./protocol.ts";
+import { review, type ReviewBase, reviewBases, type AccessSettings } from "./protocol.ts";
 
 /** The diff is read again several times a second while a thread works, which no forge should hear. */
 const REQUEST_KEPT_MS = 30_000;
 
 export interface Changes {
-  readonly standing: Standing;
+  readonly standing: AccessSettings;
   readonly files: readonly ShownFile[];
   /** What `files` was read from. While it stays the same, so do they. */
   readonly source: readonly string[];

@@ -1,6 +1,6 @@
 import { Refusal } from "tau/kit";
 import { commitAt, entriesOf, type Git, GitError, type GitOptions, headOf, lineOf, operationIn } from "tau/kit/git";
-import type { Standing } from "./protocol.ts";
+import type { AccessSettings } from "./protocol.ts";
 
 const NO_HOOKS_OR_MONITOR = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
@@ -26,8 +26,8 @@ export class Repository {
     }
   }
 
-  look(args: readonly string[], options?: GitOptions): ReturnType<Git["look"]> {
-    return this.git.look(this.root, args, options);
+  runWithoutHooks(args: readonly string[], options?: GitOptions): ReturnType<Git["runWithoutHooks"]> {
+    return this.git.runWithoutHooks(this.root, args, options);
   }
 
   /** For what the user asks for. Filters run, or what git-crypt guards would be staged in the clear. */
@@ -44,7 +44,7 @@ export class Repository {
 
   /** For a command that is given `-z`. */
   async paths(...args: string[]): Promise<string[]> {
-    return entriesOf(await this.look(args));
+    return entriesOf(await this.runWithoutHooks(args));
   }
 
   commitAt(ref: string): Promise<string | undefined> {
@@ -79,7 +79,7 @@ export class Repository {
     return listed.filter((path) => !path.endsWith("/"));
   }
 
-  async standing(): Promise<Standing> {
+  async standing(): Promise<AccessSettings> {
     const [branch, head, folder, conflicts] = await Promise.all([
       this.branch(),
       this.commitAt("HEAD"),

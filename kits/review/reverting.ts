@@ -55,16 +55,19 @@ async function writeReverted(repository: Repository, shown: Shown, folder: strin
     throw new Refusal("invalid", `${path} is a submodule. Run \`git submodule update\` to move it back.`);
   if (hunk === undefined && file.status === "added") return;
   const list = ["ls-files", "--stage", "-z", "--", path];
-  const inProject = await repository.look(list);
+  const inProject = await repository.runWithoutHooks(list);
   const listed =
     hunk === undefined
       ? inProject
       : await withScratchIndex(async (inIndex) => {
           // Git leaves a file's CRLF alone only if the index has it with CRLF.
-          await repository.look(["update-index", "-z", "--index-info"], { ...inIndex, input: inProject.bytes });
+          await repository.runWithoutHooks(["update-index", "-z", "--index-info"], {
+            ...inIndex,
+            input: inProject.bytes,
+          });
           await repository.run(["update-index", "--add", "--", path], inIndex);
           await applyHunk(repository, file, hunk, ["--cached", "--reverse"], inIndex);
-          return repository.look(list, inIndex);
+          return repository.runWithoutHooks(list, inIndex);
         });
   const [mode = "", oid = ""] = entriesOf(listed)[0]?.split(" ") ?? [];
   await checkOutInto(repository.git, repository.root, [{ path, after: { mode, oid } }], folder);

@@ -25,7 +25,7 @@ export async function describeCommit(repository: Repository): Promise<string> {
   const { all, paths } = await planCommit(repository);
   const files = readPatch((await (all ? trackedPatch : stagedPatch)(repository)).toString()).slice(0, MAX_FILES);
   const log = ["log", "--max-count=8", "--no-show-signature", "--format=%s", "--ignore-missing", "HEAD", "--"];
-  const subjects = (await repository.look(log)).text.split("\n");
+  const subjects = (await repository.runWithoutHooks(log)).text.split("\n");
   const listed = (names: readonly string[]): string => names.map((name) => name.slice(0, MAX_NAME_LENGTH)).join("\n");
   return [
     `Recent subjects:\n${listed(subjects)}`,

@@ -105,7 +105,7 @@ export async function checkedOutByOthers(
 ): Promise<Set<string>> {
   const log = ["log", "--walk-reflogs", `--max-count=${REFLOG_ENTRIES}`, "--no-show-signature", "--date=unix"];
   // Before the first commit there is no reflog.
-  const { text } = await git.look(turn.root, [...log, "--format=%H %gd %gs", "HEAD", "--"], { also: [128] });
+  const { text } = await git.runWithoutHooks(turn.root, [...log, "--format=%H %gd %gs", "HEAD", "--"], { also: [128] });
   const moves = [...text.matchAll(/^(\w+) \S+@\{(\d+)\} ?([\w-]*)/gm)];
   const paths = new Set<string>();
   for (const [number, [, to = "", seconds, verb = ""]] of moves.entries()) {

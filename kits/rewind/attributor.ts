@@ -1,6 +1,6 @@
 import { type Peer, threads } from "tau/kit";
 import type { Git } from "tau/kit/git";
-import { isWithin, services, type ThreadHappening } from "tau/kit/host";
+import { isWithin, services, type ObservedEvent } from "tau/kit/host";
 import { checkedOutByOthers, readToolActivity } from "./activity.ts";
 import { attribute, joinRenames, type Origin } from "./attribution.ts";
 import { ChangeLog } from "./change-log.ts";
@@ -51,7 +51,7 @@ export class Attributor {
     if (log) log.isDue = true;
   }
 
-  terminalUsed({ cwd, tag, at, isNew }: Extract<ThreadHappening, { type: "terminal-used" }>): void {
+  terminalUsed({ cwd, tag, at, isNew }: Extract<ObservedEvent, { type: "terminal-used" }>): void {
     for (const { turn, watch } of this.#watched.values())
       if (isWithin(cwd, turn.root) || isWithin(turn.root, cwd)) watch.terminalUsed(tag, at, isNew);
   }

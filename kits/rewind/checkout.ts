@@ -151,7 +151,7 @@ export class Checkout {
 
   async #open(): Promise<{ index: string; excludes: string[]; settings: string[] }> {
     const ask = async (...args: string[]): Promise<string> =>
-      (await this.#git.look(this.root, args, { also: [1] })).text.replace(/\n$/, "");
+      (await this.#git.runWithoutHooks(this.root, args, { also: [1] })).text.replace(/\n$/, "");
     const pathOf = (name: string): Promise<string> => ask("rev-parse", "--path-format=absolute", "--git-path", name);
     const [index, exclude, excludesFile] = await Promise.all([
       pathOf("index"),
@@ -166,7 +166,13 @@ export class Checkout {
   async #trackedThoughIgnored(index: string): Promise<string[]> {
     const stamp = stampOf(index);
     if (!stamp || stamp === this.#projectIndexStamp) return [];
-    const { text } = await this.#git.look(this.root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+    const { text } = await this.#git.runWithoutHooks(this.root, [
+      "ls-files",
+      "-z",
+      "--cached",
+      "--ignored",
+      "--exclude-standard",
+    ]);
     this.#projectIndexStamp = stamp;
     return entriesOf({ text });
   }

@@ -61,7 +61,7 @@ function indexStep({ git }: GitContext): JobStep<JobPlan> {
   ): Promise<void> => {
     if (root === undefined || changes.length === 0) return;
     if (context.resumed) await removeStaleLocks(git, root, context.startedAt);
-    const entries = entriesOf(await git.look(root, ["ls-files", "--stage", "-z"])).map((entry) => {
+    const entries = entriesOf(await git.runWithoutHooks(root, ["ls-files", "--stage", "-z"])).map((entry) => {
       const [mode = "", oid = ""] = entry.split(" ", 2);
       return [entry.slice(entry.indexOf("\t") + 1), { mode, oid }] as const;
     });

@@ -6,7 +6,7 @@ import { isWithinSpans, type Span, withoutSpans } from "./attribution.ts";
 export const SAMPLE_MS = 250;
 /** A key that saves a file or runs a quick command has done so within this time. */
 const AFTER_KEY_MS = 1000;
-/** The answer reaches the agent about as soon as the news of it reaches this kit. */
+/** The answer reaches the agent about as soon as this kit hears of it. */
 const ANSWER_DELAY_MS = 200;
 
 type OpenSpan = { from: number; to: number };

@@ -56,10 +56,10 @@ export default (({ peer, signal, logged }) => {
   };
 
   return [
-    observers.of((happening) => {
-      if (happening.type !== "device-revoked") return;
-      revoked.add(happening.device);
-      for (const terminals of byThread.values()) terminals.closeOpenedBy(happening.device);
+    observers.of((observed) => {
+      if (observed.type !== "device-revoked") return;
+      revoked.add(observed.device);
+      for (const terminals of byThread.values()) terminals.closeOpenedBy(observed.device);
     }),
     actors.of((path) => {
       const [kind, id = ""] = path.split("/");

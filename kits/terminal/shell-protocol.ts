@@ -31,7 +31,7 @@ export const shells = {
       start: repeatable("owner", { id, launch }),
       /** Answers only after `forget`, and so keeps the worker from counting as idle. */
       hold: repeatable("owner", { id }),
-      /** Waits for news. Empty after `forget`. */
+      /** Waits for the next change. Empty after `forget`. */
       read: repeatable("owner", { id }, z.array(report)),
       picture: repeatable("owner", { id }, picture),
       type: repeatable("owner", { id, bytes: z.instanceof(Uint8Array) }),

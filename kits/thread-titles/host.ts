@@ -58,10 +58,10 @@ export default (({ peer, signal, logged }) => {
     if (title) await peer.ask(threadAt(thread), "rename", { from, title });
   }
   return [
-    observers.of(async (happening) => {
-      if (happening.type !== "thread-started" || /^\s*[!/]/.test(happening.text)) return;
+    observers.of(async (observed) => {
+      if (observed.type !== "thread-started" || /^\s*[!/]/.test(observed.text)) return;
       // The first prompt is a fair title, so a failure is nothing to stop the user for.
-      await name(happening.thread, happening.cwd, happening.text)
+      await name(observed.thread, observed.cwd, observed.text)
         .catch(ignoreRefusal("not-found"))
         .catch(logged("A thread could not be given a title"));
     }),

@@ -19,16 +19,16 @@ export const counted = z.object({
 });
 export type Counted = z.infer<typeof counted>;
 
-interface Said {
+interface AgentMessage {
   readonly provider?: string;
   readonly model?: string;
   readonly usage?: Partial<Record<(typeof TOKEN_KINDS)[number], unknown>> & { cost?: { total?: unknown } };
 }
-interface Entry extends Said {
+interface Entry extends AgentMessage {
   readonly type?: string;
   readonly timestamp?: string;
   readonly parentSession?: string;
-  readonly message?: Said;
+  readonly message?: AgentMessage;
 }
 
 export const nothing = (): Spending => ({ input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 });

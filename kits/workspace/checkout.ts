@@ -22,7 +22,7 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
   if (root === undefined) return undefined;
   const [gitFolder, status] = await Promise.all([
     pathOf("--absolute-git-dir"),
-    git.look(root, [
+    git.runWithoutHooks(root, [
       "status",
       "--porcelain=v2",
       "-z",
@@ -70,7 +70,13 @@ export async function requireCheckout(git: Git, cwd: string): Promise<Located> {
 /** The most recently committed to first, and local ones before remote ones. */
 export async function listBranches(git: Git, cwd: string): Promise<Branch[]> {
   const format = "--format=%(refname) %(if)%(symref)%(then)link%(end) %(if)%(worktreepath)%(then)used%(end) %(HEAD)";
-  const { text } = await git.look(cwd, ["for-each-ref", "--sort=-committerdate", format, "refs/heads", "refs/remotes"]);
+  const { text } = await git.runWithoutHooks(cwd, [
+    "for-each-ref",
+    "--sort=-committerdate",
+    format,
+    "refs/heads",
+    "refs/remotes",
+  ]);
   return text
     .split("\n")
     .map((line) => line.split(" "))

@@ -35,7 +35,7 @@ async function tryMerge(git: Git, cwd: string): Promise<MergePlan & { tree: stri
   if (!head || !onto) throw new Refusal("invalid", `${head ? root : worktree.root} has no commit yet.`);
   const { tree, conflicts } = await trialMerge(git, root, onto, head);
   const files = (await diffTrees(git, root, onto, tree)).map(({ path }) => path);
-  const commits = Number((await git.look(root, ["rev-list", "--count", `${onto}..${head}`])).text);
+  const commits = Number((await git.runWithoutHooks(root, ["rev-list", "--count", `${onto}..${head}`])).text);
   return { head, onto, into, from: worktree.branch ?? head.slice(0, 7), commits, files, conflicts, uncommitted, tree };
 }
 
@@ -60,7 +60,7 @@ export function mergeJob(context: GitContext): JobKind<JobPlan> {
   const { git } = context;
   const clearUp = async (plan: JobPlan, startedAt: number): Promise<void> => {
     await removeStaleLocks(git, plan.root, startedAt);
-    if (isOpen(plan)) await git.look(plan.root, ["merge", "--quit"]);
+    if (isOpen(plan)) await git.runWithoutHooks(plan.root, ["merge", "--quit"]);
   };
   return {
     name: "merge",
@@ -71,7 +71,9 @@ export function mergeJob(context: GitContext): JobKind<JobPlan> {
           const { root, head, message } = plan;
           if (resumed) {
             await clearUp(plan, startedAt);
-            const { code } = await git.look(root, ["merge-base", "--is-ancestor", head, "HEAD"], { also: [1] });
+            const { code } = await git.runWithoutHooks(root, ["merge-base", "--is-ancestor", head, "HEAD"], {
+              also: [1],
+            });
             if (code !== 0) throw new Refusal("failed", "Nothing was merged.");
             return;
           }

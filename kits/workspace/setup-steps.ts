@@ -15,7 +15,7 @@ export async function copyIgnored(git: Git, project: string, cwd: string, patter
   }
   if (wanted.length === 0) return;
   const query = ["check-ignore", "-z", "--stdin"];
-  const ignored = new Set(entriesOf(await git.look(cwd, query, { input: wanted.join("\0"), also: [1] })));
+  const ignored = new Set(entriesOf(await git.runWithoutHooks(cwd, query, { input: wanted.join("\0"), also: [1] })));
   for (const path of ignored)
     await cp(join(project, path), join(cwd, path), { recursive: true, force: false, dereference: true });
   const exposed = wanted.find((path) => !ignored.has(path));

@@ -1,5 +1,5 @@
 import type { Peer, Watch } from "../protocol/actor.ts";
-import type { MachineInfo } from "../protocol/machines.ts";
+import type { RemoteHostInfo } from "../protocol/remote-hosts.ts";
 import type { Drafts } from "./drafts.ts";
 
 type Query = Readonly<Record<string, string>>;
@@ -10,7 +10,7 @@ export interface Whereabouts {
   /** The host that served the page, whichever machine it shows. */
   readonly home: Peer;
   /** Refused on a paired device. */
-  readonly machines: Watch<MachineInfo[], MachineInfo[]>;
+  readonly machines: Watch<RemoteHostInfo[], RemoteHostInfo[]>;
   draftsOn(machine: string | undefined): Drafts;
   /** Loads the page anew: at `query`, or where that machine was left. */
   go(machine: string | undefined, query?: Query): void;

@@ -26,7 +26,7 @@ interface Context {
   readonly unprompted: boolean;
 }
 
-export type ThreadMachineEvent =
+export type ThreadActorEvent =
   | { type: "facts.changed"; facts: ThreadFacts }
   | { type: "stop" }
   | { type: "slot.granted" }
@@ -45,7 +45,7 @@ const endAsStopped = { type: "endAs", params: STOPPED } as const;
 
 /** One thread: takes prompts from its queue, one turn at a time, and stores each step before it acts on it. */
 export const threadMachine = setup({
-  types: { context: {} as Context, input: {} as ThreadInput, events: {} as ThreadMachineEvent },
+  types: { context: {} as Context, input: {} as ThreadInput, events: {} as ThreadActorEvent },
   actions: {
     endAs: assign((_, ending: Outcome) => ({ ending, unprompted: false })),
     deliverPrompt: action(),

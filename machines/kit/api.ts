@@ -11,7 +11,7 @@ export { folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
 export { host, type RuntimeInfo } from "../protocol/host.ts";
 export type { Clock } from "../protocol/clock.ts";
 export { type KitInfo, kits } from "../protocol/kits.ts";
-export { findMachine, type MachineInfo, machines, peerOn, STATUS_WORDS } from "../protocol/machines.ts";
+export { findRemoteHost, type RemoteHostInfo, machines, peerOn, STATUS_WORDS } from "../protocol/remote-hosts.ts";
 export { type Catalog, type Model, modelsOf } from "../protocol/models.ts";
 export {
   type AccessLevel,

@@ -8,7 +8,7 @@ import { answer, question } from "./question.ts";
 import { executionPolicy, threadCall, toolOffer, toolResult } from "./tools.ts";
 
 const about = { thread: z.string() };
-export const threadHappening = z.discriminatedUnion("type", [
+export const observedEvent = z.discriminatedUnion("type", [
   /** Made by a first prompt, so neither a fork nor an import. */
   z.object({
     type: z.literal("thread-started"),
@@ -33,7 +33,7 @@ export const threadHappening = z.discriminatedUnion("type", [
   /** For good: not as it goes to the trash. */
   z.object({ type: z.literal("thread-deleted"), ...about }),
 ]);
-export type ThreadHappening = z.infer<typeof threadHappening>;
+export type ObservedEvent = z.infer<typeof observedEvent>;
 
 /** `turn` is its prompt's id, where it has a prompt. */
 const turnStart = z.object({ ...about, turn: z.string(), cwd: z.string(), title: z.string() });
@@ -76,7 +76,7 @@ export const part = {
       "end-turn": repeatable("owner", about),
       "plan-job": repeatable("owner", { id: z.string() }, encodedPlan),
       "run-step": repeatable("owner", stepCall.shape),
-      happened: repeatable("owner", { happening: threadHappening }),
+      "notify-observers": repeatable("owner", { observed: observedEvent }),
       /** Describes an actor, and from then on reports what its feed publishes. */
       open: repeatable("owner", { path: z.string() }, actorShape),
       close: repeatable("owner", { path: z.string() }),

@@ -13,7 +13,7 @@ const kitInfo = z.object({
   status: z.enum(["off", "ungranted", "starting", "on", "failed"]),
   problem: z.optional(z.string()),
   /** What a grant is bound to. */
-  seal: z.optional(z.string()),
+  approvalHash: z.optional(z.string()),
   /** It was granted, but has changed since. */
   changed: z.optional(z.boolean()),
   /** The addresses of what was built for the page. */
@@ -41,8 +41,8 @@ export const kits = {
       look: repeatable("write", { project: z.string() }),
       /** Fetches a package, or with `link` takes a folder as it is. A folder is a full path. */
       install: command("owner", { source, link: z.optional(z.boolean()) }, kitInfo),
-      /** `seal` is that of the version which the user was shown. Answers once the kit runs or has failed. */
-      grant: command("owner", { id: z.string(), seal: z.string() }, kitInfo),
+      /** `approvalHash` is that of the version which the user was shown. Answers once the kit runs or has failed. */
+      grant: command("owner", { id: z.string(), approvalHash: z.string() }, kitInfo),
       /** Takes back its grant, and deletes what was installed. */
       remove: command("owner", { folder: z.string() }),
       restart: command("write", { id: z.string() }),

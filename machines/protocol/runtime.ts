@@ -5,7 +5,7 @@ import { catalog, completion, slashCommand } from "./models.ts";
 import { accessLevel, outcome, prompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { signInRequest, signInStep } from "./sign-in.ts";
-import { brokenPart, equipment, mcpEntry, toolRequest, toolResult } from "./tools.ts";
+import { brokenPart, kitAdditions, mcpEntry, toolRequest, toolResult } from "./tools.ts";
 import { itemEvents } from "./transcript.ts";
 
 const runtimeEvent = z.discriminatedUnion("type", [
@@ -37,7 +37,7 @@ const sessionTarget = z.object({
   unattended: z.boolean(),
   /** The level that the next turn will have. */
   access: accessLevel,
-  equipment,
+  kitAdditions,
   mcp: mcpEntry,
 });
 export type SessionTarget = z.infer<typeof sessionTarget>;
@@ -46,7 +46,7 @@ export type SessionTarget = z.infer<typeof sessionTarget>;
 const deliveredPrompt = z.extend(prompt, { images: z.array(z.object({ path: z.string(), mime: z.string() })) });
 export type DeliveredPrompt = z.infer<typeof deliveredPrompt>;
 
-const { piParts } = equipment.shape;
+const { piParts } = kitAdditions.shape;
 
 /** Served by the worker. */
 export const workerSession = {

@@ -62,15 +62,15 @@ export function strictestOf(policies: readonly ExecutionPolicy[]): ExecutionPoli
 }
 
 /** What the kits add to one thread's runtime. */
-export const equipment = z.object({
+export const kitAdditions = z.object({
   tools: z.array(toolOffer),
   /** Without `script`, a bundled kit's. `stamp` changes with what the part would add. */
   piParts: z.array(z.object({ id: z.string(), script: z.optional(z.string()), stamp: z.optional(z.string()) })),
   policy: executionPolicy,
 });
-export type Equipment = z.infer<typeof equipment>;
+export type KitAdditions = z.infer<typeof kitAdditions>;
 
-export const brokenPart = z.extend(equipment.shape.piParts.def.element, { reason: z.string() });
+export const brokenPart = z.extend(kitAdditions.shape.piParts.def.element, { reason: z.string() });
 export type BrokenPart = z.infer<typeof brokenPart>;
 
 /** Tau's tools for a runtime that speaks MCP. The credential names one thread, for as long as its runtime lives. */

@@ -2,7 +2,7 @@ import type { KitHooks } from "../../actors/host/platform/hooks.ts";
 import { KitRecords } from "../../actors/host/platform/records.ts";
 import { KitStore } from "../../actors/kit/kit-host.ts";
 import { CALLS } from "../../kits/agents/calls.ts";
-import { Forest } from "../../kits/agents/forest.ts";
+import { AgentTrees } from "../../kits/agents/trees.ts";
 import { services } from "../../machines/protocol/kit-services.ts";
 import { memoryChannels } from "../../transports/memory.ts";
 import { pair } from "../../transports/pair.ts";
@@ -16,7 +16,7 @@ export const SETTINGS = { maxDepth: 2, maxAgents: 4 };
 export class SimulatedKit {
   readonly deliveries: (() => void)[] = [];
   readonly hooks: KitHooks;
-  forest: Forest | undefined;
+  trees: AgentTrees | undefined;
   readonly #life = new AbortController();
 
   constructor(world: SimulatedWorld, life: Life, stored: (key: string, value: string | undefined) => void) {
@@ -37,24 +37,24 @@ export class SimulatedKit {
     // The simulation fails writes and cuts links on purpose.
     const logged = () => () => undefined;
     const options = { peer, logged, store: new KitStore(peer), clock: life.clock, signal: this.#life.signal };
-    let loading: Promise<Forest> | undefined;
+    let loading: Promise<AgentTrees> | undefined;
     const load = () =>
-      (loading ??= Forest.load(options).then(
-        (forest) => (this.forest = forest),
+      (loading ??= AgentTrees.load(options).then(
+        (trees) => (this.trees = trees),
         (error) => ((loading = undefined), Promise.reject(error)),
       ));
-    const inOrder = <Result>(work: (forest: Forest) => Promise<Result>) =>
+    const inOrder = <Result>(work: (trees: AgentTrees) => Promise<Result>) =>
       new Promise<void>((arrived) => this.deliveries.push(arrived)).then(load).then(work);
     inOrder(async () => {}).catch(() => {});
 
     this.hooks = {
-      equip: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
+      additionsFor: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
       gate: async () => undefined,
       runJobStep: () => Promise.reject(new Error("The Agents kit has no jobs.")),
-      happened: (happening) => void inOrder((forest) => forest.hear(happening)).catch(() => {}),
+      notifyObservers: (observed) => void inOrder((trees) => trees.hear(observed)).catch(() => {}),
       callTool(call, { signal, withoutSlot }) {
         const run = () =>
-          inOrder<string>((forest) => CALLS[call.name](forest, { ...call, input: JSON.parse(call.input), signal }));
+          inOrder<string>((trees) => CALLS[call.name](trees, { ...call, input: JSON.parse(call.input), signal }));
         return (call.name === "wait" ? withoutSlot(run) : run()).then(
           (text) => ({ text }),
           (error) => ({ text: String(error), isError: true }),

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
 import { AttachmentStore } from "../../actors/host/attachments.ts";
 import { HostCore } from "../../actors/host/core.ts";
-import { reachOf } from "../../actors/host/platform/reach.ts";
+import { directoryForKits } from "../../actors/host/platform/kit-directory.ts";
 import { KitRecords } from "../../actors/host/platform/records.ts";
 import { Database } from "../../actors/host/store/database.ts";
 import { migrate } from "../../actors/host/store/migrations.ts";
@@ -54,7 +54,7 @@ export class JobHost {
   life!: Life;
   core!: HostCore;
   #kits = new Map<string, Promise<{ peer: Peer; actorAt: (path: string) => any; close: () => void }>>();
-  #directoryFor!: ReturnType<typeof reachOf>;
+  #directoryFor!: ReturnType<typeof directoryForKits>;
 
   constructor(projectName = "project") {
     this.root = join(this.home, projectName);
@@ -101,9 +101,9 @@ export class JobHost {
       launch: () => ({ prepare: () => never, stop() {}, kill: async () => {} }),
     };
     const hooks = {
-      equip: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
+      additionsFor: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
       policy: async () => ({ network: "any" }),
-      happened: (happening: object) => void this.tell(happening),
+      notifyObservers: (observed: object) => void this.tell(observed),
       runJobStep: async (kit: string, call: never) => {
         if (!life.step()) await never;
         await (await this.kit(kit)).peer.ask(part, "run-step", call);
@@ -132,7 +132,7 @@ export class JobHost {
       escalate: (error) => this.logged.push(String(error)),
     });
     this.#kits = new Map();
-    this.#directoryFor = reachOf({
+    this.#directoryFor = directoryForKits({
       world,
       hooks,
       jobs: this.core.jobs,
@@ -171,9 +171,9 @@ export class JobHost {
     return this.#kits.get(id)!;
   }
 
-  async tell(happening: any): Promise<void> {
+  async tell(observed: any): Promise<void> {
     await Promise.allSettled(
-      [...this.#kits.values()].map(async (kit) => (await kit).peer.ask(part, "happened", { happening })),
+      [...this.#kits.values()].map(async (kit) => (await kit).peer.ask(part, "notify-observers", { observed })),
     );
   }
 

@@ -213,7 +213,7 @@ class TreeSimulation {
 
   #assertAllReported(): void {
     for (const { id, parent, name } of this.#records.values()) {
-      const depth = this.#kit.forest!.lineOf(id).length - 1;
+      const depth = this.#kit.trees!.lineOf(id).length - 1;
       assert(depth > 0, `${name} is stored, and in no tree.`);
       assert(depth <= SETTINGS.maxDepth, `${name} is too deep.`);
       this.#count(`agent at depth ${depth}`);

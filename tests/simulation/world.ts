@@ -31,10 +31,10 @@ export class SimulatedWorld implements Machine {
   writes = 0;
   /** Gives each life of the host its kits. */
   kitsFor = (_life: Life): KitHooks => ({
-    equip: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
+    additionsFor: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
     gate: async () => undefined,
     callTool: async () => ({ text: "" }),
-    happened: () => {},
+    notifyObservers: () => {},
     runJobStep: async (kit) => assert.fail(`The simulation has no kit ${kit}.`),
   });
   host: { life: Life; core: HostCore } | undefined;

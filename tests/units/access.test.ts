@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { connect } from "../../actors/client/connection.ts";
 import { askToPair, type PairOptions } from "../../actors/client/pair.ts";
+import { Authenticator } from "../../actors/host/access/authenticator.ts";
 import { serveConnections } from "../../actors/host/access/connections.ts";
-import { Doorkeeper } from "../../actors/host/access/doorkeeper.ts";
 import { Database } from "../../actors/host/store/database.ts";
 import { Devices, digest } from "../../actors/host/store/devices.ts";
 import { migrate, MIGRATIONS } from "../../actors/host/store/migrations.ts";
@@ -50,9 +50,9 @@ async function setUp() {
   const database = new Database(":memory:");
   migrate(database);
   const clock = new ManualClock();
-  const door = new Doorkeeper({ database, clock, logError: () => {} });
+  const authenticator = new Authenticator({ database, clock, logError: () => {} });
   const published: string[] = [];
-  const served = await serveConnections(door, {
+  const served = await serveConnections(authenticator, {
     identity: () => ({ id: "host-id", name: "Desk & co", pin: HOST_KEY, endpoints: [...endpoints] }),
     loopback: () => "http://127.0.0.1:4000",
     publishToken: (token) => published.push(token),
@@ -60,7 +60,7 @@ async function setUp() {
   });
   const dial = (arrival: Arrival) => {
     const [near, far] = memoryChannels();
-    door.accept(far, arrival, { directory: () => served, closed: () => {} });
+    authenticator.accept(far, arrival, { directory: () => served, closed: () => {} });
     return near;
   };
   /** The access that a hello gets, or why it gets none. */
@@ -86,7 +86,7 @@ async function setUp() {
   // A connection for each question, so that no heartbeat runs while days pass.
   const owner: Pick<Peer, "ask"> = {
     async ask(to, type, payload) {
-      const { peer, actor } = join(() => door.token);
+      const { peer, actor } = join(() => authenticator.token);
       try {
         return await peer.ask(to, type, payload);
       } finally {
@@ -95,7 +95,7 @@ async function setUp() {
       }
     },
   };
-  const requests = () => door.feed.snapshot().requests;
+  const requests = () => authenticator.feed.snapshot().requests;
   const ask = (options: Partial<PairOptions> = {}, arrival = LAN) => {
     const shown = Promise.withResolvers<string>();
     const outcome = askToPair({
@@ -116,21 +116,21 @@ async function setUp() {
     await owner.ask(connections, "allow", { request: requests()[0]!.id, ...terms });
     return outcome;
   };
-  return { database, clock, door, published, dial, greet, join, owner, requests, ask, invite, paired };
+  return { database, clock, authenticator, published, dial, greet, join, owner, requests, ask, invite, paired };
 }
 
 test("both sides see the same digits, and the token comes only with the owner's yes and is stored as a hash", async () => {
-  const { database, door, owner, requests, ask, greet } = await setUp();
+  const { database, authenticator, owner, requests, ask, greet } = await setUp();
   const { code, id } = await owner.ask(connections, "invite", { access: "read", idleDays: 30 });
   const { digits, outcome } = ask({ code, name: " My\u202E\n laptop\u001B ", companion: "Its agents" });
   const shown = await digits;
   expect(requests()).toMatchObject([{ name: "My laptop", digits: shown, bound: true, link: id, address: LAN.address }]);
-  expect(door.devices.list()).toEqual([]);
+  expect(authenticator.devices.list()).toEqual([]);
 
   await owner.ask(connections, "allow", { request: requests()[0]!.id });
   const { token, companionToken, pin } = await outcome;
   expect(pin).toBe(HOST_KEY);
-  expect(door.devices.list()).toMatchObject([
+  expect(authenticator.devices.list()).toMatchObject([
     { kind: "paired", access: "read", idleDays: 30 },
     { kind: "companion", name: "Its agents", access: "read" },
   ]);
@@ -140,13 +140,13 @@ test("both sides see the same digits, and the token comes only with the owner's 
     false,
     true,
   ]);
-  await owner.ask(connections, "revoke", { device: door.devices.list()[1]!.id });
+  await owner.ask(connections, "revoke", { device: authenticator.devices.list()[1]!.id });
   expect([await greet({ token }, LAN), await greet({ token: companionToken! }, LAN)]).toEqual(["read", "signed-out"]);
   await expect(ask({ code }).outcome).rejects.toThrow("has been used or has expired");
 });
 
 test("a request that is denied, withdrawn or left alone gives nothing, and cannot be allowed afterwards", async () => {
-  const { clock, door, owner, requests, ask, invite } = await setUp();
+  const { clock, authenticator, owner, requests, ask, invite } = await setUp();
   const leaving = new AbortController();
   const endings: [string, (request: string) => unknown][] = [
     ["denied", (request) => owner.ask(connections, "deny", { request })],
@@ -165,7 +165,7 @@ test("a request that is denied, withdrawn or left alone gives nothing, and canno
   const { code } = await invite();
   clock.advance(600_000);
   await expect(ask({ code }).outcome).rejects.toThrow("has expired");
-  expect(door.devices.list()).toEqual([]);
+  expect(authenticator.devices.list()).toEqual([]);
 });
 
 test("requests without a link are limited, and never keep out one that has a link", async () => {
@@ -256,10 +256,10 @@ test("a relay cannot choose the host's digits: it learns them only with the owne
 });
 
 test("a connection that waits to pair can neither allow itself nor sign in", async () => {
-  const { dial, door, requests } = await setUp();
+  const { dial, authenticator, requests } = await setUp();
   const attempts: ((request: string) => Frame)[] = [
     (request) => ({ is: "ask", id: "1", to: "connections", type: "allow", payload: { request } }),
-    () => ({ is: "hello", version: PROTOCOL_VERSION, credential: { token: door.token } }),
+    () => ({ is: "hello", version: PROTOCOL_VERSION, credential: { token: authenticator.token } }),
   ];
   for (const attempt of attempts) {
     const { link, next } = byHand(dial(LOCAL));
@@ -268,24 +268,24 @@ test("a connection that waits to pair can neither allow itself nor sign in", asy
     link.post({ is: "pair-nonce", nonce: newNonce(), bound: false });
     await next();
     link.post(attempt(requests()[0]!.id));
-    expect([await next(), requests(), door.devices.list()]).toEqual([{ is: "closed" }, [], []]);
+    expect([await next(), requests(), authenticator.devices.list()]).toEqual([{ is: "closed" }, [], []]);
   }
 });
 
 test("the owner is one only on loopback, and a paired device is none anywhere", async () => {
-  const { door, greet, paired, owner } = await setUp();
+  const { authenticator, greet, paired, owner } = await setUp();
   const { token, device } = await paired();
-  const signIn = { code: door.devices.issueCode(), token: tokenOf("browser"), name: "Browser" };
+  const signIn = { code: authenticator.devices.issueCode(), token: tokenOf("browser"), name: "Browser" };
   const everywhere = async (credential: Credential) => [
     await greet(credential, LAN),
     await greet(credential, PROXY),
     await greet(credential, LOCAL),
   ];
   const ownerAtHome = ["signed-out", "signed-out", "owner"];
-  expect(await everywhere({ token: door.token })).toEqual(ownerAtHome);
+  expect(await everywhere({ token: authenticator.token })).toEqual(ownerAtHome);
   expect(await everywhere({ token, signIn })).toEqual(["write", "write", "owner"]);
   expect(await everywhere({ token: signIn.token })).toEqual(ownerAtHome);
-  expect(await greet({ token, signIn: { ...signIn, code: door.devices.issueCode(), token } })).toBe("write");
+  expect(await greet({ token, signIn: { ...signIn, code: authenticator.devices.issueCode(), token } })).toBe("write");
   expect(await everywhere({ token })).toEqual(["write", "write", "write"]);
   await expect(owner.ask(connections, "change", { device, access: "owner" as never })).rejects.toThrow(
     "Invalid change",
@@ -293,8 +293,8 @@ test("the owner is one only on loopback, and a paired device is none anywhere", 
 });
 
 test("a sign-in code admits one browser within a day, and its hello can be repeated", async () => {
-  const { database, clock, door, greet } = await setUp();
-  const [code, late] = [door.devices.issueCode(), door.devices.issueCode()];
+  const { database, clock, authenticator, greet } = await setUp();
+  const [code, late] = [authenticator.devices.issueCode(), authenticator.devices.issueCode()];
   const hello = (word: string, given: string) =>
     greet({ token: tokenOf(word), signIn: { code: given, token: tokenOf(word), name: word } });
   expect([await hello("first", code), await hello("first", code), await hello("second", code)]).toEqual([
@@ -306,12 +306,12 @@ test("a sign-in code admits one browser within a day, and its hello can be repea
   expect(
     await greet({
       token: tokenOf("first"),
-      signIn: { code: door.devices.issueCode(), token: tokenOf("new"), name: "x" },
+      signIn: { code: authenticator.devices.issueCode(), token: tokenOf("new"), name: "x" },
     }),
   ).toBe("owner");
   clock.advance(DAY);
   expect(await hello("third", late)).toBe("signed-out");
-  expect(door.devices.list().map(({ name }) => name)).toEqual(["first"]);
+  expect(authenticator.devices.list().map(({ name }) => name)).toEqual(["first"]);
 });
 
 test("a browser that signed in before devices had names is still the owner's", () => {
@@ -338,10 +338,10 @@ test("a token ends after its days unused, and each use starts them anew", async 
 });
 
 test("a new preset, a revoke and a new host token each close the connections they concern at once", async () => {
-  const { clock, door, published, greet, join, owner, paired } = await setUp();
+  const { clock, authenticator, published, greet, join, owner, paired } = await setUp();
   const [phone, other] = [await paired(), await paired()];
   const [client, bystander] = [join(() => phone.token, LAN), join(() => other.token, LAN)];
-  const open = () => door.feed.snapshot().open.map(({ device }) => device);
+  const open = () => authenticator.feed.snapshot().open.map(({ device }) => device);
   const redial = async () => (await flush(), clock.advance(100), flush());
   await flush();
   await owner.ask(connections, "change", { device: phone.device, name: "Phone", idleDays: 365 });
@@ -354,7 +354,7 @@ test("a new preset, a revoke and a new host token each close the connections the
   await redial();
   expect(client.status()).toBe("signed-out");
 
-  const [old, code] = [door.token, door.devices.issueCode()];
+  const [old, code] = [authenticator.token, authenticator.devices.issueCode()];
   const holder = join(() => old);
   await flush();
   expect(holder.status()).toBe("online");
@@ -368,7 +368,7 @@ test("a new preset, a revoke and a new host token each close the connections the
 });
 
 test("a device that cannot be stored gets no token, and both sides hear why", async () => {
-  const { database, door, owner, requests, ask } = await setUp();
+  const { database, authenticator, owner, requests, ask } = await setUp();
   database.exec(
     "CREATE TRIGGER full BEFORE INSERT ON devices WHEN new.kind = 'companion' BEGIN SELECT raise(FAIL, 'disk is full'); END",
   );
@@ -376,7 +376,7 @@ test("a device that cannot be stored gets no token, and both sides hear why", as
   await digits;
   await expect(owner.ask(connections, "allow", { request: requests()[0]!.id })).rejects.toThrow("disk is full");
   await expect(outcome).rejects.toThrow("could not store this device");
-  expect(door.devices.list()).toEqual([]);
+  expect(authenticator.devices.list()).toEqual([]);
 });
 
 test("a link names the host, its key and its addresses, and loopback only in the link for this machine", async () => {

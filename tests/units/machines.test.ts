@@ -4,12 +4,12 @@ import { setImmediate as settle } from "node:timers/promises";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
-import { readMachines, writeMachines } from "../../actors/host/machines/saved.ts";
-import { sshArguments } from "../../actors/host/machines/ssh.ts";
+import { readRemoteHosts, writeRemoteHosts } from "../../actors/host/remote-hosts/saved.ts";
+import { sshArguments } from "../../actors/host/remote-hosts/ssh.ts";
 import type { DeviceStorage } from "../../machines/client/device-storage.ts";
 import { everyStorage, storageOn } from "../../machines/client/machine-storage.ts";
 import { type Access, command, type FeedShape } from "../../machines/protocol/actor.ts";
-import { peerOn, splitRelayed } from "../../machines/protocol/machines.ts";
+import { peerOn, splitRelayed } from "../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../transports/feed.ts";
 import { Link } from "../../transports/link.ts";
 import { memoryChannels } from "../../transports/memory.ts";
@@ -187,14 +187,14 @@ describe("an SSH target", () => {
 test("the list of machines reads as an editor saves it, and says so when it is damaged", () => {
   const path = join(scratchFolder(), "machines.json");
   const saved = [{ id: "a", name: "Büro", route: { kind: "ssh", target: "ssh://a" }, owner: "token" } as const];
-  expect(readMachines(path)).toEqual([]);
-  writeMachines(path, saved);
+  expect(readRemoteHosts(path)).toEqual([]);
+  writeRemoteHosts(path, saved);
   writeFileSync(path, `\uFEFF${readFileSync(path, "utf8").replaceAll("\n", "\r\n")}\r\n`);
-  expect(readMachines(path)).toEqual(saved);
+  expect(readRemoteHosts(path)).toEqual(saved);
   writeFileSync(path, '{ "version": 1, "machines": [{ "id": "a" }] }');
-  expect(() => readMachines(path)).toThrow(/machines\.json cannot be read: .*machines\.0\.name/);
+  expect(() => readRemoteHosts(path)).toThrow(/machines\.json cannot be read: .*machines\.0\.name/);
   writeFileSync(path, '{ "version": 1, "machines": [] }'.padEnd(2 ** 20 + 1));
-  expect(() => readMachines(path)).toThrow("at most 1 MB");
+  expect(() => readRemoteHosts(path)).toThrow("at most 1 MB");
 });
 
 test("each machine has its own storage, but for the device's preferences", () => {

@@ -16,7 +16,11 @@ function kitWith(manifest: object | string) {
     writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
   put("tau-extension.json", manifest);
   put("host.ts", "");
-  return { folder, put, seal: async (origin: "installed" | "linked") => (await readPackage({ folder, origin })).seal };
+  return {
+    folder,
+    put,
+    approvalHash: async (origin: "installed" | "linked") => (await readPackage({ folder, origin })).approvalHash,
+  };
 }
 
 test.each(readdirSync(inRoot("kits")))("the bundled kit %s is named as the build finds it", (name) => {
@@ -42,18 +46,18 @@ test.each([
   [{ host: undefined }, "names none of"],
   [{ view: "gone.tsx" }, "names gone.tsx as its view part, but there is no such file"],
 ])("a manifest with %o is refused by name", async (changes, cause) => {
-  await expect(kitWith({ ...MANIFEST, ...changes }).seal("installed")).rejects.toThrow(cause);
+  await expect(kitWith({ ...MANIFEST, ...changes }).approvalHash("installed")).rejects.toThrow(cause);
 });
 
 test("a part that is a link out of the folder does not count", async () => {
-  const { folder, seal } = kitWith({ ...MANIFEST, view: "view.tsx" });
+  const { folder, approvalHash } = kitWith({ ...MANIFEST, view: "view.tsx" });
   symlinkSync(inRoot("README.md"), join(folder, "view.tsx"));
-  await expect(seal("linked")).rejects.toThrow("no such file");
+  await expect(approvalHash("linked")).rejects.toThrow("no such file");
 });
 
 test("any edit breaks an installed kit's seal; only asking for more breaks a linked one's", async () => {
-  const { put, seal } = kitWith(MANIFEST);
-  const seals = async () => [await seal("installed"), await seal("linked")];
+  const { put, approvalHash } = kitWith(MANIFEST);
+  const seals = async () => [await approvalHash("installed"), await approvalHash("linked")];
   const changes = async (change: () => void) => {
     const before = await seals();
     change();

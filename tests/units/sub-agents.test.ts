@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RunSlots, Seat } from "../../actors/host/run-slots.ts";
+import { RunSlots, RunPermit } from "../../actors/host/run-slots.ts";
 import { ceilingFor, lowerOf } from "../../kits/agents/access.ts";
 import { parseDefinition } from "../../kits/agents/definitions.ts";
 import { nameFrom } from "../../kits/agents/spawn.ts";
@@ -73,10 +73,10 @@ test("neither a name nor an answer can pass for another report, and a long answe
 
 test("a turn that waits lends its slot, and is first in line for the next", async () => {
   const slots = new RunSlots(() => 1);
-  const [seat, wait, log] = [new Seat(slots), Promise.withResolvers<void>(), [] as string[]];
-  const end = seat.take(() => log.push("parent"));
+  const [permit, wait, log] = [new RunPermit(slots), Promise.withResolvers<void>(), [] as string[]];
+  const end = permit.take(() => log.push("parent"));
   const [endChild, endOther] = ["child", "other"].map((name) => slots.request(() => log.push(name)));
-  void seat.lentDuring(() => wait.promise).then(() => log.push("parent again"));
+  void permit.releaseWhile(() => wait.promise).then(() => log.push("parent again"));
   wait.resolve();
   await flush();
   expect(log).toEqual(["parent", "child"]);

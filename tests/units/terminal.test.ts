@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import headless from "@xterm/headless";
 import { expect, onTestFinished, test } from "vitest";
-import { lendBridge } from "../../actors/pi/bridge/lend.ts";
+import { withPiBridge } from "../../actors/pi/bridge/terminal-environment.ts";
 import { placed } from "../../kits/terminal/layout.ts";
 import { listProtocol, screenProtocol, type TerminalInfo } from "../../kits/terminal/protocol.ts";
 import { Screen } from "../../kits/terminal/screen.ts";
@@ -112,7 +112,7 @@ test("either way in gives `pi` the bridge once, and no subcommand or other progr
   for (const name of ["cli.js", "other.js"])
     writeFileSync(join(bin, name), "console.log(process.argv.slice(2).join())");
   writeFileSync(join(bin, "pi"), `#!/bin/sh\nexec "$NODE" "$BIN/cli.js" "$@"`, { mode: 0o700 });
-  const env = await lendBridge({ HOME: root, PATH: bin, BIN: bin, NODE: process.execPath }, join(root, "lent"), root);
+  const env = await withPiBridge({ HOME: root, PATH: bin, BIN: bin, NODE: process.execPath }, join(root, "lent"), root);
   const run = (command: string) => execFileSync("/bin/sh", ["-c", command], { env, encoding: "utf8" }).trim();
 
   const bridged = `--extension,${join(root, "lent/tau-session-bridge.ts")},a b`;

@@ -7,13 +7,13 @@ import { aboveComposer, commands, sidebarSections, threadFacts } from "../slots.
 
 const views = (): Promise<typeof import("./shown.tsx")> => import("./shown.tsx");
 
-export const MachineGate = deferred(async () => ({ default: (await views()).MachineGate }));
-export const MachineName = deferred(async () => ({ default: (await views()).MachineName }));
+export const RemoteHostGate = deferred(async () => ({ default: (await views()).RemoteHostGate }));
+export const RemoteHostName = deferred(async () => ({ default: (await views()).RemoteHostName }));
 
 export const AWAY: readonly Contribution[] = [
-  sidebarSections.of({ id: "The machine", View: deferred(async () => ({ default: (await views()).ShownMachine })) }),
+  sidebarSections.of({ id: "The machine", View: deferred(async () => ({ default: (await views()).ShownRemoteHost })) }),
   aboveComposer.of({ id: "The machine", View: deferred(async () => ({ default: (await views()).ShownFault })) }),
-  threadFacts.of({ id: "The machine", View: () => createElement(MachineName) }),
+  threadFacts.of({ id: "The machine", View: () => createElement(RemoteHostName) }),
   commands.of({
     id: "machine.back",
     title: "Back to this computer",

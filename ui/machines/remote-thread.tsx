@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { Store } from "../../machines/client/store.ts";
 import { ThreadViews, type ThreadWatch } from "../../machines/client/thread-views.ts";
 import { Registry } from "../../machines/kit/registry.ts";
-import { peerOn } from "../../machines/protocol/machines.ts";
+import { peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Skeleton } from "../primitives/feedback.tsx";
@@ -10,7 +10,7 @@ import { toast } from "../primitives/toasts.tsx";
 import { fileOpener } from "../slots.ts";
 import { ThreadReading } from "../stage/thread-tab.tsx";
 import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
-import { MachineFault, useMachine } from "./standing.tsx";
+import { RemoteHostFault, useRemoteHost } from "./standing.tsx";
 
 interface Remote {
   readonly machine: string;
@@ -43,7 +43,7 @@ function Overlay(): ReactNode {
 /** Another machine's thread, to read. It is watched only while it is drawn. */
 export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
   const workbench = useWorkbench();
-  const machine = useMachine(id);
+  const machine = useRemoteHost(id);
   const [opened, setOpened] = useState<Remote & { there: Workbench; watch: ThreadWatch }>();
   useEffect(() => {
     const there = workbenchOn(workbench, id);
@@ -55,7 +55,7 @@ export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
     return () => watch.close();
   }, [workbench, id, thread]);
 
-  const fault = <MachineFault machine={machine} meanwhile="This tab catches up once it is back." />;
+  const fault = <RemoteHostFault machine={machine} meanwhile="This tab catches up once it is back." />;
   if (opened?.machine !== id || opened.thread !== thread)
     return machine?.problem === undefined ? <Skeleton label="Loading the thread" lines={6} /> : fault;
   const action = <Button onClick={() => workbench.whereabouts.go(id, { thread })}>Open on {machine?.name}</Button>;

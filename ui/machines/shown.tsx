@@ -1,14 +1,14 @@
 import { Server, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { MachineInfo } from "../../machines/protocol/machines.ts";
+import type { RemoteHostInfo } from "../../machines/protocol/remote-hosts.ts";
 import { useSelected } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CodeSpans } from "../primitives/feedback.tsx";
 import { Gate } from "../shell/gate.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { MachineFault, MachineStanding, TryAgain, useMachine } from "./standing.tsx";
+import { RemoteHostFault, RemoteHostStatusLabel, TryAgain, useRemoteHost } from "./standing.tsx";
 
-const useShown = (): MachineInfo | undefined => useMachine(useWorkbench().whereabouts.machine);
+const useShown = (): RemoteHostInfo | undefined => useRemoteHost(useWorkbench().whereabouts.machine);
 
 function Back({ look }: { look?: "ghost" }): ReactNode {
   const { whereabouts } = useWorkbench();
@@ -19,14 +19,14 @@ function Back({ look }: { look?: "ghost" }): ReactNode {
   );
 }
 
-export function ShownMachine(): ReactNode {
+export function ShownRemoteHost(): ReactNode {
   const machine = useShown();
   return (
     <section className="shown-machine" aria-label="The machine shown">
       <p>
         <Server />
         <strong className="cut grow">{machine?.name}</strong>
-        {machine && <MachineStanding machine={machine} />}
+        {machine && <RemoteHostStatusLabel machine={machine} />}
       </p>
       <Back look="ghost" />
     </section>
@@ -34,15 +34,15 @@ export function ShownMachine(): ReactNode {
 }
 
 export function ShownFault(): ReactNode {
-  return <MachineFault machine={useShown()} meanwhile="What you send waits on this device until it is back." />;
+  return <RemoteHostFault machine={useShown()} meanwhile="What you send waits on this device until it is back." />;
 }
 
-export function MachineName(): ReactNode {
+export function RemoteHostName(): ReactNode {
   return <span className="machine-name">on {useShown()?.name}</span>;
 }
 
 /** In place of the workbench, until the machine has answered, and once it is gone. */
-export function MachineGate(): ReactNode {
+export function RemoteHostGate(): ReactNode {
   const machine = useShown();
   const refusal = useSelected(useWorkbench().host, (now) =>
     now.status === "refused" ? now.refusal.message : undefined,

@@ -1,6 +1,6 @@
 import { Unplug } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type MachineInfo, machines, STATUS_WORDS } from "../../machines/protocol/machines.ts";
+import { type RemoteHostInfo, machines, STATUS_WORDS } from "../../machines/protocol/remote-hosts.ts";
 import { useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
@@ -8,11 +8,11 @@ import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import "./machines.css";
 
-export function useMachine(id: string | undefined): MachineInfo | undefined {
+export function useRemoteHost(id: string | undefined): RemoteHostInfo | undefined {
   return useWatched(useWorkbench().whereabouts.machines, (list) => list.find((machine) => machine.id === id));
 }
 
-export function MachineStanding({ machine: { status, access } }: { machine: MachineInfo }): ReactNode {
+export function RemoteHostStatusLabel({ machine: { status, access } }: { machine: RemoteHostInfo }): ReactNode {
   return (
     <span className="machine-standing" data-status={status}>
       {access === "read" ? "Read only" : STATUS_WORDS[status]}
@@ -20,7 +20,7 @@ export function MachineStanding({ machine: { status, access } }: { machine: Mach
   );
 }
 
-export function TryAgain({ machine: { id } }: { machine: MachineInfo }): ReactNode {
+export function TryAgain({ machine: { id } }: { machine: RemoteHostInfo }): ReactNode {
   const { home } = useWorkbench().whereabouts;
   const [trying, setTrying] = useState(false);
   const check = (): void => {
@@ -35,7 +35,7 @@ export function TryAgain({ machine: { id } }: { machine: MachineInfo }): ReactNo
 }
 
 /** Nothing while the machine is well. `meanwhile` says what happens until an unreachable one is back. */
-export function MachineFault({ machine, meanwhile }: { machine?: MachineInfo; meanwhile: string }): ReactNode {
+export function RemoteHostFault({ machine, meanwhile }: { machine?: RemoteHostInfo; meanwhile: string }): ReactNode {
   if (machine?.problem === undefined) return null;
   const isAway = machine.status === "unreachable";
   return (

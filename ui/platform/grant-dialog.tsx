@@ -9,14 +9,18 @@ import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
 /** The grant is for the version shown here. One that has changed since is refused. */
-export function GrantDialog({ kit: { manifest, origin, folder, project, seal = "" } }: { kit: KitInfo }): ReactNode {
+export function GrantDialog({
+  kit: { manifest, origin, folder, project, approvalHash = "" },
+}: {
+  kit: KitInfo;
+}): ReactNode {
   const { peer } = useWorkbench();
   const close = useCloseOverlay();
   const claims = claimsOf(manifest);
   const isFull = claims.some(({ full }) => full);
   const allow = async (): Promise<void> => {
     close();
-    const { status } = await peer.ask(kits, "grant", { id: manifest.id, seal });
+    const { status } = await peer.ask(kits, "grant", { id: manifest.id, approvalHash });
     if (status === "on") toast(`${manifest.name} is on.`);
   };
   return (

@@ -5,7 +5,7 @@ import { useLock } from "../access.ts";
 import { isTouchScreen } from "../composer/field.ts";
 import { folderName } from "../format.ts";
 import { useLoaded, useSlot, useStore } from "../hooks.ts";
-import { MachineName } from "../machines/away.ts";
+import { RemoteHostName } from "../machines/away.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Boundary, Callout, Empty } from "../primitives/feedback.tsx";
 import { useFocusReturn } from "../primitives/focus-return.ts";
@@ -92,7 +92,7 @@ export default function SettingsScreen(): ReactNode {
           )}
           {isPhone ? <h1 className="for-readers">Settings</h1> : <span className="quiet">Settings</span>}
           <h2>{page?.title ?? "Not found"}</h2>
-          {workbench.whereabouts.machine !== undefined && id !== "machines" && <MachineName />}
+          {workbench.whereabouts.machine !== undefined && id !== "machines" && <RemoteHostName />}
           {page?.scope === "both" && <ScopeMenu project={project} choose={choose} />}
         </header>
         <div key={route?.page ?? id} className="settings-scroll">

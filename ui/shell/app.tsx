@@ -1,7 +1,7 @@
 import { CSPProvider } from "@base-ui/react/csp-provider";
 import { type ReactNode, useState } from "react";
 import { useConnection, useStore, useWatched } from "../hooks.ts";
-import { MachineGate } from "../machines/away.ts";
+import { RemoteHostGate } from "../machines/away.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary } from "../primitives/feedback.tsx";
@@ -37,7 +37,7 @@ function Screen(): ReactNode {
     );
   }
   if (warnings) return <Frame warnings={warnings} />;
-  if (whereabouts.machine !== undefined && connection === "online") return <MachineGate />;
+  if (whereabouts.machine !== undefined && connection === "online") return <RemoteHostGate />;
   return (
     connection === "offline" && (
       <Gate title={FAULT_TITLES[desktop ? "host" : fault]}>

@@ -5,7 +5,7 @@ import { formatPairingLink } from "../../../machines/protocol/pairing-link.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { serve, type Served } from "../../../transports/served.ts";
 import { newSecret } from "../store/devices.ts";
-import type { Doorkeeper } from "./doorkeeper.ts";
+import type { Authenticator } from "./authenticator.ts";
 
 export interface ConnectionsOptions {
   readonly identity: () => HostIdentity | Promise<HostIdentity>;
@@ -31,9 +31,9 @@ function linksTo({ endpoints, id, name, pin }: HostIdentity, loopback: string, c
   });
 }
 
-export async function serveConnections(door: Doorkeeper, options: ConnectionsOptions): Promise<Served> {
-  const { devices } = door;
-  const desk = await door.desk();
+export async function serveConnections(authenticator: Authenticator, options: ConnectionsOptions): Promise<Served> {
+  const { devices } = authenticator;
+  const pairing = await authenticator.pairing();
   const find = (id: string): Device => {
     const device = devices.get(id);
     if (!device) throw new Refusal("not-found", `There is no device ${id}. It may have been revoked, or has expired.`);
@@ -41,8 +41,8 @@ export async function serveConnections(door: Doorkeeper, options: ConnectionsOpt
   };
   const revoke = ({ id, kind }: Device): void => {
     devices.remove(id);
-    door.hangUpOn(id);
-    door.changed();
+    authenticator.hangUpOn(id);
+    authenticator.changed();
     // A browser is the owner's own, and signing it out says nothing against its work.
     if (kind !== "browser") options.revoked(id);
   };
@@ -51,43 +51,43 @@ export async function serveConnections(door: Doorkeeper, options: ConnectionsOpt
     {
       async invite(terms) {
         const identity = await options.identity();
-        const link = desk.invite(terms);
+        const link = pairing.invite(terms);
         return { ...link, links: linksTo(identity, options.loopback(), link.code) };
       },
-      "cancel-link": ({ link }) => desk.cancelLink(link),
+      "cancel-link": ({ link }) => pairing.cancelLink(link),
       allow({ request, ...terms }) {
-        const device = desk.allow(request, terms);
-        door.changed();
+        const device = pairing.allow(request, terms);
+        authenticator.changed();
         return device;
       },
-      deny: ({ request }) => desk.deny(request),
+      deny: ({ request }) => pairing.deny(request),
       change({ device: id, ...changes }) {
         const device = find(id);
         const { name = device.name, access = device.access, idleDays = device.idleDays } = changes;
         if (device.kind === "browser" && access !== device.access)
           throw new Refusal("invalid", "A browser that came by `tau link` has no preset. Sign it out and pair it.");
         devices.save({ ...device, name, access, idleDays });
-        if (access !== device.access) door.hangUpOn(id);
-        door.changed();
+        if (access !== device.access) authenticator.hangUpOn(id);
+        authenticator.changed();
       },
       revoke: ({ device }) => revoke(find(device)),
       "revoke-others"(_, { caller }) {
         const others = devices.list().filter(({ id }) => id !== caller?.device);
         others.forEach(revoke);
         devices.voidCodes();
-        for (const link of desk.links) desk.cancelLink(link);
-        for (const { id } of desk.requests) desk.deny(id);
+        for (const link of pairing.links) pairing.cancelLink(link);
+        for (const { id } of pairing.requests) pairing.deny(id);
         return others.length;
       },
       "rotate-token"() {
         const token = newSecret();
         devices.voidCodes();
         options.publishToken(token);
-        door.token = token;
+        authenticator.token = token;
         // Once the answer is on its way, since the one who asked may hold the old token.
-        setImmediate(() => door.hangUpOn(HOST_TOKEN));
+        setImmediate(() => authenticator.hangUpOn(HOST_TOKEN));
       },
     },
-    door.feed,
+    authenticator.feed,
   );
 }

@@ -1,13 +1,15 @@
 import { waitingDevices } from "../../../machines/protocol/waiting-devices.ts";
 import { type Directory, serve, type Served } from "../../../transports/served.ts";
+import type { Authenticator } from "./authenticator.ts";
 import type { ConnectionsOptions } from "./connections.ts";
-import type { Doorkeeper } from "./doorkeeper.ts";
 
 /** The two actors about devices. The larger one is loaded on first use. */
-export function connectionsDirectory(door: Doorkeeper, options: ConnectionsOptions): Directory {
+export function connectionsDirectory(authenticator: Authenticator, options: ConnectionsOptions): Directory {
   let connections: Promise<Served> | undefined;
   return (path) =>
     path === waitingDevices.path
-      ? serve(waitingDevices.protocol, {}, door.waiting)
-      : (connections ??= import("./connections.ts").then(({ serveConnections }) => serveConnections(door, options)));
+      ? serve(waitingDevices.protocol, {}, authenticator.waiting)
+      : (connections ??= import("./connections.ts").then(({ serveConnections }) =>
+          serveConnections(authenticator, options),
+        ));
 }

@@ -5,7 +5,7 @@ import type { AgentOwner, AgentWorker } from "./worker.ts";
 
 const SIGN_IN_DEADLINE_MS = 600_000;
 
-interface Askable {
+interface QueryableRuntime {
   askOnce(
     ask: (worker: AgentWorker) => Promise<void>,
     options?: { owner: Partial<AgentOwner>; deadlineMs: number },
@@ -13,7 +13,7 @@ interface Askable {
 }
 
 /** The program signs in by itself. Tau shows what it says, and which ways it offers. */
-export function accountsOf(runtime: Askable): Accounts {
+export function accountsOf(runtime: QueryableRuntime): Accounts {
   return {
     signIn(_request, stepped) {
       const cancelled = Promise.withResolvers<void>();

@@ -14,7 +14,7 @@ import {
 import type { Transcript } from "../store/transcripts.ts";
 
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
-type Said = ItemOf<"assistant" | "thinking">;
+type AgentMessage = ItemOf<"assistant" | "thinking">;
 
 /** Turns what an agent reports into items, stores them, and then shows them. */
 export class Recorder {
@@ -23,7 +23,7 @@ export class Recorder {
   readonly #transcript: Transcript;
   readonly #now: () => number;
   readonly #show: (event: ItemEvent) => void;
-  #said: { id: string; item: Said; stored: number } | undefined;
+  #said: { id: string; item: AgentMessage; stored: number } | undefined;
   /** This turn's calls, by the agent's names for them. `output` is dropped once a call has ended. */
   readonly #calls = new Map<string, { item: ItemOf<"tool">; output: string }>();
 
@@ -87,7 +87,7 @@ export class Recorder {
     const said = this.#said;
     if (text === "") return;
     if (said?.id !== id || said.item.kind !== kind || said.item.text.length >= MAX_TEXT_LENGTH) {
-      const item: Said = { kind, ...this.#next(), text, streaming: true };
+      const item: AgentMessage = { kind, ...this.#next(), text, streaming: true };
       this.#said = { id, item, stored: text.length };
       return this.#add(item);
     }

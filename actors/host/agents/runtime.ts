@@ -12,7 +12,7 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { Config } from "../config/config.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import { accountsOf } from "./accounts.ts";
 import { bringsFiles, fingerprintOf, locate } from "./locate.ts";
 import { AgentSession } from "./session.ts";
@@ -20,7 +20,7 @@ import { type AgentOwner, AgentWorker, DEAF, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
 
-export interface AgentSurroundings extends Pick<World, "database" | "clock" | "inspect" | "logError"> {
+export interface AgentDependencies extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly journal: Journal;
   readonly config: Pick<Config, "levels" | "trust">;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
@@ -45,34 +45,34 @@ export class AgentRuntime implements Runtime {
   readonly journal: Journal;
   readonly accounts: Accounts;
   readonly sandboxed = true;
-  readonly #around: AgentSurroundings;
+  readonly #deps: AgentDependencies;
 
-  constructor(id: string, around: AgentSurroundings) {
+  constructor(id: string, deps: AgentDependencies) {
     this.id = id;
-    this.#around = around;
-    this.journal = around.journal;
+    this.#deps = deps;
+    this.journal = deps.journal;
     this.accounts = accountsOf(this);
   }
 
   get label(): string {
-    return this.#around.instance(this.id)?.label ?? this.id;
+    return this.#deps.instance(this.id)?.label ?? this.id;
   }
 
   get steers(): boolean {
-    return this.#around.instance(this.id)?.program.steers ?? false;
+    return this.#deps.instance(this.id)?.program.steers ?? false;
   }
 
   get gated(): boolean {
-    return this.#around.instance(this.id)?.program.gated ?? false;
+    return this.#deps.instance(this.id)?.program.gated ?? false;
   }
 
   get compacts(): boolean {
-    return this.#around.instance(this.id)?.program.compacts ?? false;
+    return this.#deps.instance(this.id)?.program.compacts ?? false;
   }
 
   readonly models = {
     fingerprint: async (): Promise<string> => {
-      const { instance, environment, folders, tauVersion } = this.#around;
+      const { instance, environment, folders, tauVersion } = this.#deps;
       const found = instance(this.id);
       // Hashed, since a variable of the instance may hold a key.
       return hash(
@@ -86,7 +86,7 @@ export class AgentRuntime implements Runtime {
   launch(listener: SessionListener): RuntimeSession {
     return new AgentSession(
       {
-        ...this.#around,
+        ...this.#deps,
         label: () => this.label,
         startFor: (cwd, thread) => this.startFor(cwd, thread),
         isTrusted: (cwd, ask) => this.#isTrusted(cwd, ask),
@@ -96,9 +96,9 @@ export class AgentRuntime implements Runtime {
   }
 
   async commands(cwd: string): Promise<SlashCommand[]> {
-    const { projectFiles } = (await this.#around.offer(this.id)).instance.program;
+    const { projectFiles } = (await this.#deps.offer(this.id)).instance.program;
     // Nothing has been sent yet, so a program that may run any of a project's code does not start there.
-    const isSafe = projectFiles ? await this.#isTrusted(cwd) : this.#around.config.levels(cwd).trusted === true;
+    const isSafe = projectFiles ? await this.#isTrusted(cwd) : this.#deps.config.levels(cwd).trusted === true;
     const where = isSafe ? cwd : undefined;
     return this.askOnce(({ peer }) => peer.ask(agent, "commands", {}), { cwd: where });
   }
@@ -106,7 +106,7 @@ export class AgentRuntime implements Runtime {
   /** A program that the user has neither installed nor named is no finding. */
   async examine(): Promise<Finding[]> {
     const { program, problem = "" } = await this.#describe();
-    if (program?.state === "missing" && !this.#around.instance(this.id)?.named) return [];
+    if (program?.state === "missing" && !this.#deps.instance(this.id)?.named) return [];
     if (program?.state !== "ready")
       return [{ subject: this.label, level: "warning", text: "cannot run a thread", remedy: problem }];
     return [{ subject: this.label, level: "ok", text: `${program.version ?? "starts"}, at ${program.executable}` }];
@@ -114,7 +114,7 @@ export class AgentRuntime implements Runtime {
 
   /** Without `cwd`, the program starts in an empty folder, so that no project's files count. */
   async startFor(cwd?: string, thread?: ThreadSetup): Promise<Start> {
-    const { offer, environment, folders, tauVersion } = this.#around;
+    const { offer, environment, folders, tauVersion } = this.#deps;
     const { instance, kit } = await offer(this.id);
     const { executable, env } = await locate(instance, await environment(), folders);
     if (!executable) throw new Error(missing(instance));
@@ -162,12 +162,12 @@ export class AgentRuntime implements Runtime {
     } finally {
       clearTimeout(timer);
       // Killed at once, it could leave one of its own files half written.
-      void worker.close(this.#around.logError).then(() => worker.kill());
+      void worker.close(this.#deps.logError).then(() => worker.kill());
     }
   }
 
   async #describe(): Promise<Catalog> {
-    const { offer, environment, folders } = this.#around;
+    const { offer, environment, folders } = this.#deps;
     const { instance } = await offer(this.id);
     const { executable } = await locate(instance, await environment(), folders);
     const known = { executable, variable: instance.variable, signsIn: instance.program.signsIn };
@@ -197,7 +197,7 @@ export class AgentRuntime implements Runtime {
 
   /** The decision is the one that Pi's threads follow too. */
   async #isTrusted(cwd: string, ask?: (question: NewQuestion) => Promise<Answer>): Promise<boolean> {
-    const { offer, config } = this.#around;
+    const { offer, config } = this.#deps;
     if (!bringsFiles(cwd, (await offer(this.id)).instance.program.projectFiles ?? [])) return true;
     const { trusted } = config.levels(cwd);
     if (trusted !== null || !ask) return trusted === true;

@@ -8,9 +8,9 @@ import type { Kits } from "../platform/kits.ts";
 import type { Runtime, Runtimes } from "../runtime.ts";
 import { storedJournal } from "./journal.ts";
 import { locate } from "./locate.ts";
-import { AgentRuntime, type AgentSurroundings } from "./runtime.ts";
+import { AgentRuntime, type AgentDependencies } from "./runtime.ts";
 
-export interface RuntimeListOptions extends Omit<AgentSurroundings, "journal" | "instance" | "offer" | "config"> {
+export interface RuntimeListOptions extends Omit<AgentDependencies, "journal" | "instance" | "offer" | "config"> {
   readonly pi: Runtime;
   readonly kits: () => Kits;
   readonly config: Config;
@@ -20,7 +20,7 @@ export interface RuntimeListOptions extends Omit<AgentSurroundings, "journal" | 
 /** Pi, and the runtimes that the kits which are on name in their manifests. */
 export class RuntimeList implements Runtimes {
   readonly #options: RuntimeListOptions;
-  readonly #around: AgentSurroundings;
+  readonly #deps: AgentDependencies;
   readonly #pauses = new Map<string, PromiseWithResolvers<void> & { kit: string }>();
   /** The host's own, until the login shell has answered. */
   #variables: NodeJS.ProcessEnv = process.env;
@@ -28,7 +28,7 @@ export class RuntimeList implements Runtimes {
   constructor(options: RuntimeListOptions) {
     const { database, clock, changed, environment } = options;
     this.#options = options;
-    this.#around = {
+    this.#deps = {
       ...options,
       journal: storedJournal(database, clock, changed),
       instance: (id) => this.#instances().find((instance) => instance.id === id),
@@ -87,7 +87,7 @@ export class RuntimeList implements Runtimes {
   }
 
   agent(id: string): AgentRuntime {
-    return new AgentRuntime(id, this.#around);
+    return new AgentRuntime(id, this.#deps);
   }
 
   values(): Runtime[] {
@@ -140,7 +140,7 @@ export class RuntimeList implements Runtimes {
 
   async #offer(id: string): Promise<{ instance: AgentInstance; kit: Kit }> {
     await Promise.all([this.settled(), this.#pauses.get(id)?.promise]);
-    const instance = this.#around.instance(id);
+    const instance = this.#deps.instance(id);
     const kits = await this.#options.kits().in(undefined, { start: false });
     const kit = kits.find((other) => other.package.manifest.id === instance?.kit);
     if (instance && kit) return { instance, kit };

@@ -10,11 +10,11 @@ import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/
 import { lowerPriority } from "../../system/priority.ts";
 import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import { Exchange } from "./exchange.ts";
 import { AgentWorker, DEAF, type Start } from "./worker.ts";
 
-export interface SessionOptions extends Pick<World, "database" | "clock" | "inspect" | "logError"> {
+export interface SessionOptions extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly label: () => string;
   /** Throws, with the remedy, if the program cannot be started. */
   readonly startFor: (cwd: string, thread: ThreadSetup) => Promise<Start>;
@@ -53,7 +53,7 @@ export class AgentSession implements RuntimeSession {
     this.#actor.start();
   }
 
-  async prepare({ thread: id, cwd, access, unattended, mcp, equipment: { policy } }: SessionTarget): Promise<void> {
+  async prepare({ thread: id, cwd, access, unattended, mcp, kitAdditions: { policy } }: SessionTarget): Promise<void> {
     const { database, clock, inspect, isTrusted, startFor } = this.#options;
     if (!this.#thread) {
       const transcript = new Transcript(database, id);

@@ -3,7 +3,7 @@ import { agent, agentOwner, type Launch, SIGNED_OUT } from "../../../machines/pr
 import { ignoreRefusal, isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { type Handlers, serve } from "../../../transports/served.ts";
 import type { Kit } from "../platform/kit.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 
 const CLOSE_DEADLINE_MS = 1500;
 
@@ -77,7 +77,7 @@ export class AgentWorker {
   }
 
   /** Lets the program save its conversation. */
-  async close(logError: World["logError"]): Promise<void> {
+  async close(logError: HostDependencies["logError"]): Promise<void> {
     this.#owner = DEAF;
     const late = new Promise((resolve) => setTimeout(resolve, CLOSE_DEADLINE_MS).unref());
     // A worker that has ended, or has not started its part yet, has nothing to save.

@@ -6,12 +6,12 @@ import type { KitDeletions } from "../platform/kit-deletions.ts";
 import type { StoreKeeper } from "../store/keeper.ts";
 import type { ThreadRecord } from "../store/thread-table.ts";
 import { Transcript } from "../store/transcripts.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import type { DeletedThread, ThreadEraser } from "../trash.ts";
 import { removeThreadFiles } from "./thread-files.ts";
 
 export interface EraserOptions {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly kits: KitDeletions;
   readonly index: IndexClient;
   readonly keeper: StoreKeeper;

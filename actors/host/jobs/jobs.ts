@@ -15,7 +15,7 @@ import { isDisconnected, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Activity } from "../../system/host-activity.ts";
 import { type JobOrder, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
 import { ThreadTable } from "../store/thread-table.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
 import { covers, JobLocks, overlap, replaces, type Scope, type ThreadPlace } from "./locks.ts";
 
@@ -30,7 +30,7 @@ export interface WorkingThread extends ThreadPlace {
 }
 
 export interface JobsOptions {
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly workingThreads: () => WorkingThread[];
   readonly addNotice: JobDependencies["addNotice"];
   /** A job has ended, so prompts that waited for it can run. */

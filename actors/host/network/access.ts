@@ -9,11 +9,11 @@ import {
 import type { Served } from "../../../transports/served.ts";
 import type { Routes } from "../listener.ts";
 import { Memo } from "../store/memos.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import type { Network } from "./network.ts";
 
 export interface NetworkOptions {
-  readonly world: Pick<World, "database" | "clock" | "inspect" | "logError">;
+  readonly world: Pick<HostDependencies, "database" | "clock" | "inspect" | "logError">;
   readonly routes: () => Routes;
   /** The state folder, which holds the host's key. */
   readonly folder: string;

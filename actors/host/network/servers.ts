@@ -9,7 +9,7 @@ import { type Arrival, HOST_KEY_NAME } from "../../../machines/protocol/network.
 import { pinOf } from "../../system/key-pin.ts";
 import { type Routes, route } from "../listener.ts";
 import type { KeyPair } from "./certificates.ts";
-import { Strangers } from "./strangers.ts";
+import { UnauthenticatedConnections } from "./unauthenticated-connections.ts";
 
 const http = process.getBuiltinModule("node:http");
 const https = process.getBuiltinModule("node:https");
@@ -55,7 +55,7 @@ export class Servers {
   origins: readonly string[] = [];
   readonly #routes: Routes;
   readonly #secure = new Set<SecureServer>();
-  readonly #strangers = new Strangers();
+  readonly #unauthenticated = new UnauthenticatedConnections();
   #pinned: { cert: string; context: SecureContext } | undefined;
   #shown: { cert: string; key: string; minVersion: "TLSv1.3" } | undefined;
 
@@ -78,7 +78,7 @@ export class Servers {
     const server: Server = secure ?? http.createServer(DEADLINES);
     route(server, this.#routes, {
       admit: secure ? overTls : (request) => throughProxy(request, this.origins),
-      signedIn: ({ socket }) => this.#strangers.remove(idOf(socket)),
+      signedIn: ({ socket }) => this.#unauthenticated.remove(idOf(socket)),
     });
     const sockets = new Set<Socket>();
     const tailnetOnly = secure && binding.address !== undefined;
@@ -87,8 +87,8 @@ export class Servers {
       // Linux takes a packet for any of its addresses on any interface, so binding to Tailscale's is not enough.
       if (tailnetOnly && !isInTailnetRange(address)) return void socket.destroy();
       sockets.add(socket);
-      this.#strangers.add(id, { address, destroy: () => socket.destroy() });
-      socket.on("close", () => sockets.delete(socket) && this.#strangers.remove(id));
+      this.#unauthenticated.add(id, { address, destroy: () => socket.destroy() });
+      socket.on("close", () => sockets.delete(socket) && this.#unauthenticated.remove(id));
     });
     server.on("error", (error) => server.listening || report({ type: "failed", problem: problemWith(binding, error) }));
     const closing = new AbortController();

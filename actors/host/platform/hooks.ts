@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
-import { part, type ThreadHappening, type TurnStart } from "../../../machines/protocol/kit-part.ts";
+import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
 import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts";
 import {
-  type Equipment,
+  type KitAdditions,
   type ExecutionPolicy,
   strictestOf,
   type ThreadCall,
@@ -29,11 +29,11 @@ type LogError = (message: string, error: unknown) => void;
 
 /** What threads need of the kits. The simulation has none. */
 export interface KitHooks {
-  equip(cwd: string): Promise<Equipment>;
+  additionsFor(cwd: string): Promise<KitAdditions>;
   /** The reason to refuse a call, if there is one. */
   gate(call: ThreadCall, context: CallContext): Promise<string | undefined>;
   callTool(call: ThreadCall, context: CallContext): Promise<ToolResult>;
-  happened(happening: ThreadHappening, cwd?: string): void;
+  notifyObservers(observed: ObservedEvent, cwd?: string): void;
   runJobStep(kit: string, call: StepCall): Promise<void>;
   /** Neither rejects, and both have a deadline. */
   beginTurn?(start: TurnStart): Promise<void>;
@@ -106,12 +106,12 @@ export class RunningKits implements KitHooks {
     this.#logError = logError;
   }
 
-  async equip(cwd: string): Promise<Equipment> {
+  async additionsFor(cwd: string): Promise<KitAdditions> {
     const tools = [...toolsOf(await this.#kits().in(cwd)).values()].map(({ offer }) => offer);
     return { tools, piParts: await this.piParts(cwd), policy: await this.policy(cwd) };
   }
 
-  async piParts(cwd?: string): Promise<Equipment["piParts"]> {
+  async piParts(cwd?: string): Promise<KitAdditions["piParts"]> {
     const kits = (await this.#kits().in(cwd, { start: false })).filter((kit) => kit.on && kit.package.manifest.pi);
     return Promise.all(
       kits.map(async (kit) => ({
@@ -183,13 +183,13 @@ export class RunningKits implements KitHooks {
     }
   }
 
-  happened(happening: ThreadHappening, cwd?: string): void {
+  notifyObservers(observed: ObservedEvent, cwd?: string): void {
     const tell = (kits: readonly Kit[]): void => {
       for (const kit of kits)
         if (kit.link?.offers?.observes)
           kit.link.peer
-            .ask(part, "happened", { happening })
-            .catch(kitFailed(this.#logError, kit, `be told of ${happening.type}`));
+            .ask(part, "notify-observers", { observed })
+            .catch(kitFailed(this.#logError, kit, `be told of ${observed.type}`));
     };
     void this.#kits().in(cwd).then(tell);
   }

@@ -3,24 +3,24 @@ import { covers } from "../../../machines/kit/permissions.ts";
 import { part } from "../../../machines/protocol/kit-part.ts";
 import type { KitInfo } from "../../../machines/protocol/kits.ts";
 import { Deletions } from "../store/deletions.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import { countsIn, type Kits } from "./kits.ts";
 import { KitRecords } from "./records.ts";
 
 const OBSERVER_DEADLINE_MS = 30_000;
 
-interface Heard {
+interface DeliveredDeletion {
   readonly kit: string;
   readonly thread: string;
 }
 
 /** Tells each kit of each thread that was deleted for good, at least once, however long the kit is off. */
 export class KitDeletions {
-  readonly #world: World;
+  readonly #world: HostDependencies;
   readonly #kits: () => Kits;
   readonly #deletions: Deletions;
 
-  constructor(world: World, kits: () => Kits) {
+  constructor(world: HostDependencies, kits: () => Kits) {
     this.#world = world;
     this.#kits = kits;
     this.#deletions = new Deletions(world.database);
@@ -38,7 +38,7 @@ export class KitDeletions {
   }
 
   /** Tells the kits that are on, also of earlier deletions. Resolves with what they have acted on. */
-  async tell(threads: readonly { id: string; cwd: string }[]): Promise<Heard[]> {
+  async tell(threads: readonly { id: string; cwd: string }[]): Promise<DeliveredDeletion[]> {
     await this.#kits().in(undefined, { start: false });
     this.#world.database.transaction(() => {
       for (const { id, cwd } of threads)
@@ -51,7 +51,7 @@ export class KitDeletions {
   }
 
   /** Call it once the store is scrubbed, so that a crash before then leads to another pass. */
-  confirm(heard: readonly Heard[]): void {
+  confirm(heard: readonly DeliveredDeletion[]): void {
     this.#deletions.heard(heard);
   }
 
@@ -63,19 +63,19 @@ export class KitDeletions {
         kit.manifest.host !== undefined &&
         covers(kit.manifest.permissions, "threads:read") &&
         countsIn(cwd, kit) &&
-        (kit.status !== "ungranted" || records.at(kit.folder)?.seal !== undefined),
+        (kit.status !== "ungranted" || records.at(kit.folder)?.approvalHash !== undefined),
     );
   }
 
-  async #tellKit(id: string, unheard: readonly Heard[]): Promise<Heard[]> {
-    const heard: Heard[] = [];
+  async #tellKit(id: string, unheard: readonly DeliveredDeletion[]): Promise<DeliveredDeletion[]> {
+    const heard: DeliveredDeletion[] = [];
     const failed = (error: unknown): void =>
       this.#world.logError(`The kit ${id} has not erased a deleted thread, and will be asked again`, error);
     const tellAll = async (): Promise<void> => {
       for (const deletion of unheard) {
         const link = await this.#kits().linkTo(id);
-        const happening = { type: "thread-deleted" as const, thread: deletion.thread };
-        await link.peer.ask(part, "happened", { happening }).then(() => heard.push(deletion), failed);
+        const observed = { type: "thread-deleted" as const, thread: deletion.thread };
+        await link.peer.ask(part, "notify-observers", { observed }).then(() => heard.push(deletion), failed);
       }
     };
     const late = sleep(OBSERVER_DEADLINE_MS, true, { ref: false });

@@ -12,7 +12,7 @@ import { keptFromDevices } from "./owner-only.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
 import { kitStopped } from "./relay.ts";
-import { type KitSurroundings, type PartKind, type PartListener, type Running, startPart } from "./start-part.ts";
+import { type KitDependencies, type PartKind, type PartListener, type Running, startPart } from "./start-part.ts";
 
 const ON_DEMAND = ["worker", "window"] as const;
 type OnDemandKind = (typeof ON_DEMAND)[number];
@@ -21,25 +21,25 @@ type OnDemandKind = (typeof ON_DEMAND)[number];
 export class Kit {
   readonly actor: Actor<typeof kitMachine>;
   package: Package;
-  readonly #around: KitSurroundings;
+  readonly #deps: KitDependencies;
   readonly #onDemand: Partial<Record<OnDemandKind, OnDemandPart>> = {};
   #host: Running | undefined;
   #spawned = 0;
 
-  constructor(given: Package, around: KitSurroundings) {
+  constructor(given: Package, deps: KitDependencies) {
     this.package = given;
-    this.#around = around;
+    this.#deps = deps;
     this.actor = createActorWith(
       kitMachine,
       { build: () => this.#build(), hostPart: (report) => this.#runHostPart(report) },
-      { clock: around.clock },
+      { clock: deps.clock },
     );
   }
 
   /** Where the allowed version is built. A bundled kit is built with Tau. */
   get built(): string | undefined {
     const { origin, manifest, version } = this.package;
-    return origin === "bundled" ? undefined : join(this.#around.builds, manifest.id, version.slice(0, 32));
+    return origin === "bundled" ? undefined : join(this.#deps.builds, manifest.id, version.slice(0, 32));
   }
 
   /** Its code is allowed and built, and has not failed. */
@@ -110,7 +110,7 @@ export class Kit {
   async #onDemandAt(kind: OnDemandKind, path: string): Promise<Served> {
     if (!this.package.manifest[kind]) throw new Refusal("not-found", `This kit has no ${kind} part.`);
     if (!this.on) throw kitStopped();
-    const { clock, windows } = this.#around;
+    const { clock, windows } = this.#deps;
     this.#onDemand[kind] ??= new OnDemandPart({
       clock,
       endsWhenIdle: kind === "worker",
@@ -122,8 +122,8 @@ export class Kit {
 
   #run(kind: PartKind, listener: PartListener, owner?: () => Served): Running {
     const { manifest } = this.package;
-    const reachable = this.#around.directoryFor(manifest.id, manifest.permissions);
-    return startPart(this.#around, {
+    const reachable = this.#deps.directoryFor(manifest.id, manifest.permissions);
+    return startPart(this.#deps, {
       kind,
       manifest,
       built: this.built,

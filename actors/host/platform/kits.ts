@@ -15,14 +15,14 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import { builtName } from "./build.ts";
 import { writeCliParts } from "./cli-parts.ts";
 import { Kit } from "./kit.ts";
+import { kitsFolderOf, PackageRegistry, type PackageRegistryOptions } from "./package-registry.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
 import type { KitRecord } from "./records.ts";
-import { kitsFolderOf, Shelf, type ShelfOptions } from "./shelf.ts";
-import type { KitSurroundings } from "./start-part.ts";
+import type { KitDependencies } from "./start-part.ts";
 import { watchFolders } from "./watch-folders.ts";
 
-export interface KitsOptions extends ShelfOptions, KitSurroundings {
+export interface KitsOptions extends PackageRegistryOptions, KitDependencies {
   readonly safe: boolean;
   readonly cliPartsFile: string;
   readonly disabled: () => readonly string[];
@@ -45,7 +45,7 @@ export const countsIn = (cwd: string | undefined, { project }: { project?: strin
 export class Kits {
   readonly served: Served;
   readonly #options: KitsOptions;
-  readonly #shelf: Shelf;
+  readonly #registry: PackageRegistry;
   readonly #kits = new Map<string, Kit>();
   /** Taken up together, since at a start they all change. */
   readonly #changed = new Set<Kit>();
@@ -57,19 +57,19 @@ export class Kits {
 
   constructor(options: KitsOptions) {
     this.#options = options;
-    this.#shelf = new Shelf(options);
+    this.#registry = new PackageRegistry(options);
     this.served = serve(
       kits.protocol,
       {
         look: ({ project }) => this.#look(projectOf(resolveFolder(project))),
         install: async ({ source, link = false }) => {
-          const folder = await this.#shelf.install(source, link);
+          const folder = await this.#registry.install(source, link);
           await this.rescan((other) => other === folder);
           return this.#settledInfo((kit) => kit.folder === folder);
         },
-        grant: ({ id, seal }) => this.#grant(id, seal),
+        grant: ({ id, approvalHash }) => this.#grant(id, approvalHash),
         remove: async ({ folder }) => {
-          const id = await this.#shelf.remove(folder);
+          const id = await this.#registry.remove(folder);
           await this.rescan(() => false);
           if (id === undefined) return;
           await rm(join(options.builds, id), { recursive: true, force: true });
@@ -98,7 +98,7 @@ export class Kits {
     const isMissing = ({ id, folder }: KitRecord): boolean => {
       const kit = this.#kits.get(id);
       if (kit?.package.folder === folder) return !kit.on;
-      return this.#shelf.unusable.some((broken) => broken.folder === folder);
+      return this.#registry.unusable.some((broken) => broken.folder === folder);
     };
     const wanted = records.all().filter((kit) => kit.gates && countsIn(cwd, kit) && !disabled().includes(kit.id));
     return safe ? undefined : wanted.find(isMissing)?.id;
@@ -145,7 +145,7 @@ export class Kits {
 
   rescan(isStale: (folder: string) => boolean): Promise<void> {
     const scanned = this.#scans(async () => {
-      await this.#shelf.scan(isStale);
+      await this.#registry.scan(isStale);
       this.#isScanned = true;
       this.settingsChanged();
     });
@@ -166,7 +166,7 @@ export class Kits {
   }
 
   async #look(project: string): Promise<void> {
-    const { projects } = this.#shelf;
+    const { projects } = this.#registry;
     const granted = new Set(this.#options.records.all().map((record) => record.project));
     projects.delete(project);
     for (const other of projects)
@@ -175,15 +175,15 @@ export class Kits {
     await this.rescan(() => false);
   }
 
-  async #grant(id: string, seal: string): Promise<KitInfo> {
-    const folder = this.#shelf.packages.get(id)?.folder;
+  async #grant(id: string, approvalHash: string): Promise<KitInfo> {
+    const folder = this.#registry.packages.get(id)?.folder;
     if (folder === undefined) throw new Refusal("not-found", `There is no installed kit ${id}.`);
     await this.rescan((other) => other === folder);
-    const found = this.#shelf.packages.get(id);
-    if (found?.seal !== seal || found.folder !== folder)
+    const found = this.#registry.packages.get(id);
+    if (found?.approvalHash !== approvalHash || found.folder !== folder)
       throw new Refusal("invalid", `${id} has changed since it was shown to you. Look at it again.`);
     const gates = found.manifest.permissions.includes("gates");
-    this.#options.records.put({ folder, origin: found.origin, project: found.project, id, seal, gates });
+    this.#options.records.put({ folder, origin: found.origin, project: found.project, id, approvalHash, gates });
     this.#apply();
     return this.#settledInfo((kit) => kit.folder === folder);
   }
@@ -196,15 +196,15 @@ export class Kits {
     return info;
   }
 
-  #isGranted({ origin, folder, seal, manifest }: Package): boolean {
+  #isGranted({ origin, folder, approvalHash, manifest }: Package): boolean {
     // A project's stylesheet comes with a clone, and could dress up an approval.
     if (origin === "bundled" || (origin !== "project" && isTheme(manifest))) return true;
-    return this.#options.records.at(folder)?.seal === seal;
+    return this.#options.records.at(folder)?.approvalHash === approvalHash;
   }
 
   #apply(): void {
     const { safe, disabled, inspect } = this.#options;
-    const { packages } = this.#shelf;
+    const { packages } = this.#registry;
     const off = disabled();
     for (const [id, kit] of this.#kits) {
       if (packages.has(id)) continue;
@@ -247,7 +247,7 @@ export class Kits {
   }
 
   #infoOf(kit: Kit): KitInfo {
-    const { manifest, origin, folder, project, seal } = kit.package;
+    const { manifest, origin, folder, project, approvalHash } = kit.package;
     const snapshot = kit.actor.getSnapshot();
     const isGranted = this.#isGranted(kit.package);
     const working =
@@ -261,9 +261,9 @@ export class Kits {
       folder,
       project,
       status,
-      seal,
+      approvalHash,
       problem: snapshot.context.reason,
-      changed: !isGranted && this.#options.records.at(folder)?.seal !== undefined,
+      changed: !isGranted && this.#options.records.at(folder)?.approvalHash !== undefined,
       built: kit.built && kit.on ? { script: address("view"), styles: address("styles") } : undefined,
     };
   }
@@ -278,7 +278,7 @@ export class Kits {
 
   #publish(): void {
     this.#listCliParts();
-    const list = { kits: [...this.#kits.values()].map((kit) => this.#infoOf(kit)), unusable: this.#shelf.unusable };
+    const list = { kits: [...this.#kits.values()].map((kit) => this.#infoOf(kit)), unusable: this.#registry.unusable };
     if (isDeepStrictEqual(list, this.#list)) return;
     const inPi = ({ kits: listed }: KitList): unknown =>
       listed
@@ -293,10 +293,12 @@ export class Kits {
   /** Nothing is watched until there is an installed kit or a page, so a start from the terminal stays light. */
   #watch(): void {
     const { installed, watching, log } = this.#options;
-    const places = this.#shelf.places();
+    const places = this.#registry.places();
     const linked = places.filter(({ origin }) => origin === "linked").map(({ folder }) => folder);
-    const isWanted = watching() && (places.length > 0 || this.#shelf.projects.size > 0);
-    const folders = isWanted ? [installed, ...linked, ...[...this.#shelf.projects].map(kitsFolderOf)].toSorted() : [];
+    const isWanted = watching() && (places.length > 0 || this.#registry.projects.size > 0);
+    const folders = isWanted
+      ? [installed, ...linked, ...[...this.#registry.projects].map(kitsFolderOf)].toSorted()
+      : [];
     if (isDeepStrictEqual(folders, this.#watched?.folders ?? [])) return;
     this.#watched?.stop();
     const failed = (error: unknown): void => log.error("Watching the kits failed", { error });

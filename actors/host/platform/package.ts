@@ -25,7 +25,7 @@ export interface Package extends Pick<KitInfo, "origin" | "project" | "folder"> 
   /** Changes with any of its files. */
   readonly version: string;
   /** What a grant is bound to: its version, or for a linked folder what it asks for. */
-  readonly seal: string;
+  readonly approvalHash: string;
   /** The hash of each file, by its real path. */
   readonly files: ReadonlyMap<string, string>;
 }
@@ -80,8 +80,8 @@ export async function readPackage(place: Place): Promise<Package> {
   for (const path of [...files.keys()].toSorted())
     if (!isLinked || BUILT_FROM.test(path)) sum.update(`${relative(root, path)}\0${files.get(path)}\0`);
   const version = sum.digest("hex");
-  const seal = isLinked ? hash("sha256", JSON.stringify([read.id, claimsOf(read)])) : version;
-  return { ...place, manifest: read, files, version, seal };
+  const approvalHash = isLinked ? hash("sha256", JSON.stringify([read.id, claimsOf(read)])) : version;
+  return { ...place, manifest: read, files, version, approvalHash };
 }
 
 export function foldersIn(parent: string): string[] {

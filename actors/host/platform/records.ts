@@ -7,7 +7,7 @@ export interface KitRecord extends Place {
   /** Where it was installed from. */
   readonly source?: string;
   /** What the user has granted, if anything. */
-  readonly seal?: string;
+  readonly approvalHash?: string;
   /** The grant includes `gates`. */
   readonly gates: boolean;
 }
@@ -22,13 +22,14 @@ export class KitRecords {
 
   all(): KitRecord[] {
     type Row = Pick<KitRecord, "folder" | "origin" | "id"> &
-      Record<"project" | "source" | "seal", string | null> & { gates: number };
-    const sql = "SELECT folder, origin, project, kit AS id, source, seal, gates FROM kit_folders ORDER BY rowid";
-    return this.#database.all<Row>(sql).map(({ project, source, seal, gates, ...row }) => ({
+      Record<"project" | "source" | "approvalHash", string | null> & { gates: number };
+    const sql =
+      "SELECT folder, origin, project, kit AS id, source, seal AS approvalHash, gates FROM kit_folders ORDER BY rowid";
+    return this.#database.all<Row>(sql).map(({ project, source, approvalHash, gates, ...row }) => ({
       ...row,
       project: project ?? undefined,
       source: source ?? undefined,
-      seal: seal ?? undefined,
+      approvalHash: approvalHash ?? undefined,
       gates: gates === 1,
     }));
   }
@@ -39,8 +40,8 @@ export class KitRecords {
 
   /** Keeps what is recorded of the folder and not given. */
   put(given: Place & Pick<KitRecord, "id"> & Partial<KitRecord>): void {
-    const { folder, origin, project, id, source, seal, gates } = { ...this.at(given.folder), ...given };
-    const values = [folder, origin, project ?? null, id, source ?? null, seal ?? null, gates ? 1 : 0];
+    const { folder, origin, project, id, source, approvalHash, gates } = { ...this.at(given.folder), ...given };
+    const values = [folder, origin, project ?? null, id, source ?? null, approvalHash ?? null, gates ? 1 : 0];
     this.#database.run("INSERT OR REPLACE INTO kit_folders VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
   }
 

@@ -14,7 +14,7 @@ import { spawnPart } from "./part-process.ts";
 import { kitStopped } from "./relay.ts";
 import type { Windows } from "./windows.ts";
 
-export interface KitSurroundings {
+export interface KitDependencies {
   readonly clock: Clock;
   readonly log: Log;
   /** The built `kit-process.js`. */
@@ -57,7 +57,7 @@ interface PartOrder extends PartListener {
 }
 
 /** Runs a kit's part where it belongs: in the window, in the host itself, or in a process of its own. */
-export function startPart({ log, runner, tag, loadBundled, windows }: KitSurroundings, order: PartOrder): Running {
+export function startPart({ log, runner, tag, loadBundled, windows }: KitDependencies, order: PartOrder): Running {
   const { kind, built, serial, drivesAgent, directory, broke, busy } = order;
   const { id, name, permissions } = order.manifest;
   const linkOver = (

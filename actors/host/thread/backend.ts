@@ -1,7 +1,7 @@
 import { type Actor, type SnapshotFrom, waitFor } from "xstate";
 import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
 import { backendMachine } from "../../../machines/host/backend.ts";
-import type { ThreadMachineEvent } from "../../../machines/host/thread.ts";
+import type { ThreadActorEvent } from "../../../machines/host/thread.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Prompt } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
@@ -20,7 +20,7 @@ export interface BackendOptions {
   readonly target: () => Promise<SessionTarget>;
   readonly tools: Pick<SessionListener, "gate" | "callTool" | "access" | "priority">;
   readonly resolve: (prompt: Prompt) => DeliveredPrompt;
-  readonly tell: (event: ThreadMachineEvent) => void;
+  readonly tell: (event: ThreadActorEvent) => void;
   readonly show: (event: ContentEvent) => void;
 }
 

@@ -1,7 +1,7 @@
 import type { ThreadParts } from "./turns.ts";
 
 /** Keeps a thread in step with whichever other program owns its session. Returns the function that stops it. */
-export function followOwner({ around, runtime, ledger, backend }: ThreadParts): () => void {
+export function followOwner({ deps, runtime, ledger, backend }: ThreadParts): () => void {
   const { sharing, journal } = runtime;
   if (!sharing) return () => {};
   const { id } = ledger.record();
@@ -16,14 +16,14 @@ export function followOwner({ around, runtime, ledger, backend }: ThreadParts): 
     try {
       for (const step of steps) step();
     } catch (error) {
-      around.logError(`Thread ${id} could not follow its session's owner`, error);
+      deps.logError(`Thread ${id} could not follow its session's owner`, error);
     }
   };
   const follow = (): void => backend.followOwner();
   // Later, so that a turn that has just ended is settled first.
   const followSoon = (): void => {
-    around.clock.clearTimeout(timer);
-    timer = around.clock.setTimeout(() => attempt(follow), 0);
+    deps.clock.clearTimeout(timer);
+    timer = deps.clock.setTimeout(() => attempt(follow), 0);
   };
 
   attempt(dropStored);
@@ -31,7 +31,7 @@ export function followOwner({ around, runtime, ledger, backend }: ThreadParts): 
   const unsubscribe = sharing.subscribe((thread) => thread === id && attempt(follow, dropStored));
   const closings = backend.actor.subscribe({ next: () => backend.closed && followSoon(), error() {} });
   return () => {
-    around.clock.clearTimeout(timer);
+    deps.clock.clearTimeout(timer);
     unsubscribe();
     closings.unsubscribe();
   };

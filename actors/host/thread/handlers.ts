@@ -15,7 +15,7 @@ import type { ThreadTable } from "../store/thread-table.ts";
 import { checkIsThere } from "./journal-gone.ts";
 import type { Thread } from "./thread.ts";
 
-export interface ThreadNeighbours {
+export interface HandlerDependencies {
   readonly table: ThreadTable;
   readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
   /** The device that a prompt is from. Refuses one that has been revoked. */
@@ -31,19 +31,19 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 }
 
 /** What a thread does with each event that it is sent. */
-export function serveThread(thread: Thread, neighbours: ThreadNeighbours): Served {
+export function serveThread(thread: Thread, neighbours: HandlerDependencies): Served {
   const { table, checkModel, senderOf, accept, trash, fork } = neighbours;
-  const { ledger, viewer, backend, lifecycle, around } = thread;
+  const { ledger, viewer, backend, lifecycle, deps } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
   const existing = (): string => checkIsThere(journal, locator());
-  const tree = (): NonNullable<Journal["tree"]> => treeOf(around, thread.runtime.id);
+  const tree = (): NonNullable<Journal["tree"]> => treeOf(deps, thread.runtime.id);
   const rewinding = (): NonNullable<Journal["rewinding"]> => {
     if (!journal.rewinding) throw new Refusal("invalid", `${thread.runtime.label} cannot move a conversation back.`);
     return journal.rewinding;
   };
   const tellKits = (type: "stop-asked" | "resume-asked"): void =>
-    around.kits.happened({ type, thread: thread.id }, ledger.record().cwd);
+    deps.kits.notifyObservers({ type, thread: thread.id }, ledger.record().cwd);
   /** Where the owner lets a paired device's work go on, it stays that device's. */
   const pairedSenderOf = (envelope: Envelope): string | undefined =>
     envelope.caller?.access === "owner" ? undefined : senderOf(envelope);
@@ -86,7 +86,7 @@ export function serveThread(thread: Thread, neighbours: ThreadNeighbours): Serve
     {
       async prompt(content, envelope) {
         checkTakes(thread.runtime, content);
-        around.attachments.check(content.attachments);
+        deps.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
         accept({ ...content, id: envelope.id, steer: (thread.runtime.steers && content.steer) || undefined }, envelope);
@@ -120,10 +120,10 @@ export function serveThread(thread: Thread, neighbours: ThreadNeighbours): Serve
         if (typeof answer === "string" && answer.length > MAX_PROMPT_LENGTH)
           throw new Refusal("invalid", "An answer holds at most 4,000,000 characters.");
         if (!answerFits(asked, answer)) throw new Refusal("invalid", "That is not one of the question's answers.");
-        around.attachments.check(attachments);
+        deps.attachments.check(attachments);
         const given =
           typeof answer === "string" && attachments?.length && (asked.freeText || !asked.options)
-            ? around.attachments.named(answer, attachments)
+            ? deps.attachments.named(answer, attachments)
             : answer;
         if (thread.relayed.close(question, given) || thread.calls.answer(question, given)) return;
         backend.session?.answer(question, given);

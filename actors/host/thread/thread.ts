@@ -7,18 +7,18 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate, ThreadInfo, ThreadRow, Usage } from "../../../machines/protocol/thread.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import { isUnprepared } from "../own-folders.ts";
-import { Seat } from "../run-slots.ts";
+import { RunPermit } from "../run-slots.ts";
 import type { Runtime } from "../runtime.ts";
 import { Ledger } from "../store/ledger.ts";
 import type { ThreadRecord } from "../store/thread-table.ts";
 import type { Child } from "../supervisor.ts";
 import { Backend } from "./backend.ts";
+import type { ThreadDependencies } from "./dependencies.ts";
 import { followOwner } from "./follow-owner.ts";
 import { LifecycleQueue } from "./lifecycle-queue.ts";
 import { RelayedQuestions } from "./relayed-questions.ts";
-import type { Surroundings } from "./surroundings.ts";
 import { ToolCalls } from "./tool-calls.ts";
-import { TurnBounds } from "./turn-bounds.ts";
+import { TurnHookRunner } from "./turn-hook-runner.ts";
 import { type ThreadParts, Turns } from "./turns.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
@@ -32,7 +32,7 @@ export function rowOf({ id, title, cwd, runtime, queued, updatedAt, outcome, par
 
 export interface ThreadOptions {
   readonly id: string;
-  readonly around: Surroundings;
+  readonly deps: ThreadDependencies;
   /** Given where work may have been left open: why it was. */
   readonly cutShort?: string;
   readonly failed: (error: unknown) => void;
@@ -41,15 +41,15 @@ export interface ThreadOptions {
 /** A loaded thread: its three actors, its rows in the store and its feed, wired together. */
 export class Thread implements Child, ThreadParts {
   readonly id: string;
-  readonly around: Surroundings;
+  readonly deps: ThreadDependencies;
   readonly runtime: Runtime;
   readonly ledger: Ledger;
   readonly backend: Backend;
   readonly lifecycle = new LifecycleQueue();
   readonly viewer: ThreadViewer;
-  readonly bounds = new TurnBounds(this);
+  readonly hookRunner = new TurnHookRunner(this);
   readonly calls: ToolCalls;
-  readonly seat: Seat;
+  readonly permit: RunPermit;
   readonly relayed: RelayedQuestions;
   readonly #turns: Turns;
   readonly #meter: UsageMeter;
@@ -58,34 +58,34 @@ export class Thread implements Child, ThreadParts {
   #access: AccessLevel;
   #unfollow: (() => void) | undefined;
 
-  constructor({ id, around, cutShort, failed }: ThreadOptions) {
+  constructor({ id, deps, cutShort, failed }: ThreadOptions) {
     this.id = id;
-    this.around = around;
-    this.ledger = new Ledger(around.database, around.clock, id, () => this.factsChanged());
+    this.deps = deps;
+    this.ledger = new Ledger(deps.database, deps.clock, id, () => this.factsChanged());
     const record = this.ledger.record();
     this.#access = record.access;
-    this.seat = new Seat(around.slots);
-    const runtime = (this.runtime = around.runtimes.get(record.runtime));
+    this.permit = new RunPermit(deps.slots);
+    const runtime = (this.runtime = deps.runtimes.get(record.runtime));
 
     this.viewer = new ThreadViewer({
       journal: runtime.journal,
       locator: () => this.ledger.record().journal,
       queue: () => this.ledger.queue(),
       info: (fromRuntime, asking) => this.#info(fromRuntime, asking),
-      infoChanged: () => around.rowChanged(id),
+      infoChanged: () => deps.rowChanged(id),
     });
     this.relayed = new RelayedQuestions(this.viewer);
     this.calls = new ToolCalls(this);
     this.backend = new Backend({
       runtime,
       owner: () => runtime.sharing?.owner(this.ledger.record().journal),
-      clock: around.clock,
-      idleMs: () => around.settings(this.ledger.record().cwd)["threads.idleMinutes"] * 60_000,
+      clock: deps.clock,
+      idleMs: () => deps.settings(this.ledger.record().cwd)["threads.idleMinutes"] * 60_000,
       target: async () => {
         const { journal, cwd, access: current } = this.ledger.record();
         const { unattended = false, access = current } = this.ledger.nextPrompt() ?? {};
         const { mcp } = this.calls;
-        return { thread: id, journal, cwd, unattended, access, mcp, equipment: await around.kits.equip(cwd) };
+        return { thread: id, journal, cwd, unattended, access, mcp, kitAdditions: await deps.kits.additionsFor(cwd) };
       },
       tools: {
         gate: (request) => (runtime.sandboxed ? this.calls.gateSandboxed(request) : this.calls.gate(request)),
@@ -93,32 +93,32 @@ export class Thread implements Child, ThreadParts {
         access: () => this.ledger.record().access,
         priority: record.priority,
       },
-      resolve: (prompt) => ({ ...around.attachments.resolve(prompt), access: this.ledger.record().access }),
+      resolve: (prompt) => ({ ...deps.attachments.resolve(prompt), access: this.ledger.record().access }),
       show: (event) => {
         this.viewer.show(event);
         if (event.type === "journal-reached") this.#meter.update();
         if (event.type === "item-changed" && (event.patch.status ?? "running") !== "running")
-          around.kits.happened({ type: "tool-ended", thread: id }, record.cwd);
+          deps.kits.notifyObservers({ type: "tool-ended", thread: id }, record.cwd);
       },
       tell: (event) => {
         if (event.type === "runtime.ended") this.calls.endTurn();
         if (event.type === "runtime.gone") {
           this.calls.runtimeGone();
           this.viewer.runtimeGone();
-          around.kits.happened({ type: "runtime-closed", thread: id }, record.cwd);
+          deps.kits.notifyObservers({ type: "runtime-closed", thread: id }, record.cwd);
         }
         if (this.#active) this.#actor.send(event);
-        if (event.type === "runtime.ended") around.runtimeWentIdle(id);
+        if (event.type === "runtime.ended") deps.runtimeWentIdle(id);
       },
     });
     this.#meter = new UsageMeter({
-      clock: around.clock,
+      clock: deps.clock,
       tally: (earlier) => runtime.journal.tally(this.ledger.record().journal, earlier),
       changed: () => this.viewer.refresh(),
       failed(error) {
         // The transcript says so when the journal is missing.
         if ((error as NodeJS.ErrnoException).code !== "ENOENT")
-          around.logError(`The usage of thread ${id} could not be counted`, error);
+          deps.logError(`The usage of thread ${id} could not be counted`, error);
       },
     });
     this.#turns = new Turns(this);
@@ -126,12 +126,12 @@ export class Thread implements Child, ThreadParts {
     const leftOpen = record.turnMark !== null || this.#hasPrompt();
     this.#actor = createActorWith(threadMachine, this.#turns, {
       input: { facts, cutShort: leftOpen ? cutShort : undefined },
-      clock: around.clock,
+      clock: deps.clock,
     });
 
-    around.inspect(`threads/${id}`, this.#actor, () => this.ledger.record().title);
-    around.inspect(`threads/${id}/backend`, this.backend.actor);
-    around.inspect(`threads/${id}/lifecycle`, this.lifecycle.actor);
+    deps.inspect(`threads/${id}`, this.#actor, () => this.ledger.record().title);
+    deps.inspect(`threads/${id}/backend`, this.backend.actor);
+    deps.inspect(`threads/${id}/lifecycle`, this.lifecycle.actor);
     this.lifecycle.actor.subscribe({ error: failed });
     this.backend.actor.subscribe({ error: failed });
     this.#actor.subscribe({ next: () => this.viewer.refresh(), error: failed });
@@ -161,7 +161,7 @@ export class Thread implements Child, ThreadParts {
     this.#actor.send({ type: "facts.changed", facts: this.#facts() });
     this.viewer.refresh();
     const { access, cwd } = this.viewer.view.info;
-    if (access !== this.#access) this.around.kits.happened({ type: "access-changed", thread: this.id }, cwd);
+    if (access !== this.#access) this.deps.kits.notifyObservers({ type: "access-changed", thread: this.id }, cwd);
     this.#access = access;
     for (const [prompt, waiting] of this.#awaited) {
       const fate = this.ledger.fateOf(prompt);
@@ -232,7 +232,7 @@ export class Thread implements Child, ThreadParts {
     this.#turns.dispose();
     this.calls.dispose();
     this.relayed.dispose();
-    this.bounds.dispose();
+    this.hookRunner.dispose();
     this.#meter.dispose();
     this.backend.dispose();
     this.lifecycle.dispose(gone);
@@ -247,7 +247,7 @@ export class Thread implements Child, ThreadParts {
   #facts(): ThreadFacts {
     const record = this.ledger.record();
     const { outcome, resumeAtReset } = record;
-    return { waiting: this.#hasPrompt() && !this.around.jobs.holds(record), outcome, resumeAtReset };
+    return { waiting: this.#hasPrompt() && !this.deps.jobs.holds(record), outcome, resumeAtReset };
   }
 
   #hasPrompt(): boolean {
@@ -269,8 +269,8 @@ export class Thread implements Child, ThreadParts {
       mode: fromRuntime.mode ?? tally?.mode,
       usage:
         tally &&
-        usageOf(tally, this.around.settings(record.cwd).modelPrices, (model) =>
-          this.around.isCovered(record.runtime, model),
+        usageOf(tally, this.deps.settings(record.cwd).modelPrices, (model) =>
+          this.deps.isCovered(record.runtime, model),
         ),
       startedAt: phase && this.#turns.startedAt,
       turnPrompt: record.turnPrompt ?? undefined,
@@ -278,8 +278,8 @@ export class Thread implements Child, ThreadParts {
       resumable: record.unfinished || record.queued > 0,
       resumeAtReset: record.resumeAtReset,
       access: record.access,
-      unprepared: isUnprepared(this.around, record.cwd) || undefined,
-      folderMissing: !this.around.isFolder(record.cwd),
+      unprepared: isUnprepared(this.deps, record.cwd) || undefined,
+      folderMissing: !this.deps.isFolder(record.cwd),
       lost: shown.outcome && this.runtime.journal.memory?.isLost(record.journal),
       capabilities: {
         steer: this.runtime.steers,

@@ -6,7 +6,7 @@ import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../mac
 import type { CallContext } from "../platform/part-link.ts";
 import type { ThreadParts } from "./turns.ts";
 
-type Parts = Pick<ThreadParts, "around" | "ledger" | "viewer" | "runtime" | "bounds" | "seat" | "backend">;
+type Parts = Pick<ThreadParts, "deps" | "ledger" | "viewer" | "runtime" | "hookRunner" | "permit" | "backend">;
 
 /** A thread's calls of kits' gates and tools, and the questions that those ask. */
 export class ToolCalls {
@@ -21,11 +21,11 @@ export class ToolCalls {
 
   /** The same until the runtime closes. */
   get mcp(): McpEntry {
-    const { around, ledger, viewer, runtime } = this.#parts;
+    const { deps, ledger, viewer, runtime } = this.#parts;
     // Another runtime's modes are its own, whatever their names.
     const current = (): string | undefined => (runtime.sandboxed ? undefined : viewer.view.info.mode);
-    const offered = async () => (await around.kits.equip(ledger.record().cwd)).tools;
-    this.#mcp ??= around.connectMcp({
+    const offered = async () => (await deps.kits.additionsFor(ledger.record().cwd)).tools;
+    this.#mcp ??= deps.connectMcp({
       list: async () => (await offered()).filter(({ mode }) => mode === undefined || mode === current()),
       call: async (name, input) => {
         const request: ToolRequest = { name, input, action: "other", mode: current() };
@@ -39,7 +39,7 @@ export class ToolCalls {
   async gate(request: ToolRequest): Promise<string | undefined> {
     if (!(await this.#mayStart())) return STOPPED;
     const call = this.#callOf(request);
-    const refusal = await this.#parts.around.kits.gate(call, this.#context());
+    const refusal = await this.#parts.deps.kits.gate(call, this.#context());
     // The level may have changed while a card was open.
     return refusal ?? (this.#parts.ledger.record().access === call.access ? undefined : this.gate(request));
   }
@@ -50,14 +50,14 @@ export class ToolCalls {
     const call = this.#callOf(request);
     if (call.access === "read-only" && call.action !== "read" && call.action !== "search")
       return `This thread is read-only, so ${call.name} was not run. Only reading and searching work.`;
-    return this.#parts.around.kits.gate({ ...call, access: "default" }, this.#context());
+    return this.#parts.deps.kits.gate({ ...call, access: "default" }, this.#context());
   }
 
   /** For a call that has passed the gates. */
   async call(request: ToolRequest): Promise<ToolResult> {
     // A turn that the runtime begins while it is being closed is no turn of the thread's, and nothing would end its work.
     if (!this.#parts.backend.session) return { text: STOPPED, isError: true };
-    return this.#parts.around.kits.callTool(this.#callOf(request), this.#context());
+    return this.#parts.deps.kits.callTool(this.#callOf(request), this.#context());
   }
 
   /** Returns whether the question was a kit's. */
@@ -90,7 +90,7 @@ export class ToolCalls {
   /** Waits for the turn hooks, unless the turn is stopped first. */
   async #mayStart(): Promise<boolean> {
     const { signal } = this.#turn;
-    if (this.#parts.bounds.busy) await Promise.race([this.#parts.bounds.ready(), once(signal, "abort")]);
+    if (this.#parts.hookRunner.busy) await Promise.race([this.#parts.hookRunner.ready(), once(signal, "abort")]);
     return !signal.aborted;
   }
 
@@ -104,7 +104,7 @@ export class ToolCalls {
     return {
       signal,
       ask: async (question, asker) => (signal.aborted ? null : this.#ask(question, asker)),
-      withoutSlot: (work) => this.#parts.seat.lentDuring(work),
+      withoutSlot: (work) => this.#parts.permit.releaseWhile(work),
     };
   }
 

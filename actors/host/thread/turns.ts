@@ -3,28 +3,28 @@ import type { threadMachine } from "../../../machines/host/thread.ts";
 import { DEFAULT_MODE, HOST_STOPPED, type Outcome, type QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { isUnprepared, prepareFolder } from "../own-folders.ts";
-import type { Seat } from "../run-slots.ts";
+import type { RunPermit } from "../run-slots.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { Backend } from "./backend.ts";
+import type { ThreadDependencies } from "./dependencies.ts";
 import { checkIsThere } from "./journal-gone.ts";
 import type { LifecycleQueue } from "./lifecycle-queue.ts";
-import type { Surroundings } from "./surroundings.ts";
-import type { TurnBounds } from "./turn-bounds.ts";
+import type { TurnHookRunner } from "./turn-hook-runner.ts";
 import type { ThreadViewer } from "./viewer.ts";
 
 /** Timers stand still while a machine sleeps, so the alarm looks at the wall clock this often. */
 const ALARM_CHECK_MS = 30_000;
 
 export interface ThreadParts {
-  readonly around: Surroundings;
+  readonly deps: ThreadDependencies;
   readonly runtime: Runtime;
   readonly ledger: Ledger;
   readonly backend: Backend;
   readonly lifecycle: LifecycleQueue;
   readonly viewer: ThreadViewer;
-  readonly bounds: TurnBounds;
-  readonly seat: Seat;
+  readonly hookRunner: TurnHookRunner;
+  readonly permit: RunPermit;
 }
 
 /** The thread machine's effects: what each step of a turn does to the store, the journal and the runtime. */
@@ -51,20 +51,20 @@ export class Turns implements EffectsOf<typeof threadMachine> {
   }
 
   runSlot(send: (event: { type: "slot.granted" }) => void): () => void {
-    const { around, viewer } = this.#parts;
+    const { deps, viewer } = this.#parts;
     const { id: thread, parent, cwd } = viewer.view.info;
     if (parent !== undefined)
-      around.kits.happened({ type: "child-turn-started", thread, prompted: this.#isPrompted() }, cwd);
-    this.startedAt = around.clock.now();
+      deps.kits.notifyObservers({ type: "child-turn-started", thread, prompted: this.#isPrompted() }, cwd);
+    this.startedAt = deps.clock.now();
     this.waitsForSlot = true;
-    return (this.#release = this.#parts.seat.take(() => {
+    return (this.#release = this.#parts.permit.take(() => {
       this.waitsForSlot = false;
       send({ type: "slot.granted" });
     }));
   }
 
   resetAlarm(send: (event: { type: "reset.reached" }) => void): () => void {
-    const { clock } = this.#parts.around;
+    const { clock } = this.#parts.deps;
     const resetsAt = this.#parts.ledger.record().outcome?.resetsAt ?? 0;
     const check = (): void => {
       const left = resetsAt - clock.now();
@@ -76,13 +76,13 @@ export class Turns implements EffectsOf<typeof threadMachine> {
   }
 
   async openRuntime(_: unknown, signal: AbortSignal): Promise<void> {
-    const { around, runtime, ledger, backend, lifecycle, viewer } = this.#parts;
-    if (isUnprepared(around, ledger.record().cwd)) await prepareFolder(around, ledger.record().cwd, signal);
+    const { deps, runtime, ledger, backend, lifecycle, viewer } = this.#parts;
+    if (isUnprepared(deps, ledger.record().cwd)) await prepareFolder(deps, ledger.record().cwd, signal);
     return lifecycle.run("open", async () => {
-      await around.jobs.untilOtherHostsAllow(ledger.record(), signal);
+      await deps.jobs.untilOtherHostsAllow(ledger.record(), signal);
       const { cwd, journal, trashedAt } = ledger.record();
       if (trashedAt !== null) throw new Error("The thread is in the trash.");
-      if (!around.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
+      if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
       checkIsThere(runtime.journal, journal);
       if (!backend.busy) viewer.catchUp();
       await backend.open(signal);
@@ -90,16 +90,16 @@ export class Turns implements EffectsOf<typeof threadMachine> {
   }
 
   async markPrompt(): Promise<void> {
-    const { ledger, bounds } = this.#parts;
+    const { ledger, hookRunner } = this.#parts;
     const prompt = ledger.nextPrompt();
     if (!prompt) throw new Error("The prompt was withdrawn.");
     ledger.beginTurn(this.#mark(), prompt.id);
-    bounds.begin(prompt);
-    if (bounds.busy && bounds.bypassesGate(prompt)) await bounds.ready();
+    hookRunner.begin(prompt);
+    if (hookRunner.busy && hookRunner.bypassesGate(prompt)) await hookRunner.ready();
   }
 
   async markUnprompted(): Promise<void> {
-    this.#parts.bounds.begin();
+    this.#parts.hookRunner.begin();
     this.#parts.ledger.beginTurn(this.#mark());
   }
 
@@ -110,7 +110,7 @@ export class Turns implements EffectsOf<typeof threadMachine> {
   }
 
   deliverSteering(): void {
-    const { runtime, ledger, backend, bounds, viewer } = this.#parts;
+    const { runtime, ledger, backend, hookRunner, viewer } = this.#parts;
     // Without a marker, a crash would leave no way to tell whether the prompt arrived.
     if (!runtime.steers || ledger.record().turnMark === null) return;
     const opener = ledger.queue().find(({ state }) => state === "sent");
@@ -127,7 +127,7 @@ export class Turns implements EffectsOf<typeof threadMachine> {
     const prompt = ledger.nextPrompt();
     if (!prompt?.steer || !fits(prompt)) return;
     // One that must wait for the hooks stays queued, and has the next turn at the latest.
-    if (bounds.busy && bounds.bypassesGate(prompt)) return;
+    if (hookRunner.busy && hookRunner.bypassesGate(prompt)) return;
     if (this.#stored(() => ledger.markSent(prompt.id))) backend.actor.send({ type: "steer", prompt });
   }
 
@@ -149,12 +149,12 @@ export class Turns implements EffectsOf<typeof threadMachine> {
 
   async settle(ending: Outcome, signal: AbortSignal): Promise<void> {
     const outcome: Outcome = this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
-    const { around, ledger, viewer, bounds } = this.#parts;
-    const hooks = bounds.end();
+    const { deps, ledger, viewer, hookRunner } = this.#parts;
+    const hooks = hookRunner.end();
     if (hooks) await hooks;
     signal.throwIfAborted();
     const continues =
-      outcome.reason === HOST_STOPPED && around.settings(ledger.record().cwd)["threads.continueAfterRestart"];
+      outcome.reason === HOST_STOPPED && deps.settings(ledger.record().cwd)["threads.continueAfterRestart"];
     const queuedAtStop = this.#queuedAtStop;
     const holds = ({ id }: QueuedPrompt): boolean =>
       queuedAtStop?.has(id) ?? (outcome.kind !== "completed" && !continues);
@@ -163,7 +163,7 @@ export class Turns implements EffectsOf<typeof threadMachine> {
       this.#queuedAtStop = undefined;
       viewer.endTurn();
       const { id: thread, cwd } = ledger.record();
-      around.kits.happened({ type: "turn-ended", thread, outcome }, cwd);
+      deps.kits.notifyObservers({ type: "turn-ended", thread, outcome }, cwd);
     } catch (error) {
       viewer.show({ type: "activity-changed", activity: messageOf(error) });
       throw error;
@@ -194,13 +194,13 @@ export class Turns implements EffectsOf<typeof threadMachine> {
   }
 
   #reached(): Set<string> {
-    const { around, runtime, ledger } = this.#parts;
+    const { deps, runtime, ledger } = this.#parts;
     const { journal, turnMark } = ledger.record();
     try {
       return turnMark === null ? new Set() : runtime.journal.promptsSince(journal, turnMark);
     } catch (error) {
       // Those that the runtime did not report go back to the queue, where the user sees them.
-      around.logError("The journal could not be read after a turn", error);
+      deps.logError("The journal could not be read after a turn", error);
       return new Set();
     }
   }
@@ -211,7 +211,7 @@ export class Turns implements EffectsOf<typeof threadMachine> {
       write();
       return true;
     } catch (error) {
-      this.#parts.around.logError("The store could not be written", error);
+      this.#parts.deps.logError("The store could not be written", error);
       return false;
     }
   }

@@ -28,7 +28,9 @@ const isFile = ({ before, after }: TreeChange): boolean => before?.mode !== SUBM
 export async function planCheckoutMove(git: Git, root: string, from: string, to: string): Promise<CheckoutMove> {
   const changes = await diffTrees(git, root, from, to);
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
-  const uncommitted = new Set(entriesOf(await git.look(root, status, SLOW)).map((entry) => entry.slice("XY ".length)));
+  const uncommitted = new Set(
+    entriesOf(await git.runWithoutHooks(root, status, SLOW)).map((entry) => entry.slice("XY ".length)),
+  );
   const dirty = changes.map(({ path }) => path).filter((path) => uncommitted.has(path));
   // Git itself decides about the files that it tracks.
   refuseObstacles(
@@ -36,7 +38,7 @@ export async function planCheckoutMove(git: Git, root: string, from: string, to:
     changes.filter((change) => isFile(change) && !(change.after && uncommitted.has(change.path))),
   );
   const absent = new Set(changes.filter(({ path, before }) => before && !statsIn(root, path)).map(({ path }) => path));
-  const listed = absent.size > 0 ? entriesOf(await git.look(root, ["ls-files", "-t", "-z"], SLOW)) : [];
+  const listed = absent.size > 0 ? entriesOf(await git.runWithoutHooks(root, ["ls-files", "-t", "-z"], SLOW)) : [];
   const sparse = listed.flatMap((entry) =>
     entry.startsWith("S ") && absent.has(entry.slice(2)) ? entry.slice(2) : [],
   );
@@ -99,13 +101,15 @@ export async function rollBackCheckoutMove(
   await setIndexEntries(git, root, staged.map(reversed));
   const unmarked = staged.map(({ path }) => path).filter((path) => notCheckedOut.has(path));
   if (unmarked.length > 0)
-    await git.look(root, ["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinEntries(unmarked) });
+    await git.runWithoutHooks(root, ["update-index", "--skip-worktree", "-z", "--stdin"], {
+      input: joinEntries(unmarked),
+    });
 }
 
 /** Sets each file in the checkout's own index to its `after`. */
 export async function setIndexEntries(git: Git, root: string, changes: readonly TreeChange[]): Promise<void> {
   if (changes.length === 0) return;
-  await git.look(root, ["update-index", "-z", "--index-info"], { ...SLOW, input: indexInfoOf(changes) });
+  await git.runWithoutHooks(root, ["update-index", "-z", "--index-info"], { ...SLOW, input: indexInfoOf(changes) });
   // Until then, Git's plumbing would list these files as changed.
-  await git.look(root, ["update-index", "-q", "--unmerged", "--refresh"], { ...SLOW, also: [1] });
+  await git.runWithoutHooks(root, ["update-index", "-q", "--unmerged", "--refresh"], { ...SLOW, also: [1] });
 }

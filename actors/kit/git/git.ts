@@ -11,7 +11,7 @@ const DEADLINE_MS = 30_000;
 const STDERR_START_LENGTH = 6000;
 const STDERR_END_LENGTH = 2000;
 // A clone can bring a bare repository in any folder, whose config would name the program that fetches for it.
-const LOOKING = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"].flatMap(
+const WITHOUT_HOOKS = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"].flatMap(
   (setting) => ["-c", setting],
 );
 /** These run no filter, so a second process need not look for any. */
@@ -82,7 +82,7 @@ export class Git {
   }
 
   /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor or filter that the repository names. */
-  async look(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  async runWithoutHooks(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked.
     const own = READS_NO_FILES.has(commandIn(args)) ? [] : await this.#ownFilters(cwd, options.env);
     const blanks = own.flatMap((key, at) => [
@@ -94,7 +94,7 @@ export class Git {
       ...(own.length > 0 && { ...Object.fromEntries(blanks), GIT_CONFIG_COUNT: String(own.length) }),
     };
     const unasked = { ...options, env: { ...env, GIT_NO_LAZY_FETCH: "1" } };
-    return this.#spawn(cwd, ["--no-optional-locks", ...LOOKING, ...args], unasked, true);
+    return this.#spawn(cwd, ["--no-optional-locks", ...WITHOUT_HOOKS, ...args], unasked, true);
   }
 
   async #ownFilters(cwd: string, env: GitOptions["env"]): Promise<string[]> {

@@ -7,7 +7,7 @@ import { commitTree, withScratchIndex } from "./snapshot.ts";
 const RAW = ["-z", "--raw", "--no-renames", ...PLAIN_DIFF];
 
 export async function diffTrees(git: Git, root: string, from: string, to: string): Promise<TreeChange[]> {
-  return from === to ? [] : changesOf(await git.look(root, ["diff-tree", "-r", ...RAW, from, to]));
+  return from === to ? [] : changesOf(await git.runWithoutHooks(root, ["diff-tree", "-r", ...RAW, from, to]));
 }
 
 /** `undefined` if there is no such commit. */
@@ -24,7 +24,7 @@ export async function headOf(git: Git, root: string): Promise<string> {
 /** What is staged: `before` is the file in the current commit, and `after` the one in the index. */
 export async function stagedChanges(git: Git, root: string): Promise<TreeChange[]> {
   const args = ["diff-index", "--cached", "--ita-invisible-in-index", ...RAW, await headOf(git, root), "--"];
-  return changesOf(await git.look(root, args));
+  return changesOf(await git.runWithoutHooks(root, args));
 }
 
 export interface TrialMerge {
@@ -57,9 +57,12 @@ export async function changeTree(
   changes: readonly TreeChange[],
 ): Promise<string> {
   return withScratchIndex(async (options) => {
-    await git.look(root, ["read-tree", tree], options);
-    await git.look(root, ["update-index", "-z", "--index-info"], { ...options, input: indexInfoOf(changes) });
-    return lineOf(await git.look(root, ["write-tree"], options));
+    await git.runWithoutHooks(root, ["read-tree", tree], options);
+    await git.runWithoutHooks(root, ["update-index", "-z", "--index-info"], {
+      ...options,
+      input: indexInfoOf(changes),
+    });
+    return lineOf(await git.runWithoutHooks(root, ["write-tree"], options));
   });
 }
 
@@ -73,7 +76,7 @@ export async function checkOutInto(
   const files = changes.filter(({ after }) => after);
   if (files.length === 0) return;
   await withScratchIndex(async (options) => {
-    await git.look(root, ["update-index", "-z", "--index-info"], { ...options, input: indexInfoOf(files) });
+    await git.runWithoutHooks(root, ["update-index", "-z", "--index-info"], { ...options, input: indexInfoOf(files) });
     await git.run(root, ["checkout-index", "--all", `--prefix=${join(folder, "/")}`], options);
   });
 }

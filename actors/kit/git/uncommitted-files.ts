@@ -38,7 +38,7 @@ export async function leftoversOf(git: Git, root: string): Promise<Leftovers> {
     "--ignored=matching",
     "--ignore-submodules=dirty",
   ];
-  const entries = entriesOf(await git.look(root, args, SLOW));
+  const entries = entriesOf(await git.runWithoutHooks(root, args, SLOW));
   const paths = (ignored: boolean): string[] =>
     entries.filter((entry) => entry.startsWith("!!") === ignored).map((entry) => entry.slice("XY ".length));
   return { uncommitted: [...new Set(paths(false))], ignored: paths(true) };

@@ -43,7 +43,7 @@ export interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers
 
 /** No status shows these, so a saved copy would miss them. */
 async function refuseHiddenWork(git: Git, path: string): Promise<void> {
-  const files = entriesOf(await git.look(path, ["ls-files", "-v", "--stage", "-z"])).map((entry) => ({
+  const files = entriesOf(await git.runWithoutHooks(path, ["ls-files", "-v", "--stage", "-z"])).map((entry) => ({
     entry,
     name: entry.slice(entry.indexOf("\t") + 1),
   }));
@@ -81,7 +81,8 @@ export async function inspectWorktree(git: Git, path: string, base?: string): Pr
     throw new Refusal("invalid", "This worktree has its own copies of submodules, which may hold commits.");
 
   const isHeldBy = async (...refs: string[]): Promise<boolean> =>
-    (await git.look(repository, ["rev-list", "-1", "--ignore-missing", head, "--not", ...refs, "--"])).text === "";
+    (await git.runWithoutHooks(repository, ["rev-list", "-1", "--ignore-missing", head, "--not", ...refs, "--"]))
+      .text === "";
   if (!branch && head !== base && !(await isHeldBy("--branches", "--tags", "--remotes")))
     throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
   const target = lineOf(await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] }));

@@ -24,7 +24,7 @@ export interface Worktree {
 /** Those that Tau made of the repository that `cwd` is in. */
 export async function listWorktrees(git: Git, cwd: string): Promise<Worktree[]> {
   const found: Worktree[] = [];
-  for (const entry of entriesOf(await git.look(cwd, ["worktree", "list", "--porcelain", "-z"]))) {
+  for (const entry of entriesOf(await git.runWithoutHooks(cwd, ["worktree", "list", "--porcelain", "-z"]))) {
     if (entry.startsWith("worktree ")) found.push({ path: normalize(entry.slice("worktree ".length)), head: "" });
     const last = found.at(-1);
     if (last && entry.startsWith("HEAD ")) last.head = entry.slice("HEAD ".length);
@@ -60,7 +60,7 @@ export async function planWorktree(git: Git, repository: string, name: string, c
   const folder = makeWorktreesFolder(repository);
   const [{ common }, refs, worktrees] = await Promise.all([
     gitFoldersOf(git, repository),
-    git.look(repository, ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]),
+    git.runWithoutHooks(repository, ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]),
     listWorktrees(git, repository),
   ]);
   // A remote's names count too, since the branch may be pushed there.
@@ -83,7 +83,7 @@ async function saveStrayFiles(
   { repository, path: root, commit }: NewWorktree,
 ): Promise<void> {
   if (!existsSync(root) || !existsSync(repository)) return;
-  const listed = entriesOf(await git.look(repository, ["ls-tree", "-r", "-z", "--full-tree", commit], SLOW));
+  const listed = entriesOf(await git.runWithoutHooks(repository, ["ls-tree", "-r", "-z", "--full-tree", commit], SLOW));
   const committed = new Set(listed.map((entry) => entry.replace(/^\d+ \w+ /, "")));
   const all = readdirSync(root, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? "/" : ""));
   const skips = (path: string): boolean => path === ".git" || path.endsWith("node_modules/");
@@ -109,7 +109,7 @@ export function addWorktreeStep(
       // From the commit rather than its branch, so that a push never goes to the base's upstream.
       const args = ["worktree", "add", "-q", "-b", branch, path, commit];
       try {
-        await git[runsHooks ? "run" : "look"](repository, args, SLOW);
+        await git[runsHooks ? "run" : "runWithoutHooks"](repository, args, SLOW);
       } catch (error) {
         // Git removes the folder after any failure but this hook's.
         if (!(error instanceof GitError) || !existsSync(join(path, ".git"))) throw error;
@@ -125,7 +125,7 @@ export function addWorktreeStep(
       for (const folder of [path, gitFolder]) await removeFolder(folder);
       if (!existsSync(repository)) return;
       if (resumed) await removeStaleLocks(git, repository, startedAt);
-      await git.look(repository, ["update-ref", "-d", `refs/heads/${branch}`, commit], { also: [1, 128] });
+      await git.runWithoutHooks(repository, ["update-ref", "-d", `refs/heads/${branch}`, commit], { also: [1, 128] });
     },
   };
 }

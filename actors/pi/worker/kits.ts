@@ -5,7 +5,7 @@ import * as kitApi from "../../../machines/kit/api.ts";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { type SessionTarget, workerOwner } from "../../../machines/protocol/runtime.ts";
-import type { Equipment, ToolOffer } from "../../../machines/protocol/tools.ts";
+import type { KitAdditions, ToolOffer } from "../../../machines/protocol/tools.ts";
 import { loadBuilt } from "../../kit/built-module.ts";
 import type { PiKit, PiPart } from "../../kit/pi-api.ts";
 import { actionOf } from "../journal/items.ts";
@@ -33,7 +33,7 @@ function unlessAborted<Reply>(asked: Promise<Reply>, signal: AbortSignal | undef
 
 export function piParts(
   { host, loadBundled }: KitBridge,
-  parts: Equipment["piParts"],
+  parts: KitAdditions["piParts"],
   thread?: PiKit["thread"],
 ): InlineExtension[] {
   const shared = { "tau/kit": kitApi, "@earendil-works/pi-coding-agent": pi };
@@ -98,11 +98,11 @@ function offerTools(
 /** The gate is the last extension, so it sees a call's input after every other has had its say. It is there in safe mode too. */
 export function kitExtensions(
   bridge: KitBridge,
-  { thread, equipment, mcp }: SessionTarget,
+  { thread, kitAdditions, mcp }: SessionTarget,
   modes: Modes,
 ): InlineExtension[] {
   const gate = (api: ExtensionAPI): void => {
-    offerTools(api, bridge, equipment.tools, modes);
+    offerTools(api, bridge, kitAdditions.tools, modes);
     api.on("tool_call", async ({ toolName: name, input }, { signal }) => {
       const mode = modes.current;
       if (!modes.isOffered(mode))
@@ -120,7 +120,7 @@ export function kitExtensions(
     });
   };
   return [
-    ...piParts(bridge, equipment.piParts, { id: thread, policy: equipment.policy, mcp }),
+    ...piParts(bridge, kitAdditions.piParts, { id: thread, policy: kitAdditions.policy, mcp }),
     { name: "tau", factory: gate },
   ];
 }

@@ -73,7 +73,7 @@ export class LiveSession {
     const setup = [pi.getAgentDir(), ...(trusted ? [join(target.cwd, ".pi")] : [])].map((folder) =>
       setupFingerprint(folder),
     );
-    const basis = JSON.stringify([target.journal, target.cwd, trusted, setup, target.equipment]);
+    const basis = JSON.stringify([target.journal, target.cwd, trusted, setup, target.kitAdditions]);
     // Without a model it is worth another look: the user may have signed in since.
     if (this.#opened?.basis === basis && !this.#opened.file.stale && modelOf(this.#opened.session)) return;
     await this.close("resume");

@@ -9,7 +9,7 @@ import { modelOf } from "./choice.ts";
 import { applyModelChanges } from "./model-changes.ts";
 import { Modes } from "./modes.ts";
 import { configureHttpDispatcher, pi } from "./sdk.ts";
-import { blotOutKeys } from "./secrets.ts";
+import { redactKeys } from "./secrets.ts";
 import { shortcutsOf } from "./shortcuts.ts";
 import { storedTrust } from "./trust.ts";
 
@@ -50,7 +50,7 @@ export async function createServices(
         { name: "codemode", factory: pi.createCodemodeExtension(), ...builtin },
         { name: "tool-search", factory: pi.createToolSearchExtension(), ...builtin },
         { name: "mcp", factory: pi.createMcpExtension(), ...builtin },
-        blotOutKeys,
+        redactKeys,
         ...fromKits,
       ],
     },

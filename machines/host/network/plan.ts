@@ -11,7 +11,7 @@ export interface Proxied {
   readonly label: string;
 }
 
-export interface Surroundings {
+export interface Dependencies {
   /** Those of every interface but loopback. */
   readonly addresses: readonly Address[];
   /** The `.local` name that the announcement answers to. */
@@ -78,7 +78,7 @@ export function ranked(endpoints: readonly Endpoint[]): Endpoint[] {
     .slice(0, 100);
 }
 
-export function bindingsOf(settings: NetworkSettings, around: Surroundings): Binding[] {
+export function bindingsOf(settings: NetworkSettings, around: Dependencies): Binding[] {
   const { port, proxyPort } = settings;
   const direct = (host: string, kind: Endpoint["kind"], label: string): Endpoint => ({
     url: `https://${hostAndPort(host, port)}`.replace(/:443$/, ""),

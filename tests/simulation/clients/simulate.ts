@@ -93,9 +93,9 @@ class Simulation {
 
   #act(actions: Actions): boolean {
     const [name, action] = this.#random.pick(Object.entries(actions));
-    const happened = Boolean(action());
-    if (happened) this.#count(name.replace(/ \d$/, ""));
-    return happened;
+    const notifyObservers = Boolean(action());
+    if (notifyObservers) this.#count(name.replace(/ \d$/, ""));
+    return notifyObservers;
   }
 
   readonly #dial = (): Channel => {

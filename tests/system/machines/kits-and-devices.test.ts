@@ -8,8 +8,8 @@ import { races } from "../../../kits/race/protocol.ts";
 import { remoteWork } from "../../../kits/remote-work/protocol.ts";
 import { readOnce } from "../../../machines/client/watching.ts";
 import { repeatable } from "../../../machines/protocol/actor.ts";
-import { addingMachines } from "../../../machines/protocol/adding-machines.ts";
-import { machines, peerOn } from "../../../machines/protocol/machines.ts";
+import { addingRemoteHosts } from "../../../machines/protocol/adding-remote-hosts.ts";
+import { machines, peerOn } from "../../../machines/protocol/remote-hosts.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
 import { dialFromNode } from "../../../transports/node-socket.ts";
 import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";
@@ -64,7 +64,7 @@ test("kits reach another machine as its companion device, and a paired device re
     () => peer.ask(races, "start", { id: crypto.randomUUID(), cwd: "/", entries, prompt: { text: "Go" }, machine: id }),
     () => readOnce(peer, machines),
     () => peer.ask(machines, "check", {}),
-    () => peer.ask(addingMachines, "add", { target: url, agents: false }),
+    () => peer.ask(addingRemoteHosts, "add", { target: url, agents: false }),
     () => readOnce(peerOn(peer, id), threads),
     () => peerOn(peer, id).ask(threads, "projects", {}),
     () => peerOn(peer, "unknown").ask(threads, "projects", {}),

@@ -1,10 +1,10 @@
 import { expect } from "vitest";
 import type { ConnectionList, Invitation } from "../../../machines/protocol/connections.ts";
-import type { MachineInfo } from "../../../machines/protocol/machines.ts";
+import type { RemoteHostInfo } from "../../../machines/protocol/remote-hosts.ts";
 import type { Machine } from "../../support/namespaces.ts";
 import type { Sandbox, Started } from "../../support/sandbox.ts";
 
-export const listOf = (box: Sandbox) => box.json<MachineInfo[]>("machine", "list");
+export const listOf = (box: Sandbox) => box.json<RemoteHostInfo[]>("machine", "list");
 export const devicesOf = async (box: Sandbox) => (await box.json<ConnectionList>("pair", "list")).devices;
 export const linkTo = async (box: Sandbox) => (await box.json<Invitation>("pair", "link")).links[0]!.url;
 

@@ -27,7 +27,7 @@ interface Waiting {
   readonly deny: () => void;
 }
 
-export interface DeskOptions {
+export interface PairingRequestsOptions {
   readonly clock: Clock;
   readonly devices: Devices;
   readonly changed: () => void;
@@ -35,14 +35,14 @@ export interface DeskOptions {
 }
 
 /** The pairing links that are out and the requests that wait. Neither outlives the host. */
-export class PairingDesk {
-  readonly #options: DeskOptions;
+export class PairingRequests {
+  readonly #options: PairingRequestsOptions;
   readonly #links = new Map<string, OpenLink>();
   readonly #waiting = new Map<string, Waiting>();
   #attempts: { at: number; address?: string }[] = [];
   #uninvited = 0;
 
-  constructor(options: DeskOptions) {
+  constructor(options: PairingRequestsOptions) {
     this.#options = options;
   }
 

@@ -3,7 +3,7 @@ import { type KitHost } from "tau/kit/host";
 import { unlessGone, unlessGoneOrAway } from "./place.ts";
 import { OWED_STOPS, type Store } from "./records.ts";
 
-export interface Debtor {
+export interface CancellationDependencies {
   readonly peer: Peer;
   readonly store: Store;
   readonly logged: KitHost["logged"];
@@ -11,13 +11,13 @@ export interface Debtor {
 }
 
 /** Stops that another machine has yet to hear. They outlive the agent's task, its record and this host. */
-export class OwedStops {
-  readonly #debtor: Debtor;
+export class PendingCancellations {
+  readonly #deps: CancellationDependencies;
   readonly #changed: () => void;
   readonly #owed = new Map<string, { machine: string; sending?: Promise<void> }>();
 
-  constructor(debtor: Debtor, changed: () => void) {
-    this.#debtor = debtor;
+  constructor(deps: CancellationDependencies, changed: () => void) {
+    this.#deps = deps;
     this.#changed = changed;
   }
 
@@ -33,13 +33,13 @@ export class OwedStops {
   async add(child: string, machine: string, after?: Promise<unknown>): Promise<void> {
     this.#owed.set(child, { machine });
     // If it cannot be stored, it still holds for as long as this host runs.
-    await this.#debtor
+    await this.#deps
       .noteOpenWork()
-      .then(() => this.#debtor.store.write(OWED_STOPS + child, machine))
-      .catch(this.#debtor.logged("A pending stop could not be stored"));
+      .then(() => this.#deps.store.write(OWED_STOPS + child, machine))
+      .catch(this.#deps.logged("A pending stop could not be stored"));
     this.settle(child, after)
       .catch(unlessGoneOrAway)
-      .catch(this.#debtor.logged("A sub-agent on another machine could not be stopped"));
+      .catch(this.#deps.logged("A sub-agent on another machine could not be stopped"));
   }
 
   /** Resolves once the child is owed none. One that the machine turns away stays owed. */
@@ -50,8 +50,8 @@ export class OwedStops {
 
   async #send(child: string, machine: string, after?: Promise<unknown>): Promise<void> {
     await Promise.allSettled([after]);
-    await peerOn(this.#debtor.peer, machine).ask(threadAt(child), "stop", {}).catch(unlessGone);
-    await this.#debtor.store.write(OWED_STOPS + child, undefined);
+    await peerOn(this.#deps.peer, machine).ask(threadAt(child), "stop", {}).catch(unlessGone);
+    await this.#deps.store.write(OWED_STOPS + child, undefined);
     this.#owed.delete(child);
     this.#changed();
   }

@@ -1,8 +1,8 @@
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
-import { machineId } from "../../../machines/protocol/machines.ts";
 import { keyPin } from "../../../machines/protocol/network.ts";
 import { messageOf, parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { remoteHostId } from "../../../machines/protocol/remote-hosts.ts";
 import { readSmallFile } from "../../system/small-file.ts";
 
 export const MAX_PLACES = 16;
@@ -26,22 +26,22 @@ export function withEndpoints({ places, pin }: DirectRoute, endpoints: readonly 
 const sshRoute = z.object({ kind: z.literal("ssh"), target: z.string(), tau: z.optional(z.string()) });
 export type SshRoute = z.infer<typeof sshRoute>;
 
-const savedMachine = z.object({
-  id: machineId,
+const savedRemoteHost = z.object({
+  id: remoteHostId,
   name: z.string(),
   route: z.discriminatedUnion("kind", [directRoute, sshRoute]),
   /** The tokens of its two devices there. */
   owner: z.string(),
   companion: z.optional(z.string()),
 });
-export type SavedMachine = z.infer<typeof savedMachine>;
-export type Route = SavedMachine["route"];
+export type SavedRemoteHost = z.infer<typeof savedRemoteHost>;
+export type Route = SavedRemoteHost["route"];
 export type Role = "owner" | "companion";
 
-const file = z.object({ version: z.literal(1), machines: z.array(savedMachine) });
+const file = z.object({ version: z.literal(1), machines: z.array(savedRemoteHost) });
 
 /** A file that cannot be read is never written over, since its tokens exist nowhere else. */
-export function readMachines(path: string): SavedMachine[] {
+export function readRemoteHosts(path: string): SavedRemoteHost[] {
   try {
     const bytes = readSmallFile(path);
     return bytes ? parseOrRefuse(file, JSON.parse(new TextDecoder().decode(bytes)), "entry").machines : [];
@@ -53,6 +53,6 @@ export function readMachines(path: string): SavedMachine[] {
   }
 }
 
-export function writeMachines(path: string, machines: readonly SavedMachine[]): void {
+export function writeRemoteHosts(path: string, machines: readonly SavedRemoteHost[]): void {
   writeFileAtomic.sync(path, JSON.stringify({ version: 1, machines }, undefined, 2), { mode: 0o600 });
 }

@@ -10,45 +10,45 @@ import type { Link } from "../../../transports/link.ts";
 import { acceptClient, type AcceptOptions, type Admission } from "../client-session.ts";
 import type { Database } from "../store/database.ts";
 import { Devices, digest, newSecret } from "../store/devices.ts";
-import type { PairingDesk } from "./pairing-desk.ts";
+import type { PairingRequests } from "./pairing-requests.ts";
 
 /** How stale the stored time of a connected device's last use may get. */
 const NOTE_USE_MS = 3_600_000;
 
-export interface DoorkeeperOptions {
+export interface AuthenticatorOptions {
   readonly database: Database;
   readonly clock: Clock;
   readonly logError: (message: string, error: unknown) => void;
 }
 
-interface Visit extends OpenConnection {
+interface TrackedConnection extends OpenConnection {
   readonly link: Link;
   notedAt: number;
 }
 
 /** Decides who a connection is, and knows which are open. */
-export class Doorkeeper {
+export class Authenticator {
   readonly devices: Devices;
   readonly feed = new Feed<ConnectionList, ConnectionList>(() => this.#list(), 0);
   /** How many requests to pair wait. */
-  readonly waiting = new Feed<number, number>(() => this.#desk?.requests.length ?? 0, 0);
+  readonly waiting = new Feed<number, number>(() => this.#pairing?.requests.length ?? 0, 0);
   /** What `host.json` holds. */
   token = newSecret();
-  readonly #options: DoorkeeperOptions;
-  readonly #visits = new Set<Visit>();
+  readonly #options: AuthenticatorOptions;
+  readonly #visits = new Set<TrackedConnection>();
   /** When each device last sent a command. It is stored with its next use, so that no command waits for the disk. */
   readonly #changedAt = new Map<string, number>();
-  #desk: PairingDesk | undefined;
+  #pairing: PairingRequests | undefined;
 
-  constructor(options: DoorkeeperOptions) {
+  constructor(options: AuthenticatorOptions) {
     this.#options = options;
     this.devices = new Devices(options.database, options.clock);
   }
 
-  async desk(): Promise<PairingDesk> {
-    const { PairingDesk } = await import("./pairing-desk.ts");
+  async pairing(): Promise<PairingRequests> {
+    const { PairingRequests } = await import("./pairing-requests.ts");
     const { clock, logError } = this.#options;
-    return (this.#desk ??= new PairingDesk({
+    return (this.#pairing ??= new PairingRequests({
       clock,
       devices: this.devices,
       failed: (error) => logError("A paired device could not be stored", error),
@@ -63,12 +63,12 @@ export class Doorkeeper {
     const { clock } = this.#options;
     const { trust, address, user } = arrival;
     const { once } = options;
-    let visit: Visit | undefined;
+    let visit: TrackedConnection | undefined;
     const link: Link = acceptClient(channel, {
       ...options,
       clock,
       authenticate: (credential) => this.#admit(credential, arrival),
-      pair: async (asked) => (await this.desk()).hear(asked, link, arrival),
+      pair: async (asked) => (await this.pairing()).hear(asked, link, arrival),
       signedIn: (session, client, caller) => {
         const since = clock.now();
         visit = { device: caller.device, client: client ?? "unknown", since, trust, address, user, link, notedAt: 0 };
@@ -106,8 +106,8 @@ export class Doorkeeper {
 
   #list(): ConnectionList {
     return {
-      requests: this.#desk?.requests ?? [],
-      links: this.#desk?.links ?? [],
+      requests: this.#pairing?.requests ?? [],
+      links: this.#pairing?.links ?? [],
       devices: this.devices.list().map((device) => this.#withLastChange(device)),
       open: [...this.#visits].map(({ link: _link, notedAt: _notedAt, ...open }) => open),
     };
@@ -117,7 +117,7 @@ export class Doorkeeper {
     return { ...device, changedAt: this.#changedAt.get(device.id) ?? device.changedAt };
   }
 
-  #noteUse(visit: Visit, unlessWithinMs: number): void {
+  #noteUse(visit: TrackedConnection, unlessWithinMs: number): void {
     const now = (visit.notedAt = this.#options.clock.now());
     try {
       const device = visit.device === HOST_TOKEN ? undefined : this.devices.get(visit.device);

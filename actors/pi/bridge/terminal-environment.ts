@@ -36,7 +36,7 @@ exec pi --extension ${quoted(extension)} "$@"
 }
 
 /** Writes its files to `folder`. `built` is the folder of Tau's built files. */
-export async function lendBridge(env: NodeJS.ProcessEnv, folder: string, built: string): Promise<NodeJS.ProcessEnv> {
+export async function withPiBridge(env: NodeJS.ProcessEnv, folder: string, built: string): Promise<NodeJS.ProcessEnv> {
   const [extension, preload, bin] = [
     join(folder, "tau-session-bridge.ts"),
     join(folder, "preload.cjs"),

@@ -6,7 +6,7 @@ interface Connection {
 }
 
 /** The connections that have not signed in. A flood pushes out its own connections, and never keeps a newcomer out. */
-export class Strangers {
+export class UnauthenticatedConnections {
   readonly #connections = new Map<string, Connection>();
 
   add(id: string, connection: Connection): void {

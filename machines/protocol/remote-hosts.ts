@@ -3,17 +3,17 @@ import * as z from "zod/mini";
 import { access, type Address, type Peer, type Protocol, repeatable, wholeFeed } from "./actor.ts";
 
 /** A host's own id. Safe as part of an address and of a storage key. */
-export const machineId = z.string().check(z.regex(/^[\w-]{1,64}$/, "not a machine's id"));
+export const remoteHostId = z.string().check(z.regex(/^[\w-]{1,64}$/, "not a machine's id"));
 
 /** Trying again would not help with these, so Tau waits for the user. */
-export const machineRefusal = z.enum(["key-changed", "signed-out", "outdated"]);
-export type MachineRefusal = z.infer<typeof machineRefusal>;
+export const remoteHostRefusal = z.enum(["key-changed", "signed-out", "outdated"]);
+export type RemoteHostRefusal = z.infer<typeof remoteHostRefusal>;
 
 /** `idle`: nobody needs it, so there is no connection. */
-const machineStatus = z.enum(["idle", "connecting", "online", "unreachable", ...machineRefusal.options]);
-export type MachineStatus = z.infer<typeof machineStatus>;
+const remoteHostStatus = z.enum(["idle", "connecting", "online", "unreachable", ...remoteHostRefusal.options]);
+export type RemoteHostStatus = z.infer<typeof remoteHostStatus>;
 
-export const STATUS_WORDS: Record<MachineStatus, string> = {
+export const STATUS_WORDS: Record<RemoteHostStatus, string> = {
   idle: "Not connected",
   connecting: "Connecting",
   online: "Online",
@@ -23,14 +23,14 @@ export const STATUS_WORDS: Record<MachineStatus, string> = {
   outdated: "Needs an update",
 };
 
-export const machineInfo = z.object({
-  id: machineId,
+export const remoteHostInfo = z.object({
+  id: remoteHostId,
   name: z.string(),
   addresses: z.array(z.string()),
   /** The key that it must show. Absent where OpenSSH vouches for it. */
   pin: z.optional(z.string()),
   /** Of the asker's own connection: the companion's for a kit, else the owner's. */
-  status: machineStatus,
+  status: remoteHostStatus,
   /** Why it is not online, and what to do. */
   problem: z.optional(z.string()),
   /** What that connection may do there, while it is online. */
@@ -40,9 +40,9 @@ export const machineInfo = z.object({
   /** The companion was turned away at its last try. */
   agentsRefused: z.optional(z.boolean()),
 });
-export type MachineInfo = z.infer<typeof machineInfo>;
+export type RemoteHostInfo = z.infer<typeof remoteHostInfo>;
 
-export const machineName = z
+export const remoteHostName = z
   .string()
   .check(
     z.trim(),
@@ -57,11 +57,11 @@ export const machineName = z
 export const machines = {
   path: "machines",
   protocol: {
-    feed: wholeFeed("owner", z.array(machineInfo)),
+    feed: wholeFeed("owner", z.array(remoteHostInfo)),
     messages: {
       /** Connects now, and answers once each is online or has failed. Without `id`, all of them. */
-      check: repeatable("owner", { id: z.optional(z.string()) }, z.array(machineInfo)),
-      rename: repeatable("owner", { id: z.string(), name: machineName }),
+      check: repeatable("owner", { id: z.optional(z.string()) }, z.array(remoteHostInfo)),
+      rename: repeatable("owner", { id: z.string(), name: remoteHostName }),
       remove: repeatable("owner", { id: z.string() }),
     },
   },
@@ -91,6 +91,6 @@ export function peerOn(peer: Peer, machine: string): Peer {
 }
 
 /** By its id, or by its name in any case. */
-export function findMachine(list: readonly MachineInfo[], given: string): MachineInfo | undefined {
+export function findRemoteHost(list: readonly RemoteHostInfo[], given: string): RemoteHostInfo | undefined {
   return list.find(({ id }) => id === given) ?? list.find(({ name }) => name.toLowerCase() === given.toLowerCase());
 }

@@ -11,8 +11,8 @@ import type { RunSlots } from "../run-slots.ts";
 import type { Runtimes } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
 
-/** The parts of the world that the host's core is given. The simulation gives it others. */
-export interface World {
+/** What the host's core depends on. The simulation supplies its own. */
+export interface HostDependencies {
   readonly database: Database;
   readonly clock: Clock;
   readonly runtimes: Runtimes;
@@ -29,7 +29,7 @@ export interface World {
 }
 
 /** What a thread shares with the others. */
-export interface Surroundings extends World {
+export interface ThreadDependencies extends HostDependencies {
   readonly slots: RunSlots;
   readonly jobs: Pick<Jobs, "holds" | "untilOtherHostsAllow">;
   /** Whether a subscription pays for a model. */

@@ -13,19 +13,19 @@ import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
 import { Devices } from "../store/devices.ts";
 import { spendingSince } from "../store/transcripts.ts";
-import type { World } from "../thread/surroundings.ts";
+import type { HostDependencies } from "../thread/dependencies.ts";
 import type { RunningKits } from "./hooks.ts";
 import type { Kits } from "./kits.ts";
 import type { KitRecords } from "./records.ts";
 
 type ServiceHandlers = Handlers<typeof services.protocol>;
 
-export interface ReachOptions extends Pick<
+export interface KitDirectoryOptions extends Pick<
   ServiceHandlers,
   "journals" | "is-trusted" | "import-thread" | "complete" | "programs" | "processes"
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
-  readonly world: World;
+  readonly world: HostDependencies;
   readonly kits: () => Kits;
   readonly hooks: RunningKits;
   readonly jobs: Jobs;
@@ -67,7 +67,7 @@ function guarded(
   return { protocol, feed, handlers: Object.fromEntries(checked) };
 }
 
-function servicesFor(id: string, options: ReachOptions): ServiceHandlers {
+function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers {
   const { world, kits, hooks, records, environment } = options;
   const withMedia = async () => (await kits().in(undefined)).filter(({ link }) => link?.offers?.media);
   return {
@@ -89,14 +89,14 @@ function servicesFor(id: string, options: ReachOptions): ServiceHandlers {
     complete: options.complete,
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,
     environment,
-    "files-written": ({ paths }) => hooks.happened({ type: "files-written", paths }),
+    "files-written": ({ paths }) => hooks.notifyObservers({ type: "files-written", paths }),
     "run-job": (order) =>
       // Prefixed, so that no kit can join or answer another's job.
       options.jobs.run({ ...order, id: `${id} ${order.id}`, kit: id }, async () =>
         (await kits().linkTo(id)).peer.ask(part, "plan-job", { id: order.id }),
       ),
     processes: options.processes,
-    "terminal-used": (use) => hooks.happened({ type: "terminal-used", ...use }),
+    "terminal-used": (use) => hooks.notifyObservers({ type: "terminal-used", ...use }),
     "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),
     "share-file": ({ path, mime }) => options.shareFile(path, mime),
     "terminal-environment": options.terminalEnvironment,
@@ -119,7 +119,9 @@ function servicesFor(id: string, options: ReachOptions): ServiceHandlers {
   };
 }
 
-export function reachOf(options: ReachOptions): (id: string, permissions: readonly Permission[]) => Directory {
+export function directoryForKits(
+  options: KitDirectoryOptions,
+): (id: string, permissions: readonly Permission[]) => Directory {
   return (id, permissions) => {
     const has = (needed: Permission): boolean => covers(permissions, needed);
     const unless = (needed: Permission | null): Refusal | undefined =>

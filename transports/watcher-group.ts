@@ -16,30 +16,30 @@ const BEATS = 5;
 const ANY_WATCH = Number.MAX_SAFE_INTEGER;
 const ANY_WATCH_BYTES = encode(ANY_WATCH).length;
 
-export interface Seat {
+export interface Membership {
   /** Throws a refusal for an event past the limits. */
   post(seq: number, event: unknown): void;
   leave(): void;
 }
 
-const audiences = new WeakMap<Feed, Audience>();
+const audiences = new WeakMap<Feed, WatcherGroup>();
 
 /** All the watchers of one feed. An event is encoded once for them all. */
-export class Audience {
+export class WatcherGroup {
   readonly #due = new Set<Link>();
   #clients = 0;
   #inRounds = false;
   #gathered = 0;
   #latest: { seq: number; head: Uint8Array } | undefined;
 
-  static of(feed: Feed): Audience {
-    const audience = audiences.get(feed) ?? new Audience();
-    audiences.set(feed, audience);
-    return audience;
+  static of(feed: Feed): WatcherGroup {
+    const watchers = audiences.get(feed) ?? new WatcherGroup();
+    audiences.set(feed, watchers);
+    return watchers;
   }
 
   /** A link without a `clock`, such as a kit's, is never kept waiting and keeps nobody waiting. */
-  join(link: Link, watch: number, clock?: Clock): Seat {
+  join(link: Link, watch: number, clock?: Clock): Membership {
     const tail = encode(watch);
     if (clock) this.#clients++;
     return {

@@ -2,12 +2,12 @@ import { assign, setup, type SnapshotFrom } from "xstate";
 import { action, resource } from "../effects.ts";
 import type { Access } from "../protocol/actor.ts";
 import { PING_INTERVAL_MS } from "../protocol/frames.ts";
-import type { MachineInfo, MachineRefusal } from "../protocol/machines.ts";
+import type { RemoteHostInfo, RemoteHostRefusal } from "../protocol/remote-hosts.ts";
 
 const RETRY_DELAYS_MS = [250, 1000, 2000, 5000, 15_000, 30_000, 60_000];
 const LINGER_PINGS = 3;
 
-export type MachineLinkEvent =
+export type RemoteHostLinkEvent =
   /** The first ask or watch has opened. */
   | { type: "wanted" }
   | { type: "unwanted" }
@@ -16,7 +16,7 @@ export type MachineLinkEvent =
   /** The user asks for another try. */
   | { type: "retry" }
   | { type: "welcomed"; access: Access }
-  | { type: "refused"; status: MachineRefusal; problem: string }
+  | { type: "refused"; status: RemoteHostRefusal; problem: string }
   | { type: "pinged" }
   | { type: "lost"; problem: string };
 
@@ -26,17 +26,17 @@ interface Context {
   idlePings: number;
   failures: number;
   access?: Access;
-  fault?: { status: MachineRefusal | "unreachable"; problem: string };
+  fault?: { status: RemoteHostRefusal | "unreachable"; problem: string };
 }
 
 const silent = {
-  target: "#machineLink.unreachable",
+  target: "#remoteHostLink.unreachable",
   actions: { type: "noteLost", params: { problem: "It does not answer." } },
 } as const;
 
 /** The host's link to another machine. It exists only while something needs it, and for about a minute more. */
-export const machineLinkMachine = setup({
-  types: { context: {} as Context, events: {} as MachineLinkEvent },
+export const remoteHostLinkMachine = setup({
+  types: { context: {} as Context, events: {} as RemoteHostLinkEvent },
   actions: {
     attach: action(),
     detach: action(),
@@ -59,7 +59,7 @@ export const machineLinkMachine = setup({
     backOff: ({ context }) => RETRY_DELAYS_MS[context.failures - 1] ?? 0,
   },
 }).createMachine({
-  id: "machineLink",
+  id: "remoteHostLink",
   context: { wanted: false, idlePings: 0, failures: 0 },
   initial: "resting",
   on: {
@@ -86,7 +86,7 @@ export const machineLinkMachine = setup({
               actions: assign(({ event }) => ({ access: event.access, failures: 0, fault: undefined })),
             },
             refused: {
-              target: "#machineLink.refused",
+              target: "#remoteHostLink.refused",
               actions: [
                 assign({ fault: ({ event: { status, problem } }) => ({ status, problem }) }),
                 { type: "refuseAsks", params: ({ event }) => event.problem },
@@ -103,7 +103,7 @@ export const machineLinkMachine = setup({
               after: { silence: silent },
               on: {
                 pinged: [
-                  { guard: "hasLingered", target: "#machineLink.resting" },
+                  { guard: "hasLingered", target: "#remoteHostLink.resting" },
                   {
                     target: "listening",
                     reenter: true,
@@ -136,14 +136,14 @@ export const machineLinkMachine = setup({
   },
 });
 
-type Snapshot = SnapshotFrom<typeof machineLinkMachine>;
+type Snapshot = SnapshotFrom<typeof remoteHostLinkMachine>;
 
 export function isDialling(snapshot: Snapshot): boolean {
   return snapshot.matches({ linked: "greeting" });
 }
 
 /** A fault stands until a try has succeeded, so that nothing flickers. */
-export function standingOf(snapshot: Snapshot): Pick<MachineInfo, "status" | "problem" | "access"> {
+export function standingOf(snapshot: Snapshot): Pick<RemoteHostInfo, "status" | "problem" | "access"> {
   const { fault, access } = snapshot.context;
   if (access) return { status: "online", access };
   return fault ?? { status: snapshot.matches("resting") ? "idle" : "connecting" };

@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { standingOf } from "../../../machines/host/machine-link.ts";
+import { standingOf } from "../../../machines/host/remote-host-link.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
-import { type MachineInfo, machines, splitRelayed } from "../../../machines/protocol/machines.ts";
 import type { HostIdentity } from "../../../machines/protocol/network.ts";
 import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
+import { type RemoteHostInfo, machines, splitRelayed } from "../../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { nobodyAt, serve, type Served } from "../../../transports/served.ts";
-import { MachineLink } from "./machine-link.ts";
-import { readMachines, type Role, type SavedMachine, withEndpoints, writeMachines } from "./saved.ts";
+import { RemoteHostLink } from "./link.ts";
+import { readRemoteHosts, type Role, type SavedRemoteHost, withEndpoints, writeRemoteHosts } from "./saved.ts";
 
 const ROLES = ["owner", "companion"] as const;
 const NO_EVENTS = { messages: {} };
 
-export interface MachinesOptions {
+export interface RemoteHostsOptions {
   readonly file: string;
   readonly clock: Clock;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
@@ -23,23 +23,23 @@ export interface MachinesOptions {
 }
 
 /** The other machines that this host knows, each with a link for the owner's clients and one for kits. */
-export class Machines {
-  readonly #options: MachinesOptions;
-  readonly #links = { owner: new Map<string, MachineLink>(), companion: new Map<string, MachineLink>() };
+export class RemoteHosts {
+  readonly #options: RemoteHostsOptions;
+  readonly #links = { owner: new Map<string, RemoteHostLink>(), companion: new Map<string, RemoteHostLink>() };
   readonly #feeds = {
-    owner: new Feed<MachineInfo[], MachineInfo[]>(() => this.#list("owner"), 1),
-    companion: new Feed<MachineInfo[], MachineInfo[]>(() => this.#list("companion"), 1),
+    owner: new Feed<RemoteHostInfo[], RemoteHostInfo[]>(() => this.#list("owner"), 1),
+    companion: new Feed<RemoteHostInfo[], RemoteHostInfo[]>(() => this.#list("companion"), 1),
   };
-  readonly #published: Partial<Record<Role, MachineInfo[]>> = {};
+  readonly #published: Partial<Record<Role, RemoteHostInfo[]>> = {};
   #adding: Promise<Served> | undefined;
-  #read: readonly SavedMachine[] | undefined;
+  #read: readonly SavedRemoteHost[] | undefined;
 
-  constructor(options: MachinesOptions) {
+  constructor(options: RemoteHostsOptions) {
     this.#options = options;
   }
 
-  get saved(): readonly SavedMachine[] {
-    return (this.#read ??= readMachines(this.#options.file));
+  get saved(): readonly SavedRemoteHost[] {
+    return (this.#read ??= readRemoteHosts(this.#options.file));
   }
 
   actorAt(role: Role, path: string): Served | Promise<Served> {
@@ -51,7 +51,7 @@ export class Machines {
   }
 
   /** One that is known already keeps its name and its place, and whoever waits for it goes on. */
-  add(added: SavedMachine, isNamed: boolean): MachineInfo {
+  add(added: SavedRemoteHost, isNamed: boolean): RemoteHostInfo {
     const known = this.saved.find(({ id }) => id === added.id);
     let name = known && !isNamed ? known.name : added.name;
     for (let copy = 2; this.#isTaken(name, added.id); copy++) name = `${added.name} ${copy}`;
@@ -63,7 +63,7 @@ export class Machines {
   }
 
   #listActor(role: Role): Served {
-    const forOwner = (id: string): SavedMachine => {
+    const forOwner = (id: string): SavedRemoteHost => {
       if (role !== "owner") throw new Refusal("forbidden", "Only the owner may change the list of machines.");
       return this.#find(role, id);
     };
@@ -94,17 +94,17 @@ export class Machines {
     return this.saved.some((other) => other.id !== besides && other.name.toLowerCase() === name.toLowerCase());
   }
 
-  #find(role: Role, id: string): SavedMachine {
+  #find(role: Role, id: string): SavedRemoteHost {
     const machine = this.saved.find((other) => other.id === id && other[role] !== undefined);
     if (machine) return machine;
     throw new Refusal("not-found", `This host has no such machine${role === "owner" ? "" : " for its agents"}.`);
   }
 
-  #list(role: Role): MachineInfo[] {
+  #list(role: Role): RemoteHostInfo[] {
     return this.saved.filter((machine) => machine[role] !== undefined).map((machine) => this.#infoOf(role, machine));
   }
 
-  #infoOf(role: Role, { id, name, route, companion }: SavedMachine): MachineInfo {
+  #infoOf(role: Role, { id, name, route, companion }: SavedRemoteHost): RemoteHostInfo {
     const link = this.#links[role].get(id);
     return {
       id,
@@ -118,12 +118,12 @@ export class Machines {
     };
   }
 
-  #link(role: Role, id: string): MachineLink {
+  #link(role: Role, id: string): RemoteHostLink {
     const known = this.#links[role].get(id);
     if (known) return known;
     const { name } = this.#find(role, id);
     const { clock, environment, inspect, logError } = this.#options;
-    const link: MachineLink = new MachineLink({
+    const link: RemoteHostLink = new RemoteHostLink({
       clock,
       token: () => this.#find(role, id)[role] ?? "",
       open: async (signal) => {
@@ -144,7 +144,7 @@ export class Machines {
     return link;
   }
 
-  async #followAddresses(link: MachineLink, id: string): Promise<void> {
+  async #followAddresses(link: RemoteHostLink, id: string): Promise<void> {
     if (this.#find("owner", id).route.kind !== "direct") return;
     const { endpoints } = await link.identity();
     const machine = this.#find("owner", id);
@@ -153,17 +153,17 @@ export class Machines {
     if (!isDeepStrictEqual(route.places, machine.route.places)) this.#change(machine, { route });
   }
 
-  #end(role: Role, { id, name }: SavedMachine): void {
+  #end(role: Role, { id, name }: SavedRemoteHost): void {
     this.#links[role].get(id)?.end(new Refusal("not-found", `The machine ${name} was removed.`));
     this.#links[role].delete(id);
   }
 
-  #change(machine: SavedMachine, changes: Partial<SavedMachine>): void {
+  #change(machine: SavedRemoteHost, changes: Partial<SavedRemoteHost>): void {
     this.#save(this.saved.map((other) => (other === machine ? { ...machine, ...changes } : other)));
   }
 
-  #save(saved: readonly SavedMachine[]): void {
-    writeMachines(this.#options.file, saved);
+  #save(saved: readonly SavedRemoteHost[]): void {
+    writeRemoteHosts(this.#options.file, saved);
     this.#read = saved;
     this.#publish();
   }

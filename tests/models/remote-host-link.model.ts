@@ -1,11 +1,11 @@
-import { machineLinkMachine, standingOf } from "../../machines/host/machine-link.ts";
+import { remoteHostLinkMachine, standingOf } from "../../machines/host/remote-host-link.ts";
 import { implies, type Model } from "./model.ts";
 
 const ONLINE = { linked: "online" };
 const REFUSED = "refused";
 
 export default {
-  machine: machineLinkMachine,
+  machine: remoteHostLinkMachine,
   resources: ["link"],
   sentBy: { welcomed: "link", refused: "link", pinged: "link", lost: "link" },
   events: () => [

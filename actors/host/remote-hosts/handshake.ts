@@ -1,4 +1,4 @@
-import { doorway, type Wish } from "../../../machines/protocol/adding-machines.ts";
+import { doorway, type AddHostRequest } from "../../../machines/protocol/adding-remote-hosts.ts";
 // The first contact with another machine, by each of the ways there are.
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Grant } from "../../../machines/protocol/frames.ts";
@@ -10,11 +10,11 @@ import { nobodyAt } from "../../../transports/served.ts";
 import { checkFor } from "../../client/dial.ts";
 import { askToPair } from "../../client/pair.ts";
 import { openDirect } from "./direct.ts";
-import { MachineLink } from "./machine-link.ts";
+import { RemoteHostLink } from "./link.ts";
 import { type DirectRoute, MAX_PLACES, type Route, withEndpoints } from "./saved.ts";
 import { openSsh } from "./ssh.ts";
 
-export interface Meeting {
+export interface HandshakeOptions {
   /** What this machine's devices are called there. */
   readonly names: { readonly name: string; readonly companion?: string };
   readonly clock: Clock;
@@ -27,13 +27,16 @@ export interface Meeting {
   readonly confirmed: Promise<void>;
 }
 
-export interface Met {
+export interface HandshakeResult {
   readonly identity: HostIdentity;
   readonly route: Route;
   readonly grant: Grant;
 }
 
-async function meetOverSsh({ target, tau }: Wish, { names, signal, environment, vet }: Meeting): Promise<Met> {
+async function handshakeOverSsh(
+  { target, tau }: AddHostRequest,
+  { names, signal, environment, vet }: HandshakeOptions,
+): Promise<HandshakeResult> {
   const route = { kind: "ssh", target, tau } as const;
   const channel = await openSsh(route, "admit", await environment(), signal);
   const peer = pair(channel, { directory: nobodyAt, closed: () => {} });
@@ -42,7 +45,7 @@ async function meetOverSsh({ target, tau }: Wish, { names, signal, environment, 
   return { identity, route, grant: await peer.ask(doorway, "admit", names) };
 }
 
-async function routeTo({ target, pin }: Wish): Promise<DirectRoute> {
+async function routeTo({ target, pin }: AddHostRequest): Promise<DirectRoute> {
   const hasScheme = target.includes("://");
   const url = URL.parse(hasScheme ? target : `https://${target}`);
   if (!url || !/^https?:$/.test(url.protocol) || url.username !== "" || url.pathname !== "/")
@@ -55,16 +58,16 @@ async function routeTo({ target, pin }: Wish): Promise<DirectRoute> {
   return { kind: "direct", places: [{ url: url.origin, ca }], pin };
 }
 
-async function meetDirectly(wish: Wish, meeting: Meeting): Promise<Met> {
-  const { names, clock, signal, vet, showDigits } = meeting;
-  const link = wish.target.includes("#") ? parsePairingLink(wish.target) : undefined;
+async function handshakeDirectly(request: AddHostRequest, options: HandshakeOptions): Promise<HandshakeResult> {
+  const { names, clock, signal, vet, showDigits } = options;
+  const link = request.target.includes("#") ? parsePairingLink(request.target) : undefined;
   const given: DirectRoute = link
     ? {
         kind: "direct",
         places: link.addresses.slice(0, MAX_PLACES),
         pin: link.pin && parseOrRefuse(keyPin, link.pin, "link"),
       }
-    : await routeTo(wish);
+    : await routeTo(request);
   if (link) vet(link.host, given);
   const opened = await openDirect(given, signal);
   const pin = given.pin || opened.key;
@@ -78,10 +81,10 @@ async function meetDirectly(wish: Wish, meeting: Meeting): Promise<Met> {
     clock,
   });
   // Whoever answered may have granted itself. Only the user has seen the other screen.
-  if (mustConfirm) await meeting.confirmed;
+  if (mustConfirm) await options.confirmed;
 
   const found: DirectRoute = { kind: "direct", places: [opened.place], pin };
-  const first = new MachineLink({
+  const first = new RemoteHostLink({
     open: (stop) => openDirect(found, stop),
     token: () => grant.token,
     clock,
@@ -97,8 +100,8 @@ async function meetDirectly(wish: Wish, meeting: Meeting): Promise<Met> {
   return { identity, route, grant };
 }
 
-export async function meet(wish: Wish, meeting: Meeting): Promise<Met> {
-  if (/^ssh:/i.test(wish.target)) return meetOverSsh(wish, meeting);
-  if (wish.tau !== undefined) throw new Refusal("invalid", "A command for `tau` goes with an ssh:// address.");
-  return meetDirectly(wish, meeting);
+export async function handshake(request: AddHostRequest, options: HandshakeOptions): Promise<HandshakeResult> {
+  if (/^ssh:/i.test(request.target)) return handshakeOverSsh(request, options);
+  if (request.tau !== undefined) throw new Refusal("invalid", "A command for `tau` goes with an ssh:// address.");
+  return handshakeDirectly(request, options);
 }

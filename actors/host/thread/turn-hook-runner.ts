@@ -6,13 +6,13 @@ import type { ThreadParts } from "./turns.ts";
 const HEAD_START_MS = 100;
 
 /** Tells kits' turn hooks where a thread's turns begin and end, and holds back what could act before they are ready. */
-export class TurnBounds {
-  readonly #parts: Pick<ThreadParts, "around" | "ledger" | "runtime">;
+export class TurnHookRunner {
+  readonly #parts: Pick<ThreadParts, "deps" | "ledger" | "runtime">;
   #pending: Promise<unknown> | undefined;
   #begun = false;
   #postponed: { readonly begin: () => void; readonly cancel: () => void } | undefined;
 
-  constructor(parts: Pick<ThreadParts, "around" | "ledger" | "runtime">) {
+  constructor(parts: Pick<ThreadParts, "deps" | "ledger" | "runtime">) {
     this.#parts = parts;
   }
 
@@ -30,7 +30,7 @@ export class TurnBounds {
 
   /** Without a prompt, the runtime is at work already. */
   begin(prompt?: Prompt): void {
-    const { kits, clock } = this.#parts.around;
+    const { kits, clock } = this.#parts.deps;
     if (!kits.beginTurn) return;
     this.#begun = true;
     const { id: thread, cwd } = this.#parts.ledger.record();
@@ -48,7 +48,7 @@ export class TurnBounds {
   end(): Promise<void> | undefined {
     this.#postponed?.begin();
     const { id: thread, cwd } = this.#parts.ledger.record();
-    const ending = this.#parts.around.kits.endTurn?.(thread, cwd);
+    const ending = this.#parts.deps.kits.endTurn?.(thread, cwd);
     // A runtime may have begun a turn by itself meanwhile. Its calls stay held until the thread has taken that up.
     this.#hold(ending?.then(() => nextTask()));
     const awaited = this.#begun ? ending : undefined;

@@ -8,7 +8,7 @@ import { fetchPackage, parseSource } from "./fetch.ts";
 import { foldersIn, type Package, type Place, readPackage } from "./package.ts";
 import type { KitRecords } from "./records.ts";
 
-export interface ShelfOptions {
+export interface PackageRegistryOptions {
   readonly bundled: readonly Manifest[];
   /** ~/.tau/kits */
   readonly installed: string;
@@ -21,16 +21,16 @@ export interface ShelfOptions {
 export const kitsFolderOf = (project: string): string => join(project, ".tau", "kits");
 
 /** Every package that the host knows of, whether or not it may run. */
-export class Shelf {
+export class PackageRegistry {
   /** By id. */
   packages = new Map<string, Package>();
   unusable: KitList["unusable"] = [];
   /** The projects whose own kits are listed. */
   readonly projects = new Set<string>();
-  readonly #options: ShelfOptions;
+  readonly #options: PackageRegistryOptions;
   readonly #read = new Map<string, Package | Error>();
 
-  constructor(options: ShelfOptions) {
+  constructor(options: PackageRegistryOptions) {
     this.#options = options;
     for (const { project } of options.records.all()) if (project !== undefined) this.projects.add(project);
     this.packages = this.#bundled();
@@ -48,7 +48,7 @@ export class Shelf {
       ),
     ];
     const isGranted = ({ folder }: Place): number =>
-      Number(known.some((record) => record.folder === folder && record.seal));
+      Number(known.some((record) => record.folder === folder && record.approvalHash));
     return found
       .filter(({ folder }, at) => found.findIndex((other) => other.folder === folder) === at)
       .toSorted((a, b) => isGranted(b) - isGranted(a));
@@ -150,7 +150,7 @@ export class Shelf {
       manifest,
       origin: "bundled",
       version: "bundled",
-      seal: "",
+      approvalHash: "",
       files: new Map(),
     });
     return new Map(this.#options.bundled.map((manifest) => [manifest.id, asPackage(manifest)]));

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 const sight = z.nullable(z.object({ window: z.string(), thread: z.string() }));
 
 /** The thread that the user looks at, in whichever of this device's windows has the keyboard. */
-export function followSight(
+export function followVisibleThread(
   { storage, route, settingsRoute }: Workbench,
   { signal, atEnd }: KitLife,
 ): StoredValue<z.infer<typeof sight>> {

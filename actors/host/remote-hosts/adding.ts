@@ -1,11 +1,15 @@
-import { addingMachines, type Attempt, type Wish } from "../../../machines/protocol/adding-machines.ts";
+import {
+  addingRemoteHosts,
+  type Attempt,
+  type AddHostRequest,
+} from "../../../machines/protocol/adding-remote-hosts.ts";
 import { deviceName } from "../../../machines/protocol/frames.ts";
-import { machineId, type MachineInfo } from "../../../machines/protocol/machines.ts";
 import { parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { remoteHostId, type RemoteHostInfo } from "../../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { serve, type Served } from "../../../transports/served.ts";
-import type { Machines, MachinesOptions } from "./machines.ts";
-import { meet } from "./meeting.ts";
+import { handshake } from "./handshake.ts";
+import type { RemoteHosts, RemoteHostsOptions } from "./remote-hosts.ts";
 import type { Route } from "./saved.ts";
 
 const DEADLINE_MS = 180_000;
@@ -23,20 +27,20 @@ function isSameMachine(known: Route, route: Route): boolean {
   return known.pin === undefined ? known.places[0]?.url === route.places[0]?.url : known.pin === route.pin;
 }
 
-export function serveAdding(machines: Machines, { clock, environment, identity }: MachinesOptions): Served {
+export function serveAdding(machines: RemoteHosts, { clock, environment, identity }: RemoteHostsOptions): Served {
   const running = new Map<string, Running>();
   const feed = new Feed<Attempt[], Attempt[]>(() => [...running.values()].map(({ attempt }) => attempt), 1);
   const publish = (): void => feed.publish(feed.snapshot());
 
-  const add = async (wish: Wish, own: Running, confirmed: Promise<void>): Promise<MachineInfo> => {
+  const add = async (request: AddHostRequest, own: Running, confirmed: Promise<void>): Promise<RemoteHostInfo> => {
     const self = await identity();
     const { saved } = machines;
     const isTaken = (id?: string): boolean =>
-      saved.some((other) => other.id !== id && other.name.toLowerCase() === wish.name?.toLowerCase());
+      saved.some((other) => other.id !== id && other.name.toLowerCase() === request.name?.toLowerCase());
     const vet = (id: string, route: Route): void => {
-      parseOrRefuse(machineId, id, "id of that host");
+      parseOrRefuse(remoteHostId, id, "id of that host");
       if (id === self.id) throw new Refusal("invalid", "That is this machine's own host.");
-      if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${wish.name}.`);
+      if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${request.name}.`);
       const known = machines.saved.find((other) => other.id === id);
       if (known && !isSameMachine(known.route, route))
         throw new Refusal(
@@ -44,8 +48,8 @@ export function serveAdding(machines: Machines, { clock, environment, identity }
           `That host says it is ${known.name}, which is saved with another key or way in. If it is, remove ${known.name} first.`,
         );
     };
-    const met = await meet(wish, {
-      names: { name: self.name, companion: wish.agents ? `${self.name}'s agents` : undefined },
+    const result = await handshake(request, {
+      names: { name: self.name, companion: request.agents ? `${self.name}'s agents` : undefined },
       showDigits(digits, unconfirmed) {
         own.attempt = { ...own.attempt, digits, unconfirmed };
         publish();
@@ -57,16 +61,16 @@ export function serveAdding(machines: Machines, { clock, environment, identity }
       vet,
     });
     own.stop.signal.throwIfAborted();
-    const { id } = met.identity;
-    const name = wish.name ?? deviceName.safeParse(met.identity.name).data ?? id;
-    const { token: owner, companionToken: companion } = met.grant;
-    return machines.add({ id, name, route: met.route, owner, companion }, wish.name !== undefined);
+    const { id } = result.identity;
+    const name = request.name ?? deviceName.safeParse(result.identity.name).data ?? id;
+    const { token: owner, companionToken: companion } = result.grant;
+    return machines.add({ id, name, route: result.route, owner, companion }, request.name !== undefined);
   };
 
   return serve(
-    addingMachines.protocol,
+    addingRemoteHosts.protocol,
     {
-      async add(wish, { id }) {
+      async add(request, { id }) {
         const stop = new AbortController();
         const confirmation = Promise.withResolvers<void>();
         const stopped = new Promise<never>((_, reject) =>
@@ -80,7 +84,7 @@ export function serveAdding(machines: Machines, { clock, environment, identity }
         running.set(id, own);
         publish();
         try {
-          return await Promise.race([stopped, add(wish, own, confirmation.promise)]);
+          return await Promise.race([stopped, add(request, own, confirmation.promise)]);
         } finally {
           clock.clearTimeout(deadline);
           stop.abort();

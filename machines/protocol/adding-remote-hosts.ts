@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { command, repeatable, wholeFeed } from "./actor.ts";
 import { deviceName, grant } from "./frames.ts";
-import { machineInfo, machineName } from "./machines.ts";
 import { hostIdentity, keyPin } from "./network.ts";
+import { remoteHostInfo, remoteHostName } from "./remote-hosts.ts";
 
 const attempt = z.object({
   /** The id of the `add` that began it. */
@@ -14,26 +14,26 @@ const attempt = z.object({
 });
 export type Attempt = z.infer<typeof attempt>;
 
-const wish = z.object({
+const addHostRequest = z.object({
   /** A pairing link, an address, or `ssh://[user@]host[:port]`. */
   target: z.string().check(z.trim(), z.minLength(1, "it is empty"), z.maxLength(4000)),
   /** With an address: the key that discovery found there. */
   pin: z.optional(keyPin),
-  name: z.optional(machineName),
+  name: z.optional(remoteHostName),
   /** Also asks for a companion device. */
   agents: z.boolean(),
   /** With SSH: what runs `tau` there, as text for that machine's shell. */
   tau: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
 });
-export type Wish = z.infer<typeof wish>;
+export type AddHostRequest = z.infer<typeof addHostRequest>;
 
-export const addingMachines = {
+export const addingRemoteHosts = {
   path: "machines/adding",
   protocol: {
     feed: wholeFeed("owner", z.array(attempt)),
     messages: {
       /** Answers once the machine is saved. */
-      add: command("owner", wish.shape, machineInfo),
+      add: command("owner", addHostRequest.shape, remoteHostInfo),
       confirm: repeatable("owner", { attempt: z.string() }),
       cancel: repeatable("owner", { attempt: z.string() }),
     },

@@ -1,7 +1,7 @@
 // The user's own OpenSSH carries the link, and decides whom to trust.
 import { spawn } from "node:child_process";
 import { Duplex } from "node:stream";
-import { SSH_MARK } from "../../../machines/protocol/adding-machines.ts";
+import { SSH_MARK } from "../../../machines/protocol/adding-remote-hosts.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { streamChannel } from "../../../transports/stream.ts";

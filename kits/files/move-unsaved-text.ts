@@ -26,7 +26,7 @@ async function findStranded(workbench: Workbench, { thread, cwd }: StageOwner): 
 }
 
 /** Brings that text to the stage's folder, until `signal` aborts. It never replaces other unsaved text, but waits for it. */
-export async function bringStrandedText(workbench: Workbench, owner: StageOwner, signal: AbortSignal): Promise<void> {
+export async function moveUnsavedText(workbench: Workbench, owner: StageOwner, signal: AbortSignal): Promise<void> {
   const buffers = buffersOf(workbench);
   const { thread, cwd } = owner;
   const waiting = new Set(await findStranded(workbench, owner));

@@ -1,10 +1,10 @@
 import { type Clock, type Peer, readOnce, threadAt } from "tau/kit";
-import { type KitHost, OPEN_WORK, services, type ThreadHappening } from "tau/kit/host";
+import { type KitHost, OPEN_WORK, services, type ObservedEvent } from "tau/kit/host";
 import * as z from "zod/mini";
-import { ceilingFor, lowerOf, type Standing } from "./access.ts";
-import { Delegation, type Kin, STOPPED_BY_USER } from "./delegation.ts";
+import { ceilingFor, lowerOf, type AccessSettings } from "./access.ts";
+import { Delegation, type TreeDependencies, STOPPED_BY_USER } from "./delegation.ts";
 import { Mailbox } from "./mailbox.ts";
-import { OwedStops } from "./owed-stops.ts";
+import { PendingCancellations } from "./pending-cancellations.ts";
 import { placeAt, unlessGoneOrAway } from "./place.ts";
 import { type AgentRow, type Counts, LIMITS } from "./protocol.ts";
 import {
@@ -17,11 +17,11 @@ import {
   REPORTS,
   type Store,
 } from "./records.ts";
-import type { Above } from "./relay.ts";
+import type { Ancestor } from "./relay.ts";
 import { RemotePlace } from "./remote-place.ts";
 import { settingsIn } from "./settings.ts";
 
-export interface ForestOptions {
+export interface AgentTreesOptions {
   readonly peer: Peer;
   readonly store: Store;
   readonly clock: Clock;
@@ -34,12 +34,12 @@ export function costNote(maxCost: number): string {
 }
 
 /** Every thread's tree of sub-agents, and the rules that span more than one of them. */
-export class Forest implements Kin {
+export class AgentTrees implements TreeDependencies {
   readonly peer: Peer;
   readonly store: Store;
   readonly clock: Clock;
   readonly logged: KitHost["logged"];
-  readonly owedStops: OwedStops = new OwedStops(this, () => this.#tell());
+  readonly pendingCancellations: PendingCancellations = new PendingCancellations(this, () => this.#tell());
   readonly #agents = new Map<string, Delegation>();
   readonly #byParent = new Map<string, Set<Delegation>>();
   /** The agents that have a task. */
@@ -50,7 +50,7 @@ export class Forest implements Kin {
   readonly #ordering = new Map<Promise<unknown>, string>();
   #openWork: Promise<void> | undefined;
 
-  private constructor({ peer, store, clock, signal, logged }: ForestOptions) {
+  private constructor({ peer, store, clock, signal, logged }: AgentTreesOptions) {
     this.peer = peer;
     this.store = store;
     this.clock = clock;
@@ -60,7 +60,7 @@ export class Forest implements Kin {
     });
   }
 
-  static async load(options: ForestOptions): Promise<Forest> {
+  static async load(options: AgentTreesOptions): Promise<AgentTrees> {
     const { store, signal } = options;
     const [records, reports] = [await store.readAll(AGENTS, agentRecord), await store.readAll(REPORTS, report)];
     const owed = await store.readAll(OWED_STOPS, z.string());
@@ -68,18 +68,18 @@ export class Forest implements Kin {
     const early = [...reports.values()].filter(({ id, agent }) => records.get(agent)?.open?.id === id);
     for (const { id } of early) await store.write(REPORTS + id, undefined).then(() => reports.delete(id));
     signal.throwIfAborted();
-    const forest = new Forest(options);
+    const trees = new AgentTrees(options);
     // Whoever opened the work has stored the mark.
-    forest.#openWork = Promise.resolve();
+    trees.#openWork = Promise.resolve();
     const agents = [...records.values()]
       .toSorted((a, b) => a.spawnedAt - b.spawnedAt)
-      .map((record) => forest.#enlist(record));
-    for (const agent of agents) if (agent.record.open) forest.#open.add(agent);
-    for (const found of [...reports.values()].toSorted((a, b) => a.at - b.at)) forest.post(found);
-    for (const [child, machine] of owed) void forest.owedStops.add(child, machine);
+      .map((record) => trees.#enlist(record));
+    for (const agent of agents) if (agent.record.open) trees.#open.add(agent);
+    for (const found of [...reports.values()].toSorted((a, b) => a.at - b.at)) trees.post(found);
+    for (const [child, machine] of owed) void trees.pendingCancellations.add(child, machine);
     for (const { actor } of agents) actor.start();
-    forest.#tell();
-    return forest;
+    trees.#tell();
+    return trees;
   }
 
   get(id: string): Delegation | undefined {
@@ -100,7 +100,7 @@ export class Forest implements Kin {
     return parent === undefined ? [thread] : [thread, ...this.lineOf(parent)];
   }
 
-  threadsAbove(agent: string): Above[] {
+  threadsAbove(agent: string): Ancestor[] {
     const { parent, name } = this.#agents.get(agent)?.record ?? {};
     if (parent === undefined || name === undefined) return [];
     const line = [{ thread: parent, names: [] }, ...this.threadsAbove(parent)];
@@ -121,7 +121,7 @@ export class Forest implements Kin {
 
   counts(): Counts {
     const counts: Counts = {};
-    const unstopped = this.owedStops.children.flatMap((id) => this.#agents.get(id) ?? []);
+    const unstopped = this.pendingCancellations.children.flatMap((id) => this.#agents.get(id) ?? []);
     for (const { record, status } of new Set([...this.#open, ...unstopped])) {
       for (const above of this.lineOf(record.parent)) {
         const count = (counts[above] ??= { working: 0, interrupted: 0, stopping: 0 });
@@ -162,15 +162,15 @@ export class Forest implements Kin {
   }
 
   async ceiling(
-    parent: Standing & { cwd: string },
+    parent: AccessSettings & { cwd: string },
     child: Pick<AgentRecord, "runtime" | "ownFolder">,
-  ): Promise<Standing["access"]> {
+  ): Promise<AccessSettings["access"]> {
     const { network } = await this.peer.ask(services, "policy", { cwd: parent.cwd });
     return ceilingFor(parent, child.runtime, { sameFolder: !child.ownFolder, networkLimited: network !== "any" });
   }
 
   /** Takes from an agent what its parent no longer has. */
-  async restrain(agent: Delegation, parent: Standing & { cwd: string }): Promise<void> {
+  async restrain(agent: Delegation, parent: AccessSettings & { cwd: string }): Promise<void> {
     const ceiling = await this.ceiling(parent, agent.record);
     await agent.place.limitAccess(agent.record.id, (access) => lowerOf(access, ceiling));
   }
@@ -179,14 +179,14 @@ export class Forest implements Kin {
     for (const { actor } of this.below(thread)) actor.send({ type: "resume" });
   }
 
-  async hear(happening: ThreadHappening): Promise<void> {
-    if (!("thread" in happening)) return;
-    const { type, thread } = happening;
+  async hear(observed: ObservedEvent): Promise<void> {
+    if (!("thread" in observed)) return;
+    const { type, thread } = observed;
     const agent = this.#agents.get(thread);
     if (type === "stop-asked") await Promise.all([agent?.stop(STOPPED_BY_USER), this.dismissAgentsOf(thread)]);
     if (type === "turn-ended" || type === "resume-asked") this.#mailboxes.get(thread)?.wake();
     if (type === "resume-asked") this.resumeBelow(thread);
-    if (happening.type === "child-turn-started") await agent?.follow(happening.prompted);
+    if (observed.type === "child-turn-started") await agent?.follow(observed.prompted);
     if (type === "access-changed") await this.#restrainAgentsOf(thread);
     if (type === "thread-deleted") await this.#forget(thread);
   }
@@ -226,7 +226,7 @@ export class Forest implements Kin {
   #tell(parent?: string): void {
     if (parent !== undefined && !this.awaitsAgents(parent))
       this.#agents.get(parent)?.actor.send({ type: "own-agents.ended" });
-    const isIdle = this.#open.size === 0 && this.owedStops.children.length === 0;
+    const isIdle = this.#open.size === 0 && this.pendingCancellations.children.length === 0;
     if (this.#openWork && isIdle && this.#mailboxes.values().every(({ empty }) => empty)) {
       this.#openWork = undefined;
       // A mark that stays only starts the kit once more.
@@ -279,7 +279,9 @@ export class Forest implements Kin {
   }
 
   #enlist(record: AgentRecord): Delegation {
-    const place = record.remote ? new RemotePlace(this, record, record.remote, this.owedStops) : placeAt(this.peer);
+    const place = record.remote
+      ? new RemotePlace(this, record, record.remote, this.pendingCancellations)
+      : placeAt(this.peer);
     const agent = new Delegation(record, place, this);
     this.#agents.set(record.id, agent);
     this.#byParent.set(record.parent, (this.#byParent.get(record.parent) ?? new Set()).add(agent));

@@ -1,13 +1,13 @@
 import { whyNot } from "../../machines/protocol/actor.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Directory } from "../../transports/served.ts";
-import type { Machines, MachinesOptions } from "../host/machines/machines.ts";
+import type { RemoteHosts, RemoteHostsOptions } from "../host/remote-hosts/remote-hosts.ts";
 
 /** `machines` and `machine/<id>/…`, loaded on first use. */
-export function otherMachines(options: MachinesOptions): { forOwner: Directory; forKits: Directory } {
-  let loaded: Promise<Machines> | undefined;
-  const load = (): Promise<Machines> =>
-    (loaded ??= import("../host/machines/machines.ts").then(({ Machines }) => new Machines(options)));
+export function remoteHostsOf(options: RemoteHostsOptions): { forOwner: Directory; forKits: Directory } {
+  let loaded: Promise<RemoteHosts> | undefined;
+  const load = (): Promise<RemoteHosts> =>
+    (loaded ??= import("../host/remote-hosts/remote-hosts.ts").then(({ RemoteHosts }) => new RemoteHosts(options)));
   return {
     async forOwner(path, caller) {
       // Before the lookup, which would tell a device which machines there are.

@@ -1,6 +1,10 @@
 import { type Actor, waitFor } from "xstate";
 import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
-import { isDialling, type MachineLinkEvent, machineLinkMachine } from "../../../machines/host/machine-link.ts";
+import {
+  isDialling,
+  type RemoteHostLinkEvent,
+  remoteHostLinkMachine,
+} from "../../../machines/host/remote-host-link.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type Frame, PROTOCOL_VERSION } from "../../../machines/protocol/frames.ts";
 import { type HostIdentity, hostIdentity, network } from "../../../machines/protocol/network.ts";
@@ -12,7 +16,7 @@ import { LinkFault } from "./fault.ts";
 
 const IDENTITY_DEADLINE_MS = 30_000;
 
-type Report = (event: MachineLinkEvent) => void;
+type Report = (event: RemoteHostLinkEvent) => void;
 
 const REJECTIONS = {
   version: { status: "outdated", problem: "It runs a Tau that this one cannot talk to. Update the older of the two." },
@@ -22,7 +26,7 @@ const REJECTIONS = {
   },
 } as const;
 
-export interface MachineLinkOptions {
+export interface RemoteHostLinkOptions {
   /** `signal` ends the attempt, and later the channel. */
   readonly open: (signal: AbortSignal) => Promise<Channel>;
   readonly token: () => string;
@@ -31,18 +35,18 @@ export interface MachineLinkOptions {
 }
 
 /** One device's connection to another machine, shared by all who use it. */
-export class MachineLink {
+export class RemoteHostLink {
   readonly relay: Relay = new Relay({
     demand: (wanted) => this.#send({ type: wanted ? "wanted" : "unwanted" }),
     asked: () => this.#send({ type: "hurry" }),
   });
-  readonly actor: Actor<typeof machineLinkMachine>;
-  readonly #options: MachineLinkOptions;
+  readonly actor: Actor<typeof remoteHostLinkMachine>;
+  readonly #options: RemoteHostLinkOptions;
   #link: Link | undefined;
 
-  constructor(options: MachineLinkOptions) {
+  constructor(options: RemoteHostLinkOptions) {
     this.#options = options;
-    const effects: EffectsOf<typeof machineLinkMachine> = {
+    const effects: EffectsOf<typeof remoteHostLinkMachine> = {
       link: (report) => this.#dial(report),
       attach: () => {
         if (this.#link) this.relay.attach(this.#link);
@@ -52,7 +56,7 @@ export class MachineLink {
       pong: () => this.#link?.post({ is: "pong" }),
       refuseAsks: (problem) => this.relay.refuseAsks(new Refusal("disconnected", problem)),
     };
-    this.actor = createActorWith(machineLinkMachine, effects, { clock: options.clock }).start();
+    this.actor = createActorWith(remoteHostLinkMachine, effects, { clock: options.clock }).start();
   }
 
   /** Resolves once it is online, or an attempt has failed. */
@@ -81,7 +85,7 @@ export class MachineLink {
     this.relay.end(refusal);
   }
 
-  #send(event: MachineLinkEvent): void {
+  #send(event: RemoteHostLinkEvent): void {
     if (this.actor.getSnapshot().status === "active") this.actor.send(event);
   }
 
