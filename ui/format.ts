@@ -1,3 +1,5 @@
+import type { AccessLevel } from "../machines/protocol/prompt.ts";
+
 export const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 const MAC_KEYS: Record<string, string> = { mod: "⌘", shift: "⇧", alt: "⌥", ctrl: "⌃", enter: "↵", meta: "⌘" };
@@ -22,6 +24,18 @@ export function formatChord(chord: string): string {
 /** A preference's option, whose name may hold a chord. */
 export function optionLabel(label: string): string {
   return label.replace("Mod+Enter", formatChord("mod+enter"));
+}
+
+export const ACCESS_LABELS: Record<AccessLevel, string> = {
+  default: "Runtime's default",
+  "read-only": "Read-only",
+  ask: "Ask first",
+  full: "Full access",
+};
+
+/** The host names a thread by its id, which means nothing to someone who has that thread in front of them. */
+export function withoutThreadId(message: string, thread: string): string {
+  return message.replace(`no thread ${thread}`, "no such thread").replace(`thread ${thread}`, "thread");
 }
 
 export function capitalized(text: string): string {

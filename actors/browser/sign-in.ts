@@ -1,4 +1,5 @@
 import type { DeviceStorage } from "../../machines/client/device-storage.ts";
+import { OutboxRecords } from "../../machines/client/outbox-records.ts";
 import type { Pairing } from "../../machines/client/pairing.ts";
 import { Store } from "../../machines/client/store.ts";
 import type { Access } from "../../machines/protocol/actor.ts";
@@ -30,6 +31,12 @@ export function connectToHost(storage: DeviceStorage): Connection & { access: St
   const device = new Store<string | undefined>(undefined);
   const invitation = new Store<string | undefined>(undefined);
   let signIn: Credential["signIn"];
+  // A token that the storage has no room for still lasts as long as the page.
+  let held = newToken();
+  const keep = (token: string): void => {
+    new OutboxRecords(storage).markUnknownDevice();
+    storage.set(TOKEN_KEY, (held = token));
+  };
   /** Takes a link's code out of the address, so that it stays in no bookmark and no history entry. */
   const takeCode = (): void => {
     const fragment = location.hash.slice(1);
@@ -39,13 +46,10 @@ export function connectToHost(storage: DeviceStorage): Connection & { access: St
     if (pairingCode !== null) return invitation.set(pairingCode.slice(0, 200));
     // A new token, since the one that this browser holds may have been revoked, or be a paired device's.
     signIn = { code: fragment.slice(0, 200), token: newToken(), name: browserName() };
-    if (storage.get(TOKEN_KEY) === null) storage.set(TOKEN_KEY, signIn.token);
+    if (storage.get(TOKEN_KEY) === null) keep(signIn.token);
   };
   takeCode();
 
-  // A token that the storage has no room for still lasts as long as the page.
-  let held = newToken();
-  const keep = (token: string): void => storage.set(TOKEN_KEY, (held = token));
   const connection = connect({
     dial,
     credential: () => ({ token: storage.get(TOKEN_KEY) ?? held, signIn }),

@@ -12,6 +12,7 @@ import {
   type OutboxItem,
   type OutboxState,
   type Outgoing,
+  placeAmong,
 } from "../../machines/client/outbox.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
@@ -99,8 +100,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     const earlier = this.#records.sorted().filter((item) => item.machine === machine && item.thread === prompt.thread);
     for (const item of earlier)
       if (item.answer && item.answer.question === prompt.answer?.question) this.#records.remove(item);
-    // The clock may have been set back.
-    const at = Math.max(prompt.at, (earlier.at(-1)?.at ?? 0) + 1);
+    const at = placeAmong(earlier, prompt);
     this.#records.put({ ...prompt, at, machine, device: device.current, untried: true });
     return prompt.id;
   }
@@ -144,9 +144,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
   #followLink(): void {
     const status = statusOf(this.#options.connection.actor.getSnapshot());
     if (status === "signed-out") {
-      this.#records.read();
-      // Release 0.1.0 stored no device with an item.
-      for (const item of this.#records.sorted()) if (!item.device) this.#records.put({ ...item, device: "unknown" });
+      this.#records.markUnknownDevice();
       this.#changed();
     }
     if (this.#online === (status === "online")) return;
@@ -198,6 +196,8 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
         // What is put on a dead link, or left with the host for a machine that is down, can no longer be changed.
         // A prompt for this host does not pay for the round trip.
         if (item.answer || machine !== undefined) await peer.ask(threads, "rows", { ids: [] }, undefined, signal);
+        // A new pairing in this tab may have marked it.
+        this.refresh();
         const author = this.#records.get(id)?.device;
         if (author !== undefined && author !== device.current) throw new Error(SIGNED_OUT);
         await upload(content.attachments, peer, signal);

@@ -6,9 +6,9 @@ import type { AccessLevel } from "../../machines/protocol/prompt.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
 import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
 import type { SignInRequest, SignInStep } from "../../machines/protocol/sign-in.ts";
-import type { OutputPart, Priority, StoredImage, TreeNode } from "../../machines/protocol/thread.ts";
+import type { OutputPart, Priority, StoredImage, StoredPrompt, TreeNode } from "../../machines/protocol/thread.ts";
 import type { ToolRequest, ToolResult } from "../../machines/protocol/tools.ts";
-import type { Item, Page } from "../../machines/protocol/transcript.ts";
+import type { Page } from "../../machines/protocol/transcript.ts";
 import type { Sharing } from "./sharing.ts";
 
 export interface JournalPage extends Page {
@@ -59,7 +59,7 @@ export interface Journal {
   };
   readonly tree?: {
     nodes(locator: string): Promise<TreeNode[]>;
-    promptAt(locator: string, entry: string): Item | undefined;
+    promptAt(locator: string, entry: string): Promise<StoredPrompt | undefined>;
     /** Returns the text of the prompt, where `entry` is one. */
     goTo(locator: string, entry: string): Promise<string | undefined>;
     /** Writes nothing. Returns where the copy will be, and the text of the prompt, where `entry` is one. */

@@ -11,6 +11,7 @@ import { firstState } from "../../machines/client/watching.ts";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { threads } from "../../machines/protocol/threads.ts";
+import { guardThreadCommands } from "../../ui/link.ts";
 import { AWAY } from "../../ui/machines/away.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
@@ -78,6 +79,7 @@ const form = browserForm(fetchTouch);
 
 const workbench: Workbench = {
   ...linked,
+  peer: guardThreadCommands(linked, peer),
   form,
   stages,
   actors,
@@ -138,8 +140,11 @@ setTimeout(() => {
   // One store holds the attachments for every machine.
   const inUse = everyStorage(device)
     .map((kept): DeviceStorage => ({ ...kept, onChange: () => {} }))
-    .flatMap((kept) => [...new Drafts(kept).current.values(), ...outbox.current.all.map(({ content }) => content)])
-    .flatMap(({ attachments = [] }) => attachments);
+    .flatMap((kept) => [...new Drafts(kept).current.values()])
+    .flatMap(({ attachments, edited, editing }) =>
+      [attachments, edited?.files ?? [], editing?.attachments ?? []].flat(),
+    )
+    .concat(outbox.current.all.flatMap(({ content }) => content.attachments ?? []));
   void files.dropAllBut(new Set(inUse.map(({ id }) => id)));
   const isUnsent = (id: string): boolean =>
     drafts.of(id).fresh !== undefined || outbox.current.prompts.some(({ thread }) => thread === id);

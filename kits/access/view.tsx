@@ -1,30 +1,32 @@
 import { Eye, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
 import {
+  ACCESS_LABELS,
   commands,
   composerControls,
   composerOf,
   composerOnScreen,
   type ComposerState,
   ranked,
-  requireLink,
+  whileLinked,
   type Workbench,
 } from "tau/kit/view";
 
-const LEVELS: Record<AccessLevel, { label: string; icon: LucideIcon; detail: string }> = {
-  default: { label: "Runtime's default", icon: Shield, detail: "The agent's own rules. Pi never asks." },
-  "read-only": { label: "Read-only", icon: Eye, detail: "It may look, and change nothing." },
-  ask: { label: "Ask first", icon: ShieldQuestion, detail: "You approve commands and edits." },
-  full: { label: "Full access", icon: ShieldOff, detail: "Every tool runs without asking." },
+const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
+  default: { icon: Shield, detail: "The agent's own rules. Pi never asks." },
+  "read-only": { icon: Eye, detail: "It may look, and change nothing." },
+  ask: { icon: ShieldQuestion, detail: "You approve commands and edits." },
+  full: { icon: ShieldOff, detail: "Every tool runs without asking." },
 };
 
 /** A thread has the level from its next tool call. Where an earlier prompt brings another, the next prompt brings this. */
 async function choose(workbench: Workbench, { id, draft, info }: ComposerState, access: AccessLevel): Promise<void> {
   const { peer, drafts } = workbench;
   if (draft.fresh) return drafts.change(id, { access });
-  requireLink(workbench, "the thread's access cannot be changed from here");
   if (!info) throw new Error("The thread's access can be changed once the thread has started.");
-  await peer.ask(threadAt(id), "set-access", { access });
+  await whileLinked(workbench, "the thread's access cannot be changed from here", (signal) =>
+    peer.ask(threadAt(id), "set-access", { access }, undefined, signal),
+  );
   drafts.change(id, { access: undefined });
   if (composerOf(workbench, id).access !== access) drafts.change(id, { access });
 }
@@ -32,7 +34,7 @@ async function choose(workbench: Workbench, { id, draft, info }: ComposerState, 
 function choicesFor(workbench: Workbench, composer: ComposerState) {
   return (Object.keys(LEVELS) as AccessLevel[]).map((access) => ({
     id: access,
-    label: LEVELS[access].label,
+    label: ACCESS_LABELS[access],
     checked: access === composer.access,
     run: () => choose(workbench, composer, access),
   }));
@@ -47,6 +49,7 @@ const control = (placement: "row" | "menu"): Contribution =>
       (composer.access === "default") === (placement === "menu")
         ? {
             name: "Access",
+            label: ACCESS_LABELS[composer.access],
             ...LEVELS[composer.access],
             entries: choicesFor(workbench, composer),
             inForce: placement === "row",

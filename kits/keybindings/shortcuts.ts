@@ -1,6 +1,6 @@
 import { Keyboard } from "lucide-react";
-import { type Catalog, type Contribution, threadAt } from "tau/kit";
-import { canonicalChord, commands, composerOnScreen, IS_MAC, type Workbench } from "tau/kit/view";
+import type { Catalog, Contribution } from "tau/kit";
+import { canonicalChord, commands, composerOnScreen, IS_MAC, sendPrompt, type Workbench } from "tau/kit/view";
 import { fromPi } from "./spelling.ts";
 
 type Shortcut = NonNullable<Catalog["shortcuts"]>[number];
@@ -19,7 +19,7 @@ function commandFor({ key, description, prompt }: Shortcut, taken: readonly stri
     available: (workbench) => composerOnScreen(workbench).info?.runtime === "pi",
     run(workbench) {
       const { id, info } = composerOnScreen(workbench);
-      return workbench.peer.ask(threadAt(id), "prompt", { text: prompt, steer: info?.phase !== undefined });
+      sendPrompt(workbench, id, { text: prompt, steer: info?.phase !== undefined });
     },
   });
 }

@@ -8,6 +8,7 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
   PencilLine,
+  SendHorizontal,
   X,
 } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
@@ -94,9 +95,12 @@ function RowLink({
 
 export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): ReactNode => {
   const workbench = useWorkbench();
-  const { id, title, cwd, status, queued, updatedAt, resetsAt } = row;
+  const { id, title, cwd, status, queued, held = 0, updatedAt, resetsAt } = row;
   const shown = STATUSES[status];
   const hasDraft = useSelected(workbench.drafts, () => !isBlank(workbench.drafts.of(id)));
+  const hasUnsent = useSelected(workbench.outbox, ({ prompts }) =>
+    prompts.some(({ thread, late, refusal }) => thread === id && (late || refusal !== undefined)),
+  );
   const swipe = ACTIONS.find((action) => SWIPES.has(action.id) && action.available?.(workbench, row));
   return (
     <Swipeable
@@ -116,7 +120,9 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
             <Region slot={rowFacts} props={{ thread: id }} />
           </Later>
           {hasDraft && <PencilLine className="thread-row-draft" role="img" aria-label="Has a draft" />}
-          {queued > 0 && <span>{queued} queued</span>}
+          {hasUnsent && <SendHorizontal className="thread-row-unsent" role="img" aria-label="Has an unsent prompt" />}
+          {queued > held && <span>{queued - held} queued</span>}
+          {held > 0 && <span>{held} on hold</span>}
           {until !== undefined ? (
             `until ${formatMoment(until)}`
           ) : shown ? (

@@ -28,12 +28,29 @@ const draft = z.extend(choices, {
   /** Set while the thread does not exist yet. */
   fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
   /** The text of an editor question as far as it has been edited, or the options ticked so far, a line each. */
-  edited: z.optional(z.object({ question: z.string(), text: z.string(), typed: z.optional(z.string()) })),
+  edited: z.optional(
+    z.object({
+      question: z.string(),
+      text: z.string(),
+      typed: z.optional(z.string()),
+      /** Those of an answer that was taken back into the card. */
+      files: z.optional(z.array(attachment)),
+    }),
+  ),
   /** The question that was open when the text was begun, and that it answers. */
   answerTo: z.optional(z.string()),
   /** After "Edit from here": what Cancel goes back to, and the last message that stayed. */
   editing: z.optional(
-    z.object({ position: z.string(), text: z.string(), attachments: z.array(chip), after: z.optional(z.string()) }),
+    z.object({
+      position: z.string(),
+      text: z.string(),
+      attachments: z.array(chip),
+      mode: z.optional(z.string()),
+      after: z.optional(z.string()),
+      /** The prompt that is being edited, and the composer's text before the user changed it. */
+      entry: z.optional(z.string()),
+      offered: z.optional(z.string()),
+    }),
   ),
   skill: z.optional(z.string()),
   /** For a thread that does not exist yet, or from when the next prompt runs. */
@@ -134,10 +151,11 @@ export class Drafts extends StoredRecords<Draft> {
     else this.put(id, { ...shown, ...EMPTY_DRAFT });
   }
 
-  /** Removes a draft whose prompt is in the outbox. */
+  /** Empties a draft whose prompt is in the outbox. A question's card, and the way back from an edit, stay. */
   sent(id: string): void {
     if (this.of(id).fresh) this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
-    this.put(id, undefined);
+    const { edited, editing } = this.of(id);
+    this.put(id, (edited ?? editing) && { ...EMPTY_DRAFT, edited, editing });
   }
 
   /** Makes it a new thread's draft again, after its first prompt was taken back. */

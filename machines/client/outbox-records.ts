@@ -23,7 +23,7 @@ export class OutboxRecords {
     return this.#items.get(id);
   }
 
-  /** In the order in which they were written. Every tab gets the same one. */
+  /** In the order of delivery. Every tab gets the same one. */
   sorted(): OutboxItem[] {
     return [...this.#items.values()].toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));
   }
@@ -55,6 +55,12 @@ export class OutboxRecords {
     // An earlier version must not stay behind, or a reload would send what has been refused or cancelled.
     storage.set(key, null);
     this.#stored.delete(item.id);
+  }
+
+  /** Release 0.1.0 stored no device with an item. Once marked, it is not sent unasked under a later pairing. */
+  markUnknownDevice(): void {
+    this.read();
+    for (const item of this.sorted()) if (!item.device) this.put({ ...item, device: "unknown" });
   }
 
   remove({ machine, id }: OutboxItem): void {

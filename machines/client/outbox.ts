@@ -37,7 +37,7 @@ export interface OutboxItem extends Outgoing {
 }
 
 export interface OutboxState {
-  /** For every machine, oldest first. */
+  /** For every machine, in the order of delivery. */
   readonly all: readonly OutboxItem[];
   /** Those for the machine that the page shows. */
   readonly here: readonly OutboxItem[];
@@ -72,6 +72,20 @@ export function isNotSent({ refusal, recalled, untried }: Outgoing): boolean {
 /** How a thread is to be made, while its first prompt is still here and the host does not know it. */
 export function startOf(prompts: readonly Outgoing[], id: string): Outgoing["start"] {
   return prompts.find(({ thread, start }) => thread === id && start)?.start;
+}
+
+/**
+ * The `at` that puts a new item in its place among its thread's `earlier` ones. The screen and the deliveries both follow
+ * that order, so a prompt that steers goes ahead of the queued ones here, even if the turn is over when it arrives.
+ */
+export function placeAmong(earlier: readonly Outgoing[], { at, content }: Outgoing): number {
+  const staysAhead = (item: Outgoing): boolean =>
+    !item.answer && Boolean(item.cancelled || item.content.steer || item.start || item.refusal !== undefined);
+  const place = content.steer ? earlier.findLastIndex(staysAhead) + 1 : earlier.length;
+  const [before, after] = [earlier[place - 1], earlier[place]];
+  if (after) return ((before?.at ?? after.at - 2) + after.at) / 2;
+  // The clock may have been set back.
+  return Math.max(at, (before?.at ?? 0) + 1);
 }
 
 /** What may be on its way now: every answer and cancellation, and each thread's first prompt. */

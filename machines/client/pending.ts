@@ -23,7 +23,7 @@ export interface Pending {
   readonly continuation?: boolean;
 }
 
-/** `earlier` are the items of its thread that were written before it. */
+/** `earlier` are the items of its thread that go before it. */
 export function localStateOf(item: OutboxItem, earlier: readonly OutboxItem[], online: boolean): LocalState {
   if (item.refusal !== undefined) return isNotSent(item) || item.answer ? "refused" : "unconfirmed";
   if (item.cancelled) return "cancelling";
@@ -33,6 +33,22 @@ export function localStateOf(item: OutboxItem, earlier: readonly OutboxItem[], o
   // The host answers once it has made the thread's folder. A link that is dead soon shows as offline.
   if (item.late && item.start?.ownFolder && !item.untried) return "preparing";
   return item.late || earlier.some(({ late }) => late) ? "late" : "sending";
+}
+
+/** The items that are overdue in threads other than the one on screen, each with its state. */
+export function overdueElsewhere(
+  all: readonly OutboxItem[],
+  shown: Pick<OutboxItem, "thread" | "machine">,
+  online: boolean,
+): { item: OutboxItem; state: LocalState }[] {
+  return all.flatMap((item, index) => {
+    const { thread, machine, cancelled, answer, refusal } = item;
+    if (cancelled || (answer && refusal !== undefined) || (thread === shown.thread && machine === shown.machine))
+      return [];
+    const earlier = all.slice(0, index).filter((other) => other.thread === thread);
+    const state = localStateOf(item, earlier, online);
+    return state === "sending" || state === "preparing" ? [] : { item, state };
+  });
 }
 
 /**
@@ -56,6 +72,8 @@ export function pendingPrompts(
     queue.some((prompt) => prompt.id === id) || items.some((item) => "prompt" in item && item.prompt === id);
   const held = new Set(queue.flatMap(({ id, state }) => (state === "held" ? id : [])));
 
+  /** The outbox delivers in its own order, so none of its items overtakes another. */
+  let earliest = 0;
   for (const [index, item] of outgoing.entries()) {
     const { id, content, refusal } = item;
     // Cancelling what never left this device is certain, and one that came too late has a notice of its own.
@@ -65,8 +83,9 @@ export function pendingPrompts(
     const isAhead = (other: Pending, place: number): boolean =>
       !held.has(other.id) &&
       (!overtakes || other.content.steer === true || other.id === next || (place === 0 && !info?.turnPrompt));
-    const end = pending.findIndex((other, place) => !isAhead(other, place));
+    const end = pending.findIndex((other, place) => place >= earliest && !isAhead(other, place));
     const place = end < 0 ? pending.length : end;
+    earliest = place + 1;
     const opens = state === "sending" && place === 0 && !info?.phase;
     pending.splice(place, 0, { id, content, refusal, state: opens ? "next" : state });
   }

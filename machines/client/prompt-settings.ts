@@ -1,10 +1,20 @@
 // The model, thinking level, mode and access of a prompt, from the composer that shows them to the turn that has them.
 import type { Catalog } from "../protocol/models.ts";
-import { type Choices, choicesOf, DEFAULT_MODE, type PromptContent, type Release } from "../protocol/prompt.ts";
+import {
+  accessFor,
+  type AccessLevel,
+  type Choices,
+  choicesOf,
+  DEFAULT_MODE,
+  type PromptContent,
+  type Release,
+  restricts,
+  stricter,
+} from "../protocol/prompt.ts";
 import type { ThreadView } from "../protocol/thread.ts";
 import type { Outgoing } from "./outbox.ts";
 
-export type PromptSettings = Pick<PromptContent, "model" | "thinking" | "mode" | "access">;
+export type PromptSettings = Pick<PromptContent, "model" | "thinking" | "mode" | "access" | "maxAccess">;
 
 export interface SettingsSources extends Partial<Pick<ThreadView, "info" | "queue">> {
   /** The thread's items in the outbox. */
@@ -31,7 +41,11 @@ export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSo
   ] as (PromptSettings | undefined)[];
   const latest = <Field extends keyof PromptSettings>(field: Field): PromptSettings[Field] =>
     sources.findLast((source) => source?.[field])?.[field];
-  return { model: latest("model"), thinking: latest("thinking"), mode: latest("mode"), access: latest("access") };
+  const access = sources.reduce<AccessLevel | undefined>(
+    (before, source) => (source?.access || source?.maxAccess ? accessFor(source, before ?? "default") : before),
+    undefined,
+  );
+  return { model: latest("model"), thinking: latest("thinking"), mode: latest("mode"), access };
 }
 
 /** What Resume and Send now hand over: the draft's choices, for the prompts that are shown as held. */
@@ -41,8 +55,8 @@ export function releaseOf(draft: Choices, view: Pick<ThreadView, "queue"> | unde
 
 /**
  * What a prompt carries: all that the composer shows, so that it runs so even if the prompts before it are taken back
- * or overtaken. What the runtime does not list is left to the thread. So is its access, which the user can tighten at
- * any time.
+ * or overtaken. What the runtime does not list is left to the thread. The thread's own access goes along only as
+ * a limit, since the user can tighten it at any time.
  */
 export function carriedSettings(sources: SettingsSources, defaults: Choices, catalog?: Catalog): PromptSettings {
   const { info } = sources;
@@ -50,10 +64,13 @@ export function carriedSettings(sources: SettingsSources, defaults: Choices, cat
   const { model = info?.model ?? defaults.model, thinking = info?.thinking ?? defaults.thinking } = chosen;
   const listed = catalog?.models.find(({ key }) => key === model);
   const mode = info ? modeOf(info) : defaults.mode;
+  const { access } = latestSettings(sources);
+  const isLimit = info && restricts(access) && stricter(info.access, access) === access;
   return {
     model: chosen.model ?? listed?.key,
     thinking: chosen.thinking ?? listed?.thinkingLevels.find((level) => level === thinking),
     mode: chosen.mode ?? (catalog?.modes.length ? mode : undefined),
-    access: sources.draft.access ?? (chosen.access === info?.access ? undefined : chosen.access),
+    access: sources.draft.access ?? (isLimit || access === info?.access ? undefined : access),
+    maxAccess: isLimit ? access : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_MODE, withChoices } from "../protocol/prompt.ts";
+import { accessFor, DEFAULT_MODE, withChoices } from "../protocol/prompt.ts";
 import type { ThreadView } from "../protocol/thread.ts";
 import type { Drafts } from "./drafts.ts";
 import { type Outbox, startOf } from "./outbox.ts";
@@ -37,10 +37,11 @@ export function takeBack(
   const outgoing = outbox.current.all.filter((item) => item.thread === thread);
   const shown = latestSettings({ ...view, outgoing, draft });
   const { model, thinking, mode } = withChoices(content, draft);
+  const access = accessFor(content, shown.access ?? "default");
   drafts.change(thread, {
     model: model === shown.model ? draft.model : model,
     thinking: thinking === shown.thinking ? draft.thinking : thinking,
     mode: mode === DEFAULT_MODE && (shown.mode ?? DEFAULT_MODE) === DEFAULT_MODE ? draft.mode : mode,
-    access: content.access ?? draft.access,
+    access: content.access ?? (access === (shown.access ?? "default") ? draft.access : access),
   });
 }

@@ -34,6 +34,12 @@ export class ThreadViews {
     return current?.status === "ready" ? current.state : undefined;
   }
 
+  /** The host has said that it has no such thread, or has it in the trash. */
+  isGone(id: string): boolean {
+    const current = this.#watches.get(id)?.current;
+    return current?.status === "refused" && current.refusal.code === "not-found";
+  }
+
   loadOlder(id: string, long = false): Promise<void> {
     const watch = this.#watches.get(id);
     const before = this.view(id)?.older;

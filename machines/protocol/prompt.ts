@@ -31,6 +31,17 @@ export function restricts(access: AccessLevel | undefined): boolean {
   return access === "read-only" || access === "ask";
 }
 
+const STRICTEST_FIRST: readonly AccessLevel[] = ["read-only", "ask", "default", "full"];
+
+export function stricter(access: AccessLevel, other: AccessLevel = access): AccessLevel {
+  return STRICTEST_FIRST.indexOf(other) < STRICTEST_FIRST.indexOf(access) ? other : access;
+}
+
+/** The access that a prompt runs with in a thread that has `current`. */
+export function accessFor(prompt: Pick<PromptContent, "access" | "maxAccess">, current: AccessLevel): AccessLevel {
+  return prompt.access ?? stricter(current, prompt.maxAccess);
+}
+
 const choice = z.optional(z.string().check(z.maxLength(500, "a name holds at most 500 characters")));
 
 /** What a composer chooses for a prompt. The thread keeps each for later prompts. */
@@ -69,6 +80,8 @@ export const promptFields = {
   ...choiceFields,
   /** The thread has it from when this prompt runs. */
   access: z.optional(accessLevel),
+  /** The restriction that it was written under. Without `access`, it runs with the stricter of this and the thread's. */
+  maxAccess: z.optional(accessLevel),
   attachments,
   /** The text is `!command`, or `!!command` to keep the output from the model. */
   shell: z.optional(z.boolean()),

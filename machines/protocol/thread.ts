@@ -27,6 +27,8 @@ export const threadRow = z.object({
   runtime: z.string(),
   status: threadStatus,
   queued: z.int(),
+  /** How many of the queued prompts wait for the user. Absent if none does. */
+  held: z.optional(z.int()),
   updatedAt: z.number(),
   resetsAt: z.optional(z.number()),
 });
@@ -147,6 +149,10 @@ export const threadTitle = z
 
 const promptId = { prompt: z.string() };
 /** Going to a prompt goes to just before it, and hands its text back to be edited. */
+/** A prompt in the journal, and the mode that it ran in. */
+const storedPrompt = z.object({ prompt: item, mode: z.string() });
+export type StoredPrompt = z.infer<typeof storedPrompt>;
+
 const returnedText = z.object({ text: z.optional(z.string()) });
 
 const feed: FeedShape<ThreadView, ThreadEvent> = {
@@ -186,7 +192,7 @@ export const threadProtocol = {
     "tool-output": repeatable("read", { call: z.string(), offset: z.int().check(z.minimum(0)) }, outputPart),
     image: repeatable("read", { image: z.string() }, image),
     /** The prompt that is stored under `entry`, on any branch. Nothing for another kind of message. */
-    "prompt-at": repeatable("read", { entry: z.string() }, z.optional(item)),
+    "prompt-at": repeatable("read", { entry: z.string() }, z.optional(storedPrompt)),
     tree: repeatable("read", {}, z.array(treeNode)),
 
     rename: command("write", {

@@ -277,3 +277,24 @@ test("a diff too long to send whole still has the right counts", () => {
   const { items } = open((session) => session.user("Go").tool("edit", { path: "a" }, "Done", { details: { diff } }));
   expect(items()[1]).toMatchObject({ changes: { added: 3000, removed: 1 } });
 });
+
+test("a prompt has the mode that it ran in, also in a fork, when that was chosen on another branch", async () => {
+  const { journal, path, folder, items } = open((session) =>
+    session
+      .user("First")
+      .add({ type: "custom", customType: "tau.mode", data: { text: "plan" } })
+      .user("Second"),
+  );
+  const tree = journal.tree!;
+  const first = items()[0]!.entry!;
+  const message = { role: "user", content: "Again" };
+  appendFileSync(path, `${JSON.stringify({ type: "message", id: "again", parentId: first, message })}\n`);
+  const into = { id: "copy", cwd: folder };
+  const { locator } = tree.planFork(path, into);
+  await tree.fork(path, { ...into, journal: locator });
+  for (const file of [path, locator])
+    expect(await Promise.all([first, "again"].map((entry) => tree.promptAt(file, entry)))).toMatchObject([
+      { prompt: { text: "First" }, mode: "default" },
+      { prompt: { text: "Again" }, mode: "plan" },
+    ]);
+});

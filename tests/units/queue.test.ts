@@ -145,3 +145,22 @@ test("a feed keeps about a megabyte for those who reconnect", () => {
   feed.publish({ text: "x".repeat(2_000_000) });
   expect([feed.since(position), feed.since(feed.position)]).toEqual([undefined, []]);
 });
+
+test.each([
+  ["read-only", {}, "full", "read-only"],
+  ["full", { maxAccess: "ask" }, "full", "ask"],
+  ["ask", { maxAccess: "ask" }, "read-only", "read-only"],
+  ["full", { access: "ask" }, "read-only", "read-only"],
+  ["read-only", { access: "full" }, "ask", "ask"],
+  ["default", {}, "full", "full"],
+] as const)(
+  "queued under %s with %j, in a thread then set to %s, a prompt runs with %s",
+  (before, own, after, runs) => {
+    const { ledger } = busy();
+    ledger.setAccess(before);
+    ledger.accept({ id: "A", text: "A", ...own });
+    ledger.setAccess(after);
+    ledger.markSent("A");
+    expect(ledger.record().access).toBe(runs);
+  },
+);

@@ -1,5 +1,7 @@
 import { chipFor } from "../../machines/client/chips.ts";
-import { contentOf } from "../../machines/client/drafts.ts";
+import { contentOf, isBlank } from "../../machines/client/drafts.ts";
+import type { OutboxItem } from "../../machines/client/outbox.ts";
+import type { Question } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { attaching } from "./attachments.ts";
 import { sendAnswer } from "./sending.ts";
@@ -9,9 +11,40 @@ import { composerOf } from "./state.ts";
 export async function answerWithEdit(workbench: Workbench, id: string, question: string, value: string): Promise<void> {
   const { drafts } = workbench;
   if (attaching.has(id) && !(await attaching.get(id))) return;
-  const { attachments = [] } = composerOf(workbench, id).answering ? contentOf(drafts.of(id)) : {};
-  sendAnswer(workbench, id, { question, value, typed: true }, { text: value, attachments });
+  const { draft, isForQuestion } = composerOf(workbench, id);
+  const { attachments = [] } = isForQuestion ? contentOf(draft) : {};
+  const inCard = (draft.edited?.question === question && draft.edited.files) || [];
+  // In the card's field, a file stays attached for as long as its label is there.
+  const files = [
+    ...inCard.filter(({ name }) => value.includes(`[${name}]`) || draft.edited?.typed === undefined),
+    ...attachments,
+  ];
+  sendAnswer(workbench, id, { question, value, typed: true }, { text: value, attachments: files });
   if (attachments.length === 0) return;
   const text = attachments.reduce((left, { name }) => left.replaceAll(chipFor(name), ""), drafts.of(id).text);
   drafts.change(id, { text: text.trim() });
+}
+
+/** Cancels an answer. One that was typed returns with its files: to the composer if that is empty, or else to the card. */
+export function takeAnswerBack(
+  { drafts, outbox }: Workbench,
+  item: OutboxItem,
+  { id: question, kind }: Question,
+): void {
+  const { id, thread, answer, content } = item;
+  if (answer?.typed) {
+    const [text, files] = [String(answer.value), content.attachments];
+    const { edited } = drafts.of(thread);
+    const typedSince = edited?.question === question ? edited.typed : undefined;
+    if (kind === "editor")
+      drafts.change(thread, { edited: { text, ...(edited?.question === question && edited), question, files } });
+    else if (isBlank(drafts.of(thread)) && !typedSince) {
+      drafts.restore(thread, { text, attachments: files });
+      drafts.change(thread, { answerTo: question });
+    } else
+      drafts.change(thread, {
+        edited: { question, text: "", typed: [text, typedSince].filter(Boolean).join(" "), files },
+      });
+  }
+  outbox.send({ type: "discard", id });
 }

@@ -1,16 +1,14 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Draft } from "../../machines/client/drafts.ts";
-import { threadAt } from "../../machines/protocol/thread.ts";
-import { useWatched } from "../hooks.ts";
-import { requireLink } from "../link.ts";
+import { useSelected, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
+import { cancelEdit } from "../threads/branching.ts";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { lastMessageOf } from "./editing.ts";
-import { focusComposer } from "./field.ts";
 
 /** Says that "Edit from here" has hidden the later turns, and brings them back. */
 export default function EditingNote({
@@ -21,19 +19,19 @@ export default function EditingNote({
   editing: NonNullable<Draft["editing"]>;
 }): ReactNode {
   const workbench = useWorkbench();
-  const { peer, drafts } = workbench;
-  const { position, text, attachments, after } = editing;
-  const last = useWatched(useThreadWatch(id), lastMessageOf);
-  const hasMovedOn = last !== undefined && after !== undefined && last !== after;
+  const { drafts, outbox } = workbench;
+  const { after } = editing;
+  const watch = useThreadWatch(id);
+  const last = useWatched(watch, lastMessageOf);
+  const isUnsent = useSelected(outbox, ({ prompts }) => prompts.some(({ thread }) => thread === id));
+  const isWithHost = useWatched(watch, ({ queue }) => queue.some(({ state }) => state !== "held"));
+  const hasMovedOn = last !== undefined && last !== after;
   useEffect(() => {
     if (hasMovedOn) drafts.change(id, { editing: undefined });
   }, [hasMovedOn, drafts, id]);
-  const cancel = async (): Promise<void> => {
-    requireLink(workbench, "the later turns cannot be brought back yet");
-    await peer.ask(threadAt(id), "go-forward", { position });
-    drafts.change(id, { text, attachments, editing: undefined });
-    focusComposer();
-  };
+  // Once the edit is sent, there is nothing to cancel unless it returns to the composer.
+  if (isUnsent || isWithHost) return null;
+  const cancel = (): Promise<void> => cancelEdit(workbench, id, editing);
   return (
     <Callout
       level="info"

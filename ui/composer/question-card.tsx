@@ -1,4 +1,4 @@
-import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, X } from "lucide-react";
+import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatDuration } from "../../machines/client/work-labels.ts";
 import { type Answer, pickedIn, type Question } from "../../machines/protocol/question.ts";
@@ -8,7 +8,7 @@ import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { Diff } from "../transcript/diff.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { answerWithEdit } from "./answer-with-edit.ts";
+import { answerWithEdit, takeAnswerBack } from "./answer-with-edit.ts";
 import { focusComposer } from "./field.ts";
 import { sendAnswer } from "./sending.ts";
 import { type ComposerState, takesText } from "./state.ts";
@@ -40,7 +40,11 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
   const { id, kind, title, message, options, approval, expiresAt, multiple, freeText } = question;
   const given = useStore(outbox).here.find((item) => item.answer?.question === id && item.refusal === undefined);
   const online = useConnection() === "online";
+  const isPending = given !== undefined && (given.late === true || !online);
+  // Nothing suggests a second answer while one is on its way, and an untouched card cannot replace a typed one.
+  const look = isPending ? "plain" : "primary";
   const kept = draft.edited?.question === id ? draft.edited : undefined;
+  const isUnchanged = given?.answer?.typed === true && !kept;
   const sent = given?.answer?.value;
   const edited = kept?.text ?? (typeof sent === "string" ? sent : kind === "editor" ? (question.text ?? "") : "");
   const edit = (changes: { text?: string; typed?: string }): void =>
@@ -123,7 +127,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             onChange={({ target }) => edit({ text: target.value })}
           />
         )}
-        {(hasField || typed !== "") && (
+        {((hasField && (!given || isPending)) || typed !== "") && (
           <input
             className="field"
             aria-label="Your answer"
@@ -134,13 +138,19 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           />
         )}
       </div>
-      {given && (given.late || !online) && (
+      {isPending && (
         <div className="question-pending" role="status">
           <Clock />
           <span className="grow">
             Your answer, <strong>{given.content.text}</strong>, has not been delivered yet. You can still change it.
           </span>
-          <Button look="ghost" onClick={() => outbox.send({ type: "discard", id: given.id })}>
+          <Button
+            icon={Undo2}
+            onClick={() => {
+              takeAnswerBack(workbench, given, question);
+              focusComposer();
+            }}
+          >
             Take it back
           </Button>
         </div>
@@ -150,7 +160,8 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           <span className="quiet grow">{freeText && answering && "Or type an answer below"}</span>
           {(multiple || hasField) && (
             <Button
-              look="primary"
+              look={look}
+              disabled={isUnchanged}
               onClick={() => (freeText ? giveTyped() : give(picked.join("\n"), picked.join(", ")))}
             >
               Answer
@@ -167,7 +178,8 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           )}
           {kind === "confirm" && <Button onClick={() => give(false, no)}>{no}</Button>}
           <Button
-            look="primary"
+            look={look}
+            disabled={isUnchanged}
             onClick={() => (kind === "input" ? giveTyped() : kind === "editor" ? giveText(edited) : give(true, yes))}
           >
             {kind !== "confirm" ? "Answer" : yes}

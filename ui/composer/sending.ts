@@ -11,6 +11,7 @@ import { attaching } from "./attachments.ts";
 import { runsAtOnce } from "./commands.ts";
 import { focusComposer } from "./field.ts";
 import { remember } from "./history.ts";
+import { moveToNewDraft } from "./move-to-new-draft.ts";
 import { composerOf, type ComposerState } from "./state.ts";
 
 /** Puts an answer into the outbox, in place of an earlier one to the same question. */
@@ -59,7 +60,8 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   if (attaching.has(id) && !(await attaching.get(id))) return;
   const draft = drafts.of(id);
   // An empty answer would throw away the text that an editor's card holds.
-  if (isBlank(draft) && question?.kind !== "input" && !(question?.multiple && question.freeText)) return;
+  const mayBeEmpty = answering && (question?.kind === "input" || question?.multiple);
+  if (isBlank(draft) && !mayBeEmpty) return;
   // Copied from another draft, or from one that has been sent, a chip is only its label.
   const hollow = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
   if (hollow) throw new Error(`${hollow.name} is not attached to this draft. Remove its chip, or add it again.`);
@@ -73,7 +75,9 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
     throw new Error(`${model.name} cannot see images. Remove ${image.name}, or choose another model.`);
   if (draft.fresh && draft.fresh.cwd === undefined) throw new Error("Choose a project for this thread first.");
   const steer =
-    info?.phase !== undefined && (wantsToSteer || (text.startsWith("/") && (await runsAtOnce(workbench, info, text))));
+    info?.phase !== undefined &&
+    info.capabilities.steer &&
+    (wantsToSteer || (text.startsWith("/") && (await runsAtOnce(workbench, info, text))));
   for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, { ...given, draft }))) return;
   // Sent or edited meanwhile.
   if (drafts.of(id).text !== draft.text) return;
@@ -88,6 +92,8 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
 
 /** Returns a prompt that is queued, or still on this device, to the composer. */
 export function returnToComposer(workbench: Workbench, thread: string, id: string): void {
+  const item = workbench.outbox.current.here.find((unsent) => unsent.id === id);
+  if (item && !item.start && workbench.views.isGone(thread)) return moveToNewDraft(workbench, item);
   takeBack(workbench, { thread, id, view: workbench.views.view(thread), edit: true });
   focusComposer();
 }

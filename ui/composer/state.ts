@@ -33,7 +33,9 @@ export interface ComposerState {
   readonly loading: boolean;
   /** `mode` only stands in for the thread's own, which is not known yet. The next prompt will run in that one. */
   readonly modeIsUnknown: boolean;
-  /** The draft is an answer to the question. One that was begun before the question came stays a prompt. */
+  /** The draft was begun for the question, so its files go with the answer. */
+  readonly isForQuestion: boolean;
+  /** Sending the draft answers the question. Otherwise it is a prompt, and the answer is typed in the card. */
   readonly answering: boolean;
 }
 
@@ -60,6 +62,16 @@ function projectOf({ id, info, draft, outgoing }: Sources): string | undefined {
 function projectDefault(levels: Levels | undefined, key: string): string | undefined {
   const { value, origin } = levels ? resolveSetting(levels, { key }) : {};
   return origin === "project" ? (value as string) : undefined;
+}
+
+/** A draft is a prompt if it was begun before the question came, or while another answer is written or on its way. */
+function roleOfDraft({ draft, question, outgoing }: Sources): Pick<ComposerState, "isForQuestion" | "answering"> {
+  if (!question || !takesText(question)) return { isForQuestion: false, answering: false };
+  const card = draft.edited?.question === question.id ? draft.edited : undefined;
+  const isAnswered = outgoing.some(({ answer, refusal }) => answer?.question === question.id && refusal === undefined);
+  const isForQuestion = !isAnswered && !card?.typed && (isBlank(draft) || draft.answerTo === question.id);
+  const isRewritten = question.kind === "editor" && card !== undefined && card.text !== (question.text ?? "");
+  return { isForQuestion, answering: isForQuestion && !isRewritten };
 }
 
 function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels | undefined): ComposerState {
@@ -90,7 +102,7 @@ function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels 
     modeIsUnknown: latest.mode === undefined && (loading || info !== undefined),
     access: latest.access ?? "default",
     settings: carriedSettings(sources, defaults, catalog),
-    answering: takesText(question) && (isBlank(draft) || draft.answerTo === question?.id),
+    ...roleOfDraft(sources),
     cwd: projectOf(sources),
     model: catalog?.models.find(({ key }) => key === modelKey),
   };

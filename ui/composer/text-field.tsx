@@ -31,7 +31,7 @@ function keepFocus(field: HTMLTextAreaElement): () => void {
  * key: a browser's undo history belongs to the element.
  */
 export function TextField({ composer, onCaret, ...textarea }: TextFieldProps): ReactNode {
-  const { id, draft, answering, question } = composer;
+  const { id, draft, isForQuestion, question } = composer;
   const { drafts, overlay } = useWorkbench();
   const [composing, setComposing] = useState(false);
   const lastCaret = useRef(0);
@@ -80,7 +80,7 @@ export function TextField({ composer, onCaret, ...textarea }: TextFieldProps): R
           rows={1}
           value={draft.text}
           onChange={({ target }) => {
-            drafts.change(id, { text: target.value, answerTo: answering ? question?.id : undefined });
+            drafts.change(id, { text: target.value, answerTo: isForQuestion ? question?.id : undefined });
             onCaret(target.selectionEnd);
           }}
           onSelect={selected}

@@ -8,9 +8,18 @@ const REPEATABLE = "[data-repeatable], [role=checkbox], [role=switch]";
 const DOUBLE_CLICK_MS = 500;
 const STILL_PX = 4;
 
+function controlAt({ target }: Event): Element | null {
+  return target instanceof Element
+    ? target.closest(`${ACTIONS}, ${REPEATABLE}, input[type=checkbox], input[type=radio]`)
+    : null;
+}
+
 /** It listens before any view does, so it holds for kits' controls too. */
 export function actOncePerDoubleClick(): void {
-  let acted: MouseEvent | undefined;
+  let first: { press: MouseEvent; control: Element | null; acted: boolean } | undefined;
+  /** The first half has acted, or has uncovered a control, as a click on a dialog's backdrop does. */
+  const isSurplus = (event: MouseEvent): boolean =>
+    first !== undefined && (first.acted || ![null, first.control].includes(controlAt(event)));
   const swallow = (event: MouseEvent): void => {
     event.stopImmediatePropagation();
     event.preventDefault();
@@ -18,19 +27,20 @@ export function actOncePerDoubleClick(): void {
   const onMouse = (event: MouseEvent): void => {
     if (event.detail > 1) {
       // A handler for double clicks, such as a tab's, still hears those whose halves are both its own.
-      if (acted && (event.type !== "dblclick" || event.target !== acted.target)) swallow(event);
+      if (isSurplus(event) && (event.type !== "dblclick" || event.target !== first?.press.target)) swallow(event);
     } else if (event.type === "mousedown") {
-      const action = event.target instanceof Element ? event.target.closest(ACTIONS) : null;
-      acted = action && !action.closest(REPEATABLE) ? event : undefined;
+      const control = controlAt(event);
+      first = { press: event, control, acted: Boolean(control?.closest(ACTIONS) && !control.closest(REPEATABLE)) };
     }
   };
   const onPointerDown = (event: PointerEvent): void => {
-    if (!acted || event.pointerType !== "mouse" || event.button !== acted.button) return;
-    const isStill = Math.hypot(event.x - acted.x, event.y - acted.y) < STILL_PX;
-    if (isStill && event.timeStamp - acted.timeStamp < DOUBLE_CLICK_MS) event.stopImmediatePropagation();
+    const press = first?.press;
+    if (!press || !isSurplus(event) || event.pointerType !== "mouse" || event.button !== press.button) return;
+    const isStill = Math.hypot(event.x - press.x, event.y - press.y) < STILL_PX;
+    if (isStill && event.timeStamp - press.timeStamp < DOUBLE_CLICK_MS) event.stopImmediatePropagation();
   };
   for (const type of ["mousedown", "mouseup", "click", "dblclick"] as const) addEventListener(type, onMouse, true);
   addEventListener("pointerdown", onPointerDown, true);
   // Two clicks with typing in between are two actions, however quick they are.
-  for (const type of ["keydown", "beforeinput"]) addEventListener(type, () => (acted = undefined), true);
+  for (const type of ["keydown", "beforeinput"]) addEventListener(type, () => (first = undefined), true);
 }

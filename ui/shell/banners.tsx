@@ -1,7 +1,8 @@
 import { FolderX } from "lucide-react";
 import type { ReactNode } from "react";
+import { overdueElsewhere } from "../../machines/client/pending.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
-import { useConnection, useSelected } from "../hooks.ts";
+import { useConnection, useSelected, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
@@ -19,16 +20,23 @@ export const UnsentElsewhere = deferred(() => import("./unsent-elsewhere.tsx"));
 /** What keeps the thread on screen from running, above its transcript. */
 export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): ReactNode {
   const workbench = useWorkbench();
-  const offline = useConnection() === "offline";
+  const status = useConnection();
+  const offline = status === "offline";
   const hasUnsent = useSelected(workbench.outbox, ({ all }) =>
     all.some(({ late, refusal }) => late || refusal !== undefined),
+  );
+  const isPhone = useStore(workbench.form) === "phone" && !workbench.platform.desktop;
+  const shown = { thread: useSelected(workbench.route, ({ id }) => id), machine: workbench.whereabouts.machine };
+  const folded = useSelected(
+    workbench.outbox,
+    ({ all }) => isPhone && hasUnsent && overdueElsewhere(all, shown, status === "online").length > 0,
   );
   const tryAgain = (id: string): void => attempt(() => resume(workbench, id));
   return (
     <div className="banners column" role="alert">
       {offline && workbench.platform.desktop && <HostState />}
-      {offline && !workbench.platform.desktop && <NoConnection />}
-      {hasUnsent && <UnsentElsewhere />}
+      {offline && !workbench.platform.desktop && !folded && <NoConnection />}
+      {hasUnsent && <UnsentElsewhere folded={folded} />}
       <ConfigProblems project={cwd} owner="tau" />
       {info?.folderMissing && (
         <Callout

@@ -1,4 +1,3 @@
-import { MessageSquareOff } from "lucide-react";
 import { type DragEvent, memo, type ReactNode, useEffect, useState } from "react";
 import { pendingPrompts } from "../../machines/client/pending.ts";
 import { Store } from "../../machines/client/store.ts";
@@ -9,10 +8,8 @@ import { Composer } from "../composer/composer.tsx";
 import { useComposerState } from "../composer/state.ts";
 import { titleOrUntitled } from "../format.ts";
 import { useConnection, useSelected, useStore, useWatched } from "../hooks.ts";
-import { runCommand } from "../keys/run-command.ts";
-import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
-import { Boundary, Empty, Skeleton } from "../primitives/feedback.tsx";
+import { Boundary, Skeleton } from "../primitives/feedback.tsx";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { Announcer } from "../transcript/announcer.tsx";
 import { PendingList } from "../transcript/pending-list.tsx";
@@ -20,6 +17,7 @@ import { paceOf, Transcript } from "../transcript/transcript.tsx";
 import { type Route, useWorkbench } from "../workbench.ts";
 import { Banners } from "./banners.tsx";
 import { Header } from "./header.tsx";
+import { MissingThread } from "./missing-thread.tsx";
 import { Welcome } from "./welcome.tsx";
 
 const FindBar = deferred(() => import("../transcript/find-bar.tsx"));
@@ -51,7 +49,6 @@ interface ThreadProps {
 
 /** Apart from the composer, so that a frame of the stream draws only this and a key only that. */
 const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProps): ReactNode => {
-  const workbench = useWorkbench();
   const view = useWatched(watch, (state) => state, paceOf);
   const refusal = useRefusal(watch);
   // A thread that was just started here keeps showing its prompt until the host's view of it arrives.
@@ -59,12 +56,7 @@ const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProp
   if (refusal) {
     return (
       <>
-        <Empty icon={MessageSquareOff} title="This thread cannot be shown">
-          <p>{refusal}</p>
-          <Button needs="write" onClick={() => runCommand(workbench, "thread.new")}>
-            Start a new thread
-          </Button>
-        </Empty>
+        <MissingThread id={id} refusal={refusal} />
         <Unsent thread={id} />
       </>
     );

@@ -1,18 +1,25 @@
-import { Pencil, RotateCw, SendHorizontal, Trash2 } from "lucide-react";
+import { ChevronDown, Pencil, RotateCw, SendHorizontal, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { isPrompt, type OutboxItem } from "../../machines/client/outbox.ts";
-import { localStateOf } from "../../machines/client/pending.ts";
+import { overdueElsewhere } from "../../machines/client/pending.ts";
 import { takeBack } from "../../machines/client/take-back.ts";
+import { firstState } from "../../machines/client/watching.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
+import { peerOn } from "../../machines/protocol/remote-hosts.ts";
+import { threads } from "../../machines/protocol/threads.ts";
 import { counted } from "../../machines/words.ts";
 import { focusComposer } from "../composer/field.ts";
+import { moveToNewDraft } from "../composer/move-to-new-draft.ts";
+import { withoutThreadId } from "../format.ts";
 import { useConnection, useSelected, useStore, useWatched } from "../hooks.ts";
+import { ifQuick } from "../link.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { openThread } from "../threads/navigation.ts";
 import { labelOf } from "../transcript/pending-prompt.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
+import { FAULT_TITLES, NoConnection, useLinkFault } from "./no-connection.tsx";
 
 function open(workbench: Workbench, { machine, thread }: OutboxItem): void {
   const { whereabouts } = workbench;
@@ -20,7 +27,27 @@ function open(workbench: Workbench, { machine, thread }: OutboxItem): void {
   else whereabouts.go(machine, { [whereabouts.draftsOn(machine).of(thread).fresh ? "draft" : "thread"]: thread });
 }
 
-function edit(workbench: Workbench, item: OutboxItem): void {
+/** Whether its machine has been removed, or its thread deleted. One that merely does not answer is still there. */
+async function isOrphaned(workbench: Workbench, { machine, thread, start }: OutboxItem): Promise<boolean> {
+  const { whereabouts } = workbench;
+  if (machine !== undefined) {
+    // The list is refused on a paired device, which reaches no other machine.
+    await ifQuick(workbench, () => Promise.allSettled([firstState(whereabouts.machines)]));
+    const { current } = whereabouts.machines;
+    if (current.status === "refused") return true;
+    if (current.status === "ready" && !current.state.some(({ id }) => id === machine)) return true;
+  }
+  if (start) return false;
+  const peer = machine === undefined ? whereabouts.home : peerOn(whereabouts.home, machine);
+  const [asked] = await Promise.allSettled([ifQuick(workbench, () => peer.ask(threads, "rows", { ids: [thread] }))]);
+  return asked.status === "fulfilled" && asked.value?.length === 0;
+}
+
+async function edit(workbench: Workbench, item: OutboxItem): Promise<void> {
+  const isGone = await isOrphaned(workbench, item);
+  if (!workbench.outbox.current.all.some(({ id, cancelled }) => id === item.id && !cancelled))
+    throw new Error("That prompt is no longer waiting.");
+  if (isGone) return moveToNewDraft(workbench, item);
   const { outbox, whereabouts, views } = workbench;
   const { id, thread, machine, answer, content } = item;
   const isHere = machine === whereabouts.machine;
@@ -36,7 +63,7 @@ function edit(workbench: Workbench, item: OutboxItem): void {
 /** An answer that was refused, or a cancellation that came too late. Neither has a place in a transcript. */
 function Failure({ item }: { item: OutboxItem }): ReactNode {
   const workbench = useWorkbench();
-  const { id, answer, content, refusal } = item;
+  const { id, thread, answer, content, refusal = "" } = item;
   return (
     <Callout
       level="warning"
@@ -44,13 +71,15 @@ function Failure({ item }: { item: OutboxItem }): ReactNode {
       actions={
         <>
           {answer?.typed && (
-            <Button onClick={() => attempt(() => edit(workbench, item))}>Return to the composer</Button>
+            <Button icon={Pencil} onClick={() => attempt(() => edit(workbench, item))}>
+              Return to the composer
+            </Button>
           )}
           <Button onClick={() => workbench.outbox.send({ type: "discard", id })}>Dismiss</Button>
         </>
       }
     >
-      <p>{refusal}</p>
+      <p>{withoutThreadId(refusal, thread)}</p>
     </Callout>
   );
 }
@@ -86,38 +115,55 @@ function Row({ item, label }: { item: OutboxItem; label: string }): ReactNode {
   );
 }
 
+/** One line in place of the two banners, which would take a third of a phone's screen. */
+function Folded({ title, count, children }: { title: string; count: number; children: ReactNode }): ReactNode {
+  const offline = useConnection() === "offline";
+  const fault = useLinkFault();
+  return (
+    <details className="banner-fold">
+      <summary>
+        <SendHorizontal />
+        <span className="cut grow">{offline ? `${FAULT_TITLES[fault]} · ${count} unsent` : title}</span>
+        <ChevronDown />
+      </summary>
+      {offline && <NoConnection />}
+      {children}
+    </details>
+  );
+}
+
 /** What this device has yet to deliver to the threads and machines that are not on screen. */
-export default function UnsentElsewhere(): ReactNode {
+export default function UnsentElsewhere({ folded }: { folded: boolean }): ReactNode {
   const { outbox, route, whereabouts } = useWorkbench();
   const { all } = useStore(outbox);
   const online = useConnection() === "online";
-  const onScreen = useSelected(route, ({ id }) => id);
+  const thread = useSelected(route, ({ id }) => id);
   const failures = all.filter((item) => !isPrompt(item) && item.refusal !== undefined);
-  const rows = all.flatMap((item, index) => {
-    const { thread, machine, cancelled, refusal } = item;
-    if (cancelled || failures.includes(item) || (thread === onScreen && machine === whereabouts.machine)) return [];
-    const earlier = all.slice(0, index).filter((other) => other.thread === thread);
-    const state = localStateOf(item, earlier, online);
-    return state === "sending" || state === "preparing" ? (
-      []
-    ) : (
-      <Row key={item.id} item={item} label={labelOf({ state, refusal })} />
-    );
-  });
+  const overdue = overdueElsewhere(all, { thread, machine: whereabouts.machine }, online);
+  const prompts = overdue.filter(({ item }) => isPrompt(item)).length;
+  const answers = overdue.length - prompts;
+  const counts = [prompts > 0 && counted(prompts, "unsent prompt"), answers > 0 && counted(answers, "unsent answer")];
+  const list = (
+    <ul className="unsent-list" aria-label="Unsent prompts">
+      {overdue.map(({ item, state }) => (
+        <Row key={item.id} item={item} label={labelOf({ state, refusal: item.refusal }, item.thread)} />
+      ))}
+    </ul>
+  );
+  const title = `${counts.filter(Boolean).join(" and ")} in other threads`;
   return (
     <>
       {failures.map((item) => (
         <Failure key={item.id} item={item} />
       ))}
-      {rows.length > 0 && (
-        <Callout
-          level="warning"
-          icon={SendHorizontal}
-          title={`${counted(rows.length, "unsent message")} in other threads`}
-        >
-          <ul className="unsent-list" aria-label="Unsent messages">
-            {rows}
-          </ul>
+      {folded && (
+        <Folded title={title} count={overdue.length}>
+          {list}
+        </Folded>
+      )}
+      {!folded && overdue.length > 0 && (
+        <Callout level="warning" icon={SendHorizontal} title={title}>
+          {list}
         </Callout>
       )}
     </>

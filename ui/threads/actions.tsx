@@ -36,8 +36,9 @@ async function trash(workbench: Workbench, { id, cwd, project = cwd }: ThreadRow
   if (wasOnScreen && workbench.form.current === "phone") showList(workbench);
   else if (wasOnScreen) openDraft(workbench, project);
   const undo = async (): Promise<void> => {
+    const shown = route.current.id;
     await peer.ask(threads, "restore", { id });
-    if (wasOnScreen) openThread(workbench, id);
+    if (wasOnScreen && route.current.id === shown) openThread(workbench, id);
   };
   toast("The thread is in the trash.", { action: { label: "Undo", run: undo } });
 }

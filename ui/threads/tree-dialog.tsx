@@ -40,7 +40,10 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
       ),
       async choose() {
         if (lock) return;
+        const dialog = workbench.overlay.current;
         await goTo(workbench, thread, entry);
+        // The user may have closed it and gone elsewhere meanwhile.
+        if (workbench.overlay.current !== dialog) return;
         workbench.overlay.set(undefined);
         openThread(workbench, thread);
       },

@@ -2,10 +2,10 @@ import { CirclePause } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Pending } from "../../machines/client/pending.ts";
 import type { PromptSettings } from "../../machines/client/prompt-settings.ts";
-import { DEFAULT_MODE, withChoices } from "../../machines/protocol/prompt.ts";
+import { accessFor, DEFAULT_MODE, withChoices } from "../../machines/protocol/prompt.ts";
 import { counted } from "../../machines/words.ts";
 import { composerOf, type ComposerState } from "../composer/state.ts";
-import { capitalized } from "../format.ts";
+import { ACCESS_LABELS, capitalized } from "../format.ts";
 import { useSelected } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
@@ -15,7 +15,9 @@ import { useWorkbench } from "../workbench.ts";
 import { PendingPrompt } from "./pending-prompt.tsx";
 
 /** A mode other than the default is always named, since it decides what the prompt may do. */
-function differences({ model, thinking, mode, access }: PromptSettings, shown: ComposerState): string {
+function differences(settings: PromptSettings, shown: ComposerState): string {
+  const { model, thinking, mode } = settings;
+  const access = settings.access ?? (settings.maxAccess && accessFor(settings, shown.info?.access ?? "default"));
   const { models = [], modes = [] } = shown.catalog ?? {};
   return [
     model && model !== shown.modelKey && (models.find(({ key }) => key === model)?.name ?? model),
@@ -23,7 +25,7 @@ function differences({ model, thinking, mode, access }: PromptSettings, shown: C
     mode &&
       (mode !== DEFAULT_MODE || shown.mode !== DEFAULT_MODE) &&
       `${modes.find(({ id }) => id === mode)?.label ?? capitalized(mode)} mode`,
-    access && access !== shown.access && `Access: ${access}`,
+    access && access !== shown.access && `Access: ${ACCESS_LABELS[access]}`,
   ]
     .filter(Boolean)
     .join(" · ");

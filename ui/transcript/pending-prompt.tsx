@@ -1,8 +1,9 @@
-import { ArrowUp, RotateCw, Trash2, X } from "lucide-react";
+import { ArrowUp, Pencil, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode } from "react";
 import type { Pending } from "../../machines/client/pending.ts";
 import { takeBack } from "../../machines/client/take-back.ts";
 import { returnToComposer } from "../composer/sending.ts";
+import { withoutThreadId } from "../format.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { sendNow } from "../threads/controls.ts";
@@ -24,8 +25,8 @@ const LABELS: Record<Pending["state"], string> = {
   cancelling: "Taken back here. The host has not confirmed that yet",
 };
 
-export function labelOf({ state, refusal }: Pick<Pending, "state" | "refusal">): string {
-  return refusal ? `${LABELS[state]}: ${refusal}` : LABELS[state];
+export function labelOf({ state, refusal }: Pick<Pending, "state" | "refusal">, thread: string): string {
+  return refusal ? `${LABELS[state]}: ${withoutThreadId(refusal, thread)}` : LABELS[state];
 }
 
 interface PendingPromptProps {
@@ -52,7 +53,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
         </div>
         <div className="message-actions">
           {differs && <span className="badge cut">{differs}</span>}
-          <span className="pending-label">{labelOf(prompt)}</span>
+          <span className="pending-label">{labelOf(prompt, thread)}</span>
           {open && queued && (
             <IconButton
               needs="write"
@@ -73,7 +74,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
           {open && (
             <IconButton
               needs="write"
-              icon={X}
+              icon={Pencil}
               label="Return to the composer"
               onClick={() => attempt(() => returnToComposer(workbench, thread, id))}
             />

@@ -1,5 +1,6 @@
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import {
+  accessFor,
   type AccessLevel,
   choicesOf,
   type Outcome,
@@ -8,6 +9,7 @@ import {
   type Release,
   restricts,
   runsAgent,
+  stricter,
   withChoices,
 } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -171,12 +173,17 @@ export class Ledger {
     this.#write(() => this.#send(id));
   }
 
-  /** No prompt that was queued before can lift it again. One that asked for a restriction keeps that. */
+  /** No prompt that was queued before can lift it again. One that was queued under a restriction keeps that. */
   setAccess(access: AccessLevel): void {
     this.#write(() => {
+      const before = this.record().access;
       this.#update("access = ?", access);
-      for (const prompt of this.queue())
-        if (prompt.access && !restricts(prompt.access)) this.#rewrite({ ...prompt, access: undefined });
+      for (const prompt of this.queue()) {
+        if (prompt.access)
+          this.#rewrite({ ...prompt, access: restricts(prompt.access) ? stricter(prompt.access, access) : undefined });
+        else if (restricts(before) && !prompt.maxAccess && prompt.state !== "sent")
+          this.#rewrite({ ...prompt, maxAccess: before });
+      }
     });
   }
 
@@ -285,7 +292,8 @@ export class Ledger {
 
   #send(id: string): void {
     this.#place(id, "sent", "last");
-    this.#update("access = coalesce((SELECT content ->> 'access' FROM prompts WHERE id = ?), access)", id);
+    const prompt = this.queue().find((queued) => queued.id === id);
+    if (prompt) this.#update("access = ?", accessFor(prompt, this.record().access));
   }
 
   /** Makes it the first or the last of the prompts in that state. */

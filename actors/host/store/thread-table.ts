@@ -25,6 +25,7 @@ export interface ThreadRecord extends Required<NewThread> {
   readonly resumeAtReset: boolean;
   readonly trashedAt: number | null;
   readonly queued: number;
+  readonly held: number;
 }
 
 type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset"> & {
@@ -36,7 +37,8 @@ type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset"> & {
 const SELECT = `
   SELECT id, runtime, journal, cwd, title, access, parent, priority, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
     outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
-    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued
+    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued,
+    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state = 'held') AS held
   FROM threads`;
 
 function recordOf(row: Row): ThreadRecord {

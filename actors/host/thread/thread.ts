@@ -24,10 +24,10 @@ import { UsageMeter } from "./usage-meter.ts";
 import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 
 /** A thread's row as the store alone tells it. */
-export function rowOf({ id, title, cwd, runtime, queued, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
+export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
   const row = { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
   const project = projectOf(cwd);
-  return { ...row, ...(project !== cwd && { project }), ...(parent !== null && { parent }) };
+  return { ...row, ...(held > 0 && { held }), ...(project !== cwd && { project }), ...(parent !== null && { parent }) };
 }
 
 export interface ThreadOptions {

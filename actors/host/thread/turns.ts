@@ -1,6 +1,12 @@
 import type { EffectsOf } from "../../../machines/effects.ts";
 import type { threadMachine } from "../../../machines/host/thread.ts";
-import { DEFAULT_MODE, HOST_STOPPED, type Outcome, type QueuedPrompt } from "../../../machines/protocol/prompt.ts";
+import {
+  accessFor,
+  DEFAULT_MODE,
+  HOST_STOPPED,
+  type Outcome,
+  type QueuedPrompt,
+} from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { isUnprepared, prepareFolder } from "../own-folders.ts";
 import type { RunPermit } from "../run-slots.ts";
@@ -121,9 +127,10 @@ export class Turns implements EffectsOf<typeof threadMachine> {
     // Another agent takes its settings as a turn starts, so a prompt with other ones waits for its own turn.
     const fits = (prompt: QueuedPrompt): boolean =>
       !runtime.sandboxed ||
-      (["access", "model", "thinking", "mode"] as const).every(
-        (setting) => !prompt[setting] || prompt[setting] === running[setting],
-      );
+      (accessFor(prompt, running.access) === running.access &&
+        (["model", "thinking", "mode"] as const).every(
+          (setting) => !prompt[setting] || prompt[setting] === running[setting],
+        ));
     const prompt = ledger.nextPrompt();
     if (!prompt?.steer || !fits(prompt)) return;
     // One that must wait for the hooks stays queued, and has the next turn at the latest.

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { titleOf } from "../../../machines/protocol/prompt.ts";
+import { DEFAULT_MODE, titleOf } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import type { TreeNode } from "../../../machines/protocol/thread.ts";
-import type { Item } from "../../../machines/protocol/transcript.ts";
-import { linesForward } from "../../system/lines.ts";
+import type { StoredPrompt, TreeNode } from "../../../machines/protocol/thread.ts";
+import { type Line, linesBackward, linesForward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { appendEntries, missingResults, place } from "./append.ts";
-import { branchBackward, CUSTOM, type Entry, linkedEntries, parseEntry, readHeader } from "./entries.ts";
+import { branchBackward, CUSTOM, type Entry, linkedEntries, parseEntry, readHeader, textOrEmpty } from "./entries.ts";
 import { itemsOf } from "./items.ts";
 
 /** The prompts and replies of all branches, in the order they were written. */
@@ -34,9 +33,25 @@ export async function treeNodes(path: string): Promise<TreeNode[]> {
   return [...nodes.values()];
 }
 
-export function promptAt(path: string, target: string): Item | undefined {
+function modeEntryIn(line: Line): Entry | undefined {
+  const entry = line.bytes.includes(CUSTOM.mode) ? parseEntry(line) : undefined;
+  return entry?.customType === CUSTOM.mode ? entry : undefined;
+}
+
+/** A thread keeps its mode when it moves to another branch, so a prompt ran in the last mode before it in the file. */
+async function modeBefore(path: string, end: number): Promise<string> {
+  for await (const line of paced(linesBackward(path, end))) {
+    const entry = modeEntryIn(line);
+    if (entry) return textOrEmpty(entry.data?.text) || DEFAULT_MODE;
+  }
+  return DEFAULT_MODE;
+}
+
+export async function promptAt(path: string, target: string): Promise<StoredPrompt | undefined> {
   const [found] = branchBackward(path, Infinity, target);
-  return found?.entry.id === target ? itemsOf(found.entry).find((item) => item.kind === "user") : undefined;
+  if (found?.entry.id !== target) return undefined;
+  const prompt = itemsOf(found.entry).find((item) => item.kind === "user");
+  return prompt && { prompt, mode: await modeBefore(path, found.line.start) };
 }
 
 interface Tip {
@@ -82,12 +97,16 @@ export async function goForward(path: string, leaf: string): Promise<void> {
   appendEntries(path, [{ type: "custom", customType: CUSTOM.position }], leaf);
 }
 
-/** Oldest first, and one at a time, since a branch may be larger than the memory. */
+/**
+ * Oldest first, and one at a time, since a branch may be larger than the memory. It includes the changes of mode that
+ * were made on other branches, since they hold for this one's later prompts too.
+ */
 async function* branchForward(path: string, leaf: string): AsyncGenerator<Entry> {
   const starts = new Set<number>();
   for await (const { line } of paced(branchBackward(path, Infinity, leaf))) starts.add(line.start);
   for await (const line of paced(linesForward(path))) {
-    const entry = starts.has(line.start) ? parseEntry(line) : undefined;
+    if (starts.size === 0) return;
+    const entry = starts.delete(line.start) ? parseEntry(line) : modeEntryIn(line);
     if (entry) yield entry;
   }
 }

@@ -129,6 +129,13 @@ export class Promises {
         looksDelivered.set(id, since);
         assert(now - since <= MARKED_WITHIN_MS, `${content.text} looks delivered, and is not.`);
       }
+      // A prompt that steers stays ahead of those that have not left the device, even if the turn ends first.
+      if (isLocal(prompt) && content.steer && state !== "cancelling")
+        for (const later of pending.slice(index + 1)) {
+          const isUntried = outbox.current.prompts.some((item) => item.id === later.id && item.untried);
+          if (isUntried && !later.content.steer && later.content.text !== content.text)
+            this.#shownInOrder.add(`${content.text} ${later.content.text}`);
+        }
       // Where a prompt that is still on the device will steer, or whether a hold lasts until it arrives, is not known yet.
       if (prompt.continuation || state === "cancelling" || (isLocal(prompt) && content.steer)) continue;
       for (const later of pending.slice(index + 1)) {

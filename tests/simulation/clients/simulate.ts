@@ -210,6 +210,7 @@ class Simulation {
       "prompt 2": () => this.#send(tab),
       "prompt 3": () => this.#send(tab),
       steer: () => view?.info.phase && this.#send(tab, true),
+      "queue two and steer": () => view?.info.phase && this.#send(tab) && this.#send(tab) && this.#send(tab, true),
       "choose a setting": () => {
         const choice = random.chance(0.5)
           ? { model: random.pick(CATALOG.models).key }

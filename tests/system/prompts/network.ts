@@ -35,6 +35,11 @@ export class Network {
     this.#held = [];
   }
 
+  /** What the silent link has swallowed never arrives. */
+  forgetHeld(): void {
+    this.#held = undefined;
+  }
+
   async restore(): Promise<void> {
     const held = this.#held ?? [];
     [this.#down, this.#held] = [false, undefined];

@@ -43,7 +43,9 @@ journey("a thread in the trash takes no prompt, and shows the one that was on it
   expect([await tau.composer.inputValue(), await tau.button("Send").isDisabled()]).toEqual(["Typed later", true]);
   await audit(tau, "a prompt for a thread in the trash");
 
-  await box.tau("trash", "restore", id);
+  await tau.says("This thread is in the trash");
+  expect(await tau.page.getByRole("main").innerText()).not.toContain(id);
+  await tau.button("Restore").click();
   await tau.shows("Answer 1.");
   await tau.button("Send again").click();
   await tau.shows("You said: On its way");
@@ -65,8 +67,8 @@ journey("a refused prompt shows in every tab, and no reload runs it", async ({ b
   await second.page.reload();
   await second.says(/^Not sent: /);
   const elsewhere = await anotherTab(first, new URL(`/?thread=${id}`, first.page.url()).href);
-  await elsewhere.says("2 unsent messages in other threads");
-  await audit(elsewhere, "unsent messages in other threads");
+  await elsewhere.says("2 unsent prompts in other threads");
+  await audit(elsewhere, "unsent prompts in other threads");
   await exchange(elsewhere, "Another thread");
   expect(box.model.prompts).toEqual(["Another thread"]);
 
@@ -161,10 +163,10 @@ test("a prompt for a machine that is down shows on this computer's page, and lea
   await tau.button("Back to this computer").click();
   await tau.says("on desk · Not delivered yet");
   await tau.button("Discard").first().click();
-  await tau.says("1 unsent message in other threads");
+  await tau.says("1 unsent prompt in other threads");
   await desk.tau("threads");
   await expect.poll(() => desk.model.prompts, { timeout: 60_000 }).toEqual(["At the desk", "For later"]);
-  await tau.page.getByRole("list", { name: "Unsent messages" }).waitFor({ state: "detached" });
+  await tau.page.getByRole("list", { name: "Unsent prompts" }).waitFor({ state: "detached" });
 });
 
 journey(

@@ -25,6 +25,7 @@ journey("after a steer and a stop, Resume runs the prompts in the order on scree
   await tau.shows("5 prompts on hold");
   await tau.shows("If you send one now, it goes first and the others follow it.");
   expect(await bubbles(tau)).toEqual(["S", "X", "Y", "A", "B"]);
+  await tau.list.getByText("5 on hold").waitFor();
   await audit(tau, "held prompts");
   await tau.button("Resume").click();
   await tau.shows("You said: B");

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { STILL } from "../../support/audit.ts";
+import { draftIs, exchange } from "../../support/composing.ts";
+import { bash, journey } from "../../support/journey.ts";
+import { Network } from "./network.ts";
+
+for (const how of ["Edit from here", "Fork from here"])
+  journey(`${how} keeps a prompt in Plan after the thread has left it`, async ({ box, visit }) => {
+    const thread = await box.tau("run", "--detach", "--mode", "plan", bash("touch planned"));
+    const tau = await visit(thread, STILL);
+    await tau.shows("In plan mode nothing is changed");
+    await tau.settled();
+    await tau.button("Mode: Plan").click();
+    await tau.choose(/Default/);
+    await exchange(tau, "Go on");
+    const branch = async () => {
+      await tau.page.locator(".prompt").first().getByRole("button", { name: how }).click();
+      await draftIs(tau, bash("touch planned"));
+      await tau.button("Mode: Plan").waitFor();
+    };
+    await branch();
+    if (how === "Edit from here") {
+      await tau.button("Cancel the edit").click();
+      await tau.button("Mode: Default").waitFor();
+      await branch();
+    }
+    await tau.composer.press("Enter");
+    await tau.shows("The tool gave: In plan mode nothing is changed");
+    expect(existsSync(join(box.project, "planned"))).toBe(false);
+  });
+
+journey(
+  "an edit keeps its way back and its text through a second edit, Cancel and an offline send",
+  async ({ box, visit }) => {
+    const { id } = box.session((session) => session.turns(3));
+    const tau = await visit(id, STILL);
+    const network = await Network.around(tau);
+    await tau.shows("Answer 3.");
+    for (const text of ["Question 3", "Question 2"]) {
+      await tau.page.locator(".prompt", { hasText: text }).getByRole("button", { name: "Edit from here" }).click();
+      await draftIs(tau, text);
+    }
+    await tau.composer.fill("Rewritten");
+    await tau.button("Cancel the edit").click();
+    await tau.shows("Answer 3.");
+    await draftIs(tau, "");
+    await tau.button("Undo").click();
+    await draftIs(tau, "Rewritten");
+    await tau.log.getByText("Answer 2.").waitFor({ state: "detached" });
+
+    await network.cut();
+    await tau.says("The host is away");
+    await tau.composer.press("Enter");
+    await tau.button("Cancel the edit").waitFor({ state: "detached" });
+    await tau.button("Return to the composer").click();
+    await network.restore();
+    await tau.page.getByText("The host is away").waitFor({ state: "detached" });
+    await tau.button("Cancel the edit").click();
+    await tau.shows("Answer 3.");
+    expect(box.model.prompts).toEqual([]);
+  },
+);
+
+journey("a double click on a dialog's backdrop does not reach what is behind it", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  const { x, y, width, height } = (await tau.button(/^New thread/).boundingBox())!;
+  await tau.press("ControlOrMeta+k");
+  await tau.page.getByRole("dialog").waitFor();
+  await tau.page.mouse.move(x + width / 2, y + height / 2);
+  for (const clickCount of [1, 2]) {
+    await tau.page.mouse.down({ clickCount });
+    await tau.page.mouse.up({ clickCount });
+    await tau.page.getByRole("dialog").waitFor({ state: "detached" });
+  }
+  await exchange(tau, "Still here");
+  expect(await box.json("threads")).toMatchObject([{ id }]);
+});

@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { audit, STILL } from "../../support/audit.ts";
+import { chooseModel, draftIs, exchange, more } from "../../support/composing.ts";
+import { bash, journey } from "../../support/journey.ts";
+import { bubbles, Network } from "./network.ts";
+
+journey("prompts that were sent under Read-only keep it when the access is raised", async ({ box, visit }) => {
+  const release = box.model.hold("Long");
+  const tau = await visit(await box.tau("run", "--detach", "--access", "read-only", "Long"), STILL);
+  await tau.shows("Under way.");
+  await tau.say(bash("touch restricted"));
+  await tau.shows("Queued");
+  await tau.button("Access: Read-only").click();
+  await tau.choose(/Full access/);
+  await tau.button("Access: Full access").waitFor();
+  await tau.shows("Access: Read-only");
+  await tau.say(bash("touch allowed"));
+  release();
+  await expect.poll(() => existsSync(join(box.project, "allowed"))).toBe(true);
+  expect(existsSync(join(box.project, "restricted"))).toBe(false);
+});
+
+journey("no command to a thread waits on a dead link and acts after the reconnect", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  const network = await Network.around(tau);
+  await tau.shows("Answer 1.");
+  const commands = [
+    () => more(tau, /Access/, /Full access/),
+    () => tau.button("Fork from here").first().click(),
+    () => tau.button("Edit from here").click(),
+    () => tau.threadMenu("trash"),
+  ];
+  for (const command of commands) {
+    network.fallSilent();
+    await command();
+    await tau.says("The connection was lost before the host answered.");
+    await network.cut();
+    await tau.says("The host is away");
+    network.forgetHeld();
+    await network.restore();
+    await tau.page.getByText("The host is away").waitFor({ state: "detached" });
+    await tau.page.locator(".toast").hover();
+    await tau.page
+      .locator(".toast")
+      .getByRole("button", { name: /Close|Dismiss/ })
+      .click();
+    await tau.page.locator(".toast").waitFor({ state: "detached" });
+  }
+  await exchange(tau, "Still here");
+  await tau.shows("Answer 1.");
+  expect(await box.json("threads")).toMatchObject([{ id }]);
+  expect(await tau.button("Access: Full access").count()).toBe(0);
+});
+
+journey("a steer that was sent offline runs first, as shown, although its turn has ended", async ({ box, visit }) => {
+  const release = box.model.hold("Long");
+  const tau = await visit(await box.send("Long"), STILL);
+  const network = await Network.around(tau);
+  await tau.shows("Under way.");
+  await network.cut();
+  await tau.says("The host is away");
+  for (const text of ["A", "B"]) await tau.say(text);
+  await tau.say("S", "ControlOrMeta+Enter");
+  await expect.poll(() => bubbles(tau)).toEqual(["S", "A", "B"]);
+  release();
+  await expect.poll(() => box.json("threads")).toMatchObject([{ status: "idle" }]);
+  await network.restore();
+  await tau.shows("You said: B");
+  expect(box.model.prompts).toEqual(["Long", "S", "A", "B"]);
+});
+
+journey("a prompt for a removed machine or a deleted thread returns to a new draft", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  for (const prefix of ["tau.machine.gone.", ""]) {
+    const text = prefix ? "For a removed machine" : "For a deleted thread";
+    const item = { id: crypto.randomUUID(), thread: crypto.randomUUID(), at: 2, content: { text, mode: "plan" } };
+    await tau.composer.waitFor();
+    await tau.page.evaluate(
+      ([key, value]) => localStorage.setItem(key!, value!),
+      [`${prefix}tau.outbox.${item.id}`, JSON.stringify(item)],
+    );
+    await tau.page.reload();
+    await tau.says(/Not (sent|confirmed)/);
+    await tau.button("Edit").click();
+    await draftIs(tau, text);
+    expect(tau.page.url()).toMatch(/\?draft=[\w-]+$/);
+    await tau.button("Mode: Plan").waitFor();
+  }
+});
+
+journey(
+  "a prompt that release 0.1.0 left unsent does not run after a revoke and a new pairing",
+  async ({ box, visit }) => {
+    const { id } = box.session((session) => session.turns(1));
+    const tau = await visit(id);
+    await tau.shows("Answer 1.");
+    const item = JSON.stringify({ id: "a", thread: id, at: 2, content: { text: "Before the revoke" } });
+    await tau.page.evaluate((text) => localStorage.setItem("tau.outbox.a", text), item);
+    await tau.page.goto("about:blank");
+    const { devices } = await box.json<{ devices: { id: string }[] }>("pair", "list");
+    await box.tau("pair", "revoke", devices[0]!.id);
+    await tau.page.goto(await box.link(id));
+    await tau.says("Not sent: This device was signed out");
+    expect(box.model.prompts).toEqual([]);
+  },
+);
+
+journey("an extension's shortcut waits in the outbox, with the composer's settings", async ({ box, visit }) => {
+  const handler = `({ ui, model }) => ui.notify("Greeting on " + model.id)`;
+  box.extension("greeter", `export default (pi) => pi.registerShortcut("ctrl+alt+g", { handler: ${handler} });`);
+  const tau = await visit(box.session((session) => session.turns(1)).id, STILL);
+  const network = await Network.around(tau);
+  await tau.shows("Answer 1.");
+  await chooseModel(tau, "second");
+  await network.cut();
+  await tau.says("The host is away");
+  await tau.press("Control+Alt+g");
+  await expect.poll(() => bubbles(tau)).toEqual(["/shortcut:ctrl+alt+g"]);
+  await network.restore();
+  await tau.shows("Greeting on second");
+});
+
+journey(
+  "the list marks a thread with an unsent prompt, and a phone folds its banners into one line",
+  async ({ box, visit }) => {
+    const [apples] = ["Apples", "Pears"].map((title) =>
+      box.session((session) => session.user(title).reply(`Of ${title}.`)),
+    );
+    const tau = await visit(apples!.id, STILL);
+    const network = await Network.around(tau);
+    await tau.shows("Of Apples.");
+    await network.cut();
+    await tau.say("For later");
+    await tau.list.getByRole("img", { name: "Has an unsent prompt" }).waitFor();
+    await tau.list.getByText("Pears").click();
+    await tau.says("1 unsent prompt in other threads");
+    await tau.page.setViewportSize({ width: 375, height: 667 });
+    const fold = tau.page.getByText("The host is away · 1 unsent").filter({ visible: true });
+    await fold.waitFor();
+    expect(await tau.page.getByRole("list", { name: "Unsent prompts" }).count()).toBe(0);
+    await fold.click();
+    await tau.page.getByRole("list", { name: "Unsent prompts" }).getByText("For later").waitFor();
+    await audit(tau, "the folded banners, opened");
+  },
+);

@@ -1,0 +1,23 @@
+import type { OutboxItem } from "../../machines/client/outbox.ts";
+import { DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
+import { openThread } from "../threads/navigation.ts";
+import type { Workbench } from "../workbench.ts";
+import { focusComposer } from "./field.ts";
+
+/** Takes an item whose thread or machine is gone out of the outbox, and opens it as a new draft on this computer. */
+export function moveToNewDraft(workbench: Workbench, { id, content, answer }: OutboxItem): void {
+  const { whereabouts, outbox, project } = workbench;
+  const isHome = whereabouts.machine === undefined;
+  const drafts = isHome ? workbench.drafts : whereabouts.draftsOn(undefined);
+  const draft = crypto.randomUUID();
+  drafts.change(draft, {
+    fresh: { at: Date.now(), cwd: isHome ? project.current : undefined },
+    mode: content.mode === DEFAULT_MODE ? undefined : content.mode,
+    access: content.access ?? content.maxAccess,
+  });
+  drafts.restore(draft, answer ? { ...content, text: String(answer.value) } : content);
+  outbox.send({ type: "discard", id });
+  if (!isHome) return whereabouts.go(undefined, { draft });
+  openThread(workbench, draft);
+  focusComposer();
+}
