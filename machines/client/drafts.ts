@@ -153,9 +153,15 @@ export class Drafts extends StoredRecords<Draft> {
 
   /** Empties a draft whose prompt is in the outbox. A question's card, and the way back from an edit, stay. */
   sent(id: string): void {
-    if (this.of(id).fresh) this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
+    if (this.of(id).fresh) this.started(id);
     const { edited, editing } = this.of(id);
     this.put(id, (edited ?? editing) && { ...EMPTY_DRAFT, edited, editing });
+  }
+
+  /** Its thread exists now. The other tabs are told first, or one that is offline would make it a new thread's again. */
+  started(id: string): void {
+    this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
+    this.change(id, { fresh: undefined });
   }
 
   /** Makes it a new thread's draft again, after its first prompt was taken back. */

@@ -22,6 +22,10 @@ test("over 200 seeds of tabs, cuts and revokes, what a screen says about a promp
   expect([...faults, ...wishes, ...seen].filter((kind) => (counts.get(kind) ?? 0) < 10)).toEqual([]);
 });
 
+test("two tabs, one of them offline, agree on whether a draft has become a thread", async () => {
+  await expect(simulateClients(19_873)).resolves.toBeUndefined();
+});
+
 /** Puts a wrong method in place of the right one, which it is given. */
 function replace(prototype: any, name: string, wrong: (this: any, right: any, ...args: any[]) => unknown): void {
   const right = prototype[name];

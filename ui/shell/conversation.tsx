@@ -89,7 +89,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
   useEffect(() => {
     if (isListed) watch?.retry();
     // Its first prompt was taken back too late, or sent by a tab whose word of that got lost.
-    if (isListed && isDraft) drafts.change(id, { fresh: undefined });
+    if (isListed && isDraft) drafts.started(id);
   }, [isListed, watch, isDraft, drafts, id]);
   const gone = useRefusal(watch) !== undefined;
   const project = info?.project ?? composer.cwd;

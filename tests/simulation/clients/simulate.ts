@@ -324,7 +324,7 @@ class Simulation {
     for (const tab of this.#tabs) {
       const { list, views, thread, drafts } = tab;
       const isListed = list.current.status === "ready" && list.current.state.rows.some(({ id }) => id === thread);
-      if (isListed && drafts.of(thread).fresh) drafts.change(thread, { fresh: undefined });
+      if (isListed && drafts.of(thread).fresh) drafts.started(thread);
       if (!tab.start && !views.view(thread) && this.#exists(thread)) views.of(thread);
     }
     this.#promises.assertKept(this.#tabs);
