@@ -46,7 +46,7 @@ export function resource<Input = unknown>(): CallbackActorLogic<EventObject, Inp
   return declare("resource", fromCallback<EventObject, Input>(missing));
 }
 
-/** For a value of the context that the present state always has. */
+/** Returns a value of the context that the present state always has, and throws if it is missing. */
 export function required<Value>(value: Value | undefined): Value {
   if (value === undefined) throw new Error("The machine is in a state that needs a value which it does not have.");
   return value;

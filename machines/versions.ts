@@ -5,7 +5,7 @@ function partsOf(version: string): { release: string; pre?: string } {
   return { release, pre };
 }
 
-/** By semantic versioning: a pre-release comes before its release, and what follows a `+` does not count. */
+/** Compares two versions by semantic versioning: a pre-release comes before its release, and what follows a `+` does not count. */
 export function isOlder(version: string, than: string): boolean {
   const [own, other] = [partsOf(version), partsOf(than)];
   if (own.release !== other.release) return compare(own.release, other.release) < 0;

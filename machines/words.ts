@@ -1,4 +1,4 @@
-/** "1 file", "1,200 files". For nouns whose plural adds an s. */
+/** Writes a count with its noun, such as "1 file" or "1,200 files". The plural adds an s. */
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }

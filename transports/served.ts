@@ -13,6 +13,7 @@ import { Refusal } from "../machines/protocol/refusal.ts";
 import type { Feed } from "./feed.ts";
 import type { Link } from "./link.ts";
 
+/** What a handler is told about an event besides its payload. */
 export interface Envelope {
   /** The id that the sender gave the event. */
   readonly id: string;
@@ -20,6 +21,7 @@ export interface Envelope {
   readonly caller?: Caller;
 }
 
+/** One function for each message of a protocol. */
 export type Handlers<P extends Protocol> = {
   [T in MessageType<P>]: (payload: PayloadOf<P, T>, envelope: Envelope) => ReplyOf<P, T> | Promise<ReplyOf<P, T>>;
 };
@@ -41,6 +43,7 @@ export interface Relayed {
   watch(client: Link, frame: FrameOf<"watch">, end: (error: unknown) => void): () => void;
 }
 
+/** Makes an actor from a protocol, its handlers and, if it can be watched, its feed. */
 export function serve<P extends Protocol>(
   protocol: P,
   handlers: Handlers<P>,

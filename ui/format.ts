@@ -1,5 +1,6 @@
 import type { AccessLevel } from "../machines/protocol/prompt.ts";
 
+/** Whether the page runs on macOS or iOS. */
 export const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 const MAC_KEYS: Record<string, string> = { mod: "⌘", shift: "⇧", alt: "⌥", ctrl: "⌃", enter: "↵", meta: "⌘" };
@@ -42,10 +43,12 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** Returns the last part of a path. */
 export function folderName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }
 
+/** Returns a thread's title, or what an untitled thread is called. */
 export function titleOrUntitled(title: string): string {
   return title || "Untitled thread";
 }
@@ -61,6 +64,7 @@ const clock = once(() => new Intl.DateTimeFormat(undefined, { timeStyle: "short"
 const day = once(() => new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" }));
 const dayWithYear = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }));
 
+/** Formats a number compactly, such as "1.2K". */
 export function formatCount(count: number): string {
   return compact().format(count);
 }
@@ -73,13 +77,14 @@ export function formatBytes(bytes: number): string {
       : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
 }
 
+/** Formats an amount in dollars. */
 export function formatCost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
 }
 
 const CLEAR_WITHOUT_YEAR_MS = 300 * 86_400_000;
 
-/** The time for today, else the day. Unlike "5 minutes ago", it stays true without a timer. */
+/** Formats a time as its hour if it is today, and otherwise as its day. Unlike "5 minutes ago", this needs no timer. */
 export function formatWhen(at: number): string {
   const [then, now] = [new Date(at), new Date()];
   if (Number.isNaN(then.getTime())) return "";
@@ -87,6 +92,7 @@ export function formatWhen(at: number): string {
   return (Math.abs(now.getTime() - at) < CLEAR_WITHOUT_YEAR_MS ? day : dayWithYear)().format(at);
 }
 
+/** Formats a time, with its day unless that is today. */
 export function formatMoment(at: number): string {
   const when = formatWhen(at);
   return when === "" || when === clock().format(at) ? when : `${when}, ${clock().format(at)}`;

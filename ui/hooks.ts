@@ -9,12 +9,13 @@ import type { Address, EventOf, Protocol, StateOf, Watch } from "../machines/pro
 import { messageOf } from "../machines/protocol/refusal.ts";
 import { useWorkbench } from "./workbench.ts";
 
-/** `select` must return something that stays the same while what it is about does. */
+/** Returns part of a store's value. `select` must return the same thing for as long as that part has not changed. */
 export function useSelected<Value, Selected>(store: Readable<Value>, select: (value: Value) => Selected): Selected {
   const subscribe = useCallback((listener: () => void) => store.subscribe(listener), [store]);
   return useSyncExternalStore(subscribe, () => select(store.current));
 }
 
+/** Returns a store's value, and draws again when it changes. */
 export function useStore<Value>(store: Readable<Value>): Value {
   return useSelected(store, (value) => value);
 }
@@ -78,6 +79,7 @@ export function useActor<P extends Protocol>(address: Address<P> | undefined): S
   return useWatched(held?.path === path ? held?.watch : undefined, (state) => state);
 }
 
+/** Returns the combined contributions to a slot, and draws again when they change. */
 export function useSlot<Input, Output>(slot: Slot<Input, Output>): Output {
   const { registry } = useWorkbench();
   return useSyncExternalStore(registry.subscribe, () => registry.read(slot));

@@ -41,7 +41,6 @@ export { deferred } from "./primitives/deferred.tsx";
 export { Callout, CodeSpans, Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
 export { ContextMenu, Menu, type MenuEntry } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
-export { Needs } from "./primitives/needs.tsx";
 export { attempt, closeToast, toast } from "./primitives/toasts.tsx";
 export { openRuntimeCard, openSettings } from "./settings/open.ts";
 export { Swipeable } from "./shell/touch-pieces.ts";
@@ -69,15 +68,7 @@ export {
   userKeymap,
 } from "./slots.ts";
 export { activeTab, closePanel, openFile, openPanel, openTab, openThreadTab, tellStage } from "./stage/actions.ts";
-export {
-  type DocumentProps,
-  type DocumentSource,
-  documentSource,
-  panels,
-  stageBar,
-  type StageOwner,
-  tabKinds,
-} from "./stage/slots.ts";
+export { type DocumentProps, documentSource, panels, stageBar, type StageOwner, tabKinds } from "./stage/slots.ts";
 export { reviseWork, useWorkRevision } from "./stage/use-work-revision.ts";
 export { threadMenu } from "./threads/actions.tsx";
 export { resume as resumeThread } from "./threads/controls.ts";

@@ -2,7 +2,7 @@
 export { ConfirmDialog, Dialog, useCloseOverlay } from "./primitives/dialog.tsx";
 export { Select, Switch, TextInput } from "./primitives/fields.tsx";
 export { type Choice, Picker } from "./primitives/picker.tsx";
-export { PickerOverlay, Popover, Sheet } from "./primitives/popover.tsx";
+export { PickerOverlay } from "./primitives/popover.tsx";
 export { RenameDialog } from "./primitives/rename-dialog.tsx";
 export { SettingRow, SettingsSection, useSetting } from "./settings/layout.tsx";
 export { DiffDocument, MarkdownDocument } from "./stage/documents.tsx";

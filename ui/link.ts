@@ -13,7 +13,7 @@ function isOnline({ connection }: Linked): boolean {
   return connection.getSnapshot().matches({ linked: "online" });
 }
 
-/** For a command that would meet another state of the thread if it waited for the link. */
+/** Throws unless the link to the host is up. Call it in a command that must not wait and act later. */
 export function requireLink(workbench: Linked, consequence: string): void {
   if (!isOnline(workbench)) throw new Error(`There is no connection to the host, so ${consequence}.`);
 }

@@ -10,7 +10,7 @@ import type { ThreadInfo, ThreadRow } from "../machines/protocol/thread.ts";
 import type { ItemOf } from "../machines/protocol/transcript.ts";
 import type { ComposerState } from "./composer/state.ts";
 import type { PaletteMenu } from "./palette/slots.ts";
-import type { MenuEntry } from "./primitives/menu.tsx";
+import type { MenuEntry } from "./primitives/menu-entry.ts";
 import type { RegionView } from "./primitives/region.tsx";
 import type { Workbench } from "./workbench.ts";
 
@@ -33,10 +33,12 @@ export interface Command extends Bindable {
   readonly menu?: PaletteMenu;
   readonly run?: (workbench: Workbench, text?: string) => unknown;
 }
+/** The slot for commands, which the palette, chords and `/names` run. */
 export const commands = defineSlot<Command>("commands");
 
 /** Runs for as long as its kit is on. Returns the function that undoes all it did. */
 export type Effect = (workbench: Workbench) => () => unknown;
+/** The slot for anything that runs while the kit is on. Each returns the function that undoes it. */
 export const effects = defineSlot<Effect>("effects");
 
 /** Where the user's own chords are kept. */
@@ -47,7 +49,7 @@ export interface UserKeymap {
   /** `undefined` gives the command its own chords back. */
   save(workbench: Workbench, command: string, entry: KeymapEntry | undefined): Promise<void>;
 }
-/** The last contribution wins. */
+/** The slot for where the user's chords are kept. The last contribution wins. */
 export const userKeymap = defineSlot("userKeymap", (keymaps: readonly UserKeymap[]) => keymaps.at(-1));
 
 /** An entry of a thread's menu, in its header and in lists. */
@@ -61,6 +63,7 @@ export interface ThreadAction {
   readonly available?: (workbench: Workbench, thread: ThreadRow) => boolean;
   readonly run: (workbench: Workbench, thread: ThreadRow) => unknown;
 }
+/** The slot for entries of a thread's menu. */
 export const threadActions = defineSlot<ThreadAction>("threadActions");
 
 /** What fills the sidebar. */
@@ -84,6 +87,7 @@ export interface ToolCard {
   readonly tool: string;
   readonly View: ComponentType<{ calls: readonly ItemOf<"tool">[] }>;
 }
+/** The slot for views that draw a tool's calls in the transcript. */
 export const toolCards = defineSlot(
   "toolCards",
   (cards: readonly ToolCard[]) => new Map(cards.map(({ tool, View }) => [tool, View])),
@@ -115,6 +119,7 @@ export interface ComposerControl {
     composer: ComposerState,
   ) => { name: string; label: string; icon: LucideIcon; entries: MenuEntry[]; inForce?: boolean } | undefined;
 }
+/** The slot for controls in the composer's footer. */
 export const composerControls = defineSlot<ComposerControl>("composerControls");
 
 /** May hold a prompt back, such as to ask first. The draft stays unless every gate says yes. */
@@ -124,8 +129,9 @@ export const composerGates =
 type ComposerView = RegionView<{ composer: ComposerState }>;
 /** Drawn inside the input's frame, above the text. */
 export const composerInlines = defineSlot<ComposerView>("composerInlines");
-/** Drawn above the composer, and below it. */
+/** The slot for views above the composer. */
 export const aboveComposer = defineSlot<ComposerView>("aboveComposer");
+/** The slot for views below the composer. */
 export const belowComposer = defineSlot<ComposerView>("belowComposer");
 /** The pills of the new-thread screen. */
 export const draftActions = defineSlot<ComposerView>("draftActions");

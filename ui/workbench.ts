@@ -127,6 +127,7 @@ export interface Workbench {
 
 export const WorkbenchContext = createContext<Workbench | undefined>(undefined);
 
+/** Returns the workbench, through which a view reaches the host and the page's state. */
 export function useWorkbench(): Workbench {
   const workbench = use(WorkbenchContext);
   if (!workbench) throw new Error("This component is outside the workbench.");

@@ -3,34 +3,37 @@ export function withoutControlCharacters(text: string): string {
   return text.replaceAll(/(?![\n\t])\p{Cc}/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
 }
 
+/** Puts a text on one line, without control characters. */
 export function oneLine(text: string): string {
   return withoutControlCharacters(text.replaceAll(/\s+/g, " ").trim());
 }
 
-/** In quotes where its characters could be mistaken for the line's own. */
+/** Quotes a path if it has characters that could be mistaken for part of the line. */
 export function quotedPath(path: string): string {
   return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
 }
 
-/** To a pipe or a file, text goes exactly as it is. */
+/** Writes text to standard output. Control characters are replaced only on a terminal. */
 export function write(text: string): void {
   process.stdout.write(process.stdout.isTTY ? withoutControlCharacters(text) : text);
 }
 
+/** Prints a line to standard output. */
 export function print(text: string): void {
   write(`${text}\n`);
 }
 
+/** Prints a value as one line of JSON. */
 export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }
 
-/** Progress and errors, for the person rather than the script. */
+/** Prints a line to standard error, for progress and errors that a script should not read. */
 export function tell(text: string): void {
   process.stderr.write(`${withoutControlCharacters(text)}\n`);
 }
 
-/** Pads every column but the last to its widest cell. */
+/** Prints rows with every column but the last padded to its widest cell. */
 export function printTable(rows: readonly (readonly string[])[]): void {
   const cells = rows.map((row) => row.map(oneLine));
   const widths = cells.reduce<number[]>(
@@ -43,10 +46,12 @@ export function printTable(rows: readonly (readonly string[])[]): void {
   if (lines.length > 0) print(lines.join("\n"));
 }
 
+/** Formats a time as a local date with hours and minutes. */
 export function formatTime(at: number): string {
   return new Date(at).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 }
 
+/** Prints rows as a table or as JSON. With no rows, it says `nothing` on standard error. */
 export function printList<Row>(
   rows: readonly Row[],
   json: boolean | undefined,

@@ -33,7 +33,7 @@ export class Supervisor<C extends Child> {
     this.#options = options;
     const effects: EffectsOf<typeof supervisorMachine> = {
       restartChild: (id) => this.#restart(id),
-      escalate: options.escalate,
+      escalate: ({ error }) => options.escalate(error),
       stopChildren: () => this.#stopInReverse(),
       abandonChildren: () => this.dispose(),
     };

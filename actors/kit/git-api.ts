@@ -13,7 +13,7 @@ export { changesOf, entriesOf, type GitFile, indexInfoOf, isSameFile, joinEntrie
 export { namesOf, reversed, SUBMODULE, type TreeChange } from "./git/output.ts";
 export { COPIES_KEPT_MS, type SavedCopy } from "./git/saved-copies.ts";
 export { commitTree, withScratchIndex, withSnapshot } from "./git/snapshot.ts";
-export { gitFoldersOf, removeStaleLocks } from "./git/stale-locks.ts";
+export { removeStaleLocks } from "./git/stale-locks.ts";
 export { checkOutInto, commitAt, diffTrees, headOf, stagedChanges } from "./git/trees.ts";
 export { trialMerge, trialMergeTrees } from "./git/trees.ts";
 export { cleanUpWorktree, inspectCleanWorktree, removeWorktree, removeWorktreeJob } from "./git/worktree-removal.ts";

@@ -26,7 +26,9 @@ export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 
 /** Loads what a kit needs to have work done on another machine: `chooseMachine`, `RemoteFolder`, `upload` and `BlobStore`. */
-// oxlint-disable-next-line no-restricted-imports -- Installed kits cannot import another kit's api.ts, and 0.1.0 promised them this one.
-export const loadRemoteWork = (): Promise<RemoteWork> => import("../../kits/remote-work/api.ts");
+export function loadRemoteWork(): Promise<RemoteWork> {
+  // oxlint-disable-next-line no-restricted-imports -- This is how installed kits, which cannot import another kit, reach it.
+  return import("../../kits/remote-work/api.ts");
+}
 type RemoteWork = typeof import("../../kits/remote-work/api.ts");
 export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";

@@ -6,8 +6,10 @@ import type { ExecutionPolicy, McpEntry } from "../../machines/protocol/tools.ts
 /** A model as Pi holds it. The picker sorts by `releasedAt`, which only a kit can give it. */
 export type PiModel = ReturnType<ModelRuntime["getModels"]>[number] & { readonly releasedAt?: number };
 
+/** A function that changes the models which Pi has loaded. */
 export type ModelChange = (loaded: Pick<AgentSessionServices, "modelRuntime" | "agentDir">) => void | Promise<void>;
 
+/** What a kit's Pi part is given besides Pi's own API. */
 export interface PiKit {
   /** Absent while Pi is only asked for its models, its commands or one answer. */
   readonly thread?: { readonly id: string; readonly policy: ExecutionPolicy; readonly mcp: McpEntry };
@@ -19,4 +21,5 @@ export interface PiKit {
   readonly changeModels: (change: ModelChange) => void;
 }
 
+/** The default export of a kit's Pi part. */
 export type PiPart = (pi: ExtensionAPI, tau: PiKit) => void | Promise<void>;

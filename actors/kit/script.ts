@@ -10,7 +10,7 @@ export interface ScriptRun {
   readonly said: (text: string) => void;
 }
 
-/** With no terminal and no input, so that it cannot wait for an answer. It ends at its first command that fails. */
+/** Runs a shell script with no terminal and no input. It stops at the first command that fails, and then throws. */
 export async function runScript(script: string, { name, cwd, env, signal, said }: ScriptRun): Promise<void> {
   if (script.trim() === "") return;
   signal.throwIfAborted();

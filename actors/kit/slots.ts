@@ -31,6 +31,7 @@ export interface Tool<Input = unknown> {
   /** What it throws reaches the model as the call's error. */
   run(call: Call<Input>): ToolOutput | Promise<ToolOutput>;
 }
+/** What a kit's tool returns: text, or text with images. */
 export type ToolOutput = string | Pick<ToolResult, "text" | "images">;
 export const tools = defineSlot<Tool>("tools");
 
@@ -45,13 +46,16 @@ export interface Gate {
   /** Gives the reason to refuse the call, or nothing to let it pass. */
   check(call: Call): string | undefined | Promise<string | undefined>;
 }
-/** Needs `gates`. */
+/** The slot for checks of every tool call. It needs the permission `gates`. */
 export const gates = defineSlot<Gate>("gates");
 
-/** The actor at `kit/<id>/<path>`. Give the same feed for the same path. */
+/** The slot for the function that gives the actor at `kit/<id>/<path>`. Give the same feed for the same path. */
 export const actors = defineSlot<(path: string) => Served | undefined>("actors");
 
-/** Needs `threads:read`. For `thread-deleted`, return a promise that resolves once the thread's data is erased. */
+/**
+ * The slot for listeners to threads' events. It needs `threads:read`. For `thread-deleted`, return a promise that
+ * resolves once the thread's data is erased.
+ */
 export const observers = defineSlot<(observed: ObservedEvent) => unknown>("observers");
 
 /** A turn waits a minute at most for each. One that throws stops its kit, and the turn goes on. */
@@ -63,7 +67,7 @@ export interface TurnHook {
   /** The turn is not over before it has resolved. After a crash it comes with no `begin`, and nothing waits. */
   end(thread: string): Promise<void>;
 }
-/** Needs `threads:write`. */
+/** The slot for functions that a turn waits for. It needs `threads:write`. */
 export const turnHooks = defineSlot<TurnHook>("turnHooks");
 
 /** The kinds of job that the part runs. The host asks for their steps again after a crash. Needs `files`. */

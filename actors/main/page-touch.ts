@@ -3,6 +3,7 @@ import { isBlank } from "../../machines/client/drafts.ts";
 import { deviceOf } from "../../machines/client/form.ts";
 import { logInPage } from "../../machines/client/page-log.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
+import { phoneParts } from "../../ui/primitives/touch.ts";
 import { touchPieces } from "../../ui/shell/touch-pieces.ts";
 import { showList } from "../../ui/threads/navigation.ts";
 import { followMainPages } from "../../ui/touch/main-pages.ts";
@@ -53,6 +54,7 @@ function actAsApp({ preferences, onlyTheme, kits, host }: Workbench): void {
 export function startTouch(workbench: Workbench): void {
   const { form, route, drafts, settingsRoute, sidebarOpen } = workbench;
   if (touchPieces.current) return;
+  phoneParts.set(pieces);
   touchPieces.set(pieces);
   followMainPages(workbench);
   const device = deviceOf(surfaceNow());

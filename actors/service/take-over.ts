@@ -27,7 +27,7 @@ export function takeOver(context: CliContext): Promise<void> {
     async stopHolder() {
       if (!(await stopHost(context))) throw new Error("It does not answer.");
     },
-    fail: reject,
+    fail: ({ error }) => reject(error),
     giveUp: () => reject(new Refusal("busy", `Another host holds ${paths.folder}, and does not let go of it.`)),
   };
   createActorWith(takeOverMachine, effects, { input: LIMITS, clock: realClock })

@@ -61,5 +61,6 @@ export function completeFolder(prefix: string): string[] {
     .toArray();
 }
 
+/** Returns whether a path is that folder or lies inside it. */
 export const isWithin = (path: string, folder: string): boolean =>
   sep === "\\" ? isWithinOnWindows(path, folder) : path === folder || path.startsWith(folder + sep);

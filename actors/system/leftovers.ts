@@ -24,6 +24,7 @@ export async function makeTemporaryFolder(name: string): Promise<string> {
   return mkdtemp(join(temporaryRoot, `${name}-`));
 }
 
+/** Calls `work` with a new empty folder, and removes the folder afterwards. */
 export async function withTemporaryFolder<Result>(
   name: string,
   work: (folder: string) => Promise<Result>,

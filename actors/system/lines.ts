@@ -36,6 +36,7 @@ function lineAt(file: number, chunk: Buffer, chunkStart: number, start: number, 
   return { bytes, isTooLong, isEnded, start, end };
 }
 
+/** Reads a file line by line, from a byte offset. */
 export function* linesForward(path: string, from = 0): Generator<Line> {
   const file = openSync(path, "r");
   try {

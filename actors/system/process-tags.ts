@@ -5,6 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { AS_NODE } from "./own-node.ts";
 import { killTree, ON_WINDOWS } from "./process-trees.ts";
 
+/** The environment variable by which Tau recognizes the processes that it started. */
 export const TAG_VARIABLE = "TAU_PROCESS_TAG";
 const MAX_SWEEPS = 20;
 

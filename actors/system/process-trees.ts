@@ -1,10 +1,12 @@
 import { treeKillCommand } from "../../machines/system/windows.ts";
 
+/** Whether this process runs on Windows. */
 export const ON_WINDOWS = process.platform === "win32";
 
 /** For a child that `killTree` is to end. On Windows, `detached` would give each of its own children a console. */
 export const OWN_GROUP = { detached: !ON_WINDOWS, windowsHide: true } as const;
 
+/** Returns whether a process with that id exists. */
 export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);

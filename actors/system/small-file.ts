@@ -2,7 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 
 export const MAX_SMALL_FILE_BYTES = 1024 ** 2;
 
-/** Settings, a state file or the like. `undefined` if it is not there. A pipe or a device would never end. */
+/**
+ * Reads a file of at most 1 MB, or returns `undefined` if it is not there. It refuses a pipe or a device, which would
+ * never end.
+ */
 export function readSmallFile(path: string): Buffer | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && (!stats.isFile() || stats.size > MAX_SMALL_FILE_BYTES))

@@ -28,7 +28,10 @@ export function makeWorktreesFolder(repository: string): string {
   return folder;
 }
 
-/** Whose trust, settings and kits count in a folder: for one in a worktree, its counterpart in the repository. */
+/**
+ * Returns the folder whose trust, settings and kits apply. For a folder in a worktree, that is its counterpart in the
+ * repository.
+ */
 export function projectOf(cwd: string): string {
   const root = worktreesRoot() + sep;
   if (!cwd.startsWith(root)) return cwd;

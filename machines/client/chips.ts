@@ -71,7 +71,7 @@ export function wholeChips(text: string, span: Span): Span {
   return { start: around(span.start)?.start ?? span.start, end: around(span.end)?.end ?? span.end };
 }
 
-/** Each chip as its label, in brackets. */
+/** Returns a draft's text with each chip as its label in brackets. */
 export function plainText(text: string): string {
   return text.replaceAll(CHIP, (_, inside: string) => `[${labelOf(inside)}]`).replaceAll(MARK, "");
 }

@@ -59,7 +59,7 @@ export class StoredRecords<Value> extends Store<ReadonlyMap<string, Value>> {
   }
 }
 
-/** One stored value. */
+/** A value that is kept on this device, and that views can follow. */
 export class StoredValue<Value> extends Store<Value> {
   readonly #write: (value: Value) => void;
 

@@ -59,6 +59,7 @@ const draft = z.extend(choices, {
   runtime: z.optional(z.string()),
   otherChoices: z.optional(z.record(z.string(), choices)),
 });
+/** What is in a composer and has not been sent. */
 export type Draft = z.infer<typeof draft>;
 
 const STARTED = "tau.started-drafts";
@@ -67,6 +68,7 @@ const ids = z.array(z.string());
 
 const EMPTY_DRAFT: Draft = { text: "", attachments: [] };
 
+/** Returns whether a draft has no text. */
 export function isBlank({ text }: Draft): boolean {
   return text.trim() === "";
 }
@@ -76,7 +78,7 @@ export function isShell(text: string): boolean {
   return /^!(?!\[|!!)/.test(text);
 }
 
-/** An attachment counts for as long as its chip is in the text, so undo brings it back. */
+/** Lists the attachments whose chips are in a draft's text. The others are kept, so that undo can bring them back. */
 export function attachedIn({ text, attachments }: Draft): Chip[] {
   const labels = new Set(chipsIn(text).map(({ name }) => name));
   return attachments.filter(({ name }) => labels.has(name));
@@ -90,6 +92,7 @@ export function freeName(given: string, taken: readonly Attachment[]): string {
   return free;
 }
 
+/** Returns the prompt that a draft would send. */
 export function contentOf(given: Draft): PromptContent {
   const { model, thinking, mode, skill } = given;
   const shell = isShell(given.text) && /[^!\s]/.test(given.text);

@@ -1,6 +1,7 @@
 // A chip's context travels in the prompt's own text, so every runtime reads it and every transcript keeps it.
 import { CONTEXT_START } from "../protocol/prompt.ts";
 
+/** A text that goes with a prompt, and that the composer shows as a chip. */
 export interface PromptContext {
   /** Letters, digits and `._/-`. It finds the kit's icon and Detail, and tells the model what this is. */
   readonly kind: string;

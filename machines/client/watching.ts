@@ -17,6 +17,7 @@ export function firstState<State, Event>(watch: Watch<State, Event>): Promise<St
   });
 }
 
+/** Reads an actor's present state, without going on to watch it. */
 export async function readOnce<P extends Protocol>(peer: Peer, address: Address<P>): Promise<StateOf<P>> {
   const watch = peer.watch(address);
   try {

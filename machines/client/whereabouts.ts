@@ -16,7 +16,7 @@ export interface Whereabouts {
   go(machine: string | undefined, query?: Query): void;
 }
 
-/** A page's address, from the `?` on. */
+/** Returns the query of the page's address for a thread on that machine. */
 export function addressOn(machine: string | undefined, query: Query = {}): string {
   const search = new URLSearchParams({ ...query, ...(machine !== undefined && { machine }) }).toString();
   return search && `?${search}`;

@@ -34,6 +34,7 @@ export function summaryOf(tools: readonly Tool[]): string {
   return clauses.length > 1 ? `${clauses.slice(0, -1).join(", ")} and ${clauses.at(-1)}` : clauses.join();
 }
 
+/** Formats a length of time, such as "45s". */
 export function formatDuration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   if (seconds < 60) return `${seconds}s`;

@@ -2,6 +2,7 @@ import type { Catalog } from "../protocol/models.ts";
 import type { Usage } from "../protocol/thread.ts";
 import type { Settings } from "./settings.ts";
 
+/** The kinds of token that are counted and priced separately. */
 export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 /** Tokens of each kind, and what the runtime made them cost. */
@@ -17,7 +18,10 @@ export interface Tally {
   readonly mode?: string;
 }
 
-/** A price that the user has set replaces the runtime's. Cached tokens without one of their own cost as input does. */
+/**
+ * Adds up what a thread has spent. A price that the user has set replaces the runtime's, and cached tokens without a
+ * price cost as much as input.
+ */
 export function usageOf(tally: Tally, prices: Settings["modelPrices"], isCovered: (model: string) => boolean): Usage {
   const { turns, contextTokens, contextWindow } = tally;
   const usage: Usage = { cost: 0, covered: 0, tokens: 0, turns, contextTokens, contextWindow };

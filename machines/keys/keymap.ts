@@ -15,4 +15,5 @@ export const keymapEntry = z.array(binding).check(
   }),
 );
 export type KeymapEntry = z.infer<typeof keymapEntry>;
+/** The user's chords, by the id of their command. */
 export type Keymap = Readonly<Record<string, KeymapEntry | undefined>>;

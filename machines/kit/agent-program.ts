@@ -47,6 +47,7 @@ export const agentProgram = z.object({
     }),
   ),
 });
+/** An entry of a manifest's `runtimes`: an agent's program, and what it can do. */
 export type AgentProgram = z.infer<typeof agentProgram>;
 
 /** An entry of the setting `runtimes`. With `like`, it is one more runtime of that kind. */

@@ -3,7 +3,7 @@ import type { NewQuestion } from "../protocol/kit-part.ts";
 /** Past this, a diff shows as plain text, which a page draws at any length. */
 const MAX_DIFF_LINES = 2000;
 
-/** A text's lines, each after a diff's sign. */
+/** Splits a text into lines, and puts a diff's sign before each. */
 export function signed(sign: string, text: string): string[] {
   const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
   return lines.map((line) => sign + line);
@@ -17,7 +17,7 @@ const visible = (text: string): string =>
 const withoutGaps = (text: string): string =>
   text.replaceAll(/\n(?:[^\S\n]*\n){3,}/g, (gap) => `\n⋯ ${gap.split("\n").length - 2} blank lines\n`);
 
-/** A card that asks for leave, and hides nothing of what it is about. */
+/** Makes the question that asks the user to approve a tool call, with everything that the call would do. */
 export function approvalCard(
   title: string,
   kind: "code" | "diff",

@@ -1,5 +1,6 @@
 // Reads Git's unified format. Both the page and the host do, so that they mean the same hunk.
 
+/** One line of a hunk. */
 export interface Line {
   readonly sign: "+" | "-" | " ";
   readonly text: string;
@@ -10,6 +11,7 @@ export interface Line {
   unended?: boolean;
 }
 
+/** A run of changed lines with the unchanged lines around it. */
 export interface Hunk {
   readonly old: { readonly start: number; readonly count: number };
   readonly new: { readonly start: number; readonly count: number };
@@ -17,6 +19,7 @@ export interface Hunk {
   readonly lines: Line[];
 }
 
+/** The changes to one file in a patch. */
 export interface FilePatch {
   path: string;
   /** Its name before a rename. */
@@ -72,7 +75,7 @@ function readHeaderLine(file: FilePatch, line: string): void {
   }
 }
 
-/** Pauses every few thousand lines, where a page can draw. */
+/** Parses a patch as `readPatch` does, but yields every few thousand lines so that a page can draw. */
 export function* readPatchInSteps(patch: string): Generator<void, FilePatch[]> {
   const files: FilePatch[] = [];
   let file: FilePatch | undefined;
@@ -108,6 +111,7 @@ export function* readPatchInSteps(patch: string): Generator<void, FilePatch[]> {
   return files;
 }
 
+/** Parses Git's unified diff into its files, hunks and lines. */
 export function readPatch(patch: string): FilePatch[] {
   const steps = readPatchInSteps(patch);
   for (;;) {

@@ -29,7 +29,7 @@ export interface Reach {
   readonly runtimes?: readonly unknown[];
 }
 
-/** A stylesheet alone. */
+/** Returns whether a kit is only a stylesheet. */
 export function isTheme({ host, worker, window, view, pi, cli, styles }: Reach): boolean {
   return styles !== undefined && (host ?? worker ?? window ?? view ?? pi ?? cli) === undefined;
 }

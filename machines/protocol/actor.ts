@@ -43,9 +43,9 @@ function messageKind(once: boolean) {
   });
 }
 
-/** An event that changes something. The receiver keeps its answer, so sending it again is safe. */
+/** Declares a message that changes something. The receiver keeps its answer, so sending it again is safe. */
 export const command = messageKind(true);
-/** An event that may run twice without harm: a question, a hint, a fact. */
+/** Declares a message that can be handled twice without harm, such as a question. */
 export const repeatable = messageKind(false);
 
 /** What a watcher gets: a snapshot, then events that `fold` applies to it. */
@@ -56,7 +56,7 @@ export interface FeedShape<State = unknown, Event = unknown> {
   fold(state: State, event: Event): State;
 }
 
-/** A feed that is small enough to be sent whole at each change. */
+/** Declares a feed that is small enough to be sent whole at each change. */
 export function wholeFeed<State>(needs: Access, state: z.ZodMiniType<State>): FeedShape<State, State> {
   return { access: needs, state, event: state, fold: (_previous, next) => next };
 }
@@ -66,6 +66,7 @@ export interface Protocol {
   readonly feed?: FeedShape;
 }
 
+/** An actor's path, and the protocol that it speaks. */
 export interface Address<P extends Protocol = Protocol> {
   readonly path: string;
   readonly protocol: P;

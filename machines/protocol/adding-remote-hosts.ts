@@ -12,6 +12,7 @@ const attempt = z.object({
   /** No link vouches for the other end, so the user here must say that the digits match. */
   unconfirmed: z.boolean(),
 });
+/** An attempt to add a machine that is under way. */
 export type Attempt = z.infer<typeof attempt>;
 
 const addHostRequest = z.object({
@@ -25,8 +26,10 @@ const addHostRequest = z.object({
   /** With SSH: what runs `tau` there, as text for that machine's shell. */
   tau: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
 });
+/** What the user has entered to add another machine. */
 export type AddHostRequest = z.infer<typeof addHostRequest>;
 
+/** The address of the actor that pairs this host with another machine. */
 export const addingRemoteHosts = {
   path: "machines/adding",
   protocol: {

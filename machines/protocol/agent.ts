@@ -60,6 +60,7 @@ const agentEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ended"), outcome, saved: z.optional(z.boolean()) }),
   z.object({ type: z.literal("exited"), reason: z.string() }),
 ]);
+/** What a driver reports while its agent works. */
 export type AgentEvent = z.infer<typeof agentEvent>;
 
 /** What the past of a conversation is made of. */
@@ -67,6 +68,7 @@ const pastEvent = z.object({
   at: z.number(),
   event: z.union([agentEvent, z.object({ type: z.literal("prompted"), text: z.string() })]),
 });
+/** An event of a conversation that is being imported. */
 export type PastEvent = z.infer<typeof pastEvent>;
 
 /** A change to any of it starts the program anew. */
@@ -98,6 +100,7 @@ const launch = z.object({
   /** Absent while the program is only asked a question. */
   thread: z.optional(threadSetup),
 });
+/** How a driver is to start its program. */
 export type Launch = z.infer<typeof launch>;
 
 const agentPrompt = z.object({
@@ -110,6 +113,7 @@ const agentPrompt = z.object({
   thinking: text,
   mode: text,
 });
+/** A prompt as a driver gets it. */
 export type AgentPrompt = z.infer<typeof agentPrompt>;
 
 /** The reasons for a failed start that have a remedy of their own. They travel as a refusal's code. */

@@ -1,10 +1,11 @@
 // Runtimes store a denied call as a failed one. Where Tau has not seen it blocked, its text tells the two apart.
 import type { ItemOf } from "./transcript.ts";
 
+/** What an agent is told when the user has denied a tool call. */
 export const DENIED_BY_USER = "The user did not allow this call.";
-/** Where an agent does not say whose refusal it was. */
+/** What a denied tool call shows when the agent does not say who denied it. */
 export const DENIED = "It was not allowed.";
-/** Ends the reason that a read-only thread gives. */
+/** The sentence that ends the reason for which a read-only thread refuses a call. */
 export const ONLY_READING = "Only reading and searching work.";
 /** What a gate answers when a stop cuts it off. Nobody has denied that call. */
 export const STOPPED = "The turn was stopped.";

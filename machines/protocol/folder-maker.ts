@@ -4,11 +4,12 @@ import { repeatable } from "./actor.ts";
 
 /** The kit that makes the folder, and what the user chose in it. */
 export const ownFolder = z.object({ kit: z.string(), choice: z.record(z.string(), z.string()) });
+/** Asks a kit to make a folder for a new thread, with the user's choices for it. */
 export type OwnFolder = z.infer<typeof ownFolder>;
 
 const folder = { cwd: z.string() };
 
-/** What such a kit's actor at `kit/<id>` takes. */
+/** The messages that a kit serves at `kit/<id>` to give new threads a folder of their own. */
 export const folderMaking = {
   /** Asked before the thread exists. A repeat for the same thread gets the same folder. */
   "make-folder": repeatable(

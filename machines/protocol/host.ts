@@ -10,6 +10,7 @@ const runtimeInfo = z.object({
   /** The providers that are its maker's own, besides the one of its name. */
   homeProviders: z.array(z.string()),
 });
+/** A runtime as the host lists it. */
 export type RuntimeInfo = z.infer<typeof runtimeInfo>;
 
 /** What the user can add one more runtime of. Without `command`, they name the program. */
@@ -52,6 +53,7 @@ export type Finding = z.infer<typeof finding>;
 
 export const MAX_NAMES = 500;
 
+/** The address of the host itself: its version, its runtimes and its state. */
 export const host = {
   path: "host",
   protocol: {

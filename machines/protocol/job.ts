@@ -15,6 +15,7 @@ export const jobRequest = z.object({
   /** After a crash, the outcome is noted in `thread`, or else in the latest thread of this folder or of `checkout`. */
   reportIn: z.optional(z.string()),
 });
+/** A job's id, its description for the user, and what it locks. */
 export type JobRequest = z.infer<typeof jobRequest>;
 
 /** What a step is told besides the plan. */
@@ -24,13 +25,17 @@ export interface StepContext {
   readonly startedAt: number;
 }
 
-/** Both functions must be safe to repeat, and `undo` must cope with a `run` that did nothing or stopped halfway. */
+/**
+ * One step of a job. Both functions must be safe to repeat, and `undo` must cope with a `run` that did nothing or
+ * stopped halfway.
+ */
 export interface JobStep<Plan> {
   run(plan: Plan, context: StepContext): void | Promise<void>;
   /** Once a step without it has begun, the job can only be finished. */
   undo?(plan: Plan, context: StepContext): void | Promise<void>;
 }
 
+/** A kind of job: its name, the schema of its plan and its steps. */
 export interface JobKind<Plan = unknown> {
   readonly name: string;
   /** All that the steps and their undos need. It is stored as JSON before the first step. */

@@ -33,10 +33,12 @@ export const observedEvent = z.discriminatedUnion("type", [
   /** For good: not as it goes to the trash. */
   z.object({ type: z.literal("thread-deleted"), ...about }),
 ]);
+/** What the listeners in `observers` are told. */
 export type ObservedEvent = z.infer<typeof observedEvent>;
 
 /** `turn` is its prompt's id, where it has a prompt. */
 const turnStart = z.object({ ...about, turn: z.string(), cwd: z.string(), title: z.string() });
+/** What a turn hook is told when a turn begins. */
 export type TurnStart = z.infer<typeof turnStart>;
 
 const offers = z.object({
@@ -85,6 +87,7 @@ export const part = {
 };
 
 export const newQuestion = z.omit(question, { id: true, asker: true });
+/** A question to put to the user, before it has an id. */
 export type NewQuestion = z.infer<typeof newQuestion>;
 
 /** Served by the host to one part. */

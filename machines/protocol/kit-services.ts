@@ -174,6 +174,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   "read-media": "media",
 };
 
+/** The address of what the host offers to kits' host parts, such as settings and the login environment. */
 export const services = {
   path: "services",
   /** Its feed counts up whenever a config file, or a file of Pi's set-up, may have changed. */

@@ -19,6 +19,7 @@ const kitInfo = z.object({
   /** The addresses of what was built for the page. */
   built: z.optional(z.object({ script: z.optional(z.string()), styles: z.optional(z.string()) })),
 });
+/** A kit as the host lists it: its manifest, origin and status. */
 export type KitInfo = z.infer<typeof kitInfo>;
 
 const kitList = z.object({
@@ -32,6 +33,7 @@ export type KitList = z.infer<typeof kitList>;
 
 const source = z.string().check(z.regex(/\S/, "the source is empty"), z.maxLength(4096));
 
+/** The address of the list of kits, which also installs, allows and removes them. */
 export const kits = {
   path: "kits",
   protocol: {

@@ -19,6 +19,7 @@ const model = z.object({
   /** When its maker released it, where that is known. */
   releasedAt: z.optional(z.number()),
 });
+/** A model that a runtime offers. */
 export type Model = z.infer<typeof model>;
 
 const amount = z.number().check(z.minimum(0));
@@ -74,6 +75,7 @@ export const catalog = z.object({
   program: z.optional(program),
   problem: z.optional(z.string()),
 });
+/** The models and modes that a runtime offers. */
 export type Catalog = z.infer<typeof catalog>;
 
 /** A request for one answer, outside any thread. */
@@ -85,6 +87,7 @@ export const slashCommand = z.object({
   description: z.string(),
   source: z.enum(["runtime", "extension", "template", "skill"]),
 });
+/** A command that a runtime offers in the composer. */
 export type SlashCommand = z.infer<typeof slashCommand>;
 
 export const modelsProtocol = {
@@ -99,6 +102,7 @@ export const modelsProtocol = {
 };
 export type ModelsProtocol = typeof modelsProtocol;
 
+/** Returns the address of a runtime's catalog of models. */
 export function modelsOf(runtime: string): Address<ModelsProtocol> {
   return { path: `models/${runtime}`, protocol: modelsProtocol };
 }

@@ -44,6 +44,7 @@ export const hostIdentity = z.object({
   /** Those that a browser trusts come first. Loopback is never among them: elsewhere it means another machine. */
   endpoints: z.array(endpoint).check(z.maxLength(100)),
 });
+/** What a host says about itself to another one. */
 export type HostIdentity = z.infer<typeof hostIdentity>;
 
 const NO_PORT = "a port is a number from 1 to 65535";
@@ -98,6 +99,7 @@ const networkView = z.extend(hostIdentity, {
 });
 export type NetworkView = z.infer<typeof networkView>;
 
+/** The address of the host's network access: its settings and the addresses that it listens on. */
 export const network = {
   path: "network",
   protocol: {

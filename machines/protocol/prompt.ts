@@ -23,8 +23,9 @@ export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
   return /^image\/(png|jpeg|gif|webp)$/.test(mime);
 }
 
-/** `default` is the runtime's own rules. */
+/** The schema of `AccessLevel`. The level `default` leaves it to the runtime's own rules. */
 export const accessLevel = z.enum(["default", "read-only", "ask", "full"]);
+/** What an agent may do without asking. */
 export type AccessLevel = z.infer<typeof accessLevel>;
 
 export function restricts(access: AccessLevel | undefined): boolean {
@@ -70,6 +71,7 @@ export function withChoices<Held extends Choices>(held: Held, chosen: Choices): 
   return { ...held, model, thinking, mode: (held.mode ?? DEFAULT_MODE) === DEFAULT_MODE ? mode : held.mode };
 }
 
+/** The schemas of a prompt's fields, for a message that carries a prompt. */
 export const promptFields = {
   text: z
     .string()
@@ -110,6 +112,7 @@ export const outcome = z.object({
   reason: z.optional(z.string()),
   resetsAt: z.optional(z.number()),
 });
+/** How a turn ended. */
 export type Outcome = z.infer<typeof outcome>;
 
 /** The reason of a turn that the host's end interrupted. */
@@ -157,6 +160,7 @@ export function splitFiles(text: string): { text: string; files: Attachment[] } 
 
 const TITLE_LENGTH = 120;
 
+/** Makes a one-line title from a prompt's text. */
 export function titleOf(text: string): string {
   const [words = ""] = text.trimStart().slice(0, 1000).split(`\n\n${FILE_LINE}`, 1).join("").split(CONTEXT_START);
   const line = words.replaceAll(/\s+/g, " ").trim();

@@ -25,10 +25,12 @@ export const question = z.object({
   text: z.optional(z.string()),
   expiresAt: z.optional(z.number()),
 });
+/** A question that waits for the user on a thread's composer. */
 export type Question = z.infer<typeof question>;
 
 /** The chosen option or typed text, yes or no, or `null` to dismiss. */
 export const answer = z.union([z.string(), z.boolean(), z.null()]);
+/** The user's answer to a question. It is `null` if they dismissed the question. */
 export type Answer = z.infer<typeof answer>;
 
 export function answerFits(asked: Question, given: Answer): boolean {

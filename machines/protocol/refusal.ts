@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 export const refusalCode = z.enum(["not-found", "invalid", "forbidden", "busy", "failed", "disconnected"]);
 export type RefusalCode = z.infer<typeof refusalCode>;
 
-/** An actor's "no". It crosses the link as it is, so its message is written for the user. */
+/** The error with which an actor refuses a message. It crosses the link as it is, so write its message for the user. */
 export class Refusal extends Error {
   readonly code: RefusalCode;
 
@@ -13,6 +13,7 @@ export class Refusal extends Error {
   }
 }
 
+/** Returns the message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -30,6 +31,7 @@ export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknow
   throw new Refusal("invalid", `Invalid ${what}${field}: ${issue?.message}`);
 }
 
+/** Returns whether an ask failed because the link to its actor was lost. */
 export function isDisconnected(error: unknown): boolean {
   return error instanceof Refusal && error.code === "disconnected";
 }

@@ -13,6 +13,7 @@ export type RemoteHostRefusal = z.infer<typeof remoteHostRefusal>;
 const remoteHostStatus = z.enum(["idle", "connecting", "online", "unreachable", ...remoteHostRefusal.options]);
 export type RemoteHostStatus = z.infer<typeof remoteHostStatus>;
 
+/** What the interface calls each status of another machine. */
 export const STATUS_WORDS: Record<RemoteHostStatus, string> = {
   idle: "Not connected",
   connecting: "Connecting",
@@ -40,6 +41,7 @@ export const remoteHostInfo = z.object({
   /** The companion was turned away at its last try. */
   agentsRefused: z.optional(z.boolean()),
 });
+/** Another machine that this host is paired with, and whether it can be reached. */
 export type RemoteHostInfo = z.infer<typeof remoteHostInfo>;
 
 export const remoteHostName = z
@@ -90,7 +92,7 @@ export function peerOn(peer: Peer, machine: string): Peer {
   };
 }
 
-/** By its id, or by its name in any case. */
+/** Finds a machine in a list by its id, or by its name in any case. */
 export function findRemoteHost(list: readonly RemoteHostInfo[], given: string): RemoteHostInfo | undefined {
   return list.find(({ id }) => id === given) ?? list.find(({ name }) => name.toLowerCase() === given.toLowerCase());
 }

@@ -45,6 +45,7 @@ export function ownerOf(key: string): ConfigFile["owner"] {
   return key.startsWith("pi.") ? "pi" : "tau";
 }
 
+/** Returns one setting's value from one level of the settings. */
 export function valueIn(held: Levels["defaults"], { key, entry }: SettingName): unknown {
   return entry === undefined ? held[key] : Object.getOwnPropertyDescriptor(held[key] ?? {}, entry)?.value;
 }
@@ -90,7 +91,7 @@ export const settingsProtocol = {
 };
 export type SettingsProtocol = typeof settingsProtocol;
 
-/** The settings as they hold in a project, or on the host alone. */
+/** Returns the address of the settings as they hold in a project, or on the host alone. */
 export function settingsOf(project = ""): Address<SettingsProtocol> {
   return { path: `settings/${project}`, protocol: settingsProtocol };
 }

@@ -5,14 +5,16 @@ import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
 
-/** Safe as part of a file name and of an address. */
+/** The schema of a thread's id, which is safe as part of a file name and of an address. */
 export const threadId = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,127}$/, "not a thread id"));
 
 const threadStatus = z.enum(["idle", "running", "waiting", "limited", "failed", "interrupted"]);
+/** Whether a thread is running, waiting for the user or at rest, and how its last turn ended. */
 export type ThreadStatus = z.infer<typeof threadStatus>;
 
 /** How readily a thread's processes, and all that they start, give way to the rest of the machine. Highest first. */
 export const priority = z.enum(["normal", "low", "background"]);
+/** How readily a thread's processes give way to other programs. */
 export type Priority = z.infer<typeof priority>;
 
 /** A thread as lists show it. */
@@ -32,6 +34,7 @@ export const threadRow = z.object({
   updatedAt: z.number(),
   resetsAt: z.optional(z.number()),
 });
+/** A thread as a list shows it. */
 export type ThreadRow = z.infer<typeof threadRow>;
 
 const capabilities = z.object({ steer: z.boolean(), compact: z.boolean(), tree: z.boolean() });
@@ -77,10 +80,12 @@ const threadInfo = z.extend(threadRow, {
   windowTitle: z.optional(z.string()),
   capabilities,
 });
+/** Everything about a thread except its transcript, queue and questions. */
 export type ThreadInfo = z.infer<typeof threadInfo>;
 
 /** `queue` is in the order in which it will run. */
 const threadView = z.extend(page, { info: threadInfo, queue: z.array(queuedPrompt), questions: z.array(question) });
+/** The state of a watched thread: its info, the end of its transcript, its queue and its questions. */
 export type ThreadView = z.infer<typeof threadView>;
 
 const threadEvent = z.discriminatedUnion("type", [
@@ -93,6 +98,7 @@ const threadEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("history-reread"), page }),
   z.object({ type: z.literal("older-loaded"), before: z.string(), page }),
 ]);
+/** One change to a watched thread. */
 export type ThreadEvent = z.infer<typeof threadEvent>;
 
 export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
@@ -216,6 +222,7 @@ export const threadProtocol = {
 };
 export type ThreadProtocol = typeof threadProtocol;
 
+/** Returns the address of a thread, which takes prompts and can be watched. */
 export function threadAt(id: string): Address<ThreadProtocol> {
   return { path: `thread/${id}`, protocol: threadProtocol };
 }

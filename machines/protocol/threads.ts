@@ -74,6 +74,7 @@ export const searchHit = z.object({
 export type SearchHit = z.infer<typeof searchHit>;
 
 const project = z.object({ path: z.string(), threads: z.int(), missing: z.boolean() });
+/** A folder that has threads. */
 export type Project = z.infer<typeof project>;
 
 const trashedThread = z.object({
@@ -93,6 +94,7 @@ const pageSize = z.int().check(z.minimum(1), z.maximum(5000));
 /** Waits for a running scan, so that the answer is whole. */
 const complete = z.optional(z.boolean());
 
+/** The address of the list of threads, which also starts, searches and deletes them. */
 export const threads = {
   path: "threads",
   protocol: {

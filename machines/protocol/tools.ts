@@ -51,6 +51,7 @@ export const executionPolicy = z.object({
   hosts: z.optional(z.array(z.string())),
   reason: z.optional(z.string()),
 });
+/** What the commands in a folder may reach on the network. */
 export type ExecutionPolicy = z.infer<typeof executionPolicy>;
 
 /** Every limit holds, so a host stays reachable only if each of them allows it. */

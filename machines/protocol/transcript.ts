@@ -24,6 +24,7 @@ const common = {
 
 const toolStatus = z.enum(["running", "done", "failed", "unfinished"]);
 export const toolAction = z.enum(["read", "edit", "write", "run", "search", "other"]);
+/** What kind of thing a tool call does, such as read, edit or run. */
 export type ToolAction = z.infer<typeof toolAction>;
 
 const streamed = { ...common, streaming: z.optional(z.boolean()) };
@@ -68,7 +69,9 @@ export const item = z.discriminatedUnion("kind", [
     prompt: z.optional(z.string()),
   }),
 ]);
+/** One entry of a transcript, such as a prompt, an answer or a tool call. */
 export type Item = z.infer<typeof item>;
+/** The transcript items of one kind. */
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 
 const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, ...toolCall }));

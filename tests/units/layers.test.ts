@@ -11,6 +11,7 @@ test.each([
   ["transports/a.ts", "../machines/host/thread.ts"],
   ["ui/shell/a.ts", "node:path"],
   ["ui/shell/a.ts", "../../actors/host/core.ts"],
+  ["ui/primitives/a.ts", "../composer/field.ts"],
   ["actors/host/a.ts", "../../ui/hooks.ts"],
   ["actors/host/a.ts", "@earendil-works/pi-coding-agent"],
   ["actors/main/a.ts", "../../kits/thread-rail/view.tsx"],

@@ -26,7 +26,7 @@ function kitWith(manifest: object | string) {
 test.each(readdirSync(inRoot("kits")))("the bundled kit %s is named as the build finds it", (name) => {
   const read = readManifest(inRoot(`kits/${name}`));
   const files = readdirSync(inRoot(`kits/${name}`)).filter((file) =>
-    /^(host\.ts|worker\.ts|view\.tsx|pi\.ts|styles\.css)$/.test(file),
+    /^(host\.ts|worker\.ts|view\.tsx|pi\.ts|cli\.ts|styles\.css)$/.test(file),
   );
   expect([read.id, PARTS.flatMap((part) => read[part] ?? []).toSorted()]).toEqual([`tau.${name}`, files]);
 });
@@ -57,11 +57,11 @@ test("a part that is a link out of the folder does not count", async () => {
 
 test("any edit breaks an installed kit's seal; only asking for more breaks a linked one's", async () => {
   const { put, approvalHash } = kitWith(MANIFEST);
-  const seals = async () => [await approvalHash("installed"), await approvalHash("linked")];
+  const hashes = async () => [await approvalHash("installed"), await approvalHash("linked")];
   const changes = async (change: () => void) => {
-    const before = await seals();
+    const before = await hashes();
     change();
-    return (await seals()).map((now, at) => now !== before[at]);
+    return (await hashes()).map((now, at) => now !== before[at]);
   };
   expect(await changes(() => put("helper.ts", ""))).toEqual([true, false]);
   expect(await changes(() => put("tau-extension.json", { ...MANIFEST, pi: "helper.ts" }))).toEqual([true, true]);

@@ -184,7 +184,7 @@ test.each([6, MIGRATIONS.length])(
     const rows = rowsOf(after);
     expect(rows.threads!.filter(({ access, cwd }) => access === "read-only" && cwd === "/p")).toHaveLength(60);
     expect(rows.prompts!.filter(({ state }) => state === "held")).toHaveLength(30);
-    expect(rows.kit_folders).toMatchObject([{ gates: 1, approvalHash: null }]);
+    expect(rows.kit_folders).toMatchObject([{ gates: 1, seal: null }]);
   },
 );
 

@@ -1,5 +1,6 @@
 import { wholeChips } from "../../machines/client/chips.ts";
 import type { Edit } from "../../machines/client/text-edit.ts";
+import { isTouchScreen } from "../primitives/touch.ts";
 
 export const FIELD_ID = "composer-field";
 export const MODEL_BUTTON_ID = "composer-model";
@@ -10,11 +11,7 @@ export function composerField(): HTMLTextAreaElement | null {
   return document.querySelector(`#${FIELD_ID}`);
 }
 
-export function isTouchScreen(): boolean {
-  return matchMedia("(pointer: coarse)").matches;
-}
-
-/** After the next frame, when what opens or closes has had its turn with the focus. A phone's keyboard stays down. */
+/** Gives the composer the focus after the next frame. On a touch screen it does nothing, so that the keyboard stays down. */
 export function focusComposer(): void {
   if (!isTouchScreen()) requestAnimationFrame(() => composerField()?.focus());
 }

@@ -15,4 +15,5 @@ export interface ContextKind {
   /** Drawn in the chip's popover, in place of the plain text. */
   readonly Detail?: ComponentType<{ context: PromptContext }>;
 }
+/** The slot for a kind of context chip's icon and detail view. */
 export const contextKinds = defineSlot<ContextKind>("contextKinds");

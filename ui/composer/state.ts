@@ -123,10 +123,12 @@ export function useComposerState(id: string, watch: ThreadWatch | undefined): Co
   return stateOf(sources, catalog, useStore(config.of(projectOf(sources))));
 }
 
+/** Returns the state of the composer that is on screen. */
 export function composerOnScreen(workbench: Workbench): ComposerState {
   return composerOf(workbench, workbench.route.current.id);
 }
 
+/** Returns the state of the composer of a thread or draft. */
 export function composerOf({ drafts, views, outbox, catalogOf, config, host }: Workbench, id: string): ComposerState {
   const usual = host.current.status === "ready" ? usualIn(host.current.state) : undefined;
   const { info, queue, questions } = views.view(id) ?? {};

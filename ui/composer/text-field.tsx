@@ -76,6 +76,7 @@ export function TextField({ composer, onCaret, ...textarea }: TextFieldProps): R
           {...textarea}
           ref={keepFocus}
           id={FIELD_ID}
+          data-default-focus
           aria-label="Message"
           rows={1}
           value={draft.text}

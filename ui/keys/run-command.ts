@@ -10,6 +10,7 @@ export function commandById({ registry }: Workbench, id: string): Command | unde
   return registry.read(commands).findLast((command) => command.id === id);
 }
 
+/** Runs a command by its id, as the palette does. */
 export function runCommand(workbench: Workbench, id: string): void {
   const { run, menu, needs } = commandById(workbench, id) ?? {};
   const lock = lockOf(workbench, needs);

@@ -12,6 +12,7 @@ export function useRemoteHost(id: string | undefined): RemoteHostInfo | undefine
   return useWatched(useWorkbench().whereabouts.machines, (list) => list.find((machine) => machine.id === id));
 }
 
+/** Shows whether another machine can be reached. */
 export function RemoteHostStatusLabel({ machine: { status, access } }: { machine: RemoteHostInfo }): ReactNode {
   return (
     <span className="machine-standing" data-status={status}>
@@ -20,6 +21,7 @@ export function RemoteHostStatusLabel({ machine: { status, access } }: { machine
   );
 }
 
+/** A button that tries to reach another machine again. */
 export function TryAgain({ machine: { id } }: { machine: RemoteHostInfo }): ReactNode {
   const { home } = useWorkbench().whereabouts;
   const [trying, setTrying] = useState(false);

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { Store } from "../../machines/client/store.ts";
-import { composerField, isTouchScreen } from "../composer/field.ts";
+import { composerField } from "../composer/field.ts";
 import { useComposerState } from "../composer/state.ts";
 import { useSlot, useStore } from "../hooks.ts";
+import { isTouchScreen } from "../primitives/touch.ts";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { chooseModel } from "./choosing.ts";

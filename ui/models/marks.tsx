@@ -17,7 +17,7 @@ export function useRuntimeInfo(runtime: string): RuntimeInfo | undefined {
   return useWatched(useWorkbench().host, ({ runtimes }) => runtimes.find(({ id }) => id === runtime));
 }
 
-/** An instance that the user has added wears its initials. */
+/** Draws a runtime's logo. An instance that the user has added shows its initials. */
 export function RuntimeMark({ runtime }: { runtime: string }): ReactNode {
   const known = useRuntimeInfo(runtime);
   if (!known || known.kind === runtime) return <BrandMark brand={runtime} />;

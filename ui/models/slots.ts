@@ -16,6 +16,7 @@ export interface ModelSelection {
   readonly keys: Readable<readonly string[]>;
   toggle(offering: Offering): void;
 }
+/** The slot for what Shift-click does in the model picker. The last contribution wins. */
 export const modelSelection = defineSlot("modelSelection", (sets: readonly ModelSelection[]) => sets.at(-1));
 
 /** Offered when a thread's picker is given another runtime's model. The last contribution wins. */
@@ -23,6 +24,7 @@ export interface RuntimeSwitch {
   readonly label: string;
   run(workbench: Workbench, thread: string, to: { runtime: string; model: string }): unknown;
 }
+/** The slot for what the model picker offers when a thread is given another runtime's model. The last contribution wins. */
 export const runtimeSwitch = defineSlot("runtimeSwitch", (ways: readonly RuntimeSwitch[]) => ways.at(-1));
 
 /** The path of an actor that serves `releaseDatesProtocol`. The last contribution counts. */

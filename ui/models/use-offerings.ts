@@ -7,6 +7,7 @@ import { counted } from "../../machines/words.ts";
 import { useConfig, useWatched } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 
+/** A runtime with its catalog of models. */
 export interface RuntimeEntry extends RuntimeInfo {
   /** Absent until the runtime has answered for the first time. */
   readonly catalog?: Catalog;
@@ -55,6 +56,7 @@ export function useOfferings(runtimes: readonly RuntimeEntry[], project: string 
 
 const UNREADY = { missing: "not installed", "signed-out": "sign-in needed", outdated: "too old" };
 
+/** Says whether a runtime is ready, and describes its state in a few words. */
 export function stateOfRuntime({ catalog }: Pick<RuntimeEntry, "catalog">): { ready: boolean; text: string } {
   const count = catalog?.models.length;
   if (count) return { ready: true, text: counted(count, "model") };

@@ -4,7 +4,7 @@ import type { PaletteMenu } from "./slots.ts";
 
 export const Palette = deferred(() => import("./palette.tsx"));
 
-/** With `menu`, opens on that level. */
+/** Opens the palette. With `menu`, it opens on that level. */
 export function openPalette({ overlay }: Workbench, menu?: PaletteMenu): void {
   overlay.set(<Palette menu={menu} />);
 }

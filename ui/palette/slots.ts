@@ -3,6 +3,7 @@ import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Access } from "../../machines/protocol/actor.ts";
 import type { Workbench } from "../workbench.ts";
 
+/** One row of the palette. */
 export interface PaletteRow {
   readonly id: string;
   readonly label: string;

@@ -8,7 +8,7 @@ import { Callout } from "../primitives/feedback.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
-/** The grant is for the version shown here. One that has changed since is refused. */
+/** Asks the user to allow a kit. The grant is for the version shown, and is refused if the kit has changed since. */
 export function GrantDialog({
   kit: { manifest, origin, folder, project, approvalHash = "" },
 }: {

@@ -21,6 +21,7 @@ interface ButtonProps extends GuardedProps {
   icon?: LucideIcon;
 }
 
+/** A button with a text, and optionally an icon. */
 export function Button({
   look = "plain",
   icon: Icon,
@@ -44,6 +45,7 @@ interface IconButtonProps extends GuardedProps {
   tooltip?: string;
 }
 
+/** A button that shows only an icon, with its label as a tooltip. */
 export function IconButton({
   icon: Icon,
   label,

@@ -2,13 +2,13 @@ import { Dialog as BaseDialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
 import { type ReactNode, type RefObject, useRef } from "react";
 import { flushSync } from "react-dom";
-import { usePhone } from "../shell/touch-pieces.ts";
 import { useWorkbench } from "../workbench.ts";
 import { Button, IconButton } from "./button.tsx";
 import { useFocusReturn } from "./focus-return.ts";
 import { attempt } from "./toasts.tsx";
+import { usePhoneParts } from "./touch.ts";
 
-/** The focus is back where it was by the time it returns. */
+/** Returns the function that closes the open dialog or picker, and gives the focus back. */
 export function useCloseOverlay(): () => void {
   const { overlay } = useWorkbench();
   return () => flushSync(() => overlay.set(undefined));
@@ -32,12 +32,12 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Show it by putting it into `workbench.overlay`. The focus goes back where it was when it closes. */
+/** A modal dialog. Show it by putting it into `workbench.overlay`. The focus goes back where it was when it closes. */
 export function Dialog({ title, size = "small", onDismiss, children }: DialogProps): ReactNode {
   const closeOverlay = useCloseOverlay();
   const close = (): void => (onDismiss ?? closeOverlay)();
   const popup = useRef<HTMLDivElement>(null);
-  const phone = usePhone();
+  const phone = usePhoneParts();
   useFocusReturn("[role=dialog]");
   return (
     <BaseDialog.Root open onOpenChange={close}>
@@ -73,6 +73,7 @@ interface ConfirmDialogProps extends Pick<DialogProps, "title" | "onDismiss" | "
   notes?: readonly string[];
 }
 
+/** A dialog that asks before something is done. */
 export function ConfirmDialog({ title, verb, confirm, notes, onDismiss, children }: ConfirmDialogProps): ReactNode {
   const close = useCloseOverlay();
   const confirmed = (): void => {

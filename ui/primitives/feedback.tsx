@@ -5,6 +5,7 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 export const LEVEL_ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 export type Level = keyof typeof LEVEL_ICONS;
 
+/** Shows that something is in progress. */
 export function Spinner({ size = "small" }: { size?: "small" | "large" }): ReactNode {
   return <span className="spinner" data-size={size} aria-hidden />;
 }
@@ -20,6 +21,7 @@ export function Skeleton({ label, lines = 4 }: { label: string; lines?: number }
   );
 }
 
+/** What a view shows when it has nothing to list. */
 export function Empty({
   icon: Icon,
   title,

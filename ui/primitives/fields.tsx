@@ -11,6 +11,7 @@ export interface FieldProps<Value> {
   onChange: (value: Value) => void;
 }
 
+/** A field that is on or off. */
 export function Switch({ label, value, disabled, onChange }: FieldProps<boolean>): ReactNode {
   return (
     <button
@@ -25,6 +26,7 @@ export function Switch({ label, value, disabled, onChange }: FieldProps<boolean>
   );
 }
 
+/** A field for choosing one of a few options. */
 export function Select({
   label,
   value,
@@ -47,7 +49,7 @@ export function Select({
   );
 }
 
-/** Takes effect on Enter or as it is left. Escape takes an edit back. */
+/** A text field whose edit takes effect on Enter or when it is left. Escape takes the edit back. */
 export function TextInput({
   label,
   value,

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "react";
-import { composerField, isTouchScreen } from "../composer/field.ts";
+import { isTouchScreen } from "./touch.ts";
 
 const SETTINGS = ".settings";
 const isNowhere = (element: Element | null): boolean => element === null || element === document.body;
@@ -13,7 +13,7 @@ export function useFocusReturn(layer: string): void {
         opener.focus({ preventScroll: true });
       else if (layer !== SETTINGS && document.querySelector(SETTINGS))
         document.querySelector<HTMLElement>(SETTINGS)?.focus();
-      else if (!isTouchScreen()) composerField()?.focus();
+      else if (!isTouchScreen()) document.querySelector<HTMLElement>("[data-default-focus]")?.focus();
     };
     return () => {
       // At once, so that no key typed next is lost; and again once what kept the page inert has gone too.

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { Access } from "../../machines/protocol/actor.ts";
 
+/** An item, submenu or separator of a menu. */
 export type MenuEntry =
   | "separator"
   | {

@@ -1,9 +1,8 @@
 import { cloneElement, type HTMLAttributes, type ReactElement, type ReactNode, useState } from "react";
-import { isTouchScreen } from "../composer/field.ts";
-import { usePhone } from "../shell/touch-pieces.ts";
 import { useWorkbench } from "../workbench.ts";
 import { deferred } from "./deferred.tsx";
 import type { MenuEntry, MenuPlace, Opened } from "./menu-entry.ts";
+import { isTouchScreen, usePhoneParts } from "./touch.ts";
 
 export type { MenuEntry };
 
@@ -18,10 +17,11 @@ interface MenuProps extends MenuPlace {
 }
 
 function OpenMenu({ title, ...popup }: Omit<MenuProps, "children"> & Opened & { close: () => void }): ReactNode {
-  const phone = usePhone();
+  const phone = usePhoneParts();
   return phone && isTouchScreen() ? <phone.ActionSheet title={title} {...popup} /> : <MenuPopup {...popup} />;
 }
 
+/** Opens a menu from the button that is its child. */
 export function Menu({ children, ...popup }: MenuProps): ReactNode {
   const [opened, setOpened] = useState<Opened>();
   return (
@@ -47,7 +47,7 @@ export function Menu({ children, ...popup }: MenuProps): ReactNode {
 const LONG_PRESS_MS = 500;
 const STILL_PX = 10;
 
-/** Opens on a right click, a long press or the menu key. */
+/** Opens a menu on a right click, a long press or the menu key. */
 export function ContextMenu({ children, ...menu }: Pick<MenuProps, "entries" | "title" | "children">): ReactNode {
   const [opened, setOpened] = useState<Opened>();
   const { contextMenu } = useWorkbench().platform;

@@ -1,10 +1,11 @@
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import { isTouchScreen } from "../composer/field.ts";
 import { isForInputMethod } from "./input-method.ts";
 import { attempt } from "./toasts.tsx";
+import { isTouchScreen } from "./touch.ts";
 
+/** One row of a `Picker`. */
 export interface Choice {
   readonly key: string;
   readonly content: ReactNode;

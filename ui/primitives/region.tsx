@@ -5,6 +5,7 @@ import { useSlot, useStore } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 import { Boundary } from "./feedback.tsx";
 
+/** A view that is contributed to a slot which `Region` draws. */
 export interface RegionView<Props = object> {
   readonly id: string;
   /** It is left out on a device with less access. */

@@ -12,7 +12,7 @@ interface RenameDialogProps {
   rename: (name: string) => Promise<unknown>;
 }
 
-/** It closes at once, and comes back with what was typed if that is refused. */
+/** Asks for a new name. It closes at once, and comes back with what was typed if that is refused. */
 export function RenameDialog(props: RenameDialogProps): ReactNode {
   const { title, label = "Name", name, maxLength, rename } = props;
   const { overlay } = useWorkbench();

@@ -27,7 +27,7 @@ export interface ToastOptions {
   readonly sticky?: boolean;
 }
 
-/** The same text again renews its toast. */
+/** Shows a short message in a corner of the page. The same text again renews its toast. */
 export function toast(text: string, { level = "info", action, sticky }: ToastOptions = {}): void {
   const actionProps = action && {
     children: action.label,
@@ -47,6 +47,7 @@ export function toast(text: string, { level = "info", action, sticky }: ToastOpt
   else early.set([...early.current.filter(({ id }) => id !== text), shown]);
 }
 
+/** Closes the toast with that text. */
 export function closeToast(text: string): void {
   manager?.close(text);
   early.set(early.current.filter(({ id }) => id !== text));

@@ -32,7 +32,7 @@ export interface Setting<Value = unknown> {
 
 const ORIGINS = { default: "Default", host: "Host", project: "Project" };
 
-/** A key at the level that the page's head has chosen. */
+/** Reads and writes a setting at the level that is chosen at the top of Settings. */
 export function useSetting<Value>(key: string, entry?: string): Setting<Value> {
   const workbench = useWorkbench();
   const project = use(SettingsScope);
@@ -69,6 +69,7 @@ export function useSetting<Value>(key: string, entry?: string): Setting<Value> {
   };
 }
 
+/** A titled group of rows on a settings page. */
 export function SettingsSection({
   title,
   about,
@@ -99,6 +100,7 @@ interface SettingRowProps {
   children?: ReactNode;
 }
 
+/** One row of a settings page: a label, a description and a control. */
 export function SettingRow({ id, label, about, icon, needs, setting, children }: SettingRowProps): ReactNode {
   const usual = use(RowsNeed);
   const lock = useLock(needs ?? usual);

@@ -32,6 +32,7 @@ export interface SettingsPage {
   readonly View: ComponentType<{ part?: string }>;
   readonly rows?: () => readonly FindableRow[] | Promise<readonly FindableRow[]>;
 }
+/** The slot for pages of Settings. */
 export const settingsPages = defineSlot("settingsPages", (pages: readonly SettingsPage[]) =>
   pages.toSorted((a, b) => Number(a.last ?? 0) - Number(b.last ?? 0)),
 );

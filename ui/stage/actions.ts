@@ -13,10 +13,12 @@ export function stageOnScreen({ stages, route }: Workbench): StageSnapshot {
   return stages.of(route.current.id).actor.getSnapshot();
 }
 
+/** Sends an event to the stage that is on screen. */
 export function tellStage({ stages, route }: Workbench, event: StageEvent): void {
   stages.of(route.current.id).actor.send(event);
 }
 
+/** Returns the tab that is in front on the stage. */
 export function activeTab(workbench: Workbench): Tab | undefined {
   const { tabs, active } = stageOnScreen(workbench).context;
   return tabs.find(({ id }) => id === active);
@@ -27,11 +29,13 @@ export function focusContent({ focusRequest }: Workbench, tab: string | undefine
   focusRequest.set(tab);
 }
 
+/** Opens a tab on the stage that is on screen. */
 export function openTab(workbench: Workbench, target: TabTarget, { preview = false } = {}): void {
   tellStage(workbench, { type: "open", target, preview });
   if (!preview) focusContent(workbench, tabIdOf(target));
 }
 
+/** Opens another thread in a tab. */
 export function openThreadTab(workbench: Workbench, thread: string): void {
   openTab(workbench, { kind: "thread", thread });
 }
@@ -42,6 +46,7 @@ export interface OpenFileOptions {
   readonly preview?: boolean;
 }
 
+/** Opens a file in a tab, optionally at a line. */
 export async function openFile(
   workbench: Workbench,
   { cwd, path: given, line }: FileLocation,
@@ -66,7 +71,7 @@ export async function openFile(
   if (route.current.id === id) openTab(workbench, { kind: "file", path, view, line: line || undefined }, { preview });
 }
 
-/** Where it is already, else where it asks to be. On a phone, each is a sheet. */
+/** Shows a panel where it already is, or else where it asks to be. On a phone it opens as a sheet. */
 export function openPanel(workbench: Workbench, panel: string): void {
   const { tabs, drawer } = stageOnScreen(workbench).context;
   const id = tabIdOf({ kind: "panel", panel });
@@ -84,6 +89,7 @@ export function moveToDrawer(workbench: Workbench, panel: string): void {
   focusContent(workbench, tabIdOf({ kind: "panel", panel }));
 }
 
+/** Closes a panel, whether it is on the stage or in the drawer. */
 export function closePanel(workbench: Workbench, panel: string): void {
   if (stageOnScreen(workbench).context.drawer !== panel)
     return tellStage(workbench, { type: "close", id: tabIdOf({ kind: "panel", panel }) });

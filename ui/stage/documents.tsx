@@ -5,7 +5,7 @@ import { Diff, type DiffLine } from "../transcript/diff.tsx";
 import { TranscriptContext, useTranscript } from "../transcript/thread-context.ts";
 import { useKeptScroll } from "./use-kept-scroll.ts";
 
-/** `file` is its full path. */
+/** Draws a file's diff. `file` is the file's full path. */
 export function DiffDocument({ file, lines }: { file: string; lines: readonly DiffLine[] }): ReactNode {
   return (
     <div ref={useKeptScroll(file)} className="document">
@@ -14,7 +14,7 @@ export function DiffDocument({ file, lines }: { file: string; lines: readonly Di
   );
 }
 
-/** Its links lead from the folder of `file`, its full path. */
+/** Draws a Markdown file. Its links lead from the folder of `file`, which is its full path. */
 export function MarkdownDocument({ file, text }: { file: string; text: string }): ReactNode {
   const outer = useTranscript();
   const scope = useMemo(() => ({ ...outer, cwd: file.slice(0, file.lastIndexOf("/")) }), [outer, file]);

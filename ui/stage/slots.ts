@@ -27,6 +27,7 @@ export interface Panel {
   /** It has a button of its own, rather than an entry under "More tools". */
   readonly stageButton?: boolean;
 }
+/** The slot for panels, which open on the stage or in the drawer. */
 export const panels = defineSlot<Panel>("panels");
 
 export interface TabKind {
@@ -37,8 +38,10 @@ export interface TabKind {
   /** `params` may come from storage that an earlier version of the kit wrote. */
   readonly View: ComponentType<StageOwner & { params: unknown; handle: TabHandle }>;
 }
+/** The slot for kinds of tab on the stage. */
 export const tabKinds = defineSlot<TabKind>("tabKinds");
 
+/** What the view of a file tab is given. */
 export interface DocumentProps extends StageOwner {
   readonly path: string;
   readonly view: FileView;
@@ -59,8 +62,8 @@ export interface DocumentSource {
   /** The files that differ from the last commit, from `cwd`. */
   changed?(workbench: Workbench, cwd: string): Promise<readonly string[]>;
 }
-/** The last contribution wins. */
+/** The slot for the view that draws file tabs. The last contribution wins. */
 export const documentSource = defineSlot("documentSource", (sources: readonly DocumentSource[]) => sources.at(-1));
 
-/** At the right end of the tab strip. */
+/** The slot for controls at the right end of the tab strip. */
 export const stageBar = defineSlot<RegionView<StageOwner>>("stageBar");

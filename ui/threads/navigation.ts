@@ -27,6 +27,7 @@ export function openThread(
   if (left !== id && drafts.of(left).fresh && isBlank(drafts.of(left))) drafts.put(left, undefined);
 }
 
+/** Shows the composer of a new thread in that folder. */
 export function openDraft(
   workbench: Workbench,
   cwd: string | undefined,
@@ -45,10 +46,12 @@ export function showList(workbench: Workbench): void {
   workbench.sidebarOpen.set(true);
 }
 
+/** Returns the folder of the thread or draft that is on screen. */
 export function projectOnScreen({ route, views, drafts }: Workbench): string | undefined {
   return views.view(route.current.id)?.info.cwd ?? drafts.of(route.current.id).fresh?.cwd;
 }
 
+/** Discards the draft of a new thread. */
 export function discardDraft(workbench: Workbench, id: string): void {
   const { drafts, route } = workbench;
   const draft = drafts.of(id);

@@ -4,7 +4,7 @@ import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import { useOutgoing, useSelected, useWatched } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 
-/** `undefined` for a draft, and while a new thread's first prompt is on its way. */
+/** Watches a thread. It returns `undefined` for a draft, and while a new thread's first prompt is on its way. */
 export function useThreadWatch(id: string): ThreadWatch | undefined {
   const { drafts, views } = useWorkbench();
   const isDraft = useSelected(drafts, () => drafts.of(id).fresh !== undefined);

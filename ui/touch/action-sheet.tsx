@@ -6,6 +6,7 @@ import { lockOf, useLock } from "../access.ts";
 import { useFocusReturn } from "../primitives/focus-return.ts";
 import type { MenuEntry } from "../primitives/menu-entry.ts";
 import { attempt } from "../primitives/toasts.tsx";
+import type { ActionSheetProps } from "../primitives/touch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { openMenu } from "./phone-path.ts";
 
@@ -43,12 +44,6 @@ function Item({ entry, choose }: { entry: Entry; choose: () => void }): ReactNod
       {entries && <ChevronRight />}
     </button>
   );
-}
-
-interface ActionSheetProps {
-  title?: () => string | undefined;
-  entries: () => readonly MenuEntry[];
-  close: () => void;
 }
 
 /** A menu within the thumb's reach. A submenu takes its place. */

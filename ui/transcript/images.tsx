@@ -25,7 +25,7 @@ function Thumbnail({ image, name }: { image: string; name: string }): ReactNode 
   );
 }
 
-/** Their boxes have a fixed size, so nothing moves when one has loaded. */
+/** Draws a row of images in boxes of a fixed size, so that nothing moves when one has loaded. */
 export function Images({ images }: { images?: readonly string[] }): ReactNode {
   return (
     images && (

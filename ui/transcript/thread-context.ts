@@ -21,6 +21,7 @@ export const TranscriptContext = createContext<TranscriptScope>({
   toggle: () => {},
 });
 
+/** Tells a view inside a transcript which thread it is in. */
 export function useTranscript(): TranscriptScope {
   return use(TranscriptContext);
 }

@@ -6,6 +6,7 @@ const CONTEXT_LINES = 3;
 /** Two texts that take longer to compare are shown as one in place of the other. */
 const COMPARE_MS = 1000;
 
+/** A change to a file, as a transcript and an approval card show it. */
 export interface FileChange {
   /** For a tool's `diff`: each line has a sign and its number. */
   readonly diff: string;
@@ -20,13 +21,14 @@ function patchOf({ oldStart, newStart, lines }: Hunk): string {
   return [`@@ -${Math.max(1, oldStart)},${count("+")} +${Math.max(1, newStart)},${count("-")} @@`, ...lines].join("\n");
 }
 
+/** Describes the change between two versions of a file's text. */
 export function changeBetween(before: string, after: string): FileChange {
   const patch = structuredPatch("", "", before, after, "", "", { context: CONTEXT_LINES, timeout: COMPARE_MS });
   const whole = (): Hunk[] => [{ oldStart: 1, newStart: 1, lines: [...signed("-", before), ...signed("+", after)] }];
   return changeFromPatch(patch?.hunks ?? whole());
 }
 
-/** From a unified diff, or its hunks. */
+/** Describes the change in a unified diff, or in its hunks. */
 export function changeFromPatch(patch: string | readonly Hunk[]): FileChange {
   const lines = diffLinesOf(readPatch(typeof patch === "string" ? patch : `${patch.map(patchOf).join("\n")}\n`));
   return {

@@ -50,10 +50,14 @@ export interface Driver {
   signOut?(): Promise<void>;
 }
 
-/** Tau adds the manifest's remedy. */
+/** Makes the error that a driver throws when its program is not signed in. Tau adds the manifest's remedy. */
 export const signedOut = (detail = ""): Error => new Refusal(SIGNED_OUT, detail);
-/** Tau offers to go on from its own transcript. */
+/**
+ * Makes the error that a driver throws when its program has lost a conversation. Tau then offers to continue from its
+ * own transcript.
+ */
 export const conversationLost = (detail = ""): Error => new Refusal(CONVERSATION_LOST, detail);
+/** Makes the error that a driver throws when its program's version is too old. */
 export const tooOld = (message: string): Error => new Refusal(TOO_OLD, message);
 
 /** Whether a prompt starts with a slash command, rather than with a path. */

@@ -11,7 +11,10 @@ import { obstacleTo, refuseObstacles, removedBy } from "./obstacles.ts";
 import { entriesOf, indexInfoOf, isSameFile, joinEntries, reversed, SUBMODULE, type TreeChange } from "./output.ts";
 import { checkOutInto, diffTrees, headOf, stagedChanges } from "./trees.ts";
 
-/** `from` and `to` are trees or commits. `dirty` are the files among their differences that had uncommitted changes. */
+/**
+ * The schema of a planned merge or switch. `from` and `to` are trees or commits, and `dirty` are the files among their
+ * differences that had uncommitted changes.
+ */
 export const checkoutMove = z.object({
   root: z.string(),
   from: z.string(),
@@ -24,7 +27,7 @@ export type CheckoutMove = z.infer<typeof checkoutMove>;
 
 const isFile = ({ before, after }: TreeChange): boolean => before?.mode !== SUBMODULE && after?.mode !== SUBMODULE;
 
-/** Call it in a job's planner. It refuses a move that would overwrite a file of which Git has no copy. */
+/** Plans a merge or switch, and refuses one that would overwrite a file of which Git has no copy. Call it in a job's planner. */
 export async function planCheckoutMove(git: Git, root: string, from: string, to: string): Promise<CheckoutMove> {
   const changes = await diffTrees(git, root, from, to);
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];

@@ -9,6 +9,7 @@ export interface GitContext extends Pick<KitHost, "peer" | "jobs" | "logged"> {
   readonly copies: SavedCopies;
 }
 
+/** Makes the `GitContext` of a host part. */
 export function gitContext({ peer, jobs, logged }: Pick<KitHost, "peer" | "jobs" | "logged">): GitContext {
   const git = new Git(() => peer.ask(services, "environment", {}));
   const copies = new SavedCopies(async () => (await peer.ask(services, "folders", {})).state);

@@ -30,9 +30,12 @@ const MAX_BLOCKING_MS = 10;
 /** A file's bytes and kind, named as a SHA-1 repository without filters would name them. */
 export const fileVersion = z.object({ mode: z.string(), oid: z.string() });
 
+/** Git's mode for a symbolic link. */
 export const LINK = "120000";
+/** Git's mode for an executable file. */
 export const EXECUTABLE = "100755";
 
+/** Maps many items with a limited number of calls at once, and returns the results in order. */
 export function mapFiles<Item, Result>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<Result>,
@@ -57,7 +60,10 @@ export function refuseOutside(path: string, { allowsInnerRepository = false } = 
     throw new Refusal("invalid", `${path} is not a file of this repository.`);
 }
 
-/** `undefined` unless a file or a link is there. A path that leads through a link names nothing in `root`. */
+/**
+ * Returns the stats of a file or link in `root`. It returns `undefined` for anything else, and for a path that leads
+ * through a link.
+ */
 export function statsIn(root: string, path: string): Stats | undefined {
   const at = (part: string): Stats | undefined => lstatSync(join(root, part), { throwIfNoEntry: false });
   for (const { index } of path.matchAll(/\//g)) if (!at(path.slice(0, index))?.isDirectory()) return undefined;
@@ -76,6 +82,7 @@ const hashFor = (size: number): Hash => createHash("sha1").update(`blob ${size}\
 
 export const oidOf = (bytes: Uint8Array): string => hashFor(bytes.length).update(bytes).digest("hex");
 
+/** Returns the mode and hash of a file on disk, or `undefined` if there is no such file. */
 export async function versionIn(root: string, path: string): Promise<GitFile | undefined> {
   const stats = statsIn(root, path);
   if (!stats) return undefined;

@@ -17,12 +17,13 @@ const WITHOUT_HOOKS = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe
 /** These run no filter, so a second process need not look for any. */
 const READS_NO_FILES = new Set(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
 
-/** For `git diff`, so that it runs no program that a repository names. */
+/** The arguments that keep `git diff` from running any program that a repository names. */
 export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color"] as const;
 
-/** For what may run a hook, or read or write every file. That can take long, with Git LFS above all. */
+/** The Git options for a command that may run a hook or touch every file, which can take minutes. */
 export const SLOW = { deadlineMs: 600_000 } as const;
 
+/** The options of one Git command. */
 export interface GitOptions {
   readonly input?: string | Uint8Array;
   readonly env?: NodeJS.ProcessEnv;
@@ -41,7 +42,7 @@ export interface GitResult {
   readonly text: string;
 }
 
-/** Git's own no. */
+/** A Git command that ended with an error, with what it printed. */
 export class GitError extends Refusal {
   readonly stderr: string;
   readonly stdout: string;

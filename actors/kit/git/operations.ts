@@ -16,6 +16,7 @@ export function operationIn(gitFolder: string): (typeof MARKERS)[number][1] | un
   return MARKERS.find(([file]) => existsSync(join(gitFolder, file)))?.[1];
 }
 
+/** Throws a refusal while a merge, rebase or similar operation is in progress in the checkout. */
 export function refuseDuringOperation(root: string, gitFolder: string): void {
   const operation = operationIn(gitFolder);
   if (operation) throw new Refusal("busy", `A ${operation} is in progress in ${root}. Finish or abort it first.`);

@@ -4,13 +4,13 @@ interface Output {
   readonly text: string;
 }
 
-/** For a command that is given `-z`. */
+/** Splits the output of a Git command that was given `-z`. */
 export const entriesOf = ({ text }: Output): string[] => text.split("\0").filter(Boolean);
 
-/** Only the last newline is Git's. Any other is part of a name. */
+/** Returns Git's one line of output without its last newline. Any other newline is part of a name. */
 export const lineOf = ({ text }: Output): string => text.replace(/\n$/, "");
 
-/** Input for a command that is given `-z`. */
+/** Makes the input for a Git command that is given `-z`. */
 export const joinEntries = (entries: readonly string[]): string => entries.map((entry) => `${entry}\0`).join("");
 
 /** A file as Git stores it. */
@@ -19,6 +19,7 @@ export interface GitFile {
   readonly oid: string;
 }
 
+/** One file before and after a change. */
 export interface TreeChange {
   readonly path: string;
   /** Either is absent where there is no such file. */
@@ -26,14 +27,17 @@ export interface TreeChange {
   readonly after?: GitFile;
 }
 
+/** Git's mode for a submodule. */
 export const SUBMODULE = "160000";
 
+/** Returns the change that undoes this one. */
 export const reversed = ({ path, before, after }: TreeChange): TreeChange => ({ path, before: after, after: before });
 
+/** Returns whether two versions of a file have the same mode and contents, or are both absent. */
 export const isSameFile = (one?: GitFile, other?: GitFile): boolean =>
   one?.oid === other?.oid && one?.mode === other?.mode;
 
-/** For a diff that is given `--raw -z --no-renames`. Files with an unresolved conflict are left out. */
+/** Parses the output of a diff with `--raw -z --no-renames`. Files with an unresolved conflict are left out. */
 export function changesOf({ text }: Output): TreeChange[] {
   const fileOf = (mode = "", oid = "0"): GitFile | undefined => (/^0+$/.test(oid) ? undefined : { mode, oid });
   return [...text.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)]
@@ -53,7 +57,7 @@ export function indexInfoOf(changes: readonly TreeChange[]): string {
   return joinEntries(changes.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after))).map(lineFor));
 }
 
-/** A few names for a message. */
+/** Lists the first few of these paths for a message, and counts the rest. */
 export function namesOf(paths: readonly string[]): string {
   const shown = paths.slice(0, 10).map((path) => JSON.stringify(path));
   return shown.join(", ") + (paths.length > shown.length ? ` and ${paths.length - shown.length} more` : "");

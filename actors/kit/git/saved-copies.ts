@@ -12,6 +12,7 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import { copyFiles, fileVersion, flush, mapFiles, oidOf, versionIn } from "./file-versions.ts";
 
+/** How long a saved copy is kept. */
 export const COPIES_KEPT_MS = 30 * 86_400_000;
 /** A draft that is this old belongs to no job any more. */
 const DRAFTS_KEPT_MS = 86_400_000;
@@ -34,6 +35,7 @@ const savedCopy = z.object({
   /** Where `root` was a worktree that has been removed. */
   worktree: z.optional(z.object({ repository: z.string(), head: z.string(), branch: z.optional(z.string()) })),
 });
+/** The record of the files that one operation deleted or overwrote. */
 export type SavedCopy = z.infer<typeof savedCopy>;
 
 export const newCopyId = (): string => randomBytes(4).toString("hex");

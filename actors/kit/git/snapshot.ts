@@ -34,7 +34,7 @@ export function withSnapshot<Result>(
   });
 }
 
-/** A commit that no branch has, and that no hook sees. */
+/** Makes a commit of a tree, without a branch and without running hooks. */
 export async function commitTree(
   git: Git,
   root: string,

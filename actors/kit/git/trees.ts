@@ -6,11 +6,12 @@ import { commitTree, withScratchIndex } from "./snapshot.ts";
 
 const RAW = ["-z", "--raw", "--no-renames", ...PLAIN_DIFF];
 
+/** Lists the files that differ between two trees or commits. */
 export async function diffTrees(git: Git, root: string, from: string, to: string): Promise<TreeChange[]> {
   return from === to ? [] : changesOf(await git.runWithoutHooks(root, ["diff-tree", "-r", ...RAW, from, to]));
 }
 
-/** `undefined` if there is no such commit. */
+/** Returns the id of the commit with that name, or `undefined` if there is none. */
 export async function commitAt(git: Git, root: string, name: string): Promise<string | undefined> {
   const verify = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
   return /^\w+$/.exec(lineOf(await git.run(root, verify, { also: [1] })))?.[0];
@@ -39,7 +40,7 @@ export async function trialMerge(git: Git, root: string, ours: string, theirs: s
   return { tree, conflicts };
 }
 
-/** The same for two trees, both taken as changes of the commit `base`. */
+/** Works out what merging two trees would give, with both taken as changes of the commit `base`. */
 export async function trialMergeTrees(
   git: Git,
   root: string,

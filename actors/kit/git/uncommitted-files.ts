@@ -14,7 +14,7 @@ const BUILD_FOLDERS = new Set(
 );
 const BUILD_FILES = /\.(class|o|pyc|tsbuildinfo)$/;
 
-/** For a path that Git ignores. A folder ends in `/`. Many tools mark their caches with CACHEDIR.TAG. */
+/** Returns whether a path that Git ignores is build output, by its name or a CACHEDIR.TAG. A folder ends in `/`. */
 export function isBuildOutput(root: string, path: string): boolean {
   if (!path.endsWith("/")) return BUILD_FILES.test(path);
   return BUILD_FOLDERS.has(basename(path)) || existsSync(join(root, path, "CACHEDIR.TAG"));
@@ -63,7 +63,7 @@ export async function* filesAt(
   }
 }
 
-/** Whether any of them, build output included, has been written or moved there after that time. */
+/** Returns whether any uncommitted or ignored file, build output included, was written or moved there after that time. */
 export async function isEditedSince(git: Git, root: string, since: number): Promise<boolean> {
   const { uncommitted, ignored } = await leftoversOf(git, root);
   for await (const path of filesAt(root, [...uncommitted, ...ignored]))

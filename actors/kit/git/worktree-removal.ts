@@ -128,7 +128,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
   await copies.publish(id);
 }
 
-/** A kit that removes worktrees gives this to `jobKinds`. */
+/** Returns the kind of job that removes a worktree. A kit that removes worktrees gives it to `jobKinds`. */
 export function removeWorktreeJob(context: GitContext): JobKind<RemovalPlan> {
   const { git, peer, copies } = context;
   return {
@@ -182,7 +182,7 @@ function runRemoval(
   }));
 }
 
-/** The same, for a removal that the user asks for, which is refused while there are uncommitted changes. */
+/** Works out what removing a worktree would do, and refuses while it has uncommitted changes. */
 export async function inspectCleanWorktree(git: Git, path: string): Promise<WorktreeInspection> {
   const found = await inspectWorktree(git, path);
   const { length } = found.uncommitted;
@@ -191,7 +191,7 @@ export async function inspectCleanWorktree(git: Git, path: string): Promise<Work
   throw new Refusal("invalid", `${files} uncommitted changes in this worktree. Commit or discard them first.`);
 }
 
-/** `id` is the id of the user's command. */
+/** Removes a clean worktree in a job, and saves its ignored files. `id` is the id of the user's command. */
 export function removeWorktree(context: GitContext, path: string, id: string): Promise<void> {
   return runRemoval(context, id, path, () => inspectCleanWorktree(context.git, path));
 }

@@ -21,7 +21,7 @@ export interface Worktree {
   branch?: string;
 }
 
-/** Those that Tau made of the repository that `cwd` is in. */
+/** Lists the worktrees that Tau made of the repository that `cwd` is in. */
 export async function listWorktrees(git: Git, cwd: string): Promise<Worktree[]> {
   const found: Worktree[] = [];
   for (const entry of entriesOf(await git.runWithoutHooks(cwd, ["worktree", "list", "--porcelain", "-z"]))) {
@@ -46,6 +46,7 @@ export async function gitFolderOfWorktree(git: Git, repository: string, path: st
   return (unlessGone(() => readdirSync(parent)) ?? []).map((name) => join(parent, name)).find(leadsThere);
 }
 
+/** The schema of a planned worktree, for a job's plan. */
 export const newWorktree = z.object({
   repository: z.string(),
   path: z.string(),
@@ -95,7 +96,7 @@ async function saveStrayFiles(
     await copies.save(`Removed the unfinished worktree ${basename(root)}`, root, stray.flat());
 }
 
-/** After a crash it is rolled back, since whoever asked for the worktree has been told nothing of it. */
+/** Returns the job step that makes a worktree. After a crash it is rolled back, since nobody has been told of the worktree. */
 export function addWorktreeStep(
   context: GitContext,
   { runsHooks }: { runsHooks: boolean },

@@ -9,7 +9,7 @@ import { SettingRow, SettingsScope, SettingsSection } from "../layout.tsx";
 
 const OPTIONS = { true: "Trusted", false: "Not trusted", null: "Not decided" };
 
-/** Heads a project's level, since some of its settings wait for this. */
+/** Shows whether a project is trusted, and lets the user change that. */
 export function ProjectTrust(): ReactNode {
   const { config, peer } = useWorkbench();
   const project = use(SettingsScope);
