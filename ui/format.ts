@@ -27,6 +27,7 @@ export function optionLabel(label: string): string {
   return label.replace("Mod+Enter", formatChord("mod+enter"));
 }
 
+/** What the interface calls each access level. */
 export const ACCESS_LABELS: Record<AccessLevel, string> = {
   default: "Runtime's default",
   "read-only": "Read-only",

@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
 import { constants, existsSync, statSync } from "node:fs";
-import { access, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { access, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
 import { entriesOf, type Git, joinEntries, stagedChanges } from "tau/kit/git";
 import { type Change, Objects } from "./objects.ts";
+import { statsOf } from "./stats.ts";
 
 export const MAX_FILE_MB = 10;
 const MAX_NEW_FILES = 500_000;
@@ -186,7 +187,7 @@ export class Checkout {
       // A name that is not UTF-8 has lost bytes on its way here.
       if (path.endsWith("/") || path.includes("\uFFFD")) return apart.push([path, ""]);
       const file = join(this.root, path);
-      const stats = await lstat(file).catch(() => undefined);
+      const stats = await statsOf(file);
       if (!stats || stats.isDirectory()) return undefined;
       const fits =
         stats.isSymbolicLink() ||

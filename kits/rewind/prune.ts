@@ -1,10 +1,11 @@
 import { existsSync, renameSync } from "node:fs";
-import { readdir, rm, stat, writeFile } from "node:fs/promises";
+import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { GitContext } from "tau/kit/git";
 import type { Checkouts } from "./checkouts.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Records } from "./records.ts";
+import { statsOf } from "./stats.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 30;
@@ -72,7 +73,7 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
   if (recorder.busy) return;
   checkouts.retain(new Set(byRoot.keys()));
   const needed = new Set(byRoot.keys().map((root) => checkouts.at(root).objects.folder));
-  for (const name of await readdir(checkouts.stores).catch(() => [])) {
+  for (const name of (await statsOf(checkouts.stores)) ? await readdir(checkouts.stores) : []) {
     const folder = join(checkouts.stores, name);
     if (needed.has(folder) || recorder.busy) continue;
     // Moved at once, so that a turn which begins now makes a new one.
@@ -83,7 +84,7 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
   for (const [root, own] of byRoot) {
     const { objects } = checkouts.at(root);
     const marker = join(objects.folder, "pruned");
-    const last = await stat(marker).catch(() => undefined);
+    const last = await statsOf(marker);
     if (last && Date.now() - last.mtimeMs < DAY_MS) continue;
     if (!existsSync(objects.folder)) continue;
     await writeFile(marker, "-");

@@ -8,6 +8,7 @@ import type { Checkout, Snapshot } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
 import type { Records, Turn } from "./records.ts";
+import { statsOf } from "./stats.ts";
 import { SAMPLE_MS } from "./turn-watch.ts";
 
 const MAX_STAGED_FILES = 1000;
@@ -36,7 +37,7 @@ async function leftOutOf(turn: Turn, end: Snapshot, changes: readonly Change[]):
     if (before) return false;
     if (unrecorded.has(path)) return true;
     if (!path.matchAll(/\//g).some(({ index }) => unrecorded.has(path.slice(0, index + 1)))) return false;
-    const stats = await lstat(join(turn.root, path)).catch(() => undefined);
+    const stats = await statsOf(join(turn.root, path));
     return !stats || stats.birthtimeMs < turn.at;
   };
   const apart = [...apartBefore.keys(), ...apartAfter.keys()].filter(
@@ -78,7 +79,7 @@ export class Recorder {
 
   /** Ends the turns that were running when the host or the kit last stopped. */
   async recover(): Promise<void> {
-    const stats = await lstat(this.#beatFile).catch(() => undefined);
+    const stats = await statsOf(this.#beatFile);
     for (const turn of this.#records.running)
       await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + SAMPLE_MS);
   }
