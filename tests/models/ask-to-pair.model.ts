@@ -1,5 +1,9 @@
 import { askToPairMachine } from "../../machines/client/pairing.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const failedAs = ({ did, argsOf }: Step, reason: string) => did("fail") && argsOf("fail")[0] === reason;
+const EXPECTED: Record<string, string> = { link: "committed", sendNonce: "revealed", showDigits: "granted" };
+const isInTurn = ({ event, previous }: Step) =>
+  EXPECTED[previous("link", "sendNonce", "checkCommitment", "showDigits") ?? ""] === event.type;
 
 export default {
   machine: askToPairMachine,
@@ -24,6 +28,27 @@ export default {
     "it dials once": ({ trace }) => trace("link") === "link",
     "it ends with a token or a reason, never both": ({ after, trace }) =>
       trace("keep", "fail") === (after.matches("paired") ? "keep" : after.matches("failed") ? "fail" : ""),
+    "a refusal, a closed link or a cancel ends it with that reason": (step) =>
+      implies(step.on("refused"), failedAs(step, step.event.reason)) &&
+      implies(step.on("link.closed"), failedAs(step, "lost")) &&
+      implies(step.on("cancel"), failedAs(step, "cancelled")),
+    "a message out of turn, or a nonce that breaks the commitment, counts as tampering": (step) =>
+      failedAs(step, "tampered") ===
+      (step.on("checkCommitment failed") || (step.on("committed", "revealed", "granted") && !isInTurn(step))),
+    "each message in its turn leads to the next step": (step) =>
+      implies(
+        isInTurn(step),
+        step.did(step.on("committed") ? "sendNonce" : step.on("revealed") ? "checkCommitment" : "keep"),
+      ) && implies(step.on("checkCommitment done"), step.did("showDigits")),
+    "every wait for the host has a deadline, which ends the request": (step) => {
+      const { timerMs, on, did } = step;
+      return (
+        implies(did("link", "sendNonce", "showDigits"), timerMs !== undefined) &&
+        implies(on("after exchangeDeadline"), failedAs(step, "lost")) &&
+        implies(on("after lifetime"), failedAs(step, "expired"))
+      );
+    },
+    "the link is held until it ends": ({ has, trace }) => has("link") === (trace("keep", "fail") === ""),
   },
   alwaysReachable: { "it can always end": (snapshot) => snapshot.status === "done" },
 } satisfies Model;

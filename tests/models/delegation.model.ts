@@ -1,5 +1,5 @@
 import { delegationMachine } from "../../kits/agents/machine.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const SEEN = [
   { type: "seen.working" },
@@ -7,6 +7,19 @@ const SEEN = [
   { type: "seen.cut-short" },
   { type: "seen.ended", ending: { kind: "done" } },
 ];
+const isResting = ({ had }: Step) => !had("send", "watch", "stop", "report", "after retry");
+const lastSeen = ({ previous }: Step) =>
+  previous("watch", "on seen.working", "on seen.delegating", "on seen.cut-short");
+/** The send opens a task, rather than adding to one that is watched. */
+const opensTask = ({ previous }: Step) => previous("watch", "report done") !== "watch";
+/** A stop came during the send, or still held when the child began a turn by itself. */
+const mustStop = ({ count, eventBehind, before }: Step) =>
+  count("on stop", "send") > 0 || (eventBehind("send")?.type === "follow" && before.context.ending !== undefined);
+const SHOWN_AS: Record<string, string> = {
+  "seen.working": "working",
+  "seen.delegating": "delegating",
+  "seen.cut-short": "suspended",
+};
 
 export default {
   machine: delegationMachine,
@@ -60,6 +73,49 @@ export default {
       implies(now.includes("resume"), event.type === "resume" || before.context.resumeAsked),
     "a child is judged by a watch that began after its last order": ({ after, trace }) =>
       implies(after.matches("supervising"), trace("watch", "send done", "send failed").endsWith("watch")),
+    "a stored task is watched again after a restart": ({ input, on, has }) =>
+      implies(on("init"), has("watch") === input.open && !has("send", "stop", "report")),
+    "an order is sent to a resting or watched child, and a resting child's own turn is followed": (step) => {
+      const { on, did, had } = step;
+      return did("send") === ((on("order") && had("watch")) || (on("order", "follow") && isResting(step)));
+    },
+    "after a send the child is watched, or stopped if a stop is pending": (step) =>
+      implies(
+        step.on("send done") || (step.on("send failed") && !opensTask(step)),
+        step.has(mustStop(step) ? "stop" : "watch"),
+      ),
+    "a task that never reached the child is reported as void": (step) => {
+      const { on, has, argsOf } = step;
+      return implies(on("send failed") && opensTask(step), has("report") && argsOf("report")[0].kind === "void");
+    },
+    "an ended or stopped task is reported as such": ({ on, has, argsOf }) =>
+      implies(on("seen.ended"), has("report") && argsOf("report")[0].kind === "done") &&
+      implies(on("stop done", "stop failed"), has("report") && argsOf("report")[0].kind === "dismissed"),
+    "a report is tried until it is stored, and then the child rests": ({ on, has }) =>
+      implies(on("report failed"), has("after retry")) &&
+      implies(on("after retry"), has("report")) &&
+      implies(on("report done"), !has("send", "watch", "stop", "report", "after retry")),
+    "what the watch sees is shown, and the watch goes on": ({ event, after, did }) =>
+      implies(event.type in SHOWN_AS, after.matches({ supervising: SHOWN_AS[event.type] ?? "" }) && !did("watch")),
+    "a child whose own agents have ended is looked at again": (step) => {
+      const { on, did, had } = step;
+      return implies(
+        on("own-agents.ended") && had("watch"),
+        did("watch") === (lastSeen(step) === "on seen.delegating"),
+      );
+    },
+    "a request to go on reaches a child that was cut short, even if the watch reports that later": (step) => {
+      const { on, did, had, count } = step;
+      return (
+        implies(on("resume") && had("watch"), did("resume") === (lastSeen(step) === "on seen.cut-short")) &&
+        implies(on("seen.cut-short"), did("resume") === (lastSeen(step) === "watch" && count("on resume", "watch") > 0))
+      );
+    },
+    "a child's own turn is stopped after a stop, but not once it was prompted": ({ after, on, did, previous }) =>
+      implies(
+        on("follow") && did("send") && previous("on stop", "on prompted", "on order") !== "on order",
+        (after.context.ending !== undefined) === (previous("on stop", "on prompted") === "on stop"),
+      ),
   },
   alwaysReachable: { "every task can end": (now) => now.matches("resting") },
 } satisfies Model;

@@ -1,7 +1,10 @@
 import { deliveryMachine } from "../../machines/client/delivery.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const both = [false, true];
+const isOnline = ({ latest, input }: Step) =>
+  (latest("on link.up", "on link.down") ?? (input.online ? "on link.up" : "")) === "on link.up";
+const isOver = ({ latest }: Step) => latest("deliver done", "recall done", "recall failed") !== undefined;
 
 export default {
   machine: deliveryMachine,
@@ -9,20 +12,26 @@ export default {
   tasks: ["deliver", "recall"],
   events: ({ context }) => [{ type: context.online ? "link.down" : "link.up" }],
   invariants: {
-    "nothing is asked while the link is down, or before the tab that wrote it has had its try": ({ after }) =>
-      implies(
-        Object.keys(after.children).length > 0 && after.status === "active",
-        after.context.online && !after.context.yields,
-      ),
     "an item is forgotten only once the host has acknowledged it": ({ now }) =>
       now.includes("forget") === now.includes("deliver done"),
-    "what was cancelled or refused is never sent": ({ after, now }) =>
-      implies(after.context.cancelled || after.context.refusal !== undefined, !now.includes("deliver")),
     "a refusal is followed by a recall, before the user is told": ({ now }) =>
       implies(now.includes("deliver failed"), now.join() === "deliver failed,recall"),
     "it gives up only if the recall fails too": ({ now }) => now.includes("giveUp") === now.includes("recall failed"),
     "an item that takes long is marked, and an attempt that is under way goes on": ({ before, event, now }) =>
       implies(event.type.includes("patience"), now[0] === "markLate" && (before.context.yields || now.length === 1)),
+    "it is delivered or recalled exactly while the link is up and the tab that wrote it has had its try": (step) => {
+      const { input, has, trace } = step;
+      return (
+        has("deliver", "recall") === (!isOver(step) && isOnline(step) && (!input.yields || trace("markLate") !== ""))
+      );
+    },
+    "it is recalled exactly if it was cancelled or refused": ({ input, has, trace }) =>
+      implies(has("deliver", "recall"), has("recall") === (input.cancelled || trace("deliver failed") !== "")),
+    "the recall of a refused item carries the refusal": ({ input, did, argsOf }) =>
+      implies(did("recall") && !input.cancelled, argsOf("recall")[0] === "It went wrong."),
+    "it ends with the host's answer": (step) => (step.after.status === "done") === isOver(step),
+    "its time runs from the start, and only once": (step) =>
+      step.has("after patience") === (!isOver(step) && step.trace("markLate") === ""),
   },
   alwaysReachable: { "it can always end": (snapshot) => snapshot.matches("over") },
 } satisfies Model;

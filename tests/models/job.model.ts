@@ -4,7 +4,7 @@ import { implies, type Model, type Step } from "./model.ts";
 const UNDOABLE = [true, true, false, true];
 const TASKS = ["plan", "runStep", "undoStep", "savePosition", "report", "forget"];
 
-const lastArgument = ({ all }: Step, name: string): any => all.findLast((effect) => effect.name === name)?.args[0];
+const lastArgument = ({ argsOf }: Step, name: string) => argsOf(name)[0];
 const stepsOf = ({ all }: Step, name: string) =>
   all.filter((effect) => effect.name === name).map(({ args }) => args[0] as number);
 const answered = (step: Step, succeeded: boolean) =>
@@ -74,6 +74,29 @@ export default {
         ? step.now.includes("plan done")
         : step.now.includes("forget done") && lastArgument(step, "forget") === "finished"),
     "a refused plan is answered at once": (step) => implies(step.now.includes("plan failed"), answered(step, false)),
+    "a failed save is tried again after a pause": ({ on, has, previous }) =>
+      implies(on("savePosition failed", "forget failed"), has("after saveRetry")) &&
+      implies(on("after saveRetry"), has(previous("savePosition", "forget") ?? "forget")),
+    "a stored position is acted on": ({ on, has, argsOf }) =>
+      implies(on("savePosition done"), has(argsOf("savePosition")[0]?.undoing ? "undoStep" : "runStep")),
+    "a job is forgotten after its report, even a failed one, unless it is suspended": (step) => {
+      const { on, has, argsOf } = step;
+      return implies(
+        on("report done", "report failed"),
+        argsOf("report")[0] === "suspended" ? answered(step, false) : has("forget"),
+      );
+    },
+    "a job answers once its end is stored": ({ on, did }) => implies(on("forget done"), did("answer")),
+    "a stored plan starts the first step": ({ input, on, has }) =>
+      implies(on("plan done") && input.undoable.length > 0, has("runStep")),
+    "a stored job goes on in its stored direction": ({ input, on, has, count }) =>
+      implies(
+        on("locks.granted") && count("on locks.granted") === 1 && input.position !== undefined,
+        has(input.position?.undoing ? "undoStep" : "runStep"),
+      ),
+    "after a step or an undo, the next position is stored or the end is reported": ({ on, has, argsOf }) =>
+      implies(on("runStep done"), has(argsOf("runStep")[0] < 3 ? "savePosition" : "report")) &&
+      implies(on("undoStep done"), has(argsOf("undoStep")[0] > 0 ? "savePosition" : "report")),
   },
   alwaysReachable: { "every job can come to an end": (snapshot) => snapshot.status === "done" },
 } satisfies Model;

@@ -19,6 +19,11 @@ export default {
       implies(event.type.startsWith("xstate.after"), before.matches({ holding: "lingering" }) && after.matches("free")),
     "a lost hold is reported, and not tried again in a loop": ({ event, now }) =>
       implies(event.type === "lost", now.includes("report") && !now.includes("hold")),
+    "a hold that is no longer needed is kept for a short time": ({ on, had, has }) =>
+      implies(on("unwanted") && had("hold"), has("hold") && has("after grace")),
+    "a lost hold is released, and tried again only for the next turn": ({ on, did, had, has, previous }) =>
+      implies(on("lost"), !has("hold")) &&
+      implies(on("wanted") && !had("hold"), did("hold") === (previous("on wanted", "on unwanted") !== "on wanted")),
   },
   alwaysReachable: { "the machine can always sleep again": (snapshot) => snapshot.matches("free") },
 } satisfies Model;

@@ -1,5 +1,9 @@
 import { kitMachine } from "../../machines/kit/lifecycle.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const isReady = ({ previous }: Step) =>
+  previous("build", "build done", "hostPart", "on withdrawn", "on broke") === "build done";
+const allowedVersion = ({ latest, argsOf }: Step) =>
+  latest("on allowed", "on withdrawn") === "on allowed" ? argsOf("on allowed")[0].version : undefined;
 
 export default {
   machine: kitMachine,
@@ -34,6 +38,26 @@ export default {
         before.matches("failed") && (event.type === "needed" || event.version === before.context.version),
         after.matches("failed"),
       ),
+    "it is built when another version is allowed, or when it is restarted after a failure": (step) => {
+      const { before, event, after, on, did } = step;
+      return (
+        after.context.version === allowedVersion(step) &&
+        did("build") ===
+          ((on("allowed") && event.version !== before.context.version) || (on("restart") && before.matches("failed")))
+      );
+    },
+    "a withdrawal stops everything": ({ after, on }) => implies(on("withdrawn"), after.matches("halted")),
+    "a built kit starts its host part on first use": (step) =>
+      step.did("hostPart") === (step.on("needed") && isReady(step)),
+    "a start has a deadline until the part reports": ({ has, latest }) =>
+      has("after startDeadline") === (has("hostPart") && latest("hostPart", "on started") === "hostPart"),
+    "a failed build, a broken part or a missed deadline stops it": (step) => {
+      const { after, on, had } = step;
+      return implies(
+        on("build failed", "after startDeadline") || (on("broke") && (had("hostPart") || isReady(step))),
+        after.matches("failed"),
+      );
+    },
   },
   alwaysReachable: {
     "it can always run again": (snapshot) => snapshot.matches({ live: "running" }),

@@ -15,12 +15,10 @@ export default {
       const jobs = all.filter(({ args }) => args.length > 0).map(({ args }) => (args[0] as any).job ?? args[0]);
       return jobs.every((job, index) => index % 2 === 0 || job === jobs[index - 1]);
     },
-    "jobs run in the order they came": ({ now, all, before, event }) =>
-      implies(
-        now.includes("runJob"),
-        all.findLast(({ name }) => name === "runJob")?.args[0] === (before.context.jobs[1] ?? event.job),
-      ),
-    "no job waits while none runs": ({ after }) => after.matches("idle") === (after.context.jobs.length === 0),
+    "jobs run in the order they came": ({ before, event, did, argsOf }) =>
+      implies(did("runJob"), argsOf("runJob")[0] === (before.context.jobs[1] ?? event.job)),
+    "a job runs exactly while one that was added has not been answered": ({ has, count }) =>
+      has("runJob") === count("on job.added") > count("resolveJob") + count("rejectJob"),
   },
   alwaysReachable: { "the queue can always drain": (snapshot) => snapshot.matches("idle") },
 } satisfies Model;

@@ -1,5 +1,6 @@
 import { mailboxMachine } from "../../kits/agents/machine.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const holdsReports = ({ latest }: Step) => latest("on added", "on emptied") === "on added";
 
 export default {
   machine: mailboxMachine,
@@ -10,14 +11,24 @@ export default {
   invariants: {
     "one delivery runs at a time": ({ trace }) =>
       !/deliver,deliver(,|$)/.test(trace("deliver", "deliver done", "deliver failed")),
-    "a parent is watched for as long as a report waits for it": ({ after }) =>
-      implies(!after.context.empty, after.matches("holding")),
-    "news that comes during a delivery gets another": ({ before, now }) =>
-      implies(now.includes("deliver done") && before.context.due && !before.context.empty, now.includes("deliver")),
-    "nothing is tried without a cause": ({ before, event, now }) =>
-      implies(now.includes("deliver") && event.type.startsWith("xstate.done"), before.context.due),
-    "a delivery that fails is tried again": ({ after, now }) =>
-      implies(now.includes("deliver failed"), after.matches({ holding: "undelivered" })),
+    "a parent is watched for as long as a report waits or is being delivered": (step) =>
+      step.has("watchParent") === (holdsReports(step) || step.has("deliver", "after retry")),
+    "an added report is delivered at once, and again when the parent comes to rest": (step) => {
+      const { on, did, had } = step;
+      return implies(
+        on("added", "parent.rested") && holdsReports(step) && !had("deliver", "after retry"),
+        did("deliver"),
+      );
+    },
+    "a delivery is followed by another exactly if a report was added or the parent came to rest during it": (step) => {
+      const { on, did, previous } = step;
+      return implies(
+        on("deliver done"),
+        did("deliver") === (holdsReports(step) && previous("deliver", "on added", "on parent.rested") !== "deliver"),
+      );
+    },
+    "a delivery that fails is tried again after a pause": ({ on, did, has }) =>
+      implies(on("deliver failed"), has("after retry")) && implies(on("after retry"), did("deliver")),
   },
   alwaysReachable: { "it can always be emptied": (now) => now.matches("empty") },
 } satisfies Model;

@@ -18,6 +18,8 @@ const RESULTS = [
 
 const revisionIn = ({ context }: Step["after"]) => context.memory.copy?.revision ?? 0;
 const keepsKey = ({ before, after }: Step) => before.context.source?.key === after.context.source?.key;
+const isOtherSource = ({ on, event, before }: Step) =>
+  on("configured") && JSON.stringify(event.source) !== JSON.stringify(before.context.source);
 
 export default {
   machine: modelCatalogMachine,
@@ -55,6 +57,32 @@ export default {
         before.matches("checking") && before.context.source !== after.context.source,
         now[0] === "check released",
       ),
+    "new settings are used at once, and the same settings change nothing": (step) => {
+      const { event, after, now, timerMs, on } = step;
+      return (
+        implies(isOtherSource(step), after.context.source === event.source) &&
+        implies(on("configured") && !isOtherSource(step), now.length === 0 && timerMs === undefined)
+      );
+    },
+    "an address that was never checked is checked at once, and any other when it is due": (step) => {
+      const { event, after, has } = step;
+      return implies(
+        isOtherSource(step) && event.source?.offline === false,
+        after.context.memory.checkedAt === undefined ? has("check") && has("after patience") : has("after due"),
+      );
+    },
+    "without a source it is off, and with one out of reach it is offline": ({ after }) =>
+      after.matches("off") === (after.context.source === undefined) &&
+      after.matches("offline") === (after.context.source?.offline === true),
+    "a check is made when it is due or asked for": ({ on, had, has }) =>
+      implies(had("after due") && on("after due", "refresh"), has("check")),
+    "the first check goes on when the wait for it ends": ({ now, on, has }) =>
+      implies(on("after patience"), now.length === 0 && !has("after patience")),
+    "the next check is scheduled once a result is stored, or could not be": ({ on, has }) =>
+      implies(on("store done", "store failed"), has("after due")),
+    "a failed check or store is shown": ({ event, after, on }) =>
+      implies(on("failed"), after.context.memory.problem === event.problem) &&
+      implies(on("store failed"), after.context.memory.problem?.cause.includes("could not be stored")),
   },
   alwaysReachable: { "it can always come to rest with a copy": (now) => now.matches("waiting") && revisionIn(now) > 0 },
 } satisfies Model;

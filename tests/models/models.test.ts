@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { MACHINES, MODELS } from "./catalogue.ts";
-import { check, FOLLOWS_ITS_MACHINE, type Verdict } from "./model.ts";
+import { check, RUNS_CLEANLY, type Verdict } from "./check.ts";
 
 test("every machine has a model", () => {
   expect(MODELS.map(({ machine }) => machine.id).toSorted()).toEqual(
@@ -16,12 +16,18 @@ describe.each(MODELS.map((model) => [model.machine.id, model] as const))("the %s
 
   test("a path covers every transition", () => {
     expect(verdict.uncovered).toEqual([]);
+    expect(verdict.complete).toBe(true);
   });
 
-  test.each([FOLLOWS_ITS_MACHINE, ...Object.keys({ ...model.invariants, ...model.alwaysReachable })])(
-    "%s",
-    (sentence) => {
-      expect(verdict.broken.get(sentence)).toBeUndefined();
-    },
-  );
+  test("the condition of every implication holds on some path", () => {
+    expect(verdict.vacuous).toEqual([]);
+  });
+
+  test("every effect and event that the model names exists", () => {
+    expect(verdict.unknown).toEqual([]);
+  });
+
+  test.each([RUNS_CLEANLY, ...Object.keys({ ...model.invariants, ...model.alwaysReachable })])("%s", (sentence) => {
+    expect(verdict.broken.get(sentence)).toBeUndefined();
+  });
 });

@@ -26,12 +26,13 @@ export default {
         event.type === "files.changed" && before.matches("on"),
         now.includes("survey") && !now.includes("closeAll"),
       ),
-    "surveys are thorough from a change of settings until one has ended": ({ now, all, trace }) =>
-      implies(
-        now.includes("survey"),
-        all.findLast(({ name }) => name === "survey")?.args[1] ===
-          trace("watchFiles", "arrange").endsWith("watchFiles"),
-      ),
+    "surveys are thorough from a change of settings until one has ended": ({ did, latest, argsOf }) =>
+      implies(did("survey"), argsOf("survey")[1] === (latest("watchFiles", "arrange") === "watchFiles")),
+    "turning it on starts a survey and watches the files": ({ event, did, has }) =>
+      implies(event.wanted === true, did("survey") && has("watchFiles")),
+    "a survey arranges the listeners, and is repeated after a while": ({ on, did, had, has }) =>
+      implies(on("surveyed") && had("survey"), did("arrange") && has("after recheck")) &&
+      implies(on("after recheck"), did("survey")),
   },
   alwaysReachable: { "it can always come to rest": (now) => now.matches({ on: "resting" }) },
 } satisfies Model;

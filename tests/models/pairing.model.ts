@@ -18,8 +18,8 @@ export default {
       now.includes("grant") === (event.type === "allow" && before.matches("waiting")),
     "a request gives at most one token, and none after a refusal": ({ trace }) =>
       !trace("grant", "refuse").includes(","),
-    "the token has the terms that the owner chose": ({ all }) =>
-      all.every(({ name, args }) => name !== "grant" || args[0] === terms),
+    "the token has the terms that the owner chose": ({ did, argsOf }) =>
+      implies(did("grant"), argsOf("grant")[0] === terms),
     "the host commits before it hears one nonce, and only then reveals its own": ({ trace }) =>
       /^commit(,workOutDigits(,reveal)?)?$/.test(trace("commit", "workOutDigits", "reveal")),
     "whoever learns the digits has put a request before the owner": ({ now }) =>
@@ -31,6 +31,19 @@ export default {
       ),
     "a request that nobody answers expires": ({ before, event, now }) =>
       implies(before.matches("waiting") && event.type.startsWith("xstate.after"), now.includes("refuse")),
+    "a closed link, a second nonce, a failure or a missed deadline ends the pairing": ({ on, did, count }) =>
+      implies(
+        on("link.closed", "workOutDigits failed", "after exchangeDeadline", "after lifetime") ||
+          (on("nonce") && count("on nonce") > 1),
+        did("hangUp"),
+      ),
+    "the first nonce leads to a request before the owner": ({ on, has, count }) =>
+      implies(on("nonce") && count("on nonce") === 1, has("workOutDigits")) &&
+      implies(on("workOutDigits done"), has("showRequest")),
+    "the owner's answer ends the pairing, and is sent to the device": ({ on, did, had }) =>
+      implies(on("allow", "deny") && had("showRequest"), did("hangUp") && did(on("deny") ? "refuse" : "grant")),
+    "the waits for the device and for the owner have deadlines": ({ timerMs, did }) =>
+      implies(did("commit", "reveal"), timerMs !== undefined),
   },
   alwaysReachable: { "it can always end": (snapshot) => snapshot.matches("ended") },
 } satisfies Model;

@@ -1,5 +1,6 @@
 import { phoneHistoryMachine } from "../../machines/client/phone-history.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const screenDepth = ({ argsOf, input }: Step) => argsOf("on shown")[0]?.depth ?? input.at;
 
 export default {
   machine: phoneHistoryMachine,
@@ -18,10 +19,33 @@ export default {
     "it never goes back past the list": ({ before, event, now, all }) =>
       implies(
         now.includes("rewind"),
-        (all.at(-1)!.args[0] as number) <= (event.type === "arrived" ? event.depth : before.context.at),
+        all.at(-1)?.args[0] <= (event.type === "arrived" ? event.depth : before.context.at),
       ),
     "once written, the history is as deep as the screen": ({ after, now }) =>
       implies(now.includes("write"), after.context.at === after.context.wanted),
+    "an arrival is noted": ({ event, after, on, did }) =>
+      implies(on("arrived") && !did("write"), after.context.at === event.depth),
+    "the user's forward shows what the address names": ({ before, event, on, did, had }) =>
+      did("follow") === (on("arrived") && !had("after rewindDeadline") && event.depth >= before.context.at),
+    "a shallower screen rewinds the history, and any other is written": ({ before, event, on, did, had, argsOf }) =>
+      implies(
+        on("shown") && !had("after rewindDeadline"),
+        event.depth < before.context.at
+          ? did("rewind") && argsOf("rewind")[0] === before.context.at - event.depth
+          : did("write"),
+      ),
+    "a rewind has a deadline, after which the history is written from its start": ({ on, did, has, argsOf }) =>
+      implies(did("rewind"), has("after rewindDeadline")) &&
+      implies(on("after rewindDeadline"), did("write") && argsOf("write")[0] === 0),
+    "after a rewind, the history is brought to the depth of the latest screen": (step) => {
+      const { event, after, on, did, had, has } = step;
+      return (
+        implies(
+          on("arrived") && had("after rewindDeadline"),
+          did(event.depth > screenDepth(step) ? "rewind" : "write"),
+        ) && implies(did("write"), after.context.at === screenDepth(step) && !has("after rewindDeadline"))
+      );
+    },
   },
   alwaysReachable: { "it always settles": (snapshot) => snapshot.matches("settled") },
 } satisfies Model;

@@ -13,12 +13,25 @@ export default {
     "a barred host never dials": ({ after, trace }) => implies(after.context.barred, trace("link") === ""),
     "each link starts from a snapshot": ({ after, trace }) =>
       implies(after.matches({ linked: "attached" }), trace("link", "resnapshot").endsWith("resnapshot")),
-    "a lost link is reported": ({ before, after, now }) =>
-      implies(before.matches("linked") && after.matches("away"), now.includes("reportAway")),
-    "the back-off is bounded, and a snapshot resets it": ({ after }) =>
-      after.context.failures <= (after.matches({ linked: "attached" }) ? 0 : RETRY_DELAYS_MS.length),
     "each ping is answered, and disturbs nothing else": ({ before, event, now }) =>
       implies(event.type === "pinged" && before.matches({ linked: "attached" }), now.join() === "pong"),
+    "a host that is not barred dials at the start, after the pause and on a wake": ({ input, on, did, had }) =>
+      implies(on("init") ? !input.barred : on("after retry", "wake") && had("after retry"), did("link")),
+    "every snapshot on a link is taken": ({ on, did, had }) =>
+      did("resnapshot") === (on("snapshot.received") && had("link")),
+    "a closed or silent link is dropped, reported and dialled again later": ({ on, did, had, has }) =>
+      implies(
+        (on("link.closed") && had("link")) || on("after snapshotDeadline", "after silence"),
+        did("reportAway") && !has("link") && has("after retry"),
+      ),
+    "the pause grows with each failure since the last snapshot, up to a limit": ({ timerMs, did, count }) =>
+      implies(
+        did("reportAway"),
+        timerMs === RETRY_DELAYS_MS[Math.min(count("reportAway", "resnapshot"), RETRY_DELAYS_MS.length) - 1],
+      ),
+    "every link has a deadline, which its first snapshot and each ping renew": ({ timerMs, did, has, latest }) =>
+      implies(has("link"), has(latest("link", "resnapshot") === "link" ? "after snapshotDeadline" : "after silence")) &&
+      implies(did("pong"), timerMs !== undefined),
   },
   alwaysReachable: {
     "Tau can always take over again": (snapshot) => snapshot.matches("left"),

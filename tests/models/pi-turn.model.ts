@@ -1,7 +1,13 @@
 import { piTurnMachine } from "../../machines/pi/turn.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const prompt = { id: "asked", text: "Go", images: [] };
+const isQuiet = ({ count, latest }: Step) =>
+  count("callPi") === count("on call.returned") &&
+  latest("on agent.started", "on agent.settled") !== "on agent.started";
+const wasBusy = ({ previous }: Step) =>
+  (previous("callPi", "reportStarted", "reportEnded") ?? "reportEnded") !== "reportEnded";
+const wasStopped = ({ previous }: Step) => previous("abort", "on run", "reportEnded") === "abort";
 
 export default {
   machine: piTurnMachine,
@@ -15,8 +21,8 @@ export default {
     { type: "stop" },
   ],
   invariants: {
-    "a turn ends exactly when no call is open and the agent has settled": ({ before, after, now }) =>
-      now.includes("reportEnded") === (before.matches("busy") && after.context.calls === 0 && !after.context.agentRuns),
+    "a turn ends exactly when no call is open and the agent has settled": (step) =>
+      step.did("reportEnded") === (wasBusy(step) && isQuiet(step)),
     "a prompt always reaches Pi, and names the turn": ({ event, now, after }) =>
       implies(event.type === "run", now.includes("callPi") && after.context.turn === "asked"),
     "steering for another turn, or a stopped one, stays with the host": ({ event, now, before }) =>
@@ -26,13 +32,17 @@ export default {
       ),
     "a run that starts after a stop is aborted too": ({ before, event, now }) =>
       implies(before.matches({ busy: "stopping" }) && event.type === "agent.started", now.includes("abort")),
-    "a stopped turn ends as stopped": ({ before, now, all }) =>
-      implies(
-        now.includes("reportEnded"),
-        (all.at(-1)?.args[0] as any)?.stopped === before.matches({ busy: "stopping" }),
-      ),
+    "a stopped turn ends as stopped": (step) =>
+      implies(step.did("reportEnded"), step.argsOf("reportEnded")[0]?.stopped === wasStopped(step)),
     "a run that nobody prompted is announced": ({ before, event, now }) =>
       now.includes("reportStarted") === (before.matches("idle") && event.type === "agent.started"),
+    "a stop aborts a turn once": (step) =>
+      implies(step.on("stop"), step.did("abort") === (wasBusy(step) && !wasStopped(step))),
+    "a turn ends under the name that it began with": ({ did, previous, argsOf }) =>
+      implies(
+        did("reportEnded"),
+        argsOf("reportEnded")[0]?.turn === (previous("on run", "reportStarted") === "on run" ? "asked" : "own"),
+      ),
   },
   alwaysReachable: { "idle can always be reached": (snapshot) => snapshot.matches("idle") },
 } satisfies Model;

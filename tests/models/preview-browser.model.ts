@@ -1,5 +1,7 @@
 import { previewBrowserMachine } from "../../kits/preview/machine.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const isHeld = ({ count }: Step) => count("on held") > count("on released");
+const isOpen = ({ previous }: Step) => previous("launch done", "close") === "launch done";
 
 export default {
   machine: previewBrowserMachine,
@@ -24,12 +26,24 @@ export default {
         before.matches("launching") && now.includes("close"),
         now.some((name) => name.startsWith("launch ")),
       ),
-    "time alone never closes what is in use": ({ before, event, now }) =>
-      implies(event.type.startsWith("xstate.after") && now.includes("close"), before.context.users === 0),
-    "its time runs as soon as nobody holds it": ({ after }) =>
-      implies(after.matches("open"), after.matches({ open: "unused" }) === (after.context.users === 0)),
-    "what was ended as it launched never opens": ({ before, after }) =>
-      implies(before.matches({ launching: "abandoned" }), !after.matches("open")),
+    "it is launched when it is asked for and closed": (step) => {
+      const { on, had, has } = step;
+      return implies(on("open") && !isOpen(step) && !had("launch", "close"), has("launch"));
+    },
+    "it is closed when it is ended, has been idle, or its launch fails or was abandoned": (step) => {
+      const { on, did, count } = step;
+      return (
+        did("close") ===
+        (on("launch failed", "after idle") ||
+          (on("end") && isOpen(step)) ||
+          (on("launch done") && count("on end", "launch") > 0))
+      );
+    },
+    "its idle time runs exactly while it is open and nobody holds it": (step) =>
+      step.has("after idle") === (step.latest("launch done", "close") === "launch done" && !isHeld(step)),
+    "a close has a deadline, and however it ends the browser counts as closed": ({ after, on, has }) =>
+      has("close") === has("after closeDeadline") &&
+      implies(on("close done", "close failed", "after closeDeadline"), after.matches("closed")),
   },
   alwaysReachable: {
     "it can always close": (now) => now.matches("closed"),

@@ -12,6 +12,11 @@ export default {
       implies(event.type === "settled", after.status === "done"),
     "a delivery is repeated only after it failed, and three times at most": ({ trace }) =>
       /^(deliver(,deliver failed,deliver){0,3}(,deliver failed)?)?$/.test(trace("deliver", "deliver failed")),
+    "it is delivered after the grace time, and after each pause": ({ on, has }) =>
+      implies(on("init"), has("after grace")) && implies(on("after grace", "after retry"), has("deliver")),
+    "a failed delivery is repeated three times, and then it ends": ({ after, on, has, count }) =>
+      implies(on("deliver failed"), count("deliver failed") <= 3 ? has("after retry") : after.status === "done"),
+    "a successful delivery ends it": ({ after, on }) => implies(on("deliver done"), after.status === "done"),
   },
   alwaysReachable: { "it always ends": (snapshot) => snapshot.status === "done" },
 } satisfies Model;

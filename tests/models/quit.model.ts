@@ -1,7 +1,17 @@
 import { quitMachine } from "../../machines/window/quit.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const usual = { type: "surveyed", working: 2, service: false, stays: false, asks: true };
+const isRunning = ({ had }: Step) => !had("survey", "question", "closeWindow", "stopHost");
+const CHORD_TIMERS = ["after hold", "after hint", "after repeatGap"];
+/** What the user asked for. Closing the window under the question replaces it. */
+const intentOf = ({ eventBehind, latest }: Step) =>
+  (latest("survey", "closeWindow") === "closeWindow" ? eventBehind("closeWindow")?.intent : undefined) ??
+  eventBehind("survey")?.intent ??
+  "quit";
+const callsForStop = (step: Step, event?: Step["event"]) =>
+  event?.answer === "stop" ||
+  (event?.type === "surveyed" && !event.service && (intentOf(step) === "update" || !event.stays));
 
 export default {
   machine: quitMachine,
@@ -42,6 +52,82 @@ export default {
         now.includes("exit"),
         trace("exit") === "exit" && now[0]!.startsWith(after.context.stopsHost ? "stopHost" : "closeWindow done"),
       ),
+    "a request closes the window at once, unless it may stop the host": (step) => {
+      const { event, on, has } = step;
+      return implies(
+        on("requested") && isRunning(step),
+        has(["close", "relaunch"].includes(event.intent) ? "closeWindow" : "survey"),
+      );
+    },
+    "an unguarded press, a second press, or letting go of a held chord begins to quit": (step) => {
+      const { event, on, had, has } = step;
+      return implies(
+        on("after repeatGap") ||
+          (on("chord.pressed") &&
+            isRunning(step) &&
+            !had("after repeatGap") &&
+            (!event.guarded || had(...CHORD_TIMERS))),
+        has("survey"),
+      );
+    },
+    "a single press shows the hint for a while, and is then forgotten": (step) => {
+      const { event, after, on, had, has } = step;
+      return (
+        after.hasTag("hint") === has(...CHORD_TIMERS) &&
+        implies(on("chord.pressed") && event.guarded && isRunning(step) && !had(...CHORD_TIMERS), has("after hold")) &&
+        implies(on("after hold"), has("after hint")) &&
+        implies(on("after hint"), !has("survey", ...CHORD_TIMERS))
+      );
+    },
+    "each repeat of a chord that has been held long enough renews the wait for its release": ({
+      timerMs,
+      on,
+      had,
+      has,
+    }) =>
+      implies(
+        on("chord.repeated") && had("after hint", "after repeatGap"),
+        has("after repeatGap") && timerMs !== undefined,
+      ),
+    "the user is asked if threads would be stopped, or if the host does not answer in time": (step) => {
+      const { event, on, had, has } = step;
+      return (
+        implies(
+          on("surveyed") && had("survey"),
+          has(callsForStop(step, event) && event.asks && event.working > 0 ? "question" : "closeWindow"),
+        ) &&
+        has("survey") === has("after surveyDeadline") &&
+        implies(on("after surveyDeadline"), has("question"))
+      );
+    },
+    "the question names the number of working threads, if it is known": ({ did, argsOf, eventBehind }) =>
+      implies(
+        did("question"),
+        argsOf("question")[1]?.title.startsWith("2 threads") === (eventBehind("survey released")?.type === "surveyed"),
+      ),
+    "the window closes after a yes, and stays after a cancel": (step) => {
+      const { event, on, had, has } = step;
+      return implies(
+        on("answered") && had("question"),
+        !has("question", "survey") &&
+          has("closeWindow") === (event.answer === "stop" || (event.answer === "leave" && intentOf(step) === "quit")),
+      );
+    },
+    "a request during the question asks again, unless the window was closed": ({ event, on, did, had }) =>
+      implies(on("requested") && had("question"), did(event.intent === "close" ? "closeWindow" : "question")),
+    "the host is stopped exactly if the user or the survey decided that": (step) => {
+      const { on, did, eventBehind } = step;
+      return implies(on("closeWindow done"), did(callsForStop(step, eventBehind("closeWindow")) ? "stopHost" : "exit"));
+    },
+    "a page that stays open cancels the quit": ({ after, on }) =>
+      implies(on("closeWindow failed"), after.matches({ running: "idle" })),
+    "the process exits even if the host could not be stopped, and knows why it exits": (step) => {
+      const { on, did, argsOf } = step;
+      return (
+        implies(on("stopHost done", "stopHost failed"), did("exit")) &&
+        implies(did("exit"), argsOf("exit")[0] === intentOf(step))
+      );
+    },
   },
   alwaysReachable: { "it can always quit": (snapshot) => snapshot.matches("gone") },
 } satisfies Model;

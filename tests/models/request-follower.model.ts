@@ -1,7 +1,9 @@
 import { requestFollowerMachine } from "../../kits/requests/machine.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const FOLDERS = ["a", "b"];
+const isFollowing = ({ previous }: Step) => previous("look", "on shown", "on hidden") === "look";
+const onScreen = ({ argsOf }: Step) => argsOf("on shown")[0]?.where;
 
 export default {
   machine: requestFollowerMachine,
@@ -33,6 +35,27 @@ export default {
         now.includes("look") !== before.matches({ following: "asking" }),
       ),
     "a hidden page follows nothing": ({ event, after }) => implies(event.type === "hidden", after.matches("hidden")),
+    "a thread that stays on screen is asked about": (step) => {
+      const { on, did, has, argsOf } = step;
+      return (
+        implies(on("shown"), has("after settled")) &&
+        implies(on("after settled", "after poll"), did("look") && argsOf("look")[1] === onScreen(step))
+      );
+    },
+    "pending checks of the folder on screen are polled": (step) => {
+      const { event, on, has } = step;
+      return implies(
+        on("learned") && isFollowing(step) && event.cwd === onScreen(step).cwd,
+        has("after poll") === event.pending,
+      );
+    },
+    "an answer about another folder changes nothing": (step) => {
+      const { before, event, after, timerMs, on } = step;
+      return implies(
+        on("learned") && event.cwd !== onScreen(step)?.cwd,
+        after.matches(before.value) && timerMs === undefined,
+      );
+    },
   },
   alwaysReachable: { "it can always come to rest": (now) => now.matches({ following: "resting" }) },
 } satisfies Model;

@@ -18,6 +18,16 @@ export default {
       implies(after.matches("failed"), trace("restart", "rewrite") === "restart,rewrite"),
     "success is what it saw, not what it did": ({ event, after }) =>
       implies(after.matches("current"), event.type === "found.current"),
+    "it ends as current or postponed according to what it finds": ({ after, on }) =>
+      implies(on("found.current"), after.matches("current")) &&
+      implies(on("found.working"), after.matches("postponed")),
+    "another version is met with a restart, then a rewrite, and then it gives up": ({ after, on, did, count }) =>
+      implies(
+        on("found.other"),
+        [did("restart"), did("rewrite"), after.matches("failed")][count("on found.other") - 1] === true,
+      ),
+    "it looks again after each attempt, however that ended": ({ on, has }) =>
+      implies(on("restart done", "restart failed", "rewrite done", "rewrite failed"), has("look")),
   },
   alwaysReachable: { "it can always come to an end": (snapshot) => snapshot.status === "done" },
 } satisfies Model;

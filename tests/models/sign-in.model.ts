@@ -37,6 +37,19 @@ export default {
         event.type === "cancel" && before.context.attempt === "b",
         after.matches("open") === before.matches("open"),
       ),
+    "the flow's end is shown, with the reason for a failure": ({ event, after, on }) =>
+      implies(on("succeeded"), after.matches("done")) &&
+      implies(on("failed"), after.matches("failed") && after.context.reason === event.reason),
+    "an attempt that is not finished in time fails and says so": ({ after, on, has }) =>
+      has("flow") === has("after patience") &&
+      implies(on("after patience"), after.matches("failed") && after.context.reason?.includes("15 minutes")),
+    "a cancel ends its own attempt": ({ event, after, on, had, argsOf }) =>
+      implies(on("cancel") && had("flow") && argsOf("on start")[0].attempt === event.attempt, after.matches("idle")),
+    "a note or a prompt of the flow is shown": ({ event, after, on }) =>
+      implies(on("noted"), after.context.notes.at(-1) === event.note) &&
+      implies(on("prompted"), after.context.prompt === event.prompt),
+    "a prompt goes when it is withdrawn or its flow ends": ({ after, on, has }) =>
+      implies(on("withdrawn") || !has("flow"), after.context.prompt === undefined),
   },
   alwaysReachable: { "its process can always be ended": (snapshot) => !snapshot.matches("open") },
 } satisfies Model;

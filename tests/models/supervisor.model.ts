@@ -32,6 +32,20 @@ export default {
       !trace("stopChildren", "restartChild").includes("stopChildren,restartChild"),
     "no child is left when it has stopped": ({ after, trace }) =>
       implies(after.matches("stopped"), trace("stopChildren done", "abandonChildren") !== ""),
+    "a stop or an escalation stops the children, with a deadline": ({ on, did, had, has }) =>
+      implies(
+        did("escalate") || (on("stop") && !had("stopChildren")),
+        has("stopChildren") && has("after stopDeadline"),
+      ),
+    "children that fail to stop in time are abandoned": ({ on, did }) =>
+      did("abandonChildren") === on("stopChildren failed", "after stopDeadline"),
+    "it has stopped once its children have ended or were abandoned": ({ after, did }) =>
+      implies(did("stopChildren done", "abandonChildren"), after.status === "done"),
+    "a failure within the budget restarts the child": ({ input, on, did, had, count }) =>
+      implies(
+        on("child.failed") && !had("stopChildren") && count("on child.failed") <= input.restarts,
+        did("restartChild"),
+      ),
   },
   alwaysReachable: { "it can always stop": (snapshot) => snapshot.matches("stopped") },
 } satisfies Model;

@@ -20,6 +20,14 @@ export default {
     "it serves only with the lock": ({ event, after }) => implies(after.matches("serving"), event.type === "claimed"),
     "it never fails without saying why": ({ after, trace }) =>
       after.matches("failed") === (trace("fail", "giveUp") !== ""),
+    "it serves as soon as it has the lock": ({ after, on }) => implies(on("claimed"), after.matches("serving")),
+    "an idle holder is stopped and a silent one is waited for, up to the limits": ({ input, on, did, has, count }) =>
+      implies(on("held.idle"), did(count("on held.idle") <= input.stops ? "stopHolder" : "giveUp")) &&
+      implies(on("held.silent"), count("on held.silent") <= input.silences ? has("after pause") : did("giveUp")),
+    "it tries the lock again after each wait and each stop": ({ on, has }) =>
+      implies(on("after patience", "after pause", "stopHolder done"), has("claim")) &&
+      implies(on("stopHolder failed"), has("after pause")),
+    "an error ends it": ({ on, did }) => implies(on("broke"), did("fail")),
   },
   alwaysReachable: { "it can always come to an end": (snapshot) => snapshot.status === "done" },
 } satisfies Model;

@@ -1,5 +1,6 @@
 import { unseenWindowMachine } from "../../machines/window/unseen-window.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+const isOff = ({ had }: Step) => !had("after linkDeadline", "after idle", "stop");
 
 export default {
   machine: unseenWindowMachine,
@@ -12,6 +13,25 @@ export default {
       implies(
         before.matches("starting") && (after.matches("off") || after.matches("stopping")),
         Boolean(after.context.problem),
+      ),
+    "a call starts it if it is off, with a deadline and without the last problem": (step) => {
+      const { after, on, did, has } = step;
+      return implies(
+        on("needed") && isOff(step),
+        did("start") && has("after linkDeadline") && after.context.problem === undefined,
+      );
+    },
+    "its idle time starts when it links, and again at each use": ({ timerMs, on, had, has }) =>
+      implies(
+        (on("linked") && !had("after idle", "stop")) || (on("used") && had("after idle")),
+        has("after idle") && timerMs !== undefined,
+      ),
+    "it is stopped when it is idle or does not link in time": ({ on, has }) =>
+      implies(on("after idle", "after linkDeadline"), has("stop")),
+    "it is off after a failed start, after a stop, and when the window leaves": ({ after, on, had }) =>
+      implies(
+        on("start failed", "stop done", "stop failed") || (on("left") && had("after idle")),
+        after.matches("off"),
       ),
   },
   alwaysReachable: { "it can always end": (snapshot) => snapshot.matches("off") },

@@ -19,6 +19,32 @@ export default {
       after.matches("ready") === (trace("download done") !== ""),
     "a failure is kept for the user to see": ({ after, now }) =>
       implies(now.includes("download failed"), after.context.problem === "It went wrong."),
+    "with a feed, the first check follows soon after the start": ({ input, on, has }) =>
+      implies(on("init"), has("after afterStart") === input.hasFeed),
+    "a check is made when it is due or asked for, with a deadline and without the last result": ({
+      after,
+      on,
+      had,
+      has,
+    }) =>
+      implies(
+        on("after afterStart", "after hour") || (on("check") && had("after afterStart", "after hour")),
+        has("check") &&
+          has("after checkDeadline") &&
+          after.context.problem === undefined &&
+          after.context.version === undefined,
+      ),
+    "a newer version is fetched and named": ({ event, after, on, had, has }) =>
+      implies(
+        on("checked") && had("check") && event.newer !== undefined,
+        has("download") && after.context.version === event.newer,
+      ),
+    "a check that finds nothing or fails is repeated in an hour": ({ event, after, on, had, has }) =>
+      implies(
+        on("download failed", "after checkDeadline") ||
+          (on("checked", "check.failed") && had("check") && event.newer === undefined),
+        has("after hour") && (after.context.problem === undefined) === on("checked"),
+      ),
   },
   alwaysReachable: {
     "with a feed, an update can always be had": (snapshot) => snapshot.matches("ready") || snapshot.matches("off"),

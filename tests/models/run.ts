@@ -1,0 +1,168 @@
+import assert from "node:assert/strict";
+import { type AnyActor, type AnyEventObject, type AnyMachineSnapshot, getNextTransitions } from "xstate";
+import { createActorWith } from "../../machines/effects.ts";
+import { flush, ManualClock } from "../support/manual-clock.ts";
+import type { Effect, Model, Step } from "./model.ts";
+
+/** The names that a model has asked about, and those that its paths have produced. */
+export interface Names {
+  readonly asked: Set<string>;
+  readonly seen: Set<string>;
+}
+
+const INIT = { type: "init" };
+
+/** One path of the provided actor, with effects that only record, and tasks that end when the path says so. */
+export class Run {
+  readonly actor: AnyActor;
+  readonly #model: Model;
+  readonly #input: unknown;
+  readonly #names: Names;
+  readonly #clock = new ManualClock();
+  readonly #effects: Effect[] = [];
+  /** The effects and the events, in order. */
+  readonly #history: Effect[] = [];
+  readonly #tasks = new Map<string, PromiseWithResolvers<void>>();
+  readonly #held = new Map<string, unknown[]>();
+  #delays: string[] = [];
+  #active: string[] = [];
+
+  constructor(model: Model, input: unknown, names: Names) {
+    this.#model = model;
+    this.#input = input;
+    this.#names = names;
+    const effects = new Proxy({}, { get: (_, name: string) => this.#call.bind(this, name) });
+    this.actor =
+      model.create?.(effects as never, this.#clock, input as never) ??
+      createActorWith(model.machine, effects as never, { clock: this.#clock, input, delays: model.delays });
+    // The error is thrown from the step that caused it.
+    this.actor.subscribe({ error: () => {} });
+  }
+
+  /** What can happen next: a timer fires, a task ends either way, or an event arrives. */
+  choices(): AnyEventObject[] {
+    const snapshot = this.actor.getSnapshot();
+    if (snapshot.status !== "active") return [];
+    const tasks = this.#active.filter((name) => this.#model.tasks?.includes(name));
+    return [
+      ...this.#delays.map((delay) => ({ type: `xstate.after.${delay}`, delay })),
+      ...tasks.flatMap((task) => [
+        { type: `xstate.done.${task}`, task },
+        { type: `xstate.error.${task}`, task, error: new Error("It went wrong.") },
+      ]),
+      ...this.#model.events(snapshot),
+    ];
+  }
+
+  /** Only a task that runs can end, and only a timer that is set can fire. */
+  allows({ task, delay }: AnyEventObject): boolean {
+    return task ? this.#active.includes(task) : !delay || this.#delays.includes(delay);
+  }
+
+  /** Without an event, it starts the actor. It throws if the actor crashes or leaks. */
+  async take(event: AnyEventObject = INIT): Promise<Step> {
+    const before = this.actor.getSnapshot();
+    const [effectsBefore, historyBefore] = [this.#effects.length, this.#history.length];
+    const [wasActive, timersBefore] = [this.#active, [...this.#clock.timers]];
+    const cause = causeOf(event);
+    this.#record(this.#history, `on ${cause}`, [event]);
+    const sender = this.#held.get(this.#model.sentBy?.[event.type] ?? "");
+    if (event === INIT) this.actor.start();
+    else if (event.task) {
+      this.#effect(cause, []);
+      if (event.error) this.#tasks.get(event.task)!.reject(event.error);
+      else this.#tasks.get(event.task)!.resolve();
+      await flush();
+    } else if (event.delay) this.#clock.fireNext();
+    else if (sender) (sender[0] as (event: AnyEventObject) => void)(event);
+    else this.actor.send(event);
+
+    const after = this.actor.getSnapshot();
+    if (after.status === "error") throw after.error;
+    this.#noteActive(after);
+    const isActive = this.#active;
+    const history = this.#history;
+    const timer = [...this.#clock.timers].find((set) => !timersBefore.includes(set));
+    const ask = (names: string[]): string[] => {
+      for (const name of names) this.#names.asked.add(name);
+      return names;
+    };
+    const lastIndex = (names: string[], end = history.length): number => {
+      ask(names);
+      return history.findLastIndex(({ name }, index) => index < end && names.includes(name));
+    };
+    const now = this.#effects.slice(effectsBefore).map(({ name }) => name);
+    const did = (...names: string[]): boolean => ask(names).some((name) => now.indexOf(name) >= 0);
+    now.includes = (name) => did(name);
+    return {
+      input: this.#input,
+      before,
+      event,
+      after,
+      now,
+      all: this.#effects,
+      timerMs: timer && timer.at - this.#clock.now(),
+      on: (...causes) => ask(causes.map((name) => `on ${name}`)).includes(`on ${cause}`),
+      did,
+      had: (...names) => ask(names).some((name) => wasActive.includes(name)),
+      has: (...names) => ask(names).some((name) => isActive.includes(name)),
+      trace: (...names) => {
+        ask(names);
+        return history
+          .filter(({ name }) => names.includes(name))
+          .map(({ name }) => name)
+          .join();
+      },
+      previous: (...names) => history[lastIndex(names, historyBefore)]?.name,
+      latest: (...names) => history[lastIndex(names)]?.name,
+      count: (counted, ...since) => {
+        ask([counted]);
+        return history.slice(lastIndex(since) + 1).filter(({ name }) => name === counted).length;
+      },
+      argsOf: (name) => history[lastIndex([name])]?.args ?? [],
+      eventBehind: (...names) =>
+        history.slice(0, lastIndex(names) + 1).findLast(({ name }) => name.startsWith("on "))?.args[0],
+    };
+  }
+
+  /** Also checks that a state holds its own resources and timers, and no others. */
+  #noteActive(snapshot: AnyMachineSnapshot): void {
+    const isRunning = snapshot.status === "active";
+    const invoked = Object.values<AnyActor>(isRunning ? snapshot.children : {})
+      .filter((child) => child.getSnapshot().status === "active")
+      .map(({ src }) => src as string);
+    const delays = (isRunning ? getNextTransitions(snapshot) : []).map(({ eventType }) => eventType.split("."));
+    this.#delays = [...new Set(delays.filter(([, kind]) => kind === "after").map(([, , delay]) => delay!))];
+    this.#active = [...invoked, ...this.#delays.map((delay) => `after ${delay}`)];
+    for (const name of this.#active) this.#names.seen.add(name);
+    const resources = invoked.filter((name) => this.#model.resources?.includes(name));
+    assert.equal([...this.#held.keys()].join(), resources.join(), "A resource is held by no state.");
+    assert.equal(this.#clock.timers.size, this.#delays.length, "A timer belongs to no state.");
+  }
+
+  #record(list: Effect[], name: string, args: unknown[]): void {
+    list.push({ name, args });
+    this.#names.seen.add(name);
+  }
+
+  #effect(name: string, args: unknown[]): void {
+    this.#record(this.#effects, name, args);
+    this.#record(this.#history, name, args);
+  }
+
+  #call(name: string, ...args: unknown[]): unknown {
+    this.#effect(name, args);
+    if (this.#model.tasks?.includes(name)) return this.#tasks.set(name, Promise.withResolvers()).get(name)!.promise;
+    if (!this.#model.resources?.includes(name)) return undefined;
+    this.#held.set(name, args);
+    return () => {
+      this.#held.delete(name);
+      this.#effect(`${name} released`, []);
+    };
+  }
+}
+
+export function causeOf({ type, task, error, delay }: AnyEventObject): string {
+  if (task) return `${task} ${error ? "failed" : "done"}`;
+  return delay ? `after ${delay}` : type;
+}
