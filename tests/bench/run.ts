@@ -1,4 +1,4 @@
-// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [idle] [agents] [store]
+// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [recovery] [idle] [agents] [store]
 import { buildIfStale } from "../../.scripts/building.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
   review: async () => (await import("./review.ts")).reviewFigures(),
   watchers: async () => (await import("./watchers.ts")).watcherFigures(),
   rewind: async () => (await import("./rewind.ts")).rewindFigures(),
+  recovery: async () => (await import("./recovery.ts")).recoveryFigures(),
   idle: async () => (await import("./idle.ts")).idleFigures(),
   agents: async () => (await import("./agents.ts")).agentFigures(),
   store: async () => (await import("./store.ts")).storeFigures(),
