@@ -2,7 +2,7 @@ import type { AnyActor } from "xstate";
 import type { Inspect } from "../../machines/inspection/actor-tree.ts";
 import { Feed } from "../../transports/feed.ts";
 
-/** The clients that are signed in right now, each as what it says it is. */
+/** The clients that are signed in right now, each with the kind that it gave in its hello. */
 export class AttachedClients {
   readonly feed = new Feed<string[], string[]>(() => [...this.#claims.values()]);
   readonly #claims = new Map<AnyActor, string>();

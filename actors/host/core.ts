@@ -84,7 +84,7 @@ export class HostCore {
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
   }
 
-  /** Takes up what the last host left open. Call it before any client is let in. */
+  /** Resumes the work that the previous host left unfinished. Call it before any client is let in. */
   start(): void {
     const { world } = this.#options;
     for (const id of this.#table.withOpenWork()) {
@@ -158,7 +158,7 @@ export class HostCore {
     for (const look of this.#onListed) look();
   }
 
-  /** Nothing more runs on that device's word. Its prompts are held, for the owner to read and then send or remove. */
+  /** Holds a revoked device's queued prompts, so that the owner can read them and then send or remove them. */
   deviceRevoked(device: string): void {
     const { world } = this.#options;
     this.#revoked.add(device);
@@ -167,7 +167,7 @@ export class HostCore {
     for (const id of this.#table.withPromptsFrom(device)) ledgerOf(id).holdFrom(device);
     for (const id of this.#table.workingFor(device)) {
       ledgerOf(id).setResumeAtReset(false);
-      // Also at rest, since its sub-agents may not be.
+      // Kits are told even if the thread is at rest, since its sub-agents may be working.
       world.kits.notifyObservers({ type: "stop-asked", thread: id }, ledgerOf(id).record().cwd);
       this.loaded
         .get(id)
@@ -176,7 +176,7 @@ export class HostCore {
     }
   }
 
-  /** Ask after each wait: the device may have been revoked while a model, a folder or a kit was seen to. */
+  /** Call it after each wait, because the device may have been revoked while a model, a folder or a kit was checked. */
   readonly senderOf = ({ caller }: Pick<Envelope, "caller">): string | undefined => {
     if (caller && this.#revoked.has(caller.device)) throw new Refusal("forbidden", "This device has been revoked.");
     return caller?.device;
@@ -279,7 +279,7 @@ export class HostCore {
             // The thread has its access already, so the user can still change it if this prompt is held.
             new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);
           });
-          // Or the index would put the prompt back in its place.
+          // Otherwise the index would replace the title with the first prompt.
           if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));
           world.kits.notifyObservers(
             { type: "thread-started", thread: id, cwd, text: content.text, model: content.model },

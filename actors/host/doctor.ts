@@ -66,7 +66,7 @@ const CHECKS: Record<string, Check> = {
   },
 
   Config({ config }, cwd) {
-    // Read afresh, since the host's own may not be watching.
+    // The files are read again, since the host may not be watching them.
     const files = new Config({ ...config.options, lastGood: undefined })
       .levels(cwd, "tau")
       .files.filter(({ exists }) => exists);

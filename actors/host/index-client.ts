@@ -10,7 +10,7 @@ import type { Index } from "./core.ts";
 import { removeDatabase } from "./store/database.ts";
 import { type Child, Supervisor, type SupervisorOptions } from "./supervisor.ts";
 
-/** With these V8 collects early rather than growing, and the indexer stays for as long as the host. */
+/** These limits make V8 collect garbage early rather than grow, which matters because the indexer lives as long as the host. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 512 };
 
 interface IndexerThread extends Child {

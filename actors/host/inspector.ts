@@ -23,7 +23,7 @@ export function serveInspector(tree: ActorTree): () => Served {
     return found && describeActor(found);
   };
   return () => {
-    // One that was not kept current must not be resumed.
+    // A feed that nobody watched is out of date, so a watcher must not resume it.
     if (!feed.watched) feed = fresh();
     return serve(inspector.protocol, { describe }, feed);
   };

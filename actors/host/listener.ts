@@ -10,7 +10,7 @@ import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
 import { MCP_PATH } from "./mcp.ts";
-import { isAccessRevoked } from "./own-listeners.ts";
+import { isFromAgentBrowser } from "./own-listeners.ts";
 import { SHARED_PATH, type SharedFiles } from "./shared-files.ts";
 
 // An import would touch every export, and one of them loads Node's whole HTTP client.
@@ -23,7 +23,7 @@ const CSP = [
   "script-src 'self'",
   "style-src 'self'",
   "font-src 'self'",
-  // For the image that a reader clicks to load. Nothing in a reply becomes an element by itself.
+  // This allows an image that the user clicks to load. Nothing in a reply becomes an element by itself.
   "img-src 'self' blob: https: http:",
   "media-src 'self'",
   // Of all that the host serves, only a shared file lets itself be framed, and it is sandboxed.
@@ -67,7 +67,7 @@ function onLoopback({ headers, socket }: IncomingMessage): Arrival | undefined {
     (name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host,
   );
   const ownOrigin = headers.origin === undefined || headers.origin === `http://${headers.host}`;
-  // A proxy that was pointed at the wrong port would pass the world off as this machine.
+  // A proxy that points at the wrong port would make every remote client look local.
   const forwarded = headers["x-forwarded-for"] !== undefined || headers.forwarded !== undefined;
   return ownHost && ownOrigin && !forwarded ? { trust: "loopback", address: "127.0.0.1" } : undefined;
 }
@@ -91,11 +91,11 @@ export interface ListenerPolicy {
 export function route(server: Server, { page, shared, accept }: Routes, policy: ListenerPolicy): void {
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
   const admit: ListenerPolicy["admit"] = (request) =>
-    isAccessRevoked(request.headers) ? undefined : policy.admit(request);
+    isFromAgentBrowser(request.headers) ? undefined : policy.admit(request);
   server.maxConnections = MAX_CONNECTIONS;
 
   server.on("request", (request, response) => {
-    // It waits behind another answer. No browser sends such requests, and each would hold a file open.
+    // The request is pipelined behind another. No browser does that, and each such request would hold a file open.
     if (!response.socket) return void request.socket.destroy();
     // sirv leaves its file open when the client goes away in the middle.
     response.on("pipe", (file) => response.on("close", () => file.destroy()));

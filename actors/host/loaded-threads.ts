@@ -6,7 +6,7 @@ import { Supervisor } from "./supervisor.ts";
 import type { ThreadDependencies, HostDependencies } from "./thread/dependencies.ts";
 import { Thread } from "./thread/thread.ts";
 
-/** Past this many, threads that nobody watches and that have nothing to do are unloaded. */
+/** With more threads than this, those that nobody watches and that have nothing to do are unloaded. */
 const LOADED_THREADS = 32;
 
 export interface LoadedThreadsOptions {
@@ -25,7 +25,7 @@ export class LoadedThreads {
   /** Oldest first. */
   readonly #wentIdle = new Set<string>();
 
-  /** Their runtimes started before the last reload. */
+  /** The threads whose runtimes started before the last reload. */
   readonly #outdated = new Set<string>();
 
   constructor({ world, isCovered, jobs, rowChanged, escalate }: LoadedThreadsOptions) {
@@ -50,7 +50,7 @@ export class LoadedThreads {
     return this.#supervisor.get(id);
   }
 
-  /** With `recovering`, work that the store shows as open is taken to be cut short by the host's last end. */
+  /** With `recovering`, work that the store shows as open counts as interrupted by the previous host's exit. */
   load(id: string, { recovering = false } = {}): Thread {
     const loaded = this.get(id);
     if (loaded) return loaded;
@@ -133,7 +133,7 @@ export class LoadedThreads {
   #limitIdleRuntimes(newest: string): void {
     this.#wentIdle.delete(newest);
     this.#wentIdle.add(newest);
-    // Later, so that a thread with more in its queue has taken its runtime up again.
+    // This runs later, so that a thread with more prompts in its queue has started to use its runtime again.
     this.#deps.clock.setTimeout(() => {
       this.#releaseOutdated();
       for (const id of this.#wentIdle) if (!this.get(id)?.backend.idle) this.#wentIdle.delete(id);

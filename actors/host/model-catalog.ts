@@ -21,7 +21,7 @@ const COMMANDS_FRESH_MS = 10_000;
 const remembered = z.object({ fingerprint: z.string(), catalog });
 type Remembered = z.infer<typeof remembered>;
 
-/** Notes when a model joins a provider that was there before. All of a new provider's are as old as each other. */
+/** Records when a known provider gains a model. The models of a new provider do not count as new. */
 export function withArrivals(models: readonly Model[], before: readonly Model[], now: number): Model[] {
   const known = new Map(before.map((model) => [model.key, model]));
   const providers = new Set(before.map(({ provider }) => provider));
@@ -66,7 +66,7 @@ export class ModelCatalog {
 
   async refresh(force = false): Promise<Catalog> {
     const fingerprint = await this.#runtime.models.fingerprint();
-    // An answer on its way may be to an earlier set-up, and would replace what is known.
+    // A pending answer may be for an earlier configuration, and would replace the current catalog.
     const isOvertaken = this.#asking !== undefined && this.#asking.fingerprint !== fingerprint;
     if (!force && !isOvertaken && this.#known?.fingerprint === fingerprint) return this.#known.catalog;
     if (this.#asking?.fingerprint !== fingerprint) {
@@ -77,7 +77,7 @@ export class ModelCatalog {
     return this.#asking.answer;
   }
 
-  /** Forgets all that is known to be current. */
+  /** Drops the cached catalog and commands, and asks the runtime again. */
   reload(): Promise<Catalog> {
     this.#commands = undefined;
     return this.refresh(true);
@@ -100,7 +100,7 @@ export class ModelCatalog {
     })();
   }
 
-  /** Asking takes a process, so the answer is shared for a moment. */
+  /** Listing the commands starts a process, so the answer is cached for a moment. */
   #commandsIn(cwd: string): Promise<SlashCommand[]> {
     const now = this.#world.clock.now();
     if (this.#commands?.cwd !== cwd || now - this.#commands.at > COMMANDS_FRESH_MS)
@@ -112,11 +112,11 @@ export class ModelCatalog {
     try {
       const listed = await this.#runtime.models.list();
       const models = withArrivals(listed.models, this.#known?.catalog.models ?? [], this.#world.clock.now());
-      // A program that failed may start at the next look.
+      // A program that failed may start the next time it is asked.
       const lasting = listed.program?.state === "failed" ? "" : fingerprint;
       this.#known = { fingerprint: lasting, catalog: { ...listed, models } };
     } catch (error) {
-      // No fingerprint, so the next look asks again.
+      // Without a fingerprint, the next refresh asks again.
       this.#known = {
         fingerprint: "",
         catalog: { models: [], modes: [], ...this.#known?.catalog, problem: messageOf(error) },

@@ -18,7 +18,7 @@ async function ask<Type extends keyof typeof folderMaking>(
   return handler(payload, { id: crypto.randomUUID() });
 }
 
-/** The kit that has yet to prepare a folder. */
+/** Returns the kit that still has to prepare a folder. */
 function preparerOf({ database }: HostDependencies, cwd: string): Memo<string | null> {
   return new Memo(database, `unprepared ${cwd}`, z.nullable(z.string()));
 }

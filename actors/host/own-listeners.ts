@@ -17,7 +17,7 @@ export function ownListeners(): { ports: number[]; mark: string } {
   return { ports: addresses.flatMap((address) => (address && typeof address === "object" ? address.port : [])), mark };
 }
 
-/** For the ways here that no port reveals, such as a reverse proxy or a tunnel. */
-export function isAccessRevoked(headers: IncomingHttpHeaders): boolean {
+/** Recognizes requests by routes that no port reveals, such as a reverse proxy or a tunnel. */
+export function isFromAgentBrowser(headers: IncomingHttpHeaders): boolean {
   return headers["user-agent"]?.includes(mark) ?? false;
 }

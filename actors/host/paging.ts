@@ -1,4 +1,4 @@
-// How much of a journal travels at once, whichever runtime it is from.
+// Limits how much of a journal is sent at once, for every runtime.
 import type { OutputPart } from "../../machines/protocol/thread.ts";
 import { clip, diffFields, type Item, type ItemOf, tailOf } from "../../machines/protocol/transcript.ts";
 
@@ -36,7 +36,7 @@ export function fitted(items: Item[]): Item[] {
   }
   const calls = items.filter((item) => item.kind === "tool");
   if (calls.reduce((sum, call) => sum + weightOf(call), 0) <= MAX_CALLS_CHARACTERS) return items;
-  // Each has four texts.
+  // Each call has four text fields.
   const length = Math.floor(MAX_CALLS_CHARACTERS / calls.length / 4);
   return items.map((item) => (item.kind === "tool" ? shortened(item, length) : item));
 }

@@ -1,4 +1,4 @@
-/** Lets a limited number of turns run at once. The others start in the order they asked. */
+/** Lets a limited number of turns run at once. The others start in the order in which they asked. */
 export class RunSlots {
   readonly #limit: () => number;
   #waiting = new Set<{ granted: () => void }>();
@@ -53,7 +53,7 @@ export class RunPermit {
     this.#slots = slots;
   }
 
-  /** For one turn. Returns the function that ends it. */
+  /** Takes the permit for one turn. Returns the function that gives it back. */
   take(granted: () => void): () => void {
     let hasStarted = false;
     const start = (): void => {

@@ -35,7 +35,7 @@ export class RuntimeActors {
     return served;
   }
 
-  /** In the background, and only for those in use: asking the others would start programs that nobody needs. */
+  /** Refreshes in the background, and only the runtimes in use. Asking the others would start programs that nobody needs. */
   renew(ask: (catalog: ModelCatalog) => Promise<unknown>): void {
     const { runtimes, logError } = this.#world;
     for (const { id } of runtimes.values())

@@ -41,7 +41,7 @@ export interface Journal {
   /** Adds a line from Tau, which the model does not see. */
   addNotice(locator: string, text: string): void;
   rename(locator: string, title: string): void;
-  /** Takes the journal out of the runtime's sight, to the file `bin`. Both are safe to repeat. */
+  /** Moves the journal to the file `bin`, where the runtime does not see it. This and restoring are safe to repeat. */
   trash(locator: string, bin: string): Promise<void>;
   restore(locator: string, bin: string): Promise<void>;
   /** For a runtime whose own copy of the conversation is not this journal. */
@@ -96,7 +96,7 @@ export interface RuntimeSession {
   rename(title: string): Promise<void>;
   /** How the tags of the runtime's processes, and of all that they start, begin. Absent where Tau started none. */
   processTag?(): string | undefined;
-  /** Lets the runtime say its goodbyes. */
+  /** Lets the runtime shut down cleanly. */
   close(): Promise<void>;
   /** Ends the process and all it started. Nothing is reported or written afterwards. */
   kill(): Promise<void>;
@@ -130,7 +130,7 @@ export interface Runtime {
   /** Unless this is false, each of its calls passes the host's gate before it runs. */
   readonly gated?: boolean;
   launch(listener: SessionListener): RuntimeSession;
-  /** A user looks at a thread that has no process yet, or with `soon` is writing to it. */
+  /** Called when the user views a thread that has no process yet. With `soon`, they are typing a prompt. */
   expectLaunch?(soon: boolean): void;
   readonly models: {
     /** Changes whenever the list may have. */
@@ -143,11 +143,11 @@ export interface Runtime {
 }
 
 export interface Runtimes {
-  /** Also one that is not on offer now, so that its threads can be read. */
+  /** It also returns a runtime that is not available now, so that its threads can be read. */
   get(id: string): Runtime;
-  /** Those that a new thread can have. */
+  /** The runtimes that a new thread can use. */
   values(): readonly Runtime[];
   readonly default: string;
-  /** Resolves once `values` is whole. */
+  /** Resolves once `values` is complete. */
   settled(): Promise<void>;
 }

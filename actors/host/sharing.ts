@@ -2,7 +2,7 @@
 import type { RuntimeSession, SessionListener } from "./runtime.ts";
 
 export interface Owner {
-  /** It is in a turn, and can be heard. */
+  /** Whether it is in a turn and Tau is connected to it. */
   readonly working: boolean;
   /** Joins its session, in place of a runtime of Tau's own. */
   launch(listener: SessionListener): RuntimeSession;

@@ -5,7 +5,7 @@ import type { Clock } from "../../machines/protocol/clock.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 
 export interface Child {
-  /** Winds down in good order. */
+  /** Stops cleanly. */
   stop(): Promise<unknown>;
   /** Frees everything at once. XState runs no clean-up for an actor that threw, so this must not rely on it. */
   dispose(): void;
@@ -23,7 +23,7 @@ export interface SupervisorOptions {
 
 const BUDGET: RestartBudget = { restarts: 5, withinMs: 60_000 };
 
-/** Holds children as root actors in a map: one's failure reaches no other, and adding one costs the same at any count. */
+/** Holds its children as root actors in a map, so one's failure affects no other and adding one takes constant time. */
 export class Supervisor<C extends Child> {
   readonly #children = new Map<string, { child: C; start: StartChild<C> }>();
   readonly #options: SupervisorOptions;
@@ -62,7 +62,7 @@ export class Supervisor<C extends Child> {
   start(id: string, start: StartChild<C>, previous?: C): C {
     if (!this.supervising) throw new Refusal("failed", "The host is shutting down.");
     const failed = (error: unknown): void => {
-      // Later, so that the child's own stack has unwound before it is replaced.
+      // This runs later, so that the child's own stack has unwound before it is replaced.
       queueMicrotask(() => this.get(id) === child && this.#fail(id, error));
     };
     const child: C = start(failed, previous);

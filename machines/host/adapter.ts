@@ -34,7 +34,7 @@ const failed = {
   },
 } as const;
 
-/** Tau's side of the talk with an agent's program, in whichever protocol: handshake, resume, approvals and interrupt. */
+/** Tau's side of the conversation with an agent's program, in any protocol: handshake, resume, approvals and interrupt. */
 export const adapterMachine = setup({
   types: { context: {} as Context, events: {} as AdapterEvent },
   actions: {
@@ -47,7 +47,7 @@ export const adapterMachine = setup({
     interrupt: action(),
     show: action<string>(),
     reply: action<string>(),
-    /** Tells the program no, and takes the cards away. */
+    /** Denies the program's open requests, and removes their cards. */
     dismiss: action<readonly string[]>(),
     reportPrepared: action(),
     reportFailed: action<{ reason: string; lost: boolean }>(),
@@ -127,7 +127,7 @@ export const adapterMachine = setup({
               initial: "running",
               exit: [{ type: "dismiss", params: ({ context }) => context.asked }, "forgetRequests"],
               on: {
-                // A prompt that was on its way as the program began by itself.
+                // This handles a prompt that was on its way when the program began a turn by itself.
                 prepare: { actions: "reportPrepared" },
                 run: { actions: "steer" },
                 steer: { actions: "steer" },

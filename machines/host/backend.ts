@@ -152,7 +152,7 @@ export const backendMachine = setup({
       invoke: { src: "close", onDone: "killing", onError: "killing" },
       after: { closeDeadline: "killing" },
     },
-    /** Also after a clean close: what the runtime started must end too. */
+    /** This also follows a clean close, because the processes that the runtime started must end too. */
     killing: {
       description: "Ending the process and all it started.",
       invoke: { src: "kill", onDone: "closed", onError: "closed" },

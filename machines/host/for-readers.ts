@@ -5,7 +5,7 @@ import type { Catalog } from "../protocol/models.ts";
 import { isRecord, type Levels } from "../protocol/settings.ts";
 import { DEFINITIONS } from "./settings.ts";
 
-/** Text is withheld unless it is listed here, so that a new key for a command or a variable is safe as it comes. */
+/** Text is withheld unless its key is listed here, so that a new key for a command or a variable is safe by default. */
 const HARMLESS_TEXT = new Set([
   "threads.defaultRuntime",
   "extensions.disabled",
@@ -26,7 +26,7 @@ function shown(values: Levels["defaults"]): Levels["defaults"] {
   return Object.fromEntries(kept);
 }
 
-/** A file's problems go too, since they can quote it. */
+/** A file's problems are withheld too, since they can quote the file. */
 export function settingsForReaders(levels: Levels): Levels {
   const files = levels.files.map((file) => ({ ...file, values: shown(file.values), problems: [] }));
   return { ...levels, files };

@@ -2,7 +2,7 @@ import type { Outcome } from "../protocol/prompt.ts";
 
 const LIMIT =
   /^\D{0,20}429\b|rate.?limit|usage.?limit|too many requests|resource.?exhausted|allowance reached|quota exceeded|requested \d+s retry delay/i;
-/** These do not pass with time. */
+/** These errors do not go away with time. */
 const UNPAID = /insufficient.?quota|credit balance|available balance|out of budget/i;
 
 const SPAN =

@@ -142,7 +142,7 @@ export function isDialling(snapshot: Snapshot): boolean {
   return snapshot.matches({ linked: "greeting" });
 }
 
-/** A fault stands until a try has succeeded, so that nothing flickers. */
+/** A fault is shown until an attempt has succeeded, so that the status does not flicker. */
 export function standingOf(snapshot: Snapshot): Pick<RemoteHostInfo, "status" | "problem" | "access"> {
   const { fault, access } = snapshot.context;
   if (access) return { status: "online", access };

@@ -1,4 +1,4 @@
-/** Anything shorter, such as a region or a placeholder, is no secret, and would blot out parts of words. */
+/** Anything shorter, such as a region or a placeholder, is not a secret, and redacting it would hide parts of words. */
 const SHORTEST_SECRET = 8;
 
 export function withoutSecrets(text: string, secrets: readonly (string | undefined)[]): string {

@@ -19,11 +19,11 @@ export function foundIn(document: unknown, key: string): unknown {
       .find((value) => value !== undefined);
   const [provider, model] = [valueAt(document, ["defaultProvider"]), valueAt(document, ["defaultModel"])];
   const halves = [provider, model].map((half) => (typeof half === "string" ? half : ""));
-  // Pi takes a half that is missing from the level below.
+  // If the provider or the model is missing, Pi takes it from the level below.
   return halves.some(Boolean) ? halves.join("/") : undefined;
 }
 
-/** Picks the settings out of a parsed file. A wrong value is reported and costs only itself. */
+/** Picks the settings out of a parsed file. An invalid value is reported, and the others still apply. */
 export function readLevel(
   document: unknown,
   { owner, level }: Pick<ConfigFile, "owner" | "level">,

@@ -14,15 +14,15 @@ export interface ThreadFacts {
 
 export interface ThreadInput {
   readonly facts: ThreadFacts;
-  /** Why the thread's last life ended with work open, if it did. */
+  /** Why the thread's previous actor ended with work unfinished, if it did. */
   readonly cutShort?: string;
 }
 
 interface Context {
   readonly facts: ThreadFacts;
-  /** How the turn that is being wound up ended. */
+  /** The outcome of the turn that is being settled. */
   readonly ending?: Outcome;
-  /** The runtime is in a turn that it began by itself, and the thread has not taken it up yet. */
+  /** The runtime is in a turn that it began by itself, and the thread has not recorded that turn yet. */
   readonly unprompted: boolean;
 }
 

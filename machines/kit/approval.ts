@@ -9,11 +9,11 @@ export function signed(sign: string, text: string): string[] {
   return lines.map((line) => sign + line);
 }
 
-/** What would not show, or would turn the text around, is spelled out. */
+/** Invisible characters, and those that reverse the text's direction, are written as escapes. */
 const visible = (text: string): string =>
   text.replaceAll(/(?![\n\t]|\r\n|\u200d)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
-/** A gap would pass for the command's end. */
+/** A long run of blank space could be mistaken for the end of the command. */
 const withoutGaps = (text: string): string =>
   text.replaceAll(/\n(?:[^\S\n]*\n){3,}/g, (gap) => `\n⋯ ${gap.split("\n").length - 2} blank lines\n`);
 

@@ -1,4 +1,4 @@
-/** An installed kit's part, built as a function. So it gets Tau's own copy of the kit API, and runs anew each time. */
+/** An installed kit's part, built as a function, so that it gets Tau's own copy of the kit API and can be run again. */
 export interface BuiltModule {
   readonly default: (require: (name: string) => unknown, module: { exports: { default?: unknown } }) => void;
 }

@@ -6,7 +6,7 @@ interface Input {
 }
 
 interface Context extends Input {
-  /** What those who wait for it are told. */
+  /** The error that callers who are waiting for the part get. */
   readonly error?: unknown;
 }
 
@@ -17,7 +17,7 @@ export type OnDemandEvent =
   /** It has broken, or its kit has stopped. */
   | { type: "ended"; error: unknown };
 
-/** A kit's worker or window part. It starts when it is addressed, and its failure is only that of its askers. */
+/** A kit's worker or window part. It starts when it is addressed, and its failure affects only its callers. */
 export const onDemandPartMachine = setup({
   types: { context: {} as Context, events: {} as OnDemandEvent, input: {} as Input },
   actors: { findPlace: task(), part: resource() },

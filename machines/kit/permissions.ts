@@ -1,4 +1,4 @@
-/** What a manifest may ask for, in the words of the grant dialog. `full`: whoever has it can reach all else. */
+/** The permissions that a manifest may ask for, as the grant dialog words them. A `full` one gives access to everything else. */
 export const PERMISSIONS = {
   "threads:read": { full: false, text: "Read every thread, and hear when turns start and end" },
   "threads:write": { full: true, text: "Start, prompt, answer and change threads, whose agents run commands as you" },
@@ -34,7 +34,7 @@ export function isTheme({ host, worker, window, view, pi, cli, styles }: Reach):
   return styles !== undefined && (host ?? worker ?? window ?? view ?? pi ?? cli) === undefined;
 }
 
-/** All that the user says yes to, a line each. */
+/** Lists everything that the user agrees to by allowing a kit. */
 export function claimsOf(reach: Reach): { text: string; full: boolean }[] {
   const { permissions, host, worker, window, view, pi, cli, styles, runtimes } = reach;
   const claims = [
@@ -54,7 +54,7 @@ export function claimsOf(reach: Reach): { text: string; full: boolean }[] {
 export const FULL_TRUST =
   "Tau cannot contain this kit. Allowing it means full trust: it can do anything that you can on this machine.";
 
-/** Who may write to threads may read them too. */
+/** The permission to write to threads includes reading them. */
 export function covers(granted: readonly Permission[], needed: Permission): boolean {
   return granted.includes(needed) || (needed === "threads:read" && granted.includes("threads:write"));
 }

@@ -1,6 +1,6 @@
 import type { Contribution, Profile, Slot } from "./slot.ts";
 
-/** The kits that are on, and what their contributions come to. */
+/** The kits that are on, and their combined contributions. */
 export class Registry {
   readonly #kits = new Map<string, readonly Contribution[]>();
   readonly #combined = new Map<object, unknown>();

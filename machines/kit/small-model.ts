@@ -6,7 +6,7 @@ const SMALL = /(?<![a-z])(haiku|mini|nano|flash|lite|luna|small)(?![a-z])/i;
 const sourceOf = ({ key }: Model): string => key.slice(0, key.lastIndexOf("/"));
 const priceOf = ({ price }: Model): number => (price ? price.input + price.output : 0);
 
-/** The cheapest small model from where the thread's own comes, so the prompt goes nowhere new. */
+/** Returns the cheapest small model of the thread's own provider, so that the prompt is sent to nobody new. */
 export function smallModelFor(key: string | undefined, models: readonly Model[]): string | undefined {
   const own = models.find((model) => model.key === key);
   if (!own) return undefined;

@@ -94,7 +94,7 @@ export interface Watch<State, Event> {
   close(): void;
 }
 
-/** The other end of a link. These three verbs are all there is. */
+/** The other end of a link, with the three things that can be done over it: send, ask and watch. */
 export interface Peer {
   /** Delivers at most once, and not at all while the link is down. */
   send<P extends Protocol, T extends MessageType<P>>(to: Address<P>, type: T, payload: PayloadOf<P, T>): void;

@@ -9,7 +9,7 @@ const attempt = z.object({
   id: z.string(),
   /** The other machine's owner is being asked, and should see the same. */
   digits: z.optional(z.string()),
-  /** No link vouches for the other end, so the user here must say that the digits match. */
+  /** There is no pairing link to prove who the other end is, so the user here must confirm that the digits match. */
   unconfirmed: z.boolean(),
 });
 /** An attempt to add a machine that is under way. */
@@ -43,7 +43,7 @@ export const addingRemoteHosts = {
   },
 };
 
-/** What `tau machine admit` serves at the far end of SSH. Whoever can log in there is the host's owner, and says yes. */
+/** What `tau machine admit` serves at the far end of SSH. Whoever can log in there owns that host, so the request is approved. */
 export const doorway = {
   path: "doorway",
   protocol: {

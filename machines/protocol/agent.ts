@@ -20,7 +20,7 @@ const agentEvent = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("taken"),
     prompt: z.string(),
-    /** It was a command, which nothing may go before. Its `context` goes with the next prompt. */
+    /** The prompt was a command, which must come first. Its `context` is sent with the next prompt instead. */
     withoutContext: z.optional(z.boolean()),
   }),
   /** Adds to the text that has this id, if that was the last thing said. */
@@ -71,9 +71,9 @@ const pastEvent = z.object({
 /** An event of a conversation that is being imported. */
 export type PastEvent = z.infer<typeof pastEvent>;
 
-/** A change to any of it starts the program anew. */
+/** A change to any of these restarts the program. */
 const threadSetup = z.object({
-  /** The conversation to take up again. */
+  /** The conversation to resume. */
   conversation: text,
   access: accessLevel,
   policy: executionPolicy,

@@ -1,4 +1,4 @@
-// Who may connect to the host. All of it is the owner's.
+// Who may connect to the host. Only the owner may use these messages.
 import * as z from "zod/mini";
 import { access, command, repeatable, wholeFeed } from "./actor.ts";
 import { deviceName, preset } from "./frames.ts";
@@ -79,7 +79,7 @@ export const connections = {
       "cancel-link": repeatable("owner", { link: id }),
       allow: command("owner", { request: id, access: z.optional(preset), idleDays: z.optional(idleDays) }, device),
       deny: command("owner", { request: id }),
-      /** A new preset closes the device's connections, and it comes back with that. */
+      /** Changing the preset closes the device's connections, and it reconnects with the new access. */
       change: command("owner", {
         device: id,
         name: z.optional(deviceName),

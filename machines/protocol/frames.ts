@@ -11,7 +11,7 @@ export const HOST_TOKEN = "host";
 const name = z.string().check(z.maxLength(256));
 const secret = z.string().check(z.minLength(32), z.maxLength(128));
 
-/** One line that shows as it is: no control characters, and none that turn the text around. */
+/** One line of text, without control characters or characters that reverse its direction. */
 export const deviceName = z.string().check(
   z.overwrite((text) =>
     text
@@ -26,7 +26,7 @@ const credential = z.object({
   token: secret,
   signIn: z.optional(z.object({ code: name, token: secret, name: deviceName })),
 });
-/** With the code of a sign-in link, a browser has a token of its own making accepted. */
+/** With the code of a sign-in link, a browser can have a token that it made itself accepted. */
 export type Credential = z.infer<typeof credential>;
 
 const hello = z.object({
@@ -50,7 +50,7 @@ const pairingRefusal = z.enum(["version", "bad-link", "busy", "denied", "expired
 export type PairingRefusal = z.infer<typeof pairingRefusal>;
 
 const position = z.object({ epoch: name, seq: z.int() });
-/** How far a watcher got. `epoch` tells one life of a feed from the next. */
+/** How far a watcher has got. `epoch` changes whenever the feed is created again. */
 export type Position = z.infer<typeof position>;
 
 const refusal = { code: refusalCode, message: z.string() };

@@ -9,7 +9,7 @@ import { executionPolicy, threadCall, toolOffer, toolResult } from "./tools.ts";
 
 const about = { thread: z.string() };
 export const observedEvent = z.discriminatedUnion("type", [
-  /** Made by a first prompt, so neither a fork nor an import. */
+  /** Only a first prompt causes this event. A fork or an import does not. */
   z.object({
     type: z.literal("thread-started"),
     ...about,
@@ -18,9 +18,9 @@ export const observedEvent = z.discriminatedUnion("type", [
     model: z.optional(z.string()),
   }),
   z.object({ type: z.literal("turn-ended"), ...about, outcome }),
-  /** Whether or not a turn runs. Going to the trash counts as a stop. */
+  /** These are sent whether or not a turn is running. Moving a thread to the trash counts as a stop. */
   z.object({ type: z.enum(["stop-asked", "resume-asked", "access-changed"]), ...about }),
-  /** Of a thread with a parent, which no list would show at work. Unprompted, its runtime began the turn by itself. */
+  /** A sub-agent's turn has started, which no list shows. `prompted` is false if its runtime began the turn by itself. */
   z.object({ type: z.literal("child-turn-started"), ...about, prompted: z.boolean() }),
   /** One of the turn's tool calls has finished or failed. */
   z.object({ type: z.literal("tool-ended"), ...about }),
@@ -30,7 +30,7 @@ export const observedEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("terminal-used"), ...terminalUse.shape }),
   /** The owner has revoked this paired device, as a handler's `caller` named it. */
   z.object({ type: z.literal("device-revoked"), device: z.string() }),
-  /** For good: not as it goes to the trash. */
+  /** The thread was deleted for good. Moving it to the trash does not cause this. */
   z.object({ type: z.literal("thread-deleted"), ...about }),
 ]);
 /** What the listeners in `observers` are told. */
@@ -95,7 +95,7 @@ export const partOwner = {
   path: "owner",
   protocol: {
     messages: {
-      /** Only within a call that is still open, and so only in that call's thread. */
+      /** Only a call that is still open can ask, and only in that call's thread. */
       ask: repeatable("owner", { call: z.string(), question: newQuestion }, answer),
       published: repeatable("owner", { path: z.string(), event: z.unknown(), state: z.unknown() }),
     },

@@ -126,7 +126,7 @@ const messages = {
   devices: repeatable("read", {}, z.array(z.string())),
   "resolve-folder": repeatable("read", { path: z.string() }, z.string()),
   folders: repeatable("read", {}, z.object({ home: z.string(), piAgent: z.string(), state: z.string() })),
-  /** Every port that the host listens on right now, and a word that has it refuse a request whose User-Agent holds it. */
+  /** Every port that the host listens on right now, and a word that makes it refuse any request with that word in its User-Agent. */
   "own-listeners": repeatable("read", {}, z.object({ ports: z.array(z.int()), mark: z.string() })),
   /**
    * Holds the proxy listener open, and answers with its origin. `endpoints` are the HTTPS origins that the kit's tunnel

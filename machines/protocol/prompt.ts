@@ -120,7 +120,7 @@ export const HOST_STOPPED = "Tau's host stopped.";
 
 export const COMPACT = /^\/compact(?:\s+(.*))?$/s;
 
-/** A shell command or a compaction gives the agent no work that it could be asked to go on with. */
+/** A shell command or a compaction gives the agent no work that could be resumed. */
 export function runsAgent({ shell, text }: PromptContent): boolean {
   return !shell && !COMPACT.test(text);
 }

@@ -11,7 +11,7 @@ export const question = z.object({
   asker: z.optional(z.string()),
   /** It is another thread's, which `asker` names. */
   relayed: z.optional(z.boolean()),
-  /** An approval asks for leave to act, rather than for information. */
+  /** An approval asks for permission to act, rather than for information. */
   approval: z.optional(z.boolean()),
   message: z.optional(z.string()),
   /** What an approval is about. A diff's lines start with +, - or a space. */

@@ -5,7 +5,7 @@ import { access, type Address, type Peer, type Protocol, repeatable, wholeFeed }
 /** A host's own id. Safe as part of an address and of a storage key. */
 export const remoteHostId = z.string().check(z.regex(/^[\w-]{1,64}$/, "not a machine's id"));
 
-/** Trying again would not help with these, so Tau waits for the user. */
+/** Trying again would not help with these refusals, so Tau waits for the user. */
 export const remoteHostRefusal = z.enum(["key-changed", "signed-out", "outdated"]);
 export type RemoteHostRefusal = z.infer<typeof remoteHostRefusal>;
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { type Address, command, wholeFeed } from "./actor.ts";
 
-/** Where a key counts: in the host's file alone, in any project's too, or in a trusted project's too. */
+/** Where a key applies: only in the host's file, also in any project's, or also in a trusted project's. */
 const reach = z.enum(["host", "project", "trusted"]);
 export type Reach = z.infer<typeof reach>;
 
@@ -18,7 +18,7 @@ const configFile = z.object({
   exists: z.boolean(),
   values,
   problems: z.array(z.string()),
-  /** It cannot be parsed, so `values` are the last good ones and nothing writes to it. */
+  /** The file cannot be parsed, so `values` are the last valid ones and nothing writes to it. */
   broken: z.boolean(),
 });
 export type ConfigFile = z.infer<typeof configFile>;

@@ -30,9 +30,9 @@ interface TrackedConnection extends OpenConnection {
 export class Authenticator {
   readonly devices: Devices;
   readonly feed = new Feed<ConnectionList, ConnectionList>(() => this.#list(), 0);
-  /** How many requests to pair wait. */
+  /** The number of pairing requests that are waiting. */
   readonly waiting = new Feed<number, number>(() => this.#pairing?.requests.length ?? 0, 0);
-  /** What `host.json` holds. */
+  /** The token that is written to `host.json`. */
   token = newSecret();
   readonly #options: AuthenticatorOptions;
   readonly #visits = new Set<TrackedConnection>();
@@ -95,7 +95,7 @@ export class Authenticator {
     return link;
   }
 
-  /** Nothing that these connections send from now on is heard. */
+  /** Closes a device's connections, and ignores whatever they still send. */
   hangUpOn(device: string): void {
     for (const visit of this.#visits) if (visit.device === device) visit.link.close();
   }
@@ -138,7 +138,7 @@ export class Authenticator {
     if (signIn) {
       const isOwnerAlready = known?.access === "owner";
       this.devices.redeem(signIn.code, isOwnerAlready ? undefined : signIn);
-      // Looked up whether or not the code was good now, so that a hello whose answer got lost can be repeated.
+      // The token is looked up even if the code is used up, so that a client can repeat a hello whose answer was lost.
       const renewed = isOwnerAlready ? undefined : this.devices.withToken(signIn.token);
       if (renewed) return { ...callerOf(renewed), renewed: true };
     }

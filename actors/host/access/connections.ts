@@ -12,11 +12,11 @@ export interface ConnectionsOptions {
   readonly loopback: () => string;
   /** Writes a new token to `host.json`. */
   readonly publishToken: (token: string) => void;
-  /** Ends what a paired device has set going. */
+  /** Holds back the work that a revoked device has started. */
   readonly revoked: (device: string) => void;
 }
 
-/** More would make a QR code too dense for a terminal. A machine learns the rest once it is paired. */
+/** More addresses would make the QR code too dense for a terminal. A machine learns the rest once it is paired. */
 const ADDRESSES_IN_A_LINK = 4;
 
 function linksTo({ endpoints, id, name, pin }: HostIdentity, loopback: string, code: string): Invitation["links"] {
@@ -43,7 +43,7 @@ export async function serveConnections(authenticator: Authenticator, options: Co
     devices.remove(id);
     authenticator.hangUpOn(id);
     authenticator.changed();
-    // A browser is the owner's own, and signing it out says nothing against its work.
+    // A browser belongs to the owner, so signing it out is no reason to hold its prompts.
     if (kind !== "browser") options.revoked(id);
   };
   return serve(
@@ -84,7 +84,7 @@ export async function serveConnections(authenticator: Authenticator, options: Co
         devices.voidCodes();
         options.publishToken(token);
         authenticator.token = token;
-        // Once the answer is on its way, since the one who asked may hold the old token.
+        // This waits until the answer is on its way, since the caller may be using the old token.
         setImmediate(() => authenticator.hangUpOn(HOST_TOKEN));
       },
     },

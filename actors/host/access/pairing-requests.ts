@@ -11,7 +11,7 @@ import { DEFAULT_IDLE_DAYS, type Devices, digest, newSecret } from "../store/dev
 
 const LINK_LIFETIME_MS = 600_000;
 const MAX_LINKS = 20;
-/** For requests without a good link. One with a link is never held up by them. */
+/** The limits for requests without a valid pairing link. A request with a link is never held up by them. */
 const RATE = { windowMs: 600_000, fromOneAddress: 5, inAll: 20, waiting: 3 };
 
 interface OpenLink {
@@ -34,7 +34,7 @@ export interface PairingRequestsOptions {
   readonly failed: (error: unknown) => void;
 }
 
-/** The pairing links that are out and the requests that wait. Neither outlives the host. */
+/** The unused pairing links and the waiting requests. Both are forgotten when the host stops. */
 export class PairingRequests {
   readonly #options: PairingRequestsOptions;
   readonly #links = new Map<string, OpenLink>();
@@ -103,7 +103,7 @@ export class PairingRequests {
   }
 
   #whyNot({ code }: FrameOf<"pair">, { address }: Arrival): PairingRefusal | undefined {
-    // A code cannot be guessed, and a wrong one reaches no owner.
+    // A code cannot be guessed, and a request with a wrong one is never shown to the owner.
     if (code !== undefined) return "bad-link";
     const now = this.#options.clock.now();
     this.#attempts = this.#attempts.filter(({ at }) => at > now - RATE.windowMs);
@@ -160,7 +160,7 @@ export class PairingRequests {
       refuse: (reason) => link.post({ is: "pair-refused", reason }),
       hangUp: () => {
         if (!invited) this.#uninvited--;
-        // After this step, so that the actor is not told of its own hanging up.
+        // The link closes after this step, so that the actor does not get an event about its own close.
         queueMicrotask(() => link.close());
       },
     };

@@ -16,7 +16,7 @@ const MISSED =
 const STILL_MISSED =
   "The agent may not know all of this thread yet. A command cannot carry Tau's record of it, so your next prompt will.";
 
-/** What passes between a thread and its agent: prompts on their way there, and all that comes back into the transcript. */
+/** Passes prompts from a thread to its agent, and writes what comes back into the transcript. */
 export class Exchange {
   /** The conversation that is open. It is stored with its first prompt: before that, there is nothing to lose. */
   conversation: string | undefined;
@@ -24,7 +24,7 @@ export class Exchange {
   readonly #recorder: Recorder;
   readonly #report: (event: RuntimeEvent) => void;
   readonly #untaken = new Map<string, { prompt: DeliveredPrompt; steered: boolean; catchesUp: boolean }>();
-  /** The agent has all that the transcript holds. */
+  /** Whether the agent has seen everything in the transcript. */
   #inStep = false;
   #saved = false;
   #startedAt = 0;
@@ -35,7 +35,7 @@ export class Exchange {
     this.#recorder = new Recorder(transcript, now, report);
   }
 
-  /** Whether the agent may go on with something after an interrupt. */
+  /** Whether the agent may have work that continues after an interrupt. */
   get hasLooseEnds(): boolean {
     return this.#recorder.runsCommand || this.#untaken.values().some(({ steered }) => steered);
   }
@@ -46,7 +46,7 @@ export class Exchange {
     this.#saved = false;
   }
 
-  /** The prompt as the agent gets it, with the thread's earlier choices where it makes none. */
+  /** Returns the prompt as the agent gets it. Settings that it does not name are the thread's earlier ones. */
   send(prompt: DeliveredPrompt, steered: boolean): AgentPrompt {
     const { facts } = this.#transcript;
     const { id, text, images, model = facts.model, thinking = facts.thinking, mode = facts.mode } = prompt;
@@ -70,7 +70,7 @@ export class Exchange {
     if (reason !== STOPPED) this.#recorder.refusals.push(reason);
   }
 
-  /** Without an outcome the agent has died, and may not have saved this turn. */
+  /** A missing outcome means that the agent has died, and may not have saved this turn. */
   endTurn(outcome?: Outcome): void {
     this.#untaken.clear();
     const hasItems = this.#transcript.end > this.#startedAt;

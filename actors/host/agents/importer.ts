@@ -45,7 +45,7 @@ function store(database: Database, runtime: string, found: ConversationInfo, pas
   return id;
 }
 
-/** Makes a thread of each conversation that has none. One that cannot be read costs only itself. */
+/** Makes a thread for each conversation that has none. One that cannot be read does not stop the others. */
 export async function importConversations(
   runtime: AgentRuntime,
   database: Database,

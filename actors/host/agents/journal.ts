@@ -63,7 +63,7 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
       database.transaction(() => {
         transcript.closeOpen();
         const since = notice ? transcript.after(notice.mark) : [];
-        // With no item of the turn, its prompt is back in the queue.
+        // If the turn left no item, its prompt is back in the queue and needs no notice.
         if (notice && since.length > 0 && since.at(-1)?.text !== notice.text)
           addNotice(transcript, "warning", notice.text);
       });

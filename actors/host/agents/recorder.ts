@@ -18,7 +18,7 @@ type AgentMessage = ItemOf<"assistant" | "thinking">;
 
 /** Turns what an agent reports into items, stores them, and then shows them. */
 export class Recorder {
-  /** What the gates have answered in this turn. The agent hands each back as the end of a failed call's output. */
+  /** The gates' refusals in this turn. The agent repeats each at the end of the failed call's output. */
   refusals: string[] = [];
   readonly #transcript: Transcript;
   readonly #now: () => number;
@@ -92,7 +92,7 @@ export class Recorder {
       return this.#add(item);
     }
     said.item = { ...said.item, text: said.item.text + text };
-    // Each time it has doubled, so that a crash keeps most of it and storing costs no more than the text.
+    // The text is stored each time its length has doubled, so a crash keeps most of it and the total cost stays linear.
     if (said.item.text.length >= 2 * Math.max(said.stored, 100)) {
       this.#transcript.put(said.item);
       said.stored = said.item.text.length;

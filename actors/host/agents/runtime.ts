@@ -103,7 +103,7 @@ export class AgentRuntime implements Runtime {
     return this.askOnce(({ peer }) => peer.ask(agent, "commands", {}), { cwd: where });
   }
 
-  /** A program that the user has neither installed nor named is no finding. */
+  /** A program that the user has neither installed nor configured is not reported. */
   async examine(): Promise<Finding[]> {
     const { program, problem = "" } = await this.#describe();
     if (program?.state === "missing" && !this.#deps.instance(this.id)?.named) return [];
@@ -128,7 +128,7 @@ export class AgentRuntime implements Runtime {
     const about = { kind: program.id, provider: program.providers?.[0] ?? program.id, oldest: program.oldest };
     return {
       kit,
-      // Without its variable, the command would sign the first account in.
+      // Without the home variable, the command would sign in the default account.
       signIn: ownHome ? program.signIn?.replace("`", () => `\`${variable}=${instance.env[variable]} `) : program.signIn,
       launch: {
         ...about,
@@ -161,7 +161,7 @@ export class AgentRuntime implements Runtime {
       return await Promise.race([asked, late.promise]);
     } finally {
       clearTimeout(timer);
-      // Killed at once, it could leave one of its own files half written.
+      // If it were killed at once, it could leave one of its own files half written.
       void worker.close(this.#deps.logError).then(() => worker.kill());
     }
   }
@@ -195,7 +195,7 @@ export class AgentRuntime implements Runtime {
     }
   }
 
-  /** The decision is the one that Pi's threads follow too. */
+  /** Pi's threads follow the same decision. */
   async #isTrusted(cwd: string, ask?: (question: NewQuestion) => Promise<Answer>): Promise<boolean> {
     const { offer, config } = this.#deps;
     if (!bringsFiles(cwd, (await offer(this.id)).instance.program.projectFiles ?? [])) return true;

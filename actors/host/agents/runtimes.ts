@@ -22,7 +22,7 @@ export class RuntimeList implements Runtimes {
   readonly #options: RuntimeListOptions;
   readonly #deps: AgentDependencies;
   readonly #pauses = new Map<string, PromiseWithResolvers<void> & { kit: string }>();
-  /** The host's own, until the login shell has answered. */
+  /** These are the host's own variables until the login shell has answered. */
   #variables: NodeJS.ProcessEnv = process.env;
 
   constructor(options: RuntimeListOptions) {
@@ -37,13 +37,13 @@ export class RuntimeList implements Runtimes {
     void environment().then((variables) => (this.#variables = variables));
   }
 
-  /** It may name none that is there. A new thread is then refused, rather than given to another agent. */
+  /** The setting may name a runtime that does not exist. A new thread is then refused, rather than given to another agent. */
   get default(): string {
     const { pi, config, safe } = this.#options;
     return (!safe && (config.settings()["threads.defaultRuntime"] ?? process.env.TAU_RUNTIME_ADAPTER)) || pi.id;
   }
 
-  /** What the settings say of runtimes that are not there. */
+  /** The problems with settings that name runtimes which do not exist. */
   get problems(): string[] {
     const { config, safe } = this.#options;
     const ids = this.infos.map(({ id }) => id);

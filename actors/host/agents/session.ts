@@ -39,7 +39,7 @@ export class AgentSession implements RuntimeSession {
   #start: Start | undefined;
   #worker: AgentWorker | undefined;
   #prepared = Promise.withResolvers<void>();
-  /** The prompt that the machine is being told of. */
+  /** The prompt of the event that is being sent to the machine. */
   #prompt: DeliveredPrompt | undefined;
   #turn = "";
   #trusted: boolean | undefined;
@@ -48,7 +48,7 @@ export class AgentSession implements RuntimeSession {
     this.#options = options;
     this.#listener = listener;
     this.#actor = createActorWith(adapterMachine, this.#effects(), { clock: options.clock });
-    // Such as a transcript that cannot be written.
+    // The actor fails, for example, when the transcript cannot be written.
     this.#actor.subscribe({ error: (error) => listener.died(messageOf(error)) });
     this.#actor.start();
   }
@@ -135,7 +135,7 @@ export class AgentSession implements RuntimeSession {
       );
   }
 
-  /** A question from before the program starts. */
+  /** Asks a question before the program has started. */
   #askAhead(question: NewQuestion): Promise<Answer> {
     const id = crypto.randomUUID();
     return new Promise((reply) => {
@@ -152,7 +152,7 @@ export class AgentSession implements RuntimeSession {
 
   #hear(event: AgentEvent): void {
     try {
-      // What comes between turns, such as the replay of a resumed conversation, is in the transcript already.
+      // Events between turns, such as the replay of a resumed conversation, are in the transcript already.
       if (this.#actor.getSnapshot().matches({ up: "turn" })) this.#thread?.exchange.hear(event);
       if (event.type === "began" || event.type === "exited") this.#actor.send(event);
       // A command may start before it is reported, so a program that loses nothing by it is ended after every stop.

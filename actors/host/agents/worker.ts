@@ -18,11 +18,11 @@ export const DEAF: AgentOwner = {
   ask: () => null,
 };
 
-/** All that starting a runtime's program takes. */
+/** Everything that is needed to start a runtime's program. */
 export interface Start {
   readonly kit: Pick<Kit, "runAgent">;
   readonly launch: Launch;
-  /** What to do if it is signed out. */
+  /** What the user should do if the program is signed out. */
   readonly signIn?: string;
 }
 

@@ -36,7 +36,7 @@ const REACH = Object.fromEntries([...DEFINITIONS].map(([key, { reach }]) => [key
 
 function withSetting(text: string, { key, entry }: SettingName, value: unknown): string {
   if (key === "pi.defaultModel") {
-    // Pi keeps the two halves apart.
+    // Pi stores the provider and the model as separate keys.
     const [, provider, model] = /^([^/]+)\/(.+)$/s.exec(typeof value === "string" ? value : "") ?? [];
     return withValue(withValue(text, [["defaultProvider"]], provider), [["defaultModel"]], model);
   }
@@ -52,7 +52,7 @@ function withValue(text: string, places: readonly string[][], value: unknown): s
   return setIn(text, places.find((place) => holdsPath(text, place)) ?? places[0] ?? [], value);
 }
 
-/** What the user wrote in an entry beside the fields that Tau knows stays. */
+/** Keeps the fields of an entry that the user wrote and Tau does not know. */
 function keepingUnknown(document: Record<string, unknown>, name: SettingName, value: unknown): unknown {
   const [held, known] = [valueIn(document, name), fieldsOf(name.key)];
   if (!known || !isRecord(held)) return value;
@@ -93,7 +93,7 @@ export class Config {
     return { defaults: this.#defaults, reach: REACH, files, ...trust };
   }
 
-  /** The next look reads every file, watched or not. */
+  /** Makes the next read load every file again, whether or not it is watched. */
   reload(): void {
     for (const known of this.#read.values()) known.outdated = true;
   }
@@ -109,7 +109,7 @@ export class Config {
       const isLink = (step: string): boolean => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
       if (level === "project" && [path, dirname(path)].some(isLink)) throw new Error("it lies behind a symbolic link");
       const edit = (text: string, document: Record<string, unknown>): string => {
-        // A list or an entry is written whole, from what the page knows of it, and the page does not know a wrong one.
+        // The page writes a list or an entry whole, and it was never sent an invalid one, so it would overwrite that unseen.
         const held = name.entry === undefined ? foundIn(document, name.key) : valueIn(document, name);
         const wrong = typeof held === "object" && faultOf(name.key, name.entry, held, level);
         if (wrong) throw new Error(`first mend it there: ${wrong}`);
@@ -131,7 +131,7 @@ export class Config {
     );
   }
 
-  /** By Pi's rule: the decision for the nearest folder, else the user's default. */
+  /** This follows Pi's rule: the decision for the nearest folder, or else the user's default. */
   #trustOf(project: string): Pick<Levels, "trusted" | "trustFrom"> {
     try {
       const decisions = readJson(this.trustPath, "json");
@@ -155,11 +155,11 @@ export class Config {
     ];
     if (project === undefined) return host;
     const own: Place[] = [
-      // A worktree has its project's, which may not be committed. Pi reads the folder that it runs in.
+      // A worktree uses its project's file, which may not be committed. Pi reads the file in the folder that it runs in.
       { owner: "tau", level: "project", path: join(projectOf(project), ".tau", "config.json") },
       { owner: "pi", level: "project", path: join(project, ".pi", "settings.json") },
     ];
-    // The home folder, as a project, has the host's own file.
+    // When the project is the home folder, its file is the host's own.
     return [...host, ...own.filter(({ path }) => host.every((other) => other.path !== path))];
   }
 

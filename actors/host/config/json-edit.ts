@@ -9,7 +9,7 @@ const lineStart = (text: string, offset: number): number => text.lastIndexOf("\n
 const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 const stepOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
 
-/** The last one, since that is the one a reader takes. */
+/** Returns the last property of that name, since that is the one a JSON parser uses. */
 function propertyOf(object: Node | undefined, name: string | undefined): Node | undefined {
   return object?.type === "object"
     ? object.children?.findLast((child) => child.children?.[0]?.value === name)
@@ -75,7 +75,7 @@ export function setIn(text: string, path: readonly string[], value: unknown): st
   return append(text, object, name, value);
 }
 
-/** An object that this leaves with nothing in it goes too. */
+/** Removes a key, and also any object that this leaves empty. */
 export function removeIn(text: string, path: readonly string[]): string {
   const property = nodeAt(text, path)?.parent;
   if (!property) return text;

@@ -37,7 +37,7 @@ export function readJson(path: string, dialect: Dialect): Record<string, unknown
 
 /** Changes a file's text, unless the file is broken or would be. */
 export function editJson(path: string, dialect: Dialect, edit: Edit): void {
-  // Fatal, since bytes that are not UTF-8 would be written back as something else.
+  // Decoding is strict, since bytes that are not UTF-8 would be written back as something else.
   const whole = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readSmallFile(path));
   const mark = whole.startsWith(BOM) ? BOM : "";
   const before = whole.slice(mark.length);

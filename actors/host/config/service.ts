@@ -9,7 +9,7 @@ import { watchFiles } from "./watch-files.ts";
 
 export interface SettingsServiceOptions {
   readonly config: Config;
-  /** Files that are no settings, but that `changed` should hear of too. */
+  /** Other files whose changes `changed` should also be told about. */
   readonly alsoWatched: readonly string[];
   readonly changed: () => void;
   readonly failed: (error: unknown) => void;
@@ -21,7 +21,7 @@ interface Shown {
   readonly feed: RedactedFeed<Levels>;
 }
 
-/** Past this many, projects that nobody looks at are no longer watched. */
+/** With more projects than this, those that no client shows are no longer watched. */
 const KEPT_PROJECTS = 8;
 
 /** Shows clients the settings of the host and of their projects, and keeps that current. */

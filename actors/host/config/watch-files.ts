@@ -15,7 +15,7 @@ export function watchFiles(
   const wanted = new Set<string>();
   const roots = new Set<string>();
   for (const path of paths.flatMap((given) => [given, behindLink(given)])) {
-    // From above its folder, which may be deleted and made again.
+    // The watch starts above the file's folder, which may be deleted and made again.
     let step = dirname(dirname(path));
     wanted.add(path).add(dirname(path)).add(step);
     while (!existsSync(step)) wanted.add((step = dirname(step)));

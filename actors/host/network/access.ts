@@ -27,7 +27,7 @@ export class NetworkAccess {
   readonly name = hostname()
     .replace(/\.local$/, "")
     .slice(0, 63);
-  /** In the store, not in a config file: those are edited by Full devices, and copied between machines. */
+  /** These are in the store, because Full devices can edit config files and people copy those between machines. */
   readonly #settings: Memo<Partial<NetworkSettings>>;
   readonly #started = Promise.withResolvers<void>();
   #loading: Promise<Network> | undefined;
@@ -74,7 +74,7 @@ export class NetworkAccess {
     return (await this.load()).served;
   }
 
-  /** As it is right now, for a pairing link. It may run Tailscale's program, so no stranger should be able to cause it. */
+  /** Returns the current identity for a pairing link. It may run Tailscale's program, so only a signed-in client may cause it. */
   async identity(): Promise<HostIdentity> {
     if (!this.#loading) return { id: this.id, name: this.name, endpoints: [] };
     const network = await this.#loading;

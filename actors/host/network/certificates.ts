@@ -92,14 +92,14 @@ export function isCurrent({ leaf }: KeyPair, now: number): boolean {
   return +leaf.validFromDate <= now && now <= +leaf.validToDate;
 }
 
-/** Whether an authority has signed it for that name or address. Whether a device knows the authority, only it can tell. */
+/** Whether a certificate authority has signed it for that name or address. Only a device knows whether it trusts that authority. */
 export function vouches(pair: KeyPair, host: string, now: number): boolean {
   const { leaf } = pair;
   const covers = isIP(host) ? leaf.checkIP(host) : leaf.checkHost(host, { subject: "never" });
   return covers !== undefined && isCurrent(pair, now) && !leaf.verify(leaf.publicKey);
 }
 
-/** The names that it spells out, and that can mean this machine on another. */
+/** The names in the certificate by which another machine can reach this one. */
 export function namesIn({ leaf }: KeyPair): string[] {
   const entries = leaf.subjectAltName?.toLowerCase().split(", ") ?? [];
   return entries

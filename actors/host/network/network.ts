@@ -91,7 +91,7 @@ export class Network {
     void this.refresh();
   }
 
-  /** Looks at the machine anew, and resolves once every listener listens or has failed. */
+  /** Checks the machine's interfaces again, and resolves once every listener is listening or has failed. */
   refresh(): Promise<void> {
     this.#actor.send({ type: "configured", wanted: this.#access.wanted || this.#published.size > 0 });
     return this.#atRest();
@@ -149,7 +149,7 @@ export class Network {
     this.#servers.origins = plan.bindings.flatMap(({ endpoints }) =>
       endpoints.filter(({ ca }) => ca).map(({ url }) => url),
     );
-    // First, because a new one may need the same port.
+    // Old listeners close first, because a new one may need the same port.
     for (const [name, listener] of this.#listeners) {
       if (plan.bindings.some((binding) => nameOf(binding) === name)) continue;
       this.#listeners.delete(name);

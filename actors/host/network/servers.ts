@@ -18,7 +18,7 @@ const PATIENCE_MS = 10_000;
 const DEADLINES = { headersTimeout: PATIENCE_MS, requestTimeout: PATIENCE_MS };
 
 const addressOf = ({ remoteAddress = "" }: Socket): string => remoteAddress.replace(/^::ffff:/, "");
-/** The same for a TLS socket and the plain one under it. */
+/** The id is the same for a TLS socket and the plain socket under it. */
 const idOf = (socket: Socket): string =>
   `${socket.remoteAddress} ${socket.remotePort} ${socket.localAddress} ${socket.localPort}`;
 
@@ -38,7 +38,7 @@ function throughProxy({ headers, socket }: IncomingMessage, origins: readonly st
   if (origin !== undefined && !origins.includes(origin)) return undefined;
   // A client can put any address in front, but the proxy adds the last.
   const named = String(forwarded).split(",").at(-1)?.trim() ?? "";
-  // Serve replaces that header. Any other proxy passes on what the client made up.
+  // Tailscale Serve replaces that header. Any other proxy passes on whatever the client sent.
   const user = name.endsWith(".ts.net") ? login?.toString().slice(0, 200) : undefined;
   return { trust: "proxy", address: isIP(named) ? named : addressOf(socket), user };
 }
@@ -63,7 +63,7 @@ export class Servers {
     this.#routes = routes;
   }
 
-  /** For connections from now on. Those that are open stay. */
+  /** Sets the certificates for new connections. Open connections are not affected. */
   show(host: KeyPair, { cert, key }: KeyPair): void {
     if (host.cert !== this.#pinned?.cert)
       this.#pinned = { cert: host.cert, context: createSecureContext({ cert: host.cert, key: host.key }) };

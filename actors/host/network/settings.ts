@@ -21,7 +21,7 @@ function fullPath(given: string): string {
   return path;
 }
 
-/** The change as it is stored. Refuses what could not work. */
+/** Returns the change as it will be stored, and refuses one that could not work. */
 export async function checked(
   change: Partial<NetworkSettings>,
   settings: NetworkSettings,

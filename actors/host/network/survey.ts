@@ -1,4 +1,4 @@
-// Looks at the machine, and says what should listen.
+// Checks the machine's interfaces and certificates, and works out what should listen.
 import { networkInterfaces } from "node:os";
 import {
   type Address,

@@ -15,13 +15,13 @@ const SHARED = {
   cli: ["tau/kit", "tau/kit/cli"],
   styles: [],
 };
-/** A kit may use these without bringing them. */
+/** A kit may import these packages without installing them. */
 const LENT = /^(zod|xstate|lucide-react)(\/|$)/;
 const AS_ADDRESS = [".woff2", ".png", ".jpg", ".webp", ".svg"];
 
 export const builtName = (part: (typeof PARTS)[number]): string => (part === "styles" ? "styles.css" : `${part}.mjs`);
 
-/** Only what the grant covers gets into a build: not a file elsewhere on the disk, nor one changed since. */
+/** Only files that the grant covers get into a build. A file elsewhere on the disk, or one that has changed since, is refused. */
 function onlyGranted({ files, origin }: Package, root: string): Plugin {
   const isLent = (path: string): boolean =>
     LENT.test(path.replaceAll(sep, "/").split("/node_modules/").at(-1) ?? "") && !path.startsWith(root + sep);

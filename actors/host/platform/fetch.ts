@@ -63,7 +63,7 @@ const NPM_INSTALL = [
   "--install-strategy=nested",
 ];
 
-/** In a folder of Tau's making, so that npm reads neither the kit's .npmrc nor its scripts. */
+/** It runs in a folder that Tau made, so that npm reads neither the kit's .npmrc nor its scripts. */
 async function npmInstall(staging: string, dependencies: object, env: NodeJS.ProcessEnv): Promise<string> {
   const folder = join(staging, "npm");
   await mkdir(folder);
@@ -91,7 +91,7 @@ export async function fetchPackage(source: Source, staging: string, env: NodeJS.
     await rm(join(folder, ".git"), { recursive: true });
   } else {
     const from = resolveFolder(source.path);
-    // First, so that a wrong folder is refused before it is copied.
+    // The manifest is read first, so that a wrong folder is refused before it is copied.
     await readPackage({ folder: from, origin: "linked" });
     await cp(from, folder, {
       recursive: true,

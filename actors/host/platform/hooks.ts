@@ -22,7 +22,7 @@ const GATE_DEADLINE_MS = 30_000;
 const POLICY_DEADLINE_MS = 10_000;
 const STAMP_DEADLINE_MS = 10_000;
 const TURN_HOOK_DEADLINE_MS = 60_000;
-/** As much as Pi's own tools give a model. */
+/** This is the same limit that Pi's own tools have. */
 const MAX_RESULT_LENGTH = 50_000;
 
 type LogError = (message: string, error: unknown) => void;
@@ -40,7 +40,7 @@ export interface KitHooks {
   endTurn?(thread: string, cwd: string): Promise<void>;
 }
 
-/** Of two kits with one tool's name, the later is stopped. */
+/** If two kits have a tool of the same name, the later kit is stopped. */
 function toolsOf(kits: readonly Kit[]): Map<string, { kit: Kit; offer: ToolOffer }> {
   const tools = new Map<string, { kit: Kit; offer: ToolOffer }>();
   for (const kit of kits) {
@@ -82,7 +82,7 @@ function kitFailed(logError: LogError, kit: Kit, what: string): (error: unknown)
   };
 }
 
-/** A kit that cannot say has none, so that it holds up no thread. */
+/** A kit that does not answer counts as having no stamp, so that it delays no thread. */
 async function piStampOf(kit: Kit, logError: LogError): Promise<string | undefined> {
   const { permissions, lazy } = kit.package.manifest;
   if (lazy || !permissions.includes("models")) return undefined;

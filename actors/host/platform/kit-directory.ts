@@ -51,7 +51,7 @@ function lacking(permission: Permission): Refusal {
   );
 }
 
-/** The same actor, with each event refused that `refusalFor` has a refusal for. */
+/** Wraps an actor so that it refuses each event for which `refusalFor` returns a refusal. */
 function guarded(
   { protocol, handlers, feed }: Served,
   refusalFor: (type: string, access: Access) => Refusal | undefined,

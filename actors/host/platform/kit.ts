@@ -98,7 +98,7 @@ export class Kit {
         running.link.offers = offers;
         report({ type: "started" });
       },
-      // A process that has died says more in its own way.
+      // If the process has died, its exit gives a better reason.
       (error: unknown) => isDisconnected(error) || broke(`It threw as it started: ${messageOf(error)}`),
     );
     return () => {

@@ -29,25 +29,25 @@ export interface KitsOptions extends PackageRegistryOptions, KitDependencies {
   readonly setDisabled: (ids: readonly string[]) => Promise<void>;
   readonly watching: () => boolean;
   readonly inspect: Inspect;
-  /** What kits add to Pi may be other than it was. */
+  /** Called when what kits add to Pi may have changed. */
   readonly changed: () => void;
   /** The list of kits has changed. */
   readonly listed: () => void;
 }
 
-/** Past this many, a project that was only looked at is no longer watched for kits. */
+/** With more projects than this, one that has no allowed kit is no longer watched for kits. */
 const KEPT_PROJECTS = 8;
 
 export const countsIn = (cwd: string | undefined, { project }: { project?: string }): boolean =>
   project === undefined || (cwd !== undefined && isWithin(projectOf(cwd), project));
 
-/** Decides which kits may run, keeps their machines told, and shows clients the list. */
+/** Decides which kits may run, sends that to their actors, and shows clients the list. */
 export class Kits {
   readonly served: Served;
   readonly #options: KitsOptions;
   readonly #registry: PackageRegistry;
   readonly #kits = new Map<string, Kit>();
-  /** Taken up together, since at a start they all change. */
+  /** Changes are handled in one batch, since all kits change at a start. */
   readonly #changed = new Set<Kit>();
   readonly #feed = new RedactedFeed((): KitList => this.#list, kitsForReaders);
   #list: KitList = { kits: [], unusable: [] };
@@ -84,7 +84,7 @@ export class Kits {
     void this.rescan(() => false);
   }
 
-  /** The kits that count in a project, or everywhere, with each host part started that does not wait to be addressed. */
+  /** Returns the kits that apply in a project, or everywhere. It starts their host parts first, except for lazy ones. */
   async in(cwd: string | undefined, { start = true } = {}): Promise<Kit[]> {
     await this.#scanned();
     const counting = [...this.#kits.values()].filter((kit) => countsIn(cwd, kit.package));
@@ -104,7 +104,7 @@ export class Kits {
     return safe ? undefined : wanted.find(isMissing)?.id;
   }
 
-  /** `script` tells the version that was loaded from one that has been built since. */
+  /** `script` identifies the version that was loaded, since a newer one may have been built since. */
   piPartBroke({ id, script, reason }: BrokenPart): void {
     const kit = this.#kits.get(id);
     if (script === (kit?.built && join(kit.built, builtName("pi")))) kit?.actor.send({ type: "broke", reason });
@@ -197,7 +197,7 @@ export class Kits {
   }
 
   #isGranted({ origin, folder, approvalHash, manifest }: Package): boolean {
-    // A project's stylesheet comes with a clone, and could dress up an approval.
+    // A project's stylesheet comes with a clone, and could disguise an approval.
     if (origin === "bundled" || (origin !== "project" && isTheme(manifest))) return true;
     return this.#options.records.at(folder)?.approvalHash === approvalHash;
   }

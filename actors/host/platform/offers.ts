@@ -2,7 +2,7 @@ import { covers } from "../../../machines/kit/permissions.ts";
 import type { Offers } from "../../../machines/protocol/kit-part.ts";
 import type { Package } from "./package.ts";
 
-/** A kit's tool with one of these names would pass for the runtime's own. */
+/** A kit's tool with one of these names could be mistaken for the runtime's own. */
 const RUNTIME_TOOLS = new Set([
   "read",
   "write",
@@ -25,7 +25,7 @@ const OFFER_NEEDS = {
   piStamp: "models",
 } as const;
 
-/** Why a host part may not offer what it does. */
+/** Returns the reason why a host part's contributions are not allowed, if there is one. */
 export function faultIn(offers: Offers, { permissions, lazy }: Package["manifest"]): string | undefined {
   const offered = { ...offers, tools: offers.tools.length > 0 };
   const needed = Object.entries(OFFER_NEEDS).flatMap(([offer, needs]) =>

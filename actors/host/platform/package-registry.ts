@@ -36,7 +36,7 @@ export class PackageRegistry {
     this.packages = this.#bundled();
   }
 
-  /** Granted ones come first, so that a newcomer with the same id cannot push one out. */
+  /** Allowed kits come first, so that a new kit with the same id cannot replace one. */
   places(): Place[] {
     const { installed, records } = this.#options;
     const known = records.all();

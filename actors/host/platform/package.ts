@@ -12,9 +12,9 @@ import { readJson } from "../config/json-file.ts";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 200 * 1024 ** 2;
-/** Any other key that a manifest does not have is taken for a typing error. */
+/** Any other unknown key in a manifest is reported as a typing error. */
 const PASSED_OVER = ["$schema", "author", "homepage", "license"];
-/** A linked kit starts anew for these alone, and not for a README or an editor's swap file. */
+/** A linked kit is restarted only when such a file changes, and not for a README or an editor's swap file. */
 const BUILT_FROM = /\.([cm]?[jt]sx?|json|css|txt|woff2|png|jpg|webp|svg)$/;
 export const PARTS = ["host", "worker", "window", "view", "pi", "cli", "styles"] as const;
 
@@ -47,7 +47,7 @@ export function readManifest(folder: string): Manifest {
   }
 }
 
-/** Links are left out: what they lead to is not the kit's. */
+/** Links are left out, because their targets do not belong to the kit. */
 async function hashFiles(root: string, skipped: readonly string[]): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   const folders = [root];
@@ -75,7 +75,7 @@ export async function readPackage(place: Place): Promise<Package> {
   const missing = PARTS.find((part) => read[part] !== undefined && !files.has(join(root, read[part])));
   if (missing)
     throw new Error(`${MANIFEST_FILE} names ${read[missing]} as its ${missing} part, but there is no such file.`);
-  // With the manifest as it was read, in case the file changed before it was hashed.
+  // The hash includes the manifest as it was read, in case the file changed before it was hashed.
   const sum = createHash("sha256").update(JSON.stringify(read));
   for (const path of [...files.keys()].toSorted())
     if (!isLinked || BUILT_FROM.test(path)) sum.update(`${relative(root, path)}\0${files.get(path)}\0`);

@@ -8,7 +8,7 @@ import { pair } from "../../../transports/pair.ts";
 import { type Directory, serve } from "../../../transports/served.ts";
 import { Relays } from "./relay.ts";
 
-/** A call's side of its thread. */
+/** What a call to a kit can use of its thread. */
 export interface CallContext {
   readonly signal: AbortSignal;
   readonly ask: (question: NewQuestion, asker: string) => Promise<Answer>;
@@ -16,7 +16,7 @@ export interface CallContext {
   readonly withoutSlot: <Result>(work: () => Promise<Result>) => Promise<Result>;
 }
 
-/** While something waits on a part, it has this long to show that its event loop turns. */
+/** While something waits for a part, the part has this long to answer a ping. */
 const PING_MS = 3000;
 
 export interface PartLinkOptions {
@@ -68,7 +68,7 @@ export class PartLink {
     this.relays = new Relays(this.peer);
   }
 
-  /** `deadlineMs` stands still while the user is being asked. */
+  /** The time that the user takes to answer a question does not count toward `deadlineMs`. */
   async within<Result>(
     call: ThreadCall,
     context: CallContext,
@@ -105,7 +105,7 @@ export class PartLink {
   async #watched<Reply>(linked: Peer, asked: Promise<Reply>): Promise<Reply> {
     let missed = 0;
     const check = (): void => {
-      // Twice, so that a machine that has slept is not taken for a kit that hangs.
+      // It takes two missed pings, so that a computer waking from sleep is not mistaken for a kit that hangs.
       if (missed++ >= 2) return this.#options.hung();
       linked
         .ask(part, "ping", {})

@@ -41,7 +41,7 @@ export interface PartProcess {
 export function spawnPart({ runner, args, contained, drivesAgent, tag, log }: PartLaunch): PartProcess {
   const limits = contained && [
     "--permission",
-    // It opens files past the permission model.
+    // The SQLite module could open files that the permission model forbids.
     "--no-experimental-sqlite",
     "--disable-warning=SecurityWarning",
     ...[dirname(runner), contained.built].map((folder) => `--allow-fs-read=${folder}`),
@@ -62,7 +62,7 @@ export function spawnPart({ runner, args, contained, drivesAgent, tag, log }: Pa
       .on("data", (text: string) => log.info(text.slice(-STDERR_TAIL_LENGTH), { kit: child.pid }));
   const exited = new Promise<string>((resolve) => {
     child.on("error", (error) => resolve(`Its process did not start: ${error.message}`));
-    // A moment later, for the last of what it printed.
+    // This waits a moment for the rest of the process's output.
     child.on("exit", (code, signal) =>
       setTimeout(() => {
         if (stderr.includes("heap out of memory")) return resolve("It ran out of memory.");

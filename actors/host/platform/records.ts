@@ -12,7 +12,7 @@ export interface KitRecord extends Place {
   readonly gates: boolean;
 }
 
-/** The folders that the user has linked or granted, and what kits keep. In the host's store, which no clone can bring. */
+/** The folders that the user has linked or allowed, and kits' stored values. They are in the host's store, where no clone can put any. */
 export class KitRecords {
   readonly #database: Database;
 
@@ -38,7 +38,7 @@ export class KitRecords {
     return this.all().find((record) => record.folder === folder);
   }
 
-  /** Keeps what is recorded of the folder and not given. */
+  /** Fields that are not given keep their recorded values. */
   put(given: Place & Pick<KitRecord, "id"> & Partial<KitRecord>): void {
     const { folder, origin, project, id, source, approvalHash, gates } = { ...this.at(given.folder), ...given };
     const values = [folder, origin, project ?? null, id, source ?? null, approvalHash ?? null, gates ? 1 : 0];

@@ -38,7 +38,7 @@ export class Relays {
     relayed.served.feed?.publish(event);
   }
 
-  /** Watchers ask again, and so find the part that takes this one's place. */
+  /** Ends the feeds, so that watchers subscribe again and find the part that replaces this one. */
   end(): void {
     const gone = kitStopped();
     this.#forEachOpened((served) => served.feed?.end(gone));

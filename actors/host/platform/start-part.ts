@@ -49,7 +49,7 @@ interface PartOrder extends PartListener {
   readonly manifest: Package["manifest"];
   /** None for a bundled kit. */
   readonly built: string | undefined;
-  /** Keeps its process's tag apart from the kit's others. */
+  /** Makes the tag of its process differ from those of the kit's other processes. */
   readonly serial: number;
   readonly drivesAgent: boolean;
   /** What the part can reach. */
@@ -73,14 +73,14 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitDepende
       directory,
       logError: (error) => {
         log.error(`A request of the kit ${id} failed`, { error });
-        // Some of its events may be lost, the end of its turn among them.
+        // Some of its events may be lost, including the end of its turn.
         if (drivesAgent) broke(messageOf(error));
       },
     });
 
   if (kind === "window") {
     const channel = windows.run(id, built && join(built, builtName(kind)));
-    // It may be waiting on a dialog of its own.
+    // A window part is not pinged, since it may be waiting for a dialog of its own.
     const link = linkOver(
       channel,
       () => broke("The window has closed."),
@@ -99,7 +99,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitDepende
       },
       closed: () => {},
     });
-    // In the host's own process, it cannot hang without the host.
+    // A part in the host's own process cannot hang unless the host does.
     const link = linkOver(
       own,
       () => {},
@@ -127,7 +127,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitDepende
     drivesAgent,
     tag: ownTag,
   });
-  // A worker is there to be busy.
+  // A worker is not pinged, since it exists for long computations.
   const link = linkOver(
     child.channel,
     () => setTimeout(() => child.kill(), 200).unref(),

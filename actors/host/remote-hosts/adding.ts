@@ -20,7 +20,7 @@ interface Running {
   readonly stop: AbortController;
 }
 
-/** Anyone can claim an id. A known one needs the same key, or the same address where something else vouches for it. */
+/** Anyone can claim an id. A known id needs the same key, or the same address if a certificate or SSH proves that address. */
 function isSameMachine(known: Route, route: Route): boolean {
   if (known.kind === "ssh") return route.kind === "ssh" && route.target === known.target;
   if (route.kind === "ssh") return false;

@@ -80,7 +80,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
     signal,
     clock,
   });
-  // Whoever answered may have granted itself. Only the user has seen the other screen.
+  // Whoever answered may have approved the request itself. Only the user has seen the other screen.
   if (mustConfirm) await options.confirmed;
 
   const found: DirectRoute = { kind: "direct", places: [opened.place], pin };
@@ -91,7 +91,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
     online: () => {},
   });
   const identity = await first.identity().finally(() => first.end(new Refusal("disconnected", "It has ended.")));
-  // Where a certificate has vouched for the host, its word on its key counts.
+  // If a certificate has proved who the host is, the key that it names can be trusted.
   const route = withEndpoints(
     { ...found, pin: pin ?? (opened.place.ca ? identity.pin : undefined) },
     identity.endpoints,

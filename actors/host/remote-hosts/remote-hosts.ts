@@ -50,7 +50,7 @@ export class RemoteHosts {
     return { protocol: NO_EVENTS, handlers: {}, relayed: this.#link(role, there.machine).relay.at(there.path) };
   }
 
-  /** One that is known already keeps its name and its place, and whoever waits for it goes on. */
+  /** A machine that is known already keeps its name and position, and asks that were waiting for it continue. */
   add(added: SavedRemoteHost, isNamed: boolean): RemoteHostInfo {
     const known = this.saved.find(({ id }) => id === added.id);
     let name = known && !isNamed ? known.name : added.name;

@@ -52,7 +52,7 @@ function faultOf({ target }: SshRoute, code: number | null, said: string): LinkF
     );
   if (said.includes("Host key verification failed"))
     return new LinkFault("signed-out", `OpenSSH does not know this host's key yet. Run ${byHand} once, and check it.`);
-  // Trying on would get this machine banned by many servers.
+  // Many servers would ban this machine if it kept trying.
   if (/Permission denied \(|Too many authentication failures/.test(said))
     return new LinkFault("signed-out", `${last} ${byHand} must work without a prompt, by a key or an agent.`);
   if (code === NOT_FOUND)

@@ -73,13 +73,13 @@ export class Database {
       this.exec("COMMIT");
       return result;
     } catch (error) {
-      // A full disk has rolled back already.
+      // When the disk is full, SQLite has rolled back already.
       if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
       throw error;
     }
   }
 
-  /** For a write that a power cut may take: it reaches the disk with the next one that is synced. */
+  /** For a write that may be lost in a power cut. It reaches the disk with the next synced write. */
   runUnsynced(sql: string, ...parameters: Parameter[]): void {
     this.exec("PRAGMA synchronous = NORMAL");
     try {

@@ -87,7 +87,7 @@ export class Devices {
     this.#database.run("DELETE FROM devices WHERE id = ?", id);
   }
 
-  /** A token that is known already stays what it was, so no code makes a paired device an owner. */
+  /** A known token keeps its access, so no sign-in code can make a paired device an owner. */
   #add(token: string, given: Pick<Device, "kind" | "name" | "access" | "idleDays">): Device {
     const { kind, name, access, idleDays } = given;
     const [id, now] = [randomBytes(6).toString("hex"), this.#clock.now()];

@@ -129,7 +129,7 @@ export class Ledger {
     return this.fateOf(id)?.kind === "withdrawn" ? "withdrawn" : "accepted";
   }
 
-  /** A limit's reset would release them again, so the thread no longer waits for one. */
+  /** Holds that device's prompts. The thread stops waiting for a limit's reset, which would release them again. */
   holdFrom(sender: string): void {
     const sql = "SELECT id FROM prompts WHERE thread = ? AND state != 'done' AND state = 'waiting' AND sender = ?";
     const own = new Set(this.#database.all<{ id: string }>(sql, this.#thread, sender).map(({ id }) => id));
@@ -191,7 +191,7 @@ export class Ledger {
     this.#write(() => {
       const { turnMark, turnPrompt, unfinished: wasUnfinished } = this.record();
       const began = turnMark !== null && (turnPrompt === null || reached.has(turnPrompt));
-      // Were it to wait instead, a prompt that the runtime keeps dropping would go round for ever.
+      // If it were queued again, a prompt that the runtime keeps dropping would be retried for ever.
       const dropped = turnPrompt !== null && !began && outcome.kind === "completed";
       const ending: Outcome = dropped ? { kind: "failed", reason: "The runtime did not store the prompt." } : outcome;
       const opener = this.queue().find(({ id }) => id === turnPrompt);

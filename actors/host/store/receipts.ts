@@ -34,7 +34,7 @@ export class Receipts {
   async #runAndKeep(id: string, run: () => Promise<unknown>): Promise<unknown> {
     const answer = await run();
     try {
-      // A sync here would hold up a prompt's turn, and a client that has its answer asks no more.
+      // Syncing here would delay a prompt's turn, and a client that has its answer does not ask again.
       this.#database.runUnsynced(
         "INSERT INTO receipts VALUES (?, ?, ?)",
         id,
@@ -42,7 +42,7 @@ export class Receipts {
         this.#clock.now(),
       );
     } catch (error) {
-      // The command has happened and must not be reported as failed. Those that add something know their own ids.
+      // The command has run and must not be reported as failed. Commands that add something recognize a repeat by its id.
       this.#logError("A command's receipt could not be stored", error);
     }
     return answer;

@@ -156,7 +156,7 @@ export class ThreadTable {
   remove(id: string): void {
     this.#database.transaction(() => {
       this.#database.run("DELETE FROM prompts WHERE thread = ?", id);
-      // Nothing else would lead to them any more.
+      // Otherwise no list would show its children any more.
       this.#database.run("UPDATE threads SET parent = NULL WHERE parent = ?", id);
       this.#database.run("DELETE FROM threads WHERE id = ?", id);
     });

@@ -12,7 +12,7 @@ export interface TranscriptFacts {
   readonly conversation?: string;
   /** The runtime could not find it. */
   readonly lost?: boolean;
-  /** The last item that the runtime is sure to have. Later ones go before the next prompt. */
+  /** The last item that the runtime is sure to have seen. Later items are sent before the next prompt. */
   readonly told?: number;
   readonly model?: string;
   readonly thinking?: string;

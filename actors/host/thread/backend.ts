@@ -8,7 +8,7 @@ import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../../mach
 import type { Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
 import type { Owner } from "../sharing.ts";
 
-/** What a runtime reports that changes what watchers see. */
+/** The runtime's events that change what watchers see. */
 export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" }>;
 
 export interface BackendOptions {
@@ -29,7 +29,7 @@ export class Backend {
   readonly actor: Actor<typeof backendMachine>;
   readonly #owner: BackendOptions["owner"];
   #session: RuntimeSession | undefined;
-  /** Whose session it is, where it is not Tau's own. */
+  /** The program that owns the session, if that is not Tau. */
   #joined: Owner | undefined;
 
   constructor({ runtime, owner, clock, idleMs, target, tools, resolve, tell, show }: BackendOptions) {
@@ -89,11 +89,11 @@ export class Backend {
     const outcome = await this.#until((snapshot) => snapshot.matches({ alive: "ready" }) || snapshot.matches("closed"));
     if (!outcome.matches("closed")) return;
     if (this.#joined === this.#owner()) throw new Error(outcome.context.reason);
-    // The session changed hands meanwhile.
+    // The session's owner changed meanwhile.
     return this.open(signal);
   }
 
-  /** Gives way to the session's owner, and joins it: while it works, or `always`. */
+  /** Yields the session to its owner, and follows the owner's turns while it works, or at all times with `always`. */
   followOwner({ always = false } = {}): void {
     const owner = this.#owner();
     this.#giveWayTo(owner);
@@ -113,7 +113,7 @@ export class Backend {
     void this.#kill();
   }
 
-  /** Killed rather than closed, since its goodbyes might write. */
+  /** The runtime is killed rather than closed, since it might write to the session as it shuts down. */
   #giveWayTo(owner: Owner | undefined): void {
     if (owner && owner !== this.#joined && this.session)
       this.actor.send({ type: "process.died", reason: "The session was opened in a terminal." });

@@ -7,7 +7,7 @@ export function followOwner({ deps, runtime, ledger, backend }: ThreadParts): ()
   const { id } = ledger.record();
   let timer: unknown;
 
-  /** An owner outlives its link, so it may store a prompt that the host has already taken back. */
+  /** An owner outlives its link, so it may store a prompt that the host has already put back in the queue. */
   const dropStored = (): void => {
     if (ledger.queue().some(({ state }) => state !== "sent"))
       ledger.dropStored(journal.promptsSince(ledger.record().journal, 0));
@@ -20,7 +20,7 @@ export function followOwner({ deps, runtime, ledger, backend }: ThreadParts): ()
     }
   };
   const follow = (): void => backend.followOwner();
-  // Later, so that a turn that has just ended is settled first.
+  // This runs later, so that a turn that has just ended is settled first.
   const followSoon = (): void => {
     deps.clock.clearTimeout(timer);
     timer = deps.clock.setTimeout(() => attempt(follow), 0);

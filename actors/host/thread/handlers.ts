@@ -44,10 +44,10 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   };
   const tellKits = (type: "stop-asked" | "resume-asked"): void =>
     deps.kits.notifyObservers({ type, thread: thread.id }, ledger.record().cwd);
-  /** Where the owner lets a paired device's work go on, it stays that device's. */
+  /** When the owner resumes a paired device's prompts, they still count as that device's. */
   const pairedSenderOf = (envelope: Envelope): string | undefined =>
     envelope.caller?.access === "owner" ? undefined : senderOf(envelope);
-  /** A runtime that starts may wait for an answer for ever, and every job would wait behind it. */
+  /** A starting runtime may wait for an answer for ever, and every later operation would wait behind it. */
   const job = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> => {
     const { phase, status } = viewer.view.info;
     if (phase === "starting" && status === "waiting")
@@ -72,7 +72,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   const passAccessOn = (access: AccessLevel): void => {
     const before = ledger.record().access;
     if (!thread.runtime.sandboxed || access === before) return;
-    // Its program could begin a turn by itself, at the level that it was started with.
+    // An idle program could begin a turn by itself, with the access level that it was started with.
     if (thread.resting) return backend.actor.send({ type: "release" });
     if (access !== "full" || before === "read-only")
       throw new Refusal(

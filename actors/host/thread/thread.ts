@@ -23,7 +23,7 @@ import { type ThreadParts, Turns } from "./turns.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 
-/** A thread's row as the store alone tells it. */
+/** Returns a thread's row from its stored record alone. */
 export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
   const row = { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
   const project = projectOf(cwd);
@@ -33,7 +33,7 @@ export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcom
 export interface ThreadOptions {
   readonly id: string;
   readonly deps: ThreadDependencies;
-  /** Given where work may have been left open: why it was. */
+  /** Why the previous host or actor ended, if it may have left work unfinished. */
   readonly cutShort?: string;
   readonly failed: (error: unknown) => void;
 }
@@ -148,7 +148,7 @@ export class Thread implements Child, ThreadParts {
     return this.#actor.getSnapshot().matches("resting");
   }
 
-  /** Nothing would be lost by unloading it. */
+  /** Whether the thread can be unloaded without losing anything. */
   get unused(): boolean {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
     const isWanted = this.viewer.feed.watched || !this.relayed.empty || this.#hasPrompt();

@@ -67,7 +67,7 @@ export class ToolCalls {
     return resolve !== undefined;
   }
 
-  /** Dismisses what is asked, and cancels what is called. */
+  /** Dismisses the open questions, and cancels the running calls. */
   endTurn(): void {
     const ended = this.#turn;
     this.#turn = new AbortController();

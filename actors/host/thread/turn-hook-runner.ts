@@ -2,7 +2,7 @@ import { setImmediate as nextTask } from "node:timers/promises";
 import { type Prompt, titleOf } from "../../../machines/protocol/prompt.ts";
 import type { ThreadParts } from "./turns.ts";
 
-/** The runtime has the processor to itself until its request is on its way, unless something waits for the hooks. */
+/** The hooks start this much later, so that they do not delay the runtime's request. They start at once if something waits for them. */
 const HEAD_START_MS = 100;
 
 /** Tells kits' turn hooks where a thread's turns begin and end, and holds back what could act before they are ready. */
@@ -44,7 +44,7 @@ export class TurnHookRunner {
     this.#postponed = { begin, cancel: () => clock.clearTimeout(timer) };
   }
 
-  /** Gives nothing to wait for after a crash, so that the thread settles before the kits have started. */
+  /** After a crash it returns nothing to wait for, so that the thread settles before the kits have started. */
   end(): Promise<void> | undefined {
     this.#postponed?.begin();
     const { id: thread, cwd } = this.#parts.ledger.record();

@@ -36,10 +36,10 @@ export interface ThreadParts {
 /** The thread machine's effects: what each step of a turn does to the store, the journal and the runtime. */
 export class Turns implements EffectsOf<typeof threadMachine> {
   startedAt: number | undefined;
-  /** A slot that is free is granted at once, which is no wait worth showing. */
+  /** A free slot is granted at once, and that is not shown as a wait. */
   waitsForSlot = false;
   readonly #parts: ThreadParts;
-  /** The slot or the alarm; a thread never has both. */
+  /** Releases the run slot or the reset alarm. A thread never has both. */
   #release: (() => void) | undefined;
   /** The prompts that were queued when the user pressed stop. One sent after that runs at once. */
   #queuedAtStop: Set<string> | undefined;
@@ -133,7 +133,7 @@ export class Turns implements EffectsOf<typeof threadMachine> {
         ));
     const prompt = ledger.nextPrompt();
     if (!prompt?.steer || !fits(prompt)) return;
-    // One that must wait for the hooks stays queued, and has the next turn at the latest.
+    // A prompt that must wait for the hooks stays queued, and runs in the next turn at the latest.
     if (hookRunner.busy && hookRunner.bypassesGate(prompt)) return;
     if (this.#stored(() => ledger.markSent(prompt.id))) backend.actor.send({ type: "steer", prompt });
   }
@@ -206,13 +206,13 @@ export class Turns implements EffectsOf<typeof threadMachine> {
     try {
       return turnMark === null ? new Set() : runtime.journal.promptsSince(journal, turnMark);
     } catch (error) {
-      // Those that the runtime did not report go back to the queue, where the user sees them.
+      // Prompts that the runtime did not report go back to the queue, where the user sees them.
       deps.logError("The journal could not be read after a turn", error);
       return new Set();
     }
   }
 
-  /** For a write that can wait: the prompt stays queued, the alarm rings again. */
+  /** For a write that can be retried: if it fails, the prompt stays queued or the alarm fires again. */
   #stored(write: () => void): boolean {
     try {
       write();

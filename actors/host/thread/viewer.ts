@@ -90,7 +90,7 @@ export class ThreadViewer {
     }
   }
 
-  /** With the runtime, whoever asked a question is gone too. */
+  /** The runtime's questions are closed, since whoever asked them is gone too. */
   runtimeGone(): void {
     const { questions } = this.view;
     if (questions.some(({ relayed }) => !relayed)) this.#setQuestions(questions.filter(({ relayed }) => relayed));
@@ -144,7 +144,7 @@ export class ThreadViewer {
 
   /** Watchers keep what they have: later events name only later items. */
   #slideWindow(mark: number): void {
-    // An earlier read got there first, so what has just streamed is there twice.
+    // An earlier read already included these items, so what has just streamed appears twice.
     if (this.#mark !== undefined && mark <= this.#mark) return this.reread(mark);
     this.#mark = mark;
     if (this.view.items.length <= WINDOW_ITEMS || this.view.items.some(isOpen)) return;

@@ -8,7 +8,7 @@ export type NetworkEvent =
   /** `wanted`: the settings or a kit ask for some listener. */
   { type: "configured"; wanted: boolean } | { type: "files.changed" } | { type: "surveyed"; plan: unknown };
 
-/** Network access as a whole: when the machine is looked at, and that only the newest look arranges the listeners. */
+/** Network access as a whole: when the interfaces are checked, and that only the newest check sets up the listeners. */
 export const networkMachine = setup({
   types: { context: {} as { thorough: boolean }, events: {} as NetworkEvent },
   actions: { arrange: action<{ plan: unknown }>(), closeAll: action() },
