@@ -1,7 +1,7 @@
 import { useSelector } from "@xstate/react";
 import { useCallback, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
-import { type ConnectionStatus, statusOf } from "../machines/client/connection.ts";
-import type { Outgoing } from "../machines/client/outbox.ts";
+import { type ConnectionStatus, statusOf } from "../machines/client/link/connection.ts";
+import type { Outgoing } from "../machines/client/outbox/outbox.ts";
 import type { Readable } from "../machines/client/store.ts";
 import type { AllSettings } from "../machines/host/settings.ts";
 import type { Slot } from "../machines/kit/slot.ts";

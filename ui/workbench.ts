@@ -1,21 +1,21 @@
 import { createContext, type ReactNode, use } from "react";
 import type { Actor } from "xstate";
-import type { Attention } from "../machines/client/attention.ts";
-import type { ConfigViews } from "../machines/client/config-view.ts";
-import type { connectionMachine } from "../machines/client/connection.ts";
-import type { DeviceStorage, StoredValue } from "../machines/client/device-storage.ts";
-import type { Drafts } from "../machines/client/drafts.ts";
-import type { Form } from "../machines/client/form.ts";
-import type { FrameLayout } from "../machines/client/layout.ts";
+import type { Drafts } from "../machines/client/composer/drafts.ts";
+import type { Attention } from "../machines/client/device/attention.ts";
+import type { DeviceStorage, StoredValue } from "../machines/client/device/device-storage.ts";
+import type { Form } from "../machines/client/device/form.ts";
+import type { FrameLayout } from "../machines/client/device/layout.ts";
+import type { Preferences } from "../machines/client/device/preferences.ts";
+import type { ConfigViews } from "../machines/client/link/config-view.ts";
+import type { connectionMachine } from "../machines/client/link/connection.ts";
+import type { HostLocation } from "../machines/client/link/host-location.ts";
+import type { Pairing } from "../machines/client/link/pairing.ts";
+import type { ThreadViews } from "../machines/client/link/thread-views.ts";
 import type { CatalogWatch } from "../machines/client/models/catalogs.ts";
-import type { Outbox } from "../machines/client/outbox.ts";
-import type { Pairing } from "../machines/client/pairing.ts";
-import type { Preferences } from "../machines/client/preferences.ts";
+import type { Outbox } from "../machines/client/outbox/outbox.ts";
 import type { Stages } from "../machines/client/stage/machine.ts";
 import type { Readable, Store } from "../machines/client/store.ts";
-import type { ThreadViews } from "../machines/client/thread-views.ts";
-import type { Detail } from "../machines/client/transcript-rows.ts";
-import type { Whereabouts } from "../machines/client/whereabouts.ts";
+import type { Detail } from "../machines/client/transcript/rows.ts";
 import type { ActorTree } from "../machines/inspection/actor-tree.ts";
 import type { Registry } from "../machines/kit/registry.ts";
 import type { Profile } from "../machines/kit/slot.ts";
@@ -74,7 +74,7 @@ export interface Platform {
 export interface Workbench {
   /** Reaches the machine that the page shows. */
   readonly peer: Peer;
-  readonly whereabouts: Whereabouts;
+  readonly whereabouts: HostLocation;
   /** What the host lets this device do. `useLock` gives the reason for what it does not. */
   readonly access: Readable<Access>;
   readonly pairing: Pairing;

@@ -1,8 +1,8 @@
-import { type Drafts, isBlank } from "../../machines/client/drafts.ts";
-import type { Form } from "../../machines/client/form.ts";
+import { type Drafts, isBlank } from "../../machines/client/composer/drafts.ts";
+import type { Form } from "../../machines/client/device/form.ts";
+import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { Readable, Store } from "../../machines/client/store.ts";
-import { addressOn } from "../../machines/client/whereabouts.ts";
-import { SHOWN_MACHINE } from "./whereabouts.ts";
+import { SHOWN_MACHINE } from "./host-location.ts";
 
 /** The thread or draft that the address names. One that names neither opens a new draft. */
 export function idInAddress(drafts: Drafts): string {

@@ -1,6 +1,6 @@
-import type { Attention } from "../../machines/client/attention.ts";
-import { logInPage } from "../../machines/client/page-log.ts";
-import type { Whereabouts } from "../../machines/client/whereabouts.ts";
+import type { Attention } from "../../machines/client/device/attention.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
+import type { HostLocation } from "../../machines/client/link/host-location.ts";
 
 const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]");
 const PLAIN_ICON = ICON?.href ?? "";
@@ -59,7 +59,7 @@ const browserAttention: Attention = {
 };
 
 /** An origin has one push subscription, and that is with this computer's host. */
-export function attentionAt(whereabouts: Whereabouts): Attention {
+export function attentionAt(whereabouts: HostLocation): Attention {
   if (whereabouts.machine === undefined) return browserAttention;
   return {
     ...browserAttention,

@@ -1,5 +1,5 @@
-import { type Form, formOf, type Surface } from "../../machines/client/form.ts";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { type Form, formOf, type Surface } from "../../machines/client/device/form.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 
 const COARSE = matchMedia("(pointer: coarse)");

@@ -1,9 +1,9 @@
-import { phoneHistoryMachine } from "../../machines/client/phone-history.ts";
+import { phoneHistoryMachine } from "../../machines/client/device/phone-history.ts";
+import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { Readable } from "../../machines/client/store.ts";
-import { addressOn } from "../../machines/client/whereabouts.ts";
 import { createActorWith } from "../../machines/effects.ts";
 import { realClock } from "../system/clock.ts";
-import { SHOWN_MACHINE } from "./whereabouts.ts";
+import { SHOWN_MACHINE } from "./host-location.ts";
 
 /** One level of the way from the list to what is on screen. */
 export interface Level {

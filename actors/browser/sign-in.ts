@@ -1,6 +1,6 @@
-import type { DeviceStorage } from "../../machines/client/device-storage.ts";
-import { OutboxRecords } from "../../machines/client/outbox-records.ts";
-import type { Pairing } from "../../machines/client/pairing.ts";
+import type { DeviceStorage } from "../../machines/client/device/device-storage.ts";
+import type { Pairing } from "../../machines/client/link/pairing.ts";
+import { OutboxRecords } from "../../machines/client/outbox/records.ts";
 import { Store } from "../../machines/client/store.ts";
 import type { Access } from "../../machines/protocol/actor.ts";
 import type { Credential } from "../../machines/protocol/frames.ts";

@@ -1,4 +1,4 @@
-import type { DeviceStorage } from "../../machines/client/device-storage.ts";
+import type { DeviceStorage } from "../../machines/client/device/device-storage.ts";
 
 export function browserStorage(failed: () => void): DeviceStorage {
   return {

@@ -1,4 +1,4 @@
-import type { PushReceiver } from "../../machines/client/attention.ts";
+import type { PushReceiver } from "../../machines/client/device/attention.ts";
 
 const UNTRUSTED =
   "Push needs an HTTPS address whose certificate this device trusts. Settings → Connections on the host says how to get one.";

@@ -1,6 +1,6 @@
 // Shell completion. The scripts only ask `tau`, so they hold for every later version of the command tree.
 import { Argument, type Command, Option } from "commander";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { CliContext } from "./context.ts";

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type * as Open from "open";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { type Finding, host } from "../../machines/protocol/host.ts";
 import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
 import { originOf, readHostFile } from "../system/state-folder.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { claimsOf, FULL_TRUST } from "../../machines/kit/permissions.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";

@@ -1,4 +1,4 @@
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { findRemoteHost, type RemoteHostInfo, machines, peerOn } from "../../machines/protocol/remote-hosts.ts";

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { ACCESS_NAMES, cameFrom, expiryOf } from "../../machines/client/device-words.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { ACCESS_NAMES, cameFrom, expiryOf } from "../../machines/client/link/device-words.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import {
   connections,

@@ -1,5 +1,5 @@
 // What `tau run` says of a turn without `--json`.
-import type { TurnProgress } from "../../machines/client/turn-follower.ts";
+import type { TurnProgress } from "../../machines/client/transcript/turn-follower.ts";
 import type { PromptFate, ThreadView } from "../../machines/protocol/thread.ts";
 import { formatTime, oneLine, tell, write } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { TurnFollower } from "../../machines/client/turn-follower.ts";
-import { firstState, readOnce } from "../../machines/client/watching.ts";
+import { firstState, readOnce } from "../../machines/client/link/watching.ts";
+import { TurnFollower } from "../../machines/client/transcript/turn-follower.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { accessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import type { CliContext } from "./context.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { markdownOf } from "../../machines/client/markdown-export.ts";
-import { treeRows } from "../../machines/client/tree-rows.ts";
-import { readOnce, readWholeThread } from "../../machines/client/watching.ts";
+import { readOnce, readWholeThread } from "../../machines/client/link/watching.ts";
+import { markdownOf } from "../../machines/client/transcript/markdown-export.ts";
+import { treeRows } from "../../machines/client/transcript/tree-rows.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";

@@ -1,5 +1,5 @@
 import type { Actor } from "xstate";
-import { connectionMachine } from "../../machines/client/connection.ts";
+import { connectionMachine } from "../../machines/client/link/connection.ts";
 import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Credential, type FrameOf, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";

@@ -1,4 +1,4 @@
-import type { Outgoing } from "../../machines/client/outbox.ts";
+import type { Outgoing } from "../../machines/client/outbox/outbox.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";

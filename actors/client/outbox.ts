@@ -1,8 +1,7 @@
 import type { Actor, AnyActor } from "xstate";
-import { statusOf } from "../../machines/client/connection.ts";
-import { deliveryMachine, LATE_AFTER_MS } from "../../machines/client/delivery.ts";
-import type { DeviceStorage } from "../../machines/client/device-storage.ts";
-import { isOutboxKey, OutboxRecords } from "../../machines/client/outbox-records.ts";
+import type { DeviceStorage } from "../../machines/client/device/device-storage.ts";
+import { statusOf } from "../../machines/client/link/connection.ts";
+import { deliveryMachine, LATE_AFTER_MS } from "../../machines/client/outbox/delivery.ts";
 import {
   dueIn,
   isNotSent,
@@ -13,7 +12,8 @@ import {
   type OutboxState,
   type Outgoing,
   placeAmong,
-} from "../../machines/client/outbox.ts";
+} from "../../machines/client/outbox/outbox.ts";
+import { isOutboxKey, OutboxRecords } from "../../machines/client/outbox/records.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";

@@ -1,4 +1,4 @@
-import { type AskToPairEvent, askToPairMachine, type PairingFailure } from "../../machines/client/pairing.ts";
+import { type AskToPairEvent, askToPairMachine, type PairingFailure } from "../../machines/client/link/pairing.ts";
 import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Frame, type Grant, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";

@@ -1,6 +1,6 @@
 import type { Actor } from "xstate";
-import { type DeviceStorage, StoredRecords } from "../../machines/client/device-storage.ts";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { type DeviceStorage, StoredRecords } from "../../machines/client/device/device-storage.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import {
   type Stage,
   type StageInput,

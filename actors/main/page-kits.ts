@@ -1,11 +1,11 @@
 import { waitFor } from "xstate";
-import { statusOf } from "../../machines/client/connection.ts";
+import { statusOf } from "../../machines/client/link/connection.ts";
 import type { Store } from "../../machines/client/store.ts";
 import { isTheme } from "../../machines/kit/permissions.ts";
 import type { KitInfo } from "../../machines/protocol/kits.ts";
 import { type KitLoader, PageKits } from "../../ui/platform/page-kits.ts";
 import type { Platform, Workbench } from "../../ui/workbench.ts";
-import { SHOWN_MACHINE } from "../browser/whereabouts.ts";
+import { SHOWN_MACHINE } from "../browser/host-location.ts";
 import { bundledFile } from "./bundled.ts";
 
 /** The first frame waits this long for the kits, so that the page is laid out once. */

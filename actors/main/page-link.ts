@@ -1,17 +1,17 @@
+import { Drafts } from "../../machines/client/composer/drafts.ts";
 // The link to the host, and the watches that any first screen needs.
-import { ConfigViews } from "../../machines/client/config-view.ts";
-import { Drafts } from "../../machines/client/drafts.ts";
+import { ConfigViews } from "../../machines/client/link/config-view.ts";
+import { ThreadViews } from "../../machines/client/link/thread-views.ts";
 import { catalogsFrom, PI } from "../../machines/client/models/catalogs.ts";
 import { Store } from "../../machines/client/store.ts";
-import { ThreadViews } from "../../machines/client/thread-views.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { kits } from "../../machines/protocol/kits.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Route } from "../../ui/workbench.ts";
 import { idInAddress } from "../browser/address.ts";
+import { locate } from "../browser/host-location.ts";
 import { connectToHost } from "../browser/sign-in.ts";
 import { browserStorage } from "../browser/storage.ts";
-import { locate } from "../browser/whereabouts.ts";
 
 /** How many writes found no room. */
 export const storageFailures = new Store(0);

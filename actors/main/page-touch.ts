@@ -1,7 +1,7 @@
 // The chunk that only a compact layout loads.
-import { isBlank } from "../../machines/client/drafts.ts";
-import { deviceOf } from "../../machines/client/form.ts";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { isBlank } from "../../machines/client/composer/drafts.ts";
+import { deviceOf } from "../../machines/client/device/form.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
 import { phoneParts } from "../../ui/primitives/touch.ts";
 import { touchPieces } from "../../ui/shell/touch-pieces.ts";

@@ -1,6 +1,6 @@
 // The page's first script. The host answers what it asks for while the workbench's larger one is loaded and run.
 import { waitFor } from "xstate";
-import { statusOf } from "../../machines/client/connection.ts";
+import { statusOf } from "../../machines/client/link/connection.ts";
 import { formatWhen } from "../../ui/format.ts";
 import { connection } from "./page-link.ts";
 

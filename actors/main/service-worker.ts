@@ -1,6 +1,6 @@
 // Shows pushes, and says so when the host cannot be reached. It keeps no copy of the page, so none can be stale.
 // It imports no code, because browsers run it as a classic script.
-import type { Pushed } from "../../machines/client/attention.ts";
+import type { Pushed } from "../../machines/client/device/attention.ts";
 
 // TypeScript cannot have a worker's types beside the page's.
 interface ExtendableEvent extends Event {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { waitFor } from "xstate";
-import { ConfigView } from "../../machines/client/config-view.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { ConfigView } from "../../machines/client/link/config-view.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { createActorWith } from "../../machines/effects.ts";
 import type { AllSettings } from "../../machines/host/settings.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";

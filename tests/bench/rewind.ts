@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findHost } from "../../actors/cli/reach-host.ts";
 import { Git } from "../../actors/kit/git/git.ts";
-import { firstState } from "../../machines/client/watching.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { resolveKitApi } from "../support/kit-api.ts";
 import { NO_ATTRIBUTION } from "../support/no-attribution.ts";

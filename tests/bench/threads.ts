@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "xstate";
 import { connect } from "../../actors/client/connection.ts";
 import { realClock } from "../../actors/system/clock.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { dialFromNode } from "../../transports/node-socket.ts";

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { MessageChannel } from "node:worker_threads";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { firstState } from "../../machines/client/watching.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { mainPortChannel, pagePortChannel } from "../../transports/electron-port.ts";
 import { memoryChannels } from "../../transports/memory.ts";

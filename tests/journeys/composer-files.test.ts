@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { chipFor } from "../../machines/client/chips.ts";
+import { chipFor } from "../../machines/client/composer/chips.ts";
 import { chooseModel, draftIs, hand, more, png, prefer, press, textFile } from "../support/composing.ts";
 import { journey } from "../support/journey.ts";
 

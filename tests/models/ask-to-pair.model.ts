@@ -1,4 +1,4 @@
-import { askToPairMachine } from "../../machines/client/pairing.ts";
+import { askToPairMachine } from "../../machines/client/link/pairing.ts";
 import { implies, type Model, type Step } from "./model.ts";
 const failedAs = ({ did, argsOf }: Step, reason: string) => did("fail") && argsOf("fail")[0] === reason;
 const EXPECTED: Record<string, string> = { link: "committed", sendNonce: "revealed", showDigits: "granted" };

@@ -1,4 +1,4 @@
-import { connectionMachine, statusOf } from "../../machines/client/connection.ts";
+import { connectionMachine, statusOf } from "../../machines/client/link/connection.ts";
 import { implies, type Model, type Step } from "./model.ts";
 const isOnline = ({ previous }: Step) => previous("attach", "detach") === "attach";
 const isGreeting = (step: Step) => step.had("link") && !isOnline(step);

@@ -1,4 +1,4 @@
-import { deliveryMachine } from "../../machines/client/delivery.ts";
+import { deliveryMachine } from "../../machines/client/outbox/delivery.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
 const both = [false, true];

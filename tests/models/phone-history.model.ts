@@ -1,4 +1,4 @@
-import { phoneHistoryMachine } from "../../machines/client/phone-history.ts";
+import { phoneHistoryMachine } from "../../machines/client/device/phone-history.ts";
 import { implies, type Model, type Step } from "./model.ts";
 const screenDepth = ({ argsOf, input }: Step) => argsOf("on shown")[0]?.depth ?? input.at;
 

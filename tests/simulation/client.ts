@@ -1,7 +1,7 @@
 import { connect, type Connection } from "../../actors/client/connection.ts";
 import { DeviceOutbox } from "../../actors/client/outbox.ts";
+import { ThreadViews } from "../../machines/client/link/thread-views.ts";
 import { Store } from "../../machines/client/store.ts";
-import { ThreadViews } from "../../machines/client/thread-views.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Channel } from "../../transports/channel.ts";

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { Recalls } from "../../actors/host/recalls.ts";
 import { Ledger } from "../../actors/host/store/ledger.ts";
-import { deliveryMachine } from "../../machines/client/delivery.ts";
-import { Drafts } from "../../machines/client/drafts.ts";
-import { OutboxRecords } from "../../machines/client/outbox-records.ts";
-import type { OutboxItem } from "../../machines/client/outbox.ts";
+import { Drafts } from "../../machines/client/composer/drafts.ts";
+import { deliveryMachine } from "../../machines/client/outbox/delivery.ts";
+import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
+import { OutboxRecords } from "../../machines/client/outbox/records.ts";
 import { Requester } from "../../transports/requester.ts";
 import { simulateClients } from "./clients/simulate.ts";
 import type { Counts } from "./simulate.ts";

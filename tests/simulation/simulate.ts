@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { deliverTo } from "../../actors/client/delivery.ts";
-import type { Outgoing } from "../../machines/client/outbox.ts";
+import type { Outgoing } from "../../machines/client/outbox/outbox.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { flush } from "../support/manual-clock.ts";
 import { Random } from "../support/random.ts";

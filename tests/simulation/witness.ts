@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Outgoing } from "../../machines/client/outbox.ts";
+import type { Outgoing } from "../../machines/client/outbox/outbox.ts";
 import type { SimulatedClient } from "./client.ts";
 import type { SimulatedWorld } from "./world.ts";
 

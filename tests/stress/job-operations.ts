@@ -7,7 +7,7 @@ import { recovery } from "../../kits/recovery/protocol.ts";
 import { review } from "../../kits/review/protocol.ts";
 import { rewinding } from "../../kits/rewind/protocol.ts";
 import { workspace } from "../../kits/workspace/protocol.ts";
-import { readWholeThread } from "../../machines/client/watching.ts";
+import { readWholeThread } from "../../machines/client/link/watching.ts";
 import { readPatch } from "../../machines/kit/patch.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";

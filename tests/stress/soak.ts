@@ -7,7 +7,7 @@ import { inRoot } from "../../.config/paths.ts";
 import { findHost } from "../../actors/cli/reach-host.ts";
 import { deliverTo } from "../../actors/client/delivery.ts";
 import type { StatePaths } from "../../actors/system/state-folder.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { launchBrowser, TauPage } from "../support/browser.ts";
 import { Sandbox } from "../support/sandbox.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { crc32, deflateSync } from "node:zlib";
 import type { Locator } from "playwright-core";
 import { expect } from "vitest";
-import { plainText } from "../../machines/client/chips.ts";
+import { plainText } from "../../machines/client/composer/chips.ts";
 import type { TauPage } from "./browser.ts";
 
 export interface GivenFile {

@@ -1,4 +1,4 @@
-import type { Edit } from "../../machines/client/text-edit.ts";
+import type { Edit } from "../../machines/client/composer/text-edit.ts";
 
 /** Text with `|` for the caret. */
 export function unmarked(marked: string): { text: string; at: number } {

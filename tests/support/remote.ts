@@ -7,7 +7,7 @@ import { connect, type Connection } from "../../actors/client/connection.ts";
 import { type Check, dial } from "../../actors/client/dial.ts";
 import { askToPair } from "../../actors/client/pair.ts";
 import { realClock as clock } from "../../actors/system/clock.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import type { Channel } from "../../transports/channel.ts";

@@ -1,4 +1,4 @@
-import type { DeviceStorage } from "../../machines/client/device-storage.ts";
+import type { DeviceStorage } from "../../machines/client/device/device-storage.ts";
 
 /** A browser's local storage. Every tab reads a write at once, and the others hear of it when a test lets them. */
 export class SharedStorage {

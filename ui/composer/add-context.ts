@@ -1,5 +1,5 @@
-import { chipOf } from "../../machines/client/drafts.ts";
-import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import { chipOf } from "../../machines/client/composer/drafts.ts";
+import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";

@@ -1,6 +1,6 @@
-import { chipFor } from "../../machines/client/chips.ts";
-import { contentOf, isBlank } from "../../machines/client/drafts.ts";
-import type { OutboxItem } from "../../machines/client/outbox.ts";
+import { chipFor } from "../../machines/client/composer/chips.ts";
+import { contentOf, isBlank } from "../../machines/client/composer/drafts.ts";
+import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { attaching } from "./attachments.ts";

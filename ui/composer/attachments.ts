@@ -1,5 +1,5 @@
-import { chipFor } from "../../machines/client/chips.ts";
-import { attachedIn, type Chip, freeName } from "../../machines/client/drafts.ts";
+import { chipFor } from "../../machines/client/composer/chips.ts";
+import { attachedIn, type Chip, freeName } from "../../machines/client/composer/drafts.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { toast } from "../primitives/toasts.tsx";

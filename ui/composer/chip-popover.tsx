@@ -1,7 +1,7 @@
 import { type ReactNode, useCallback } from "react";
-import { chipsIn, type Span } from "../../machines/client/chips.ts";
-import type { Chip } from "../../machines/client/drafts.ts";
-import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import { chipsIn, type Span } from "../../machines/client/composer/chips.ts";
+import type { Chip } from "../../machines/client/composer/drafts.ts";
+import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { isImage } from "../../machines/protocol/prompt.ts";
 import { formatBytes } from "../format.ts";
 import { useLoaded, useSlot } from "../hooks.ts";

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { isShell } from "../../machines/client/drafts.ts";
-import { isPrompt } from "../../machines/client/outbox.ts";
-import { meaningOfEnter } from "../../machines/client/send-keys.ts";
+import { isShell } from "../../machines/client/composer/drafts.ts";
+import { meaningOfEnter } from "../../machines/client/composer/send-keys.ts";
+import { isPrompt } from "../../machines/client/outbox/outbox.ts";
 import { IS_MAC } from "../format.ts";
 import { useStore } from "../hooks.ts";
 import { deferred } from "../primitives/deferred.tsx";

@@ -1,6 +1,6 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { Draft } from "../../machines/client/drafts.ts";
+import type { Draft } from "../../machines/client/composer/drafts.ts";
 import { useSelected, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";

@@ -1,5 +1,5 @@
-import { wholeChips } from "../../machines/client/chips.ts";
-import type { Edit } from "../../machines/client/text-edit.ts";
+import { wholeChips } from "../../machines/client/composer/chips.ts";
+import type { Edit } from "../../machines/client/composer/text-edit.ts";
 import { isTouchScreen } from "../primitives/touch.ts";
 
 export const FIELD_ID = "composer-field";

@@ -1,7 +1,7 @@
 import { ArrowUp, CircleStop, Ellipsis, History, Paperclip, Shrink } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useReducer, useRef, useState } from "react";
-import { isBlank } from "../../machines/client/drafts.ts";
-import { footerLayout } from "../../machines/client/footer-layout.ts";
+import { isBlank } from "../../machines/client/composer/drafts.ts";
+import { footerLayout } from "../../machines/client/composer/footer-layout.ts";
 import { capitalized, formatChord, formatCount } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";

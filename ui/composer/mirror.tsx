@@ -1,7 +1,7 @@
 import { File, Image } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Piece } from "../../machines/client/chips.ts";
-import type { Draft } from "../../machines/client/drafts.ts";
+import type { Piece } from "../../machines/client/composer/chips.ts";
+import type { Draft } from "../../machines/client/composer/drafts.ts";
 import { isImage } from "../../machines/protocol/prompt.ts";
 import { useSlot } from "../hooks.ts";
 import { contextKinds } from "./slots.ts";

@@ -1,4 +1,4 @@
-import type { OutboxItem } from "../../machines/client/outbox.ts";
+import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import { DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
 import { openThread } from "../threads/navigation.ts";
 import type { Workbench } from "../workbench.ts";

@@ -1,6 +1,6 @@
 import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatDuration } from "../../machines/client/work-labels.ts";
+import { formatDuration } from "../../machines/client/transcript/work-labels.ts";
 import { type Answer, pickedIn, type Question } from "../../machines/protocol/question.ts";
 import { useConnection, useNow, useStore } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";

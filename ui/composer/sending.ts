@@ -1,7 +1,7 @@
-import { chipsIn } from "../../machines/client/chips.ts";
-import { attachedIn, contentOf, type Draft, isBlank } from "../../machines/client/drafts.ts";
-import { type Outgoing, startOf } from "../../machines/client/outbox.ts";
-import { takeBack } from "../../machines/client/take-back.ts";
+import { chipsIn } from "../../machines/client/composer/chips.ts";
+import { attachedIn, contentOf, type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
+import { takeBack } from "../../machines/client/composer/take-back.ts";
+import { type Outgoing, startOf } from "../../machines/client/outbox/outbox.ts";
 import { isImage, type PromptContent, promptContent, titleOf } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { parseOrRefuse } from "../../machines/protocol/refusal.ts";

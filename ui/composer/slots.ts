@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
 import type { RegionView } from "../primitives/region.tsx";

@@ -1,8 +1,12 @@
-import { type Draft, isBlank } from "../../machines/client/drafts.ts";
+import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
+import {
+  carriedSettings,
+  latestSettings,
+  type PromptSettings,
+} from "../../machines/client/composer/prompt-settings.ts";
+import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { catalogIn, PI } from "../../machines/client/models/catalogs.ts";
-import { type Outgoing, startOf } from "../../machines/client/outbox.ts";
-import { carriedSettings, latestSettings, type PromptSettings } from "../../machines/client/prompt-settings.ts";
-import type { ThreadWatch } from "../../machines/client/thread-views.ts";
+import { type Outgoing, startOf } from "../../machines/client/outbox/outbox.ts";
 import type { HostInfo } from "../../machines/protocol/host.ts";
 import type { Catalog, Model } from "../../machines/protocol/models.ts";
 import { type AccessLevel, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";

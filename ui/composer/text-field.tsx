@@ -1,5 +1,5 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
-import { chipsIn, piecesOf, wholeChips } from "../../machines/client/chips.ts";
+import { chipsIn, piecesOf, wholeChips } from "../../machines/client/composer/chips.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { FIELD_ID } from "./field.ts";

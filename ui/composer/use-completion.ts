@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
-import { mentionFor } from "../../machines/client/chips.ts";
-import { triggerAt } from "../../machines/client/completion.ts";
-import { ranked } from "../../machines/client/text-match.ts";
+import { mentionFor } from "../../machines/client/composer/chips.ts";
+import { triggerAt } from "../../machines/client/composer/completion.ts";
+import { ranked } from "../../machines/client/search/text-match.ts";
 import { host } from "../../machines/protocol/host.ts";
 import type { SlashCommand } from "../../machines/protocol/models.ts";
 import { folderName } from "../format.ts";

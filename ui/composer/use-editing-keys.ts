@@ -1,8 +1,8 @@
 import { type KeyboardEvent, useRef, useState } from "react";
-import { chipsIn } from "../../machines/client/chips.ts";
-import { contentOf, draftOf } from "../../machines/client/drafts.ts";
-import { CONTESTED_CHORDS, readlineEdit } from "../../machines/client/readline.ts";
-import { VIM_START, vimStep } from "../../machines/client/vim.ts";
+import { chipsIn } from "../../machines/client/composer/chips.ts";
+import { contentOf, draftOf } from "../../machines/client/composer/drafts.ts";
+import { CONTESTED_CHORDS, readlineEdit } from "../../machines/client/composer/readline.ts";
+import { VIM_START, vimStep } from "../../machines/client/composer/vim.ts";
 import { IS_MAC } from "../format.ts";
 import { useStore } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import type { Pairing } from "../../machines/client/pairing.ts";
+import type { Pairing } from "../../machines/client/link/pairing.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";

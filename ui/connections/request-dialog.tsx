@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { ACCESS_MEANS, caveatOf, describeRequest } from "../../machines/client/device-words.ts";
+import { ACCESS_MEANS, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
 import { Store } from "../../machines/client/store.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import { useActor, useStore } from "../hooks.ts";

@@ -1,10 +1,10 @@
+import { type PreferenceKey, PREFERENCES } from "../../machines/client/device/preferences.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
 import { catalogIn } from "../../machines/client/models/catalogs.ts";
 import { type Offering, offeringsOf } from "../../machines/client/models/offerings.ts";
-import { type PreferenceKey, PREFERENCES } from "../../machines/client/preferences.ts";
+import { ranked } from "../../machines/client/search/text-match.ts";
 import type { Store } from "../../machines/client/store.ts";
-import { ranked } from "../../machines/client/text-match.ts";
-import type { Detail } from "../../machines/client/transcript-rows.ts";
-import { firstState } from "../../machines/client/watching.ts";
+import type { Detail } from "../../machines/client/transcript/rows.ts";
 import { composerOnScreen } from "../composer/state.ts";
 import { capitalized, optionLabel } from "../format.ts";
 import { chooseModel } from "../models/choosing.ts";

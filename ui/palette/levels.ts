@@ -1,5 +1,5 @@
 // Levels of the palette, whose rows' code is fetched as one opens.
-import { type PreferenceKey, PREFERENCES } from "../../machines/client/preferences.ts";
+import { type PreferenceKey, PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { PaletteMenu } from "./slots.ts";
 
 const threadRows = () => import("./thread-rows.tsx");

@@ -1,6 +1,6 @@
 import { ArrowLeft, ChevronRight, Settings2 } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { paletteResults } from "../../machines/client/palette-results.ts";
+import { paletteResults } from "../../machines/client/search/palette-results.ts";
 import { lockOf } from "../access.ts";
 import { useSlot, useWatched } from "../hooks.ts";
 import { chordIn, useBindings } from "../keys/live-bindings.ts";

@@ -1,7 +1,7 @@
 import { MessageSquare, MessageSquareText, SquarePen } from "lucide-react";
-import { plainText } from "../../machines/client/chips.ts";
-import { isBlank } from "../../machines/client/drafts.ts";
-import { ranked } from "../../machines/client/text-match.ts";
+import { plainText } from "../../machines/client/composer/chips.ts";
+import { isBlank } from "../../machines/client/composer/drafts.ts";
+import { ranked } from "../../machines/client/search/text-match.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";

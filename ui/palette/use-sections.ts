@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "react";
-import type { Section } from "../../machines/client/palette-results.ts";
+import type { Section } from "../../machines/client/search/palette-results.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { useWorkbench } from "../workbench.ts";
 import type { PaletteMenu, PaletteRow } from "./slots.ts";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import type { Store } from "../../machines/client/store.ts";
 import { isTheme } from "../../machines/kit/permissions.ts";
 import { areContributions } from "../../machines/kit/slot.ts";

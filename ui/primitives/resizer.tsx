@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useRef } from "react";
-import { within } from "../../machines/client/layout.ts";
+import { within } from "../../machines/client/device/layout.ts";
 
 const STEP = 16;
 /** Dragged this far below its least size, the pane gives way altogether. */

@@ -1,7 +1,7 @@
 import { ArrowLeft, Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useId, useState } from "react";
 import { moved } from "../../machines/client/models/picker-keys.ts";
-import { ranked } from "../../machines/client/text-match.ts";
+import { ranked } from "../../machines/client/search/text-match.ts";
 import { useSlot } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";

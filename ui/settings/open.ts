@@ -1,4 +1,4 @@
-import { PREFERENCES } from "../../machines/client/preferences.ts";
+import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { Workbench } from "../workbench.ts";
 
 /** Opens a page by its id, and scrolls to one of its rows. */

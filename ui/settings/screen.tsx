@@ -1,16 +1,16 @@
 import { ArrowLeft, ChevronDown, Eye, SearchX } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import { useLock } from "../access.ts";
 import { folderName } from "../format.ts";
 import { useLoaded, useSlot, useStore } from "../hooks.ts";
-import { RemoteHostName } from "../machines/away.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Boundary, Callout, Empty } from "../primitives/feedback.tsx";
 import { useFocusReturn } from "../primitives/focus-return.ts";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Needs } from "../primitives/needs.tsx";
 import { isTouchScreen } from "../primitives/touch.ts";
+import { RemoteHostName } from "../remote-hosts/away.ts";
 import { knownProjects } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";

@@ -1,5 +1,5 @@
 import { useCallback } from "react";
-import type { Findable } from "../../machines/client/text-match.ts";
+import type { Findable } from "../../machines/client/search/text-match.ts";
 import { formatChord } from "../format.ts";
 import { useLoaded, useSlot, useWatched } from "../hooks.ts";
 import { useBindings } from "../keys/live-bindings.ts";

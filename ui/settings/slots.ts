@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Findable } from "../../machines/client/text-match.ts";
+import type { Findable } from "../../machines/client/search/text-match.ts";
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Access } from "../../machines/protocol/actor.ts";
 import type { RuntimeEntry } from "../models/use-offerings.ts";

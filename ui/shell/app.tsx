@@ -1,11 +1,11 @@
 import { CSPProvider } from "@base-ui/react/csp-provider";
 import { type ReactNode, useState } from "react";
 import { useConnection, useStore, useWatched } from "../hooks.ts";
-import { RemoteHostGate } from "../machines/away.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary } from "../primitives/feedback.tsx";
 import { Toasts } from "../primitives/toasts.tsx";
+import { RemoteHostGate } from "../remote-hosts/away.ts";
 import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
 import { HostState } from "./banners.tsx";
 import { Frame } from "./frame.tsx";

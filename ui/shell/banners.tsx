@@ -1,6 +1,6 @@
 import { FolderX } from "lucide-react";
 import type { ReactNode } from "react";
-import { overdueElsewhere } from "../../machines/client/pending.ts";
+import { overdueElsewhere } from "../../machines/client/outbox/pending.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { useConnection, useSelected, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";

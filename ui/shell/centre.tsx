@@ -1,6 +1,6 @@
 import { useSelector } from "@xstate/react";
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { boundsOf, CHAT, DRAWER, within } from "../../machines/client/layout.ts";
+import { boundsOf, CHAT, DRAWER, within } from "../../machines/client/device/layout.ts";
 import { layoutOf } from "../../machines/client/stage/machine.ts";
 import { focusComposer } from "../composer/field.ts";
 import { useSelected, useStore } from "../hooks.ts";

@@ -19,7 +19,7 @@ import {
   TextSearch,
   Trash2,
 } from "lucide-react";
-import type { PreferenceKey } from "../../machines/client/preferences.ts";
+import type { PreferenceKey } from "../../machines/client/device/preferences.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { composerOnScreen } from "../composer/state.ts";
 import { openModelPicker } from "../models/open.tsx";

@@ -1,7 +1,7 @@
 import { type DragEvent, memo, type ReactNode, useEffect, useState } from "react";
-import { pendingPrompts } from "../../machines/client/pending.ts";
+import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
+import { pendingPrompts } from "../../machines/client/outbox/pending.ts";
 import { Store } from "../../machines/client/store.ts";
-import type { ThreadWatch } from "../../machines/client/thread-views.ts";
 import { useLock } from "../access.ts";
 import { attach } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
-import { boundsOf, SIDEBAR, TOUCH_SIDEBAR, within } from "../../machines/client/layout.ts";
-import { logInPage } from "../../machines/client/page-log.ts";
+import { boundsOf, SIDEBAR, TOUCH_SIDEBAR, within } from "../../machines/client/device/layout.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
 import { focusComposer } from "../composer/field.ts";
 import { WaitingDevices } from "../connections/waiting-devices.tsx";
 import { useSelected, useStore } from "../hooks.ts";

@@ -1,6 +1,6 @@
 import { ChevronDown, ListCollapse, PanelLeft, PanelRight, TextSearch } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { PREFERENCES } from "../../machines/client/preferences.ts";
+import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { Model } from "../../machines/protocol/models.ts";
 import type { ThreadInfo, Usage } from "../../machines/protocol/thread.ts";
 import { counted } from "../../machines/words.ts";

@@ -1,9 +1,9 @@
 import { ChevronDown, Pencil, RotateCw, SendHorizontal, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { isPrompt, type OutboxItem } from "../../machines/client/outbox.ts";
-import { overdueElsewhere } from "../../machines/client/pending.ts";
-import { takeBack } from "../../machines/client/take-back.ts";
-import { firstState } from "../../machines/client/watching.ts";
+import { takeBack } from "../../machines/client/composer/take-back.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
+import { isPrompt, type OutboxItem } from "../../machines/client/outbox/outbox.ts";
+import { overdueElsewhere } from "../../machines/client/outbox/pending.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { threads } from "../../machines/protocol/threads.ts";

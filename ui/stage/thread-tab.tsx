@@ -1,6 +1,6 @@
 import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import type { ThreadWatch } from "../../machines/client/thread-views.ts";
+import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { capitalized, formatCost, titleOrUntitled } from "../format.ts";
 import { useSelected, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";

@@ -1,5 +1,5 @@
 import { Copy, Download, GitBranch, PanelRight, Pencil, Trash2, Wrench } from "lucide-react";
-import { readWholeThread } from "../../machines/client/watching.ts";
+import { readWholeThread } from "../../machines/client/link/watching.ts";
 import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { titleOrUntitled } from "../format.ts";
@@ -20,7 +20,7 @@ async function exportThread({ peer, platform }: Workbench, { id, title }: Thread
       .replaceAll(/[^\p{L}\p{N}]+/gu, " ")
       .trim()
       .slice(0, 80) || "Thread";
-  const { markdownOf } = await import("../../machines/client/markdown-export.ts");
+  const { markdownOf } = await import("../../machines/client/transcript/markdown-export.ts");
   platform.download(`${name}.md`, new Blob([markdownOf(await readWholeThread(peer, id))], { type: "text/markdown" }));
 }
 

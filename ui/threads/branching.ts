@@ -1,5 +1,5 @@
-import { type Draft, isBlank } from "../../machines/client/drafts.ts";
-import { firstState } from "../../machines/client/watching.ts";
+import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
 import { type Attachment, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { keepFile } from "../composer/attachments.ts";

@@ -1,7 +1,7 @@
+import { releaseOf } from "../../machines/client/composer/prompt-settings.ts";
 // What core's commands do to the thread on screen.
-import { PREFERENCES } from "../../machines/client/preferences.ts";
-import { releaseOf } from "../../machines/client/prompt-settings.ts";
-import type { Detail } from "../../machines/client/transcript-rows.ts";
+import { PREFERENCES } from "../../machines/client/device/preferences.ts";
+import type { Detail } from "../../machines/client/transcript/rows.ts";
 import type { Release } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { sendPrompt } from "../composer/sending.ts";

@@ -1,5 +1,5 @@
-import { plainText } from "../../machines/client/chips.ts";
-import { isBlank } from "../../machines/client/drafts.ts";
+import { plainText } from "../../machines/client/composer/chips.ts";
+import { isBlank } from "../../machines/client/composer/drafts.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { useSelected, useStore } from "../hooks.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";

@@ -1,5 +1,5 @@
-import { type Draft, isBlank } from "../../machines/client/drafts.ts";
-import { startOf } from "../../machines/client/outbox.ts";
+import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
+import { startOf } from "../../machines/client/outbox/outbox.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Route, Workbench } from "../workbench.ts";

@@ -1,8 +1,8 @@
 // The part of the project picker that other machines fill.
 import { Folder } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { logInPage } from "../../machines/client/page-log.ts";
-import { readOnce } from "../../machines/client/watching.ts";
+import { logInPage } from "../../machines/client/device/page-log.ts";
+import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";

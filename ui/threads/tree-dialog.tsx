@@ -1,6 +1,6 @@
 import { Bot, CornerDownRight, User } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { treeRows } from "../../machines/client/tree-rows.ts";
+import { treeRows } from "../../machines/client/transcript/tree-rows.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { useLock } from "../access.ts";
 import { useLoaded } from "../hooks.ts";

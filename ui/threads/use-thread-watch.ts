@@ -1,6 +1,6 @@
 import { useMemo } from "react";
-import { startOf } from "../../machines/client/outbox.ts";
-import type { ThreadWatch } from "../../machines/client/thread-views.ts";
+import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
+import { startOf } from "../../machines/client/outbox/outbox.ts";
 import { useOutgoing, useSelected, useWatched } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import * as z from "zod/mini";
-import { StoredValue } from "../../machines/client/device-storage.ts";
+import { StoredValue } from "../../machines/client/device/device-storage.ts";
 import { network } from "../../machines/protocol/network.ts";
 import { useStore, useWatched } from "../hooks.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import * as z from "zod/mini";
-import { StoredValue } from "../../machines/client/device-storage.ts";
+import { StoredValue } from "../../machines/client/device/device-storage.ts";
 import { Store } from "../../machines/client/store.ts";
 import { settingsPages } from "../settings/slots.ts";
 import type { Workbench } from "../workbench.ts";

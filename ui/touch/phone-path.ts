@@ -1,6 +1,6 @@
+import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { StageSnapshot } from "../../machines/client/stage/machine.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
-import { addressOn } from "../../machines/client/whereabouts.ts";
 import { closeSettings, openSettings } from "../settings/open.ts";
 import { stageOnScreen, tellStage } from "../stage/actions.ts";
 import { showList } from "../threads/navigation.ts";

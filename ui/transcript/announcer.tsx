@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
-import type { ThreadWatch } from "../../machines/client/thread-views.ts";
-import { lastTurnStart } from "../../machines/client/transcript-rows.ts";
+import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
+import { lastTurnStart } from "../../machines/client/transcript/rows.ts";
 import type { ThreadView } from "../../machines/protocol/thread.ts";
 import { spokenText } from "../markdown/spoken.ts";
 

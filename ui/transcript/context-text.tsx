@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { counted } from "../../machines/words.ts";
 import "./context.css";
 

@@ -1,5 +1,5 @@
-import { PREFERENCES } from "../../machines/client/preferences.ts";
-import type { Detail } from "../../machines/client/transcript-rows.ts";
+import { PREFERENCES } from "../../machines/client/device/preferences.ts";
+import type { Detail } from "../../machines/client/transcript/rows.ts";
 import type { MenuEntry } from "../primitives/menu-entry.ts";
 import type { Workbench } from "../workbench.ts";
 

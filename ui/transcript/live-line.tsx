@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { LIVE_KEY } from "../../machines/client/transcript-rows.ts";
-import { liveLabel } from "../../machines/client/work-labels.ts";
+import { LIVE_KEY } from "../../machines/client/transcript/rows.ts";
+import { liveLabel } from "../../machines/client/transcript/work-labels.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";

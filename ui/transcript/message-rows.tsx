@@ -1,7 +1,7 @@
 import { GitFork, Paperclip, Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { piecesOf } from "../../machines/client/chips.ts";
-import { splitContext } from "../../machines/client/prompt-context.ts";
+import { piecesOf } from "../../machines/client/composer/chips.ts";
+import { splitContext } from "../../machines/client/composer/prompt-context.ts";
 import { splitFiles } from "../../machines/protocol/prompt.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";

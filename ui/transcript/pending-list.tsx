@@ -1,7 +1,7 @@
 import { CirclePause } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Pending } from "../../machines/client/pending.ts";
-import type { PromptSettings } from "../../machines/client/prompt-settings.ts";
+import type { PromptSettings } from "../../machines/client/composer/prompt-settings.ts";
+import type { Pending } from "../../machines/client/outbox/pending.ts";
 import { accessFor, DEFAULT_MODE, withChoices } from "../../machines/protocol/prompt.ts";
 import { counted } from "../../machines/words.ts";
 import { composerOf, type ComposerState } from "../composer/state.ts";

@@ -1,7 +1,7 @@
 import { ArrowUp, Pencil, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode } from "react";
-import type { Pending } from "../../machines/client/pending.ts";
-import { takeBack } from "../../machines/client/take-back.ts";
+import { takeBack } from "../../machines/client/composer/take-back.ts";
+import type { Pending } from "../../machines/client/outbox/pending.ts";
 import { returnToComposer } from "../composer/sending.ts";
 import { withoutThreadId } from "../format.ts";
 import { IconButton } from "../primitives/button.tsx";

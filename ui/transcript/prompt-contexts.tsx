@@ -1,6 +1,6 @@
 import { ChevronRight, File } from "lucide-react";
 import type { ReactNode } from "react";
-import type { PromptContext } from "../../machines/client/prompt-context.ts";
+import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { contextKinds } from "../composer/slots.ts";
 import { useSlot } from "../hooks.ts";
 import { ContextText, sizeOf } from "./context-text.tsx";

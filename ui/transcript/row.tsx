@@ -1,6 +1,6 @@
 import { createElement, memo, type ReactNode } from "react";
-import type { Row } from "../../machines/client/transcript-rows.ts";
-import { formatDuration } from "../../machines/client/work-labels.ts";
+import type { Row } from "../../machines/client/transcript/rows.ts";
+import { formatDuration } from "../../machines/client/transcript/work-labels.ts";
 import type { ItemOf } from "../../machines/protocol/transcript.ts";
 import { useSlot } from "../hooks.ts";
 import { Boundary } from "../primitives/feedback.tsx";

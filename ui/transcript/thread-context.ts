@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Detail } from "../../machines/client/transcript-rows.ts";
+import type { Detail } from "../../machines/client/transcript/rows.ts";
 
 /** What every row of one transcript shares. It does not change while text streams. */
 export interface TranscriptScope {

@@ -1,6 +1,6 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
-import { formatDuration, isAboutFile, verbOf } from "../../machines/client/work-labels.ts";
+import { formatDuration, isAboutFile, verbOf } from "../../machines/client/transcript/work-labels.ts";
 import { wasDenied } from "../../machines/protocol/denials.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";

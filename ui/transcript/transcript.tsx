@@ -1,7 +1,7 @@
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from "react";
-import { isPrompt } from "../../machines/client/outbox.ts";
-import { pendingPrompts } from "../../machines/client/pending.ts";
+import { isPrompt } from "../../machines/client/outbox/outbox.ts";
+import { pendingPrompts } from "../../machines/client/outbox/pending.ts";
 import {
   foldKeyOf,
   holdsEntry,
@@ -9,7 +9,7 @@ import {
   keysHeldOpen,
   liveTools,
   type RowOptions,
-} from "../../machines/client/transcript-rows.ts";
+} from "../../machines/client/transcript/rows.ts";
 import type { ThreadEvent, ThreadView } from "../../machines/protocol/thread.ts";
 import { type Pace, useConnection, useSelected, useSlot, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useEffect, useEffectEvent, useState } from "react";
-import { messageBeside, type Row } from "../../machines/client/transcript-rows.ts";
+import { messageBeside, type Row } from "../../machines/client/transcript/rows.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import type { RowWindow } from "./use-row-window.ts";

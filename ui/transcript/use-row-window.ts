@@ -1,5 +1,5 @@
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { holdsEntry, type Row } from "../../machines/client/transcript-rows.ts";
+import { holdsEntry, type Row } from "../../machines/client/transcript/rows.ts";
 import { type ReadingPlace, Scroller } from "./scroller.ts";
 
 /** Rows are mounted this many at a time, until this much lies beyond each edge of the view. */

@@ -5,7 +5,7 @@ import {
   type RowOptions,
   rowsOfSettled,
   rowsOfTurn,
-} from "../../machines/client/transcript-rows.ts";
+} from "../../machines/client/transcript/rows.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
 
 /** What the reader opened and closed in each thread. It outlives the rows, which come and go as they scroll. */

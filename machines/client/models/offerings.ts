@@ -1,6 +1,6 @@
 import type { Settings } from "../../host/settings.ts";
 import type { Catalog, Model } from "../../protocol/models.ts";
-import { folded } from "../text-match.ts";
+import { folded } from "../search/text-match.ts";
 import { generationsOf } from "./generations.ts";
 
 /** One way to run a model: through a runtime and a provider. */

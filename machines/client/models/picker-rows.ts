@@ -1,4 +1,4 @@
-import { scorerFor } from "../text-match.ts";
+import { scorerFor } from "../search/text-match.ts";
 import type { Offering } from "./offerings.ts";
 
 export const SORTS = { relevance: "Relevance", price: "Price", context: "Context", newest: "Newest" };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Pending } from "../../../machines/client/pending.ts";
+import type { Pending } from "../../../machines/client/outbox/pending.ts";
 import { type Choices, type Prompt, withChoices } from "../../../machines/protocol/prompt.ts";
 import type { SimulatedWorld } from "../world.ts";
 import type { Tab } from "./tab.ts";

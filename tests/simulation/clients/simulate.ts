@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { Database } from "../../../actors/host/store/database.ts";
 import { migrate } from "../../../actors/host/store/migrations.ts";
-import { isPrompt } from "../../../machines/client/outbox.ts";
-import { releaseOf } from "../../../machines/client/prompt-settings.ts";
-import { takeBack } from "../../../machines/client/take-back.ts";
+import { releaseOf } from "../../../machines/client/composer/prompt-settings.ts";
+import { takeBack } from "../../../machines/client/composer/take-back.ts";
+import { isPrompt } from "../../../machines/client/outbox/outbox.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threadAt } from "../../../machines/protocol/thread.ts";
 import type { Channel } from "../../../transports/channel.ts";

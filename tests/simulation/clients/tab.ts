@@ -1,8 +1,8 @@
-import { statusOf } from "../../../machines/client/connection.ts";
-import { Drafts } from "../../../machines/client/drafts.ts";
-import { startOf } from "../../../machines/client/outbox.ts";
-import { type Pending, pendingPrompts } from "../../../machines/client/pending.ts";
-import { carriedSettings, latestSettings } from "../../../machines/client/prompt-settings.ts";
+import { Drafts } from "../../../machines/client/composer/drafts.ts";
+import { carriedSettings, latestSettings } from "../../../machines/client/composer/prompt-settings.ts";
+import { statusOf } from "../../../machines/client/link/connection.ts";
+import { startOf } from "../../../machines/client/outbox/outbox.ts";
+import { type Pending, pendingPrompts } from "../../../machines/client/outbox/pending.ts";
 import type { Catalog } from "../../../machines/protocol/models.ts";
 import type { Choices } from "../../../machines/protocol/prompt.ts";
 import { SimulatedClient } from "../client.ts";

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { terminalsOf } from "../../../kits/terminal/protocol.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import { type Access, type Address, type Peer, permits, whyNot } from "../../../machines/protocol/actor.ts";
 import { journey } from "../../support/journey.ts";
 import { pairedPeer, peerWith, startRace } from "./devices.ts";

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
 import { raceAt, races } from "../../../kits/race/protocol.ts";
 import { terminalsOf } from "../../../kits/terminal/protocol.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import type { ConnectionList, Invitation } from "../../../machines/protocol/connections.ts";
 import { parsePairingLink } from "../../../machines/protocol/pairing-link.ts";
 import { threadAt } from "../../../machines/protocol/thread.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import type { Invitation } from "../../../machines/protocol/connections.ts";
 import type { Frame } from "../../../machines/protocol/frames.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { findHost } from "../../../actors/cli/reach-host.ts";
 import { agentTools } from "../../../kits/agent-tools/protocol.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import { modelsOf } from "../../../machines/protocol/models.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import type { TauPage } from "../../support/browser.ts";

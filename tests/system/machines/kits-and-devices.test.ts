@@ -6,7 +6,7 @@ import { realClock } from "../../../actors/system/clock.ts";
 import { agents, treeOf } from "../../../kits/agents/protocol.ts";
 import { races } from "../../../kits/race/protocol.ts";
 import { remoteWork } from "../../../kits/remote-work/protocol.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import { repeatable } from "../../../machines/protocol/actor.ts";
 import { addingRemoteHosts } from "../../../machines/protocol/adding-remote-hosts.ts";
 import { machines, peerOn } from "../../../machines/protocol/remote-hosts.ts";

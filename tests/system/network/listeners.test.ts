@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, readFileSync, renameSync, statSync, symlinkSyn
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { dial } from "../../../actors/client/dial.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import { connections } from "../../../machines/protocol/connections.ts";
 import { network, type NetworkView } from "../../../machines/protocol/network.ts";
 import { Lan } from "../../support/namespaces.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askToPair } from "../../../actors/client/pair.ts";
 import { realClock as clock } from "../../../actors/system/clock.ts";
-import { readOnce } from "../../../machines/client/watching.ts";
+import { readOnce } from "../../../machines/client/link/watching.ts";
 import { connections } from "../../../machines/protocol/connections.ts";
 import { network, type NetworkView } from "../../../machines/protocol/network.ts";
 import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";

@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as z from "zod/mini";
-import { ranked } from "../../../machines/client/text-match.ts";
+import { ranked } from "../../../machines/client/search/text-match.ts";
 import { shortPath } from "../../../machines/words.ts";
 import { useLoaded, useStore, useWatched } from "../../hooks.ts";
 import { CopyButton } from "../../primitives/copy-button.tsx";

@@ -1,6 +1,6 @@
 import { Plus, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { ranked } from "../../../machines/client/text-match.ts";
+import { ranked } from "../../../machines/client/search/text-match.ts";
 import type { Binding } from "../../../machines/keys/bindings.ts";
 import { isKeptByBrowsers } from "../../../machines/keys/chords.ts";
 import { collisionsOf } from "../../../machines/keys/collisions.ts";

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, CircleDollarSign, Eye, EyeOff, Star } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
 import type { Offering } from "../../../machines/client/models/offerings.ts";
-import { scorerFor } from "../../../machines/client/text-match.ts";
+import { scorerFor } from "../../../machines/client/search/text-match.ts";
 import { useConfig } from "../../hooks.ts";
 import { changePreferences, toggleFavourite, toggleHidden } from "../../models/choosing.ts";
 import { detailsOf } from "../../models/describe.ts";

@@ -1,6 +1,6 @@
 import { Plus, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { ranked } from "../../../machines/client/text-match.ts";
+import { ranked } from "../../../machines/client/search/text-match.ts";
 import { modelsOf, type Provider } from "../../../machines/protocol/models.ts";
 import { signInTo } from "../../../machines/protocol/sign-in.ts";
 import { counted } from "../../../machines/words.ts";

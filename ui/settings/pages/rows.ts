@@ -1,5 +1,5 @@
 // The rows of core's pages, by section. The search reads these too.
-import { type PreferenceKey, PREFERENCES } from "../../../machines/client/preferences.ts";
+import { type PreferenceKey, PREFERENCES } from "../../../machines/client/device/preferences.ts";
 import type { AllSettings } from "../../../machines/host/settings.ts";
 import type { FindableRow } from "../slots.ts";
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { entryFrom, idFor } from "../../../machines/client/runtime-form.ts";
+import { entryFrom, idFor } from "../../../machines/client/models/runtime-form.ts";
 import type { RuntimeKind } from "../../../machines/protocol/host.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { useWatched } from "../../hooks.ts";

@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { type ReactNode, use } from "react";
+import { type PreferenceKey, PREFERENCES } from "../../../machines/client/device/preferences.ts";
 import { PI } from "../../../machines/client/models/catalogs.ts";
-import { type PreferenceKey, PREFERENCES } from "../../../machines/client/preferences.ts";
 import type { Store } from "../../../machines/client/store.ts";
 import { optionLabel } from "../../format.ts";
 import { useStore, useWatched } from "../../hooks.ts";

@@ -1,0 +1,217 @@
+import * as z from "zod/mini";
+import { ownFolder } from "../../protocol/folder-maker.ts";
+import {
+  accessLevel,
+  type Attachment,
+  attachment,
+  choices,
+  type PromptContent,
+  splitFiles,
+} from "../../protocol/prompt.ts";
+import { type DeviceStorage, readStored, StoredRecords } from "../device/device-storage.ts";
+import { chipFor, chipsIn, plainText, skillIn } from "./chips.ts";
+import { blockOf, type PromptContext, splitContext } from "./prompt-context.ts";
+
+/** What a chip stands for: a file, or with `context` a text that goes into the prompt itself. */
+const chip = z.extend(attachment, {
+  context: z.optional(z.object({ kind: z.string(), text: z.string(), source: z.optional(z.string()) })),
+});
+export type Chip = z.infer<typeof chip>;
+
+export function chipOf({ label, ...context }: PromptContext): Chip {
+  return { id: crypto.randomUUID(), name: label, mime: "text/plain", size: context.text.length, context };
+}
+
+const draft = z.extend(choices, {
+  text: z.string(),
+  attachments: z.array(chip),
+  /** Set while the thread does not exist yet. */
+  fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
+  /** The text of an editor question as far as it has been edited, or the options ticked so far, a line each. */
+  edited: z.optional(
+    z.object({
+      question: z.string(),
+      text: z.string(),
+      typed: z.optional(z.string()),
+      /** Those of an answer that was taken back into the card. */
+      files: z.optional(z.array(attachment)),
+    }),
+  ),
+  /** The question that was open when the text was begun, and that it answers. */
+  answerTo: z.optional(z.string()),
+  /** After "Edit from here": what Cancel goes back to, and the last message that stayed. */
+  editing: z.optional(
+    z.object({
+      position: z.string(),
+      text: z.string(),
+      attachments: z.array(chip),
+      mode: z.optional(z.string()),
+      after: z.optional(z.string()),
+      /** The prompt that is being edited, and the composer's text before the user changed it. */
+      entry: z.optional(z.string()),
+      offered: z.optional(z.string()),
+    }),
+  ),
+  skill: z.optional(z.string()),
+  /** For a thread that does not exist yet, or from when the next prompt runs. */
+  access: z.optional(accessLevel),
+  /** The runtime that a new thread will have, and what was chosen for each of the others. */
+  runtime: z.optional(z.string()),
+  otherChoices: z.optional(z.record(z.string(), choices)),
+});
+/** What is in a composer and has not been sent. */
+export type Draft = z.infer<typeof draft>;
+
+const STARTED = "tau.started-drafts";
+const STARTED_KEPT = 50;
+const ids = z.array(z.string());
+
+const EMPTY_DRAFT: Draft = { text: "", attachments: [] };
+
+/** Returns whether a draft has no text. */
+export function isBlank({ text }: Draft): boolean {
+  return text.trim() === "";
+}
+
+/** `![` starts a Markdown image. A space before the `!` makes it a message, as it looks in the field. */
+export function isShell(text: string): boolean {
+  return /^!(?!\[|!!)/.test(text);
+}
+
+/** Lists the attachments whose chips are in a draft's text. The others are kept, so that undo can bring them back. */
+export function attachedIn({ text, attachments }: Draft): Chip[] {
+  const labels = new Set(chipsIn(text).map(({ name }) => name));
+  return attachments.filter(({ name }) => labels.has(name));
+}
+
+/** A name that is its own chip's label, and that no other attachment has. */
+export function freeName(given: string, taken: readonly Attachment[]): string {
+  const name = chipsIn(chipFor(given))[0]?.name.slice(-200) || "file";
+  let free = name;
+  for (let copy = 2; taken.some((other) => other.name === free); copy++) free = name.replace(/(\.\w+)?$/, ` ${copy}$1`);
+  return free;
+}
+
+/** Returns the prompt that a draft would send. */
+export function contentOf(given: Draft): PromptContent {
+  const { model, thinking, mode, skill } = given;
+  const shell = isShell(given.text) && /[^!\s]/.test(given.text);
+  const span = shell ? undefined : skillIn(given.text, skill);
+  // Pi takes a skill only at the start of a prompt.
+  const typed = span
+    ? `/skill:${skill} ${given.text.slice(0, span.start)}${given.text.slice(span.end).replace(/^ /, "")}`
+    : given.text;
+  const chips = attachedIn(given);
+  const blocks = chips.map(({ name, context }) => (context ? blockOf({ ...context, label: name }) : ""));
+  const text = plainText(typed).trim() + blocks.join("");
+  const attachments = chips.filter(({ context }) => !context);
+  return {
+    text,
+    model,
+    thinking,
+    mode,
+    access: given.access,
+    attachments: attachments.length > 0 ? attachments : undefined,
+    shell: shell || undefined,
+  };
+}
+
+type Sent = Pick<PromptContent, "text" | "attachments">;
+
+/** A prompt as it was typed, with chips for its files and context. They follow `held`, and take none of its names. */
+export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] = []): Draft {
+  const all = [...held];
+  const { text: sent, files } = splitFiles(text);
+  const { words, contexts } = splitContext(sent);
+  let typed = words;
+  for (const returned of [...attachments, ...files, ...contexts.map(chipOf)]) {
+    const name = freeName(returned.name, all);
+    const label = `[${returned.name}]`;
+    all.push({ ...returned, name });
+    typed = typed.includes(label) ? typed.replace(label, () => chipFor(name)) : `${typed} ${chipFor(name)}`;
+  }
+  return { text: typed, attachments: all };
+}
+
+/**
+ * What is typed and not sent, by thread. A new thread's draft has the id that the thread will have. A kit may keep
+ * drafts under ids that start with its own; like any draft's, their attachments' bytes then stay on the device.
+ */
+export class Drafts extends StoredRecords<Draft> {
+  /** The page says which draft it shows. */
+  isOnScreen: (id: string) => boolean = () => false;
+  readonly #storage: DeviceStorage;
+
+  constructor(storage: DeviceStorage) {
+    super(storage, "tau.draft.", draft);
+    this.#storage = storage;
+  }
+
+  /** A new thread's draft that another tab has left or discarded stays, emptied, for as long as this one shows it. */
+  protected override changedElsewhere(id: string, next: Draft | undefined): void {
+    const shown = this.of(id);
+    if (next || !shown.fresh || !this.isOnScreen(id) || this.wasStarted(id)) super.changedElsewhere(id, next);
+    else this.put(id, { ...shown, ...EMPTY_DRAFT });
+  }
+
+  /** Empties a draft whose prompt is in the outbox. A question's card, and the way back from an edit, stay. */
+  sent(id: string): void {
+    if (this.of(id).fresh) this.started(id);
+    const { edited, editing } = this.of(id);
+    this.put(id, (edited ?? editing) && { ...EMPTY_DRAFT, edited, editing });
+  }
+
+  /** Its thread exists now. The other tabs are told first, or one that is offline would make it a new thread's again. */
+  started(id: string): void {
+    this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
+    this.change(id, { fresh: undefined });
+  }
+
+  /** Makes it a new thread's draft again, after its first prompt was taken back. */
+  unsent(id: string, changes: Pick<Draft, "fresh" | "runtime">): void {
+    this.#noteStarted(this.#started().filter((other) => other !== id));
+    this.change(id, changes);
+  }
+
+  /** Whether some tab has lately made a thread of this draft. */
+  wasStarted(id: string): boolean {
+    return this.#started().includes(id);
+  }
+
+  #started(): string[] {
+    return readStored(this.#storage, STARTED, ids) ?? [];
+  }
+
+  #noteStarted(started: readonly string[]): void {
+    this.#storage.set(STARTED, JSON.stringify(started));
+  }
+
+  of(id: string): Draft {
+    return this.current.get(id) ?? EMPTY_DRAFT;
+  }
+
+  change(id: string, changes: Partial<Draft>): void {
+    const next = { ...this.of(id), ...changes };
+    const holdsNothing =
+      next.text === "" &&
+      next.attachments.length === 0 &&
+      !(next.fresh ?? next.edited ?? next.editing ?? next.model ?? next.thinking ?? next.mode ?? next.access);
+    this.put(id, holdsNothing ? undefined : next);
+  }
+
+  /** Moves a new thread's draft from one runtime to another, with what it last chose there. */
+  bindTo(id: string, left: string, runtime: string): void {
+    const { otherChoices, model, thinking, mode } = this.of(id);
+    if (runtime === left) return;
+    const none = { model: undefined, thinking: undefined, mode: undefined };
+    const kept = { ...otherChoices, [left]: { model, thinking, mode } };
+    this.change(id, { ...none, ...otherChoices?.[runtime], runtime, otherChoices: kept });
+  }
+
+  /** Puts a prompt back, after what is there already. */
+  restore(id: string, prompt: Sent): void {
+    const before = this.of(id);
+    const { text, attachments } = draftOf(prompt, before.attachments);
+    this.change(id, { attachments, text: isBlank(before) ? text : `${before.text}\n\n${text}` });
+  }
+}

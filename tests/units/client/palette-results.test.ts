@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { paletteResults } from "../../../machines/client/search/palette-results.ts";
+import { ranked } from "../../../machines/client/search/text-match.ts";
+
+const found = {
+  commands: [
+    { label: "Compact context", keywords: "Thread" },
+    { label: "New thread", keywords: "Thread" },
+    { label: "Change theme…", keywords: "Workbench" },
+  ],
+  sources: [
+    { title: "First", rows: [{ label: "From the first" }] },
+    { title: "Empty", rows: [] },
+    { title: "Second", rows: [{ label: "From the second" }] },
+  ],
+  settings: [{ label: "Turns at once", keywords: "threads.maxRunning" }, { label: "Theme" }],
+};
+const labels = (query: string) => paletteResults(query, found).map(({ rows }) => rows.map(({ label }) => label).join());
+
+test("commands by label, then the sources in order, then Settings, then commands by their group alone", () => {
+  expect(labels("thread")).toEqual([
+    "New thread",
+    "From the first",
+    "From the second",
+    "Turns at once",
+    "Compact context",
+  ]);
+});
+
+test("with nothing typed, the sources lead and Settings stays out", () => {
+  expect(labels(" ")).toEqual(["From the first", "From the second", "Compact context,New thread,Change theme…"]);
+});
+
+test("the text itself, its start, a word's start, anywhere, a keyword; without case, accents or patterns", () => {
+  const items = [
+    { label: "Other", keywords: "cafe" },
+    { label: "Decafeinated" },
+    { label: "A café" },
+    { label: "Cafeteria" },
+    { label: "CAFÉ…" },
+    { label: "Tea" },
+  ];
+  expect(ranked(items, "cafe").map(({ label }) => label)).toEqual([
+    "CAFÉ…",
+    "Cafeteria",
+    "A café",
+    "Decafeinated",
+    "Other",
+  ]);
+  expect([ranked(items, ".*("), ranked(items, "café a")[0]]).toEqual([[], { label: "A café" }]);
+});

@@ -1,0 +1,15 @@
+import { expect, test } from "vitest";
+import { occasionOf } from "../../../kits/notifications/occasions.ts";
+
+test.each([
+  ["running", "idle", "done"],
+  ["running", "limited", "failed"],
+  ["waiting", "interrupted", "failed"],
+  [undefined, "waiting", "waiting"],
+  ["waiting", "waiting", undefined],
+  ["waiting", "running", undefined],
+  ["failed", "idle", undefined],
+  [undefined, "failed", undefined],
+] as const)("from %s to %s is the occasion %s", (before, now, occasion) =>
+  expect(occasionOf(before, now)).toBe(occasion),
+);

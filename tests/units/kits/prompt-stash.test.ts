@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { bringBack, putAside, stashed } from "../../../kits/prompt-stash/stash.ts";
+import { Drafts } from "../../../machines/client/composer/drafts.ts";
+
+function device(room = Infinity) {
+  const stored = new Map<string, string>();
+  const storage = {
+    keys: () => [...stored.keys()],
+    get: (key: string) => stored.get(key) ?? null,
+    set: (key: string, value: string | null) =>
+      value === null ? stored.delete(key) : stored.size < room && stored.set(key, value),
+    onChange() {},
+  };
+  return { storage, drafts: new Drafts(storage) };
+}
+
+test("a full storage leaves the draft in the composer", () => {
+  const full = device(1);
+  full.drafts.change("a", { text: "Words" });
+  expect(() => putAside(full, "a", 1)).toThrow("no room");
+  expect([new Drafts(full.storage).of("a").text, stashed(full)]).toEqual(["Words", []]);
+});
+
+test("a prompt comes back once, with its skill, and leaves the model where it was chosen", () => {
+  const own = device();
+  own.drafts.change("a", { text: "$review this", skill: "review", model: "scripted/second" });
+  const id = putAside(own, "a", 1);
+  bringBack(own, id, "b");
+  expect(() => bringBack(own, id, "b")).toThrow("no longer in the stash");
+  expect(own.drafts.of("a")).toEqual({ text: "", attachments: [], model: "scripted/second" });
+  expect(own.drafts.of("b")).toEqual({ text: "$review this", attachments: [], skill: "review" });
+});

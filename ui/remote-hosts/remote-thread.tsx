@@ -1,0 +1,70 @@
+import { type ReactNode, useEffect, useState } from "react";
+import { ThreadViews, type ThreadWatch } from "../../machines/client/link/thread-views.ts";
+import { Store } from "../../machines/client/store.ts";
+import { Registry } from "../../machines/kit/registry.ts";
+import { peerOn } from "../../machines/protocol/remote-hosts.ts";
+import { useStore } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Skeleton } from "../primitives/feedback.tsx";
+import { toast } from "../primitives/toasts.tsx";
+import { fileOpener } from "../slots.ts";
+import { ThreadReading } from "../stage/thread-tab.tsx";
+import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
+import { RemoteHostFault, useRemoteHost } from "./standing.tsx";
+
+interface Remote {
+  readonly machine: string;
+  readonly thread: string;
+}
+
+/** No kit's card or opener comes along: it would take that machine's paths and ids for this one's. */
+function workbenchOn(workbench: Workbench, machine: string): Workbench {
+  const peer = peerOn(workbench.whereabouts.home, machine);
+  const registry = new Registry();
+  const copyPath = fileOpener.of(async ({ platform }, { path }) => {
+    await platform.copy(path);
+    toast(`Copied ${path}, which is on the other machine.`);
+  });
+  registry.add("core", [copyPath]);
+  return {
+    ...workbench,
+    peer,
+    registry,
+    views: new ThreadViews(peer, () => true),
+    overlay: new Store<ReactNode>(undefined),
+  };
+}
+
+/** Its dialogs, such as a tool's whole output, must ask that machine too. */
+function Overlay(): ReactNode {
+  return useStore(useWorkbench().overlay);
+}
+
+/** Another machine's thread, to read. It is watched only while it is drawn. */
+export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
+  const workbench = useWorkbench();
+  const machine = useRemoteHost(id);
+  const [opened, setOpened] = useState<Remote & { there: Workbench; watch: ThreadWatch }>();
+  useEffect(() => {
+    const there = workbenchOn(workbench, id);
+    const watch = there.views.of(thread);
+    const stop = watch.subscribe(() => {
+      stop();
+      setOpened({ machine: id, thread, there, watch });
+    });
+    return () => watch.close();
+  }, [workbench, id, thread]);
+
+  const fault = <RemoteHostFault machine={machine} meanwhile="This tab catches up once it is back." />;
+  if (opened?.machine !== id || opened.thread !== thread)
+    return machine?.problem === undefined ? <Skeleton label="Loading the thread" lines={6} /> : fault;
+  const action = <Button onClick={() => workbench.whereabouts.go(id, { thread })}>Open on {machine?.name}</Button>;
+  return (
+    <WorkbenchContext value={opened.there}>
+      <ThreadReading thread={thread} watch={opened.watch} action={action}>
+        {fault}
+      </ThreadReading>
+      <Overlay />
+    </WorkbenchContext>
+  );
+}
