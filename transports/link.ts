@@ -17,7 +17,7 @@ export interface LinkListener {
 
 /** Frames over a channel: checked on the way in, batched per tick on the way out. */
 export class Link {
-  /** What the peer may send. */
+  /** The limits on what the peer may send. */
   limits: Limits = LIMITS;
   readonly #channel: Channel;
   readonly #listener: LinkListener;

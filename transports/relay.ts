@@ -134,7 +134,7 @@ export class Relay {
     };
   }
 
-  /** Each time under a new number, so that frames still on their way under the old one are dropped. */
+  /** It resumes under a new number, so that frames still on their way under the old one are dropped. */
   #resume(open: OpenWatch): void {
     if (!this.#link || open.upstream !== undefined || !this.#watches.has(open)) return;
     open.upstream = this.#nextWatch++;

@@ -37,7 +37,7 @@ export class Requester implements Peer {
     this.#link = undefined;
   }
 
-  /** There will be no further link: refuses all that is open, and all that is asked from now on. */
+  /** Call it when there will be no further link. It refuses all open and future requests. */
   end(message: string): void {
     this.detach();
     const refusal = (this.#ended ??= new Refusal("disconnected", message));
@@ -121,7 +121,7 @@ export class Requester implements Peer {
     try {
       watcher?.receive(frame);
     } catch (error) {
-      // What another machine gets wrong must not cost the link to this one.
+      // A bad frame from another machine must not close the link to this host.
       if (!watcher?.path.startsWith("machine/")) throw error;
       this.#link?.post({ is: "unwatch", watch: frame.watch });
       watcher.refuse(refusalOf(error));

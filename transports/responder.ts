@@ -12,7 +12,7 @@ export interface ResponderOptions {
   readonly directory: Directory;
   readonly access: Access;
   readonly caller?: Caller;
-  /** With one, the peer is a client: where many of those watch a feed, they get its events in rounds. */
+  /** A clock is given for a client. When many clients watch a feed, they get its events in batches. */
   readonly clock?: Clock;
   /** Runs a command unless its id has been answered before. */
   readonly once?: (id: string, run: () => Promise<unknown>) => Promise<unknown>;

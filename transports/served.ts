@@ -31,13 +31,13 @@ export interface Served {
   readonly protocol: Protocol;
   readonly handlers: Readonly<Record<string, (payload: unknown, envelope: Envelope) => unknown>>;
   readonly feed?: Feed;
-  /** Where it is another host's actor, which only an owner may reach. */
+  /** Set if this is another host's actor, which only an owner may reach. */
   readonly relayed?: Relayed;
 }
 
 export interface Relayed {
   send(frame: FrameOf<"send">): void;
-  /** Once `abandoned` aborts, what has not left yet never does. */
+  /** Once `abandoned` aborts, a request that has not been sent yet is dropped. */
   ask(frame: FrameOf<"ask">, abandoned: AbortSignal): Promise<unknown>;
   /** Returns the function that stops it. */
   watch(client: Link, frame: FrameOf<"watch">, end: (error: unknown) => void): () => void;

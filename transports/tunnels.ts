@@ -27,7 +27,7 @@ export class Tunnels {
           this.#post({ tunnel, packet: packet as Uint8Array<ArrayBuffer> });
           queueMicrotask(written);
         } catch {
-          // At the very limit of a packet, there is no room for the event around it.
+          // A packet at the size limit leaves no room for the event that would carry it.
           close();
         }
       },

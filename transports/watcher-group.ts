@@ -12,7 +12,7 @@ const LONGEST_BEAT_MS = 100;
 const CLIENTS_PER_EVENT = 10;
 const BEATS = 5;
 
-/** As wide as any watch's number, so that the limit on a frame's size holds for each. */
+/** This encodes as long as any watch's number, so that the limit on a frame's size holds for every watcher. */
 const ANY_WATCH = Number.MAX_SAFE_INTEGER;
 const ANY_WATCH_BYTES = encode(ANY_WATCH).length;
 

@@ -27,7 +27,7 @@ export class BrowserFiles {
     return (await get<KeptFile>(id))?.blob;
   }
 
-  /** One that is not on this device came back from the host's queue, and is there already. */
+  /** An attachment that is not on this device came back from the host's queue, so the host has it already. */
   async upload(attachments: readonly Attachment[] = [], to = this.#peer, signal?: AbortSignal): Promise<void> {
     for (const attachment of attachments) {
       const blob = await this.get(attachment.id);

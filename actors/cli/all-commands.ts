@@ -15,7 +15,7 @@ import { addRuntimeCommands } from "./runtime-commands.ts";
 import { addServiceCommands } from "./service-commands.ts";
 import { addThreadCommands } from "./thread-commands.ts";
 
-/** In the order of the help. */
+/** Adds the commands in the order in which the help lists them. */
 export async function addAllCommands(
   program: Command,
   reach: () => Promise<Peer>,

@@ -59,7 +59,7 @@ const HOST_DEADLINE_MS = 1000;
 type Candidate = readonly [word: string, about: string];
 type Offer = "files" | "folders" | "threads" | "runtimes" | readonly Candidate[];
 
-/** By the name that a value has in the help. */
+/** Chooses what to offer from the name that the value has in the help. */
 function offerFor(value: Argument | Option | undefined): Offer {
   if (!value) return [];
   if (value.argChoices) return value.argChoices.map((choice) => [choice, ""]);
@@ -70,7 +70,7 @@ function offerFor(value: Argument | Option | undefined): Offer {
   return ["path", "file", "source"].includes(name) ? "files" : [];
 }
 
-/** What may stand in place of the last word, and the start of it that is typed already. */
+/** Returns what can replace the last word, and the part of that word that is already typed. */
 export function complete(program: Command, given: readonly string[]): { offer: Offer; typed: string } {
   // Bash splits `--access=ask` at the sign, and the others do not.
   const words = given.flatMap((word, at) => {

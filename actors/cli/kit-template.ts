@@ -10,7 +10,7 @@ const SOURCES = import.meta.glob<string>("./new-kit/*.txt", { query: "?raw", imp
 /** Where this Tau has the kit API's types, and the packages that those and a kit may name. */
 function tsconfigFor(types: string): object {
   const at = (path: string): string[] => [join(types, path)];
-  // Beside Tau rather than inside it, where npm has hoisted them.
+  // The packages are beside Tau rather than inside it when npm has hoisted them.
   const packages = join(createRequire(types).resolve("zod/package.json"), "..", "..");
   return {
     compilerOptions: {

@@ -3,7 +3,7 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import type { CliContext } from "./context.ts";
 import { reachHost } from "./reach-host.ts";
 
-/** Those that name no file of this machine. */
+/** The commands that take `--machine`. None of them names a file of this computer. */
 const ON_ANY_MACHINE = new Set(
   "run threads search models show stop resume rename fork tree goto export repair delete".split(" "),
 );

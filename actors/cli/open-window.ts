@@ -19,7 +19,7 @@ async function launch({ paths }: CliContext, { program, args }: WindowProgram): 
   const { opened, log } = windowPaths(paths);
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
   const output = openSync(log, "a", 0o600);
-  // From one of Tau's own terminals, the tag would end the window with that terminal.
+  // If this runs in one of Tau's terminals, the inherited process tag would end the window with that terminal.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, [TAG_VARIABLE]: undefined };
   const child = spawn(program, args, { env, detached: true, stdio: ["ignore", output, output] });
   let failure: Error | undefined;
@@ -34,7 +34,7 @@ async function launch({ paths }: CliContext, { program, args }: WindowProgram): 
   return `The window did not open within ${OPEN_DEADLINE_MS / 1000} seconds; ${log} may say why.`;
 }
 
-/** Gives the reason if there is still none. */
+/** Returns the reason if there is still no profile. */
 async function offerProfile(program: string): Promise<string | undefined> {
   if (!process.stdin.isTTY) return `${SANDBOX_BLOCKED} In a terminal, \`tau app\` offers the profile that it needs.`;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -64,7 +64,7 @@ async function ask(
   const gone = new AbortController();
   const withdraw = (): void => gone.abort();
   until(listing, left, ({ requests }) => requests.every(({ id }) => id !== request.id)).then(withdraw, withdraw);
-  // What was typed before the digits showed is no answer to them.
+  // Input that was typed before the digits were shown must not count as an answer.
   terminal.write(null, { ctrl: true, name: "u" });
   return terminal.question("Does the device show these digits? Allow it? [y/N] ", { signal: gone.signal }).then(
     (typed) => /^y(es)?$/i.test(typed.trim()),
@@ -81,7 +81,7 @@ async function attend(
 ): Promise<string> {
   const listing = peer.watch(connections);
   const answered = new Set<string>();
-  // One that found the host by itself is asked about too.
+  // The user is also asked about a device that found the host without a link.
   const next = ({ requests }: ConnectionList): PairingRequest | undefined =>
     requests.find((request) => !answered.has(request.id) && (request.link ?? link) === link);
   for (;;) {

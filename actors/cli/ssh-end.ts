@@ -23,7 +23,7 @@ function standardChannel(): Channel {
 /** Joins the other host to this one's loopback listener, where it signs in as the device that it is. */
 export async function pipe(context: CliContext): Promise<void> {
   const reached = await reachHost(context);
-  // Or Connections would list the host token as in use.
+  // Otherwise Settings → Connections would list the host token as in use.
   reached.hangUp();
   const [far, near] = [standardChannel(), dialHost(reached)];
   await new Promise<void>((closed) => {

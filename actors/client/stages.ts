@@ -26,7 +26,7 @@ class LiveStage implements Stage {
 
   constructor(input: StageInput) {
     const release = (id: string): void => {
-      // Later, so that a listener that throws cannot take the stage with it.
+      // Listeners run later, so that one that throws cannot stop the stage's actor.
       for (const listener of this.#handles.get(id)?.closed ?? []) queueMicrotask(listener);
       this.#handles.delete(id);
     };
@@ -57,7 +57,7 @@ export interface StoredStagesOptions {
   readonly storage: DeviceStorage;
   readonly inspect: Inspect;
   readonly isOnScreen: (owner: string) => boolean;
-  /** Those of the threads that still exist. */
+  /** Returns the rows of those threads that still exist. */
   readonly rowsOf: (ids: string[]) => Promise<ThreadRow[]>;
 }
 

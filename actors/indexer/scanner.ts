@@ -114,7 +114,7 @@ export class Scanner {
     try {
       while (this.#step()) await Promise.all([nextTurn(), this.#wanted.promise]);
     } catch (error) {
-      // What is left stays to be done, and is tried again at the next change or question.
+      // The remaining work is tried again at the next change or query.
       for (const waiting of Object.values(this.#waiting).flatMap((all) => all.splice(0))) waiting.reject(error);
       this.#options.failed(error);
     }

@@ -11,7 +11,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE trigrams USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1);
   PRAGMA user_version = ${FORMAT}`;
 
-/** So that one long thread does not crowd out the others. */
+/** The limit keeps one long thread from crowding out the others. */
 const HITS_PER_THREAD = 3;
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}ー]/gu;
 

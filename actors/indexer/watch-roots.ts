@@ -22,7 +22,7 @@ function identityOf(root: string): string {
     const { ino, birthtimeMs } = statSync(root);
     return `${ino}@${birthtimeMs}`;
   } catch {
-    // Such as a link to a disk that is not mounted yet.
+    // For example, it is a link to a disk that is not mounted yet.
     return "absent";
   }
 }

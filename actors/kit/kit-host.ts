@@ -18,7 +18,7 @@ export class KitStore {
     return text === undefined ? undefined : schema.safeParse(JSON.parse(text)).data;
   }
 
-  /** By what follows the prefix in their keys. */
+  /** Returns the values by the rest of their keys after the prefix. */
   async readAll<Value>(prefix: string, schema: z.ZodMiniType<Value>): Promise<Map<string, Value>> {
     const found = new Map<string, Value>();
     for (const [key, text] of await this.#peer.ask(services, "stored-under", { prefix })) {

@@ -17,7 +17,7 @@ interface ClientDependencies {
   readonly log: Log;
 }
 
-/** What becomes of a new connection, on any listener. */
+/** Handles each new connection, on any listener. */
 export function acceptClients({
   authenticator,
   directory,

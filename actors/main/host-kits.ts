@@ -125,7 +125,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
   return {
     kits,
     takeUpOpenWork() {
-      // One that is switched off takes it up when it is on again.
+      // A kit that is switched off resumes its work when it is on again.
       for (const id of records.kitsWith(OPEN_WORK))
         kits
           .actorAt(id)

@@ -10,7 +10,7 @@ export function remoteHostsOf(options: RemoteHostsOptions): { forOwner: Director
     (loaded ??= import("../host/remote-hosts/remote-hosts.ts").then(({ RemoteHosts }) => new RemoteHosts(options)));
   return {
     async forOwner(path, caller) {
-      // Before the lookup, which would tell a device which machines there are.
+      // Access is checked before the lookup, which would tell a device which machines exist.
       const reason = whyNot(caller?.access ?? "read", "owner");
       if (reason) throw new Refusal("forbidden", reason);
       return (await load()).actorAt("owner", path);

@@ -12,7 +12,7 @@ import { AS_NODE } from "../system/own-node.ts";
 import { ON_WINDOWS } from "../system/process-trees.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 
-/** Any code but 0 has the service start the host again. */
+/** Any exit code but 0 makes the service start the host again. */
 const START_ME_AGAIN = 75;
 
 interface ServiceOptions {
@@ -73,7 +73,7 @@ export function startService({ core, world, paths, cli, log }: ServiceOptions): 
 export function startAnew(cli: string, flags: { safe: boolean; service: boolean }): never {
   const args = [cli, "host", ...(flags.safe ? ["--safe"] : []), ...(flags.service ? ["--service"] : [])];
   const env = { ...process.env, ...AS_NODE };
-  // In this process's place, so that it keeps its terminal or its service. Windows cannot do that.
+  // The new host replaces this process, so that it keeps its terminal or its service. Windows cannot do that.
   if (!ON_WINDOWS) process.execve?.(process.execPath, [process.execPath, ...args], env);
   else if (!flags.service) spawn(process.execPath, args, { env, detached: true, stdio: "ignore" });
   process.exit(flags.service ? START_ME_AGAIN : 0);

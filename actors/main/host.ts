@@ -120,7 +120,7 @@ export async function startHost({
     logError,
     folders: join(paths.folder, "runtimes"),
     tauVersion: installation.version,
-    // Later, when the thread's row has changed too.
+    // This runs later, when the thread's row has changed too.
     changed: (thread) => void setImmediate(() => index.stored(thread)),
   });
   const world: HostDependencies = {

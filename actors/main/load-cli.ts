@@ -11,7 +11,7 @@ const SAVE_AFTER_MS = 5000;
 /** `cliUrl` is the address of the built `tau.js`. */
 export function loadCli(cliUrl: string): typeof Cli {
   const state = stateLocation();
-  // Each command runs other functions.
+  // Each command has its own cache, because each runs different functions.
   const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
   const scripts = new CompiledScripts(join(process.env.NODE_COMPILE_CACHE || state, "compiled", command));
   const save = (): void => {

@@ -27,7 +27,7 @@ function dropOldBlankDrafts({ drafts, route }: Workbench): void {
 }
 
 function actAsApp({ preferences, onlyTheme, kits, host }: Workbench): void {
-  // Without a trusted certificate there is none, and the page works all the same.
+  // Without a trusted certificate there is no service worker, and the page works without one.
   if ("serviceWorker" in navigator)
     installServiceWorker().catch((error: unknown) => {
       const isUntrusted = error instanceof DOMException && error.name === "SecurityError";

@@ -1,4 +1,4 @@
-// What the page is, besides, in the desktop window. A browser never loads this.
+// The parts of the page that only the desktop window has. A browser never loads this.
 import { appWindow, windowPage } from "../../machines/protocol/window.ts";
 import { KITS_ORIGIN } from "../../machines/window/boundary.ts";
 import { pair } from "../../transports/pair.ts";

@@ -148,6 +148,6 @@ setTimeout(() => {
   void files.dropAllBut(new Set(inUse.map(({ id }) => id)));
   const isUnsent = (id: string): boolean =>
     drafts.of(id).fresh !== undefined || outbox.current.prompts.some(({ thread }) => thread === id);
-  // What is left over goes the next time.
+  // Whatever cannot be removed now is removed the next time.
   stages.prune(isUnsent).catch(logInPage("The tabs of deleted threads could not be removed"));
 }, TIDY_UP_AFTER_MS);

@@ -9,7 +9,7 @@ export interface PiLocations {
   readonly sessionsDir: string;
   /** One folder for all new sessions, where the user has told Pi to keep them elsewhere. */
   readonly customSessionDir?: string;
-  /** Such a folder is another in each project, and Tau cannot know them all. */
+  /** A relative folder differs for each project, and Tau cannot know them all. */
   readonly relativeSessionDir?: string;
 }
 

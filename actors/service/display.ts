@@ -9,7 +9,7 @@ import { findWindow } from "../cli/find-window.ts";
 import { findProgram } from "../system/programs.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 
-/** Above those that desktops, ssh and `xvfb-run` take first. */
+/** Display numbers start above those that desktops, ssh and `xvfb-run` use first. */
 const FIRST_NUMBER = 200;
 const ANY_ADDRESS = Buffer.from([0xff, 0xff]);
 

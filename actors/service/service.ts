@@ -71,7 +71,7 @@ export class Service {
 
   /** Absent unless it is installed. */
   get definition(): ServiceDefinition | undefined {
-    // Whoever has deleted the manager's file by hand wants no service.
+    // A user who has deleted the service manager's file by hand wants no service.
     if (!existsSync(this.#manager.files()[0].path)) return undefined;
     try {
       return serviceDefinition.parse(readSmallJson(this.#paths.service));
@@ -132,7 +132,7 @@ export class Service {
 
   async act(verb: "start" | "stop" | "restart"): Promise<void> {
     const { runner, cli } = this.#installed();
-    // As after an update of Node, whose path names its version.
+    // This happens after an update of Node, whose path contains its version.
     if (verb !== "stop" && !(existsSync(runner) && existsSync(cli))) {
       await this.rewrite();
       await takeSteps(this.#manager.restart);

@@ -28,7 +28,7 @@ export function isFolder(path: string): boolean {
   }
 }
 
-/** Where a link leads, even if nothing is there; any other path as it is. */
+/** Returns a link's target, even if nothing is there. Any other path is returned as it is. */
 export function behindLink(path: string): string {
   try {
     return resolve(realpathSync(dirname(path)), readlinkSync(path));

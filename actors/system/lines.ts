@@ -10,7 +10,7 @@ const MAX_CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
 export interface Line {
-  /** Without the line's end. Of one that is too long, only the first few. */
+  /** The line without its ending. For a line that is too long, these are only its first bytes. */
   readonly bytes: Buffer;
   readonly isTooLong: boolean;
   /** A last line without its end is torn, or still being written. */

@@ -17,7 +17,7 @@ function lowerDiskPriority(group: number, priority: keyof typeof IO_CLASSES): Pr
   const groups: string[] = [];
   const lowerAll = (): Promise<unknown> => {
     batches.delete(priority);
-    // With `-t`, one that has ended does not spare those after it.
+    // With `-t`, a process that has ended does not stop ionice from handling the rest.
     return run("ionice", ["-t", ...IO_CLASSES[priority], "-P", ...groups]);
   };
   const batch = batches.get(priority) ?? { groups, done: sleep(GATHER_MS).then(lowerAll) };
@@ -38,7 +38,7 @@ export async function lowerPriority(
     const tasks = process.platform === "linux" ? readdirSync(`/proc/${pid}/task`).map(Number) : [pid];
     for (const task of tasks) setPriority(task, constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
-    // It has ended, or is lower already.
+    // The process has ended, or its priority is lower already.
   }
   const failed = (error: unknown): void => {
     // Not every system has the program, and the process may have ended meanwhile.

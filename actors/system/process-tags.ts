@@ -88,7 +88,7 @@ export function startReaper(script: string, tag: string): void {
   const reaper = spawn("/bin/sh", ["-c", 'read -r _; exec "$@"', "tau-reaper", process.execPath, script, tag], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
-    // Without a tag of its own: whoever kills this process by tag must not kill its reaper too.
+    // The reaper has no tag, so that killing this process by its tag does not kill the reaper too.
     env: { ...process.env, ...AS_NODE, [TAG_VARIABLE]: undefined },
   });
   reaper.unref();

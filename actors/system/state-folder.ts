@@ -16,7 +16,7 @@ export interface StatePaths {
   readonly hostFile: string;
   /** The service's definition, while one is installed. */
   readonly service: string;
-  /** There while a turn runs. A Tau of any version can tell from it whether the host may be stopped. */
+  /** This file exists while a turn runs. A Tau of any version can tell from it whether the host may be stopped. */
   readonly working: string;
   readonly store: string;
   /** There from a repair of the store until a command has mentioned it. */

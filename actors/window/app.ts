@@ -85,7 +85,7 @@ function open(options: AppOptions, folder: string, unseen: boolean): Frame {
 
 /** Call it as the entry script loads: Electron takes paths and schemes only before it is ready. */
 export function runApp(options: AppOptions): void {
-  /** On the service's invisible display, beside any window that the user has. */
+  /** Whether this window runs on the service's invisible display, beside any window that the user has. */
   const unseen = process.argv.includes("--unseen");
   const { folder, opened } = windowPaths(options.paths, unseen);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

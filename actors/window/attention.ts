@@ -1,6 +1,6 @@
 import { app, type BrowserWindow, nativeImage, type NativeImage, Notification } from "electron";
 
-/** Also keeps each from being collected, which would lose its click. */
+/** This also keeps each notification from being garbage-collected, which would lose its click. */
 const shown = new Map<string, Notification>();
 
 export function dismiss(tag: string): void {

@@ -113,7 +113,7 @@ export class Frame {
         zoomFactor: memory.current.zoom,
       },
     }));
-    // Not on `ready-to-show`, which never comes for a page that fails.
+    // This does not wait for `ready-to-show`, which never comes for a page that fails to load.
     if (memory.current.maximized) window.maximize();
     this.#bringForward();
     window.on("enter-full-screen", () => this.#fit(true));
@@ -169,7 +169,7 @@ export class Frame {
   #serve({ webContents }: BrowserWindow, report: (event: FrameEvent) => void): void {
     const { directory, relay } = this.#options;
     webContents.on("render-process-gone", (_, { reason }) => {
-      // Later: to load a page from within this event crashes Electron.
+      // Loading a page from within this event crashes Electron, so it happens later.
       if (reason !== "clean-exit") setImmediate(() => report({ type: "page.crashed", at: Date.now() }));
     });
     webContents.ipc.on("tau:port", ({ ports: [port], senderFrame }, to: unknown) => {

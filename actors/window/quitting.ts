@@ -60,7 +60,7 @@ export function quitActor(
       },
       closeWindow: () => frame.close(),
       stopHost: () => host.stop(),
-      // After the machine's last step, so that `before-quit` finds it done.
+      // This runs after the machine's last step, so that `before-quit` finds the machine done.
       exit: (intent) => void setImmediate(() => exit(intent)),
     },
     { clock: realClock },

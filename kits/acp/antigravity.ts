@@ -9,7 +9,7 @@ import type { Extras } from "./presets.ts";
 export function antigravityExtras({ executable, args, env, folder, thread }: Launch): Extras {
   const [usersHome, ownHome] = [join(env.HOME ?? homedir(), ".gemini"), join(folder, "gemini-home")];
   linkSkills(usersHome, ownHome);
-  // As the ACP registry starts it. A wrapper of the user's is given nothing that it may not know.
+  // The ACP registry starts it with this argument. The user's own wrapper is not given it, since it may not know it.
   const needsUid =
     process.platform === "linux" && executable.endsWith(".par") && !args.some((arg) => arg.startsWith("--uid"));
   return {
@@ -18,7 +18,7 @@ export function antigravityExtras({ executable, args, env, folder, thread }: Lau
       GEMINI_HOME: ownHome,
       // The system's keychain would give every instance the same sign-in.
       AGY_ACP_FORCE_FILE_STORAGE: "1",
-      // Or the sign-in's link would wait in Python's buffer.
+      // Otherwise the sign-in link would stay in Python's output buffer.
       PYTHONUNBUFFERED: "1",
       TMPDIR: temporaryFolderIn(join(folder, "tmp")),
     },

@@ -79,7 +79,7 @@ export class Calls {
     return call;
   }
 
-  /** Only ever for this once: "always" would change the agent's own settings. */
+  /** Tau only ever allows a call once, because "always" would change the agent's own settings. */
   async permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     const call = this.update(toolCall);
     const action = ACTIONS.get(call.kind) ?? "other";

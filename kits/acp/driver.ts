@@ -139,9 +139,9 @@ export class AcpAgent implements Driver {
     if (this.#stopping) return this.#host.report({ type: "ended", outcome: { kind: "stopped" } });
     this.#reporter.begin(given.id, choices, context === undefined);
     this.#agent.request("session/prompt", { sessionId, prompt }).then(
-      // Later, since the SDK hands over an answer sooner than the updates before it.
+      // The end is reported later, since the SDK delivers an answer sooner than the updates that came before it.
       (response) => setImmediate(() => this.#reporter.end(response)),
-      // Any other failure is the process's end, which is reported as that.
+      // Any other failure means that the process has ended, which is reported separately.
       (error: unknown) =>
         error instanceof RequestError && setImmediate(() => this.#reporter.fail(error, this.#stopping)),
     );

@@ -112,7 +112,7 @@ export default ((host) => {
   let server: Server | undefined;
   const feed = new Feed<Status | null, Status | null>(() => server?.status() ?? null);
   const publish = (): void => feed.publish(feed.snapshot());
-  // Not awaited, since `programs` answers only once every kit has started, this one too.
+  // This is not awaited, since `programs` answers only once every kit has started, including this one.
   const ready = keepServer(host, publish).then((kept) => (server = kept));
   ready.then(publish, (error: unknown) => feed.end(new Refusal("failed", messageOf(error))));
   const served = serve(

@@ -9,7 +9,7 @@ const status = z.object({
   state: z.enum(["idle", "downloading", "unpacking", "waiting", "finishing"]),
   /** What the change under way, or the last one, is for. */
   goal: z.enum(["install", "remove"]),
-  /** Of the download, or of the unpacking. */
+  /** The progress of the download, or of the unpacking. */
   progress: z.optional(z.object({ done: z.number(), total: z.number() })),
   /** Where the program is, once it is installed. */
   executable: z.string(),

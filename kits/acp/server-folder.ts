@@ -30,7 +30,7 @@ export class ServerFolder {
     const folder = join(this.#releases, crypto.randomUUID());
     await mkdir(this.#releases, { recursive: true });
     this.#staged = { folder, archive: await open(`${folder}.zip`, "wx+") };
-    // Without a name, the archive goes with this process however that ends.
+    // An open file without a name is removed when this process ends, however it ends.
     await rm(`${folder}.zip`);
     await download(release, this.#staged.archive, offline, watcher);
   }

@@ -35,7 +35,7 @@ async function entriesOf(archive: FileHandle): Promise<Entry[]> {
   });
   if (entries.length > MAX_ENTRIES)
     throw new Error(`The archive holds over ${MAX_ENTRIES.toLocaleString("en")} files.`);
-  // No release has one, and a chain of links can leave a folder that each alone stays in.
+  // No release contains a link, and a chain of links can lead out of a folder even if each alone stays inside.
   const link = entries.find(({ symlink }) => symlink);
   if (link) throw new Error(`The archive holds a link, ${link.filename}.`);
   return entries;

@@ -39,7 +39,7 @@ export function updateOf(source: Source, path: string): Command {
     }
     case "bun":
       return {
-        // From its cache, Bun would take the release before for the latest.
+        // With its cache, Bun would take the previous release for the latest.
         argv: [ownOr("bun", source.bin), "add", "--global", "--no-cache", `${source.name}@latest`],
         env: { BUN_INSTALL_GLOBAL_DIR: source.folder, BUN_INSTALL_BIN: source.bin },
       };

@@ -76,7 +76,7 @@ export const agentToolsMachine = setup({
   actions: {
     askToLook: assign({ next: ({ context }) => context.next ?? "look" }),
     noteSurvey: assign((_, { survey }: { survey: Survey }) => ({ survey })),
-    // One that has become pointless must not run when it has a point again, days later.
+    // A queued job that is no longer needed is dropped, so that it does not run days later when it is needed again.
     dropPointless: assign({
       requests: ({ context: { requests, survey } }) =>
         requests.filter(({ tool, kind }) => survey?.tools.some((found) => found.status.id === tool && found[kind])),

@@ -8,7 +8,7 @@ const OFFER = "Keep agent tools up to date?";
 
 export const notices = kitState((workbench, { signal, atEnd }) => {
   const { peer, storage, config } = workbench;
-  /** By tool, the release that this device has been told of. */
+  /** For each tool, the release that this device has been told about. */
   const told = new StoredValue(storage, "tau.agent-tools.told", z.record(z.string(), z.string()), {}, signal);
   let before: Status | undefined;
 

@@ -47,7 +47,7 @@ export async function releasesOf(
   try {
     if (!isHomebrew(source)) return { newest: isPackageName(name) ? await newestOfNpm(name) : undefined };
     const newest = await newestOfHomebrew(source, shell);
-    // Whoever uses Homebrew may have no npm, and then is offered no switch.
+    // A Homebrew user may have no npm, and is then not offered a switch.
     return { newest, npm: isPackageName(name) ? await offerOfNpm(name).catch(() => undefined) : undefined };
   } catch (error) {
     return { problem: messageOf(error) };

@@ -7,7 +7,7 @@ import type { Command } from "./job.ts";
 export interface Ran {
   readonly stdout: string;
   readonly stderr: string;
-  /** In words, unless it succeeded. */
+  /** The reason in words, unless the command succeeded. */
   readonly failure?: string;
 }
 

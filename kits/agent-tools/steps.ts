@@ -38,7 +38,7 @@ export function stepsOf(peer: Peer, memory: Memory): JobEffects {
   const perform = async (command: Command): Promise<string | undefined> => {
     notes.commands.push(command.argv);
     const { stdout, stderr, failure } = await run(command, notes.shell, COMMAND_LIMIT_MS);
-    // Of an update that ends well and changes nothing, the output says why.
+    // If an update succeeds but changes nothing, its output says why.
     if (failure || !notes.failed) notes.output.push((stdout + stderr).trim().slice(-MAX_OUTPUT));
     return failure;
   };
@@ -94,7 +94,7 @@ export function stepsOf(peer: Peer, memory: Memory): JobEffects {
     },
     async release(job) {
       await setPaused(job, false);
-      // Only now, since asking starts the program.
+      // The runtimes are asked only now, since asking starts the program.
       if (notes.commands.length > 0) for (const id of job.runtimes) peer.send(modelsOf(id), "refresh", { force: true });
     },
   };

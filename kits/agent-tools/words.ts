@@ -9,7 +9,7 @@ export const SOURCES: Record<SourceKind, string> = {
   installer: "Its own installer",
 };
 
-/** As one would type it, so that a copy of it runs the same. */
+/** Quotes the command as one would type it, so that a copy of it runs the same. */
 export function typedWords(argv: readonly string[], home?: string): string[] {
   const quoted = (word: string): string =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

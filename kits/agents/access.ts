@@ -16,7 +16,7 @@ export interface SpawnConditions {
 }
 
 const READING_MODES = /^(plan|ask)$/i;
-/** These take nothing away from what the access level allows. */
+/** These modes do not restrict what the access level allows. */
 const OPEN_MODES = /^(default|build|agent|acceptEdits|autoEdit|yolo)$/i;
 
 /** The most that a child on `runtime` may have. With `default`, it may have `ask` and `read-only` too, but not `full`. */

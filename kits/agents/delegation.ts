@@ -51,7 +51,7 @@ export const STOPPED_BY_USER: Ending = { kind: "stopped", reason: "The user stop
 export class Delegation {
   readonly actor: Actor<typeof delegationMachine>;
   readonly place: Place;
-  /** As it is stored. */
+  /** The record as it is stored. */
   record: AgentRecord;
   /** While it is watched. */
   snapshot: ChildSnapshot | undefined;
@@ -78,7 +78,7 @@ export class Delegation {
           return sending;
         },
         watch: (seen) => this.#watch(seen),
-        // It stays suspended, and can be resumed again.
+        // If this fails, the sub-agent stays suspended and can be resumed again.
         resume: () =>
           void place.resume(id).catch(unlessGoneOrAway).catch(tree.logged("A sub-agent could not be resumed")),
         stop: () => tree.dismissAgentsOf(id).then(() => place.stop(id)),
@@ -185,9 +185,9 @@ export class Delegation {
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {
         this.snapshot = { info, queue, questions };
-        // After a crash right at its start, this is the first that is heard of its folder.
+        // After a crash right at its start, this is the first time that its folder is known.
         this.record = { ...this.record, cwd: info.cwd };
-        // Its own agents on this machine ask everyone above them themselves.
+        // Its own sub-agents on this machine send their questions to all their ancestors themselves.
         const asked = questions.filter(({ relayed }) => remote || !relayed);
         for (const relay of relays) relay.show(asked);
         this.#count(info.usage);
@@ -242,7 +242,7 @@ export class Delegation {
       kind === "dismissed" || open.kind === "own"
         ? undefined
         : { id: open.id, parent, agent: id, at: clock.now(), text };
-    // It counts only once the record below says that its task has ended.
+    // The report counts only once the record below says that its task has ended.
     if (report) await store.write(REPORTS + report.id, report);
     await this.#close({
       ending: { kind: kind === "dismissed" ? "stopped" : kind, reason: reason?.slice(0, 2000) },

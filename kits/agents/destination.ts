@@ -11,7 +11,7 @@ export function gitOf(peer: Peer): Git {
   return new Git(() => peer.ask(services, "environment", {}));
 }
 
-/** Nothing where `auto` chooses this computer. */
+/** Returns nothing when `auto` chooses this computer. */
 export async function destinationOf(
   peer: Peer,
   wanted: string,

@@ -27,7 +27,7 @@ export default (async ({ peer, store, signal, logged }) => {
     }));
   if (await store.read(OPEN_WORK, z.boolean())) await trees();
 
-  // Each counts as reading, since a child has no more access than its parent.
+  // Each tool counts as read-only, since a child has no more access than its parent.
   const tool = <Name extends ToolName>(name: Name): Contribution =>
     defineTool<unknown>({
       ...TOOLS[name],

@@ -103,7 +103,7 @@ export const delegationMachine = setup({
         working: { description: "Waiting for the child's turns to end." },
         delegating: {
           description: "The child has answered, and its own agents have not.",
-          // With a new watch, since the old one may not show their reports in its queue yet.
+          // A new watch is needed, since the old one may not show their reports in its queue yet.
           on: { "own-agents.ended": "#delegation.sent" },
         },
         suspended: {

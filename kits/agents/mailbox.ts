@@ -68,12 +68,12 @@ export class Mailbox {
     return this.actor.getSnapshot().matches("empty");
   }
 
-  /** Those that have not gone out. */
+  /** The reports that have not been delivered. */
   get unread(): Report[] {
     return [...this.#reports.values()].filter(({ handed, prompt }) => !handed && !prompt);
   }
 
-  /** For a report that is stored. */
+  /** Call it once the report is stored. */
   add(report: Report): void {
     this.#reports.set(report.id, report);
     this.actor.send({ type: "added" });
@@ -127,7 +127,7 @@ export class Mailbox {
     await this.#check(parent.info);
     if ((parent.info.outcome?.kind ?? "completed") !== "completed") return;
     while (!this.hushed) {
-      // One that has an id already may have been accepted, so nothing joins it.
+      // A prompt that has an id already may have been accepted, so no report is added to it.
       const prompt = this.#reports.values().find((report) => report.prompt)?.prompt ?? (await this.#address());
       if (prompt === undefined) return;
       const reports = [...this.#reports.values()].filter((report) => report.prompt === prompt);

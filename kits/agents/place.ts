@@ -44,12 +44,12 @@ export interface Watcher {
 
 /** A repeat of `start` or `message` with the same `prompt` id adds nothing. */
 export interface Place {
-  /** Gives the folder that it works in. */
+  /** Returns the folder that the child works in. */
   start(child: string, prompt: string, launch: Launch): Promise<string>;
   message(child: string, prompt: string, text: string): Promise<void>;
   /** Returns the function that ends the watch. */
   watch(child: string, watcher: Watcher): () => void;
-  /** What it has said since `prompt`. Nothing if it never got that prompt, or is gone. */
+  /** Returns what the child has said since `prompt`, or nothing if it never got that prompt or is gone. */
   result(child: string, prompt?: string): Promise<Result | undefined>;
   answer(child: string, question: string, answer: Answer): Promise<void>;
   /** Rejects if the child cannot take the level that `lower` gives for its own. */

@@ -27,7 +27,7 @@ export const spent = z.object({ cost: z.number(), covered: z.number(), tokens: z
 export type Spent = z.infer<typeof spent>;
 
 const agentRow = z.extend(spent, {
-  /** Its thread's. */
+  /** The id of its thread. */
   id: z.string(),
   /** 0 for an agent of the thread that was asked about. */
   level: z.int(),
@@ -37,11 +37,11 @@ const agentRow = z.extend(spent, {
   model: z.optional(z.string()),
   worktree: z.optional(z.string()),
   machine: z.optional(z.object({ id: z.string(), name: z.string() })),
-  /** Where its work from that machine is here. */
+  /** The branch on this computer that has its work from that machine. */
   branch: z.optional(z.string()),
   status: agentStatus,
   reason: z.optional(z.string()),
-  /** Of the tasks that it has ended. */
+  /** The total time of its finished tasks. */
   elapsedMs: z.number(),
   /** When it got the task that it has not ended. */
   since: z.optional(z.number()),

@@ -10,7 +10,7 @@ export type Store = Pick<KitHost["store"], "readAll" | "write">;
 const remote = z.object({ id: z.string(), name: z.string(), root: z.string(), base: z.string() });
 export type Remote = z.infer<typeof remote>;
 
-/** By the child's id, its machine's. */
+/** Each key ends with a child's id, and its value is the id of that child's machine. */
 export const OWED_STOPS = "owed-stop/";
 
 export const AGENTS = "agent/";

@@ -25,7 +25,7 @@ export class RemotePlace implements Place {
   readonly #agent: Pick<AgentRecord, "id" | "name" | "task">;
   readonly #remote: Remote;
   readonly #owed: PendingCancellations;
-  /** What is on its way, each with the function that stops waiting for it. */
+  /** The requests that are under way, each with the function that stops waiting for it. */
   readonly #waits = new Map<Promise<unknown>, (why: Error) => void>();
 
   constructor(
@@ -161,7 +161,7 @@ export class RemotePlace implements Place {
     return Promise.race([ask().catch(messageOf), sleep(ms, "It does not answer.", { ref: false })]);
   }
 
-  /** Gives its branch here, unless it has changed nothing. */
+  /** Returns the branch here that has its work, unless it has changed nothing. */
   async #bringBack(): Promise<string | undefined> {
     const { id, name, task } = this.#agent;
     const folder = this.#folder();

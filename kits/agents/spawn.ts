@@ -71,7 +71,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
   const model = input.model || source?.model;
   const thinking = defined.thinking ?? (input.model ? undefined : source?.thinking);
   const machine = input.machine || defined.machine;
-  // Also where `auto` stays here, so that what it can touch does not depend on the load.
+  // It also gets a worktree when `auto` chooses this computer, so that what it can touch does not depend on the load.
   const ownFolder = machine !== undefined || (input.worktree ?? defined.worktree ?? false);
 
   // The tool counts as reading, since its child is held to the parent's access. Making a worktree is not.

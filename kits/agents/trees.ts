@@ -64,7 +64,7 @@ export class AgentTrees implements TreeDependencies {
     const { store, signal } = options;
     const [records, reports] = [await store.readAll(AGENTS, agentRecord), await store.readAll(REPORTS, report)];
     const owed = await store.readAll(OWED_STOPS, z.string());
-    // Such a report was stored just before a crash, and its task is judged anew.
+    // Such a report was stored just before a crash, so its task's outcome is worked out again.
     const early = [...reports.values()].filter(({ id, agent }) => records.get(agent)?.open?.id === id);
     for (const { id } of early) await store.write(REPORTS + id, undefined).then(() => reports.delete(id));
     signal.throwIfAborted();
@@ -202,7 +202,7 @@ export class AgentTrees implements TreeDependencies {
     return this.agentsOf(thread).some(({ resting }) => !resting) || this.#mailboxes.get(thread)?.empty === false;
   }
 
-  /** It reaches those at rest too, and through them any that work below them. */
+  /** This also reaches idle sub-agents, and through them any that are working below them. */
   async dismissAgentsOf(thread: string): Promise<void> {
     const mailbox = this.awaitsAgents(thread) ? this.mailboxOf(thread) : undefined;
     if (mailbox) mailbox.hushed = true;

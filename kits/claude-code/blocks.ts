@@ -21,7 +21,7 @@ const ACTIONS = new Map<string, ToolAction>(
 
 export const actionOf = (tool: string): ToolAction => ACTIONS.get(tool) ?? "other";
 
-/** As far as Tau reads one. */
+/** The fields of a content block that Tau reads. */
 export interface Block {
   type: string;
   text?: string;

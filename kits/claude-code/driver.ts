@@ -71,7 +71,7 @@ export class ClaudeCode implements Driver {
         spawnClaudeCodeProcess({ args, env }) {
           // The SDK would start a script through `node`, with the script's path first.
           const child = spawn(args[0] === launch.executable ? args.slice(1) : args, env);
-          // It gives up on a line that is JSON and no object.
+          // The SDK gives up on a line that is JSON but not an object.
           return Object.assign(child, { stdout: objectLines(child.stdout) });
         },
         systemPrompt: { type: "preset", preset: "claude_code" },
@@ -98,7 +98,7 @@ export class ClaudeCode implements Driver {
     const { model, thinking, mode } = prompt;
     if (model !== this.#chosen.model) await claude.setModel(model?.replace(/^[^/]*\//, ""));
     if (thinking !== this.#chosen.thinking) await claude.applyFlagSettings({ effortLevel: thinking as EffortLevel });
-    // Each time, since Claude Code changes its mode by itself too.
+    // The mode is set each time, since Claude Code also changes it by itself.
     if (mode !== undefined)
       await claude.setPermissionMode(
         MODES.find(({ id }) => id === mode)?.id ?? started.current_permission_mode ?? "default",
@@ -213,7 +213,7 @@ export class ClaudeCode implements Driver {
         }
       }
     } catch (error) {
-      // Later than the process's own end, which says more.
+      // This is reported after the process's own exit, which gives a better reason.
       setTimeout(() => this.#host.report({ type: "exited", reason: messageOf(error) }), 500);
     }
   }

@@ -89,7 +89,7 @@ export class TurnReporter {
       case "init":
         (this.turn ?? this.begin()).held = undefined;
         report({ type: "began" });
-        // As after /clear.
+        // This happens after /clear, for example.
         if (message.session_id !== this.session)
           report({ type: "conversation", conversation: (this.session = message.session_id) });
         return;

@@ -66,7 +66,7 @@ export class Codex implements Driver {
       default_tools_approval_mode: "approve",
     };
     const config = { "mcp_servers.tau": tau };
-    // Without `cwd`: given one, Codex may mark the project as trusted in the user's config.
+    // No `cwd` is given, because Codex might then mark the project as trusted in the user's config.
     const start = (params: object): Promise<Opened> => this.#rpc.request("thread/start", params);
     const { conversation: threadId } = setup;
     // A resumed thread has the sandbox of its last turn, so a throwaway one tells what the user's own is.

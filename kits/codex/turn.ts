@@ -76,7 +76,7 @@ export class TurnReporter {
       }
       case "thread/tokenUsage/updated": {
         const { total, last, modelContextWindow } = params.tokenUsage;
-        // It is said again at a resume, and with each change of a limit.
+        // Codex repeats the total at a resume, and whenever a limit changes.
         if (total.totalTokens === this.#tokens) return;
         this.#tokens = total.totalTokens;
         const cacheRead = Math.min(last.cachedInputTokens, last.inputTokens);

@@ -56,7 +56,7 @@ class Buffers {
       this.stored.keep(file, now, editedIn ?? this.#workbench.route.current.id);
     };
     actor.subscribe(keep);
-    // Not while React draws, which is when a buffer is opened.
+    // A buffer is opened while React renders, and this must not run then.
     queueMicrotask(keep);
     return this.#open.set(key, { actor }).get(key);
   }

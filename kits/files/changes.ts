@@ -11,7 +11,7 @@ function howOf(code: string): Change["how"] {
   return code.includes("D") ? "deleted" : /[?A]/.test(code) ? "added" : "modified";
 }
 
-/** From `root`. Where Git cannot say there are none, and a file's changes give the reason. */
+/** The paths are relative to `root`. If Git cannot answer, the list is empty, and a file's own changes give the reason. */
 export async function changed(git: Git, root: string): Promise<Change[]> {
   const answers = await Promise.all([
     git.runWithoutHooks(root, ["rev-parse", "--is-inside-work-tree", "--show-prefix"]),
@@ -27,7 +27,7 @@ export async function changed(git: Git, root: string): Promise<Change[]> {
 }
 
 export async function diff(git: Git, root: string, path: string): Promise<Patch> {
-  // From its own folder, so that a submodule answers for its files.
+  // Git runs in the file's own folder, so that a submodule answers for its files.
   const folder = path !== root && existsSync(dirname(path)) ? dirname(path) : root;
   const status = await git.runWithoutHooks(folder, [...STATUS, "--ignored", "--", path]).catch((error: unknown) => {
     if (error instanceof GitError && error.stderr.includes("not a git repository")) return undefined;

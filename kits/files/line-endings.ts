@@ -2,10 +2,10 @@ import { diffArrays } from "diff";
 
 export const BOM = "\uFEFF";
 const ENDING = /\r\n?|\n/g;
-/** Past this many changed lines, finding those that stayed would hold the host up. */
+/** With more changed lines than this, finding the unchanged ones would block the host. */
 const MAX_ALIGNED_CHANGES = 500;
 
-/** As an editor holds it. */
+/** Returns the text with the line endings that an editor uses. */
 export const plain = (stored: string): string => stored.replace(/^\uFEFF/, "").replaceAll(ENDING, "\n");
 
 /** For each line of `after`, the line of `before` that it is or that it replaces. A new line has none. */

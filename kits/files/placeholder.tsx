@@ -2,7 +2,7 @@ import { FileQuestion, FileX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Empty, Skeleton } from "tau/kit/view";
 
-/** In place of a file that has failed, has nothing to show, or is still loading. */
+/** Shown in place of a file that has failed, has nothing to show, or is still loading. */
 export function Placeholder({
   error,
   note,

@@ -12,7 +12,7 @@ const MAX_HITS = 100;
 const [SHOWN_BEFORE, SHOWN_LENGTH] = [30, 160];
 /** As far as Git looks for a NUL to call a file binary. */
 const SNIFFED_BYTES = 8000;
-/** Without the index it works in any folder, and goes into submodules. */
+/** With `--no-index`, Git searches any folder and also goes into submodules. */
 const GREP = ["grep", "--no-index", "--exclude-standard", "--no-full-name", "--no-color", "-l", "-z", "-F", "-f", "-"];
 /** Git cannot search UTF-16, so it only finds such files, by their BOM. */
 const UTF_16_BOMS = [Buffer.from("fffe", "hex"), Buffer.from("feff", "hex")];

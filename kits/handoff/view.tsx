@@ -17,7 +17,7 @@ import {
 
 const TITLE = "Continue in…";
 
-/** Without a thread, for the one on screen. */
+/** Without a thread, the menu is for the one on screen. */
 function menuFor(given?: ThreadRow): PaletteMenu {
   return {
     title: "Continue in",

@@ -6,7 +6,7 @@ const Warning = deferred(() => import("./dialog.tsx"));
 const VENDORS = new Map([
   ["anthropic", "Anthropic"],
   ["google-ai-ultra", "Google"],
-  // As extensions register Google's logins.
+  // These are the ids under which extensions register Google's logins.
   ["google-gemini-cli", "Google"],
   ["google-antigravity", "Google"],
 ]);

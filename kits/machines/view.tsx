@@ -13,7 +13,7 @@ import {
 } from "tau/kit/view";
 import { THREAD_TAB } from "./protocol.ts";
 
-/** Whoever has no other machine fetches none of these views. */
+/** A user who has no other machine fetches none of these views. */
 function withMachines<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> {

@@ -48,7 +48,7 @@ function afterCheck({ source, memory: { copy } }: Context, event: CheckEvent): M
 
 function afterChange(context: Context, source: Source | undefined, stored: Memory): Memory {
   if (!source) return {};
-  // What is in hand may be newer than what was read from the store.
+  // The value in memory may be newer than what was read from the store.
   const memory = source.key === context.source?.key ? context.memory : stored;
   return memory.url === source.url ? memory : { copy: memory.copy };
 }

@@ -14,7 +14,7 @@ export function signatureOf(bytes: Uint8Array, privateKey: KeyObject): string {
   return `${sign(null, bytes, privateKey).toString("base64")}\n`;
 }
 
-/** Nothing of the bytes is parsed before they are known to be the key's. */
+/** The bytes are not parsed until their signature has been verified. */
 export function openSigned(bytes: Uint8Array, signature: string, publicKey: string): SignedCatalog {
   const x = Buffer.from(publicKey, "base64").toString("base64url");
   const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });

@@ -69,7 +69,7 @@ export const notifier = kitState((workbench, life) => {
     if (!occasion) return;
     if (sight.current?.thread === row.id) return void seen(row.id);
     if (isNews || before !== undefined) return attempt(() => call(row, occasion));
-    // It was waiting before this page opened, which is worth the badge alone.
+    // The thread was already waiting before this page opened, so it gets a badge but no notification.
     calling.set(row.id, occasion);
     count();
   };

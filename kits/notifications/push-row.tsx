@@ -19,7 +19,7 @@ export function PushRow(): ReactNode {
   if (!attention.push || whereabouts.machine !== undefined) return null;
 
   const turn = async (wanted: boolean): Promise<void> => {
-    // First, while the browser still counts it as the user's tap.
+    // This comes first, while the browser still counts it as part of the user's tap.
     if (wanted) await askPermission();
     if (wanted && attention.permission() !== "granted") throw new Error("This browser does not allow notifications.");
     await pushes.turn(wanted);

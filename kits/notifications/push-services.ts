@@ -1,7 +1,7 @@
 // Where a push may go. A device names the address, so the host posts to none but a push service's.
 import { isLoopbackName } from "tau/kit";
 
-/** Those of Chrome, Firefox, Safari and Edge. Their relatives use the same. */
+/** The push services of Chrome, Firefox, Safari and Edge. Browsers that are based on them use the same ones. */
 const KNOWN =
   /^(fcm\.googleapis\.com|[a-z\d.-]+\.(push\.services\.mozilla\.com|push\.apple\.com|notify\.windows\.com))$/;
 

@@ -11,7 +11,7 @@ const MAX_TITLE_LENGTH = 100;
 export class Pusher {
   readonly subscribers: Subscribers;
   readonly #host: KitHost;
-  /** Of the threads that run or wait. */
+  /** The status of each thread that is running or waiting. */
   readonly #statuses = new Map<string, ThreadStatus>();
   readonly #pending = new Map<string, { status: ThreadStatus; actor: Actor<typeof pushMachine> }>();
 

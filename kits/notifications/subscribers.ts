@@ -30,7 +30,7 @@ export class Subscribers {
     return this.#keys;
   }
 
-  /** By device. The subscription of one that was revoked or has expired ends here. */
+  /** Returns the subscriptions by device, and removes those of revoked or expired devices. */
   async current(): Promise<Map<string, Subscription>> {
     const stored = await this.#host.store.readAll(SUBSCRIPTION_PREFIX, subscription);
     const devices = await this.#host.peer.ask(services, "devices", {});

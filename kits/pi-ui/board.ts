@@ -2,7 +2,7 @@ import { format, stripVTControlCharacters } from "node:util";
 import type { Board } from "./protocol.ts";
 
 const MAX_ENTRIES = 12;
-/** As in Pi's terminal. */
+/** This is the same limit as in Pi's terminal. */
 const MAX_LINES = 10;
 const MAX_LENGTH = 300;
 

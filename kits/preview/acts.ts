@@ -10,7 +10,7 @@ import type { InputOf, ToolName } from "./tools.ts";
 
 const ACTION_MS = 10_000;
 const LOAD_MS = 5000;
-/** For a handler's first effects, such as a request or a pop-up, to begin. */
+/** The time for a handler's first effects, such as a request or a pop-up, to begin. */
 const SETTLE_MS = 150;
 const WAIT_SECONDS = 10;
 export const MAX_WAIT_SECONDS = 50;

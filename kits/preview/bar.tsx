@@ -69,7 +69,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
         onSubmit={(event) => {
           event.preventDefault();
           const typed = edited;
-          // Or the on-screen keyboard would go on covering the page.
+          // Otherwise the on-screen keyboard would go on covering the page.
           if (document.body.hasAttribute("data-keyboard")) addressRef.current?.blur();
           void open(typed ?? status.url ?? "").then(
             (taken) => taken && setEdited((now) => (now === typed ? undefined : now)),

@@ -32,7 +32,7 @@ function thisMachine(more: readonly string[] = []): (address: string) => boolean
 }
 const isLoopback = thisMachine();
 
-/** Without asking any name server. */
+/** Returns the addresses that are known without asking a name server. */
 function knownAddressesOf(name: string): string[] | undefined {
   if (isIP(name)) return [name];
   return name === "localhost" || name.endsWith(".localhost") ? ["127.0.0.1", "::1"] : undefined;
@@ -46,7 +46,7 @@ export function portOf({ port, protocol }: URL): number {
 export async function admit(url: URL, { policy, ownPorts }: Rules, network = REAL_NETWORK): Promise<LookupAddress[]> {
   const name = url.hostname.replace(/^\[|\]$|\.$/g, "");
   const known = knownAddressesOf(name);
-  // Before any look-up, since a name can carry data out.
+  // This is checked before any DNS lookup, since a name can carry data out.
   const isAllowed =
     policy.network === "any" || known?.every(isLoopback) || policy.hosts?.some((host) => host.toLowerCase() === name);
   if (!isAllowed)

@@ -31,7 +31,7 @@ export const previewBrowserMachine = setup({
       invoke: {
         src: "launch",
         onDone: [{ guard: stateIn({ launching: "wanted" }), target: "open" }, { target: "closing" }],
-        // It may have got half of the way.
+        // The launch may have got halfway, so it is cleaned up.
         onError: "closing",
       },
       initial: "wanted",

@@ -64,7 +64,7 @@ export class Previews {
   }
 
   async #forget(thread: string): Promise<void> {
-    // Also for a page that is listed as closed, which may still be saving its profile.
+    // This also applies to a page that is listed as closed, which may still be saving its profile.
     if (this.#statuses.known.has(thread))
       await this.#peer
         .ask(browsing, "end", { thread })

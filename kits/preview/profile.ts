@@ -7,7 +7,7 @@ import { printOnce } from "tau/kit/host";
 import writeFileAtomic from "write-file-atomic";
 import { logUnlessGone } from "./failures.ts";
 
-/** For the answer to a sign-in to arrive. */
+/** The time for the answer to a sign-in to arrive. */
 const QUIET_MS = 2000;
 const LAST_SAVE_DEADLINE_MS = 5000;
 

@@ -37,7 +37,7 @@ export async function serveFile(request: IncomingMessage, response: ServerRespon
   response.setHeader("Content-Security-Policy", "frame-ancestors 'self'");
   try {
     const path = await fileAt(pathname, folders);
-    // Or the index's relative links would miss its folder.
+    // Otherwise the index page's relative links would not lead into its folder.
     if (!pathname.endsWith("/") && (await stat(join(folders.cwd, decodeURIComponent(pathname)))).isDirectory())
       return void response.writeHead(302, { Location: `./${basename(pathname)}/${search}` }).end();
     request.url = `/${encodeURI(basename(path))}`;

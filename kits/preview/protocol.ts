@@ -67,7 +67,7 @@ export const input = z.discriminatedUnion("type", [
 ]);
 export type Input = z.infer<typeof input>;
 
-/** What input has led to that no frame shows. */
+/** The results of an input that no frame shows. */
 export const actionResult = z.object({
   choices: z.optional(z.array(z.object({ label: z.string(), chosen: z.boolean(), disabled: z.boolean() }))),
   copied: z.optional(z.string()),

@@ -34,7 +34,7 @@ export class GuardedProxy implements AsyncDisposable {
   readonly credentials = { username: "tau", password: randomBytes(24).toString("hex") };
   readonly #keeper: ProxyGuard;
   readonly #agent = new Agent({ keepAlive: true, timeout: 2000 });
-  /** With where each leads. */
+  /** The open connections, each with the address that it leads to. */
   readonly #open = new Map<{ destroy(): unknown }, URL>();
   readonly #server = createServer({ maxHeaderSize: 256 * 1024, requestTimeout: 0 });
 

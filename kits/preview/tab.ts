@@ -13,7 +13,7 @@ const ORDINARY = /^((https?|blob|chrome-error):|about:(blank|srcdoc)|$)/;
 export interface TabOwner {
   readonly log: ConsoleLog;
   changed(): void;
-  /** What the proxy has said against that address. */
+  /** Returns why the proxy refused or failed that address. */
   failureAt(url: string): string | undefined;
 }
 

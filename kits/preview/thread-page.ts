@@ -120,7 +120,7 @@ export class ThreadPage implements VisitOwner {
     const going = tab.page.url() === url.href ? tab.page.reload(options) : tab.page.goto(url.href, options);
     const response = await going.catch(async (error: unknown) => {
       if (tab.problem === undefined) throw error;
-      // Or Chromium's own page for the error would interrupt the next address.
+      // Otherwise Chromium's own error page would interrupt the next navigation.
       await tab.page
         .waitForURL(/^chrome-error:/, { timeout: 2000 })
         .catch(logUnlessGone("Preview could not wait for the error page", /net::ERR_|Timeout/));

@@ -18,7 +18,7 @@ export interface VisitOwner extends TabOwner {
   ended(problem: string): void;
 }
 
-/** With `%s` and its like filled in, as React's warnings need. The arguments are text already. */
+/** Fills in `%s` and similar placeholders, which React's warnings use. The arguments are text already. */
 function textOf(message: ConsoleMessage): string {
   const [first, ...rest] = message.args().map(String);
   return first === undefined ? message.text() : format(first.replaceAll(/%[oO]/g, "%s"), ...rest);

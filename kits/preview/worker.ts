@@ -11,7 +11,7 @@ import type { ToolName } from "./tools.ts";
 import { BROWSER_STOPPED, browsing } from "./worker-protocol.ts";
 
 const MAX_OPEN_PAGES = 8;
-/** After its last page has closed. */
+/** How long the browser stays after its last page has closed. */
 const BROWSER_IDLE_MS = 1000;
 /** However fast a page logs or navigates, its status goes out at this pace. */
 const NEWS_PAUSE_MS = 40;

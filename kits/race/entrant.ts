@@ -16,7 +16,7 @@ const KEPT_TEXT_LENGTH = 8000;
 
 export interface Dependencies extends GitContext {
   readonly keepJob: JobKind<KeepPlan>;
-  /** Of this machine, or of the one with that id. */
+  /** Returns the check slot of this computer, or of the machine with that id. */
   readonly slotOf: (machine?: string) => CheckSlot;
 }
 
@@ -72,7 +72,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       const chosen = await chooseMachine(this.#deps.peer, wanted, { runtime, model });
       this.work.placed = true;
       this.#show({ machine: chosen && { id: chosen.id, name: chosen.name } });
-      // Or a restart could start it a second time, elsewhere.
+      // Otherwise a restart could start it a second time, on another machine.
       await this.#keeper.save();
     }
     const place = await this.place();
@@ -88,7 +88,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   }
 
   stopThread(): void {
-    // One that is gone needs no stop.
+    // A thread that no longer exists does not need to be stopped.
     this.place()
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
       .catch((error: unknown) => {
@@ -168,7 +168,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   async #follow(signal: AbortSignal): Promise<ThreadView> {
     let since: number | undefined;
     const view = await followTurn((await this.place()).peer, this.shown.thread, signal, ({ info }) => {
-      // Not the wait for a slot or for the worktree's set-up.
+      // The wait for a run slot or for the worktree's set-up is not counted.
       if (info.phase === "working") since ??= Date.now();
       const { cost = 0, covered = 0 } = info.usage ?? {};
       this.#show({ stage: info.status === "waiting" ? "asking" : "working", cost: cost + covered });

@@ -79,7 +79,7 @@ export const entrantMachine = setup({
       on: { again: "working", stop: { actions: assign({ problem: "It was stopped." }) } },
     },
     checking: {
-      // One at a time, since two runs of a test suite may want the same port.
+      // Checks run one at a time, since two runs of a test suite may want the same port.
       invoke: { src: "holdSlot" },
       initial: "queued",
       states: {

@@ -51,7 +51,7 @@ export const raceStart = z.object({
   base: z.optional(z.string()),
   /** Another machine's name, or `auto` for the least busy ready one for each entrant. */
   machine: z.optional(z.string()),
-  /** In place of the project's. An empty one means none. */
+  /** Replaces the project's check. An empty one means that nothing is checked. */
   check: z.optional(z.string().check(z.maxLength(4000, "a check command holds at most 4,000 characters"))),
   entries: z
     .array(entry)

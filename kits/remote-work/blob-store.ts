@@ -62,14 +62,14 @@ export class BlobStore {
     throw new Refusal("failed", "The file arrived damaged: its checksum is wrong.");
   }
 
-  /** It is gone once `read` has ended. */
+  /** The file is removed once `read` has ended. */
   async take<Result>(device: string, id: string, read: (path: string) => Promise<Result>): Promise<Result> {
     const { whole, path } = this.#find(device, id);
     if (!whole) throw new Refusal("invalid", "The file has not arrived whole.");
     return read(path).finally(() => this.drop(device, id));
   }
 
-  /** For the way back. */
+  /** Makes a file for the other machine to download. */
   async offer(device: string, write: (path: string) => Promise<unknown>): Promise<SentBlob> {
     const id = crypto.randomUUID();
     const held = this.#reserve(device, id, 0);

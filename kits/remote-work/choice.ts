@@ -15,7 +15,7 @@ import { measureResources, problemOfRuntime } from "./resources.ts";
 const MIN_FREE_DISK = 1024 ** 3;
 const MIN_FREE_MEMORY = 300 * 1024 ** 2;
 const PATIENCE_MS = 30_000;
-/** Until a machine's own count of turns has the work that it was just given. */
+/** How long it takes until a machine's own count of turns includes the work that it was just given. */
 const UNCOUNTED_MS = 10_000;
 const HERE = "";
 

@@ -10,7 +10,7 @@ import { RemoteFolder } from "./folder.ts";
 import { receiver, remoteWork } from "./protocol.ts";
 import { MAX_SESSION_BYTES } from "./receiver.ts";
 
-/** By the id that the copy has there. */
+/** Each key ends with the id that the copy has on the other machine. */
 const SENT = "sent:";
 const place = z.object({ machine: z.string(), root: z.string(), folder: z.string() });
 

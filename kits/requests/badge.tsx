@@ -24,7 +24,7 @@ export function stateInWords({ state, verdict }: Summary): string {
   return verdict ? `${state}, checks ${verdict}` : state;
 }
 
-/** With `spelled`, the words are in sight. */
+/** With `spelled`, the state is shown in words too. */
 export default function Badge({ summary, spelled }: { summary: Summary; spelled?: boolean }): ReactNode {
   const { label, state, verdict } = summary;
   const [State, Verdict] = [STATES[state], verdict && CHECK_ICONS[verdict]];

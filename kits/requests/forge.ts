@@ -99,7 +99,7 @@ export function isOpen({ state }: Pick<Found, "state">): boolean {
   return state === "open" || state === "draft";
 }
 
-/** Of requests that are listed newest first. */
+/** Picks the current request from a list that has the newest first. */
 export function current<Listed extends Pick<Found, "state">>(listed: readonly Listed[]): Listed | undefined {
   return listed.find(isOpen) ?? listed[0];
 }

@@ -98,7 +98,7 @@ export function Form({ verb, ready = true, send, children }: FormProps): ReactNo
     event.preventDefault();
     if (sending || !ready) return;
     setAttempt({});
-    // By the end, the dialog may have been closed, and another opened.
+    // By the time this ends, the dialog may have been closed and another opened.
     send().then(
       (outcome) => {
         if (form.current) close();

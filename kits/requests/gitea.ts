@@ -60,7 +60,7 @@ async function teaApi(tools: Tools, host: string): Promise<Api> {
   return async (method, path, body) => {
     const options = [`--login=${chosen.name}`, `--method=${method}`, "--include", ...(body ? ["--data=@-"] : [])];
     const ran = installed(await tools.run(["tea", "api", ...options, path], { input: JSON.stringify(body) }), "tea");
-    // It ends well whatever the server says.
+    // The program exits with 0 whatever the server answers.
     const status = /HTTP\/\S+ (\d+)/.exec(ran.stderr);
     if (status?.[1] === "401") throw signedOut(host, REMEDY);
     if (ran.ok && status?.[1]?.startsWith("2")) return ran.stdout;

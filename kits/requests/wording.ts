@@ -12,7 +12,7 @@ const MAX_TITLE_LENGTH = 250;
 
 type Branch = Pick<Place, "runGit" | "remotes" | "branch">;
 
-/** From the last commit, where a link is no file and so leads nowhere. */
+/** The template is read from the last commit, where a link is not a file and so cannot lead anywhere. */
 async function templateOf({ runGit }: Branch): Promise<string> {
   const list = ["ls-tree", "-z", "--full-tree"];
   const listed = await Promise.all([runGit([...list, "-r", "HEAD", "--", ...FOLDERS]), runGit([...list, "HEAD"])]);
@@ -59,7 +59,7 @@ function split(text: string): Wording {
   return { title: title.slice(0, MAX_TITLE_LENGTH).toWellFormed(), body: rest.join("\n").trim() };
 }
 
-/** What stands in the form without a model. */
+/** Returns the title and text that the form has without a model's suggestion. */
 export async function plainWording(place: Branch, base: string): Promise<Wording> {
   const commits = (await messagesSince(place, await startOf(place, base))).map(split);
   const [first] = commits;

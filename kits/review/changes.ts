@@ -23,7 +23,7 @@ async function diff(
   return (await repository.runWithoutHooks([...SETTINGS, command, ...FORMAT, ...args], { env })).bytes;
 }
 
-/** As new files. They are announced in an index of their own, so the user's stays as it is. */
+/** Shows them as new files. They are added to a temporary index, so the user's stays as it is. */
 async function diffOfUntracked(repository: Repository, untracked: readonly string[]): Promise<Buffer> {
   if (untracked.length === 0) return Buffer.alloc(0);
   return withScratchIndex(async ({ env }) => {

@@ -20,7 +20,7 @@ interface CommitDialogProps {
   plan: CommitPlan;
   /** Why a try without the dialog has failed. */
   refusal?: string;
-  /** After each try, since a hook may change files even as it refuses. */
+  /** Called after each attempt, since a hook may change files even when it refuses. */
   tried: () => unknown;
 }
 

@@ -30,7 +30,7 @@ const MAX_LISTED_FILES = 100;
 interface DiffListProps extends StageOwner {
   changes: Changes;
   act: Act;
-  /** What stands in for a diff without files. */
+  /** What is shown in place of a diff that has no files. */
   children: ReactNode;
 }
 

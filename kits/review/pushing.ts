@@ -16,7 +16,7 @@ function explained({ stderr, message }: GitError, remote: string): string {
 }
 
 async function remoteFor(repository: Repository, branch: string): Promise<string> {
-  // One made from `upstream/main` follows that remote, and does not belong there.
+  // A branch made from `upstream/main` tracks that remote, but must not be pushed there.
   const isOwn = (await repository.value("config", `branch.${branch}.merge`)) === `refs/heads/${branch}`;
   for (const key of [
     `branch.${branch}.pushRemote`,

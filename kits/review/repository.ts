@@ -51,7 +51,7 @@ export class Repository {
     return commitAt(this.git, this.root, ref);
   }
 
-  /** Before the first commit, the empty tree. */
+  /** Returns the current commit or, before the first one, the empty tree. */
   head(): Promise<string> {
     return headOf(this.git, this.root);
   }
@@ -73,7 +73,7 @@ export class Repository {
     return [...new Set(stages.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
   }
 
-  /** Without the repositories that lie in this one, which Git lists as folders. */
+  /** Lists untracked files, without the inner repositories that Git lists as folders. */
   async untracked(...under: string[]): Promise<string[]> {
     const listed = await this.paths("ls-files", "--others", "--exclude-standard", "-z", "--", ...under);
     return listed.filter((path) => !path.endsWith("/"));

@@ -23,7 +23,7 @@ export interface Snapshot {
   readonly at: number;
   /** What is there and not in the tree, with a text that changes with it. A repository inside this one ends in `/`. */
   readonly apart: [path: string, stamp: string][];
-  /** Where asked for. A folder ends in `/`. */
+  /** The ignored paths, if they were asked for. A folder ends in `/`. */
   readonly ignored: string[];
 }
 

@@ -1,4 +1,4 @@
-// What a preview says besides each file's fate.
+// The flags and notes that a preview shows besides what happens to each file.
 import { basename } from "node:path";
 import type { Item } from "tau/kit";
 import { namesOf } from "tau/kit/git";

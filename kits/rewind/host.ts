@@ -4,7 +4,7 @@ import { rewinding } from "./protocol.ts";
 
 export default ((host) => {
   let opening: Promise<Checkpoints> | undefined;
-  // On first use, so that a start pays nothing for it. A failure, such as a full disk, is tried again.
+  // It opens on first use, so that the host's start is not slowed. A failure, such as a full disk, is tried again.
   const open = (): Promise<Checkpoints> =>
     (opening ??= import("./open.ts")
       .then(({ openCheckpoints }) => openCheckpoints(host))

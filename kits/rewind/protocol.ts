@@ -51,7 +51,7 @@ export const rewinding = {
   path: "kit/tau.rewind",
   protocol: {
     messages: {
-      /** To before the prompt `entry`, or else by `turns`, which is 1 unless given. */
+      /** Previews a rewind to before the prompt `entry`, or else by `turns`, which is 1 unless given. */
       preview: repeatable(
         "write",
         {

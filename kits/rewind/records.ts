@@ -73,7 +73,7 @@ export class Records {
       // Any other name with that ending is what a killed write left.
       if (/\.json\.\d+$/.test(name)) await rm(join(folder, name));
       if (!name.endsWith(".json")) continue;
-      // One that cannot be read costs its own thread its checkpoints, and no other.
+      // If a file cannot be read, only its own thread loses its checkpoints.
       await readFile(join(folder, name), "utf8")
         .then((text) => records.all.set(decodeURIComponent(name.slice(0, -5)), history.parse(JSON.parse(text))))
         .catch(failed);

@@ -33,7 +33,7 @@ export const terminalMachine = setup({
         ],
       },
     },
-    // Its last words stay on screen.
+    // The shell's last output stays on screen.
     failed: { on: { close: "closing" } },
     closing: { entry: "unlist", after: { grace: "gone" } },
     gone: { type: "final", entry: "killAll" },

@@ -11,7 +11,7 @@ interface PaneProps {
   isCurrent: boolean;
   label: string;
   screenReader: boolean;
-  /** Where the current pane leaves its emulator. */
+  /** The current pane puts its emulator here. */
   currentRef: RefObject<Terminal | undefined>;
 }
 

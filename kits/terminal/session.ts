@@ -5,7 +5,7 @@ import { Shell } from "./shell.ts";
 
 /** The pause between two batches of output. */
 const TICK_MS = 8;
-/** With this many unread by the host, the program waits. */
+/** The program is paused while the host has this many reports unread. */
 const MAX_REPORTS = 128;
 
 /** A shell and its screen, in the worker. */

@@ -73,7 +73,7 @@ export class Shell {
   /** Returns whether there was room for it. */
   type(bytes: Uint8Array): boolean {
     if (this.#input.length + bytes.length > MAX_INPUT_BYTES) return false;
-    // There, a pseudo-console has no descriptor to write to.
+    // On Windows, a pseudo-console has no descriptor to write to.
     if (ON_WINDOWS) this.#pty.write(Buffer.from(bytes));
     else this.#input = Buffer.concat([this.#input, bytes]);
     this.#deliver();

@@ -96,7 +96,7 @@ export class LoadedRows {
     });
   }
 
-  /** After a fresh first page, nothing says what has become of the older ones. */
+  /** After a new first page, the older pages may be out of date, so they are requested again. */
   #askAgain(): void {
     // Those that were asked for by id stay until the answer, so that a pin does not blink.
     for (const id of this.#older.keys()) if (!this.#list?.more || !this.#asked.has(id)) this.#older.delete(id);

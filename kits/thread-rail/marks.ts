@@ -25,7 +25,7 @@ export function isUnread(row: ThreadRow, { since, byThread }: Marks, now: number
   return row.status !== "running" && activeAt(row, mark, now) > (mark?.seen ?? since);
 }
 
-/** It no longer says anything that `since` does not. */
+/** Whether the mark says nothing more than `since` does, so that it can be dropped. */
 export function isSpent({ pinned, shelf, seen }: Mark, since: number): boolean {
   const isShelved = shelf && (shelf.until ?? Infinity) > since;
   return !pinned && !isShelved && seen !== 0 && (seen ?? since) <= since;

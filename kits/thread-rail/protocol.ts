@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 /** A few characters in a thread's row, before its status. They are inside its link. */
 export const rowFacts = defineSlot<RegionView<{ thread: string }>>("rowFacts");
 
-/** Where a thread was put away, with its time and status then, by which later activity is known. */
+/** Where a thread was put away. Its time and status at that moment show whether it has been active since. */
 const shelf = z.object({
   kind: z.enum(["snoozed", "settled", "archived"]),
   at: z.number(),

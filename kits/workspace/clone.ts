@@ -20,7 +20,7 @@ export async function removeUnfinishedClones(store: KitHost["store"]): Promise<v
   await Promise.allSettled([...left].map(([id, staging]) => removeClone(store, id, staging)));
 }
 
-/** Gives the new folder. It appears only once it is whole. */
+/** Returns the new folder, which appears only once the clone is complete. */
 export async function clone(
   git: Git,
   store: KitHost["store"],

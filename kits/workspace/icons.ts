@@ -4,7 +4,7 @@ import { type Icon, KIT, workspace } from "./protocol.ts";
 
 const SIDE = 64;
 
-/** As pixels, since an SVG at a `blob:` address has Tau's origin once it is opened in a tab. */
+/** The icon is converted to pixels, since an SVG at a `blob:` address has Tau's origin once it is opened in a tab. */
 async function addressOf({ mime, bytes }: Icon): Promise<string> {
   const image = new Image();
   image.src = URL.createObjectURL(new Blob([new Uint8Array(bytes)], { type: mime }));

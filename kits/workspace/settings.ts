@@ -23,7 +23,7 @@ const EXPECTED: Record<keyof Settings, string> = {
   icon: "the path of an image inside the project",
 };
 
-/** One at a time, so that a wrong one stops only what needs it. */
+/** Settings are checked one at a time, so that an invalid one stops only what needs it. */
 export function settingIn<Name extends keyof Settings>(given: Record<string, unknown>, name: Name): Settings[Name] {
   const { success, data } = SCHEMAS[name].safeParse(given[name]);
   if (!success) throw new Refusal("invalid", `"${KIT}/${name}" in kitSettings must be ${EXPECTED[name]}.`);

@@ -66,7 +66,7 @@ export class Setups {
     this.#runAt(cwd).actor.send({ type: "skip" });
   }
 
-  /** Those in a worktree, or all. */
+  /** Forgets the set-ups in one worktree, or all of them. */
   forget(worktree?: string): void {
     for (const [cwd, { actor }] of this.#runs) {
       if (worktree !== undefined && !isWithin(cwd, worktree)) continue;

@@ -32,7 +32,7 @@ export interface Place {
 
 export interface Step {
   readonly argv: readonly string[];
-  /** It fails where there is nothing left for it to do. */
+  /** The step may fail if there is nothing left for it to do. */
   readonly mayFail?: boolean;
   readonly tries?: number;
 }
@@ -52,14 +52,14 @@ export interface Manager {
   readonly unreachable: string;
   /** The first is the one to show. Without a definition, only their paths. */
   files(definition?: ServiceDefinition): readonly [ServiceFile, ...ServiceFile[]];
-  /** After the files are written. */
+  /** The steps to run after the files are written. */
   readonly register: readonly Step[];
-  /** Before the files are removed, and after. Neither ends the host. */
+  /** The steps to run before the files are removed, and after. Neither ends the host. */
   readonly unregister: readonly Step[];
   readonly forget: readonly Step[];
   readonly start: readonly Step[];
   readonly stop: readonly Step[];
-  /** It takes up changed files. */
+  /** The steps that restart the service with its changed files. */
   readonly restart: readonly Step[];
 }
 

@@ -46,7 +46,7 @@ export function launchd({ isDefaultFolder, digest, home, uid, stateFolder }: Pla
     forget: [],
     start: [{ ...load, mayFail: true }, launchctl("kickstart", target)],
     stop: [unload],
-    // Only loading reads the file, and that fails for as long as the old job is on its way out.
+    // Only loading reads the file, and loading fails while the old job is still stopping.
     restart: [unload, { ...load, tries: 50 }],
   };
 }

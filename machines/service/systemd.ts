@@ -99,7 +99,7 @@ export function systemd(place: Place): Manager {
   };
 
   const optional = (step: Step): Step => ({ ...step, mayFail: true });
-  // Else systemd would refuse for a minute after a run of crashes.
+  // Otherwise systemd would refuse for a minute after several crashes in a row.
   const forgive = optional(systemctl("reset-failed", names.host));
   return {
     name: "systemd",
@@ -125,7 +125,7 @@ export function systemd(place: Place): Manager {
     forget: [optional(systemctl("daemon-reload"))],
     start: [forgive, systemctl("start", names.host)],
     stop: [systemctl("stop", names.host)],
-    // Whoever asks may be the host, or run in one of its terminals.
+    // The caller may be the host, or may run in one of its terminals.
     restart: [forgive, systemctl("restart", "--no-block", names.host)],
   };
 }

@@ -7,7 +7,7 @@ export interface TakeOverLimits {
   readonly silences: number;
 }
 
-/** What an attempt on the state folder's lock came to. */
+/** The result of an attempt to take the state folder's lock. */
 export type TakeOverEvent =
   | { type: "claimed" }
   | { type: "held.working" }

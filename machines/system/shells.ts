@@ -20,7 +20,7 @@ export function terminalCommand(
   { run, pwsh }: { run?: string; pwsh?: string } = {},
 ): ShellCommand & { readonly shell: string } {
   if (platform === "win32") {
-    // Not SHELL: Git Bash sets it, to a path that only its own programs understand.
+    // SHELL is not used, because Git Bash sets it to a path that only its own programs understand.
     const shell = pwsh ?? systemProgram(env, WINDOWS_POWERSHELL);
     if (run === undefined) return { shell, argv: [shell, "-NoLogo"], env };
     return {

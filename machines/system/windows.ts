@@ -8,7 +8,7 @@ export function variableIn(env: Environment, name: string): string | undefined {
   return Object.entries(env).find(([key]) => key.toUpperCase() === name.toUpperCase())?.[1];
 }
 
-/** By its full path, since Windows would look for a bare name in the current folder first. */
+/** Returns the full path, since Windows would look for a bare name in the current folder first. */
 export function systemProgram(env: Environment, name: string): string {
   return `${variableIn(env, "SystemRoot") ?? "C:\\Windows"}\\System32\\${name}`;
 }

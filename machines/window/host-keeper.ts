@@ -15,9 +15,9 @@ interface Context {
 
 export type KeeperEvent =
   | { type: "welcomed"; service: boolean; otherVersion: boolean; working: boolean }
-  /** It speaks another version of the link, so nobody can ask what it is doing. */
+  /** The host speaks another version of the link, so nobody can ask what it is doing. */
   | { type: "unintelligible"; service: boolean; version: string }
-  /** No host answers. `quit`: it took its file with it, as a crash does not. */
+  /** No host answers. `quit` means that it removed its file, which a crash does not do. */
   | { type: "lost"; quit: boolean; at: number }
   | { type: "appeared" }
   | { type: "start" }

@@ -85,7 +85,7 @@ export function appMenu(mac: boolean): MenuItem[] {
         command("Command Palette", "palette.open"),
         command("Show or Hide the Sidebar", "sidebar.toggle"),
         LINE,
-        // Not Electron's roles, which zoom whatever has the focus.
+        // These are not Electron's roles, because those zoom whatever has the focus.
         { label: "Zoom In", accelerator: "CmdOrCtrl+=", action: { zoom: "in" } },
         { label: "Zoom In", accelerator: "CmdOrCtrl+Plus", action: { zoom: "in" }, visible: false },
         { label: "Zoom Out", accelerator: "CmdOrCtrl+-", action: { zoom: "out" } },

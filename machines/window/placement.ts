@@ -8,7 +8,7 @@ export const SMALLEST = { width: 480, height: 400 };
 const USUAL = { width: 1360, height: 880 };
 const ZOOM_STEPS = [0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3];
 
-/** What the window keeps between starts. A damaged value costs only itself. */
+/** What the window keeps between starts. A damaged value is dropped, and the others are kept. */
 export const remembered = z.object({
   bounds: orElse(z.optional(bounds), undefined),
   maximized: orElse(z.boolean(), false),

@@ -93,7 +93,7 @@ export const quitMachine = setup({
           after: { hint: "idle" },
           on: { "chord.pressed": "#quit.surveying", "chord.repeated": "held" },
         },
-        // Until it is let go, or the chord would go on to quit the app behind this one.
+        // This waits until the chord is released, since it would otherwise also quit the app behind this one.
         held: {
           tags: "hint",
           after: { repeatGap: "#quit.surveying" },

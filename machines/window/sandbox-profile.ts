@@ -6,9 +6,9 @@ export const SANDBOX_BLOCKED =
 export const profileGrants = (program: string): string =>
   `An AppArmor profile lets whatever is at ${program} make user namespaces, and changes nothing else. Adding it needs an administrator's password.`;
 
-/** By apparmor.d(5). It confines nothing: having a profile at all is what lifts the restriction. */
+/** The format is that of apparmor.d(5). The profile confines nothing: having one at all is what lifts the restriction. */
 export function sandboxProfile(name: string, program: string): string {
-  // As a pattern, such a path would cover other programs too.
+  // AppArmor would read such a path as a pattern, which would cover other programs too.
   if (!/^\/[^\p{Cc}"\\*?[\]{}^]+$/u.test(program))
     throw new Refusal(
       "invalid",

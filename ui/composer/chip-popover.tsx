@@ -46,7 +46,7 @@ export default function ChipPopover({ thread, anchor, chip, start }: ChipPopover
   };
   const remove = (): void => {
     overlay.set(undefined);
-    // Once the popover has let go of the focus.
+    // This waits until the popover has released the focus.
     requestAnimationFrame(() => {
       const field = composerField();
       const span = field && spanIn(field.value);
@@ -60,7 +60,7 @@ export default function ChipPopover({ thread, anchor, chip, start }: ChipPopover
     if (!span) throw new Error(`${name} is no longer in the draft.`);
     checkRoom(text.length - (span.end - span.start) + inserted.length);
     overlay.set(undefined);
-    // Not as typing would, which takes a browser minutes for many lines.
+    // The draft is changed directly, because simulated typing takes a browser minutes for many lines.
     drafts.change(thread, { text: text.slice(0, span.start) + inserted + text.slice(span.end) });
     focusComposer();
   };

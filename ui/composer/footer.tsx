@@ -16,7 +16,7 @@ import { chooseFiles } from "./attachments.ts";
 import { MODEL_BUTTON_ID } from "./field.ts";
 import type { ComposerState } from "./state.ts";
 
-/** From this share of the context on, the dial is in the row. */
+/** The dial is shown in the row once this share of the context is used. */
 const DIAL_FROM = 0.75;
 
 function Dial({ share }: { share: number }): ReactNode {

@@ -6,7 +6,7 @@ import { aboveComposer, belowComposer } from "../slots.ts";
 import QuestionCard from "./question-card.tsx";
 import type { ComposerState } from "./state.ts";
 
-/** In the composer's place, on a device that may not prompt. */
+/** Shown in place of the composer on a device that may not send prompts. */
 export default function ReadOnlyNote({ composer, lock }: { composer: ComposerState; lock: string }): ReactNode {
   const { question } = composer;
   return (

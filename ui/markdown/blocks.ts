@@ -6,7 +6,7 @@ const MAX_INLINE_LENGTH = 20_000;
 const MAX_DEPTH = 16;
 /** Short rows are filled up, so a few kilobytes can ask for millions of cells. */
 const MAX_TABLE_CELLS = 20_000;
-/** For a whole message. */
+/** The limit for a whole message. */
 const MAX_TOKENS = 20_000;
 /** A list or table that is still growing past this length is read again only each time it has grown by a quarter. */
 const MAX_OPEN_LENGTH = 10_000;
@@ -135,7 +135,7 @@ function weightOf(token: MarkedToken | Tokens.TableCell): number {
 /** By the last block in each. */
 const plainPieces = new WeakMap<Token, Token>();
 
-/** In pieces that stay the same objects, so that a frame lays out only the last. */
+/** The pieces stay the same objects, so that a frame lays out only the last one. */
 function asPlainPieces(blocks: readonly Token[]): Token[] {
   const pieces: Token[] = [];
   let [start, length] = [0, 0];

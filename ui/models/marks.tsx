@@ -6,7 +6,7 @@ import { useWatched } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 import { markOf } from "./brands.ts";
 
-/** In the colour of the text around it. One that Tau has no mark for wears its initial. */
+/** Drawn in the colour of the surrounding text. A brand that Tau has no logo for shows its initial. */
 export function BrandMark({ brand }: { brand: string }): ReactNode {
   const address = markOf(brand);
   if (address) return <span className="brand" aria-hidden style={{ maskImage: `url("${address}")` }} />;

@@ -6,7 +6,7 @@ import { useSlot } from "../hooks.ts";
 import { BrandMark, RouteMarks } from "./marks.tsx";
 import { modelBadges } from "./slots.ts";
 
-/** For the pointer. An option holds no controls of its own, and each of these has a key. */
+/** These buttons are only for the pointer. A list option may contain no controls, so each also has a key. */
 function RowAction({
   icon: Icon,
   name,

@@ -37,7 +37,7 @@ export function usePickerModels(
     .flatMap((key) => byKey.get(key) ?? [])
     .filter(({ hidden }) => !hidden);
   const hide = (offering: Offering): void => {
-    // At the level that holds, or it would change nothing here.
+    // The change is written at the level that is in force, or it would have no effect here.
     const given = config.of(project).current;
     const isProjects =
       given && resolveSetting(given, { key: "modelPreferences", entry: offering.runtime }).origin === "project";

@@ -2,7 +2,7 @@ import type { Contribution } from "../../machines/kit/slot.ts";
 import { modelBadges } from "../models/slots.ts";
 import { commands, composerControls, threadActions, userKeymap } from "../slots.ts";
 
-/** What core calls while it draws its own views, where no boundary could tell whose throw it was. */
+/** The functions that core calls while it draws its own views, where no error boundary could tell which kit threw. */
 const CALLED_IN_DRAWING = new Map<object, string>([
   [commands, "available"],
   [threadActions, "available"],

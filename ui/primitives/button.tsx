@@ -8,7 +8,7 @@ interface GuardedProps extends ComponentProps<"button"> {
   needs?: Access;
 }
 
-/** Not `disabled`, so that the keyboard and the pointer still reach the reason. */
+/** The button is not `disabled`, so that the keyboard and the pointer can still reach the reason. */
 function useLockedProps(needs: Access = "read"): ComponentProps<"button"> | undefined {
   const lock = useLock(needs);
   if (!lock) return undefined;

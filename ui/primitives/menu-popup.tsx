@@ -39,7 +39,7 @@ function Entry({ entry, close }: { entry: MenuEntry; close: () => void }): React
     "aria-checked": checked,
   };
   const choose = (): void => {
-    // First, so that a dialog it opens finds the focus where it will return to.
+    // The menu closes first, so that a dialog which it opens knows where to return the focus.
     choosing = true;
     flushSync(close);
     setTimeout(() => (choosing = false));

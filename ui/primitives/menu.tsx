@@ -69,7 +69,7 @@ export function ContextMenu({ children, ...menu }: Pick<MenuProps, "entries" | "
           if (pointerType !== "touch" || !currentTarget.contains(target as Node)) return;
           const timer = setTimeout(() => {
             openAt(clientX, clientY, false);
-            // Or the lifted finger would count as a click outside the menu.
+            // Otherwise lifting the finger would count as a click outside the menu.
             addEventListener("touchend", (lifted) => lifted.cancelable && lifted.preventDefault(), {
               once: true,
               passive: false,

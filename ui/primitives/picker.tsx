@@ -13,7 +13,7 @@ export interface Choice {
   readonly heading?: string;
   /** It, or a choice above it, may yet be replaced. */
   readonly stale?: boolean;
-  /** It only looks so. Its `choose` says why. */
+  /** It only looks disabled. Its `choose` still runs, and gives the reason. */
   readonly disabled?: boolean;
   readonly choose: () => unknown;
   /** What Tab puts into the field. */
@@ -72,9 +72,9 @@ export function Picker({
     const entered = enteredEarly.current;
     if (stale || !entered) return;
     enteredEarly.current = undefined;
-    // That Enter was not meant for where the cursor has gone since.
+    // That Enter was meant for the row that the cursor was on then.
     if (entered.query !== query || entered.pointed !== pointed || (pointed && pointed !== current?.key)) return;
-    // Later, since a choice may draw at once, which an effect cannot.
+    // This runs later, since a choice may render synchronously, which is not allowed in an effect.
     if (current) queueMicrotask(() => attempt(current.choose));
   });
 

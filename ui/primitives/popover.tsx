@@ -69,7 +69,7 @@ function Anchored({
             ref={popup}
             className={`popover surface ${className}`}
             aria-label={title}
-            // Not a button, which the next space typed would press.
+            // The focus must not go to a button, which the next typed space would press.
             initialFocus={() => popup.current?.querySelector("input") ?? popup.current}
             finalFocus={false}
           >

@@ -41,7 +41,7 @@ export function RemoteHostName(): ReactNode {
   return <span className="machine-name">on {useShown()?.name}</span>;
 }
 
-/** In place of the workbench, until the machine has answered, and once it is gone. */
+/** Shown in place of the workbench until the machine has answered, and after it is removed. */
 export function RemoteHostGate(): ReactNode {
   const machine = useShown();
   const refusal = useSelected(useWorkbench().host, (now) =>

@@ -18,7 +18,7 @@ export interface SettingsPage {
   readonly keywords?: string;
   /** With `both`, its head offers the host or a project to edit. */
   readonly scope?: "host" | "both";
-  /** On a device with less access, the reason stands in for the page. */
+  /** On a device with less access, the reason is shown in place of the page. */
   readonly needs?: Access;
   /** A Read-only device may use its rows too, since they change nothing on the host or see to that themselves. */
   readonly forReaders?: boolean;

@@ -22,7 +22,7 @@ function Screen(): ReactNode {
   const warnings = useWatched(useWorkbench().host, (info) => info.warnings);
   const { pairing, whereabouts } = useWorkbench();
   const isInvited = useStore(pairing.invitation) !== undefined;
-  // It stays out while it dials again, as it does each time it comes to the front.
+  // The page stays signed out while it dials again, which it does each time it comes to the front.
   const [isOut, setOut] = useState(false);
   if (isOut ? connection === "online" || connection === "outdated" : connection === "signed-out") setOut(!isOut);
   if (isOut || (isInvited && warnings)) return <PairingGate pairing={pairing} signedIn={!isOut} />;

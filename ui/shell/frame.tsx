@@ -20,7 +20,7 @@ import { usePhone, useTouch } from "./touch-pieces.ts";
 const TooltipLayer = deferred(() => import("../primitives/tooltip-layer.tsx"));
 const SettingsScreen = deferred(() => import("../settings/screen.tsx"));
 
-/** What a start does without is fetched after it, so that its first use is as quick as any other. */
+/** Code that the start does not need is fetched after this long, so that its first use is as quick as any other. */
 const PRELOAD_AFTER_MS = 2500;
 
 function onResize(listener: () => void): () => void {

@@ -32,7 +32,7 @@ export const panels = defineSlot<Panel>("panels");
 
 export interface TabKind {
   readonly kind: string;
-  /** On a device with less access, the reason stands in for its view. */
+  /** On a device with less access, the reason is shown in place of its view. */
   readonly needs?: Access;
   readonly icon: LucideIcon;
   /** `params` may come from storage that an earlier version of the kit wrote. */

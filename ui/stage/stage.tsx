@@ -142,7 +142,7 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
   const faceOf = useTabFaces(tabs, owner, revision);
   const target = drawer === undefined ? undefined : ({ kind: "panel", panel: drawer } as const);
   const inDrawer = target && { id: tabIdOf(target), target, preview: false, requests: 0 };
-  // In an order that no move changes, since moving an element resets its scroll position.
+  // The order never changes, since moving an element resets its scroll position.
   const panes = [...(shows === "chat" ? [] : tabs), ...(inDrawer ? [inDrawer] : [])].toSorted((a, b) =>
     a.id < b.id ? -1 : 1,
   );

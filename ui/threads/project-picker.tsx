@@ -49,7 +49,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
   const { peer, overlay, platform, host: hostInfo, whereabouts } = useWorkbench();
   const home = useWatched(hostInfo, (info) => info.home);
   const hostName = useHostName();
-  // Only the owner sits at the host.
+  // Only the owner is at the host's computer.
   const shown = useLock("owner") === undefined && whereabouts.machine === undefined ? "This computer" : hostName;
   const answers = useAnswers(places);
   const [query, setQuery] = useState(projects.length + places.length > 0 ? "" : "~/");

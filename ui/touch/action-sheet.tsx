@@ -64,7 +64,7 @@ export function ActionSheet({ title, entries, close }: ActionSheetProps): ReactN
   };
   const choose = (entry: Entry): void => {
     if (entry.entries) return enter([...entered, entry]);
-    // First, so that a dialog it opens finds the focus where it will return to.
+    // The sheet closes first, so that a dialog which it opens knows where to return the focus.
     flushSync(close);
     if (entry.run) attempt(entry.run);
   };

@@ -76,7 +76,7 @@ export function ListHead(): ReactNode {
   );
 }
 
-/** In the filtered project, else the one on screen, else the one last worked in. With none, it asks. */
+/** Starts it in the filtered project, or the one on screen, or the one last worked in. With none of those, it asks. */
 async function startThread(workbench: Workbench): Promise<void> {
   const { projectFilter, project, form } = workbench;
   const inContext = projectFilter.current ?? (form.current === "phone" ? undefined : project.current);

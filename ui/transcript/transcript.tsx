@@ -101,7 +101,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
 
   const target = entry === undefined ? undefined : rows.find((row) => holdsEntry(row, entry))?.key;
   const jumpToMatch = useEffectEvent((key: string, text: string): void => {
-    // As the reader's own choices, these stay open when the search moves on or one of them is closed.
+    // These count as the reader's own choices, so they stay open when the search moves on or one of them is closed.
     for (const held of keysHeldOpen(items, options)) toggle(held, true);
     const element = log.current;
     if (element) shown.jumpTo(key, element.clientHeight / 4, () => showFirstMark(element, text));

@@ -46,7 +46,7 @@ export interface RowWindow {
   readonly mounted: readonly Row[];
   readonly showsEnd: boolean;
   readonly following: boolean;
-  /** So far from the end that the view can grow, as when the composer folds, without moving its rows. */
+  /** The view is far enough from the end that it can grow, as when the composer folds, without moving its rows. */
   readonly readingBack: boolean;
   /** Keeps the rows in view still through the next change, even at the end. */
   readonly holdStill: () => void;
@@ -159,7 +159,7 @@ export function useRowWindow(
     if (start > 0 && held.following && held.room.above === 0) slide(held);
   });
   useEffect(() => {
-    // In a later frame, so that the rows in view are painted before the ones around them are made.
+    // This runs in a later frame, so that the rows in view are painted before the ones around them are made.
     let timer: ReturnType<typeof setTimeout> | undefined;
     const frame = requestAnimationFrame(
       () => (timer = setTimeout(() => scroller.current && slide(scroller.current), 16)),

@@ -7,7 +7,7 @@ import { runProgram } from "../../system/run-process.ts";
 
 const STDERR_TAIL_LENGTH = 600;
 const VERSION_DEADLINE_MS = 15_000;
-/** For the last of what it printed. A process that it started may keep its pipes open for ever. */
+/** How long to wait for a program's last output. A process that it started may keep its pipes open for ever. */
 const DRAIN_MS = 100;
 
 /** An agent's process. */

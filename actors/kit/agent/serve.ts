@@ -23,7 +23,7 @@ function bounded(event: AgentEvent): AgentEvent {
 function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
   const events: AgentEvent[] = [];
   const flush = (): unknown => events.length > 0 && peer.send(agentOwner, "report", { events: events.splice(0) });
-  // What led up to a question shows before it.
+  // Pending events are sent first, so that they show before the question that they led to.
   const gate: AgentHost["gate"] = (request) => (flush(), peer.ask(agentOwner, "gate", request));
   const ask: AgentHost["ask"] = (question) => {
     flush();

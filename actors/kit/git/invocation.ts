@@ -1,7 +1,7 @@
 // The arguments and environment of a Git command. Git hands both its options and its environment on to hooks and
 // filters, so a command that can run them gets nothing that it would not get in a terminal.
 
-/** These would point Git at another repository than the folder's. */
+/** These variables would point Git at a repository other than the folder's. */
 const ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
 /** Nobody would see the question, or a dialog would open on the host's screen. */
 const NEVER_ASK_FOR_LOGIN = {

@@ -107,7 +107,7 @@ export function addWorktreeStep(
       if (!worktree) return;
       if (resumed) throw new Refusal("failed", "The worktree was not finished.");
       const { repository, branch, path, commit } = worktree;
-      // From the commit rather than its branch, so that a push never goes to the base's upstream.
+      // It starts from the commit rather than its branch, so that a push never goes to the base's upstream.
       const args = ["worktree", "add", "-q", "-b", branch, path, commit];
       try {
         await git[runsHooks ? "run" : "runWithoutHooks"](repository, args, SLOW);

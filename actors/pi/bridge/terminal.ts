@@ -24,7 +24,7 @@ export interface TerminalOptions {
   readonly safe: boolean;
   /** It has attached or left, a turn has begun or ended, or one of Tau's prompts was stored. */
   readonly changed: () => void;
-  /** It does not answer, so it may have died. */
+  /** Called when the terminal does not answer, so it may have died. */
   readonly missed: () => void;
 }
 

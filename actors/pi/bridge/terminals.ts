@@ -126,7 +126,7 @@ export class Terminals implements Sharing {
   }
 
   #add(claim: Claim): Terminal {
-    // Later, since a listener asks who the owner is, and this may be inside such a question.
+    // Listeners run later, since a listener asks who the owner is, and this may be called inside such a query.
     const changed = (): void => void setImmediate(() => this.#listeners.forEach((listener) => listener(claim.thread)));
     const missed = (): void => this.#lookSoon();
     const terminal = new Terminal(claim, { folder: this.#folder, safe: this.#safe, changed, missed });

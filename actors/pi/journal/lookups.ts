@@ -1,4 +1,4 @@
-// What pages leave out, and clients ask for when the user does.
+// Reads what a transcript's pages leave out, which clients ask for on demand.
 import { open } from "node:fs/promises";
 import { basename } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";

@@ -74,7 +74,7 @@ export class LiveSession {
       setupFingerprint(folder),
     );
     const basis = JSON.stringify([target.journal, target.cwd, trusted, setup, target.kitAdditions]);
-    // Without a model it is worth another look: the user may have signed in since.
+    // A session without a model is opened again, since the user may have signed in meanwhile.
     if (this.#opened?.basis === basis && !this.#opened.file.stale && modelOf(this.#opened.session)) return;
     await this.close("resume");
 

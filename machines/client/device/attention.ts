@@ -19,7 +19,7 @@ export interface Attention {
   permission(): "default" | "granted" | "denied";
   /** A browser asks only in answer to a click or a key. */
   askPermission(): Promise<void>;
-  /** One with the same `tag` takes an earlier one's place, also across this device's windows. */
+  /** A notification replaces an earlier one with the same `tag`, also across this device's windows. */
   notify(notice: { title: string; body: string; tag: string; onClick: () => void }): void;
   setBadge(count: number): void;
   /** Takes back the notification with that tag, where it would otherwise stay. A push's tag is its thread's id. */

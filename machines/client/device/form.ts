@@ -3,7 +3,7 @@ export type Form = "desktop" | "tablet" | "phone";
 
 const WIDE = 720;
 const TABLET_SCREEN = 600;
-/** So that a window which is dragged along the limit does not flicker. */
+/** The margin keeps a window that is resized near the limit from flickering between forms. */
 const HYSTERESIS = 40;
 
 export interface Surface {

@@ -1,7 +1,7 @@
 import type { DeviceStorage } from "./device-storage.ts";
 
 const APART = "tau.machine.";
-/** These are about the device, whichever machine it shows. */
+/** These keys belong to the device, whichever machine it shows. */
 const SHARED = /^tau\.(preference|layout)\./;
 
 /** The device's storage as a page on that machine sees it. `undefined` is this computer. */
@@ -26,7 +26,7 @@ export function splitKey(outer: string): { machine?: string; key: string } {
   return { machine: outer.slice(APART.length, dot), key: outer.slice(dot + 1) };
 }
 
-/** This computer's, and that of each machine for which the device keeps anything. */
+/** Returns this computer's storage, and that of each machine for which the device keeps anything. */
 export function everyStorage(device: DeviceStorage): DeviceStorage[] {
   const machines = new Set(device.keys().map((key) => splitKey(key).machine));
   return [...machines.add(undefined)].map((machine) => storageOn(device, machine));

@@ -21,7 +21,7 @@ export function describeRequest(request: PairingRequest): string {
   return `It asks from ${cameFrom(request)}, ${how}.${second}`;
 }
 
-/** What equal digits leave open for this request, if anything. */
+/** Returns what matching digits do not prove for this request, if anything. */
 export function caveatOf({ bound, trust }: PairingRequest): string | undefined {
   return bound || trust !== "network"
     ? undefined

@@ -49,7 +49,7 @@ export const askToPairMachine = setup({
         refused: { target: "failed", actions: { type: "fail", params: ({ event }) => event.reason } },
         "link.closed": failAs("lost"),
         cancel: failAs("cancelled"),
-        // Each is taken in one state below. Anywhere else it is out of turn.
+        // Each of these events is expected in one state below. In any other state it is out of order.
         committed: failAs("tampered"),
         revealed: failAs("tampered"),
         granted: failAs("tampered"),

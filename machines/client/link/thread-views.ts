@@ -19,7 +19,7 @@ export class ThreadViews {
     this.isOnScreen = isOnScreen;
   }
 
-  /** One that was refused is asked for again. */
+  /** A watch that was refused is requested again. */
   of(id: string): ThreadWatch {
     if (this.#watches.get(id)?.current.status === "refused") this.#forget(id);
     const watch = this.#watches.get(id) ?? this.#peer.watch(threadAt(id));

@@ -27,7 +27,7 @@ const NEW_FOR_MS = 14 * 86_400_000;
 /** The version before the latest is still in common use. */
 const LEGACY_FROM = 2;
 
-/** One name across runtimes, for favourites and recents. */
+/** Returns a key that is unique across runtimes, for favourites and recent models. */
 export function offeringKey(runtime: string, model: string): string {
   return runtime === "pi" ? model : `${runtime}:${model}`;
 }

@@ -10,7 +10,7 @@ export type PickerAction =
 export interface PickerPlace {
   readonly column: Column;
   readonly hasLevels: boolean;
-  /** Of the search field's caret. */
+  /** Whether the search field's caret is at the start. */
   readonly atStart: boolean;
   readonly atEnd: boolean;
 }

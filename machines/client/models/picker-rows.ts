@@ -89,7 +89,7 @@ export function pickerRows(
   if (view.runtime === undefined) return inOrder(favourites, offerings).map(rowOf);
 
   const own = offerings.filter(({ runtime }) => runtime === view.runtime);
-  // Whoever sorts or filters wants to see what that gives.
+  // A user who sorts or filters wants to see the results.
   const asked =
     view.sort !== "relevance" || view.billing !== "any" || view.abilities.length > 0 || view.provider !== undefined;
   const first = view.sort === "relevance" ? inOrder([...pinned], own) : [];

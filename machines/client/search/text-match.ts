@@ -1,4 +1,4 @@
-/** Without case and accents. */
+/** Returns the text in lower case and without accents. */
 export function folded(text: string): string {
   return text.normalize("NFKD").replaceAll(/\p{M}/gu, "").toLowerCase();
 }

@@ -26,7 +26,7 @@ interface Context extends Strip {
   readonly dirty: readonly string[];
   /** The tabs that the open question is about. */
   readonly closing: readonly string[];
-  /** Those that have just gone, until their content is told. */
+  /** The tabs that have just closed, until their content has been told. */
   readonly closed: readonly string[];
 }
 
@@ -39,7 +39,7 @@ export type StageEvent =
   | { type: "close"; id: string; scope?: CloseScope }
   | { type: "discard" }
   | { type: "keep" }
-  /** What these tabs showed is gone, so there is nothing to ask. */
+  /** What these tabs showed no longer exists, so they close without a question. */
   | { type: "drop"; ids: readonly string[] }
   /** Without a panel, closes the drawer. */
   | { type: "drawer"; panel?: string }

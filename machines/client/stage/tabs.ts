@@ -6,7 +6,7 @@ export type FileView = z.infer<typeof fileView>;
 export const tabTarget = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("file"),
-    /** As `stageFilePath` spells it. */
+    /** The path as `stageFilePath` returns it. */
     path: z.string(),
     view: z.optional(fileView),
     line: z.optional(z.int().check(z.minimum(1))),
@@ -60,7 +60,7 @@ export function withOpened({ tabs, active }: Strip, target: TabTarget, preview: 
   return { tabs: replaced < 0 ? tabs.toSpliced(after + 1, 0, tab) : tabs.with(replaced, tab), active: id };
 }
 
-/** In place of the active tab, its right neighbour comes to the front, else its left one. */
+/** If the active tab is removed, its right neighbour comes to the front, or else its left one. */
 export function without({ tabs, active }: Strip, ids: readonly string[]): Strip {
   const stays = ({ id }: Tab): boolean => !ids.includes(id);
   const from = Math.max(
@@ -81,7 +81,7 @@ export function closedBy(tabs: readonly Tab[], id: string, scope: CloseScope): s
 
 const isAbsolute = (path: string): boolean => /^([a-z]:)?\//i.test(path);
 
-/** One spelling for a file: from the project's root if it lies inside, else in full. */
+/** Returns one form of a file's path: relative to the project if it lies inside, and otherwise absolute. */
 export function stageFilePath(given: string, from: { cwd: string; project: string; home: string }): string {
   const onWindows = /^[a-z]:[/\\]/i.test(from.project);
   const slashed = (path: string): string => (onWindows ? path.replaceAll("\\", "/") : path);

@@ -73,7 +73,7 @@ function ModelField({ label, setting }: { label: string; setting: Setting }): Re
   );
 }
 
-/** What is no number goes to the host as it is, and is refused there with the reason. */
+/** Input that is not a number goes to the host as it is, and the host refuses it with the reason. */
 function numberIn(typed: string): unknown {
   return typed.trim() === "" ? undefined : /^\s*-?\d*\.?\d+\s*$/.test(typed) ? Number(typed) : typed;
 }

@@ -72,7 +72,7 @@ export class TerminalSession {
           this.#turn.send({ type: "run", prompt });
         },
         steer: ({ turn, prompt }) => {
-          // One that is refused stays with the host, and is told why when its own turn comes.
+          // A refused prompt stays with the host, and gets the reason when its own turn comes.
           if (!this.#refusalOf(prompt)) this.#turn.send({ type: "steer", turn, prompt });
         },
         stop: () => this.#turn.send({ type: "stop" }),
