@@ -175,10 +175,10 @@ journey(
     await expect.poll(() => kitStatus(box, "test.other")).toBe("failed: It threw as it started: Broken.");
     const before = JSON.parse(await resultOf(box, use("heard")))[0];
     await box.tau("kit", "off", "tau.files");
-    const [revision, notifyObservers, policy] = JSON.parse(await resultOf(box, use("heard", { again: true })));
-    expect([revision > before, notifyObservers.slice(0, 2), policy.hosts]).toEqual([
+    const [revision, events, policy] = JSON.parse(await resultOf(box, use("heard", { again: true })));
+    expect([revision > before, events.slice(0, 3), policy.hosts]).toEqual([
       true,
-      ["thread-started", "turn-ended"],
+      ["thread-started", "tool-ended", "turn-ended"],
       [],
     ]);
   },

@@ -93,9 +93,9 @@ class Simulation {
 
   #act(actions: Actions): boolean {
     const [name, action] = this.#random.pick(Object.entries(actions));
-    const notifyObservers = Boolean(action());
-    if (notifyObservers) this.#count(name.replace(/ \d$/, ""));
-    return notifyObservers;
+    const happened = Boolean(action());
+    if (happened) this.#count(name.replace(/ \d$/, ""));
+    return happened;
   }
 
   readonly #dial = (): Channel => {
