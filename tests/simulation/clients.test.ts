@@ -17,9 +17,9 @@ test("over 200 seeds of tabs, cuts and revokes, what a screen says about a promp
 
   // A run in which nothing happens would pass too.
   const faults = ["open a tab", "close a tab", "reload", "cut", "stall a link", "silent network", "revoke", "restart"];
-  const wishes = ["steer", "stop", "resume", "send now", "take back", "send again", "change an answer"];
+  const userActions = ["steer", "stop", "resume", "send now", "take back", "send again", "change an answer"];
   const seen = ["shown as not sent", "order checked", "answer delivered"];
-  expect([...faults, ...wishes, ...seen].filter((kind) => (counts.get(kind) ?? 0) < 10)).toEqual([]);
+  expect([...faults, ...userActions, ...seen].filter((kind) => (counts.get(kind) ?? 0) < 10)).toEqual([]);
 });
 
 test("two tabs, one of them offline, agree on whether a draft has become a thread", async () => {

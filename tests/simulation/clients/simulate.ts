@@ -73,7 +73,7 @@ class Simulation {
     const faultiness = this.#random.pick([0.1, 0.25]);
     for (let step = 0; step < ACTIONS; step++) {
       const tab = this.#random.pick(this.#tabs);
-      const actions = this.#random.chance(faultiness) ? this.#faults(tab) : this.#wishes(tab);
+      const actions = this.#random.chance(faultiness) ? this.#faults(tab) : this.#userActions(tab);
       for (let tries = 0; tries < 3 && !this.#act(actions); tries++);
       await this.#settle();
       for (let steps = this.#random.pick([0, 2, 6]); steps > 0 && this.#work(); steps--) await this.#settle();
@@ -188,7 +188,7 @@ class Simulation {
     return [...this.#storage.values].filter(([key]) => key.startsWith(OUTBOX)).map(([, text]) => JSON.parse(text));
   }
 
-  #wishes(tab: Tab): Actions {
+  #userActions(tab: Tab): Actions {
     const [random, { thread, view, drafts, outbox }] = [this.#random, tab];
     // A page shows nothing to act on until it has been welcomed once.
     if (tab.list.current.status !== "ready") return { wait: () => true };
@@ -376,7 +376,8 @@ class Simulation {
       tab.outbox.current.prompts.length > 0 || world.prompts().some(({ state }) => state !== "done");
       round++
     ) {
-      assert(round < 20, "Some prompts never run.");
+      // After a revoke, each prompt of a thread takes a Send again of its own.
+      assert(round < 20 + this.#promises.written.size, "Some prompts never run.");
       for (const { id } of tab.outbox.current.prompts) this.#retry(tab, id);
       for (const thread of this.#threads.filter((id) => this.#exists(id))) {
         const { ledger, viewer, backend } = world.host!.core.loaded.load(thread);
