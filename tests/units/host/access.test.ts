@@ -168,7 +168,7 @@ test("a request that is denied, withdrawn or left alone gives nothing, and canno
   expect(authenticator.devices.list()).toEqual([]);
 });
 
-test("requests without a link are limited, and never keep out one that has a link", async () => {
+test("requests without a pairing link are rate-limited, and never block one that has a link", async () => {
   const { clock, requests, ask, invite } = await setUp();
   const tryFrom = async (address: string) => {
     const leaving = new AbortController();
@@ -272,7 +272,7 @@ test("a connection that waits to pair can neither allow itself nor sign in", asy
   }
 });
 
-test("the owner is one only on loopback, and a paired device is none anywhere", async () => {
+test("the owner has owner access only on loopback, and a paired device never has it", async () => {
   const { authenticator, greet, paired, owner } = await setUp();
   const { token, device } = await paired();
   const signIn = { code: authenticator.devices.issueCode(), token: tokenOf("browser"), name: "Browser" };
@@ -322,7 +322,7 @@ test("a browser that signed in before devices had names is still the owner's", (
   expect(new Devices(database, realClock).withToken(tokenOf("earlier"))).toMatchObject({ access: "owner" });
 });
 
-test("a token ends after its days unused, and each use starts them anew", async () => {
+test("a token expires after its days without use, and each use restarts that time", async () => {
   const { clock, greet, paired } = await setUp();
   const [month, usual, never] = [await paired({ idleDays: 30 }), await paired(), await paired({ idleDays: null })];
   const after = async (days: number) => {

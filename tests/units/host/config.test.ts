@@ -54,7 +54,7 @@ describe("reading", () => {
     expect(config.settings()["threads.idleMinutes"]).toBe(1);
   });
 
-  test("a record is put together entry by entry, and a wrong entry costs only itself", () => {
+  test("a record is merged entry by entry, and an invalid entry leaves the others in force", () => {
     const price = (input: number) => ({ input, output: 1 });
     const { settings, problems } = configWith({
       host: JSON.stringify({ modelPrices: { "a/a": price(1), "a/b": price(1) } }),
@@ -73,7 +73,7 @@ describe("reading", () => {
     expect([settings()["threads.maxRunning"], problems()]).toEqual([7, []]);
   });
 
-  test("each wrong value is named and costs only itself", () => {
+  test("each invalid value is named, and the other values still apply", () => {
     const { settings, problems } = configWith({
       host: '{"threads":{"maxRunning":4,"idleMinutes":"soon"},"defaultModel":"x","keybindings":{"a":["mod+kk"],"b":[{"key":"f2","when":"x &&"}]}}',
       project: '{"threads":{"maxRunning":1},"keybindings":{"thread.stop":[]}}',
@@ -115,7 +115,7 @@ describe("reading", () => {
     expect(new Config(config.options).settings()["threads.maxRunning"]).toBe(7);
   });
 
-  test("Pi's default model takes a half that the project leaves out from the host", async () => {
+  test("Pi's default model takes the provider or model that a project leaves out from the host", async () => {
     const { config, project, resolved } = configWith({
       pi: '{"defaultProvider":"a","defaultModel":"one"}',
       piProject: '{"defaultModel":"two"}',
@@ -147,7 +147,7 @@ describe("writing", () => {
     expect(text("host")).toBe(host.replace("7", "8"));
   });
 
-  test("Pi's keys go to Pi's files, merged, and its default model goes there in two halves", async () => {
+  test("Pi's keys are merged into Pi's files, and the default model is stored as a provider and a model", async () => {
     const { config, project, text, pathOf, resolved } = configWith({
       pi: '{\n  "theme": "dark",\n  "retry": { "baseDelayMs": 5 }\n}',
     });

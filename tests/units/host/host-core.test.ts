@@ -66,7 +66,7 @@ test.each([
 test.each([
   ["resume", {}, 2],
   ["send-now", { prompt: "kept" }, 1],
-])("what a device sets going by %s is held once it is revoked", async (type, payload, count) => {
+])("work that a device starts by %s is held once the device is revoked", async (type, payload, count) => {
   const { world, core, ask } = hosted();
   world.database.run(`INSERT INTO prompts VALUES ('kept', 'child', 0, 'held', '{"text":"Later"}', NULL, 0, 'host')`);
   world.database.run("UPDATE threads SET unfinished = 1");

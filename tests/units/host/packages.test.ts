@@ -55,7 +55,7 @@ test("a part that is a link out of the folder does not count", async () => {
   await expect(approvalHash("linked")).rejects.toThrow("no such file");
 });
 
-test("any edit breaks an installed kit's seal; only asking for more breaks a linked one's", async () => {
+test("any edit voids an installed kit's approval, and only asking for more voids a linked kit's", async () => {
   const { put, approvalHash } = kitWith(MANIFEST);
   const hashes = async () => [await approvalHash("installed"), await approvalHash("linked")];
   const changes = async (change: () => void) => {

@@ -34,7 +34,7 @@ test("an entry cannot take another runtime's id, or one that is no folder's name
   ]);
 });
 
-test("the form takes variables as people paste them, and names a line that is none", () => {
+test("the form takes variables as people paste them, and names a line that is not a variable", () => {
   const kind = { id: "my-cli", label: "Mine", command: "mine", args: ["serve"], imports: false };
   const typed = { label: " Work ", command: "", args: "serve\r\n", env: 'export A="b c"\r\n\r\nD = e=f' };
   expect(entryFrom(kind, typed)).toEqual({ like: "my-cli", label: "Work", env: { A: "b c", D: "e=f" } });

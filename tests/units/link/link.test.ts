@@ -145,7 +145,7 @@ test("heartbeats keep a quiet link up, and find a dead one", async () => {
   expect(client.status()).toBe("offline");
 });
 
-test("a crowd gets a feed in rounds: the first event at once, all in order, and before any later reply", async () => {
+test("many watchers get a feed in batches: the first event at once, all in order, and before any later reply", async () => {
   const { book, join, pass } = setUp();
   const crowd = await Promise.all(Array.from({ length: 20 }, () => join()));
   const [asker, other] = [crowd[0]!, crowd[1]!];

@@ -150,7 +150,7 @@ test.each([
   expect(summarize(path, 0).firstPrompt).toBe("Question 1");
 });
 
-test("a damaged entry costs only itself, for the reader and for the model alike", () => {
+test("a damaged entry is skipped and the rest is kept, for the reader and for the model", () => {
   const { texts, path } = open(
     (session) => session.turns(3),
     (text) => text.replace('"Question 2"', '"Quest'),

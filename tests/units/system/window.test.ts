@@ -52,7 +52,7 @@ test("a window opens wholly on a screen, and where it was if it fitted there", a
   expect(placeWindow(last, screens[0]!, [screens[0]!])).toEqual({ x: 270, y: 112, width: 900, height: 700 });
 });
 
-test("a damaged memory costs only the damaged value, and zoom stays in its range", () => {
+test("a damaged stored value is dropped alone, and the zoom stays in its range", () => {
   expect(remembered.parse({ bounds: { x: "a" }, zoom: 40, search: "//a", maximized: true })).toEqual({
     maximized: true,
     zoom: 1,
