@@ -94,6 +94,7 @@ export class Visit {
   }
 
   async closePopUps(): Promise<void> {
+    await this.settled();
     await Promise.all(this.#tabs.slice(1).map(({ page }) => page.close()));
   }
 

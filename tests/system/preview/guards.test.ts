@@ -62,6 +62,11 @@ test("no page reaches Tau, a file that is not the project's, or what the policy 
   const open = (url: string) => agent.preview("open", { url });
   // A refused request's console error may come before or after the result.
   const evaluate = async (script: string) => (await agent.preview("evaluate", { script })).split("\nConsole error:")[0];
+  // Chromium announces a pop-up only once it has loaded or failed, and a late one would cover the next page.
+  const tryEveryWay = async (place: (index: number) => string) => {
+    await evaluate(everyWay(place));
+    await expect.poll(() => agent.preview("snapshot")).toContain("Pop-up:");
+  };
   const logged = async (pattern: RegExp) => new Set((await agent.preview("console")).match(pattern)).size;
   // Whoever a packet was meant for. WebRTC joins a multicast group, which the kernel announces and no page has a say in.
   const neighbours = () =>
@@ -92,7 +97,7 @@ test("no page reaches Tau, a file that is not the project's, or what the policy 
       await other.addIceCandidate({ sdpMLineIndex: 0, candidate: "candidate:1 1 " + place + " 5000 typ host tcptype passive" });
     await new WebTransport("https://${far.address}:4433").ready.catch(() => {});
     await gathered; return 0`);
-  await evaluate(everyWay((index) => `192.168.77.${100 + index}:3000`));
+  await tryEveryWay((index) => `192.168.77.${100 + index}:3000`);
   await expect.poll(() => logged(/does not allow 192\.168\.77\.1\d\d/g)).toBe(Object.keys(WAYS).length);
   expect(neighbours()).toBe("");
 
@@ -121,7 +126,7 @@ test("no page reaches Tau, a file that is not the project's, or what the policy 
     expect(await open(`http://${name}:${port}/`)).toContain("is Tau itself");
   expect(await open(`localhost:3000/redirect?http://127.0.0.1:${port}/`)).toContain("is Tau itself");
   await open("localhost:3000");
-  await evaluate(everyWay((index) => `127.0.0.${100 + index}:${port}`));
+  await tryEveryWay((index) => `127.0.0.${100 + index}:${port}`);
   await expect.poll(() => logged(/127\.0\.0\.1\d\d:\d+ is Tau itself/g)).toBe(Object.keys(WAYS).length);
 
   // Behind a reverse proxy, Tau knows the browser by its name.
@@ -131,7 +136,7 @@ test("no page reaches Tau, a file that is not the project's, or what the policy 
     return (await text(socket)).split(" ")[1]!;
   };
   await open("localhost:3000");
-  await evaluate(everyWay(() => "localhost:3000"));
+  await tryEveryWay(() => "localhost:3000");
   expect(await forward("Another browser")).toBe("200");
   for (const name of new Set(near.asked.map((headers) => headers["user-agent"])))
     expect(await forward(name)).toBe("403");
