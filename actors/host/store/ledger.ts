@@ -176,10 +176,13 @@ export class Ledger {
   /** No prompt that was queued before can lift it again. One that was queued under a restriction keeps that. */
   setAccess(access: AccessLevel): void {
     this.#write(() => {
-      const before = this.record().access;
+      const { access: before, outcome } = this.record();
       this.#update("access = ?", access);
       for (const prompt of this.queue()) {
-        if (prompt.access)
+        // An agent that cannot keep to a level refuses to start, and choosing another level is the remedy.
+        if (prompt.state === "held" && outcome?.kind === "unavailable")
+          this.#rewrite({ ...prompt, access: undefined, maxAccess: undefined });
+        else if (prompt.access)
           this.#rewrite({ ...prompt, access: restricts(prompt.access) ? stricter(prompt.access, access) : undefined });
         else if (restricts(before) && !prompt.maxAccess && prompt.state !== "sent")
           this.#rewrite({ ...prompt, maxAccess: before });

@@ -164,3 +164,16 @@ test.each([
     expect(ledger.record().access).toBe(runs);
   },
 );
+
+test.each([
+  ["unavailable", "default"],
+  ["stopped", "ask"],
+] as const)("a prompt under Ask first that is held as %s runs with %s once the access is raised", (kind, runs) => {
+  const { ledger } = busy();
+  ledger.accept({ id: "A", text: "A", access: "ask" });
+  ledger.settle({ outcome: { kind }, reached: new Set(), holds: () => true });
+  ledger.setAccess("default");
+  ledger.resume("again");
+  ledger.markSent("A");
+  expect(ledger.record().access).toBe(runs);
+});
