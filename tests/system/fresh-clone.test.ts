@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { TauPage } from "../support/browser.ts";
 import { journey } from "../support/journey.ts";
 import { copySources, NPM_ENVIRONMENT } from "../support/npm.ts";
@@ -50,8 +50,12 @@ journey(
     release();
     await started.tau.shows("All done.");
     await expect.poll(hostToken).not.toBe(before);
-    await started.tau.palette("Set access", "Read-only");
-    await started.tau.button("Access: Read-only").waitFor();
+    // A change of access is refused until the page has reconnected.
+    const restrict = async () => {
+      await started.tau.palette("Set access", "Read-only");
+      await started.tau.button("Access: Read-only").waitFor({ timeout: 3000 });
+    };
+    await vi.waitFor(restrict, { timeout: 60_000 });
     await started.tau.say('use bash {"command":"true"}');
     await started.tau.shows("This thread may only look");
     edit(join(clone, "ui/format.ts"), "export const", "export const const");
