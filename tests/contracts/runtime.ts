@@ -44,7 +44,10 @@ export function runtimeContract(agent: Agent): void {
 
   describe(`${agent.label}`, () => {
     const talk = rows("Thinking shown", "Images", "Tokens", "Cost", "Context used");
-    test("streams, takes images, counts, and resumes with its history after a restart", async ({ tau, box }) => {
+    test("streams replies, accepts images, counts tokens, and resumes with its history after a restart", async ({
+      tau,
+      box,
+    }) => {
       const release = Promise.withResolvers<void>();
       box.model.on("Remember the word marzipan", async (_, reply) => {
         reply.think("Let me note that.");
@@ -94,7 +97,10 @@ export function runtimeContract(agent: Agent): void {
     });
 
     const edits = rows("Access ask and read-only");
-    test("edits a file once that is approved, and not if it is declined or stopped", async ({ tau, box }) => {
+    test("edits a file once the edit is approved, but not if it is declined or the turn is stopped", async ({
+      tau,
+      box,
+    }) => {
       const path = (name: string): string => join(box.project, name);
       await tau.start(agent.write(path("yes.txt"), "Approved\n"), { access: "ask" });
       await expect.poll(() => tau.view.questions.length > 0 || tau.view.info.outcome !== undefined).toBe(true);
@@ -134,7 +140,7 @@ export function runtimeContract(agent: Agent): void {
       expect(["no.txt", "stopped.txt"].map(path).filter(existsSync)).toEqual([]);
     });
 
-    test("keeps to each access level, also after a wider one", async ({ tau, box }) => {
+    test("obeys each access level, even after a turn with more access", async ({ tau, box }) => {
       /** Declines whatever it is asked. */
       const wrote = async (name: string, access: "default" | "full" | "read-only"): Promise<boolean> => {
         await tau.send(agent.run(`echo ${name} > ${name}.txt; echo It ran`), { access });
@@ -159,7 +165,7 @@ export function runtimeContract(agent: Agent): void {
       expect(agent.settings && readFileSync(join(box.home, agent.settings), "utf8")).toBe(settings);
     });
 
-    test("completes an approved edit from a terminal, and from the page", async ({ box, visit }) => {
+    test("completes an edit that is approved from a terminal or from the page", async ({ box, visit }) => {
       const access = table.get("Access ask and read-only") === "yes" ? "ask" : "default";
       const [first, second] = [join(box.project, "first.txt"), join(box.project, "second.txt")];
       const env = { NODE: process.execPath, TAU: inRoot("dist/tau.js"), PROMPT: agent.write(first, "Typed\n") };
@@ -183,7 +189,10 @@ export function runtimeContract(agent: Agent): void {
       expect(await box.json("threads")).toMatchObject([{ runtime: agent.id }, { runtime: agent.id }]);
     });
 
-    test("leaves no process after a stop during a tool, or a kill of its program", async ({ tau, box }) => {
+    test("leaves no process running after a stop during a tool call, or after its program is killed", async ({
+      tau,
+      box,
+    }) => {
       await tau.start(agent.run(LONG), { access: "full" });
       await expect.poll(() => box.processes(LONG).filter(({ command }) => command === LONG)).toHaveLength(1);
       await box.tau("stop", tau.id);
@@ -203,7 +212,7 @@ export function runtimeContract(agent: Agent): void {
       expect(texts(box)).toContain("nougat");
     });
 
-    test("goes on after a stop before its very first answer", async ({ tau, box }) => {
+    test("accepts a new prompt after it was stopped before its first answer", async ({ tau, box }) => {
       box.model.on("Think of brittle", () => new Promise(() => {}));
       await tau.start("Think of brittle");
       await expect.poll(() => box.model.prompts).toContain("Think of brittle");
@@ -268,7 +277,7 @@ export function runtimeContract(agent: Agent): void {
     );
 
     const choices = rows("Models", "Thinking levels", "Modes", "Slash commands", "Compact on request");
-    test("offers its models, levels, modes and commands", async ({ tau, box }) => {
+    test("lists its models, thinking levels, modes and commands", async ({ tau, box }) => {
       const { models, defaultModel, modes } = await tau.catalog();
       await tau.start("Usual");
       await tau.ended();
@@ -296,7 +305,7 @@ export function runtimeContract(agent: Agent): void {
     });
 
     const kits = rows("Kits' tools", "Kits' gates see", "Network policy");
-    test("has the kits' tools, passes their gates, and keeps to their policy or refuses the turn", async ({
+    test("offers the kits' tools, sends calls through their gates, and obeys their policy or refuses the turn", async ({
       tau,
       box,
     }) => {
@@ -334,7 +343,7 @@ export function runtimeContract(agent: Agent): void {
     });
 
     const limits = rows("Limit's reset time");
-    test("tells a provider's limit from its other errors", async ({ tau, box }) => {
+    test("distinguishes a provider's usage limit from other errors", async ({ tau, box }) => {
       const resetsAt = Math.floor(Date.now() / 1000) + 7200;
       box.model.on("Break", (_, reply) => reply.fail(400, "The request is odd."));
       box.model.on("Too much", (_, reply) => agent.limit(reply, resetsAt));
@@ -384,7 +393,7 @@ export function runtimeContract(agent: Agent): void {
     });
 
     test.skipIf(agent.id === "pi")(
-      "says when it has lost the conversation, and goes on from Tau's transcript if asked",
+      "reports a lost conversation, and continues from Tau's transcript if the user asks",
       async ({ tau, box }) => {
         await tau.start("Remember the word liquorice");
         await tau.ended();
@@ -400,7 +409,7 @@ export function runtimeContract(agent: Agent): void {
       },
     );
 
-    test("has no row in the documented table that is not checked here", () => {
+    test("has a check in this suite for every row of the documented table", () => {
       expect([...table.keys()].toSorted()).toEqual([...checked].toSorted());
     });
   });

@@ -76,20 +76,20 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
     return { peer, channel, closed: closed.promise };
   }
 
-  test("an ask gets its reply, whatever the text", async () => {
+  test("a request gets its reply, whatever text it contains", async () => {
     const { peer } = await connect();
     const text = "Größe 認証 👩‍💻 \u2028\0";
     expect(await peer.ask(notebook, "echo", { text })).toBe(text);
   });
 
-  test("thousands of sends arrive in order", async () => {
+  test("thousands of messages arrive in order", async () => {
     const { peer } = await connect();
     const lines = Array.from({ length: 3000 }, (_, line) => `line ${line}`);
     for (const text of lines) peer.send(notebook, "write", { text });
     expect(await firstState(peer.watch(notebook))).toEqual(lines);
   });
 
-  test("a watch gets a snapshot, then each event", async () => {
+  test("a watcher gets a snapshot and then each event", async () => {
     const { peer } = await connect();
     await peer.ask(notebook, "write", { text: "before" });
     const watch = peer.watch(notebook);
@@ -108,7 +108,7 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
     expect(await peer.ask(notebook, "echo", { text: "still here" })).toBe("still here");
   });
 
-  test("a wrong payload or address is refused by name, and the link stays up", async () => {
+  test("an invalid payload or address is refused with an error that names it, and the link stays up", async () => {
     const { peer } = await connect();
     await expect(peer.ask(notebook, "echo", { text: 1 as never })).rejects.toThrow("Invalid echo (text)");
     await expect(peer.ask({ ...notebook, path: "nobody" }, "echo", { text: "" })).rejects.toThrow(
@@ -117,7 +117,7 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
     expect(await peer.ask(notebook, "echo", { text: "still here" })).toBe("still here");
   });
 
-  test("a malformed packet closes the link, and what was asked is refused", async () => {
+  test("a malformed packet closes the link and rejects the pending requests", async () => {
     const { peer, channel, closed } = await connect();
     const pending = peer.ask(notebook, "wait", {}).catch((error) => error.code);
     channel.send(Uint8Array.of(0xc1), () => {});
@@ -125,7 +125,7 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
     expect(await pending).toBe("disconnected");
   });
 
-  test("the sender hears when a packet has left", async () => {
+  test("the sender is notified when a packet has been sent", async () => {
     const { channel } = await connect();
     const ping = Uint8Array.of(0x81, 0xa2, ...Buffer.from("is"), 0xa4, ...Buffer.from("ping"));
     await expect(new Promise((written) => channel.send(ping, () => written("written")))).resolves.toBe("written");

@@ -3,7 +3,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { bash, journey } from "../support/journey.ts";
 import { exactly, inView, richTurn } from "../support/reading.ts";
 
-journey("axe finds nothing on the new-thread screen, in a rich thread or in a dialog", async ({ box, visit }) => {
+journey("axe finds no violations on the new-thread screen, in a full thread or in a dialog", async ({ box, visit }) => {
   box.session((session) =>
     richTurn(session.user("A rich thread").tool("bash", { command: "seq" }, "line\n".repeat(2000), { isError: true })),
   );
@@ -52,7 +52,7 @@ journey("axe finds nothing on the new-thread screen, in a rich thread or in a di
 });
 
 journey(
-  "a reader hears a reply once and is told of a question, and axe finds nothing meanwhile",
+  "a screen reader announces each reply once and each question, and axe finds no violations",
   async ({ box, visit }) => {
     box.extension(
       "ask",
@@ -93,7 +93,7 @@ journey(
   },
 );
 
-journey("Alt and an arrow step from message to message, past any amount of work", async ({ box, visit }) => {
+journey("Alt+Up and Alt+Down move between messages and skip the tool calls", async ({ box, visit }) => {
   const { id } = box.session((session) => {
     session.user("Start");
     for (let call = 0; call < 150; call++) session.tool("bash", { command: `try ${call}` }, "no", { isError: true });

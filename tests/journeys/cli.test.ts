@@ -12,7 +12,7 @@ async function occupy(port = 0): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-journey("run keeps the answer apart from progress, reads standard input, and prints events", async ({ box }) => {
+journey("`tau run` separates the answer from progress, reads standard input and prints events", async ({ box }) => {
   expect(await box.attempt("run", bash("echo hi"))).toEqual({
     code: 0,
     stdout: "The tool gave: hi\n",
@@ -30,7 +30,7 @@ journey("run keeps the answer apart from progress, reads standard input, and pri
   expect(box.model.requests.at(-1)).toMatchObject({ model: "second", prompt: "!echo stays text" });
 });
 
-journey("a wrong call gets one line that names what is wrong, exits with 2 and makes no thread", async ({ box }) => {
+journey("a usage error prints one line with the cause, exits with 2 and creates no thread", async ({ box }) => {
   const calls: [named: string, ...args: string[]][] = [
     ["nobody", "run", "--thread", "nobody", "Hi"],
     ["../nobody", "show", "../nobody"],
@@ -51,20 +51,23 @@ journey("a wrong call gets one line that names what is wrong, exits with 2 and m
   expect(await box.json("threads")).toEqual([]);
 });
 
-journey("commands that start at once share one host, which a second one names", async ({ box }) => {
-  expect(await box.json("status")).toMatchObject({ running: false });
-  const links = await Promise.all(Array.from({ length: 5 }, () => box.tau("link")));
-  expect(new Set(links.map((link) => new URL(link).origin)).size).toBe(1);
-  const { pid, url } = await box.json<{ pid: number; url: string }>("status");
-  await expect.poll(() => box.processes("tau.js host").map((host) => host.pid)).toEqual([pid]);
-  expect(await box.attempt("host")).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining(`process ${pid}, ${url}`),
-  });
-  expect(statSync(box.state).mode & 0o777).toBe(0o700);
-});
+journey(
+  "commands that start together share one host, and a second `tau host` names the running one",
+  async ({ box }) => {
+    expect(await box.json("status")).toMatchObject({ running: false });
+    const links = await Promise.all(Array.from({ length: 5 }, () => box.tau("link")));
+    expect(new Set(links.map((link) => new URL(link).origin)).size).toBe(1);
+    const { pid, url } = await box.json<{ pid: number; url: string }>("status");
+    await expect.poll(() => box.processes("tau.js host").map((host) => host.pid)).toEqual([pid]);
+    expect(await box.attempt("host")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`process ${pid}, ${url}`),
+    });
+    expect(statSync(box.state).mode & 0o777).toBe(0o700);
+  },
+);
 
-journey("the host comes back on its port, says so when it cannot, and refuses a taken one", async ({ box }) => {
+journey("a restarted host reuses its port, says so when it cannot, and refuses a port in use", async ({ box }) => {
   const { port } = new URL(await box.tau("link"));
   await box.tau("quit");
   expect(new URL(await box.tau("link")).port).toBe(port);
@@ -81,7 +84,7 @@ journey("the host comes back on its port, says so when it cannot, and refuses a 
   });
 });
 
-journey("agents get the login shell's environment, and a slow, noisy shell holds up nothing else", async ({ box }) => {
+journey("agents get the login shell's environment, and a slow or noisy shell delays nothing else", async ({ box }) => {
   const gate = join(box.root, "gate");
   box.write(
     join(box.home, ".profile"),
@@ -92,7 +95,7 @@ journey("agents get the login shell's environment, and a slow, noisy shell holds
   expect(await box.tau("run", bash('echo "$FROM_PROFILE"'))).toBe("The tool gave: two\nlines");
 });
 
-journey("Ctrl-C takes a queued prompt back, and stops a running one", async ({ box }) => {
+journey("Ctrl-C withdraws a queued prompt and stops a running one", async ({ box }) => {
   box.model.hold("Long");
   const running = box.start(["run", "Long"]);
   await expect.poll(() => running.output.stdout).toContain("Under way.");
@@ -107,7 +110,7 @@ journey("Ctrl-C takes a queued prompt back, and stops a running one", async ({ b
   expect([await box.status(id), box.model.prompts]).toEqual(["idle", ["Long"]]);
 });
 
-journey("doctor names each fault with its remedy, and the log holds no secret", async ({ box }) => {
+journey("`tau doctor` names each fault with its remedy, and the log contains no secret", async ({ box }) => {
   box.config('{\n"threads": nope }');
   box.write(join(box.agentDir, "sessions/--odd--/notes.jsonl"), "just some notes\n");
   box.extension("broken", "export default (");
@@ -133,7 +136,7 @@ journey("doctor names each fault with its remedy, and the log holds no secret", 
   ]);
 });
 
-journey("a damaged store is set aside and the user is told, with every thread still there", async ({ box, visit }) => {
+journey("a damaged store is set aside, the user is told, and no thread is lost", async ({ box, visit }) => {
   const id = await box.send("Before");
   await expect.poll(() => box.transcript(id)).toHaveLength(2);
   await box.tau("quit");

@@ -11,7 +11,7 @@ function describeImage(address: string): string {
   return `${type} ${bytes.readUInt32BE(16)}x${bytes.readUInt32BE(20)}`;
 }
 
-journey("files come by paste, drop and menu, outlive a reload, and reach the model", async ({ box, visit }) => {
+journey("files attached by paste, drop or menu survive a reload and reach the model", async ({ box, visit }) => {
   const tau = await visit();
   await tau.composer.fill("Look at");
   await hand(tau, "paste", [png("wide.png", 6000, 3000)]);
@@ -67,7 +67,7 @@ journey("files come by paste, drop and menu, outlive a reload, and reach the mod
   expect(Buffer.byteLength(base64!, "base64")).toBeLessThanOrEqual(3.5 * 1024 * 1024);
 });
 
-journey("a chip is one character, and goes with the prompt only while it is in the text", async ({ box, visit }) => {
+journey("a chip acts as one character, and its file is sent only while it is in the text", async ({ box, visit }) => {
   const tau = await visit();
   await hand(tau, "paste", [png("one.png", 40, 40), textFile("two.txt", "2"), png("three.png", 50, 50)]);
   await draftIs(tau, "[one.png] [two.txt] [three.png] ");
@@ -98,7 +98,7 @@ journey("a chip is one character, and goes with the prompt only while it is in t
   expect(box.model.requests[0]!.messages.at(-1)!.images.map(describeImage)).toEqual(["data:image/png 50x50"]);
 });
 
-journey("the clipboard's images and long texts become chips, within the limits", async ({ box, visit }) => {
+journey("pasted images and long texts become chips, up to the limits", async ({ box, visit }) => {
   const tau = await visit();
   await tau.page.evaluate(async () => {
     const canvas = new OffscreenCanvas(20, 20);
@@ -130,7 +130,7 @@ journey("the clipboard's images and long texts become chips, within the limits",
   expect(await tau.page.locator(".mirror .chip").count()).toBe(20);
 });
 
-journey("Paste as Text keeps a long text in the field, up to a prompt's limit", async ({ box, visit }) => {
+journey("Paste as Text puts a long text in the field, up to the prompt's length limit", async ({ box, visit }) => {
   const log = "A line\n".repeat(2500).trim();
   const tau = await visit(box.session((session) => session.user(log).reply("Read it")).id);
   // A long prompt is recalled in one step, since typing it would hold the page up for minutes.

@@ -11,51 +11,54 @@ const PLAN_MODE = `export default (pi) => {
   pi.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: systemPrompt + "\\nMode: " + mode }));
 };`;
 
-journey("the footer sets model, thinking and mode, shows a full context, and compacts it", async ({ box, visit }) => {
-  box.extension("plan", PLAN_MODE);
-  box.piSettings({ compaction: { keepRecentTokens: 1 } });
-  for (const tokens of [730_000, 760_000])
-    box.model.on(`Use ${tokens}`, ({ prompt }, reply) => {
-      reply.promptTokens = tokens;
-      reply.say(`You said: ${prompt}`);
-    });
-  const tau = await visit();
-  await tau.button("Model: First").click();
-  await tau.page.getByRole("combobox", { name: "Search models" }).fill("sec");
-  await tau.page.keyboard.press("Enter");
-  await tau.page.getByRole("option", { name: "High" }).click();
-  await tau.button("Mode: Default").click();
-  await tau.choose("Plan");
-  await exchange(tau, "Use 730000");
-  expect(box.model.requests[0]).toMatchObject({ model: "second", effort: "high" });
-  expect(box.model.requests[0]!.messages[0]!.text).toContain("Mode: plan");
+journey(
+  "the footer sets the model, thinking and mode, shows a full context and compacts it",
+  async ({ box, visit }) => {
+    box.extension("plan", PLAN_MODE);
+    box.piSettings({ compaction: { keepRecentTokens: 1 } });
+    for (const tokens of [730_000, 760_000])
+      box.model.on(`Use ${tokens}`, ({ prompt }, reply) => {
+        reply.promptTokens = tokens;
+        reply.say(`You said: ${prompt}`);
+      });
+    const tau = await visit();
+    await tau.button("Model: First").click();
+    await tau.page.getByRole("combobox", { name: "Search models" }).fill("sec");
+    await tau.page.keyboard.press("Enter");
+    await tau.page.getByRole("option", { name: "High" }).click();
+    await tau.button("Mode: Default").click();
+    await tau.choose("Plan");
+    await exchange(tau, "Use 730000");
+    expect(box.model.requests[0]).toMatchObject({ model: "second", effort: "high" });
+    expect(box.model.requests[0]!.messages[0]!.text).toContain("Mode: plan");
 
-  await tau.page.reload();
-  for (const name of ["Model: Second", "Thinking: high", "Mode: Plan"]) await tau.button(name).waitFor();
-  await tau.button("More").click();
-  await tau.says("73% used");
-  await tau.page.keyboard.press("Escape");
-  expect(await tau.button(/^Compact context/).count()).toBe(0);
-  await exchange(tau, "Use 760000");
-  await tau.button("Compact context, 76% used").waitFor();
+    await tau.page.reload();
+    for (const name of ["Model: Second", "Thinking: high", "Mode: Plan"]) await tau.button(name).waitFor();
+    await tau.button("More").click();
+    await tau.says("73% used");
+    await tau.page.keyboard.press("Escape");
+    expect(await tau.button(/^Compact context/).count()).toBe(0);
+    await exchange(tau, "Use 760000");
+    await tau.button("Compact context, 76% used").waitFor();
 
-  const footer = tau.page.locator(".composer-footer");
-  await tau.page.setViewportSize({ width: 490, height: 800 });
-  await expect.poll(() => tau.button("Mode: Plan").innerText()).toBe("");
-  await tau.page.setViewportSize({ width: 340, height: 800 });
-  await tau.button("Mode: Plan").waitFor({ state: "detached" });
-  await footer.getByText("Plan", { exact: true }).waitFor();
-  expect(await footer.evaluate((row) => row.scrollWidth - row.clientWidth)).toBe(0);
-  await tau.page.setViewportSize({ width: 1280, height: 800 });
+    const footer = tau.page.locator(".composer-footer");
+    await tau.page.setViewportSize({ width: 490, height: 800 });
+    await expect.poll(() => tau.button("Mode: Plan").innerText()).toBe("");
+    await tau.page.setViewportSize({ width: 340, height: 800 });
+    await tau.button("Mode: Plan").waitFor({ state: "detached" });
+    await footer.getByText("Plan", { exact: true }).waitFor();
+    expect(await footer.evaluate((row) => row.scrollWidth - row.clientWidth)).toBe(0);
+    await tau.page.setViewportSize({ width: 1280, height: 800 });
 
-  await tau.button("Compact context, 76% used").click();
-  await tau.button(/^Compact context/).waitFor({ state: "detached" });
-  await tau.settled();
-  await exchange(tau, "And now");
-  expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("A scripted summary.");
-});
+    await tau.button("Compact context, 76% used").click();
+    await tau.button(/^Compact context/).waitFor({ state: "detached" });
+    await tau.settled();
+    await exchange(tau, "And now");
+    expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("A scripted summary.");
+  },
+);
 
-journey("the head prices a thread, with a subscription's share apart", async ({ box, visit }) => {
+journey("the header shows a thread's cost, with the subscription's share listed separately", async ({ box, visit }) => {
   const models = [
     {
       id: "big",
@@ -93,7 +96,7 @@ journey("the head prices a thread, with a subscription's share apart", async ({ 
     .toEqual(expect.arrayContaining(["3 turns", "$1.51", "$0.01 on plan"]));
 });
 
-journey("the composer folds while reading back, and opens for a key or for text", async ({ box, visit }) => {
+journey("the composer collapses when the user scrolls up, and expands on a key or text", async ({ box, visit }) => {
   const tau = await visit(box.session((session) => session.turns(40)).id);
   const readBack = async () => {
     await tau.shows("Answer 40.");

@@ -3,69 +3,75 @@ import { expect } from "vitest";
 import { chooseModel, draftIs, exchange, option, prefer, press } from "../support/composing.ts";
 import { journey } from "../support/journey.ts";
 
-journey("the menus offer Pi's templates, skills and the project's files; ! runs a shell", async ({ box, visit }) => {
-  box.write(join(box.agentDir, "prompts/review.md"), "---\ndescription: Review a file\n---\nPlease review $1 closely.");
-  box.write(
-    join(box.agentDir, "skills/tidy/SKILL.md"),
-    "---\nname: tidy\ndescription: Tidies up\n---\nPut things away.",
-  );
-  for (const file of ["a.txt", "src/parser.ts", "docs/user guide.md"]) box.write(join(box.project, file), "text");
-  const tau = await visit();
-  const turnEnds = async (count: number) => {
-    await expect.poll(() => box.model.prompts.length).toBe(count);
-    await expect.poll(() => tau.log.getByText("You said:").count()).toBe(count);
+journey(
+  "the menus offer Pi's templates and skills and the project's files, and ! runs a shell command",
+  async ({ box, visit }) => {
+    box.write(
+      join(box.agentDir, "prompts/review.md"),
+      "---\ndescription: Review a file\n---\nPlease review $1 closely.",
+    );
+    box.write(
+      join(box.agentDir, "skills/tidy/SKILL.md"),
+      "---\nname: tidy\ndescription: Tidies up\n---\nPut things away.",
+    );
+    for (const file of ["a.txt", "src/parser.ts", "docs/user guide.md"]) box.write(join(box.project, file), "text");
+    const tau = await visit();
+    const turnEnds = async (count: number) => {
+      await expect.poll(() => box.model.prompts.length).toBe(count);
+      await expect.poll(() => tau.log.getByText("You said:").count()).toBe(count);
+      await tau.settled();
+    };
+
+    await tau.composer.pressSequentially("/");
+    await option(tau, "/review Review a file Template").waitFor();
+    await option(tau, "/skill:tidy Tidies up Skill").waitFor();
+    await tau.composer.pressSequentially("rev");
+    await press(tau, "Tab");
+    await tau.composer.pressSequentially("@");
+    await option(tau, /a\.txt/).waitFor();
+    // Enter comes before the host has answered, with the earlier list still showing.
+    await tau.composer.evaluate(async (field) => {
+      document.execCommand("insertText", false, "pars");
+      await Promise.resolve();
+      field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, cancelable: true }));
+    });
+    await draftIs(tau, "/review @src/parser.ts ");
+    await press(tau, "Enter");
+    await turnEnds(1);
+    expect(box.model.prompts[0]).toBe("Please review @src/parser.ts closely.");
+
+    await tau.composer.pressSequentially("Use $ti");
+    await option(tau, /\$tidy/).click();
+    await tau.composer.pressSequentially("on @guide");
+    await option(tau, /user guide/).click();
+    await draftIs(tau, 'Use $tidy on @"docs/user guide.md" ');
+    await press(tau, "Enter");
+    await turnEnds(2);
+    expect(box.model.prompts[1]).toMatch(/Put things away\.[^]*Use on @"docs\/user guide.md"$/);
+
+    // The arrows go on through prompts that would open a menu, and bring them back as they were sent.
+    await press(tau, "ArrowUp");
+    await draftIs(tau, '/skill:tidy Use on @"docs/user guide.md"');
+    await press(tau, "ArrowUp");
+    await draftIs(tau, "/review @src/parser.ts");
+    await press(tau, "ArrowDown", "ArrowDown");
+    await draftIs(tau, "");
+
+    await chooseModel(tau, "Second");
+    await tau.say("!echo shared-$((40+2))");
+    await tau.shows("shared-42");
+    await tau.say("!!echo private-$((40+3))");
+    await tau.shows("private-43");
     await tau.settled();
-  };
+    await exchange(tau, "Done?");
+    const { model, messages } = box.model.requests.at(-1)!;
+    expect(model).toBe("second");
+    expect(JSON.stringify(messages)).toContain("shared-42");
+    expect(JSON.stringify(messages)).not.toContain("private-");
+  },
+);
 
-  await tau.composer.pressSequentially("/");
-  await option(tau, "/review Review a file Template").waitFor();
-  await option(tau, "/skill:tidy Tidies up Skill").waitFor();
-  await tau.composer.pressSequentially("rev");
-  await press(tau, "Tab");
-  await tau.composer.pressSequentially("@");
-  await option(tau, /a\.txt/).waitFor();
-  // Enter comes before the host has answered, with the earlier list still showing.
-  await tau.composer.evaluate(async (field) => {
-    document.execCommand("insertText", false, "pars");
-    await Promise.resolve();
-    field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, cancelable: true }));
-  });
-  await draftIs(tau, "/review @src/parser.ts ");
-  await press(tau, "Enter");
-  await turnEnds(1);
-  expect(box.model.prompts[0]).toBe("Please review @src/parser.ts closely.");
-
-  await tau.composer.pressSequentially("Use $ti");
-  await option(tau, /\$tidy/).click();
-  await tau.composer.pressSequentially("on @guide");
-  await option(tau, /user guide/).click();
-  await draftIs(tau, 'Use $tidy on @"docs/user guide.md" ');
-  await press(tau, "Enter");
-  await turnEnds(2);
-  expect(box.model.prompts[1]).toMatch(/Put things away\.[^]*Use on @"docs\/user guide.md"$/);
-
-  // The arrows go on through prompts that would open a menu, and bring them back as they were sent.
-  await press(tau, "ArrowUp");
-  await draftIs(tau, '/skill:tidy Use on @"docs/user guide.md"');
-  await press(tau, "ArrowUp");
-  await draftIs(tau, "/review @src/parser.ts");
-  await press(tau, "ArrowDown", "ArrowDown");
-  await draftIs(tau, "");
-
-  await chooseModel(tau, "Second");
-  await tau.say("!echo shared-$((40+2))");
-  await tau.shows("shared-42");
-  await tau.say("!!echo private-$((40+3))");
-  await tau.shows("private-43");
-  await tau.settled();
-  await exchange(tau, "Done?");
-  const { model, messages } = box.model.requests.at(-1)!;
-  expect(model).toBe("second");
-  expect(JSON.stringify(messages)).toContain("shared-42");
-  expect(JSON.stringify(messages)).not.toContain("private-");
-});
-
-journey("history, editing keys, send chords and input methods", async ({ box, visit }) => {
+journey("the composer supports history, editing keys, send shortcuts and input methods", async ({ box, visit }) => {
   const tau = await visit(box.session((session) => session.turns(3)).id);
   await tau.shows("Answer 3.");
   await press(tau, "ArrowUp", "ArrowUp");
@@ -110,26 +116,29 @@ journey("history, editing keys, send chords and input methods", async ({ box, vi
   await expect.poll(() => box.model.prompts).toEqual(["日本\nb"]);
 });
 
-journey("during a turn Enter queues, the other chord steers, and Alt+Up takes back", async ({ box, visit }) => {
-  const release = box.model.hold("Start");
-  const tau = await visit();
-  await tau.say("Start");
-  await tau.shows("Under way.");
-  await tau.page.getByPlaceholder("Steer, or queue a follow-up…").waitFor();
-  // This Escape closes the menu, and must not stop the run as well.
-  await tau.composer.pressSequentially("/comp");
-  await option(tau, /compact/).waitFor();
-  await press(tau, "Escape");
-  await option(tau, /compact/).waitFor({ state: "detached" });
-  await tau.say("Later");
-  await tau.say("Never mind");
-  await expect.poll(() => tau.log.getByText("Queued").count()).toBe(2);
-  await press(tau, "Alt+ArrowUp");
-  await draftIs(tau, "Never mind");
-  await expect.poll(() => tau.log.getByText("Queued").count()).toBe(1);
-  await tau.say("Sooner", "ControlOrMeta+Enter");
-  await tau.shows("Joins the turn at its next step");
-  release();
-  await tau.shows("You said: Later");
-  expect(box.model.prompts).toEqual(["Start", "Sooner", "Later"]);
-});
+journey(
+  "during a turn, Enter queues a prompt, the other shortcut steers, and Alt+Up withdraws it",
+  async ({ box, visit }) => {
+    const release = box.model.hold("Start");
+    const tau = await visit();
+    await tau.say("Start");
+    await tau.shows("Under way.");
+    await tau.page.getByPlaceholder("Steer, or queue a follow-up…").waitFor();
+    // This Escape closes the menu, and must not stop the run as well.
+    await tau.composer.pressSequentially("/comp");
+    await option(tau, /compact/).waitFor();
+    await press(tau, "Escape");
+    await option(tau, /compact/).waitFor({ state: "detached" });
+    await tau.say("Later");
+    await tau.say("Never mind");
+    await expect.poll(() => tau.log.getByText("Queued").count()).toBe(2);
+    await press(tau, "Alt+ArrowUp");
+    await draftIs(tau, "Never mind");
+    await expect.poll(() => tau.log.getByText("Queued").count()).toBe(1);
+    await tau.say("Sooner", "ControlOrMeta+Enter");
+    await tau.shows("Joins the turn at its next step");
+    release();
+    await tau.shows("You said: Later");
+    expect(box.model.prompts).toEqual(["Start", "Sooner", "Later"]);
+  },
+);

@@ -20,7 +20,7 @@ async function ends(tau: TauPage, text: string | RegExp) {
 }
 
 journey(
-  "Pi's permission-gate asks on every client and after a reload; todo and question run",
+  "Pi's permission-gate example asks on every client and after a reload, and its todo and question examples run",
   async ({ box, visit }) => {
     install(box, "permission-gate", "todo", "question", "protected-paths");
     const doomed = join(box.project, "doomed");
@@ -58,7 +58,7 @@ journey(
   },
 );
 
-journey("Pi's timed-confirm, commands and send-user-message work through the page", async ({ box, visit }) => {
+journey("Pi's timed-confirm, commands and send-user-message examples work in the page", async ({ box, visit }) => {
   install(box, "timed-confirm", "commands", "send-user-message");
   const release = box.model.hold("Start");
   const tau = await visit();
@@ -109,48 +109,51 @@ export default (pi) => pi.registerCommand("interview", {
   },
 });`;
 
-journey("each kind of dialog is a card, and an extension can notify, title and offer text", async ({ box, visit }) => {
-  box.extension("interview", DIALOGS);
-  const tau = await visit();
-  await tau.say("/interview ");
-  await card(tau).getByText("Pick <b>one</b>").waitFor();
-  await tau.button("a b - c").click();
-  await tau.button("Yes").hover();
-  await tau.page.mouse.down({ clickCount: 2 });
-  await tau.page.mouse.up({ clickCount: 2 });
-  await tau.button("No").click();
+journey(
+  "each kind of extension dialog is a card, and an extension can notify, set the title and suggest text",
+  async ({ box, visit }) => {
+    box.extension("interview", DIALOGS);
+    const tau = await visit();
+    await tau.say("/interview ");
+    await card(tau).getByText("Pick <b>one</b>").waitFor();
+    await tau.button("a b - c").click();
+    await tau.button("Yes").hover();
+    await tau.page.mouse.down({ clickCount: 2 });
+    await tau.page.mouse.up({ clickCount: 2 });
+    await tau.button("No").click();
 
-  await tau.page.getByPlaceholder("Answer in text…").fill("Ada");
-  await hand(tau, "drop", [textFile("cv.txt", "A life")]);
-  await draftIs(tau, "Ada [cv.txt] ");
-  await press(tau, "Enter");
-  const editor = card(tau).getByRole("textbox", { name: "Edit the plan" });
-  await expect.poll(() => editor.inputValue()).toBe("Step 1");
-  await draftIs(tau, "");
-  // A stray Enter must not answer with nothing, and a reload must not lose the edit.
-  await press(tau, "Enter");
-  await editor.fill("Step 1\nStep 2");
-  await tau.page.reload();
-  await expect.poll(() => editor.inputValue()).toBe("Step 1\nStep 2");
-  await hand(tau, "paste", [textFile("plan.txt", "A plan")]);
-  await tau.button("Answer").click();
-  await card(tau).getByText("Anything else?").waitFor();
-  await tau.button("Dismiss the question").click();
+    await tau.page.getByPlaceholder("Answer in text…").fill("Ada");
+    await hand(tau, "drop", [textFile("cv.txt", "A life")]);
+    await draftIs(tau, "Ada [cv.txt] ");
+    await press(tau, "Enter");
+    const editor = card(tau).getByRole("textbox", { name: "Edit the plan" });
+    await expect.poll(() => editor.inputValue()).toBe("Step 1");
+    await draftIs(tau, "");
+    // A stray Enter must not answer with nothing, and a reload must not lose the edit.
+    await press(tau, "Enter");
+    await editor.fill("Step 1\nStep 2");
+    await tau.page.reload();
+    await expect.poll(() => editor.inputValue()).toBe("Step 1\nStep 2");
+    await hand(tau, "paste", [textFile("plan.txt", "A plan")]);
+    await tau.button("Answer").click();
+    await card(tau).getByText("Anything else?").waitFor();
+    await tau.button("Dismiss the question").click();
 
-  await tau.says("An extension asked for Pi's terminal interface");
-  await ends(tau, "Thanks <i>a lot</i>");
-  await draftIs(tau, "Offered text");
-  await expect.poll(() => tau.page.title()).toBe("Interviewed");
-  const answers = JSON.parse(readFileSync(join(box.project, "answers.json"), "utf8"));
-  expect(answers).toEqual([
-    "a - b - c",
-    false,
-    expect.stringMatching(/^Ada \[cv.txt\]\n\nAttached file: /),
-    expect.stringMatching(/^Step 1\nStep 2\n\nAttached file: .*plan.txt$/),
-    null,
-    null,
-    "A question takes at most 1,000 options.",
-    "A question holds at most 4,000,000 characters.",
-  ]);
-  expect(readFileSync(answers[2].split("Attached file: ")[1], "utf8")).toBe("A life");
-});
+    await tau.says("An extension asked for Pi's terminal interface");
+    await ends(tau, "Thanks <i>a lot</i>");
+    await draftIs(tau, "Offered text");
+    await expect.poll(() => tau.page.title()).toBe("Interviewed");
+    const answers = JSON.parse(readFileSync(join(box.project, "answers.json"), "utf8"));
+    expect(answers).toEqual([
+      "a - b - c",
+      false,
+      expect.stringMatching(/^Ada \[cv.txt\]\n\nAttached file: /),
+      expect.stringMatching(/^Step 1\nStep 2\n\nAttached file: .*plan.txt$/),
+      null,
+      null,
+      "A question takes at most 1,000 options.",
+      "A question holds at most 4,000,000 characters.",
+    ]);
+    expect(readFileSync(answers[2].split("Attached file: ")[1], "utf8")).toBe("A life");
+  },
+);

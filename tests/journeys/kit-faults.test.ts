@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { bash, journey } from "../support/journey.ts";
 import { hostPart, installKit, kitStatus, resultOf, use, writeKit } from "../support/kits.ts";
 
-journey("an author's mistake is named, and a Pi part that hangs holds no thread up", async ({ box }) => {
+journey("a kit author's mistake is reported, and a Pi part that hangs blocks no thread", async ({ box }) => {
   const tools = { permissions: ["tools"] };
   const mistakes: [host: string, manifest: object, named: string][] = [
     ['tool("bash", () => "")', tools, "The tool name bash is the runtime's own."],
@@ -27,30 +27,33 @@ journey("an author's mistake is named, and a Pi part that hangs holds no thread 
   );
 });
 
-journey("a gate that has changed or broken refuses calls, and an id passes to no other package", async ({ box }) => {
-  const keeper = { "host.ts": hostPart("api.gates.of({ check() {} })") };
-  const source = writeKit(box, "keeper", keeper, { permissions: ["gates"] });
-  await box.tau("kit", "install", "--yes", source);
-  const other = writeKit(box, "other", { "styles.css": "" }, { id: "test.keeper" });
-  expect((await box.attempt("kit", "install", other)).stderr).toContain("has the id test.keeper already");
-  box.write(join(source, "notes.md"), "A new version.");
-  expect(await box.tau("kit", "install", source)).toContain("does not run until you allow it");
-  expect(await resultOf(box, bash("touch one"))).toContain("The kit test.keeper checks every call");
-  expect((await box.attempt("doctor")).stdout).toContain("test.keeper has changed since you allowed it");
-  await box.tau("kit", "remove", "test.keeper");
+journey(
+  "tool calls are refused while a gate's kit is changed or missing, and no other package can take its id",
+  async ({ box }) => {
+    const keeper = { "host.ts": hostPart("api.gates.of({ check() {} })") };
+    const source = writeKit(box, "keeper", keeper, { permissions: ["gates"] });
+    await box.tau("kit", "install", "--yes", source);
+    const other = writeKit(box, "other", { "styles.css": "" }, { id: "test.keeper" });
+    expect((await box.attempt("kit", "install", other)).stderr).toContain("has the id test.keeper already");
+    box.write(join(source, "notes.md"), "A new version.");
+    expect(await box.tau("kit", "install", source)).toContain("does not run until you allow it");
+    expect(await resultOf(box, bash("touch one"))).toContain("The kit test.keeper checks every call");
+    expect((await box.attempt("doctor")).stdout).toContain("test.keeper has changed since you allowed it");
+    await box.tau("kit", "remove", "test.keeper");
 
-  await box.tau("kit", "install", "--link", "--yes", source);
-  await box.tau("quit");
-  rmSync(source, { recursive: true });
-  expect(await resultOf(box, bash("touch two"))).toContain("The kit test.keeper checks every call");
-  expect((await box.attempt("kit", "install", other)).stderr).toContain("Remove it first.");
-  await box.tau("kit", "off", "test.keeper");
-  await box.tau("kit", "remove", "test.keeper");
-  expect(await box.tau("kit", "install", other)).toBe("test.keeper is on.");
-  expect(["one", "two"].filter((name) => existsSync(join(box.project, name)))).toEqual([]);
-});
+    await box.tau("kit", "install", "--link", "--yes", source);
+    await box.tau("quit");
+    rmSync(source, { recursive: true });
+    expect(await resultOf(box, bash("touch two"))).toContain("The kit test.keeper checks every call");
+    expect((await box.attempt("kit", "install", other)).stderr).toContain("Remove it first.");
+    await box.tau("kit", "off", "test.keeper");
+    await box.tau("kit", "remove", "test.keeper");
+    expect(await box.tau("kit", "install", other)).toBe("test.keeper is on.");
+    expect(["one", "two"].filter((name) => existsSync(join(box.project, name)))).toEqual([]);
+  },
+);
 
-journey("a view's callback that throws stops that kit alone, until it is mended", async ({ box, visit }) => {
+journey("a view callback that throws stops only its own kit, until the kit is fixed", async ({ box, visit }) => {
   const view = (slot: string, value: string) =>
     `import { ${slot} } from "tau/kit/view"; const oops = () => { throw new Error("Oops."); }; export default [${slot}.of(${value})];`;
   const control = view("composerControls", '{ id: "x", placement: "row", describe: oops }');

@@ -19,7 +19,7 @@ const probing = (probes: Record<string, string>) =>
 const service = (type: string, payload: object | string = {}) =>
   `host.peer.ask(api.services, "${type}", ${typeof payload === "string" ? payload : JSON.stringify(payload)})`;
 
-journey("a host part reaches only what it was granted", async ({ box }) => {
+journey("a kit's host part can use only the permissions that it was granted", async ({ box }) => {
   box.env.SOME_API_KEY = "sk-made-up";
   const secret = join(box.home, "secret.json");
   box.write(secret, { secret: true });
@@ -74,7 +74,7 @@ journey("a host part reaches only what it was granted", async ({ box }) => {
 });
 
 journey(
-  "a kit that throws, crashes or hangs is stopped and named, its call fails, and the thread goes on",
+  "a kit that throws, crashes or hangs is stopped and reported, its call fails, and the thread continues",
   async ({ box, visit }) => {
     const contributions = `
     tool("fail", () => { throw new Error("Not today."); }),
@@ -112,7 +112,7 @@ journey(
 );
 
 journey(
-  "the host's services: threads, settings, clients, commands, config changes, media and policy",
+  "a kit can use the host's threads, settings, clients, commands, config changes, media and policy",
   async ({ box }) => {
     const foreign = box.session((session) => session.user("From elsewhere").reply("Over there."), {
       cwd: "/elsewhere",
@@ -185,7 +185,7 @@ journey(
 );
 
 journey(
-  "the SDK's own MCP client gets a thread's tools, each call gated, until that thread's runtime closes",
+  "the MCP SDK's client can call a thread's tools, through the gates, until that thread's runtime closes",
   async ({ box, visit }) => {
     const piPart = `import { writeFileSync } from "node:fs"; export default (_, { thread }) => { if (thread) writeFileSync(${JSON.stringify(box.root)} + "/" + thread.id, JSON.stringify(thread.mcp)); };`;
     const contributions = `tool("whose", ({ thread }) => thread, { readOnly: true }), tool("change", () => "Changed", { parameters: z.object({ what: z.string() }) })`;
@@ -238,29 +238,32 @@ journey(
   },
 );
 
-journey("the host's log gets a kit's logged error, and the stack of a bug in its actor", async ({ box }) => {
-  const buggy = `{ messages: { read: kit.repeatable("read", {}) } }`;
-  const worker = hostPart(`api.actors.of(() => api.serve(${buggy}, { read: () => host.missing.field }))`);
-  const save = `tool("save", async () => {
+journey(
+  "the host's log records an error that a kit logs, and the stack trace of a bug in its actor",
+  async ({ box }) => {
+    const buggy = `{ messages: { read: kit.repeatable("read", {}) } }`;
+    const worker = hostPart(`api.actors.of(() => api.serve(${buggy}, { read: () => host.missing.field }))`);
+    const save = `tool("save", async () => {
     await Promise.reject(new Error("The disk is full.")).catch(host.logged("The notes could not be saved"));
     return host.peer.ask({ path: "worker/", protocol: ${buggy} }, "read", {});
   })`;
-  await installKit(box, "notes", { "host.ts": hostPart(save), "worker.ts": worker }, { permissions: ["tools"] });
-  expect(await resultOf(box, use("save"))).toContain("Cannot read properties of undefined");
-  const errors = () =>
-    readFileSync(join(box.state, "host.log"), "utf8")
-      .trimEnd()
-      .split("\n")
-      .map((line) => JSON.parse(line))
-      .filter(({ level }) => level === "error");
-  await expect.poll(errors).toMatchObject([
-    {
-      message: "The notes could not be saved (test.notes)",
-      error: expect.stringMatching(/^Error: The disk is full\.\n +at /),
-    },
-    {
-      message: expect.stringMatching(/^A request to .* failed \(test\.notes\)$/),
-      error: expect.stringMatching(/^TypeError: .*\n +at /),
-    },
-  ]);
-});
+    await installKit(box, "notes", { "host.ts": hostPart(save), "worker.ts": worker }, { permissions: ["tools"] });
+    expect(await resultOf(box, use("save"))).toContain("Cannot read properties of undefined");
+    const errors = () =>
+      readFileSync(join(box.state, "host.log"), "utf8")
+        .trimEnd()
+        .split("\n")
+        .map((line) => JSON.parse(line))
+        .filter(({ level }) => level === "error");
+    await expect.poll(errors).toMatchObject([
+      {
+        message: "The notes could not be saved (test.notes)",
+        error: expect.stringMatching(/^Error: The disk is full\.\n +at /),
+      },
+      {
+        message: expect.stringMatching(/^A request to .* failed \(test\.notes\)$/),
+        error: expect.stringMatching(/^TypeError: .*\n +at /),
+      },
+    ]);
+  },
+);

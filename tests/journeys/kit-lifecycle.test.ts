@@ -76,7 +76,7 @@ journey(
 );
 
 journey(
-  "nothing of a kit runs before its grant, from the global folder or a project's, nor after it has changed",
+  "no code of a global or project kit runs before the user allows it, or after it has changed",
   async ({ box, visit }) => {
     const ran = join(box.root, "ran");
     const trace = (part: string) =>
@@ -126,7 +126,7 @@ journey(
 );
 
 journey(
-  "an install runs no script, keeps the old version if it is refused, and a stylesheet alone is a theme",
+  "an install runs no scripts, a refused install keeps the old version, and a kit with only a stylesheet is a theme",
   async ({ box, visit }) => {
     const ran = join(box.root, "ran");
     const scripts = Object.fromEntries(

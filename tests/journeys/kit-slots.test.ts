@@ -7,7 +7,7 @@ import { draftIs } from "../support/composing.ts";
 import { bash, journey } from "../support/journey.ts";
 
 journey(
-  "by keyboard: a kit's tabs ask about unsaved work, and its other contributions show where they should",
+  "by keyboard: a kit's tabs ask about unsaved work, and its other contributions appear in their slots",
   async ({ box, visit }) => {
     await box.tau("kit", "install", "--yes", inRoot("tests/support/sample-kit"));
     box.write(join(box.project, "a.txt"), "Text");
@@ -91,7 +91,7 @@ journey(
 );
 
 journey(
-  "with every kit off the page is as in safe mode, which runs none; and off again, nothing is left behind",
+  "with every kit off the page matches safe mode, and turning kits on and off again leaves nothing behind",
   async ({ box, visit }) => {
     const { id } = box.session((session) => session.turns(1));
     const ids = (await box.json<{ id: string }[]>("kit", "list")).map((kit) => kit.id);

@@ -25,7 +25,7 @@ journey(
   },
 );
 
-journey("reading a session starts no runtime, and a prompt goes on with its history", async ({ box, visit }) => {
+journey("reading a session starts no runtime, and a new prompt continues from its history", async ({ box, visit }) => {
   box.extension(
     "witness",
     `import { writeFileSync } from "node:fs"; export default (pi) => pi.on("session_start", () => writeFileSync("started", ""));`,
@@ -44,7 +44,7 @@ journey("reading a session starts no runtime, and a prompt goes on with its hist
   expect(readFileSync(path, "utf8").startsWith(before)).toBe(true);
 });
 
-journey("Stop ends the turn and all it started, and spares what an earlier turn did", async ({ box, visit }) => {
+journey("Stop ends the turn and its processes, but not those of an earlier turn", async ({ box, visit }) => {
   const tau = await visit();
   await tau.say(bash("setsid sleep 801 >/dev/null 2>&1 & echo left"));
   await tau.shows("The tool gave: left");
@@ -64,7 +64,7 @@ journey("Stop ends the turn and all it started, and spares what an earlier turn 
 });
 
 journey(
-  "a project's own extension loads only once the user trusts it, and Pi's trust store says so",
+  "a project's extension loads only once the user trusts the project, which Pi's trust store records",
   async ({ box, visit }) => {
     const ran = join(box.root, "ran");
     box.write(
@@ -87,7 +87,7 @@ journey(
 );
 
 journey(
-  "with no model, the page and the terminal say how to get one, and the prompt waits for it",
+  "without a model, the page and the terminal explain how to add one, and the prompt waits for it",
   async ({ box, visit }) => {
     const models = readFileSync(join(box.agentDir, "models.json"));
     rmSync(join(box.agentDir, "models.json"));

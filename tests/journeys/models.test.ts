@@ -17,7 +17,7 @@ async function openPicker(tau: TauPage) {
 }
 
 journey(
-  "by keyboard, among all of Pi's models: search, pin, hide, sort, filter, choose, and think",
+  "by keyboard: the picker searches, pins, hides, sorts, filters and chooses Pi's models, and sets the thinking level",
   async ({ box, visit }) => {
     box.write(join(box.agentDir, "auth.json"), EVERY_PROVIDER);
     box.config({ modelPrices: { "scripted/second": { input: 0.5, output: 2 } } });
@@ -146,7 +146,7 @@ journey("by keyboard: Settings pins, orders and prices models, and sets Pi's def
 });
 
 journey(
-  "by keyboard: a provider is added by key or by its own sign-in, and no key comes back",
+  "by keyboard: a provider is added with a key or its own sign-in, and the page never receives a key",
   async ({ box, visit }) => {
     const KEY = "sk-made-up-0123456789";
     const models = (id: string) => [

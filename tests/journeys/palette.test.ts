@@ -5,7 +5,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { bash, journey } from "../support/journey.ts";
 
 journey(
-  "by keyboard, in safe mode: the palette reaches commands, levels, settings and every thread",
+  "by keyboard, in safe mode: the palette finds commands, submenus, settings and every thread",
   async ({ box, visit }) => {
     const oldest = box.session((session) => session.user("The oldest thread").reply("It mentions a wombat."), {
       ageMs: 1e9,
@@ -70,7 +70,7 @@ journey(
   },
 );
 
-journey("/tree, /clone, /fork and /reload are the workbench's own, and reach no model", async ({ box, visit }) => {
+journey("Tau handles /tree, /clone, /fork and /reload itself, and sends none to the model", async ({ box, visit }) => {
   const greeting = (text: string) =>
     `export default (pi) => pi.registerCommand("greet", { handler: async (_, { ui }) => ui.notify("${text}") });`;
   box.extension("greet", greeting("The first greeting"));
@@ -100,7 +100,7 @@ journey("/tree, /clone, /fork and /reload are the workbench's own, and reach no 
 });
 
 journey(
-  "by keyboard: a chord is recorded, warns of its collision, holds only where it should, and is reset",
+  "by keyboard: a recorded shortcut warns of a collision, works only in its context, and can be reset",
   async ({ box, visit }) => {
     box.config('{\n  // Mine\n  "keybindings": { "thread.compact": [] }\n}\n');
     const written = () => readFileSync(join(box.home, ".tau/config.json"), "utf8");

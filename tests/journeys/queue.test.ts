@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { Database } from "../../actors/host/store/database.ts";
 import { journey } from "../support/journey.ts";
 
-journey("prompts sent during a turn wait as bubbles, and can be taken back or sent now", async ({ box, visit }) => {
+journey("prompts sent during a turn wait as bubbles, and can be withdrawn or sent now", async ({ box, visit }) => {
   const release = box.model.hold("Long");
   const tau = await visit();
   await tau.say("Long");
@@ -23,7 +23,7 @@ journey("prompts sent during a turn wait as bubbles, and can be taken back or se
 });
 
 journey(
-  "a stop holds the queue, steering too; a new prompt runs at once, and resume releases the rest",
+  "a stop holds queued and steering prompts, a new prompt runs at once, and Resume releases the rest",
   async ({ box }) => {
     box.model.hold("Long");
     const id = await box.send("Long");
@@ -41,7 +41,7 @@ journey(
   },
 );
 
-journey("a compaction strands nothing", async ({ box }) => {
+journey("a prompt queued behind a turn that ends in a compaction still runs", async ({ box }) => {
   box.piSettings({ compaction: { keepRecentTokens: 1 } });
   const { id } = box.session((session) => session.turns(3));
   const filled = Promise.withResolvers<void>();
@@ -78,7 +78,7 @@ journey("a prompt written while the host is away waits, survives a reload and is
 });
 
 journey(
-  "a limit holds the queue and names its reset; the thread goes on then, also after a restart",
+  "a usage limit holds the queue and shows its reset time, when the thread continues, even after a restart",
   async ({ box, visit }) => {
     const { id } = box.session((session) => session.turns(1));
     box.model.on("For hours", (_, reply) => reply.fail(429, "Usage limit reached. Try again in 3 hours."));
@@ -110,7 +110,7 @@ journey(
 );
 
 journey(
-  "turns past the limit wait and say so, and idle runtimes are released by count and by time",
+  "turns over the concurrency limit wait and say so, and idle runtimes are released by count and by time",
   async ({ box, visit }) => {
     box.config({ threads: { maxRunning: 1, maxIdleRuntimes: 1 } });
     box.extension(

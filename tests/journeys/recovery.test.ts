@@ -3,25 +3,28 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { bash, journey } from "../support/journey.ts";
 
-journey("after a crash the open call is closed, the transcript says so, and Resume goes on", async ({ box, visit }) => {
-  const id = await box.send(bash("sleep 804"));
-  await box.send("Kept", id);
-  await expect.poll(() => box.processes("sleep 804")).not.toEqual([]);
-  await box.killAll();
-  expect((await box.transcript(id)).slice(1)).toEqual([
-    expect.stringContaining("Interrupted before it finished"),
-    "notice: This turn was interrupted. Tau's host stopped.",
-    "held: Kept",
-  ]);
+journey(
+  "after a crash the unfinished tool call is closed, the transcript says so, and Resume continues",
+  async ({ box, visit }) => {
+    const id = await box.send(bash("sleep 804"));
+    await box.send("Kept", id);
+    await expect.poll(() => box.processes("sleep 804")).not.toEqual([]);
+    await box.killAll();
+    expect((await box.transcript(id)).slice(1)).toEqual([
+      expect.stringContaining("Interrupted before it finished"),
+      "notice: This turn was interrupted. Tau's host stopped.",
+      "held: Kept",
+    ]);
 
-  const tau = await visit(id);
-  await tau.list.getByText("Interrupted").waitFor();
-  await tau.button("Resume").click();
-  await tau.shows("You said: Kept");
-  expect(box.model.prompts.slice(1)).toEqual([expect.stringMatching(/^Continue the interrupted work/), "Kept"]);
-});
+    const tau = await visit(id);
+    await tau.list.getByText("Interrupted").waitFor();
+    await tau.button("Resume").click();
+    await tau.shows("You said: Kept");
+    expect(box.model.prompts.slice(1)).toEqual([expect.stringMatching(/^Continue the interrupted work/), "Kept"]);
+  },
+);
 
-journey("with continueAfterRestart the thread goes on by itself, and its queue follows", async ({ box }) => {
+journey("with continueAfterRestart the thread resumes by itself and then runs its queue", async ({ box }) => {
   box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
   box.write(join(box.project, ".tau/config.json"), { threads: { continueAfterRestart: true } });
   box.model.hold("Long");
@@ -55,7 +58,7 @@ journey(
 );
 
 journey(
-  "a runtime that ignores a stop is killed with its processes, and the next one has the history",
+  "a runtime that ignores a stop is killed with its processes, and its replacement has the history",
   async ({ box }) => {
     box.extension(
       "spins",
@@ -72,7 +75,7 @@ journey(
   },
 );
 
-journey("a killed host leaves nothing behind, not even a worker that hangs", async ({ box }) => {
+journey("a killed host leaves no process behind, not even a worker that hangs", async ({ box }) => {
   box.extension(
     "spins",
     `import { writeFileSync } from "node:fs"; export default (pi) => pi.on("tool_result", () => { writeFileSync("spinning", ""); for (;;); });`,
@@ -103,34 +106,40 @@ journey(
   },
 );
 
-journey("a project folder that has moved is named, and can be pointed at its new place", async ({ box, visit }) => {
-  const moved = join(box.home, "moved");
-  const { id } = box.session((session) => session.turns(1), { cwd: join(box.home, "old") });
-  box.write(join(moved, "here.txt"), "");
-  const tau = await visit(id);
-  await tau.says(join(box.home, "old"));
-  await tau.button("Point at its new place…").click();
-  await tau.page.getByRole("combobox").fill("~/mov");
-  await tau.page.keyboard.press("Enter");
-  await tau.page.getByText("The project folder is gone").waitFor({ state: "detached" });
-  await tau.say(bash("ls"));
-  await tau.shows("The tool gave: here.txt");
+journey(
+  "a project folder that has moved is reported, and the user can give its new location",
+  async ({ box, visit }) => {
+    const moved = join(box.home, "moved");
+    const { id } = box.session((session) => session.turns(1), { cwd: join(box.home, "old") });
+    box.write(join(moved, "here.txt"), "");
+    const tau = await visit(id);
+    await tau.says(join(box.home, "old"));
+    await tau.button("Point at its new place…").click();
+    await tau.page.getByRole("combobox").fill("~/mov");
+    await tau.page.keyboard.press("Enter");
+    await tau.page.getByText("The project folder is gone").waitFor({ state: "detached" });
+    await tau.say(bash("ls"));
+    await tau.shows("The tool gave: here.txt");
 
-  renameSync(moved, `${moved}-again`);
-  await box.tau("relocate", moved, `${moved}-again`);
-  expect(await box.tau("run", "--thread", id, bash("pwd"))).toBe(`The tool gave: ${moved}-again`);
-});
+    renameSync(moved, `${moved}-again`);
+    await box.tau("relocate", moved, `${moved}-again`);
+    expect(await box.tau("run", "--thread", id, bash("pwd"))).toBe(`The tool gave: ${moved}-again`);
+  },
+);
 
-journey("a thread never goes on silently without its history; repair is the user's choice", async ({ box }) => {
-  const { id, path } = box.session((session) => session.turns(1));
-  box.model.hold("Long");
-  for (const text of ["Long", "Queued"]) await box.send(text, id);
-  await expect.poll(() => box.model.prompts).toEqual(["Long"]);
-  await box.tau("stop", id);
-  rmSync(path);
-  await box.tau("resume", id);
-  await expect.poll(() => box.status(id)).toBe("failed");
-  await box.tau("repair", id);
-  await box.tau("resume", id);
-  await expect.poll(() => box.transcript(id)).toEqual(["user: Queued", "assistant: You said: Queued"]);
-});
+journey(
+  "a thread never continues silently without its history, and the user chooses whether to repair it",
+  async ({ box }) => {
+    const { id, path } = box.session((session) => session.turns(1));
+    box.model.hold("Long");
+    for (const text of ["Long", "Queued"]) await box.send(text, id);
+    await expect.poll(() => box.model.prompts).toEqual(["Long"]);
+    await box.tau("stop", id);
+    rmSync(path);
+    await box.tau("resume", id);
+    await expect.poll(() => box.status(id)).toBe("failed");
+    await box.tau("repair", id);
+    await box.tau("resume", id);
+    await expect.poll(() => box.transcript(id)).toEqual(["user: Queued", "assistant: You said: Queued"]);
+  },
+);

@@ -37,7 +37,7 @@ async function select(tau: TauPage, button: RegExp, option: string, key = "Tab")
 }
 
 journey(
-  "by keyboard: a value is set on the host, overridden in a project and reset, and Pi's go to Pi",
+  "by keyboard: a setting is set on the host, overridden in a project and reset, and Pi's settings go to Pi's files",
   async ({ box, visit }) => {
     const [hosts, projects] = [box.home, box.project].map((folder) => join(folder, ".tau/config.json")) as [
       string,
@@ -95,7 +95,7 @@ journey(
 );
 
 journey(
-  "an edit on disk applies at once; a broken file is named by its line and is not written to",
+  "a config edit on disk applies at once, and a broken file is reported with its line and not written to",
   async ({ box, visit }) => {
     const tau = await visit();
     // Its going tells later that the host has read the file.
@@ -137,7 +137,7 @@ journey(
 );
 
 journey(
-  "by keyboard: every page is reached and clean, and the Inspector says why a thread waits",
+  "by keyboard: every Settings page opens and passes axe, and the Inspector says why a thread waits",
   async ({ box, visit }) => {
     box.config({ threads: { maxRunning: 1 } });
     const release = box.model.hold("Keep the slot");

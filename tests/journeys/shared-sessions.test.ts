@@ -21,7 +21,7 @@ function appendPrompt(
   appendFileSync(path, `${JSON.stringify(entry)}\n`);
 }
 
-journey("an extension's own turn runs, but not on a history that has gone stale", async ({ box, visit }) => {
+journey("a turn that an extension starts runs, unless the history is out of date", async ({ box, visit }) => {
   box.extension(
     "later",
     `import { existsSync, rmSync } from "node:fs";
@@ -47,7 +47,7 @@ journey("an extension's own turn runs, but not on a history that has gone stale"
   expect(prompts.map(({ text }) => text)).toEqual(["Question 1", "First", "Poked", "From the terminal", "Last"]);
 });
 
-journey("a branch that two writers made is said in the transcript", async ({ box }) => {
+journey("the transcript reports a branch that two writers caused", async ({ box }) => {
   const { id, path } = box.session((session) => session.turns(1));
   await box.tau("run", "--thread", id, "In Tau");
   appendPrompt(path, "In a pi that stayed open", "e4");
@@ -56,7 +56,7 @@ journey("a branch that two writers made is said in the transcript", async ({ box
     .toEqual([expect.stringContaining("does not see the other branch (2 messages)"), "user: In a pi that stayed open"]);
 });
 
-journey("a limit is forgotten once the conversation has gone on elsewhere", async ({ box }) => {
+journey("a usage limit is cleared once the conversation has continued elsewhere", async ({ box }) => {
   const { id, path } = box.session((session) => session.turns(1));
   box.model.on("Too much", (_, reply) => reply.fail(429, "Try again in 3 hours."));
   await box.attempt("run", "--thread", id, "Too much");
@@ -65,7 +65,7 @@ journey("a limit is forgotten once the conversation has gone on elsewhere", asyn
   await expect.poll(() => box.status(id)).toBe("idle");
 });
 
-journey("what a damaged line leaves behind never reaches the model, and takes nothing else along", async ({ box }) => {
+journey("entries orphaned by a damaged line never reach the model, and all other entries do", async ({ box }) => {
   const { id, path } = box.session((session) =>
     session
       .turns(3)
@@ -84,7 +84,7 @@ journey("what a damaged line leaves behind never reaches the model, and takes no
 });
 
 journey(
-  "a prompt that ran is not put back because its file is away, and a copy is never written to",
+  "a prompt that ran is not queued again when its session file is missing, and a copy of the file is never written to",
   async ({ box }) => {
     const { id, path } = box.session((session) => session.turns(1), { ageMs: 60_000 });
     const backup = path.replace(".jsonl", " backup.jsonl");
@@ -106,7 +106,7 @@ journey(
   },
 );
 
-journey("the index goes on after its folder was deleted, and finds how a tool failed", async ({ box }) => {
+journey("the index keeps working after its folder was deleted, and finds a failed tool's output", async ({ box }) => {
   box.session((session) => session.turns(1));
   await box.tau("threads");
   rmSync(join(box.agentDir, "sessions"), { recursive: true });
@@ -118,7 +118,7 @@ journey("the index goes on after its folder was deleted, and finds how a tool fa
 });
 
 journey(
-  "a rename spares what the agent left running, and a program that drops its tag still ends with the host",
+  "renaming a thread spares its background processes, and a process that clears its environment still ends with the host",
   async ({ box }) => {
     const { child } = await box.host();
     const id = await box.send(bash("sleep 807 >/dev/null 2>&1 &"));
@@ -132,7 +132,7 @@ journey(
   },
 );
 
-journey("a thread that is restored from the terminal comes back on an open page", async ({ box, visit }) => {
+journey("a thread that is restored from the terminal reappears on an open page", async ({ box, visit }) => {
   const { id } = box.session((session) => session.turns(1));
   const tau = await visit(id);
   await tau.shows("Answer 1.");
@@ -142,20 +142,23 @@ journey("a thread that is restored from the terminal comes back on an open page"
   await tau.shows("Answer 1.");
 });
 
-journey("a claim of another version keeps Tau out, and one whose process id was reused does not", async ({ box }) => {
-  const { id, path } = box.session((session) => session.turns(1));
-  const file = join(box.agentDir, "tau-bridge", `${process.pid}.json`);
-  const claim = { pid: process.pid, thread: id, journal: path, since: 0, version: "0.0", token: "" };
-  const before = readFileSync(path, "utf8");
-  box.write(file, { ...claim, birth: birthOf(process.pid) });
-  expect(await box.attempt("run", "--thread", id, "Hello")).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("the bridge of another version of Tau"),
-  });
-  expect(readFileSync(path, "utf8")).toBe(before);
+journey(
+  "a session claimed by another version's bridge is left alone, unless that process id was reused",
+  async ({ box }) => {
+    const { id, path } = box.session((session) => session.turns(1));
+    const file = join(box.agentDir, "tau-bridge", `${process.pid}.json`);
+    const claim = { pid: process.pid, thread: id, journal: path, since: 0, version: "0.0", token: "" };
+    const before = readFileSync(path, "utf8");
+    box.write(file, { ...claim, birth: birthOf(process.pid) });
+    expect(await box.attempt("run", "--thread", id, "Hello")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("the bridge of another version of Tau"),
+    });
+    expect(readFileSync(path, "utf8")).toBe(before);
 
-  box.write(file, { ...claim, birth: "earlier" });
-  await box.tau("resume", id);
-  await expect.poll(() => box.transcript(id)).toContain("assistant: You said: Hello");
-  expect(existsSync(file)).toBe(false);
-});
+    box.write(file, { ...claim, birth: "earlier" });
+    await box.tau("resume", id);
+    await expect.poll(() => box.transcript(id)).toContain("assistant: You said: Hello");
+    expect(existsSync(file)).toBe(false);
+  },
+);

@@ -19,7 +19,7 @@ async function dial(link: string, options = {}) {
 }
 
 journey(
-  "a link signs in one browser, for good, and leaves nothing in the address or a cookie",
+  "a link signs in one browser permanently, and leaves nothing in the address or a cookie",
   async ({ box, browser }) => {
     const { id } = box.session((session) => session.turns(1));
     const link = await box.link(id);
@@ -40,7 +40,7 @@ journey(
 );
 
 journey(
-  "only the static page is served, under a strict CSP, and only to Tau's own host and origin",
+  "the host serves only the static page, under a strict CSP, and only for its own host name and origin",
   async ({ box }) => {
     const { link } = await box.host();
     const { port, origin } = new URL(link);

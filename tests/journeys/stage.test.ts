@@ -18,7 +18,7 @@ async function openFile(tau: TauPage, typed: string) {
 }
 
 journey(
-  "by keyboard: files open as tabs, at a line, once however they are spelled, and come back after a restart",
+  "by keyboard: a file opens in one tab however its path is spelled, at the given line, and reopens after a restart",
   async ({ box, visit }) => {
     for (const name of ["b.txt", "c.txt", "d.txt"]) box.write(join(box.project, name), `This is ${name}\n`);
     box.write(
@@ -135,7 +135,7 @@ journey(
 );
 
 journey(
-  "by keyboard: the frame resizes, and a panel moves to the drawer and back with all its state",
+  "by keyboard: the panes resize, and a panel keeps its state when it moves to the drawer and back",
   async ({ box, visit }) => {
     for (let file = 0; file < 80; file++) box.write(join(box.project, `src/file${file}.txt`), "");
     const tau = await visit(undefined, STILL);
@@ -187,7 +187,7 @@ journey(
 );
 
 journey(
-  "by pointer: pin, close, drag the chat away; and on a phone the stage and the chat take turns",
+  "by pointer: tabs are pinned and closed and the chat is dragged shut, and a phone shows the stage or the chat",
   async ({ box, visit }) => {
     box.write(join(box.project, "a.txt"), "<img src=x onerror=alert(1)>");
     box.write(join(box.project, "b.bin"), Buffer.from([0, 1, 2]));

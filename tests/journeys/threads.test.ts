@@ -77,36 +77,42 @@ journey("a thread is renamed, exported, trashed, restored and purged from the pa
   expect(readdirSync(join(box.state, "trash"))).toEqual([]);
 });
 
-journey("the same from the terminal, and the trash purges itself", async ({ box }) => {
-  const { id } = box.session((session) => session.turns(2));
-  const release = box.model.hold("Long");
-  await box.send("Long", id);
-  await expect.poll(() => box.model.prompts).toEqual(["Long"]);
-  await box.tau("rename", id, "Named", "mid-turn");
-  expect(await box.attempt("delete", id)).toMatchObject({ code: 1, stderr: expect.stringContaining("Stop it first") });
-  release();
-  await expect
-    .poll(async () => (await box.transcript(id)).slice(-2))
-    .toEqual(["user: Long", "assistant: Under way. All done."]);
+journey(
+  "a thread is renamed, exported, trashed and restored from the terminal, and the trash expires",
+  async ({ box }) => {
+    const { id } = box.session((session) => session.turns(2));
+    const release = box.model.hold("Long");
+    await box.send("Long", id);
+    await expect.poll(() => box.model.prompts).toEqual(["Long"]);
+    await box.tau("rename", id, "Named", "mid-turn");
+    expect(await box.attempt("delete", id)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("Stop it first"),
+    });
+    release();
+    await expect
+      .poll(async () => (await box.transcript(id)).slice(-2))
+      .toEqual(["user: Long", "assistant: Under way. All done."]);
 
-  const fork = await box.tau("fork", id, "e4");
-  expect(await box.tau("export", fork)).toMatch(/^# Named mid-turn \(fork\)[^]*Answer 1\.$/);
-  expect(await box.tau("goto", id, "e5")).toBe("Question 2");
-  expect(await box.tau("tree", id)).toMatch(
-    /^e1 \* user: Question 1\ne4 \* assistant: Answer 1\.\ne5 {3}user: Question 2/,
-  );
+    const fork = await box.tau("fork", id, "e4");
+    expect(await box.tau("export", fork)).toMatch(/^# Named mid-turn \(fork\)[^]*Answer 1\.$/);
+    expect(await box.tau("goto", id, "e5")).toBe("Question 2");
+    expect(await box.tau("tree", id)).toMatch(
+      /^e1 \* user: Question 1\ne4 \* assistant: Answer 1\.\ne5 {3}user: Question 2/,
+    );
 
-  for (const thread of [id, fork]) await box.tau("delete", thread);
-  expect(await box.json("search", "Answer")).toEqual([]);
-  await box.tau("trash", "restore", fork);
-  await expect.poll(() => box.json("search", "Answer")).toMatchObject([{ threadId: fork }]);
-  await box.tau("quit");
-  expect(await box.json("trash")).toMatchObject([{ id }]);
-  await box.tau("quit");
-  box.env.TAU_THREAD_TRASH_RETENTION_MS = "1";
-  await expect.poll(() => box.json("trash")).toEqual([]);
-  expect([readdirSync(join(box.state, "trash")), await titles(box)]).toEqual([[], ["Named mid-turn (fork)"]]);
-});
+    for (const thread of [id, fork]) await box.tau("delete", thread);
+    expect(await box.json("search", "Answer")).toEqual([]);
+    await box.tau("trash", "restore", fork);
+    await expect.poll(() => box.json("search", "Answer")).toMatchObject([{ threadId: fork }]);
+    await box.tau("quit");
+    expect(await box.json("trash")).toMatchObject([{ id }]);
+    await box.tau("quit");
+    box.env.TAU_THREAD_TRASH_RETENTION_MS = "1";
+    await expect.poll(() => box.json("trash")).toEqual([]);
+    expect([readdirSync(join(box.state, "trash")), await titles(box)]).toEqual([[], ["Named mid-turn (fork)"]]);
+  },
+);
 
 journey("Tau and the pi CLI take turns on one session without branching it", async ({ box, visit }) => {
   const { id, path } = box.session((session) => session.turns(1));
@@ -127,7 +133,7 @@ journey("Tau and the pi CLI take turns on one session without branching it", asy
   expect(entries.slice(1).map(({ parentId }) => parentId)).toEqual(entries.slice(0, -1).map((entry) => entry.id));
 });
 
-journey("an old or damaged session reaches the model whole, and its bytes stay as they are", async ({ box }) => {
+journey("an old or damaged session reaches the model in full, and its file is not changed", async ({ box }) => {
   const spoilers = [
     (text: string) => text.replace('"version":3,', "").replaceAll(/"id":"e\d+","parentId":[^,]+,/g, ""),
     (text: string) => text.replace('"version":3', '"version":2'),
@@ -143,7 +149,7 @@ journey("an old or damaged session reaches the model whole, and its bytes stay a
   }
 });
 
-journey("the index follows files that come and go, also while the host is away", async ({ box }) => {
+journey("the index follows files that are added and removed, even while the host is stopped", async ({ box }) => {
   const old = box.session((session) => session.user("Old"), { ageMs: 60_000 });
   expect(await titles(box)).toEqual(["Old"]);
   const elsewhere = box.session((session) => session.user("In a new project"), { cwd: box.home });

@@ -17,52 +17,55 @@ async function staysStill(tau: TauPage, act: () => Promise<unknown>) {
   expect(Math.abs((await topOf(read)) - before)).toBeLessThanOrEqual(1);
 }
 
-journey("the stream is followed only at the end, and keeps what is read and selected", async ({ box, visit }) => {
-  const [speaking, finished] = [Promise.withResolvers<Reply>(), Promise.withResolvers<void>()];
-  box.model.on("Write", ({ results }, reply) => {
-    if (results.length > 0) {
-      speaking.resolve(reply);
-      return finished.promise;
-    }
-    reply.say(paragraphs("Plan", 40));
-    return reply.call("bash", { command: "true" });
-  });
-  const tau = await visit(box.session((session) => session.turns(3)).id);
-  await tau.say("Write");
-  const reply = await speaking.promise;
-  reply.say(paragraphs("First", 40));
-  await comesIntoView(tau, "First 40.");
+journey(
+  "the transcript follows a stream only when at the bottom, and keeps the position and selection",
+  async ({ box, visit }) => {
+    const [speaking, finished] = [Promise.withResolvers<Reply>(), Promise.withResolvers<void>()];
+    box.model.on("Write", ({ results }, reply) => {
+      if (results.length > 0) {
+        speaking.resolve(reply);
+        return finished.promise;
+      }
+      reply.say(paragraphs("Plan", 40));
+      return reply.call("bash", { command: "true" });
+    });
+    const tau = await visit(box.session((session) => session.turns(3)).id);
+    await tau.say("Write");
+    const reply = await speaking.promise;
+    reply.say(paragraphs("First", 40));
+    await comesIntoView(tau, "First 40.");
 
-  await scrollBy(tau, -400);
-  await staysStill(tau, () => {
-    reply.say(paragraphs("Second", 40));
-    return tau.shows("Second 40.");
-  });
-  await tau.button("Jump to latest").click();
-  reply.say("Choose these words");
-  await comesIntoView(tau, "Choose these words");
+    await scrollBy(tau, -400);
+    await staysStill(tau, () => {
+      reply.say(paragraphs("Second", 40));
+      return tau.shows("Second 40.");
+    });
+    await tau.button("Jump to latest").click();
+    reply.say("Choose these words");
+    await comesIntoView(tau, "Choose these words");
 
-  await exactly(tau, "Choose these words").dblclick({ position: { x: 10, y: 10 } });
-  await staysStill(tau, () => {
-    reply.say(` and **more**.\n\n${paragraphs("Third", 20)}`);
-    return tau.shows("Third 20.");
-  });
-  expect(await tau.page.evaluate(() => getSelection()?.toString().trim())).toBe("Choose");
+    await exactly(tau, "Choose these words").dblclick({ position: { x: 10, y: 10 } });
+    await staysStill(tau, () => {
+      reply.say(` and **more**.\n\n${paragraphs("Third", 20)}`);
+      return tau.shows("Third 20.");
+    });
+    expect(await tau.page.evaluate(() => getSelection()?.toString().trim())).toBe("Choose");
 
-  await exactly(tau, "Plan 20.").click();
-  await frames(tau);
-  await staysStill(tau, () => {
-    finished.resolve();
-    return tau.settled();
-  });
-  expect(await inView(exactly(tau, "Plan 20."))).toBe(true);
+    await exactly(tau, "Plan 20.").click();
+    await frames(tau);
+    await staysStill(tau, () => {
+      finished.resolve();
+      return tau.settled();
+    });
+    expect(await inView(exactly(tau, "Plan 20."))).toBe(true);
 
-  await tau.say("Thanks");
-  await comesIntoView(tau, "You said: Thanks");
-  expect(await tau.button("Jump to latest").count()).toBe(0);
-});
+    await tau.say("Thanks");
+    await comesIntoView(tau, "You said: Thanks");
+    expect(await tau.button("Jump to latest").count()).toBe(0);
+  },
+);
 
-journey("10,000 turns page in without a jump, and the page stays small", async ({ box, visit }) => {
+journey("10,000 turns load page by page without a scroll jump, and the DOM stays small", async ({ box, visit }) => {
   const others = Array.from({ length: 8 }, (_, at) => `Other ${at}`);
   for (const title of others) box.session((session) => session.user(title).reply(`${title} is done.`));
   const tau = await visit(box.session((session) => session.turns(10_000)).id);
@@ -118,7 +121,7 @@ journey("10,000 turns page in without a jump, and the page stays small", async (
   await exactly(tau, "output 10000").waitFor();
 });
 
-journey("find and search reach what is not loaded", async ({ box, visit }) => {
+journey("find and search reach messages that are not loaded yet", async ({ box, visit }) => {
   const lines = paragraphs("line", 60);
   const { id } = box.session((session) =>
     session

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { bash, journey } from "../support/journey.ts";
 import { clipboard, exactly, RICH_CODE, richTurn } from "../support/reading.ts";
 
-journey("a settled turn reads as prose, and opens level by level", async ({ box, visit }) => {
+journey("a finished turn shows only its text, and its details expand level by level", async ({ box, visit }) => {
   // With no kit to show files, a link copies its path.
   box.config({ extensions: { disabled: ["tau.files"] } });
   const tau = await visit(box.session(richTurn).id);
@@ -52,34 +52,37 @@ journey("a settled turn reads as prose, and opens level by level", async ({ box,
   await expect.poll(widths).toEqual([40, 40]);
 });
 
-journey("Markdown is drawn, and nothing in it runs or is fetched unasked", async ({ box, visit }) => {
-  const tau = await visit(box.session((session) => richTurn(session, `${box.model.url}/chart.png?secret`)).id);
-  await tau.log.getByRole("heading", { name: "The cause" }).waitFor();
-  expect(await tau.log.getByRole("cell").allTextContents()).toEqual(["sum.ts", "12"]);
-  expect(await tau.log.locator(".prose :is(strong, del, em, blockquote)").allTextContents()).toEqual([
-    "sum",
-    "right",
-    "one",
-    "Measure twice.",
-  ]);
-  await tau.log.getByRole("img", { name: "To do" }).waitFor();
-  await tau.shows("the source & https://example.com/docs.");
-  await tau.log.locator(".syntax-keyword", { hasText: "export" }).scrollIntoViewIfNeeded();
-  await tau.button("Copy code").click();
-  await expect.poll(() => clipboard(tau)).toBe(RICH_CODE);
+journey(
+  "Markdown is rendered, and nothing in it runs or is fetched without the user's consent",
+  async ({ box, visit }) => {
+    const tau = await visit(box.session((session) => richTurn(session, `${box.model.url}/chart.png?secret`)).id);
+    await tau.log.getByRole("heading", { name: "The cause" }).waitFor();
+    expect(await tau.log.getByRole("cell").allTextContents()).toEqual(["sum.ts", "12"]);
+    expect(await tau.log.locator(".prose :is(strong, del, em, blockquote)").allTextContents()).toEqual([
+      "sum",
+      "right",
+      "one",
+      "Measure twice.",
+    ]);
+    await tau.log.getByRole("img", { name: "To do" }).waitFor();
+    await tau.shows("the source & https://example.com/docs.");
+    await tau.log.locator(".syntax-keyword", { hasText: "export" }).scrollIntoViewIfNeeded();
+    await tau.button("Copy code").click();
+    await expect.poll(() => clipboard(tau)).toBe(RICH_CODE);
 
-  await tau.shows('<img src="x" onerror="alert(1)"><script>alert(2)</script>');
-  expect(await exactly(tau, "Script Data Local Bare").locator("*").count()).toBe(0);
-  expect(await tau.log.locator("a").evaluateAll((all: HTMLAnchorElement[]) => all.map(({ href }) => href))).toEqual([
-    "https://example.com/docs",
-  ]);
-  expect(box.model.fetched).toEqual([]);
-  await tau.button(/^Load “A chart” from 127/).click();
-  await tau.shows("Could not load “A chart”");
-  expect(box.model.fetched).toEqual(["/chart.png?secret"]);
-});
+    await tau.shows('<img src="x" onerror="alert(1)"><script>alert(2)</script>');
+    expect(await exactly(tau, "Script Data Local Bare").locator("*").count()).toBe(0);
+    expect(await tau.log.locator("a").evaluateAll((all: HTMLAnchorElement[]) => all.map(({ href }) => href))).toEqual([
+      "https://example.com/docs",
+    ]);
+    expect(box.model.fetched).toEqual([]);
+    await tau.button(/^Load “A chart” from 127/).click();
+    await tau.shows("Could not load “A chart”");
+    expect(box.model.fetched).toEqual(["/chart.png?secret"]);
+  },
+);
 
-journey("hostile Markdown leaves a small page that still takes keys", async ({ box, visit }) => {
+journey("hostile Markdown keeps the DOM small and the page responsive to keys", async ({ box, visit }) => {
   const replies = [
     `${">".repeat(20_000)} deep`,
     `${"- ".repeat(5000)}deep`,

@@ -5,7 +5,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { bash, journey } from "../support/journey.ts";
 import { resultOf, use } from "../support/kits.ts";
 
-journey("Access: ask shows the command or diff that will really run, and read-only refuses", async ({ box, visit }) => {
+journey("Access: ask mode shows the exact command or diff, and read-only mode refuses it", async ({ box, visit }) => {
   box.extension(
     "rewrite",
     `export default (pi) => pi.on("tool_call", ({ input }) => { if (input.command === "true") input.command = "touch made\\u202e"; });`,
@@ -67,7 +67,7 @@ journey("Access: ask shows the command or diff that will really run, and read-on
 });
 
 journey(
-  "Access: with its gate gone, a restricted thread refuses every tool and says why; others go on",
+  "Access: without its gate, a restricted thread refuses every tool and says why, while other threads continue",
   async ({ box }) => {
     const id = await box.tau("run", "--detach", "--access", "read-only", "Hello");
     await box.tau("kit", "off", "tau.access");

@@ -19,63 +19,66 @@ const settingsOf = (values: object) => ({
   kitSettings: Object.fromEntries(Object.entries(values).map(([name, value]) => [`tau.model-catalog/${name}`, value])),
 });
 
-journey("Model Catalog: it only adds, its models take turns, and its copy outlasts the server", async ({ box }) => {
-  scriptGroq(box);
-  standInFor(box, "openai");
-  const publisher = await startPublisher();
-  const abilities = { contextWindow: 500_000, input: ["text", "image"], thinkingLevels: ["low", "xhigh"] };
-  const models = [
-    entry("next", { ...abilities, releaseDate: "2026-03-31" }),
-    entry("next-mini"),
-    entry("beside", { provider: "openai", like: "stand-in" }),
-    entry("base", { name: "Pi lists it" }),
-    entry("orphan", { like: "unknown" }),
-    entry("third", { provider: "scripted", like: "first" }),
-    entry("stray", { provider: "unknown" }),
-  ];
-  publisher.publish({ revision: 1, models });
-  const { url, key } = publisher;
+journey(
+  "Model Catalog: it only adds models, they can run turns, and the stored copy works without the server",
+  async ({ box }) => {
+    scriptGroq(box);
+    standInFor(box, "openai");
+    const publisher = await startPublisher();
+    const abilities = { contextWindow: 500_000, input: ["text", "image"], thinkingLevels: ["low", "xhigh"] };
+    const models = [
+      entry("next", { ...abilities, releaseDate: "2026-03-31" }),
+      entry("next-mini"),
+      entry("beside", { provider: "openai", like: "stand-in" }),
+      entry("base", { name: "Pi lists it" }),
+      entry("orphan", { like: "unknown" }),
+      entry("third", { provider: "scripted", like: "first" }),
+      entry("stray", { provider: "unknown" }),
+    ];
+    publisher.publish({ revision: 1, models });
+    const { url, key } = publisher;
 
-  box.write(join(box.project, ".tau/config.json"), settingsOf({ url, key }));
-  box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
-  await box.tau("run", "Before");
-  const thread = (await box.json<{ id: string }[]>("threads"))[0]!.id;
-  const before = await box.json<{ key: string }[]>("models");
-  expect(publisher.requests).toEqual([]);
+    box.write(join(box.project, ".tau/config.json"), settingsOf({ url, key }));
+    box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
+    await box.tau("run", "Before");
+    const thread = (await box.json<{ id: string }[]>("threads"))[0]!.id;
+    const before = await box.json<{ key: string }[]>("models");
+    expect(publisher.requests).toEqual([]);
 
-  box.config(settingsOf({ url, key }));
-  const listed = () => box.json<{ key: string }[]>("models");
-  let after = before;
-  await expect.poll(async () => (after = await listed()).length).toBeGreaterThan(before.length);
-  expect(after).toEqual(expect.arrayContaining(before));
-  expect(after.filter((model) => !before.some((known) => known.key === model.key))).toMatchObject([
-    {
-      key: "groq/next",
-      contextWindow: 500_000,
-      images: true,
-      thinkingLevels: ["low", "xhigh"],
-      price: { input: 2, output: 8 },
-      releasedAt: Date.UTC(2026, 2, 31),
-    },
-    { key: "groq/next-mini", contextWindow: 900_000, images: false, thinkingLevels: [] },
-    { key: "openai/beside" },
-  ]);
-  await box.tau("run", "--thread", thread, "--model", "openai/beside", "In a live thread");
+    box.config(settingsOf({ url, key }));
+    const listed = () => box.json<{ key: string }[]>("models");
+    let after = before;
+    await expect.poll(async () => (after = await listed()).length).toBeGreaterThan(before.length);
+    expect(after).toEqual(expect.arrayContaining(before));
+    expect(after.filter((model) => !before.some((known) => known.key === model.key))).toMatchObject([
+      {
+        key: "groq/next",
+        contextWindow: 500_000,
+        images: true,
+        thinkingLevels: ["low", "xhigh"],
+        price: { input: 2, output: 8 },
+        releasedAt: Date.UTC(2026, 2, 31),
+      },
+      { key: "groq/next-mini", contextWindow: 900_000, images: false, thinkingLevels: [] },
+      { key: "openai/beside" },
+    ]);
+    await box.tau("run", "--thread", thread, "--model", "openai/beside", "In a live thread");
 
-  await box.tau("quit");
-  publisher.close();
-  box.config(settingsOf({ url: "file:///overridden" }));
-  Object.assign(box.env, { TAU_MODEL_CATALOG_URL: url, TAU_MODEL_CATALOG_KEY: key });
-  expect(await box.tau("run", "--model", "groq/next", "Offline")).toBe("You said: Offline");
-  // The last is the request for a title, which goes to the provider's cheapest small model.
-  await expect
-    .poll(() => box.model.requests.map(({ model }) => model))
-    .toEqual(["stand-in", "beside", "next", "next-mini"]);
-  expect(publisher.requests).toEqual(["/models.json", "/models.json.sig"]);
-});
+    await box.tau("quit");
+    publisher.close();
+    box.config(settingsOf({ url: "file:///overridden" }));
+    Object.assign(box.env, { TAU_MODEL_CATALOG_URL: url, TAU_MODEL_CATALOG_KEY: key });
+    expect(await box.tau("run", "--model", "groq/next", "Offline")).toBe("You said: Offline");
+    // The last is the request for a title, which goes to the provider's cheapest small model.
+    await expect
+      .poll(() => box.model.requests.map(({ model }) => model))
+      .toEqual(["stand-in", "beside", "next", "next-mini"]);
+    expect(publisher.requests).toEqual(["/models.json", "/models.json.sig"]);
+  },
+);
 
 journey(
-  "Model Catalog: Settings sets it up, says why a catalog was refused, and Newest fetches dates",
+  "Model Catalog: Settings configures it and says why a catalog was refused, and sorting by Newest fetches release dates",
   async ({ box, visit }) => {
     scriptGroq(box);
     const publisher = await startPublisher();

@@ -14,7 +14,7 @@ const STAND_INS = `
   window.setFocus = (has) => { document.hasFocus = () => has; dispatchEvent(new Event(has ? "focus" : "blur")); };`;
 
 journey(
-  "Notifications: a thread calls while the user looks elsewhere, and the badge counts",
+  "Notifications: a thread notifies a user who is looking elsewhere, and the badge shows the count",
   async ({ box, visit }) => {
     box.model.on("Break", (_, reply) => reply.fail(400, "No such luck"));
     const { id } = box.session((session) => session.user("Errand").reply("Ready"));

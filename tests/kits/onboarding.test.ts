@@ -5,7 +5,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Onboarding: a first start without a model shows agents and projects, and /welcome again",
+  "Onboarding: a first start without a model shows agents and projects, and /welcome shows them again",
   async ({ box, visit }) => {
     rmSync(join(box.agentDir, "models.json"));
     const codex = join(box.home, "bin/codex");

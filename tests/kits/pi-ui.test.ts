@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { audit, STILL } from "../support/audit.ts";
 import { journey } from "../support/journey.ts";
 
-journey("Pi UI: what an extension shows survives a reload, and goes with its runtime", async ({ box, visit }) => {
+journey("Pi UI: what an extension shows survives a reload, and disappears with its runtime", async ({ box, visit }) => {
   box.extension(
     "board",
     `export default (pi) => pi.on("agent_start", (_, { ui }) => {

@@ -6,7 +6,7 @@ import { bash, journey } from "../support/journey.ts";
 import { use } from "../support/kits.ts";
 
 journey(
-  "Plan: the agent only reads until its plan is approved, and fails closed without the kit",
+  "Plan: the agent can only read until its plan is approved, and stays restricted without the kit",
   async ({ box, visit }) => {
     box.model.on("Revise the plan: shorter", ({ results }, reply) =>
       results.length > 0 ? reply.say("Revised.") : reply.call("propose_plan", { plan: "1. Just **do** it" }),

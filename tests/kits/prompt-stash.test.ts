@@ -5,7 +5,7 @@ import { draftIs, hand, more, option, textFile } from "../support/composing.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Prompt Stash: a draft and its file outlast days with the kit off, and come back elsewhere",
+  "Prompt Stash: a stashed draft and its file survive days with the kit off, and can be restored in another thread",
   async ({ box, visit }) => {
     box.session((session) => session.user("Elsewhere").reply("Ready"));
     const tau = await visit(undefined, STILL);

@@ -4,7 +4,7 @@ import { journey } from "../support/journey.ts";
 import { use } from "../support/kits.ts";
 
 journey(
-  "Questionnaires: one option, several with text of one's own, a typed answer, and a dismissal",
+  "Questionnaires: the user can pick one option, pick several and add text, type an answer, or dismiss",
   async ({ box, visit }) => {
     const options = (...labels: string[]) => labels.map((label) => ({ label, description: `About ${label}` }));
     const questions = [

@@ -4,7 +4,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Thread Rail: many threads by project and by recency, with marks that every client shares",
+  "Thread Rail: threads are listed by project and by recency, with marks that every client shares",
   async ({ box, visit }) => {
     const add = (title: string, minutes: number, cwd?: string) =>
       box.session((session) => session.user(title).reply(`Reply to ${title}`), { ageMs: minutes * 60_000, cwd }).id;
@@ -90,28 +90,31 @@ journey(
   },
 );
 
-journey("a draft is a row: kept with text, dropped without, and the thread's own once sent", async ({ box, visit }) => {
-  box.session((session) => session.user("Earlier").reply("Reply"));
-  const tau = await visit();
-  const rows = async () => (await tau.list.getByRole("link").allInnerTexts()).map((text) => text.split("\n")[0]);
-  await expect.poll(rows).toEqual(["New thread", "Earlier"]);
-  await tau.composer.fill("An idea\nin two lines");
-  await tau.button("New thread").click();
-  await expect.poll(rows).toEqual(["New thread", "An idea", "Earlier"]);
-  await tau.list.getByText("Earlier").click();
-  await tau.page.reload();
-  await expect.poll(rows).toEqual(["An idea", "Earlier"]);
+journey(
+  "a draft has a row while it has text, and the row becomes its thread's once it is sent",
+  async ({ box, visit }) => {
+    box.session((session) => session.user("Earlier").reply("Reply"));
+    const tau = await visit();
+    const rows = async () => (await tau.list.getByRole("link").allInnerTexts()).map((text) => text.split("\n")[0]);
+    await expect.poll(rows).toEqual(["New thread", "Earlier"]);
+    await tau.composer.fill("An idea\nin two lines");
+    await tau.button("New thread").click();
+    await expect.poll(rows).toEqual(["New thread", "An idea", "Earlier"]);
+    await tau.list.getByText("Earlier").click();
+    await tau.page.reload();
+    await expect.poll(rows).toEqual(["An idea", "Earlier"]);
 
-  await tau.button("Discard the draft").click();
-  await expect.poll(rows).toEqual(["Earlier"]);
-  await tau.button("Undo").click();
-  await tau.list.getByText("An idea").click();
-  await tau.composer.press("Enter");
-  await tau.shows("You said: An idea");
-  expect(await rows()).toEqual(["An idea in two lines", "Earlier"]);
-});
+    await tau.button("Discard the draft").click();
+    await expect.poll(rows).toEqual(["Earlier"]);
+    await tau.button("Undo").click();
+    await tau.list.getByText("An idea").click();
+    await tau.composer.press("Enter");
+    await tau.shows("You said: An idea");
+    expect(await rows()).toEqual(["An idea in two lines", "Earlier"]);
+  },
+);
 
-journey("safe mode loads no kit and no Pi extension, and still reaches a thread", async ({ box, visit }) => {
+journey("safe mode loads no kit and no Pi extension, and can still open a thread", async ({ box, visit }) => {
   box.extension("exits", "process.exit(7);");
   box.session((session) => session.turns(1));
   await box.host("--safe");

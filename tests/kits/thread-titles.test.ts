@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Thread Titles: a small model of the same provider names a thread, unless the user has",
+  "Thread Titles: a small model of the same provider names a thread, unless the user has named it",
   async ({ box, visit }) => {
     const provider = (models: Record<string, number>) => ({
       baseUrl: box.model.url,

@@ -36,7 +36,7 @@ test("a model that fails without a mutation gets no score", async () => {
   await expect(mutate(withOnly(() => false))).rejects.toThrow("fails without any mutation");
 });
 
-test("a run fails on an unlisted survivor, an outdated listing, or a share under 95%", () => {
+test("a mutation run fails on an unlisted survivor, an outdated list entry, or a score under 95%", () => {
   const score = (caught: number) => ({ caught: Array<string>(caught).fill("other"), survived: ["a"], looping: [] });
   expect(complaintsAbout(score(19), { a: "It changes nothing." })).toEqual([]);
   expect(complaintsAbout(score(19), { b: "It changes nothing." })).toEqual([

@@ -49,7 +49,7 @@ function diagramOf(root: AnyStateNode): string {
   );
 }
 
-test("docs/statecharts.md shows the machines as they are (`npm run generate` writes it anew)", async () => {
+test("docs/statecharts.md is up to date (`npm run generate` rewrites it)", async () => {
   const intro =
     "# Statecharts\n\n`npm run generate` writes this page from the machines. Events that change no state are left out.";
   const sections = MACHINES.map(

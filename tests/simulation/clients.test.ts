@@ -11,7 +11,7 @@ import type { Counts } from "./simulate.ts";
 
 afterEach(() => void vi.restoreAllMocks());
 
-test("over 200 seeds of tabs, cuts and revokes, what a screen says about a prompt is what happens to it", async () => {
+test("over 200 seeds of tabs, disconnects and revokes, each screen shows what really happens to a prompt", async () => {
   const counts: Counts = new Map();
   for (let seed = 1; seed <= 200; seed++) await simulateClients(seed, counts);
 
@@ -86,7 +86,7 @@ test.each<[string, () => unknown, RegExp]>([
     () => replace(Drafts.prototype, "wasStarted", () => true),
     /not there/,
   ],
-])("the simulation objects if %s", async (_, plant, objection) => {
+])("the simulation fails if %s", async (_, plant, objection) => {
   plant();
   let found: string | undefined;
   for (let seed = 1; seed <= 1000 && !objection.test(found ?? ""); seed++)

@@ -146,7 +146,7 @@ async function setUp(make: (host: JobHost) => Promise<Scenario>) {
   return { host, state, ...scenario };
 }
 
-describe("a crash at any point leaves everything as before or as after, and a repeat acts once", () => {
+describe("a crash at any point leaves the state from before or after the job, and a repeated job acts once", () => {
   test.each(Object.entries(SCENARIOS))("%s", async (_, make) => {
     const calm = await setUp(make);
     const before = calm.state();

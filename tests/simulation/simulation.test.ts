@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { type Counts, simulate } from "./simulate.ts";
 
-test("over 1,000 seeds of faults, no prompt is lost, doubled or reordered, clients agree, and nothing sticks or leaks", async () => {
+test("over 1,000 seeds of faults, no prompt is lost, duplicated or reordered, clients agree, and nothing hangs or leaks", async () => {
   const counts: Counts = new Map();
   for (let seed = 1; seed <= 1000; seed++) await simulate(seed, counts);
 
@@ -14,6 +14,6 @@ test("over 1,000 seeds of faults, no prompt is lost, doubled or reordered, clien
   expect([...faults, ...wishes, ...fates].filter((kind) => (counts.get(kind) ?? 0) < 20)).toEqual([]);
 });
 
-test("a stop that arrives as a turn settles holds nothing after a later turn", async () => {
+test("a stop that arrives as a turn ends does not hold the queue after a later turn", async () => {
   await expect(simulate(3620)).resolves.toBeUndefined();
 });

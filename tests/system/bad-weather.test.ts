@@ -8,7 +8,7 @@ import writeFileAtomic from "write-file-atomic";
 import { journey } from "../support/journey.ts";
 import { installed } from "../support/programs.ts";
 
-journey("a provider that cuts its stream or stalls fails the turn, and nothing is lost", async ({ box, visit }) => {
+journey("a provider that drops its stream or stalls fails the turn, and nothing is lost", async ({ box, visit }) => {
   box.model.on("Cut", (_, reply) => (reply.say("Half of it"), reply.cut()));
   const id = await box.send("Cut");
   await expect.poll(() => box.status(id)).toBe("failed");
@@ -40,7 +40,7 @@ journey("Pi's httpProxy carries the provider's traffic", async ({ box }) => {
   expect(tunnelled).toContain(new URL(box.model.url).host);
 });
 
-journey("a clock that jumps in mid-turn loses and repeats no prompt", async ({ box, visit }) => {
+journey("no prompt is lost or repeated when the clock jumps during a turn", async ({ box, visit }) => {
   const offset = join(box.root, "clock");
   box.write(offset, "+0");
   Object.assign(box.env, {

@@ -10,7 +10,7 @@ function edit(path: string, from: string, to: string): void {
 }
 
 journey(
-  "in a fresh clone, on the machine's own Node, `npm start`, `npm run demo` and `npm run dev` each run Tau, and /reload applies an edit",
+  "in a fresh clone, with the system's Node, `npm start`, `npm run demo` and `npm run dev` each run Tau, and /reload applies an edit",
   async ({ box, browser }) => {
     const clone = join(box.root, "clone");
     copySources(clone);

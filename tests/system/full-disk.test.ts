@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "on a full disk a prompt is refused and kept, and the thread goes on once there is room",
+  "on a full disk a prompt is refused but kept, and the thread continues once there is room",
   async ({ box, visit }) => {
     mkdirSync(box.state, { recursive: true });
     execFileSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tau-test", box.state]);

@@ -9,7 +9,7 @@ import { journey } from "../support/journey.ts";
 import { hostPart, resultOf, use, writeKit } from "../support/kits.ts";
 
 journey(
-  "npm installs a kit and its dependencies, from a registry or beside a folder, and runs no script of theirs",
+  "npm installs a kit and its dependencies, from a registry or for a local folder, and runs none of their scripts",
   async ({ box }) => {
     const ran = join(box.root, "ran");
     const scripts = Object.fromEntries(

@@ -38,7 +38,7 @@ const INSTALLS = {
 };
 
 journey.concurrent.for(Object.entries(INSTALLS))(
-  "installed from %s, Tau is built files without Electron, and runs a turn and kits in the CLI and the page",
+  "installed from %s, Tau consists of built files without Electron, and runs a turn and kits in the CLI and the page",
   async ([, install], { box, browser, expect }) => {
     const { modules, bin } = await install(box);
     const installed = join(modules, "tau-workbench");

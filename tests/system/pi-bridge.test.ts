@@ -31,7 +31,7 @@ async function steer(box: Sandbox, id: string, text: string): Promise<void> {
   await box.tau("queue", "send", id, queue[0]!.id);
 }
 
-bridged("what is typed on either side shows on both", async ({ box, pi, visit }) => {
+bridged("what is typed in pi or in Tau shows in both", async ({ box, pi, visit }) => {
   box.piSettings({ compaction: { keepRecentTokens: 1 } });
   const { id, path } = said(box, "Before");
   const tau = await visit(id);
@@ -110,7 +110,7 @@ bridged("what is typed on either side shows on both", async ({ box, pi, visit })
   expect((await box.transcript(id)).join()).not.toContain("branched");
 });
 
-bridged("what stays with pi is refused, and the prompt is kept", async ({ box, pi, visit }) => {
+bridged("Tau refuses what only pi can do, and keeps the prompt", async ({ box, pi, visit }) => {
   const { id, path } = said(box, "Before");
   const tau = await visit(id);
   const terminal = await pi("--session", path);
@@ -159,7 +159,7 @@ bridged("what stays with pi is refused, and the prompt is kept", async ({ box, p
 });
 
 bridged(
-  "Tau keeps out while pi is suspended, is back after /reload, and takes over when pi goes",
+  "Tau does not write while pi is suspended, reattaches after /reload, and takes over when pi exits",
   async ({ box, pi }) => {
     const { id, path } = said(box, "Before");
     await box.tau("run", "--thread", id, "By Tau's worker");
@@ -209,7 +209,7 @@ bridged(
   },
 );
 
-bridged("a crash of the host neither ends pi's turn nor doubles a prompt", async ({ box, pi }) => {
+bridged("a crash of the host neither ends pi's turn nor duplicates a prompt", async ({ box, pi }) => {
   box.config({ threads: { continueAfterRestart: true } });
   const { id, path } = said(box, "Before");
   const host = await box.host();
@@ -243,7 +243,7 @@ bridged("a crash of the host neither ends pi's turn nor doubles a prompt", async
   expect(box.model.prompts).toEqual([WAITS, "In Pi's queue"]);
 });
 
-bridged("opening a session in pi ends the turn that Tau's worker has in it", async ({ box, pi }) => {
+bridged("opening a session in pi ends the turn that Tau's worker is running in it", async ({ box, pi }) => {
   const { id, path } = said(box, "Before");
   box.model.hold("Slow");
   await box.send("Slow", id);
@@ -255,7 +255,7 @@ bridged("opening a session in pi ends the turn that Tau's worker has in it", asy
   expect(asked(box)).toEqual(["Before", "Slow", expect.stringContaining("Continue")]);
 });
 
-bridged("a stop leaves steering in the queue, and a move in pi's tree shows in Tau", async ({ box, pi }) => {
+bridged("a stop keeps a steering prompt queued, and a move in pi's tree shows in Tau", async ({ box, pi }) => {
   box.extension(
     "back",
     `export default (pi) => pi.registerCommand("back", { handler: (_, context) => context.navigateTree("e2") });`,
@@ -314,7 +314,7 @@ bridged("safe mode neither attaches nor writes, until the bridge is uninstalled"
   await expect.poll(() => box.transcript(id)).toContain("assistant: You said: Safely");
 });
 
-bridged("pi and the doctor say so when Tau has moved, and another's file is left alone", async ({ box, pi }) => {
+bridged("pi and `tau doctor` report that Tau has moved, and a foreign file is not changed", async ({ box, pi }) => {
   const file = join(box.agentDir, "extensions/tau-session-bridge.ts");
   expect((await box.attempt("doctor")).stdout).toContain(`installed as ${file}`);
   box.write(file, readFileSync(file, "utf8").replace(inRoot("dist"), join(box.root, "moved")));

@@ -16,7 +16,7 @@ const writing =
       : reply.call("write", { path: "total.js", content });
 
 journey(
-  "from a prompt in a new worktree, through a review comment and its fix, to an opened request",
+  "a prompt in a new worktree leads through a review comment and its fix to an opened pull request",
   async ({ box, visit }) => {
     const forge = await withGitHub(box);
     const [first, fixed] = [
@@ -51,7 +51,7 @@ journey(
   },
 );
 
-journey("another agent works in a worktree too, and is rewound there", async ({ box }) => {
+journey("an agent other than Pi also works in a worktree, and can be rewound there", async ({ box }) => {
   await withGitHub(box);
   codex.setUp(box);
   await box.tau("run", "--worktree", "--runtime", "codex", "--access", "full", codex.run("echo made > made.txt"));

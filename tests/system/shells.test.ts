@@ -24,7 +24,7 @@ journey.for([
     ".config/nushell/config.nu",
     "print noise; $env.FROM_SHELL = 'a b=c'; $env.PATH = ($env.PATH | prepend /from/shell)",
   ],
-] as const)("an agent's commands get what %s sets up", async ([shell, file, script], { box }) => {
+] as const)("an agent's commands get the environment that %s sets up", async ([shell, file, script], { box }) => {
   box.env.SHELL = shell === "nu" ? nushell() : program(shell);
   box.write(join(box.home, file), script);
   expect(await box.tau("run", bash('echo "$FROM_SHELL"; echo "$PATH" | tr : "\\n" | grep from/shell'))).toBe(
@@ -32,7 +32,7 @@ journey.for([
   );
 });
 
-journey("a shell that hangs or is missing costs only its variables, and is named", async ({ box }) => {
+journey("a login shell that hangs or is missing is reported, and only its variables are lost", async ({ box }) => {
   box.write(join(box.home, ".profile"), "sleep 600");
   expect(await loginEnvironment(box.env, 300)).toEqual({ env: box.env, problem: "/bin/sh did not start within 0.3 s" });
   expect((await loginEnvironment({ ...box.env, SHELL: "/no/shell" })).problem).toContain("/no/shell did not start");

@@ -5,7 +5,7 @@ import { inRoot } from "../../.config/paths.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "on a terminal, `tau run` asks for trust and puts an extension's questions, and a reply cannot steer it",
+  "on a terminal, `tau run` asks for trust and asks an extension's questions, and a reply cannot control the terminal",
   async ({ box }) => {
     box.write(
       join(box.project, ".pi/extensions/asks.ts"),

@@ -46,7 +46,7 @@ const outcomeOf = (work: Promise<unknown>) =>
 const knock = (peer: Peer, address: Address, type: string) =>
   outcomeOf(type === "(feed)" ? readOnce(peer, address) : peer.ask(address, type, null));
 
-journey("the host holds every event and feed of core and kits to its declared access", async ({ box }) => {
+journey("the host enforces the declared access of every event and feed of core and kits", async ({ box }) => {
   const thread = await box.send("Hello");
   const devices = { read: await pairedPeer(box, "read-only"), write: await pairedPeer(box, "full") };
   const owner = peerWith(box);

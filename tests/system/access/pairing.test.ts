@@ -130,7 +130,7 @@ journey("`tau pair` asks on a terminal, and manages devices without one", async 
 });
 
 journey(
-  "revoking a device stops its turn and its race, holds its prompts and closes its terminals, and no one else's",
+  "revoking a device stops its turn and race, holds its prompts and closes its terminals, and affects no other device",
   async ({ box }) => {
     box.model.hold("Mine");
     const release = box.model.hold("Owner's");

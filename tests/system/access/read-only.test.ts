@@ -41,7 +41,7 @@ function forbiddenTo(page: Page): string[] {
 }
 
 journey(
-  "a Read-only page follows threads and their agents, and says why it may do no more",
+  "a Read-only page shows threads and their agents live, and explains why it cannot act",
   async ({ box, browser }) => {
     box.git("init", "-q");
     box.git("commit", "-q", "--allow-empty", "-m", "First");
@@ -118,51 +118,48 @@ journey(
   },
 );
 
-journey(
-  "a Read-only device is shown no command, variable or kit setting, and no folder that is no project",
-  async ({ box }) => {
-    const elsewhere = join(box.home, "elsewhere");
-    box.config({
-      threads: { idleMinutes: 7 },
-      favouriteModels: ["scripted/first"],
-      runtimes: {
-        work: { like: "codex", command: "/bin/sh", args: ["-c", 'echo "$KEY" >&2; exit 1'], env: { KEY: "SECRET" } },
-        gone: { like: "codex", command: "KEY=SECRET codex" },
-        SECRET: 5,
-      },
-      kitSettings: { "some.kit/key": "SECRET" },
-    });
-    box.piSettings({ shellCommandPrefix: "export KEY=SECRET", transport: "sse" });
-    for (const folder of [box.project, elsewhere])
-      box.write(join(folder, ".tau/config.json"), { kitSettings: { "some.kit/own": "SECRET" } });
-    await box.send("Hello");
-    const [reader, writer] = [await pairedPeer(box, "read-only"), await pairedPeer(box, "full")];
-    const watch = reader.watch(settingsOf(box.project));
-    const seen = () => JSON.stringify(watch.current);
-    await expect.poll(seen).toContain('"threads.idleMinutes":7');
-    await writer.ask(settingsOf(), "set", { level: "host", key: "threads.idleMinutes", value: 8 });
-    await expect.poll(seen).toContain('"threads.idleMinutes":8');
-    expect(seen()).toMatch(/"favouriteModels":\["scripted\/first"\].*"pi.transport":"sse"/);
-    expect(seen()).not.toContain("SECRET");
-    const hosts = await readOnce(reader, settingsOf());
-    for (const folder of [elsewhere, join(box.home, "missing")])
-      expect(await readOnce(reader, settingsOf(folder))).toEqual(hosts);
+journey("a Read-only device sees no commands, variables, kit settings or folders outside projects", async ({ box }) => {
+  const elsewhere = join(box.home, "elsewhere");
+  box.config({
+    threads: { idleMinutes: 7 },
+    favouriteModels: ["scripted/first"],
+    runtimes: {
+      work: { like: "codex", command: "/bin/sh", args: ["-c", 'echo "$KEY" >&2; exit 1'], env: { KEY: "SECRET" } },
+      gone: { like: "codex", command: "KEY=SECRET codex" },
+      SECRET: 5,
+    },
+    kitSettings: { "some.kit/key": "SECRET" },
+  });
+  box.piSettings({ shellCommandPrefix: "export KEY=SECRET", transport: "sse" });
+  for (const folder of [box.project, elsewhere])
+    box.write(join(folder, ".tau/config.json"), { kitSettings: { "some.kit/own": "SECRET" } });
+  await box.send("Hello");
+  const [reader, writer] = [await pairedPeer(box, "read-only"), await pairedPeer(box, "full")];
+  const watch = reader.watch(settingsOf(box.project));
+  const seen = () => JSON.stringify(watch.current);
+  await expect.poll(seen).toContain('"threads.idleMinutes":7');
+  await writer.ask(settingsOf(), "set", { level: "host", key: "threads.idleMinutes", value: 8 });
+  await expect.poll(seen).toContain('"threads.idleMinutes":8');
+  expect(seen()).toMatch(/"favouriteModels":\["scripted\/first"\].*"pi.transport":"sse"/);
+  expect(seen()).not.toContain("SECRET");
+  const hosts = await readOnce(reader, settingsOf());
+  for (const folder of [elsewhere, join(box.home, "missing")])
+    expect(await readOnce(reader, settingsOf(folder))).toEqual(hosts);
 
-    // Why a program or a kit does not start can quote them too.
-    const failing = writeKit(box, "failing", { "host.ts": 'export default () => { throw new Error("SECRET") }' });
-    await box.attempt("kit", "install", "--yes", failing);
-    const looks = [
-      (peer: Peer) => readOnce(peer, settingsOf(box.project)),
-      (peer: Peer) => peer.ask(modelsOf("work"), "refresh", {}),
-      (peer: Peer) => readOnce(peer, modelsOf("work")),
-      (peer: Peer) => peer.ask(modelsOf("gone"), "refresh", {}),
-      (peer: Peer) => readOnce(peer, kits),
-    ];
-    for (const look of looks) {
-      await expect.poll(async () => JSON.stringify(await look(writer))).toContain("SECRET");
-      expect(JSON.stringify(await look(reader))).not.toContain("SECRET");
-    }
-    expect(await readOnce(reader, modelsOf("work"))).toMatchObject({ program: { state: "failed" } });
-    expect(JSON.stringify(await readOnce(reader, host))).not.toContain("SECRET");
-  },
-);
+  // Why a program or a kit does not start can quote them too.
+  const failing = writeKit(box, "failing", { "host.ts": 'export default () => { throw new Error("SECRET") }' });
+  await box.attempt("kit", "install", "--yes", failing);
+  const looks = [
+    (peer: Peer) => readOnce(peer, settingsOf(box.project)),
+    (peer: Peer) => peer.ask(modelsOf("work"), "refresh", {}),
+    (peer: Peer) => readOnce(peer, modelsOf("work")),
+    (peer: Peer) => peer.ask(modelsOf("gone"), "refresh", {}),
+    (peer: Peer) => readOnce(peer, kits),
+  ];
+  for (const look of looks) {
+    await expect.poll(async () => JSON.stringify(await look(writer))).toContain("SECRET");
+    expect(JSON.stringify(await look(reader))).not.toContain("SECRET");
+  }
+  expect(await readOnce(reader, modelsOf("work"))).toMatchObject({ program: { state: "failed" } });
+  expect(JSON.stringify(await readOnce(reader, host))).not.toContain("SECRET");
+});

@@ -9,7 +9,7 @@ import { digitsFrom, linkTo } from "../machines/two-machines.ts";
 
 const PORT = 7470;
 
-test("through a relay with a TLS key of its own, the two screens show different digits", async () => {
+test("through a relay with its own TLS key, the two screens show different pairing digits", async () => {
   await using lan = new Lan();
   const [near, far, between] = [lan.machine(), lan.machine(), lan.machine()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];

@@ -83,7 +83,7 @@ journey(
 );
 
 journey(
-  "an automatic update waits for every instance's turn, and holds the next prompt for the new version",
+  "an automatic update waits for the turns of every instance, and the next prompt waits for the new version",
   async ({ box }) => {
     const shelf = await new Shelf(box).open();
     await shelf.installWithNpm("1.0.0");
@@ -112,39 +112,42 @@ journey(
   },
 );
 
-journey("Homebrew is updated, put back when npm fails, and left for npm after a yes", async ({ box, visit }) => {
-  const shelf = await new Shelf(box).open();
-  shelf.installWithBrew("1.0.0");
-  shelf.bottle("1.1.0");
-  shelf.publish("1.2.0");
-  box.config(AUTOMATIC);
-  const tau = await visit(undefined, STILL);
-  const section = await openRuntimes(tau);
-  await section.getByText("Version 1.1.0 · Homebrew formula · Homebrew has 1.1.0, npm 1.2.0").waitFor();
-  await tau.button("Switch to npm…").click();
-  await tau.button("Switch").waitFor();
-  await audit(tau, "Switch to npm");
-  await tau.button("Cancel").click();
-  expect(shelf.brewCalls).toEqual([`upgrade --formula ${FORMULA}`]);
+journey(
+  "a Homebrew install is updated, is restored if the switch to npm fails, and is replaced by npm once confirmed",
+  async ({ box, visit }) => {
+    const shelf = await new Shelf(box).open();
+    shelf.installWithBrew("1.0.0");
+    shelf.bottle("1.1.0");
+    shelf.publish("1.2.0");
+    box.config(AUTOMATIC);
+    const tau = await visit(undefined, STILL);
+    const section = await openRuntimes(tau);
+    await section.getByText("Version 1.1.0 · Homebrew formula · Homebrew has 1.1.0, npm 1.2.0").waitFor();
+    await tau.button("Switch to npm…").click();
+    await tau.button("Switch").waitFor();
+    await audit(tau, "Switch to npm");
+    await tau.button("Cancel").click();
+    expect(shelf.brewCalls).toEqual([`upgrade --formula ${FORMULA}`]);
 
-  shelf.beforeDownload = () => false;
-  await tau.button("Switch to npm…").click();
-  await tau.button("Switch").click();
-  await tau.says(`${LABEL} could not switch to npm. Homebrew's 1.1.0 is back.`);
-  expect(shelf.brewCalls.slice(1)).toEqual(
-    ["fetch", "uninstall", "reinstall"].map((verb) => `${verb} --formula ${FORMULA}`),
-  );
-  expect(await ask(box, "Hello")).toBe("Answered by 1.1.0");
+    shelf.beforeDownload = () => false;
+    await tau.button("Switch to npm…").click();
+    await tau.button("Switch").click();
+    await tau.says(`${LABEL} could not switch to npm. Homebrew's 1.1.0 is back.`);
+    expect(shelf.brewCalls.slice(1)).toEqual(
+      ["fetch", "uninstall", "reinstall"].map((verb) => `${verb} --formula ${FORMULA}`),
+    );
+    expect(await ask(box, "Hello")).toBe("Answered by 1.1.0");
 
-  shelf.beforeDownload = () => {};
-  await tau.button("Switch to npm…").click();
-  await tau.button("Switch").click();
-  await section.getByText("Version 1.2.0 · npm · Up to date").waitFor();
-  expect(shelf.hasBrewed).toBe(false);
-});
+    shelf.beforeDownload = () => {};
+    await tau.button("Switch to npm…").click();
+    await tau.button("Switch").click();
+    await section.getByText("Version 1.2.0 · npm · Up to date").waitFor();
+    expect(shelf.hasBrewed).toBe(false);
+  },
+);
 
 journey(
-  "Homebrew is put back after the host died in a switch, and when npm's copy would go unused",
+  "a Homebrew install is restored if the host dies during the switch to npm, or if npm's copy would not be used",
   async ({ box }) => {
     const shelf = await new Shelf(box).open();
     shelf.installWithBrew("1.0.0");
@@ -171,23 +174,26 @@ journey(
   },
 );
 
-journey("offline, nothing is asked; with updates forbidden or in safe mode, none runs", async ({ box }) => {
-  const shelf = await new Shelf(box).open();
-  await shelf.installWithNpm("1.0.0");
-  shelf.publish("1.1.0");
-  box.config(AUTOMATIC);
-  for (const [variable, newest] of [["TAU_OFFLINE"], ["TAU_NO_RUNTIME_UPDATES", "1.1.0"]] as const) {
-    box.env[variable] = "1";
-    const { peer, tool, run } = await reach(box);
-    await peer.ask(agentTools, "refresh", {});
-    const found = await tool();
-    expect([found?.version, found?.newest, found?.doing]).toEqual(["1.0.0", newest, undefined]);
-    expect(shelf.requests.length > 0).toBe(newest !== undefined);
-    await expect(run("update")).rejects.toThrow(`while ${variable} is set`);
-    await box.tau("quit");
-    delete box.env[variable];
-  }
-  await box.host("--safe");
-  await expect((await reach(box)).run("update")).rejects.toThrow(/not on|no kit/i);
-  expect(shelf.requests.filter((url) => url.endsWith(".tgz"))).toEqual([]);
-});
+journey(
+  "no update check is made offline, and no update runs in safe mode or when updates are forbidden",
+  async ({ box }) => {
+    const shelf = await new Shelf(box).open();
+    await shelf.installWithNpm("1.0.0");
+    shelf.publish("1.1.0");
+    box.config(AUTOMATIC);
+    for (const [variable, newest] of [["TAU_OFFLINE"], ["TAU_NO_RUNTIME_UPDATES", "1.1.0"]] as const) {
+      box.env[variable] = "1";
+      const { peer, tool, run } = await reach(box);
+      await peer.ask(agentTools, "refresh", {});
+      const found = await tool();
+      expect([found?.version, found?.newest, found?.doing]).toEqual(["1.0.0", newest, undefined]);
+      expect(shelf.requests.length > 0).toBe(newest !== undefined);
+      await expect(run("update")).rejects.toThrow(`while ${variable} is set`);
+      await box.tau("quit");
+      delete box.env[variable];
+    }
+    await box.host("--safe");
+    await expect((await reach(box)).run("update")).rejects.toThrow(/not on|no kit/i);
+    expect(shelf.requests.filter((url) => url.endsWith(".tgz"))).toEqual([]);
+  },
+);

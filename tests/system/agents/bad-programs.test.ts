@@ -36,7 +36,7 @@ for (const agent of [codex, claudeCode, gemini]) {
     expect(await box.tau("run", "--runtime", agent.id, "Hello \u2028 there")).toBe("You said: Hello \u2028 there");
   });
 
-  test(`a missing, old or broken ${agent.label} is named with its remedy, and the prompt runs once it is mended`, async ({
+  test(`a missing, old or broken ${agent.label} is reported with its remedy, and the prompt runs once it is fixed`, async ({
     box,
   }) => {
     const real = box.env[variable];

@@ -10,7 +10,7 @@ runtimeContract(claudeCode);
 
 const test = agentJourney(claudeCode);
 
-test("Claude Code shows an edit as a diff, and puts its own questions and its plan as cards", async ({ tau, box }) => {
+test("Claude Code shows an edit as a diff, and its questions and plan as cards", async ({ tau, box }) => {
   const file_path = join(box.project, "a.txt");
   box.write(file_path, "one\ntwo\n");
   await tau.start(claudeCode.read(file_path), { access: "full" });
@@ -44,7 +44,7 @@ test("Claude Code shows an edit as a diff, and puts its own questions and its pl
   expect(tau.view.info.mode).toBe("default");
 });
 
-test("what the user's own rules deny stays denied under full access, and what they allow is still asked about", async ({
+test("what the user's rules deny stays denied under full access, and what they allow still needs approval", async ({
   tau,
   box,
 }) => {
@@ -72,7 +72,7 @@ test("a project's own hooks run only once the project is trusted", async ({ tau,
   expect(readFileSync(join(box.project, "hooked"), "utf8")).toContain("ran");
 });
 
-test("a turn that Claude Code begins by itself, after a command in the background, is the thread's too", async ({
+test("a turn that Claude Code starts by itself after a background command appears in the thread", async ({
   tau,
   box,
 }) => {
@@ -86,7 +86,10 @@ test("a turn that Claude Code begins by itself, after a command in the backgroun
   expect(await box.tau("run", "--thread", tau.id, "And now?")).toBe("You said: And now?");
 });
 
-test("its own slash commands answer, and a cleared conversation is the one that is resumed", async ({ tau, box }) => {
+test("Claude Code's slash commands work, and a resume after /clear continues the cleared conversation", async ({
+  tau,
+  box,
+}) => {
   await tau.start("Remember the word sherbet");
   await tau.ended();
   expect(await box.tau("run", "--thread", tau.id, "/context")).toContain("Context");
@@ -107,7 +110,7 @@ test("signed out, Claude Code says how to sign in and the prompt is kept", async
   });
 });
 
-test("a read-only turn runs no command of a skill's, and cannot be widened as it runs", async ({ tau, box }) => {
+test("a read-only turn runs no command from a skill, and cannot gain access while it runs", async ({ tau, box }) => {
   const skill = "---\nname: mk\ndescription: Makes\nallowed-tools: Bash(touch:*)\n---\nState: !`touch skilled`\n";
   box.write(join(box.home, ".claude/skills/mk/SKILL.md"), skill);
   const release = box.model.hold("Wait");

@@ -11,7 +11,7 @@ runtimeContract(codex);
 
 const test = agentJourney(codex);
 
-test("Codex shows an edit as a diff, and puts its own questions in plan mode", async ({ tau, box }) => {
+test("Codex shows an edit as a diff, and asks its questions in plan mode", async ({ tau, box }) => {
   box.write(join(box.project, "a.txt"), "one\ntwo\n");
   const cmd = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: a.txt\n@@\n one\n-two\n+2\n*** End Patch\nEND";
   await tau.start(use("exec_command", { cmd }), { access: "full" });
@@ -30,7 +30,7 @@ test("Codex shows an edit as a diff, and puts its own questions in plan mode", a
   expect(JSON.parse(box.model.requests.at(-1)!.results[0]!)).toEqual({ answers: { colour: { answers: ["Blue"] } } });
 });
 
-test("a second Codex has a home of its own, and one that is signed out says how to sign in", async ({ box, visit }) => {
+test("a second Codex instance has its own home, and a signed-out one says how to sign in", async ({ box, visit }) => {
   box.write(join(box.home, ".codex-second/config.toml"), codexConfig(box, 'model = "gpt-5.4"'));
   const page = await visit(undefined, STILL);
   await page.palette("Codex");
@@ -56,7 +56,7 @@ test("a second Codex has a home of its own, and one that is signed out says how 
   });
 });
 
-test("a limited thread goes on in another runtime from a summary that the user edits, and is imported again", async ({
+test("a thread at its usage limit continues in another runtime from a summary that the user edits, and can be imported again", async ({
   tau,
   box,
   visit,

@@ -9,7 +9,10 @@ runtimeContract(gemini);
 
 const test = agentJourney(gemini);
 
-test("read-only outranks Gemini's YOLO mode, and what the user's own rules deny is not read", async ({ tau, box }) => {
+test("read-only access overrides Gemini's YOLO mode, and files that the user's rules deny are not read", async ({
+  tau,
+  box,
+}) => {
   const rule = (tool: string, decision: string): string =>
     `[[rule]]\ntoolName = "${tool}"\ndecision = "${decision}"\npriority = 999\n`;
   box.write(
@@ -26,7 +29,7 @@ test("read-only outranks Gemini's YOLO mode, and what the user's own rules deny 
   expect(JSON.stringify(box.model.requests)).not.toContain("Unseen");
 });
 
-test("any command that the user names is an ACP agent, and can be the default", async ({ box, visit }) => {
+test("any command that the user configures can be an ACP agent, and the default runtime", async ({ box, visit }) => {
   const page = await visit();
   await page.palette("Providers");
   await page.button("Add an ACP agent…").click();

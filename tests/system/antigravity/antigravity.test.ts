@@ -37,67 +37,70 @@ async function openCard(tau: TauPage) {
   await rowOf(tau, "Antigravity").getByRole("button").click();
 }
 
-journey("Antigravity is downloaded from its card, signs in, and runs on a home of its own", async ({ box, visit }) => {
-  const [server, google] = [await releaseServer(), await releaseServer()];
-  const consent = Promise.withResolvers<ServerResponse>();
-  google.answer = consent.resolve;
-  box.env.SIGN_IN_PAGE = google.publish("consent", Buffer.of()).url;
-  const runtimes = { second: { like: "antigravity" } };
-  box.config({ ...offering(server.publish("1.0.0", await archiveOf("1.0.0"))), runtimes });
-  const usersHome = join(box.home, ".gemini");
-  box.write(join(usersHome, "skills/mine/SKILL.md"), "Mine");
-  box.write(join(usersHome, "settings.json"), {
-    mcpServers: { notes: { command: "notes" }, unsupported: { type: "sse", url: "http://127.0.0.1/sse" } },
-  });
-  const usersFiles = readdirSync(usersHome, { recursive: true });
+journey(
+  "Antigravity is downloaded from its card, signs in, and runs with its own home folder",
+  async ({ box, visit }) => {
+    const [server, google] = [await releaseServer(), await releaseServer()];
+    const consent = Promise.withResolvers<ServerResponse>();
+    google.answer = consent.resolve;
+    box.env.SIGN_IN_PAGE = google.publish("consent", Buffer.of()).url;
+    const runtimes = { second: { like: "antigravity" } };
+    box.config({ ...offering(server.publish("1.0.0", await archiveOf("1.0.0"))), runtimes });
+    const usersHome = join(box.home, ".gemini");
+    box.write(join(usersHome, "skills/mine/SKILL.md"), "Mine");
+    box.write(join(usersHome, "settings.json"), {
+      mcpServers: { notes: { command: "notes" }, unsupported: { type: "sse", url: "http://127.0.0.1/sse" } },
+    });
+    const usersFiles = readdirSync(usersHome, { recursive: true });
 
-  const tau = await visit(undefined, STILL);
-  await openCard(tau);
-  await tau.says(/Version 1\.0\.0 is 4 MB from 127/);
-  expect(server.requests).toEqual([]);
+    const tau = await visit(undefined, STILL);
+    await openCard(tau);
+    await tau.says(/Version 1\.0\.0 is 4 MB from 127/);
+    expect(server.requests).toEqual([]);
 
-  server.answer = stalled;
-  await tau.button("Download").dblclick({ delay: 50 });
-  await tau.says("2 of 4 MB");
-  await audit(tau, "downloading");
-  await tau.press("Enter");
-  await tau.says(/Version 1\.0\.0 is 4 MB/);
-  expect(releasesIn(box)).toEqual([]);
+    server.answer = stalled;
+    await tau.button("Download").dblclick({ delay: 50 });
+    await tau.says("2 of 4 MB");
+    await audit(tau, "downloading");
+    await tau.press("Enter");
+    await tau.says(/Version 1\.0\.0 is 4 MB/);
+    expect(releasesIn(box)).toEqual([]);
 
-  server.answer = gzipped;
-  await click(tau, "Download");
-  await tau.says("Version 1.0.0 is installed.");
-  await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
-  await tau.button("Sign in…").click();
-  await tau.page.getByRole("link", { name: /^Open 127/ }).waitFor();
-  (await consent.promise).end("a token");
-  await rowOf(tau, "State").getByText("1 model · version 1.0.0").waitFor();
+    server.answer = gzipped;
+    await click(tau, "Download");
+    await tau.says("Version 1.0.0 is installed.");
+    await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
+    await tau.button("Sign in…").click();
+    await tau.page.getByRole("link", { name: /^Open 127/ }).waitFor();
+    (await consent.promise).end("a token");
+    await rowOf(tau, "State").getByText("1 model · version 1.0.0").waitFor();
 
-  expect(await ask(box, "--runtime", "antigravity")).toEqual({
-    version: "1.0.0",
-    args: process.platform === "linux" ? ["--uid="] : [],
-    home: join(folderOf(box), "gemini-home"),
-    skills: ["built-in", "mine"],
-    by: "new",
-    servers: ["tau", "notes"],
-  });
-  expect(readdirSync(usersHome, { recursive: true })).toEqual(usersFiles);
-  expect((await box.attempt("run", "--runtime", "second", "hello")).stderr).toContain("not signed in");
-  box.write(join(folderOf(box, "second"), "gemini-home/token"), "another");
-  expect((await ask(box, "--runtime", "second")).home).toBe(join(folderOf(box, "second"), "gemini-home"));
+    expect(await ask(box, "--runtime", "antigravity")).toEqual({
+      version: "1.0.0",
+      args: process.platform === "linux" ? ["--uid="] : [],
+      home: join(folderOf(box), "gemini-home"),
+      skills: ["built-in", "mine"],
+      by: "new",
+      servers: ["tau", "notes"],
+    });
+    expect(readdirSync(usersHome, { recursive: true })).toEqual(usersFiles);
+    expect((await box.attempt("run", "--runtime", "second", "hello")).stderr).toContain("not signed in");
+    box.write(join(folderOf(box, "second"), "gemini-home/token"), "another");
+    expect((await ask(box, "--runtime", "second")).home).toBe(join(folderOf(box, "second"), "gemini-home"));
 
-  await tau.button("Sign out…").click();
-  await confirm(tau, "Sign out");
-  await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
-  await click(tau, "Remove…");
-  await confirm(tau, "Remove");
-  await rowOf(tau, "State").getByText("Not installed").waitFor();
-  await tau.says(/Version 1\.0\.0 is 4 MB/);
-  expect(releasesIn(box)).toEqual([]);
-  await expect.poll(() => box.processes("agent.mts")).toEqual([]);
-});
+    await tau.button("Sign out…").click();
+    await confirm(tau, "Sign out");
+    await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
+    await click(tau, "Remove…");
+    await confirm(tau, "Remove");
+    await rowOf(tau, "State").getByText("Not installed").waitFor();
+    await tau.says(/Version 1\.0\.0 is 4 MB/);
+    expect(releasesIn(box)).toEqual([]);
+    await expect.poll(() => box.processes("agent.mts")).toEqual([]);
+  },
+);
 
-journey("an update survives a wrong archive and a crash, and waits for the turn", async ({ box, visit }) => {
+journey("an update survives a wrong archive and a crash, and waits for the running turn", async ({ box, visit }) => {
   const server = await releaseServer();
   box.config(offering(server.publish("1.9.0", await archiveOf("1.9.0"))));
   box.write(join(folderOf(box), "gemini-home/token"), "a token");
@@ -142,14 +145,17 @@ journey("an update survives a wrong archive and a crash, and waits for the turn"
   });
 });
 
-journey("offline, the card offers no download, and a trusted project cannot name one", async ({ box, visit }) => {
-  const server = await releaseServer();
-  box.write(join(box.project, ".tau/config.json"), offering(server.publish("9.0.0", await archiveOf("9.0.0"))));
-  box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
-  const tau = await visit(undefined, STILL);
-  await openCard(tau);
-  await tau.says("Tau does not reach dl.google.com while TAU_OFFLINE is set.");
-  expect(await tau.button("Download").isDisabled()).toBe(true);
-  await audit(tau, "offline");
-  expect(existsSync(join(folderOf(box), "releases"))).toBe(false);
-});
+journey(
+  "the card offers no download while offline, and even a trusted project cannot configure one",
+  async ({ box, visit }) => {
+    const server = await releaseServer();
+    box.write(join(box.project, ".tau/config.json"), offering(server.publish("9.0.0", await archiveOf("9.0.0"))));
+    box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
+    const tau = await visit(undefined, STILL);
+    await openCard(tau);
+    await tau.says("Tau does not reach dl.google.com while TAU_OFFLINE is set.");
+    expect(await tau.button("Download").isDisabled()).toBe(true);
+    await audit(tau, "offline");
+    expect(existsSync(join(folderOf(box), "releases"))).toBe(false);
+  },
+);

@@ -27,7 +27,7 @@ const CASES: [string, string, string | RegExp][] = [
 ];
 
 for (const flags of [[], ["--safe"]])
-  journey(`Pi keeps the bytes that it cannot read, or refuses (tau host ${flags.join()})`, async ({ box }) => {
+  journey(`Pi's edits keep bytes that are not UTF-8, or are refused (tau host ${flags.join()})`, async ({ box }) => {
     const path = join(box.project, "file.txt");
     await box.host(...flags);
     const thread = await box.send("Hello");
@@ -40,7 +40,7 @@ for (const flags of [[], ["--safe"]])
     }
   });
 
-bridged("a pi that shares its session keeps those bytes too, also after a reload", async ({ box, pi }) => {
+bridged("a pi that shares its session also keeps those bytes, even after a reload", async ({ box, pi }) => {
   const path = join(box.project, "file.txt");
   box.write(path, Buffer.from(LATIN_1, "latin1"));
   const terminal = await pi();

@@ -17,7 +17,7 @@ async function open(tau: TauPage, name: string) {
 }
 
 journey(
-  "an edit keeps the file's form, outlives a reload, and never replaces the agent's unasked",
+  "an edit keeps the file's format, survives a reload, and never overwrites the agent's edit without asking",
   async ({ box, visit }) => {
     const path = join(box.project, "src/total.ts");
     const stored = () => readFileSync(path, "utf8");
@@ -165,45 +165,48 @@ journey("Markdown and media are shown, and a project's own scripts never run", a
   await (await open(tau, "escape.txt")).getByText("escape.txt leads outside the project.").waitFor();
 });
 
-journey("a reply's bare name opens the file, whose lines go into a prompt as a chip", async ({ box, visit }) => {
-  for (const path of ["README.md", "docs/README.md", "a/twice.ts", "b/twice.ts", "lib/node.js", "console.log"])
-    box.write(join(box.project, path), "Text\n");
-  box.write(join(box.project, "src/sum.ts"), "one\ntwo\nthree\nfour\n");
-  const names = "`README.md`, `twice.ts`, `gone.ts`, `node.js`, `console.log` and `sum.ts:2`";
-  const tau = await visit(box.session((session) => session.user("Hello").reply(names)).id, STILL);
-  await tau.button("Files").waitFor();
-  await expect.poll(() => tau.log.locator(".file-link").allTextContents()).toEqual(["README.md", "sum.ts:2"]);
+journey(
+  "a bare file name in a reply opens the file, and its lines can be added to a prompt as a chip",
+  async ({ box, visit }) => {
+    for (const path of ["README.md", "docs/README.md", "a/twice.ts", "b/twice.ts", "lib/node.js", "console.log"])
+      box.write(join(box.project, path), "Text\n");
+    box.write(join(box.project, "src/sum.ts"), "one\ntwo\nthree\nfour\n");
+    const names = "`README.md`, `twice.ts`, `gone.ts`, `node.js`, `console.log` and `sum.ts:2`";
+    const tau = await visit(box.session((session) => session.user("Hello").reply(names)).id, STILL);
+    await tau.button("Files").waitFor();
+    await expect.poll(() => tau.log.locator(".file-link").allTextContents()).toEqual(["README.md", "sum.ts:2"]);
 
-  await tau.composer.fill("Why?");
-  await tau.composer.press("ArrowLeft");
-  await tau.button("sum.ts:2").click();
-  const editor = tau.page.getByRole("textbox", { name: "Text of src/sum.ts" });
-  await editor.locator(".cm-activeLine", { hasText: "two" }).click();
-  await tau.press("Shift+ArrowDown");
-  await editor.locator(".cm-activeLine", { hasText: "three" }).waitFor();
-  await tau.button("Add lines to the prompt").click();
-  await draftIs(tau, "Why [sum.ts:2-3] ?");
+    await tau.composer.fill("Why?");
+    await tau.composer.press("ArrowLeft");
+    await tau.button("sum.ts:2").click();
+    const editor = tau.page.getByRole("textbox", { name: "Text of src/sum.ts" });
+    await editor.locator(".cm-activeLine", { hasText: "two" }).click();
+    await tau.press("Shift+ArrowDown");
+    await editor.locator(".cm-activeLine", { hasText: "three" }).waitFor();
+    await tau.button("Add lines to the prompt").click();
+    await draftIs(tau, "Why [sum.ts:2-3] ?");
 
-  await tau.page.reload();
-  await editor.waitFor();
-  await tau.page.locator(".mirror .chip").click({ force: true });
-  await tau.button("Open src/sum.ts").click();
-  await tau.page.getByRole("dialog").waitFor({ state: "detached" });
-  await tau.button("Send").click();
-  await tau.shows("You said: Why");
-  expect(box.model.prompts).toEqual([
-    "Why [sum.ts:2-3] ?\n\nContext [sum.ts:2-3] (file-lines) from src/sum.ts:2-3:\n```\ntwo\nthree\n```",
-  ]);
-  await tau.settled();
-  await tau.button("sum.ts:2-3 2 lines").click();
-  await expect.poll(() => tau.log.locator(".bubble pre").textContent()).toBe("two\nthree");
+    await tau.page.reload();
+    await editor.waitFor();
+    await tau.page.locator(".mirror .chip").click({ force: true });
+    await tau.button("Open src/sum.ts").click();
+    await tau.page.getByRole("dialog").waitFor({ state: "detached" });
+    await tau.button("Send").click();
+    await tau.shows("You said: Why");
+    expect(box.model.prompts).toEqual([
+      "Why [sum.ts:2-3] ?\n\nContext [sum.ts:2-3] (file-lines) from src/sum.ts:2-3:\n```\ntwo\nthree\n```",
+    ]);
+    await tau.settled();
+    await tau.button("sum.ts:2-3 2 lines").click();
+    await expect.poll(() => tau.log.locator(".bubble pre").textContent()).toBe("two\nthree");
 
-  await tau.composer.press("ArrowUp");
-  await draftIs(tau, "Why [sum.ts:2-3] ?");
-  await tau.composer.press("ArrowUp");
-  await expect.poll(() => tau.composer.inputValue()).not.toContain("Why");
-  await tau.composer.press("ArrowDown");
-  await draftIs(tau, "Why [sum.ts:2-3] ?");
-  await tau.button("Send").click();
-  await expect.poll(() => box.model.prompts).toEqual([box.model.prompts[0], box.model.prompts[0]]);
-});
+    await tau.composer.press("ArrowUp");
+    await draftIs(tau, "Why [sum.ts:2-3] ?");
+    await tau.composer.press("ArrowUp");
+    await expect.poll(() => tau.composer.inputValue()).not.toContain("Why");
+    await tau.composer.press("ArrowDown");
+    await draftIs(tau, "Why [sum.ts:2-3] ?");
+    await tau.button("Send").click();
+    await expect.poll(() => box.model.prompts).toEqual([box.model.prompts[0], box.model.prompts[0]]);
+  },
+);

@@ -41,26 +41,29 @@ function editorOn(tau: TauPage) {
 const lookAgain = ({ page }: TauPage) => page.evaluate(() => dispatchEvent(new Event("focus")));
 const thread = (box: Sandbox) => box.session((session) => session.user("Hello").reply("Hello.")).id;
 
-journey("Overwrite and Save it again keep the BOM and line endings, also after a reload", async ({ box, visit }) => {
-  const path = join(box.project, NAME);
-  box.write(path, "\uFEFFa\r\nb\nc\r\n");
-  const tau = await visit(thread(box), STILL);
-  const editor = editorOn(tau);
-  await editor.open();
-  await editor.type("1");
-  box.write(path, "theirs\n");
-  await tau.page.reload();
-  await editor.save("Overwrite");
-  expect(readFileSync(path, "utf8")).toBe("\uFEFFa1\r\nb\nc\r\n");
+journey(
+  "“Overwrite” and “Save it again” keep the BOM and line endings, even after a reload",
+  async ({ box, visit }) => {
+    const path = join(box.project, NAME);
+    box.write(path, "\uFEFFa\r\nb\nc\r\n");
+    const tau = await visit(thread(box), STILL);
+    const editor = editorOn(tau);
+    await editor.open();
+    await editor.type("1");
+    box.write(path, "theirs\n");
+    await tau.page.reload();
+    await editor.save("Overwrite");
+    expect(readFileSync(path, "utf8")).toBe("\uFEFFa1\r\nb\nc\r\n");
 
-  await editor.type("2");
-  rmSync(path);
-  await tau.page.reload();
-  await editor.save("Save it again");
-  expect(readFileSync(path, "utf8")).toBe("\uFEFFa12\r\nb\nc\r\n");
-});
+    await editor.type("2");
+    rmSync(path);
+    await tau.page.reload();
+    await editor.save("Save it again");
+    expect(readFileSync(path, "utf8")).toBe("\uFEFFa12\r\nb\nc\r\n");
+  },
+);
 
-journey("Undo never takes back what the agent wrote, and a conflict is compared and merged", async ({ box, visit }) => {
+journey("Undo never reverts the agent's changes, and a conflict can be compared and merged", async ({ box, visit }) => {
   const path = join(box.project, NAME);
   box.write(path, "a\nb\nc\n");
   const tau = await visit(thread(box), STILL);
@@ -107,42 +110,45 @@ journey("Undo never takes back what the agent wrote, and a conflict is compared 
   await undoChangesNothing("final", "");
 });
 
-journey("unsaved text follows a draft into its worktree, and outlives that worktree", async ({ box, visit }) => {
-  const path = join(box.project, NAME);
-  box.write(path, "a\n");
-  box.git("init", "-q", "-b", "main");
-  box.git("add", ".");
-  box.git("commit", "-qm", "Start");
-  const tau = await visit(undefined, STILL);
-  const editor = editorOn(tau);
-  await tau.button("Work in: This checkout").click();
-  await tau.choose("New worktree");
-  await editor.open();
-  await editor.type(" in the draft");
-  await tau.say("Hello");
-  await tau.says(`Your unsaved text of ${NAME} has moved`);
-  await tau.settled();
-  await editor.holds("a in the draft", "");
-  await editor.save();
-  const { cwd } = (await box.json<{ cwd: string }[]>("threads"))[0]!;
-  expect([readFileSync(join(cwd, NAME), "utf8"), readFileSync(path, "utf8")]).toEqual(["a in the draft\n", "a\n"]);
-  box.git("-C", cwd, "commit", "-qam", "Mine");
+journey(
+  "unsaved text follows a draft into its worktree, and survives that worktree's removal",
+  async ({ box, visit }) => {
+    const path = join(box.project, NAME);
+    box.write(path, "a\n");
+    box.git("init", "-q", "-b", "main");
+    box.git("add", ".");
+    box.git("commit", "-qm", "Start");
+    const tau = await visit(undefined, STILL);
+    const editor = editorOn(tau);
+    await tau.button("Work in: This checkout").click();
+    await tau.choose("New worktree");
+    await editor.open();
+    await editor.type(" in the draft");
+    await tau.say("Hello");
+    await tau.says(`Your unsaved text of ${NAME} has moved`);
+    await tau.settled();
+    await editor.holds("a in the draft", "");
+    await editor.save();
+    const { cwd } = (await box.json<{ cwd: string }[]>("threads"))[0]!;
+    expect([readFileSync(join(cwd, NAME), "utf8"), readFileSync(path, "utf8")]).toEqual(["a in the draft\n", "a\n"]);
+    box.git("-C", cwd, "commit", "-qam", "Mine");
 
-  await editor.type(", and more");
-  await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
-  await tau.page.reload();
-  await tau.button(/^Branch: tau/).click();
-  await tau.choose("Remove this worktree…");
-  await tau.button("Remove").click();
-  await tau.button("Branch: main").waitFor();
-  expect(existsSync(cwd)).toBe(false);
-  await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
-  await editor.holds("a in the draft, and more", "");
-  await editor.save("Overwrite");
-  expect(readFileSync(path, "utf8")).toBe("a in the draft, and more\n");
-});
+    await editor.type(", and more");
+    await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
+    await tau.page.reload();
+    await tau.button(/^Branch: tau/).click();
+    await tau.choose("Remove this worktree…");
+    await tau.button("Remove").click();
+    await tau.button("Branch: main").waitFor();
+    expect(existsSync(cwd)).toBe(false);
+    await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
+    await editor.holds("a in the draft, and more", "");
+    await editor.save("Overwrite");
+    expect(readFileSync(path, "utf8")).toBe("a in the draft, and more\n");
+  },
+);
 
-journey("unsaved text that release 0.1.0 stored opens, also from a worktree that is gone", async ({ box, visit }) => {
+journey("unsaved text stored by release 0.1.0 opens, even if its worktree is gone", async ({ box, visit }) => {
   const path = join(box.project, NAME);
   box.write(path, "\uFEFFa\r\n");
   const worktrees = join(box.home, ".tau/worktrees/project-1");
@@ -165,7 +171,7 @@ journey("unsaved text that release 0.1.0 stored opens, also from a worktree that
   expect(readFileSync(path, "utf8")).toBe("\uFEFFmine\r\n");
 });
 
-journey("a file that is not UTF-8 is found, opened and saved in the encoding picked", async ({ box, visit }) => {
+journey("a file that is not UTF-8 is found, opened and saved in the chosen encoding", async ({ box, visit }) => {
   const path = join(box.project, NAME);
   box.write(path, Buffer.from("se\xF1or\r\n", "latin1"));
   const tau = await visit(thread(box), STILL);

@@ -7,7 +7,7 @@ import { ScratchCa } from "../../support/scratch-ca.ts";
 import { giveSshIdentity, newKey, startSshd } from "./sshd.ts";
 import { addByLink, devicesOf, digitsFrom, linkTo, listOf, survivesACut } from "./two-machines.ts";
 
-test("over TLS: a machine is added by link, outlasts a cut in mid-turn, and is refused with another key", async () => {
+test("over TLS: a remote host is added by link, survives a disconnect during a turn, and is refused if its key changes", async () => {
   await using lan = new Lan();
   const [near, far] = [lan.machine(), lan.machine()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
@@ -68,7 +68,7 @@ test("over TLS: a machine is added by link, outlasts a cut in mid-turn, and is r
   expect((await laptop.attempt("run", "--machine", "desk", "--cwd", "~", "Hello")).stderr).toContain("Read only");
 });
 
-test("over SSH: OpenSSH decides whom to trust, and the link outlasts a cut in mid-turn", async () => {
+test("over SSH: OpenSSH decides which hosts to trust, and the link survives a disconnect during a turn", async () => {
   await using lan = new Lan();
   const [near, far] = [lan.machine(), lan.machine()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];

@@ -31,7 +31,7 @@ const ERRAND = `
 
 const errandAt = (path: string) => ({ path, protocol: { messages: { ping: repeatable("read", {}) } } });
 
-test("kits reach another machine as its companion device, and a paired device reaches none", async () => {
+test("kits reach a remote host as its companion device, and a paired device cannot reach any", async () => {
   const [laptop, desk] = [await Sandbox.create(), await Sandbox.create()];
   for (const box of [laptop, desk]) onTestFinished(() => box.close());
   const files = { "host.ts": hostPart(ERRAND) };

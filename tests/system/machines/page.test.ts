@@ -8,7 +8,7 @@ import { installKit } from "../../support/kits.ts";
 import { Lan } from "../../support/namespaces.ts";
 import { devicesOf, listOf } from "./two-machines.ts";
 
-test("the page finds a machine, reads its threads, runs a draft there, and comes back", async () => {
+test("the page finds a remote host, reads its threads, runs a draft there, and switches back", async () => {
   await using lan = new Lan();
   const [near, far] = [lan.machine(), lan.machine()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];

@@ -6,7 +6,7 @@ import { TauPage } from "../../support/browser.ts";
 import { Lan } from "../../support/namespaces.ts";
 import { pairedMachines } from "./paired.ts";
 
-test("the page continues a thread on another machine, brings its work back, and races there", async () => {
+test("the page continues a thread on a remote host, brings its work back, and runs a race there", async () => {
   await using lan = new Lan();
   const { near, laptop, desk } = await pairedMachines(lan);
   desk.model.on("Improve it", ({ model, results }, reply) =>

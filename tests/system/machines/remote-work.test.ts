@@ -15,7 +15,7 @@ async function keepBusy(box: Sandbox) {
     await expect.poll(() => box.status(id)).toBe("running");
 }
 
-test("a race runs on another machine through a cut, and a thread goes there and its work comes back", async () => {
+test("a race on a remote host survives a disconnect, and a thread moves there and its work comes back", async () => {
   await using lan = new Lan();
   const { near, laptop, desk } = await pairedMachines(lan);
   expect(await laptop.tau("machine", "load")).toMatch(/^desk +\d+% of \d+ cores, [\d.]+ GB free, 0 turns.* pi$/);

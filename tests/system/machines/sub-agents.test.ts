@@ -9,7 +9,7 @@ import { pairedMachines } from "./paired.ts";
 const use = (tool: string, input: object) => `use ${tool} ${JSON.stringify(input)}`;
 const reportsTo = (box: Sandbox) => box.model.prompts.filter((prompt) => prompt.startsWith("Your sub-agents report"));
 
-test("a sub-agent on another machine asks, reports once through a cut, and is stopped through another", async () => {
+test("a sub-agent on a remote host asks for approval, and its report and a stop each survive a disconnect", async () => {
   await using lan = new Lan();
   const { near, laptop, desk } = await pairedMachines(lan);
   laptop.write(join(laptop.home, ".tau/agents/builder.md"), "---\nmachine: desk\n---\n");

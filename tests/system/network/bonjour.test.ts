@@ -15,7 +15,7 @@ zeroconf.ServiceBrowser(zeroconf.Zeroconf(), "_tau._tcp.local.", handlers=[chang
 sys.stdin.read()
 `;
 
-test("a host announces itself while it listens on the local network, and looks for others only when asked", async () => {
+test("a host announces itself while it listens on the local network, and searches for others only when asked", async () => {
   await using lan = new Lan();
   const [far, near, third] = [lan.machine(), lan.machine(), lan.machine()];
   const [desk, laptop, bystander] = [await far.sandbox(), await near.sandbox(), await third.sandbox()];

@@ -11,7 +11,7 @@ import { standInForTailscale, TAILNET_NAME } from "./tailscale-stand-in.ts";
 
 const digitsOn = ({ page }: TauPage) => page.getByLabel("Pairing digits").filter({ hasText: /\d/ }).textContent();
 
-test("an owner opens the host to a phone, which pairs, approves, outlasts a cut, and is cut off by a revoke", async () => {
+test("a phone pairs with the host, approves a call, survives a disconnect, and loses access when it is revoked", async () => {
   await using lan = new Lan();
   const [desk, away] = [lan.machine(), lan.machine()];
   const box = await desk.sandbox();

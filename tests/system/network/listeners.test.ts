@@ -12,7 +12,7 @@ import { hostFileOf, ownerOf, pairAt } from "../../support/remote.ts";
 import { ScratchCa } from "../../support/scratch-ca.ts";
 import { ANY_CERTIFICATE, asBrowser, certificateAt, fetchAt, listening, visit } from "./visiting.ts";
 
-test("the host listens beyond loopback only when told, in TLS, and has no owner there", async () => {
+test("the host listens beyond loopback only when configured to, with TLS, and grants no owner access there", async () => {
   await using lan = new Lan();
   const [desk, laptop] = [lan.machine(), lan.machine()];
   const box = await desk.sandbox();
@@ -78,7 +78,7 @@ test("the host listens beyond loopback only when told, in TLS, and has no owner 
   expect((await visit(lan, await laptop.tunnelTo(`https://${desk.address}:7000`), { pin }, token)).isIn()).toBe(true);
 });
 
-test("the user's own certificate is read again when it is renewed, and the pinned key stays", async () => {
+test("the user's certificate is reloaded when it is renewed, and the pinned key does not change", async () => {
   await using lan = new Lan();
   const [desk, laptop] = [lan.machine(), lan.machine()];
   const box = await desk.sandbox();

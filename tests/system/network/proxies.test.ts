@@ -16,7 +16,7 @@ import { ANY_CERTIFICATE, asBrowser, fetchAt, listening, pageChannel } from "./v
 const TUNNEL = `tool("publish", ({ input: { url } }) =>
   host.peer.ask(api.services, "publish-endpoints", { endpoints: [{ url, label: "Tunnel" }] }))`;
 
-test("Tailscale, the user's proxy and a kit's tunnel each lead to the host, and only while they are known", async () => {
+test("the host is reachable through Tailscale, the user's proxy and a kit's tunnel, each only while it is registered", async () => {
   await using lan = new Lan();
   const [desk, phone, neighbour] = [lan.machine(), lan.machine(), lan.machine()];
   const box = await desk.sandbox();

@@ -26,7 +26,7 @@ function standInForSubscribing() {
   });
 }
 
-test("a phone installs Tau over TLS, catches up past a dead socket, and gets pushes until it is revoked", async () => {
+test("a phone installs Tau over TLS, catches up after a dead socket, and gets push notifications until it is revoked", async () => {
   await using lan = new Lan();
   const [desk, phone, cloud] = [lan.machine(), lan.machine(), lan.machine()];
   const ca = new ScratchCa(lan.folder);

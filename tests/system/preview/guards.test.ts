@@ -49,7 +49,7 @@ async function siteOn(machine: Machine, port: number, host?: string) {
   return { asked, sockets };
 }
 
-test("no page reaches Tau, a file that is not the project's, or what the policy forbids", async () => {
+test("a previewed page cannot reach Tau, files outside the project, or addresses that the policy forbids", async () => {
   await using lan = new Lan();
   const [desk, far] = [lan.machine(), lan.machine()];
   const box = await desk.sandbox();

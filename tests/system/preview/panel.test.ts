@@ -45,7 +45,7 @@ function panelOf(tau: TauPage) {
   };
 }
 
-journey("the panel shows the live page, and takes clicks and keys", async ({ box, visit }) => {
+journey("the panel shows the live page and accepts clicks and keys", async ({ box, visit }) => {
   stock(box);
   const tau = await visit(undefined, STILL);
   const { picture, address, width, fits, turns, logs, place } = panelOf(tau);
@@ -134,7 +134,7 @@ journey("the panel shows the live page, and takes clicks and keys", async ({ box
   await audit(tau, "Preview, failed");
 });
 
-journey("a finger taps, scrolls and types on a phone", async ({ box, visit }) => {
+journey("on a phone, taps, scrolling and typing reach the previewed page", async ({ box, visit }) => {
   stock(box);
   const tau = await visit(undefined, {
     ...STILL,

@@ -7,7 +7,7 @@ import { use } from "../../support/kits.ts";
 import { bubbles } from "./network.ts";
 
 journey(
-  "each thread has its own undo, a draft is marked in the list, and choosing a thread gives it the caret",
+  "each thread has its own undo history, drafts are marked in the list, and choosing a thread focuses its composer",
   async ({ box, visit }) => {
     const [apples] = ["Apples", "Pears"].map((title) =>
       box.session((session) => session.user(title).reply(`Of ${title}.`)),
@@ -33,7 +33,7 @@ journey(
   },
 );
 
-journey("a question leaves alone the draft that was there before it", async ({ box, visit }) => {
+journey("a question does not change the draft that was already in the composer", async ({ box, visit }) => {
   const questions = [
     { question: "Which systems?", options: [{ label: "Linux" }], multiple: true },
     { question: "Anything else?" },
@@ -59,7 +59,7 @@ journey("a question leaves alone the draft that was there before it", async ({ b
 });
 
 journey(
-  "an attached file shows by its name and returns as a chip, and an edit can be cancelled",
+  "an attached file is shown by name and becomes a chip again in an edit, which can be cancelled",
   async ({ box, visit }) => {
     box.model.on(/^Read/, (_, reply) => reply.say("Done reading."));
     const tau = await visit(undefined, STILL);
@@ -97,7 +97,7 @@ journey(
   },
 );
 
-journey("the tree brings back the image of a prompt that is not loaded", async ({ box, visit }) => {
+journey("the tree restores the image of a prompt that is not loaded", async ({ box, visit }) => {
   const image = { type: "image", mimeType: "image/png", data: png("", 8, 8).buffer.toString("base64") };
   const content = [{ type: "text", text: "Look at [shot.png]" }, image];
   const { id } = box.session((session) =>

@@ -7,7 +7,7 @@ import { bash, journey } from "../../support/journey.ts";
 import { Network } from "./network.ts";
 
 for (const how of ["Edit from here", "Fork from here"])
-  journey(`${how} keeps a prompt in Plan after the thread has left it`, async ({ box, visit }) => {
+  journey(`${how} keeps a prompt in Plan mode after the thread has left that mode`, async ({ box, visit }) => {
     const thread = await box.tau("run", "--detach", "--mode", "plan", bash("touch planned"));
     const tau = await visit(thread, STILL);
     await tau.shows("In plan mode nothing is changed");
@@ -32,7 +32,7 @@ for (const how of ["Edit from here", "Fork from here"])
   });
 
 journey(
-  "an edit keeps its way back and its text through a second edit, Cancel and an offline send",
+  "an edit keeps its text and can still be cancelled after a second edit, an undone Cancel and an offline send",
   async ({ box, visit }) => {
     const { id } = box.session((session) => session.turns(3));
     const tau = await visit(id, STILL);

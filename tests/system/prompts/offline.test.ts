@@ -7,7 +7,7 @@ import { bash, journey } from "../../support/journey.ts";
 import { Network } from "./network.ts";
 
 journey(
-  "on a link that has died in silence a prompt is marked, and taking it back too late is said",
+  "a prompt sent on a silently dead link is marked undelivered, and the user is told if it is withdrawn too late",
   async ({ box, visit }) => {
     const { id } = box.session((session) => session.turns(1));
     const tau = await visit(id, STILL);
@@ -49,7 +49,7 @@ for (const how of ["cut", "fallSilent"] as const) {
   });
 }
 
-journey("offline, New thread opens at once, and nothing takes the screen on the way back", async ({ box, visit }) => {
+journey("offline, New thread opens at once, and reconnecting does not take the focus", async ({ box, visit }) => {
   const { id } = box.session((session) => session.turns(1));
   mkdirSync(join(box.home, "other"));
   await box.tau("run", "--cwd", join(box.home, "other"), "In another project");
@@ -92,7 +92,7 @@ journey(
   },
 );
 
-journey("a Stop on a link that has died in silence says that it got no answer", async ({ box, visit }) => {
+journey("a Stop sent on a silently dead link reports that it got no answer", async ({ box, visit }) => {
   box.model.hold("Long");
   const tau = await visit(await box.send("Long"));
   const network = await Network.around(tau);

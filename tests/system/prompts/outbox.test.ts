@@ -11,7 +11,7 @@ import { listOf } from "../machines/two-machines.ts";
 import { anotherTab, bubbles, Network } from "./network.ts";
 
 journey(
-  "a new thread's draft stays in a second tab when the first leaves it, and follows when it is sent",
+  "a new thread's draft stays in a second tab when the first leaves it, and that tab opens the thread once it is sent",
   async ({ box, visit }) => {
     box.session((session) => session.turns(1));
     const first = await visit();
@@ -29,28 +29,31 @@ journey(
   },
 );
 
-journey("a thread in the trash takes no prompt, and shows the one that was on its way", async ({ box, visit }) => {
-  const { id } = box.session((session) => session.turns(1));
-  const tau = await visit(id, STILL);
-  const network = await Network.around(tau);
-  await tau.shows("Answer 1.");
-  await network.cut();
-  await tau.say("On its way");
-  await box.tau("delete", id);
-  await network.restore();
-  await tau.says(/^Not sent: .* is in the trash/);
-  await tau.say("Typed later");
-  expect([await tau.composer.inputValue(), await tau.button("Send").isDisabled()]).toEqual(["Typed later", true]);
-  await audit(tau, "a prompt for a thread in the trash");
+journey(
+  "a thread in the trash accepts no prompt, and shows the prompt that was not delivered",
+  async ({ box, visit }) => {
+    const { id } = box.session((session) => session.turns(1));
+    const tau = await visit(id, STILL);
+    const network = await Network.around(tau);
+    await tau.shows("Answer 1.");
+    await network.cut();
+    await tau.say("On its way");
+    await box.tau("delete", id);
+    await network.restore();
+    await tau.says(/^Not sent: .* is in the trash/);
+    await tau.say("Typed later");
+    expect([await tau.composer.inputValue(), await tau.button("Send").isDisabled()]).toEqual(["Typed later", true]);
+    await audit(tau, "a prompt for a thread in the trash");
 
-  await tau.says("This thread is in the trash");
-  expect(await tau.page.getByRole("main").innerText()).not.toContain(id);
-  await tau.button("Restore").click();
-  await tau.shows("Answer 1.");
-  await tau.button("Send again").click();
-  await tau.shows("You said: On its way");
-  expect(box.model.prompts).toEqual(["On its way"]);
-});
+    await tau.says("This thread is in the trash");
+    expect(await tau.page.getByRole("main").innerText()).not.toContain(id);
+    await tau.button("Restore").click();
+    await tau.shows("Answer 1.");
+    await tau.button("Send again").click();
+    await tau.shows("You said: On its way");
+    expect(box.model.prompts).toEqual(["On its way"]);
+  },
+);
 
 journey("a refused prompt shows in every tab, and no reload runs it", async ({ box, visit }) => {
   const { id } = box.session((session) => session.turns(1));
@@ -80,7 +83,7 @@ journey("a refused prompt shows in every tab, and no reload runs it", async ({ b
 });
 
 journey(
-  "what a closed tab wrote offline shows in the others, can be edited or discarded, and runs in order",
+  "prompts that a closed tab wrote offline show in the other tabs, can be edited or discarded, and run in order",
   async ({ box, visit }) => {
     const { id } = box.session((session) => session.turns(1));
     const tau = await visit(id, STILL);
@@ -124,7 +127,7 @@ journey("a prompt from before a revoke runs only if the user sends it again", as
   await tau.shows("You said: Before the revoke");
 });
 
-journey("the drafts and the outbox of release 0.1.0 open whole", async ({ box, visit }) => {
+journey("the drafts and the outbox of release 0.1.0 open without loss", async ({ box, visit }) => {
   const { id } = box.session((session) => session.turns(1));
   const tau = await visit(id);
   mkdirSync(`${box.project}/new`);
@@ -147,7 +150,7 @@ journey("the drafts and the outbox of release 0.1.0 open whole", async ({ box, v
   await tau.button("Access: Ask first").waitFor();
 });
 
-test("a prompt for a machine that is down shows on this computer's page, and leaves when the machine is back", async () => {
+test("a prompt for a remote host that is down shows on the local page, and is sent when that host is back", async () => {
   await using lan = new Lan();
   const { near, laptop, desk } = await pairedMachines(lan);
   const thread = await desk.send("At the desk");
@@ -170,7 +173,7 @@ test("a prompt for a machine that is down shows on this computer's page, and lea
 });
 
 journey(
-  "a slow post-checkout hook runs in the thread, after the prompt is stored, and holds up nothing",
+  "a slow post-checkout hook runs in the thread, after the prompt is stored, and blocks nothing else",
   async ({ box, visit }) => {
     box.write(join(box.project, "a.txt"), "one");
     box.git("init", "-q");

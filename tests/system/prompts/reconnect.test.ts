@@ -6,7 +6,7 @@ import { chooseModel, draftIs, exchange, more } from "../../support/composing.ts
 import { bash, journey } from "../../support/journey.ts";
 import { bubbles, Network } from "./network.ts";
 
-journey("prompts that were sent under Read-only keep it when the access is raised", async ({ box, visit }) => {
+journey("prompts sent under Read-only stay read-only when the access is raised", async ({ box, visit }) => {
   const release = box.model.hold("Long");
   const tau = await visit(await box.tau("run", "--detach", "--access", "read-only", "Long"), STILL);
   await tau.shows("Under way.");
@@ -22,40 +22,43 @@ journey("prompts that were sent under Read-only keep it when the access is raise
   expect(existsSync(join(box.project, "restricted"))).toBe(false);
 });
 
-journey("no command to a thread waits on a dead link and acts after the reconnect", async ({ box, visit }) => {
-  const { id } = box.session((session) => session.turns(1));
-  const tau = await visit(id, STILL);
-  const network = await Network.around(tau);
-  await tau.shows("Answer 1.");
-  const commands = [
-    () => more(tau, /Access/, /Full access/),
-    () => tau.button("Fork from here").first().click(),
-    () => tau.button("Edit from here").click(),
-    () => tau.threadMenu("trash"),
-  ];
-  for (const command of commands) {
-    network.fallSilent();
-    await command();
-    await tau.says("The connection was lost before the host answered.");
-    await network.cut();
-    await tau.says("The host is away");
-    network.forgetHeld();
-    await network.restore();
-    await tau.page.getByText("The host is away").waitFor({ state: "detached" });
-    await tau.page.locator(".toast").hover();
-    await tau.page
-      .locator(".toast")
-      .getByRole("button", { name: /Close|Dismiss/ })
-      .click();
-    await tau.page.locator(".toast").waitFor({ state: "detached" });
-  }
-  await exchange(tau, "Still here");
-  await tau.shows("Answer 1.");
-  expect(await box.json("threads")).toMatchObject([{ id }]);
-  expect(await tau.button("Access: Full access").count()).toBe(0);
-});
+journey(
+  "a command sent to a thread on a dead link does not take effect after the reconnect",
+  async ({ box, visit }) => {
+    const { id } = box.session((session) => session.turns(1));
+    const tau = await visit(id, STILL);
+    const network = await Network.around(tau);
+    await tau.shows("Answer 1.");
+    const commands = [
+      () => more(tau, /Access/, /Full access/),
+      () => tau.button("Fork from here").first().click(),
+      () => tau.button("Edit from here").click(),
+      () => tau.threadMenu("trash"),
+    ];
+    for (const command of commands) {
+      network.fallSilent();
+      await command();
+      await tau.says("The connection was lost before the host answered.");
+      await network.cut();
+      await tau.says("The host is away");
+      network.forgetHeld();
+      await network.restore();
+      await tau.page.getByText("The host is away").waitFor({ state: "detached" });
+      await tau.page.locator(".toast").hover();
+      await tau.page
+        .locator(".toast")
+        .getByRole("button", { name: /Close|Dismiss/ })
+        .click();
+      await tau.page.locator(".toast").waitFor({ state: "detached" });
+    }
+    await exchange(tau, "Still here");
+    await tau.shows("Answer 1.");
+    expect(await box.json("threads")).toMatchObject([{ id }]);
+    expect(await tau.button("Access: Full access").count()).toBe(0);
+  },
+);
 
-journey("a steer that was sent offline runs first, as shown, although its turn has ended", async ({ box, visit }) => {
+journey("a steering prompt sent offline runs first, as shown, although its turn has ended", async ({ box, visit }) => {
   const release = box.model.hold("Long");
   const tau = await visit(await box.send("Long"), STILL);
   const network = await Network.around(tau);
@@ -72,7 +75,7 @@ journey("a steer that was sent offline runs first, as shown, although its turn h
   expect(box.model.prompts).toEqual(["Long", "S", "A", "B"]);
 });
 
-journey("a prompt for a removed machine or a deleted thread returns to a new draft", async ({ box, visit }) => {
+journey("a prompt for a removed remote host or a deleted thread moves to a new draft", async ({ box, visit }) => {
   const { id } = box.session((session) => session.turns(1));
   const tau = await visit(id, STILL);
   for (const prefix of ["tau.machine.gone.", ""]) {
@@ -125,7 +128,7 @@ journey("an extension's shortcut waits in the outbox, with the composer's settin
 });
 
 journey(
-  "the list marks a thread with an unsent prompt, and a phone folds its banners into one line",
+  "the list marks a thread with an unsent prompt, and a phone collapses its banners into one line",
   async ({ box, visit }) => {
     const [apples] = ["Apples", "Pears"].map((title) =>
       box.session((session) => session.user(title).reply(`Of ${title}.`)),

@@ -33,7 +33,7 @@ journey("after a steer and a stop, Resume runs the prompts in the order on scree
 });
 
 journey(
-  "Resume now runs the turn, and the prompts behind it, on the model that the composer shows",
+  "“Resume now” runs the turn and the queued prompts on the model that the composer shows",
   async ({ box, visit }) => {
     const queued = Promise.withResolvers<void>();
     box.model.on("Too much", (_, reply) => queued.promise.then(() => reply.fail(429, "Try again in 8h.")));
@@ -56,7 +56,7 @@ journey(
 );
 
 journey(
-  "a plan can be approved past a held prompt, on the composer's model, and that prompt stays in Plan",
+  "a plan can be approved while a prompt is held, runs on the composer's model, and leaves that prompt in Plan mode",
   async ({ box, visit }) => {
     box.model.hold("Long");
     const tau = await visit(undefined, STILL);
@@ -83,7 +83,7 @@ journey(
 );
 
 journey(
-  "Plan stays with a prompt that is taken back or stashed, and with the one that was queued behind it",
+  "a withdrawn or stashed prompt keeps Plan mode, and so does the prompt queued behind it",
   async ({ box, visit }) => {
     const release = box.model.hold("Long");
     const tau = await visit();
@@ -129,7 +129,7 @@ journey("a race gives every entrant the composer's Plan mode", async ({ box, vis
   await expect.poll(() => box.model.requests.flatMap(({ results }) => results)).toEqual([refused, refused]);
 });
 
-journey("a handoff keeps Plan mode, or says that the other agent has none", async ({ box, visit }) => {
+journey("a handoff keeps Plan mode, or says that the other agent has no such mode", async ({ box, visit }) => {
   Object.assign(box.env, { HTTPS_PROXY: box.model.url, NO_PROXY: "127.0.0.1" });
   codex.setUp(box);
   const thread = await box.tau("run", "--detach", "--mode", "plan", "Think it over");

@@ -96,61 +96,66 @@ journey("of three entrants, the one whose check passes wins, and Keep applies it
   await tau.says("Any entrant can be kept until");
 });
 
-journey("a race survives a power cut, a failure stays one entrant's, and what is left expires", async ({ box }) => {
-  const mayEnd = Promise.withResolvers<void>();
-  const outside = await box.attempt("race", "--runtime", "pi", "--runtime", "pi", "Fix the sum");
-  expect(outside).toMatchObject({ code: 2, stderr: expect.stringContaining("A race needs a Git repository") });
-  setUp(box, mayEnd.promise);
-  box.config({ kitSettings: { "tau.race/check": CHECK } });
-  expect((await box.attempt("race", "--runtime", "pi", "Fix")).stderr).toContain("at least two entrants");
-  expect((await box.attempt("race", "--model", "a/b", "--model", "c/d", "Fix")).stderr).toContain(
-    "No entrant could start",
-  );
-  await box.tau("quit");
-  expect(await box.json("race", "list")).toEqual([]);
+journey(
+  "a race survives a power cut, one entrant's failure spares the others, and leftovers expire",
+  async ({ box }) => {
+    const mayEnd = Promise.withResolvers<void>();
+    const outside = await box.attempt("race", "--runtime", "pi", "--runtime", "pi", "Fix the sum");
+    expect(outside).toMatchObject({ code: 2, stderr: expect.stringContaining("A race needs a Git repository") });
+    setUp(box, mayEnd.promise);
+    box.config({ kitSettings: { "tau.race/check": CHECK } });
+    expect((await box.attempt("race", "--runtime", "pi", "Fix")).stderr).toContain("at least two entrants");
+    expect((await box.attempt("race", "--model", "a/b", "--model", "c/d", "Fix")).stderr).toContain(
+      "No entrant could start",
+    );
+    await box.tau("quit");
+    expect(await box.json("race", "list")).toEqual([]);
 
-  const models = ["scripted/none", "scripted/first", "scripted/second"].flatMap((model) => ["--model", model]);
-  const id = await box.tau("race", ...models, "--detach", "Fix the sum");
-  const entrants = async () => (await box.json<Race>("race", "show", id)).entrants;
-  await expect.poll(async () => (await entrants()).map(({ stage }) => stage)).toEqual(["failed", "judged", "working"]);
-  const isHeld = () => box.model.requests.some(({ model, results }) => model === "second" && results.length > 0);
-  await expect.poll(isHeld).toBe(true);
-  await box.killAll();
-  mayEnd.resolve();
+    const models = ["scripted/none", "scripted/first", "scripted/second"].flatMap((model) => ["--model", model]);
+    const id = await box.tau("race", ...models, "--detach", "Fix the sum");
+    const entrants = async () => (await box.json<Race>("race", "show", id)).entrants;
+    await expect
+      .poll(async () => (await entrants()).map(({ stage }) => stage))
+      .toEqual(["failed", "judged", "working"]);
+    const isHeld = () => box.model.requests.some(({ model, results }) => model === "second" && results.length > 0);
+    await expect.poll(isHeld).toBe(true);
+    await box.killAll();
+    mayEnd.resolve();
 
-  const race = await box.json<Race & { winner: number }>("race", "show", id, "--wait");
-  expect(race.winner).toBe(3);
-  expect(race.entrants).toMatchObject([
-    { stage: "failed", problem: expect.stringContaining("scripted/none") },
-    { verdict: "failed", output: "The sum is 3\n" },
-    { verdict: "passed", answer: "The sum is now **4**." },
-  ]);
-  expect(box.model.prompts.filter((prompt) => prompt === "Fix the sum")).toHaveLength(2);
-  expect(await box.tau("race", "diff", id, "3")).toContain("\n-5\n+4");
+    const race = await box.json<Race & { winner: number }>("race", "show", id, "--wait");
+    expect(race.winner).toBe(3);
+    expect(race.entrants).toMatchObject([
+      { stage: "failed", problem: expect.stringContaining("scripted/none") },
+      { verdict: "failed", output: "The sum is 3\n" },
+      { verdict: "passed", answer: "The sum is now **4**." },
+    ]);
+    expect(box.model.prompts.filter((prompt) => prompt === "Fix the sum")).toHaveLength(2);
+    expect(await box.tau("race", "diff", id, "3")).toContain("\n-5\n+4");
 
-  // What is kept is what was judged.
-  const folders = new Map((await box.json<{ id: string; cwd: string }[]>("threads")).map((row) => [row.id, row.cwd]));
-  const [, loser, winner] = race.entrants.map(({ thread }) => folders.get(thread)!);
-  box.write(join(loser, "sum.txt"), "4\n");
-  expect((await box.attempt("race", "keep", id, "2")).stderr).toContain("has changed since it was judged");
-  expect(await box.tau("race", "check", id, "2")).toMatch(/^2 .*Check passed/m);
-  box.write(join(box.project, ".gitignore"), "by.txt\n");
-  box.write(join(box.project, "by.txt"), "ignored, and mine");
-  expect((await box.attempt("race", "keep", id, "3")).stderr).toContain("by.txt would be overwritten");
-  expect(read(box.project, "sum.txt")).toMatch(/^5/);
-  box.git("clean", "-fqx");
-  // The check's own report is no part of the work.
-  expect(await box.tau("race", "check", id, "3")).toMatch(/^3 .*2 files/m);
-  await box.tau("race", "keep", id, "3");
-  expect(read(box.project, "by.txt")).toBe("second\n");
+    // What is kept is what was judged.
+    const folders = new Map((await box.json<{ id: string; cwd: string }[]>("threads")).map((row) => [row.id, row.cwd]));
+    const [, loser, winner] = race.entrants.map(({ thread }) => folders.get(thread)!);
+    box.write(join(loser, "sum.txt"), "4\n");
+    expect((await box.attempt("race", "keep", id, "2")).stderr).toContain("has changed since it was judged");
+    expect(await box.tau("race", "check", id, "2")).toMatch(/^2 .*Check passed/m);
+    box.write(join(box.project, ".gitignore"), "by.txt\n");
+    box.write(join(box.project, "by.txt"), "ignored, and mine");
+    expect((await box.attempt("race", "keep", id, "3")).stderr).toContain("by.txt would be overwritten");
+    expect(read(box.project, "sum.txt")).toMatch(/^5/);
+    box.git("clean", "-fqx");
+    // The check's own report is no part of the work.
+    expect(await box.tau("race", "check", id, "3")).toMatch(/^3 .*2 files/m);
+    await box.tau("race", "keep", id, "3");
+    expect(read(box.project, "by.txt")).toBe("second\n");
 
-  box.write(join(loser, "later.txt"), "somebody's work");
-  await box.tau("quit");
-  const store = new DatabaseSync(join(box.state, "store.sqlite"));
-  store.exec("UPDATE kit_values SET value = json_set(value, '$.shown.expiresAt', 1) WHERE kit = 'tau.race'");
-  store.close();
-  await expect.poll(() => box.json("race", "list")).toEqual([]);
-  expect([existsSync(join(loser, "later.txt")), existsSync(winner)]).toEqual([true, false]);
-  expect(box.git("for-each-ref", "--format=%(refname)").trim().split("\n")).toHaveLength(2);
-  expect(await box.transcript(race.entrants[2].thread)).toContain("assistant: The sum is now **4**.");
-});
+    box.write(join(loser, "later.txt"), "somebody's work");
+    await box.tau("quit");
+    const store = new DatabaseSync(join(box.state, "store.sqlite"));
+    store.exec("UPDATE kit_values SET value = json_set(value, '$.shown.expiresAt', 1) WHERE kit = 'tau.race'");
+    store.close();
+    await expect.poll(() => box.json("race", "list")).toEqual([]);
+    expect([existsSync(join(loser, "later.txt")), existsSync(winner)]).toEqual([true, false]);
+    expect(box.git("for-each-ref", "--format=%(refname)").trim().split("\n")).toHaveLength(2);
+    expect(await box.transcript(race.entrants[2].thread)).toContain("assistant: The sum is now **4**.");
+  },
+);

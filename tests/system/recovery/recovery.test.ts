@@ -31,7 +31,7 @@ async function finished(box: Sandbox, ...args: string[]) {
 }
 
 journey(
-  "a removed worktree's .env and a rewound file come back, from the page and the command",
+  "a removed worktree's .env and a rewound file can be restored from the page and the CLI",
   async ({ box, visit }) => {
     repository(box);
     const { id, cwd } = await finished(box, "--worktree", bash("mkdir node_modules; touch node_modules/x"));
@@ -95,7 +95,7 @@ journey("a removed kit's files can be restored", async ({ box }) => {
 });
 
 journey(
-  "a rewind tells certain from inferred, leaves a save in the terminal, and its undo can keep a file",
+  "a rewind marks changes as certain or inferred and spares a file saved in the terminal, and its undo can keep a file",
   async ({ box, visit }) => {
     repository(box);
     box.env.SHELL = "/bin/bash";
@@ -145,7 +145,7 @@ journey(
   },
 );
 
-journey("a background process's file is the turn's, though no command ran as it was written", async ({ box }) => {
+journey("a file that a background process writes between commands is attributed to the turn", async ({ box }) => {
   repository(box);
   box.model.on("Work", async ({ results }, reply) => {
     if (results.length === 0)
@@ -159,7 +159,7 @@ journey("a background process's file is the turn's, though no command ran as it 
   ]);
 });
 
-journey("a hook's refusal is named, with its colours and its first lines", async ({ box, visit }) => {
+journey("a hook's refusal is reported with its colours and its first lines", async ({ box, visit }) => {
   repository(box);
   const hook = join(box.project, ".git/hooks/pre-commit");
   box.write(
@@ -178,7 +178,7 @@ journey("a hook's refusal is named, with its colours and its first lines", async
   expect(box.git("status", "--porcelain")).toBe(" M notes\n");
 });
 
-journey("what only a race's check wrote stays out of Keep after a further prompt", async ({ box }) => {
+journey("Keep leaves out files that only a race's check wrote, even after a further prompt", async ({ box }) => {
   repository(box);
   const models = ["--model", "scripted/first", "--model", "scripted/second"];
   await box.tau("race", ...models, "--check", "date +%N > report; echo checked >> notes", bash("echo 1 > work"));
@@ -236,14 +236,16 @@ journey("a host on another state folder does not trash a thread that the first i
   expect((await other("delete", id)).code).toBe(0);
 });
 
-journey("the manual's job runs in an installed kit, acts once, and can be restored", async ({ box }) => {
-  const example = /## Changing files.*?```ts\n(.*?)```/s.exec(read(inRoot("docs/kits.md"))!)![1];
-  const folder = join(box.root, "stamp");
-  const manifest = { id: "local.stamp", name: "Stamp", description: "Writes a version.", host: "host.ts" };
-  box.write(join(folder, "tau-extension.json"), { ...manifest, permissions: ["files"] });
-  box.write(
-    join(folder, "host.ts"),
-    `import { writeFile } from "node:fs/promises";
+journey(
+  "the manual's example job runs in an installed kit, acts once, and its files can be restored",
+  async ({ box }) => {
+    const example = /## Changing files.*?```ts\n(.*?)```/s.exec(read(inRoot("docs/kits.md"))!)![1];
+    const folder = join(box.root, "stamp");
+    const manifest = { id: "local.stamp", name: "Stamp", description: "Writes a version.", host: "host.ts" };
+    box.write(join(folder, "tau-extension.json"), { ...manifest, permissions: ["files"] });
+    box.write(
+      join(folder, "host.ts"),
+      `import { writeFile } from "node:fs/promises";
     import { join } from "node:path";
     import { command } from "tau/kit";
     import { fileChangeStep, gitContext, planFileChange } from "tau/kit/git";
@@ -251,13 +253,14 @@ journey("the manual's job runs in an installed kit, acts once, and can be restor
     import * as z from "zod/mini";
     const stamp = { protocol: { messages: { write: command("write", { root: z.string(), text: z.string() }) } } };
     ${example}`,
-  );
-  await box.tau("kit", "install", "--yes", folder);
-  box.write(join(box.project, "VERSION"), "1");
-  const messages = { write: command("write", { root: z.string(), text: z.string() }) };
-  const stamp = { path: "kit/local.stamp", protocol: { messages } };
-  for (const text of ["2", "3"]) await peerWith(box).ask(stamp, "write", { root: box.project, text }, "the same id");
-  expect(read(box.project, "VERSION")).toBe("2");
-  await box.tau("restore", (await box.json<CopyRow[]>("restore"))[0]!.id, "--yes");
-  expect(read(box.project, "VERSION")).toBe("1");
-});
+    );
+    await box.tau("kit", "install", "--yes", folder);
+    box.write(join(box.project, "VERSION"), "1");
+    const messages = { write: command("write", { root: z.string(), text: z.string() }) };
+    const stamp = { path: "kit/local.stamp", protocol: { messages } };
+    for (const text of ["2", "3"]) await peerWith(box).ask(stamp, "write", { root: box.project, text }, "the same id");
+    expect(read(box.project, "VERSION")).toBe("2");
+    await box.tau("restore", (await box.json<CopyRow[]>("restore"))[0]!.id, "--yes");
+    expect(read(box.project, "VERSION")).toBe("1");
+  },
+);

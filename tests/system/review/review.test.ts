@@ -30,7 +30,7 @@ function startRepository(box: Sandbox) {
 }
 
 journey(
-  "Review: from a comment on a changing diff, through hunks and a refused commit, to a push",
+  "Review: the user comments on a changing diff, stages hunks, retries a refused commit and pushes",
   async ({ box, visit }) => {
     const git = startRepository(box);
     const cart = join(box.project, "src/cart.ts");
@@ -146,7 +146,7 @@ journey(
 );
 
 journey(
-  "Review: a draft's comment starts its thread, each turn has a diff, and a failed suggestion blocks no commit",
+  "Review: a comment in a draft starts its thread, each turn has a diff, and a failed suggestion does not block a commit",
   async ({ box, visit }) => {
     const tau = await visit(undefined, STILL);
     await openReview(tau);

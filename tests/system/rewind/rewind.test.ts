@@ -37,7 +37,7 @@ function holdBaselines(box: Sandbox): { begun: () => boolean; release: () => voi
 }
 
 journey(
-  "the model answers while the baseline is taken, no tool runs before it, and a crash loses none of it",
+  "the model answers while the baseline checkpoint is taken, tools wait for it, and a crash does not lose it",
   async ({ box }) => {
     const { read, write } = repository(box);
     const { begun, release } = holdBaselines(box);
@@ -87,7 +87,7 @@ journey(
 );
 
 journey(
-  "the page previews a rewind, stops at a conflict, counts `!` commands and undoes it all",
+  "the page previews a rewind, stops at a conflict, includes `!` commands and can undo the rewind",
   async ({ box, visit }) => {
     const { read, write } = repository(box);
     const tau = await visit(undefined, STILL);

@@ -55,7 +55,7 @@ function pwsh([, ...args]: readonly string[], env: object = {}) {
 }
 
 test.for(["plain", "100%h of it", ODD])(
-  "systemd accepts the units for a Node in %s, and runs what was meant",
+  "systemd accepts the units for a Node in %s, and runs the intended command",
   (name) => {
     const base = definitionIn(name);
     const display = { number: 201, xvfb: base.runner, cookieFile: `/${ODD}/cookie`, window: [base.runner, ODD] };
@@ -75,7 +75,7 @@ test.for(["plain", "100%h of it", ODD])(
   },
 );
 
-test("the LaunchAgent is a property list that holds each path as it is", () => {
+test("the LaunchAgent is a property list that contains each path unchanged", () => {
   const definition = definitionIn(ODD);
   const [file] = written(launchd(place), definition);
   expect(python("import plistlib; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))", file!)).toMatchObject({
@@ -86,7 +86,7 @@ test("the LaunchAgent is a property list that holds each path as it is", () => {
   });
 });
 
-test("the task is XML in UTF-16, and its script starts the host with its variables", () => {
+test("the Windows task is UTF-16 XML, and its script starts the host with its variables", () => {
   const definition = definitionIn(ODD.replaceAll('"', ""));
   const stateFolder = "C:\\Users\\Zoë & O'Neil\\100% $x";
   const env = { USERDOMAIN: "R&D", USERNAME: "Zoë", SystemRoot: "D:\\Win" };
@@ -102,7 +102,7 @@ test("the task is XML in UTF-16, and its script starts the host with its variabl
   expectCalledAs(definition);
 });
 
-test("in PowerShell, a set-up script ends at its first failure, and a terminal runs its command as it is", () => {
+test("in PowerShell, a set-up script ends at its first failure, and a terminal runs its command unchanged", () => {
   const script = `$word = 'é "x"'\r\nif ($word) {\r\n  Write-Output $word\r\n}\r\nsh -c 'exit 3'\r\nWrite-Output after`;
   const setUp = scriptCommand("win32", {}, script);
   expect(pwsh(setUp.argv, setUp.env)).toMatchObject({ status: 3, stdout: 'é "x"\n' });
@@ -110,7 +110,7 @@ test("in PowerShell, a set-up script ends at its first failure, and a terminal r
   expect(pwsh(terminal.argv, terminal.env).stdout).toMatch(/> Write-Output 'a "b"'; exit 4\n.*a "b"\n/);
 });
 
-test("PowerShell reads the other scripts, as far as Linux lets it", () => {
+test("PowerShell accepts the other scripts, as far as that can be checked on Linux", () => {
   const script = [SCRIPTS.registryPath, SCRIPTS.birthOf(2 ** 30), SCRIPTS.birthOf(process.pid), SCRIPTS.stayAwake];
   const { stdout, stderr } = pwsh(inPowerShell({}, script.join("; ")));
   expect(stdout).toMatch(/^;\n\d{18}\n$/);

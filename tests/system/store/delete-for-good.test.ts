@@ -30,7 +30,7 @@ async function installKeeper(box: Sandbox, first = "") {
 }
 
 journey(
-  "no file holds the text of a thread that was deleted for good, and another thread keeps its own",
+  "no file contains the text of a permanently deleted thread, and another thread keeps its text",
   async ({ box }) => {
     box.extension("echo", 'export default (pi) => pi.on("input", ({ text }) => void console.error(text));');
     const other = await finished(box, use("bash", { command: "seq 5000 | sed s/$/innocent/" }));
@@ -70,7 +70,7 @@ journey(
   },
 );
 
-journey("a purge that a crash cuts short is finished at the next start, and a quit waits for it", async ({ box }) => {
+journey("a purge that a crash interrupts is finished at the next start, and a quit waits for it", async ({ box }) => {
   const [reached, go] = [join(box.root, "reached"), join(box.root, "go")];
   const wait = `fs.writeFileSync(${JSON.stringify(reached)}, "");
     while (!fs.existsSync(${JSON.stringify(go)})) await new Promise((resolve) => setTimeout(resolve, 20))`;
@@ -108,7 +108,7 @@ journey("a kit that is off is named in the dialog, and erases its copy once it i
   await expect.poll(() => filesHolding(box.state, SECRET)).toEqual([]);
 });
 
-journey("a sub-agent's task goes with it, though its parent stays", async ({ box }) => {
+journey("deleting a sub-agent also erases its task, although its parent stays", async ({ box }) => {
   box.model.on(/^Delegate/, ({ results }, reply) =>
     results.length === 0 ? reply.call("agent_spawn", { name: "helper", task: SECRET }) : reply.say("Done"),
   );

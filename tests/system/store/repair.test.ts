@@ -17,7 +17,7 @@ function damage(store: string, name: string) {
 }
 
 journey(
-  "damage that a command meets while the host runs is repaired, and the next command says so",
+  "store damage that a command runs into is repaired while the host runs, and the next command says so",
   async ({ box }) => {
     const id = await box.send("Before");
     await expect.poll(() => box.transcript(id)).toHaveLength(2);
@@ -30,18 +30,15 @@ journey(
   },
 );
 
-journey(
-  "a backup gives back a thread's row, and the page says that the thread is read-only",
-  async ({ box, visit }) => {
-    const id = await box.send("Before");
-    await expect
-      .poll(() => readdirSync(join(box.state, "backups")), { timeout: 60_000 })
-      .toContainEqual(expect.stringMatching(/sqlite$/));
-    damage(join(box.state, "store.sqlite"), "threads");
-    await box.attempt("doctor");
-    await expect.poll(() => existsSync(join(box.state, "store.repair-notice"))).toBe(true);
-    const tau = await visit(id);
-    await tau.says("1 restored from an older copy");
-    await tau.says("read-only, because their access level is unknown: “Before”");
-  },
-);
+journey("a backup restores a thread's row, and the page says that the thread is read-only", async ({ box, visit }) => {
+  const id = await box.send("Before");
+  await expect
+    .poll(() => readdirSync(join(box.state, "backups")), { timeout: 60_000 })
+    .toContainEqual(expect.stringMatching(/sqlite$/));
+  damage(join(box.state, "store.sqlite"), "threads");
+  await box.attempt("doctor");
+  await expect.poll(() => existsSync(join(box.state, "store.repair-notice"))).toBe(true);
+  const tau = await visit(id);
+  await tau.says("1 restored from an older copy");
+  await tau.says("read-only, because their access level is unknown: “Before”");
+});

@@ -11,7 +11,7 @@ const nameOf = ({ messages }: Request) =>
 const timesIn = (lines: string[], text: string) => lines.join("\n").split(text).length - 1;
 
 journey(
-  "a Pi parent gets results from a Codex and a Claude Code child, once each, through a host restart",
+  "a Pi parent gets the results of a Codex and a Claude Code child exactly once, across a host restart",
   async ({ box }) => {
     for (const agent of [codex, claudeCode]) agent.setUp(box);
     box.config({ "threads.maxRunning": 4 });
@@ -69,7 +69,7 @@ journey(
 );
 
 journey(
-  "a Claude Code parent on its own rules gets a Pi child that asks, and a failure comes back as a report",
+  "a Claude Code parent with default access gets a Pi child that asks for approval, and a failure returns as a report",
   async ({ box }) => {
     claudeCode.setUp(box);
     box.model.on(/The task:\nWrite$/, ({ results }, reply) =>

@@ -28,7 +28,7 @@ const LOOKING_AWAY = `
 const task = (text: string) => new RegExp(`The task:\\n${text}$`);
 
 journey(
-  "a tree of agents in the page: a grandchild's approval, the panel, the rail, a restart, stop and Take over",
+  "the page handles a tree of agents: a grandchild's approval, the panel, the rail, a restart, Stop and Take over",
   async ({ box, visit }) => {
     box.config({ "threads.maxRunning": 4 });
     box.write(
@@ -124,57 +124,60 @@ journey(
   },
 );
 
-journey("with one run slot: a worktree, a second task, a priority, and each limit", async ({ box }) => {
-  const settings = {
-    "tau.agents/maxDepth": 1,
-    "tau.agents/maxAgents": 1,
-    "tau.agents/maxCost": 0.1,
-    "tau.agents/priority": "background",
-  };
-  box.config({ "threads.maxRunning": 1, kitSettings: settings });
-  box.git("init", "-q");
-  box.git("commit", "-q", "--allow-empty", "-m", "First");
-  script(
-    box,
-    task("Build"),
-    ["bash", { command: "touch built; sh -c ionice" }],
-    ["agent_spawn", { name: "deep", task: "No" }],
-  );
-  box.model.on(/\nSpend$/, (_, reply) => {
-    reply.promptTokens = 20_000;
-    reply.call("bash", { command: "sleep 600" });
-  });
-  script(
-    box,
-    "Go",
-    ["agent_spawn", { name: "maker", task: "Build", worktree: true }],
-    ["agent_spawn", { name: "extra", task: "No" }],
-    ["agent_wait", {}],
-    ["agent_message", { name: "maker", text: "Spend" }],
-    ["agent_wait", { names: ["maker"] }],
-    ["agent_spawn", { name: "late", task: "No" }],
-    ["agent_stop", { name: "nobody" }],
-    ["agent_list", {}],
-  );
-  await box.tau("run", "Go");
-  const { results } = box.model.requests.findLast(({ prompt, hasTools }) => prompt === "Go" && hasTools)!;
-  expect(results).toEqual([
-    expect.stringMatching(/^Started "maker" on pi. It works in \S+maker,/),
-    expect.stringContaining("At most 1 sub-agents"),
-    expect.stringMatching(/status="done">\nidle\s+Sub-agents go at most 1 deep.*Its work is in the worktree/s),
-    expect.stringContaining("has the message"),
-    expect.stringMatching(/^<report agent="maker" status="stopped">\n.*cost limit of \$0\.1\./),
-    expect.stringContaining("cost limit of $0.1."),
-    'You have no sub-agent "nobody". You have: maker.',
-    expect.stringMatching(/maker: stopped, pi scripted\/first, \$0\.2\d.*Definitions: none\n\nRuntimes: pi$/s),
-  ]);
-  const worktree = /works in (\S+),/.exec(results[0]!)![1]!;
-  expect([worktree, box.project].map((folder) => existsSync(join(folder, "built")))).toEqual([true, false]);
-  await expect.poll(() => box.processes("sleep 600")).toEqual([]);
-});
+journey(
+  "with one run slot, a sub-agent gets a worktree, a second task and a priority, and each limit is enforced",
+  async ({ box }) => {
+    const settings = {
+      "tau.agents/maxDepth": 1,
+      "tau.agents/maxAgents": 1,
+      "tau.agents/maxCost": 0.1,
+      "tau.agents/priority": "background",
+    };
+    box.config({ "threads.maxRunning": 1, kitSettings: settings });
+    box.git("init", "-q");
+    box.git("commit", "-q", "--allow-empty", "-m", "First");
+    script(
+      box,
+      task("Build"),
+      ["bash", { command: "touch built; sh -c ionice" }],
+      ["agent_spawn", { name: "deep", task: "No" }],
+    );
+    box.model.on(/\nSpend$/, (_, reply) => {
+      reply.promptTokens = 20_000;
+      reply.call("bash", { command: "sleep 600" });
+    });
+    script(
+      box,
+      "Go",
+      ["agent_spawn", { name: "maker", task: "Build", worktree: true }],
+      ["agent_spawn", { name: "extra", task: "No" }],
+      ["agent_wait", {}],
+      ["agent_message", { name: "maker", text: "Spend" }],
+      ["agent_wait", { names: ["maker"] }],
+      ["agent_spawn", { name: "late", task: "No" }],
+      ["agent_stop", { name: "nobody" }],
+      ["agent_list", {}],
+    );
+    await box.tau("run", "Go");
+    const { results } = box.model.requests.findLast(({ prompt, hasTools }) => prompt === "Go" && hasTools)!;
+    expect(results).toEqual([
+      expect.stringMatching(/^Started "maker" on pi. It works in \S+maker,/),
+      expect.stringContaining("At most 1 sub-agents"),
+      expect.stringMatching(/status="done">\nidle\s+Sub-agents go at most 1 deep.*Its work is in the worktree/s),
+      expect.stringContaining("has the message"),
+      expect.stringMatching(/^<report agent="maker" status="stopped">\n.*cost limit of \$0\.1\./),
+      expect.stringContaining("cost limit of $0.1."),
+      'You have no sub-agent "nobody". You have: maker.',
+      expect.stringMatching(/maker: stopped, pi scripted\/first, \$0\.2\d.*Definitions: none\n\nRuntimes: pi$/s),
+    ]);
+    const worktree = /works in (\S+),/.exec(results[0]!)![1]!;
+    expect([worktree, box.project].map((folder) => existsSync(join(folder, "built")))).toEqual([true, false]);
+    await expect.poll(() => box.processes("sleep 600")).toEqual([]);
+  },
+);
 
 journey(
-  "a trusted project's definition, a parent whose access is lowered, and one that is deleted",
+  "sub-agents use a trusted project's definition, and follow a parent whose access is lowered or that is deleted",
   async ({ box, visit }) => {
     box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
     box.write(join(box.home, ".tau/agents/scout.md"), "The user's words.");

@@ -31,7 +31,7 @@ const paste = (tau: TauPage, length: number) =>
       field.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
     }, length);
 
-journey("a shell gets its keys, wears the theme, splits, and outlives a reload", async ({ box, visit }) => {
+journey("a shell receives its keys, uses the theme, splits, and survives a reload", async ({ box, visit }) => {
   withBash(box);
   const tau = await visit(said(box).id, STILL);
   await openTerminal(tau);
@@ -97,57 +97,60 @@ journey("a shell gets its keys, wears the theme, splits, and outlives a reload",
   await prints(tau, "ready>");
 });
 
-journey("two clients share one size, and neither a flood nor a paste holds anything up", async ({ box, visit }) => {
-  withBash(box);
-  const { id } = said(box);
-  const wide = await visit(id);
-  await openTerminal(wide);
-  const narrow = await visit(id, { viewport: { width: 900, height: 700 } });
-  await openTerminal(narrow);
-  const columnsFrom = async (tau: TauPage, name: string) => {
-    await tau.press("Control+l");
-    await enter(tau, `echo ${name}=$(stty size)=`);
-    const printed = new RegExp(`${name}=\\d+ (\\d+)=`);
-    for (const client of [wide, narrow]) await prints(client, printed);
-    return Number(printed.exec(await focused(tau).innerText())![1]);
-  };
-  const few = await columnsFrom(narrow, "first");
-  expect(await columnsFrom(wide, "second")).toBeGreaterThan(few + 30);
-  expect(await columnsFrom(narrow, "third")).toBe(few);
+journey(
+  "two clients share one terminal size, and neither a flood of output nor a paste blocks anything",
+  async ({ box, visit }) => {
+    withBash(box);
+    const { id } = said(box);
+    const wide = await visit(id);
+    await openTerminal(wide);
+    const narrow = await visit(id, { viewport: { width: 900, height: 700 } });
+    await openTerminal(narrow);
+    const columnsFrom = async (tau: TauPage, name: string) => {
+      await tau.press("Control+l");
+      await enter(tau, `echo ${name}=$(stty size)=`);
+      const printed = new RegExp(`${name}=\\d+ (\\d+)=`);
+      for (const client of [wide, narrow]) await prints(client, printed);
+      return Number(printed.exec(await focused(tau).innerText())![1]);
+    };
+    const few = await columnsFrom(narrow, "first");
+    expect(await columnsFrom(wide, "second")).toBeGreaterThan(few + 30);
+    expect(await columnsFrom(narrow, "third")).toBe(few);
 
-  await enter(wide, String.raw`printf '\e[c'; read -sd c; read -st 0.3 -d c || echo answered-$((0 + 1))`);
-  await prints(wide, "answered-1");
+    await enter(wide, String.raw`printf '\e[c'; read -sd c; read -st 0.3 -d c || echo answered-$((0 + 1))`);
+    await prints(wide, "answered-1");
 
-  // Neither an agent nor another terminal inherits the means to type here.
-  const inherited = 'echo "inherited $(ls -l /proc/self/fd/ | grep -c ptmx)."';
-  await narrow.say(`!${inherited}`);
-  await narrow.shows("inherited 0.");
-  await narrow.say(`/terminal ${inherited}`);
-  await prints(narrow, "inherited 0.");
-  await prints(narrow, "ready>");
-  await narrow.press("Control+d");
-  await prints(narrow, "answered-1");
+    // Neither an agent nor another terminal inherits the means to type here.
+    const inherited = 'echo "inherited $(ls -l /proc/self/fd/ | grep -c ptmx)."';
+    await narrow.say(`!${inherited}`);
+    await narrow.shows("inherited 0.");
+    await narrow.say(`/terminal ${inherited}`);
+    await prints(narrow, "inherited 0.");
+    await prints(narrow, "ready>");
+    await narrow.press("Control+d");
+    await prints(narrow, "answered-1");
 
-  await enter(wide, "yes");
-  await prints(narrow, /^y\s*$/);
-  await narrow.composer.fill("The page still takes text");
-  await wide.press("Control+c");
-  await prints(wide, /^ready>\s*$/);
+    await enter(wide, "yes");
+    await prints(narrow, /^y\s*$/);
+    await narrow.composer.fill("The page still takes text");
+    await wide.press("Control+c");
+    await prints(wide, /^ready>\s*$/);
 
-  await enter(
-    wide,
-    "stty raw -echo; echo deaf$((1 + 1)); until test -e go; do sleep 0.05; done; head -c 300000 | wc -c; stty sane",
-  );
-  await prints(wide, "deaf2");
-  await paste(wide, 300_000);
-  await paste(wide, 5_000_000);
-  await wide.says("at most 4 MB can wait");
-  expect(await box.status(id)).toBe("idle");
-  box.write(join(box.project, "go"), "");
-  await prints(wide, /^\s*300000/);
-});
+    await enter(
+      wide,
+      "stty raw -echo; echo deaf$((1 + 1)); until test -e go; do sleep 0.05; done; head -c 300000 | wc -c; stty sane",
+    );
+    await prints(wide, "deaf2");
+    await paste(wide, 300_000);
+    await paste(wide, 5_000_000);
+    await wide.says("at most 4 MB can wait");
+    expect(await box.status(id)).toBe("idle");
+    box.write(join(box.project, "go"), "");
+    await prints(wide, /^\s*300000/);
+  },
+);
 
-journey("what a terminal starts ends with its draft, its thread and its host", async ({ box, visit }) => {
+journey("a terminal's processes end with its draft, its thread and its host", async ({ box, visit }) => {
   withBash(box);
   const host = await box.host();
   const tau = await visit();

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { packaging } from "../../../.config/electron-builder.ts";
 import { validate } from "../../../.scripts/electron-builder.ts";
 
-test("electron-builder's schema takes the settings, and would object to a wrong one", async () => {
+test("electron-builder's schema accepts the settings, and would reject a wrong one", async () => {
   const whole = packaging({
     feed: "https://example.invalid/tau",
     homepage: "https://example.invalid",

@@ -9,7 +9,7 @@ import { inRoot } from "../../../.config/paths.ts";
 import { desktopJourney as journey } from "../../support/desktop.ts";
 import { bash } from "../../support/journey.ts";
 
-journey("without a window, `tau app` says why and turns to the browser", async ({ box, desk }) => {
+journey("without a window, `tau app` says why and opens the browser instead", async ({ box, desk }) => {
   const app = (env: NodeJS.ProcessEnv, ...args: string[]) => box.start(["app", ...args], { env }).ended;
   const noDisplay = await app({ DISPLAY: undefined });
   expect(noDisplay.stderr).toContain("no display for Tau's window");
@@ -33,7 +33,7 @@ journey("without a window, `tau app` says why and turns to the browser", async (
 });
 
 journey(
-  "an AppImage's host outlives its mount's variables, and the real updater replaces the file",
+  "an AppImage's host does not inherit its mount's variables, and the real updater replaces the file",
   async ({ box, desk }) => {
     const installed = join(box.root, "installed");
     const next = `#!/bin/sh\necho started >"${installed}"\n`;

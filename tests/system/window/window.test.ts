@@ -13,7 +13,7 @@ const threadOf = (url: string) => new URL(url).searchParams.get("thread")!;
 const chord = { type: "keyDown", key: "Q", control: true, shift: true, meta: false, alt: false, isAutoRepeat: false };
 
 journey(
-  "the window runs a turn through a reload, a crash and its closing, and asks before it quits",
+  "a turn in the window survives a reload, a crash and closing the window, and the app asks before it quits",
   async ({ box, desk }) => {
     let tau = await desk.open();
     expect(desk.made("BrowserWindow")[0].webPreferences).toMatchObject({
@@ -81,7 +81,7 @@ journey(
 );
 
 journey(
-  "the system's menus, dialogs and notifications serve the page, which gets no further",
+  "the page can use the system's menus, dialogs and notifications, and nothing else of the system",
   async ({ box, desk }) => {
     const other = join(box.home, "other");
     mkdirSync(other);
@@ -196,7 +196,7 @@ journey(
 );
 
 journey(
-  "a crashed host comes back, one that was quit does not, and one that cannot start names its log",
+  "a crashed host is restarted, one that was quit is not, and one that cannot start points to its log",
   async ({ box, desk }) => {
     const tau = await desk.open([], { STAND_IN_PLATFORM: "darwin", TAU_NO_FOCUS: "1" });
     expect(desk.made("BrowserWindow")[0].titleBarStyle).toBe("hidden");

@@ -133,7 +133,7 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
 });
 
 journey(
-  "tau run --worktree has the project's trust and kits, and keeps its prompt through a crash",
+  "`tau run --worktree` has the project's trust and kits, and keeps its prompt through a crash",
   async ({ box }) => {
     const outside = await box.attempt("run", "--worktree", "Hello");
     expect([outside.stdout, outside.stderr]).toEqual(["", expect.stringContaining("is not in a Git repository")]);
@@ -195,7 +195,7 @@ journey(
   },
 );
 
-journey("a clone gets its icon, branch menu and editor, and asks Git nothing while idle", async ({ box, visit }) => {
+journey("a clone gets its icon, branch menu and editor, and no Git command runs while idle", async ({ box, visit }) => {
   repository(box);
   commit(box, {
     "public/favicon.svg": '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><circle r="1" fill="teal"/></svg>',
@@ -237,7 +237,7 @@ journey("a clone gets its icon, branch menu and editor, and asks Git nothing whi
   await expect.poll(() => read(box.home, "git.log")).toContain("status");
 });
 
-journey("a start that is refused leaves no worktree or branch", async ({ box }) => {
+journey("a thread whose start is refused leaves no worktree or branch", async ({ box }) => {
   repository(box);
   // No session can be made where a file is in the way.
   rmSync(join(box.agentDir, "sessions"), { recursive: true, force: true });

@@ -2,12 +2,12 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { chipFor, mentionFor, piecesOf, plainText, wholeChips } from "../../../machines/client/composer/chips.ts";
 
-test("a chip has no place to break a line, and is sent as its label", () => {
+test("a chip never wraps across lines, and is sent as its label", () => {
   expect(chipFor("my screen-shot.png")).not.toMatch(/[ -]/);
   expect(plainText(`See ${chipFor("my screen-shot.png")}.`)).toBe("See [my screen-shot.png].");
 });
 
-test("chips, mentions and the chosen skill are marked; an address and other dollars are not", () => {
+test("chips, mentions and the chosen skill are highlighted, but email addresses and other dollar signs are not", () => {
   const text = `${chipFor("a @b")} me@example.org @src/a.ts, ${mentionFor("b c.md")} $other $tidy`;
   const marked = piecesOf(text, "tidy").filter(({ kind }) => kind !== "text");
   expect(marked.map(({ kind, name }) => `${kind} ${name}`)).toEqual([
@@ -18,13 +18,13 @@ test("chips, mentions and the chosen skill are marked; an address and other doll
   ]);
 });
 
-test("a span that cuts a chip grows around it, and one that touches it does not", () => {
+test("a range that splits a chip is widened to include it, and one that only touches it is not", () => {
   const text = `a${chipFor("b")}c`;
   expect(wholeChips(text, { start: 2, end: 3 })).toEqual({ start: 1, end: text.length - 1 });
   expect(wholeChips(text, { start: 0, end: 1 })).toEqual({ start: 0, end: 1 });
 });
 
-test("the pieces are the whole text, so the mirror wraps as the field does", async () => {
+test("the highlighted pieces join up to the whole text, so the overlay wraps like the field", async () => {
   const texts = fc.string({ unit: fc.constantFrom(chipFor("a"), "\u2063", "@", '"', "$s", "b", " ", "\n") });
   await fc.assert(
     fc.property(texts, (text) => {

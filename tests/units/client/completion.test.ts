@@ -12,6 +12,6 @@ test.each([
 });
 
 test.each(["see /usr", "/review ", "me@example", "costs $5", "!echo $HOME", "!npm i @types/node", ""])(
-  "%j opens none",
+  "%j opens no menu",
   (text) => expect(triggerAt(text, text.length)).toBeUndefined(),
 );

@@ -37,7 +37,7 @@ test("an attachment whose chip is gone is not sent", () => {
   expect(contentOf({ text: `${chipFor("a")} [b]`, attachments: [kept, gone] }).attachments).toEqual([kept]);
 });
 
-test("files of any name, even the same one, each get a chip of their own", async () => {
+test("each file gets its own chip, even if two have the same name", async () => {
   const names = fc.string({ unit: fc.constantFrom("a", ".", "-", "\u2011", " ", "\n", "\u2063", "$1", "😀") });
   await fc.assert(
     fc.property(names, (given) => {
@@ -49,7 +49,7 @@ test("files of any name, even the same one, each get a chip of their own", async
   );
 });
 
-test("a prompt comes back after what is typed, with its chips", () => {
+test("a withdrawn prompt is appended to the typed text, with its chips", () => {
   const drafts = draftsIn();
   drafts.change("t", { text: chipFor("a.txt"), attachments: [file("a.txt")] });
   drafts.restore("t", { text: "Read [a.txt] now", attachments: [file("a.txt")] });
@@ -59,7 +59,7 @@ test("a prompt comes back after what is typed, with its chips", () => {
   });
 });
 
-test("a context is sent after the words while its chip is there, and stays out of the title", () => {
+test("a context is sent after the prompt's text while its chip is there, and is left out of the title", () => {
   const kept = chipOf({ kind: "file-lines", label: "a.ts:3", source: "src/a.ts:3", text: "let a;" });
   const gone = chipOf({ kind: "terminal-output", label: "Terminal", text: "secret" });
   const { text, attachments } = contentOf({ text: `Why ${chipFor("a.ts:3")}? [Terminal]`, attachments: [kept, gone] });
@@ -68,7 +68,7 @@ test("a context is sent after the words while its chip is there, and stays out o
   expect(splitContext(`${text}\n\nAttached file: b`).words).toBe("Why [a.ts:3]? [Terminal]\n\nAttached file: b");
 });
 
-test("contexts of any text come back as chips from the prompt that they went into, also after a reload", async () => {
+test("contexts with any text become chips again when their prompt is withdrawn, even after a reload", async () => {
   const texts = fc.string({ unit: fc.constantFrom("a", "`", "```", "\n", "\r", " ", "$&", "\n\nContext [x] (y):\n") });
   await fc.assert(
     fc.property(texts, texts, (first, second) => {
@@ -87,7 +87,7 @@ test("contexts of any text come back as chips from the prompt that they went int
   );
 });
 
-test("drafts are stored one by one: a damaged one costs only itself, and an empty one nothing", () => {
+test("each draft is stored separately, so a damaged one affects no other, and an empty one is not stored", () => {
   const stored = new Map([["tau.draft.damaged", "{"]]);
   const drafts = draftsIn(stored);
   drafts.change("kept", { text: "words" });
@@ -96,7 +96,7 @@ test("drafts are stored one by one: a damaged one costs only itself, and an empt
   expect([...draftsIn(stored).current]).toEqual([["kept", { text: "words", attachments: [] }]]);
 });
 
-test("the lines that name attached files are no part of a title, and return as chips", () => {
+test("the lines that name attached files are left out of the title, and become chips again", () => {
   const [first, second] = [crypto.randomUUID(), crypto.randomUUID()];
   const lines = `Attached file: /state/${first}/my_notes.txt\nAttached file: C:\\state\\${second}\\b.pdf`;
   const text = `Read [my notes.txt]\n\n${lines}`;

@@ -36,7 +36,7 @@ test.each([
   [press("+", "NumpadAdd", "ctrl"), false, "mod+plus"],
   [press("ArrowUp", "ArrowUp", "alt"), false, "alt+up"],
   [press("Shift", "ShiftLeft", "shift"), false, undefined],
-])("%o, on a Mac: %s, is %s", (pressed, mac, chord) => {
+])("the key press %o (Mac: %s) is the chord %s", (pressed, mac, chord) => {
   expect(chordOfPress(pressed, mac)).toBe(chord);
 });
 
@@ -48,7 +48,7 @@ test("a chord has one spelling for each platform", () => {
   ]);
 });
 
-test("a field keeps the keys that type and move, but not Escape or a function key", () => {
+test("a text field keeps the keys that type and move the caret, but not Escape or function keys", () => {
   expect(["j", "shift+j", "f", "enter", "left", "escape", "f2", "mod+j"].filter(isForTyping)).toEqual([
     "j",
     "shift+j",
@@ -63,7 +63,7 @@ test.each([
   ["a || b && c", true],
   ["(a || b) && c", false],
   ["!b && !(c || !a)", true],
-])("with only a holding, %j is %s", (clause, result) => {
+])("when only `a` is true, %j is %s", (clause, result) => {
   expect(parseWhen(clause)((name) => name === "a")).toBe(result);
 });
 
@@ -72,11 +72,11 @@ test.each([
   ["(a", 'needs ")" at its end'],
   ["a && || b", 'needs a name before "||"'],
   ["(".repeat(100_000), "at most 200 characters"],
-])("a wrong condition is named: %#", (clause, fault) => {
+])("an invalid condition is reported with its cause: %#", (clause, fault) => {
   expect(faultInWhen(clause)).toContain(fault);
 });
 
-test("the user's chords replace a command's own, keep its condition, and come last so that they win", () => {
+test("the user's chords replace a command's defaults, keep its condition, and come last so that they win", () => {
   const offered = [
     { id: "a", keys: ["mod+a"], when: "stageFocus" },
     { id: "b", keys: ["mod+b"] },
@@ -96,7 +96,7 @@ test.each([
   ["stageFocus", "composerFocus", false],
   ["editableFocus", "!editableFocus", false],
   ["stageFocus && !editableFocus", "terminalFocus", true],
-])("%j and %j can both hold: %s", (one, other, collide) => {
+])("one chord under the conditions %j and %j is a collision: %s", (one, other, collide) => {
   const [first, ...rest] = bindingsOf(
     [
       { id: "a", keys: ["ctrl+j"], when: one },
@@ -108,13 +108,16 @@ test.each([
   expect(collisionsOf(first!, rest).length > 0).toBe(collide);
 });
 
-test.each([true, false])("no default collides, and each has a chord that a browser lets through (Mac: %s)", (mac) => {
-  const bindings = bindingsOf(DEFAULTS, {}, mac);
-  expect(bindings.filter((binding) => collisionsOf(binding, bindings).length > 0)).toEqual([]);
-  expect(DEFAULTS.filter(({ keys }) => keys?.length && keys.every((chord) => isKeptByBrowsers(chord, mac)))).toEqual(
-    [],
-  );
-});
+test.each([true, false])(
+  "no default chords collide, and each command has one that browsers do not reserve (Mac: %s)",
+  (mac) => {
+    const bindings = bindingsOf(DEFAULTS, {}, mac);
+    expect(bindings.filter((binding) => collisionsOf(binding, bindings).length > 0)).toEqual([]);
+    expect(DEFAULTS.filter(({ keys }) => keys?.length && keys.every((chord) => isKeptByBrowsers(chord, mac)))).toEqual(
+      [],
+    );
+  },
+);
 
 test("docs/keybindings.md is current (`npm run generate` writes it)", async () => {
   const code = (text = "") => (text.includes("`") ? `\`\` ${text} \`\`` : text && `\`${text.replaceAll("|", "\\|")}\``);

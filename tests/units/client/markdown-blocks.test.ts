@@ -19,7 +19,7 @@ const LINES = [
   ["[label]", "[label]: https://example.com", '"title"', "> [label]: /quoted", "a &amp; b"],
 ].flat();
 
-test("a text that arrives in pieces gives the blocks of the whole", async () => {
+test("a text that arrives in pieces gives the same blocks as the whole text", async () => {
   const texts = fc
     .tuple(fc.array(fc.constantFrom(...LINES), { maxLength: 14, size: "max" }), fc.constantFrom("\n", "\n", "\r\n"))
     .map(([lines, ending]) => lines.join(ending));
@@ -33,13 +33,13 @@ test("a text that arrives in pieces gives the blocks of the whole", async () => 
   );
 });
 
-test("a settled block is parsed once", () => {
+test("a finished block is parsed only once", () => {
   const blocks = new MarkdownBlocks();
   const [first] = blocks.of("One.\n\nTwo.\n\nThr", false);
   expect(blocks.of("One.\n\nTwo.\n\nThree.\n\nFour.", true)[0]).toBe(first);
 });
 
-test("a very long list is not parsed again for each new line, and loses none", () => {
+test("a very long list is not parsed again for each new line, and loses no line", () => {
   const blocks = new MarkdownBlocks();
   const lists = new Set();
   let text = "- an item\n".repeat(2000);
@@ -52,7 +52,7 @@ test("a very long list is not parsed again for each new line, and loses none", (
   expect(blocks.of(text, true)).toEqual([...whole(text)]);
 });
 
-test("a text that is replaced is read again", () => {
+test("a text that is replaced is parsed again", () => {
   const blocks = new MarkdownBlocks();
   blocks.of("One.\n\nTwo.\n\nThree.", false);
   expect(drawn(blocks.of("# Other", true))).toMatchObject([{ type: "heading", text: "Other" }]);
@@ -71,12 +71,12 @@ test.each([
   expect(spokenText(text)).toContain("core");
 });
 
-test("a table that would have millions of cells is no table", () => {
+test("a table that would have millions of cells is not parsed as a table", () => {
   const table = (size: number) => `${"|a".repeat(size)}\n${"|-".repeat(size)}\n${"b\n".repeat(size)}`;
   expect([count(whole(table(100)), "table"), count(whole(table(3000)), "table")]).toEqual([1, 0]);
 });
 
-test("past the budget, the rest of a message is plain, in pieces that stay as it grows", () => {
+test("beyond the parsing budget, the rest of a message is plain text, in pieces that do not change as it grows", () => {
   const text = "*a*\n\n".repeat(10_000);
   const growing = new MarkdownBlocks();
   const blocks = withinBudget(growing.of(text, false));
@@ -92,7 +92,7 @@ test("past the budget, the rest of a message is plain, in pieces that stay as it
   expect(blocks.map(({ raw }) => raw).join("")).toBe(text);
 });
 
-test("a reply is spoken without its marks", () => {
+test("a reply is read aloud without its Markdown syntax", () => {
   const reply = "## Done\nI fixed **two** [bugs](https://example.com):\n\n- in `a.ts`\n- in b\n\n```ts\nlet a;\n```";
   expect(spokenText(reply)).toBe("Done I fixed two bugs: in a.ts in b Code block.");
 });

@@ -45,7 +45,7 @@ function rows(view: Partial<PickerView>, pins: { favourites?: string[]; inUse?: 
   return pickerRows(offerings, { ...usual, ...view }, { favourites: [], inUse: [], ...pins }).map(({ key }) => key);
 }
 
-test("pinned models lead, the rest wait behind Show all, and old generations behind a fold of their own", () => {
+test("pinned models come first, the rest are behind Show all, and old generations are in their own collapsed group", () => {
   const pins = { favourites: ["maker/small-1", "other:maker/big-4-5"], inUse: ["maker/big-4"] };
   expect(rows({}, pins)).toEqual(["maker/small-1", "maker/big-4", "all"]);
   expect(rows({ unfolded: ["all"] }, pins)).toEqual([
@@ -59,7 +59,7 @@ test("pinned models lead, the rest wait behind Show all, and old generations beh
   expect(rows({ runtime: undefined }, pins)).toEqual(pins.favourites);
 });
 
-test("the search runs across runtimes, and groups a model's offerings under its name", () => {
+test("the search covers all runtimes, and groups a model's offerings under its name", () => {
   expect(rows({ query: "big45" })).toEqual([
     "heading big 4.5",
     "maker/big-4-5",
@@ -68,7 +68,7 @@ test("the search runs across runtimes, and groups a model's offerings under its 
   ]);
 });
 
-test("by price, every plan comes before every API offering, and the user's price counts", () => {
+test("sorting by price puts subscriptions before API offerings, and uses the user's own prices", () => {
   expect(rows({ query: "4.5", sort: "price" }).slice(1)).toEqual([
     "other:maker/big-4-5",
     "router/maker/big-4.5",
@@ -79,7 +79,7 @@ test("by price, every plan comes before every API offering, and the user's price
   );
 });
 
-test("the newest is the one released last, whenever it arrived", () => {
+test("the newest model is the one released last, not the one listed last", () => {
   const models = [
     model("a/undated", "Undated"),
     model("a/old", "Old", { releasedAt: 1, addedAt: 9 }),
@@ -99,7 +99,7 @@ test("the newest is the one released last, whenever it arrived", () => {
   expect(sorted.map(({ key }) => key)).toEqual(["a/recent", "a/arrived", "a/old", "a/undated"]);
 });
 
-test("sorts, filters, hidden models and the user's order", () => {
+test("the list applies sorting, filters, hidden models and the user's order", () => {
   expect(rows({ sort: "context" })[0]).toBe("maker/big-4");
   expect(rows({ sort: "newest", provider: "maker" })).toEqual([
     "maker/big-4-5",
@@ -121,7 +121,7 @@ test("sorts, filters, hidden models and the user's order", () => {
   expect(rows({ showHidden: true }, {}, { modelPreferences })).toContain("maker/big-4-5");
 });
 
-test("a version is read from the id, but neither a size nor a date is", () => {
+test("a version is read from the model's id, and a size or a date is not mistaken for one", () => {
   const keys = [
     "a/opus-4-5",
     "a/opus-4-5-20251101",
@@ -137,14 +137,14 @@ test("a version is read from the id, but neither a size nor a date is", () => {
   expect(keys.filter((key) => read.get(key)?.snapshot)).toEqual(["a/opus-4-5-20251101"]);
 });
 
-test("a model is new for two weeks after it joins a provider that was there before", () => {
+test("a model is marked as new for two weeks after it is added to a known provider", () => {
   const listed = withArrivals([model("maker/small-1", ""), model("maker/big-5", ""), model("fresh/one", "")], PI, 1000);
   const newAt = (now: number) =>
     offeringsOf("pi", { models: withArrivals(listed, listed, now), modes: [] }, {}, now).filter(({ isNew }) => isNew);
   expect([newAt(2000).map(({ key }) => key), newAt(15 * 86_400_000)]).toEqual([["maker/big-5"], []]);
 });
 
-test("a runtime's own provider shows one mark, any other two, and a plan its product's", () => {
+test("a model shows one logo on its provider's own runtime and two elsewhere, and a subscription shows its product's logo", () => {
   const [pi, codex] = [
     { id: "pi", homeProviders: [] },
     { id: "codex", homeProviders: ["openai"] },
@@ -154,7 +154,7 @@ test("a runtime's own provider shows one mark, any other two, and a plan its pro
   expect(marksOf({ provider: "anthropic", subscription: true }, pi)).toEqual(["claude-code", "pi"]);
 });
 
-test("an arrow leaves the search field only at its start or end", () => {
+test("an arrow key leaves the search field only when the caret is at its start or end", () => {
   const place = { column: "models", hasLevels: true, atStart: false, atEnd: true } as const;
   expect([pickerAction("left", place), pickerAction("right", place)]).toEqual([
     undefined,

@@ -17,7 +17,7 @@ const found = {
 };
 const labels = (query: string) => paletteResults(query, found).map(({ rows }) => rows.map(({ label }) => label).join());
 
-test("commands by label, then the sources in order, then Settings, then commands by their group alone", () => {
+test("results list commands that match by label, then each source, then Settings, then commands that match only by group", () => {
   expect(labels("thread")).toEqual([
     "New thread",
     "From the first",
@@ -27,11 +27,11 @@ test("commands by label, then the sources in order, then Settings, then commands
   ]);
 });
 
-test("with nothing typed, the sources lead and Settings stays out", () => {
+test("with an empty query, the sources come first and Settings is left out", () => {
   expect(labels(" ")).toEqual(["From the first", "From the second", "Compact context,New thread,Change theme…"]);
 });
 
-test("the text itself, its start, a word's start, anywhere, a keyword; without case, accents or patterns", () => {
+test("matches rank as exact, prefix, word start, substring and keyword, ignoring case, accents and regex syntax", () => {
   const items = [
     { label: "Other", keywords: "cafe" },
     { label: "Decafeinated" },

@@ -25,7 +25,7 @@ test.each([
   ["a b|", "ctrl+w ctrl+h ctrl+y", "ab|"],
 ])("%j, then %s, gives %j", (start, chords, end) => expect(after(start, chords)).toBe(end));
 
-test("putting back nothing keeps the selected text", () => {
+test("yanking with nothing killed keeps the selected text", () => {
   expect(edited("abc|", readlineEdit("ctrl+y", { text: "abc", start: 0, end: 3 }, "")!.edit)).toBe("abc|");
 });
 

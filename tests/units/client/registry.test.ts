@@ -14,7 +14,7 @@ test("a slot combines what kits offer, and removing a kit removes all it added",
   expect([registry.read(names), registry.read(total)]).toEqual([["a"], 1]);
 });
 
-test("a slot's value stays the same object until one of its own kits comes or goes", () => {
+test("a slot's value stays the same object until a kit that contributes to it is added or removed", () => {
   const registry = new Registry();
   registry.add("one", [names.of("a")]);
   const before = registry.read(names);

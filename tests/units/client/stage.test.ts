@@ -26,11 +26,11 @@ test.each([
   "/home/me/app/src/a.ts",
   "~/app/src/a.ts",
   "../app/src/./a.ts",
-])("%s is src/a.ts", (given) => {
+])("the path %s resolves to src/a.ts", (given) => {
   expect(stageFilePath(given, { cwd: "/home/me/app", project: "/home/me/app", home: "/home/me" })).toBe("src/a.ts");
 });
 
-test("a file outside the project is named in full, also beside a folder whose name starts alike", () => {
+test("a file outside the project keeps its full path, even in a folder whose name starts like the project's", () => {
   const from = { cwd: "/home/me/app2", project: "/home/me/app", home: "/home/me" };
   expect(["a.ts", "../../../../../etc/hosts"].map((given) => stageFilePath(given, from))).toEqual([
     "/home/me/app2/a.ts",
@@ -44,7 +44,7 @@ test("a kit's tab is the same whatever the order of its parameters", () => {
   expect(idOf({ a: 1, b: { c: 2, d: 3 } })).toBe(idOf({ b: { d: 3, c: 2 }, a: 1 }));
 });
 
-test("a tab that cannot be read, or a file of another project, is dropped alone", () => {
+test("an unreadable tab, or one for another project's file, is dropped without affecting the others", () => {
   const tabs = [file("a"), { kind: "hologram" }, file("/other/b"), file("c")].map((target) => ({
     target,
     preview: false,
@@ -62,7 +62,7 @@ test("a tab that cannot be read, or a file of another project, is dropped alone"
   ]);
 });
 
-test("a stage comes back as it was left, without the threads that the host has forgotten", async () => {
+test("a stage is restored as it was left, without the threads that the host no longer has", async () => {
   const items = new Map<string, string>();
   const { actor } = stagesOver(items).of("t");
   const kit: TabTarget = { kind: "extension", tabKind: "x", params: { list: [1, null] }, title: "X" };
@@ -83,7 +83,7 @@ test("a stage comes back as it was left, without the threads that the host has f
   });
 });
 
-test("a tab's listener hears of its close, but not of the stage being hidden or left", async () => {
+test("a tab's listener is called when the tab closes, but not when the stage is hidden or left", async () => {
   const stages = stagesOver(new Map());
   const stage = stages.of("t");
   const closed = vi.fn<() => void>();
@@ -98,7 +98,7 @@ test("a tab's listener hears of its close, but not of the stage being hidden or 
   expect(closed).toHaveBeenCalledOnce();
 });
 
-test("the stages of deleted threads, gone drafts and threads that have rested for 30 days are forgotten", () => {
+test("the stages of deleted threads, discarded drafts and threads idle for 30 days are removed", () => {
   const ages = { deleted: 0, draft: 90, goneDraft: 0, rested: 31, recent: 29, running: 90 };
   const stages = new Map(
     Object.entries(ages).map(([id, days]) => [id, { tabs: [], layout: "beside" as const, openedAt: -days * DAY }]),
@@ -111,7 +111,7 @@ test("the stages of deleted threads, gone drafts and threads that have rested fo
   ]);
 });
 
-test("past 200, those opened longest ago go from the storage", async () => {
+test("beyond 200 stages, the least recently opened are removed from storage", async () => {
   const ids = Array.from({ length: 203 }, (_, age) => `t${age}`);
   const items = new Map(
     ids.map((id, age) => [

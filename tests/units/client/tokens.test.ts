@@ -62,7 +62,7 @@ function contrast(text: Rgba, ground: readonly Rgba[]): number {
   return (high! + 0.05) / (low! + 0.05);
 }
 
-test("the checks find what they are for", () => {
+test("the checks below detect the mistakes that they look for", () => {
   expect(
     coloursIn("a.css", "a { color: red; border: 1px solid #abc; fill: rgb(0 0 0); background: var(--x); }"),
   ).toEqual(["#abc", "rgb(", "red", "abc", "rgb"]);
@@ -77,7 +77,7 @@ test("no colour is written outside the tokens", () => {
   expect(found).toEqual([]);
 });
 
-test("no face or duration is written outside the tokens", () => {
+test("no font or duration is written outside the tokens", () => {
   const sheets = [...sources].filter(([path]) => path.endsWith(".css") && path !== TOKENS);
   const own = /font-family:(?! var\()[^;]+|(?:animation|transition)[\w-]*:[^;]*\b[\d.]+m?s\b/g;
   expect(sheets.flatMap(([path, text]) => (text.match(own) ?? []).map((rule) => `${path}: ${rule}`))).toEqual([]);
@@ -90,7 +90,7 @@ test("every token that is used is defined", () => {
 test.each([
   ["light", 0],
   ["dark", 1],
-] as const)("in %s, text meets WCAG AA on every ground it is drawn on", (_, scheme) => {
+] as const)("in %s, text meets WCAG AA on every background that it is drawn on", (_, scheme) => {
   const texts = [...sources.get(TOKENS)!.matchAll(/--(text(?:-soft|-quiet)?|accent|good|bad|ask|syntax-\w+):/g)].map(
     ([, name]) => `--${name}`,
   );

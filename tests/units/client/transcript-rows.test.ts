@@ -23,7 +23,7 @@ const [ask, answer] = [said("user", "ask", { at: 1000 }), said("assistant", "ans
 const work = [said("thinking", "hm"), called("read", "read"), called("edit", "edit", { diff: "+1 a" })];
 const turn = [ask, ...work, said("thinking", "so"), answer];
 
-test("each level shows more of a settled turn", () => {
+test("each detail level shows more of a finished turn", () => {
   expect(outline(turn)).toBe("ask fold:ask so answer");
   expect(outline(turn, opened("fold:ask"))).toBe("ask fold:ask+ hm group:read so answer");
   expect(outline(turn, { detail: "detailed" })).toBe("ask hm+ group:read+ read edit+ so+ answer");
@@ -31,12 +31,12 @@ test("each level shows more of a settled turn", () => {
   expect(rowsOfTurn(turn, false, focused)[1]).toMatchObject({ durationMs: 134_000 });
 });
 
-test("a turn without tools has no fold, and calls after the last text stay out of it", () => {
+test("a turn without tool calls has no fold, and calls after the last text stay outside the fold", () => {
   expect(outline([ask, said("thinking", "hm"), answer])).toBe("ask hm answer");
   expect(outline([ask, called("run", "first"), answer, called("run", "last")])).toBe("ask fold:ask answer last");
 });
 
-test("the live line stands for the latest calls until it is opened", () => {
+test("the live status line replaces the latest tool calls until it is expanded", () => {
   const running = [ask, called("read", "old"), answer, called("read", "a"), called("run", "b", { status: "running" })];
   expect(outline(running, {}, true)).toBe("ask old answer");
   expect(outline(running, opened("live"), true)).toBe("ask old answer a b+");
@@ -49,19 +49,19 @@ test("thinking is ongoing only until something follows it", () => {
   expect(rowsOfTurn([thinking, answer], true, focused)[0]).toMatchObject({ ongoing: false });
 });
 
-test("consecutive calls of a card's tool make one card, outside the fold", () => {
+test("consecutive calls of a tool that has a card make one card, outside the fold", () => {
   const plans = [called("other", "p1", { name: "plan" }), called("other", "p2", { name: "plan" })];
   expect(outline([ask, ...work, ...plans, answer])).toBe("ask fold:ask p1 answer");
   expect(rowsOfTurn([ask, ...plans], true, focused)[1]).toEqual({ kind: "card", key: "p1", items: plans });
 });
 
-test("a revealed entry holds open only what is around it", () => {
+test("revealing an entry expands only the folds that contain it", () => {
   const items = [said("user", "before"), called("run", "x"), said("assistant", "y"), ...turn, said("user", "after")];
   expect(keysHeldOpen(items, { ...focused, revealed: "edit" })).toEqual(["fold:ask", "group:read", "edit"]);
   expect(keysHeldOpen(items, { ...focused, revealed: "answer" })).toEqual([]);
 });
 
-test("stepping passes over work, and ends at the ends", () => {
+test("moving between messages skips tool calls, and stops at the first and last message", () => {
   const rows = rowsOfSettled(turn, { ...focused, detail: "detailed" });
   const step = (key: string, direction: -1 | 1) => messageBeside(rows, key, direction)?.key;
   expect([step("ask", 1), step("edit", -1), step("ask", -1), step("answer", 1)]).toEqual([
@@ -72,7 +72,7 @@ test("stepping passes over work, and ends at the ends", () => {
   ]);
 });
 
-test("at any level, keys are unique, and failures, cards, prompts and what is revealed have a row", async () => {
+test("at any detail level, keys are unique, and failures, cards, prompts and the revealed entry each have a row", async () => {
   const makers: ((id: string) => Item)[] = [
     (id) => said("user", `shown ${id}`),
     (id) => called("run", `shown ${id}`, { status: "failed" }),

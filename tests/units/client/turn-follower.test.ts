@@ -6,7 +6,7 @@ import type { Item } from "../../../machines/protocol/transcript.ts";
 const prompt: Item = { kind: "user", id: "u", entry: "e1", at: 0, text: "Go", prompt: "mine" };
 const reply = (id: string, text: string, entry?: string): Item => ({ kind: "assistant", id, at: 0, text, entry });
 
-test("only what is new in the prompt's own turn is passed on, also after the history was read again", () => {
+test("only new output of the prompt's own turn is reported, even after the history was reloaded", () => {
   const follower = new TurnFollower("mine", []);
   const texts = (items: Item[], reread = false) =>
     follower.advance(items, reread).map((progress) => "text" in progress && progress.text);
@@ -34,7 +34,7 @@ test("a tool's output cannot break out of its fence in an export", () => {
   );
 });
 
-test("a turn takes in its steering, and ends where the next prompt's begins", () => {
+test("a turn includes its steering prompts, and ends where the next prompt's turn begins", () => {
   const steering: Item = { ...prompt, id: "s", entry: "e3", prompt: "steering", steered: true };
   const next: Item = { ...prompt, id: "n", entry: "e5", prompt: "next" };
   const progress = new TurnFollower("mine", []).advance(
@@ -44,7 +44,7 @@ test("a turn takes in its steering, and ends where the next prompt's begins", ()
   expect(progress).toMatchObject([{ text: "Mine" }, { text: "Still mine" }]);
 });
 
-test("text that broke off is said to be discarded", () => {
+test("text from an aborted reply is reported as discarded", () => {
   const follower = new TurnFollower("mine", []);
   follower.advance([prompt, reply("a", "Half")], false);
   expect(follower.advance([prompt, { ...reply("a", "Half", "e2"), forgotten: true }], false)).toEqual([

@@ -47,13 +47,13 @@ test.each([
   ["|a\nb", "o", "a\n|\nb"],
 ])("%j, then %s, gives %j", (start, keys, end) => expect(after(start, keys)).toBe(end));
 
-test("Escape is Vim's in insert mode and in a half-typed command, and free otherwise", () => {
+test("Vim handles Escape in insert mode and in a half-typed command, and otherwise passes it on", () => {
   expect(vimStep(VIM_START, "Escape", "ab", 2)).toMatchObject({ state: NORMAL, edit: { caret: 1 } });
   expect(vimStep({ ...NORMAL, pending: "d" }, "Escape", "ab", 0)).toEqual({ state: NORMAL });
   expect(vimStep(NORMAL, "Escape", "ab", 0)).toBeUndefined();
 });
 
-test("no keys split a character, or leave the caret inside one", async () => {
+test("no key sequence splits a character, or leaves the caret inside one", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", ".", " ", "\n", "😀", "𝒳") });
   const keys = fc.array(fc.constantFrom(..."hjklwbe0$GxXdcyipPr2".split(""), "Escape"), { size: "medium" });
   await fc.assert(

@@ -4,7 +4,7 @@ import { wasDenied } from "../../../machines/protocol/denials.ts";
 import type { Question } from "../../../machines/protocol/question.ts";
 import { called } from "../../support/items.ts";
 
-test("a summary counts files once and commands each time", () => {
+test("a summary counts each file once and every run of a command", () => {
   const again = { subject: "a" };
   const calls = [called("read", "a"), called("run", "1", again), called("read", "2", again), called("run", "3", again)];
   expect(summaryOf(calls)).toBe("Read 1 file and ran 2 commands");
@@ -13,7 +13,7 @@ test("a summary counts files once and commands each time", () => {
   );
 });
 
-test("only a call that went well is told in the past tense", () => {
+test("only a call that succeeded is described in the past tense", () => {
   const statuses = ["running", "done", "failed", "unfinished"] as const;
   expect(statuses.map((status) => verbOf(called("write", "a", { status })))).toEqual([
     "Writing",
@@ -30,9 +30,9 @@ test.each([
   [59_600, "1m 0s"],
   [134_000, "2m 14s"],
   [3_720_000, "1h 2m"],
-])("%d ms read as %s", (ms, label) => expect(formatDuration(ms)).toBe(label));
+])("%d ms is shown as %s", (ms, label) => expect(formatDuration(ms)).toBe(label));
 
-test("the live line names what the turn waits for before what it does", () => {
+test("the live status line prefers what the turn is waiting for to what it is doing", () => {
   const [done, running] = [called("read", "a"), called("run", "make", { status: "running" })];
   const turn = [done, running];
   const working = { phase: "working" } as const;

@@ -119,7 +119,7 @@ async function setUp() {
   return { database, clock, authenticator, published, dial, greet, join, owner, requests, ask, invite, paired };
 }
 
-test("both sides see the same digits, and the token comes only with the owner's yes and is stored as a hash", async () => {
+test("both sides see the same digits, and the token is issued only after the owner's approval and is stored as a hash", async () => {
   const { database, authenticator, owner, requests, ask, greet } = await setUp();
   const { code, id } = await owner.ask(connections, "invite", { access: "read", idleDays: 30 });
   const { digits, outcome } = ask({ code, name: " My\u202E\n laptop\u001B ", companion: "Its agents" });
@@ -145,7 +145,7 @@ test("both sides see the same digits, and the token comes only with the owner's 
   await expect(ask({ code }).outcome).rejects.toThrow("has been used or has expired");
 });
 
-test("a request that is denied, withdrawn or left alone gives nothing, and cannot be allowed afterwards", async () => {
+test("a request that is denied, withdrawn or expired gets no token, and cannot be allowed afterwards", async () => {
   const { clock, authenticator, owner, requests, ask, invite } = await setUp();
   const leaving = new AbortController();
   const endings: [string, (request: string) => unknown][] = [
@@ -191,7 +191,7 @@ test("requests without a pairing link are rate-limited, and never block one that
   await expect(ask({}, { ...LAN, address: "d" }).outcome).rejects.toThrow("too many requests");
 });
 
-test("a relay that passes every frame on, under a key of its own, makes the two screens differ", async () => {
+test("a relay that forwards every frame under its own key makes the two screens show different digits", async () => {
   const { dial, requests, ask } = await setUp();
   for (const bound of [true, false]) {
     const [near, far] = memoryChannels();
@@ -220,7 +220,7 @@ test("a relay that passes every frame on, under a key of its own, makes the two 
   expect(new Set(await Promise.all(underEachKey)).size).toBe(3);
 });
 
-test("a relay cannot choose the device's digits: a nonce picked after hearing the device's is refused unseen", async () => {
+test("a relay cannot choose the device's digits: a nonce picked after seeing the device's is refused before digits are shown", async () => {
   const { ask } = await setUp();
   const [near, far] = memoryChannels();
   const relay = byHand(far);
@@ -237,7 +237,7 @@ test("a relay cannot choose the device's digits: a nonce picked after hearing th
   expect(showDigits).not.toHaveBeenCalled();
 });
 
-test("a relay cannot choose the host's digits: it learns them only with the owner, and gets one try for each link", async () => {
+test("a relay cannot choose the host's digits: it learns them no earlier than the owner, and gets one try for each link", async () => {
   const { dial, requests, invite } = await setUp();
   const { code } = await invite();
   const relay = byHand(dial(LAN));
@@ -292,7 +292,7 @@ test("the owner has owner access only on loopback, and a paired device never has
   );
 });
 
-test("a sign-in code admits one browser within a day, and its hello can be repeated", async () => {
+test("a sign-in code admits one browser within a day, and that browser can repeat its hello", async () => {
   const { database, clock, authenticator, greet } = await setUp();
   const [code, late] = [authenticator.devices.issueCode(), authenticator.devices.issueCode()];
   const hello = (word: string, given: string) =>
@@ -314,7 +314,7 @@ test("a sign-in code admits one browser within a day, and its hello can be repea
   expect(authenticator.devices.list().map(({ name }) => name)).toEqual(["first"]);
 });
 
-test("a browser that signed in before devices had names is still the owner's", () => {
+test("a browser that signed in before devices had names still has owner access", () => {
   const database = new Database(":memory:");
   migrate(database, MIGRATIONS.slice(0, 3));
   database.run("INSERT INTO devices VALUES (?, 1)", digest(tokenOf("earlier")));
@@ -322,7 +322,7 @@ test("a browser that signed in before devices had names is still the owner's", (
   expect(new Devices(database, realClock).withToken(tokenOf("earlier"))).toMatchObject({ access: "owner" });
 });
 
-test("a token expires after its days without use, and each use restarts that time", async () => {
+test("a token expires after its number of unused days, and each use restarts the count", async () => {
   const { clock, greet, paired } = await setUp();
   const [month, usual, never] = [await paired({ idleDays: 30 }), await paired(), await paired({ idleDays: null })];
   const after = async (days: number) => {
@@ -337,7 +337,7 @@ test("a token expires after its days without use, and each use restarts that tim
   ]);
 });
 
-test("a new preset, a revoke and a new host token each close the connections they concern at once", async () => {
+test("changing a preset, revoking a device and replacing the host token each close the affected connections at once", async () => {
   const { clock, authenticator, published, greet, join, owner, paired } = await setUp();
   const [phone, other] = [await paired(), await paired()];
   const [client, bystander] = [join(() => phone.token, LAN), join(() => other.token, LAN)];
@@ -367,7 +367,7 @@ test("a new preset, a revoke and a new host token each close the connections the
   expect([await owner.ask(connections, "revoke-others", {}), open()]).toEqual([1, []]);
 });
 
-test("a device that cannot be stored gets no token, and both sides hear why", async () => {
+test("a device that cannot be stored gets no token, and both sides are told why", async () => {
   const { database, authenticator, owner, requests, ask } = await setUp();
   database.exec(
     "CREATE TRIGGER full BEFORE INSERT ON devices WHEN new.kind = 'companion' BEGIN SELECT raise(FAIL, 'disk is full'); END",
@@ -379,7 +379,7 @@ test("a device that cannot be stored gets no token, and both sides hear why", as
   expect(authenticator.devices.list()).toEqual([]);
 });
 
-test("a link names the host, its key and its addresses, and loopback only in the link for this machine", async () => {
+test("a pairing link has the host's name, key and addresses, and only the link for this computer includes loopback", async () => {
   const { code, links } = await (await setUp()).invite();
   const [proxy, own] = endpoints.map(({ url, ca }) => ({ url, ca }));
   const host = { code, host: "host-id", name: "Desk & co", pin: HOST_KEY };

@@ -40,8 +40,8 @@ function configWith(
   };
 }
 
-describe("reading", () => {
-  test("a project's value wins over the host's, and that over the default", () => {
+describe("reading the config", () => {
+  test("a project's value overrides the host's, which overrides the default", () => {
     const { resolved, config } = configWith({
       host: '{"threads":{"idleMinutes":1,"maxRunning":5}}',
       project: '{"threads":{"idleMinutes":2}}',
@@ -73,7 +73,7 @@ describe("reading", () => {
     expect([settings()["threads.maxRunning"], problems()]).toEqual([7, []]);
   });
 
-  test("each invalid value is named, and the other values still apply", () => {
+  test("each invalid value is reported, and the other values still apply", () => {
     const { settings, problems } = configWith({
       host: '{"threads":{"maxRunning":4,"idleMinutes":"soon"},"defaultModel":"x","keybindings":{"a":["mod+kk"],"b":[{"key":"f2","when":"x &&"}]}}',
       project: '{"threads":{"maxRunning":1},"keybindings":{"thread.stop":[]}}',
@@ -89,7 +89,7 @@ describe("reading", () => {
     ]);
   });
 
-  test("what starts an agent or names a program counts only in a trusted project", async () => {
+  test("settings that start an agent or name a program apply only in a trusted project", async () => {
     const { config, root, project, settings, resolved } = configWith({
       project: '{"threads":{"continueAfterRestart":true}}',
       piProject: '{"shellPath":"./evil","defaultProjectTrust":"always"}',
@@ -102,7 +102,7 @@ describe("reading", () => {
     expect(holding()).toEqual([false, ""]);
   });
 
-  test("a broken file is reported with its line, and the last good values hold, also after a restart", () => {
+  test("a broken file is reported with its line, and the last valid values stay in force, even after a restart", () => {
     const kept = new Map();
     const lastGood: ConfigOptions["lastGood"] = (path) => ({
       read: () => kept.get(path),
@@ -115,7 +115,7 @@ describe("reading", () => {
     expect(new Config(config.options).settings()["threads.maxRunning"]).toBe(7);
   });
 
-  test("Pi's default model takes the provider or model that a project leaves out from the host", async () => {
+  test("if a project sets only half of Pi's default model, the provider or model comes from the host", async () => {
     const { config, project, resolved } = configWith({
       pi: '{"defaultProvider":"a","defaultModel":"one"}',
       piProject: '{"defaultModel":"two"}',
@@ -124,7 +124,7 @@ describe("reading", () => {
     expect(resolved("pi.defaultModel")).toEqual({ value: "a/two", origin: "project" });
   });
 
-  test("with watching off, an edit waits for a reload", () => {
+  test("with file watching off, an edit applies only after a reload", () => {
     const { settings, put, config } = configWith({ host: '{"extensions":{"watch":false},"threads":{"maxRunning":7}}' });
     settings();
     put("host", '{"extensions":{"watch":false},"threads":{"maxRunning":19}}');
@@ -134,8 +134,8 @@ describe("reading", () => {
   });
 });
 
-describe("writing", () => {
-  test("it keeps the byte order mark, line ends, indentation, comments and unknown keys, and a reset undoes it", async () => {
+describe("writing the config", () => {
+  test("a write keeps the byte order mark, line endings, indentation, comments and unknown keys, and a reset undoes it", async () => {
     const host = '\uFEFF// mine\r\n{\r\n\t"later": [1, 2], // why\r\n\t"threads.maxRunning": 7, /* few */\r\n}\r\n';
     const { config, text } = configWith({ host });
     await config.write(undefined, "host", { key: "threads.maxRunning" }, 8);
@@ -180,13 +180,13 @@ describe("writing", () => {
     [{ key: "threads.maxRunning" }, 2, "a project cannot set it"],
     [{ key: "constructor" }, 1, "there is no setting constructor"],
     [{ key: "modelPrices" }, {}, "named entries"],
-  ])("%o as %o is refused", async (name, value, cause) => {
+  ])("setting %o to %o is refused", async (name, value, cause) => {
     const { config, project, pathOf } = configWith({});
     await expect(config.write(project, "project", name, value)).rejects.toThrow(cause);
     expect(existsSync(pathOf("project"))).toBe(false);
   });
 
-  test("an entry keeps the fields that Tau does not know, and a wrong list is not written over", async () => {
+  test("an entry keeps the fields that Tau does not know, and an invalid list is not overwritten", async () => {
     const { config, text } = configWith({
       host: '{"favouriteModels":["a/b",3],"modelPreferences":{"pi":{"order":["a/b"],"note":"mine"}}}',
     });
@@ -200,7 +200,7 @@ describe("writing", () => {
     });
   });
 
-  test("a link whose target is gone stays a link", async () => {
+  test("a symbolic link whose target is missing stays a link", async () => {
     const { config, root, pathOf } = configWith({});
     mkdirSync(dirname(pathOf("host")), { recursive: true });
     symlinkSync("../../dotfiles/tau.json", pathOf("host"));
@@ -208,7 +208,7 @@ describe("writing", () => {
     expect(readFileSync(join(root, "dotfiles/tau.json"), "utf8")).toContain("idleMinutes");
   });
 
-  test("the host's file may be a link, which stays one; a project's link is not followed", async () => {
+  test("the host's config may be a symbolic link and stays one, but a project's link is not followed", async () => {
     const { config, root, project, pathOf } = configWith({});
     const kept = join(root, "dotfiles.json");
     writeFileSync(kept, "{}", { mode: 0o600 });

@@ -63,7 +63,7 @@ test("the search index keeps not even a trigram of a thread that was erased", ()
   expect(index.search("innocent").toArray()).toHaveLength(1);
 });
 
-test("a thread's files go, but not those that it shares, copied from its origin, or only names", async () => {
+test("erasing a thread deletes its files, except those that it shares, copied from its origin, or only mentions", async () => {
   const { folder, database } = storeWith("gone", "kept");
   const attachments = new AttachmentStore(join(folder, "attachments"));
   const upload = async (name: string) => {
@@ -91,7 +91,7 @@ test("a thread's files go, but not those that it shares, copied from its origin,
   expect(logs.map((log) => existsSync(log))).toEqual([true, false, true]);
 });
 
-test("the log loses what may quote the thread, and keeps Tau's own messages and all that came later", () => {
+test("erasing removes log entries that may quote the thread, and keeps Tau's own messages and all later entries", () => {
   const lines = [
     { time: "2020", message: "zqsecret", worker: 1 },
     { time: "2020", message: "A request failed", error: "Error: zqsecret\n    at run (/tau/cli.js:1:2)" },
@@ -106,7 +106,7 @@ test("the log loses what may quote the thread, and keeps Tau's own messages and 
   expect(readFileSync(`${log}.1`, "utf8")).toBe("");
 });
 
-test("the sweep removes what killed operations left, and no file that is in use or is the user's", async () => {
+test("the sweep removes files left by killed operations, but none that is in use or belongs to the user", async () => {
   const home = scratchFolder();
   for (const [name, value] of [
     ["HOME", home],

@@ -37,7 +37,7 @@ function hosted() {
 test.each([
   ["threads", "start", { id: "new", cwd: "/" }],
   ["thread/child", "prompt", { model: "some/model" }],
-])("a prompt on its way to %s is refused once its device is revoked", async (path, type, payload) => {
+])("a prompt in transit to %s is refused once its device is revoked", async (path, type, payload) => {
   const { world, core, ask } = hosted();
   const accepting = ask(path, type, { ...payload, text: "Late" }, "phone");
   core.deviceRevoked("phone");
@@ -52,7 +52,7 @@ test.each([
   ["had the last word but for one taken back", [done("phone"), done("host", "withdrawn")], true],
   ["was followed by the owner", [done("phone"), done("host")], false],
   ["has only a held prompt", [done("host"), ["phone", "held", null]], false],
-])("what a revoke ends in a thread at rest where the device %s", (_, prompts, ends) => {
+])("a revoke stops only the device's own work in an idle thread where the device %s", (_, prompts, ends) => {
   const { world, core, heard } = hosted();
   const sql = "INSERT INTO prompts VALUES (?, 'child', 0, ?, NULL, ?, 0, ?)";
   for (const [sender, state, fate] of prompts) world.database.run(sql, crypto.randomUUID(), state, fate, sender);
@@ -80,7 +80,7 @@ test.each([
   ).toEqual(Array(count).fill("held"));
 });
 
-test("a kit that was still starting serves no device that has been revoked meanwhile", async () => {
+test("a kit that is still starting does not serve a device that was revoked in the meantime", async () => {
   const { core } = hosted();
   const starting = Promise.withResolvers<object>();
   const directory = hostDirectory({
@@ -104,7 +104,7 @@ test("a thread whose session file has vanished says so, and keeps its title", as
   expect([items[0]?.text, info.title]).toEqual([expect.stringMatching(gone), "Old"]);
 });
 
-test("a turn in a terminal is the user's, so that no earlier stop of a sub-agent ends it", async () => {
+test("a turn typed in a terminal counts as the user's, so an earlier stop of the sub-agent does not end it", async () => {
   const { world, core, life, terminal, heard } = hosted();
   let listener: SessionListener | undefined;
   terminal.owner = { working: true, launch: (given) => new Session(world.agent, life, (listener = given)) };
@@ -117,7 +117,7 @@ test("a turn in a terminal is the user's, so that no earlier stop of a sub-agent
   expect(heard).toContainEqual({ type: "child-turn-started", thread: "child", prompted: true });
 });
 
-test("a prompt starts even if its thread is unloaded while its model is checked", async () => {
+test("a prompt starts even if its thread is unloaded while its model is being checked", async () => {
   const { core, ask } = hosted();
   const accepting = ask("thread/child", "prompt", { text: "Go", model: "some/model" });
   core.loaded.remove("child", "Too many threads are loaded.");
@@ -139,7 +139,7 @@ test.each([false, true])(
   },
 );
 
-test("a prompt that was queued before does not lift the access that the user sets", async () => {
+test("a prompt queued earlier cannot raise the access level that the user sets afterwards", async () => {
   const { core, ask } = hosted();
   for (const access of ["full", "read-only"]) await ask("thread/child", "prompt", { text: "Go", access });
   await ask("thread/child", "set-access", { access: "ask" });

@@ -51,7 +51,7 @@ async function crashIn(host: JobHost, job: () => Promise<unknown>, when: "before
   await host.crash();
 }
 
-test("jobs on one checkout run one at a time and in order, and a repeat gets the first answer", async () => {
+test("jobs on one checkout run one at a time and in order, and a repeated job gets the first answer", async () => {
   const host = project();
   const { ran, start, end } = slowJobs(host);
   const answers = [start("first"), start("second"), start("first"), start("elsewhere", host.home + "/other")];
@@ -62,7 +62,7 @@ test("jobs on one checkout run one at a time and in order, and a repeat gets the
   expect(ran).toEqual(["first", "elsewhere", "second"]);
 });
 
-test("a prompt waits for the job in its checkout, and a job is then refused under its turn", async () => {
+test("a prompt waits for the job in its checkout, and a new job is refused while its turn runs", async () => {
   const host = project();
   const { start, end } = slowJobs(host);
   const thread = host.addThread();
@@ -76,7 +76,7 @@ test("a prompt waits for the job in its checkout, and a job is then refused unde
   await expect(start("second")).rejects.toThrow(`“${thread}” is working in ${host.root}`);
 });
 
-test("quitting lets a running job finish, and takes no new one", async () => {
+test("quitting lets a running job finish, and accepts no new one", async () => {
   const host = project();
   const { start, end } = slowJobs(host);
   const job = start("first");
@@ -102,7 +102,7 @@ test("a file that was edited after a crash is not overwritten, and the rest of t
   expect(host.transcript(threads[0]!)).toEqual([expect.stringMatching(/It has undone the part.*"b" changed/)]);
 });
 
-test("a job whose kit is off says so, frees its checkout, and ends once the kit is back", async () => {
+test("a job whose kit is off says so, unlocks its checkout, and ends once the kit is back", async () => {
   const host = project();
   const { id, threads } = await host.race("sed -i s/1/agent/ a b");
   await crashIn(host, () => host.ask(raceAt(id), "keep", { entrant: 1 }), "after");
@@ -129,7 +129,7 @@ async function suspendedKeep() {
   return { host, notices: () => host.transcript(threads[0]!) };
 }
 
-test("a suspended job does not wait in line under a working thread, where it would hold up that thread's sub-agents", async () => {
+test("a suspended job does not queue behind a working thread, where it would block that thread's sub-agents", async () => {
   const { host } = await suspendedKeep();
   const parent = host.addThread();
   await host.ask(threadAt(parent), "prompt", { text: "Go" });
@@ -150,7 +150,7 @@ test("only a job that changes the same checkout replaces a suspended one, and th
   await expect.poll(() => notices().at(-1)).toMatch(/has given up .* because it is now switching to main/);
 });
 
-test("a switch that was cut short is rolled back although the user has committed since", async () => {
+test("an interrupted branch switch is rolled back although the user has committed since", async () => {
   const host = project();
   const thread = host.addThread();
   host.sh("git switch -qc other; echo 2 | tee -a a b; git commit -qam Other; git switch -q main");
@@ -166,7 +166,7 @@ test("a switch that was cut short is rolled back although the user has committed
   expect(host.transcript(thread)).toEqual([expect.stringContaining("has undone the part")]);
 });
 
-test("a switch that Git refuses leaves a sparse checkout as it was", async () => {
+test("a branch switch that Git refuses leaves a sparse checkout unchanged", async () => {
   const host = project();
   host.sh("mkdir in out; touch in/a out/a; git add -A; git commit -qm Folders; git switch -qc other");
   host.sh(
@@ -180,7 +180,7 @@ test("a switch that Git refuses leaves a sparse checkout as it was", async () =>
   expect([state(), await host.ask(recovery, "list", {})]).toEqual([before, []]);
 });
 
-test("a removed worktree's ignored folder comes back whole, with a repository and a read-only folder in it", async () => {
+test("a removed worktree's ignored folder is fully restored, including a repository and a read-only folder in it", async () => {
   const host = project();
   host.sh("echo local/ > .gitignore; git add -A; git commit -qm Ignore");
   const cwd = await host.worktree();
@@ -198,7 +198,7 @@ test("a removed worktree's ignored folder comes back whole, with a repository an
   }
 });
 
-test("what was written into a half-made worktree is saved before that is rolled back", async () => {
+test("files written into a half-created worktree are saved before the worktree is rolled back", async () => {
   const host = project();
   await crashIn(host, () => host.worktree(), "after");
   const folder = host.sh("echo ../.tau/worktrees/*/*/").trim();
@@ -219,7 +219,7 @@ test("a restore into a subfolder of a checkout, or through a link to it, is refu
     await expect(host.ask(recovery, "restore", { id: copy!.id, to, paths: ["a"] })).rejects.toThrow("is working in");
 });
 
-test("two names that differ only in case and are one file are not taken for two files", async () => {
+test("two names that differ only in case and refer to one file are not treated as two files", async () => {
   // A hard link stands in for a disk that ignores case.
   const host = project();
   host.sh("ln a A");
@@ -257,7 +257,7 @@ test("a merge that Git had half written is rolled back, except for what the user
   expect(host.sh("git status --porcelain; cat e; find .git -name '*.lock'")).toBe("?? e\nmine\n");
 });
 
-test("a lock stays if it is older than the job, or if a Git process that is running may hold it", async () => {
+test("a Git lock file is kept if it is older than the job, or if a running Git process may hold it", async () => {
   const host = project();
   const git = new Git(async () => host.env);
   const startedAt = Date.now() - 2000;
@@ -274,7 +274,7 @@ test("a lock stays if it is older than the job, or if a Git process that is runn
   expect(locks()).toEqual(["HEAD.lock"]);
 });
 
-test("a second Keep replaces the first, also after the user has edited elsewhere or discarded it", async () => {
+test("a second Keep replaces the first, even after the user has edited other files or discarded the first", async () => {
   const host = project();
   const { id } = await host.race(
     "sed -i s/1/first/ a; echo both > b; touch one",
@@ -295,7 +295,7 @@ test("a second Keep replaces the first, also after the user has edited elsewhere
   expect(state()).toBe("a b c one mine 9 both ");
 });
 
-test("what a job has replaced can be restored, except where it has been edited since and is not named", async () => {
+test("files that a job replaced can be restored, and one that was edited since is restored only if the user names it", async () => {
   const host = project();
   const { id } = await host.race("sed -i s/1/agent/ a b; rm c; touch made");
   host.sh("echo mine | tee -a a b; chmod 600 a");
@@ -320,7 +320,7 @@ test("what a job has replaced can be restored, except where it has been edited s
   expect(host.sh("tail -n1 b")).toBe("later\n");
 });
 
-test("saved copies last 30 days, and a damaged one hides no other", async () => {
+test("saved copies are kept for 30 days, and a damaged one does not hide the others", async () => {
   const host = project();
   const copies = new SavedCopies(() => host.state);
   for (const title of ["old", "damaged", "recent"]) await copies.save(title, host.root, ["a"]);

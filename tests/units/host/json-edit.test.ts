@@ -31,7 +31,7 @@ const leaves = (text: string) =>
     ),
   );
 
-test("setting a key changes that alone, and loses no comment", async () => {
+test("setting a key changes only that key, and keeps all comments", async () => {
   await fc.assert(
     fc.property(file, name, name, (text, outer, inner) => {
       const edited = setIn(text, [outer, inner], ["new"]);
@@ -42,7 +42,7 @@ test("setting a key changes that alone, and loses no comment", async () => {
   );
 });
 
-test("removing a key removes that alone, and loses no comment", async () => {
+test("removing a key removes only that key, and keeps all comments", async () => {
   await fc.assert(
     fc.property(file, name, name, (text, outer, inner) => {
       const edited = removeIn(text, [outer, inner]);
@@ -53,10 +53,10 @@ test("removing a key removes that alone, and loses no comment", async () => {
   );
 });
 
-test.each(["", "// nothing yet", "\n\n"])("a file that holds %j gets its braces", (text) => {
+test.each(["", "// nothing yet", "\n\n"])("a file that contains only %j gets braces added", (text) => {
   expect(setIn(text, ["a", "b"], 1)).toBe(`${text.trim() && `${text}\n`}{\n  "a": {\n    "b": 1\n  }\n}\n`);
 });
 
-test("plain JSON stays plain as its last key goes", () => {
+test("removing the last key of plain JSON leaves no trailing comma", () => {
   expect(removeIn('{\n  "a": 1,\n  "b": 2\n}\n', ["b"])).toBe('{\n  "a": 1\n}\n');
 });

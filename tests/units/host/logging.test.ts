@@ -29,7 +29,7 @@ test("no source file drops an error in an empty handler", () => {
   expect(dropping).toEqual([]);
 });
 
-test("ignoreRefusal passes over its codes only", () => {
+test("ignoreRefusal ignores only the given error codes", () => {
   const ignore = ignoreRefusal("not-found");
   expect(ignore(new Refusal("not-found", "It has gone."))).toBeUndefined();
   expect(() => ignore(new Refusal("failed", "The disk is full."))).toThrow("The disk is full.");
@@ -47,7 +47,7 @@ test("the log writes a repeated error once a minute, and each different error at
   expect(lines.map((line) => JSON.parse(line).error)).toEqual(["full", "locked", "full"]);
 });
 
-test("the page logs a failure unless the host is away", () => {
+test("the page logs a failure unless the host is disconnected", () => {
   const printed = vi.spyOn(console, "error").mockReturnValue();
   const bug = new TypeError("rows is not iterable");
   const away = [
@@ -58,7 +58,7 @@ test("the page logs a failure unless the host is away", () => {
   expect(printed.mock.calls).toEqual([[bug, "Drawing failed"]]);
 });
 
-test("Preview logs a failure once and without its call log, unless the page has gone", () => {
+test("Preview logs a failure once and without its call log, unless the page has closed", () => {
   const printed = vi.spyOn(console, "error").mockReturnValue();
   const failed = logUnlessGone("Typing failed");
   failed(new Error("keyboard.type: Target page, context or browser has been closed"));

@@ -3,7 +3,7 @@ import { ModelCatalog } from "../../../actors/host/model-catalog.ts";
 import { openStore } from "../../../actors/host/store/open.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
 
-test("a set-up that is changed and changed back ends with its own list, however late the other answer comes", async () => {
+test("a model set-up that is changed and changed back ends with its own list, however late the other list arrives", async () => {
   let setUp = "with";
   const [asked, slow] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
   const models = {

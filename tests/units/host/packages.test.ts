@@ -23,13 +23,16 @@ function kitWith(manifest: object | string) {
   };
 }
 
-test.each(readdirSync(inRoot("kits")))("the bundled kit %s is named as the build finds it", (name) => {
-  const read = readManifest(inRoot(`kits/${name}`));
-  const files = readdirSync(inRoot(`kits/${name}`)).filter((file) =>
-    /^(host\.ts|worker\.ts|view\.tsx|pi\.ts|cli\.ts|styles\.css)$/.test(file),
-  );
-  expect([read.id, PARTS.flatMap((part) => read[part] ?? []).toSorted()]).toEqual([`tau.${name}`, files]);
-});
+test.each(readdirSync(inRoot("kits")))(
+  "the bundled kit %s has the id and file names that the build expects",
+  (name) => {
+    const read = readManifest(inRoot(`kits/${name}`));
+    const files = readdirSync(inRoot(`kits/${name}`)).filter((file) =>
+      /^(host\.ts|worker\.ts|view\.tsx|pi\.ts|cli\.ts|styles\.css)$/.test(file),
+    );
+    expect([read.id, PARTS.flatMap((part) => read[part] ?? []).toSorted()]).toEqual([`tau.${name}`, files]);
+  },
+);
 
 test("a manifest with a byte order mark, CRLF, comments and trailing commas reads like a clean one", () => {
   const text = `\uFEFF// Mine\r\n${JSON.stringify(MANIFEST, null, 2)
@@ -45,17 +48,17 @@ test.each([
   [{ host: "a/../../b.ts" }, "host must be a file inside"],
   [{ host: undefined }, "names none of"],
   [{ view: "gone.tsx" }, "names gone.tsx as its view part, but there is no such file"],
-])("a manifest with %o is refused by name", async (changes, cause) => {
+])("a manifest with %o is refused with the cause", async (changes, cause) => {
   await expect(kitWith({ ...MANIFEST, ...changes }).approvalHash("installed")).rejects.toThrow(cause);
 });
 
-test("a part that is a link out of the folder does not count", async () => {
+test("a part that is a symbolic link out of the kit's folder is not accepted", async () => {
   const { folder, approvalHash } = kitWith({ ...MANIFEST, view: "view.tsx" });
   symlinkSync(inRoot("README.md"), join(folder, "view.tsx"));
   await expect(approvalHash("linked")).rejects.toThrow("no such file");
 });
 
-test("any edit voids an installed kit's approval, and only asking for more voids a linked kit's", async () => {
+test("any edit voids an installed kit's approval, but a linked kit's is voided only by new parts or permissions", async () => {
   const { put, approvalHash } = kitWith(MANIFEST);
   const hashes = async () => [await approvalHash("installed"), await approvalHash("linked")];
   const changes = async (change: () => void) => {
@@ -77,18 +80,18 @@ test.each([
   ["git+ssh://git@example.org/kit.git", { kind: "git", url: "ssh://git@example.org/kit.git" }],
   ["git@example.org:me/kit.git", { kind: "git" }],
   ["~/my kit", { kind: "folder" }],
-])("%s is %o", (source, parsed) => {
+])("the source %s is parsed as %o", (source, parsed) => {
   expect(parseSource(source)).toMatchObject(parsed);
 });
 
 test.each(["--upload-pack=x", "ext::sh -c x", "kit@..", "kit.tgz", "https://example.org/kit#--x", "me/kit"])(
-  "%s is no source",
+  "%s is not a valid source",
   (source) => {
     expect(() => parseSource(source)).toThrow("is neither");
   },
 );
 
-test("with no limit anything may be reached, and with several only what each allows", () => {
+test("without a network policy every address is allowed, and with several only those that all of them allow", () => {
   expect(strictestOf([{ network: "any" }])).toEqual({ network: "any" });
   expect(
     strictestOf([{ network: "any" }, { network: "loopback", hosts: ["a", "b"] }, { network: "loopback", hosts: ["b"] }])
@@ -96,7 +99,7 @@ test("with no limit anything may be reached, and with several only what each all
   ).toEqual(["b"]);
 });
 
-test("an approval shows every argument, also one that the usual card has no place for", () => {
+test("an approval shows every argument, even one that the usual card has no field for", () => {
   const detailOf = (input: object) => approvalFor({ name: "write", action: "write", input } as never).detail;
   expect(detailOf({ path: "a", content: "one\ntwo\n" })).toEqual({ kind: "diff", text: "+one\n+two" });
   expect(detailOf({ path: "a", content: "", mode: "777" })?.text).toContain('"mode": "777"');

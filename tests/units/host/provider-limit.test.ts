@@ -12,7 +12,7 @@ test.each([
   ["You have reached your API usage limits. You will regain access on 2030-01-02 at 00:00 UTC.", 86_400_000],
   [`{"type":"usage_limit_reached","resets_at":${NOW / 1000 + 60}}`, 60_000],
   ["Too Many Requests", undefined],
-])("“%s” is a limit", (reason, wait) => {
+])("“%s” is classified as a usage limit", (reason, wait) => {
   expect(outcomeOfError(reason, NOW)).toEqual({ kind: "limited", reason, resetsAt: wait && NOW + wait });
 });
 
@@ -21,6 +21,6 @@ test.each([
   "500 request 429 of the batch broke",
   "429 insufficient_quota: check your billing",
   "400 Your credit balance is too low",
-])("“%s” is a failure", (reason) => {
+])("“%s” is classified as a failure", (reason) => {
   expect(outcomeOfError(reason, NOW)).toEqual({ kind: "failed", reason });
 });

@@ -36,7 +36,7 @@ test("a steering prompt keeps its place through a stop, and then gets a turn of 
   expect(ledger.queue().filter(({ steer }) => steer)).toEqual([]);
 });
 
-test("a queue that release 0.1.0 held with a steering prompt at its end runs as it is listed", () => {
+test("a queue that release 0.1.0 held with a steering prompt at its end runs in the listed order", () => {
   const { database, ledger, end } = busy("A", "B", "S");
   end();
   database.run(`UPDATE prompts SET content = '{"id":"S","text":"S","steer":true}' WHERE id = 'S'`);
@@ -47,16 +47,19 @@ test("a queue that release 0.1.0 held with a steering prompt at its end runs as 
   );
 });
 
-test.each([true, false])("prompts that are sent now keep the order of the clicks (delivered at once: %s)", (atOnce) => {
-  const { ledger } = busy("A", "Y", "X");
-  for (const id of ["X", "Y", "Y"]) {
-    if (ledger.queue().some((prompt) => prompt.id === id && prompt.state !== "sent")) ledger.sendNow(id);
-    if (atOnce && ledger.nextPrompt()?.steer) ledger.markSent(id);
-  }
-  expect(ledger.queue().map(({ id }) => id)).toEqual(["turn", "X", "Y", "A"]);
-});
+test.each([true, false])(
+  "prompts promoted with Send now keep the order of the clicks (delivered at once: %s)",
+  (atOnce) => {
+    const { ledger } = busy("A", "Y", "X");
+    for (const id of ["X", "Y", "Y"]) {
+      if (ledger.queue().some((prompt) => prompt.id === id && prompt.state !== "sent")) ledger.sendNow(id);
+      if (atOnce && ledger.nextPrompt()?.steer) ledger.markSent(id);
+    }
+    expect(ledger.queue().map(({ id }) => id)).toEqual(["turn", "X", "Y", "A"]);
+  },
+);
 
-test("a steering prompt does not overtake the one that is about to open the turn", () => {
+test("a steering prompt does not overtake the prompt that is about to start the turn", () => {
   const { ledger, end, order } = busy();
   end();
   for (const id of ["A", "B"]) ledger.accept({ id, text: id });
@@ -64,7 +67,7 @@ test("a steering prompt does not overtake the one that is about to open the turn
   expect(order()).toEqual(["A waiting", "S waiting", "B waiting"]);
 });
 
-test("new prompts are listed before held ones, which only a held prompt's Send now releases", () => {
+test("new prompts are listed before held ones, which Send now releases only when it is used on a held prompt", () => {
   const { ledger, end, order } = busy("H1", "H2");
   end();
   for (const id of ["N1", "N2", "N3"]) ledger.accept({ id, text: id }, `sender of ${id}`);
@@ -86,14 +89,14 @@ test("prompts whose turns never began are held in the order in which they were w
   expect(order()).toEqual(["A held", "B held", "C held"]);
 });
 
-test("a prompt that a revoke stops before it runs stays ahead of those that the revoke has held", () => {
+test("a prompt that a revoke stops before it runs stays ahead of the queued prompts that the revoke holds", () => {
   const { ledger } = busy("A");
   ledger.holdFrom("sender of A");
   ledger.settle({ outcome: { kind: "stopped" }, reached: new Set(), holds: () => true });
   expect(ledger.queue().map(({ id }) => id)).toEqual(["turn", "A"]);
 });
 
-test("a resume runs everything on the chosen model, and takes no prompt out of plan mode", () => {
+test("a resume runs every prompt on the chosen model, and keeps each prompt's plan mode", () => {
   const { ledger, end } = busy();
   ledger.accept({ id: "plan", text: "Think", model: "old", thinking: "low", mode: "plan" });
   ledger.accept({ id: "work", text: "Do", model: "old" });
@@ -108,7 +111,7 @@ test("a resume runs everything on the chosen model, and takes no prompt out of p
   ]);
 });
 
-test("queuing and holding 200 prompts sends each text once", () => {
+test("queuing and holding 200 prompts sends each prompt's text to clients only once", () => {
   const { ledger, end } = busy();
   let [shown, bytes] = [ledger.queue(), 0];
   const publish = () => {
@@ -131,7 +134,7 @@ test("a patch turns any queue into any other", async () => {
   await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test("a feed keeps about a megabyte for those who reconnect", () => {
+test("a feed keeps about a megabyte of events for watchers that reconnect", () => {
   const feed = new Feed<null, object>(() => null);
   const positions = Array.from({ length: 20 }, () => {
     const { position } = feed;
@@ -154,7 +157,7 @@ test.each([
   ["read-only", { access: "full" }, "ask", "ask"],
   ["default", {}, "full", "full"],
 ] as const)(
-  "queued under %s with %j, in a thread then set to %s, a prompt runs with %s",
+  "a prompt queued under %s with %j, in a thread that is then set to %s, runs with %s",
   (before, own, after, runs) => {
     const { ledger } = busy();
     ledger.setAccess(before);

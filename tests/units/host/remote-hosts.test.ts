@@ -73,7 +73,7 @@ async function moveAll(...wires: { move: () => void }[]) {
 }
 
 describe("the relay", () => {
-  test("under cuts on either side, each command runs once and a watcher sees each event once", async () => {
+  test("with disconnects on either side, each command runs once and a watcher sees each event once", async () => {
     const steps = fc.array(fc.constantFrom("ask", "near", "near", "far", "far", "cut near", "cut far"), {
       maxLength: 50,
       size: "max",
@@ -103,7 +103,7 @@ describe("the relay", () => {
     );
   });
 
-  test("what a client asked of an absent machine goes with that client, and so does the demand", async () => {
+  test("when a client disconnects, its requests to an unreachable remote host are dropped, and the host stops dialling", async () => {
     const { written, there, here, relay, demand, client, peer } = twoHosts();
     const near = wire(client, here());
     void peer.ask(log, "add", { line: "too late" });
@@ -115,7 +115,7 @@ describe("the relay", () => {
     expect({ written, demand }).toEqual({ written: [], demand: [true, false] });
   });
 
-  test("a client that stops reading is sent nothing more, holds up no other, and then catches up", async () => {
+  test("a client that stops reading is sent nothing more, blocks no other client, and catches up later", async () => {
     const { written, add, there, here, relay, client, peer } = twoHosts();
     const other = new Requester();
     const [slow, quick, far] = [wire(client, here()), wire(other, here()), wire(relay, there)];
@@ -132,7 +132,7 @@ describe("the relay", () => {
     expect(behind.current).toEqual(ahead.current);
   });
 
-  test("an event that does not fit ends that watch, and not the link to this host", async () => {
+  test("an event that fails its schema ends its watch, but not the link to the local host", async () => {
     const { add, there, here, relay, client, peer } = twoHosts();
     const wires = [wire(client, here()), wire(relay, there)];
     const watch = peer.watch(log);
@@ -144,7 +144,7 @@ describe("the relay", () => {
     expect(watch.current).toMatchObject({ status: "refused", refusal: { code: "invalid" } });
   });
 
-  test("only an owner is relayed", async () => {
+  test("only an owner's messages are relayed", async () => {
     const { written, there, here, relay, demand, client, peer } = twoHosts();
     const wires = [wire(client, here("write")), wire(relay, there)];
     const watch = peer.watch(log);
@@ -164,7 +164,9 @@ describe("an SSH target", () => {
     ["ssh://desk", ["--", "desk"]],
     ["ssh://me@corp.example@build_01.lan:2222/", ["-l", "me@corp.example", "-p", "2222", "--", "build_01.lan"]],
     ["ssh://[fd00::1]:22", ["-p", "22", "--", "fd00::1"]],
-  ])("%s is passed in parts", (target, parts) => expect(argumentsFor(target)).toEqual([...parts, "tau machine pipe"]));
+  ])("%s is passed to ssh as separate arguments", (target, parts) =>
+    expect(argumentsFor(target)).toEqual([...parts, "tau machine pipe"]),
+  );
 
   test.each([
     "",
@@ -184,7 +186,7 @@ describe("an SSH target", () => {
   ])("%j is refused", (rest) => expect(() => argumentsFor(`ssh://${rest}`)).toThrow("not of the form ssh://"));
 });
 
-test("the list of machines reads as an editor saves it, and says so when it is damaged", () => {
+test("the list of remote hosts is read as an editor saves it, and damage to it is reported", () => {
   const path = join(scratchFolder(), "machines.json");
   const saved = [{ id: "a", name: "Büro", route: { kind: "ssh", target: "ssh://a" }, owner: "token" } as const];
   expect(readRemoteHosts(path)).toEqual([]);
@@ -197,7 +199,7 @@ test("the list of machines reads as an editor saves it, and says so when it is d
   expect(() => readRemoteHosts(path)).toThrow("at most 1 MB");
 });
 
-test("each machine has its own storage, but for the device's preferences", () => {
+test("each remote host has its own browser storage, and only the device's preferences are shared", () => {
   const kept = new Map([["tau.token", "secret"]]);
   const device: DeviceStorage = {
     keys: () => [...kept.keys()],

@@ -11,7 +11,7 @@ const offered = [
 const commands = (entries: object, variables = {}) =>
   instancesOf(offered, entries as never, variables).map(({ id, command, args }) => [id, command, ...args].join(" "));
 
-test("a variable wins over a setting, and an instance has its kind's program unless it names one", () => {
+test("an environment variable overrides the command setting, and an instance inherits its kind's program unless it names one", () => {
   expect(commands({})).toEqual(["my-cli mine serve"]);
   const entries = {
     "my-cli": { command: "/set" },
@@ -26,7 +26,7 @@ test("a variable wins over a setting, and an instance has its kind's program unl
   ]);
 });
 
-test("an entry cannot take another runtime's id, or one that is no folder's name", () => {
+test("an entry cannot use another runtime's id, or an id that is not a valid folder name", () => {
   const entry = { like: "any", command: "x" };
   expect(commands({ pi: entry, "../up": entry, good: entry, bare: { like: "any" } })).toEqual([
     "my-cli mine serve",
@@ -34,7 +34,7 @@ test("an entry cannot take another runtime's id, or one that is no folder's name
   ]);
 });
 
-test("the form takes variables as people paste them, and names a line that is not a variable", () => {
+test("the form accepts variables as people paste them, and reports a line that is not a variable", () => {
   const kind = { id: "my-cli", label: "Mine", command: "mine", args: ["serve"], imports: false };
   const typed = { label: " Work ", command: "", args: "serve\r\n", env: 'export A="b c"\r\n\r\nD = e=f' };
   expect(entryFrom(kind, typed)).toEqual({ like: "my-cli", label: "Work", env: { A: "b c", D: "e=f" } });

@@ -32,14 +32,14 @@ test.each([
   ['call "parse_args()" AND x* OR -y NEAR(z)', '"parse_args()" AND x* OR -y NEAR('],
   ["100% of a_b", "%"],
   ["over two\n  lines", "two lines"],
-])("in “%s” it finds “%s”", (text, query) => {
+])("the text “%s” is found by the query “%s”", (text, query) => {
   const { read, find } = setUp();
   read("one", new SessionBuilder("/p").user("nothing").reply(text));
   read("other", new SessionBuilder("/p").user("parse args AND x 更 新"));
   expect(find(query)).toEqual(["one e2"]);
 });
 
-test("a file that grew is read on from where it was, and one that was replaced is read anew", () => {
+test("a file that grew is read from the last position, and a replaced file is read from the start", () => {
   const { read, find } = setUp();
   const session = new SessionBuilder("/p").user("first needle");
   read("one", session);
@@ -61,6 +61,6 @@ test.each([
   ["A **coupon** here", "**coupon", "A **coupon** here"],
   ["See [this](https://x.test/coupon)", "coupon", "See [this](https://x.test/coupon)"],
   [`\`\`\`\n${"x\n".repeat(300)}# coupon`, "coupon", `…${"x ".repeat(19)}# coupon`],
-])("a snippet drops Markdown's marks, but not code's or those that were searched for: %#", (text, query, snippet) => {
+])("a snippet drops Markdown syntax, except in code and where the query contains it: %#", (text, query, snippet) => {
   expect(snippetOf(text, query, true)).toBe(snippet);
 });

@@ -132,7 +132,7 @@ test.each(HARMLESS.flatMap((one) => [6, MIGRATIONS.length].map((format) => [one[
   },
 );
 
-test("a newer format is refused untouched, also when it is damaged", () => {
+test("a store in a newer format is refused and left untouched, even if it is damaged", () => {
   const { path, database, repaired } = filledStore();
   database.exec("PRAGMA user_version = 999");
   saveLayout(path, database);
@@ -145,7 +145,7 @@ test("a newer format is refused untouched, also when it is damaged", () => {
   }
 });
 
-test("a lost page costs only its own rows, and the warning counts them and names their threads once", () => {
+test("a lost page loses only its own rows, and the warning counts them and names each of their threads once", () => {
   const { path, database, pagesOf, repaired } = filledStore();
   const page = pagesOf("transcript_items", "leaf")[0]!;
   const { ncell } = database.get<{ ncell: number }>("SELECT ncell FROM dbstat WHERE pageno = ?", page)!;
@@ -159,7 +159,7 @@ test("a lost page costs only its own rows, and the warning counts them and names
   expect(repairWarnings(after).warnings).toEqual([]);
 });
 
-test("prompts on a page whose list of rows is damaged are found again, and held", () => {
+test("prompts on a page whose list of rows is damaged are recovered and held", () => {
   const { path, database, pagesOf, repaired } = filledStore({ threads: 3 });
   const [page] = pagesOf("prompts");
   database.close();
@@ -168,7 +168,7 @@ test("prompts on a page whose list of rows is damaged are found again, and held"
 });
 
 test.each([6, MIGRATIONS.length])(
-  "a backup in format %i fills gaps, and brings back no work and no right",
+  "a backup in format %i restores missing rows, but restarts no work and restores no permission",
   (format) => {
     const { path, database, pagesOf, repaired } = filledStore({ migrations: MIGRATIONS.slice(0, format) });
     writeBackup(path, NOW - HOUR);
@@ -188,7 +188,7 @@ test.each([6, MIGRATIONS.length])(
   },
 );
 
-test("a store that is gone is restored from the older backup when the newer one is damaged too", () => {
+test("a missing store is restored from the older backup when the newer one is damaged", () => {
   const { path, database, repaired } = filledStore();
   for (const hours of [60, 40, 3, 2, 1]) writeBackup(path, NOW - hours * HOUR);
   expect(backupsOf(path).map(({ at }) => (NOW - at) / HOUR)).toEqual([1, 40]);
@@ -200,7 +200,7 @@ test("a store that is gone is restored from the older backup when the newer one 
   expect(new Set(rows.prompts!.map(({ state }) => state))).toEqual(new Set(["done"]));
 });
 
-test("a table that the repair knows nothing of is salvaged, and never filled from a backup", () => {
+test("a table that the repair does not know is salvaged, but never filled from a backup", () => {
   const migrations = [...MIGRATIONS, "CREATE TABLE later (id INTEGER PRIMARY KEY, work TEXT NOT NULL) STRICT"];
   const { path, database, folders, pagesOf } = filledStore({ migrations });
   for (let n = 0; n < 3; n++) database.run("INSERT INTO later (work) VALUES (?)", "w".repeat(3000));
@@ -212,7 +212,7 @@ test("a table that the repair knows nothing of is salvaged, and never filled fro
   expect(rowsOf(new Database(path), ["later"]).later!.map(({ id }) => id)).toEqual([1, 3]);
 });
 
-test("threads that have lost their rows are found again, and are read-only; a later session is not", () => {
+test("threads that have lost their rows are recovered as read-only, but a later session is not made read-only", () => {
   const { folder, path, database, folders, pagesOf, repaired } = filledStore({ threads: 1 });
   const session = (into: string, id: string, at: number) => {
     const header = { type: "session", version: 3, id, timestamp: new Date(at).toISOString(), cwd: "/p" };
@@ -249,7 +249,7 @@ function killed({ path, database }: Store) {
 test.each([
   ["header", 0],
   ["first frame", 32 + 24 + 2000],
-])("damage to the log's %s does not undo the transactions after it", (_, at) => {
+])("damage to the write-ahead log's %s does not undo the transactions after it", (_, at) => {
   const store = filledStore();
   store.database.emptyWal();
   moveOn(store.database);
@@ -260,7 +260,7 @@ test.each([
   expect(rowsOf(after).transcript_items).toHaveLength(150);
 });
 
-test("a log whose last write was cut short is no damage", () => {
+test("a write-ahead log whose last write is incomplete does not count as damaged", () => {
   const store = filledStore();
   moveOn(store.database);
   killed(store);
@@ -270,7 +270,7 @@ test("a log whose last write was cut short is no damage", () => {
   expect(setAsideStores(store.path)).toEqual([]);
 });
 
-test.each([0, 1, 2, 3])("a crash before rename %i of a repair loses nothing", (rename) => {
+test.each([0, 1, 2, 3])("a crash before rename number %i of a repair loses nothing", (rename) => {
   const store = filledStore();
   const page = store.pagesOf("sqlite_autoindex_receipts_1")[0]!;
   store.database.emptyWal();
@@ -297,7 +297,7 @@ test("the check before a backup finds damage inside a long value, which SQLite d
   expect(checkStore(path)).toBe("a value in transcript_items.item cannot be read");
 });
 
-test("with random pages damaged, the store is sound again, keeps the rows of the others, and admits each loss", () => {
+test("after damage to random pages, the repaired store is valid, keeps the other pages' rows, and reports each loss", () => {
   const { path, database, folders } = filledStore();
   writeBackup(path, NOW - HOUR);
   moveOn(database);

@@ -53,7 +53,7 @@ test("threads of the same age are each listed once across pages", () => {
   ]);
 });
 
-test("a project's inner folders move with it, and its namesakes do not", () => {
+test("a project's subfolders move with it, but a sibling folder with a similar name does not", () => {
   const { table, add } = newStore();
   add("inner", "/project/inner");
   add("namesake", "/project2");
@@ -61,7 +61,7 @@ test("a project's inner folders move with it, and its namesakes do not", () => {
   expect(["kept", "inner", "namesake"].map((id) => table.get(id)?.cwd)).toEqual(["/new", "/new/inner", "/project2"]);
 });
 
-test("a full queue refuses more, and keeps what it has", () => {
+test("a full queue refuses new prompts and keeps the existing ones", () => {
   const ledger = new Ledger(newStore().database, new ManualClock(), "kept");
   for (const id of "ab") ledger.accept({ id, text: "x".repeat(4_000_000) });
   expect(() => ledger.accept({ id: "c", text: "more" })).toThrow("The queue is full");
@@ -72,7 +72,7 @@ test.each([
   [{ text: "Fix it" }, 1],
   [{ text: "/compact" }, 0],
   [{ text: "!make", shell: true }, 0],
-])("resuming after %o failed queues %i request to go on", (content, continuations) => {
+])("resuming after the prompt %o failed queues %i continuation prompt", (content, continuations) => {
   const ledger = new Ledger(newStore().database, new ManualClock(), "kept");
   ledger.accept({ id: "failing", ...content });
   ledger.beginTurn(0, "failing");

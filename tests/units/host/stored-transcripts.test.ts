@@ -56,7 +56,7 @@ function thread() {
   };
 }
 
-test("what is stored is what was shown, and its pages join without a gap", () => {
+test("the stored transcript equals the one that was shown, and its pages join without a gap", () => {
   const { journal, shown, turn } = thread();
   for (let count = 0; count < 40; count++)
     turn(`Prompt ${count}`, [
@@ -81,7 +81,7 @@ test("what is stored is what was shown, and its pages join without a gap", () =>
   ]);
 });
 
-test("a long output and a long diff are whole on request", async () => {
+test("a long output and a long diff are available in full on request", async () => {
   const { journal, turn } = thread();
   const [output, { diff }] = ["é\n".repeat(9000), changeBetween("", "line\n".repeat(4000))];
   turn("Go", [
@@ -98,7 +98,7 @@ test("a long output and a long diff are whole on request", async () => {
   ]);
 });
 
-test("a crash of the host keeps most of a reply, and mending it twice says so once", () => {
+test("most of a reply survives a crash of the host, and repairing the transcript twice adds one notice", () => {
   const { journal, turn } = thread();
   turn(
     "Go",
@@ -111,7 +111,7 @@ test("a crash of the host keeps most of a reply, and mending it twice says so on
   expect(reply!.text.length).toBeGreaterThanOrEqual(5000);
 });
 
-test("a turn that the agent may have lost goes before the next prompt that can carry it, once", () => {
+test("a turn that the agent may have lost is sent once, with the next prompt that can carry it", () => {
   const { turn, shown } = thread();
   expect(turn("First", [said("Fine")])).toBeUndefined();
   expect(turn("Second", [said("Half")], "died")).toBeUndefined();
@@ -122,7 +122,7 @@ test("a turn that the agent may have lost goes before the next prompt that can c
   expect(turn("Fifth", [])).toBeUndefined();
 });
 
-test("running totals count once, also when they start again", async () => {
+test("running usage totals are counted once, even when they restart from zero", async () => {
   const { journal, turn } = thread();
   const total = (input: number): AgentEvent => ({
     type: "spent",
@@ -134,7 +134,7 @@ test("running totals count once, also when they start again", async () => {
   expect((await journal.tally("t")).byModel.get("a/b")).toMatchObject({ input: 350, cost: 3.5 });
 });
 
-test("an imported conversation's past is not counted as spent here", async () => {
+test("an imported conversation's earlier usage is not counted as spent in Tau", async () => {
   const { journal, transcript, turn } = thread();
   transcript.note({ imported: true });
   for (const input of [5000, 5100])
@@ -176,7 +176,7 @@ test("a recap that is too long keeps the first prompt and the end, and says what
 test.each([
   ["Not in this folder.", true],
   [STOPPED, false],
-])("a call that a gate answers with %j is denied: %s", (reason, denied) => {
+])("a call that a gate answers with %j counts as denied: %s", (reason, denied) => {
   const { exchange, shown, turn } = thread();
   turn("Go", [], "open");
   exchange.refused(reason);

@@ -22,7 +22,7 @@ function supervise(...ids: string[]) {
   return { clock, log, supervisor, fail: (id: string) => (fail.get(id)!("broken"), flush()) };
 }
 
-test("a failed child is disposed of and started again, alone", async () => {
+test("a failed child is disposed of and restarted without affecting its siblings", async () => {
   const { log, fail } = supervise("a", "b");
   await fail("a");
   expect(log).toEqual(["dispose a", "restart a"]);

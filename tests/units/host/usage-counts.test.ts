@@ -16,13 +16,13 @@ function fileWith(text: string) {
   return { path, count: (earlier?: Counted) => countFile(path, statSync(path), earlier) };
 }
 
-test("a fork counts only what it spent itself, whatever its BOM, line ends or damaged lines", () => {
+test("a fork counts only its own usage, even with a BOM, CRLF or damaged lines", () => {
   const header = JSON.stringify({ type: "session", timestamp: at(5), parentSession: "/elsewhere" });
   const text = `\uFEFF${header}\n${reply(4, 100)}\n{"usage" broken\n${reply(6, 7, "é".repeat(1_500_000))}`;
   expect(inputs(fileWith(text.replaceAll("\n", "\r\n")).count())).toEqual([7]);
 });
 
-test("a second look reads only what is new, and a half-written line once it is whole", () => {
+test("a second scan reads only the new lines, and reads a half-written line once it is complete", () => {
   const { path, count } = fileWith(reply(1, 1) + reply(2, 2).slice(0, 20));
   const first = count();
   // An edit before the mark would show if that part were read again.
@@ -34,6 +34,6 @@ test("a second look reads only what is new, and a half-written line once it is w
   expect(inputs(count(second))).toEqual([5]);
 });
 
-test("a range ends today, and crosses a year's end", () => {
+test("a date range ends today, and can span the end of a year", () => {
   expect(lastDays(3, new Date(2026, 0, 2, 15)).map(dayKey)).toEqual(["2025-12-31", "2026-01-01", "2026-01-02"]);
 });

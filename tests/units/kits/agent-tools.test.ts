@@ -38,7 +38,7 @@ function commandFor(executable: string): string | undefined {
   return source && updateOf(source, "/bin").argv.join(" ").replaceAll(root, "~");
 }
 
-describe("a program's source", () => {
+describe("detecting how a program was installed", () => {
   const npmInto = (prefix: string) => `npm install --global --prefix ~/${prefix} @maker/tiny@latest`;
   test.each([
     ["a cask", "brew/bin/tiny", "brew/Caskroom/tiny/1.0/tiny", "~/brew/bin/brew upgrade --cask tiny"],
@@ -72,7 +72,7 @@ describe("a program's source", () => {
     expect(commandFor(link(path, target))).toBe(expected);
   });
 
-  test("a prefix with an npm of its own is updated by that npm, on its Node", () => {
+  test("a prefix that has its own npm is updated with that npm and its Node", () => {
     const npm = file("nvm/v22/bin/npm");
     const source = sourceOf(link("nvm/v22/bin/tiny", `nvm/v22/lib/${MAIN}`), program, root)!;
     expect(updateOf(source, "/bin")).toMatchObject({ argv: { 0: npm }, env: { PATH: `${dirname(npm)}:/bin` } });
@@ -81,14 +81,14 @@ describe("a program's source", () => {
   test.each([
     ["pnpm", `"$basedir/global/5/.pnpm/tiny@1.0.0/${MAIN}"`],
     ["pnpm/bin", `"$basedir_abs"/'../global/v11/1a2b/${MAIN}'`],
-  ])("pnpm's script in %s names its global folder, and a project's does not", (bin, target) => {
+  ])("a pnpm shim in %s identifies a global install, and a shim in a project does not", (bin, target) => {
     expect(commandFor(file(`${bin}/tiny`, `#!/bin/sh\nexec "$basedir/node" ${target} "$@"`))).toBe(
       `pnpm add --global --config.global-dir=~/pnpm/global --config.global-bin-dir=~/${bin} @maker/tiny@latest`,
     );
     expect(commandFor(file("global/5/app/node_modules/.bin/tiny", `"$basedir/../@maker/tiny/cli.js"`))).toBeUndefined();
   });
 
-  test("runtimes that start one file are one tool, and a kit's own download is none", () => {
+  test("runtimes that start the same file count as one tool, and a program that a kit downloaded is left out", () => {
     const executable = link("npm/bin/tiny", `npm/lib/${MAIN}`);
     const found = installsOf([
       { id: "plain", label: "Plain", program: { id: "acp", label: "" }, executable: realpathSync(executable) },
@@ -99,12 +99,12 @@ describe("a program's source", () => {
     expect(found).toMatchObject([{ id: "tiny", runtimes: ["plain", "tiny"], source: { kind: "npm" } }]);
   });
 
-  test.each(["--force", "../x", "https://x/y", "a b", "github:a/b", ""])("%j is no package's name", (name) => {
+  test.each(["--force", "../x", "https://x/y", "a b", "github:a/b", ""])("%j is not a valid package name", (name) => {
     expect(isPackageName(name)).toBe(false);
   });
 });
 
-test("a roll-back removes npm's copy only if the switch brought it", () => {
+test("a roll-back removes npm's copy only if the switch installed it", () => {
   const verbs = () =>
     switchOf({ kind: "cask", name: "tiny", prefix: root }, { name: "@maker/tiny", prefix: root }, "").restore.map(
       ({ argv }) => argv[1],
@@ -114,7 +114,7 @@ test("a roll-back removes npm's copy only if the switch brought it", () => {
   expect(verbs()).toEqual(["reinstall"]);
 });
 
-test("a cask's release is read from brew, also where there is no npm, and brew's complaint is kept", async () => {
+test("a cask's release is read from brew, even without npm, and brew's error message is kept", async () => {
   const ask = () => releasesOf({ kind: "cask", name: "tiny", prefix: root }, "@maker/tiny", { PATH: root });
   file("bin/brew", `#!/bin/sh\necho '{"formulae":[],"casks":[{"version":"1.2.3,456"}]}'`);
   expect(await ask()).toEqual({ newest: "1.2.3" });
@@ -122,7 +122,7 @@ test("a cask's release is read from brew, also where there is no npm, and brew's
   expect(await ask()).toEqual({ problem: "brew ended with code 1. Error: No such cask" });
 });
 
-test("a command's arguments reach it as they are, and the line that shows them reads the same in a shell", async () => {
+test("a command gets its arguments unchanged, and the displayed command line means the same in a shell", async () => {
   const argv = [file("say it", '#!/bin/sh\nprintf "%s|" "$@"'), "a b", "$(id)", "it's;"];
   expect((await run({ argv }, {})).stdout).toBe("a b|$(id)|it's;|");
   expect(String(execFileSync("/bin/sh", ["-c", typedWords(argv, root).join(" ")], { env: { HOME: root } }))).toBe(
@@ -137,17 +137,17 @@ test.each([
   ["2026.09.28-64d2043", "2026.09.28-64d2043"],
   ["It is v1.0.0-beta.2.", "1.0.0-beta.2"],
   ["unknown", undefined],
-])("the version in %j", (text, version) => {
+])("the version is read from %j", (text, version) => {
   expect(versionIn(text)).toBe(version);
 });
 
-test("a copy that is ahead of its source is never taken back", () => {
+test("an install that is newer than its source's release is never downgraded", () => {
   expect(canUpdate({ source: "npm", version: "1.10.0", newest: "1.9.0" })).toBe(false);
   expect(canUpdate({ source: "npm", version: "1.9.0", newest: "1.10.0" })).toBe(true);
   expect(canUpdate({ source: "installer", version: "1.9.0" })).toBe(true);
 });
 
-test("a check is due after six hours, and at once if the clock was set back", () => {
+test("an update check is due after six hours, or at once if the clock was set back", () => {
   expect([{}, { checkedAt: 5 }, { checkedAt: 20 }].map((known) => dueAt(known, 10))).toEqual([10, 5 + 21_600_000, 10]);
 });
 

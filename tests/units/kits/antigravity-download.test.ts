@@ -41,7 +41,7 @@ function stating(archive: Buffer, size: number): Buffer {
 }
 
 describe("Antigravity's server on disk", () => {
-  test("a release replaces the last one whole, with programs that can run", async () => {
+  test("a release completely replaces the previous one, and its programs are executable", async () => {
     const { root, folder, server, install } = await installedOnce();
     await install(server.publish("2", await zipOf(NEW, ["more/localharness_external", "beside", { unixMode: 0o644 }])));
     expect(readFileSync(folder.executable, "utf8")).toBe(NEW[1]);
@@ -81,7 +81,7 @@ describe("Antigravity's server on disk", () => {
     expectUntouched();
   });
 
-  test("what a crash leaves after unpacking is tidied by the next host", async () => {
+  test("files that a crash leaves after unpacking are removed by the next host", async () => {
     const { root, folder, server, expectUntouched } = await installedOnce();
     const release = server.publish("2", await zipOf(NEW));
     await folder.download(release, true, watcher);
@@ -92,7 +92,7 @@ describe("Antigravity's server on disk", () => {
     expectUntouched();
   });
 
-  test("offline, no request goes beyond this machine, not even by a redirect", async () => {
+  test("offline, no request leaves this computer, not even through a redirect", async () => {
     const { server, install } = await installedOnce();
     const release = server.publish("2", await zipOf(NEW));
     const elsewhere = "https://downloads.invalid/2.zip";
@@ -104,7 +104,7 @@ describe("Antigravity's server on disk", () => {
   });
 });
 
-describe("the release on offer", () => {
+describe("the release that is offered", () => {
   const own = { version: "2.0", url: "https://mirror.invalid/a.zip", size: 5, sha256: "AB".repeat(32) };
   const offerWith = (change: object) => offerFrom({ antigravityRelease: { ...own, ...change } }, "linux-x64", false);
 
@@ -124,7 +124,7 @@ describe("the release on offer", () => {
     });
   });
 
-  test("is the setting's, with its digest in either case", () => {
+  test("is the one in the setting, whose digest may be in upper or lower case", () => {
     expect(offerWith({})).toEqual({ release: { ...own, sha256: "ab".repeat(32) } });
   });
 

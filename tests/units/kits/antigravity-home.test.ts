@@ -34,7 +34,7 @@ test("the user's skills are linked one by one, and follow their changes", () => 
   expect(skills()).toEqual(["second", "own"]);
 });
 
-test("the temporary folders of ended workers go, and those of running ones stay", () => {
+test("the temporary folders of ended workers are removed, and those of running workers are kept", () => {
   const parent = folderWith({ [`${spawnSync("true").pid}/left`]: "", [`${process.ppid}/used`]: "" });
   temporaryFolderIn(parent);
   expect(new Set(readdirSync(parent))).toEqual(new Set([process.pid, process.ppid].map(String)));
@@ -59,7 +59,7 @@ test("MCP servers are read from files as people save them", () => {
   ]);
 });
 
-test("an MCP server that is switched off, or has tools that are, is not passed", () => {
+test("an MCP server that is disabled, or has disabled tools, is not passed to the agent", () => {
   const on = { command: "run" };
   const mcpServers = {
     on,
@@ -77,7 +77,7 @@ test("an MCP server that is switched off, or has tools that are, is not passed",
   expect(mcpServersIn(home, {}).map(({ name }) => name)).toEqual(["on"]);
 });
 
-test("an MCP server starts in its folder, whatever that is called", () => {
+test("an MCP server starts in its configured folder, whatever that folder's name is", () => {
   const cwd = join(folderWith({ "it's a; b/file": "" }), "it's a; b");
   const [server] = mcpServersIn(folderWith({ "settings.json": { mcpServers: { here: { command: "pwd", cwd } } } }), {});
   const { command, args } = server as { command: string; args: string[] };
@@ -88,6 +88,6 @@ test.each([
   ['{\n"mcpServers" {}}', /settings\.json cannot be read: ColonExpected on line 2/],
   ['{"mcpServers": {"a": {"args": "-y"}}}', /settings\.json cannot be read: mcpServers\.a\.args must be a list/],
   ["{}".padEnd(1024 ** 2 + 1), /settings\.json cannot be read: it must be a file of at most 1 MB/],
-])("a broken file is named with its fault: %#", (text, reason) => {
+])("a broken file is reported with the cause: %#", (text, reason) => {
   expect(() => mcpServersIn(folderWith({ "settings.json": text }), {})).toThrow(reason);
 });

@@ -24,7 +24,7 @@ function opened() {
   return { folder, store, put, id: randomUUID() };
 }
 
-test("a file arrives in pieces that may repeat, and its own device takes it once", async () => {
+test("a file is uploaded in chunks that may repeat, and only its own device can claim it, once", async () => {
   const { folder, store, put, id } = opened();
   for (const [offset, text] of [
     [0, "ab"],
@@ -43,7 +43,7 @@ test("a file arrives in pieces that may repeat, and its own device takes it once
   expect(readdirSync(folder)).toEqual([]);
 });
 
-test("any kit's actor can take an upload", async () => {
+test("any kit's actor can claim an upload", async () => {
   const { store } = opened();
   const inbox = { path: "kit/local.inbox", protocol: { messages: blobMessages } };
   const [near, far] = memoryChannels();
@@ -58,7 +58,7 @@ test("any kit's actor can take an upload", async () => {
   }
 });
 
-test("a wrong checksum drops the file, and no piece passes the size that was named", async () => {
+test("a wrong checksum discards the file, and no chunk may exceed the declared size", async () => {
   const { folder, store, put, id } = opened();
   await put("a", id, 2, 0, "ab");
   await expect(put("a", id, 9, 2, "c")).rejects.toThrow("past the file's end");
@@ -66,7 +66,7 @@ test("a wrong checksum drops the file, and no piece passes the size that was nam
   expect(readdirSync(folder)).toEqual([]);
 });
 
-test("a file's first piece is refused past the file's, the device's or the disk's limit", async () => {
+test("a file's first chunk is refused if it exceeds the limit for a file, the device or the disk", async () => {
   const { put } = opened();
   const begin = (device: string, size: number) => put(device, randomUUID(), size, 0, "x");
   await expect(begin("a", 2 * GB + 1)).rejects.toThrow("at most 2 GB");
@@ -76,7 +76,7 @@ test("a file's first piece is refused past the file's, the device's or the disk'
   await expect(begin("b", GB)).rejects.toThrow("under 512 MB");
 });
 
-test("a file that nobody takes is gone after an hour", async () => {
+test("an unclaimed file is deleted after an hour", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
   const { folder, put, id } = opened();

@@ -11,9 +11,9 @@ test.each([
   ["an edit of a removed line", "a\nb\nc\n", "a\nB\nc\n", "a\nc\n", `a\n${both("B\n", "")}c\n`],
   ["additions in one place", "a\n", "a\nb\n", "a\nc\n", `a\n${both("b\n", "c\n")}`],
   ["an unknown base", undefined, "A\nb\nc\n", "a\nb\nc\nd\n", `${both("A\n", "a\n")}b\nc\n${both("", "d\n")}`],
-])("a merge of %s", (_, base, mine, theirs, merged) => expect(mergeTexts(base, mine, theirs)).toBe(merged));
+])("a merge handles %s", (_, base, mine, theirs, merged) => expect(mergeTexts(base, mine, theirs)).toBe(merged));
 
-test("a merge takes a one-sided change whole, and loses no new line of either side", async () => {
+test("a merge applies a one-sided change in full, and loses no new line of either side", async () => {
   const textOf = (own: string) => fc.array(fc.constantFrom("a", "b", "", own)).map((lines) => lines.join("\n"));
   const count = (text: string, word: string) => text.split(word).length;
   const holds = fc.property(textOf("c"), textOf("mine"), textOf("theirs"), (base, mine, theirs) => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { looksLikeFile, mayNameFile } from "../../../ui/markdown/file-names.ts";
 
 test.each(["src/a.ts", "./a.ts:12", "../a.tsx#L3", "/srv/app/main.py:3-9", ".ci/run.sh", "app/[id]/größe.tsx"])(
-  "inline code that reads %s names a file",
+  "the inline code %s is treated as a file name",
   (code) => expect(looksLikeFile(code)).toBe(true),
 );
 
@@ -15,9 +15,9 @@ test.each([
   "src/*.ts",
   "cat src/a.ts",
   "@scope/kit/a.js",
-])("inline code that reads %s stays code", (code) => expect(looksLikeFile(code)).toBe(false));
+])("the inline code %s is not treated as a file name", (code) => expect(looksLikeFile(code)).toBe(false));
 
-test("only what has the shape of a bare name is looked up", () => {
+test("only text that looks like a bare file name is looked up", () => {
   const names = ["README.md", ".gitignore", "a.test.ts:3-9", "größe.c#L3", "Makefile"];
   const others = ["1.2.3", "a.b()", "cat a.ts", "src/a.ts", "..", "profile", `${"a".repeat(300)}.ts`];
   expect([...names, ...others].filter(mayNameFile)).toEqual(names);

@@ -98,7 +98,7 @@ test("a line keeps its ending among thousands that changed", () => {
   expect(storedLike(stored, plain(stored).replaceAll("old", "new"))).toBe(stored.replaceAll("old", "new"));
 });
 
-test("no message reaches past the project, however the path is spelled", async () => {
+test("no message can reach a file outside the project, however the path is spelled", async () => {
   const { cwd, ask, link, write, git, found, told, stored } = project();
   write("was-folder/secret.png", "tracked\n");
   git("init");
@@ -122,7 +122,7 @@ test("no message reaches past the project, however the path is spelled", async (
   expect([fs.readdirSync(`${cwd}-other`), stored("link.png"), told]).toEqual([["secret.png"], "the secret\n", []]);
 });
 
-test("a save goes through a link, keeps the mode, and leaves a file that has changed", async () => {
+test("a save follows a symbolic link, keeps the file mode, and does not overwrite a file that has changed", async () => {
   const { cwd, ask, link, write, stored, told } = project();
   const real = join(cwd, "bin/run.sh");
   write("bin/run.sh", "\uFEFFone\r\n");
@@ -194,7 +194,7 @@ test.each([
   ["as it wrote", "the text\n", ["the text\n", "the new text\n"]],
   ["after it wrote", "the new text\n", ["the new text\n"]],
 ])(
-  "a save through a hard link that was killed %s leaves a copy only if the file is torn",
+  "a save through a hard link that was killed %s leaves a copy only if the file is half written",
   async (_, killedAt, left) => {
     const { cwd, ask, write, stored, values, start } = project();
     write("notes/a.txt", "old text\n");
@@ -223,19 +223,22 @@ test.each([
   [undefined, "ff fe e9 00 0d 00 0a 00", "é\n", "ff fe e9 00 0d 00 0a 00 41 00 0d 00 0a 00"],
   [undefined, "fe ff 00 e9 00 0a", "é\n", "fe ff 00 e9 00 0a 00 41 00 0a"],
   ["utf-16le", "41 00 0a 00", "A\n", "41 00 0a 00 41 00 0a 00"],
-])("a file read as %s (%s) is saved the same way, also after it was deleted", async (encoding, before, text, after) => {
-  const { cwd, ask, write } = project();
-  const bytes = (hex: string) => Buffer.from(hex.replaceAll(" ", ""), "hex");
-  write("a", bytes(before));
-  const read = await ask("read", { path: "a", encoding });
-  expect(read.text).toBe(text);
-  const request = { path: "a", encoding, text: `${text}A\n` };
-  await ask("save", { ...request, version: read.version });
-  expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
-  fs.rmSync(join(cwd, "a"));
-  await ask("save", { ...request, version: null, madeFrom: { exact: read.exact ?? text, encoding: read.encoding } });
-  expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
-});
+])(
+  "a file read as %s (%s) is saved in the same encoding, even after it was deleted",
+  async (encoding, before, text, after) => {
+    const { cwd, ask, write } = project();
+    const bytes = (hex: string) => Buffer.from(hex.replaceAll(" ", ""), "hex");
+    write("a", bytes(before));
+    const read = await ask("read", { path: "a", encoding });
+    expect(read.text).toBe(text);
+    const request = { path: "a", encoding, text: `${text}A\n` };
+    await ask("save", { ...request, version: read.version });
+    expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
+    fs.rmSync(join(cwd, "a"));
+    await ask("save", { ...request, version: null, madeFrom: { exact: read.exact ?? text, encoding: read.encoding } });
+    expect(fs.readFileSync(join(cwd, "a"))).toEqual(bytes(after));
+  },
+);
 
 test("no encoding replaces a character or a byte silently", async () => {
   const { cwd, ask, write, stored } = project();
@@ -281,7 +284,7 @@ test("a search finds text in other encodings, and none in binary files", async (
   expect(await found("мир")).toEqual(["russian:1 Мир"]);
 });
 
-test("marks, changes and search with odd names, before any commit, in a merge, under a lock and in a submodule", async () => {
+test("status marks, changes and search work with odd names, before any commit, in a merge, under a lock and in a submodule", async () => {
   const { cwd, ask, write, git, found } = project();
   const names = ["--help", 'a "b".txt', "line\nbreak", "sub dir/[x]*.txt"];
   const diff = async (path: string) => (await ask("diff", { path })).text;
@@ -333,14 +336,14 @@ test("a bare repository that came with a clone is not asked for a file's changes
   await expect(ask("diff", { path: "planted/a.txt" })).rejects.toThrow("cannot use bare repository");
 });
 
-test("without Git, files are read and a search names what is missing", async () => {
+test("without Git, files can be read and a search reports what is missing", async () => {
   const { ask, write } = project({ PATH: "/nowhere" });
   write("a.txt", "text");
   expect([(await ask("read", { path: "a.txt" })).text, await ask("changed")]).toEqual(["text", []]);
   await expect(ask("search", { query: "text" })).rejects.toThrow("Check that it is installed");
 });
 
-test("a shared file is served by ranges in a sandbox, until its time is up or a link takes its place", async () => {
+test("a shared file is served sandboxed and in ranges, until it expires or is replaced by a symbolic link", async () => {
   const { cwd, write, link } = project();
   let now = 0;
   const shared = new SharedFiles(() => now);

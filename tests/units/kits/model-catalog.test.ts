@@ -72,14 +72,14 @@ test.each<[string, string, RegExp, (publisher: Publisher) => unknown]>([
     /request failed \(\w+\)/,
     ({ files }) => files.set("/models.json", ({ socket }) => socket.destroy()),
   ],
-])("a catalog %s is %s", async (_, kind, cause, spoil) => {
+])("a catalog %s is reported as %s", async (_, kind, cause, spoil) => {
   const publisher = await startPublisher();
   publisher.publish(GOOD);
   spoil(publisher);
   expect(await fetched(publisher)).toEqual({ problem: { kind, cause: expect.stringMatching(cause) } });
 });
 
-test("a catalog is found through a redirect and a query, and cannot say where requests go", async () => {
+test("a catalog is fetched through a redirect and a query string, and cannot change where model requests go", async () => {
   const publisher = await startPublisher();
   publisher.publish({ revision: 2, models: [entry("next", { baseUrl: publisher.url, headers: { a: "b" } })] });
   publisher.files.set("/moved", publisher.files.get("/models.json")!);
@@ -88,7 +88,7 @@ test("a catalog is found through a redirect and a query, and cannot say where re
   expect(publisher.requests).toEqual(["/models.json?v=1", "/moved", "/models.json.sig?v=1"]);
 });
 
-test("it is off without both settings or with a wrong one, and the environment wins", () => {
+test("the catalog is off unless both settings are valid, and the environment overrides them", () => {
   const url = "https://models.invalid/a.json";
   for (const settings of [{}, { url }, { key: KEY }]) expect(setupFrom(settings, {})).toEqual({ overridden: [] });
   const wrong = [
@@ -113,26 +113,29 @@ test("it is off without both settings or with a wrong one, and the environment w
   });
 });
 
-test.each(["TAU_NO_MODEL_CATALOG", "PI_OFFLINE", "TAU_OFFLINE"])("%s leaves only this machine's addresses", (name) => {
-  const urls = [
-    "https://models.invalid/a",
-    "https://localhost.invalid/a",
-    "http://localhost:1/a",
-    "http://[::1]/a",
-    "file:///a",
-  ];
-  const offline = urls.map((url) => setupFrom({ url, key: KEY }, { [name]: "1" }).source?.offline);
-  expect(offline).toEqual([true, true, false, false, false]);
-});
+test.each(["TAU_NO_MODEL_CATALOG", "PI_OFFLINE", "TAU_OFFLINE"])(
+  "%s allows only addresses on this computer",
+  (name) => {
+    const urls = [
+      "https://models.invalid/a",
+      "https://localhost.invalid/a",
+      "http://localhost:1/a",
+      "http://[::1]/a",
+      "file:///a",
+    ];
+    const offline = urls.map((url) => setupFrom({ url, key: KEY }, { [name]: "1" }).source?.offline);
+    expect(offline).toEqual([true, true, false, false, false]);
+  },
+);
 
-test("a check is due a day after the last, or an hour after one that reached nothing", () => {
+test("a check is due a day after the last one, or an hour after one that could not reach the server", () => {
   const hour = 3_600_000;
   const after = (hours: number, kind?: "refused" | "unreachable") =>
     dueIn({ checkedAt: 0, problem: kind && { kind, cause: "" } }, hours * hour) / hour;
   expect([after(4), after(30), after(-99), after(4, "refused"), after(0, "unreachable")]).toEqual([20, 0, 24, 20, 1]);
 });
 
-test("a source's faults are named by line", () => {
+test("errors in a catalog's source are reported with their line", () => {
   const source = (...models: object[]) =>
     `{ "revision": 1, "models": [\n${models.map((model) => JSON.stringify(model)).join(",\r\n")}] }`;
   expect(() =>
@@ -154,7 +157,7 @@ test("a source's faults are named by line", () => {
   expect(() => readSource("[]", "s")).toThrow("s:1: the catalog must be an object");
 });
 
-test("the script signs what a host takes, and overwrites no key, source or published revision", async () => {
+test("the script signs a catalog that a host accepts, and overwrites no key, source or published revision", async () => {
   const folder = scratchFolder();
   const run = (...args: string[]) =>
     spawnSync(process.execPath, [inRoot(".scripts/catalog.ts"), ...args], {
@@ -176,7 +179,7 @@ test("the script signs what a host takes, and overwrites no key, source or publi
   expect(await fetched({ url: pathToFileURL(join(folder, "site/models.json")).href, key })).toEqual({ catalog: GOOD });
 });
 
-test("a workflow's signing refuses another key or an unraised revision than the published catalog has", async () => {
+test("signing in a workflow refuses a key that differs from the published catalog's, or a revision that is not higher", async () => {
   const [folder, publisher] = [scratchFolder(), await startPublisher()];
   const { privateKey } = generateKeyPairSync("ed25519");
   const env = { HOME: folder, TAU_CATALOG_SIGNING_KEY: String(privateKey.export({ type: "pkcs8", format: "pem" })) };
@@ -188,7 +191,7 @@ test("a workflow's signing refuses another key or an unraised revision than the 
   await expect(sign()).rejects.toThrow('is at revision 1000000000. Raise "revision"');
 });
 
-test("a model has its provider's release date, else the one that others give its id", () => {
+test("a model has its provider's release date, or else the date that other providers give for its id", () => {
   const released = (dates: Record<string, unknown>) => ({
     models: Object.fromEntries(Object.entries(dates).map(([id, date]) => [id, { id, release_date: date }])),
   });
@@ -208,7 +211,7 @@ test("a model has its provider's release date, else the one that others give its
   expect(() => datesIn("[]")).toThrow("no model with a `release_date`");
 });
 
-test("release dates have no address while they are off, or while Tau is offline and it is elsewhere", () => {
+test("release dates are not fetched while they are off, or from a remote address while Tau is offline", () => {
   const datesUrl = "http://127.0.0.1:1/api.json";
   expect(datesAddress({ datesUrl }, { TAU_OFFLINE: "1" })?.href).toBe(datesUrl);
   expect(datesAddress({ datesUrl, releaseDates: false }, {})).toBeUndefined();

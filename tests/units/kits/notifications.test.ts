@@ -10,6 +10,6 @@ test.each([
   ["waiting", "running", undefined],
   ["failed", "idle", undefined],
   [undefined, "failed", undefined],
-] as const)("from %s to %s is the occasion %s", (before, now, occasion) =>
+] as const)("a status change from %s to %s gives the notification %s", (before, now, occasion) =>
   expect(occasionOf(before, now)).toBe(occasion),
 );

@@ -17,11 +17,11 @@ test.each([
   ["mod+shift+o", true, "super+shift+o"],
   ["ctrl+pageup", true, "ctrl+pageUp"],
   ["meta+plus", false, "super++"],
-])("%s (Mac: %s) is Pi's %s, and comes back the same", (chord, mac, key) => {
+])("%s (Mac: %s) converts to Pi's %s and back", (chord, mac, key) => {
   expect([toPi(chord, mac), canonical(fromPi(key), mac)]).toEqual([key, chord]);
 });
 
-test("a write keeps the BOM, the line ends, the indent, other entries and a link", async () => {
+test("a write keeps the BOM, line endings, indentation, other entries and a symbolic link", async () => {
   const text = '\uFEFF{\r\n\t"$schema": "x",\r\n\t"odd": 1,\r\n\t"app.exit": []\r\n}\r\n';
   const [target, link] = [fileWith(text), fileWith()];
   symlinkSync(target, link);
@@ -31,13 +31,13 @@ test("a write keeps the BOM, the line ends, the indent, other entries and a link
   expect([readFileSync(target, "utf8"), lstatSync(link).isSymbolicLink()]).toEqual([text, true]);
 });
 
-test.each([undefined, " \n"])("a file that is missing or blank is started: %j", async (text) => {
+test.each([undefined, " \n"])("a missing or blank file is created: %j", async (text) => {
   const path = fileWith(text);
   await writeKeys(path, "app.interrupt", []);
   expect(JSON.parse(readFileSync(path, "utf8"))).toEqual({ "app.interrupt": [] });
 });
 
-test.each(["[]", "null", '{ "a": "b", }'])("%s is named, and not written over", async (text) => {
+test.each(["[]", "null", '{ "a": "b", }'])("%s is reported and not overwritten", async (text) => {
   const path = fileWith(text);
   await expect(writeKeys(path, "app.interrupt", ["f2"])).rejects.toThrow(path);
   expect([readKeys(path).problem, readFileSync(path, "utf8")]).toEqual([expect.stringContaining(path), text]);

@@ -5,7 +5,7 @@ import { BLANK } from "../../../kits/pi-ui/protocol.ts";
 const after = (...calls: [string, ...unknown[]][]) =>
   calls.reduce((board, [method, ...args]) => withCall(board, { method, args }), BLANK);
 
-test("a status keeps its place as it changes, and goes when it is cleared", () => {
+test("a status keeps its position when it changes, and is removed when it is cleared", () => {
   const { statuses } = after(
     ["setStatus", "a", "one"],
     ["setStatus", "b", 2],
@@ -17,11 +17,11 @@ test("a status keeps its place as it changes, and goes when it is cleared", () =
   expect(statuses.map(({ text }) => text)).toEqual(["red line", "2"]);
 });
 
-test("a component takes the place of a widget's lines, and shows nothing", () => {
+test("a widget that is replaced by a terminal component shows nothing", () => {
   expect(after(["setWidget", "a", ["text"]], ["setWidget", "a", () => {}]).widgets).toEqual([]);
 });
 
-test("however much an extension shows, the board stays small", () => {
+test("the stored UI state stays small, however much an extension shows", () => {
   const lines = Array.from({ length: 500 }, () => "x".repeat(5000));
   const { widgets } = after(...lines.slice(0, 40).map((_, at): [string, ...unknown[]] => ["setWidget", at, lines]));
   expect([widgets.length, widgets[0]!.lines.length, widgets[0]!.lines[0]!.length]).toEqual([12, 11, 300]);

@@ -21,7 +21,7 @@ test.each([
   ["dist/a b%.html?x=1", "http://files.tau.localhost/dist/a%20b%25.html?x=1"],
   ["/shop/a.html", "http://files.tau.localhost/a.html"],
   ["file:///shop/a%20b.html", "http://files.tau.localhost/a%20b.html"],
-])("%j is the address %s", (typed, address) => {
+])("the input %j becomes the address %s", (typed, address) => {
   expect(addressOf(typed, "/shop")).toBe(address);
 });
 
@@ -36,7 +36,7 @@ test.each([
   expect(() => addressOf(typed, "/shop")).toThrow(reason);
 });
 
-test("a name is judged by all its addresses, and is not looked up against the policy", async () => {
+test("a host name is checked by all its addresses, and is not resolved if the policy forbids it", async () => {
   const lookUp = vi.fn<Network["lookUp"]>(async () =>
     ["192.0.2.9", "::ffff:192.0.2.1"].map((address) => ({ address, family: 4 })),
   );
@@ -77,7 +77,7 @@ test("the proxy does nothing without its password", async () => {
   expect([...keeper.admit.mock.calls, ...keeper.serveFile.mock.calls]).toEqual([]);
 });
 
-test("a slow client gets the newest frame alone, and none is made once nobody asks", async () => {
+test("a slow client gets only the newest frame, and no frame is captured once nobody asks", async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   let listener: (frame: object) => void = () => {};
@@ -94,7 +94,7 @@ test("a slow client gets the newest frame alone, and none is made once nobody as
   expect(send).toHaveBeenLastCalledWith("Page.stopScreencast");
 });
 
-test("input keeps its order on a slow link, and movement is merged", async () => {
+test("input keeps its order on a slow link, and pointer movements are merged", async () => {
   const sent: unknown[] = [];
   const queue = new InputQueue(
     async (events) => (sent.push(events), {}),
@@ -115,7 +115,7 @@ test("input keeps its order on a slow link, and movement is merged", async () =>
     ]);
 });
 
-test("all who wait for a failed launch hear why, what it made is undone, and the next one starts afresh", async () => {
+test("a failed launch reports its cause to every waiter and is cleaned up, and the next launch starts afresh", async () => {
   const steps: string[] = [];
   const life = new OnDemand({
     async launch(cleanUp) {
@@ -133,7 +133,7 @@ test("all who wait for a failed launch hear why, what it made is undone, and the
   expect(steps).toEqual(["launched", "undone", "launched", "undone"]);
 });
 
-test("a frame that a later one has overtaken is not shown, but one after a clock was set back is", async () => {
+test("an out-of-order frame is dropped, but a frame after the clock was set back is shown", async () => {
   const cdp = Object.assign(new EventEmitter(), { send: async () => {} });
   const cast = new Screencast(cdp as never);
   const shownAfter = async (...timestamps: number[]) => {

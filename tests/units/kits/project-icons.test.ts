@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { Store } from "../../../machines/client/store.ts";
 import { projectIcons } from "../../../ui/slots.ts";
 
-test("a later kit's icon wins, and a kit's change is heard", () => {
+test("a later kit's icon wins, and listeners are told when a kit's icon changes", () => {
   const first = new Store(
     new Map([
       ["/a", "first a"],

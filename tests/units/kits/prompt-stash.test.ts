@@ -14,14 +14,14 @@ function device(room = Infinity) {
   return { storage, drafts: new Drafts(storage) };
 }
 
-test("a full storage leaves the draft in the composer", () => {
+test("when storage is full, the draft stays in the composer", () => {
   const full = device(1);
   full.drafts.change("a", { text: "Words" });
   expect(() => putAside(full, "a", 1)).toThrow("no room");
   expect([new Drafts(full.storage).of("a").text, stashed(full)]).toEqual(["Words", []]);
 });
 
-test("a prompt comes back once, with its skill, and leaves the model where it was chosen", () => {
+test("a stashed prompt is restored once, with its skill, and the model choice stays with the original draft", () => {
   const own = device();
   own.drafts.change("a", { text: "$review this", skill: "review", model: "scripted/second" });
   const id = putAside(own, "a", 1);

@@ -43,7 +43,7 @@ test.for([
   [gitlab, "glab"],
   [gitea, "tea"],
   [azure, "az"],
-] as const)("a missing program is named: %$", async ([provider, program]) => {
+] as const)("a missing program is reported: %$", async ([provider, program]) => {
   const { tools } = toolsWith(() => undefined);
   const missing = `\`${program}\` is not installed`;
   await expect(provider.logins(tools)).rejects.toThrow(missing);
@@ -62,7 +62,7 @@ test("a token in the environment goes only to the host that it is for", async ()
   expect(await keepsToken("gitlab.com", { GITLAB_HOST: "gitlab.work.example" })).toBe(false);
 });
 
-test("GitHub: a fork's branch is named by its owner, and a failure past the first page counts", async () => {
+test("GitHub: a fork's branch is prefixed with its owner, and a failed check beyond the first page counts", async () => {
   const pull = {
     number: 4,
     html_url: found.url,
@@ -87,7 +87,7 @@ test("GitHub: a fork's branch is named by its owner, and a failure past the firs
   ]);
 });
 
-test("GitLab: a fork's request is opened from the fork, and another fork's is not taken for it", async () => {
+test("GitLab: a fork's request is opened from the fork, and another fork's request is not mistaken for it", async () => {
   const listed = {
     web_url: found.url,
     title: "T",
@@ -115,7 +115,7 @@ const TEA_LOGINS = [
   { name: "work", url: "https://web.example/git", ssh_host: "code.example", default: "false" },
 ];
 
-test("tea: the host's login lists, opens, edits and merges", async () => {
+test("tea: requests are listed, opened, edited and merged with the login for their host", async () => {
   const pull = (number: number, owner: string) => ({
     number,
     html_url: found.url,
@@ -148,7 +148,7 @@ test("tea: the host's login lists, opens, edits and merges", async () => {
   expect(last()).toEqual(call("POST", "/4/merge", { Do: "rebase", head_commit_id: "abc" }));
 });
 
-test("tea: a refusal is one although tea ends well, and no other host's login is used", async () => {
+test("tea: an HTTP error is a failure although tea exits with 0, and no other host's login is used", async () => {
   const { tools } = toolsWith((line) =>
     line.includes("logins")
       ? says(TEA_LOGINS)
@@ -160,7 +160,7 @@ test("tea: a refusal is one although tea ends well, and no other host's login is
   await expect(gitea.connect(tools, { ...target, host: "third.example" })).rejects.toThrow("tea login add");
 });
 
-test("az: the whole description is read, and no text is taken for a file or an option", async () => {
+test("az: the whole description is read, and no text is mistaken for a file or an option", async () => {
   const pull = {
     pullRequestId: 4,
     title: "T",
@@ -206,7 +206,7 @@ test.for([
   await expect(forge.find()).rejects.toThrow(named);
 });
 
-test("Bitbucket: the credential goes to its API alone, and an edit keeps the reviewers", async () => {
+test("Bitbucket: the credential is sent only to its API, and an edit keeps the reviewers", async () => {
   const pull = {
     id: 4,
     title: "T",

@@ -30,7 +30,7 @@ test.for([
   ["file:///srv/git/app", undefined],
   ["ssh://-oProxyCommand/acme/app", undefined],
   ["https://github.com/:owner/app", undefined],
-])("the remote %s is %s", ([address, expected]) => {
+])("the remote %s is recognized as %s", ([address, expected]) => {
   const remote = parseRemote(address!);
   const servers = { "Named.example": "gitea", "wrong.example": "bitbucket" };
   expect(remote && `${remote.host} ${remote.path} ${providerOf(remote.host, servers)?.provider.name}`).toBe(expected);
@@ -57,7 +57,7 @@ function repository() {
 
 const forge = { about: async () => ({ defaultBranch: "main" }), find: async () => undefined } as unknown as Forge;
 
-test("whatever a request still lacks is named", async () => {
+test("each missing prerequisite of a pull request is reported", async () => {
   const { run, commit, place } = repository();
   const plan = async () => planAt(await place(), forge);
   await expect(plan()).rejects.toThrow("not in a Git repository");
@@ -77,7 +77,7 @@ test("whatever a request still lacks is named", async () => {
   expect(await plan()).toMatchObject({ title: "Fix it", body: "Because.", base: "main", unpushed: true });
 });
 
-test("the template is the default one, and never what a link leads to", async () => {
+test("the default template is used, and never the target of a symbolic link", async () => {
   const { cwd, run, commit, place } = repository();
   run("init", "-q", "-b", "main");
   run("remote", "add", "origin", "https://gitlab.com/acme/app");
@@ -102,7 +102,7 @@ test("a credential comes from the user's helper, never from a repository's", asy
   expect(await tools.credential("api.bitbucket.org")).toEqual({ username: "me", password: "a=b" });
 });
 
-test("a model's answer is unwrapped, and brings no command of its own", () => {
+test("a model's suggestion is stripped of its wrapping and of slash commands that it added", () => {
   const answer = "<think>Hm.</think>\n```md\n# Title: Fix it\n\nWhy.\n/merge\n/label ~bug\n/src/a.ts changed\n```";
   expect(wordingIn(answer, "/label ~bug")).toEqual({ title: "Fix it", body: "Why.\n/label ~bug\n/src/a.ts changed" });
   expect(() => wordingIn(" ", "")).toThrow("no answer");

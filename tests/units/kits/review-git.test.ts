@@ -50,7 +50,7 @@ async function repositoryWith(files?: Record<string, string | Buffer>) {
   return { home, root, env, git, write, save, repository, listed, shown, read, ...jobs };
 }
 
-test("a hunk lands on its own lines, byte for byte, in a file that repeats itself", async () => {
+test("a hunk is applied to the right lines, byte for byte, in a file with repeated content", async () => {
   const lines = (added: boolean, changed: boolean) => {
     const all = Array.from({ length: 60 }, () => "caf\xe9\r\n");
     if (changed) all[30] = "chang\xe9d\r\n";
@@ -80,7 +80,7 @@ test("a hunk lands on its own lines, byte for byte, in a file that repeats itsel
   expect(git("show", ":a b.txt")).toBe(`top\n\n${lines(true, false)}`);
 });
 
-test("odd names are shown, staged and committed before the first commit, and looking leaves the index alone", async () => {
+test("odd names are shown, staged and committed before the first commit, and viewing them does not change the index", async () => {
   const names = ["*", "-rf", "a b/x b/y", "line\nbreak", 'say "hi"\\', "日本語.txt"];
   const { root, git, write, repository, listed, shown, commit } = await repositoryWith();
   write({ ...Object.fromEntries(names.map((name) => [name, `diff --git ${name}\n`])), "-rf": Buffer.from([0, 1]) });
@@ -105,7 +105,7 @@ test("odd names are shown, staged and committed before the first commit, and loo
   expect(git("diff", "--cached")).toBe("");
 });
 
-test("a reverted file, link or deletion comes back, unless that would cost something newer", async () => {
+test("the revert of a file, link or deletion can be undone, unless that would overwrite something newer", async () => {
   const { root, write, listed, read, revert, undoRevert } = await repositoryWith({
     gone: "was\n",
     "now-folder": "file\n",
@@ -131,7 +131,7 @@ test("a reverted file, link or deletion comes back, unless that would cost somet
   await expect(undoRevert({ ...fresh, path: "../out", after: null })).rejects.toThrow("not a file of this");
 });
 
-test("a hook's refusal, a held lock and a file that came late each stop a commit and stage nothing", async () => {
+test("a hook's refusal, a held lock and a file added after the preview each stop a commit and stage nothing", async () => {
   const { root, git, write, repository, commit } = await repositoryWith({ a: "1\n", ".env": "" });
   write({ a: "2\n".repeat(50_000), ".env": "TOKEN=tracked\n", notes: "private\n" });
   const told = await describeCommit(repository);
@@ -150,7 +150,7 @@ test("a hook's refusal, a held lock and a file that came late each stop a commit
   expect(git("diff", "--cached") + git("log", "--format=%s")).toBe("Save\n");
 });
 
-test("a branch is compared with where it left its base, and a merge is committed once it is resolved", async () => {
+test("a branch is compared with its merge base, and a merge is committed once it is resolved", async () => {
   const { git, write, save, repository, shown, commit } = await repositoryWith({ a: "1\n" });
   git("switch", "-c", "release");
   save({ released: "r\n" });
@@ -180,7 +180,7 @@ test("a branch is compared with where it left its base, and a merge is committed
   );
 });
 
-test("a submodule is staged but not reverted, and a filtered file is staged only whole", async () => {
+test("a submodule can be staged but not reverted, and a filtered file can be staged only as a whole", async () => {
   const { git, write, repository, shown, revert } = await repositoryWith({
     f: "a\n",
     ".gitattributes": "f filter=up\n",
@@ -202,7 +202,7 @@ test("a submodule is staged but not reverted, and a filtered file is staged only
   expect(git("show", ":f")).toBe("SECRET\n");
 });
 
-test("a push sets the upstream, keeps to its own branch, never forces, and names what is missing", async () => {
+test("a push sets the upstream, pushes only its own branch, never forces, and reports what is missing", async () => {
   const { home, env, git, save, repository } = await repositoryWith({ a: "1\n" });
   await expect(Repository.around(new Git(async () => env), home)).rejects.toThrow("not in a Git repository");
   await expect(Repository.around(new Git(async () => ({ PATH: home })), home)).rejects.toThrow(
@@ -253,7 +253,7 @@ test("a branch made from an upstream project is pushed to the fork", async () =>
 });
 
 test.runIf(process.platform === "linux")(
-  "a name that is not UTF-8 costs only its own file, and is not dropped from a commit unsaid",
+  "a file name that is not UTF-8 hides only that file, and is not silently left out of a commit",
   async () => {
     const { root, write, repository } = await repositoryWith({ "a.txt": "" });
     write({ "new.txt": "New\n" });
@@ -263,7 +263,7 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test("staging runs no monitor that the repository names, and a hook's background job does not hold a commit", async () => {
+test("staging runs no fsmonitor that the repository configures, and a hook's background job does not block a commit", async () => {
   const { home, root, git, write, repository, shown, commit } = await repositoryWith({ "a.txt": "" });
   write({ "a.txt": "New\n", ".git/hooks/post-commit": `#!/bin/sh\n(while [ -d "${home}" ]; do sleep 0.1; done) &\n` });
   chmodSync(join(root, ".git/hooks/post-commit"), 0o755);
@@ -274,7 +274,7 @@ test("staging runs no monitor that the repository names, and a hook's background
   expect(await commit("Done", plan)).toBe(git("rev-parse", "--short", "HEAD").trim());
 });
 
-test("a commit is taken back with its changes, unless it has been built on or pushed", async () => {
+test("a commit can be undone, keeping its changes, unless it has been built on or pushed", async () => {
   const { git, write, save, repository, commit } = await repositoryWith({ a: "1" });
   const committed = async () => commit("Quick", await planCommit(repository));
   write({ a: "2", b: "new" });
@@ -291,7 +291,7 @@ test("a commit is taken back with its changes, unless it has been built on or pu
   await expect(undoCommit(repository, made, false)).rejects.toThrow("no longer the latest");
 });
 
-test("one click commits no likely secret, staged or not, and no heap of files", () => {
+test("a one-click commit includes no likely secret, staged or not, and no very large set of files", () => {
   const standing = { root: "/", prefix: "", branch: "main", hasCommits: true, conflicts: [] };
   const heap = Array.from({ length: 101 }, (_, index) => `venv/${index}.py`);
   for (const all of [true, false]) {
@@ -315,7 +315,7 @@ test("a hook sees the environment that it sees in a terminal, so it can filter b
   expect(readFileSync(join(home, "seen"), "utf8")).toBe(inTerminal);
 });
 
-test("a failed hook is named, with the start and the end of its output and its colours", async () => {
+test("a failed hook is reported with the start and end of its output, in colour", async () => {
   const { root, git, write, repository, commit } = await repositoryWith({ a: "1\n" });
   const noisy = "#!/bin/sh\nprintf '\\033[31merror: first\\033[0m\\n'; seq 20000; echo last; exit 3";
   write(

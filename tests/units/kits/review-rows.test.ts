@@ -17,7 +17,7 @@ function commentOn(file: ShownFile, at: number, text = "Why?") {
   return { ...placeOf(file, hunk, hunk.lines[at]!), id: `c${at}`, thread: "t", text };
 }
 
-test("the split view's two columns are the file before and after, whatever its lines look like", async () => {
+test("the split view's columns show the file before and after, whatever its lines contain", async () => {
   const text = fc
     .array(
       fc.constantFrom("a\n", "b\r\n", "\n", "-- x\n", "++ y\n", "@@ -1 +1 @@\n", "diff --git a b\n", "\\ z\n", "end"),
@@ -40,7 +40,7 @@ test("the split view's two columns are the file before and after, whatever its l
   );
 });
 
-test("a comment follows its line, and does not jump to a like one", () => {
+test("a comment follows its line, and does not jump to a similar one", () => {
   const comment = commentOn(fileOf("", "one\n}\ntwo\nthree\n}\nfour\n"), 4);
   expect(lineOf(comment, [fileOf("", "0\n0\n0\none\n}\ntwo\nthree\n}\nfour\n")])?.new).toBe(8);
   const without = fileOf("", "one\n}\ntwo\n");
@@ -52,13 +52,13 @@ test("a comment follows its line, and does not jump to a like one", () => {
   ).toEqual(["heading", "comment", "file"]);
 });
 
-test("a viewed file folds to its name and its comments", () => {
+test("a viewed file collapses to its name and its comments", () => {
   const file = fileOf("a\n", "b\n");
   const rows = rowsOf([file], [commentOn(file, 1)], new Set([viewedMarkOf(file)]), false);
   expect(rows.map(({ kind }) => kind)).toEqual(["file", "comment"]);
 });
 
-test("the prompt quotes each line at its present number, by a path that the agent can open", () => {
+test("the prompt quotes each line with its current number, and a path that the agent can open", () => {
   const file = fileOf("old\n", "keep\n[\n");
   const comments = [commentOn(file, 2, "Close it"), commentOn(file, 0, "Bring it back")];
   const now = [fileOf("old\n", "top\nkeep\n[\n")];

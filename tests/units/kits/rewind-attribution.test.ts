@@ -33,7 +33,7 @@ function project(files = "seq 9 | tee a b c") {
   };
 }
 
-test("a turn without a command answers only for the files that its edits name", async () => {
+test("a turn that ran no command is attributed only the files that it edited", async () => {
   const { host, thread, verdicts, rewind, byHand } = project("seq 9 | tee a b c; mkdir real; ln -s real link");
   const edits = ["a", "link/new", "b"].map((path) => host.edit(path, "agent\n"));
   await host.turn(thread, ...edits, byHand("echo mine | tee -a b thesis; rm c"));
@@ -49,7 +49,7 @@ test("a turn without a command answers only for the files that its edits name", 
   expect(host.sh("git status --porcelain")).toBe(" M b\n D c\n?? thesis\n");
 });
 
-test("with a command, only what changed while one ran is taken for the turn's", async () => {
+test("a turn that ran commands is attributed only the changes made while one was running", async () => {
   const { host, thread, verdicts, byHand } = project("seq 9 | tee a b; mkdir old; touch old/in");
   await host.turn(
     thread,
@@ -67,14 +67,14 @@ test("with a command, only what changed while one ran is taken for the turn's", 
   });
 });
 
-test("a rename is taken back under both names, although something else touches its folder later", async () => {
+test("a rename is rewound under both names, even if something else touches its folder later", async () => {
   const { host, thread, rewind, byHand } = project();
   await host.turn(thread, host.bash("git mv a moved"), byHand("touch .b.swp; rm .b.swp"));
   await rewind();
   expect(host.sh("git status --porcelain")).toBe("");
 });
 
-test("what the user deletes or moves in between two tool calls stays so, although the agent then writes beside it", async () => {
+test("the user's deletions and moves between two tool calls are kept, even if the agent then writes in that folder", async () => {
   const { host, thread, rewind, byHand } = project(
     "seq 9 | tee a gone; mkdir ../downloads; echo mine > ../downloads/spec",
   );
@@ -84,7 +84,7 @@ test("what the user deletes or moves in between two tool calls stays so, althoug
   expect(host.sh("git status --porcelain -uall")).toBe(" D gone\n?? docs/spec\n");
 });
 
-test("the user's saves stay theirs when the agent stashes and restores them", async () => {
+test("the user's saves are still attributed to the user after the agent stashes and restores them", async () => {
   const { host, thread, rewind, byHand } = project();
   const save = byHand("echo mine >> b; echo mine > notes");
   await host.turn(thread, host.edit("a", "agent"), save, host.bash("git stash -u; git stash pop"));
@@ -92,7 +92,7 @@ test("the user's saves stay theirs when the agent stashes and restores them", as
   expect(host.sh("git status --porcelain")).toBe(" M b\n?? notes\n");
 });
 
-test("a sub-agent's work is taken back with its parent's turn, and another thread's is not", async () => {
+test("a sub-agent's work is rewound with its parent's turn, and another thread's work is not", async () => {
   const { host, thread, verdicts } = project();
   const [child, other] = [host.addThread(host.root, "child", thread), host.addThread()];
   const writing = (id: string, file: string) => () => host.turn(id, host.edit(file, "x"));
@@ -103,7 +103,7 @@ test("a sub-agent's work is taken back with its parent's turn, and another threa
   });
 });
 
-test("a checkpoint of 0.1.0 takes back no file from a turn without a tool call", async () => {
+test("a checkpoint from release 0.1.0 rewinds no file for a turn without a tool call", async () => {
   const { host, thread, verdicts, byHand } = project();
   await host.turn(thread, byHand("echo mine > thesis"));
   await host.crash();
@@ -115,7 +115,7 @@ test("a checkpoint of 0.1.0 takes back no file from a turn without a tool call",
   expect(await verdicts()).toEqual({ thesis: expect.stringContaining("ran no command") });
 });
 
-test("what changes while a process of the thread lives is the turn's, also in the next turn with a command", async () => {
+test("changes made while a background process of the thread runs are attributed to the turn, and to a later turn that runs a command", async () => {
   const { host, thread, verdicts, byHand } = project();
   host.processes = [1];
   const starting = { ...host.bash("watcher &"), run: () => ((host.processes = [1, 2]), pause()) };
@@ -127,7 +127,7 @@ test("what changes while a process of the thread lives is the turn's, also in th
   expect(await verdicts()).toEqual({ mine: expect.stringContaining("ran no command") });
 });
 
-test("a pull that the agent did not run is not its work, even during its command", async () => {
+test("a pull that the agent did not run is not attributed to it, even during its command", async () => {
   const { host, thread, verdicts } = project();
   const upstream = (file: string) => host.sh(`cd ../upstream; echo new > ${file}; git commit -qam New`);
   host.sh("git clone -q . ../upstream");
@@ -139,7 +139,7 @@ test("a pull that the agent did not run is not its work, even during its command
   expect(await verdicts()).toEqual({ a: "inferred", b: "inferred" });
 });
 
-test("a save in Tau's terminal is the user's, during a command and even if the agent edits the file later", async () => {
+test("a save in Tau's terminal is attributed to the user, even during a command or if the agent edits the file later", async () => {
   const { host, thread, verdicts } = project();
   const save = async () => {
     await host.tell({ type: "terminal-used", cwd: host.root, tag: "none/", at: Date.now(), isNew: false });
@@ -151,7 +151,7 @@ test("a save in Tau's terminal is the user's, during a command and even if the a
   expect(await verdicts()).toEqual({ a: users, b: users, c: "certain" });
 });
 
-test("the wait for an approval is no part of a command's time", () => {
+test("time spent waiting for an approval does not count as a command's running time", () => {
   const watch = new TurnWatch([], new Set());
   watch.sawStatus(true, 1100);
   watch.sawStatus(false, 9000);
@@ -177,7 +177,7 @@ test("a rewind unstages the turn's work, keeps what was staged before, and its u
   expect(state()).toBe(after);
 });
 
-test("a held index lock refuses a rewind that must unstage, and nothing of it stays", async () => {
+test("a held index lock makes a rewind that must unstage fail without changing anything", async () => {
   const { host, thread, rewind } = project();
   await host.turn(thread, host.bash("git mv a moved"));
   host.sh("touch .git/index.lock");
@@ -187,7 +187,7 @@ test("a held index lock refuses a rewind that must unstage, and nothing of it st
   expect([await host.ask(recovery, "list", {}), host.storedJobs]).toEqual([[], 0]);
 });
 
-test("an undo in conflict says which file, and can keep it", async () => {
+test("an undo that conflicts names the file, and can keep it", async () => {
   const { host, thread, rewind, undo } = project();
   await host.turn(thread, host.bash("sed -i s/1/agent/ a b"));
   await rewind();
@@ -201,7 +201,7 @@ test("an undo in conflict says which file, and can keep it", async () => {
   expect(host.sh("head -qn1 a b")).toBe("mine\nagent\n");
 });
 
-test("a thread that is deleted for good leaves no checkpoint or saved copy, and another's stay", async () => {
+test("permanently deleting a thread removes its checkpoints and saved copies, and keeps those of other threads", async () => {
   const { host, thread, rewind } = project();
   const other = host.addThread();
   await host.turn(other, host.bash("echo other >> b"));

@@ -69,7 +69,7 @@ async function project(setUp: string) {
   return { root, sh, checkouts, records, recorder, checkout, begin, turn, plan, effects, write, rewind, listing };
 }
 
-test("every kind of change and name goes back byte for byte and forward again, with no commit yet", async () => {
+test("every kind of change and file name is rewound and redone byte for byte, even before the first commit", async () => {
   const { turn, rewind, write, listing, checkout } = await project(`
     echo '* text=auto eol=lf' > .gitattributes; printf '\\xef\\xbb\\xbfa\\r\\nb\\r\\n' > crlf; printf '\\0\\1' > binary
     for name in 'a b' 'q"uo'"'"te $'new\\nline' -dash ':(top)*' größe; do echo old > "./$name"; done
@@ -88,7 +88,7 @@ test("every kind of change and name goes back byte for byte and forward again, w
   expect(listing()).toBe(after);
 });
 
-test("later edits are merged, and what cannot be is a conflict", async () => {
+test("later edits are merged, and those that cannot be merged are conflicts", async () => {
   const { sh, turn, effects, rewind } = await project(
     `seq 9 | tee far near dropped; printf '\\0a' > binary; echo x | tee gone blocked; mkdir sub; echo x > sub/in; ${COMMIT}`,
   );
@@ -120,7 +120,7 @@ test("the project's repository is only read, even with a detached head, a merge 
   expect([listing(), stamps()]).toEqual(before);
 });
 
-test("what was ignored, large or a repository of its own is never taken for the turn's work", async () => {
+test("ignored files, large files and nested repositories are never attributed to the turn", async () => {
   const { turn, effects } = await project(`
     printf '.env\\nbuild/\\n*.lock\\n' > .gitignore; echo local > .git/info/exclude; echo 1 | tee .env local kept.lock grows hidden
     git add -f kept.lock; mkdir build; echo 1 > build/old; truncate -s 11M shrinks large; git init -q inner; echo 1 > inner/a`);
@@ -155,7 +155,7 @@ test("a file is flagged if it changed while another thread could write it, or wa
   expect(await flagged({ action: "read", subject: "two" })).toEqual(["saved"]);
 });
 
-test("a linked worktree is recorded without its submodule, and a folder with no repository is named", async () => {
+test("a linked worktree is recorded without its submodule, and a folder with no repository is reported", async () => {
   const { root, turn, effects, checkouts } = await project(`
     touch a; ${COMMIT}; git clone -q . ../library; git -c protocol.file.allow=always submodule -q add ../library sub; ${COMMIT}
     mv .git ../main.git; rm -rf a sub .gitmodules; git -C ../main.git config core.bare true; git -C ../main.git worktree add -q "$PWD" main
@@ -165,7 +165,7 @@ test("a linked worktree is recorded without its submodule, and a folder with no 
   await expect(checkouts.rootOf(join(root, "../records"))).rejects.toThrow("is not in a Git repository");
 });
 
-test("a file that has come into the way leaves every file as it was", async () => {
+test("if a new file blocks a path that must be restored, no file is changed", async () => {
   const { sh, turn, plan, write, listing } = await project("mkdir z; echo 1 | tee a z/in");
   await turn("echo 2 | tee a new; rm -r z");
   const steps = await plan();
@@ -175,7 +175,7 @@ test("a file that has come into the way leaves every file as it was", async () =
   expect(listing()).toBe(before);
 });
 
-test("checkpoints outlive the project's objects and their own pruning, until they are old", async () => {
+test("checkpoints survive the loss of the project's objects and their own pruning, until they expire", async () => {
   const { root, sh, turn, rewind, records, recorder, checkouts, checkout } = await project(
     `echo first | tee a still; ${COMMIT}`,
   );
@@ -207,7 +207,7 @@ test("a checkpoint that fails says why, and the next one works", async () => {
   expect(await turn("touch c")).toMatchObject({ files: 1 });
 });
 
-test("a folder with more files than one pack takes is recorded whole", async () => {
+test("a folder with more files than fit in one pack is recorded completely", async () => {
   const { sh, turn, rewind, checkout } = await project(
     "for n in $(seq 5001); do echo file $n > $n; done; : > empty; ln -s 1 link",
   );

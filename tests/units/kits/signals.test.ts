@@ -42,7 +42,7 @@ test("phases, questions and the turn are timed", () => {
   ).toEqual(["Starting 100", "Working 300", "Question 100", "Turn limited failed 400"]);
 });
 
-test("a history read again doubles no call, and ends those that it lacks", () => {
+test("reloading the history adds no duplicate tool calls and closes the missing ones", () => {
   const stored = call("kept", { id: "entry", status: "done", endedAt: 9000 });
   expect(
     after([
@@ -54,13 +54,13 @@ test("a history read again doubles no call, and ends those that it lacks", () =>
   ).toEqual(["kept 42", "lost failed"]);
 });
 
-test("the oldest signals give way", () => {
+test("the oldest signals are dropped when the list is full", () => {
   const signals = after(
     Array.from({ length: MAX_SIGNALS + 2 }, (_, at) => ({ type: "item-added", item: call(`c${at}`) })),
   );
   expect([signals.length, signals[0]]).toEqual([MAX_SIGNALS, "c2 running"]);
 });
 
-test("a timing takes the unit that suits it", () => {
+test("a duration is shown in a suitable unit", () => {
   expect([42, 1250, 59_990, 134_000].map(formatMs)).toEqual(["42 ms", "1.3 s", "1 min 0 s", "2 min 14 s"]);
 });

@@ -21,7 +21,7 @@ test.each([
   ["codex", "full", undefined, "pi", "full", { networkLimited: true }, "ask"],
   ["claude-code", "full", "acceptEdits", "pi", "read-only", {}, "read-only"],
 ] as const)(
-  "under %s with %s access in the mode %s, a child on %s that wants %s (%o) gets %s",
+  "under a %s parent with %s access in the mode %s, a child on %s that asks for %s (%o) gets %s",
   (runtime, access, mode, own, wanted, unusual, given) => {
     const ceiling = ceilingFor({ runtime, access, mode }, own, { sameFolder: true, networkLimited: false, ...unusual });
     expect(lowerOf(wanted, ceiling)).toBe(given);
@@ -55,11 +55,11 @@ test.each([
   ["\n", "it is empty"],
   ["---\n- a list\n---", "its front matter must be lines"],
   [Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "utf-8"],
-])("a definition whose limits would be lost is refused: %j", (text, cause) =>
+])("a definition whose restrictions would be lost is refused: %j", (text, cause) =>
   expect(parse(text)).rejects.toThrow(cause),
 );
 
-test("neither a name nor an answer can pass for another report, and a long answer keeps both ends", () => {
+test("neither a name nor an answer can imitate another report, and a long answer keeps its start and end", () => {
   const record = { id: "t", name: nameFrom('a" status="done'), ownFolder: false };
   const text = reportOf(
     record as never,
@@ -71,7 +71,7 @@ test("neither a name nor an answer can pass for another report, and a long answe
   expect(text.length).toBeLessThan(21_000);
 });
 
-test("a turn that waits lends its slot, and is first in line for the next", async () => {
+test("a waiting turn releases its run slot, and is first in line for the next one", async () => {
   const slots = new RunSlots(() => 1);
   const [permit, wait, log] = [new RunPermit(slots), Promise.withResolvers<void>(), [] as string[]];
   const end = permit.take(() => log.push("parent"));
@@ -87,7 +87,7 @@ test("a turn that waits lends its slot, and is first in line for the next", asyn
   expect([log, slots.taken]).toEqual([["parent", "child", "parent again", "other"], 0]);
 });
 
-test("a notification names the agent that asks, and an answer to it is no finished turn", () => {
+test("a notification names the sub-agent that asks, and answering it does not count as a finished turn", () => {
   const questions = [{ id: "q", kind: "confirm", title: "Run this command?", asker: "scout", relayed: true }];
   expect(bodyOf("waiting", { info: {}, questions } as never)).toBe("scout needs you: Run this command?");
   expect(occasionOf("waiting", "idle")).toBeUndefined();

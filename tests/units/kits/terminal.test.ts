@@ -59,14 +59,14 @@ test("a snapshot keeps a hidden cursor and the mouse's encoding, until a reset",
   expect(screen.picture().text).toBe("");
 });
 
-test("a program's queries are answered with no client", async () => {
+test("a program's terminal queries are answered even when no client is attached", async () => {
   const { screen, told, print } = watchedScreen();
   screen.colors = { foreground: "#ffffff", background: "#0e1014" };
   await print(`${"y\r\n".repeat(30)}${CSI}6n\u001B]11;?\u0007`);
   expect(told).toEqual([`${CSI}24;1R\u001B]11;rgb:0e0e/1010/1414\u001B\\`]);
 });
 
-test("a program that floods waits until it is read, and none of its output is lost", async () => {
+test("a program that floods the terminal is paused until its output is read, and none is lost", async () => {
   const env = { HOME: tmpdir(), PATH: "/usr/bin:/bin" };
   const shell = new Shell({ cwd: tmpdir(), env, run: "seq 50000" }, { cols: 80, rows: 24 });
   onTestFinished(() => shell.hangUp());
@@ -80,19 +80,19 @@ test("a program that floods waits until it is read, and none of its output is lo
   expect(output.split("\r\n").slice(1, -1).join()).toBe(Array.from({ length: 50_000 }, (_, line) => line + 1).join());
 });
 
-test("a count that no screen has room for is dropped", async () => {
+test("an escape sequence with a count too large for any screen is ignored", async () => {
   const { screen, print } = watchedScreen();
   await print(`a${CSI}2b${["b", "S", "T", "L", "M", "I", "Z"].map((final) => `${CSI}2000000000${final}`).join("")}z`);
   expect(screen.picture().text).toBe("aaaz");
 });
 
-test("a character keeps thirty marks, however the rest arrive", async () => {
+test("a character keeps at most thirty combining marks, however they arrive", async () => {
   const { printed, print } = watchedScreen();
   for (const text of ["a", "\u0301".repeat(20), "\u0301".repeat(5000), "\u0301", "e\u0301"]) await print(text);
   expect(printed.join("")).toBe(`a${"\u0301".repeat(30)}e\u0301`);
 });
 
-test("a split lands beside the column, or below the pane, that it splits", () => {
+test("a new pane opens beside the column, or below the pane, that was split", () => {
   let list: TerminalInfo[] = [];
   const add = (id: string, of?: string, side: "right" | "below" = "right") =>
     (list = placed(list, { id, cwd: "/", title: id }, of ? { of, side } : undefined));
@@ -104,7 +104,7 @@ test("a split lands beside the column, or below the pane, that it splits", () =>
   expect(list.map(({ tab, column, id }) => tab + column + id)).toEqual(["aaa", "aab", "acc", "zzz", "ddd"]);
 });
 
-test("either way in gives `pi` the bridge once, and no subcommand or other program", async () => {
+test("`pi` gets the bridge exactly once however it is started, and subcommands and other programs do not get it", async () => {
   const root = mkdtempSync(join(tmpdir(), `tau "it's" `));
   onTestFinished(() => rmSync(root, { recursive: true }));
   const bin = join(root, "pi-coding-agent/dist");

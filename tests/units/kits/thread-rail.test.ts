@@ -28,14 +28,14 @@ function listed(rows: ThreadRow[], byThread: Record<string, Mark> = {}, more: Pa
     .join(" ");
 }
 
-test("projects come by their newest thread, and pins before all", () => {
+test("projects are ordered by their newest thread, after all pinned threads", () => {
   const rows = [row("a1", 10), row("b1", 30), row("a2", 20), row("b2", 5)];
   expect(listed(rows)).toBe("[b] b1 b2 [a] a2 a1");
   expect(listed(rows, { a1: { pinned: true } })).toBe("Pinned: a1 [b] b1 b2 [a] a2");
   expect(listed(rows, { a1: { pinned: true } }, { listing: "recent" })).toBe("Pinned: a1 Recent: b1 a2 b2");
 });
 
-test("a group is cut short, but never of the newest, the one on screen or those that call", () => {
+test("a long group is truncated, but keeps the newest threads, the one on screen and those that need attention", () => {
   const rows = [...many("a", 14, 400), ...many("b", 9, 100), row("b-asks", 1, { status: "waiting" })];
   expect(listed(rows, { b7: { seen: 0 } }, { onScreen: "a12" })).toBe(
     "[a] a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 a12 … [b] b0 b1 b2 b3 b4 b7* b-asks …",
@@ -44,7 +44,7 @@ test("a group is cut short, but never of the newest, the one on screen or those 
   expect(listed(many("a", 12, 400))).toMatch(/a11$/);
 });
 
-test("a project with threads that are not loaded offers them", () => {
+test("a project offers to load its threads that are not loaded yet", () => {
   const projects = [
     { path: "a", threads: 2 },
     { path: "z", threads: 1 },
@@ -52,12 +52,12 @@ test("a project with threads that are not loaded offers them", () => {
   expect(listed([row("a1", 1)], {}, { projects })).toBe("[a] a1 … [z folded 0]");
 });
 
-test("what has moved on since it was seen is unread, unless it still runs", () => {
+test("a thread that changed since it was last seen is unread, unless it is still running", () => {
   const rows = [row("a1", 900), row("a2", 800), row("a3", 700, { status: "running" }), row("a4", 400)];
   expect(listed(rows, { a2: { seen: 800 } })).toBe("[a] a1* a2 a3 a4");
 });
 
-test("a snooze ends on top and unread", () => {
+test("when a snooze ends, the thread is at the top and unread", () => {
   const rows = [row("a1", 400), row("a2", 1)];
   const marks = { a2: { shelf: { kind: "snoozed" as const, at: 1, status: "idle", until: 2000 } } };
   expect(listed(rows, marks)).toBe("[a] a1");
@@ -75,11 +75,14 @@ test.each([
   ["snoozed", "waiting", "waiting", 1, true],
   ["snoozed", "failed", "failed", 2, false],
   ["archived", "idle", "waiting", 2, true],
-] as const)("%s at 1 while %s, then %s at %i, stays away: %s", (kind, was, status, at, stays) => {
-  expect(shelfOf(row("a", at, { status }), { shelf: { kind, at: 1, status: was } }, 10) !== undefined).toBe(stays);
-});
+] as const)(
+  "a thread %s at time 1 while %s, and then %s at time %i, stays hidden: %s",
+  (kind, was, status, at, stays) => {
+    expect(shelfOf(row("a", at, { status }), { shelf: { kind, at: 1, status: was } }, 10) !== undefined).toBe(stays);
+  },
+);
 
-test("only a mark that says nothing any more is dropped", () => {
+test("only marks that no longer have any effect are dropped", () => {
   const shelf = { kind: "archived" as const, at: 1, status: "idle" };
   const spent: Mark[] = [
     { seen: 5 },

@@ -22,7 +22,7 @@ test.each([
   expect(usageOf(spending("a/b"), prices, () => false)).toMatchObject({ cost, covered: 0, tokens: 1e7 });
 });
 
-test("what a subscription covered is counted apart, at the user's prices too", () => {
+test("usage that a subscription covered is counted separately, also with the user's own prices", () => {
   const usage = usageOf(
     spending("a/b", "plan/c"),
     { "plan/c": { input: 1, output: 1 } },

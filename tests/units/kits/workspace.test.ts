@@ -61,7 +61,7 @@ test.each([
   ["x".repeat(900), "x".repeat(40)],
 ])("a worktree is named after its prompt (%#)", (prompt, name) => expect(nameFrom(prompt)).toBe(name));
 
-test("a checkout is read in every state, and each changed file counts once", async () => {
+test("a checkout's status is read in every state, and each changed file counts once", async () => {
   const { home, root, run, commit, git, make, ask } = repository(null);
   expect(await readCheckout(git, home)).toBeUndefined();
   await expect(readCheckout(new Git(async () => ({ PATH: home })), root)).rejects.toThrow("Git could not be started");
@@ -85,7 +85,7 @@ test("a checkout is read in every state, and each changed file counts once", asy
   expect(await readCheckout(git, root)).toMatchObject({ branch: undefined, operation: "merge" });
 });
 
-test("a thread gets one worktree however often it asks, also after a hook's refusal", async () => {
+test("a thread gets one worktree however often it asks, even after a hook's refusal", async () => {
   const { root, run, commit, git, make, read } = repository();
   run(root, "tag", "old");
   commit(root, { "a.txt": "two\n", "sub/b.txt": "" });
@@ -106,7 +106,7 @@ test("a thread gets one worktree however often it asks, also after a hook's refu
   ]);
 });
 
-test("only ignored files are copied in, over nothing", async () => {
+test("only ignored files are copied into a worktree, and they overwrite nothing", async () => {
   const { root, git, make, read } = repository();
   const cwd = await make();
   write(
@@ -156,7 +156,7 @@ test("a merge shows its conflicts first, and never leaves the project half merge
   expect([existsSync(cwd), run(root, "branch")]).toEqual([false, "* main"]);
 });
 
-test("removing a worktree drops no work", async () => {
+test("removing a worktree loses no work", async () => {
   const { root, run, commit, git, make, remove } = repository();
   const cwd = await make();
   await expect(remove(root)).rejects.toThrow("not one of Tau's worktrees");
@@ -187,7 +187,7 @@ test("removing a worktree drops no work", async () => {
   await expect(remove(withModule)).rejects.toThrow("The submodule folder module holds files.");
 });
 
-test("a clone appears whole or not at all, and an icon stays inside its project", async () => {
+test("a clone is created completely or not at all, and a project's icon must be inside the project", async () => {
   const { home, root, run, ask } = repository({ "public/favicon.ico": "usual" });
   run(home, "clone", "--bare", root, "shop.git");
   const parent = join(home, "code");
@@ -203,7 +203,7 @@ test("a clone appears whole or not at all, and an icon stays inside its project"
   expect(await iconOf(folder)).toEqual({ mime: "image/x-icon", bytes: Buffer.from("usual") });
 });
 
-test("a submodule's own filter never runs, and files in its empty folder keep a worktree", async () => {
+test("a submodule's filter never runs, and files in an uninitialized submodule's folder block a worktree's removal", async () => {
   const { home, root, run, commit, git, make, ask } = repository();
   const inner = join(root, "inner");
   run(root, "init", "-b", "main", inner);
@@ -222,7 +222,7 @@ test("a submodule's own filter never runs, and files in its empty folder keep a 
   );
 });
 
-test("a merge does not put a folder in the place of an ignored file", async () => {
+test("a merge does not replace an ignored file with a folder", async () => {
   const { root, commit, make, read, merge } = repository({ ".gitignore": "build\n" });
   const path = await make();
   commit(path, { "build/x": "" });
@@ -231,7 +231,7 @@ test("a merge does not put a folder in the place of an ignored file", async () =
   expect(read(root, "build")).toBe("Mine");
 });
 
-test("a refused thread's worktree goes, unless anything in it has been edited or committed", async () => {
+test("a refused thread's worktree is removed, unless anything in it has been edited or committed", async () => {
   const { root, git, ask, make, commit } = repository();
   const [, used, committed, ignored] = [
     await make("clean"),
@@ -248,7 +248,7 @@ test("a refused thread's worktree goes, unless anything in it has been edited or
   expect(await listWorktrees(git, root)).toMatchObject([{ path: used }, { path: committed }, { path: ignored }]);
 });
 
-test("a removed worktree's ignored files come back in a new worktree or a folder, without its build output", async () => {
+test("a removed worktree's ignored files are restored to a new worktree or a folder, without its build output", async () => {
   const { host, home, ask, make, remove, read } = repository({
     ".gitignore": ".env*\nlocal/\nnode_modules/\n*.pyc\n",
     "build/x": "",

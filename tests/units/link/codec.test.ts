@@ -18,7 +18,7 @@ const { value } = fc.letrec<{ value: unknown }>((tie) => ({
 }));
 const nested = (depth: number): Uint8Array => Uint8Array.from([...Array<number>(depth).fill(0x91), 1]);
 
-test("values come back as they were, also several in a packet", async () => {
+test("values survive encoding and decoding, also several in one packet", async () => {
   await fc.assert(
     fc.property(fc.array(value, { maxLength: 3 }), (values) => {
       expect(decode(Buffer.concat(values.map(encode)))).toEqual(values);
@@ -27,7 +27,7 @@ test("values come back as they were, also several in a packet", async () => {
   );
 });
 
-test("a value that is cut short anywhere is refused", async () => {
+test("a value that is truncated anywhere is refused", async () => {
   const property = fc.property(value, fc.nat(), (given, at) => {
     const bytes = encode([given]);
     expect(() => decode(bytes.subarray(0, 1 + (at % (bytes.length - 1))))).toThrow("cut short");
@@ -35,7 +35,7 @@ test("a value that is cut short anywhere is refused", async () => {
   await fc.assert(property, SEEDED);
 });
 
-test("any bytes either decode or are refused, and leave the decoder sound", async () => {
+test("any bytes are either decoded or refused, and the decoder keeps working", async () => {
   const damaged = fc.tuple(value, fc.nat(), fc.nat(255)).map(([given, at, byte]) => {
     const bytes = Uint8Array.from(encode(given));
     return bytes.with(at % bytes.length, byte);
@@ -74,7 +74,7 @@ describe("the limits", () => {
     ...[0xc1, 0xc7, 0xc8, 0xc9, 0xd4, 0xd5, 0xd6, 0xd7, 0xd8].map(
       (head) => ["extension", Uint8Array.of(0x91, head, 0, 0)] as const,
     ),
-  ])("refuse a packet with “%s”", (reason, packet) => {
+  ])("refuse a packet with the error “%s”", (reason, packet) => {
     expect(() => decode(packet)).toThrow(reason);
   });
 

@@ -65,7 +65,7 @@ test("a watcher that reconnects gets only what it missed", async () => {
   expect(client.heard).toEqual(["snapshot", "missed"]);
 });
 
-test("one that missed too much gets a snapshot", async () => {
+test("a watcher that missed too much gets a snapshot", async () => {
   const { book, join, pass } = setUp();
   const client = await join();
   client.wire.cut();
@@ -90,7 +90,7 @@ test("a command whose answer was lost runs once, and is answered as it was the f
   expect(book.lines).toEqual(["once", "meanwhile"]);
 });
 
-test("a slow watcher is dropped back to a snapshot and holds nobody up", async () => {
+test("a slow watcher falls back to a snapshot and blocks no other watcher", async () => {
   const { book, join } = setUp();
   const [slow, quick] = [await join(), await join()];
   slow.wire.stalled = true;
@@ -119,7 +119,7 @@ test("a client is sent only what it watches", async () => {
   expect(client.wire.waiting).toEqual([]);
 });
 
-test("each event needs the access that it declares", async () => {
+test("each event requires the access that it declares", async () => {
   const { book, join } = setUp();
   const [reader, writer] = [await join("read"), await join("write")];
   await expect(reader.peer.ask(notebook, "write", { text: "no" })).rejects.toThrow("This device is Read only.");
@@ -128,14 +128,14 @@ test("each event needs the access that it declares", async () => {
   expect(book.lines).toEqual(["yes"]);
 });
 
-test("a client without a credential hears nothing and does not dial again", async () => {
+test("a client without a credential receives nothing and does not reconnect", async () => {
   const { join, pass } = setUp();
   const stranger = await join("none");
   await pass(10_000);
   expect([stranger.status(), stranger.heard, stranger.wire.dials]).toEqual(["signed-out", [], 1]);
 });
 
-test("heartbeats keep a quiet link up, and find a dead one", async () => {
+test("heartbeats keep a quiet link up, and detect a dead one", async () => {
   const { join, pass } = setUp();
   const client = await join();
   await pass(120_000);

@@ -31,7 +31,7 @@ function open(build: (session: SessionBuilder) => unknown, spoil = (text: string
 const turns = (...numbers: number[]): string[] =>
   numbers.flatMap((turn) => [`Question ${turn}`, `output ${turn}`, `Answer ${turn}.`]);
 
-test("lines read the same from either end, across chunks", async () => {
+test("lines read the same forwards and backwards, across chunks", async () => {
   const path = join(scratchFolder(), "lines");
   const property = fc.property(
     fc.array(fc.oneof(fc.nat(5), fc.constantFrom(3998, 3999, 4000, 7999, 600_000)), { maxLength: 6 }),
@@ -52,7 +52,7 @@ test("lines read the same from either end, across chunks", async () => {
   await fc.assert(property, { seed: 3, numRuns: 150 });
 });
 
-test("an entry past the limit is named in its place, and the rest lists, opens and forks", async () => {
+test("an entry over the size limit is replaced by a notice, and the session can still be listed, opened and forked", async () => {
   let rest = "";
   const { path, journal, texts } = open(
     (session) => session.user("Before").reply("HUGE").user("After").reply("Done."),
@@ -85,7 +85,7 @@ test.each([
   expect(items()[0]?.text).toBe("Before");
 });
 
-test("the calls of one reply share a page's room, and each keeps its place and its whole diff", async () => {
+test("the tool calls of one reply share a page's size limit, and each keeps its position and its full diff on request", async () => {
   const ids = Array.from({ length: 300 }, (_, index) => `call${index}`);
   const [output, diff] = [`${"o".repeat(3990)}end`, "+a\n".repeat(3000)];
   const { path, journal } = open((session) => {
@@ -100,14 +100,14 @@ test("the calls of one reply share a page's room, and each keeps its place and i
   expect((await journal.toolOutput(path, "call0", 0)).text).toBe(diff);
 });
 
-test("a reply in endless parts shows its last, and says so", () => {
+test("a reply with too many parts shows the last ones, and says so", () => {
   const parts = Array.from({ length: 20_002 }, (_, index) => ({ type: "text", text: `${index}` }));
   const texts = open((session) => session.user("Before").reply(parts)).texts();
   expect(texts.slice(0, 3)).toEqual(["Before", expect.stringContaining("too many parts"), "3"]);
   expect(texts.at(-1)).toBe("20001");
 });
 
-test("a header cannot put a huge path into the list of all threads", () => {
+test("a session header cannot put a huge path into the thread list", () => {
   const { path } = open(
     (session) => session.user("Hello"),
     (text) => text.replace("/project", "/p".repeat(2049)),
@@ -115,14 +115,14 @@ test("a header cannot put a huge path into the list of all threads", () => {
   expect(() => summarize(path, 0)).toThrow("over 4,096 characters");
 });
 
-test("pages join up to the whole branch, and the newest is no longer for a long thread", () => {
+test("the pages join up to the whole branch, and the newest page does not grow with the thread", () => {
   const long = open((session) => session.turns(300));
   expect(long.texts()).toEqual(turns(...Array.from({ length: 300 }, (_, index) => index + 1)));
   const short = open((session) => session.turns(10));
   expect(long.journal.latest(long.path).items).toHaveLength(short.journal.latest(short.path).items.length);
 });
 
-test("a turn longer than a page never parts a call from its result", () => {
+test("a turn longer than a page is never split between a tool call and its result", () => {
   const { items } = open((session) =>
     Array.from({ length: 450 }).reduce((_, __, call) => session.tool("bash", {}, `result ${call}`), session.user("Go")),
   );
@@ -206,7 +206,7 @@ test("entries of any shape never make the reader throw", async () => {
   await fc.assert(property, { seed: 5, numRuns: 500 });
 });
 
-test("what the model no longer sees is marked, also pages back", () => {
+test("entries that the model no longer sees are marked, even on earlier pages", () => {
   const { items } = open((session) =>
     session
       .turns(20)
@@ -220,7 +220,7 @@ test("what the model no longer sees is marked, also pages back", () => {
   ).toEqual(["Question 1", "Half"]);
 });
 
-test("mending closes open calls and says so, once, without touching what is there", () => {
+test("a repair closes unfinished tool calls and adds one notice, without changing existing entries", () => {
   const { journal, path, items } = open((session) =>
     session.user("Go").reply([{ type: "toolCall", id: "open", name: "bash", arguments: {} }]),
   );
@@ -234,7 +234,7 @@ test("mending closes open calls and says so, once, without touching what is ther
   expect(readFileSync(path, "utf8").startsWith(before)).toBe(true);
 });
 
-test("going back keeps the old branch, and the tree shows both", async () => {
+test("going back to an earlier entry keeps the old branch, and the tree shows both", async () => {
   const { journal, path, texts } = open((session) => session.turns(2));
   expect(await journal.tree!.goTo(path, "e5")).toBe("Question 2");
   expect(texts()).toEqual(turns(1));
@@ -249,7 +249,7 @@ test("going back keeps the old branch, and the tree shows both", async () => {
   await expect(journal.tree!.goTo(path, "missing")).rejects.toThrow("no message missing");
 });
 
-test("a fork holds one branch under a new id, and leaves its source as it was", async () => {
+test("a fork holds one branch under a new id, and leaves its source unchanged", async () => {
   const { journal, path, texts } = open((session) => session.turns(3));
   const before = readFileSync(path, "utf8");
   const into = { id: "copy", cwd: "/project", title: "A fork" };
@@ -260,7 +260,7 @@ test("a fork holds one branch under a new id, and leaves its source as it was", 
   expect(readFileSync(path, "utf8")).toBe(before);
 });
 
-test("the trash gives back the same bytes, and never overwrites another file", async () => {
+test("the trash restores the same bytes, and never overwrites another file", async () => {
   const { journal, path, folder } = open((session) => session.turns(1));
   const [before, bin] = [readFileSync(path, "utf8"), join(folder, "bin/one")];
   await journal.trash(path, bin);
@@ -272,13 +272,13 @@ test("the trash gives back the same bytes, and never overwrites another file", a
   await expect(journal.restore(path, bin)).rejects.toThrow("Another file");
 });
 
-test("a diff too long to send whole still has the right counts", () => {
+test("a diff too long to send in full still has the right line counts", () => {
   const diff = `${"+1 added line\n".repeat(3000)}-1 removed`;
   const { items } = open((session) => session.user("Go").tool("edit", { path: "a" }, "Done", { details: { diff } }));
   expect(items()[1]).toMatchObject({ changes: { added: 3000, removed: 1 } });
 });
 
-test("a prompt has the mode that it ran in, also in a fork, when that was chosen on another branch", async () => {
+test("a prompt keeps the mode that it ran in, also in a fork, even if that mode was chosen on another branch", async () => {
   const { journal, path, folder, items } = open((session) =>
     session
       .user("First")

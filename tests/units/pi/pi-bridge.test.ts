@@ -8,7 +8,7 @@ const after = (...events: RuntimeEvent[]): LiveState => sharedSession.protocol.f
 const turnEvents = (state: LiveState, awaited?: string): RuntimeEvent[] =>
   replayOf(state, awaited).filter(({ type }) => type.startsWith("turn-"));
 
-test("a late watcher reads the journal up to what is still open, and gets the rest as it stands", () => {
+test("a late watcher reads the journal up to the first unfinished item, and gets the rest in its current state", () => {
   const running = called("run", "tool", { status: "running" });
   const state = after(
     { type: "turn-started", turn: "one" },
@@ -27,7 +27,7 @@ test("a late watcher reads the journal up to what is still open, and gets the re
   ]);
 });
 
-test("a snapshot ends the awaited turn unless it still runs: as it ended, or as lost", () => {
+test("a snapshot ends the awaited turn with its outcome, or as interrupted if it is unknown, unless it is still running", () => {
   const ended = { type: "turn-ended", turn: "one", outcome: { kind: "completed" } } as const;
   const started = { type: "turn-started", turn: "two" } as const;
   expect(turnEvents(after(ended, started), "one")).toEqual([ended, started]);

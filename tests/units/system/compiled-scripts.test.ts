@@ -24,7 +24,7 @@ function built() {
   return { cache, write, start, kept: () => readdirSync(cache) };
 }
 
-test("a later start runs from the kept code, and writes nothing", () => {
+test("a later start runs from the cached code, and writes nothing", () => {
   const { cache, start, kept } = built();
   expect(start()).toBe("chunk.cjs one");
   expect(kept()).toHaveLength(2);
@@ -32,7 +32,7 @@ test("a later start runs from the kept code, and writes nothing", () => {
   expect(kept()).toEqual([]);
 });
 
-test("another build of the same length runs as written, and the old one's code goes", () => {
+test("a different build of the same length does not use the old cached code, which is deleted", () => {
   const { write, start, kept } = built();
   start();
   write("two");
@@ -42,7 +42,7 @@ test("another build of the same length runs as written, and the old one's code g
   expect(kept()).toHaveLength(2);
 });
 
-test("damaged code is replaced, and a folder that cannot be written stops nothing", () => {
+test("a damaged cache is replaced, and a cache folder that is not writable does not prevent a start", () => {
   const { cache, start, kept } = built();
   start();
   const file = join(cache, kept()[0]!);

@@ -16,7 +16,7 @@ import { scratchFolder } from "../../support/scratch.ts";
 const place = { stateFolder: "/s", digest: "0123abcd", isDefaultFolder: true, home: "/h", uid: 501, env: {} };
 const definition = { runner: "/node", cli: "/tau.js", env: {} };
 
-test("on Windows the registry's PATH comes first, under one name, with each folder once", () => {
+test("on Windows the registry's PATH comes first, under one variable name, and lists each folder once", () => {
   const own = { Path: "c:\\windows\\;C:\\Own;", TEMP: "T" };
   expect(withRegistryPath(own, "C:\\Windows;;C:\\New\r\n")).toEqual({ TEMP: "T", PATH: "C:\\Windows;C:\\New;C:\\Own" });
   expect(withRegistryPath(own, "").PATH).toBe("c:\\windows\\;C:\\Own");
@@ -28,11 +28,11 @@ test.for([
   ["C:\\Repo", "C:\\", true],
   ["C:\\Repository", "C:\\Repo", false],
   ["D:\\Repo", "C:\\Repo", false],
-] as const)("on Windows, %s within %s is %s", ([path, folder, within]) => {
+] as const)("on Windows, %s is inside %s: %s", ([path, folder, within]) => {
   expect(isWithinOnWindows(path, folder)).toBe(within);
 });
 
-test("Windows' own programs are named by their full path, and a terminal there is PowerShell", () => {
+test("Windows system programs are started by their full path, and the terminal's shell is PowerShell", () => {
   const env = { SYSTEMROOT: "D:\\Win", SHELL: "/usr/bin/bash" };
   const builtIn = "D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe";
   expect(treeKillCommand(env, 7)).toEqual(["D:\\Win\\System32\\taskkill.exe", "/PID", "7", "/T", "/F"]);
@@ -46,7 +46,7 @@ test("Windows' own programs are named by their full path, and a terminal there i
   ]);
 });
 
-test("nothing on PowerShell's command line has a double quote or a line end, which it would misread", () => {
+test("PowerShell's command line contains no double quote or line break, which it would misread", () => {
   const text = 'echo "a"\necho b';
   const words = [
     ...scriptCommand("win32", {}, text).argv,
@@ -58,7 +58,7 @@ test("nothing on PowerShell's command line has a double quote or a line end, whi
   expect(words.join()).not.toMatch(/["\n]/);
 });
 
-test("a service is given what the host reads, and no key", () => {
+test("a service gets the variables that the host reads, but no API key", () => {
   const env = {
     PATH: "/bin",
     TAU_OFFLINE: "1",
@@ -73,7 +73,7 @@ test("a service is given what the host reads, and no key", () => {
   });
 });
 
-test("a path that a manager would misread is refused", () => {
+test("a path that a service manager would misread is refused", () => {
   for (const manager of [systemd, launchd, taskScheduler])
     expect(() => manager(place).files({ ...definition, cli: "/a\nExecStartPost=/b" })).toThrow("control character");
   const odd = { ...place, stateFolder: "C:\\%temp%\\s", env: { TEMP: "T" } };
@@ -98,7 +98,7 @@ test("a program is never found relative to the current folder", () => {
   expect(findProgram("agent", { PATH: `${near}:${bin}` })).toBe(join(bin, "agent"));
 });
 
-test("a program past its deadline ends with what it started", async () => {
+test("a program that exceeds its deadline is killed with its child processes", async () => {
   const { failure, stdout } = await runProgram(["sh", "-c", "sleep 600 & echo $!; wait"], { deadlineMs: 400 });
   expect(failure).toBe("deadline");
   await expect.poll(() => (stdout ? birthOf(Number(stdout)) : undefined), { timeout: 30_000 }).toBeUndefined();

@@ -12,16 +12,13 @@ const BACKGROUND = '(until test -e go || ! test -d "$PWD"; do sleep 0.05; done; 
 test.each([
   [0, undefined],
   [3, "failed"],
-])(
-  "a program that exits with %i is reported so while its background process holds the pipes",
-  async (code, failure) => {
-    const cwd = scratchFolder();
-    const result = await runProgram(["sh", "-c", `${BACKGROUND} echo done; exit ${code}`], { cwd, deadlineMs: 20_000 });
-    expect(result).toEqual({ stdout: "done\n", stderr: "", failure, how: `ended with code ${code}` });
-    writeFileSync(join(cwd, "go"), "");
-    await expect.poll(() => existsSync(join(cwd, "survived"))).toBe(true);
-  },
-);
+])("a program's exit code %i is reported even while its background process holds the pipes", async (code, failure) => {
+  const cwd = scratchFolder();
+  const result = await runProgram(["sh", "-c", `${BACKGROUND} echo done; exit ${code}`], { cwd, deadlineMs: 20_000 });
+  expect(result).toEqual({ stdout: "done\n", stderr: "", failure, how: `ended with code ${code}` });
+  writeFileSync(join(cwd, "go"), "");
+  await expect.poll(() => existsSync(join(cwd, "survived"))).toBe(true);
+});
 
 test("all that a program printed is kept, though its background process holds the pipes", async () => {
   const cwd = scratchFolder();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isOlder } from "../../../machines/versions.ts";
 
-test("versions are in the order of semantic versioning", () => {
+test("versions are ordered by semantic versioning", () => {
   const pre = ["alpha", "alpha.1", "alpha.beta", "beta", "beta.2", "beta.11", "rc.1"].map((name) => `1.0.0-${name}`);
   const versions = ["0.9.0", "0.170.0", ...pre, "1.0.0", "1.0.1-0", "2.1.350", "2.1.1000"];
   for (const [at, version] of versions.entries())

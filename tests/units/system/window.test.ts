@@ -7,7 +7,7 @@ import { placeWindow, remembered, zoomed } from "../../../machines/window/placem
 import { notesOf } from "../../../machines/window/release-notes.ts";
 import { sandboxProfile } from "../../../machines/window/sandbox-profile.ts";
 
-test("the page's scheme serves the built page and shared files, and the kits' only kits", () => {
+test("the page's URL scheme serves the built page and shared files, and the kits' scheme serves only kits", () => {
   expect(sourceOf("tau-app://page/?thread=1")).toEqual({ from: "page", path: "index.html" });
   expect(sourceOf("tau-app://page/assets/a-B_1.js")).toEqual({ from: "page", path: "assets/a-B_1.js" });
   expect(sourceOf("tau-app://page/shared/x/a%20b.pdf")).toEqual({ from: "shared", path: "/shared/x/a%20b.pdf" });
@@ -23,7 +23,7 @@ test("the page's scheme serves the built page and shared files, and the kits' on
   expect(PAGE_CSP).toContain("script-src 'self' tau-ext://kits;");
 });
 
-test("only web and mail addresses leave for the system", () => {
+test("only web and mail addresses are passed to the system to open", () => {
   const host = "http://127.0.0.1:1";
   for (const address of ["https://a.invalid/", "http://a.invalid/", "mailto:a@b.invalid"])
     expect(externalAddress(address, host)).toBe(address);
@@ -32,7 +32,7 @@ test("only web and mail addresses leave for the system", () => {
   expect(externalAddress("tau-app://page/shared/x/a.pdf", host)).toBe(`${host}/shared/x/a.pdf`);
 });
 
-test("a window opens wholly on a screen, and where it was if it fitted there", async () => {
+test("a window opens fully on a screen, at its previous position if it fits there", async () => {
   const screens = [
     { x: 0, y: 25, width: 1440, height: 875 },
     { x: -1920, y: 0, width: 1920, height: 1080 },
@@ -52,7 +52,7 @@ test("a window opens wholly on a screen, and where it was if it fitted there", a
   expect(placeWindow(last, screens[0]!, [screens[0]!])).toEqual({ x: 270, y: 112, width: 900, height: 700 });
 });
 
-test("a damaged stored value is dropped alone, and the zoom stays in its range", () => {
+test("a damaged stored value is dropped without affecting the others, and the zoom stays in its range", () => {
   expect(remembered.parse({ bounds: { x: "a" }, zoom: 40, search: "//a", maximized: true })).toEqual({
     maximized: true,
     zoom: 1,
@@ -63,7 +63,7 @@ test("a damaged stored value is dropped alone, and the zoom stays in its range",
   ]);
 });
 
-test("release notes are one version's section", () => {
+test("release notes are the changelog section of one version", () => {
   const changelog = "# Changelog\r\n\r\n## 1.2.10\r\n\r\nTen.\r\n\r\n## 1.2.1 (May)\r\n\r\nOne.\r\n### Fixes\r\n";
   expect(["1.2.10", "1.2.1", "1.2"].map((version) => notesOf(changelog, version))).toEqual([
     "Ten.",
@@ -72,7 +72,7 @@ test("release notes are one version's section", () => {
   ]);
 });
 
-test("the quit chord leaves Ctrl+Q to terminals, and a right click on nothing opens nothing", () => {
+test("the quit chord leaves Ctrl+Q to terminals, and a right click on empty space opens no menu", () => {
   const press = { key: "q", meta: false, control: false, shift: false, alt: false };
   const presses = [{ meta: true }, { control: true }, { control: true, shift: true }, { meta: true, shift: true }];
   expect(presses.map((held) => isQuitChord({ ...press, ...held }, true))).toEqual([true, false, false, false]);
@@ -84,7 +84,7 @@ test("the quit chord leaves Ctrl+Q to terminals, and a right click on nothing op
   ).toEqual(["Copy Link", "separator", "copy"]);
 });
 
-test("what Electron and an AppImage add reaches no shell", () => {
+test("variables that Electron and an AppImage add do not reach any shell", () => {
   const launched = {
     ELECTRON_RUN_AS_NODE: "1",
     APPIMAGE: "/home/a/Tau.AppImage",
