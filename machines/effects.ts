@@ -1,6 +1,7 @@
 // A machine declares each of its effects once, with `action`, `task` or `resource`. `createActorWith` supplies them all.
 import {
   type Actor,
+  type AnyActor,
   type AnyStateMachine,
   type CallbackActorLogic,
   createActor,
@@ -66,29 +67,33 @@ type ActionsOf<Actions> = {
 
 /** Only a resource has `undefined` as its output. */
 type ActorsOf<Actors, Event> = {
-  [Name in keyof Actors]: [OutputFrom<Actors[Name]>] extends [undefined]
-    ? (send: (event: Event) => void, input: InputFrom<Actors[Name]>) => (() => void) | void
-    : (input: InputFrom<Actors[Name]>, signal: AbortSignal) => Promise<OutputFrom<Actors[Name]>>;
+  [Name in keyof Actors]: Actors[Name] extends AnyStateMachine
+    ? (input: InputFrom<Actors[Name]>, child: Actor<Actors[Name]>) => EffectsOf<Actors[Name]>
+    : [OutputFrom<Actors[Name]>] extends [undefined]
+      ? (send: (event: Event) => void, input: InputFrom<Actors[Name]>) => (() => void) | void
+      : (input: InputFrom<Actors[Name]>, signal: AbortSignal) => Promise<OutputFrom<Actors[Name]>>;
 };
 
-/** The functions that a machine's effects need. A resource's returns the function that releases it. */
+/**
+ * The functions that a machine's effects need. A resource's returns the function that releases it.
+ * A child machine's is called each time that one is invoked or spawned, and returns that child's effects.
+ */
 export type EffectsOf<Machine extends AnyStateMachine> = ActionsOf<Provided<Machine, "actions">> &
   ActorsOf<Provided<Machine, "actors">, EventFromLogic<Machine>>;
+
+type ChildOf<Machine extends AnyStateMachine> = Provided<Machine, "actors">[keyof Provided<Machine, "actors">];
+type DelayNameOf<Logic> = Logic extends AnyStateMachine ? keyof Provided<Logic, "delays"> : never;
 
 export interface ActorSetup<Machine extends AnyStateMachine> {
   readonly input?: InputFrom<Machine>;
   /** The real clock unless given. */
   readonly clock?: Clock;
-  /** For delays that the machine cannot know itself, such as one from the settings. */
-  readonly delays?: Partial<Provided<Machine, "delays">>;
+  /** For delays that the machine or its children cannot know themselves, such as one from the settings. */
+  readonly delays?: Partial<Provided<Machine, "delays"> & Record<DelayNameOf<ChildOf<Machine>>, () => number>>;
 }
 
-/** Creates the machine's actor with those effects. It is not started yet. */
-export function createActorWith<Machine extends AnyStateMachine>(
-  machine: Machine,
-  effects: NoInfer<EffectsOf<Machine>>,
-  { input, clock, delays }: NoInfer<ActorSetup<Machine>> = {},
-): Actor<Machine> {
+/** Returns the machine with those effects in place of its declarations. */
+export function withEffects(machine: AnyStateMachine, effects: object, delays?: object): AnyStateMachine {
   const given = effects as Record<string, (...args: unknown[]) => unknown>;
   const actions: Record<string, unknown> = {};
   const actors: Record<string, unknown> = {};
@@ -99,7 +104,29 @@ export function createActorWith<Machine extends AnyStateMachine>(
     if (kind === "action") actions[name] = (_: unknown, params: unknown) => call(params);
     if (kind === "task") actors[name] = fromPromise((run) => call(run.input, run.signal) as Promise<unknown>);
     if (kind === "resource") actors[name] = fromCallback((held) => call(held.sendBack, held.input) as () => void);
+    if ("provide" in standIn) {
+      const child = standIn as AnyStateMachine;
+      // A snapshot carries its machine, so the effects that the first one gets apply to all that follow.
+      const getInitialSnapshot: AnyStateMachine["getInitialSnapshot"] = (scope, input) =>
+        withEffects(child, call(input, scope.self) as object, delays).getInitialSnapshot(scope, input);
+      actors[name] = Object.assign(Object.create(child) as AnyStateMachine, { getInitialSnapshot });
+    }
   }
-  const provided = machine.provide({ actions, actors, delays } as never);
-  return createActor(provided, { input, ...(clock && { clock }) }) as Actor<Machine>;
+  return machine.provide({ actions, actors, delays } as never);
+}
+
+/** Creates the machine's actor with those effects. It is not started yet. */
+export function createActorWith<Machine extends AnyStateMachine>(
+  machine: Machine,
+  effects: NoInfer<EffectsOf<Machine>>,
+  { input, clock, delays }: NoInfer<ActorSetup<Machine>> = {},
+): Actor<Machine> {
+  return createActor(withEffects(machine, effects, delays), { input, ...(clock && { clock }) }) as Actor<Machine>;
+}
+
+/** Stops an actor and all below it. XState leaves the children of an actor that threw running. */
+export function stopTree(actor: AnyActor): void {
+  const { status, children = {} } = actor.getSnapshot() as { status: string; children?: Record<string, AnyActor> };
+  if (status === "active") actor.send({ type: "xstate.stop" });
+  for (const child of Object.values(children)) stopTree(child);
 }

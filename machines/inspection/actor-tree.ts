@@ -1,9 +1,16 @@
-import type { AnyActor, AnyMachineSnapshot, AnyStateMachine, StateValue } from "xstate";
+import {
+  type AnyActor,
+  type AnyEventObject,
+  type AnyMachineSnapshot,
+  type AnyStateMachine,
+  isMachineSnapshot,
+  type StateValue,
+} from "xstate";
 import type { ActorSummary, RecordedEvent } from "../protocol/inspector.ts";
 
 const KEPT_EVENTS = 40;
 
-/** Puts an actor into the Inspector's tree, until it stops. */
+/** Puts an actor into the Inspector's tree, with the machines that it invokes or spawns, each until it stops. */
 export type Inspect = (path: string, actor: AnyActor, label?: () => string) => void;
 
 export interface Inspected {
@@ -37,20 +44,17 @@ export class ActorTree {
   readonly #actors = new Map<string, Inspected>();
   readonly #listeners = new Set<() => void>();
 
-  readonly add: Inspect = (path, actor, label) => {
-    const events: RecordedEvent[] = [];
-    this.#actors.set(path, { actor, label, events });
-    actor.system.inspect((seen) => {
-      if (seen.type !== "@xstate.snapshot" || seen.actorRef !== actor) return;
-      const { event, snapshot } = seen;
-      const [seq, state] = [
-        (events.at(-1)?.seq ?? 0) + 1,
-        stateOf((snapshot as AnyMachineSnapshot).value as StateValue),
-      ];
-      if (events.push({ seq, at: Date.now(), type: event.type, facts: factsOf(event), state }) > KEPT_EVENTS)
-        events.shift();
-      if (snapshot.status !== "active" && this.#actors.get(path)?.actor === actor) this.#actors.delete(path);
-      this.#changed();
+  readonly add: Inspect = (rootPath, root, label) => {
+    const pathOf = (actor: AnyActor | undefined): string | undefined => {
+      if (actor === root) return rootPath;
+      const above = actor && pathOf(actor._parent as AnyActor | undefined);
+      return above && `${above}/${actor.id}`;
+    };
+    this.#actors.set(rootPath, { actor: root, label, events: [] });
+    root.system.inspect((seen) => {
+      if (seen.type !== "@xstate.snapshot" || !isMachineSnapshot(seen.snapshot)) return;
+      const path = pathOf(seen.actorRef as AnyActor);
+      if (path) this.#record(path, seen.actorRef as AnyActor, seen.event);
     });
     this.#changed();
   };
@@ -72,6 +76,25 @@ export class ActorTree {
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  #record(path: string, actor: AnyActor, event: AnyEventObject): void {
+    const { status, value } = actor.getSnapshot() as { status: string; value: StateValue };
+    if (event.type === "xstate.init" && this.#actors.get(path)?.actor !== actor)
+      this.#actors.set(path, { actor, events: [] });
+    const known = this.#actors.get(path);
+    if (known?.actor !== actor) return;
+    const seq = (known.events.at(-1)?.seq ?? 0) + 1;
+    known.events.push({
+      seq,
+      at: Date.now(),
+      type: event.type,
+      facts: factsOf(event),
+      state: stateOf(value),
+    });
+    if (known.events.length > KEPT_EVENTS) known.events.shift();
+    if (status !== "active") this.#actors.delete(path);
+    this.#changed();
   }
 
   #changed(): void {

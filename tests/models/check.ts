@@ -7,6 +7,7 @@ import {
   type InspectionEvent,
 } from "xstate";
 import { getStateNodes } from "xstate/graph";
+import { stopTree } from "../../machines/effects.ts";
 import { Random } from "../support/random.ts";
 import { conditions, type Model, type Step } from "./model.ts";
 import { causeOf, type Names, Run } from "./run.ts";
@@ -47,7 +48,9 @@ function nameOf(transition: AnyTransitionDefinition): string {
 }
 
 function describe(event: AnyEventObject): string {
-  return event.task || event.delay || Object.keys(event).length === 1 ? causeOf(event) : JSON.stringify(event);
+  return event.task || event.delay || Object.keys(event).length === 1
+    ? causeOf(event) + (event.output ? ` with ${JSON.stringify(event.output)}` : "")
+    : JSON.stringify(event);
 }
 
 function deadEnd(graph: Map<string, State>, isGoal: (snapshot: AnyMachineSnapshot) => boolean): string | undefined {
@@ -123,8 +126,7 @@ class Checker {
     way: AnyEventObject[],
     choose: (state: State) => AnyEventObject | undefined,
   ): Promise<void> {
-    const run = new Run(this.#model, input, this.names);
-    if (!this.#isForMutant) run.actor.system.inspect(this.inspect);
+    const run = new Run(this.#model, input, this.names, this.#isForMutant ? undefined : this.inspect);
     const path: AnyEventObject[] = [];
     const fail = (sentence: string, why = ""): void => {
       if (!this.broken.has(sentence)) this.broken.set(sentence, `${why} after: ${path.map(describe).join(", ")}`);
@@ -155,7 +157,7 @@ class Checker {
     } catch (error) {
       fail(RUNS_CLEANLY, String(error));
     }
-    run.actor.stop();
+    stopTree(run.actor);
   }
 
   #judge(step: Step, fail: (sentence: string, why?: string) => void): void {
@@ -184,7 +186,8 @@ export async function check(model: Model): Promise<Verdict> {
   const checker = new Checker(model, false);
   const { machine, tasks = [], resources = [], sentBy = {} } = model;
   // An actor takes its first transitions as it is made, before anyone can listen.
-  for (const input of model.inputs ?? [undefined]) createActor(machine, { input, inspect: checker.inspect });
+  if (model.create)
+    for (const input of model.inputs ?? [undefined]) createActor(machine, { input, inspect: checker.inspect });
   await explore(model, checker);
   const taken = new Set([...checker.taken].map(nameOf));
   const { asked, seen } = checker.names;

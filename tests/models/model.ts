@@ -3,7 +3,10 @@ import type { AnyActor, AnyEventObject, AnyMachineSnapshot, AnyStateMachine } fr
 import type { ManualClock } from "../support/manual-clock.ts";
 
 export interface Effect {
-  /** An effect's name; for a task's end `name done` or `name failed`, and for a resource's `name released`. */
+  /**
+   * An effect's name; for a task's end `name done` or `name failed`, and for a resource's `name released`.
+   * An event for another actor is `TYPE to parent`, `TYPE to ID` or `TYPE emitted`, with the event as its argument.
+   */
   readonly name: string;
   readonly args: any[];
 }
@@ -51,6 +54,13 @@ export interface Model {
   /** The effects that return a promise, and those that return the function that releases them. */
   readonly tasks?: readonly string[];
   readonly resources?: readonly string[];
+  /** What a task can return. It returns nothing unless it is listed. */
+  readonly outputs?: Readonly<Record<string, readonly unknown[]>>;
+  /**
+   * The system ids of the actors beside this one that it sends events to. Those, its parent and its child machines
+   * are replaced by stand-ins that only record. A child is seen as a resource, and can also end if it is listed as a task.
+   */
+  readonly siblings?: readonly string[];
   /** Events that a resource sends, through the function that it was given. */
   readonly sentBy?: Readonly<Record<string, string>>;
   /** The part of the context that tells states apart. Without it, all of the context does. */

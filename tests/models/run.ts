@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
-import { type AnyActor, type AnyEventObject, type AnyMachineSnapshot, getNextTransitions } from "xstate";
-import { createActorWith } from "../../machines/effects.ts";
+import {
+  type AnyActor,
+  type AnyActorLogic,
+  type AnyEventObject,
+  type AnyMachineSnapshot,
+  createActor,
+  fromCallback,
+  getNextTransitions,
+  type InspectionEvent,
+  StateMachine,
+} from "xstate";
+import { withEffects } from "../../machines/effects.ts";
 import { flush, ManualClock } from "../support/manual-clock.ts";
 import type { Effect, Model, Step } from "./model.ts";
 
@@ -22,21 +32,59 @@ export class Run {
   readonly #effects: Effect[] = [];
   /** The effects and the events, in order. */
   readonly #history: Effect[] = [];
-  readonly #tasks = new Map<string, PromiseWithResolvers<void>>();
+  readonly #tasks = new Map<string, Pick<PromiseWithResolvers<unknown>, "resolve" | "reject">>();
   readonly #held = new Map<string, unknown[]>();
   #delays: string[] = [];
   #active: string[] = [];
 
-  constructor(model: Model, input: unknown, names: Names) {
+  constructor(model: Model, input: unknown, names: Names, inspect?: (event: InspectionEvent) => void) {
     this.#model = model;
     this.#input = input;
     this.#names = names;
     const effects = new Proxy({}, { get: (_, name: string) => this.#call.bind(this, name) });
-    this.actor =
-      model.create?.(effects as never, this.#clock, input as never) ??
-      createActorWith(model.machine, effects as never, { clock: this.#clock, input, delays: model.delays });
+    const created = model.create?.(effects as never, this.#clock, input as never);
+    if (inspect) created?.system.inspect(inspect);
+    this.actor = created ?? this.#amongStandIns(effects, inspect);
+    this.actor.on("*", (event) => this.#effect(`${event.type} emitted`, [event]));
     // The error is thrown from the step that caused it.
     this.actor.subscribe({ error: () => {} });
+  }
+
+  #amongStandIns(effects: object, inspect?: (event: InspectionEvent) => void): AnyActor {
+    const { machine, delays, siblings = [] } = this.#model;
+    const recorder = (id: string) => fromCallback(({ receive }) => receive((event) => this.#received(id, event)));
+    const parent = createActor(recorder("parent"), { clock: this.#clock, inspect }).start();
+    for (const systemId of siblings) createActor(recorder(systemId), { parent, systemId }).start();
+    const children = Object.entries(machine.implementations.actors).flatMap(([name, logic]) =>
+      logic instanceof StateMachine ? [[name, this.#childStandIn(name)]] : [],
+    );
+    const provided = withEffects(machine, effects, delays);
+    Object.assign(provided.implementations.actors, Object.fromEntries(children));
+    return createActor(provided, { parent, input: this.#input });
+  }
+
+  #childStandIn(name: string): AnyActorLogic {
+    return {
+      getInitialSnapshot: (_, input) => ({ status: "active", input }),
+      getPersistedSnapshot: (snapshot) => snapshot,
+      start: ({ input }, { self }) => {
+        this.#effect(name, [input]);
+        this.#tasks.set(name, {
+          resolve: (output) => self.send({ type: "xstate.ended", status: "done", output }),
+          reject: (error) => self.send({ type: "xstate.ended", status: "error", error }),
+        });
+      },
+      transition: (snapshot, event, { self }) => {
+        if (event.type === "xstate.ended") return { ...snapshot, ...event };
+        if (event.type !== "xstate.stop") return (this.#received(self.id, event), snapshot);
+        this.#effect(`${name} released`, []);
+        return { ...snapshot, status: "stopped" };
+      },
+    };
+  }
+
+  #received(id: string, event: AnyEventObject): void {
+    if (!event.type.startsWith("xstate.")) this.#effect(`${event.type} to ${id}`, [event]);
   }
 
   /** What can happen next: a timer fires, a task ends either way, or an event arrives. */
@@ -47,8 +95,15 @@ export class Run {
     return [
       ...this.#delays.map((delay) => ({ type: `xstate.after.${delay}`, delay })),
       ...tasks.flatMap((task) => [
-        { type: `xstate.done.${task}`, task },
-        { type: `xstate.error.${task}`, task, error: new Error("It went wrong.") },
+        ...(this.#model.outputs?.[task] ?? [undefined]).map((output) => ({
+          type: `xstate.done.${task}`,
+          task,
+          output,
+        })),
+        // A child machine's throw fails its parent, which is left to the supervisor.
+        ...(this.#model.machine.implementations.actors[task] instanceof StateMachine
+          ? []
+          : [{ type: `xstate.error.${task}`, task, error: new Error("It went wrong.") }]),
       ]),
       ...this.#model.events(snapshot),
     ];
@@ -71,7 +126,7 @@ export class Run {
     else if (event.task) {
       this.#effect(cause, []);
       if (event.error) this.#tasks.get(event.task)!.reject(event.error);
-      else this.#tasks.get(event.task)!.resolve();
+      else this.#tasks.get(event.task)!.resolve(event.output);
       await flush();
     } else if (event.delay) this.#clock.fireNext();
     else if (sender) (sender[0] as (event: AnyEventObject) => void)(event);
@@ -136,7 +191,11 @@ export class Run {
     this.#active = [...invoked, ...this.#delays.map((delay) => `after ${delay}`)];
     for (const name of this.#active) this.#names.seen.add(name);
     const resources = invoked.filter((name) => this.#model.resources?.includes(name));
-    assert.equal([...this.#held.keys()].join(), resources.join(), "A resource is held by no state.");
+    assert.equal(
+      [...this.#held.keys()].toSorted().join(),
+      resources.toSorted().join(),
+      "A resource is held by no state.",
+    );
     assert.equal(this.#clock.timers.size, this.#delays.length, "A timer belongs to no state.");
   }
 
