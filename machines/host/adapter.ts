@@ -1,26 +1,36 @@
-import { assign, setup } from "xstate";
-import { action, task } from "../effects.ts";
-import { CONVERSATION_LOST } from "../protocol/agent.ts";
+import { and, assign, setup } from "xstate";
+import { action, required, task } from "../effects.ts";
+import { CONVERSATION_LOST, type Launch } from "../protocol/agent.ts";
 import type { Outcome } from "../protocol/prompt.ts";
+import type { Answer, Question } from "../protocol/question.ts";
 import { messageOf, Refusal } from "../protocol/refusal.ts";
+import type { DeliveredPrompt } from "../protocol/runtime.ts";
+
+/** How the program is started. It has to be restarted when `fingerprint` changes. */
+interface Setup {
+  readonly start: { readonly launch: Launch };
+  readonly fingerprint: string;
+}
 
 interface Context {
-  /** There is a conversation to take up again. */
-  readonly resumes: boolean;
+  readonly setup?: Setup;
+  readonly turn: string;
   /** The approvals and questions that the program waits for. */
   readonly asked: readonly string[];
   /** The program may have work that an interrupt does not reach. */
-  readonly sweeps: boolean;
+  readonly needsKill: boolean;
   readonly outcome?: Outcome;
 }
 
 export type AdapterEvent =
-  /** `outdated`: the program was started with another set-up. */
-  | { type: "prepare"; resumes: boolean; outdated: boolean }
-  | { type: "run" | "steer" | "began" }
-  | { type: "stop"; sweeps: boolean }
-  | { type: "requested" | "answered"; id: string }
-  | { type: "ended"; outcome: Outcome; sweeps?: boolean }
+  | { type: "prepare"; setup: Setup }
+  | { type: "run" | "steer"; prompt: DeliveredPrompt }
+  | { type: "stop"; needsKill: boolean }
+  | { type: "answer"; id: string; answer: Answer }
+  | { type: "question-asked"; question: Question }
+  | { type: "turn-started"; turn: string }
+  /** Without `turn`, it is about the current turn. */
+  | { type: "turn-ended"; turn?: string; outcome: Outcome; needsKill?: boolean }
   | { type: "exited"; reason: string };
 
 const failed = {
@@ -38,42 +48,42 @@ const failed = {
 export const adapterMachine = setup({
   types: { context: {} as Context, events: {} as AdapterEvent },
   actions: {
-    notePrepare: assign({ resumes: ({ event }) => event.type === "prepare" && event.resumes }),
-    noteRequest: assign({ asked: ({ context }, { id }: { id: string }) => [...context.asked, id] }),
-    noteAnswer: assign({ asked: ({ context }, { id }: { id: string }) => context.asked.filter((o) => o !== id) }),
-    forgetRequests: assign({ asked: [] }),
-    deliver: action(),
-    steer: action(),
+    noteSetup: assign((_, { setup: given }: { setup: Setup }) => ({ setup: given })),
+    noteTurn: assign((_, turn: string) => ({ turn })),
+    useConversation: action<string>(),
+    run: action<DeliveredPrompt>(),
+    steer: action<DeliveredPrompt>(),
     interrupt: action(),
-    show: action<string>(),
-    reply: action<string>(),
+    show: action<Question>(),
+    answer: action<{ id: string; answer: Answer }>(),
     /** Denies the program's open requests, and removes their cards. */
     dismiss: action<readonly string[]>(),
     reportPrepared: action(),
     reportFailed: action<{ reason: string; lost: boolean }>(),
-    reportBegan: action(),
-    reportEnded: action<Outcome>(),
-    reportDied: action<string>(),
+    reportTurnStarted: action<string>(),
+    reportTurnEnded: action<{ turn: string; outcome: Outcome }>(),
+    reportExited: action<string>(),
   },
-  actors: { greet: task(), create: task(), resume: task(), retire: task() },
+  actors: { greet: task<Setup["start"]>(), open: task<undefined, string>(), retire: task() },
   guards: {
-    resumes: ({ context }) => context.resumes,
-    isOutdated: ({ event }) => event.type === "prepare" && event.outdated,
-    sweeps: ({ context, event }) => context.sweeps || (event.type === "ended" && event.sweeps === true),
-    isAsked: ({ context, event }) => event.type === "answered" && context.asked.includes(event.id),
+    isOutdated: ({ context, event }) =>
+      event.type === "prepare" && event.setup.fingerprint !== context.setup?.fingerprint,
+    isCurrentTurn: ({ context, event }) => event.type === "turn-ended" && (event.turn ?? context.turn) === context.turn,
+    needsKill: ({ context, event }) => context.needsKill || (event.type === "turn-ended" && event.needsKill === true),
+    isAsked: ({ context, event }) => event.type === "answer" && context.asked.includes(event.id),
     someAreAsked: ({ context }) => context.asked.length > 0,
     noneIsAsked: ({ context }) => context.asked.length === 0,
   },
   delays: { handshakeDeadline: 60_000 },
 }).createMachine({
   id: "adapter",
-  context: { resumes: false, asked: [], sweeps: false },
+  context: { turn: "", asked: [], needsKill: false },
   initial: "down",
-  on: { requested: { actions: { type: "dismiss", params: ({ event }) => [event.id] } } },
+  on: { "question-asked": { actions: { type: "dismiss", params: ({ event }) => [event.question.id] } } },
   states: {
     down: {
       description: "No program runs. The next prompt starts one.",
-      on: { prepare: { target: "starting", actions: "notePrepare" } },
+      on: { prepare: { target: "starting", actions: { type: "noteSetup", params: ({ event }) => event } } },
     },
     starting: {
       initial: "greeting",
@@ -82,7 +92,8 @@ export const adapterMachine = setup({
           description: "Waiting for the program to start and shake hands.",
           invoke: {
             src: "greet",
-            onDone: [{ guard: "resumes", target: "resuming" }, { target: "creating" }],
+            input: ({ context }) => required(context.setup).start,
+            onDone: "opening",
             onError: failed,
           },
           after: {
@@ -98,54 +109,83 @@ export const adapterMachine = setup({
             },
           },
         },
-        creating: { invoke: { src: "create", onDone: "#adapter.up.prepared", onError: failed } },
         /** A conversation that is lost is never replaced by a new one here. That is the user's choice. */
-        resuming: { invoke: { src: "resume", onDone: "#adapter.up.prepared", onError: failed } },
+        opening: {
+          description: "Waiting for the program to resume the conversation, or to create the first one.",
+          invoke: {
+            src: "open",
+            onDone: {
+              target: "#adapter.up.prepared",
+              actions: { type: "useConversation", params: ({ event }) => event.output },
+            },
+            onError: failed,
+          },
+        },
       },
     },
     up: {
       initial: "prepared",
-      on: { exited: { target: "dead", actions: { type: "reportDied", params: ({ event }) => event.reason } } },
+      on: { exited: { target: "dead", actions: { type: "reportExited", params: ({ event }) => event.reason } } },
       states: {
         prepared: { entry: "reportPrepared", always: "ready" },
         ready: {
           description: "Waiting for a prompt.",
           on: {
             prepare: [
-              { guard: "isOutdated", target: "#adapter.restarting", actions: "notePrepare" },
+              {
+                guard: "isOutdated",
+                target: "#adapter.restarting",
+                actions: { type: "noteSetup", params: ({ event }) => event },
+              },
               { target: "prepared" },
             ],
-            run: { target: "turn", actions: "deliver" },
-            began: { target: "turn", actions: "reportBegan" },
+            run: {
+              target: "turn",
+              actions: [
+                { type: "noteTurn", params: ({ event }) => event.prompt.id },
+                { type: "run", params: ({ event }) => event.prompt },
+              ],
+            },
+            "turn-started": {
+              target: "turn",
+              actions: [
+                { type: "noteTurn", params: ({ event }) => event.turn },
+                { type: "reportTurnStarted", params: ({ event }) => event.turn },
+              ],
+            },
           },
         },
         turn: {
           initial: "working",
-          exit: assign({ sweeps: false }),
           states: {
             working: {
               initial: "running",
-              exit: [{ type: "dismiss", params: ({ context }) => context.asked }, "forgetRequests"],
+              exit: [{ type: "dismiss", params: ({ context }) => context.asked }, assign({ asked: [] })],
               on: {
                 // This handles a prompt that was on its way when the program began a turn by itself.
                 prepare: { actions: "reportPrepared" },
-                run: { actions: "steer" },
-                steer: { actions: "steer" },
-                stop: {
-                  target: "interrupting",
-                  actions: [assign({ sweeps: ({ event }) => event.sweeps }), "interrupt"],
-                },
-                requested: {
+                run: {
                   actions: [
-                    { type: "noteRequest", params: ({ event }) => event },
-                    { type: "show", params: ({ event }) => event.id },
+                    { type: "noteTurn", params: ({ event }) => event.prompt.id },
+                    { type: "steer", params: ({ event }) => event.prompt },
                   ],
                 },
-                answered: {
+                steer: { actions: { type: "steer", params: ({ event }) => event.prompt } },
+                stop: {
+                  target: "interrupting",
+                  actions: [assign({ needsKill: ({ event }) => event.needsKill }), "interrupt"],
+                },
+                "question-asked": {
+                  actions: [
+                    assign({ asked: ({ context, event }) => [...context.asked, event.question.id] }),
+                    { type: "show", params: ({ event }) => event.question },
+                  ],
+                },
+                answer: {
                   guard: "isAsked",
                   actions: [
-                    { type: "noteAnswer", params: ({ event }) => event },
-                    { type: "reply", params: ({ event }) => event.id },
+                    assign({ asked: ({ context, event }) => context.asked.filter((id) => id !== event.id) }),
+                    { type: "answer", params: ({ event }) => event },
                   ],
                 },
               },
@@ -160,15 +200,24 @@ export const adapterMachine = setup({
             interrupting: {
               description: "Waiting for the program to end its turn. Whatever it asks for is refused.",
               on: {
-                ended: {
-                  guard: "sweeps",
-                  target: "#adapter.sweeping",
+                "turn-ended": {
+                  guard: and(["isCurrentTurn", "needsKill"]),
+                  target: "#adapter.killing",
                   actions: assign({ outcome: ({ event }) => event.outcome }),
                 },
               },
             },
           },
-          on: { ended: { target: "ready", actions: { type: "reportEnded", params: ({ event }) => event.outcome } } },
+          on: {
+            "turn-ended": {
+              guard: "isCurrentTurn",
+              target: "ready",
+              actions: {
+                type: "reportTurnEnded",
+                params: ({ context: { turn }, event: { outcome } }) => ({ turn, outcome }),
+              },
+            },
+          },
         },
       },
     },
@@ -177,13 +226,13 @@ export const adapterMachine = setup({
       invoke: { src: "retire", onDone: "starting", onError: "starting" },
     },
     /** Programs leave a stopped command running in the background. */
-    sweeping: {
+    killing: {
       description: "Ending the program and all that it started.",
       invoke: { src: "retire", onDone: "down", onError: "down" },
-      exit: [
-        { type: "reportEnded", params: ({ context }) => context.outcome ?? { kind: "stopped" } },
-        assign({ outcome: undefined }),
-      ],
+      exit: {
+        type: "reportTurnEnded",
+        params: ({ context: { turn, outcome } }) => ({ turn, outcome: required(outcome) }),
+      },
     },
     dead: { description: "The program did not start, or has died. The backend ends what is left of it." },
   },

@@ -2,8 +2,6 @@ const PASSES_THROUGH = "With no prompt waiting, the thread leaves `turn` for `re
 
 /** The mutants that no model catches, each with the reason. They count against the figure of `npm run mutate`. */
 export const SURVIVORS: Readonly<Record<string, string>> = {
-  "adapter.up.turn exit: without action 1 (assign)": "`sweeps` is read only after a stop, and each stop sets it.",
-  "adapter.sweeping exit: without action 2 (assign)": "`outcome` is read only after a sweep, and each sweep sets it.",
   "agentTools.resting always: goes to deciding": "The first transition of `deciding` has the same guard and target.",
   "connection.linked.greeting.doubting after proofDeadline: does not re-enter":
     "The target is an ancestor of the source, which XState re-enters in any case.",

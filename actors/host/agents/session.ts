@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "xstate";
-import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
+import { createActorWith, type EffectsOf, required } from "../../../machines/effects.ts";
 import { adapterMachine } from "../../../machines/host/adapter.ts";
 import { agent, type AgentEvent, type ThreadSetup } from "../../../machines/protocol/agent.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
@@ -23,25 +22,16 @@ export interface SessionOptions extends Pick<HostDependencies, "database" | "clo
   readonly changed: (thread: string) => void;
 }
 
-interface Request {
-  readonly question: NewQuestion;
-  readonly reply: (answer: Answer) => void;
-  answer?: Answer;
-}
-
 /** One thread's agent: the adapter machine, with a kit's worker for its effects. */
 export class AgentSession implements RuntimeSession {
   readonly #options: SessionOptions;
   readonly #listener: SessionListener;
   readonly #actor: Actor<typeof adapterMachine>;
-  readonly #requests = new Map<string, Request>();
+  /** The calls that wait for an answer, by the id of their question. */
+  readonly #replies = new Map<string, (answer: Answer) => void>();
   #thread: { id: string; transcript: Transcript; exchange: Exchange } | undefined;
-  #start: Start | undefined;
   #worker: AgentWorker | undefined;
   #prepared = Promise.withResolvers<void>();
-  /** The prompt of the event that is being sent to the machine. */
-  #prompt: DeliveredPrompt | undefined;
-  #turn = "";
   #trusted: boolean | undefined;
 
   constructor(options: SessionOptions, listener: SessionListener) {
@@ -75,31 +65,25 @@ export class AgentSession implements RuntimeSession {
     this.#trusted = trusted;
     const { conversation } = this.#thread.transcript.facts;
     const start = await startFor(cwd, { conversation, access, policy, mcp, trusted });
-    const setupOf = (given?: Start): unknown => ({
-      ...given?.launch,
-      thread: { ...given?.launch.thread, conversation: undefined },
+    const fingerprint = JSON.stringify({
+      ...start.launch,
+      thread: { ...start.launch.thread, conversation: undefined },
     });
-    const outdated = !isDeepStrictEqual(setupOf(start), setupOf(this.#start));
-    // A turn that the program began by itself keeps its set-up.
-    if (!this.#actor.getSnapshot().matches({ up: "turn" })) this.#start = start;
     this.#prepared = Promise.withResolvers();
-    this.#actor.send({ type: "prepare", resumes: conversation !== undefined, outdated });
+    this.#actor.send({ type: "prepare", setup: { start, fingerprint } });
     return this.#prepared.promise;
   }
 
   run(prompt: DeliveredPrompt): void {
-    this.#turn = prompt.id;
-    this.#prompt = prompt;
-    this.#actor.send({ type: "run" });
+    this.#actor.send({ type: "run", prompt });
   }
 
   steer(_turn: string, prompt: DeliveredPrompt): void {
-    this.#prompt = prompt;
-    this.#actor.send({ type: "steer" });
+    this.#actor.send({ type: "steer", prompt });
   }
 
   stop(): void {
-    this.#actor.send({ type: "stop", sweeps: this.#thread?.exchange.hasLooseEnds ?? false });
+    this.#actor.send({ type: "stop", needsKill: this.#thread?.exchange.hasLooseEnds ?? false });
   }
 
   processTag(): string | undefined {
@@ -107,11 +91,8 @@ export class AgentSession implements RuntimeSession {
   }
 
   answer(id: string, answer: Answer): void {
-    const request = this.#requests.get(id);
-    if (!request) return;
-    request.answer = answer;
-    if (this.#actor.getSnapshot().matches({ up: "turn" })) this.#actor.send({ type: "answered", id });
-    else this.#close(id, answer);
+    if (this.#inTurn) this.#actor.send({ type: "answer", id, answer });
+    else if (this.#replies.has(id)) this.#close(id, answer);
   }
 
   async rename(): Promise<void> {
@@ -123,11 +104,11 @@ export class AgentSession implements RuntimeSession {
   }
 
   async kill(): Promise<void> {
-    const wasWorking = this.#actor.getSnapshot().matches({ up: "turn" });
+    const wasWorking = this.#inTurn;
     this.#actor.stop();
     this.#worker?.kill();
-    for (const { reply } of this.#requests.values()) reply(null);
-    this.#requests.clear();
+    for (const reply of this.#replies.values()) reply(null);
+    this.#replies.clear();
     // Keeps the last words of a reply. If the store cannot take them, mending closes what it has.
     if (wasWorking)
       await Promise.try(() => this.#thread?.exchange.endTurn()).catch((error: unknown) =>
@@ -135,37 +116,45 @@ export class AgentSession implements RuntimeSession {
       );
   }
 
+  get #inTurn(): boolean {
+    return this.#actor.getSnapshot().matches({ up: "turn" });
+  }
+
   /** Asks a question before the program has started. */
   #askAhead(question: NewQuestion): Promise<Answer> {
     const id = crypto.randomUUID();
     return new Promise((reply) => {
-      this.#requests.set(id, { question, reply });
+      this.#replies.set(id, reply);
       this.#listener.report({ type: "question-asked", question: { ...question, id, asker: "Tau" } });
     });
   }
 
   #close(id: string, answer: Answer): void {
-    this.#requests.get(id)?.reply(answer);
-    this.#requests.delete(id);
+    this.#replies.get(id)?.(answer);
+    this.#replies.delete(id);
     this.#listener.report({ type: "question-closed", id });
   }
 
   #hear(event: AgentEvent): void {
     try {
       // Events between turns, such as the replay of a resumed conversation, are in the transcript already.
-      if (this.#actor.getSnapshot().matches({ up: "turn" })) this.#thread?.exchange.hear(event);
-      if (event.type === "began" || event.type === "exited") this.#actor.send(event);
+      if (this.#inTurn) this.#thread?.exchange.hear(event);
+      if (event.type === "exited") this.#actor.send(event);
+      if (event.type === "began") this.#actor.send({ type: "turn-started", turn: crypto.randomUUID() });
       // A command may start before it is reported, so a program that loses nothing by it is ended after every stop.
-      else if (event.type === "ended")
-        this.#actor.send({ ...event, sweeps: event.saved ?? this.#thread?.exchange.hasLooseEnds });
+      if (event.type === "ended")
+        this.#actor.send({
+          type: "turn-ended",
+          outcome: event.outcome,
+          needsKill: event.saved ?? this.#thread?.exchange.hasLooseEnds,
+        });
     } catch (error) {
       this.#actor.send({ type: "exited", reason: `Its work could not be stored: ${messageOf(error)}` });
     }
   }
 
-  async #greet(): Promise<void> {
-    if (!this.#start) return;
-    const worker = new AgentWorker(this.#start, {
+  async #greet(start: Start): Promise<void> {
+    const worker = new AgentWorker(start, {
       ...DEAF,
       report: ({ events }) => events.forEach((event) => this.#hear(event)),
       gate: async (request) => {
@@ -178,8 +167,8 @@ export class AgentSession implements RuntimeSession {
         const isWorking = this.#actor.getSnapshot().matches({ up: { turn: "working" } });
         if (question.approval && isWorking && this.#listener.access() === "full") return true;
         return new Promise<Answer>((reply) => {
-          this.#requests.set(id, { question, reply });
-          this.#actor.send({ type: "requested", id });
+          this.#replies.set(id, reply);
+          this.#actor.send({ type: "question-asked", question: { ...question, id, asker: this.#options.label() } });
         });
       },
     });
@@ -187,50 +176,39 @@ export class AgentSession implements RuntimeSession {
     await worker.greet(lowerPriority(worker.pid, this.#listener.priority, this.#options.logError));
   }
 
-  async #open(): Promise<void> {
-    const worker = this.#worker;
-    if (!worker || !this.#thread) return;
-    this.#thread.exchange.conversation = await worker.explained(worker.peer.ask(agent, "open", {}));
-    if (this.#thread.transcript.facts.lost) this.#thread.transcript.note({ lost: undefined });
-  }
-
-  #send(type: "run" | "steer"): void {
-    const [prompt, worker, exchange] = [this.#prompt, this.#worker, this.#thread?.exchange];
-    if (!prompt || !worker || !exchange) return;
-    const refuse = (reason: string): void => {
-      // A steering prompt that was not taken goes back to the queue by itself.
-      if (type === "run" && this.#turn === prompt.id)
-        this.#actor.send({ type: "ended", outcome: { kind: "failed", reason } });
-    };
-    if (type === "run" && prompt.access !== this.#start?.launch.thread?.access)
-      return refuse("The thread's access changed as the turn started. Try again.");
-    worker
-      .explained(worker.peer.ask(agent, type, exchange.send(prompt, type === "steer")))
-      .catch((error: unknown) => refuse(messageOf(error)));
-  }
-
   #effects(): EffectsOf<typeof adapterMachine> {
     const listener = this.#listener;
+    const send = (type: "run" | "steer", prompt: DeliveredPrompt): Promise<unknown> => {
+      const worker = required(this.#worker);
+      return worker.explained(
+        worker.peer.ask(agent, type, required(this.#thread).exchange.send(prompt, type === "steer")),
+      );
+    };
     return {
-      greet: () => this.#greet(),
-      create: () => this.#open(),
-      resume: () => this.#open(),
+      greet: (start) => this.#greet(start as Start),
+      open: () => required(this.#worker).explained(required(this.#worker).peer.ask(agent, "open", {})),
+      useConversation: (conversation) => {
+        const { exchange, transcript } = required(this.#thread);
+        exchange.conversation = conversation;
+        if (transcript.facts.lost) transcript.note({ lost: undefined });
+      },
       retire: async () => {
         await this.#worker?.close(this.#options.logError);
         this.#worker?.kill();
       },
-      deliver: () => {
+      run: (prompt) => {
+        const fail = (reason: string): void =>
+          this.#actor.send({ type: "turn-ended", turn: prompt.id, outcome: { kind: "failed", reason } });
         this.#thread?.exchange.beginTurn();
-        this.#send("run");
+        if (prompt.access !== this.#worker?.start.launch.thread?.access)
+          return fail("The thread's access changed as the turn started. Try again.");
+        send("run", prompt).catch((error: unknown) => fail(messageOf(error)));
       },
-      steer: () => this.#send("steer"),
+      // A steering prompt that was not taken goes back to the queue by itself.
+      steer: (prompt) => void Promise.allSettled([send("steer", prompt)]),
       interrupt: () => this.#worker?.peer.send(agent, "interrupt", {}),
-      show: (id) => {
-        const { question } = this.#requests.get(id) ?? {};
-        if (question)
-          listener.report({ type: "question-asked", question: { ...question, id, asker: this.#options.label() } });
-      },
-      reply: (id) => this.#close(id, this.#requests.get(id)?.answer ?? null),
+      show: (question) => listener.report({ type: "question-asked", question }),
+      answer: ({ id, answer }) => this.#close(id, answer),
       dismiss: (ids) => ids.forEach((id) => this.#close(id, null)),
       reportPrepared: () => this.#prepared.resolve(),
       reportFailed: ({ reason, lost }) => {
@@ -240,16 +218,16 @@ export class AgentSession implements RuntimeSession {
         );
         if (lost) this.#thread?.transcript.note({ lost });
       },
-      reportBegan: () => {
+      reportTurnStarted: (turn) => {
         this.#thread?.exchange.beginTurn();
-        listener.report({ type: "turn-started", turn: (this.#turn = crypto.randomUUID()) });
+        listener.report({ type: "turn-started", turn });
       },
-      reportEnded: (outcome) => {
+      reportTurnEnded: ({ turn, outcome }) => {
         this.#thread?.exchange.endTurn(outcome);
         if (this.#thread) this.#options.changed(this.#thread.id);
-        listener.report({ type: "turn-ended", turn: this.#turn, outcome });
+        listener.report({ type: "turn-ended", turn, outcome });
       },
-      reportDied: (reason) => {
+      reportExited: (reason) => {
         try {
           this.#thread?.exchange.endTurn();
         } finally {

@@ -28,13 +28,13 @@ export interface Start {
 
 /** A kit's worker with its agent's program, from the host's side. */
 export class AgentWorker {
-  readonly #start: Start;
+  readonly start: Start;
   readonly #running: ReturnType<Kit["runAgent"]>;
   readonly #gone = Promise.withResolvers<string>();
   #owner: AgentOwner;
 
   constructor(start: Start, owner: AgentOwner) {
-    this.#start = start;
+    this.start = start;
     this.#owner = owner;
     this.#running = start.kit.runAgent(
       (why) => {
@@ -61,7 +61,7 @@ export class AgentWorker {
   /** The program starts only after `ready`. */
   greet(ready?: Promise<void>): Promise<{ version?: string }> {
     const started = Promise.all([this.#running.started, ready]);
-    return this.explained(started.then(() => this.peer.ask(agent, "greet", this.#start.launch)));
+    return this.explained(started.then(() => this.peer.ask(agent, "greet", this.start.launch)));
   }
 
   /** Adds the remedy to a failure, and says how the worker ended rather than that its link broke. */
@@ -71,7 +71,7 @@ export class AgentWorker {
     } catch (error) {
       if (isDisconnected(error)) throw new Error(await this.#gone.promise, { cause: error });
       if (!(error instanceof Refusal) || error.code !== SIGNED_OUT) throw error;
-      const { launch, signIn = "Sign in under Settings → Providers." } = this.#start;
+      const { launch, signIn = "Sign in under Settings → Providers." } = this.start;
       throw new Refusal(SIGNED_OUT, `${launch.label} is not signed in. ${signIn} ${messageOf(error)}`.trim());
     }
   }
@@ -84,7 +84,7 @@ export class AgentWorker {
     const closed = this.peer
       .ask(agent, "close", {})
       .catch(ignoreRefusal("disconnected", "not-found"))
-      .catch((error: unknown) => logError(`${this.#start.launch.label} could not be closed`, error));
+      .catch((error: unknown) => logError(`${this.start.launch.label} could not be closed`, error));
     await Promise.race([closed, late]);
   }
 
