@@ -1,20 +1,8 @@
 // `tau/kit/git`: how a kit's host part reads a repository, and changes a checkout without ever losing a file.
-export { checkoutMove, planCheckoutMove, rollBackCheckoutMove, setIndexEntries } from "./git/checkout-rollback.ts";
-export { type GitContext, gitContext } from "./git/context.ts";
-export { fileChangeStep, planFileChange } from "./git/file-changes.ts";
-export { copyFiles, EXECUTABLE, fileVersion, LINK, mapFiles, statsIn, versionIn } from "./git/file-versions.ts";
-export { Git, GitError, type GitOptions, PLAIN_DIFF, SLOW } from "./git/git.ts";
-export { blameHooks } from "./git/hooks.ts";
-export { isBuildOutput, isEditedSince } from "./git/uncommitted-files.ts";
-export { obstacleTo, refuseObstacles } from "./git/obstacles.ts";
-export { operationIn, refuseDuringOperation } from "./git/operations.ts";
-export { withoutScriptOutput } from "./git/own-work.ts";
-export { changesOf, entriesOf, type GitFile, indexInfoOf, isSameFile, joinEntries, lineOf } from "./git/output.ts";
-export { namesOf, reversed, SUBMODULE, type TreeChange } from "./git/output.ts";
-export { COPIES_KEPT_MS, type SavedCopy } from "./git/saved-copies.ts";
-export { commitTree, withScratchIndex, withSnapshot } from "./git/snapshot.ts";
-export { removeStaleLocks } from "./git/stale-locks.ts";
-export { checkOutInto, commitAt, diffTrees, headOf, stagedChanges } from "./git/trees.ts";
-export { trialMerge, trialMergeTrees } from "./git/trees.ts";
-export { cleanUpWorktree, inspectCleanWorktree, removeWorktree, removeWorktreeJob } from "./git/worktree-removal.ts";
-export { addWorktreeStep, listWorktrees, newWorktree, planWorktree, worktreesLock } from "./git/worktrees.ts";
+export { checkoutMove } from "./git/checkout-rollback.ts";
+export { GitContext } from "./git/context.ts";
+export { statsIn } from "./git/file-versions.ts";
+export type { GitOptions } from "./git/invocation.ts";
+export { FILE_MODES, isSameFile, namesOf, reversed, treeChange } from "./git/output.ts";
+export { Repository } from "./git/repository.ts";
+export { newWorktree } from "./git/worktrees.ts";

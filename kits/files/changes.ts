@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname } from "node:path";
-import { type Git, GitError, PLAIN_DIFF } from "tau/kit/host";
+import { type Git, GitError } from "tau/kit/host";
 import type { Change, Patch } from "./protocol.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all"];
@@ -20,10 +20,10 @@ export async function changed(git: Git, root: string): Promise<Change[]> {
   // A repository's config can name another folder as its work tree.
   const prefix = /^true\n(.*)\n$/s.exec(answers?.[0].text ?? "")?.[1];
   if (!answers || prefix === undefined) return [];
-  return answers[1].text
-    .split("\0")
-    .filter(Boolean)
-    .map((line) => ({ path: line.slice("XY ".length + prefix.length), how: howOf(line.slice(0, 2)) }));
+  return answers[1].entries.map((line) => ({
+    path: line.slice("XY ".length + prefix.length),
+    how: howOf(line.slice(0, 2)),
+  }));
 }
 
 export async function diff(git: Git, root: string, path: string): Promise<Patch> {
@@ -38,6 +38,6 @@ export async function diff(git: Git, root: string, path: string): Promise<Patch>
   if (status.text.startsWith("!!")) return { kind: "note", text: "Git ignores this file" };
   const isNew = /^(\?|A[^A])/.test(status.text);
   const against = isNew ? ["--no-index", "--", devNull, path] : ["HEAD", "--", path];
-  const args = ["diff", ...PLAIN_DIFF, "--ignore-submodules=dirty", ...against];
+  const args = ["diff", "--ignore-submodules=dirty", ...against];
   return { kind: "patch", text: (await git.runWithoutHooks(folder, args, { also: [1] })).text };
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
-import { gitContext } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import { actors, type HostPart, projectOf, serve, services } from "tau/kit/host";
 import { changed, diff } from "./changes.ts";
 import { list } from "./folders.ts";
@@ -26,7 +26,7 @@ const CAUSES: Record<string, string> = {
 };
 
 export default (async (host) => {
-  const { git, peer, copies } = gitContext(host);
+  const { git, peer, copies } = new GitContext(host);
   const temporaries = await TemporaryFiles.open(host.store, host.logged);
   const rootOf = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
   const searches = new Map<string, AbortController>();

@@ -70,8 +70,7 @@ export async function search(git: Git, root: string, query: string, signal?: Abo
       "latin1",
     );
     const args = [...GREP, binaries, ...(anyCase ? ["-i"] : []), "--", "."];
-    const { text } = await git.runWithoutHooks(root, args, { input, also: [1], signal, env: { LC_ALL: locale } });
-    return text.split("\0").filter(Boolean);
+    return (await git.runWithoutHooks(root, args, { input, also: [1], signal, env: { LC_ALL: locale } })).entries;
   };
   const utf8 = Buffer.from(query);
   const spellings = isAscii(utf8) ? [] : await legacySpellings(query, anyCase);

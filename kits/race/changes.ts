@@ -1,11 +1,11 @@
 // An entrant's work, which is a commit on the race's base.
 import { Refusal } from "tau/kit";
-import { entriesOf, type Git, PLAIN_DIFF } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 import type { Entrant } from "./protocol.ts";
 
 const LISTED_FILES = 200;
 const MAX_DIFF_LENGTH = 8_000_000;
-const DIFF = ["diff-tree", "-r", "--no-renames", ...PLAIN_DIFF];
+const DIFF = ["diff-tree", "-r", "--no-renames"];
 
 export async function countChanges(
   git: Git,
@@ -13,7 +13,7 @@ export async function countChanges(
   base: string,
   commit: string,
 ): Promise<Pick<Entrant, "files" | "changes">> {
-  const files = entriesOf(await git.runWithoutHooks(root, [...DIFF, "-z", "--numstat", base, commit])).map((line) => {
+  const files = (await git.runWithoutHooks(root, [...DIFF, "-z", "--numstat", base, commit])).entries.map((line) => {
     const [added, removed, ...path] = line.split("\t");
     // Git counts no lines of a binary file.
     return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };

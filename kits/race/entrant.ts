@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { createActorWith, type EffectsOf, isDisconnected, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
-import { commitTree, type GitContext, lineOf, withoutScriptOutput } from "tau/kit/git";
+import type { GitContext } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
 import { countChanges } from "./changes.ts";
@@ -120,9 +120,9 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     // What only a check has left behind is not the entrant's work, now or after a further prompt.
     if (this.work.seen.includes(tree)) return this.#show({ output: "" });
     const [earlier, seen] = [this.work.commit, this.work.seen.at(-1)];
-    const work = earlier && lineOf(await git.run(root, ["rev-parse", `${earlier}^{tree}`]));
-    const own = work && seen ? await withoutScriptOutput(git, root, { work, seen, now: tree }) : tree;
-    const commit = await commitTree(git, root, own, shown.base, `${this.shown.label}: ${shown.title}`);
+    const work = earlier && (await git.run(root, ["rev-parse", `${earlier}^{tree}`])).line;
+    const own = work && seen ? await git.at(root).withoutScriptOutput({ work, seen, now: tree }) : tree;
+    const commit = await git.at(root).commitTree(own, shown.base, `${this.shown.label}: ${shown.title}`);
     const counts = await countChanges(git, root, shown.base, commit);
     signal.throwIfAborted();
     await git.runWithoutHooks(root, ["update-ref", refOf(this.shown.thread), commit]);

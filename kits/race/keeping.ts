@@ -1,26 +1,14 @@
 // How an entrant's work reaches the user's checkout. The index and the branch stay as they are.
 import { Refusal } from "tau/kit";
-import {
-  checkOutInto,
-  diffTrees,
-  fileChangeStep,
-  type GitContext,
-  GitError,
-  namesOf,
-  planFileChange,
-  refuseObstacles,
-  SUBMODULE,
-  trialMergeTrees,
-  withSnapshot,
-} from "tau/kit/git";
-import type { JobKind, JobStep } from "tau/kit/host";
+import { FILE_MODES, type GitContext, namesOf } from "tau/kit/git";
+import { GitError, type JobKind, type JobStep } from "tau/kit/host";
 import * as z from "zod/mini";
 
 const keepPlan = z.object({ race: z.string(), thread: z.string(), commit: z.string(), copy: z.optional(z.string()) });
 export type KeepPlan = z.infer<typeof keepPlan>;
 
 export function keepJob(context: GitContext, record: JobStep<KeepPlan>["run"]): JobKind<KeepPlan> {
-  return { name: "keep", plan: keepPlan, steps: [fileChangeStep(context), { run: record }] };
+  return { name: "keep", plan: keepPlan, steps: [context.files.step, { run: record }] };
 }
 
 export interface Keeping {
@@ -33,19 +21,20 @@ export interface Keeping {
 }
 
 /** Works out the merge and copies the files, for a job to write. */
-export function planKeep({ git, copies }: GitContext, keeping: Keeping): ReturnType<typeof planFileChange> {
+export function planKeep({ git, files }: GitContext, keeping: Keeping): ReturnType<GitContext["files"]["plan"]> {
   const { root, base, commit, label, earlier } = keeping;
+  const repository = git.at(root);
   const merged = async (
     from: string,
     ours: string,
     to: string,
     problem: (names: string) => string,
   ): Promise<string> => {
-    const { tree, conflicts } = await trialMergeTrees(git, root, { base: from, ours, theirs: `${to}^{tree}` });
+    const { tree, conflicts } = await repository.trialMergeTrees({ base: from, ours, theirs: `${to}^{tree}` });
     if (conflicts.length > 0) throw new Refusal("failed", `${problem(namesOf(conflicts))}, so nothing was applied.`);
     return tree;
   };
-  return withSnapshot(git, root, async (now, inIndex) => {
+  return repository.withSnapshot(async (now, inIndex) => {
     const without =
       earlier && earlier.commit !== commit
         ? await merged(
@@ -57,22 +46,24 @@ export function planKeep({ git, copies }: GitContext, keeping: Keeping): ReturnT
           )
         : now;
     const wanted = await merged(base, without, commit, (names) => `It conflicts with what has changed in ${names}`);
-    const changes = await diffTrees(git, root, now, wanted);
-    const nested = changes.find(({ before, after }) => before?.mode === SUBMODULE || after?.mode === SUBMODULE);
+    const changes = await repository.diffTrees(now, wanted);
+    const nested = changes.find(
+      ({ before, after }) => before?.mode === FILE_MODES.submodule || after?.mode === FILE_MODES.submodule,
+    );
     if (nested)
       throw new Refusal(
         "failed",
         `It changes the repository ${nested.path}, which only its worktree has. Nothing was applied.`,
       );
-    refuseObstacles(root, changes);
-    return planFileChange(copies, {
+    repository.refuseObstacles(changes);
+    return files.plan({
       root,
       title: `Kept ${label} in a race`,
       paths: changes.map(({ path }) => path),
-      write: (folder) => checkOutInto(git, root, changes, folder),
+      write: (folder) => repository.checkOutInto(changes, folder),
       // A dry run fails if one of the files has been saved since the snapshot.
       async verify() {
-        await git.run(root, ["read-tree", "-m", "-u", "--dry-run", now, wanted], inIndex).catch((error: unknown) => {
+        await repository.run(["read-tree", "-m", "-u", "--dry-run", now, wanted], inIndex).catch((error: unknown) => {
           throw error instanceof GitError ? new Refusal("busy", `Nothing was applied. ${error.message}`) : error;
         });
       },

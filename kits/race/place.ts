@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { OwnFolder, Peer } from "tau/kit";
-import { cleanUpWorktree, type GitContext, isEditedSince, withSnapshot } from "tau/kit/git";
+import type { GitContext } from "tau/kit/git";
 import { runScript, services } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
@@ -34,7 +34,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
   const { git, peer, logged } = context;
   const withRoot = async <Result>(read: (root: string) => Promise<Result>): Promise<Result | undefined> =>
     work.cwd === undefined || !existsSync(work.cwd) ? undefined : read(await git.rootOf(work.cwd));
-  const tree = (): Promise<string | undefined> => withRoot((root) => withSnapshot(git, root, (found) => found));
+  const tree = (): Promise<string | undefined> => withRoot((root) => git.at(root).withSnapshot((found) => found));
   return {
     peer,
     tree,
@@ -52,10 +52,10 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
       const now = await tree();
       return now !== undefined && !work.seen.includes(now);
     },
-    isEditedByHand: async () => withRoot((path) => isEditedSince(git, path, work.seenAt ?? shown.at)).then(Boolean),
+    isEditedByHand: async () => withRoot((path) => git.at(path).isEditedSince(work.seenAt ?? shown.at)).then(Boolean),
     async remove() {
       const seen = { thread, trees: work.seen, at: work.seenAt ?? shown.at, base: shown.base };
-      await withRoot((path) => cleanUpWorktree(context, path, seen));
+      await withRoot((path) => context.remover.cleanUp(path, seen));
     },
   };
 }

@@ -1,6 +1,6 @@
 import { Refusal, titleOf } from "tau/kit";
-import { commitAt, gitContext, GitError, removeStaleLocks, removeWorktreeJob } from "tau/kit/git";
-import { type JobKind, type KitHost, services } from "tau/kit/host";
+import { GitContext } from "tau/kit/git";
+import { GitError, type JobKind, type KitHost, services } from "tau/kit/host";
 import { CheckSlot } from "./check-slot.ts";
 import type { Dependencies } from "./entrant.ts";
 import { keepJob } from "./keeping.ts";
@@ -27,14 +27,14 @@ export class Races {
       slots.set(machine, slot);
       return slot;
     };
-    const context = gitContext(host);
+    const context = new GitContext(host);
     const keep = keepJob(context, async ({ race: id, thread, commit }, { resumed, startedAt }) => {
       const race = this.find(id);
-      if (race && resumed) await removeStaleLocks(context.git, race.stored.root, startedAt);
+      if (race && resumed) await context.git.at(race.stored.root).removeStaleLocks(startedAt);
       await race?.recordKeep(thread, commit);
     });
-    this.#deps = { ...context, slotOf, keepJob: keep };
-    this.jobs = [keep, removeWorktreeJob(context)];
+    this.#deps = Object.assign(context, { slotOf, keepJob: keep });
+    this.jobs = [keep, context.remover.job];
     signal.addEventListener("abort", () => this.#running.forEach((race) => race.close()));
   }
 
@@ -92,7 +92,7 @@ export class Races {
       const isOutside = error instanceof GitError && error.stderr.includes("not a git repository");
       throw isOutside ? new Refusal("invalid", `A race needs a Git repository, and ${cwd} is in none.`) : error;
     });
-    const base = await commitAt(git, root, named);
+    const base = await git.at(root).commitAt(named);
     if (base === undefined) throw new Refusal("invalid", `A race starts from a commit, and ${root} has no ${named}.`);
 
     const check = given ?? (await peer.ask(services, "settings", { cwd })).check ?? "";

@@ -3,25 +3,10 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  addWorktreeStep,
-  commitAt,
-  copyFiles,
-  fileChangeStep,
-  type GitContext,
-  lineOf,
-  mapFiles,
-  namesOf,
-  newWorktree,
-  planFileChange,
-  planWorktree,
-  type SavedCopy,
-  statsIn,
-  worktreesLock,
-} from "tau/kit/git";
+import { type GitContext, namesOf, newWorktree, statsIn } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
-import { previewOf } from "./preview.ts";
+import { previewOf, type SavedCopy } from "./preview.ts";
 
 interface Choice {
   readonly id: string;
@@ -38,17 +23,6 @@ interface Restored {
 const filesPlan = z.object({ copy: z.optional(z.string()), folders: z.array(z.string()) });
 const worktreePlan = z.object({ worktree: newWorktree, from: z.string(), paths: z.array(z.string()) });
 
-async function copyInto({ copies }: GitContext, id: string, paths: readonly string[], folder: string): Promise<void> {
-  const saved = join(await copies.folderOf(id), "before");
-  const present = new Set((await copies.require(id)).files.filter(({ before }) => before).map(({ path }) => path));
-  const wanted = await mapFiles(present.intersection(new Set(paths)), async (path) => {
-    if (!statsIn(saved, path)) throw new Refusal("failed", `The saved copy of ${path} is missing from ${saved}.`);
-    return { from: join(saved, path), to: join(folder, path) };
-  });
-  // The saved copy stays, so a power cut here loses nothing.
-  await copyFiles(wanted, { durably: false });
-}
-
 async function makeFolders(folders: readonly string[]): Promise<void> {
   for (const folder of folders) await mkdir(folder, { recursive: true });
 }
@@ -64,7 +38,7 @@ function emptyFoldersFor({ emptyFolders = [] }: SavedCopy, paths: readonly strin
 async function checkoutAround({ git }: GitContext, folder: string): Promise<string> {
   if (!existsSync(folder)) return folder;
   const real = await realpath(folder);
-  return lineOf(await git.runWithoutHooks(real, ["rev-parse", "--show-toplevel"], { also: [128] })) || real;
+  return (await git.runWithoutHooks(real, ["rev-parse", "--show-toplevel"], { also: [128] })).line || real;
 }
 
 export function restoreJobs(context: GitContext): {
@@ -75,18 +49,18 @@ export function restoreJobs(context: GitContext): {
     files: {
       name: "restore",
       plan: filesPlan,
-      steps: [fileChangeStep(context), { run: ({ folders }) => makeFolders(folders), undo() {} }],
+      steps: [context.files.step, { run: ({ folders }) => makeFolders(folders), undo() {} }],
     },
     worktree: {
       name: "restore-worktree",
       plan: worktreePlan,
       steps: [
-        addWorktreeStep(context, { runsHooks: true }),
+        context.worktrees.addStep({ runsHooks: true }),
         {
           async run({ worktree: { path: root }, from, paths }, { resumed }) {
             if (resumed) throw new Refusal("failed", "The worktree was not finished.");
             for (const path of paths) if (statsIn(root, path)) await rm(join(root, path));
-            await copyInto(context, from, paths, root);
+            await context.copies.copyInto(from, paths, root);
             await makeFolders(emptyFoldersFor(await context.copies.require(from), paths, root));
           },
           // The step before removes the whole folder.
@@ -115,15 +89,15 @@ export async function restore(context: GitContext, choice: Choice, command: stri
   const kinds = restoreJobs(context);
   if (copy.worktree && to === undefined) {
     const { repository, head } = copy.worktree;
-    const request = { id: command, doing: "restoring a worktree", lock: worktreesLock(repository) };
+    const request = { id: command, doing: "restoring a worktree", lock: context.worktrees.lockOf(repository) };
     return jobs.run(kinds.worktree, request, async () => {
-      if (!existsSync(repository) || !(await commitAt(git, repository, head)))
+      if (!existsSync(repository) || !(await git.at(repository).commitAt(head)))
         throw new Refusal(
           "not-found",
           `${repository} no longer has the worktree's commit. \`tau restore ${id} --to FOLDER\` brings back its files alone.`,
         );
       const paths = await chosenPaths(context, copy, choice);
-      const worktree = await planWorktree(git, repository, basename(copy.root), head);
+      const worktree = await context.worktrees.plan(repository, basename(copy.root), head);
       return { plan: { worktree, from: id, paths }, answer: { folder: worktree.path, files: paths.length } };
     });
   }
@@ -133,14 +107,14 @@ export async function restore(context: GitContext, choice: Choice, command: stri
   const checkout = await checkoutAround(context, root);
   return jobs.run(kinds.files, { id: command, doing: "restoring files", checkout }, async () => {
     const paths = await chosenPaths(context, copy, choice);
-    const { copy: replaced, files } = await planFileChange(copies, {
+    const { copy: replaced, files } = await context.files.plan({
       root,
       paths,
       title: "Restored earlier files",
       thread: copy.thread,
       keepsFoldersBefore: copy.at,
       allowsInnerRepository: true,
-      write: (folder) => copyInto(context, id, paths, folder),
+      write: (folder) => context.copies.copyInto(id, paths, folder),
     });
     return {
       plan: { copy: replaced, folders: emptyFoldersFor(copy, paths, root) },

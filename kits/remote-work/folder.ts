@@ -2,8 +2,7 @@ import { hash } from "node:crypto";
 import { basename, join, relative, sep } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Peer, peerOn, Refusal } from "tau/kit";
-import type { Git } from "tau/kit/git";
-import { projectOf, services, withTemporaryFolder } from "tau/kit/host";
+import { type Git, projectOf, services, withTemporaryFolder } from "tau/kit/host";
 import { download, upload } from "./blobs.ts";
 import { receiver } from "./protocol.ts";
 

@@ -3,20 +3,8 @@ import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  addWorktreeStep,
-  cleanUpWorktree,
-  commitTree,
-  type Git,
-  type GitContext,
-  newWorktree,
-  planWorktree,
-  removeWorktreeJob,
-  withoutScriptOutput,
-  withSnapshot,
-  worktreesLock,
-} from "tau/kit/git";
-import type { JobKind, KitHost } from "tau/kit/host";
+import { type GitContext, newWorktree } from "tau/kit/git";
+import type { Git, JobKind, KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { SentRepository } from "./protocol.ts";
 
@@ -38,10 +26,10 @@ type Guest = z.infer<typeof guest>;
 const addPlan = z.object({ worktree: newWorktree });
 
 function addJob(context: GitContext): JobKind<z.infer<typeof addPlan>> {
-  return { name: "add-worktree", plan: addPlan, steps: [addWorktreeStep(context, { runsHooks: false })] };
+  return { name: "add-worktree", plan: addPlan, steps: [context.worktrees.addStep({ runsHooks: false })] };
 }
 
-export const guestJobs = (context: GitContext): JobKind[] => [addJob(context), removeWorktreeJob(context)];
+export const guestJobs = (context: GitContext): JobKind[] => [addJob(context), context.remover.job];
 
 /** Other machines' repositories, and their worktrees here. Call it for one change at a time. */
 export class Guests {
@@ -72,9 +60,13 @@ export class Guests {
     await this.#git.run(repository, ["init", "--quiet", `--object-format=${base.length > 40 ? "sha256" : "sha1"}`]);
     if (bundle !== undefined) await this.#git.runWithoutHooks(repository, ["bundle", "unbundle", bundle], SLOW);
     await this.#git.runWithoutHooks(repository, ["update-ref", `${BASES}/${base}`, base]);
-    const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
+    const request = {
+      id: crypto.randomUUID(),
+      doing: "making a worktree",
+      lock: this.#context.worktrees.lockOf(repository),
+    };
     const path = await this.#context.jobs.run(addJob(this.#context), request, async () => {
-      const worktree = await planWorktree(this.#git, repository, crypto.randomUUID().slice(0, 8), base);
+      const worktree = await this.#context.worktrees.plan(repository, crypto.randomUUID().slice(0, 8), base);
       return { plan: { worktree }, answer: worktree.path };
     });
     const tree = (await this.#git.runWithoutHooks(path, ["rev-parse", "HEAD^{tree}"])).text.trimEnd();
@@ -105,8 +97,8 @@ export class Guests {
     // What only a script has left behind is not the agent's work, unless the agent has committed since.
     const [work = seen[0], last] = [found.work, seen.at(-1)];
     const own =
-      work === headTree && last ? await withoutScriptOutput(this.#git, path, { work, seen: last, now: tree }) : tree;
-    const commit = own === headTree ? head : await commitTree(this.#git, path, own, head, message);
+      work === headTree && last ? await this.#git.at(path).withoutScriptOutput({ work, seen: last, now: tree }) : tree;
+    const commit = own === headTree ? head : await this.#git.at(path).commitTree(own, head, message);
     if (commit !== head) await this.#git.runWithoutHooks(path, ["reset", "--quiet", commit], SLOW);
     await this.#store.write(`${device}/${folder}`, { ...found, work: own, seen: [tree], seenAt: Date.now() });
     return commit;
@@ -121,12 +113,12 @@ export class Guests {
   /** Its branch stays. The folder does too, if it is in use or anything in it has been edited. */
   async remove(device: string, folder: string): Promise<void> {
     const { path, seen: trees, seenAt: at = 0 } = await this.find(device, folder);
-    if (await cleanUpWorktree(this.#context, path, { thread: folder, trees, at }))
+    if (await this.#context.remover.cleanUp(path, { thread: folder, trees, at }))
       await this.#store.write(`${device}/${folder}`, undefined);
   }
 
   #treeOf(path: string): Promise<string> {
-    return withSnapshot(this.#git, path, (tree) => tree);
+    return this.#git.at(path).withSnapshot((tree) => tree);
   }
 
   #pathOf(device: string, { key, name }: SentRepository): string {

@@ -1,8 +1,7 @@
 import { stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { readOnce, Refusal, threadAt } from "tau/kit";
-import { commitTree, type Git, withSnapshot } from "tau/kit/git";
-import { type KitHost, serve, type Served, services } from "tau/kit/host";
+import { type Git, type KitHost, serve, type Served, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { upload } from "./blobs.ts";
 import { chooseMachine, loadsOf } from "./choice.ts";
@@ -18,11 +17,11 @@ const place = z.object({ machine: z.string(), root: z.string(), folder: z.string
 export function serveSender({ peer, store }: KitHost, git: Git): Served {
   /** Its last commit, with whatever is uncommitted on top. */
   const commitOf = (root: string): Promise<string> =>
-    withSnapshot(git, root, async (tree) => {
+    git.at(root).withSnapshot(async (tree) => {
       const [head = "", headTree] = (await git.runWithoutHooks(root, ["rev-parse", "HEAD", "HEAD^{tree}"])).text.split(
         "\n",
       );
-      return tree === headTree ? head : commitTree(git, root, tree, head, "Uncommitted changes");
+      return tree === headTree ? head : git.at(root).commitTree(tree, head, "Uncommitted changes");
     });
 
   return serve(remoteWork.protocol, {

@@ -43,8 +43,7 @@ async function unaliased(remote: Remote, tools: Tools, servers: unknown): Promis
 
 /** Asks Git alone, and refuses with what is missing. */
 export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unknown): Promise<Place> {
-  const runGit: Place["runGit"] = async (args) =>
-    (await git.runWithoutHooks(cwd, args, { also: [1] })).text.replace(/\n$/, "");
+  const runGit: Place["runGit"] = async (args) => (await git.runWithoutHooks(cwd, args, { also: [1] })).line;
   const head = await runGit(["symbolic-ref", "--quiet", "HEAD"]).catch((error: unknown) => {
     const outside = error instanceof GitError && error.stderr.includes("not a git repository");
     throw outside ? new Refusal("not-found", "This project is not in a Git repository.") : error;

@@ -2,7 +2,6 @@
 import { accessSync, constants, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { PLAIN_DIFF, withScratchIndex } from "tau/kit/git";
 import type { BranchChanges, WorkingChanges } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 
@@ -13,7 +12,7 @@ const MAX_PATCH_MB = 15;
 const SETTINGS = ["core.quotePath=true", "diff.suppressBlankEmpty=false", "core.bigFileThreshold=8m"].flatMap(
   (setting) => ["-c", setting],
 );
-const FORMAT = [...PLAIN_DIFF, "--patch", "--full-index", "--ita-invisible-in-index", "--ignore-submodules=dirty"];
+const FORMAT = ["--patch", "--full-index", "--ita-invisible-in-index", "--ignore-submodules=dirty"];
 
 async function diff(
   repository: Repository,
@@ -26,7 +25,7 @@ async function diff(
 /** Shows them as new files. They are added to a temporary index, so the user's stays as it is. */
 async function diffOfUntracked(repository: Repository, untracked: readonly string[]): Promise<Buffer> {
   if (untracked.length === 0) return Buffer.alloc(0);
-  return withScratchIndex(async ({ env }) => {
+  return repository.withScratchIndex(async ({ env }) => {
     const add = ["add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
     // This command reads no file, so no filter inherits the flag.
     const options = ["--literal-pathspecs", "-c", "core.splitIndex=false"];

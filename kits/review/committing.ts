@@ -1,20 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  blameHooks,
-  type GitContext,
-  GitError,
-  headOf,
-  joinEntries,
-  lineOf,
-  removeStaleLocks,
-  reversed,
-  setIndexEntries,
-  SLOW,
-  stagedChanges,
-} from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import { type GitContext, reversed } from "tau/kit/git";
+import { GitError, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { MAX_UNTRACKED } from "./changes.ts";
 import type { CommitPlan } from "./protocol.ts";
@@ -45,13 +33,12 @@ const jobPlan = z.object({ root: z.string(), head: z.string(), message: z.string
 /** Git exits with 1 if one of these refuses. It writes the message's file after the first, and before the others. */
 async function explain(repository: Repository, error: unknown, startedAt: number): Promise<unknown> {
   if (!(error instanceof GitError)) return error;
-  const { git, root } = repository;
   if (error.exitCode === 1) {
     const message = statSync(join(await repository.gitFolder(), "COMMIT_EDITMSG"), { throwIfNoEntry: false });
     const hooks = (message?.mtimeMs ?? 0) > startedAt ? ["prepare-commit-msg", "commit-msg"] : ["pre-commit"];
-    return blameHooks(git, root, hooks, error);
+    return repository.blameHooks(hooks, error);
   }
-  const { code } = await repository.run(["var", "GIT_AUTHOR_IDENT"], { also: [128] });
+  const { code } = await repository.runWithFilters(["var", "GIT_AUTHOR_IDENT"], { also: [128] });
   if (code === 0) return error;
   return new Refusal("failed", "Git does not know who you are. Set `user.name` and `user.email` with `git config`.");
 }
@@ -66,23 +53,23 @@ export function commitJob({ git }: GitContext): JobKind<z.infer<typeof jobPlan>>
         async run({ root, head, message, toStage }, { resumed, startedAt }) {
           const repository = new Repository(git, root, "");
           if (resumed) {
-            await removeStaleLocks(git, root, startedAt);
+            await repository.removeStaleLocks(startedAt);
             if ((await repository.head()) === head) throw new Refusal("failed", "Nothing was committed.");
             return;
           }
           const stage = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-          if (toStage.length > 0) await repository.run(stage, { ...SLOW, input: joinEntries(toStage) });
+          if (toStage.length > 0) await repository.runWithFilters(stage, { slow: true, input: toStage });
           await repository
-            .run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { ...SLOW, input: message })
+            .run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { slow: true, input: message })
             .catch(async (error: unknown) => Promise.reject((await explain(repository, error, startedAt)) as Error));
         },
         /** Left staged, the files would be committed next time without the fixes that a hook asked for. */
         async undo({ root, head, toStage }, { resumed, startedAt }) {
-          if (resumed) await removeStaleLocks(git, root, startedAt);
-          if ((await headOf(git, root)) !== head) return;
+          if (resumed) await git.at(root).removeStaleLocks(startedAt);
+          if ((await git.at(root).head()) !== head) return;
           const ours = new Set(toStage);
-          const staged = (await stagedChanges(git, root)).filter(({ path }) => ours.has(path));
-          await setIndexEntries(git, root, staged.map(reversed));
+          const staged = (await git.at(root).stagedChanges()).filter(({ path }) => ours.has(path));
+          await git.at(root).setIndexEntries(staged.map(reversed));
         },
       },
     ],
@@ -103,7 +90,7 @@ export async function commit(
       throw new Refusal("invalid", "The files to commit have changed. Look at the list again.");
     return { plan: { root, head: await repository.head(), message, toStage: all ? paths : [] }, answer: undefined };
   });
-  return lineOf(await repository.run(["rev-parse", "--short", "HEAD"]));
+  return (await repository.runWithFilters(["rev-parse", "--short", "HEAD"])).line;
 }
 
 export async function undoCommit(repository: Repository, made: string, unstage: boolean): Promise<void> {
@@ -116,5 +103,5 @@ export async function undoCommit(repository: Repository, made: string, unstage: 
   // What has been staged since may be in no file any more.
   const isIndexAsLeft =
     (await repository.paths("diff-index", "--cached", "--name-only", "-z", "HEAD", "--")).length === 0;
-  await repository.run(["reset", "--quiet", unstage && isIndexAsLeft ? "--mixed" : "--soft", "HEAD~", "--"]);
+  await repository.runWithFilters(["reset", "--quiet", unstage && isIndexAsLeft ? "--mixed" : "--soft", "HEAD~", "--"]);
 }

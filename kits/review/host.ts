@@ -1,5 +1,5 @@
 import { modelsOf, smallModelFor } from "tau/kit";
-import { gitContext } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import { actors, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { branchChanges, workingChanges } from "./changes.ts";
 import { commit, commitJob, planCommit, undoCommit } from "./committing.ts";
@@ -11,7 +11,7 @@ import { stage, unstage } from "./staging.ts";
 import { describeCommit, INSTRUCTIONS, messageIn } from "./suggestion.ts";
 
 export default ((host) => {
-  const context = gitContext(host);
+  const context = new GitContext(host);
   const { git, peer, jobs } = context;
   const at = async (cwd: string): Promise<Repository> =>
     Repository.around(git, await peer.ask(services, "resolve-folder", { path: cwd }));

@@ -1,5 +1,5 @@
 import { Refusal } from "tau/kit";
-import { blameHooks, GitError, SLOW } from "tau/kit/git";
+import { GitError } from "tau/kit/host";
 import type { Repository } from "./repository.ts";
 
 const NO_LOGIN =
@@ -50,13 +50,13 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
   const ref = `refs/heads/${branch}`;
   let said = "";
   try {
-    const options = { ...SLOW, said: (text: string) => void (said = text) };
+    const options = { slow: true, said: (text: string) => void (said = text) };
     await repository.run(["push", ...upstream, "--", remote, `${ref}:${ref}`], options);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // Git lists the refs under "To <remote>" once it has offered them, and exits with 128 if it cannot connect.
     const isBeforeOffer = error.exitCode === 1 && !/^To \S/m.test(error.stderr);
-    const blamed = isBeforeOffer ? await blameHooks(repository.git, repository.root, ["pre-push"], error) : error;
+    const blamed = isBeforeOffer ? await repository.blameHooks(["pre-push"], error) : error;
     throw blamed === error ? new Refusal(error.code, explained(error, remote)) : blamed;
   }
   return { to: `${remote}/${branch}`, moved: !said.includes("Everything up-to-date") };

@@ -3,16 +3,7 @@ import { constants } from "node:fs";
 import { mkdir, readFile, readlink, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  checkOutInto,
-  entriesOf,
-  fileChangeStep,
-  type GitContext,
-  lineOf,
-  planFileChange,
-  statsIn,
-  withScratchIndex,
-} from "tau/kit/git";
+import { type GitContext, statsIn } from "tau/kit/git";
 import type { JobKind, JobRequest } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Content, Reverted, Shown } from "./protocol.ts";
@@ -23,7 +14,7 @@ const MAX_KEPT_MB = 60;
 const PERMISSIONS = 0o777;
 
 export function revertJob(context: GitContext): JobKind<{ copy?: string }> {
-  return { name: "revert", plan: z.object({ copy: z.optional(z.string()) }), steps: [fileChangeStep(context)] };
+  return { name: "revert", plan: z.object({ copy: z.optional(z.string()) }), steps: [context.files.step] };
 }
 
 /** Stores the file at `folder`/`path` as a Git object, by which a page names it for an undo. */
@@ -33,7 +24,7 @@ async function keep(repository: Repository, folder: string, path: string): Promi
   if (stats.size > MAX_KEPT_MB * 1024 ** 2)
     throw new Refusal("invalid", `${path} is over ${MAX_KEPT_MB} MB, too large for its revert to be undone.`);
   const input = stats.isFile() ? await readFile(join(folder, path)) : await readlink(join(folder, path), "buffer");
-  const blob = lineOf(await repository.run(["hash-object", "-w", "--no-filters", "--stdin"], { input }));
+  const blob = (await repository.runWithFilters(["hash-object", "-w", "--no-filters", "--stdin"], { input })).line;
   return { blob, mode: stats.mode };
 }
 
@@ -59,18 +50,18 @@ async function writeReverted(repository: Repository, shown: Shown, folder: strin
   const listed =
     hunk === undefined
       ? inProject
-      : await withScratchIndex(async (inIndex) => {
+      : await repository.withScratchIndex(async (inIndex) => {
           // Git leaves a file's CRLF alone only if the index has it with CRLF.
           await repository.runWithoutHooks(["update-index", "-z", "--index-info"], {
             ...inIndex,
             input: inProject.bytes,
           });
-          await repository.run(["update-index", "--add", "--", path], inIndex);
+          await repository.runWithFilters(["update-index", "--add", "--", path], inIndex);
           await applyHunk(repository, file, hunk, ["--cached", "--reverse"], inIndex);
           return repository.runWithoutHooks(list, inIndex);
         });
-  const [mode = "", oid = ""] = entriesOf(listed)[0]?.split(" ") ?? [];
-  await checkOutInto(repository.git, repository.root, [{ path, after: { mode, oid } }], folder);
+  const [mode = "", oid = ""] = listed.entries[0]?.split(" ") ?? [];
+  await repository.checkOutInto([{ path, after: { mode, oid } }], folder);
   // A hunk without any unchanged line may be a change of the line endings themselves.
   if (hunk !== undefined && file.hunks[hunk]?.lines.some(({ sign }) => sign === " "))
     await keepLineEndings(repository.root, folder, path);
@@ -86,7 +77,7 @@ export function revert(context: GitContext, repository: Repository, shown: Shown
     if ((await repository.conflicts()).includes(path))
       throw new Refusal("invalid", `${path} has a conflict. Resolve it, and then mark it as resolved.`);
     const reverted: Reverted = { path, before: null, after: null };
-    const { copy } = await planFileChange(context.copies, {
+    const { copy } = await context.files.plan({
       root,
       title: `Reverted ${what}`,
       paths: [path],
@@ -107,14 +98,17 @@ export function undoRevert(context: GitContext, repository: Repository, reverted
   const { root } = repository;
   const { path, before, after } = reverted;
   return context.jobs.run(revertJob(context), requestFor(repository, id, `undoing the revert of ${path}`), async () => {
-    const { copy } = await planFileChange(context.copies, {
+    const { copy } = await context.files.plan({
       root,
       title: `Undid the revert of ${path}`,
       paths: [path],
       keepsFoldersBefore: Date.now(),
       async write(folder) {
         if (!before) return;
-        const [file, { bytes }] = [join(folder, path), await repository.run(["cat-file", "blob", before.blob])];
+        const [file, { bytes }] = [
+          join(folder, path),
+          await repository.runWithFilters(["cat-file", "blob", before.blob]),
+        ];
         await mkdir(dirname(file), { recursive: true });
         if ((before.mode & constants.S_IFMT) === constants.S_IFLNK) await symlink(bytes, file);
         else await writeFile(file, bytes, { mode: before.mode & PERMISSIONS });

@@ -34,7 +34,10 @@ export async function applyHunk(
   if (filter !== "unspecified" && filter !== "unset")
     throw new Refusal("invalid", `${file.path} goes through the Git filter "${filter}". Take the whole file instead.`);
   const input = Buffer.from(patchOfHunk(file, hunk, flags.includes("--reverse") ? "new" : "old"), "latin1");
-  await repository.run(["apply", "--whitespace=nowarn", "--no-ignore-whitespace", ...flags], { ...options, input });
+  await repository.runWithFilters(["apply", "--whitespace=nowarn", "--no-ignore-whitespace", ...flags], {
+    ...options,
+    input,
+  });
 }
 
 /** Staging a file with a conflict tells Git that it is resolved. */
@@ -49,7 +52,7 @@ async function markResolved(repository: Repository, shown: Shown): Promise<void>
 
 /** `git add` would take a folder that now has a deleted file's name, with all that is in it. */
 async function stageFile(repository: Repository, path: string): Promise<void> {
-  await repository.run(["update-index", "--add", "--remove", "--replace", "--", path]);
+  await repository.runWithFilters(["update-index", "--add", "--remove", "--replace", "--", path]);
 }
 
 export async function stage(repository: Repository, shown: Shown): Promise<void> {
@@ -62,6 +65,7 @@ export async function stage(repository: Repository, shown: Shown): Promise<void>
 export async function unstage(repository: Repository, shown: Shown): Promise<void> {
   const paths = shown.from === undefined ? [shown.path] : [shown.from, shown.path];
   const file = stillAsShown(filesIn(await stagedPatch(repository, ...paths)), shown);
-  if (shown.hunk === undefined) await repository.run(["reset", "--quiet", await repository.head(), "--", ...paths]);
+  if (shown.hunk === undefined)
+    await repository.runWithFilters(["reset", "--quiet", await repository.head(), "--", ...paths]);
   else await applyHunk(repository, file, shown.hunk, ["--cached", "--reverse"]);
 }

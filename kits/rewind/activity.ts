@@ -4,9 +4,11 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Item, type ItemOf, type Peer, readOnce, threadAt } from "tau/kit";
-import { diffTrees, type Git, type GitFile, statsIn } from "tau/kit/git";
+import { statsIn } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 import { isWithinSpans, type Sighting, type Span } from "./attribution.ts";
 import { PROMPT_LEAD_MS } from "./flags.ts";
+import type { GitFile } from "./objects.ts";
 import type { Turn } from "./records.ts";
 
 /** A file's times come from a coarser clock than the transcript's. */
@@ -118,7 +120,7 @@ export async function checkedOutByOthers(
       .map((span) => ({ ...span, from: span.from - 1000 }));
     if (verb === "commit" || isWithinSpans(spans, at)) continue;
     // A move in the second in which the turn began may be from before it. Its files are then as the baseline has them.
-    const changes = await diffTrees(git, turn.root, from, to);
+    const changes = await git.at(turn.root).diffTrees(from, to);
     const baseline = at < turn.at ? await filesAtStart() : undefined;
     for (const { path, after } of changes) if (!baseline || baseline.get(path)?.oid !== after?.oid) paths.add(path);
   }

@@ -1,6 +1,5 @@
 import { type Peer, threads } from "tau/kit";
-import type { Git } from "tau/kit/git";
-import { isWithin, services, type ObservedEvent } from "tau/kit/host";
+import { type Git, isWithin, type ObservedEvent, services } from "tau/kit/host";
 import { checkedOutByOthers, readToolActivity } from "./activity.ts";
 import { attribute, joinRenames, type Origin } from "./attribution.ts";
 import { ChangeLog } from "./change-log.ts";

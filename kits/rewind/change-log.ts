@@ -42,7 +42,7 @@ export class ChangeLog {
   async record({ tree, at }: { tree: string; at: number }): Promise<void> {
     const { root, before = "" } = this.#turn;
     const { tree: earlier = before, at: since } = this.#last;
-    for (const change of await this.#checkout.objects.changes(earlier, tree))
+    for (const change of await this.#checkout.objects.diffTrees(earlier, tree))
       this.sightings.push({ ...sightingOf(root, change.path, since), since, isDeletion: !change.after });
     this.#last = { tree, at };
   }

@@ -4,7 +4,8 @@ import { access, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
-import { entriesOf, type Git, joinEntries, stagedChanges } from "tau/kit/git";
+import type { Repository } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 import { type Change, Objects } from "./objects.ts";
 import { statsOf } from "./stats.ts";
 
@@ -35,19 +36,19 @@ function stampOf(index: string): string | undefined {
 /** A working tree, with an index of Tau's own that follows it. The project's repository is only ever read. */
 export class Checkout {
   readonly root: string;
+  readonly project: Repository;
   readonly objects: Objects;
   /** Snapshots and rewinds run one at a time, since they share the index and the files. */
   readonly alone = pLimit(1);
-  readonly #git: Git;
   /** Folders that agents and Tau keep their own state in, from the root and ending in `/`. */
   readonly #private: readonly string[];
-  #project: { index: string; excludes: string[]; settings: string[] } | undefined;
+  #paths: { index: string; excludes: string[]; settings: string[] } | undefined;
   #projectIndexStamp: string | undefined;
   #tree: string | undefined;
   #staged: { stamp: string; changes: Change[] } | undefined;
 
   constructor(git: Git, root: string, stores: string, privateFolders: readonly string[]) {
-    this.#git = git;
+    this.project = git.at(root);
     this.root = root;
     this.objects = new Objects(git, join(stores, hash("sha256", root).slice(0, 24)));
     this.#private = privateFolders.flatMap((path) =>
@@ -68,31 +69,31 @@ export class Checkout {
 
   /** What is staged in the project. Call it within `alone`, after a snapshot. */
   async staged(): Promise<Change[]> {
-    const stamp = this.#project && stampOf(this.#project.index);
+    const stamp = this.#paths && stampOf(this.#paths.index);
     if (stamp === undefined) return [];
-    if (stamp !== this.#staged?.stamp) this.#staged = { stamp, changes: await stagedChanges(this.#git, this.root) };
+    if (stamp !== this.#staged?.stamp) this.#staged = { stamp, changes: await this.project.stagedChanges() };
     return this.#staged.changes;
   }
 
   /** Deletes every object that neither those nor the files as they are now lead to. Call it within `alone`. */
   async eraseAllBut(oids: readonly string[]): Promise<void> {
-    if (!existsSync(this.objects.folder)) return;
+    if (!existsSync(this.objects.root)) return;
     if (existsSync(join(this.root, ".git"))) await this.snapshot();
     else await this.#dropIndex();
     await this.objects.keepOnly(oids, "now");
   }
 
   async #dropIndex(): Promise<void> {
-    this.#project = this.#projectIndexStamp = this.#tree = undefined;
-    await rm(join(this.objects.folder, "index"), { force: true });
+    this.#paths = this.#projectIndexStamp = this.#tree = undefined;
+    await rm(join(this.objects.root, "index"), { force: true });
   }
 
   async #snapshot(listIgnored: boolean, also: readonly string[]): Promise<Snapshot> {
     const at = Date.now();
     const { root, objects } = this;
-    const { index, excludes, settings } = (this.#project ??= await this.#open());
+    const { index, excludes, settings } = (this.#paths ??= await this.#open());
     const list = async (...args: string[]): Promise<string[]> =>
-      entriesOf(await objects.run([...settings, ...args], { root }));
+      (await objects.run([...settings, ...args], { root })).entries;
     const others = ["ls-files", "-z", "--others", "--exclude-standard"];
     for (const file of excludes) if (existsSync(file)) others.splice(3, 0, `--exclude-from=${file}`);
     const [differing, added, ignored, forced] = await Promise.all([
@@ -112,7 +113,7 @@ export class Checkout {
     const modified = new Set(withStatus(false));
     const dropped = [...deleted, ...apart.flatMap(([path]) => (modified.has(path) ? path : []))];
     if (dropped.length > 0) {
-      await objects.run(["update-index", "--force-remove", "-z", "--stdin"], { root, input: joinEntries(dropped) });
+      await objects.run(["update-index", "--force-remove", "-z", "--stdin"], { root, input: dropped });
       // One of them may come back while it is still tracked and ignored.
       this.#projectIndexStamp = undefined;
     }
@@ -129,13 +130,13 @@ export class Checkout {
 
   /** Stores the files' contents only. In an empty store, since each pack and index entry that is there slows Git down. */
   async #packApart(paths: readonly string[]): Promise<void> {
-    const apart = join(this.objects.folder, "packing");
+    const apart = join(this.objects.root, "packing");
     await rm(apart, { recursive: true, force: true });
     await mkdir(join(apart, "pack"), { recursive: true });
     await this.#takeIn(paths, true, { GIT_OBJECT_DIRECTORY: apart, GIT_INDEX_FILE: join(apart, "index") });
     // A pack counts once its `.idx` is there, so that goes last.
     for (const name of (await readdir(join(apart, "pack"))).toSorted().toReversed())
-      await rename(join(apart, "pack", name), join(this.objects.folder, "objects/pack", name));
+      await rename(join(apart, "pack", name), join(this.objects.root, "objects/pack", name));
     await rm(apart, { recursive: true });
   }
 
@@ -143,7 +144,7 @@ export class Checkout {
     const packed = asPack ? ["-c", "core.bigFileThreshold=1"] : [];
     await this.objects.run([...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       root: this.root,
-      input: joinEntries(paths),
+      input: paths,
       deadlineMs: WRITE_DEADLINE_MS,
       // Otherwise glibc gives zlib's buffers back to the system after each file.
       env: { ...env, MALLOC_TOP_PAD_: "4000000" },
@@ -152,7 +153,7 @@ export class Checkout {
 
   async #open(): Promise<{ index: string; excludes: string[]; settings: string[] }> {
     const ask = async (...args: string[]): Promise<string> =>
-      (await this.#git.runWithoutHooks(this.root, args, { also: [1] })).text.replace(/\n$/, "");
+      (await this.project.runWithoutHooks(args, { also: [1] })).line;
     const pathOf = (name: string): Promise<string> => ask("rev-parse", "--path-format=absolute", "--git-path", name);
     const [index, exclude, excludesFile] = await Promise.all([
       pathOf("index"),
@@ -167,7 +168,7 @@ export class Checkout {
   async #trackedThoughIgnored(index: string): Promise<string[]> {
     const stamp = stampOf(index);
     if (!stamp || stamp === this.#projectIndexStamp) return [];
-    const { text } = await this.#git.runWithoutHooks(this.root, [
+    const { entries } = await this.project.runWithoutHooks([
       "ls-files",
       "-z",
       "--cached",
@@ -175,7 +176,7 @@ export class Checkout {
       "--exclude-standard",
     ]);
     this.#projectIndexStamp = stamp;
-    return entriesOf({ text });
+    return entries;
   }
 
   /** Sets apart what is too large, cannot be read, or is a repository of its own. */

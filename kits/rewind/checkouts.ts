@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 import { Checkout } from "./checkout.ts";
 
 export interface Folders {

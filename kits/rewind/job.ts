@@ -1,11 +1,10 @@
 // A rewind and its undo are the same four steps in opposite directions: the files, the index, the conversation, the record.
 import { type Item, type ItemOf, type Peer, readWholeThread, Refusal, threadAt } from "tau/kit";
-import { entriesOf, fileChangeStep, type GitContext, isSameFile, removeStaleLocks, reversed } from "tau/kit/git";
-import { setIndexEntries, type TreeChange } from "tau/kit/git";
+import { type GitContext, isSameFile, reversed, treeChange } from "tau/kit/git";
 import type { JobKind, JobStep, StepContext } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Checkouts } from "./checkouts.ts";
-import { change } from "./objects.ts";
+import type { Change } from "./objects.ts";
 import { type Records, rewind } from "./records.ts";
 
 export const opensTurn = (item: Item): item is ItemOf<"user"> =>
@@ -16,7 +15,7 @@ const jobPlan = z.object({
   /** The saved copy of the files that this job writes. */
   copy: z.optional(z.string()),
   /** What it changes in the project's index. */
-  staged: z.array(change),
+  staged: z.array(treeChange),
   /** Without its changes, which the saved copy lists. */
   rewind,
   /** The thread's last prompt while it is rewound, and while it is not, as far as those are known. */
@@ -54,23 +53,15 @@ function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPla
 
 function indexStep({ git }: GitContext): JobStep<JobPlan> {
   /** An entry that somebody has changed meanwhile stays as it is. */
-  const move = async (
-    root: string | undefined,
-    changes: readonly TreeChange[],
-    context: StepContext,
-  ): Promise<void> => {
+  const move = async (root: string | undefined, changes: readonly Change[], context: StepContext): Promise<void> => {
     if (root === undefined || changes.length === 0) return;
-    if (context.resumed) await removeStaleLocks(git, root, context.startedAt);
-    const entries = entriesOf(await git.runWithoutHooks(root, ["ls-files", "--stage", "-z"])).map((entry) => {
+    if (context.resumed) await git.at(root).removeStaleLocks(context.startedAt);
+    const entries = (await git.runWithoutHooks(root, ["ls-files", "--stage", "-z"])).entries.map((entry) => {
       const [mode = "", oid = ""] = entry.split(" ", 2);
       return [entry.slice(entry.indexOf("\t") + 1), { mode, oid }] as const;
     });
     const index = new Map(entries);
-    await setIndexEntries(
-      git,
-      root,
-      changes.filter(({ path, before }) => isSameFile(index.get(path), before)),
-    );
+    await git.at(root).setIndexEntries(changes.filter(({ path, before }) => isSameFile(index.get(path), before)));
   };
   return {
     run: ({ rewind: { root }, staged }, context) => move(root, staged, context),
@@ -84,10 +75,10 @@ export function rewindJobs(
   checkouts: Checkouts,
 ): Record<"rewind" | "undo", JobKind<JobPlan>> {
   const { back, forward } = conversationMoves(context.peer);
-  const filesOf = async ({ copy }: JobPlan): Promise<TreeChange[]> =>
+  const filesOf = async ({ copy }: JobPlan): Promise<Change[]> =>
     copy === undefined ? [] : (await context.copies.require(copy)).files;
   /** A file that has come back may be ignored by now. Unless a checkpoint has it, taking it back again would conflict. */
-  const takeIn = async (root: string | undefined, files: readonly TreeChange[]): Promise<void> => {
+  const takeIn = async (root: string | undefined, files: readonly Change[]): Promise<void> => {
     const checkout = root === undefined || files.length === 0 ? undefined : checkouts.at(root);
     const also = files.filter(({ after }) => after).map(({ path }) => path);
     await checkout?.alone(() => checkout.snapshot({ also }));
@@ -108,7 +99,7 @@ export function rewindJobs(
       await takeIn(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));
       await setRecord(plan, isRewound ? { ...plan.rewind, changes } : undefined);
     };
-  const shared = [fileChangeStep(context), indexStep(context)];
+  const shared = [context.files.step, indexStep(context)];
   return {
     rewind: {
       name: "rewind",

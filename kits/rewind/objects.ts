@@ -1,22 +1,12 @@
 import { existsSync, globSync, mkdirSync } from "node:fs";
 import { mkdir, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import {
-  changesOf,
-  EXECUTABLE,
-  fileVersion,
-  type Git,
-  type GitFile,
-  type GitOptions,
-  indexInfoOf,
-  LINK,
-  reversed,
-  withScratchIndex,
-} from "tau/kit/git";
-import * as z from "zod/mini";
+import { FILE_MODES, type GitOptions, Repository, reversed, type treeChange } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
+import type * as z from "zod/mini";
 
-export const change = z.object({ path: z.string(), before: z.optional(fileVersion), after: z.optional(fileVersion) });
-export type Change = z.infer<typeof change>;
+export type Change = z.infer<typeof treeChange>;
+export type GitFile = NonNullable<Change["after"]>;
 
 const BATCH_BYTES = 32 * 1024 ** 2;
 /** Nothing converts a file on its way in, so that it comes back byte for byte. */
@@ -39,34 +29,28 @@ const SETTINGS = [
 ].flatMap((setting) => ["-c", setting]);
 
 /** A Git repository of Tau's own. It borrows nothing from the project's, so no `git gc` there can take from it. */
-export class Objects {
-  readonly folder: string;
-  readonly #git: Git;
-
-  constructor(git: Git, folder: string) {
-    this.#git = git;
-    this.folder = folder;
-  }
-
+export class Objects extends Repository {
   async create(): Promise<void> {
     // Only this host uses it, so these are what a crash left.
-    for (const name of globSync(["*.lock", "gc.pid", "merge-*", "index-*", "packing"], { cwd: this.folder }))
-      await rm(join(this.folder, name), { recursive: true, force: true });
-    if (existsSync(join(this.folder, "info/attributes"))) return;
-    await mkdir(join(this.folder, "info"), { recursive: true, mode: 0o700 });
+    for (const name of globSync(["*.lock", "gc.pid", "merge-*", "index-*", "packing"], { cwd: this.root }))
+      await rm(join(this.root, name), { recursive: true, force: true });
+    if (existsSync(join(this.root, "info/attributes"))) return;
+    await mkdir(join(this.root, "info"), { recursive: true, mode: 0o700 });
     const env = { GIT_DEFAULT_REF_FORMAT: "files" };
     await this.run(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { env });
-    await writeFile(join(this.folder, "info/attributes"), ATTRIBUTES);
+    await writeFile(join(this.root, "info/attributes"), ATTRIBUTES);
   }
 
-  run(args: readonly string[], { root, ...options }: GitOptions & { root?: string } = {}): ReturnType<Git["run"]> {
-    const env = { ...options.env, GIT_DIR: this.folder, ...(root && { GIT_WORK_TREE: root }) };
-    return this.#git.run(root ?? this.folder, [...SETTINGS, ...args], { ...options, env });
+  override run(
+    args: readonly string[],
+    { root, ...options }: GitOptions & { root?: string } = {},
+  ): ReturnType<Git["run"]> {
+    const env = { ...options.env, GIT_DIR: this.root, ...(root && { GIT_WORK_TREE: root }) };
+    return this.git.run(root ?? this.root, [...SETTINGS, ...args], { ...options, env });
   }
 
-  async changes(from: string, to: string): Promise<Change[]> {
-    if (from === to) return [];
-    return changesOf(await this.run(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+  override runWithoutHooks(args: readonly string[], options?: GitOptions): ReturnType<Git["run"]> {
+    return this.run(args, options);
   }
 
   async filesOf(tree: string): Promise<Map<string, GitFile>> {
@@ -77,12 +61,7 @@ export class Objects {
 
   /** The tree with these changes of it taken out again. */
   async without(tree: string, changes: readonly Change[]): Promise<string> {
-    if (changes.length === 0) return tree;
-    return withScratchIndex(async (inIndex) => {
-      await this.run(["read-tree", tree], inIndex);
-      await this.run(["update-index", "-z", "--index-info"], { ...inIndex, input: indexInfoOf(changes.map(reversed)) });
-      return (await this.run(["write-tree"], inIndex)).text.trim();
-    });
+    return changes.length === 0 ? tree : this.changeTree(tree, changes.map(reversed));
   }
 
   /** Writes each change's `after` below `folder`. */
@@ -92,8 +71,8 @@ export class Objects {
     for (const { file, mode } of files) {
       const { value: bytes = Buffer.alloc(0) } = await contents.next();
       mkdirSync(dirname(file), { recursive: true });
-      if (mode === LINK) await symlink(bytes, file);
-      else await writeFile(file, bytes, { mode: mode === EXECUTABLE ? 0o777 : 0o666 });
+      if (mode === FILE_MODES.link) await symlink(bytes, file);
+      else await writeFile(file, bytes, { mode: mode === FILE_MODES.executable ? 0o777 : 0o666 });
     }
   }
 
@@ -103,7 +82,7 @@ export class Objects {
     const linesOf = (some: readonly string[]): string => `${some.join("\n")}\n`;
     const listed = await this.run(["cat-file", "--batch-check=%(objectsize)"], { input: linesOf(oids) });
     const sizes = listed.text.trimEnd().split("\n").map(Number);
-    if (sizes.some(Number.isNaN)) throw new Error(`A file's recorded content is missing from ${this.folder}.`);
+    if (sizes.some(Number.isNaN)) throw new Error(`A file's recorded content is missing from ${this.root}.`);
     for (let from = 0, to = 0; from < oids.length; from = to) {
       for (let room = BATCH_BYTES; to < oids.length && room > 0; to++) room -= sizes[to] ?? 0;
       const { bytes } = await this.run(["cat-file", "--batch=-"], { input: linesOf(oids.slice(from, to)) });
@@ -121,7 +100,7 @@ export class Objects {
     try {
       for await (const bytes of this.read([ours, base, theirs])) {
         if (bytes.includes(0)) return undefined;
-        const file = join(this.folder, `merge-${files.length}`);
+        const file = join(this.root, `merge-${files.length}`);
         files.push(file);
         await writeFile(file, bytes);
       }
@@ -137,7 +116,7 @@ export class Objects {
 
   /** Drops all that neither these nor the index lead to. What is newer than `grace` may be in use, and stays. */
   async keepOnly(oids: readonly string[], grace = "1.day.ago"): Promise<void> {
-    const refs = join(this.folder, "packed-refs");
+    const refs = join(this.root, "packed-refs");
     const lines = [...new Set(oids)].toSorted().map((oid) => `${oid} refs/kept/${oid}\n`);
     await writeFile(`${refs}.part`, lines.join(""));
     await rename(`${refs}.part`, refs);

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { gitContext, PLAIN_DIFF } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import { type KitHost, services } from "tau/kit/host";
 import { Attributor } from "./attributor.ts";
 import { Checkouts } from "./checkouts.ts";
@@ -24,7 +24,7 @@ export interface Checkpoints {
 /** Reads the records, and ends the turns that were left open. */
 export async function openCheckpoints(host: KitHost): Promise<Checkpoints> {
   const { peer, signal, logged } = host;
-  const context = gitContext(host);
+  const context = new GitContext(host);
   const given = await peer.ask(services, "folders", {});
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
   const folders = { home: await real(given.home), piAgent: await real(given.piAgent), state: await real(given.state) };
@@ -52,7 +52,11 @@ export async function openCheckpoints(host: KitHost): Promise<Checkpoints> {
     async diff(thread, id) {
       const { root, before, after } = turns(thread).find(({ turn }) => turn === id) ?? {};
       if (!root || !before || !after) throw new Refusal("not-found", "That turn has no checkpoint.");
-      return (await checkouts.at(root).objects.run(["diff-tree", "-p", "-M", ...PLAIN_DIFF, before, after])).text;
+      return (
+        await checkouts
+          .at(root)
+          .objects.run(["diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color", before, after])
+      ).text;
     },
     async forget(thread) {
       await eraseThread(context, records, checkouts, thread);

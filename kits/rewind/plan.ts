@@ -1,7 +1,7 @@
 // Works out what taking changes back would do to the files as they are now. It writes nothing to the project.
-import { type GitFile, isSameFile, LINK, obstacleTo } from "tau/kit/git";
+import { FILE_MODES, isSameFile } from "tau/kit/git";
 import type { Checkout } from "./checkout.ts";
-import type { Change, Objects } from "./objects.ts";
+import type { Change, GitFile, Objects } from "./objects.ts";
 import type { PreviewedFile } from "./protocol.ts";
 
 /** `before` is the file as it is now, and `after` what it would become. */
@@ -18,7 +18,7 @@ async function takenBack(
   { before, after }: Change,
 ): Promise<GitFile | undefined | typeof CONFLICT> {
   if (isSameFile(now, after) || isSameFile(now, before)) return before;
-  if (!now || !before || !after || [now, before, after].some(({ mode }) => mode === LINK)) return CONFLICT;
+  if (!now || !before || !after || [now, before, after].some(({ mode }) => mode === FILE_MODES.link)) return CONFLICT;
   const mode = now.mode === after.mode ? before.mode : now.mode;
   if (now.oid === after.oid || now.oid === before.oid) return { mode, oid: before.oid };
   const oid = before.oid === after.oid ? now.oid : await objects.merge(now.oid, after.oid, before.oid);
@@ -28,7 +28,7 @@ async function takenBack(
 /** Takes the changes, newest first, back from a fresh snapshot. Call it within the checkout's `alone`. */
 export async function planFor(checkout: Checkout, changes: readonly Change[]): Promise<Step[]> {
   if (changes.length === 0) return [];
-  const { objects, root } = checkout;
+  const { objects, project } = checkout;
   const { tree, apart } = await checkout.snapshot();
   const unrecorded = new Set(apart.map(([path]) => path));
   const current = await objects.filesOf(tree);
@@ -51,7 +51,7 @@ export async function planFor(checkout: Checkout, changes: readonly Change[]): P
   }
   const going = new Set(steps.filter(({ effect }) => effect === "remove").map(({ path }) => path));
   for (const [place, { path, effect }] of steps.entries())
-    if (effect === "restore" && obstacleTo(root, path, going) !== undefined)
+    if (effect === "restore" && project.obstacleTo(path, going) !== undefined)
       steps[place] = { path, effect: "conflict" };
   return steps.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -72,7 +72,7 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
   const byRoot = neededObjects(records);
   if (recorder.busy) return;
   checkouts.retain(new Set(byRoot.keys()));
-  const needed = new Set(byRoot.keys().map((root) => checkouts.at(root).objects.folder));
+  const needed = new Set(byRoot.keys().map((root) => checkouts.at(root).objects.root));
   for (const name of (await statsOf(checkouts.stores)) ? await readdir(checkouts.stores) : []) {
     const folder = join(checkouts.stores, name);
     if (needed.has(folder) || recorder.busy) continue;
@@ -83,10 +83,10 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
   }
   for (const [root, own] of byRoot) {
     const { objects } = checkouts.at(root);
-    const marker = join(objects.folder, "pruned");
+    const marker = join(objects.root, "pruned");
     const last = await statsOf(marker);
     if (last && Date.now() - last.mtimeMs < DAY_MS) continue;
-    if (!existsSync(objects.folder)) continue;
+    if (!existsSync(objects.root)) continue;
     await writeFile(marker, "-");
     if (last) await objects.keepOnly(own);
   }

@@ -168,7 +168,7 @@ export class Recorder {
     const { objects, root } = checkout;
     if (!turn.before) return;
     const end = await checkout.snapshot();
-    const all = await objects.changes(turn.before, end.tree);
+    const all = await objects.diffTrees(turn.before, end.tree);
     const leftOut = await leftOutOf(turn, end, all);
     const changes = all.filter(({ path }) => !leftOut.has(path));
     const changed = new Set(changes.map(({ path }) => path));
@@ -176,7 +176,7 @@ export class Recorder {
     for (const other of changes.length > 0 ? this.#records.turns : []) {
       if (other.root !== root || other.thread === turn.thread || (other.endedAt ?? Infinity) <= turn.at) continue;
       const from = (other.at > turn.at && other.before) || turn.before;
-      const meanwhile = await objects.changes(from, other.after ?? end.tree);
+      const meanwhile = await objects.diffTrees(from, other.after ?? end.tree);
       const paths = meanwhile.map(({ path }) => path).filter((path) => changed.has(path));
       if (paths.length > 0) turn.overlaps.push({ thread: other.thread, from: other.at, to: Date.now(), paths });
     }

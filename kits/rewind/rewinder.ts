@@ -1,5 +1,5 @@
 import { counted, readOnce, readWholeThread, Refusal, threadAt } from "tau/kit";
-import { type GitContext, isSameFile, namesOf, planFileChange, reversed, stagedChanges } from "tau/kit/git";
+import { type GitContext, isSameFile, namesOf, reversed } from "tau/kit/git";
 import type { JobKind, JobRequest } from "tau/kit/host";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
@@ -131,7 +131,7 @@ export class Rewinder {
     if (!checkout) return { files: 0 };
     const writes = await this.#writesFor(checkout, changes);
     const expected = new Map(writes.map(({ path, before }) => [path, before?.oid]));
-    const { copy, files } = await planFileChange(this.#context.copies, {
+    const { copy, files } = await this.#context.files.plan({
       title,
       thread,
       root: checkout.root,
@@ -159,7 +159,7 @@ export class Rewinder {
     if (rewound.length === 0) return [];
     const paths = new Set(rewound.map(({ path }) => path));
     const earlier = new Map(atStart?.map((change) => [change.path, change]));
-    return (await stagedChanges(this.#context.git, root))
+    return (await this.#context.git.at(root).stagedChanges())
       .filter(({ path, before, after }) => paths.has(path) && (atStart !== undefined || !before || !after))
       .map(({ path, before: committed, after: staged }) => ({
         path,

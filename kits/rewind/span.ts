@@ -81,7 +81,7 @@ export async function spanOf(
   const changes: Change[][] = [];
   const inferred = new Set<string>();
   for (const { before, after, origins } of taken) {
-    const own = before && after && checkout ? await checkout.objects.changes(before, after) : [];
+    const own = before && after && checkout ? await checkout.objects.diffTrees(before, after) : [];
     const edited = new Set(origins?.edited);
     for (const { path } of own) if (!edited.has(path)) inferred.add(path);
     changes.push(own);

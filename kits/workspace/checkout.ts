@@ -1,6 +1,5 @@
 import { Refusal } from "tau/kit";
-import { entriesOf, type Git, GitError, lineOf, operationIn } from "tau/kit/git";
-import { projectOf } from "tau/kit/host";
+import { type Git, GitError, projectOf } from "tau/kit/host";
 import type { Branch, Checkout } from "./protocol.ts";
 
 export type Located = Checkout & { readonly gitFolder: string };
@@ -11,7 +10,7 @@ const OWN_FILES = "--ignore-submodules=dirty";
 /** `undefined` outside a repository. */
 export async function readCheckout(git: Git, cwd: string): Promise<Located | undefined> {
   // `rev-parse` runs nothing of the repository's.
-  const pathOf = async (option: string): Promise<string> => lineOf(await git.run(cwd, ["rev-parse", option]));
+  const pathOf = async (option: string): Promise<string> => (await git.run(cwd, ["rev-parse", option])).line;
   const root = await git
     .rootOf(cwd)
     .catch((error: unknown) =>
@@ -35,7 +34,7 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
   ]);
   const headers = new Map<string, string>();
   let changed = 0;
-  const entries = entriesOf(status).values();
+  const entries = status.entries.values();
   for (const entry of entries) {
     const [kind, name = "", value = ""] = entry.split(" ", 3);
     if (kind === "#") headers.set(name, value);
@@ -50,7 +49,7 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
     changed,
     branch: branch === "(detached)" ? undefined : branch,
     head: head === "(initial)" ? undefined : head,
-    operation: operationIn(gitFolder),
+    operation: git.at(root).operationIn(gitFolder),
     repository: repository === root ? undefined : repository,
   };
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git, GitOptions, KitHost } from "tau/kit/host";
+import type { Git, KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 
 const DEADLINE_MS = 3_600_000;
@@ -26,7 +26,7 @@ export async function clone(
   store: KitHost["store"],
   given: string,
   parent: string,
-  options: Pick<GitOptions, "signal" | "said">,
+  options: { signal: AbortSignal; said: (text: string) => void },
 ): Promise<string> {
   const source = given.trim();
   const name = /([^/:]+?)(?:\/?\.git)?\/*$/.exec(source.slice(-300))?.[1];

@@ -1,11 +1,4 @@
-import {
-  gitContext,
-  inspectCleanWorktree,
-  isBuildOutput,
-  listWorktrees,
-  removeWorktree,
-  removeWorktreeJob,
-} from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import { actors, Feed, type HostPart, jobKinds, projectOf, serve, services } from "tau/kit/host";
 import { hasUnpushed, listBranches, readCheckout } from "./checkout.ts";
 import { clone, removeUnfinishedClones } from "./clone.ts";
@@ -23,7 +16,7 @@ const GATHER_MS = 150;
 
 export default (async (host) => {
   const { peer, store, signal } = host;
-  const context = gitContext(host);
+  const context = new GitContext(host);
   const { git } = context;
   await removeUnfinishedClones(store);
   const real = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
@@ -78,18 +71,12 @@ export default (async (host) => {
       },
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: async ({ cwd, ...to }, { id }) => switchBranch(context, { cwd: await real(cwd), ...to }, id),
-      worktrees: async ({ cwd }) => listWorktrees(git, await real(projectOf(cwd))),
+      worktrees: async ({ cwd }) => context.worktrees.list(await real(projectOf(cwd))),
       "plan-merge": async ({ cwd }) => planMerge(git, await real(cwd)),
       merge: async ({ cwd, ...shown }, { id }) => merge(context, { cwd: await real(cwd), ...shown }, id),
-      async "plan-removal"({ cwd }) {
-        const { branch, keepsBranch, ignored } = await inspectCleanWorktree(git, cwd);
-        const { saved = [], buildOutput = [] } = Object.groupBy(ignored, (path) =>
-          isBuildOutput(cwd, path) ? "buildOutput" : "saved",
-        );
-        return { branch, keepsBranch, saved, buildOutput };
-      },
+      "plan-removal": ({ cwd }) => context.remover.preview(cwd),
       async remove({ cwd }, { id }) {
-        await removeWorktree(context, cwd, id);
+        await context.remover.remove(cwd, id);
         setups.forget(cwd);
         await maker.forget(cwd);
       },
@@ -117,6 +104,6 @@ export default (async (host) => {
   );
   return [
     actors.of(() => served),
-    jobKinds.of(() => [maker.job, mergeJob(context), switchJob(context), removeWorktreeJob(context)]),
+    jobKinds.of(() => [maker.job, mergeJob(context), switchJob(context), context.remover.job]),
   ];
 }) satisfies HostPart;

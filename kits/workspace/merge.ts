@@ -1,20 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  blameHooks,
-  checkoutMove,
-  diffTrees,
-  type Git,
-  type GitContext,
-  planCheckoutMove,
-  refuseDuringOperation,
-  removeStaleLocks,
-  rollBackCheckoutMove,
-  SLOW,
-  trialMerge,
-} from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import { checkoutMove, type GitContext } from "tau/kit/git";
+import type { Git, JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { type Located, requireCheckout } from "./checkout.ts";
 import type { MergePlan } from "./protocol.ts";
@@ -29,12 +17,12 @@ async function bothSides(git: Git, cwd: string): Promise<[worktree: Located, pro
 
 async function tryMerge(git: Git, cwd: string): Promise<MergePlan & { tree: string }> {
   const [worktree, project] = await bothSides(git, cwd);
-  for (const { root, gitFolder } of [worktree, project]) refuseDuringOperation(root, gitFolder);
+  for (const { root, gitFolder } of [worktree, project]) git.at(root).refuseDuringOperation(gitFolder);
   const [{ head, changed: uncommitted }, { head: onto, branch: into, root }] = [worktree, project];
   if (!into) throw new Refusal("invalid", `${root} is on a detached head. Switch it to the branch to merge into.`);
   if (!head || !onto) throw new Refusal("invalid", `${head ? root : worktree.root} has no commit yet.`);
-  const { tree, conflicts } = await trialMerge(git, root, onto, head);
-  const files = (await diffTrees(git, root, onto, tree)).map(({ path }) => path);
+  const { tree, conflicts } = await git.at(root).trialMerge(onto, head);
+  const files = (await git.at(root).diffTrees(onto, tree)).map(({ path }) => path);
   const commits = Number((await git.runWithoutHooks(root, ["rev-list", "--count", `${onto}..${head}`])).text);
   return { head, onto, into, from: worktree.branch ?? head.slice(0, 7), commits, files, conflicts, uncommitted, tree };
 }
@@ -59,7 +47,7 @@ function isOpen({ gitFolder, head }: JobPlan): boolean {
 export function mergeJob(context: GitContext): JobKind<JobPlan> {
   const { git } = context;
   const clearUp = async (plan: JobPlan, startedAt: number): Promise<void> => {
-    await removeStaleLocks(git, plan.root, startedAt);
+    await git.at(plan.root).removeStaleLocks(startedAt);
     if (isOpen(plan)) await git.runWithoutHooks(plan.root, ["merge", "--quit"]);
   };
   return {
@@ -78,16 +66,16 @@ export function mergeJob(context: GitContext): JobKind<JobPlan> {
             return;
           }
           const options = ["--no-autostash", "--no-squash", "--commit", "--no-edit", "-m", message];
-          await git.run(root, ["merge", ...options, head], SLOW).catch(async (error: unknown) => {
+          await git.run(root, ["merge", ...options, head], { slow: true }).catch(async (error: unknown) => {
             // A hook that refuses the commit leaves the merge open.
             if (!isOpen(plan)) throw error;
-            await git.run(root, ["merge", "--abort"], SLOW);
-            throw await blameHooks(git, root, MERGE_HOOKS, error);
+            await git.run(root, ["merge", "--abort"], { slow: true });
+            throw await git.at(root).blameHooks(MERGE_HOOKS, error);
           });
         },
         async undo(plan, { resumed, startedAt }) {
           if (resumed) await clearUp(plan, startedAt);
-          await rollBackCheckoutMove(context, plan);
+          await context.moves.rollBack(plan);
         },
       },
     ],
@@ -108,7 +96,7 @@ export async function merge(
     if (head !== shown.head || onto !== shown.onto || into !== shown.into)
       throw new Refusal("invalid", "A branch has moved since this was shown. Look at it again.");
     if (conflicts.length > 0) throw new Refusal("invalid", `${from} conflicts with ${into}, so nothing was merged.`);
-    const move = await planCheckoutMove(git, root, onto, tree);
+    const move = await context.moves.plan(root, onto, tree);
     return { plan: { ...move, gitFolder, head, message: `Merge branch '${from}'` }, answer: undefined };
   });
 }

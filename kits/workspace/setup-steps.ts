@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, glob, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import { entriesOf, type Git } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 
 /** Nothing in the worktree is overwritten, and nothing is copied that a commit there would take along. */
 export async function copyIgnored(git: Git, project: string, cwd: string, patterns: readonly string[]): Promise<void> {
@@ -15,7 +15,7 @@ export async function copyIgnored(git: Git, project: string, cwd: string, patter
   }
   if (wanted.length === 0) return;
   const query = ["check-ignore", "-z", "--stdin"];
-  const ignored = new Set(entriesOf(await git.runWithoutHooks(cwd, query, { input: wanted.join("\0"), also: [1] })));
+  const ignored = new Set((await git.runWithoutHooks(cwd, query, { input: wanted.join("\0"), also: [1] })).entries);
   for (const path of ignored)
     await cp(join(project, path), join(cwd, path), { recursive: true, force: false, dereference: true });
   const exposed = wanted.find((path) => !ignored.has(path));

@@ -1,20 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
-import {
-  blameHooks,
-  checkoutMove,
-  commitAt,
-  type Git,
-  type GitContext,
-  headOf,
-  lineOf,
-  planCheckoutMove,
-  refuseDuringOperation,
-  removeStaleLocks,
-  rollBackCheckoutMove,
-  SLOW,
-} from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import { checkoutMove, type GitContext } from "tau/kit/git";
+import type { Git, JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { requireCheckout } from "./checkout.ts";
 import type { BranchKind } from "./protocol.ts";
@@ -23,7 +10,7 @@ const switchPlan = z.extend(checkoutMove, { args: z.array(z.string()), toBranch:
 type SwitchPlan = z.infer<typeof switchPlan>;
 
 const branchOf = async (git: Git, root: string): Promise<string> =>
-  lineOf(await git.run(root, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] }));
+  (await git.run(root, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
 
 export function switchJob(context: GitContext): JobKind<SwitchPlan> {
   const { git } = context;
@@ -37,19 +24,21 @@ export function switchJob(context: GitContext): JobKind<SwitchPlan> {
         async run(plan, { resumed, startedAt }) {
           const { root, args } = plan;
           if (resumed) {
-            await removeStaleLocks(git, root, startedAt);
+            await git.at(root).removeStaleLocks(startedAt);
             if (await hasSwitched(plan)) return;
             throw new Refusal("failed", "The branch was not switched.");
           }
-          await git.run(root, ["switch", "--no-overwrite-ignore", ...args], SLOW).catch(async (error: unknown) => {
-            if (!(await hasSwitched(plan))) throw error;
-            const blamed = messageOf(await blameHooks(git, root, ["post-checkout"], error));
-            throw new Refusal("failed", `The branch was switched. ${stripVTControlCharacters(blamed)}`);
-          });
+          await git
+            .run(root, ["switch", "--no-overwrite-ignore", ...args], { slow: true })
+            .catch(async (error: unknown) => {
+              if (!(await hasSwitched(plan))) throw error;
+              const blamed = messageOf(await git.at(root).blameHooks(["post-checkout"], error));
+              throw new Refusal("failed", `The branch was switched. ${stripVTControlCharacters(blamed)}`);
+            });
         },
         async undo(plan, { resumed, startedAt }) {
-          if (resumed) await removeStaleLocks(git, plan.root, startedAt);
-          await rollBackCheckoutMove(context, plan);
+          if (resumed) await git.at(plan.root).removeStaleLocks(startedAt);
+          await context.moves.rollBack(plan);
         },
       },
     ],
@@ -74,11 +63,11 @@ export async function switchBranch(
   // A new branch changes no file, so a thread may be working meanwhile.
   const scope = kind === "new" ? { lock: root, reportIn: root } : { checkout: root };
   await jobs.run(switchJob(context), { id, doing: `switching to ${branch}`, ...scope }, async () => {
-    refuseDuringOperation(root, gitFolder);
-    const from = await headOf(git, root);
-    const to = target === undefined ? from : await commitAt(git, root, target);
+    git.at(root).refuseDuringOperation(gitFolder);
+    const from = await git.at(root).head();
+    const to = target === undefined ? from : await git.at(root).commitAt(target);
     if (to === undefined) throw new Refusal("not-found", `There is no branch ${branch}.`);
-    const move = await planCheckoutMove(git, root, from, to);
+    const move = await context.moves.plan(root, from, to);
     // Git names a tracking branch after the remote's, without the remote.
     const toBranch = `refs/heads/${kind === "remote" ? branch.slice(branch.indexOf("/") + 1) : branch}`;
     if (kind !== "local" && (await branchOf(git, root)) === toBranch)

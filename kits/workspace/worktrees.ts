@@ -2,15 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Refusal } from "tau/kit";
-import {
-  cleanUpWorktree,
-  commitAt,
-  type GitContext,
-  lineOf,
-  newWorktree,
-  planWorktree,
-  worktreesLock,
-} from "tau/kit/git";
+import { type GitContext, newWorktree } from "tau/kit/git";
 import { type JobKind, type KitHost, projectOf } from "tau/kit/host";
 import * as z from "zod/mini";
 import { addWorktreeBeforeHook, hasDeferredHook } from "./checkout-hook.ts";
@@ -77,7 +69,11 @@ export class WorktreeMaker {
     const { git, jobs } = this.#context;
     const { root, repository = root, head } = await requireCheckout(git, cwd);
     const defersHook = await hasDeferredHook(git, projectOf(cwd));
-    const request = { id: crypto.randomUUID(), doing: "making a worktree", lock: worktreesLock(repository) };
+    const request = {
+      id: crypto.randomUUID(),
+      doing: "making a worktree",
+      lock: this.#context.worktrees.lockOf(repository),
+    };
     const planIn = (path: string, worktree?: z.infer<typeof newWorktree>) => {
       const folder = join(path, relative(root, cwd));
       return { plan: { thread, project: cwd, base, folder, worktree, defersHook }, answer: { folder, defersHook } };
@@ -88,9 +84,9 @@ export class WorktreeMaker {
         return planIn(before.path);
       if (!head && base === "HEAD")
         throw new Refusal("invalid", `${root} has no commit yet, and a worktree starts from one. Commit first.`);
-      const commit = await commitAt(git, root, base);
+      const commit = await git.at(root).commitAt(base);
       if (!commit) throw new Refusal("invalid", `There is no branch or commit ${base} in ${root}.`);
-      const worktree = await planWorktree(git, repository, nameFrom(text), commit);
+      const worktree = await this.#context.worktrees.plan(repository, nameFrom(text), commit);
       return planIn(worktree.path, worktree);
     });
   }
@@ -101,8 +97,8 @@ export class WorktreeMaker {
     const made = await this.#store.read(GIVEN + thread, given);
     if (!made || !existsSync(made.path)) return;
     const { path, commit, at = 0 } = made;
-    const trees = [lineOf(await git.run(path, ["rev-parse", `${commit}^{tree}`]))];
-    if (await cleanUpWorktree(this.#context, path, { thread, trees, at, base: commit })) await this.forget(path);
+    const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
+    if (await this.#context.remover.cleanUp(path, { thread, trees, at, base: commit })) await this.forget(path);
   }
 
   /** Call it when a worktree has been removed, and before another takes its place. */

@@ -3,13 +3,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { withTemporaryFolder } from "../../system/leftovers.ts";
-import type { GitContext } from "./context.ts";
-import { applyFileChange, planFileChange } from "./file-changes.ts";
+import type { FileChanges } from "./file-changes.ts";
 import { mapFiles, statsIn, versionIn } from "./file-versions.ts";
-import { type Git, SLOW } from "./git.ts";
+import type { Git } from "./git.ts";
 import { obstacleTo, refuseObstacles, removedBy } from "./obstacles.ts";
-import { entriesOf, indexInfoOf, isSameFile, joinEntries, reversed, SUBMODULE, type TreeChange } from "./output.ts";
-import { checkOutInto, diffTrees, headOf, stagedChanges } from "./trees.ts";
+import { FILE_MODES, isSameFile, reversed, type TreeChange } from "./output.ts";
+import type { Repository } from "./repository.ts";
 
 /**
  * The schema of a planned merge or switch. `from` and `to` are trees or commits, and `dirty` are the files among their
@@ -25,28 +24,8 @@ export const checkoutMove = z.object({
 });
 export type CheckoutMove = z.infer<typeof checkoutMove>;
 
-const isFile = ({ before, after }: TreeChange): boolean => before?.mode !== SUBMODULE && after?.mode !== SUBMODULE;
-
-/** Plans a merge or switch, and refuses one that would overwrite a file of which Git has no copy. Call it in a job's planner. */
-export async function planCheckoutMove(git: Git, root: string, from: string, to: string): Promise<CheckoutMove> {
-  const changes = await diffTrees(git, root, from, to);
-  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
-  const uncommitted = new Set(
-    entriesOf(await git.runWithoutHooks(root, status, SLOW)).map((entry) => entry.slice("XY ".length)),
-  );
-  const dirty = changes.map(({ path }) => path).filter((path) => uncommitted.has(path));
-  // Git itself decides about the files that it tracks.
-  refuseObstacles(
-    root,
-    changes.filter((change) => isFile(change) && !(change.after && uncommitted.has(change.path))),
-  );
-  const absent = new Set(changes.filter(({ path, before }) => before && !statsIn(root, path)).map(({ path }) => path));
-  const listed = absent.size > 0 ? entriesOf(await git.runWithoutHooks(root, ["ls-files", "-t", "-z"], SLOW)) : [];
-  const sparse = listed.flatMap((entry) =>
-    entry.startsWith("S ") && absent.has(entry.slice(2)) ? entry.slice(2) : [],
-  );
-  return { root, from, to, dirty, sparse };
-}
+const isFile = ({ before, after }: TreeChange): boolean =>
+  before?.mode !== FILE_MODES.submodule && after?.mode !== FILE_MODES.submodule;
 
 /** Whether the file is the one in `folder`, or the part of it that had been written. */
 async function isStartOf(root: string, folder: string, path: string): Promise<boolean> {
@@ -57,17 +36,16 @@ async function isStartOf(root: string, folder: string, path: string): Promise<bo
 }
 
 /** The files that Git had removed or begun to write. One that is anything else has been edited since. */
-function touchedByGit(git: Git, root: string, changes: readonly TreeChange[]): Promise<TreeChange[]> {
+function touchedByGit(repository: Repository, changes: readonly TreeChange[]): Promise<TreeChange[]> {
+  const { root } = repository;
   return withTemporaryFolder("rollback", async (scratch) => {
     const [old, fresh] = [join(scratch, "old"), join(scratch, "new")];
-    await checkOutInto(git, root, changes.map(reversed), old);
+    await repository.checkOutInto(changes.map(reversed), old);
     const isAsBefore = await mapFiles(changes, async ({ path }) =>
       isSameFile(await versionIn(root, path), await versionIn(old, path)),
     );
     const differing = changes.filter((_, at) => !isAsBefore[at]);
-    await checkOutInto(
-      git,
-      root,
+    await repository.checkOutInto(
       differing.filter(({ path }) => statsIn(root, path)),
       fresh,
     );
@@ -78,41 +56,66 @@ function touchedByGit(git: Git, root: string, changes: readonly TreeChange[]): P
   });
 }
 
-/** Puts the files and the index back as `from` has them. Files that have changed in a commit since then are left. */
-export async function rollBackCheckoutMove(
-  context: GitContext,
-  { root, from, to, dirty, sparse }: CheckoutMove,
-): Promise<void> {
-  const { git, copies } = context;
-  const committed = await diffTrees(git, root, from, await headOf(git, root));
-  const [left, notCheckedOut] = [new Set([...dirty, ...committed.map(({ path }) => path)]), new Set(sparse)];
-  const changes = (await diffTrees(git, root, from, to)).filter(({ path }) => !left.has(path));
-  const files = changes.filter((change) => isFile(change) && !notCheckedOut.has(change.path));
-  const touched = await touchedByGit(git, root, files);
-  const { copy } = await planFileChange(copies, {
-    root,
-    title: "Rolled back an unfinished merge or switch",
-    paths: touched.map(({ path }) => path),
-    write: (folder) => checkOutInto(git, root, touched, folder),
-  });
-  if (copy !== undefined) await applyFileChange(context, copy);
+/** Guards a merge or a switch that Git itself makes. */
+export class CheckoutMoves {
+  readonly #git: Git;
+  readonly #files: FileChanges;
 
-  const wanted = new Map(changes.map(({ path, after }) => [path, after]));
-  const staged = (await stagedChanges(git, root)).filter(
-    ({ path, after }) => wanted.has(path) && isSameFile(after, wanted.get(path)),
-  );
-  await setIndexEntries(git, root, staged.map(reversed));
-  const unmarked = staged.map(({ path }) => path).filter((path) => notCheckedOut.has(path));
-  if (unmarked.length > 0)
-    await git.runWithoutHooks(root, ["update-index", "--skip-worktree", "-z", "--stdin"], {
-      input: joinEntries(unmarked),
+  constructor(git: Git, files: FileChanges) {
+    this.#git = git;
+    this.#files = files;
+  }
+
+  /** Plans a merge or switch, and refuses one that would overwrite a file of which Git has no copy. Call it in a job's planner. */
+  async plan(root: string, from: string, to: string): Promise<CheckoutMove> {
+    const repository = this.#git.at(root);
+    const changes = await repository.diffTrees(from, to);
+    const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
+    const uncommitted = new Set(
+      (await repository.runWithoutHooks(status, { slow: true })).entries.map((entry) => entry.slice("XY ".length)),
+    );
+    const dirty = changes.map(({ path }) => path).filter((path) => uncommitted.has(path));
+    // Git itself decides about the files that it tracks.
+    refuseObstacles(
+      root,
+      changes.filter((change) => isFile(change) && !(change.after && uncommitted.has(change.path))),
+    );
+    const absent = new Set(
+      changes.filter(({ path, before }) => before && !statsIn(root, path)).map(({ path }) => path),
+    );
+    const listed =
+      absent.size > 0 ? (await repository.runWithoutHooks(["ls-files", "-t", "-z"], { slow: true })).entries : [];
+    const sparse = listed.flatMap((entry) =>
+      entry.startsWith("S ") && absent.has(entry.slice(2)) ? entry.slice(2) : [],
+    );
+    return { root, from, to, dirty, sparse };
+  }
+
+  /** Puts the files and the index back as `from` has them. Files that have changed in a commit since then are left. */
+  async rollBack({ root, from, to, dirty, sparse }: CheckoutMove): Promise<void> {
+    const repository = this.#git.at(root);
+    const committed = await repository.diffTrees(from, await repository.head());
+    const [left, notCheckedOut] = [new Set([...dirty, ...committed.map(({ path }) => path)]), new Set(sparse)];
+    const changes = (await repository.diffTrees(from, to)).filter(({ path }) => !left.has(path));
+    const files = changes.filter((change) => isFile(change) && !notCheckedOut.has(change.path));
+    const touched = await touchedByGit(repository, files);
+    const { copy } = await this.#files.plan({
+      root,
+      title: "Rolled back an unfinished merge or switch",
+      paths: touched.map(({ path }) => path),
+      write: (folder) => repository.checkOutInto(touched, folder),
     });
-}
+    if (copy !== undefined) await this.#files.apply(copy);
 
-/** Sets each file in the checkout's own index to its `after`. */
-export async function setIndexEntries(git: Git, root: string, changes: readonly TreeChange[]): Promise<void> {
-  if (changes.length === 0) return;
-  await git.runWithoutHooks(root, ["update-index", "-z", "--index-info"], { ...SLOW, input: indexInfoOf(changes) });
-  // Until then, Git's plumbing would list these files as changed.
-  await git.runWithoutHooks(root, ["update-index", "-q", "--unmerged", "--refresh"], { ...SLOW, also: [1] });
+    const wanted = new Map(changes.map(({ path, after }) => [path, after]));
+    const staged = (await repository.stagedChanges()).filter(
+      ({ path, after }) => wanted.has(path) && isSameFile(after, wanted.get(path)),
+    );
+    await repository.setIndexEntries(staged.map(reversed));
+    const unmarked = staged.map(({ path }) => path).filter((path) => notCheckedOut.has(path));
+    if (unmarked.length > 0)
+      await repository.runWithoutHooks(["update-index", "--skip-worktree", "-z", "--stdin"], {
+        input: unmarked,
+      });
+  }
 }

@@ -1,17 +1,33 @@
 import { services } from "../../../machines/protocol/kit-services.ts";
 import type { KitHost } from "../kit-host.ts";
+import { CheckoutMoves } from "./checkout-rollback.ts";
+import { FileChanges } from "./file-changes.ts";
 import { Git } from "./git.ts";
 import { SavedCopies } from "./saved-copies.ts";
+import { WorktreeRemover } from "./worktree-removal.ts";
+import { Worktrees } from "./worktrees.ts";
 
-/** What the library's jobs need of the kit that runs them. */
-export interface GitContext extends Pick<KitHost, "peer" | "jobs" | "logged"> {
+/** A host part's means to read repositories and to change checkouts safely: `git`, `files`, `copies`, `moves`, `worktrees` and `remover`. */
+export class GitContext {
+  readonly peer: KitHost["peer"];
+  readonly jobs: KitHost["jobs"];
+  readonly logged: KitHost["logged"];
   readonly git: Git;
   readonly copies: SavedCopies;
-}
+  readonly files: FileChanges;
+  readonly moves: CheckoutMoves;
+  readonly worktrees: Worktrees;
+  readonly remover: WorktreeRemover;
 
-/** Makes the `GitContext` of a host part. */
-export function gitContext({ peer, jobs, logged }: Pick<KitHost, "peer" | "jobs" | "logged">): GitContext {
-  const git = new Git(() => peer.ask(services, "environment", {}));
-  const copies = new SavedCopies(async () => (await peer.ask(services, "folders", {})).state);
-  return { git, peer, jobs, logged, copies };
+  constructor({ peer, jobs, logged }: KitHost) {
+    this.peer = peer;
+    this.jobs = jobs;
+    this.logged = logged;
+    this.git = new Git(() => peer.ask(services, "environment", {}));
+    this.copies = new SavedCopies(async () => (await peer.ask(services, "folders", {})).state);
+    this.files = new FileChanges(this.copies, peer);
+    this.moves = new CheckoutMoves(this.git, this.files);
+    this.worktrees = new Worktrees(this.git, this.copies);
+    this.remover = new WorktreeRemover(this);
+  }
 }

@@ -3,14 +3,15 @@ import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } 
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTask } from "node:timers/promises";
+import type { Peer } from "../../../machines/protocol/actor.ts";
 import type { JobStep } from "../../../machines/protocol/job.ts";
 import { services } from "../../../machines/protocol/kit-services.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { flush } from "../../system/flush.ts";
 import { unlessGone } from "../../system/folders.ts";
-import type { GitContext } from "./context.ts";
-import { copyFiles, EXECUTABLE, flush, mapFiles, refuseOutside, stampOf, statsIn, versionIn } from "./file-versions.ts";
+import { copyFiles, mapFiles, refuseOutside, stampOf, statsIn, versionIn } from "./file-versions.ts";
 import { obstacleTo, refuseObstacles, refuseSameFileTwice, removedBy } from "./obstacles.ts";
-import { isSameFile, namesOf, reversed, type TreeChange } from "./output.ts";
+import { FILE_MODES, isSameFile, namesOf, reversed, type TreeChange } from "./output.ts";
 import { newCopyId, type SavedCopies, type SavedCopy } from "./saved-copies.ts";
 
 /** Inside the checkout, since a rename cannot cross disks. Its name is fixed, so that a later job finds what a crash left. */
@@ -32,41 +33,6 @@ export interface PlannedChange {
   /** The saved copy's id, which is all that a job's plan needs. Absent if no file would change. */
   readonly copy?: string;
   readonly files: readonly TreeChange[];
-}
-
-/** Copies the files as they are and as they are to become. It changes none of them. Call it in a job's planner. */
-export async function planFileChange(copies: SavedCopies, change: FileChange): Promise<PlannedChange> {
-  const { title, root, thread, keepsFoldersBefore, paths } = change;
-  if (paths.length === 0) return { files: [] };
-  for (const path of paths) refuseOutside(path, change);
-  refuseSameFileTwice(root, paths);
-  const id = newCopyId();
-  const folder = await copies.begin(id);
-  const [before, after] = [join(folder, "before"), join(folder, "after")];
-  try {
-    await mkdir(after);
-    await change.write(after);
-    const unique = [...new Set(paths)];
-    const present = unique.filter((path) => statsIn(root, path));
-    await copyFiles(present.map((path) => ({ from: join(root, path), to: join(before, path) })));
-    const all = await mapFiles(unique, async (path) => ({
-      path,
-      before: await versionIn(before, path),
-      after: await versionIn(after, path),
-    }));
-    await change.verify?.(all);
-    const files = all.filter((file) => !isSameFile(file.before, file.after));
-    refuseObstacles(root, files);
-    if (files.length > 0) {
-      await copies.writeDraft({ id, at: Date.now(), title, root, thread, keepsFoldersBefore, files });
-      return { copy: id, files };
-    }
-  } catch (error) {
-    await copies.remove(id);
-    throw error;
-  }
-  await copies.remove(id);
-  return { files: [] };
 }
 
 interface Swap extends TreeChange {
@@ -92,7 +58,7 @@ async function compare(root: string, changes: readonly TreeChange[]): Promise<{ 
 function permissionsFor(root: string, { path, after }: Swap): number | undefined {
   const old = statsIn(root, path);
   if (!old?.isFile()) return undefined;
-  const [mode, runs] = [old.mode & 0o777, after?.mode === EXECUTABLE];
+  const [mode, runs] = [old.mode & 0o777, after?.mode === FILE_MODES.executable];
   if (runs === Boolean(mode & 0o100)) return mode;
   return runs ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
@@ -168,46 +134,89 @@ async function writeFiles(root: string, { source, changes, keepFoldersBefore, ed
     new Set([...paths].map((path) => dirname(join(root, path))));
   for (const folder of foldersOf(removedBy(changes))) removeEmptied(root, folder, keepFoldersBefore);
   await mapFiles(foldersOf(changes.map(({ path }) => path)), async (folder) => {
-    if (unlessGone(() => lstatSync(folder))?.isDirectory()) await flush(folder, { isFolder: true });
+    if (unlessGone(() => lstatSync(folder))?.isDirectory()) await flush(folder);
   });
 }
 
-/** Makes a planned change. It throws if a file has been edited since, and the job then undoes the rest. */
-export async function applyFileChange({ copies, peer }: GitContext, id: string): Promise<void> {
-  const { root, files, keepsFoldersBefore = 0 } = await copies.publish(id);
-  await writeFiles(root, {
-    source: join(await copies.folderOf(id), "after"),
-    changes: files,
-    keepFoldersBefore: keepsFoldersBefore,
-    edited(paths) {
-      throw new Refusal(
-        "busy",
-        `${namesOf(paths)} changed while Tau was about to write there, so nothing was changed.`,
-      );
-    },
-  });
-  await peer.ask(services, "files-written", { paths: files.map(({ path }) => join(root, path)) });
-}
-
-async function undoFileChange({ copies }: GitContext, id: string): Promise<void> {
-  const copy = await copies.read(id);
-  let isWhollyUndone = true;
-  if (copy && unlessGone(() => lstatSync(copy.root)))
-    await writeFiles(copy.root, {
-      source: join(await copies.folderOf(id), "before"),
-      changes: copy.files.map(reversed),
-      // A file's times come from a coarser clock.
-      keepFoldersBefore: copy.at - 20,
-      edited: () => void (isWhollyUndone = false),
-    });
-  else isWhollyUndone = !copy;
-  if (isWhollyUndone) await copies.remove(id);
-}
-
-/** The step of a job whose planner has called `planFileChange`. */
-export function fileChangeStep(context: GitContext): JobStep<{ copy?: string }> {
-  return {
-    run: ({ copy }) => (copy === undefined ? undefined : applyFileChange(context, copy)),
-    undo: ({ copy }) => (copy === undefined ? undefined : undoFileChange(context, copy)),
+/** Changes the user's files, and keeps what it replaces as a saved copy. */
+export class FileChanges {
+  /** The step of a job whose planner has called `plan`. */
+  readonly step: JobStep<{ copy?: string }> = {
+    run: ({ copy }) => (copy === undefined ? undefined : this.apply(copy)),
+    undo: ({ copy }) => (copy === undefined ? undefined : this.#undo(copy)),
   };
+  readonly #copies: SavedCopies;
+  readonly #peer: Peer;
+
+  constructor(copies: SavedCopies, peer: Peer) {
+    this.#copies = copies;
+    this.#peer = peer;
+  }
+
+  /** Copies the files as they are and as they are to become. It changes none of them. Call it in a job's planner. */
+  async plan(change: FileChange): Promise<PlannedChange> {
+    const { title, root, thread, keepsFoldersBefore, paths } = change;
+    if (paths.length === 0) return { files: [] };
+    for (const path of paths) refuseOutside(path, change);
+    refuseSameFileTwice(root, paths);
+    const id = newCopyId();
+    const folder = await this.#copies.begin(id);
+    const [before, after] = [join(folder, "before"), join(folder, "after")];
+    try {
+      await mkdir(after);
+      await change.write(after);
+      const unique = [...new Set(paths)];
+      const present = unique.filter((path) => statsIn(root, path));
+      await copyFiles(present.map((path) => ({ from: join(root, path), to: join(before, path) })));
+      const all = await mapFiles(unique, async (path) => ({
+        path,
+        before: await versionIn(before, path),
+        after: await versionIn(after, path),
+      }));
+      await change.verify?.(all);
+      const files = all.filter((file) => !isSameFile(file.before, file.after));
+      refuseObstacles(root, files);
+      if (files.length > 0) {
+        await this.#copies.writeDraft({ id, at: Date.now(), title, root, thread, keepsFoldersBefore, files });
+        return { copy: id, files };
+      }
+    } catch (error) {
+      await this.#copies.remove(id);
+      throw error;
+    }
+    await this.#copies.remove(id);
+    return { files: [] };
+  }
+
+  /** Makes a planned change. It throws if a file has been edited since, and the job then undoes the rest. */
+  async apply(id: string): Promise<void> {
+    const { root, files, keepsFoldersBefore = 0 } = await this.#copies.publish(id);
+    await writeFiles(root, {
+      source: join(await this.#copies.folderOf(id), "after"),
+      changes: files,
+      keepFoldersBefore: keepsFoldersBefore,
+      edited(paths) {
+        throw new Refusal(
+          "busy",
+          `${namesOf(paths)} changed while Tau was about to write there, so nothing was changed.`,
+        );
+      },
+    });
+    await this.#peer.ask(services, "files-written", { paths: files.map(({ path }) => join(root, path)) });
+  }
+
+  async #undo(id: string): Promise<void> {
+    const copy = await this.#copies.read(id);
+    let isWhollyUndone = true;
+    if (copy && unlessGone(() => lstatSync(copy.root)))
+      await writeFiles(copy.root, {
+        source: join(await this.#copies.folderOf(id), "before"),
+        changes: copy.files.map(reversed),
+        // A file's times come from a coarser clock.
+        keepFoldersBefore: copy.at - 20,
+        edited: () => void (isWhollyUndone = false),
+      });
+    else isWhollyUndone = !copy;
+    if (isWhollyUndone) await this.#copies.remove(id);
+  }
 }

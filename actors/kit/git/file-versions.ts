@@ -1,41 +1,21 @@
 // Single files on disk: telling their versions apart, and copying them durably.
 import { createHash, type Hash } from "node:crypto";
-import {
-  chmodSync,
-  closeSync,
-  constants,
-  copyFileSync,
-  createReadStream,
-  fsync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  type Stats,
-} from "node:fs";
+import { chmodSync, constants, copyFileSync, createReadStream, lstatSync, readFileSync, type Stats } from "node:fs";
 import { copyFile, mkdir, readlink, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { setImmediate as nextTask } from "node:timers/promises";
-import { promisify } from "node:util";
-import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { flush } from "../../system/flush.ts";
 import { ON_WINDOWS } from "../../system/process-trees.ts";
-import type { GitFile } from "./output.ts";
+import { FILE_MODES, type GitFile } from "./output.ts";
 
 const FILES_AT_ONCE = 32;
 /** Up to this size, a trip through Node's thread pool takes many times longer than the reading or copying itself. */
 const SMALL_FILE_BYTES = 256 * 1024;
 const MAX_BLOCKING_MS = 10;
 
-/** A file's bytes and kind, named as a SHA-1 repository without filters would name them. */
-export const fileVersion = z.object({ mode: z.string(), oid: z.string() });
-
-/** Git's mode for a symbolic link. */
-export const LINK = "120000";
-/** Git's mode for an executable file. */
-export const EXECUTABLE = "100755";
-
-/** Maps many items with a limited number of calls at once, and returns the results in order. */
+/** Maps many items with a limited number of calls at once. The results are in order. */
 export function mapFiles<Item, Result>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<Result>,
@@ -76,7 +56,7 @@ export const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.mode}` : "";
 
 export const modeOf = (stats: Stats): string =>
-  stats.isSymbolicLink() ? LINK : stats.mode & 0o100 ? EXECUTABLE : "100644";
+  stats.isSymbolicLink() ? FILE_MODES.link : stats.mode & 0o100 ? FILE_MODES.executable : FILE_MODES.plain;
 
 const hashFor = (size: number): Hash => createHash("sha1").update(`blob ${size}\0`);
 
@@ -92,16 +72,6 @@ export async function versionIn(root: string, path: string): Promise<GitFile | u
   const hash = hashFor(stats.size);
   for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
   return { mode, oid: hash.digest("hex") };
-}
-
-/** Waits until a file's bytes, or a folder's entries, would survive a power cut. */
-export async function flush(path: string, { isFolder = false } = {}): Promise<void> {
-  // Windows cannot open a folder, and flushes a file only through a handle that may write.
-  if (ON_WINDOWS && isFolder) return;
-  // Node forbids it in an installed kit's process.
-  if (process.permission) return;
-  const descriptor = openSync(path, ON_WINDOWS ? "r+" : "r");
-  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
 export interface FileCopy {

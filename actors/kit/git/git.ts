@@ -1,12 +1,14 @@
 import { realpath } from "node:fs/promises";
 import { normalize } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { isWithin } from "../../system/folders.ts";
 import { MAX_OUTPUT_MB, runProcess } from "../../system/run-process.ts";
-import { commandIn, environmentFor, withLiteralPaths } from "./invocation.ts";
+import { commandIn, environmentFor, type GitOptions, withLiteralPaths, withPlainDiff } from "./invocation.ts";
+import { GitError, GitResult } from "./output.ts";
+import { Repository } from "./repository.ts";
 
 const DEADLINE_MS = 30_000;
+const SLOW_DEADLINE_MS = 600_000;
 /** Of a long error, the start names the first problem and the end sums up. */
 const STDERR_START_LENGTH = 6000;
 const STDERR_END_LENGTH = 2000;
@@ -16,51 +18,6 @@ const WITHOUT_HOOKS = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe
 );
 /** These run no filter, so a second process need not look for any. */
 const READS_NO_FILES = new Set(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
-
-/** The arguments that keep `git diff` from running any program that a repository names. */
-export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color"] as const;
-
-/** The Git options for a command that may run a hook or touch every file, which can take minutes. */
-export const SLOW = { deadlineMs: 600_000 } as const;
-
-/** The options of one Git command. */
-export interface GitOptions {
-  readonly input?: string | Uint8Array;
-  readonly env?: NodeJS.ProcessEnv;
-  /** 30 seconds unless given. */
-  readonly deadlineMs?: number;
-  readonly signal?: AbortSignal;
-  /** Exit codes that are an answer, besides 0. */
-  readonly also?: readonly number[];
-  /** Hears standard error as it comes, such as progress. */
-  readonly said?: (text: string) => void;
-}
-
-export interface GitResult {
-  readonly code: number;
-  readonly bytes: Buffer;
-  readonly text: string;
-}
-
-/** A Git command that ended with an error, with what it printed. */
-export class GitError extends Refusal {
-  readonly stderr: string;
-  readonly stdout: string;
-  readonly exitCode: number | null;
-
-  constructor(stderr: string, stdout = "", exitCode: number | null = null) {
-    const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
-    const held = `Another Git process holds ${lock}. Wait for it, or remove that file if none runs.`;
-    const said = (stderr || stdout).replaceAll(/^(fatal|error): /gm, "");
-    super(
-      lock ? "busy" : "failed",
-      lock ? held : stripVTControlCharacters(said).trim() || `Git ended with code ${exitCode}.`,
-    );
-    this.stderr = stderr;
-    this.stdout = stdout;
-    this.exitCode = exitCode;
-  }
-}
 
 function shortened(text: string): string {
   if (text.length <= STDERR_START_LENGTH + STDERR_END_LENGTH) return text;
@@ -75,14 +32,19 @@ export class Git {
     this.#environment = environment;
   }
 
+  /** The repository whose checkout is at `root`. */
+  at(root: string): Repository {
+    return new Repository(this, root);
+  }
+
   /** The top of the checkout that a folder is in. A config that an archive has brought could name any other. */
   async rootOf(cwd: string): Promise<string> {
-    const root = normalize((await this.run(cwd, ["rev-parse", "--show-toplevel"])).text.replace(/\n$/, ""));
+    const root = normalize((await this.run(cwd, ["rev-parse", "--show-toplevel"])).line);
     if (isWithin(await realpath(cwd), root)) return root;
     throw new Refusal("forbidden", `This repository's core.worktree points outside the project, to ${root}.`);
   }
 
-  /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor or filter that the repository names. */
+  /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor, filter or diff program that the repository names. */
   async runWithoutHooks(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked.
     const own = READS_NO_FILES.has(commandIn(args)) ? [] : await this.#ownFilters(cwd, options.env);
@@ -95,7 +57,7 @@ export class Git {
       ...(own.length > 0 && { ...Object.fromEntries(blanks), GIT_CONFIG_COUNT: String(own.length) }),
     };
     const unasked = { ...options, env: { ...env, GIT_NO_LAZY_FETCH: "1" } };
-    return this.#spawn(cwd, ["--no-optional-locks", ...WITHOUT_HOOKS, ...args], unasked, true);
+    return this.#spawn(cwd, ["--no-optional-locks", ...WITHOUT_HOOKS, ...withPlainDiff(args)], unasked, true);
   }
 
   async #ownFilters(cwd: string, env: GitOptions["env"]): Promise<string[]> {
@@ -110,7 +72,9 @@ export class Git {
   }
 
   async #spawn(cwd: string, args: readonly string[], options: GitOptions, unasked: boolean): Promise<GitResult> {
-    const { input, also = [], deadlineMs = DEADLINE_MS, signal, said } = options;
+    const { input: given, also = [], slow, deadlineMs = slow ? SLOW_DEADLINE_MS : DEADLINE_MS, signal, said } = options;
+    const input =
+      typeof given === "object" && !(given instanceof Uint8Array) ? given.map((entry) => `${entry}\0`).join("") : given;
     const env = { ...environmentFor(args, await this.#environment(), unasked), ...options.env };
     signal?.throwIfAborted();
     let stderr = "";
@@ -135,6 +99,6 @@ export class Git {
       throw new Refusal("failed", reasons[stopped]);
     }
     if (code !== 0 && !also.includes(code ?? -1)) throw new GitError(stderr, shortened(bytes.toString()), code);
-    return { code: code ?? 0, bytes, text: bytes.toString() };
+    return new GitResult(code ?? 0, bytes);
   }
 }

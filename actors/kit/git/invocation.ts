@@ -1,6 +1,22 @@
 // The arguments and environment of a Git command. Git hands both its options and its environment on to hooks and
 // filters, so a command that can run them gets nothing that it would not get in a terminal.
 
+/** The options of one Git command. */
+export interface GitOptions {
+  /** A list is for a command that is given `-z`. */
+  readonly input?: string | Uint8Array | readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+  /** 30 seconds unless given. */
+  readonly deadlineMs?: number;
+  /** Allows ten minutes, for a command that may run a hook or touch every file. */
+  readonly slow?: boolean;
+  readonly signal?: AbortSignal;
+  /** Exit codes that are an answer, besides 0. */
+  readonly also?: readonly number[];
+  /** Hears standard error as it comes, such as progress. */
+  readonly said?: (text: string) => void;
+}
+
 /** These variables would point Git at a repository other than the folder's. */
 const ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
 /** Nobody would see the question, or a dialog would open on the host's screen. */
@@ -32,6 +48,13 @@ export function withLiteralPaths(args: readonly string[]): readonly string[] {
   const paths = args.indexOf("--");
   if (paths < 0 || !TAKES_PATHSPECS.has(commandIn(args)) || args.slice(0, paths).includes("--no-index")) return args;
   return args.map((arg, at) => (at > paths ? `:(literal)${arg}` : arg));
+}
+
+/** Keeps a diff from running any program that the repository names. */
+export function withPlainDiff(args: readonly string[]): readonly string[] {
+  const command = commandIn(args);
+  if (!command.startsWith("diff")) return args;
+  return args.toSpliced(args.indexOf(command) + 1, 0, "--no-ext-diff", "--no-textconv", "--no-color");
 }
 
 export function environmentFor(args: readonly string[], shell: NodeJS.ProcessEnv, unasked: boolean): NodeJS.ProcessEnv {

@@ -1,34 +1,60 @@
 // Reading what Git prints.
+import { stripVTControlCharacters } from "node:util";
+import * as z from "zod/mini";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 
-interface Output {
+export class GitResult {
+  readonly code: number;
+  readonly bytes: Buffer;
   readonly text: string;
+
+  constructor(code: number, bytes: Buffer) {
+    this.code = code;
+    this.bytes = bytes;
+    this.text = bytes.toString();
+  }
+
+  /** Git's one line of output without its last newline. Any other newline is part of a name. */
+  get line(): string {
+    return this.text.replace(/\n$/, "");
+  }
+
+  /** The output of a command that was given `-z`. */
+  get entries(): string[] {
+    return this.text.split("\0").filter(Boolean);
+  }
 }
 
-/** Splits the output of a Git command that was given `-z`. */
-export const entriesOf = ({ text }: Output): string[] => text.split("\0").filter(Boolean);
+/** A Git command that ended with an error, with what it printed. */
+export class GitError extends Refusal {
+  readonly stderr: string;
+  readonly stdout: string;
+  readonly exitCode: number | null;
 
-/** Returns Git's one line of output without its last newline. Any other newline is part of a name. */
-export const lineOf = ({ text }: Output): string => text.replace(/\n$/, "");
-
-/** Makes the input for a Git command that is given `-z`. */
-export const joinEntries = (entries: readonly string[]): string => entries.map((entry) => `${entry}\0`).join("");
-
-/** A file as Git stores it. */
-export interface GitFile {
-  readonly mode: string;
-  readonly oid: string;
+  constructor(stderr: string, stdout = "", exitCode: number | null = null) {
+    const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
+    const held = `Another Git process holds ${lock}. Wait for it, or remove that file if none runs.`;
+    const said = (stderr || stdout).replaceAll(/^(fatal|error): /gm, "");
+    super(
+      lock ? "busy" : "failed",
+      lock ? held : stripVTControlCharacters(said).trim() || `Git ended with code ${exitCode}.`,
+    );
+    this.stderr = stderr;
+    this.stdout = stdout;
+    this.exitCode = exitCode;
+  }
 }
 
-/** One file before and after a change. */
-export interface TreeChange {
-  readonly path: string;
-  /** Either is absent where there is no such file. */
-  readonly before?: GitFile;
-  readonly after?: GitFile;
-}
+/** Git's modes for the kinds of file. */
+export const FILE_MODES = { plain: "100644", executable: "100755", link: "120000", submodule: "160000" } as const;
 
-/** Git's mode for a submodule. */
-export const SUBMODULE = "160000";
+/** A file as Git stores it. One on disk is named as a SHA-1 repository without filters would name it. */
+const gitFile = z.object({ mode: z.string(), oid: z.string() });
+export type GitFile = z.infer<typeof gitFile>;
+
+/** The schema of one file before and after a change. Either is absent where there is no such file. */
+export const treeChange = z.object({ path: z.string(), before: z.optional(gitFile), after: z.optional(gitFile) });
+export type TreeChange = z.infer<typeof treeChange>;
 
 /** Returns the change that undoes this one. */
 export const reversed = ({ path, before, after }: TreeChange): TreeChange => ({ path, before: after, after: before });
@@ -38,7 +64,7 @@ export const isSameFile = (one?: GitFile, other?: GitFile): boolean =>
   one?.oid === other?.oid && one?.mode === other?.mode;
 
 /** Parses the output of a diff with `--raw -z --no-renames`. Files with an unresolved conflict are left out. */
-export function changesOf({ text }: Output): TreeChange[] {
+export function changesOf({ text }: GitResult): TreeChange[] {
   const fileOf = (mode = "", oid = "0"): GitFile | undefined => (/^0+$/.test(oid) ? undefined : { mode, oid });
   return [...text.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)]
     .filter((match) => match[5] !== "U")
@@ -50,11 +76,11 @@ export function changesOf({ text }: Output): TreeChange[] {
 }
 
 /** Input for `update-index -z --index-info` that sets each file to its `after`. */
-export function indexInfoOf(changes: readonly TreeChange[]): string {
+export function indexInfoOf(changes: readonly TreeChange[]): string[] {
   const lineFor = ({ path, before, after }: TreeChange): string =>
     `${after?.mode ?? 0} ${after?.oid ?? "0".repeat(before?.oid.length ?? 40)}\t${path}`;
   // Removals come first, since a file and a folder may trade places.
-  return joinEntries(changes.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after))).map(lineFor));
+  return changes.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after))).map(lineFor);
 }
 
 /** Lists the first few of these paths for a message, and counts the rest. */

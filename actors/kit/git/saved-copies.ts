@@ -9,15 +9,14 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { flush } from "../../system/flush.ts";
 import { unlessGone } from "../../system/folders.ts";
-import { copyFiles, fileVersion, flush, mapFiles, oidOf, versionIn } from "./file-versions.ts";
+import { copyFiles, mapFiles, oidOf, statsIn, versionIn } from "./file-versions.ts";
+import { type GitFile, isSameFile, type TreeChange, treeChange } from "./output.ts";
 
-/** How long a saved copy is kept. */
-export const COPIES_KEPT_MS = 30 * 86_400_000;
+const COPIES_KEPT_MS = 30 * 86_400_000;
 /** A draft that is this old belongs to no job any more. */
 const DRAFTS_KEPT_MS = 86_400_000;
-
-const changedFile = z.object({ path: z.string(), before: z.optional(fileVersion), after: z.optional(fileVersion) });
 
 const savedCopy = z.object({
   id: z.string(),
@@ -27,7 +26,7 @@ const savedCopy = z.object({
   root: z.string(),
   /** The copy is erased when this thread is deleted for good. */
   thread: z.optional(z.string()),
-  files: z.array(changedFile),
+  files: z.array(treeChange),
   /** Empty folders among the saved files. A repository among them is not whole without its own. */
   emptyFolders: z.optional(z.array(z.string())),
   /** A folder that the change empties is removed, unless it was made before this time. */
@@ -64,7 +63,7 @@ export class SavedCopies {
     const folder = await this.folderOf(copy.id);
     await writeFile(join(folder, "draft.json"), JSON.stringify(copy));
     await flush(join(folder, "draft.json"));
-    for (const path of [folder, await this.#folder()]) await flush(path, { isFolder: true });
+    for (const path of [folder, await this.#folder()]) await flush(path);
   }
 
   /** From now on the user can see and restore it. Safe to repeat. */
@@ -72,7 +71,7 @@ export class SavedCopies {
     const folder = await this.folderOf(id);
     if (existsSync(join(folder, "draft.json"))) {
       await rename(join(folder, "draft.json"), join(folder, "copy.json"));
-      await flush(folder, { isFolder: true });
+      await flush(folder);
     }
     return this.require(id);
   }
@@ -106,6 +105,39 @@ export class SavedCopies {
   async list(failed: (error: unknown) => undefined): Promise<SavedCopy[]> {
     const found = await mapFiles(await this.#ids(), (id) => this.read(id).catch(failed));
     return found.filter((copy) => copy !== undefined).toSorted((a, b) => b.at - a.at);
+  }
+
+  expiryOf({ at }: SavedCopy): number {
+    return at + COPIES_KEPT_MS;
+  }
+
+  /** Compares the files in `root` with a copy's. `isSaved` means that a file is as it was before the change. */
+  async compare(
+    id: string,
+    files: readonly TreeChange[],
+    root: string,
+  ): Promise<(TreeChange & { now?: GitFile; isSaved: boolean })[]> {
+    const saved = join(await this.folderOf(id), "before");
+    return mapFiles(files, async (file) => {
+      const now = await versionIn(root, file.path);
+      return {
+        ...file,
+        now,
+        isSaved: isSameFile(now, now && file.before ? await versionIn(saved, file.path) : file.before),
+      };
+    });
+  }
+
+  /** Writes below `folder` those of the paths that the copy has saved. */
+  async copyInto(id: string, paths: readonly string[], folder: string): Promise<void> {
+    const saved = join(await this.folderOf(id), "before");
+    const present = new Set((await this.require(id)).files.filter(({ before }) => before).map(({ path }) => path));
+    const wanted = await mapFiles(present.intersection(new Set(paths)), async (path) => {
+      if (!statsIn(saved, path)) throw new Refusal("failed", `The saved copy of ${path} is missing from ${saved}.`);
+      return { from: join(saved, path), to: join(folder, path) };
+    });
+    // The saved copy stays, so a power cut here loses nothing.
+    await copyFiles(wanted, { durably: false });
   }
 
   async remove(id: string): Promise<void> {

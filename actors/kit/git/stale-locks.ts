@@ -4,21 +4,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isWithin } from "../../system/folders.ts";
 import { runProgram } from "../../system/run-process.ts";
-import type { Git } from "./git.ts";
-import { lineOf } from "./output.ts";
 
 const LOCKS = ["*.lock", "packed-refs.new", "objects/maintenance.lock", "refs/{heads,tau}/**/*.lock"];
 /** `ps` gives a process's age in whole seconds, and a file's times come from a coarse clock. */
 const PS_PRECISION_MS = 1100;
 const CLOCK_PRECISION_MS = 20;
 const PATIENCE_MS = 3000;
-
-export async function gitFoldersOf(git: Git, root: string): Promise<{ own: string; common: string }> {
-  const ask = async (option: string): Promise<string> =>
-    lineOf(await git.run(root, ["rev-parse", "--path-format=absolute", option]));
-  const [own, common] = await Promise.all([ask("--git-dir"), ask("--git-common-dir")]);
-  return { own, common };
-}
 
 /** Only Linux shows a process's folder. Elsewhere, any Git process may be working in these. */
 function mayWorkIn(pid: string, folders: readonly string[]): boolean {
@@ -47,9 +38,12 @@ async function gitStartTimes(folders: readonly string[]): Promise<{ earliest: nu
  * Removes the locks that a job's Git process left when it was killed. A lock stays if it is older than the job, or if a
  * Git process that could have made it is still running, as one of the user's may be.
  */
-export async function removeStaleLocks(git: Git, root: string, jobStartedAt: number): Promise<void> {
+export async function removeStaleLocks(
+  root: string,
+  folders: ReadonlySet<string>,
+  jobStartedAt: number,
+): Promise<void> {
   const since = jobStartedAt - CLOCK_PRECISION_MS;
-  const folders = new Set(Object.values(await gitFoldersOf(git, root)));
   const madeAt = (lock: string): number => statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   let locks = [...folders]
     .flatMap((cwd) => globSync(LOCKS, { cwd }).map((name) => join(cwd, name)))

@@ -4,8 +4,7 @@ import { chmod, readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
-import { type Git, SLOW } from "./git.ts";
-import { entriesOf } from "./output.ts";
+import type { Repository } from "./repository.ts";
 
 const BUILD_FOLDERS = new Set(
   ".angular .cache .dart_tool .gradle .mypy_cache .next .nuxt .parcel-cache .pytest_cache .ruff_cache .svelte-kit .tox .turbo .venv .vite __pycache__ _build build coverage DerivedData dist node_modules target venv".split(
@@ -14,7 +13,7 @@ const BUILD_FOLDERS = new Set(
 );
 const BUILD_FILES = /\.(class|o|pyc|tsbuildinfo)$/;
 
-/** Returns whether a path that Git ignores is build output, by its name or a CACHEDIR.TAG. A folder ends in `/`. */
+/** Whether a path that Git ignores is build output, by its name or a CACHEDIR.TAG. A folder ends in `/`. */
 export function isBuildOutput(root: string, path: string): boolean {
   if (!path.endsWith("/")) return BUILD_FILES.test(path);
   return BUILD_FOLDERS.has(basename(path)) || existsSync(join(root, path, "CACHEDIR.TAG"));
@@ -27,7 +26,7 @@ export interface Leftovers {
   readonly ignored: string[];
 }
 
-export async function leftoversOf(git: Git, root: string): Promise<Leftovers> {
+export async function leftoversOf(repository: Repository): Promise<Leftovers> {
   // Otherwise a status goes into submodules, and runs the filters that their configs name.
   const args = [
     "status",
@@ -38,7 +37,7 @@ export async function leftoversOf(git: Git, root: string): Promise<Leftovers> {
     "--ignored=matching",
     "--ignore-submodules=dirty",
   ];
-  const entries = entriesOf(await git.runWithoutHooks(root, args, SLOW));
+  const entries = (await repository.runWithoutHooks(args, { slow: true })).entries;
   const paths = (ignored: boolean): string[] =>
     entries.filter((entry) => entry.startsWith("!!") === ignored).map((entry) => entry.slice("XY ".length));
   return { uncommitted: [...new Set(paths(false))], ignored: paths(true) };
@@ -63,9 +62,9 @@ export async function* filesAt(
   }
 }
 
-/** Returns whether any uncommitted or ignored file, build output included, was written or moved there after that time. */
-export async function isEditedSince(git: Git, root: string, since: number): Promise<boolean> {
-  const { uncommitted, ignored } = await leftoversOf(git, root);
+export async function isEditedSince(repository: Repository, since: number): Promise<boolean> {
+  const { root } = repository;
+  const { uncommitted, ignored } = await leftoversOf(repository);
   for await (const path of filesAt(root, [...uncommitted, ...ignored]))
     if ((unlessGone(() => lstatSync(join(root, path)))?.ctimeMs ?? 0) > since) return true;
   return false;

@@ -12,21 +12,9 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { GitContext } from "./context.ts";
 import { copyFiles, mapFiles, modeOf, statsIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
-import { refuseDuringOperation } from "./operations.ts";
-import { entriesOf, lineOf, SUBMODULE } from "./output.ts";
+import { FILE_MODES } from "./output.ts";
 import { newCopyId } from "./saved-copies.ts";
-import { withSnapshot } from "./snapshot.ts";
-import { removeStaleLocks } from "./stale-locks.ts";
-import { commitAt } from "./trees.ts";
-import {
-  filesAt,
-  isBuildOutput,
-  isEditedSince,
-  type Leftovers,
-  leftoversOf,
-  removeFolder,
-} from "./uncommitted-files.ts";
-import { gitFolderOfWorktree, listWorktrees, worktreesLock } from "./worktrees.ts";
+import { filesAt, isBuildOutput, type Leftovers, leftoversOf, removeFolder } from "./uncommitted-files.ts";
 
 const removalPlan = z.object({
   path: z.string(),
@@ -39,11 +27,11 @@ const removalPlan = z.object({
 });
 type RemovalPlan = z.infer<typeof removalPlan>;
 
-export interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {}
+interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {}
 
 /** No status shows these, so a saved copy would miss them. */
 async function refuseHiddenWork(git: Git, path: string): Promise<void> {
-  const files = entriesOf(await git.runWithoutHooks(path, ["ls-files", "-v", "--stage", "-z"])).map((entry) => ({
+  const files = (await git.runWithoutHooks(path, ["ls-files", "-v", "--stage", "-z"])).entries.map((entry) => ({
     entry,
     name: entry.slice(entry.indexOf("\t") + 1),
   }));
@@ -55,7 +43,9 @@ async function refuseHiddenWork(git: Git, path: string): Promise<void> {
     );
   const filled = files.find(
     ({ entry, name }) =>
-      entry.startsWith(SUBMODULE, 2) && existsSync(join(path, name)) && readdirSync(join(path, name)).length > 0,
+      entry.startsWith(FILE_MODES.submodule, 2) &&
+      existsSync(join(path, name)) &&
+      readdirSync(join(path, name)).length > 0,
   );
   if (filled) throw new Refusal("invalid", `The submodule folder ${filled.name} holds files. Move them away first.`);
 }
@@ -64,17 +54,21 @@ async function refuseHiddenWork(git: Git, path: string): Promise<void> {
  * Refuses a worktree that holds work which a saved copy could not keep. `path` is its root, and may be gone. Its branch
  * goes with it only if Tau named it, and the project's branch or the commit `base` has all of its commits.
  */
-export async function inspectWorktree(git: Git, path: string, base?: string): Promise<WorktreeInspection> {
+async function inspectWorktree(
+  { git, worktrees }: GitContext,
+  path: string,
+  base?: string,
+): Promise<WorktreeInspection> {
   const repository = projectOf(path);
-  const worktree = (await listWorktrees(git, repository)).find((found) => found.path === path);
-  const gitFolder = worktree && (await gitFolderOfWorktree(git, repository, path));
+  const worktree = (await worktrees.list(repository)).find((found) => found.path === path);
+  const gitFolder = worktree && (await worktrees.gitFolderOf(repository, path));
   if (!worktree || !gitFolder) throw new Refusal("invalid", `${path} is not one of Tau's worktrees.`);
   const { branch, head } = worktree;
   const isThere = existsSync(path);
   if (existsSync(join(gitFolder, "locked")))
     throw new Refusal("invalid", "This worktree is locked. Run `git worktree unlock` on it first.");
   if (isThere) {
-    refuseDuringOperation(path, gitFolder);
+    git.at(path).refuseDuringOperation(gitFolder);
     await refuseHiddenWork(git, path);
   }
   if (existsSync(join(gitFolder, "modules")))
@@ -85,9 +79,9 @@ export async function inspectWorktree(git: Git, path: string, base?: string): Pr
       .text === "";
   if (!branch && head !== base && !(await isHeldBy("--branches", "--tags", "--remotes")))
     throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
-  const target = lineOf(await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] }));
+  const target = (await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
   const isSpent = /^tau[/-]/.test(branch ?? "") && (head === base || (target !== "" && (await isHeldBy(target))));
-  const leftovers = isThere ? await leftoversOf(git, path) : { uncommitted: [], ignored: [] };
+  const leftovers = isThere ? await leftoversOf(git.at(path)) : { uncommitted: [], ignored: [] };
   return { path, repository, gitFolder, head, branch, keepsBranch: !isSpent, ...leftovers };
 }
 
@@ -98,7 +92,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
   const { copy: id, path: root, repository, head, branch } = plan;
   const aside = asidePath(plan);
   if (!existsSync(aside)) return;
-  const { uncommitted, ignored } = await leftoversOf(git, aside);
+  const { uncommitted, ignored } = await leftoversOf(git.at(aside));
   // Only what the removal's dialog named as build output is left out. A `build` folder further down may be anything.
   const kept = [...uncommitted, ...ignored.filter((path) => !isBuildOutput(aside, path))];
   const { paths = [], emptyFolders } = Object.groupBy(await Array.fromAsync(filesAt(aside, kept)), (path) =>
@@ -128,8 +122,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
   await copies.publish(id);
 }
 
-/** Returns the kind of job that removes a worktree. A kit that removes worktrees gives it to `jobKinds`. */
-export function removeWorktreeJob(context: GitContext): JobKind<RemovalPlan> {
+function removalJob(context: GitContext): JobKind<RemovalPlan> {
   const { git, peer, copies } = context;
   return {
     name: "remove-worktree",
@@ -158,42 +151,14 @@ export function removeWorktreeJob(context: GitContext): JobKind<RemovalPlan> {
           const { repository, gitFolder, branch, head, keepsBranch } = plan;
           for (const folder of [gitFolder, asidePath(plan)]) await removeFolder(folder);
           if (!branch || keepsBranch || !existsSync(repository)) return;
-          if (resumed) await removeStaleLocks(git, repository, startedAt);
-          if ((await commitAt(git, repository, `refs/heads/${branch}`)) !== head) return;
+          if (resumed) await git.at(repository).removeStaleLocks(startedAt);
+          if ((await git.at(repository).commitAt(`refs/heads/${branch}`)) !== head) return;
           // A branch that Git or a hook will not delete holds nothing up.
           await git.run(repository, ["branch", "-D", branch], { also: [1, 128] });
         },
       },
     ],
   };
-}
-
-function runRemoval(
-  context: GitContext,
-  id: string,
-  path: string,
-  inspect: () => Promise<WorktreeInspection>,
-): Promise<void> {
-  const doing = `removing the worktree ${basename(path)}`;
-  const request = { id, doing, checkout: path, lock: worktreesLock(projectOf(path)) };
-  return context.jobs.run(removeWorktreeJob(context), request, async () => ({
-    plan: removalPlan.parse({ ...(await inspect()), copy: newCopyId() }),
-    answer: undefined,
-  }));
-}
-
-/** Works out what removing a worktree would do, and refuses while it has uncommitted changes. */
-export async function inspectCleanWorktree(git: Git, path: string): Promise<WorktreeInspection> {
-  const found = await inspectWorktree(git, path);
-  const { length } = found.uncommitted;
-  if (length === 0) return found;
-  const files = `${counted(length, "file")} ${length === 1 ? "has" : "have"}`;
-  throw new Refusal("invalid", `${files} uncommitted changes in this worktree. Commit or discard them first.`);
-}
-
-/** Removes a clean worktree in a job, and saves its ignored files. `id` is the id of the user's command. */
-export function removeWorktree(context: GitContext, path: string, id: string): Promise<void> {
-  return runRemoval(context, id, path, () => inspectCleanWorktree(context.git, path));
 }
 
 /** How Tau last saw a worktree that it may clean up by itself. */
@@ -207,25 +172,71 @@ export interface LastSeen {
   readonly base?: string;
 }
 
-/** Removes a worktree unasked, unless anything in it has been edited or is in use. Returns whether it is gone. */
-export async function cleanUpWorktree(context: GitContext, path: string, seen: LastSeen): Promise<boolean> {
-  const { git, peer } = context;
-  if (!existsSync(path)) return true;
-  const inspect = async (): Promise<WorktreeInspection> => {
-    const { rows } = await peer.ask(threads, "list", { cwd: projectOf(path), children: true, limit: 5000 });
-    if (rows.some(({ id, cwd }) => id !== seen.thread && isWithin(cwd, path)))
-      throw new Refusal("busy", "Another thread uses it.");
-    const found = await inspectWorktree(git, path, seen.base);
-    const isEdited =
-      (await isEditedSince(git, path, seen.at)) || !seen.trees.includes(await withSnapshot(git, path, (tree) => tree));
-    if (isEdited) throw new Refusal("busy", "It has been edited.");
-    return found;
-  };
-  try {
-    await runRemoval(context, crypto.randomUUID(), path, inspect);
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal && (error.code === "busy" || error.code === "invalid")) return false;
-    throw error;
+/** Removes worktrees, each in a job. */
+export class WorktreeRemover {
+  /** A kit that removes worktrees gives this to `jobKinds`. */
+  readonly job: JobKind<RemovalPlan>;
+  readonly #context: GitContext;
+
+  constructor(context: GitContext) {
+    this.#context = context;
+    this.job = removalJob(context);
+  }
+
+  /** Works out what `remove` would do: which ignored paths it would save, and which it takes for build output. */
+  async preview(
+    path: string,
+  ): Promise<{ branch?: string; keepsBranch: boolean; saved: string[]; buildOutput: string[] }> {
+    const { branch, keepsBranch, ignored } = await this.#inspectClean(path);
+    const { saved = [], buildOutput = [] } = Object.groupBy(ignored, (name) =>
+      isBuildOutput(path, name) ? "buildOutput" : "saved",
+    );
+    return { branch, keepsBranch, saved, buildOutput };
+  }
+
+  /** Removes a clean worktree, and saves its ignored files. `id` is the id of the user's command. */
+  remove(path: string, id: string): Promise<void> {
+    return this.#run(id, path, () => this.#inspectClean(path));
+  }
+
+  /** Removes a worktree unasked, unless anything in it has been edited or is in use. Returns whether it is gone. */
+  async cleanUp(path: string, seen: LastSeen): Promise<boolean> {
+    const { git, peer } = this.#context;
+    if (!existsSync(path)) return true;
+    const inspect = async (): Promise<WorktreeInspection> => {
+      const { rows } = await peer.ask(threads, "list", { cwd: projectOf(path), children: true, limit: 5000 });
+      if (rows.some(({ id, cwd }) => id !== seen.thread && isWithin(cwd, path)))
+        throw new Refusal("busy", "Another thread uses it.");
+      const found = await inspectWorktree(this.#context, path, seen.base);
+      const isEdited =
+        (await git.at(path).isEditedSince(seen.at)) ||
+        !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree));
+      if (isEdited) throw new Refusal("busy", "It has been edited.");
+      return found;
+    };
+    try {
+      await this.#run(crypto.randomUUID(), path, inspect);
+      return true;
+    } catch (error) {
+      if (error instanceof Refusal && (error.code === "busy" || error.code === "invalid")) return false;
+      throw error;
+    }
+  }
+
+  async #inspectClean(path: string): Promise<WorktreeInspection> {
+    const found = await inspectWorktree(this.#context, path);
+    const { length } = found.uncommitted;
+    if (length === 0) return found;
+    const files = `${counted(length, "file")} ${length === 1 ? "has" : "have"}`;
+    throw new Refusal("invalid", `${files} uncommitted changes in this worktree. Commit or discard them first.`);
+  }
+
+  #run(id: string, path: string, inspect: () => Promise<WorktreeInspection>): Promise<void> {
+    const doing = `removing the worktree ${basename(path)}`;
+    const request = { id, doing, checkout: path, lock: this.#context.worktrees.lockOf(projectOf(path)) };
+    return this.#context.jobs.run(this.job, request, async () => ({
+      plan: removalPlan.parse({ ...(await inspect()), copy: newCopyId() }),
+      answer: undefined,
+    }));
   }
 }

@@ -248,7 +248,7 @@ journey(
       `import { writeFile } from "node:fs/promises";
     import { join } from "node:path";
     import { command } from "tau/kit";
-    import { fileChangeStep, gitContext, planFileChange } from "tau/kit/git";
+    import { GitContext } from "tau/kit/git";
     import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
     import * as z from "zod/mini";
     const stamp = { protocol: { messages: { write: command("write", { root: z.string(), text: z.string() }) } } };

@@ -5,11 +5,10 @@ import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod/mini";
-import { planFileChange } from "../../../actors/kit/git/file-changes.ts";
+import { FileChanges } from "../../../actors/kit/git/file-changes.ts";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { refuseObstacles } from "../../../actors/kit/git/obstacles.ts";
 import { SavedCopies } from "../../../actors/kit/git/saved-copies.ts";
-import { removeStaleLocks } from "../../../actors/kit/git/stale-locks.ts";
 import { raceAt } from "../../../kits/race/protocol.ts";
 import { recovery } from "../../../kits/recovery/protocol.ts";
 import { review } from "../../../kits/review/protocol.ts";
@@ -224,7 +223,9 @@ test("two names that differ only in case and refer to one file are not treated a
   const host = project();
   host.sh("ln a A");
   const change = { root: host.root, title: "Renamed", paths: ["a", "A"], write: async () => {} };
-  await expect(planFileChange(new SavedCopies(() => host.state), change)).rejects.toThrow("are the same file");
+  await expect(new FileChanges(new SavedCopies(() => host.state), undefined as never).plan(change)).rejects.toThrow(
+    "are the same file",
+  );
   const created = { path: "A", after: {} };
   expect(() => refuseObstacles(host.root, [created])).toThrow("would be overwritten");
   expect(() => refuseObstacles(host.root, [{ path: "a", before: {} }, created])).not.toThrow();
@@ -266,11 +267,11 @@ test("a Git lock file is kept if it is older than the job, or if a running Git p
   await new Promise((started) => running.stdout.once("data", started) && running.stdin.write("HEAD\n"));
   host.sh("touch .git/index.lock; touch -d '1 hour ago' .git/HEAD.lock");
   const locks = () => readdirSync(join(host.root, ".git")).filter((name) => name.endsWith(".lock"));
-  await removeStaleLocks(git, host.root, startedAt);
+  await git.at(host.root).removeStaleLocks(startedAt);
   expect(locks()).toEqual(["HEAD.lock", "index.lock"]);
   running.kill();
   await once(running, "exit");
-  await removeStaleLocks(git, host.root, startedAt);
+  await git.at(host.root).removeStaleLocks(startedAt);
   expect(locks()).toEqual(["HEAD.lock"]);
 });
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { fileChangeStep, planFileChange } from "../../../actors/kit/git/file-changes.ts";
+import { FileChanges } from "../../../actors/kit/git/file-changes.ts";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { SavedCopies } from "../../../actors/kit/git/saved-copies.ts";
 import { Checkouts } from "../../../kits/rewind/checkouts.ts";
@@ -42,14 +42,14 @@ async function project(setUp: string) {
   };
   const plan = async () => {
     const { turns } = records.of("a");
-    const changes = turns.toReversed().map(({ before, after }) => checkout.objects.changes(before!, after!));
+    const changes = turns.toReversed().map(({ before, after }) => checkout.objects.diffTrees(before!, after!));
     return planFor(checkout, (await Promise.all(changes)).flat());
   };
   const effects = async () => Object.fromEntries((await plan()).map(({ path, effect }) => [path, effect]));
-  const copies = new SavedCopies(() => home);
-  const step = fileChangeStep({ copies, peer: { ask() {} } } as never);
+  const files = new FileChanges(new SavedCopies(() => home), { ask() {} } as never);
+  const { step } = files;
   const prepare = (changes: Change[], keepsFoldersBefore: number) =>
-    planFileChange(copies, {
+    files.plan({
       title: "",
       root,
       keepsFoldersBefore,
@@ -185,7 +185,7 @@ test("checkpoints survive the loss of the project's objects and their own prunin
   await turn("echo fourth > a");
   sh("rm -rf .git; git init -q");
   await pruneStores(records, recorder, checkouts);
-  utimesSync(join(checkout.objects.folder, "pruned"), 0, 0);
+  utimesSync(join(checkout.objects.root, "pruned"), 0, 0);
   sh("find .state -path '*/objects/*' -type f -exec touch -d '3 days ago' {} +");
   await pruneStores(records, recorder, checkouts);
   await expect(checkout.objects.filesOf(old.before!)).rejects.toThrow(/not a tree/);
@@ -194,15 +194,16 @@ test("checkpoints survive the loss of the project's objects and their own prunin
 
   await pruneRecords(records, recorder, Date.now() + 31 * 86_400_000);
   await pruneStores(records, recorder, checkouts);
-  expect([existsSync(checkout.objects.folder), readdirSync(records.folder).filter((name) => name !== "alive")]).toEqual(
-    [false, []],
-  );
+  expect([existsSync(checkout.objects.root), readdirSync(records.folder).filter((name) => name !== "alive")]).toEqual([
+    false,
+    [],
+  ]);
 });
 
 test("a checkpoint that fails says why, and the next one works", async () => {
   const { sh, turn, checkout } = await project("touch a");
   await turn("true");
-  sh(`echo damaged > ${checkout.objects.folder}/index`);
+  sh(`echo damaged > ${checkout.objects.root}/index`);
   expect(notesOn([await turn("touch b")]).join()).toMatch(/checkpoint failed: .*index/);
   expect(await turn("touch c")).toMatchObject({ files: 1 });
 });
@@ -214,7 +215,7 @@ test("a folder with more files than fit in one pack is recorded completely", asy
   await turn("rm 1 999 empty link");
   await rewind();
   expect(sh("cat 1 999 empty link")).toBe("file 1\nfile 999\nfile 1\n");
-  const kept = readdirSync(checkout.objects.folder, { recursive: true, encoding: "utf8" });
+  const kept = readdirSync(checkout.objects.root, { recursive: true, encoding: "utf8" });
   expect(kept.filter((path) => path.startsWith("packing"))).toEqual([]);
   expect(kept.filter((path) => /^objects\/\w\w\//.test(path)).length).toBeLessThan(20);
 });

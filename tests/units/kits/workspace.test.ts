@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
-import { listWorktrees } from "../../../actors/kit/git/worktrees.ts";
+import { Worktrees } from "../../../actors/kit/git/worktrees.ts";
 import { projectOf } from "../../../actors/system/worktree-folders.ts";
 import { recovery } from "../../../kits/recovery/protocol.ts";
 import { listBranches, readCheckout, requireCheckout } from "../../../kits/workspace/checkout.ts";
@@ -53,6 +53,8 @@ function repository(files: Record<string, string> | null = { "a.txt": "one\n", "
   };
 }
 
+const worktreesOf = (git: Git, root: string) => new Worktrees(git, undefined as never).list(root);
+
 test.each([
   ["Please fix the login bug in src/auth.ts", "fix-login-bug-src-auth"],
   ["--force ../../x.lock; $(id)\n", "force-x-lock-id"],
@@ -92,7 +94,7 @@ test("a thread gets one worktree however often it asks, even after a hook's refu
   await expect(make("t", { base: "--all" })).rejects.toThrow("There is no branch or commit --all");
   write(root, { ".git/hooks/reference-transaction": "#!/bin/sh\necho Not today >&2; exit 1" }, 0o755);
   await expect(make()).rejects.toThrow("Not today");
-  expect([await listWorktrees(git, root), run(root, "branch")]).toEqual([[], "* main"]);
+  expect([await worktreesOf(git, root), run(root, "branch")]).toEqual([[], "* main"]);
   rmSync(join(root, ".git/hooks/reference-transaction"));
 
   const first = await make();
@@ -100,7 +102,7 @@ test("a thread gets one worktree however often it asks, even after a hook's refu
   expect(read(await make("u", { base: "old" }), "a.txt")).toBe("one\n");
   const third = await make("v", { cwd: join(first, "sub") });
   expect([third, projectOf(third)]).toEqual([`${first}-3/sub`, join(root, "sub")]);
-  expect((await listWorktrees(git, root)).map(({ branch }) => branch)).toEqual(["tau/fix", "tau/fix-2", "tau/fix-3"]);
+  expect((await worktreesOf(git, root)).map(({ branch }) => branch)).toEqual(["tau/fix", "tau/fix-2", "tau/fix-3"]);
   expect((await listBranches(git, root)).filter(({ elsewhere }) => !elsewhere)).toEqual([
     { name: "main", remote: false, elsewhere: false },
   ]);
@@ -179,7 +181,7 @@ test("removing a worktree loses no work", async () => {
   const deletedByHand = await make("u");
   rmSync(deletedByHand, { recursive: true });
   await remove(deletedByHand);
-  expect(await listWorktrees(git, root)).toEqual([]);
+  expect(await worktreesOf(git, root)).toEqual([]);
 
   const withModule = await make("v");
   run(withModule, "-c", "protocol.file.allow=always", "submodule", "add", `file://${encodeURI(root)}`, "module");
@@ -245,7 +247,7 @@ test("a refused thread's worktree is removed, unless anything in it has been edi
   write(ignored, { "local/node_modules/patched.js": "work" });
   for (const thread of ["clean", "used", "committed", "ignored", "unknown"])
     await ask(workspace, "discard-folder", { thread });
-  expect(await listWorktrees(git, root)).toMatchObject([{ path: used }, { path: committed }, { path: ignored }]);
+  expect(await worktreesOf(git, root)).toMatchObject([{ path: used }, { path: committed }, { path: ignored }]);
 });
 
 test("a removed worktree's ignored files are restored to a new worktree or a folder, without its build output", async () => {
