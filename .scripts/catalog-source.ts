@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { checkCatalog, type SignedCatalog, strictCatalog, wordsFor } from "../kits/model-catalog/format.ts";
+import { checkCatalog, type SignedCatalog, strictCatalog, describeFault } from "../kits/model-catalog/format.ts";
 
 /** JSON would keep the last of two equal names, and say nothing. */
 function repeatedNames({ type, children = [] }: Node): Node[] {
@@ -43,7 +43,7 @@ export function readSource(text: string, name: string): SignedCatalog {
     ...faults.map(({ path, message }) => {
       const found = nodeAt(root, path);
       const near = found ?? nodeAt(root, path.slice(0, -1)) ?? root;
-      return `${at(near)}: ${wordsFor({ path, message: found ? message : "is missing" })}`;
+      return `${at(near)}: ${describeFault({ path, message: found ? message : "is missing" })}`;
     }),
   ];
   if (!catalog || lines.length > 0) throw new Error(lines.join("\n"));

@@ -6,11 +6,11 @@ import type { Link } from "./link.ts";
 /** Up to this many clients get each event of a feed at once. */
 const FEW = 4;
 /** A write to a socket costs far more than the events in it, so more clients get theirs in rounds. */
-const BEAT_MS_PER_CLIENT = 2;
-const LONGEST_BEAT_MS = 100;
-/** A round leaves on the first beat by which it has an event for every so many clients, or else on the last. */
+const TICK_MS_PER_CLIENT = 2;
+const LONGEST_TICK_MS = 100;
+/** A round is sent at the first tick at which it has one event per this many clients, or at the last tick. */
 const CLIENTS_PER_EVENT = 10;
-const BEATS = 5;
+const MAX_TICKS = 5;
 
 /** This encodes as long as any watch's number, so that the limit on a frame's size holds for every watcher. */
 const ANY_WATCH = Number.MAX_SAFE_INTEGER;
@@ -82,11 +82,11 @@ export class WatcherGroup {
     this.#gather(clock, 1);
   }
 
-  #gather(clock: Clock, beat: number): void {
+  #gather(clock: Clock, tick: number): void {
     const next = (): void =>
-      beat === BEATS || this.#gathered * CLIENTS_PER_EVENT >= this.#clients
+      tick === MAX_TICKS || this.#gathered * CLIENTS_PER_EVENT >= this.#clients
         ? this.#round(clock)
-        : this.#gather(clock, beat + 1);
-    clock.setTimeout(next, Math.min(this.#clients * BEAT_MS_PER_CLIENT, LONGEST_BEAT_MS));
+        : this.#gather(clock, tick + 1);
+    clock.setTimeout(next, Math.min(this.#clients * TICK_MS_PER_CLIENT, LONGEST_TICK_MS));
   }
 }

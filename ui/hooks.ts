@@ -21,7 +21,7 @@ export function useStore<Value>(store: Readable<Value>): Value {
 }
 
 /** Text that grows reads as well at half the frame rate, and leaves every other frame to the keyboard. */
-const UNHURRIED_MS = 24;
+const THROTTLE_MS = 24;
 
 /** When an event is drawn: at once, with the next frame, or with the one after. */
 export type Pace = "now" | "frame" | "unhurried";
@@ -46,7 +46,7 @@ export function useWatched<State, Selected, Event>(
       const stop = watch?.subscribe((event) => {
         const pace = event ? paceOf?.(event) : "now";
         if (pace === "now") listener();
-        else if (pace === "unhurried") timer ??= setTimeout(draw, UNHURRIED_MS);
+        else if (pace === "unhurried") timer ??= setTimeout(draw, THROTTLE_MS);
         else draw();
       });
       return () => {

@@ -2,7 +2,7 @@ import { type Drafts, isBlank } from "../../machines/client/composer/drafts.ts";
 import type { Form } from "../../machines/client/device/form.ts";
 import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { Readable, Store } from "../../machines/client/store.ts";
-import { SHOWN_MACHINE } from "./host-location.ts";
+import { SHOWN_HOST_ID } from "./host-location.ts";
 
 /** The thread or draft that the address names. One that names neither opens a new draft. */
 export function idInAddress(drafts: Drafts): string {
@@ -22,7 +22,7 @@ export function namesThread(): boolean {
 }
 
 /** Marks the history entry that Settings had, for the next step to use again. */
-const SPENT = "spent";
+const REUSABLE_ENTRY = "spent";
 
 type SettingsPlace = { readonly page?: string; readonly project?: string } | undefined;
 
@@ -49,13 +49,14 @@ export function followAddress(
     const query = new URLSearchParams({ [drafts.of(id).fresh ? "draft" : "thread"]: id });
     if (settings.current) query.set("settings", settings.current.page ?? "");
     if (settings.current?.project !== undefined) query.set("level", settings.current.project);
-    const search = addressOn(SHOWN_MACHINE, Object.fromEntries(query));
+    const search = addressOn(SHOWN_HOST_ID, Object.fromEntries(query));
     // Back has nothing to return to in an empty draft, which is dropped when it is left, nor in Settings once closed.
     const leavesNothing =
-      history.state === SPENT || (id !== shown && location.search.startsWith("?draft=") && isBlank(drafts.of(shown)));
+      history.state === REUSABLE_ENTRY ||
+      (id !== shown && location.search.startsWith("?draft=") && isBlank(drafts.of(shown)));
     const [wasInSettings, isInSettings] = [settingsInAddress() !== undefined, settings.current !== undefined];
     const replaces = leavesNothing || (id === shown && (wasInSettings || !isInSettings));
-    const state = wasInSettings && !isInSettings && id === shown ? SPENT : null;
+    const state = wasInSettings && !isInSettings && id === shown ? REUSABLE_ENTRY : null;
     if (search !== location.search) history[replaces ? "replaceState" : "pushState"](state, "", search);
     shown = id;
   };

@@ -8,9 +8,9 @@ import { remoteHostId, machines, peerOn } from "../../machines/protocol/remote-h
 
 const given = new URLSearchParams(location.search).get("machine");
 /** A page shows one machine for as long as it is loaded. An id that is none names no machine, rather than this one. */
-export const SHOWN_MACHINE = given === null ? undefined : (remoteHostId.safeParse(given).data ?? "-");
+export const SHOWN_HOST_ID = given === null ? undefined : (remoteHostId.safeParse(given).data ?? "-");
 
-const leftAt = (machine: string | undefined): string => `tau.left-at.${machine ?? ""}`;
+const lastAddressKey = (hostId: string | undefined): string => `tau.left-at.${hostId ?? ""}`;
 
 interface Dependencies {
   readonly peer: Peer;
@@ -22,28 +22,28 @@ interface Dependencies {
 export function locate(home: Dependencies): Dependencies & { whereabouts: HostLocation } {
   let list: HostLocation["machines"] | undefined;
   const whereabouts: HostLocation = {
-    machine: SHOWN_MACHINE,
+    machine: SHOWN_HOST_ID,
     home: home.peer,
     get machines() {
       return (list ??= home.peer.watch(machines));
     },
-    draftsOn: (machine) => new Drafts(storageOn(home.storage, machine)),
-    go(machine, query) {
-      sessionStorage.setItem(leftAt(SHOWN_MACHINE), location.search);
-      location.assign(`/${(!query && sessionStorage.getItem(leftAt(machine))) || addressOn(machine, query)}`);
+    draftsOn: (hostId) => new Drafts(storageOn(home.storage, hostId)),
+    go(hostId, query) {
+      sessionStorage.setItem(lastAddressKey(SHOWN_HOST_ID), location.search);
+      location.assign(`/${(!query && sessionStorage.getItem(lastAddressKey(hostId))) || addressOn(hostId, query)}`);
     },
   };
-  if (SHOWN_MACHINE === undefined) return { ...home, whereabouts };
+  if (SHOWN_HOST_ID === undefined) return { ...home, whereabouts };
 
   const access = new Store<Access>("read");
   whereabouts.machines.subscribe(() => {
     const { current } = whereabouts.machines;
-    const granted = current.status === "ready" && current.state.find(({ id }) => id === SHOWN_MACHINE)?.access;
+    const granted = current.status === "ready" && current.state.find(({ id }) => id === SHOWN_HOST_ID)?.access;
     if (granted) access.set(granted);
   });
   return {
-    peer: peerOn(home.peer, SHOWN_MACHINE),
-    storage: storageOn(home.storage, SHOWN_MACHINE),
+    peer: peerOn(home.peer, SHOWN_HOST_ID),
+    storage: storageOn(home.storage, SHOWN_HOST_ID),
     access,
     whereabouts,
   };

@@ -1,5 +1,5 @@
 /** More than a browser's own bars, or the strip of suggestions over a hardware keyboard. */
-const KEYBOARD_LEAST = 140;
+const MIN_KEYBOARD_PX = 140;
 
 /**
  * Marks the body with `data-keyboard` while an on-screen keyboard is up. Android shrinks the page for it. iOS covers
@@ -15,7 +15,7 @@ export function followKeyboard(viewport: VisualViewport): void {
     if (width !== tallest.width || pageHeight > tallest.height)
       // A turn of the device with the keyboard up leaves only the screen to compare with.
       tallest = { width, height: isTyping && document.body.hasAttribute("data-keyboard") ? tallest.width : pageHeight };
-    const isUp = isTyping && tallest.height - height > KEYBOARD_LEAST;
+    const isUp = isTyping && tallest.height - height > MIN_KEYBOARD_PX;
     document.body.toggleAttribute("data-keyboard", isUp);
     document.documentElement.style.setProperty("--keyboard", `${isTyping ? Math.max(0, pageHeight - height) : 0}px`);
     if (isTyping && viewport.scale === 1 && viewport.pageTop > 0) scrollTo(0, 0);

@@ -3,7 +3,7 @@ import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { Readable } from "../../machines/client/store.ts";
 import { createActorWith } from "../../machines/effects.ts";
 import { realClock } from "../system/clock.ts";
-import { SHOWN_MACHINE } from "./host-location.ts";
+import { SHOWN_HOST_ID } from "./host-location.ts";
 
 /** One level of the way from the list to what is on screen. */
 export interface Level {
@@ -19,7 +19,7 @@ export interface PhonePath extends Readable<readonly Level[]> {
 }
 
 function addressOf(search: string): string {
-  return `/${addressOn(SHOWN_MACHINE, Object.fromEntries(new URLSearchParams(search)))}`;
+  return `/${addressOn(SHOWN_HOST_ID, Object.fromEntries(new URLSearchParams(search)))}`;
 }
 
 const depthHere = (): number => (history.state as { depth?: number } | null)?.depth ?? 0;

@@ -105,15 +105,15 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
     return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
 
   // Other users can read a browser's command line, so the link travels in a file that only this one can.
-  const doorway = join(context.paths.folder, "open.html");
+  const redirectFile = join(context.paths.folder, "open.html");
   writeFileSync(
-    doorway,
+    redirectFile,
     `<!doctype html><title>Tau</title><meta http-equiv="refresh" content="0;url=${await signInLink(reached, project)}">`,
     { mode: 0o600 },
   );
   // The command is built as CommonJS, where `import()` would miss the default export of an ES module.
   const { default: open } = createRequire(context.cli)("open") as typeof Open;
-  await open(pathToFileURL(doorway).href).catch((error: unknown) =>
+  await open(pathToFileURL(redirectFile).href).catch((error: unknown) =>
     tell(`No browser could be opened: ${messageOf(error)}`),
   );
   print(`Opening Tau in your browser. If it does not appear, sign in at ${await signInLink(reached, project)}`);

@@ -34,7 +34,7 @@ async function kitNamed(peer: Peer, id: string): Promise<KitInfo> {
   throw new Refusal("invalid", `The kit at ${found.folder} cannot be used. ${found.problem}`);
 }
 
-async function agrees(): Promise<boolean> {
+async function confirms(): Promise<boolean> {
   if (!process.stdin.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   return /^y(es)?$/i.test(
@@ -56,13 +56,13 @@ async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<
     tell(`${manifest.name} (${manifest.id}, in ${folder}) wants to:`);
     for (const { text } of claims) tell(`  - ${text}`);
     if (claims.some(({ full }) => full)) tell(FULL_TRUST);
-    if (!yes && !(await agrees()))
+    if (!yes && !(await confirms()))
       return print(`${manifest.id} does not run until you allow it: tau kit grant ${manifest.id}`);
     kit = await peer.ask(kits, "grant", { id: manifest.id, approvalHash });
   }
   if (kit.status === "failed") throw new Refusal("failed", `${manifest.id} has stopped. ${kit.problem}`);
-  const hindrance = (await readOnce(peer, host)).safe ? "Tau is in safe mode" : "switched off";
-  print(`${manifest.id} is ${kit.status === "off" ? `allowed, but ${hindrance}` : "on"}.`);
+  const reasonOff = (await readOnce(peer, host)).safe ? "Tau is in safe mode" : "switched off";
+  print(`${manifest.id} is ${kit.status === "off" ? `allowed, but ${reasonOff}` : "on"}.`);
 }
 
 async function switchKit(peer: Peer, id: string, on: boolean): Promise<void> {

@@ -5,8 +5,8 @@ import { network, type NetworkSettings, type NetworkView } from "../../machines/
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { formatTime, print, printJson, printList, printTable, tell } from "./output.ts";
 
-const WAYS = ["lan", "tailscale"] as const;
-type Way = (typeof WAYS)[number];
+const NETWORKS = ["lan", "tailscale"] as const;
+type NetworkName = (typeof NETWORKS)[number];
 
 interface Choices {
   json?: boolean;
@@ -94,13 +94,15 @@ export function addNetworkCommands(program: Command, reach: () => Promise<Peer>)
     .action(({ json }: Choices) => configure({}, json));
   withChoices(parent.command("on"))
     .description("listen on every interface (lan), or on Tailscale's and for Tailscale Serve")
-    .addArgument(new Argument("<way>").choices(WAYS))
-    .action((way: Way, choices: Choices) => configure({ ...changeIn(choices), [way]: true }, choices.json));
+    .addArgument(new Argument("<way>").choices(NETWORKS))
+    .action((way: NetworkName, choices: Choices) => configure({ ...changeIn(choices), [way]: true }, choices.json));
   parent
     .command("off")
     .description("close one way in, or all of them and your proxy's; paired devices stay paired")
-    .addArgument(new Argument("[way]").choices(WAYS))
-    .action((way?: Way) => configure(way ? { [way]: false } : { lan: false, tailscale: false, proxyUrl: null }));
+    .addArgument(new Argument("[way]").choices(NETWORKS))
+    .action((way?: NetworkName) =>
+      configure(way ? { [way]: false } : { lan: false, tailscale: false, proxyUrl: null }),
+    );
   withChoices(parent.command("set"))
     .description("change the ports, the certificate, your proxy or the announcement")
     .action((choices: Choices) => configure(changeIn(choices), choices.json));

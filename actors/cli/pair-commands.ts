@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { ACCESS_NAMES, cameFrom, expiryOf } from "../../machines/client/link/device-words.ts";
+import { ACCESS_NAMES, describeOrigin, expiryOf } from "../../machines/client/link/device-words.ts";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import {
@@ -27,7 +27,7 @@ function termsIn({ access, expires }: TermFlags): { access?: Preset; idleDays?: 
   };
 }
 
-function theOne<Found>(found: Found[], what: string, given: string): Found {
+function onlyMatch<Found>(found: Found[], what: string, given: string): Found {
   const [first, second] = found;
   if (first === undefined)
     throw new Refusal("not-found", `There is no ${what} ${given}. \`tau pair list\` shows what there is.`);
@@ -38,7 +38,7 @@ function theOne<Found>(found: Found[], what: string, given: string): Found {
 async function requestNamed(peer: Peer, words: string[]): Promise<PairingRequest> {
   const given = words.join("").replaceAll(/\s/g, "");
   const { requests } = await readOnce(peer, connections);
-  return theOne(
+  return onlyMatch(
     requests.filter(({ id, digits }) => given === id || given === digits),
     "waiting request",
     given,
@@ -50,7 +50,7 @@ async function deviceNamed(peer: Peer, given: string): Promise<Device> {
   // A device chooses its own name, and could choose another's id.
   return (
     devices.find(({ id }) => id === given) ??
-    theOne(
+    onlyMatch(
       devices.filter(({ name }) => name === given),
       "device",
       given,
@@ -65,7 +65,7 @@ async function list(peer: Peer, { json }: TermFlags): Promise<void> {
   const deviceCells = (device: Device): string[] => {
     const connection = open.find((candidate) => candidate.device === device.id);
     const expiry = expiryOf(device);
-    const seen = connection ? `connected from ${cameFrom(connection)}` : `last seen ${formatTime(device.usedAt)}`;
+    const seen = connection ? `connected from ${describeOrigin(connection)}` : `last seen ${formatTime(device.usedAt)}`;
     const ends = expiry === undefined ? "never expires" : `expires after ${device.idleDays} days unused`;
     return [device.id, ACCESS_NAMES[device.access], seen, ends, device.name];
   };
@@ -73,7 +73,7 @@ async function list(peer: Peer, { json }: TermFlags): Promise<void> {
     ...requests.map((request) => [
       request.id,
       "Waiting",
-      `from ${cameFrom(request)}`,
+      `from ${describeOrigin(request)}`,
       `digits ${spaced(request.digits)}`,
       request.name,
     ]),

@@ -1,6 +1,11 @@
 import { createInterface, type Interface } from "node:readline/promises";
 import { renderUnicodeCompact } from "uqr";
-import { ACCESS_MEANS, ACCESS_NAMES, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
+import {
+  ACCESS_DESCRIPTIONS,
+  ACCESS_NAMES,
+  caveatOf,
+  describeRequest,
+} from "../../machines/client/link/device-words.ts";
 import type { Peer, Watch } from "../../machines/protocol/actor.ts";
 import {
   type ConnectionList,
@@ -59,7 +64,7 @@ async function ask(
   access: Preset,
 ): Promise<boolean | undefined> {
   const about = [`"${request.name}" wants to pair. ${describeRequest(request)}`, caveatOf(request) ?? []];
-  const preset = `${ACCESS_NAMES[access]}: ${ACCESS_MEANS[access]}`;
+  const preset = `${ACCESS_NAMES[access]}: ${ACCESS_DESCRIPTIONS[access]}`;
   tell(["", ...about, preset, "", `    ${spaced(request.digits)}`, ""].flat().join("\n"));
   const gone = new AbortController();
   const withdraw = (): void => gone.abort();
@@ -72,7 +77,7 @@ async function ask(
   );
 }
 
-async function attend(
+async function answerRequests(
   peer: Peer,
   terminal: Interface,
   left: AbortSignal,
@@ -115,7 +120,7 @@ export async function offer(peer: Peer, invitation: Invitation, access?: Preset)
   terminal.on("close", () => left.abort());
   tell("Open it on the device. It works once, for ten minutes. Waiting…");
   try {
-    print(await attend(peer, terminal, left.signal, invitation.id, access));
+    print(await answerRequests(peer, terminal, left.signal, invitation.id, access));
   } finally {
     terminal.close();
     await peer.ask(connections, "cancel-link", { link: invitation.id });

@@ -2,10 +2,10 @@ import { Command, CommanderError } from "commander";
 import { refusalOf } from "../../machines/protocol/refusal.ts";
 import type { CliContext } from "./context.ts";
 import { addListCommands } from "./list-commands.ts";
-import { addMachineOption, connectorFor } from "./machine-option.ts";
 import { oneLine, tell } from "./output.ts";
+import { addRemoteHostOption, connectorFor } from "./remote-host-option.ts";
 
-const WRONG_CALL = 2;
+const USAGE_EXIT_CODE = 2;
 
 async function createProgram(context: CliContext, wanted: string): Promise<Command> {
   const program = new Command("tau")
@@ -23,7 +23,7 @@ async function createProgram(context: CliContext, wanted: string): Promise<Comma
   // Scripts and status bars poll these. The other commands, with their schemas, would add a third to their time.
   if (wanted === "threads" || wanted === "search" || wanted === "models") addListCommands(program, reach);
   else await (await import("./all-commands.ts")).addAllCommands(program, reach, context, wanted);
-  addMachineOption(program);
+  addRemoteHostOption(program);
   return program.helpCommand(true);
 }
 
@@ -37,10 +37,10 @@ export async function runCli(context: CliContext): Promise<never> {
     await program.parseAsync(words, { from: "user" });
   } catch (error) {
     const { code, message } = refusalOf(error);
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_CALL;
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
     else {
       tell(`tau: ${oneLine(message)}`);
-      process.exitCode = code === "invalid" || code === "not-found" ? WRONG_CALL : 1;
+      process.exitCode = code === "invalid" || code === "not-found" ? USAGE_EXIT_CODE : 1;
     }
   }
   await Promise.all(

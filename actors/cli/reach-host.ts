@@ -6,7 +6,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { dialFromNode } from "../../transports/node-socket.ts";
 import { connect } from "../client/connection.ts";
 import { realClock } from "../system/clock.ts";
-import { AS_NODE, lastingCommand } from "../system/own-node.ts";
+import { AS_NODE, stableCommand } from "../system/own-node.ts";
 import { type HostFile, readHostFile } from "../system/state-folder.ts";
 import type { CliContext } from "./context.ts";
 import { tell } from "./output.ts";
@@ -60,7 +60,7 @@ export async function findHost({ paths }: Pick<CliContext, "paths">): Promise<Re
 export function spawnHost({ cli, paths }: Pick<CliContext, "cli" | "paths">, safe: boolean): Promise<StartReport> {
   // Most commands find a host running, and need not load this.
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const [program, ...args] = lastingCommand(cli);
+  const [program, ...args] = stableCommand(cli);
   const child = spawn(program, [...args, "host", "--background", ...(safe ? ["--safe"] : [])], {
     env: { ...process.env, ...AS_NODE },
     detached: true,

@@ -38,10 +38,10 @@ export function explain(
   fate: PromptFate,
   { id: thread, lost }: ThreadView["info"],
   said: string | undefined,
-  machine: string | undefined,
+  hostName: string | undefined,
 ): string | undefined {
   const reason = fate.reason && !said?.includes(fate.reason) ? ` ${fate.reason}` : "";
-  const target = machine === undefined ? thread : `${thread} --machine ${JSON.stringify(machine)}`;
+  const target = hostName === undefined ? thread : `${thread} --machine ${JSON.stringify(hostName)}`;
   const resume = `\`tau resume ${target}\``;
   switch (fate.kind) {
     case "completed":

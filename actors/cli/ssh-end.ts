@@ -1,6 +1,6 @@
 // What another machine's host runs here through SSH. Standard input and output carry packets.
 import { Duplex } from "node:stream";
-import { doorway, SSH_MARK } from "../../machines/protocol/adding-remote-hosts.ts";
+import { sshAdmission, SSH_MARK } from "../../machines/protocol/adding-remote-hosts.ts";
 import { connections } from "../../machines/protocol/connections.ts";
 import { network } from "../../machines/protocol/network.ts";
 import type { Channel } from "../../transports/channel.ts";
@@ -36,7 +36,7 @@ export async function pipe(context: CliContext): Promise<void> {
 export async function admit(context: CliContext): Promise<void> {
   const reached = await reachHost(context);
   const { peer } = reached;
-  const directory = only(doorway, {
+  const directory = only(sshAdmission, {
     identity: () => peer.ask(network, "identity", {}),
     async admit(names) {
       const { id, code } = await peer.ask(connections, "invite", {});

@@ -22,7 +22,7 @@ const remembered = z.object({ fingerprint: z.string(), catalog });
 type Remembered = z.infer<typeof remembered>;
 
 /** Records when a known provider gains a model. The models of a new provider do not count as new. */
-export function withArrivals(models: readonly Model[], before: readonly Model[], now: number): Model[] {
+export function withAddedDates(models: readonly Model[], before: readonly Model[], now: number): Model[] {
   const known = new Map(before.map((model) => [model.key, model]));
   const providers = new Set(before.map(({ provider }) => provider));
   return models.map((model) => ({
@@ -111,7 +111,7 @@ export class ModelCatalog {
   async #ask(fingerprint: string): Promise<Catalog> {
     try {
       const listed = await this.#runtime.models.list();
-      const models = withArrivals(listed.models, this.#known?.catalog.models ?? [], this.#world.clock.now());
+      const models = withAddedDates(listed.models, this.#known?.catalog.models ?? [], this.#world.clock.now());
       // A program that failed may start the next time it is asked.
       const lasting = listed.program?.state === "failed" ? "" : fingerprint;
       this.#known = { fingerprint: lasting, catalog: { ...listed, models } };

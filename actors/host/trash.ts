@@ -29,7 +29,7 @@ export interface DeletedThread {
 
 /** What deleting a thread for good removes besides its journal and its rows. The simulation has none of that. */
 export interface ThreadEraser {
-  whatStays(thread: ThreadRecord): string[];
+  retainedData(thread: ThreadRecord): string[];
   /** `session` is its journal's path in the trash. Both steps are safe to repeat. */
   removeFiles(thread: DeletedThread, session: string): Promise<void>;
   removeTraces(thread: DeletedThread): Promise<void>;
@@ -125,7 +125,7 @@ export class Trash {
       cwd: record.cwd,
       project: projectOf(record.cwd),
       purgeAt: this.#expiryOf(record),
-      stays: eraser?.whatStays(record) ?? [],
+      stays: eraser?.retainedData(record) ?? [],
     }));
   }
 

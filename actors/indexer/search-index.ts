@@ -104,13 +104,13 @@ export class SearchIndex {
     }
   }
 
-  #read({ thread, size, title, seamAt, passagesAfter }: Source): void {
+  #read({ thread, size, title, fingerprintAt, passagesAfter }: Source): void {
     const sql = "SELECT read_to AS readTo, seam, title FROM sources WHERE thread = ?";
     const known = this.#database.get<{ readTo: number; seam: string; title: string }>(sql, thread);
     let readTo = 0;
     let seam = "";
     try {
-      const continues = known !== undefined && known.readTo <= size && known.seam === seamAt(known.readTo);
+      const continues = known !== undefined && known.readTo <= size && known.seam === fingerprintAt(known.readTo);
       if (continues) readTo = known.readTo;
       else if (known) this.#removePassages("thread = ?", thread);
       if (continues && known.title !== title) this.#removePassages("thread = ? AND entry IS NULL", thread);
@@ -119,7 +119,7 @@ export class SearchIndex {
         if (passage) this.#insert(thread, passage.entry, passage.text);
         readTo = end;
       }
-      seam = seamAt(readTo);
+      seam = fingerprintAt(readTo);
     } catch (error) {
       // A file that went away or cannot be opened is read from its start when it next changes.
       if (!(error instanceof Error && "syscall" in error)) throw error;

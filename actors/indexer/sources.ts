@@ -12,7 +12,7 @@ export interface Source {
   /** How far it can be read. */
   readonly size: number;
   /** Tells whether what lies before `end` is still what was read. */
-  readonly seamAt: (end: number) => string;
+  readonly fingerprintAt: (end: number) => string;
   readonly passagesAfter: (from: number) => Iterable<{ passage?: Passage; end: number }>;
 }
 
@@ -37,11 +37,11 @@ function searchableIn(item: Item): string {
 }
 
 export function fileSource(row: Omit<Row, "path">, path: string): Source {
-  const seamAt = (end: number): string => {
+  const fingerprintAt = (end: number): string => {
     const [last] = linesBackward(path, end);
     return hash("sha1", last?.bytes ?? "");
   };
-  return { ...row, seamAt, passagesAfter: (from) => passagesOf(path, from) };
+  return { ...row, fingerprintAt, passagesAfter: (from) => passagesOf(path, from) };
 }
 
 function sourceFrom(store: Database, { path, ...row }: Row): Source {
@@ -54,7 +54,7 @@ function sourceFrom(store: Database, { path, ...row }: Row): Source {
         const [entry = "", text] = [item.entry, searchableIn(item)];
         return { end: Number(entry), passage: text ? { entry, text } : undefined };
       });
-  return { ...row, seamAt: () => "", passagesAfter };
+  return { ...row, fingerprintAt: () => "", passagesAfter };
 }
 
 export function sourceOf(store: Database, thread: string): Source | undefined {

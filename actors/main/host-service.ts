@@ -13,7 +13,7 @@ import { ON_WINDOWS } from "../system/process-trees.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 
 /** Any exit code but 0 makes the service start the host again. */
-const START_ME_AGAIN = 75;
+const RESTART_EXIT_CODE = 75;
 
 interface ServiceOptions {
   readonly core: HostCore;
@@ -76,5 +76,5 @@ export function startAnew(cli: string, flags: { safe: boolean; service: boolean 
   // The new host replaces this process, so that it keeps its terminal or its service. Windows cannot do that.
   if (!ON_WINDOWS) process.execve?.(process.execPath, [process.execPath, ...args], env);
   else if (!flags.service) spawn(process.execPath, args, { env, detached: true, stdio: "ignore" });
-  process.exit(flags.service ? START_ME_AGAIN : 0);
+  process.exit(flags.service ? RESTART_EXIT_CODE : 0);
 }

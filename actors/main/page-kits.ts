@@ -5,7 +5,7 @@ import { isTheme } from "../../machines/kit/permissions.ts";
 import type { KitInfo } from "../../machines/protocol/kits.ts";
 import { type KitLoader, PageKits } from "../../ui/platform/page-kits.ts";
 import type { Platform, Workbench } from "../../ui/workbench.ts";
-import { SHOWN_MACHINE } from "../browser/host-location.ts";
+import { SHOWN_HOST_ID } from "../browser/host-location.ts";
 import { bundledFile } from "./bundled.ts";
 
 /** The first frame waits this long for the kits, so that the page is laid out once. */
@@ -24,7 +24,7 @@ function linkStyles(href: string, theme: boolean): { loaded: Promise<unknown>; r
 
 const kitLoader = ({ kitsOrigin = "" }: Platform): KitLoader => ({
   // This origin holds the owner's token, so another machine may only switch on what this Tau has bundled.
-  admits: ({ origin, built }) => SHOWN_MACHINE === undefined || (origin === "bundled" && !built),
+  admits: ({ origin, built }) => SHOWN_HOST_ID === undefined || (origin === "bundled" && !built),
   view: async ({ manifest, built }: KitInfo) =>
     built?.script
       ? (await import("./installed-views.ts")).loadInstalledView(kitsOrigin + built.script)

@@ -13,7 +13,7 @@ import { dialWindow } from "../browser/window-port.ts";
 
 export function joinWindow(workbench: Workbench): void {
   // The folders and the settings of a page that shows another machine are that machine's.
-  const isAway = workbench.whereabouts.machine !== undefined;
+  const showsRemoteHost = workbench.whereabouts.machine !== undefined;
   const clicks = new Map<string, () => void>();
   const peer = pair(dialWindow("window"), {
     directory: only(windowPage, {
@@ -31,7 +31,7 @@ export function joinWindow(workbench: Workbench): void {
     desktop,
     kitsOrigin: KITS_ORIGIN,
     copy: (text) => peer.ask(appWindow, "copy", { text }),
-    pickFolder: isAway ? undefined : (title) => peer.ask(appWindow, "pick-folder", { title }),
+    pickFolder: showsRemoteHost ? undefined : (title) => peer.ask(appWindow, "pick-folder", { title }),
     contextMenu: (entries, x, y) => nativeMenu(workbench, entries, x, y),
     attention: {
       permission: () => "granted",
@@ -44,6 +44,6 @@ export function joinWindow(workbench: Workbench): void {
       setBadge: (count) => peer.send(appWindow, "badge", { count }),
     },
   } satisfies Partial<Platform>);
-  workbench.registry.add("core/window", [...DESKTOP_COMMANDS, ...(isAway ? [] : [DESKTOP_PAGE])]);
+  workbench.registry.add("core/window", [...DESKTOP_COMMANDS, ...(showsRemoteHost ? [] : [DESKTOP_PAGE])]);
   followWindow(workbench, desktop);
 }

@@ -14,7 +14,7 @@ import { threads } from "../../machines/protocol/threads.ts";
 import { guardThreadCommands } from "../../ui/link.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
-import { AWAY } from "../../ui/remote-hosts/away.ts";
+import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/away.ts";
 import { App } from "../../ui/shell/app.tsx";
 import { UnsentElsewhere } from "../../ui/shell/banners.tsx";
 import { CORE } from "../../ui/shell/core.tsx";
@@ -36,10 +36,10 @@ const PREPARE_FOR_OFFLINE_AFTER_MS = 2000;
 const TIDY_UP_AFTER_MS = 30_000;
 
 const { connection, peer, storage, whereabouts, drafts, route, views } = linked;
-const tellOfFullStorage = (): void =>
+const reportFullStorage = (): void =>
   toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" });
-if (storageFailures.current > 0) tellOfFullStorage();
-storageFailures.subscribe(tellOfFullStorage);
+if (storageFailures.current > 0) reportFullStorage();
+storageFailures.subscribe(reportFullStorage);
 catchUpOnReturn(connection);
 refetchFailedStyles(connection);
 actOncePerDoubleClick();
@@ -113,7 +113,7 @@ followAddress(route, workbench.settingsRoute, drafts, form, () => {
   workbench.overlay.set(undefined);
 });
 actors.add("connection", connection);
-workbench.registry.add("core", whereabouts.machine === undefined ? CORE : [...CORE, ...AWAY]);
+workbench.registry.add("core", whereabouts.machine === undefined ? CORE : [...CORE, ...REMOTE_HOST_CONTRIBUTIONS]);
 // Kits and views find the window's platform in place.
 const joined = IN_WINDOW ? import("./page-window.ts").then(({ joinWindow }) => joinWindow(workbench)) : undefined;
 const kitsLoaded = joined ? joined.then(() => loadKits(workbench, kitFailures)) : loadKits(workbench, kitFailures);

@@ -31,7 +31,7 @@ declare const self: {
 /** What a proxy answers for a host that has stopped. */
 const BAD_GATEWAY = [502, 503, 504];
 
-const AWAY = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Tau</title>
+const OFFLINE_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Tau</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
 <style>
 main { display: grid; place-content: center; justify-items: center; height: 85dvh; padding: 0 24px; text-align: center }
@@ -48,10 +48,10 @@ for (const event of ["online", "visibilitychange"]) addEventListener(event, look
 setInterval(look, 2000);
 </script></html>`;
 
-async function pageOrAway({ request, preloadResponse }: Events["fetch"]): Promise<Response> {
+async function pageOrFallback({ request, preloadResponse }: Events["fetch"]): Promise<Response> {
   const response = await preloadResponse.then((early) => early ?? fetch(request)).catch(() => undefined);
   if (response && !BAD_GATEWAY.includes(response.status)) return response;
-  return new Response(AWAY, { status: 503, headers: { "Content-Type": "text/html" } });
+  return new Response(OFFLINE_PAGE, { status: 503, headers: { "Content-Type": "text/html" } });
 }
 
 async function show({ title, body, thread }: Pushed): Promise<void> {
@@ -77,7 +77,7 @@ self.addEventListener("activate", (event) =>
 );
 self.addEventListener("fetch", (event) => {
   if (event.request.mode === "navigate" && new URL(event.request.url).pathname === "/")
-    event.respondWith(pageOrAway(event));
+    event.respondWith(pageOrFallback(event));
 });
 self.addEventListener("push", (event) => event.waitUntil(show(event.data?.json() as Pushed)));
 self.addEventListener("notificationclick", (event) => event.waitUntil(open(event.notification)));

@@ -28,7 +28,7 @@ import { prepareDisplay, windowCommand } from "./display.ts";
 const STEP_DEADLINE_MS = 30_000;
 const RETRY_MS = 400;
 const START_DEADLINE_MS = 20_000;
-const NO_LASTING_PATH = "An AppImage has no lasting path for a service to run. Install the deb, or the npm package.";
+const NO_STABLE_PATH = "An AppImage has no lasting path for a service to run. Install the deb, or the npm package.";
 
 function placeOf({ folder }: StatePaths): Place {
   return {
@@ -166,7 +166,7 @@ export class Service {
   }
 
   async #obstacle(): Promise<string | undefined> {
-    if (APP_IMAGE) return NO_LASTING_PATH;
+    if (APP_IMAGE) return NO_STABLE_PATH;
     return (await attempt(this.#manager.probe)).failure && this.#manager.unreachable;
   }
 
@@ -182,7 +182,7 @@ export class Service {
   }
 
   #forThisCopy({ env, display }: Pick<ServiceDefinition, "env" | "display">): ServiceDefinition {
-    if (APP_IMAGE) throw new Refusal("failed", NO_LASTING_PATH);
+    if (APP_IMAGE) throw new Refusal("failed", NO_STABLE_PATH);
     const { ELECTRON_RUN_AS_NODE: _, ...forAnyRunner } = env;
     return {
       runner: process.execPath,

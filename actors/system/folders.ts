@@ -29,7 +29,7 @@ export function isFolder(path: string): boolean {
 }
 
 /** Returns a link's target, even if nothing is there. Any other path is returned as it is. */
-export function behindLink(path: string): string {
+export function resolveLink(path: string): string {
   try {
     return resolve(realpathSync(dirname(path)), readlinkSync(path));
   } catch {

@@ -24,7 +24,7 @@ export function forgetLauncher(): void {
 }
 
 /** The program and first arguments that run one of Tau's scripts, and go on working after this process has ended. */
-export function lastingCommand(script: string): [string, ...string[]] {
+export function stableCommand(script: string): [string, ...string[]] {
   if (!APP_IMAGE) return [process.execPath, script];
   const inMount = JSON.stringify(`/${relative(APP_IMAGE.mount, script)}`);
   return [APP_IMAGE.file, "-e", `import(require("url").pathToFileURL(process.env.APPDIR + ${inMount}))`, "--", "tau"];

@@ -46,7 +46,7 @@ function processesOnMac(needle: string): Process[] {
 }
 
 /** A program can lose its tag, as by setting its title. It is still found as a child, or in the group, of one that has it. */
-function withTheirOwn(processes: readonly Process[]): number[] {
+function withDescendants(processes: readonly Process[]): number[] {
   const found = new Set(processes.filter(({ tagged }) => tagged).map(({ pid }) => pid));
   for (let size = 0; found.size > size;) {
     size = found.size;
@@ -65,7 +65,7 @@ export function killTagged(tag: string, root?: number): void {
   const find = process.platform === "darwin" ? processesOnMac : processesOnLinux;
   const killed = new Set([process.pid]);
   for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-    const found = withTheirOwn(find(`${TAG_VARIABLE}=${tag}`)).filter((pid) => !killed.has(pid));
+    const found = withDescendants(find(`${TAG_VARIABLE}=${tag}`)).filter((pid) => !killed.has(pid));
     if (found.length === 0) return;
     for (const pid of found) {
       killed.add(pid);

@@ -9,7 +9,7 @@ import { appMenu, type MenuAction } from "../../machines/window/menus.ts";
 import { nobodyAt } from "../../transports/served.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 import { Frame, MAC } from "./frame.ts";
-import { KeptHost, type KeptHostOptions } from "./kept-host.ts";
+import { HostKeeper, type HostKeeperOptions } from "./host-keeper.ts";
 import { WindowMemory } from "./memory.ts";
 import { buildMenu } from "./native-menus.ts";
 import { openPageSession, registerSchemes } from "./page-session.ts";
@@ -20,7 +20,7 @@ import { offerSandbox } from "./sandbox-offer.ts";
 import { serveWindow } from "./services.ts";
 import { updatesActor } from "./updater.ts";
 
-export interface AppOptions extends Pick<KeptHostOptions, "cli" | "version" | "loadBundled"> {
+export interface AppOptions extends Pick<HostKeeperOptions, "cli" | "version" | "loadBundled"> {
   readonly paths: StatePaths;
   readonly page: string;
   readonly preload: string;
@@ -33,7 +33,7 @@ function open(options: AppOptions, folder: string, unseen: boolean): Frame {
   const takesFocus = !unseen && process.env.TAU_NO_FOCUS !== "1";
   if (MAC && !takesFocus) app.setActivationPolicy("accessory");
   const memory = new WindowMemory(join(folder, "remembered.json"));
-  const host = new KeptHost({ ...options, safe: process.argv.includes("--safe"), unseen });
+  const host = new HostKeeper({ ...options, safe: process.argv.includes("--safe"), unseen });
   const act = (action: MenuAction): void => {
     if (action === "quit") quit.send({ type: "requested", intent: "quit" });
     else if (action === "reload") frame.actor.send({ type: "reload" });

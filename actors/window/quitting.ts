@@ -7,7 +7,7 @@ import { type QuitEvent, type QuitIntent, quitMachine } from "../../machines/win
 import { realClock } from "../system/clock.ts";
 import { APP_IMAGE } from "../system/own-node.ts";
 import type { Frame } from "./frame.ts";
-import type { KeptHost } from "./kept-host.ts";
+import type { HostKeeper } from "./host-keeper.ts";
 import { installUpdate } from "./updater.ts";
 
 /** Opens Tau again once this process has ended, without the project or the safe mode that it was opened with. */
@@ -40,7 +40,7 @@ function askNatively({ title, text, stop, leave }: QuitQuestion, report: (event:
 
 /** `asked` is the question that the page is to show. */
 export function quitActor(
-  host: KeptHost,
+  host: HostKeeper,
   frame: Frame,
   asked: Store<QuitQuestion | undefined>,
 ): Actor<typeof quitMachine> {

@@ -8,14 +8,14 @@ import { Feed } from "../../transports/feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
 import { dismiss, notify, setBadge } from "./attention.ts";
 import type { Frame } from "./frame.ts";
-import type { KeptHost } from "./kept-host.ts";
+import type { HostKeeper } from "./host-keeper.ts";
 import { popUp } from "./native-menus.ts";
 import type { quitActor } from "./quitting.ts";
 import type { ReleaseNotes } from "./release-notes.ts";
 import type { updatesActor } from "./updater.ts";
 
 export interface WindowParts {
-  readonly host: KeptHost;
+  readonly host: HostKeeper;
   readonly frame: Frame;
   readonly quit: ReturnType<typeof quitActor>;
   readonly updates: ReturnType<typeof updatesActor>;

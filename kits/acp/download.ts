@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { FileHandle } from "node:fs/promises";
-import { isOnThisMachine, objectionTo, type Release } from "./release.ts";
+import { isLocal, urlProblem, type Release } from "./release.ts";
 
 const MAX_REDIRECTS = 5;
 
@@ -16,7 +16,7 @@ async function open(
   signal: AbortSignal,
   redirects = 0,
 ): Promise<ReadableStream<Uint8Array>> {
-  const objection = objectionTo(url, offline);
+  const objection = urlProblem(url, offline);
   if (objection) throw new Error(redirects > 0 ? `The download is redirected. ${objection}` : objection);
   const { status, headers, body } = await fetch(url, { signal, redirect: "manual" });
   if (status === 200 && body) return body;
@@ -25,7 +25,7 @@ async function open(
   if (status < 300 || status > 399 || location === null) throw new Error(`${url.host} answered ${status}.`);
   if (redirects === MAX_REDIRECTS) throw new Error(`The download is redirected more than ${MAX_REDIRECTS} times.`);
   const next = new URL(location, url);
-  if (isOnThisMachine(next) && !isOnThisMachine(url)) throw new Error(`${url.host} redirects to this machine.`);
+  if (isLocal(next) && !isLocal(url)) throw new Error(`${url.host} redirects to this machine.`);
   return open(next, offline, signal, redirects + 1);
 }
 

@@ -24,7 +24,7 @@ mcpName = "tau"
 decision = "allow"
 priority = 910
 `;
-const MACHINE_POLICIES = ["/etc/gemini-cli/policies", "/Library/Application Support/GeminiCli/policies"];
+const SYSTEM_POLICIES = ["/etc/gemini-cli/policies", "/Library/Application Support/GeminiCli/policies"];
 
 const policiesIn = (folder: string): string[] =>
   (existsSync(folder) ? readdirSync(folder) : [])
@@ -32,7 +32,7 @@ const policiesIn = (folder: string): string[] =>
     .map((name) => join(folder, name));
 
 /** Gemini ignores an admin policy from its command line where the machine has one. */
-export const machineHasPolicy = (): boolean => MACHINE_POLICIES.flatMap(policiesIn).length > 0;
+export const hasSystemPolicy = (): boolean => SYSTEM_POLICIES.flatMap(policiesIn).length > 0;
 
 /** A policy's rules that deny, ranked above Tau's. */
 export function denialsIn(policy: string): string {

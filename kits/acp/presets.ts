@@ -2,7 +2,7 @@
 import type { McpServer } from "@agentclientprotocol/sdk";
 import type { Launch } from "tau/kit/agent";
 import { antigravityExtras } from "./antigravity.ts";
-import { askingArguments, machineHasPolicy } from "./gemini-policy.ts";
+import { askingArguments, hasSystemPolicy } from "./gemini-policy.ts";
 
 export interface Extras {
   readonly args: readonly string[];
@@ -19,7 +19,7 @@ function askingAlways(launch: Launch): string[] {
   const cannot = (why: string): Error =>
     new Error(`The thread's access is "${thread?.access}", and ${why}. Choose the runtime's default or full access.`);
   if (kind !== "gemini") throw cannot(`Tau cannot make ${label} ask before each change`);
-  if (machineHasPolicy()) throw cannot(`this machine's own policy for ${label} shuts Tau's out`);
+  if (hasSystemPolicy()) throw cannot(`this machine's own policy for ${label} shuts Tau's out`);
   return askingArguments(launch);
 }
 

@@ -54,16 +54,16 @@ const PINNED: Readonly<Record<string, Release>> = {
   ),
 };
 
-export function isOnThisMachine({ hostname }: URL): boolean {
+export function isLocal({ hostname }: URL): boolean {
   return isLoopbackName(hostname);
 }
 
 /** Why Tau sends no request there. */
-export function objectionTo(url: URL, offline: boolean): string | undefined {
-  if (url.protocol !== "https:" && !(url.protocol === "http:" && isOnThisMachine(url)))
+export function urlProblem(url: URL, offline: boolean): string | undefined {
+  if (url.protocol !== "https:" && !(url.protocol === "http:" && isLocal(url)))
     return "The address must start with https://, or with http:// for this machine.";
   if (url.username || url.password) return "The address must not hold a user name or password.";
-  return offline && !isOnThisMachine(url) ? `Tau does not reach ${url.host} while \`TAU_OFFLINE\` is set.` : undefined;
+  return offline && !isLocal(url) ? `Tau does not reach ${url.host} while \`TAU_OFFLINE\` is set.` : undefined;
 }
 
 export interface Offer {
@@ -78,7 +78,7 @@ export function offerFrom(settings: Record<string, unknown>, platform: string, o
   if (wanted === undefined)
     return { obstacle: `Tau knows no address, size and SHA-256 for ${platform}. Give them in the setting ${named}.` };
   const { data, error } = release.safeParse(wanted);
-  if (data) return { release: data, obstacle: objectionTo(new URL(data.url), offline) };
+  if (data) return { release: data, obstacle: urlProblem(new URL(data.url), offline) };
   const faults = error.issues.map(({ path, message }) => `${path.join(".") || "it"} ${message}`);
   return { obstacle: `The setting ${named} cannot be used: ${faults.join("; ")}.` };
 }

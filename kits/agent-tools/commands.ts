@@ -10,14 +10,14 @@ function brew({ kind, name, prefix }: Prefixed, ...verb: string[]): Command {
   return { argv: [join(prefix, "bin/brew"), ...verb, `--${kind}`, name] };
 }
 
-function ownOr(name: string, bin: string): string {
+function programIn(name: string, bin: string): string {
   return existsSync(join(bin, name)) ? join(bin, name) : name;
 }
 
 /** Under nvm and its like, a prefix has an npm of its own, which has to run on that prefix's Node. */
 function npm(prefix: string, path: string, verb: string, ...rest: string[]): Command {
   const bin = join(prefix, "bin");
-  const program = ownOr("npm", bin);
+  const program = programIn("npm", bin);
   return {
     argv: [program, verb, "--global", "--prefix", prefix, ...rest],
     env: program === "npm" ? undefined : { PATH: `${bin}:${path}` },
@@ -35,12 +35,12 @@ export function updateOf(source: Source, path: string): Command {
       const where = [`--config.global-dir=${source.folder}`, `--config.global-bin-dir=${source.bin}`];
       // pnpm refuses a folder for its scripts that is not on the PATH.
       const env = { PATH: `${path}:${source.bin}` };
-      return { argv: [ownOr("pnpm", source.bin), "add", "--global", ...where, `${source.name}@latest`], env };
+      return { argv: [programIn("pnpm", source.bin), "add", "--global", ...where, `${source.name}@latest`], env };
     }
     case "bun":
       return {
         // With its cache, Bun would take the previous release for the latest.
-        argv: [ownOr("bun", source.bin), "add", "--global", "--no-cache", `${source.name}@latest`],
+        argv: [programIn("bun", source.bin), "add", "--global", "--no-cache", `${source.name}@latest`],
         env: { BUN_INSTALL_GLOBAL_DIR: source.folder, BUN_INSTALL_BIN: source.bin },
       };
     case "installer":

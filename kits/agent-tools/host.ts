@@ -16,7 +16,7 @@ const clock: Clock = {
   clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
 };
 
-function doingOf(now: Snapshot, id: string): ToolStatus["doing"] {
+function activityOf(now: Snapshot, id: string): ToolStatus["doing"] {
   const { job, requests } = now.context;
   if (job?.tool === id && !now.matches("resting")) return job.kind;
   return [...requests, ...wantedJobs(now.context)].some(({ tool }) => tool === id) ? "waiting" : undefined;
@@ -42,7 +42,7 @@ export default (async ({ peer, store, signal }) => {
     const now = actor.getSnapshot();
     const { tools, automatic, problem } = now.context.survey ?? {};
     return {
-      tools: tools?.map(({ status }) => ({ ...status, doing: doingOf(now, status.id) })),
+      tools: tools?.map(({ status }) => ({ ...status, doing: activityOf(now, status.id) })),
       checking: isChecking(now),
       forbiddenBy: forbiddenBy(process.env),
       offered: memory.now.offered,

@@ -32,11 +32,11 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
   };
   const report = ({ log: [entry] }: Status): void => {
     if (!before || !entry || entry.at === before.log[0]?.at) return;
-    const isInSight = workbench.settingsRoute.current?.page === "runtimes";
+    const isVisible = workbench.settingsRoute.current?.page === "runtimes";
     const show = { label: "Show", run: () => openSettings(workbench, "runtimes", "tools-refresh") };
     if (entry.outcome === "failed" || entry.outcome === "restored")
-      toast(headlineOf(entry), { level: "error", action: isInSight ? undefined : show });
-    else if (!entry.automatic && !isInSight) toast(headlineOf(entry));
+      toast(headlineOf(entry), { level: "error", action: isVisible ? undefined : show });
+    else if (!entry.automatic && !isVisible) toast(headlineOf(entry));
   };
 
   const follow = (): (() => void) => {

@@ -29,8 +29,8 @@ export async function run({ argv, env }: Command, shell: NodeJS.ProcessEnv, dead
 export async function ask(command: Command, shell: NodeJS.ProcessEnv): Promise<string> {
   const { stdout, stderr, failure } = await run(command, shell);
   if (!failure) return stdout;
-  const complaint = stderr.split("\n").find((line) => line.trim() && !/^(npm warn|warning)/i.test(line));
-  throw new Error(`${failure} ${complaint?.slice(0, 200) ?? ""}`.trim());
+  const errorLine = stderr.split("\n").find((line) => line.trim() && !/^(npm warn|warning)/i.test(line));
+  throw new Error(`${failure} ${errorLine?.slice(0, 200) ?? ""}`.trim());
 }
 
 export function versionIn(text: string): string | undefined {

@@ -60,13 +60,13 @@ export async function survey(
     // Asked without a project, so that none has a say.
     const { automatic } = await peer.ask(services, "settings", {});
     const { underWay } = memory.now;
-    const dues = checked.map(({ id }) => dueAt(memory.of(id), Date.now()));
+    const dueTimes = checked.map(({ id }) => dueAt(memory.of(id), Date.now()));
     return {
       tools: installs.map((install) => toolOf(install, memory.of(install.id), shell.PATH ?? "")),
       working: programs.filter(({ working }) => working).map(({ id }) => id),
       automatic: automatic === undefined ? undefined : automatic === true,
       repair: underWay && !forbiddenBy(process.env) ? { ...underWay, kind: "repair" } : undefined,
-      dueAt: dues.length > 0 ? Math.min(...dues) : undefined,
+      dueAt: dueTimes.length > 0 ? Math.min(...dueTimes) : undefined,
     };
   };
 

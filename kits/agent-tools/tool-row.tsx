@@ -3,9 +3,9 @@ import { modelsOf } from "tau/kit";
 import { attempt, Button, RuntimeMark, Spinner, useActor, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog, SettingRow, useCloseOverlay } from "tau/kit/widgets";
 import { agentTools, canUpdate, isBehind, type ToolStatus } from "./protocol.ts";
-import { SOURCES, typedWords } from "./words.ts";
+import { SOURCES, quoteArguments } from "./words.ts";
 
-const DOING = {
+const ACTIVITY_LABELS = {
   waiting: "Waiting for its turns to end",
   update: "Updating…",
   switch: "Switching to npm…",
@@ -16,7 +16,7 @@ export function CommandLine({ argv }: { argv: readonly string[] }): ReactNode {
   const home = useWatched(useWorkbench().host, (info) => info.home);
   return (
     <code className="agent-tools-command">
-      {typedWords(argv, home).map((word, at) => (
+      {quoteArguments(argv, home).map((word, at) => (
         <Fragment key={at}>
           {at > 0 && " "}
           <span>{word}</span>
@@ -53,7 +53,7 @@ function SwitchDialog({ tool: { id, label, toNpm } }: { tool: ToolStatus }): Rea
   );
 }
 
-function AccessSettings({ tool }: { tool: ToolStatus }): ReactNode {
+function VersionStatus({ tool }: { tool: ToolStatus }): ReactNode {
   const { version, newest, toNpm, problem } = tool;
   const isCurrent = version && newest && !isBehind(tool) && !toNpm && !problem;
   return (
@@ -80,7 +80,7 @@ export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean })
   const about = (
     <>
       {version ? `Version ${version}` : "Version unknown"} · {source ? SOURCES[source] : "Unknown source, left to you"}
-      <AccessSettings tool={tool} />
+      <VersionStatus tool={tool} />
       <CommandLine argv={command ?? [executable]} />
     </>
   );
@@ -88,7 +88,7 @@ export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean })
     <SettingRow id={`tool-${id}`} label={label} icon={<RuntimeMark runtime={id} />} about={about}>
       <output className="agent-tools-doing">
         {doing && doing !== "waiting" && <Spinner />}
-        {doing && DOING[doing]}
+        {doing && ACTIVITY_LABELS[doing]}
       </output>
       {!doing && toNpm && (
         <Button disabled={locked} onClick={() => overlay.set(<SwitchDialog tool={tool} />)}>

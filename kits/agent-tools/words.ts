@@ -10,7 +10,7 @@ export const SOURCES: Record<SourceKind, string> = {
 };
 
 /** Quotes the command as one would type it, so that a copy of it runs the same. */
-export function typedWords(argv: readonly string[], home?: string): string[] {
+export function quoteArguments(argv: readonly string[], home?: string): string[] {
   const quoted = (word: string): string =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   return argv.map((word) =>

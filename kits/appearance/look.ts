@@ -44,9 +44,9 @@ export const look = kitState(({ storage, onlyTheme }, { signal, atEnd }) => {
   );
 
   const theme = new StoredValue(storage, "tau.appearance.theme", z.string(), EVERY_THEME, signal);
-  const wear = (): void => onlyTheme.set(theme.current === EVERY_THEME ? undefined : theme.current);
-  theme.subscribe(wear);
-  wear();
+  const applyTheme = (): void => onlyTheme.set(theme.current === EVERY_THEME ? undefined : theme.current);
+  theme.subscribe(applyTheme);
+  applyTheme();
   atEnd(() => onlyTheme.set(undefined));
   return { ...scales, theme };
 });

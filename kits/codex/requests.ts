@@ -69,10 +69,11 @@ export async function answer(
       return answersTo(host, params.questions);
     case "mcpServer/elicitation/request": {
       // A form with no fields asks for leave. Tau has no card for other forms.
-      const asksLeave = params.requestedSchema && Object.keys(params.requestedSchema.properties ?? {}).length === 0;
+      const asksPermission =
+        params.requestedSchema && Object.keys(params.requestedSchema.properties ?? {}).length === 0;
       const input = JSON.stringify(params._meta?.tool_params ?? {}, null, 2);
       const card = approvalCard(params.message, "code", [input]);
-      const allowed = asksLeave && (await host.approve({ name: params.serverName, action: "other", input }, card));
+      const allowed = asksPermission && (await host.approve({ name: params.serverName, action: "other", input }, card));
       return { action: allowed ? "accept" : "decline", content: allowed ? {} : null, _meta: null };
     }
     default:

@@ -15,7 +15,7 @@ import { folderName } from "tau/kit/view";
 import { look } from "./editor-look.ts";
 import type { BufferActor } from "./machine.ts";
 
-const UNTIL_A_KEY_MS = 86_400_000;
+const UNTIL_NEXT_KEY_MS = 86_400_000;
 const fromBuffer = Annotation.define<true>();
 const language = new Compartment();
 const locking = new Compartment();
@@ -25,7 +25,7 @@ const comparison = new Compartment();
 /** Tab indents once the user works in the text. Before that, and after Escape, it moves on as it does everywhere. */
 const noKeyboardTrap: Extension = [
   EditorView.domEventObservers({
-    focus: (_, view) => view.setTabFocusMode(UNTIL_A_KEY_MS),
+    focus: (_, view) => view.setTabFocusMode(UNTIL_NEXT_KEY_MS),
     click: (_, view) => view.setTabFocusMode(false),
   }),
   keymap.of([indentWithTab, { key: "Escape", run: ({ dom }) => (dom.parentElement?.focus(), true) }]),

@@ -8,7 +8,7 @@ import type { FileName } from "./stored-edits.ts";
  * The unsaved text in other folders that belongs on this stage: what was typed in one of its tabs before the thread
  * moved, and, in a project's own checkout, what was typed in a worktree that is gone.
  */
-async function findStranded(workbench: Workbench, { thread, cwd }: StageOwner): Promise<FileName[]> {
+async function findOrphanedEdits(workbench: Workbench, { thread, cwd }: StageOwner): Promise<FileName[]> {
   const elsewhere = buffersOf(workbench)
     .stored.list()
     .filter((file) => file.cwd !== cwd);
@@ -29,7 +29,7 @@ async function findStranded(workbench: Workbench, { thread, cwd }: StageOwner): 
 export async function moveUnsavedText(workbench: Workbench, owner: StageOwner, signal: AbortSignal): Promise<void> {
   const buffers = buffersOf(workbench);
   const { thread, cwd } = owner;
-  const waiting = new Set(await findStranded(workbench, owner));
+  const waiting = new Set(await findOrphanedEdits(workbench, owner));
   if (signal.aborted || waiting.size === 0) return;
   const bring = (): void => {
     for (const from of waiting) {

@@ -25,30 +25,30 @@ const STATUSES: Partial<Record<ThreadStatus, string>> = {
   interrupted: "Interrupted",
 };
 
-function LinkTo({ machine, thread, children }: { machine: string; thread?: string; children: ReactNode }): ReactNode {
+function LinkTo({ hostId, thread, children }: { hostId: string; thread?: string; children: ReactNode }): ReactNode {
   const { whereabouts } = useWorkbench();
   const query = thread === undefined ? undefined : { thread };
   const go = (event: MouseEvent): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    whereabouts.go(machine, query);
+    whereabouts.go(hostId, query);
   };
   return (
-    <a className="machine-line" href={addressOn(machine, query)} draggable={false} onClick={go}>
+    <a className="machine-line" href={addressOn(hostId, query)} draggable={false} onClick={go}>
       {children}
     </a>
   );
 }
 
-function Thread({ machine, row }: { machine: string; row: ThreadRow }): ReactNode {
+function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode {
   const workbench = useWorkbench();
   const hasStage = useStore(workbench.project) !== undefined;
   const title = titleOrUntitled(row.title);
-  const read = (): void =>
-    openTab(workbench, { kind: "extension", tabKind: THREAD_TAB, params: { machine, thread: row.id }, title });
+  const params = { machine: hostId, thread: row.id };
+  const read = (): void => openTab(workbench, { kind: "extension", tabKind: THREAD_TAB, params, title });
   return (
     <li>
-      <LinkTo machine={machine} thread={row.id}>
+      <LinkTo hostId={hostId} thread={row.id}>
         <span className="cut grow">{title}</span>
         <span className="machine-fact" data-status={row.status}>
           {STATUSES[row.status] ?? formatWhen(row.updatedAt)}
@@ -61,10 +61,10 @@ function Thread({ machine, row }: { machine: string; row: ThreadRow }): ReactNod
   );
 }
 
-function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
+function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
   const workbench = useWorkbench();
   const { storage } = workbench;
-  const { id, name, problem, status } = machine;
+  const { id, name, problem, status } = remote;
   const key = `tau.machines.folded.${id}`;
   const [folded, setFolded] = useState(() => storage.get(key) !== null);
   const rows = useThreadsOn(id);
@@ -85,16 +85,16 @@ function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
             Needs you
           </span>
         ) : (
-          <RemoteHostStatusLabel machine={machine} />
+          <RemoteHostStatusLabel remote={remote} />
         )}
         {folded ? <ChevronRight /> : <ChevronDown />}
       </button>
       {!folded && (
         <ul>
-          {problem === undefined && shown.map((row) => <Thread key={row.id} machine={id} row={row} />)}
+          {problem === undefined && shown.map((row) => <Thread key={row.id} hostId={id} row={row} />)}
           <li className="machine-more">
             {problem === undefined ? (
-              <LinkTo machine={id}>{rows?.length === 0 ? `No threads yet. Go to ${name}` : `Go to ${name}`}</LinkTo>
+              <LinkTo hostId={id}>{rows?.length === 0 ? `No threads yet. Go to ${name}` : `Go to ${name}`}</LinkTo>
             ) : (
               <button type="button" className="machine-line" onClick={() => openSettings(workbench, "machines", id)}>
                 See why
@@ -113,8 +113,8 @@ export default function RemoteHostList(): ReactNode {
   if (others.length === 0) return null;
   return (
     <nav className="machine-list" aria-label="Other machines">
-      {others.map((machine) => (
-        <Machine key={machine.id} machine={machine} />
+      {others.map((remote) => (
+        <RemoteHostGroup key={remote.id} remote={remote} />
       ))}
     </nav>
   );

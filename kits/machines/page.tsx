@@ -18,10 +18,10 @@ import { AddDialog } from "./add.tsx";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
 
-function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
+function RemoteHostRow({ remote }: { remote: RemoteHostInfo }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
-  const { id, name, addresses, pin, agents, agentsRefused, problem } = machine;
+  const { id, name, addresses, pin, agents, agentsRefused, problem } = remote;
   const running = useThreadsOn(id)?.filter(({ status }) => status === "running").length ?? 0;
   const rename = (): void =>
     overlay.set(
@@ -47,7 +47,7 @@ function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
   ];
   const about = (
     <>
-      <RemoteHostStatusLabel machine={machine} />{" "}
+      <RemoteHostStatusLabel remote={remote} />{" "}
       <span className="machine-facts">{facts.filter(Boolean).join(" · ")}</span>
       {problem !== undefined && (
         <span className="machine-problem">
@@ -59,7 +59,7 @@ function Machine({ machine }: { machine: RemoteHostInfo }): ReactNode {
   return (
     <SettingRow id={id} label={name} icon={<Server />} about={about}>
       {problem !== undefined ? (
-        <TryAgain machine={machine} />
+        <TryAgain remote={remote} />
       ) : (
         id !== whereabouts.machine && <Button onClick={() => whereabouts.go(id)}>Go there</Button>
       )}
@@ -89,7 +89,7 @@ function Nearby({
       (error: unknown) => setSearch({ error: messageOf(error) }),
     );
   };
-  const fresh = search.found?.filter(({ id }) => known.every((machine) => machine.id !== id));
+  const fresh = search.found?.filter(({ id }) => known.every((remote) => remote.id !== id));
   const about =
     search.error ??
     (fresh?.length === 0
@@ -158,7 +158,7 @@ function Adding({ known }: { known: readonly RemoteHostInfo[] }): ReactNode {
   );
 }
 
-export default function MachinesPage(): ReactNode {
+export default function RemoteHostsPage(): ReactNode {
   const { machines: watch } = useWorkbench().whereabouts;
   const list = useWatched(watch, (state) => state);
   const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal.message : undefined));
@@ -175,8 +175,8 @@ export default function MachinesPage(): ReactNode {
         title="This computer's machines"
         about={list.length === 0 && "None yet. Add one to follow its threads from here, and to start new ones there."}
       >
-        {list.map((machine) => (
-          <Machine key={machine.id} machine={machine} />
+        {list.map((remote) => (
+          <RemoteHostRow key={remote.id} remote={remote} />
         ))}
       </SettingsSection>
       <Adding known={list} />

@@ -4,12 +4,12 @@ import { folderName, type ProjectPlace, type Workbench } from "tau/kit/view";
 
 export const HERE = "This computer";
 
-async function reach({ whereabouts: { home } }: Workbench, machine: string | undefined): Promise<Peer> {
-  if (machine === undefined) return home;
-  const [checked] = await home.ask(machines, "check", { id: machine });
+async function reach({ whereabouts: { home } }: Workbench, hostId: string | undefined): Promise<Peer> {
+  if (hostId === undefined) return home;
+  const [checked] = await home.ask(machines, "check", { id: hostId });
   if (checked && checked.status !== "online") throw new Error(`${checked.name} cannot be reached. ${checked.problem}`);
   if (checked?.access === "read") throw new Error(`${checked.name} lets this computer only read.`);
-  return peerOn(home, machine);
+  return peerOn(home, hostId);
 }
 
 /**
@@ -19,22 +19,22 @@ async function reach({ whereabouts: { home } }: Workbench, machine: string | und
 export async function moveDraft(
   workbench: Workbench,
   id: string,
-  machine: string | undefined,
+  hostId: string | undefined,
   cwd?: string,
 ): Promise<void> {
   const { whereabouts, drafts, route } = workbench;
-  const projects = await (await reach(workbench, machine)).ask(threads, "projects", {});
+  const projects = await (await reach(workbench, hostId)).ask(threads, "projects", {});
   const { text, attachments, access, mode, skill, fresh } = drafts.of(id);
   // It was sent, discarded or left meanwhile.
   if (!fresh || route.current.id !== id) return;
-  const namesake = projects.find(({ path, missing }) => !missing && folderName(path) === folderName(fresh.cwd ?? ""));
+  const sameName = projects.find(({ path, missing }) => !missing && folderName(path) === folderName(fresh.cwd ?? ""));
   const there = crypto.randomUUID();
-  const draft = { text, attachments, access, mode, skill, fresh: { at: fresh.at, cwd: cwd ?? namesake?.path } };
-  whereabouts.draftsOn(machine).put(there, draft);
+  const draft = { text, attachments, access, mode, skill, fresh: { at: fresh.at, cwd: cwd ?? sameName?.path } };
+  whereabouts.draftsOn(hostId).put(there, draft);
   // Read back, since a full storage keeps nothing.
-  if (!whereabouts.draftsOn(machine).of(there).fresh) return;
+  if (!whereabouts.draftsOn(hostId).of(there).fresh) return;
   drafts.change(id, { text: "", attachments: [] });
-  whereabouts.go(machine, { draft: there });
+  whereabouts.go(hostId, { draft: there });
 }
 
 export function placesAmong(workbench: Workbench, list: readonly RemoteHostInfo[]): ProjectPlace[] {

@@ -19,24 +19,24 @@ export default function RunOn({ composer: { id } }: { composer: ComposerState })
   const { machine: shown, machines: watch } = workbench.whereabouts;
   const list = useWatched(watch, (state) => state) ?? [];
   const [moving, setMoving] = useState(false);
-  const moveTo = (machine: string | undefined): void => {
-    if (machine === shown) return;
+  const moveTo = (remoteHost: string | undefined): void => {
+    if (remoteHost === shown) return;
     setMoving(true);
-    attempt(() => moveDraft(workbench, id, machine).finally(() => setMoving(false)));
+    attempt(() => moveDraft(workbench, id, remoteHost).finally(() => setMoving(false)));
   };
   const entries = (): MenuEntry[] => [
     { label: HERE, checked: shown === undefined, run: () => moveTo(undefined) },
-    ...list.map((machine) => ({
-      label: machine.name,
-      hint: machine.access === "read" ? "Read only" : STATUS_WORDS[machine.status],
-      disabled: machine.access === "read",
-      checked: machine.id === shown,
-      run: () => moveTo(machine.id),
+    ...list.map((remoteHost) => ({
+      label: remoteHost.name,
+      hint: remoteHost.access === "read" ? "Read only" : STATUS_WORDS[remoteHost.status],
+      disabled: remoteHost.access === "read",
+      checked: remoteHost.id === shown,
+      run: () => moveTo(remoteHost.id),
     })),
     "separator",
     { label: "Machines…", icon: Settings2, run: () => openSettings(workbench, "machines") },
   ];
-  const name = list.find((machine) => machine.id === shown)?.name ?? HERE;
+  const name = list.find((remoteHost) => remoteHost.id === shown)?.name ?? HERE;
   return (
     <Menu entries={entries}>
       <Button look="pill" aria-label={`Run on: ${name}`} data-tooltip="The machine that the thread runs on">

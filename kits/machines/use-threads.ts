@@ -3,13 +3,13 @@ import { peerOn, type ThreadRow, threads } from "tau/kit";
 import { useWorkbench } from "tau/kit/view";
 
 /** A machine's newest threads. Watching them is what keeps its connection, and so its status, alive. */
-export function useThreadsOn(machine: string): readonly ThreadRow[] | undefined {
+export function useThreadsOn(hostId: string): readonly ThreadRow[] | undefined {
   const { home } = useWorkbench().whereabouts;
   const [rows, setRows] = useState<readonly ThreadRow[]>();
   useEffect(() => {
-    const watch = peerOn(home, machine).watch(threads);
+    const watch = peerOn(home, hostId).watch(threads);
     watch.subscribe(() => setRows(watch.current.status === "ready" ? watch.current.state.rows : undefined));
     return () => watch.close();
-  }, [home, machine]);
+  }, [home, hostId]);
   return rows;
 }

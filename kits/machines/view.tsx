@@ -14,11 +14,11 @@ import {
 import { THREAD_TAB } from "./protocol.ts";
 
 /** A user who has no other machine fetches none of these views. */
-function withMachines<Props extends object>(
+function withRemoteHosts<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> {
   const View = deferred(load);
-  return function WithMachines(props: Props): ReactNode {
+  return function WithRemoteHosts(props: Props): ReactNode {
     return useWatched(useWorkbench().whereabouts.machines, (list) => list.length > 0) && <View {...props} />;
   };
 }
@@ -33,8 +33,8 @@ export default [
     keywords: "other computers remote ssh server add pair discover",
     View: deferred(() => import("./page.tsx")),
   }),
-  sidebarSections.of({ id: "Other machines", View: withMachines(() => import("./list.tsx")) }),
-  draftActions.of({ id: "Run on", View: withMachines(() => import("./run-on.tsx")) }),
+  sidebarSections.of({ id: "Other machines", View: withRemoteHosts(() => import("./list.tsx")) }),
+  draftActions.of({ id: "Run on", View: withRemoteHosts(() => import("./run-on.tsx")) }),
   projectPlaces.of(async (workbench) => {
     // A paired device is refused the list.
     const list =

@@ -56,8 +56,12 @@ export function addModels(runtime: ModelRuntime, agentDir: string, entries: read
       // A whole provider would take the place of the extension's registration. This is merged into it.
       const headersOf = (model: PiModel): PiModel["headers"] =>
         registered.models?.find((defined) => defined.id === model.id)?.headers;
-      const likes = provider.getModels().map((model) => ({ ...model, headers: headersOf(model) ?? model.headers }));
-      runtime.registerProvider(id, { models: [...(registered.models ?? runtime.getAllModels(id)), ...addedTo(likes)] });
+      const baseModels = provider
+        .getModels()
+        .map((model) => ({ ...model, headers: headersOf(model) ?? model.headers }));
+      runtime.registerProvider(id, {
+        models: [...(registered.models ?? runtime.getAllModels(id)), ...addedTo(baseModels)],
+      });
     } else {
       const added = (): PiModel[] => addedTo(provider.getModels());
       runtime.registerNativeProvider(

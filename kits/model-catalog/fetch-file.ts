@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { readAtMost } from "tau/kit/host";
-import { isOnThisMachine, isUsable } from "./source.ts";
+import { isLocal, isUsable } from "./source.ts";
 
 export const NO_FILE = "There is no file at the address.";
 const DEADLINE_MS = 30_000;
@@ -25,7 +25,7 @@ async function open(url: URL, signal: AbortSignal, redirects = 0): Promise<Async
   if (status < 300 || status > 399 || location === null) throw new Error(`The server answered ${status}.`);
   const next = new URL(location, url);
   // Staying on one side also keeps a host that is offline on this machine.
-  if (next.protocol === "file:" || !isUsable(next) || isOnThisMachine(next) !== isOnThisMachine(url))
+  if (next.protocol === "file:" || !isUsable(next) || isLocal(next) !== isLocal(url))
     throw new Refused("It redirects to an unencrypted address, or between this machine and another.");
   if (redirects === MAX_REDIRECTS) throw new Refused(`It redirects more than ${MAX_REDIRECTS} times.`);
   return open(next, signal, redirects + 1);

@@ -72,6 +72,6 @@ export function checkCatalog(value: unknown, schema = catalog): { catalog?: Sign
   return { catalog: faults.length > 0 ? undefined : data, faults };
 }
 
-export function wordsFor({ path, message }: Fault): string {
+export function describeFault({ path, message }: Fault): string {
   return `${z.core.toDotPath(path) || "the catalog"} ${message}`;
 }

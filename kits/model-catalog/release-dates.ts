@@ -27,9 +27,9 @@ export function datesFor(models: readonly string[], dates: Readonly<Record<strin
   const byId = Map.groupBy(Object.entries(dates), ([key]) => idOf(key));
   return Object.fromEntries(
     models.flatMap((model) => {
-      const namesakes = byId.get(idOf(model)) ?? [];
-      const others = /\d/.test(idOf(model)) ? namesakes.map(([, at]) => at).toSorted((a, b) => a - b) : [];
-      const at = namesakes.find(([key]) => key === model)?.[1] ?? others[(others.length - 1) >> 1];
+      const sameId = byId.get(idOf(model)) ?? [];
+      const others = /\d/.test(idOf(model)) ? sameId.map(([, at]) => at).toSorted((a, b) => a - b) : [];
+      const at = sameId.find(([key]) => key === model)?.[1] ?? others[(others.length - 1) >> 1];
       return at === undefined ? [] : [[model, at]];
     }),
   );

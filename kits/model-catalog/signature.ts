@@ -1,6 +1,6 @@
 // Ed25519 over a catalog's exact bytes. A public key is its 32 bytes, and a signature its 64, in base64.
 import { createPublicKey, type KeyObject, sign, verify } from "node:crypto";
-import { checkCatalog, type SignedCatalog, wordsFor } from "./format.ts";
+import { checkCatalog, type SignedCatalog, describeFault } from "./format.ts";
 
 export function isPublicKey(text: string): boolean {
   return /^[A-Za-z\d+/]{43}=$/.test(text);
@@ -21,6 +21,6 @@ export function openSigned(bytes: Uint8Array, signature: string, publicKey: stri
   if (!verify(null, bytes, key, Buffer.from(signature, "base64")))
     throw new Error("Its signature does not match. It was changed after signing, or signed with another key.");
   const { catalog, faults } = checkCatalog(JSON.parse(new TextDecoder().decode(bytes)));
-  if (!catalog) throw new Error(`It is signed, but ${faults.slice(0, 3).map(wordsFor).join("; ")}.`);
+  if (!catalog) throw new Error(`It is signed, but ${faults.slice(0, 3).map(describeFault).join("; ")}.`);
   return catalog;
 }

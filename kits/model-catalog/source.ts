@@ -4,12 +4,12 @@ import type { Source } from "./machine.ts";
 import { MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 import { isPublicKey } from "./signature.ts";
 
-export function isOnThisMachine({ protocol, hostname }: URL): boolean {
+export function isLocal({ protocol, hostname }: URL): boolean {
   return protocol === "file:" ? hostname === "" : isLoopbackName(hostname);
 }
 
 export function isUsable(url: URL): boolean {
-  return url.protocol === "https:" || (["http:", "file:"].includes(url.protocol) && isOnThisMachine(url));
+  return url.protocol === "https:" || (["http:", "file:"].includes(url.protocol) && isLocal(url));
 }
 
 /** The variable that keeps Tau from any request beyond this machine. Pi takes any value of its own as a yes. */
@@ -26,7 +26,7 @@ function valueOf(name: SettingName, settings: Record<string, unknown>, environme
 }
 
 /** It never repeats the address, which may hold a password. */
-function objectionTo(address: string): string | undefined {
+function urlProblem(address: string): string | undefined {
   const url = URL.parse(address);
   if (!url || !isUsable(url))
     return "The address must start with https:// or file:///, or with http:// for this machine.";
@@ -39,11 +39,11 @@ export function setupFrom(settings: Record<string, unknown>, environment: NodeJS
   const [address, key] = [valueOf("url", settings, environment), valueOf("key", settings, environment)];
   const url = URL.parse(address);
   const off = (reason?: string): Setup => ({ overridden, reason });
-  const objection = address && objectionTo(address);
+  const objection = address && urlProblem(address);
   if (objection) return off(objection);
   if (key && !isPublicKey(key)) return off("The key must be an Ed25519 public key: 44 characters of base64.");
   if (!url || !key) return off();
-  const reason = isOnThisMachine(url) ? undefined : offlineBy(environment);
+  const reason = isLocal(url) ? undefined : offlineBy(environment);
   return { overridden, reason, source: { url: url.href, key, offline: reason !== undefined } };
 }
 
@@ -51,8 +51,8 @@ export function setupFrom(settings: Record<string, unknown>, environment: NodeJS
 export function datesAddress(settings: Record<string, unknown>, environment: NodeJS.ProcessEnv): URL | undefined {
   if (settings.releaseDates === false) return undefined;
   const address = valueOf("datesUrl", settings, environment) || MODELS_DEV;
-  const objection = objectionTo(address);
+  const objection = urlProblem(address);
   if (objection) throw new Error(objection);
   const url = new URL(address);
-  return isOnThisMachine(url) || !offlineBy(environment) ? url : undefined;
+  return isLocal(url) || !offlineBy(environment) ? url : undefined;
 }

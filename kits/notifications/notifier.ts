@@ -14,16 +14,16 @@ export const notifier = kitState((workbench, life) => {
   const muted = new StoredValue(storage, "tau.notifications.muted", z.array(z.string()), [], signal);
   const offered = new StoredValue(storage, "tau.notifications.offered", z.boolean(), false, signal);
   const permission = new Store(attention.permission());
-  const sight = followVisibleThread(workbench, life);
+  const visibleThread = followVisibleThread(workbench, life);
   const isPresent = followPresence(life);
   const statuses = new Map<string, ThreadStatus>();
   /** The threads that have called and were not looked at since. */
-  const calling = new Map<string, Occasion>();
+  const unseen = new Map<string, Occasion>();
 
   const seen = (thread: string): unknown => isPresent() && !lockOf(workbench) && peer.send(push, "seen", { thread });
   const count = (): void => {
-    if (sight.current && calling.delete(sight.current.thread)) seen(sight.current.thread);
-    const heard = [...calling.values()].filter((occasion) => !muted.current.includes(occasion));
+    if (visibleThread.current && unseen.delete(visibleThread.current.thread)) seen(visibleThread.current.thread);
+    const heard = [...unseen.values()].filter((occasion) => !muted.current.includes(occasion));
     attention.setBadge(muted.current.includes("badge") ? 0 : heard.length);
   };
   const askPermission = async (): Promise<void> => {
@@ -43,9 +43,9 @@ export const notifier = kitState((workbench, life) => {
       .catch(logInPage("A thread could not be read for its notification"));
     if (!view || signal.aborted || view.info.status !== status || statuses.get(id) !== status) return;
     if (view.info.outcome?.kind === "stopped") return;
-    calling.set(id, occasion);
+    unseen.set(id, occasion);
     count();
-    if (!calling.has(id) || muted.current.includes(occasion)) return;
+    if (!unseen.has(id) || muted.current.includes(occasion)) return;
     if (attention.permission() === "granted")
       attention.notify({
         title: titleOrUntitled(title),
@@ -65,27 +65,27 @@ export const notifier = kitState((workbench, life) => {
     if (before === row.status) return;
     statuses.set(row.id, row.status);
     const occasion = occasionOf(before, row.status);
-    if (calling.delete(row.id)) count();
+    if (unseen.delete(row.id)) count();
     if (!occasion) return;
-    if (sight.current?.thread === row.id) return void seen(row.id);
+    if (visibleThread.current?.thread === row.id) return void seen(row.id);
     if (isNews || before !== undefined) return attempt(() => call(row, occasion));
     // The thread was already waiting before this page opened, so it gets a badge but no notification.
-    calling.set(row.id, occasion);
+    unseen.set(row.id, occasion);
     count();
   };
-  const hearAll = (): unknown =>
+  const handleAll = (): unknown =>
     list.current.status === "ready" && list.current.state.rows.forEach((row) => hear(row, false));
 
   atEnd(
     list.subscribe((event) => {
       if (event?.type === "row-changed") hear(event.row, true);
-      else if (event?.type === "row-removed" && calling.delete(event.id)) count();
-      else if (!event || event.type === "rows-replaced") hearAll();
+      else if (event?.type === "row-removed" && unseen.delete(event.id)) count();
+      else if (!event || event.type === "rows-replaced") handleAll();
     }),
   );
-  for (const source of [sight, muted]) atEnd(source.subscribe(() => calling.size > 0 && count()));
-  const dismiss = (): unknown => sight.current && attention.dismiss?.(sight.current.thread);
-  atEnd(sight.subscribe(dismiss));
+  for (const source of [visibleThread, muted]) atEnd(source.subscribe(() => unseen.size > 0 && count()));
+  const dismiss = (): unknown => visibleThread.current && attention.dismiss?.(visibleThread.current.thread);
+  atEnd(visibleThread.subscribe(dismiss));
   dismiss();
   attention.onPushTapped?.(
     (thread) => (whereabouts.machine === undefined ? open(thread) : whereabouts.go(undefined, { thread })),
@@ -94,6 +94,6 @@ export const notifier = kitState((workbench, life) => {
   // The user may have been to the browser's own settings.
   addEventListener("focus", () => permission.set(attention.permission()), { signal });
   atEnd(() => attention.setBadge(0));
-  hearAll();
+  handleAll();
   return { muted, permission, askPermission, pushes: pushSwitch(workbench, muted, life) };
 });

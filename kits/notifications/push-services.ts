@@ -8,10 +8,7 @@ const KNOWN =
 type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Why Tau posts nothing there. */
-export function objectionTo(
-  endpoint: string,
-  { TAU_PUSH_SERVICES = "", TAU_OFFLINE }: Environment,
-): string | undefined {
+export function urlProblem(endpoint: string, { TAU_PUSH_SERVICES = "", TAU_OFFLINE }: Environment): string | undefined {
   const url = URL.parse(endpoint);
   if (url?.protocol !== "https:" || url.username || url.password)
     return "A push address must start with https://, and hold no user name or password.";

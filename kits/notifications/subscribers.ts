@@ -3,7 +3,7 @@ import { messageOf, Refusal } from "tau/kit";
 import { type KitHost, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { type Subscription, subscription, SUBSCRIPTION_PREFIX } from "./protocol.ts";
-import { objectionTo } from "./push-services.ts";
+import { urlProblem } from "./push-services.ts";
 
 const keyPair = z.object({ publicKey: z.string(), privateKey: z.string() });
 type KeyPair = z.infer<typeof keyPair>;
@@ -39,7 +39,7 @@ export class Subscribers {
   }
 
   async add(device: string, wanted: Subscription): Promise<void> {
-    const objection = objectionTo(wanted.endpoint, process.env);
+    const objection = urlProblem(wanted.endpoint, process.env);
     if (objection) throw new Refusal("forbidden", objection);
     if (!(await this.#host.peer.ask(services, "devices", {})).includes(device))
       throw new Refusal("forbidden", "Only a paired device or a signed-in browser can have pushes.");
@@ -61,7 +61,7 @@ export class Subscribers {
 
   /** Answers whether a later try may do better. */
   async post(device: string, to: Subscription, message: object, signal: AbortSignal): Promise<"over" | "again"> {
-    const objection = objectionTo(to.endpoint, process.env);
+    const objection = urlProblem(to.endpoint, process.env);
     if (objection) return (this.failures.set(device, objection), "over");
     const { host } = new URL(to.endpoint);
     try {

@@ -1,14 +1,14 @@
 import { type KitLife, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 
-const sight = z.nullable(z.object({ window: z.string(), thread: z.string() }));
+const visibleThread = z.nullable(z.object({ window: z.string(), thread: z.string() }));
 
 /** The thread that the user looks at, in whichever of this device's windows has the keyboard. */
 export function followVisibleThread(
   { storage, route, settingsRoute }: Workbench,
   { signal, atEnd }: KitLife,
-): StoredValue<z.infer<typeof sight>> {
-  const shared = new StoredValue(storage, "tau.notifications.sight", sight, null, signal);
+): StoredValue<z.infer<typeof visibleThread>> {
+  const shared = new StoredValue(storage, "tau.notifications.sight", visibleThread, null, signal);
   const window = crypto.randomUUID();
   const leave = (): unknown => shared.current?.window === window && shared.set(null);
   const look = (): void => {

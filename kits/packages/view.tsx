@@ -16,12 +16,12 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 
-const putOff = new Store<readonly string[]>([]);
+const postponed = new Store<readonly string[]>([]);
 
 /** A project's own kit would otherwise go unnoticed, since nothing of it runs. */
 function ProjectKit({ composer: { cwd } }: { composer: ComposerState }): ReactNode {
   const workbench = useWorkbench();
-  const ignored = useStore(putOff);
+  const ignored = useStore(postponed);
   const kit = useWatched(workbench.kits, ({ kits }) =>
     kits.find(
       ({ project, status, folder = "" }) =>
@@ -32,7 +32,7 @@ function ProjectKit({ composer: { cwd } }: { composer: ComposerState }): ReactNo
   const review = async (): Promise<void> => (await import("./install.tsx")).review(workbench, kit);
   const actions = (
     <>
-      <Button look="ghost" onClick={() => putOff.set([...ignored, kit.folder ?? ""])}>
+      <Button look="ghost" onClick={() => postponed.set([...ignored, kit.folder ?? ""])}>
         Not now
       </Button>
       <Button needs="owner" onClick={() => void review()}>

@@ -10,12 +10,12 @@ const HUNG = "The page hung, and was closed.";
 const SHOWN_ERRORS = 5;
 
 /** Playwright's message, without its method's name and with the end of its log, which says what was in the way. */
-export function plainly(error: unknown): Refusal {
+export function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const [said = "", log = ""] = stripVTControlCharacters(messageOf(error)).split("\nCall log:\n");
   const steps = new Set(log.split("\n").map((line) => line.replace(/^[\s-]*(\d+ × )?/, "")));
-  const telling = [...steps].filter((line) => line && !/^(retrying|waiting \d+ms)/.test(line)).slice(-3);
-  const text = [said.replace(/^\w+\.\w+: (Error: )?|\n +at .*/g, "").trim(), ...telling].join("\n");
+  const usefulLines = [...steps].filter((line) => line && !/^(retrying|waiting \d+ms)/.test(line)).slice(-3);
+  const text = [said.replace(/^\w+\.\w+: (Error: )?|\n +at .*/g, "").trim(), ...usefulLines].join("\n");
   return new Refusal("failed", text.slice(0, 4000).toWellFormed());
 }
 
@@ -48,7 +48,7 @@ export async function callTool(of: ThreadPage, tool: ToolName, input: unknown, s
   } catch (error) {
     const isLate = over.signal.aborted || (error instanceof Error && error.name === "TimeoutError");
     // It would fail every later call too.
-    if (!isLate || of.status.loading || !(await of.life.value?.front?.hangs())) throw plainly(error);
+    if (!isLate || of.status.loading || !(await of.life.value?.front?.hangs())) throw toRefusal(error);
     of.ended(HUNG);
     throw new Refusal("failed", HUNG);
   } finally {

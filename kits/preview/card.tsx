@@ -11,7 +11,7 @@ type Call = ItemOf<"tool">;
 /** The input may be cut short, or still on its way. */
 const addressIn = ({ input }: Call): string | undefined => /"url":\s*"([^"]*)/.exec(input)?.[1];
 
-function wordsFor(call: Call): string {
+function describeCall(call: Call): string {
   const { name, status } = call;
   const [tried, doing, did] =
     name === "preview_open" ? ["Could not open", "Opening", "Opened"] : ["Could not take", "Taking", "Took"];
@@ -28,7 +28,7 @@ function Step({ call }: { call: Call }): ReactNode {
     <div className="preview-step">
       <div className="preview-step-line">
         {call.status === "running" ? <Spinner /> : <Icon />}
-        <span className="cut">{wordsFor(call)}</span>
+        <span className="cut">{describeCall(call)}</span>
         {canShow && (
           <Button look="ghost" needs="write" onClick={() => attempt(() => showOrReopen(workbench, addressIn(call)))}>
             Show in Preview

@@ -77,7 +77,7 @@ async function makeScratchFolder({ store }: KitHost, env: Environment, cleanUp: 
   await store.write(SCRATCH_KEY, folder);
 }
 
-function platformWords(): string {
+function userAgentPlatform(): string {
   if (process.platform === "darwin") return "Macintosh; Intel Mac OS X 10_15_7";
   return process.platform === "win32" ? "Windows NT 10.0; Win64; x64" : "X11; Linux x86_64";
 }
@@ -116,5 +116,5 @@ export async function launchChromium(
   cleanUp.defer(() => browser.close());
   browser.on("disconnected", died);
   const engine = `AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${browser.version()} Safari/537.36`;
-  return { browser, userAgent: `Mozilla/5.0 (${platformWords()}) ${engine} ${mark}` };
+  return { browser, userAgent: `Mozilla/5.0 (${userAgentPlatform()}) ${engine} ${mark}` };
 }

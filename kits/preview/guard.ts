@@ -24,13 +24,13 @@ const REAL_NETWORK: Network = {
 const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
 
 /** A list also matches an IPv4 address that is spelled as IPv6. */
-function thisMachine(more: readonly string[] = []): (address: string) => boolean {
+function localAddressTest(more: readonly string[] = []): (address: string) => boolean {
   const list = new BlockList();
   list.addSubnet("127.0.0.0", 8);
   for (const address of ["0.0.0.0", "::", "::1", ...more]) list.addAddress(address, familyOf(address));
   return (address) => list.check(address, familyOf(address));
 }
-const isLoopback = thisMachine();
+const isLoopback = localAddressTest();
 
 /** Returns the addresses that are known without asking a name server. */
 function knownAddressesOf(name: string): string[] | undefined {
@@ -57,7 +57,7 @@ export async function admit(url: URL, { policy, ownPorts }: Rules, network = REA
       throw new Refusal("not-found", `The name ${name} was not found.`);
     }));
   if (ownPorts.includes(portOf(url))) {
-    const isOwn = thisMachine(network.ownAddresses());
+    const isOwn = localAddressTest(network.ownAddresses());
     if (addresses.some(({ address }) => isOwn(address)))
       throw new Refusal("forbidden", `${url.host} is Tau itself, which Preview cannot reach.`);
   }

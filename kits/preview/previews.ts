@@ -48,7 +48,7 @@ export class Previews {
     if (type === "open") return this.#open(thread, payload);
     if (type === "forget") return this.#forget(thread);
     if (this.#statuses.of(thread).phase === "closed") throw new Refusal("not-found", "The page has closed.");
-    return this.#peer.ask(browsing, "page", { thread, type, payload }).catch(asLost);
+    return this.#peer.ask(browsing, "page", { thread, type, payload }).catch(rethrowAsFailure);
   }
 
   async remove(thread: string): Promise<void> {
@@ -76,7 +76,7 @@ export class Previews {
   /** Hears the worker's changes during a request that may start a browser, and for as long as one lives after it. */
   #followed<Reply>(asked: Promise<Reply>): Promise<Reply> {
     this.#follow();
-    return asked.catch(asLost).finally(() => this.#follow());
+    return asked.catch(rethrowAsFailure).finally(() => this.#follow());
   }
 
   #follow(): void {
@@ -97,6 +97,6 @@ export class Previews {
 }
 
 /** A client would ask again after `disconnected`. */
-function asLost(error: unknown): never {
+function rethrowAsFailure(error: unknown): never {
   throw error instanceof Refusal && error.code === "disconnected" ? new Refusal("failed", BROWSER_STOPPED) : error;
 }

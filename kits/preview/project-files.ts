@@ -23,8 +23,8 @@ export async function fileAt(pathname: string, { cwd, state }: Folders): Promise
   const names = relative(root, path).split(sep);
   const isHidden = names.some((name, at) => name.startsWith(".") && names[at - 1] !== "node_modules");
   const stateFolder = await realpath(state);
-  const isTaus = isWithin(path, stateFolder) && !isWithin(root, stateFolder);
-  if (!isWithin(path, root) || isHidden || isTaus)
+  const isInStateFolder = isWithin(path, stateFolder) && !isWithin(root, stateFolder);
+  if (!isWithin(path, root) || isHidden || isInStateFolder)
     throw new Refusal("forbidden", `${pathname.slice(1)} is hidden or leads out of the project, so it is not served.`);
   // The file server would read a query there.
   return (await stat(path)).isFile() && !/[?#]/.test(basename(path)) ? path : missing();

@@ -8,7 +8,7 @@ import { followPointer } from "./pointing.ts";
 import { MAX_TYPED_LENGTH, previewOf } from "./protocol.ts";
 
 const RETRY_MS = 500;
-const WAY_OUT = "Ctrl+Shift+L leaves it";
+const EXIT_HINT = "Ctrl+Shift+L leaves it";
 
 interface ScreenProps {
   thread: string;
@@ -23,7 +23,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
   const canvasRef = useRef<HTMLCanvasElement>(null);
   const shown = useRef({ width: 0, height: 0 });
   const [isDrawn, setDrawn] = useState(false);
-  const inSight = useInSight();
+  const isVisible = useInSight();
 
   const queue = useMemo(() => {
     const made: InputQueue = new InputQueue(
@@ -52,7 +52,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
 
   useEffect(() => {
     const canvas = canvasRef.current;
-    if (!canvas || !inSight) return undefined;
+    if (!canvas || !isVisible) return undefined;
     const ended = new AbortController();
     let seen: string | undefined;
     const drawNext = async (): Promise<void> => {
@@ -70,7 +70,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
       while (!ended.signal.aborted) await drawNext().catch(() => new Promise((again) => setTimeout(again, RETRY_MS)));
     })();
     return () => ended.abort();
-  }, [peer, thread, inSight]);
+  }, [peer, thread, isVisible]);
 
   const sendText = (field: HTMLTextAreaElement): void => {
     if (field.value.length > MAX_TYPED_LENGTH)
@@ -92,7 +92,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
       <textarea
         ref={keysRef}
         className="preview-keys"
-        aria-label={`Keys for the page. ${WAY_OUT}`}
+        aria-label={`Keys for the page. ${EXIT_HINT}`}
         autoCapitalize="none"
         autoComplete="off"
         autoCorrect="off"
@@ -108,7 +108,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
         onCompositionEnd={({ currentTarget }) => sendText(currentTarget)}
       />
       <span className="preview-way-out" aria-hidden>
-        Keys go to the page. {WAY_OUT}
+        Keys go to the page. {EXIT_HINT}
       </span>
     </div>
   );

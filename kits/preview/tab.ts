@@ -6,7 +6,7 @@ import type { Status } from "./protocol.ts";
 import { Screencast } from "./screencast.ts";
 
 const MAX_TEXT_LENGTH = 2000;
-const SIGN_OF_LIFE_MS = 5000;
+const RESPONSE_DEADLINE_MS = 5000;
 /** What a page can lead to by itself. Chromium keeps it from the rest, and this is in case one does not. */
 const ORDINARY = /^((https?|blob|chrome-error):|about:(blank|srcdoc)|$)/;
 
@@ -103,7 +103,7 @@ export class Tab {
   async hangs(): Promise<boolean> {
     // An error is an answer too.
     const answered = Promise.allSettled([this.page.evaluate("0")]);
-    return (await Promise.race([answered, sleep(SIGN_OF_LIFE_MS, "late")])) === "late" && !this.dialog;
+    return (await Promise.race([answered, sleep(RESPONSE_DEADLINE_MS, "late")])) === "late" && !this.dialog;
   }
 
   async answer(accept: boolean, text?: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "tau/kit";
 import { actors, type HostPart, serve } from "tau/kit/host";
-import { callTool, plainly } from "./calls.ts";
+import { callTool, toRefusal } from "./calls.ts";
 import { launchChromium } from "./chromium.ts";
 import { OnDemand } from "./on-demand.ts";
 import { servePage } from "./page-messages.ts";
@@ -14,7 +14,7 @@ const MAX_OPEN_PAGES = 8;
 /** How long the browser stays after its last page has closed. */
 const BROWSER_IDLE_MS = 1000;
 /** However fast a page logs or navigates, its status goes out at this pace. */
-const NEWS_PAUSE_MS = 40;
+const STATUS_INTERVAL_MS = 40;
 
 interface Entry {
   readonly page: ThreadPage;
@@ -80,7 +80,8 @@ export default ((host) => {
       await counted(page.open(address, page.status.url === undefined ? size : undefined)).catch((error: unknown) => {
         // Once the page is on its way, its status tells how it went.
         if (error instanceof Refusal && error.message !== page.status.problem) throw error;
-        if (!(error instanceof Refusal) && !/interrupted|ERR_ABORTED|closed/.test(String(error))) throw plainly(error);
+        if (!(error instanceof Refusal) && !/interrupted|ERR_ABORTED|closed/.test(String(error)))
+          throw toRefusal(error);
       });
     },
     call({ id, thread, cwd, tool, input }) {
@@ -95,7 +96,7 @@ export default ((host) => {
     end: ({ thread }) => entries.get(thread)?.page.life.end(),
     async changes() {
       if (changed.size === 0 && isAlive()) await nextChange.promise;
-      await sleep(NEWS_PAUSE_MS);
+      await sleep(STATUS_INTERVAL_MS);
       nextChange = Promise.withResolvers();
       const told = [...changed];
       changed.clear();

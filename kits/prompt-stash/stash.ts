@@ -1,7 +1,7 @@
 // A stashed prompt is a draft that belongs to no thread, so core keeps its files' bytes even while this kit is off.
 import { attachedIn, type Draft, plainText, type Workbench } from "tau/kit/view";
 
-type Keeper = Pick<Workbench, "drafts" | "storage">;
+type StashDependencies = Pick<Workbench, "drafts" | "storage">;
 
 const PREFIX = "tau.prompt-stash/";
 
@@ -12,7 +12,7 @@ export interface Stashed {
 }
 
 /** Newest first. */
-export function stashed({ drafts }: Keeper): Stashed[] {
+export function stashed({ drafts }: StashDependencies): Stashed[] {
   return [...drafts.current]
     .filter(([id]) => id.startsWith(PREFIX))
     .map(([id, draft]) => ({ id, draft, at: Number(id.split("/")[1]) }))
@@ -20,7 +20,7 @@ export function stashed({ drafts }: Keeper): Stashed[] {
 }
 
 /** Keeps it with its mode, and gives the id to bring it back by. The composer is emptied only once the device holds the copy. */
-export function putAside({ drafts, storage }: Keeper, thread: string, now: number, mode?: string): string {
+export function stashDraft({ drafts, storage }: StashDependencies, thread: string, now: number, mode?: string): string {
   const draft = drafts.of(thread);
   const id = `${PREFIX}${now}/${crypto.randomUUID()}`;
   drafts.put(id, { text: draft.text, attachments: attachedIn(draft), skill: draft.skill, mode });
@@ -33,7 +33,7 @@ export function putAside({ drafts, storage }: Keeper, thread: string, now: numbe
 }
 
 /** Adds it after whatever the thread's composer holds. */
-export function bringBack({ drafts }: Keeper, id: string, thread: string): void {
+export function restoreDraft({ drafts }: StashDependencies, id: string, thread: string): void {
   const held = drafts.current.get(id);
   if (!held) throw new Error("That prompt is no longer in the stash.");
   // Out first, so that a storage with room for one copy takes it.

@@ -17,7 +17,7 @@ import {
   toast,
   type Workbench,
 } from "tau/kit/view";
-import { bringBack, putAside, type Stashed, stashed } from "./stash.ts";
+import { restoreDraft, stashDraft, type Stashed, stashed } from "./stash.ts";
 
 const LABEL_LENGTH = 120;
 const SEARCHED_LENGTH = 5000;
@@ -26,7 +26,7 @@ function stash(workbench: Workbench): void {
   const { drafts, route } = workbench;
   const thread = route.current.id;
   if (isBlank(drafts.of(thread))) return toast("The composer holds nothing to stash.");
-  const id = putAside(workbench, thread, Date.now(), composerOnScreen(workbench).mode);
+  const id = stashDraft(workbench, thread, Date.now(), composerOnScreen(workbench).mode);
   // Into the composer on screen: an emptied draft is gone once it is left.
   toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
   focusComposer();
@@ -34,7 +34,7 @@ function stash(workbench: Workbench): void {
 
 function restore(workbench: Workbench, id: string): void {
   const [thread, { mode }] = [workbench.route.current.id, workbench.drafts.of(id)];
-  bringBack(workbench, id, thread);
+  restoreDraft(workbench, id, thread);
   attempt(() => carryMode(workbench, thread, mode));
   focusComposer();
 }

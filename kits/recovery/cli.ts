@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { counted, type Peer, Refusal } from "tau/kit";
 import { type CliPart, formatTime, oneLine, print, printJson, printList, quotedPath, tell } from "tau/kit/cli";
-import { recovery, RESTORE_WORDS } from "./protocol.ts";
+import { recovery, RESTORE_LABELS } from "./protocol.ts";
 
 interface Options {
   readonly to?: string;
@@ -32,7 +32,7 @@ async function restore(peer: Peer, id: string, named: string[], { to: given, yes
     for (const { path, effect, editedSince } of files) {
       const isLeft = editedSince && named.length === 0;
       const note = isLeft ? " (It has been edited since. Name it to restore it.)" : "";
-      print(`  ${isLeft ? "Leave" : RESTORE_WORDS[effect]}: ${quotedPath(path)}${note}`);
+      print(`  ${isLeft ? "Leave" : RESTORE_LABELS[effect]}: ${quotedPath(path)}${note}`);
     }
   }
   if (!yes) return tell("Nothing has been changed. Add --yes to restore.");

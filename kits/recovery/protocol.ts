@@ -26,7 +26,7 @@ const restorableFile = z.object({
 });
 export type RestorableFile = z.infer<typeof restorableFile>;
 
-export const RESTORE_WORDS: Record<RestorableFile["effect"], string> = {
+export const RESTORE_LABELS: Record<RestorableFile["effect"], string> = {
   restore: "Bring back",
   replace: "Put the earlier version back",
   remove: "Delete, since it did not exist before",

@@ -12,7 +12,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { Dialog, Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
-import { type CopyRow, recovery, type RestorableFile, RESTORE_WORDS } from "./protocol.ts";
+import { type CopyRow, recovery, type RestorableFile, RESTORE_LABELS } from "./protocol.ts";
 
 interface ChoicesProps {
   copy: CopyRow;
@@ -63,7 +63,7 @@ function Choices({
           .map((file) => ({
             path: file.path,
             chosen: isChosen(file),
-            about: `${isChosen(file) ? RESTORE_WORDS[file.effect] : "Leave as it is"}.`,
+            about: `${isChosen(file) ? RESTORE_LABELS[file.effect] : "Leave as it is"}.`,
             warning: file.editedSince ? "It has been edited since." : undefined,
           }))}
         toggle={(switched) => setToggled(toggled.symmetricDifference(new Set(switched)))}

@@ -2,8 +2,8 @@ import { type CliPart, print, printList, tell } from "tau/kit/cli";
 import { describeLoad, remoteWork } from "./protocol.ts";
 
 export default (({ command, reach }) => {
-  const machine = command("machine");
-  machine
+  const group = command("machine");
+  group
     .command("load")
     .description("list how busy each machine is, and which agents it can run")
     .option("--json", "print [{ id, name, problem, resources, readiness }]")
@@ -18,7 +18,7 @@ export default (({ command, reach }) => {
         "No machine takes this one's agents. `tau machine add` adds one.",
       ),
     );
-  machine
+  group
     .command("send")
     .description("copy a Pi thread and its checkout to a machine, and print the copy's id")
     .argument("<thread>")
@@ -28,7 +28,7 @@ export default (({ command, reach }) => {
       print(copy.thread);
       tell(`It can go on on ${copy.name}. \`tau machine fetch ${copy.thread}\` brings its work back.`);
     });
-  machine
+  group
     .command("fetch")
     .description("bring the work of a thread that was sent back, and print its branch")
     .argument("<thread>", "the copy's id")

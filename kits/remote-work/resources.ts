@@ -5,7 +5,7 @@ import { messageOf, modelsOf, type Peer, threads } from "tau/kit";
 import type { Resources } from "./protocol.ts";
 
 const SAMPLE_MS = 500;
-const SUPPLIES = "/sys/class/power_supply";
+const POWER_SUPPLIES = "/sys/class/power_supply";
 
 function cpuTimes(): { idle: number; all: number } {
   const times = cpus().map((core) => core.times);
@@ -15,10 +15,10 @@ function cpuTimes(): { idle: number; all: number } {
 
 /** Only Linux says so without a program of its own. */
 async function isOnBattery(): Promise<boolean> {
-  const names = await readdir(SUPPLIES).catch(() => []);
+  const names = await readdir(POWER_SUPPLIES).catch(() => []);
   const states = names
     .filter((name) => name.startsWith("BAT"))
-    .map((name) => readFile(`${SUPPLIES}/${name}/status`, "utf8").catch(() => ""));
+    .map((name) => readFile(`${POWER_SUPPLIES}/${name}/status`, "utf8").catch(() => ""));
   return (await Promise.all(states)).includes("Discharging\n");
 }
 

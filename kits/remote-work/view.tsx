@@ -4,7 +4,7 @@ import { commands, composerOnScreen, type Workbench } from "tau/kit/view";
 
 const actions = (): Promise<typeof import("./actions.ts")> => import("./actions.ts");
 
-function hasMachines({ whereabouts: { machine, machines } }: Workbench): boolean {
+function hasRemoteHosts({ whereabouts: { machine, machines } }: Workbench): boolean {
   const { current } = machines;
   return machine === undefined && current.status === "ready" && current.state.some(({ agents }) => agents);
 }
@@ -16,7 +16,7 @@ export default [
     title: "Continue on another machine…",
     group: "Thread",
     icon: Server,
-    available: (workbench) => hasMachines(workbench) && composerOnScreen(workbench).info?.runtime === "pi",
+    available: (workbench) => hasRemoteHosts(workbench) && composerOnScreen(workbench).info?.runtime === "pi",
     menu: {
       title: "Continue on",
       rows: async (workbench, query) => (await actions()).remoteHostRows(workbench, query),

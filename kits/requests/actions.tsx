@@ -1,6 +1,6 @@
 import { toast, type Workbench } from "tau/kit/view";
 import { review, type ReviewBase } from "../review/protocol.ts";
-import { stateInWords } from "./badge.tsx";
+import { describeState } from "./badge.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
 import { look } from "./following.ts";
 import { MergeDialog } from "./merge-dialog.tsx";
@@ -25,7 +25,7 @@ export const ACTIONS = {
   async refresh(workbench, cwd) {
     const { noun, request, problem } = await look(workbench, known.current, whereIs(workbench, cwd), true);
     if (problem) toast(problem, { level: "error" });
-    else toast(request ? `${request.label} is ${stateInWords(request)}.` : `This branch has no ${noun}.`);
+    else toast(request ? `${request.label} is ${describeState(request)}.` : `This branch has no ${noun}.`);
   },
 } satisfies Record<string, (workbench: Workbench, cwd: string) => unknown>;
 

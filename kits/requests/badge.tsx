@@ -20,7 +20,7 @@ export const CHECK_ICONS: Record<CheckState, LucideIcon> = {
   skipped: CircleSlash,
 };
 
-export function stateInWords({ state, verdict }: Summary): string {
+export function describeState({ state, verdict }: Summary): string {
   return verdict ? `${state}, checks ${verdict}` : state;
 }
 
@@ -28,7 +28,7 @@ export function stateInWords({ state, verdict }: Summary): string {
 export default function Badge({ summary, spelled }: { summary: Summary; spelled?: boolean }): ReactNode {
   const { label, state, verdict } = summary;
   const [State, Verdict] = [STATES[state], verdict && CHECK_ICONS[verdict]];
-  const words = stateInWords(summary);
+  const words = describeState(summary);
   return (
     <span className="request-badge" data-tooltip={spelled ? undefined : `${label} ${words}`}>
       <State data-state={state} />

@@ -3,13 +3,13 @@ import { actors, Git, type HostPart, observers, serve, services } from "tau/kit/
 import type { Forge, Provider, Tools } from "./forge.ts";
 import { type Place, placeOf } from "./place.ts";
 import { type Reach, requests, type Status, type Where } from "./protocol.ts";
-import { isOnThisMachine, PROVIDERS } from "./remote.ts";
+import { isLocal, PROVIDERS } from "./remote.ts";
 import { planAt, requestAt, stillOpen } from "./request.ts";
 import { Summaries } from "./summaries.ts";
 import { toolsOf } from "./tools.ts";
 import { INSTRUCTIONS, suggestWording } from "./wording.ts";
 
-const HELD_BACK = "Not checked, since `TAU_OFFLINE` is set.";
+const OFFLINE_NOTE = "Not checked, since `TAU_OFFLINE` is set.";
 
 const factsOf = ({ provider, branch }: Place): Status => ({ noun: provider.noun, branch });
 
@@ -63,8 +63,8 @@ export default (async (host) => {
       look: ({ asked, ...where }) =>
         locate(where.cwd).then(
           (place) =>
-            offline && !asked && !isOnThisMachine(place.host)
-              ? { ...factsOf(place), problem: HELD_BACK }
+            offline && !asked && !isLocal(place.host)
+              ? { ...factsOf(place), problem: OFFLINE_NOTE }
               : statusAt(where, place),
           // Having no forge is no fault, until a request is wanted.
           (error: unknown) =>
@@ -97,7 +97,7 @@ export default (async (host) => {
           return forge.merge(found, method);
         }),
       async reach({ asked }) {
-        if (offline && !asked) return PROVIDERS.map(({ name }) => ({ name, hosts: [], problem: HELD_BACK }));
+        if (offline && !asked) return PROVIDERS.map(({ name }) => ({ name, hosts: [], problem: OFFLINE_NOTE }));
         const own = await tools();
         return Promise.all(PROVIDERS.map((provider) => directoryForKits(provider, own)));
       },

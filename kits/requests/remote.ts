@@ -72,6 +72,6 @@ export function providerOf(
   return word ? { provider: SELF_HOSTED.get(word) ?? gitea, named: false, certain: false } : undefined;
 }
 
-export function isOnThisMachine(host: string): boolean {
+export function isLocal(host: string): boolean {
   return /^((.*\.)?localhost|127(\.\d+){3})$/.test(host);
 }

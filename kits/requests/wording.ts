@@ -7,7 +7,7 @@ export const INSTRUCTIONS =
 
 const FOLDERS = [".github", ".gitlab", ".forgejo", ".gitea", ".azuredevops", ".bitbucket", "docs"];
 const TEMPLATE = /^(?:[^/]+\/)?pull_request_template(\.md|\.txt)?$/i;
-const ONE_OF_SEVERAL = /^(?:[^/]+\/)?(pull_request_template|merge_request_templates)\/[^/]+\.md$/i;
+const TEMPLATE_IN_FOLDER = /^(?:[^/]+\/)?(pull_request_template|merge_request_templates)\/[^/]+\.md$/i;
 const MAX_TITLE_LENGTH = 250;
 
 type Branch = Pick<Place, "runGit" | "remotes" | "branch">;
@@ -19,7 +19,7 @@ async function templateOf({ runGit }: Branch): Promise<string> {
   const files = listed
     .flatMap((entries) => entries.split("\0"))
     .flatMap((entry) => /^100\d+ blob \w+\t(.*)/.exec(entry)?.[1] ?? []);
-  const several = files.filter((path) => ONE_OF_SEVERAL.test(path));
+  const several = files.filter((path) => TEMPLATE_IN_FOLDER.test(path));
   const path =
     files.find((name) => TEMPLATE.test(name)) ??
     several.find((name) => several.length === 1 || /\/default\.md$/i.test(name));

@@ -13,7 +13,7 @@ import {
 } from "tau/kit/view";
 import { toastFailure } from "tau/kit/widgets";
 import { type Comment, promptOf, type ShownFile } from "./comments.ts";
-import { keptOn, type Revert } from "./kept.ts";
+import { reviewStateOf, type Revert } from "./kept.ts";
 import type { Changes } from "./loading.ts";
 import { review } from "./protocol.ts";
 import { viewedMarkOf } from "./rows.ts";
@@ -26,14 +26,14 @@ export type Verb = "stage" | "unstage" | "revert";
 export type Act = (name: string, work: () => Promise<unknown>) => void;
 
 export function toggleViewed(workbench: Workbench, file: ShownFile): void {
-  const { viewed } = keptOn(workbench);
+  const { viewed } = reviewStateOf(workbench);
   const mark = viewedMarkOf(file);
   const others = viewed.current.filter((other) => other !== mark);
   viewed.set(others.length < viewed.current.length ? others : [...others.slice(-MAX_VIEWED), mark]);
 }
 
 export async function undoRevert(workbench: Workbench, { cwd, at, reverted }: Revert): Promise<void> {
-  const { reverts } = keptOn(workbench);
+  const { reverts } = reviewStateOf(workbench);
   await workbench.peer.ask(review, "undo-revert", { cwd, reverted });
   reverts.set(reverts.current.filter((other) => other.at !== at));
 }
@@ -48,7 +48,7 @@ export async function change(
   const shown = { path, from, version, hunk };
   if (verb !== "revert") return workbench.peer.ask(review, verb, { cwd, shown });
   const revert = { cwd, at: Date.now(), reverted: await workbench.peer.ask(review, "revert", { cwd, shown }) };
-  const { reverts } = keptOn(workbench);
+  const { reverts } = reviewStateOf(workbench);
   reverts.set([revert, ...reverts.current].slice(0, MAX_REVERTS));
   const action = { label: "Undo", run: () => act("undo", () => undoRevert(workbench, revert)) };
   toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
@@ -80,7 +80,7 @@ export async function sendComments(
   { thread, cwd }: { thread: string; cwd: string },
   changes?: Changes,
 ): Promise<void> {
-  const { comments } = keptOn(workbench);
+  const { comments } = reviewStateOf(workbench);
   const composer = composerOnScreen(workbench);
   const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;

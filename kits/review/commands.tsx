@@ -10,7 +10,7 @@ import {
   type Workbench,
 } from "tau/kit/view";
 import { modelToAsk, push as pushFrom } from "./actions.ts";
-import { keptOn } from "./kept.ts";
+import { reviewStateOf } from "./kept.ts";
 import { isRoutine } from "./one-click.ts";
 import { review } from "./protocol.ts";
 
@@ -30,7 +30,7 @@ function isAgentAt(workbench: Workbench, cwd: string): boolean {
 /** With `now`, it commits under a suggested message, and shows the dialog only where someone has to look. */
 export async function commit(workbench: Workbench, text?: string): Promise<void> {
   const { peer, overlay, route } = workbench;
-  const { messages } = keptOn(workbench);
+  const { messages } = reviewStateOf(workbench);
   const [thread, cwd, model] = [route.current.id, projectOnScreen(workbench) ?? "", modelToAsk(workbench)];
   const [plan, standing] = await Promise.all([
     peer.ask(review, "commit-plan", { cwd }),
@@ -48,11 +48,11 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
     };
     toast(`Nothing was committed in ${folderName(cwd)}.`, { level: "warning", action: { label: "Show", run } });
   };
-  const mayGoOn = (): boolean => !messages.current.get(cwd) && !isAgentAt(workbench, cwd);
-  if (text !== "now" || !isRoutine(plan, standing) || !mayGoOn()) return offer();
+  const canContinue = (): boolean => !messages.current.get(cwd) && !isAgentAt(workbench, cwd);
+  if (text !== "now" || !isRoutine(plan, standing) || !canContinue()) return offer();
   // The dialog asks again, and says why there is none.
   const message = await peer.ask(review, "suggest", { cwd, model }).catch(() => undefined);
-  if (!message || !mayGoOn()) return offer();
+  if (!message || !canContinue()) return offer();
 
   try {
     const made = await peer.ask(review, "commit", { cwd, message, plan });

@@ -1,12 +1,12 @@
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton, toast, useSelected, useWorkbench } from "tau/kit/view";
-import { keptOn } from "./kept.ts";
+import { reviewStateOf } from "./kept.ts";
 import type { RowOf } from "./rows.ts";
 
 /** Each keystroke is kept, so there is nothing to save. `leave` gives the keyboard back to the diff. */
 export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment">; leave: () => void }): ReactNode {
-  const { comments } = keptOn(useWorkbench());
+  const { comments } = reviewStateOf(useWorkbench());
   const comment = useSelected(comments, (all) => all.get(key));
   if (!comment) return null;
   const { path, removed, code, text } = comment;

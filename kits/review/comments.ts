@@ -47,9 +47,9 @@ export function lineOf(place: Place, files: readonly ShownFile[]): Line | undefi
       for (const [at, line] of side.entries()) {
         if (place.removed !== (line.sign === "-") || !line.text.startsWith(place.code.slice(0, 20))) continue;
         if (quoteOf(line) !== place.code) continue;
-        const isStill = (beside: Line | undefined, text?: string): number =>
+        const matchScore = (beside: Line | undefined, text?: string): number =>
           Number(!!beside && quoteOf(beside) === text);
-        const neighbours = isStill(side[at - 1], place.above) + isStill(side[at + 1], place.below);
+        const neighbours = matchScore(side[at - 1], place.above) + matchScore(side[at + 1], place.below);
         const moved = Math.abs(numberOf(line) - place.number);
         if (neighbours === 0 && moved > 0) continue;
         const distance = moved + ((file.group === "staged") === place.staged ? 0 : 0.5);

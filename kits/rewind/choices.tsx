@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { counted, messageOf } from "tau/kit";
 import { Button, Callout } from "tau/kit/view";
 import { Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
-import { BASIS_WORDS, EFFECT_WORDS, type PreviewedFile } from "./protocol.ts";
+import { BASIS_LABELS, EFFECT_LABELS, type PreviewedFile } from "./protocol.ts";
 
 /** What needs a decision comes first, and what is certain last. */
 const urgency = ({ effect, flag, basis }: PreviewedFile): number =>
@@ -34,7 +34,7 @@ export function Choices({ files, notes = [], words, submit }: ChoicesProps): Rea
     .map((file) => {
       const { path, effect, flag, basis } = file;
       const chosen = isChosen(file);
-      const about = `${chosen ? EFFECT_WORDS[effect] : "Leave as it is"}. ${basis && !flag ? BASIS_WORDS[basis] : ""}`;
+      const about = `${chosen ? EFFECT_LABELS[effect] : "Leave as it is"}. ${basis && !flag ? BASIS_LABELS[basis] : ""}`;
       return { path, chosen, about, warning: flag, isProblem: chosen && effect === "conflict" };
     });
   return (

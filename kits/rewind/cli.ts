@@ -1,6 +1,6 @@
 import { counted, type Peer, Refusal } from "tau/kit";
 import { type CliPart, oneLine, print, printJson, quotedPath, tell } from "tau/kit/cli";
-import { BASIS_WORDS, EFFECT_WORDS, rewinding, type RewindPreview } from "./protocol.ts";
+import { BASIS_LABELS, EFFECT_LABELS, rewinding, type RewindPreview } from "./protocol.ts";
 
 interface Options {
   readonly turns?: string;
@@ -19,7 +19,7 @@ function show({ turns, title, files, notes }: RewindPreview, { include = [], kee
     const name = quotedPath(path);
     if (keep.includes(path)) print(`  Leave: ${name}`);
     else if (flag && !include.includes(path)) print(`  Leave: ${name} (${flag} --include takes it back.)`);
-    else print(`  ${EFFECT_WORDS[effect]}: ${name}${basis ? ` (${BASIS_WORDS[basis]})` : ""}`);
+    else print(`  ${EFFECT_LABELS[effect]}: ${name}${basis ? ` (${BASIS_LABELS[basis]})` : ""}`);
   }
   for (const note of notes) print(note);
 }

@@ -71,8 +71,8 @@ export async function flagsOf(
       if (!subAgentTurn) for (const path of written) flags.set(path, "Another thread was at work here as it changed.");
       else {
         // A sub-agent's work is its parent's, also while the parent itself runs no command.
-        const notItsWork = new Map(originFlags(subAgentTurn));
-        for (const path of written) if (subAgentTurn.origins && !notItsWork.has(path)) own.delete(path);
+        const subAgentFlags = new Map(originFlags(subAgentTurn));
+        for (const path of written) if (subAgentTurn.origins && !subAgentFlags.has(path)) own.delete(path);
       }
     }
     for (const [path, flag] of own) if (!flags.has(path)) flags.set(path, flag);

@@ -14,7 +14,7 @@ const previewedFile = z.object({
 });
 export type PreviewedFile = z.infer<typeof previewedFile>;
 
-export const EFFECT_WORDS: Record<PreviewedFile["effect"], string> = {
+export const EFFECT_LABELS: Record<PreviewedFile["effect"], string> = {
   restore: "Bring back",
   remove: "Delete",
   revert: "Revert",
@@ -23,7 +23,7 @@ export const EFFECT_WORDS: Record<PreviewedFile["effect"], string> = {
   conflict: "Conflicts with a later change",
 };
 
-export const BASIS_WORDS: Record<NonNullable<PreviewedFile["basis"]>, string> = {
+export const BASIS_LABELS: Record<NonNullable<PreviewedFile["basis"]>, string> = {
   certain: "The agent edited it.",
   inferred: "Probably the agent's: it changed while a command ran.",
 };

@@ -90,9 +90,9 @@ function withInfo(signals: Signals, before: ThreadInfo, info: ThreadInfo, now: n
   if (before.phase && !info.phase) {
     const { kind = "ended", reason } = info.outcome ?? {};
     const ms = before.startedAt === undefined ? undefined : Math.max(0, now - before.startedAt);
-    const isWell = ["completed", "stopped", "ended"].includes(kind);
+    const isOk = ["completed", "stopped", "ended"].includes(kind);
     next = ended(next, ({ source }) => source === "message", now);
-    add("turn", `Turn ${kind}`, reason, { ms, state: isWell ? undefined : "failed" });
+    add("turn", `Turn ${kind}`, reason, { ms, state: isOk ? undefined : "failed" });
   }
   return next;
 }
@@ -124,8 +124,8 @@ function withHistory(signals: Signals, { items }: ThreadView, now: number): Sign
 
 /** What the transcript tells of the time before the panel opened. */
 export function signalsIn(view: ThreadView, now: number): Signals {
-  const atRest = { ...view.info, phase: undefined, activity: undefined };
-  const told = withInfo(view.items.slice(-MAX_SIGNALS).map(ofItem), atRest, view.info, now);
+  const idleInfo = { ...view.info, phase: undefined, activity: undefined };
+  const told = withInfo(view.items.slice(-MAX_SIGNALS).map(ofItem), idleInfo, view.info, now);
   return withQuestions(told, view, now).slice(-MAX_SIGNALS);
 }
 

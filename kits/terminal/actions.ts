@@ -48,6 +48,6 @@ export async function close({ peer, route }: Workbench): Promise<void> {
   const { id: thread } = route.current;
   await peer.ask(terminalsOf(thread), "close", { id: current.id });
   const others = terminals.filter(({ id }) => id !== current.id);
-  const heir = others.findLast(({ tab }) => tab === current.tab) ?? others.at(-1);
-  if (heir) bringForward(thread, heir.id);
+  const successor = others.findLast(({ tab }) => tab === current.tab) ?? others.at(-1);
+  if (successor) bringForward(thread, successor.id);
 }

@@ -8,7 +8,7 @@ const RETRY_MS = 10;
 /** A program that is this far ahead of the screen waits, as on a slow line. */
 const BATCH_LENGTH = 8192;
 /** These describe the terminal that the host was started in. */
-const OF_ANOTHER_TERMINAL =
+const PARENT_TERMINAL_VARIABLES =
   /^(COLUMNS|LINES|TERMCAP|TERM_.*|TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|ZELLIJ|(VTE|KITTY|ITERM|WEZTERM|GHOSTTY|KONSOLE)_.*)$/;
 
 /** What node-pty has on Linux and macOS, beyond its types. */
@@ -38,7 +38,7 @@ export class Shell {
   constructor(launch: Launch, size: Size) {
     const { argv, env } = commandFor(launch);
     const inherited = Object.entries(env).filter(
-      ([name, value]) => value !== undefined && !OF_ANOTHER_TERMINAL.test(name),
+      ([name, value]) => value !== undefined && !PARENT_TERMINAL_VARIABLES.test(name),
     );
     this.#pty = spawn(argv[0], argv.slice(1), {
       ...size,

@@ -39,7 +39,7 @@ export interface Sources {
   readonly now: number;
 }
 
-const isCalling = ({ unread, row }: ThreadEntry): boolean => unread || row.status === "waiting";
+const needsAttention = ({ unread, row }: ThreadEntry): boolean => unread || row.status === "waiting";
 
 function byProject(threads: readonly ThreadEntry[], { rows, projects, folded, lengths, onScreen }: Sources): Entry[] {
   const groups = Map.groupBy(threads, ({ row }) => row.project ?? row.cwd);
@@ -50,11 +50,11 @@ function byProject(threads: readonly ThreadEntry[], { rows, projects, folded, le
   const paths = new Set([...groups.keys(), ...partlyLoaded]);
   const newest = new Set(threads.slice(0, NEWEST_ROWS));
   const mustShow = (entry: ThreadEntry): boolean =>
-    newest.has(entry) || isCalling(entry) || entry.row.status === "running" || entry.row.id === onScreen;
+    newest.has(entry) || needsAttention(entry) || entry.row.status === "running" || entry.row.id === onScreen;
   return [...paths].flatMap((cwd): Entry[] => {
     const members = groups.get(cwd) ?? [];
     const open = !folded.includes(cwd) && (members.length > 0 || lengths.has(cwd));
-    const head: Entry = { kind: "project", cwd, open, calling: members.filter(isCalling).length };
+    const head: Entry = { kind: "project", cwd, open, calling: members.filter(needsAttention).length };
     if (!open) return [head];
     // A lone project has the rail to itself, and grows as it is scrolled.
     const length = paths.size === 1 ? Infinity : (lengths.get(cwd) ?? GROUP_ROWS);

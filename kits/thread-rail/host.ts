@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { actors, Feed, type HostPart, serve } from "tau/kit/host";
 import * as z from "zod/mini";
-import { isSpent } from "./marks.ts";
+import { isObsolete } from "./marks.ts";
 import { foldMarks, mark, type Marked, type Marks, railMarks } from "./protocol.ts";
 
 /** Older activity counts as read, so that the marks do not grow with every thread ever opened. */
@@ -13,7 +13,7 @@ export default (async ({ store }) => {
   if (firstStart === undefined) await store.write("since", since);
   const stored = await store.readAll("mark/", mark);
   for (const [thread, held] of stored) {
-    if (!isSpent(held, since)) continue;
+    if (!isObsolete(held, since)) continue;
     stored.delete(thread);
     await store.write(`mark/${thread}`, undefined);
   }

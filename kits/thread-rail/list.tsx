@@ -116,8 +116,8 @@ export function ThreadRail(): ReactNode {
   }, [entries, isShelf]);
   const loadAhead = (): void => {
     const { current } = scroller;
-    const lastInSight = current ? (current.scrollOffset + current.viewportSize) / ROW_PX : 0;
-    if (growsByScrolling && all.length - lastInSight < LOAD_AHEAD_ROWS) attempt(() => rows.loadPage());
+    const lastVisibleRow = current ? (current.scrollOffset + current.viewportSize) / ROW_PX : 0;
+    if (growsByScrolling && all.length - lastVisibleRow < LOAD_AHEAD_ROWS) attempt(() => rows.loadPage());
   };
   // A page whose threads are all put away adds nothing to scroll through.
   useEffect(loadAhead);

@@ -5,14 +5,14 @@ import type { Mark, Marks, Shelf } from "./protocol.ts";
 const NEEDS_USER = new Set(["waiting", "failed", "interrupted", "limited"]);
 
 /** Whether something has happened since it was put away that brings it back for good. */
-export function isRecalled({ updatedAt, status }: ThreadRow, shelf: Shelf): boolean {
+export function hasWoken({ updatedAt, status }: ThreadRow, shelf: Shelf): boolean {
   const hasMovedOn = updatedAt > shelf.at;
-  const needsUserAnew = NEEDS_USER.has(status) && (hasMovedOn || status !== shelf.status);
-  return shelf.kind === "settled" ? hasMovedOn || needsUserAnew : shelf.kind === "snoozed" && needsUserAnew;
+  const needsUserAgain = NEEDS_USER.has(status) && (hasMovedOn || status !== shelf.status);
+  return shelf.kind === "settled" ? hasMovedOn || needsUserAgain : shelf.kind === "snoozed" && needsUserAgain;
 }
 
 export function shelfOf(row: ThreadRow, { shelf }: Mark = {}, now: number): Shelf | undefined {
-  return shelf && !isRecalled(row, shelf) && (shelf.until ?? Infinity) > now ? shelf : undefined;
+  return shelf && !hasWoken(row, shelf) && (shelf.until ?? Infinity) > now ? shelf : undefined;
 }
 
 /** The end of a snooze counts as activity, so the thread comes back on top and unread. */
@@ -26,7 +26,7 @@ export function isUnread(row: ThreadRow, { since, byThread }: Marks, now: number
 }
 
 /** Whether the mark says nothing more than `since` does, so that it can be dropped. */
-export function isSpent({ pinned, shelf, seen }: Mark, since: number): boolean {
+export function isObsolete({ pinned, shelf, seen }: Mark, since: number): boolean {
   const isShelved = shelf && (shelf.until ?? Infinity) > since;
   return !pinned && !isShelved && seen !== 0 && (seen ?? since) <= since;
 }

@@ -3,7 +3,7 @@ import { closeToast, type KitLife, kitState, lockOf, Store, StoredValue, toast, 
 import * as z from "zod/mini";
 import { arrange, type Entry, GROUP_ROWS, type Listing } from "./arrange.ts";
 import { LoadedRows } from "./loaded-rows.ts";
-import { activeAt, isRecalled, isUnread } from "./marks.ts";
+import { activeAt, hasWoken, isUnread } from "./marks.ts";
 import { type Mark, type Marks, marks as marksSchema, railMarks } from "./protocol.ts";
 
 const MORE_ROWS = 25;
@@ -166,12 +166,12 @@ class Rail {
   /** Stores that the thread on screen was read, and that one which was called back stays. */
   #noteWhatHappened(rows: readonly ThreadRow[], now: number): void {
     const { route, settingsRoute } = this.#workbench;
-    const inSight = document.hidden || settingsRoute.current ? undefined : route.current.id;
+    const visibleThread = document.hidden || settingsRoute.current ? undefined : route.current.id;
     for (const row of rows) {
       const mark = this.marks.byThread[row.id];
       const changes: Mark = {};
-      if (mark?.shelf && isRecalled(row, mark.shelf)) changes.shelf = null;
-      if (row.id === inSight && isUnread(row, this.marks, now)) changes.seen = activeAt(row, mark, now);
+      if (mark?.shelf && hasWoken(row, mark.shelf)) changes.shelf = null;
+      if (row.id === visibleThread && isUnread(row, this.marks, now)) changes.seen = activeAt(row, mark, now);
       if (Object.keys(changes).length === 0 || this.#noted.has(row.id)) continue;
       this.#noted.add(row.id);
       this.#mark(row.id, changes).then(

@@ -4,7 +4,7 @@ import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
 import { Paths, useSubmission } from "./dialog-parts.tsx";
 import { type RemovalPlan, workspace } from "./protocol.ts";
 
-function fateOfBranch({ branch, keepsBranch }: RemovalPlan): string {
+function branchNote({ branch, keepsBranch }: RemovalPlan): string {
   if (!branch) return "";
   return keepsBranch
     ? `The branch ${branch} stays, with all its commits.`
@@ -26,7 +26,7 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
       {loading && <Skeleton label="Looking for unsaved work" lines={3} />}
       {plan && (
         <>
-          <p>Its folder is deleted, and its threads go on in the project's checkout. {fateOfBranch(plan)}</p>
+          <p>Its folder is deleted, and its threads go on in the project's checkout. {branchNote(plan)}</p>
           {plan.saved.length > 0 && (
             <p>Git ignores these. You can restore them for 30 days, under Settings → Recovery:</p>
           )}

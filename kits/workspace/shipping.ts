@@ -1,10 +1,10 @@
 import { commands, type MenuEntry, runCommand, type Workbench } from "tau/kit/view";
 
 /** The commands of other kits that take a branch's work on its way. */
-const SHIPPING = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
+const PUBLISH_COMMANDS = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
 
 export function shippingEntries(workbench: Workbench): MenuEntry[] {
-  return SHIPPING.flatMap((wanted) => workbench.registry.read(commands).find(({ id }) => id === wanted) ?? [])
+  return PUBLISH_COMMANDS.flatMap((wanted) => workbench.registry.read(commands).find(({ id }) => id === wanted) ?? [])
     .filter(({ available }) => available?.(workbench) !== false)
     .map(({ id, title }) => ({ label: title, run: () => runCommand(workbench, id) }));
 }

@@ -15,7 +15,7 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
     error,
     loading,
   } = useLoaded(useCallback(() => peer.ask(workspace, "worktrees", { cwd }), [peer, cwd]));
-  const thenDo = (act: () => void) => (): void => {
+  const closeAnd = (act: () => void) => (): void => {
     close();
     act();
   };
@@ -39,17 +39,17 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
               <IconButton
                 icon={SquarePen}
                 label={`New thread in ${branch}`}
-                onClick={thenDo(() => openDraft(workbench, path))}
+                onClick={closeAnd(() => openDraft(workbench, path))}
               />
               <IconButton
                 icon={GitMerge}
                 label={`Merge ${branch} back`}
-                onClick={thenDo(() => overlay.set(<MergeDialog cwd={path} />))}
+                onClick={closeAnd(() => overlay.set(<MergeDialog cwd={path} />))}
               />
               <IconButton
                 icon={Trash2}
                 label={`Remove ${branch}`}
-                onClick={thenDo(() => overlay.set(<RemoveDialog path={path} />))}
+                onClick={closeAnd(() => overlay.set(<RemoveDialog path={path} />))}
               />
             </li>
           ))}

@@ -143,7 +143,7 @@ export function isDialling(snapshot: Snapshot): boolean {
 }
 
 /** A fault is shown until an attempt has succeeded, so that the status does not flicker. */
-export function standingOf(snapshot: Snapshot): Pick<RemoteHostInfo, "status" | "problem" | "access"> {
+export function linkStatusOf(snapshot: Snapshot): Pick<RemoteHostInfo, "status" | "problem" | "access"> {
   const { fault, access } = snapshot.context;
   if (access) return { status: "online", access };
   return fault ?? { status: snapshot.matches("resting") ? "idle" : "connecting" };

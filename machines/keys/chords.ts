@@ -86,7 +86,7 @@ export function isForTyping(chord: string): boolean {
 }
 
 /** A page never hears these, or cannot keep the browser from acting on them. */
-export function isKeptByBrowsers(chord: string, mac: boolean): boolean {
+export function isReservedByBrowsers(chord: string, mac: boolean): boolean {
   return (
     /^mod\+(shift\+)?[ntwq]$/.test(canonical(chord, mac)) ||
     new RegExp(`^${mac ? "ctrl" : "mod"}\\+(shift\\+)?(tab|pageup|pagedown)$`).test(canonical(chord, mac))

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { isChord } from "./chords.ts";
-import { faultInWhen } from "./when.ts";
+import { whenClauseError } from "./when.ts";
 
 const binding = z.union([z.string(), z.object({ key: z.string(), when: z.optional(z.string()) })]);
 
@@ -9,7 +9,7 @@ export const keymapEntry = z.array(binding).check(
   z.superRefine((bindings, context) => {
     for (const given of bindings) {
       const { key, when = "" } = typeof given === "string" ? { key: given } : given;
-      const message = isChord(key) ? faultInWhen(when) : `"${key}" is not a chord like "mod+shift+k"`;
+      const message = isChord(key) ? whenClauseError(when) : `"${key}" is not a chord like "mod+shift+k"`;
       if (message) context.addIssue({ code: "custom", message });
     }
   }),

@@ -40,7 +40,7 @@ export function parseWhen(clause: string): Condition {
   return tokens.length === 0 ? whole : fail("&& or ||");
 }
 
-export function faultInWhen(clause: string): string | undefined {
+export function whenClauseError(clause: string): string | undefined {
   try {
     parseWhen(clause);
     return undefined;

@@ -44,7 +44,7 @@ export const addingRemoteHosts = {
 };
 
 /** What `tau machine admit` serves at the far end of SSH. Whoever can log in there owns that host, so the request is approved. */
-export const doorway = {
+export const sshAdmission = {
   path: "doorway",
   protocol: {
     messages: {

@@ -71,18 +71,18 @@ export const machines = {
 
 const RELAYED = /^machine\/([^/]*)\/(.*)$/s;
 
-export function splitRelayed(path: string): { machine: string; path: string } | undefined {
-  const [, machine, rest = ""] = RELAYED.exec(path) ?? [];
-  return machine === undefined ? undefined : { machine, path: rest };
+export function splitRelayed(path: string): { hostId: string; path: string } | undefined {
+  const [, hostId, rest = ""] = RELAYED.exec(path) ?? [];
+  return hostId === undefined ? undefined : { hostId, path: rest };
 }
 
 /**
  * The same three verbs, on another machine. While that is unreachable, asks and watches wait, and then go on under
  * the same ids. An ask refused as `disconnected` may have arrived: repeat it under its id.
  */
-export function peerOn(peer: Peer, machine: string): Peer {
+export function peerOn(peer: Peer, hostId: string): Peer {
   const there = <P extends Protocol>({ path, protocol }: Address<P>): Address<P> => ({
-    path: `machine/${machine}/${path}`,
+    path: `machine/${hostId}/${path}`,
     protocol,
   });
   return {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { inRoot } from "../../.config/paths.ts";
 import { wasDenied } from "../../machines/protocol/denials.ts";
-import { agentJourney, type Driven, PIXEL } from "../support/agent-journey.ts";
+import { agentJourney, type ThreadDriver, PIXEL } from "../support/agent-journey.ts";
 import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
 import { filesHolding } from "../support/scratch.ts";
@@ -24,7 +24,7 @@ function documented({ label }: Agent): Map<string, string> {
   return new Map(body.map((row) => [row[1]!, row[column]!]));
 }
 
-const texts = (box: Driven["box"]): string =>
+const texts = (box: ThreadDriver["box"]): string =>
   box.model.requests
     .findLast(({ hasTools }) => hasTools)!
     .messages.map(({ text }) => text)

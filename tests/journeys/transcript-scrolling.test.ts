@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { TauPage } from "../support/browser.ts";
 import { journey } from "../support/journey.ts";
-import { beingRead, exactly, frames, inView, scrollBy, topOf } from "../support/reading.ts";
+import { firstVisibleBlock, exactly, frames, inView, scrollBy, topOf } from "../support/reading.ts";
 import type { Reply } from "../support/scripted-model.ts";
 
 const paragraphs = (name: string, count: number) =>
@@ -10,7 +10,7 @@ const comesIntoView = (tau: TauPage, text: string) => expect.poll(() => inView(e
 
 /** Does something, and checks that what was being read has not moved. */
 async function staysStill(tau: TauPage, act: () => Promise<unknown>) {
-  const read = await beingRead(tau);
+  const read = await firstVisibleBlock(tau);
   const before = await topOf(read);
   await act();
   await frames(tau);
@@ -88,7 +88,7 @@ journey("10,000 turns load page by page without a scroll jump, and the DOM stays
 
   await scrollBy(tau, -300);
   for (let step = 0; step < 25; step++) {
-    const read = await beingRead(tau);
+    const read = await firstVisibleBlock(tau);
     const before = await topOf(read);
     const moved = await tau.log.evaluate((log) => {
       const pixels = Math.min(log.scrollTop, 600);
@@ -101,7 +101,7 @@ journey("10,000 turns load page by page without a scroll jump, and the DOM stays
   expect(await exactly(tau, "output 10000").count()).toBe(0);
 
   // After eight others, the page has let go of the thread's loaded rows.
-  const left = await beingRead(tau);
+  const left = await firstVisibleBlock(tau);
   for (const visited of [others.slice(0, 1), others]) {
     await staysStill(tau, async () => {
       for (const title of visited) {

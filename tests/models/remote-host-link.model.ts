@@ -1,4 +1,4 @@
-import { remoteHostLinkMachine, standingOf } from "../../machines/host/remote-host-link.ts";
+import { remoteHostLinkMachine, linkStatusOf } from "../../machines/host/remote-host-link.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
 const ONLINE = { linked: "online" };
@@ -33,20 +33,20 @@ export default {
     "while it is needed, each ping is answered and disturbs nothing else": ({ before, event, now }) =>
       implies(event.type === "pinged" && before.matches(ONLINE) && before.context.wanted, now.join() === "pong"),
     "it is shown as online exactly while it is": ({ after }) =>
-      (standingOf(after).status === "online") === after.matches(ONLINE),
+      (linkStatusOf(after).status === "online") === after.matches(ONLINE),
     "a welcome brings it online": (step) => step.did("attach") === (step.on("welcomed") && isGreeting(step)),
     "a refusal ends the link and is shown": (step) => {
       const { event, after, on, did, has } = step;
       return implies(
         on("refused") && isGreeting(step),
-        !has("link", "after backOff") && standingOf(after as never).status === event.status && did("refuseAsks"),
+        !has("link", "after backOff") && linkStatusOf(after as never).status === event.status && did("refuseAsks"),
       );
     },
     "a lost or silent link is shown as unreachable, and dialled again later if it is needed": (step) =>
       implies(
         isLost(step),
         !step.has("link") &&
-          standingOf(step.after as never).status === "unreachable" &&
+          linkStatusOf(step.after as never).status === "unreachable" &&
           step.has("after backOff") === isWanted(step),
       ),
     "the end of the back-off, new work or the user's retry dials at once": ({ on, did, had }) =>
@@ -79,6 +79,6 @@ export default {
   },
   alwaysReachable: {
     "it can always come online": (snapshot) => snapshot.matches(ONLINE),
-    "it can always come to rest without a fault": (snapshot) => standingOf(snapshot as never).status === "idle",
+    "it can always come to rest without a fault": (snapshot) => linkStatusOf(snapshot as never).status === "idle",
   },
 } satisfies Model;

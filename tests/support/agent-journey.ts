@@ -25,7 +25,7 @@ export const PIXEL = Buffer.from(
 );
 
 /** One thread, over the link that every client uses. */
-export class Driven {
+export class ThreadDriver {
   readonly id = randomUUID();
   readonly box: Sandbox;
   readonly #runtime: string;
@@ -113,13 +113,13 @@ export class Driven {
 
 /** A journey in a sandbox that has this agent. */
 export function agentJourney(agent: Agent) {
-  return journey.extend<{ tau: Driven }>({
+  return journey.extend<{ tau: ThreadDriver }>({
     tau: [
       async ({ box, task }, use) => {
         // Whatever a program would ask of its maker ends at the scripted model, which opens no tunnel.
         Object.assign(box.env, { HTTPS_PROXY: box.model.url, NO_PROXY: "127.0.0.1" });
         agent.setUp(box);
-        const driven = new Driven(box, agent.id);
+        const driven = new ThreadDriver(box, agent.id);
         await use(driven);
         if (task.result?.state === "fail")
           console.log(await box.transcript(driven.id).catch(() => "No thread was started."));

@@ -11,7 +11,7 @@ interface Fixtures {
   visit: (thread?: string, options?: BrowserContextOptions) => Promise<TauPage>;
 }
 
-async function keepEvidence({ page }: TauPage, name: string): Promise<void> {
+async function saveScreenshot({ page }: TauPage, name: string): Promise<void> {
   if (page.isClosed()) return;
   const path = inRoot(`.cache/failures/${name}.png`);
   await page.screenshot({ path });
@@ -44,7 +44,7 @@ export const journey = test.extend<Fixtures>({
       return tau;
     });
     if (task.result?.state === "fail")
-      for (const [index, tau] of opened.entries()) await keepEvidence(tau, `${task.id}-${index}`);
+      for (const [index, tau] of opened.entries()) await saveScreenshot(tau, `${task.id}-${index}`);
     for (const { page } of opened) await page.context().close();
     expect(opened.flatMap(({ faults }) => faults)).toEqual([]);
   },

@@ -30,7 +30,7 @@ export function exactly({ log }: TauPage, text: string): Locator {
 }
 
 /** The first paragraph or prompt that is wholly in view. */
-export async function beingRead(tau: TauPage): Promise<Locator> {
+export async function firstVisibleBlock(tau: TauPage): Promise<Locator> {
   const text = await tau.log.evaluate((log) => {
     const { top } = log.getBoundingClientRect();
     return [...log.querySelectorAll(".prose p, .bubble-text")].find((node) => node.getBoundingClientRect().top >= top)

@@ -4,14 +4,14 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { attach, placeChip } from "./attachments.ts";
-import { AS_FILE_PAST } from "./paste.ts";
+import { MAX_INLINE_PASTE_LENGTH } from "./paste.ts";
 
 /** Puts a chip at the caret. The prompt then holds its label in that place, and its text after the words. */
 export async function addContext(workbench: Workbench, id: string, context: PromptContext): Promise<void> {
   const { kind, label, text, source } = context;
   if (!/^[\w./-]+$/.test(kind))
     throw new Error(`A context's kind holds letters, digits and ._/- only, unlike “${kind}”.`);
-  if (text.length > AS_FILE_PAST)
+  if (text.length > MAX_INLINE_PASTE_LENGTH)
     return attach(workbench, id, [new File([text], `${label}.txt`, { type: "text/plain" })]);
   try {
     placeChip(workbench, id, chipOf({ kind, label, text, source: source?.replaceAll(/\s/g, " ") }));

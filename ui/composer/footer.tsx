@@ -17,7 +17,7 @@ import { MODEL_BUTTON_ID } from "./field.ts";
 import type { ComposerState } from "./state.ts";
 
 /** The dial is shown in the row once this share of the context is used. */
-const DIAL_FROM = 0.75;
+const DIAL_THRESHOLD = 0.75;
 
 function Dial({ share }: { share: number }): ReactNode {
   return (
@@ -128,7 +128,7 @@ export function Footer({
       </Menu>
       <span className="grow" />
       {vimMode === "normal" && <span className="vim-mode">Normal</span>}
-      {share !== undefined && share >= DIAL_FROM && (
+      {share !== undefined && share >= DIAL_THRESHOLD && (
         <Button
           look="ghost"
           aria-label={`Compact context, ${percent} used`}

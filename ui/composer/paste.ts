@@ -5,7 +5,7 @@ import type { Workbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
 
 /** A longer text becomes a file: a field that long is slow to type in, and no use to scroll. */
-export const AS_FILE_PAST = 100_000;
+export const MAX_INLINE_PASTE_LENGTH = 100_000;
 export const PASTED_TEXT = "Pasted text";
 
 /** A paste does not tell how it was asked for, so the chord or the menu says it beforehand. */
@@ -24,7 +24,7 @@ export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HT
   // Office programs put a picture of the copied text beside it.
   const copiedText = text !== "" && (asText || data.types.includes("text/html"));
   const files =
-    text.length > AS_FILE_PAST && !asText
+    text.length > MAX_INLINE_PASTE_LENGTH && !asText
       ? [new File([text], `${PASTED_TEXT}.txt`, { type: "text/plain" })]
       : copiedText
         ? []

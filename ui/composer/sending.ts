@@ -63,8 +63,9 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   const mayBeEmpty = answering && (question?.kind === "input" || question?.multiple);
   if (isBlank(draft) && !mayBeEmpty) return;
   // Copied from another draft, or from one that has been sent, a chip is only its label.
-  const hollow = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
-  if (hollow) throw new Error(`${hollow.name} is not attached to this draft. Remove its chip, or add it again.`);
+  const danglingChip = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
+  if (danglingChip)
+    throw new Error(`${danglingChip.name} is not attached to this draft. Remove its chip, or add it again.`);
   if (question && answering) return answerInText(workbench, id, draft, question);
 
   const { text, attachments, shell } = contentOf(draft);

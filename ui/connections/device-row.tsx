@@ -1,6 +1,6 @@
 import { Bot, Ellipsis, Globe, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
-import { cameFrom, expiryOf } from "../../machines/client/link/device-words.ts";
+import { describeOrigin, expiryOf } from "../../machines/client/link/device-words.ts";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { connections, type Device, IDLE_DAYS, type OpenConnection } from "../../machines/protocol/connections.ts";
 import { formatMoment, formatWhen } from "../format.ts";
@@ -23,7 +23,7 @@ function factsOf(device: Device, open: readonly OpenConnection[]): string {
   return [
     kind === "companion" && "Another machine's agents",
     open.length > 0
-      ? `Connected from ${[...new Set(open.map(cameFrom))].join(" and ")}`
+      ? `Connected from ${[...new Set(open.map(describeOrigin))].join(" and ")}`
       : `Last seen ${formatMoment(usedAt)}`,
     changedAt !== null && `Last change ${formatMoment(changedAt)}`,
     expiry === undefined ? "Never expires" : ends,
@@ -35,10 +35,10 @@ function factsOf(device: Device, open: readonly OpenConnection[]): string {
 interface DeviceRowProps {
   device: Device;
   open: readonly OpenConnection[];
-  isThisOne: boolean;
+  isThisDevice: boolean;
 }
 
-export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNode {
+export function DeviceRow({ device, open, isThisDevice }: DeviceRowProps): ReactNode {
   const { peer, overlay } = useWorkbench();
   const { id, name, kind, access } = device;
   const Icon = ICONS[kind];
@@ -53,7 +53,7 @@ export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNod
         verb={verb}
         confirm={() => peer.ask(connections, "revoke", { device: id })}
       >
-        {isThisOne ? "This is the browser that you are using. " : ""}Its connections close at once, and it comes back
+        {isThisDevice ? "This is the browser that you are using. " : ""}Its connections close at once, and it comes back
         only with a new link.{" "}
         {kind === "browser"
           ? "Turns and terminals that it started go on."
@@ -82,7 +82,7 @@ export function DeviceRow({ device, open, isThisOne }: DeviceRowProps): ReactNod
       label={name}
       icon={<Icon />}
       about={factsOf(device, open)}
-      setting={isThisOne ? { origin: "This browser" } : undefined}
+      setting={isThisDevice ? { origin: "This browser" } : undefined}
     >
       {access !== "owner" && <PresetSelect label="Access" value={access} onChange={(to) => change({ access: to })} />}
       <Menu align="end" entries={entries}>

@@ -1,6 +1,6 @@
 import { useCallback, useSyncExternalStore } from "react";
 import { type Binding, bindingsOf } from "../../machines/keys/bindings.ts";
-import { isKeptByBrowsers } from "../../machines/keys/chords.ts";
+import { isReservedByBrowsers } from "../../machines/keys/chords.ts";
 import type { Keymap } from "../../machines/keys/keymap.ts";
 import { formatChord, IS_MAC } from "../format.ts";
 import { useSlot } from "../hooks.ts";
@@ -31,7 +31,7 @@ export function useBindings(): readonly Binding[] {
 
 /** The first of a command's chords that works here, as the keyboard labels it. */
 export function chordIn(bindings: readonly Binding[], id: string): string | undefined {
-  const found = bindings.find(({ command, chord }) => command === id && !isKeptByBrowsers(chord, IS_MAC));
+  const found = bindings.find(({ command, chord }) => command === id && !isReservedByBrowsers(chord, IS_MAC));
   return found && formatChord(found.chord);
 }
 

@@ -21,12 +21,12 @@ export function RuntimeColumn({
   shown,
   show,
 }: ColumnProps & { runtimes: readonly RuntimeEntry[]; shown?: string; show: (runtime?: string) => void }): ReactNode {
-  const noters = useSlot(runtimeNotes);
+  const noteProviders = useSlot(runtimeNotes);
   return (
     <div id={id} className="model-rail" role="listbox" aria-label="Runtimes" data-cursor={hasCursor || undefined}>
       {[undefined, ...runtimes].map((runtime, index) => {
         const { ready = true, text } = runtime ? stateOfRuntime(runtime) : {};
-        const notes = runtime ? noters.flatMap((noteOn) => noteOn(runtime.id) ?? []) : [];
+        const notes = runtime ? noteProviders.flatMap((noteOn) => noteOn(runtime.id) ?? []) : [];
         const name = runtime ? [runtime.label, text, ...notes].join(", ") : "Favourites";
         return (
           <div

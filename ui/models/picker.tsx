@@ -104,8 +104,8 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     props.onChosen?.();
   };
   const take = (offering: Offering, { quickly = false } = {}): void => {
-    const mayThink = props.onModel(offering) && offering.model.thinkingLevels.length > 1;
-    if (quickly || !mayThink || offering === inUse) return finish();
+    const hasThinkingLevels = props.onModel(offering) && offering.model.thinkingLevels.length > 1;
+    if (quickly || !hasThinkingLevels || offering === inUse) return finish();
     setCursor({ key: offering.key, index: at });
     setColumn("thinking");
   };

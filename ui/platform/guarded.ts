@@ -3,7 +3,7 @@ import { modelBadges } from "../models/slots.ts";
 import { commands, composerControls, threadActions, userKeymap } from "../slots.ts";
 
 /** The functions that core calls while it draws its own views, where no error boundary could tell which kit threw. */
-const CALLED_IN_DRAWING = new Map<object, string>([
+const CALLED_DURING_RENDER = new Map<object, string>([
   [commands, "available"],
   [threadActions, "available"],
   [composerControls, "describe"],
@@ -24,7 +24,7 @@ export function guarded(contribution: Contribution, threw: (error: unknown) => v
       }
     };
   if (slot === modelBadges) return { ...contribution, value: guard(value) };
-  const key = CALLED_IN_DRAWING.get(slot);
+  const key = CALLED_DURING_RENDER.get(slot);
   if (key === undefined) return contribution;
   const members = value as Record<string, unknown>;
   if (key === "available" && members[key] === undefined) return contribution;

@@ -91,7 +91,7 @@ export class PageKits {
     this.#updates(async () => {
       const isKnown = this.#workbench.kits.current.status === "ready";
       const listed = this.#listed();
-      listed.forEach((kit) => this.#tellOf(kit));
+      listed.forEach((kit) => this.#report(kit));
       // One that is being built anew stays as it is until then.
       const stays = (id: string): boolean =>
         listed.some(({ manifest, status }) => manifest.id === id && (status === "on" || status === "starting"));
@@ -165,7 +165,7 @@ export class PageKits {
     toast(`The kit ${name} has stopped in this page: ${messageOf(error)}`, { level: "error" });
   }
 
-  #tellOf({ manifest: { id, name }, status, problem, changed }: KitInfo): void {
+  #report({ manifest: { id, name }, status, problem, changed }: KitInfo): void {
     const text =
       status === "failed"
         ? `The kit ${name} has stopped. ${problem}`

@@ -45,7 +45,7 @@ export function Menu({ children, ...popup }: MenuProps): ReactNode {
 }
 
 const LONG_PRESS_MS = 500;
-const STILL_PX = 10;
+const MOVE_TOLERANCE_PX = 10;
 
 /** Opens a menu on a right click, a long press or the menu key. */
 export function ContextMenu({ children, ...menu }: Pick<MenuProps, "entries" | "title" | "children">): ReactNode {
@@ -77,7 +77,7 @@ export function ContextMenu({ children, ...menu }: Pick<MenuProps, "entries" | "
           }, LONG_PRESS_MS);
           const press = new AbortController();
           const cancel = ({ type, x, y }: PointerEvent): void => {
-            if (type === "pointermove" && Math.hypot(x - clientX, y - clientY) < STILL_PX) return;
+            if (type === "pointermove" && Math.hypot(x - clientX, y - clientY) < MOVE_TOLERANCE_PX) return;
             clearTimeout(timer);
             press.abort();
           };

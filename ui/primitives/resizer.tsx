@@ -3,7 +3,7 @@ import { within } from "../../machines/client/device/layout.ts";
 
 const STEP = 16;
 /** Dragged this far below its least size, the pane gives way altogether. */
-const GIVES_WAY_AT = 140;
+const COLLAPSE_PX = 140;
 
 interface ResizerProps {
   label: string;
@@ -14,19 +14,28 @@ interface ResizerProps {
   usual: number;
   bounds: { min: number; max: number };
   onResize: (size: number) => void;
-  onGiveWay?: () => void;
+  onCollapse?: () => void;
 }
 
 /** A divider for the pointer and the keyboard. A double click or Enter gives the usual size. */
-export function Resizer({ label, className, edge, size, usual, bounds, onResize, onGiveWay }: ResizerProps): ReactNode {
+export function Resizer({
+  label,
+  className,
+  edge,
+  size,
+  usual,
+  bounds,
+  onResize,
+  onCollapse,
+}: ResizerProps): ReactNode {
   const drag = useRef<{ from: number; size: number }>(undefined);
   const along = ({ clientX, clientY }: PointerEvent): number => (edge === "right" ? clientX : -clientY);
   const onPointerMove = (event: PointerEvent): void => {
     if (!drag.current || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
     const wanted = drag.current.size + along(event) - drag.current.from;
-    const givesWay = onGiveWay && wanted < bounds.min - GIVES_WAY_AT;
-    onResize(givesWay ? drag.current.size : within(wanted, bounds));
-    if (givesWay) onGiveWay();
+    const collapses = onCollapse && wanted < bounds.min - COLLAPSE_PX;
+    onResize(collapses ? drag.current.size : within(wanted, bounds));
+    if (collapses) onCollapse();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = event.shiftKey ? 4 * STEP : STEP;

@@ -6,7 +6,7 @@ const ACTIONS = "button, a[href], summary, [role=button], [role^=menuitem], [rol
 const REPEATABLE = "[data-repeatable], [role=checkbox], [role=switch]";
 /** A pointer event has no click count, so the second press is known by its time and place. */
 const DOUBLE_CLICK_MS = 500;
-const STILL_PX = 4;
+const MOVE_TOLERANCE_PX = 4;
 
 function controlAt({ target }: Event): Element | null {
   return target instanceof Element
@@ -36,7 +36,7 @@ export function actOncePerDoubleClick(): void {
   const onPointerDown = (event: PointerEvent): void => {
     const press = first?.press;
     if (!press || !isSurplus(event) || event.pointerType !== "mouse" || event.button !== press.button) return;
-    const isStill = Math.hypot(event.x - press.x, event.y - press.y) < STILL_PX;
+    const isStill = Math.hypot(event.x - press.x, event.y - press.y) < MOVE_TOLERANCE_PX;
     if (isStill && event.timeStamp - press.timeStamp < DOUBLE_CLICK_MS) event.stopImmediatePropagation();
   };
   for (const type of ["mousedown", "mouseup", "click", "dblclick"] as const) addEventListener(type, onMouse, true);

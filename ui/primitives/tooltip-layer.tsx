@@ -1,7 +1,7 @@
 import { Tooltip } from "@base-ui/react/tooltip";
 import { type ReactNode, useEffect, useState } from "react";
 
-const REST_MS = 600;
+const HOVER_DELAY_MS = 600;
 /** Within this long of the last tooltip, the next shows at once. */
 const GROUP_MS = 400;
 
@@ -19,7 +19,7 @@ export default function TooltipLayer(): ReactNode {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let pointed: HTMLElement | undefined;
     let shownUntil = -Infinity;
-    const point = (element: HTMLElement | undefined, restMs = REST_MS): void => {
+    const point = (element: HTMLElement | undefined, restMs = HOVER_DELAY_MS): void => {
       if (element === pointed) return;
       pointed = element;
       clearTimeout(timer);

@@ -10,7 +10,7 @@ const views = (): Promise<typeof import("./shown.tsx")> => import("./shown.tsx")
 export const RemoteHostGate = deferred(async () => ({ default: (await views()).RemoteHostGate }));
 export const RemoteHostName = deferred(async () => ({ default: (await views()).RemoteHostName }));
 
-export const AWAY: readonly Contribution[] = [
+export const REMOTE_HOST_CONTRIBUTIONS: readonly Contribution[] = [
   sidebarSections.of({ id: "The machine", View: deferred(async () => ({ default: (await views()).ShownRemoteHost })) }),
   aboveComposer.of({ id: "The machine", View: deferred(async () => ({ default: (await views()).ShownFault })) }),
   threadFacts.of({ id: "The machine", View: () => createElement(RemoteHostName) }),

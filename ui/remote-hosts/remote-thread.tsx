@@ -18,8 +18,8 @@ interface Remote {
 }
 
 /** No kit's card or opener comes along: it would take that machine's paths and ids for this one's. */
-function workbenchOn(workbench: Workbench, machine: string): Workbench {
-  const peer = peerOn(workbench.whereabouts.home, machine);
+function workbenchOn(workbench: Workbench, hostId: string): Workbench {
+  const peer = peerOn(workbench.whereabouts.home, hostId);
   const registry = new Registry();
   const copyPath = fileOpener.of(async ({ platform }, { path }) => {
     await platform.copy(path);
@@ -43,7 +43,7 @@ function Overlay(): ReactNode {
 /** Another machine's thread, to read. It is watched only while it is drawn. */
 export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
   const workbench = useWorkbench();
-  const machine = useRemoteHost(id);
+  const remoteHost = useRemoteHost(id);
   const [opened, setOpened] = useState<Remote & { there: Workbench; watch: ThreadWatch }>();
   useEffect(() => {
     const there = workbenchOn(workbench, id);
@@ -55,10 +55,10 @@ export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
     return () => watch.close();
   }, [workbench, id, thread]);
 
-  const fault = <RemoteHostFault machine={machine} meanwhile="This tab catches up once it is back." />;
+  const fault = <RemoteHostFault remote={remoteHost} meanwhile="This tab catches up once it is back." />;
   if (opened?.machine !== id || opened.thread !== thread)
-    return machine?.problem === undefined ? <Skeleton label="Loading the thread" lines={6} /> : fault;
-  const action = <Button onClick={() => workbench.whereabouts.go(id, { thread })}>Open on {machine?.name}</Button>;
+    return remoteHost?.problem === undefined ? <Skeleton label="Loading the thread" lines={6} /> : fault;
+  const action = <Button onClick={() => workbench.whereabouts.go(id, { thread })}>Open on {remoteHost?.name}</Button>;
   return (
     <WorkbenchContext value={opened.there}>
       <ThreadReading thread={thread} watch={opened.watch} action={action}>

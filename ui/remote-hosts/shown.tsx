@@ -20,13 +20,13 @@ function Back({ look }: { look?: "ghost" }): ReactNode {
 }
 
 export function ShownRemoteHost(): ReactNode {
-  const machine = useShown();
+  const remoteHost = useShown();
   return (
     <section className="shown-machine" aria-label="The machine shown">
       <p>
         <Server />
-        <strong className="cut grow">{machine?.name}</strong>
-        {machine && <RemoteHostStatusLabel machine={machine} />}
+        <strong className="cut grow">{remoteHost?.name}</strong>
+        {remoteHost && <RemoteHostStatusLabel remote={remoteHost} />}
       </p>
       <Back look="ghost" />
     </section>
@@ -34,7 +34,7 @@ export function ShownRemoteHost(): ReactNode {
 }
 
 export function ShownFault(): ReactNode {
-  return <RemoteHostFault machine={useShown()} meanwhile="What you send waits on this device until it is back." />;
+  return <RemoteHostFault remote={useShown()} meanwhile="What you send waits on this device until it is back." />;
 }
 
 export function RemoteHostName(): ReactNode {
@@ -43,13 +43,13 @@ export function RemoteHostName(): ReactNode {
 
 /** Shown in place of the workbench until the machine has answered, and after it is removed. */
 export function RemoteHostGate(): ReactNode {
-  const machine = useShown();
+  const remoteHost = useShown();
   const refusal = useSelected(useWorkbench().host, (now) =>
     now.status === "refused" ? now.refusal.message : undefined,
   );
-  const problem = refusal ?? machine?.problem;
-  if (!machine && problem === undefined) return null;
-  const name = machine?.name ?? "That machine";
+  const problem = refusal ?? remoteHost?.problem;
+  if (!remoteHost && problem === undefined) return null;
+  const name = remoteHost?.name ?? "That machine";
   return (
     <Gate title={problem === undefined ? `Connecting to ${name}…` : `${name} cannot be shown`}>
       {problem !== undefined && (
@@ -58,7 +58,7 @@ export function RemoteHostGate(): ReactNode {
         </p>
       )}
       <div className="pills">
-        {machine?.problem !== undefined && <TryAgain machine={machine} />}
+        {remoteHost?.problem !== undefined && <TryAgain remote={remoteHost} />}
         <Back />
       </div>
     </Gate>

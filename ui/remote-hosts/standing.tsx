@@ -6,14 +6,14 @@ import { Button } from "../primitives/button.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
-import "./machines.css";
+import "./remote-hosts.css";
 
 export function useRemoteHost(id: string | undefined): RemoteHostInfo | undefined {
-  return useWatched(useWorkbench().whereabouts.machines, (list) => list.find((machine) => machine.id === id));
+  return useWatched(useWorkbench().whereabouts.machines, (list) => list.find((remote) => remote.id === id));
 }
 
 /** Shows whether another machine can be reached. */
-export function RemoteHostStatusLabel({ machine: { status, access } }: { machine: RemoteHostInfo }): ReactNode {
+export function RemoteHostStatusLabel({ remote: { status, access } }: { remote: RemoteHostInfo }): ReactNode {
   return (
     <span className="machine-standing" data-status={status}>
       {access === "read" ? "Read only" : STATUS_WORDS[status]}
@@ -22,7 +22,7 @@ export function RemoteHostStatusLabel({ machine: { status, access } }: { machine
 }
 
 /** A button that tries to reach another machine again. */
-export function TryAgain({ machine: { id } }: { machine: RemoteHostInfo }): ReactNode {
+export function TryAgain({ remote: { id } }: { remote: RemoteHostInfo }): ReactNode {
   const { home } = useWorkbench().whereabouts;
   const [trying, setTrying] = useState(false);
   const check = (): void => {
@@ -37,19 +37,19 @@ export function TryAgain({ machine: { id } }: { machine: RemoteHostInfo }): Reac
 }
 
 /** Nothing while the machine is well. `meanwhile` says what happens until an unreachable one is back. */
-export function RemoteHostFault({ machine, meanwhile }: { machine?: RemoteHostInfo; meanwhile: string }): ReactNode {
-  if (machine?.problem === undefined) return null;
-  const isAway = machine.status === "unreachable";
+export function RemoteHostFault({ remote, meanwhile }: { remote?: RemoteHostInfo; meanwhile: string }): ReactNode {
+  if (remote?.problem === undefined) return null;
+  const isUnreachable = remote.status === "unreachable";
   return (
     <div className="machine-fault" role="alert">
       <Callout
-        level={isAway ? "warning" : "error"}
+        level={isUnreachable ? "warning" : "error"}
         icon={Unplug}
-        title={`${machine.name}: ${STATUS_WORDS[machine.status]}`}
-        actions={<TryAgain machine={machine} />}
+        title={`${remote.name}: ${STATUS_WORDS[remote.status]}`}
+        actions={<TryAgain remote={remote} />}
       >
         <p>
-          <CodeSpans text={machine.problem} /> {isAway && meanwhile}
+          <CodeSpans text={remote.problem} /> {isUnreachable && meanwhile}
         </p>
       </Callout>
     </div>

@@ -15,7 +15,7 @@ import { useWorkbench } from "../workbench.ts";
 export const SettingsScope = createContext<string | undefined>(undefined);
 
 /** What the controls of the page's rows need, unless a row says. */
-export const RowsNeed = createContext<Access>("write");
+export const RowAccessContext = createContext<Access>("write");
 
 export interface Setting<Value = unknown> {
   readonly value: Value | undefined;
@@ -102,7 +102,7 @@ interface SettingRowProps {
 
 /** One row of a settings page: a label, a description and a control. */
 export function SettingRow({ id, label, about, icon, needs, setting, children }: SettingRowProps): ReactNode {
-  const usual = use(RowsNeed);
+  const usual = use(RowAccessContext);
   const lock = useLock(needs ?? usual);
   const found = useSelected(useWorkbench().settingsRoute, (route) => (route?.row === id ? route : undefined));
   const controls = useRef<HTMLDivElement>(null);

@@ -15,7 +15,7 @@ import { knownProjects } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";
-import { RowsNeed, SettingsScope } from "./layout.tsx";
+import { RowAccessContext, SettingsScope } from "./layout.tsx";
 import { openSettings } from "./open.ts";
 import "./settings.css";
 import { settingsPages } from "./slots.ts";
@@ -110,9 +110,9 @@ export default function SettingsScreen(): ReactNode {
                         </p>
                       </Callout>
                     )}
-                    <RowsNeed value={page.forReaders ? "read" : "write"}>
+                    <RowAccessContext value={page.forReaders ? "read" : "write"}>
                       <page.View part={part} />
-                    </RowsNeed>
+                    </RowAccessContext>
                   </Needs>
                 </Boundary>
               ) : (

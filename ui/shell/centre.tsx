@@ -66,7 +66,7 @@ export function Centre({ width, height, covered }: { width: number; height: numb
               usual={CHAT.usual}
               bounds={chatBounds}
               onResize={(size) => layout.chatWidth.set(size)}
-              onGiveWay={() => actor.send({ type: "maximize" })}
+              onCollapse={() => actor.send({ type: "maximize" })}
             />
           }
           drawerDivider={

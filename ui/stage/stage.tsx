@@ -15,7 +15,7 @@ import "./stage.css";
 import { TabStrip } from "./tab-strip.tsx";
 import { ThreadTab } from "./thread-tab.tsx";
 import { PaneInFront } from "./use-in-sight.ts";
-import { type TabFace, useTabFaces } from "./use-tab-faces.tsx";
+import { type TabLabel, useTabLabels } from "./use-tab-labels.tsx";
 import { useWorkRevision } from "./use-work-revision.ts";
 
 interface ContentProps {
@@ -67,7 +67,7 @@ function focusInside(body: HTMLElement): void {
 }
 
 interface PaneProps extends ContentProps {
-  face: TabFace;
+  face: TabLabel;
   place: "front" | "behind" | "drawer";
   /** The chat is covered, so this is the page's main part. */
   alone: boolean;
@@ -139,14 +139,14 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
   const workbench = useWorkbench();
   const { tabs, active, drawer, dirty, closing } = stage.context;
   const revision = useWorkRevision(owner.thread);
-  const faceOf = useTabFaces(tabs, owner, revision);
+  const labelOf = useTabLabels(tabs, owner, revision);
   const target = drawer === undefined ? undefined : ({ kind: "panel", panel: drawer } as const);
   const inDrawer = target && { id: tabIdOf(target), target, preview: false, requests: 0 };
   // The order never changes, since moving an element resets its scroll position.
   const panes = [...(shows === "chat" ? [] : tabs), ...(inDrawer ? [inDrawer] : [])].toSorted((a, b) =>
     a.id < b.id ? -1 : 1,
   );
-  const unsaved = tabs.filter(({ id }) => closing.includes(id) && dirty.includes(id)).map((tab) => faceOf(tab).title);
+  const unsaved = tabs.filter(({ id }) => closing.includes(id) && dirty.includes(id)).map((tab) => labelOf(tab).title);
 
   // The keyboard follows to the tab in front when the one that had it goes behind or away.
   useLayoutEffect(() => {
@@ -160,7 +160,7 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
       {shows !== "chat" && (
         <section className="stage-strip" aria-label="Stage" data-keys="stageFocus">
           {shows === "both" ? chatDivider : <h1 className="for-readers">Stage</h1>}
-          <TabStrip stage={stage} owner={owner} faceOf={faceOf} alone={shows === "stage"} />
+          <TabStrip stage={stage} owner={owner} labelOf={labelOf} alone={shows === "stage"} />
         </section>
       )}
       {shows !== "chat" && tabs.length === 0 && (
@@ -181,7 +181,7 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
           tab={tab}
           owner={owner}
           revision={revision}
-          face={faceOf(tab)}
+          face={labelOf(tab)}
           alone={shows === "stage"}
           divider={drawerDivider}
           place={tab === inDrawer ? (shows === "stage" ? "behind" : "drawer") : tab.id === active ? "front" : "behind"}

@@ -12,7 +12,7 @@ import { useWorkbench, type Workbench } from "../workbench.ts";
 import { moveToDrawer, stepThroughTabs, tellStage } from "./actions.ts";
 import { stageBar, type StageOwner } from "./slots.ts";
 import { Tools } from "./tools.tsx";
-import type { TabFace } from "./use-tab-faces.tsx";
+import type { TabLabel } from "./use-tab-labels.tsx";
 
 function menuOf(workbench: Workbench, tabs: readonly Tab[], { id, preview, target }: Tab): MenuEntry[] {
   const close = (scope: "this" | "others" | "right") => () => tellStage(workbench, { type: "close", id, scope });
@@ -28,7 +28,7 @@ function menuOf(workbench: Workbench, tabs: readonly Tab[], { id, preview, targe
   ];
 }
 
-function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face: TabFace }): ReactNode {
+function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face: TabLabel }): ReactNode {
   const workbench = useWorkbench();
   const { id } = tab;
   const { tabs, active, dirty } = stage.context;
@@ -73,12 +73,12 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
 interface TabStripProps {
   stage: StageSnapshot;
   owner: StageOwner;
-  faceOf: (tab: Tab) => TabFace;
+  labelOf: (tab: Tab) => TabLabel;
   /** The chat is not beside it. */
   alone: boolean;
 }
 
-export function TabStrip({ stage, owner, faceOf, alone }: TabStripProps): ReactNode {
+export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): ReactNode {
   const workbench = useWorkbench();
   const hint = useHint();
   const sidebarOpen = useStore(workbench.sidebarOpen);
@@ -117,7 +117,7 @@ export function TabStrip({ stage, owner, faceOf, alone }: TabStripProps): ReactN
   };
   const everyTab = (): MenuEntry[] =>
     tabs.map((tab) => {
-      const { title, icon, tooltip = title } = faceOf(tab);
+      const { title, icon, tooltip = title } = labelOf(tab);
       return {
         label: tooltip,
         icon,
@@ -137,7 +137,7 @@ export function TabStrip({ stage, owner, faceOf, alone }: TabStripProps): ReactN
       )}
       <div ref={list} className="tabs" role="tablist" aria-label="Tabs" onKeyDown={onKeyDown}>
         {tabs.map((tab) => (
-          <TabButton key={tab.id} tab={tab} stage={stage} face={faceOf(tab)} />
+          <TabButton key={tab.id} tab={tab} stage={stage} face={labelOf(tab)} />
         ))}
       </div>
       {overflows && (

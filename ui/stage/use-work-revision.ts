@@ -2,11 +2,11 @@ import { useEffect, useState } from "react";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
 
 const GATHER_MS = 400;
-const revisers = new Set<() => void>();
+const revisionListeners = new Set<() => void>();
 
 /** Says that this page has changed a project's files, so that all that shows them looks again. */
 export function reviseWork(): void {
-  for (const revise of revisers) revise();
+  for (const revise of revisionListeners) revise();
 }
 
 /** A number that grows when the project's files may have changed: as the thread works, or the window gets the focus. */
@@ -23,11 +23,11 @@ export function useWorkRevision(thread: string): number {
     const soon = (): void => void (timer ??= setTimeout(grow, GATHER_MS));
     const stop = watch?.subscribe((event) => event?.type !== "text-added" && soon());
     addEventListener("focus", soon);
-    revisers.add(grow);
+    revisionListeners.add(grow);
     return () => {
       clearTimeout(timer);
       stop?.();
-      revisers.delete(grow);
+      revisionListeners.delete(grow);
       removeEventListener("focus", soon);
     };
   }, [watch]);

@@ -30,16 +30,16 @@ interface ProjectPickerProps extends Offer {
 interface Row extends Choice {
   readonly name: string;
   readonly path: string;
-  readonly machine: string;
+  readonly hostLabel: string;
 }
 
-function label(icon: ReactNode, name: string, detail: string, machine?: string): ReactNode {
+function label(icon: ReactNode, name: string, detail: string, hostLabel?: string): ReactNode {
   return (
     <>
       {icon}
       <span className="cut option-name">{name}</span>
       <span className="cut grow quiet">{detail}</span>
-      {machine && <span className="cut option-note project-machine">{machine}</span>}
+      {hostLabel && <span className="cut option-note project-machine">{hostLabel}</span>}
     </>
   );
 }
@@ -64,14 +64,14 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
     overlay.set(undefined);
     await pick(resolved);
   };
-  const choice = (path: string, icon: ReactNode, name: string, machine?: string): Choice => ({
+  const choice = (path: string, icon: ReactNode, name: string, hostLabel?: string): Choice => ({
     key: path,
     completion: prefix === undefined ? undefined : `${shortPath(path, home).replace(/[/\\]$/, "")}/`,
-    content: label(icon, name, shortPath(path, home), machine),
+    content: label(icon, name, shortPath(path, home), hostLabel),
     choose: () => take(path),
   });
   const rowsOn = (place: ProjectPlace): Row[] => {
-    const { id, name: machine } = place;
+    const { id, name: hostLabel } = place;
     const answer = answers.get(place);
     if (!answer) return [];
     if ("problem" in answer) {
@@ -82,19 +82,19 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
         </>
       );
       const choose = (): void => toast(answer.problem, { level: "error" });
-      return [{ key: `machine ${id}`, name: "", path: "", machine, content, disabled: true, choose }];
+      return [{ key: `machine ${id}`, name: "", path: "", hostLabel, content, disabled: true, choose }];
     }
     return answer.paths.map((path, index) => ({
       // The first takes the place of "Connecting…", and so the cursor if that had it.
       key: index === 0 ? `machine ${id}` : `${id} ${path}`,
       name: folderName(path),
       path,
-      machine,
+      hostLabel,
       content: label(
         <RemoteMark peer={answer.peer} path={path} />,
         folderName(path),
         shortPath(path, answer.home),
-        machine,
+        hostLabel,
       ),
       // The picker stays until the page goes: on a phone, closing it steps back in history, which would cancel that.
       choose: () => place.open(path, moving),
@@ -103,7 +103,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
   const rows = projects
     .map(({ path }): Row => {
       const name = folderName(path);
-      return { ...choice(path, <ProjectMark path={path} />, name, shown), name, path, machine: shown };
+      return { ...choice(path, <ProjectMark path={path} />, name, shown), name, path, hostLabel: shown };
     })
     .concat(places.flatMap(rowsOn));
   // Enter on one of these waits for what takes its place.
@@ -148,7 +148,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
             query,
             ({ name }) => name,
             ({ path }) => path,
-            ({ machine }) => (places.length > 0 ? machine : ""),
+            ({ hostLabel }) => (places.length > 0 ? hostLabel : ""),
           ),
           ...awaited,
           ...browse,

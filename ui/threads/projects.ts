@@ -14,7 +14,7 @@ export async function knownProjects(workbench: Workbench): Promise<{ path: strin
 }
 
 /** The same, without waiting long for the host. */
-export async function projectsAtHand(workbench: Workbench): Promise<{ path: string }[]> {
+export async function projectsWithoutWaiting(workbench: Workbench): Promise<{ path: string }[]> {
   return (await ifQuick(workbench, () => knownProjects(workbench))) ?? projectsAmong(workbench);
 }
 

@@ -8,8 +8,8 @@ import { useWorkbench } from "../workbench.ts";
 export function useThreadWatch(id: string): ThreadWatch | undefined {
   const { drafts, views } = useWorkbench();
   const isDraft = useSelected(drafts, () => drafts.of(id).fresh !== undefined);
-  const onItsWay = startOf(useOutgoing(), id);
-  const exists = !isDraft && !onItsWay;
+  const pendingStart = startOf(useOutgoing(), id);
+  const exists = !isDraft && !pendingStart;
   return useMemo(() => (exists ? views.of(id) : undefined), [views, id, exists]);
 }
 

@@ -9,7 +9,7 @@ import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { Mark } from "../shell/mark.tsx";
 import { openDraft } from "../threads/navigation.ts";
-import { newThread, projectsAtHand } from "../threads/projects.ts";
+import { newThread, projectsWithoutWaiting } from "../threads/projects.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { useHostName } from "./host-name.tsx";
 
@@ -80,7 +80,7 @@ export function ListHead(): ReactNode {
 async function startThread(workbench: Workbench): Promise<void> {
   const { projectFilter, project, form } = workbench;
   const inContext = projectFilter.current ?? (form.current === "phone" ? undefined : project.current);
-  const cwd = inContext ?? (await projectsAtHand(workbench)).find(({ path }) => path !== "/")?.path;
+  const cwd = inContext ?? (await projectsWithoutWaiting(workbench)).find(({ path }) => path !== "/")?.path;
   return cwd === undefined ? newThread(workbench) : openDraft(workbench, cwd);
 }
 

@@ -9,7 +9,7 @@ import { AnsiText } from "./ansi-text.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { Elapsed, inProject } from "./tool-row.tsx";
 
-const GLIMPSE_LINES = 4;
+const PREVIEW_LINES = 4;
 
 interface LiveLineProps {
   info: ThreadInfo;
@@ -45,7 +45,7 @@ export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): 
       </div>
       {output && (
         <pre className="glimpse">
-          <AnsiText text={output.split("\n").slice(-GLIMPSE_LINES).join("\n")} />
+          <AnsiText text={output.split("\n").slice(-PREVIEW_LINES).join("\n")} />
         </pre>
       )}
     </div>

@@ -96,7 +96,7 @@ export class Authenticator {
   }
 
   /** Closes a device's connections, and ignores whatever they still send. */
-  hangUpOn(device: string): void {
+  disconnectDevice(device: string): void {
     for (const visit of this.#visits) if (visit.device === device) visit.link.close();
   }
 

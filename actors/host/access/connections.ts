@@ -41,7 +41,7 @@ export async function serveConnections(authenticator: Authenticator, options: Co
   };
   const revoke = ({ id, kind }: Device): void => {
     devices.remove(id);
-    authenticator.hangUpOn(id);
+    authenticator.disconnectDevice(id);
     authenticator.changed();
     // A browser belongs to the owner, so signing it out is no reason to hold its prompts.
     if (kind !== "browser") options.revoked(id);
@@ -67,7 +67,7 @@ export async function serveConnections(authenticator: Authenticator, options: Co
         if (device.kind === "browser" && access !== device.access)
           throw new Refusal("invalid", "A browser that came by `tau link` has no preset. Sign it out and pair it.");
         devices.save({ ...device, name, access, idleDays });
-        if (access !== device.access) authenticator.hangUpOn(id);
+        if (access !== device.access) authenticator.disconnectDevice(id);
         authenticator.changed();
       },
       revoke: ({ device }) => revoke(find(device)),
@@ -85,7 +85,7 @@ export async function serveConnections(authenticator: Authenticator, options: Co
         options.publishToken(token);
         authenticator.token = token;
         // This waits until the answer is on its way, since the caller may be using the old token.
-        setImmediate(() => authenticator.hangUpOn(HOST_TOKEN));
+        setImmediate(() => authenticator.disconnectDevice(HOST_TOKEN));
       },
     },
     authenticator.feed,

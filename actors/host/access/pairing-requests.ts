@@ -84,7 +84,7 @@ export class PairingRequests {
   async hear(asked: FrameOf<"pair">, link: Link, arrival: Arrival): Promise<LinkListener | undefined> {
     const codeHash = asked.code === undefined ? undefined : digest(asked.code);
     const invited = this.#links.values().find((open) => open.codeHash === codeHash);
-    const reason = invited ? undefined : this.#whyNot(asked, arrival);
+    const reason = invited ? undefined : this.#refusalFor(asked, arrival);
     if (reason) {
       link.post({ is: "pair-refused", reason });
       link.close();
@@ -102,7 +102,7 @@ export class PairingRequests {
     return waiting;
   }
 
-  #whyNot({ code }: FrameOf<"pair">, { address }: Arrival): PairingRefusal | undefined {
+  #refusalFor({ code }: FrameOf<"pair">, { address }: Arrival): PairingRefusal | undefined {
     // A code cannot be guessed, and a request with a wrong one is never shown to the owner.
     if (code !== undefined) return "bad-link";
     const now = this.#options.clock.now();

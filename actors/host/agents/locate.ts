@@ -37,7 +37,7 @@ export function fingerprintOf(
 }
 
 /** Whether a project, or a folder above it, has one of these. Those in the home folder are the user's own. */
-export function bringsFiles(cwd: string, names: readonly string[]): boolean {
+export function projectHasAny(cwd: string, names: readonly string[]): boolean {
   for (let folder = cwd; ; folder = dirname(folder)) {
     if (folder !== homedir() && names.some((name) => existsSync(join(folder, name)))) return true;
     if (folder === dirname(folder)) return false;

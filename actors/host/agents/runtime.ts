@@ -14,9 +14,9 @@ import type { Kit } from "../platform/kit.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { accountsOf } from "./accounts.ts";
-import { bringsFiles, fingerprintOf, locate } from "./locate.ts";
+import { projectHasAny, fingerprintOf, locate } from "./locate.ts";
 import { AgentSession } from "./session.ts";
-import { type AgentOwner, AgentWorker, DEAF, type Start } from "./worker.ts";
+import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
 
@@ -153,7 +153,7 @@ export class AgentRuntime implements Runtime {
       deadlineMs = ASK_DEADLINE_MS,
     }: { cwd?: string; owner?: Partial<AgentOwner>; deadlineMs?: number } = {},
   ): Promise<Reply> {
-    const worker = new AgentWorker(await this.startFor(cwd), { ...DEAF, ...owner });
+    const worker = new AgentWorker(await this.startFor(cwd), { ...IGNORING_OWNER, ...owner });
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => late.reject(new Error(`${this.label} did not answer in time.`)), deadlineMs);
     try {
@@ -198,7 +198,7 @@ export class AgentRuntime implements Runtime {
   /** Pi's threads follow the same decision. */
   async #isTrusted(cwd: string, ask?: (question: NewQuestion) => Promise<Answer>): Promise<boolean> {
     const { offer, config } = this.#deps;
-    if (!bringsFiles(cwd, (await offer(this.id)).instance.program.projectFiles ?? [])) return true;
+    if (!projectHasAny(cwd, (await offer(this.id)).instance.program.projectFiles ?? [])) return true;
     const { trusted } = config.levels(cwd);
     if (trusted !== null || !ask) return trusted === true;
     const answer = TRUST_ANSWERS.get(

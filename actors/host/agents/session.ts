@@ -11,7 +11,7 @@ import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { Exchange } from "./exchange.ts";
-import { AgentWorker, DEAF, type Start } from "./worker.ts";
+import { AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 export interface SessionOptions extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly label: () => string;
@@ -155,7 +155,7 @@ export class AgentSession implements RuntimeSession {
 
   async #greet(start: Start): Promise<void> {
     const worker = new AgentWorker(start, {
-      ...DEAF,
+      ...IGNORING_OWNER,
       report: ({ events }) => events.forEach((event) => this.#hear(event)),
       gate: async (request) => {
         const refusal = await this.#listener.gate(request);

@@ -10,7 +10,7 @@ const CLOSE_DEADLINE_MS = 1500;
 export type AgentOwner = Handlers<typeof agentOwner.protocol>;
 
 /** An owner for a program that is only asked a question. */
-export const DEAF: AgentOwner = {
+export const IGNORING_OWNER: AgentOwner = {
   report: () => {},
   recalled: () => {},
   noted: () => {},
@@ -78,7 +78,7 @@ export class AgentWorker {
 
   /** Lets the program save its conversation. */
   async close(logError: HostDependencies["logError"]): Promise<void> {
-    this.#owner = DEAF;
+    this.#owner = IGNORING_OWNER;
     const late = new Promise((resolve) => setTimeout(resolve, CLOSE_DEADLINE_MS).unref());
     // A worker that has ended, or has not started its part yet, has nothing to save.
     const closed = this.peer
@@ -90,7 +90,7 @@ export class AgentWorker {
 
   /** Ends the worker and all that it started. Nothing is reported afterwards. */
   kill(): void {
-    this.#owner = DEAF;
+    this.#owner = IGNORING_OWNER;
     this.#running.stop();
   }
 }

@@ -88,8 +88,8 @@ export class Config {
     const files = this.#places(project)
       .filter((place) => owner === undefined || place.owner === owner)
       .map((place) => this.#file(place));
-    const matters = owner === undefined || files.some(({ level, exists }) => level === "project" && exists);
-    const trust = project !== undefined && matters ? this.#trustOf(projectOf(project)) : { trusted: null };
+    const isRelevant = owner === undefined || files.some(({ level, exists }) => level === "project" && exists);
+    const trust = project !== undefined && isRelevant ? this.#trustOf(projectOf(project)) : { trusted: null };
     return { defaults: this.#defaults, reach: REACH, files, ...trust };
   }
 

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { isRecord } from "../../../machines/protocol/settings.ts";
-import { behindLink } from "../../system/folders.ts";
+import { resolveLink } from "../../system/folders.ts";
 import { MAX_SMALL_FILE_BYTES, readSmallFile } from "../../system/small-file.ts";
 
 const BOM = "\uFEFF";
@@ -45,7 +45,7 @@ export function editJson(path: string, dialect: Dialect, edit: Edit): void {
   if (after === before) return;
   parseDocument(after, dialect);
   if (Buffer.byteLength(after) > MAX_SMALL_FILE_BYTES) throw new Error("it would grow past 1 MB");
-  const target = behindLink(path);
+  const target = resolveLink(path);
   mkdirSync(dirname(target), { recursive: true });
   writeFileAtomic.sync(target, mark + after);
 }

@@ -37,14 +37,14 @@ export class SettingsService {
     const { config } = this.#options;
     const { feed } = this.#shown.get(project) ?? this.#show(project);
     this.#publish();
-    const thenTell = (work: Promise<void>): Promise<void> => work.finally(() => this.#changed());
+    const thenPublish = (work: Promise<void>): Promise<void> => work.finally(() => this.#changed());
     return serve(
       settingsProtocol,
       {
-        set: ({ level, value, ...name }) => thenTell(config.write(project, level, name, value)),
+        set: ({ level, value, ...name }) => thenPublish(config.write(project, level, name, value)),
         trust({ trusted }) {
           if (project === undefined) throw new Refusal("invalid", "Trust is given to a project.");
-          return thenTell(config.trust(project, trusted));
+          return thenPublish(config.trust(project, trusted));
         },
       },
       feed,

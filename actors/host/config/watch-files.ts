@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { behindLink } from "../../system/folders.ts";
+import { resolveLink } from "../../system/folders.ts";
 import { watchTrees } from "../../system/watchers.ts";
 
 /** An editor's save is several events, and may leave the file empty in between. */
@@ -14,7 +14,7 @@ export function watchFiles(
 ): () => void {
   const wanted = new Set<string>();
   const roots = new Set<string>();
-  for (const path of paths.flatMap((given) => [given, behindLink(given)])) {
+  for (const path of paths.flatMap((given) => [given, resolveLink(given)])) {
     // The watch starts above the file's folder, which may be deleted and made again.
     let step = dirname(dirname(path));
     wanted.add(path).add(dirname(path)).add(step);

@@ -29,7 +29,7 @@ export class Eraser implements ThreadEraser {
     this.#options = options;
   }
 
-  whatStays({ id, runtime, cwd }: ThreadRecord): string[] {
+  retainedData({ id, runtime, cwd }: ThreadRecord): string[] {
     const { world, kits } = this.#options;
     const conversations = new Transcript(world.database, id).conversations;
     const { label } = world.runtimes.get(runtime);
@@ -56,7 +56,7 @@ export class Eraser implements ThreadEraser {
   }
 
   async catchUp(): Promise<void> {
-    if (this.#options.kits.hasUnheard) await this.#nextPass().done;
+    if (this.#options.kits.hasUndelivered) await this.#nextPass().done;
   }
 
   #nextPass(): { threads: DeletedThread[]; done: Promise<void> } {

@@ -13,7 +13,7 @@ import {
 } from "../../../machines/protocol/job.ts";
 import { isDisconnected, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Activity } from "../../system/host-activity.ts";
-import { type JobOrder, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
+import { type UnplannedJob, JobTable, type PlannedJob, type StoredJob } from "../store/job-table.ts";
 import { ThreadTable } from "../store/thread-table.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
@@ -69,7 +69,7 @@ export class Jobs {
   }
 
   /** Resolves with the planner's answer once every step has run. */
-  async run(order: JobOrder, plan: () => Promise<EncodedPlan>): Promise<string | undefined> {
+  async run(order: UnplannedJob, plan: () => Promise<EncodedPlan>): Promise<string | undefined> {
     const hasSteps = order.undoable.length > 0;
     if (this.#draining && hasSteps && !this.#running.has(order.id))
       throw new Refusal("busy", "Tau is quitting. Start it again, and then repeat this.");
@@ -145,11 +145,11 @@ export class Jobs {
     }
   }
 
-  #start(order: JobOrder & { position?: JobPosition }, source: JobStart["source"]): Promise<string | undefined> {
+  #start(order: UnplannedJob & { position?: JobPosition }, source: JobStart["source"]): Promise<string | undefined> {
     const { id, undoable, position } = order;
     const { world, released } = this.#options;
     // A new job is refused under a working thread. One that was cut short must end, so it waits.
-    const isReady = (): boolean => !position || this.#isUndisturbed(order);
+    const isReady = (): boolean => !position || this.#isIdle(order);
     const job = new Job(this.#deps, {
       source,
       locks: (send) => this.#locks.request(order, isReady, () => send({ type: "locks.granted" })),
@@ -170,7 +170,7 @@ export class Jobs {
     return job.result;
   }
 
-  async #plan(order: JobOrder, plan: () => Promise<EncodedPlan>): Promise<PlannedJob> {
+  async #plan(order: UnplannedJob, plan: () => Promise<EncodedPlan>): Promise<PlannedJob> {
     const { table, clock } = this.#deps;
     // Published before the others are read, so that of two hosts at least one sees the other.
     this.#publish();
@@ -201,9 +201,9 @@ export class Jobs {
     return this.#options.workingThreads().find((thread) => covers(scope, thread));
   }
 
-  #isUndisturbed(scope: Scope): boolean {
+  #isIdle(scope: Scope): boolean {
     if (this.#workingThreadIn(scope)) return false;
-    if (this.#whyNotForOtherHost(scope) === undefined) return true;
+    if (this.#otherHostConflict(scope) === undefined) return true;
     const { clock } = this.#deps;
     clock.clearTimeout(this.#poll);
     this.#poll = clock.setTimeout(() => this.#locks.grant(), OTHER_HOST_POLL_MS);
@@ -213,14 +213,14 @@ export class Jobs {
   #refuseIfWorking(scope: Scope): void {
     const working = this.#workingThreadIn(scope);
     const reason = !working
-      ? this.#whyNotForOtherHost(scope)
+      ? this.#otherHostConflict(scope)
       : working.id === scope.thread
         ? "The thread is working. Stop it first."
         : `“${working.title}” is working in ${scope.checkout}. Wait for it, or stop it.`;
     if (reason !== undefined) throw new Refusal("busy", reason);
   }
 
-  #whyNotForOtherHost(scope: Scope): string | undefined {
+  #otherHostConflict(scope: Scope): string | undefined {
     for (const { state, threads, jobs } of this.#options.world.otherHosts.read()) {
       const other = `another Tau host, whose state folder is ${state}`;
       const working = threads.find((thread) => covers(scope, thread));

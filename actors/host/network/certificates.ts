@@ -51,8 +51,8 @@ export async function hostKeyIn(folder: string, name: string, now: number): Prom
   );
   let leaf = certificateIn(certPath);
   if (!leaf?.checkPrivateKey(parsed) || +leaf.validFromDate > now || +leaf.validToDate < now + RENEW_WITHIN_MS) {
-    const { signForItself } = await import("./self-signed.ts");
-    leaf = new X509Certificate(await signForItself(parsed, name, now - DAY_MS, now + LIFETIME_MS));
+    const { createSelfSigned } = await import("./self-signed.ts");
+    leaf = new X509Certificate(await createSelfSigned(parsed, name, now - DAY_MS, now + LIFETIME_MS));
     writeFileAtomic.sync(certPath, leaf.toString(), { mode: 0o600 });
   }
   return { cert: leaf.toString(), key, leaf };
@@ -93,7 +93,7 @@ export function isCurrent({ leaf }: KeyPair, now: number): boolean {
 }
 
 /** Whether a certificate authority has signed it for that name or address. Only a device knows whether it trusts that authority. */
-export function vouches(pair: KeyPair, host: string, now: number): boolean {
+export function isSignedFor(pair: KeyPair, host: string, now: number): boolean {
   const { leaf } = pair;
   const covers = isIP(host) ? leaf.checkIP(host) : leaf.checkHost(host, { subject: "never" });
   return covers !== undefined && isCurrent(pair, now) && !leaf.verify(leaf.publicKey);

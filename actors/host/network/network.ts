@@ -34,7 +34,7 @@ export class Network {
   readonly #listeners = new Map<string, Listener>();
   readonly #published = new Map<string, readonly Proxied[]>();
   readonly #feed = new Feed<NetworkView, NetworkView>(() => this.#view());
-  readonly #awaitingRest: (() => void)[] = [];
+  readonly #settleWaiters: (() => void)[] = [];
   readonly #mdnsName: string;
   #plan = NO_PLAN;
   #lastView: NetworkView | undefined;
@@ -94,11 +94,11 @@ export class Network {
   /** Checks the machine's interfaces again, and resolves once every listener is listening or has failed. */
   refresh(): Promise<void> {
     this.#actor.send({ type: "configured", wanted: this.#access.wanted || this.#published.size > 0 });
-    return this.#atRest();
+    return this.#untilSettled();
   }
 
   async identity(): Promise<HostIdentity> {
-    await this.#atRest();
+    await this.#untilSettled();
     const { id, name, pin, endpoints } = this.#view();
     return { id, name, pin, endpoints };
   }
@@ -204,9 +204,9 @@ export class Network {
     };
   }
 
-  #atRest(): Promise<void> {
+  #untilSettled(): Promise<void> {
     return new Promise((resolve) => {
-      this.#awaitingRest.push(resolve);
+      this.#settleWaiters.push(resolve);
       this.#changed();
     });
   }
@@ -216,6 +216,6 @@ export class Network {
     if (binding || this.#actor.getSnapshot().matches({ on: "surveying" })) return;
     const view = this.#view();
     if (!isDeepStrictEqual(view, this.#lastView)) this.#feed.publish((this.#lastView = view));
-    for (const resolve of this.#awaitingRest.splice(0)) resolve();
+    for (const resolve of this.#settleWaiters.splice(0)) resolve();
   }
 }

@@ -6,7 +6,7 @@ import * as x509 from "@peculiar/x509";
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 
 /** Anyone who connects sees the certificate, so it has only the host's random `.local` name. */
-export async function signForItself(key: KeyObject, name: string, from: number, until: number): Promise<string> {
+export async function createSelfSigned(key: KeyObject, name: string, from: number, until: number): Promise<string> {
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     name: [{ CN: [name] }],
     notBefore: new Date(from),

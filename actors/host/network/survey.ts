@@ -9,7 +9,7 @@ import {
 } from "../../../machines/host/network/plan.ts";
 import type { NetworkSettings } from "../../../machines/protocol/network.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
-import { hostKeyIn, isCurrent, type KeyPair, namesIn, readOwnCertificate, vouches } from "./certificates.ts";
+import { hostKeyIn, isCurrent, type KeyPair, namesIn, readOwnCertificate, isSignedFor } from "./certificates.ts";
 import { askTailscale, type Tailnet } from "./tailscale.ts";
 
 export interface Plan {
@@ -87,7 +87,7 @@ export async function survey(options: SurveyOptions): Promise<Plan> {
     magicDns: onTailnet.length > 0 ? tailnet?.magicDns : undefined,
     proxies: settings.tailscale || proxies.length > 0 || published.length > 0 ? proxies : undefined,
     names: own ? namesIn(own) : [],
-    vouches: (name) => own !== undefined && vouches(own, name, now),
+    isSignedFor: (name) => own !== undefined && isSignedFor(own, name, now),
   });
   return { bindings: bindings.filter(({ trust }) => host || trust === "proxy"), host, own, tailnet, problems };
 }

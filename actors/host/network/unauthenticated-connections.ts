@@ -1,4 +1,4 @@
-export const MAX_STRANGERS = 200;
+export const MAX_UNAUTHENTICATED = 200;
 
 interface Connection {
   readonly address: string;
@@ -11,7 +11,7 @@ export class UnauthenticatedConnections {
 
   add(id: string, connection: Connection): void {
     this.#connections.set(id, connection);
-    if (this.#connections.size <= MAX_STRANGERS) return;
+    if (this.#connections.size <= MAX_UNAUTHENTICATED) return;
     const groups = Map.groupBy(this.#connections, ([, { address }]) => address);
     const [oldest] = groups.values().reduce((most, group) => (group.length > most.length ? group : most));
     if (!oldest) return;

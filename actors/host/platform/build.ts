@@ -16,23 +16,24 @@ const SHARED = {
   styles: [],
 };
 /** A kit may import these packages without installing them. */
-const LENT = /^(zod|xstate|lucide-react)(\/|$)/;
+const PROVIDED_PACKAGES = /^(zod|xstate|lucide-react)(\/|$)/;
 const AS_ADDRESS = [".woff2", ".png", ".jpg", ".webp", ".svg"];
 
 export const builtName = (part: (typeof PARTS)[number]): string => (part === "styles" ? "styles.css" : `${part}.mjs`);
 
 /** Only files that the grant covers get into a build. A file elsewhere on the disk, or one that has changed since, is refused. */
 function onlyGranted({ files, origin }: Package, root: string): Plugin {
-  const isLent = (path: string): boolean =>
-    LENT.test(path.replaceAll(sep, "/").split("/node_modules/").at(-1) ?? "") && !path.startsWith(root + sep);
+  const isProvided = (path: string): boolean =>
+    PROVIDED_PACKAGES.test(path.replaceAll(sep, "/").split("/node_modules/").at(-1) ?? "") &&
+    !path.startsWith(root + sep);
   return {
     name: "only-granted",
     setup(build) {
-      build.onResolve({ filter: LENT }, ({ path, kind, pluginData }) =>
+      build.onResolve({ filter: PROVIDED_PACKAGES }, ({ path, kind, pluginData }) =>
         pluginData ? undefined : build.resolve(path, { kind, resolveDir: import.meta.dirname, pluginData: true }),
       );
       build.onLoad({ filter: /./, namespace: "file" }, async ({ path }) => {
-        if (isLent(path) || (origin === "linked" && path.startsWith(root + sep))) return undefined;
+        if (isProvided(path) || (origin === "linked" && path.startsWith(root + sep))) return undefined;
         if (!files.has(path)) throw new Error(`${path} is not one of the kit's own files`);
         const contents = await readFile(path);
         if (hash("sha256", contents) !== files.get(path)) throw new Error(`${path} has changed since it was granted`);

@@ -4,7 +4,7 @@ import { part } from "../../../machines/protocol/kit-part.ts";
 import type { KitInfo } from "../../../machines/protocol/kits.ts";
 import { Deletions } from "../store/deletions.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
-import { countsIn, type Kits } from "./kits.ts";
+import { appliesIn, type Kits } from "./kits.ts";
 import { KitRecords } from "./records.ts";
 
 const OBSERVER_DEADLINE_MS = 30_000;
@@ -26,7 +26,7 @@ export class KitDeletions {
     this.#deletions = new Deletions(world.database);
   }
 
-  get hasUnheard(): boolean {
+  get hasUndelivered(): boolean {
     return this.#deletions.unheard().length > 0;
   }
 
@@ -42,7 +42,7 @@ export class KitDeletions {
     await this.#kits().in(undefined, { start: false });
     this.#world.database.transaction(() => {
       for (const { id, cwd } of threads)
-        for (const { manifest } of this.#observers(cwd)) this.#deletions.addUnheard(manifest.id, id);
+        for (const { manifest } of this.#observers(cwd)) this.#deletions.addUndelivered(manifest.id, id);
     });
     const on = this.#kits().list.kits.filter(({ status }) => status === "on" || status === "starting");
     const unheard = Map.groupBy(this.#deletions.unheard(), ({ kit }) => kit);
@@ -62,7 +62,7 @@ export class KitDeletions {
       (kit) =>
         kit.manifest.host !== undefined &&
         covers(kit.manifest.permissions, "threads:read") &&
-        countsIn(cwd, kit) &&
+        appliesIn(cwd, kit) &&
         (kit.status !== "ungranted" || records.at(kit.folder)?.approvalHash !== undefined),
     );
   }

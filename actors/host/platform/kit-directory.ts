@@ -44,7 +44,7 @@ export interface KitDirectoryOptions extends Pick<
   readonly clients: Feed<string[], string[]>;
 }
 
-function lacking(permission: Permission): Refusal {
+function missingPermission(permission: Permission): Refusal {
   return new Refusal(
     "forbidden",
     `That needs the permission "${permission}", which the kit's manifest does not ask for.`,
@@ -125,12 +125,12 @@ export function directoryForKits(
   return (id, permissions) => {
     const has = (needed: Permission): boolean => covers(permissions, needed);
     const unless = (needed: Permission | null): Refusal | undefined =>
-      needed && !has(needed) ? lacking(needed) : undefined;
+      needed && !has(needed) ? missingPermission(needed) : undefined;
     const own = guarded(serve(services.protocol, servicesFor(id, options), options.configChanges), (type) =>
       unless(SERVICE_NEEDS[type as keyof typeof SERVICE_NEEDS]),
     );
     const demand = (needed: Permission): void => {
-      if (!has(needed)) throw lacking(needed);
+      if (!has(needed)) throw missingPermission(needed);
     };
     return async (path) => {
       if (path === services.path) return own;

@@ -6,9 +6,9 @@ import { agentOwner } from "../../../machines/protocol/agent.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Served } from "../../../transports/served.ts";
 import { buildPackage, dropOtherBuilds } from "./build.ts";
-import { faultIn } from "./offers.ts";
+import { contributionProblem } from "./offers.ts";
 import { OnDemandPart } from "./on-demand-part.ts";
-import { keptFromDevices } from "./owner-only.ts";
+import { restrictToOwner } from "./owner-only.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
 import { kitStopped } from "./relay.ts";
@@ -66,7 +66,7 @@ export class Kit {
 
   async actorAt(path: string): Promise<Served> {
     await this.settled({ start: true });
-    if (this.link && this.#host) return keptFromDevices(this.package.manifest, path, await this.#host.actorAt(path));
+    if (this.link && this.#host) return restrictToOwner(this.package.manifest, path, await this.#host.actorAt(path));
     const { reason } = this.actor.getSnapshot().context;
     const { name } = this.package.manifest;
     throw new Refusal(
@@ -93,7 +93,7 @@ export class Kit {
     const { manifest } = this.package;
     running.started.then(
       (offers) => {
-        const fault = faultIn(offers, manifest);
+        const fault = contributionProblem(offers, manifest);
         if (fault) return broke(fault);
         running.link.offers = offers;
         report({ type: "started" });
@@ -114,7 +114,7 @@ export class Kit {
     this.#onDemand[kind] ??= new OnDemandPart({
       clock,
       endsWhenIdle: kind === "worker",
-      findPlace: async () => (kind === "window" ? windows.summon() : undefined),
+      findPlace: async () => (kind === "window" ? windows.ensureWindow() : undefined),
       run: (listener) => this.#run(kind, listener),
     });
     return this.#onDemand[kind].actorAt(path);

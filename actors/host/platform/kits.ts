@@ -38,7 +38,7 @@ export interface KitsOptions extends PackageRegistryOptions, KitDependencies {
 /** With more projects than this, one that has no allowed kit is no longer watched for kits. */
 const KEPT_PROJECTS = 8;
 
-export const countsIn = (cwd: string | undefined, { project }: { project?: string }): boolean =>
+export const appliesIn = (cwd: string | undefined, { project }: { project?: string }): boolean =>
   project === undefined || (cwd !== undefined && isWithin(projectOf(cwd), project));
 
 /** Decides which kits may run, sends that to their actors, and shows clients the list. */
@@ -87,7 +87,7 @@ export class Kits {
   /** Returns the kits that apply in a project, or everywhere. It starts their host parts first, except for lazy ones. */
   async in(cwd: string | undefined, { start = true } = {}): Promise<Kit[]> {
     await this.#scanned();
-    const counting = [...this.#kits.values()].filter((kit) => countsIn(cwd, kit.package));
+    const counting = [...this.#kits.values()].filter((kit) => appliesIn(cwd, kit.package));
     await Promise.all(counting.map((kit) => kit.settled({ start: start && !kit.package.manifest.lazy })));
     return counting;
   }
@@ -100,7 +100,7 @@ export class Kits {
       if (kit?.package.folder === folder) return !kit.on;
       return this.#registry.unusable.some((broken) => broken.folder === folder);
     };
-    const wanted = records.all().filter((kit) => kit.gates && countsIn(cwd, kit) && !disabled().includes(kit.id));
+    const wanted = records.all().filter((kit) => kit.gates && appliesIn(cwd, kit) && !disabled().includes(kit.id));
     return safe ? undefined : wanted.find(isMissing)?.id;
   }
 
@@ -229,11 +229,11 @@ export class Kits {
   }
 
   #kitChanged(changed: Kit): void {
-    if (this.#changed.size === 0) queueMicrotask(() => this.#takeUpChanges());
+    if (this.#changed.size === 0) queueMicrotask(() => this.#applyChanges());
     this.#changed.add(changed);
   }
 
-  #takeUpChanges(): void {
+  #applyChanges(): void {
     const changed = [...this.#changed];
     this.#changed.clear();
     // An installed kit starts at once, so that its author sees a fault as it is saved.

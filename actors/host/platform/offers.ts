@@ -26,7 +26,7 @@ const OFFER_NEEDS = {
 } as const;
 
 /** Returns the reason why a host part's contributions are not allowed, if there is one. */
-export function faultIn(offers: Offers, { permissions, lazy }: Package["manifest"]): string | undefined {
+export function contributionProblem(offers: Offers, { permissions, lazy }: Package["manifest"]): string | undefined {
   const offered = { ...offers, tools: offers.tools.length > 0 };
   const needed = Object.entries(OFFER_NEEDS).flatMap(([offer, needs]) =>
     offered[offer as keyof typeof OFFER_NEEDS] ? needs : [],

@@ -13,7 +13,7 @@ import { readJson } from "../config/json-file.ts";
 const MAX_FILES = 20_000;
 const MAX_BYTES = 200 * 1024 ** 2;
 /** Any other unknown key in a manifest is reported as a typing error. */
-const PASSED_OVER = ["$schema", "author", "homepage", "license"];
+const IGNORED_KEYS = ["$schema", "author", "homepage", "license"];
 /** A linked kit is restarted only when such a file changes, and not for a README or an editor's swap file. */
 const BUILT_FROM = /\.([cm]?[jt]sx?|json|css|txt|woff2|png|jpg|webp|svg)$/;
 export const PARTS = ["host", "worker", "window", "view", "pi", "cli", "styles"] as const;
@@ -36,7 +36,7 @@ export function readManifest(folder: string): Manifest {
     if (Object.keys(document).length === 0) throw new Error("it is missing or empty");
     const { data, error } = manifest.safeParse(document);
     if (!data) throw new Error(`${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}`);
-    const unknown = Object.keys(document).find((key) => !(key in manifest.shape) && !PASSED_OVER.includes(key));
+    const unknown = Object.keys(document).find((key) => !(key in manifest.shape) && !IGNORED_KEYS.includes(key));
     if (unknown !== undefined) throw new Error(`${unknown} is none of ${Object.keys(manifest.shape).join(", ")}`);
     if (PARTS.every((part) => data[part] === undefined)) throw new Error(`it names none of ${PARTS.join(", ")}`);
     if (data.runtimes && !data.worker) throw new Error("runtimes need a worker part");

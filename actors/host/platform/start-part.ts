@@ -44,7 +44,7 @@ export interface PartListener {
   readonly busy?: (isBusy: boolean) => void;
 }
 
-interface PartOrder extends PartListener {
+interface PartOptions extends PartListener {
   readonly kind: PartKind;
   readonly manifest: Package["manifest"];
   /** None for a bundled kit. */
@@ -57,7 +57,7 @@ interface PartOrder extends PartListener {
 }
 
 /** Runs a kit's part where it belongs: in the window, in the host itself, or in a process of its own. */
-export function startPart({ log, runner, tag, loadBundled, windows }: KitDependencies, order: PartOrder): Running {
+export function startPart({ log, runner, tag, loadBundled, windows }: KitDependencies, order: PartOptions): Running {
   const { kind, built, serial, drivesAgent, directory, broke, busy } = order;
   const { id, name, permissions } = order.manifest;
   const linkOver = (

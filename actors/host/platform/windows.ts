@@ -52,7 +52,7 @@ export class Windows {
   }
 
   /** Resolves once there is a window. Without the user's own, that is the one on the service's invisible display. */
-  async summon(): Promise<void> {
+  async ensureWindow(): Promise<void> {
     if (this.#linked.size > 0) return;
     const actor = await this.#unseenActor();
     await waitFor(actor, (snapshot) => !snapshot.matches("stopping"));

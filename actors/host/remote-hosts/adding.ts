@@ -21,7 +21,7 @@ interface Running {
 }
 
 /** Anyone can claim an id. A known id needs the same key, or the same address if a certificate or SSH proves that address. */
-function isSameMachine(known: Route, route: Route): boolean {
+function isSameHost(known: Route, route: Route): boolean {
   if (known.kind === "ssh") return route.kind === "ssh" && route.target === known.target;
   if (route.kind === "ssh") return false;
   return known.pin === undefined ? known.places[0]?.url === route.places[0]?.url : known.pin === route.pin;
@@ -37,12 +37,12 @@ export function serveAdding(machines: RemoteHosts, { clock, environment, identit
     const { saved } = machines;
     const isTaken = (id?: string): boolean =>
       saved.some((other) => other.id !== id && other.name.toLowerCase() === request.name?.toLowerCase());
-    const vet = (id: string, route: Route): void => {
+    const validate = (id: string, route: Route): void => {
       parseOrRefuse(remoteHostId, id, "id of that host");
       if (id === self.id) throw new Refusal("invalid", "That is this machine's own host.");
       if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${request.name}.`);
       const known = machines.saved.find((other) => other.id === id);
-      if (known && !isSameMachine(known.route, route))
+      if (known && !isSameHost(known.route, route))
         throw new Refusal(
           "forbidden",
           `That host says it is ${known.name}, which is saved with another key or way in. If it is, remove ${known.name} first.`,
@@ -58,7 +58,7 @@ export function serveAdding(machines: RemoteHosts, { clock, environment, identit
       confirmed,
       clock,
       environment,
-      vet,
+      validate,
     });
     own.stop.signal.throwIfAborted();
     const { id } = result.identity;

@@ -1,4 +1,4 @@
-import { doorway, type AddHostRequest } from "../../../machines/protocol/adding-remote-hosts.ts";
+import { sshAdmission, type AddHostRequest } from "../../../machines/protocol/adding-remote-hosts.ts";
 // The first contact with another machine, by each of the ways there are.
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Grant } from "../../../machines/protocol/frames.ts";
@@ -21,7 +21,7 @@ export interface HandshakeOptions {
   readonly signal: AbortSignal;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
   /** Throws unless a machine of that id may be added by that route. Called as early as both are known. */
-  readonly vet: (id: string, route: Route) => void;
+  readonly validate: (id: string, route: Route) => void;
   readonly showDigits: (digits: string, mustConfirm: boolean) => void;
   /** Resolves once the user has said that the digits match. */
   readonly confirmed: Promise<void>;
@@ -35,14 +35,14 @@ export interface HandshakeResult {
 
 async function handshakeOverSsh(
   { target, tau }: AddHostRequest,
-  { names, signal, environment, vet }: HandshakeOptions,
+  { names, signal, environment, validate }: HandshakeOptions,
 ): Promise<HandshakeResult> {
   const route = { kind: "ssh", target, tau } as const;
   const channel = await openSsh(route, "admit", await environment(), signal);
   const peer = pair(channel, { directory: nobodyAt, closed: () => {} });
-  const identity = await peer.ask(doorway, "identity", {});
-  vet(identity.id, route);
-  return { identity, route, grant: await peer.ask(doorway, "admit", names) };
+  const identity = await peer.ask(sshAdmission, "identity", {});
+  validate(identity.id, route);
+  return { identity, route, grant: await peer.ask(sshAdmission, "admit", names) };
 }
 
 async function routeTo({ target, pin }: AddHostRequest): Promise<DirectRoute> {
@@ -59,7 +59,7 @@ async function routeTo({ target, pin }: AddHostRequest): Promise<DirectRoute> {
 }
 
 async function handshakeDirectly(request: AddHostRequest, options: HandshakeOptions): Promise<HandshakeResult> {
-  const { names, clock, signal, vet, showDigits } = options;
+  const { names, clock, signal, validate, showDigits } = options;
   const link = request.target.includes("#") ? parsePairingLink(request.target) : undefined;
   const given: DirectRoute = link
     ? {
@@ -68,7 +68,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
         pin: link.pin && parseOrRefuse(keyPin, link.pin, "link"),
       }
     : await routeTo(request);
-  if (link) vet(link.host, given);
+  if (link) validate(link.host, given);
   const opened = await openDirect(given, signal);
   const pin = given.pin || opened.key;
   const mustConfirm = !link || pin !== given.pin;
@@ -96,7 +96,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
     { ...found, pin: pin ?? (opened.place.ca ? identity.pin : undefined) },
     identity.endpoints,
   );
-  vet(identity.id, route);
+  validate(identity.id, route);
   return { identity, route, grant };
 }
 

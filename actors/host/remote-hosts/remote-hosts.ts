@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { standingOf } from "../../../machines/host/remote-host-link.ts";
+import { linkStatusOf } from "../../../machines/host/remote-host-link.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { HostIdentity } from "../../../machines/protocol/network.ts";
@@ -47,7 +47,7 @@ export class RemoteHosts {
       return (this.#adding ??= import("./adding.ts").then(({ serveAdding }) => serveAdding(this, this.#options)));
     if (path === machines.path) return this.#listActor(role);
     const there = splitRelayed(path) ?? nobodyAt(path);
-    return { protocol: NO_EVENTS, handlers: {}, relayed: this.#link(role, there.machine).relay.at(there.path) };
+    return { protocol: NO_EVENTS, handlers: {}, relayed: this.#link(role, there.hostId).relay.at(there.path) };
   }
 
   /** A machine that is known already keeps its name and position, and asks that were waiting for it continue. */
@@ -55,11 +55,11 @@ export class RemoteHosts {
     const known = this.saved.find(({ id }) => id === added.id);
     let name = known && !isNamed ? known.name : added.name;
     for (let copy = 2; this.#isTaken(name, added.id); copy++) name = `${added.name} ${copy}`;
-    const machine = { ...added, name };
-    this.#save(known ? this.saved.map((other) => (other === known ? machine : other)) : [...this.saved, machine]);
-    if (!machine.companion) this.#end("companion", machine);
-    for (const role of ROLES) this.#links[role].get(machine.id)?.renew();
-    return this.#infoOf("owner", machine);
+    const remoteHost = { ...added, name };
+    this.#save(known ? this.saved.map((other) => (other === known ? remoteHost : other)) : [...this.saved, remoteHost]);
+    if (!remoteHost.companion) this.#end("companion", remoteHost);
+    for (const role of ROLES) this.#links[role].get(remoteHost.id)?.renew();
+    return this.#infoOf("owner", remoteHost);
   }
 
   #listActor(role: Role): Served {
@@ -71,19 +71,19 @@ export class RemoteHosts {
       machines.protocol,
       {
         check: async ({ id }) => {
-          const ids = id === undefined ? this.#list(role).map((machine) => machine.id) : [id];
+          const ids = id === undefined ? this.#list(role).map((remoteHost) => remoteHost.id) : [id];
           await Promise.all(ids.map((one) => this.#link(role, one).check()));
-          return this.#list(role).filter((machine) => ids.includes(machine.id));
+          return this.#list(role).filter((remoteHost) => ids.includes(remoteHost.id));
         },
         rename: ({ id, name }) => {
-          const machine = forOwner(id);
+          const remoteHost = forOwner(id);
           if (this.#isTaken(name, id)) throw new Refusal("invalid", `Another machine is called ${name}.`);
-          this.#change(machine, { name });
+          this.#change(remoteHost, { name });
         },
         remove: ({ id }) => {
-          const machine = forOwner(id);
-          this.#save(this.saved.filter((other) => other !== machine));
-          for (const each of ROLES) this.#end(each, machine);
+          const remoteHost = forOwner(id);
+          this.#save(this.saved.filter((other) => other !== remoteHost));
+          for (const each of ROLES) this.#end(each, remoteHost);
         },
       },
       this.#feeds[role],
@@ -95,13 +95,15 @@ export class RemoteHosts {
   }
 
   #find(role: Role, id: string): SavedRemoteHost {
-    const machine = this.saved.find((other) => other.id === id && other[role] !== undefined);
-    if (machine) return machine;
+    const remoteHost = this.saved.find((other) => other.id === id && other[role] !== undefined);
+    if (remoteHost) return remoteHost;
     throw new Refusal("not-found", `This host has no such machine${role === "owner" ? "" : " for its agents"}.`);
   }
 
   #list(role: Role): RemoteHostInfo[] {
-    return this.saved.filter((machine) => machine[role] !== undefined).map((machine) => this.#infoOf(role, machine));
+    return this.saved
+      .filter((remoteHost) => remoteHost[role] !== undefined)
+      .map((remoteHost) => this.#infoOf(role, remoteHost));
   }
 
   #infoOf(role: Role, { id, name, route, companion }: SavedRemoteHost): RemoteHostInfo {
@@ -114,7 +116,7 @@ export class RemoteHosts {
       ...(route.kind === "ssh"
         ? { addresses: [route.target] }
         : { addresses: route.places.map(({ url }) => url), pin: route.pin }),
-      ...(link ? standingOf(link.actor.getSnapshot()) : { status: "idle" }),
+      ...(link ? linkStatusOf(link.actor.getSnapshot()) : { status: "idle" }),
     };
   }
 
@@ -147,10 +149,10 @@ export class RemoteHosts {
   async #followAddresses(link: RemoteHostLink, id: string): Promise<void> {
     if (this.#find("owner", id).route.kind !== "direct") return;
     const { endpoints } = await link.identity();
-    const machine = this.#find("owner", id);
-    if (machine.route.kind !== "direct") return;
-    const route = withEndpoints(machine.route, endpoints);
-    if (!isDeepStrictEqual(route.places, machine.route.places)) this.#change(machine, { route });
+    const remoteHost = this.#find("owner", id);
+    if (remoteHost.route.kind !== "direct") return;
+    const route = withEndpoints(remoteHost.route, endpoints);
+    if (!isDeepStrictEqual(route.places, remoteHost.route.places)) this.#change(remoteHost, { route });
   }
 
   #end(role: Role, { id, name }: SavedRemoteHost): void {
@@ -158,8 +160,8 @@ export class RemoteHosts {
     this.#links[role].delete(id);
   }
 
-  #change(machine: SavedRemoteHost, changes: Partial<SavedRemoteHost>): void {
-    this.#save(this.saved.map((other) => (other === machine ? { ...machine, ...changes } : other)));
+  #change(remoteHost: SavedRemoteHost, changes: Partial<SavedRemoteHost>): void {
+    this.#save(this.saved.map((other) => (other === remoteHost ? { ...remoteHost, ...changes } : other)));
   }
 
   #save(saved: readonly SavedRemoteHost[]): void {

@@ -27,7 +27,7 @@ export class Deletions {
     });
   }
 
-  addUnheard(kit: string, thread: string): void {
+  addUndelivered(kit: string, thread: string): void {
     this.#database.run("INSERT OR IGNORE INTO unheard_deletions VALUES (?, ?)", kit, thread);
   }
 

@@ -3,12 +3,12 @@ import type { EncodedPlan, JobRequest, JobShape } from "../../../machines/protoc
 import type { Database } from "./database.ts";
 
 /** A job before it is planned. */
-export interface JobOrder extends JobRequest, JobShape {
+export interface UnplannedJob extends JobRequest, JobShape {
   /** The kit that has its steps. Absent for core's own jobs. */
   readonly kit?: string;
 }
 
-export interface PlannedJob extends JobOrder, EncodedPlan {
+export interface PlannedJob extends UnplannedJob, EncodedPlan {
   readonly startedAt: number;
   /** The thread whose transcript is told how it ended after a crash. */
   readonly reportTo?: string;

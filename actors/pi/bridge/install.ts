@@ -44,21 +44,21 @@ function installed(agentDir: string): string | undefined {
   return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }
 
-function refuseAnothers(agentDir: string): void {
+function refuseForeignFile(agentDir: string): void {
   if (installed(agentDir)?.includes(HEADER) === false)
     throw new Refusal("busy", `Tau did not write ${extensionPath(agentDir)}. Move that file away first.`);
 }
 
 /** `built` is the folder of Tau's built files. */
 export function installExtension(agentDir: string, built: string): void {
-  refuseAnothers(agentDir);
+  refuseForeignFile(agentDir);
   mkdirSync(dirname(extensionPath(agentDir)), { recursive: true });
   writeFileAtomic.sync(extensionPath(agentDir), sourceFor(agentDir, built));
 }
 
 /** Returns whether it was there. */
 export function uninstallExtension(agentDir: string): boolean {
-  refuseAnothers(agentDir);
+  refuseForeignFile(agentDir);
   if (installed(agentDir) === undefined) return false;
   rmSync(extensionPath(agentDir));
   return true;

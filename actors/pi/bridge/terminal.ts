@@ -28,7 +28,7 @@ export interface TerminalOptions {
   readonly missed: () => void;
 }
 
-function barOf(claim: Claim, safe: boolean): string | undefined {
+function attachRefusalOf(claim: Claim, safe: boolean): string | undefined {
   if (safe)
     return `${holding(claim)}. Safe mode does not attach to it, because it cannot keep that process's extensions out. Quit \`pi\`, or leave safe mode.`;
   if (claim.version === BRIDGE_VERSION) return undefined;
@@ -53,7 +53,7 @@ export class Terminal implements Owner {
   constructor(claim: Claim, options: TerminalOptions) {
     this.claim = claim;
     this.#options = options;
-    this.bar = barOf(claim, options.safe);
+    this.bar = attachRefusalOf(claim, options.safe);
     const tell = (say: (follower: Follower) => void): void => {
       for (const follower of this.#followers) say(follower);
     };

@@ -109,11 +109,11 @@ export function textOf(content: unknown): string {
 }
 
 /** How Pi starts the line of a message or a summary. */
-const PLACING = /^\{"type":"\w+","id":"[^"]+","parentId":(null|"[^"]+"),"timestamp":"[^"]+"/;
+const ENTRY_START = /^\{"type":"\w+","id":"[^"]+","parentId":(null|"[^"]+"),"timestamp":"[^"]+"/;
 
 /** A notice that keeps the entry's place in the tree. */
-function standInFor({ bytes, start, end }: Line): Entry | undefined {
-  const placing = PLACING.exec(bytes.toString())?.[0];
+function placeholderFor({ bytes, start, end }: Line): Entry | undefined {
+  const placing = ENTRY_START.exec(bytes.toString())?.[0];
   if (!placing) return undefined;
   const text = `An entry of ${Math.ceil((end - start) / 1024 ** 2)} MB is left out here, also for the model: Tau reads at most ${MAX_LINE_MB} MB of one. The session file that it was written to still holds it.`;
   return { ...(JSON.parse(`${placing}}`) as Entry), type: "custom", customType: CUSTOM.notice, data: { text } };
@@ -122,7 +122,7 @@ function standInFor({ bytes, start, end }: Line): Entry | undefined {
 /** `undefined` for a line that is torn, damaged or no entry. */
 export function parseEntry(line: Line): Entry | undefined {
   try {
-    if (line.isTooLong) return standInFor(line);
+    if (line.isTooLong) return placeholderFor(line);
     const entry = JSON.parse(decoder.decode(line.bytes)) as Entry | null;
     if (typeof entry?.type !== "string") return undefined;
     if (entry.type === "message" && typeof entry.message?.role !== "string") return undefined;
@@ -151,15 +151,16 @@ export function readHeader(path: string): Entry {
 export function* linkedEntries(path: string): Generator<Entry> {
   const seen = new Set<string>();
   /** For each lost entry, the one that followed it. */
-  const heirs = new Map<unknown, string>();
+  const successors = new Map<unknown, string>();
   let previous: string | null = null;
   for (const { entry } of entriesIn(linesForward(path))) {
     if (entry.type === "session") continue;
     if (entry.parentId !== null && !seen.has(entry.parentId ?? "")) {
-      heirs.set(entry.parentId, entry.id);
+      successors.set(entry.parentId, entry.id);
       entry.parentId = previous;
     }
-    if (entry.firstKeptEntryId) entry.firstKeptEntryId = heirs.get(entry.firstKeptEntryId) ?? entry.firstKeptEntryId;
+    if (entry.firstKeptEntryId)
+      entry.firstKeptEntryId = successors.get(entry.firstKeptEntryId) ?? entry.firstKeptEntryId;
     seen.add((previous = entry.id));
     yield entry;
   }

@@ -5,7 +5,7 @@ import { paced } from "../../system/paced.ts";
 import { branchBackward, CUSTOM, parseEntry, type PiUsage, textOrEmpty } from "./entries.ts";
 
 const NOTHING: Spending = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
-const WORTH_PARSING = ['"usage"', '"role":"user"', CUSTOM.mode].map((mark) => Buffer.from(mark));
+const USAGE_LINE = ['"usage"', '"role":"user"', CUSTOM.mode].map((mark) => Buffer.from(mark));
 
 const amount = (value: unknown): number => (typeof value === "number" ? value : 0);
 
@@ -34,7 +34,7 @@ export async function tally(path: string, given?: Tally): Promise<Tally> {
   for await (const line of paced(linesForward(path, mark))) {
     if (!line.isEnded) break;
     mark = line.end;
-    const entry = WORTH_PARSING.some((bytes) => line.bytes.includes(bytes)) ? parseEntry(line) : undefined;
+    const entry = USAGE_LINE.some((bytes) => line.bytes.includes(bytes)) ? parseEntry(line) : undefined;
     if (!entry) continue;
     const said = entry.message ?? entry;
     if (entry.message?.role === "user") turns++;

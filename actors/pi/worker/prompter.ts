@@ -11,7 +11,7 @@ type ThinkingLevel = AgentSession["thinkingLevel"];
 
 interface Expected {
   readonly id: string;
-  readonly isIts: (entry: Entry) => boolean;
+  readonly matchesEntry: (entry: Entry) => boolean;
 }
 
 async function runShell(session: AgentSession, text: string, stream: ItemStream): Promise<void> {
@@ -33,7 +33,7 @@ export class Prompter {
   #expected: Expected[] = [];
 
   tag(entry: Entry, turn: string): void {
-    const index = this.#expected.findIndex(({ isIts }) => isIts(entry));
+    const index = this.#expected.findIndex(({ matchesEntry }) => matchesEntry(entry));
     if (index < 0) return;
     entry[PROMPT_FIELD] = this.#expected.splice(index, 1)[0]?.id;
     if (entry[PROMPT_FIELD] !== turn) entry.tauSteered = true;
@@ -48,7 +48,7 @@ export class Prompter {
   /** Resolves when Pi has queued the prompt or has run it to its end. */
   async deliver(session: AgentSession, prompt: DeliveredPrompt, stream: ItemStream): Promise<void> {
     const { id, text } = prompt;
-    const expect = (isIts: Expected["isIts"]): void => void this.#expected.push({ id, isIts });
+    const expect = (matchesEntry: Expected["matchesEntry"]): void => void this.#expected.push({ id, matchesEntry });
     const recordCommand = (): void => {
       expect((entry) => entry.customType === CUSTOM.command);
       session.sessionManager.appendCustomEntry(CUSTOM.command, { text });

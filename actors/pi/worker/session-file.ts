@@ -14,7 +14,7 @@ export interface SessionFileHooks {
 }
 
 /** What a damaged line leaves behind would fail every later request: a result without its call, a block that is none. */
-function withoutDebris(entries: Iterable<Entry>): Entry[] {
+function withoutOrphans(entries: Iterable<Entry>): Entry[] {
   const calls = new Set<unknown>();
   return Array.from(entries, (entry) => {
     const { id, parentId, timestamp, message } = entry;
@@ -32,7 +32,7 @@ function withoutDebris(entries: Iterable<Entry>): Entry[] {
 function loadEntries(path: string): FileEntry[] {
   const header = readHeader(path);
   // The ids that version 1 lacks are in place by now, and Pi's step to version 2 would replace them.
-  const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...withoutDebris(linkedEntries(path))];
+  const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...withoutOrphans(linkedEntries(path))];
   for (const entry of entries) {
     if ("firstKeptEntryIndex" in entry)
       Object.assign(entry, { firstKeptEntryId: entries[Number(entry.firstKeptEntryIndex)]?.id });

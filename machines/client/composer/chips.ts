@@ -2,7 +2,7 @@
 
 const MARK = "\u2063";
 /** Two figure spaces: the room that the chip's icon is drawn in. */
-const ICON_ROOM = "\u2007\u2007";
+const ICON_SPACE = "\u2007\u2007";
 const CHIP = /\u2063\u2007\u2007([^\u2063\n]*)\u2063/g;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|([^\s"]*[^\s".,;:!?)]))/g;
 
@@ -19,7 +19,7 @@ export interface Piece extends Span {
 
 /** No-break spaces and hyphens keep a chip on one line. */
 export function chipFor(label: string): string {
-  return `${MARK}${ICON_ROOM}${label.replaceAll(/[\s\u2063]/g, "\u00a0").replaceAll("-", "\u2011")}${MARK}`;
+  return `${MARK}${ICON_SPACE}${label.replaceAll(/[\s\u2063]/g, "\u00a0").replaceAll("-", "\u2011")}${MARK}`;
 }
 
 function labelOf(inside: string): string {

@@ -4,13 +4,13 @@ import type { Device, OpenConnection, PairingRequest } from "../../protocol/conn
 
 export const ACCESS_NAMES: Record<Access, string> = { write: "Full", read: "Read only", owner: "Owner" };
 
-export const ACCESS_MEANS: Record<Access, string> = {
+export const ACCESS_DESCRIPTIONS: Record<Access, string> = {
   read: "It can read every thread, with all that agents printed in them, and change nothing.",
   write: "It can prompt agents, open terminals and edit files, and so run anything as the host's user.",
   owner: "It can do everything, and decides who else may connect.",
 };
 
-export function cameFrom({ trust, address, user }: Pick<OpenConnection, "trust" | "address" | "user">): string {
+export function describeOrigin({ trust, address, user }: Pick<OpenConnection, "trust" | "address" | "user">): string {
   if (trust === "loopback") return "this machine";
   return trust === "proxy" ? `${user ? `${user} at ` : ""}${address}, through a proxy` : address;
 }
@@ -18,7 +18,7 @@ export function cameFrom({ trust, address, user }: Pick<OpenConnection, "trust" 
 export function describeRequest(request: PairingRequest): string {
   const how = request.link === undefined ? "without a pairing link" : "with your pairing link";
   const second = request.companion === undefined ? "" : ` It asks for a second device too: “${request.companion}”.`;
-  return `It asks from ${cameFrom(request)}, ${how}.${second}`;
+  return `It asks from ${describeOrigin(request)}, ${how}.${second}`;
 }
 
 /** Returns what matching digits do not prove for this request, if anything. */

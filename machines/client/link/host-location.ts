@@ -11,13 +11,13 @@ export interface HostLocation {
   readonly home: Peer;
   /** Refused on a paired device. */
   readonly machines: Watch<RemoteHostInfo[], RemoteHostInfo[]>;
-  draftsOn(machine: string | undefined): Drafts;
+  draftsOn(hostId: string | undefined): Drafts;
   /** Loads the page anew: at `query`, or where that machine was left. */
-  go(machine: string | undefined, query?: Query): void;
+  go(hostId: string | undefined, query?: Query): void;
 }
 
 /** Returns the query of the page's address for a thread on that machine. */
-export function addressOn(machine: string | undefined, query: Query = {}): string {
-  const search = new URLSearchParams({ ...query, ...(machine !== undefined && { machine }) }).toString();
+export function addressOn(hostId: string | undefined, query: Query = {}): string {
+  const search = new URLSearchParams({ ...query, ...(hostId !== undefined && { machine: hostId }) }).toString();
   return search && `?${search}`;
 }

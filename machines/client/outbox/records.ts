@@ -33,7 +33,7 @@ export class OutboxRecords {
     const gone = new Set(this.#stored.keys());
     let changed = false;
     for (const outer of this.#storage.keys().filter(isOutboxKey)) {
-      const { machine, key } = splitKey(outer);
+      const { hostId: machine, key } = splitKey(outer);
       const [id, text] = [key.slice(PREFIX.length), this.#storage.get(outer) ?? ""];
       gone.delete(id);
       if (text === this.#stored.get(id)) continue;

@@ -21,7 +21,7 @@ export interface Dependencies {
   readonly proxies?: readonly Proxied[];
   /** The names in the user's own certificate, and whether an authority vouches for a name or address. */
   readonly names: readonly string[];
-  readonly vouches: (host: string) => boolean;
+  readonly isSignedFor: (host: string) => boolean;
 }
 
 export interface Binding {
@@ -85,7 +85,7 @@ export function bindingsOf(settings: NetworkSettings, around: Dependencies): Bin
     kind,
     label,
     ca: false,
-    trusted: around.vouches(host),
+    trusted: around.isSignedFor(host),
   });
   const named = [
     ...(around.magicDns ? [direct(around.magicDns, "magicdns", "MagicDNS")] : []),

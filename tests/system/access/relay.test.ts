@@ -5,7 +5,7 @@ import type { ConnectionList } from "../../../machines/protocol/connections.ts";
 import { HOST_KEY_NAME } from "../../../machines/protocol/network.ts";
 import { Lan, splice } from "../../support/namespaces.ts";
 import { ScratchCa } from "../../support/scratch-ca.ts";
-import { digitsFrom, linkTo } from "../machines/two-machines.ts";
+import { digitsFrom, linkTo } from "../machines/two-hosts.ts";
 
 const PORT = 7470;
 

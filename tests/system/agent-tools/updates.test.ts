@@ -9,7 +9,7 @@ import { audit, STILL } from "../../support/audit.ts";
 import type { TauPage } from "../../support/browser.ts";
 import { journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
-import { FORMULA, LABEL, RUNTIME, Shelf } from "./shelf.ts";
+import { FORMULA, LABEL, RUNTIME, PackageSources } from "./package-sources.ts";
 
 const AUTOMATIC = { kitSettings: { "tau.agent-tools/automatic": true } };
 
@@ -37,9 +37,9 @@ const ask = (box: Sandbox, ...more: string[]) => box.tau("run", "--runtime", RUN
 journey(
   "a new release is announced once, and a failed update keeps its output and the old version",
   async ({ box, visit }) => {
-    const shelf = await new Shelf(box).open();
-    await shelf.installWithNpm("1.0.0");
-    shelf.publish("1.1.0");
+    const sources = await new PackageSources(box).open();
+    await sources.installWithNpm("1.0.0");
+    sources.publish("1.1.0");
     box.write(join(box.project, ".tau/config.json"), AUTOMATIC);
     box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
     const tau = await visit(undefined, STILL);
@@ -57,9 +57,9 @@ journey(
     await section.getByText("npm install --global --prefix ~/'npm global' @google/gemini-cli@latest").waitFor();
     expect(await page.locator(".toast").count()).toBe(0);
     expect(await section.getByRole("switch").isChecked()).toBe(false);
-    expect(shelf.requests).toHaveLength(1);
+    expect(sources.requests).toHaveLength(1);
 
-    shelf.beforeDownload = () => false;
+    sources.beforeDownload = () => false;
     await section.getByRole("button", { name: "Update now" }).click();
     const log = page.getByRole("list", { name: "Activity" });
     await log.getByText(`${LABEL} could not be updated. It is at 1.0.0.`).waitFor();
@@ -67,13 +67,13 @@ journey(
     await log.getByText(/403 Forbidden/).waitFor();
     await audit(tau, "Agent tools");
 
-    shelf.beforeDownload = () => {};
+    sources.beforeDownload = () => {};
     await section.getByRole("button", { name: "Update now" }).click();
     await log.getByText(`${LABEL} was updated from 1.0.0 to 1.1.0.`).waitFor();
     await section.getByText("Version 1.1.0 · npm · Up to date").waitFor();
     await tau.says("1 model · version 1.1.0");
 
-    shelf.publish("1.2.0");
+    sources.publish("1.2.0");
     await section.getByRole("button", { name: "Refresh" }).click();
     await section.getByText("1.2.0 is out").waitFor();
     await section.getByRole("switch").click();
@@ -85,8 +85,8 @@ journey(
 journey(
   "an automatic update waits for the turns of every instance, and the next prompt waits for the new version",
   async ({ box }) => {
-    const shelf = await new Shelf(box).open();
-    await shelf.installWithNpm("1.0.0");
+    const sources = await new PackageSources(box).open();
+    await sources.installWithNpm("1.0.0");
     box.config({ ...AUTOMATIC, runtimes: { second: { like: RUNTIME } } });
     const { peer, tool, status } = await reach(box);
     await expect.poll(tool).toMatchObject({ runtimes: [RUNTIME, "second"], newest: "1.0.0" });
@@ -95,8 +95,8 @@ journey(
     await expect.poll(() => box.model.requests.map(({ prompt }) => prompt)).toContain("Slowly");
 
     const [asked, sent] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
-    shelf.beforeDownload = () => (asked.resolve(), sent.promise);
-    shelf.publish("1.1.0");
+    sources.beforeDownload = () => (asked.resolve(), sent.promise);
+    sources.publish("1.1.0");
     await peer.ask(agentTools, "refresh", {});
     expect(await tool()).toMatchObject({ doing: "waiting", version: "1.0.0" });
     finish();
@@ -115,10 +115,10 @@ journey(
 journey(
   "a Homebrew install is updated, is restored if the switch to npm fails, and is replaced by npm once confirmed",
   async ({ box, visit }) => {
-    const shelf = await new Shelf(box).open();
-    shelf.installWithBrew("1.0.0");
-    shelf.bottle("1.1.0");
-    shelf.publish("1.2.0");
+    const sources = await new PackageSources(box).open();
+    sources.installWithBrew("1.0.0");
+    sources.bottle("1.1.0");
+    sources.publish("1.2.0");
     box.config(AUTOMATIC);
     const tau = await visit(undefined, STILL);
     const section = await openRuntimes(tau);
@@ -127,41 +127,41 @@ journey(
     await tau.button("Switch").waitFor();
     await audit(tau, "Switch to npm");
     await tau.button("Cancel").click();
-    expect(shelf.brewCalls).toEqual([`upgrade --formula ${FORMULA}`]);
+    expect(sources.brewCalls).toEqual([`upgrade --formula ${FORMULA}`]);
 
-    shelf.beforeDownload = () => false;
+    sources.beforeDownload = () => false;
     await tau.button("Switch to npm…").click();
     await tau.button("Switch").click();
     await tau.says(`${LABEL} could not switch to npm. Homebrew's 1.1.0 is back.`);
-    expect(shelf.brewCalls.slice(1)).toEqual(
+    expect(sources.brewCalls.slice(1)).toEqual(
       ["fetch", "uninstall", "reinstall"].map((verb) => `${verb} --formula ${FORMULA}`),
     );
     expect(await ask(box, "Hello")).toBe("Answered by 1.1.0");
 
-    shelf.beforeDownload = () => {};
+    sources.beforeDownload = () => {};
     await tau.button("Switch to npm…").click();
     await tau.button("Switch").click();
     await section.getByText("Version 1.2.0 · npm · Up to date").waitFor();
-    expect(shelf.hasBrewed).toBe(false);
+    expect(sources.hasBrewed).toBe(false);
   },
 );
 
 journey(
   "a Homebrew install is restored if the host dies during the switch to npm, or if npm's copy would not be used",
   async ({ box }) => {
-    const shelf = await new Shelf(box).open();
-    shelf.installWithBrew("1.0.0");
-    shelf.publish("1.1.0");
+    const sources = await new PackageSources(box).open();
+    sources.installWithBrew("1.0.0");
+    sources.publish("1.1.0");
     box.env.TAU_GEMINI_COMMAND = join(box.home, "homebrew/bin/tiny-agent");
     const first = await reach(box);
     await expect.poll(first.tool).toMatchObject({ toNpm: { version: "1.1.0" } });
     const killed = Promise.withResolvers<void>();
-    shelf.beforeDownload = () => box.killAll().then(killed.resolve);
+    sources.beforeDownload = () => box.killAll().then(killed.resolve);
     await first.run("switch");
     await killed.promise;
-    expect(shelf.hasBrewed).toBe(false);
+    expect(sources.hasBrewed).toBe(false);
 
-    shelf.beforeDownload = () => {};
+    sources.beforeDownload = () => {};
     const { status, tool, run } = await reach(box);
     await expect.poll(tool).toMatchObject({ source: "formula", version: "1.0.0" });
     expect((await status()).log).toMatchObject([{ kind: "repair", outcome: "done", left: "1.0.0" }]);
@@ -177,9 +177,9 @@ journey(
 journey(
   "no update check is made offline, and no update runs in safe mode or when updates are forbidden",
   async ({ box }) => {
-    const shelf = await new Shelf(box).open();
-    await shelf.installWithNpm("1.0.0");
-    shelf.publish("1.1.0");
+    const sources = await new PackageSources(box).open();
+    await sources.installWithNpm("1.0.0");
+    sources.publish("1.1.0");
     box.config(AUTOMATIC);
     for (const [variable, newest] of [["TAU_OFFLINE"], ["TAU_NO_RUNTIME_UPDATES", "1.1.0"]] as const) {
       box.env[variable] = "1";
@@ -187,13 +187,13 @@ journey(
       await peer.ask(agentTools, "refresh", {});
       const found = await tool();
       expect([found?.version, found?.newest, found?.doing]).toEqual(["1.0.0", newest, undefined]);
-      expect(shelf.requests.length > 0).toBe(newest !== undefined);
+      expect(sources.requests.length > 0).toBe(newest !== undefined);
       await expect(run("update")).rejects.toThrow(`while ${variable} is set`);
       await box.tau("quit");
       delete box.env[variable];
     }
     await box.host("--safe");
     await expect((await reach(box)).run("update")).rejects.toThrow(/not on|no kit/i);
-    expect(shelf.requests.filter((url) => url.endsWith(".tgz"))).toEqual([]);
+    expect(sources.requests.filter((url) => url.endsWith(".tgz"))).toEqual([]);
   },
 );

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { Lan, splice } from "../../support/namespaces.ts";
 import { ScratchCa } from "../../support/scratch-ca.ts";
 import { giveSshIdentity, newKey, startSshd } from "./sshd.ts";
-import { addByLink, devicesOf, digitsFrom, linkTo, listOf, survivesACut } from "./two-machines.ts";
+import { addByLink, devicesOf, digitsFrom, linkTo, listOf, survivesACut } from "./two-hosts.ts";
 
 test("over TLS: a remote host is added by link, survives a disconnect during a turn, and is refused if its key changes", async () => {
   await using lan = new Lan();

@@ -14,7 +14,7 @@ import { threads } from "../../../machines/protocol/threads.ts";
 import { dialFromNode } from "../../../transports/node-socket.ts";
 import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";
 import { Sandbox } from "../../support/sandbox.ts";
-import { addByLink, devicesOf, linkTo, listOf } from "./two-machines.ts";
+import { addByLink, devicesOf, linkTo, listOf } from "./two-hosts.ts";
 
 const ERRAND = `
   tool("errand", async ({ input }) => {

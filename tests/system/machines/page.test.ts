@@ -6,7 +6,7 @@ import { TauPage } from "../../support/browser.ts";
 import { draftIs, hand, option, png } from "../../support/composing.ts";
 import { installKit } from "../../support/kits.ts";
 import { Lan } from "../../support/namespaces.ts";
-import { devicesOf, listOf } from "./two-machines.ts";
+import { devicesOf, listOf } from "./two-hosts.ts";
 
 test("the page finds a remote host, reads its threads, runs a draft there, and switches back", async () => {
   await using lan = new Lan();

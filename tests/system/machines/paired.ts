@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Lan } from "../../support/namespaces.ts";
-import { addByLink } from "./two-machines.ts";
+import { addByLink } from "./two-hosts.ts";
 
 /** A laptop with a Git project, whose agents may work on the desk. */
-export async function pairedMachines(lan: Lan) {
+export async function pairedHosts(lan: Lan) {
   const [near, far] = [lan.machine(), lan.machine()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   await Promise.all([desk.tau("network", "on", "lan", "--no-announce"), laptop.tau("threads")]);

@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
 import { TauPage } from "../../support/browser.ts";
 import { Lan } from "../../support/namespaces.ts";
-import { pairedMachines } from "./paired.ts";
+import { pairedHosts } from "./paired.ts";
 
 test("the page continues a thread on a remote host, brings its work back, and runs a race there", async () => {
   await using lan = new Lan();
-  const { near, laptop, desk } = await pairedMachines(lan);
+  const { near, laptop, desk } = await pairedHosts(lan);
   desk.model.on("Improve it", ({ model, results }, reply) =>
     results.length === 0 ? reply.call("bash", { command: `echo ${model} >> a.txt` }) : reply.say("Improved."),
   );

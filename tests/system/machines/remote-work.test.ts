@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import type { Race } from "../../../kits/race/protocol.ts";
 import { Lan } from "../../support/namespaces.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
-import { pairedMachines } from "./paired.ts";
+import { pairedHosts } from "./paired.ts";
 
 const bash = (command: string) => `use bash ${JSON.stringify({ command })}`;
 
@@ -17,7 +17,7 @@ async function keepBusy(box: Sandbox) {
 
 test("a race on a remote host survives a disconnect, and a thread moves there and its work comes back", async () => {
   await using lan = new Lan();
-  const { near, laptop, desk } = await pairedMachines(lan);
+  const { near, laptop, desk } = await pairedHosts(lan);
   expect(await laptop.tau("machine", "load")).toMatch(/^desk +\d+% of \d+ cores, [\d.]+ GB free, 0 turns.* pi$/);
 
   // With a file where its sessions go, that host refuses every start.

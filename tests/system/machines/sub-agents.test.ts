@@ -4,14 +4,14 @@ import { audit, STILL } from "../../support/audit.ts";
 import { TauPage } from "../../support/browser.ts";
 import { Lan } from "../../support/namespaces.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
-import { pairedMachines } from "./paired.ts";
+import { pairedHosts } from "./paired.ts";
 
 const use = (tool: string, input: object) => `use ${tool} ${JSON.stringify(input)}`;
 const reportsTo = (box: Sandbox) => box.model.prompts.filter((prompt) => prompt.startsWith("Your sub-agents report"));
 
 test("a sub-agent on a remote host asks for approval, and its report and a stop each survive a disconnect", async () => {
   await using lan = new Lan();
-  const { near, laptop, desk } = await pairedMachines(lan);
+  const { near, laptop, desk } = await pairedHosts(lan);
   laptop.write(join(laptop.home, ".tau/agents/builder.md"), "---\nmachine: desk\n---\n");
   const mayEnd = Promise.withResolvers<void>();
   desk.model.on(/The task:\nBuild$/, async ({ results }, reply) => {

@@ -6,8 +6,8 @@ import { TauPage } from "../../support/browser.ts";
 import { draftIs, exchange } from "../../support/composing.ts";
 import { journey } from "../../support/journey.ts";
 import { Lan } from "../../support/namespaces.ts";
-import { pairedMachines } from "../machines/paired.ts";
-import { listOf } from "../machines/two-machines.ts";
+import { pairedHosts } from "../machines/paired.ts";
+import { listOf } from "../machines/two-hosts.ts";
 import { anotherTab, bubbles, Network } from "./network.ts";
 
 journey(
@@ -152,7 +152,7 @@ journey("the drafts and the outbox of release 0.1.0 open without loss", async ({
 
 test("a prompt for a remote host that is down shows on the local page, and is sent when that host is back", async () => {
   await using lan = new Lan();
-  const { near, laptop, desk } = await pairedMachines(lan);
+  const { near, laptop, desk } = await pairedHosts(lan);
   const thread = await desk.send("At the desk");
   const [machine] = await listOf(laptop);
   const tau = await TauPage.open(await near.browser(), await laptop.link(), STILL);

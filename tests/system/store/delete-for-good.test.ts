@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync } from "nod
 import { join } from "node:path";
 import { expect } from "vitest";
 import { writeBackup } from "../../../actors/host/store/backup.ts";
-import { Driven, PIXEL } from "../../support/agent-journey.ts";
+import { ThreadDriver, PIXEL } from "../../support/agent-journey.ts";
 import { journey } from "../../support/journey.ts";
 import { hostPart, installKit, use } from "../../support/kits.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
@@ -34,7 +34,7 @@ journey(
   async ({ box }) => {
     box.extension("echo", 'export default (pi) => pi.on("input", ({ text }) => void console.error(text));');
     const other = await finished(box, use("bash", { command: "seq 5000 | sed s/$/innocent/" }));
-    const thread = new Driven(box, "pi");
+    const thread = new ThreadDriver(box, "pi");
     await thread.start(use("bash", { command: `seq 5000 | sed s/$/${SECRET}/; exit 1` }));
     await thread.ended();
     const attachments = [

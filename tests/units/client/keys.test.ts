@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { applies, bindingsOf } from "../../../machines/keys/bindings.ts";
-import { canonical, chordOfPress, isForTyping, isKeptByBrowsers } from "../../../machines/keys/chords.ts";
+import { canonical, chordOfPress, isForTyping, isReservedByBrowsers } from "../../../machines/keys/chords.ts";
 import { collisionsOf, CONTEXTS } from "../../../machines/keys/collisions.ts";
-import { faultInWhen, parseWhen } from "../../../machines/keys/when.ts";
+import { whenClauseError, parseWhen } from "../../../machines/keys/when.ts";
 import { Registry } from "../../../machines/kit/registry.ts";
 import type { Contribution } from "../../../machines/kit/slot.ts";
 import { CORE } from "../../../ui/shell/core.tsx";
@@ -73,7 +73,7 @@ test.each([
   ["a && || b", 'needs a name before "||"'],
   ["(".repeat(100_000), "at most 200 characters"],
 ])("an invalid condition is reported with its cause: %#", (clause, fault) => {
-  expect(faultInWhen(clause)).toContain(fault);
+  expect(whenClauseError(clause)).toContain(fault);
 });
 
 test("the user's chords replace a command's defaults, keep its condition, and come last so that they win", () => {
@@ -113,9 +113,9 @@ test.each([true, false])(
   (mac) => {
     const bindings = bindingsOf(DEFAULTS, {}, mac);
     expect(bindings.filter((binding) => collisionsOf(binding, bindings).length > 0)).toEqual([]);
-    expect(DEFAULTS.filter(({ keys }) => keys?.length && keys.every((chord) => isKeptByBrowsers(chord, mac)))).toEqual(
-      [],
-    );
+    expect(
+      DEFAULTS.filter(({ keys }) => keys?.length && keys.every((chord) => isReservedByBrowsers(chord, mac))),
+    ).toEqual([]);
   },
 );
 
@@ -124,7 +124,7 @@ test("docs/keybindings.md is current (`npm run generate` writes it)", async () =
   const groups = [...Map.groupBy(DEFAULTS, ({ group }) => group)].flatMap(([group, members]) => [
     `## ${group}\n\n| Command | Chords | When | Id |\n| --- | --- | --- | --- |`,
     ...members.map(({ id, title, keys = [], when, slash }) => {
-      const chords = keys.map((chord) => code(chord) + (isKeptByBrowsers(chord, false) ? " †" : ""));
+      const chords = keys.map((chord) => code(chord) + (isReservedByBrowsers(chord, false) ? " †" : ""));
       return `| ${title} | ${[...chords, ...(slash ? [code(`/${slash}`)] : [])].join(", ")} | ${code(when)} | ${code(id)} |`;
     }),
     "",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withArrivals } from "../../../actors/host/model-catalog.ts";
+import { withAddedDates } from "../../../actors/host/model-catalog.ts";
 import { generationsOf } from "../../../machines/client/models/generations.ts";
 import { marksOf } from "../../../machines/client/models/marks.ts";
 import { offeringsOf } from "../../../machines/client/models/offerings.ts";
@@ -138,9 +138,13 @@ test("a version is read from the model's id, and a size or a date is not mistake
 });
 
 test("a model is marked as new for two weeks after it is added to a known provider", () => {
-  const listed = withArrivals([model("maker/small-1", ""), model("maker/big-5", ""), model("fresh/one", "")], PI, 1000);
+  const listed = withAddedDates(
+    [model("maker/small-1", ""), model("maker/big-5", ""), model("fresh/one", "")],
+    PI,
+    1000,
+  );
   const newAt = (now: number) =>
-    offeringsOf("pi", { models: withArrivals(listed, listed, now), modes: [] }, {}, now).filter(({ isNew }) => isNew);
+    offeringsOf("pi", { models: withAddedDates(listed, listed, now), modes: [] }, {}, now).filter(({ isNew }) => isNew);
   expect([newAt(2000).map(({ key }) => key), newAt(15 * 86_400_000)]).toEqual([["maker/big-5"], []]);
 });
 

@@ -53,7 +53,7 @@ test("the search index keeps not even a trigram of a thread that was erased", ()
     thread,
     title,
     size: 0,
-    seamAt: () => "",
+    fingerprintAt: () => "",
     passagesAfter: () => [],
   });
   index.add([source("gone", "жщю"), source("kept", "innocent")]);

@@ -10,7 +10,7 @@ import { releasesOf } from "../../../kits/agent-tools/releases.ts";
 import { run, versionIn } from "../../../kits/agent-tools/run.ts";
 import { isPackageName, sourceOf } from "../../../kits/agent-tools/source.ts";
 import { dueAt, forbiddenBy } from "../../../kits/agent-tools/survey.ts";
-import { typedWords } from "../../../kits/agent-tools/words.ts";
+import { quoteArguments } from "../../../kits/agent-tools/words.ts";
 
 const installer = { folder: "~/.local/share/tiny", args: ["update"] };
 const releases = { npm: "@maker/tiny", formula: "tiny-cli", cask: "tiny", installer };
@@ -125,7 +125,7 @@ test("a cask's release is read from brew, even without npm, and brew's error mes
 test("a command gets its arguments unchanged, and the displayed command line means the same in a shell", async () => {
   const argv = [file("say it", '#!/bin/sh\nprintf "%s|" "$@"'), "a b", "$(id)", "it's;"];
   expect((await run({ argv }, {})).stdout).toBe("a b|$(id)|it's;|");
-  expect(String(execFileSync("/bin/sh", ["-c", typedWords(argv, root).join(" ")], { env: { HOME: root } }))).toBe(
+  expect(String(execFileSync("/bin/sh", ["-c", quoteArguments(argv, root).join(" ")], { env: { HOME: root } }))).toBe(
     "a b|$(id)|it's;|",
   );
   expect((await run({ argv: [join(root, "gone")] }, {})).failure).toBe("gone could not be run (ENOENT).");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bringBack, putAside, stashed } from "../../../kits/prompt-stash/stash.ts";
+import { restoreDraft, stashDraft, stashed } from "../../../kits/prompt-stash/stash.ts";
 import { Drafts } from "../../../machines/client/composer/drafts.ts";
 
 function device(room = Infinity) {
@@ -17,16 +17,16 @@ function device(room = Infinity) {
 test("when storage is full, the draft stays in the composer", () => {
   const full = device(1);
   full.drafts.change("a", { text: "Words" });
-  expect(() => putAside(full, "a", 1)).toThrow("no room");
+  expect(() => stashDraft(full, "a", 1)).toThrow("no room");
   expect([new Drafts(full.storage).of("a").text, stashed(full)]).toEqual(["Words", []]);
 });
 
 test("a stashed prompt is restored once, with its skill, and the model choice stays with the original draft", () => {
   const own = device();
   own.drafts.change("a", { text: "$review this", skill: "review", model: "scripted/second" });
-  const id = putAside(own, "a", 1);
-  bringBack(own, id, "b");
-  expect(() => bringBack(own, id, "b")).toThrow("no longer in the stash");
+  const id = stashDraft(own, "a", 1);
+  restoreDraft(own, id, "b");
+  expect(() => restoreDraft(own, id, "b")).toThrow("no longer in the stash");
   expect(own.drafts.of("a")).toEqual({ text: "", attachments: [], model: "scripted/second" });
   expect(own.drafts.of("b")).toEqual({ text: "$review this", attachments: [], skill: "review" });
 });

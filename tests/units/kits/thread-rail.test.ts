@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { arrange, type Sources } from "../../../kits/thread-rail/arrange.ts";
-import { isSpent, shelfOf, snoozeChoices } from "../../../kits/thread-rail/marks.ts";
+import { isObsolete, shelfOf, snoozeChoices } from "../../../kits/thread-rail/marks.ts";
 import type { Mark } from "../../../kits/thread-rail/protocol.ts";
 import type { ThreadRow } from "../../../machines/protocol/thread.ts";
 
@@ -90,7 +90,7 @@ test("only marks that no longer have any effect are dropped", () => {
     { shelf: { ...shelf, kind: "snoozed", until: 5 } },
   ];
   const kept: Mark[] = [{ seen: 11 }, { seen: 0 }, { pinned: true, seen: 5 }, { shelf, seen: 5 }];
-  expect([...spent, ...kept].filter((mark) => isSpent(mark, 10))).toEqual(spent);
+  expect([...spent, ...kept].filter((mark) => isObsolete(mark, 10))).toEqual(spent);
 });
 
 test.each([

@@ -1,12 +1,12 @@
 import { QrCode } from "lucide-react";
 import type { ReactNode } from "react";
-import { ACCESS_MEANS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-words.ts";
+import { ACCESS_DESCRIPTIONS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-words.ts";
 import { type ConnectionList, connections, type Device } from "../../../machines/protocol/connections.ts";
 import { HOST_TOKEN } from "../../../machines/protocol/frames.ts";
 import { DeviceRow } from "../../connections/device-row.tsx";
 import { InviteDialog } from "../../connections/invite-dialog.tsx";
 import { NetworkSections } from "../../connections/network-sections.tsx";
-import { putAside } from "../../connections/request-dialog.tsx";
+import { dismissedRequests } from "../../connections/request-dialog.tsx";
 import { useActor, useStore } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
 import { ConfirmDialog } from "../../primitives/dialog.tsx";
@@ -17,13 +17,13 @@ import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
 import { connectionSections } from "../slots.ts";
 
-function rowsOf(devices: readonly Device[], { open }: ConnectionList, thisOne?: string): ReactNode {
+function rowsOf(devices: readonly Device[], { open }: ConnectionList, thisDevice?: string): ReactNode {
   return devices.map((device) => (
     <DeviceRow
       key={device.id}
       device={device}
       open={open.filter((connection) => connection.device === device.id)}
-      isThisOne={device.id === thisOne}
+      isThisDevice={device.id === thisDevice}
     />
   ));
 }
@@ -43,7 +43,10 @@ function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
           label={`${request.name} is waiting`}
           about={describeRequest(request)}
         >
-          <Button look="primary" onClick={() => putAside.set(putAside.current.filter((id) => id !== request.id))}>
+          <Button
+            look="primary"
+            onClick={() => dismissedRequests.set(dismissedRequests.current.filter((id) => id !== request.id))}
+          >
             Answer…
           </Button>
         </SettingRow>
@@ -69,7 +72,7 @@ function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
 
 function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
   const { peer, overlay, pairing } = useWorkbench();
-  const thisOne = pairing.device.current;
+  const thisDevice = pairing.device.current;
   const holders = list.open.filter(({ device }) => device === HOST_TOKEN).map(({ client }) => client);
   const rotate = async (): Promise<void> => {
     await peer.ask(connections, "rotate-token", {});
@@ -101,7 +104,7 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
       {rowsOf(
         list.devices.filter(({ kind }) => kind === "browser"),
         list,
-        thisOne,
+        thisDevice,
       )}
       <SettingRow
         id="host-token"
@@ -115,7 +118,7 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
         label="All other devices and browsers"
         about="For when you have lost track of one."
       >
-        <Button disabled={list.devices.every(({ id }) => id === thisOne)} onClick={confirmRevoke}>
+        <Button disabled={list.devices.every(({ id }) => id === thisDevice)} onClick={confirmRevoke}>
           Revoke all…
         </Button>
       </SettingRow>
@@ -143,7 +146,7 @@ export default function ConnectionsPage(): ReactNode {
         <OwnersSections />
       ) : (
         <SettingsSection title="This device" about="Only the host's owner decides who may connect, on its machine.">
-          <SettingRow id="access" label={`Paired as ${ACCESS_NAMES[access]}`} about={ACCESS_MEANS[access]} />
+          <SettingRow id="access" label={`Paired as ${ACCESS_NAMES[access]}`} about={ACCESS_DESCRIPTIONS[access]} />
         </SettingsSection>
       )}
       <Region slot={connectionSections} props={{}} />

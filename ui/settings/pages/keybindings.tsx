@@ -2,7 +2,7 @@ import { Plus, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ranked } from "../../../machines/client/search/text-match.ts";
 import type { Binding } from "../../../machines/keys/bindings.ts";
-import { isKeptByBrowsers } from "../../../machines/keys/chords.ts";
+import { isReservedByBrowsers } from "../../../machines/keys/chords.ts";
 import { collisionsOf } from "../../../machines/keys/collisions.ts";
 import { formatChord, IS_MAC } from "../../format.ts";
 import { useSelected, useSlot } from "../../hooks.ts";
@@ -48,7 +48,7 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
   return (
     <SettingRow id={command.id} label={command.title} about={about} setting={setting}>
       {own.map((binding, index) => {
-        const kept = isKeptByBrowsers(binding.chord, IS_MAC);
+        const kept = isReservedByBrowsers(binding.chord, IS_MAC);
         return (
           <Button
             key={index}

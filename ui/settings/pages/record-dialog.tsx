@@ -1,8 +1,8 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import type { Binding } from "../../../machines/keys/bindings.ts";
-import { isForTyping, isKeptByBrowsers } from "../../../machines/keys/chords.ts";
+import { isForTyping, isReservedByBrowsers } from "../../../machines/keys/chords.ts";
 import { collisionsOf, CONTEXTS } from "../../../machines/keys/collisions.ts";
-import { faultInWhen } from "../../../machines/keys/when.ts";
+import { whenClauseError } from "../../../machines/keys/when.ts";
 import { capitalized, formatChord, IS_MAC } from "../../format.ts";
 import { useSlot } from "../../hooks.ts";
 import { useBindings } from "../../keys/live-bindings.ts";
@@ -26,14 +26,14 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
   const [chord, setChord] = useState(replaced?.chord);
   const [when, setWhen] = useState(replaced?.when ?? usual);
 
-  const fault = faultInWhen(when);
+  const fault = whenClauseError(when);
   const recorded: Binding | undefined =
     chord === undefined || fault
       ? undefined
       : { command: command.id, chord, when: when.trim(), inSettings: command.inSettings ?? false, custom: true };
   const namesIn = (clause: string): string[] => [...(clause.match(/[\w.]+/g) ?? [])];
   const known = new Set([...Object.keys(CONTEXTS), ...useSlot(commands).flatMap((other) => namesIn(other.when ?? ""))]);
-  const strangers = [...new Set(namesIn(when)).difference(known)];
+  const unknownNames = [...new Set(namesIn(when)).difference(known)];
   const warnings = !recorded
     ? []
     : [
@@ -41,11 +41,11 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
           (other) =>
             `“${commandById(workbench, other.command)?.title}” has these keys too. Only one of the two will run.`,
         ),
-        ...(isKeptByBrowsers(recorded.chord, IS_MAC) ? ["A browser keeps this chord for itself."] : []),
+        ...(isReservedByBrowsers(recorded.chord, IS_MAC) ? ["A browser keeps this chord for itself."] : []),
         ...(/^mod\+[acvxzy]$/.test(recorded.chord)
           ? ["This chord is for editing text, and would no longer do that."]
           : []),
-        ...strangers.map((name) => `Nothing marks the context ${name}, so it never holds.`),
+        ...unknownNames.map((name) => `Nothing marks the context ${name}, so it never holds.`),
         ...(isForTyping(recorded.chord) ? ["This key types, so it counts only outside text fields."] : []),
       ];
   const save = (added: readonly Binding[]): void => {

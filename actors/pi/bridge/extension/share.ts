@@ -27,7 +27,7 @@ function release(): void {
 }
 process.on("exit", release);
 
-function stake(folder: string, thread: string, journal: string): Claim {
+function writeClaim(folder: string, thread: string, journal: string): Claim {
   const claim: Claim = {
     pid: process.pid,
     birth: birthOf(process.pid) ?? "",
@@ -47,7 +47,7 @@ function stake(folder: string, thread: string, journal: string): Claim {
 }
 
 /** An extension's own API says nothing of what became of a prompt. The session does, and shows itself as a call's `this`. */
-function sessionBehind({ pi, sdk }: Loaded): Sdk.AgentSession {
+function captureSession({ pi, sdk }: Loaded): Sdk.AgentSession {
   const { prototype } = sdk.AgentSession;
   const original: unknown = Reflect.get(prototype, "getActiveToolNames");
   const callers: Sdk.AgentSession[] = [];
@@ -83,8 +83,8 @@ export async function share(loaded: Loaded): Promise<void> {
   const folder = claimsFolder(sdk.getAgentDir());
   try {
     // The claim comes first: even if the rest fails, Tau must keep out.
-    const { token } = stake(folder, context.sessionManager.getSessionId(), journal);
-    const session = sessionBehind(loaded);
+    const { token } = writeClaim(folder, context.sessionManager.getSessionId(), journal);
+    const session = captureSession(loaded);
     protectFileBytes(session, sdk);
     const shared = sessions.get(session) ?? new TerminalSession(session, journal);
     sessions.set(session, shared);

@@ -41,7 +41,7 @@ case $1 in
     rm -rf Cellar && mkdir -p $keg && cp bottle $keg/tiny-agent && ln -sf ../$keg/tiny-agent bin/tiny-agent ;;
 esac`;
 
-export class Shelf {
+export class PackageSources {
   readonly prefix: string;
   readonly requests: string[] = [];
   /** Called for each download. The file is sent once this has settled, unless it gives `false`. */

@@ -9,7 +9,7 @@ import { Boundary } from "../primitives/feedback.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { documentSource, panels, type StageOwner, tabKinds } from "./slots.ts";
 
-export interface TabFace {
+export interface TabLabel {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly tooltip?: string;
@@ -17,7 +17,7 @@ export interface TabFace {
 }
 
 /** How each tab reads in the strip. */
-export function useTabFaces(tabs: readonly Tab[], owner: StageOwner, revision: number): (tab: Tab) => TabFace {
+export function useTabLabels(tabs: readonly Tab[], owner: StageOwner, revision: number): (tab: Tab) => TabLabel {
   const workbench = useWorkbench();
   const [offered, kinds, source] = [useSlot(panels), useSlot(tabKinds), useSlot(documentSource)];
   const hasFiles = !useLock() && tabs.some(({ target }) => target.kind === "file");

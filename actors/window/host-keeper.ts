@@ -23,7 +23,7 @@ import { type HostFile, originOf, readHostFile, type StatePaths } from "../syste
 import { watchFolder } from "../system/watchers.ts";
 import { runKitParts } from "./kit-parts.ts";
 
-export interface KeptHostOptions {
+export interface HostKeeperOptions {
   readonly paths: StatePaths;
   readonly cli: string;
   readonly version: string;
@@ -37,15 +37,15 @@ export interface KeptHostOptions {
 const dial = ({ port }: HostFile): Channel => dialFromNode(`ws://127.0.0.1:${port}/link`);
 
 /** The window's host, and the window's own link to it. */
-export class KeptHost {
+export class HostKeeper {
   readonly actor;
-  readonly #options: KeptHostOptions;
+  readonly #options: HostKeeperOptions;
   #linked: { file: HostFile; peer: Peer; config: ConfigView } | undefined;
   #lastTried: string | undefined;
   #safe: boolean;
   #repairTried = false;
 
-  constructor(options: KeptHostOptions) {
+  constructor(options: HostKeeperOptions) {
     this.#options = options;
     this.#safe = options.safe;
     this.actor = createActorWith(

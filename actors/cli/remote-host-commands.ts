@@ -3,16 +3,16 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import type { CliContext } from "./context.ts";
 import { reachHost } from "./reach-host.ts";
 
-export function addMachineCommands(program: Command, context: CliContext): void {
-  const actions = (): Promise<typeof import("./machine-actions.ts")> => import("./machine-actions.ts");
+export function addRemoteHostCommands(program: Command, context: CliContext): void {
+  const actions = (): Promise<typeof import("./remote-host-actions.ts")> => import("./remote-host-actions.ts");
   const reach = async (): Promise<Peer> => (await reachHost(context)).peer;
-  const machine = program.command("machine").description("add, list or remove other machines that run Tau");
-  machine
+  const group = program.command("machine").description("add, list or remove other machines that run Tau");
+  group
     .command("list", { isDefault: true })
     .description("try each machine, and list how it stands")
     .option("--json", "print [{ id, name, status, problem, addresses, pin, access, agents }]")
     .action(async ({ json }: { json?: boolean }) => (await actions()).list(await reach(), json));
-  machine
+  group
     .command("add")
     .description("pair with another machine")
     .argument("<target>", "the link that `tau pair` prints there, its address, or ssh://[user@]host[:port]")
@@ -26,17 +26,17 @@ export function addMachineCommands(program: Command, context: CliContext): void 
     .action(async (target: string, options: { name?: string; agents: boolean; tau?: string }) =>
       (await actions()).add(await reach(), { ...options, target }),
     );
-  machine
+  group
     .command("rename")
     .description("call a machine something else here")
     .argument("<machine>")
     .argument("<name>")
     .action(async (given: string, name: string) => (await actions()).rename(await reach(), given, name));
-  machine
+  group
     .command("remove")
     .description("forget a machine, its key and its tokens; its threads stay there")
     .argument("<machine>")
     .action(async (given: string) => (await actions()).remove(await reach(), given));
   for (const name of ["pipe", "admit"] as const)
-    machine.command(name, { hidden: true }).action(async () => (await import("./ssh-end.ts"))[name](context));
+    group.command(name, { hidden: true }).action(async () => (await import("./ssh-end.ts"))[name](context));
 }

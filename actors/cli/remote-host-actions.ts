@@ -3,8 +3,8 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import { addingRemoteHosts, type AddHostRequest } from "../../machines/protocol/adding-remote-hosts.ts";
 import { spaced } from "../../machines/protocol/pairing-digits.ts";
 import { machines, STATUS_WORDS } from "../../machines/protocol/remote-hosts.ts";
-import { remoteHostNamed } from "./on-machine.ts";
 import { print, printList, tell } from "./output.ts";
+import { remoteHostNamed } from "./reach-remote-host.ts";
 
 export async function list(peer: Peer, json?: boolean): Promise<void> {
   printList(
@@ -19,7 +19,7 @@ export async function list(peer: Peer, json?: boolean): Promise<void> {
   );
 }
 
-async function saysYes(question: string): Promise<boolean> {
+async function confirm(question: string): Promise<boolean> {
   process.stderr.write(`${question} [y/N] `);
   for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
   return false;
@@ -34,7 +34,7 @@ export async function add(peer: Peer, request: AddHostRequest): Promise<void> {
     stop();
     tell(`Allow this machine on the other one, if that shows ${spaced(own.digits)}.`);
     if (own.unconfirmed)
-      void saysYes("Does it show these digits?").then((yes) =>
+      void confirm("Does it show these digits?").then((yes) =>
         peer.send(addingRemoteHosts, yes ? "confirm" : "cancel", { attempt }),
       );
   });
