@@ -3,7 +3,8 @@ import type { Command, OptionValues } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
-import { oneLine, tell } from "./output.ts";
+import { readStandardInput } from "./input.ts";
+import { oneLine, print, printJson, printList, printTable, tell, write } from "./output.ts";
 
 /** A way to give the thread of `tau run` a folder of its own. */
 export interface RunFolder {
@@ -13,8 +14,10 @@ export interface RunFolder {
   accepted(peer: Peer, thread: string): Promise<void>;
 }
 
-/** What a kit's CLI part is given. */
-export interface Cli {
+const STREAMS = { print, printJson, printList, printTable, readStandardInput, tell, write };
+
+/** What a kit's CLI part is given: the means to add commands and reach the host, and to `print`, `tell` and read its input. */
+export interface Cli extends Readonly<typeof STREAMS> {
   /** Returns the top-level command of that name, and creates it if Tau has none. The manifest's `commands` must list it. */
   readonly command: (name: string) => Command;
   /** Connects to the host, and starts it if none is running. */
@@ -41,7 +44,7 @@ export async function addCommandsOfKits(
   program: Command,
   kits: readonly KitCommands[],
   wanted: string,
-  cli: Omit<Cli, "command">,
+  cli: Pick<Cli, "reach" | "offerFolder">,
 ): Promise<void> {
   const find = (name: string): Command | undefined => program.commands.find((command) => command.name() === name);
   const involved = kits.filter(({ commands }) => commands.includes(wanted));
@@ -54,7 +57,7 @@ export async function addCommandsOfKits(
     try {
       const part = await kit.load();
       if (typeof part !== "function") throw new Error("Its CLI part must export a function as its default.");
-      (part as CliPart)({ ...cli, command });
+      (part as CliPart)({ ...cli, ...STREAMS, command });
     } catch (error) {
       // One broken kit must not take Tau's own commands with it.
       tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));

@@ -73,8 +73,11 @@ async function run(
   const text = given === "-" ? await readStandardInput() : given;
   const content = parseOrRefuse(promptContent, { ...options, text, unattended: !attended }, "prompt");
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
-  const maker = folders.find((folder) => folder.choose(options));
-  const ownFolder = maker?.choose(options);
+  const { maker, ownFolder } =
+    folders
+      .values()
+      .map((folder) => ({ maker: folder, ownFolder: folder.choose(options) }))
+      .find((offer) => offer.ownFolder) ?? {};
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
   const peer = await reach();
   const thread = options.thread ?? crypto.randomUUID();

@@ -1,16 +1,4 @@
-// `tau/kit/cli`: what a kit's CLI part may use.
-export { type Command, Option } from "commander";
-export { readStandardInput } from "../cli/input.ts";
+// `tau/kit/cli`: what a kit's CLI part may use, besides the `Cli` that it is given.
+export { settingsOf } from "../../machines/protocol/settings.ts";
 export type { Cli, CliPart } from "../cli/kit-parts.ts";
-export {
-  formatTime,
-  oneLine,
-  print,
-  printJson,
-  printList,
-  printTable,
-  quotedPath,
-  tell,
-  write,
-} from "../cli/output.ts";
-export { settingsOf, valueIn } from "../../machines/protocol/settings.ts";
+export { formatTime, oneLine, quotedPath } from "../cli/output.ts";

@@ -1,7 +1,7 @@
 // `tau/kit/host`: what a kit's host and worker parts may use.
 export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-services.ts";
 export { Feed } from "../../transports/feed.ts";
-export { type Envelope, type Handlers, serve, type Served } from "../../transports/served.ts";
+export { serve, type Served } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
 export { withTemporaryFolder } from "../system/leftovers.ts";
 export { linesForward } from "../system/lines.ts";
@@ -10,7 +10,7 @@ export { readSmallFile } from "../system/small-file.ts";
 export { projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 export { listTagged } from "../system/tagged-processes.ts";
-export { isAlive, killTree, ON_WINDOWS } from "../system/process-trees.ts";
+export { isAlive, killTree } from "../system/process-trees.ts";
 export { findProgram, spawnProgram } from "../system/programs.ts";
 export { runProgram } from "../system/run-process.ts";
 export { watchFolder } from "../system/watchers.ts";
@@ -18,11 +18,10 @@ export { terminalCommand } from "../../machines/system/shells.ts";
 export { Git } from "./git/git.ts";
 export { GitError } from "./git/output.ts";
 export type { HostPart, KitHost } from "./kit-host.ts";
-export type { ToolOutput } from "./slots.ts";
 export { actors, type Call, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
 export { jobKinds, turnHooks } from "./slots.ts";
-export type { JobKind, JobRequest, JobStep, StepContext } from "../../machines/protocol/job.ts";
-export type { ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
+export type { JobKind } from "../../machines/protocol/job.ts";
+export type { ObservedEvent } from "../../machines/protocol/kit-part.ts";
 export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 

@@ -7,10 +7,10 @@ import type { ExecutionPolicy, McpEntry } from "../../machines/protocol/tools.ts
 export type PiModel = ReturnType<ModelRuntime["getModels"]>[number] & { readonly releasedAt?: number };
 
 /** A function that changes the models which Pi has loaded. */
-export type ModelChange = (loaded: Pick<AgentSessionServices, "modelRuntime" | "agentDir">) => void | Promise<void>;
+type ModelChange = (loaded: Pick<AgentSessionServices, "modelRuntime" | "agentDir">) => void | Promise<void>;
 
 /** What a kit's Pi part is given besides Pi's own API. */
-export interface PiKit {
+interface PiKit {
   /** Absent while Pi is only asked for its models, its commands or one answer. */
   readonly thread?: { readonly id: string; readonly policy: ExecutionPolicy; readonly mcp: McpEntry };
   /** Reaches kits' actors, at `kit/<id>/<path>`. */

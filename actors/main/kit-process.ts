@@ -32,7 +32,7 @@ runPart(streamChannel(new Socket({ fd: 3 })), {
   },
   closed() {
     // Elsewhere, the host's reaper ends what it started.
-    if (hostApi.ON_WINDOWS) hostApi.killTree(process.pid);
+    if (process.platform === "win32") hostApi.killTree(process.pid);
     process.exit();
   },
 });

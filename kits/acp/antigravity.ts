@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Launch } from "tau/kit/agent";
+import type { AgentHost } from "tau/kit/agent";
 import { linkSkills, temporaryFolderIn } from "./gemini-home.ts";
 import { mcpServersIn } from "./gemini-mcp.ts";
 import type { Extras } from "./presets.ts";
 
 /** Google's server runs on a Gemini home inside the instance's folder, and is lent the user's skills and MCP servers. */
-export function antigravityExtras({ executable, args, env, folder, thread }: Launch): Extras {
+export function antigravityExtras({ executable, args, env, folder, thread }: AgentHost["launch"]): Extras {
   const [usersHome, ownHome] = [join(env.HOME ?? homedir(), ".gemini"), join(folder, "gemini-home")];
   linkSkills(usersHome, ownHome);
   // The ACP registry starts it with this argument. The user's own wrapper is not given it, since it may not know it.

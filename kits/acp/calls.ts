@@ -1,6 +1,8 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { approvalCard, DENIED } from "tau/kit";
-import { type AgentHost, changeBetween, type NewQuestion, type ToolAction } from "tau/kit/agent";
+import { approvalCard, DENIALS, type Item } from "tau/kit";
+import { type AgentHost, describeChange } from "tau/kit/agent";
+
+type ToolAction = Extract<Item, { kind: "tool" }>["action"];
 
 const ACTIONS = new Map<unknown, ToolAction>(
   Object.entries({ read: "read", edit: "edit", search: "search", execute: "run" } as const),
@@ -13,12 +15,12 @@ function commandIn({ rawInput, title }: ToolCallUpdate): string {
   return typeof command === "string" ? command : (title ?? "");
 }
 
-function cardFor(call: ToolCallUpdate): NewQuestion {
+function cardFor(call: ToolCallUpdate): ReturnType<typeof approvalCard> {
   const diffs = diffsIn(call);
   const [only] = diffs.length === 1 ? diffs : [];
   const lines = diffs.flatMap(({ path, oldText, newText }) => [
     ...(only ? [] : [` ${path}`]),
-    ...changeBetween(oldText ?? "", newText).lines,
+    ...describeChange({ before: oldText ?? "", after: newText }).lines,
   ]);
   if (diffs.length > 0)
     return approvalCard(
@@ -72,7 +74,9 @@ export class Calls {
       output: said.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
       diff:
         status === "done"
-          ? diffs.map(({ oldText, newText }) => changeBetween(oldText ?? "", newText).diff).join("\n ⋯\n")
+          ? diffs
+              .map(({ oldText, newText }) => describeChange({ before: oldText ?? "", after: newText }).diff)
+              .join("\n ⋯\n")
           : undefined,
       images: said.flatMap((part) => (part.type === "image" ? { mime: part.mimeType, data: part.data } : [])),
     });
@@ -92,7 +96,8 @@ export class Calls {
     const allowed = refusal === undefined && (await this.#host.ask(cardFor(call))) === true;
     const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
     if (!allowed || !option) {
-      const text = refusal ?? (allowed ? "The agent offers no way to allow this call just once." : DENIED);
+      const text =
+        refusal ?? (allowed ? "The agent offers no way to allow this call just once." : DENIALS.unattributed);
       this.update({
         toolCallId: call.toolCallId,
         status: "failed",

@@ -1,6 +1,5 @@
 import type { ClientContext, NewSessionResponse, SessionConfigOption } from "@agentclientprotocol/sdk";
-import type { Catalog } from "tau/kit";
-import type { AgentPrompt } from "tau/kit/agent";
+import type { AgentPrompt, Driver } from "tau/kit/agent";
 
 /** `models` is from before the protocol had `configOptions`. */
 export type Offered = Omit<NewSessionResponse, "sessionId"> & {
@@ -66,7 +65,7 @@ export class Choices {
     return this.#keyOf(this.#model?.current ?? "default");
   }
 
-  catalog(images: boolean): Catalog {
+  catalog(images: boolean): Awaited<ReturnType<Driver["describe"]>> {
     const usual = this.#model?.usual ?? "default";
     const listed = this.#model?.options ?? [];
     const unlisted = listed.some(({ value }) => value === usual)

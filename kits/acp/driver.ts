@@ -12,16 +12,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from "@agentclientprotocol/sdk";
-import {
-  type AgentHost,
-  type AgentPrompt,
-  conversationLost,
-  type Driver,
-  isCommand,
-  signedOut,
-  type SlashCommand,
-  tooOld,
-} from "tau/kit/agent";
+import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand } from "tau/kit/agent";
 import { Choices, type Offered } from "./choices.ts";
 import { extrasFor } from "./presets.ts";
 import { needsSignIn, reasonOf, TurnReporter } from "./turn.ts";
@@ -78,7 +69,8 @@ export class AcpAgent implements Driver {
     this.#greeted = await this.#agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientInfo });
     const { protocolVersion, agentInfo } = this.#greeted;
     if (protocolVersion !== PROTOCOL_VERSION)
-      throw tooOld(
+      throw agentFailure(
+        "too-old",
         `${label} speaks version ${protocolVersion} of the protocol, and Tau version ${PROTOCOL_VERSION}. Update whichever is older.`,
       );
     return { version: agentInfo?.version };
@@ -95,7 +87,7 @@ export class AcpAgent implements Driver {
       if (server.name !== "tau" && (!("type" in server) || mcpCapabilities?.[server.type])) mcpServers.push(server);
     const where = { cwd: launch.cwd, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
-      throw conversationLost("It keeps none once it has closed.");
+      throw agentFailure("conversation-lost", "It keeps none once it has closed.");
     try {
       const method = sessionCapabilities?.resume ? "session/resume" : "session/load";
       const opened: Offered & { sessionId: string } = conversation
@@ -113,10 +105,10 @@ export class AcpAgent implements Driver {
       this.#session = { id: opened.sessionId, choices: new Choices(this.#agent, opened.sessionId, opened, launch) };
       return opened.sessionId;
     } catch (error) {
-      if (needsSignIn(error)) throw signedOut(reasonOf(error));
+      if (needsSignIn(error)) throw agentFailure("signed-out", reasonOf(error));
       // The protocol has no code of its own for a session that is not there.
       throw conversation && error instanceof RequestError
-        ? conversationLost(`It says: ${reasonOf(error)}`)
+        ? agentFailure("conversation-lost", `It says: ${reasonOf(error)}`)
         : new Error(reasonOf(error));
     }
   }
@@ -159,7 +151,7 @@ export class AcpAgent implements Driver {
     return { ...listed, signsOut: Boolean(this.#greeted.agentCapabilities?.auth?.logout) };
   }
 
-  async commands(): Promise<SlashCommand[]> {
+  async commands(): ReturnType<Driver["commands"]> {
     await this.open();
     const listed = await Promise.race([this.#commands.promise, sleep(COMMANDS_WAIT_MS, [])]);
     return listed.map(({ name, description }) => ({ name, description, source: "runtime" }));

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Launch } from "tau/kit/agent";
+import type { AgentHost } from "tau/kit/agent";
 import { readGeminiFile } from "./gemini-file.ts";
 
 /** Reading is left to the user's rules. Tau checks its own tools as they are called. */
@@ -45,7 +45,7 @@ export function denialsIn(policy: string): string {
 }
 
 /** The user's denials are files of their own, so that one which Gemini cannot read does not cost Tau's rules. */
-export function askingArguments({ folder, env }: Launch): string[] {
+export function askingArguments({ folder, env }: AgentHost["launch"]): string[] {
   const own = policiesIn(join(env.GEMINI_CLI_HOME || homedir(), ".gemini/policies"));
   return [ASKS, ...own.map((path) => denialsIn(readGeminiFile(path)))].filter(Boolean).flatMap((policy) => {
     const path = join(folder, `policy-${hash("sha256", policy).slice(0, 16)}.toml`);

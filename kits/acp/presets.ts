@@ -1,6 +1,6 @@
 // What a preset needs beyond its command.
 import type { McpServer } from "@agentclientprotocol/sdk";
-import type { Launch } from "tau/kit/agent";
+import type { AgentHost } from "tau/kit/agent";
 import { antigravityExtras } from "./antigravity.ts";
 import { askingArguments, hasSystemPolicy } from "./gemini-policy.ts";
 
@@ -14,7 +14,7 @@ export interface Extras {
 }
 
 /** ACP has no sandbox, so a restricted thread needs a way to make the agent ask before each change. */
-function askingAlways(launch: Launch): string[] {
+function askingAlways(launch: AgentHost["launch"]): string[] {
   const { kind, label, thread } = launch;
   const cannot = (why: string): Error =>
     new Error(`The thread's access is "${thread?.access}", and ${why}. Choose the runtime's default or full access.`);
@@ -23,7 +23,7 @@ function askingAlways(launch: Launch): string[] {
   return askingArguments(launch);
 }
 
-export function extrasFor(launch: Launch): Extras {
+export function extrasFor(launch: AgentHost["launch"]): Extras {
   const { access, policy } = launch.thread ?? {};
   if (policy && policy.network !== "any" && access !== "read-only")
     throw new Error(`Tau cannot keep ${launch.label}'s commands off the network. ${policy.reason ?? ""}`.trim());

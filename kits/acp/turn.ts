@@ -1,6 +1,6 @@
 import { type PromptResponse, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk";
-import { messageOf } from "tau/kit";
-import { type AgentHost, type Outcome, outcomeOfError } from "tau/kit/agent";
+import { messageOf, type Outcome } from "tau/kit";
+import { type AgentHost, outcomeOfError } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { Calls } from "./calls.ts";
 import type { Choices } from "./choices.ts";

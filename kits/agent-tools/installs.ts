@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import type { AgentProgram } from "tau/kit";
-import { realPathOf, type Source, sourceOf } from "./source.ts";
+import { type AgentProgram, realPathOf, type Source, sourceOf } from "./source.ts";
 
 interface Program {
   readonly id: string;

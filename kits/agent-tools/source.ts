@@ -1,7 +1,10 @@
 // Who installed a program, read from where its file really is.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { AgentProgram } from "tau/kit";
+import type { services } from "tau/kit/host";
+import type * as z from "zod/mini";
+
+export type AgentProgram = z.infer<typeof services.protocol.messages.programs.reply>[number]["program"];
 
 export type Source =
   | { readonly kind: "formula" | "cask" | "npm"; readonly name: string; readonly prefix: string }

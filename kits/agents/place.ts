@@ -1,15 +1,10 @@
 // All that the kit does to a child. The peer says on which host that is.
-import {
-  type AccessLevel,
-  type Answer,
-  ignoreRefusal,
-  type Item,
-  type OwnFolder,
-  type Peer,
-  type Priority,
-} from "tau/kit";
+import { type AccessLevel, ignoreRefusal, type Item, type OwnFolder, type Peer, type priority } from "tau/kit";
 import { readOnce, threadAt, threads, type ThreadView } from "tau/kit";
+import type { Call } from "tau/kit/host";
 import type { Spent } from "./protocol.ts";
+
+export type Answer = Awaited<ReturnType<Call["ask"]>>;
 
 export interface Launch {
   readonly cwd: string;
@@ -20,7 +15,7 @@ export interface Launch {
   readonly model?: string;
   readonly thinking?: string;
   readonly access: AccessLevel;
-  readonly priority: Priority;
+  readonly priority: (typeof priority.options)[number];
   readonly ownFolder?: OwnFolder;
 }
 

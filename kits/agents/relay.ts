@@ -1,6 +1,8 @@
-import { type Answer, type Peer, type Question, threadAt } from "tau/kit";
+import { type Peer, threadAt, type ThreadView } from "tau/kit";
 import { type KitHost } from "tau/kit/host";
-import { unlessGoneOrAway } from "./place.ts";
+import { type Answer, unlessGoneOrAway } from "./place.ts";
+
+type Question = ThreadView["questions"][number];
 
 /** A thread above an agent, and the names that lead from it down to that agent. */
 export interface Ancestor {

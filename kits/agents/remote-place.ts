@@ -1,11 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AccessLevel, type Answer, isDisconnected, type RemoteHostInfo, machines, messageOf } from "tau/kit";
+import { type AccessLevel, machines, messageOf, type RemoteHostInfo } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { gitOf } from "./destination.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";
-import { type Launch, type Place, placeAt, type Result, unlessGone, unlessGoneOrAway, type Watcher } from "./place.ts";
+import {
+  type Answer,
+  type Launch,
+  type Place,
+  placeAt,
+  type Result,
+  unlessGone,
+  unlessGoneOrAway,
+  type Watcher,
+} from "./place.ts";
 import type { AgentRecord, Remote } from "./records.ts";
 import { unstoppedNote } from "./words.ts";
 
@@ -51,7 +60,7 @@ export class RemotePlace implements Place {
         // That host knows no such parent, and would hide the thread from its own owner.
         return await this.#there.start(child, prompt, { ...launch, cwd, parent: undefined, ownFolder: undefined });
       } catch (error) {
-        if (!isDisconnected(error))
+        if (!Refusal.is(error, "disconnected"))
           folder
             .release()
             .catch(unlessGoneOrAway)
@@ -89,7 +98,7 @@ export class RemotePlace implements Place {
     } catch (error) {
       const machine = (await readOnce(this.#home, machines)).find(({ id }) => id === this.#remote.id);
       // One of the two hosts is on its way down, and the report is tried again.
-      if (isDisconnected(error) && machine && !turnsAway(machine)) throw error;
+      if (Refusal.is(error, "disconnected") && machine && !turnsAway(machine)) throw error;
       return { answer: "", ...said, unfetched: messageOf(error) };
     }
   }

@@ -1,6 +1,9 @@
 // Claude's content blocks as Tau's events, the same while they happen and when a conversation is imported.
-import { type AgentEvent, changeBetween, changeFromPatch, type ToolAction } from "tau/kit/agent";
+import type { Item } from "tau/kit";
+import { type AgentEvent, describeChange } from "tau/kit/agent";
 import * as z from "zod/mini";
+
+type ToolAction = Extract<Item, { kind: "tool" }>["action"];
 
 export const TAU_TOOLS = "mcp__tau__";
 
@@ -55,7 +58,11 @@ const edited = z.object({
 function diffIn(result: unknown): string | undefined {
   const { data } = edited.safeParse(result);
   if (!data) return undefined;
-  return (data.type === "create" ? changeBetween("", data.content ?? "") : changeFromPatch(data.structuredPatch)).diff;
+  return (
+    data.type === "create"
+      ? describeChange({ before: "", after: data.content ?? "" })
+      : describeChange(data.structuredPatch)
+  ).diff;
 }
 
 /** `result` is what the tool gave besides its text. */

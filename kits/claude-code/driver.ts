@@ -11,16 +11,7 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "tau/kit";
-import {
-  type AgentHost,
-  type AgentPrompt,
-  conversationLost,
-  type Driver,
-  isCommand,
-  objectLines,
-  signedOut,
-  type SlashCommand,
-} from "tau/kit/agent";
+import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand, objectLines } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { conversations, recall } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
@@ -151,7 +142,7 @@ export class ClaudeCode implements Driver {
     };
   }
 
-  async commands(): Promise<SlashCommand[]> {
+  async commands(): ReturnType<Driver["commands"]> {
     const { commands } = (await this.#running.promise).started;
     return commands.map(({ name, description, builtin }) => ({
       name,
@@ -170,7 +161,8 @@ export class ClaudeCode implements Driver {
   async #account(): Promise<Started["account"]> {
     const { account } = (await this.#running.promise).started;
     const { email, tokenSource = "none", apiKeySource = "none", apiProvider = "firstParty" } = account;
-    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty") throw signedOut();
+    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty")
+      throw agentFailure("signed-out");
     return account;
   }
 
@@ -182,7 +174,7 @@ export class ClaudeCode implements Driver {
       throw new Error(
         `Tau cannot keep Claude Code's commands off the network, so only a read-only turn runs here. ${policy.reason ?? ""}`.trim(),
       );
-    if (conversation && !(await getSessionInfo(conversation))) throw conversationLost();
+    if (conversation && !(await getSessionInfo(conversation))) throw agentFailure("conversation-lost");
     this.#reporter.session = conversation ?? crypto.randomUUID();
     const headers = { Authorization: `Bearer ${mcp.token}` };
     return {

@@ -1,8 +1,9 @@
 // What Claude Code may do, and what it asks of the user.
 import type { CanUseTool, HookCallback, PermissionResult } from "@anthropic-ai/claude-agent-sdk";
-import { approvalCard, askToPick, DENIED_BY_USER, signed } from "tau/kit";
-import type { AgentHost, NewQuestion } from "tau/kit/agent";
+import { approvalCard, DENIALS, signed } from "tau/kit";
+import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
+import { askToPick } from "../questionnaires/api.ts";
 import { actionOf, TAU_TOOLS } from "./blocks.ts";
 
 /** These touch nothing outside the conversation. A sub-agent's own calls are checked one by one. */
@@ -31,7 +32,7 @@ const questionnaire = z.object({
   ),
 });
 
-function cardFor(tool: string, input: unknown, why?: string): NewQuestion {
+function cardFor(tool: string, input: unknown, why?: string): ReturnType<typeof approvalCard> {
   const run = tool === "Bash" && command.safeParse(input).data;
   if (run) return approvalCard("Run this command?", "code", [run.command], why);
   const write = tool === "Write" && written.safeParse(input).data;
@@ -86,7 +87,7 @@ export function askingUser(host: AgentHost): CanUseTool {
     const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
     const allowed = await host.ask(plan ? { ...plan, approval: false } : cardFor(tool, input, why));
-    if (allowed !== true) return { behavior: "deny", message: DENIED_BY_USER };
+    if (allowed !== true) return { behavior: "deny", message: DENIALS.byUser };
     if (plan) host.report({ type: "mode", mode: "default" });
     return { behavior: "allow", updatedInput: input };
   };

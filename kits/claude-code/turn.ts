@@ -1,5 +1,6 @@
 import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
-import { type AgentHost, type Outcome, outcomeOfError } from "tau/kit/agent";
+import type { Outcome } from "tau/kit";
+import { type AgentHost, outcomeOfError } from "tau/kit/agent";
 import { blocksOf, eventsOf, textOf } from "./blocks.ts";
 
 type SystemMessage = Extract<SDKMessage, { type: "system" }>;

@@ -1,13 +1,5 @@
 import { messageOf } from "tau/kit";
-import {
-  type AgentHost,
-  type AgentPrompt,
-  conversationLost,
-  type Driver,
-  type PastEvent,
-  signedOut,
-  type SlashCommand,
-} from "tau/kit/agent";
+import { agentFailure, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { eventsOf } from "./items.ts";
 import { answer } from "./requests.ts";
@@ -18,7 +10,7 @@ import type { Account, Input, Model, Opened, Page, Thread, Turn } from "./wire.t
 
 /** A tool of Tau's may wait for the user. */
 const TOOL_TIMEOUT_SECONDS = 86_400;
-const OWN_COMMANDS: readonly SlashCommand[] = [
+const OWN_COMMANDS: Awaited<ReturnType<Driver["commands"]>> = [
   { name: "compact", description: "Summarise the conversation, to make room", source: "runtime" },
   { name: "review", description: "Review the changes that are not committed, or what you name", source: "runtime" },
 ];
@@ -76,7 +68,7 @@ export class Codex implements Driver {
           .request<Opened>("thread/resume", { threadId, cwd, config, excludeTurns: true })
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
-              ? conversationLost()
+              ? agentFailure("conversation-lost")
               : error;
           })
       : own;
@@ -164,7 +156,7 @@ export class Codex implements Driver {
     };
   }
 
-  async commands(): Promise<SlashCommand[]> {
+  async commands(): ReturnType<Driver["commands"]> {
     const skills = (await this.#skills()).map(({ name, description }) => ({
       name: `skill:${name}`,
       description,
@@ -216,7 +208,7 @@ export class Codex implements Driver {
 
   async #account(): Promise<Account> {
     const found = await this.#rpc.request<Account>("account/read", {});
-    if (!found.account && found.requiresOpenaiAuth) throw signedOut();
+    if (!found.account && found.requiresOpenaiAuth) throw agentFailure("signed-out");
     return found;
   }
 

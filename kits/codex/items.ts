@@ -1,13 +1,15 @@
 // Codex's items as Tau's events, the same while they happen and when a conversation is imported.
-import { DENIED } from "tau/kit";
-import { type AgentEvent, changeBetween, changeFromPatch, type FileChange } from "tau/kit/agent";
+import { DENIALS } from "tau/kit";
+import { type AgentEvent, describeChange } from "tau/kit/agent";
 import type { Change, Item } from "./wire.ts";
 
 const STATUS = { inProgress: "running", completed: "done", failed: "failed", declined: "failed" } as const;
 
-export function changeOf({ kind, diff }: Change): FileChange {
-  if (kind.type === "update") return changeFromPatch(diff.replace(/\n\nMoved to: .*$/, ""));
-  return kind.type === "add" ? changeBetween("", diff) : changeBetween(diff, "");
+export function changeOf({ kind, diff }: Change): ReturnType<typeof describeChange> {
+  if (kind.type === "update") return describeChange(diff.replace(/\n\nMoved to: .*$/, ""));
+  return kind.type === "add"
+    ? describeChange({ before: "", after: diff })
+    : describeChange({ before: diff, after: "" });
 }
 
 /** The command as the model wrote it, without the shell that Codex puts around it. */
@@ -32,7 +34,7 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
     }
     case "commandExecution": {
       const subject = commandOf(item);
-      const output = item.status === "declined" ? DENIED : (item.aggregatedOutput ?? undefined);
+      const output = item.status === "declined" ? DENIALS.unattributed : (item.aggregatedOutput ?? undefined);
       const input = JSON.stringify({ command: item.command });
       return [{ ...tool, name: "shell", action: "run", subject, input, output, status: STATUS[item.status] }];
     }
@@ -45,7 +47,7 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
         subject: change.kind.move_path ?? change.path,
         input: JSON.stringify({ path: change.path, ...change.kind }),
         status: STATUS[item.status],
-        output: item.status === "declined" ? DENIED : undefined,
+        output: item.status === "declined" ? DENIALS.unattributed : undefined,
         diff: ended ? changeOf(change).diff : undefined,
       }));
     case "mcpToolCall": {

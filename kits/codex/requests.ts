@@ -1,6 +1,7 @@
 // What Codex asks of the user, as cards.
-import { approvalCard, askToPick } from "tau/kit";
+import { approvalCard } from "tau/kit";
 import type { AgentHost } from "tau/kit/agent";
+import { askToPick } from "../questionnaires/api.ts";
 import { changeOf, commandOf } from "./items.ts";
 import type { Change, Item, Request, UserQuestion } from "./wire.ts";
 

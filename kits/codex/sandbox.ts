@@ -1,4 +1,4 @@
-import type { Launch } from "tau/kit/agent";
+import type { AgentHost } from "tau/kit/agent";
 import type { Opened, Sandbox } from "./wire.ts";
 
 const READ_ONLY: Sandbox = { type: "readOnly", networkAccess: false };
@@ -11,7 +11,7 @@ const WORKSPACE: Sandbox = {
 };
 
 /** A turn's sandbox and approvals. `own` is what the user's config gives a new thread. */
-export function limitsFor({ access, policy }: NonNullable<Launch["thread"]>, own: Opened): object {
+export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["thread"]>, own: Opened): object {
   const { approvalPolicy, approvalsReviewer, sandbox, activePermissionProfile: profile } = own;
   // Codex's sandbox has the network whole or not at all, and an approved command may leave it.
   const isOffline = policy.network !== "any";

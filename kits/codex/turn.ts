@@ -1,4 +1,5 @@
-import { type AgentHost, type Outcome, outcomeOfError } from "tau/kit/agent";
+import type { Outcome } from "tau/kit";
+import { type AgentHost, outcomeOfError } from "tau/kit/agent";
 import { eventsOf } from "./items.ts";
 import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { counted, host, messageOf, type RuntimeInfo } from "tau/kit";
+import { counted, host, messageOf } from "tau/kit";
 import {
   Button,
   folderName,
@@ -14,7 +14,7 @@ import {
 } from "tau/kit/view";
 import { Dialog, SettingRow, SettingsSection, Switch, useCloseOverlay } from "tau/kit/widgets";
 
-function ImportDialog({ runtime: { id: runtime, label } }: { runtime: RuntimeInfo }): ReactNode {
+function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: string; label: string } }): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
   const close = useCloseOverlay();

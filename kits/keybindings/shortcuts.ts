@@ -1,9 +1,17 @@
 import { Keyboard } from "lucide-react";
-import type { Catalog, Contribution } from "tau/kit";
-import { canonicalChord, commands, composerOnScreen, IS_MAC, sendPrompt, type Workbench } from "tau/kit/view";
+import type { Contribution } from "tau/kit";
+import {
+  canonicalChord,
+  commands,
+  composerOnScreen,
+  type ComposerState,
+  IS_MAC,
+  sendPrompt,
+  type Workbench,
+} from "tau/kit/view";
 import { fromPi } from "./spelling.ts";
 
-type Shortcut = NonNullable<Catalog["shortcuts"]>[number];
+type Shortcut = NonNullable<NonNullable<ComposerState["catalog"]>["shortcuts"]>[number];
 
 /** A page needs these for its text, whatever a terminal does with them. */
 const EDITING = ["mod+a", "mod+c", "mod+v", "mod+x", "mod+z"];

@@ -1,5 +1,14 @@
-import type { Contribution, Model } from "tau/kit";
-import { attempt, composerGates, contentOf, deferred, effects, modelBadges, type Workbench } from "tau/kit/view";
+import type { Contribution } from "tau/kit";
+import {
+  attempt,
+  composerGates,
+  type ComposerState,
+  contentOf,
+  deferred,
+  effects,
+  modelBadges,
+  type Workbench,
+} from "tau/kit/view";
 
 const Warning = deferred(() => import("./dialog.tsx"));
 
@@ -12,7 +21,7 @@ const VENDORS = new Map([
 ]);
 
 /** A vendor's own agent is one of its apps, so only Pi's logins count. */
-const vendorOf = (runtime: string, model: Model | undefined): string | undefined =>
+const vendorOf = (runtime: string, model: ComposerState["model"]): string | undefined =>
   runtime === "pi" && model?.subscription ? VENDORS.get(model.provider) : undefined;
 
 let dismiss: (() => void) | undefined;

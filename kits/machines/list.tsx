@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import { addressOn, type RemoteHostInfo, type ThreadRow, type ThreadStatus } from "tau/kit";
+import { addressOn, type RemoteHostInfo, type ThreadRow } from "tau/kit";
 import {
   formatWhen,
   IconButton,
@@ -17,7 +17,7 @@ import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
 
 const SHOWN_THREADS = 6;
-const STATUSES: Partial<Record<ThreadStatus, string>> = {
+const STATUSES: Partial<Record<ThreadRow["status"], string>> = {
   running: "Working",
   waiting: "Needs you",
   limited: "Limited",

@@ -1,4 +1,4 @@
-import { ignoreRefusal, logInPage, readOnce, threadAt, type ThreadRow, type ThreadStatus } from "tau/kit";
+import { ignoreRefusal, logInPage, readOnce, threadAt, type ThreadRow } from "tau/kit";
 import { attempt, kitState, lockOf, openThread, Store, StoredValue, titleOrUntitled, toast } from "tau/kit/view";
 import * as z from "zod/mini";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
@@ -16,7 +16,7 @@ export const notifier = kitState((workbench, life) => {
   const permission = new Store(attention.permission());
   const visibleThread = followVisibleThread(workbench, life);
   const isPresent = followPresence(life);
-  const statuses = new Map<string, ThreadStatus>();
+  const statuses = new Map<string, ThreadRow["status"]>();
   /** The threads that have called and were not looked at since. */
   const unseen = new Map<string, Occasion>();
 

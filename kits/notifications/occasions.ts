@@ -1,5 +1,5 @@
 // What is worth a notification, and what it says.
-import type { ThreadStatus, ThreadView } from "tau/kit";
+import type { ThreadRow, ThreadView } from "tau/kit";
 
 export const OCCASIONS = {
   done: { label: "A thread is done", about: "Its turn has ended, and you did not stop it." },
@@ -8,7 +8,7 @@ export const OCCASIONS = {
 };
 export type Occasion = keyof typeof OCCASIONS;
 
-export function occasionOf(before: ThreadStatus | undefined, now: ThreadStatus): Occasion | undefined {
+export function occasionOf(before: ThreadRow["status"] | undefined, now: ThreadRow["status"]): Occasion | undefined {
   if (now === before || now === "running") return undefined;
   if (now === "waiting") return "waiting";
   if (before !== "running" && before !== "waiting") return undefined;

@@ -1,4 +1,4 @@
-import { createActorWith, readOnce, threadAt, type ThreadRow, threads, type ThreadStatus } from "tau/kit";
+import { createActorWith, readOnce, threadAt, type ThreadRow, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { pushMachine } from "./machine.ts";
@@ -12,8 +12,8 @@ export class Pusher {
   readonly subscribers: Subscribers;
   readonly #host: KitHost;
   /** The status of each thread that is running or waiting. */
-  readonly #statuses = new Map<string, ThreadStatus>();
-  readonly #pending = new Map<string, { status: ThreadStatus; actor: Actor<typeof pushMachine> }>();
+  readonly #statuses = new Map<string, ThreadRow["status"]>();
+  readonly #pending = new Map<string, { status: ThreadRow["status"]; actor: Actor<typeof pushMachine> }>();
 
   constructor(host: KitHost) {
     this.#host = host;

@@ -1,6 +1,8 @@
-import { type KitInfo, kits } from "tau/kit";
+import { kits } from "tau/kit";
 import { projectOnScreen, toast, type Workbench } from "tau/kit/view";
 import { GrantDialog } from "tau/kit/widgets";
+
+export type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
 
 export function review({ overlay }: Workbench, kit: KitInfo): void {
   overlay.set(<GrantDialog kit={kit} />);

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
-import { type KitInfo, kits, messageOf } from "tau/kit";
+import { kits, messageOf } from "tau/kit";
 import { Button, folderName, openSettings, useWatched, useWorkbench } from "tau/kit/view";
 import { ConfirmDialog, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
-import { install } from "./install.tsx";
+import { install, type KitInfo } from "./install.tsx";
 
 function InstallForm(): ReactNode {
   const workbench = useWorkbench();

@@ -1,6 +1,6 @@
 import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, ItemOf } from "tau/kit";
+import type { Contribution, Item } from "tau/kit";
 import {
   Button,
   commands,
@@ -19,7 +19,7 @@ import {
 } from "tau/kit/view";
 import { PLAN_MODE, PLAN_TOOL } from "./protocol.ts";
 
-function planOf({ input }: ItemOf<"tool">): string | undefined {
+function planOf({ input }: Extract<Item, { kind: "tool" }>): string | undefined {
   try {
     const { plan } = JSON.parse(input) as { plan?: unknown };
     return typeof plan === "string" ? plan : undefined;
@@ -29,7 +29,7 @@ function planOf({ input }: ItemOf<"tool">): string | undefined {
   }
 }
 
-function Plan({ call }: { call: ItemOf<"tool"> }): ReactNode {
+function Plan({ call }: { call: Extract<Item, { kind: "tool" }> }): ReactNode {
   const workbench = useWorkbench();
   const { drafts } = workbench;
   const { thread, readOnly } = useTranscript();

@@ -1,12 +1,12 @@
 import { Camera, Globe } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ItemOf } from "tau/kit";
+import type { Item } from "tau/kit";
 import { attempt, Button, Spinner, useTranscript, useWorkbench } from "tau/kit/view";
 import { Images } from "tau/kit/widgets";
 import "./card.css";
 import { showOrReopen } from "./open.ts";
 
-type Call = ItemOf<"tool">;
+type Call = Extract<Item, { kind: "tool" }>;
 
 /** The input may be cut short, or still on its way. */
 const addressIn = ({ input }: Call): string | undefined => /"url":\s*"([^"]*)/.exec(input)?.[1];

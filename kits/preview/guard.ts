@@ -3,7 +3,11 @@ import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import { networkInterfaces } from "node:os";
-import { type ExecutionPolicy, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
+import type { services } from "tau/kit/host";
+import type * as z from "zod/mini";
+
+export type ExecutionPolicy = z.infer<typeof services.protocol.messages.policy.reply>;
 
 export interface Rules {
   readonly policy: ExecutionPolicy;

@@ -1,13 +1,15 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { ignoreRefusal, isDisconnected, type Peer, Refusal } from "tau/kit";
-import { type Call, type KitHost, services, type ToolOutput } from "tau/kit/host";
+import { ignoreRefusal, type Peer, Refusal } from "tau/kit";
+import { type Call, type defineTool, type KitHost, services } from "tau/kit/host";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
 import { previewProtocol } from "./protocol.ts";
 import { MIME, Screenshots } from "./screenshots.ts";
 import type { Statuses } from "./statuses.ts";
 import { BROWSER_STOPPED, browsing } from "./worker-protocol.ts";
+
+type ToolOutput = Awaited<ReturnType<Parameters<typeof defineTool>[0]["run"]>>;
 
 /** Stands in the host for the worker's pages. */
 export class Previews {
@@ -88,7 +90,7 @@ export class Previews {
           for (const [thread, status] of changes.pages) this.#statuses.set(thread, status);
         }
       } catch (error) {
-        if (!isDisconnected(error)) this.#logged("The previews could not be followed")(error);
+        if (!Refusal.is(error, "disconnected")) this.#logged("The previews could not be followed")(error);
         for (const [thread, { phase, url }] of this.#statuses.known)
           if (phase !== "closed") this.#statuses.set(thread, { phase: "closed", url, problem: BROWSER_STOPPED });
       }

@@ -1,7 +1,7 @@
 import type { LookupAddress } from "node:dns";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type ExecutionPolicy, messageOf, type Peer, Refusal } from "tau/kit";
+import { messageOf, type Peer, Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { addressOf, FILES_ORIGIN } from "./address.ts";
@@ -9,7 +9,7 @@ import type { Chromium } from "./chromium.ts";
 import { ConsoleLog } from "./console-log.ts";
 import { logUnlessGone } from "./failures.ts";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
-import { admit, portOf } from "./guard.ts";
+import { admit, type ExecutionPolicy, portOf } from "./guard.ts";
 import { OnDemand } from "./on-demand.ts";
 import { fileAt, type Folders, serveFile } from "./project-files.ts";
 import { type Size, SIZES, type Status } from "./protocol.ts";

@@ -1,6 +1,6 @@
-import { askToPick } from "tau/kit";
 import { type Call, defineTool, type HostPart } from "tau/kit/host";
 import * as z from "zod/mini";
+import { askToPick } from "./api.ts";
 
 const text = z.string().check(z.minLength(1), z.maxLength(2000));
 const question = z.object({

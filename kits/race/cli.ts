@@ -1,19 +1,6 @@
 import { resolve } from "node:path";
 import { type AccessLevel, accessLevel, counted, parseOrRefuse, type Peer, readOnce, Refusal } from "tau/kit";
-import {
-  type CliPart,
-  type Command,
-  formatTime,
-  oneLine,
-  Option,
-  print,
-  printJson,
-  printList,
-  printTable,
-  readStandardInput,
-  tell,
-  write,
-} from "tau/kit/cli";
+import { type Cli, type CliPart, formatTime, oneLine } from "tau/kit/cli";
 import {
   formatSpan,
   isRunning,
@@ -25,6 +12,8 @@ import {
   standingOf,
   winnerOf,
 } from "./protocol.ts";
+
+type Command = ReturnType<Cli["command"]>;
 
 interface StartOptions {
   readonly cwd?: string;
@@ -42,10 +31,10 @@ function entryForModel(label: string): RaceEntry {
   return { runtime, model, label };
 }
 
-function show(race: Race, json: boolean | undefined): void {
+function show(cli: Cli, race: Race, json: boolean | undefined): void {
   const winner = winnerOf(race);
-  if (json) return printJson({ ...race, winner: winner && race.entrants.indexOf(winner) + 1 });
-  printTable(
+  if (json) return cli.printJson({ ...race, winner: winner && race.entrants.indexOf(winner) + 1 });
+  cli.printTable(
     race.entrants.map((entrant, at) => {
       const { changes, machine, workMs, cost, kept, problem = "" } = entrant;
       const label = entrant.label + (machine ? ` on ${machine.name}` : "");
@@ -57,7 +46,7 @@ function show(race: Race, json: boolean | undefined): void {
 }
 
 /** Tells of each entrant's progress, until all have ended. */
-function follow(peer: Peer, id: string): Promise<Race> {
+function follow(cli: Cli, peer: Peer, id: string): Promise<Race> {
   const watch = peer.watch(raceAt(id));
   const told = new Map<string, string>();
   return new Promise((finish, fail) =>
@@ -68,7 +57,7 @@ function follow(peer: Peer, id: string): Promise<Race> {
       for (const entrant of current.state.entrants) {
         const { thread, label, stage } = entrant;
         const hint = stage === "asking" ? ". Answer in Tau's page: `tau web`" : "";
-        if (told.get(thread) !== stage) tell(`${oneLine(label)}: ${standingOf(entrant)}${hint}`);
+        if (told.get(thread) !== stage) cli.tell(`${oneLine(label)}: ${standingOf(entrant)}${hint}`);
         told.set(thread, stage);
       }
       if (!current.state.entrants.some(isRunning)) finish(current.state);
@@ -76,13 +65,13 @@ function follow(peer: Peer, id: string): Promise<Race> {
   );
 }
 
-async function wait(peer: Peer, id: string, json: boolean | undefined): Promise<void> {
-  const race = await follow(peer, id);
-  show(race, json);
+async function wait(cli: Cli, peer: Peer, id: string, json: boolean | undefined): Promise<void> {
+  const race = await follow(cli, peer, id);
+  show(cli, race, json);
   const winner = winnerOf(race);
   const isGood = race.check === "" ? race.entrants.some(({ stage }) => stage === "judged") : winner !== undefined;
-  if (race.check === "") tell('Nothing was checked. Pass --check, or set "tau.race/check" in a trusted project.');
-  tell(
+  if (race.check === "") cli.tell('Nothing was checked. Pass --check, or set "tau.race/check" in a trusted project.');
+  cli.tell(
     `\`tau race keep ${id} ${winner ? race.entrants.indexOf(winner) + 1 : "<number>"}\` applies an entrant's changes.`,
   );
   if (!isGood) process.exitCode = 1;
@@ -93,7 +82,7 @@ function numberIn(text: string): number {
   return Number(text);
 }
 
-function addStart(race: Command, reach: () => Promise<Peer>): void {
+function addStart(cli: Cli, race: Command): void {
   const entries: RaceEntry[] = [];
   race
     .command("start", { isDefault: true })
@@ -107,21 +96,23 @@ function addStart(race: Command, reach: () => Promise<Peer>): void {
     .option("--machine <name>", "run the entrants there, or with `auto` each on the least busy ready machine")
     .option("--cwd <dir>", "the project (default: the current folder)")
     .option("--base <ref>", "what every worktree starts from (default: the project's HEAD)")
-    .addOption(new Option("--access <level>", "what the agents may do").choices(accessLevel.options))
+    .addOption(race.createOption("--access <level>", "what the agents may do").choices(accessLevel.options))
     .option("--detach", "print only the race's id, once it is stored")
     .option("--json", "print the result as JSON")
     .action(async (given: string, { cwd = ".", base, check, machine, access, detach, json }: StartOptions) => {
-      const prompt = { text: given === "-" ? await readStandardInput() : given, access, unattended: true };
+      const prompt = { text: given === "-" ? await cli.readStandardInput() : given, access, unattended: true };
       const asked = { id: crypto.randomUUID(), cwd: resolve(cwd), base, check, machine, entries, prompt };
       const start = parseOrRefuse(raceStart, asked, "race");
-      const peer = await reach();
+      const peer = await cli.reach();
       await peer.ask(races, "start", start);
-      return detach ? print(start.id) : wait(peer, start.id, json);
+      return detach ? cli.print(start.id) : wait(cli, peer, start.id, json);
     });
 }
 
-export default (({ command, reach }) => {
-  const race = command("race")
+export default ((cli) => {
+  const { reach } = cli;
+  const race = cli
+    .command("race")
     .helpGroup("One thread:")
     .description("give one prompt to several models, check each result, and keep one")
     .addHelpText(
@@ -130,7 +121,7 @@ export default (({ command, reach }) => {
 Example:
   tau race --model openai/gpt-5 --runtime claude-code --check "npm test" "Fix the login bug"`,
     );
-  addStart(race, reach);
+  addStart(cli, race);
   const about = (name: string, description: string): Command =>
     race.command(name).description(description).argument("<id>", "the race, as `tau race list` shows it");
   race
@@ -138,7 +129,7 @@ Example:
     .description("list the races that have not expired")
     .option("--json", "print them as JSON")
     .action(async ({ json }: StartOptions) =>
-      printList(
+      cli.printList(
         await (await reach()).ask(races, "list", {}),
         json,
         ({ id, at, title, entrants, expiresAt }) => {
@@ -157,25 +148,27 @@ Example:
     .option("--json", "print it as JSON")
     .action(async (id: string, options: StartOptions & { wait?: boolean }) => {
       const peer = await reach();
-      return options.wait ? wait(peer, id, options.json) : show(await readOnce(peer, raceAt(id)), options.json);
+      return options.wait
+        ? wait(cli, peer, id, options.json)
+        : show(cli, await readOnce(peer, raceAt(id)), options.json);
     });
   about("diff", "print an entrant's changes as a patch")
     .argument("<number>", "the entrant")
     .action(async (id: string, number: string) =>
-      write(await (await reach()).ask(raceAt(id), "diff", { entrant: numberIn(number) })),
+      cli.write(await (await reach()).ask(raceAt(id), "diff", { entrant: numberIn(number) })),
     );
   about("keep", "apply an entrant's changes to the project, uncommitted, and stop the others")
     .argument("<number>", "the entrant")
     .action(async (id: string, number: string) => {
       const { folder, files } = await (await reach()).ask(raceAt(id), "keep", { entrant: numberIn(number) });
-      tell(`Changed ${counted(files, "file")} in ${folder}. The others can be kept for 14 days.`);
+      cli.tell(`Changed ${counted(files, "file")} in ${folder}. The others can be kept for 14 days.`);
     });
   about("check", "judge an entrant's worktree anew")
     .argument("<number>", "the entrant")
     .action(async (id: string, number: string) => {
       const peer = await reach();
       await peer.ask(raceAt(id), "check-again", { entrant: numberIn(number) });
-      await wait(peer, id, false);
+      await wait(cli, peer, id, false);
     });
   about("stop", "stop every entrant and check").action(async (id: string) =>
     (await reach()).ask(raceAt(id), "stop", {}),

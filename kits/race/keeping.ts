@@ -1,13 +1,13 @@
 // How an entrant's work reaches the user's checkout. The index and the branch stay as they are.
 import { Refusal } from "tau/kit";
 import { FILE_MODES, type GitContext, namesOf } from "tau/kit/git";
-import { GitError, type JobKind, type JobStep } from "tau/kit/host";
+import { GitError, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 
 const keepPlan = z.object({ race: z.string(), thread: z.string(), commit: z.string(), copy: z.optional(z.string()) });
 export type KeepPlan = z.infer<typeof keepPlan>;
 
-export function keepJob(context: GitContext, record: JobStep<KeepPlan>["run"]): JobKind<KeepPlan> {
+export function keepJob(context: GitContext, record: JobKind<KeepPlan>["steps"][number]["run"]): JobKind<KeepPlan> {
   return { name: "keep", plan: keepPlan, steps: [context.files.step, { run: record }] };
 }
 

@@ -1,5 +1,5 @@
 // What `tau race` and the page ask of this kit.
-import { type Address, command, type FeedShape, promptFields, repeatable, wholeFeed } from "tau/kit";
+import { type Address, command, promptFields, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.race";
@@ -95,7 +95,7 @@ const messages = {
   discard: command("write", {}),
 };
 
-export function raceAt(id: string): Address<{ feed: FeedShape<Race, Race>; messages: typeof messages }> {
+export function raceAt(id: string): Address<{ feed: ReturnType<typeof wholeFeed<Race>>; messages: typeof messages }> {
   return { path: `${races.path}/runs/${id}`, protocol: { feed: wholeFeed("write", race), messages } };
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { counted, type Peer, Refusal } from "tau/kit";
-import { type CliPart, formatTime, oneLine, print, printJson, printList, quotedPath, tell } from "tau/kit/cli";
+import { counted, Refusal } from "tau/kit";
+import { type Cli, type CliPart, formatTime, oneLine, quotedPath } from "tau/kit/cli";
 import { recovery, RESTORE_LABELS } from "./protocol.ts";
 
 interface Options {
@@ -9,39 +9,41 @@ interface Options {
   readonly json?: boolean;
 }
 
-async function list(peer: Peer, json: boolean | undefined): Promise<void> {
-  printList(
-    await peer.ask(recovery, "list", {}),
+async function list(cli: Cli, json: boolean | undefined): Promise<void> {
+  cli.printList(
+    await (await cli.reach()).ask(recovery, "list", {}),
     json,
     ({ id, at, title, files, folder }) => [id, formatTime(at), title, counted(files, "file"), folder],
     "Tau has deleted or overwritten no files in the last 30 days.",
   );
 }
 
-async function restore(peer: Peer, id: string, named: string[], { to: given, yes, json }: Options): Promise<void> {
+async function restore(cli: Cli, id: string, named: string[], { to: given, yes, json }: Options): Promise<void> {
+  const peer = await cli.reach();
   const to = given === undefined ? undefined : resolve(given);
   const { copy, files: all } = await peer.ask(recovery, "preview", { id, to });
   const unknown = named.find((path) => !all.some((file) => file.path === path));
   if (unknown !== undefined)
     throw new Refusal("invalid", `The saved copy has no file ${unknown}. \`tau restore ${id}\` lists its files.`);
   const files = all.filter(({ path }) => named.length === 0 || named.includes(path));
-  if (json) printJson({ ...copy, files });
+  if (json) cli.printJson({ ...copy, files });
   else {
     const place = to ?? (copy.wasWorktree ? "a new worktree" : copy.folder);
-    print(`${oneLine(copy.title)}, ${formatTime(copy.at)}. Restoring it in ${place} would do this:`);
+    cli.print(`${oneLine(copy.title)}, ${formatTime(copy.at)}. Restoring it in ${place} would do this:`);
     for (const { path, effect, editedSince } of files) {
       const isLeft = editedSince && named.length === 0;
       const note = isLeft ? " (It has been edited since. Name it to restore it.)" : "";
-      print(`  ${isLeft ? "Leave" : RESTORE_LABELS[effect]}: ${quotedPath(path)}${note}`);
+      cli.print(`  ${isLeft ? "Leave" : RESTORE_LABELS[effect]}: ${quotedPath(path)}${note}`);
     }
   }
-  if (!yes) return tell("Nothing has been changed. Add --yes to restore.");
+  if (!yes) return cli.tell("Nothing has been changed. Add --yes to restore.");
   const done = await peer.ask(recovery, "restore", { id, to, paths: named.length > 0 ? named : undefined });
-  tell(`Restored ${counted(done.files, "file")} in ${done.folder}.`);
+  cli.tell(`Restored ${counted(done.files, "file")} in ${done.folder}.`);
 }
 
-export default (({ command, reach }) => {
-  command("restore")
+export default ((cli) => {
+  cli
+    .command("restore")
     .helpGroup("All threads:")
     .description("list the files that Tau has deleted or overwritten in the last 30 days, or bring them back")
     .argument("[copy]", "a saved copy, as `tau restore` lists it")
@@ -49,7 +51,7 @@ export default (({ command, reach }) => {
     .option("--to <folder>", "restore into this folder instead")
     .option("--yes", "do it; without this, only show what it would do")
     .option("--json", "print the list, or the copy with its files, as JSON")
-    .action(async (id: string | undefined, paths: string[], options: Options) =>
-      id === undefined ? list(await reach(), options.json) : restore(await reach(), id, paths, options),
+    .action((id: string | undefined, paths: string[], options: Options) =>
+      id === undefined ? list(cli, options.json) : restore(cli, id, paths, options),
     );
 }) satisfies CliPart;

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, statfsSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type blobMessages, Refusal } from "tau/kit";
-import type { Envelope, Handlers } from "tau/kit/host";
+import type { serve } from "tau/kit/host";
 import { sha256Of } from "./blobs.ts";
 import { MAX_BLOB_BYTES, PIECE_BYTES, type SentBlob } from "./protocol.ts";
 
@@ -19,7 +19,7 @@ interface Held {
   whole: boolean;
 }
 
-export const deviceOf = ({ caller }: Envelope): string => caller?.device ?? "host";
+export const deviceOf = ({ caller }: { caller?: { device?: string } }): string => caller?.device ?? "host";
 
 export function freeDiskAt(path: string): number {
   const { bavail, bsize } = statfsSync(path);
@@ -31,7 +31,7 @@ export class BlobStore {
   readonly #folder: string;
   readonly #held = new Map<string, Held>();
 
-  readonly handlers: Handlers<{ messages: typeof blobMessages }> = {
+  readonly handlers: Parameters<typeof serve<{ messages: typeof blobMessages }>>[1] = {
     "blob-put": (piece, from) => this.put(deviceOf(from), piece),
     "blob-commit": (blob, from) => this.commit(deviceOf(from), blob),
     "blob-get": ({ id, offset }, from) => this.get(deviceOf(from), id, offset),

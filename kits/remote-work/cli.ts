@@ -1,7 +1,7 @@
-import { type CliPart, print, printList, tell } from "tau/kit/cli";
+import type { CliPart } from "tau/kit/cli";
 import { describeLoad, remoteWork } from "./protocol.ts";
 
-export default (({ command, reach }) => {
+export default (({ command, reach, print, printList, tell }) => {
   const group = command("machine");
   group
     .command("load")

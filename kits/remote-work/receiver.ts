@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type KitHost, runScript, serve, type Served, services } from "tau/kit/host";
+import { type KitHost, runScript, serve, services } from "tau/kit/host";
 import { BlobStore, deviceOf, freeDiskAt } from "./blob-store.ts";
 import { Guests } from "./guests.ts";
 import { type Readiness, receiver } from "./protocol.ts";
@@ -18,7 +18,10 @@ type Script = Record<"folder" | "cwd" | "script", string>;
 type Ending = { output: string; problem?: string };
 
 /** What this host does for other machines' agents. */
-export async function serveReceiver({ peer, store, signal }: KitHost, context: GitContext): Promise<Served> {
+export async function serveReceiver(
+  { peer, store, signal }: KitHost,
+  context: GitContext,
+): Promise<ReturnType<typeof serve>> {
   const { git } = context;
   const { home, state } = await peer.ask(services, "folders", {});
   const blobs = new BlobStore(join(state, "blobs"));

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { readOnce, Refusal, threadAt } from "tau/kit";
-import { type Git, type KitHost, serve, type Served, services } from "tau/kit/host";
+import { type Git, type KitHost, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { upload } from "./blobs.ts";
 import { chooseMachine, loadsOf } from "./choice.ts";
@@ -14,7 +14,7 @@ const SENT = "sent:";
 const place = z.object({ machine: z.string(), root: z.string(), folder: z.string() });
 
 /** What the owner can do with other machines' hosts. */
-export function serveSender({ peer, store }: KitHost, git: Git): Served {
+export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<typeof serve> {
   /** Its last commit, with whatever is uncommitted on top. */
   const commitOf = (root: string): Promise<string> =>
     git.at(root).withSnapshot(async (tree) => {

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
-import type { Hunk, Line } from "tau/kit";
 import { type Coloured, highlight } from "tau/kit/view";
+import type { Hunk, Line } from "./protocol.ts";
 
 export const MAX_LINE_LENGTH = 5000;
 const CHUNK_LINES = 100;

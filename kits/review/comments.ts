@@ -1,5 +1,5 @@
-import type { FilePatch, Hunk, Line } from "tau/kit";
 import * as z from "zod/mini";
+import type { FilePatch, Hunk, Line } from "./protocol.ts";
 
 const MAX_QUOTE_LENGTH = 500;
 

@@ -1,6 +1,7 @@
-import { modelsOf, smallModelFor } from "tau/kit";
+import { modelsOf } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { actors, type HostPart, jobKinds, serve, services } from "tau/kit/host";
+import { smallModelFor } from "../thread-titles/api.ts";
 import { branchChanges, workingChanges } from "./changes.ts";
 import { commit, commitJob, planCommit, undoCommit } from "./committing.ts";
 import { review } from "./protocol.ts";

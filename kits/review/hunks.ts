@@ -1,4 +1,4 @@
-import type { FilePatch, Hunk } from "tau/kit";
+import type { FilePatch, Hunk } from "./protocol.ts";
 
 /** Other changes are staged or reverted whole. */
 export function splitsIntoHunks({ status, kind }: FilePatch): boolean {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Hunk, Line } from "tau/kit";
 import { MAX_LINE_LENGTH, shownText, useColours } from "./colours.ts";
+import type { Hunk, Line } from "./protocol.ts";
 import type { RowOf } from "./rows.ts";
 
 const KINDS = { "+": "added line", "-": "removed line", " ": "line" };

@@ -1,6 +1,5 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
-import type { Line } from "tau/kit";
 import {
   attempt,
   Button,
@@ -21,6 +20,7 @@ import { Counts, FileRow, HunkRow } from "./head-rows.tsx";
 import { reviewStateOf } from "./kept.ts";
 import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
+import type { Line } from "./protocol.ts";
 import { type Row, type RowOf, rowsOf, viewedMarkOf } from "./rows.ts";
 import { useCursor } from "./use-cursor.ts";
 

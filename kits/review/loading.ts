@@ -1,9 +1,9 @@
-import { type FilePatch, readPatchInSteps } from "tau/kit";
+import { readPatchInSteps } from "tau/kit";
 import type { Workbench } from "tau/kit/view";
 import { rewinding } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
-import { review, type ReviewBase, reviewBases, type AccessSettings } from "./protocol.ts";
+import { type AccessSettings, type FilePatch, review, type ReviewBase, reviewBases } from "./protocol.ts";
 
 /** The diff is read again several times a second while a thread works, which no forge should hear. */
 const REQUEST_KEPT_MS = 30_000;

@@ -1,6 +1,10 @@
-import { command, defineSlot, repeatable } from "tau/kit";
+import { command, defineSlot, type readPatch, repeatable } from "tau/kit";
 import type { RegionView, Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
+
+export type FilePatch = ReturnType<typeof readPatch>[number];
+export type Hunk = FilePatch["hunks"][number];
+export type Line = Hunk["lines"][number];
 
 /** Drawn beside Commit and Push. */
 export const reviewActions = defineSlot<RegionView<{ cwd: string }>>("reviewActions");

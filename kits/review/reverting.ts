@@ -4,7 +4,7 @@ import { mkdir, readFile, readlink, symlink, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
 import { type GitContext, statsIn } from "tau/kit/git";
-import type { JobKind, JobRequest } from "tau/kit/host";
+import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Content, Reverted, Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
@@ -67,13 +67,11 @@ async function writeReverted(repository: Repository, shown: Shown, folder: strin
     await keepLineEndings(repository.root, folder, path);
 }
 
-const requestFor = ({ root }: Repository, id: string, doing: string): JobRequest => ({ id, doing, checkout: root });
-
 export function revert(context: GitContext, repository: Repository, shown: Shown, id: string): Promise<Reverted> {
   const { root } = repository;
   const { path, hunk } = shown;
   const what = hunk === undefined ? path : `a hunk of ${path}`;
-  return context.jobs.run(revertJob(context), requestFor(repository, id, `reverting ${what}`), async () => {
+  return context.jobs.run(revertJob(context), { id, doing: `reverting ${what}`, checkout: root }, async () => {
     if ((await repository.conflicts()).includes(path))
       throw new Refusal("invalid", `${path} has a conflict. Resolve it, and then mark it as resolved.`);
     const reverted: Reverted = { path, before: null, after: null };
@@ -97,28 +95,32 @@ export function revert(context: GitContext, repository: Repository, shown: Shown
 export function undoRevert(context: GitContext, repository: Repository, reverted: Reverted, id: string): Promise<void> {
   const { root } = repository;
   const { path, before, after } = reverted;
-  return context.jobs.run(revertJob(context), requestFor(repository, id, `undoing the revert of ${path}`), async () => {
-    const { copy } = await context.files.plan({
-      root,
-      title: `Undid the revert of ${path}`,
-      paths: [path],
-      keepsFoldersBefore: Date.now(),
-      async write(folder) {
-        if (!before) return;
-        const [file, { bytes }] = [
-          join(folder, path),
-          await repository.runWithFilters(["cat-file", "blob", before.blob]),
-        ];
-        await mkdir(dirname(file), { recursive: true });
-        if ((before.mode & constants.S_IFMT) === constants.S_IFLNK) await symlink(bytes, file);
-        else await writeFile(file, bytes, { mode: before.mode & PERMISSIONS });
-      },
-      async verify() {
-        if ((await keep(repository, root, path))?.blob === after?.blob) return;
-        const way = before ? " `tau restore` has it as it was before the revert." : "";
-        throw new Refusal("invalid", `${path} has changed since the revert, so it was left as it is.${way}`);
-      },
-    });
-    return { plan: { copy }, answer: undefined };
-  });
+  return context.jobs.run(
+    revertJob(context),
+    { id, doing: `undoing the revert of ${path}`, checkout: root },
+    async () => {
+      const { copy } = await context.files.plan({
+        root,
+        title: `Undid the revert of ${path}`,
+        paths: [path],
+        keepsFoldersBefore: Date.now(),
+        async write(folder) {
+          if (!before) return;
+          const [file, { bytes }] = [
+            join(folder, path),
+            await repository.runWithFilters(["cat-file", "blob", before.blob]),
+          ];
+          await mkdir(dirname(file), { recursive: true });
+          if ((before.mode & constants.S_IFMT) === constants.S_IFLNK) await symlink(bytes, file);
+          else await writeFile(file, bytes, { mode: before.mode & PERMISSIONS });
+        },
+        async verify() {
+          if ((await keep(repository, root, path))?.blob === after?.blob) return;
+          const way = before ? " `tau restore` has it as it was before the revert." : "";
+          throw new Refusal("invalid", `${path} has changed since the revert, so it was left as it is.${way}`);
+        },
+      });
+      return { plan: { copy }, answer: undefined };
+    },
+  );
 }

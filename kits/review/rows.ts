@@ -1,6 +1,6 @@
 // Lays a diff out as the flat list that is drawn.
-import type { Hunk, Line } from "tau/kit";
 import { type Comment, lineOf, type ShownFile } from "./comments.ts";
+import type { Hunk, Line } from "./protocol.ts";
 
 /** One line, or in the split view the old and the new one. */
 class LinesRow {

@@ -1,8 +1,8 @@
-import { type FilePatch, readPatch, Refusal } from "tau/kit";
+import { readPatch, Refusal } from "tau/kit";
 import type { GitOptions } from "tau/kit/git";
 import { stagedPatch, unstagedPatch } from "./changes.ts";
 import { patchOfHunk, splitsIntoHunks } from "./hunks.ts";
-import type { Shown } from "./protocol.ts";
+import type { FilePatch, Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 
 const CONFLICT_MARKER = /^(<{7}|>{7}) /;

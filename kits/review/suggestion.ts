@@ -1,6 +1,7 @@
-import { type FilePatch, readPatch } from "tau/kit";
+import { readPatch } from "tau/kit";
 import { stagedPatch, trackedPatch } from "./changes.ts";
 import { planCommit } from "./committing.ts";
+import type { FilePatch } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 import { LIKELY_SECRET } from "./secrets.ts";
 

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Item, type ItemOf, type Peer, readOnce, threadAt } from "tau/kit";
+import { type Item, type Peer, readOnce, threadAt } from "tau/kit";
 import { statsIn } from "tau/kit/git";
 import type { Git } from "tau/kit/host";
 import { isWithinSpans, type Sighting, type Span } from "./attribution.ts";
@@ -71,7 +71,7 @@ function realPathOf(path: string): string {
 }
 
 /** From the checkout's root. The input may have been cut short, so it is searched rather than parsed. */
-function filesNamedBy({ subject, input }: ItemOf<"tool">, cwd: string, root: string): string[] {
+function filesNamedBy({ subject, input }: Extract<Item, { kind: "tool" }>, cwd: string, root: string): string[] {
   const fields = [...input.matchAll(PATH_FIELDS)].map(([, text = '""']) => JSON.parse(text) as string);
   return [subject, ...fields]
     .flatMap((name) => [name, name.replace(/^@/, "")])

@@ -1,5 +1,5 @@
-import { counted, type Peer, Refusal } from "tau/kit";
-import { type CliPart, oneLine, print, printJson, quotedPath, tell } from "tau/kit/cli";
+import { counted, Refusal } from "tau/kit";
+import { type Cli, type CliPart, oneLine, quotedPath } from "tau/kit/cli";
 import { BASIS_LABELS, EFFECT_LABELS, rewinding, type RewindPreview } from "./protocol.ts";
 
 interface Options {
@@ -13,7 +13,11 @@ interface Options {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function show({ turns, title, files, notes }: RewindPreview, { include = [], keep = [] }: Options): void {
+function show(
+  { print }: Cli,
+  { turns, title, files, notes }: RewindPreview,
+  { include = [], keep = [] }: Options,
+): void {
   print(`Back by ${counted(turns, "turn")}, to before: ${oneLine(title)}`);
   for (const { path, effect, flag, basis } of files) {
     const name = quotedPath(path);
@@ -24,26 +28,28 @@ function show({ turns, title, files, notes }: RewindPreview, { include = [], kee
   for (const note of notes) print(note);
 }
 
-async function rewind(peer: Peer, thread: string, options: Options): Promise<void> {
+async function rewind(cli: Cli, thread: string, options: Options): Promise<void> {
   const { turns = "1", yes, undo, json, include = [], keep = [] } = options;
+  const peer = await cli.reach();
   if (undo) {
     const { files, conversation } = await peer.ask(rewinding, "undo", { thread, keep });
     const rest = conversation ? " and the conversation" : ". The conversation has gone on since, and stays as it is";
-    return tell(`Put back ${counted(files, "file")}${rest}.`);
+    return cli.tell(`Put back ${counted(files, "file")}${rest}.`);
   }
   if (!/^[1-9]\d{0,8}$/.test(turns))
     throw new Refusal("invalid", `--turns takes a whole number from 1 up, not "${turns}".`);
   const preview = await peer.ask(rewinding, "preview", { thread, turns: Number(turns) });
-  if (json) printJson(preview);
-  else show(preview, options);
-  if (!yes) return tell("Nothing has been changed. Add --yes to rewind.");
+  if (json) cli.printJson(preview);
+  else show(cli, preview, options);
+  if (!yes) return cli.tell("Nothing has been changed. Add --yes to rewind.");
   const { entry, stamp } = preview;
   const { files } = await peer.ask(rewinding, "rewind", { thread, entry, stamp, include, keep });
-  tell(`Took back ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
+  cli.tell(`Took back ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
 }
 
-export default (({ command, reach }) => {
-  command("rewind")
+export default ((cli) => {
+  cli
+    .command("rewind")
     .helpGroup("One thread:")
     .description("take back the last turns' file changes and conversation")
     .argument("<id>", "the thread, as `tau threads` lists it")
@@ -53,5 +59,5 @@ export default (({ command, reach }) => {
     .option("--keep <path>", "leave a file as it is, such as one in conflict; repeatable", collect)
     .option("--undo", "undo the last rewind")
     .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")
-    .action(async (id: string, options: Options) => rewind(await reach(), id, options));
+    .action((id: string, options: Options) => rewind(cli, id, options));
 }) satisfies CliPart;

@@ -1,13 +1,13 @@
 // A rewind and its undo are the same four steps in opposite directions: the files, the index, the conversation, the record.
-import { type Item, type ItemOf, type Peer, readWholeThread, Refusal, threadAt } from "tau/kit";
+import { type Item, type Peer, readWholeThread, Refusal, threadAt } from "tau/kit";
 import { type GitContext, isSameFile, reversed, treeChange } from "tau/kit/git";
-import type { JobKind, JobStep, StepContext } from "tau/kit/host";
+import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
 import { type Records, rewind } from "./records.ts";
 
-export const opensTurn = (item: Item): item is ItemOf<"user"> =>
+export const opensTurn = (item: Item): item is Extract<Item, { kind: "user" }> =>
   item.kind === "user" && !item.forgotten && !item.steered;
 
 const jobPlan = z.object({
@@ -23,7 +23,8 @@ const jobPlan = z.object({
 });
 export type JobPlan = z.infer<typeof jobPlan>;
 
-type Move = (plan: JobPlan, context: StepContext) => Promise<void>;
+type Step = JobKind<JobPlan>["steps"][number];
+type StepContext = Parameters<Step["run"]>[1];
 
 async function promptsOf(peer: Peer, thread: string): Promise<(string | undefined)[]> {
   return (await readWholeThread(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
@@ -51,7 +52,7 @@ function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPla
   };
 }
 
-function indexStep({ git }: GitContext): JobStep<JobPlan> {
+function indexStep({ git }: GitContext): Step {
   /** An entry that somebody has changed meanwhile stays as it is. */
   const move = async (root: string | undefined, changes: readonly Change[], context: StepContext): Promise<void> => {
     if (root === undefined || changes.length === 0) return;
@@ -93,7 +94,7 @@ export function rewindJobs(
     return records.save(thread);
   };
   const record =
-    (isRewound: boolean): Move =>
+    (isRewound: boolean): Step["run"] =>
     async (plan) => {
       const changes = await filesOf(plan);
       await takeIn(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));

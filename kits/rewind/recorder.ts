@@ -2,7 +2,7 @@ import { lstat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "tau/kit";
-import type { KitHost, TurnStart } from "tau/kit/host";
+import type { KitHost } from "tau/kit/host";
 import type { Attributor } from "./attributor.ts";
 import type { Checkout, Snapshot } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
@@ -84,7 +84,7 @@ export class Recorder {
       await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + SAMPLE_MS);
   }
 
-  begin({ thread, turn: id, cwd, title }: TurnStart): Promise<void> {
+  begin({ thread, turn: id, cwd, title }: Record<"thread" | "turn" | "cwd" | "title", string>): Promise<void> {
     const due = Date.now() + IN_TIME_MS;
     return this.#inOrder(thread, async () => {
       await this.#end(thread);

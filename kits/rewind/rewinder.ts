@@ -1,6 +1,6 @@
 import { counted, readOnce, readWholeThread, Refusal, threadAt } from "tau/kit";
 import { type GitContext, isSameFile, namesOf, reversed } from "tau/kit/git";
-import type { JobKind, JobRequest } from "tau/kit/host";
+import type { JobKind } from "tau/kit/host";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { type JobPlan, opensTurn, rewindJobs } from "./job.ts";
@@ -95,7 +95,7 @@ export class Rewinder {
     return spanOf({ peer: this.#context.peer, checkouts: this.#checkouts, records: this.#records }, thread, to);
   }
 
-  async #request(thread: string, id: string, doing: string): Promise<JobRequest> {
+  async #request(thread: string, id: string, doing: string): Promise<Parameters<GitContext["jobs"]["run"]>[1]> {
     const { info } = await readOnce(this.#context.peer, threadAt(thread));
     return { id, doing, thread, checkout: await this.#checkouts.findRoot(info.cwd) };
   }

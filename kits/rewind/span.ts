@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import {
   counted,
-  type ItemOf,
+  type Item,
   messageOf,
   type Peer,
   readOnce,
@@ -33,7 +33,7 @@ export interface Span extends Omit<RewindPreview, "files"> {
 }
 
 /** Whether it is the prompt's turn or a later one. A prompt typed into a terminal has no id. */
-const reaches = ({ turn, endedAt = 0 }: Turn, { prompt, at }: ItemOf<"user">): boolean =>
+const reaches = ({ turn, endedAt = 0 }: Turn, { prompt, at }: Extract<Item, { kind: "user" }>): boolean =>
   prompt === turn || endedAt >= at;
 
 export function checkResting({ info }: ThreadView): void {
@@ -86,7 +86,7 @@ export async function spanOf(
     for (const { path } of own) if (!edited.has(path)) inferred.add(path);
     changes.push(own);
   }
-  const isRecorded = (item: ItemOf<"user">): boolean =>
+  const isRecorded = (item: Extract<Item, { kind: "user" }>): boolean =>
     taken.some((turn) => item.prompt === turn.turn || (reaches(turn, item) && turn.at - PROMPT_LEAD_MS <= item.at));
   const unrecorded = prompts.slice(from).filter((item) => !isRecorded(item)).length;
   const left = records.of(thread).turns.find((turn) => turn.root !== found.root && reaches(turn, first));

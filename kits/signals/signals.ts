@@ -1,5 +1,8 @@
 // Folds a thread's events into the list that the panel shows.
-import type { Item, ThreadEvent, ThreadInfo, ThreadView } from "tau/kit";
+import type { Item, threadAt, ThreadInfo, ThreadView } from "tau/kit";
+import type * as z from "zod/mini";
+
+type ThreadEvent = z.infer<ReturnType<typeof threadAt>["protocol"]["feed"]["event"]>;
 
 export const MAX_SIGNALS = 500;
 const MAX_DETAIL_LENGTH = 300;

@@ -1,6 +1,5 @@
 import { writeSync } from "node:fs";
 import { type IPty, spawn } from "@lydell/node-pty";
-import { ON_WINDOWS } from "tau/kit/host";
 import { MAX_INPUT_BYTES, type Size } from "./protocol.ts";
 import { commandFor, type Launch } from "./shell-protocol.ts";
 
@@ -74,7 +73,7 @@ export class Shell {
   type(bytes: Uint8Array): boolean {
     if (this.#input.length + bytes.length > MAX_INPUT_BYTES) return false;
     // On Windows, a pseudo-console has no descriptor to write to.
-    if (ON_WINDOWS) this.#pty.write(Buffer.from(bytes));
+    if (process.platform === "win32") this.#pty.write(Buffer.from(bytes));
     else this.#input = Buffer.concat([this.#input, bytes]);
     this.#deliver();
     return true;
@@ -85,7 +84,7 @@ export class Shell {
   }
 
   hangUp(): void {
-    if (!this.#hasEnded) this.#pty.kill(ON_WINDOWS ? undefined : "SIGHUP");
+    if (!this.#hasEnded) this.#pty.kill(process.platform === "win32" ? undefined : "SIGHUP");
   }
 
   /** While a program does not read, node-pty's own `write` keeps a core busy and queues without a bound. */

@@ -1,7 +1,9 @@
 // What the rail lists, in which order.
-import type { Project, ThreadRow } from "tau/kit";
+import type { ThreadRow } from "tau/kit";
 import { activeAt, isUnread, shelfOf } from "./marks.ts";
 import type { Marks, Shelf } from "./protocol.ts";
+
+export type Project = { readonly path: string; readonly threads: number };
 
 export type Listing = "projects" | "recent" | Shelf["kind"];
 
@@ -28,7 +30,7 @@ export interface Sources {
   /** All that are loaded, in any order. */
   readonly rows: readonly ThreadRow[];
   /** With their counts, which tell of threads that are not loaded. */
-  readonly projects: readonly Pick<Project, "path" | "threads">[];
+  readonly projects: readonly Project[];
   readonly marks: Marks;
   readonly folded: readonly string[];
   /** How many threads the user has asked to see, by project. */

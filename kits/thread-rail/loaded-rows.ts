@@ -1,5 +1,6 @@
-import { type Project, type ThreadRow, threads } from "tau/kit";
+import { type ThreadRow, threads } from "tau/kit";
 import { attempt, type KitLife, type Workbench } from "tau/kit/view";
+import type { Project } from "./arrange.ts";
 
 const PAGE_ROWS = 200;
 /** The most that the host gives at once. */

@@ -12,7 +12,7 @@ import {
   X,
 } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
-import { addressOn, type ThreadStatus } from "tau/kit";
+import { addressOn, type ThreadRow } from "tau/kit";
 import {
   chooseThread,
   discardDraft,
@@ -42,7 +42,7 @@ import { rail } from "./rail.ts";
 /** What the arrow keys step through. */
 export const STOPS = ".thread-row, .rail-line";
 
-const STATUSES: Partial<Record<ThreadStatus, { label: string; icon?: LucideIcon }>> = {
+const STATUSES: Partial<Record<ThreadRow["status"], { label: string; icon?: LucideIcon }>> = {
   running: { label: "Working" },
   waiting: { label: "Needs you", icon: MessageCircleQuestion },
   limited: { label: "Limited", icon: Hourglass },

@@ -1,14 +1,6 @@
-import {
-  ignoreRefusal,
-  modelsOf,
-  type Peer,
-  Refusal,
-  smallModelFor,
-  threadAt,
-  type ThreadInfo,
-  titleOf,
-} from "tau/kit";
+import { ignoreRefusal, modelsOf, type Peer, Refusal, threadAt, type ThreadInfo, titleOf } from "tau/kit";
 import { type HostPart, observers, services } from "tau/kit/host";
+import { smallModelFor } from "./api.ts";
 import { INSTRUCTIONS, titleIn } from "./naming.ts";
 
 const PATIENCE_MS = 10 * 60_000;

@@ -1,8 +1,10 @@
 import type { Stats } from "node:fs";
-import { type Spending, TOKEN_KINDS } from "tau/kit";
+import { TOKEN_KINDS } from "tau/kit";
 import { linesForward } from "tau/kit/host";
 import * as z from "zod/mini";
 import { spending } from "./protocol.ts";
+
+type Spending = Record<(typeof TOKEN_KINDS)[number] | "cost", number>;
 
 /** Every time zone's day starts on a quarter of an hour. */
 const SLOT_MS = 15 * 60_000;

@@ -1,5 +1,5 @@
 import { type OwnFolder, type Peer, readOnce, Refusal, threadAt } from "tau/kit";
-import { type CliPart, Option, settingsOf, tell, valueIn } from "tau/kit/cli";
+import { type Cli, type CliPart, settingsOf } from "tau/kit/cli";
 import { inWorktree, KIT } from "./protocol.ts";
 
 function chooseWorktree({ worktree, base }: { worktree?: boolean; base?: string }): OwnFolder | undefined {
@@ -8,22 +8,20 @@ function chooseWorktree({ worktree, base }: { worktree?: boolean; base?: string 
 }
 
 /** Says on standard error where the thread works, and what it lacks there. */
-async function describeWorktree(peer: Peer, thread: string): Promise<void> {
+async function describeWorktree({ tell }: Cli, peer: Peer, thread: string): Promise<void> {
   const { cwd, project = cwd, unprepared } = (await readOnce(peer, threadAt(thread))).info;
   tell(`The thread works in ${cwd}${unprepared ? ", once that is set up" : ""}.`);
   const { files, trusted } = await readOnce(peer, settingsOf(project));
   const isSet = (name: string): boolean =>
-    files.some(
-      ({ level, values }) =>
-        level === "project" && valueIn(values, { key: "kitSettings", entry: `${KIT}/${name}` }) !== undefined,
-    );
+    files.some(({ level, values }) => level === "project" && Object.hasOwn(values.kitSettings ?? {}, `${KIT}/${name}`));
   if (!trusted && ["setup", "copy"].some(isSet))
     tell(`${project} is not trusted, so its set-up script and the files that it lists were left out.`);
 }
 
-export default (({ command, offerFolder }) => {
-  command("run")
-    .addOption(new Option("--worktree", "work in a new Git worktree of the project").conflicts("thread"))
+export default ((cli) => {
+  const run = cli.command("run");
+  run
+    .addOption(run.createOption("--worktree", "work in a new Git worktree of the project").conflicts("thread"))
     .option("--base <ref>", "what the worktree starts from (default: the project's HEAD)");
-  offerFolder({ choose: chooseWorktree, accepted: describeWorktree });
+  cli.offerFolder({ choose: chooseWorktree, accepted: (peer, thread) => describeWorktree(cli, peer, thread) });
 }) satisfies CliPart;

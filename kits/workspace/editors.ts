@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Peer, Refusal } from "tau/kit";
-import { ON_WINDOWS, services, spawnProgram } from "tau/kit/host";
+import { services, spawnProgram } from "tau/kit/host";
 
 const COMMANDS = {
   "VS Code": "code",
@@ -30,6 +30,7 @@ export async function openIn(peer: Peer, editor: string, folder: string): Promis
   // An orphan without Tau's tag, so that the editor and its unsaved work outlive the host.
   const env = { ...(await peer.ask(services, "environment", {})), TAU_PROCESS_TAG: undefined };
   const options = { env, cwd: folder, detached: true, stdio: "ignore" } as const;
-  if (ON_WINDOWS) await once(spawnProgram(program, [folder], { ...options, windowsHide: false }), "spawn");
+  if (process.platform === "win32")
+    await once(spawnProgram(program, [folder], { ...options, windowsHide: false }), "spawn");
   else await once(spawn("/bin/sh", ["-c", '"$@" &', "sh", program, folder], options), "exit");
 }

@@ -11,6 +11,11 @@ export class Refusal extends Error {
     super(message);
     this.code = code;
   }
+
+  /** Whether an error is a refusal with one of these codes. `disconnected` means that the link to the actor was lost. */
+  static is(error: unknown, ...codes: readonly RefusalCode[]): boolean {
+    return error instanceof Refusal && codes.includes(error.code);
+  }
 }
 
 /** Returns the message of anything that was thrown. */
@@ -33,12 +38,12 @@ export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknow
 
 /** Returns whether an ask failed because the link to its actor was lost. */
 export function isDisconnected(error: unknown): boolean {
-  return error instanceof Refusal && error.code === "disconnected";
+  return Refusal.is(error, "disconnected");
 }
 
 /** Gives a `catch` handler that passes over refusals with these codes, and throws any other error again. */
 export function ignoreRefusal(...codes: readonly RefusalCode[]): (error: unknown) => undefined {
   return (error) => {
-    if (!(error instanceof Refusal && codes.includes(error.code))) throw error;
+    if (!Refusal.is(error, ...codes)) throw error;
   };
 }

@@ -11,8 +11,8 @@ const GREETER = {
     `api.actors.of(() => api.serve(greeter.protocol, { greet: ({ name }) => "Hello, " + name }))`,
     `import { greeter } from "./protocol.ts";`,
   ),
-  "cli.ts": `import { print } from "tau/kit/cli"; import { greeter } from "./protocol.ts";
-    export default ({ command, reach }) => command("greet").description("says hello").argument("<name>")
+  "cli.ts": `import { greeter } from "./protocol.ts";
+    export default ({ command, reach, print }) => command("greet").description("says hello").argument("<name>")
       .action(async (name) => print(await (await reach()).ask(greeter, "greet", { name })));`,
 };
 

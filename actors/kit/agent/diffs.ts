@@ -7,7 +7,7 @@ const CONTEXT_LINES = 3;
 const COMPARE_MS = 1000;
 
 /** A change to a file, as a transcript and an approval card show it. */
-export interface FileChange {
+interface FileChange {
   /** For a tool's `diff`: each line has a sign and its number. */
   readonly diff: string;
   /** For a card: each line has a sign. */
@@ -21,15 +21,14 @@ function patchOf({ oldStart, newStart, lines }: Hunk): string {
   return [`@@ -${Math.max(1, oldStart)},${count("+")} +${Math.max(1, newStart)},${count("-")} @@`, ...lines].join("\n");
 }
 
-/** Describes the change between two versions of a file's text. */
-export function changeBetween(before: string, after: string): FileChange {
+function hunksBetween(before: string, after: string): Hunk[] {
   const patch = structuredPatch("", "", before, after, "", "", { context: CONTEXT_LINES, timeout: COMPARE_MS });
-  const whole = (): Hunk[] => [{ oldStart: 1, newStart: 1, lines: [...signed("-", before), ...signed("+", after)] }];
-  return changeFromPatch(patch?.hunks ?? whole());
+  return patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...signed("-", before), ...signed("+", after)] }];
 }
 
-/** Describes the change in a unified diff, or in its hunks. */
-export function changeFromPatch(patch: string | readonly Hunk[]): FileChange {
+/** Describes a change that is given as a unified diff, as its hunks, or as a file's text before and after. */
+export function describeChange(change: string | readonly Hunk[] | { before: string; after: string }): FileChange {
+  const patch = typeof change !== "string" && "before" in change ? hunksBetween(change.before, change.after) : change;
   const lines = diffLinesOf(readPatch(typeof patch === "string" ? patch : `${patch.map(patchOf).join("\n")}\n`));
   return {
     diff: lines.map(({ sign, number, text }) => (number ? `${sign}${number} ${text}` : sign + text)).join("\n"),

@@ -7,7 +7,7 @@ import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { type SessionTarget, workerOwner } from "../../../machines/protocol/runtime.ts";
 import type { KitAdditions, ToolOffer } from "../../../machines/protocol/tools.ts";
 import { loadBuilt } from "../../kit/built-module.ts";
-import type { PiKit, PiPart } from "../../kit/pi-api.ts";
+import type { PiPart } from "../../kit/pi-api.ts";
 import { actionOf } from "../journal/items.ts";
 import { offerModelChange } from "./model-changes.ts";
 import type { Modes } from "./modes.ts";
@@ -34,7 +34,7 @@ function unlessAborted<Reply>(asked: Promise<Reply>, signal: AbortSignal | undef
 export function piParts(
   { host, loadBundled }: KitBridge,
   parts: KitAdditions["piParts"],
-  thread?: PiKit["thread"],
+  thread?: Parameters<PiPart>[1]["thread"],
 ): InlineExtension[] {
   const shared = { "tau/kit": kitApi, "@earendil-works/pi-coding-agent": pi };
   return parts.map(({ id, script, stamp }) => ({

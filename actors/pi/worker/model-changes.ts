@@ -1,10 +1,11 @@
 // An extension cannot see Pi's models while it loads, and no hook of Pi's comes between that and the choice of one.
 import type { AgentSessionServices, EventBus, ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
-import type { ModelChange } from "../../kit/pi-api.ts";
+import type { PiPart } from "../../kit/pi-api.ts";
 
 const CHANNEL = "tau:model-changes";
 
+type ModelChange = Parameters<Parameters<PiPart>[1]["changeModels"]>[0];
 type Offered = { kit: string; change: ModelChange }[];
 
 export function offerModelChange(api: ExtensionAPI, kit: string, change: ModelChange): void {

@@ -5,7 +5,7 @@ import { storedJournal } from "../../../actors/host/agents/journal.ts";
 import { openStore } from "../../../actors/host/store/open.ts";
 import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
 import { Transcript } from "../../../actors/host/store/transcripts.ts";
-import { changeBetween } from "../../../actors/kit/agent/diffs.ts";
+import { describeChange } from "../../../actors/kit/agent/diffs.ts";
 import { recapOf } from "../../../machines/host/recap.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { STOPPED, wasDenied } from "../../../machines/protocol/denials.ts";
@@ -83,7 +83,7 @@ test("the stored transcript equals the one that was shown, and its pages join wi
 
 test("a long output and a long diff are available in full on request", async () => {
   const { journal, turn } = thread();
-  const [output, { diff }] = ["é\n".repeat(9000), changeBetween("", "line\n".repeat(4000))];
+  const [output, { diff }] = ["é\n".repeat(9000), describeChange({ before: "", after: "line\n".repeat(4000) })];
   turn("Go", [
     { type: "tool", call: "a", status: "done", output },
     { type: "tool", call: "b", status: "done", diff },

@@ -1,17 +1,13 @@
-import type { NewQuestion } from "../protocol/kit-part.ts";
-import type { Answer } from "../protocol/question.ts";
+import type { Call } from "tau/kit/host";
 
 const oneLine = (given: string): string => given.replaceAll(/\s+/g, " ").trim();
 
-export interface Choosing extends Pick<NewQuestion, "title" | "message" | "multiple"> {
+export interface Choosing extends Pick<Parameters<Call["ask"]>[0], "title" | "message" | "multiple"> {
   readonly options?: readonly { readonly label: string; readonly description?: string }[] | null;
 }
 
 /** Puts a model's question, with its options if it has any. Gives a line for each label or typed answer, or `undefined` if it is dismissed. */
-export async function askToPick(
-  ask: (question: NewQuestion) => Promise<Answer>,
-  { options, ...asked }: Choosing,
-): Promise<string[] | undefined> {
+export async function askToPick(ask: Call["ask"], { options, ...asked }: Choosing): Promise<string[] | undefined> {
   const shown = (options ?? []).map(({ label, description = "" }) =>
     [label, description].map(oneLine).filter(Boolean).join("\n"),
   );

@@ -1,4 +1,7 @@
-import type { Model } from "../protocol/models.ts";
+interface Model {
+  readonly key: string;
+  readonly price?: { readonly input: number; readonly output: number };
+}
 
 const SMALL = /(?<![a-z])(haiku|mini|nano|flash|lite|luna|small)(?![a-z])/i;
 
