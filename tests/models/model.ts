@@ -17,6 +17,11 @@ export interface Step {
   readonly before: AnyMachineSnapshot;
   readonly event: AnyEventObject;
   readonly after: AnyMachineSnapshot;
+  /** What the model's `shows` gives after this step, and before it. */
+  readonly shown: any;
+  readonly wasShown: any;
+  /** Whether the actor has reached a final state. */
+  readonly ended: boolean;
   /** The effects of this step, and of the whole path. */
   readonly now: readonly string[];
   readonly all: readonly Effect[];
@@ -41,7 +46,12 @@ export interface Step {
   readonly argsOf: (name: string) => any[];
   /** The event of the step in which one of these names occurred last. */
   readonly eventBehind: (...names: string[]) => AnyEventObject | undefined;
+  /** Folds the path into a value, with a reducer for each name that matters. `foldBefore` leaves out this step. */
+  readonly fold: Fold;
+  readonly foldBefore: Fold;
 }
+
+export type Fold = <Value>(initial: Value, reducers: Record<string, (value: Value, ...args: any[]) => Value>) => Value;
 
 export interface Model {
   readonly machine: AnyStateMachine;
@@ -63,6 +73,8 @@ export interface Model {
   readonly siblings?: readonly string[];
   /** Events that a resource sends, through the function that it was given. */
   readonly sentBy?: Readonly<Record<string, string>>;
+  /** What the product reads from the machine's snapshot, if anything. Invariants treat it as an output, like an effect. */
+  shows?(snapshot: any): unknown;
   /** The part of the context that tells states apart. Without it, all of the context does. */
   abstract?(context: never): unknown;
   /** The number of random walks for each input, where the default is too small to reach a long history. */

@@ -12,7 +12,7 @@ import {
 } from "xstate";
 import { withEffects } from "../../machines/effects.ts";
 import { flush, ManualClock } from "../support/manual-clock.ts";
-import type { Effect, Model, Step } from "./model.ts";
+import type { Effect, Fold, Model, Step } from "./model.ts";
 
 /** The names that a model has asked about, and those that its paths have produced. */
 export interface Names {
@@ -146,6 +146,14 @@ export class Run {
       ask(names);
       return history.findLastIndex(({ name }, index) => index < end && names.includes(name));
     };
+    const foldUntil =
+      (end: number): Fold =>
+      (initial, reducers) => {
+        ask(Object.keys(reducers));
+        return history
+          .slice(0, end)
+          .reduce((value, { name, args }) => (reducers[name] ? reducers[name](value, ...args) : value), initial);
+      };
     const now = this.#effects.slice(effectsBefore).map(({ name }) => name);
     const did = (...names: string[]): boolean => ask(names).some((name) => now.indexOf(name) >= 0);
     now.includes = (name) => did(name);
@@ -154,6 +162,9 @@ export class Run {
       before,
       event,
       after,
+      shown: this.#model.shows?.(after),
+      wasShown: this.#model.shows?.(before),
+      ended: after.status === "done",
       now,
       all: this.#effects,
       timerMs: timer && timer.at - this.#clock.now(),
@@ -177,6 +188,8 @@ export class Run {
       argsOf: (name) => history[lastIndex([name])]?.args ?? [],
       eventBehind: (...names) =>
         history.slice(0, lastIndex(names) + 1).findLast(({ name }) => name.startsWith("on "))?.args[0],
+      fold: foldUntil(history.length),
+      foldBefore: foldUntil(historyBefore),
     };
   }
 
