@@ -8,6 +8,8 @@ export interface Machine {
   readonly database: Database;
   diskFull: boolean;
   writes: number;
+  /** How many writes a full disk has refused. */
+  refusedWrites: number;
 }
 
 /** One run of the host process. It can end between any two of its steps, after which nothing that it does has any effect. */
@@ -30,7 +32,10 @@ export class Life {
 
   write(): void {
     if (!this.step()) throw new Error("The host has crashed.");
-    if (this.#machine.diskFull) throw new Error("The disk is full.");
+    if (this.#machine.diskFull) {
+      this.#machine.refusedWrites++;
+      throw new Error("The disk is full.");
+    }
     this.#machine.writes++;
   }
 

@@ -1,7 +1,7 @@
+// A runtime whose every step is the simulation's to take, or to cut short.
 import assert from "node:assert/strict";
 import type { Journal, Runtime, RuntimeSession, SessionListener } from "../../actors/host/runtime.ts";
 import type { Choices, Outcome, Prompt } from "../../machines/protocol/prompt.ts";
-// A runtime whose every step is the simulation's to take, or to cut short.
 import type { RuntimeEvent } from "../../machines/protocol/runtime.ts";
 import type { ToolRequest } from "../../machines/protocol/tools.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
@@ -17,6 +17,8 @@ export class Agent {
   readonly choices = new Map<string, Choices>();
   /** Hear of each prompt that reaches the model, and of each answer that reaches the agent. */
   onPrompt: ((prompt: Prompt, runsWith: Choices) => void) | undefined;
+  /** Hears of each prompt that the host hands to a session. */
+  onDelivery: ((session: Session, prompt: Prompt) => void) | undefined;
   onAnswer: ((question: string, answer: unknown) => void) | undefined;
   /** How often a step of a reply is a question instead. */
   curiosity = 0.1;
@@ -24,7 +26,9 @@ export class Agent {
   /** While set, turns complete, stops are obeyed and nothing starts by itself. */
   calm = false;
   /** The call of a kit's tool that the model makes next, if any. */
-  nextCall: (() => ToolRequest | undefined) | undefined;
+  nextCall: ((prompt: string | undefined) => ToolRequest | undefined) | undefined;
+  /** Whether another program owns a journal, so that the host's writes to it are refused. */
+  isOwned = (_locator: string): boolean => false;
   readonly random: Random;
   readonly machine: Machine;
   #made = 0;
@@ -40,6 +44,10 @@ export class Agent {
 
   misbehaves(odds: number): boolean {
     return !this.calm && this.random.chance(odds);
+  }
+
+  workersOn(locator: string): Session[] {
+    return [...this.sessions].filter((session) => session.locator === locator);
   }
 
   runtimeFor(life: Life): Runtime {
@@ -85,15 +93,13 @@ export class Agent {
         new Set(
           itemsOf(locator)
             .slice(mark)
-            .flatMap((item) => (item.kind === "user" ? item.prompt! : [])),
+            .flatMap((item) => (item.kind === "user" || (item.kind === "tool" && item.byUser) ? item.id : [])),
         ),
       tally: async (locator) => ({ mode: this.choices.get(locator)?.mode, mark: 0, byModel: new Map(), turns: 0 }),
       mend: (locator, notice) => {
         life.write();
-        assert(
-          ![...this.sessions].some((session) => session.locator === locator),
-          "A journal was mended while its runtime lived.",
-        );
+        if (this.isOwned(locator)) throw new Error("The session is open in a terminal.");
+        assert(this.workersOn(locator).length === 0, "A journal was mended while its runtime lived.");
         if (
           !notice ||
           itemsOf(locator)
@@ -110,6 +116,8 @@ export class Agent {
 
 interface Turn {
   id: string;
+  /** The prompt that opened it, once that is in the journal. */
+  opener?: Prompt;
   /** Prompts that have arrived and are not in the journal yet. */
   readonly inbox: Prompt[];
   reply?: Item;
@@ -119,8 +127,12 @@ interface Turn {
 }
 
 export class Session implements RuntimeSession {
+  thread: string | undefined;
   locator: string | undefined;
   turn: Turn | undefined;
+  closing = false;
+  /** It runs in a terminal, where it asks its own questions, runs its own tools and refuses shell prompts. */
+  readonly inTerminal: boolean;
   readonly #agent: Agent;
   readonly #life: Life;
   readonly #listener: SessionListener;
@@ -128,11 +140,13 @@ export class Session implements RuntimeSession {
   readonly #toWorker: (() => void)[] = [];
   readonly #toHost: (() => void)[] = [];
 
-  constructor(agent: Agent, life: Life, listener: SessionListener) {
+  constructor(agent: Agent, life: Life, listener: SessionListener, terminal?: { thread: string; locator: string }) {
     this.#agent = agent;
     this.#life = life;
     this.#listener = listener;
-    if (life.step()) agent.sessions.add(this);
+    this.inTerminal = terminal !== undefined;
+    if (terminal) Object.assign(this, terminal);
+    else if (life.step()) agent.sessions.add(this);
   }
 
   get busy(): boolean {
@@ -143,10 +157,19 @@ export class Session implements RuntimeSession {
     const queue = this.#agent.random.pick([this.#toWorker, this.#toHost, []]);
     if (queue.length > 0) queue.shift()!();
     else if (this.turn) this.#advance(this.turn);
-    else if (this.locator && this.#agent.misbehaves(0.02)) {
-      this.turn = { id: this.#agent.name("own"), inbox: [] };
-      this.#report({ type: "turn-started", turn: this.turn.id });
-    }
+    else if (this.locator && this.#agent.misbehaves(0.02)) this.beginOwnTurn();
+  }
+
+  /** Begins a turn that no prompt of the host's asked for, unless one is running. */
+  beginOwnTurn(): boolean {
+    if (this.turn) return false;
+    this.turn = { id: this.#agent.name("own"), inbox: [] };
+    this.#report({ type: "turn-started", turn: this.turn.id });
+    return true;
+  }
+
+  deliverAll(): void {
+    for (const queue of [this.#toWorker, this.#toHost]) while (queue.length > 0) queue.shift()!();
   }
 
   die(): void {
@@ -154,7 +177,8 @@ export class Session implements RuntimeSession {
     this.#listener.died("The worker died.");
   }
 
-  prepare({ journal }: { journal: string }): Promise<void> {
+  prepare({ thread, journal }: { thread: string; journal: string }): Promise<void> {
+    this.thread = thread;
     return new Promise((resolve, reject) =>
       this.#receive(() => {
         assert(
@@ -168,14 +192,16 @@ export class Session implements RuntimeSession {
   }
 
   run(prompt: Prompt): void {
-    this.#receive(
-      () =>
-        (this.turn = { ...this.turn, id: prompt.id, stopped: undefined, inbox: [...(this.turn?.inbox ?? []), prompt] }),
-    );
+    this.#receivePrompt(prompt, () => {
+      const inbox = [...(this.turn?.inbox ?? []), prompt];
+      this.turn = { ...this.turn, id: prompt.id, opener: undefined, stopped: undefined, inbox };
+      if (this.inTerminal) this.#report({ type: "turn-started", turn: prompt.id });
+    });
   }
 
   steer(turn: string, prompt: Prompt): void {
-    this.#receive(() => this.turn?.id === turn && !this.turn.stopped && this.turn.inbox.push(prompt));
+    if (this.inTerminal && prompt.shell) return;
+    this.#receivePrompt(prompt, () => this.turn?.id === turn && !this.turn.stopped && this.turn.inbox.push(prompt));
   }
 
   stop(): void {
@@ -195,6 +221,7 @@ export class Session implements RuntimeSession {
   async rename(): Promise<void> {}
 
   close(): Promise<void> {
+    this.closing = true;
     return new Promise((resolve) => this.#receive(() => this.#agent.misbehaves(0.2) || resolve()));
   }
 
@@ -227,7 +254,14 @@ export class Session implements RuntimeSession {
       journal.push(item);
       this.#report({ type: "item-added", item }, { type: "journal-reached", mark: journal.length });
     };
-    this.#toHost.push(() => void this.#listener.callTool(request).then(({ text }) => this.#receive(() => store(text))));
+    const run = async (): Promise<string> =>
+      (await this.#listener.gate(request)) ?? (await this.#listener.callTool(request)).text;
+    this.#toHost.push(() => void run().then((text) => this.#receive(() => store(text))));
+  }
+
+  #receivePrompt(prompt: Prompt, work: () => unknown): void {
+    this.#receive(work);
+    if (!this.#life.dead) this.#agent.onDelivery?.(this, prompt);
   }
 
   #receive(work: () => unknown): void {
@@ -248,6 +282,28 @@ export class Session implements RuntimeSession {
     this.#report({ type: "turn-ended", turn: turn.id, outcome });
   }
 
+  #take(turn: Turn, prompt: Prompt): void {
+    const agent = this.#agent;
+    const journal = agent.journals.get(this.locator!)!;
+    const { id, text } = prompt;
+    // A host that has restarted may send a terminal the same prompt again.
+    if (this.inTerminal && journal.some((item) => item.id === id)) return;
+    if (id === turn.id) turn.opener = prompt;
+    const before = agent.choices.get(this.locator!);
+    const common = { id, entry: id, at: 0, text };
+    const command = { call: id, name: "bash", action: "run", subject: text, input: "{}", status: "done" } as const;
+    const item: Item = prompt.shell
+      ? { ...common, ...command, kind: "tool", byUser: true }
+      : { ...common, kind: "user", prompt: id };
+    const { model = before?.model, mode = before?.mode } = prompt;
+    agent.choices.set(this.locator!, { model, mode });
+    if (model ?? mode) this.#report({ type: "model-changed", model, mode });
+    agent.onPrompt?.(prompt, { model, mode });
+    journal.push(item);
+    agent.asked.push(id);
+    this.#report({ type: "item-added", item }, { type: "journal-reached", mark: journal.length });
+  }
+
   #advance(turn: Turn): void {
     const agent = this.#agent;
     const journal = agent.journals.get(this.locator!)!;
@@ -256,22 +312,15 @@ export class Session implements RuntimeSession {
     if (agent.machine.diskFull) return this.#end(turn, { kind: "failed", reason: "The disk is full." });
     // A turn may end just before it would have taken up steering.
     const prompt = turn.reply ? undefined : turn.inbox.shift();
-    const call = prompt || turn.reply ? undefined : agent.nextCall?.();
+    const call = prompt || turn.reply || this.inTerminal ? undefined : agent.nextCall?.(turn.opener?.id);
     if (call) this.#call(turn, call);
-    else if (prompt) {
-      const before = agent.choices.get(this.locator!);
-      const item: Item = { kind: "user", id: prompt.id, entry: prompt.id, at: 0, text: prompt.text, prompt: prompt.id };
-      const { model = before?.model, mode = before?.mode } = prompt;
-      agent.choices.set(this.locator!, { model, mode });
-      if (model ?? mode) this.#report({ type: "model-changed", model, mode });
-      agent.onPrompt?.(prompt, { model, mode });
-      journal.push(item);
-      agent.asked.push(prompt.id);
-      this.#report({ type: "item-added", item }, { type: "journal-reached", mark: journal.length });
-    } else if (!turn.reply) {
+    else if (prompt?.shell && this.inTerminal) this.#end(turn, { kind: "failed", reason: "Run it in the terminal." });
+    else if (prompt) this.#take(turn, prompt);
+    else if (!turn.reply && turn.opener?.shell) this.#end(turn, { kind: "completed" });
+    else if (!turn.reply) {
       turn.reply = { kind: "assistant", id: agent.name("reply"), at: 0, text: "…", streaming: true };
       this.#report({ type: "item-added", item: turn.reply });
-    } else if (agent.misbehaves(agent.curiosity)) {
+    } else if (!this.inTerminal && agent.misbehaves(agent.curiosity)) {
       turn.question = agent.name("question");
       this.#report({ type: "question-asked", question: { id: turn.question, kind: agent.asksFor, title: "Go on?" } });
     } else if (agent.random.chance(0.5)) {

@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import { deliverTo } from "../../actors/client/delivery.ts";
 import type { Outgoing } from "../../machines/client/outbox/outbox.ts";
+import type { Prompt, PromptContent } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { flush } from "../support/manual-clock.ts";
 import { Random } from "../support/random.ts";
 import { SharedStorage } from "../support/shared-storage.ts";
 import { SimulatedClient } from "./client.ts";
+import { Commands } from "./commands.ts";
+import { SimulatedTerminals } from "./terminals.ts";
+import { SimulatedTurnHooks } from "./turn-hooks.ts";
 import { Witness } from "./witness.ts";
 import { SimulatedWorld } from "./world.ts";
 
@@ -23,21 +27,81 @@ class Simulation {
   readonly #witness: Witness;
   readonly #clients: SimulatedClient[];
   readonly #counts: Counts;
+  readonly #commands: Commands;
+  readonly #terminals: SimulatedTerminals;
+  readonly #hooks: SimulatedTurnHooks | undefined;
+  readonly #sharesSessions: boolean;
+  /** Each author with each thread that it has seen. Like the composer, it then no longer offers to start that thread. */
+  readonly #seen = new Set<string>();
 
   constructor(seed: number, counts: Counts) {
     this.#random = new Random(seed);
     this.#counts = counts;
     this.#world = new SimulatedWorld(this.#random);
     this.#witness = new Witness(this.#world);
+    const count = (what: string): void => this.#count(what);
+    // Each seed leaves some features out, since one that is always there would hide the races that need it absent.
+    this.#commands = new Commands(this.#world, count, this.#random.pick([0, 0.3]));
+    this.#terminals = new SimulatedTerminals(this.#world);
+    this.#hooks = this.#random.chance(0.6) ? new SimulatedTurnHooks(this.#world, count) : undefined;
+    this.#sharesSessions = this.#random.chance(0.3);
+    this.#connectToHost();
     this.#world.startHost();
     this.#clients = Array.from({ length: CLIENTS }, () => this.#load(new SharedStorage()));
+  }
+
+  /** Puts the hooks, the terminals and the slow lookups behind the interfaces that the host has for them. */
+  #connectToHost(): void {
+    const [world, random] = [this.#world, this.#random];
+    const { agent, kitsFor } = world;
+    const runtimeFor = agent.runtimeFor.bind(agent);
+    const gated = random.chance(0.8);
+    const openers = new Map<string, Prompt>();
+    world.directoryFor = (directory, life) => this.#commands.around(directory, life);
+    agent.isOwned = (locator) => this.#terminals.open.has(locator);
+    agent.runtimeFor = (life) => ({
+      ...runtimeFor(life),
+      gated,
+      sharing: this.#sharesSessions ? this.#terminals.sharing() : undefined,
+    });
+    agent.nextCall = (prompt = "") =>
+      this.#hooks && random.chance(0.2) ? { name: "write", action: "write", input: prompt } : undefined;
+    agent.onDelivery = ({ thread, inTerminal }, prompt) => {
+      if (world.host!.life.dead) return;
+      if (world.turnPromptOf(thread!) === prompt.id) openers.set(thread!, prompt);
+      this.#hooks?.delivered(thread!, prompt, gated && !inTerminal);
+      if (!inTerminal) return;
+      this.#witness.givenToTerminal.add(prompt.id);
+      if (!agent.misbehaves(0.1)) return;
+      // The terminal stores this prompt only after the next host has put it back in the queue.
+      this.#terminals.open.get(world.locatorOf(thread!)!)!.paused = true;
+      world.host!.life.fuse = 0;
+      this.#count("crash with a prompt in a terminal");
+    };
+    world.kitsFor = (life) => {
+      const kits = kitsFor(life);
+      // The last host may have crashed between storing a turn's end and reporting it.
+      for (const [thread, { id }] of openers) if (world.turnPromptOf(thread) !== id) openers.delete(thread);
+      kits.notifyObservers = (observed) => {
+        if (observed.type !== "turn-ended" || life.dead) return;
+        const { thread } = observed;
+        const stopping = this.#commands.running.values().some((run) => run.type === "stop" && run.thread === thread);
+        const opener = openers.get(thread);
+        openers.delete(thread);
+        // A stop is answered early if the turn's end cannot be stored.
+        this.#witness.turnEnded(thread, opener, stopping || world.refusedWrites > 0);
+      };
+      return this.#hooks?.addTo(kits, life) ?? kits;
+    };
   }
 
   async run(): Promise<void> {
     const faultiness = this.#random.pick([0.005, 0.02, 0.05]);
     for (let step = 0; step < STEPS; step++) {
       if (this.#random.chance(faultiness)) this.#act(this.#faults());
-      else if (this.#random.chance(0.12)) this.#act(this.#wishes());
+      else if (this.#random.chance(0.12)) this.#act(this.#userActions());
+      else if (this.#random.chance(0.1)) this.#repeatRunning();
+      else if (this.#sharesSessions && this.#random.chance(0.04)) this.#act(this.#terminalActions());
       else if (this.#random.chance(0.05)) this.#repair();
       else if (this.#random.chance(0.02) || !this.#work()) this.#world.clock.fireNext(6000);
       await this.#settleStep();
@@ -45,8 +109,11 @@ class Simulation {
     await this.#calmDown();
     this.#witness.assertNothingLost();
     this.#witness.assertClientsAgree(this.#clients);
+    await this.#assertTerminalsAreLive();
     await this.#drainQueues();
     this.#witness.assertAllRanInOrder();
+    this.#commands.assertAllAnswered();
+    this.#hooks?.assertAllEnded();
     await this.#assertNothingLeaks();
     for (const { fate } of this.#world.prompts()) this.#count(`prompt ${JSON.parse(fate!).kind}`);
   }
@@ -100,6 +167,7 @@ class Simulation {
       crash: () => world.host && (world.host.life.fuse = random.below(12)) >= 0,
       sleep: () => (world.clock.sleep(3_600_000), true),
       reload: () => {
+        this.#commands.forget(this.#clients[index]!.connection.peer);
         this.#clients[index]!.close();
         return (this.#clients[index] = this.#load(this.#clients[index]!.kept));
       },
@@ -112,42 +180,59 @@ class Simulation {
     return this.#random.pick([sent[0]!, ...sent.filter(({ prompt }) => acknowledged.has(prompt.id))]).prompt;
   }
 
-  #wishes(): Record<string, () => unknown> {
+  /** The same command comes over another link, as from a second tab, while the host is still at work on it. */
+  #repeatRunning(): void {
+    const { running } = this.#commands;
+    if (running.size === 0) return void this.#work();
+    this.#commands.ask(this.#random.pick(this.#clients).connection.peer, this.#random.pick([...running.values()]));
+    this.#count("repeat of a running command");
+  }
+
+  #terminalActions(): Record<string, () => unknown> {
+    const terminals = this.#terminals;
+    const terminal = this.#random.pick([...terminals.open.values()]);
+    return {
+      "open in a terminal": () => terminals.openOn(this.#random.pick(THREADS)),
+      "type in a terminal": () => terminal?.session.beginOwnTurn(),
+      "lose a terminal's link": () => terminal?.dropLink(),
+      "quit a terminal": () => terminal && terminals.quit(terminal),
+    };
+  }
+
+  #send(author: number, thread: string, options: Partial<PromptContent> & { prefix?: string } = {}): string {
+    const id = `prompt${this.#witness.sent.length}`;
+    const { prefix = "", ...content } = options;
+    const start = this.#seen.has(`${author} ${thread}`) ? undefined : { cwd: "/project" };
+    const prompt = { id, thread, at: 0, content: { ...content, text: prefix + id }, start };
+    if (content.steer) this.#witness.mayOvertake.add(id);
+    this.#clients[author]!.outbox.send({ type: "add", prompt });
+    this.#witness.sent.push({ author, prompt });
+    return id;
+  }
+
+  #userActions(): Record<string, () => unknown> {
     const random = this.#random;
     const author = random.below(CLIENTS);
-    const { outbox, views, connection } = this.#clients[author]!;
+    const { views, connection } = this.#clients[author]!;
     const thread = random.pick(THREADS);
-    const to = threadAt(thread);
     views.of(thread);
     const view = views.view(thread);
+    if (view) this.#seen.add(`${author} ${thread}`);
     const queued = view?.queue.length ? random.pick(view.queue).id : undefined;
-    const send = (steer?: boolean) => (): unknown => {
-      const id = `prompt${this.#witness.sent.length}`;
-      const prompt = { id, thread, at: 0, content: { text: id, steer }, start: view ? undefined : { cwd: "/project" } };
-      if (steer) this.#witness.mayOvertake.add(id);
-      outbox.send({ type: "add", prompt });
-      return this.#witness.sent.push({ author, prompt });
-    };
+    const ask = (type: string, payload = {}): true =>
+      this.#commands.ask(connection.peer, { id: this.#world.agent.name("command"), thread, type, payload });
     return {
-      prompt: send(),
-      "another prompt": send(),
-      "a third prompt": send(),
-      steer: send(true),
-      stop: () => view?.info.phase && connection.peer.ask(to, "stop", {}).catch(ignore),
-      resume: () => view && connection.peer.ask(to, "resume", {}).catch(ignore),
-      "resume at reset": () =>
-        view?.info.resetsAt && connection.peer.ask(to, "resume-at-reset", { enabled: true }).catch(ignore),
-      "send now": () =>
-        queued &&
-        this.#witness.mayOvertake.add(queued) &&
-        connection.peer.ask(to, "send-now", { prompt: queued }).catch(ignore),
-      withdraw: () =>
-        queued &&
-        this.#witness.mayBeWithdrawn.add(queued) &&
-        connection.peer.ask(to, "withdraw", { prompt: queued }).catch(ignore),
-      answer: () =>
-        view?.questions[0] &&
-        connection.peer.ask(to, "answer", { question: view.questions[0].id, answer: true }).catch(ignore),
+      prompt: () => this.#send(author, thread),
+      "another prompt": () => this.#send(author, thread, { prefix: random.chance(0.2) ? "/" : "" }),
+      "shell prompt": () => this.#send(author, thread, { prefix: "!", shell: true, steer: random.chance(0.3) }),
+      steer: () => this.#send(author, thread, { steer: true }),
+      stop: () => view?.info.phase && ask("stop"),
+      resume: () => view && ask("resume"),
+      "resume at reset": () => view?.info.resetsAt && ask("resume-at-reset", { enabled: true }),
+      "send now": () => queued && this.#witness.mayOvertake.add(queued) && ask("send-now", { prompt: queued }),
+      withdraw: () => queued && this.#witness.mayBeWithdrawn.add(queued) && ask("withdraw", { prompt: queued }),
+      answer: () => view?.questions[0] && ask("answer", { question: view.questions[0].id, answer: true }),
+      rename: () => view && random.chance(0.5) && ["Draft", "Final"].map((title) => ask("rename", { title })),
     };
   }
 
@@ -155,6 +240,7 @@ class Simulation {
     this.#world.diskFull = false;
     if (!this.#world.host) this.#world.startHost(this.#world.agent.misbehaves(0.2) ? this.#random.below(8) : Infinity);
     for (const client of this.#clients) this.#retryRefused(client);
+    for (const terminal of this.#terminals.open.values()) terminal.paused = false;
   }
 
   /** Delivers one packet or lets one worker take a step. Returns whether there was any. */
@@ -171,6 +257,10 @@ class Simulation {
       ...[...agent.sessions]
         .filter((session) => session.busy || agent.misbehaves(0.2))
         .flatMap((session) => Array<() => void>(3).fill(() => session.step())),
+      ...this.#terminals.steps,
+      ...[this.#commands.lookups, this.#hooks?.answers ?? new Set<() => void>()].flatMap((waiting) =>
+        [...waiting].map((finish) => () => (waiting.delete(finish), finish())),
+      ),
     ];
     if (steps.length > 0) this.#random.pick(steps)();
     return steps.length > 0;
@@ -178,7 +268,14 @@ class Simulation {
 
   async #settleStep(): Promise<void> {
     await flush();
-    if (this.#world.host?.life.dead) this.#world.crash();
+    while (this.#terminals.tellHost()) await flush();
+    if (this.#world.host?.life.dead) {
+      this.#terminals.hostEnded();
+      this.#world.crash();
+      this.#commands.hostEnded();
+      this.#hooks?.answers.clear();
+    }
+    this.#terminals.assertOneWriter();
     this.#witness.assertSafe();
   }
 
@@ -213,6 +310,29 @@ class Simulation {
         .view(thread)
         ?.questions.map(({ id }) => connection.peer.ask(threadAt(thread), "answer", { question: id, answer: true })),
     );
+  }
+
+  /** A turn that is typed in a terminal shows in Tau, and a prompt from Tau waits for it and then runs there. */
+  async #assertTerminalsAreLive(): Promise<void> {
+    const { agent } = this.#world;
+    for (const terminal of this.#terminals.open.values()) {
+      const { thread, session } = terminal;
+      session.beginOwnTurn();
+      session.deliverAll();
+      terminal.paused = true;
+      await this.#runFor(0);
+      assert.equal(this.#clients[0]!.views.view(thread)!.info.status, "running", "A terminal's turn does not show.");
+      const prompt = this.#send(0, thread);
+      await this.#runFor(1000);
+      assert(!this.#witness.givenToTerminal.has(prompt), `${prompt} did not wait for the terminal's turn.`);
+      terminal.paused = false;
+      await this.#runFor(1000);
+      assert(this.#witness.givenToTerminal.has(prompt) && agent.asked.includes(prompt), `${prompt} did not run there.`);
+      this.#witness.assertClientsAgree(this.#clients);
+      this.#terminals.quit(terminal);
+      await this.#runFor(0);
+      this.#count("followed terminal");
+    }
   }
 
   #drainQueues(): Promise<void> {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { Ledger } from "../../actors/host/store/ledger.ts";
 import type { Outgoing } from "../../machines/client/outbox/outbox.ts";
+import type { Prompt } from "../../machines/protocol/prompt.ts";
 import type { SimulatedClient } from "./client.ts";
 import type { SimulatedWorld } from "./world.ts";
 
@@ -10,6 +12,8 @@ export class Witness {
   /** Steering, and prompts that were sent now. */
   readonly mayOvertake = new Set<string>();
   readonly mayBeWithdrawn = new Set<string>();
+  /** A terminal outlives its link, so it may store one of these after the host has put it back in the queue. */
+  readonly givenToTerminal = new Set<string>();
   readonly #wasHeld = new Set<string>();
   #checked = "";
   readonly #world: SimulatedWorld;
@@ -21,7 +25,7 @@ export class Witness {
   /** Holds after every step. */
   assertSafe(): void {
     const { agent, surprises } = this.#world;
-    if (surprises.length > 0) assert.deepEqual(surprises, []);
+    if (surprises.length > 0) throw new Error(String(surprises[0]), { cause: surprises[0] });
     // Most steps change none of what is checked here.
     const progress = `${this.#world.writes} ${agent.asked.length} ${this.acknowledged.size}`;
     if (progress === this.#checked) return;
@@ -34,6 +38,7 @@ export class Witness {
       if (state === "sent") continue;
       const withdrawn = fate?.includes("withdrawn") ?? false;
       assert(!withdrawn || this.mayBeWithdrawn.has(id), `${id} was withdrawn by nobody.`);
+      if (this.givenToTerminal.has(id) && (state !== "done" || withdrawn)) continue;
       assert.equal(
         agent.asked.includes(id),
         state === "done" && !withdrawn,
@@ -44,8 +49,21 @@ export class Witness {
 
   assertNothingLost(): void {
     for (const { prompt } of this.sent) assert(this.acknowledged.has(prompt.id), `${prompt.id} is stuck in an outbox.`);
-    for (const { id, state } of this.#world.prompts())
+    for (const { id, state } of this.#world.prompts()) {
       assert(state === "done" || state === "held", `${id} is stuck as ${state}.`);
+      assert(state === "done" || !this.#world.agent.asked.includes(id), `${id} has run, and is still in the queue.`);
+    }
+  }
+
+  /** The host has just stored the end of a turn, which `opener` began. */
+  turnEnded(thread: string, opener: Prompt | undefined, wasStopped: boolean): void {
+    const world = this.#world;
+    const ledger = new Ledger(world.database, world.clock, thread);
+    const { outcome, unfinished } = ledger.record();
+    world.expect(!(opener?.shell && unfinished), `The shell prompt ${opener?.id} has left work to resume.`);
+    if (outcome?.kind !== "completed" || wasStopped) return;
+    for (const { id, state } of ledger.queue())
+      world.expect(state !== "held" || this.#wasHeld.has(id), `${id} is held, although nothing went wrong.`);
   }
 
   assertClientsAgree(clients: readonly SimulatedClient[]): void {
@@ -64,14 +82,11 @@ export class Witness {
         assert.deepEqual(
           items.map(({ text }) => text),
           this.#world.journalOf(id).map(({ text }) => text),
-          "A client shows another history than the model has.",
+          `A client shows another history of ${id} than the model has.`,
         );
         assert.deepEqual(
           queue.map((prompt) => prompt.id),
-          core.loaded
-            .load(id)
-            .ledger.queue()
-            .map((prompt) => prompt.id),
+          new Ledger(this.#world.database, this.#world.clock, id).queue().map((prompt) => prompt.id),
         );
       }
     }

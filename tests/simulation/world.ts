@@ -8,6 +8,7 @@ import { migrate } from "../../actors/host/store/migrations.ts";
 import { defaultSettings, type Settings } from "../../machines/host/settings.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { memoryChannels } from "../../transports/memory.ts";
+import type { Directory } from "../../transports/served.ts";
 import { ManualClock } from "../support/manual-clock.ts";
 import type { Random } from "../support/random.ts";
 import { Life, type Machine } from "./life.ts";
@@ -29,6 +30,7 @@ export class SimulatedWorld implements Machine {
   readonly surprises: unknown[] = [];
   diskFull = false;
   writes = 0;
+  refusedWrites = 0;
   /** Gives each life of the host its kits. */
   kitsFor = (_life: Life): KitHooks => ({
     additionsFor: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
@@ -37,6 +39,8 @@ export class SimulatedWorld implements Machine {
     notifyObservers: () => {},
     runJobStep: async (kit) => assert.fail(`The simulation has no kit ${kit}.`),
   });
+  /** Gives each link its view of the host's addresses. */
+  directoryFor = (directory: Directory, _life: Life): Directory => directory;
   host: { life: Life; core: HostCore } | undefined;
 
   attachments = new AttachmentStore("/nowhere");
@@ -115,7 +119,7 @@ export class SimulatedWorld implements Machine {
         { ...closing(far), send: (packet, written) => life.step() && far.send(packet, written) },
         {
           clock: life.clock,
-          directory: core.directory,
+          directory: this.directoryFor(core.directory, life),
           once: core.receipts.once,
           authenticate: this.authenticate,
           failed: (error) => life.dead || /disk is full|terminated/.test(String(error)) || this.surprises.push(error),
@@ -129,15 +133,26 @@ export class SimulatedWorld implements Machine {
     };
   };
 
+  /** For a check inside a call from the host, which might catch an error. The simulation fails after the step. */
+  expect(holds: unknown, fault: string): void {
+    if (!holds) this.surprises.push(fault);
+  }
+
   prompts(): { id: string; thread: string; state: string; fate: string | null }[] {
     return this.database.all("SELECT id, thread, state, fate FROM prompts");
   }
 
   journalOf(thread: string): NonNullable<ReturnType<Agent["journals"]["get"]>> {
-    return (
-      this.agent.journals.get(
-        this.database.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", thread)?.journal ?? "",
-      ) ?? []
-    );
+    return this.agent.journals.get(this.locatorOf(thread) ?? "") ?? [];
+  }
+
+  /** The prompt that opened the turn which the store has as open. */
+  turnPromptOf(thread: string): string | null | undefined {
+    const sql = "SELECT turn_prompt AS prompt FROM threads WHERE id = ?";
+    return this.database.get<{ prompt: string | null }>(sql, thread)?.prompt;
+  }
+
+  locatorOf(thread: string): string | undefined {
+    return this.database.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", thread)?.journal;
   }
 }
