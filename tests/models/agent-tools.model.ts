@@ -16,15 +16,26 @@ const began = ({ now }: Step) => now.includes("pause");
 const isPaused = ({ trace }: Step) => trace("pause done", "release").endsWith("pause done");
 const endsOf = (...tasks: string[]) => tasks.flatMap((task) => [`${task} done`, `${task} failed`]);
 const jobKind = ({ argsOf }: Step) => argsOf("pause")[0]?.kind;
-const isBusy = ({ had }: Step) => had("survey", "pause", "prepare", "change", "probe", "restore", "record", "release");
+const TASKS = ["pause", "prepare", "change", "probe", "restore", "record", "release"];
 const wasAsked = ({ count }: Step) =>
   count("on look", "survey") + count("on check", "survey") + count("on request", "survey") > 0;
+/** The kind of job that was requested last, until that job gets its pause or its program is gone. */
+const pendingRequest = ({ fold }: Step) =>
+  fold<{ requested?: string; pausing?: string }>(
+    {},
+    {
+      "on request": (state, { request }) => ({ ...state, requested: request.kind }),
+      "on surveyed": (state, { survey }) => (survey.tools.length === 0 ? {} : state),
+      pause: (state, { kind }) => ({ ...state, pausing: kind }),
+      "pause done": (state) => (state.pausing === state.requested ? {} : state),
+    },
+  ).requested;
 
 export default {
   machine: agentToolsMachine,
   create: createToolsActor,
   resources: ["survey"],
-  tasks: ["pause", "prepare", "change", "probe", "restore", "record", "release"],
+  tasks: TASKS,
   sentBy: { listed: "survey", surveyed: "survey" },
   abstract: ({ survey, requests, job: current, next }: Context) => [
     (survey as { name?: string } | undefined)?.name,
@@ -39,73 +50,73 @@ export default {
       ? [{ type: "listed", survey: SURVEYS[1] }, ...SURVEYS.map((survey) => ({ type: "surveyed", survey }))]
       : []),
   ],
+  shows: (snapshot) => ({ ...snapshot.context, resting: snapshot.matches("resting") }),
   invariants: {
     "a program is changed only while its runtimes are paused": (step) =>
       implies(step.now.includes("change") || step.now.includes("restore"), isPaused(step)),
-    "every pause is released before anything else begins": ({ after, trace }) =>
-      implies(after.matches("resting") || after.matches("surveying"), !trace("pause", "release").endsWith("pause")),
-    "a job begins on a fresh survey, in which none of its runtimes works": (step) =>
+    "every pause is released before anything else begins": ({ has, trace }) =>
+      implies(!has(...TASKS), !trace("pause", "release").endsWith("pause")),
+    "a job begins only right after a survey in which none of its runtimes is working": (step) =>
       implies(began(step), step.event.type === "surveyed" && step.event.survey.working.length === 0),
-    "without the setting, an update runs only on request, and a switch always does": (step) => {
-      const { job: current, survey } = step.after.context;
-      const wasAsked = step.before.context.requests.some(({ kind }: { kind: string }) => kind === current?.kind);
-      const needsNoRequest = current?.kind === "repair" || (current?.kind === "update" && survey.automatic === true);
-      return implies(began(step), wasAsked || needsNoRequest);
-    },
+    "a job runs only on request, unless it is a repair or an automatic update": (step) =>
+      implies(
+        began(step),
+        jobKind(step) === pendingRequest(step) ||
+          jobKind(step) === "repair" ||
+          (jobKind(step) === "update" && step.event.survey?.automatic === true),
+      ),
     "a job is stored before it changes anything": ({ now }) => now.includes("change") === now.includes("prepare done"),
-    "a failed switch is rolled back, and so is a program that was left broken": ({ before, now }) =>
-      now.includes("restore") ===
-      (now.includes("probe failed") || (now.includes("change failed") && before.context.job.kind === "switch")),
+    "a failed switch is rolled back, and so is a program that was left broken": (step) =>
+      step.did("restore") === (step.on("probe failed") || (step.on("change failed") && jobKind(step) === "switch")),
     "a repair comes before any other job": (step) =>
-      implies(began(step) && step.event.survey.repair !== undefined, step.after.context.job?.kind === "repair"),
+      implies(began(step) && step.event.survey.repair !== undefined, jobKind(step) === "repair"),
     "every job that got its pause is logged": ({ now, trace }) =>
       implies(now.includes("release"), !trace("pause done", "record").endsWith("pause done")),
-    "a request outlasts a turn that began first": ({ before, after, now }) =>
-      implies(now.includes("pause failed"), after.context.requests === before.context.requests),
-    "no timer runs while there is no source and no job": ({ event, after, on, did }) =>
-      implies(on("surveyed") && event.survey.name === "none" && !did("survey"), after.matches({ resting: "dormant" })),
+    "a request is shown as waiting until its job gets its pause or its program is gone": (step) =>
+      step.shown.requests.map(({ kind }: { kind: string }) => kind).join() === (pendingRequest(step) ?? ""),
+    "no timer runs while there is no source and no job": ({ event, on, did, has }) =>
+      implies(
+        on("surveyed") && event.survey.name === "none" && !did("survey"),
+        !has("after due", "after retry", ...TASKS),
+      ),
     "a look, a check or a request starts a survey at once, or after the work that is under way": (step) => {
       const { on, did, has } = step;
       return (
-        implies(on("look", "check", "request"), did("survey") === !isBusy(step)) &&
-        implies(
-          wasAsked(step),
-          !did("pause") && has("survey", "pause", "prepare", "change", "probe", "restore", "record", "release"),
-        )
+        implies(on("look", "check", "request"), did("survey") === !step.had("survey", ...TASKS)) &&
+        implies(wasAsked(step), !did("pause") && has("survey", ...TASKS))
       );
     },
-    "a survey asks every source exactly when a check was requested since the last one": ({ did, trace, argsOf }) =>
-      implies(did("survey"), argsOf("survey")[1] === trace("on check", "survey").endsWith("on check,survey")),
+    "a survey queries every source exactly if a check was requested since the previous survey": ({
+      did,
+      trace,
+      argsOf,
+    }) => implies(did("survey"), argsOf("survey")[1] === trace("on check", "survey").endsWith("on check,survey")),
     "a survey is repeated at once only if that was asked for while it ran": ({ on, did, previous }) =>
       implies(on("surveyed") && did("survey"), previous("survey", "on look", "on check", "on request") !== "survey"),
-    "what a survey finds is shown at once": ({ event, after, on }) =>
-      implies(on("listed", "surveyed"), after.context.survey === event.survey),
+    "it is shown as resting exactly while no survey or job runs": ({ shown, has }) =>
+      shown.resting === !has("survey", ...TASKS),
+    "what a survey finds is shown at once": ({ event, shown, on }) =>
+      implies(on("listed", "surveyed"), shown.survey === event.survey),
     "a repair or an automatic update begins as soon as its runtimes are idle": ({ event, on, did, has }) =>
       implies(
         on("surveyed") && !did("survey") && event.survey.automatic === true,
         has(event.survey?.working.length > 0 ? "after retry" : "pause"),
       ),
     "a requested job begins when a survey finds it possible": (step) => {
-      const { event, on, did, has, previous, argsOf } = step;
+      const { event, on, did, has } = step;
       return implies(
-        on("surveyed") &&
-          !did("survey") &&
-          event.survey.name === "behind" &&
-          previous("on request", "on surveyed", "pause done") === "on request",
-        has("pause") && jobKind(step) === argsOf("on request")[0]?.request.kind,
+        on("surveyed") && !did("survey") && event.survey.name === "behind" && pendingRequest(step) !== undefined,
+        has("pause") && jobKind(step) === pendingRequest(step),
       );
     },
-    "a request is carried out once, and is dropped when its program is gone": ({ event, after, on, did, latest }) =>
-      implies(did("pause") && event.survey.name === "behind", latest("on request", "prepare") === "on request") &&
-      implies(on("surveyed") && event.survey.name === "none", after.context.requests.length === 0),
-    "with nothing to do, a timer runs exactly if there is a source to ask": ({ event, on, has }) =>
+    "with no job to run, the timer is set exactly if there is a source to query": ({ event, on, has }) =>
       implies(
         on("surveyed") && !has("survey", "pause", "after retry"),
         has("after due") === (event.survey?.dueAt !== undefined),
       ),
-    "a waiting job is looked at again when a turn ends or its timer fires": ({ on, did, had }) =>
+    "a new survey starts when a timer fires, or when a turn ends while a job is waiting": ({ on, did, had }) =>
       implies(on("after due", "after retry") || (on("turn.ended") && had("after retry")), did("survey")),
-    "a job whose pause fails lets the runtimes go and waits": ({ on, has, previous }) =>
+    "a job whose pause fails releases the runtimes and waits": ({ on, has, previous }) =>
       implies(on("pause failed"), has("release")) &&
       implies(
         on(...endsOf("release")) && previous(...endsOf("pause")) === "pause failed",
@@ -121,5 +132,5 @@ export default {
       implies(on(...endsOf("record")), has("release")) &&
       implies(on(...endsOf("release")) && previous(...endsOf("pause")) === "pause done", has("survey")),
   },
-  alwaysReachable: { "it can always come to rest": (now) => now.matches({ resting: "scheduled" }) },
+  alwaysReachable: { "it can always become idle": (now) => now.matches({ resting: "scheduled" }) },
 } satisfies Model;

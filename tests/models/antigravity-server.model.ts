@@ -5,6 +5,7 @@ const release = { version: "1", url: "a", size: 1, sha256: "" };
 const FROM_THE_PAUSE = [{ type: "paused" }, { type: "busy" }, { type: "failed", error: "It went wrong." }];
 const STEPS = ["download", "download done", "unpack done", "tidy"];
 const isIdle = ({ had }: Step) => !had("download", "unpack", "pause", "tidy");
+const FAILURES = ["on failed", ...["download", "unpack", "replace", "remove", "tidy"].map((task) => `${task} failed`)];
 
 export default {
   machine: antigravityServerMachine,
@@ -17,29 +18,27 @@ export default {
     { type: "cancel" },
     ...(snapshot.matches({ changing: "pausing" }) ? FROM_THE_PAUSE : []),
   ],
+  shows: (snapshot) => ({
+    problem: snapshot.context.problem,
+    waiting: snapshot.matches({ changing: { pausing: "waiting" } }),
+  }),
   invariants: {
     "nothing is fetched unless the user asks": ({ event, now }) =>
       implies(now.includes("download"), event.type === "download"),
     "only an archive that has passed its checks is unpacked": ({ now }) =>
       now.includes("unpack") === now.includes("download done"),
-    "only a whole release replaces the server": ({ now, trace }) =>
+    "only a completely downloaded and unpacked release replaces the server": ({ now, trace }) =>
       implies(now.includes("replace"), trace(...STEPS).endsWith("download,download done,unpack done")),
-    "the server changes only while its turns are held back": ({ event, now, after, trace }) =>
-      implies(now.includes("replace") || now.includes("remove"), event.type === "paused") &&
-      after.matches("changing") === trace("pause", "pause released").endsWith("pause"),
+    "the server changes only while its runtime is paused": ({ on, did, has }) =>
+      implies(did("replace", "remove"), on("paused")) && implies(has("replace", "remove"), has("pause")),
     "a download never removes the server": ({ now, trace }) =>
       implies(now.includes("remove"), trace(...STEPS).endsWith("tidy")),
     "the catalogs are refreshed after each change": ({ now }) =>
       now.includes("refreshCatalogs") === (now.includes("replace done") || now.includes("remove done")),
-    "whatever happened is tidied up before it rests": ({ after, all }) =>
-      implies(after.matches("idle"), all.at(-1)!.name.startsWith("tidy ")),
-    "a failure is told": ({ event, now, after }) =>
-      implies(
-        event.type === "failed" || now.some((name) => name.endsWith(" failed")),
-        after.context.problem !== undefined,
-      ),
-    "a cancel is no failure": ({ event, before, after }) =>
-      implies(event.type === "cancel", after.context.problem === before.context.problem),
+    "temporary files are always removed before it becomes idle": ({ all, has }) =>
+      implies(!has("download", "unpack", "pause", "tidy"), all.at(-1)!.name.startsWith("tidy ")),
+    "a problem is shown from a failure until the next attempt, and never for a cancel": ({ shown, latest }) =>
+      (shown.problem !== undefined) === FAILURES.includes(latest("download", "pause", ...FAILURES) ?? ""),
     "a request starts its work if nothing else is under way": (step) => {
       const { on, has, argsOf } = step;
       return (
@@ -50,7 +49,7 @@ export default {
     "an unpacked release waits for a pause, and then replaces the server": ({ on, has, eventBehind }) =>
       implies(on("unpack done"), has("pause")) &&
       implies(on("paused"), has(eventBehind("pause")?.type === "remove" ? "remove" : "replace")),
-    "every end, failure and timely cancel is followed by tidying up": (step) => {
+    "every success, failure and timely cancel is followed by a clean-up": (step) => {
       const { on, did, had } = step;
       return (
         did("tidy") ===
@@ -67,11 +66,9 @@ export default {
           (on("cancel") && !isIdle(step) && !had("replace", "remove", "tidy")))
       );
     },
-    "the user is told that it waits exactly after a turn was found running": ({ after, latest }) =>
-      after.matches({ changing: { pausing: "waiting" } }) === (latest("on busy", "on paused", "tidy") === "on busy"),
-    "a new attempt clears the last problem": ({ after, did }) =>
-      implies(did("download", "pause"), after.context.problem === undefined),
-    "it takes requests again after tidying up": ({ on, has }) =>
+    "it is shown as waiting exactly while a running turn delays the pause": ({ shown, latest }) =>
+      shown.waiting === (latest("on busy", "on paused", "tidy") === "on busy"),
+    "it accepts requests again after the clean-up": ({ on, has }) =>
       implies(on("tidy done", "tidy failed"), !has("download", "unpack", "pause", "tidy")),
   },
   alwaysReachable: { "a server can always be installed": (now) => now.matches({ changing: "replacing" }) },

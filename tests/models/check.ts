@@ -117,6 +117,7 @@ class Checker {
         return options.length > 0 ? random.pick(random.pick(options)) : undefined;
       });
     }
+    for (const path of this.#model.paths ?? []) await this.#walk(graph, input, path, () => undefined);
   }
 
   /** Follows `way`, and then what `choose` picks. */

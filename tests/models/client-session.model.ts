@@ -1,6 +1,7 @@
 import { clientSessionMachine } from "../../machines/host/client-session.ts";
 import { PROTOCOL_VERSION as version } from "../../machines/protocol/frames.ts";
 import { implies, type Model, type Step } from "./model.ts";
+
 const isNew = ({ previous }: Step) => previous("welcome", "handOver") === undefined;
 
 export default {
@@ -14,17 +15,16 @@ export default {
     ...["request", "pong", "link.closed"].map((type) => ({ type })),
   ],
   invariants: {
-    "only a first hello with a credential and this version is welcomed": ({ now, event, before }) =>
-      now.includes("welcome") ===
-      (before.matches("greeting") && event.access !== undefined && event.version === version),
+    "only a first hello with a credential and the same protocol version is welcomed": (step) =>
+      step.did("welcome") === (isNew(step) && step.event.access !== undefined && step.event.version === version),
     "a client gets the access that its credential has": ({ event, did, argsOf }) =>
       implies(did("welcome"), argsOf("welcome")[0] === event.access),
-    "a request before the hello ends the connection": ({ before, event, now }) =>
-      implies(before.matches("greeting") && event.type === "request", now.includes("hangUp")),
-    "a client that is turned away hears why before the link closes": ({ before, event, now }) =>
-      implies(before.matches("greeting") && event.type === "hello", ["welcome", "reject,hangUp"].includes(now.join())),
+    "a request before the hello ends the connection": (step) =>
+      implies(isNew(step) && step.on("request"), step.did("hangUp")),
+    "a rejected client is told so before the link closes": (step) =>
+      implies(isNew(step) && step.on("hello"), ["welcome", "reject,hangUp"].includes(step.now.join())),
     "a connection that asked to pair is never served": ({ trace }) => !trace("handOver", "welcome").includes(","),
-    "a client that is turned away is told the right reason": ({ event, did, argsOf }) =>
+    "a rejected client is given the right reason": ({ event, did, argsOf }) =>
       implies(did("reject"), argsOf("reject")[0] === (event.version === version ? "signed-out" : "version")),
     "a first request to pair is handed over, or refused if its version differs": (step) => {
       const { event, now, on } = step;

@@ -1,9 +1,25 @@
-import { bufferMachine } from "../../kits/files/machine.ts";
+import { bufferMachine, type Disk } from "../../kits/files/machine.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
 const on = (text: string) => ({ text, version: `of ${text}` });
 const DISKS = [on("old"), on("theirs"), { version: null }];
-const wasShownAs = ({ before }: Step, ...states: string[]) => states.some((state) => before.matches(state));
+const wasShownAs = ({ wasShown }: Step, ...states: string[]) => states.includes(wasShown.state);
+/** The file as it was last reported. During a write, only the write's own result counts. */
+function diskOf({ input, fold }: Step): Disk {
+  type Known = { disk: Disk; writing?: boolean };
+  const result = (known: Known, { disk }: Known) => (known.writing ? { ...known, disk } : known);
+  return fold<Known>(
+    { disk: input.disk },
+    {
+      write: ({ disk }) => ({ disk, writing: true }),
+      "write released": ({ disk }) => ({ disk }),
+      "on read": (known, { disk }) => (known.writing ? known : { disk }),
+      "on written": result,
+      "on refused": result,
+    },
+  ).disk;
+}
+const isBasedOnDisk = (step: Step) => step.shown.base.version === diskOf(step).version;
 
 export default {
   machine: bufferMachine,
@@ -21,36 +37,29 @@ export default {
     { type: "refused", disk: on("theirs") },
     { type: "failed", problem: "The disk is full." },
   ],
+  shows: ({ value, context: { text, base, disk, problem } }) => ({ state: value, text, base, disk, problem }),
   invariants: {
-    "unsaved text changes only by the user's hand": ({ before, event, after }) =>
-      implies(
-        !before.matches("clean") && !["edited", "merged", "discard"].includes(event.type),
-        after.context.text === before.context.text,
-      ),
-    "what was typed is the text": ({ event, after }) =>
-      implies(event.type === "edited", after.context.text === event.text),
-    "a clean buffer is what the disk holds": ({ after: { value, context } }) =>
-      implies(
-        value === "clean",
-        context.text === (context.disk.text ?? "") && context.base.version === context.disk.version,
-      ),
-    "only an overwrite writes over a version that the text was not made from": ({ before, event, now, all }) => {
-      const write = all.findLast(({ name }) => name === "write")?.args.at(-1) as { over: unknown } | undefined;
-      const allowed = event.type === "overwrite" ? before.context.disk.version : before.context.base.version;
-      const isAsked = ["save", "convert", "overwrite"].includes(event.type);
-      return implies(now.includes("write"), isAsked && write?.over === allowed);
+    "only the user changes unsaved text": ({ shown, wasShown, on }) =>
+      implies(wasShown.state !== "clean" && !on("edited", "merged", "discard"), shown.text === wasShown.text),
+    "the buffer shows what was typed": ({ event, shown, on }) => implies(on("edited"), shown.text === event.text),
+    "a clean buffer shows the text that is on disk": (step) =>
+      implies(step.shown.state === "clean", step.shown.text === (diskOf(step).text ?? "") && isBasedOnDisk(step)),
+    "only an overwrite may replace a version that the text is not based on": (step) => {
+      const { wasShown, on, did, argsOf } = step;
+      const allowed = on("overwrite") ? diskOf(step).version : wasShown.base.version;
+      return implies(did("write"), on("save", "convert", "overwrite") && argsOf("write").at(-1)?.over === allowed);
     },
-    "a save that fails says why": ({ before, event, after }) =>
-      implies(before.matches("saving") && event.type === "failed", after.context.problem === event.problem),
-    "an overwrite that fails leaves the conflict standing": ({ before: { value, context }, event, after }) =>
+    "a save that fails says why": ({ event, shown, on, had }) =>
+      implies(had("write") && on("failed"), shown.problem === event.problem),
+    "the conflict remains after an overwrite that fails": (step) =>
       implies(
-        value === "saving" && event.type === "failed" && context.base.version !== context.disk.version,
-        !after.matches("unsaved"),
+        step.had("write") && step.on("failed") && step.wasShown.base.version !== diskOf(step).version,
+        step.shown.state !== "unsaved",
       ),
-    "unsaved text knows the text that it was made from, if the disk has that": ({ after: { value, context } }) =>
-      implies(value === "unsaved" && context.disk.text !== undefined, context.base.text !== undefined),
-    "a change on disk under unsaved text is always put to the user": ({ after: { value, context } }) =>
-      implies(value === "unsaved", context.base.version === context.disk.version),
+    "unsaved text has the text of its base version, if that version is on disk": (step) =>
+      implies(step.shown.state === "unsaved" && diskOf(step).text !== undefined, step.shown.base.text !== undefined),
+    "a change on disk while there is unsaved text is always shown as a conflict": (step) =>
+      implies(step.shown.state === "unsaved", isBasedOnDisk(step)),
     "a save, a conversion and an overwrite write the text when they apply": (step) =>
       step.did("write") ===
       ((step.on("save") && wasShownAs(step, "unsaved")) ||
@@ -58,30 +67,29 @@ export default {
         (step.on("overwrite") && wasShownAs(step, "conflict"))),
     "a write lasts until its answer or a discard": ({ on, had, has }) =>
       implies(had("write"), has("write") === !on("written", "refused", "failed", "discard")),
-    "the disk is known as it was last read, written or found by a refused write": ({ event, after, on, had }) =>
-      implies(had("write") ? on("written", "refused") : on("read"), after.context.disk === event.disk),
+    "the version on disk is shown as it was last read, written or found by a refused write": (step) =>
+      step.shown.disk === diskOf(step),
     "the text is based on the disk's version after a write or a merge": (step) => {
-      const { after, on, had } = step;
+      const { shown, on, had } = step;
       return implies(
         (on("written") && had("write")) || (on("merged") && wasShownAs(step, "conflict")),
-        after.context.base.version === after.context.disk.version && !after.matches("conflict"),
+        isBasedOnDisk(step) && shown.state !== "conflict",
       );
     },
     "a merge or a restored draft replaces the text": (step) => {
-      const { event, after, on } = step;
+      const { event, shown, on } = step;
       return implies(
         (on("merged") && wasShownAs(step, "conflict")) || (on("restored") && wasShownAs(step, "clean")),
-        after.context.text === event.text,
+        shown.text === event.text,
       );
     },
-    "a discard leaves it clean": ({ after, on }) => implies(on("discard"), after.matches("clean")),
-    "text that equals the file is clean, and a conflict needs another version on disk": ({ after, has }) =>
-      implies(!has("write") && after.context.text === after.context.disk.text, after.matches("clean")) &&
-      implies(after.matches("conflict"), after.context.base.version !== after.context.disk.version),
-    "a clean buffer follows the disk": (step) =>
-      implies(step.on("read") && wasShownAs(step, "clean"), step.after.matches("clean")),
-    "a new save clears the last problem": ({ after, did }) =>
-      implies(did("write"), after.context.problem === undefined),
+    "a discard leaves it clean": ({ shown, on }) => implies(on("discard"), shown.state === "clean"),
+    "text that equals the file is clean, and a conflict needs another version on disk": (step) =>
+      implies(!step.has("write") && step.shown.text === diskOf(step).text, step.shown.state === "clean") &&
+      implies(step.shown.state === "conflict", !isBasedOnDisk(step)),
+    "a clean buffer stays clean when the file changes on disk": (step) =>
+      implies(step.on("read") && wasShownAs(step, "clean"), step.shown.state === "clean"),
+    "a new save clears the last problem": ({ shown, did }) => implies(did("write"), shown.problem === undefined),
   },
   alwaysReachable: { "it can always become clean": (snapshot) => snapshot.matches("clean") },
 } satisfies Model;

@@ -1,7 +1,16 @@
 import { frameMachine, RELOAD_BUDGET } from "../../machines/window/frame.ts";
 import { implies, type Model, type Step } from "./model.ts";
+
 const isLinked = ({ latest }: Step) =>
   latest("window", "on page.linked", "on page.left", "on page.crashed") === "on page.linked";
+/** The requests that were made of the current window, and those that were delivered to it. */
+const requested = ({ fold }: Step) =>
+  fold<unknown[]>([], {
+    "on show": (list, { request }) => (request ? [...list, request] : list),
+    windowClosed: () => [],
+  });
+const delivered = ({ fold }: Step) =>
+  fold<unknown[]>([], { deliver: (list, request) => [...list, request], windowClosed: () => [] });
 
 export default {
   machine: frameMachine,
@@ -15,28 +24,22 @@ export default {
   ],
   invariants: {
     "there is never a second window": ({ trace }) => !/window,window(,|$)/.test(trace("window", "window released")),
-    "a request is delivered once, and only to a page that is there": ({ before, event, after, now }) =>
-      now.filter((name) => name === "deliver").length ===
-      (after.matches({ open: "ready" }) ? before.context.waiting.length + (event.request ? 1 : 0) : 0),
-    "a request waits for the page": ({ event, after }) =>
-      implies(event.request && !after.matches({ open: "ready" }), after.context.waiting.at(-1) === event.request),
-    "a crashed page is reloaded within the budget, and reported past it": ({ before, event, after, now }) =>
+    "a request is delivered only to a page that is linked": (step) =>
+      implies(step.did("deliver"), step.has("window") && isLinked(step)),
+    "a linked page has received each request of its own window exactly once, in order": (step) =>
       implies(
-        event.type === "page.crashed" && before.matches("open"),
-        now.includes("reloadPage") !== after.matches({ open: "broken" }) &&
-          after.context.crashes.length <= RELOAD_BUDGET.reloads,
+        step.has("window") && isLinked(step),
+        JSON.stringify(delivered(step)) === JSON.stringify(requested(step)),
       ),
+    "a crashed page is either reloaded or reported, never both": ({ on, did, had, has }) =>
+      implies(on("page.crashed") && had("window"), did("reloadPage") !== has("reportCrashes")),
     "a request to show opens the window, or brings it forward": ({ on, did, had }) =>
       implies(on("show"), did(had("window") ? "bringForward" : "window")),
     "a closed window is released and reported": ({ on, did, had, has }) =>
       implies(on("closed") && had("window"), !has("window") && did("windowClosed")),
     "a reload reaches the page, and ends the crash report": ({ on, did, had, has }) =>
       implies(on("reload") && had("window"), did("reloadPage") && !has("reportCrashes")),
-    "the page is ready from its link until it leaves or crashes": (step) =>
-      implies(step.has("window"), step.after.matches({ open: "ready" }) === isLinked(step)),
-    "a request that waited for a closed window is not shown in the next one": ({ event, after, did }) =>
-      implies(did("window"), after.context.waiting.length === (event.request ? 1 : 0)),
-    "a page is reloaded for its first crashes in a window": ({ on, did, had, count }) =>
+    "a page is reloaded after each of its first few crashes": ({ on, did, had, count }) =>
       implies(
         on("page.crashed") && had("window") && count("on page.crashed", "window") <= RELOAD_BUDGET.reloads,
         did("reloadPage"),
@@ -56,5 +59,5 @@ export default {
           count("reloadPage", "reportCrashes released") >= RELOAD_BUDGET.reloads,
       ),
   },
-  alwaysReachable: { "a page can always be had": (snapshot) => snapshot.matches({ open: "ready" }) },
+  alwaysReachable: { "a page can always be loaded": (snapshot) => snapshot.matches({ open: "ready" }) },
 } satisfies Model;

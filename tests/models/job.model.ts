@@ -30,8 +30,8 @@ export default {
       ),
     "the locks are held until the job answers, and no longer": ({ now }) =>
       now.includes("answer") === now.includes("locks released"),
-    "a new job runs no step before its plan is stored, and a stored job is not planned again": ({ trace, before }) =>
-      before.context.wasStored ? trace("plan") === "" : /^$|^plan done/.test(trace("plan done", "runStep", "undoStep")),
+    "a new job runs no step before its plan is stored, and a stored job is not planned again": ({ input, trace }) =>
+      input.position ? trace("plan") === "" : /^$|^plan done/.test(trace("plan done", "runStep", "undoStep")),
     "each later step or undo is the one whose position was just stored": (step) => {
       const name = step.now.find((effect) => effect === "runStep" || effect === "undoStep");
       const saved = lastArgument(step, "savePosition");
@@ -44,7 +44,7 @@ export default {
     },
     "steps run in order, and are undone in reverse from the one that failed": (step) => {
       const [run, undone] = [stepsOf(step, "runStep"), stepsOf(step, "undoStep")];
-      const first = step.before.context.wasStored ? 1 : 0;
+      const first = step.input.position ? 1 : 0;
       const failed = run.at(-1) ?? first;
       return run.every((number, at) => number === first + at) && undone.every((number, at) => number === failed - at);
     },
@@ -70,16 +70,16 @@ export default {
       ),
     "it answers with success exactly when its end is stored as finished": (step) =>
       answered(step, true) ===
-      (step.before.context.undoable.length === 0
+      (step.input.undoable.length === 0
         ? step.now.includes("plan done")
         : step.now.includes("forget done") && lastArgument(step, "forget") === "finished"),
     "a refused plan is answered at once": (step) => implies(step.now.includes("plan failed"), answered(step, false)),
     "a failed save is tried again after a pause": ({ on, has, previous }) =>
       implies(on("savePosition failed", "forget failed"), has("after saveRetry")) &&
       implies(on("after saveRetry"), has(previous("savePosition", "forget") ?? "forget")),
-    "a stored position is acted on": ({ on, has, argsOf }) =>
+    "once a position is stored, its step or undo runs": ({ on, has, argsOf }) =>
       implies(on("savePosition done"), has(argsOf("savePosition")[0]?.undoing ? "undoStep" : "runStep")),
-    "a job is forgotten after its report, even a failed one, unless it is suspended": (step) => {
+    "a job is deleted after its report, even a failed report, unless it is suspended": (step) => {
       const { on, has, argsOf } = step;
       return implies(
         on("report done", "report failed"),
@@ -89,7 +89,7 @@ export default {
     "a job answers once its end is stored": ({ on, did }) => implies(on("forget done"), did("answer")),
     "a stored plan starts the first step": ({ input, on, has }) =>
       implies(on("plan done") && input.undoable.length > 0, has("runStep")),
-    "a stored job goes on in its stored direction": ({ input, on, has, count }) =>
+    "a stored job continues in its stored direction": ({ input, on, has, count }) =>
       implies(
         on("locks.granted") && count("on locks.granted") === 1 && input.position !== undefined,
         has(input.position?.undoing ? "undoStep" : "runStep"),

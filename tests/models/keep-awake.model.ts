@@ -11,12 +11,13 @@ export default {
     ...(snapshot.matches("holding") ? [{ type: "lost", reason: "Denied" }] : []),
   ],
   invariants: {
-    "a turn holds the machine awake, unless the system has just refused": ({ before, event, after }) =>
-      implies(event.type === "wanted" && !before.matches("refused"), after.matches({ holding: "needed" })),
-    "one hold lasts from a turn to the next that follows at once": ({ event, now }) =>
+    "a new turn keeps the existing hold, and cancels its release": ({ on, had, has }) =>
+      implies(on("wanted") && had("hold"), has("hold") && !has("after grace")),
+    "the start or end of a turn never releases the hold at once": ({ event, now }) =>
       implies(["wanted", "unwanted"].includes(event.type), !now.includes("hold released")),
-    "only time ends a hold that is not needed": ({ before, event, after }) =>
-      implies(event.type.startsWith("xstate.after"), before.matches({ holding: "lingering" }) && after.matches("free")),
+    "the hold is released when the grace time ends, which runs only while no turn does": ({ on, has, latest }) =>
+      implies(on("after grace"), !has("hold")) &&
+      implies(has("after grace"), latest("on wanted", "on unwanted") === "on unwanted"),
     "a lost hold is reported, and not tried again in a loop": ({ event, now }) =>
       implies(event.type === "lost", now.includes("report") && !now.includes("hold")),
     "a hold that is no longer needed is kept for a short time": ({ on, had, has }) =>
@@ -25,5 +26,5 @@ export default {
       implies(on("lost"), !has("hold")) &&
       implies(on("wanted") && !had("hold"), did("hold") === (previous("on wanted", "on unwanted") !== "on wanted")),
   },
-  alwaysReachable: { "the machine can always sleep again": (snapshot) => snapshot.matches("free") },
+  alwaysReachable: { "the computer can always sleep again": (snapshot) => snapshot.matches("free") },
 } satisfies Model;

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { createCatalogActor } from "../../kits/model-catalog/actor.ts";
-import { modelCatalogMachine } from "../../kits/model-catalog/machine.ts";
-import { implies, type Model, type Step } from "./model.ts";
+import { type Memory, modelCatalogMachine, type Source } from "../../kits/model-catalog/machine.ts";
+import { type Fold, implies, type Model, type Step } from "./model.ts";
 
 const at = (revision: number) => ({ revision, models: [] });
 const source = (url: string, key: string, offline = false) => ({ url, key, offline });
@@ -16,10 +17,10 @@ const RESULTS = [
   ...["refused", "unreachable"].map((kind) => ({ type: "failed", problem: { kind, cause: "" }, at: 0 })),
 ];
 
-const revisionIn = ({ context }: Step["after"]) => context.memory.copy?.revision ?? 0;
-const keepsKey = ({ before, after }: Step) => before.context.source?.key === after.context.source?.key;
-const isOtherSource = ({ on, event, before }: Step) =>
-  on("configured") && JSON.stringify(event.source) !== JSON.stringify(before.context.source);
+const revisionIn = ({ copy }: Memory) => copy?.revision ?? 0;
+const sourceOf = (fold: Fold) => fold<Source | undefined>(undefined, { "on configured": (_, event) => event.source });
+const keepsKey = ({ fold, foldBefore }: Step) => sourceOf(fold)?.key === sourceOf(foldBefore)?.key;
+const isOtherSource = ({ fold, foldBefore }: Step) => !isDeepStrictEqual(sourceOf(fold), sourceOf(foldBefore));
 
 export default {
   machine: modelCatalogMachine,
@@ -32,57 +33,52 @@ export default {
     { type: "refresh" },
     ...(snapshot.matches("checking") ? RESULTS : []),
   ],
+  shows: (snapshot) => ({
+    ...snapshot.context.memory,
+    off: snapshot.matches("off"),
+    offline: snapshot.matches("offline"),
+  }),
   invariants: {
-    "nothing is fetched without an address and a key, or offline": ({ after, now }) =>
-      implies(now.includes("check"), after.context.source?.offline === false),
+    "only the configured source is fetched, and never while offline": ({ has, argsOf, fold }) =>
+      implies(has("check"), sourceOf(fold)?.offline === false && isDeepStrictEqual(argsOf("check")[1], sourceOf(fold))),
     "under one key, the revision never falls": (step) =>
-      implies(keepsKey(step), revisionIn(step.after) >= revisionIn(step.before)),
-    "a lower revision is refused, and any other is taken": ({ before, after, event }) =>
-      event.type !== "verified" ||
-      (event.catalog.revision < revisionIn(before)
-        ? after.context.memory.problem?.kind === "refused"
-        : after.context.memory.copy === event.catalog && !after.context.memory.problem),
+      implies(keepsKey(step), revisionIn(step.shown) >= revisionIn(step.wasShown)),
+    "a lower revision is refused, and any other is accepted": ({ event, shown, wasShown, on }) =>
+      !on("verified") ||
+      (event.catalog.revision < revisionIn(wasShown)
+        ? shown.problem?.kind === "refused"
+        : shown.copy === event.catalog && !shown.problem),
     "only a verified catalog replaces the copy": (step) =>
-      implies(
-        keepsKey(step) && step.event.type !== "verified",
-        step.after.context.memory.copy === step.before.context.memory.copy,
-      ),
+      implies(keepsKey(step) && !step.on("verified"), step.shown.copy === step.wasShown.copy),
     "one key's copy is never used under another": (step) =>
-      implies(!keepsKey(step), step.after.context.memory.copy === step.event.stored?.copy),
+      implies(!keepsKey(step), step.shown.copy === step.event.stored?.copy),
     "every result is stored": ({ event, now }) => now.includes("store") === ["verified", "failed"].includes(event.type),
-    "a refresh joins the check that is under way": ({ before, event, now }) =>
-      implies(event.type === "refresh", now.join() === (before.matches("waiting") ? "check" : "")),
-    "a check of earlier settings is abandoned": ({ before, after, now }) =>
-      implies(
-        before.matches("checking") && before.context.source !== after.context.source,
-        now[0] === "check released",
-      ),
-    "new settings are used at once, and the same settings change nothing": (step) => {
-      const { event, after, now, timerMs, on } = step;
-      return (
-        implies(isOtherSource(step), after.context.source === event.source) &&
-        implies(on("configured") && !isOtherSource(step), now.length === 0 && timerMs === undefined)
-      );
-    },
+    "a refresh starts a check only if none is under way": ({ now, on, had }) =>
+      implies(on("refresh"), now.join() === (had("after due") ? "check" : "")),
+    "a check of earlier settings is abandoned": (step) =>
+      implies(step.had("check") && isOtherSource(step), step.now[0] === "check released"),
+    "unchanged settings have no effect": (step) =>
+      implies(step.on("configured") && !isOtherSource(step), step.now.length === 0 && step.timerMs === undefined),
     "an address that was never checked is checked at once, and any other when it is due": (step) => {
-      const { event, after, has } = step;
+      const { event, shown, has } = step;
       return implies(
         isOtherSource(step) && event.source?.offline === false,
-        after.context.memory.checkedAt === undefined ? has("check") && has("after patience") : has("after due"),
+        shown.checkedAt === undefined ? has("check") && has("after patience") : has("after due"),
       );
     },
-    "without a source it is off, and with one out of reach it is offline": ({ after }) =>
-      after.matches("off") === (after.context.source === undefined) &&
-      after.matches("offline") === (after.context.source?.offline === true),
+    "it is shown as off without a source, and as offline with one that may not be reached": ({ shown, fold }) =>
+      shown.off === (sourceOf(fold) === undefined) && shown.offline === (sourceOf(fold)?.offline === true),
     "a check is made when it is due or asked for": ({ on, had, has }) =>
       implies(had("after due") && on("after due", "refresh"), has("check")),
-    "the first check goes on when the wait for it ends": ({ now, on, has }) =>
+    "the first check continues after Pi has stopped waiting for it": ({ now, on, has }) =>
       implies(on("after patience"), now.length === 0 && !has("after patience")),
     "the next check is scheduled once a result is stored, or could not be": ({ on, has }) =>
       implies(on("store done", "store failed"), has("after due")),
-    "a failed check or store is shown": ({ event, after, on }) =>
-      implies(on("failed"), after.context.memory.problem === event.problem) &&
-      implies(on("store failed"), after.context.memory.problem?.cause.includes("could not be stored")),
+    "a failed check or store is shown": ({ event, shown, on }) =>
+      implies(on("failed"), shown.problem === event.problem) &&
+      implies(on("store failed"), shown.problem?.cause.includes("could not be stored")),
   },
-  alwaysReachable: { "it can always come to rest with a copy": (now) => now.matches("waiting") && revisionIn(now) > 0 },
+  alwaysReachable: {
+    "it can always become idle with a copy": (now) => now.matches("waiting") && revisionIn(now.context.memory) > 0,
+  },
 } satisfies Model;

@@ -79,6 +79,8 @@ export interface Model {
   abstract?(context: never): unknown;
   /** The number of random walks for each input, where the default is too small to reach a long history. */
   readonly walks?: number;
+  /** Paths that are always taken, for a history that random walks are unlikely to reach. */
+  readonly paths?: readonly AnyEventObject[][];
   readonly invariants: Readonly<Record<string, (step: Step) => boolean>>;
   readonly alwaysReachable: Readonly<Record<string, (snapshot: AnyMachineSnapshot) => boolean>>;
 }

@@ -14,19 +14,13 @@ export default {
   invariants: {
     "turning it off closes every listener in the same step": ({ event, now }) =>
       implies(event.wanted === false, now.includes("closeAll")),
-    "while it is off, nothing is watched, surveyed or opened": ({ after, now }) =>
-      implies(after.matches("off"), !["watchFiles", "survey", "arrange"].some((name) => now.includes(name))),
-    "a survey of earlier settings is abandoned for a new one": ({ before, event, now }) =>
-      implies(
-        event.wanted === true && before.matches({ on: "surveying" }),
-        now.includes("survey released") && now.includes("survey"),
-      ),
-    "a changed certificate is read, and closes nothing": ({ before, event, now }) =>
-      implies(
-        event.type === "files.changed" && before.matches("on"),
-        now.includes("survey") && !now.includes("closeAll"),
-      ),
-    "surveys are thorough from a change of settings until one has ended": ({ did, latest, argsOf }) =>
+    "while it is off, nothing is watched, surveyed or opened": ({ did, has, argsOf }) =>
+      implies(!argsOf("on configured")[0]?.wanted, !has("watchFiles", "survey", "after recheck") && !did("arrange")),
+    "a survey of earlier settings is abandoned for a new one": ({ event, did, had }) =>
+      implies(event.wanted === true && had("survey"), did("survey released") && did("survey")),
+    "a changed certificate is read, and closes nothing": ({ on, did, had }) =>
+      implies(on("files.changed") && had("watchFiles"), did("survey") && !did("closeAll")),
+    "after a change of settings, surveys are thorough until one has finished": ({ did, latest, argsOf }) =>
       implies(did("survey"), argsOf("survey")[1] === (latest("watchFiles", "arrange") === "watchFiles")),
     "turning it on starts a survey and watches the files": ({ event, did, has }) =>
       implies(event.wanted === true, did("survey") && has("watchFiles")),
@@ -34,5 +28,5 @@ export default {
       implies(on("surveyed") && had("survey"), did("arrange") && has("after recheck")) &&
       implies(on("after recheck"), did("survey")),
   },
-  alwaysReachable: { "it can always come to rest": (now) => now.matches({ on: "resting" }) },
+  alwaysReachable: { "it can always become idle": (now) => now.matches({ on: "resting" }) },
 } satisfies Model;

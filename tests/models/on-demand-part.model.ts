@@ -1,5 +1,6 @@
 import { onDemandPartMachine } from "../../machines/kit/on-demand-part.ts";
 import { implies, type Model, type Step } from "./model.ts";
+
 const hasStarted = ({ latest }: Step) => latest("part", "on started") === "on started";
 
 export default {
@@ -13,28 +14,29 @@ export default {
     { type: "ended", error: "It threw." },
     ...(snapshot.matches("live") ? ["started", "asked", "answered"].map((type) => ({ type })) : []),
   ],
+  shows: (snapshot) => ({ pending: snapshot.hasTag("pending"), error: snapshot.context.error }),
   invariants: {
     "it starts only for a call": ({ now, event }) => implies(now.includes("findPlace"), event.type === "needed"),
-    "one runs at a time": ({ trace }) => !/part,part(,|$)/.test(trace("part", "part released")),
-    "a kit that stops while a window is looked for starts no part in it": ({ now, before }) =>
-      implies(now.includes("part"), before.matches("placing")),
-    "time ends only a worker, and only one with nothing to answer": ({ before, now, event }) =>
+    "only one instance of the part runs at a time": ({ trace }) =>
+      !/part,part(,|$)/.test(trace("part", "part released")),
+    "the part starts only when a place has been found for it": ({ on, did }) =>
+      implies(did("part"), on("findPlace done")),
+    "only a worker is ended for being idle, and never while it has a request to answer": ({ input, on, did, latest }) =>
       implies(
-        now.includes("part released") && event.type !== "ended",
-        before.context.endsWhenIdle && before.matches({ live: "idle" }),
+        did("part released") && !on("ended"),
+        input.endsWhenIdle && on("after idle") && latest("on started", "on asked", "on answered") !== "on asked",
       ),
-    "a start that comes to nothing says why": ({ before, after }) =>
-      implies(before.hasTag("pending") && after.matches("off"), after.context.error !== undefined),
-    "a failure does not count against the next start": ({ after }) =>
-      implies(!after.matches("off"), after.context.error === undefined),
+    "waiting callers get the error of a start that fails": ({ shown, wasShown, has }) =>
+      implies(wasShown.pending && !has("findPlace", "part"), shown.error !== undefined),
+    "the next start clears the error": ({ shown, has }) => implies(has("findPlace", "part"), shown.error === undefined),
     "a call starts it if it is not running, and it runs once it has a place": ({ on, had, has }) =>
       implies(on("needed") && !had("findPlace", "part"), has("findPlace")) &&
       implies(on("findPlace done"), has("part")),
-    "its end, a failed start or its idle time stops it": ({ on, has }) =>
+    "it stops when it ends, fails to start or has been idle too long": ({ on, has }) =>
       implies(on("ended", "findPlace failed", "after idle"), !has("findPlace", "part")),
     "callers wait exactly until it has started": (step) =>
-      step.after.hasTag("pending") === (step.has("findPlace") || (step.has("part") && !hasStarted(step))),
-    "a worker's idle time runs from its start and from its last answer, and a question stops it": (step) => {
+      step.shown.pending === (step.has("findPlace") || (step.has("part") && !hasStarted(step))),
+    "a worker's idle timer starts with the worker and after its last answer, and a request cancels it": (step) => {
       const { input, on, has, previous } = step;
       return (
         implies(on("started") && previous("part", "on started") === "part", has("after idle") === input.endsWhenIdle) &&
@@ -42,7 +44,7 @@ export default {
         implies(on("answered") && hasStarted(step), has("after idle") === input.endsWhenIdle)
       );
     },
-    "a call renews the idle time": ({ timerMs, on, had }) =>
+    "a call restarts the idle timer": ({ timerMs, on, had }) =>
       implies(on("needed") && had("after idle"), timerMs !== undefined),
   },
   alwaysReachable: {

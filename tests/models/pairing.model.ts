@@ -14,30 +14,26 @@ export default {
     { type: "link.closed" },
   ],
   invariants: {
-    "no path gives a token without the owner's yes to a request that is on show": ({ before, event, now }) =>
-      now.includes("grant") === (event.type === "allow" && before.matches("waiting")),
+    "a token is issued exactly when the owner allows a request that is being shown": ({ on, did, had }) =>
+      did("grant") === (on("allow") && had("showRequest")),
     "a request gives at most one token, and none after a refusal": ({ trace }) =>
       !trace("grant", "refuse").includes(","),
     "the token has the terms that the owner chose": ({ did, argsOf }) =>
       implies(did("grant"), argsOf("grant")[0] === terms),
-    "the host commits before it hears one nonce, and only then reveals its own": ({ trace }) =>
+    "the host sends its commitment before it accepts one nonce, and only then reveals its own": ({ trace }) =>
       /^commit(,workOutDigits(,reveal)?)?$/.test(trace("commit", "workOutDigits", "reveal")),
-    "whoever learns the digits has put a request before the owner": ({ now }) =>
+    "a device cannot learn the digits without its request being shown to the owner": ({ now }) =>
       now.includes("reveal") === now.includes("showRequest"),
-    "a request that has ended is off the screen and off the line": ({ after, trace }) =>
-      implies(
-        after.matches("ended"),
-        trace("hangUp") === "hangUp" && trace("showRequest", "showRequest released") !== "showRequest",
-      ),
-    "a request that nobody answers expires": ({ before, event, now }) =>
-      implies(before.matches("waiting") && event.type.startsWith("xstate.after"), now.includes("refuse")),
+    "a request that has ended is no longer shown, and its link is closed": ({ ended, has, trace }) =>
+      implies(ended, trace("hangUp") === "hangUp" && !has("showRequest")),
+    "a request that nobody answers expires": ({ on, did }) => implies(on("after lifetime"), did("refuse")),
     "a closed link, a second nonce, a failure or a missed deadline ends the pairing": ({ on, did, count }) =>
       implies(
         on("link.closed", "workOutDigits failed", "after exchangeDeadline", "after lifetime") ||
           (on("nonce") && count("on nonce") > 1),
         did("hangUp"),
       ),
-    "the first nonce leads to a request before the owner": ({ on, has, count }) =>
+    "the first nonce leads to a request that is shown to the owner": ({ on, has, count }) =>
       implies(on("nonce") && count("on nonce") === 1, has("workOutDigits")) &&
       implies(on("workOutDigits done"), has("showRequest")),
     "the owner's answer ends the pairing, and is sent to the device": ({ on, did, had }) =>

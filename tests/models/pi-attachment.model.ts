@@ -10,14 +10,14 @@ export default {
   invariants: {
     "the session is freed when its owner leaves, and by nothing else": ({ event, now }) =>
       now.includes("reportLeft") === (event.type === "owner.left"),
-    "a barred host never dials": ({ after, trace }) => implies(after.context.barred, trace("link") === ""),
-    "each link starts from a snapshot": ({ after, trace }) =>
-      implies(after.matches({ linked: "attached" }), trace("link", "resnapshot").endsWith("resnapshot")),
-    "each ping is answered, and disturbs nothing else": ({ before, event, now }) =>
-      implies(event.type === "pinged" && before.matches({ linked: "attached" }), now.join() === "pong"),
-    "a host that is not barred dials at the start, after the pause and on a wake": ({ input, on, did, had }) =>
+    "a host that may not attach never dials": ({ input, trace }) => implies(input.barred, trace("link") === ""),
+    "each link starts from a snapshot": ({ has, latest }) =>
+      implies(has("after silence"), latest("link", "resnapshot") === "resnapshot"),
+    "each ping after the snapshot is answered, and has no other effect": ({ now, on, had }) =>
+      implies(on("pinged") && had("after silence"), now.join() === "pong"),
+    "a host that may attach dials at the start, after the pause and when it is woken": ({ input, on, did, had }) =>
       implies(on("init") ? !input.barred : on("after retry", "wake") && had("after retry"), did("link")),
-    "every snapshot on a link is taken": ({ on, did, had }) =>
+    "every snapshot that arrives on a link is applied": ({ on, did, had }) =>
       did("resnapshot") === (on("snapshot.received") && had("link")),
     "a closed or silent link is dropped, reported and dialled again later": ({ on, did, had, has }) =>
       implies(

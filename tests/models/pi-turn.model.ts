@@ -8,6 +8,7 @@ const isQuiet = ({ count, latest }: Step) =>
 const wasBusy = ({ previous }: Step) =>
   (previous("callPi", "reportStarted", "reportEnded") ?? "reportEnded") !== "reportEnded";
 const wasStopped = ({ previous }: Step) => previous("abort", "on run", "reportEnded") === "abort";
+const turnBefore = ({ previous }: Step) => (previous("on run", "reportStarted") === "on run" ? "asked" : "own");
 
 export default {
   machine: piTurnMachine,
@@ -23,26 +24,22 @@ export default {
   invariants: {
     "a turn ends exactly when no call is open and the agent has settled": (step) =>
       step.did("reportEnded") === (wasBusy(step) && isQuiet(step)),
-    "a prompt always reaches Pi, and names the turn": ({ event, now, after }) =>
-      implies(event.type === "run", now.includes("callPi") && after.context.turn === "asked"),
-    "steering for another turn, or a stopped one, stays with the host": ({ event, now, before }) =>
+    "a prompt always reaches Pi": ({ on, did }) => implies(on("run"), did("callPi")),
+    "steering reaches Pi only if it is for the running turn, and that turn has not been stopped": (step) =>
       implies(
-        event.type === "steer",
-        now.includes("callPi") === (before.matches({ busy: "working" }) && event.turn === before.context.turn),
+        step.on("steer"),
+        step.did("callPi") === (wasBusy(step) && !wasStopped(step) && step.event.turn === turnBefore(step)),
       ),
-    "a run that starts after a stop is aborted too": ({ before, event, now }) =>
-      implies(before.matches({ busy: "stopping" }) && event.type === "agent.started", now.includes("abort")),
+    "a run that starts after a stop is aborted too": (step) =>
+      implies(wasStopped(step) && step.on("agent.started"), step.did("abort")),
     "a stopped turn ends as stopped": (step) =>
       implies(step.did("reportEnded"), step.argsOf("reportEnded")[0]?.stopped === wasStopped(step)),
-    "a run that nobody prompted is announced": ({ before, event, now }) =>
-      now.includes("reportStarted") === (before.matches("idle") && event.type === "agent.started"),
+    "a run that nobody prompted is announced": (step) =>
+      step.did("reportStarted") === (!wasBusy(step) && step.on("agent.started")),
     "a stop aborts a turn once": (step) =>
       implies(step.on("stop"), step.did("abort") === (wasBusy(step) && !wasStopped(step))),
-    "a turn ends under the name that it began with": ({ did, previous, argsOf }) =>
-      implies(
-        did("reportEnded"),
-        argsOf("reportEnded")[0]?.turn === (previous("on run", "reportStarted") === "on run" ? "asked" : "own"),
-      ),
+    "a turn ends with the id that it began with": (step) =>
+      implies(step.did("reportEnded"), step.argsOf("reportEnded")[0]?.turn === turnBefore(step)),
   },
   alwaysReachable: { "idle can always be reached": (snapshot) => snapshot.matches("idle") },
 } satisfies Model;

@@ -28,30 +28,29 @@ export default {
     })),
     ...["stop", "leave", "cancel"].map((answer) => ({ type: "answered", answer })),
   ],
+  shows: (snapshot) => ({ hint: snapshot.hasTag("hint") }),
   invariants: {
-    "one guarded press quits nothing": ({ before, event, after }) =>
-      implies(before.matches({ running: "idle" }) && event.guarded, after.hasTag("hint")),
-    "a held chord quits only once it is let go": ({ event, now }) =>
+    "a single guarded press of the chord does not quit": (step) =>
+      implies(step.event.guarded && isRunning(step) && !step.had(...CHORD_TIMERS), step.now.length === 0),
+    "a held chord quits only once it is released": ({ event, now }) =>
       implies(event.type === "chord.repeated", now.length === 0),
-    "closing the window and relaunching never stop the host": ({ now, after }) =>
-      implies(now.includes("stopHost"), ["quit", "update"].includes(after.context.intent)),
-    "working threads are stopped only after a yes, or with the question switched off": ({ before, event, after }) =>
-      implies(
-        !before.context.stopsHost && after.context.stopsHost,
-        event.answer === "stop" || event.working === 0 || event.asks === false,
-      ),
-    "a service is left alone, and so is a host set to stay unless its files are replaced": ({ before, event, after }) =>
-      implies(
-        before.matches("surveying") && (event.service || (event.stays && before.context.intent === "quit")),
-        after.matches("closing") && !after.context.stopsHost,
-      ),
-    "the host stops only once the page has let go of its unsaved work": ({ now }) =>
+    "closing the window and relaunching never stop the host": (step) =>
+      implies(step.did("stopHost"), ["quit", "update"].includes(intentOf(step))),
+    "working threads are stopped only after the user confirms, or if confirmation is switched off": ({
+      did,
+      eventBehind,
+    }) => {
+      const cause = eventBehind("closeWindow");
+      return implies(did("stopHost"), cause?.answer === "stop" || cause?.working === 0 || cause?.asks === false);
+    },
+    "a service is never stopped, and a host that is set to keep running is stopped only for an update": (step) => {
+      const cause = step.eventBehind("closeWindow");
+      return implies(step.did("stopHost"), !cause?.service && (!cause?.stays || intentOf(step) === "update"));
+    },
+    "the host stops only once the page has closed, which unsaved work can prevent": ({ now }) =>
       implies(now.includes("stopHost"), now.includes("closeWindow done")),
-    "the process ends once, after the window and the host": ({ now, after, trace }) =>
-      implies(
-        now.includes("exit"),
-        trace("exit") === "exit" && now[0]!.startsWith(after.context.stopsHost ? "stopHost" : "closeWindow done"),
-      ),
+    "the process ends once, after the window and the host": ({ on, did, trace }) =>
+      implies(did("exit"), trace("exit") === "exit" && on("closeWindow done", "stopHost done", "stopHost failed")),
     "a request closes the window at once, unless it may stop the host": (step) => {
       const { event, on, has } = step;
       return implies(
@@ -59,7 +58,7 @@ export default {
         has(["close", "relaunch"].includes(event.intent) ? "closeWindow" : "survey"),
       );
     },
-    "an unguarded press, a second press, or letting go of a held chord begins to quit": (step) => {
+    "an unguarded press, a second press, or releasing a held chord starts the quit": (step) => {
       const { event, on, had, has } = step;
       return implies(
         on("after repeatGap") ||
@@ -71,9 +70,9 @@ export default {
       );
     },
     "a single press shows the hint for a while, and is then forgotten": (step) => {
-      const { event, after, on, had, has } = step;
+      const { event, shown, on, had, has } = step;
       return (
-        after.hasTag("hint") === has(...CHORD_TIMERS) &&
+        shown.hint === has(...CHORD_TIMERS) &&
         implies(on("chord.pressed") && event.guarded && isRunning(step) && !had(...CHORD_TIMERS), has("after hold")) &&
         implies(on("after hold"), has("after hint")) &&
         implies(on("after hint"), !has("survey", ...CHORD_TIMERS))
@@ -105,7 +104,7 @@ export default {
         did("question"),
         argsOf("question")[1]?.title.startsWith("2 threads") === (eventBehind("survey released")?.type === "surveyed"),
       ),
-    "the window closes after a yes, and stays after a cancel": (step) => {
+    "the window closes when the user confirms, and stays open after a cancel": (step) => {
       const { event, on, had, has } = step;
       return implies(
         on("answered") && had("question"),
@@ -119,8 +118,11 @@ export default {
       const { on, did, eventBehind } = step;
       return implies(on("closeWindow done"), did(callsForStop(step, eventBehind("closeWindow")) ? "stopHost" : "exit"));
     },
-    "a page that stays open cancels the quit": ({ after, on }) =>
-      implies(on("closeWindow failed"), after.matches({ running: "idle" })),
+    "a page that stays open cancels the quit": ({ ended, on, has }) =>
+      implies(
+        on("closeWindow failed"),
+        !ended && !has("survey", "question", "closeWindow", "stopHost", ...CHORD_TIMERS),
+      ),
     "the process exits even if the host could not be stopped, and knows why it exits": (step) => {
       const { on, did, argsOf } = step;
       return (

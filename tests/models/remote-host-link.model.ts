@@ -2,7 +2,7 @@ import { remoteHostLinkMachine, linkStatusOf } from "../../machines/host/remote-
 import { implies, type Model, type Step } from "./model.ts";
 
 const ONLINE = { linked: "online" };
-const REFUSED = "refused";
+const wasRefused = ({ previous }: Step) => previous("link", "refuseAsks") === "refuseAsks";
 const isWanted = ({ latest }: Step) => latest("on wanted", "on unwanted") === "on wanted";
 const isOnline = ({ previous }: Step) => previous("attach", "detach") === "attach";
 const isGreeting = (step: Step) => step.had("link") && !isOnline(step);
@@ -18,38 +18,39 @@ export default {
     { type: "refused", status: "key-changed", problem: "Another key." },
     { type: "lost", problem: "It does not answer." },
   ],
+  shows: linkStatusOf,
   invariants: {
-    "frames are relayed only between a welcome and the end of that link": ({ after, trace }) =>
-      (after.matches(ONLINE) ? /^(attach,detach,)*attach$/ : /^(attach,detach,?)*$/).test(trace("attach", "detach")),
-    "a machine that nobody needs is not dialled": ({ before, event, now }) =>
-      implies(before.matches("resting"), now.includes("link") === (event.type === "wanted")),
-    "a machine that is needed is never put to rest": (step) => implies(isWanted(step), !step.after.matches("resting")),
-    "an unreachable machine is tried again only while it is needed": (step) =>
+    "frames are relayed only between a welcome and the end of that link": ({ has, trace, latest }) =>
+      /^(attach,detach,?)*(attach)?$/.test(trace("attach", "detach")) &&
+      implies(latest("attach", "detach") === "attach", has("link") && latest("link", "attach") === "attach"),
+    "an idle remote host is dialled only when something needs it": (step) =>
+      implies(!step.had("link", "after backOff") && !wasRefused(step), step.did("link") === step.on("wanted")),
+    "a remote host that is needed is linked or will be dialled again, unless it has refused": (step) =>
+      implies(isWanted(step), step.has("link", "after backOff") || step.latest("link", "refuseAsks") === "refuseAsks"),
+    "an unreachable remote host is tried again only while it is needed": (step) =>
       implies(step.has("after backOff"), isWanted(step)),
-    "after a changed key, only the user has it dialled again": ({ before, event, now }) =>
-      implies(before.matches(REFUSED), now.includes("link") === (event.type === "retry")),
-    "no ask waits for a machine that was refused": ({ before, after, event, now }) =>
-      now.includes("refuseAsks") === (after.matches(REFUSED) && (!before.matches(REFUSED) || event.type === "hurry")),
-    "while it is needed, each ping is answered and disturbs nothing else": ({ before, event, now }) =>
-      implies(event.type === "pinged" && before.matches(ONLINE) && before.context.wanted, now.join() === "pong"),
-    "it is shown as online exactly while it is": ({ after }) =>
-      (linkStatusOf(after).status === "online") === after.matches(ONLINE),
+    "after a changed key, it dials again only when the user retries": (step) =>
+      implies(wasRefused(step), step.did("link") === step.on("retry")),
+    "requests are refused at once, instead of waiting, when the remote host has refused the link": (step) =>
+      step.did("refuseAsks") === (wasRefused(step) ? step.on("hurry") : step.on("refused") && isGreeting(step)),
+    "while it is needed, each ping is answered and has no other effect": (step) =>
+      implies(step.on("pinged") && isOnline(step) && isWanted(step), step.now.join() === "pong"),
+    "it is shown as online exactly while frames are relayed": ({ shown, latest }) =>
+      (shown.status === "online") === (latest("attach", "detach") === "attach"),
     "a welcome brings it online": (step) => step.did("attach") === (step.on("welcomed") && isGreeting(step)),
     "a refusal ends the link and is shown": (step) => {
-      const { event, after, on, did, has } = step;
+      const { event, shown, on, did, has } = step;
       return implies(
         on("refused") && isGreeting(step),
-        !has("link", "after backOff") && linkStatusOf(after as never).status === event.status && did("refuseAsks"),
+        !has("link", "after backOff") && shown.status === event.status && did("refuseAsks"),
       );
     },
     "a lost or silent link is shown as unreachable, and dialled again later if it is needed": (step) =>
       implies(
         isLost(step),
-        !step.has("link") &&
-          linkStatusOf(step.after as never).status === "unreachable" &&
-          step.has("after backOff") === isWanted(step),
+        !step.has("link") && step.shown.status === "unreachable" && step.has("after backOff") === isWanted(step),
       ),
-    "the end of the back-off, new work or the user's retry dials at once": ({ on, did, had }) =>
+    "it dials at once when the back-off ends, new work arrives or the user retries": ({ on, did, had }) =>
       implies(had("after backOff") && on("after backOff", "hurry", "retry"), did("link")),
     "the back-off starts short, and grows with each failure": (step) => {
       const { timerMs, did, eventBehind } = step;
@@ -79,6 +80,6 @@ export default {
   },
   alwaysReachable: {
     "it can always come online": (snapshot) => snapshot.matches(ONLINE),
-    "it can always come to rest without a fault": (snapshot) => linkStatusOf(snapshot as never).status === "idle",
+    "it can always become idle without a fault": (snapshot) => linkStatusOf(snapshot as never).status === "idle",
   },
 } satisfies Model;

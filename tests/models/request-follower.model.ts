@@ -4,9 +4,11 @@ import { implies, type Model, type Step } from "./model.ts";
 const FOLDERS = ["a", "b"];
 const isFollowing = ({ previous }: Step) => previous("look", "on shown", "on hidden") === "look";
 const onScreen = ({ argsOf }: Step) => argsOf("on shown")[0]?.where;
+const isHidden = ({ latest }: Step) => latest("on shown", "on hidden") !== "on shown";
 
 export default {
   machine: requestFollowerMachine,
+  resources: ["look"],
   events: () => [
     { type: "hidden" },
     { type: "nudged" },
@@ -14,27 +16,26 @@ export default {
     ...FOLDERS.flatMap((cwd) => [true, false].map((pending) => ({ type: "learned", cwd, pending }))),
   ],
   invariants: {
-    "only the thread on screen is asked about": ({ before, after, now, all }) =>
-      implies(now.includes("look"), !before.matches("hidden") && all.at(-1)?.args[1] === after.context.where),
-    "it polls only after pending checks of the folder on screen": ({ before, event, after }) =>
-      implies(
-        after.matches({ following: "waiting" }) && !before.matches({ following: "waiting" }),
-        event.type === "learned" && event.pending && event.cwd === after.context.where?.cwd,
-      ),
-    "once no check is pending, no timer is left": ({ before, event, after }) =>
-      implies(
-        before.matches("following") &&
-          event.type === "learned" &&
-          !event.pending &&
-          event.cwd === before.context.where?.cwd,
-        after.matches({ following: "resting" }),
-      ),
-    "the focus asks again, unless a question is under way": ({ before, event, now }) =>
-      implies(
-        event.type === "nudged" && before.matches("following"),
-        now.includes("look") !== before.matches({ following: "asking" }),
-      ),
-    "a hidden page follows nothing": ({ event, after }) => implies(event.type === "hidden", after.matches("hidden")),
+    "the forge is asked only about the thread on screen": (step) =>
+      implies(step.did("look"), !isHidden(step) && step.argsOf("look")[1] === onScreen(step)),
+    "it polls only after learning of pending checks for the folder on screen": (step) => {
+      const { event, on, had, has } = step;
+      return implies(
+        has("after poll") && !had("after poll"),
+        on("learned") && event.pending && event.cwd === onScreen(step)?.cwd,
+      );
+    },
+    "once no check is pending, no request or timer is left": (step) => {
+      const { event, on, has } = step;
+      return implies(
+        on("learned") && isFollowing(step) && !event.pending && event.cwd === onScreen(step).cwd,
+        !has("look", "after settled", "after poll"),
+      );
+    },
+    "it asks again when the window gets the focus, unless a request is under way": (step) =>
+      implies(step.on("nudged") && isFollowing(step), step.did("look") !== step.had("look")),
+    "a hidden page follows nothing": (step) =>
+      implies(isHidden(step), !step.has("look", "after settled", "after poll")),
     "a thread that stays on screen is asked about": (step) => {
       const { on, did, has, argsOf } = step;
       return (
@@ -50,12 +51,12 @@ export default {
       );
     },
     "an answer about another folder changes nothing": (step) => {
-      const { before, event, after, timerMs, on } = step;
+      const { event, now, timerMs, on, had, has } = step;
       return implies(
         on("learned") && event.cwd !== onScreen(step)?.cwd,
-        after.matches(before.value) && timerMs === undefined,
+        now.length === 0 && timerMs === undefined && has("after poll") === had("after poll"),
       );
     },
   },
-  alwaysReachable: { "it can always come to rest": (now) => now.matches({ following: "resting" }) },
+  alwaysReachable: { "it can always become idle": (now) => now.matches({ following: "resting" }) },
 } satisfies Model;

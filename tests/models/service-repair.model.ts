@@ -9,24 +9,30 @@ export default {
   resources: ["look"],
   sentBy: Object.fromEntries(FOUND.map((type) => [type, "look"])),
   events: (snapshot) => (snapshot.matches("looking") ? FOUND.map((type) => ({ type })) : []),
+  shows: ({ status, value }) => ({ outcome: status === "done" ? value : undefined }),
   invariants: {
     "a service is restarted, then rewritten, once each": ({ trace }) =>
       ["", "restart", "restart,rewrite"].includes(trace("restart", "rewrite")),
-    "neither is done to a host that is working or current": ({ event, now }) =>
+    "a host that is working or up to date is neither restarted nor rewritten": ({ event, now }) =>
       implies(now.includes("restart") || now.includes("rewrite"), event.type === "found.other"),
-    "it gives up only after both": ({ after, trace }) =>
-      implies(after.matches("failed"), trace("restart", "rewrite") === "restart,rewrite"),
-    "success is what it saw, not what it did": ({ event, after }) =>
-      implies(after.matches("current"), event.type === "found.current"),
-    "it ends as current or postponed according to what it finds": ({ after, on }) =>
-      implies(on("found.current"), after.matches("current")) &&
-      implies(on("found.working"), after.matches("postponed")),
-    "another version is met with a restart, then a rewrite, and then it gives up": ({ after, on, did, count }) =>
+    "it gives up only after both a restart and a rewrite": ({ shown, trace }) =>
+      implies(shown.outcome === "failed", trace("restart", "rewrite") === "restart,rewrite"),
+    "it reports success only after it has seen the current version running": ({ shown, on }) =>
+      implies(shown.outcome === "current", on("found.current")),
+    "it succeeds if it finds the current version, and is postponed if it finds a working host": ({ shown, on }) =>
+      implies(on("found.current"), shown.outcome === "current") &&
+      implies(on("found.working"), shown.outcome === "postponed"),
+    "finding another version leads to a restart, then to a rewrite, and then to giving up": ({
+      shown,
+      on,
+      did,
+      count,
+    }) =>
       implies(
         on("found.other"),
-        [did("restart"), did("rewrite"), after.matches("failed")][count("on found.other") - 1] === true,
+        [did("restart"), did("rewrite"), shown.outcome === "failed"][count("on found.other") - 1] === true,
       ),
-    "it looks again after each attempt, however that ended": ({ on, has }) =>
+    "it checks again after each attempt, whatever the attempt's result": ({ on, has }) =>
       implies(on("restart done", "restart failed", "rewrite done", "rewrite failed"), has("look")),
   },
   alwaysReachable: { "it can always come to an end": (snapshot) => snapshot.status === "done" },

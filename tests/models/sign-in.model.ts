@@ -1,5 +1,5 @@
 import { signInMachine } from "../../machines/host/sign-in.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const SECRET = "sk-secret";
 const FROM_THE_FLOW = [
@@ -9,6 +9,8 @@ const FROM_THE_FLOW = [
   { type: "succeeded" },
   { type: "failed", reason: "Refused." },
 ];
+const wasAsking = ({ previous }: Step) =>
+  previous("on prompted", "on withdrawn", "passAnswer", "flow released") === "on prompted";
 
 export default {
   machine: signInMachine,
@@ -21,35 +23,35 @@ export default {
     { type: "cancel", attempt: "a" },
     ...(snapshot.matches("open") ? FROM_THE_FLOW : []),
   ],
+  shows: ({ value, context }) => ({ ...context, state: value }),
   invariants: {
-    "an answer is never kept": ({ after }) => !JSON.stringify(after.context).includes(SECRET),
-    "an answer reaches only the prompt that asked for it, once": ({ before, after, event, now }) =>
-      now.includes("passAnswer") === (event.type === "answer" && event.prompt === before.context.prompt?.id) &&
-      implies(now.includes("passAnswer"), after.context.prompt === undefined),
-    "a new attempt ends the one before and starts its own flow": ({ before, event, now, all }) =>
+    "an answer is never kept": ({ shown }) => !JSON.stringify(shown).includes(SECRET),
+    "an answer reaches only the prompt that asked for it, once": (step) => {
+      const { event, shown, on, did } = step;
+      return (
+        did("passAnswer") === (on("answer") && wasAsking(step) && event.prompt === "key") &&
+        implies(did("passAnswer"), shown.prompt === undefined)
+      );
+    },
+    "a new attempt ends the previous one and starts its own flow": ({ event, now, on, had, argsOf }) =>
       implies(
-        event.type === "start",
-        now.join() === (before.matches("open") ? "flow released,flow" : "flow") &&
-          all.at(-1)?.args[1] === event.request,
+        on("start"),
+        now.join() === (had("flow") ? "flow released,flow" : "flow") && argsOf("flow")[1] === event.request,
       ),
-    "a late cancel does not end another attempt": ({ before, after, event }) =>
-      implies(
-        event.type === "cancel" && before.context.attempt === "b",
-        after.matches("open") === before.matches("open"),
-      ),
-    "the flow's end is shown, with the reason for a failure": ({ event, after, on }) =>
-      implies(on("succeeded"), after.matches("done")) &&
-      implies(on("failed"), after.matches("failed") && after.context.reason === event.reason),
-    "an attempt that is not finished in time fails and says so": ({ after, on, has }) =>
+    "a late cancel does not end another attempt": ({ event, on, had, has, argsOf }) =>
+      implies(on("cancel") && argsOf("on start")[0]?.attempt !== event.attempt, has("flow") === had("flow")),
+    "the flow's end is shown, with the reason for a failure": ({ event, shown, on }) =>
+      implies(on("succeeded"), shown.state === "done") &&
+      implies(on("failed"), shown.state === "failed" && shown.reason === event.reason),
+    "an attempt that is not finished in time fails and says so": ({ shown, on, has }) =>
       has("flow") === has("after patience") &&
-      implies(on("after patience"), after.matches("failed") && after.context.reason?.includes("15 minutes")),
-    "a cancel ends its own attempt": ({ event, after, on, had, argsOf }) =>
-      implies(on("cancel") && had("flow") && argsOf("on start")[0].attempt === event.attempt, after.matches("idle")),
-    "a note or a prompt of the flow is shown": ({ event, after, on }) =>
-      implies(on("noted"), after.context.notes.at(-1) === event.note) &&
-      implies(on("prompted"), after.context.prompt === event.prompt),
-    "a prompt goes when it is withdrawn or its flow ends": ({ after, on, has }) =>
-      implies(on("withdrawn") || !has("flow"), after.context.prompt === undefined),
+      implies(on("after patience"), shown.state === "failed" && shown.reason?.includes("15 minutes")),
+    "a cancel ends its own attempt": ({ event, shown, on, had, argsOf }) =>
+      implies(on("cancel") && had("flow") && argsOf("on start")[0].attempt === event.attempt, shown.state === "idle"),
+    "a note or a prompt of the flow is shown": ({ event, shown, on }) =>
+      implies(on("noted"), shown.notes.at(-1) === event.note) && implies(on("prompted"), shown.prompt === event.prompt),
+    "a prompt disappears when it is withdrawn or its flow ends": ({ shown, on, has }) =>
+      implies(on("withdrawn") || !has("flow"), shown.prompt === undefined),
   },
   alwaysReachable: { "its process can always be ended": (snapshot) => !snapshot.matches("open") },
 } satisfies Model;

@@ -1,20 +1,18 @@
-import { layoutOf, stageMachine } from "../../machines/client/stage/machine.ts";
+import { stageMachine } from "../../machines/client/stage/machine.ts";
 import { type Tab, tabIdOf, type TabTarget } from "../../machines/client/stage/tabs.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
 const editor: TabTarget = { kind: "extension", tabKind: "editor", params: {}, title: "Notes" };
 const panel: TabTarget = { kind: "panel", panel: "files" };
 const [EDITOR, PANEL] = [tabIdOf(editor), tabIdOf(panel)];
-const ids = ({ context }: Step["after"]): string[] => context.tabs.map(({ id }: Tab) => id);
-const gone = ({ before, after }: Step): string[] => ids(before).filter((id) => !ids(after).includes(id));
+const ids = ({ tabs }: { tabs: Tab[] }): string[] => tabs.map(({ id }) => id);
+const gone = ({ shown, wasShown }: Step): string[] => ids(wasShown).filter((id) => !ids(shown).includes(id));
 const left = { tabs: [{ id: PANEL, target: panel, preview: false, requests: 0 }], active: PANEL };
-const tabOf = ({ context }: Step["after"], id: string): Tab | undefined =>
-  context.tabs.find((tab: Tab) => tab.id === id);
-const isAsking = ({ after }: Step) => after.matches({ tabs: "asking" });
+const tabOf = ({ tabs }: { tabs: Tab[] }, id: string): Tab | undefined => tabs.find((tab) => tab.id === id);
 /** The tabs that a `close` is about. */
-const meant = ({ before, event: { id, scope = "this" } }: Step): string[] => {
-  const at = ids(before).indexOf(id);
-  return ids(before).filter(
+const meant = ({ wasShown, event: { id, scope = "this" } }: Step): string[] => {
+  const at = ids(wasShown).indexOf(id);
+  return ids(wasShown).filter(
     (_, index) => at >= 0 && { this: index === at, others: index !== at, right: index > at }[scope as string],
   );
 };
@@ -58,101 +56,100 @@ export default {
           { type: "drawer" },
           ...["show", "hide", "maximize", "show-chat"].map((type) => ({ type })),
         ],
+  shows: ({ value, context: { tabs, active, drawer, dirty, closing } }) => ({
+    layout: value.layout,
+    asking: value.tabs === "asking",
+    tabs,
+    active,
+    drawer,
+    dirty,
+    closing,
+  }),
   invariants: {
-    "unsaved work goes only after a yes, or with its kit": (step) =>
+    "a tab with unsaved work closes only after the user confirms, or when its kit is removed": (step) =>
       implies(
-        gone(step).some((id) => step.before.context.dirty.includes(id)),
+        gone(step).some((id) => step.wasShown.dirty.includes(id)),
         step.event.type === "discard" || step.event.type === "drop",
       ),
-    "a tab's content is told once that it has closed, and of no other": (step) =>
+    "exactly the tabs that have closed are told so, once": (step) =>
       step.now.join() === (gone(step).length > 0 ? "release" : "") &&
       implies(step.now.length > 0, String(step.all.at(-1)?.args[0]) === String(gone(step))),
-    "one thing has one tab, and a panel is in one place": ({ after }) =>
-      new Set(ids(after)).size === ids(after).length && !(after.context.drawer && ids(after).includes(PANEL)),
-    "there is one preview at most, and it has no unsaved work": ({ after: { context } }) => {
-      const previews = context.tabs.filter(({ preview }: Tab) => preview);
-      return previews.length <= 1 && !context.dirty.includes(previews[0]?.id);
+    "each target has one tab, and a panel is either a tab or in the drawer": ({ shown }) =>
+      new Set(ids(shown)).size === ids(shown).length && !(shown.drawer && ids(shown).includes(PANEL)),
+    "there is one preview at most, and it has no unsaved work": ({ shown: { tabs, dirty } }) => {
+      const previews = tabs.filter(({ preview }: Tab) => preview);
+      return previews.length <= 1 && !dirty.includes(previews[0]?.id);
     },
-    "one of the tabs is in front whenever there are any": ({ after }) =>
-      ids(after).length === 0 ? after.context.active === undefined : ids(after).includes(after.context.active),
-    "what is opened shows": ({ event, after }) =>
-      implies(
-        event.type === "open",
-        layoutOf(after as never) !== "hidden" && after.context.active === tabIdOf(event.target ?? panel),
-      ),
+    "one of the tabs is in front whenever there are any": ({ shown }) =>
+      ids(shown).length === 0 ? shown.active === undefined : ids(shown).includes(shown.active),
+    "a tab that is opened is visible and in front": ({ event, shown }) =>
+      implies(event.type === "open", shown.layout !== "hidden" && shown.active === tabIdOf(event.target ?? panel)),
     "hiding and maximizing close nothing": (step) =>
       implies(["hide", "maximize", "show-chat"].includes(step.event.type), gone(step).length === 0),
-    "the last tab takes the stage with it": (step) =>
-      implies(gone(step).length > 0 && ids(step.after).length === 0, step.after.matches({ layout: "hidden" })),
-    "the question is asked in view": ({ before, after }) =>
-      implies(
-        after.matches({ tabs: "asking" }) && before.matches({ tabs: "ready" }),
-        !after.matches({ layout: "hidden" }),
-      ),
-    "it starts with the layout that it was left in": ({ input, after, on }) =>
-      implies(on("init"), layoutOf(after as never) === input.layout && !after.matches({ layout: "inFront" })),
+    "closing the last tab hides the stage": (step) =>
+      implies(gone(step).length > 0 && ids(step.shown).length === 0, step.shown.layout === "hidden"),
+    "the stage is visible when it asks about unsaved work": ({ wasShown, shown }) =>
+      implies(shown.asking && !wasShown.asking, shown.layout !== "hidden"),
+    "it starts with the layout that it was left in": ({ input, shown, on }) =>
+      implies(on("init"), shown.layout === (input.layout === "beside" ? "behindChat" : input.layout)),
     "a close asks first if any of its tabs has unsaved work, and otherwise closes them all": (step) => {
-      const { before, after, on } = step;
+      const { wasShown, shown, on } = step;
       return implies(
-        on("close") && before.matches({ tabs: "ready" }),
-        meant(step).some((id) => before.context.dirty.includes(id))
-          ? isAsking(step) && gone(step).length === 0 && String(after.context.closing) === String(meant(step))
-          : !isAsking(step) && String(gone(step)) === String(meant(step)),
+        on("close") && !wasShown.asking,
+        meant(step).some((id) => wasShown.dirty.includes(id))
+          ? shown.asking && gone(step).length === 0 && String(shown.closing) === String(meant(step))
+          : !shown.asking && String(gone(step)) === String(meant(step)),
       );
     },
-    "an answer ends the question, and only a yes closes the tabs that it named": (step) => {
-      const { before, after, on } = step;
+    "an answer ends the question, and only a discard closes the tabs that it named": (step) => {
+      const { wasShown, shown, on } = step;
       return implies(
         on("discard", "keep"),
-        !isAsking(step) &&
-          after.context.closing.length === 0 &&
-          String(gone(step)) ===
-            String(on("keep") ? [] : ids(before).filter((id) => before.context.closing.includes(id))),
+        !shown.asking &&
+          shown.closing.length === 0 &&
+          String(gone(step)) === String(on("keep") ? [] : ids(wasShown).filter((id) => wasShown.closing.includes(id))),
       );
     },
-    "a dropped tab goes without a question": ({ after, on }) => implies(on("drop"), !ids(after).includes(EDITOR)),
-    "an activated tab comes to the front and shows": ({ before, event, after, on }) =>
+    "a dropped tab closes without a question": ({ shown, on }) => implies(on("drop"), !ids(shown).includes(EDITOR)),
+    "an activated tab is visible and in front": ({ wasShown, event, shown, on }) =>
       implies(
-        on("activate") && ids(before).includes(event.id),
-        after.context.active === event.id &&
-          (after.matches({ layout: "inFront" }) || after.matches({ layout: "maximized" })),
+        on("activate") && ids(wasShown).includes(event.id),
+        shown.active === event.id && (shown.layout === "inFront" || shown.layout === "maximized"),
       ),
-    "a pinned tab is no preview, and an unpinned one is unless it has unsaved work": ({ before, event, after, on }) =>
+    "a pinned tab is not a preview, and an unpinned one is, unless it has unsaved work": ({
+      wasShown,
+      event,
+      shown,
+      on,
+    }) =>
       implies(
-        on("pin") && ids(before).includes(event.id),
-        tabOf(after, event.id)?.preview === (!event.pinned && !before.context.dirty.includes(event.id)),
+        on("pin") && ids(wasShown).includes(event.id),
+        tabOf(shown, event.id)?.preview === (!event.pinned && !wasShown.dirty.includes(event.id)),
       ),
-    "an event for a tab that is not open changes nothing": ({ before, event, after, on }) =>
+    "an event for a tab that is not open changes nothing": ({ event, shown, wasShown, on }) =>
       implies(
-        on("activate", "pin", "dirty") && !ids(before).includes(event.id),
-        JSON.stringify([after.value, after.context]) === JSON.stringify([before.value, before.context]),
+        on("activate", "pin", "dirty") && !ids(wasShown).includes(event.id),
+        JSON.stringify(shown) === JSON.stringify(wasShown),
       ),
-    "a tab takes the title and the unsaved mark that its content gives it": ({ before, event, after, on }) =>
+    "a tab takes the title and the unsaved mark that its content gives it": ({ wasShown, event, shown, on }) =>
       implies(
-        on("retitle") && ids(before).includes(event.id),
-        JSON.stringify(tabOf(after, event.id) ?? "").includes(event.title),
-      ) &&
-      implies(on("dirty") && ids(before).includes(event.id), after.context.dirty.includes(event.id) === event.dirty),
-    "the drawer shows the panel that it is given": ({ event, after, on }) =>
-      implies(on("drawer"), after.context.drawer === event.panel),
-    "the layout follows the user's commands": ({ before, after, on }) =>
-      implies(on("hide"), after.matches({ layout: "hidden" })) &&
-      implies(on("maximize"), after.matches({ layout: "maximized" })) &&
-      implies(
-        on("show"),
-        after.matches({ layout: before.matches({ layout: "maximized" }) ? "maximized" : "inFront" }),
-      ) &&
-      implies(
-        on("show-chat"),
-        after.matches({ layout: before.matches({ layout: "hidden" }) ? "hidden" : "behindChat" }),
-      ),
+        on("retitle") && ids(wasShown).includes(event.id),
+        JSON.stringify(tabOf(shown, event.id) ?? "").includes(event.title),
+      ) && implies(on("dirty") && ids(wasShown).includes(event.id), shown.dirty.includes(event.id) === event.dirty),
+    "the drawer shows the panel that it is given": ({ event, shown, on }) =>
+      implies(on("drawer"), shown.drawer === event.panel),
+    "the layout follows the user's commands": ({ wasShown, shown, on }) =>
+      implies(on("hide"), shown.layout === "hidden") &&
+      implies(on("maximize"), shown.layout === "maximized") &&
+      implies(on("show"), shown.layout === (wasShown.layout === "maximized" ? "maximized" : "inFront")) &&
+      implies(on("show-chat"), shown.layout === (wasShown.layout === "hidden" ? "hidden" : "behindChat")),
     "closing some of the tabs does not hide the others": (step) =>
       implies(
-        gone(step).length > 0 && ids(step.after).length > 0 && !step.before.matches({ layout: "hidden" }),
-        !step.after.matches({ layout: "hidden" }),
+        gone(step).length > 0 && ids(step.shown).length > 0 && step.wasShown.layout !== "hidden",
+        step.shown.layout !== "hidden",
       ),
   },
   alwaysReachable: {
-    "every tab can be closed": (snapshot) => ids(snapshot).length === 0 && snapshot.matches({ tabs: "ready" }),
+    "every tab can be closed": (snapshot) => ids(snapshot.context).length === 0 && snapshot.matches({ tabs: "ready" }),
   },
 } satisfies Model;

@@ -1,5 +1,8 @@
 import { supervisorMachine } from "../../machines/host/supervisor.ts";
-import { implies, type Model } from "./model.ts";
+import { type Fold, implies, type Model } from "./model.ts";
+
+const restartTimes = (fold: Fold) =>
+  fold<number[]>([], { restartChild: (times, id) => [...times, Number(id.slice(3))] });
 
 export default {
   machine: supervisorMachine,
@@ -12,26 +15,21 @@ export default {
       .map((at) => ({ type: "child.failed", id: `at ${at}`, at })),
   ],
   invariants: {
-    "a failed child is restarted or the failure escalates, never both": ({ before, event, now }) =>
-      implies(
-        event.type === "child.failed" && before.matches("supervising"),
-        now.includes("restartChild") !== now.includes("escalate"),
+    "a failed child is restarted or the failure escalates, never both": ({ on, did, had }) =>
+      implies(on("child.failed") && !had("stopChildren"), did("restartChild") !== did("escalate")),
+    "the restarts within any time window never exceed the budget": ({ input, fold }) =>
+      restartTimes(fold).every(
+        (at, index, times) => index < input.restarts || at - times[index - input.restarts]! >= input.withinMs,
       ),
-    "there are never more restarts in a window than the budget": ({ all }) => {
-      const times = all
-        .filter(({ name }) => name === "restartChild")
-        .map(({ args }) => Number(String(args[0]).slice(3)));
-      return times.every((at, index) => index < 2 || at - times[index - 2]! >= 100);
-    },
-    "old failures do not count against the budget": ({ now, event, before }) =>
+    "old failures do not count against the budget": ({ input, event, did, fold }) =>
       implies(
-        now.includes("escalate"),
-        before.context.failures.every((at: number) => event.at - at < 100),
+        did("escalate"),
+        restartTimes(fold).filter((at) => event.at - at < input.withinMs).length === input.restarts,
       ),
     "nothing is restarted once it is stopping": ({ trace }) =>
       !trace("stopChildren", "restartChild").includes("stopChildren,restartChild"),
-    "no child is left when it has stopped": ({ after, trace }) =>
-      implies(after.matches("stopped"), trace("stopChildren done", "abandonChildren") !== ""),
+    "no child is left when it has stopped": ({ ended, trace }) =>
+      implies(ended, trace("stopChildren done", "abandonChildren") !== ""),
     "a stop or an escalation stops the children, with a deadline": ({ on, did, had, has }) =>
       implies(
         did("escalate") || (on("stop") && !had("stopChildren")),
@@ -39,8 +37,8 @@ export default {
       ),
     "children that fail to stop in time are abandoned": ({ on, did }) =>
       did("abandonChildren") === on("stopChildren failed", "after stopDeadline"),
-    "it has stopped once its children have ended or were abandoned": ({ after, did }) =>
-      implies(did("stopChildren done", "abandonChildren"), after.status === "done"),
+    "it has stopped once its children have ended or were abandoned": ({ ended, did }) =>
+      implies(did("stopChildren done", "abandonChildren"), ended),
     "a failure within the budget restarts the child": ({ input, on, did, had, count }) =>
       implies(
         on("child.failed") && !had("stopChildren") && count("on child.failed") <= input.restarts,

@@ -10,18 +10,23 @@ export default {
   resources: ["claim"],
   sentBy: Object.fromEntries(FOUND.map((type) => [type, "claim"])),
   events: (snapshot) => (snapshot.matches("claiming") ? FOUND.map((type) => ({ type })) : []),
+  shows: (snapshot) => ({ serving: snapshot.matches("serving") }),
   invariants: {
     "a host is stopped only just after it was seen idle": ({ event, now }) =>
       implies(now.includes("stopHolder"), event.type === "held.idle"),
-    "it waits for turns for as long as they take": ({ event, after }) =>
-      implies(event.type === "held.working", after.matches("awaitingTurns")),
-    "it does not fight for ever with whatever starts hosts again": ({ trace }) =>
+    "it waits for a working host without a limit": ({ on, has }) => implies(on("held.working"), has("after patience")),
+    "it stops a host that keeps coming back only a limited number of times": ({ trace }) =>
       trace("stopHolder").split(",").length <= 2,
-    "it serves only with the lock": ({ event, after }) => implies(after.matches("serving"), event.type === "claimed"),
-    "it never fails without saying why": ({ after, trace }) =>
-      after.matches("failed") === (trace("fail", "giveUp") !== ""),
-    "it serves as soon as it has the lock": ({ after, on }) => implies(on("claimed"), after.matches("serving")),
-    "an idle holder is stopped and a silent one is waited for, up to the limits": ({ input, on, did, has, count }) =>
+    "it ends either with the lock or with a reported failure, never both": ({ ended, trace }) =>
+      (ended ? ["on claimed", "fail", "giveUp"] : [""]).includes(trace("on claimed", "fail", "giveUp")),
+    "it serves exactly when it has the lock": ({ shown, on }) => shown.serving === on("claimed"),
+    "an idle host that holds the lock is stopped and a silent one is waited for, up to the limits": ({
+      input,
+      on,
+      did,
+      has,
+      count,
+    }) =>
       implies(on("held.idle"), did(count("on held.idle") <= input.stops ? "stopHolder" : "giveUp")) &&
       implies(on("held.silent"), count("on held.silent") <= input.silences ? has("after pause") : did("giveUp")),
     "it tries the lock again after each wait and each stop": ({ on, has }) =>

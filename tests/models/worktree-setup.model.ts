@@ -1,30 +1,27 @@
 import { worktreeSetupMachine } from "../../kits/workspace/machine.ts";
 import { implies, type Model } from "./model.ts";
+
 const STEPS = ["runHook", "copyFiles", "runScript"];
 
 export default {
   machine: worktreeSetupMachine,
   tasks: ["runHook", "copyFiles", "runScript"],
   events: () => [{ type: "run" }, { type: "stop" }, { type: "skip" }],
+  shows: (snapshot) => ({ ready: snapshot.matches("ready"), problem: snapshot.context.problem }),
   invariants: {
     "nothing runs unless a turn waits for it": ({ event, now }) =>
       implies(now.includes("runHook"), event.type === "run"),
     "files are copied only after the hook": ({ now }) => now.includes("copyFiles") === now.includes("runHook done"),
     "the script runs only once the files are there": ({ now }) =>
       now.includes("runScript") === now.includes("copyFiles done"),
-    "a second thread joins the set-up that runs": ({ before, now }) =>
-      implies(now.includes("runHook"), before.matches("unprepared")),
-    "turns go ahead only after a good end, or at the user's word": ({ before, event, after, now }) =>
-      implies(
-        after.matches("ready") && !before.matches("ready"),
-        event.type === "skip" || now.includes("runScript done"),
-      ),
-    "a worktree is set up once": ({ before, after, now }) =>
-      implies(before.matches("ready"), after.matches("ready") && now.length === 0),
-    "any other end says why": ({ before, after }) =>
-      implies(before.matches("preparing") && after.matches("unprepared"), after.context.problem !== undefined),
+    "a second thread joins the running set-up instead of starting another": ({ did, had }) =>
+      implies(did("runHook"), !had(...STEPS)),
+    "turns may run exactly once the set-up has succeeded or the user has skipped it": ({ shown, trace }) =>
+      shown.ready === (trace("on skip", "runScript done") !== ""),
+    "a worktree is set up once": ({ now, previous }) =>
+      implies(previous("on skip", "runScript done") !== undefined, now.length === 0),
     "a waiting turn starts the set-up, with a deadline and without the last problem": ({
-      after,
+      shown,
       on,
       had,
       has,
@@ -32,14 +29,12 @@ export default {
     }) =>
       implies(
         on("run") && !had(...STEPS) && trace("on skip", "runScript done") === "",
-        has("runHook") && has("after deadline") && after.context.problem === undefined,
+        has("runHook") && has("after deadline") && shown.problem === undefined,
       ),
-    "a good end or a skip lets turns go ahead": ({ after, on }) =>
-      implies(on("skip", "runScript done"), after.matches("ready")),
-    "a failure, a stop or the deadline ends the set-up": ({ after, on, had }) =>
+    "a failure, a stop or the deadline ends the set-up, and the reason is shown": ({ shown, on, had, has }) =>
       implies(
         on("runHook failed", "copyFiles failed", "runScript failed", "after deadline") || (on("stop") && had(...STEPS)),
-        after.matches("unprepared"),
+        !has(...STEPS) && shown.problem !== undefined,
       ),
   },
   alwaysReachable: { "the prompt can always run in the end": (now) => now.matches("ready") },
