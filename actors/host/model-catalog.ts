@@ -1,6 +1,8 @@
-import pLimit from "p-limit";
+import type { Actor } from "xstate";
 import * as z from "zod/mini";
+import { createActorWith } from "../../machines/effects.ts";
 import { catalogForReaders } from "../../machines/host/for-readers.ts";
+import { type Listed, modelListMachine } from "../../machines/host/model-list.ts";
 import { isCovered } from "../../machines/host/usage.ts";
 import {
   type Catalog,
@@ -9,7 +11,7 @@ import {
   modelsProtocol,
   type SlashCommand,
 } from "../../machines/protocol/models.ts";
-import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import { RedactedFeed } from "../../transports/redacted-feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
 import type { Runtime } from "./runtime.ts";
@@ -19,7 +21,6 @@ import type { HostDependencies } from "./thread/dependencies.ts";
 const COMMANDS_FRESH_MS = 10_000;
 
 const remembered = z.object({ fingerprint: z.string(), catalog });
-type Remembered = z.infer<typeof remembered>;
 
 /** Records when a known provider gains a model. The models of a new provider do not count as new. */
 export function withAddedDates(models: readonly Model[], before: readonly Model[], now: number): Model[] {
@@ -36,23 +37,32 @@ export class ModelCatalog {
   readonly served: Served;
   readonly #runtime: Runtime;
   readonly #world: HostDependencies;
-  readonly #changed: () => void;
-  readonly #memo: Memo<Remembered>;
+  readonly #actor: Actor<typeof modelListMachine>;
   readonly #feed = new RedactedFeed(
-    () => this.#known?.catalog ?? null,
+    () => this.#known ?? null,
     (known) => known && catalogForReaders(known),
   );
-  readonly #listings = pLimit(1);
-  #known: Remembered | undefined;
   #commands: { cwd: string; at: number; list: Promise<SlashCommand[]> } | undefined;
-  #asking: { fingerprint: string; answer: Promise<Catalog> } | undefined;
+  #requests = 0;
 
   constructor(runtime: Runtime, world: HostDependencies, changed: () => void) {
-    this.#changed = changed;
     this.#runtime = runtime;
     this.#world = world;
-    this.#memo = new Memo(world.database, `models/${runtime.id}`, remembered);
-    this.#known = this.#memo.read();
+    const memo = new Memo(world.database, `models/${runtime.id}`, remembered);
+    const list = async (before?: Catalog): Promise<Catalog> => {
+      const listed = await runtime.models.list();
+      return { ...listed, models: withAddedDates(listed.models, before?.models ?? [], world.clock.now()) };
+    };
+    const publish = (listed: Listed): void => {
+      try {
+        this.#feed.publish(listed.catalog);
+        changed();
+        memo.write(listed);
+      } catch (error) {
+        world.logError("The model list could not be stored", error);
+      }
+    };
+    this.#actor = createActorWith(modelListMachine, { list, publish }, { input: memo.read() }).start();
     this.served = serve(
       modelsProtocol,
       {
@@ -66,15 +76,15 @@ export class ModelCatalog {
 
   async refresh(force = false): Promise<Catalog> {
     const fingerprint = await this.#runtime.models.fingerprint();
-    // A pending answer may be for an earlier configuration, and would replace the current catalog.
-    const isOvertaken = this.#asking !== undefined && this.#asking.fingerprint !== fingerprint;
-    if (!force && !isOvertaken && this.#known?.fingerprint === fingerprint) return this.#known.catalog;
-    if (this.#asking?.fingerprint !== fingerprint) {
-      const answer = this.#listings(() => this.#ask(fingerprint));
-      const asking = (this.#asking = { fingerprint, answer });
-      void answer.finally(() => this.#asking === asking && (this.#asking = undefined));
-    }
-    return this.#asking.answer;
+    const id = ++this.#requests;
+    return new Promise((resolve) => {
+      const answers = this.#actor.on("refreshed", (answer) => {
+        if (!answer.ids.includes(id)) return;
+        answers.unsubscribe();
+        resolve(answer.catalog);
+      });
+      this.#actor.send({ type: "refresh", id, fingerprint, force });
+    });
   }
 
   /** Drops the cached catalog and commands, and asks the runtime again. */
@@ -84,16 +94,16 @@ export class ModelCatalog {
   }
 
   isCovered(model: string): boolean {
-    return isCovered(this.#known?.catalog, model);
+    return isCovered(this.#known, model);
   }
 
   /** Refuses a model that the runtime does not offer. For a model it is known to offer there is nothing to wait for. */
   check(model: string | undefined, cwd: string): Promise<void> | undefined {
     const offers = (listed?: Catalog): boolean => listed?.models.some(({ key }) => key === model) ?? false;
-    if (model === undefined || offers(this.#known?.catalog)) return undefined;
+    if (model === undefined || offers(this.#known)) return undefined;
     return (async () => {
       if (offers(await this.refresh()) || offers(await this.#runtime.models.list(cwd))) return;
-      const { program, problem } = this.#known?.catalog ?? {};
+      const { program, problem } = this.#known ?? {};
       if (program && problem) throw new Refusal("failed", problem);
       const lists = `tau models${program ? ` --runtime ${this.#runtime.id}` : ""}`;
       throw new Refusal("not-found", `There is no model ${model} to use. \`${lists}\` lists the ones that are set up.`);
@@ -108,27 +118,7 @@ export class ModelCatalog {
     return this.#commands.list;
   }
 
-  async #ask(fingerprint: string): Promise<Catalog> {
-    try {
-      const listed = await this.#runtime.models.list();
-      const models = withAddedDates(listed.models, this.#known?.catalog.models ?? [], this.#world.clock.now());
-      // A program that failed may start the next time it is asked.
-      const lasting = listed.program?.state === "failed" ? "" : fingerprint;
-      this.#known = { fingerprint: lasting, catalog: { ...listed, models } };
-    } catch (error) {
-      // Without a fingerprint, the next refresh asks again.
-      this.#known = {
-        fingerprint: "",
-        catalog: { models: [], modes: [], ...this.#known?.catalog, problem: messageOf(error) },
-      };
-    }
-    this.#feed.publish(this.#known.catalog);
-    this.#changed();
-    try {
-      this.#memo.write(this.#known);
-    } catch (error) {
-      this.#world.logError("The model list could not be stored", error);
-    }
-    return this.#known.catalog;
+  get #known(): Catalog | undefined {
+    return this.#actor.getSnapshot().context.known?.catalog;
   }
 }

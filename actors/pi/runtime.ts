@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createActorWith } from "../../machines/effects.ts";
+import { spareWorkerMachine } from "../../machines/pi/spare-worker.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, Completion, SlashCommand } from "../../machines/protocol/models.ts";
@@ -19,8 +21,6 @@ import type { PiLocations } from "./locations.ts";
 import { setupFingerprint } from "./setup.ts";
 import { type WorkerLaunch, WorkerProcess } from "./worker-process.ts";
 
-/** The spare starts after the work at hand has had the processor. */
-const SPARE_DELAY_MS = 1500;
 const LIST_DEADLINE_MS = 60_000;
 
 export interface PiRuntimeOptions {
@@ -46,9 +46,9 @@ export class PiRuntime implements Runtime {
   readonly #options: PiRuntimeOptions;
   readonly #loading = new RunSlots(availableParallelism);
   #spare: Promise<WorkerProcess> | undefined;
-  #spareTimer: NodeJS.Timeout | undefined;
-  /** The next launch was announced by a page, which will announce the one after it too. */
-  #announced = false;
+  readonly #spareWorker = createActorWith(spareWorkerMachine, {
+    startSpare: () => void (this.#spare = this.#spawn()),
+  }).start();
   #spawned = 0;
 
   constructor(options: PiRuntimeOptions) {
@@ -109,14 +109,12 @@ export class PiRuntime implements Runtime {
     );
   }
 
-  keepSpare(delayMs = SPARE_DELAY_MS): void {
-    clearTimeout(this.#spareTimer);
-    this.#spareTimer = setTimeout(() => void (this.#spare ??= this.#spawn()), delayMs).unref();
+  keepSpare(): void {
+    this.#spareWorker.send({ type: "host-started" });
   }
 
   expectLaunch(soon: boolean): void {
-    this.#announced = true;
-    this.keepSpare(soon ? 0 : SPARE_DELAY_MS);
+    this.#spareWorker.send({ type: "launch-expected", soon });
   }
 
   launch(listener: SessionListener): RuntimeSession {
@@ -124,9 +122,7 @@ export class PiRuntime implements Runtime {
     const taking = priority === "normal" || this.#spare ? this.#take() : this.#spawnInTurn();
     const logError = (message: string, error: unknown): void => this.#options.log.error(message, { error });
     const taken = taking.then((found) => lowerPriority(found.pid, priority, logError).then(() => found));
-    if (this.#announced) clearTimeout(this.#spareTimer);
-    else this.keepSpare();
-    this.#announced = false;
+    this.#spareWorker.send({ type: "launched" });
     let worker: WorkerProcess | undefined;
     let killed = false;
     return {
@@ -199,7 +195,7 @@ export class PiRuntime implements Runtime {
   async #take(): Promise<WorkerProcess> {
     const waiting = this.#spare;
     this.#spare = undefined;
-    if (waiting) this.keepSpare();
+    this.#spareWorker.send({ type: "taken" });
     const spare = await waiting;
     return spare?.alive ? spare : this.#spawn();
   }
