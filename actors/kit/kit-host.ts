@@ -1,3 +1,4 @@
+import type { AnyActor } from "xstate";
 import type * as z from "zod/mini";
 import type { Contribution } from "../../machines/kit/slot.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
@@ -42,6 +43,8 @@ export interface KitHost {
   readonly jobs: KitJobs;
   /** Gives a handler for a failure that nobody waits for. It writes the message and the error to the host's log. */
   readonly logged: (message: string) => (error: unknown) => undefined;
+  /** Lists an XState actor and its child machines in the Inspector. It does nothing in a part that has its own process. */
+  readonly inspect: (name: string, actor: AnyActor) => void;
   /** Aborts when the kit stops. End timers and watchers with it. */
   readonly signal: AbortSignal;
 }

@@ -32,6 +32,7 @@ export interface RunPartOptions {
   /** Hears what the kit throws with nobody to answer to. */
   readonly threw: (error: unknown) => void;
   readonly closed: () => void;
+  readonly inspectActor?: KitHost["inspect"];
 }
 
 function schemaOf({ name, parameters }: Tool): string {
@@ -75,7 +76,7 @@ function relayed({ protocol, handlers, feed }: Served): Served {
 /** Runs a host or worker part for the host at the other end, the same in the host's process as in one of its own. */
 export function runPart(
   channel: Channel,
-  { load, threw, closed }: RunPartOptions,
+  { load, threw, closed, inspectActor = () => {} }: RunPartOptions,
 ): { actorAt: (path: string) => Served } {
   const registry = new Registry();
   const life = new AbortController();
@@ -133,6 +134,7 @@ export function runPart(
         store: new KitStore(peer),
         jobs: runner,
         logged,
+        inspect: inspectActor,
         signal: life.signal,
       });
       if (!areContributions(contributions))

@@ -1,11 +1,11 @@
-import { type Clock, createActorWith, HOST_STOPPED, type Outcome, type Peer } from "tau/kit";
+import { type Clock, type EffectsOf, HOST_STOPPED, type Outcome, type Peer, request } from "tau/kit";
 import { type KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
-import { delegationMachine, type Ending, type Seen } from "./machine.ts";
+import type { Closed, delegationMachine, Ending, Order, Progress, Seen } from "./machine.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";
-import { isBusy, type Launch, type Place, type ChildSnapshot, unlessGoneOrAway } from "./place.ts";
+import { isBusy, type Place, type ChildSnapshot, unlessGoneOrAway } from "./place.ts";
 import type { AgentRow, AgentStatus, Spent } from "./protocol.ts";
-import { type AgentRecord, AGENTS, type Report, REPORTS, type Store } from "./records.ts";
+import { type AgentRecord, AGENTS, REPORTS, type Store } from "./records.ts";
 import { type Ancestor, QuestionRelay } from "./relay.ts";
 import { reportOf, unstoppedNote } from "./words.ts";
 
@@ -22,14 +22,6 @@ export interface TreeDependencies {
   threadsAbove(agent: string): Ancestor[];
   awaitsAgents(thread: string): boolean;
   dismissAgentsOf(thread: string): Promise<void>;
-  post(report: Report): void;
-  changed(delegation: Delegation, spentMore?: boolean): void;
-}
-
-/** Without `launch` or `text`, the child has gone on by itself and is only followed. */
-export interface Order {
-  readonly launch?: Launch;
-  readonly text?: string;
 }
 
 function endingOf({ kind, reason, resetsAt }: Outcome): Ending {
@@ -47,46 +39,34 @@ function endingOf({ kind, reason, resetsAt }: Outcome): Ending {
 
 export const STOPPED_BY_USER: Ending = { kind: "stopped", reason: "The user stopped it." };
 
-/** One sub-agent: the delegation machine, with its record and its place for effects. */
+/** One sub-agent: its record, its place, and the effects of its delegation. */
 export class Delegation {
-  readonly actor: Actor<typeof delegationMachine>;
+  /** Set when its parent's actor spawns it. */
+  actor!: Actor<typeof delegationMachine>;
   readonly place: Place;
   /** The record as it is stored. */
   record: AgentRecord;
-  /** While it is watched. */
-  snapshot: ChildSnapshot | undefined;
   readonly #tree: TreeDependencies;
-  #order: Order & { readonly sent?: PromiseWithResolvers<void> } = {};
   #spent: Spent;
-  /** Why its machine cannot be reached, while it is watched. */
-  #away: string | undefined;
 
   constructor(record: AgentRecord, place: Place, tree: TreeDependencies) {
     this.record = record;
     this.place = place;
     this.#tree = tree;
     this.#spent = record.spent;
-    const { id } = record;
-    this.actor = createActorWith(
-      delegationMachine,
-      {
-        send: () => {
-          const { sent, ...order } = this.#order;
-          this.#order = {};
-          const sending = this.#send(order);
-          void sending.then(sent?.resolve, sent?.reject);
-          return sending;
-        },
-        watch: (seen) => this.#watch(seen),
-        // If this fails, the sub-agent stays suspended and can be resumed again.
-        resume: () =>
-          void place.resume(id).catch(unlessGoneOrAway).catch(tree.logged("A sub-agent could not be resumed")),
-        stop: () => tree.dismissAgentsOf(id).then(() => place.stop(id)),
-        report: (ending) => this.#report(ending),
-      },
-      { clock: tree.clock, input: { open: record.open !== undefined } },
-    );
-    this.actor.subscribe(() => tree.changed(this));
+  }
+
+  effects(): EffectsOf<typeof delegationMachine> {
+    const [{ id }, place, tree] = [this.record, this.place, this.#tree];
+    return {
+      send: (order) => this.#send(order),
+      watch: (seen) => this.#watch(seen),
+      // If this fails, the sub-agent stays suspended and can be resumed again.
+      resume: () =>
+        void place.resume(id).catch(unlessGoneOrAway).catch(tree.logged("A sub-agent could not be resumed")),
+      stop: () => tree.dismissAgentsOf(id).then(() => place.stop(id)),
+      report: ({ ending, snapshot }) => this.#report(ending, snapshot),
+    };
   }
 
   get resting(): boolean {
@@ -94,14 +74,20 @@ export class Delegation {
   }
 
   get status(): AgentStatus {
-    const snapshot = this.actor.getSnapshot();
+    const now = this.actor.getSnapshot();
+    const { snapshot, away } = this.#progress;
     if (this.#tree.pendingCancellations.has(this.record.id)) return "stopping";
-    if (snapshot.matches("resting")) return this.record.ending?.kind ?? "stopped";
-    if (this.#away !== undefined) return "unreachable";
-    if (snapshot.matches({ supervising: "suspended" })) return "interrupted";
-    if (snapshot.matches({ supervising: "delegating" })) return "delegating";
-    if (this.snapshot?.questions.some(({ relayed }) => !relayed)) return "asking";
-    return this.snapshot?.info.phase === "slot" ? "queued" : "working";
+    if (now.matches("resting")) return this.record.ending?.kind ?? "stopped";
+    if (away !== undefined) return "unreachable";
+    if (now.matches({ supervising: "suspended" })) return "interrupted";
+    if (now.matches({ supervising: "delegating" })) return "delegating";
+    if (snapshot?.questions.some(({ relayed }) => !relayed)) return "asking";
+    return snapshot?.info.phase === "slot" ? "queued" : "working";
+  }
+
+  get #progress(): Progress {
+    const now = this.actor.getSnapshot();
+    return now.matches("supervising") ? now.context.progress : { snapshot: now.context.progress.snapshot };
   }
 
   get cost(): number {
@@ -111,24 +97,18 @@ export class Delegation {
   row(level: number): AgentRow {
     const { id, name, task, runtime, model, ownFolder, cwd, elapsedMs, open, ending, remote, branch } = this.record;
     const { status } = this;
-    const reason =
-      remote && status === "stopping" ? unstoppedNote(remote.name) : this.resting ? ending?.reason : this.#away;
+    const { snapshot, away } = this.#progress;
+    const reason = remote && status === "stopping" ? unstoppedNote(remote.name) : this.resting ? ending?.reason : away;
     const where = remote
       ? { machine: { id: remote.id, name: remote.name }, branch }
       : { worktree: ownFolder ? cwd : undefined };
-    const shown = { model: this.snapshot?.info.model ?? model, status, since: open?.since };
+    const shown = { model: snapshot?.info.model ?? model, status, since: open?.since };
     return { ...this.#spent, ...shown, ...where, id, level, name, task, runtime, reason, elapsedMs };
   }
 
   /** Resolves once the child has it, and rejects with why it has not. `check` may throw, right before it is sent. */
-  async order(order: Order, check?: () => void): Promise<void> {
-    while (!this.actor.getSnapshot().can({ type: "order" }))
-      await waitFor(this.actor, (now) => now.can({ type: "order" }));
-    check?.();
-    const sent = Promise.withResolvers<void>();
-    this.#order = { ...order, sent };
-    this.actor.send({ type: "order" });
-    return sent.promise;
+  order(order: Order, check?: () => void): Promise<void> {
+    return request(this.actor, { type: "order", order }, check);
   }
 
   /** A turn that its parent did not order is supervised all the same, so that it can ask and be stopped. */
@@ -184,13 +164,13 @@ export class Delegation {
       );
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {
-        this.snapshot = { info, queue, questions };
         // After a crash right at its start, this is the first time that its folder is known.
         this.record = { ...this.record, cwd: info.cwd };
         // Its own sub-agents on this machine send their questions to all their ancestors themselves.
         const asked = questions.filter(({ relayed }) => remote || !relayed);
         for (const relay of relays) relay.show(asked);
         this.#count(info.usage);
+        seen({ type: "progressed", progress: { snapshot: { info, queue, questions } } });
         seen(this.#judge({ info, queue, questions }));
       },
       gone: (reason) =>
@@ -198,14 +178,10 @@ export class Delegation {
           type: "seen.ended",
           ending: this.record.cwd === undefined ? { kind: "void" } : { kind: "failed", reason, gone: true },
         }),
-      away: (why) => {
-        this.#away = why;
-        this.#tree.changed(this);
-      },
+      away: (away) => seen({ type: "progressed", progress: { away } }),
     });
     return () => {
       stop();
-      this.#away = undefined;
       for (const relay of relays) relay.show([]);
     };
   }
@@ -223,10 +199,10 @@ export class Delegation {
     const before = this.cost;
     // Rewinding a thread does not give its cost back.
     if (usage && usage.cost >= before) this.#spent = { cost: usage.cost, covered: usage.covered, tokens: usage.tokens };
-    this.#tree.changed(this, this.cost > before);
+    if (this.cost > before) this.actor.send({ type: "cost.rose" });
   }
 
-  async #report(given: Ending): Promise<void> {
+  async #report(given: Ending, snapshot?: ChildSnapshot): Promise<Closed> {
     const { id, parent, open, cwd, elapsedMs, model } = this.record;
     const { store, clock } = this.#tree;
     if (given.kind !== "done" && given.kind !== "void") await this.#tree.dismissAgentsOf(id);
@@ -235,7 +211,11 @@ export class Delegation {
         ? await this.place.result(id, open.kind === "ordered" ? open.id : undefined)
         : undefined;
     const { kind, reason } = result || given.gone ? given : ({ kind: "void" } as Ending);
-    if (!open || kind === "void") return this.#close(cwd === undefined ? undefined : {});
+    if (!open || kind === "void") {
+      // An agent that never had a thread leaves no trace.
+      await (cwd === undefined ? store.write(AGENTS + id, undefined) : this.#save({ open: undefined }));
+      return cwd === undefined ? { removed: true } : {};
+    }
     this.#count(result?.spent);
     const text = reportOf(this.record, given, result);
     const report =
@@ -244,26 +224,20 @@ export class Delegation {
         : { id: open.id, parent, agent: id, at: clock.now(), text };
     // The report counts only once the record below says that its task has ended.
     if (report) await store.write(REPORTS + report.id, report);
-    await this.#close({
+    await this.#save({
+      open: undefined,
       ending: { kind: kind === "dismissed" ? "stopped" : kind, reason: reason?.slice(0, 2000) },
       elapsedMs: elapsedMs + clock.now() - open.since,
-      model: this.snapshot?.info.model ?? model,
+      model: snapshot?.info.model ?? model,
       branch: result?.branch ?? this.record.branch,
     });
-    if (report) this.#tree.post(report);
+    return { report };
   }
 
   /** Its thread has been deleted for good. What it has cost still counts for its parent. */
   eraseText(): Promise<void> {
     const { ending } = this.record;
     return this.#save({ name: "Deleted agent", task: "", branch: undefined, ending: ending && { kind: ending.kind } });
-  }
-
-  /** Without `changes`, it never had a thread and leaves no trace. */
-  async #close(changes?: Partial<AgentRecord>): Promise<void> {
-    if (changes) await this.#save({ ...changes, open: undefined });
-    else await this.#tree.store.write(AGENTS + this.record.id, undefined);
-    this.snapshot = undefined;
   }
 
   async #save(changes: Partial<AgentRecord>): Promise<void> {

@@ -12,11 +12,11 @@ const clock: Clock = {
   clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
 };
 
-export default (async ({ peer, store, signal, logged }) => {
+export default (async ({ peer, store, signal, logged, inspect }) => {
   const feeds = new Feeds();
   let loading: Promise<AgentTrees> | undefined;
   const load = async (): Promise<AgentTrees> => {
-    const loaded = await (await import("./trees.ts")).AgentTrees.load({ peer, store, clock, signal, logged });
+    const loaded = await (await import("./trees.ts")).AgentTrees.load({ peer, store, clock, signal, logged, inspect });
     feeds.follow(loaded);
     return loaded;
   };

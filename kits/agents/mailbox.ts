@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { type Clock, createActorWith, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
+import { type EffectsOf, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
 import type { Actor } from "xstate";
-import { mailboxMachine } from "./machine.ts";
+import type { mailboxMachine } from "./machine.ts";
 import { isBusy, unlessGone } from "./place.ts";
 import { type Report, REPORTS, type Store } from "./records.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
@@ -14,7 +14,6 @@ const PROMPT_LENGTH = 200_000;
 export interface MailboxOptions {
   readonly peer: Peer;
   readonly store: Store;
-  readonly clock: Clock;
 }
 
 function turnOf({ phase, startedAt, turnPrompt }: ThreadInfo): string | undefined {
@@ -31,8 +30,8 @@ function fitting(reports: readonly Report[], length: number): Report[] {
  * Gets each report to one parent exactly once. As a prompt, it has a stored id, which the host accepts only once. As a
  * tool's result, it is kept until that turn is over and the transcript is seen to hold it.
  */
-export class Mailbox {
-  readonly actor: Actor<typeof mailboxMachine>;
+export class Mailbox implements EffectsOf<typeof mailboxMachine> {
+  readonly #actor: Actor<typeof mailboxMachine>;
   /** A parent that was told to stop is not woken, even if it had no turn to stop. */
   hushed = false;
   readonly #parent: string;
@@ -43,29 +42,26 @@ export class Mailbox {
   #wait: { readonly key: string; readonly ending: AbortController } | undefined;
   #watchAgain: (() => void) | undefined;
 
-  constructor(parent: string, options: MailboxOptions) {
+  constructor(parent: string, actor: Actor<typeof mailboxMachine>, options: MailboxOptions) {
     this.#parent = parent;
+    this.#actor = actor;
     this.#options = options;
-    const watchParent = (seen: (event: { type: "parent.rested" }) => void): (() => void) => {
-      const watch = options.peer.watch(threadAt(parent));
-      let wasBusy = true;
-      this.#watchAgain = () => watch.retry();
-      watch.subscribe(() => {
-        const busy = watch.current.status !== "ready" || isBusy(watch.current.state);
-        if (wasBusy && !busy) seen({ type: "parent.rested" });
-        wasBusy = busy;
-      });
-      return () => watch.close();
-    };
-    this.actor = createActorWith(
-      mailboxMachine,
-      { watchParent, deliver: () => this.#alone(() => this.#deliver()) },
-      { clock: options.clock },
-    );
   }
 
-  get empty(): boolean {
-    return this.actor.getSnapshot().matches("empty");
+  watchParent(seen: (event: { type: "parent.rested" }) => void): () => void {
+    const watch = this.#options.peer.watch(threadAt(this.#parent));
+    let wasBusy = true;
+    this.#watchAgain = () => watch.retry();
+    watch.subscribe(() => {
+      const busy = watch.current.status !== "ready" || isBusy(watch.current.state);
+      if (wasBusy && !busy) seen({ type: "parent.rested" });
+      wasBusy = busy;
+    });
+    return () => watch.close();
+  }
+
+  deliver(): Promise<void> {
+    return this.#alone(() => this.#deliver());
   }
 
   /** The reports that have not been delivered. */
@@ -73,17 +69,15 @@ export class Mailbox {
     return [...this.#reports.values()].filter(({ handed, prompt }) => !handed && !prompt);
   }
 
-  /** Call it once the report is stored. */
-  add(report: Report): void {
+  keep(report: Report): void {
     this.#reports.set(report.id, report);
-    this.actor.send({ type: "added" });
   }
 
   /** The parent has gone on, perhaps from a stop or from the trash. */
   wake(): void {
     this.hushed = false;
     this.#watchAgain?.();
-    this.actor.send({ type: "parent.rested" });
+    this.#actor.send({ type: "parent.rested" });
   }
 
   /** Resolves once what is under way has arrived. */
@@ -163,6 +157,6 @@ export class Mailbox {
       await this.#options.store.write(REPORTS + id, undefined);
       this.#reports.delete(id);
     }
-    if (this.#reports.size === 0) this.actor.send({ type: "emptied" });
+    if (this.#reports.size === 0) this.#actor.send({ type: "mailbox.emptied" });
   }
 }

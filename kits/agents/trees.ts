@@ -1,33 +1,25 @@
-import { type Clock, type Peer, readOnce, threadAt } from "tau/kit";
+import { type Clock, createActorWith, type Peer, readOnce, required, stopTree, threadAt } from "tau/kit";
 import { type KitHost, OPEN_WORK, services, type ObservedEvent } from "tau/kit/host";
+import type { Actor } from "xstate";
 import * as z from "zod/mini";
 import { ceilingFor, lowerOf, type AccessSettings } from "./access.ts";
 import { Delegation, type TreeDependencies, STOPPED_BY_USER } from "./delegation.ts";
+import { type delegationMachine, subAgentsMachine } from "./machine.ts";
 import { Mailbox } from "./mailbox.ts";
 import { PendingCancellations } from "./pending-cancellations.ts";
 import { placeAt, unlessGoneOrAway } from "./place.ts";
 import { type AgentRow, type Counts, LIMITS } from "./protocol.ts";
-import {
-  type AgentRecord,
-  agentRecord,
-  AGENTS,
-  OWED_STOPS,
-  type Report,
-  report,
-  REPORTS,
-  type Store,
-} from "./records.ts";
+import { type AgentRecord, agentRecord, AGENTS, OWED_STOPS, report, REPORTS, type Store } from "./records.ts";
 import type { Ancestor } from "./relay.ts";
 import { RemotePlace } from "./remote-place.ts";
 import { settingsIn } from "./settings.ts";
 
-export interface AgentTreesOptions {
-  readonly peer: Peer;
+export interface AgentTreesOptions extends Pick<KitHost, "peer" | "signal" | "logged" | "inspect"> {
   readonly store: Store;
   readonly clock: Clock;
-  readonly signal: AbortSignal;
-  readonly logged: KitHost["logged"];
 }
+
+type SubAgents = Actor<typeof subAgentsMachine>;
 
 export function costNote(maxCost: number): string {
   return `The agents of this thread have reached their cost limit of $${maxCost}. The user can raise it under Settings → Agents.`;
@@ -39,25 +31,23 @@ export class AgentTrees implements TreeDependencies {
   readonly store: Store;
   readonly clock: Clock;
   readonly logged: KitHost["logged"];
-  readonly pendingCancellations: PendingCancellations = new PendingCancellations(this, () => this.#tell());
+  readonly pendingCancellations: PendingCancellations = new PendingCancellations(this, () => this.#workEnded());
   readonly #agents = new Map<string, Delegation>();
-  readonly #byParent = new Map<string, Set<Delegation>>();
-  /** The agents that have a task. */
-  readonly #open = new Set<Delegation>();
+  readonly #inspect: KitHost["inspect"];
+  readonly #parents = new Map<string, SubAgents>();
   readonly #mailboxes = new Map<string, Mailbox>();
   readonly #listeners = new Set<() => void>();
   /** The calls that are about to give an agent a task, with their threads. */
   readonly #ordering = new Map<Promise<unknown>, string>();
   #openWork: Promise<void> | undefined;
 
-  private constructor({ peer, store, clock, signal, logged }: AgentTreesOptions) {
+  private constructor({ peer, store, clock, signal, logged, inspect }: AgentTreesOptions) {
     this.peer = peer;
     this.store = store;
     this.clock = clock;
     this.logged = logged;
-    signal.addEventListener("abort", () => {
-      for (const { actor } of [...this.#agents.values(), ...this.#mailboxes.values()]) actor.stop();
-    });
+    this.#inspect = inspect;
+    signal.addEventListener("abort", () => this.#parents.forEach((actor) => actor.stop()));
   }
 
   static async load(options: AgentTreesOptions): Promise<AgentTrees> {
@@ -71,14 +61,14 @@ export class AgentTrees implements TreeDependencies {
     const trees = new AgentTrees(options);
     // Whoever opened the work has stored the mark.
     trees.#openWork = Promise.resolve();
-    const agents = [...records.values()]
-      .toSorted((a, b) => a.spawnedAt - b.spawnedAt)
-      .map((record) => trees.#enlist(record));
-    for (const agent of agents) if (agent.record.open) trees.#open.add(agent);
-    for (const found of [...reports.values()].toSorted((a, b) => a.at - b.at)) trees.post(found);
+    const agents = [...records.values()].toSorted((a, b) => a.spawnedAt - b.spawnedAt);
+    // A delegation looks up the agents above it as it starts.
+    for (const record of agents) trees.#enlist(record);
+    for (const found of [...reports.values()].toSorted((a, b) => a.at - b.at))
+      trees.#actorOf(found.parent).send({ type: "report.added", report: found });
     for (const [child, machine] of owed) void trees.pendingCancellations.add(child, machine);
-    for (const { actor } of agents) actor.start();
-    trees.#tell();
+    for (const record of agents) trees.#spawn(record);
+    trees.#workEnded();
     return trees;
   }
 
@@ -87,7 +77,8 @@ export class AgentTrees implements TreeDependencies {
   }
 
   agentsOf(thread: string): Delegation[] {
-    return [...(this.#byParent.get(thread) ?? [])];
+    const children = Object.keys(this.#parents.get(thread)?.getSnapshot().children ?? {});
+    return children.flatMap((id) => this.#agents.get(id) ?? []);
   }
 
   below(thread: string): Delegation[] {
@@ -121,8 +112,9 @@ export class AgentTrees implements TreeDependencies {
 
   counts(): Counts {
     const counts: Counts = {};
-    const unstopped = this.pendingCancellations.children.flatMap((id) => this.#agents.get(id) ?? []);
-    for (const { record, status } of new Set([...this.#open, ...unstopped])) {
+    const working = this.#parents.values().flatMap((actor) => actor.getSnapshot().context.working);
+    const ids = [...new Set([...working, ...this.pendingCancellations.children])];
+    for (const { record, status } of ids.flatMap((id) => this.#agents.get(id) ?? [])) {
       for (const above of this.lineOf(record.parent)) {
         const count = (counts[above] ??= { working: 0, interrupted: 0, stopping: 0 });
         if (status !== "delegating") count[status === "interrupted" || status === "stopping" ? status : "working"]++;
@@ -132,12 +124,8 @@ export class AgentTrees implements TreeDependencies {
   }
 
   mailboxOf(parent: string): Mailbox {
-    const known = this.#mailboxes.get(parent);
-    if (known) return known;
-    const mailbox = new Mailbox(parent, this);
-    this.#mailboxes.set(parent, mailbox);
-    mailbox.actor.start().subscribe(() => this.#tell(parent));
-    return mailbox;
+    this.#actorOf(parent);
+    return required(this.#mailboxes.get(parent));
   }
 
   subscribe(listener: () => void): () => void {
@@ -148,7 +136,7 @@ export class AgentTrees implements TreeDependencies {
   /** It has no task yet, and is forgotten unless it gets one at once. */
   create(record: AgentRecord): Delegation {
     const agent = this.#enlist(record);
-    agent.actor.start();
+    this.#spawn(record);
     return agent;
   }
 
@@ -199,7 +187,7 @@ export class AgentTrees implements TreeDependencies {
   }
 
   awaitsAgents(thread: string): boolean {
-    return this.agentsOf(thread).some(({ resting }) => !resting) || this.#mailboxes.get(thread)?.empty === false;
+    return this.#parents.get(thread)?.getSnapshot().matches("awaiting") ?? false;
   }
 
   /** This also reaches idle sub-agents, and through them any that are working below them. */
@@ -210,28 +198,50 @@ export class AgentTrees implements TreeDependencies {
     await mailbox?.settled();
   }
 
-  post(posted: Report): void {
-    this.mailboxOf(posted.parent).add(posted);
+  #actorOf(parent: string): SubAgents {
+    const known = this.#parents.get(parent);
+    if (known) return known;
+    const actor = createActorWith(
+      subAgentsMachine,
+      {
+        mailbox: (_, child) => required(this.#mailboxes.set(parent, new Mailbox(parent, child, this)).get(parent)),
+        delegation: ({ agent }, child) => this.#attach(agent, child).effects(),
+        logFailure: ({ error }) => this.logged("A sub-agent could not be followed")(error),
+      },
+      { clock: this.clock },
+    );
+    this.#parents.set(parent, actor);
+    this.#inspect(parent, actor);
+    actor.on("own-agents.ended", (event) => {
+      this.#agents.get(parent)?.actor.send(event);
+      this.#workEnded();
+    });
+    return actor.start();
   }
 
-  changed(agent: Delegation, spentMore = false): void {
-    const { id, parent, cwd, ending } = agent.record;
-    if (!agent.resting) this.#open.add(agent);
-    else if (!this.#open.delete(agent)) return;
-    else if (cwd === undefined && !ending) this.#remove(agent);
-    if (spentMore) void this.#limitCost(this.rootOf(id), agent.record.home);
-    this.#tell(parent);
+  #attach(id: string, actor: Actor<typeof delegationMachine>): Delegation {
+    const agent = required(this.#agents.get(id));
+    agent.actor = actor;
+    actor.on("cost.rose", () => void this.#limitCost(this.rootOf(id), agent.record.home));
+    actor.subscribe({
+      next: () => this.#notify(),
+      error: () => stopTree(actor),
+      complete: () => this.#agents.delete(id),
+    });
+    return agent;
   }
 
-  #tell(parent?: string): void {
-    if (parent !== undefined && !this.awaitsAgents(parent))
-      this.#agents.get(parent)?.actor.send({ type: "own-agents.ended" });
-    const isIdle = this.#open.size === 0 && this.pendingCancellations.children.length === 0;
-    if (this.#openWork && isIdle && this.#mailboxes.values().every(({ empty }) => empty)) {
+  #workEnded(): void {
+    const isIdle = this.#parents.keys().every((parent) => !this.awaitsAgents(parent));
+    if (this.#openWork && isIdle && this.pendingCancellations.children.length === 0) {
       this.#openWork = undefined;
       // A mark that stays only starts the kit once more.
       this.store.write(OPEN_WORK, undefined).catch(this.logged("The mark of open work could not be removed"));
     }
+    this.#notify();
+  }
+
+  #notify(): void {
     for (const listener of this.#listeners) listener();
   }
 
@@ -268,14 +278,15 @@ export class AgentTrees implements TreeDependencies {
         .catch(unlessGoneOrAway)
         .catch(this.logged("A sub-agent could not be moved to the trash"));
       await this.store.write(AGENTS + agent.record.id, undefined);
-      this.#remove(agent);
+      this.#actorOf(thread).send({ type: "agent.removed", agent: agent.record.id });
     }
+    this.#notify();
     await this.#mailboxes.get(thread)?.clear();
     const own = this.#agents.get(thread);
     if (!own) return;
     await own.eraseText();
+    this.#notify();
     await this.#mailboxes.get(own.record.parent)?.clear(thread);
-    this.#tell();
   }
 
   #enlist(record: AgentRecord): Delegation {
@@ -284,12 +295,10 @@ export class AgentTrees implements TreeDependencies {
       : placeAt(this.peer);
     const agent = new Delegation(record, place, this);
     this.#agents.set(record.id, agent);
-    this.#byParent.set(record.parent, (this.#byParent.get(record.parent) ?? new Set()).add(agent));
     return agent;
   }
 
-  #remove(agent: Delegation): void {
-    this.#agents.delete(agent.record.id);
-    this.#byParent.get(agent.record.parent)?.delete(agent);
+  #spawn({ id, parent, open }: AgentRecord): void {
+    this.#actorOf(parent).send({ type: "agent.added", agent: id, open: open !== undefined });
   }
 }

@@ -6,15 +6,26 @@ const SEEN = [
   { type: "seen.delegating" },
   { type: "seen.cut-short" },
   { type: "seen.ended", ending: { kind: "done" } },
+  { type: "progressed", progress: { snapshot: "seen" } },
 ];
 const isResting = ({ had }: Step) => !had("send", "watch", "stop", "report", "after retry");
 const lastSeen = ({ previous }: Step) =>
   previous("watch", "on seen.working", "on seen.delegating", "on seen.cut-short");
 /** The send opens a task, rather than adding to one that is watched. */
 const opensTask = ({ previous }: Step) => previous("watch", "report done") !== "watch";
-/** A stop came during the send, or still held when the child began a turn by itself. */
-const mustStop = ({ count, eventBehind, before }: Step) =>
-  count("on stop", "send") > 0 || (eventBehind("send")?.type === "follow" && before.context.ending !== undefined);
+/** A stop holds until a prompt, or until an order opens a task. */
+function wasHaltedAtSend({ trace }: Step) {
+  const history = trace("on stop", "on prompted", "on order", "on follow", "task.opened to parent");
+  const before = history.slice(0, history.lastIndexOf("on follow,task.opened"));
+  return (
+    before.lastIndexOf("on stop") >
+    Math.max(before.lastIndexOf("on prompted"), before.lastIndexOf("on order,task.opened"))
+  );
+}
+const mustStop = (step: Step) =>
+  step.count("on stop", "send") > 0 || (step.eventBehind("send")?.type === "follow" && wasHaltedAtSend(step));
+const reports = ({ all }: Step) => all.filter(({ name }) => name === "report").map(({ args }) => args[0]);
+const reportedAs = (step: Step) => step.did("report") && reports(step).at(-1).ending.kind;
 const SHOWN_AS: Record<string, string> = {
   "seen.working": "working",
   "seen.delegating": "delegating",
@@ -23,13 +34,20 @@ const SHOWN_AS: Record<string, string> = {
 
 export default {
   machine: delegationMachine,
-  inputs: [{ open: false }, { open: true }],
+  inputs: [
+    { agent: "a", open: false },
+    { agent: "a", open: true },
+    { agent: "a", open: true, ending: { kind: "failed" } },
+  ],
   tasks: ["send", "stop", "report"],
+  outputs: { report: [{}, { report: { id: "r" } }, { removed: true }] },
   resources: ["watch"],
+  walks: 400,
   sentBy: Object.fromEntries(SEEN.map(({ type }) => [type, "watch"])),
   events: (now) => [
     ...(now.matches("supervising") ? SEEN : []),
-    { type: "order" },
+    { type: "order", order: { text: "Work" } },
+    { type: "cost.rose" },
     { type: "follow" },
     { type: "prompted" },
     { type: "resume" },
@@ -39,58 +57,63 @@ export default {
   invariants: {
     "a task is reported once: between two stored reports there is an order": ({ trace }) =>
       !trace("send", "report done").includes("report done,report"),
-    "it rests only once the report is stored": ({ before, after, now }) =>
-      implies(after.matches("resting") && !before.matches("resting"), now.includes("report done")),
-    "a report that could not be stored is tried again as it was": ({ before, after, now }) =>
+    "its parent is told when a task opens, and when its report is stored": (step) => {
+      const { input, on, did } = step;
+      return (
+        did("task.opened to parent") === (on("init") ? input.open : did("send") && isResting(step)) &&
+        did("task.closed to parent") === (on("report done") || (on("init") && !input.open))
+      );
+    },
+    "a stored report reaches the parent before the task closes": ({ event, now, on, did, argsOf }) =>
+      did("report.added to parent") === (on("report done") && "report" in event.output) &&
       implies(
-        before.matches("unsaved") || now.includes("report failed"),
-        after.context.ending === before.context.ending,
+        did("report.added to parent"),
+        argsOf("report.added to parent")[0]?.report === event.output?.report && now.at(-1) === "task.closed to parent",
       ),
-    "a child is reported as done only when it was seen to end": ({ before, event, after }) =>
-      implies(after.context.ending?.kind === "done" && !before.context.ending, event.type === "seen.ended"),
-    "a stop reaches a watched child at once": ({ before, event, now }) =>
-      implies(event.type === "stop" && before.matches("supervising"), now.includes("stop")),
-    "a stop never overtakes an order, and is not lost behind it": ({ before, after, now }) =>
+    "an agent whose record is gone is removed from its parent": ({ event, on, did }) =>
+      did("agent.removed to parent") === (on("report done") && "removed" in event.output),
+    "an order is sent as it was given, and answered with the result of the send": ({ event, on, did, argsOf }) =>
+      implies(on("order") && did("send"), argsOf("send")[0] === event.order) &&
+      did("replied emitted") === on("send done", "send failed") &&
+      implies(did("replied emitted"), argsOf("replied emitted")[0]?.error === event.error),
+    "a rise in cost is announced": ({ on, did }) => did("cost.rose emitted") === on("cost.rose"),
+    "a report is given what was seen of the child during this task": (step) =>
       implies(
-        before.matches("sending") && now.includes("stop"),
-        now.some((name) => name.startsWith("send ")),
-      ) && implies(before.context.ending !== undefined && before.matches("sending"), !after.matches("supervising")),
-    "a child that is being stopped gets no order": ({ before, now }) =>
-      implies(now.includes("send"), before.context.ending === undefined),
-    "a stop holds until an order or a prompt": ({ before, event, after }) =>
-      implies(
-        event.type === "stop" || (before.context.halted && !/^(order|prompted)$/.test(event.type)),
-        after.context.halted,
+        step.did("report"),
+        (reports(step).at(-1)?.snapshot === "seen") === step.count("on progressed", "report done") > 0,
       ),
-    "while a stop holds, no turn is left to run": ({ before, after }) =>
-      implies(
-        before.matches("resting") && after.matches("sending"),
-        after.context.halted === (after.context.ending !== undefined),
-      ),
-    "a message that fails leaves the task that it was for": ({ before, after, now }) =>
-      implies(now.includes("send failed") && !before.context.opens, !after.matches("reporting")),
-    "a child that was cut short goes on only when asked": ({ before, event, now }) =>
-      implies(now.includes("resume"), event.type === "resume" || before.context.resumeAsked),
-    "a child is judged by a watch that began after its last order": ({ after, trace }) =>
-      implies(after.matches("supervising"), trace("watch", "send done", "send failed").endsWith("watch")),
-    "a stored task is watched again after a restart": ({ input, on, has }) =>
-      implies(on("init"), has("watch") === input.open && !has("send", "stop", "report")),
+    "a report that could not be stored is tried again as it was": (step) =>
+      implies(step.on("after retry"), reports(step).at(-1)?.ending === reports(step).at(-2)?.ending),
+    "a child is reported as done only when it was seen to end": (step) =>
+      implies(reportedAs(step) === "done", step.on("seen.ended", "after retry")),
+    "a stop reaches a watched child at once": ({ on, had, did }) => implies(on("stop") && had("watch"), did("stop")),
+    "a stop never overtakes an order": ({ on, had, did }) =>
+      implies(had("send") && did("stop"), on("send done", "send failed")),
+    "a child that was cut short goes on only when asked": ({ did, count }) =>
+      implies(did("resume"), count("on resume", "watch") > 0),
+    "a child is judged by a watch that began after its last order": ({ has, latest }) =>
+      implies(has("watch"), latest("watch", "send") === "watch"),
+    "a stored task is watched again after a restart, or stopped if its delegation failed": ({ input, on, has }) =>
+      implies(on("init"), input.open ? has(input.ending ? "stop" : "watch") : !has("send", "watch", "stop", "report")),
     "an order is sent to a resting or watched child, and a resting child's own turn is followed": (step) => {
       const { on, did, had } = step;
       return did("send") === ((on("order") && had("watch")) || (on("order", "follow") && isResting(step)));
     },
-    "after a send the child is watched, or stopped if a stop is pending": (step) =>
+    "after a send the child is watched, or stopped if a stop came during the send or still holds for its own turn": (
+      step,
+    ) =>
       implies(
         step.on("send done") || (step.on("send failed") && !opensTask(step)),
         step.has(mustStop(step) ? "stop" : "watch"),
       ),
-    "a task that never reached the child is reported as void": (step) => {
-      const { on, has, argsOf } = step;
-      return implies(on("send failed") && opensTask(step), has("report") && argsOf("report")[0].kind === "void");
-    },
-    "an ended or stopped task is reported as such": ({ on, has, argsOf }) =>
-      implies(on("seen.ended"), has("report") && argsOf("report")[0].kind === "done") &&
-      implies(on("stop done", "stop failed"), has("report") && argsOf("report")[0].kind === "dismissed"),
+    "a task that never reached the child is reported as void": (step) =>
+      implies(step.on("send failed") && opensTask(step), reportedAs(step) === "void"),
+    "an ended or stopped task is reported as such": (step) =>
+      implies(step.on("seen.ended"), reportedAs(step) === "done") &&
+      implies(
+        step.on("stop done", "stop failed"),
+        reportedAs(step) === (step.eventBehind("stop")?.type === "init" ? "failed" : "dismissed"),
+      ),
     "a report is tried until it is stored, and then the child rests": ({ on, has }) =>
       implies(on("report failed"), has("after retry")) &&
       implies(on("after retry"), has("report")) &&
@@ -111,11 +134,6 @@ export default {
         implies(on("seen.cut-short"), did("resume") === (lastSeen(step) === "watch" && count("on resume", "watch") > 0))
       );
     },
-    "a child's own turn is stopped after a stop, but not once it was prompted": ({ after, on, did, previous }) =>
-      implies(
-        on("follow") && did("send") && previous("on stop", "on prompted", "on order") !== "on order",
-        (after.context.ending !== undefined) === (previous("on stop", "on prompted") === "on stop"),
-      ),
   },
   alwaysReachable: { "every task can end": (now) => now.matches("resting") },
 } satisfies Model;

@@ -36,7 +36,14 @@ export class SimulatedKit {
     const peer = pair(near, { ...quiet, directory: () => served });
     // The simulation fails writes and cuts links on purpose.
     const logged = () => () => undefined;
-    const options = { peer, logged, store: new KitStore(peer), clock: life.clock, signal: this.#life.signal };
+    const options = {
+      peer,
+      logged,
+      inspect() {},
+      store: new KitStore(peer),
+      clock: life.clock,
+      signal: this.#life.signal,
+    };
     let loading: Promise<AgentTrees> | undefined;
     const load = () =>
       (loading ??= AgentTrees.load(options).then(

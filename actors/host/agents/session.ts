@@ -53,7 +53,7 @@ export class AgentSession implements RuntimeSession {
         (event) => this.#listener.report(event),
       );
       this.#thread = { id, transcript, exchange };
-      inspect(`threads/${id}/adapter`, this.#actor);
+      inspect(`threads/${id}/backend/adapter`, this.#actor);
     }
     const asks = this.#trusted === undefined && !unattended;
     const trusted = await isTrusted(cwd, asks ? (question) => this.#askAhead(question) : undefined);

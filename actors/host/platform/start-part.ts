@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Permission } from "../../../machines/kit/permissions.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type Offers, part } from "../../../machines/protocol/kit-part.ts";
@@ -17,6 +18,7 @@ import type { Windows } from "./windows.ts";
 export interface KitDependencies {
   readonly clock: Clock;
   readonly log: Log;
+  readonly inspect: Inspect;
   /** The built `kit-process.js`. */
   readonly runner: string;
   readonly tag: string;
@@ -57,7 +59,10 @@ interface PartOptions extends PartListener {
 }
 
 /** Runs a kit's part where it belongs: in the window, in the host itself, or in a process of its own. */
-export function startPart({ log, runner, tag, loadBundled, windows }: KitDependencies, order: PartOptions): Running {
+export function startPart(
+  { log, runner, tag, loadBundled, windows, inspect }: KitDependencies,
+  order: PartOptions,
+): Running {
   const { kind, built, serial, drivesAgent, directory, broke, busy } = order;
   const { id, name, permissions } = order.manifest;
   const linkOver = (
@@ -93,6 +98,7 @@ export function startPart({ log, runner, tag, loadBundled, windows }: KitDepende
     const [own, theirs] = memoryChannels();
     const { actorAt } = runPart(theirs, {
       load: () => loadBundled(id),
+      inspectActor: (path, actor) => inspect(`kits/${id}/${path}`, actor),
       threw(error) {
         log.error(`The kit ${id} threw`, { error });
         broke(`It threw: ${messageOf(error)}`);
