@@ -52,11 +52,6 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
         hasCheck,
       },
     });
-    this.actor.subscribe((snapshot) => {
-      const resting = (["starting", "checking", "judged", "failed"] as const).find((name) => snapshot.matches(name));
-      const { problem: why, verdict: result } = snapshot.context;
-      this.#show({ stage: resting ?? "working", problem: why, verdict: result });
-    });
   }
 
   async place(): Promise<Place> {
@@ -71,7 +66,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     if (wanted !== undefined && !this.work.placed) {
       const chosen = await chooseMachine(this.#deps.peer, wanted, { runtime, model });
       this.work.placed = true;
-      this.#show({ machine: chosen && { id: chosen.id, name: chosen.name } });
+      this.show({ machine: chosen && { id: chosen.id, name: chosen.name } });
       // Otherwise a restart could start it a second time, on another machine.
       await this.#keeper.save();
     }
@@ -105,7 +100,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       view = await this.#follow(signal);
     }
     const answer = view.items.findLast(({ kind }) => kind === "assistant")?.text ?? "";
-    this.#show({ answer: answer.slice(0, KEPT_TEXT_LENGTH).toWellFormed() });
+    this.show({ answer: answer.slice(0, KEPT_TEXT_LENGTH).toWellFormed() });
     const problem = problemIn(view);
     if (problem !== undefined) throw new Error(problem);
   }
@@ -118,7 +113,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     this.work.seenAt = Date.now();
     if (tree === undefined) throw new Error("Its worktree is gone.");
     // What only a check has left behind is not the entrant's work, now or after a further prompt.
-    if (this.work.seen.includes(tree)) return this.#show({ output: "" });
+    if (this.work.seen.includes(tree)) return this.show({ output: "" });
     const [earlier, seen] = [this.work.commit, this.work.seen.at(-1)];
     const work = earlier && (await git.run(root, ["rev-parse", `${earlier}^{tree}`])).line;
     const own = work && seen ? await git.at(root).withoutScriptOutput({ work, seen, now: tree }) : tree;
@@ -127,7 +122,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     signal.throwIfAborted();
     await git.runWithoutHooks(root, ["update-ref", refOf(this.shown.thread), commit]);
     Object.assign(this.work, { commit, seen: [tree] });
-    this.#show({ ...counts, output: "" });
+    this.show({ ...counts, output: "" });
   }
 
   holdSlot(send: (event: { type: "slot.granted" }) => void): () => void {
@@ -138,7 +133,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     let output = "";
     const said = (text: string): void => {
       output = (output + text).slice(-KEPT_TEXT_LENGTH);
-      if (!signal.aborted) this.#show({ output: stripVTControlCharacters(output).toWellFormed() });
+      if (!signal.aborted) this.show({ output: stripVTControlCharacters(output).toWellFormed() });
     };
     const check = this.place().then((place) => place.check(signal, said));
     this.#checking = Promise.allSettled([check]).then(() => this.#keeper.changed());
@@ -162,7 +157,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       .runWithoutHooks(this.#race.root, ["update-ref", "-d", refOf(this.shown.thread)])
       .catch(this.#deps.logged("An entrant's commit was not released"));
     Object.assign(this.work, { commit: undefined, erased: true });
-    this.#show({ answer: "", output: "", files: [], changes: undefined, problem: undefined });
+    this.show({ answer: "", output: "", files: [], changes: undefined, problem: undefined });
   }
 
   async #follow(signal: AbortSignal): Promise<ThreadView> {
@@ -171,13 +166,13 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       // The wait for a run slot or for the worktree's set-up is not counted.
       if (info.phase === "working") since ??= Date.now();
       const { cost = 0, covered = 0 } = info.usage ?? {};
-      this.#show({ stage: info.status === "waiting" ? "asking" : "working", cost: cost + covered });
+      this.show({ stage: info.status === "waiting" ? "asking" : "working", cost: cost + covered });
     });
-    if (since !== undefined) this.#show({ workMs: this.shown.workMs + Date.now() - since });
+    if (since !== undefined) this.show({ workMs: this.shown.workMs + Date.now() - since });
     return view;
   }
 
-  #show(changes: Partial<Entrant>): void {
+  show(changes: Partial<Entrant>): void {
     Object.assign(this.shown, changes);
     this.#keeper.changed();
   }

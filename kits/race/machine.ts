@@ -1,7 +1,8 @@
-import { action, messageOf, resource, task } from "tau/kit";
-import { type Actor, assign, setup, stateIn } from "xstate";
+import { action, messageOf, type Replied, resource, task } from "tau/kit";
+import { type Actor, assign, emit, setup, stateIn } from "xstate";
 
 const CHECK_MINUTES = 30;
+export const RECOVERABLE_MS = 14 * 86_400_000;
 
 type Stage = "starting" | "working" | "checking" | "judged" | "failed";
 
@@ -16,6 +17,11 @@ export interface EntrantInput {
 type EntrantEvent = { type: "again" } | { type: "stop" } | { type: "slot.granted" };
 
 const noted = { actions: "noteProblem" } as const;
+const showAs = (stage: Stage) =>
+  ({
+    type: "show",
+    params: ({ context: { problem, verdict } }: { context: EntrantInput }) => ({ stage, problem, verdict }),
+  }) as const;
 
 /** One model's part in a race. Whatever goes wrong ends here, as this entrant's `problem`. */
 export const entrantMachine = setup({
@@ -23,6 +29,7 @@ export const entrantMachine = setup({
   actors: { startThread: task(), awaitTurn: task(), recordWork: task(), runCheck: task(), holdSlot: resource() },
   actions: {
     stopThread: action(),
+    show: action<Omit<EntrantInput, "hasCheck">>(),
     noteProblem: assign({
       problem: ({ context, event }) => context.problem ?? ("error" in event ? messageOf(event.error) : undefined),
     }),
@@ -61,12 +68,13 @@ export const entrantMachine = setup({
       },
     },
     working: {
-      entry: "clear",
+      entry: ["clear", showAs("working")],
       // What a turn did before it failed can still be looked at and kept.
       invoke: { src: "awaitTurn", onDone: "recording", onError: { target: "recording", ...noted } },
       on: { stop: { actions: "stopThread" } },
     },
     recording: {
+      entry: showAs("working"),
       invoke: {
         src: "recordWork",
         onDone: [
@@ -79,6 +87,7 @@ export const entrantMachine = setup({
       on: { again: "working", stop: { actions: assign({ problem: "It was stopped." }) } },
     },
     checking: {
+      entry: showAs("checking"),
       // Checks run one at a time, since two runs of a test suite may want the same port.
       invoke: { src: "holdSlot" },
       initial: "queued",
@@ -100,9 +109,75 @@ export const entrantMachine = setup({
       },
       on: { again: "working", stop: { target: "judged", actions: assign({ problem: "The check was stopped." }) } },
     },
-    judged: { on: { again: "working" } },
-    failed: { on: { again: "working" } },
+    judged: { entry: showAs("judged"), on: { again: "working" } },
+    failed: { entry: showAs("failed"), on: { again: "working" } },
   },
 });
 
 export type EntrantActor = Actor<typeof entrantMachine>;
+
+/** The entrant whose work a Keep has applied, and the commit that holds that work. */
+export interface Kept {
+  readonly thread: string;
+  readonly commit: string;
+}
+
+type Decision = { type: "keep"; kept: Kept } | { type: "discard" };
+
+/** What the user decides about a race. Until it expires, a later Keep replaces an earlier decision. */
+export const decisionMachine = setup({
+  types: {
+    context: {} as { decided: boolean },
+    input: {} as { decided: boolean },
+    events: {} as Decision,
+    emitted: {} as Replied,
+  },
+  actors: { recordKeep: task<Kept>(), storeDecision: task(), remove: task() },
+  actions: {
+    stopEntrants: action(),
+    forget: action(),
+    logFailure: action<{ error: unknown }>(),
+    reply: emit(({ event }) => ({ type: "replied" as const, ...("error" in event && { error: event.error }) })),
+  },
+  guards: { isDecided: ({ context }) => context.decided },
+  delays: { expiry: RECOVERABLE_MS },
+}).createMachine({
+  id: "raceDecision",
+  context: ({ input }) => input,
+  initial: "resting",
+  states: {
+    resting: {
+      initial: "open",
+      on: { keep: "keeping", discard: "storing" },
+      states: {
+        open: { description: "Nothing is decided.", always: { guard: "isDecided", target: "decided" } },
+        decided: { description: "Any entrant can still be kept.", after: { expiry: "#raceDecision.removing" } },
+        overdue: { description: "What could not be removed is tried again at the next start." },
+      },
+    },
+    keeping: {
+      description: "Recording whose work is in the checkout, so that a second Keep can take it out.",
+      invoke: {
+        src: "recordKeep",
+        input: ({ event }) => (event as Extract<Decision, { type: "keep" }>).kept,
+        onDone: "storing",
+        onError: { target: "resting", actions: "reply" },
+      },
+    },
+    storing: {
+      description: "Storing when the race expires.",
+      entry: [assign({ decided: true }), "stopEntrants"],
+      exit: "reply",
+      invoke: { src: "storeDecision", onDone: "resting", onError: "resting" },
+    },
+    removing: {
+      description: "Removing the worktrees and the commits.",
+      invoke: {
+        src: "remove",
+        onDone: "removed",
+        onError: { target: "resting.overdue", actions: { type: "logFailure", params: ({ event }) => event } },
+      },
+    },
+    removed: { type: "final", entry: "forget" },
+  },
+});

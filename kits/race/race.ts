@@ -1,13 +1,13 @@
-import { Refusal } from "tau/kit";
+import { createActorWith, Refusal, request } from "tau/kit";
 import { Feed, type KitHost, serve, type Served } from "tau/kit/host";
-import { waitFor } from "xstate";
+import { type Actor, waitFor } from "xstate";
 import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Dependencies } from "./entrant.ts";
 import { planKeep } from "./keeping.ts";
+import { decisionMachine, type Kept, RECOVERABLE_MS } from "./machine.ts";
 import { isRunning, type Race, raceAt, STORED } from "./protocol.ts";
 import { keptRefOf, refOf, type StoredRace } from "./stored.ts";
 
-const RECOVERABLE_MS = 14 * 86_400_000;
 const GATHER_MS = 200;
 
 /** One race: its entrants, its record, and what a user can do with it. */
@@ -17,12 +17,11 @@ export class RunningRace {
   readonly #deps: Dependencies;
   readonly #store: KitHost["store"];
   readonly #entrants: RunningEntrant[];
+  readonly #decision: Actor<typeof decisionMachine>;
   readonly #feed: Feed<Race, Race>;
   readonly #gone: () => void;
   #gathering: NodeJS.Timeout | undefined;
-  #expiry: NodeJS.Timeout | undefined;
   #saved = "";
-  #isClosed = false;
 
   constructor(deps: Dependencies, store: KitHost["store"], stored: StoredRace, gone: () => void) {
     this.#deps = deps;
@@ -34,6 +33,25 @@ export class RunningRace {
     const keeper = { changed: () => this.#changed(), save: () => this.save() };
     this.#entrants = shown.entrants.map(
       (entrant, at) => new RunningEntrant(deps, stored, entrant, (works[at] ??= { seen: [] }), keeper),
+    );
+    this.#decision = createActorWith(
+      decisionMachine,
+      {
+        recordKeep: (kept) => this.#recordKeep(kept),
+        stopEntrants: () => this.stop(),
+        storeDecision: async () => {
+          shown.expiresAt = Date.now() + RECOVERABLE_MS;
+          await this.save();
+          this.#changed();
+        },
+        remove: () => this.#removeWork(),
+        forget: () => void this.#forget().catch(deps.logged("An expired race's record was not removed")),
+        logFailure: ({ error }) => deps.logged("An expired race was not removed")(error),
+      },
+      {
+        input: { decided: shown.expiresAt !== undefined },
+        delays: { expiry: () => Math.max(0, Math.min((shown.expiresAt ?? 0) - Date.now(), RECOVERABLE_MS)) },
+      },
     );
     this.served = serve(
       raceAt(shown.id).protocol,
@@ -49,15 +67,15 @@ export class RunningRace {
           entrant.actor.send({ type: "again" });
         },
         stop: () => this.stop(),
-        discard: () => this.#decide(),
+        discard: () => request(this.#decision, { type: "discard" }),
       },
       this.#feed,
     );
   }
 
   start(): void {
+    this.#decision.start();
     for (const { actor } of this.#entrants) actor.start();
-    this.#awaitExpiry();
   }
 
   /** Of the first entrant that starts, if that is on this machine. Refuses with the first problem if none starts. */
@@ -78,7 +96,7 @@ export class RunningRace {
   async threadDeleted(thread: string): Promise<void> {
     await this.#entrants.find(({ shown }) => shown.thread === thread)?.erase();
     if (!this.#entrants.every(({ work }) => work.erased ?? work.cwd === undefined)) return this.save();
-    await this.#expire().catch(this.#deps.logged("A race's worktrees were not removed"));
+    await this.#removeWork().catch(this.#deps.logged("A race's worktrees were not removed"));
     await this.#forget();
   }
 
@@ -95,10 +113,9 @@ export class RunningRace {
   }
 
   close(): void {
-    this.#isClosed = true;
+    this.#decision.stop();
     for (const { actor } of this.#entrants) actor.stop();
     clearTimeout(this.#gathering);
-    clearTimeout(this.#expiry);
   }
 
   async save(): Promise<void> {
@@ -110,7 +127,7 @@ export class RunningRace {
   }
 
   #changed(): void {
-    if (this.#isClosed) return;
+    if (this.#decision.getSnapshot().status !== "active") return;
     this.#gathering ??= setTimeout(() => {
       this.#gathering = undefined;
       // Whatever is not stored now is found out again after a restart.
@@ -152,37 +169,22 @@ export class RunningRace {
   }
 
   /** The last step of Keep. */
-  async recordKeep(thread: string, commit: string): Promise<void> {
+  decideFor(kept: Kept): Promise<void> {
+    return request(this.#decision, { type: "keep", kept });
+  }
+
+  async #recordKeep({ thread, commit }: Kept): Promise<void> {
     await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", keptRefOf(this.stored.shown.id), commit]);
     for (const { shown } of this.#entrants) shown.kept = shown.thread === thread || undefined;
     this.stored.keptCommit = commit;
-    await this.#decide();
   }
 
-  async #decide(): Promise<void> {
-    this.stored.shown.expiresAt = Date.now() + RECOVERABLE_MS;
-    this.stop();
-    await this.save();
-    this.#changed();
-    this.#awaitExpiry();
-  }
-
-  #awaitExpiry(): void {
-    const { expiresAt } = this.stored.shown;
-    clearTimeout(this.#expiry);
-    if (expiresAt === undefined) return;
-    // What cannot be removed now is tried again at the next start.
-    const expire = (): void => void this.#expire().catch(this.#deps.logged("An expired race was not removed"));
-    this.#expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), RECOVERABLE_MS));
-  }
-
-  async #expire(): Promise<void> {
+  async #removeWork(): Promise<void> {
     for (const entrant of this.#entrants) {
       if (!entrant.work.adopted) await (await entrant.place()).remove();
       await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", "-d", refOf(entrant.shown.thread)]);
     }
     await this.#deps.git.runWithoutHooks(this.stored.root, ["update-ref", "-d", keptRefOf(this.stored.shown.id)]);
-    await this.#forget();
   }
 
   async #forget(): Promise<void> {

@@ -31,7 +31,7 @@ export class Races {
     const keep = keepJob(context, async ({ race: id, thread, commit }, { resumed, startedAt }) => {
       const race = this.find(id);
       if (race && resumed) await context.git.at(race.stored.root).removeStaleLocks(startedAt);
-      await race?.recordKeep(thread, commit);
+      await race?.decideFor({ thread, commit });
     });
     this.#deps = Object.assign(context, { slotOf, keepJob: keep });
     this.jobs = [keep, context.remover.job];

@@ -3,6 +3,7 @@ import { implies, type Model, type Step } from "./model.ts";
 
 const recovered = ["working", "checking", "judged"].map((stage) => ({ stage, hasCheck: true }));
 const RESUMES_WITH: Record<string, string> = { starting: "startThread", working: "awaitTurn", checking: "holdSlot" };
+const shown = ({ argsOf }: Step) => argsOf("show")[0] ?? { stage: "starting" };
 const isSpoilt = ({ count }: Step) => count("awaitTurn failed", "awaitTurn") + count("on stop", "recordWork") > 0;
 
 export default {
@@ -26,14 +27,25 @@ export default {
         now.includes("holdSlot") && !on("init"),
         trace("awaitTurn done", "awaitTurn failed", "recordWork done").endsWith("awaitTurn done,recordWork done"),
       ),
-    "it passes only by a check that has ended well": ({ before, after, now }) =>
-      implies(after.context.verdict === "passed" && before.context.verdict !== "passed", now.includes("runCheck done")),
-    "no verdict outlives the work that it was about": ({ after }) =>
-      implies(after.context.verdict !== undefined, after.matches("judged")),
-    "a failure says why": ({ after }) =>
-      implies(after.matches("failed") || after.context.verdict === "failed", after.context.problem !== undefined),
-    "after a restart it goes on where it was left": ({ input, after, on, has }) =>
-      implies(on("init"), input.stage in RESUMES_WITH ? has(RESUMES_WITH[input.stage]!) : after.matches(input.stage)),
+    "it passes only by a check that has ended well": (step) =>
+      implies(step.did("show") && shown(step).verdict === "passed", step.on("runCheck done")),
+    "no verdict outlives the work that it was about": (step) =>
+      implies(shown(step).verdict !== undefined, shown(step).stage === "judged"),
+    "a failure says why": (step) =>
+      implies(shown(step).stage === "failed" || shown(step).verdict === "failed", shown(step).problem !== undefined),
+    "a new turn is shown as working, without the last one's problem": (step) =>
+      implies(step.did("awaitTurn"), shown(step).stage === "working" && shown(step).problem === undefined),
+    "a turn's failure is shown while its work is recorded": (step) =>
+      implies(step.on("awaitTurn failed"), shown(step).problem === "It went wrong."),
+    "it is shown as checking exactly while it waits for the slot or holds it": (step) =>
+      (shown(step).stage === "checking") === step.has("holdSlot"),
+    "after a restart it goes on where it was left": (step) => {
+      const { input, on, has } = step;
+      return implies(
+        on("init"),
+        input.stage in RESUMES_WITH ? has(RESUMES_WITH[input.stage]!) : shown(step).stage === input.stage,
+      );
+    },
     "a turn is awaited once the thread has started, and again for each later turn": ({ input, on, did, had }) =>
       did("awaitTurn") ===
       (on("startThread done") ||
@@ -51,27 +63,29 @@ export default {
     "it fails if its start, its turn or its recording fails or is stopped": (step) =>
       implies(
         step.on("startThread failed", "recordWork failed") || (step.on("recordWork done") && isSpoilt(step)),
-        step.after.matches("failed"),
+        shown(step).stage === "failed",
       ),
     "good work is checked if there is a check, and judged at once otherwise": (step) => {
-      const { input, after, on, has } = step;
+      const { input, on, has } = step;
       return implies(
         on("recordWork done") && !isSpoilt(step),
-        input.hasCheck ? has("holdSlot") : after.matches("judged"),
+        input.hasCheck ? has("holdSlot") : shown(step).stage === "judged",
       );
     },
     "a check starts when it gets its slot, and has a deadline": ({ on, had, has }) =>
       implies(on("slot.granted") && had("holdSlot"), has("runCheck") && has("after checkDeadline")),
-    "the end of a check gives the verdict": ({ after, on }) =>
+    "the end of a check gives the verdict": (step) =>
       implies(
-        on("runCheck done", "runCheck failed", "after checkDeadline"),
-        after.matches("judged") && after.context.verdict === (on("runCheck done") ? "passed" : "failed"),
+        step.on("runCheck done", "runCheck failed", "after checkDeadline"),
+        shown(step).verdict === (step.on("runCheck done") ? "passed" : "failed"),
       ),
-    "a stopped check ends without a verdict, and says so": ({ after, on, had }) =>
-      implies(
-        on("stop") && had("holdSlot"),
-        after.matches("judged") && after.context.problem === "The check was stopped.",
-      ),
+    "a stopped check ends without a verdict, and says so": (step) => {
+      const { stage, verdict, problem } = shown(step);
+      return implies(
+        step.on("stop") && step.had("holdSlot"),
+        stage === "judged" && !verdict && problem === "The check was stopped.",
+      );
+    },
   },
   alwaysReachable: { "it can always be judged": (now) => now.matches("judged") },
 } satisfies Model;
