@@ -10,7 +10,7 @@ export interface Limits {
 }
 
 export const LIMITS: Limits = { bytes: 32 * 1024 * 1024, depth: 32, values: 500_000 };
-/** Until a peer has signed in, a hello is all it needs to send. */
+/** Before a peer has signed in, it only needs to send a hello. */
 export const GREETING_LIMITS: Limits = { bytes: 4096, depth: 4, values: 64 };
 
 // msgpackr's types lack `skipValues`, without which an absent field would travel as an extension.
@@ -74,7 +74,7 @@ function checkLimits(bytes: Uint8Array, limits: Limits): void {
   if (at > bytes.length) refuse("is cut short");
 }
 
-/** Refuses what the other end would, so that the sender learns of it and the link stays up. */
+/** Refuses a value that the other end would refuse, so that the sender gets the error and the link stays up. */
 export function encode(value: unknown): Uint8Array {
   const bytes = packr.pack(value);
   checkLimits(bytes, LIMITS);

@@ -7,7 +7,7 @@ interface PortEnd {
   close(): void;
 }
 
-/** A port tells only the far end that it has closed, and may drop what is under way, so `null` is the last message. */
+/** A port reports its close only to the far end and may drop messages in transit, so `null` is sent last. */
 function channelOver(end: PortEnd): Channel {
   let open = true;
   let closed: (() => void) | undefined;

@@ -4,9 +4,9 @@ import type { Channel } from "./channel.ts";
 import { decode, encode, LIMITS, type Limits } from "./codec.ts";
 
 const PACKET_BYTES = 64 * 1024;
-/** With this much unwritten, watchers get no more events until the link has drained. */
+/** With this many bytes unsent, watchers get no more events until the link has drained. */
 const CONGESTED_BYTES = 1024 * 1024;
-/** With this much unwritten, the peer is asking without reading. */
+/** With this many bytes unsent, the peer is sending requests without reading the replies. */
 const ABANDONED_BYTES = 2 * LIMITS.bytes;
 
 export interface LinkListener {
@@ -15,7 +15,7 @@ export interface LinkListener {
   closed(fault?: string): void;
 }
 
-/** Frames over a channel: checked on the way in, batched per tick on the way out. */
+/** Carries frames over a channel. Incoming frames are validated, and outgoing ones are batched per tick. */
 export class Link {
   /** The limits on what the peer may send. */
   limits: Limits = LIMITS;
@@ -49,7 +49,7 @@ export class Link {
     this.release();
   }
 
-  /** Takes one encoded frame, in pieces. It leaves with the next `release` or `post`, so frames keep their order. */
+  /** Queues one encoded frame, given in pieces. It is sent with the next `release` or `post`, which keeps the order. */
   hold(...pieces: Uint8Array[]): void {
     if (!this.#open) return;
     if (this.#unwrittenBytes > ABANDONED_BYTES) return this.close("The peer stopped reading.");

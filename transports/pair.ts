@@ -7,7 +7,7 @@ import type { Directory } from "./served.ts";
 
 export interface PairOptions {
   readonly directory: Directory;
-  /** Leave it out only where the other end asks and never sends, so that it is told of every failure. */
+  /** Omit it only if the other end never uses `send`, since an ask's failure is already reported to the asker. */
   readonly failed?: (error: unknown, to?: string) => void;
   readonly closed: (fault?: string) => void;
 }

@@ -3,7 +3,7 @@ import { Refusal } from "../machines/protocol/refusal.ts";
 import type { Link } from "./link.ts";
 import type { Relayed } from "./served.ts";
 
-/** Asks that wait for a host that is away. */
+/** The limit on asks that wait for an unreachable host. */
 const MAX_OPEN_ASKS = 1000;
 
 interface OpenAsk {
@@ -30,8 +30,8 @@ export interface RelayListener {
 }
 
 /**
- * Passes clients' frames on to another host, which checks them. It keeps ids and positions and no state, so after a
- * cut on either side a command is answered once and a watcher gets just the gap.
+ * Forwards clients' frames to a remote host, which validates them. It keeps only ids and positions, so after a
+ * disconnect on either side a command is answered once and a watcher gets only what it missed.
  */
 export class Relay {
   readonly #listener: RelayListener;
@@ -153,7 +153,7 @@ export class Relay {
   #pass(frame: FrameOf<"snapshot" | "event">): void {
     const open = this.#upstream.get(frame.watch);
     if (!open) return;
-    // A slow client holds up no other, and costs no memory here: the other host keeps its gap.
+    // A slow client blocks no other and uses no memory here, since the remote host keeps the events that it missed.
     if (open.client.congested) {
       this.#pause(open);
       return open.client.whenDrained(() => this.#resume(open));

@@ -19,7 +19,7 @@ interface PendingAsk {
   readonly answer: PromiseWithResolvers<unknown>;
 }
 
-/** The asking side of a link. It outlives any one link: on the next it repeats open asks and resumes its watches. */
+/** The asking side of a link. It outlives each link, and repeats open asks and resumes watches on the next one. */
 export class Requester implements Peer {
   readonly #asks = new Map<string, PendingAsk>();
   readonly #watchers = new Map<number, Watcher>();
@@ -121,7 +121,7 @@ export class Requester implements Peer {
     try {
       watcher?.receive(frame);
     } catch (error) {
-      // A bad frame from another machine must not close the link to this host.
+      // A bad frame from a remote host must not close the link to the local host.
       if (!watcher?.path.startsWith("machine/")) throw error;
       this.#link?.post({ is: "unwatch", watch: frame.watch });
       watcher.refuse(refusalOf(error));

@@ -17,7 +17,7 @@ import type { Link } from "./link.ts";
 export interface Envelope {
   /** The id that the sender gave the event. */
   readonly id: string;
-  /** Absent if no client sent it, but the host itself, a kit or a worker. */
+  /** Absent if the event came from the host itself, a kit or a worker rather than a client. */
   readonly caller?: Caller;
 }
 

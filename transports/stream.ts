@@ -4,7 +4,7 @@ import { LIMITS } from "./codec.ts";
 
 const HEADER_BYTES = 4;
 
-/** Packets over a byte stream, each behind its length. A child process gets such a stream as its descriptor 3. */
+/** Carries length-prefixed packets over a byte stream. A child process gets such a stream as its descriptor 3. */
 export function streamChannel(stream: Duplex): Channel {
   return {
     listen(listener) {

@@ -5,8 +5,8 @@ import type { Link } from "./link.ts";
 import { WatcherGroup, type Membership } from "./watcher-group.ts";
 
 /**
- * Sends a feed down a link: the gap or a snapshot, then each event. On a congested link it skips events and sends a
- * snapshot once the link has drained, so a slow watcher costs no memory and holds nobody up.
+ * Sends a feed over a link: the missed events or a snapshot, and then each new event. On a congested link it skips
+ * events and sends a snapshot once the link has drained, so a slow watcher uses no memory and blocks no other.
  */
 export function subscribe(
   link: Link,
@@ -16,7 +16,7 @@ export function subscribe(
   clock?: Clock,
 ): () => void {
   const watchers = WatcherGroup.of(feed);
-  /** A watcher that is behind has none, so it does not lengthen the others' rounds. */
+  /** A watcher that has fallen behind leaves the group, so that it does not slow down the others. */
   let membership: Membership | undefined;
   let stopped = false;
   const postSnapshot = (): void => {

@@ -12,7 +12,7 @@ const LONGEST_TICK_MS = 100;
 const CLIENTS_PER_EVENT = 10;
 const MAX_TICKS = 5;
 
-/** This encodes as long as any watch's number, so that the limit on a frame's size holds for every watcher. */
+/** No watch number encodes to more bytes than this, so a frame that fits with it fits for every watcher. */
 const ANY_WATCH = Number.MAX_SAFE_INTEGER;
 const ANY_WATCH_BYTES = encode(ANY_WATCH).length;
 
@@ -54,7 +54,7 @@ export class WatcherGroup {
     };
   }
 
-  /** The frame up to its last value, which is the watch's number and all that differs between watchers. */
+  /** Encodes the frame up to its last value, the watch's number, which is all that differs between watchers. */
   #headOf(seq: number, event: unknown): Uint8Array {
     if (this.#latest?.seq !== seq) {
       const head = encode({ is: "event", seq, event, watch: ANY_WATCH }).subarray(0, -ANY_WATCH_BYTES);

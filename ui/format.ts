@@ -16,7 +16,7 @@ const KEYS: Record<string, string> = {
   plus: "+",
 };
 
-/** "mod+shift+m" as this machine's keyboards label it. */
+/** Formats a chord such as "mod+shift+m" as this platform's keyboards label it. */
 export function formatChord(chord: string): string {
   const names = chord.split("+").map((key) => (IS_MAC ? MAC_KEYS[key] : undefined) ?? KEYS[key] ?? capitalized(key));
   return names.join(IS_MAC ? "" : "+");
@@ -35,7 +35,7 @@ export const ACCESS_LABELS: Record<AccessLevel, string> = {
   full: "Full access",
 };
 
-/** The host names a thread by its id, which means nothing to someone who has that thread in front of them. */
+/** Removes a thread's id from the host's message, since the id means nothing to a user who has that thread open. */
 export function withoutThreadId(message: string, thread: string): string {
   return message.replace(`no thread ${thread}`, "no such thread").replace(`thread ${thread}`, "thread");
 }
@@ -54,7 +54,7 @@ export function titleOrUntitled(title: string): string {
   return title || "Untitled thread";
 }
 
-/** Making a formatter takes milliseconds, which a start should spend only on those that it needs. */
+/** Creating a formatter takes milliseconds, so each is created on first use. */
 function once<Value>(make: () => Value): () => Value {
   let made: Value | undefined;
   return () => (made ??= make());

@@ -20,7 +20,7 @@ export function useStore<Value>(store: Readable<Value>): Value {
   return useSelected(store, (value) => value);
 }
 
-/** Text that grows reads as well at half the frame rate, and leaves every other frame to the keyboard. */
+/** Streaming text reads as well at half the frame rate, which leaves every other frame for typing. */
 const THROTTLE_MS = 24;
 
 /** When an event is drawn: at once, with the next frame, or with the one after. */
@@ -72,7 +72,7 @@ export function useActor<P extends Protocol>(address: Address<P> | undefined): S
     const watch = open();
     if (!watch || path === undefined) return undefined;
     const stop = watch.subscribe(() => hold((before) => (before?.watch === watch ? before : { path, watch })));
-    // A kit that was being built or started anew may be there now.
+    // A kit that was being built or restarted may be available now.
     const stopRetrying = kits.subscribe(() => watch.retry());
     return () => [stop, stopRetrying, () => watch.close()].forEach((end) => end());
   }, [path, kits]);

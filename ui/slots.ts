@@ -16,7 +16,7 @@ import type { Workbench } from "./workbench.ts";
 
 export interface Command extends Bindable {
   readonly title: string;
-  /** Finds it in the palette, and heads it under Settings → Keybindings. */
+  /** A keyword in the palette, and the command's heading under Settings → Keybindings. */
   readonly group?: string;
   readonly icon?: LucideIcon;
   /** Sending `/name` alone runs it; with `takesText`, also with the text after it. */
@@ -106,8 +106,8 @@ export const fileOpener = defineSlot(
 );
 
 /**
- * A menu under the prompt. One placed in the row moves into the "…" menu when there is no room. With `inForce`, its
- * label stays in sight even then.
+ * A menu under the prompt. One that is placed in the row moves into the "…" menu when there is no room. With `inForce`,
+ * its label stays visible even then.
  */
 export interface ComposerControl {
   readonly id: string;

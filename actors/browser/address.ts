@@ -21,7 +21,7 @@ export function namesThread(): boolean {
   return ["thread", "draft", "project"].some((name) => query.has(name));
 }
 
-/** Marks the history entry that Settings had, for the next step to use again. */
+/** Marks the history entry that Settings had, so that the next navigation can reuse it. */
 const REUSABLE_ENTRY = "spent";
 
 type SettingsPlace = { readonly page?: string; readonly project?: string } | undefined;
@@ -32,7 +32,7 @@ export function settingsInAddress(): SettingsPlace {
   return page === null ? undefined : { page: page || undefined, project: query.get("level") ?? undefined };
 }
 
-/** Keeps the address and the route in step, so that Back, a reload and a bookmark all work. A phone has its own way. */
+/** Syncs the address with the route, so that Back, a reload and a bookmark all work. A phone does this elsewhere. */
 export function followAddress(
   route: Store<{ readonly id: string }>,
   settings: Store<SettingsPlace>,
@@ -50,7 +50,7 @@ export function followAddress(
     if (settings.current) query.set("settings", settings.current.page ?? "");
     if (settings.current?.project !== undefined) query.set("level", settings.current.project);
     const search = addressOn(SHOWN_HOST_ID, Object.fromEntries(query));
-    // Back has nothing to return to in an empty draft, which is dropped when it is left, nor in Settings once closed.
+    // An empty draft is dropped when it is left, so Back cannot return to it. The same goes for closed Settings.
     const leavesNothing =
       history.state === REUSABLE_ENTRY ||
       (id !== shown && location.search.startsWith("?draft=") && isBlank(drafts.of(shown)));

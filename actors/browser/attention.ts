@@ -25,7 +25,7 @@ const browserAttention: Attention = {
     await Notification.requestPermission();
   },
   notify({ title, body, tag, onClick }) {
-    // A phone's browser shows only a service worker's.
+    // A phone's browser shows only notifications that come from a service worker.
     if (workers?.controller) {
       onClicks.set(tag, onClick);
       return void workers.ready.then((worker) => worker.showNotification(title, { body, tag }));
@@ -58,7 +58,7 @@ const browserAttention: Attention = {
   },
 };
 
-/** An origin has one push subscription, and that is with this computer's host. */
+/** An origin has only one push subscription, which belongs to the local host. */
 export function attentionAt(whereabouts: HostLocation): Attention {
   if (whereabouts.machine === undefined) return browserAttention;
   return {

@@ -1,6 +1,6 @@
 import type { Connection } from "../client/connection.ts";
 
-/** A sleep or a change of network can kill a socket without closing it, so each return or change puts it to the test. */
+/** Sleep or a network change can kill a socket without closing it, so the link is tested after each. */
 export function catchUpOnReturn(connection: Connection["actor"]): void {
   const returned = (): unknown => document.hidden || connection.send({ type: "returned" });
   for (const event of ["visibilitychange", "online", "offline"]) addEventListener(event, returned);

@@ -8,7 +8,7 @@ export function surfaceNow(): Surface {
   return { width: innerWidth, touchScreen: COARSE.matches ? Math.min(screen.width, screen.height) : undefined };
 }
 
-/** Follows the window. It turns compact only once `prepare` has fetched what that takes. */
+/** Follows the window's size. It switches to a compact layout only once `prepare` has fetched the code for it. */
 export function browserForm(prepare: () => Promise<unknown>): Readable<Form> {
   const form = new Store(formOf(surfaceNow()));
   const now = (): Form => formOf(surfaceNow(), form.current);

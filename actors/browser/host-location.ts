@@ -7,7 +7,7 @@ import type { Access, Peer } from "../../machines/protocol/actor.ts";
 import { remoteHostId, machines, peerOn } from "../../machines/protocol/remote-hosts.ts";
 
 const given = new URLSearchParams(location.search).get("machine");
-/** A page shows one machine for as long as it is loaded. An id that is none names no machine, rather than this one. */
+/** A page shows one host for as long as it is loaded. An invalid id must not fall back to the local host. */
 export const SHOWN_HOST_ID = given === null ? undefined : (remoteHostId.safeParse(given).data ?? "-");
 
 const lastAddressKey = (hostId: string | undefined): string => `tau.left-at.${hostId ?? ""}`;
@@ -18,7 +18,7 @@ interface Dependencies {
   readonly storage: DeviceStorage;
 }
 
-/** Takes the page's link, access and storage to the machine that its address names. */
+/** Points the page's link, access and storage at the host that its address names. */
 export function locate(home: Dependencies): Dependencies & { whereabouts: HostLocation } {
   let list: HostLocation["machines"] | undefined;
   const whereabouts: HostLocation = {

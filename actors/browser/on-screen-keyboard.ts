@@ -2,8 +2,8 @@
 const MIN_KEYBOARD_PX = 140;
 
 /**
- * Marks the body with `data-keyboard` while an on-screen keyboard is up. Android shrinks the page for it. iOS covers
- * the page and scrolls it away instead, so `--keyboard` says by how much.
+ * Sets `data-keyboard` on the body while an on-screen keyboard is up. Android shrinks the page for it, but iOS covers
+ * the page and scrolls it instead, so `--keyboard` gives the covered height.
  */
 export function followKeyboard(viewport: VisualViewport): void {
   let tallest = { width: 0, height: 0 };
@@ -13,7 +13,7 @@ export function followKeyboard(viewport: VisualViewport): void {
     const height = viewport.height * viewport.scale;
     const isTyping = document.activeElement?.matches(":read-write") === true;
     if (width !== tallest.width || pageHeight > tallest.height)
-      // A turn of the device with the keyboard up leaves only the screen to compare with.
+      // If the device is rotated with the keyboard up, only the screen's size is left to compare with.
       tallest = { width, height: isTyping && document.body.hasAttribute("data-keyboard") ? tallest.width : pageHeight };
     const isUp = isTyping && tallest.height - height > MIN_KEYBOARD_PX;
     document.body.toggleAttribute("data-keyboard", isUp);

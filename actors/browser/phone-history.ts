@@ -5,7 +5,7 @@ import { createActorWith } from "../../machines/effects.ts";
 import { realClock } from "../system/clock.ts";
 import { SHOWN_HOST_ID } from "./host-location.ts";
 
-/** One level of the way from the list to what is on screen. */
+/** One level of the path from the list to the current screen. */
 export interface Level {
   /** Its address, from the `?` on. */
   readonly search: string;

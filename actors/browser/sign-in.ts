@@ -25,7 +25,7 @@ const newToken = (): string => crypto.randomUUID() + crypto.randomUUID();
 const dial = (): Channel =>
   IN_WINDOW ? dialWindow("host") : dialFromBrowser(new URL("/link", location.href).href.replace(/^http/, "ws"));
 
-/** Connects to the host that served this page. The token is in no cookie, which other local servers would be sent. */
+/** Connects to the host that served this page. The token is not a cookie, which other local servers would receive. */
 export function connectToHost(storage: DeviceStorage): Connection & { access: Store<Access>; pairing: Pairing } {
   const access = new Store<Access>("read");
   const device = new Store<string | undefined>(undefined);

@@ -1,6 +1,6 @@
 const LARGEST = 1.5;
 
-/** The size that the user has chosen for text on this device, over the usual one. */
+/** The user's chosen text size on this device, relative to the default. */
 function systemTextScale(): number {
   // Only WebKit knows the keyword, which follows Dynamic Type. Elsewhere `medium` is the browser's own text size.
   const [font, usual] = CSS.supports("font", "-apple-system-body") ? ["-apple-system-body", 17] : ["medium serif", 16];

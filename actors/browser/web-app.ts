@@ -39,7 +39,7 @@ export const browserPush: PushReceiver = {
   },
 };
 
-/** Has the system's bars take the page's ground. Call it again when that changes. */
+/** Gives the system's bars the page's background colour. Call it again when that changes. */
 export function tintSystemBars(): void {
   const meta =
     document.querySelector("meta[name=theme-color]") ?? document.head.appendChild(document.createElement("meta"));

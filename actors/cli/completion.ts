@@ -1,4 +1,4 @@
-// Shell completion. The scripts only ask `tau`, so they hold for every later version of the command tree.
+// Shell completion. The scripts only call `tau`, so they keep working when its commands change.
 import { Argument, type Command, Option } from "commander";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import { host } from "../../machines/protocol/host.ts";
@@ -7,7 +7,7 @@ import type { CliContext } from "./context.ts";
 import { oneLine, print, write } from "./output.ts";
 import { findHost } from "./reach-host.ts";
 
-/** `tau complete -- WORDS…` prints `words`, `files` or `folders`, then for words a line each: the word, a tab, what it is. */
+/** `tau complete -- WORDS…` prints `words`, `files` or `folders`, then one line for each word: word, tab, description. */
 const SCRIPTS = {
   bash: `_tau() {
   local kind word about
@@ -99,7 +99,7 @@ export function complete(program: Command, given: readonly string[]): { offer: O
   return { typed, offer: offerFor(command.registeredArguments[position] ?? (last?.variadic ? last : undefined)) };
 }
 
-/** A Tab starts no host. */
+/** Completion never starts a host. */
 async function fromHost(context: CliContext, what: "threads" | "runtimes"): Promise<Candidate[]> {
   const peer = (await findHost(context))?.peer;
   if (!peer) return [];
@@ -121,7 +121,7 @@ export function addCompletionCommands(program: Command, context: CliContext): vo
       if (offer === "files" || offer === "folders") return print(offer);
       setTimeout(() => process.exit(), HOST_DEADLINE_MS);
       const candidates = typeof offer === "string" ? await fromHost(context, offer) : offer;
-      // Bash puts a word on the command line as it is, and a thread's id comes from a file.
+      // Bash inserts a word unquoted, and a thread's id comes from a file, so unsafe words are left out.
       const fitting = candidates.filter(([word]) => word.startsWith(typed) && /^[\w@./-]+$/.test(word));
       print(["words", ...fitting.map(([word, about]) => `${word}\t${oneLine(about).slice(0, 80)}`.trim())].join("\n"));
     });

@@ -16,7 +16,7 @@ const INSTALLED_APPS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: [join(homedir(), "AppData/Local/Programs/tau-workbench/Tau.exe")],
 };
 
-/** Reads the package's files, because to load it starts a download. */
+/** Reads the package's files, because loading the package would start a download. */
 export function electronBeside(cli: string): string | undefined {
   try {
     const folder = dirname(createRequire(cli).resolve("electron/package.json"));
@@ -32,7 +32,7 @@ export function findWindow(cli: string): WindowProgram | undefined {
   const { TAU_ELECTRON } = process.env;
   if (TAU_ELECTRON && !existsSync(TAU_ELECTRON))
     throw new Refusal("not-found", `TAU_ELECTRON names ${TAU_ELECTRON}, which is not there.`);
-  // A packaged app passes over the script's name.
+  // A packaged app ignores the script argument.
   const electron = TAU_ELECTRON || (IN_ELECTRON ? (APP_IMAGE?.file ?? process.execPath) : electronBeside(cli));
   if (electron) return { program: electron, args: [join(dirname(cli), "window.js")] };
   const program = INSTALLED_APPS[process.platform]?.find((path) => existsSync(path));

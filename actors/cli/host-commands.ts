@@ -104,7 +104,7 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
   if (!hasDisplay())
     return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
 
-  // Other users can read a browser's command line, so the link travels in a file that only this one can.
+  // Other users can read a browser's command line, so the link is passed in a file that only this user can read.
   const redirectFile = join(context.paths.folder, "open.html");
   writeFileSync(
     redirectFile,

@@ -39,7 +39,7 @@ export interface KitCommands {
 /** These show other commands, so they need all of them. */
 const LISTING = new Set(["help", "complete"]);
 
-/** Loads the kits that have a part in the `wanted` command. For help, or to suggest a command after a typo, it loads all. */
+/** Loads the kits that contribute to the `wanted` command. For help, or to suggest a command after a typo, it loads all. */
 export async function addCommandsOfKits(
   program: Command,
   kits: readonly KitCommands[],

@@ -14,7 +14,7 @@ import { findWindow, type WindowProgram } from "./find-window.ts";
 
 const OPEN_DEADLINE_MS = 30_000;
 
-/** Resolves once this window is open or has handed over to the one that is. Otherwise with the reason. */
+/** Resolves once this window is open or has handed over to a running one, or else with the reason for the failure. */
 async function launch({ paths }: CliContext, { program, args }: WindowProgram): Promise<string | undefined> {
   const { opened, log } = windowPaths(paths);
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });

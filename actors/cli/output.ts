@@ -1,4 +1,4 @@
-/** Text from a model or a file must not steer the terminal. */
+/** Text from a model or a file must not be able to control the terminal. */
 export function withoutControlCharacters(text: string): string {
   return text.replaceAll(/(?![\n\t])\p{Cc}/gu, (control) => (control === "\r" ? "" : "\uFFFD"));
 }

@@ -55,7 +55,7 @@ function until<Found>(
   return promise.finally(stop);
 }
 
-/** `undefined` if the request went before the answer came. */
+/** Returns `undefined` if the request ended before the user answered. */
 async function ask(
   terminal: Interface,
   listing: Listing,

@@ -19,7 +19,7 @@ export interface ReachedHost {
   readonly hangUp: () => void;
 }
 
-/** What a host that a command started tells that command. */
+/** What a newly started host reports to the command that started it. */
 export type StartReport = { warnings: readonly string[] } | { error: string } | { taken: true };
 
 export class OutdatedHost extends Refusal {
@@ -75,14 +75,14 @@ export function spawnHost({ cli, paths }: Pick<CliContext, "cli" | "paths">, saf
   });
 }
 
-/** A host that a service or a window started, or that restarted by itself, had no command to warn. */
+/** A host that a service or window started, or that restarted by itself, had no command to show the warning. */
 function mentionRepair({ paths }: CliContext, wasWarned: boolean): void {
   if (!existsSync(paths.repairNotice)) return;
   if (!wasWarned) tell("Tau's store was damaged and has been repaired. `tau doctor` lists what was lost.");
   rmSync(paths.repairNotice, { force: true });
 }
 
-/** Connects to the host, starting one if none runs. Of several that start at once, one gets the lock and serves all. */
+/** Connects to the host, and starts one if needed. If several start at once, the one that gets the lock serves all. */
 export async function reachHost(context: CliContext, { safe = false } = {}): Promise<ReachedHost> {
   let deadline = Date.now() + START_DEADLINE_MS;
   let [nextSpawn, repaired, wasWarned] = [0, false, false];

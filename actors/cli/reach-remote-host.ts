@@ -13,7 +13,7 @@ export async function remoteHostNamed(peer: Peer, given: string): Promise<Remote
   throw new Refusal("not-found", `There is no machine ${JSON.stringify(given)}. ${known}`);
 }
 
-/** Fails at once for a machine that is away. Once begun, a command outlasts a cut, and says that it waits. */
+/** Fails at once if the remote host is unreachable. After that, a command survives a disconnect and says it waits. */
 export async function reachRemoteHost(peer: Peer, given: string): Promise<Peer> {
   const { id, name } = await remoteHostNamed(peer, given);
   const [checked] = await peer.ask(machines, "check", { id });

@@ -1,9 +1,9 @@
-// What `tau run` says of a turn without `--json`.
+// What `tau run` prints about a turn without `--json`.
 import type { TurnProgress } from "../../machines/client/transcript/turn-follower.ts";
 import type { PromptFate, ThreadView } from "../../machines/protocol/thread.ts";
 import { formatTime, oneLine, tell, write } from "./output.ts";
 
-/** Answer text to standard output, all else to standard error. */
+/** Prints the answer's text to standard output, and everything else to standard error. */
 export class PlainPrinter {
   #lastItem: string | undefined;
   #lineOpen = false;

@@ -32,7 +32,7 @@ function logged(message: string): (error: unknown) => void {
   return (error) => openLog(statePaths().log).error(message, { error });
 }
 
-/** Returns a function to call with each list of open questions. It takes up the first. */
+/** Returns a function to call with each list of open questions. It asks the first of them. */
 function questionAsker(
   peer: Peer,
   thread: string,

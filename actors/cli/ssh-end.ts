@@ -1,4 +1,4 @@
-// What another machine's host runs here through SSH. Standard input and output carry packets.
+// The commands that another computer's host runs here through SSH. Standard input and output carry packets.
 import { Duplex } from "node:stream";
 import { sshAdmission, SSH_MARK } from "../../machines/protocol/adding-remote-hosts.ts";
 import { connections } from "../../machines/protocol/connections.ts";
@@ -20,7 +20,7 @@ function standardChannel(): Channel {
   return streamChannel(Duplex.from({ readable: process.stdin, writable: process.stdout }));
 }
 
-/** Joins the other host to this one's loopback listener, where it signs in as the device that it is. */
+/** Connects the other host to this host's loopback listener, where it signs in as a paired device. */
 export async function pipe(context: CliContext): Promise<void> {
   const reached = await reachHost(context);
   // Otherwise Settings → Connections would list the host token as in use.
@@ -32,7 +32,7 @@ export async function pipe(context: CliContext): Promise<void> {
   });
 }
 
-/** Pairs for the other host, and allows the one request that came by the link made for it. */
+/** Makes a pairing link for the other host, and allows the one request that uses it. */
 export async function admit(context: CliContext): Promise<void> {
   const reached = await reachHost(context);
   const { peer } = reached;

@@ -11,12 +11,12 @@ import { Requester } from "../../transports/requester.ts";
 export interface ConnectOptions {
   readonly dial: () => Channel;
   readonly credential: () => Credential | undefined;
-  /** What kind of client this is. */
+  /** The kind of this client. */
   readonly client?: string;
   readonly clock: Clock;
-  /** Hears who the host takes this client for, before any request leaves. */
+  /** Called with the identity that the host has given this client, before any request is sent. */
   readonly welcomed?: (welcome: FrameOf<"welcome">) => void;
-  /** Hears what the host sends unasked, which it does only to a window. */
+  /** Called with events that the host sends unasked, which it does only to a window. */
   readonly sent?: (frame: FrameOf<"send">) => void;
 }
 

@@ -11,7 +11,7 @@ import { pinOf } from "../system/key-pin.ts";
 
 const HANDSHAKE_MS = 8000;
 
-/** By the host's key; by a certificate's chain and name; or not at all, for a pairing whose digits check the key. */
+/** Verify by the host's key, by certificate chain and name, or not at all if a pairing's digits check the key. */
 export type Check = { readonly pin: string } | "ca" | "learn";
 
 export interface DialProblem {
@@ -21,9 +21,9 @@ export interface DialProblem {
 }
 
 export interface Dialled extends Channel {
-  /** The pin of the host's key, from before the first packet. There is none by CA, or without TLS. */
+  /** The pin of the host's key, set before the first packet. It is absent with a CA check, or without TLS. */
   readonly key: string | undefined;
-  /** Why the dial failed, from before the channel reports that it has closed. */
+  /** Why the dial failed. It is set before the channel reports that it has closed. */
   readonly problem: DialProblem | undefined;
 }
 
@@ -83,7 +83,7 @@ export function dial(origin: string, check: Check): Dialled {
   };
 }
 
-/** How to dial an address that came with no pin. A proxy answers by CA alone; a host itself shows its key when asked. */
+/** Decides how to verify an address that has no pin: a proxy only by CA, and a host by the key that it shows. */
 export async function checkFor(origin: string): Promise<"ca" | "learn"> {
   const socket = connectTls(linkAt(origin), "ca");
   try {

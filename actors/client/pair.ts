@@ -22,7 +22,7 @@ const FAILURES: Record<PairingFailure, [RefusalCode, string]> = {
 
 /** What `dial` gives. A browser's channel has neither field. */
 export interface PairingChannel extends Channel {
-  /** The pin of the key that the dialler saw, from before the first packet. The digits are bound to it. */
+  /** The pin of the key that the client saw, set before the first packet. The digits depend on it. */
   readonly key?: string;
   readonly problem?: { readonly message: string };
 }
@@ -33,9 +33,9 @@ export interface PairOptions {
   readonly name: string;
   /** From a pairing link. Without it, the request is rate-limited. */
   readonly code?: string;
-  /** Also asks for a second device of this name, for this machine's agents. */
+  /** Also asks for a second device with this name, for this computer's agents. */
   readonly companion?: string;
-  /** The owner is being asked now, and sees these digits unless something is in between. */
+  /** Called when the owner is being asked. The owner sees the same digits, unless the connection is intercepted. */
   readonly showDigits: (digits: string) => void;
   readonly signal?: AbortSignal;
   readonly clock: Clock;

@@ -123,7 +123,7 @@ export class StoredStages implements Stages {
       const gone = shown.filter((thread) => rows.every(({ id }) => id !== thread));
       this.drop((target) => target.kind === "thread" && gone.includes(target.thread), owner);
     };
-    // If the host cannot say, the tab itself does.
+    // If the host cannot answer, the tab itself shows that its thread is gone.
     if (shown.length > 0)
       rowsOf(shown).then(dropForgotten, logInPage("The threads of the open tabs could not be looked up"));
     return stage;

@@ -16,7 +16,7 @@ export interface Admission extends Caller {
 export interface AcceptOptions extends Omit<ResponderOptions, "access" | "caller"> {
   readonly clock: Clock;
   readonly authenticate: (credential: Credential) => Admission | undefined;
-  /** Takes over a link that asks to pair. Without it, the link is closed. */
+  /** Takes over a link that asks to pair. Without this function, the link is closed. */
   readonly pair?: (asked: FrameOf<"pair">) => Promise<LinkListener | undefined>;
   readonly signedIn?: (session: AnyActor, claim: string | undefined, caller: Caller) => void;
   readonly ponged?: () => void;

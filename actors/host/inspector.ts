@@ -6,7 +6,7 @@ import { serve, type Served } from "../../transports/served.ts";
 
 const GATHER_MS = 50;
 
-/** Shows the host's actors. While nobody looks, a change costs a comparison. */
+/** Shows the host's actors. While nobody is watching, a change costs only a comparison. */
 export function serveInspector(tree: ActorTree): () => Served {
   const fresh = (): Feed<ActorSummary[], ActorSummary[]> => new Feed(() => tree.list());
   let feed = fresh();

@@ -61,7 +61,7 @@ export function staticPage(folder: string, kitFile: (address: string) => string 
   };
 }
 
-/** A foreign Host is a name rebound to this machine; a foreign Origin is another site's page. */
+/** A foreign Host header means DNS rebinding, and a foreign Origin means another site's page. */
 function onLoopback({ headers, socket }: IncomingMessage): Arrival | undefined {
   const ownHost = ["127.0.0.1", "localhost"].some(
     (name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host,

@@ -97,7 +97,7 @@ export class ModelCatalog {
     return isCovered(this.#known, model);
   }
 
-  /** Refuses a model that the runtime does not offer. For a model it is known to offer there is nothing to wait for. */
+  /** Refuses a model that the runtime does not offer. It does not wait if the model is already known. */
   check(model: string | undefined, cwd: string): Promise<void> | undefined {
     const offers = (listed?: Catalog): boolean => listed?.models.some(({ key }) => key === model) ?? false;
     if (model === undefined || offers(this.#known)) return undefined;

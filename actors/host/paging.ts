@@ -26,7 +26,7 @@ function shortened(call: ItemOf<"tool">, length: number): Item {
   return { ...call, ...cut, diff, changes: call.changes ?? changes };
 }
 
-/** A page cannot end inside a reply, so the calls of one that makes thousands share what a frame holds. */
+/** A page cannot end inside a reply, so a reply with thousands of calls shares one frame's limit among them. */
 export function fitted(items: Item[]): Item[] {
   const [first] = items;
   if (first && items.length > MAX_FRAME_ITEMS) {

@@ -20,7 +20,7 @@ export async function listenAsBefore(
     return port;
   } catch (error) {
     if (asked !== undefined || !(error instanceof Refusal)) throw error;
-    // The old port stays remembered: that is where the browsers' drafts are.
+    // The old port stays saved, because the browsers' drafts belong to it.
     const port = await listen(server, 0);
     warnings.push(
       `${error.message} Tau is on port ${port} until its next start, and browsers need a new \`tau link\`.`,

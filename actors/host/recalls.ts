@@ -7,13 +7,13 @@ const CANCELLED = "The prompt was cancelled.";
 const keyOf = (prompt: string): string => `recalled ${prompt}`;
 
 /**
- * The ids of prompts that a client has shown as not sent, or has cancelled. A copy may still be on its way, from
- * another tab or on a link that stalled, and must not run. They are kept as long as the answers to commands are.
+ * The ids of prompts that a client has shown as not sent, or has cancelled. A copy may still arrive from another tab or
+ * a stalled link, and must not run. The ids are kept for as long as the answers to commands.
  */
 export class Recalls {
   readonly #database: Database;
   readonly #clock: Clock;
-  /** Those that found no room, which is also a reason why prompts are refused. No copy on a link outlives the host. */
+  /** The ids that could not be stored, as on a full disk. Memory is enough, since no link outlives the host. */
   readonly #unsaved = new Map<string, string>();
 
   constructor(database: Database, clock: Clock) {
@@ -36,7 +36,7 @@ export class Recalls {
     }
   }
 
-  /** Call it with nothing to wait for between it and the prompt's acceptance. */
+  /** Call it immediately before the prompt is accepted, with no `await` in between. */
   check(prompt: string): void {
     const stored = this.#database.get<{ answer: string }>("SELECT answer FROM receipts WHERE id = ?", keyOf(prompt));
     const reason = stored ? (JSON.parse(stored.answer) as string) : this.#unsaved.get(prompt);

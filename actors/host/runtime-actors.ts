@@ -43,7 +43,7 @@ export class RuntimeActors {
         ask(this.catalogOf(id)).catch((error: unknown) => logError("The models could not be listed", error));
   }
 
-  /** A runtime of an installed kit comes a moment after the host's start. */
+  /** A runtime of an installed kit becomes available a moment after the host starts. */
   whenOffered<Result>(runtime: string, work: () => Result): Result | Promise<Awaited<Result>> {
     const { runtimes } = this.#world;
     const ids = (): string[] => runtimes.values().map(({ id }) => id);

@@ -22,7 +22,7 @@ export interface JournalPage extends Page {
 export interface Journal {
   /** Makes an empty journal and returns its locator. */
   create(thread: { id: string; cwd: string }): string;
-  /** Makes a journal from one that another machine wrote. Returns its locator and title. */
+  /** Creates a journal from one that another host wrote. Returns its locator and title. */
   import?(thread: { id: string; cwd: string }, session: Uint8Array, origin: string): { locator: string; title: string };
   /** A number that grows with each write, or `undefined` if there is no such journal. */
   mark(locator: string): number | undefined;
@@ -53,7 +53,7 @@ export interface Journal {
   readonly rewinding?: {
     /** What `forward` needs to return to the present after going back to `entry`. */
     position(locator: string, entry: string): string;
-    /** Takes `entry` and all after it out of the model's sight. */
+    /** Hides `entry` and all later entries from the model. */
     back(locator: string, entry: string): Promise<void>;
     forward(locator: string, position: string): Promise<void>;
   };
@@ -94,7 +94,7 @@ export interface RuntimeSession {
   stop(): void;
   answer(question: string, answer: Answer): void;
   rename(title: string): Promise<void>;
-  /** How the tags of the runtime's processes, and of all that they start, begin. Absent where Tau started none. */
+  /** The prefix of the tags of the runtime's processes and their descendants. Absent if Tau started none. */
   processTag?(): string | undefined;
   /** Lets the runtime shut down cleanly. */
   close(): Promise<void>;

@@ -28,7 +28,7 @@ export class SharedFiles {
     this.#now = now;
   }
 
-  /** An unchanged file keeps its address, so that asking again does not restart what plays. */
+  /** An unchanged file keeps its address, so that asking again does not restart playback. */
   async share(given: string, mime: string): Promise<string> {
     const path = await realpath(given);
     const { size, mtimeMs } = await stat(path);

@@ -27,7 +27,7 @@ export interface DeletedThread {
   readonly trashedAt?: number | null;
 }
 
-/** What deleting a thread for good removes besides its journal and its rows. The simulation has none of that. */
+/** Removes the data of a permanently deleted thread besides its journal and rows. The simulation has none. */
 export interface ThreadEraser {
   retainedData(thread: ThreadRecord): string[];
   /** `session` is its journal's path in the trash. Both steps are safe to repeat. */
@@ -146,7 +146,7 @@ export class Trash {
     return this.#run.purge(requestFor(id, command, "deleting a thread for good"), async () => this.#plan(id, true));
   }
 
-  /** Each thread fails alone. */
+  /** A failure for one thread does not affect the others. */
   async purgeExpired(): Promise<void> {
     const { world, table } = this.#options;
     const expired = table.trashed().filter((record) => this.#expiryOf(record) <= world.clock.now());

@@ -114,7 +114,7 @@ export class Listing {
     this.#store.run("INSERT OR REPLACE INTO journal_files VALUES (?, -1, 0, NULL, ?)", path, problem);
   }
 
-  /** Files that were skipped, to be looked at again: they may be readable now, or the one they clashed with gone. */
+  /** The files that were skipped, to check again: they may be readable now, or their duplicate may be gone. */
   takeSkipped(): string[] {
     return this.#store
       .all<{ path: string }>("DELETE FROM journal_files WHERE problem IS NOT NULL RETURNING path")
@@ -134,7 +134,7 @@ export class Listing {
     return summary;
   }
 
-  /** Of two files with one id, the one that Pi named after it is the session and the other a copy. */
+  /** Of two files with the same id, the one that Pi named after it is the session, and the other is a copy. */
   #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
     if (new Deletions(this.#store).includes(id)) return "it is a copy of a thread that was deleted for good";
     const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;

@@ -11,7 +11,7 @@ type Phase = "listing" | "reading";
 const FIRST_BATCH_FILES = 40;
 const BATCH_FILES = 250;
 const BATCH_BYTES = 2 * 1024 * 1024;
-/** Less work than this is over before progress would be worth showing. */
+/** With fewer files than this, the work is over before progress would be worth showing. */
 const PROGRESS_FROM = 50;
 
 export interface ScannerOptions {

@@ -20,7 +20,7 @@ function tidy(text: string): string {
   return text.normalize("NFC").replaceAll(/[\s\0]{2,}|[^\S \n]|\0/g, (run) => (run.includes("\n") ? "\n" : " "));
 }
 
-/** A trigram index finds nothing shorter than three characters, and most CJK words are. Padding makes each one three. */
+/** A trigram index needs three characters, and most CJK words are shorter, so each CJK character is padded. */
 function indexed(text: string): string {
   return text.toLowerCase().replaceAll("\n", " ").replaceAll("ς", "σ").replaceAll(WIDE, "$&\u0001\u0001");
 }
@@ -84,7 +84,7 @@ export class SearchIndex {
     this.#database.emptyWal();
   }
 
-  /** Finds `text` as it stands, in any case. */
+  /** Finds `text` literally, ignoring case. */
   *search(text: string): Generator<Match> {
     const query = tidy(text).replaceAll("\n", " ").trim();
     const term = indexed(query);

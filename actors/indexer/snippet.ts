@@ -2,7 +2,7 @@
 
 const BEFORE = 40;
 const LENGTH = 180;
-/** Enough on either side to hold the other end of a mark. */
+/** Enough text on either side to include the closing half of any Markdown syntax. */
 const MARGIN = 400;
 
 // A parser would need the whole message, for each of a hundred hits at each keystroke.
@@ -35,7 +35,7 @@ function plain(markdown: string, startsInCode: boolean): string {
 
 const indexIn = (text: string, query: string): number => text.toLowerCase().indexOf(query.toLowerCase());
 
-/** `text` has one character for each run of white space. Marks stay in a title, and where the query holds one. */
+/** `text` has one character for each run of white space. Markdown syntax stays in a title, or if the query has it. */
 export function snippetOf(text: string, query: string, isMarkdown: boolean): string {
   const flat = text.replaceAll("\n", " ");
   const found = indexIn(flat, query);

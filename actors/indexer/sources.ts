@@ -11,7 +11,7 @@ export interface Source {
   readonly title: string;
   /** How far it can be read. */
   readonly size: number;
-  /** Tells whether what lies before `end` is still what was read. */
+  /** A fingerprint that shows whether the content before `end` has changed since it was read. */
   readonly fingerprintAt: (end: number) => string;
   readonly passagesAfter: (from: number) => Iterable<{ passage?: Passage; end: number }>;
 }

@@ -16,7 +16,7 @@ import { Rebuilder } from "../host/rebuild.ts";
 import type { Devices } from "../host/store/devices.ts";
 import { completeFolder, resolveFolder } from "../system/folders.ts";
 
-/** Time for the answer to a reload to leave. */
+/** The delay lets the answer to a reload be sent first. */
 const RESTART_DELAY_MS = 200;
 
 type InfoFeed = Feed<HostInfo, HostInfo>;

@@ -36,7 +36,7 @@ export function acceptClients({
       },
       once,
       failed: (error) => log.error("A request failed", { error }),
-      // Strangers could push everything else out of the log.
+      // Unauthenticated connections could push everything else out of the log.
       closed: (fault) => fault && arrival.trust === "loopback" && log.warn(`A connection was closed: ${fault}`),
     });
   };

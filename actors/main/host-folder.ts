@@ -1,4 +1,4 @@
-// The host's hold on its state folder.
+// The host's lock on its state folder.
 import { chmodSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -23,7 +23,7 @@ export function claimFolder(paths: StatePaths, reaper: string): string | undefin
   rmSync(paths.hostFile, { force: true });
   keepTemporaryFoldersIn(paths.temporary);
 
-  // Before any journal is mended, nothing of an earlier host may be left to write to it.
+  // Before any journal is repaired, no process of an earlier host may be left to write to it.
   const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
   const tag = `${folderTag}${process.pid}-${Date.now()}/`;
   killTagged(folderTag);

@@ -10,7 +10,7 @@ export function remoteHostsOf(options: RemoteHostsOptions): { forOwner: Director
     (loaded ??= import("../host/remote-hosts/remote-hosts.ts").then(({ RemoteHosts }) => new RemoteHosts(options)));
   return {
     async forOwner(path, caller) {
-      // Access is checked before the lookup, which would tell a device which machines exist.
+      // Access is checked before the lookup, which would tell a device which remote hosts exist.
       const reason = whyNot(caller?.access ?? "read", "owner");
       if (reason) throw new Refusal("forbidden", reason);
       return (await load()).actorAt("owner", path);

@@ -1,4 +1,4 @@
-// The host's side of `tau service`, and of keeping the machine awake. All but the watching is loaded on first use.
+// The host's side of `tau service` and of keeping the computer awake. Most of it is loaded on first use.
 import { spawn } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import type { AnyActor } from "xstate";

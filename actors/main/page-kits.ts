@@ -23,7 +23,7 @@ function linkStyles(href: string, theme: boolean): { loaded: Promise<unknown>; r
 }
 
 const kitLoader = ({ kitsOrigin = "" }: Platform): KitLoader => ({
-  // This origin holds the owner's token, so another machine may only switch on what this Tau has bundled.
+  // This origin holds the owner's token, so a remote host may switch on only the kits that this Tau has bundled.
   admits: ({ origin, built }) => SHOWN_HOST_ID === undefined || (origin === "bundled" && !built),
   view: async ({ manifest, built }: KitInfo) =>
     built?.script

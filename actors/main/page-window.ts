@@ -12,7 +12,7 @@ import type { Platform, Workbench } from "../../ui/workbench.ts";
 import { dialWindow } from "../browser/window-port.ts";
 
 export function joinWindow(workbench: Workbench): void {
-  // The folders and the settings of a page that shows another machine are that machine's.
+  // A page that shows a remote host uses that host's folders and settings.
   const showsRemoteHost = workbench.whereabouts.machine !== undefined;
   const clicks = new Map<string, () => void>();
   const peer = pair(dialWindow("window"), {

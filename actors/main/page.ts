@@ -1,10 +1,10 @@
-// The page's first script. The host answers what it asks for while the workbench's larger one is loaded and run.
+// The page's first script. It sends its requests so that the host answers while the larger script loads.
 import { waitFor } from "xstate";
 import { statusOf } from "../../machines/client/link/connection.ts";
 import { formatWhen } from "../../ui/format.ts";
 import { connection } from "./page-link.ts";
 
-/** Running the workbench's script holds up the welcome, and so the first requests. A far host is not waited for. */
+/** Running the workbench's script delays the welcome and the first requests, so it waits this long for the welcome. */
 const WELCOME_PATIENCE_MS = 60;
 
 const welcomed = waitFor(connection, (snapshot) => statusOf(snapshot) !== "connecting", {
@@ -13,6 +13,6 @@ const welcomed = waitFor(connection, (snapshot) => statusOf(snapshot) !== "conne
 // It rejects when the time is up, and the workbench starts in either case.
 void Promise.allSettled([welcomed]).then(() => {
   void import("./page-workbench.tsx");
-  // The first date takes 30 ms to format, which are to spare while that script is compiled.
+  // Formatting the first date takes 30 ms, so it is done while that script is being compiled.
   formatWhen(Date.now());
 });

@@ -1,4 +1,4 @@
-// All that the page has of Electron: a mark, and a way to hand a port to the window's process.
+// The page's only access to Electron: a flag, and a way to hand a port to the window's process.
 import { contextBridge, ipcRenderer } from "electron";
 
 contextBridge.exposeInMainWorld("inTauWindow", true);

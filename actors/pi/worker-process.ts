@@ -100,7 +100,7 @@ export class WorkerProcess {
 
   async kill(): Promise<void> {
     this.listener = undefined;
-    // The sweep comes first, while its children can still be told by their parent.
+    // The sweep comes first, while the worker's children can still be identified by their parent.
     killTagged(this.tag, this.alive ? this.#child.pid : undefined);
     this.#child.kill("SIGKILL");
     await this.exited;

@@ -12,7 +12,7 @@ interface Copy {
   readonly version: string;
 }
 
-/** For a service whose host is of another version than this copy of Tau. Says what came of it, if the user should know. */
+/** Repairs a service that runs another version than this copy of Tau. Returns a message if the user should know. */
 export async function repairService(copy: Copy): Promise<string | undefined> {
   const { paths, version } = copy;
   const service = new Service(copy);
@@ -51,7 +51,7 @@ export async function wakeService(copy: Copy): Promise<boolean> {
   } catch (error) {
     const log = openLog(copy.paths.log);
     log.error("The service could not start the host", { error });
-    // A host of the caller's own then says what is wrong with Tau, if anything is. The service must not stop it.
+    // The caller then starts its own host, which reports any fault of Tau. The service must not stop that host.
     await service
       .act("stop")
       .catch((cause: unknown) => log.error("The service could not be stopped", { error: cause }));

@@ -8,7 +8,7 @@ import { isWorking, readHostFile } from "../system/state-folder.ts";
 
 const LIMITS: TakeOverLimits = { stops: 5, silences: 600 };
 
-/** Makes this process the host, as the service's. It takes the port of the host that it replaces, where the pages are. */
+/** Makes this process the service's host. It takes the port of the host that it replaces, which open pages use. */
 export function takeOver(context: CliContext): Promise<void> {
   const { paths } = context;
   const { promise, resolve, reject } = Promise.withResolvers<void>();

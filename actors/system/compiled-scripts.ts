@@ -1,4 +1,4 @@
-// Node's compile cache holds a file's top level only, and each start compiles its functions again. This one is taken
+// Node's compile cache holds only a file's top level, so each start compiles its functions again. This cache is written
 // after they have run.
 import { hash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Hosts on different state folders share Pi's sessions and the worktrees. Each says in a file where it is working.
+// Hosts on different state folders share Pi's sessions and the worktrees, so each lists its work in a file.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";

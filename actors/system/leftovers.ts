@@ -86,7 +86,7 @@ export interface SweepOptions {
   readonly failed: (path: string, error: unknown) => void;
 }
 
-/** Removes what killed operations have left in Tau's and Pi's folders. Each file fails alone. */
+/** Removes what killed operations have left in Tau's and Pi's folders. A file that fails does not stop the others. */
 export async function sweepLeftovers({ paths, sessionRoots, startedAt, now, failed }: SweepOptions): Promise<void> {
   const attempt = <Result>(path: string, work: Promise<Result>): Promise<Result | void> =>
     work.catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : failed(path, error)));

@@ -25,7 +25,7 @@ function readRange(file: number, start: number, end: number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
 }
 
-/** A line that reaches past `chunk` is read anew, so that nothing piles up while its other end is looked for. */
+/** A line that extends past `chunk` is read again, so that nothing accumulates while its other end is searched for. */
 function lineAt(file: number, chunk: Buffer, chunkStart: number, start: number, end: number, isEnded: boolean): Line {
   const stop = isEnded ? end - 1 : end;
   const isTooLong = stop - start > MAX_LINE_MB * 1024 ** 2;

@@ -50,10 +50,7 @@ function withoutForeignText(line: LogLine): object | undefined {
   return { ...line, error: frames?.join("\n"), warnings: undefined };
 }
 
-/**
- * Removes the lines that name these threads. Nothing says which thread other text is from, so all that Tau has not
- * written itself goes too, up to the time `until`. It does not yield, so no line is logged between its read and its write.
- */
+/** Removes the lines that name these threads. Other text cannot be traced to a thread, so everything that Tau did not write itself is removed too, up to the time `until`. It is synchronous, so no line is logged between its read and its write. */
 export function scrubLog(path: string, threads: readonly string[], until: number): void {
   const scrubbed = (text: string): string => {
     if (threads.some((id) => text.includes(id))) return "";

@@ -7,7 +7,7 @@ import { isAlive, ON_WINDOWS } from "./process-trees.ts";
 const BIRTH_KEPT_MS = 10_000;
 const birthsOnWindows = new Map<number, string | undefined>();
 
-/** Asking takes a PowerShell's start, so the answer is kept for a moment. */
+/** Asking means starting PowerShell, so the answer is cached briefly. */
 function birthOnWindows(pid: number): string | undefined {
   if (!isAlive(pid)) return undefined;
   if (!birthsOnWindows.has(pid)) {
@@ -18,7 +18,7 @@ function birthOnWindows(pid: number): string | undefined {
   return birthsOnWindows.get(pid);
 }
 
-/** Tells a process from a later one with its id. `undefined` if it has ended. */
+/** Distinguishes a process from a later one with the same id. Returns `undefined` if it has ended. */
 export function birthOf(pid: number): string | undefined {
   if (ON_WINDOWS) return birthOnWindows(pid);
   if (process.platform !== "linux") {

@@ -45,7 +45,7 @@ function processesOnMac(needle: string): Process[] {
   });
 }
 
-/** A program can lose its tag, as by setting its title. It is still found as a child, or in the group, of one that has it. */
+/** A program can lose its tag, as by setting its title. It is still found by its tagged parent or process group. */
 function withDescendants(processes: readonly Process[]): number[] {
   const found = new Set(processes.filter(({ tagged }) => tagged).map(({ pid }) => pid));
   for (let size = 0; found.size > size;) {

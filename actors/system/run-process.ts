@@ -1,4 +1,4 @@
-// The one way in which Tau runs a program to its end. `runProgram`, `runScript` and `Git` word its result.
+// The one place where Tau runs a program to its end. `runProgram`, `runScript` and `Git` describe its result.
 import { Socket } from "node:net";
 import { onChildEnd } from "./child-end.ts";
 import { killTree, OWN_GROUP } from "./process-trees.ts";
@@ -16,7 +16,7 @@ export interface ProcessOptions {
   readonly signal?: AbortSignal;
   /** What ends it early. SIGKILL unless given. */
   readonly killSignal?: NodeJS.Signals;
-  /** Each hears its stream as it comes. A stream that has a listener is not collected. */
+  /** Each is called with its stream's output as it arrives. A stream that has a listener is not collected. */
   readonly onStdout?: (text: string) => void;
   readonly onStderr?: (text: string) => void;
 }

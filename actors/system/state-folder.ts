@@ -19,7 +19,7 @@ export interface StatePaths {
   /** This file exists while a turn runs. A Tau of any version can tell from it whether the host may be stopped. */
   readonly working: string;
   readonly store: string;
-  /** There from a repair of the store until a command has mentioned it. */
+  /** This file exists from a repair of the store until a command has reported it. */
   readonly repairNotice: string;
   readonly searchIndex: string;
   readonly log: string;

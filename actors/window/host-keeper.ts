@@ -28,7 +28,7 @@ export interface HostKeeperOptions {
   readonly cli: string;
   readonly version: string;
   readonly safe: boolean;
-  /** It is on the service's invisible display, and only follows that host. */
+  /** The window is on the service's invisible display, and only follows that host. */
   readonly unseen: boolean;
   /** Gives a bundled kit's window part. */
   readonly loadBundled: (id: string) => Promise<unknown>;
@@ -131,7 +131,7 @@ export class HostKeeper {
   async #start(): Promise<void> {
     const report = await spawnHost(this.#options, this.#safe);
     if ("error" in report) throw new Error(`It did not start: ${report.error}`);
-    // Another start has the lock. Only one that never answers is a fault.
+    // Another start has the lock. That is an error only if that host never answers.
     if ("taken" in report) throw new Error(`A host holds ${this.#options.paths.folder}, but does not answer.`);
   }
 

@@ -14,7 +14,7 @@ async function loadInstalled(script: string): Promise<unknown> {
   return loadBuilt(script, { "tau/kit": kit, "tau/kit/host": host, electron });
 }
 
-/** Runs kits' window parts for one host, until `signal` aborts. Returns what hears that host's events. */
+/** Runs kits' window parts for one host, until `signal` aborts. Returns the handler for that host's events. */
 export function runKitParts(
   peer: Peer,
   signal: AbortSignal,

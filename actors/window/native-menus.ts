@@ -21,7 +21,7 @@ export function popUp(window: BrowserWindow, rows: MenuRow[], x: number, y: numb
     label === undefined
       ? { type: "separator" }
       : {
-          // A single one would mark the next letter as the row's key.
+          // A single ampersand would mark the next letter as the row's access key.
           label: label.replaceAll("&", "&&"),
           enabled: !disabled,
           ...(checked !== undefined && { type: "checkbox", checked }),

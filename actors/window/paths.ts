@@ -3,7 +3,7 @@ import type { StatePaths } from "../system/state-folder.ts";
 
 export const APP_ID = "dev.tau.workbench";
 
-/** `folder` is Electron's user data, which also makes one instance one. `opened` holds the id of the last process that got as far as a window. */
+/** `folder` is Electron's user data, which also enforces a single instance. `opened` holds the id of the last process that opened a window. */
 export function windowPaths(paths: StatePaths, unseen = false): { folder: string; opened: string; log: string } {
   const folder = join(paths.folder, unseen ? "unseen-window" : "window");
   return { folder, opened: join(folder, "opened"), log: join(paths.folder, "window.log") };

@@ -4,7 +4,7 @@ import type { WindowState } from "../../machines/protocol/window.ts";
 import { notesOf } from "../../machines/window/release-notes.ts";
 import type { WindowMemory } from "./memory.ts";
 
-/** The notes while they are to show: from the first start of another version until they are closed. */
+/** The release notes, from the first start of a new version until the user closes them. */
 export class ReleaseNotes extends Store<WindowState["notes"]> {
   readonly #memory: WindowMemory;
   readonly #version: string;

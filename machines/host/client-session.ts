@@ -4,7 +4,7 @@ import type { Access } from "../protocol/actor.ts";
 import { PING_INTERVAL_MS, PROTOCOL_VERSION, type RejectionReason } from "../protocol/frames.ts";
 
 export type ClientSessionEvent =
-  /** `access` is what the hello's credential is good for, if anything. */
+  /** `access` is what the hello's credential grants, if anything. */
   | { type: "hello"; version: number; access?: Access }
   | { type: "pair"; version: number }
   | { type: "request" }

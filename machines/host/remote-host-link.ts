@@ -22,7 +22,7 @@ export type RemoteHostLinkEvent =
 
 interface Context {
   wanted: boolean;
-  /** Pings since anything was open. */
+  /** The number of pings since the last ask or watch was closed. */
   idlePings: number;
   failures: number;
   access?: Access;
@@ -34,7 +34,7 @@ const silent = {
   actions: { type: "noteLost", params: { problem: "It does not answer." } },
 } as const;
 
-/** The host's link to another machine. It exists only while something needs it, and for about a minute more. */
+/** The link to a remote host. It exists only while something needs it, and for about a minute more. */
 export const remoteHostLinkMachine = setup({
   types: { context: {} as Context, events: {} as RemoteHostLinkEvent },
   actions: {

@@ -1,4 +1,4 @@
-// Where each setting stands in a config file.
+// Where each setting is located in a config file.
 import { type ConfigFile, isRecord, ownerOf } from "../protocol/settings.ts";
 import { DEFINITIONS, faultOf } from "./settings.ts";
 

@@ -4,7 +4,7 @@ import { runtimeEntry } from "../kit/agent-program.ts";
 import type { Level, Reach } from "../protocol/settings.ts";
 
 interface Definition<Schema extends z.ZodMiniType = z.ZodMiniType> {
-  /** Of the value, or with `record` of each entry. */
+  /** The schema of the value or, with `record`, of each entry. */
   readonly schema: Schema;
   readonly expected: string;
   readonly reach: Reach;
@@ -26,7 +26,7 @@ const oneOf = <const Options extends readonly [string, ...string[]]>(...options:
 });
 const price = z.number().check(z.minimum(0));
 
-/** The keys of config.json. A project's file comes with a clone, so one that starts or permits anything needs trust. */
+/** The keys of config.json. A cloned project brings its own file, so keys that start or permit anything need trust. */
 const TAU_SETTINGS = {
   "threads.continueAfterRestart": {
     ...flag,

@@ -5,10 +5,10 @@ import type { Settings } from "./settings.ts";
 /** The kinds of token that are counted and priced separately. */
 export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
-/** Tokens of each kind, and what the runtime made them cost. */
+/** Tokens of each kind, and their cost as the runtime reported it. */
 export type Spending = Record<(typeof TOKEN_KINDS)[number] | "cost", number>;
 
-/** What only a whole journal can tell, counted up to `mark`. */
+/** The totals that take a whole journal to compute, counted up to `mark`. */
 export interface Tally {
   readonly mark: number;
   readonly byModel: ReadonlyMap<string, Spending>;

@@ -26,7 +26,7 @@ function stateOf(value: StateValue | undefined = ""): string {
     .join(", ");
 }
 
-/** What can be shown of an event or a context. Any text may be a secret, so only flags, numbers and kinds are. */
+/** The parts of an event or context that may be shown: only flags, numbers and kinds, since text may be secret. */
 export function factsOf(value: unknown, depth = 2): string {
   if (typeof value !== "object" || value === null || value instanceof Error) return "";
   const facts = Object.entries(value).map(([key, held]: [string, unknown]) => {

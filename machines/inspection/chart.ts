@@ -2,7 +2,7 @@ import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode } from "xstate";
 import type { ActorDetail, ChartState } from "../protocol/inspector.ts";
 import { factsOf, type Inspected } from "./actor-tree.ts";
 
-/** XState's own events, in words. */
+/** Gives XState's own events readable names. */
 function eventName(type: string): string {
   const [, kind, delay] = /^xstate\.(done|error|after|init|stop)(?:\.([^.]+))?/.exec(type) ?? [];
   return kind === "after" ? `after ${delay}` : (kind ?? (type || "always"));

@@ -7,7 +7,7 @@ export interface Bindable {
   readonly id: string;
   /** Such as "mod+shift+o". */
   readonly keys?: readonly string[];
-  /** Where its chords count, such as `stageFocus && !editableFocus`. */
+  /** When its chords apply, such as `stageFocus && !editableFocus`. */
   readonly when?: string;
   /** It works while Settings covers the workbench, and leaves Settings open. */
   readonly inSettings?: boolean;

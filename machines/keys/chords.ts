@@ -71,7 +71,7 @@ const PLACES = new Map(
 export function chordOfPress(press: KeyPress, mac: boolean): string | undefined {
   const { key, code, ctrlKey, metaKey, altKey, shiftKey } = press;
   const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1]?.toLowerCase() ?? PLACES.get(code);
-  // Shift, a Mac's Option and other alphabets change the character, so those go by the key's place.
+  // Shift, a Mac's Option and other alphabets change the character, so the key's position is used for those.
   const asTyped = /^[a-z]$/i.test(key) || (/^[!-~]$/.test(key) && !shiftKey && !altKey && !code.startsWith("Digit"));
   const name = (asTyped ? undefined : place) ?? named(key);
   const held = [ctrlKey && "ctrl", metaKey && "meta", altKey && "alt", shiftKey && "shift"].filter(
@@ -85,7 +85,7 @@ export function isForTyping(chord: string): boolean {
   return /^(shift\+)?(?!escape$|f\d)[^+]+$/.test(chord);
 }
 
-/** A page never hears these, or cannot keep the browser from acting on them. */
+/** Browsers never pass these chords to a page, or act on them regardless. */
 export function isReservedByBrowsers(chord: string, mac: boolean): boolean {
   return (
     /^mod\+(shift\+)?[ntwq]$/.test(canonical(chord, mac)) ||

@@ -1,6 +1,6 @@
 import { applies, type Binding } from "./bindings.ts";
 
-/** The contexts that core marks. The keyboard is in at most one of the places. */
+/** The contexts that core sets. The keyboard focus is in at most one of these places. */
 export const PLACES = {
   composerFocus: "in the composer",
   transcriptFocus: "in the conversation's transcript",
@@ -11,7 +11,7 @@ export const PLACES = {
 };
 export const CONTEXTS = { ...PLACES, editableFocus: "in any text field" };
 
-/** Past this many names of kits' own, two conditions are taken to overlap rather than tried in every combination. */
+/** With more kit-defined contexts than this, two conditions are assumed to overlap instead of being tested. */
 const MAX_FREE_CONTEXTS = 10;
 
 function canBothApply(a: Binding, b: Binding): boolean {
@@ -26,7 +26,7 @@ function canBothApply(a: Binding, b: Binding): boolean {
   );
 }
 
-/** The bindings of other commands that one key press could also mean, by the dispatcher's own rules. */
+/** Returns the bindings of other commands that the same key press could trigger. */
 export function collisionsOf(binding: Binding, all: readonly Binding[]): Binding[] {
   return all.filter(
     (other) => other.command !== binding.command && other.chord === binding.chord && canBothApply(binding, other),

@@ -1,9 +1,9 @@
-/** Whether a clause holds, given the contexts that do. */
+/** Evaluates a clause, given which contexts are active. */
 export type Condition = (holds: (context: string) => boolean) => boolean;
 
 const MAX_CLAUSE_LENGTH = 200;
 
-/** Reads a clause such as `stageFocus && !(editableFocus || drawerFocus)`, or throws what is wrong with it. */
+/** Parses a clause such as `stageFocus && !(editableFocus || drawerFocus)`, and throws if it is invalid. */
 export function parseWhen(clause: string): Condition {
   if (clause.length > MAX_CLAUSE_LENGTH) throw new Error(`a condition holds at most ${MAX_CLAUSE_LENGTH} characters`);
   const tokens = [...(clause.match(/&&|\|\||[\w.]+|\S/g) ?? [])];

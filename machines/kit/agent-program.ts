@@ -12,32 +12,32 @@ export const agentProgram = z.object({
   label: z.string("must be text"),
   /** Its place in every list, after Pi. */
   order: z.optional(z.number()),
-  /** Looked for on the PATH. Without it, this is only a pattern for runtimes that the user names. */
+  /** The program to find on the PATH. Without it, the entry is only a template for the user's own runtimes. */
   command: text,
   args: z.optional(words),
   /** The variable that overrides the command, where it is not `TAU_<ID>_COMMAND`. */
   variable: text,
-  /** Where the kit installs the program, from the runtime's own folder in Tau's state. */
+  /** Where the kit installs the program, relative to the runtime's folder in Tau's state. */
   managed: text,
   oldest: text,
-  /** The providers that are its maker's own. The first names its models. */
+  /** The providers that belong to the program's maker. The first is the prefix of its models. */
   providers: z.optional(words),
   steers: z.optional(z.boolean()),
-  /** Its driver puts each call to the host's gate, so a prompt need not wait for the turn hooks. */
+  /** Its driver sends each call through the host's gate, so a prompt need not wait for the turn hooks. */
   gated: z.optional(z.boolean()),
   /** It understands the prompt `/compact`. */
   compacts: z.optional(z.boolean()),
   /** Its driver signs in, and lists and recalls its conversations. */
   signsIn: z.optional(z.boolean()),
   imports: z.optional(z.boolean()),
-  /** What to do while it is missing, and while it is signed out. */
+  /** The advice to show while the program is missing, and while it is signed out. */
   install: text,
   signIn: text,
-  /** Its own folder. A change to one of `files` there may change its models. */
+  /** The program's home folder. A change to one of `files` there may change its models. */
   home: z.optional(z.object({ variable: text, path: z.string(), files: words })),
-  /** What it would run from a project. The kit is told whether the user trusts that. Empty if it has a trust of its own. */
+  /** The project files that it would run, which the user must trust. Empty if it asks for trust by itself. */
   projectFiles: z.optional(words),
-  /** The names that it is released under, and the arguments with which a copy under `installer.folder` updates itself. */
+  /** Its package names, and the arguments with which a copy under `installer.folder` updates itself. */
   releases: z.optional(
     z.object({
       npm: text,
@@ -50,7 +50,7 @@ export const agentProgram = z.object({
 /** An entry of a manifest's `runtimes`: an agent's program, and what it can do. */
 export type AgentProgram = z.infer<typeof agentProgram>;
 
-/** An entry of the setting `runtimes`. With `like`, it is one more runtime of that kind. */
+/** An entry of the setting `runtimes`. With `like`, it adds another instance of that runtime. */
 export const runtimeEntry = z.strictObject({
   like: z.optional(runtimeId),
   label: z.optional(z.string().check(z.minLength(1), z.maxLength(80))),
@@ -79,7 +79,7 @@ export function variableOf({ id, variable }: Pick<AgentProgram, "id" | "variable
   return variable ?? `TAU_${id.toUpperCase().replaceAll("-", "_")}_COMMAND`;
 }
 
-/** Each program, followed by the user's other instances of it. Of two with one id, the first counts. */
+/** Lists each program, followed by the user's other instances of it. If two share an id, the first is used. */
 export function instancesOf(
   offered: readonly { kit: string; program: AgentProgram }[],
   entries: Readonly<Record<string, RuntimeEntry>>,

@@ -1,6 +1,6 @@
 import type { NewQuestion } from "../protocol/kit-part.ts";
 
-/** Past this, a diff shows as plain text, which a page draws at any length. */
+/** A longer diff is shown as plain text, which a page can draw at any length. */
 const MAX_DIFF_LINES = 2000;
 
 /** Splits a text into lines, and puts a diff's sign before each. */

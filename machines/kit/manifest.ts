@@ -44,8 +44,8 @@ export const manifest = z.object({
   /** The agents that its worker part drives. */
   runtimes: z.optional(z.array(agentProgram, "must be a list")),
   /**
-   * The actors of a kit that may reach other machines are the owner's alone, but for these, which check the caller
-   * themselves. `""` is the actor at `kit/<id>`, and `"runs/"` all below that path.
+   * If a kit may reach remote hosts, only the owner may address its actors, except for these, which check the caller
+   * themselves. `""` is the actor at `kit/<id>`, and `"runs/"` is every actor below that path.
    */
   forDevices: z.optional(z.array(z.string("must be text"), "must be a list")),
   /** Its host part starts only when it is addressed, so it offers no tools, gates or observers. */

@@ -12,7 +12,7 @@ interface Context extends Input {
 
 export type OnDemandEvent =
   | { type: "needed" | "started" }
-  /** It has a question to answer; it has none left. */
+  /** `asked` means that it has a request to answer, and `answered` that it has none left. */
   | { type: "asked" | "answered" }
   /** It has broken, or its kit has stopped. */
   | { type: "ended"; error: unknown };

@@ -1,4 +1,4 @@
-// Reads Git's unified format. Both the page and the host do, so that they mean the same hunk.
+// Parses Git's unified format. The page and the host share this parser, so that they agree on each hunk.
 
 /** One line of a hunk. */
 export interface Line {
@@ -27,7 +27,7 @@ export interface FilePatch {
   status: "modified" | "added" | "deleted" | "renamed";
   kind: "text" | "binary" | "link" | "submodule";
   modeChange?: string;
-  /** Its modes and the ids of its contents before and after, so it differs whenever the change does. */
+  /** Its modes and blob ids before and after, so this differs whenever the change does. */
   version: string;
   /** The lines that name the file to `git apply`. */
   header: string;
@@ -53,7 +53,7 @@ function unquoted(name: string): string {
 }
 
 function fileAt(line: string): FilePatch {
-  // A name may hold " b/" itself. Both names are as long as each other, except in a rename, which names them again.
+  // A name may itself contain " b/". Both names have the same length, except in a rename, which lists them again.
   const names = line.slice(FILE_START.length);
   const path = unquoted(names.slice((names.length + 1) / 2)).slice("b/".length);
   return { path, status: "modified", kind: "text", version: "", header: `${line}\n`, added: 0, removed: 0, hunks: [] };

@@ -8,7 +8,7 @@ export class Registry {
 
   #profile: Profile = "web";
 
-  /** Leaves out what such a client cannot draw. */
+  /** Leaves out the contributions that this kind of client cannot draw. */
   drawFor(profile: Profile): void {
     if (profile === this.#profile) return;
     this.#profile = profile;

@@ -17,7 +17,7 @@ export type AttachmentEvent =
   | { type: "wake" }
   | { type: "owner.left" };
 
-/** The host's link to one `pi` that owns a session. However long it is away, only its leaving frees the session. */
+/** The host's link to a `pi` that owns a session. Only that `pi` leaving frees the session, not a lost link. */
 export const attachmentMachine = setup({
   types: {
     context: {} as AttachmentInput & { failures: number },

@@ -4,7 +4,7 @@ import type { DeliveredPrompt } from "../protocol/runtime.ts";
 
 interface Context {
   readonly turn: string;
-  /** Calls into Pi that have not returned. An extension's command is one without an agent run. */
+  /** Calls into Pi that have not returned. An extension's command is a call without an agent run. */
   readonly calls: number;
   readonly agentRuns: boolean;
 }

@@ -96,7 +96,7 @@ export interface Watch<State, Event> {
 
 /** The other end of a link, with the three things that can be done over it: send, ask and watch. */
 export interface Peer {
-  /** Delivers at most once, and not at all while the link is down. */
+  /** Delivers a message at most once, and drops it while the link is down. */
   send<P extends Protocol, T extends MessageType<P>>(to: Address<P>, type: T, payload: PayloadOf<P, T>): void;
   /**
    * Asks again after each reconnect until there is an answer. Pass `id` to repeat an earlier command. Once

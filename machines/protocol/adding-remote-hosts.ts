@@ -7,7 +7,7 @@ import { remoteHostInfo, remoteHostName } from "./remote-hosts.ts";
 const attempt = z.object({
   /** The id of the `add` that began it. */
   id: z.string(),
-  /** The other machine's owner is being asked, and should see the same. */
+  /** Set while the remote host's owner is being asked, who should see the same digits. */
   digits: z.optional(z.string()),
   /** There is no pairing link to prove who the other end is, so the user here must confirm that the digits match. */
   unconfirmed: z.boolean(),
@@ -23,7 +23,7 @@ const addHostRequest = z.object({
   name: z.optional(remoteHostName),
   /** Also asks for a companion device. */
   agents: z.boolean(),
-  /** With SSH: what runs `tau` there, as text for that machine's shell. */
+  /** With SSH: the shell command that runs `tau` on the remote host. */
   tau: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
 });
 /** What the user has entered to add another machine. */
@@ -35,7 +35,7 @@ export const addingRemoteHosts = {
   protocol: {
     feed: wholeFeed("owner", z.array(attempt)),
     messages: {
-      /** Answers once the machine is saved. */
+      /** Answers once the remote host is saved. */
       add: command("owner", addHostRequest.shape, remoteHostInfo),
       confirm: repeatable("owner", { attempt: z.string() }),
       cancel: repeatable("owner", { attempt: z.string() }),
@@ -43,7 +43,7 @@ export const addingRemoteHosts = {
   },
 };
 
-/** What `tau machine admit` serves at the far end of SSH. Whoever can log in there owns that host, so the request is approved. */
+/** What `tau machine admit` serves over SSH. Anyone who can log in there owns that host, so no approval is needed. */
 export const sshAdmission = {
   path: "doorway",
   protocol: {
@@ -54,5 +54,5 @@ export const sshAdmission = {
   },
 };
 
-/** What `tau` prints there, between whatever a shell has printed and the first packet. */
+/** The marker that `tau` prints between any output of the shell and the first packet. */
 export const SSH_MARK = "<tau-link>";

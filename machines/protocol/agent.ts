@@ -23,7 +23,7 @@ const agentEvent = z.discriminatedUnion("type", [
     /** The prompt was a command, which must come first. Its `context` is sent with the next prompt instead. */
     withoutContext: z.optional(z.boolean()),
   }),
-  /** Adds to the text that has this id, if that was the last thing said. */
+  /** Appends to the text with this id, if that is the latest item. */
   z.object({ type: z.literal("said"), id: z.string(), kind: z.enum(["assistant", "thinking"]), text: z.string() }),
   /** Adds a call, or changes it. */
   z.object({
@@ -44,9 +44,9 @@ const agentEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("activity"), activity: text }),
   /** The program has changed its mode by itself. */
   z.object({ type: z.literal("mode"), mode: z.string() }),
-  /** The program has gone on under another name for its conversation. */
+  /** The program now uses another id for its conversation. */
   z.object({ type: z.literal("conversation"), conversation: z.string() }),
-  /** With `total`, these are the conversation's running totals under that name. Without, they are added. */
+  /** With `total`, these are running totals under that name. Otherwise they are added to the usage. */
   z.object({
     type: z.literal("spent"),
     model: z.string(),
@@ -63,7 +63,7 @@ const agentEvent = z.discriminatedUnion("type", [
 /** What a driver reports while its agent works. */
 export type AgentEvent = z.infer<typeof agentEvent>;
 
-/** What the past of a conversation is made of. */
+/** The events that make up a conversation's history. */
 const pastEvent = z.object({
   at: z.number(),
   event: z.union([agentEvent, z.object({ type: z.literal("prompted"), text: z.string() })]),
@@ -78,7 +78,7 @@ const threadSetup = z.object({
   access: accessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,
-  /** The user trusts the project's own files for this program, or it has none. */
+  /** True if the user trusts the project's files for this program, or if the project has none. */
   trusted: z.boolean(),
 });
 export type ThreadSetup = z.infer<typeof threadSetup>;
@@ -106,7 +106,7 @@ export type Launch = z.infer<typeof launch>;
 const agentPrompt = z.object({
   id: z.string(),
   text: z.string(),
-  /** From Tau's transcript: what the program has missed. It goes before the text. */
+  /** The part of Tau's transcript that the program has missed. It goes before the text. */
   context: text,
   images: z.array(z.object({ path: z.string(), mime: z.string() })),
   model: text,
@@ -126,7 +126,7 @@ export const agent = {
   path: "actor/agent",
   protocol: {
     messages: {
-      /** Starts the program and shakes hands. */
+      /** Starts the program and does the handshake. */
       greet: repeatable("owner", launch.shape, z.object({ version: text })),
       /** Answers with the conversation's name. */
       open: repeatable("owner", {}, z.string()),

@@ -1,4 +1,4 @@
-// Runtimes store a denied call as a failed one. Where Tau has not seen it blocked, its text tells the two apart.
+// Runtimes store a denied call as a failed one. Unless Tau saw it blocked, only its text shows the difference.
 import type { ItemOf } from "./transcript.ts";
 
 /** The reasons by which a transcript tells a denied tool call from a failed one. */
@@ -6,7 +6,7 @@ export const DENIALS = {
   byUser: "The user did not allow this call.",
   /** For when the agent does not say who denied it. */
   unattributed: "It was not allowed.",
-  /** Ends the reason for which a read-only thread refuses a call. */
+  /** The end of the reason that a read-only thread gives for refusing a call. */
   readOnly: "Only reading and searching work.",
 } as const;
 /** What a gate answers when a stop cuts it off. Nobody has denied that call. */
@@ -14,7 +14,7 @@ export const STOPPED = "The turn was stopped.";
 /** The last is what Pi's own permission gate says, in a session that the `pi` command wrote. */
 const ENDINGS = [...Object.values(DENIALS), "Blocked by user"];
 
-/** An agent may put words of its own before the reason. A command that only printed one has more lines. */
+/** An agent may put its own text before the reason. A command that merely printed such a reason has more lines. */
 export function wasDenied({ status, text, blocked }: Pick<ItemOf<"tool">, "status" | "text" | "blocked">): boolean {
   return blocked ?? (status === "failed" && !text.includes("\n") && ENDINGS.some((ending) => text.endsWith(ending)));
 }

@@ -66,7 +66,7 @@ export const frame = z.discriminatedUnion("is", [
   z.object({ is: z.literal("ping") }),
   z.object({ is: z.literal("pong") }),
 
-  /** In place of a hello. */
+  /** Sent instead of a hello. */
   z.object({
     is: z.literal("pair"),
     version: z.int(),

@@ -8,7 +8,7 @@ export const indexer = {
   path: "indexer",
   protocol: {
     messages: {
-      /** Answers when nothing is left to do up to that phase. `rescan` looks at every file first. */
+      /** Answers once indexing has finished that phase. `rescan` checks every file first. */
       "catch-up": repeatable("owner", { phase: z.enum(["listing", "reading"]), rescan: z.optional(z.boolean()) }),
       /** A transcript in the store has changed, or its thread has. */
       stored: repeatable("owner", { thread: z.string() }),

@@ -6,9 +6,9 @@ export const jobRequest = z.object({
   id: z.string(),
   /** Completes the sentence "Tau was …", as in "rewinding this thread". */
   doing: z.string(),
-  /** The folder that it writes in. It is refused while a thread works there, and prompts there wait for it. */
+  /** The folder that it writes in. The job is refused while a thread works there, and prompts there wait for it. */
   checkout: z.optional(z.string()),
-  /** The thread that it changes, with the same two effects. */
+  /** The thread that it changes. The job is refused while that thread works, and its prompts wait for the job. */
   thread: z.optional(z.string()),
   /** Jobs with the same lock run one at a time, whether or not a thread works. A checkout's path is a lock too. */
   lock: z.optional(z.string()),
@@ -31,7 +31,7 @@ export interface StepContext {
  */
 export interface JobStep<Plan> {
   run(plan: Plan, context: StepContext): void | Promise<void>;
-  /** Once a step without it has begun, the job can only be finished. */
+  /** Once a step without an undo has begun, the job can only go forward. */
   undo?(plan: Plan, context: StepContext): void | Promise<void>;
 }
 

@@ -28,7 +28,7 @@ export const observedEvent = z.discriminatedUnion("type", [
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
   z.object({ type: z.literal("terminal-used"), ...terminalUse.shape }),
-  /** The owner has revoked this paired device, as a handler's `caller` named it. */
+  /** The owner has revoked a paired device. Its id is the one that handlers see in `caller`. */
   z.object({ type: z.literal("device-revoked"), device: z.string() }),
   /** The thread was deleted for good. Moving it to the trash does not cause this. */
   z.object({ type: z.literal("thread-deleted"), ...about }),

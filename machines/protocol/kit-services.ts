@@ -18,7 +18,7 @@ export type MediaItem = z.infer<typeof mediaItem>;
 export const mediaBytes = z.object({ mime: z.string(), bytes: z.instanceof(Uint8Array) });
 export type MediaBytes = z.infer<typeof mediaBytes>;
 
-/** `tag` starts the process tag of all that runs in the terminal. With `isNew`, it was opened to run one command. */
+/** Every process in the terminal has a tag that starts with `tag`. `isNew` means it was opened for one command. */
 export const terminalUse = z.object({ cwd: z.string(), tag: z.string(), at: z.number(), isNew: z.boolean() });
 
 const modelPrice = z.object({
@@ -36,7 +36,7 @@ const MAX_VALUE_LENGTH = 1_000_000;
 export const OPEN_WORK = "open-work";
 
 const messages = {
-  /** The kit's own entries of `kitSettings`, without its id, as they hold in that project. */
+  /** The kit's entries of `kitSettings` that apply in that project, without the kit's id in their keys. */
   settings: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.unknown())),
   stored: repeatable("read", { key }, z.optional(z.string())),
   "stored-under": repeatable("read", { prefix: key }, z.array(z.tuple([z.string(), z.string()]))),
@@ -48,7 +48,7 @@ const messages = {
   }),
   /** Whether the user trusts that folder's project. */
   "is-trusted": repeatable("read", { cwd: z.string() }, z.boolean()),
-  /** The strictest of all that kits say about that folder. */
+  /** The strictest of the kits' policies for that folder. */
   policy: repeatable("read", { cwd: z.string() }, executionPolicy),
 
   /** Where each thread's conversation is kept. For Pi, `journal` is a session file. */
@@ -57,7 +57,7 @@ const messages = {
     {},
     z.array(z.object({ id: z.string(), runtime: z.string(), cwd: z.string(), journal: z.string() })),
   ),
-  /** The user's `modelPrices`, as they hold in that project. */
+  /** The user's `modelPrices` that apply in that project. */
   prices: repeatable("read", { cwd: z.string() }, z.record(z.string(), modelPrice)),
   /** Takes over a Pi session from elsewhere, as a new thread in that project. Answers with its id. */
   "import-thread": repeatable(
@@ -71,7 +71,7 @@ const messages = {
     { since: z.number() },
     z.array(z.object({ runtime: z.string(), cwd: z.string(), at: z.number(), model: z.string(), spent: spending })),
   ),
-  /** The runtimes whose programs are started from this machine, and whether a turn of theirs runs. */
+  /** The runtimes whose programs run on this computer, and whether each has a running turn. */
   programs: repeatable(
     "read",
     {},
@@ -126,7 +126,7 @@ const messages = {
   devices: repeatable("read", {}, z.array(z.string())),
   "resolve-folder": repeatable("read", { path: z.string() }, z.string()),
   folders: repeatable("read", {}, z.object({ home: z.string(), piAgent: z.string(), state: z.string() })),
-  /** Every port that the host listens on right now, and a word that makes it refuse any request with that word in its User-Agent. */
+  /** The ports that the host listens on, and a token that makes it refuse any request whose User-Agent contains it. */
   "own-listeners": repeatable("read", {}, z.object({ ports: z.array(z.int()), mark: z.string() })),
   /**
    * Holds the proxy listener open, and answers with its origin. `endpoints` are the HTTPS origins that the kit's tunnel
@@ -141,7 +141,7 @@ const messages = {
   "read-media": repeatable("read", { thread: z.string(), kit: z.string(), id: z.string() }, mediaBytes),
 };
 
-/** The permission that each needs. `null`: none. */
+/** The permission that each message needs, or `null` if it needs none. */
 export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   settings: null,
   stored: null,

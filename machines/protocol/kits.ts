@@ -7,12 +7,12 @@ const kitInfo = z.object({
   /** `installed`: in ~/.tau/kits. `linked`: a folder under development. `project`: in a project's .tau/kits. */
   origin: z.enum(["bundled", "installed", "linked", "project"]),
   folder: z.optional(z.string()),
-  /** The one project that it counts in. */
+  /** The only project that the kit applies to. */
   project: z.optional(z.string()),
   /** `on` includes a host part that waits for its first use. */
   status: z.enum(["off", "ungranted", "starting", "on", "failed"]),
   problem: z.optional(z.string()),
-  /** What a grant is bound to. */
+  /** The hash that the user's grant is bound to. */
   approvalHash: z.optional(z.string()),
   /** It was granted, but has changed since. */
   changed: z.optional(z.boolean()),

@@ -14,7 +14,7 @@ const model = z.object({
   subscription: z.boolean(),
   /** Dollars per million tokens, over the provider's API. */
   price: z.optional(z.object({ input: z.number(), output: z.number() })),
-  /** When it joined the models of a provider that the host knew already. */
+  /** When it was added to a provider that the host already knew. */
   addedAt: z.optional(z.number()),
   /** When its maker released it, where that is known. */
   releasedAt: z.optional(z.number()),
@@ -38,21 +38,21 @@ const provider = z.object({
   id: z.string(),
   name: z.string(),
   methods: z.array(z.object({ method: signInMethod, label: z.string() })),
-  /** Where its credential comes from, in words, if it has one. */
+  /** A description of where its credential comes from, if it has one. */
   access: z.optional(z.string()),
   /** The runtime keeps the credential, and so can forget it. */
   stored: z.boolean(),
 });
 export type Provider = z.infer<typeof provider>;
 
-/** The program behind a runtime that Tau does not bring along. Unless it is ready, the catalog's `problem` has the remedy. */
+/** The program of a runtime that Tau does not bundle. Unless it is ready, the catalog's `problem` has the remedy. */
 const program = z.object({
   state: z.enum(["ready", "missing", "signed-out", "outdated", "failed"]),
   executable: z.optional(z.string()),
   /** The environment variable that names it. */
   variable: z.optional(z.string()),
   version: z.optional(z.string()),
-  /** How it is signed in, in words. */
+  /** A description of the account that it is signed in to. */
   account: z.optional(z.string()),
   /** Tau can start its sign-in, and its sign-out. */
   signsIn: z.optional(z.boolean()),
@@ -60,7 +60,7 @@ const program = z.object({
 });
 export type ProgramState = z.infer<typeof program>["state"];
 
-/** The models that a runtime can use now, with the ones it starts on. */
+/** The models that a runtime can use now, and its defaults. */
 export const catalog = z.object({
   models: z.array(model),
   defaultModel: z.optional(z.string()),
@@ -94,9 +94,9 @@ export const modelsProtocol = {
   /** `null` until the runtime has answered for the first time. */
   feed: wholeFeed("read", z.nullable(catalog)),
   messages: {
-    /** Asks the runtime again if its set-up has changed, or in any case with `force`, which takes `write`. */
+    /** Asks the runtime again if its set-up has changed. `force` always asks, and needs `write` access. */
     refresh: repeatable("read", { force: z.optional(z.boolean()) }, catalog),
-    /** What a prompt in that project can start with, after a slash. */
+    /** The slash commands that are available in that project. */
     commands: repeatable("write", { cwd: z.string() }, z.array(slashCommand)),
   },
 };

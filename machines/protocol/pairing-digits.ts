@@ -1,8 +1,8 @@
-// The six digits of a pairing. The host commits to its nonce before it hears the device's, and shows the request as it
-// reveals it. So a relay gets one blind guess at each side, and each guess is on a screen.
+// The six digits of a pairing. The host commits to its nonce before it gets the device's, and shows the request when it
+// reveals that nonce. So a relay gets one blind guess on each side, and the user sees each guess.
 
 export const REQUEST_LIFETIME_MS = 120_000;
-/** For the steps that no person takes part in. */
+/** The deadline for the steps that need no input from a person. */
 export const EXCHANGE_DEADLINE_MS = 10_000;
 
 async function sha256(...parts: string[]): Promise<Uint8Array> {
@@ -21,7 +21,7 @@ export async function commitmentTo(nonce: string): Promise<string> {
   return hex(await sha256("tau pairing commitment", nonce));
 }
 
-/** `pin` is that of the host's key as this side knows it, if the device can see keys. */
+/** `pin` is the host key's pin as this side knows it. It is absent if the device cannot see keys. */
 export async function digitsOf(hostNonce: string, deviceNonce: string, pin = ""): Promise<string> {
   const hash = await sha256("tau pairing digits", hostNonce, deviceNonce, pin);
   return String(new DataView(hash.buffer).getBigUint64(0) % 1_000_000n).padStart(6, "0");

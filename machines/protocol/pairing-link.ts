@@ -3,7 +3,7 @@ import { Refusal } from "./refusal.ts";
 export interface PairingAddress {
   /** An origin, such as `https://192.168.1.5:7421`. */
   readonly url: string;
-  /** A certificate authority vouches for it, so it is checked by chain and name in place of the pin. */
+  /** A certificate authority has signed for it, so it is checked by chain and name instead of by the pin. */
   readonly ca: boolean;
 }
 

@@ -9,7 +9,7 @@ import { foldItems, isOpen, item } from "./transcript.ts";
 /** A `pi` runs the bridge that it started with, so raise the second part when this file or a runtime's events change. */
 export const BRIDGE_VERSION = `${PROTOCOL_VERSION}.1`;
 
-/** What a watcher that comes in mid-turn needs: the journal as far as `base`, then `items`, which go as far as `mark`. */
+/** What a watcher that joins during a turn needs: the journal up to `base`, and then `items` up to `mark`. */
 const liveState = z.object({
   base: z.number(),
   mark: z.number(),
@@ -46,7 +46,7 @@ function foldEvent(state: LiveState, event: RuntimeEvent): LiveState {
   }
 }
 
-/** The events that bring a watcher up to date, whatever it has missed. `awaited` is the turn that it takes to be running. */
+/** The events that bring a watcher up to date. `awaited` is the turn that the watcher believes is running. */
 export function replayOf(state: LiveState, awaited?: string): RuntimeEvent[] {
   const { base, mark, items, turn, ended, activity, choice } = state;
   const events: RuntimeEvent[] = [{ type: "journal-reached", mark: base }, { type: "branch-changed" }];

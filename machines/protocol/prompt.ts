@@ -55,7 +55,7 @@ const choiceFields = {
 export const choices = z.object(choiceFields);
 export type Choices = z.infer<typeof choices>;
 
-/** A composer's choices for a thread that is resumed. They hold for its unfinished turn, and for the `held` prompts. */
+/** A composer's choices for a resumed thread. They apply to its unfinished turn and to the `held` prompts. */
 export const releaseFields = { ...choiceFields, held: z.optional(z.array(z.string())) };
 export type Release = z.infer<z.ZodMiniObject<typeof releaseFields>>;
 
@@ -65,7 +65,7 @@ export function choicesOf({ model, thinking, mode }: Choices): Choices {
 
 export const DEFAULT_MODE = "default";
 
-/** A held prompt as it runs when it is released with these choices. One written for a mode such as Plan stays in it. */
+/** Applies these choices to a held prompt that is released. A prompt written for a mode such as Plan keeps it. */
 export function withChoices<Held extends Choices>(held: Held, chosen: Choices): Held {
   const { model = held.model, thinking = held.thinking, mode = held.mode } = chosen;
   return { ...held, model, thinking, mode: (held.mode ?? DEFAULT_MODE) === DEFAULT_MODE ? mode : held.mode };
@@ -80,7 +80,7 @@ export const promptFields = {
       z.regex(/\S/, "the prompt is empty"),
     ),
   ...choiceFields,
-  /** The thread has it from when this prompt runs. */
+  /** The thread takes this access when the prompt runs. */
   access: z.optional(accessLevel),
   /** The restriction that it was written under. Without `access`, it runs with the stricter of this and the thread's. */
   maxAccess: z.optional(accessLevel),
@@ -128,7 +128,7 @@ export function runsAgent({ shell, text }: PromptContent): boolean {
 /** Where a prompt's words end, and the context of its chips begins. */
 export const CONTEXT_START = "\n\nContext [";
 
-/** The host names each attached file to the model in a line that starts so, at the prompt's end. */
+/** The host lists each attached file at the end of the prompt, in a line that starts with this. */
 export const FILE_LINE = "Attached file: ";
 const FILE_PATH = /[\\/]([\da-f-]{36})[\\/]([^\\/]+)$/;
 /** Short enough for any file system, at four bytes a character. */
@@ -140,14 +140,14 @@ export function storedName(name: string): string {
   return safe.join("").replace(/^\.+$/, "file");
 }
 
-/** A prompt as it was sent, from the text that the model got. The files' types and sizes are not in that. */
+/** Recovers the original prompt from the text that the model got, which lacks the files' types and sizes. */
 export function splitFiles(text: string): { text: string; files: Attachment[] } {
   const start = text.lastIndexOf(`\n\n${FILE_LINE}`);
   const lines = start < 0 ? [] : text.slice(start + 2).split("\n", MAX_ATTACHMENTS + 1);
   const paths = lines.map((line) => (line.startsWith(FILE_LINE) ? FILE_PATH.exec(line.slice(-300)) : null));
   if (start < 0 || paths.includes(null)) return { text, files: [] };
   const words = text.slice(0, start);
-  // A file's chip has left its real name in the words.
+  // The labels of the chips in the text have the files' real names.
   const labels = new Set(Array.from(words.matchAll(/\[([^[\]\n]{1,255})\]/g), ([, label = ""]) => label));
   const files = paths.map((path) => {
     const [, id = "", stored = ""] = path ?? [];

@@ -9,7 +9,7 @@ export const question = z.object({
   title: z.string(),
   /** The extension that asks, where that is known. */
   asker: z.optional(z.string()),
-  /** It is another thread's, which `asker` names. */
+  /** The question belongs to another thread, which `asker` names. */
   relayed: z.optional(z.boolean()),
   /** An approval asks for permission to act, rather than for information. */
   approval: z.optional(z.boolean()),
@@ -42,7 +42,7 @@ export function answerFits(asked: Question, given: Answer): boolean {
   return multiple ? pickedIn(given, options) !== undefined : options.includes(given);
 }
 
-/** The options that an answer to "pick any" names, in their own order; `undefined` if it holds anything else. */
+/** Returns the options that a multiple-choice answer names, in their order, or `undefined` if it has other text. */
 export function pickedIn(given: string, options: readonly string[]): string[] | undefined {
   const picked = options.filter((option) => `\n${given}\n`.includes(`\n${option}\n`));
   return picked.join("\n") === given ? picked : undefined;

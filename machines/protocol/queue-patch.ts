@@ -9,7 +9,7 @@ export const queuePatch = z.object({
 });
 export type QueuePatch = z.infer<typeof queuePatch>;
 
-/** A prompt that has not changed is the same object in both. `undefined` if the queues are the same. */
+/** An unchanged prompt must be the same object in both queues. Returns `undefined` if the queues are equal. */
 export function diffQueue(before: readonly QueuedPrompt[], after: readonly QueuedPrompt[]): QueuePatch | undefined {
   const known = new Set(before.map(({ id }) => id));
   const remaining = new Set(after.map(({ id }) => id));

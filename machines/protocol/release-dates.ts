@@ -6,9 +6,9 @@ const models = z.array(z.string()).check(z.maxLength(50_000, "at most 50,000 mod
 /** What a kit serves to say when models were released. Both name a model as `provider/id`. */
 export const releaseDatesProtocol = {
   messages: {
-    /** From what the host has already. A model with no known date is left out. */
+    /** Answers from the dates that the host already has. A model with no known date is left out. */
     known: repeatable("read", { models }, z.record(z.string(), z.number())),
-    /** Someone wants to sort by them, so what is stale is fetched again. */
+    /** Fetches stale dates again, because a user wants to sort by them. */
     update: repeatable("write", {}),
   },
 };

@@ -42,7 +42,7 @@ const sessionTarget = z.object({
 });
 export type SessionTarget = z.infer<typeof sessionTarget>;
 
-/** A prompt whose attachments are now paths on the host: images apart, other files named in its text. */
+/** A prompt whose attachments are paths on the host. Images are listed separately, and other files in its text. */
 const deliveredPrompt = z.extend(prompt, { images: z.array(z.object({ path: z.string(), mime: z.string() })) });
 export type DeliveredPrompt = z.infer<typeof deliveredPrompt>;
 

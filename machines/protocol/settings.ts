@@ -28,7 +28,7 @@ const levels = z.object({
   reach: z.record(z.string(), reach),
   /** Lowest level first. */
   files: z.array(configFile),
-  /** `null` while the user has not said, and for the host alone. */
+  /** `null` if the user has not decided, or if there is no project. */
   trusted: z.nullable(z.boolean()),
   /** The folder that the decision was made for. */
   trustFrom: z.optional(z.string()),
@@ -61,7 +61,7 @@ function withBothHalves(model: string, below: string): string {
   );
 }
 
-/** The highest level that sets it wins. A record is put together entry by entry. */
+/** The highest level that sets a key wins. A record is merged entry by entry. */
 export function resolveSetting(given: Levels, name: SettingName): { value: unknown; origin: Level | "default" } {
   let value = valueIn(given.defaults, name);
   let origin: Level | "default" = "default";
@@ -85,7 +85,7 @@ export const settingsProtocol = {
   messages: {
     /** Without `value`, takes the key out of that level's file. */
     set: command("write", { level, key: name, entry: z.optional(name), value: z.optional(z.unknown()) }),
-    /** Pi's own decision about the project, which the `pi` CLI shares. `null` takes it back. */
+    /** Sets Pi's trust decision for the project, which the `pi` CLI shares. `null` removes it. */
     trust: command("write", { trusted: z.nullable(z.boolean()) }),
   },
 };

@@ -4,7 +4,7 @@ import { ownFolder } from "./folder-maker.ts";
 import { promptFields } from "./prompt.ts";
 import { priority, searchText, threadId, type ThreadRow, threadRow, threadTitle } from "./thread.ts";
 
-/** `listing` finds the threads; `reading` takes their text into the search index. */
+/** `listing` finds the threads, and `reading` adds their text to the search index. */
 export const scanProgress = z.nullable(
   z.object({ phase: z.enum(["listing", "reading"]), done: z.int(), total: z.int() }),
 );
@@ -81,17 +81,17 @@ const trashedThread = z.object({
   id: z.string(),
   title: z.string(),
   cwd: z.string(),
-  /** Where `cwd` is a worktree, what it was made from. */
+  /** If `cwd` is a worktree, the project that it was made from. */
   project: z.string(),
   purgeAt: z.number(),
-  /** A sentence for each copy that deleting it for good would leave. */
+  /** One sentence for each copy that would remain after the thread is deleted permanently. */
   stays: z.array(z.string()),
 });
 export type TrashedThread = z.infer<typeof trashedThread>;
 
 const feed: FeedShape<ThreadList, ListEvent> = { access: "read", state: threadList, event: listEvent, fold: foldList };
 const pageSize = z.int().check(z.minimum(1), z.maximum(5000));
-/** Waits for a running scan, so that the answer is whole. */
+/** Waits for a running scan, so that the answer is complete. */
 const complete = z.optional(z.boolean());
 
 /** The address of the list of threads, which also starts, searches and deletes them. */
@@ -108,7 +108,7 @@ export const threads = {
         ownFolder: z.optional(ownFolder),
         parent: z.optional(threadId),
         priority: z.optional(priority),
-        /** In place of the start of its prompt. */
+        /** Without it, the title is the start of the prompt. */
         title: z.optional(threadTitle),
         ...promptFields,
       }),

@@ -10,7 +10,7 @@ export const toolOffer = z.object({
   /** A JSON Schema, as text. */
   parameters: z.string(),
   readOnly: z.boolean(),
-  /** Its turn gives its run slot up while it runs. */
+  /** The turn releases its run slot while this tool runs. */
   waits: z.optional(z.boolean()),
   /** It is offered in this mode alone. */
   mode: z.optional(z.string()),
@@ -26,7 +26,7 @@ export const toolRequest = z.object({
 });
 export type ToolRequest = z.infer<typeof toolRequest>;
 
-/** The same with what the host knows of its thread. */
+/** The same call, with what the host knows about its thread. */
 export const threadCall = z.extend(toolRequest, {
   id: z.string(),
   thread: z.string(),
@@ -54,7 +54,7 @@ export const executionPolicy = z.object({
 /** What the commands in a folder may reach on the network. */
 export type ExecutionPolicy = z.infer<typeof executionPolicy>;
 
-/** Every limit holds, so a host stays reachable only if each of them allows it. */
+/** Every policy applies, so a host stays reachable only if each of them allows it. */
 export function strictestOf(policies: readonly ExecutionPolicy[]): ExecutionPolicy {
   const limits = policies.filter(({ network }) => network === "loopback");
   if (limits.length === 0) return { network: "any" };
@@ -65,7 +65,7 @@ export function strictestOf(policies: readonly ExecutionPolicy[]): ExecutionPoli
 /** What the kits add to one thread's runtime. */
 export const kitAdditions = z.object({
   tools: z.array(toolOffer),
-  /** Without `script`, a bundled kit's. `stamp` changes with what the part would add. */
+  /** A part without `script` is a bundled kit's. `stamp` changes whenever the part would add something else. */
   piParts: z.array(z.object({ id: z.string(), script: z.optional(z.string()), stamp: z.optional(z.string()) })),
   policy: executionPolicy,
 });

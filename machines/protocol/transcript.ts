@@ -18,7 +18,7 @@ const common = {
   /** The runtime has taken this out of what the model sees. */
   forgotten: z.optional(z.boolean()),
   text: z.string(),
-  /** Names by which the thread hands out the item's images. */
+  /** The names under which the thread serves the item's images. */
   images: z.optional(z.array(z.string())),
 };
 
@@ -34,7 +34,7 @@ const toolCall = {
   action: toolAction,
   /** The command, path or pattern that the call is about. */
   subject: z.string(),
-  /** The arguments as JSON text, so that their depth is no concern of the link. */
+  /** The arguments as JSON text, so that the link's depth limit does not apply to them. */
   input: z.string(),
 };
 const toolResult = {
@@ -45,7 +45,7 @@ const toolResult = {
   clipped: z.optional(z.boolean()),
   endedAt: z.optional(z.number()),
   diff: z.optional(z.string()),
-  /** The counts of the whole diff, where `diff` is only its start. */
+  /** The line counts of the whole diff, if `diff` is only its start. */
   changes: z.optional(z.object({ added: z.int(), removed: z.int() })),
 };
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { repeatable } from "./actor.ts";
 
-/** What the window's process says it is, in its hello. */
+/** The client names that the window's process sends in its hello. */
 export const WINDOW_CLIENTS = { seen: "window", unseen: "unseen-window" };
 
 /** Each kit's window part has a link of its own to the host, inside the window's. Both ends serve this address. */

@@ -50,7 +50,7 @@ export const appWindow = {
     feed: wholeFeed("owner", windowState),
     messages: {
       copy: repeatable("owner", { text: z.string() }),
-      /** Pastes the clipboard's plain text into whatever has the keyboard. */
+      /** Pastes the clipboard's plain text into the focused element. */
       "paste-text": repeatable("owner", {}),
       /** Answers with the id of the row that was chosen. */
       menu: repeatable("owner", { rows: z.array(menuRow), x: z.number(), y: z.number() }, z.optional(z.int())),

@@ -19,7 +19,7 @@ export const serviceDefinition = z.object({
 });
 export type ServiceDefinition = z.infer<typeof serviceDefinition>;
 
-/** Whose service it is. */
+/** The user and state folder that a service belongs to. */
 export interface Place {
   readonly stateFolder: string;
   /** Tells this state folder's service from another's. */
@@ -50,7 +50,7 @@ export interface Manager {
   /** Succeeds where the manager can be reached. */
   readonly probe: Step;
   readonly unreachable: string;
-  /** The first is the one to show. Without a definition, only their paths. */
+  /** The first file is the one to show. Without a definition, only the paths are returned. */
   files(definition?: ServiceDefinition): readonly [ServiceFile, ...ServiceFile[]];
   /** The steps to run after the files are written. */
   readonly register: readonly Step[];
@@ -65,7 +65,7 @@ export interface Manager {
 
 export const hostCommand = ({ runner, cli }: ServiceDefinition): string[] => [runner, cli, "host", "--service"];
 
-/** What the host itself reads. Whatever else an agent needs, keys above all, comes from the login shell. */
+/** The variables that the host itself reads. Agents get all others, such as API keys, from the login shell. */
 const CARRIED = /^(PATH|SHELL|LANG|NODE_EXTRA_CA_CERTS|PI_(OFFLINE|CODING_AGENT_(SESSION_)?DIR)|TAU_\w+)$/;
 const LEFT_OUT = /^TAU_(PROCESS_TAG|NO_FOCUS|\w*(SIGNING_KEY|TOKEN|SECRET|PASSWORD)\w*)$/;
 

@@ -4,12 +4,12 @@ import { inPowerShell, SCRIPTS } from "../system/windows.ts";
 
 export type KeepAwakeEvent = { type: "wanted" } | { type: "unwanted" } | { type: "lost"; reason: string };
 
-/** Holds the machine awake while that is wanted. A hold that the system refuses is tried again with the next turn. */
+/** Keeps the computer awake while that is wanted. If the system refuses, the next turn tries again. */
 export const keepAwakeMachine = setup({
   types: { events: {} as KeepAwakeEvent },
   actions: { report: action<string>() },
   actors: { hold: resource() },
-  // A machine that is long overdue for sleep would take the gap between two queued turns.
+  // Without a grace time, a computer that is overdue for sleep would sleep between two queued turns.
   delays: { grace: 3000 },
 }).createMachine({
   id: "keepAwake",

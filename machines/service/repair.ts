@@ -4,7 +4,7 @@ import { resource, task } from "../effects.ts";
 /** `found.other` is a host of another version with no turn running, or no host at all. */
 export type RepairEvent = { type: "found.current" } | { type: "found.working" } | { type: "found.other" };
 
-/** Brings a service to this copy's version. A restart is enough after an update in place; else its files are at fault. */
+/** Updates a service to this copy's version. It tries a restart first, and then rewrites the service's files. */
 export const serviceRepairMachine = setup({
   types: { context: {} as { tried: "nothing" | "restart" | "rewrite" }, events: {} as RepairEvent },
   actors: { look: resource(), restart: task(), rewrite: task() },

@@ -2,7 +2,7 @@ import { assign, setup } from "xstate";
 import { action, resource, task } from "../effects.ts";
 
 export interface TakeOverLimits {
-  /** How many hosts it stops, and how often it finds the lock held by nobody it can name. */
+  /** The limits on how many hosts it stops, and on how often it finds the lock held by an unknown process. */
   readonly stops: number;
   readonly silences: number;
 }
@@ -15,7 +15,7 @@ export type TakeOverEvent =
   | { type: "held.silent" }
   | { type: "broke"; error: unknown };
 
-/** A service's start beside a running host: it lets that host's turns end, stops it, and takes its place. */
+/** Starts a service while a host is running: waits for that host's turns to end, stops it, and takes its place. */
 export const takeOverMachine = setup({
   types: { context: {} as TakeOverLimits, input: {} as TakeOverLimits, events: {} as TakeOverEvent },
   actions: { fail: action<{ error: unknown }>(), giveUp: action() },

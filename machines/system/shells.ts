@@ -3,9 +3,9 @@ import { inPowerShell, SCRIPTS, systemProgram, WINDOWS_POWERSHELL } from "./wind
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
-/** The command is an argument rather than typed, so no tab completes and no program reads its next line. */
+/** The command is an argument, since typing it would trigger tab completion or feed its lines to a program. */
 const RUN_THEN_PROMPT = `trap : INT; printf '$ %s\\n' "$1"; "$0" -c "$1" || printf '\\n[Ended with code %s]\\n' "$?"; exec "$0"`;
-/** It comes in a variable, since PowerShell reads the quotes on its command line in a way of its own. */
+/** The command is passed in a variable, since PowerShell has its own rules for quotes on the command line. */
 const RUN_IN_POWERSHELL = `Write-Host ('> ' + $env:TAU_SCRIPT); Invoke-Expression $env:TAU_SCRIPT`;
 
 export interface ShellCommand {

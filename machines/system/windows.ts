@@ -47,7 +47,7 @@ export const SCRIPTS = {
     `Get-Process -Id ${pid} -ErrorAction Ignore | ForEach-Object { $_.StartTime.ToFileTimeUtc() }`,
 };
 
-/** `own` with one PATH: the registry's, which has what was installed since the logon, then its own. */
+/** Returns `own` with a merged PATH. The registry's comes first, since it has programs installed since the logon. */
 export function withRegistryPath(own: Environment, registered: string): Record<string, string | undefined> {
   const folders = `${registered.trim()};${variableIn(own, "PATH") ?? ""}`.split(";").filter(Boolean);
   const byPlace = Map.groupBy(folders, (folder) => folder.toLowerCase().replace(/\\+$/, ""));

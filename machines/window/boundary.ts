@@ -1,6 +1,6 @@
 // What the window's page may load, and where it may go.
 
-/** An origin of its own, so that drafts do not hang on the host's port and the page is there without a host. */
+/** The page has its own origin, so that drafts do not depend on the host's port and the page loads without a host. */
 export const PAGE_ORIGIN = "tau-app://page";
 export const KITS_ORIGIN = "tau-ext://kits";
 
@@ -12,7 +12,7 @@ export const PAGE_CSP = [
   ...["base-uri", "form-action", "frame-ancestors"].map((directive) => `${directive} 'none'`),
 ].join("; ");
 
-/** Node gives a scheme that it does not know no origin. */
+/** Node's `URL` has no origin for an unknown scheme. */
 function pathAt(origin: string, address: string): string | undefined {
   const url = URL.parse(address);
   return url && `${url.protocol}//${url.host}` === origin ? url.pathname : undefined;
@@ -22,7 +22,7 @@ export function isThePage(address: string): boolean {
   return pathAt(PAGE_ORIGIN, address) === "/";
 }
 
-/** A file of the built page, or a path that the host answers. Only its own scheme brings a kit's code. */
+/** Resolves an address to a file of the page or a path on the host. Kit code loads only from the kits' scheme. */
 export function sourceOf(address: string): { from: "page" | "shared" | "kits"; path: string } | undefined {
   const ofKit = pathAt(KITS_ORIGIN, address);
   if (ofKit !== undefined) return ofKit.startsWith("/kits/") ? { from: "kits", path: ofKit } : undefined;
@@ -33,7 +33,7 @@ export function sourceOf(address: string): { from: "page" | "shared" | "kits"; p
   return /^(\/[\w@-][\w@.-]*)+$/.test(path) ? { from: "page", path: path.slice(1) } : undefined;
 }
 
-/** What the system may be handed for a link. Any other scheme could start a program. */
+/** Returns the address if the system may open it. Any other scheme could start a program. */
 export function externalAddress(address: string, hostOrigin: string | undefined): string | undefined {
   const source = sourceOf(address);
   if (source?.from === "shared") return hostOrigin && hostOrigin + source.path;

@@ -7,7 +7,7 @@ export const START_BUDGET = { starts: 4, withinMs: 60_000 };
 interface Context {
   /** When the window started a host, within the budget's time. */
   readonly starts: readonly number[];
-  /** The last host is not the window's to bring back: it is a service, or someone told it to quit. */
+  /** The window does not restart the last host, because that is a service or was told to quit. */
   readonly follows: boolean;
   readonly replaced: boolean;
   readonly reason?: string;
@@ -25,7 +25,7 @@ export type KeeperEvent =
 
 const recent = ({ starts }: Context, now: number): number[] => starts.filter((at) => now - at < START_BUDGET.withinMs);
 
-/** The window's host: adopted if one runs, else started, and started again after a crash, within a budget. */
+/** Adopts a running host or starts one for the window, and restarts it after a crash, within a budget. */
 export const hostKeeperMachine = setup({
   types: { context: {} as Context, input: {} as { follows: boolean }, events: {} as KeeperEvent },
   actors: { link: resource(), watchForHost: resource(), startHost: task(), stopHost: task() },
@@ -87,7 +87,7 @@ export const hostKeeperMachine = setup({
         },
         online: {
           on: {
-            // A link also drops while its host lives, as over a sleep, so the next step is to look again.
+            // A link can drop while its host is alive, for example during sleep, so the next step is to dial again.
             lost: {
               target: "#hostKeeper.pausing",
               actions: assign({ follows: ({ context, event }) => context.follows || event.quit }),

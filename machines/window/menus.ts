@@ -70,7 +70,7 @@ export function appMenu(mac: boolean): MenuItem[] {
         ...roles("undo", "redo"),
         LINE,
         ...roles("cut", "copy", "paste"),
-        // Not Electron's role, whose paste the page cannot tell from any other. Off a Mac, Chromium has the chord itself.
+        // The page cannot tell a paste by Electron's role from any other. Except on a Mac, Chromium handles the chord.
         {
           ...command("Paste as Text", "window.pasteText"),
           accelerator: "CmdOrCtrl+Shift+V",

@@ -26,7 +26,7 @@ function overlap(a: Bounds, b: Bounds): number {
   return Math.max(0, width) * Math.max(0, height);
 }
 
-/** Where it was, moved wholly onto the screen that shows most of it. If that screen is gone, the middle of the main one. */
+/** Moves the last bounds fully onto the screen that shows most of them, or else centres them on the main screen. */
 export function placeWindow(last: Bounds | undefined, main: Bounds, screens: readonly Bounds[]): Bounds {
   const [own] = last
     ? screens.filter((area) => overlap(last, area) > 0).toSorted((a, b) => overlap(last, b) - overlap(last, a))

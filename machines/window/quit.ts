@@ -27,7 +27,7 @@ export type QuitEvent =
   | ({ type: "surveyed" } & Survey)
   | { type: "answered"; answer: QuitAnswer };
 
-/** An update replaces the files that even a host set to stay runs from. */
+/** An update replaces the host's files, so it stops even a host that is set to keep running. */
 const stopsHost = (intent: QuitIntent, { service, stays }: Survey): boolean =>
   !service && (intent === "update" || !stays);
 
@@ -46,8 +46,8 @@ export function quitQuestion({ intent, working }: Context): QuitQuestion {
 }
 
 /**
- * From a wish to quit to the end of the window's process. A held chord is known by its repeats, because macOS sends no
- * key-up under ⌘, and Electron none after a key-down that was kept from the page.
+ * Runs from a request to quit to the end of the window's process. A held chord is detected by its repeats, because
+ * macOS sends no key-up under ⌘, and Electron sends none after a key-down that the page did not get.
  */
 export const quitMachine = setup({
   types: { context: {} as Context, events: {} as QuitEvent },

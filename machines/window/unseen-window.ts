@@ -14,7 +14,7 @@ export const unseenWindowMachine = setup({
   context: {},
   initial: "off",
   states: {
-    // The service manager brings a crashed one back by itself.
+    // The service manager restarts a crashed window by itself.
     off: { on: { needed: "starting", linked: "running" } },
     starting: {
       entry: assign({ problem: undefined }),

@@ -25,7 +25,7 @@ export async function answerWithEdit(workbench: Workbench, id: string, question:
   drafts.change(id, { text: text.trim() });
 }
 
-/** Cancels an answer. One that was typed returns with its files: to the composer if that is empty, or else to the card. */
+/** Withdraws an answer. Typed text and its files return to the composer if that is empty, and otherwise to the card. */
 export function takeAnswerBack(
   { drafts, outbox }: Workbench,
   item: OutboxItem,

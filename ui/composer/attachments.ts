@@ -34,7 +34,7 @@ export function placeChip({ drafts, route }: Workbench, id: string, chip: Chip):
   const at = field?.selectionEnd ?? text.length;
   const insert = `${/\S/.test(text.charAt(at - 1)) ? " " : ""}${chipFor(name)} `;
   field?.focus();
-  // A covered field takes no focus, and the edit would go to whatever has it.
+  // A covered field cannot take the focus, and the edit would go to the focused element instead.
   if (field && field === document.activeElement) applyEdit(field, { start: at, end: at, insert });
   else drafts.change(id, { text: text.slice(0, at) + insert + text.slice(at) });
 }
@@ -52,7 +52,7 @@ async function addChips(workbench: Workbench, id: string, files: readonly File[]
   return allAdded;
 }
 
-/** The drafts that files are being added to, each with whether all of them went in. */
+/** The drafts that files are being added to, each with a promise of whether all were added. */
 export const attaching = new Map<string, Promise<boolean>>();
 
 /** Puts a chip at the caret for each file. One that cannot be used is refused by name, and the others still go in. */

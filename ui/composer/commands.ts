@@ -4,7 +4,7 @@ import type { ThreadRow } from "../../machines/protocol/thread.ts";
 import { ifQuick } from "../link.ts";
 import type { Workbench } from "../workbench.ts";
 
-/** The first list takes a process to make. Without it, a command queues like any prompt. */
+/** The first list needs a process to start. If it takes longer, a command is queued like any prompt. */
 const LIST_PATIENCE_MS = 5000;
 
 const lists = new Map<string, SlashCommand[]>();

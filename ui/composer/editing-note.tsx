@@ -10,7 +10,7 @@ import { useThreadWatch } from "../threads/use-thread-watch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { lastMessageOf } from "./editing.ts";
 
-/** Says that "Edit from here" has hidden the later turns, and brings them back. */
+/** Says that "Edit from here" has hidden the later turns, and offers to restore them. */
 export default function EditingNote({
   id,
   editing,

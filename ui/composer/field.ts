@@ -4,7 +4,7 @@ import { isTouchScreen } from "../primitives/touch.ts";
 
 export const FIELD_ID = "composer-field";
 export const MODEL_BUTTON_ID = "composer-model";
-/** A browser types line by line, and takes 18 seconds for 2,500. */
+/** A browser inserts text line by line, and takes 18 seconds for 2,500 lines. */
 const MAX_TYPED_LINES = 100;
 
 export function composerField(): HTMLTextAreaElement | null {
@@ -16,7 +16,7 @@ export function focusComposer(): void {
   if (!isTouchScreen()) requestAnimationFrame(() => composerField()?.focus());
 }
 
-/** Edits as typing does, so that undo takes it back, unless it brings very many lines. An edit never cuts a chip. */
+/** Applies an edit like typing, so that it can be undone, unless it has very many lines. It never splits a chip. */
 export function applyEdit(field: HTMLTextAreaElement, edit: Edit | "undo"): void {
   field.focus();
   // `execCommand` is the only way to change a textarea and keep its undo history.

@@ -1,4 +1,4 @@
-/** Within what every provider takes, also once the bytes are base64. */
+/** Every provider accepts images within these limits, even after base64 encoding. */
 const MAX_IMAGE_SIDE = 2000;
 const MAX_IMAGE_BYTES = 3.5 * 1024 * 1024;
 const MAX_SOURCE_IMAGE_BYTES = 100 * 1024 * 1024;
@@ -16,7 +16,7 @@ async function typeOfBytes(file: File): Promise<string | undefined> {
   return Object.entries(SIGNATURES).find(([, signature]) => signature.test(head))?.[0];
 }
 
-/** An image that a provider refuses would stay in the history and fail every later turn, so it is made to fit now. */
+/** An image that a provider refuses would stay in the history and fail every later turn, so it is resized now. */
 export async function fittedImage(file: File): Promise<Blob> {
   if (file.size > MAX_SOURCE_IMAGE_BYTES) throw new Error("it is larger than 100 MB");
   const image = await createImageBitmap(file).catch(() =>

@@ -4,7 +4,7 @@ import type { Workbench } from "../workbench.ts";
 const HISTORY_LENGTH = 200;
 const MAX_REMEMBERED_LENGTH = 5000;
 
-/** By the prompt's id. Pi keeps only what a template expanded to. */
+/** The typed text by prompt id, since Pi stores only what a template expanded to. */
 const asTyped = new Map<string | undefined, string>();
 
 export function remember({ promptHistory }: Workbench, prompt: string, text: string): void {

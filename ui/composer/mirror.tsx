@@ -6,7 +6,7 @@ import { isImage } from "../../machines/protocol/prompt.ts";
 import { useSlot } from "../hooks.ts";
 import { contextKinds } from "./slots.ts";
 
-/** The same characters as the textarea over it, so both wrap alike. It gives the field its height, and draws the chips. */
+/** Repeats the text under the textarea, so that both wrap alike. It sets the field's height, and draws the chips. */
 export function Mirror({
   draft: { text, attachments },
   pieces,

@@ -4,7 +4,7 @@ import { openThread } from "../threads/navigation.ts";
 import type { Workbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
 
-/** Takes an item whose thread or machine is gone out of the outbox, and opens it as a new draft on this computer. */
+/** Moves an outbox item whose thread or remote host is gone into a new draft on the local host. */
 export function moveToNewDraft(workbench: Workbench, { id, content, answer }: OutboxItem): void {
   const { whereabouts, outbox, project } = workbench;
   const isHome = whereabouts.machine === undefined;

@@ -4,11 +4,11 @@ import { attempt } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
 
-/** A longer text becomes a file: a field that long is slow to type in, and no use to scroll. */
+/** A longer text becomes a file, since a field that long is slow to type in and hard to scroll. */
 export const MAX_INLINE_PASTE_LENGTH = 100_000;
 export const PASTED_TEXT = "Pasted text";
 
-/** A paste does not tell how it was asked for, so the chord or the menu says it beforehand. */
+/** A paste event does not say which command caused it, so the chord or the menu sets this beforehand. */
 export const nextPaste = { asText: false };
 
 export function checkRoom(length: number): void {

@@ -13,7 +13,7 @@ import { focusComposer } from "./field.ts";
 import { sendAnswer } from "./sending.ts";
 import { type ComposerState, takesText } from "./state.ts";
 
-/** More may be out of sight, with no scrollbar to say so. */
+/** With more lines, some may be hidden without a scrollbar to show it. */
 const FEW_LINES = 5;
 const KINDS: Record<Question["kind"], string> = {
   select: "pick one",
@@ -41,7 +41,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
   const given = useStore(outbox).here.find((item) => item.answer?.question === id && item.refusal === undefined);
   const online = useConnection() === "online";
   const isPending = given !== undefined && (given.late === true || !online);
-  // Nothing suggests a second answer while one is on its way, and an untouched card cannot replace a typed one.
+  // While an answer is pending, no button invites a second one, and an untouched card cannot replace a typed answer.
   const look = isPending ? "plain" : "primary";
   const kept = draft.edited?.question === id ? draft.edited : undefined;
   const isUnchanged = given?.answer?.typed === true && !kept;

@@ -37,7 +37,7 @@ function answerInText(workbench: Workbench, id: string, draft: Draft, { id: ques
 function startFor({ host, outbox }: Workbench, { id, draft, runtime }: ComposerState): Outgoing["start"] {
   const { cwd, ownFolder } = draft.fresh ?? {};
   if (cwd === undefined) return startOf(outbox.current.prompts, id);
-  // Before the host has said what its default is, it picks that itself.
+  // If the host's default is not known yet, the choice is left to the host.
   return { cwd, ownFolder, runtime: host.current.status === "ready" ? runtime : draft.runtime };
 }
 
@@ -47,7 +47,7 @@ export function sendPrompt(workbench: Workbench, thread: string, given: PromptCo
   const content = { ...composer.settings, ...given };
   const prompt = { id: crypto.randomUUID(), thread, at: Date.now(), content, start: startFor(workbench, composer) };
   workbench.outbox.send({ type: "add", prompt });
-  // The choices have gone with the prompt, and the composer goes on showing them from there.
+  // The choices were sent with the prompt, and the composer now reads them from there.
   workbench.drafts.change(thread, { model: undefined, thinking: undefined, mode: undefined, access: undefined });
   return prompt.id;
 }
@@ -62,7 +62,7 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   // An empty answer would throw away the text that an editor's card holds.
   const mayBeEmpty = answering && (question?.kind === "input" || question?.multiple);
   if (isBlank(draft) && !mayBeEmpty) return;
-  // Copied from another draft, or from one that has been sent, a chip is only its label.
+  // A chip that was copied from another draft, or from a sent one, has no attachment behind it.
   const danglingChip = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
   if (danglingChip)
     throw new Error(`${danglingChip.name} is not attached to this draft. Remove its chip, or add it again.`);
@@ -80,7 +80,7 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
     info.capabilities.steer &&
     (wantsToSteer || (text.startsWith("/") && (await runsAtOnce(workbench, info, text))));
   for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, { ...given, draft }))) return;
-  // Sent or edited meanwhile.
+  // The draft was sent or edited in the meantime.
   if (drafts.of(id).text !== draft.text) return;
   const content = parseOrRefuse(promptContent, { text, attachments, shell, steer: steer || undefined }, "prompt");
 

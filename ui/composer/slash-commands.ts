@@ -3,7 +3,7 @@ import { attempt, toast } from "../primitives/toasts.tsx";
 import { commands } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
 
-/** Runs the workbench's own command if the draft starts with its `/name`. Returns whether it did start so. */
+/** Runs a workbench command if the draft starts with its `/name`. Returns whether it does. */
 export function runSlashCommand(workbench: Workbench, id: string): boolean {
   const { drafts, registry } = workbench;
   const typed = drafts.of(id).text;

@@ -31,11 +31,11 @@ export interface ComposerState {
   readonly thinking?: string;
   readonly mode: string;
   readonly access: AccessLevel;
-  /** What a prompt takes along, so that it runs with the above. */
+  /** The settings that a prompt carries, so that it runs with the values above. */
   readonly settings: PromptSettings;
   /** The thread has not been loaded, so its own model and mode are not known. */
   readonly loading: boolean;
-  /** `mode` only stands in for the thread's own, which is not known yet. The next prompt will run in that one. */
+  /** `mode` is only a placeholder. The next prompt will run in the thread's own mode, which is not known yet. */
   readonly modeIsUnknown: boolean;
   /** The draft was begun for the question, so its files go with the answer. */
   readonly isForQuestion: boolean;
@@ -49,7 +49,7 @@ interface Sources extends Pick<ComposerState, "id" | "draft" | "info" | "questio
   readonly outgoing: readonly Outgoing[];
 }
 
-/** A draft shows its runtime, so it may start on Pi where the default is not there. */
+/** A draft shows its runtime, so it can fall back to Pi if the default runtime is unavailable. */
 function usualIn({ runtimes, defaultRuntime }: HostInfo): string | undefined {
   return runtimes.find(({ id }) => id === defaultRuntime)?.id;
 }
@@ -68,7 +68,7 @@ function projectDefault(levels: Levels | undefined, key: string): string | undef
   return origin === "project" ? (value as string) : undefined;
 }
 
-/** A draft is a prompt if it was begun before the question came, or while another answer is written or on its way. */
+/** A draft is a prompt if it was begun before the question came, or while another answer is typed or pending. */
 function roleOfDraft({ draft, question, outgoing }: Sources): Pick<ComposerState, "isForQuestion" | "answering"> {
   if (!question || !takesText(question)) return { isForQuestion: false, answering: false };
   const card = draft.edited?.question === question.id ? draft.edited : undefined;

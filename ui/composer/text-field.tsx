@@ -16,7 +16,7 @@ interface TextFieldProps extends ComponentProps<"textarea"> {
 
 let hadFocus = false;
 
-/** The next thread's field takes the keyboard over, with the caret at the end of its draft. */
+/** The next thread's field takes over the focus, with the caret at the end of its draft. */
 function keepFocus(field: HTMLTextAreaElement): () => void {
   field.setSelectionRange(field.value.length, field.value.length);
   if (hadFocus) field.focus();
@@ -27,8 +27,8 @@ function keepFocus(field: HTMLTextAreaElement): () => void {
 }
 
 /**
- * The textarea, over a mirror that draws its chips. The caret never rests inside one. Give each thread its own, by a
- * key: a browser's undo history belongs to the element.
+ * The textarea, over a mirror that draws its chips. The caret never stops inside a chip. Give it a key for each thread,
+ * because a browser's undo history belongs to the element.
  */
 export function TextField({ composer, onCaret, ...textarea }: TextFieldProps): ReactNode {
   const { id, draft, isForQuestion, question } = composer;

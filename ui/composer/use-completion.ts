@@ -27,7 +27,7 @@ export interface Completion {
   readonly status?: string;
   readonly active: number;
   readonly accept: (suggestion: Suggestion) => void;
-  /** Returns whether the key was the menu's. */
+  /** Returns whether the menu handled the key. */
   readonly takeKey: (event: KeyboardEvent) => boolean;
   /** Keeps the menu closed for a text that was recalled rather than typed, until it changes. */
   readonly dismissIn: (text: string) => void;
@@ -68,7 +68,7 @@ export function useCompletion(
     setLastText(draft.text);
     if (recalled !== draft.text) dismissIn(undefined);
   }
-  // An answer is no prompt, so it has no commands or skills.
+  // An answer is not a prompt, so it has no commands or skills.
   const closed =
     typed?.start === dismissedAt || recalled === draft.text || (takesText(question) && typed?.sign !== "@");
   const trigger = closed ? undefined : typed;

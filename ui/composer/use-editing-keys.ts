@@ -24,7 +24,7 @@ function deleteWholeChip({ key, currentTarget: field }: FieldKey): boolean {
   return chip !== undefined;
 }
 
-/** Chips, history, Readline and Vim. `takeKey` returns whether the key was theirs. */
+/** Handles the keys for chips, history, Readline and Vim. `takeKey` returns whether it handled a key. */
 export function useEditingKeys(
   id: string,
   onRecall: (text: string) => void,
@@ -38,7 +38,7 @@ export function useEditingKeys(
   const [vim, setVim] = useState(VIM_START);
   const killed = useRef("");
 
-  /** The arrows recall only into an empty field or over an unchanged recall, so nothing typed is ever replaced. */
+  /** The arrows recall a prompt only into an empty field or over an unedited one, so typed text is never replaced. */
   const recall = ({ key, altKey, shiftKey, ctrlKey, metaKey, currentTarget: field }: FieldKey): boolean => {
     if ((key !== "ArrowUp" && key !== "ArrowDown") || altKey || shiftKey || ctrlKey || metaKey) return false;
     const rest = key === "ArrowUp" ? field.value.slice(0, field.selectionStart) : field.value.slice(field.selectionEnd);
@@ -52,7 +52,7 @@ export function useEditingKeys(
     const next = at < 0 ? undefined : history[at + (key === "ArrowUp" ? 1 : -1)];
     if (next === undefined) return false;
     onRecall(next.text);
-    // The others stay for an undo.
+    // The other attachments are kept for an undo.
     const others = attachments.filter((held) => next.attachments.every(({ name }) => name !== held.name));
     workbench.drafts.change(id, { attachments: [...others, ...next.attachments] });
     applyEdit(field, { start: 0, end: field.value.length, insert: next.text });

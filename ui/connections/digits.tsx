@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { spaced } from "../../machines/protocol/pairing-digits.ts";
 import "./connections.css";
 
-/** In a dialog it takes the keyboard, so that what the user was typing answers nothing. */
+/** In a dialog this takes the focus, so that keys that the user was typing cannot answer the request. */
 export function Digits({ digits }: { digits: string | undefined }): ReactNode {
   return (
     <output className="pairing-digits" aria-label="Pairing digits" tabIndex={-1} data-first-focus>

@@ -11,7 +11,7 @@ function Watching(): ReactNode {
   return useActor(waitingDevices) ? <WaitingRequest /> : null;
 }
 
-/** On each of the owner's pages. One that shows another machine is the owner's too, and asks about this one. */
+/** Shown on each of the owner's pages. A page that shows a remote host still asks about the local host's devices. */
 export function WaitingDevices(): ReactNode {
   const workbench = useWorkbench();
   const { machine, home } = workbench.whereabouts;

@@ -7,7 +7,7 @@ import { useWorkbench } from "../workbench.ts";
 import { liveBindings } from "./live-bindings.ts";
 import { commandById, runCommand } from "./run-command.ts";
 
-/** `undefined` for a key that types: AltGr reads as Ctrl+Alt on Windows. */
+/** Returns `undefined` for a key that types a character, since Windows reports AltGr as Ctrl+Alt. */
 export function chordOfEvent(event: KeyboardEvent): string | undefined {
   if (isForInputMethod(event) || (!IS_MAC && event.getModifierState("AltGraph"))) return undefined;
   return chordOfPress(event, IS_MAC);
@@ -39,7 +39,7 @@ export function useShortcuts(): void {
       );
       if (!binding) return;
       event.preventDefault();
-      // Over a dialog it does nothing, and nor does the browser, which would print or search.
+      // While a dialog is open the command does not run, and neither does the browser's own, such as print.
       if (!event.repeat && !inLayer) runCommand(workbench, binding.command);
     };
     addEventListener("keydown", onKeyDown);

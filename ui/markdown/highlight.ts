@@ -3,7 +3,7 @@ export type Coloured = readonly [text: string, kind: string];
 
 export interface HighlightRequest {
   readonly request: number;
-  /** Names the code, so the worker goes on from where its grammar stood. */
+  /** Identifies the code block, so that the worker can continue from its last grammar state. */
   readonly block: string;
   readonly language: string;
   /** The code from its start, in chunks of whole lines. Only the last is coloured. */

@@ -4,7 +4,7 @@ import { lockOf } from "../access.ts";
 import type { Workbench } from "../workbench.ts";
 import { fileIn } from "./file-names.ts";
 
-/** These mean an API or a product, even in a project that has such a file. */
+/** These names mean an API or a product, even in a project that has such a file. */
 const WORDS =
   /^(console\.\w+|process\.env|import\.meta|(node|next|nuxt|nest|vue|react|angular|ember|express|three|d3|chart)\.js)$/i;
 const GATHER_MS = 30;
@@ -17,7 +17,7 @@ interface Batch {
   readonly paths: Promise<(string | null)[]>;
 }
 
-/** The names of rows that are drawn together go in one ask. */
+/** The names in rows that are rendered together are looked up in one request. */
 const gathering = new Set<Batch>();
 
 function batchFor(peer: Peer, cwd: string): Batch {

@@ -13,7 +13,7 @@ function wordsOf(tokens: readonly Token[]): string {
     .join("");
 }
 
-/** Markdown as a screen reader should say it: the words without their marks. Code and tables are only named. */
+/** Converts Markdown to text for a screen reader, without its syntax. Code and tables are only announced. */
 export function spokenText(markdown: string): string {
   return wordsOf(new MarkdownBlocks().of(markdown, true)).replaceAll(/\s+/g, " ").trim();
 }

@@ -4,7 +4,7 @@ const FILES = import.meta.glob<string>(
 );
 const BY_NAME = new Map(Object.entries(FILES).map(([path, address]) => [/(\w+)\.svg$/.exec(path)?.[1], address]));
 
-/** The providers and runtimes whose mark goes by another name. */
+/** The providers and runtimes whose logo has a different name. */
 const NAMES = new Map(
   Object.entries({
     "amazon-bedrock": "bedrock",
@@ -19,7 +19,7 @@ const NAMES = new Map(
   }),
 );
 
-/** The address of a provider's or a runtime's mark. A regional or plan variant, such as `zai-coding-cn`, has its maker's. */
+/** The address of a provider's or a runtime's logo. A variant such as `zai-coding-cn` uses its maker's. */
 export function markOf(brand: string): string | undefined {
   return [brand, brand.split("-")[0] ?? ""].map((name) => BY_NAME.get(NAMES.get(name) ?? name)).find(Boolean);
 }

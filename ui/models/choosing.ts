@@ -9,7 +9,7 @@ import { runtimeSwitch } from "./slots.ts";
 
 const KEPT_RECENT = 12;
 
-/** A thread keeps its runtime, so another's model starts a new thread in the same project. */
+/** A thread cannot change its runtime, so another runtime's model starts a new thread in the same project. */
 export function chooseModel(workbench: Workbench, id: string, { key, runtime, model }: Offering): void {
   const { drafts, recentModels, registry } = workbench;
   const composer = composerOnScreen(workbench);

@@ -40,7 +40,7 @@ function RowAction({
 
 interface ModelRowProps {
   row: Exclude<PickerRow, { type: "heading" }>;
-  /** `route` across runtimes; `provider` in a list that mixes them. */
+  /** `route` is for a list of several runtimes, and `provider` for a list of several providers. */
   marks: "route" | "provider" | "none";
   current: boolean;
   favourite: boolean;

@@ -10,7 +10,7 @@ export const modelBadges =
 /** A few words on a runtime's tab in the picker, which then wears a dot. */
 export const runtimeNotes = defineSlot<(runtime: string) => string | undefined>("runtimeNotes");
 
-/** A set of models that Shift and a choice add to, in a new thread's picker. The last contribution wins. */
+/** A set of models that Shift-click adds to, in a new thread's picker. The last contribution wins. */
 export interface ModelSelection {
   /** The keys of the offerings in it. */
   readonly keys: Readable<readonly string[]>;

@@ -22,7 +22,7 @@ export function useRuntimes(): readonly RuntimeEntry[] {
   const last = useRef<readonly RuntimeEntry[]>([]);
   const subscribe = useCallback(
     (listener: () => void) => {
-      // One may have been asked for while its kit was off.
+      // A catalog may have been refused earlier, while its kit was off.
       for (const { id } of runtimes) catalogOf(id).retry();
       const stops = runtimes.map(({ id }) => catalogOf(id).subscribe(listener));
       return () => stops.forEach((stop) => stop());
@@ -65,7 +65,7 @@ export function stateOfRuntime({ catalog }: Pick<RuntimeEntry, "catalog">): { re
   return { ready: false, text: !catalog ? "loading" : catalog.problem ? "unavailable" : "sign-in needed" };
 }
 
-/** What the button that leads to its card says. */
+/** The label of the button that opens the runtime's card. */
 export function remedyFor({ program }: Catalog): string {
   const state = program?.state ?? "signed-out";
   return state === "missing" ? "Install…" : state === "signed-out" ? "Sign in…" : "Set up…";

@@ -19,7 +19,7 @@ interface PickerModels {
   readonly refresh: () => Promise<void>;
 }
 
-/** What the picker has to offer, of every runtime or `only` one. */
+/** The picker's models, from every runtime or from `only` one. */
 export function usePickerModels(
   project: string | undefined,
   only: string | undefined,

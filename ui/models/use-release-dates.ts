@@ -8,7 +8,7 @@ import { useWorkbench } from "../workbench.ts";
 import { releaseDates } from "./slots.ts";
 import type { RuntimeEntry } from "./use-offerings.ts";
 
-/** The same runtimes, with the dates that a kit knows. It may fetch them only once they are `wanted`. */
+/** Adds the release dates that a kit knows. The kit may fetch them only once they are `wanted`. */
 export function useReleaseDates(runtimes: readonly RuntimeEntry[], wanted: boolean): readonly RuntimeEntry[] {
   const { peer } = useWorkbench();
   const path = useSlot(releaseDates).at(-1);

@@ -25,7 +25,7 @@ export function preference({ preferences }: Workbench, query: string, key: Prefe
   return ranked(rows, query);
 }
 
-/** For the thread on screen, until another takes the override. */
+/** The levels of detail for the thread on screen. The choice lasts until another thread gets one. */
 export function details(workbench: Workbench, query: string): PaletteRow[] {
   const { detailOverride, route } = workbench;
   const thread = route.current.id;

@@ -1,4 +1,4 @@
-// Levels of the palette, whose rows' code is fetched as one opens.
+// The palette's submenus. The code for their rows is fetched when one opens.
 import { type PreferenceKey, PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { PaletteMenu } from "./slots.ts";
 

@@ -8,7 +8,7 @@ export interface PaletteRow {
   readonly id: string;
   readonly label: string;
   readonly icon?: ReactNode;
-  /** Words that find it without being shown. */
+  /** Extra words that match it but are not shown. */
   readonly keywords?: string;
   /** A second line. */
   readonly detail?: string;
@@ -27,7 +27,7 @@ export interface PaletteRow {
 /** A level of the palette, or a source on its first. */
 export interface PaletteMenu {
   readonly title: string;
-  /** Asked at each keystroke for the rows that match, best first. `signal` aborts when the query moves on. */
+  /** Called at each keystroke for the rows that match, best first. `signal` aborts when the query changes. */
   readonly rows: (
     workbench: Workbench,
     query: string,

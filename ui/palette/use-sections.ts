@@ -10,7 +10,7 @@ interface Answer {
   readonly error?: string;
 }
 
-/** Asks each source. Its last rows stay until the next arrive, and a slow or failing source holds up no other. */
+/** Queries each source. Its old rows stay until new ones arrive, and a slow or failing source blocks no other. */
 export function useSections(
   sources: readonly PaletteMenu[],
   query: string,

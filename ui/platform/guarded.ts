@@ -10,7 +10,7 @@ const CALLED_DURING_RENDER = new Map<object, string>([
   [userKeymap, "read"],
 ]);
 
-/** The same contribution, with such a throw going to `threw` and the call giving nothing. */
+/** Wraps a contribution so that such an error goes to `threw`, and the call returns nothing. */
 export function guarded(contribution: Contribution, threw: (error: unknown) => void): Contribution {
   const { slot, value } = contribution;
   const guard =

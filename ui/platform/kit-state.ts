@@ -4,9 +4,9 @@ import type { Workbench } from "../workbench.ts";
 
 /** The time for which a kit is on in this page. */
 export interface KitLife {
-  /** Aborts as the kit goes. */
+  /** Aborts when the kit is turned off. */
   readonly signal: AbortSignal;
-  /** Takes something to undo then, such as what `subscribe` returns. */
+  /** Registers a clean-up for that moment, such as what `subscribe` returns. */
   readonly atEnd: (undo: () => unknown) => void;
 }
 

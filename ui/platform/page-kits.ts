@@ -14,11 +14,11 @@ import type { Workbench } from "../workbench.ts";
 import { guarded } from "./guarded.ts";
 
 export interface KitLoader {
-  /** Whether anything of it may enter this page. */
+  /** Whether this page may load anything of the kit. */
   admits(kit: KitInfo): boolean;
   /** The default export of its view part. */
   view(kit: KitInfo): Promise<unknown>;
-  /** Absent where it has none, or they come with its view. */
+  /** Absent if the kit has no styles, or if they are bundled with its view. */
   styles(kit: KitInfo): { loaded: Promise<unknown>; remove(): void } | undefined;
 }
 
@@ -47,7 +47,7 @@ export class PageKits {
     workbench.project.subscribe(() => this.#projectChanged());
     workbench.onlyTheme.subscribe(() => this.#follow());
     workbench.kits.subscribe((event) => {
-      // A snapshot may be that of a new host, which has not looked there yet.
+      // A snapshot may come from a new host, which has not scanned the project yet.
       if (!event) this.#look();
       this.#follow();
     });
@@ -59,7 +59,7 @@ export class PageKits {
     return this.#firstAdded.promise;
   }
 
-  /** A project's own kits count only there. */
+  /** A project's own kits apply only in that project. */
   #projectChanged(): void {
     const project = this.#workbench.project.current;
     if (project === undefined || project === this.#project) return;
@@ -92,7 +92,7 @@ export class PageKits {
       const isKnown = this.#workbench.kits.current.status === "ready";
       const listed = this.#listed();
       listed.forEach((kit) => this.#report(kit));
-      // One that is being built anew stays as it is until then.
+      // A kit that is being rebuilt stays as it is until the build ends.
       const stays = (id: string): boolean =>
         listed.some(({ manifest, status }) => manifest.id === id && (status === "on" || status === "starting"));
       for (const id of this.#added.keys())
@@ -138,7 +138,7 @@ export class PageKits {
     };
   }
 
-  /** A kit that the user takes away takes its tabs along. One that has failed, or awaits a new grant, may be back. */
+  /** Removing a kit closes its tabs. A kit that has failed or awaits a new grant keeps them, since it may return. */
   #remove(id: string, status: KitInfo["status"] | undefined): void {
     const { registry, stages, kits: list } = this.#workbench;
     const offered = (): string[] => [

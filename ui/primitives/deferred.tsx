@@ -21,7 +21,7 @@ export function deferred<Props extends object>(
       let [failures, fetching] = [0, false];
       const failed = (): void => {
         fetching = false;
-        // A dialog that opened minutes later would take the keyboard from whatever the user is doing then.
+        // A dialog that opened minutes later would take the focus from whatever the user is doing then.
         if (isValidElement(overlay.current) && overlay.current.type === Deferred) {
           overlay.set(undefined);
           return toast("That could not be fetched. Try again once the connection is back.", { level: "error" });

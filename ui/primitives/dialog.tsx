@@ -27,7 +27,7 @@ interface DialogProps {
   title: string;
   /** `picker`: no header, and at the top, so that the field stays put while the list changes length. */
   size?: "small" | "large" | "picker";
-  /** For one that is not in `workbench.overlay`, or that has more to do as it is dismissed. */
+  /** Needed for a dialog that is not in `workbench.overlay`, or that has more to do when it is dismissed. */
   onDismiss?: () => void;
   children: ReactNode;
 }
@@ -49,7 +49,7 @@ export function Dialog({ title, size = "small", onDismiss, children }: DialogPro
           data-size={size}
           initialFocus={() => firstControl(popup)}
           finalFocus={false}
-          // It gets the focus back whenever a control in it goes, as between the steps of a flow.
+          // The dialog takes the focus back whenever a control in it is removed, as between the steps of a flow.
           onFocus={({ target }) =>
             target === popup.current && target.querySelector<HTMLElement>("[data-takes-focus]")?.focus()
           }

@@ -62,7 +62,7 @@ export function Callout({ level, icon: Icon = LEVEL_ICONS[level], title, childre
   );
 }
 
-/** Keeps a part that throws from taking the page with it. */
+/** An error boundary, which keeps a component that throws from breaking the page. */
 export class Boundary extends Component<{ name: string; children: ReactNode }, { failure?: string }> {
   override state: { failure?: string } = {};
 

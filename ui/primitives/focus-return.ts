@@ -4,7 +4,7 @@ import { isTouchScreen } from "./touch.ts";
 const SETTINGS = ".settings";
 const isNowhere = (element: Element | null): boolean => element === null || element === document.body;
 
-/** When the component goes, the focus returns to where it was before, or if that is gone to Settings or the composer. */
+/** On unmount, the focus returns to where it was, or to Settings or the composer if that element is gone. */
 export function useFocusReturn(layer: string): void {
   const [opener] = useState(() => document.activeElement);
   useLayoutEffect(() => {
@@ -16,7 +16,7 @@ export function useFocusReturn(layer: string): void {
       else if (!isTouchScreen()) document.querySelector<HTMLElement>("[data-default-focus]")?.focus();
     };
     return () => {
-      // At once, so that no key typed next is lost; and again once what kept the page inert has gone too.
+      // This runs at once, so that the next key is not lost, and again once the page is no longer inert.
       if (isNowhere(document.activeElement) || document.activeElement?.closest(layer)) giveBack();
       const ifLost = (): unknown => isNowhere(document.activeElement) && giveBack();
       queueMicrotask(ifLost);

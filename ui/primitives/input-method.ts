@@ -1,4 +1,4 @@
-/** The key code of every key that an input method has taken. Safari gives no other sign for the key that ends one. */
+/** The key code of any key that an input method handles. In Safari it is the only sign of the key that ends one. */
 const INPUT_METHOD_KEY = 229;
 
 export function isForInputMethod(event: KeyboardEvent): boolean {

@@ -10,7 +10,7 @@ export const MenuPopup = deferred(() => import("./menu-popup.tsx"));
 
 interface MenuProps extends MenuPlace {
   entries: () => readonly MenuEntry[];
-  /** What it is about. A sheet says so, since it does not open beside that. */
+  /** What the menu is for. A sheet shows this as its title, since it does not open beside its target. */
   title?: () => string | undefined;
   /** The element that opens it. */
   children: ReactElement<HTMLAttributes<HTMLElement>>;

@@ -4,7 +4,7 @@ import type { Access } from "../../machines/protocol/actor.ts";
 import { useLock } from "../access.ts";
 import { Empty } from "./feedback.tsx";
 
-/** On a device with less access, the reason stands in for the children, which then ask the host nothing. */
+/** On a device with less access, the reason is shown instead of the children, which then ask the host nothing. */
 export function Needs({ access, children }: { access: Access; children: ReactNode }): ReactNode {
   const lock = useLock(access);
   return lock ? (

@@ -2,7 +2,7 @@ import { type KeyboardEvent, type PointerEvent, type ReactNode, useRef } from "r
 import { within } from "../../machines/client/device/layout.ts";
 
 const STEP = 16;
-/** Dragged this far below its least size, the pane gives way altogether. */
+/** The pane collapses when it is dragged this far below its minimum size. */
 const COLLAPSE_PX = 140;
 
 interface ResizerProps {

@@ -1,8 +1,8 @@
-// A double click acts once. Its second half would otherwise repeat the action, or land on whatever the first has moved
-// under the pointer: the next row's button, the next question, or a dialog's Confirm.
+// A double click acts once. Its second click would otherwise repeat the action, or hit whatever the first has moved
+// under the pointer, such as the next row's button, the next question or a dialog's Confirm.
 
 const ACTIONS = "button, a[href], summary, [role=button], [role^=menuitem], [role=option], [role=tab], [role=treeitem]";
-/** Each click on these counts, as on "Next match". */
+/** Every click on these controls counts, such as on "Next match". */
 const REPEATABLE = "[data-repeatable], [role=checkbox], [role=switch]";
 /** A pointer event has no click count, so the second press is known by its time and place. */
 const DOUBLE_CLICK_MS = 500;
@@ -14,10 +14,10 @@ function controlAt({ target }: Event): Element | null {
     : null;
 }
 
-/** It listens before any view does, so it holds for kits' controls too. */
+/** This listens before any view does, so it applies to kits' controls too. */
 export function actOncePerDoubleClick(): void {
   let first: { press: MouseEvent; control: Element | null; acted: boolean } | undefined;
-  /** The first half has acted, or has uncovered a control, as a click on a dialog's backdrop does. */
+  /** The first click has acted, or has uncovered a control, as a click on a dialog's backdrop does. */
   const isSurplus = (event: MouseEvent): boolean =>
     first !== undefined && (first.acted || ![null, first.control].includes(controlAt(event)));
   const swallow = (event: MouseEvent): void => {
@@ -26,7 +26,7 @@ export function actOncePerDoubleClick(): void {
   };
   const onMouse = (event: MouseEvent): void => {
     if (event.detail > 1) {
-      // A handler for double clicks, such as a tab's, still hears those whose halves are both its own.
+      // A double-click handler, such as a tab's, is still called if both clicks were on its element.
       if (isSurplus(event) && (event.type !== "dblclick" || event.target !== first?.press.target)) swallow(event);
     } else if (event.type === "mousedown") {
       const control = controlAt(event);

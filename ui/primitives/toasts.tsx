@@ -74,7 +74,7 @@ export function Toasts(): ReactNode {
   }, [Stack, newest]);
   if (Stack !== "failed")
     return Stack && <Stack ready={stackIsReady} copy={(text) => attempt(() => platform.copy(text))} />;
-  // The host went away before the stack had arrived.
+  // The host disconnected before the stack's code was loaded.
   return (
     newest !== undefined && (
       <div className="toasts" role="alert">

@@ -11,7 +11,7 @@ function ownerOf({ target }: Event): HTMLElement | undefined {
   );
 }
 
-/** One tooltip for every element with `data-tooltip`, so that a row of buttons costs nothing until it is pointed at. */
+/** One tooltip serves every element with `data-tooltip`, so that buttons cost nothing until they are hovered. */
 export default function TooltipLayer(): ReactNode {
   const [anchor, setAnchor] = useState<HTMLElement>();
 
@@ -33,13 +33,13 @@ export default function TooltipLayer(): ReactNode {
       timer = setTimeout(show, performance.now() - shownUntil < GROUP_MS ? 0 : restMs);
     };
 
-    // It is fetched late, and the pointer may be resting already.
+    // This code is loaded late, so the pointer may already be on an element.
     point(document.querySelector<HTMLElement>("[data-tooltip]:hover") ?? undefined);
     const listening = new AbortController();
     const options = { signal: listening.signal, capture: true, passive: true };
     addEventListener("pointerover", (event) => event.pointerType === "mouse" && point(ownerOf(event)), options);
     addEventListener("focusin", (event) => ownerOf(event)?.matches(":focus-visible") && point(ownerOf(event)), options);
-    // A finger cannot rest on a locked button to learn why it is locked.
+    // A finger cannot hover over a locked button to learn why it is locked.
     addEventListener("click", (event) => ownerOf(event)?.ariaDisabled === "true" && point(ownerOf(event), 0), options);
     for (const type of ["pointerdown", "keydown", "focusout", "wheel"])
       addEventListener(type, () => point(undefined), options);

@@ -1,4 +1,4 @@
-// What core adds to a page that shows another machine. It needs no kit, since that machine decides which are on.
+// What core adds to a page that shows a remote host. It cannot be a kit, since that host decides which kits are on.
 import { Undo2 } from "lucide-react";
 import { createElement } from "react";
 import type { Contribution } from "../../machines/kit/slot.ts";

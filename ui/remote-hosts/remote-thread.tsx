@@ -17,7 +17,7 @@ interface Remote {
   readonly thread: string;
 }
 
-/** No kit's card or opener comes along: it would take that machine's paths and ids for this one's. */
+/** Kits' cards and openers are left out, since they would mistake the remote host's paths and ids for local ones. */
 function workbenchOn(workbench: Workbench, hostId: string): Workbench {
   const peer = peerOn(workbench.whereabouts.home, hostId);
   const registry = new Registry();
@@ -35,7 +35,7 @@ function workbenchOn(workbench: Workbench, hostId: string): Workbench {
   };
 }
 
-/** Its dialogs, such as a tool's whole output, must ask that machine too. */
+/** Its dialogs, such as a tool's full output, must ask the remote host too. */
 function Overlay(): ReactNode {
   return useStore(useWorkbench().overlay);
 }

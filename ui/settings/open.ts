@@ -3,14 +3,14 @@ import type { Workbench } from "../workbench.ts";
 
 /** Opens a page by its id, and scrolls to one of its rows. */
 export function openSettings({ settingsRoute }: Workbench, page?: string, row?: string): void {
-  // A device's preferences are at the host's level alone.
+  // A device's preferences exist only at the host's level.
   const project = row !== undefined && Object.hasOwn(PREFERENCES, row) ? undefined : settingsRoute.current?.project;
   settingsRoute.set({ page, row, project });
 }
 
 export function closeSettings({ settingsRoute }: Workbench): void {
   if (!settingsRoute.current) return;
-  // A field saves as it is left.
+  // A field saves when it loses the focus.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   settingsRoute.set(undefined);
 }

@@ -16,11 +16,11 @@ export interface SettingsPage {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly keywords?: string;
-  /** With `both`, its head offers the host or a project to edit. */
+  /** With `both`, the page's header lets the user choose between the host and a project. */
   readonly scope?: "host" | "both";
   /** On a device with less access, the reason is shown in place of the page. */
   readonly needs?: Access;
-  /** A Read-only device may use its rows too, since they change nothing on the host or see to that themselves. */
+  /** A Read-only device may use its rows too, since they change nothing on the host or check access themselves. */
   readonly forReaders?: boolean;
   /** It goes after the pages that kits add. */
   readonly last?: boolean;

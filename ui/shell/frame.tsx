@@ -48,7 +48,7 @@ export function Frame({ warnings }: { warnings: readonly string[] }): ReactNode 
   useEffect(() => {
     const preload = (): void => {
       setStarted(true);
-      // One that fails says so when it is used.
+      // A failed fetch is reported when the component is used.
       for (const part of [MenuPopup, Palette, ComposerPicker, Stage, SettingsScreen])
         part.preload().catch(logInPage("A part of the workbench could not be preloaded"));
     };

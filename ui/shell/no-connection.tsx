@@ -8,7 +8,7 @@ function followNetwork(listener: () => void): () => void {
   return () => following.abort();
 }
 
-/** Why the link is down, as far as a page can tell. Only on the host's own machine is it certain to be the host. */
+/** Why the link is down, as far as a page can tell. Only a page on the host's computer can be sure it is the host. */
 export function useLinkFault(): "host" | "device" | "unknown" {
   const hasNetwork = useSyncExternalStore(followNetwork, () => navigator.onLine);
   if (!hasNetwork) return "device";

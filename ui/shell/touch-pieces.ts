@@ -4,16 +4,16 @@ import { useStore } from "../hooks.ts";
 import type * as Pieces from "../touch/pieces.ts";
 import { useWorkbench } from "../workbench.ts";
 
-/** Filled before the page first takes a compact form, so that none of them is drawn late. */
+/** Loaded before the page first uses a compact layout, so that no touch component appears late. */
 export const touchPieces = new Store<typeof Pieces | undefined>(undefined);
 
-/** The touch pieces, on a phone or a tablet. */
+/** The touch components, on a phone or a tablet. */
 export function useTouch(): typeof Pieces | undefined {
   const pieces = useStore(touchPieces);
   return useStore(useWorkbench().form) === "desktop" ? undefined : pieces;
 }
 
-/** The touch pieces, on a phone. */
+/** The touch components, on a phone. */
 export function usePhone(): typeof Pieces | undefined {
   const pieces = useStore(touchPieces);
   return useStore(useWorkbench().form) === "phone" ? pieces : undefined;

@@ -24,7 +24,7 @@ export function activeTab(workbench: Workbench): Tab | undefined {
   return tabs.find(({ id }) => id === active);
 }
 
-/** Moves the keyboard to what the stage or the drawer shows, as soon as that is drawn. */
+/** Moves the focus to the content of the stage or the drawer, as soon as that is rendered. */
 export function focusContent({ focusRequest }: Workbench, tab: string | undefined): void {
   focusRequest.set(tab);
 }
@@ -42,7 +42,7 @@ export function openThreadTab(workbench: Workbench, thread: string): void {
 
 export interface OpenFileOptions {
   readonly view?: FileView;
-  /** A preview gives way to the next, and leaves the keyboard where it is. */
+  /** A preview is replaced by the next preview, and does not take the focus. */
   readonly preview?: boolean;
 }
 

@@ -46,9 +46,9 @@ export interface DocumentProps extends StageOwner {
   readonly path: string;
   readonly view: FileView;
   readonly line?: number;
-  /** Grows each time the tab is asked for. */
+  /** Increases each time the tab is requested. */
   readonly requests: number;
-  /** Grows when the file may have changed. */
+  /** Increases when the file may have changed. */
   readonly revision: number;
 }
 

@@ -3,7 +3,7 @@ import { type RefCallback, useCallback } from "react";
 const KEPT = 200;
 const positions = new Map<string, { top: number; left: number }>();
 
-/** For an element that scrolls, or that holds one. It comes back where it was left, until `key` changes. */
+/** Remembers the scroll position of an element or of its scrolling child, until `key` changes. */
 export function useKeptScroll(key: string): RefCallback<HTMLElement> {
   return useCallback(
     (element) => {

@@ -16,7 +16,7 @@ export interface TabLabel {
   readonly badge?: ReactNode;
 }
 
-/** How each tab reads in the strip. */
+/** The label of each tab in the strip. */
 export function useTabLabels(tabs: readonly Tab[], owner: StageOwner, revision: number): (tab: Tab) => TabLabel {
   const workbench = useWorkbench();
   const [offered, kinds, source] = [useSlot(panels), useSlot(tabKinds), useSlot(documentSource)];

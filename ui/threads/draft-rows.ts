@@ -34,7 +34,7 @@ export function useDraftRows(): DraftRow[] {
   const { drafts, route, form, outbox } = workbench;
   // A phone never shows a draft and the list at once.
   const isPhone = useStore(form) === "phone";
-  // Compared as text, so that a key or a prompt which changes no row does not draw the list.
+  // The rows are compared as text, so that a key or prompt that changes no row does not render the list.
   const asText = (): string => JSON.stringify(rowsIn(workbench, isPhone ? undefined : route.current.id));
   useSelected(route, asText);
   useSelected(outbox, asText);

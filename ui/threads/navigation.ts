@@ -17,7 +17,7 @@ export function openThread(
 ): void {
   const left = route.current.id;
   const isUnsent = startOf(outbox.current.prompts, id);
-  // Asked for first, so that the host reads it while the page draws.
+  // The thread is requested first, so that the host reads it while the page renders.
   if (left !== id && !drafts.of(id).fresh && !isUnsent) views.of(id);
   if (form.current === "phone") sidebarOpen.set(false);
   stages.of(id).actor.send({ type: "show-chat" });
@@ -39,7 +39,7 @@ export function openDraft(
   focusComposer();
 }
 
-/** A phone's way home. The thread is left for an empty draft, so that nothing takes it to be in sight. */
+/** Returns a phone to its list. An empty draft replaces the thread, so that the thread does not count as seen. */
 export function showList(workbench: Workbench): void {
   if (isOnList(workbench)) return;
   openDraft(workbench, undefined);

@@ -1,4 +1,4 @@
-// The part of the project picker that other machines fill.
+// The part of the project picker that lists remote hosts' projects.
 import { Folder } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { logInPage } from "../../machines/client/device/page-log.ts";
@@ -22,7 +22,7 @@ async function answerOf(place: ProjectPlace): Promise<Answer> {
   }
 }
 
-/** Each machine answers in its own time, so that one that is away holds up no other. */
+/** Each remote host answers separately, so that an unreachable one blocks no other. */
 export function useAnswers(places: readonly ProjectPlace[]): ReadonlyMap<ProjectPlace, Answer> {
   const [answers, setAnswers] = useState(new Map<ProjectPlace, Answer>());
   useEffect(() => {
@@ -32,7 +32,7 @@ export function useAnswers(places: readonly ProjectPlace[]): ReadonlyMap<Project
   return answers;
 }
 
-/** The icons that kits publish are by path, and the same path here may be another project. */
+/** Kits publish icons by path, and the same path on the local host may be another project. */
 export function RemoteMark({ peer, path }: { peer: Peer; path: string }): ReactNode {
   const find = useSlot(remoteIcon);
   const [icon, setIcon] = useState<string>();

@@ -34,7 +34,7 @@ function projectsAmong(workbench: Workbench, given?: readonly Project[]): { path
 }
 
 export interface Offer {
-  /** Those of the machine shown. */
+  /** The projects of the host on screen. */
   readonly projects: readonly { path: string }[];
   readonly places: readonly ProjectPlace[];
 }
@@ -52,7 +52,7 @@ export async function offerOf(workbench: Workbench): Promise<Offer> {
 
 /**
  * Asks for the project first, so that a thread never starts in the wrong one. Without a link the picker cannot be
- * fetched, so the draft opens in the project in context. A `runtime` is one of the machine shown.
+ * fetched, so the draft opens in the current project. `runtime` must be one of the host on screen.
  */
 export async function newThread(workbench: Workbench, runtime?: string): Promise<void> {
   const answer = await ifQuick(workbench, () => askForOffer(workbench));

@@ -6,7 +6,7 @@ import type { Workbench } from "../workbench.ts";
 export interface ProjectPlace {
   readonly id: string;
   readonly name: string;
-  /** Resolves with the way to its host, or rejects with a sentence that names it and says why no thread can start there. */
+  /** Resolves with a peer for that host, or rejects with a message that says why no thread can start there. */
   reach(): Promise<Peer>;
   /** Takes the page to a draft in that project. The draft that `moving` names goes there. */
   open(cwd: string, moving?: string): unknown;

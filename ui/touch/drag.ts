@@ -2,12 +2,12 @@ import type { PointerEvent as ReactPointerEvent } from "react";
 
 /** A finger that has moved less than this is still a tap, or a long press. */
 const SLOP = 10;
-/** In pixels a millisecond. A flick this quick counts though it is short. */
+/** In pixels per millisecond. A flick this fast counts even if it is short. */
 const FLICK = 0.6;
 
 interface Drag {
   readonly towards: "left" | "down";
-  /** How far is enough. */
+  /** The distance at which the drag counts. */
   readonly enough: number;
   readonly moved: (distance: number, isEnough: boolean) => void;
   readonly ended: (isEnough: boolean) => void;
@@ -33,7 +33,7 @@ export function followDrag(start: ReactPointerEvent, { towards, enough, moved, e
     if (pointerId !== start.pointerId) return;
     life.abort();
     if (!last) return;
-    // The release of a drag is no click.
+    // The release of a drag must not count as a click.
     const swallow = (click: Event): void => {
       click.preventDefault();
       click.stopPropagation();

@@ -24,7 +24,7 @@ export function useHostName(): string {
     );
   }, [workbench]);
   const { whereabouts } = workbench;
-  // Another machine goes by the name that the user gave it.
+  // A remote host is shown by the name that the user gave it.
   const given = useWatched(
     whereabouts.machine === undefined ? undefined : whereabouts.machines,
     (list) => list.find(({ id }) => id === whereabouts.machine)?.name,

@@ -12,7 +12,7 @@ import { useWorkbench } from "../workbench.ts";
 
 const GLYPHS = 2;
 
-/** What a desktop keeps at hand comes first: a panel with a button, and of those one that lives in the drawer. */
+/** Panels with their own button come first, and among them those that open in the drawer. */
 const rankOf = ({ stageButton, place }: Panel): number => (stageButton ? (place === "drawer" ? 2 : 1) : 0);
 
 export function BackButton(): ReactNode {

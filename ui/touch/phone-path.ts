@@ -45,7 +45,7 @@ function levelsOf(workbench: Workbench): Level[] {
     const { page, project } = settings;
     add(() => closeSettings(workbench), { settings: "" });
     const leavePage = (): void => {
-      // A field saves as it is left.
+      // A field saves when it loses the focus.
       if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
       openSettings(workbench);
     };

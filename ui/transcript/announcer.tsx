@@ -5,7 +5,7 @@ import type { ThreadView } from "../../machines/protocol/thread.ts";
 import { spokenText } from "../markdown/spoken.ts";
 
 const MAX_SPOKEN_LENGTH = 4000;
-/** Long enough for a reader to take it up; after that it would only be a second copy on the page. */
+/** Long enough for a screen reader to announce it. After that it would only duplicate text on the page. */
 const KEPT_MS = 5000;
 
 function endingOf({ info, items }: ThreadView): string {

@@ -1,7 +1,7 @@
 import Anser from "anser";
 import type { ReactNode } from "react";
 
-/** The colours map to the theme's, so they can be read on both grounds; backgrounds are left out. */
+/** The colours map to the theme's, so that they are readable in light and dark. Backgrounds are left out. */
 export default function AnsiColours({ text }: { text: string }): ReactNode {
   return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(
     ({ content, fg, decorations }, index) => {

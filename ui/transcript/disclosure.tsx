@@ -9,7 +9,7 @@ interface DisclosureProps {
   children?: ReactNode;
 }
 
-/** A quiet line that opens in place. */
+/** A muted line that expands in place. */
 export function Disclosure({ name, open, children }: DisclosureProps): ReactNode {
   const { toggle } = useTranscript();
   return (

@@ -20,7 +20,7 @@ interface LiveLineProps {
   open: boolean;
 }
 
-/** The one line that replaces itself while a turn runs, over a glimpse of a running command's output. */
+/** The status line of a running turn, above the last few lines of a running command's output. */
 export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): ReactNode {
   const { text, subject } = liveLabel(info, question, turn, open ? [] : tools);
   const output = open ? undefined : tools.find(({ status }) => status === "running")?.text.trimEnd();

@@ -11,7 +11,7 @@ import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { AnsiText } from "./ansi-text.tsx";
 
-/** A tool's whole output, a part at a time, so that its size is no matter. */
+/** Shows a tool's full output one part at a time, so that it can be of any size. */
 export default function OutputDialog({
   thread,
   tool: { call, name, subject },

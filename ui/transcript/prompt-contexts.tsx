@@ -8,13 +8,13 @@ import { useTranscript } from "./thread-context.ts";
 import { useToggles } from "./use-rows.ts";
 
 interface PromptContextsProps {
-  /** The prompt's, which the reader's choices are kept under. */
+  /** The prompt's id, under which the reader's toggles are stored. */
   id: string;
   contexts: readonly PromptContext[];
   revealed: boolean;
 }
 
-/** What a prompt's chips brought along, each as a line that opens. */
+/** The contexts of a prompt's chips, each as a line that expands. */
 export default function PromptContexts({ id, contexts, revealed }: PromptContextsProps): ReactNode {
   const { thread, detail, toggle } = useTranscript();
   // No row changes with these, so the transcript does not draw them again.

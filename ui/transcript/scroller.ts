@@ -8,8 +8,8 @@ export interface ReadingPlace {
 }
 
 /**
- * Holds a transcript still. At the end it follows what is added; anywhere else the rows in view stay where they are,
- * whatever grows, folds or loads around them. The browser's own anchoring is off, since it gives up at the very top.
+ * Keeps a transcript's scroll position. At the end it follows new rows, and elsewhere the visible rows stay in place
+ * whatever changes around them. The browser's own anchoring is off, since it fails at the very top.
  */
 export class Scroller {
   following: boolean;

@@ -69,7 +69,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   const { rows, turn } = useRows(items, running, options);
   const shown = useRowWindow(log, thread, rows, {
     older: () => attempt(() => views.loadOlder(thread)),
-    // What was searched for comes before where the thread was left.
+    // A search result takes priority over the thread's last scroll position.
     upTo: (left) => entry === undefined && attempt(() => views.loadUpTo(thread, left)),
   });
   const { following, readingBack, holdStill } = shown;
@@ -123,7 +123,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   const lastItem = items.at(-1);
   return (
     <div className="transcript">
-      {/* Not a live region: a reader would hear every token. The announcer speaks a reply once it has settled. */}
+      {/* Not a live region, since a screen reader would read every token. The announcer reads a finished reply. */}
       <div
         ref={log}
         className="log"

@@ -12,7 +12,7 @@ import { resume } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { useTranscript } from "./thread-context.ts";
 
-/** How a turn that did not finish ended, and the way on. `said` is a reason that the transcript already gives. */
+/** Shows how an unfinished turn ended, and how to continue. `said` is a reason that the transcript already gives. */
 export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): ReactNode {
   const { id, outcome, resumable, resumeAtReset } = info;
   const workbench = useWorkbench();

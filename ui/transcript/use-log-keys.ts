@@ -18,7 +18,7 @@ export function useLogKeys(
   shown: RowWindow,
 ): (event: KeyboardEvent<HTMLElement>) => void {
   const { views } = useWorkbench();
-  // One for each press of Home. It is aborted once it has been served or overtaken.
+  // One controller for each press of Home. It is aborted once the jump is done or superseded.
   const [trip, setTrip] = useState<AbortController>();
   const arriveAtStart = useEffectEvent(() => rows[0] && shown.jumpTo(rows[0].key, innerHeight));
   useEffect(() => {

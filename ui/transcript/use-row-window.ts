@@ -13,7 +13,7 @@ const MAX_ROWS = 300;
 interface Range {
   readonly first?: string;
   readonly last?: string;
-  /** Stands in for `first` when that row has folded away. */
+  /** Used instead of `first` when that row has been folded away. */
   readonly count: number;
 }
 
@@ -126,7 +126,7 @@ export function useRowWindow(
     const scrolled = (): void => {
       held.scrolled(showsEnd());
       report(held);
-      // At the end it is the log that has scrolled itself, and the rows around can wait for the paint.
+      // At the end, the log has scrolled by itself, so the surrounding rows can wait until after the paint.
       if (!held.following) slide(held);
     };
     const listening = new AbortController();

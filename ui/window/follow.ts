@@ -2,7 +2,7 @@ import { appWindow, type WindowState } from "../../machines/protocol/window.ts";
 import type { Desktop, Workbench } from "../workbench.ts";
 import { offerUpdate } from "./desktop.ts";
 
-/** Keeps the page and the window around it in step. */
+/** Keeps the page and its window in sync. */
 export function followWindow(workbench: Workbench, { peer, state }: Desktop): void {
   const { theme } = workbench.preferences;
   const tellTheme = (): void => peer.send(appWindow, "theme", { theme: theme.current });

@@ -27,7 +27,7 @@ function Question({ title, text, stop, leave }: QuitQuestion): ReactNode {
   );
 }
 
-/** What the window's process has to say, over whatever the page shows. */
+/** Shows the messages of the window's process over the page. */
 export default function WindowLayer(): ReactNode {
   const { peer } = desktopOf(useWorkbench());
   const { quitHint, quitQuestion, notes } = useWindowState() ?? {};

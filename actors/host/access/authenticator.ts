@@ -124,7 +124,7 @@ export class Authenticator {
       if (device && now - device.usedAt >= unlessWithinMs)
         this.devices.save({ ...this.#withLastChange(device), usedAt: now });
     } catch (error) {
-      // A full disk must lock nobody out.
+      // A full disk must not lock anybody out.
       this.#options.logError("A device's last use could not be stored", error);
     }
   }

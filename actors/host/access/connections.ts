@@ -16,7 +16,7 @@ export interface ConnectionsOptions {
   readonly revoked: (device: string) => void;
 }
 
-/** More addresses would make the QR code too dense for a terminal. A machine learns the rest once it is paired. */
+/** More addresses would make the QR code too dense for a terminal. A remote host learns the rest once it is paired. */
 const ADDRESSES_IN_A_LINK = 4;
 
 function linksTo({ endpoints, id, name, pin }: HostIdentity, loopback: string, code: string): Invitation["links"] {

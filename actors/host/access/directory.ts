@@ -3,7 +3,7 @@ import { type Directory, serve, type Served } from "../../../transports/served.t
 import type { Authenticator } from "./authenticator.ts";
 import type { ConnectionsOptions } from "./connections.ts";
 
-/** The two actors about devices. The larger one is loaded on first use. */
+/** The two actors that manage devices. The larger one is loaded on first use. */
 export function connectionsDirectory(authenticator: Authenticator, options: ConnectionsOptions): Directory {
   let connections: Promise<Served> | undefined;
   return (path) =>

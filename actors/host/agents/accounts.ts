@@ -12,7 +12,7 @@ interface QueryableRuntime {
   ): Promise<void>;
 }
 
-/** The program signs in by itself. Tau shows what it says, and which ways it offers. */
+/** The program does its own sign-in. Tau shows its messages and the methods that it offers. */
 export function accountsOf(runtime: QueryableRuntime): Accounts {
   return {
     signIn(_request, stepped) {

@@ -18,7 +18,7 @@ const STILL_MISSED =
 
 /** Passes prompts from a thread to its agent, and writes what comes back into the transcript. */
 export class Exchange {
-  /** The conversation that is open. It is stored with its first prompt: before that, there is nothing to lose. */
+  /** The open conversation. It is stored with its first prompt, since there is nothing to lose before that. */
   conversation: string | undefined;
   readonly #transcript: Transcript;
   readonly #recorder: Recorder;

@@ -11,7 +11,7 @@ import type { AgentRuntime } from "./runtime.ts";
 
 const IMPORT_DEADLINE_MS = 600_000;
 
-/** The conversations that a runtime keeps on this machine, each with its thread if it has one. Those that were deleted for good are left out. */
+/** The conversations that a runtime keeps on this computer, each with its thread if it has one, except deleted ones. */
 export async function conversationsOf(
   runtime: AgentRuntime,
   database: Database,

@@ -19,7 +19,7 @@ function pageBefore(transcript: Transcript, number: number, long = false): Page 
   return { items: items.toReversed(), older: first === "1" ? null : first };
 }
 
-/** The transcripts in Tau's store. A locator is the thread's id. `changed` hears of what the search index should read. */
+/** The transcripts in Tau's store. A locator is a thread's id. `changed` tells the search index what to read. */
 export function storedJournal(database: Database, clock: Clock, changed: (thread: string) => void): Journal {
   const of = (thread: string): Transcript => new Transcript(database, thread);
   const addNotice = (transcript: Transcript, level: "info" | "warning", text: string): void =>

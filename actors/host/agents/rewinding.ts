@@ -12,7 +12,7 @@ const left = z.object({
   totals: z.optional(z.record(z.string(), spending)),
 });
 
-/** The agent's own conversation is set aside untouched, and a new one is told what remains of Tau's transcript. */
+/** Rewinding leaves the agent's conversation untouched, and starts a new one with what remains of Tau's transcript. */
 export function storedRewinding(database: Database): NonNullable<Journal["rewinding"]> {
   const rememberedFrom = (transcript: Transcript, entry: string): number[] => {
     const later = transcript.after((Number(entry) || 0) - 1);

@@ -29,7 +29,7 @@ export interface AgentDependencies extends Pick<HostDependencies, "database" | "
   readonly tauVersion: string;
   readonly changed: (thread: string) => void;
   readonly instance: (id: string) => AgentInstance | undefined;
-  /** Waits until the kits are known, and throws if none that is on offers the runtime. */
+  /** Waits until the kits are known, and throws if no enabled kit offers the runtime. */
   readonly offer: (id: string) => Promise<{ instance: AgentInstance; kit: Kit }>;
 }
 

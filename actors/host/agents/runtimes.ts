@@ -17,7 +17,7 @@ export interface RuntimeListOptions extends Omit<AgentDependencies, "journal" | 
   readonly safe: boolean;
 }
 
-/** Pi, and the runtimes that the kits which are on name in their manifests. */
+/** Pi, and the runtimes that the enabled kits name in their manifests. */
 export class RuntimeList implements Runtimes {
   readonly #options: RuntimeListOptions;
   readonly #deps: AgentDependencies;

@@ -109,7 +109,7 @@ export class AgentSession implements RuntimeSession {
     this.#worker?.kill();
     for (const reply of this.#replies.values()) reply(null);
     this.#replies.clear();
-    // Keeps the last words of a reply. If the store cannot take them, mending closes what it has.
+    // Saves the end of a reply. If the store fails, the transcript's repair closes what was stored.
     if (wasWorking)
       await Promise.try(() => this.#thread?.exchange.endTurn()).catch((error: unknown) =>
         this.#options.logError("The end of a reply could not be stored", error),
@@ -141,7 +141,7 @@ export class AgentSession implements RuntimeSession {
       if (this.#inTurn) this.#thread?.exchange.hear(event);
       if (event.type === "exited") this.#actor.send(event);
       if (event.type === "began") this.#actor.send({ type: "turn-started", turn: crypto.randomUUID() });
-      // A command may start before it is reported, so a program that loses nothing by it is ended after every stop.
+      // A command may start before it is reported, so the program is ended after every stop if that loses nothing.
       if (event.type === "ended")
         this.#actor.send({
           type: "turn-ended",

@@ -105,11 +105,11 @@ export class Config {
     if (!place) throw new Refusal("invalid", "Not saved: this folder has no settings apart from the host's.");
     const { path, owner } = place;
     try {
-      // A clone can bring a link to any file of the user's.
+      // A cloned project could contain a symbolic link to any of the user's files.
       const isLink = (step: string): boolean => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
       if (level === "project" && [path, dirname(path)].some(isLink)) throw new Error("it lies behind a symbolic link");
       const edit = (text: string, document: Record<string, unknown>): string => {
-        // The page writes a list or an entry whole, and it was never sent an invalid one, so it would overwrite that unseen.
+        // The page writes a whole list or entry. It was never sent an invalid one, and would overwrite that unnoticed.
         const held = name.entry === undefined ? foundIn(document, name.key) : valueIn(document, name);
         const wrong = typeof held === "object" && faultOf(name.key, name.entry, held, level);
         if (wrong) throw new Error(`first mend it there: ${wrong}`);
@@ -140,7 +140,7 @@ export class Config {
         if (typeof decision === "boolean") return { trusted: decision, trustFrom: folder };
       }
     } catch {
-      // Pi reports a store that it cannot read. Until it is mended, nothing is trusted.
+      // Pi reports a trust store that it cannot read. Until that is fixed, nothing is trusted.
       return { trusted: false };
     }
     const fallback = resolveSetting(this.levels(undefined, "pi"), { key: "pi.defaultProjectTrust" }).value;

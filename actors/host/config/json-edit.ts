@@ -31,7 +31,7 @@ function commaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-/** The comments inside a node that is about to go, each on a line of its own. */
+/** The comments inside a node that is about to be removed, each on its own line. */
 function commentsIn(text: string, node: Node): string {
   const source = text.slice(node.offset, endOf(node));
   const scanner = createScanner(source);

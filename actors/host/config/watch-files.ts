@@ -6,7 +6,7 @@ import { watchTrees } from "../../system/watchers.ts";
 /** An editor's save is several events, and may leave the file empty in between. */
 const SETTLE_MS = 60;
 
-/** Watches files that may not be there yet, nor their folders. Returns the function that stops it. */
+/** Watches files that may not exist yet, and whose folders may not either. Returns the function that stops it. */
 export function watchFiles(
   paths: readonly string[],
   changed: () => void,

@@ -1,4 +1,4 @@
-// The files that a thread has caused outside its journal. The journal leads to them, so they are removed before it.
+// The files that a thread has created outside its journal. They are found through it, so they are removed first.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { referencesIn, type References } from "../../pi/journal/references.ts";

@@ -26,7 +26,7 @@ export class Job implements EffectsOf<typeof jobMachine> {
   readonly #source: JobStart["source"];
   readonly #result = Promise.withResolvers<string | undefined>();
   #planned: PlannedJob | undefined;
-  /** Why it did not go on, and why it could then not be undone. */
+  /** Why the job failed, and why it could then not be undone. */
   #failure: unknown;
   #undoFailure: unknown;
   #outcome: JobOutcome | undefined;
@@ -88,7 +88,7 @@ export class Job implements EffectsOf<typeof jobMachine> {
     else this.#result.reject(this.#failure);
   }
 
-  /** The host ends without it. What is stored of it is taken up by the next. */
+  /** The host is ending before the job has. The next host resumes it from the store. */
   abandon(reason: Error): void {
     this.#result.reject(reason);
   }

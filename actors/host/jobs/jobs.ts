@@ -19,7 +19,7 @@ import type { HostDependencies } from "../thread/dependencies.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
 import { covers, JobLocks, overlap, replaces, type Scope, type ThreadPlace } from "./locks.ts";
 
-/** A job that still cannot end is dropped after this long, as the copies that its undo needs are. */
+/** A job that still cannot end is dropped after this long, when the copies that its undo needs expire. */
 const GIVE_UP_MS = 30 * 86_400_000;
 const OTHER_HOST_POLL_MS = 1000;
 
@@ -83,7 +83,7 @@ export class Jobs {
     return this.#start(order, () => this.#plan(order, plan));
   }
 
-  /** Takes up the stored jobs that are not running: those that a crash cut short, and those that were suspended. */
+  /** Resumes the stored jobs that are not running: those that a crash interrupted, and those that were suspended. */
   resume(isWanted: (job: StoredJob) => boolean = () => true): void {
     const { table, clock, logError } = this.#deps;
     for (const stored of table.all()) {
@@ -112,7 +112,7 @@ export class Jobs {
     return this.#locks.wanted.some((scope) => covers(scope, thread));
   }
 
-  /** A turn cannot be told when another host's job ends, so it asks again until none is in its way. */
+  /** Another host cannot announce the end of its job, so a turn polls until no such job blocks it. */
   async untilOtherHostsAllow(thread: ThreadPlace, signal: AbortSignal): Promise<void> {
     const { otherHosts, clock } = this.#options.world;
     this.#publish();
@@ -138,7 +138,7 @@ export class Jobs {
 
   dispose(): void {
     this.#deps.clock.clearTimeout(this.#poll);
-    // The last in line stops first, so that no stop hands its locks on.
+    // The last in line stops first, so that stopping a job does not pass its locks to the next.
     for (const { job, actor } of [...this.#running.values()].toReversed()) {
       actor.stop();
       job.abandon(new Refusal("disconnected", "The host has stopped."));
@@ -148,7 +148,7 @@ export class Jobs {
   #start(order: UnplannedJob & { position?: JobPosition }, source: JobStart["source"]): Promise<string | undefined> {
     const { id, undoable, position } = order;
     const { world, released } = this.#options;
-    // A new job is refused under a working thread. One that was cut short must end, so it waits.
+    // A new job is refused while a thread works there. An interrupted job must still end, so it waits instead.
     const isReady = (): boolean => !position || this.#isIdle(order);
     const job = new Job(this.#deps, {
       source,

@@ -21,13 +21,13 @@ export interface NetworkOptions {
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
 }
 
-/** Who the host is, and whether network access is on. All else is loaded once it is, or once someone asks. */
+/** The host's identity, and whether network access is on. The rest is loaded once it is on, or on request. */
 export class NetworkAccess {
   readonly options: NetworkOptions;
   readonly name = hostname()
     .replace(/\.local$/, "")
     .slice(0, 63);
-  /** These are in the store, because Full devices can edit config files and people copy those between machines. */
+  /** These are in the store, because Full devices can edit config files and people copy those between computers. */
   readonly #settings: Memo<Partial<NetworkSettings>>;
   readonly #started = Promise.withResolvers<void>();
   #loading: Promise<Network> | undefined;

@@ -23,7 +23,7 @@ function respondersOn(addresses: readonly string[], failed: (error: unknown) => 
   });
 }
 
-/** `host` is a name of Tau's own. If Tau claimed the machine's name, the system's responder would give that name up. */
+/** `host` is Tau's own name. If Tau claimed the computer's name, the system's responder would give that name up. */
 export function announce(
   addresses: readonly string[],
   { host, port, ...txt }: z.infer<typeof record> & { host: string; port: number },

@@ -99,7 +99,7 @@ export function isSignedFor(pair: KeyPair, host: string, now: number): boolean {
   return covers !== undefined && isCurrent(pair, now) && !leaf.verify(leaf.publicKey);
 }
 
-/** The names in the certificate by which another machine can reach this one. */
+/** The names in the certificate by which another computer can reach this one. */
 export function namesIn({ leaf }: KeyPair): string[] {
   const entries = leaf.subjectAltName?.toLowerCase().split(", ") ?? [];
   return entries

@@ -25,7 +25,7 @@ import { NO_PLAN, ownAddresses, type Plan, survey } from "./survey.ts";
 
 type Listener = Actor<typeof listenerMachine>;
 
-/** The listeners beside the loopback one, kept as the settings, the kits and the machine's interfaces want them. */
+/** Manages the listeners other than loopback, according to the settings, the kits and the network interfaces. */
 export class Network {
   readonly served: Served;
   readonly #access: NetworkAccess;
@@ -91,7 +91,7 @@ export class Network {
     void this.refresh();
   }
 
-  /** Checks the machine's interfaces again, and resolves once every listener is listening or has failed. */
+  /** Checks the network interfaces again, and resolves once every listener is listening or has failed. */
   refresh(): Promise<void> {
     this.#actor.send({ type: "configured", wanted: this.#access.wanted || this.#published.size > 0 });
     return this.#untilSettled();

@@ -1,4 +1,4 @@
-// Checks the machine's interfaces and certificates, and works out what should listen.
+// Checks the network interfaces and the certificates, and works out what should listen.
 import { networkInterfaces } from "node:os";
 import {
   type Address,
@@ -46,7 +46,7 @@ async function tailnetOf(options: SurveyOptions, addresses: string): Promise<Pla
   if (!settings.tailscale) return undefined;
   if (!thorough && last.tailnet?.addresses === addresses) return last.tailnet;
   const answer = await askTailscale(await environment(), settings.proxyPort);
-  // Forgetting Serve's address over one missed answer would lock out a device that is away.
+  // Forgetting Serve's address after one missed answer would lock out a remote device.
   return answer ? { ...answer, addresses } : { served: [], ...last.tailnet, addresses: undefined };
 }
 

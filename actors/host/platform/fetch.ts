@@ -48,7 +48,7 @@ async function run(command: string, args: readonly string[], cwd: string, env: N
   throw new Refusal("failed", `${command} failed: ${why[failure]}`);
 }
 
-// npm prepares a Git dependency by running its scripts, whatever it is told. So it is given no Git.
+// npm always runs a Git dependency's scripts, whatever its options say, so it is not given Git.
 const NPM_INSTALL = [
   "install",
   "--ignore-scripts",

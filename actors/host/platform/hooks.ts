@@ -122,7 +122,7 @@ export class RunningKits implements KitHooks {
     );
   }
 
-  /** A kit that may set a limit and cannot be asked counts as the strictest. */
+  /** A kit that may set a policy but cannot be asked counts as setting the strictest one. */
   async policy(cwd: string): Promise<ExecutionPolicy> {
     const asked = (await this.#kits().in(cwd)).map(async (kit): Promise<ExecutionPolicy> => {
       const { link, actor } = kit;

@@ -14,7 +14,7 @@ interface DeliveredDeletion {
   readonly thread: string;
 }
 
-/** Tells each kit of each thread that was deleted for good, at least once, however long the kit is off. */
+/** Tells each kit about each permanently deleted thread at least once, however long the kit is off. */
 export class KitDeletions {
   readonly #world: HostDependencies;
   readonly #kits: () => Kits;
@@ -37,7 +37,7 @@ export class KitDeletions {
       .map(({ manifest }) => manifest.name);
   }
 
-  /** Tells the kits that are on, also of earlier deletions. Resolves with what they have acted on. */
+  /** Tells the enabled kits, including about earlier deletions. Resolves with the deletions that they handled. */
   async tell(threads: readonly { id: string; cwd: string }[]): Promise<DeliveredDeletion[]> {
     await this.#kits().in(undefined, { start: false });
     this.#world.database.transaction(() => {
@@ -55,7 +55,7 @@ export class KitDeletions {
     this.#deletions.heard(heard);
   }
 
-  /** The kits that may have something of a thread there. One that was never allowed has never run. */
+  /** The kits that may hold data of a thread in that folder. A kit that was never allowed has never run. */
   #observers(cwd: string): KitInfo[] {
     const records = new KitRecords(this.#world.database);
     return this.#kits().list.kits.filter(

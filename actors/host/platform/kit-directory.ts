@@ -38,7 +38,7 @@ export interface KitDirectoryOptions extends Pick<
   readonly terminalEnvironment: () => Promise<NodeJS.ProcessEnv>;
   /** Threads and models. */
   readonly core: Directory;
-  /** Other machines, as their companion devices reach them. */
+  /** The remote hosts, reached as their companion device. */
   readonly machines: Directory;
   readonly configChanges: Feed<number, number>;
   readonly clients: Feed<string[], string[]>;

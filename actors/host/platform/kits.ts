@@ -92,7 +92,7 @@ export class Kits {
     return counting;
   }
 
-  /** A kit that the user has allowed to gate calls there and has not switched off, but that cannot do it now. */
+  /** Returns an enabled kit that is allowed to gate calls in that folder, but cannot do so now. */
   missingGate(cwd: string): string | undefined {
     const { safe, records, disabled } = this.#options;
     const isMissing = ({ id, folder }: KitRecord): boolean => {
@@ -130,7 +130,7 @@ export class Kits {
     return kit.link;
   }
 
-  /** The file behind `/kits/<id>/<version>/<name>`, for a kit that is on. Only what the page draws with. */
+  /** The file behind `/kits/<id>/<version>/<name>`, for an enabled kit. Only the files for the page are served. */
   fileFor(address: string): string | undefined {
     const [, id = "", version, name = ""] =
       /^\/kits\/([^/]+)\/(\w+)\/(view\.mjs|styles\.css|[\w-]+\.(?:woff2|png|jpg|webp|svg))(\?|$)/.exec(address) ?? [];

@@ -80,7 +80,7 @@ export class PackageRegistry {
     const { installed, records, environment } = this.#options;
     const source = parseSource(given);
     const from = source.kind === "npm" ? source.name : source.kind === "git" ? source.url : source.path;
-    /** Only another version of the same package may take the place of one that is there. */
+    /** An installed package may be replaced only by another version of the same package. */
     const check = async (place: Place, home: (id: string) => string): Promise<string> => {
       const read = await readPackage(place);
       const { id } = read.manifest;

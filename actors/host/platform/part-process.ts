@@ -13,7 +13,7 @@ const FLAGS: Partial<Record<Permission, readonly string[]>> = {
   subprocess: ["--allow-child-process", "--allow-worker"],
   native: ["--allow-addons"],
 };
-/** Left alone, V8 lets short-lived garbage alone grow a busy process by over 100 MB. */
+/** Without these limits, V8 lets short-lived garbage grow a busy process by over 100 MB. */
 const HEAP_LIMITS = ["--max-old-space-size=1024", "--max-semi-space-size=4"];
 const STDERR_TAIL_LENGTH = 4000;
 

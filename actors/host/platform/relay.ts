@@ -15,7 +15,7 @@ interface Relayed {
   state: unknown;
 }
 
-/** Stands in for the actors of a part in another process. The host checks who may send; the part checks what. */
+/** Proxies the actors of a part in another process. The host checks the sender, and the part checks the payload. */
 export class Relays {
   readonly #peer: Peer;
   readonly #opened = new Map<string, Promise<Relayed>>();

@@ -15,7 +15,7 @@ interface LinkedWindow {
   readonly post: (type: keyof typeof windowParts.protocol.messages, payload: object) => void;
 }
 
-/** The desktop windows on this machine, in which kits' window parts run. */
+/** The desktop windows on this computer, in which kits' window parts run. */
 export class Windows {
   readonly served = serve(windowParts.protocol, {
     run: () => Promise.reject(new Refusal("invalid", "Only a window runs a window part.")),

@@ -41,7 +41,7 @@ function openAt(place: Place, check: Check, signal: AbortSignal): Promise<Opened
   });
 }
 
-/** Opens the first of the addresses that answers. `signal` closes it too. Without a pin, the key is taken as it comes. */
+/** Opens the first of the addresses that answers. `signal` also closes it. Without a pin, any key is accepted. */
 export async function openDirect({ places, pin }: DirectRoute, signal: AbortSignal): Promise<Opened> {
   const stops = places.map(() => new AbortController());
   const attempts = places.map(async (place, index) => {

@@ -1,7 +1,7 @@
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { RemoteHostRefusal } from "../../../machines/protocol/remote-hosts.ts";
 
-/** Why no link to a machine came about. */
+/** Why a link to a remote host could not be opened. */
 export class LinkFault extends Refusal {
   readonly status: RemoteHostRefusal | "unreachable";
 

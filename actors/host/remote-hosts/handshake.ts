@@ -1,5 +1,5 @@
 import { sshAdmission, type AddHostRequest } from "../../../machines/protocol/adding-remote-hosts.ts";
-// The first contact with another machine, by each of the ways there are.
+// The first contact with a remote host, for each kind of route.
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Grant } from "../../../machines/protocol/frames.ts";
 import { type HostIdentity, keyPin, NETWORK_DEFAULTS } from "../../../machines/protocol/network.ts";
@@ -15,12 +15,12 @@ import { type DirectRoute, MAX_PLACES, type Route, withEndpoints } from "./saved
 import { openSsh } from "./ssh.ts";
 
 export interface HandshakeOptions {
-  /** What this machine's devices are called there. */
+  /** The names that this host's devices get on the remote host. */
   readonly names: { readonly name: string; readonly companion?: string };
   readonly clock: Clock;
   readonly signal: AbortSignal;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
-  /** Throws unless a machine of that id may be added by that route. Called as early as both are known. */
+  /** Throws unless a remote host with that id may be added by that route. Called as soon as both are known. */
   readonly validate: (id: string, route: Route) => void;
   readonly showDigits: (digits: string, mustConfirm: boolean) => void;
   /** Resolves once the user has said that the digits match. */

@@ -34,7 +34,7 @@ export interface RemoteHostLinkOptions {
   readonly online: () => void;
 }
 
-/** One device's connection to another machine, shared by all who use it. */
+/** One device's connection to a remote host, shared by everything that uses it. */
 export class RemoteHostLink {
   readonly relay: Relay = new Relay({
     demand: (wanted) => this.#send({ type: wanted ? "wanted" : "unwanted" }),
@@ -63,12 +63,12 @@ export class RemoteHostLink {
   async check(): Promise<void> {
     const release = this.relay.hold();
     this.#send({ type: "retry" });
-    // It rejects only when the machine is removed meanwhile.
+    // It rejects only if the remote host is removed meanwhile.
     await Promise.allSettled([waitFor(this.actor, (snapshot) => !isDialling(snapshot))]);
     release();
   }
 
-  /** Signs in anew, with the token as it is now. */
+  /** Signs in again with the current token. */
   renew(): void {
     this.#link?.close();
     this.#send({ type: "retry" });

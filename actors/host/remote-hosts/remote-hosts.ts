@@ -22,7 +22,7 @@ export interface RemoteHostsOptions {
   readonly identity: () => HostIdentity | Promise<HostIdentity>;
 }
 
-/** The other machines that this host knows, each with a link for the owner's clients and one for kits. */
+/** The remote hosts that this host knows, each with one link for the owner's clients and one for kits. */
 export class RemoteHosts {
   readonly #options: RemoteHostsOptions;
   readonly #links = { owner: new Map<string, RemoteHostLink>(), companion: new Map<string, RemoteHostLink>() };
@@ -50,7 +50,7 @@ export class RemoteHosts {
     return { protocol: NO_EVENTS, handlers: {}, relayed: this.#link(role, there.hostId).relay.at(there.path) };
   }
 
-  /** A machine that is known already keeps its name and position, and asks that were waiting for it continue. */
+  /** A remote host that is already known keeps its name and position, and asks that were waiting for it continue. */
   add(added: SavedRemoteHost, isNamed: boolean): RemoteHostInfo {
     const known = this.saved.find(({ id }) => id === added.id);
     let name = known && !isNamed ? known.name : added.name;

@@ -8,14 +8,14 @@ import { readSmallFile } from "../../system/small-file.ts";
 export const MAX_PLACES = 16;
 
 const place = z.object({ url: z.string(), ca: z.boolean() });
-/** An address, and whether a certificate vouches for it rather than the key. */
+/** An address, and whether it is verified by a certificate rather than by the key. */
 export type Place = z.infer<typeof place>;
 
-/** The first place is the one that the machine was added at. */
+/** The first place is the address at which the remote host was added. */
 const directRoute = z.object({ kind: z.literal("direct"), places: z.array(place), pin: z.optional(keyPin) });
 export type DirectRoute = z.infer<typeof directRoute>;
 
-/** With the addresses that the machine names in place of those that it named before. It cannot change its key so. */
+/** Replaces the addresses that the remote host announced earlier with these. It cannot change its key this way. */
 export function withEndpoints({ places, pin }: DirectRoute, endpoints: readonly Place[]): DirectRoute {
   const named = endpoints
     .filter(({ url, ca }) => url.startsWith("https://") && url !== places[0]?.url && (ca || pin !== undefined))

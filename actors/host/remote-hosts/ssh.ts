@@ -12,7 +12,7 @@ import type { SshRoute } from "./saved.ts";
 /** Narrow, because an ssh_config may hand the user and the host to a shell, as `%r` and `%h`. */
 const TARGET = /^ssh:\/\/(?:(\w[\w.@-]*)@)?(?:(\w[\w.-]*)|\[([\da-f:.]+)\])(?::(\d{1,5}))?\/?$/i;
 
-/** No prompt, since there is no terminal; and nothing of what the user's config adds to an interactive login. */
+/** No prompts, since there is no terminal, and none of the options that the user's config adds for a login. */
 const OPTIONS = [
   "BatchMode=yes",
   "ConnectTimeout=10",
@@ -52,7 +52,7 @@ function faultOf({ target }: SshRoute, code: number | null, said: string): LinkF
     );
   if (said.includes("Host key verification failed"))
     return new LinkFault("signed-out", `OpenSSH does not know this host's key yet. Run ${byHand} once, and check it.`);
-  // Many servers would ban this machine if it kept trying.
+  // Many servers would ban this computer if it kept trying.
   if (/Permission denied \(|Too many authentication failures/.test(said))
     return new LinkFault("signed-out", `${last} ${byHand} must work without a prompt, by a key or an agent.`);
   if (code === NOT_FOUND)

@@ -20,7 +20,7 @@ export class Deletions {
     database.transaction(() => {
       const names = "SELECT name FROM transcript_names WHERE thread = ?1 UNION SELECT ?1";
       database.run(`INSERT OR IGNORE INTO deleted_names ${names}`, id);
-      // An answer can quote a prompt, and nothing says whose. The ids stay, so that no command acts twice.
+      // A stored answer can quote any thread's prompt, so the text goes. The ids stay, so that no command acts twice.
       const quotes = "at <= (SELECT trashed_at FROM threads WHERE id = ?1) OR instr(answer, json_quote(?1))";
       database.run(`UPDATE receipts SET answer = NULL WHERE answer IS NOT NULL AND (${quotes})`, id);
       new ThreadTable(database).remove(id);

@@ -30,7 +30,7 @@ export class Devices {
     this.#clock = clock;
   }
 
-  /** Here and below, a device whose token has expired does not exist. */
+  /** In this and the following methods, a device whose token has expired counts as missing. */
   list(): Device[] {
     return this.#database.all<Device>(`${LIVE} ORDER BY rowid`, this.#clock.now());
   }

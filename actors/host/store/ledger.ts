@@ -23,7 +23,7 @@ const MAX_QUEUE_CHARACTERS = 8_000_000;
 const CONTINUATION =
   "Continue the interrupted work from where it stopped. Check what has been done before you repeat a step.";
 
-/** A prompt that was not on the user's screen, as when the command was long on its way, keeps its own settings. */
+/** A prompt that was not on the user's screen, as when the command was delayed, keeps its own settings. */
 function released(prompt: QueuedPrompt, choices: Release): QueuedPrompt {
   return choices.held?.includes(prompt.id) ? withChoices(prompt, choices) : prompt;
 }
@@ -122,7 +122,7 @@ export class Ledger {
     this.#write(() => this.#finish(this.#unsent(id).id, { kind: "withdrawn" }));
   }
 
-  /** How a prompt stands for a sender that has given up on it. `undefined` if it was never accepted. */
+  /** Returns a prompt's state for a sender that has given up on it, or `undefined` if it was never accepted. */
   recall(id: string, withdraw: boolean): "withdrawn" | "accepted" | undefined {
     if (!this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id)) return undefined;
     if (withdraw && this.queue().some((prompt) => prompt.id === id && prompt.state !== "sent")) this.withdraw(id);
@@ -173,13 +173,13 @@ export class Ledger {
     this.#write(() => this.#send(id));
   }
 
-  /** No prompt that was queued before can lift it again. One that was queued under a restriction keeps that. */
+  /** Prompts that were queued earlier cannot raise the access again. One queued under a restriction keeps it. */
   setAccess(access: AccessLevel): void {
     this.#write(() => {
       const { access: before, outcome } = this.record();
       this.#update("access = ?", access);
       for (const prompt of this.queue()) {
-        // An agent that cannot keep to a level refuses to start, and choosing another level is the remedy.
+        // An agent that cannot enforce a level refuses to start, and the remedy is to choose another level.
         if (prompt.state === "held" && outcome?.kind === "unavailable")
           this.#rewrite({ ...prompt, access: undefined, maxAccess: undefined });
         else if (prompt.access)
@@ -217,7 +217,7 @@ export class Ledger {
     });
   }
 
-  /** Releases the held prompts, behind a request to go on if the last turn is unfinished. */
+  /** Releases the held prompts. If the last turn is unfinished, a request to continue goes before them. */
   resume(id: string, sender?: string, choices: Release = {}): void {
     this.#write(() => {
       this.#release(sender, choices);
@@ -252,7 +252,7 @@ export class Ledger {
   }
 
   #ends(): { first: number; last: number } {
-    // Asked apart, each is one step in the index.
+    // Queried separately, the minimum and the maximum each take one step in the index.
     const end = (which: "min" | "max"): number => {
       const sql = `SELECT ${which}(position) AS position FROM prompts WHERE thread = ? AND state != 'done'`;
       return this.#database.get<{ position: number | null }>(sql, this.#thread)?.position ?? 0;
@@ -284,7 +284,7 @@ export class Ledger {
     this.#database.run(sql, prompt.id, this.#thread, position, JSON.stringify(prompt), this.#clock.now(), sender);
   }
 
-  /** Each gets a turn of its own, since the one that it was to steer is over. With `sender`, they are that device's. */
+  /** Each gets its own turn, since the turn that it was to steer is over. With `sender`, they become that device's. */
   #release(sender: string | undefined, choices: Release): void {
     for (const prompt of this.queue().filter(({ state }) => state === "held")) {
       this.#rewrite({ ...released(prompt, choices), steer: undefined });

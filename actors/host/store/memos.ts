@@ -1,7 +1,7 @@
 import type * as z from "zod/mini";
 import type { Database } from "./database.ts";
 
-/** One small value that the host likes to remember and can do without, such as its port. */
+/** One small value that the host remembers but can do without, such as its port. */
 export class Memo<Value> {
   readonly #database: Database;
   readonly #key: string;

@@ -122,8 +122,8 @@ export class ThreadTable {
   }
 
   /**
-   * The threads that run a device's prompt, or in which it had the last word. What goes on there without a new one, as
-   * after a restart or a sub-agent's report, is still its work.
+   * The threads that run a device's prompt, or whose last prompt came from it. Work that continues there without a new
+   * prompt, as after a restart or a sub-agent's report, still belongs to that device.
    */
   workingFor(device: string): string[] {
     const sql = `

@@ -127,7 +127,7 @@ export class Transcript {
     return { ...row };
   }
 
-  /** With `total`, stores what has been added since. A total that has shrunk has started again from nothing. */
+  /** With `total`, stores the increase since the last total. A total that has shrunk has restarted from zero. */
   spend(at: number, model: string, given: Spending, total?: string): void {
     const { totals, imported } = this.facts;
     if (imported && total !== undefined) return this.note({ totals: { ...totals, [total]: given } });

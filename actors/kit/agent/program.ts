@@ -50,7 +50,7 @@ export class Program {
     return Promise.race([died, work.catch((error: unknown) => sleep(2 * DRAIN_MS).then(() => Promise.reject(error)))]);
   }
 
-  /** The end of its input asks it to go. */
+  /** Closing its input asks it to exit. */
   async close(): Promise<void> {
     if (!this.#child || this.#child.exitCode !== null || this.#child.signalCode !== null) return;
     this.#child.stdin.end();

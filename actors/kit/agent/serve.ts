@@ -76,7 +76,7 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
     };
     const served = serve(agent.protocol, {
       async greet(launch) {
-        // A vendor's SDK reads this process's own.
+        // A vendor's SDK reads this process's own environment.
         Object.assign(
           process.env,
           Object.fromEntries(

@@ -35,7 +35,7 @@ async function isStartOf(root: string, folder: string, path: string): Promise<bo
   return whole.subarray(0, part.length).equals(part);
 }
 
-/** The files that Git had removed or begun to write. One that is anything else has been edited since. */
+/** The files that Git had removed or begun to write. A file in any other state has been edited since. */
 function touchedByGit(repository: Repository, changes: readonly TreeChange[]): Promise<TreeChange[]> {
   const { root } = repository;
   return withTemporaryFolder("rollback", async (scratch) => {

@@ -41,7 +41,7 @@ interface Swap extends TreeChange {
   readonly staged: string;
 }
 
-/** Sorts out the files that are as `before`, and those that are neither that nor `after` already. */
+/** Separates the files that still match `before` from those that match neither `before` nor `after`. */
 async function compare(root: string, changes: readonly TreeChange[]): Promise<{ due: Swap[]; edited: string[] }> {
   const found = await mapFiles(changes.entries(), async ([number, change]) => {
     const stamp = stampOf(statsIn(root, change.path));
@@ -80,7 +80,7 @@ async function stage(root: string, source: string, swaps: readonly Swap[]): Prom
   await copyFiles(copies);
 }
 
-/** Fails on a file, so it can lose none. */
+/** This fails if it finds a file, so it cannot lose one. */
 function removeEmptyFolders(folder: string): void {
   for (const name of readdirSync(folder)) removeEmptyFolders(join(folder, name));
   rmdirSync(folder);
@@ -107,7 +107,7 @@ interface Direction {
   readonly source: string;
   readonly changes: readonly TreeChange[];
   readonly keepFoldersBefore: number;
-  /** Hears of files that somebody has changed meanwhile. They are left as they are. */
+  /** Called with the files that somebody has changed meanwhile. They are left as they are. */
   readonly edited: (paths: string[]) => void;
 }
 

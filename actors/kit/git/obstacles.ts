@@ -21,7 +21,7 @@ export function refuseSameFileTwice(root: string, paths: readonly string[]): voi
       );
 }
 
-/** What is to stay and lies where a new file would go: at its path, inside a folder there, or as a file above it. */
+/** Finds what blocks a new file: something at its path, inside a folder there, or a file in place of a parent. */
 export function obstacleTo(root: string, path: string, removed: ReadonlySet<string>): string | undefined {
   for (const { index } of `${path}/`.matchAll(/\//g)) {
     const part = path.slice(0, index);

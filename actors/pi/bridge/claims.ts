@@ -1,4 +1,4 @@
-// A `pi` with the bridge claims its session in a file named after its process. The claim holds for as long as that lives.
+// A `pi` with the bridge claims its session in a file named after its process. The claim ends with that process.
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -25,7 +25,7 @@ export const claimsFolder = (agentDir: string): string => join(agentDir, "tau-br
 export const claimPath = (folder: string, pid: number): string => join(folder, `${pid}.json`);
 const socketFile = (folder: string, pid: number): string => join(folder, `${pid}.sock`);
 
-/** On Windows a named pipe. Those lie in no private folder, so it has a name that nobody else can take first. */
+/** On Windows this is a named pipe, which has no private folder, so it gets a name that nobody can take first. */
 export function socketPath(folder: string, { pid, token }: Pick<Claim, "pid" | "token">): string {
   return ON_WINDOWS ? `\\\\.\\pipe\\tau-bridge-${hash("sha256", token)}` : socketFile(folder, pid);
 }
@@ -39,7 +39,7 @@ function readClaim(path: string): Claim | undefined {
   try {
     return claim.parse(JSON.parse(text ?? ""));
   } catch {
-    // A claim appears whole, so this is what a power cut left.
+    // A claim is written atomically, so an unreadable one was left by a power cut.
     return undefined;
   }
 }

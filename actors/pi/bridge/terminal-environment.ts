@@ -1,5 +1,5 @@
-// Gives the bridge to each `pi` that starts from an environment, without a write to Pi's folder. There are two ways
-// in, because a shell's own start-up files may undo either: a script that is first on PATH, and a preload for Node.
+// Gives the bridge to each `pi` that starts from an environment, without writing to Pi's folder. It uses both a script
+// that is first on PATH and a preload for Node, because a shell's start-up files may undo either.
 import { mkdir } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";

@@ -12,7 +12,7 @@ import { Terminal } from "./terminal.ts";
 
 const keyOf = ({ pid, birth, journal }: Claim): string => JSON.stringify([pid, birth, journal]);
 
-/** Every `pi` that has claimed a session. The claims are read at each question, so no answer rests on the watcher. */
+/** Every `pi` that has claimed a session. The claims are read at each query, so no answer depends on the watcher. */
 export class Terminals implements Sharing {
   readonly #folder: string;
   readonly #safe: boolean;
@@ -47,7 +47,7 @@ export class Terminals implements Sharing {
     return () => this.#listeners.delete(changed);
   }
 
-  /** The same journal, but for its writes, which are refused while a `pi` owns the session. */
+  /** Wraps a journal so that its writes are refused while a `pi` owns the session. */
   guarding(journal: Journal): Journal {
     const guarded =
       <Rest extends unknown[], Result>(write: (locator: string, ...rest: Rest) => Result) =>

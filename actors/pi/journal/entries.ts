@@ -147,7 +147,7 @@ export function readHeader(path: string): Entry {
   return first.entry;
 }
 
-/** Every entry after the header, with each parent in place: the child of a damaged entry hangs on the entry before it. */
+/** Every entry after the header, with its parent. The child of a damaged entry is attached to the entry before it. */
 export function* linkedEntries(path: string): Generator<Entry> {
   const seen = new Set<string>();
   /** For each lost entry, the one that followed it. */

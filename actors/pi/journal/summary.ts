@@ -42,7 +42,7 @@ export function summarize(path: string, from: number): SessionSummary {
   }
   const name = textOrEmpty(naming?.name).trim().slice(0, MAX_NAME_LENGTH).toWellFormed() || undefined;
   const firstPrompt = name === undefined && (from === 0 || naming) ? firstPromptOf(path) : undefined;
-  // A fork is newer than its messages. A session that was begun on a clock that was ahead only seems so.
+  // A fork is newer than its messages. A session that began on a clock that was ahead only seems to be.
   const lastAt = lastMessage ? timeOf(lastMessage) : 0;
   return {
     id: header.id,

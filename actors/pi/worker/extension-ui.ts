@@ -48,7 +48,7 @@ export function extensionUi(
   return {
     async select(title, options, settings) {
       const shown = options.map((option) => plain(option));
-      // Tau's own two options, which Pi's terminal passes over.
+      // Two options of Tau's own, which Pi's terminal ignores.
       const [multiple, freeText] = ["multiple", "freeText"].map((name) => Reflect.get(settings ?? {}, name) === true);
       const chosen = asText(
         await ask({ kind: "select", title: plain(title), options: shown, multiple, freeText }, settings),

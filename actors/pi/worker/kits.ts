@@ -95,7 +95,7 @@ function offerTools(
   });
 }
 
-/** The gate is the last extension, so it sees a call's input after every other has had its say. It is there in safe mode too. */
+/** The gate is the last extension, so it sees a call's input after all others have changed it. Safe mode has it too. */
 export function kitExtensions(
   bridge: KitBridge,
   { thread, kitAdditions, mcp }: SessionTarget,

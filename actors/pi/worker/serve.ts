@@ -21,7 +21,7 @@ export function servePi(loadBundled: KitBridge["loadBundled"]): void {
   };
   const host = pair(streamChannel(new Socket({ fd: 3 })), {
     closed() {
-      // While it is still their parent, it can tell even those that have lost their tag.
+      // While it is still their parent, it can find even the processes that have lost their tag.
       killTagged(WORKER_TAG, process.pid);
       process.exit();
     },

@@ -13,7 +13,7 @@ export interface SessionFileHooks {
   readonly written: (entry: Entry) => void;
 }
 
-/** What a damaged line leaves behind would fail every later request: a result without its call, a block that is none. */
+/** Drops what a damaged line leaves behind and would fail every request: results without calls, and invalid blocks. */
 function withoutOrphans(entries: Iterable<Entry>): Entry[] {
   const calls = new Set<unknown>();
   return Array.from(entries, (entry) => {

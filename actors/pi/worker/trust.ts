@@ -4,7 +4,7 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { Questions } from "./questions.ts";
 import { pi } from "./sdk.ts";
 
-/** `undefined` while the user has not said. A project with nothing to load gets no trust for what it gains later. */
+/** `undefined` until the user decides. A project with nothing to load is not trusted for what it gains later. */
 export function storedTrust(cwd: string): boolean | undefined {
   const agentDir = pi.getAgentDir();
   const decision = new pi.ProjectTrustStore(agentDir).get(projectOf(cwd));

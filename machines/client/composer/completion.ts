@@ -1,13 +1,13 @@
 import type { Span } from "./chips.ts";
 import { isShell } from "./drafts.ts";
 
-/** A word being typed that a menu can complete. The span includes its sign. */
+/** The word being typed, if a menu can complete it. The span includes its `/`, `@` or `$`. */
 export interface Trigger extends Span {
   readonly sign: "/" | "$" | "@";
   readonly query: string;
 }
 
-/** A slash counts only at the very start. In a shell command `$` and `@` are the shell's, and `$5` is a price. */
+/** A slash counts only at the start of the text. In a shell command `$` and `@` open no menu, and `$5` is a price. */
 export function triggerAt(text: string, caret: number): Trigger | undefined {
   const [word = ""] = /\S*$/.exec(text.slice(Math.max(0, caret - 300), caret)) ?? [];
   const start = caret - word.length;

@@ -1,4 +1,4 @@
-/** What the model, the thinking level, the menu and the buttons need before any other control gets room. */
+/** The width that the model, the thinking level, the menu and the buttons need before other controls get room. */
 const RESERVED_PX = 360;
 const LABELLED_PX = 110;
 const ICON_PX = 36;

@@ -3,9 +3,9 @@ import { CONTEXT_START } from "../../protocol/prompt.ts";
 
 /** A text that goes with a prompt, and that the composer shows as a chip. */
 export interface PromptContext {
-  /** Letters, digits and `._/-`. It finds the kit's icon and Detail, and tells the model what this is. */
+  /** Letters, digits and `._/-`. It selects the kit's icon and Detail, and tells the model what the text is. */
   readonly kind: string;
-  /** What the chip reads, and what stands for it in the prompt's words. */
+  /** The chip's label, which also stands for the context in the prompt's text. */
   readonly label: string;
   readonly text: string;
   /** Where it is from, such as `src/a.ts:3-9`. */
@@ -16,12 +16,12 @@ const BLOCK = /\n\nContext \[(.{1,255}?)\] \(([\w./-]+)\)(?: from (.+))?:\n(`{3,
 
 export function blockOf({ label, kind, source, text }: PromptContext): string {
   let fence = "```";
-  // Longer than any run of backticks inside, so that the text cannot end its own block.
+  // The fence is longer than any run of backticks inside, so that the text cannot end its own block.
   for (const [ticks] of text.matchAll(/`{3,}/g)) if (ticks.length >= fence.length) fence = `${ticks}\``;
   return `${CONTEXT_START}${label}] (${kind})${source ? ` from ${source}` : ""}:\n${fence}\n${text}\n${fence}`;
 }
 
-/** A prompt's own words, and the blocks that follow them. */
+/** Splits a prompt into the user's text and the context blocks that follow it. */
 export function splitContext(prompt: string): { words: string; contexts: PromptContext[] } {
   const start = prompt.indexOf(CONTEXT_START);
   if (start < 0) return { words: prompt, contexts: [] };

@@ -1,4 +1,4 @@
-// The model, thinking level, mode and access of a prompt, from the composer that shows them to the turn that has them.
+// How a prompt's model, thinking level, mode and access get from the composer to its turn.
 import type { Catalog } from "../../protocol/models.ts";
 import {
   accessFor,
@@ -22,17 +22,17 @@ export interface SettingsSources extends Partial<Pick<ThreadView, "info" | "queu
   readonly draft: PromptSettings;
 }
 
-/** Unless its runtime has said, a thread's mode is known only once the host has read its whole history for the usage. */
+/** Unless the runtime reports it, a thread's mode is known only once the host has read its history to count usage. */
 function modeOf({ mode, usage }: ThreadView["info"]): string | undefined {
   return mode ?? (usage && DEFAULT_MODE);
 }
 
-/** What the next prompt follows on from: the thread, each prompt that runs before it, and then the draft's own choices. */
+/** The settings for the next prompt: the thread's, overridden by each earlier prompt's and then by the draft's. */
 export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSources): PromptSettings {
   const cancelled = new Set(outgoing.flatMap((item) => (item.cancelled ? item.id : [])));
   const sources = [
     info && { ...info, mode: modeOf(info) },
-    // The thread has the access of a prompt that runs, and the user may have changed it since.
+    // The thread already has the running prompt's access, and the user may have changed it since.
     ...queue.flatMap((prompt) =>
       prompt.state === "held" || cancelled.has(prompt.id) ? [] : prompt.state === "sent" ? choicesOf(prompt) : prompt,
     ),
@@ -48,15 +48,15 @@ export function latestSettings({ info, queue = [], outgoing, draft }: SettingsSo
   return { model: latest("model"), thinking: latest("thinking"), mode: latest("mode"), access };
 }
 
-/** What Resume and Send now hand over: the draft's choices, for the prompts that are shown as held. */
+/** What Resume and Send now send: the draft's choices, to apply to the prompts that are shown as held. */
 export function releaseOf(draft: Choices, view: Pick<ThreadView, "queue"> | undefined): Release {
   return { ...choicesOf(draft), held: view?.queue.flatMap(({ id, state }) => (state === "held" ? id : [])) };
 }
 
 /**
- * What a prompt carries: all that the composer shows, so that it runs so even if the prompts before it are taken back
- * or overtaken. What the runtime does not list is left to the thread. The thread's own access goes along only as
- * a limit, since the user can tighten it at any time.
+ * A prompt carries every setting that the composer shows, so it keeps them even if earlier prompts are withdrawn or
+ * overtaken. Values that the runtime does not list are left out. The thread's access is sent only as an upper limit,
+ * since the user can lower it at any time.
  */
 export function carriedSettings(sources: SettingsSources, defaults: Choices, catalog?: Catalog): PromptSettings {
   const { info } = sources;

@@ -8,7 +8,7 @@ export interface EnterPress {
   readonly onScreenKeyboard: boolean;
 }
 
-/** `other` sends too, but steers where the usual chord queues, and the other way round. */
+/** `other` also sends, but it steers if the usual chord queues, and queues if that steers. */
 export function meaningOfEnter(
   shortcut: Preference<"sendShortcut">,
   { mod, shift, multiline, onScreenKeyboard }: EnterPress,

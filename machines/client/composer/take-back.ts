@@ -18,7 +18,7 @@ export function takeBack(
   const local = outbox.current.all.find((item) => item.id === id);
   const content = local?.content ?? view?.queue.find((prompt) => prompt.id === id);
   if (!content || local?.cancelled) throw new Error("That prompt is no longer waiting.");
-  // Into the draft first: should the page close in between, the prompt is there twice rather than not at all.
+  // The draft is written first, so that a page that closes in between duplicates the prompt instead of losing it.
   if (edit) drafts.restore(thread, content);
   const isLastOfNewThread =
     local?.start &&

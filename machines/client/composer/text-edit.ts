@@ -17,7 +17,7 @@ export const lineEnd = (text: string, at: number): number =>
   text.includes("\n", at) ? text.indexOf("\n", at) : text.length;
 
 let segmenter: Intl.Segmenter | undefined;
-/** Making it takes milliseconds that a start can do without. */
+/** The segmenter is created on first use, since that would add milliseconds to the start. */
 const graphemesOf = (text: string): Intl.Segments => (segmenter ??= new Intl.Segmenter()).segment(text);
 
 export function characterAfter(text: string, at: number): number {
@@ -29,7 +29,7 @@ export function characterBefore(text: string, at: number): number {
   return graphemesOf(text).containing(at - 1)?.index ?? 0;
 }
 
-/** Goes back over characters of each class in turn. */
+/** Moves back over the characters of each class in turn. */
 export function skipBack(text: string, from: number, ...classes: RegExp[]): number {
   let at = from;
   for (const matches of classes) while (at > 0 && matches.test(text.charAt(at - 1))) at--;

@@ -89,7 +89,7 @@ function targetOf(operator: string, motion: string, count: number, text: string,
   const [start, end] = [Math.min(at, to), Math.max(at, to)];
   if (motion === operator || BY_LINE.has(motion))
     return { start: lineStart(text, start), end: lineEnd(text, end), lines: true };
-  // Changing a word keeps the space after it, and no word takes its line's end along.
+  // `cw` keeps the space after the word, and a word motion never deletes the line break.
   if (motion === "w") {
     const lastWordEnd = Math.max(start, skipBack(text, end, SPACE));
     const keepsSpace = operator === "c" && lastWordEnd > start;
@@ -147,7 +147,7 @@ function interpret(given: VimState, key: string, text: string, at: number): VimS
   return { state, edit: to === undefined ? undefined : moveTo(to) };
 }
 
-/** What a key does in Vim's normal mode, or Escape in insert mode. `undefined`: the key is not Vim's to take. */
+/** Handles a key in Vim's normal mode, or Escape in insert mode. Returns `undefined` for a key that Vim ignores. */
 export function vimStep(given: VimState, key: string, text: string, at: number): VimStep | undefined {
   const step = interpret(given, key, text, given.mode === "normal" ? onCharacter(text, at) : at);
   if (step?.state.mode !== "normal" || typeof step.edit !== "object") return step;

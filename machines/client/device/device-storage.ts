@@ -7,7 +7,7 @@ export interface DeviceStorage {
   get(key: string): string | null;
   /** `null` removes the key. A write that fails is reported to the user, not thrown. */
   set(key: string, value: string | null): void;
-  /** Hears of another window's writes, until `signal` aborts. */
+  /** Listens for another window's writes, until `signal` aborts. */
   onChange(listener: (key: string) => void, signal?: AbortSignal): void;
 }
 

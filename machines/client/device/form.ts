@@ -1,4 +1,4 @@
-/** How the page is arranged. A tablet has the desktop's arrangement, with the touch pieces. */
+/** How the page is laid out. A tablet has the desktop's layout, with touch controls. */
 export type Form = "desktop" | "tablet" | "phone";
 
 const WIDE = 720;
@@ -16,7 +16,7 @@ export function deviceOf({ touchScreen }: Surface): Form {
   return touchScreen === undefined ? "desktop" : touchScreen < TABLET_SCREEN ? "phone" : "tablet";
 }
 
-/** The height has no say, because the on-screen keyboard changes it. */
+/** The height is ignored, because the on-screen keyboard changes it. */
 export function formOf(surface: Surface, before?: Form): Form {
   return surface.width < (before === "tablet" ? WIDE - HYSTERESIS : WIDE) ? "phone" : deviceOf(surface);
 }

@@ -6,7 +6,7 @@ export const TOUCH_SIDEBAR = { ...SIDEBAR, least: 288, leaves: 440 };
 export const CHAT = { usual: 380, least: 360, leaves: 320 };
 export const DRAWER = { usual: 280, least: 120, leaves: 240 };
 
-/** A size that the user drags: at least `least`, and so that `leaves` is left of the room there is. */
+/** The range of a size that the user drags: at least `least`, and leaving `leaves` of the available room. */
 export function boundsOf({ least, leaves }: typeof SIDEBAR, room: number): { min: number; max: number } {
   return { min: least, max: Math.max(least, room - leaves) };
 }
@@ -15,7 +15,7 @@ export function within(size: number, { min, max }: { min: number; max: number })
   return Math.round(Math.max(min, Math.min(max, size)));
 }
 
-/** How this device's frame was left. */
+/** The layout that this device last had. */
 export interface FrameLayout {
   readonly sidebarWidth: StoredValue<number>;
   readonly chatWidth: StoredValue<number>;

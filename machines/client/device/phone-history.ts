@@ -2,12 +2,12 @@ import { assign, setup } from "xstate";
 import { action } from "../../effects.ts";
 
 export type PhoneHistoryEvent =
-  /** What is on screen now lies this many steps from the list. */
+  /** The current screen is this many steps from the list. */
   | { type: "shown"; depth: number }
   /** The browser has gone to the entry of that depth. */
   | { type: "arrived"; depth: number };
 
-/** Keeps the browser's history as the path from the list to what is on screen, so that the system's back steps out. */
+/** Makes the browser's history mirror the path from the list to the current screen, so that Back goes up a level. */
 export const phoneHistoryMachine = setup({
   types: {
     context: {} as { at: number; wanted: number },
@@ -61,7 +61,7 @@ export const phoneHistoryMachine = setup({
     rewinding: {
       description: "The browser goes back in its own time, and an entry written meanwhile would be lost.",
       entry: { type: "rewind", params: ({ context }) => context.at - context.wanted },
-      // A restored tab may lack the entries, and the browser then says nothing.
+      // A restored tab may lack the entries, and the browser then sends no event.
       after: { rewindDeadline: { target: "comparing", actions: assign({ at: 0 }) } },
       on: { shown: { actions: "noteWanted" }, arrived: { target: "comparing", actions: "noteArrival" } },
     },

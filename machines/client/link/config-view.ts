@@ -24,7 +24,7 @@ function withWrite(levels: Levels, { level, key, entry, value }: Write): Levels 
   return { ...levels, files };
 }
 
-/** The settings of the host or of a project. A change shows at once, and is taken back if the host refuses it. */
+/** The settings of the host or of a project. A change shows at once, and is reverted if the host refuses it. */
 export class ConfigView extends Store<Levels | undefined> {
   readonly #peer: Peer;
   readonly #project: string | undefined;

@@ -17,7 +17,7 @@ export type ConnectionEvent =
   | { type: "returned" }
   | { type: "ponged" };
 
-/** A client's link to its host: greets, answers pings, and dials again for as long as it is not turned away. */
+/** A client's link to its host. It sends the hello, answers pings, and reconnects unless it is rejected. */
 export const connectionMachine = setup({
   types: { context: {} as { failures: number }, events: {} as ConnectionEvent },
   actions: { attach: action(), detach: action(), ping: action(), pong: action() },

@@ -1,4 +1,4 @@
-// How the page and `tau pair` speak of devices.
+// The text that the page and `tau pair` show about devices.
 import type { Access } from "../../protocol/actor.ts";
 import type { Device, OpenConnection, PairingRequest } from "../../protocol/connections.ts";
 
@@ -28,7 +28,7 @@ export function caveatOf({ bound, trust }: PairingRequest): string | undefined {
     : "A browser cannot check this host's key. If it warned about the certificate, equal digits do not rule out someone in between.";
 }
 
-/** When its token ends, unless it is used before. */
+/** When the device's token expires, unless it is used before then. */
 export function expiryOf({ usedAt, idleDays }: Device): number | undefined {
   return idleDays === null ? undefined : usedAt + idleDays * 86_400_000;
 }

@@ -4,15 +4,15 @@ import type { Drafts } from "../composer/drafts.ts";
 
 type Query = Readonly<Record<string, string>>;
 
-/** Which machine a page shows, and its way to the others. In all of it, `undefined` is this computer. */
+/** Which host a page shows, and how it reaches the others. An id of `undefined` means the local host. */
 export interface HostLocation {
   readonly machine: string | undefined;
-  /** The host that served the page, whichever machine it shows. */
+  /** The host that served the page, whichever host the page shows. */
   readonly home: Peer;
-  /** Refused on a paired device. */
+  /** The list of remote hosts. A paired device may not watch it. */
   readonly machines: Watch<RemoteHostInfo[], RemoteHostInfo[]>;
   draftsOn(hostId: string | undefined): Drafts;
-  /** Loads the page anew: at `query`, or where that machine was left. */
+  /** Reloads the page for that host, at `query` or else at the address that it last had there. */
   go(hostId: string | undefined, query?: Query): void;
 }
 

@@ -4,7 +4,7 @@ import type { Grant, PairingRefusal } from "../../protocol/frames.ts";
 import { EXCHANGE_DEADLINE_MS, REQUEST_LIFETIME_MS } from "../../protocol/pairing-digits.ts";
 import type { Readable, Store } from "../store.ts";
 
-/** How a page that is not let in asks to be. */
+/** How a page that is not signed in asks for access. */
 export interface Pairing {
   /** This device's id, once the host has welcomed it. */
   readonly device: Readable<string | undefined>;

@@ -7,7 +7,7 @@ const KEPT = 8;
 export type ThreadWatch = Watch<ThreadView, ThreadEvent>;
 
 export class ThreadViews {
-  /** The page widens it once it has its stages. */
+  /** The page replaces this once its stages are loaded, to include threads in tabs. */
   isOnScreen: (id: string) => boolean;
   readonly #peer: Peer;
   /** Least recently used first. */

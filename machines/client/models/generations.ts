@@ -4,15 +4,15 @@ export interface Generation {
   /** Comparable within a family: 4.5 is 4005. */
   readonly version: number;
   readonly behind: number;
-  /** A dated copy of a model that is listed without the date too. */
+  /** Whether it is a dated copy of a model that is also listed without the date. */
   readonly snapshot: boolean;
 }
 
 const DATE = /[-@]20\d\d-?\d\d-?\d\d/;
-/** One or two small numbers that stand alone, so neither a size such as 70b nor a name such as 4o. */
+/** Matches one or two small numbers on their own, so not a size such as 70b or a name such as 4o. */
 const VERSION = /(?<![\d.])(\d{1,2})(?:[.-](\d{1,2}))?(?![\da-z]|\.\d)/i;
 
-/** For each `provider/id` that has a version. A family is all that share the rest of their id. */
+/** Returns the generation of each `provider/id` with a version. Ids that differ only in it form a family. */
 export function generationsOf(keys: readonly string[]): Map<string, Generation> {
   const listed = new Set(keys);
   const parsed = keys.flatMap((key) => {

@@ -1,9 +1,9 @@
 import type { RuntimeInfo } from "../../protocol/host.ts";
 
-/** A plan wears the mark of the product that it is sold as. */
+/** A subscription shows the logo of the product that it is sold as. */
 const PLAN_PRODUCTS = new Map([["anthropic", "claude-code"]]);
 
-/** How a model is reached, in at most two marks: the provider's, then the runtime's unless it is the provider's own. */
+/** Returns at most two logos for a model: its provider's, and its runtime's unless the provider makes that runtime. */
 export function marksOf(
   { provider, subscription }: { provider: string; subscription: boolean },
   runtime: Pick<RuntimeInfo, "id" | "homeProviders">,

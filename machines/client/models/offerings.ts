@@ -9,7 +9,7 @@ export interface Offering {
   readonly runtime: string;
   readonly model: Model;
   readonly providerName: string;
-  /** The user's, where they have set one. */
+  /** The user's own price, if they have set one. */
   readonly price?: { readonly input: number; readonly output: number };
   readonly ownPrice: boolean;
   readonly hidden: boolean;
@@ -18,7 +18,7 @@ export interface Offering {
   readonly version: number;
   readonly legacy: boolean;
   readonly isNew: boolean;
-  /** Folded, for the search. */
+  /** In lower case and without accents, for the search. */
   readonly name: string;
   readonly words: string;
 }

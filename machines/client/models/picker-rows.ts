@@ -6,7 +6,7 @@ export const BILLINGS = { any: "Any billing", plan: "On a plan", api: "Paid by t
 export const ABILITIES = { images: "Sees images", thinking: "Thinks" };
 
 export interface PickerView {
-  /** A runtime's id; `undefined` for the favourites of all. */
+  /** A runtime's id, or `undefined` for the favourites of all runtimes. */
   readonly runtime: string | undefined;
   readonly query: string;
   readonly provider?: string;
@@ -25,7 +25,7 @@ export type PickerRow =
   | { readonly type: "fold"; readonly key: Fold; readonly count: number }
   | { readonly type: "heading"; readonly key: string; readonly label: string };
 
-/** A list up to this long shows whole while nothing is pinned. */
+/** A list up to this length is shown in full while nothing is pinned. */
 const SHORT_LIST = 8;
 
 const costOf = ({ price }: Offering): number => (price ? price.input + price.output : Number.MAX_VALUE);

@@ -1,4 +1,4 @@
-// From what the user types for a runtime of their own to its entry in the settings.
+// Turns the form for a user's own runtime into its entry in the settings.
 import type { RuntimeEntry } from "../../kit/agent-program.ts";
 import type { RuntimeKind } from "../../protocol/host.ts";
 
@@ -14,7 +14,7 @@ function variableIn(line: string): [string, string] {
   return [name, value.replace(/^(["'])(.*)\1$/, "$2")];
 }
 
-/** Throws what is wrong. */
+/** Throws an error that names the invalid field. */
 export function entryFrom(
   kind: RuntimeKind,
   typed: Record<"label" | "command" | "args" | "env", string>,

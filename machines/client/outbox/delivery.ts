@@ -7,7 +7,7 @@ export const LATE_AFTER_MS = 1000;
 
 export interface DeliveryInput {
   readonly online: boolean;
-  /** Another tab has only just written it, and gets the first try. */
+  /** Another tab has just written the item, so that tab gets the first try. */
   readonly yields: boolean;
   readonly cancelled: boolean;
 }
@@ -19,9 +19,8 @@ interface Context extends DeliveryInput {
 export type DeliveryEvent = { type: "link.up" } | { type: "link.down" };
 
 /**
- * One item of the outbox on its way to the host, in one tab. Any tab may deliver it, since the host knows a repeat.
- * That also means that a copy may still be under way when this one is refused, so the id is recalled before the user
- * is told.
+ * Delivers one item of the outbox from one tab. Any tab may do so, since the host recognises a repeat. Another tab's
+ * copy may still be in transit when this one is refused, so the id is recalled before the user is told.
  */
 export const deliveryMachine = setup({
   types: { context: {} as Context, input: {} as DeliveryInput, events: {} as DeliveryEvent },

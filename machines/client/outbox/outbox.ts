@@ -6,7 +6,7 @@ import { answer } from "../../protocol/question.ts";
 import type { Readable } from "../store.ts";
 
 export const outgoing = z.object({
-  /** The id of the command and of the prompt, so the host knows a repeat. */
+  /** The id of both the command and the prompt, by which the host recognises a repeat. */
   id: z.string(),
   thread: z.string(),
   at: z.number(),
@@ -16,13 +16,13 @@ export const outgoing = z.object({
   start: z.optional(z.object({ cwd: z.string(), runtime: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
   /** Makes it an answer to a question, rather than a prompt. */
   answer: z.optional(z.object({ question: z.string(), value: answer, typed: z.optional(z.boolean()) })),
-  /** The id that the host knew this device by. It is never sent under another, as after a revoke and a new pairing. */
+  /** The device's id when the item was written. It is never sent under another id, as after pairing again. */
   device: z.optional(z.string()),
   /** No tab has put it on a link yet, so the host cannot have it. */
   untried: z.optional(z.boolean()),
   /** The user has taken it back. It stays until the host has promised not to run it. */
   cancelled: z.optional(z.boolean()),
-  /** Why it, or its cancellation, failed. It waits for the user then, and so do later prompts for its thread. */
+  /** Why the item or its cancellation failed. It then waits for the user, and so do its thread's later prompts. */
   refusal: z.optional(z.string()),
   /** The host has promised never to accept this id. */
   recalled: z.optional(z.boolean()),
@@ -37,9 +37,9 @@ export interface OutboxItem extends Outgoing {
 }
 
 export interface OutboxState {
-  /** For every machine, in the order of delivery. */
+  /** The items for every host, in the order of delivery. */
   readonly all: readonly OutboxItem[];
-  /** Those for the machine that the page shows. */
+  /** The items for the host that the page shows. */
   readonly here: readonly OutboxItem[];
   /** Of those, the prompts that are still meant to run. */
   readonly prompts: readonly OutboxItem[];
@@ -69,14 +69,14 @@ export function isNotSent({ refusal, recalled, untried }: Outgoing): boolean {
   return refusal !== undefined && (recalled === true || untried === true);
 }
 
-/** How a thread is to be made, while its first prompt is still here and the host does not know it. */
+/** Returns how to create a thread whose first prompt is still in the outbox. */
 export function startOf(prompts: readonly Outgoing[], id: string): Outgoing["start"] {
   return prompts.find(({ thread, start }) => thread === id && start)?.start;
 }
 
 /**
- * The `at` that puts a new item in its place among its thread's `earlier` ones. The screen and the deliveries both follow
- * that order, so a prompt that steers goes ahead of the queued ones here, even if the turn is over when it arrives.
+ * Returns the `at` that places a new item among its thread's `earlier` ones. The screen and the deliveries both follow
+ * that order, so a steering prompt goes ahead of queued ones even if the turn is over when it arrives.
  */
 export function placeAmong(earlier: readonly Outgoing[], { at, content }: Outgoing): number {
   const staysAhead = (item: Outgoing): boolean =>
@@ -88,7 +88,7 @@ export function placeAmong(earlier: readonly Outgoing[], { at, content }: Outgoi
   return Math.max(at, (before?.at ?? 0) + 1);
 }
 
-/** What may be on its way now: every answer and cancellation, and each thread's first prompt. */
+/** The items that may be sent now: every answer and cancellation, and each thread's first prompt. */
 export function dueIn(items: readonly OutboxItem[]): OutboxItem[] {
   const taken = new Set<string>();
   return items.filter((item) => {

@@ -8,7 +8,7 @@ export function isOutboxKey(key: string): boolean {
   return splitKey(key).key.startsWith(PREFIX);
 }
 
-/** The outbox's items for every machine, each under a key of its own. One that finds no room lasts as long as the page. */
+/** Stores each item of the outbox under its own key. If storage is full, an item lasts only as long as the page. */
 export class OutboxRecords {
   readonly #storage: DeviceStorage;
   readonly #items = new Map<string, OutboxItem>();
@@ -23,12 +23,12 @@ export class OutboxRecords {
     return this.#items.get(id);
   }
 
-  /** In the order of delivery. Every tab gets the same one. */
+  /** Returns the items in the order of delivery, which is the same in every tab. */
   sorted(): OutboxItem[] {
     return [...this.#items.values()].toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));
   }
 
-  /** Takes in other tabs' writes. Returns whether there were any. */
+  /** Reads other tabs' writes. Returns whether there were any. */
   read(): boolean {
     const gone = new Set(this.#stored.keys());
     let changed = false;
@@ -57,7 +57,7 @@ export class OutboxRecords {
     this.#stored.delete(item.id);
   }
 
-  /** Release 0.1.0 stored no device with an item. Once marked, it is not sent unasked under a later pairing. */
+  /** Release 0.1.0 stored no device id with an item. A marked item is not sent automatically after a later pairing. */
   markUnknownDevice(): void {
     this.read();
     for (const item of this.sorted()) if (!item.device) this.put({ ...item, device: "unknown" });

@@ -6,9 +6,9 @@ export interface Section<Row> {
 }
 
 export interface Candidates<Row> {
-  /** Each has its group as its keywords. */
+  /** Each command has its group's name as its keywords. */
   readonly commands: readonly Row[];
-  /** Already matched, each by its source. */
+  /** Each source has already matched its own rows. */
   readonly sources: readonly Section<Row>[];
   readonly settings: readonly Row[];
 }
@@ -16,8 +16,8 @@ export interface Candidates<Row> {
 const MAX_SETTINGS_ROWS = 8;
 
 /**
- * The palette's order: commands by their labels, the sources as they were registered, Settings, and last the commands
- * that only their group matched. With nothing typed there are no labels to go by, and the sources lead.
+ * Orders the palette: commands that match by label, the sources in the order of registration, Settings, and then
+ * commands that match only by group. With an empty query, the sources come first.
  */
 export function paletteResults<Row extends Findable>(query: string, found: Candidates<Row>): Section<Row>[] {
   const { commands, sources, settings } = found;

@@ -12,8 +12,8 @@ function startsAWord(word: string, text: string): boolean {
 }
 
 /**
- * Scores folded texts against a query whose words may come in any order: 4 for the text itself, 3 for its start,
- * 2 where each word starts one of its words, 1 where each is somewhere, else 0.
+ * Scores folded texts against a query whose words may come in any order: 4 for an exact match, 3 for a prefix, 2 if
+ * each query word starts a word, 1 if each occurs anywhere, and otherwise 0.
  */
 export function scorerFor(query: string): (text: string) => number {
   const words = folded(query).split(/\s+/).filter(Boolean);
@@ -27,7 +27,7 @@ export function scorerFor(query: string): (text: string) => number {
 
 export interface Findable {
   readonly label: string;
-  /** Words that find it without being shown. */
+  /** Extra words that match it but are not shown. */
   readonly keywords?: string;
 }
 

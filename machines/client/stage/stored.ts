@@ -4,7 +4,7 @@ import { layoutOf, type StageInput, type StageSnapshot } from "./machine.ts";
 import { isForeignFile, type Strip, tabIdOf, tabTarget, withOpened } from "./tabs.ts";
 
 export const storedStage = z.object({
-  /** Read one by one, so that one that cannot be read costs only itself. */
+  /** Tabs are parsed one by one, so that an unreadable one does not affect the others. */
   tabs: z.array(z.unknown()),
   active: z.optional(z.string()),
   drawer: z.optional(z.string()),
@@ -40,7 +40,7 @@ export function restoredFrom(stored: StoredStage | undefined): StageInput {
   };
 }
 
-/** The stages whose thread or draft is gone, those of resting threads not opened for 30 days, and the oldest past 200. */
+/** Picks stages whose thread or draft is gone, those of idle threads unopened for 30 days, and the oldest beyond 200. */
 export function stagesToForget(
   stages: ReadonlyMap<string, StoredStage>,
   { threads, isUnsent, now }: { threads: readonly ThreadRow[]; isUnsent: (id: string) => boolean; now: number },

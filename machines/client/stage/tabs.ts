@@ -38,13 +38,13 @@ const inKeyOrder = (_key: string, value: unknown): unknown =>
     ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
     : value;
 
-/** Made from what the tab shows, so that one thing never has two. */
+/** A tab's id is derived from its target, so that a target never has two tabs. */
 export function tabIdOf(target: TabTarget): string {
   if (target.kind === "extension") return `extension:${target.tabKind}:${JSON.stringify(target.params, inKeyOrder)}`;
   return `${target.kind}:${target.kind === "file" ? target.path : target.kind === "thread" ? target.thread : target.panel}`;
 }
 
-/** Brings a tab to the front, making it if need be: in the preview's place, or after the active one. */
+/** Brings a tab to the front. A new tab replaces the preview, or else goes after the active one. */
 export function withOpened({ tabs, active }: Strip, target: TabTarget, preview: boolean): Strip {
   const id = tabIdOf(target);
   const at = tabs.findIndex((tab) => tab.id === id);

@@ -1,4 +1,4 @@
-// What a transcript shows is decided here. The components draw these rows and own nothing but what a reader toggled.
+// Decides which rows a transcript shows. The components only draw them, and remember what the reader toggled.
 import type { Item, ItemOf } from "../../protocol/transcript.ts";
 import type { Preference } from "../device/preferences.ts";
 import { summaryOf } from "./work-labels.ts";
@@ -8,7 +8,7 @@ type Tool = ItemOf<"tool">;
 
 export type Row = { readonly key: string } & (
   | { readonly kind: "prompt"; readonly item: ItemOf<"user"> }
-  /** `answer`: the text that a settled turn ends on. */
+  /** `answer` marks the final text of a finished turn. */
   | { readonly kind: "text"; readonly item: ItemOf<"assistant">; readonly answer: boolean }
   /** `ongoing`: it streams, and nothing has come after it. */
   | { readonly kind: "thinking"; readonly item: ItemOf<"thinking">; readonly open: boolean; readonly ongoing: boolean }
@@ -25,7 +25,7 @@ export interface RowOptions {
   readonly toggles: ReadonlyMap<string, boolean>;
   /** The tools that a kit draws as a card. */
   readonly hasCard: (tool: string) => boolean;
-  /** An entry that was searched for: whatever holds it is open. */
+  /** An entry that was searched for. The folds that contain it are open. */
   readonly revealed?: string;
 }
 
@@ -81,7 +81,7 @@ function messageRow(item: Exclude<Item, Tool>, answer: Item | undefined, isLast:
   return { kind: "notice", key, item, open: isOpen(options, key, [], options.detail === "everything") };
 }
 
-/** Consecutive calls make one run: all of a card's tool, or all that went well and have nothing to show. */
+/** Groups consecutive calls: those of one card's tool, or those that succeeded and have nothing to show. */
 function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item): Row[] {
   const runOf = (item: Item | undefined): string | undefined => {
     if (item?.kind !== "tool") return undefined;
@@ -101,7 +101,7 @@ function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item)
   );
 }
 
-/** The calls that the live line speaks for: in `focused`, the model's latest, until it writes again. */
+/** The calls that the live status line replaces: in `focused`, those since the model's last text. */
 export function liveTools(turn: readonly Item[], options: Pick<RowOptions, "detail" | "hasCard">): Tool[] {
   if (options.detail !== "focused") return [];
   return turn.slice(turn.findLastIndex((item) => item.kind !== "tool" || neverFolds(item, options)) + 1) as Tool[];
@@ -121,7 +121,7 @@ export function rowsOfTurn(turn: readonly Item[], running: boolean, options: Row
 
   const answerAt = turn.findLastIndex((item) => item.kind === "assistant");
   const answer = turn[answerAt];
-  // Tools after the last text are what a turn ended on, so only those before it fold.
+  // Only the calls before the last text are folded, since later ones are how the turn ended.
   const workEnd = turn.slice(0, Math.max(0, answerAt)).findLastIndex((item) => item.kind === "tool") + 1;
   const workStart = turn[0] && startsTurn(turn[0]) ? 1 : 0;
   const work = turn.slice(workStart, workEnd);

@@ -16,7 +16,7 @@ export function treeRows(nodes: readonly TreeNode[]): TreeRow[] {
     return siblings.map((node) => ({ ...node, branches, depth: depth + Number(branches) })).toReversed();
   };
   const rows: TreeRow[] = [];
-  // A stack rather than recursion: a thread is as deep as it is long.
+  // This uses a stack instead of recursion, because a thread's tree is as deep as the thread is long.
   const stack = rowsUnder(null, 0);
   for (let row = stack.pop(); row; row = stack.pop()) {
     rows.push(row);

@@ -5,7 +5,7 @@ export type TurnProgress =
   | { type: "text" | "thinking"; item: string; text: string }
   | { type: "tool-started"; call: string; name: string; subject: string }
   | { type: "tool-ended"; call: string; name: string; status: ItemOf<"tool">["status"]; output: string; denied?: true }
-  /** The text of that item broke off, and the model does not count it. A retry may say it again. */
+  /** That item's text was cut off and the model will not see it. A retry may repeat it. */
   | { type: "discarded"; item: string }
   | { type: "notice"; level: ItemOf<"notice">["level"]; text: string };
 
@@ -45,7 +45,7 @@ export class TurnFollower {
         this.#told.set(item.id, FINISHED);
       const inTurn = passed || (start >= 0 && index >= start);
       if (inTurn && item.entry !== undefined) this.#entries.add(item.entry);
-      // What the runtime says while it starts comes before the prompt, and is stored nowhere.
+      // A notice from the runtime's start comes before the prompt, and is not stored.
       return inTurn || (item.kind === "notice" && item.entry === undefined) ? this.#newIn(item) : [];
     });
   }

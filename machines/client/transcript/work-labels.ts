@@ -13,7 +13,7 @@ const WORDS: Record<ToolAction, { tried: string; doing: string; did: string; nou
   other: { tried: "Use", doing: "Using", did: "Used", noun: "tool" },
 };
 
-/** A call that failed or has no result did not do what the past tense says. */
+/** The past tense is only for calls that succeeded. */
 export function verbOf({ action, status, name }: Tool): string {
   if (action === "other") return name;
   return WORDS[action][status === "running" ? "doing" : status === "done" ? "did" : "tried"];

@@ -5,10 +5,10 @@ import { action, resource } from "../../effects.ts";
 const RECHECK_MS = 30_000;
 
 export type NetworkEvent =
-  /** `wanted`: the settings or a kit ask for some listener. */
+  /** `wanted` is whether the settings or a kit ask for any listener. */
   { type: "configured"; wanted: boolean } | { type: "files.changed" } | { type: "surveyed"; plan: unknown };
 
-/** Network access as a whole: when the interfaces are checked, and that only the newest check sets up the listeners. */
+/** Decides when the network interfaces are checked. Only the newest check sets up the listeners. */
 export const networkMachine = setup({
   types: { context: {} as { thorough: boolean }, events: {} as NetworkEvent },
   actions: { arrange: action<{ plan: unknown }>(), closeAll: action() },

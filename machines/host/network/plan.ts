@@ -1,4 +1,4 @@
-// From the settings and what the machine has: what to bind, and the endpoints that each binding gives.
+// Works out from the settings and the interfaces what to bind, and which endpoints each binding gives.
 import type { Endpoint, NetworkSettings } from "../../protocol/network.ts";
 
 export interface Address {
@@ -12,14 +12,14 @@ export interface Proxied {
 }
 
 export interface Dependencies {
-  /** Those of every interface but loopback. */
+  /** The addresses of every interface except loopback. */
   readonly addresses: readonly Address[];
   /** The `.local` name that the announcement answers to. */
   readonly mdnsName: string;
   readonly magicDns?: string;
-  /** What forwards to the proxy listener. `undefined` if nothing needs that listener. */
+  /** The proxies that forward to the proxy listener, or `undefined` if nothing needs that listener. */
   readonly proxies?: readonly Proxied[];
-  /** The names in the user's own certificate, and whether an authority vouches for a name or address. */
+  /** The names in the user's own certificate, and whether an authority has signed it for a name or address. */
   readonly names: readonly string[];
   readonly isSignedFor: (host: string) => boolean;
 }
@@ -35,7 +35,7 @@ export interface Binding {
 }
 
 const KINDS: Endpoint["kind"][] = ["proxy", "name", "magicdns", "lan", "tailscale", "mdns", "ipv6"];
-/** Only this machine's own containers and virtual machines are behind these. */
+/** These interfaces lead only to this computer's containers and virtual machines. */
 const VIRTUAL = /^(docker|br-|veth|virbr|podman|cni|lxcbr|lxdbr|vmnet|vboxnet|bridge1\d\d)/;
 const TAILNET_V6 = /^fd7a:115c:a1e0:/;
 const SHARED_V4 = /^100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\./;
@@ -47,7 +47,7 @@ export function isInTailnetRange(address: string): boolean {
   return TAILNET_V6.test(address) || SHARED_V4.test(address);
 }
 
-/** Carriers and clouds hand out 100.64/10 too, so the interface must be Tailscale's by its name or its IPv6 address. */
+/** Carriers and clouds also use 100.64/10, so a Tailscale interface is recognised by its name or IPv6 address. */
 export function tailscaleAddresses(addresses: readonly Address[]): Address[] {
   const interfaces = addresses
     .filter((found) => /^tailscale/i.test(found.interface) || TAILNET_V6.test(found.address))
@@ -70,7 +70,7 @@ export function nameOf({ address = "*", port }: Binding): string {
   return hostAndPort(address, port);
 }
 
-/** Each address once, those that a browser trusts first. */
+/** Removes duplicates, and puts the addresses that a browser trusts first. */
 export function ranked(endpoints: readonly Endpoint[]): Endpoint[] {
   return endpoints
     .filter(({ url }, index) => endpoints.findIndex((other) => other.url === url) === index)

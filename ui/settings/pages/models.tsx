@@ -18,7 +18,7 @@ import { ProjectTrust } from "./trust-row.tsx";
 
 const PAGE_ROWS = 40;
 
-/** A model that is not in the user's order joins it at the end. The last one leaves it by moving down. */
+/** A model that is not in the user's order is added at its end. Moving the last one down removes it. */
 function movedIn(order: readonly string[], key: string, by: 1 | -1): string[] {
   const [at, others] = [order.indexOf(key), order.filter((other) => other !== key)];
   if (at < 0) return by < 0 ? [...order, key] : others;

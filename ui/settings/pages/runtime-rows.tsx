@@ -15,7 +15,7 @@ export function summaryOf(runtime: RuntimeEntry): string {
     .join(" · ");
 }
 
-/** A runtime's state, and the way to its card. Showing it has the host look at its program again. */
+/** A runtime's state, with a link to its card. Showing it makes the host check the program again. */
 export function RuntimeRow({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   const workbench = useWorkbench();
   const { id, label } = runtime;

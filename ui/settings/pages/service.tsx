@@ -51,13 +51,13 @@ export default function ServiceSection(): ReactNode {
   const { peer } = useWorkbench();
   const lock = useLock("owner");
   const [last, setLast] = useState<{ busy?: boolean; outcome?: Installed; failure?: string }>({});
-  // A take-over shows as the link coming back.
+  // A take-over by the service shows up as a reconnect.
   const revision = `${useConnection()} ${JSON.stringify(last)}`;
   const { value: status, error } = useLoaded(
     useCallback(() => peer.ask(service, "status", {}), [peer]),
     revision,
   );
-  // The controls stay enabled meanwhile, so that the keyboard keeps its place.
+  // The controls stay enabled meanwhile, so that the focus is not lost.
   const act = (ask: () => Promise<Installed | void>): void => {
     if (last.busy) return;
     setLast({ busy: true });

@@ -44,7 +44,7 @@ function decode(type: number, bytes: Buffer): Value | undefined {
   return Number.isSafeInteger(integer) ? integer : undefined;
 }
 
-/** The types of a record's values, if their sizes add up to the record's. Chance bytes hardly ever pass this. */
+/** Returns the types of a record's values if their sizes add up to the record's, which random bytes rarely do. */
 function typesOf(local: Buffer, size: number): { types: number[]; start: number } | undefined {
   const [start, first] = varint(local, 0);
   if (!(start <= local.length)) return undefined;

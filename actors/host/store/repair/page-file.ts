@@ -6,7 +6,7 @@ import { PAGE_SIZE, readAt, readWal, type Wal } from "./wal.ts";
 const MAGIC = "SQLite format 3\0";
 export const FILE_HEADER_SIZE = 100;
 
-/** Close no file of a database that this process has open in SQLite: the system would release SQLite's locks. */
+/** Never close a file of a database that this process has open in SQLite, or the system would release its locks. */
 export class PageFile {
   readonly count: number;
   readonly wal: Wal;

@@ -1,4 +1,4 @@
-// Makes a salvaged store safe to run on: a row that may be out of date must not repeat work or give back a right.
+// Makes a salvaged store safe to use: a row that may be out of date must not repeat work or restore a permission.
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
@@ -113,7 +113,7 @@ function promptsThatRan({ database, folders, isComplete }: Salvaged, thread: str
   return record && isComplete("transcript_items") ? new Set(idsOf(database, sql, thread)) : undefined;
 }
 
-/** Nothing runs by itself in a thread whose queue or state is in doubt, and a prompt that may have run never does. */
+/** Nothing runs automatically in a thread whose state is in doubt, and a prompt that may have run never runs again. */
 function reconcilePrompts(salvaged: Salvaged, unsureThreads: readonly string[]): Pick<Repair, "held" | "dropped"> {
   const { database, oldIn } = salvaged;
   const old = new Set(oldIn("prompts"));
@@ -156,7 +156,7 @@ export function reconcile(
   const oldIn = (name: string): string[] => named(name)?.old.map(([first]) => String(first)) ?? [];
   const salvaged: Salvaged = { database, now, folders, oldIn, isComplete: (name) => named(name)?.isComplete ?? true };
 
-  // The grant may have been withdrawn. The row stays, so a kit that gates calls is still missed until it is allowed.
+  // The grant may have been withdrawn. The row stays, so that calls are refused until a gating kit is allowed again.
   database.run(`UPDATE kit_folders SET seal = NULL WHERE folder ${IN_LIST}`, JSON.stringify(oldIn("kit_folders")));
   // Network access may have been switched off.
   if (oldIn("memos").includes("network")) database.run("DELETE FROM memos WHERE key = 'network'");

@@ -47,7 +47,7 @@ export function salvage(path: string, target: Database, options: SalvageOptions 
     const reader = new TreeReader(file);
     const roots = readRoots(reader, layout.roots);
     const schemas = createTables(target, migrations.slice(0, version));
-    // What an insert once caused is among the rows already.
+    // The rows that triggers once inserted are already among the salvaged rows.
     const triggers = target.all<{ name: string; sql: string }>(
       "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'",
     );

@@ -19,7 +19,7 @@ export class TableSalvage implements Tree {
   readonly #uncertain: FoundRow[] = [];
   #isComplete = false;
   #rows = 0;
-  /** The keys that are still missing, where the table's index tells all that it had. */
+  /** The keys that are still missing, if the table's index lists all of its rows. */
   #missing: Map<string, Value[]> | undefined;
 
   constructor(schema: TableSchema, target: Database, keeps: RowFilter) {
@@ -35,7 +35,7 @@ export class TableSalvage implements Tree {
     return this.#isComplete;
   }
 
-  /** The keys of the rows that are lost, or `undefined` if there is no telling. */
+  /** The keys of the lost rows, or `undefined` if they are unknown. */
   get lost(): Value[][] | undefined {
     return this.#isComplete ? [] : this.#missing && [...this.#missing.values()];
   }

@@ -6,8 +6,8 @@ export interface TableRules {
   /** Damage inside a long value shows only in that it no longer parses. */
   readonly json?: readonly string[];
   /**
-   * A row that may be out of date, as from a backup, fills a gap. Allow it only where such a row cannot repeat work or
-   * give back a right, or where `reconcile` makes sure of that.
+   * Whether a row that may be out of date, such as one from a backup, may fill a gap. Allow it only if such a row
+   * cannot repeat work or restore a permission, or if `reconcile` ensures that.
    */
   readonly takesOldRows?: boolean;
   /** It is built again, so its loss is not reported. */

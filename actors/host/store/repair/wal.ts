@@ -43,7 +43,7 @@ function checksumMatches(previous: Buffer, parts: readonly Buffer[], stored: Buf
 interface Frame {
   readonly page: number;
   readonly commits: boolean;
-  /** Tells this use of the file from earlier ones, whose frames still lie behind its own. */
+  /** Distinguishes this use of the file from earlier ones, whose frames may still follow its own. */
   readonly salt: bigint;
   readonly isIntact: boolean;
   /** Where in the log its page is. */
@@ -91,7 +91,7 @@ export function readWal(path: string): Wal {
 
   const pages = new Map<number, number>();
   const outdated = new Set<number>();
-  /** After a frame of which not even the page is known, only pages that were written later are sure. */
+  /** After a frame whose page number is unreadable, only pages that were written later are reliable. */
   let sure = frames.length > 0 && !hasHeader && end === 0 ? new Set<number>() : undefined;
   let isDamaged = frames.length > 0 && !hasHeader;
   for (const frame of frames.slice(0, end)) {

@@ -46,7 +46,7 @@ function writeClaim(folder: string, thread: string, journal: string): Claim {
   return claim;
 }
 
-/** An extension's own API says nothing of what became of a prompt. The session does, and shows itself as a call's `this`. */
+/** An extension's API does not report what became of a prompt. The session does, and is found as a call's `this`. */
 function captureSession({ pi, sdk }: Loaded): Sdk.AgentSession {
   const { prototype } = sdk.AgentSession;
   const original: unknown = Reflect.get(prototype, "getActiveToolNames");
