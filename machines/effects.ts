@@ -2,6 +2,7 @@
 import {
   type Actor,
   type AnyActor,
+  type AnyActorRef,
   type AnyStateMachine,
   type CallbackActorLogic,
   createActor,
@@ -92,27 +93,64 @@ export interface ActorSetup<Machine extends AnyStateMachine> {
   readonly delays?: Partial<Provided<Machine, "delays"> & Record<DelayNameOf<ChildOf<Machine>>, () => number>>;
 }
 
-/** Returns the machine with those effects in place of its declarations. */
-export function withEffects(machine: AnyStateMachine, effects: object, delays?: object): AnyStateMachine {
-  const given = effects as Record<string, (...args: unknown[]) => unknown>;
+interface Supply {
+  readonly effects: object;
+  readonly delays?: object;
+}
+
+/** What each actor was given. Its machine looks that up, so that a machine is built once and not for each actor. */
+const SUPPLIES = new WeakMap<object, Supply>();
+const PROVIDED = new WeakMap<object, AnyStateMachine>();
+
+function callEffect(actor: object | undefined, name: string, ...args: unknown[]): unknown {
+  const { effects } = required(actor && SUPPLIES.get(actor));
+  return required((effects as Record<string, (...args: unknown[]) => unknown>)[name]).apply(effects, args);
+}
+
+function provide(machine: AnyStateMachine): AnyStateMachine {
+  const declared = machine.implementations as Record<"actions" | "actors" | "delays", Record<string, object>>;
   const actions: Record<string, unknown> = {};
   const actors: Record<string, unknown> = {};
-  const standIns = [machine.implementations.actions, machine.implementations.actors] as Record<string, object>[];
-  for (const [name, standIn] of standIns.flatMap((group) => Object.entries(group))) {
-    const call = (...args: unknown[]): unknown => required(given[name]).apply(effects, args);
+  const delays: Record<string, unknown> = {};
+  for (const [name, standIn] of [declared.actions, declared.actors].flatMap((group) => Object.entries(group))) {
     const kind = KINDS.get(standIn);
-    if (kind === "action") actions[name] = (_: unknown, params: unknown) => call(params);
-    if (kind === "task") actors[name] = fromPromise((run) => call(run.input, run.signal) as Promise<unknown>);
-    if (kind === "resource") actors[name] = fromCallback((held) => call(held.sendBack, held.input) as () => void);
-    if ("provide" in standIn) {
-      const child = standIn as AnyStateMachine;
-      // A snapshot carries its machine, so the effects that the first one gets apply to all that follow.
-      const getInitialSnapshot: AnyStateMachine["getInitialSnapshot"] = (scope, input) =>
-        withEffects(child, call(input, scope.self) as object, delays).getInitialSnapshot(scope, input);
-      actors[name] = Object.assign(Object.create(child) as AnyStateMachine, { getInitialSnapshot });
-    }
+    if (kind === "action")
+      actions[name] = ({ self }: { self: object }, params: unknown) => callEffect(self, name, params);
+    if (kind === "task")
+      actors[name] = fromPromise(
+        (run) => callEffect(run.self._parent, name, run.input, run.signal) as Promise<unknown>,
+      );
+    if (kind === "resource")
+      actors[name] = fromCallback(
+        (held) => callEffect(held.self._parent, name, held.sendBack, held.input) as () => void,
+      );
+    if ("provide" in standIn)
+      actors[name] = withEffects(standIn as AnyStateMachine, (input, child) => ({
+        effects: callEffect(child._parent, name, input, child) as object,
+        delays: SUPPLIES.get(required(child._parent))?.delays,
+      }));
+  }
+  for (const [name, standard] of Object.entries(declared.delays)) {
+    delays[name] = (args: { self: object }) => {
+      const delay = (SUPPLIES.get(args.self)?.delays as Record<string, unknown> | undefined)?.[name] ?? standard;
+      return typeof delay === "function" ? (delay as (args: object) => number)(args) : delay;
+    };
   }
   return machine.provide({ actions, actors, delays } as never);
+}
+
+/** Returns the machine with effects in place of its declarations. `supply` is called as each of its actors is created. */
+export function withEffects(
+  machine: AnyStateMachine,
+  supply: (input: unknown, actor: AnyActorRef) => Supply,
+): AnyStateMachine {
+  const provided = PROVIDED.get(machine.config) ?? provide(machine);
+  PROVIDED.set(machine.config, provided);
+  const getInitialSnapshot: AnyStateMachine["getInitialSnapshot"] = (scope, input) => {
+    SUPPLIES.set(scope.self, supply(input, scope.self));
+    return provided.getInitialSnapshot(scope, input);
+  };
+  return Object.assign(Object.create(provided) as AnyStateMachine, { getInitialSnapshot });
 }
 
 /** Creates the machine's actor with those effects. It is not started yet. */
@@ -121,7 +159,10 @@ export function createActorWith<Machine extends AnyStateMachine>(
   effects: NoInfer<EffectsOf<Machine>>,
   { input, clock, delays }: NoInfer<ActorSetup<Machine>> = {},
 ): Actor<Machine> {
-  return createActor(withEffects(machine, effects, delays), { input, ...(clock && { clock }) }) as Actor<Machine>;
+  return createActor(
+    withEffects(machine, () => ({ effects, delays })),
+    { input, ...(clock && { clock }) },
+  ) as Actor<Machine>;
 }
 
 /** Stops an actor and all below it. XState leaves the children of an actor that threw running. */

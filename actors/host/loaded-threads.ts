@@ -1,3 +1,6 @@
+import type { Actor } from "xstate";
+import { createActorWith } from "../../machines/effects.ts";
+import { idleRuntimesMachine } from "../../machines/host/idle-runtimes.ts";
 import { HOST_STOPPED } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
@@ -22,11 +25,7 @@ export class LoadedThreads {
   readonly slots: RunSlots;
   readonly #deps: ThreadDependencies;
   readonly #supervisor: Supervisor<Thread>;
-  /** Oldest first. */
-  readonly #wentIdle = new Set<string>();
-
-  /** The threads whose runtimes started before the last reload. */
-  readonly #outdated = new Set<string>();
+  readonly #idleRuntimes: Actor<typeof idleRuntimesMachine>;
 
   constructor({ world, isCovered, jobs, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
@@ -36,8 +35,15 @@ export class LoadedThreads {
       isCovered,
       jobs,
       rowChanged,
-      runtimeWentIdle: (id) => this.#limitIdleRuntimes(id),
+      listAsIdle: (thread) => {
+        this.#idleRuntimes.send({ type: "went-idle", thread, limit: world.settings()["threads.maxIdleRuntimes"] });
+        return () => this.#idleRuntimes.send({ type: "left-idle", thread });
+      },
     };
+    const release = (id: string): void => this.get(id)?.backend.actor.send({ type: "release" });
+    this.#idleRuntimes = createActorWith(idleRuntimesMachine, { release });
+    world.inspect("idle-runtimes", this.#idleRuntimes);
+    this.#idleRuntimes.start();
     this.#supervisor = new Supervisor({
       clock: world.clock,
       escalate,
@@ -94,10 +100,8 @@ export class LoadedThreads {
   /** Releases every runtime, so that the next prompt starts a fresh one. A running turn ends first. */
   reloadRuntimes(): { running: number } {
     const live = this.#supervisor.all().filter(({ backend }) => !backend.closed);
-    for (const { id } of live) this.#outdated.add(id);
-    const running = live.filter(({ resting }) => !resting).length;
-    this.#releaseOutdated();
-    return { running };
+    for (const { backend } of live) backend.actor.send({ type: "retire" });
+    return { running: live.filter(({ resting }) => !resting).length };
   }
 
   /** Ends a thread's actors, and tells its watchers why. */
@@ -116,30 +120,9 @@ export class LoadedThreads {
     this.#supervisor.dispose();
   }
 
-  #releaseOutdated(): void {
-    for (const id of this.#outdated) {
-      const backend = this.get(id)?.backend;
-      if (backend?.idle) backend.actor.send({ type: "release" });
-      if (!backend?.session) this.#outdated.delete(id);
-    }
-  }
-
   #unloadUnused(): void {
     for (const thread of this.#supervisor.all()) {
       if (this.#supervisor.size >= LOADED_THREADS && thread.unused) this.#supervisor.remove(thread.id);
     }
-  }
-
-  #limitIdleRuntimes(newest: string): void {
-    this.#wentIdle.delete(newest);
-    this.#wentIdle.add(newest);
-    // This runs later, so that a thread with more prompts in its queue has started to use its runtime again.
-    this.#deps.clock.setTimeout(() => {
-      this.#releaseOutdated();
-      for (const id of this.#wentIdle) if (!this.get(id)?.backend.idle) this.#wentIdle.delete(id);
-      const surplus = this.#wentIdle.size - this.#deps.settings()["threads.maxIdleRuntimes"];
-      for (const id of [...this.#wentIdle].slice(0, Math.max(0, surplus)))
-        this.get(id)?.backend.actor.send({ type: "release" });
-    }, 0);
   }
 }

@@ -1,31 +1,52 @@
-import { assign, setup } from "xstate";
-import { action, task } from "../effects.ts";
-import type { Outcome, Prompt } from "../protocol/prompt.ts";
+import { assign, sendParent, setup } from "xstate";
+import { action, resource, task } from "../effects.ts";
+import type { Prompt } from "../protocol/prompt.ts";
 import { messageOf } from "../protocol/refusal.ts";
+import type { RuntimeEvent } from "../protocol/runtime.ts";
+
+/** Another program that has the session open, such as `pi` in a terminal. It is compared by identity. */
+export type SessionOwner = object;
 
 interface Context {
   /** The turn that the runtime is working on. */
   readonly turn: string;
   /** Why the runtime is ending. */
   readonly reason: string;
+  /** The program whose session this follows, in place of a process of Tau's own. */
+  readonly owner?: SessionOwner;
+  /** The runtime started before the last reload. */
+  readonly outdated: boolean;
 }
 
+type TurnEvent = Extract<RuntimeEvent, { type: "turn-started" | "turn-ended" }>;
+
 export type BackendEvent =
-  | { type: "open" }
-  /** Follows a session that another program owns, with no prompt to run. */
-  | { type: "join" }
-  | { type: "run"; prompt: Prompt }
-  | { type: "steer"; prompt: Prompt }
-  | { type: "stop" }
-  /** Closes the runtime if it has nothing to do. */
-  | { type: "release" }
-  | { type: "close" }
-  | { type: "turn.started"; turn: string }
-  | { type: "turn.ended"; turn: string; outcome: Outcome }
-  | { type: "question.asked" | "question.closed" }
-  | { type: "process.died"; reason: string };
+  | TurnEvent
+  | { type: "question-asked" | "question-closed" }
+  /** Answered by `runtime-opening`. A runtime that is busy or ending ignores it. */
+  | { type: "open"; owner: SessionOwner | undefined }
+  | { type: "run" | "steer"; prompt: Prompt }
+  | { type: "interrupt" }
+  /** With `join`, its turns are followed even though no prompt is to run. */
+  | { type: "owner-found"; owner: SessionOwner; join: boolean }
+  /** `release` closes the runtime if it is idle, `retire` as soon as it is idle, and `close` at once. */
+  | { type: "release" | "retire" | "close" }
+  | { type: "process-died"; reason: string };
+
+/** What the backend tells its thread. */
+export type BackendReport =
+  | TurnEvent
+  | { type: "runtime-opening" | "runtime-ready" }
+  | { type: "runtime-closed"; reason: string };
 
 const CLOSED = "The runtime was closed.";
+
+/** The runtime is killed rather than closed, since it might write to the session as it shuts down. */
+const yieldToOwner = {
+  guard: "hasNewOwner",
+  target: "#backend.killing",
+  actions: { type: "noteReason", params: { reason: "The session was opened in a terminal." } },
+} as const;
 
 /** The life of one thread's runtime process, whichever agent it is. */
 export const backendMachine = setup({
@@ -33,35 +54,56 @@ export const backendMachine = setup({
   actions: {
     noteTurn: assign((_, { turn }: { turn: string }) => ({ turn })),
     noteReason: assign((_, { reason }: { reason: string }) => ({ reason })),
-    launch: action(),
+    noteLaunch: assign((_, { owner }: { owner?: SessionOwner }) => ({ owner, reason: CLOSED, outdated: false })),
+    tellThread: sendParent((_, report: BackendReport) => report),
+    lookForOwner: action(),
+    launch: action<SessionOwner | undefined>(),
     run: action<Prompt>(),
     steer: action<{ turn: string; prompt: Prompt }>(),
     interrupt: action(),
-    reportStarted: action(),
-    reportEnded: action<Outcome>(),
-    reportGone: action<string>(),
   },
-  actors: { prepare: task(), close: task(), kill: task() },
-  guards: { isCurrentTurn: ({ context, event }) => event.type === "turn.ended" && event.turn === context.turn },
-  delays: { idleTimeout: 600_000, startDeadline: 300_000, stopDeadline: 5000, closeDeadline: 2000 },
+  actors: { ownerWatch: resource(), idleListing: resource(), prepare: task(), close: task(), kill: task() },
+  guards: {
+    isCurrentTurn: ({ context, event }) => event.type === "turn-ended" && event.turn === context.turn,
+    hasNewOwner: ({ context, event }) => "owner" in event && event.owner !== context.owner,
+    joins: ({ event }) => event.type === "owner-found" && event.join,
+    isOutdated: ({ context }) => context.outdated,
+  },
+  delays: { idleTimeout: 600_000, startDeadline: 300_000, stopDeadline: 5000, closeDeadline: 2000, nextTask: 0 },
 }).createMachine({
   id: "backend",
-  context: { turn: "", reason: CLOSED },
+  context: { turn: "", reason: CLOSED, outdated: false },
+  invoke: { src: "ownerWatch" },
   initial: "closed",
   states: {
     closed: {
-      description: "No process runs. The next prompt starts one.",
-      on: { open: "alive", join: "alive.idle" },
+      initial: "justClosed",
+      states: {
+        /** The delay lets a turn that has just ended settle first. */
+        justClosed: { after: { nextTask: { target: "unused", actions: "lookForOwner" } } },
+        unused: { description: "No process runs. The next prompt starts one." },
+      },
+      on: {
+        open: { target: "alive", actions: { type: "noteLaunch", params: ({ event }) => event } },
+        "owner-found": {
+          guard: "joins",
+          target: "alive.idle",
+          actions: { type: "noteLaunch", params: ({ event }) => event },
+        },
+      },
     },
     alive: {
-      entry: [{ type: "noteReason", params: { reason: CLOSED } }, "launch"],
+      entry: { type: "launch", params: ({ context }) => context.owner },
       initial: "preparing",
       on: {
         close: "closing",
-        "process.died": { target: "killing", actions: { type: "noteReason", params: ({ event }) => event } },
+        retire: { actions: assign({ outdated: true }) },
+        "owner-found": yieldToOwner,
+        "process-died": { target: "killing", actions: { type: "noteReason", params: ({ event }) => event } },
       },
       states: {
         preparing: {
+          entry: { type: "tellThread", params: { type: "runtime-opening" } },
           invoke: {
             src: "prepare",
             onDone: "ready",
@@ -70,7 +112,7 @@ export const backendMachine = setup({
               actions: { type: "noteReason", params: ({ event }) => ({ reason: messageOf(event.error) }) },
             },
           },
-          on: { stop: "#backend.killing" },
+          on: { interrupt: "#backend.killing" },
           initial: "loading",
           states: {
             loading: {
@@ -81,17 +123,18 @@ export const backendMachine = setup({
                   actions: { type: "noteReason", params: { reason: "The runtime did not start within five minutes." } },
                 },
               },
-              on: { "question.asked": "asking" },
+              on: { "question-asked": "asking" },
             },
             /** The user may take as long as they like. */
             asking: {
               description: "Waiting for the user to answer a question from the start-up.",
-              on: { "question.closed": "loading" },
+              on: { "question-closed": "loading" },
             },
           },
         },
         /** Reserved for the prompt that opened it, so nothing releases it in between. */
         ready: {
+          entry: { type: "tellThread", params: { type: "runtime-ready" } },
           on: {
             run: {
               target: "busy",
@@ -100,47 +143,63 @@ export const backendMachine = setup({
                 { type: "run", params: ({ event }) => event.prompt },
               ],
             },
-            stop: "#backend.closing",
+            interrupt: "#backend.closing",
           },
         },
         idle: {
-          description: "The process is kept for the next prompt.",
-          after: { idleTimeout: "#backend.closing" },
           on: {
-            open: "preparing",
+            open: [yieldToOwner, "preparing"],
             release: "#backend.closing",
-            "turn.started": {
+            retire: "#backend.closing",
+            "turn-started": {
               target: "busy",
-              actions: [{ type: "noteTurn", params: ({ event }) => event }, "reportStarted"],
+              actions: [
+                { type: "noteTurn", params: ({ event }) => event },
+                { type: "tellThread", params: ({ event }) => event },
+              ],
+            },
+          },
+          initial: "joined",
+          states: {
+            joined: {
+              description: "Following a session that another program owns.",
+              after: { idleTimeout: "#backend.closing" },
+            },
+            /** The delay lets a turn that follows at once use the runtime again. */
+            justIdle: {
+              after: { nextTask: [{ guard: "isOutdated", target: "#backend.closing" }, { target: "kept" }] },
+            },
+            kept: {
+              description: "The process is kept for the next prompt.",
+              invoke: { src: "idleListing" },
+              after: { idleTimeout: "#backend.closing" },
             },
           },
         },
         busy: {
           initial: "working",
           on: {
-            "turn.ended": {
+            "turn-ended": {
               guard: "isCurrentTurn",
-              target: "idle",
-              actions: { type: "reportEnded", params: ({ event }) => event.outcome },
+              target: "idle.justIdle",
+              actions: { type: "tellThread", params: ({ event }) => event },
             },
           },
           states: {
             working: {
               description: "The agent works, or waits for its model, a tool or an answer.",
               on: {
-                // The prompt joins a turn that the runtime began by itself.
-                open: "#backend.alive.ready",
                 steer: {
                   actions: {
                     type: "steer",
                     params: ({ context, event }) => ({ turn: context.turn, prompt: event.prompt }),
                   },
                 },
-                stop: { target: "stopping", actions: "interrupt" },
+                interrupt: { target: "stopping", actions: "interrupt" },
               },
             },
             stopping: {
-              description: "Waiting for the agent to stop; past a deadline it is killed.",
+              description: "Waiting for the agent to stop. It is killed if it takes too long.",
               after: { stopDeadline: "#backend.killing" },
             },
           },
@@ -148,7 +207,7 @@ export const backendMachine = setup({
       },
     },
     closing: {
-      description: "Waiting for the runtime to say its goodbyes.",
+      description: "Waiting for the runtime to shut down.",
       invoke: { src: "close", onDone: "killing", onError: "killing" },
       after: { closeDeadline: "killing" },
     },
@@ -156,7 +215,7 @@ export const backendMachine = setup({
     killing: {
       description: "Ending the process and all it started.",
       invoke: { src: "kill", onDone: "closed", onError: "closed" },
-      exit: { type: "reportGone", params: ({ context }) => context.reason },
+      exit: { type: "tellThread", params: ({ context }) => ({ type: "runtime-closed", reason: context.reason }) },
     },
   },
 });

@@ -1,41 +1,34 @@
-import { assign, setup } from "xstate";
-import { action, task } from "../effects.ts";
+import { assign, sendParent, setup } from "xstate";
 
-export type LifecycleEvent = { type: "job.added"; job: string };
+export interface LifecycleEvent {
+  type: "job-added" | "job-removed";
+  job: string;
+}
 
-/** Runs a thread's structural jobs (open, fork, rename, trash and the like) one at a time, in the order they came. */
+/** Lets a thread's structural jobs (open, fork, rename, trash and the like) run one at a time, in the order they came. */
 export const lifecycleQueueMachine = setup({
   types: { context: {} as { jobs: readonly string[] }, events: {} as LifecycleEvent },
   actions: {
-    dropJob: assign({ jobs: ({ context }) => context.jobs.slice(1) }),
-    resolveJob: action<string>(),
-    rejectJob: action<{ job: string; error: unknown }>(),
+    removeJob: assign({ jobs: ({ context, event }) => context.jobs.filter((job) => job !== event.job) }),
   },
-  actors: { runJob: task<string>() },
-  guards: { hasJob: ({ context }) => context.jobs.length > 0 },
+  guards: {
+    hasJob: ({ context }) => context.jobs.length > 0,
+    isRunningJob: ({ context, event }) => event.job === context.jobs[0],
+  },
 }).createMachine({
   id: "lifecycleQueue",
   context: { jobs: [] },
   initial: "idle",
-  on: { "job.added": { actions: assign({ jobs: ({ context, event }) => [...context.jobs, event.job] }) } },
+  on: {
+    "job-added": { actions: assign({ jobs: ({ context, event }) => [...context.jobs, event.job] }) },
+    "job-removed": { actions: "removeJob" },
+  },
   states: {
     idle: { always: { guard: "hasJob", target: "running" } },
     running: {
-      invoke: {
-        src: "runJob",
-        input: ({ context }) => context.jobs[0] ?? "",
-        onDone: {
-          target: "idle",
-          actions: [{ type: "resolveJob", params: ({ context }) => context.jobs[0] ?? "" }, "dropJob"],
-        },
-        onError: {
-          target: "idle",
-          actions: [
-            { type: "rejectJob", params: ({ context, event }) => ({ job: context.jobs[0] ?? "", error: event.error }) },
-            "dropJob",
-          ],
-        },
-      },
+      description: "Waiting for the first job to end.",
+      entry: sendParent(({ context }) => ({ type: "job-started", job: context.jobs[0] })),
+      on: { "job-removed": { guard: "isRunningJob", target: "idle", actions: "removeJob" } },
     },
   },
 });

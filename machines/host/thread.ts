@@ -1,100 +1,79 @@
-import { assign, setup, type SnapshotFrom } from "xstate";
-import { action, resource, task } from "../effects.ts";
+import { type AnyActorRef, assign, enqueueActions, setup } from "xstate";
+import { action, resource } from "../effects.ts";
 import type { Outcome } from "../protocol/prompt.ts";
-import { messageOf } from "../protocol/refusal.ts";
-import type { ThreadInfo, ThreadStatus } from "../protocol/thread.ts";
+import type { ThreadStatus } from "../protocol/thread.ts";
+import { backendMachine } from "./backend.ts";
+import { lifecycleQueueMachine } from "./lifecycle-queue.ts";
+import { type Phase, type ThreadFacts, type TurnEvent, type TurnInput, turnMachine } from "./turn.ts";
 
-/** What the store says of a thread. The store is written first; the machine hears of it afterwards. */
-export interface ThreadFacts {
-  /** A prompt is waiting and not held, and no job is changing the thread or its checkout. */
-  readonly waiting: boolean;
-  readonly outcome?: Outcome;
-  readonly resumeAtReset: boolean;
-}
-
-export interface ThreadInput {
+interface Context extends TurnInput {
   readonly facts: ThreadFacts;
-  /** Why the thread's previous actor ended with work unfinished, if it did. */
-  readonly cutShort?: string;
-}
-
-interface Context {
-  readonly facts: ThreadFacts;
-  /** The outcome of the turn that is being settled. */
-  readonly ending?: Outcome;
-  /** The runtime is in a turn that it began by itself, and the thread has not recorded that turn yet. */
-  readonly unprompted: boolean;
+  /** How far the open turn is. It is missing while the thread rests. */
+  readonly phase?: Phase;
+  /** A stop has been asked for, and its turn is not over yet. */
+  readonly stopping: boolean;
 }
 
 export type ThreadActorEvent =
-  | { type: "facts.changed"; facts: ThreadFacts }
-  | { type: "stop" }
-  | { type: "slot.granted" }
-  | { type: "reset.reached" }
-  | { type: "runtime.started" }
-  | { type: "runtime.ended"; outcome: Outcome }
-  | { type: "runtime.gone"; reason: string };
+  | TurnEvent
+  | { type: "phase-changed"; phase: Phase }
+  | { type: "reset-reached" | "shut-down" };
 
 export function statusAfter(outcome: Outcome | undefined): ThreadStatus {
   if (outcome?.kind === "unavailable") return "failed";
   return !outcome || outcome.kind === "completed" || outcome.kind === "stopped" ? "idle" : outcome.kind;
 }
 
-const STOPPED: Outcome = { kind: "stopped" };
-const endAsStopped = { type: "endAs", params: STOPPED } as const;
-
-/** One thread: takes prompts from its queue, one turn at a time, and stores each step before it acts on it. */
+/** One thread. It runs the prompts of its queue one turn at a time, and passes its children's reports to that turn. */
 export const threadMachine = setup({
-  types: { context: {} as Context, input: {} as ThreadInput, events: {} as ThreadActorEvent },
+  types: {
+    context: {} as Context,
+    input: {} as { facts: ThreadFacts; cutShort?: string },
+    events: {} as ThreadActorEvent,
+  },
   actions: {
-    endAs: assign((_, ending: Outcome) => ({ ending, unprompted: false })),
-    deliverPrompt: action(),
-    deliverSteering: action(),
-    stopRuntime: action(),
+    noteFacts: assign((_, { facts }: { facts: ThreadFacts }) => ({ facts })),
+    noteUnprompted: assign((_, unprompted: boolean) => ({ unprompted })),
+    tellTurn: enqueueActions(({ enqueue, system, event }) => {
+      const turn = system.get("turn") as AnyActorRef | undefined;
+      if (turn) enqueue.sendTo(turn, event);
+    }),
+    /** Dismisses the open questions of kits, and cancels the running tool calls. */
+    cancelCalls: action(),
+    forgetRuntime: action(),
     resume: action(),
   },
-  actors: {
-    runSlot: resource(),
-    resetAlarm: resource(),
-    openRuntime: task(),
-    markPrompt: task(),
-    markUnprompted: task(),
-    mendJournal: task<Outcome>(),
-    settle: task<Outcome>(),
-  },
+  actors: { lifecycle: lifecycleQueueMachine, backend: backendMachine, turn: turnMachine, resetAlarm: resource() },
   guards: {
-    wasCutShort: ({ context }) => context.ending !== undefined,
-    promptWaits: ({ context }) => context.facts.waiting,
-    noPromptWaits: ({ context }) => !context.facts.waiting,
-    runtimeIsWorking: ({ context }) => context.unprompted,
+    hasWork: ({ context }) => context.cutShort !== undefined || context.unprompted || context.facts.waiting,
     resumesAtReset: ({ context }) => context.facts.resumeAtReset,
     restsAs: ({ context }, status: ThreadStatus) => statusAfter(context.facts.outcome) === status,
   },
-  delays: { saveRetry: 2000 },
 }).createMachine({
   id: "thread",
-  context: ({ input }) => ({
-    facts: input.facts,
-    ending: input.cutShort === undefined ? undefined : { kind: "interrupted", reason: input.cutShort },
-    unprompted: false,
-  }),
-  initial: "loading",
+  context: ({ input }) => ({ ...input, unprompted: false, stopping: false }),
+  invoke: [
+    { src: "lifecycle", id: "lifecycle", systemId: "lifecycle" },
+    { src: "backend", id: "backend", systemId: "backend" },
+  ],
+  initial: "resting",
   on: {
-    "facts.changed": { actions: assign({ facts: ({ event }) => event.facts }) },
-    "runtime.started": { actions: assign({ unprompted: true }) },
-    "runtime.ended": { actions: assign({ unprompted: false }) },
-    "runtime.gone": { actions: assign({ unprompted: false }) },
+    "facts-changed": { actions: [{ type: "noteFacts", params: ({ event }) => event }, "tellTurn"] },
+    "turn-started": { actions: [{ type: "noteUnprompted", params: true }, "tellTurn"] },
+    "turn-ended": { actions: [{ type: "noteUnprompted", params: false }, "cancelCalls", "tellTurn"] },
+    "runtime-closed": {
+      actions: [{ type: "noteUnprompted", params: false }, "cancelCalls", "forgetRuntime", "tellTurn"],
+    },
+    "runtime-opening": { actions: "tellTurn" },
+    "runtime-ready": { actions: "tellTurn" },
+    "job-started": { actions: "tellTurn" },
+    "shut-down": ".shutDown",
   },
   states: {
-    loading: { always: [{ guard: "wasCutShort", target: "mending" }, { target: "resting" }] },
-
     resting: {
-      entry: assign({ ending: undefined }),
-      always: [
-        { guard: "runtimeIsWorking", target: "turn.live.adopting" },
-        { guard: "promptWaits", target: "turn" },
-      ],
-      on: { "facts.changed": { target: ".choosing", actions: assign({ facts: ({ event }) => event.facts }) } },
+      entry: assign({ phase: undefined, stopping: false }),
+      always: { guard: "hasWork", target: "turn" },
+      on: { "facts-changed": { target: ".choosing", actions: { type: "noteFacts", params: ({ event }) => event } } },
       initial: "choosing",
       states: {
         choosing: {
@@ -113,132 +92,44 @@ export const threadMachine = setup({
         awaitingReset: {
           description: "Waiting for the provider's limit to reset.",
           invoke: { src: "resetAlarm" },
-          on: { "reset.reached": { actions: "resume" } },
+          on: { "reset-reached": { actions: "resume" } },
         },
       },
     },
 
     turn: {
-      invoke: { src: "runSlot" },
-      initial: "starting",
-      states: {
-        starting: {
-          initial: "waitingForSlot",
-          on: { stop: { target: "#thread.settling", actions: [endAsStopped, "stopRuntime"] } },
-          states: {
-            waitingForSlot: {
-              description: "Waiting for another turn to end: threads.maxRunning are running.",
-              always: [
-                { guard: "runtimeIsWorking", target: "#thread.turn.live.adopting" },
-                { guard: "noPromptWaits", target: "#thread.resting" },
-              ],
-              on: { "slot.granted": "opening" },
-            },
-            opening: {
-              description: "Waiting for the runtime to start and open the session.",
-              always: { guard: "noPromptWaits", target: "#thread.resting", actions: "stopRuntime" },
-              invoke: {
-                src: "openRuntime",
-                onDone: "marking",
-                onError: {
-                  target: "#thread.settling",
-                  actions: {
-                    type: "endAs",
-                    params: ({ event }) => ({ kind: "unavailable", reason: messageOf(event.error) }),
-                  },
-                },
-              },
-            },
-            /** The marker is stored before the runtime hears the prompt, so a crash can never run it twice. */
-            marking: {
-              description: "Storing the turn marker.",
-              invoke: {
-                src: "markPrompt",
-                onDone: { target: "#thread.turn.live.running", actions: "deliverPrompt" },
-                onError: {
-                  target: "#thread.settling",
-                  actions: [
-                    { type: "endAs", params: ({ event }) => ({ kind: "failed", reason: messageOf(event.error) }) },
-                    "stopRuntime",
-                  ],
-                },
-              },
-              on: {
-                "runtime.gone": {
-                  target: "#thread.settling",
-                  actions: { type: "endAs", params: ({ event }) => ({ kind: "unavailable", reason: event.reason }) },
-                },
-              },
-            },
-          },
+      entry: assign({
+        phase: ({ context }) => (context.cutShort === undefined && !context.unprompted ? "starting" : "working"),
+      }),
+      exit: assign({ cutShort: undefined }),
+      invoke: {
+        src: "turn",
+        id: "turn",
+        systemId: "turn",
+        input: ({ context: { unprompted, cutShort } }) => ({ unprompted, cutShort }),
+        onDone: {
+          target: "resting",
+          actions: enqueueActions(
+            ({ enqueue, event: { output } }) => output.lateStop && enqueue.raise(output.lateStop),
+          ),
         },
-        live: {
-          entry: assign({ unprompted: false }),
-          initial: "running",
-          on: {
-            stop: { target: ".stopping", actions: "stopRuntime" },
-            "runtime.ended": {
-              target: "#thread.settling",
-              actions: { type: "endAs", params: ({ event }) => event.outcome },
-            },
-            "runtime.gone": {
-              target: "#thread.mending",
-              actions: { type: "endAs", params: ({ event }) => ({ kind: "interrupted", reason: event.reason }) },
-            },
-          },
-          states: {
-            /** The turn runs whether or not its marker can be stored. */
-            adopting: { invoke: { src: "markUnprompted", onDone: "running", onError: "running" } },
-            running: {
-              description: "Waiting for the runtime to end its turn.",
-              entry: "deliverSteering",
-              on: { "facts.changed": { actions: [assign({ facts: ({ event }) => event.facts }), "deliverSteering"] } },
-            },
-            stopping: {
-              description: "Waiting for the runtime to stop.",
-              on: {
-                stop: {},
-                "runtime.ended": { target: "#thread.settling", actions: endAsStopped },
-                "runtime.gone": { target: "#thread.mending", actions: endAsStopped },
-              },
-            },
-          },
+      },
+      // A stop does not wait for a store that refuses writes.
+      on: {
+        stop: {
+          actions: [assign({ stopping: ({ context }) => context.phase !== "saving" }), "cancelCalls", "tellTurn"],
+        },
+        "phase-changed": {
+          actions: assign(({ context, event: { phase } }) => ({
+            phase,
+            stopping: context.stopping && phase !== "saving",
+          })),
         },
       },
     },
 
-    /** A journal that cannot be mended must not keep the thread from settling. */
-    mending: {
-      description: "Closing what a dead runtime left open.",
-      invoke: {
-        src: "mendJournal",
-        input: ({ context }) => context.ending ?? STOPPED,
-        onDone: "settling",
-        onError: "settling",
-      },
-    },
-    settling: {
-      description: "Storing the turn's end.",
-      invoke: {
-        src: "settle",
-        input: ({ context }) => context.ending ?? STOPPED,
-        onDone: "resting",
-        onError: "unsaved",
-      },
-    },
-    unsaved: {
-      description: "The turn's end could not be stored. Waiting to try again.",
-      after: { saveRetry: "settling" },
+    shutDown: {
+      description: "The host is quitting. An open turn keeps its marker, so the next host finds it interrupted.",
     },
   },
 });
-
-export type ThreadSnapshot = SnapshotFrom<typeof threadMachine>;
-
-export function phaseOf(snapshot: ThreadSnapshot): ThreadInfo["phase"] {
-  if (snapshot.matches("resting")) return undefined;
-  if (snapshot.matches("unsaved")) return "saving";
-  if (snapshot.matches({ turn: { starting: "waitingForSlot" } })) return "slot";
-  if (snapshot.matches({ turn: "starting" })) return "starting";
-  return snapshot.matches({ turn: { live: "stopping" } }) ? "stopping" : "working";
-}

@@ -1,24 +1,28 @@
 import { lifecycleQueueMachine } from "../../machines/host/lifecycle-queue.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
+
+/** The jobs that were added and not removed, in the order they came. */
+function openJobs(history: Step["history"]): string[] {
+  const open = new Set<string>();
+  for (const { name, args } of history) {
+    if (name === "on job-added") open.add(args[0].job);
+    if (name === "on job-removed") open.delete(args[0].job);
+  }
+  return [...open];
+}
 
 export default {
   machine: lifecycleQueueMachine,
-  tasks: ["runJob"],
   events: ({ context }) =>
-    ["open", "fork", "close"].filter((job) => !context.jobs.includes(job)).map((job) => ({ type: "job.added", job })),
+    ["open", "fork", "rename"].map((job) => ({ type: context.jobs.includes(job) ? "job-removed" : "job-added", job })),
   invariants: {
-    "jobs never interleave, and each is answered as it ended": ({ trace }) =>
-      /^(runJob,(runJob done,resolveJob|runJob failed,rejectJob),?)*(runJob)?$/.test(
-        trace("runJob", "runJob done", "runJob failed", "resolveJob", "rejectJob"),
-      ),
-    "the answer goes to the job that ran": ({ all }) => {
-      const jobs = all.filter(({ args }) => args.length > 0).map(({ args }) => (args[0] as any).job ?? args[0]);
-      return jobs.every((job, index) => index % 2 === 0 || job === jobs[index - 1]);
+    "the job that was started last is always the oldest one that is open": ({ history, argsOf }) =>
+      implies(openJobs(history).length > 0, argsOf("job-started to parent")[0]?.job === openJobs(history)[0]),
+    "a job is started once, when it becomes the oldest": ({ history, now, did }) => {
+      const [first] = openJobs(history);
+      const [firstBefore] = openJobs(history.slice(0, -1 - now.length));
+      return did("job-started to parent") === (first !== undefined && first !== firstBefore);
     },
-    "jobs run in the order they came": ({ before, event, did, argsOf }) =>
-      implies(did("runJob"), argsOf("runJob")[0] === (before.context.jobs[1] ?? event.job)),
-    "a job runs exactly while one that was added has not been answered": ({ has, count }) =>
-      has("runJob") === count("on job.added") > count("resolveJob") + count("rejectJob"),
   },
   alwaysReachable: { "the queue can always drain": (snapshot) => snapshot.matches("idle") },
 } satisfies Model;

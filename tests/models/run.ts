@@ -58,8 +58,18 @@ export class Run {
     const children = Object.entries(machine.implementations.actors).flatMap(([name, logic]) =>
       logic instanceof StateMachine ? [[name, this.#childStandIn(name)]] : [],
     );
-    const provided = withEffects(machine, effects, delays);
-    Object.assign(provided.implementations.actors, Object.fromEntries(children));
+    // The copy has a config of its own, so that the stand-ins reach no actor outside this run.
+    const tested =
+      children.length > 0
+        ? new StateMachine(
+            { ...machine.config },
+            {
+              ...machine.implementations,
+              actors: { ...machine.implementations.actors, ...Object.fromEntries(children) },
+            },
+          )
+        : machine;
+    const provided = withEffects(tested, () => ({ effects, delays }));
     return createActor(provided, { parent, input: this.#input });
   }
 
@@ -167,6 +177,7 @@ export class Run {
       ended: after.status === "done",
       now,
       all: this.#effects,
+      history,
       timerMs: timer && timer.at - this.#clock.now(),
       on: (...causes) => ask(causes.map((name) => `on ${name}`)).includes(`on ${cause}`),
       did,

@@ -1,5 +1,3 @@
-const PASSES_THROUGH = "With no prompt waiting, the thread leaves `turn` for `resting` before it asks for a slot.";
-
 /** The mutants that no model catches, each with the reason. They count against the figure of `npm run mutate`. */
 export const SURVIVORS: Readonly<Record<string, string>> = {
   "agentTools.resting always: goes to deciding": "The first transition of `deciding` has the same guard and target.",
@@ -11,10 +9,4 @@ export const SURVIVORS: Readonly<Record<string, string>> = {
     "No stop is pending while a child is watched, so `sent` leads straight to `supervising`.",
   "delivery.open.work.sending deliver onError: goes to yielding":
     "The link is up and the refusal is noted, so `yielding` leads straight to `recalling`.",
-  "thread.loading always #2: goes to turn": PASSES_THROUGH,
-  "thread.turn.starting.opening always: goes to turn": PASSES_THROUGH,
-  "thread.settling settle onDone: goes to turn": PASSES_THROUGH,
-  "thread.resting entry: without action 1 (assign)": "Each way into `mending` or `settling` sets `ending` again.",
-  "thread.turn.live entry: without action 1 (assign)":
-    "`unprompted` is not read in `live`, and each way out of `live` clears it.",
 };

@@ -9,133 +9,85 @@ const resting = [
   { ...quiet, outcome: { kind: "limited" } },
   { ...quiet, outcome: { kind: "limited" }, resumeAtReset: true },
 ];
-const facts = ({ argsOf, input }: Step) => argsOf("on facts.changed")[0]?.facts ?? input.facts;
-const isAtRest = (isActive: Step["has"]) => !isActive("runSlot", "mendJournal", "settle", "after saveRetry");
-const lastOfTurn = ({ previous }: Step) => previous("runSlot", "deliverPrompt", "markUnprompted");
-const wasLive = (step: Step) => step.had("runSlot") && lastOfTurn(step) !== "runSlot";
-const wasStopping = (step: Step) =>
-  wasLive(step) && step.previous("deliverPrompt", "markUnprompted", "stopRuntime") === "stopRuntime";
-const wasRunning = (step: Step) => wasLive(step) && !wasStopping(step) && !step.had("markUnprompted");
-const wasWaitingForSlot = (step: Step) =>
-  step.had("runSlot") && !wasLive(step) && !step.had("openRuntime", "markPrompt");
-/** How the turn ends, if this step ends it. */
-const endingOf = (step: Step): string | undefined => {
-  const { on, had } = step;
-  if (on("runtime.ended", "runtime.gone") && wasStopping(step)) return "stopped";
-  if (on("runtime.ended") && wasLive(step)) return "completed";
-  if ((on("runtime.gone") && wasLive(step)) || (on("init") && step.input.cutShort)) return "interrupted";
-  if (on("stop") && had("runSlot") && !wasLive(step)) return "stopped";
-  if (on("openRuntime failed") || (on("runtime.gone") && had("markPrompt"))) return "unavailable";
-  return on("markPrompt failed") ? "failed" : undefined;
+const stop = { type: "stop", queued: ["queued"] };
+const REPORTS = ["turn-started", "turn-ended", "runtime-opening", "runtime-ready", "runtime-closed", "job-started"];
+
+const facts = ({ argsOf, input }: Step) => argsOf("on facts-changed")[0]?.facts ?? input.facts;
+const isShutDown = ({ count }: Step) => count("on shut-down") > 0;
+const runtimeWorks = ({ latest }: Step) =>
+  latest("on turn-started", "on turn-ended", "on runtime-closed") === "on turn-started";
+const phaseOf = ({ latest, argsOf }: Step) => {
+  if (latest("turn", "on phase-changed") !== "turn") return argsOf("on phase-changed")[0].phase;
+  return argsOf("turn")[0].unprompted || argsOf("turn")[0].cutShort ? "working" : "starting";
 };
 
 export default {
   machine: threadMachine,
   inputs: [{ facts: quiet }, { facts: { ...quiet, waiting: true } }, { facts: quiet, cutShort: "The host stopped." }],
-  walks: 200,
-  tasks: ["openRuntime", "markPrompt", "markUnprompted", "mendJournal", "settle"],
-  resources: ["runSlot", "resetAlarm"],
-  sentBy: { "slot.granted": "runSlot", "reset.reached": "resetAlarm" },
+  tasks: ["turn"],
+  outputs: { turn: [{}, { lateStop: stop }] },
+  resources: ["resetAlarm"],
+  sentBy: { "reset-reached": "resetAlarm" },
   events: (snapshot) => [
     ...[...(snapshot.matches("resting") ? resting : [quiet]), { ...quiet, waiting: true }].map((facts) => ({
-      type: "facts.changed",
+      type: "facts-changed",
       facts,
     })),
-    { type: "stop" },
-    { type: "slot.granted" },
-    { type: "reset.reached" },
-    { type: "runtime.started" },
-    { type: "runtime.ended", outcome: { kind: "completed" } },
-    { type: "runtime.gone", reason: "It died." },
+    ...(snapshot.matches("turn") ? ["working", "saving"].map((phase) => ({ type: "phase-changed", phase })) : []),
+    ...[...REPORTS, "reset-reached", "shut-down"].map((type) => ({ type })),
+    stop,
   ],
   invariants: {
-    "a prompt is delivered only right after its own marker is stored, and so at most once": ({ now }) =>
-      implies(
-        now.includes("deliverPrompt"),
-        now[0] === "markPrompt done" && now.indexOf("deliverPrompt") === now.lastIndexOf("deliverPrompt"),
-      ),
-    "no prompt is delivered until the turn before it is settled": ({ trace }) =>
-      !trace("deliverPrompt", "settle done").includes("deliverPrompt,deliverPrompt"),
-    "a thread does not rest until the end of its turn is stored": ({ after, trace }) =>
-      implies(
-        after.matches("resting"),
-        /^$|settle done$/.test(trace("markPrompt", "markUnprompted", "mendJournal", "settle", "settle done")),
-      ),
-    "a thread does not rest while a prompt waits, and waits for a slot only while one does": (step) => {
-      const { event, on, did, had, has } = step;
-      return (
-        implies(isAtRest(has), !facts(step).waiting) &&
-        implies(did("runSlot") && !did("markUnprompted"), facts(step).waiting) &&
-        implies(
-          on("facts.changed") && !event.facts.waiting && (wasWaitingForSlot(step) || had("openRuntime")),
-          did("runSlot released") && !has("mendJournal", "settle"),
-        )
-      );
+    "a thread has its backend and its lifecycle queue for as long as it lives": ({ has }) =>
+      has("backend") && has("lifecycle"),
+    "a turn starts as soon as a prompt waits, the runtime works by itself, or an earlier turn was left open": (
+      step,
+    ) => {
+      const { on, did, had, input } = step;
+      const hasWork = facts(step).waiting || runtimeWorks(step) || (on("init") && input.cutShort !== undefined);
+      return did("turn") === (hasWork && !isShutDown(step) && (!had("turn") || on("turn done")));
     },
-    "a runtime is opened as soon as a waiting prompt has its slot": (step) =>
-      step.did("openRuntime") === (step.on("slot.granted") && wasWaitingForSlot(step)),
-    "an open runtime gets the prompt once its marker is stored": ({ on, did, has }) =>
-      implies(on("openRuntime done"), has("markPrompt")) && implies(on("markPrompt done"), did("deliverPrompt")),
-    "steering is offered when a turn begins to run and at each change while it runs, and at no other time": (step) =>
-      step.did("deliverSteering") ===
-      (step.on("markPrompt done", "markUnprompted done", "markUnprompted failed") ||
-        (step.on("facts.changed") && wasRunning(step))),
-    "the runtime is stopped once on request, and when the prompt that it was opened for will not come": (step) => {
-      const { event, on, did, had } = step;
-      return (
-        did("stopRuntime") ===
-        ((on("stop") && had("runSlot") && !wasStopping(step)) ||
-          on("markPrompt failed") ||
-          (on("facts.changed") && !event.facts.waiting && had("openRuntime")))
-      );
-    },
-    "a turn that the runtime begins by itself is adopted, at once or when the last turn is settled": (step) => {
-      const { on, did, had, has, latest } = step;
-      return (
-        implies(on("runtime.started") && (isAtRest(had) || wasWaitingForSlot(step)), has("markUnprompted")) &&
-        implies(
-          on("settle done"),
-          has("markUnprompted") ===
-            (latest("on runtime.started", "on runtime.ended", "on runtime.gone", "runSlot released") ===
-              "on runtime.started"),
-        ) &&
-        implies(
-          did("markUnprompted"),
-          latest("on runtime.started", "on runtime.ended", "on runtime.gone") === "on runtime.started",
-        )
-      );
-    },
-    "a turn is settled with the outcome that ended it, after mending the journal if its runtime died": (step) => {
-      const { on, has, argsOf } = step;
+    "a turn is told whether the runtime began it, and only the first one is told that it was cut short": (step) => {
+      const [given] = step.argsOf("turn");
       return implies(
-        endingOf(step) !== undefined,
-        on("init") || (on("runtime.gone") && wasLive(step))
-          ? has("mendJournal") && argsOf("mendJournal")[0].kind === endingOf(step)
-          : has("settle") && argsOf("settle")[0].kind === endingOf(step),
+        step.did("turn"),
+        given?.unprompted === runtimeWorks(step) &&
+          given.cutShort === (step.on("init") ? step.input.cutShort : undefined),
       );
     },
-    "nothing is mended or settled while the turn goes on": (step) =>
-      implies(
-        step.did("mendJournal", "settle"),
-        endingOf(step) !== undefined || step.on("mendJournal done", "mendJournal failed", "after saveRetry"),
-      ),
-    "a turn is settled even if its journal could not be mended": ({ on, has, argsOf }) =>
-      implies(
-        on("mendJournal done", "mendJournal failed"),
-        has("settle") && argsOf("settle")[0] === argsOf("mendJournal")[0],
-      ),
-    "the end of a turn is tried again until it is stored": ({ on, has }) =>
-      implies(on("settle failed"), has("after saveRetry")) && implies(on("after saveRetry"), has("settle")),
+    "an open turn hears of every change, report and stop": ({ on, had, did }) =>
+      ["facts-changed", "stop", ...REPORTS].every((type) => implies(had("turn") && on(type), did(`${type} to turn`))),
+    "a stop that came too late for one turn goes to the turn that follows it at once": ({ event, on, did }) =>
+      implies(on("turn done"), did("stop to turn") === (did("turn") && event.output?.lateStop !== undefined)),
+    "tool calls are cancelled by a stop, and when the runtime's turn or process ends": ({ on, did }) =>
+      did("cancelCalls") === (did("stop to turn") || on("turn-ended", "runtime-closed")),
+    "a runtime that has closed is forgotten": ({ on, did }) => did("forgetRuntime") === on("runtime-closed"),
+    "a shutdown ends the open turn without settling it": (step) => implies(isShutDown(step), !step.has("turn")),
+    // The host reads these two from the snapshot, to show them and to answer a stop.
+    "the thread shows the phase of its turn, and none at rest": (step) =>
+      implies(!isShutDown(step), step.after.context.phase === (step.has("turn") ? phaseOf(step) : undefined)),
+    "a stop is answered when its turn is over, or when the turn's end cannot be stored": (step) => {
+      const { history, after, has } = step;
+      const last = history.findLastIndex(
+        ({ name, args }) => name === "turn" || (name === "on phase-changed" && args[0].phase === "saving"),
+      );
+      const wasSaving = history[last]?.name === "on phase-changed";
+      const retried = history.findIndex(({ name }, index) => index > last && name === "on phase-changed");
+      const from = wasSaving ? retried : last;
+      const isPending = from >= 0 && history.slice(from).some(({ name }) => name === "stop to turn");
+      return implies(!isShutDown(step), after.context.stopping === (has("turn") && isPending));
+    },
     "a resting thread shows how its last turn ended": (step) =>
       implies(
-        isAtRest(step.has),
+        !step.has("turn") && !isShutDown(step),
         step.after.matches({ resting: facts(step).resumeAtReset ? "awaitingReset" : statusAfter(facts(step).outcome) }),
       ),
-    "it resumes by itself exactly at a reset that the user asked for": (step) => {
-      const { on, did, had } = step;
-      return did("resume") === (on("reset.reached") && isAtRest(had) && facts(step).resumeAtReset);
-    },
-    "no turn is adopted while another is live": (step) => implies(step.did("markUnprompted"), !wasLive(step)),
+    "it resumes by itself exactly at a reset that the user asked for": (step) =>
+      step.did("resume") ===
+      (step.on("reset-reached") && !step.had("turn") && !isShutDown(step) && facts(step).resumeAtReset),
   },
-  alwaysReachable: { "idle can always be reached": (snapshot) => snapshot.matches({ resting: "idle" }) },
+  alwaysReachable: {
+    "a thread that has not been shut down can always come to rest": (snapshot) =>
+      snapshot.matches({ resting: "idle" }) || snapshot.matches("shutDown"),
+  },
 } satisfies Model;

@@ -1,65 +1,41 @@
-import { type Actor, type SnapshotFrom, waitFor } from "xstate";
-import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
-import { backendMachine } from "../../../machines/host/backend.ts";
-import type { ThreadActorEvent } from "../../../machines/host/thread.ts";
-import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { Actor } from "xstate";
+import type { EffectsOf } from "../../../machines/effects.ts";
+import type { backendMachine, SessionOwner } from "../../../machines/host/backend.ts";
 import type { Prompt } from "../../../machines/protocol/prompt.ts";
-import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../../machines/protocol/runtime.ts";
-import type { Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
+import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/runtime.ts";
+import type { RuntimeSession } from "../runtime.ts";
 import type { Owner } from "../sharing.ts";
-
-/** The runtime's events that change what watchers see. */
-export type ContentEvent = Exclude<RuntimeEvent, { type: "turn-started" }>;
-
-export interface BackendOptions {
-  readonly runtime: Runtime;
-  /** The other program that has the session open, if one does. */
-  readonly owner: () => Owner | undefined;
-  readonly clock: Clock;
-  readonly idleMs: () => number;
-  readonly target: () => Promise<SessionTarget>;
-  readonly tools: Pick<SessionListener, "gate" | "callTool" | "access" | "priority">;
-  readonly resolve: (prompt: Prompt) => DeliveredPrompt;
-  readonly tell: (event: ThreadActorEvent) => void;
-  readonly show: (event: ContentEvent) => void;
-}
+import type { ThreadParts } from "./dependencies.ts";
+import type { ToolCalls } from "./tool-calls.ts";
+import { until } from "./until.ts";
+import type { UsageMeter } from "./usage-meter.ts";
 
 /** A thread's runtime, whether or not its process is there right now. */
 export class Backend {
   readonly actor: Actor<typeof backendMachine>;
-  readonly #owner: BackendOptions["owner"];
+  readonly #parts: ThreadParts;
+  readonly #calls: ToolCalls;
+  readonly #meter: UsageMeter;
   #session: RuntimeSession | undefined;
-  /** The program that owns the session, if that is not Tau. */
-  #joined: Owner | undefined;
 
-  constructor({ runtime, owner, clock, idleMs, target, tools, resolve, tell, show }: BackendOptions) {
-    this.#owner = owner;
-    const report = (event: RuntimeEvent): void => {
-      if (event.type === "turn-started") this.actor.send({ type: "turn.started", turn: event.turn });
-      else show(event);
-      if (event.type === "question-asked") this.actor.send({ type: "question.asked" });
-      if (event.type === "question-closed") this.actor.send({ type: "question.closed" });
-      if (event.type === "turn-ended") this.actor.send({ ...event, type: "turn.ended" });
-    };
-    const effects: EffectsOf<typeof backendMachine> = {
-      launch: () => {
-        this.#session = (this.#joined ?? runtime).launch({
-          ...tools,
-          report,
-          died: (reason) => this.actor.send({ type: "process.died", reason }),
-        });
-      },
-      prepare: async () => this.#session?.prepare(await target()),
-      run: (prompt) => this.#session?.run(resolve(prompt)),
-      steer: ({ turn, prompt }) => this.#session?.steer(turn, resolve(prompt)),
-      interrupt: () => this.#session?.stop(),
-      close: async () => this.#session?.close(),
-      kill: () => this.#kill(),
-      reportStarted: () => tell({ type: "runtime.started" }),
-      reportEnded: (outcome) => tell({ type: "runtime.ended", outcome }),
-      reportGone: (reason) => tell({ type: "runtime.gone", reason }),
-    };
-    this.actor = createActorWith(backendMachine, effects, { delays: { idleTimeout: idleMs }, clock });
+  readonly effects: EffectsOf<typeof backendMachine> = {
+    ownerWatch: () => this.#watchOwner(),
+    lookForOwner: () => this.#attempt(() => this.lookForOwner()),
+    idleListing: () => this.#parts.deps.listAsIdle(this.#parts.id),
+    launch: (owner) => this.#launch(owner),
+    prepare: () => this.#prepare(),
+    run: (prompt) => this.#session?.run(this.#resolve(prompt)),
+    steer: ({ turn, prompt }) => this.#session?.steer(turn, this.#resolve(prompt)),
+    interrupt: () => this.#session?.stop(),
+    close: async () => this.#session?.close(),
+    kill: () => this.kill(),
+  };
+
+  constructor(actor: Actor<typeof backendMachine>, parts: ThreadParts, calls: ToolCalls, meter: UsageMeter) {
+    this.actor = actor;
+    this.#parts = parts;
+    this.#calls = calls;
+    this.#meter = meter;
   }
 
   /** The session, unless it is ending or gone. */
@@ -67,67 +43,97 @@ export class Backend {
     return this.actor.getSnapshot().matches("alive") ? this.#session : undefined;
   }
 
-  get idle(): boolean {
-    return this.actor.getSnapshot().matches({ alive: "idle" });
-  }
-
-  get busy(): boolean {
-    return this.actor.getSnapshot().matches({ alive: "busy" });
-  }
-
   get closed(): boolean {
     return this.actor.getSnapshot().matches("closed");
   }
 
-  /** Makes the runtime ready for a prompt, or throws why it is not. */
-  async open(signal: AbortSignal): Promise<void> {
-    this.#giveWayTo(this.#owner());
-    await this.#until((snapshot) => snapshot.can({ type: "open" }));
-    signal.throwIfAborted();
-    if (this.closed) this.#joined = this.#owner();
-    this.actor.send({ type: "open" });
-    const outcome = await this.#until((snapshot) => snapshot.matches({ alive: "ready" }) || snapshot.matches("closed"));
-    if (!outcome.matches("closed")) return;
-    if (this.#joined === this.#owner()) throw new Error(outcome.context.reason);
-    // The session's owner changed meanwhile.
-    return this.open(signal);
-  }
-
   /** Yields the session to its owner, and follows the owner's turns while it works, or at all times with `always`. */
-  followOwner({ always = false } = {}): void {
-    const owner = this.#owner();
-    this.#giveWayTo(owner);
-    if (!this.closed || !owner || !(always || owner.working)) return;
-    this.#joined = owner;
-    this.actor.send({ type: "join" });
+  lookForOwner({ always = false } = {}): void {
+    const { runtime, ledger } = this.#parts;
+    const owner = runtime.sharing?.owner(ledger.record().journal);
+    if (owner) this.actor.send({ type: "owner-found", owner, join: always || owner.working });
   }
 
   /** Resolves once nothing of the runtime can write any more. */
   async close(): Promise<void> {
     this.actor.send({ type: "close" });
-    await this.#until((snapshot) => snapshot.matches("closed"));
+    await until(this.#parts.id, this.actor, (snapshot) => snapshot.matches("closed"));
   }
 
-  dispose(): void {
-    this.actor.stop();
-    void this.#kill();
-  }
-
-  /** The runtime is killed rather than closed, since it might write to the session as it shuts down. */
-  #giveWayTo(owner: Owner | undefined): void {
-    if (owner && owner !== this.#joined && this.session)
-      this.actor.send({ type: "process.died", reason: "The session was opened in a terminal." });
-  }
-
-  #until(
-    holds: (snapshot: SnapshotFrom<typeof backendMachine>) => boolean,
-  ): Promise<SnapshotFrom<typeof backendMachine>> {
-    return waitFor(this.actor, holds);
-  }
-
-  async #kill(): Promise<void> {
+  async kill(): Promise<void> {
     const session = this.#session;
     this.#session = undefined;
     await session?.kill();
+  }
+
+  #launch(owner: SessionOwner | undefined): void {
+    const { runtime, ledger } = this.#parts;
+    const calls = this.#calls;
+    this.#session = ((owner as Owner | undefined) ?? runtime).launch({
+      report: (event) => this.#report(event),
+      died: (reason) => this.actor.send({ type: "process-died", reason }),
+      gate: (request) => (runtime.sandboxed ? calls.gateSandboxed(request) : calls.gate(request)),
+      callTool: (request) => calls.call(request),
+      access: () => ledger.record().access,
+      priority: ledger.record().priority,
+    });
+  }
+
+  async #prepare(): Promise<void> {
+    const { id: thread, deps, ledger } = this.#parts;
+    const { journal, cwd, access: current } = ledger.record();
+    const { unattended = false, access = current } = ledger.nextPrompt() ?? {};
+    const target = { thread, journal, cwd, unattended, access, mcp: this.#calls.mcp };
+    await this.#session?.prepare({ ...target, kitAdditions: await deps.kits.additionsFor(cwd) });
+  }
+
+  #resolve(prompt: Prompt): DeliveredPrompt {
+    const { deps, ledger } = this.#parts;
+    return { ...deps.attachments.resolve(prompt), access: ledger.record().access };
+  }
+
+  /** Content goes to the watchers alone. The machine hears only of turns and questions. */
+  #report(event: RuntimeEvent): void {
+    const { id: thread, deps, ledger, viewer } = this.#parts;
+    if (event.type !== "turn-started") viewer.show(event);
+    switch (event.type) {
+      case "turn-started":
+      case "turn-ended":
+      case "question-asked":
+      case "question-closed":
+        return this.actor.send(event);
+      case "journal-reached":
+        return this.#meter.update();
+      case "item-changed":
+        if ((event.patch.status ?? "running") !== "running")
+          deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
+        return;
+      default:
+    }
+  }
+
+  #watchOwner(): (() => void) | undefined {
+    const { id, runtime, ledger } = this.#parts;
+    // An owner outlives its link, so it may store a prompt that the host has already put back in the queue.
+    const dropStored = (): void => {
+      if (ledger.queue().some(({ state }) => state !== "sent"))
+        ledger.dropStored(runtime.journal.promptsSince(ledger.record().journal, 0));
+    };
+    if (runtime.sharing) this.#attempt(dropStored);
+    return runtime.sharing?.subscribe((thread) => {
+      if (thread !== id) return;
+      this.#attempt(() => {
+        this.lookForOwner();
+        dropStored();
+      });
+    });
+  }
+
+  #attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#parts.deps.logError(`Thread ${this.#parts.id} could not follow its session's owner`, error);
+    }
   }
 }

@@ -8,8 +8,10 @@ import type { Jobs } from "../jobs/jobs.ts";
 import type { McpEndpoint } from "../mcp.ts";
 import type { KitHooks } from "../platform/hooks.ts";
 import type { RunSlots } from "../run-slots.ts";
-import type { Runtimes } from "../runtime.ts";
+import type { Runtime, Runtimes } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
+import type { Ledger } from "../store/ledger.ts";
+import type { ThreadViewer } from "./viewer.ts";
 
 /** What the host's core depends on. The simulation supplies its own. */
 export interface HostDependencies {
@@ -35,5 +37,15 @@ export interface ThreadDependencies extends HostDependencies {
   /** Whether a subscription pays for a model. */
   readonly isCovered: (runtime: string, model: string) => boolean;
   readonly rowChanged: (id: string) => void;
-  readonly runtimeWentIdle: (id: string) => void;
+  /** Counts the thread's runtime against the limit of idle ones, until the returned function is called. */
+  readonly listAsIdle: (id: string) => () => void;
+}
+
+/** What the effects of one thread's actors work on. */
+export interface ThreadParts {
+  readonly id: string;
+  readonly deps: ThreadDependencies;
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  readonly viewer: ThreadViewer;
 }

@@ -145,7 +145,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
           if (from !== undefined && ledger.record().title !== from) return;
           const title = given.replaceAll(/\s+/g, " ").trim();
           checkIsThere(journal, locator());
-          backend.followOwner({ always: true });
+          backend.lookForOwner({ always: true });
           // While a runtime lives it is the journal's only writer. One that cannot write is closed first.
           try {
             await (backend.session?.rename(title) ?? Promise.reject(new Error("No runtime is open.")));

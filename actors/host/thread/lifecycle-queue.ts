@@ -1,48 +1,31 @@
 import type { Actor } from "xstate";
-import { createActorWith } from "../../../machines/effects.ts";
-import { lifecycleQueueMachine } from "../../../machines/host/lifecycle-queue.ts";
+import type { lifecycleQueueMachine } from "../../../machines/host/lifecycle-queue.ts";
+import { until } from "./until.ts";
 
-interface Job {
-  run(): Promise<void>;
-  resolve(): void;
-  reject(error: unknown): void;
-}
-
+/** Lets a command wait for its place in a thread's lifecycle queue. */
 export class LifecycleQueue {
-  readonly actor: Actor<typeof lifecycleQueueMachine>;
-  readonly #jobs = new Map<string, Job>();
+  readonly #thread: string;
+  readonly #actor: Actor<typeof lifecycleQueueMachine>;
   #added = 0;
 
-  constructor() {
-    const take = (name: string): Job | undefined => {
-      const job = this.#jobs.get(name);
-      this.#jobs.delete(name);
-      return job;
-    };
-    this.actor = createActorWith(lifecycleQueueMachine, {
-      runJob: async (job) => this.#jobs.get(job)?.run(),
-      resolveJob: (job) => take(job)?.resolve(),
-      rejectJob: ({ job, error }) => take(job)?.reject(error),
-    });
+  constructor(thread: string, actor: Actor<typeof lifecycleQueueMachine>) {
+    this.#thread = thread;
+    this.#actor = actor;
   }
 
   get idle(): boolean {
-    return this.actor.getSnapshot().matches("idle");
+    return this.#actor.getSnapshot().matches("idle");
   }
 
   /** Runs `work` once every earlier job has ended. */
-  run<Result>(kind: string, work: () => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      const job = `${kind} #${++this.#added}`;
-      let result: Result;
-      this.#jobs.set(job, { run: async () => void (result = await work()), resolve: () => resolve(result), reject });
-      this.actor.send({ type: "job.added", job });
-    });
-  }
-
-  dispose(reason: Error): void {
-    this.actor.stop();
-    for (const job of this.#jobs.values()) job.reject(reason);
-    this.#jobs.clear();
+  async run<Result>(kind: string, work: () => Promise<Result>): Promise<Result> {
+    const job = `${kind} #${++this.#added}`;
+    this.#actor.send({ type: "job-added", job });
+    await until(this.#thread, this.#actor, ({ context }) => context.jobs[0] === job);
+    try {
+      return await work();
+    } finally {
+      if (this.#actor.getSnapshot().status === "active") this.#actor.send({ type: "job-removed", job });
+    }
   }
 }

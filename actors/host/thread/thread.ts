@@ -1,27 +1,29 @@
-import { type Actor, waitFor } from "xstate";
-import { createActorWith } from "../../../machines/effects.ts";
-import { phaseOf, statusAfter, type ThreadFacts, threadMachine } from "../../../machines/host/thread.ts";
+import type { Actor } from "xstate";
+import { createActorWith, type EffectsOf, stopTree } from "../../../machines/effects.ts";
+import { statusAfter, threadMachine } from "../../../machines/host/thread.ts";
+import type { ThreadFacts } from "../../../machines/host/turn.ts";
 import { usageOf } from "../../../machines/host/usage.ts";
 import type { AccessLevel } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate, ThreadInfo, ThreadRow, Usage } from "../../../machines/protocol/thread.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import { isUnprepared } from "../own-folders.ts";
-import { RunPermit } from "../run-slots.ts";
 import type { Runtime } from "../runtime.ts";
 import { Ledger } from "../store/ledger.ts";
 import type { ThreadRecord } from "../store/thread-table.ts";
 import type { Child } from "../supervisor.ts";
 import { Backend } from "./backend.ts";
-import type { ThreadDependencies } from "./dependencies.ts";
-import { followOwner } from "./follow-owner.ts";
+import type { ThreadDependencies, ThreadParts } from "./dependencies.ts";
 import { LifecycleQueue } from "./lifecycle-queue.ts";
 import { RelayedQuestions } from "./relayed-questions.ts";
 import { ToolCalls } from "./tool-calls.ts";
-import { TurnHookRunner } from "./turn-hook-runner.ts";
-import { type ThreadParts, Turns } from "./turns.ts";
+import { steeringOf, TurnEffects } from "./turn.ts";
+import { unloaded, until } from "./until.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
+
+/** Timers stand still while a computer sleeps, so the alarm for a limit's reset looks at the wall clock this often. */
+const ALARM_CHECK_MS = 30_000;
 
 /** Returns a thread's row from its stored record alone. */
 export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
@@ -38,114 +40,65 @@ export interface ThreadOptions {
   readonly failed: (error: unknown) => void;
 }
 
-/** A loaded thread: its three actors, its rows in the store and its feed, wired together. */
-export class Thread implements Child, ThreadParts {
+/** A loaded thread. It gives the thread's actors their effects, and turns commands into their events. */
+export class Thread implements Child {
   readonly id: string;
   readonly deps: ThreadDependencies;
   readonly runtime: Runtime;
   readonly ledger: Ledger;
-  readonly backend: Backend;
-  readonly lifecycle = new LifecycleQueue();
   readonly viewer: ThreadViewer;
-  readonly hookRunner = new TurnHookRunner(this);
   readonly calls: ToolCalls;
-  readonly permit: RunPermit;
   readonly relayed: RelayedQuestions;
-  readonly #turns: Turns;
+  // These two are set when the thread's actor creates its children.
+  backend!: Backend;
+  lifecycle!: LifecycleQueue;
+  readonly #parts: ThreadParts;
   readonly #meter: UsageMeter;
   readonly #actor: Actor<typeof threadMachine>;
   readonly #awaited = new Map<string, PromiseWithResolvers<PromptFate>>();
   #access: AccessLevel;
-  #unfollow: (() => void) | undefined;
+  #turnStartedAt: number | undefined;
 
   constructor({ id, deps, cutShort, failed }: ThreadOptions) {
     this.id = id;
     this.deps = deps;
-    this.ledger = new Ledger(deps.database, deps.clock, id, () => this.factsChanged());
-    const record = this.ledger.record();
+    const ledger = (this.ledger = new Ledger(deps.database, deps.clock, id, () => this.factsChanged()));
+    const record = ledger.record();
     this.#access = record.access;
-    this.permit = new RunPermit(deps.slots);
     const runtime = (this.runtime = deps.runtimes.get(record.runtime));
-
-    this.viewer = new ThreadViewer({
+    const viewer = (this.viewer = new ThreadViewer({
       journal: runtime.journal,
-      locator: () => this.ledger.record().journal,
-      queue: () => this.ledger.queue(),
+      locator: () => ledger.record().journal,
+      queue: () => ledger.queue(),
       info: (fromRuntime, asking) => this.#info(fromRuntime, asking),
       infoChanged: () => deps.rowChanged(id),
-    });
-    this.relayed = new RelayedQuestions(this.viewer);
-    this.calls = new ToolCalls(this);
-    this.backend = new Backend({
-      runtime,
-      owner: () => runtime.sharing?.owner(this.ledger.record().journal),
-      clock: deps.clock,
-      idleMs: () => deps.settings(this.ledger.record().cwd)["threads.idleMinutes"] * 60_000,
-      target: async () => {
-        const { journal, cwd, access: current } = this.ledger.record();
-        const { unattended = false, access = current } = this.ledger.nextPrompt() ?? {};
-        const { mcp } = this.calls;
-        return { thread: id, journal, cwd, unattended, access, mcp, kitAdditions: await deps.kits.additionsFor(cwd) };
-      },
-      tools: {
-        gate: (request) => (runtime.sandboxed ? this.calls.gateSandboxed(request) : this.calls.gate(request)),
-        callTool: (request) => this.calls.call(request),
-        access: () => this.ledger.record().access,
-        priority: record.priority,
-      },
-      resolve: (prompt) => ({ ...deps.attachments.resolve(prompt), access: this.ledger.record().access }),
-      show: (event) => {
-        this.viewer.show(event);
-        if (event.type === "journal-reached") this.#meter.update();
-        if (event.type === "item-changed" && (event.patch.status ?? "running") !== "running")
-          deps.kits.notifyObservers({ type: "tool-ended", thread: id }, record.cwd);
-      },
-      tell: (event) => {
-        if (event.type === "runtime.ended") this.calls.endTurn();
-        if (event.type === "runtime.gone") {
-          this.calls.runtimeGone();
-          this.viewer.runtimeGone();
-          deps.kits.notifyObservers({ type: "runtime-closed", thread: id }, record.cwd);
-        }
-        if (this.#active) this.#actor.send(event);
-        if (event.type === "runtime.ended") deps.runtimeWentIdle(id);
-      },
-    });
-    this.#meter = new UsageMeter({
-      clock: deps.clock,
-      tally: (earlier) => runtime.journal.tally(this.ledger.record().journal, earlier),
-      changed: () => this.viewer.refresh(),
-      failed(error) {
-        // The transcript says so when the journal is missing.
-        if ((error as NodeJS.ErrnoException).code !== "ENOENT")
-          deps.logError(`The usage of thread ${id} could not be counted`, error);
-      },
-    });
-    this.#turns = new Turns(this);
-    const facts = this.#facts();
-    const leftOpen = record.turnMark !== null || this.#hasPrompt();
-    this.#actor = createActorWith(threadMachine, this.#turns, {
-      input: { facts, cutShort: leftOpen ? cutShort : undefined },
-      clock: deps.clock,
-    });
+    }));
+    this.#parts = { id, deps, runtime, ledger, viewer };
+    this.relayed = new RelayedQuestions(viewer);
+    this.calls = new ToolCalls(this.#parts, () => this.#actor.getSnapshot().children);
+    this.#meter = new UsageMeter(this.#parts);
 
-    deps.inspect(`threads/${id}`, this.#actor, () => this.ledger.record().title);
-    deps.inspect(`threads/${id}/backend`, this.backend.actor);
-    deps.inspect(`threads/${id}/lifecycle`, this.lifecycle.actor);
-    this.lifecycle.actor.subscribe({ error: failed });
-    this.backend.actor.subscribe({ error: failed });
-    this.#actor.subscribe({ next: () => this.viewer.refresh(), error: failed });
+    const leftOpen = record.turnMark !== null || this.#hasPrompt();
+    this.#actor = createActorWith(threadMachine, this.#effects(), {
+      input: { facts: this.#facts(), cutShort: leftOpen ? cutShort : undefined },
+      clock: deps.clock,
+      delays: { idleTimeout: () => deps.settings(ledger.record().cwd)["threads.idleMinutes"] * 60_000 },
+    });
+    deps.inspect(`threads/${id}`, this.#actor, () => ledger.record().title);
+    this.#actor.subscribe({
+      next: ({ context }) => context.phase !== viewer.view.info.phase && viewer.refresh(),
+      error: failed,
+    });
   }
 
   start(): void {
     this.viewer.refresh();
     this.#meter.update();
-    for (const actor of [this.lifecycle.actor, this.backend.actor, this.#actor]) actor.start();
-    this.#unfollow = followOwner(this);
+    this.#actor.start();
   }
 
   get resting(): boolean {
-    return this.#actor.getSnapshot().matches("resting");
+    return this.#actor.getSnapshot().context.phase === undefined;
   }
 
   /** Whether the thread can be unloaded without losing anything. */
@@ -157,8 +110,8 @@ export class Thread implements Child, ThreadParts {
 
   /** Call it after any write to this thread's rows. */
   factsChanged(): void {
-    if (!this.#active) return;
-    this.#actor.send({ type: "facts.changed", facts: this.#facts() });
+    if (this.#actor.getSnapshot().status !== "active") return;
+    this.#actor.send({ type: "facts-changed", facts: this.#facts(), steering: steeringOf(this.#parts) });
     this.viewer.refresh();
     const { access, cwd } = this.viewer.view.info;
     if (access !== this.#access) this.deps.kits.notifyObservers({ type: "access-changed", thread: this.id }, cwd);
@@ -203,45 +156,63 @@ export class Thread implements Child, ThreadParts {
 
   /** Resolves once the turn is over. */
   async stopTurn(): Promise<void> {
-    const queued = this.ledger.queue().map(({ id }) => id);
-    // A settling turn has ended already, so the stop is for the one that follows it, if any does.
-    while (this.#actor.getSnapshot().matches("settling"))
-      await waitFor(this.#actor, (snapshot) => !snapshot.matches("settling"));
-    if (this.resting) return;
-    this.#turns.noteStop(queued);
-    this.#actor.send({ type: "stop" });
-    this.calls.endTurn();
-    await waitFor(this.#actor, (snapshot) => !snapshot.matches({ turn: { live: "stopping" } }));
-    await waitFor(this.#actor, (snapshot) => !snapshot.matches("mending") && !snapshot.matches("settling"));
+    this.#actor.send({ type: "stop", queued: this.ledger.queue().map(({ id }) => id) });
+    await until(this.id, this.#actor, ({ context }) => !context.stopping);
   }
 
-  /** Leaves an open turn's marker, so that the next start finds it interrupted. */
   async stop(): Promise<void> {
-    this.#unfollow?.();
-    this.#actor.stop();
+    this.#actor.send({ type: "shut-down" });
     await this.backend.close();
   }
 
   dispose(): void {
-    const gone = new Refusal(
-      "disconnected",
-      `The host let go of the thread. \`tau resume ${this.id}\` continues what it left unfinished.`,
-    );
-    this.#actor.stop();
-    this.#unfollow?.();
-    this.#turns.dispose();
+    const gone = unloaded(this.id);
+    stopTree(this.#actor);
     this.calls.dispose();
     this.relayed.dispose();
-    this.hookRunner.dispose();
     this.#meter.dispose();
-    this.backend.dispose();
-    this.lifecycle.dispose(gone);
+    void this.backend.kill();
     for (const waiting of this.#awaited.values()) waiting.reject(gone);
     this.viewer.feed.end(gone);
   }
 
-  get #active(): boolean {
-    return this.#actor.getSnapshot().status === "active";
+  #effects(): EffectsOf<typeof threadMachine> {
+    const { id: thread, deps, ledger, viewer } = this.#parts;
+    return {
+      lifecycle: (_, actor) => {
+        this.lifecycle = new LifecycleQueue(thread, actor);
+        return {};
+      },
+      backend: (_, actor) => (this.backend = new Backend(actor, this.#parts, this.calls, this.#meter)).effects,
+      turn: ({ cutShort }) => {
+        this.#turnStartedAt = cutShort === undefined ? deps.clock.now() : undefined;
+        return new TurnEffects(this.#parts);
+      },
+      cancelCalls: () => this.calls.cancel(),
+      forgetRuntime: () => {
+        this.calls.runtimeClosed();
+        viewer.runtimeClosed();
+        deps.kits.notifyObservers({ type: "runtime-closed", thread }, ledger.record().cwd);
+      },
+      resetAlarm(send) {
+        const resetsAt = ledger.record().outcome?.resetsAt ?? 0;
+        const check = (): void => {
+          const left = resetsAt - deps.clock.now();
+          timer = deps.clock.setTimeout(check, left > 0 ? Math.min(left, ALARM_CHECK_MS) : ALARM_CHECK_MS);
+          if (left <= 0) send({ type: "reset-reached" });
+        };
+        let timer = deps.clock.setTimeout(check, 0);
+        return () => deps.clock.clearTimeout(timer);
+      },
+      resume() {
+        try {
+          ledger.resume(crypto.randomUUID());
+        } catch (error) {
+          // The alarm fires again.
+          deps.logError("The store could not be written", error);
+        }
+      },
+    };
   }
 
   #facts(): ThreadFacts {
@@ -256,8 +227,7 @@ export class Thread implements Child, ThreadParts {
 
   #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {
     const record = this.ledger.record();
-    const reached = phaseOf(this.#actor.getSnapshot());
-    const phase = reached === "slot" && !this.#turns.waitsForSlot ? "starting" : reached;
+    const { phase } = this.#actor.getSnapshot().context;
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
     const { tally } = this.#meter;
@@ -272,7 +242,7 @@ export class Thread implements Child, ThreadParts {
         usageOf(tally, this.deps.settings(record.cwd).modelPrices, (model) =>
           this.deps.isCovered(record.runtime, model),
         ),
-      startedAt: phase && this.#turns.startedAt,
+      startedAt: phase && this.#turnStartedAt,
       turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,
       resumable: record.unfinished || record.queued > 0,

@@ -1,22 +1,27 @@
-import { once } from "node:events";
+import { type ActorRefFrom, waitFor } from "xstate";
+import type { backendMachine } from "../../../machines/host/backend.ts";
+import type { turnMachine } from "../../../machines/host/turn.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../machines/protocol/tools.ts";
 import type { CallContext } from "../platform/part-link.ts";
-import type { ThreadParts } from "./turns.ts";
+import type { ThreadParts } from "./dependencies.ts";
 
-type Parts = Pick<ThreadParts, "deps" | "ledger" | "viewer" | "runtime" | "hookRunner" | "permit" | "backend">;
+/** Returns the thread's running actors. It has a turn only while it works, and none once it is unloaded. */
+export type Children = () => { turn?: ActorRefFrom<typeof turnMachine>; backend?: ActorRefFrom<typeof backendMachine> };
 
 /** A thread's calls of kits' gates and tools, and the questions that those ask. */
 export class ToolCalls {
-  readonly #parts: Parts;
+  readonly #parts: ThreadParts;
+  readonly #children: Children;
   readonly #open = new Map<string, (answer: Answer) => void>();
   #turn = new AbortController();
   #mcp: { entry: McpEntry; revoke: () => void } | undefined;
 
-  constructor(parts: Parts) {
+  constructor(parts: ThreadParts, children: Children) {
     this.#parts = parts;
+    this.#children = children;
   }
 
   /** The same until the runtime closes. */
@@ -56,7 +61,7 @@ export class ToolCalls {
   /** For a call that has passed the gates. */
   async call(request: ToolRequest): Promise<ToolResult> {
     // A turn that the runtime begins while it is being closed is no turn of the thread's, and nothing would end its work.
-    if (!this.#parts.backend.session) return { text: STOPPED, isError: true };
+    if (!this.#children().backend?.getSnapshot().matches("alive")) return { text: STOPPED, isError: true };
     return this.#parts.deps.kits.callTool(this.#callOf(request), this.#context());
   }
 
@@ -68,30 +73,50 @@ export class ToolCalls {
   }
 
   /** Dismisses the open questions, and cancels the running calls. */
-  endTurn(): void {
+  cancel(): void {
     const ended = this.#turn;
     this.#turn = new AbortController();
     ended.abort(new Error(STOPPED));
     for (const resolve of this.#open.values()) resolve(null);
   }
 
-  runtimeGone(): void {
+  runtimeClosed(): void {
     this.#mcp?.revoke();
     this.#mcp = undefined;
-    this.endTurn();
   }
 
   /** The thread's rows may be gone by now, so nothing is shown any more. */
   dispose(): void {
     this.#open.clear();
-    this.runtimeGone();
+    this.runtimeClosed();
+    this.cancel();
   }
 
   /** Waits for the turn hooks, unless the turn is stopped first. */
   async #mayStart(): Promise<boolean> {
     const { signal } = this.#turn;
-    if (this.#parts.hookRunner.busy) await Promise.race([this.#parts.hookRunner.ready(), once(signal, "abort")]);
-    return !signal.aborted;
+    while (!signal.aborted) {
+      const { turn } = this.#children();
+      if (!turn?.getSnapshot().hasTag("holdsCalls")) return true;
+      turn.send({ type: "tool-called" });
+      // The wait rejects when the turn is stopped or unloaded, and either ends the loop.
+      await Promise.allSettled([waitFor(turn, (snapshot) => !snapshot.hasTag("holdsCalls"), { signal })]);
+    }
+    return false;
+  }
+
+  /** Lends the turn's run slot to other threads, and settles once the turn has one again or is over. */
+  async #withoutSlot<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { turn } = this.#children();
+    turn?.send({ type: "wait-started" });
+    try {
+      return await work();
+    } finally {
+      if (turn?.getSnapshot().status === "active") {
+        turn.send({ type: "wait-ended" });
+        await Promise.allSettled([waitFor(turn, (snapshot) => !snapshot.hasTag("needsSlot"))]);
+      }
+    }
   }
 
   #callOf(request: ToolRequest): ThreadCall {
@@ -104,7 +129,7 @@ export class ToolCalls {
     return {
       signal,
       ask: async (question, asker) => (signal.aborted ? null : this.#ask(question, asker)),
-      withoutSlot: (work) => this.#parts.permit.releaseWhile(work),
+      withoutSlot: (work) => this.#withoutSlot(work),
     };
   }
 

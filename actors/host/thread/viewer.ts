@@ -3,12 +3,12 @@ import type { QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import type { Question } from "../../../machines/protocol/question.ts";
 import { diffQueue } from "../../../machines/protocol/queue-patch.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
+import type { RuntimeEvent } from "../../../machines/protocol/runtime.ts";
 import { foldThread, type ThreadEvent, type ThreadInfo, type ThreadView } from "../../../machines/protocol/thread.ts";
 import { isOpen } from "../../../machines/protocol/transcript.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { fitted } from "../paging.ts";
 import type { Journal, JournalPage } from "../runtime.ts";
-import type { ContentEvent } from "./backend.ts";
 import { checkIsThere } from "./journal-gone.ts";
 
 /** Past this many items, new watchers get a fresh page of the journal instead of all that has streamed. */
@@ -62,7 +62,7 @@ export class ThreadViewer {
     this.#source.infoChanged();
   }
 
-  show(event: ContentEvent): void {
+  show(event: Exclude<RuntimeEvent, { type: "turn-started" }>): void {
     switch (event.type) {
       case "journal-reached":
         return this.#slideWindow(event.mark);
@@ -91,7 +91,7 @@ export class ThreadViewer {
   }
 
   /** The runtime's questions are closed, since whoever asked them is gone too. */
-  runtimeGone(): void {
+  runtimeClosed(): void {
     const { questions } = this.view;
     if (questions.some(({ relayed }) => !relayed)) this.#setQuestions(questions.filter(({ relayed }) => relayed));
     this.#dropUnfinished();

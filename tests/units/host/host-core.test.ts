@@ -108,7 +108,7 @@ test("a turn typed in a terminal counts as the user's, so an earlier stop of the
   const { world, core, life, terminal, heard } = hosted();
   let listener: SessionListener | undefined;
   terminal.owner = { working: true, launch: (given) => new Session(world.agent, life, (listener = given)) };
-  core.loaded.load("child").backend.followOwner();
+  core.loaded.load("child").backend.lookForOwner();
   await flush();
   world.agent.calm = true;
   for (let step = 0; step < 30; step++, await flush()) for (const session of world.agent.sessions) session.step();
