@@ -98,6 +98,7 @@ export const threadMachine = setup({
     },
 
     turn: {
+      description: "Waiting for its turn to end.",
       entry: assign({
         phase: ({ context }) => (context.cutShort === undefined && !context.unprompted ? "starting" : "working"),
       }),

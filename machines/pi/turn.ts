@@ -26,8 +26,8 @@ export const piTurnMachine = setup({
     noteAgentRuns: assign({ agentRuns: true }),
     callPi: action<DeliveredPrompt>(),
     abort: action(),
-    reportStarted: action<string>(),
-    reportEnded: action<{ turn: string; stopped: boolean }>(),
+    reportTurnStarted: action<string>(),
+    reportTurnEnded: action<{ turn: string; stopped: boolean }>(),
   },
   guards: {
     allQuiet: ({ context }) => context.calls === 0 && !context.agentRuns,
@@ -56,7 +56,7 @@ export const piTurnMachine = setup({
           actions: [
             assign({ turn: ({ event }) => event.turn }),
             "noteAgentRuns",
-            { type: "reportStarted", params: ({ event }) => event.turn },
+            { type: "reportTurnStarted", params: ({ event }) => event.turn },
           ],
         },
       },
@@ -72,7 +72,7 @@ export const piTurnMachine = setup({
           always: {
             guard: "allQuiet",
             target: "#piTurn.idle",
-            actions: { type: "reportEnded", params: ({ context }) => ({ turn: context.turn, stopped: false }) },
+            actions: { type: "reportTurnEnded", params: ({ context }) => ({ turn: context.turn, stopped: false }) },
           },
           on: {
             "agent.started": { actions: "noteAgentRuns" },
@@ -87,7 +87,7 @@ export const piTurnMachine = setup({
           always: {
             guard: "allQuiet",
             target: "#piTurn.idle",
-            actions: { type: "reportEnded", params: ({ context }) => ({ turn: context.turn, stopped: true }) },
+            actions: { type: "reportTurnEnded", params: ({ context }) => ({ turn: context.turn, stopped: true }) },
           },
           // Pi forgets an abort that came before its run began.
           on: { "agent.started": { actions: ["noteAgentRuns", "abort"] } },

@@ -28,6 +28,7 @@ export default {
   machine: backendMachine,
   tasks: ["prepare", "close", "kill"],
   resources: ["ownerWatch", "idleListing"],
+  abstract: (context, { count }) => [context, count("on retire", "launch") > 0],
   events: () => [
     ...["interrupt", "release", "retire", "close", "question-asked", "question-closed"].map((type) => ({ type })),
     ...[undefined, terminal].map((owner) => ({ type: "open", owner })),

@@ -138,7 +138,10 @@ class Checker {
         const step = await run.take(path.at(-1));
         this.#judge(step, fail);
         const { value, context } = step.after;
-        const key = JSON.stringify([value, this.#model.abstract ? this.#model.abstract(context as never) : context]);
+        const key = JSON.stringify([
+          value,
+          this.#model.abstract ? this.#model.abstract(context as never, step) : context,
+        ]);
         const shortest = from ? [...from.way, step.event] : [];
         const state = graph.get(key) ?? {
           snapshot: step.after,

@@ -77,8 +77,11 @@ export interface Model {
   readonly sentBy?: Readonly<Record<string, string>>;
   /** What the product reads from the machine's snapshot, if anything. Invariants treat it as an output, like an effect. */
   shows?(snapshot: any): unknown;
-  /** The part of the context that tells states apart. Without it, all of the context does. */
-  abstract?(context: never): unknown;
+  /**
+   * What tells states apart. Without it, all of the context does. Include what the model remembers of the path,
+   * so that a machine which forgets something is still followed to where that matters.
+   */
+  abstract?(context: never, step: Step): unknown;
   /** The number of random walks for each input, where the default is too small to reach a long history. */
   readonly walks?: number;
   /** Paths that are always taken, for a history that random walks are unlikely to reach. */

@@ -6,9 +6,9 @@ const isQuiet = ({ count, latest }: Step) =>
   count("callPi") === count("on call.returned") &&
   latest("on agent.started", "on agent.settled") !== "on agent.started";
 const wasBusy = ({ previous }: Step) =>
-  (previous("callPi", "reportStarted", "reportEnded") ?? "reportEnded") !== "reportEnded";
-const wasStopped = ({ previous }: Step) => previous("abort", "on run", "reportEnded") === "abort";
-const turnBefore = ({ previous }: Step) => (previous("on run", "reportStarted") === "on run" ? "asked" : "own");
+  (previous("callPi", "reportTurnStarted", "reportTurnEnded") ?? "reportTurnEnded") !== "reportTurnEnded";
+const wasStopped = ({ previous }: Step) => previous("abort", "on run", "reportTurnEnded") === "abort";
+const turnBefore = ({ previous }: Step) => (previous("on run", "reportTurnStarted") === "on run" ? "asked" : "own");
 
 export default {
   machine: piTurnMachine,
@@ -23,7 +23,7 @@ export default {
   ],
   invariants: {
     "a turn ends exactly when no call is open and the agent has settled": (step) =>
-      step.did("reportEnded") === (wasBusy(step) && isQuiet(step)),
+      step.did("reportTurnEnded") === (wasBusy(step) && isQuiet(step)),
     "a prompt always reaches Pi": ({ on, did }) => implies(on("run"), did("callPi")),
     "steering reaches Pi only if it is for the running turn, and that turn has not been stopped": (step) =>
       implies(
@@ -33,13 +33,13 @@ export default {
     "a run that starts after a stop is aborted too": (step) =>
       implies(wasStopped(step) && step.on("agent.started"), step.did("abort")),
     "a stopped turn ends as stopped": (step) =>
-      implies(step.did("reportEnded"), step.argsOf("reportEnded")[0]?.stopped === wasStopped(step)),
+      implies(step.did("reportTurnEnded"), step.argsOf("reportTurnEnded")[0]?.stopped === wasStopped(step)),
     "a run that nobody prompted is announced": (step) =>
-      step.did("reportStarted") === (!wasBusy(step) && step.on("agent.started")),
+      step.did("reportTurnStarted") === (!wasBusy(step) && step.on("agent.started")),
     "a stop aborts a turn once": (step) =>
       implies(step.on("stop"), step.did("abort") === (wasBusy(step) && !wasStopped(step))),
     "a turn ends with the id that it began with": (step) =>
-      implies(step.did("reportEnded"), step.argsOf("reportEnded")[0]?.turn === turnBefore(step)),
+      implies(step.did("reportTurnEnded"), step.argsOf("reportTurnEnded")[0]?.turn === turnBefore(step)),
   },
   alwaysReachable: { "idle can always be reached": (snapshot) => snapshot.matches("idle") },
 } satisfies Model;

@@ -10,7 +10,6 @@ const [OPEN, RUN, STEER, INTERRUPT] = ["open", "run", "steer", "interrupt"].map(
 ];
 const [ADDED, REMOVED, PHASE] = ["job-added to lifecycle", "job-removed to lifecycle", "phase-changed to parent"];
 const deliveries = (id: string) => [false, true].map((bypassesGate) => ({ prompt: { id }, bypassesGate }));
-const stop = { type: "stop", queued: ["queued"] };
 
 type Stage =
   | "slot"
@@ -39,20 +38,20 @@ function replay(input: Step["input"], history: Step["history"]) {
     steering: undefined as any,
     isSettling: false,
     isUnsaved: false,
-    isStopped: false,
-    isStoppedLate: false,
+    stop: undefined as any,
+    lateStop: undefined as any,
   };
   const end = (kind: string, reason?: string) => Object.assign(turn, { stage: "ended", outcome: { kind, reason } });
   for (const { name, args } of history) {
     const [event] = args;
     const is = (...stages: Stage[]) => stages.includes(turn.stage);
     if (name === "on stop") {
-      turn[turn.isSettling ? "isStoppedLate" : "isStopped"] = true;
+      turn[turn.isSettling ? "lateStop" : "stop"] = event;
       if (is(...BEFORE_MARKING, "marking")) end("stopped");
       if (is("live")) turn.stage = "stopping";
     } else if (name === "on facts-changed") {
       if (is(...BEFORE_MARKING) && !event.facts.waiting) turn.stage = "withdrawn";
-      turn.steering = event.steering;
+      if (is("live")) turn.steering = event.steering;
     } else if (name === "on turn-started" && is(...BEFORE_MARKING)) turn.stage = "live";
     else if (name === "on turn-ended" && is("live", "stopping")) end(is("live") ? event.outcome.kind : "stopped");
     else if (name === "on runtime-closed") {
@@ -78,25 +77,30 @@ function replay(input: Step["input"], history: Step["history"]) {
     else if (name === RUN) turn.stage = "live";
     else if (name === "markSteering failed") turn.steering = undefined;
     else if (name === "mendJournal done" || name === "mendJournal failed") turn.needsMending = false;
-    if (name === "settle failed")
-      Object.assign(turn, { isStopped: turn.isStopped || turn.isStoppedLate, isStoppedLate: false });
+    if (name === "settle failed") Object.assign(turn, { stop: turn.lateStop ?? turn.stop, lateStop: undefined });
+    // What no longer matters is forgotten, to keep the graph small.
+    if (!is("live")) turn.steering = undefined;
+    if (!is(...BEFORE_MARKING)) turn.owner = turn.failure = undefined;
+    if (is("ended")) Object.assign(turn, { waits: 0, hasSlot: false });
     turn.isUnsaved = name === "settle failed" || (turn.isUnsaved && name !== "on after saveRetry");
     turn.isSettling = is("ended") && !turn.needsMending && !turn.isUnsaved;
   }
   return turn;
 }
 
-const replayed = new WeakMap<Step, [ReturnType<typeof replay>, ReturnType<typeof replay>]>();
+type Turn = ReturnType<typeof replay>;
+const replayed = new WeakMap<Step, [after: Turn, before: Turn]>();
 
-/** Gives an invariant the turn as it was before the step, and as it must be after it. */
-const given =
-  (holds: (step: Step, turn: ReturnType<typeof replay>, before: ReturnType<typeof replay>) => boolean) =>
-  (step: Step) => {
-    const { input, history, now } = step;
-    if (!replayed.has(step))
-      replayed.set(step, [replay(input, history), replay(input, history.slice(0, -1 - now.length))]);
-    return holds(step, ...replayed.get(step)!);
-  };
+function statesAround(step: Step): [after: Turn, before: Turn] {
+  const { input, history, now } = step;
+  if (!replayed.has(step))
+    replayed.set(step, [replay(input, history), replay(input, history.slice(0, -1 - now.length))]);
+  return replayed.get(step)!;
+}
+
+/** Gives an invariant the turn as it must be after the step, and as it was before. */
+const given = (holds: (step: Step, turn: Turn, before: Turn) => boolean) => (step: Step) =>
+  holds(step, ...statesAround(step));
 const isOver = ({ after }: Step) => after.status === "done";
 const hooksAreReady = ({ count }: Step) => count("beginHooks done") + count("beginHooks failed") > 0;
 const hooksHaveEnded = ({ count }: Step) =>
@@ -121,15 +125,7 @@ export default {
   outputs: { checkThread: [undefined, terminal], markPrompt: deliveries("opener"), markSteering: [{ id: "steering" }] },
   resources: ["runSlot"],
   sentBy: { "slot-granted": "runSlot", "slot-refused": "runSlot" },
-  abstract: ({ opener, steering, owner, failure, waits, stop, lateStop }: any) => [
-    opener,
-    steering,
-    owner,
-    failure,
-    waits,
-    stop,
-    lateStop,
-  ],
+  abstract: ({ opener }: any, step) => ({ ...statesAround(step)[0], opener, outcome: undefined }),
   events: (snapshot) => {
     const { waits } = snapshot.context;
     const isIn = (work: unknown) => snapshot.matches({ open: { work } });
@@ -149,7 +145,7 @@ export default {
       ...(mayWait && waits > 0 ? [{ type: "wait-ended" }] : []),
       { type: "turn-ended", outcome: { kind: "completed" } },
       { type: "runtime-closed", reason: "It died." },
-      stop,
+      { type: "stop", queued: isIn({ live: "stopping" }) ? ["queued", "sent since"] : ["queued"] },
     ];
   },
   invariants: {
@@ -253,15 +249,15 @@ export default {
         );
       },
     ),
-    "a stop holds the prompts that were queued when it came": given(({ did, argsOf }, { isStopped }) =>
-      implies(did("settle"), argsOf("settle")[0]?.queuedAtStop === (isStopped ? stop.queued : undefined)),
+    "a stop holds the prompts that were queued when it came": given(({ did, argsOf }, turn) =>
+      implies(did("settle"), argsOf("settle")[0]?.queuedAtStop === turn.stop?.queued),
     ),
     "the end is tried again until it is stored": ({ on, has }) =>
       implies(on("settle failed"), has("after saveRetry")) && implies(on("after saveRetry"), has("settle")),
     "a turn is over only once its end is stored or its prompt is withdrawn, and it hands a late stop on": given(
-      (step, { stage, isStoppedLate }) =>
+      (step, { stage, lateStop }) =>
         isOver(step) === (step.on("settle done") || stage === "withdrawn") &&
-        implies(isOver(step), step.after.output?.lateStop === (isStoppedLate ? stop : undefined)),
+        implies(isOver(step), step.after.output?.lateStop === lateStop),
     ),
     "the thread is told of each phase": given((step, { stage }, before) => {
       const { on, has, argsOf } = step;

@@ -50,8 +50,8 @@ export class LiveSession {
   readonly turn = createActorWith(piTurnMachine, {
     callPi: (prompt) => void this.#call(prompt),
     abort: () => this.#abort(),
-    reportStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
-    reportEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
+    reportTurnStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
+    reportTurnEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
   readonly #reporter: Reporter;
   readonly #fromKits: FromKits;

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { RunSlots, RunPermit } from "../../../actors/host/run-slots.ts";
+import { RunSlots } from "../../../actors/host/run-slots.ts";
 import { ceilingFor, lowerOf } from "../../../kits/agents/access.ts";
 import { parseDefinition } from "../../../kits/agents/definitions.ts";
 import { nameFrom } from "../../../kits/agents/spawn.ts";
 import { reportOf } from "../../../kits/agents/words.ts";
 import { bodyOf, occasionOf } from "../../../kits/notifications/occasions.ts";
-import { flush } from "../../support/manual-clock.ts";
 
 test.each([
   ["pi", "default", undefined, "codex", "full", {}, "full"],
@@ -71,20 +70,14 @@ test("neither a name nor an answer can imitate another report, and a long answer
   expect(text.length).toBeLessThan(21_000);
 });
 
-test("a waiting turn releases its run slot, and is first in line for the next one", async () => {
+test("a turn that has lent its run slot is first in line for the next one", () => {
   const slots = new RunSlots(() => 1);
-  const [permit, wait, log] = [new RunPermit(slots), Promise.withResolvers<void>(), [] as string[]];
-  const end = permit.take(() => log.push("parent"));
+  const log: string[] = [];
   const [endChild, endOther] = ["child", "other"].map((name) => slots.request(() => log.push(name)));
-  void permit.releaseWhile(() => wait.promise).then(() => log.push("parent again"));
-  wait.resolve();
-  await flush();
-  expect(log).toEqual(["parent", "child"]);
-  endChild!();
-  await flush();
-  end();
-  endOther!();
-  expect([log, slots.taken]).toEqual([["parent", "child", "parent again", "other"], 0]);
+  const endParent = slots.request(() => log.push("parent"), { first: true });
+  expect([log, slots.full]).toEqual([["child"], true]);
+  for (const end of [endChild!, endParent, endOther!]) end();
+  expect([log, slots.full]).toEqual([["child", "parent", "other"], false]);
 });
 
 test("a notification names the sub-agent that asks, and answering it does not count as a finished turn", () => {

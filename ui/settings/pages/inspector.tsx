@@ -40,8 +40,8 @@ const TIME = new Intl.DateTimeFormat(undefined, {
   hour12: false,
 });
 
-/** What the thread's own machine cannot say: a question is asked inside a running turn. */
-function OpenQuestion({ thread }: { thread: string }): ReactNode {
+/** The turn's machine does not know that a question is open. */
+function OpenQuestion({ thread }: { thread: string | undefined }): ReactNode {
   const waits = useWatched(useWorkbench().list, ({ rows }) =>
     rows.some(({ id, status }) => id === thread && status === "waiting"),
   );
@@ -68,7 +68,7 @@ function Detail({ actor, name }: { actor: Listed; name: string }): ReactNode {
           .map(({ description }) => description)
           .filter(Boolean)
           .join(" ")}
-        {machine === "thread" && <OpenQuestion thread={path.replace("threads/", "")} />}
+        {machine === "turn" && <OpenQuestion thread={path.split("/")[1]} />}
       </output>
       {facts && <p className="actor-facts">{facts}</p>}
       <h4>Statechart</h4>
@@ -96,9 +96,10 @@ export default function InspectorPage(): ReactNode {
   const rows = useWatched(list, (state) => state.rows);
   const asked = useSelected(settingsRoute, (current) => current?.row) ?? `threads/${route.current.id}`;
   const [picked, pick] = useState<string>();
-  const shown =
-    actors.find(({ path }) => path === (picked ?? asked)) ??
-    (picked === undefined ? actors.find(({ path }) => path === "threads") : undefined);
+  // A working thread is opened at its turn, and a turn that has ended gives way to its thread.
+  const shown = (picked === undefined ? [`${asked}/turn`, asked, "threads"] : [picked, picked.replace(/\/turn$/, "")])
+    .map((wanted) => actors.find(({ path }) => path === wanted))
+    .find(Boolean);
   const depthOf = ({ path }: Listed): number => actors.filter((other) => path.startsWith(`${other.path}/`)).length;
   const nameOf = (actor: Listed): string => {
     if (actor.label !== undefined) return titleOrUntitled(actor.label);

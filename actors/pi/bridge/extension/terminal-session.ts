@@ -44,8 +44,8 @@ export class TerminalSession {
   readonly #turn = createActorWith(piTurnMachine, {
     callPi: (prompt) => void this.#call(prompt),
     abort: () => this.#abort(),
-    reportStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
-    reportEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
+    reportTurnStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
+    reportTurnEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
   /** This turn's prompts. A host that has restarted may send one again. */
   readonly #taken = new Set<string>();
