@@ -93,6 +93,6 @@ export default (async ({ peer, store, signal }) => {
   );
   return [
     actors.of(() => served),
-    observers.of(({ type }) => type === "turn-ended" && actor.send({ type: "turn.ended" })),
+    observers.of(({ type }) => type === "turn-ended" && actor.send({ type: "turn-ended" })),
   ];
 }) satisfies HostPart;

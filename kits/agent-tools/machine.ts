@@ -39,7 +39,7 @@ export interface Context {
 }
 
 export type SurveyEvent = { type: "listed" | "surveyed"; survey: Survey };
-type ToolsEvent = SurveyEvent | { type: "look" | "check" | "turn.ended" } | { type: "request"; request: Request };
+type ToolsEvent = SurveyEvent | { type: "look" | "check" | "turn-ended" } | { type: "request"; request: Request };
 
 export const CHECK_EVERY_MS = 6 * 3_600_000;
 
@@ -144,7 +144,7 @@ export const agentToolsMachine = setup({
         scheduled: { after: { due: "#agentTools.surveying" } },
         waiting: {
           description: "A job waits for its runtimes' turns to end.",
-          on: { "turn.ended": "#agentTools.surveying" },
+          on: { "turn-ended": "#agentTools.surveying" },
           // A thread may still be busy as its turn's end is told.
           after: { retry: "#agentTools.surveying" },
         },

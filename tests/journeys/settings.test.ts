@@ -149,10 +149,24 @@ journey(
     const actor = tau.page.getByRole("region", { name: "Actor" });
     await actor.getByText("Waiting for another turn to end").waitFor();
     const current = () => actor.locator("[aria-current] > strong").allTextContents();
-    expect(await current()).toEqual(["open", "work", "starting", "waitingForSlot", "slot", "wanted", "inLine", "hooks", "notBegun"]);
+    expect(await current()).toEqual([
+      "open",
+      "work",
+      "starting",
+      "waitingForSlot",
+      "slot",
+      "wanted",
+      "inLine",
+      "hooks",
+      "notBegun",
+    ]);
     const tree = await tau.page.getByRole("treeitem").allTextContents();
     const thread = tree.findIndex((row) => row.startsWith("Waiting thread"));
-    expect(tree.slice(thread + 1, thread + 4).map((row) => /^(backend|lifecycle|turn)/.exec(row)?.[0])).toEqual(["backend", "lifecycle", "turn"]);
+    expect(tree.slice(thread + 1, thread + 4).map((row) => /^(backend|lifecycle|turn)/.exec(row)?.[0])).toEqual([
+      "backend",
+      "lifecycle",
+      "turn",
+    ]);
     await audit(tau, "Inspector");
 
     box.config({ threads: { maxRunning: 2 } });

@@ -44,7 +44,7 @@ export default {
     next !== undefined,
   ],
   events: (snapshot) => [
-    ...["look", "check", "turn.ended"].map((type) => ({ type })),
+    ...["look", "check", "turn-ended"].map((type) => ({ type })),
     ...["update", "switch"].map((kind) => ({ type: "request", request: { tool: "a", kind } })),
     ...(snapshot.matches("surveying")
       ? [{ type: "listed", survey: SURVEYS[1] }, ...SURVEYS.map((survey) => ({ type: "surveyed", survey }))]
@@ -115,7 +115,7 @@ export default {
         has("after due") === (event.survey?.dueAt !== undefined),
       ),
     "a new survey starts when a timer fires, or when a turn ends while a job is waiting": ({ on, did, had }) =>
-      implies(on("after due", "after retry") || (on("turn.ended") && had("after retry")), did("survey")),
+      implies(on("after due", "after retry") || (on("turn-ended") && had("after retry")), did("survey")),
     "a job whose pause fails releases the runtimes and waits": ({ on, has, previous }) =>
       implies(on("pause failed"), has("release")) &&
       implies(

@@ -25,8 +25,6 @@ export interface Step {
   /** The effects of this step, and of the whole path. */
   readonly now: readonly string[];
   readonly all: readonly Effect[];
-  /** The effects of the whole path together with its events, which are named `on CAUSE`. */
-  readonly history: readonly Effect[];
   /** The duration of the timer that this step set, if it set one. */
   readonly timerMs: number | undefined;
   /** Whether one of these caused the step: an event's type, `TASK done`, `TASK failed`, `after DELAY` or `init`. */

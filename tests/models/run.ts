@@ -177,7 +177,6 @@ export class Run {
       ended: after.status === "done",
       now,
       all: this.#effects,
-      history,
       timerMs: timer && timer.at - this.#clock.now(),
       on: (...causes) => ask(causes.map((name) => `on ${name}`)).includes(`on ${cause}`),
       did,

@@ -28,6 +28,7 @@ export default {
   outputs: { turn: [{}, { lateStop: stop }] },
   resources: ["resetAlarm"],
   sentBy: { "reset-reached": "resetAlarm" },
+  shows: ({ context: { phase, stopping } }) => ({ phase, stopping }),
   events: (snapshot) => [
     ...[...(snapshot.matches("resting") ? resting : [quiet]), { ...quiet, waiting: true }].map((facts) => ({
       type: "facts-changed",
@@ -63,19 +64,21 @@ export default {
       did("cancelCalls") === (did("stop to turn") || on("turn-ended", "runtime-closed")),
     "a runtime that has closed is forgotten": ({ on, did }) => did("forgetRuntime") === on("runtime-closed"),
     "a shutdown ends the open turn without settling it": (step) => implies(isShutDown(step), !step.has("turn")),
-    // The host reads these two from the snapshot, to show them and to answer a stop.
     "the thread shows the phase of its turn, and none at rest": (step) =>
-      implies(!isShutDown(step), step.after.context.phase === (step.has("turn") ? phaseOf(step) : undefined)),
+      implies(!isShutDown(step), step.shown.phase === (step.has("turn") ? phaseOf(step) : undefined)),
     "a stop is answered when its turn is over, or when the turn's end cannot be stored": (step) => {
-      const { history, after, has } = step;
-      const last = history.findLastIndex(
-        ({ name, args }) => name === "turn" || (name === "on phase-changed" && args[0].phase === "saving"),
+      const { isPending } = step.fold(
+        { isPending: false, isSaving: false },
+        {
+          turn: () => ({ isPending: false, isSaving: false }),
+          "stop to turn": ({ isSaving }) => ({ isPending: !isSaving, isSaving }),
+          "on phase-changed": (was, { phase }) => ({
+            isPending: was.isPending && phase !== "saving",
+            isSaving: phase === "saving",
+          }),
+        },
       );
-      const wasSaving = history[last]?.name === "on phase-changed";
-      const retried = history.findIndex(({ name }, index) => index > last && name === "on phase-changed");
-      const from = wasSaving ? retried : last;
-      const isPending = from >= 0 && history.slice(from).some(({ name }) => name === "stop to turn");
-      return implies(!isShutDown(step), after.context.stopping === (has("turn") && isPending));
+      return implies(!isShutDown(step), step.shown.stopping === (step.has("turn") && isPending));
     },
     "a resting thread shows how its last turn ended": (step) =>
       implies(

@@ -1,5 +1,5 @@
 import { turnMachine } from "../../machines/host/turn.ts";
-import { implies, type Model, type Step } from "./model.ts";
+import { type Fold, implies, type Model, type Step } from "./model.ts";
 
 const terminal = { name: "terminal" };
 const [OPEN, RUN, STEER, INTERRUPT] = ["open", "run", "steer", "interrupt"].map((type) => `${type} to backend`) as [
@@ -26,7 +26,7 @@ type Stage =
 const BEFORE_MARKING: Stage[] = ["slot", "folder", "queued", "checking", "asking", "loading"];
 
 /** What the events and effects so far say of the turn. */
-function replay(input: Step["input"], history: Step["history"]) {
+function replay(input: Step["input"], fold: Fold) {
   const turn = {
     stage: (input.cutShort ? "ended" : input.unprompted ? "live" : "slot") as Stage,
     outcome: input.cutShort ? { kind: "interrupted", reason: input.cutShort } : (undefined as any),
@@ -36,72 +36,77 @@ function replay(input: Step["input"], history: Step["history"]) {
     waits: 0,
     hasSlot: false,
     steering: undefined as any,
-    isSettling: false,
     isUnsaved: false,
     stop: undefined as any,
     lateStop: undefined as any,
   };
-  const end = (kind: string, reason?: string) => Object.assign(turn, { stage: "ended", outcome: { kind, reason } });
-  for (const { name, args } of history) {
-    const [event] = args;
-    const is = (...stages: Stage[]) => stages.includes(turn.stage);
-    if (name === "on stop") {
-      turn[turn.isSettling ? "lateStop" : "stop"] = event;
-      if (is(...BEFORE_MARKING, "marking")) end("stopped");
-      if (is("live")) turn.stage = "stopping";
-    } else if (name === "on facts-changed") {
-      if (is(...BEFORE_MARKING) && !event.facts.waiting) turn.stage = "withdrawn";
-      if (is("live")) turn.steering = event.steering;
-    } else if (name === "on turn-started" && is(...BEFORE_MARKING)) turn.stage = "live";
-    else if (name === "on turn-ended" && is("live", "stopping")) end(is("live") ? event.outcome.kind : "stopped");
-    else if (name === "on runtime-closed") {
+  const is = (...stages: Stage[]) => stages.includes(turn.stage);
+  const set = (changes: Partial<typeof turn>) => void Object.assign(turn, changes);
+  const move = (from: Stage[], stage: Stage) => is(...from) && set({ stage });
+  const end = (from: Stage[], kind: string, reason?: string) =>
+    is(...from) && set({ stage: "ended", outcome: { kind, reason } });
+  const isSettling = () => is("ended") && !turn.needsMending && !turn.isUnsaved;
+  fold<unknown>(undefined, {
+    "on stop"(_, stop) {
+      set(isSettling() ? { lateStop: stop } : { stop });
+      end([...BEFORE_MARKING, "marking"], "stopped");
+      move(["live"], "stopping");
+    },
+    "on facts-changed": (_, { facts, steering }) =>
+      is("live") ? set({ steering }) : facts.waiting || move(BEFORE_MARKING, "withdrawn"),
+    "on turn-started": () => move(BEFORE_MARKING, "live"),
+    "on turn-ended": (_, { outcome }) => end(["live", "stopping"], is("live") ? outcome.kind : "stopped"),
+    "on runtime-closed"(_, { reason }) {
       turn.needsMending ||= is("live", "stopping");
-      if (is("loading")) turn.failure = event.reason;
-      if (is("asking", "loading")) turn.stage = "checking";
-      else if (is("stopping")) end("stopped");
-      else if (is("marking", "live")) end(is("live") ? "interrupted" : "unavailable", event.reason);
-    } else if (name === "on slot-granted") {
-      turn.hasSlot = turn.waits === 0;
-      if (is("slot") && turn.hasSlot) turn.stage = "folder";
-    } else if (name === "on wait-started") Object.assign(turn, { waits: turn.waits + 1, hasSlot: false });
-    else if (name === "on wait-ended") turn.waits--;
-    else if (name === "prepareFolder done") turn.stage = "queued";
-    else if (name === "on job-started" && is("queued") && event.job === "open") turn.stage = "checking";
-    else if (name === "on checkThread done") {
-      if (turn.failure && turn.owner === event.output) end("unavailable", turn.failure);
-      else Object.assign(turn, { stage: "asking", owner: event.output, failure: undefined });
-    } else if (name === "on runtime-opening" && is("asking")) turn.stage = "loading";
-    else if (name === "on runtime-ready" && is("loading")) turn.stage = "marking";
-    else if (name === "prepareFolder failed" || name === "checkThread failed") end("unavailable", "It went wrong.");
-    else if (name === "markPrompt failed") end("failed", "It went wrong.");
-    else if (name === RUN) turn.stage = "live";
-    else if (name === "markSteering failed") turn.steering = undefined;
-    else if (name === "mendJournal done" || name === "mendJournal failed") turn.needsMending = false;
-    if (name === "settle failed") Object.assign(turn, { stop: turn.lateStop ?? turn.stop, lateStop: undefined });
-    // What no longer matters is forgotten, to keep the graph small.
-    if (!is("live")) turn.steering = undefined;
-    if (!is(...BEFORE_MARKING)) turn.owner = turn.failure = undefined;
-    if (is("ended")) Object.assign(turn, { waits: 0, hasSlot: false });
-    turn.isUnsaved = name === "settle failed" || (turn.isUnsaved && name !== "on after saveRetry");
-    turn.isSettling = is("ended") && !turn.needsMending && !turn.isUnsaved;
-  }
-  return turn;
+      if (is("loading")) set({ failure: reason });
+      move(["asking", "loading"], "checking");
+      end(["marking"], "unavailable", reason);
+      end(["live"], "interrupted", reason);
+      end(["stopping"], "stopped");
+    },
+    "on slot-granted"() {
+      set({ hasSlot: true });
+      move(["slot"], "folder");
+    },
+    "on wait-started": () => set({ waits: turn.waits + 1, hasSlot: false }),
+    "on wait-ended": () => set({ waits: turn.waits - 1 }),
+    "prepareFolder done": () => set({ stage: "queued" }),
+    "prepareFolder failed": () => end(["folder"], "unavailable", "It went wrong."),
+    "on job-started": (_, { job }) => job === "open" && move(["queued"], "checking"),
+    "on checkThread done": (_, { output: owner }) =>
+      turn.failure && turn.owner === owner
+        ? end(["checking"], "unavailable", turn.failure)
+        : set({ stage: "asking", owner, failure: undefined }),
+    "checkThread failed": () => end(["checking"], "unavailable", "It went wrong."),
+    "on runtime-opening": () => move(["asking"], "loading"),
+    "on runtime-ready": () => move(["loading"], "marking"),
+    "markPrompt failed": () => end(["marking"], "failed", "It went wrong."),
+    [RUN]: () => set({ stage: "live" }),
+    "markSteering failed": () => set({ steering: undefined }),
+    "mendJournal done": () => set({ needsMending: false }),
+    "mendJournal failed": () => set({ needsMending: false }),
+    "settle failed": () => set({ isUnsaved: true, stop: turn.lateStop ?? turn.stop, lateStop: undefined }),
+    "on after saveRetry": () => set({ isUnsaved: false }),
+  });
+  // What no longer matters is forgotten, to keep the graph small.
+  if (!is("live")) set({ steering: undefined });
+  if (!is(...BEFORE_MARKING)) set({ owner: undefined, failure: undefined });
+  if (is("ended")) set({ waits: 0, hasSlot: false });
+  return { ...turn, isSettling: isSettling() };
 }
 
 type Turn = ReturnType<typeof replay>;
 const replayed = new WeakMap<Step, [after: Turn, before: Turn]>();
 
 function statesAround(step: Step): [after: Turn, before: Turn] {
-  const { input, history, now } = step;
-  if (!replayed.has(step))
-    replayed.set(step, [replay(input, history), replay(input, history.slice(0, -1 - now.length))]);
+  const { input, fold, foldBefore } = step;
+  if (!replayed.has(step)) replayed.set(step, [replay(input, fold), replay(input, foldBefore)]);
   return replayed.get(step)!;
 }
 
 /** Gives an invariant the turn as it must be after the step, and as it was before. */
 const given = (holds: (step: Step, turn: Turn, before: Turn) => boolean) => (step: Step) =>
   holds(step, ...statesAround(step));
-const isOver = ({ after }: Step) => after.status === "done";
 const hooksAreReady = ({ count }: Step) => count("beginHooks done") + count("beginHooks failed") > 0;
 const hooksHaveEnded = ({ count }: Step) =>
   count("endHooks done") + count("endHooks failed") + count("endHooksUnawaited") > 0;
@@ -126,6 +131,7 @@ export default {
   resources: ["runSlot"],
   sentBy: { "slot-granted": "runSlot", "slot-refused": "runSlot" },
   abstract: ({ opener }: any, step) => ({ ...statesAround(step)[0], opener, outcome: undefined }),
+  shows: (snapshot) => ({ needsSlot: snapshot.hasTag("needsSlot"), holdsCalls: snapshot.hasTag("holdsCalls") }),
   events: (snapshot) => {
     const { waits } = snapshot.context;
     const isIn = (work: unknown) => snapshot.matches({ open: { work } });
@@ -155,9 +161,9 @@ export default {
       (step, { stage, waits }) => step.has("runSlot") === (stage !== "ended" && stage !== "withdrawn" && waits === 0),
     ),
     "a turn that has lent its slot is first in line for the next, and its calls go on once it has one": given(
-      ({ on, did, has, argsOf, after }, { hasSlot }) =>
+      ({ on, did, has, argsOf, shown }, { hasSlot }) =>
         implies(did("runSlot"), argsOf("runSlot")[1]?.first === on("wait-ended")) &&
-        after.hasTag("needsSlot") === (has("runSlot") && !hasSlot),
+        shown.needsSlot === (has("runSlot") && !hasSlot),
     ),
     "with a slot, the folder is prepared, and then the thread is checked when the lifecycle queue allows": given(
       ({ has }, { stage }) =>
@@ -220,8 +226,7 @@ export default {
     ),
     "tool calls are held until the turn hooks have begun, and again while the turn settles": given(
       (step, { isSettling }) =>
-        step.after.hasTag("holdsCalls") ===
-        (!isOver(step) && (isSettling || step.has("beginHooks", "after hooksHeadStart"))),
+        step.shown.holdsCalls === (!step.ended && (isSettling || step.has("beginHooks", "after hooksHeadStart"))),
     ),
     "kits are told of the end once, and are waited for only if they were told of the beginning": given(
       (step, { isSettling }, before) => {
@@ -244,7 +249,7 @@ export default {
       (step, { isSettling, outcome }) => {
         const stored = step.argsOf("settle")[0]?.outcome;
         return (
-          step.has("settle") === (isSettling && hooksHaveEnded(step) && !isOver(step)) &&
+          step.has("settle") === (isSettling && hooksHaveEnded(step) && !step.ended) &&
           implies(step.did("settle"), stored?.kind === outcome?.kind && stored?.reason === outcome?.reason)
         );
       },
@@ -256,8 +261,8 @@ export default {
       implies(on("settle failed"), has("after saveRetry")) && implies(on("after saveRetry"), has("settle")),
     "a turn is over only once its end is stored or its prompt is withdrawn, and it hands a late stop on": given(
       (step, { stage, lateStop }) =>
-        isOver(step) === (step.on("settle done") || stage === "withdrawn") &&
-        implies(isOver(step), step.after.output?.lateStop === lateStop),
+        step.ended === (step.on("settle done") || stage === "withdrawn") &&
+        implies(step.ended, step.after.output?.lateStop === lateStop),
     ),
     "the thread is told of each phase": given((step, { stage }, before) => {
       const { on, has, argsOf } = step;

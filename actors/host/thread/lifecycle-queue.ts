@@ -4,28 +4,28 @@ import { until } from "./until.ts";
 
 /** Lets a command wait for its place in a thread's lifecycle queue. */
 export class LifecycleQueue {
+  readonly actor: Actor<typeof lifecycleQueueMachine>;
   readonly #thread: string;
-  readonly #actor: Actor<typeof lifecycleQueueMachine>;
   #added = 0;
 
   constructor(thread: string, actor: Actor<typeof lifecycleQueueMachine>) {
     this.#thread = thread;
-    this.#actor = actor;
+    this.actor = actor;
   }
 
   get idle(): boolean {
-    return this.#actor.getSnapshot().matches("idle");
+    return this.actor.getSnapshot().matches("idle");
   }
 
   /** Runs `work` once every earlier job has ended. */
   async run<Result>(kind: string, work: () => Promise<Result>): Promise<Result> {
     const job = `${kind} #${++this.#added}`;
-    this.#actor.send({ type: "job-added", job });
-    await until(this.#thread, this.#actor, ({ context }) => context.jobs[0] === job);
+    this.actor.send({ type: "job-added", job });
+    await until(this.#thread, this.actor, ({ context }) => context.jobs[0] === job);
     try {
       return await work();
     } finally {
-      if (this.#actor.getSnapshot().status === "active") this.#actor.send({ type: "job-removed", job });
+      if (this.actor.getSnapshot().status === "active") this.actor.send({ type: "job-removed", job });
     }
   }
 }

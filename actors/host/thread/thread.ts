@@ -86,9 +86,14 @@ export class Thread implements Child {
     });
     deps.inspect(`threads/${id}`, this.#actor, () => ledger.record().title);
     this.#actor.subscribe({
-      next: ({ context }) => context.phase !== viewer.view.info.phase && viewer.refresh(),
+      next: ({ context }) => {
+        if (context.phase === viewer.view.info.phase) return;
+        viewer.refresh();
+        this.#catchUp();
+      },
       error: failed,
     });
+    this.lifecycle.actor.subscribe({ next: () => this.#catchUp(), error: failed });
   }
 
   start(): void {
@@ -125,7 +130,7 @@ export class Thread implements Child {
   /** The journal or the thread's row was changed from outside. */
   changedOutside({ force = false } = {}): void {
     if (force) this.viewer.reread();
-    else if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
+    else this.#catchUp();
     this.#meter.update();
     this.factsChanged();
   }
@@ -213,6 +218,11 @@ export class Thread implements Child {
         }
       },
     };
+  }
+
+  /** Shows what another program has written. While Tau itself may be writing, that waits. */
+  #catchUp(): void {
+    if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
   }
 
   #facts(): ThreadFacts {
