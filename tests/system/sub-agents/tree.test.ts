@@ -121,6 +121,10 @@ journey(
       .poll(() => readFileSync(join(box.home, ".tau/config.json"), "utf8"))
       .toMatch(/"tau.agents\/maxDepth": ?1/);
     await audit(tau, "Settings → Agents");
+
+    // The thread and its agent "lead" are parents, so each has a mailbox.
+    await tau.palette("Inspect this thread");
+    await expect.poll(() => page.getByRole("treeitem", { name: /^mailbox/ }).count()).toBe(2);
   },
 );
 
