@@ -4,6 +4,7 @@ import type { SearchHit } from "../../machines/protocol/threads.ts";
 import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { only } from "../../transports/served.ts";
+import { STORE_TASK_DEADLINE_MS } from "../host/store/compact.ts";
 import { Database, isDamage, removeDatabase } from "../host/store/database.ts";
 import { whenPolling } from "../system/watchers.ts";
 import { projectOf } from "../system/worktree-folders.ts";
@@ -23,6 +24,7 @@ export function serveIndexer(setup: IndexerSetup, port: MessagePort): void {
   const store = new Database(setup.store);
   // What this connection writes can be read from the files again.
   store.exec("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+  store.setBusyTimeout(STORE_TASK_DEADLINE_MS);
   let storeDamage: unknown;
   store.onDamage = (error) => {
     storeDamage = error;

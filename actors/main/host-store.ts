@@ -23,11 +23,15 @@ export function startStore(options: StoreOptions): { database: Database; keeper:
   const { paths, locations, script, tag, logError, core } = options;
   repairIfDamaged(paths.store, { pi: locations, trash: paths.trash }, clock.now());
   const database = openStore(paths.store);
+  const isTurnRunning = (): boolean => core().loaded.working;
   let isUrgent = false;
   let timer: NodeJS.Timeout | undefined;
   const restart = (now: boolean): void => {
     isUrgent ||= now;
-    timer ??= setInterval(() => (isUrgent || !core().loaded.working) && options.restart(), RESTART_DELAY_MS);
+    timer ??= setInterval(() => (isUrgent || !isTurnRunning()) && options.restart(), RESTART_DELAY_MS);
   };
-  return { database, keeper: new StoreKeeper({ path: paths.store, database, script, tag, clock, logError, restart }) };
+  return {
+    database,
+    keeper: new StoreKeeper({ path: paths.store, database, script, tag, clock, logError, isTurnRunning, restart }),
+  };
 }

@@ -274,7 +274,7 @@ export async function startHost({
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);
       // `tau quit` waits for as long as a host says that it has a job.
-      keeper.stop(() => world.otherHosts.publish({ threads: [], jobs: [{ lock: paths.store }] }));
+      await keeper.stop(() => world.otherHosts.publish({ threads: [], jobs: [{ lock: paths.store }] }));
       world.otherHosts.publish({ threads: [], jobs: [] });
       leaveFolder(paths, tag);
       if (restart) startAnew(installation.cli, { safe, service });

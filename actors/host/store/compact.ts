@@ -1,7 +1,10 @@
 import * as z from "zod/mini";
-import type { Database } from "./database.ts";
+import { Database } from "./database.ts";
 import { Memo } from "./memos.ts";
 import { saveLayout } from "./repair/schema.ts";
+
+/** How long a write waits for a compaction, which locks the store. It is also the deadline of the store's worker. */
+export const STORE_TASK_DEADLINE_MS = 3_600_000;
 
 export function compactionIsDue(database: Database): Memo<boolean> {
   return new Memo(database, "compaction-due", z.boolean());
@@ -11,9 +14,15 @@ export function compactionIsDue(database: Database): Memo<boolean> {
  * Writes the store anew from its rows. SQLite overwrites a row that is deleted, but not every copy that it left
  * behind when it moved that row, and nothing that Tau 0.1.0 deleted.
  */
-export function compact(store: string, database: Database): void {
-  database.exec("VACUUM");
-  saveLayout(store, database);
-  if (compactionIsDue(database).read()) compactionIsDue(database).write(false);
-  database.emptyWal();
+export function compact(store: string): void {
+  const database = new Database(store);
+  try {
+    database.exec("VACUUM");
+    saveLayout(store, database);
+    database.emptyWal();
+    // This comes last, so that a compaction that was cut short is repeated.
+    compactionIsDue(database).write(false);
+  } finally {
+    database.close();
+  }
 }

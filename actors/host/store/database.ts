@@ -44,6 +44,11 @@ export class Database {
     this.#watched(() => this.#connection.exec(script));
   }
 
+  /** Sets how long a statement waits for another connection's lock before it fails. */
+  setBusyTimeout(ms = BUSY_TIMEOUT_MS): void {
+    this.exec(`PRAGMA busy_timeout = ${ms}`);
+  }
+
   /** Returns how many rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
     return Number(this.#watched(() => this.#prepare(sql).run(...bind(parameters))).changes);
@@ -94,7 +99,7 @@ export class Database {
    * write while this waits for a reader, so it waits in short spells.
    */
   emptyWal(): void {
-    this.exec("PRAGMA busy_timeout = 20");
+    this.setBusyTimeout(20);
     try {
       for (const deadline = Date.now() + WAL_DEADLINE_MS; Date.now() < deadline;) {
         if (this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy === 0) return;
@@ -102,7 +107,7 @@ export class Database {
       }
       throw new Error("Another connection keeps reading the database, so its log cannot be emptied.");
     } finally {
-      this.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.setBusyTimeout();
     }
   }
 

@@ -1,22 +1,18 @@
 // Removes deleted text from wherever SQLite and Tau have kept copies of it. Runs in the store's worker process.
-import { renameSync, rmSync, statSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { flushToDisk } from "../../system/flush.ts";
-import { compact, compactionIsDue } from "./compact.ts";
+import { compactionIsDue } from "./compact.ts";
 import { Database, removeDatabase } from "./database.ts";
 import type { Value } from "./repair/cells.ts";
 import { setAsideStores } from "./repair/repair.ts";
 import { salvage } from "./repair/salvage.ts";
 import { savedLayout } from "./repair/schema.ts";
 
-/** Rewriting the file keeps the host from writing, so a larger one waits until the host quits. */
-const COMPACTED_AT_ONCE_BYTES = 32 * 1024 ** 2;
-
 export function scrubStore(store: string): void {
   const database = new Database(store);
   try {
+    compactionIsDue(database).write(true);
     database.emptyWal();
-    if (statSync(store).size <= COMPACTED_AT_ONCE_BYTES) compact(store, database);
-    else compactionIsDue(database).write(true);
   } finally {
     database.close();
   }

@@ -2,13 +2,14 @@
 import { rmSync, statfsSync, statSync } from "node:fs";
 import { backupsOf, removeUnfinishedBackups } from "./backup-files.ts";
 import { checkStore, writeBackup } from "./backup.ts";
+import { compact } from "./compact.ts";
 import { scrubSetAsideStores, scrubStore } from "./scrub.ts";
 
 export interface StoreTask {
   readonly store: string;
   readonly now: number;
-  /** Each begins with a check. */
-  readonly kind: "check" | "back-up" | "scrub";
+  /** Each begins with a check, except for a compaction, which has to be over before the next turn if it can. */
+  readonly kind: "check" | "back-up" | "scrub" | "compact";
   /** For a scrub: the threads that were deleted for good, and must not stay in any copy. */
   readonly deleted?: readonly string[];
 }
@@ -20,6 +21,10 @@ function hasRoom(store: string): boolean {
 }
 
 export function runStoreTask({ store, now, kind, deleted = [] }: StoreTask): string | undefined {
+  if (kind === "compact") {
+    compact(store);
+    return undefined;
+  }
   removeUnfinishedBackups(store);
   // A damaged store must never replace the backups that its repair needs.
   const damage = checkStore(store);

@@ -30,7 +30,7 @@ function storeWith(...threads: string[]) {
   return { folder, store, database };
 }
 
-test("a scrub removes text that an earlier release left in free pages, and in a command's answer", () => {
+test("a scrub and its compaction remove text that an earlier release left in free pages, and in a command's answer", () => {
   const { folder, store, database } = storeWith("gone");
   database.exec("PRAGMA secure_delete = OFF");
   const ledger = new Ledger(database, new ManualClock(), "gone");
@@ -42,6 +42,7 @@ test("a scrub removes text that an earlier release left in free pages, and in a 
   database.emptyWal();
   expect(readFileSync(store).includes("zqsecret")).toBe(true);
   runStoreTask({ store, now: 3, kind: "scrub", deleted: ["gone"] });
+  runStoreTask({ store, now: 3, kind: "compact" });
   expect(filesHolding(folder, "zqsecret")).toEqual([]);
   expect(database.all("SELECT id FROM receipts")).toHaveLength(1);
 });
