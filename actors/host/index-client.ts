@@ -28,6 +28,7 @@ export interface IndexClientOptions extends SupervisorOptions {
 export class IndexClient implements Index {
   readonly #options: IndexClientOptions;
   readonly #supervisor: Supervisor<IndexerThread>;
+  #isStopped = false;
 
   constructor(options: IndexClientOptions) {
     this.#options = options;
@@ -41,6 +42,11 @@ export class IndexClient implements Index {
 
   async catchUp(phase: "listing" | "reading", rescan?: boolean): Promise<void> {
     return this.#peer().ask(indexer, "catch-up", { phase, rescan });
+  }
+
+  /** Lists all threads in the background. It is no failure if the host quits first. */
+  scan(failed: (error: unknown) => void): void {
+    this.catchUp("listing").catch((error: unknown) => this.#isStopped || failed(error));
   }
 
   async search(text: string, limit: number): Promise<SearchHit[]> {
@@ -57,7 +63,7 @@ export class IndexClient implements Index {
       await this.#supervisor.get("indexer")?.stop();
       this.#supervisor.remove("indexer");
       removeDatabase(setup.searchIndex);
-      if (this.#supervisor.supervising) this.catchUp("listing").catch(reportFailed);
+      if (this.#supervisor.supervising) this.scan(reportFailed);
     }
   }
 
@@ -67,6 +73,7 @@ export class IndexClient implements Index {
   }
 
   stop(): Promise<void> {
+    this.#isStopped = true;
     return this.#supervisor.stop();
   }
 

@@ -1,5 +1,5 @@
 import { Download } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { attempt, Button, Callout, CodeSpans, type RuntimeEntry, useActor, useWorkbench } from "tau/kit/view";
 import { ConfirmDialog, SettingRow } from "tau/kit/widgets";
 import { antigravityServer, type Status, updateIn } from "./protocol.ts";
@@ -44,12 +44,7 @@ function Progress({ state, progress, offered }: Status): ReactNode {
 function Actions(status: Status): ReactNode {
   const { peer, overlay } = useWorkbench();
   const { state, installed, offered, obstacle } = status;
-  const ask =
-    (type: "download" | "cancel") =>
-    (click: MouseEvent): void => {
-      // The second half of a double click would cancel what the first has started.
-      if (click.detail < 2) attempt(() => peer.ask(antigravityServer, type, {}));
-    };
+  const ask = (type: "download" | "cancel") => (): void => attempt(() => peer.ask(antigravityServer, type, {}));
   const confirmRemoval = (): void =>
     overlay.set(
       <ConfirmDialog

@@ -32,8 +32,7 @@ export default function GitAction({ next }: { next: keyof typeof STEPS }): React
         aria-label={`${verb} now`}
         aria-disabled={busy}
         data-tooltip={about}
-        // A double click's second half must not push what its first has committed.
-        onClick={({ detail }) => busy || detail > 1 || attempt(run)}
+        onClick={() => busy || attempt(run)}
       >
         {busy ? <Spinner /> : <Icon />}
         <span className="git-verb">{verb}</span>
