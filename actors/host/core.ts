@@ -53,6 +53,7 @@ export class HostCore {
   readonly #onListed = new Set<() => void>();
   readonly #revoked = new Set<string>();
   #housekeeping: unknown;
+  #isStopping = false;
 
   constructor(options: CoreOptions) {
     const { world, bin, eraser, escalate } = options;
@@ -112,12 +113,15 @@ export class HostCore {
   }
 
   async stop(): Promise<void> {
+    this.#isStopping = true;
     this.#options.world.clock.clearTimeout(this.#housekeeping);
     this.jobs.dispose();
     await this.loaded.stop();
   }
 
-  readonly directory: Directory = (path) => {
+  readonly directory: Directory = (path, caller) => {
+    // The client's link is about to close, and it then asks the next host. A refusal would be final.
+    if (this.#isStopping && caller) return new Promise<never>(() => {});
     const [, kind, id = ""] = /^([\w-]+)\/(.*)$/s.exec(path) ?? [];
     if (path === threads.path) return this.#threadsActor;
     if (kind === "models") return this.#runtimes.whenOffered(id, () => this.#runtimes.catalogOf(id).served);

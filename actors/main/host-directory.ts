@@ -43,7 +43,7 @@ export function hostDirectory(addressees: HostActors): Directory {
       const isHidden = caller?.access === "read" && core.list.projects().every((project) => project.path !== rest);
       return settings.at(rest === "" || isHidden ? undefined : resolveFolder(rest));
     }
-    if (kind !== "kit") return core.directory(path);
+    if (kind !== "kit") return core.directory(path, caller);
     // A kit hears of no revoke from before it ran.
     return kits.actorAt(rest).then((actor) => (core.senderOf({ caller }), actor));
   };

@@ -2,6 +2,7 @@ import { type DragEvent, memo, type ReactNode, useEffect, useState } from "react
 import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { pendingPrompts } from "../../machines/client/outbox/pending.ts";
 import { Store } from "../../machines/client/store.ts";
+import type { Refusal } from "../../machines/protocol/refusal.ts";
 import { useLock } from "../access.ts";
 import { attach } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
@@ -24,8 +25,8 @@ const FindBar = deferred(() => import("../transcript/find-bar.tsx"));
 const ReadOnlyNote = deferred(() => import("../composer/read-only-note.tsx"));
 const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
 
-function useRefusal(watch: ThreadWatch | undefined): string | undefined {
-  return useSelected(watch ?? NO_WATCH, (now) => (now.status === "refused" ? now.refusal.message : undefined));
+function useRefusal(watch: ThreadWatch | undefined): Refusal | undefined {
+  return useSelected(watch ?? NO_WATCH, (now) => (now.status === "refused" ? now.refusal : undefined));
 }
 
 /** What was sent to a thread whose transcript is not there. */
@@ -56,7 +57,7 @@ const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProp
   if (refusal) {
     return (
       <>
-        <MissingThread id={id} refusal={refusal} />
+        <MissingThread id={id} refusal={refusal.message} />
         <Unsent thread={id} />
       </>
     );
@@ -91,7 +92,8 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
     // Its first prompt was taken back too late, or sent by a tab whose word of that got lost.
     if (isListed && isDraft) drafts.started(id);
   }, [isListed, watch, isDraft, drafts, id]);
-  const gone = useRefusal(watch) !== undefined;
+  // After any other refusal the thread may well exist, and the outbox says what becomes of a prompt.
+  const gone = useRefusal(watch)?.code === "not-found";
   const project = info?.project ?? composer.cwd;
   useEffect(() => workbench.project.set(project), [workbench, project]);
   const lock = useLock();

@@ -34,7 +34,7 @@ async function isOrphaned(workbench: Workbench, { machine, thread, start }: Outb
     // The list is refused on a paired device, which reaches no other machine.
     await ifQuick(workbench, () => Promise.allSettled([firstState(whereabouts.machines)]));
     const { current } = whereabouts.machines;
-    if (current.status === "refused") return true;
+    if (current.status === "refused" && current.refusal.code === "forbidden") return true;
     if (current.status === "ready" && !current.state.some(({ id }) => id === machine)) return true;
   }
   if (start) return false;

@@ -20,11 +20,14 @@ interface ThreadReadingProps {
 
 export function ThreadReading({ thread, watch, action, children }: ThreadReadingProps): ReactNode {
   const view = useWatched(watch, (state) => state, paceOf);
-  const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal.message : undefined));
+  const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal : undefined));
   if (refusal !== undefined)
     return (
-      <Empty icon={MessageSquareOff} title="This thread is gone">
-        {refusal}
+      <Empty
+        icon={MessageSquareOff}
+        title={refusal.code === "not-found" ? "This thread is gone" : "This thread cannot be shown"}
+      >
+        {refusal.message}
       </Empty>
     );
   if (!view) return <Skeleton label="Loading the thread" lines={6} />;
