@@ -12,7 +12,6 @@ export { StoredRecords, StoredValue } from "../machines/client/device/device-sto
 export { lockOf, useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
 export { chipDetails, contextKinds } from "./composer/slots.ts";
-export { requireLink, whileLinked } from "./link.ts";
 export { ACCESS_LABELS } from "./format.ts";
 export { carryMode } from "./models/carry-mode.ts";
 export { send, sendPrompt } from "./composer/sending.ts";

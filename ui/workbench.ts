@@ -74,6 +74,8 @@ export interface Platform {
 export interface Workbench {
   /** Reaches the machine that the page shows. */
   readonly peer: Peer;
+  /** Treats several asks as one command: `work` starts only if the host answers, and shows as pending if the link dies. */
+  readonly asOneCommand: <Result>(work: () => Promise<Result>) => Promise<Result>;
   readonly whereabouts: HostLocation;
   /** What the host lets this device do. `useLock` gives the reason for what it does not. */
   readonly access: Readable<Access>;

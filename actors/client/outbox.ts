@@ -21,6 +21,7 @@ import type { Clock } from "../../machines/protocol/clock.ts";
 import { type Attachment, titleOf } from "../../machines/protocol/prompt.ts";
 import { peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { threads } from "../../machines/protocol/threads.ts";
+import { roundTrip } from "./command-guard.ts";
 import type { Connection } from "./connection.ts";
 import { deliverTo } from "./delivery.ts";
 
@@ -195,7 +196,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
       deliver: async (_, signal) => {
         // What is put on a dead link, or left with the host for a machine that is down, can no longer be changed.
         // A prompt for this host does not pay for the round trip.
-        if (item.answer || machine !== undefined) await peer.ask(threads, "rows", { ids: [] }, undefined, signal);
+        if (item.answer || machine !== undefined) await roundTrip(peer, signal);
         // A new pairing in this tab may have marked it.
         this.refresh();
         const author = this.#records.get(id)?.device;

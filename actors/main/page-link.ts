@@ -12,6 +12,8 @@ import { idInAddress } from "../browser/address.ts";
 import { locate } from "../browser/host-location.ts";
 import { connectToHost } from "../browser/sign-in.ts";
 import { browserStorage } from "../browser/storage.ts";
+import { CommandGuard } from "../client/command-guard.ts";
+import { realClock } from "../system/clock.ts";
 
 /** How many writes found no room. */
 export const storageFailures = new Store(0);
@@ -19,7 +21,8 @@ export const device = browserStorage(() => storageFailures.set(storageFailures.c
 const { actor, pairing, ...home } = connectToHost(device);
 export const connection = actor;
 export const homeLink = { actor, peer: home.peer };
-const { peer, access, storage, whereabouts } = locate({ ...home, storage: device });
+export const commands = new CommandGuard(homeLink, realClock);
+const { peer, access, storage, whereabouts } = locate({ ...home, peer: commands.peer, storage: device });
 const drafts = new Drafts(storage);
 const route = new Store<Route>({ id: idInAddress(drafts) });
 drafts.isOnScreen = (id) => id === route.current.id;

@@ -11,9 +11,8 @@ import { Store } from "../../machines/client/store.ts";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { threads } from "../../machines/protocol/threads.ts";
-import { guardThreadCommands } from "../../ui/link.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
-import { toast } from "../../ui/primitives/toasts.tsx";
+import { closeToast, toast } from "../../ui/primitives/toasts.tsx";
 import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/away.ts";
 import { App } from "../../ui/shell/app.tsx";
 import { UnsentElsewhere } from "../../ui/shell/banners.tsx";
@@ -30,16 +29,20 @@ import { DeviceOutbox } from "../client/outbox.ts";
 import { StoredStages } from "../client/stages.ts";
 import { realClock } from "../system/clock.ts";
 import { loadKits } from "./page-kits.ts";
-import { device, homeLink, linked, storageFailures } from "./page-link.ts";
+import { commands, device, homeLink, linked, storageFailures } from "./page-link.ts";
 
 const PREPARE_FOR_OFFLINE_AFTER_MS = 2000;
 const TIDY_UP_AFTER_MS = 30_000;
+const WAITING = "Waiting for the host to answer. Your last action is still pending.";
 
 const { connection, peer, storage, whereabouts, drafts, route, views } = linked;
 const reportFullStorage = (): void =>
   toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" });
 if (storageFailures.current > 0) reportFullStorage();
 storageFailures.subscribe(reportFullStorage);
+commands.waiting.subscribe(() =>
+  commands.waiting.current > 0 ? toast(WAITING, { level: "warning", sticky: true }) : closeToast(WAITING),
+);
 catchUpOnReturn(connection);
 refetchFailedStyles(connection);
 actOncePerDoubleClick();
@@ -79,7 +82,7 @@ const form = browserForm(fetchTouch);
 
 const workbench: Workbench = {
   ...linked,
-  peer: guardThreadCommands(linked, peer),
+  asOneCommand: (work) => commands.run(whereabouts.machine, work),
   form,
   stages,
   actors,

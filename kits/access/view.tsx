@@ -8,7 +8,6 @@ import {
   composerOnScreen,
   type ComposerState,
   ranked,
-  whileLinked,
   type Workbench,
 } from "tau/kit/view";
 
@@ -24,9 +23,7 @@ async function choose(workbench: Workbench, { id, draft, info }: ComposerState, 
   const { peer, drafts } = workbench;
   if (draft.fresh) return drafts.change(id, { access });
   if (!info) throw new Error("The thread's access can be changed once the thread has started.");
-  await whileLinked(workbench, "the thread's access cannot be changed from here", (signal) =>
-    peer.ask(threadAt(id), "set-access", { access }, undefined, signal),
-  );
+  await peer.ask(threadAt(id), "set-access", { access });
   drafts.change(id, { access: undefined });
   if (composerOf(workbench, id).access !== access) drafts.change(id, { access });
 }

@@ -1,4 +1,4 @@
-import { isOlder, repeatable, wholeFeed } from "tau/kit";
+import { command, isOlder, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const installedServer = z.object({ version: z.string(), sha256: z.string() });
@@ -31,9 +31,9 @@ export const antigravityServer = {
     messages: {
       "newer-version": repeatable("write", {}, z.optional(z.string())),
       /** Each of these answers at once. The feed tells how it goes. */
-      download: repeatable("write", {}),
-      remove: repeatable("write", {}),
-      cancel: repeatable("write", {}),
+      download: command("write", {}),
+      remove: command("write", {}),
+      cancel: command("write", {}),
     },
   },
 };

@@ -93,7 +93,8 @@ class Buffers {
         const known = exact !== undefined && encoding ? { exact, encoding } : null;
         const madeFrom = over === base.version ? undefined : known;
         const request = { ...file, text, version: over, encoding: this.stored.encodingOf(file), madeFrom, convertTo };
-        this.#workbench.peer.ask(files, "save", request).then(
+        const { peer, asOneCommand } = this.#workbench;
+        asOneCommand(() => peer.ask(files, "save", request)).then(
           ({ saved, disk }) => {
             report({ type: saved ? "written" : "refused", disk: diskOf(disk) });
             if (saved && convertTo) this.stored.pickEncoding(file, convertTo);

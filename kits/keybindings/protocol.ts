@@ -1,4 +1,4 @@
-import { repeatable, wholeFeed } from "tau/kit";
+import { command, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 /** Pi's action for each command that has one. */
@@ -25,7 +25,7 @@ export const keyFile = {
     feed: wholeFeed("read", piKeys),
     messages: {
       /** Without `keys`, takes the action out of the file. */
-      set: repeatable("write", {
+      set: command("write", {
         action: z.enum([...ACTIONS.values()]),
         keys: z.optional(z.array(z.string().check(z.maxLength(100))).check(z.maxLength(50))),
       }),

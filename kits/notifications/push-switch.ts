@@ -12,7 +12,7 @@ export interface PushSwitch {
 
 /** Whether this device wants pushes. The host is told again at each start, since a browser may change the address. */
 export function pushSwitch(
-  { storage, peer, platform: { attention } }: Workbench,
+  { storage, peer, asOneCommand, platform: { attention } }: Workbench,
   muted: StoredValue<string[]>,
   { signal, atEnd }: KitLife,
 ): PushSwitch {
@@ -31,7 +31,7 @@ export function pushSwitch(
 
   const turn = async (wanted: boolean): Promise<void> => {
     if (wanted) {
-      await subscribe();
+      await asOneCommand(subscribe);
       return on.set(true);
     }
     // The browser's end is enough: the push service then tells the host, also of a device that may only read.

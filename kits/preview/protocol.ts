@@ -83,12 +83,12 @@ export const pageMessages = {
   /** The same `batch` again does nothing, so that a reconnect clicks nothing twice. */
   input: repeatable("write", { batch: z.string(), events: z.array(input).check(z.maxLength(1000)) }, actionResult),
   go: command("write", { to: z.enum(["back", "forward", "reload"]) }),
-  resize: repeatable("write", { size }),
+  resize: command("write", { size }),
   /** The same, unless someone has picked a size meanwhile. */
   fit: repeatable("write", { size }),
   answer: command("write", { accept: z.boolean(), text: z.optional(z.string()) }),
   console: repeatable("write", {}, z.array(logLine)),
-  "clear-console": repeatable("write", {}),
+  "clear-console": command("write", {}),
   /** The pop-up in front, else the page. */
   close: command("write", {}),
 };

@@ -7,7 +7,6 @@ import {
   openThread,
   type PaletteRow,
   ranked,
-  requireLink,
   Store,
   tellStage,
   type Workbench,
@@ -49,10 +48,11 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
   if (entries.length < 2) throw new Error("A race needs a second model. Add one, or remove this one to send as usual.");
   const { text, access, attachments, shell } = contentOf(draft);
   if (shell) throw new Error("A shell command cannot race.");
-  requireLink(workbench, "the race cannot start yet");
   const { thinking } = draft;
   if (mode !== "default" || thinking !== undefined)
-    for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
+    await workbench.asOneCommand(async () => {
+      for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
+    });
   const { success, data, error } = raceStart.safeParse({
     id: crypto.randomUUID(),
     cwd,
@@ -66,8 +66,10 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
   if (starting.current) return;
   starting.set(true);
   try {
-    await platform.files.upload(attachments);
-    const thread = await peer.ask(races, "start", data);
+    const thread = await workbench.asOneCommand(async () => {
+      await platform.files.upload(attachments);
+      return peer.ask(races, "start", data);
+    });
     const isOnScreen = route.current.id === id;
     if (isOnScreen) {
       roster.current.set([]);

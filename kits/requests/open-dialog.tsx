@@ -14,7 +14,7 @@ function useWriter(cwd: string): string | undefined {
 }
 
 function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
-  const { peer, kits } = useWorkbench();
+  const { peer, kits, asOneCommand } = useWorkbench();
   const { cwd } = where;
   const { branch, noun } = plan;
   const [typed, type, forget] = useTyped(`${cwd}\0${branch}`);
@@ -35,7 +35,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
   const fields = { title: plan.title, body: plan.body, draft: false, ...suggestion.value, ...typed };
   const send = async (): Promise<string> => {
     if (pushes) {
-      const now = await peer.ask(review, "standing", { cwd });
+      const now = await asOneCommand(() => peer.ask(review, "standing", { cwd }));
       if (now.branch !== branch) throw new Error(`The folder is no longer on ${branch}.`);
       await peer.ask(review, "push", { cwd });
     }

@@ -84,7 +84,8 @@ export async function sendComments(
   const composer = composerOnScreen(workbench);
   const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;
-  const standing = changes?.standing ?? (await workbench.peer.ask(review, "standing", { cwd }));
+  const standing =
+    changes?.standing ?? (await workbench.asOneCommand(() => workbench.peer.ask(review, "standing", { cwd })));
   const all = commentsOf(comments.current, thread);
   const written = all.filter(({ text }) => text.trim());
   if (written.length === 0) return;

@@ -32,10 +32,9 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
   const { peer, overlay, route } = workbench;
   const { messages } = reviewStateOf(workbench);
   const [thread, cwd, model] = [route.current.id, projectOnScreen(workbench) ?? "", modelToAsk(workbench)];
-  const [plan, standing] = await Promise.all([
-    peer.ask(review, "commit-plan", { cwd }),
-    peer.ask(review, "standing", { cwd }),
-  ]);
+  const [plan, standing] = await workbench.asOneCommand(() =>
+    Promise.all([peer.ask(review, "commit-plan", { cwd }), peer.ask(review, "standing", { cwd })]),
+  );
   const offer = async (refusal?: string, current = plan): Promise<void> => {
     const { CommitDialog } = await import("./commit-dialog.tsx");
     const show = (): void =>
@@ -51,7 +50,9 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
   const canContinue = (): boolean => !messages.current.get(cwd) && !isAgentAt(workbench, cwd);
   if (text !== "now" || !isRoutine(plan, standing) || !canContinue()) return offer();
   // The dialog asks again, and says why there is none.
-  const message = await peer.ask(review, "suggest", { cwd, model }).catch(() => undefined);
+  const message = await workbench
+    .asOneCommand(() => peer.ask(review, "suggest", { cwd, model }))
+    .catch(() => undefined);
   if (!message || !canContinue()) return offer();
 
   try {
@@ -66,7 +67,10 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
     toast(`Committed ${taken} as ${made}: ${message.split("\n")[0]}`, { action: { label: "Undo", run: undo } });
   } catch (error) {
     messages.put(cwd, message);
-    await offer(messageOf(error), await peer.ask(review, "commit-plan", { cwd }).catch(() => plan));
+    await offer(
+      messageOf(error),
+      await workbench.asOneCommand(() => peer.ask(review, "commit-plan", { cwd })).catch(() => plan),
+    );
   }
   reviseWork();
 }

@@ -57,7 +57,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
       reviseWork();
       if (overlay.current === shown) overlay.set(undefined);
     } catch (error) {
-      setPlan(await peer.ask(review, "commit-plan", { cwd }).catch(() => plan));
+      setPlan(await workbench.asOneCommand(() => peer.ask(review, "commit-plan", { cwd })).catch(() => plan));
       setAttempt({ refusal: messageOf(error) });
       if (overlay.current !== shown) toastFailure(workbench, "Nothing was committed", messageOf(error));
     }

@@ -22,7 +22,7 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
     (all) => commentsOf(all, thread).filter(({ text }) => text.trim()).length,
   );
   const offerCommit = async (): Promise<void> => {
-    const plan = await workbench.peer.ask(review, "commit-plan", { cwd });
+    const plan = await workbench.asOneCommand(() => workbench.peer.ask(review, "commit-plan", { cwd }));
     workbench.overlay.set(<CommitDialog cwd={cwd} plan={plan} tried={reload} />);
   };
   return (

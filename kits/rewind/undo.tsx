@@ -15,7 +15,11 @@ const WORDS = {
  * Acts at once, unless a file is in conflict and the user has to choose. `returned` is the prompt that the rewind put
  * into the composer. It goes again, unless it has been edited.
  */
-export async function undo({ peer, drafts, overlay }: Workbench, thread: string, returned?: string): Promise<void> {
+export async function undo(
+  { peer, drafts, overlay, asOneCommand }: Workbench,
+  thread: string,
+  returned?: string,
+): Promise<void> {
   const run = async (keep: string[]): Promise<void> => {
     const { conversation } = await peer.ask(rewinding, "undo", { thread, keep });
     if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "" });
@@ -23,7 +27,7 @@ export async function undo({ peer, drafts, overlay }: Workbench, thread: string,
       conversation ? "The rewind is undone." : "The files are back. The conversation has gone on, and stays as it is.",
     );
   };
-  const { files } = await peer.ask(rewinding, "preview-undo", { thread });
+  const { files } = await asOneCommand(() => peer.ask(rewinding, "preview-undo", { thread }));
   if (!files.some(({ effect }) => effect === "conflict")) return run([]);
   overlay.set(
     <Dialog title="Undo the rewind">

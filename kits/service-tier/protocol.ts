@@ -1,4 +1,4 @@
-import { repeatable, wholeFeed } from "tau/kit";
+import { command, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 /** A value of the request's `service_tier`. */
@@ -18,7 +18,7 @@ export const tiers = {
     feed: wholeFeed("read", z.record(z.string(), tier)),
     messages: {
       chosen: repeatable("read", { thread: z.string() }, z.optional(tier)),
-      choose: repeatable("write", { thread: z.string().check(z.maxLength(128)), tier: z.optional(tier) }),
+      choose: command("write", { thread: z.string().check(z.maxLength(128)), tier: z.optional(tier) }),
     },
   },
 };

@@ -41,8 +41,8 @@ export const listProtocol = {
     /** Answers with the new terminal's id. `run` comes before its first prompt. */
     open: command("write", { cwd: z.string(), run: z.optional(script), split: z.optional(split) }, z.string()),
     /** Opens one, unless there is one in that folder. Answers with its id if it is new. */
-    ensure: command("write", { cwd: z.string() }, z.optional(z.string())),
-    close: repeatable("write", { id: z.string() }),
+    ensure: repeatable("write", { cwd: z.string() }, z.optional(z.string())),
+    close: command("write", { id: z.string() }),
     /** The draft is gone. Its terminals end, unless it has become a thread. */
     "draft-left": repeatable("write", {}),
   },

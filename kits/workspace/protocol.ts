@@ -84,7 +84,7 @@ export const workspace = {
     feed: wholeFeed("write", activity),
     messages: {
       ...folderMaking,
-      "skip-setup": repeatable("write", folder),
+      "skip-setup": command("write", folder),
       /** `null` outside a repository. */
       checkout: repeatable("write", folder, z.nullable(checkout)),
       branches: repeatable("write", folder, z.array(branch)),

@@ -76,7 +76,7 @@ export const connections = {
     messages: {
       /** Makes a link for one request. Not a command, because a kept answer would keep the secret. */
       invite: repeatable("owner", { access: z.optional(preset), idleDays: z.optional(idleDays) }, invitation),
-      "cancel-link": repeatable("owner", { link: id }),
+      "cancel-link": command("owner", { link: id }),
       allow: command("owner", { request: id, access: z.optional(preset), idleDays: z.optional(idleDays) }, device),
       deny: command("owner", { request: id }),
       /** Changing the preset closes the device's connections, and it reconnects with the new access. */

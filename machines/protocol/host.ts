@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { repeatable, wholeFeed } from "./actor.ts";
+import { command, repeatable, wholeFeed } from "./actor.ts";
 import { attachment } from "./prompt.ts";
 
 const runtimeInfo = z.object({
@@ -78,7 +78,7 @@ export const host = {
         z.array(z.extend(conversationInfo, { thread: z.optional(z.string()) })),
       ),
       /** Makes threads of those that have none. */
-      import: repeatable(
+      import: command(
         "write",
         { runtime: z.string(), conversations: z.array(z.string()).check(z.maxLength(20_000)) },
         z.object({ threads: z.array(z.string()), problems: z.array(z.string()) }),

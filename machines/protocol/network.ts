@@ -1,6 +1,6 @@
 // Where the host can be reached, and how a client knows that it is the host.
 import * as z from "zod/mini";
-import { repeatable, wholeFeed } from "./actor.ts";
+import { command, repeatable, wholeFeed } from "./actor.ts";
 
 /** Which listener a connection came through. Only `loopback` shows that the client is on this machine. */
 export type Trust = "loopback" | "network" | "proxy";
@@ -108,7 +108,7 @@ export const network = {
       /** For a client that keeps the host's addresses. */
       identity: repeatable("read", {}, hostIdentity),
       /** Changes the settings that it names, looks at the machine anew, and answers once the listeners have settled. */
-      configure: repeatable("owner", z.partial(networkSettings).shape, networkView),
+      configure: command("owner", z.partial(networkSettings).shape, networkView),
       /** Asks the local network for other hosts, for two seconds. Anyone can answer: only pairing proves a host. */
       discover: repeatable("owner", {}, z.array(z.extend(hostIdentity, { pin: keyPin }))),
     },

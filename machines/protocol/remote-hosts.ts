@@ -1,6 +1,6 @@
 // Other machines. The host keeps the connections, and relays them at `machine/<id>/<address there>`.
 import * as z from "zod/mini";
-import { access, type Address, type Peer, type Protocol, repeatable, wholeFeed } from "./actor.ts";
+import { access, type Address, command, type Peer, type Protocol, repeatable, wholeFeed } from "./actor.ts";
 
 /** A host's own id. Safe as part of an address and of a storage key. */
 export const remoteHostId = z.string().check(z.regex(/^[\w-]{1,64}$/, "not a machine's id"));
@@ -63,8 +63,8 @@ export const machines = {
     messages: {
       /** Connects now, and answers once each is online or has failed. Without `id`, all of them. */
       check: repeatable("owner", { id: z.optional(z.string()) }, z.array(remoteHostInfo)),
-      rename: repeatable("owner", { id: z.string(), name: remoteHostName }),
-      remove: repeatable("owner", { id: z.string() }),
+      rename: command("owner", { id: z.string(), name: remoteHostName }),
+      remove: command("owner", { id: z.string() }),
     },
   },
 };

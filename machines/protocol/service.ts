@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { repeatable } from "./actor.ts";
+import { command, repeatable } from "./actor.ts";
 
 const serviceStatus = z.object({
   /** Who runs services on this machine, such as systemd. */
@@ -31,10 +31,10 @@ export const service = {
   protocol: {
     messages: {
       status: repeatable("read", {}, serviceStatus),
-      install: repeatable("owner", { display: z.boolean() }, installed),
+      install: command("owner", { display: z.boolean() }, installed),
       /** The running host goes on until it is quit. */
-      uninstall: repeatable("owner", {}),
-      "allow-sandbox": repeatable("owner", {}),
+      uninstall: command("owner", {}),
+      "allow-sandbox": command("owner", {}),
     },
   },
 };

@@ -41,7 +41,7 @@ export const signInProtocol = {
   messages: {
     /** Ends an attempt that is still open. */
     start: command("write", signInRequest.shape),
-    answer: repeatable("write", { prompt: z.string(), text: z.string().check(z.maxLength(20_000)) }),
+    answer: command("write", { prompt: z.string(), text: z.string().check(z.maxLength(20_000)) }),
     cancel: repeatable("write", { attempt: z.string() }),
     "sign-out": command("write", { provider: z.string() }),
   },

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
-import { accessLevel, attachments, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { accessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
@@ -154,11 +154,11 @@ export const threadTitle = z
   .check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters"));
 
 const promptId = { prompt: z.string() };
-/** Going to a prompt goes to just before it, and hands its text back to be edited. */
-/** A prompt in the journal, and the mode that it ran in. */
-const storedPrompt = z.object({ prompt: item, mode: z.string() });
+/** A prompt in the journal, and the model, thinking level and mode that it ran with. */
+const storedPrompt = z.extend(choices, { prompt: item });
 export type StoredPrompt = z.infer<typeof storedPrompt>;
 
+/** Going to a prompt goes to just before it, and hands its text back to be edited. */
 const returnedText = z.object({ text: z.optional(z.string()) });
 
 const feed: FeedShape<ThreadView, ThreadEvent> = {

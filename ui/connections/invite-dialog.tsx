@@ -9,6 +9,7 @@ import { CopyButton } from "../primitives/copy-button.tsx";
 import { Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { Select } from "../primitives/fields.tsx";
+import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import "./connections.css";
 
@@ -61,7 +62,9 @@ export function InviteDialog({ invitation: { id, links, expiresAt } }: { invitat
         </p>
       )}
       <div className="dialog-actions">
-        <Button onClick={() => peer.send(connections, "cancel-link", { link: id })}>Cancel the link</Button>
+        <Button onClick={() => attempt(() => peer.ask(connections, "cancel-link", { link: id }))}>
+          Cancel the link
+        </Button>
         <Button look="primary" onClick={close}>
           Done
         </Button>

@@ -12,7 +12,7 @@ export async function reload(workbench: Workbench): Promise<void> {
     page,
     host: restarts,
     window,
-  } = await peer.ask(host, "reload", {}).finally(() => clearTimeout(slow));
+  } = await workbench.asOneCommand(() => peer.ask(host, "reload", {})).finally(() => clearTimeout(slow));
   forgetCommands();
   if (window && platform.desktop && whereabouts.machine === undefined) return runCommand(workbench, "window.relaunch");
   if (page) return location.reload();

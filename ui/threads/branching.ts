@@ -1,84 +1,65 @@
 import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
 import { firstState } from "../../machines/client/link/watching.ts";
-import { type Attachment, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
+import { type Attachment, type Choices, choicesOf } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { keepFile } from "../composer/attachments.ts";
 import { lastMessageOf } from "../composer/editing.ts";
 import { focusComposer } from "../composer/field.ts";
-import { composerOf } from "../composer/state.ts";
-import { whileLinked } from "../link.ts";
-import { carryMode } from "../models/carry-mode.ts";
 import { toast } from "../primitives/toasts.tsx";
 import { fetchImage } from "../transcript/blob-image.tsx";
 import type { Workbench } from "../workbench.ts";
 import { openThread } from "./navigation.ts";
+import { restoreChoices } from "./restore-choices.ts";
 
 /** What a stored prompt has besides its text. */
-interface PromptExtras {
+interface PromptExtras extends Choices {
   readonly attachments?: Attachment[];
-  readonly mode?: string;
 }
 
 /** The images become attachments again. Their names are the labels that their chips left in the text. */
-async function extrasOf(
-  workbench: Workbench,
-  thread: string,
-  entry: string,
-  signal: AbortSignal,
-): Promise<PromptExtras> {
+async function extrasOf(workbench: Workbench, thread: string, entry: string): Promise<PromptExtras> {
   const { peer } = workbench;
-  const { prompt, mode } = (await peer.ask(threadAt(thread), "prompt-at", { entry }, undefined, signal)) ?? {};
+  const { prompt, ...ran } = (await peer.ask(threadAt(thread), "prompt-at", { entry })) ?? {};
   const labels = [...(prompt?.text ?? "").matchAll(/\[([^\]\n]{1,200}\.(?:png|jpe?g|gif|webp))\]/gi)];
   const kept = (prompt?.images ?? []).map(async (image, index) =>
-    keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(peer, thread, image, signal)),
+    keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(peer, thread, image)),
   );
-  return { attachments: await Promise.all(kept), mode };
-}
-
-/** A mode that the user has chosen for the draft wins over the default one, as for a prompt that is taken back. */
-async function restoreMode(workbench: Workbench, thread: string, mode: string | undefined): Promise<void> {
-  if (mode !== DEFAULT_MODE) return carryMode(workbench, thread, mode);
-  const shown = composerOf(workbench, thread);
-  if (!shown.draft.mode && (shown.mode !== mode || !shown.info?.usage)) workbench.drafts.change(thread, { mode });
+  return { attachments: await Promise.all(kept), ...ran };
 }
 
 /** Continues from a message. At a prompt, the conversation goes back to before it and the prompt returns to the composer. */
 export async function goTo(workbench: Workbench, thread: string, entry: string): Promise<void> {
   const { peer, drafts, views, route } = workbench;
-  const { text, position, earlier, attachments, mode } = await whileLinked(
-    workbench,
-    "the conversation cannot be moved from here",
-    async (signal) => {
-      const loading = firstState(views.of(thread));
-      const [extras] = await Promise.all([extrasOf(workbench, thread, entry, signal), loading]);
-      const left = await peer.ask(threadAt(thread), "position", { entry }, undefined, signal);
-      const { editing } = drafts.of(thread);
-      const isOpen = editing?.after === lastMessageOf(views.view(thread));
-      const moved = await peer.ask(threadAt(thread), "go-to", { entry }, undefined, signal);
-      return { ...extras, ...moved, position: left, earlier: isOpen ? editing : undefined };
-    },
-  );
+  const { text, position, earlier, attachments, ...ran } = await workbench.asOneCommand(async () => {
+    const loading = firstState(views.of(thread));
+    const [extras] = await Promise.all([extrasOf(workbench, thread, entry), loading]);
+    const left = await peer.ask(threadAt(thread), "position", { entry });
+    const { editing } = drafts.of(thread);
+    const isOpen = editing?.after === lastMessageOf(views.view(thread));
+    const moved = await peer.ask(threadAt(thread), "go-to", { entry });
+    return { ...extras, ...moved, position: left, earlier: isOpen ? editing : undefined };
+  });
   if (text === undefined) drafts.change(thread, { editing: undefined });
   else {
     // The prompt of an earlier edit gives way, unless the user has changed it.
     if (earlier && earlier.offered === drafts.of(thread).text)
-      drafts.change(thread, { text: earlier.text, attachments: earlier.attachments, mode: earlier.mode });
+      drafts.change(thread, { text: earlier.text, attachments: earlier.attachments, ...choicesOf(earlier) });
     const before = drafts.of(thread);
-    const back = earlier ?? { position, text: before.text, attachments: before.attachments, mode: before.mode };
+    const back = earlier ?? { position, text: before.text, attachments: before.attachments, ...choicesOf(before) };
     const isUntouched = before.text === back.text;
     drafts.restore(thread, { text, attachments });
     const offered = isUntouched ? drafts.of(thread).text : undefined;
     drafts.change(thread, { editing: { ...back, entry, offered, after: lastMessageOf(views.view(thread)) } });
   }
   if (route.current.id === thread) focusComposer();
-  await restoreMode(workbench, thread, mode);
+  await restoreChoices(workbench, thread, ran);
 }
 
 /** Goes back to an edit that was cancelled. The rewritten text returns even if the conversation cannot be moved. */
 async function resumeEdit(
   workbench: Workbench,
   thread: string,
-  { text, attachments, mode, editing }: Draft,
+  { text, attachments, editing, ...chosen }: Draft,
 ): Promise<void> {
   const { drafts } = workbench;
   const since = drafts.of(thread);
@@ -88,23 +69,21 @@ async function resumeEdit(
     const isKept = !isBlank(since) && since.text !== editing?.text;
     const others = since.attachments.filter(({ name }) => !attachments.some((own) => own.name === name));
     const joined = isKept ? `${since.text}\n\n${text}` : text;
-    drafts.change(thread, { text: joined, attachments: [...others, ...attachments], mode });
+    drafts.change(thread, { text: joined, attachments: [...others, ...attachments], ...choicesOf(chosen) });
   }
 }
 
-/** Brings back the turns that "Edit from here" hid, and the draft and mode that the composer had before it. */
+/** Brings back the turns that "Edit from here" hid, and the draft and settings that the composer had before it. */
 export async function cancelEdit(
   workbench: Workbench,
   thread: string,
   editing: NonNullable<Draft["editing"]>,
 ): Promise<void> {
   const { peer, drafts, route } = workbench;
-  const { position, text, attachments, mode, offered } = editing;
-  await whileLinked(workbench, "the later turns cannot be brought back yet", (signal) =>
-    peer.ask(threadAt(thread), "go-forward", { position }, undefined, signal),
-  );
+  const { position, text, attachments, offered } = editing;
+  await peer.ask(threadAt(thread), "go-forward", { position });
   const rewritten = { ...drafts.of(thread), editing };
-  drafts.change(thread, { text, attachments, mode, editing: undefined });
+  drafts.change(thread, { text, attachments, ...choicesOf(editing), editing: undefined });
   if (route.current.id === thread) focusComposer();
   if (!isBlank(rewritten) && rewritten.text !== offered)
     toast("The edit was discarded.", {
@@ -116,17 +95,13 @@ export async function cancelEdit(
 export async function forkThread(workbench: Workbench, thread: string, entry?: string): Promise<void> {
   const { peer, drafts, views, route } = workbench;
   const [into, shown] = [crypto.randomUUID(), route.current.id];
-  const { text, attachments, mode } = await whileLinked(
-    workbench,
-    "the thread cannot be copied from here",
-    async (signal) => {
-      const extras: PromptExtras = entry === undefined ? {} : await extrasOf(workbench, thread, entry, signal);
-      return { ...extras, ...(await peer.ask(threadAt(thread), "fork", { into, entry }, undefined, signal)) };
-    },
-  );
+  const { text, attachments, ...ran } = await workbench.asOneCommand(async () => {
+    const extras: PromptExtras = entry === undefined ? {} : await extrasOf(workbench, thread, entry);
+    return { ...extras, ...(await peer.ask(threadAt(thread), "fork", { into, entry })) };
+  });
   if (text !== undefined) {
     drafts.restore(into, { text, attachments });
-    drafts.change(into, { mode });
+    drafts.change(into, choicesOf(ran));
   }
   const open = (): void => {
     openThread(workbench, into);
@@ -134,7 +109,7 @@ export async function forkThread(workbench: Workbench, thread: string, entry?: s
   };
   if (route.current.id === shown) open();
   else toast("The thread has been copied.", { action: { label: "Open", run: open } });
-  // Whether the mode is offered depends on the thread's runtime.
+  // What is offered depends on the thread's runtime.
   await firstState(views.of(into));
-  await carryMode(workbench, into, mode);
+  await restoreChoices(workbench, into, ran);
 }

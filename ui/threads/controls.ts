@@ -5,7 +5,6 @@ import type { Detail } from "../../machines/client/transcript/rows.ts";
 import type { Release } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { sendPrompt } from "../composer/sending.ts";
-import { whileLinked } from "../link.ts";
 import type { Workbench } from "../workbench.ts";
 
 export function cycleDetail({ detailOverride, route, preferences }: Workbench): void {
@@ -21,38 +20,27 @@ export function findInThread({ finding }: Workbench): void {
   document.querySelector<HTMLInputElement>("#find-field")?.select();
 }
 
-export function stop(workbench: Workbench): Promise<void> {
-  const to = threadAt(workbench.route.current.id);
-  return whileLinked(workbench, "nothing can be stopped from here", (signal) =>
-    workbench.peer.ask(to, "stop", {}, undefined, signal),
-  );
+export function stop({ peer, route }: Workbench): Promise<void> {
+  return peer.ask(threadAt(route.current.id), "stop", {});
 }
 
 /** What the composer shows in place of the thread's own settings. Its access takes effect first. */
-async function handOverChoices(
-  { peer, drafts, views }: Workbench,
-  thread: string,
-  signal: AbortSignal,
-): Promise<Release> {
+async function handOverChoices({ peer, drafts, views }: Workbench, thread: string): Promise<Release> {
   const draft = drafts.of(thread);
   const release = releaseOf(draft, views.view(thread));
-  if (draft.access) await peer.ask(threadAt(thread), "set-access", { access: draft.access }, undefined, signal);
+  if (draft.access) await peer.ask(threadAt(thread), "set-access", { access: draft.access });
   return release;
 }
 
 /** Continues an unfinished turn and releases the held prompts, with the settings that the composer shows. */
-export function resume(workbench: Workbench, thread: string, how: "resume" | "go-on" = "resume"): Promise<void> {
-  return whileLinked(workbench, "the thread cannot go on from here", async (signal) =>
-    workbench.peer.ask(threadAt(thread), how, await handOverChoices(workbench, thread, signal), undefined, signal),
-  );
+export async function resume(workbench: Workbench, thread: string, how: "resume" | "go-on" = "resume"): Promise<void> {
+  await workbench.peer.ask(threadAt(thread), how, await handOverChoices(workbench, thread));
 }
 
-export function sendNow(workbench: Workbench, thread: string, prompt: string): Promise<void> {
+export async function sendNow(workbench: Workbench, thread: string, prompt: string): Promise<void> {
   const isHeld = workbench.views.view(thread)?.queue.find(({ id }) => id === prompt)?.state === "held";
-  return whileLinked(workbench, "the queue cannot be changed from here", async (signal) => {
-    const choices = isHeld ? await handOverChoices(workbench, thread, signal) : {};
-    await workbench.peer.ask(threadAt(thread), "send-now", { prompt, ...choices }, undefined, signal);
-  });
+  const choices = isHeld ? await handOverChoices(workbench, thread) : {};
+  await workbench.peer.ask(threadAt(thread), "send-now", { prompt, ...choices });
 }
 
 export async function sendOldest(workbench: Workbench): Promise<void> {

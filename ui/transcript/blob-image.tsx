@@ -4,8 +4,8 @@ import { isImage } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 
 /** Any other type could be a page, which must never get an address in Tau's origin. */
-export async function fetchImage(peer: Peer, thread: string, image: string, signal?: AbortSignal): Promise<Blob> {
-  const { mime, bytes } = await peer.ask(threadAt(thread), "image", { image }, undefined, signal);
+export async function fetchImage(peer: Peer, thread: string, image: string): Promise<Blob> {
+  const { mime, bytes } = await peer.ask(threadAt(thread), "image", { image });
   if (!isImage({ mime })) throw new Error(`Tau does not show images of the type ${mime}.`);
   return new Blob([bytes], { type: mime });
 }

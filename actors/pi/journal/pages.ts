@@ -19,7 +19,7 @@ export function parseCursor(text: string): Cursor {
   return parseOrRefuse(cursorSchema, JSON.parse(text), "history cursor");
 }
 
-function choiceIn(entry: Entry): { model?: string; thinking?: string } {
+export function choiceIn(entry: Entry): { model?: string; thinking?: string } {
   const { provider, model = entry.modelId, thinkingLevel } = { ...entry, ...entry.message };
   return {
     model: typeof provider === "string" && typeof model === "string" ? `${provider}/${model}` : undefined,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { DEFAULT_MODE, titleOf } from "../../../machines/protocol/prompt.ts";
+import { type Choices, DEFAULT_MODE, titleOf } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { StoredPrompt, TreeNode } from "../../../machines/protocol/thread.ts";
 import { type Line, linesBackward, linesForward } from "../../system/lines.ts";
@@ -9,6 +9,7 @@ import { paced } from "../../system/paced.ts";
 import { appendEntries, missingResults, place } from "./append.ts";
 import { branchBackward, CUSTOM, type Entry, linkedEntries, parseEntry, readHeader, textOrEmpty } from "./entries.ts";
 import { itemsOf } from "./items.ts";
+import { choiceIn } from "./pages.ts";
 
 /** The prompts and replies of all branches, in the order they were written. */
 export async function treeNodes(path: string): Promise<TreeNode[]> {
@@ -47,11 +48,23 @@ async function modeBefore(path: string, end: number): Promise<string> {
   return DEFAULT_MODE;
 }
 
+/** Pi records a change of model or thinking level on the branch, just before the prompt that brings it. */
+async function choicesAt(path: string, target: string): Promise<Choices> {
+  const found: Choices = {};
+  for await (const { entry } of paced(branchBackward(path, Infinity, target))) {
+    const { model, thinking } = choiceIn(entry);
+    found.model ??= model;
+    found.thinking ??= thinking;
+    if (found.model && found.thinking) break;
+  }
+  return found;
+}
+
 export async function promptAt(path: string, target: string): Promise<StoredPrompt | undefined> {
   const [found] = branchBackward(path, Infinity, target);
   if (found?.entry.id !== target) return undefined;
   const prompt = itemsOf(found.entry).find((item) => item.kind === "user");
-  return prompt && { prompt, mode: await modeBefore(path, found.line.start) };
+  return prompt && { prompt, ...(await choicesAt(path, target)), mode: await modeBefore(path, found.line.start) };
 }
 
 interface Tip {

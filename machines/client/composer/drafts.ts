@@ -41,11 +41,10 @@ const draft = z.extend(choices, {
   answerTo: z.optional(z.string()),
   /** After "Edit from here": what Cancel goes back to, and the last message that stayed. */
   editing: z.optional(
-    z.object({
+    z.extend(choices, {
       position: z.string(),
       text: z.string(),
       attachments: z.array(chip),
-      mode: z.optional(z.string()),
       after: z.optional(z.string()),
       /** The prompt that is being edited, and the composer's text before the user changed it. */
       entry: z.optional(z.string()),

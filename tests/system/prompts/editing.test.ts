@@ -78,3 +78,39 @@ journey("a double click on a dialog's backdrop does not reach what is behind it"
   await exchange(tau, "Still here");
   expect(await box.json("threads")).toMatchObject([{ id }]);
 });
+
+for (const how of ["Edit from here", "Fork from here"])
+  journey(`${how} brings back a prompt's model and thinking level, or says that it cannot`, async ({ box, visit }) => {
+    const { id } = box.session((session) => {
+      for (const [modelId, thinkingLevel] of [
+        ["retired", "low"],
+        ["second", "high"],
+        ["first", "low"],
+      ]) {
+        session.add({ type: "model_change", provider: "scripted", modelId });
+        session.add({ type: "thinking_level_change", thinkingLevel });
+        session.user(`On ${modelId}`).reply(`From ${modelId}.`, { model: modelId });
+      }
+    });
+    const tau = await visit(id, STILL);
+    await tau.shows("From first.");
+    const branchAt = async (text: string) => {
+      await tau.page.locator(".prompt", { hasText: text }).getByRole("button", { name: how }).click();
+      await draftIs(tau, text);
+    };
+    await branchAt("On second");
+    await tau.button(/^Model: Second/).waitFor();
+    if (how === "Edit from here") {
+      await tau.button("Cancel the edit").click();
+      await tau.button(/^Model: First/).waitFor();
+      await branchAt("On second");
+    }
+    await tau.composer.press("Enter");
+    await tau.shows("You said: On second");
+    expect(box.model.requests.at(-1)).toMatchObject({ model: "second", effort: "high" });
+
+    await tau.settled();
+    await branchAt("On retired");
+    await tau.says("This prompt ran on scripted/retired, which is not available any more. It would now run on First.");
+    await tau.button(/^Model: First/).waitFor();
+  });

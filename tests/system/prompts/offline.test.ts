@@ -92,12 +92,18 @@ journey(
   },
 );
 
-journey("a Stop sent on a silently dead link reports that it got no answer", async ({ box, visit }) => {
-  box.model.hold("Long");
+journey("a Stop on a link that has died in silence fails, and does not arrive later", async ({ box, visit }) => {
+  const release = box.model.hold("Long");
   const tau = await visit(await box.send("Long"));
   const network = await Network.around(tau);
   await tau.shows("Under way.");
   network.fallSilent();
   await tau.button("Stop").click();
-  await tau.says("The connection was lost before the host answered.");
+  await tau.says("There is no connection to the host, so this was not done.");
+  await network.restore();
+  await tau.say("Next");
+  await tau.shows("Queued");
+  release();
+  await tau.shows("You said: Next");
+  expect(await tau.page.getByText("Stopped").count()).toBe(0);
 });

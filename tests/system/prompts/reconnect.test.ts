@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { decode, encode } from "../../../transports/codec.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import { chooseModel, draftIs, exchange, more } from "../../support/composing.ts";
 import { bash, journey } from "../../support/journey.ts";
@@ -22,41 +23,47 @@ journey("prompts sent under Read-only stay read-only when the access is raised",
   expect(existsSync(join(box.project, "restricted"))).toBe(false);
 });
 
-journey(
-  "a command sent to a thread on a dead link does not take effect after the reconnect",
-  async ({ box, visit }) => {
-    const { id } = box.session((session) => session.turns(1));
-    const tau = await visit(id, STILL);
-    const network = await Network.around(tau);
+const NOT_DONE = "There is no connection to the host, so this was not done.";
+const PENDING = "Your last action is still pending.";
+
+journey("a command on a dead link fails, and does not run when the link recovers", async ({ box, visit }) => {
+  box.write(join(box.project, "a.txt"), "one");
+  for (const args of ["init -q", "add -A", "commit -qm First", "branch other"]) box.git(...args.split(" "));
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  const network = await Network.around(tau);
+  await tau.shows("Answer 1.");
+  const failsOnDeadLink = async (command: () => Promise<unknown>) => {
+    network.fallSilent();
+    await command();
+    await tau.says(PENDING);
+    await tau.says(NOT_DONE);
+    // All that the link has swallowed now reaches the host.
+    await network.restore();
+    await tau.page.reload();
     await tau.shows("Answer 1.");
-    const commands = [
-      () => more(tau, /Access/, /Full access/),
-      () => tau.button("Fork from here").first().click(),
-      () => tau.button("Edit from here").click(),
-      () => tau.threadMenu("trash"),
-    ];
-    for (const command of commands) {
-      network.fallSilent();
-      await command();
-      await tau.says("The connection was lost before the host answered.");
-      await network.cut();
-      await tau.says("The host is away");
-      network.forgetHeld();
-      await network.restore();
-      await tau.page.getByText("The host is away").waitFor({ state: "detached" });
-      await tau.page.locator(".toast").hover();
-      await tau.page
-        .locator(".toast")
-        .getByRole("button", { name: /Close|Dismiss/ })
-        .click();
-      await tau.page.locator(".toast").waitFor({ state: "detached" });
-    }
-    await exchange(tau, "Still here");
-    await tau.shows("Answer 1.");
-    expect(await box.json("threads")).toMatchObject([{ id }]);
-    expect(await tau.button("Access: Full access").count()).toBe(0);
-  },
-);
+  };
+  await failsOnDeadLink(() => more(tau, /Access/, /Full access/));
+  await failsOnDeadLink(() => tau.button("Fork from here").first().click());
+  await failsOnDeadLink(() => tau.button("Edit from here").click());
+  await failsOnDeadLink(() => tau.threadMenu("trash"));
+  await tau.button(/^Branch: /).click();
+  await tau.choose(/Switch/);
+  const other = tau.page.getByRole("option", { name: /other/ });
+  await other.waitFor();
+  await failsOnDeadLink(() => other.click());
+  await tau.button(/^Model:/).click();
+  const second = tau.page.getByRole("option", { name: "second" });
+  await second.hover();
+  await failsOnDeadLink(() => second.locator("[data-tooltip^=Pin]").click());
+
+  await exchange(tau, "Still here");
+  await tau.shows("Answer 1.");
+  expect(await box.json("threads")).toMatchObject([{ id }]);
+  expect(await tau.button("Access: Full access").count()).toBe(0);
+  expect(box.git("branch", "--show-current")).not.toContain("other");
+  expect(existsSync(join(box.home, ".tau/config.json"))).toBe(false);
+});
 
 journey("a steering prompt sent offline runs first, as shown, although its turn has ended", async ({ box, visit }) => {
   const release = box.model.hold("Long");
@@ -148,5 +155,41 @@ journey(
     await fold.click();
     await tau.page.getByRole("list", { name: "Unsent prompts" }).getByText("For later").waitFor();
     await audit(tau, "the folded banners, opened");
+  },
+);
+
+journey("a thread that cannot be shown for the moment still takes a prompt", async ({ box, visit }) => {
+  const { id } = box.session((session) => session.turns(1));
+  const tau = await visit(id, STILL);
+  await tau.page.routeWebSocket(/\/link$/, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage((packet) => {
+      for (const frame of decode(packet as Buffer) as any[])
+        if (frame.is === "watch" && frame.to === `thread/${id}`)
+          socket.send(Buffer.from(encode({ is: "ended", watch: frame.watch, code: "failed", message: "Not now." })));
+        else server.send(Buffer.from(encode(frame)));
+    });
+  });
+  await tau.page.reload();
+  await tau.says("Not now.");
+  await tau.say("All the same");
+  await expect.poll(() => box.model.prompts).toEqual(["All the same"]);
+});
+
+journey(
+  "a thread that is opened and prompted while the host quits is served by the next host",
+  async ({ box, visit }) => {
+    box.extension("slow", `export default (pi) => pi.on("session_shutdown", () => new Promise(() => {}));`);
+    const other = box.session((session) => session.user("Pears").reply("Of pears."));
+    const tau = await visit(await box.send("Apples"), STILL);
+    await tau.shows("You said: Apples");
+    const quit = box.tau("quit");
+    await expect.poll(() => readFileSync(join(box.state, "host.log"), "utf8")).toContain("The host is stopping");
+    await tau.list.getByText("Pears").click();
+    await tau.say("Meanwhile");
+    await quit;
+    await box.link();
+    await tau.shows("You said: Meanwhile");
+    expect(await box.transcript(other.id)).toContain("user: Meanwhile");
   },
 );

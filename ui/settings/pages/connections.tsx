@@ -29,11 +29,12 @@ function rowsOf(devices: readonly Device[], { open }: ConnectionList, thisDevice
 }
 
 function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
-  const { peer, overlay } = useWorkbench();
+  const { peer, overlay, asOneCommand } = useWorkbench();
   const paired = list.devices.filter(({ kind }) => kind !== "browser");
   const invite = async (): Promise<void> =>
-    overlay.set(<InviteDialog invitation={await peer.ask(connections, "invite", {})} />);
-  const cancelLinks = (): void => list.links.forEach((link) => peer.send(connections, "cancel-link", { link }));
+    overlay.set(<InviteDialog invitation={await asOneCommand(() => peer.ask(connections, "invite", {}))} />);
+  const cancelLinks = (): void =>
+    attempt(() => Promise.all(list.links.map((link) => peer.ask(connections, "cancel-link", { link }))));
   return (
     <SettingsSection title="Paired devices">
       {list.requests.map((request) => (
