@@ -86,7 +86,7 @@ export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean })
   );
   return (
     <SettingRow id={`tool-${id}`} label={label} icon={<RuntimeMark runtime={id} />} about={about}>
-      <output className="agent-tools-doing">
+      <output className="agent-tools-doing hstack">
         {doing && doing !== "waiting" && <Spinner />}
         {doing && ACTIVITY_LABELS[doing]}
       </output>

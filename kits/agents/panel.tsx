@@ -118,7 +118,7 @@ function Definitions({ cwd }: { cwd: string }): ReactNode {
   const { value } = useLoaded(useCallback(() => peer.ask(agents, "definitions", { cwd }), [peer, cwd]));
   if (!value || value.definitions.length + value.problems.length === 0) return null;
   return (
-    <section className="agent-definitions" aria-label="Definitions">
+    <section className="agent-definitions stack" aria-label="Definitions">
       <h3>Definitions</h3>
       {value.definitions.map(({ name, description, path }) => (
         <p key={name} className="cut" data-tooltip={path}>
@@ -172,7 +172,7 @@ export default function Panel({ thread, cwd }: StageOwner): ReactNode {
     sum("covered") > 0 && `${formatCost(sum("covered"))} covered by a subscription`,
   ];
   return (
-    <section className="agents" aria-label="Agent tree">
+    <section className="agents vstack" aria-label="Agent tree">
       {rows.length === 0 ? (
         <Empty icon={Network} title="No sub-agents yet">
           <p>Ask the agent to split its work, as in “Have Codex and Claude Code each review this change.”</p>

@@ -93,7 +93,7 @@ export default function Editor(props: EditorProps): ReactNode {
         comparedWith={isComparing ? context.disk.text : undefined}
         editorRef={editorRef}
       />
-      <div className="file-foot">
+      <div className="file-foot hstack caption">
         <output className="cut grow">
           {locked ? "Read-only: over a million characters" : state === "clean" ? "Saved" : "Not saved"}
         </output>

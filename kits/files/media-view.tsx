@@ -48,7 +48,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
   };
   const Player = mime.startsWith("audio/") ? "audio" : "video";
   return (
-    <div className="file-media">
+    <div className="file-media hstack">
       {mime.startsWith("image/") ? (
         <img src={address} alt={path} onError={onError} />
       ) : (

@@ -129,7 +129,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   };
   return (
     <>
-      <div className="file-finders">
+      <div className="file-finders hstack">
         <Button look="ghost" icon={Search} onClick={() => runCommand(workbench, "files.open")}>
           Go to file
         </Button>
@@ -165,7 +165,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
               <div
                 key={row.path}
                 id={`${id}-${index}`}
-                className="file-row"
+                className="file-row hstack"
                 role="treeitem"
                 aria-level={row.depth}
                 aria-selected={index === at}

@@ -34,7 +34,7 @@ function LinkTo({ hostId, thread, children }: { hostId: string; thread?: string;
     whereabouts.go(hostId, query);
   };
   return (
-    <a className="machine-line" href={addressOn(hostId, query)} draggable={false} onClick={go}>
+    <a className="machine-line hstack" href={addressOn(hostId, query)} draggable={false} onClick={go}>
       {children}
     </a>
   );
@@ -50,7 +50,7 @@ function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode 
     <li>
       <LinkTo hostId={hostId} thread={row.id}>
         <span className="cut grow">{title}</span>
-        <span className="machine-fact" data-status={row.status}>
+        <span className="machine-fact caption" data-status={row.status}>
           {STATUSES[row.status] ?? formatWhen(row.updatedAt)}
         </span>
       </LinkTo>
@@ -77,11 +77,11 @@ function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
   const shown = [...new Set([...waiting, ...(rows ?? [])])].slice(0, SHOWN_THREADS);
   return (
     <section aria-label={name}>
-      <button type="button" className="machine-line machine-head" aria-expanded={!folded} onClick={toggle}>
+      <button type="button" className="machine-line machine-head hstack" aria-expanded={!folded} onClick={toggle}>
         <Server />
         <span className="cut grow">{name}</span>
         {folded && waiting.length > 0 && status === "online" ? (
-          <span className="machine-fact" data-status="waiting">
+          <span className="machine-fact caption" data-status="waiting">
             Needs you
           </span>
         ) : (
@@ -96,7 +96,11 @@ function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
             {problem === undefined ? (
               <LinkTo hostId={id}>{rows?.length === 0 ? `No threads yet. Go to ${name}` : `Go to ${name}`}</LinkTo>
             ) : (
-              <button type="button" className="machine-line" onClick={() => openSettings(workbench, "machines", id)}>
+              <button
+                type="button"
+                className="machine-line hstack"
+                onClick={() => openSettings(workbench, "machines", id)}
+              >
                 See why
               </button>
             )}

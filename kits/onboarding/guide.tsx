@@ -66,7 +66,7 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
   };
   const ready = models === undefined ? "Looking for its models…" : `Ready, with ${counted(models, "model")}.`;
   return (
-    <div className="onboarding">
+    <div className="onboarding stack">
       <h3>Agents</h3>
       <ul aria-label="Agents">
         <Row

@@ -21,7 +21,7 @@ function Ancestor({ composer }: { composer: ComposerState }): ReactNode {
   return (
     <>
       {working && composer.info?.phase === "working" && (
-        <p className="pi-working">
+        <p className="pi-working hstack caption">
           <Spinner /> <span className="cut">{working}</span>
         </p>
       )}
@@ -36,7 +36,7 @@ function Below({ composer }: { composer: ComposerState }): ReactNode {
     <>
       <Widgets label="Widgets below the composer" widgets={widgets.filter(({ below }) => below)} />
       {statuses.length > 0 && (
-        <ul className="pi-statuses" aria-label="Extensions' status">
+        <ul className="pi-statuses hstack caption" aria-label="Extensions' status">
           {statuses.map(({ key, text }) => (
             <li key={key} className="cut" data-tooltip={text}>
               {text}

@@ -47,8 +47,8 @@ function Plan({ call }: { call: Extract<Item, { kind: "tool" }> }): ReactNode {
     focusComposer();
   };
   return (
-    <div className="plan-card" role="group" aria-label="Plan">
-      <p className="plan-head">
+    <div className="plan-card stack" role="group" aria-label="Plan">
+      <p className="plan-head hstack">
         <ListChecks /> Plan
       </p>
       {call.status === "failed" ? <p className="plan-failure">{call.text}</p> : <Markdown text={planOf(call) ?? ""} />}

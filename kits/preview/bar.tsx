@@ -55,7 +55,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
     { label: "Close and delete its cookies and storage", danger: true, run: () => peer.ask(preview, "forget", {}) },
   ];
   return (
-    <div className="preview-bar">
+    <div className="preview-bar hstack">
       <IconButton icon={ArrowLeft} label="Page back" disabled={!status.canGoBack} onClick={() => go("back")} />
       <IconButton
         icon={ArrowRight}
@@ -65,7 +65,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
       />
       <IconButton icon={RotateCw} label="Reload the page" disabled={!isOpen} onClick={() => go("reload")} />
       <form
-        className="preview-address"
+        className="preview-address hstack"
         onSubmit={(event) => {
           event.preventDefault();
           const typed = edited;

@@ -26,7 +26,7 @@ function Step({ call }: { call: Call }): ReactNode {
   const canShow = Icon === Globe && call.status === "done" && workbench.route.current.id === thread;
   return (
     <div className="preview-step">
-      <div className="preview-step-line">
+      <div className="preview-step-line hstack">
         {call.status === "running" ? <Spinner /> : <Icon />}
         <span className="cut">{describeCall(call)}</span>
         {canShow && (

@@ -29,8 +29,8 @@ export function ConsolePane({ thread, logged }: { thread: string; logged: number
     if (list.current && atEnd.current) list.current.scrollTop = list.current.scrollHeight;
   });
   return (
-    <div className="preview-console">
-      <div className="preview-console-head">
+    <div className="preview-console vstack">
+      <div className="preview-console-head hstack caption">
         <span className="grow">Console</span>
         <IconButton
           icon={Ban}

@@ -21,7 +21,7 @@ function sizeOf(room: HTMLElement | null): Size {
 function NoPage({ status: { phase, url, problem }, again }: { status: Status; again: () => void }): ReactNode {
   if (phase === "opening")
     return (
-      <output className="preview-opening">
+      <output className="preview-opening hstack">
         <Spinner /> Starting the browser
       </output>
     );
@@ -77,7 +77,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
     );
   };
   return (
-    <div className="preview">
+    <div className="preview vstack">
       <Bar
         thread={thread}
         status={status}
@@ -89,7 +89,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
         toggleConsole={() => setShowsConsole(!showsConsole)}
       />
       {refusal !== undefined && (
-        <div className="preview-note" data-level="error">
+        <div className="preview-note hstack" data-level="error">
           <p role="alert">{refusal}</p>
           <Button look="ghost" onClick={() => (addressRef.current?.focus(), setRefusal(undefined))}>
             Dismiss
@@ -97,7 +97,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
         </div>
       )}
       {status.isPopUp && (
-        <div className="preview-note">
+        <div className="preview-note hstack">
           <p>The page has opened this pop-up.</p>
           <Button look="ghost" onClick={() => attempt(() => peer.ask(previewOf(thread), "close", {}))}>
             Close the pop-up

@@ -23,7 +23,7 @@ export function ShrunkNote({ size, roomRef, fit }: ShrunkNoteProps): ReactNode {
   const scale = room.width / size.width;
   if (scale >= LEGIBLE_SCALE || room.height - size.height * scale < NOTE_HEIGHT) return null;
   return (
-    <div className="preview-shrunk" style={{ top: size.height * scale }}>
+    <div className="preview-shrunk hstack" style={{ top: size.height * scale }}>
       {size.width} × {size.height}, at {Math.round(scale * 100)}%<Button onClick={fit}>Fit the panel</Button>
     </div>
   );

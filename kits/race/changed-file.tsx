@@ -46,7 +46,7 @@ export function ChangedFile({ startsOpen, ...props }: Props & { startsOpen: bool
   const [open, setOpen] = useState(startsOpen);
   return (
     <li>
-      <button type="button" className="race-fold" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button type="button" className="race-fold hstack" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <MiddleTruncate text={props.file.path} />
         <Counts {...props.file} />

@@ -47,7 +47,7 @@ function Output({ entrant: { output, verdict } }: { entrant: Entrant }): ReactNo
   const open = toggled ?? verdict !== "passed";
   return (
     <div>
-      <button type="button" className="race-fold" aria-expanded={open} onClick={() => setToggled(!open)}>
+      <button type="button" className="race-fold hstack" aria-expanded={open} onClick={() => setToggled(!open)}>
         <ChevronRight />
         The check's output
       </button>
@@ -127,7 +127,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
           onClick={() => attempt(() => peer.ask(raceAt(race.id), "check-again", { entrant: number }))}
         />
       </div>
-      <div className="race-details">
+      <div className="race-details stack">
         {answer !== "" && (
           // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
           <div className="race-answer" tabIndex={0}>

@@ -51,7 +51,7 @@ export default function ReviewAction({ cwd }: { cwd: string }): ReactNode {
         Open {noun}
       </Button>
       {problem && (
-        <p className="request-problem">
+        <p className="request-problem caption">
           <CodeSpans text={problem} />
         </p>
       )}

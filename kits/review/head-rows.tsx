@@ -93,7 +93,7 @@ export function HunkRow({
 }): ReactNode {
   const { start, count } = hunk.new.count > 0 ? hunk.new : hunk.old;
   return (
-    <div className="review-hunk">
+    <div className="review-hunk caption">
       <span>{count > 1 ? `Lines ${start}–${start + count - 1}` : `Line ${start}`}</span>
       <span className="cut grow">{hunk.heading}</span>
       {splitsIntoHunks(file) && file.group !== "conflicts" && (

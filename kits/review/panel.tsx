@@ -73,7 +73,7 @@ export default function ReviewPanel({ thread, cwd }: StageOwner): ReactNode {
   const shared = { thread, cwd, changes, act, reload };
   const [title, text] = NOTHING[scope.kind];
   return (
-    <div className="review" aria-busy={running.length > 0 || (!changes && error === undefined)}>
+    <div className="review vstack" aria-busy={running.length > 0 || (!changes && error === undefined)}>
       <Toolbar {...shared} scope={scope} hasTurns={hasTurns} />
       {changes && <Cautions changes={changes} />}
       {changes ? (

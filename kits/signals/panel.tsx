@@ -48,11 +48,11 @@ export default function SignalsPanel({ thread }: StageOwner): ReactNode {
     .filter((signal) => source === "all" || source === signal.source || source === signal.state)
     .filter(({ name, detail }) => words.every((word) => `${name} ${detail}`.toLowerCase().includes(word)));
   return (
-    <div className="signals">
-      <div className="signals-bar">
+    <div className="signals vstack">
+      <div className="signals-bar hstack">
         <SearchField label="Filter the signals" query={query} onQuery={setQuery} />
         <Select label="Kind" value={source} options={SOURCES} onChange={setSource} />
-        <span className="signals-count">
+        <span className="signals-count caption">
           {shown.length} of {signals.length}
         </span>
       </div>

@@ -25,7 +25,7 @@ export function Bar({ thread, terminals, current, screenReader, setScreenReader 
   const hint = useHint();
   const tabs = [...Map.groupBy(terminals, ({ tab }) => tab)];
   return (
-    <div className="terminal-bar">
+    <div className="terminal-bar hstack">
       <div className="terminal-tabs" role="group" aria-label="Terminals">
         {tabs.map(([tab, panes]) => {
           const { id, title } = tab === current.tab ? current : (panes[0] ?? current);
@@ -37,7 +37,7 @@ export function Bar({ thread, terminals, current, screenReader, setScreenReader 
           );
         })}
       </div>
-      <span className="terminal-way-out">{hint("Leave", "terminal.leave")}</span>
+      <span className="terminal-way-out caption">{hint("Leave", "terminal.leave")}</span>
       {BUTTONS.map(({ command, label, icon }) => (
         <IconButton key={command} icon={icon} label={label} onClick={() => runCommand(workbench, command)} />
       ))}

@@ -43,10 +43,10 @@ export function Pane({ info, thread, isCurrent, label, screenReader, currentRef 
   }, [isWanted, focusRequest]);
 
   return (
-    <div className="terminal-pane" onFocus={() => front.put(thread, id)}>
+    <div className="terminal-pane vstack" onFocus={() => front.put(thread, id)}>
       <div ref={parent} className="terminal-screen" />
       {failure && (
-        <div className="terminal-failure" role="status">
+        <div className="terminal-failure hstack" role="status">
           <span className="grow">{failure}</span>
           <Button
             onClick={() => {

@@ -46,7 +46,7 @@ function Terminals({
   const shown = terminals.filter(({ tab }) => tab === current.tab);
 
   return (
-    <div className="terminals" data-keys="terminalFocus">
+    <div className="terminals vstack" data-keys="terminalFocus">
       <Bar
         thread={thread}
         terminals={terminals}
@@ -57,9 +57,9 @@ function Terminals({
           setScreenReader(on);
         }}
       />
-      <div className="terminal-columns" data-split={shown.length > 1 || undefined}>
+      <div className="terminal-columns vstack" data-split={shown.length > 1 || undefined}>
         {[...Map.groupBy(shown, ({ column }) => column)].map(([column, panes]) => (
-          <div key={column} className="terminal-column">
+          <div key={column} className="terminal-column vstack">
             {panes.map((info) => (
               <Pane
                 key={info.id}

@@ -82,7 +82,7 @@ function draw(entry: Entry | DraftRow): ReactElement {
       return <More key={`more ${entry.cwd}`} {...entry} />;
     case "heading":
       return (
-        <p key={`heading ${entry.title}`} className="rail-heading">
+        <p key={`heading ${entry.title}`} className="rail-heading caption">
           {entry.title}
         </p>
       );
@@ -129,7 +129,7 @@ export function ThreadRail(): ReactNode {
   const { label, icon, none, hint } = LISTINGS[listing];
   return (
     <>
-      <div className="rail-head">
+      <div className="rail-head hstack caption">
         <span className="grow">Threads</span>
         <Menu align="end" entries={listingMenu}>
           <Button look="ghost" aria-label={`List: ${label}`} data-shelf={isShelf || undefined}>
@@ -161,9 +161,9 @@ export function ThreadRail(): ReactNode {
           )}
         </nav>
       </ContextMenu>
-      {failure !== undefined && <p className="rail-note">Pins and other marks may be out of date. {failure}</p>}
+      {failure !== undefined && <p className="rail-note caption">Pins and other marks may be out of date. {failure}</p>}
       {scan && scan.total > 0 && (
-        <p className="rail-note">
+        <p className="rail-note caption">
           {scan.phase === "listing" ? "Finding" : "Indexing"} threads: {scan.done.toLocaleString()} of{" "}
           {scan.total.toLocaleString()}
         </p>

@@ -88,7 +88,7 @@ function RowLink({
       onClick={click}
     >
       <span className="cut thread-row-title">{title}</span>
-      <span className="thread-row-facts">{children}</span>
+      <span className="thread-row-facts hstack caption">{children}</span>
     </a>
   );
 }
@@ -126,7 +126,7 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           {until !== undefined ? (
             `until ${formatMoment(until)}`
           ) : shown ? (
-            <span className="thread-row-status" data-status={status}>
+            <span className="thread-row-status hstack" data-status={status}>
               {shown.icon ? <shown.icon /> : <Spinner />}
               {/* Beside the queue's count, the spinner is enough, and leaves room for the title. */}
               <span className={inGroup && queued > 0 && !shown.icon ? "for-readers" : "cut"}>
@@ -154,7 +154,7 @@ export function ProjectHead({ cwd, open, calling }: Extract<Entry, { kind: "proj
   return (
     <button
       type="button"
-      className="rail-line rail-project"
+      className="rail-line rail-project hstack"
       aria-label={`Threads of ${folderName(cwd)}${hidden > 0 ? `, ${hidden} to look at` : ""}`}
       aria-expanded={open}
       data-tooltip={cwd}
@@ -178,7 +178,7 @@ export function More({ cwd, loaded }: Extract<Entry, { kind: "more" }>): ReactNo
   return (
     <button
       type="button"
-      className="rail-line rail-more"
+      className="rail-line rail-more caption hstack"
       aria-label={`Show older threads of ${folderName(cwd)}`}
       onClick={show}
     >

@@ -34,7 +34,7 @@ export function DayChart({ shares, measure }: ChartProps): ReactNode {
   const describe = ({ label, cost, covered, tokens }: Share): string =>
     `${label}: ${formatCost(cost)}${covered > 0 ? `, ${formatCost(covered)} on plan` : ""}, ${formatCount(tokens)} tokens`;
   return (
-    <div className="usage-days" role="img" aria-label={`By day. The most was ${top}, on ${peak?.label}.`}>
+    <div className="usage-days caption" role="img" aria-label={`By day. The most was ${top}, on ${peak?.label}.`}>
       <span>{top}</span>
       <div className="usage-columns">
         {shares.map((share) => (

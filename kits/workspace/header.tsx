@@ -137,7 +137,7 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
             {label}
           </Button>
         ) : (
-          <span className="changed-files quiet">{label}</span>
+          <span className="changed-files quiet hstack">{label}</span>
         ))}
       {(count > 0 || checkout?.unpushed) && <GitAction key={cwd} next={count > 0 ? "commit" : "push"} />}
     </>

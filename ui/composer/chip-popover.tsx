@@ -66,7 +66,7 @@ export default function ChipPopover({ thread, anchor, chip, start }: ChipPopover
   };
   return (
     <Popover title={name} anchor={anchor} side="top">
-      <div className="chip-details">
+      <div className="chip-details stack">
         {context && <ContextDetail context={{ ...context, label: name }} />}
         {blob && isImage(chip) && <BlobImage blob={blob} alt={name} />}
         {blob && <Region slot={chipDetails} props={{ attachment: chip, blob }} />}

@@ -37,7 +37,7 @@ export function CompletionMenu({
         >
           <span className="cut option-name">{suggestion.name}</span>
           <span className="cut grow quiet">{suggestion.description}</span>
-          <span className="option-note">{suggestion.note}</span>
+          <span className="option-note caption">{suggestion.note}</span>
         </div>
       ))}
     </div>

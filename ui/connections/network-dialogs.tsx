@@ -16,7 +16,7 @@ export function servedBy({ endpoints }: NetworkView): string | undefined {
 
 function Copyable({ text, label }: { text: string; label: string }): ReactNode {
   return (
-    <div className="network-copyable">
+    <div className="network-copyable hstack">
       <code className="grow">{text}</code>
       <CopyButton text={text} label={label} />
     </div>

@@ -72,7 +72,7 @@ export function ThinkingColumn({
 }: ThinkingColumnProps): ReactNode {
   return (
     <div className="model-thinking">
-      <div className="option-heading">Thinking</div>
+      <div className="option-heading caption">Thinking</div>
       {levels.length === 0 ? (
         <p className="quiet">{note}</p>
       ) : (
@@ -87,7 +87,7 @@ export function ThinkingColumn({
               onClick={() => choose(level)}
             >
               <span className="grow cut">
-                {capitalized(level)} {level === usual && <span className="option-note">default</span>}
+                {capitalized(level)} {level === usual && <span className="option-note caption">default</span>}
               </span>
               {level === current && <Check role="img" aria-hidden={false} aria-label="in use" />}
             </div>

@@ -30,7 +30,7 @@ export function ModelList({ id, hasCursor, list, rows, current, point, choose, c
       <Virtualizer ref={list} data={rows} keepMounted={[rows.indexOf(current)]}>
         {(row, index) =>
           row.type === "heading" ? (
-            <div key={row.key} className="option-heading cut" aria-hidden>
+            <div key={row.key} className="option-heading cut caption" aria-hidden>
               {row.label}
             </div>
           ) : (

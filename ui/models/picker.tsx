@@ -177,8 +177,8 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
   const marks = searching || !shownRuntime ? "route" : providers.size > 1 ? "provider" : "none";
   return (
     <Popover title="Model" anchor={anchor} side={side} className="model-popover">
-      <div className="model-picker" onKeyDown={onKeyDown}>
-        <div className="picker-field">
+      <div className="model-picker vstack" onKeyDown={onKeyDown}>
+        <div className="picker-field hstack">
           <Search />
           <input
             ref={field}
@@ -265,8 +265,10 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
             choose={chooseLevel}
           />
         </div>
-        <p className="picker-footer model-details cut">{current?.type === "model" && detailsOf(current.offering)}</p>
-        <div className="picker-footer model-recent">
+        <p className="picker-footer model-details cut caption">
+          {current?.type === "model" && detailsOf(current.offering)}
+        </p>
+        <div className="picker-footer model-recent hstack caption">
           {recent.length > 0 && <span>Recent</span>}
           {recent.slice(0, SHOWN_RECENT).map((offering) => (
             <Button key={offering.key} look="pill" onClick={() => take(offering, { quickly: true })}>

@@ -41,7 +41,7 @@ function Row({
         )}
       </span>
       {current && <span className="badge">Current</span>}
-      {note && <span className="option-note cut">{note}</span>}
+      {note && <span className="option-note cut caption">{note}</span>}
       {menu && <ChevronRight />}
     </>
   );
@@ -131,7 +131,7 @@ export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactN
   return (
     <Dialog title="Command palette" size="picker">
       {back && (
-        <div className="breadcrumb">
+        <div className="breadcrumb hstack caption">
           <IconButton icon={ArrowLeft} label="Back" onMouseDown={(event) => event.preventDefault()} onClick={back} />
           <span className="cut">{levels.map((level) => level.menu?.title ?? "Commands").join(" › ")}</span>
         </div>

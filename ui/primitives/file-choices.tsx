@@ -35,7 +35,7 @@ export function FileChoices({ label, verb, files, toggle }: FileChoicesProps): R
   return (
     <>
       {files.length >= MANY_FILES && (
-        <div className="file-choices-bar">
+        <div className="file-choices-bar hstack">
           <span>
             {chosenCount} of {counted(files.length, "file")} selected
           </span>

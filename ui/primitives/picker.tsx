@@ -99,7 +99,7 @@ export function Picker({
 
   return (
     <div className="picker">
-      <div className="picker-field">
+      <div className="picker-field hstack">
         <Search />
         <input
           autoFocus={!isTouchScreen()}
@@ -130,7 +130,7 @@ export function Picker({
             {({ key, heading, content, disabled, choose }, index) => (
               <div key={key}>
                 {heading && (
-                  <div className="option-heading" aria-hidden>
+                  <div className="option-heading caption" aria-hidden>
                     {heading}
                   </div>
                 )}
@@ -154,7 +154,7 @@ export function Picker({
       ) : (
         <output className="picker-empty">{empty}</output>
       )}
-      {footer && <div className="picker-footer">{footer}</div>}
+      {footer && <div className="picker-footer caption">{footer}</div>}
     </div>
   );
 }

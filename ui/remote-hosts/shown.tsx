@@ -22,7 +22,7 @@ function Back({ look }: { look?: "ghost" }): ReactNode {
 export function ShownRemoteHost(): ReactNode {
   const remoteHost = useShown();
   return (
-    <section className="shown-machine" aria-label="The machine shown">
+    <section className="shown-machine stack" aria-label="The machine shown">
       <p>
         <Server />
         <strong className="cut grow">{remoteHost?.name}</strong>

@@ -15,7 +15,7 @@ export function useRemoteHost(id: string | undefined): RemoteHostInfo | undefine
 /** Shows whether another machine can be reached. */
 export function RemoteHostStatusLabel({ remote: { status, access } }: { remote: RemoteHostInfo }): ReactNode {
   return (
-    <span className="machine-standing" data-status={status}>
+    <span className="machine-standing caption" data-status={status}>
       {access === "read" ? "Read only" : STATUS_WORDS[status]}
     </span>
   );

@@ -59,7 +59,7 @@ export function SettingsColumn({
 
   return (
     <nav className="settings-column" aria-label="Settings">
-      <div className="settings-head">
+      <div className="settings-head hstack">
         {!isMain && (
           <IconButton
             icon={ArrowLeft}
@@ -70,7 +70,7 @@ export function SettingsColumn({
         )}
         <h1>Settings</h1>
       </div>
-      <label className="search-field">
+      <label className="search-field hstack">
         <Search />
         <input
           ref={field}
@@ -92,7 +92,7 @@ export function SettingsColumn({
       {found?.length === 0 ? (
         <output className="picker-empty">No setting matches.</output>
       ) : found ? (
-        <div id={id} className="settings-list" role="listbox" aria-label="Found settings" tabIndex={-1}>
+        <div id={id} className="settings-list stack" role="listbox" aria-label="Found settings" tabIndex={-1}>
           {found.map(({ page, row, label, place }, at) => (
             <div
               key={`${page} ${row}`}
@@ -107,13 +107,13 @@ export function SettingsColumn({
             >
               <span className="option-lines">
                 <span className="cut">{label}</span>
-                <span className="option-note">{place}</span>
+                <span className="option-note caption">{place}</span>
               </span>
             </div>
           ))}
         </div>
       ) : (
-        <div className="settings-list">
+        <div className="settings-list stack">
           {pages.map(({ id: page, title, icon }) => (
             <Button
               key={page}

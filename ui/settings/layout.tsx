@@ -120,10 +120,10 @@ export function SettingRow({ id, label, about, icon, needs, setting, children }:
   };
   const { origin, reset, override } = setting ?? {};
   return (
-    <div className="setting-row" role="group" aria-label={label} data-found={found ? true : undefined}>
+    <div className="setting-row hstack" role="group" aria-label={label} data-found={found ? true : undefined}>
       {icon}
       <div className="setting-text">
-        <div className="setting-name">
+        <div className="setting-name hstack">
           <span>{label}</span>
           {origin && (
             <span className="setting-origin" data-set={reset ? true : undefined}>
@@ -143,9 +143,9 @@ export function SettingRow({ id, label, about, icon, needs, setting, children }:
         </div>
         {about && <p className="quiet">{about}</p>}
       </div>
-      <div ref={controls} className="setting-control" data-tooltip={lock}>
+      <div ref={controls} className="setting-control hstack" data-tooltip={lock}>
         {lock ? (
-          <fieldset className="setting-control" role="none" disabled>
+          <fieldset className="setting-control hstack" role="none" disabled>
             {children}
           </fieldset>
         ) : (

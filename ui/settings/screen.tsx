@@ -86,7 +86,7 @@ export default function SettingsScreen(): ReactNode {
     >
       <SettingsColumn current={route?.page === undefined && isPhone ? undefined : id} field={field} isMain={isHome} />
       <main className="settings-main">
-        <header className="settings-bar">
+        <header className="settings-bar hstack">
           {isPhone && !isMain && (
             <IconButton icon={ArrowLeft} label="All settings" onClick={() => openSettings(workbench)} />
           )}
@@ -96,7 +96,7 @@ export default function SettingsScreen(): ReactNode {
           {page?.scope === "both" && <ScopeMenu project={project} choose={choose} />}
         </header>
         <div key={route?.page ?? id} className="settings-scroll">
-          <div className="settings-page" data-page={id}>
+          <div className="settings-page stack" data-page={id}>
             <ConfigProblems project={project} />
             <SettingsScope value={project}>
               {page ? (

@@ -13,7 +13,7 @@ export function SearchField({
   onQuery: (query: string) => void;
 }): ReactNode {
   return (
-    <label className="search-field">
+    <label className="search-field hstack">
       <Search />
       <input
         aria-label={label}

@@ -7,7 +7,7 @@ export function Gate({ title, children }: { title: string; children: ReactNode }
     document.title = "Tau";
   }, []);
   return (
-    <main className="welcome gate">
+    <main className="welcome gate vstack">
       <Mark />
       <h1>{title}</h1>
       {children}

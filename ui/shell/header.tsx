@@ -112,7 +112,7 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
   const sidebarOpen = useStore(workbench.sidebarOpen);
   const phone = usePhone();
   return (
-    <header className="thread-head">
+    <header className="thread-head hstack">
       {phone && <phone.BackButton />}
       {!phone && !sidebarOpen && (
         <IconButton icon={PanelLeft} label="Show the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
@@ -121,13 +121,13 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
         <h1>
           {info ? (
             <Menu title={() => titleOrUntitled(info.title)} entries={() => threadMenu(workbench, info)}>
-              <button type="button" className="title-menu">
+              <button type="button" className="title-menu hstack">
                 <span className="cut">{titleOrUntitled(info.title)}</span>
                 <ChevronDown />
               </button>
             </Menu>
           ) : (
-            <span className="title-menu">{title}</span>
+            <span className="title-menu hstack">{title}</span>
           )}
         </h1>
         {info && (

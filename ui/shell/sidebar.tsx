@@ -33,7 +33,7 @@ function Head(): ReactNode {
   const workbench = useWorkbench();
   return (
     <>
-      <div className="sidebar-head">
+      <div className="sidebar-head hstack">
         <Mark />
         <strong className="grow">Tau</strong>
         <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
@@ -79,7 +79,7 @@ export function Sidebar({ open, children }: { open: boolean; children: ReactNode
     >
       {touch ? <touch.ListHead /> : <Head />}
       {isHome && <Banners />}
-      <div className="sidebar-body">
+      <div className="sidebar-body vstack">
         {safe && (
           <p className="sidebar-note">
             <strong>Safe mode.</strong> Kits and Pi's extensions are off. Search reaches every thread.

@@ -52,14 +52,14 @@ export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
 
   if (lock) {
     return (
-      <div className="welcome column">
+      <div className="welcome column vstack">
         <h2>{hasThreads ? "Pick a thread to follow" : "There is no thread yet"}</h2>
         <p>What agents do on the host shows here as it happens.</p>
       </div>
     );
   }
   return (
-    <div className="welcome column">
+    <div className="welcome column vstack">
       <h2>{cwd === undefined ? "Which project is first?" : `What should ${folderName(cwd)} do next?`}</h2>
       <p>
         {cwd === undefined

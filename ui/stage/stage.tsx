@@ -93,7 +93,7 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
   const inDrawer = place === "drawer" && target.kind === "panel";
   return (
     <section
-      className="pane"
+      className="pane vstack"
       aria-label={inDrawer ? "Drawer" : `${face.title} tab`}
       role={alone && place === "front" ? "main" : undefined}
       data-place={place}
@@ -112,7 +112,7 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
       )}
       <div
         ref={body}
-        className="pane-body"
+        className="pane-body vstack"
         role={inDrawer ? "group" : "tabpanel"}
         aria-label={face.title}
         tabIndex={-1}
@@ -158,14 +158,14 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
   return (
     <>
       {shows !== "chat" && (
-        <section className="stage-strip" aria-label="Stage" data-keys="stageFocus">
+        <section className="stage-strip hstack" aria-label="Stage" data-keys="stageFocus">
           {shows === "both" ? chatDivider : <h1 className="for-readers">Stage</h1>}
           <TabStrip stage={stage} owner={owner} labelOf={labelOf} alone={shows === "stage"} />
         </section>
       )}
       {shows !== "chat" && tabs.length === 0 && (
         <section
-          className="pane"
+          className="pane vstack"
           aria-label="Empty stage"
           role={shows === "stage" ? "main" : undefined}
           data-place="front"

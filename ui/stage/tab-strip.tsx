@@ -36,7 +36,7 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
   return (
     <ContextMenu entries={() => menuOf(workbench, tabs, tab)}>
       <div
-        className="tab"
+        className="tab hstack"
         role="tab"
         data-tab={id}
         aria-selected={id === active}

@@ -39,7 +39,7 @@ function label(icon: ReactNode, name: string, detail: string, hostLabel?: string
       {icon}
       <span className="cut option-name">{name}</span>
       <span className="cut grow quiet">{detail}</span>
-      {hostLabel && <span className="cut option-note project-machine">{hostLabel}</span>}
+      {hostLabel && <span className="cut option-note project-machine caption">{hostLabel}</span>}
     </>
   );
 }

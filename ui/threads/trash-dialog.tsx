@@ -50,7 +50,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
           <li key={thread.id}>
             <span className="option-lines">
               <span className="cut">{titleOrUntitled(thread.title)}</span>
-              <span className="cut option-note">
+              <span className="cut option-note caption">
                 {folderName(thread.project)} · kept until {formatWhen(thread.purgeAt)}
               </span>
             </span>

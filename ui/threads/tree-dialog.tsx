@@ -35,7 +35,9 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
           </span>
           {role === "user" ? <User role="img" aria-label="You" /> : <Bot role="img" aria-label="Agent" />}
           <span className={active ? "cut grow" : "cut grow quiet"}>{text}</span>
-          <span className="option-note">{entry === current ? "Current" : !active && branches && "Other branch"}</span>
+          <span className="option-note caption">
+            {entry === current ? "Current" : !active && branches && "Other branch"}
+          </span>
         </>
       ),
       async choose() {

@@ -97,7 +97,7 @@ export function ActionSheet({ title, entries, close }: ActionSheetProps): ReactN
                 ),
               )}
             </div>
-            {lock && <p className="sheet-note">{lock}</p>}
+            {lock && <p className="sheet-note caption">{lock}</p>}
           </Drawer.Popup>
         </Drawer.Viewport>
       </Drawer.Portal>

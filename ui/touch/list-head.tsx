@@ -52,7 +52,7 @@ export function ListHead(): ReactNode {
   const Name = isHome ? "h1" : "strong";
   return (
     <>
-      <div className="list-head">
+      <div className="list-head hstack">
         <Mark />
         <Name className="cut grow">{host || "Tau"}</Name>
         <IconButton icon={Search} label="Search" onClick={() => runCommand(workbench, "palette.open")} />

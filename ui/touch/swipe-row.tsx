@@ -32,7 +32,7 @@ export function SwipeRow({ action, children }: SwipeRowProps): ReactNode {
     <div className="swipe-row" style={{ "--swiped": `${swiped?.distance ?? 0}px` }} onPointerDown={swipe}>
       <div className="swipe-front">{children}</div>
       {swiped && action && (
-        <div className="swipe-action" data-armed={swiped.isEnough || undefined} aria-hidden>
+        <div className="swipe-action hstack" data-armed={swiped.isEnough || undefined} aria-hidden>
           <action.icon />
           {action.title}
         </div>

@@ -49,7 +49,7 @@ export default function AboutPage(): ReactNode {
   );
   return (
     <>
-      <div className="about">
+      <div className="about hstack">
         <Mark />
         <div>
           <h3>Tau {info?.version}</h3>

@@ -59,7 +59,7 @@ function Detail({ actor, name }: { actor: Listed; name: string }): ReactNode {
   const { states, facts, events } = useLoaded(load, revision).value ?? {};
   if (!states || !events) return null;
   return (
-    <section className="actor" aria-label="Actor">
+    <section className="actor stack" aria-label="Actor">
       <h3 className="cut">{name}</h3>
       <output>
         <code>{actor.state}</code>{" "}
@@ -120,7 +120,7 @@ export default function InspectorPage(): ReactNode {
       <div className="actor-tree" role="tree" aria-label="Actors" onKeyDown={onKeyDown}>
         {[...Map.groupBy(actors, ({ side }) => side)].map(([side, members]) => (
           <div key={side} role="group" aria-label={side}>
-            <div className="option-heading" aria-hidden>
+            <div className="option-heading caption" aria-hidden>
               {side}
             </div>
             {members.map((actor) => (
@@ -135,7 +135,7 @@ export default function InspectorPage(): ReactNode {
                 onFocus={() => pick(actor.path)}
               >
                 <span className="cut grow">{nameOf(actor)}</span>
-                <span className="option-note cut">{actor.state.split(", ")[0]?.split(".").at(-1)}</span>
+                <span className="option-note cut caption">{actor.state.split(", ")[0]?.split(".").at(-1)}</span>
               </div>
             ))}
           </div>

@@ -36,7 +36,7 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
         <code key={when}>{when}</code>
       ))}
       {shared.size > 0 && (
-        <span className="collision">
+        <span className="collision hstack">
           <TriangleAlert /> Shares its keys with {[...shared].join(", ")}
         </span>
       )}

@@ -22,7 +22,7 @@ function Note({ note: { text, url, code } }: { note: SignInNote }): ReactNode {
     <div className="sign-in-note">
       <p>{text}</p>
       {code && (
-        <p className="sign-in-code">
+        <p className="sign-in-code hstack">
           {code}
           <CopyButton text={code} label="Copy the code" />
         </p>
@@ -149,7 +149,7 @@ export function SignInDialog({
         />
       )}
       {status === "working" && (
-        <output className="sign-in-waiting">
+        <output className="sign-in-waiting hstack">
           <Spinner /> Waiting for {name}…
         </output>
       )}
