@@ -1,12 +1,11 @@
 // `tau/kit/host`: what a kit's host and worker parts may use.
 export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-services.ts";
 export { Feed } from "../../transports/feed.ts";
-export { serve, type Served } from "../../transports/served.ts";
+export { serve } from "../../transports/served.ts";
 export { isWithin } from "../system/folders.ts";
 export { withTemporaryFolder } from "../system/leftovers.ts";
 export { linesForward } from "../system/lines.ts";
-export { readAtMost } from "../system/read-at-most.ts";
-export { readSmallFile } from "../system/small-file.ts";
+export { readAtMost, readSmallFile } from "../system/small-file.ts";
 export { projectOf } from "../system/worktree-folders.ts";
 export { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 export { listTagged } from "../system/tagged-processes.ts";

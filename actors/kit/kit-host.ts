@@ -2,6 +2,7 @@ import type { AnyActor } from "xstate";
 import type * as z from "zod/mini";
 import type { Contribution } from "../../machines/kit/slot.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
+import type { Clock } from "../../machines/protocol/clock.ts";
 import { services } from "../../machines/protocol/kit-services.ts";
 import type { KitJobs } from "./kit-jobs.ts";
 
@@ -41,6 +42,8 @@ export interface KitHost {
   readonly peer: Peer;
   readonly store: KitStore;
   readonly jobs: KitJobs;
+  /** The time and timers, for `createActorWith`. A test can give a machine another clock. */
+  readonly clock: Clock;
   /** Gives a handler for a failure that nobody waits for. It writes the message and the error to the host's log. */
   readonly logged: (message: string) => (error: unknown) => undefined;
   /** Lists an XState actor and its child machines in the Inspector. It does nothing in a part that has its own process. */

@@ -11,6 +11,7 @@ import { strictestOf, type ThreadCall, type ToolResult, toolResult } from "../..
 import type { Channel } from "../../transports/channel.ts";
 import { pair } from "../../transports/pair.ts";
 import { nobodyAt, serve, type Served } from "../../transports/served.ts";
+import { realClock } from "../system/clock.ts";
 import { type HostPart, type KitHost, KitStore } from "./kit-host.ts";
 import { JobRunner } from "./kit-jobs.ts";
 import {
@@ -133,6 +134,7 @@ export function runPart(
         peer,
         store: new KitStore(peer),
         jobs: runner,
+        clock: realClock,
         logged,
         inspect: inspectActor,
         signal: life.signal,

@@ -2,6 +2,17 @@ import { readFileSync, statSync } from "node:fs";
 
 export const MAX_SMALL_FILE_BYTES = 1024 ** 2;
 
+/** All of a stream, such as a reply's body. `undefined` once it passes `maxBytes`, which also closes it. */
+export async function readAtMost(stream: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 /**
  * Reads a file of at most 1 MB, or returns `undefined` if it is not there. It refuses a pipe or a device, which would
  * never end.

@@ -1,6 +1,29 @@
-import { DENIALS } from "tau/kit";
-import { gates, type HostPart } from "tau/kit/host";
-import { approvalFor } from "./approval.ts";
+import { approvalCard, DENIALS, signed } from "tau/kit";
+import { type Call, gates, type HostPart } from "tau/kit/host";
+import * as z from "zod/mini";
+
+const edit = z.object({ oldText: z.string(), newText: z.string() });
+// Strict, so that a card never leaves out an argument.
+const command = z.strictObject({ command: z.string(), timeout: z.optional(z.number()) });
+const written = z.strictObject({ path: z.string(), content: z.string() });
+const edited = z.strictObject({ path: z.string(), edits: z.array(edit) });
+
+/** The question for a call, with all that it would do. */
+export function approvalFor({ name, action, input }: Call): Parameters<Call["ask"]>[0] {
+  const run = action === "run" && command.safeParse(input).data;
+  if (run) return approvalCard("Run this command?", "code", [run.command]);
+  const write = action === "write" && written.safeParse(input).data;
+  if (write)
+    return approvalCard(`Write ${write.path}, in place of all that it holds?`, "diff", signed("+", write.content));
+  const change = action === "edit" && edited.safeParse(input).data;
+  if (!change) return approvalCard(`Use ${name}?`, "code", [JSON.stringify(input, null, 2)]);
+  const hunks = change.edits.flatMap(({ oldText, newText }, at) => [
+    ...(at > 0 ? [" ⋯"] : []),
+    ...signed("-", oldText),
+    ...signed("+", newText),
+  ]);
+  return approvalCard(`Edit ${change.path}?`, "diff", hunks);
+}
 
 export default (() => [
   gates.of({

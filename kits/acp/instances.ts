@@ -34,7 +34,7 @@ export class Instances {
       return true;
     };
     const unlessBusy = (error: unknown): false => {
-      if (error instanceof Refusal && error.code === "busy") return false;
+      if (Refusal.is(error, "busy")) return false;
       throw error;
     };
     (async () => {

@@ -1,11 +1,12 @@
-import { type Clock, createActorWith, type EffectsOf } from "tau/kit";
+import { createActorWith, type EffectsOf } from "tau/kit";
+import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { agentToolsMachine } from "./machine.ts";
 
 export type ToolsEffects = EffectsOf<typeof agentToolsMachine>;
 export type JobEffects = Omit<ToolsEffects, "survey">;
 
-export function createToolsActor(effects: ToolsEffects, clock: Clock): Actor<typeof agentToolsMachine> {
+export function createToolsActor(effects: ToolsEffects, clock: KitHost["clock"]): Actor<typeof agentToolsMachine> {
   return createActorWith(agentToolsMachine, effects, {
     clock,
     delays: { due: ({ context }) => Math.max(0, (context.survey?.dueAt ?? 0) - clock.now()) },

@@ -1,4 +1,4 @@
-import { type Clock, messageOf, modelsOf, Refusal } from "tau/kit";
+import { messageOf, modelsOf, Refusal } from "tau/kit";
 import { actors, Feed, type HostPart, observers, serve, services } from "tau/kit/host";
 import { type SnapshotFrom, waitFor } from "xstate";
 import { createToolsActor, type ToolsEffects } from "./actor.ts";
@@ -10,12 +10,6 @@ import { forbiddenBy, survey } from "./survey.ts";
 
 type Snapshot = SnapshotFrom<typeof agentToolsMachine>;
 
-const clock: Clock = {
-  now: Date.now,
-  setTimeout: (run, ms) => setTimeout(run, ms).unref(),
-  clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
-};
-
 function activityOf(now: Snapshot, id: string): ToolStatus["doing"] {
   const { job, requests } = now.context;
   if (job?.tool === id && !now.matches("resting")) return job.kind;
@@ -26,7 +20,7 @@ function isChecking(now: Snapshot): boolean {
   return now.context.next === "check" || (now.matches("surveying") && now.context.forced);
 }
 
-export default (async ({ peer, store, signal }) => {
+export default (async ({ peer, store, clock, signal }) => {
   const memory = await Memory.read(store);
   const look: ToolsEffects["survey"] = (report, forced) => {
     survey(peer, memory, forced, (listed) => report({ type: "listed", survey: listed })).then(

@@ -1,5 +1,5 @@
-import { type Clock, type EffectsOf, HOST_STOPPED, type Outcome, type Peer, request } from "tau/kit";
-import { type KitHost } from "tau/kit/host";
+import { type EffectsOf, HOST_STOPPED, type Outcome, type Peer, request } from "tau/kit";
+import type { KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import type { Closed, delegationMachine, Ending, Order, Progress, Seen } from "./machine.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";
@@ -14,7 +14,7 @@ export interface TreeDependencies {
   /** The parent's host. */
   readonly peer: Peer;
   readonly store: Store;
-  readonly clock: Clock;
+  readonly clock: KitHost["clock"];
   readonly pendingCancellations: PendingCancellations;
   readonly logged: KitHost["logged"];
   /** Resolves once the host will start the kit again after a crash. */

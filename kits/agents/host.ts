@@ -1,4 +1,4 @@
-import { type Clock, type Contribution, ignoreRefusal } from "tau/kit";
+import { type Contribution, ignoreRefusal } from "tau/kit";
 import { actors, type Call, defineTool, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { Feeds } from "./feeds.ts";
@@ -6,17 +6,12 @@ import { agents, TREE, treeProtocol } from "./protocol.ts";
 import { type InputOf, type ToolName, TOOLS } from "./tools.ts";
 import type { AgentTrees } from "./trees.ts";
 
-const clock: Clock = {
-  now: () => Date.now(),
-  setTimeout: (run, ms) => setTimeout(run, ms),
-  clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
-};
-
-export default (async ({ peer, store, signal, logged, inspect }) => {
+export default (async (host) => {
+  const { peer, store, logged } = host;
   const feeds = new Feeds();
   let loading: Promise<AgentTrees> | undefined;
   const load = async (): Promise<AgentTrees> => {
-    const loaded = await (await import("./trees.ts")).AgentTrees.load({ peer, store, clock, signal, logged, inspect });
+    const loaded = await (await import("./trees.ts")).AgentTrees.load(host);
     feeds.follow(loaded);
     return loaded;
   };

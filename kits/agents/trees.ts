@@ -1,5 +1,5 @@
-import { type Clock, createActorWith, type Peer, readOnce, required, stopTree, threadAt } from "tau/kit";
-import { type KitHost, OPEN_WORK, services, type ObservedEvent } from "tau/kit/host";
+import { createActorWith, type Peer, readOnce, required, stopTree, threadAt } from "tau/kit";
+import { type KitHost, type ObservedEvent, OPEN_WORK, services } from "tau/kit/host";
 import type { Actor } from "xstate";
 import * as z from "zod/mini";
 import { ceilingFor, lowerOf, type AccessSettings } from "./access.ts";
@@ -16,7 +16,7 @@ import { settingsIn } from "./settings.ts";
 
 export interface AgentTreesOptions extends Pick<KitHost, "peer" | "signal" | "logged" | "inspect"> {
   readonly store: Store;
-  readonly clock: Clock;
+  readonly clock: KitHost["clock"];
 }
 
 type SubAgents = Actor<typeof subAgentsMachine>;
@@ -29,7 +29,7 @@ export function costNote(maxCost: number): string {
 export class AgentTrees implements TreeDependencies {
   readonly peer: Peer;
   readonly store: Store;
-  readonly clock: Clock;
+  readonly clock: KitHost["clock"];
   readonly logged: KitHost["logged"];
   readonly pendingCancellations: PendingCancellations = new PendingCancellations(this, () => this.#workEnded());
   readonly #agents = new Map<string, Delegation>();

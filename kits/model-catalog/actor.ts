@@ -1,10 +1,14 @@
-import { type Clock, createActorWith, type EffectsOf } from "tau/kit";
+import { createActorWith, type EffectsOf } from "tau/kit";
+import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { dueIn, modelCatalogMachine } from "./machine.ts";
 
 export type CatalogEffects = EffectsOf<typeof modelCatalogMachine>;
 
-export function createCatalogActor(effects: CatalogEffects, clock: Clock): Actor<typeof modelCatalogMachine> {
+export function createCatalogActor(
+  effects: CatalogEffects,
+  clock: KitHost["clock"],
+): Actor<typeof modelCatalogMachine> {
   return createActorWith(modelCatalogMachine, effects, {
     clock,
     delays: { due: ({ context }) => dueIn(context.memory, clock.now()) },

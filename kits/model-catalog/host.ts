@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import pLimit from "p-limit";
-import { type Clock, modelsOf } from "tau/kit";
+import { modelsOf } from "tau/kit";
 import { actors, Feed, type HostPart, piStamp, serve, services } from "tau/kit/host";
 import { waitFor } from "xstate";
 import * as z from "zod/mini";
@@ -13,14 +13,8 @@ import { type Setup, setupFrom } from "./source.ts";
 
 const memory = z.partial(z.object({ copy: catalog, url: z.string(), checkedAt: z.number(), problem }));
 
-const clock: Clock = {
-  now: Date.now,
-  setTimeout: (run, ms) => setTimeout(run, ms).unref(),
-  clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
-};
-
 export default (async (host) => {
-  const { peer, store, signal, logged } = host;
+  const { peer, store, clock, signal, logged } = host;
   const check: CatalogEffects["check"] = (report, source) => {
     const abandon = new AbortController();
     // If the settings have changed unheard, reading them abandons this check before its request.

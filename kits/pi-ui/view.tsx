@@ -16,7 +16,7 @@ function Widgets({ widgets, label }: { widgets: Board["widgets"]; label: string 
   );
 }
 
-function Ancestor({ composer }: { composer: ComposerState }): ReactNode {
+function Above({ composer }: { composer: ComposerState }): ReactNode {
   const { widgets, working } = useBoard(composer);
   return (
     <>
@@ -49,6 +49,6 @@ function Below({ composer }: { composer: ComposerState }): ReactNode {
 }
 
 export default [
-  aboveComposer.of({ id: "Pi's widgets", View: Ancestor }),
+  aboveComposer.of({ id: "Pi's widgets", View: Above }),
   belowComposer.of({ id: "Pi's status lines", View: Below }),
 ] satisfies Contribution[];

@@ -100,5 +100,5 @@ export class Previews {
 
 /** A client would ask again after `disconnected`. */
 function rethrowAsFailure(error: unknown): never {
-  throw error instanceof Refusal && error.code === "disconnected" ? new Refusal("failed", BROWSER_STOPPED) : error;
+  throw Refusal.is(error, "disconnected") ? new Refusal("failed", BROWSER_STOPPED) : error;
 }

@@ -27,7 +27,7 @@ import {
 import { ChangedFile, Counts } from "./changed-file.tsx";
 import { type Entrant, formatSpan, isRunning, type Race, raceAt, standingOf, winnerOf } from "./protocol.ts";
 
-function AccessSettings({ entrant }: { entrant: Entrant }): ReactNode {
+function EntrantState({ entrant }: { entrant: Entrant }): ReactNode {
   const { stage, verdict, problem } = entrant;
   const marks = { asking: CircleHelp, failed: CircleAlert, judged: verdict === "failed" ? CircleX : CircleCheck };
   const Mark = stage in marks ? marks[stage as keyof typeof marks] : Spinner;
@@ -83,7 +83,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
         {machine && <span className="quiet cut">on {machine.name}</span>}
         {(kept ?? wins) && <span className="race-badge">{kept ? "Kept" : "Winner"}</span>}
       </header>
-      <AccessSettings entrant={entrant} />
+      <EntrantState entrant={entrant} />
       <dl>
         <div>
           <dt>Time</dt>

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { createActorWith, type EffectsOf, isDisconnected, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import { createActorWith, type EffectsOf, ignoreRefusal, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
@@ -75,7 +75,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     const folder = await place.folderToStartIn();
     // The same ids after a restart, so that the prompt is sent once.
     await peer.ask(threads, "start", { id, runtime, model, ...folder, ...prompt }, id).catch(async (error: unknown) => {
-      if (!isDisconnected(error)) await place.remove();
+      if (!Refusal.is(error, "disconnected")) await place.remove();
       throw error;
     });
     await peer.ask(threadAt(id), "rename", { title: `${label}: ${shown.title}` }, `${id}-title`);
@@ -86,10 +86,8 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     // A thread that no longer exists does not need to be stopped.
     this.place()
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
-      .catch((error: unknown) => {
-        if (!(error instanceof Refusal) || error.code !== "not-found")
-          this.#deps.logged("An entrant was not stopped")(error);
-      });
+      .catch(ignoreRefusal("not-found"))
+      .catch(this.#deps.logged("An entrant was not stopped"));
   }
 
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<void> {

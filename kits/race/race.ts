@@ -1,5 +1,5 @@
 import { createActorWith, Refusal, request } from "tau/kit";
-import { Feed, type KitHost, serve, type Served } from "tau/kit/host";
+import { Feed, type KitHost, serve } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Dependencies } from "./entrant.ts";
@@ -12,7 +12,7 @@ const GATHER_MS = 200;
 
 /** One race: its entrants, its record, and what a user can do with it. */
 export class RunningRace {
-  readonly served: Served;
+  readonly served: ReturnType<typeof serve>;
   readonly stored: StoredRace;
   readonly #deps: Dependencies;
   readonly #store: KitHost["store"];

@@ -1,8 +1,7 @@
 import { GitContext } from "tau/kit/git";
 import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
-import { previewOf, rowOf } from "./preview.ts";
 import { recovery } from "./protocol.ts";
-import { restore, restoreJobs } from "./restoring.ts";
+import { previewOf, restore, restoreJobs, rowOf } from "./restoring.ts";
 
 export default ((host) => {
   const context = new GitContext(host);

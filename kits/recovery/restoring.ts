@@ -3,10 +3,48 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, namesOf, newWorktree, statsIn } from "tau/kit/git";
+import { type GitContext, isSameFile, namesOf, newWorktree, statsIn } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
-import { previewOf, type SavedCopy } from "./preview.ts";
+import type { CopyRow, RestorableFile } from "./protocol.ts";
+
+type Copies = GitContext["copies"];
+type SavedCopy = Awaited<ReturnType<Copies["require"]>>;
+
+const PATHS_SHOWN = 3;
+
+/** It names only files that have `search` in their path. */
+export function rowOf(copies: Copies, copy: SavedCopy, search = ""): CopyRow {
+  const { id, at, title, root, files, worktree } = copy;
+  const matching = files.values().filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
+  const firstPaths = matching
+    .take(PATHS_SHOWN)
+    .map(({ path }) => path)
+    .toArray();
+  const expiresAt = copies.expiryOf(copy);
+  return {
+    id,
+    at,
+    expiresAt,
+    title,
+    folder: root,
+    files: files.length,
+    firstPaths,
+    wasWorktree: worktree !== undefined,
+  };
+}
+
+/** What restoring would do to each file. Into another folder, only the saved files go, and nothing is deleted. */
+export async function previewOf(copies: Copies, copy: SavedCopy, to?: string): Promise<RestorableFile[]> {
+  const files = copy.files.filter(({ before }) => before ?? to === undefined);
+  if (copy.worktree && to === undefined)
+    return files.map(({ path, before }) => ({ path, effect: before ? "restore" : "remove", editedSince: false }));
+  return (await copies.compare(copy.id, files, to ?? copy.root)).map(({ path, before, after, now, isSaved }) => {
+    if (isSaved) return { path, effect: "none", editedSince: false };
+    const editedSince = now !== undefined && (to !== undefined || !isSameFile(now, after));
+    return { path, effect: before ? (now ? "replace" : "restore") : "remove", editedSince };
+  });
+}
 
 interface Choice {
   readonly id: string;

@@ -13,7 +13,7 @@ const OFFLINE_NOTE = "Not checked, since `TAU_OFFLINE` is set.";
 
 const factsOf = ({ provider, branch }: Place): Status => ({ noun: provider.noun, branch });
 
-async function directoryForKits({ name, remedy, ...provider }: Provider, tools: Tools): Promise<Reach> {
+async function reachOf({ name, remedy, ...provider }: Provider, tools: Tools): Promise<Reach> {
   try {
     const hosts = await provider.logins(tools);
     return { name, hosts, problem: hosts.length > 0 ? undefined : `Not signed in. ${remedy}` };
@@ -67,8 +67,7 @@ export default (async (host) => {
               ? { ...factsOf(place), problem: OFFLINE_NOTE }
               : statusAt(where, place),
           // Having no forge is no fault, until a request is wanted.
-          (error: unknown) =>
-            !asked && error instanceof Refusal && error.code === "not-found" ? {} : { problem: messageOf(error) },
+          (error: unknown) => (!asked && Refusal.is(error, "not-found") ? {} : { problem: messageOf(error) }),
         ),
       async plan({ cwd }) {
         const place = await locate(cwd);
@@ -99,7 +98,7 @@ export default (async (host) => {
       async reach({ asked }) {
         if (offline && !asked) return PROVIDERS.map(({ name }) => ({ name, hosts: [], problem: OFFLINE_NOTE }));
         const own = await tools();
-        return Promise.all(PROVIDERS.map((provider) => directoryForKits(provider, own)));
+        return Promise.all(PROVIDERS.map((provider) => reachOf(provider, own)));
       },
     },
     summaries.feed,

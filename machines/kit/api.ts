@@ -9,7 +9,6 @@ export { blobMessages } from "../protocol/blobs.ts";
 export { DENIALS } from "../protocol/denials.ts";
 export { folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
 export { host } from "../protocol/host.ts";
-export type { Clock } from "../protocol/clock.ts";
 export { kits } from "../protocol/kits.ts";
 export { findRemoteHost, type RemoteHostInfo, machines, peerOn, STATUS_WORDS } from "../protocol/remote-hosts.ts";
 export { modelsOf } from "../protocol/models.ts";
@@ -21,7 +20,7 @@ export {
   promptFields,
   titleOf,
 } from "../protocol/prompt.ts";
-export { ignoreRefusal, isDisconnected, messageOf, parseOrRefuse, Refusal } from "../protocol/refusal.ts";
+export { ignoreRefusal, messageOf, parseOrRefuse, Refusal } from "../protocol/refusal.ts";
 export { priority, threadAt, threadId, type ThreadInfo, type ThreadRow, type ThreadView } from "../protocol/thread.ts";
 export { threads } from "../protocol/threads.ts";
 export type { Item } from "../protocol/transcript.ts";

@@ -36,7 +36,6 @@ export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknow
   throw new Refusal("invalid", `Invalid ${what}${field}: ${issue?.message}`);
 }
 
-/** Returns whether an ask failed because the link to its actor was lost. */
 export function isDisconnected(error: unknown): boolean {
   return Refusal.is(error, "disconnected");
 }

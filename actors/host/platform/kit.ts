@@ -2,19 +2,34 @@ import { join } from "node:path";
 import { type Actor, waitFor } from "xstate";
 import { createActorWith } from "../../../machines/effects.ts";
 import { kitMachine, type PartEvent } from "../../../machines/kit/lifecycle.ts";
+import type { Manifest } from "../../../machines/kit/manifest.ts";
 import { agentOwner } from "../../../machines/protocol/agent.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Served } from "../../../transports/served.ts";
 import { buildPackage, dropOtherBuilds } from "./build.ts";
 import { contributionProblem } from "./offers.ts";
 import { OnDemandPart } from "./on-demand-part.ts";
-import { restrictToOwner } from "./owner-only.ts";
 import type { Package } from "./package.ts";
 import type { PartLink } from "./part-link.ts";
 import { kitStopped } from "./relay.ts";
 import { type KitDependencies, type PartKind, type PartListener, type Running, startPart } from "./start-part.ts";
 
 const ON_DEMAND = ["worker", "window"] as const;
+
+/** A paired device must not gain access to other machines through a kit that can reach them. */
+function restrictToOwner({ permissions, forDevices = [] }: Manifest, path: string, actor: Served): Served {
+  const isOpen = forDevices.some((open) => (open.endsWith("/") ? path.startsWith(open) : path === open));
+  if (isOpen || !permissions.includes("machines")) return actor;
+  const { messages, feed } = actor.protocol;
+  return {
+    ...actor,
+    protocol: {
+      messages: Object.fromEntries(Object.entries(messages).map(([type, one]) => [type, { ...one, access: "owner" }])),
+      feed: feed && { ...feed, access: "owner" },
+    },
+  };
+}
+
 type OnDemandKind = (typeof ON_DEMAND)[number];
 
 /** One kit: its package, its machine, and its parts while they run. */

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
 import { parseSource } from "../../../actors/host/platform/fetch.ts";
 import { PARTS, readManifest, readPackage } from "../../../actors/host/platform/package.ts";
-import { approvalFor } from "../../../kits/access/approval.ts";
+import { approvalFor } from "../../../kits/access/host.ts";
 import { strictestOf } from "../../../machines/protocol/tools.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 

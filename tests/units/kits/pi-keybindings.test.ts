@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readKeys, writeKeys } from "../../../kits/keybindings/file.ts";
+import { readKeys, writeKeys } from "../../../kits/keybindings/host.ts";
 import { fromPi, toPi } from "../../../kits/keybindings/spelling.ts";
 import { canonical } from "../../../machines/keys/chords.ts";
 import { scratchFolder } from "../../support/scratch.ts";

@@ -6,10 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import headless from "@xterm/headless";
 import { expect, onTestFinished, test } from "vitest";
 import { withPiBridge } from "../../../actors/pi/bridge/terminal-environment.ts";
-import { placed } from "../../../kits/terminal/layout.ts";
 import { listProtocol, screenProtocol, type TerminalInfo } from "../../../kits/terminal/protocol.ts";
 import { Screen } from "../../../kits/terminal/screen.ts";
 import { Shell } from "../../../kits/terminal/shell.ts";
+import { placed } from "../../../kits/terminal/thread-terminals.ts";
 import { permits } from "../../../machines/protocol/actor.ts";
 
 const CSI = "\u001B[";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { smallModelFor } from "../../../kits/thread-titles/api.ts";
-import { titleIn } from "../../../kits/thread-titles/naming.ts";
+import { titleIn } from "../../../kits/thread-titles/host.ts";
 import type { Model } from "../../../machines/protocol/models.ts";
 
 const MODELS = Object.entries({
