@@ -33,7 +33,7 @@ function cardFor(call: ToolCallUpdate): ReturnType<typeof approvalCard> {
   return approvalCard("Allow this call?", "code", about);
 }
 
-/** A turn's tool calls. The protocol sends only what has changed of one. */
+/** A turn's tool calls. The protocol sends only the fields of a call that have changed. */
 export class Calls {
   readonly #host: AgentHost;
   readonly #known = new Map<string, ToolCallUpdate>();

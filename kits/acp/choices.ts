@@ -8,7 +8,7 @@ export type Offered = Omit<NewSessionResponse, "sessionId"> & {
 
 interface Choice {
   readonly options: readonly { value: string; name: string }[];
-  /** What the agent started on. */
+  /** The value that the agent started with. */
   readonly usual: string;
   current: string;
   readonly set: (value: string) => Promise<unknown>;

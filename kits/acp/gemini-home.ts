@@ -15,7 +15,7 @@ function unlessDoneMeanwhile(change: () => void): void {
   }
 }
 
-/** A link for each skill. Through a link to their folder, the server would add its own to the user's. */
+/** Each skill gets its own link. With a link to their folder, the server would add its own skills to the user's. */
 export function linkSkills(usersHome: string, ownHome: string): void {
   const wanted = new Map<string, string>();
   for (const folder of SKILL_FOLDERS.map((name) => join(usersHome, name)).toReversed()) {
@@ -35,7 +35,7 @@ export function linkSkills(usersHome: string, ownHome: string): void {
   for (const [name, target] of wanted) unlessDoneMeanwhile(() => symlinkSync(target, join(links, name)));
 }
 
-/** The server unpacks itself at each start and leaves that behind when it is killed, so those of ended workers go. */
+/** The server unpacks itself at each start and leaves that behind if killed, so ended workers' folders are removed. */
 export function temporaryFolderIn(parent: string): string {
   const own = join(parent, String(process.pid));
   mkdirSync(own, { recursive: true });

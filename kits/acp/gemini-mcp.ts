@@ -84,7 +84,7 @@ function forAcp(name: string, entry: Server, env: NodeJS.ProcessEnv): McpServer 
   };
 }
 
-/** ACP cannot switch a server's tools off, so one with such a limit is left out, not passed with all of them. */
+/** ACP cannot disable single tools, so a server with such a limit is left out instead of exposing all its tools. */
 function limitsItsTools({ disabledTools, excludeTools, includeTools }: Server): boolean {
   return Boolean(disabledTools?.length || excludeTools?.length || includeTools);
 }

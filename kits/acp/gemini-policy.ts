@@ -1,4 +1,4 @@
-// Gemini CLI's way to ask before each change: a policy at its admin tier, which outranks every mode and the user's own rules.
+// Makes Gemini CLI ask before each change, with an admin policy that overrides every mode and the user's rules.
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -31,7 +31,7 @@ const policiesIn = (folder: string): string[] =>
     .filter((name) => name.endsWith(".toml"))
     .map((name) => join(folder, name));
 
-/** Gemini ignores an admin policy from its command line where the machine has one. */
+/** Gemini ignores an admin policy from its command line if the system has one. */
 export const hasSystemPolicy = (): boolean => SYSTEM_POLICIES.flatMap(policiesIn).length > 0;
 
 /** A policy's rules that deny, ranked above Tau's. */
@@ -44,7 +44,7 @@ export function denialsIn(policy: string): string {
     .join("");
 }
 
-/** The user's denials are files of their own, so that one which Gemini cannot read does not cost Tau's rules. */
+/** The user's denials go in separate files, so that one which Gemini cannot read does not disable Tau's rules. */
 export function askingArguments({ folder, env }: AgentHost["launch"]): string[] {
   const own = policiesIn(join(env.GEMINI_CLI_HOME || homedir(), ".gemini/policies"));
   return [ASKS, ...own.map((path) => denialsIn(readGeminiFile(path)))].filter(Boolean).flatMap((policy) => {

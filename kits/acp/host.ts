@@ -74,7 +74,7 @@ async function keepServer({ peer, signal, logged }: KitHost, publish: () => void
   const tidied = (): Promise<unknown> => waitFor(actor, (now) => !now.matches("tidying"));
 
   async function readOffer(): Promise<void> {
-    // Asked without a project, so that none has a say.
+    // Read without a project, so that no project can override it.
     offer = offerFrom(await peer.ask(services, "settings", {}), `${process.platform}-${process.arch}`, offline);
     publish();
   }

@@ -1,4 +1,4 @@
-// Which archive of Antigravity's server Tau takes, and from where it may.
+// Which archive of Antigravity's server Tau downloads, and from where.
 import { isLoopbackName } from "tau/kit";
 import * as z from "zod/mini";
 
@@ -71,7 +71,7 @@ export interface Offer {
   readonly obstacle?: string;
 }
 
-/** A setting that cannot be used is never made up for with the pinned release. */
+/** An invalid setting never falls back to the pinned release. */
 export function offerFrom(settings: Record<string, unknown>, platform: string, offline: boolean): Offer {
   const named = `\`tau.acp/${SETTING}\``;
   const wanted = settings[SETTING] ?? PINNED[platform];

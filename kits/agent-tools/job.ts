@@ -5,7 +5,7 @@ import { jobKind } from "./protocol.ts";
 const command = z.object({ argv: z.array(z.string()), env: z.optional(z.record(z.string(), z.string())) });
 export type Command = z.infer<typeof command>;
 
-/** All that one change of a tool takes. It is stored while it runs, so that the next host can mend it. */
+/** Everything that one change of a tool needs. It is stored while it runs, so that the next host can repair it. */
 export const job = z.object({
   kind: jobKind,
   tool: z.string(),

@@ -7,7 +7,7 @@ const text = z.optional(z.string());
 export const sourceKind = z.enum(["formula", "cask", "npm", "pnpm", "bun", "installer"]);
 export type SourceKind = z.infer<typeof sourceKind>;
 
-/** `repair` mends what a host's end left half done. */
+/** `repair` finishes what a host left half done when it stopped. */
 export const jobKind = z.enum(["update", "switch", "repair"]);
 
 /** One executable, with every runtime that starts it. Its id is that of the first. */
@@ -64,7 +64,7 @@ export type Status = z.infer<typeof status>;
 export const agentTools = {
   path: "kit/tau.agent-tools",
   protocol: {
-    // A look can set off an update, and the log holds what package managers printed.
+    // A `look` can start an update, and the log holds what package managers printed.
     feed: wholeFeed("write", status),
     messages: {
       /** Finds the programs again. Their sources are asked only if a check is due. */

@@ -13,7 +13,7 @@ export interface Ran {
 
 const ASK_LIMIT_MS = 60_000;
 
-/** Runs in the home folder, so that no project's `.npmrc` has a say. */
+/** Runs in the home folder, so that no project's `.npmrc` applies. */
 export async function run({ argv, env }: Command, shell: NodeJS.ProcessEnv, deadlineMs = ASK_LIMIT_MS): Promise<Ran> {
   const options = { cwd: homedir(), env: { ...shell, ...env }, deadlineMs };
   const { stdout, stderr, failure, how } = await runProgram(argv, options);
@@ -25,7 +25,7 @@ export async function run({ argv, env }: Command, shell: NodeJS.ProcessEnv, dead
   };
 }
 
-/** What a command prints. If it fails, the error has the start of its complaint. */
+/** Returns what a command prints. If it fails, the error has the start of its error output. */
 export async function ask(command: Command, shell: NodeJS.ProcessEnv): Promise<string> {
   const { stdout, stderr, failure } = await run(command, shell);
   if (!failure) return stdout;

@@ -1,4 +1,4 @@
-// Who installed a program, read from where its file really is.
+// Detects how a program was installed, from the real path of its file.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { services } from "tau/kit/host";
@@ -15,7 +15,7 @@ type Releases = NonNullable<AgentProgram["releases"]>;
 
 const MAX_SHIM_BYTES = 32_000;
 
-/** No package manager takes it for an option, a path or an address. */
+/** Accepts only names that no package manager would mistake for an option, a path or an address. */
 export function isPackageName(name: string | undefined): name is string {
   return name !== undefined && /^(@\w[\w.-]*\/)?\w[\w.+-]*(@\w[\w.]*)?$/.test(name);
 }

@@ -15,7 +15,7 @@ export function forbiddenBy(variables: NodeJS.ProcessEnv): string | undefined {
   return variables.TAU_RUNTIME_UPDATE_COMMAND ? "TAU_RUNTIME_UPDATE_COMMAND" : undefined;
 }
 
-/** A check that seems to lie ahead was made before the clock was set back. */
+/** A check that seems to be in the future was made before the clock was set back. */
 export function dueAt({ checkedAt }: Known, now: number): number {
   return checkedAt === undefined || checkedAt > now ? now : checkedAt + CHECK_EVERY_MS;
 }
@@ -41,7 +41,7 @@ function toolOf({ id, label, runtimes, executable, source }: Install, known: Kno
   };
 }
 
-/** `listed` hears what is known before any source is asked, which can take a minute. */
+/** `listed` is called with what is known before the sources are queried, which can take a minute. */
 export async function survey(
   peer: Peer,
   memory: Memory,
@@ -57,7 +57,7 @@ export async function survey(
   const checked = process.env.TAU_OFFLINE === "1" ? [] : sourced;
 
   const summary = async (): Promise<Survey> => {
-    // Asked without a project, so that none has a say.
+    // Read without a project, so that no project can override it.
     const { automatic } = await peer.ask(services, "settings", {});
     const { underWay } = memory.now;
     const dueTimes = checked.map(({ id }) => dueAt(memory.of(id), Date.now()));

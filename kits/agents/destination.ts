@@ -1,10 +1,10 @@
-// Which machine a child works on.
+// Which host a child works on.
 import { type Peer, Refusal } from "tau/kit";
 import { Git, GitError, services } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
 import type { Remote } from "./records.ts";
 
-/** Starts the id of a child on another machine, where nothing else tells it from that machine's own threads. */
+/** The id prefix of a child on a remote host, where nothing else distinguishes it from that host's own threads. */
 export const GUEST = "agent-";
 
 export function gitOf(peer: Peer): Git {

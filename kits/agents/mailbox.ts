@@ -7,7 +7,7 @@ import { type Report, REPORTS, type Store } from "./records.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
 import { promptWith } from "./words.ts";
 
-/** Within what the host lets a tool return. */
+/** Within the host's limit on a tool's result. */
 const HANDFUL_LENGTH = 42_000;
 const PROMPT_LENGTH = 200_000;
 
@@ -20,7 +20,7 @@ function turnOf({ phase, startedAt, turnPrompt }: ThreadInfo): string | undefine
   return phase && `${startedAt} ${turnPrompt}`;
 }
 
-/** The first ones that fit, and always one. */
+/** Returns the first reports that fit, and at least one. */
 function fitting(reports: readonly Report[], length: number): Report[] {
   let room = length;
   return reports.filter(({ text }, at) => (room -= text.length) >= 0 || at === 0);
@@ -85,14 +85,14 @@ export class Mailbox implements EffectsOf<typeof mailboxMachine> {
     await this.#alone(() => {});
   }
 
-  /** A runtime that has given up on a long call asks again. The signal ends the call that nobody listens to any more. */
+  /** A runtime that has given up on a long call repeats it. The signal ends the earlier call. */
   beginWait(key: string): AbortSignal {
     if (this.#wait?.key === key) this.#wait.ending.abort(new Error("A later call has taken this one's place."));
     this.#wait = { key, ending: new AbortController() };
     return this.#wait.ending.signal;
   }
 
-  /** Takes back what an earlier turn was handed and did not store. */
+  /** Takes back the reports that an earlier turn was given but did not store. */
   async check(): Promise<void> {
     await this.#alone(async () => this.#check((await readOnce(this.#options.peer, threadAt(this.#parent))).info));
   }

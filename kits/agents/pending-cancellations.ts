@@ -10,7 +10,7 @@ export interface CancellationDependencies {
   noteOpenWork(): Promise<void>;
 }
 
-/** Stops that another machine has yet to hear. They outlive the agent's task, its record and this host. */
+/** Stops that have not reached their remote host yet. They outlive the agent's task, its record and this process. */
 export class PendingCancellations {
   readonly #deps: CancellationDependencies;
   readonly #changed: () => void;
@@ -42,7 +42,7 @@ export class PendingCancellations {
       .catch(this.#deps.logged("A sub-agent on another machine could not be stopped"));
   }
 
-  /** Resolves once the child is owed none. One that the machine turns away stays owed. */
+  /** Resolves once no stop is pending for the child. A stop that the remote host refuses stays pending. */
   async settle(child: string, after?: Promise<unknown>): Promise<void> {
     const owed = this.#owed.get(child);
     if (owed) await (owed.sending ??= this.#send(child, owed.machine, after).finally(() => delete owed.sending));

@@ -25,7 +25,7 @@ export type ChildSnapshot = Pick<ThreadView, "info" | "queue" | "questions">;
 export interface Result {
   readonly answer: string;
   readonly spent?: Spent;
-  /** From another machine: the branch here that has its changes, or why its work did not come. */
+  /** For a remote child: the local branch that has its changes, or why they could not be fetched. */
   readonly branch?: string;
   readonly unfetched?: string;
 }
@@ -51,7 +51,7 @@ export interface Place {
   limitAccess(child: string, lower: (access: AccessLevel) => AccessLevel): Promise<void>;
   resume(child: string): Promise<void>;
   stop(child: string): Promise<void>;
-  /** The child is to be stopped, so nothing goes on waiting for a machine that does not answer. */
+  /** The child is to be stopped, so nothing waits any longer for a remote host that does not answer. */
   hurry?(): void;
   trash(child: string): Promise<void>;
 }
@@ -61,10 +61,10 @@ export function isBusy({ info, queue }: ChildSnapshot): boolean {
 }
 
 export const unlessGone = ignoreRefusal("not-found");
-/** Also passes over a machine that is out of reach, which the agent's row shows. */
+/** Also ignores an unreachable remote host, which the agent's row shows. */
 export const unlessGoneOrAway = ignoreRefusal("not-found", "disconnected");
 
-/** The last words before each further prompt, and the last of all. */
+/** Returns the last reply before each further prompt, and the final reply. */
 function answersIn(items: readonly Item[]): string {
   const said = items.filter(
     ({ kind, text, forgotten }) => (kind === "user" || kind === "assistant") && !forgotten && text.trim(),

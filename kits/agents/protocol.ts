@@ -6,8 +6,8 @@ export const KIT = "tau.agents";
 export const LIMITS = { maxDepth: 2, maxAgents: 30, maxCost: 20 };
 
 /**
- * `queued`: for a run slot. `delegating`: for its own agents. `interrupted`: by the host's end, until it is resumed.
- * `unreachable`: its machine is. `stopping`: its task has ended here, and its machine has yet to hear of the stop.
+ * `queued`: waits for a run slot. `delegating`: waits for its own agents. `interrupted`: the host stopped during its
+ * task. `unreachable`: its remote host is down. `stopping`: its task has ended here, but the stop has not arrived.
  */
 const agentStatus = z.enum([
   "queued",
@@ -37,7 +37,7 @@ const agentRow = z.extend(spent, {
   model: z.optional(z.string()),
   worktree: z.optional(z.string()),
   machine: z.optional(z.object({ id: z.string(), name: z.string() })),
-  /** The branch on this computer that has its work from that machine. */
+  /** The local branch that has its work from the remote host. */
   branch: z.optional(z.string()),
   status: agentStatus,
   reason: z.optional(z.string()),

@@ -6,11 +6,11 @@ import { spent } from "./protocol.ts";
 
 export type Store = Pick<KitHost["store"], "readAll" | "write">;
 
-/** Another machine, with the checkout here and the commit that a child there starts from. */
+/** A remote host, with the local checkout and the commit that a child there starts from. */
 const remote = z.object({ id: z.string(), name: z.string(), root: z.string(), base: z.string() });
 export type Remote = z.infer<typeof remote>;
 
-/** Each key ends with a child's id, and its value is the id of that child's machine. */
+/** Each key ends with a child's id, and its value is the id of that child's remote host. */
 export const OWED_STOPS = "owed-stop/";
 
 export const AGENTS = "agent/";

@@ -19,14 +19,14 @@ import type { AgentRecord, Remote } from "./records.ts";
 import { unstoppedNote } from "./words.ts";
 
 const STOP_PATIENCE_MS = 5000;
-/** A machine that was hung up on may have to start its host first. */
+/** A remote host that was disconnected may have to start first. */
 const DIAL_PATIENCE_MS = 30_000;
 
 function turnsAway({ status, problem }: RemoteHostInfo): boolean {
   return problem !== undefined && status !== "unreachable";
 }
 
-/** A child in a worktree on another machine. Everything waits out a cut, until the child is to be stopped. */
+/** A child in a worktree on a remote host. Requests wait through a disconnect, until the child is to be stopped. */
 export class RemotePlace implements Place {
   readonly #home: Peer;
   readonly #logged: KitHost["logged"];
@@ -77,7 +77,7 @@ export class RemotePlace implements Place {
   watch(child: string, watcher: Watcher): () => void {
     const { id, name } = this.#remote;
     const list = this.#home.watch(machines);
-    // A watch alone would wait for ever for a machine that turns this one away.
+    // A watch alone would wait for ever if the remote host rejects this one.
     const stop = list.subscribe(() => {
       if (list.current.status !== "ready") return;
       const machine = list.current.state.find((other) => other.id === id);
@@ -129,7 +129,7 @@ export class RemotePlace implements Place {
     );
   }
 
-  /** Deleting the parent does not wait for a machine that may be off. */
+  /** Deleting the parent does not wait for a remote host that may be off. */
   trash(child: string): Promise<void> {
     return Promise.resolve(
       void this.#there
@@ -159,7 +159,7 @@ export class RemotePlace implements Place {
     });
   }
 
-  /** A link that was cut still counts as online for a while, so the machine is asked something. */
+  /** A dead link still counts as online for a while, so a request is sent to test it. */
   #problemWithin(ms: number): Promise<string | undefined> {
     const { id } = this.#remote;
     const ask = async (): Promise<string | undefined> => {

@@ -3,7 +3,7 @@
 /** The ids of the prompts that carry reports start with this. */
 export const REPORT_PROMPT = "report-";
 
-/** `agent` holds no quotes. The body cannot pass for another agent's report. */
+/** `agent` contains no quotes. The body cannot imitate another agent's report. */
 export function wrapReport(agent: string, status: string, body: string): string {
   return `<report agent="${agent}" status="${status}">\n${body.replaceAll(/<(?=\/?report\b)/gi, "&lt;")}\n</report>`;
 }

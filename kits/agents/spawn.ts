@@ -56,7 +56,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
   const limits = await limitsOver(trees, call);
   if (trees.lineOf(thread).length > limits.maxDepth)
     throw new Refusal("forbidden", `Sub-agents go at most ${limits.maxDepth} deep here. Do the work yourself.`);
-  // They would be out of its parent's sight, and past its limits.
+  // Their sub-agents would be hidden from the parent, and outside its limits.
   if (thread.startsWith(GUEST))
     throw new Refusal("forbidden", "A sub-agent from another machine starts none of its own. Do the work yourself.");
   const defined: Partial<Definition> = input.definition ? await definitionNamed(trees, cwd, input.definition) : {};

@@ -27,7 +27,7 @@ function Badge({ thread }: { thread: string }): ReactNode {
   return working > 0 && <span className="badge">{working}</span>;
 }
 
-/** No list leads to a child, so one that was taken over leads back. */
+/** No list shows a child, so a child that was taken over links back to its parent. */
 function Parent({ info: { parent } }: { info: ThreadInfo }): ReactNode {
   const workbench = useWorkbench();
   return (

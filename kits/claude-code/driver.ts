@@ -71,7 +71,7 @@ export class ClaudeCode implements Driver {
     });
     void this.#follow(claude);
     const started: Started = await claude.initializationResult();
-    // Without its hook, nothing would hold Claude Code to the thread's access.
+    // Without its hook, nothing would enforce the thread's access level.
     if (launch.thread && started.hooks_applied === false)
       throw new Error("Claude Code did not take Tau's check of its calls.");
     this.#running.resolve({ claude, started });
@@ -181,7 +181,7 @@ export class ClaudeCode implements Driver {
       ...(conversation ? { resume: conversation } : { sessionId: this.#reporter.session }),
       // Outside a terminal, Claude Code would run a project's hooks without asking.
       settingSources: trusted ? ["user", "project", "local"] : ["user"],
-      // In this mode whatever the user's rules leave open comes to Tau, which knows the access level.
+      // In this mode, any call that the user's rules do not decide comes to Tau, which knows the access level.
       permissionMode: access === "default" ? undefined : "default",
       // A skill's own commands pass no hook.
       settings: access === "ask" || access === "read-only" ? { disableSkillShellExecution: true } : undefined,

@@ -61,7 +61,7 @@ export class Codex implements Driver {
     // No `cwd` is given, because Codex might then mark the project as trusted in the user's config.
     const start = (params: object): Promise<Opened> => this.#rpc.request("thread/start", params);
     const { conversation: threadId } = setup;
-    // A resumed thread has the sandbox of its last turn, so a throwaway one tells what the user's own is.
+    // A resumed thread has its last turn's sandbox, so a throwaway thread is used to learn the user's own setting.
     const own = await start(threadId ? { ephemeral: true } : { config });
     const opened = threadId
       ? await this.#rpc

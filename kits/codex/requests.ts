@@ -69,7 +69,7 @@ export async function answer(
     case "item/tool/requestUserInput":
       return answersTo(host, params.questions);
     case "mcpServer/elicitation/request": {
-      // A form with no fields asks for leave. Tau has no card for other forms.
+      // A form with no fields asks for permission. Tau has no card for other forms.
       const asksPermission =
         params.requestedSchema && Object.keys(params.requestedSchema.properties ?? {}).length === 0;
       const input = JSON.stringify(params._meta?.tool_params ?? {}, null, 2);

@@ -13,7 +13,7 @@ const WORKSPACE: Sandbox = {
 /** A turn's sandbox and approvals. `own` is what the user's config gives a new thread. */
 export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["thread"]>, own: Opened): object {
   const { approvalPolicy, approvalsReviewer, sandbox, activePermissionProfile: profile } = own;
-  // Codex's sandbox has the network whole or not at all, and an approved command may leave it.
+  // Codex's sandbox allows either all network access or none, and an approved command may leave the sandbox.
   const isOffline = policy.network !== "any";
   if (access === "read-only") return { sandboxPolicy: READ_ONLY, approvalPolicy: "never" };
   if (isOffline && (access === "ask" || (access === "default" && approvalPolicy === "untrusted")))

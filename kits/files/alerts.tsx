@@ -8,7 +8,7 @@ interface AlertsProps {
   readonly actor: BufferActor;
   readonly isComparing: boolean;
   readonly onCompare: (isComparing: boolean) => void;
-  /** Called before a button goes, so that the keyboard is not lost with it. */
+  /** Called before a button is removed, so that the focus is not lost with it. */
   readonly focusText: () => void;
 }
 
@@ -52,7 +52,7 @@ function Conflict({ actor, isComparing, onCompare, focusText }: AlertsProps): Re
   );
 }
 
-/** What stands between the editor's text and the disk. */
+/** Shows what keeps the editor's text from being saved, such as a conflict. */
 export function Alerts(props: AlertsProps): ReactNode {
   const { value: state, context } = useBuffer(props.actor);
   return (

@@ -31,7 +31,7 @@ export default (async (host) => {
   const rootOf = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
   const searches = new Map<string, AbortController>();
 
-  /** The one way from a message to a file. */
+  /** Every message reaches its file through this function, which checks the path. */
   async function inside<Result>(
     { cwd, path }: { cwd: string; path: string },
     act: (real: string, root: string) => Result | Promise<Result>,

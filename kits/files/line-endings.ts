@@ -8,7 +8,7 @@ const MAX_ALIGNED_CHANGES = 500;
 /** Returns the text with the line endings that an editor uses. */
 export const plain = (stored: string): string => stored.replace(/^\uFEFF/, "").replaceAll(ENDING, "\n");
 
-/** For each line of `after`, the line of `before` that it is or that it replaces. A new line has none. */
+/** For each line of `after`, the line of `before` that it equals or replaces. A new line has none. */
 function origins(before: string[], after: string[]): (number | undefined)[] {
   const parts = diffArrays(before, after, { maxEditLength: MAX_ALIGNED_CHANGES });
   if (!parts) {
@@ -24,7 +24,7 @@ function origins(before: string[], after: string[]): (number | undefined)[] {
   });
 }
 
-/** `edited` with the BOM of `stored`. Each line ends as it did there, and a new one as most do. */
+/** Returns `edited` with the BOM of `stored`. Each line keeps its ending, and a new line gets the most common one. */
 export function storedLike(stored: string, edited: string): string {
   const bom = stored.startsWith(BOM) ? BOM : "";
   const endings = stored.match(ENDING) ?? [];

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { attempt, Button, openFile, projectOnScreen, type PromptContext, useWorkbench } from "tau/kit/view";
 import { ContextText } from "tau/kit/widgets";
 
-/** The lines as they were when they were added, and the way back to them. */
+/** The lines as they were when they were added, with a link back to them. */
 export default function LinesDetail({ context }: { context: PromptContext }): ReactNode {
   const workbench = useWorkbench();
   const cwd = projectOnScreen(workbench);

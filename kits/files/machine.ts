@@ -41,7 +41,7 @@ type BufferEvent =
   | { type: "read"; disk: Disk }
   | { type: "save" | "overwrite" | "discard" };
 
-/** The text of one file in the editor, and how it stands to the disk. */
+/** The text of one file in the editor, and how it relates to the file on disk. */
 export const bufferMachine = setup({
   types: { context: {} as Context, input: {} as BufferInput, events: {} as BufferEvent },
   actors: { write: resource<Write>() },

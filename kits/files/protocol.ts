@@ -35,8 +35,8 @@ const saveRequest = z.object({
   /** What the file on disk is read as. */
   encoding: z.optional(encoding),
   /**
-   * Present when the user has chosen to replace a version that the text was not made from. It is the one that it was
-   * made from, whose encoding, BOM and line endings are kept, or `null` if that is not known.
+   * Present when the user has chosen to overwrite another version. It is the version that the text is based on, whose
+   * encoding, BOM and line endings are kept, or `null` if that is not known.
    */
   madeFrom: z.optional(z.nullable(z.object({ exact: z.string(), encoding }))),
   convertTo: z.optional(encoding),
@@ -61,7 +61,7 @@ export type Found = z.infer<typeof found>;
 
 const query = z.string().check(z.regex(/^[^\0\r\n]{1,500}$/, "a search is one line of at most 500 characters"));
 
-// Any folder can be a project, so reading takes the right to start a thread in one.
+// Any folder can be a project, so reading needs the same access as starting a thread.
 export const files = {
   path: "kit/tau.files",
   protocol: {

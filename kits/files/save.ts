@@ -29,7 +29,7 @@ function refused(disk: Content): Outcome {
   return { saved: false, disk };
 }
 
-/** Cuts only afterwards, so that the file keeps the room that its old text needs. */
+/** Truncates only after writing, so that the file keeps the disk space that its old text needs. */
 function overwrite(path: string, bytes: Buffer): void {
   const file = openSync(path, "r+");
   try {
@@ -92,7 +92,7 @@ async function refuseIfBytesWouldChange(disk: Content, bytes: Buffer): Promise<v
   );
 }
 
-/** All at once or not at all, and only over `version`. `path` is a real path, so a link to it stays a link. */
+/** Saves atomically, and only over `version`. `path` is a real path, so a link to it stays a link. */
 export async function save(
   path: string,
   request: SaveRequest,
@@ -112,7 +112,7 @@ export async function save(
   const bytes = await encode(exact, encoding);
   if (bytes.length > MAX_BYTES) throw new Refusal("invalid", "The text is over 4 MB.");
   const saved = textContent(exact, versionOf(bytes), encoding);
-  // A rename asks only the folder, and would replace a file that is read-only.
+  // A rename checks only the folder's permissions, and would replace a read-only file.
   await (old ? access(path, constants.W_OK) : mkdir(dirname(path), { recursive: true }));
 
   // A rename would leave the file's other names with the old text.

@@ -3,7 +3,7 @@ import { attempt, type StageOwner, useWorkbench } from "tau/kit/view";
 import { buffersOf } from "./buffers.ts";
 import { moveUnsavedText } from "./move-unsaved-text.ts";
 
-/** Tells the stage which of its files hold unsaved text, those not looked at since a reload too. It draws nothing. */
+/** Tells the stage which of its files have unsaved text, even ones not opened since a reload. It draws nothing. */
 export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
   const workbench = useWorkbench();
   useEffect(() => {

@@ -23,7 +23,7 @@ export async function continueIn(
   const { mode = info.mode } = workbench.drafts.of(thread);
   openDraft(workbench, info.cwd, to);
   const { id } = workbench.route.current;
-  // A restriction goes along. Full access is the user's to give again.
+  // A restriction carries over, but the user must grant full access again.
   const access = info.access === "full" ? undefined : info.access;
   workbench.drafts.change(id, { text: summaryOf(info, from, items), access });
   await carryMode(workbench, id, mode);

@@ -18,7 +18,7 @@ export function summaryOf(
   const files = [...new Set(changed)];
   const listed = files.slice(-MAX_FILES).map((file) => `- ${file}`);
   const more = files.length > MAX_FILES ? [`- and ${files.length - MAX_FILES} more`] : [];
-  // What was said tells more than what was run, except at the end, where the work stands.
+  // Messages say more than tool calls do, except at the end, where the calls show the state of the work.
   const lastSaid = items.findLastIndex(({ kind }) => kind === "user" || kind === "assistant");
   const told = items.filter((item, at) => item.kind !== "tool" || at > lastSaid);
   return [

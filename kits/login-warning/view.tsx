@@ -29,7 +29,7 @@ let dismiss: (() => void) | undefined;
 function ask({ overlay }: Workbench, vendor: string): Promise<boolean> {
   const { promise, resolve } = Promise.withResolvers<boolean>();
   overlay.set(<Warning vendor={vendor} accept={() => resolve(true)} />);
-  // However the dialog goes, that is a no, unless a yes follows in the same click.
+  // Closing the dialog in any way counts as a no, unless a yes follows in the same click.
   const stop = overlay.subscribe(() => queueMicrotask(() => resolve(false)));
   dismiss = () => overlay.set(undefined);
   return promise.finally(() => {

@@ -3,7 +3,7 @@ import { messageOf } from "tau/kit";
 import { Button, CodeSpans, Spinner, toast, useWorkbench } from "tau/kit/view";
 import { addingRemoteHosts, type Attempt, Dialog, useCloseOverlay, type AddHostRequest } from "tau/kit/widgets";
 
-/** Adds a machine for as long as it is open. */
+/** Pairs with a remote host for as long as it is open. */
 export function AddDialog({ request, added }: { request: AddHostRequest; added: () => void }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;

@@ -1,4 +1,4 @@
-// Starting a thread on another machine than the one shown. In all of it, `undefined` is this computer.
+// Starts a thread on a host other than the one on screen. An id of `undefined` means the local host.
 import { type RemoteHostInfo, machines, type Peer, peerOn, threads } from "tau/kit";
 import { folderName, type ProjectPlace, type Workbench } from "tau/kit/view";
 
@@ -13,8 +13,8 @@ async function reach({ whereabouts: { home } }: Workbench, hostId: string | unde
 }
 
 /**
- * The text, its chips, the mode and the access go along. Models and folders are each machine's own, so without a `cwd` it takes the project
- * of the same name.
+ * The text, its chips, the mode and the access move too. Each host has its own models and folders, so without a `cwd`
+ * the draft gets the project of the same name.
  */
 export async function moveDraft(
   workbench: Workbench,

@@ -1,2 +1,2 @@
-/** The kind of tab that shows another machine's thread. Its parameters are `machine` and `thread`, both ids. */
+/** The kind of tab that shows a remote host's thread. Its parameters are `machine` and `thread`, both ids. */
 export const THREAD_TAB = "machines.thread";

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { peerOn, type ThreadRow, threads } from "tau/kit";
 import { useWorkbench } from "tau/kit/view";
 
-/** A machine's newest threads. Watching them is what keeps its connection, and so its status, alive. */
+/** A remote host's newest threads. Watching them keeps its connection open, and so its status current. */
 export function useThreadsOn(hostId: string): readonly ThreadRow[] | undefined {
   const { home } = useWorkbench().whereabouts;
   const [rows, setRows] = useState<readonly ThreadRow[]>();

@@ -13,7 +13,7 @@ import {
 } from "tau/kit/view";
 import { THREAD_TAB } from "./protocol.ts";
 
-/** A user who has no other machine fetches none of these views. */
+/** A user who has no remote host fetches none of these views. */
 function withRemoteHosts<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> {
@@ -27,7 +27,7 @@ export default [
   settingsPages.of({
     id: "machines",
     title: "Machines",
-    // It changes this computer, whatever the machine on screen allows.
+    // This page changes the local host, so the access on the host on screen does not matter.
     forReaders: true,
     icon: Server,
     keywords: "other computers remote ssh server add pair discover",

@@ -24,7 +24,7 @@ async function open(url: URL, signal: AbortSignal, redirects = 0): Promise<Async
   const location = headers.get("location");
   if (status < 300 || status > 399 || location === null) throw new Error(`The server answered ${status}.`);
   const next = new URL(location, url);
-  // Staying on one side also keeps a host that is offline on this machine.
+  // This also keeps an offline host from being redirected off this computer.
   if (next.protocol === "file:" || !isUsable(next) || isLocal(next) !== isLocal(url))
     throw new Refused("It redirects to an unencrypted address, or between this machine and another.");
   if (redirects === MAX_REDIRECTS) throw new Refused(`It redirects more than ${MAX_REDIRECTS} times.`);

@@ -38,7 +38,7 @@ function catalogWith(object: typeof z.object) {
   return object({ revision: count, models }, "must be an object with revision and models");
 }
 
-/** A host passes over fields that it does not know. The script refuses them, as likely typos. */
+/** A host ignores fields that it does not know. The script refuses them, as likely typos. */
 export const catalog = catalogWith(z.object);
 export const strictCatalog = catalogWith(z.strictObject as unknown as typeof z.object);
 export type SignedCatalog = z.infer<typeof catalog>;

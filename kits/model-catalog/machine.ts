@@ -6,7 +6,7 @@ import type { Problem } from "./protocol.ts";
 export interface Source {
   readonly url: string;
   readonly key: string;
-  /** The address is beyond this machine, where Tau may not go. */
+  /** The address is not on this computer, and Tau is offline. */
   readonly offline: boolean;
 }
 

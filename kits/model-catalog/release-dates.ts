@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 const provider = z.object({ models: z.record(z.string(), z.unknown()) });
 const dated = z.object({ release_date: z.string().check(z.regex(/^\d{4}-\d\d(-\d\d)?$/)) });
 
-/** By `provider/id`. Entries of another shape are passed over, since the file is someone else's and changes daily. */
+/** Dates by `provider/id`. Entries of another shape are skipped, since the file is third-party and changes daily. */
 export function datesIn(text: string): Record<string, number> {
   const providers = z.record(z.string(), z.unknown()).safeParse(JSON.parse(text)).data ?? {};
   const dates = Object.entries(providers).flatMap(([name, listed]) =>
@@ -20,8 +20,8 @@ export function datesIn(text: string): Record<string, number> {
 const idOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1).toLowerCase();
 
 /**
- * Runtimes and the file name some providers differently, so a model that is not under its own takes the middle one of
- * the dates that others give its id. Not so an id without a version, such as `auto`, which means something else at each.
+ * Runtimes and the file name some providers differently, so a model that is not listed under its provider gets the
+ * median of the other providers' dates for its id. An id without a version, such as `auto`, gets none.
  */
 export function datesFor(models: readonly string[], dates: Readonly<Record<string, number>>): Record<string, number> {
   const byId = Map.groupBy(Object.entries(dates), ([key]) => idOf(key));

@@ -12,7 +12,7 @@ export function isUsable(url: URL): boolean {
   return url.protocol === "https:" || (["http:", "file:"].includes(url.protocol) && isLocal(url));
 }
 
-/** The variable that keeps Tau from any request beyond this machine. Pi takes any value of its own as a yes. */
+/** The variable that forbids requests beyond this computer. Pi treats any value of its own variable as true. */
 export function offlineBy(environment: NodeJS.ProcessEnv): string | undefined {
   if (environment.PI_OFFLINE !== undefined) return "PI_OFFLINE";
   return ["TAU_NO_MODEL_CATALOG", "TAU_OFFLINE"].find((name) => environment[name] === "1");

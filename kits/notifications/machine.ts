@@ -1,7 +1,7 @@
 import { task } from "tau/kit";
 import { assign, setup } from "xstate";
 
-/** Time for a page that shows the thread to say so. Asking then, rather than keeping track, outlives a dead socket. */
+/** Time for a page that shows the thread to say so. Asking each time is reliable even after a dead socket. */
 const GRACE_MS = 3000;
 const RETRY_DELAYS_MS = [2000, 30_000, 300_000];
 

@@ -17,7 +17,7 @@ export const notifier = kitState((workbench, life) => {
   const visibleThread = followVisibleThread(workbench, life);
   const isPresent = followPresence(life);
   const statuses = new Map<string, ThreadRow["status"]>();
-  /** The threads that have called and were not looked at since. */
+  /** The threads that have notified the user and have not been viewed since. */
   const unseen = new Map<string, Occasion>();
 
   const seen = (thread: string): unknown => isPresent() && !lockOf(workbench) && peer.send(push, "seen", { thread });

@@ -12,7 +12,7 @@ export function occasionOf(before: ThreadRow["status"] | undefined, now: ThreadR
   if (now === before || now === "running") return undefined;
   if (now === "waiting") return "waiting";
   if (before !== "running" && before !== "waiting") return undefined;
-  // A turn runs on after its own question, so this one was relayed to a thread at rest.
+  // A turn continues after its own question, so this question was relayed to an idle thread.
   if (before === "waiting" && now === "idle") return undefined;
   return now === "idle" ? "done" : "failed";
 }

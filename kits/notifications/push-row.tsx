@@ -15,7 +15,7 @@ export function PushRow(): ReactNode {
   const [busy, setBusy] = useState(false);
   const obstacle = useLoaded(useCallback(async () => (await attention.push?.())?.obstacle(), [attention]));
   const failure = useLoaded(useCallback(() => (on ? peer.ask(push, "failure", {}) : undefined), [peer, on])).value;
-  // A browser has one subscription for an address, and that is its own host's.
+  // A browser has only one subscription for an origin, which belongs to the local host.
   if (!attention.push || whereabouts.machine !== undefined) return null;
 
   const turn = async (wanted: boolean): Promise<void> => {

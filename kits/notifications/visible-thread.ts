@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 
 const visibleThread = z.nullable(z.object({ window: z.string(), thread: z.string() }));
 
-/** The thread that the user looks at, in whichever of this device's windows has the keyboard. */
+/** The thread that the user is looking at, in whichever of this device's windows has the focus. */
 export function followVisibleThread(
   { storage, route, settingsRoute }: Workbench,
   { signal, atEnd }: KitLife,
@@ -23,7 +23,7 @@ export function followVisibleThread(
   return shared;
 }
 
-/** A window that was left in front is looked at by nobody after a while. */
+/** After this long without input, nobody is assumed to be looking at the window. */
 const PRESENT_FOR_MS = 120_000;
 
 /** Whether the user has lately touched this window. */

@@ -6,5 +6,5 @@ const found = z.object({
   repositories: z.array(z.string()),
 });
 
-// It names folders of the host, so it takes the right that listing them does.
+// It lists folders of the host, so it needs the same access as any folder listing.
 export const survey = { path: "kit/tau.onboarding", protocol: { messages: { look: repeatable("write", {}, found) } } };

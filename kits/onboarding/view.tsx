@@ -15,7 +15,7 @@ const Guide = deferred(() => import("./guide.tsx"));
 const GuideDialog = deferred(() => import("./dialog.tsx"));
 const SEEN = "tau.onboarding/seen";
 
-/** Part of the new-thread screen, so it covers nothing and leaves the keyboard in the composer. */
+/** It is part of the new-thread screen, so it covers nothing and leaves the focus in the composer. */
 function FirstStart({ composer: { catalog } }: { composer: ComposerState }): ReactNode {
   const { storage } = useWorkbench();
   const [seen, setSeen] = useState(() => storage.get(SEEN) !== null);

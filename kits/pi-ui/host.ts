@@ -1,7 +1,7 @@
 import { actors, Feed, type HostPart, observers, serve } from "tau/kit/host";
 import { BLANK, type Board, protocol } from "./protocol.ts";
 
-/** Past this many, the feeds that nobody watches are let go. */
+/** Beyond this many feeds, those that nobody watches are dropped. */
 const KEPT_FEEDS = 50;
 
 export default (() => {

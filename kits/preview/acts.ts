@@ -37,7 +37,7 @@ function locate(page: Page, target: string): Locator {
   return page.locator(ref ? `aria-ref=${ref}` : target);
 }
 
-/** A selector's element may yet come, but a ref's never does. */
+/** A selector's element may still appear, but a missing ref's never will. */
 async function find(page: Page, target: string): Promise<Locator> {
   const found = locate(page, target);
   if (refIn(target) && (await found.count().catch(() => 0)) === 0)

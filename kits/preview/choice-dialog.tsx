@@ -7,7 +7,7 @@ interface ChoiceDialogProps {
   choose: (index: number) => void;
 }
 
-/** Stands for a drop-down list of the page. */
+/** Replaces a drop-down list of the page. */
 export function ChoiceDialog({ choices, choose }: ChoiceDialogProps): ReactNode {
   const [query, setQuery] = useState("");
   const close = useCloseOverlay();

@@ -20,11 +20,11 @@ const PROGRAMS = [
 ];
 const MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser"];
 const WINDOWS_APPS = ["Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe"];
-/** The browser gets none of the user's keys, and no way to their desktop. */
+/** The browser gets none of the user's API keys, and no access to their desktop. */
 const PASSED_ON =
   /^(PATH|HOME|TMPDIR|TEMP|TMP|LANG|LC_\w+|TZ|FONTCONFIG_\w+|XDG_DATA_\w+|SYSTEMROOT|SYSTEMDRIVE|WINDIR|USERPROFILE|(LOCAL)?APPDATA|PROGRAMDATA)$/i;
 
-/** Only a page's own proxy leads anywhere: the browser resolves nothing, not even an address in digits, and sends no UDP. */
+/** All traffic must use a page's proxy: the browser resolves nothing, not even an IP address, and sends no UDP. */
 const SWITCHES = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--proxy-server=http://nowhere.invalid",
@@ -97,7 +97,7 @@ export async function launchChromium(
       executablePath,
       // As root it refuses to start with its sandbox.
       chromiumSandbox: process.getuid?.() !== 0,
-      // For a request that no page's own name for the browser covers.
+      // For requests that no page's own user agent applies to.
       args: [...SWITCHES, `--user-agent=Mozilla/5.0 ${mark}`],
       ignoreDefaultArgs: ["--hide-scrollbars"],
       env: {

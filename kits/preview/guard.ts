@@ -11,7 +11,7 @@ export type ExecutionPolicy = z.infer<typeof services.protocol.messages.policy.r
 
 export interface Rules {
   readonly policy: ExecutionPolicy;
-  /** The ports of this machine that are Tau's. */
+  /** Tau's own ports on this computer. */
   readonly ownPorts: readonly number[];
 }
 

@@ -7,13 +7,13 @@ interface PageDialogProps extends NonNullable<Status["dialog"]> {
   keysRef: RefObject<HTMLTextAreaElement | null>;
 }
 
-/** The page's `alert`, `confirm` or `prompt`. It stays inside the panel, so that no page can pass for Tau. */
+/** The page's `alert`, `confirm` or `prompt`. It stays inside the panel, so that no page can imitate Tau. */
 export function PageDialog({ thread, keysRef, kind, message, given }: PageDialogProps): ReactNode {
   const { peer } = useWorkbench();
   const [text, setText] = useState(given);
   const form = useRef<HTMLFormElement>(null);
   const answer = (accept: boolean): void => attempt(() => peer.ask(previewOf(thread), "answer", { accept, text }));
-  // It takes the keyboard only from the page, and gives it back.
+  // It takes the focus only from the page, and gives it back.
   useEffect(() => {
     const keys = keysRef.current;
     if (!keys || document.activeElement !== keys) return undefined;

@@ -1,4 +1,4 @@
-// A mouse stays a mouse. Of a finger, a tap is a click and a drag scrolls.
+// Mouse input is passed on unchanged. With a finger, a tap is a click and a drag scrolls.
 import { IS_MAC } from "tau/kit/view";
 import { heldIn } from "./keys.ts";
 import type { Input } from "./protocol.ts";

@@ -60,7 +60,7 @@ export class GuardedProxy implements AsyncDisposable {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
   }
 
-  /** Cuts what the rules no longer allow. */
+  /** Closes the connections that the rules no longer allow. */
   async review(): Promise<void> {
     await Promise.all([...this.#open].map(([stream, url]) => this.#keeper.admit(url).catch(() => stream.destroy())));
   }

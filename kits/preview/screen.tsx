@@ -17,7 +17,7 @@ interface ScreenProps {
   leave: () => void;
 }
 
-/** The live page. A field that nobody sees takes its keys, so that input methods and a phone's keyboard work. */
+/** The live page. A hidden field receives its keys, so that input methods and a phone's keyboard work. */
 export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNode {
   const { peer, overlay, platform } = useWorkbench();
   const canvasRef = useRef<HTMLCanvasElement>(null);

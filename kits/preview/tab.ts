@@ -7,7 +7,7 @@ import { Screencast } from "./screencast.ts";
 
 const MAX_TEXT_LENGTH = 2000;
 const RESPONSE_DEADLINE_MS = 5000;
-/** What a page can lead to by itself. Chromium keeps it from the rest, and this is in case one does not. */
+/** The schemes that a page may navigate to by itself. Chromium blocks the rest, and this is a second defence. */
 const ORDINARY = /^((https?|blob|chrome-error):|about:(blank|srcdoc)|$)/;
 
 export interface TabOwner {

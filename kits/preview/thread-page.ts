@@ -25,7 +25,7 @@ const idleMinutes = z.number().check(z.positive(), z.maximum(1440));
 export interface Dependencies {
   readonly peer: Peer;
   readonly chromium: OnDemand<Chromium>;
-  /** Every page's, so that no page reaches one. */
+  /** The proxies of all pages, so that no page can reach one. */
   readonly proxies: Set<GuardedProxy>;
   /** Refuses if no more pages may open. */
   makeRoom(): Promise<void>;

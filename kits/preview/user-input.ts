@@ -60,7 +60,7 @@ async function play(page: Page, event: Input): Promise<ActionResult | undefined>
 
 export async function playAll(page: Page, events: readonly Input[]): Promise<ActionResult> {
   const actionResult: ActionResult = {};
-  // As at a real keyboard, a key that means nothing, or that comes as the page leaves, is lost without a word.
+  // As on a real keyboard, an unknown key, or one that arrives while the page navigates, is silently lost.
   for (const event of events)
     Object.assign(
       actionResult,

@@ -19,7 +19,7 @@ export function stashed({ drafts }: StashDependencies): Stashed[] {
     .toSorted((a, b) => b.at - a.at);
 }
 
-/** Keeps it with its mode, and gives the id to bring it back by. The composer is emptied only once the device holds the copy. */
+/** Stashes a draft with its mode, and returns its id. The composer is emptied only once the copy is stored. */
 export function stashDraft({ drafts, storage }: StashDependencies, thread: string, now: number, mode?: string): string {
   const draft = drafts.of(thread);
   const id = `${PREFIX}${now}/${crypto.randomUUID()}`;
@@ -36,7 +36,7 @@ export function stashDraft({ drafts, storage }: StashDependencies, thread: strin
 export function restoreDraft({ drafts }: StashDependencies, id: string, thread: string): void {
   const held = drafts.current.get(id);
   if (!held) throw new Error("That prompt is no longer in the stash.");
-  // Out first, so that a storage with room for one copy takes it.
+  // It is removed first, so that it fits in a storage with room for only one copy.
   drafts.put(id, undefined);
   const { text, skill } = drafts.of(thread);
   drafts.restore(thread, { text: plainText(held.text), attachments: held.attachments });

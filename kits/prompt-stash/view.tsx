@@ -27,7 +27,7 @@ function stash(workbench: Workbench): void {
   const thread = route.current.id;
   if (isBlank(drafts.of(thread))) return toast("The composer holds nothing to stash.");
   const id = stashDraft(workbench, thread, Date.now(), composerOnScreen(workbench).mode);
-  // Into the composer on screen: an emptied draft is gone once it is left.
+  // It is restored to the composer on screen, since an emptied draft is gone once it is left.
   toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
   focusComposer();
 }

@@ -6,7 +6,7 @@ import { RemoteFolder } from "../remote-work/api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import type { StoredRace, Work } from "./stored.ts";
 
-/** Where an entrant works: a worktree here, or one on another machine. */
+/** Where an entrant works: a local worktree, or one on a remote host. */
 export interface Place {
   /** The host of its thread. */
   readonly peer: Peer;
@@ -76,9 +76,9 @@ export async function placeOn(machine: string, { context, race, thread, work }: 
       said(output);
       if (problem !== undefined) throw new Error(problem);
     },
-    // Its result is here, so Keep does not wait for a machine that may be off.
+    // Its result has been fetched, so Keep does not wait for a remote host that may be off.
     hasChanged: () => Promise.resolve(false),
-    // That machine looks for itself.
+    // The remote host checks this itself.
     isEditedByHand: () => Promise.resolve(false),
     // The race's expiry does not wait for it either.
     remove: () =>

@@ -49,7 +49,7 @@ export const raceStart = z.object({
   id: z.uuid(),
   cwd: z.string(),
   base: z.optional(z.string()),
-  /** Another machine's name, or `auto` for the least busy ready one for each entrant. */
+  /** A remote host's name, or `auto` for the least busy ready host for each entrant. */
   machine: z.optional(z.string()),
   /** Replaces the project's check. An empty one means that nothing is checked. */
   check: z.optional(z.string().check(z.maxLength(4000, "a check command holds at most 4,000 characters"))),

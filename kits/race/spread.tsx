@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button, Menu, type MenuEntry, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { roster } from "./roster.ts";
 
-/** Where the entrants run, for whoever has other machines that take agents. */
+/** Chooses where the entrants run, if the user has remote hosts that accept agents. */
 export function Spread(): ReactNode {
   const { whereabouts } = useWorkbench();
   const { stored } = roster.current;

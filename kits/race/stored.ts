@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { race, raceStart } from "./protocol.ts";
 
 const work = z.object({
-  /** Its machine has been chosen. */
+  /** Its host has been chosen. */
   placed: z.optional(z.boolean()),
   /** The entrant's folder, once it has one. */
   cwd: z.optional(z.string()),

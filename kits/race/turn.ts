@@ -1,6 +1,6 @@
 import { type Peer, threadAt, type ThreadView } from "tau/kit";
 
-/** Follows a thread until it rests, and gives how it then stands. */
+/** Follows a thread until it is idle, and returns its state then. */
 export function followTurn(
   peer: Peer,
   thread: string,

@@ -69,7 +69,7 @@ export class BlobStore {
     return read(path).finally(() => this.drop(device, id));
   }
 
-  /** Makes a file for the other machine to download. */
+  /** Makes a file for the other host to download. */
   async offer(device: string, write: (path: string) => Promise<unknown>): Promise<SentBlob> {
     const id = crypto.randomUUID();
     const held = this.#reserve(device, id, 0);

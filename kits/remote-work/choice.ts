@@ -15,7 +15,7 @@ import { measureResources, problemOfRuntime } from "./resources.ts";
 const MIN_FREE_DISK = 1024 ** 3;
 const MIN_FREE_MEMORY = 300 * 1024 ** 2;
 const PATIENCE_MS = 30_000;
-/** How long it takes until a machine's own count of turns includes the work that it was just given. */
+/** How long it takes until a host's own count of turns includes the work that it was just given. */
 const UNCOUNTED_MS = 10_000;
 const HERE = "";
 
@@ -57,7 +57,7 @@ function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): numb
   return cpu + (turns + recent.filter((given) => given.id === id).length) / cores + (onBattery ? 0.5 : 0);
 }
 
-/** The machine of that name if it is ready, or for `auto` the least busy one. `undefined` is this computer. */
+/** The remote host of that name if it is ready, or for `auto` the least busy host. `undefined` is the local host. */
 export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<RemoteHostLoad | undefined> {
   if (wanted !== "auto") {
     const known = await readOnce(peer, machines);

@@ -8,7 +8,7 @@ import { receiver } from "./protocol.ts";
 
 const SLOW = { deadlineMs: 1_800_000 };
 
-/** Folders are made one at a time on each machine, so that a history is sent once. */
+/** Folders are made one at a time on each remote host, so that a history is sent once. */
 const queues = new Map<string, LimitFunction>();
 
 function withBundleFile<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
@@ -23,9 +23,9 @@ export interface RemotePlace {
   readonly folder: string;
 }
 
-/** A worktree on another machine. Commits travel as Git bundles over the link, so the two need no remote in common. */
+/** A worktree on a remote host. Commits travel as Git bundles over the link, so no shared Git remote is needed. */
 export class RemoteFolder {
-  /** That machine's host. */
+  /** The peer for the remote host. */
   readonly peer: Peer;
   readonly #home: Peer;
   readonly #git: Git;
@@ -38,7 +38,7 @@ export class RemoteFolder {
     this.#place = place;
   }
 
-  /** Gives the folder there that stands for `cwd`, at that commit. A repeat gets the same one. */
+  /** Returns the remote folder that corresponds to `cwd`, at that commit. A repeat gets the same one. */
   make(cwd: string, commit: string): Promise<string> {
     const { machine, root } = this.#place;
     const queue = queues.get(machine) ?? pLimit(1);
@@ -60,7 +60,7 @@ export class RemoteFolder {
     return commit;
   }
 
-  /** Moves a branch here to a fetched commit, only ever forward. If it cannot, the work gets another. Gives the one used. */
+  /** Fast-forwards a local branch to a fetched commit, or else makes another branch. Returns the branch used. */
   async putOn(branch: string, commit: string): Promise<string> {
     const move = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", ".", `${commit}:refs/heads/${branch}`];
     if ((await this.#git.runWithoutHooks(this.#place.root, move, { also: [1, 128] })).code === 0) return branch;

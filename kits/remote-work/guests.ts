@@ -31,7 +31,7 @@ function addJob(context: GitContext): JobKind<z.infer<typeof addPlan>> {
 
 export const guestJobs = (context: GitContext): JobKind[] => [addJob(context), context.remover.job];
 
-/** Other machines' repositories, and their worktrees here. Call it for one change at a time. */
+/** Other hosts' repositories, and their worktrees here. Call it for one change at a time. */
 export class Guests {
   readonly #context: GitContext;
   readonly #git: Git;

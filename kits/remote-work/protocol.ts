@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 
 const KIT = "kit/tau.remote-work";
 
-/** Small enough that a slow link still answers its pings between two. */
+/** Small enough that a slow link still answers its pings between two pieces. */
 export const PIECE_BYTES = 1024 ** 2;
 export const MAX_BLOB_BYTES = 2 * 1024 ** 3;
 
@@ -84,7 +84,7 @@ export const remoteWork = {
   protocol: {
     messages: {
       loads: repeatable("owner", {}, z.array(load)),
-      /** Copies a Pi thread, and its checkout as it is now, to a machine. */
+      /** Copies a Pi thread, and its checkout as it is now, to a remote host. */
       send: command(
         "owner",
         { thread: z.string(), machine: z.string() },

@@ -17,7 +17,7 @@ const RESULT_LIFETIME_MS = 3_600_000;
 type Script = Record<"folder" | "cwd" | "script", string>;
 type Ending = { output: string; problem?: string };
 
-/** What this host does for other machines' agents. */
+/** What this host does for other hosts' agents. */
 export async function serveReceiver(
   { peer, store, signal }: KitHost,
   context: GitContext,

@@ -9,11 +9,11 @@ import { RemoteFolder } from "./folder.ts";
 import { receiver, remoteWork } from "./protocol.ts";
 import { MAX_SESSION_BYTES } from "./receiver.ts";
 
-/** Each key ends with the id that the copy has on the other machine. */
+/** Each key ends with the id that the copy has on the remote host. */
 const SENT = "sent:";
 const place = z.object({ machine: z.string(), root: z.string(), folder: z.string() });
 
-/** What the owner can do with other machines' hosts. */
+/** What the owner can do with remote hosts. */
 export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<typeof serve> {
   /** Its last commit, with whatever is uncommitted on top. */
   const commitOf = (root: string): Promise<string> =>
@@ -42,7 +42,7 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       const made = await folder.make(cwd, await commitOf(there.root));
       const id = await upload(folder.peer, journal);
       const copy = await folder.peer.ask(receiver, "import-session", { id, cwd: made, origin: hostname() });
-      // A session's file does not hold it, and the copy must not be freer than the thread.
+      // A session's file does not store the access level, and the copy must not have more access than the thread.
       await folder.peer.ask(threadAt(copy), "set-access", { access });
       await store.write(SENT + copy, there);
       return { thread: copy, machine: machine.id, name: machine.name };

@@ -24,7 +24,7 @@ function onTurnEnd({ list }: Workbench, ended: (row: ThreadRow) => unknown): () 
   });
 }
 
-/** Asks as a thread is shown, a turn ends or the window is back, and while checks on screen are pending. */
+/** Asks when a thread is shown, a turn ends or the window is focused, and while checks on screen are pending. */
 export function follow(workbench: Workbench, { signal, atEnd }: KitLife, known: Known): void {
   const { onScreen, statuses, summaries } = known;
   const remembered = workbench.peer.watch(requests);

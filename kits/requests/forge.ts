@@ -48,7 +48,7 @@ export interface Provider {
   readonly forks: boolean;
   /** How to sign in. */
   readonly remedy: string;
-  /** The hosts that this machine is signed in to. */
+  /** The forge hosts that this computer is signed in to. */
   logins(tools: Tools): Promise<string[]>;
   connect(tools: Tools, target: Target): Forge | Promise<Forge>;
 }
@@ -59,7 +59,7 @@ export const maybe = z.nullish(z.string());
 
 export function installed(ran: Ran | undefined, program: string): Ran {
   if (!ran) throw new Refusal("not-found", `\`${program}\` is not installed on this host, or not on your PATH.`);
-  // `glab` wraps its complaints at any word.
+  // `glab` wraps its error messages at any word.
   return { ...ran, stderr: ran.stderr.replaceAll(/\s+/g, " ") };
 }
 
@@ -89,7 +89,7 @@ function messagesIn(value: unknown): string[] {
   return ["message", "error", "errors"].flatMap((key) => messagesIn(Reflect.get(value, key)));
 }
 
-/** A server's no, in the words of its answer if it has any. */
+/** Makes the error for a server's refusal, with the message from its answer if it has one. */
 export function refused(host: string, answer: string, otherwise: string): Refusal {
   const words = messagesIn(jsonIn(answer)).join(": ") || otherwise.trim().replaceAll(/\s+/g, " ");
   return new Refusal("failed", `${host}: ${words.slice(0, 500)}`);

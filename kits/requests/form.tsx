@@ -7,7 +7,7 @@ import { look } from "./following.ts";
 import type { Fields, Request, Where } from "./protocol.ts";
 import { known } from "./state.ts";
 
-/** Stands in for a form until the forge has answered. */
+/** Shown instead of a form until the forge has answered. */
 export function Waiting({ error }: { error?: string }): ReactNode {
   if (error === undefined) return <Skeleton label="Asking the server" />;
   return (

@@ -66,10 +66,10 @@ export const SERVERS = "tau.requests/servers";
 /** `thread` is the one whose row then shows the request. */
 const where = { cwd: text, thread: z.optional(text.check(z.maxLength(200))) };
 export type Where = z.infer<z.ZodMiniObject<typeof where>>;
-/** Without it, `TAU_OFFLINE` holds the question back. */
+/** Without it, no request is made while `TAU_OFFLINE` is set. */
 const asked = z.boolean();
 
-// Every message spends the user's login to a forge.
+// Every message uses the user's login to a forge.
 export const requests = {
   path: "kit/tau.requests",
   protocol: {

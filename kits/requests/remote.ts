@@ -56,7 +56,7 @@ export function parseRemote(address: string): Remote | undefined {
     : { host, path: segments.join("/"), ssh };
 }
 
-/** `servers` is the user's setting. `certain` is false where only a word in the host's name tells. */
+/** `servers` is the user's setting. `certain` is false if the provider is only guessed from the host's name. */
 export function providerOf(
   host: string,
   servers: unknown,

@@ -41,7 +41,7 @@ export class Summaries {
     if (JSON.stringify(entries) === JSON.stringify(this.#entries)) return;
     this.#entries = entries;
     this.feed.publish(this.feed.snapshot());
-    // The forge has the truth, so a full disk fails no request.
+    // This is only a cache, so a full disk fails no request.
     this.#store.write(KEY, entries).catch(this.#logged("The threads' pull requests could not be stored"));
   }
 }

@@ -13,7 +13,7 @@ const QUIET = {
   GLAB_CHECK_UPDATE: "false",
 };
 
-/** All of it runs in the home folder, so that no repository's configuration has a say. */
+/** Everything runs in the home folder, so that no repository's configuration applies. */
 export function toolsOf(env: NodeJS.ProcessEnv, git: Git, signal: AbortSignal, home = homedir()): Tools {
   return {
     env,

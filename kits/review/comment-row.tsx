@@ -4,7 +4,7 @@ import { IconButton, toast, useSelected, useWorkbench } from "tau/kit/view";
 import { reviewStateOf } from "./kept.ts";
 import type { RowOf } from "./rows.ts";
 
-/** Each keystroke is kept, so there is nothing to save. `leave` gives the keyboard back to the diff. */
+/** Each keystroke is stored, so there is nothing to save. `leave` returns the focus to the diff. */
 export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment">; leave: () => void }): ReactNode {
   const { comments } = reviewStateOf(useWorkbench());
   const comment = useSelected(comments, (all) => all.get(key));

@@ -39,7 +39,7 @@ export function placeOf(file: ShownFile, hunk: Hunk, line: Line): Place {
   return { path: file.path, staged, removed, number: numberOf(line), code: quoteOf(line), above, below };
 }
 
-/** The line that a comment is on now. A like line elsewhere does not count, unless a neighbour came along. */
+/** The line that a comment is on now. An identical line elsewhere counts only if a neighbour matches too. */
 export function lineOf(place: Place, files: readonly ShownFile[]): Line | undefined {
   let best: { line: Line; neighbours: number; distance: number } | undefined;
   for (const file of files.filter(({ path, from }) => path === place.path || from === place.path))

@@ -67,7 +67,7 @@ export function DiffList({ thread, cwd, changes: { files, standing }, act, child
     moveTo(id);
   };
   const run = (verb: Verb, file: ShownFile, hunk?: number): void => {
-    // The button is about to go, and the keyboard would go with it.
+    // The button is about to be removed, and the focus would be lost with it.
     frame.current?.focus();
     act(verb, () => change(workbench, cwd, verb, { file, hunk }, act));
   };

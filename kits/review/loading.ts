@@ -5,7 +5,7 @@ import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
 import { type AccessSettings, type FilePatch, review, type ReviewBase, reviewBases } from "./protocol.ts";
 
-/** The diff is read again several times a second while a thread works, which no forge should hear. */
+/** The diff is reloaded several times a second while a thread works, which is too often to ask a forge. */
 const REQUEST_KEPT_MS = 30_000;
 
 export interface Changes {

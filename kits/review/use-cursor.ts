@@ -4,14 +4,14 @@ import { splitsIntoHunks } from "./hunks.ts";
 import type { Row } from "./rows.ts";
 
 interface Cursor {
-  /** The row that has the keyboard, or last had it. It stays drawn wherever the list is scrolled. */
+  /** The row that has the focus, or last had it. It stays mounted wherever the list is scrolled. */
   readonly at: number;
   readonly moveTo: (key: string | undefined, align?: "start" | "nearest") => void;
   readonly noticeFocus: (key: string, index: number) => void;
   readonly onKeyDown: (event: KeyboardEvent<HTMLElement>) => void;
 }
 
-/** Arrows pass over comments, whose fields would keep them. Tab goes into one. */
+/** The arrows skip comments, whose fields would capture them. Tab moves into a comment. */
 function isStop(row: Row): boolean {
   if (row.kind === "hunk") return splitsIntoHunks(row.file) && ["staged", "unstaged"].includes(row.file.group ?? "");
   return row.kind === "file" || row.kind === "lines";
@@ -36,7 +36,7 @@ export function useCursor(
   useEffect(() => {
     if (!cursor.align || moved.current === cursor) return undefined;
     list.current?.scrollToIndex(at, { align: cursor.align });
-    // A row is hidden until it has been measured, and cannot take the keyboard before.
+    // A row is hidden until it has been measured, and cannot take the focus before that.
     let [request, tries] = [0, 0];
     const focus = (): void => {
       const [first] = stopsOfCursor(frame.current);

@@ -13,7 +13,7 @@ import type { Turn } from "./records.ts";
 
 /** A file's times come from a coarser clock than the transcript's. */
 const CLOCK_PRECISION_MS = 20;
-/** Pi's transcript has its own times. Another agent's call is timed as the host hears of it, which can be late. */
+/** Pi's transcript has its own times. Another agent's call is timed when it reaches the host, which can be late. */
 const REPORT_DELAY_MS = 1000;
 const PATH_FIELDS = /"(?:\w*_)?[pP]ath":("(?:[^"\\]|\\.)*")/g;
 const REFLOG_ENTRIES = 200;

@@ -73,7 +73,7 @@ function originAt(sighting: Sighting, activity: TurnActivity, allEdits: readonly
   if (own && isWithinSpans(own, at)) return "edited";
   if (isWithinSpans(terminal, at)) return "terminal";
   if (isWithinSpans(commands, at)) return "inferred";
-  // The agent's edit of a neighbour moves the folder's time on, past the tool or command that deleted this file.
+  // The agent's edit of another file in the folder advances its time, past the tool or command that deleted this file.
   const mayHaveDeleted = ({ from, to }: Span): boolean => from <= at && to >= since;
   if (byFolder && isDeletion && isWithinSpans(allEdits, at) && (own ?? commands).some(mayHaveDeleted))
     return own ? "edited" : "inferred";

@@ -22,7 +22,7 @@ const WRITE_DEADLINE_MS = 600_000;
 export interface Snapshot {
   readonly tree: string;
   readonly at: number;
-  /** What is there and not in the tree, with a text that changes with it. A repository inside this one ends in `/`. */
+  /** The paths that exist but are not in the tree, each with a change stamp. A nested repository ends in `/`. */
   readonly apart: [path: string, stamp: string][];
   /** The ignored paths, if they were asked for. A folder ends in `/`. */
   readonly ignored: string[];
@@ -179,7 +179,7 @@ export class Checkout {
     return entries;
   }
 
-  /** Sets apart what is too large, cannot be read, or is a repository of its own. */
+  /** Separates out what is too large, cannot be read, or is a nested repository. */
   async #sort(paths: readonly string[]): Promise<{ fitting: string[]; apart: Snapshot["apart"] }> {
     const fitting: string[] = [];
     const apart: Snapshot["apart"] = [];

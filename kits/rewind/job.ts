@@ -32,7 +32,7 @@ async function promptsOf(peer: Peer, thread: string): Promise<(string | undefine
 
 const hasGoneOn = (): Refusal => new Refusal("busy", "The thread has gone on since.");
 
-/** A fresh step knows that the thread has been held since its plan. Any other looks where the conversation is. */
+/** A fresh step knows that the thread has been locked since its plan. A resumed one checks the conversation. */
 function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPlan, isFresh: boolean) => Promise<void>> {
   return {
     async back({ thread, rewind: { entry, position }, lastPrompts: { whole } }, isFresh) {

@@ -114,7 +114,7 @@ export class Objects extends Repository {
     }
   }
 
-  /** Drops all that neither these nor the index lead to. What is newer than `grace` may be in use, and stays. */
+  /** Drops every object that neither these nor the index refer to, unless it is newer than `grace`. */
   async keepOnly(oids: readonly string[], grace = "1.day.ago"): Promise<void> {
     const refs = join(this.root, "packed-refs");
     const lines = [...new Set(oids)].toSorted().map((oid) => `${oid} refs/kept/${oid}\n`);

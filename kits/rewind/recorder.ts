@@ -29,7 +29,7 @@ async function pathsWhere(changes: readonly Change[], holds: (change: Change) =>
   return paths;
 }
 
-/** A file that one of the two checkpoints lacks although it was there must not pass for made or deleted by the turn. */
+/** A file that existed but is missing from one checkpoint must not count as created or deleted by the turn. */
 async function leftOutOf(turn: Turn, end: Snapshot, changes: readonly Change[]): Promise<Set<string>> {
   const [apartBefore, apartAfter] = [new Map(turn.unrecorded?.apart), new Map(end.apart)];
   const unrecorded = new Set([...apartBefore.keys(), ...(turn.unrecorded?.ignored ?? [])]);

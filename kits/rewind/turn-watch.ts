@@ -74,7 +74,7 @@ export class TurnWatch {
       spans.push({ from: from - SAMPLE_MS, to: to + SAMPLE_MS });
       leftRunning.add(pid);
     }
-    // A turn without a command answers only for its edits.
+    // A turn without a command is responsible only for its edits.
     return { spans: commands.length > 0 ? spans : [], leftRunning };
   }
 

@@ -73,7 +73,7 @@ export function drawTerminal(
     return false;
   });
   parent.addEventListener("focusin", () => lead(), { signal });
-  // The border box, so that a scrollbar which another client's size brings is no reason to lead.
+  // The border box is used, so that a scrollbar caused by another client's size does not make this client lead.
   const resizes = new ResizeObserver(() => lead());
   resizes.observe(parent, { box: "border-box" });
   followLook(() => {

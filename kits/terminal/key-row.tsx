@@ -26,7 +26,7 @@ export function KeyRow({ emulator }: { emulator: RefObject<Terminal | undefined>
     emulator.current?.focus();
   };
   return (
-    // A key that took the focus would put the keyboard away.
+    // A key that took the focus would hide the on-screen keyboard.
     <div
       className="terminal-keys"
       role="group"

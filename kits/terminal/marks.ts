@@ -1,4 +1,4 @@
-/** Unicode's bound for "stream-safe" text, which every script keeps within. */
+/** Unicode's limit for "stream-safe" text, which no writing system exceeds. */
 const EXCESS_MARKS = /([\p{M}\p{Cf}]{30})[\p{M}\p{Cf}]+/gu;
 const TRAILING_MARKS = /[\p{M}\p{Cf}]{0,30}$/u;
 

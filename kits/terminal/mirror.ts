@@ -3,7 +3,7 @@ import { ignoreRefusal, logInPage, type Peer } from "tau/kit";
 import { type ScreenEvent, screenOf } from "./protocol.ts";
 import { dropEndlessRepeats } from "./repeats.ts";
 
-/** A page that is this far behind, as in a background tab, skips to a fresh picture. */
+/** A page that is this far behind, as in a background tab, skips to a fresh snapshot of the screen. */
 const MAX_BACKLOG_LENGTH = 256 * 1024;
 const FULL_RESET = "\u001Bc";
 const QUERIES = [
@@ -40,7 +40,7 @@ export function mirror(terminal: Terminal, { peer, id, signal, drawn, inputRefus
   /** The events that have come while a picture is on its way. */
   let held: ScreenEvent[] | undefined;
   let stop: (() => void) | undefined;
-  // Behind the text that is still being parsed.
+  // Runs after the text that is still being parsed.
   const inTurn = (step: () => void): void => terminal.write("", () => signal.aborted || step());
 
   const apply = (event: ScreenEvent): void => {

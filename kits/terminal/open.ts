@@ -13,7 +13,7 @@ export function noteDraft({ drafts }: Workbench, thread: string): void {
   if (drafts.of(thread).fresh) shared.current.drafted.put(thread, true);
 }
 
-/** Opens a terminal of the thread on screen, and gives it the keyboard. */
+/** Opens a terminal for the thread on screen, and gives it the focus. */
 export async function openTerminal(workbench: Workbench, options: { run?: string; split?: Split } = {}): Promise<void> {
   const { id: thread } = workbench.route.current;
   const cwd = projectOnScreen(workbench);

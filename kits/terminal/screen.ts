@@ -9,7 +9,7 @@ export const FIRST_SIZE: Size = { cols: 80, rows: 24 };
 // oxlint-disable-next-line no-control-regex -- An escape sequence is what it finds.
 const UNFINISHED_SEQUENCE = /\u001B(?:[ -/]{0,8}|\[[ -?]{0,256}|\][^\u0007\u001B]{0,4096}\u001B?)$/;
 
-/** Who hears from a screen. */
+/** The listener for a screen's events. */
 export interface Listener {
   changed(event: ScreenEvent): void;
   answer(text: string): void;
@@ -67,7 +67,7 @@ export class Screen {
   }
 
   resize({ cols, rows }: Size): void {
-    // Behind the text that is being parsed, as on the clients.
+    // This runs after the text that is being parsed, as on the clients.
     this.#emulator.write("", () => {
       if (cols === this.#emulator.cols && rows === this.#emulator.rows) return;
       this.#emulator.resize(cols, rows);

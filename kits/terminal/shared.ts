@@ -16,7 +16,7 @@ export interface Shared {
   readonly front: StoredRecords<string>;
   /** The drafts that have terminals. Only this device knows when one of them goes. */
   readonly drafted: StoredRecords<boolean>;
-  /** The terminal that takes the keyboard as soon as it is drawn. */
+  /** The terminal that gets the focus as soon as it is rendered. */
   readonly focusRequest: Store<string | undefined>;
   /** The threads for which a terminal is on its way. */
   readonly opening: Set<string>;

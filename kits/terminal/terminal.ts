@@ -7,7 +7,7 @@ import { type Launch, type Report, commandFor, shells } from "./shell-protocol.t
 
 const MAX_TITLE_LENGTH = 80;
 const REPORT_USE_MS = 200;
-/** Few, since output that is kept for a while makes the heap grow. A picture stands in for the rest. */
+/** Few events are kept, since retained output makes the heap grow. A snapshot of the screen replaces the rest. */
 const REPLAY_LENGTH = 4;
 
 export interface Terminal {
@@ -26,7 +26,7 @@ export function titleFor(launch: Launch): string {
   return (launch.run?.trim().split("\n")[0] || basename(commandFor(launch).shell, ".exe")).slice(0, MAX_TITLE_LENGTH);
 }
 
-/** Starts a shell in the worker, and stands for it in the host. */
+/** Starts a shell in the worker, and acts as its proxy in the host. */
 export function startTerminal(
   { peer, logged }: TerminalHost,
   id: string,

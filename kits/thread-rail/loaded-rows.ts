@@ -99,7 +99,7 @@ export class LoadedRows {
 
   /** After a new first page, the older pages may be out of date, so they are requested again. */
   #askAgain(): void {
-    // Those that were asked for by id stay until the answer, so that a pin does not blink.
+    // Rows that were requested by id stay until the answer, so that a pinned thread does not flicker.
     for (const id of this.#older.keys()) if (!this.#list?.more || !this.#asked.has(id)) this.#older.delete(id);
     this.#asked.clear();
     for (const [cwd, length] of this.#projectLengths) this.includeProject(cwd, length);

@@ -4,7 +4,7 @@ import type { Mark, Marks, Shelf } from "./protocol.ts";
 
 const NEEDS_USER = new Set(["waiting", "failed", "interrupted", "limited"]);
 
-/** Whether something has happened since it was put away that brings it back for good. */
+/** Whether the thread has had activity since it was put away that brings it back permanently. */
 export function hasWoken({ updatedAt, status }: ThreadRow, shelf: Shelf): boolean {
   const hasMovedOn = updatedAt > shelf.at;
   const needsUserAgain = NEEDS_USER.has(status) && (hasMovedOn || status !== shelf.status);

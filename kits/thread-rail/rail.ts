@@ -71,7 +71,7 @@ class Rail {
         update();
       }),
     );
-    // Timers stand still while a machine sleeps.
+    // Timers stop while a computer sleeps.
     addEventListener("focus", update, { signal });
     document.addEventListener("visibilitychange", update, { signal });
     atEnd(() => clearTimeout(this.#timer));
@@ -163,7 +163,7 @@ class Rail {
     if (this.#isLive && !lockOf(this.#workbench)) this.#noteWhatHappened(rows, now);
   }
 
-  /** Stores that the thread on screen was read, and that one which was called back stays. */
+  /** Stores that the thread on screen was read, and that a thread which has woken stays in the list. */
   #noteWhatHappened(rows: readonly ThreadRow[], now: number): void {
     const { route, settingsRoute } = this.#workbench;
     const visibleThread = document.hidden || settingsRoute.current ? undefined : route.current.id;
@@ -180,7 +180,7 @@ class Rail {
           // It may have moved on meanwhile.
           if (!this.rows.all.includes(row)) this.#update();
         },
-        // Nobody asked for this.
+        // The user did not ask for this, so a failure is not shown.
         () => this.#noted.delete(row.id),
       );
     }

@@ -40,7 +40,7 @@ function parse(line: Buffer): Entry | undefined {
   try {
     return (JSON.parse(line.toString().trim()) as Entry | null) ?? undefined;
   } catch {
-    // Pi passes over a damaged line too.
+    // Pi skips a damaged line too.
     return undefined;
   }
 }

@@ -3,7 +3,7 @@ import { type KitHost, watchFolder } from "tau/kit/host";
 const KEPT_FOLDERS = 16;
 const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"];
 
-/** Hears of a commit or a switch that was made elsewhere, in the checkouts last looked at, without asking Git. */
+/** Detects a commit or a switch made elsewhere in the recently viewed checkouts, without running Git. */
 export class GitFolders {
   readonly #watchers = new Map<string, () => void>();
   readonly #changed: () => void;

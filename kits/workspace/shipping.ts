@@ -1,6 +1,6 @@
 import { commands, type MenuEntry, runCommand, type Workbench } from "tau/kit/view";
 
-/** The commands of other kits that take a branch's work on its way. */
+/** Other kits' commands that review, commit and publish a branch's work. */
 const PUBLISH_COMMANDS = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
 
 export function shippingEntries(workbench: Workbench): MenuEntry[] {
