@@ -1,6 +1,5 @@
 import { MAX_PROMPT_LENGTH } from "../../machines/protocol/prompt.ts";
 
-/** Reads standard input as a prompt's text. */
 export async function readStandardInput(): Promise<string> {
   let text = "";
   for await (const chunk of process.stdin.setEncoding("utf8")) {

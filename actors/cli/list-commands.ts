@@ -31,7 +31,6 @@ async function allThreads(peer: Peer): Promise<ThreadRow[]> {
   return rows;
 }
 
-/** The commands that are about all threads. */
 export function addListCommands(program: Command, reach: () => Promise<Peer>): void {
   program
     .command("threads")

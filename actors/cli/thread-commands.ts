@@ -27,7 +27,6 @@ function show({ items, queue }: ThreadView, json: boolean | undefined): void {
   print(sections.join("\n\n"));
 }
 
-/** The commands that are about one thread. */
 export function addThreadCommands(program: Command, reach: () => Promise<Peer>): void {
   const onThread = (name: string, description: string, parent = program): Command =>
     parent.command(name).description(description).argument("<id>", "the thread, as `tau threads` lists it");

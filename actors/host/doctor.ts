@@ -28,8 +28,7 @@ export interface DoctorOptions {
 type Verdict = Omit<Finding, "subject">;
 type Check = (options: DoctorOptions, cwd: string) => Promise<Verdict[]> | Verdict[];
 
-const faultsOrOk = (faults: Verdict[], text: string): Verdict[] =>
-  faults.length > 0 ? faults : [{ level: "ok", text }];
+const orOk = (faults: Verdict[], text: string): Verdict[] => (faults.length > 0 ? faults : [{ level: "ok", text }]);
 
 const CHECKS: Record<string, Check> = {
   Node: () => [{ level: "ok", text: process.version }],
@@ -37,7 +36,7 @@ const CHECKS: Record<string, Check> = {
   async Shell({ shell }) {
     const { problem } = await shell;
     const remedy = "Agents run without its variables. Mend its start-up files, then run `tau quit`.";
-    return faultsOrOk(
+    return orOk(
       problem ? [{ level: "warning", text: problem, remedy }] : [],
       "the login shell's environment is in use",
     );
@@ -78,7 +77,7 @@ const CHECKS: Record<string, Check> = {
         remedy: config.watching ? "Edit the file; Tau reads it again by itself." : "Edit the file, then enter /reload.",
       })),
     );
-    return faultsOrOk(faults, files.map(({ path }) => path).join(", ") || "no config file; the defaults apply");
+    return orOk(faults, files.map(({ path }) => path).join(", ") || "no config file; the defaults apply");
   },
 
   async Kits({ kits }, cwd) {
@@ -105,7 +104,7 @@ const CHECKS: Record<string, Check> = {
         remedy: "Mend or remove that folder.",
       })),
     ];
-    return faultsOrOk(faults, `${listed.filter(({ status }) => status === "on").length} of ${listed.length} are on`);
+    return orOk(faults, `${listed.filter(({ status }) => status === "on").length} of ${listed.length} are on`);
   },
 
   async Store({ world: { database }, paths, keeper }) {
@@ -135,7 +134,7 @@ const CHECKS: Record<string, Check> = {
       "SELECT path, problem FROM journal_files WHERE problem IS NOT NULL",
     );
     const remedy = "Tau skips it. Mend it, or move it out of the sessions folder.";
-    return faultsOrOk(
+    return orOk(
       skipped.map(({ path, problem }) => ({ level: "warning", text: `${path}: ${problem}`, remedy })),
       "every session file can be read",
     );
@@ -154,7 +153,7 @@ const CHECKS: Record<string, Check> = {
     await index.catchUp("listing");
     const missing = new ThreadTable(world.database).projects().filter(({ path }) => !world.isFolder(path));
     const remedy = "If it has moved, run `tau relocate OLD NEW`.";
-    return faultsOrOk(
+    return orOk(
       missing.map(({ path }) => ({ level: "warning", text: `the folder ${path} is gone`, remedy })),
       "every project folder is there",
     );

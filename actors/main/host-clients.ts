@@ -17,7 +17,6 @@ interface ClientDependencies {
   readonly log: Log;
 }
 
-/** Handles each new connection, on any listener. */
 export function acceptClients({
   authenticator,
   directory,

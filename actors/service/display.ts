@@ -1,4 +1,3 @@
-// The service's invisible display.
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,3 @@
-// Finding and starting other programs, alike on every system.
 import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { delimiter, isAbsolute, join } from "node:path";
 import { spawn } from "cross-spawn";

@@ -34,7 +34,6 @@ export interface FrameOptions {
   readonly closed: () => void;
 }
 
-/** The one window, with the page in it. */
 export class Frame {
   readonly actor;
   /** How much of the page's left edge the system's buttons cover. */

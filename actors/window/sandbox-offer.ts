@@ -7,7 +7,7 @@ import { relaunch } from "./quitting.ts";
 
 const OTHER_WAYS = "Tau's deb sets the sandbox up as it installs, and `tau web` opens Tau in your browser.";
 
-/** In place of a window, for a start with `--no-sandbox`. An AppImage's launcher adds that where it finds no other way. */
+/** Runs instead of a window after a start with `--no-sandbox`, which an AppImage's launcher adds as a last resort. */
 export async function offerSandbox(): Promise<void> {
   const program = APP_IMAGE?.file ?? process.execPath;
   const helps = lacksSandboxProfile(program);

@@ -131,7 +131,7 @@ export class AcpAgent implements Driver {
     if (this.#stopping) return this.#host.report({ type: "ended", outcome: { kind: "stopped" } });
     this.#reporter.begin(given.id, choices, context === undefined);
     this.#agent.request("session/prompt", { sessionId, prompt }).then(
-      // The end is reported later, since the SDK delivers an answer sooner than the updates that came before it.
+      // The end is reported later, since the SDK delivers a response ahead of the updates that preceded it.
       (response) => setImmediate(() => this.#reporter.end(response)),
       // Any other failure means that the process has ended, which is reported separately.
       (error: unknown) =>

@@ -1,4 +1,3 @@
-// What each tool does. A thread reaches only the agents that it has started itself.
 import { machines, modelsOf, readOnce, Refusal, threadAt } from "tau/kit";
 import { type Call, services } from "tau/kit/host";
 import { definitionsIn } from "./definitions.ts";

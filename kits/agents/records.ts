@@ -1,4 +1,3 @@
-// What the kit stores.
 import { priority } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";

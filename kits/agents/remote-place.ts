@@ -176,7 +176,7 @@ export class RemotePlace implements Place {
     const folder = this.#folder();
     const commit = await folder.fetch(task);
     const branch = `tau/${name.replaceAll(/[^\p{L}\p{N}]+/gu, "-")}-${id.slice(-8)}`;
-    return commit === this.#remote.base ? undefined : folder.putOn(branch, commit);
+    return commit === this.#remote.base ? undefined : folder.advanceBranch(branch, commit);
   }
 
   #folder(): RemoteFolder {

@@ -6,7 +6,7 @@ import type { Change, Patch } from "./protocol.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all"];
 
-function howOf(code: string): Change["how"] {
+function changeKindOf(code: string): Change["how"] {
   if (/U|AA|DD/.test(code)) return "conflicted";
   return code.includes("D") ? "deleted" : /[?A]/.test(code) ? "added" : "modified";
 }
@@ -22,7 +22,7 @@ export async function changed(git: Git, root: string): Promise<Change[]> {
   if (!answers || prefix === undefined) return [];
   return answers[1].entries.map((line) => ({
     path: line.slice("XY ".length + prefix.length),
-    how: howOf(line.slice(0, 2)),
+    how: changeKindOf(line.slice(0, 2)),
   }));
 }
 

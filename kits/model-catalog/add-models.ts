@@ -56,11 +56,9 @@ export function addModels(runtime: ModelRuntime, agentDir: string, entries: read
       // A whole provider would take the place of the extension's registration. This is merged into it.
       const headersOf = (model: PiModel): PiModel["headers"] =>
         registered.models?.find((defined) => defined.id === model.id)?.headers;
-      const baseModels = provider
-        .getModels()
-        .map((model) => ({ ...model, headers: headersOf(model) ?? model.headers }));
+      const bases = provider.getModels().map((model) => ({ ...model, headers: headersOf(model) ?? model.headers }));
       runtime.registerProvider(id, {
-        models: [...(registered.models ?? runtime.getAllModels(id)), ...addedTo(baseModels)],
+        models: [...(registered.models ?? runtime.getAllModels(id)), ...addedTo(bases)],
       });
     } else {
       const added = (): PiModel[] => addedTo(provider.getModels());

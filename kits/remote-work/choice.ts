@@ -50,7 +50,7 @@ async function loadOf(peer: Peer, { id, name }: RemoteHostInfo, need?: Need): Pr
 }
 
 export async function loadsOf(peer: Peer, need?: Need): Promise<RemoteHostLoad[]> {
-  return Promise.all((await readOnce(peer, machines)).map((machine) => loadOf(peer, machine, need)));
+  return Promise.all((await readOnce(peer, machines)).map((remoteHost) => loadOf(peer, remoteHost, need)));
 }
 
 function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): number {
@@ -61,11 +61,11 @@ function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): numb
 export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<RemoteHostLoad | undefined> {
   if (wanted !== "auto") {
     const known = await readOnce(peer, machines);
-    const machine = findRemoteHost(known, wanted);
+    const remoteHost = findRemoteHost(known, wanted);
     const names = ["auto", ...known.map(({ name }) => name)].join(", ");
-    if (!machine)
+    if (!remoteHost)
       throw new Refusal("not-found", `No machine "${wanted}" takes this one's agents. There are: ${names}.`);
-    const load = await loadOf(peer, machine, need);
+    const load = await loadOf(peer, remoteHost, need);
     if (load.problem !== undefined) throw new Refusal("failed", `${load.name} is not ready. ${load.problem}`);
     return load;
   }

@@ -61,7 +61,7 @@ export class RemoteFolder {
   }
 
   /** Fast-forwards a local branch to a fetched commit, or else makes another branch. Returns the branch used. */
-  async putOn(branch: string, commit: string): Promise<string> {
+  async advanceBranch(branch: string, commit: string): Promise<string> {
     const move = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", ".", `${commit}:refs/heads/${branch}`];
     if ((await this.#git.runWithoutHooks(this.#place.root, move, { also: [1, 128] })).code === 0) return branch;
     const other = `${branch}-${commit.slice(0, 7)}`;

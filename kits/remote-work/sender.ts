@@ -34,10 +34,10 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       if (phase !== undefined) throw new Refusal("busy", "The thread is working. Wait for it, or stop it.");
       if ((await stat(journal)).size > MAX_SESSION_BYTES)
         throw new Refusal("invalid", "A session holds at most 30 MB.");
-      const machine = await chooseMachine(peer, wanted, { runtime });
-      if (!machine) throw new Refusal("failed", "No ready machine is less busy than this one.");
+      const remoteHost = await chooseMachine(peer, wanted, { runtime });
+      if (!remoteHost) throw new Refusal("failed", "No ready machine is less busy than this one.");
 
-      const there = { machine: machine.id, root: await git.rootOf(cwd), folder: crypto.randomUUID() };
+      const there = { machine: remoteHost.id, root: await git.rootOf(cwd), folder: crypto.randomUUID() };
       const folder = new RemoteFolder(peer, git, there);
       const made = await folder.make(cwd, await commitOf(there.root));
       const id = await upload(folder.peer, journal);
@@ -45,7 +45,7 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       // A session's file does not store the access level, and the copy must not have more access than the thread.
       await folder.peer.ask(threadAt(copy), "set-access", { access });
       await store.write(SENT + copy, there);
-      return { thread: copy, machine: machine.id, name: machine.name };
+      return { thread: copy, machine: remoteHost.id, name: remoteHost.name };
     },
     async fetch({ thread }) {
       const there = await store.read(SENT + thread, place);
@@ -56,7 +56,7 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
         );
       const folder = new RemoteFolder(peer, git, there);
       const { title } = (await readOnce(folder.peer, threadAt(thread))).info;
-      return folder.putOn(`tau/remote-${thread.slice(-8)}`, await folder.fetch(title));
+      return folder.advanceBranch(`tau/remote-${thread.slice(-8)}`, await folder.fetch(title));
     },
   });
 }

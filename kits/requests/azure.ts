@@ -7,7 +7,7 @@ import type { Fields } from "./protocol.ts";
 const HOST = "dev.azure.com";
 const REMEDY = "Run `az login`, or `az devops login`.";
 const NO_EXTENSION = "`az` lacks its DevOps extension. Run `az extension add --name azure-devops`.";
-const CHECK_STATES = { passed: ["approved"], pending: ["queued", "running"], skipped: ["notApplicable"] };
+const VERDICTS = { passed: ["approved"], pending: ["queued", "running"], skipped: ["notApplicable"] };
 /** Other policies, such as a number of reviewers, wait for people. */
 const CHECK_POLICIES = ["Build", "Status"];
 const MAX_DESCRIPTION_LENGTH = 4000;
@@ -48,7 +48,7 @@ function foundIn(listed: z.infer<typeof pull>, page: string): Found {
 /** `az` takes a value that starts with `@` for a file to read. */
 const option = (name: string, value: string): string => `--${name}=${value.replace(/^@/, " @")}`;
 
-function encodeFields({ title, body, draft }: Fields): string[] {
+function encode({ title, body, draft }: Fields): string[] {
   if (body.length > MAX_DESCRIPTION_LENGTH)
     throw new Refusal("invalid", "Azure DevOps takes a description of at most 4,000 characters.");
   return [option("title", title), "--description=@-", `--draft=${draft}`];
@@ -99,16 +99,13 @@ export const azure: Provider = {
         const checks = policies
           .filter(({ configuration }) => CHECK_POLICIES.includes(configuration.type.displayName))
           .map(({ status, configuration: { type, settings } }) =>
-            checkOf(settings.displayName ?? type.displayName, status, undefined, CHECK_STATES),
+            checkOf(settings.displayName ?? type.displayName, status, undefined, VERDICTS),
           );
         return { ...foundIn(whole, page), checks };
       },
       open: async (base, fields) =>
-        az(
-          ["pr", "create", ...repo, source, `--target-branch=refs/heads/${base}`, ...encodeFields(fields)],
-          fields.body,
-        ),
-      edit: async ({ number }, fields) => az(["pr", "update", `--id=${number}`, ...encodeFields(fields)], fields.body),
+        az(["pr", "create", ...repo, source, `--target-branch=refs/heads/${base}`, ...encode(fields)], fields.body),
+      edit: async ({ number }, fields) => az(["pr", "update", `--id=${number}`, ...encode(fields)], fields.body),
       merge: ({ number }, method) =>
         az(["pr", "update", `--id=${number}`, "--status=completed", `--squash=${method === "squash"}`]),
     };

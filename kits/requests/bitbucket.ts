@@ -6,7 +6,7 @@ import { read, refused, signedOut, type Tools } from "./forge.ts";
 
 const HOST = "api.bitbucket.org";
 const REMEDY = `Give Git's credential helper your Atlassian email and an API token for \`https://${HOST}\`.`;
-const CHECK_STATES = { passed: ["SUCCESSFUL"], pending: ["INPROGRESS"], skipped: [] };
+const VERDICTS = { passed: ["SUCCESSFUL"], pending: ["INPROGRESS"], skipped: [] };
 const MAX_REPLY_MB = 16;
 const STATES = ["OPEN", "MERGED", "DECLINED", "SUPERSEDED"];
 
@@ -96,7 +96,7 @@ export const bitbucket: Provider = {
         );
         return {
           ...found,
-          checks: builds.values.map((one) => checkOf(one.name ?? one.key, one.state, one.url, CHECK_STATES)),
+          checks: builds.values.map((one) => checkOf(one.name ?? one.key, one.state, one.url, VERDICTS)),
         };
       },
       open: (base, { title, body, draft }) =>

@@ -1,4 +1,3 @@
-// What the dialogs share.
 import { type ReactNode, type SyntheticEvent, useCallback, useEffect, useRef, useState } from "react";
 import { messageOf } from "tau/kit";
 import { Button, Callout, CodeSpans, Skeleton, Spinner, toast, useLoaded, useWorkbench } from "tau/kit/view";

@@ -4,7 +4,7 @@ import { type Provider, read, refused, signedOut, type Tools } from "./forge.ts"
 import type { Fields } from "./protocol.ts";
 
 const REMEDY = "Run `tea login add`.";
-const CHECK_STATES = { passed: ["success"], pending: ["pending"], skipped: ["skipped"] };
+const VERDICTS = { passed: ["success"], pending: ["pending"], skipped: ["skipped"] };
 const DRAFT = /^(wip:|\[wip\])\s*/i;
 /** Requests cannot be listed by branch, so the search ends somewhere. */
 const MAX_OPEN_PAGES = 20;
@@ -44,7 +44,7 @@ function foundIn({ number, html_url: url, title, body, state, merged, base, head
   };
 }
 
-const encodeFields = ({ title, body, draft }: Fields): object => ({ title: draft ? `WIP: ${title}` : title, body });
+const encode = ({ title, body, draft }: Fields): object => ({ title: draft ? `WIP: ${title}` : title, body });
 const hostOf = ({ url }: { url: string }): string => new URL(url).hostname;
 
 async function loginsOf(tools: Tools): Promise<z.infer<typeof login>[]> {
@@ -104,14 +104,14 @@ export const gitea: Provider = {
         const statuses = (await read(combined, api("GET", path))).statuses ?? [];
         return {
           ...found,
-          checks: statuses.map((one) => checkOf(one.context, one.status, one.target_url, CHECK_STATES)),
+          checks: statuses.map((one) => checkOf(one.context, one.status, one.target_url, VERDICTS)),
         };
       },
       open(base, fields) {
         const head = into === from ? target.branch : `${from.split("/")[0]}:${target.branch}`;
-        return api("POST", `${repo}/pulls`, { ...encodeFields(fields), base, head });
+        return api("POST", `${repo}/pulls`, { ...encode(fields), base, head });
       },
-      edit: ({ number }, fields) => api("PATCH", `${repo}/pulls/${number}`, encodeFields(fields)),
+      edit: ({ number }, fields) => api("PATCH", `${repo}/pulls/${number}`, encode(fields)),
       merge: ({ number, head }, method) =>
         api("POST", `${repo}/pulls/${number}/merge`, { Do: method, head_commit_id: head }),
     };

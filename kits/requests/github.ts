@@ -9,7 +9,7 @@ const GH: Cli = {
   tokens: ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
   tokenHost: (env) => env.GH_HOST,
 };
-const CHECK_STATES = { passed: ["success"], pending: ["pending"], skipped: ["skipped", "neutral"] };
+const VERDICTS = { passed: ["success"], pending: ["pending"], skipped: ["skipped", "neutral"] };
 const PAGE = 100;
 
 const flag = z.optional(z.boolean());
@@ -52,12 +52,12 @@ async function checksOf(api: Api, commit: string): Promise<Check[]> {
   const kinds = await Promise.all([
     allPages(async (query) =>
       (await read(runs, api("GET", `${commit}/check-runs?${query}`))).check_runs.map((run) =>
-        checkOf(run.name, run.conclusion ?? "pending", run.html_url, CHECK_STATES),
+        checkOf(run.name, run.conclusion ?? "pending", run.html_url, VERDICTS),
       ),
     ),
     allPages(async (query) =>
       (await read(statuses, api("GET", `${commit}/status?${query}`))).statuses.map((status) =>
-        checkOf(status.context, status.state, status.target_url, CHECK_STATES),
+        checkOf(status.context, status.state, status.target_url, VERDICTS),
       ),
     ),
   ]);

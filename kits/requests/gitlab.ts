@@ -9,7 +9,7 @@ const GLAB: Cli = {
   tokens: ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN"],
   tokenHost: (env) => env.GITLAB_HOST ?? env.GITLAB_URI ?? env.GL_HOST ?? "gitlab.com",
 };
-const CHECK_STATES = {
+const VERDICTS = {
   passed: ["success"],
   pending: ["created", "waiting_for_resource", "waiting_for_callback", "preparing", "pending", "running"],
   skipped: ["skipped", "manual", "scheduled"],
@@ -45,7 +45,7 @@ function foundIn(listed: z.infer<typeof mergeRequest>): Found {
   };
 }
 
-function encodeFields({ title, body, draft }: Fields): object {
+function encode({ title, body, draft }: Fields): object {
   return { title: draft ? `Draft: ${title}` : title, description: body };
 }
 
@@ -77,16 +77,16 @@ export const gitlab: Provider = {
         const found = current(own.map(foundIn));
         if (!found || !isOpen(found)) return found;
         const { head_pipeline: run } = await read(withPipeline, api("GET", `${into}/merge_requests/${found.number}`));
-        return { ...found, checks: run ? [checkOf("Pipeline", run.status, run.web_url, CHECK_STATES)] : [] };
+        return { ...found, checks: run ? [checkOf("Pipeline", run.status, run.web_url, VERDICTS)] : [] };
       },
       open: async (base, fields) =>
         api("POST", `${from}/merge_requests`, {
-          ...encodeFields(fields),
+          ...encode(fields),
           source_branch: target.branch,
           target_branch: base,
           target_project_id: await idOf(into),
         }),
-      edit: ({ number }, fields) => api("PUT", `${into}/merge_requests/${number}`, encodeFields(fields)),
+      edit: ({ number }, fields) => api("PUT", `${into}/merge_requests/${number}`, encode(fields)),
       merge: ({ number, head: sha }, method) =>
         api("PUT", `${into}/merge_requests/${number}/merge`, { sha, squash: method === "squash" }),
     };

@@ -22,7 +22,7 @@ const cwd = z.string();
 
 const standing = z.object({
   root: z.string(),
-  /** The way from `root` to the project, with a slash at its end. */
+  /** The path from `root` to the project, with a trailing slash. */
   prefix: z.string(),
   /** Absent on a detached head. */
   branch: z.optional(z.string()),

@@ -55,8 +55,8 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // Git lists the refs under "To <remote>" once it has offered them, and exits with 128 if it cannot connect.
-    const isBeforeOffer = error.exitCode === 1 && !/^To \S/m.test(error.stderr);
-    const blamed = isBeforeOffer ? await repository.blameHooks(["pre-push"], error) : error;
+    const failedBeforeSending = error.exitCode === 1 && !/^To \S/m.test(error.stderr);
+    const blamed = failedBeforeSending ? await repository.blameHooks(["pre-push"], error) : error;
     throw blamed === error ? new Refusal(error.code, explained(error, remote)) : blamed;
   }
   return { to: `${remote}/${branch}`, moved: !said.includes("Everything up-to-date") };

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { type Item, type Peer, readOnce, threadAt } from "tau/kit";
 import { statsIn } from "tau/kit/git";
 import type { Git } from "tau/kit/host";
-import { isWithinSpans, type Sighting, type Span } from "./attribution.ts";
+import { isWithinSpans, type ChangeTime, type Span } from "./attribution.ts";
 import { PROMPT_LEAD_MS } from "./flags.ts";
 import type { GitFile } from "./objects.ts";
 import type { Turn } from "./records.ts";
@@ -18,7 +18,7 @@ const REPORT_DELAY_MS = 1000;
 const PATH_FIELDS = /"(?:\w*_)?[pP]ath":("(?:[^"\\]|\\.)*")/g;
 const REFLOG_ENTRIES = 200;
 /** The Git commands that leave each kind of reflog entry, where the entry's own name is not the only one. */
-const COMMANDS_BEHIND: Readonly<Record<string, string>> = {
+const COMMANDS_BY_REFLOG_VERB: Readonly<Record<string, string>> = {
   checkout: "checkout|switch|bisect",
   reset: "reset|stash|abort",
 };
@@ -33,7 +33,7 @@ export interface ToolActivity {
 }
 
 /** When a file last changed. A deleted file has only its folder's time, and so has one that moved with its folder. */
-export function sightingOf(root: string, path: string, since: number): Sighting {
+export function changeTimeOf(root: string, path: string, since: number): ChangeTime {
   const earliest = since - CLOCK_PRECISION_MS;
   const changedAt = statsIn(root, path)?.ctimeMs ?? 0;
   for (let folder = path; changedAt < earliest && folder !== ".";) {
@@ -113,10 +113,10 @@ export async function checkedOutByOthers(
   for (const [number, [, to = "", seconds, verb = ""]] of moves.entries()) {
     const [at, from] = [Number(seconds) * 1000, moves[number + 1]?.[1]];
     if (at + 1000 < turn.at || from === undefined) break;
-    const asksForIt = new RegExp(`\\b(git|gh|glab)\\b.*\\b(${COMMANDS_BEHIND[verb] ?? verb})\\b`, "s");
+    const commandPattern = new RegExp(`\\b(git|gh|glab)\\b.*\\b(${COMMANDS_BY_REFLOG_VERB[verb] ?? verb})\\b`, "s");
     // The reflog has whole seconds.
     const spans = commands
-      .filter(({ text: line }) => asksForIt.test(line))
+      .filter(({ text: line }) => commandPattern.test(line))
       .map((span) => ({ ...span, from: span.from - 1000 }));
     if (verb === "commit" || isWithinSpans(spans, at)) continue;
     // A move in the second in which the turn began may be from before it. Its files are then as the baseline has them.

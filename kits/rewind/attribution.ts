@@ -8,7 +8,7 @@ export interface Span {
 }
 
 /** One moment at which a file changed. */
-export interface Sighting {
+export interface ChangeTime {
   readonly path: string;
   readonly at: number;
   /** Only its folder's time is known, as for a file that was deleted or moved with its folder. It changed no later. */
@@ -65,7 +65,7 @@ export function withoutSpans(spans: readonly Span[], gaps: readonly Span[]): Spa
   return gaps.filter(({ from, to }) => from < to).reduce(cut, [...spans]);
 }
 
-function originAt(sighting: Sighting, activity: TurnActivity, allEdits: readonly Span[]): Origin {
+function originAt(sighting: ChangeTime, activity: TurnActivity, allEdits: readonly Span[]): Origin {
   const { path, at, byFolder, isDeletion, since = 0 } = sighting;
   const { commands, edits, terminal, checkedOut } = activity;
   const own = edits.get(path);
@@ -82,7 +82,7 @@ function originAt(sighting: Sighting, activity: TurnActivity, allEdits: readonly
 }
 
 /** A file that was seen to change more than once gets the least certain of its origins. */
-export function attribute(sightings: readonly Sighting[], activity: TurnActivity): Map<string, Origin> {
+export function attribute(sightings: readonly ChangeTime[], activity: TurnActivity): Map<string, Origin> {
   const allEdits = [...activity.edits.values()].flat();
   const origins = new Map<string, Origin>();
   for (const sighting of sightings) {

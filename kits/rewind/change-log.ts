@@ -1,6 +1,6 @@
 // A file's time tells only of its last change, so the checkout is also compared between a turn's tool calls.
-import { sightingOf } from "./activity.ts";
-import type { Sighting } from "./attribution.ts";
+import { changeTimeOf } from "./activity.ts";
+import type { ChangeTime } from "./attribution.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Turn } from "./records.ts";
 
@@ -11,7 +11,7 @@ const SLOW_SNAPSHOT_MS = 2000;
 
 /** The changes of a file's contents that were seen during one turn, each with its time. */
 export class ChangeLog {
-  readonly sightings: Sighting[] = [];
+  readonly sightings: ChangeTime[] = [];
   /** A tool call has ended, or the user has left the terminal, since the last comparison. */
   isDue = false;
   readonly #turn: Turn;
@@ -43,7 +43,7 @@ export class ChangeLog {
     const { root, before = "" } = this.#turn;
     const { tree: earlier = before, at: since } = this.#last;
     for (const change of await this.#checkout.objects.diffTrees(earlier, tree))
-      this.sightings.push({ ...sightingOf(root, change.path, since), since, isDeletion: !change.after });
+      this.sightings.push({ ...changeTimeOf(root, change.path, since), since, isDeletion: !change.after });
     this.#last = { tree, at };
   }
 }

@@ -119,8 +119,8 @@ export class Checkout {
     }
     const isMany = fitting.length > PACK_FILES;
     for (let from = 0; isMany && from < fitting.length; from += PACK_FILES)
-      await this.#packApart(fitting.slice(from, from + PACK_FILES));
-    if (fitting.length > 0) await this.#takeIn(fitting, !isMany && fitting.length > FEW_FILES);
+      await this.#packSeparately(fitting.slice(from, from + PACK_FILES));
+    if (fitting.length > 0) await this.#addFiles(fitting, !isMany && fitting.length > FEW_FILES);
     if (dropped.length + fitting.length > 0 || !this.#tree) {
       const write = ["-c", "core.fsyncMethod=batch", "write-tree"];
       this.#tree = (await objects.run(write, { root, deadlineMs: WRITE_DEADLINE_MS })).text.trim();
@@ -129,18 +129,18 @@ export class Checkout {
   }
 
   /** Stores the files' contents only. In an empty store, since each pack and index entry that is there slows Git down. */
-  async #packApart(paths: readonly string[]): Promise<void> {
+  async #packSeparately(paths: readonly string[]): Promise<void> {
     const apart = join(this.objects.root, "packing");
     await rm(apart, { recursive: true, force: true });
     await mkdir(join(apart, "pack"), { recursive: true });
-    await this.#takeIn(paths, true, { GIT_OBJECT_DIRECTORY: apart, GIT_INDEX_FILE: join(apart, "index") });
+    await this.#addFiles(paths, true, { GIT_OBJECT_DIRECTORY: apart, GIT_INDEX_FILE: join(apart, "index") });
     // A pack counts once its `.idx` is there, so that goes last.
     for (const name of (await readdir(join(apart, "pack"))).toSorted().toReversed())
       await rename(join(apart, "pack", name), join(this.objects.root, "objects/pack", name));
     await rm(apart, { recursive: true });
   }
 
-  async #takeIn(paths: readonly string[], asPack: boolean, env?: Record<string, string>): Promise<void> {
+  async #addFiles(paths: readonly string[], asPack: boolean, env?: Record<string, string>): Promise<void> {
     const packed = asPack ? ["-c", "core.bigFileThreshold=1"] : [];
     await this.objects.run([...packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       root: this.root,

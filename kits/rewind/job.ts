@@ -30,7 +30,7 @@ async function promptsOf(peer: Peer, thread: string): Promise<(string | undefine
   return (await readWholeThread(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
 }
 
-const hasGoneOn = (): Refusal => new Refusal("busy", "The thread has gone on since.");
+const threadChanged = (): Refusal => new Refusal("busy", "The thread has gone on since.");
 
 /** A fresh step knows that the thread has been locked since its plan. A resumed one checks the conversation. */
 function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPlan, isFresh: boolean) => Promise<void>> {
@@ -39,14 +39,14 @@ function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPla
       if (entry === undefined || position === undefined) return;
       const prompts = isFresh ? undefined : await promptsOf(peer, thread);
       if (prompts && !prompts.includes(entry)) return;
-      if (prompts && whole !== undefined && prompts.at(-1) !== whole) throw hasGoneOn();
+      if (prompts && whole !== undefined && prompts.at(-1) !== whole) throw threadChanged();
       await peer.ask(threadAt(thread), "go-back", { entry });
     },
     async forward({ thread, rewind: { entry, position }, lastPrompts: { rewound } }, isFresh) {
       if (position === undefined) return;
       const prompts = isFresh ? undefined : await promptsOf(peer, thread);
       if (entry !== undefined && prompts?.includes(entry)) return;
-      if (prompts && entry !== undefined && prompts.at(-1) !== rewound) throw hasGoneOn();
+      if (prompts && entry !== undefined && prompts.at(-1) !== rewound) throw threadChanged();
       await peer.ask(threadAt(thread), "go-forward", { position });
     },
   };
@@ -79,7 +79,7 @@ export function rewindJobs(
   const filesOf = async ({ copy }: JobPlan): Promise<Change[]> =>
     copy === undefined ? [] : (await context.copies.require(copy)).files;
   /** A file that has come back may be ignored by now. Unless a checkpoint has it, taking it back again would conflict. */
-  const takeIn = async (root: string | undefined, files: readonly Change[]): Promise<void> => {
+  const addFiles = async (root: string | undefined, files: readonly Change[]): Promise<void> => {
     const checkout = root === undefined || files.length === 0 ? undefined : checkouts.at(root);
     const also = files.filter(({ after }) => after).map(({ path }) => path);
     await checkout?.alone(() => checkout.snapshot({ also }));
@@ -97,7 +97,7 @@ export function rewindJobs(
     (isRewound: boolean): Step["run"] =>
     async (plan) => {
       const changes = await filesOf(plan);
-      await takeIn(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));
+      await addFiles(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));
       await setRecord(plan, isRewound ? { ...plan.rewind, changes } : undefined);
     };
   const shared = [context.files.step, indexStep(context)];

@@ -13,7 +13,7 @@ import { SAMPLE_MS } from "./turn-watch.ts";
 
 const MAX_STAGED_FILES = 1000;
 /** A little under what the host waits for a hook, after which the thread goes on without it. */
-const IN_TIME_MS = 55_000;
+const HOOK_BUDGET_MS = 55_000;
 
 /** When a file, or the folder that it has gone from, last changed. */
 async function changedAt(file: string): Promise<number> {
@@ -53,7 +53,7 @@ export class Recorder {
   readonly #attributor: Attributor;
   readonly #logged: KitHost["logged"];
   /** It is touched while a turn runs, so that the time of a crash is known afterwards. */
-  readonly #beatFile: string;
+  readonly #heartbeatFile: string;
   readonly #steps = new Map<string, LimitFunction>();
   #beat: NodeJS.Timeout | undefined;
   #hasLoggedSample = false;
@@ -68,7 +68,7 @@ export class Recorder {
     this.#logged = logged;
     this.#checkouts = checkouts;
     this.#records = records;
-    this.#beatFile = join(records.folder, "alive");
+    this.#heartbeatFile = join(records.folder, "alive");
     signal.addEventListener("abort", () => clearInterval(this.#beat));
   }
 
@@ -79,13 +79,13 @@ export class Recorder {
 
   /** Ends the turns that were running when the host or the kit last stopped. */
   async recover(): Promise<void> {
-    const stats = await statsOf(this.#beatFile);
+    const stats = await statsOf(this.#heartbeatFile);
     for (const turn of this.#records.running)
       await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + SAMPLE_MS);
   }
 
   begin({ thread, turn: id, cwd, title }: Record<"thread" | "turn" | "cwd" | "title", string>): Promise<void> {
-    const due = Date.now() + IN_TIME_MS;
+    const due = Date.now() + HOOK_BUDGET_MS;
     return this.#inOrder(thread, async () => {
       await this.#end(thread);
       const { turns, rewinds } = this.#records.of(thread);
@@ -129,7 +129,7 @@ export class Recorder {
   }
 
   #sample(): void {
-    Promise.all([writeFile(this.#beatFile, "-"), this.#attributor.sample()]).catch((error: unknown) => {
+    Promise.all([writeFile(this.#heartbeatFile, "-"), this.#attributor.sample()]).catch((error: unknown) => {
       // It would most likely fail again several times a second.
       if (!this.#hasLoggedSample) this.#logged("A running turn could not be followed")(error);
       this.#hasLoggedSample = true;
@@ -150,7 +150,7 @@ export class Recorder {
 
   async #close(turn: Turn, cutAt?: number): Promise<void> {
     const checkout = this.#checkouts.at(turn.root);
-    const overAt = cutAt ?? Date.now() + IN_TIME_MS;
+    const overAt = cutAt ?? Date.now() + HOOK_BUDGET_MS;
     await checkout.alone(async () => {
       await this.#compare(checkout, turn, overAt).catch((error: unknown) => (turn.problem = messageOf(error)));
       Object.assign(turn, { endedAt: cutAt ?? Date.now(), unrecorded: undefined });

@@ -1,4 +1,3 @@
-// What the rail lists, in which order.
 import type { ThreadRow } from "tau/kit";
 import { activeAt, isUnread, shelfOf } from "./marks.ts";
 import type { Marks, Shelf } from "./protocol.ts";

@@ -11,7 +11,7 @@ type SetupEvent = { type: "run" } | { type: "stop" } | { type: "skip" };
 
 const failure = { target: "#worktreeSetup.unprepared", actions: "noteProblem" } as const;
 
-/** A new worktree, until turns may run in it: once its set-up has ended well, or the user has waived it. */
+/** A new worktree, until turns may run in it: once its set-up has succeeded, or the user has skipped it. */
 export const worktreeSetupMachine = setup({
   types: { context: {} as Context, events: {} as SetupEvent },
   actors: { runHook: task(), copyFiles: task(), runScript: task() },

@@ -15,7 +15,7 @@ interface Run {
   output: string;
 }
 
-/** The set-up of each new worktree, by its thread's folder. Settings are read at each run, so a mended one counts. */
+/** The set-up of each new worktree, by its thread's folder. Settings are read at each run, so a fix applies at once. */
 export class Setups {
   readonly #runs = new Map<string, Run>();
   readonly #peer: Peer;

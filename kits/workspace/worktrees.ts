@@ -37,7 +37,6 @@ export interface Start {
   readonly base?: string;
 }
 
-/** Makes threads' worktrees. */
 export class WorktreeMaker {
   readonly job: JobKind<z.infer<typeof creationPlan>>;
   readonly #context: GitContext;
@@ -64,7 +63,7 @@ export class WorktreeMaker {
     };
   }
 
-  /** Gives the folder of the worktree that stands for `cwd`, and whether its post-checkout hook has yet to run. */
+  /** Returns the worktree's folder that corresponds to `cwd`, and whether its post-checkout hook has yet to run. */
   async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<{ folder: string; defersHook: boolean }> {
     const { git, jobs } = this.#context;
     const { root, repository = root, head } = await requireCheckout(git, cwd);

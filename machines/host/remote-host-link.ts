@@ -13,7 +13,6 @@ export type RemoteHostLinkEvent =
   | { type: "unwanted" }
   /** There is something new to deliver. */
   | { type: "hurry" }
-  /** The user asks for another try. */
   | { type: "retry" }
   | { type: "welcomed"; access: Access }
   | { type: "refused"; status: RemoteHostRefusal; problem: string }

@@ -63,9 +63,8 @@ export async function send(workbench: Workbench, given: ComposerState, wantsToSt
   const mayBeEmpty = answering && (question?.kind === "input" || question?.multiple);
   if (isBlank(draft) && !mayBeEmpty) return;
   // A chip that was copied from another draft, or from a sent one, has no attachment behind it.
-  const danglingChip = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
-  if (danglingChip)
-    throw new Error(`${danglingChip.name} is not attached to this draft. Remove its chip, or add it again.`);
+  const orphan = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));
+  if (orphan) throw new Error(`${orphan.name} is not attached to this draft. Remove its chip, or add it again.`);
   if (question && answering) return answerInText(workbench, id, draft, question);
 
   const { text, attachments, shell } = contentOf(draft);

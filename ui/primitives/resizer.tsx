@@ -14,28 +14,19 @@ interface ResizerProps {
   usual: number;
   bounds: { min: number; max: number };
   onResize: (size: number) => void;
-  onCollapse?: () => void;
+  onHide?: () => void;
 }
 
 /** A divider for the pointer and the keyboard. A double click or Enter gives the usual size. */
-export function Resizer({
-  label,
-  className,
-  edge,
-  size,
-  usual,
-  bounds,
-  onResize,
-  onCollapse,
-}: ResizerProps): ReactNode {
+export function Resizer({ label, className, edge, size, usual, bounds, onResize, onHide }: ResizerProps): ReactNode {
   const drag = useRef<{ from: number; size: number }>(undefined);
   const along = ({ clientX, clientY }: PointerEvent): number => (edge === "right" ? clientX : -clientY);
   const onPointerMove = (event: PointerEvent): void => {
     if (!drag.current || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
     const wanted = drag.current.size + along(event) - drag.current.from;
-    const collapses = onCollapse && wanted < bounds.min - COLLAPSE_PX;
+    const collapses = onHide && wanted < bounds.min - COLLAPSE_PX;
     onResize(collapses ? drag.current.size : within(wanted, bounds));
-    if (collapses) onCollapse();
+    if (collapses) onHide();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = event.shiftKey ? 4 * STEP : STEP;

@@ -66,7 +66,7 @@ export function Centre({ width, height, covered }: { width: number; height: numb
               usual={CHAT.usual}
               bounds={chatBounds}
               onResize={(size) => layout.chatWidth.set(size)}
-              onCollapse={() => actor.send({ type: "maximize" })}
+              onHide={() => actor.send({ type: "maximize" })}
             />
           }
           drawerDivider={

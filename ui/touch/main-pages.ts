@@ -5,7 +5,7 @@ import { Store } from "../../machines/client/store.ts";
 import { settingsPages } from "../settings/slots.ts";
 import type { Workbench } from "../workbench.ts";
 
-const MAX_MAIN_PAGES = 3;
+const LIMIT = 3;
 /** By then the kits have loaded, and a remembered page that none offers is gone. */
 const KITS_LOADED_MS = 4000;
 
@@ -25,10 +25,7 @@ export function followMainPages({ storage, registry }: Workbench): void {
   let expected: readonly MainPage[] = remembered.current;
   const update = (): void => {
     const offered = registry.read(settingsPages).filter(({ mainOnPhone }) => mainOnPhone);
-    const pages = [...new Map([...expected, ...offered].map((page) => [page.id, page])).values()].slice(
-      0,
-      MAX_MAIN_PAGES,
-    );
+    const pages = [...new Map([...expected, ...offered].map((page) => [page.id, page])).values()].slice(0, LIMIT);
     mainPages.set(pages);
     remembered.set(pages.map(({ id, title }) => ({ id, title })));
   };

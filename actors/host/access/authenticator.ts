@@ -30,7 +30,6 @@ interface TrackedConnection extends OpenConnection {
 export class Authenticator {
   readonly devices: Devices;
   readonly feed = new Feed<ConnectionList, ConnectionList>(() => this.#list(), 0);
-  /** The number of pairing requests that are waiting. */
   readonly waiting = new Feed<number, number>(() => this.#pairing?.requests.length ?? 0, 0);
   /** The token that is written to `host.json`. */
   token = newSecret();

@@ -24,7 +24,6 @@ export interface AgentDependencies extends Pick<HostDependencies, "database" | "
   readonly journal: Journal;
   readonly config: Pick<Config, "levels" | "trust">;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
-  /** Holds a folder for each runtime. */
   readonly folders: string;
   readonly tauVersion: string;
   readonly changed: (thread: string) => void;

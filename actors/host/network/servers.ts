@@ -1,4 +1,4 @@
-// The servers beside the loopback one. They serve the page and the link, and never `/mcp`.
+// The servers other than the loopback one. They serve the page and the link, but never `/mcp`.
 import type { IncomingMessage, Server } from "node:http";
 import type { Server as SecureServer } from "node:https";
 import { isIP, type Socket } from "node:net";
@@ -36,7 +36,7 @@ function throughProxy({ headers, socket }: IncomingMessage, origins: readonly st
   const name = host.replace(/:\d+$/, "").toLowerCase();
   if (!names.includes(name)) return undefined;
   if (origin !== undefined && !origins.includes(origin)) return undefined;
-  // A client can put any address in front, but the proxy adds the last.
+  // A client can prepend any address, but the last one comes from the proxy.
   const named = String(forwarded).split(",").at(-1)?.trim() ?? "";
   // Tailscale Serve replaces that header. Any other proxy passes on whatever the client sent.
   const user = name.endsWith(".ts.net") ? login?.toString().slice(0, 200) : undefined;

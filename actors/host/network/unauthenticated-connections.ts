@@ -5,7 +5,7 @@ interface Connection {
   destroy(): void;
 }
 
-/** The connections that have not signed in. A flood pushes out its own connections, and never keeps a newcomer out. */
+/** The connections that have not signed in. A flood evicts its own connections, and never blocks a new client. */
 export class UnauthenticatedConnections {
   readonly #connections = new Map<string, Connection>();
 

@@ -22,7 +22,6 @@ export const kitsFolderOf = (project: string): string => join(project, ".tau", "
 
 /** Every package that the host knows of, whether or not it may run. */
 export class PackageRegistry {
-  /** By id. */
   packages = new Map<string, Package>();
   unusable: KitList["unusable"] = [];
   /** The projects whose own kits are listed. */

@@ -55,11 +55,11 @@ export class RemoteHosts {
     const known = this.saved.find(({ id }) => id === added.id);
     let name = known && !isNamed ? known.name : added.name;
     for (let copy = 2; this.#isTaken(name, added.id); copy++) name = `${added.name} ${copy}`;
-    const remoteHost = { ...added, name };
-    this.#save(known ? this.saved.map((other) => (other === known ? remoteHost : other)) : [...this.saved, remoteHost]);
-    if (!remoteHost.companion) this.#end("companion", remoteHost);
-    for (const role of ROLES) this.#links[role].get(remoteHost.id)?.renew();
-    return this.#infoOf("owner", remoteHost);
+    const remote = { ...added, name };
+    this.#save(known ? this.saved.map((other) => (other === known ? remote : other)) : [...this.saved, remote]);
+    if (!remote.companion) this.#end("companion", remote);
+    for (const role of ROLES) this.#links[role].get(remote.id)?.renew();
+    return this.#infoOf("owner", remote);
   }
 
   #listActor(role: Role): Served {
@@ -71,19 +71,19 @@ export class RemoteHosts {
       machines.protocol,
       {
         check: async ({ id }) => {
-          const ids = id === undefined ? this.#list(role).map((remoteHost) => remoteHost.id) : [id];
+          const ids = id === undefined ? this.#list(role).map((remote) => remote.id) : [id];
           await Promise.all(ids.map((one) => this.#link(role, one).check()));
-          return this.#list(role).filter((remoteHost) => ids.includes(remoteHost.id));
+          return this.#list(role).filter((remote) => ids.includes(remote.id));
         },
         rename: ({ id, name }) => {
-          const remoteHost = forOwner(id);
+          const remote = forOwner(id);
           if (this.#isTaken(name, id)) throw new Refusal("invalid", `Another machine is called ${name}.`);
-          this.#change(remoteHost, { name });
+          this.#change(remote, { name });
         },
         remove: ({ id }) => {
-          const remoteHost = forOwner(id);
-          this.#save(this.saved.filter((other) => other !== remoteHost));
-          for (const each of ROLES) this.#end(each, remoteHost);
+          const remote = forOwner(id);
+          this.#save(this.saved.filter((other) => other !== remote));
+          for (const each of ROLES) this.#end(each, remote);
         },
       },
       this.#feeds[role],
@@ -95,15 +95,13 @@ export class RemoteHosts {
   }
 
   #find(role: Role, id: string): SavedRemoteHost {
-    const remoteHost = this.saved.find((other) => other.id === id && other[role] !== undefined);
-    if (remoteHost) return remoteHost;
+    const remote = this.saved.find((other) => other.id === id && other[role] !== undefined);
+    if (remote) return remote;
     throw new Refusal("not-found", `This host has no such machine${role === "owner" ? "" : " for its agents"}.`);
   }
 
   #list(role: Role): RemoteHostInfo[] {
-    return this.saved
-      .filter((remoteHost) => remoteHost[role] !== undefined)
-      .map((remoteHost) => this.#infoOf(role, remoteHost));
+    return this.saved.filter((remote) => remote[role] !== undefined).map((remote) => this.#infoOf(role, remote));
   }
 
   #infoOf(role: Role, { id, name, route, companion }: SavedRemoteHost): RemoteHostInfo {
@@ -149,10 +147,10 @@ export class RemoteHosts {
   async #followAddresses(link: RemoteHostLink, id: string): Promise<void> {
     if (this.#find("owner", id).route.kind !== "direct") return;
     const { endpoints } = await link.identity();
-    const remoteHost = this.#find("owner", id);
-    if (remoteHost.route.kind !== "direct") return;
-    const route = withEndpoints(remoteHost.route, endpoints);
-    if (!isDeepStrictEqual(route.places, remoteHost.route.places)) this.#change(remoteHost, { route });
+    const remote = this.#find("owner", id);
+    if (remote.route.kind !== "direct") return;
+    const route = withEndpoints(remote.route, endpoints);
+    if (!isDeepStrictEqual(route.places, remote.route.places)) this.#change(remote, { route });
   }
 
   #end(role: Role, { id, name }: SavedRemoteHost): void {
@@ -160,8 +158,8 @@ export class RemoteHosts {
     this.#links[role].delete(id);
   }
 
-  #change(remoteHost: SavedRemoteHost, changes: Partial<SavedRemoteHost>): void {
-    this.#save(this.saved.map((other) => (other === remoteHost ? { ...remoteHost, ...changes } : other)));
+  #change(remote: SavedRemoteHost, changes: Partial<SavedRemoteHost>): void {
+    this.#save(this.saved.map((other) => (other === remote ? { ...remote, ...changes } : other)));
   }
 
   #save(saved: readonly SavedRemoteHost[]): void {

@@ -1,4 +1,3 @@
-// Reading what Git prints.
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
 import { Refusal } from "../../../machines/protocol/refusal.ts";

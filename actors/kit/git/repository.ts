@@ -36,7 +36,7 @@ function isExecutable(path: string): boolean {
     accessSync(path, constants.X_OK);
     return true;
   } catch {
-    // Git passes over a hook that is missing or not executable.
+    // Git skips a hook that is missing or not executable.
     return false;
   }
 }

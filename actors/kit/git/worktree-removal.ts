@@ -104,7 +104,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
     const [stats, from, to] = [statsIn(aside, path), join(aside, path), join(before, path)];
     if (!stats) return { path };
     await mkdir(dirname(to), { recursive: true });
-    // The original is about to go, so on one disk a second name for it will do, whatever its size.
+    // The original is about to be deleted, so on the same disk a hard link is enough, whatever its size.
     if (stats.isFile() && stats.nlink === 1 && stats.dev === statSync(before).dev) await link(from, to);
     else await copyFiles([{ from, to }]);
     return { path, before: { mode: modeOf(stats), oid: "" } };
@@ -153,7 +153,7 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
           if (!branch || keepsBranch || !existsSync(repository)) return;
           if (resumed) await git.at(repository).removeStaleLocks(startedAt);
           if ((await git.at(repository).commitAt(`refs/heads/${branch}`)) !== head) return;
-          // A branch that Git or a hook will not delete holds nothing up.
+          // A branch that Git or a hook refuses to delete does not fail the removal.
           await git.run(repository, ["branch", "-D", branch], { also: [1, 128] });
         },
       },

@@ -1,4 +1,3 @@
-// Listing Tau's worktrees, and making one.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, normalize, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";

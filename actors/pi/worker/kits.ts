@@ -1,4 +1,3 @@
-// What the kits add to a Pi session.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, InlineExtension } from "@earendil-works/pi-coding-agent";
 import * as kitApi from "../../../machines/kit/api.ts";

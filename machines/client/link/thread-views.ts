@@ -64,7 +64,6 @@ export class ThreadViews {
     return false;
   }
 
-  /** Gives up once `signal` is aborted. */
   async loadAll(id: string, signal: AbortSignal): Promise<void> {
     while (this.view(id)?.older && !signal.aborted) await this.loadOlder(id, true);
   }

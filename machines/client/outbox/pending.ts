@@ -17,7 +17,7 @@ export type LocalState =
 export interface Pending {
   readonly id: string;
   readonly content: PromptContent;
-  /** `next`: it is about to open a turn, and looks as it will then. */
+  /** `next` means that it is about to start a turn, and is already drawn like a sent prompt. */
   readonly state: "next" | "waiting" | "held" | "steering" | LocalState;
   readonly refusal?: string;
   readonly continuation?: boolean;
@@ -76,7 +76,7 @@ export function pendingPrompts(
   let earliest = 0;
   for (const [index, item] of outgoing.entries()) {
     const { id, content, refusal } = item;
-    // Cancelling what never left this device is certain, and one that came too late has a notice of its own.
+    // Cancelling an item that never left this device always works, and a late cancellation has its own notice.
     if (item.answer || (item.cancelled && (item.untried || refusal !== undefined)) || isKnown(id)) continue;
     const state = localStateOf(item, outgoing.slice(0, index), online);
     const overtakes = content.steer && info?.capabilities.steer && state !== "blocked" && refusal === undefined;

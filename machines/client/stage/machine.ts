@@ -22,7 +22,6 @@ export interface StageInput extends Strip {
 interface Context extends Strip {
   readonly restored: Layout;
   readonly drawer?: string;
-  /** The tabs with unsaved work. */
   readonly dirty: readonly string[];
   /** The tabs that the open question is about. */
   readonly closing: readonly string[];
@@ -60,7 +59,6 @@ const askedToClose = ({ context, event }: { context: Context; event: StageEvent 
 export const stageMachine = setup({
   types: { context: {} as Context, input: {} as StageInput, events: {} as StageEvent },
   actions: {
-    /** Tells the content of tabs that they are closed. */
     release: action<readonly string[]>(),
     arrange: assign(({ context }, { tabs, active }: Strip) => {
       const stays = (id: string): boolean => tabs.some((tab) => tab.id === id);
