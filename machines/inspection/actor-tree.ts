@@ -66,7 +66,8 @@ export class ActorTree {
   list(): ActorSummary[] {
     return [...this.#actors].map(([path, { actor, label, events }]) => ({
       path,
-      label: label?.(),
+      // An actor that is named after a thread, as a delegation is, takes that thread's title.
+      label: (label ?? this.#actors.get(`threads/${path.slice(path.lastIndexOf("/") + 1)}`)?.label)?.(),
       machine: (actor.logic as AnyStateMachine).id,
       state: stateOf((actor.getSnapshot() as AnyMachineSnapshot).value as StateValue),
       revision: events.at(-1)?.seq ?? 0,

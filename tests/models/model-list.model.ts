@@ -1,6 +1,5 @@
 import { modelListMachine } from "../../machines/host/model-list.ts";
-import { type StepWithEvents as Step, withEvents } from "./events.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const WORKING = { models: [{ key: "new" }], modes: [] };
 const BROKEN = { models: [], modes: [], program: { state: "failed" } };
@@ -46,7 +45,7 @@ export default {
   events: ({ context: { waiting } }) =>
     waiting.length < 3 ? REQUESTS.filter((request) => !waiting.includes(request)) : [],
   abstract: ({ known, waiting }) => [known?.fingerprint, waiting],
-  invariants: withEvents({
+  invariants: {
     "a request for the known configuration is answered at once, unless it is forced or another one is pending": (
       step,
     ) =>
@@ -88,6 +87,6 @@ export default {
           catalog.models[0] === stateBefore(step).known?.catalog.models[0],
       );
     },
-  }),
+  },
   alwaysReachable: { "every request can be answered": (now) => now.matches("idle") },
 } satisfies Model;

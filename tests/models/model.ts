@@ -25,6 +25,8 @@ export interface Step {
   /** The effects of this step, and of the whole path. */
   readonly now: readonly string[];
   readonly all: readonly Effect[];
+  /** The events of the whole path, for a model that must tell them apart by their data. */
+  readonly events: readonly AnyEventObject[];
   /** The duration of the timer that this step set, if it set one. */
   readonly timerMs: number | undefined;
   /** Whether one of these caused the step: an event's type, `TASK done`, `TASK failed`, `after DELAY` or `init`. */

@@ -30,6 +30,7 @@ export class Run {
   readonly #names: Names;
   readonly #clock = new ManualClock();
   readonly #effects: Effect[] = [];
+  readonly #events: AnyEventObject[] = [];
   /** The effects and the events, in order. */
   readonly #history: Effect[] = [];
   readonly #tasks = new Map<string, Pick<PromiseWithResolvers<unknown>, "resolve" | "reject">>();
@@ -130,6 +131,7 @@ export class Run {
     const [effectsBefore, historyBefore] = [this.#effects.length, this.#history.length];
     const [wasActive, timersBefore] = [this.#active, [...this.#clock.timers]];
     const cause = causeOf(event);
+    this.#events.push(event);
     this.#record(this.#history, `on ${cause}`, [event]);
     const sender = this.#held.get(this.#model.sentBy?.[event.type] ?? "");
     if (event === INIT) this.actor.start();
@@ -177,6 +179,7 @@ export class Run {
       ended: after.status === "done",
       now,
       all: this.#effects,
+      events: this.#events,
       timerMs: timer && timer.at - this.#clock.now(),
       on: (...causes) => ask(causes.map((name) => `on ${name}`)).includes(`on ${cause}`),
       did,

@@ -1,16 +1,15 @@
 import { subAgentsMachine } from "../../kits/agents/machine.ts";
-import { type Events, withEvents } from "./events.ts";
-import { implies, type Model } from "./model.ts";
+import { implies, type Model, type Step } from "./model.ts";
 
 const AGENTS = ["a", "b"];
 const error = new Error("It threw.");
 const THROWS = AGENTS.map((agent) => `xstate.error.actor.${agent}`);
 /** The types of the events so far that were about this agent, or about the mailbox. */
-const about = (events: Events, agent?: string) =>
+const about = (events: Step["events"], agent?: string) =>
   events.filter((event) => event.agent === agent && !event.error).map(({ type }) => type);
-const hasTask = (events: Events, agent: string) =>
+const hasTask = (events: Step["events"], agent: string) =>
   about(events, agent).findLast((type) => type !== "agent.added") === "task.opened";
-const awaits = (events: Events) =>
+const awaits = (events: Step["events"]) =>
   AGENTS.some((agent) => hasTask(events, agent)) || about(events).at(-1) === "report.added";
 
 export default {
@@ -24,7 +23,7 @@ export default {
     { type: "report.added", report: { id: "r" } },
     { type: "mailbox.emptied" },
   ],
-  invariants: withEvents({
+  invariants: {
     "it always has a mailbox, which gets every report": ({ on, did, has }) =>
       has("mailbox") && did("report.added to mailbox") === on("report.added"),
     "an added agent gets a delegation": ({ event, on, did, argsOf }) =>
@@ -51,6 +50,6 @@ export default {
       after.matches("awaiting") === awaits(events),
     "the end of the last task and report is announced once": ({ events, did }) =>
       did("own-agents.ended emitted") === (awaits(events.slice(0, -1)) && !awaits(events)),
-  }),
+  },
   alwaysReachable: { "it can always become idle": (now) => now.matches("idle") },
 } satisfies Model;

@@ -130,7 +130,7 @@ export default {
   outputs: { checkThread: [undefined, terminal], markPrompt: deliveries("opener"), markSteering: [{ id: "steering" }] },
   resources: ["runSlot"],
   sentBy: { "slot-granted": "runSlot", "slot-refused": "runSlot" },
-  abstract: ({ opener }: any, step) => ({ ...statesAround(step)[0], opener, outcome: undefined }),
+  abstract: ({ opener, waits }: any, step) => [{ ...statesAround(step)[0], outcome: undefined }, opener, waits],
   shows: (snapshot) => ({ needsSlot: snapshot.hasTag("needsSlot"), holdsCalls: snapshot.hasTag("holdsCalls") }),
   events: (snapshot) => {
     const { waits } = snapshot.context;
