@@ -17,7 +17,7 @@ import {
 import type { Clock } from "./protocol/clock.ts";
 
 declare const declaredEffect: unique symbol;
-/** No value has this type. It tells a declared action from an `assign` that also takes params. */
+/** A marker type without values. It distinguishes a declared action from an `assign` that also takes params. */
 export interface DeclaredEffect {
   readonly [declaredEffect]: true;
 }

@@ -1,11 +1,6 @@
 import { createInterface, type Interface } from "node:readline/promises";
 import { renderUnicodeCompact } from "uqr";
-import {
-  ACCESS_DESCRIPTIONS,
-  ACCESS_NAMES,
-  caveatOf,
-  describeRequest,
-} from "../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, ACCESS_NAMES, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
 import type { Peer, Watch } from "../../machines/protocol/actor.ts";
 import {
   type ConnectionList,
@@ -64,7 +59,7 @@ async function ask(
   access: Preset,
 ): Promise<boolean | undefined> {
   const about = [`"${request.name}" wants to pair. ${describeRequest(request)}`, caveatOf(request) ?? []];
-  const preset = `${ACCESS_NAMES[access]}: ${ACCESS_DESCRIPTIONS[access]}`;
+  const preset = `${ACCESS_NAMES[access]}: ${ACCESS_HINTS[access]}`;
   tell(["", ...about, preset, "", `    ${spaced(request.digits)}`, ""].flat().join("\n"));
   const gone = new AbortController();
   const withdraw = (): void => gone.abort();

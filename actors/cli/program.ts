@@ -54,7 +54,7 @@ async function createProgram(context: CliContext, wanted: string): Promise<Comma
 
 export async function runCli(context: CliContext): Promise<never> {
   const given = process.argv.slice(2);
-  // A reader that has seen enough, such as `head`, is no error. A host goes on without its terminal.
+  // A reader that closes the pipe early, such as `head`, is not an error. A host also survives its terminal.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
     const words = given.length === 0 || given[0] === "--safe" ? ["app", ...given] : given;

@@ -27,17 +27,17 @@ import { deliverTo } from "./delivery.ts";
 
 const SIGNED_OUT = "This device was signed out before it could be sent.";
 const TOO_LATE = "It had already reached the agent.";
-/** A longer text may keep a slow link too busy to answer a test in time. */
+/** A longer text may keep a slow link too busy to answer a ping in time. */
 const QUICK_TO_SEND = 50_000;
 
 export interface OutboxOptions {
-  /** The whole device's, with what it keeps for other machines. */
+  /** The whole device's storage, including what it keeps for remote hosts. */
   readonly storage: DeviceStorage;
   readonly connection: Connection;
   readonly clock: Clock;
   /** The id by which the host last welcomed this device. */
   readonly device: Readable<string | undefined>;
-  /** The machine that the page shows, which new items are for. */
+  /** The host that the page shows, which new items are for. */
   readonly machine?: string;
   readonly upload: (attachments: readonly Attachment[] | undefined, to: Peer, signal: AbortSignal) => Promise<void>;
   /** Resolves once the page can show a thread that has just been made, so that its prompt is never out of sight. */
@@ -53,7 +53,7 @@ interface Delivery {
 /** An item starts over when it is cancelled. */
 const keyOf = ({ id, cancelled }: Outgoing): string => (cancelled ? `${id}/cancelled` : id);
 
-/** One tab's hold on the device's outbox. The storage is the truth: each step reads it before it acts. */
+/** One tab's view of the device's outbox. The storage is the source of truth, so each step reads it first. */
 export class DeviceOutbox extends Store<OutboxState> implements Outbox {
   readonly #options: OutboxOptions;
   readonly #records: OutboxRecords;
@@ -108,7 +108,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
 
   #retry(item: OutboxItem): string | undefined {
     if (item.refusal === undefined || !isPrompt(item)) return undefined;
-    // One that the host may have keeps its id, so that it cannot run twice.
+    // An item that the host may already have keeps its id, so that it cannot run twice.
     const untried = isNotSent(item);
     const id = untried ? crypto.randomUUID() : item.id;
     this.#records.remove(item);
@@ -194,8 +194,8 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     };
     return {
       deliver: async (_, signal) => {
-        // What is put on a dead link, or left with the host for a machine that is down, can no longer be changed.
-        // A prompt for this host does not pay for the round trip.
+        // An item sent on a dead link, or queued for an unreachable remote host, can no longer be changed, so the link
+        // is tested first. A prompt for the local host skips that round trip.
         if (item.answer || machine !== undefined) await roundTrip(peer, signal);
         // A new pairing in this tab may have marked it.
         this.refresh();
@@ -225,7 +225,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
         this.#changed();
         const isLight = ({ content: { text, attachments } }: Outgoing): boolean =>
           !attachments && text.length < QUICK_TO_SEND;
-        // A link that has died in silence would otherwise be trusted for most of a minute.
+        // A link that has died silently would otherwise be trusted for most of a minute.
         if (this.#online && this.current.all.every(isLight)) connection.actor.send({ type: "returned" });
       },
       // Settling starts the next delivery, whose machine must not be built inside an action of this one.

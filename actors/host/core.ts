@@ -102,14 +102,14 @@ export class HostCore {
       sharing?.subscribe(load);
       this.#onListed.add(load);
     }
-    const keepHouse = (): void => {
-      this.#housekeeping = world.clock.setTimeout(keepHouse, HOUSEKEEPING_MS);
-      // This also takes up the jobs that a crash cut short, before any thread can begin a turn.
+    const runHousekeeping = (): void => {
+      this.#housekeeping = world.clock.setTimeout(runHousekeeping, HOUSEKEEPING_MS);
+      // This also resumes the jobs that a crash interrupted, before any thread can begin a turn.
       this.jobs.resume();
       for (const [task, run] of Object.entries(this.#housekeepingTasks()))
         Promise.try(run).catch((error: unknown) => world.logError(`${task} failed`, error));
     };
-    keepHouse();
+    runHousekeeping();
   }
 
   async stop(): Promise<void> {
@@ -152,7 +152,7 @@ export class HostCore {
     return this.loaded.reloadRuntimes();
   }
 
-  /** The index has written these threads' rows, or missed their journals. */
+  /** The index has written these threads' rows, or has not found their journals. */
   listed(ids: readonly string[], vanished: boolean): void {
     for (const id of ids) {
       if (vanished) this.#forgetIfGone(id);

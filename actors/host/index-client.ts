@@ -36,7 +36,7 @@ export class IndexClient implements Index {
   }
 
   /** Lists the newest threads. The rest waits for `catchUp`. */
-  glance(): void {
+  listNewest(): void {
     this.#peer();
   }
 
@@ -58,7 +58,7 @@ export class IndexClient implements Index {
     try {
       await this.#peer().ask(indexer, "erase", { threads });
     } catch (error) {
-      // The index is a cache, so it can go as a whole, even when the disk is too full to rewrite it.
+      // The index is a cache, so it can be deleted entirely, even when the disk is too full to rewrite it.
       reportFailed(error);
       await this.#supervisor.get("indexer")?.stop();
       this.#supervisor.remove("indexer");

@@ -111,7 +111,7 @@ export class LoadedThreads {
   }
 
   stop(): Promise<void> {
-    // All runtimes wind down together; the supervisor then waits for each in turn, and so gets any failure.
+    // All runtimes shut down together. The supervisor then waits for each in turn, and so sees any failure.
     void Promise.allSettled([...this.#supervisor.all()].map((thread) => thread.stop()));
     return this.#supervisor.stop();
   }

@@ -6,7 +6,7 @@ import type { Database } from "./store/database.ts";
 import { Memo } from "./store/memos.ts";
 
 /** A browser's sign-in and drafts belong to its origin, so the host comes back on the port it had. */
-export async function listenAsBefore(
+export async function listenOnSavedPort(
   server: Server,
   database: Database,
   asked: number | undefined,

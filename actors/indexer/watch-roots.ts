@@ -112,7 +112,7 @@ export class RootWatcher {
     this.#listener.lostTrack();
   }
 
-  /** `undefined`: a folder came or went. */
+  /** `undefined` means that a folder was added or removed. */
   #gather(path: string | undefined): void {
     if (this.#touched.size === 0) setTimeout(() => this.flush(), GATHER_MS);
     this.#touched.add(path);

@@ -30,7 +30,7 @@ import {
 
 export interface RunPartOptions {
   readonly load: () => Promise<unknown>;
-  /** Hears what the kit throws with nobody to answer to. */
+  /** Called with the kit's errors that have no caller to go to. */
   readonly threw: (error: unknown) => void;
   readonly closed: () => void;
   readonly inspectActor?: KitHost["inspect"];

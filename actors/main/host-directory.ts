@@ -23,7 +23,6 @@ interface HostActors {
   readonly windows: Served;
 }
 
-/** Which actor a client reaches at which address. */
 export function hostDirectory(addressees: HostActors): Directory {
   const { hostActor, core, kits, settings, network, actors, connectionsAt, remoteHostAt, service, windows } =
     addressees;
@@ -39,12 +38,12 @@ export function hostDirectory(addressees: HostActors): Directory {
     if (path === windowParts.path) return windows;
     if (kind === "inspector") return inspector();
     if (kind === "settings") {
-      // A Read-only device learns nothing of folders that are no project, not even whether they exist.
+      // A Read-only device learns nothing about folders outside projects, not even whether they exist.
       const isHidden = caller?.access === "read" && core.list.projects().every((project) => project.path !== rest);
       return settings.at(rest === "" || isHidden ? undefined : resolveFolder(rest));
     }
     if (kind !== "kit") return core.directory(path, caller);
-    // A kit hears of no revoke from before it ran.
+    // A kit is not told about a revoke that happened before it started.
     return kits.actorAt(rest).then((actor) => (core.senderOf({ caller }), actor));
   };
 }

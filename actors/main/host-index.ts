@@ -44,6 +44,6 @@ export function startIndex({ world, core, paths, locations, script, log, storeDa
 
 export function scanAtStart(index: IndexClient, core: HostCore, logError: HostDependencies["logError"]): void {
   // The first page gets the processor before the scan does, but it needs some threads to show.
-  if (core.list.page(1).rows.length === 0) index.glance();
+  if (core.list.page(1).rows.length === 0) index.listNewest();
   setTimeout(() => index.scan((error) => logError("The first scan failed", error)), SCAN_DELAY_MS);
 }

@@ -48,7 +48,7 @@ export interface KitWiring {
   readonly log: Log;
 }
 
-export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () => void; takeUpOpenWork: () => void } {
+export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () => void; resumeOpenWork: () => void } {
   const { world, core, pi, hooks, config, paths, installation, environment, clients, safe, tag, log } = wiring;
   const { runtimes, listed } = wiring;
   const isWorking = (runtime: string): boolean => core.loaded.on(runtime).some(({ resting }) => !resting);
@@ -124,7 +124,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
   });
   return {
     kits,
-    takeUpOpenWork() {
+    resumeOpenWork() {
       // A kit that is switched off resumes its work when it is on again.
       for (const id of records.kitsWith(OPEN_WORK))
         kits

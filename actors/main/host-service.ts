@@ -70,7 +70,7 @@ export function startService({ core, world, paths, cli, log }: ServiceOptions): 
 }
 
 /** Ends this process, and has the host start again from the files that `cli` now holds. */
-export function startAnew(cli: string, flags: { safe: boolean; service: boolean }): never {
+export function restartHost(cli: string, flags: { safe: boolean; service: boolean }): never {
   const args = [cli, "host", ...(flags.safe ? ["--safe"] : []), ...(flags.service ? ["--service"] : [])];
   const env = { ...process.env, ...AS_NODE };
   // The new host replaces this process, so that it keeps its terminal or its service. Windows cannot do that.

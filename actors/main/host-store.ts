@@ -6,7 +6,7 @@ import type { PiLocations } from "../pi/locations.ts";
 import { realClock as clock } from "../system/clock.ts";
 import type { StatePaths } from "../system/state-folder.ts";
 
-/** Time for the answer to the command that found the damage to leave. */
+/** The delay lets the answer to the command that found the damage be sent first. */
 const RESTART_DELAY_MS = 500;
 
 interface StoreOptions {

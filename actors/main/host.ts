@@ -19,7 +19,7 @@ import { McpEndpoint } from "../host/mcp.ts";
 import { NetworkAccess } from "../host/network/access.ts";
 import { RunningKits } from "../host/platform/hooks.ts";
 import { KitDeletions } from "../host/platform/kit-deletions.ts";
-import { listenAsBefore } from "../host/port.ts";
+import { listenOnSavedPort } from "../host/port.ts";
 import { SharedFiles } from "../host/shared-files.ts";
 import { repairWarnings } from "../host/store/repair/report.ts";
 import type { HostDependencies } from "../host/thread/dependencies.ts";
@@ -40,7 +40,7 @@ import { trashFolderIn, claimFolder, leaveFolder, startSweeping, writeHostFile }
 import { scanAtStart, startIndex } from "./host-index.ts";
 import { startKits } from "./host-kits.ts";
 import { remoteHostsOf } from "./host-remote-hosts.ts";
-import { startAnew, startService } from "./host-service.ts";
+import { restartHost, startService } from "./host-service.ts";
 import { startStore } from "./host-store.ts";
 import { startWindows } from "./host-windows.ts";
 import type { Installation } from "./installation.ts";
@@ -166,7 +166,7 @@ export async function startHost({
     routes: () => routes,
     loopback: () => originOf({ port }),
   });
-  const machines = remoteHostsOf({
+  const remoteHosts = remoteHostsOf({
     file: join(paths.folder, "machines.json"),
     clock,
     environment,
@@ -174,7 +174,7 @@ export async function startHost({
     logError,
     identity: () => network.identity(),
   });
-  const { kits, configChanged, takeUpOpenWork } = startKits({
+  const { kits, configChanged, resumeOpenWork } = startKits({
     world,
     core,
     pi,
@@ -191,7 +191,7 @@ export async function startHost({
     clients: clients.feed,
     windows,
     network,
-    machines: machines.forKits,
+    machines: remoteHosts.forKits,
     shared,
     safe,
     tag,
@@ -249,7 +249,7 @@ export async function startHost({
     network,
     actors,
     connectionsAt,
-    remoteHostAt: machines.forOwner,
+    remoteHostAt: remoteHosts.forOwner,
     service: asService.served,
     windows: windows.served,
   });
@@ -277,15 +277,15 @@ export async function startHost({
       await keeper.stop(() => world.otherHosts.publish({ threads: [], jobs: [{ lock: paths.store }] }));
       world.otherHosts.publish({ threads: [], jobs: [] });
       leaveFolder(paths, tag);
-      if (restart) startAnew(installation.cli, { safe, service });
+      if (restart) restartHost(installation.cli, { safe, service });
       process.exit(code);
     })());
 
-  const port: number = await listenAsBefore(server, database, askedPort, warnings);
+  const port: number = await listenOnSavedPort(server, database, askedPort, warnings);
   keeper.start();
   core.start();
   network.start();
-  takeUpOpenWork();
+  resumeOpenWork();
   scanAtStart(index, core, logError);
   startSweeping(paths, locations, logError);
   pi.keepSpare();

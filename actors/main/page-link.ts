@@ -15,7 +15,7 @@ import { browserStorage } from "../browser/storage.ts";
 import { CommandGuard } from "../client/command-guard.ts";
 import { realClock } from "../system/clock.ts";
 
-/** How many writes found no room. */
+/** How many writes failed because storage was full. */
 export const storageFailures = new Store(0);
 export const device = browserStorage(() => storageFailures.set(storageFailures.current + 1));
 const { actor, pairing, ...home } = connectToHost(device);

@@ -30,7 +30,7 @@ export const antigravityServer = {
     feed: wholeFeed("write", z.nullable(status)),
     messages: {
       "newer-version": repeatable("write", {}, z.optional(z.string())),
-      /** Each of these answers at once. The feed tells how it goes. */
+      /** Each of these answers at once, and the feed reports the progress. */
       download: command("write", {}),
       remove: command("write", {}),
       cancel: command("write", {}),

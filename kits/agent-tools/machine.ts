@@ -33,7 +33,7 @@ export interface Context {
   readonly survey?: Survey;
   readonly requests: readonly Request[];
   readonly job?: Job;
-  /** The survey that was asked for and has not begun, and whether the one under way asks every source. */
+  /** The survey that was requested and has not begun, and whether the running one queries every source. */
   readonly next?: "look" | "check";
   readonly forced: boolean;
 }
@@ -43,7 +43,7 @@ type ToolsEvent = SurveyEvent | { type: "look" | "check" | "turn-ended" } | { ty
 
 export const CHECK_EVERY_MS = 6 * 3_600_000;
 
-/** A repair goes alone, since the next job would take its place in the store. */
+/** A repair runs alone, since the next job would replace it in the store. */
 export function wantedJobs({ survey, requests }: Context): Job[] {
   if (!survey) return [];
   if (survey.repair) return [survey.repair];
@@ -145,7 +145,7 @@ export const agentToolsMachine = setup({
         waiting: {
           description: "A job waits for its runtimes' turns to end.",
           on: { "turn-ended": "#agentTools.surveying" },
-          // A thread may still be busy as its turn's end is told.
+          // A thread may still be busy when the end of its turn is announced.
           after: { retry: "#agentTools.surveying" },
         },
       },

@@ -33,8 +33,8 @@ export function ceilingFor(
   return runtime === parent.runtime && sameFolder ? "default" : "ask";
 }
 
-const RISING: readonly AccessLevel[] = ["read-only", "ask", "default", "full"];
+const ACCESS_ORDER: readonly AccessLevel[] = ["read-only", "ask", "default", "full"];
 
 export function lowerOf(wanted: AccessLevel, ceiling: AccessLevel): AccessLevel {
-  return RISING.indexOf(wanted) < RISING.indexOf(ceiling) ? wanted : ceiling;
+  return ACCESS_ORDER.indexOf(wanted) < ACCESS_ORDER.indexOf(ceiling) ? wanted : ceiling;
 }

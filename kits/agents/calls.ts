@@ -21,7 +21,7 @@ function named(trees: AgentTrees, thread: string, name: string): Delegation {
 async function message(trees: AgentTrees, call: Call<InputOf<"message">>): Promise<string> {
   const agent = named(trees, call.thread, call.input.name);
   const limits = await limitsOver(trees, call);
-  await trees.restrain(agent, (await readOnce(trees.peer, threadAt(call.thread))).info);
+  await trees.limitAccess(agent, (await readOnce(trees.peer, threadAt(call.thread))).info);
   const check = (): void => {
     call.signal.throwIfAborted();
     if (agent.resting) checkRoom(trees, call.thread, limits);
@@ -56,13 +56,13 @@ async function wait(trees: AgentTrees, { thread, input, signal: stopped }: Call<
   const mailbox = trees.mailboxOf(thread);
   const signal = AbortSignal.any([stopped, mailbox.beginWait(JSON.stringify(names))]);
   const ids = awaited.map(({ record }) => record.id);
-  const hasNews = (): boolean => mailbox.unread.some(({ agent }) => ids.includes(agent));
+  const hasReport = (): boolean => mailbox.unread.some(({ agent }) => ids.includes(agent));
   await mailbox.check();
   for (const { actor, record } of awaited) {
     actor.send({ type: "resume" });
     trees.resumeBelow(record.id);
   }
-  await until(trees, () => awaited.every(({ resting }) => resting) || (any === true && hasNews()), signal, seconds);
+  await until(trees, () => awaited.every(({ resting }) => resting) || (any === true && hasReport()), signal, seconds);
 
   const receipt = `[Receipt ${crypto.randomUUID().slice(-12)}]`;
   const reports = await mailbox.hand(ids, receipt);
@@ -75,7 +75,7 @@ async function wait(trees: AgentTrees, { thread, input, signal: stopped }: Call<
       .slice(-MAX_LINES)
       .map((agent) => `${agent.record.name}: ${agent.status}`)
       .join("\n"),
-    hasNews() && "More reports are ready. Call agent_wait again.",
+    hasReport() && "More reports are ready. Call agent_wait again.",
     reports.length > 0 && receipt,
   ]
     .filter(Boolean)

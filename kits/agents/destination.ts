@@ -28,6 +28,6 @@ export async function destinationOf(
   ).text.trimEnd();
   if (base === "") throw noCommit;
   if (wanted === "auto" && (await peer.ask(services, "policy", { cwd })).network !== "any") return undefined;
-  const machine = await chooseMachine(peer, wanted, need);
-  return machine && { id: machine.id, name: machine.name, root, base };
+  const chosen = await chooseMachine(peer, wanted, need);
+  return chosen && { id: chosen.id, name: chosen.name, root, base };
 }

@@ -37,7 +37,7 @@ export default (async (host) => {
   const served = serve(
     agents.protocol,
     {
-      // A paired device may stop one on another machine too, as it may stop the parent.
+      // A paired device may also stop a child on a remote host, since it may stop the parent.
       stop: async ({ agent }) => (await trees()).hear({ type: "stop-asked", thread: agent }),
       async definitions({ cwd }) {
         const { byName, problems } = await (await import("./definitions.ts")).definitionsIn(peer, cwd);

@@ -8,7 +8,7 @@ import { REPORT_PROMPT } from "./report-format.ts";
 import { promptWith } from "./words.ts";
 
 /** Within the host's limit on a tool's result. */
-const HANDFUL_LENGTH = 42_000;
+const RESULT_LENGTH = 42_000;
 const PROMPT_LENGTH = 200_000;
 
 export interface MailboxOptions {
@@ -102,7 +102,7 @@ export class Mailbox implements EffectsOf<typeof mailboxMachine> {
     return this.#alone(async () => {
       const turn = turnOf((await readOnce(this.#options.peer, threadAt(this.#parent))).info) ?? "";
       const wanted = this.unread.filter(({ agent }) => agents.includes(agent));
-      const handed = fitting(wanted, HANDFUL_LENGTH);
+      const handed = fitting(wanted, RESULT_LENGTH);
       for (const report of handed) await this.#put({ ...report, handed: { turn, receipt } });
       return handed;
     });

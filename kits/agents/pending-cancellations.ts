@@ -1,7 +1,7 @@
 import { type Peer, peerOn, threadAt } from "tau/kit";
 import { type KitHost } from "tau/kit/host";
 import { unlessGone, unlessGoneOrAway } from "./place.ts";
-import { OWED_STOPS, type Store } from "./records.ts";
+import { PENDING_STOPS, type Store } from "./records.ts";
 
 export interface CancellationDependencies {
   readonly peer: Peer;
@@ -14,7 +14,7 @@ export interface CancellationDependencies {
 export class PendingCancellations {
   readonly #deps: CancellationDependencies;
   readonly #changed: () => void;
-  readonly #owed = new Map<string, { machine: string; sending?: Promise<void> }>();
+  readonly #owed = new Map<string, { hostId: string; sending?: Promise<void> }>();
 
   constructor(deps: CancellationDependencies, changed: () => void) {
     this.#deps = deps;
@@ -30,12 +30,12 @@ export class PendingCancellations {
   }
 
   /** It is sent `after` whatever is on its way to the child, which could otherwise start it anew. */
-  async add(child: string, machine: string, after?: Promise<unknown>): Promise<void> {
-    this.#owed.set(child, { machine });
+  async add(child: string, hostId: string, after?: Promise<unknown>): Promise<void> {
+    this.#owed.set(child, { hostId });
     // If it cannot be stored, it still holds for as long as this host runs.
     await this.#deps
       .noteOpenWork()
-      .then(() => this.#deps.store.write(OWED_STOPS + child, machine))
+      .then(() => this.#deps.store.write(PENDING_STOPS + child, hostId))
       .catch(this.#deps.logged("A pending stop could not be stored"));
     this.settle(child, after)
       .catch(unlessGoneOrAway)
@@ -45,13 +45,13 @@ export class PendingCancellations {
   /** Resolves once no stop is pending for the child. A stop that the remote host refuses stays pending. */
   async settle(child: string, after?: Promise<unknown>): Promise<void> {
     const owed = this.#owed.get(child);
-    if (owed) await (owed.sending ??= this.#send(child, owed.machine, after).finally(() => delete owed.sending));
+    if (owed) await (owed.sending ??= this.#send(child, owed.hostId, after).finally(() => delete owed.sending));
   }
 
-  async #send(child: string, machine: string, after?: Promise<unknown>): Promise<void> {
+  async #send(child: string, hostId: string, after?: Promise<unknown>): Promise<void> {
     await Promise.allSettled([after]);
-    await peerOn(this.#deps.peer, machine).ask(threadAt(child), "stop", {}).catch(unlessGone);
-    await this.#deps.store.write(OWED_STOPS + child, undefined);
+    await peerOn(this.#deps.peer, hostId).ask(threadAt(child), "stop", {}).catch(unlessGone);
+    await this.#deps.store.write(PENDING_STOPS + child, undefined);
     this.#owed.delete(child);
     this.#changed();
   }

@@ -10,7 +10,7 @@ const remote = z.object({ id: z.string(), name: z.string(), root: z.string(), ba
 export type Remote = z.infer<typeof remote>;
 
 /** Each key ends with a child's id, and its value is the id of that child's remote host. */
-export const OWED_STOPS = "owed-stop/";
+export const PENDING_STOPS = "owed-stop/";
 
 export const AGENTS = "agent/";
 export const agentRecord = z.object({

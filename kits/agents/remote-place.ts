@@ -22,7 +22,7 @@ const STOP_PATIENCE_MS = 5000;
 /** A remote host that was disconnected may have to start first. */
 const DIAL_PATIENCE_MS = 30_000;
 
-function turnsAway({ status, problem }: RemoteHostInfo): boolean {
+function hasRefused({ status, problem }: RemoteHostInfo): boolean {
   return problem !== undefined && status !== "unreachable";
 }
 
@@ -80,10 +80,10 @@ export class RemotePlace implements Place {
     // A watch alone would wait for ever if the remote host rejects this one.
     const stop = list.subscribe(() => {
       if (list.current.status !== "ready") return;
-      const machine = list.current.state.find((other) => other.id === id);
-      if (!machine) watcher.gone(`The machine ${name} was removed.`);
-      else if (turnsAway(machine)) watcher.gone(`${name} cannot be reached. ${machine.problem}`);
-      else watcher.away(machine.problem && `${name} cannot be reached. ${machine.problem}`);
+      const info = list.current.state.find((other) => other.id === id);
+      if (!info) watcher.gone(`The machine ${name} was removed.`);
+      else if (hasRefused(info)) watcher.gone(`${name} cannot be reached. ${info.problem}`);
+      else watcher.away(info.problem && `${name} cannot be reached. ${info.problem}`);
     });
     const gone = (): void => watcher.gone(`Its thread was deleted, or ${name} was removed.`);
     const ends = [stop, () => list.close(), this.#there.watch(child, { ...watcher, gone })];
@@ -96,9 +96,9 @@ export class RemotePlace implements Place {
       said = await this.#patiently(() => this.#there.result(child, prompt));
       return said && { ...said, branch: await this.#patiently(() => this.#bringBack()) };
     } catch (error) {
-      const machine = (await readOnce(this.#home, machines)).find(({ id }) => id === this.#remote.id);
+      const info = (await readOnce(this.#home, machines)).find(({ id }) => id === this.#remote.id);
       // One of the two hosts is on its way down, and the report is tried again.
-      if (Refusal.is(error, "disconnected") && machine && !turnsAway(machine)) throw error;
+      if (Refusal.is(error, "disconnected") && info && !hasRefused(info)) throw error;
       return { answer: "", ...said, unfetched: messageOf(error) };
     }
   }
@@ -163,9 +163,9 @@ export class RemotePlace implements Place {
   #problemWithin(ms: number): Promise<string | undefined> {
     const { id } = this.#remote;
     const ask = async (): Promise<string | undefined> => {
-      const [machine] = await this.#home.ask(machines, "check", { id });
-      if (machine?.problem === undefined) await peerOn(this.#home, id).ask(threads, "rows", { ids: [] });
-      return machine?.problem;
+      const [info] = await this.#home.ask(machines, "check", { id });
+      if (info?.problem === undefined) await peerOn(this.#home, id).ask(threads, "rows", { ids: [] });
+      return info?.problem;
     };
     return Promise.race([ask().catch(messageOf), sleep(ms, "It does not answer.", { ref: false })]);
   }
@@ -180,8 +180,8 @@ export class RemotePlace implements Place {
   }
 
   #folder(): RemoteFolder {
-    const { id: machine, root } = this.#remote;
-    const place = { machine, root, folder: this.#agent.id };
+    const { id, root } = this.#remote;
+    const place = { machine: id, root, folder: this.#agent.id };
     return new RemoteFolder(this.#home, gitOf(this.#home), place);
   }
 }

@@ -70,15 +70,15 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
   ].find(Boolean);
   const model = input.model || source?.model;
   const thinking = defined.thinking ?? (input.model ? undefined : source?.thinking);
-  const machine = input.machine || defined.machine;
+  const wantedHost = input.machine || defined.machine;
   // It also gets a worktree when `auto` chooses this computer, so that what it can touch does not depend on the load.
-  const ownFolder = machine !== undefined || (input.worktree ?? defined.worktree ?? false);
+  const ownFolder = wantedHost !== undefined || (input.worktree ?? defined.worktree ?? false);
 
   // The tool counts as reading, since its child is held to the parent's access. Making a worktree is not.
   const own = await trees.ceiling(parent, { runtime: parent.runtime, ownFolder: false });
   if (ownFolder && own === "read-only")
     throw new Refusal("forbidden", "This thread may only read, so it cannot make a worktree.");
-  const remote = machine ? await destinationOf(trees.peer, machine, cwd, { runtime, model }) : undefined;
+  const remote = wantedHost ? await destinationOf(trees.peer, wantedHost, cwd, { runtime, model }) : undefined;
   if (ownFolder && own !== "full") {
     const card = approvalCard(
       remote

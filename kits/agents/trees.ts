@@ -9,7 +9,7 @@ import { Mailbox } from "./mailbox.ts";
 import { PendingCancellations } from "./pending-cancellations.ts";
 import { placeAt, unlessGoneOrAway } from "./place.ts";
 import { type AgentRow, type Counts, LIMITS } from "./protocol.ts";
-import { type AgentRecord, agentRecord, AGENTS, OWED_STOPS, report, REPORTS, type Store } from "./records.ts";
+import { type AgentRecord, agentRecord, AGENTS, PENDING_STOPS, report, REPORTS, type Store } from "./records.ts";
 import type { Ancestor } from "./relay.ts";
 import { RemotePlace } from "./remote-place.ts";
 import { settingsIn } from "./settings.ts";
@@ -53,7 +53,7 @@ export class AgentTrees implements TreeDependencies {
   static async load(options: AgentTreesOptions): Promise<AgentTrees> {
     const { store, signal } = options;
     const [records, reports] = [await store.readAll(AGENTS, agentRecord), await store.readAll(REPORTS, report)];
-    const owed = await store.readAll(OWED_STOPS, z.string());
+    const owed = await store.readAll(PENDING_STOPS, z.string());
     // Such a report was stored just before a crash, so its task's outcome is worked out again.
     const early = [...reports.values()].filter(({ id, agent }) => records.get(agent)?.open?.id === id);
     for (const { id } of early) await store.write(REPORTS + id, undefined).then(() => reports.delete(id));
@@ -63,10 +63,10 @@ export class AgentTrees implements TreeDependencies {
     trees.#openWork = Promise.resolve();
     const agents = [...records.values()].toSorted((a, b) => a.spawnedAt - b.spawnedAt);
     // A delegation looks up the agents above it as it starts.
-    for (const record of agents) trees.#enlist(record);
+    for (const record of agents) trees.#register(record);
     for (const found of [...reports.values()].toSorted((a, b) => a.at - b.at))
       trees.#actorOf(found.parent).send({ type: "report.added", report: found });
-    for (const [child, machine] of owed) void trees.pendingCancellations.add(child, machine);
+    for (const [child, hostId] of owed) void trees.pendingCancellations.add(child, hostId);
     for (const record of agents) trees.#spawn(record);
     trees.#workEnded();
     return trees;
@@ -135,7 +135,7 @@ export class AgentTrees implements TreeDependencies {
 
   /** It has no task yet, and is forgotten unless it gets one at once. */
   create(record: AgentRecord): Delegation {
-    const agent = this.#enlist(record);
+    const agent = this.#register(record);
     this.#spawn(record);
     return agent;
   }
@@ -157,8 +157,8 @@ export class AgentTrees implements TreeDependencies {
     return ceilingFor(parent, child.runtime, { sameFolder: !child.ownFolder, networkLimited: network !== "any" });
   }
 
-  /** Takes from an agent what its parent no longer has. */
-  async restrain(agent: Delegation, parent: AccessSettings & { cwd: string }): Promise<void> {
+  /** Lowers an agent's access to what its parent still has. */
+  async limitAccess(agent: Delegation, parent: AccessSettings & { cwd: string }): Promise<void> {
     const ceiling = await this.ceiling(parent, agent.record);
     await agent.place.limitAccess(agent.record.id, (access) => lowerOf(access, ceiling));
   }
@@ -264,7 +264,7 @@ export class AgentTrees implements TreeDependencies {
     await Promise.all(
       working.map(async (agent) => {
         await agent.arrived();
-        await this.restrain(agent, { runtime, access, cwd }).catch(() => agent.stop({ kind: "stopped", reason }));
+        await this.limitAccess(agent, { runtime, access, cwd }).catch(() => agent.stop({ kind: "stopped", reason }));
       }),
     );
   }
@@ -289,7 +289,7 @@ export class AgentTrees implements TreeDependencies {
     await this.#mailboxes.get(own.record.parent)?.clear(thread);
   }
 
-  #enlist(record: AgentRecord): Delegation {
+  #register(record: AgentRecord): Delegation {
     const place = record.remote
       ? new RemotePlace(this, record, record.remote, this.pendingCancellations)
       : placeAt(this.peer);

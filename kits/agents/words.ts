@@ -16,11 +16,11 @@ export function messageFor(text: string): string {
   return `From the agent that gave you the task:\n${text}`;
 }
 
-export function unstoppedNote(machine: string): string {
-  return `${machine} cannot be reached, so the agent may still be working. It is stopped once ${machine} is back.`;
+export function unstoppedNote(hostName: string): string {
+  return `${hostName} cannot be reached, so the agent may still be working. It is stopped once ${hostName} is back.`;
 }
 
-function whereItsWorkIs({ ownFolder, cwd, remote }: AgentRecord, result: Result | undefined): string | undefined {
+function workLocation({ ownFolder, cwd, remote }: AgentRecord, result: Result | undefined): string | undefined {
   if (!remote) return ownFolder && cwd !== undefined ? `Its work is in the worktree ${cwd}.` : undefined;
   if (result?.branch)
     return `It worked on ${remote.name}. Its changes are here in the branch ${result.branch}, not merged.`;
@@ -37,7 +37,7 @@ export function reportOf(record: AgentRecord, { kind, reason }: Ending, result: 
   const body = [
     reason?.slice(0, 2000),
     said || (kind === "done" && !result?.unfetched && "It gave no answer."),
-    whereItsWorkIs(record, result),
+    workLocation(record, result),
   ].filter(Boolean);
   return wrapReport(name, kind, body.join("\n\n").toWellFormed());
 }

@@ -17,7 +17,7 @@ export default (async (host) => {
   const { peer, store, clock, signal, logged } = host;
   const check: CatalogEffects["check"] = (report, source) => {
     const abandon = new AbortController();
-    // If the settings have changed unheard, reading them abandons this check before its request.
+    // If the settings have changed unnoticed, reading them abandons this check before its request.
     void followSettings()
       .catch(logged("The model catalog's settings could not be read"))
       .then(async () => {
@@ -52,7 +52,7 @@ export default (async (host) => {
   });
 
   async function readSettings(): Promise<void> {
-    // Asked without a project, so that none has a say.
+    // Read without a project, so that no project can override it.
     const next = setupFrom(await peer.ask(services, "settings", {}), process.env);
     const stored = next.source && (await store.read(`key/${next.source.key}`, memory));
     setup = next;

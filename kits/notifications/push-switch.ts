@@ -34,7 +34,7 @@ export function pushSwitch(
       await asOneCommand(subscribe);
       return on.set(true);
     }
-    // The browser's end is enough: the push service then tells the host, also of a device that may only read.
+    // Unsubscribing in the browser is enough. The push service then tells the host, even for a read-only device.
     await (await attention.push?.())?.unsubscribe();
     peer.send(push, "unsubscribe", {});
     problem.set(undefined);

@@ -11,7 +11,7 @@ import { BROWSER_STOPPED, browsing } from "./worker-protocol.ts";
 
 type ToolOutput = Awaited<ReturnType<Parameters<typeof defineTool>[0]["run"]>>;
 
-/** Stands in the host for the worker's pages. */
+/** The host's proxy for the worker's pages. */
 export class Previews {
   readonly screenshots: Screenshots;
   readonly #peer: Peer;
@@ -75,7 +75,7 @@ export class Previews {
     await rm(join(await folderOf(this.#peer, thread), PROFILE_FILE), { force: true });
   }
 
-  /** Hears the worker's changes during a request that may start a browser, and for as long as one lives after it. */
+  /** Follows the worker's changes during a request that may start a browser, and for as long as that browser lives. */
   #followed<Reply>(asked: Promise<Reply>): Promise<Reply> {
     this.#follow();
     return asked.catch(rethrowAsFailure).finally(() => this.#follow());

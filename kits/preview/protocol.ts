@@ -62,7 +62,7 @@ export const input = z.discriminatedUnion("type", [
     type: z.literal("text"),
     text: z.string().check(z.maxLength(MAX_TYPED_LENGTH, "at most 1,000,000 characters can be typed at once")),
   }),
-  /** An entry of the list that has the keyboard. */
+  /** Picks an entry of the drop-down list that has the focus. */
   z.object({ type: z.literal("choose"), index: z.int() }),
 ]);
 export type Input = z.infer<typeof input>;

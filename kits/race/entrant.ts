@@ -16,7 +16,7 @@ const KEPT_TEXT_LENGTH = 8000;
 
 export interface Dependencies extends GitContext {
   readonly keepJob: JobKind<KeepPlan>;
-  /** Returns the check slot of this computer, or of the machine with that id. */
+  /** Returns the check slot of the local host, or of the remote host with that id. */
   readonly slotOf: (machine?: string) => CheckSlot;
 }
 
@@ -25,7 +25,7 @@ export interface Keeper {
   save(): Promise<void>;
 }
 
-/** Does what an entrant's machine asks for, and writes what comes of it into the race's record. */
+/** Runs the effects of an entrant's machine, and writes the results into the race's record. */
 export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
   readonly actor: EntrantActor;
   readonly shown: Entrant;
@@ -67,7 +67,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
       const chosen = await chooseMachine(this.#deps.peer, wanted, { runtime, model });
       this.work.placed = true;
       this.show({ machine: chosen && { id: chosen.id, name: chosen.name } });
-      // Otherwise a restart could start it a second time, on another machine.
+      // Otherwise a restart could start it a second time, on another host.
       await this.#keeper.save();
     }
     const place = await this.place();
@@ -92,7 +92,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
 
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<void> {
     let view = await this.#follow(signal);
-    // Nobody watches a race, so one interruption, as by a restart, is not its end.
+    // Nobody watches a race, so an entrant continues after one interruption, such as a restart.
     if (view.info.outcome?.kind === "interrupted" && this.#race.shown.expiresAt === undefined) {
       await (await this.place()).peer.ask(threadAt(this.shown.thread), "resume", {});
       view = await this.#follow(signal);

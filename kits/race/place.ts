@@ -60,10 +60,10 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
   };
 }
 
-export async function placeOn(machine: string, { context, race, thread, work }: PlaceOptions): Promise<Place> {
+export async function placeOn(hostId: string, { context, race, thread, work }: PlaceOptions): Promise<Place> {
   const { git, peer, logged } = context;
   const { root, shown } = race;
-  const folder = new RemoteFolder(peer, git, { machine, root, folder: thread });
+  const folder = new RemoteFolder(peer, git, { machine: hostId, root, folder: thread });
   return {
     peer: folder.peer,
     folderToStartIn: async () => ({ cwd: await folder.make(shown.cwd, shown.base) }),

@@ -78,7 +78,7 @@ export class RunningRace {
     for (const { actor } of this.#entrants) actor.start();
   }
 
-  /** Of the first entrant that starts, if that is on this machine. Refuses with the first problem if none starts. */
+  /** The thread of the first entrant that starts, if it is local. Refuses with the first problem if none starts. */
   async firstThread(): Promise<string | undefined> {
     for (const { actor, shown, work } of this.#entrants) {
       await waitFor(actor, (snapshot) => !snapshot.matches("starting"));
@@ -92,7 +92,7 @@ export class RunningRace {
     await this.#entrants.find(({ shown }) => shown.thread === thread)?.prepareForMore();
   }
 
-  /** The prompt is every entrant's, so it goes with the last of them. */
+  /** All entrants share the prompt, so it is erased with the last of them. */
   async threadDeleted(thread: string): Promise<void> {
     await this.#entrants.find(({ shown }) => shown.thread === thread)?.erase();
     if (!this.#entrants.every(({ work }) => work.erased ?? work.cwd === undefined)) return this.save();

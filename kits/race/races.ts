@@ -22,9 +22,9 @@ export class Races {
     const { signal } = host;
     this.#host = host;
     const slots = new Map<string | undefined, CheckSlot>();
-    const slotOf = (machine?: string): CheckSlot => {
-      const slot = slots.get(machine) ?? new CheckSlot();
-      slots.set(machine, slot);
+    const slotOf = (hostId?: string): CheckSlot => {
+      const slot = slots.get(hostId) ?? new CheckSlot();
+      slots.set(hostId, slot);
       return slot;
     };
     const context = new GitContext(host);

@@ -71,7 +71,7 @@ export const screenProtocol = {
   messages: {
     picture: repeatable("write", {}, picture),
     type: repeatable("write", { bytes: z.instanceof(Uint8Array) }),
-    /** The client in use says how it draws, and the others take on its size. */
+    /** The client in use sends its size and colours, and the other clients adopt that size. */
     lead: repeatable("write", { size, colors }),
   },
 };

@@ -19,7 +19,6 @@ export function placed(
   return terminals.toSpliced(after + 1, 0, { ...added, tab: other.tab, column: isBelow ? other.column : added.id });
 }
 
-/** The terminals of one thread or draft. */
 export class ThreadTerminals {
   readonly feed = new Feed<TerminalInfo[], TerminalInfo[]>(() => this.list);
   readonly running = new Map<string, Terminal>();

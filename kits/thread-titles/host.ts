@@ -67,7 +67,7 @@ export default (({ peer, signal, logged }) => {
   return [
     observers.of(async (observed) => {
       if (observed.type !== "thread-started" || /^\s*[!/]/.test(observed.text)) return;
-      // The first prompt is a fair title, so a failure is nothing to stop the user for.
+      // The first prompt is an acceptable title, so a failure is not worth interrupting the user.
       await name(observed.thread, observed.cwd, observed.text)
         .catch(ignoreRefusal("not-found"))
         .catch(logged("A thread could not be given a title"));

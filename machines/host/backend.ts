@@ -48,7 +48,7 @@ const yieldToOwner = {
   actions: { type: "noteReason", params: { reason: "The session was opened in a terminal." } },
 } as const;
 
-/** The life of one thread's runtime process, whichever agent it is. */
+/** The lifecycle of one thread's runtime process, for any agent. */
 export const backendMachine = setup({
   types: { context: {} as Context, events: {} as BackendEvent },
   actions: {

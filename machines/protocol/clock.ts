@@ -1,4 +1,4 @@
-/** Time, as a parameter: the simulation brings its own. The timer methods are the ones XState calls. */
+/** The clock is a parameter so that the simulation can replace it. XState calls the timer methods. */
 export interface Clock {
   now(): number;
   setTimeout(run: () => void, ms: number): unknown;

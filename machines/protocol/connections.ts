@@ -13,7 +13,7 @@ export type IdleDays = z.infer<typeof idleDays>;
 
 const device = z.object({
   id: z.string(),
-  /** A `browser` came by `tau link` and is the owner's. A `companion` is the agents of a paired machine. */
+  /** A `browser` signed in by `tau link` and is the owner's. A `companion` is for the agents of a paired host. */
   kind: z.enum(["browser", "paired", "companion"]),
   name: z.string(),
   access,
@@ -36,9 +36,9 @@ const pairingRequest = z.object({
   digits: z.string(),
   /** Whether the digits depend on the host's key. */
   bound: z.boolean(),
-  /** The id of the link that it came by. Without one, it found the host by itself. */
+  /** The id of the pairing link that it used. Without one, it found the host by itself. */
   link: z.optional(z.string()),
-  /** What its link was made for. */
+  /** The access that its pairing link was made for. */
   access: preset,
   expiresAt: z.number(),
   ...from,
@@ -62,7 +62,7 @@ const invitation = z.object({
   id: z.string(),
   code: z.string(),
   expiresAt: z.number(),
-  /** The same link at each address, those for other machines first. */
+  /** The same link for each address, starting with those that other computers can reach. */
   links: z.array(z.object({ label: z.string(), url: z.string(), local: z.boolean() })),
 });
 export type Invitation = z.infer<typeof invitation>;
@@ -74,7 +74,7 @@ export const connections = {
   protocol: {
     feed: wholeFeed("owner", connectionList),
     messages: {
-      /** Makes a link for one request. Not a command, because a kept answer would keep the secret. */
+      /** Makes a link for one request. It is not a command, because a stored answer would contain the secret. */
       invite: repeatable("owner", { access: z.optional(preset), idleDays: z.optional(idleDays) }, invitation),
       "cancel-link": command("owner", { link: id }),
       allow: command("owner", { request: id, access: z.optional(preset), idleDays: z.optional(idleDays) }, device),
@@ -87,7 +87,7 @@ export const connections = {
         idleDays: z.optional(idleDays),
       }),
       revoke: command("owner", { device: id }),
-      /** Every device and browser but the one that asks, and every link and request. Answers with how many devices. */
+      /** Revokes every other device and browser, and every link and request. Answers with the number of devices. */
       "revoke-others": command("owner", {}, z.int()),
       /** Also voids the sign-in links that are not used yet. */
       "rotate-token": command("owner", {}),

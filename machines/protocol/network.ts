@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { command, repeatable, wholeFeed } from "./actor.ts";
 
-/** Which listener a connection came through. Only `loopback` shows that the client is on this machine. */
+/** Which listener a connection came through. Only `loopback` proves that the client is on this computer. */
 export type Trust = "loopback" | "network" | "proxy";
 
 /** What a listener knows of a connection before its first frame. */
@@ -12,7 +12,7 @@ export interface Arrival {
   readonly address: string;
   /** The pin of the key that this connection was shown. Only the `network` listeners show one. */
   readonly pin?: string;
-  /** The tailnet user that Tailscale Serve names. It is for showing, and proves nothing. */
+  /** The tailnet user that Tailscale Serve names. It is only for display, and proves nothing. */
   readonly user?: string;
 }
 
@@ -41,7 +41,7 @@ export const hostIdentity = z.object({
   name: text,
   /** The host has no key until network access has been on. */
   pin: z.optional(keyPin),
-  /** Those that a browser trusts come first. Loopback is never among them: elsewhere it means another machine. */
+  /** Endpoints that a browser trusts come first. Loopback is left out, since it differs for each computer. */
   endpoints: z.array(endpoint).check(z.maxLength(100)),
 });
 /** What a host says about itself to another one. */
@@ -107,7 +107,7 @@ export const network = {
     messages: {
       /** For a client that keeps the host's addresses. */
       identity: repeatable("read", {}, hostIdentity),
-      /** Changes the settings that it names, looks at the machine anew, and answers once the listeners have settled. */
+      /** Changes the given settings, checks the interfaces again, and answers once the listeners have settled. */
       configure: command("owner", z.partial(networkSettings).shape, networkView),
       /** Asks the local network for other hosts, for two seconds. Anyone can answer: only pairing proves a host. */
       discover: repeatable("owner", {}, z.array(z.extend(hostIdentity, { pin: keyPin }))),

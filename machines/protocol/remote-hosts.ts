@@ -1,4 +1,4 @@
-// Other machines. The host keeps the connections, and relays them at `machine/<id>/<address there>`.
+// Remote hosts. The local host keeps the connections, and relays them at `machine/<id>/<address there>`.
 import * as z from "zod/mini";
 import { access, type Address, command, type Peer, type Protocol, repeatable, wholeFeed } from "./actor.ts";
 
@@ -28,17 +28,17 @@ export const remoteHostInfo = z.object({
   id: remoteHostId,
   name: z.string(),
   addresses: z.array(z.string()),
-  /** The key that it must show. Absent where OpenSSH vouches for it. */
+  /** The key that it must present. Absent if OpenSSH verifies the host. */
   pin: z.optional(z.string()),
-  /** Of the asker's own connection: the companion's for a kit, else the owner's. */
+  /** The status of the caller's connection: the companion's for a kit, and otherwise the owner's. */
   status: remoteHostStatus,
   /** Why it is not online, and what to do. */
   problem: z.optional(z.string()),
   /** What that connection may do there, while it is online. */
   access: z.optional(access),
-  /** It has a companion device, so this machine's kits may work there. */
+  /** It has a companion device, so the local host's kits may work there. */
   agents: z.boolean(),
-  /** The companion was turned away at its last try. */
+  /** The companion device was rejected at its last attempt. */
   agentsRefused: z.optional(z.boolean()),
 });
 /** Another machine that this host is paired with, and whether it can be reached. */

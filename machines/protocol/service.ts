@@ -2,22 +2,22 @@ import * as z from "zod/mini";
 import { command, repeatable } from "./actor.ts";
 
 const serviceStatus = z.object({
-  /** Who runs services on this machine, such as systemd. */
+  /** The service manager of this computer, such as systemd. */
   manager: z.string(),
-  /** Why none can be installed here. */
+  /** Why no service can be installed here. */
   obstacle: z.optional(z.string()),
   /** The file that defines the service, while it is installed. */
   file: z.optional(z.string()),
   /** The running host is the service's. */
   serving: z.boolean(),
-  /** It goes on after the user's last logout. */
+  /** The service keeps running after the user's last logout. */
   outlivesLogin: z.boolean(),
   offersDisplay: z.boolean(),
   /** The invisible display, such as `:100`. */
   display: z.optional(z.string()),
   /** The window on that display cannot start without an AppArmor profile. */
   needsSandboxProfile: z.boolean(),
-  /** Why the machine could not be kept awake the last time. */
+  /** Why the computer could not be kept awake the last time. */
   awakeProblem: z.optional(z.string()),
 });
 export type ServiceStatus = z.infer<typeof serviceStatus>;

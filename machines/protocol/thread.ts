@@ -24,7 +24,7 @@ export const threadRow = z.object({
   cwd: z.string(),
   /** Where `cwd` is in a worktree: the project that the thread belongs to. */
   project: z.optional(z.string()),
-  /** The thread that it works for. Lists leave such a thread out, unless they are asked for children. */
+  /** The parent of a sub-agent's thread. Lists leave such threads out, unless they are asked for children. */
   parent: z.optional(z.string()),
   runtime: z.string(),
   status: threadStatus,
@@ -45,16 +45,16 @@ export const usage = z.object({
   /** What a subscription covered, at the API's prices. */
   covered: z.number(),
   tokens: z.number(),
-  /** What the last request held. Unknown from a compaction until the next reply. */
+  /** The size of the last request. It is unknown from a compaction until the next reply. */
   contextTokens: z.optional(z.number()),
-  /** Where the runtime says so here rather than in its catalog. */
+  /** Set if the runtime reports this per thread rather than in its catalog. */
   contextWindow: z.optional(z.number()),
   turns: z.int(),
 });
 export type Usage = z.infer<typeof usage>;
 
 const threadInfo = z.extend(threadRow, {
-  /** Where a running turn is. `slot`: too many others run. `saving`: its end could not be stored yet. */
+  /** The running turn's phase. `slot`: it waits for a run slot. `saving`: its end could not be stored yet. */
   phase: z.optional(z.enum(["slot", "starting", "working", "stopping", "saving"])),
   /** What the runtime is doing besides answering, or why saving fails. */
   activity: z.optional(z.string()),
@@ -67,7 +67,7 @@ const threadInfo = z.extend(threadRow, {
   resumable: z.boolean(),
   resumeAtReset: z.boolean(),
   folderMissing: z.boolean(),
-  /** A kit has made the folder, and has yet to prepare it. That kit shows how it stands. */
+  /** A kit has made the folder but not yet prepared it. That kit shows the progress. */
   unprepared: z.optional(z.boolean()),
   /** The runtime cannot find the conversation. */
   lost: z.optional(z.boolean()),
@@ -114,7 +114,7 @@ export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
     case "history-reread":
       return { ...view, ...spliceLatest(view, event.page) };
     case "older-loaded":
-      // A snapshot may have replaced the view while the page was on its way.
+      // A snapshot may have replaced the view while this page of history was loading.
       if (event.before !== view.older) return view;
       return { ...view, items: [...event.page.items, ...view.items], older: event.page.older };
     default:
@@ -175,20 +175,20 @@ export const threadProtocol = {
     prompt: command("write", promptFields),
     /** Answers once the prompt's turn has ended, or the prompt is held or withdrawn. */
     "await-prompt": repeatable("read", promptId, promptFate),
-    /** For a held prompt it also releases the others, with the choices, as `resume` does. */
+    /** For a held prompt, this also releases the others and applies the choices, as `resume` does. */
     "send-now": command("write", { ...promptId, ...releaseFields }),
     withdraw: command("write", promptId),
     stop: command("write", {}),
-    /** Holds from the next tool call. */
+    /** Applies from the next tool call on. */
     "set-access": command("write", { access: accessLevel }),
     /** A held prompt takes the choices as `withChoices` says. */
     resume: command("write", releaseFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),
     answer: command("write", { question: z.string(), answer, attachments }),
-    /** Shows another thread's question here, whether or not a turn runs. Nothing comes back if it is taken back. */
+    /** Shows another thread's question here, even between turns. The reply is empty if the question is withdrawn. */
     "relay-question": repeatable("write", { question }, z.optional(answer)),
     "take-question-back": repeatable("write", { question: z.string() }),
-    /** Counted now, where the feed's may lag. */
+    /** Counts the usage now, since the value in the feed may lag. */
     usage: repeatable("read", {}, z.optional(usage)),
 
     /** `long` gets a page many times the usual length, for a jump far back. */
@@ -197,7 +197,7 @@ export const threadProtocol = {
     find: repeatable("read", { text: searchText }, z.array(z.string())),
     "tool-output": repeatable("read", { call: z.string(), offset: z.int().check(z.minimum(0)) }, outputPart),
     image: repeatable("read", { image: z.string() }, image),
-    /** The prompt that is stored under `entry`, on any branch. Nothing for another kind of message. */
+    /** The prompt that is stored under `entry`, on any branch. The reply is empty for other kinds of entry. */
     "prompt-at": repeatable("read", { entry: z.string() }, z.optional(storedPrompt)),
     tree: repeatable("read", {}, z.array(treeNode)),
 
@@ -209,7 +209,7 @@ export const threadProtocol = {
     /** Without `entry`, copies the whole active branch. */
     fork: command("write", { into: threadId, entry: z.optional(z.string()) }, returnedText),
     "go-to": command("write", { entry: z.string() }, returnedText),
-    /** Takes `entry` and all after it out of the model's sight, on any runtime. `go-forward` returns to `position`. */
+    /** Hides `entry` and all later entries from the model, on any runtime. `go-forward` returns to `position`. */
     "go-back": command("write", { entry: z.string() }, z.object({ position: z.string() })),
     /** The position that `go-back` would answer with, for a job to store before it moves the conversation. */
     position: repeatable("write", { entry: z.string() }, z.string()),

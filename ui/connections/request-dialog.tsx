@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { ACCESS_DESCRIPTIONS, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
 import { Store } from "../../machines/client/store.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import { useActor, useStore } from "../hooks.ts";
@@ -11,7 +11,7 @@ import { Digits } from "./digits.tsx";
 import { PresetSelect } from "./preset-select.tsx";
 
 /** The requests whose dialog was closed without an answer. Settings → Connections brings one back. */
-export const dismissedRequests = new Store<readonly string[]>([]);
+export const dismissed = new Store<readonly string[]>([]);
 
 function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
   const { peer } = useWorkbench();
@@ -27,10 +27,7 @@ function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
     ({ detail }: { detail: number }): unknown =>
       detail < 2 && attempt(work);
   return (
-    <Dialog
-      title="A device asks to pair"
-      onDismiss={() => dismissedRequests.set([...dismissedRequests.current, request.id])}
-    >
+    <Dialog title="A device asks to pair" onDismiss={() => dismissed.set([...dismissed.current, request.id])}>
       <p className="pairing-text">
         It calls itself <strong>{request.name}</strong>. {describeRequest(request)}
       </p>
@@ -39,7 +36,7 @@ function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
       {caveat && <p className="quiet">{caveat}</p>}
       <div className="pairing-choice">
         <PresetSelect label="Access" value={access} onChange={setAccess} />
-        <p className="quiet">{ACCESS_DESCRIPTIONS[access]}</p>
+        <p className="quiet">{ACCESS_HINTS[access]}</p>
       </div>
       <div className="dialog-actions">
         <Button onClick={answer(() => peer.ask(connections, "deny", { request: request.id }))}>Deny</Button>
@@ -53,7 +50,7 @@ function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
 
 /** Asks about the device that has waited longest. */
 export default function WaitingRequest(): ReactNode {
-  const aside = useStore(dismissedRequests);
+  const aside = useStore(dismissed);
   const request = useActor(connections)?.requests.find(({ id }) => !aside.includes(id));
   return request && <RequestDialog key={request.id} request={request} />;
 }

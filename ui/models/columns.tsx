@@ -6,7 +6,7 @@ import { BrandMark, RuntimeMark } from "./marks.tsx";
 import { runtimeNotes } from "./slots.ts";
 import { type RuntimeEntry, stateOfRuntime } from "./use-offerings.ts";
 
-/** The keyboard stays in the search field, which names the option under the cursor by its id. */
+/** The focus stays in the search field, which refers to the highlighted option by its id. */
 interface ColumnProps {
   id: string;
   hasCursor: boolean;

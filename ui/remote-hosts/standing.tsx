@@ -36,7 +36,7 @@ export function TryAgain({ remote: { id } }: { remote: RemoteHostInfo }): ReactN
   );
 }
 
-/** Nothing while the machine is well. `meanwhile` says what happens until an unreachable one is back. */
+/** Shows a remote host's problem, if it has one. `meanwhile` says what happens until an unreachable one is back. */
 export function RemoteHostFault({ remote, meanwhile }: { remote?: RemoteHostInfo; meanwhile: string }): ReactNode {
   if (remote?.problem === undefined) return null;
   const isUnreachable = remote.status === "unreachable";

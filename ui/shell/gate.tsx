@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { Mark } from "./mark.tsx";
 
-/** Stands in for the whole workbench. */
+/** A screen that is shown instead of the whole workbench. */
 export function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
   useEffect(() => {
     document.title = "Tau";

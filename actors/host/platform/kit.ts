@@ -90,7 +90,7 @@ export class Kit {
     );
   }
 
-  /** A process of the worker part for one agent alone. It is not contained, since the agent's program could not be. */
+  /** Starts a process of the worker part for one agent. It is not sandboxed, since the agent's program cannot be. */
   runAgent(broke: (reason: string) => void, owner: () => Served): Omit<Running, "actorAt"> {
     return this.#run("worker", { broke }, owner);
   }

@@ -27,21 +27,21 @@ function isSameHost(known: Route, route: Route): boolean {
   return known.pin === undefined ? known.places[0]?.url === route.places[0]?.url : known.pin === route.pin;
 }
 
-export function serveAdding(machines: RemoteHosts, { clock, environment, identity }: RemoteHostsOptions): Served {
+export function serveAdding(remoteHosts: RemoteHosts, { clock, environment, identity }: RemoteHostsOptions): Served {
   const running = new Map<string, Running>();
   const feed = new Feed<Attempt[], Attempt[]>(() => [...running.values()].map(({ attempt }) => attempt), 1);
   const publish = (): void => feed.publish(feed.snapshot());
 
   const add = async (request: AddHostRequest, own: Running, confirmed: Promise<void>): Promise<RemoteHostInfo> => {
     const self = await identity();
-    const { saved } = machines;
+    const { saved } = remoteHosts;
     const isTaken = (id?: string): boolean =>
       saved.some((other) => other.id !== id && other.name.toLowerCase() === request.name?.toLowerCase());
     const validate = (id: string, route: Route): void => {
       parseOrRefuse(remoteHostId, id, "id of that host");
       if (id === self.id) throw new Refusal("invalid", "That is this machine's own host.");
       if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${request.name}.`);
-      const known = machines.saved.find((other) => other.id === id);
+      const known = remoteHosts.saved.find((other) => other.id === id);
       if (known && !isSameHost(known.route, route))
         throw new Refusal(
           "forbidden",
@@ -64,7 +64,7 @@ export function serveAdding(machines: RemoteHosts, { clock, environment, identit
     const { id } = result.identity;
     const name = request.name ?? deviceName.safeParse(result.identity.name).data ?? id;
     const { token: owner, companionToken: companion } = result.grant;
-    return machines.add({ id, name, route: result.route, owner, companion }, request.name !== undefined);
+    return remoteHosts.add({ id, name, route: result.route, owner, companion }, request.name !== undefined);
   };
 
   return serve(

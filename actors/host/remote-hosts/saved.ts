@@ -53,6 +53,6 @@ export function readRemoteHosts(path: string): SavedRemoteHost[] {
   }
 }
 
-export function writeRemoteHosts(path: string, machines: readonly SavedRemoteHost[]): void {
-  writeFileAtomic.sync(path, JSON.stringify({ version: 1, machines }, undefined, 2), { mode: 0o600 });
+export function writeRemoteHosts(path: string, remoteHosts: readonly SavedRemoteHost[]): void {
+  writeFileAtomic.sync(path, JSON.stringify({ version: 1, machines: remoteHosts }, undefined, 2), { mode: 0o600 });
 }

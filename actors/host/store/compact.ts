@@ -11,8 +11,8 @@ export function compactionIsDue(database: Database): Memo<boolean> {
 }
 
 /**
- * Writes the store anew from its rows. SQLite overwrites a row that is deleted, but not every copy that it left
- * behind when it moved that row, and nothing that Tau 0.1.0 deleted.
+ * Rewrites the store from its rows. SQLite overwrites a deleted row, but not the copies that it left behind when it
+ * moved that row, nor anything that Tau 0.1.0 deleted.
  */
 export function compact(store: string): void {
   const database = new Database(store);

@@ -27,7 +27,7 @@ export function removeDatabase(path: string): void {
 
 /** An SQLite connection that prepares each statement once. */
 export class Database {
-  /** Hears of a statement that has met damage, whatever its caller makes of the error. */
+  /** Called when a statement runs into damage, however its caller handles the error. */
   onDamage: ((error: Error) => void) | undefined;
   readonly #connection: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();

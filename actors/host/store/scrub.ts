@@ -21,10 +21,10 @@ export function scrubStore(store: string): void {
 /** A damaged file cannot be edited. It is replaced with all that can be read of it, except for these threads' rows. */
 export function scrubSetAsideStores(store: string, threads: readonly string[]): void {
   const isTheirs = (value: Value): boolean => typeof value === "string" && threads.some((id) => value.includes(id));
-  const isOneOfThem = (value: Value): boolean => typeof value === "string" && threads.includes(value);
+  const isErasedId = (value: Value): boolean => typeof value === "string" && threads.includes(value);
   const keeps = (table: string, values: readonly Value[]): boolean =>
     // Nothing says which thread a receipt is about. Another thread's transcript may well mention one of these.
-    table !== "receipts" && !values.some(/^(threads|prompts|transcript)/.test(table) ? isOneOfThem : isTheirs);
+    table !== "receipts" && !values.some(/^(threads|prompts|transcript)/.test(table) ? isErasedId : isTheirs);
   for (const path of setAsideStores(store)) {
     const building = `${path}.part`;
     removeDatabase(building);

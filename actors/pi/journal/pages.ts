@@ -44,7 +44,7 @@ export function readPage(path: string, cursor: Cursor, long = false): JournalPag
 
   let child: Entry | undefined;
   for (const { entry, line, passedOver } of branchBackward(path, cursor.end, cursor.parent)) {
-    // Two writers at once branch a session without anyone having meant to.
+    // Two simultaneous writers branch a session by accident.
     const meant = child?.customType === CUSTOM.position || child?.type === "branch_summary";
     if (passedOver > 0 && !meant) newestFirst.push(branchNotice(entry, passedOver));
     child = entry;

@@ -90,7 +90,6 @@ export async function goTo(path: string, target: string): Promise<string | undef
   return text;
 }
 
-/** The last entry of the active branch. */
 export function positionOf(path: string): string {
   const [leaf] = branchBackward(path);
   if (!leaf) throw new Refusal("not-found", "The thread has no messages.");

@@ -27,19 +27,19 @@ const draft = z.extend(choices, {
   attachments: z.array(chip),
   /** Set while the thread does not exist yet. */
   fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
-  /** The text of an editor question as far as it has been edited, or the options ticked so far, a line each. */
+  /** The edited text of an editor question, or the options ticked so far, one per line. */
   edited: z.optional(
     z.object({
       question: z.string(),
       text: z.string(),
       typed: z.optional(z.string()),
-      /** Those of an answer that was taken back into the card. */
+      /** The attachments of an answer that was withdrawn into the card. */
       files: z.optional(z.array(attachment)),
     }),
   ),
-  /** The question that was open when the text was begun, and that it answers. */
+  /** The question that this text answers. It was open when the user began typing. */
   answerTo: z.optional(z.string()),
-  /** After "Edit from here": what Cancel goes back to, and the last message that stayed. */
+  /** Set by "Edit from here": the position that Cancel returns to, and the last message that was kept. */
   editing: z.optional(
     z.extend(choices, {
       position: z.string(),
@@ -52,9 +52,9 @@ const draft = z.extend(choices, {
     }),
   ),
   skill: z.optional(z.string()),
-  /** For a thread that does not exist yet, or from when the next prompt runs. */
+  /** The access for a new thread, or for an existing thread from its next prompt on. */
   access: z.optional(accessLevel),
-  /** The runtime that a new thread will have, and what was chosen for each of the others. */
+  /** The runtime of a new thread, and the choices made for each of the other runtimes. */
   runtime: z.optional(z.string()),
   otherChoices: z.optional(z.record(z.string(), choices)),
 });
@@ -72,7 +72,7 @@ export function isBlank({ text }: Draft): boolean {
   return text.trim() === "";
 }
 
-/** `![` starts a Markdown image. A space before the `!` makes it a message, as it looks in the field. */
+/** `![` starts a Markdown image, and a space before the `!` makes the text an ordinary message. */
 export function isShell(text: string): boolean {
   return /^!(?!\[|!!)/.test(text);
 }
@@ -83,7 +83,7 @@ export function attachedIn({ text, attachments }: Draft): Chip[] {
   return attachments.filter(({ name }) => labels.has(name));
 }
 
-/** A name that is its own chip's label, and that no other attachment has. */
+/** Returns a name that is valid as a chip's label and that no other attachment has. */
 export function freeName(given: string, taken: readonly Attachment[]): string {
   const name = chipsIn(chipFor(given))[0]?.name.slice(-200) || "file";
   let free = name;
@@ -117,7 +117,7 @@ export function contentOf(given: Draft): PromptContent {
 
 type Sent = Pick<PromptContent, "text" | "attachments">;
 
-/** A prompt as it was typed, with chips for its files and context. They follow `held`, and take none of its names. */
+/** Turns a sent prompt back into a draft. Its chips are added after those in `held`, under unused names. */
 export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] = []): Draft {
   const all = [...held];
   const { text: sent, files } = splitFiles(text);
@@ -133,11 +133,11 @@ export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] 
 }
 
 /**
- * What is typed and not sent, by thread. A new thread's draft has the id that the thread will have. A kit may keep
- * drafts under ids that start with its own; like any draft's, their attachments' bytes then stay on the device.
+ * Unsent text, by thread. A new thread's draft has the id that the thread will have. A kit may keep drafts under ids
+ * that start with its own id, and their attachments then stay on the device too.
  */
 export class Drafts extends StoredRecords<Draft> {
-  /** The page says which draft it shows. */
+  /** Set by the page, which knows the draft that it shows. */
   isOnScreen: (id: string) => boolean = () => false;
   readonly #storage: DeviceStorage;
 
@@ -146,21 +146,21 @@ export class Drafts extends StoredRecords<Draft> {
     this.#storage = storage;
   }
 
-  /** A new thread's draft that another tab has left or discarded stays, emptied, for as long as this one shows it. */
+  /** If another tab discards a new thread's draft, an empty copy stays for as long as this tab shows it. */
   protected override changedElsewhere(id: string, next: Draft | undefined): void {
     const shown = this.of(id);
     if (next || !shown.fresh || !this.isOnScreen(id) || this.wasStarted(id)) super.changedElsewhere(id, next);
     else this.put(id, { ...shown, ...EMPTY_DRAFT });
   }
 
-  /** Empties a draft whose prompt is in the outbox. A question's card, and the way back from an edit, stay. */
+  /** Empties a draft whose prompt is in the outbox, but keeps the state of a question or of an edit. */
   sent(id: string): void {
     if (this.of(id).fresh) this.started(id);
     const { edited, editing } = this.of(id);
     this.put(id, (edited ?? editing) && { ...EMPTY_DRAFT, edited, editing });
   }
 
-  /** Its thread exists now. The other tabs are told first, or one that is offline would make it a new thread's again. */
+  /** Notes that the draft's thread exists. Other tabs are told first, or an offline one would mark it as new again. */
   started(id: string): void {
     this.#noteStarted([id, ...this.#started()].slice(0, STARTED_KEPT));
     this.change(id, { fresh: undefined });
@@ -172,7 +172,7 @@ export class Drafts extends StoredRecords<Draft> {
     this.change(id, changes);
   }
 
-  /** Whether some tab has lately made a thread of this draft. */
+  /** Whether any tab has recently started a thread from this draft. */
   wasStarted(id: string): boolean {
     return this.#started().includes(id);
   }
@@ -198,7 +198,7 @@ export class Drafts extends StoredRecords<Draft> {
     this.put(id, holdsNothing ? undefined : next);
   }
 
-  /** Moves a new thread's draft from one runtime to another, with what it last chose there. */
+  /** Switches a new thread's draft to another runtime, and restores the choices last made for that runtime. */
   bindTo(id: string, left: string, runtime: string): void {
     const { otherChoices, model, thinking, mode } = this.of(id);
     if (runtime === left) return;
@@ -207,7 +207,7 @@ export class Drafts extends StoredRecords<Draft> {
     this.change(id, { ...none, ...otherChoices?.[runtime], runtime, otherChoices: kept });
   }
 
-  /** Puts a prompt back, after what is there already. */
+  /** Appends a prompt to the draft's text. */
   restore(id: string, prompt: Sent): void {
     const before = this.of(id);
     const { text, attachments } = draftOf(prompt, before.attachments);

@@ -4,7 +4,7 @@ import type { Device, OpenConnection, PairingRequest } from "../../protocol/conn
 
 export const ACCESS_NAMES: Record<Access, string> = { write: "Full", read: "Read only", owner: "Owner" };
 
-export const ACCESS_DESCRIPTIONS: Record<Access, string> = {
+export const ACCESS_HINTS: Record<Access, string> = {
   read: "It can read every thread, with all that agents printed in them, and change nothing.",
   write: "It can prompt agents, open terminals and edit files, and so run anything as the host's user.",
   owner: "It can do everything, and decides who else may connect.",

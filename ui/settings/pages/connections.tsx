@@ -1,12 +1,12 @@
 import { QrCode } from "lucide-react";
 import type { ReactNode } from "react";
-import { ACCESS_DESCRIPTIONS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-words.ts";
 import { type ConnectionList, connections, type Device } from "../../../machines/protocol/connections.ts";
 import { HOST_TOKEN } from "../../../machines/protocol/frames.ts";
 import { DeviceRow } from "../../connections/device-row.tsx";
 import { InviteDialog } from "../../connections/invite-dialog.tsx";
 import { NetworkSections } from "../../connections/network-sections.tsx";
-import { dismissedRequests } from "../../connections/request-dialog.tsx";
+import { dismissed } from "../../connections/request-dialog.tsx";
 import { useActor, useStore } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
 import { ConfirmDialog } from "../../primitives/dialog.tsx";
@@ -44,10 +44,7 @@ function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
           label={`${request.name} is waiting`}
           about={describeRequest(request)}
         >
-          <Button
-            look="primary"
-            onClick={() => dismissedRequests.set(dismissedRequests.current.filter((id) => id !== request.id))}
-          >
+          <Button look="primary" onClick={() => dismissed.set(dismissed.current.filter((id) => id !== request.id))}>
             Answer…
           </Button>
         </SettingRow>
@@ -147,7 +144,7 @@ export default function ConnectionsPage(): ReactNode {
         <OwnersSections />
       ) : (
         <SettingsSection title="This device" about="Only the host's owner decides who may connect, on its machine.">
-          <SettingRow id="access" label={`Paired as ${ACCESS_NAMES[access]}`} about={ACCESS_DESCRIPTIONS[access]} />
+          <SettingRow id="access" label={`Paired as ${ACCESS_NAMES[access]}`} about={ACCESS_HINTS[access]} />
         </SettingsSection>
       )}
       <Region slot={connectionSections} props={{}} />

@@ -164,7 +164,7 @@ export class TerminalSession {
     await this.#prompter.deliver(session, prompt, this.#stream);
   }
 
-  /** As Escape does it, which returns what was queued to the editor instead of dropping what the user typed there. */
+  /** Aborts as Escape does, which returns queued text to the editor instead of dropping it. */
   #abort(): void {
     this.#session.extensionRunner.createContext().abort();
   }
