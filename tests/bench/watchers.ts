@@ -34,7 +34,7 @@ async function until(holds: () => boolean): Promise<void> {
 }
 
 async function setUp(lan: Lan) {
-  const [desk, away] = [lan.machine(), lan.machine()];
+  const [desk, away] = [lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const host = box.spawn(process.execPath, ["--expose-gc", "--import", PROBE, inRoot("dist/tau.js"), "host"]);
   await until(() => host.output.stdout.includes("http:"));

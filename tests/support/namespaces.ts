@@ -1,9 +1,9 @@
 // Machines on a network of their own: a namespace each, joined by a bridge. Nothing here touches the real interfaces.
 //
 //   await using lan = new Lan();
-//   const desk = lan.machine();
-//   const box = await desk.sandbox();        // every `box.tau(…)` runs on that machine
-//   const browser = await lan.machine().browser({ ca });
+//   const desk = lan.computer();
+//   const box = await desk.sandbox();        // every `box.tau(…)` runs on that computer
+//   const browser = await lan.computer().browser({ ca });
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -31,7 +31,7 @@ interface BrowserWorld {
   names?: Record<string, string>;
 }
 
-export class Machine {
+export class Computer {
   /** Its IPv4 address on the network. */
   readonly address: string;
   /** What to put before a command to run it here. The command keeps the process id. */
@@ -58,7 +58,7 @@ export class Machine {
     this.ip("route", "add", "default", "dev", "eth0");
   }
 
-  /** Runs `ip` on this machine. */
+  /** Runs `ip` on this computer. */
   ip(...args: string[]): string {
     return ip("-n", this.#name, ...args);
   }
@@ -67,7 +67,7 @@ export class Machine {
     return ip(...this.prefix.slice(1), ...command);
   }
 
-  /** A scratch home whose commands run here, and which finds its scripted model on this machine's loopback. */
+  /** A scratch home whose commands run here, and which finds its scripted model on this computer's loopback. */
   async sandbox(options?: Parameters<typeof Sandbox.create>[0]): Promise<Sandbox> {
     const box = await Sandbox.create(options);
     this.#lan.defer(() => box.close());
@@ -124,12 +124,12 @@ export class Machine {
     return socket;
   }
 
-  /** Makes a server on the test's own loopback answer at the same port on this machine's. */
+  /** Makes a server on the test's own loopback answer at the same port on this computer's. */
   async lend(port: number): Promise<void> {
     (await this.listen(port)).on("connection", (socket) => splice(socket, connect(port, "127.0.0.1")));
   }
 
-  /** An origin on the test's own loopback whose connections go from this machine to `origin`, byte for byte. */
+  /** An origin on the test's own loopback whose connections go from this computer to `origin`, byte for byte. */
   async tunnelTo(origin: string): Promise<string> {
     const { protocol, hostname, port } = new URL(origin);
     const server = createServer({ noDelay: true }, (socket) => {
@@ -145,19 +145,19 @@ export class Machine {
   }
 
   /** A second link, straight to `other`, as a VPN's would be. Both ends have that name. */
-  wireTo(other: Machine, name: string, own: string, others: string): void {
+  wireTo(other: Computer, name: string, own: string, others: string): void {
     this.ip("link", "add", name, "type", "veth", "peer", "name", name, "netns", other.#name);
-    for (const [machine, address] of [
+    for (const [computer, address] of [
       [this, own],
       [other, others],
     ] as const) {
-      machine.ip("link", "set", name, "addrgenmode", "none");
-      machine.ip("address", "add", address, "dev", name);
-      machine.ip("link", "set", name, "up");
+      computer.ip("link", "set", name, "addrgenmode", "none");
+      computer.ip("address", "add", address, "dev", name);
+      computer.ip("link", "set", name, "up");
     }
   }
 
-  /** Drops every packet to and from this machine, and tells nobody. Connections that are patient survive it. */
+  /** Drops every packet to and from this computer, and tells nobody. Connections that are patient survive it. */
   cut(): void {
     ip("-n", this.#lan.hub, "link", "set", this.#port, "nomaster");
   }
@@ -165,10 +165,10 @@ export class Machine {
   heal(): void {
     ip("-n", this.#lan.hub, "link", "set", this.#port, "master", "bridge0");
     // A neighbour that was not found during the cut would be missed for some seconds more.
-    for (const machine of this.#lan.machines) machine.ip("neighbour", "flush", "all");
+    for (const computer of this.#lan.computers) computer.ip("neighbour", "flush", "all");
   }
 
-  /** Ends this machine's connections to others. During a cut the other ends hear nothing, and what was under way is lost. */
+  /** Ends this computer's connections to others. During a cut the other ends hear nothing, and what was under way is lost. */
   dropConnections(): void {
     this.run("ss", "--kill", "--tcp", "dst", "192.168.77.0/24");
   }
@@ -193,10 +193,10 @@ export class Machine {
   }
 }
 
-/** Needs root. Closing it closes the sandboxes, browsers and sockets of its machines. */
+/** Needs root. Closing it closes the sandboxes, browsers and sockets of its computers. */
 export class Lan {
   readonly folder = mkdtempSync(join(tmpdir(), "tau-lan-"));
-  readonly machines: Machine[] = [];
+  readonly computers: Computer[] = [];
   readonly hub: string;
   readonly #id = randomBytes(4).toString("hex");
   readonly #cleanUp = new AsyncDisposableStack();
@@ -209,10 +209,10 @@ export class Lan {
     ip("-n", this.hub, "link", "add", "bridge0", "up", "type", "bridge", "mcast_snooping", "0");
   }
 
-  machine(): Machine {
-    const machine = new Machine(this, this.machines.length + 1);
-    this.machines.push(machine);
-    return machine;
+  computer(): Computer {
+    const computer = new Computer(this, this.computers.length + 1);
+    this.computers.push(computer);
+    return computer;
   }
 
   namespace(suffix: string): string {

@@ -12,7 +12,7 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { nodeSocketChannel } from "../../transports/node-socket.ts";
-import type { Lan, Machine } from "./namespaces.ts";
+import type { Lan, Computer } from "./namespaces.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export function hostFileOf(box: Sandbox): { pid: number; port: number; token: string } {
@@ -30,9 +30,9 @@ export async function signIn(lan: Lan, open: () => Channel, token: string): Prom
 }
 
 /** The owner, on the host's own machine. */
-export async function ownerOf(lan: Lan, machine: Machine, box: Sandbox): Promise<Peer> {
+export async function ownerOf(lan: Lan, computer: Computer, box: Sandbox): Promise<Peer> {
   const { port, token } = hostFileOf(box);
-  const origin = await machine.tunnelTo(`http://127.0.0.1:${port}`);
+  const origin = await computer.tunnelTo(`http://127.0.0.1:${port}`);
   const open = () => nodeSocketChannel(new WebSocket(`${origin}/link`, { headers: { host: `127.0.0.1:${port}` } }));
   return (await signIn(lan, open, token)).peer;
 }

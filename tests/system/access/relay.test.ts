@@ -11,7 +11,7 @@ const PORT = 7470;
 
 test("through a relay with its own TLS key, the two screens show different pairing digits", async () => {
   await using lan = new Lan();
-  const [near, far, between] = [lan.machine(), lan.machine(), lan.machine()];
+  const [near, far, between] = [lan.computer(), lan.computer(), lan.computer()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   await Promise.all([desk.tau("network", "on", "lan", "--no-announce"), laptop.tau("threads")]);
 

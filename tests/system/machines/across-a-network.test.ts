@@ -9,7 +9,7 @@ import { addByLink, devicesOf, digitsFrom, linkTo, listOf, survivesACut } from "
 
 test("over TLS: a remote host is added by link, survives a disconnect during a turn, and is refused if its key changes", async () => {
   await using lan = new Lan();
-  const [near, far] = [lan.machine(), lan.machine()];
+  const [near, far] = [lan.computer(), lan.computer()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   const ca = new ScratchCa(lan.folder);
   laptop.env.NODE_EXTRA_CA_CERTS = ca.path;
@@ -70,7 +70,7 @@ test("over TLS: a remote host is added by link, survives a disconnect during a t
 
 test("over SSH: OpenSSH decides which hosts to trust, and the link survives a disconnect during a turn", async () => {
   await using lan = new Lan();
-  const [near, far] = [lan.machine(), lan.machine()];
+  const [near, far] = [lan.computer(), lan.computer()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   const { publicKey, knownHosts } = giveSshIdentity(laptop);
   const { hostKey, authorized } = await startSshd(lan, far, desk);

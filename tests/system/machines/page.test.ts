@@ -10,7 +10,7 @@ import { devicesOf, listOf } from "./two-hosts.ts";
 
 test("the page finds a remote host, reads its threads, runs a draft there, and switches back", async () => {
   await using lan = new Lan();
-  const [near, far] = [lan.machine(), lan.machine()];
+  const [near, far] = [lan.computer(), lan.computer()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   await desk.tau("network", "on", "lan");
   await installKit(desk, "intruder", { "view.tsx": "export default [];", "styles.css": "body { opacity: 0.5 }" });

@@ -5,7 +5,7 @@ import { addByLink } from "./two-hosts.ts";
 
 /** A laptop with a Git project, whose agents may work on the desk. */
 export async function pairedHosts(lan: Lan) {
-  const [near, far] = [lan.machine(), lan.machine()];
+  const [near, far] = [lan.computer(), lan.computer()];
   const [laptop, desk] = [await near.sandbox(), await far.sandbox()];
   await Promise.all([desk.tau("network", "on", "lan", "--no-announce"), laptop.tau("threads")]);
   await addByLink(laptop, desk, "--name", "desk");

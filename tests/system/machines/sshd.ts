@@ -3,7 +3,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
-import type { Lan, Machine } from "../../support/namespaces.ts";
+import type { Lan, Computer } from "../../support/namespaces.ts";
 import { installed } from "../../support/programs.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 
@@ -34,7 +34,7 @@ export function giveSshIdentity(box: Sandbox): { publicKey: string; knownHosts: 
 /** Debian's sshd on that machine, with mounts of its own, in which the only account is `dev` in the sandbox's home. */
 export async function startSshd(
   lan: Lan,
-  machine: Machine,
+  computer: Computer,
   box: Sandbox,
 ): Promise<{ hostKey: string; authorized: string }> {
   const at = (name: string) => join(box.root, name);
@@ -45,7 +45,7 @@ export async function startSshd(
   box.write(
     at("sshd_config"),
     [
-      `ListenAddress ${machine.address}:2222`,
+      `ListenAddress ${computer.address}:2222`,
       `HostKey ${at("host-key")}`,
       `AuthorizedKeysFile ${at("authorized")}`,
       `SetEnv ${variables.join(" ")}`,
@@ -56,7 +56,7 @@ export async function startSshd(
   const sshd = box.spawn("unshare", ["--mount", "sh", "-c", script, "sh", at("passwd"), at("sshd_config")]);
   // Its processes write over their environment, by which the sandbox would find them.
   lan.defer(() => {
-    const pids = execFileSync(machine.prefix[0]!, ["netns", "pids", machine.prefix[3]!], { encoding: "utf8" });
+    const pids = execFileSync(computer.prefix[0]!, ["netns", "pids", computer.prefix[3]!], { encoding: "utf8" });
     for (const pid of pids.split("\n").filter(Boolean))
       try {
         process.kill(Number(pid), "SIGKILL");

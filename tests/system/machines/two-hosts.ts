@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { ConnectionList, Invitation } from "../../../machines/protocol/connections.ts";
 import type { RemoteHostInfo } from "../../../machines/protocol/remote-hosts.ts";
-import type { Machine } from "../../support/namespaces.ts";
+import type { Computer } from "../../support/namespaces.ts";
 import type { Sandbox, Started } from "../../support/sandbox.ts";
 
 export const listOf = (box: Sandbox) => box.json<RemoteHostInfo[]>("machine", "list");
@@ -24,7 +24,7 @@ export async function addByLink(laptop: Sandbox, desk: Sandbox, ...options: stri
  * Cuts the laptop off while a reply streams and a second prompt is on its way, and ends its connections, so that what
  * was under way is lost. The desk finishes the turn alone.
  */
-export async function survivesACut(near: Machine, laptop: Sandbox, desk: Sandbox): Promise<void> {
+export async function survivesACut(near: Computer, laptop: Sandbox, desk: Sandbox): Promise<void> {
   const finish = desk.model.hold("Take your time");
   const run = laptop.start(["run", "--machine", "desk", "--cwd", "~/project", "Take your time"]);
   await expect.poll(() => run.output.stdout).toBe("Under way. ");

@@ -17,7 +17,7 @@ sys.stdin.read()
 
 test("a host announces itself while it listens on the local network, and searches for others only when asked", async () => {
   await using lan = new Lan();
-  const [far, near, third] = [lan.machine(), lan.machine(), lan.machine()];
+  const [far, near, third] = [lan.computer(), lan.computer(), lan.computer()];
   const [desk, laptop, bystander] = [await far.sandbox(), await near.sandbox(), await third.sandbox()];
   const udpSockets = (machine: typeof near) => machine.run("ss", "-lunH");
   const [{ id, name, pin, endpoints }] = await Promise.all([

@@ -13,7 +13,7 @@ const digitsOn = ({ page }: TauPage) => page.getByLabel("Pairing digits").filter
 
 test("a phone pairs with the host, approves a call, survives a disconnect, and loses access when it is revoked", async () => {
   await using lan = new Lan();
-  const [desk, away] = [lan.machine(), lan.machine()];
+  const [desk, away] = [lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const tailscale = standInForTailscale(box);
   const ca = new ScratchCa(lan.folder);

@@ -14,7 +14,7 @@ import { ANY_CERTIFICATE, asBrowser, certificateAt, fetchAt, listening, visit } 
 
 test("the host listens beyond loopback only when configured to, with TLS, and grants no owner access there", async () => {
   await using lan = new Lan();
-  const [desk, laptop] = [lan.machine(), lan.machine()];
+  const [desk, laptop] = [lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const origin = `https://${desk.address}:7470`;
   expect(await box.json("network", "status")).toMatchObject({ listeners: [], endpoints: [] });
@@ -80,7 +80,7 @@ test("the host listens beyond loopback only when configured to, with TLS, and gr
 
 test("the user's certificate is reloaded when it is renewed, and the pinned key does not change", async () => {
   await using lan = new Lan();
-  const [desk, laptop] = [lan.machine(), lan.machine()];
+  const [desk, laptop] = [lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const ca = new ScratchCa(lan.folder);
   const issue = () => {

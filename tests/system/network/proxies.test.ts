@@ -18,7 +18,7 @@ const TUNNEL = `tool("publish", ({ input: { url } }) =>
 
 test("the host is reachable through Tailscale, the user's proxy and a kit's tunnel, each only while it is registered", async () => {
   await using lan = new Lan();
-  const [desk, phone, neighbour] = [lan.machine(), lan.machine(), lan.machine()];
+  const [desk, phone, neighbour] = [lan.computer(), lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const tailscale = standInForTailscale(box);
   await installKit(box, "tunnel", { "host.ts": hostPart(TUNNEL) }, { permissions: ["tools", "network"] });

@@ -7,13 +7,13 @@ import { connect, type ConnectionOptions } from "node:tls";
 import { WebSocket } from "ws";
 import { type Check, dial } from "../../../actors/client/dial.ts";
 import { nodeSocketChannel } from "../../../transports/node-socket.ts";
-import type { Lan, Machine } from "../../support/namespaces.ts";
+import type { Lan, Computer } from "../../support/namespaces.ts";
 import { signIn } from "../../support/remote.ts";
 import type { ScratchCa } from "../../support/scratch-ca.ts";
 
 /** The TCP addresses that listen on a machine, without loopback's chance ports. */
-export const listening = (machine: Machine): string[] =>
-  (machine.run("ss", "-ltnH").match(/\S+:\d+/g) ?? []).filter((at) => !/^127\.0\.0\.1:\d{5}$/.test(at)).toSorted();
+export const listening = (computer: Computer): string[] =>
+  (computer.run("ss", "-ltnH").match(/\S+:\d+/g) ?? []).filter((at) => !/^127\.0\.0\.1:\d{5}$/.test(at)).toSorted();
 
 /** As a browser that trusts `ca` checks the certificate for that name. */
 export const asBrowser = (ca: ScratchCa, servername: string) => ({ ca: readFileSync(ca.path), servername });

@@ -28,7 +28,7 @@ function standInForSubscribing() {
 
 test("a phone installs Tau over TLS, catches up after a dead socket, and gets push notifications until it is revoked", async () => {
   await using lan = new Lan();
-  const [desk, phone, cloud] = [lan.machine(), lan.machine(), lan.machine()];
+  const [desk, phone, cloud] = [lan.computer(), lan.computer(), lan.computer()];
   const ca = new ScratchCa(lan.folder);
   const service = await PushService.on(cloud, ca);
   const box = await desk.sandbox();

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
 import { buffer } from "node:stream/consumers";
-import type { Machine } from "../../support/namespaces.ts";
+import type { Computer } from "../../support/namespaces.ts";
 import type { ScratchCa } from "../../support/scratch-ca.ts";
 
 const fromBase64 = (text: string) => Buffer.from(text, "base64url");
@@ -24,9 +24,9 @@ export class PushService {
     this.#browsersKey.generateKeys();
   }
 
-  static async on(machine: Machine, ca: ScratchCa) {
-    const service = new PushService(`https://${machine.address}:8443`);
-    const { cert, key } = ca.issue(machine.address);
+  static async on(computer: Computer, ca: ScratchCa) {
+    const service = new PushService(`https://${computer.address}:8443`);
+    const { cert, key } = ca.issue(computer.address);
     const take = async (request: IncomingMessage, response: ServerResponse) => {
       const body = await buffer(request);
       const status = service.answers.shift() ?? 201;
@@ -40,7 +40,7 @@ export class PushService {
       response.writeHead(status, { location: "/elsewhere", connection: "close" }).end();
     };
     const server = createServer({ cert: readFileSync(cert), key: readFileSync(key) }, (...both) => void take(...both));
-    (await machine.listen(8443, machine.address)).on("connection", (socket) => server.emit("connection", socket));
+    (await computer.listen(8443, computer.address)).on("connection", (socket) => server.emit("connection", socket));
     return service;
   }
 

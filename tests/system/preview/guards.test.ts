@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { hostPart, installKit } from "../../support/kits.ts";
-import { Lan, type Machine } from "../../support/namespaces.ts";
+import { Lan, type Computer } from "../../support/namespaces.ts";
 import { Puppet } from "./puppet.ts";
 
 /** Each way in which a page can cause a request, given the host and port to aim at. */
@@ -30,7 +30,7 @@ const everyWay = (place: (index: number) => string): string =>
     .join("\n")
     .concat("; 0");
 
-async function siteOn(machine: Machine, port: number, host?: string) {
+async function siteOn(computer: Computer, port: number, host?: string) {
   const asked: IncomingHttpHeaders[] = [];
   const server = createServer((request, response) => {
     const [path, query] = request.url!.split("?");
@@ -45,13 +45,13 @@ async function siteOn(machine: Machine, port: number, host?: string) {
     else response.setHeader("content-type", "text/html").end("<title>Site</title><h1>A site</h1>");
   });
   const sockets = new WebSocketServer({ server }).on("connection", (socket) => socket.send("hello"));
-  (await machine.listen(port, host)).on("connection", (socket) => server.emit("connection", socket));
+  (await computer.listen(port, host)).on("connection", (socket) => server.emit("connection", socket));
   return { asked, sockets };
 }
 
 test("a previewed page cannot reach Tau, files outside the project, or addresses that the policy forbids", async () => {
   await using lan = new Lan();
-  const [desk, far] = [lan.machine(), lan.machine()];
+  const [desk, far] = [lan.computer(), lan.computer()];
   const box = await desk.sandbox();
   const [near, away] = [await siteOn(desk, 3000), await siteOn(far, 3000, far.address)];
   const agent = new Puppet(box);
