@@ -161,6 +161,8 @@ test("a prompt for a remote host that is down shows on the local page, and is se
   await tau.shows("You said: At the desk");
   await desk.tau("quit");
   await tau.says("Unreachable");
+  await tau.threadMenu("trash");
+  await tau.says("There is no connection to that machine, so this was not done.");
   for (const text of ["Unwanted", "For later"]) await tau.say(text);
   await tau.shows("Not delivered yet");
   await tau.button("Back to this computer").click();
