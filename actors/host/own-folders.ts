@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
@@ -23,14 +24,21 @@ function preparerOf({ database }: HostDependencies, cwd: string): Memo<string | 
   return new Memo(database, `unprepared ${cwd}`, z.nullable(z.string()));
 }
 
+function unusableMarkerOf({ database }: HostDependencies, cwd: string): Memo<string | null> {
+  return new Memo(database, `unusable ${cwd}`, z.nullable(z.string()));
+}
+
 export async function makeOwnFolder(
   world: HostDependencies,
   { kit, choice }: OwnFolder,
   start: { thread: string; cwd: string; text: string },
 ): Promise<string> {
   const answer = await ask(world, kit, "make-folder", { ...start, choice });
-  const { cwd, prepared } = parseOrRefuse(folderMaking["make-folder"].reply, answer, "folder");
-  preparerOf(world, cwd).write(prepared ? null : kit);
+  const { cwd, prepared, unusableWhile = null } = parseOrRefuse(folderMaking["make-folder"].reply, answer, "folder");
+  world.database.transaction(() => {
+    preparerOf(world, cwd).write(prepared ? null : kit);
+    unusableMarkerOf(world, cwd).write(unusableWhile);
+  });
   return cwd;
 }
 
@@ -59,6 +67,11 @@ export async function prepareFolder(world: HostDependencies, cwd: string, signal
   } catch (error) {
     // A kit that is switched off must not lock its threads.
     if (refusalOf(error).code !== "not-found") throw error;
+    if (existsSync(unusableMarkerOf(world, cwd).read() ?? ""))
+      throw new Refusal(
+        "failed",
+        `The folder ${cwd} is not complete, and ${kit} is off. Turn that kit on, then resume.`,
+      );
   } finally {
     signal.removeEventListener("abort", stop);
   }

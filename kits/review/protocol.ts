@@ -27,7 +27,7 @@ const standing = z.object({
   /** Absent on a detached head. */
   branch: z.optional(z.string()),
   hasCommits: z.boolean(),
-  underway: z.optional(z.enum(["merge", "rebase", "cherry-pick", "revert"])),
+  underway: z.optional(z.enum(["merge", "rebase", "cherry-pick", "revert", "checkout"])),
   conflicts: z.array(z.string()),
 });
 export type AccessSettings = z.infer<typeof standing>;

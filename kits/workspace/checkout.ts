@@ -8,19 +8,22 @@ export type Located = Checkout & { readonly gitFolder: string };
 const OWN_FILES = "--ignore-submodules=dirty";
 
 /** `undefined` outside a repository. */
+export function checkoutRootOf(git: Git, cwd: string): Promise<string | undefined> {
+  return git.rootOf(cwd).catch((error: unknown) => {
+    if (error instanceof GitError && /not a git repository|in a work tree/.test(error.stderr)) return undefined;
+    throw error;
+  });
+}
+
+export function notInRepository(cwd: string): never {
+  throw new Refusal("invalid", `${cwd} is not in a Git repository.`);
+}
+
 export async function readCheckout(git: Git, cwd: string): Promise<Located | undefined> {
-  // `rev-parse` runs nothing of the repository's.
-  const pathOf = async (option: string): Promise<string> => (await git.run(cwd, ["rev-parse", option])).line;
-  const root = await git
-    .rootOf(cwd)
-    .catch((error: unknown) =>
-      error instanceof GitError && /not a git repository|in a work tree/.test(error.stderr)
-        ? undefined
-        : Promise.reject(error),
-    );
+  const root = await checkoutRootOf(git, cwd);
   if (root === undefined) return undefined;
-  const [gitFolder, status] = await Promise.all([
-    pathOf("--absolute-git-dir"),
+  const [{ line: gitFolder }, status] = await Promise.all([
+    git.run(cwd, ["rev-parse", "--absolute-git-dir"]),
     git.runWithoutHooks(root, [
       "status",
       "--porcelain=v2",
@@ -43,13 +46,15 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
     if (kind === "2") entries.next();
   }
   const [branch, head, repository] = [headers.get("branch.head"), headers.get("branch.oid"), projectOf(root)];
+  const operation = git.at(root).operationIn(gitFolder);
   return {
     root,
     gitFolder,
-    changed,
+    // Git takes the files that have not been checked out yet for deleted ones.
+    changed: operation === "checkout" ? 0 : changed,
     branch: branch === "(detached)" ? undefined : branch,
     head: head === "(initial)" ? undefined : head,
-    operation: git.at(root).operationIn(gitFolder),
+    operation,
     repository: repository === root ? undefined : repository,
   };
 }
@@ -61,9 +66,7 @@ export async function hasUnpushed(git: Git, { root, branch, head, changed }: Che
 }
 
 export async function requireCheckout(git: Git, cwd: string): Promise<Located> {
-  const found = await readCheckout(git, cwd);
-  if (!found) throw new Refusal("invalid", `${cwd} is not in a Git repository.`);
-  return found;
+  return (await readCheckout(git, cwd)) ?? notInRepository(cwd);
 }
 
 /** The most recently committed to first, and local ones before remote ones. */

@@ -36,12 +36,13 @@ export default (async (host) => {
       feed.publish(feed.snapshot());
     }, GATHER_MS);
   };
-  const setups: Setups = new Setups(peer, git, changed);
-  const maker = new WorktreeMaker(context, store);
-  const gitFolders = new GitFolders(() => {
+  const gitChanged = (): void => {
     revision++;
     changed();
-  }, host.logged);
+  };
+  const setups: Setups = new Setups(context, { changed, checkedOut: gitChanged });
+  const maker = new WorktreeMaker(context, store);
+  const gitFolders = new GitFolders(gitChanged, host.logged);
   signal.addEventListener("abort", () => {
     gitFolders.close();
     setups.forget();
@@ -52,11 +53,11 @@ export default (async (host) => {
     workspace.protocol,
     {
       async "make-folder"({ thread, cwd, text, choice }) {
-        const hasSetup = await setups.areWanted(cwd);
-        const { folder, defersHook } = await maker.make({ thread, cwd: await real(cwd), text, base: choice.base });
+        await setups.checkSettings(cwd);
+        const folder = await maker.make({ thread, cwd: await real(cwd), text, base: choice.base });
         // An earlier worktree of that name may have been removed by hand.
         setups.forget(folder);
-        return { cwd: folder, prepared: !hasSetup && !defersHook };
+        return { cwd: folder, prepared: false, unusableWhile: await context.worktrees.checkoutMarkerOf(folder) };
       },
       "discard-folder": ({ thread }) => maker.discardOf(thread),
       "prepare-folder": ({ cwd }) => setups.prepare(cwd),

@@ -5,17 +5,22 @@ const DEADLINE_MINUTES = 30;
 
 interface Context {
   readonly problem?: string;
+  readonly lacksFiles?: boolean;
+  /** The user goes on without the set-up. The files are checked out all the same. */
+  readonly isSkipped?: boolean;
 }
 
 type SetupEvent = { type: "run" } | { type: "stop" } | { type: "skip" };
 
 const failure = { target: "#worktreeSetup.unprepared", actions: "noteProblem" } as const;
 
-/** A new worktree, until turns may run in it: once its set-up has succeeded, or the user has skipped it. */
+/** A new worktree, until turns may run in it: once it has its files, and its set-up has succeeded or is skipped. */
 export const worktreeSetupMachine = setup({
   types: { context: {} as Context, events: {} as SetupEvent },
-  actors: { runHook: task(), copyFiles: task(), runScript: task() },
+  actors: { checkOut: task(), runHook: task(), copyFiles: task(), runScript: task() },
+  guards: { isSkipped: ({ context }) => context.isSkipped === true },
   actions: {
+    noteSkip: assign({ isSkipped: true }),
     noteProblem: assign({ problem: ({ event }) => ("error" in event ? messageOf(event.error) : undefined) }),
   },
   delays: { deadline: DEADLINE_MINUTES * 60_000 },
@@ -24,10 +29,22 @@ export const worktreeSetupMachine = setup({
   context: { problem: undefined },
   initial: "unprepared",
   states: {
-    unprepared: { on: { run: { target: "preparing", actions: assign({ problem: undefined }) }, skip: "ready" } },
+    unprepared: { on: { run: "preparing", skip: { target: "preparing", actions: "noteSkip" } } },
     preparing: {
-      initial: "hook",
+      entry: assign({ problem: undefined, lacksFiles: true }),
+      initial: "checkingOut",
       states: {
+        checkingOut: {
+          invoke: {
+            src: "checkOut",
+            onDone: [
+              { guard: "isSkipped", target: "#worktreeSetup.ready" },
+              { target: "hook", actions: assign({ lacksFiles: false }) },
+            ],
+            onError: failure,
+          },
+          on: { skip: { actions: "noteSkip" } },
+        },
         hook: { invoke: { src: "runHook", onDone: "copying", onError: failure } },
         copying: { invoke: { src: "copyFiles", onDone: "running", onError: failure } },
         running: { invoke: { src: "runScript", onDone: "#worktreeSetup.ready", onError: failure } },

@@ -61,6 +61,8 @@ const setup = z.object({
   state: z.enum(["unprepared", "preparing", "ready"]),
   output: z.string(),
   problem: z.optional(z.string()),
+  /** The checkout is running or has failed. That part of the set-up cannot be skipped. */
+  lacksFiles: z.optional(z.boolean()),
 });
 export type Setup = z.infer<typeof setup>;
 

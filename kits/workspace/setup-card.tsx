@@ -1,16 +1,24 @@
 import { FolderGit2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
 import { attempt, Button, Callout, type ComposerState, resumeThread, useActor, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
 import { KIT, workspace } from "./protocol.ts";
 
+/** A small repository is checked out by then, and the card would only flash. */
+const SHOWN_AFTER_MS = 500;
+
 function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: ThreadInfo }): ReactNode {
   const workbench = useWorkbench();
   const { peer } = workbench;
-  const { state, output, problem = outcome?.reason } = useActor(workspace)?.setups[cwd] ?? {};
-  if (state === "ready") return null;
+  const { state, output, lacksFiles, problem = outcome?.reason } = useActor(workspace)?.setups[cwd] ?? {};
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setSlow, SHOWN_AFTER_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
   const running = phase !== undefined || state === "preparing";
+  if (state === "ready" || (running && !isSlow)) return null;
   const resume = (): Promise<void> => resumeThread(workbench, id);
   const skip = async (): Promise<void> => {
     await peer.ask(workspace, "skip-setup", { cwd });
@@ -21,11 +29,11 @@ function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: Thre
       <Callout
         level={running ? "info" : "warning"}
         icon={FolderGit2}
-        title={running ? "Setting up the worktree" : "The worktree is not set up"}
+        title={running ? `${lacksFiles ? "Checking out" : "Setting up"} the worktree` : "The worktree is not set up"}
         actions={
           <>
             {!running && resumable && <Button onClick={() => attempt(resume)}>Try again</Button>}
-            <Button onClick={() => attempt(skip)}>Go on without it</Button>
+            {!lacksFiles && <Button onClick={() => attempt(skip)}>Go on without it</Button>}
           </>
         }
       >
@@ -60,6 +68,6 @@ function TrustNote({ project }: { project: string }): ReactNode {
 }
 
 export default function SetupCard({ composer: { info, draft, cwd } }: { composer: ComposerState }): ReactNode {
-  if (info?.project && info.unprepared) return <Progress info={info} />;
+  if (info?.project && info.unprepared) return <Progress key={info.id} info={info} />;
   return cwd !== undefined && draft.fresh?.ownFolder?.kit === KIT && <TrustNote project={cwd} />;
 }

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { createActorWith, type Peer, Refusal } from "tau/kit";
-import { type Git, isWithin, projectOf, runScript, services } from "tau/kit/host";
+import { createActorWith, Refusal } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import { GitError, isWithin, projectOf, runScript, services } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { runDeferredHook } from "./checkout-hook.ts";
 import { worktreeSetupMachine } from "./machine.ts";
@@ -15,34 +16,37 @@ interface Run {
   output: string;
 }
 
+interface Listener {
+  readonly changed: () => void;
+  readonly checkedOut: () => void;
+}
+
 /** The set-up of each new worktree, by its thread's folder. Settings are read at each run, so a fix applies at once. */
 export class Setups {
   readonly #runs = new Map<string, Run>();
-  readonly #peer: Peer;
-  readonly #git: Git;
-  readonly #changed: () => void;
+  readonly #context: GitContext;
+  readonly #listener: Listener;
 
-  constructor(peer: Peer, git: Git, changed: () => void) {
-    this.#peer = peer;
-    this.#git = git;
-    this.#changed = changed;
+  constructor(context: GitContext, listener: Listener) {
+    this.#context = context;
+    this.#listener = listener;
   }
 
   get shown(): Record<string, Setup> {
     const entries = [...this.#runs].map(([cwd, { actor, output }]): [string, Setup] => {
       const snapshot = actor.getSnapshot();
-      const { problem } = snapshot.context;
+      const { problem, lacksFiles } = snapshot.context;
       if (snapshot.matches("ready")) return [cwd, { state: "ready", output: "" }];
       const state = snapshot.matches("preparing") ? "preparing" : "unprepared";
-      return [cwd, { state, problem, output: stripVTControlCharacters(output) }];
+      return [cwd, { state, problem, lacksFiles, output: stripVTControlCharacters(output) }];
     });
     return Object.fromEntries(entries);
   }
 
   /** Refuses a wrong setting, before there is a worktree. */
-  async areWanted(cwd: string): Promise<boolean> {
+  async checkSettings(cwd: string): Promise<void> {
     const settings = await this.#settings(cwd);
-    return settingIn(settings, "copy").length + settingIn(settings, "setup").length > 0;
+    for (const name of ["copy", "setup"] as const) settingIn(settings, name);
   }
 
   async prepare(cwd: string): Promise<void> {
@@ -76,7 +80,7 @@ export class Setups {
   }
 
   #settings(cwd: string): Promise<Record<string, unknown>> {
-    return this.#peer.ask(services, "settings", { cwd });
+    return this.#context.peer.ask(services, "settings", { cwd });
   }
 
   #runAt(cwd: string): Run {
@@ -84,20 +88,27 @@ export class Setups {
     if (known) return known;
     const project = projectOf(cwd);
     if (project === cwd) throw new Refusal("invalid", `${cwd} is not in one of Tau's worktrees.`);
+    const { git, peer, worktrees } = this.#context;
+    const { changed, checkedOut } = this.#listener;
     const said = (text: string): void => {
-      run.output = (run.output + text).slice(-KEPT_OUTPUT_LENGTH);
-      this.#changed();
+      // A progress line ends in a carriage return, and the next one replaces it.
+      run.output = (run.output + text).slice(-KEPT_OUTPUT_LENGTH).replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, "");
+      changed();
     };
     const actor = createActorWith(worktreeSetupMachine, {
-      runHook: (_, signal) => {
+      checkOut: async (_, signal) => {
         run.output = "";
-        return runDeferredHook(this.#git, { project, cwd, signal, said });
+        await worktrees.checkOut(cwd, { signal, said }).catch((error: unknown) => {
+          throw error instanceof GitError ? new Refusal("failed", "Git could not check out the files.") : error;
+        });
+        checkedOut();
       },
+      runHook: (_, signal) => runDeferredHook(git, { project, cwd, signal, said }),
       copyFiles: async () => {
-        await copyIgnored(this.#git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
+        await copyIgnored(git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
       },
       runScript: async (_, signal) => {
-        const env = { ...(await this.#peer.ask(services, "environment", {})), TAU_PROJECT: project };
+        const env = { ...(await peer.ask(services, "environment", {})), TAU_PROJECT: project };
         await runScript(settingIn(await this.#settings(cwd), "setup"), {
           name: "The set-up script",
           cwd,
@@ -109,7 +120,7 @@ export class Setups {
     });
     const run: Run = { actor, output: "" };
     this.#runs.set(cwd, run);
-    actor.start().subscribe(this.#changed);
+    actor.start().subscribe(changed);
     return run;
   }
 }

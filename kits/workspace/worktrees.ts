@@ -5,8 +5,7 @@ import { Refusal } from "tau/kit";
 import { type GitContext, newWorktree } from "tau/kit/git";
 import { type JobKind, type KitHost, projectOf } from "tau/kit/host";
 import * as z from "zod/mini";
-import { addWorktreeBeforeHook, hasDeferredHook } from "./checkout-hook.ts";
-import { requireCheckout } from "./checkout.ts";
+import { checkoutRootOf, notInRepository } from "./checkout.ts";
 import { nameFrom } from "./naming.ts";
 
 /** The worktree that a thread was given, so that a repeat of its start gets the same one. */
@@ -27,7 +26,6 @@ const creationPlan = z.object({
   base: z.string(),
   folder: z.string(),
   worktree: z.optional(newWorktree),
-  defersHook: z.optional(z.boolean()),
 });
 
 export interface Start {
@@ -49,7 +47,7 @@ export class WorktreeMaker {
       name: "add-worktree",
       plan: creationPlan,
       steps: [
-        addWorktreeBeforeHook(context),
+        context.worktrees.addStep({ runsHooks: true, empty: true }),
         {
           async run({ thread, project, base, folder, worktree }) {
             await mkdir(folder, { recursive: true });
@@ -63,11 +61,11 @@ export class WorktreeMaker {
     };
   }
 
-  /** Returns the worktree's folder that corresponds to `cwd`, and whether its post-checkout hook has yet to run. */
-  async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<{ folder: string; defersHook: boolean }> {
+  /** Adds an empty worktree, so that the size of the repository does not matter. Returns its folder that corresponds to `cwd`. */
+  async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<string> {
     const { git, jobs } = this.#context;
-    const { root, repository = root, head } = await requireCheckout(git, cwd);
-    const defersHook = await hasDeferredHook(git, projectOf(cwd));
+    const root = (await checkoutRootOf(git, cwd)) ?? notInRepository(cwd);
+    const repository = projectOf(root);
     const request = {
       id: crypto.randomUUID(),
       doing: "making a worktree",
@@ -75,15 +73,15 @@ export class WorktreeMaker {
     };
     const planIn = (path: string, worktree?: z.infer<typeof newWorktree>) => {
       const folder = join(path, relative(root, cwd));
-      return { plan: { thread, project: cwd, base, folder, worktree, defersHook }, answer: { folder, defersHook } };
+      return { plan: { thread, project: cwd, base, folder, worktree }, answer: folder };
     };
     return jobs.run(this.job, request, async () => {
       const before = await this.#store.read(GIVEN + thread, given);
       if (before?.at && before.project === cwd && before.base === base && existsSync(before.path))
         return planIn(before.path);
-      if (!head && base === "HEAD")
-        throw new Refusal("invalid", `${root} has no commit yet, and a worktree starts from one. Commit first.`);
       const commit = await git.at(root).commitAt(base);
+      if (!commit && base === "HEAD")
+        throw new Refusal("invalid", `${root} has no commit yet, and a worktree starts from one. Commit first.`);
       if (!commit) throw new Refusal("invalid", `There is no branch or commit ${base} in ${root}.`);
       const worktree = await this.#context.worktrees.plan(repository, nameFrom(text), commit);
       return planIn(worktree.path, worktree);

@@ -15,7 +15,12 @@ export const folderMaking = {
   "make-folder": repeatable(
     "write",
     { ...folder, thread: z.string(), text: z.string(), choice: ownFolder.shape.choice },
-    z.object({ ...folder, prepared: z.boolean() }),
+    z.object({
+      ...folder,
+      prepared: z.boolean(),
+      /** While the kit is off, turns run without `prepare-folder`, but not as long as this file exists. */
+      unusableWhile: z.optional(z.string()),
+    }),
   ),
   /** The thread's start was refused, so nobody has worked in its folder, if it got one. */
   "discard-folder": repeatable("owner", { thread: z.string() }),

@@ -30,6 +30,8 @@ import { Life } from "./life.ts";
 const KITS = import.meta.glob("../../kits/{race,recovery,review,rewind,workspace}/host.ts", { import: "default" });
 const never = new Promise<never>(() => {});
 
+const isWriting = () => process.getActiveResourcesInfo().some((kind) => /^(FSReq|CloseReq|ProcessWrap)/.test(kind));
+
 export interface ToolCall {
   readonly name: string;
   readonly input: object;
@@ -153,6 +155,12 @@ export class JobHost {
     this.core.jobs.dispose();
     this.core.loaded.dispose();
     for (const kit of await Promise.allSettled(this.#kits.values())) if (kit.status === "fulfilled") kit.value.close();
+  }
+
+  /** A real crash also ends file operations and child processes. Here they have to finish before the next host starts. */
+  async crashCompletely(): Promise<void> {
+    await this.crash();
+    for (let quiet = 0; quiet < 2; await sleep(1)) quiet = isWriting() ? 0 : quiet + 1;
   }
 
   /** Starts the kit's host part on first use. */
@@ -279,7 +287,14 @@ export class JobHost {
     return { id, threads, folders: works.map(({ cwd }) => cwd) };
   }
 
-  async worktree(thread = "t", more: { cwd?: string; base?: string } = {}): Promise<string> {
+  async worktree(...args: Parameters<JobHost["emptyWorktree"]>): Promise<string> {
+    const cwd = await this.emptyWorktree(...args);
+    await (await this.kit("tau.workspace")).actorAt("").handlers["prepare-folder"]({ cwd });
+    return cwd;
+  }
+
+  /** As it is when its thread's start is acknowledged. */
+  async emptyWorktree(thread = "t", more: { cwd?: string; base?: string } = {}): Promise<string> {
     const { cwd = this.root, base } = more;
     const served = (await this.kit("tau.workspace")).actorAt("");
     const made = await served.handlers["make-folder"]({ thread, cwd, text: "Fix it", choice: base ? { base } : {} });

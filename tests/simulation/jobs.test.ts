@@ -90,7 +90,7 @@ const SCENARIOS: Record<string, (host: JobHost) => Promise<Scenario>> = {
     const [{ id }] = (await host.ask(recovery, "list", {})) as [any];
     return { act: () => host.ask(recovery, "restore", { id }, COMMAND) };
   },
-  "making a worktree": async (host) => ({ act: () => host.worktree() }),
+  "making a worktree": async (host) => ({ act: () => host.emptyWorktree() }),
   async "removing a worktree"(host) {
     const cwd = await host.worktree();
     host.write({ ".env": "secret" }, cwd);
@@ -138,11 +138,11 @@ async function setUp(make: (host: JobHost) => Promise<Scenario>) {
   const scenario = await make(host);
   const refs = "git branch --format='%(HEAD) %(refname) %(tree)'; git worktree list | wc -l; find .git -name '*.lock'";
   const state = () =>
-    JSON.stringify([
+    [
       host.listing(),
       host.sh(`git --no-optional-locks status --porcelain; ${refs}; ls ../.tau/worktrees/*/ 2>/dev/null || true`),
-      scenario.also?.(),
-    ]);
+      JSON.stringify(scenario.also?.()),
+    ].join("\n");
   return { host, state, ...scenario };
 }
 
@@ -153,7 +153,7 @@ describe("a crash at any point leaves the state from before or after the job, an
     await calm.act();
     const after = calm.state();
     expect(after).not.toBe(before);
-    await calm.host.crash();
+    await calm.host.crashCompletely();
 
     let resumed = 0;
     for (let fuse = 0; ; fuse++) {
@@ -161,25 +161,36 @@ describe("a crash at any point leaves the state from before or after the job, an
       host.life.fuse = fuse;
       await host.untilCrash(act());
       if (!host.life.dead) break;
-      await host.crash();
+      await host.crashCompletely();
       const wasStored = host.storedJobs > 0;
       // Each later host gets one step further than the one before.
       for (let lasts = 0; host.storedJobs > 0; lasts++) {
         expect(lasts, "the job never ends").toBeLessThan(30);
         host.start(lasts);
         await host.settled();
-        await host.crash();
+        await host.crashCompletely();
       }
       host.start();
-      expect([before, after], `after a crash at step ${fuse}`).toContain(state());
-      const said = state() === after ? "It has now finished that." : "It has undone the part that was done";
+      const found = state();
+      const details = [
+        `After a crash at step ${fuse}:`,
+        found,
+        "Before:",
+        before,
+        "After:",
+        after,
+        "Log:",
+        ...host.logged,
+      ];
+      expect([before, after].includes(found), details.join("\n")).toBe(true);
+      const said = found === after ? "It has now finished that." : "It has undone the part that was done";
       const notices = told ? host.transcript(told).filter((line) => line.includes("interrupted")) : [];
       expect(notices.map((line) => line.includes(said))).toEqual(wasStored && told ? [true] : []);
       if (wasStored) resumed++;
       await act();
       expect(state(), `after a crash at step ${fuse} and a repeat`).toBe(after);
       expect(host.logged).toEqual([]);
-      await host.crash();
+      await host.crashCompletely();
     }
     expect(resumed).toBeGreaterThan(1);
   });

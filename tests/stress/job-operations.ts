@@ -171,13 +171,14 @@ export async function operationsIn(box: Sandbox): Promise<Record<string, Operati
       state: async () => [
         trees.sh(STATE),
         worktrees(),
-        worktrees() && shellIn(join(box.home, worktrees().trim()))("git status --porcelain; ls src"),
+        worktrees() && shellIn(join(box.home, worktrees().trim()))("git status --porcelain; ls -A"),
       ],
     },
     "Remove a worktree": {
       async prepare(peer) {
         await clearWorktrees(peer);
         const { cwd } = await makeWorktree(peer);
+        await peer.ask(workspace, "prepare-folder", { cwd });
         box.write(join(cwd, ".env"), (secret = crypto.randomUUID()));
         await peer.ask(threads, "relocate", { from: trees.cwd, to: cwd });
         return () => peer.ask(workspace, "remove", { cwd });

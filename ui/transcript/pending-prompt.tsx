@@ -16,7 +16,6 @@ const LABELS: Record<Pending["state"], string> = {
   held: "Held until you send it",
   steering: "Joins the turn at its next step",
   sending: "Sending",
-  preparing: "Waiting for the host to make its worktree",
   late: "Not delivered yet",
   offline: "Waiting for the connection",
   blocked: "Waits for the prompt that was not sent",

@@ -15,7 +15,10 @@ const TAU = { NAME: "Tau", EMAIL: "tau@localhost" };
 const AUTHOR = Object.fromEntries(
   Object.entries(TAU).flatMap(([field, value]) => ["AUTHOR", "COMMITTER"].map((who) => [`GIT_${who}_${field}`, value])),
 );
+/** In the Git folder of a worktree whose files have not all been checked out yet. */
+export const CHECKOUT_MARKER = "tau-checkout";
 const MARKERS = [
+  [CHECKOUT_MARKER, "checkout"],
   ["rebase-merge", "rebase"],
   ["rebase-apply", "rebase"],
   ["MERGE_HEAD", "merge"],

@@ -26,7 +26,8 @@ export interface Leftovers {
   readonly ignored: string[];
 }
 
-export async function leftoversOf(repository: Repository): Promise<Leftovers> {
+/** Before a worktree is checked out, no file is missing from it, and whatever it holds counts as ignored. */
+export async function leftoversOf(repository: Repository, isCheckedOut = true): Promise<Leftovers> {
   // Otherwise a status goes into submodules, and runs the filters that their configs name.
   const args = [
     "status",
@@ -38,9 +39,10 @@ export async function leftoversOf(repository: Repository): Promise<Leftovers> {
     "--ignore-submodules=dirty",
   ];
   const entries = (await repository.runWithoutHooks(args, { slow: true })).entries;
-  const paths = (ignored: boolean): string[] =>
-    entries.filter((entry) => entry.startsWith("!!") === ignored).map((entry) => entry.slice("XY ".length));
-  return { uncommitted: [...new Set(paths(false))], ignored: paths(true) };
+  const paths = (status: RegExp): string[] =>
+    entries.filter((entry) => status.test(entry)).map((entry) => entry.slice("XY ".length));
+  if (!isCheckedOut) return { uncommitted: [], ignored: paths(/^(?!D|.D)/) };
+  return { uncommitted: [...new Set(paths(/^[^!]/))], ignored: paths(/^!!/) };
 }
 
 /** The files, links and empty folders at those paths, and in the folders among them. A folder ends in `/`. */

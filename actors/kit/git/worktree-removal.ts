@@ -13,6 +13,7 @@ import type { GitContext } from "./context.ts";
 import { copyFiles, mapFiles, modeOf, statsIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
 import { FILE_MODES } from "./output.ts";
+import { CHECKOUT_MARKER } from "./repository.ts";
 import { newCopyId } from "./saved-copies.ts";
 import { filesAt, isBuildOutput, type Leftovers, leftoversOf, removeFolder } from "./uncommitted-files.ts";
 
@@ -28,6 +29,8 @@ const removalPlan = z.object({
 type RemovalPlan = z.infer<typeof removalPlan>;
 
 interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {}
+
+const isCheckedOut = (gitFolder: string): boolean => !existsSync(join(gitFolder, CHECKOUT_MARKER));
 
 /** No status shows these, so a saved copy would miss them. */
 async function refuseHiddenWork(git: Git, path: string): Promise<void> {
@@ -67,7 +70,7 @@ async function inspectWorktree(
   const isThere = existsSync(path);
   if (existsSync(join(gitFolder, "locked")))
     throw new Refusal("invalid", "This worktree is locked. Run `git worktree unlock` on it first.");
-  if (isThere) {
+  if (isThere && isCheckedOut(gitFolder)) {
     git.at(path).refuseDuringOperation(gitFolder);
     await refuseHiddenWork(git, path);
   }
@@ -81,7 +84,9 @@ async function inspectWorktree(
     throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
   const target = (await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
   const isSpent = /^tau[/-]/.test(branch ?? "") && (head === base || (target !== "" && (await isHeldBy(target))));
-  const leftovers = isThere ? await leftoversOf(git.at(path)) : { uncommitted: [], ignored: [] };
+  const leftovers = isThere
+    ? await leftoversOf(git.at(path), isCheckedOut(gitFolder))
+    : { uncommitted: [], ignored: [] };
   return { path, repository, gitFolder, head, branch, keepsBranch: !isSpent, ...leftovers };
 }
 
@@ -92,7 +97,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
   const { copy: id, path: root, repository, head, branch } = plan;
   const aside = asidePath(plan);
   if (!existsSync(aside)) return;
-  const { uncommitted, ignored } = await leftoversOf(git.at(aside));
+  const { uncommitted, ignored } = await leftoversOf(git.at(aside), isCheckedOut(plan.gitFolder));
   // Only what the removal's dialog named as build output is left out. A `build` folder further down may be anything.
   const kept = [...uncommitted, ...ignored.filter((path) => !isBuildOutput(aside, path))];
   const { paths = [], emptyFolders } = Object.groupBy(await Array.fromAsync(filesAt(aside, kept)), (path) =>
@@ -208,9 +213,10 @@ export class WorktreeRemover {
       if (rows.some(({ id, cwd }) => id !== seen.thread && isWithin(cwd, path)))
         throw new Refusal("busy", "Another thread uses it.");
       const found = await inspectWorktree(this.#context, path, seen.base);
-      const isEdited =
-        (await git.at(path).isEditedSince(seen.at)) ||
-        !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree));
+      const isEdited = isCheckedOut(found.gitFolder)
+        ? (await git.at(path).isEditedSince(seen.at)) ||
+          !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree))
+        : found.ignored.length > 0;
       if (isEdited) throw new Refusal("busy", "It has been edited.");
       return found;
     };

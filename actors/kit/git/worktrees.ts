@@ -1,14 +1,17 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join, normalize, resolve } from "node:path";
+import { rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, normalize, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
 import type { JobStep } from "../../../machines/protocol/job.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import { makeWorktreesFolder, projectOf } from "../../system/worktree-folders.ts";
-import { mapFiles, versionIn } from "./file-versions.ts";
+import { mapFiles, statsIn, versionIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
+import type { GitOptions } from "./invocation.ts";
 import { GitError } from "./output.ts";
+import { CHECKOUT_MARKER } from "./repository.ts";
 import type { SavedCopies } from "./saved-copies.ts";
 import { filesAt, removeFolder } from "./uncommitted-files.ts";
 
@@ -87,15 +90,18 @@ export class Worktrees {
     }
   }
 
-  /** Returns the job step that makes a worktree. After a crash it is rolled back, since nobody has been told of the worktree. */
-  addStep({ runsHooks }: { runsHooks: boolean }): JobStep<{ worktree?: NewWorktree }> {
+  /**
+   * Returns the job step that makes a worktree. After a crash it is rolled back, since nobody has been told of the
+   * worktree. With `empty`, its files are left to `checkOut`, and its post-checkout hook to the caller.
+   */
+  addStep({ runsHooks, empty }: { runsHooks: boolean; empty?: boolean }): JobStep<{ worktree?: NewWorktree }> {
     return {
       run: async ({ worktree }, { resumed }) => {
         if (!worktree) return;
         if (resumed) throw new Refusal("failed", "The worktree was not finished.");
-        const { repository, branch, path, commit } = worktree;
+        const { repository, branch, path, gitFolder, commit } = worktree;
         // It starts from the commit rather than its branch, so that a push never goes to the base's upstream.
-        const args = ["worktree", "add", "-q", "-b", branch, path, commit];
+        const args = ["worktree", "add", "-q", ...(empty ? ["--no-checkout"] : []), "-b", branch, path, commit];
         try {
           await this.#git[runsHooks ? "run" : "runWithoutHooks"](repository, args, { slow: true });
         } catch (error) {
@@ -104,6 +110,7 @@ export class Worktrees {
           const blamed = await this.#git.at(repository).blameHooks(["post-checkout"], error);
           throw new Refusal("failed", stripVTControlCharacters(messageOf(blamed)));
         }
+        if (empty) await writeFile(join(gitFolder, CHECKOUT_MARKER), "", { flush: true });
       },
       undo: async ({ worktree }, { resumed, startedAt }) => {
         if (!worktree) return;
@@ -118,6 +125,30 @@ export class Worktrees {
         });
       },
     };
+  }
+
+  /** The file that exists for as long as a worktree's files have not all been checked out. */
+  async checkoutMarkerOf(cwd: string): Promise<string> {
+    return resolve(cwd, (await this.#git.run(cwd, ["rev-parse", "--git-path", CHECKOUT_MARKER])).line);
+  }
+
+  /** Checks out the files of a worktree that was added `empty`, unless that has been done. It is safe to repeat after a crash. */
+  async checkOut(cwd: string, options: Pick<GitOptions, "signal" | "said">): Promise<void> {
+    const [marker, root] = await Promise.all([this.checkoutMarkerOf(cwd), this.#git.rootOf(cwd)]);
+    if (!existsSync(marker)) return;
+    const repository = this.#git.at(root);
+    // An earlier attempt may have been killed, and somebody may have edited the files that it had written.
+    await rm(join(dirname(marker), "index.lock"), { force: true });
+    if (readdirSync(root).length > 1) {
+      const listed = await repository.withScratchIndex(async (inIndex) => {
+        await repository.run(["read-tree", "HEAD"], inIndex);
+        return repository.run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"], inIndex);
+      });
+      const edited = listed.entries.filter((path) => statsIn(root, path)?.isDirectory() === false);
+      if (edited.length > 0) await this.#copies.save(`Checked out the worktree ${basename(root)} again`, root, edited);
+    }
+    await repository.run(["reset", "--hard", "--no-recurse-submodules"], { ...options, slow: true });
+    await rm(marker);
   }
 
   /** Somebody may have found the half-made worktree while Tau was not running, and written to it. */

@@ -3,15 +3,7 @@ import type { ThreadView } from "../../protocol/thread.ts";
 import { isNotSent, type OutboxItem } from "./outbox.ts";
 
 /** `blocked`: an earlier prompt was refused. `unconfirmed`: the host could not be asked whether it has this one. */
-export type LocalState =
-  | "sending"
-  | "preparing"
-  | "late"
-  | "offline"
-  | "blocked"
-  | "refused"
-  | "unconfirmed"
-  | "cancelling";
+export type LocalState = "sending" | "late" | "offline" | "blocked" | "refused" | "unconfirmed" | "cancelling";
 
 /** A prompt that is not in the transcript yet. */
 export interface Pending {
@@ -30,8 +22,6 @@ export function localStateOf(item: OutboxItem, earlier: readonly OutboxItem[], o
   if (earlier.some(({ refusal, cancelled, answer }) => refusal !== undefined && !cancelled && !answer))
     return "blocked";
   if (!online) return "offline";
-  // The host answers once it has made the thread's folder. A link that is dead soon shows as offline.
-  if (item.late && item.start?.ownFolder && !item.untried) return "preparing";
   return item.late || earlier.some(({ late }) => late) ? "late" : "sending";
 }
 
@@ -47,7 +37,7 @@ export function overdueElsewhere(
       return [];
     const earlier = all.slice(0, index).filter((other) => other.thread === thread);
     const state = localStateOf(item, earlier, online);
-    return state === "sending" || state === "preparing" ? [] : { item, state };
+    return state === "sending" ? [] : { item, state };
   });
 }
 

@@ -6,6 +6,7 @@ import type { TauPage } from "../../support/browser.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { hostPart, resultOf, use, writeKit } from "../../support/kits.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
+import { filesHolding } from "../../support/scratch.ts";
 
 const read = (...path: string[]) => (existsSync(join(...path)) ? readFileSync(join(...path), "utf8") : undefined);
 const rows = (box: Sandbox) => box.json<{ id: string; cwd: string }[]>("threads");
@@ -245,3 +246,53 @@ journey("a thread whose start is refused leaves no worktree or branch", async ({
   expect((await box.attempt("run", "--worktree", "--", "Fix it")).stderr).toContain("ENOTDIR");
   expect([box.git("branch").trim(), box.git("worktree", "list").trim().split("\n").length]).toEqual(["* main", 1]);
 });
+
+journey(
+  "a slow checkout runs in the thread, and its prompt is kept through a failure and a crash",
+  async ({ box, visit }) => {
+    repository(box);
+    commit(box, { ".gitattributes": "z.bin filter=slow\n", "z.bin": "large" });
+    const verdict = join(box.home, "verdict");
+    const smudge = `echo Downloading %f >&2; until [ -s ${verdict} ]; do sleep 0.1; done; grep -q 0 ${verdict} && cat`;
+    for (const [key, value] of Object.entries({ smudge, clean: "cat", required: "true" }))
+      box.git("config", `filter.slow.${key}`, value);
+    const tau = await visit(undefined, STILL);
+    await tau.button("Work in: This checkout").click();
+    await tau.choose("New worktree");
+    await tau.say("Slow start");
+    const card = tau.page.getByRole("region", { name: "Worktree set-up" });
+    await card.getByText("Checking out the worktree").waitFor();
+    await card.getByText("Downloading z.bin").waitFor();
+    await audit(tau, "a checkout that runs");
+    expect(await tau.page.getByText(/files? changed|Go on without it/).count()).toBe(0);
+    const { id, cwd } = (await rows(box))[0]! as { id: string; cwd: string };
+    expect(await box.transcript(id)).toEqual(["waiting: Slow start"]);
+    // A second start in the same repository does not wait for the first one's checkout.
+    await box.tau("stop", await box.tau("run", "--worktree", "--detach", "Second"));
+
+    box.write(verdict, "1");
+    await card.getByText("Git could not check out the files.").waitFor();
+    await audit(tau, "a checkout that has failed");
+    rmSync(verdict);
+    await card.getByRole("button", { name: "Try again" }).click();
+    await card.getByText("Checking out the worktree").waitFor();
+    await expect.poll(() => box.processes("echo Downloading").length).toBeGreaterThan(0);
+    await box.killAll();
+
+    box.write(join(cwd, "a.txt"), "edited by hand");
+    box.write(verdict, "0");
+    const safe = await box.host("--safe");
+    await box.tau("resume", id);
+    await expect.poll(() => box.status(id)).toBe("failed");
+    expect([await box.transcript(id), box.model.prompts]).toEqual([["held: Slow start"], []]);
+    await box.tau("quit");
+    await safe.ended;
+
+    await tau.page.goto(await box.link(id));
+    await card.getByRole("button", { name: "Go on without it" }).click();
+    await tau.shows("You said: Slow start");
+    await tau.page.getByRole("button", { name: "Branch: tau/slow-start", exact: true }).waitFor();
+    expect([read(cwd, "a.txt"), read(cwd, "z.bin")]).toEqual(["one\n", "large"]);
+    expect(filesHolding(join(box.state, "recovery"), "edited by hand")).toHaveLength(1);
+  },
+);

@@ -106,7 +106,7 @@ test("a sub-agent's work is rewound with its parent's turn, and another thread's
 test("a checkpoint from release 0.1.0 rewinds no file for a turn without a tool call", async () => {
   const { host, thread, verdicts, byHand } = project();
   await host.turn(thread, byHand("echo mine > thesis"));
-  await host.crash();
+  await host.crashCompletely();
   const file = join(host.state, "checkpoints/threads", `${thread}.json`);
   const stored = JSON.parse(readFileSync(file, "utf8"));
   delete stored.turns[0].origins;

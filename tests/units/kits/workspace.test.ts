@@ -7,6 +7,7 @@ import { Git } from "../../../actors/kit/git/git.ts";
 import { Worktrees } from "../../../actors/kit/git/worktrees.ts";
 import { projectOf } from "../../../actors/system/worktree-folders.ts";
 import { recovery } from "../../../kits/recovery/protocol.ts";
+import { review } from "../../../kits/review/protocol.ts";
 import { listBranches, readCheckout, requireCheckout } from "../../../kits/workspace/checkout.ts";
 import { iconOf } from "../../../kits/workspace/icon.ts";
 import { planMerge } from "../../../kits/workspace/merge.ts";
@@ -298,4 +299,16 @@ test("no worktree is removed, and no branch merged, where a thread of another ho
   await merge(cwd);
   await remove(cwd);
   expect(host.table.get(thread)!.cwd).toBe(root);
+});
+
+test("a worktree that is not checked out yet shows no changes, takes no commit and can be removed", async () => {
+  const { host, root, run, ask, remove } = repository();
+  const [, cwd] = [await host.emptyWorktree("refused"), await host.emptyWorktree("written to")];
+  expect(await ask(workspace, "checkout", { cwd })).toMatchObject({ changed: 0, operation: "checkout" });
+  await expect(ask(review, "commit-plan", { cwd })).rejects.toThrow("have not been checked out yet");
+  write(cwd, { "mine.txt": "work" });
+  for (const thread of ["refused", "written to"]) await ask(workspace, "discard-folder", { thread });
+  expect(await ask(workspace, "worktrees", { cwd: root })).toMatchObject([{ path: cwd }]);
+  await remove(cwd);
+  expect([run(root, "branch"), await ask(recovery, "list", {})]).toMatchObject(["* main", [{ files: 1 }]]);
 });
