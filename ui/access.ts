@@ -1,5 +1,5 @@
 import { type Access, whyNot } from "../machines/protocol/actor.ts";
-import { useSelected } from "./hooks.ts";
+import { useStore } from "./hooks.ts";
 import { useWorkbench, type Workbench } from "./workbench.ts";
 
 /** Why this device may not do what `needs` that access, in words for the user. `undefined` if it may. */
@@ -9,7 +9,7 @@ export function lockOf({ access }: Workbench, needs: Access = "write"): string |
 
 /** As `lockOf`, and draws again when the owner changes this device's preset. */
 export function useLock(needs: Access = "write"): string | undefined {
-  return useSelected(useWorkbench().access, (granted) => whyNot(granted, needs));
+  return useStore(useWorkbench().access, (granted) => whyNot(granted, needs));
 }
 
 /** Keeps `start` running while this device may write, which no effect knows as the page starts. Returns its end. */

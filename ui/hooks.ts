@@ -5,19 +5,31 @@ import type { Outgoing } from "../machines/client/outbox/outbox.ts";
 import type { Readable } from "../machines/client/store.ts";
 import type { AllSettings } from "../machines/host/settings.ts";
 import type { Slot } from "../machines/kit/slot.ts";
-import type { Address, EventOf, Protocol, StateOf, Watch } from "../machines/protocol/actor.ts";
+import type {
+  Address,
+  EventOf,
+  MessageType,
+  PayloadOf,
+  Protocol,
+  ReplyOf,
+  StateOf,
+  Watch,
+} from "../machines/protocol/actor.ts";
 import { messageOf } from "../machines/protocol/refusal.ts";
 import { useWorkbench } from "./workbench.ts";
 
-/** Returns part of a store's value. `select` must return the same thing for as long as that part has not changed. */
-export function useSelected<Value, Selected>(store: Readable<Value>, select: (value: Value) => Selected): Selected {
+const whole = <Selected>(value: unknown): Selected => value as Selected;
+
+/**
+ * Returns a store's value or a part of it, and draws again when that changes. `select` must return the same thing for
+ * as long as its part has not changed.
+ */
+export function useStore<Value, Selected = Value>(
+  store: Readable<Value>,
+  select: (value: Value) => Selected = whole,
+): Selected {
   const subscribe = useCallback((listener: () => void) => store.subscribe(listener), [store]);
   return useSyncExternalStore(subscribe, () => select(store.current));
-}
-
-/** Returns a store's value, and draws again when it changes. */
-export function useStore<Value>(store: Readable<Value>): Value {
-  return useSelected(store, (value) => value);
 }
 
 /** Streaming text reads as well at half the frame rate, which leaves every other frame for typing. */
@@ -26,10 +38,10 @@ const THROTTLE_MS = 24;
 /** When an event is drawn: at once, with the next frame, or with the one after. */
 export type Pace = "now" | "frame" | "unhurried";
 
-/** Follows part of a watched actor's state. A snapshot draws at once. However fast events come, they draw once a frame. */
-export function useWatched<State, Selected, Event>(
+/** Follows a watched actor's state, or a part of it. A snapshot draws at once. However fast events come, they draw once a frame. */
+export function useWatched<State, Event, Selected = State>(
   watch: Watch<State, Event> | undefined,
-  select: (state: State) => Selected,
+  select: (state: State) => Selected = whole,
   paceOf?: (event: Event) => Pace,
 ): Selected | undefined {
   const subscribe = useCallback(
@@ -76,7 +88,7 @@ export function useActor<P extends Protocol>(address: Address<P> | undefined): S
     const stopRetrying = kits.subscribe(() => watch.retry());
     return () => [stop, stopRetrying, () => watch.close()].forEach((end) => end());
   }, [path, kits]);
-  return useWatched(held?.path === path ? held?.watch : undefined, (state) => state);
+  return useWatched(held?.path === path ? held?.watch : undefined);
 }
 
 /** Returns the combined contributions to a slot, and draws again when they change. */
@@ -89,7 +101,7 @@ export function useSlot<Input, Output>(slot: Slot<Input, Output>): Output {
 export function useConfig<Key extends keyof AllSettings>(key: Key, project?: string): AllSettings[Key] | undefined {
   const { config } = useWorkbench();
   const view = config.of(project);
-  const [own, hosts] = [useSelected(view, () => view.get(key)), useSelected(config.host, () => config.host.get(key))];
+  const [own, hosts] = [useStore(view, () => view.get(key)), useStore(config.host, () => config.host.get(key))];
   return view.current ? own : hosts;
 }
 
@@ -133,4 +145,18 @@ export function useLoaded<Value>(load: () => Promise<Value> | undefined, revisio
     };
   }, [load, revision]);
   return { value: state.value, error: state.error, loading: state.by !== load };
+}
+
+/** Asks an actor, and asks again whenever the payload or `revision` changes. */
+export function useAnswer<P extends Protocol, Type extends MessageType<P>>(
+  to: Address<P>,
+  type: Type,
+  payload: PayloadOf<P, Type>,
+  revision?: unknown,
+): Loaded<ReplyOf<P, Type>> {
+  const { peer } = useWorkbench();
+  const question = JSON.stringify([to.path, type, payload]);
+  // oxlint-disable-next-line react-hooks/exhaustive-deps -- Callers make the address and the payload anew as they draw.
+  const load = useCallback(() => peer.ask(to, type, payload), [peer, question]);
+  return useLoaded(load, revision);
 }

@@ -1,39 +1,30 @@
 // `tau/kit/view`: what a kit's view part may use.
 export { plainText } from "../machines/client/composer/chips.ts";
-export { attachedIn, type Draft, isBlank } from "../machines/client/composer/drafts.ts";
-export type { Offering } from "../machines/client/models/offerings.ts";
-export type { TabHandle } from "../machines/client/stage/machine.ts";
+export { attachedIn } from "../machines/client/composer/drafts.ts";
 export { formatDuration } from "../machines/client/transcript/work-labels.ts";
 export { useNow } from "./hooks.ts";
-export type { PromptContext } from "../machines/client/composer/prompt-context.ts";
 export { Store } from "../machines/client/store.ts";
 export { ranked } from "../machines/client/search/text-match.ts";
 export { StoredRecords, StoredValue } from "../machines/client/device/device-storage.ts";
-export { lockOf, useLock, whileWritable } from "./access.ts";
+export { useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
 export { chipDetails, contextKinds } from "./composer/slots.ts";
 export { ACCESS_LABELS } from "./format.ts";
-export { carryMode } from "./models/carry-mode.ts";
-export { send, sendPrompt } from "./composer/sending.ts";
-export { type ComposerState, composerOf, composerOnScreen } from "./composer/state.ts";
+export { type ComposerState } from "./composer/state.ts";
 export { focusComposer } from "./composer/field.ts";
 export { Markdown } from "./markdown/markdown.tsx";
-export { useTranscript } from "./transcript/thread-context.ts";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";
 export { folderName, formatMoment, formatWhen, titleOrUntitled } from "./format.ts";
 export { shortPath } from "../machines/words.ts";
 export { formatCost, formatCount, IS_MAC } from "./format.ts";
 export { canonical as canonicalChord } from "../machines/keys/chords.ts";
-export type { Keymap } from "../machines/keys/keymap.ts";
 export { contentOf } from "../machines/client/composer/drafts.ts";
-export { useActor, useConfig, useLoaded, useOutgoing, useSelected, useSlot, useStore, useWatched } from "./hooks.ts";
+export { useActor, useAnswer, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
 export { useHint } from "./keys/live-bindings.ts";
-export { runCommand } from "./keys/run-command.ts";
 export { RuntimeMark } from "./models/marks.tsx";
-export { type RuntimeEntry, stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
+export { stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
 export { modelBadges, modelSelection, releaseDates, runtimeNotes, runtimeSwitch } from "./models/slots.ts";
-export { openPalette } from "./palette/open.tsx";
-export { type PaletteMenu, type PaletteRow, paletteSources } from "./palette/slots.ts";
+export { type PaletteRow, paletteSources } from "./palette/slots.ts";
 export { type KitLife, kitState } from "./platform/kit-state.ts";
 export { Button, IconButton } from "./primitives/button.tsx";
 export { deferred } from "./primitives/deferred.tsx";
@@ -41,7 +32,6 @@ export { Callout, CodeSpans, Empty, Skeleton, Spinner } from "./primitives/feedb
 export { ContextMenu, Menu, type MenuEntry } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
 export { attempt, closeToast, toast } from "./primitives/toasts.tsx";
-export { openRuntimeCard, openSettings } from "./settings/open.ts";
 export { Swipeable } from "./shell/touch-pieces.ts";
 export { connectionSections, runtimeCardRows, runtimeSections, settingsPages } from "./settings/slots.ts";
 export {
@@ -59,24 +49,18 @@ export {
   promptActions,
   promptCards,
   sidebarSections,
-  type ThreadAction,
   threadActions,
   threadFacts,
   titleBar,
   toolCards,
   userKeymap,
 } from "./slots.ts";
-export { activeTab, closePanel, openFile, openPanel, openTab, openThreadTab, tellStage } from "./stage/actions.ts";
-export { type DocumentProps, documentSource, panels, stageBar, type StageOwner, tabKinds } from "./stage/slots.ts";
+export { openPanel } from "./stage/actions.ts";
+export { documentSource, panels, stageBar, type StageOwner, tabKinds } from "./stage/slots.ts";
 export { reviseWork, useWorkRevision } from "./stage/use-work-revision.ts";
-export { threadMenu } from "./threads/actions.tsx";
-export { resume as resumeThread } from "./threads/controls.ts";
-export { type DraftRow, useDraftRows } from "./threads/draft-rows.ts";
-export { chooseThread, discardDraft, openDraft, openThread, projectOnScreen } from "./threads/navigation.ts";
 export { ProjectMark } from "./threads/project-mark.tsx";
-export { type ProjectPlace, projectPlaces, remoteIcon } from "./threads/slots.ts";
-export type { DiffLine } from "./transcript/diff.tsx";
+export { projectPlaces, remoteIcon } from "./threads/slots.ts";
 export { useWorkbench, type Workbench } from "./workbench.ts";
-export { type Coloured, highlight } from "./markdown/highlight.ts";
+export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";

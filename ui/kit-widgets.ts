@@ -1,8 +1,7 @@
 // `tau/kit/widgets`: the heavier primitives. Import them from a `deferred` view, so that no start waits for them.
 export { ConfirmDialog, Dialog, useCloseOverlay } from "./primitives/dialog.tsx";
 export { Select, Switch, TextInput } from "./primitives/fields.tsx";
-export { type Choice, Picker } from "./primitives/picker.tsx";
-export { PickerOverlay } from "./primitives/popover.tsx";
+export { PickerOverlay } from "./primitives/picker-overlay.tsx";
 export { RenameDialog } from "./primitives/rename-dialog.tsx";
 export { SettingRow, SettingsSection, useSetting } from "./settings/layout.tsx";
 export { DiffDocument, MarkdownDocument } from "./stage/documents.tsx";
@@ -13,11 +12,9 @@ export { GrantDialog } from "./platform/grant-dialog.tsx";
 export { KitRow } from "./platform/kit-row.tsx";
 export { SearchField } from "./settings/search-field.tsx";
 export { models as modelRows } from "./palette/choice-rows.tsx";
-export { addingRemoteHosts, type Attempt, type AddHostRequest } from "../machines/protocol/adding-remote-hosts.ts";
-export { type HostIdentity, network } from "../machines/protocol/network.ts";
+export { addingRemoteHosts } from "../machines/protocol/adding-remote-hosts.ts";
+export { network } from "../machines/protocol/network.ts";
 export { RemoteThread } from "./remote-hosts/remote-thread.tsx";
 export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/standing.tsx";
 export { addContext } from "./composer/add-context.ts";
-export { ContextText } from "./transcript/context-text.tsx";
 export { Failure, toastFailure } from "./transcript/failure.tsx";
-export { FileChoices } from "./primitives/file-choices.tsx";

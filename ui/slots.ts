@@ -85,7 +85,7 @@ export const promptCards = defineSlot<{ idPrefix: string; View: ComponentType<{ 
 /** Draws consecutive calls of one tool, which then never fold. The last contribution for a tool wins. */
 export interface ToolCard {
   readonly tool: string;
-  readonly View: ComponentType<{ calls: readonly ItemOf<"tool">[] }>;
+  readonly View: ComponentType<{ calls: readonly ItemOf<"tool">[]; thread: string; readOnly: boolean }>;
 }
 /** The slot for views that draw a tool's calls in the transcript. */
 export const toolCards = defineSlot(

@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use } from "react";
+import { createContext, use } from "react";
 import type { Actor } from "xstate";
 import type { Drafts } from "../machines/client/composer/drafts.ts";
 import type { Attention } from "../machines/client/device/attention.ts";
@@ -25,7 +25,12 @@ import type { KitList } from "../machines/protocol/kits.ts";
 import type { Attachment } from "../machines/protocol/prompt.ts";
 import type { ListEvent, ThreadList } from "../machines/protocol/threads.ts";
 import type { WindowState } from "../machines/protocol/window.ts";
+import type { Composers } from "./composer/sending.ts";
+import type { CommandRunner } from "./keys/run-command.ts";
 import type { MenuEntry } from "./primitives/menu-entry.ts";
+import type { Overlay } from "./primitives/overlay.ts";
+import type { StageControls } from "./stage/actions.ts";
+import type { Navigation } from "./threads/navigation.ts";
 
 /** The thread or draft on screen. */
 export interface Route {
@@ -124,7 +129,12 @@ export interface Workbench {
   readonly projectFilter: Store<string | undefined>;
   readonly finding: Store<boolean>;
   /** The dialog or picker that is open. */
-  readonly overlay: Store<ReactNode>;
+  readonly overlay: Overlay;
+
+  readonly commands: CommandRunner;
+  readonly composers: Composers;
+  readonly navigation: Navigation;
+  readonly stage: StageControls;
 }
 
 export const WorkbenchContext = createContext<Workbench | undefined>(undefined);

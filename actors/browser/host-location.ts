@@ -28,6 +28,7 @@ export function locate(home: Dependencies): Dependencies & { whereabouts: HostLo
       return (list ??= home.peer.watch(machines));
     },
     draftsOn: (hostId) => new Drafts(storageOn(home.storage, hostId)),
+    addressOn,
     go(hostId, query) {
       sessionStorage.setItem(lastAddressKey(SHOWN_HOST_ID), location.search);
       location.assign(`/${(!query && sessionStorage.getItem(lastAddressKey(hostId))) || addressOn(hostId, query)}`);

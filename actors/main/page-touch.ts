@@ -5,7 +5,6 @@ import { logInPage } from "../../machines/client/device/page-log.ts";
 import { toast } from "../../ui/primitives/toasts.tsx";
 import { phoneParts } from "../../ui/primitives/touch.ts";
 import { touchPieces } from "../../ui/shell/touch-pieces.ts";
-import { showList } from "../../ui/threads/navigation.ts";
 import { followMainPages } from "../../ui/touch/main-pages.ts";
 import { phonePath } from "../../ui/touch/phone-path.ts";
 import * as pieces from "../../ui/touch/pieces.ts";
@@ -67,7 +66,7 @@ export function startTouch(workbench: Workbench): void {
 
   const follow = (): void => {
     settingsRoute.set(settingsInAddress());
-    if (!namesThread()) return showList(workbench);
+    if (!namesThread()) return workbench.navigation.showList();
     route.set({ id: idInAddress(drafts) });
     sidebarOpen.set(false);
   };

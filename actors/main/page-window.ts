@@ -3,7 +3,6 @@ import { appWindow, windowPage } from "../../machines/protocol/window.ts";
 import { KITS_ORIGIN } from "../../machines/window/boundary.ts";
 import { pair } from "../../transports/pair.ts";
 import { only } from "../../transports/served.ts";
-import { runCommand } from "../../ui/keys/run-command.ts";
 import { DESKTOP_COMMANDS, DESKTOP_PAGE } from "../../ui/window/contributions.ts";
 import { showProject } from "../../ui/window/desktop.ts";
 import { followWindow } from "../../ui/window/follow.ts";
@@ -18,7 +17,7 @@ export function joinWindow(workbench: Workbench): void {
   const peer = pair(dialWindow("window"), {
     directory: only(windowPage, {
       show({ request }) {
-        if ("command" in request) runCommand(workbench, request.command);
+        if ("command" in request) workbench.commands.run(request.command);
         else showProject(workbench, request.project);
       },
       "notice-clicked": ({ tag }) => clicks.get(tag)?.(),

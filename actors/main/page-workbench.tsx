@@ -11,6 +11,7 @@ import { Store } from "../../machines/client/store.ts";
 import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { threads } from "../../machines/protocol/threads.ts";
+import { createWorkbench } from "../../ui/create-workbench.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { closeToast, toast } from "../../ui/primitives/toasts.tsx";
 import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/away.ts";
@@ -80,7 +81,7 @@ const fetchTouch = async (): Promise<void> => {
 };
 const form = browserForm(fetchTouch);
 
-const workbench: Workbench = {
+const workbench: Workbench = createWorkbench({
   ...linked,
   asOneCommand: (work) => commands.run(whereabouts.machine, work),
   form,
@@ -108,8 +109,7 @@ const workbench: Workbench = {
   sidebarOpen: new Store(form.current !== "phone" || !namesThread()),
   projectFilter: new Store<string | undefined>(undefined),
   finding: new Store(false),
-  overlay: new Store<Workbench["overlay"]["current"]>(undefined),
-};
+});
 followAddress(route, workbench.settingsRoute, drafts, form, () => {
   // A field saves as it is left.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();

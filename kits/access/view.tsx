@@ -1,15 +1,6 @@
 import { Eye, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
-import {
-  ACCESS_LABELS,
-  commands,
-  composerControls,
-  composerOf,
-  composerOnScreen,
-  type ComposerState,
-  ranked,
-  type Workbench,
-} from "tau/kit/view";
+import { ACCESS_LABELS, commands, composerControls, type ComposerState, ranked, type Workbench } from "tau/kit/view";
 
 const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
   default: { icon: Shield, detail: "The agent's own rules. Pi never asks." },
@@ -19,13 +10,16 @@ const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
 };
 
 /** A thread has the level from its next tool call. Where an earlier prompt brings another, the next prompt brings this. */
-async function choose(workbench: Workbench, { id, draft, info }: ComposerState, access: AccessLevel): Promise<void> {
-  const { peer, drafts } = workbench;
+async function choose(
+  { peer, drafts, composers }: Workbench,
+  { id, draft, info }: ComposerState,
+  access: AccessLevel,
+): Promise<void> {
   if (draft.fresh) return drafts.change(id, { access });
   if (!info) throw new Error("The thread's access can be changed once the thread has started.");
   await peer.ask(threadAt(id), "set-access", { access });
   drafts.change(id, { access: undefined });
-  if (composerOf(workbench, id).access !== access) drafts.change(id, { access });
+  if (composers.of(id).access !== access) drafts.change(id, { access });
 }
 
 function choicesFor(workbench: Workbench, composer: ComposerState) {
@@ -65,7 +59,7 @@ export default [
     slash: "access",
     takesText: true,
     run(workbench, level = "") {
-      const choice = choicesFor(workbench, composerOnScreen(workbench)).find(({ id }) => id === level.toLowerCase());
+      const choice = choicesFor(workbench, workbench.composers.onScreen).find(({ id }) => id === level.toLowerCase());
       if (!choice) throw new Error(`/access takes one of ${Object.keys(LEVELS).join(", ")}.`);
       return choice.run();
     },
@@ -73,7 +67,7 @@ export default [
       title: "Access",
       rows: (workbench, query) =>
         ranked(
-          choicesFor(workbench, composerOnScreen(workbench)).map((choice) => ({
+          choicesFor(workbench, workbench.composers.onScreen).map((choice) => ({
             ...choice,
             detail: LEVELS[choice.id].detail,
             current: choice.checked,

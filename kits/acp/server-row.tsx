@@ -1,6 +1,6 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { attempt, Button, Callout, CodeSpans, type RuntimeEntry, useActor, useWorkbench } from "tau/kit/view";
+import { attempt, Button, Callout, CodeSpans, useActor, type useRuntimes, useWorkbench } from "tau/kit/view";
 import { ConfirmDialog, SettingRow } from "tau/kit/widgets";
 import { antigravityServer, type Status, updateIn } from "./protocol.ts";
 
@@ -79,7 +79,7 @@ function Actions(status: Status): ReactNode {
 }
 
 /** The download of Google's server, on the card of each Antigravity runtime. */
-export default function ServerRow({ runtime }: { runtime: RuntimeEntry }): ReactNode {
+export default function ServerRow({ runtime }: { runtime: ReturnType<typeof useRuntimes>[number] }): ReactNode {
   const status = useActor(antigravityServer);
   if (!status) return <SettingRow id="server" label="Google's server" about="Looking…" />;
   const { state, goal, installed, offered, obstacle, problem } = status;
@@ -109,11 +109,7 @@ export default function ServerRow({ runtime }: { runtime: RuntimeEntry }): React
           </Callout>
         )}
         {obstacle && !(offered && offered.sha256 === installed?.sha256) && (
-          <Callout level="info" title="It cannot be downloaded">
-            <p>
-              <CodeSpans text={obstacle} />
-            </p>
-          </Callout>
+          <Callout level="info" title="It cannot be downloaded" text={obstacle} />
         )}
       </div>
     </>

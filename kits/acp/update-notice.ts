@@ -1,14 +1,14 @@
-import { openRuntimeCard, toast, type Workbench } from "tau/kit/view";
+import { toast, type Workbench } from "tau/kit/view";
 import { antigravityServer } from "./protocol.ts";
 
 const ANNOUNCED = "tau.acp.announced-release";
 
 /** Says once on each device that a newer server is known. */
-export async function announceUpdate(workbench: Workbench): Promise<void> {
-  const version = await workbench.peer.ask(antigravityServer, "newer-version", {});
-  if (version === undefined || workbench.storage.get(ANNOUNCED) === version) return;
-  workbench.storage.set(ANNOUNCED, version);
+export async function announceUpdate({ peer, storage, navigation }: Workbench): Promise<void> {
+  const version = await peer.ask(antigravityServer, "newer-version", {});
+  if (version === undefined || storage.get(ANNOUNCED) === version) return;
+  storage.set(ANNOUNCED, version);
   toast(`Antigravity ${version} is out.`, {
-    action: { label: "Show", run: () => openRuntimeCard(workbench, "antigravity") },
+    action: { label: "Show", run: () => navigation.openRuntimeCard("antigravity") },
   });
 }

@@ -1,5 +1,5 @@
 // The toasts and the picker's mark.
-import { attempt, closeToast, kitState, openSettings, StoredValue, toast, whileWritable } from "tau/kit/view";
+import { attempt, closeToast, kitState, StoredValue, toast, whileWritable } from "tau/kit/view";
 import * as z from "zod/mini";
 import { agentTools, AUTOMATIC, isBehind, type Status } from "./protocol.ts";
 import { headlineOf } from "./words.ts";
@@ -33,7 +33,7 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
   const report = ({ log: [entry] }: Status): void => {
     if (!before || !entry || entry.at === before.log[0]?.at) return;
     const isVisible = workbench.settingsRoute.current?.page === "runtimes";
-    const show = { label: "Show", run: () => openSettings(workbench, "runtimes", "tools-refresh") };
+    const show = { label: "Show", run: () => workbench.navigation.openSettings("runtimes", "tools-refresh") };
     if (entry.outcome === "failed" || entry.outcome === "restored")
       toast(headlineOf(entry), { level: "error", action: isVisible ? undefined : show });
     else if (!entry.automatic && !isVisible) toast(headlineOf(entry));

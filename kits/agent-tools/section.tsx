@@ -1,11 +1,69 @@
-import { RefreshCw } from "lucide-react";
+import { Check, ChevronRight, CircleAlert, Minus, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { attempt, Button, Callout, Skeleton, useActor, useConfig, useWatched, useWorkbench } from "tau/kit/view";
+import {
+  attempt,
+  Button,
+  Callout,
+  formatMoment,
+  Skeleton,
+  useActor,
+  useConfig,
+  useWatched,
+  useWorkbench,
+} from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { modelCatalog } from "../model-catalog/protocol.ts";
-import { ActivityLog } from "./activity-log.tsx";
-import { agentTools, AUTOMATIC } from "./protocol.ts";
-import { ToolRow } from "./tool-row.tsx";
+import { type Activity, agentTools, AUTOMATIC } from "./protocol.ts";
+import { CommandLine, ToolRow } from "./tool-row.tsx";
+import { headlineOf } from "./words.ts";
+
+const ICONS = { done: Check, unchanged: Minus, failed: CircleAlert, restored: Undo2 };
+
+function Entry({ entry }: { entry: Activity }): ReactNode {
+  const { at, outcome, automatic, commands, output, left } = entry;
+  const Icon = ICONS[outcome];
+  return (
+    <li data-outcome={outcome}>
+      <Icon />
+      <div>
+        <p className="agent-tools-headline">
+          <span>{headlineOf(entry)}</span>
+          <time dateTime={new Date(at).toISOString()}>
+            {automatic && "Automatic · "}
+            {formatMoment(at)}
+          </time>
+        </p>
+        {commands.map((argv) => (
+          <CommandLine key={argv.join()} argv={argv} />
+        ))}
+        {!left && <p className="agent-tools-problem">To get it back, run the last command in a terminal.</p>}
+        {output && (
+          <details>
+            <summary>
+              <ChevronRight />
+              Output
+            </summary>
+            <pre>{output}</pre>
+          </details>
+        )}
+      </div>
+    </li>
+  );
+}
+
+function ActivityLog({ log }: { log: readonly Activity[] }): ReactNode {
+  return (
+    <SettingsSection title="Activity" about={log.length === 0 && "Each update will be listed here, with its command."}>
+      {log.length > 0 && (
+        <ol className="agent-tools-log" aria-label="Activity">
+          {log.map((entry) => (
+            <Entry key={entry.at} entry={entry} />
+          ))}
+        </ol>
+      )}
+    </SettingsSection>
+  );
+}
 
 function RefreshRow({ checking }: { checking: boolean }): ReactNode {
   const { peer, kits } = useWorkbench();

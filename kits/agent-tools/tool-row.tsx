@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from "react";
 import { modelsOf } from "tau/kit";
 import { attempt, Button, RuntimeMark, Spinner, useActor, useWatched, useWorkbench } from "tau/kit/view";
-import { Dialog, SettingRow, useCloseOverlay } from "tau/kit/widgets";
+import { Dialog, SettingRow } from "tau/kit/widgets";
 import { agentTools, canUpdate, isBehind, type ToolStatus } from "./protocol.ts";
 import { SOURCES, quoteArguments } from "./words.ts";
 
@@ -28,7 +28,7 @@ export function CommandLine({ argv }: { argv: readonly string[] }): ReactNode {
 
 function SwitchDialog({ tool: { id, label, toNpm } }: { tool: ToolStatus }): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const confirm = (): void => {
     close();
     attempt(() => peer.ask(agentTools, "run", { tool: id, kind: "switch" }));

@@ -1,19 +1,19 @@
 import { Check, CircleAlert, CirclePause, CircleSlash, GitBranch, Hourglass, type LucideIcon } from "lucide-react";
 import { MessageCircleQuestion, CircleStop, Network, Unplug } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import {
   attempt,
   Button,
   Callout,
-  CodeSpans,
   Empty,
   folderName,
   formatCost,
   formatCount,
   IconButton,
+  useAnswer,
 } from "tau/kit/view";
-import { formatDuration, openThreadTab, Skeleton, Spinner, type StageOwner, useLoaded, useNow } from "tau/kit/view";
-import { openTab, toast, useLock, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
+import { formatDuration, Skeleton, Spinner, type StageOwner, useNow } from "tau/kit/view";
+import { toast, useLock, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
 import { THREAD_TAB } from "../machines/protocol.ts";
 import { type AgentRow, agents, type AgentStatus, type Spent, treeOf } from "./protocol.ts";
 
@@ -39,11 +39,11 @@ function spentInWords({ cost, tokens }: Spent): string {
   return cost > 0 ? formatCost(cost) : tokens > 0 ? `${formatCount(tokens)} tokens` : "";
 }
 
-function open(workbench: Workbench, { id: thread, name: title, machine }: AgentRow): void {
-  if (!machine) return openThreadTab(workbench, thread);
-  const { current } = workbench.whereabouts.machines;
+function open({ stage, whereabouts }: Workbench, { id: thread, name: title, machine }: AgentRow): void {
+  if (!machine) return stage.openTab({ kind: "thread", thread });
+  const { current } = whereabouts.machines;
   if (current.status === "ready" && current.state.some(({ id }) => id === machine.id))
-    openTab(workbench, { kind: "extension", tabKind: THREAD_TAB, params: { machine: machine.id, thread }, title });
+    stage.openTab({ kind: "extension", tabKind: THREAD_TAB, params: { machine: machine.id, thread }, title });
   else toast(`Its thread is on ${machine.name}, which this device has no access to.`);
 }
 
@@ -114,8 +114,7 @@ function Level({ rows, labels }: { rows: readonly AgentRow[]; labels: ReadonlyMa
 }
 
 function Definitions({ cwd }: { cwd: string }): ReactNode {
-  const { peer } = useWorkbench();
-  const { value } = useLoaded(useCallback(() => peer.ask(agents, "definitions", { cwd }), [peer, cwd]));
+  const { value } = useAnswer(agents, "definitions", { cwd });
   if (!value || value.definitions.length + value.problems.length === 0) return null;
   return (
     <section className="agent-definitions stack" aria-label="Definitions">
@@ -126,11 +125,7 @@ function Definitions({ cwd }: { cwd: string }): ReactNode {
         </p>
       ))}
       {value.problems.map((problem) => (
-        <Callout key={problem} level="warning" title="A definition cannot be used">
-          <p>
-            <CodeSpans text={problem} />
-          </p>
-        </Callout>
+        <Callout key={problem} level="warning" title="A definition cannot be used" text={problem} />
       ))}
     </section>
   );

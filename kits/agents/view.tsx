@@ -1,16 +1,35 @@
 import { Network } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution, ThreadInfo } from "tau/kit";
-import { aboveComposer, commands, deferred, openPanel, panels, projectOnScreen, settingsPages } from "tau/kit/view";
-import { openThread, promptCards, threadFacts, useSelected, useWorkbench } from "tau/kit/view";
+import {
+  aboveComposer,
+  commands,
+  deferred,
+  kitState,
+  openPanel,
+  panels,
+  settingsPages,
+  Store,
+  useStore,
+} from "tau/kit/view";
+import { promptCards, threadFacts, useWorkbench } from "tau/kit/view";
 import { rowFacts } from "../thread-rail/protocol.ts";
-import { counts } from "./counts.ts";
+import { agents, type Counts } from "./protocol.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
+
+const counts = kitState(({ peer, kits }, { atEnd }) => {
+  const store = new Store<Counts>({});
+  const watch = peer.watch(agents);
+  watch.subscribe(() => store.set(watch.current.status === "ready" ? watch.current.state : {}));
+  atEnd(() => watch.close());
+  atEnd(kits.subscribe(() => watch.retry()));
+  return store;
+});
 
 const Strip = deferred(() => import("./strip.tsx"));
 
 function Working({ thread }: { thread: string }): ReactNode {
-  const working = useSelected(counts.current, (all) => all[thread]?.working ?? 0);
+  const working = useStore(counts.current, (all) => all[thread]?.working ?? 0);
   return (
     working > 0 && (
       <span className="agents-count">
@@ -23,17 +42,17 @@ function Working({ thread }: { thread: string }): ReactNode {
 }
 
 function Badge({ thread }: { thread: string }): ReactNode {
-  const working = useSelected(counts.current, (all) => all[thread]?.working ?? 0);
+  const working = useStore(counts.current, (all) => all[thread]?.working ?? 0);
   return working > 0 && <span className="badge">{working}</span>;
 }
 
 /** No list shows a child, so a child that was taken over links back to its parent. */
 function Parent({ info: { parent } }: { info: ThreadInfo }): ReactNode {
-  const workbench = useWorkbench();
+  const { navigation } = useWorkbench();
   return (
     parent !== undefined && (
       <span>
-        <button type="button" className="agent-parent" onClick={() => openThread(workbench, parent)}>
+        <button type="button" className="agent-parent" onClick={() => navigation.openThread(parent)}>
           Back to its parent
         </button>
       </span>
@@ -42,7 +61,7 @@ function Parent({ info: { parent } }: { info: ThreadInfo }): ReactNode {
 }
 
 function OpenAgents({ thread }: { thread: string }): ReactNode {
-  const count = useSelected(counts.current, (all) => all[thread]);
+  const count = useStore(counts.current, (all) => all[thread]);
   return count && <Strip thread={thread} {...count} />;
 }
 
@@ -66,7 +85,7 @@ export default [
     title: "Show the sub-agents",
     group: "Thread",
     icon: Network,
-    available: (workbench) => projectOnScreen(workbench) !== undefined,
+    available: ({ navigation }) => navigation.projectOnScreen !== undefined,
     run: (workbench) => openPanel(workbench, "agents"),
   }),
   settingsPages.of({

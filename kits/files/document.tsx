@@ -1,8 +1,8 @@
-import { type ReactNode, useCallback, useLayoutEffect, useMemo } from "react";
-import { deferred, type DocumentProps, useLoaded, useSelected, useWorkbench } from "tau/kit/view";
-import { MarkdownDocument } from "tau/kit/widgets";
+import { type ComponentProps, type ReactNode, useCallback, useLayoutEffect, useMemo } from "react";
+import { diffLinesOf, readPatch } from "tau/kit";
+import { deferred, type documentSource, useLoaded, useStore, useWorkbench } from "tau/kit/view";
+import { DiffDocument, MarkdownDocument } from "tau/kit/widgets";
 import { buffersOf, diskOf, useBuffer } from "./buffers.ts";
-import { ChangesView } from "./changes-view.tsx";
 import "./document.css";
 import { OpenWithEncoding } from "./encoding-menu.tsx";
 import type { BufferActor } from "./machine.ts";
@@ -11,6 +11,29 @@ import { MediaView } from "./media-view.tsx";
 import { Placeholder } from "./placeholder.tsx";
 import { files } from "./protocol.ts";
 import { keyOf } from "./stored-edits.ts";
+
+const MAX_DIFF_LINES = 10_000;
+
+function linesOf(unified: string): { lines?: ReturnType<typeof diffLinesOf>; note?: string } {
+  const lines = diffLinesOf(readPatch(unified));
+  if (lines.length === 0) return { note: "Its changes are not lines of text" };
+  return lines.length > MAX_DIFF_LINES ? { note: "Its changes are over 10,000 lines, too many to show" } : { lines };
+}
+
+function ChangesView({ cwd, path, revision, requests }: DocumentProps): ReactNode {
+  const { peer } = useWorkbench();
+  const { value, error } = useLoaded(
+    useCallback(async (): Promise<ReturnType<typeof linesOf>> => {
+      const { kind, text } = await peer.ask(files, "diff", { cwd, path });
+      return kind === "note" ? { note: text } : linesOf(text);
+    }, [peer, cwd, path]),
+    `${revision} ${requests}`,
+  );
+  if (!value?.lines) return <Placeholder error={error} note={value?.note} />;
+  return <DiffDocument file={`${cwd}/${path}`} lines={value.lines} />;
+}
+
+export type DocumentProps = ComponentProps<Parameters<typeof documentSource.of>[0]["View"]>;
 
 const Editor = deferred(() => import("./editor.tsx"));
 
@@ -32,9 +55,9 @@ function TextView(props: DocumentProps): ReactNode {
   const workbench = useWorkbench();
   const buffers = buffersOf(workbench);
   const key = keyOf({ cwd, path });
-  const encoding = useSelected(buffers.stored.encodings, (picked) => picked.get(key));
+  const encoding = useStore(buffers.stored.encodings, (picked) => picked.get(key));
   // Draws again when unsaved text arrives from another folder, since the file may be missing here.
-  useSelected(buffers.stored.unsaved, (unsaved) => unsaved.has(key));
+  useStore(buffers.stored.unsaved, (unsaved) => unsaved.has(key));
   const { value, error } = useLoaded(
     useCallback(() => {
       // Fetched beside the text, rather than after it. If that fails, the editor's own try says so.

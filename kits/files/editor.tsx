@@ -1,14 +1,36 @@
+import type { EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { attempt, Button, type DocumentProps, useWorkbench } from "tau/kit/view";
+import { attempt, Button, focusComposer, folderName, useWorkbench, type Workbench } from "tau/kit/view";
+import { addContext } from "tau/kit/widgets";
 import { Alerts } from "./alerts.tsx";
 import { type FileBuffer, useBuffer } from "./buffers.ts";
+import type { DocumentProps } from "./document.tsx";
 import { clearHistory, createState, highlight, lock, setComparison, showLine, showText } from "./editor-state.ts";
 import { EncodingMenu } from "./encoding-menu.tsx";
-import { quoteLines } from "./quote.ts";
 
 /** Unsaved text has to fit the device's storage, beside drafts and queued prompts. */
 const MAX_EDITED_LENGTH = 1_000_000;
+
+/** The lines that the selection touches, whole. With no selection, the cursor's. */
+function selectedLines({ doc, selection }: EditorState, path: string): Parameters<typeof addContext>[2] {
+  const { from, to } = selection.main;
+  // A selection that ends at a line's start holds nothing of it.
+  const [first, last] = [doc.lineAt(from), doc.lineAt(Math.max(from, to - 1))];
+  const lines = first.number === last.number ? `${first.number}` : `${first.number}-${last.number}`;
+  return {
+    kind: "file-lines",
+    label: `${folderName(path)}:${lines}`,
+    source: `${path}:${lines}`,
+    text: doc.sliceString(first.from, last.to),
+  };
+}
+
+async function quoteLines(workbench: Workbench, state: EditorState, path: string): Promise<void> {
+  await addContext(workbench, workbench.route.current.id, selectedLines(state, path));
+  workbench.stage.send({ type: "show-chat" });
+  focusComposer();
+}
 
 interface EditorProps extends Pick<DocumentProps, "cwd" | "path" | "line" | "requests"> {
   readonly buffer: FileBuffer;

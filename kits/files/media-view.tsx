@@ -1,17 +1,15 @@
 import { FileText, FileX } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
-import { Button, type DocumentProps, Empty, folderName, useLoaded, useWorkbench } from "tau/kit/view";
+import { type ReactNode, useState } from "react";
+import { Button, Empty, folderName, useAnswer, useWorkbench } from "tau/kit/view";
+import type { DocumentProps } from "./document.tsx";
 import { Placeholder } from "./placeholder.tsx";
 import { files } from "./protocol.ts";
 
 export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps & { mime: string }): ReactNode {
-  const { peer, whereabouts } = useWorkbench();
+  const { whereabouts } = useWorkbench();
   const [renewals, setRenewals] = useState(0);
   const [failed, setFailed] = useState<string>();
-  const { value: address, error } = useLoaded(
-    useCallback(() => peer.ask(files, "address", { cwd, path }), [peer, cwd, path]),
-    `${revision} ${requests} ${renewals}`,
-  );
+  const { value: address, error } = useAnswer(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
   // The address is one on that machine's own listener.
   if (whereabouts.machine !== undefined)
     return <Empty icon={FileX} title="Another machine's pictures, recordings and PDFs cannot be shown here" />;

@@ -6,11 +6,10 @@ import {
   Button,
   Empty,
   IconButton,
-  openFile,
-  runCommand,
   Skeleton,
   type StageOwner,
   toast,
+  useAnswer,
   useLoaded,
   useStore,
   useWorkbench,
@@ -70,8 +69,7 @@ function ChangeMark({ mark }: { mark: Mark | undefined }): ReactNode {
 }
 
 export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
-  const workbench = useWorkbench();
-  const { peer } = workbench;
+  const { peer, stages, stage, commands } = useWorkbench();
   const id = useId();
   const list = useRef<VirtualizerHandle>(null);
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
@@ -82,10 +80,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
     useCallback(() => rowsUnder(peer, cwd, "", open), [peer, cwd, open]),
     revision,
   );
-  const changes = useLoaded(
-    useCallback(() => peer.ask(files, "changed", { cwd }), [peer, cwd]),
-    revision,
-  ).value;
+  const changes = useAnswer(files, "changed", { cwd }, revision).value;
   const marks = useMemo(() => changes && marksOf(changes), [changes]);
   const rows = changedOnly ? changes?.map(({ path }) => ({ path, name: path, isFolder: false, depth: 1 })) : treeRows;
   const at = Math.max(0, rows?.findIndex(({ path }) => path === cursor) ?? 0);
@@ -95,12 +90,12 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
 
   const toggle = (path: string): void => setOpen(open.symmetricDifference(new Set([path])));
   // On the stage a file covers the tree, so there is no looking through previews.
-  const isInDrawer = (): boolean => workbench.stages.of(thread).actor.getSnapshot().context.drawer === "files";
+  const isInDrawer = (): boolean => stages.of(thread).actor.getSnapshot().context.drawer === "files";
   const choose = ({ path, isFolder }: Row, preview: boolean): void => {
     setCursor(path);
     const view = changedOnly ? "diff" : undefined;
     if (isFolder) toggle(path);
-    else attempt(() => openFile(workbench, { cwd, path }, { view, preview: preview && isInDrawer() }));
+    else attempt(() => stage.openFile({ cwd, path }, { view, preview: preview && isInDrawer() }));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows?.[at];
@@ -130,10 +125,10 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   return (
     <>
       <div className="file-finders hstack">
-        <Button look="ghost" icon={Search} onClick={() => runCommand(workbench, "files.open")}>
+        <Button look="ghost" icon={Search} onClick={() => commands.run("files.open")}>
           Go to file
         </Button>
-        <Button look="ghost" icon={TextSearch} onClick={() => runCommand(workbench, "files.search")}>
+        <Button look="ghost" icon={TextSearch} onClick={() => commands.run("files.search")}>
           Search in the project
         </Button>
         <span className="grow" />

@@ -1,24 +1,21 @@
 import { Files, FileText, Save, TextSearch } from "lucide-react";
 import { type Contribution, host } from "tau/kit";
 import {
-  activeTab,
   commands,
   contextKinds,
   deferred,
   documentSource,
   folderName,
-  openFile,
   openPanel,
   panels,
-  projectOnScreen,
   stageBar,
+  type Workbench,
 } from "tau/kit/view";
 import { changedViewOf } from "./changed-view.ts";
 import { mediaTypeOf } from "./media-types.ts";
 import { files } from "./protocol.ts";
 
-const hasProject = (workbench: Parameters<typeof projectOnScreen>[0]): boolean =>
-  projectOnScreen(workbench) !== undefined;
+const hasProject = ({ navigation }: Workbench): boolean => navigation.projectOnScreen !== undefined;
 
 export default [
   documentSource.of({
@@ -60,15 +57,15 @@ export default [
     available: hasProject,
     menu: {
       title: "Open a file",
-      async rows(workbench, typed) {
-        const cwd = projectOnScreen(workbench) ?? "";
+      async rows({ navigation, peer, stage }, typed) {
+        const cwd = navigation.projectOnScreen ?? "";
         const [, query = "", line] = /^(.*?)(?::(\d{0,9}))?$/s.exec(typed) ?? [];
-        return (await workbench.peer.ask(host, "files", { cwd, query })).map((path) => ({
+        return (await peer.ask(host, "files", { cwd, query })).map((path) => ({
           id: path,
           label: folderName(path),
           icon: <FileText />,
           note: path.slice(0, Math.max(0, path.lastIndexOf("/"))),
-          run: () => openFile(workbench, { cwd, path, line: Number(line) || undefined }, { preview: false }),
+          run: () => stage.openFile({ cwd, path, line: Number(line) || undefined }, { preview: false }),
         }));
       },
     },
@@ -92,9 +89,9 @@ export default [
     icon: Save,
     keys: ["mod+s"],
     when: "stageFocus",
-    available: (workbench) => activeTab(workbench)?.target.kind === "file",
+    available: ({ stage }) => stage.activeTab?.target.kind === "file",
     async run(workbench) {
-      const [cwd = "", tab] = [projectOnScreen(workbench), activeTab(workbench)?.target];
+      const [cwd = "", tab] = [workbench.navigation.projectOnScreen, workbench.stage.activeTab?.target];
       const { buffersOf } = await import("./buffers.ts");
       if (tab?.kind === "file") buffersOf(workbench).find({ cwd, path: tab.path })?.actor.send({ type: "save" });
     },

@@ -4,16 +4,16 @@ import type { Contribution, ThreadInfo, ThreadRow } from "tau/kit";
 import {
   Button,
   commands,
-  composerOnScreen,
   deferred,
   limitActions,
-  openPalette,
-  type PaletteMenu,
+  type PaletteRow,
   runtimeSections,
   runtimeSwitch,
   threadActions,
   useWorkbench,
 } from "tau/kit/view";
+
+type PaletteMenu = NonNullable<PaletteRow["menu"]>;
 
 const TITLE = "Continue in…";
 
@@ -22,16 +22,16 @@ function menuFor(given?: ThreadRow): PaletteMenu {
   return {
     title: "Continue in",
     async rows(workbench, query) {
-      const thread = given ?? composerOnScreen(workbench).info;
+      const thread = given ?? workbench.composers.onScreen.info;
       return thread ? (await import("./continue.tsx")).targetsFor(workbench, thread, query) : [];
     },
   };
 }
 
 function AtLimit({ info }: { info: ThreadInfo }): ReactNode {
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   return (
-    <Button needs="write" onClick={() => openPalette(workbench, menuFor(info))}>
+    <Button needs="write" onClick={() => commands.openPalette(menuFor(info))}>
       {TITLE}
     </Button>
   );
@@ -44,14 +44,14 @@ export default [
     group: "Thread",
     icon: ArrowRightLeft,
     slash: "handoff",
-    available: (workbench) => composerOnScreen(workbench).info !== undefined,
+    available: ({ composers }) => composers.onScreen.info !== undefined,
     menu: menuFor(),
   }),
   threadActions.of({
     id: "handoff",
     title: TITLE,
     icon: ArrowRightLeft,
-    run: (workbench, thread) => openPalette(workbench, menuFor(thread)),
+    run: ({ commands }, thread) => commands.openPalette(menuFor(thread)),
   }),
   limitActions.of({ id: "handoff", View: AtLimit }),
   runtimeSwitch.of({

@@ -1,14 +1,6 @@
 import { Keyboard } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import {
-  canonicalChord,
-  commands,
-  composerOnScreen,
-  type ComposerState,
-  IS_MAC,
-  sendPrompt,
-  type Workbench,
-} from "tau/kit/view";
+import { canonicalChord, commands, type ComposerState, IS_MAC, type Workbench } from "tau/kit/view";
 import { fromPi } from "./spelling.ts";
 
 type Shortcut = NonNullable<NonNullable<ComposerState["catalog"]>["shortcuts"]>[number];
@@ -24,10 +16,10 @@ function commandFor({ key, description, prompt }: Shortcut, taken: readonly stri
     group: "Pi's extensions",
     icon: Keyboard,
     keys: taken.includes(chord) ? [] : [chord],
-    available: (workbench) => composerOnScreen(workbench).info?.runtime === "pi",
-    run(workbench) {
-      const { id, info } = composerOnScreen(workbench);
-      sendPrompt(workbench, id, { text: prompt, steer: info?.phase !== undefined });
+    available: ({ composers }) => composers.onScreen.info?.runtime === "pi",
+    run({ composers }) {
+      const { id, info } = composers.onScreen;
+      composers.sendPrompt(id, { text: prompt, steer: info?.phase !== undefined });
     },
   });
 }

@@ -1,8 +1,10 @@
 import type { Contribution } from "tau/kit";
-import { effects, IS_MAC, type Keymap, Store, toast, userKeymap, type Workbench } from "tau/kit/view";
+import { effects, IS_MAC, Store, toast, userKeymap, type Workbench } from "tau/kit/view";
 import { ACTIONS, keyFile } from "./protocol.ts";
 import { offerShortcuts } from "./shortcuts.ts";
 import { fromPi, toPi } from "./spelling.ts";
+
+type Keymap = NonNullable<ReturnType<Parameters<typeof userKeymap.of>[0]["read"]>>;
 
 const inPi = new Store<Keymap>({});
 let merged: { pis: Keymap; own: Keymap | undefined; keymap: Keymap } | undefined;

@@ -1,14 +1,17 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { messageOf } from "tau/kit";
 import { Button, CodeSpans, Spinner, toast, useWorkbench } from "tau/kit/view";
-import { addingRemoteHosts, type Attempt, Dialog, useCloseOverlay, type AddHostRequest } from "tau/kit/widgets";
+import { addingRemoteHosts, Dialog } from "tau/kit/widgets";
+import type * as z from "zod/mini";
+
+export type AddHostRequest = z.infer<typeof addingRemoteHosts.protocol.messages.add.payload>;
 
 /** Pairs with a remote host for as long as it is open. */
 export function AddDialog({ request, added }: { request: AddHostRequest; added: () => void }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
-  const close = useCloseOverlay();
-  const [attempt, setAttempt] = useState<Attempt>();
+  const { close } = useWorkbench().overlay;
+  const [attempt, setAttempt] = useState<z.infer<typeof addingRemoteHosts.protocol.feed.state>[number]>();
   const [failure, setFailure] = useState<string>();
   useEffect(() => {
     const id = crypto.randomUUID();

@@ -1,16 +1,7 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import { addressOn, type RemoteHostInfo, type ThreadRow } from "tau/kit";
-import {
-  formatWhen,
-  IconButton,
-  openSettings,
-  openTab,
-  titleOrUntitled,
-  useStore,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import type { RemoteHostInfo, ThreadRow } from "tau/kit";
+import { formatWhen, IconButton, titleOrUntitled, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { RemoteHostStatusLabel } from "tau/kit/widgets";
 import { THREAD_TAB } from "./protocol.ts";
 import { useThreadsOn } from "./use-threads.ts";
@@ -34,18 +25,18 @@ function LinkTo({ hostId, thread, children }: { hostId: string; thread?: string;
     whereabouts.go(hostId, query);
   };
   return (
-    <a className="machine-line hstack" href={addressOn(hostId, query)} draggable={false} onClick={go}>
+    <a className="machine-line hstack" href={whereabouts.addressOn(hostId, query)} draggable={false} onClick={go}>
       {children}
     </a>
   );
 }
 
 function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode {
-  const workbench = useWorkbench();
-  const hasStage = useStore(workbench.project) !== undefined;
+  const { project, stage } = useWorkbench();
+  const hasStage = useStore(project) !== undefined;
   const title = titleOrUntitled(row.title);
   const params = { machine: hostId, thread: row.id };
-  const read = (): void => openTab(workbench, { kind: "extension", tabKind: THREAD_TAB, params, title });
+  const read = (): void => stage.openTab({ kind: "extension", tabKind: THREAD_TAB, params, title });
   return (
     <li>
       <LinkTo hostId={hostId} thread={row.id}>
@@ -62,8 +53,7 @@ function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode 
 }
 
 function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
-  const workbench = useWorkbench();
-  const { storage } = workbench;
+  const { storage, navigation } = useWorkbench();
   const { id, name, problem, status } = remote;
   const key = `tau.machines.folded.${id}`;
   const [folded, setFolded] = useState(() => storage.get(key) !== null);
@@ -99,7 +89,7 @@ function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
               <button
                 type="button"
                 className="machine-line hstack"
-                onClick={() => openSettings(workbench, "machines", id)}
+                onClick={() => navigation.openSettings("machines", id)}
               >
                 See why
               </button>
@@ -113,7 +103,7 @@ function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
 
 export default function RemoteHostList(): ReactNode {
   const { machine: shown, machines } = useWorkbench().whereabouts;
-  const others = useWatched(machines, (list) => list)?.filter(({ id }) => id !== shown) ?? [];
+  const others = useWatched(machines)?.filter(({ id }) => id !== shown) ?? [];
   if (others.length === 0) return null;
   return (
     <nav className="machine-list" aria-label="Other machines">

@@ -1,22 +1,23 @@
 import { Lock, Radar, Server } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type RemoteHostInfo, machines, messageOf } from "tau/kit";
-import { Button, CodeSpans, Empty, Skeleton, useSelected, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, CodeSpans, Empty, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import {
   ConfirmDialog,
-  type HostIdentity,
-  RemoteHostStatusLabel,
   network,
+  RemoteHostStatusLabel,
   RenameDialog,
   SettingRow,
   SettingsSection,
   Switch,
   TryAgain,
-  type AddHostRequest,
 } from "tau/kit/widgets";
-import { AddDialog } from "./add.tsx";
+import type * as z from "zod/mini";
+import { AddDialog, type AddHostRequest } from "./add.tsx";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
+
+type HostIdentity = z.infer<typeof network.protocol.messages.discover.reply>[number];
 
 function RemoteHostRow({ remote }: { remote: RemoteHostInfo }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
@@ -160,8 +161,8 @@ function Adding({ known }: { known: readonly RemoteHostInfo[] }): ReactNode {
 
 export default function RemoteHostsPage(): ReactNode {
   const { machines: watch } = useWorkbench().whereabouts;
-  const list = useWatched(watch, (state) => state);
-  const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal.message : undefined));
+  const list = useWatched(watch);
+  const refusal = useStore(watch, (current) => (current.status === "refused" ? current.refusal.message : undefined));
   if (refusal !== undefined)
     return (
       <Empty icon={Lock} title="Other machines cannot be shown">

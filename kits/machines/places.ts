@@ -1,6 +1,6 @@
 // Starts a thread on a host other than the one on screen. An id of `undefined` means the local host.
 import { type RemoteHostInfo, machines, type Peer, peerOn, threads } from "tau/kit";
-import { folderName, type ProjectPlace, type Workbench } from "tau/kit/view";
+import { folderName, type projectPlaces, type Workbench } from "tau/kit/view";
 
 export const HERE = "This computer";
 
@@ -37,7 +37,10 @@ export async function moveDraft(
   whereabouts.go(hostId, { draft: there });
 }
 
-export function placesAmong(workbench: Workbench, list: readonly RemoteHostInfo[]): ProjectPlace[] {
+export function placesAmong(
+  workbench: Workbench,
+  list: readonly RemoteHostInfo[],
+): Awaited<ReturnType<Parameters<typeof projectPlaces.of>[0]>> {
   const { whereabouts } = workbench;
   return [{ id: undefined, name: HERE }, ...list]
     .filter(({ id }) => id !== whereabouts.machine)

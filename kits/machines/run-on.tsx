@@ -7,7 +7,6 @@ import {
   type ComposerState,
   Menu,
   type MenuEntry,
-  openSettings,
   Spinner,
   useWatched,
   useWorkbench,
@@ -17,7 +16,7 @@ import { HERE, moveDraft } from "./places.ts";
 export default function RunOn({ composer: { id } }: { composer: ComposerState }): ReactNode {
   const workbench = useWorkbench();
   const { machine: shown, machines: watch } = workbench.whereabouts;
-  const list = useWatched(watch, (state) => state) ?? [];
+  const list = useWatched(watch) ?? [];
   const [moving, setMoving] = useState(false);
   const moveTo = (remoteHost: string | undefined): void => {
     if (remoteHost === shown) return;
@@ -34,7 +33,7 @@ export default function RunOn({ composer: { id } }: { composer: ComposerState })
       run: () => moveTo(remoteHost.id),
     })),
     "separator",
-    { label: "Machines…", icon: Settings2, run: () => openSettings(workbench, "machines") },
+    { label: "Machines…", icon: Settings2, run: () => workbench.navigation.openSettings("machines") },
   ];
   const name = list.find((remoteHost) => remoteHost.id === shown)?.name ?? HERE;
   return (

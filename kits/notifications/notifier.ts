@@ -1,5 +1,5 @@
 import { ignoreRefusal, logInPage, readOnce, threadAt, type ThreadRow } from "tau/kit";
-import { attempt, kitState, lockOf, openThread, Store, StoredValue, titleOrUntitled, toast } from "tau/kit/view";
+import { attempt, kitState, Store, StoredValue, titleOrUntitled, toast } from "tau/kit/view";
 import * as z from "zod/mini";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
 import { push } from "./protocol.ts";
@@ -20,7 +20,8 @@ export const notifier = kitState((workbench, life) => {
   /** The threads that have notified the user and have not been viewed since. */
   const unseen = new Map<string, Occasion>();
 
-  const seen = (thread: string): unknown => isPresent() && !lockOf(workbench) && peer.send(push, "seen", { thread });
+  const seen = (thread: string): unknown =>
+    isPresent() && workbench.access.current !== "read" && peer.send(push, "seen", { thread });
   const count = (): void => {
     if (visibleThread.current && unseen.delete(visibleThread.current.thread)) seen(visibleThread.current.thread);
     const heard = [...unseen.values()].filter((occasion) => !muted.current.includes(occasion));
@@ -33,7 +34,7 @@ export const notifier = kitState((workbench, life) => {
   const open = (id: string): void => {
     workbench.overlay.set(undefined);
     settingsRoute.set(undefined);
-    openThread(workbench, id);
+    workbench.navigation.openThread(id);
   };
 
   const call = async ({ id, title, status }: ThreadRow, occasion: Occasion): Promise<void> => {

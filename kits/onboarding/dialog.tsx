@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
+import { useWorkbench } from "tau/kit/view";
+import { Dialog } from "tau/kit/widgets";
 import Guide from "./guide.tsx";
 
 export default function GuideDialog(): ReactNode {
   return (
     <Dialog title="Welcome to Tau">
-      <Guide leave={useCloseOverlay()} />
+      <Guide leave={useWorkbench().overlay.close} />
     </Dialog>
   );
 }

@@ -4,16 +4,12 @@ import { counted, modelsOf, threads } from "tau/kit";
 import {
   Button,
   folderName,
-  openDraft,
-  openRuntimeCard,
-  openSettings,
-  projectOnScreen,
-  stateOfRuntime,
-  useRuntimes,
   ProjectMark,
   shortPath,
   Skeleton,
+  stateOfRuntime,
   useLoaded,
+  useRuntimes,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
@@ -46,15 +42,14 @@ function Row({
 
 /** `leave` is called before it leads somewhere else. */
 export default function Guide({ leave }: { leave?: () => void }): ReactNode {
-  const workbench = useWorkbench();
-  const { peer } = workbench;
-  const home = useWatched(workbench.host, (info) => info.home);
-  const models = useWatched(workbench.catalogOf("pi"), (catalog) => catalog?.models.length);
+  const { peer, host, catalogOf, navigation } = useWorkbench();
+  const home = useWatched(host, (info) => info.home);
+  const models = useWatched(catalogOf("pi"), (catalog) => catalog?.models.length);
   const { value, error } = useLoaded(
     useCallback(() => Promise.all([peer.ask(survey, "look", {}), peer.ask(threads, "projects", {})]), [peer]),
   );
   const [{ repositories = [] } = {}, known = []] = value ?? [];
-  const listed = useWatched(workbench.host, (info) => info.runtimes);
+  const listed = useWatched(host, (info) => info.runtimes);
   useEffect(() => listed?.forEach(({ id }) => peer.send(modelsOf(id), "refresh", {})), [peer, listed]);
   const agents = useRuntimes();
   const found = agents.filter(({ catalog }) => catalog?.program?.executable);
@@ -76,7 +71,7 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
         >
           <Button
             look={models === 0 ? "primary" : "plain"}
-            onClick={then(() => openSettings(workbench, "providers", models === 0 ? "add" : undefined))}
+            onClick={then(() => navigation.openSettings("providers", models === 0 ? "add" : undefined))}
           >
             {models === 0 ? "Set up…" : "Providers…"}
           </Button>
@@ -91,14 +86,14 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
             {stateOfRuntime(runtime).ready ? (
               <Button
                 aria-label={`Start a thread on ${runtime.label}`}
-                onClick={then(() => openDraft(workbench, projectOnScreen(workbench), { runtime: runtime.id }))}
+                onClick={then(() => navigation.openDraft(navigation.projectOnScreen, { runtime: runtime.id }))}
               >
                 Start a thread
               </Button>
             ) : (
               <Button
                 aria-label={`Set up ${runtime.label}`}
-                onClick={then(() => openRuntimeCard(workbench, runtime.id))}
+                onClick={then(() => navigation.openRuntimeCard(runtime.id))}
               >
                 Set up…
               </Button>
@@ -114,7 +109,7 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
             <Row key={path} mark={<ProjectMark path={path} />} name={folderName(path)} about={shortPath(path, home)}>
               <Button
                 aria-label={`Start a thread in ${folderName(path)}`}
-                onClick={then(() => openDraft(workbench, path))}
+                onClick={then(() => navigation.openDraft(path))}
               >
                 Start a thread
               </Button>

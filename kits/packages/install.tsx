@@ -1,5 +1,5 @@
 import { kits } from "tau/kit";
-import { projectOnScreen, toast, type Workbench } from "tau/kit/view";
+import { toast, type Workbench } from "tau/kit/view";
 import { GrantDialog } from "tau/kit/widgets";
 
 export type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
@@ -10,7 +10,7 @@ export function review({ overlay }: Workbench, kit: KitInfo): void {
 
 /** A path that starts with a dot is from the project on screen. */
 export async function install(workbench: Workbench, given: string, link = false): Promise<void> {
-  const project = projectOnScreen(workbench);
+  const project = workbench.navigation.projectOnScreen;
   const source =
     /^\.\.?(\/|$)/.test(given) && project !== undefined ? `${project}/${given.replace(/^\.\//, "")}` : given;
   const slow = setTimeout(() => toast(`Fetching ${given}…`), 800);

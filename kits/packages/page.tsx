@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { kits, messageOf } from "tau/kit";
-import { Button, folderName, openSettings, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, folderName, useWatched, useWorkbench } from "tau/kit/view";
 import { ConfirmDialog, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { install, type KitInfo } from "./install.tsx";
 
@@ -64,7 +64,7 @@ const REMOVALS: Record<KitInfo["origin"], string> = {
 };
 
 function Kit({ kit }: { kit: KitInfo }): ReactNode {
-  const workbench = useWorkbench();
+  const { overlay, peer, navigation } = useWorkbench();
   const { manifest, origin, folder, project, status } = kit;
   const parts = (["host", "worker", "view", "pi", "styles"] as const).filter((part) => manifest[part]);
   const from = {
@@ -79,18 +79,18 @@ function Kit({ kit }: { kit: KitInfo }): ReactNode {
     manifest.permissions.length > 0 && `may use ${manifest.permissions.join(", ")}`,
   ];
   const remove = (at: string): void =>
-    workbench.overlay.set(
+    overlay.set(
       <ConfirmDialog
         title={`Remove ${manifest.name}?`}
         verb="Remove"
-        confirm={() => workbench.peer.ask(kits, "remove", { folder: at })}
+        confirm={() => peer.ask(kits, "remove", { folder: at })}
       >
         {REMOVALS[origin]}
       </ConfirmDialog>,
     );
   return (
     <KitRow kit={kit} more={<span className="package-facts">{facts.filter(Boolean).join(" · ")}</span>}>
-      <Button look="ghost" onClick={() => openSettings(workbench, `extensions/${manifest.id}`)}>
+      <Button look="ghost" onClick={() => navigation.openSettings(`extensions/${manifest.id}`)}>
         Details
       </Button>
       {folder !== undefined && (origin !== "project" || status !== "ungranted") && (
@@ -104,7 +104,7 @@ function Kit({ kit }: { kit: KitInfo }): ReactNode {
 
 export default function PackagesPage(): ReactNode {
   const { kits: watch, host, peer, overlay } = useWorkbench();
-  const { kits: listed = [], unusable = [] } = useWatched(watch, (list) => list) ?? {};
+  const { kits: listed = [], unusable = [] } = useWatched(watch) ?? {};
   const version = useWatched(host, (info) => info.version);
   const installed = listed.filter(({ origin }) => origin !== "bundled");
   const discard = (folder: string): void =>

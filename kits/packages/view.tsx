@@ -8,7 +8,6 @@ import {
   commands,
   type ComposerState,
   deferred,
-  openSettings,
   settingsPages,
   Store,
   useStore,
@@ -67,6 +66,6 @@ export default [
     run: async (workbench, source) =>
       source
         ? (await import("./install.tsx")).install(workbench, source)
-        : openSettings(workbench, "packages", "source"),
+        : workbench.navigation.openSettings("packages", "source"),
   }),
 ] satisfies Contribution[];

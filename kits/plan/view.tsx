@@ -4,22 +4,20 @@ import type { Contribution, Item } from "tau/kit";
 import {
   Button,
   commands,
-  composerOnScreen,
   focusComposer,
   Markdown,
-  send,
-  sendPrompt,
   toast,
   toolCards,
-  useOutgoing,
+  useStore,
   useThreadWatch,
-  useTranscript,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
 import { PLAN_MODE, PLAN_TOOL } from "./protocol.ts";
 
-function planOf({ input }: Extract<Item, { kind: "tool" }>): string | undefined {
+type Call = Extract<Item, { kind: "tool" }>;
+
+function planOf({ input }: Call): string | undefined {
   try {
     const { plan } = JSON.parse(input) as { plan?: unknown };
     return typeof plan === "string" ? plan : undefined;
@@ -29,17 +27,15 @@ function planOf({ input }: Extract<Item, { kind: "tool" }>): string | undefined 
   }
 }
 
-function Plan({ call }: { call: Extract<Item, { kind: "tool" }> }): ReactNode {
-  const workbench = useWorkbench();
-  const { drafts } = workbench;
-  const { thread, readOnly } = useTranscript();
-  const isAnswered = useOutgoing().some((prompt) => prompt.thread === thread);
+function Plan({ call, thread, readOnly }: { call: Call; thread: string; readOnly: boolean }): ReactNode {
+  const { drafts, outbox, composers } = useWorkbench();
+  const isAnswered = useStore(outbox).prompts.some((prompt) => prompt.thread === thread);
   const isOpen = useWatched(useThreadWatch(thread), ({ items, info, queue }) => {
     const last = items.findLast((item) => item.kind === "user" || (item.kind === "tool" && item.name === PLAN_TOOL));
     return last?.id === call.id && info.phase === undefined && queue.every(({ state }) => state === "held");
   });
   const approve = (): void => {
-    sendPrompt(workbench, thread, { text: "The plan is approved. Carry it out.", mode: "default" });
+    composers.sendPrompt(thread, { text: "The plan is approved. Carry it out.", mode: "default" });
     focusComposer();
   };
   const revise = (): void => {
@@ -67,7 +63,10 @@ function Plan({ call }: { call: Extract<Item, { kind: "tool" }> }): ReactNode {
 }
 
 export default [
-  toolCards.of({ tool: PLAN_TOOL, View: ({ calls }) => calls.map((call) => <Plan key={call.id} call={call} />) }),
+  toolCards.of({
+    tool: PLAN_TOOL,
+    View: ({ calls, ...place }) => calls.map((call) => <Plan key={call.id} call={call} {...place} />),
+  }),
   commands.of({
     id: "plan.toggle",
     title: "Enter or leave plan mode",
@@ -75,13 +74,13 @@ export default [
     icon: ListChecks,
     slash: "plan",
     takesText: true,
-    async run(workbench, task) {
-      const { id, mode, info } = composerOnScreen(workbench);
+    async run({ composers, drafts }, task) {
+      const { id, mode, info } = composers.onScreen;
       if (task !== undefined) {
-        workbench.drafts.change(id, { mode: PLAN_MODE, text: task });
-        return send(workbench, composerOnScreen(workbench), false);
+        drafts.change(id, { mode: PLAN_MODE, text: task });
+        return composers.sendDraft(composers.onScreen, false);
       }
-      workbench.drafts.change(id, { mode: mode === PLAN_MODE ? "default" : PLAN_MODE });
+      drafts.change(id, { mode: mode === PLAN_MODE ? "default" : PLAN_MODE });
       if (info?.phase) toast("The mode changes with your next prompt. This turn goes on as it began.");
     },
   }),

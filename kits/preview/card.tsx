@@ -1,7 +1,7 @@
 import { Camera, Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Item } from "tau/kit";
-import { attempt, Button, Spinner, useTranscript, useWorkbench } from "tau/kit/view";
+import { attempt, Button, Spinner, useWorkbench } from "tau/kit/view";
 import { Images } from "tau/kit/widgets";
 import "./card.css";
 import { showOrReopen } from "./open.ts";
@@ -19,9 +19,8 @@ function describeCall(call: Call): string {
   return `${status === "running" ? doing : status === "done" ? did : tried} ${what}`;
 }
 
-function Step({ call }: { call: Call }): ReactNode {
+function Step({ call, thread }: { call: Call; thread: string }): ReactNode {
   const workbench = useWorkbench();
-  const { thread } = useTranscript();
   const Icon = call.name === "preview_open" ? Globe : Camera;
   const canShow = Icon === Globe && call.status === "done" && workbench.route.current.id === thread;
   return (
@@ -41,6 +40,6 @@ function Step({ call }: { call: Call }): ReactNode {
   );
 }
 
-export default function PreviewCard({ calls }: { calls: readonly Call[] }): ReactNode {
-  return calls.map((call) => <Step key={call.id} call={call} />);
+export default function PreviewCard({ calls, thread }: { calls: readonly Call[]; thread: string }): ReactNode {
+  return calls.map((call) => <Step key={call.id} call={call} thread={thread} />);
 }

@@ -1,14 +1,41 @@
 import { type ReactNode, type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import { attempt, IS_MAC, Spinner, toast, useWorkbench } from "tau/kit/view";
-import { useInSight } from "tau/kit/widgets";
-import { ChoiceDialog } from "./choice-dialog.tsx";
+import { PickerOverlay, useInSight } from "tau/kit/widgets";
 import { InputQueue } from "./input-queue.ts";
 import { keyFor } from "./keys.ts";
 import { followPointer } from "./pointing.ts";
-import { MAX_TYPED_LENGTH, previewOf } from "./protocol.ts";
+import { type ActionResult, MAX_TYPED_LENGTH, previewOf } from "./protocol.ts";
 
 const RETRY_MS = 500;
 const EXIT_HINT = "Ctrl+Shift+L leaves it";
+
+interface ChoiceDialogProps {
+  choices: NonNullable<ActionResult["choices"]>;
+  choose: (index: number) => void;
+}
+
+/** Replaces a drop-down list of the page. */
+function ChoiceDialog({ choices, choose }: ChoiceDialogProps): ReactNode {
+  const [query, setQuery] = useState("");
+  const { close } = useWorkbench().overlay;
+  const offered = choices.flatMap(({ label, disabled }, index) =>
+    disabled || !label.toLowerCase().includes(query.toLowerCase())
+      ? []
+      : { key: String(index), content: <span className="cut">{label}</span>, choose: () => (close(), choose(index)) },
+  );
+  return (
+    <PickerOverlay
+      title="The page's list"
+      label="Entries"
+      placeholder="Choose an entry"
+      query={query}
+      onQuery={setQuery}
+      choices={offered}
+      startOn={String(choices.findIndex(({ chosen }) => chosen))}
+      empty="No entry matches."
+    />
+  );
+}
 
 interface ScreenProps {
   thread: string;

@@ -1,6 +1,6 @@
 import { Globe } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels, projectOnScreen, toolCards } from "tau/kit/view";
+import { commands, deferred, panels, toolCards } from "tau/kit/view";
 
 const Card = deferred(() => import("./card.tsx"));
 
@@ -13,7 +13,7 @@ export default [
     icon: Globe,
     slash: "preview",
     takesText: true,
-    available: (workbench) => projectOnScreen(workbench) !== undefined,
+    available: ({ navigation }) => navigation.projectOnScreen !== undefined,
     run: async (workbench, address) => (await import("./open.ts")).show(workbench, address),
   }),
   ...["preview_open", "preview_screenshot"].map((tool) => toolCards.of({ tool, View: Card })),

@@ -1,5 +1,5 @@
 // A stashed prompt is a draft that belongs to no thread, so core keeps its files' bytes even while this kit is off.
-import { attachedIn, type Draft, plainText, type Workbench } from "tau/kit/view";
+import { attachedIn, type ComposerState, plainText, type Workbench } from "tau/kit/view";
 
 type StashDependencies = Pick<Workbench, "drafts" | "storage">;
 
@@ -8,7 +8,7 @@ const PREFIX = "tau.prompt-stash/";
 export interface Stashed {
   readonly id: string;
   readonly at: number;
-  readonly draft: Draft;
+  readonly draft: ComposerState["draft"];
 }
 
 /** Newest first. */

@@ -2,15 +2,10 @@ import { Layers, LayersPlus, Trash2 } from "lucide-react";
 import type { Contribution } from "tau/kit";
 import {
   attempt,
-  carryMode,
   commands,
   composerControls,
-  composerOnScreen,
   focusComposer,
   formatMoment,
-  isBlank,
-  openPalette,
-  type PaletteMenu,
   type PaletteRow,
   plainText,
   ranked,
@@ -19,14 +14,16 @@ import {
 } from "tau/kit/view";
 import { restoreDraft, stashDraft, type Stashed, stashed } from "./stash.ts";
 
+type PaletteMenu = NonNullable<PaletteRow["menu"]>;
+
 const LABEL_LENGTH = 120;
 const SEARCHED_LENGTH = 5000;
 
 function stash(workbench: Workbench): void {
   const { drafts, route } = workbench;
   const thread = route.current.id;
-  if (isBlank(drafts.of(thread))) return toast("The composer holds nothing to stash.");
-  const id = stashDraft(workbench, thread, Date.now(), composerOnScreen(workbench).mode);
+  if (drafts.of(thread).text.trim() === "") return toast("The composer holds nothing to stash.");
+  const id = stashDraft(workbench, thread, Date.now(), workbench.composers.onScreen.mode);
   // It is restored to the composer on screen, since an emptied draft is gone once it is left.
   toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
   focusComposer();
@@ -35,7 +32,7 @@ function stash(workbench: Workbench): void {
 function restore(workbench: Workbench, id: string): void {
   const [thread, { mode }] = [workbench.route.current.id, workbench.drafts.of(id)];
   restoreDraft(workbench, id, thread);
-  attempt(() => carryMode(workbench, thread, mode));
+  attempt(() => workbench.composers.carryMode(thread, mode));
   focusComposer();
 }
 
@@ -70,7 +67,7 @@ const RESTORE = level("Bring back", (workbench, { id }) => restore(workbench, id
 const DISCARD = level("Discard", discard);
 
 function choose(workbench: Workbench, menu: PaletteMenu): void {
-  if (stashed(workbench).length > 0) openPalette(workbench, menu);
+  if (stashed(workbench).length > 0) workbench.commands.openPalette(menu);
   else toast("The stash is empty. Stash a draft, and it waits here for any thread.");
 }
 
@@ -85,7 +82,12 @@ export default [
       label: "",
       icon: Layers,
       entries: [
-        { label: "Stash this draft", icon: LayersPlus, disabled: isBlank(draft), run: () => stash(workbench) },
+        {
+          label: "Stash this draft",
+          icon: LayersPlus,
+          disabled: draft.text.trim() === "",
+          run: () => stash(workbench),
+        },
         { label: "Bring one back…", icon: Layers, run: () => choose(workbench, RESTORE) },
         { label: "Discard one…", icon: Trash2, run: () => choose(workbench, DISCARD) },
       ],

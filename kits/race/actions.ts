@@ -3,12 +3,9 @@ import {
   type ComposerState,
   contentOf,
   formatWhen,
-  openTab,
-  openThread,
   type PaletteRow,
   ranked,
   Store,
-  tellStage,
   type Workbench,
 } from "tau/kit/view";
 import { modelRows } from "tau/kit/widgets";
@@ -20,9 +17,9 @@ export const starting = new Store(false);
 /** Where this device keeps the check that was last typed for a project. */
 export const checkKey = (cwd: string): string => `${KIT}.check.${cwd}`;
 
-export function openBoard(workbench: Workbench, race: string): void {
-  openTab(workbench, { kind: "extension", tabKind: "race", params: { race }, title: "Race" });
-  tellStage(workbench, { type: "maximize" });
+export function openBoard({ stage }: Workbench, race: string): void {
+  stage.openTab({ kind: "extension", tabKind: "race", params: { race }, title: "Race" });
+  stage.send({ type: "maximize" });
 }
 
 /** Every entrant runs with the composer's mode and thinking level, so one that lacks either is named before the start. */
@@ -73,7 +70,7 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
     const isOnScreen = route.current.id === id;
     if (isOnScreen) {
       roster.current.set([]);
-      if (thread !== undefined) openThread(workbench, thread);
+      if (thread !== undefined) workbench.navigation.openThread(thread);
       openBoard(workbench, data.id);
     }
     // With no thread here, the board stays beside the emptied draft.
@@ -97,7 +94,7 @@ export async function raceRows(workbench: Workbench, query: string): Promise<Pal
     note: entrants.some(isRunning) ? "Running" : formatWhen(at),
     async run(): Promise<void> {
       const [first] = await workbench.peer.ask(threads, "rows", { ids: entrants.map(({ thread }) => thread) });
-      if (first) openThread(workbench, first.id);
+      if (first) workbench.navigation.openThread(first.id);
       openBoard(workbench, id);
     },
   }));

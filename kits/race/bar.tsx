@@ -1,20 +1,50 @@
-import { Flag, Plus, X } from "lucide-react";
+import { ChevronDown, Flag, Plus, Server, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
   Button,
   type ComposerState,
   focusComposer,
-  openPalette,
+  Menu,
+  type MenuEntry,
   RuntimeMark,
   Spinner,
   useConfig,
   useStore,
+  useWatched,
   useWorkbench,
 } from "tau/kit/view";
 import { checkKey, entrantRows, starting } from "./actions.ts";
 import { KIT } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
-import { Spread } from "./spread.tsx";
+
+/** Chooses where the entrants run, if the user has remote hosts that accept agents. */
+function Spread(): ReactNode {
+  const { whereabouts } = useWorkbench();
+  const { stored } = roster.current;
+  const chosen = useStore(stored).machine;
+  const others = useWatched(whereabouts.machines)?.filter(({ agents }) => agents) ?? [];
+  if (whereabouts.machine !== undefined || (others.length === 0 && chosen === undefined)) return null;
+  const choices = [
+    { id: undefined, name: "This computer" },
+    { id: "auto", name: "The least busy machines" },
+    ...others,
+  ];
+  const name = choices.find(({ id }) => id === chosen)?.name ?? "A machine that was removed";
+  const entries = (): MenuEntry[] =>
+    choices.map(({ id, name: label }) => ({
+      label,
+      checked: id === chosen,
+      run: () => stored.set({ ...stored.current, machine: id }),
+    }));
+  return (
+    <Menu entries={entries}>
+      <Button look="ghost" icon={Server}>
+        Race on: {name}
+        <ChevronDown />
+      </Button>
+    </Menu>
+  );
+}
 
 function Check({ cwd }: { cwd: string }): ReactNode {
   const { storage } = useWorkbench();
@@ -40,7 +70,7 @@ function Check({ cwd }: { cwd: string }): ReactNode {
 }
 
 export default function Bar({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   useStore(keys);
   const busy = useStore(starting);
   const entries = roster.current.of(id);
@@ -59,7 +89,7 @@ export default function Bar({ composer: { id, cwd } }: { composer: ComposerState
             <X />
           </Button>
         ))}
-        <Button look="ghost" icon={Plus} onClick={() => openPalette(workbench, { title: "Race", rows: entrantRows })}>
+        <Button look="ghost" icon={Plus} onClick={() => commands.openPalette({ title: "Race", rows: entrantRows })}>
           Add a model
         </Button>
         <Spread />

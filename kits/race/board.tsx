@@ -1,18 +1,7 @@
 import { Flag, Square, Trash2 } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { readOnce } from "tau/kit";
-import {
-  attempt,
-  Button,
-  Empty,
-  formatWhen,
-  Skeleton,
-  type StageOwner,
-  type TabHandle,
-  useActor,
-  useLoaded,
-  useWorkbench,
-} from "tau/kit/view";
+import { attempt, Button, Empty, formatWhen, Skeleton, useActor, useLoaded, useWorkbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { Column } from "./column.tsx";
 import { isRunning, raceAt } from "./protocol.ts";
@@ -30,7 +19,7 @@ function Missing({ id }: { id: string }): ReactNode {
   );
 }
 
-export default function Board({ params }: StageOwner & { params: unknown; handle: TabHandle }): ReactNode {
+export default function Board({ params }: { params: unknown }): ReactNode {
   const { peer } = useWorkbench();
   const id = shape.safeParse(params).data?.race ?? "unknown";
   const race = useActor(raceAt(id));

@@ -17,7 +17,6 @@ import {
   formatCost,
   IconButton,
   Markdown,
-  openThread,
   reviseWork,
   RuntimeMark,
   Spinner,
@@ -62,8 +61,7 @@ function Output({ entrant: { output, verdict } }: { entrant: Entrant }): ReactNo
 }
 
 export function Column({ race, entrant, number }: { race: Race; entrant: Entrant; number: number }): ReactNode {
-  const workbench = useWorkbench();
-  const { peer } = workbench;
+  const { peer, whereabouts, navigation } = useWorkbench();
   const { label, machine, thread, stage, changes, files, workMs, cost, answer, kept } = entrant;
   const wins = winnerOf(race) === entrant;
   const isOver = !isRunning(entrant);
@@ -115,7 +113,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
           icon={MessageSquare}
           disabled={!hasThread}
           needs={machine ? "owner" : "read"}
-          onClick={() => (machine ? workbench.whereabouts.go(machine.id, { thread }) : openThread(workbench, thread))}
+          onClick={() => (machine ? whereabouts.go(machine.id, { thread }) : navigation.openThread(thread))}
         >
           {stage === "asking" ? "Answer" : "Thread"}
         </Button>

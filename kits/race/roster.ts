@@ -1,4 +1,4 @@
-import { kitState, type Offering, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
+import { kitState, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { KIT, MAX_ENTRANTS } from "./protocol.ts";
 
@@ -21,7 +21,15 @@ export const roster = kitState((workbench: Workbench, { atEnd }) => {
     // The next race starts on this computer again.
     stored.set({ draft, entries, machine: of(draft).length > 0 ? stored.current.machine : undefined });
   };
-  const toggle = ({ key, runtime, model }: Offering): void => {
+  const toggle = ({
+    key,
+    runtime,
+    model,
+  }: {
+    key: string;
+    runtime: string;
+    model: { key: string; name: string };
+  }): void => {
     const entries = of(workbench.route.current.id);
     if (entries.some((entry) => entry.key === key)) set(entries.filter((entry) => entry.key !== key));
     else if (entries.length === MAX_ENTRANTS) toast(`A race takes at most ${MAX_ENTRANTS} entrants.`);

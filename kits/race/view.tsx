@@ -6,7 +6,6 @@ import {
   commands,
   composerGates,
   type ComposerState,
-  composerOnScreen,
   deferred,
   modelSelection,
   tabKinds,
@@ -45,7 +44,7 @@ export default [
     title: "Race models…",
     group: "Race",
     icon: Flag,
-    available: (workbench) => composerOnScreen(workbench).draft.fresh !== undefined,
+    available: ({ composers }) => composers.onScreen.draft.fresh !== undefined,
     menu: { title: "Race", rows: async (workbench, query) => (await actions()).entrantRows(workbench, query) },
   }),
   commands.of({

@@ -1,5 +1,5 @@
 import { ArchiveRestore } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { counted } from "tau/kit";
 import {
   Button,
@@ -8,7 +8,7 @@ import {
   formatMoment,
   shortPath,
   Skeleton,
-  useLoaded,
+  useAnswer,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
@@ -24,16 +24,13 @@ function describeFiles(paths: readonly string[], count: number): string {
 }
 
 export default function RecoveryPage(): ReactNode {
-  const { peer, host, overlay } = useWorkbench();
+  const { host, overlay } = useWorkbench();
   const home = useWatched(host, (info) => info.home) ?? "";
   const [revision, setRevision] = useState(0);
   const [shown, setShown] = useState(ROWS_AT_ONCE);
   const [search, setSearch] = useState("");
   const reload = (): void => setRevision((earlier) => earlier + 1);
-  const { value: copies, error } = useLoaded(
-    useCallback(() => peer.ask(recovery, "list", { search: search.trim() }), [peer, search]),
-    revision,
-  );
+  const { value: copies, error } = useAnswer(recovery, "list", { search: search.trim() }, revision);
   const rowFor = ({ id, at, title, folder, files, firstPaths }: CopyRow): ReactNode => (
     <SettingRow
       key={id}

@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { counted, messageOf } from "tau/kit";
 import {
   Button,
@@ -8,10 +8,11 @@ import {
   reviseWork,
   Skeleton,
   toast,
-  useLoaded,
+  useAnswer,
   useWorkbench,
 } from "tau/kit/view";
-import { Dialog, Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
+import { Dialog, Failure } from "tau/kit/widgets";
+import { FileChoices } from "./file-choices.tsx";
 import { type CopyRow, recovery, type RestorableFile, RESTORE_LABELS } from "./protocol.ts";
 
 interface ChoicesProps {
@@ -26,7 +27,7 @@ function Choices({
   restored,
 }: ChoicesProps): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const files = all.filter(({ effect }) => effect !== "none");
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const [attempt, setAttempt] = useState<{ running?: boolean; error?: string }>({});
@@ -86,8 +87,7 @@ function Choices({
 }
 
 export function RestoreDialog({ id, restored }: { id: string; restored: () => void }): ReactNode {
-  const { peer } = useWorkbench();
-  const { value, error } = useLoaded(useCallback(() => peer.ask(recovery, "preview", { id }), [peer, id]));
+  const { value, error } = useAnswer(recovery, "preview", { id });
   return (
     <Dialog title="Restore files">
       {value ? (

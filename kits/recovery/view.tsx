@@ -1,6 +1,6 @@
 import { ArchiveRestore } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, openSettings, settingsPages } from "tau/kit/view";
+import { commands, deferred, settingsPages } from "tau/kit/view";
 
 export default [
   settingsPages.of({
@@ -17,6 +17,6 @@ export default [
     group: "Workbench",
     icon: ArchiveRestore,
     inSettings: true,
-    run: (workbench) => openSettings(workbench, "recovery"),
+    run: ({ navigation }) => navigation.openSettings("recovery"),
   }),
 ] satisfies Contribution[];

@@ -1,6 +1,6 @@
 import { Download, Server } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, composerOnScreen, type Workbench } from "tau/kit/view";
+import { commands, type Workbench } from "tau/kit/view";
 
 const actions = (): Promise<typeof import("./actions.ts")> => import("./actions.ts");
 
@@ -16,7 +16,7 @@ export default [
     title: "Continue on another machine…",
     group: "Thread",
     icon: Server,
-    available: (workbench) => hasRemoteHosts(workbench) && composerOnScreen(workbench).info?.runtime === "pi",
+    available: (workbench) => hasRemoteHosts(workbench) && workbench.composers.onScreen.info?.runtime === "pi",
     menu: {
       title: "Continue on",
       rows: async (workbench, query) => (await actions()).remoteHostRows(workbench, query),
@@ -27,8 +27,7 @@ export default [
     title: "Bring this thread's work back",
     group: "Thread",
     icon: Download,
-    available: (workbench) =>
-      workbench.whereabouts.machine !== undefined && !!composerOnScreen(workbench).info?.project,
+    available: ({ whereabouts, composers }) => whereabouts.machine !== undefined && !!composers.onScreen.info?.project,
     run: async (workbench) => (await actions()).bringBack(workbench),
   }),
 ] satisfies Contribution[];

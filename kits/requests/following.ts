@@ -1,8 +1,8 @@
 import { createActorWith, messageOf, type ThreadRow } from "tau/kit";
-import { type KitLife, lockOf, type Workbench } from "tau/kit/view";
-import type { Known } from "./known.ts";
+import type { KitLife, Workbench } from "tau/kit/view";
 import { requestFollowerMachine } from "./machine.ts";
 import { requests, type Status, type Where } from "./protocol.ts";
+import type { Known } from "./state.ts";
 
 export function look({ peer }: Workbench, known: Known, where: Where, asked = false): Promise<Status> {
   const answer = peer.ask(requests, "look", { ...where, asked });
@@ -54,5 +54,10 @@ export function follow(workbench: Workbench, { signal, atEnd }: KitLife, known: 
     before = statuses.current;
   };
   atEnd(statuses.subscribe(tell));
-  atEnd(onTurnEnd(workbench, ({ id, cwd }) => lockOf(workbench) ?? look(workbench, known, { cwd, thread: id })));
+  atEnd(
+    onTurnEnd(
+      workbench,
+      ({ id, cwd }) => workbench.access.current === "read" || look(workbench, known, { cwd, thread: id }),
+    ),
+  );
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useCallback, useEffect, useRef, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, Callout, CodeSpans, Skeleton, Spinner, toast, useLoaded, useWorkbench } from "tau/kit/view";
-import { Failure, Switch, toastFailure, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Callout, Skeleton, Spinner, toast, useLoaded, useWorkbench } from "tau/kit/view";
+import { Failure, Switch, toastFailure } from "tau/kit/widgets";
 import { look } from "./following.ts";
 import type { Fields, Request, Where } from "./protocol.ts";
 import { known } from "./state.ts";
@@ -11,11 +11,7 @@ export function Waiting({ error }: { error?: string }): ReactNode {
   if (error === undefined) return <Skeleton label="Asking the server" />;
   return (
     <div role="alert">
-      <Callout level="warning" title="Not possible yet">
-        <p>
-          <CodeSpans text={error} />
-        </p>
-      </Callout>
+      <Callout level="warning" title="Not possible yet" text={error} />
     </div>
   );
 }
@@ -88,7 +84,7 @@ interface FormProps {
 
 export function Form({ verb, ready = true, send, children }: FormProps): ReactNode {
   const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const form = useRef<HTMLFormElement>(null);
   const [attempt, setAttempt] = useState<{ error?: string }>();
   const sending = attempt !== undefined && attempt.error === undefined;

@@ -1,5 +1,5 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { composerOnScreen, Spinner, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import { Spinner, useAnswer, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
 import { review } from "../review/protocol.ts";
 import { FieldRows, Form, useTyped, Waiting } from "./form.tsx";
@@ -9,7 +9,7 @@ import { known } from "./state.ts";
 /** The model that writes commit messages. Pi's login to a provider is not the one that another runtime uses. */
 function useWriter(cwd: string): string | undefined {
   const chosen = useConfig("kitSettings", cwd)?.["tau.review/model"];
-  const { runtime, modelKey } = composerOnScreen(useWorkbench());
+  const { runtime, modelKey } = useWorkbench().composers.onScreen;
   return typeof chosen === "string" ? chosen : runtime === "pi" ? modelKey : undefined;
 }
 
@@ -76,8 +76,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
 }
 
 export function OpenDialog({ where }: { where: Where }): ReactNode {
-  const { peer } = useWorkbench();
-  const { value: plan, error } = useLoaded(useCallback(() => peer.ask(requests, "plan", where), [peer, where]));
+  const { value: plan, error } = useAnswer(requests, "plan", where);
   const noun = plan?.noun ?? known.current.statuses.current.get(where.cwd)?.noun ?? "request";
   return (
     <Dialog title={`Open a ${noun}`}>

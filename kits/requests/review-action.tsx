@@ -1,6 +1,6 @@
 import { ChevronDown, ExternalLink, GitMerge, GitPullRequest, Pencil, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { Button, CodeSpans, Menu, type MenuEntry, useSelected, useWorkbench, type Workbench } from "tau/kit/view";
+import { Button, CodeSpans, Menu, type MenuEntry, useStore, useWorkbench, type Workbench } from "tau/kit/view";
 import { ACTIONS, visit, whereIs } from "./actions.tsx";
 import Badge, { CHECK_ICONS } from "./badge.tsx";
 import { look } from "./following.ts";
@@ -32,7 +32,7 @@ function entriesOf(workbench: Workbench, cwd: string, { state, checks, url }: Re
 
 export default function ReviewAction({ cwd }: { cwd: string }): ReactNode {
   const workbench = useWorkbench();
-  const status = useSelected(known.current.statuses, (all) => all.get(cwd));
+  const status = useStore(known.current.statuses, (all) => all.get(cwd));
   useEffect(() => void look(workbench, known.current, whereIs(workbench, cwd)), [workbench, cwd]);
   const { noun = "request", request, problem } = status ?? {};
   const ask = (): void => void look(workbench, known.current, whereIs(workbench, cwd), true);

@@ -1,8 +1,8 @@
 import { GitPullRequest } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Contribution, ThreadInfo } from "tau/kit";
-import { commands, deferred, projectOnScreen, settingsPages } from "tau/kit/view";
-import { threadFacts, useSelected, type Workbench } from "tau/kit/view";
+import { commands, deferred, settingsPages, useStore } from "tau/kit/view";
+import { threadFacts, type Workbench } from "tau/kit/view";
 import { reviewActions, reviewBases } from "../review/protocol.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
 import type { Status } from "./protocol.ts";
@@ -11,14 +11,14 @@ import { known } from "./state.ts";
 const Badge = deferred(() => import("./badge.tsx"));
 
 function RowFact({ thread }: { thread: string }): ReactNode {
-  const summary = useSelected(known.current.summaries, (all) => all[thread]);
+  const summary = useStore(known.current.summaries, (all) => all[thread]);
   return summary?.url && <Badge summary={summary} />;
 }
 
 /** Draws nothing. A working thread without a request is asked about as its turn ends, so that no answer waits. */
 function OnScreen({ info: { id, cwd, status } }: { info: ThreadInfo }): ReactNode {
   const { onScreen, summaries } = known.current;
-  const wanted = useSelected(summaries, (all) => status !== "running" || id in all);
+  const wanted = useStore(summaries, (all) => status !== "running" || id in all);
   useEffect(() => {
     onScreen.set(wanted ? { cwd, thread: id } : undefined);
     return () => onScreen.set(undefined);
@@ -38,12 +38,12 @@ function command(
     title,
     group: "Requests",
     icon: GitPullRequest,
-    available(workbench: Workbench) {
-      const cwd = projectOnScreen(workbench);
+    available({ navigation }: Workbench) {
+      const cwd = navigation.projectOnScreen;
       return cwd !== undefined && fits(known.current.statuses.current.get(cwd) ?? {});
     },
     async run(workbench) {
-      const cwd = projectOnScreen(workbench);
+      const cwd = workbench.navigation.projectOnScreen;
       return cwd !== undefined && (await import("./actions.tsx")).ACTIONS[id](workbench, cwd);
     },
   });

@@ -1,16 +1,6 @@
 // What the user does to the working tree and with comments.
 import { messageOf } from "tau/kit";
-import {
-  composerGates,
-  composerOnScreen,
-  focusComposer,
-  isBlank,
-  reviseWork,
-  send,
-  sendPrompt,
-  toast,
-  type Workbench,
-} from "tau/kit/view";
+import { composerGates, focusComposer, reviseWork, toast, type Workbench } from "tau/kit/view";
 import { toastFailure } from "tau/kit/widgets";
 import { type Comment, promptOf, type ShownFile } from "./comments.ts";
 import { reviewStateOf, type Revert } from "./kept.ts";
@@ -65,8 +55,8 @@ export async function push(workbench: Workbench, cwd: string): Promise<void> {
 }
 
 /** Pi's login to a provider is not the one that another runtime uses. */
-export function modelToAsk(workbench: Workbench): string | undefined {
-  const { runtime, modelKey } = composerOnScreen(workbench);
+export function modelToAsk({ composers }: Workbench): string | undefined {
+  const { runtime, modelKey } = composers.onScreen;
   return runtime === "pi" ? modelKey : undefined;
 }
 
@@ -81,7 +71,7 @@ export async function sendComments(
   changes?: Changes,
 ): Promise<void> {
   const { comments } = reviewStateOf(workbench);
-  const composer = composerOnScreen(workbench);
+  const composer = workbench.composers.onScreen;
   const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;
   const standing =
@@ -92,8 +82,9 @@ export async function sendComments(
   const text = promptOf(written, changes?.files ?? [], standing);
   // A new thread is started by its composer, which holds the choices for it.
   if (fresh) workbench.drafts.restore(thread, { text });
-  else sendPrompt(workbench, thread, { text });
+  else workbench.composers.sendPrompt(thread, { text });
   for (const { id } of all) comments.put(id, undefined);
-  if (fresh && isBlank(composer.draft)) await send(workbench, composerOnScreen(workbench), false);
+  if (fresh && composer.draft.text.trim() === "")
+    await workbench.composers.sendDraft(workbench.composers.onScreen, false);
   focusComposer();
 }

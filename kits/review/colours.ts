@@ -1,6 +1,8 @@
 import { useEffect, useState } from "react";
-import { type Coloured, highlight } from "tau/kit/view";
+import { highlight } from "tau/kit/view";
 import type { Hunk, Line } from "./protocol.ts";
+
+type Coloured = NonNullable<Awaited<ReturnType<typeof highlight>>>[number];
 
 export const MAX_LINE_LENGTH = 5000;
 const CHUNK_LINES = 100;

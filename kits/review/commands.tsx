@@ -1,14 +1,6 @@
 // What Review's commands do.
 import { counted, messageOf } from "tau/kit";
-import {
-  composerOnScreen,
-  folderName,
-  openThread,
-  projectOnScreen,
-  reviseWork,
-  toast,
-  type Workbench,
-} from "tau/kit/view";
+import { folderName, reviseWork, toast, type Workbench } from "tau/kit/view";
 import { modelToAsk, push as pushFrom } from "./actions.ts";
 import { reviewStateOf } from "./kept.ts";
 import { isRoutine } from "./one-click.ts";
@@ -16,13 +8,14 @@ import { review } from "./protocol.ts";
 
 export { openReview as open } from "./scope.ts";
 
-export const push = (workbench: Workbench): Promise<void> => pushFrom(workbench, projectOnScreen(workbench) ?? "");
+export const push = (workbench: Workbench): Promise<void> =>
+  pushFrom(workbench, workbench.navigation.projectOnScreen ?? "");
 
 /** Its files may be half written, and change under the message that is suggested for them. */
-function isAgentAt(workbench: Workbench, cwd: string): boolean {
-  const { current } = workbench.list;
+function isAgentAt({ list, composers }: Workbench, cwd: string): boolean {
+  const { current } = list;
   const rows = current.status === "ready" ? current.state.rows : [];
-  return [...rows, composerOnScreen(workbench).info].some(
+  return [...rows, composers.onScreen.info].some(
     (row) => row?.cwd === cwd && (row.status === "running" || row.status === "waiting"),
   );
 }
@@ -31,7 +24,7 @@ function isAgentAt(workbench: Workbench, cwd: string): boolean {
 export async function commit(workbench: Workbench, text?: string): Promise<void> {
   const { peer, overlay, route } = workbench;
   const { messages } = reviewStateOf(workbench);
-  const [thread, cwd, model] = [route.current.id, projectOnScreen(workbench) ?? "", modelToAsk(workbench)];
+  const [thread, cwd, model] = [route.current.id, workbench.navigation.projectOnScreen ?? "", modelToAsk(workbench)];
   const [plan, standing] = await workbench.asOneCommand(() =>
     Promise.all([peer.ask(review, "commit-plan", { cwd }), peer.ask(review, "standing", { cwd })]),
   );
@@ -42,7 +35,7 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
     if (route.current.id === thread && !overlay.current) return show();
     // Over another thread, the dialog would pass for that one's, and send the diff to that one's model.
     const run = (): void => {
-      openThread(workbench, thread);
+      workbench.navigation.openThread(thread);
       show();
     };
     toast(`Nothing was committed in ${folderName(cwd)}.`, { level: "warning", action: { label: "Show", run } });

@@ -1,13 +1,13 @@
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton, toast, useSelected, useWorkbench } from "tau/kit/view";
+import { IconButton, toast, useStore, useWorkbench } from "tau/kit/view";
 import { reviewStateOf } from "./kept.ts";
 import type { RowOf } from "./rows.ts";
 
 /** Each keystroke is stored, so there is nothing to save. `leave` returns the focus to the diff. */
 export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment">; leave: () => void }): ReactNode {
   const { comments } = reviewStateOf(useWorkbench());
-  const comment = useSelected(comments, (all) => all.get(key));
+  const comment = useStore(comments, (all) => all.get(key));
   if (!comment) return null;
   const { path, removed, code, text } = comment;
   const number = line?.new ?? line?.old ?? comment.number;

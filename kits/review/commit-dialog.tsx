@@ -1,7 +1,7 @@
 import { Sparkles } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, MiddleTruncate, reviseWork, Spinner, toast, useLoaded, useSelected, useWorkbench } from "tau/kit/view";
+import { Button, MiddleTruncate, reviseWork, Spinner, toast, useLoaded, useStore, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure, toastFailure } from "tau/kit/widgets";
 import { modelToAsk } from "./actions.ts";
 import { reviewStateOf } from "./kept.ts";
@@ -28,7 +28,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
   const { messages } = reviewStateOf(workbench);
-  const typed = useSelected(messages, (all) => all.get(cwd));
+  const typed = useStore(messages, (all) => all.get(cwd));
   const [plan, setPlan] = useState(first);
   const [attempt, setAttempt] = useState<{ refusal?: string } | undefined>(
     refusal === undefined ? undefined : { refusal },

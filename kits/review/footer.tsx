@@ -1,7 +1,7 @@
 import { ArrowUpFromLine, GitCommitHorizontal, MessageSquareShare } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { attempt, Button, Region, Spinner, type StageOwner, useSelected, useWorkbench } from "tau/kit/view";
+import { attempt, Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
 import { CommitDialog } from "./commit-dialog.tsx";
 import { reviewStateOf } from "./kept.ts";
@@ -17,7 +17,7 @@ interface FooterProps extends StageOwner {
 
 export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterProps): ReactNode {
   const workbench = useWorkbench();
-  const count = useSelected(
+  const count = useStore(
     reviewStateOf(workbench).comments,
     (all) => commentsOf(all, thread).filter(({ text }) => text.trim()).length,
   );

@@ -1,17 +1,6 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
-import {
-  attempt,
-  Button,
-  MiddleTruncate,
-  openFile,
-  openPalette,
-  ranked,
-  type StageOwner,
-  useSelected,
-  useStore,
-  useWorkbench,
-} from "tau/kit/view";
+import { attempt, Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
@@ -40,7 +29,7 @@ export function DiffList({ thread, cwd, changes: { files, standing }, act, child
   const [marks, split] = [useStore(viewed), useStore(splitting)];
   const viewedMarks = useMemo(() => new Set(marks), [marks]);
   // Typing in a comment moves no row.
-  const ids = useSelected(comments, (all) =>
+  const ids = useStore(comments, (all) =>
     commentsOf(all, thread)
       .map(({ id }) => id)
       .join(),
@@ -83,7 +72,7 @@ export function DiffList({ thread, cwd, changes: { files, standing }, act, child
       note: group,
       run: () => moveTo(key, "start"),
     }));
-    openPalette(workbench, {
+    workbench.commands.openPalette({
       title: "Go to a changed file",
       rows: (_, query) => ranked(all, query).slice(0, MAX_LISTED_FILES),
     });
@@ -96,7 +85,9 @@ export function DiffList({ thread, cwd, changes: { files, standing }, act, child
         return <p className="review-note">{row.text}</p>;
       case "file": {
         const open = (): void =>
-          attempt(() => openFile(workbench, { cwd, path: `${standing.root}/${row.file.path}` }, { preview: false }));
+          attempt(() =>
+            workbench.stage.openFile({ cwd, path: `${standing.root}/${row.file.path}` }, { preview: false }),
+          );
         return (
           <FileRow
             row={row}

@@ -8,7 +8,7 @@ import {
   reviseWork,
   Skeleton,
   type StageOwner,
-  useSelected,
+  useStore,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
@@ -17,9 +17,8 @@ import type { Act } from "./actions.ts";
 import { Footer } from "./footer.tsx";
 import { reviewStateOf, type Scope } from "./kept.ts";
 import { DiffList } from "./list.tsx";
-import type { Changes } from "./loading.ts";
+import { type Changes, useChanges } from "./loading.ts";
 import { Toolbar } from "./toolbar.tsx";
-import { useChanges } from "./use-changes.ts";
 
 const WORKING: Scope = { kind: "working" };
 const NOTHING: Record<Scope["kind"], [title: string, text: string]> = {
@@ -54,10 +53,7 @@ export default function ReviewPanel({ thread, cwd }: StageOwner): ReactNode {
     useWatched(workbench.kits, ({ kits }) =>
       kits.some(({ manifest, status }) => `kit/${manifest.id}` === rewinding.path && status === "on"),
     ) ?? false;
-  const chosen = useSelected(
-    reviewStateOf(workbench).scopes,
-    (all) => all.find(([id]) => id === thread)?.[1] ?? WORKING,
-  );
+  const chosen = useStore(reviewStateOf(workbench).scopes, (all) => all.find(([id]) => id === thread)?.[1] ?? WORKING);
   const scope = chosen.kind === "turn" && !hasTurns ? WORKING : chosen;
   const { changes, error, reload } = useChanges({ thread, cwd, scope });
   const [running, setRunning] = useState<readonly string[]>([]);

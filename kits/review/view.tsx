@@ -1,6 +1,6 @@
 import { FileDiff } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels, projectOnScreen } from "tau/kit/view";
+import { commands, deferred, panels } from "tau/kit/view";
 
 type Details = Partial<Parameters<typeof commands.of>[0]>;
 
@@ -9,7 +9,7 @@ const command = (id: keyof typeof import("./commands.tsx"), title: string, detai
     id: `review.${id}`,
     title,
     group: "Review",
-    available: (workbench) => projectOnScreen(workbench) !== undefined,
+    available: ({ navigation }) => navigation.projectOnScreen !== undefined,
     async run(workbench, text) {
       const asked = workbench.route.current.id;
       const actions = await import("./commands.tsx");

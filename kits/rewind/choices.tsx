@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { counted, messageOf } from "tau/kit";
-import { Button, Callout } from "tau/kit/view";
-import { Failure, FileChoices, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Callout, useWorkbench } from "tau/kit/view";
+import { Failure } from "tau/kit/widgets";
+import { FileChoices } from "../recovery/api.ts";
 import { BASIS_LABELS, EFFECT_LABELS, type PreviewedFile } from "./protocol.ts";
 
 /** What needs a decision comes first, and what is certain last. */
@@ -18,7 +19,7 @@ interface ChoicesProps {
 
 /** The files of a rewind or of its undo, and the buttons that start it. */
 export function Choices({ files, notes = [], words, submit }: ChoicesProps): ReactNode {
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const [attempt, setAttempt] = useState<{ running?: boolean; error?: string }>({});
   const isChosen = ({ path, flag }: PreviewedFile): boolean => (flag === undefined) !== toggled.has(path);

@@ -1,7 +1,7 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { focusComposer, Skeleton, toast, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { focusComposer, Skeleton, toast, useAnswer, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
 import { undo } from "./undo.tsx";
@@ -16,7 +16,7 @@ const WORDS = {
 
 function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview }): ReactNode {
   const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const { entry, stamp, title, turns, files, notes } = preview;
   const rewind = async (choice: { include: string[]; keep: string[] }): Promise<void> => {
     const done = await workbench.peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice });
@@ -41,10 +41,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
 
 /** Without `entry`, for the last turn. */
 export default function Preview({ thread, entry }: { thread: string; entry?: string }): ReactNode {
-  const { peer } = useWorkbench();
-  const { value, error } = useLoaded(
-    useCallback(() => peer.ask(rewinding, "preview", { thread, entry }), [peer, thread, entry]),
-  );
+  const { value, error } = useAnswer(rewinding, "preview", { thread, entry });
   return (
     <Dialog title="Rewind">
       {value ? (

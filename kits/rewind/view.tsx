@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
 import {
   commands,
-  composerOnScreen,
   deferred,
   IconButton,
   promptActions,
@@ -26,7 +25,7 @@ function RewindButton({ thread, entry }: { thread: string; entry: string }): Rea
   );
 }
 
-const available = (workbench: Workbench): boolean => composerOnScreen(workbench).info !== undefined;
+const available = ({ composers }: Workbench): boolean => composers.onScreen.info !== undefined;
 
 export default [
   promptActions.of({ id: "rewind", View: RewindButton }),

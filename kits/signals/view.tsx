@@ -1,6 +1,6 @@
 import { Activity } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, openPanel, panels, projectOnScreen } from "tau/kit/view";
+import { commands, deferred, openPanel, panels } from "tau/kit/view";
 
 export default [
   panels.of({
@@ -18,7 +18,7 @@ export default [
     group: "Thread",
     icon: Activity,
     slash: "signals",
-    available: (workbench) => projectOnScreen(workbench) !== undefined,
+    available: ({ navigation }) => navigation.projectOnScreen !== undefined,
     run: (workbench) => openPanel(workbench, "signals"),
   }),
 ] satisfies Contribution[];

@@ -1,5 +1,5 @@
 // What the kit's commands do. Each has the name of its command.
-import { closePanel, focusComposer, openPanel, toast, type Workbench } from "tau/kit/view";
+import { focusComposer, openPanel, toast, type Workbench } from "tau/kit/view";
 import { addContext } from "tau/kit/widgets";
 import { bringForward, openTerminal, PANEL } from "./open.ts";
 import { type Split, terminalsOf } from "./protocol.ts";
@@ -9,7 +9,7 @@ const hasKeyboard = (): boolean => Boolean(document.activeElement?.closest(".ter
 
 export function toggle(workbench: Workbench): void {
   if (!hasKeyboard()) return openPanel(workbench, PANEL);
-  closePanel(workbench, PANEL);
+  workbench.stage.closePanel(PANEL);
   focusComposer();
 }
 

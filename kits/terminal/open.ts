@@ -1,4 +1,4 @@
-import { openPanel, projectOnScreen, type Workbench } from "tau/kit/view";
+import { openPanel, type Workbench } from "tau/kit/view";
 import { type Split, terminalsOf } from "./protocol.ts";
 import { shared } from "./shared.ts";
 
@@ -16,7 +16,7 @@ export function noteDraft({ drafts }: Workbench, thread: string): void {
 /** Opens a terminal for the thread on screen, and gives it the focus. */
 export async function openTerminal(workbench: Workbench, options: { run?: string; split?: Split } = {}): Promise<void> {
   const { id: thread } = workbench.route.current;
-  const cwd = projectOnScreen(workbench);
+  const cwd = workbench.navigation.projectOnScreen;
   if (cwd === undefined) throw new Error("Choose a project first: a terminal starts in its folder.");
   const { opening } = shared.current;
   noteDraft(workbench, thread);

@@ -1,6 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, type RefObject, useEffect, useRef } from "react";
-import { Button, runCommand, useStore, useWorkbench } from "tau/kit/view";
+import { Button, useStore, useWorkbench } from "tau/kit/view";
 import { drawTerminal } from "./emulator.ts";
 import type { TerminalInfo } from "./protocol.ts";
 import { shared } from "./shared.ts";
@@ -51,7 +51,7 @@ export function Pane({ info, thread, isCurrent, label, screenReader, currentRef 
           <Button
             onClick={() => {
               front.put(thread, id);
-              runCommand(workbench, "terminal.close");
+              workbench.commands.run("terminal.close");
             }}
           >
             Close

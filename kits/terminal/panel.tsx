@@ -3,15 +3,13 @@ import { SquareTerminal } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import {
   Button,
-  closePanel,
   Empty,
-  runCommand,
   Skeleton,
   type StageOwner,
   useActor,
   useHint,
   useLoaded,
-  useSelected,
+  useStore,
   useWorkbench,
 } from "tau/kit/view";
 import { Bar } from "./bar.tsx";
@@ -83,7 +81,7 @@ function ThreadPanel({ thread, cwd }: StageOwner): ReactNode {
   const workbench = useWorkbench();
   const { front, opening, focusRequest } = shared.current;
   const terminals = useActor(terminalsOf(thread));
-  const chosen = useSelected(front, (ids) => ids.get(thread));
+  const chosen = useStore(front, (ids) => ids.get(thread));
   const current = terminals?.find(({ id }) => id === chosen) ?? terminals?.at(-1);
   const first = useLoaded(
     useCallback(async () => {
@@ -102,7 +100,7 @@ function ThreadPanel({ thread, cwd }: StageOwner): ReactNode {
     if (left === undefined || !terminals || terminals.some(({ id }) => id === left)) return;
     if (!current) {
       front.put(thread, undefined);
-      closePanel(workbench, PANEL);
+      workbench.stage.closePanel(PANEL);
     } else if (document.activeElement === document.body) focusRequest.set(current.id);
   }, [workbench, thread, terminals, current, front, focusRequest]);
 
@@ -115,7 +113,7 @@ function ThreadPanel({ thread, cwd }: StageOwner): ReactNode {
       title={first.error === undefined ? "No terminal is open" : "The terminal did not start"}
     >
       {first.error && <p>{first.error}</p>}
-      <Button onClick={() => runCommand(workbench, "terminal.run")}>New terminal</Button>
+      <Button onClick={() => workbench.commands.run("terminal.run")}>New terminal</Button>
     </Empty>
   );
 }

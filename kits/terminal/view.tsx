@@ -1,10 +1,10 @@
 import { SquareTerminal } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, contextKinds, deferred, panels, projectOnScreen, type Workbench } from "tau/kit/view";
+import { commands, contextKinds, deferred, panels, type Workbench } from "tau/kit/view";
 import type * as Actions from "./actions.ts";
 import { shared } from "./shared.ts";
 
-const hasProject = (workbench: Workbench): boolean => projectOnScreen(workbench) !== undefined;
+const hasProject = ({ navigation }: Workbench): boolean => navigation.projectOnScreen !== undefined;
 const isShown = (): boolean => shared.current.panel !== undefined;
 const IN_TERMINAL = { when: "terminalFocus", available: isShown };
 

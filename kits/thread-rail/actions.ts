@@ -1,7 +1,7 @@
 // What the user can do to a thread, in its menu and in the palette.
 import { AlarmClock, Archive, Check, Inbox, Mail, Pin, PinOff } from "lucide-react";
 import type { ThreadRow } from "tau/kit";
-import { formatMoment, openPalette, ranked, type ThreadAction } from "tau/kit/view";
+import { formatMoment, ranked, type threadActions } from "tau/kit/view";
 import { isUnread, shelfOf, snoozeChoices } from "./marks.ts";
 import type { Mark, Shelf } from "./protocol.ts";
 import { rail } from "./rail.ts";
@@ -16,7 +16,7 @@ function shelve(given: ThreadRow, kind: Shelf["kind"], until?: number): Promise<
   return rail.current.change(id, { shelf: { kind, at: updatedAt, status, until } }, said);
 }
 
-export const ACTIONS: readonly ThreadAction[] = [
+export const ACTIONS: readonly Parameters<typeof threadActions.of>[0][] = [
   {
     id: "pin",
     title: "Pin",
@@ -56,8 +56,8 @@ export const ACTIONS: readonly ThreadAction[] = [
     id: "snooze",
     title: "Snooze…",
     icon: AlarmClock,
-    run: (workbench, row) =>
-      openPalette(workbench, {
+    run: ({ commands }, row) =>
+      commands.openPalette({
         title: "Snooze",
         rows: (_, query) =>
           ranked(

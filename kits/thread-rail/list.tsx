@@ -5,20 +5,18 @@ import {
   attempt,
   Button,
   ContextMenu,
-  type DraftRow,
   Empty,
   Menu,
   type MenuEntry,
   Skeleton,
-  threadMenu,
   titleOrUntitled,
-  useDraftRows,
   useStore,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Entry, Listing } from "./arrange.ts";
+import { type DraftRow, useDraftRows } from "./draft-rows.ts";
 import { rail } from "./rail.ts";
 import { Draft, More, ProjectHead, STOPS, Thread } from "./rows.tsx";
 
@@ -90,15 +88,15 @@ function draw(entry: Entry | DraftRow): ReactElement {
 }
 
 export function ThreadRail(): ReactNode {
-  const workbench = useWorkbench();
+  const { list, projectFilter, commands } = useWorkbench();
   const { rows } = rail.current;
   const entries = useStore(rail.current.entries);
   const listing = useStore(rail.current.listing);
   const failure = useStore(rail.current.failure);
-  const paged = useWatched(workbench.list, (state) => state.rows);
-  const scan = useWatched(workbench.list, (state) => state.scan);
+  const paged = useWatched(list, (state) => state.rows);
+  const scan = useWatched(list, (state) => state.scan);
   const isShelf = listing !== "projects" && listing !== "recent";
-  const only = useStore(workbench.projectFilter);
+  const only = useStore(projectFilter);
   const drafts = useDraftRows().filter(
     ({ id, cwd }) =>
       !isShelf &&
@@ -140,7 +138,7 @@ export function ThreadRail(): ReactNode {
       </div>
       <ContextMenu
         title={() => pointedAt.current && titleOrUntitled(pointedAt.current.title)}
-        entries={() => (pointedAt.current ? threadMenu(workbench, pointedAt.current) : listingMenu())}
+        entries={() => (pointedAt.current ? commands.threadMenu(pointedAt.current) : listingMenu())}
       >
         <nav
           key={listing}

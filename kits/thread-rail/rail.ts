@@ -1,5 +1,5 @@
 import type { ThreadRow } from "tau/kit";
-import { closeToast, type KitLife, kitState, lockOf, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
+import { closeToast, type KitLife, kitState, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { arrange, type Entry, GROUP_ROWS, type Listing } from "./arrange.ts";
 import { LoadedRows } from "./loaded-rows.ts";
@@ -160,7 +160,7 @@ class Rail {
     const ends = marked.map(([, { shelf }]) => shelf?.until ?? 0).filter((until) => until > now);
     if (ends.length > 0)
       this.#timer = setTimeout(() => this.#update(), Math.min(Math.min(...ends) - now, LONGEST_WAIT_MS));
-    if (this.#isLive && !lockOf(this.#workbench)) this.#noteWhatHappened(rows, now);
+    if (this.#isLive && this.#workbench.access.current !== "read") this.#noteWhatHappened(rows, now);
   }
 
   /** Stores that the thread on screen was read, and that a thread which has woken stays in the list. */

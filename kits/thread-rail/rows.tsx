@@ -12,30 +12,25 @@ import {
   X,
 } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
-import { addressOn, type ThreadRow } from "tau/kit";
+import type { ThreadRow } from "tau/kit";
 import {
-  chooseThread,
-  discardDraft,
-  type DraftRow,
   folderName,
   formatMoment,
   formatWhen,
   IconButton,
-  isBlank,
   Later,
   Menu,
-  openThread,
   ProjectMark,
   Region,
   Spinner,
   Swipeable,
-  threadMenu,
   titleOrUntitled,
-  useSelected,
+  useStore,
   useWorkbench,
 } from "tau/kit/view";
 import { ACTIONS } from "./actions.ts";
 import type { Entry, ThreadEntry } from "./arrange.ts";
+import type { DraftRow } from "./draft-rows.ts";
 import { rowFacts } from "./protocol.ts";
 import { rail } from "./rail.ts";
 
@@ -69,18 +64,18 @@ function RowLink({
   children: ReactNode;
 }): ReactNode {
   const workbench = useWorkbench();
-  const current = useSelected(workbench.route, (route) => route.id === id);
+  const current = useStore(workbench.route, (route) => route.id === id);
   const press = (event: PointerEvent): unknown =>
-    event.pointerType === "mouse" && isPlain(event) && openThread(workbench, id);
+    event.pointerType === "mouse" && isPlain(event) && workbench.navigation.openThread(id);
   const click = (event: MouseEvent): void => {
     if (!isPlain(event)) return;
     event.preventDefault();
-    chooseThread(workbench, id);
+    workbench.navigation.chooseThread(id);
   };
   return (
     <a
       className="thread-row"
-      href={addressOn(workbench.whereabouts.machine, { [isDraft ? "draft" : "thread"]: id })}
+      href={workbench.whereabouts.addressOn(workbench.whereabouts.machine, { [isDraft ? "draft" : "thread"]: id })}
       data-thread={id}
       aria-current={current ? "page" : undefined}
       draggable={false}
@@ -97,8 +92,8 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
   const workbench = useWorkbench();
   const { id, title, cwd, status, queued, held = 0, updatedAt, resetsAt } = row;
   const shown = STATUSES[status];
-  const hasDraft = useSelected(workbench.drafts, () => !isBlank(workbench.drafts.of(id)));
-  const hasUnsent = useSelected(workbench.outbox, ({ prompts }) =>
+  const hasDraft = useStore(workbench.drafts, () => workbench.drafts.of(id).text.trim() !== "");
+  const hasUnsent = useStore(workbench.outbox, ({ prompts }) =>
     prompts.some(({ thread, late, refusal }) => thread === id && (late || refusal !== undefined)),
   );
   const swipe = ACTIONS.find((action) => SWIPES.has(action.id) && action.available?.(workbench, row));
@@ -140,7 +135,7 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           {unread && <span className="for-readers">Unread</span>}
         </RowLink>
         <Later>
-          <Menu align="end" title={() => titleOrUntitled(title)} entries={() => threadMenu(workbench, row)}>
+          <Menu align="end" title={() => titleOrUntitled(title)} entries={() => workbench.commands.threadMenu(row)}>
             <IconButton icon={Ellipsis} label="Actions" />
           </Menu>
         </Later>
@@ -188,7 +183,7 @@ export function More({ cwd, loaded }: Extract<Entry, { kind: "more" }>): ReactNo
 }
 
 export function Draft({ row: { id, title, cwd, sent } }: { row: DraftRow }): ReactNode {
-  const workbench = useWorkbench();
+  const { navigation } = useWorkbench();
   return (
     <div className="rail-row draft-row" data-lines={2}>
       <RowLink id={id} isDraft={!sent} title={title}>
@@ -198,7 +193,7 @@ export function Draft({ row: { id, title, cwd, sent } }: { row: DraftRow }): Rea
           {sent ? "not sent yet" : "draft"}
         </span>
       </RowLink>
-      {!sent && <IconButton icon={X} label="Discard the draft" onClick={() => discardDraft(workbench, id)} />}
+      {!sent && <IconButton icon={X} label="Discard the draft" onClick={() => navigation.discardDraft(id)} />}
     </div>
   );
 }

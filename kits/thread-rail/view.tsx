@@ -1,6 +1,6 @@
 import { Undo2 } from "lucide-react";
 import type { Contribution, ThreadRow } from "tau/kit";
-import { commands, openThread, sidebarSections, threadActions, type Workbench } from "tau/kit/view";
+import { commands, sidebarSections, threadActions, type Workbench } from "tau/kit/view";
 import { ACTIONS } from "./actions.ts";
 import { ThreadRail } from "./list.tsx";
 import { rail } from "./rail.ts";
@@ -8,9 +8,9 @@ import { rail } from "./rail.ts";
 const group = "Thread Rail";
 const threadOnScreen = ({ views, route }: Workbench): ThreadRow | undefined => views.view(route.current.id)?.info;
 
-function openAt(workbench: Workbench, place: number): void {
+function openAt({ navigation }: Workbench, place: number): void {
   const thread = rail.current.threads[place];
-  if (thread) openThread(workbench, thread.id);
+  if (thread) navigation.openThread(thread.id);
 }
 
 /** From a thread that is not listed, either way leads to the first. */

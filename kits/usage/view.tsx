@@ -1,6 +1,6 @@
 import { ChartColumn } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, openSettings, settingsPages } from "tau/kit/view";
+import { commands, deferred, settingsPages } from "tau/kit/view";
 
 export default [
   settingsPages.of({
@@ -20,6 +20,6 @@ export default [
     icon: ChartColumn,
     slash: "usage",
     inSettings: true,
-    run: (workbench) => openSettings(workbench, "usage"),
+    run: ({ navigation }) => navigation.openSettings("usage"),
   }),
 ] satisfies Contribution[];

@@ -1,5 +1,14 @@
-import { commands, deferred, type Workbench } from "tau/kit/view";
+import { commands, deferred, type MenuEntry, type Workbench } from "tau/kit/view";
 import { workspace } from "./protocol.ts";
+
+/** Other kits' commands that review, commit and publish a branch's work. */
+const PUBLISH_COMMANDS = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
+
+export function shippingEntries(workbench: Workbench): MenuEntry[] {
+  return PUBLISH_COMMANDS.flatMap((wanted) => workbench.registry.read(commands).find(({ id }) => id === wanted) ?? [])
+    .filter(({ available }) => available?.(workbench) !== false)
+    .map(({ id, title }) => ({ label: title, run: () => workbench.commands.run(id) }));
+}
 
 const BranchPicker = deferred(() => import("./branch-picker.tsx"));
 const CloneDialog = deferred(() => import("./clone-dialog.tsx"));

@@ -1,7 +1,7 @@
 import { Cloud, GitBranch, GitBranchPlus } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
-import { ranked, reviseWork, useLoaded, useWorkbench } from "tau/kit/view";
-import { type Choice, Picker, PickerOverlay, useCloseOverlay } from "tau/kit/widgets";
+import { type ReactNode, useState } from "react";
+import { ranked, reviseWork, useAnswer, useWorkbench } from "tau/kit/view";
+import { PickerOverlay } from "tau/kit/widgets";
 import { workspace } from "./protocol.ts";
 
 interface BranchPickerProps {
@@ -13,14 +13,14 @@ interface BranchPickerProps {
 
 export default function BranchPicker({ cwd, anchor, pickBase }: BranchPickerProps): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [query, setQuery] = useState("");
-  const {
-    value = [],
-    error,
-    loading,
-  } = useLoaded(useCallback(() => peer.ask(workspace, "branches", { cwd }), [peer, cwd]));
-  const choice = (branch: string, kind: "local" | "remote" | "new", content: ReactNode): Choice => ({
+  const { value = [], error, loading } = useAnswer(workspace, "branches", { cwd });
+  const choice = (
+    branch: string,
+    kind: "local" | "remote" | "new",
+    content: ReactNode,
+  ): Parameters<typeof PickerOverlay>[0]["choices"][number] => ({
     key: `${kind} ${branch}`,
     content,
     async choose() {
@@ -60,17 +60,17 @@ export default function BranchPicker({ cwd, anchor, pickBase }: BranchPickerProp
 
   const title = pickBase ? "Base of the worktree" : "Switch branch";
   return (
-    <PickerOverlay title={title} anchor={anchor}>
-      <Picker
-        label={title}
-        placeholder={pickBase ? "Search branches" : "Search branches, or name a new one"}
-        query={query}
-        onQuery={setQuery}
-        choices={choices}
-        stale={loading}
-        empty={error ?? (loading ? "Reading the branches…" : "There is no branch yet.")}
-        footer={pickBase ? "Uncommitted changes stay in the checkout." : "Uncommitted changes go along."}
-      />
-    </PickerOverlay>
+    <PickerOverlay
+      title={title}
+      anchor={anchor}
+
+      placeholder={pickBase ? "Search branches" : "Search branches, or name a new one"}
+      query={query}
+      onQuery={setQuery}
+      choices={choices}
+      stale={loading}
+      empty={error ?? (loading ? "Reading the branches…" : "There is no branch yet.")}
+      footer={pickBase ? "Uncommitted changes stay in the checkout." : "Uncommitted changes go along."}
+    />
   );
 }

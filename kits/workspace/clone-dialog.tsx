@@ -1,13 +1,12 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import { Button, folderName, openDraft, useActor, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { Button, folderName, useActor, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./dialog-parts.tsx";
 import { workspace } from "./protocol.ts";
 
 export default function CloneDialog(): ReactNode {
-  const workbench = useWorkbench();
-  const { peer, project } = workbench;
-  const close = useCloseOverlay();
+  const { peer, project, overlay, navigation } = useWorkbench();
+  const { close } = overlay;
   const { busy, problem, submit } = useSubmission();
   const [id] = useState(() => crypto.randomUUID());
   const [source, setSource] = useState("");
@@ -17,7 +16,7 @@ export default function CloneDialog(): ReactNode {
     event.preventDefault();
     submit(async () => {
       const folder = await peer.ask(workspace, "clone", { id, source, parent: parent.trim() });
-      openDraft(workbench, folder);
+      navigation.openDraft(folder);
       return `${folderName(folder)} was cloned.`;
     });
   };

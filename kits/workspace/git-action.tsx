@@ -1,7 +1,7 @@
 import { ArrowUpFromLine, ChevronDown, GitCommitHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { attempt, Button, commands, IconButton, Menu, Spinner, useSlot, useWorkbench } from "tau/kit/view";
-import { shippingEntries } from "./shipping.ts";
+import { shippingEntries } from "./actions.tsx";
 import "./git-action.css";
 
 const STEPS = {

@@ -1,5 +1,5 @@
 import { FileDiff, FolderGit2, GitBranch, Play, SquareChevronRight } from "lucide-react";
-import { type ReactNode, useCallback, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { counted, type ThreadInfo } from "tau/kit";
 import {
   attempt,
@@ -9,18 +9,16 @@ import {
   IconButton,
   Menu,
   type MenuEntry,
-  runCommand,
   Store,
+  useAnswer,
   useConfig,
-  useLoaded,
   useSlot,
   useStore,
   useWorkbench,
 } from "tau/kit/view";
-import { branch, merge, remove, runScript, worktrees } from "./actions.tsx";
+import { branch, merge, remove, runScript, shippingEntries, worktrees } from "./actions.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
 import { workspace } from "./protocol.ts";
-import { shippingEntries } from "./shipping.ts";
 import { nameOf } from "./words.ts";
 
 const GitAction = deferred(() => import("./git-action.tsx"));
@@ -50,7 +48,7 @@ export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { in
     ...(checkout.repository ? ofWorktree : []),
     { label: "Switch branch…", run: () => branch(workbench, cwd) },
     { label: "Worktrees…", run: () => worktrees(workbench, cwd) },
-    { label: "Open in…", run: () => runCommand(workbench, "workspace.editors") },
+    { label: "Open in…", run: () => workbench.commands.run("workspace.editors") },
     { label: "Project settings…", run: () => workbench.settingsRoute.set({ page: "workspace", project }) },
   ];
   return (
@@ -67,9 +65,8 @@ export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { in
 
 function Scripts({ project }: { project: string }): ReactNode {
   const workbench = useWorkbench();
-  const { peer, settingsRoute } = workbench;
-  const load = useCallback(() => peer.ask(workspace, "scripts", { cwd: project }), [peer, project]);
-  const { value = {}, error } = useLoaded(load, useConfig("kitSettings", project));
+  const { settingsRoute } = workbench;
+  const { value = {}, error } = useAnswer(workspace, "scripts", { cwd: project }, useConfig("kitSettings", project));
   const awaitsTrust = useAwaitsTrust(project, "scripts");
   const scripts = Object.entries(value);
   const [first] = scripts;

@@ -1,5 +1,4 @@
-import { useCallback } from "react";
-import { useActor, useLoaded, useSelected, useWorkbench, useWorkRevision } from "tau/kit/view";
+import { useActor, useAnswer, useStore, useWorkbench, useWorkRevision } from "tau/kit/view";
 import { type Checkout, KIT, workspace } from "./protocol.ts";
 
 export interface Seen {
@@ -10,15 +9,18 @@ export interface Seen {
 
 /** Asks Git as the thread works, the window gets the focus, or Git's own files change. Never otherwise. */
 export function useCheckout(thread: string, cwd: string): Seen {
-  const { peer } = useWorkbench();
-  const load = useCallback(() => peer.ask(workspace, "checkout", { cwd }), [peer, cwd]);
-  const { value, error, loading } = useLoaded(load, useWorkRevision(thread) + (useActor(workspace)?.revision ?? 0));
+  const { value, error, loading } = useAnswer(
+    workspace,
+    "checkout",
+    { cwd },
+    useWorkRevision(thread) + (useActor(workspace)?.revision ?? 0),
+  );
   return loading ? { cwd } : { cwd, checkout: value, error };
 }
 
 /** Whether the project's own file has one of these settings, which count only once it is trusted. */
 export function useAwaitsTrust(project: string | undefined, ...names: string[]): boolean {
-  return useSelected(useWorkbench().config.of(project), (levels) => {
+  return useStore(useWorkbench().config.of(project), (levels) => {
     const own = levels?.files.find(({ level, owner }) => level === "project" && owner === "tau")?.values.kitSettings;
     return !levels?.trusted && names.some((name) => Object.hasOwn(own ?? {}, `${KIT}/${name}`));
   });

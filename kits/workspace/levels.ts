@@ -1,9 +1,9 @@
-import { composerOnScreen, type PaletteRow, ranked, type Workbench } from "tau/kit/view";
+import { type PaletteRow, ranked, type Workbench } from "tau/kit/view";
 import { runScript } from "./actions.tsx";
 import { workspace } from "./protocol.ts";
 
 export async function scripts(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  const { cwd = "", info } = composerOnScreen(workbench);
+  const { cwd = "", info } = workbench.composers.onScreen;
   const rows = Object.entries(await workbench.peer.ask(workspace, "scripts", { cwd })).map(([label, command]) => ({
     id: `script ${label}`,
     label,
@@ -14,9 +14,8 @@ export async function scripts(workbench: Workbench, query: string): Promise<Pale
   return ranked([...rows, { id: "edit", label: "Edit scripts…", inSettings: true, run: edit }], query);
 }
 
-export async function editors(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  const { peer, platform } = workbench;
-  const { cwd = "" } = composerOnScreen(workbench);
+export async function editors({ peer, platform, composers }: Workbench, query: string): Promise<PaletteRow[]> {
+  const { cwd = "" } = composers.onScreen;
   const rows = (await peer.ask(workspace, "editors", {})).map((editor) => ({
     id: editor,
     label: editor,

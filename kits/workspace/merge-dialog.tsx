@@ -1,18 +1,7 @@
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import {
-  Button,
-  Callout,
-  commands,
-  composerOnScreen,
-  focusComposer,
-  runCommand,
-  Skeleton,
-  useLoaded,
-  useSlot,
-  useWorkbench,
-} from "tau/kit/view";
-import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Callout, commands, focusComposer, Skeleton, useAnswer, useSlot, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { Paths, useSubmission } from "./dialog-parts.tsx";
 import { type MergePlan, workspace } from "./protocol.ts";
 
@@ -51,11 +40,10 @@ function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan)
 export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   const workbench = useWorkbench();
   const { peer, drafts } = workbench;
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const { busy, problem, submit } = useSubmission();
-  const load = useCallback(() => peer.ask(workspace, "plan-merge", { cwd }), [peer, cwd]);
-  const { value: plan, error, loading } = useLoaded(load, problem);
-  const composer = composerOnScreen(workbench);
+  const { value: plan, error, loading } = useAnswer(workspace, "plan-merge", { cwd }, problem);
+  const composer = workbench.composers.onScreen;
   const merge = async ({ head, onto, from, into }: MergePlan): Promise<string> => {
     await peer.ask(workspace, "merge", { cwd, head, onto, into });
     return `${from} was merged into ${into}.`;
@@ -69,7 +57,7 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   const hasReview = useSlot(commands).some(({ id }) => id === "review.open");
   const review = (): void => {
     close();
-    runCommand(workbench, "review.open");
+    workbench.commands.run("review.open");
   };
   return (
     <Dialog title="Merge back">

@@ -1,11 +1,11 @@
 import { ExternalLink } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
-import { IconButton, Menu, type MenuEntry, type StageOwner, useLoaded, useWorkbench } from "tau/kit/view";
+import type { ReactNode } from "react";
+import { IconButton, Menu, type MenuEntry, type StageOwner, useAnswer, useWorkbench } from "tau/kit/view";
 import { workspace } from "./protocol.ts";
 
 export default function OpenIn({ cwd }: StageOwner): ReactNode {
   const { peer } = useWorkbench();
-  const { value: editors = [] } = useLoaded(useCallback(() => peer.ask(workspace, "editors", {}), [peer]));
+  const { value: editors = [] } = useAnswer(workspace, "editors", {});
   if (editors.length === 0) return null;
   const entries = (): MenuEntry[] =>
     editors.map((editor) => ({ label: editor, run: () => peer.ask(workspace, "open-in", { cwd, editor }) }));

@@ -1,6 +1,6 @@
-import { type ReactNode, useCallback } from "react";
-import { Button, folderName, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import type { ReactNode } from "react";
+import { Button, folderName, Skeleton, useAnswer, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { Paths, useSubmission } from "./dialog-parts.tsx";
 import { type RemovalPlan, workspace } from "./protocol.ts";
 
@@ -13,10 +13,9 @@ function branchNote({ branch, keepsBranch }: RemovalPlan): string {
 
 export default function RemoveDialog({ path }: { path: string }): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const { busy, problem, submit } = useSubmission();
-  const load = useCallback(() => peer.ask(workspace, "plan-removal", { cwd: path }), [peer, path]);
-  const { value: plan, error, loading } = useLoaded(load, problem);
+  const { value: plan, error, loading } = useAnswer(workspace, "plan-removal", { cwd: path }, problem);
   const remove = async (): Promise<string> => {
     await peer.ask(workspace, "remove", { cwd: path });
     return `The worktree ${folderName(path)} was removed.`;

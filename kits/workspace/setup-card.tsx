@@ -1,7 +1,7 @@
 import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
-import { attempt, Button, Callout, type ComposerState, resumeThread, useActor, useWorkbench } from "tau/kit/view";
+import { attempt, Button, Callout, type ComposerState, useActor, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
 import { KIT, workspace } from "./protocol.ts";
 
@@ -19,7 +19,7 @@ function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: Thre
   }, []);
   const running = phase !== undefined || state === "preparing";
   if (state === "ready" || (running && !isSlow)) return null;
-  const resume = (): Promise<void> => resumeThread(workbench, id);
+  const resume = (): Promise<void> => workbench.composers.resume(id);
   const skip = async (): Promise<void> => {
     await peer.ask(workspace, "skip-setup", { cwd });
     if (!phase && resumable) await resume();

@@ -3,7 +3,6 @@ import { type Contribution, logInPage } from "tau/kit";
 import {
   aboveComposer,
   commands,
-  composerOnScreen,
   deferred,
   draftActions,
   effects,
@@ -22,8 +21,8 @@ type Actions = typeof import("./actions.tsx");
 
 const icons = new Store<ReadonlyMap<string, string>>(new Map());
 const group = "Project";
-const inProject = (workbench: Workbench): boolean => composerOnScreen(workbench).cwd !== undefined;
-const inWorktree = (workbench: Workbench): boolean => composerOnScreen(workbench).info?.project !== undefined;
+const inProject = ({ composers }: Workbench): boolean => composers.onScreen.cwd !== undefined;
+const inWorktree = ({ composers }: Workbench): boolean => composers.onScreen.info?.project !== undefined;
 
 const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?: typeof inProject): Contribution =>
   commands.of({
@@ -31,7 +30,7 @@ const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?:
     title,
     group,
     available,
-    run: async (workbench) => (await import("./actions.tsx"))[id](workbench, composerOnScreen(workbench).cwd ?? ""),
+    run: async (workbench) => (await import("./actions.tsx"))[id](workbench, workbench.composers.onScreen.cwd ?? ""),
   });
 
 const level = (id: "scripts" | "editors", title: string): Contribution =>

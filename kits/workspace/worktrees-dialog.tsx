@@ -1,20 +1,15 @@
 import { FolderGit2, GitMerge, SquarePen, Trash2 } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
-import { Empty, folderName, IconButton, openDraft, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure, useCloseOverlay } from "tau/kit/widgets";
+import type { ReactNode } from "react";
+import { Empty, folderName, IconButton, Skeleton, useAnswer, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure } from "tau/kit/widgets";
 import MergeDialog from "./merge-dialog.tsx";
 import { workspace } from "./protocol.ts";
 import RemoveDialog from "./remove-dialog.tsx";
 
 export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
-  const workbench = useWorkbench();
-  const { peer, overlay } = workbench;
-  const close = useCloseOverlay();
-  const {
-    value = [],
-    error,
-    loading,
-  } = useLoaded(useCallback(() => peer.ask(workspace, "worktrees", { cwd }), [peer, cwd]));
+  const { overlay, navigation } = useWorkbench();
+  const { close } = overlay;
+  const { value = [], error, loading } = useAnswer(workspace, "worktrees", { cwd });
   const closeAnd = (act: () => void) => (): void => {
     close();
     act();
@@ -39,7 +34,7 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
               <IconButton
                 icon={SquarePen}
                 label={`New thread in ${branch}`}
-                onClick={closeAnd(() => openDraft(workbench, path))}
+                onClick={closeAnd(() => navigation.openDraft(path))}
               />
               <IconButton
                 icon={GitMerge}

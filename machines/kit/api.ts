@@ -1,7 +1,6 @@
 // `tau/kit`: what every part of a kit may use.
 export { logInPage } from "../client/device/page-log.ts";
 export { firstState, readOnce, readWholeThread } from "../client/link/watching.ts";
-export { addressOn } from "../client/link/host-location.ts";
 export { recapOf } from "../host/recap.ts";
 export { isCovered, TOKEN_KINDS, usageOf } from "../host/usage.ts";
 export { type Address, command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";

@@ -5,13 +5,12 @@ import type { Question } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { attaching } from "./attachments.ts";
 import { sendAnswer } from "./sending.ts";
-import { composerOf } from "./state.ts";
 
 /** Answers with a text from the card. Files that were added to the composer for this answer go along. */
 export async function answerWithEdit(workbench: Workbench, id: string, question: string, value: string): Promise<void> {
   const { drafts } = workbench;
   if (attaching.has(id) && !(await attaching.get(id))) return;
-  const { draft, isForQuestion } = composerOf(workbench, id);
+  const { draft, isForQuestion } = workbench.composers.of(id);
   const { attachments = [] } = isForQuestion ? contentOf(draft) : {};
   const inCard = (draft.edited?.question === question && draft.edited.files) || [];
   // In the card's field, a file stays attached for as long as its label is there.

@@ -19,12 +19,9 @@ import { checkRoom, PASTED_TEXT } from "./paste.ts";
 import { chipDetails, contextKinds } from "./slots.ts";
 
 function ContextDetail({ context }: { context: PromptContext }): ReactNode {
-  const { Detail = ContextText } = useSlot(contextKinds).find(({ kind }) => kind === context.kind) ?? {};
-  return (
-    <Boundary name={context.kind}>
-      <Detail context={context} />
-    </Boundary>
-  );
+  const { Detail } = useSlot(contextKinds).find(({ kind }) => kind === context.kind) ?? {};
+  const text = <ContextText context={context} />;
+  return <Boundary name={context.kind}>{Detail ? <Detail context={context}>{text}</Detail> : text}</Boundary>;
 }
 
 interface ChipPopoverProps {

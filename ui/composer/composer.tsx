@@ -15,7 +15,7 @@ import { composerField, focusComposer } from "./field.ts";
 import { Footer } from "./footer.tsx";
 import { NoModel } from "./no-model.tsx";
 import { nextPaste, paste } from "./paste.ts";
-import { returnToComposer, send } from "./sending.ts";
+import { returnToComposer } from "./sending.ts";
 import { runSlashCommand } from "./slash-commands.ts";
 import type { ComposerState } from "./state.ts";
 import { TextField } from "./text-field.tsx";
@@ -61,7 +61,7 @@ export function Composer({ composer, readingBack, gone }: ComposerProps): ReactN
   const submit = (otherWay: boolean): void => {
     if (!answering && runSlashCommand(workbench, id)) return;
     if (readOnly) return;
-    attempt(() => send(workbench, composer, (preferences.whileRunning.current === "steer") !== otherWay));
+    attempt(() => workbench.composers.sendDraft(composer, (preferences.whileRunning.current === "steer") !== otherWay));
     editing.reset();
     if (document.activeElement !== composerField()) focusComposer();
   };

@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Draft } from "../../machines/client/composer/drafts.ts";
-import { useSelected, useWatched } from "../hooks.ts";
+import { useStore, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -23,7 +23,7 @@ export default function EditingNote({
   const { after } = editing;
   const watch = useThreadWatch(id);
   const last = useWatched(watch, lastMessageOf);
-  const isUnsent = useSelected(outbox, ({ prompts }) => prompts.some(({ thread }) => thread === id));
+  const isUnsent = useStore(outbox, ({ prompts }) => prompts.some(({ thread }) => thread === id));
   const isWithHost = useWatched(watch, ({ queue }) => queue.some(({ state }) => state !== "held"));
   const hasMovedOn = last !== undefined && last !== after;
   useEffect(() => {

@@ -5,7 +5,6 @@ import { footerLayout } from "../../machines/client/composer/footer-layout.ts";
 import { capitalized, formatChord, formatCount } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { commandEntry, runCommand } from "../keys/run-command.ts";
 import { RouteMarks } from "../models/marks.tsx";
 import { openModelPicker } from "../models/open.tsx";
 import { Button, IconButton } from "../primitives/button.tsx";
@@ -81,8 +80,8 @@ export function Footer({
   const percent = share === undefined ? undefined : `${Math.round(share * 100)}%`;
   const more = (): MenuEntry[] => [
     { label: "Attach files", icon: Paperclip, run: () => chooseFiles(workbench, id) },
-    commandEntry(workbench, "composer.history", { icon: History }),
-    commandEntry(workbench, "thread.compact", { icon: Shrink, hint: percent && `${percent} used` }),
+    workbench.commands.menuEntry("composer.history", { icon: History }),
+    workbench.commands.menuEntry("thread.compact", { icon: Shrink, hint: percent && `${percent} used` }),
     ...controls
       .filter((control) => !shown.includes(control))
       .map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
@@ -133,7 +132,7 @@ export function Footer({
           look="ghost"
           aria-label={`Compact context, ${percent} used`}
           data-tooltip={`${formatCount(used ?? 0)} tokens of context are used. Click to compact.`}
-          onClick={() => runCommand(workbench, "thread.compact")}
+          onClick={() => workbench.commands.run("thread.compact")}
         >
           <Dial share={share} />
           {percent}
@@ -145,7 +144,7 @@ export function Footer({
           icon={CircleStop}
           label="Stop"
           tooltip={hint("Stop", "thread.stop")}
-          onClick={() => runCommand(workbench, "thread.stop")}
+          onClick={() => workbench.commands.run("thread.stop")}
         />
       )}
       <IconButton

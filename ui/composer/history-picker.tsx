@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { Dialog } from "../primitives/dialog.tsx";
 import { matching } from "../primitives/matching.ts";
-import { Picker } from "../primitives/picker.tsx";
+import { PickerOverlay } from "../primitives/picker-overlay.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
 import { historyOf } from "./history.ts";
@@ -19,15 +18,14 @@ export default function HistoryPicker({ id }: { id: string }): ReactNode {
     },
   }));
   return (
-    <Dialog title="Earlier prompts" size="picker">
-      <Picker
-        label="Earlier prompts"
-        placeholder="Search your earlier prompts"
-        query={query}
-        onQuery={setQuery}
-        choices={choices}
-        empty={query ? "No prompt matches." : "What you send will be listed here."}
-      />
-    </Dialog>
+    <PickerOverlay
+      title="Earlier prompts"
+
+      placeholder="Search your earlier prompts"
+      query={query}
+      onQuery={setQuery}
+      choices={choices}
+      empty={query ? "No prompt matches." : "What you send will be listed here."}
+    />
   );
 }

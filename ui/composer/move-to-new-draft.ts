@@ -1,6 +1,5 @@
 import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import { DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
-import { openThread } from "../threads/navigation.ts";
 import type { Workbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
 
@@ -18,6 +17,6 @@ export function moveToNewDraft(workbench: Workbench, { id, content, answer }: Ou
   drafts.restore(draft, answer ? { ...content, text: String(answer.value) } : content);
   outbox.send({ type: "discard", id });
   if (!isHome) return whereabouts.go(undefined, { draft });
-  openThread(workbench, draft);
+  workbench.navigation.openThread(draft);
   focusComposer();
 }

@@ -4,11 +4,10 @@ import type { Catalog } from "../../machines/protocol/models.ts";
 import { remedyFor } from "../models/use-offerings.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
-import { openRuntimeCard, openSettings } from "../settings/open.ts";
 import { useWorkbench } from "../workbench.ts";
 
 export function NoModel({ runtime, catalog }: { runtime: string; catalog: Catalog }): ReactNode {
-  const workbench = useWorkbench();
+  const { navigation } = useWorkbench();
   const { program, problem = "" } = catalog;
   if (program)
     return (
@@ -16,19 +15,16 @@ export function NoModel({ runtime, catalog }: { runtime: string; catalog: Catalo
         level="warning"
         icon={KeyRound}
         title="This agent cannot run yet"
-        actions={<Button onClick={() => openRuntimeCard(workbench, runtime)}>{remedyFor(catalog)}</Button>}
-      >
-        <p>
-          <CodeSpans text={problem} />
-        </p>
-      </Callout>
+        actions={<Button onClick={() => navigation.openRuntimeCard(runtime)}>{remedyFor(catalog)}</Button>}
+        text={problem}
+      />
     );
   return (
     <Callout
       level="warning"
       icon={KeyRound}
       title="No model is set up yet"
-      actions={<Button onClick={() => openSettings(workbench, "providers", "add")}>Add a provider…</Button>}
+      actions={<Button onClick={() => navigation.openSettings("providers", "add")}>Add a provider…</Button>}
     >
       <p>
         Sign in to a provider, or give it an API key. To look around without one, run <code>npm run demo</code>.

@@ -1,4 +1,3 @@
-import { runCommand } from "../keys/run-command.ts";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { commands } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
@@ -14,7 +13,7 @@ export function runSlashCommand(workbench: Workbench, id: string): boolean {
   else if (text !== undefined && !command.takesText) toast(`/${name} takes no text. Send it alone.`);
   else {
     drafts.change(id, { text: "" });
-    if (text === undefined) runCommand(workbench, command.id);
+    if (text === undefined) workbench.commands.run(command.id);
     else
       attempt(async () => {
         try {

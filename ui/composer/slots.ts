@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentType } from "react";
+import type { ComponentType, ReactNode } from "react";
 import type { PromptContext } from "../../machines/client/composer/prompt-context.ts";
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
@@ -12,8 +12,8 @@ export const chipDetails = defineSlot<RegionView<{ attachment: Attachment; blob:
 export interface ContextKind {
   readonly kind: string;
   readonly icon: LucideIcon;
-  /** Drawn in the chip's popover, in place of the plain text. */
-  readonly Detail?: ComponentType<{ context: PromptContext }>;
+  /** Drawn in the chip's popover, in place of the plain text, which it gets as its `children`. */
+  readonly Detail?: ComponentType<{ context: PromptContext; children: ReactNode }>;
 }
 /** The slot for a kind of context chip's icon and detail view. */
 export const contextKinds = defineSlot<ContextKind>("contextKinds");

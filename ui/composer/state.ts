@@ -13,7 +13,7 @@ import { type AccessLevel, DEFAULT_MODE } from "../../machines/protocol/prompt.t
 import type { Question } from "../../machines/protocol/question.ts";
 import { type Levels, resolveSetting } from "../../machines/protocol/settings.ts";
 import type { ThreadInfo, ThreadView } from "../../machines/protocol/thread.ts";
-import { useSelected, useStore, useWatched } from "../hooks.ts";
+import { useStore, useWatched } from "../hooks.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 
 /** What a composer is about: its thread or draft, and what the next prompt will run with. */
@@ -117,7 +117,7 @@ export function useComposerState(id: string, watch: ThreadWatch | undefined): Co
   const sources = {
     usual: useWatched(host, usualIn),
     id,
-    draft: useSelected(drafts, () => drafts.of(id)),
+    draft: useStore(drafts, () => drafts.of(id)),
     info: useWatched(watch, (view) => view.info),
     queue: useWatched(watch, (view) => view.queue),
     question: useWatched(watch, (view) => view.questions[0]),
@@ -125,11 +125,6 @@ export function useComposerState(id: string, watch: ThreadWatch | undefined): Co
   };
   const catalog = useWatched(catalogOf(runtimeOf(sources)), (listed) => listed ?? undefined);
   return stateOf(sources, catalog, useStore(config.of(projectOf(sources))));
-}
-
-/** Returns the state of the composer that is on screen. */
-export function composerOnScreen(workbench: Workbench): ComposerState {
-  return composerOf(workbench, workbench.route.current.id);
 }
 
 /** Returns the state of the composer of a thread or draft. */

@@ -1,10 +1,36 @@
+import { File, Image } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
-import { chipsIn, piecesOf, wholeChips } from "../../machines/client/composer/chips.ts";
+import { chipsIn, type Piece, piecesOf, wholeChips } from "../../machines/client/composer/chips.ts";
+import type { Draft } from "../../machines/client/composer/drafts.ts";
+import { isImage } from "../../machines/protocol/prompt.ts";
+import { useSlot } from "../hooks.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { FIELD_ID } from "./field.ts";
-import { Mirror } from "./mirror.tsx";
+import { contextKinds } from "./slots.ts";
 import type { ComposerState } from "./state.ts";
+
+/** Repeats the text under the textarea, so that both wrap alike. It sets the field's height, and draws the chips. */
+function Mirror({ draft: { text, attachments }, pieces }: { draft: Draft; pieces: readonly Piece[] }): ReactNode {
+  const kinds = useSlot(contextKinds);
+  return (
+    <div className="mirror" aria-hidden>
+      {pieces.map(({ kind, start, end, name }) => {
+        if (kind === "text") return text.slice(start, end);
+        const chip = attachments.find((attachment) => attachment.name === name);
+        const Icon =
+          kinds.find((own) => own.kind === chip?.context?.kind)?.icon ?? (chip && isImage(chip) ? Image : File);
+        return (
+          <span key={start} className={kind} data-start={start}>
+            {kind === "chip" && <Icon />}
+            {text.slice(start, end)}
+          </span>
+        );
+      })}
+      {"\n"}
+    </div>
+  );
+}
 
 const ChipPopover = deferred(() => import("./chip-popover.tsx"));
 

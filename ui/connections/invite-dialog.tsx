@@ -6,7 +6,7 @@ import { formatWhen } from "../format.ts";
 import { useActor } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
-import { Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { Select } from "../primitives/fields.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -26,7 +26,7 @@ function QrCode({ text }: { text: string }): ReactNode {
 /** The link outlives the dialog, since it may have been copied to take elsewhere. */
 export function InviteDialog({ invitation: { id, links, expiresAt } }: { invitation: Invitation }): ReactNode {
   const { peer, overlay } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [chosen, choose] = useState("0");
   const { url = "", local } = links[Number(chosen)] ?? {};
   const isGone = useActor(connections)?.links.includes(id) === false;

@@ -5,8 +5,8 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 import { useActor } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
-import { Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
-import { Callout, CodeSpans } from "../primitives/feedback.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
+import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
@@ -25,7 +25,7 @@ function Copyable({ text, label }: { text: string; label: string }): ReactNode {
 
 export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const view = useActor(network);
   const [checks, setChecks] = useState<"none" | "running" | "ended">("none");
   const url = view && servedBy(view);
@@ -50,13 +50,7 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
             <p>Pair a device at that address.</p>
           </Callout>
         ) : (
-          checks === "ended" && (
-            <Callout level="warning" title="Serve does not lead to Tau yet">
-              <p>
-                <CodeSpans text={missing} />
-              </p>
-            </Callout>
-          )
+          checks === "ended" && <Callout level="warning" title="Serve does not lead to Tau yet" text={missing} />
         )}
       </div>
       <div className="dialog-actions">
@@ -78,7 +72,7 @@ interface FormProps {
 
 function NetworkForm({ title, changeOf, undo, children }: FormProps): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [error, setError] = useState<string>();
   const save = (change: Partial<NetworkSettings>): void =>
     void peer.ask(network, "configure", change).then(close, (refusal: unknown) => setError(messageOf(refusal)));

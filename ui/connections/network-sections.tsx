@@ -3,7 +3,7 @@ import { network, type NetworkSettings, type NetworkView } from "../../machines/
 import { useActor } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
-import { Callout, CodeSpans, Skeleton } from "../primitives/feedback.tsx";
+import { Callout, Skeleton } from "../primitives/feedback.tsx";
 import { Switch, TextInput } from "../primitives/fields.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { SettingRow, SettingsSection } from "../settings/layout.tsx";
@@ -53,11 +53,7 @@ function Listeners({ view: { settings, problems, listeners } }: { view: NetworkV
         portRow("proxyPort", "Proxy port", "Where Tailscale Serve or another proxy on this machine forwards to.")}
       <div role="alert" className="network-status">
         {problems.map((problem) => (
-          <Callout key={problem} level="warning" title="Network access needs attention">
-            <p>
-              <CodeSpans text={problem} />
-            </p>
-          </Callout>
+          <Callout key={problem} level="warning" title="Network access needs attention" text={problem} />
         ))}
       </div>
     </SettingsSection>

@@ -5,7 +5,6 @@ import { IS_MAC } from "../format.ts";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { useWorkbench } from "../workbench.ts";
 import { liveBindings } from "./live-bindings.ts";
-import { commandById, runCommand } from "./run-command.ts";
 
 /** Returns `undefined` for a key that types a character, since Windows reports AltGr as Ctrl+Alt. */
 export function chordOfEvent(event: KeyboardEvent): string | undefined {
@@ -35,12 +34,12 @@ export function useShortcuts(): void {
         (found) =>
           found.chord === chord &&
           applies(found, holds) &&
-          commandById(workbench, found.command)?.available?.(workbench) !== false,
+          workbench.commands.find(found.command)?.available?.(workbench) !== false,
       );
       if (!binding) return;
       event.preventDefault();
       // While a dialog is open the command does not run, and neither does the browser's own, such as print.
-      if (!event.repeat && !inLayer) runCommand(workbench, binding.command);
+      if (!event.repeat && !inLayer) workbench.commands.run(binding.command);
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);

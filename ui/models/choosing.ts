@@ -1,10 +1,7 @@
 import type { Offering } from "../../machines/client/models/offerings.ts";
 import { restricts } from "../../machines/protocol/prompt.ts";
-import { composerOnScreen } from "../composer/state.ts";
 import { attempt, toast } from "../primitives/toasts.tsx";
-import { openDraft } from "../threads/navigation.ts";
 import type { Workbench } from "../workbench.ts";
-import { carryMode } from "./carry-mode.ts";
 import { runtimeSwitch } from "./slots.ts";
 
 const KEPT_RECENT = 12;
@@ -12,22 +9,22 @@ const KEPT_RECENT = 12;
 /** A thread cannot change its runtime, so another runtime's model starts a new thread in the same project. */
 export function chooseModel(workbench: Workbench, id: string, { key, runtime, model }: Offering): void {
   const { drafts, recentModels, registry } = workbench;
-  const composer = composerOnScreen(workbench);
+  const composer = workbench.composers.onScreen;
   recentModels.set([key, ...recentModels.current.filter((other) => other !== key)].slice(0, KEPT_RECENT));
   if (runtime !== composer.runtime && !drafts.of(id).fresh) {
     const to = { runtime, model: model.key };
     const way = registry.read(runtimeSwitch);
-    openDraft(workbench, composer.cwd, to);
+    workbench.navigation.openDraft(composer.cwd, to);
     const opened = workbench.route.current.id;
     if (restricts(composer.access)) drafts.change(opened, { access: composer.access });
-    attempt(() => carryMode(workbench, opened, composer.mode));
+    attempt(() => workbench.composers.carryMode(opened, composer.mode));
     return toast(`A thread keeps its runtime, so this is a new one on ${model.name}.`, {
       action: way && { label: way.label, run: () => way.run(workbench, id, to) },
     });
   }
   if (runtime !== composer.runtime) {
     drafts.bindTo(id, composer.runtime, runtime);
-    attempt(() => carryMode(workbench, id, composer.mode));
+    attempt(() => workbench.composers.carryMode(id, composer.mode));
   }
   drafts.change(id, { model: model.key });
 }

@@ -6,19 +6,16 @@ import { type Column, moved, pickerAction, type PickerAction } from "../../machi
 import { type PickerRow, pickerRows, type PickerView } from "../../machines/client/models/picker-rows.ts";
 import { chordOfEvent } from "../keys/use-shortcuts.ts";
 import { Button } from "../primitives/button.tsx";
-import { useCloseOverlay } from "../primitives/dialog.tsx";
 import { Popover } from "../primitives/popover.tsx";
 import { isTouchScreen } from "../primitives/touch.ts";
-import { openSettings } from "../settings/open.ts";
 import { useWorkbench } from "../workbench.ts";
 import { toggleFavourite } from "./choosing.ts";
 import { ProviderFilters, RuntimeColumn, ThinkingColumn } from "./columns.tsx";
 import { detailsOf } from "./describe.ts";
 import { RouteMarks } from "./marks.tsx";
-import { ModelList } from "./model-list.tsx";
+import { ModelList, NothingListed } from "./model-list.tsx";
 import { ModelRow } from "./model-row.tsx";
 import "./picker.css";
-import { NothingListed } from "./nothing-listed.tsx";
 import { usePickerModels } from "./use-picker-models.ts";
 import { ViewMenu } from "./view-menu.tsx";
 
@@ -49,7 +46,7 @@ const NONE: readonly string[] = [];
 export function ModelPicker(props: ModelPickerProps): ReactNode {
   const { anchor, side, project, only, thinking, selection } = props;
   const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const id = useId();
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<VirtualizerHandle>(null);
@@ -132,7 +129,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
   };
   const leaveFor = (page: string): void => {
     close();
-    openSettings(workbench, page);
+    workbench.navigation.openSettings(page);
   };
 
   const perform = (action: PickerAction): void => {

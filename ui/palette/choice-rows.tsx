@@ -5,7 +5,6 @@ import { type Offering, offeringsOf } from "../../machines/client/models/offerin
 import { ranked } from "../../machines/client/search/text-match.ts";
 import type { Store } from "../../machines/client/store.ts";
 import type { Detail } from "../../machines/client/transcript/rows.ts";
-import { composerOnScreen } from "../composer/state.ts";
 import { capitalized, optionLabel } from "../format.ts";
 import { chooseModel } from "../models/choosing.ts";
 import { RouteMarks, RuntimeMark } from "../models/marks.tsx";
@@ -44,7 +43,7 @@ export async function models(
   query: string,
   pick?: (offering: Offering) => void,
 ): Promise<PaletteRow[]> {
-  const { id, runtime: own, modelKey, cwd } = composerOnScreen(workbench);
+  const { id, runtime: own, modelKey, cwd } = workbench.composers.onScreen;
   const { runtimes } = await firstState(workbench.host);
   await Promise.all(runtimes.map((runtime) => firstState(workbench.catalogOf(runtime.id))));
   const settings = { modelPreferences: workbench.config.of(cwd).get("modelPreferences") };
@@ -68,13 +67,13 @@ export async function models(
   return ranked(rows, query);
 }
 
-export function thinkingLevels(workbench: Workbench, query: string): PaletteRow[] {
-  const { id, model, thinking } = composerOnScreen(workbench);
+export function thinkingLevels({ composers, drafts }: Workbench, query: string): PaletteRow[] {
+  const { id, model, thinking } = composers.onScreen;
   const rows = (model?.thinkingLevels ?? []).map((level) => ({
     id: level,
     label: capitalized(level),
     current: level === thinking,
-    run: () => workbench.drafts.change(id, { thinking: level }),
+    run: () => drafts.change(id, { thinking: level }),
   }));
   return ranked(rows, query);
 }

@@ -1,19 +1,53 @@
 import { ArrowLeft, ChevronRight, Settings2 } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
-import { paletteResults } from "../../machines/client/search/palette-results.ts";
+import { type ReactNode, useLayoutEffect, useMemo, useState } from "react";
+import { paletteResults, type Section } from "../../machines/client/search/palette-results.ts";
+import { messageOf } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
 import { useSlot, useWatched } from "../hooks.ts";
 import { chordIn, useBindings } from "../keys/live-bindings.ts";
 import { IconButton } from "../primitives/button.tsx";
-import { Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { type Choice, Picker } from "../primitives/picker.tsx";
 import { toast } from "../primitives/toasts.tsx";
-import { closeSettings, openSettings } from "../settings/open.ts";
 import { useSettingsIndex } from "../settings/search-index.ts";
 import { type Command, commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { type PaletteMenu, type PaletteRow, paletteSources } from "./slots.ts";
-import { useSections } from "./use-sections.ts";
+
+interface Answer {
+  readonly query: string;
+  readonly rows: readonly PaletteRow[];
+  readonly error?: string;
+}
+
+/** Queries each source. Its old rows stay until new ones arrive, and a slow or failing source blocks no other. */
+function useSections(
+  sources: readonly PaletteMenu[],
+  query: string,
+  /** Asks again when this changes. */
+  revision: unknown,
+): { sections: (Section<PaletteRow> & { pending: boolean })[]; errors: string[] } {
+  const workbench = useWorkbench();
+  const [answers, setAnswers] = useState<ReadonlyMap<PaletteMenu, Answer>>(new Map());
+  useLayoutEffect(() => {
+    const asking = new AbortController();
+    for (const source of sources) {
+      const answer = (rows: readonly PaletteRow[], error?: string): unknown =>
+        asking.signal.aborted || setAnswers((earlier) => new Map(earlier).set(source, { query, rows, error }));
+      Promise.try(() => source.rows(workbench, query.trim(), asking.signal)).then(answer, (error: unknown) =>
+        answer([], `${source.title}: ${messageOf(error)}`),
+      );
+    }
+    return () => asking.abort();
+  }, [workbench, sources, query, revision]);
+  return {
+    sections: sources.map((source) => {
+      const answer = answers.get(source);
+      return { title: source.title, rows: answer?.rows ?? [], pending: answer?.query !== query };
+    }),
+    errors: sources.flatMap((source) => answers.get(source)?.error ?? []),
+  };
+}
 
 function Marked({ text, query }: { text: string; query: string }): ReactNode {
   if (query === "") return text;
@@ -68,7 +102,7 @@ function useCommandRows(): PaletteRow[] {
 }
 
 function useSettingsRows(): PaletteRow[] {
-  const workbench = useWorkbench();
+  const { navigation } = useWorkbench();
   return useSettingsIndex()
     .filter(({ isChord }) => !isChord)
     .map(({ page, row, label, keywords, place }) => ({
@@ -78,13 +112,13 @@ function useSettingsRows(): PaletteRow[] {
       icon: <Settings2 />,
       note: place,
       inSettings: true,
-      run: () => openSettings(workbench, page, row),
+      run: () => navigation.openSettings(page, row),
     }));
 }
 
 export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactNode {
   const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const [levels, setLevels] = useState<readonly { menu?: PaletteMenu; query: string }[]>([
     { query: "" },
     ...(first ? [{ menu: first, query: "" }] : []),
@@ -105,7 +139,7 @@ export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactN
     if (lock) return toast(lock);
     if (row.menu) return setLevels([...levels, { menu: row.menu, query: "" }]);
     close();
-    if (!row.inSettings) closeSettings(workbench);
+    if (!row.inSettings) workbench.navigation.closeSettings();
     return row.run?.();
   };
   const choices = results.flatMap((section) =>

@@ -6,13 +6,13 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { folderName, titleOrUntitled } from "../format.ts";
-import { openThreadTab } from "../stage/actions.ts";
 import { forkThread } from "../threads/branching.ts";
-import { chooseThread } from "../threads/navigation.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Route, Workbench } from "../workbench.ts";
 import type { PaletteRow } from "./slots.ts";
 
-type Open = typeof chooseThread;
+type Open = (workbench: Workbench, id: string, reveal?: Route["reveal"]) => void;
+
+const choose: Open = ({ navigation }, id, reveal) => navigation.chooseThread(id, reveal);
 
 const FIRST_LEVEL_ROWS = 5;
 const MAX_HITS = 100;
@@ -66,16 +66,16 @@ async function everyThread(workbench: Workbench, query: string, open: Open): Pro
 }
 
 /** Where no kit lists them, as in safe mode, this is the way back to a draft. */
-function keptDrafts(workbench: Workbench, query: string): PaletteRow[] {
-  const rows = [...workbench.drafts.current].flatMap(([id, draft]) =>
-    draft.fresh && !isBlank(draft) && id !== workbench.route.current.id
+function keptDrafts({ drafts, route, navigation }: Workbench, query: string): PaletteRow[] {
+  const rows = [...drafts.current].flatMap(([id, draft]) =>
+    draft.fresh && !isBlank(draft) && id !== route.current.id
       ? [
           {
             id,
             label: titleOf(plainText(draft.text)),
             icon: <SquarePen />,
             note: "draft",
-            run: () => chooseThread(workbench, id),
+            run: () => navigation.chooseThread(id),
           },
         ]
       : [],
@@ -84,11 +84,11 @@ function keptDrafts(workbench: Workbench, query: string): PaletteRow[] {
 }
 
 export function titles(workbench: Workbench, query: string): PaletteRow[] {
-  return [...byTitle(workbench, query, chooseThread).slice(0, FIRST_LEVEL_ROWS), ...keptDrafts(workbench, query)];
+  return [...byTitle(workbench, query, choose).slice(0, FIRST_LEVEL_ROWS), ...keptDrafts(workbench, query)];
 }
 
 export async function messages(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  const hits = await byText(workbench, query, chooseThread, titles(workbench, query));
+  const hits = await byText(workbench, query, choose, titles(workbench, query));
   if (hits.length <= FIRST_LEVEL_ROWS + 1) return hits;
   const menu = { title: `Threads with “${query}”`, rows: (_: Workbench, within: string) => ranked(hits, within) };
   const label = hits.length < MAX_HITS / 2 ? `All ${hits.length} hits` : "More hits";
@@ -96,11 +96,11 @@ export async function messages(workbench: Workbench, query: string): Promise<Pal
 }
 
 export function search(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  return everyThread(workbench, query, chooseThread);
+  return everyThread(workbench, query, choose);
 }
 
 export function beside(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  return everyThread(workbench, query, (_, id) => openThreadTab(workbench, id));
+  return everyThread(workbench, query, (_, id) => workbench.stage.openTab({ kind: "thread", thread: id }));
 }
 
 export async function forkPoints(workbench: Workbench, query: string): Promise<PaletteRow[]> {

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { claimsOf, FULL_TRUST } from "../../machines/kit/permissions.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
 import { Button } from "../primitives/button.tsx";
-import { Dialog, useCloseOverlay } from "../primitives/dialog.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -15,7 +15,7 @@ export function GrantDialog({
   kit: KitInfo;
 }): ReactNode {
   const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const claims = claimsOf(manifest);
   const isFull = claims.some(({ full }) => full);
   const allow = async (): Promise<void> => {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { isTheme } from "../../machines/kit/permissions.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
-import { useSelected } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Switch } from "../primitives/fields.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -14,7 +14,7 @@ export function KitRow({ kit, more, children }: { kit: KitInfo; more?: ReactNode
   const { peer, overlay, kitFailures } = useWorkbench();
   const { manifest, status, changed } = kit;
   const { id, name, description } = manifest;
-  const inPage = useSelected(kitFailures, (failures) => failures.get(id));
+  const inPage = useStore(kitFailures, (failures) => failures.get(id));
   const problem = kit.problem ?? (status === "on" ? inPage : undefined);
   const { value: disabled = [], set, locked } = useSetting<string[]>("extensions.disabled");
   const change = (on: boolean): void => {

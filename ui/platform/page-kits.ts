@@ -7,7 +7,6 @@ import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
 import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
 import { toast } from "../primitives/toasts.tsx";
-import { openSettings } from "../settings/open.ts";
 import { type Effect, effects } from "../slots.ts";
 import { panels, tabKinds } from "../stage/slots.ts";
 import type { Workbench } from "../workbench.ts";
@@ -177,7 +176,7 @@ export class PageKits {
     this.#told.add(id);
     toast(text, {
       level: status === "failed" ? "error" : "warning",
-      action: { label: "Show", run: () => openSettings(this.#workbench, `extensions/${id}`) },
+      action: { label: "Show", run: () => this.#workbench.navigation.openSettings(`extensions/${id}`) },
     });
   }
 }

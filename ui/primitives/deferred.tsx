@@ -1,4 +1,12 @@
-import { type ComponentType, createElement, isValidElement, type ReactNode, useEffect, useState } from "react";
+import {
+  type ComponentType,
+  createElement,
+  type FunctionComponent,
+  isValidElement,
+  type ReactNode,
+  useEffect,
+  useState,
+} from "react";
 import { useWorkbench } from "../workbench.ts";
 import { closeToast, toast } from "./toasts.tsx";
 
@@ -10,7 +18,7 @@ const WAITING = "Part of this page could not be fetched. It appears once the con
  */
 export function deferred<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
-): ComponentType<Props> & { preload(): Promise<void> } {
+): FunctionComponent<Props> & { preload(): Promise<void> } {
   let loaded: ComponentType<Props> | undefined;
   const preload = async (): Promise<void> => void (loaded ??= (await load()).default);
   function Deferred(props: Props): ReactNode {

@@ -1,7 +1,6 @@
 import { Dialog as BaseDialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
 import { type ReactNode, type RefObject, useRef } from "react";
-import { flushSync } from "react-dom";
 import { useWorkbench } from "../workbench.ts";
 import { Button, IconButton } from "./button.tsx";
 import { useFocusReturn } from "./focus-return.ts";
@@ -10,8 +9,7 @@ import { usePhoneParts } from "./touch.ts";
 
 /** Returns the function that closes the open dialog or picker, and gives the focus back. */
 export function useCloseOverlay(): () => void {
-  const { overlay } = useWorkbench();
-  return () => flushSync(() => overlay.set(undefined));
+  return useWorkbench().overlay.close;
 }
 
 /** The first field takes the focus, or else the first control after the header. */
@@ -34,8 +32,8 @@ interface DialogProps {
 
 /** A modal dialog. Show it by putting it into `workbench.overlay`. The focus goes back where it was when it closes. */
 export function Dialog({ title, size = "small", onDismiss, children }: DialogProps): ReactNode {
-  const closeOverlay = useCloseOverlay();
-  const close = (): void => (onDismiss ?? closeOverlay)();
+  const { overlay } = useWorkbench();
+  const close = (): void => (onDismiss ?? overlay.close)();
   const popup = useRef<HTMLDivElement>(null);
   const phone = usePhoneParts();
   useFocusReturn("[role=dialog]");
@@ -75,7 +73,7 @@ interface ConfirmDialogProps extends Pick<DialogProps, "title" | "onDismiss" | "
 
 /** A dialog that asks before something is done. */
 export function ConfirmDialog({ title, verb, confirm, notes, onDismiss, children }: ConfirmDialogProps): ReactNode {
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const confirmed = (): void => {
     close();
     attempt(confirm);

@@ -44,17 +44,31 @@ interface CalloutProps {
   level: Level;
   icon?: LucideIcon;
   title: string;
+  /** A paragraph, with what it puts between backticks shown as code. */
+  text?: string;
   children?: ReactNode;
   actions?: ReactNode;
 }
 
 /** Says what is wrong, and offers what to do next. */
-export function Callout({ level, icon: Icon = LEVEL_ICONS[level], title, children, actions }: CalloutProps): ReactNode {
+export function Callout({
+  level,
+  icon: Icon = LEVEL_ICONS[level],
+  title,
+  text,
+  children,
+  actions,
+}: CalloutProps): ReactNode {
   return (
     <div className="callout" data-level={level}>
       <Icon />
       <div className="callout-text">
         <p className="callout-title">{title}</p>
+        {text !== undefined && (
+          <p>
+            <CodeSpans text={text} />
+          </p>
+        )}
         {children}
       </div>
       {actions && <div className="callout-actions">{actions}</div>}

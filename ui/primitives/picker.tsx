@@ -20,7 +20,7 @@ export interface Choice {
   readonly completion?: string;
 }
 
-interface PickerProps {
+export interface PickerProps {
   label: string;
   placeholder: string;
   query: string;

@@ -3,7 +3,6 @@ import { Popover as BasePopover } from "@base-ui/react/popover";
 import { type ReactNode, useRef } from "react";
 import { useStore } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
-import { Dialog, useCloseOverlay } from "./dialog.tsx";
 import { useFocusReturn } from "./focus-return.ts";
 
 interface SheetProps {
@@ -14,7 +13,7 @@ interface SheetProps {
 
 /** Rises from the bottom edge, and closes on a pull down. Show it by putting it into `workbench.overlay`. */
 export function Sheet({ title, className = "", children }: SheetProps): ReactNode {
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const popup = useRef<HTMLDivElement>(null);
   useFocusReturn("[role=dialog]");
   return (
@@ -50,7 +49,7 @@ function Anchored({
   className = "",
   children,
 }: PopoverProps): ReactNode {
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const popup = useRef<HTMLDivElement>(null);
   useFocusReturn("[role=dialog]");
   return (
@@ -87,9 +86,4 @@ function Anchored({
 /** Like a dialog, but at the control that opened it and without a scrim. On a compact client it is a sheet. */
 export function Popover(props: PopoverProps): ReactNode {
   return useStore(useWorkbench().profile) === "compact" ? <Sheet {...props} /> : <Anchored {...props} />;
-}
-
-/** Holds a `Picker` at the control that opened it, or with none, as from the palette, in a dialog. */
-export function PickerOverlay({ anchor, ...rest }: Omit<SheetProps, "className"> & { anchor?: Element }): ReactNode {
-  return anchor ? <Popover anchor={anchor} align="center" {...rest} /> : <Dialog size="picker" {...rest} />;
 }

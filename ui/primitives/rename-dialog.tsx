@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { useWorkbench } from "../workbench.ts";
 import { Button } from "./button.tsx";
-import { Dialog, useCloseOverlay } from "./dialog.tsx";
+import { Dialog } from "./dialog.tsx";
 import { attempt } from "./toasts.tsx";
 
 interface RenameDialogProps {
@@ -16,7 +16,7 @@ interface RenameDialogProps {
 export function RenameDialog(props: RenameDialogProps): ReactNode {
   const { title, label = "Name", name, maxLength, rename } = props;
   const { overlay } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [typed, setTyped] = useState(name);
   const refused = (error: unknown): never => {
     if (!overlay.current) overlay.set(<RenameDialog {...props} name={typed} />);

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { ThreadViews, type ThreadWatch } from "../../machines/client/link/thread-views.ts";
-import { Store } from "../../machines/client/store.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { peerOn } from "../../machines/protocol/remote-hosts.ts";
+import { createWorkbench } from "../create-workbench.ts";
 import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Skeleton } from "../primitives/feedback.tsx";
@@ -26,13 +26,7 @@ function workbenchOn(workbench: Workbench, hostId: string): Workbench {
     toast(`Copied ${path}, which is on the other machine.`);
   });
   registry.add("core", [copyPath]);
-  return {
-    ...workbench,
-    peer,
-    registry,
-    views: new ThreadViews(peer, () => true),
-    overlay: new Store<ReactNode>(undefined),
-  };
+  return createWorkbench({ ...workbench, peer, registry, views: new ThreadViews(peer, () => true) });
 }
 
 /** Its dialogs, such as a tool's full output, must ask the remote host too. */

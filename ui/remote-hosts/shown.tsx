@@ -1,7 +1,7 @@
 import { Server, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RemoteHostInfo } from "../../machines/protocol/remote-hosts.ts";
-import { useSelected } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CodeSpans } from "../primitives/feedback.tsx";
 import { Gate } from "../shell/gate.tsx";
@@ -44,9 +44,7 @@ export function RemoteHostName(): ReactNode {
 /** Shown in place of the workbench until the machine has answered, and after it is removed. */
 export function RemoteHostGate(): ReactNode {
   const remoteHost = useShown();
-  const refusal = useSelected(useWorkbench().host, (now) =>
-    now.status === "refused" ? now.refusal.message : undefined,
-  );
+  const refusal = useStore(useWorkbench().host, (now) => (now.status === "refused" ? now.refusal.message : undefined));
   const problem = refusal ?? remoteHost?.problem;
   if (!remoteHost && problem === undefined) return null;
   const name = remoteHost?.name ?? "That machine";

@@ -6,7 +6,6 @@ import { useSlot } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { useWorkbench } from "../workbench.ts";
-import { closeSettings, openSettings } from "./open.ts";
 import { useSettingsIndex } from "./search-index.ts";
 import { settingsPages } from "./slots.ts";
 
@@ -21,7 +20,7 @@ export function SettingsColumn({
   /** It is one of a phone's main pages, over the bottom navigation. */
   isMain: boolean;
 }): ReactNode {
-  const workbench = useWorkbench();
+  const { navigation } = useWorkbench();
   const id = useId();
   const pages = useSlot(settingsPages).filter(({ mainOnPhone }) => !(isMain && mainOnPhone));
   const index = useSettingsIndex();
@@ -42,8 +41,7 @@ export function SettingsColumn({
     if (event.key === "Escape" && query !== "") search("");
     else if (step && entry) setCursor(moved(cursor, step, found.length));
     else if (step && !found)
-      openSettings(
-        workbench,
+      navigation.openSettings(
         pages[
           moved(
             pages.findIndex((page) => page.id === current),
@@ -52,7 +50,7 @@ export function SettingsColumn({
           )
         ]?.id,
       );
-    else if (event.key === "Enter" && entry) openSettings(workbench, entry.page, entry.row);
+    else if (event.key === "Enter" && entry) navigation.openSettings(entry.page, entry.row);
     else return;
     event.preventDefault();
   };
@@ -65,7 +63,7 @@ export function SettingsColumn({
             icon={ArrowLeft}
             label="Back"
             tooltip="Back to the workbench"
-            onClick={() => closeSettings(workbench)}
+            onClick={() => navigation.closeSettings()}
           />
         )}
         <h1>Settings</h1>
@@ -102,7 +100,7 @@ export function SettingsColumn({
               aria-selected={at === cursor}
               onClick={() => {
                 setCursor(at);
-                openSettings(workbench, page, row);
+                navigation.openSettings(page, row);
               }}
             >
               <span className="option-lines">
@@ -120,7 +118,7 @@ export function SettingsColumn({
               look="ghost"
               icon={icon}
               aria-current={page === current ? "page" : undefined}
-              onClick={() => openSettings(workbench, page)}
+              onClick={() => navigation.openSettings(page)}
             >
               {title}
             </Button>

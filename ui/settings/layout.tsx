@@ -5,10 +5,9 @@ import type { Access } from "../../machines/protocol/actor.ts";
 import { ownerOf, resolveSetting, type SettingName, valueIn } from "../../machines/protocol/settings.ts";
 import { useLock } from "../access.ts";
 import { folderName } from "../format.ts";
-import { useSelected, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
-import { projectOnScreen } from "../threads/navigation.ts";
 import { useWorkbench } from "../workbench.ts";
 
 /** The project whose level is being edited; `undefined` for the host's. */
@@ -34,12 +33,12 @@ const ORIGINS = { default: "Default", host: "Host", project: "Project" };
 
 /** Reads and writes a setting at the level that is chosen at the top of Settings. */
 export function useSetting<Value>(key: string, entry?: string): Setting<Value> {
-  const workbench = useWorkbench();
+  const { config, navigation } = useWorkbench();
   const project = use(SettingsScope);
-  const view = workbench.config.of(project);
+  const view = config.of(project);
   const levels = useStore(view);
-  const onScreen = projectOnScreen(workbench);
-  const levelsOnScreen = useStore(workbench.config.of(onScreen));
+  const onScreen = navigation.projectOnScreen;
+  const levelsOnScreen = useStore(config.of(onScreen));
   const name: SettingName = { key, entry };
   const level = project === undefined ? "host" : "project";
   const set = (value: unknown): void => attempt(() => view.write(level, name, value));
@@ -104,7 +103,7 @@ interface SettingRowProps {
 export function SettingRow({ id, label, about, icon, needs, setting, children }: SettingRowProps): ReactNode {
   const usual = use(RowAccessContext);
   const lock = useLock(needs ?? usual);
-  const found = useSelected(useWorkbench().settingsRoute, (route) => (route?.row === id ? route : undefined));
+  const found = useStore(useWorkbench().settingsRoute, (route) => (route?.row === id ? route : undefined));
   const controls = useRef<HTMLDivElement>(null);
   const focusControl = (): void =>
     controls.current?.querySelector<HTMLElement>(":enabled")?.focus({ preventScroll: true });

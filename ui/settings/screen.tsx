@@ -16,7 +16,6 @@ import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";
 import { RowAccessContext, SettingsScope } from "./layout.tsx";
-import { openSettings } from "./open.ts";
 import "./settings.css";
 import { settingsPages } from "./slots.ts";
 
@@ -44,17 +43,17 @@ function ScopeMenu({ project, choose }: { project?: string; choose: (project?: s
 
 /** Covers the window. The workbench stays mounted underneath, inert. */
 export default function SettingsScreen(): ReactNode {
-  const workbench = useWorkbench();
-  const route = useStore(workbench.settingsRoute);
+  const { settingsRoute, form, sidebarOpen, navigation, whereabouts } = useWorkbench();
+  const route = useStore(settingsRoute);
   const pages = useSlot(settingsPages);
   const lock = useLock();
-  const isPhone = useStore(workbench.form) === "phone";
-  const isHome = useStore(workbench.sidebarOpen) && isPhone;
+  const isPhone = useStore(form) === "phone";
+  const isHome = useStore(sidebarOpen) && isPhone;
   const field = useRef<HTMLInputElement>(null);
   const [id = "general", part] = route?.page?.split("/") ?? [];
   const page = pages.find((found) => found.id === id);
   const isMain = isHome && page?.mainOnPhone === true;
-  const choose = (project?: string): void => workbench.settingsRoute.set({ page: id, project });
+  const choose = (project?: string): void => settingsRoute.set({ page: id, project });
   const project = page?.scope === "both" ? route?.project : undefined;
   useFocusReturn(".settings");
   useLayoutEffect(() => {
@@ -88,11 +87,11 @@ export default function SettingsScreen(): ReactNode {
       <main className="settings-main">
         <header className="settings-bar hstack">
           {isPhone && !isMain && (
-            <IconButton icon={ArrowLeft} label="All settings" onClick={() => openSettings(workbench)} />
+            <IconButton icon={ArrowLeft} label="All settings" onClick={() => navigation.openSettings()} />
           )}
           {isPhone ? <h1 className="for-readers">Settings</h1> : <span className="quiet">Settings</span>}
           <h2>{page?.title ?? "Not found"}</h2>
-          {workbench.whereabouts.machine !== undefined && id !== "machines" && <RemoteHostName />}
+          {whereabouts.machine !== undefined && id !== "machines" && <RemoteHostName />}
           {page?.scope === "both" && <ScopeMenu project={project} choose={choose} />}
         </header>
         <div key={route?.page ?? id} className="settings-scroll">

@@ -2,14 +2,12 @@ import { FolderX } from "lucide-react";
 import type { ReactNode } from "react";
 import { overdueElsewhere } from "../../machines/client/outbox/pending.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
-import { useConnection, useSelected, useStore } from "../hooks.ts";
+import { useConnection, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
-import { Callout, CodeSpans } from "../primitives/feedback.tsx";
+import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { ConfigProblems } from "../settings/config-problems.tsx";
-import { openRuntimeCard } from "../settings/open.ts";
-import { resume } from "../threads/controls.ts";
 import { picking } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 import { NoConnection } from "./no-connection.tsx";
@@ -22,16 +20,16 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
   const workbench = useWorkbench();
   const status = useConnection();
   const offline = status === "offline";
-  const hasUnsent = useSelected(workbench.outbox, ({ all }) =>
+  const hasUnsent = useStore(workbench.outbox, ({ all }) =>
     all.some(({ late, refusal }) => late || refusal !== undefined),
   );
   const isPhone = useStore(workbench.form) === "phone" && !workbench.platform.desktop;
-  const shown = { thread: useSelected(workbench.route, ({ id }) => id), machine: workbench.whereabouts.machine };
-  const folded = useSelected(
+  const shown = { thread: useStore(workbench.route, ({ id }) => id), machine: workbench.whereabouts.machine };
+  const folded = useStore(
     workbench.outbox,
     ({ all }) => isPhone && hasUnsent && overdueElsewhere(all, shown, status === "online").length > 0,
   );
-  const tryAgain = (id: string): void => attempt(() => resume(workbench, id));
+  const tryAgain = (id: string): void => attempt(() => workbench.composers.resume(id));
   return (
     <div className="banners column" role="alert">
       {offline && workbench.platform.desktop && <HostState />}
@@ -67,19 +65,20 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
                 Try again
               </Button>
               {info.lost ? (
-                <Button needs="write" look="primary" onClick={() => attempt(() => resume(workbench, info.id, "go-on"))}>
+                <Button
+                  needs="write"
+                  look="primary"
+                  onClick={() => attempt(() => workbench.composers.resume(info.id, "go-on"))}
+                >
                   Go on from Tau's transcript
                 </Button>
               ) : (
-                <Button onClick={() => openRuntimeCard(workbench, info.runtime)}>Providers</Button>
+                <Button onClick={() => workbench.navigation.openRuntimeCard(info.runtime)}>Providers</Button>
               )}
             </>
           }
-        >
-          <p>
-            <CodeSpans text={info.outcome.reason ?? ""} />
-          </p>
-        </Callout>
+          text={info.outcome.reason ?? ""}
+        />
       )}
     </div>
   );

@@ -3,7 +3,7 @@ import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "reac
 import { boundsOf, CHAT, DRAWER, within } from "../../machines/client/device/layout.ts";
 import { layoutOf } from "../../machines/client/stage/machine.ts";
 import { focusComposer } from "../composer/field.ts";
-import { useSelected, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { Resizer } from "../primitives/resizer.tsx";
 import { useProjectOf } from "../threads/use-thread-watch.ts";
@@ -16,7 +16,7 @@ export const Stage = deferred(() => import("../stage/stage.tsx"));
 /** The conversation with its drawer, and the stage beside it or in its place. */
 export function Centre({ width, height, covered }: { width: number; height: number; covered: boolean }): ReactNode {
   const { route, stages, layout } = useWorkbench();
-  const thread = useSelected(route, ({ id }) => id);
+  const thread = useStore(route, ({ id }) => id);
   const { actor } = stages.of(thread);
   const stage = useSelector(actor, (snapshot) => snapshot);
   // The project is unknown for a frame as a draft becomes its thread, and the stage stays through that.

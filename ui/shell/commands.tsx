@@ -21,17 +21,13 @@ import {
 } from "lucide-react";
 import type { PreferenceKey } from "../../machines/client/device/preferences.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
-import { composerOnScreen } from "../composer/state.ts";
 import { openModelPicker } from "../models/open.tsx";
 import { choiceLevel, preferenceLevel, threadLevel } from "../palette/levels.ts";
-import { openPalette } from "../palette/open.tsx";
 import { deferred } from "../primitives/deferred.tsx";
-import { closeSettings, openSettings } from "../settings/open.ts";
 import type { Command } from "../slots.ts";
 import { STAGE_COMMANDS } from "../stage/commands.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
 import { compact, cycleDetail, findInThread, sendOldest, stop } from "../threads/controls.ts";
-import { showList } from "../threads/navigation.ts";
 import { newThread } from "../threads/projects.ts";
 import type { Workbench } from "../workbench.ts";
 import { reload } from "./reload.ts";
@@ -131,7 +127,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       id: "model.thinking",
       title: "Set thinking level…",
       icon: Brain,
-      available: (workbench) => Boolean(composerOnScreen(workbench).model?.thinkingLevels.length),
+      available: ({ composers }) => Boolean(composers.onScreen.model?.thinkingLevels.length),
       menu: choiceLevel("Thinking level", "thinkingLevels"),
     },
     {
@@ -140,7 +136,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       icon: KeyRound,
       slash: "login",
       inSettings: true,
-      run: (workbench) => openSettings(workbench, "providers", "add"),
+      run: ({ navigation }) => navigation.openSettings("providers", "add"),
     },
   ],
   Transcript: [
@@ -201,7 +197,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       keys: ["mod+k", "f1"],
       unlisted: true,
       inSettings: true,
-      run: (workbench) => openPalette(workbench),
+      run: ({ commands }) => commands.openPalette(),
     },
     {
       id: "settings.toggle",
@@ -211,7 +207,8 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       keys: ["mod+,"],
       slash: "settings",
       inSettings: true,
-      run: (workbench) => (workbench.settingsRoute.current ? closeSettings(workbench) : openSettings(workbench)),
+      run: ({ settingsRoute, navigation }) =>
+        settingsRoute.current ? navigation.closeSettings() : navigation.openSettings(),
     },
     {
       id: "settings.close",
@@ -221,7 +218,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       when: "settingsOpen",
       unlisted: true,
       inSettings: true,
-      run: closeSettings,
+      run: ({ navigation }) => navigation.closeSettings(),
     },
     {
       id: "sidebar.toggle",
@@ -229,10 +226,8 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       title: "Show or hide the sidebar",
       icon: PanelLeft,
       keys: ["mod+b"],
-      run: (workbench) =>
-        workbench.form.current === "phone"
-          ? showList(workbench)
-          : workbench.sidebarOpen.set(!workbench.sidebarOpen.current),
+      run: ({ form, navigation, sidebarOpen }) =>
+        form.current === "phone" ? navigation.showList() : sidebarOpen.set(!sidebarOpen.current),
     },
     { ...preferenceCommand("theme", "Change theme…"), icon: SunMoon },
     {
@@ -250,7 +245,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       icon: Network,
       inSettings: true,
       available: hasThread,
-      run: (workbench) => openSettings(workbench, "inspector", `threads/${workbench.route.current.id}`),
+      run: ({ navigation, route }) => navigation.openSettings("inspector", `threads/${route.current.id}`),
     },
   ],
 };

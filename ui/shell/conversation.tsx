@@ -8,7 +8,7 @@ import { attach } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
 import { useComposerState } from "../composer/state.ts";
 import { titleOrUntitled } from "../format.ts";
-import { useConnection, useSelected, useStore, useWatched } from "../hooks.ts";
+import { useConnection, useStore, useWatched } from "../hooks.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary, Skeleton } from "../primitives/feedback.tsx";
 import { useThreadWatch } from "../threads/use-thread-watch.ts";
@@ -26,7 +26,7 @@ const ReadOnlyNote = deferred(() => import("../composer/read-only-note.tsx"));
 const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
 
 function useRefusal(watch: ThreadWatch | undefined): Refusal | undefined {
-  return useSelected(watch ?? NO_WATCH, (now) => (now.status === "refused" ? now.refusal : undefined));
+  return useStore(watch ?? NO_WATCH, (now) => (now.status === "refused" ? now.refusal : undefined));
 }
 
 /** What was sent to a thread whose transcript is not there. */
@@ -80,7 +80,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
   const { drafts } = workbench;
   const route = useStore(workbench.route);
   const { id } = route;
-  const isDraft = useSelected(drafts, () => drafts.of(id).fresh !== undefined);
+  const isDraft = useStore(drafts, () => drafts.of(id).fresh !== undefined);
   const watch = useThreadWatch(id);
   const composer = useComposerState(id, watch);
   const { info } = composer;

@@ -7,7 +7,6 @@ import { deferred } from "../primitives/deferred.tsx";
 import { CORE_PAGES } from "../settings/pages.ts";
 import { connectionSections, settingsPages } from "../settings/slots.ts";
 import { commands, composerControls, draftActions, fileOpener, threadActions, userKeymap } from "../slots.ts";
-import { openFile } from "../stage/actions.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
 import { CORE_COMMANDS } from "./commands.tsx";
 import { ProjectPill } from "./welcome.tsx";
@@ -20,7 +19,7 @@ export const CORE: readonly Contribution[] = [
   connectionSections.of({ id: "Service", View: deferred(() => import("../settings/pages/service.tsx")) }),
   paletteSources.of(threadLevel("Threads", "titles")),
   paletteSources.of(threadLevel("In threads", "messages")),
-  fileOpener.of(openFile),
+  fileOpener.of(({ stage }, file) => stage.openFile(file)),
   userKeymap.of({
     read: ({ config }) => config.host.get("keybindings"),
     subscribe: ({ config }, listener) => config.host.subscribe(listener),

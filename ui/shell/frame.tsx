@@ -3,10 +3,10 @@ import { boundsOf, SIDEBAR, TOUCH_SIDEBAR, within } from "../../machines/client/
 import { logInPage } from "../../machines/client/device/page-log.ts";
 import { focusComposer } from "../composer/field.ts";
 import { WaitingDevices } from "../connections/waiting-devices.tsx";
-import { useSelected, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
+import { Palette } from "../keys/run-command.ts";
 import { useShortcuts } from "../keys/use-shortcuts.ts";
 import { ComposerPicker } from "../models/open.tsx";
-import { Palette } from "../palette/open.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary } from "../primitives/feedback.tsx";
 import { MenuPopup } from "../primitives/menu.tsx";
@@ -36,7 +36,7 @@ export function Frame({ warnings }: { warnings: readonly string[] }): ReactNode 
   const { sidebarOpen, layout, settingsRoute } = useWorkbench();
   const [started, setStarted] = useState(false);
   const open = useStore(sidebarOpen);
-  const inSettings = useSelected(settingsRoute, (route) => route !== undefined);
+  const inSettings = useStore(settingsRoute, (route) => route !== undefined);
   const width = useSyncExternalStore(onResize, () => innerWidth);
   const height = useSyncExternalStore(onResize, () => innerHeight);
   const [touch, phone] = [useTouch(), usePhone()];

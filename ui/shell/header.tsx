@@ -5,16 +5,14 @@ import type { Model } from "../../machines/protocol/models.ts";
 import type { ThreadInfo, Usage } from "../../machines/protocol/thread.ts";
 import { counted } from "../../machines/words.ts";
 import { folderName, formatCost, formatCount, titleOrUntitled } from "../format.ts";
-import { useSelected, useStore } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { RouteMarks } from "../models/marks.tsx";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Menu } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { threadFacts, titleBar } from "../slots.ts";
 import { Tools } from "../stage/tools.tsx";
-import { threadMenu } from "../threads/actions.tsx";
 import { detailEntries } from "../transcript/detail-entries.ts";
 import { useWorkbench } from "../workbench.ts";
 import { usePhone } from "./touch-pieces.ts";
@@ -52,7 +50,7 @@ function DetailMenu({ thread }: { thread: string }): ReactNode {
   const { options } = PREFERENCES.transcriptDetail;
   const preferred = useStore(preferences.transcriptDetail);
   const detail =
-    useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
+    useStore(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
   return (
     <Menu align="end" entries={() => detailEntries(workbench, thread)}>
       <Button
@@ -77,7 +75,7 @@ interface HeaderProps {
 
 function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNode {
   const hint = useHint();
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   return (
     <>
       {info && <DetailMenu thread={info.id} />}
@@ -86,7 +84,7 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
           icon={TextSearch}
           label="Find"
           tooltip={hint("Find in thread", "transcript.find")}
-          onClick={() => runCommand(workbench, "transcript.find")}
+          onClick={() => commands.run("transcript.find")}
         />
       )}
       {stage === "hidden" && (
@@ -100,7 +98,7 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
           label="Stage"
           aria-pressed={stage === "shown"}
           tooltip={hint(stage === "shown" ? "Hide the stage" : "Show the stage", "stage.toggle")}
-          onClick={() => runCommand(workbench, "stage.toggle")}
+          onClick={() => commands.run("stage.toggle")}
         />
       )}
     </>
@@ -115,12 +113,16 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
     <header className="thread-head hstack">
       {phone && <phone.BackButton />}
       {!phone && !sidebarOpen && (
-        <IconButton icon={PanelLeft} label="Show the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
+        <IconButton
+          icon={PanelLeft}
+          label="Show the sidebar"
+          onClick={() => workbench.commands.run("sidebar.toggle")}
+        />
       )}
       <div className="thread-name">
         <h1>
           {info ? (
-            <Menu title={() => titleOrUntitled(info.title)} entries={() => threadMenu(workbench, info)}>
+            <Menu title={() => titleOrUntitled(info.title)} entries={() => workbench.commands.threadMenu(info)}>
               <button type="button" className="title-menu hstack">
                 <span className="cut">{titleOrUntitled(info.title)}</span>
                 <ChevronDown />

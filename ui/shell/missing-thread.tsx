@@ -1,9 +1,8 @@
 import { MessageSquareOff, Trash2 } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { threads } from "../../machines/protocol/threads.ts";
 import { withoutThreadId } from "../format.ts";
-import { useLoaded } from "../hooks.ts";
-import { runCommand } from "../keys/run-command.ts";
+import { useAnswer } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Empty } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -11,9 +10,8 @@ import { useWorkbench } from "../workbench.ts";
 
 /** In place of the transcript of a thread that the host refuses to show. */
 export function MissingThread({ id, refusal }: { id: string; refusal: string }): ReactNode {
-  const workbench = useWorkbench();
-  const { peer } = workbench;
-  const { value: trashed } = useLoaded(useCallback(() => peer.ask(threads, "trashed", {}), [peer]));
+  const { peer, commands } = useWorkbench();
+  const { value: trashed } = useAnswer(threads, "trashed", {});
   const isTrashed = trashed?.some((thread) => thread.id === id);
   const restore = (): Promise<unknown> => peer.ask(threads, "restore", { id });
   return (
@@ -27,7 +25,7 @@ export function MissingThread({ id, refusal }: { id: string; refusal: string }):
           Restore
         </Button>
       )}
-      <Button needs="write" onClick={() => runCommand(workbench, "thread.new")}>
+      <Button needs="write" onClick={() => commands.run("thread.new")}>
         Start a new thread
       </Button>
     </Empty>

@@ -1,6 +1,5 @@
 import { host } from "../../machines/protocol/host.ts";
 import { forgetCommands } from "../composer/commands.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 
@@ -14,7 +13,7 @@ export async function reload(workbench: Workbench): Promise<void> {
     window,
   } = await workbench.asOneCommand(() => peer.ask(host, "reload", {})).finally(() => clearTimeout(slow));
   forgetCommands();
-  if (window && platform.desktop && whereabouts.machine === undefined) return runCommand(workbench, "window.relaunch");
+  if (window && platform.desktop && whereabouts.machine === undefined) return workbench.commands.run("window.relaunch");
   if (page) return location.reload();
   const threads = running === 1 ? "The running thread follows" : `${running} running threads follow`;
   const later = restarts

@@ -2,7 +2,6 @@ import { type LucideIcon, PanelLeft, Search, Settings2, SquarePen, Trash2 } from
 import { memo, type ReactNode } from "react";
 import { useWatched } from "../hooks.ts";
 import { chordIn, useBindings, useHint } from "../keys/live-bindings.ts";
-import { commandById, runCommand } from "../keys/run-command.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Region } from "../primitives/region.tsx";
 import { sidebarSections } from "../slots.ts";
@@ -14,14 +13,14 @@ import { usePhone, useTouch } from "./touch-pieces.ts";
 const Sections = memo(() => <Region slot={sidebarSections} props={{}} />);
 
 function CommandRow({ command, icon, children }: { command: string; icon: LucideIcon; children: string }): ReactNode {
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   return (
     <Button
       look="ghost"
       className="sidebar-command"
-      needs={commandById(workbench, command)?.needs ?? "write"}
+      needs={commands.find(command)?.needs ?? "write"}
       icon={icon}
-      onClick={() => runCommand(workbench, command)}
+      onClick={() => commands.run(command)}
     >
       <span className="grow">{children}</span>
       <kbd aria-hidden>{chordIn(useBindings(), command)}</kbd>
@@ -30,13 +29,13 @@ function CommandRow({ command, icon, children }: { command: string; icon: Lucide
 }
 
 function Head(): ReactNode {
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   return (
     <>
       <div className="sidebar-head hstack">
         <Mark />
         <strong className="grow">Tau</strong>
-        <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
+        <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => commands.run("sidebar.toggle")} />
       </div>
       <CommandRow command="thread.new" icon={SquarePen}>
         New thread
@@ -49,7 +48,7 @@ function Head(): ReactNode {
 }
 
 function Foot(): ReactNode {
-  const workbench = useWorkbench();
+  const { commands } = useWorkbench();
   const hint = useHint();
   return (
     <div className="sidebar-foot">
@@ -57,9 +56,9 @@ function Foot(): ReactNode {
         icon={Settings2}
         label="Settings"
         tooltip={hint("Settings", "settings.toggle")}
-        onClick={() => runCommand(workbench, "settings.toggle")}
+        onClick={() => commands.run("settings.toggle")}
       />
-      <IconButton icon={Trash2} label="Trash" onClick={() => runCommand(workbench, "threads.trash")} />
+      <IconButton icon={Trash2} label="Trash" onClick={() => commands.run("threads.trash")} />
     </div>
   );
 }

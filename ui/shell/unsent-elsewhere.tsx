@@ -11,19 +11,17 @@ import { counted } from "../../machines/words.ts";
 import { focusComposer } from "../composer/field.ts";
 import { moveToNewDraft } from "../composer/move-to-new-draft.ts";
 import { withoutThreadId } from "../format.ts";
-import { useConnection, useSelected, useStore, useWatched } from "../hooks.ts";
+import { useConnection, useStore, useWatched } from "../hooks.ts";
 import { ifQuick } from "../link.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
-import { openThread } from "../threads/navigation.ts";
 import { labelOf } from "../transcript/pending-prompt.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { FAULT_TITLES, NoConnection, useLinkFault } from "./no-connection.tsx";
 
-function open(workbench: Workbench, { machine, thread }: OutboxItem): void {
-  const { whereabouts } = workbench;
-  if (machine === whereabouts.machine) openThread(workbench, thread);
+function open({ whereabouts, navigation }: Workbench, { machine, thread }: OutboxItem): void {
+  if (machine === whereabouts.machine) navigation.openThread(thread);
   else whereabouts.go(machine, { [whereabouts.draftsOn(machine).of(thread).fresh ? "draft" : "thread"]: thread });
 }
 
@@ -137,7 +135,7 @@ export default function UnsentElsewhere({ folded }: { folded: boolean }): ReactN
   const { outbox, route, whereabouts } = useWorkbench();
   const { all } = useStore(outbox);
   const online = useConnection() === "online";
-  const thread = useSelected(route, ({ id }) => id);
+  const thread = useStore(route, ({ id }) => id);
   const failures = all.filter((item) => !isPrompt(item) && item.refusal !== undefined);
   const overdue = overdueElsewhere(all, { thread, machine: whereabouts.machine }, online);
   const prompts = overdue.filter(({ item }) => isPrompt(item)).length;

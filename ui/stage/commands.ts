@@ -4,31 +4,22 @@ import type { CloseScope } from "../../machines/client/stage/tabs.ts";
 import { focusComposer } from "../composer/field.ts";
 import type { Command } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
-import {
-  activeTab,
-  closePanel,
-  focusContent,
-  moveToDrawer,
-  openTab,
-  showStage,
-  stageOnScreen,
-  stepThroughTabs,
-  tellStage,
-} from "./actions.ts";
 
 /** Where only one of the two fits, a stage that is open may still be behind the chat. */
 const isInView = (): boolean => document.querySelector(".centre:not([data-shows=chat])") !== null;
-const showsTab = (workbench: Workbench): boolean => isInView() && activeTab(workbench) !== undefined;
-const drawerOf = (workbench: Workbench): string | undefined => stageOnScreen(workbench).context.drawer;
+const showsTab = ({ stage }: Workbench): boolean => isInView() && stage.activeTab !== undefined;
+const drawerOf = ({ stage }: Workbench): string | undefined => stage.snapshot.context.drawer;
 
-const closing = (scope: CloseScope) => (workbench: Workbench) =>
-  tellStage(workbench, { type: "close", id: activeTab(workbench)?.id ?? "", scope });
+const closing =
+  (scope: CloseScope) =>
+  ({ stage }: Workbench) =>
+    stage.send({ type: "close", id: stage.activeTab?.id ?? "", scope });
 
 function movePanel(workbench: Workbench): void {
-  const { target } = activeTab(workbench) ?? {};
+  const { target } = workbench.stage.activeTab ?? {};
   const panel = drawerOf(workbench);
-  if (target?.kind === "panel" && isInView()) moveToDrawer(workbench, target.panel);
-  else if (panel !== undefined) openTab(workbench, { kind: "panel", panel });
+  if (target?.kind === "panel" && isInView()) workbench.stage.moveToDrawer(target.panel);
+  else if (panel !== undefined) workbench.stage.openTab({ kind: "panel", panel });
 }
 
 export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
@@ -37,17 +28,17 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
     title: "Show or hide the stage",
     icon: PanelRight,
     keys: ["mod+alt+b"],
-    run: (workbench) => (isInView() ? tellStage(workbench, { type: "hide" }) : showStage(workbench)),
+    run: ({ stage }) => (isInView() ? stage.send({ type: "hide" }) : stage.show()),
   },
   {
     id: "stage.maximize",
     title: "Maximize or restore the stage",
     icon: Maximize2,
     keys: ["mod+alt+shift+b"],
-    run(workbench) {
-      if (layoutOf(stageOnScreen(workbench)) === "maximized") return tellStage(workbench, { type: "show-chat" });
-      showStage(workbench);
-      tellStage(workbench, { type: "maximize" });
+    run({ stage }) {
+      if (layoutOf(stage.snapshot) === "maximized") return stage.send({ type: "show-chat" });
+      stage.show();
+      stage.send({ type: "maximize" });
     },
   },
   {
@@ -55,11 +46,10 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
     title: "Move between the chat and the stage",
     icon: Columns2,
     keys: ["mod+\\"],
-    run(workbench) {
-      if (!document.activeElement?.closest("[data-keys~=stageFocus], [data-keys~=drawerFocus]"))
-        return showStage(workbench);
-      focusContent(workbench, undefined);
-      tellStage(workbench, { type: "show-chat" });
+    run({ stage }) {
+      if (!document.activeElement?.closest("[data-keys~=stageFocus], [data-keys~=drawerFocus]")) return stage.show();
+      stage.focus(undefined);
+      stage.send({ type: "show-chat" });
       focusComposer();
     },
   },
@@ -86,9 +76,9 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
     title: "Pin or unpin the tab",
     icon: Pin,
     available: showsTab,
-    run(workbench) {
-      const tab = activeTab(workbench);
-      if (tab) tellStage(workbench, { type: "pin", id: tab.id, pinned: tab.preview });
+    run({ stage }) {
+      const tab = stage.activeTab;
+      if (tab) stage.send({ type: "pin", id: tab.id, pinned: tab.preview });
     },
   },
   {
@@ -96,27 +86,27 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
     title: "Next tab",
     keys: ["ctrl+tab", "alt+pagedown"],
     available: showsTab,
-    run: (workbench) => stepThroughTabs(workbench, 1),
+    run: ({ stage }) => stage.stepThroughTabs(1),
   },
   {
     id: "tab.previous",
     title: "Previous tab",
     keys: ["ctrl+shift+tab", "alt+pageup"],
     available: showsTab,
-    run: (workbench) => stepThroughTabs(workbench, -1),
+    run: ({ stage }) => stage.stepThroughTabs(-1),
   },
   {
     id: "panel.move",
     title: "Move the panel between stage and drawer",
     icon: PanelBottom,
     available: (workbench) =>
-      (isInView() && activeTab(workbench)?.target.kind === "panel") || drawerOf(workbench) !== undefined,
+      (isInView() && workbench.stage.activeTab?.target.kind === "panel") || drawerOf(workbench) !== undefined,
     run: movePanel,
   },
   {
     id: "drawer.close",
     title: "Close the drawer",
     available: (workbench) => drawerOf(workbench) !== undefined,
-    run: (workbench) => closePanel(workbench, drawerOf(workbench) ?? ""),
+    run: (workbench) => workbench.stage.closePanel(drawerOf(workbench) ?? ""),
   },
 ];

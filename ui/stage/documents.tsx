@@ -1,9 +1,31 @@
 // Ways to fill a file's tab that look like the transcript's own.
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, type RefCallback, useCallback, useMemo } from "react";
 import { Markdown } from "../markdown/markdown.tsx";
 import { Diff, type DiffLine } from "../transcript/diff.tsx";
 import { TranscriptContext, useTranscript } from "../transcript/thread-context.ts";
-import { useKeptScroll } from "./use-kept-scroll.ts";
+
+const KEPT = 200;
+const positions = new Map<string, { top: number; left: number }>();
+
+/** Remembers the scroll position of an element or of its scrolling child, until `key` changes. */
+function useKeptScroll(key: string): RefCallback<HTMLElement> {
+  return useCallback(
+    (element) => {
+      const scroller = element?.querySelector("pre");
+      if (!scroller) return undefined;
+      const left = positions.get(key);
+      if (left) scroller.scrollTo(left);
+      const note = (): void => {
+        positions.delete(key);
+        positions.set(key, { top: scroller.scrollTop, left: scroller.scrollLeft });
+        for (const old of positions.keys()) if (positions.size > KEPT) positions.delete(old);
+      };
+      scroller.addEventListener("scroll", note, { passive: true });
+      return () => scroller.removeEventListener("scroll", note);
+    },
+    [key],
+  );
+}
 
 /** Draws a file's diff. `file` is the file's full path. */
 export function DiffDocument({ file, lines }: { file: string; lines: readonly DiffLine[] }): ReactNode {

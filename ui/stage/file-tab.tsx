@@ -2,14 +2,12 @@ import { FileQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TabOf } from "../../machines/client/stage/tabs.ts";
 import { useSlot } from "../hooks.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
 import { Empty } from "../primitives/feedback.tsx";
 import { MiddleTruncate } from "../primitives/middle-truncate.tsx";
 import { commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
-import { tellStage } from "./actions.ts";
 import { documentSource, type StageOwner } from "./slots.ts";
 
 const VIEW_NAMES = { source: "Source", preview: "Preview", diff: "Changes" };
@@ -34,7 +32,7 @@ export function FileTab({ tab: { target, preview, requests }, owner, revision }:
       <div className="document-head">
         <MiddleTruncate className="grow" text={path} />
         {offered.map(({ id, title, icon }) => (
-          <Button key={id} look="ghost" icon={icon} onClick={() => runCommand(workbench, id)}>
+          <Button key={id} look="ghost" icon={icon} onClick={() => workbench.commands.run(id)}>
             {title}
           </Button>
         ))}
@@ -45,7 +43,7 @@ export function FileTab({ tab: { target, preview, requests }, owner, revision }:
               look="ghost"
               aria-pressed={other === view}
               onClick={() =>
-                tellStage(workbench, { type: "open", target: { ...target, view: other, line: undefined }, preview })
+                workbench.stage.send({ type: "open", target: { ...target, view: other, line: undefined }, preview })
               }
             >
               {VIEW_NAMES[other]}

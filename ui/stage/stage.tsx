@@ -2,13 +2,12 @@ import { CircleSlash, PanelRight, X } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { StageSnapshot } from "../../machines/client/stage/machine.ts";
 import { type Tab, tabIdOf } from "../../machines/client/stage/tabs.ts";
-import { useSelected, useSlot } from "../hooks.ts";
+import { useSlot, useStore } from "../hooks.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { ConfirmDialog } from "../primitives/dialog.tsx";
 import { Boundary, Empty } from "../primitives/feedback.tsx";
 import { Needs } from "../primitives/needs.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { closePanel, openTab, tellStage } from "./actions.ts";
 import { FileTab } from "./file-tab.tsx";
 import { panels, type StageOwner, tabKinds } from "./slots.ts";
 import "./stage.css";
@@ -79,7 +78,7 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
   const workbench = useWorkbench();
   const body = useRef<HTMLDivElement>(null);
   const { id, target } = content.tab;
-  const wanted = useSelected(workbench.focusRequest, (asked) => asked === id) && place !== "behind";
+  const wanted = useStore(workbench.focusRequest, (asked) => asked === id) && place !== "behind";
   useEffect(() => {
     if (!wanted) return;
     workbench.focusRequest.set(undefined);
@@ -106,8 +105,8 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
           <face.icon />
           <h2 className="cut">{face.title}</h2>
           <span className="grow">{face.badge}</span>
-          <IconButton icon={PanelRight} label="Move to the stage" onClick={() => openTab(workbench, target)} />
-          <IconButton icon={X} label="Close the drawer" onClick={() => closePanel(workbench, target.panel)} />
+          <IconButton icon={PanelRight} label="Move to the stage" onClick={() => workbench.stage.openTab(target)} />
+          <IconButton icon={X} label="Close the drawer" onClick={() => workbench.stage.closePanel(target.panel)} />
         </div>
       )}
       <div
@@ -191,8 +190,8 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
         <ConfirmDialog
           title="Close without saving?"
           verb="Close and discard"
-          confirm={() => tellStage(workbench, { type: "discard" })}
-          onDismiss={() => tellStage(workbench, { type: "keep" })}
+          confirm={() => workbench.stage.send({ type: "discard" })}
+          onDismiss={() => workbench.stage.send({ type: "keep" })}
         >
           There is unsaved work in {new Intl.ListFormat("en").format(unsaved)}.
         </ConfirmDialog>

@@ -4,27 +4,23 @@ import { layoutOf, type StageSnapshot } from "../../machines/client/stage/machin
 import type { Tab } from "../../machines/client/stage/tabs.ts";
 import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { ContextMenu, Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
-import { moveToDrawer, stepThroughTabs, tellStage } from "./actions.ts";
 import { stageBar, type StageOwner } from "./slots.ts";
 import { Tools } from "./tools.tsx";
 import type { TabLabel } from "./use-tab-labels.tsx";
 
-function menuOf(workbench: Workbench, tabs: readonly Tab[], { id, preview, target }: Tab): MenuEntry[] {
-  const close = (scope: "this" | "others" | "right") => () => tellStage(workbench, { type: "close", id, scope });
+function menuOf({ stage }: Workbench, tabs: readonly Tab[], { id, preview, target }: Tab): MenuEntry[] {
+  const close = (scope: "this" | "others" | "right") => () => stage.send({ type: "close", id, scope });
   return [
     { label: "Close", run: close("this") },
     { label: "Close others", disabled: tabs.length === 1, run: close("others") },
     { label: "Close to the right", disabled: tabs.at(-1)?.id === id, run: close("right") },
     "separator",
-    { label: preview ? "Pin" : "Unpin", run: () => tellStage(workbench, { type: "pin", id, pinned: preview }) },
-    ...(target.kind === "panel"
-      ? [{ label: "Move to the drawer", run: () => moveToDrawer(workbench, target.panel) }]
-      : []),
+    { label: preview ? "Pin" : "Unpin", run: () => stage.send({ type: "pin", id, pinned: preview }) },
+    ...(target.kind === "panel" ? [{ label: "Move to the drawer", run: () => stage.moveToDrawer(target.panel) }] : []),
   ];
 }
 
@@ -32,7 +28,7 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
   const workbench = useWorkbench();
   const { id } = tab;
   const { tabs, active, dirty } = stage.context;
-  const close = (): void => tellStage(workbench, { type: "close", id });
+  const close = (): void => workbench.stage.send({ type: "close", id });
   return (
     <ContextMenu entries={() => menuOf(workbench, tabs, tab)}>
       <div
@@ -44,8 +40,8 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
         tabIndex={id === active ? 0 : -1}
         data-preview={tab.preview || undefined}
         data-tooltip={face.tooltip}
-        onClick={() => tellStage(workbench, { type: "activate", id })}
-        onDoubleClick={() => tellStage(workbench, { type: "pin", id, pinned: true })}
+        onClick={() => workbench.stage.send({ type: "activate", id })}
+        onDoubleClick={() => workbench.stage.send({ type: "pin", id, pinned: true })}
         onMouseDown={(event) => event.button === 1 && event.preventDefault()}
         onAuxClick={({ button }) => button === 1 && close()}
       >
@@ -100,15 +96,15 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
   }, [tabs, active]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    const show = (tab?: Tab): unknown => tab && tellStage(workbench, { type: "activate", id: tab.id });
+    const show = (tab?: Tab): unknown => tab && workbench.stage.send({ type: "activate", id: tab.id });
     const { tab: id = active } = (event.target as HTMLElement).dataset;
     const act = {
-      ArrowLeft: () => stepThroughTabs(workbench, -1),
-      ArrowRight: () => stepThroughTabs(workbench, 1),
+      ArrowLeft: () => workbench.stage.stepThroughTabs(-1),
+      ArrowRight: () => workbench.stage.stepThroughTabs(1),
       Home: () => show(tabs[0]),
       End: () => show(tabs.at(-1)),
-      Enter: () => tellStage(workbench, { type: "pin", id, pinned: true }),
-      Delete: () => tellStage(workbench, { type: "close", id }),
+      Enter: () => workbench.stage.send({ type: "pin", id, pinned: true }),
+      Delete: () => workbench.stage.send({ type: "close", id }),
     }[event.key];
     // A tab's menu is drawn elsewhere, but its keys bubble here.
     if (!act || event.altKey || event.metaKey || !event.currentTarget.contains(event.target as Node)) return;
@@ -122,7 +118,7 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
         label: tooltip,
         icon,
         checked: tab.id === active,
-        run: () => tellStage(workbench, { type: "activate", id: tab.id }),
+        run: () => workbench.stage.send({ type: "activate", id: tab.id }),
       };
     });
   const maximized = layoutOf(stage) === "maximized";
@@ -133,7 +129,11 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
   return (
     <>
       {alone && !isSheet && !sidebarOpen && (
-        <IconButton icon={PanelLeft} label="Show the sidebar" onClick={() => runCommand(workbench, "sidebar.toggle")} />
+        <IconButton
+          icon={PanelLeft}
+          label="Show the sidebar"
+          onClick={() => workbench.commands.run("sidebar.toggle")}
+        />
       )}
       <div ref={list} className="tabs" role="tablist" aria-label="Tabs" onKeyDown={onKeyDown}>
         {tabs.map((tab) => (
@@ -151,13 +151,13 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
         <IconButton
           icon={MessageSquare}
           label="Show chat"
-          onClick={() => tellStage(workbench, { type: "show-chat" })}
+          onClick={() => workbench.stage.send({ type: "show-chat" })}
         />
       ) : (
         <IconButton
           {...centre}
           tooltip={hint(centre.label, "stage.maximize")}
-          onClick={() => runCommand(workbench, "stage.maximize")}
+          onClick={() => workbench.commands.run("stage.maximize")}
         />
       )}
     </>

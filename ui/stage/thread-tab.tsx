@@ -2,10 +2,9 @@ import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { capitalized, formatCost, titleOrUntitled } from "../format.ts";
-import { useSelected, useWatched } from "../hooks.ts";
+import { useStore, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Empty, Skeleton } from "../primitives/feedback.tsx";
-import { openThread } from "../threads/navigation.ts";
 import { paceOf, Transcript } from "../transcript/transcript.tsx";
 import { useWorkbench } from "../workbench.ts";
 
@@ -20,7 +19,7 @@ interface ThreadReadingProps {
 
 export function ThreadReading({ thread, watch, action, children }: ThreadReadingProps): ReactNode {
   const view = useWatched(watch, (state) => state, paceOf);
-  const refusal = useSelected(watch, (current) => (current.status === "refused" ? current.refusal : undefined));
+  const refusal = useStore(watch, (current) => (current.status === "refused" ? current.refusal : undefined));
   if (refusal !== undefined)
     return (
       <Empty
@@ -52,6 +51,6 @@ export function ThreadReading({ thread, watch, action, children }: ThreadReading
 export function ThreadTab({ thread }: { thread: string }): ReactNode {
   const workbench = useWorkbench();
   const watch = useMemo(() => workbench.views.of(thread), [workbench, thread]);
-  const action = <Button onClick={() => openThread(workbench, thread)}>Take over</Button>;
+  const action = <Button onClick={() => workbench.navigation.openThread(thread)}>Take over</Button>;
   return <ThreadReading thread={thread} watch={watch} action={action} />;
 }

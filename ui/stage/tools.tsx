@@ -4,12 +4,11 @@ import { useSlot } from "../hooks.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { Menu } from "../primitives/menu.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { openPanel } from "./actions.ts";
 import { panels } from "./slots.ts";
 
 /** In the tab strip, and in the thread's header while the stage is hidden. */
 export function Tools(): ReactNode {
-  const workbench = useWorkbench();
+  const { stage } = useWorkbench();
   const offered = useSlot(panels);
   const others = offered
     .filter(({ stageButton }) => !stageButton)
@@ -17,14 +16,14 @@ export function Tools(): ReactNode {
       label: title,
       icon,
       needs,
-      run: () => openPanel(workbench, id),
+      run: () => stage.openPanel(id),
     }));
   return (
     <>
       {offered.map(
         ({ id, title, icon, stageButton, needs = "write" }) =>
           stageButton && (
-            <IconButton key={id} icon={icon} label={title} needs={needs} onClick={() => openPanel(workbench, id)} />
+            <IconButton key={id} icon={icon} label={title} needs={needs} onClick={() => stage.openPanel(id)} />
           ),
       )}
       {others.length > 0 && (

@@ -1,5 +1,5 @@
 import { createContext, use, useSyncExternalStore } from "react";
-import { useSelected } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { useWorkbench } from "../workbench.ts";
 
 export const PaneInFront = createContext(true);
@@ -11,7 +11,7 @@ function onVisibilityChange(listener: () => void): () => void {
 
 /** Whether someone can see this panel or tab. It stays mounted behind another, under Settings and in a hidden window. */
 export function useInSight(): boolean {
-  const isCovered = useSelected(useWorkbench().settingsRoute, (route) => route !== undefined);
+  const isCovered = useStore(useWorkbench().settingsRoute, (route) => route !== undefined);
   const isHidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
   return use(PaneInFront) && !isCovered && !isHidden;
 }

@@ -4,12 +4,9 @@ import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { titleOrUntitled } from "../format.ts";
 import { deferred } from "../primitives/deferred.tsx";
-import type { MenuEntry } from "../primitives/menu.tsx";
 import { toast } from "../primitives/toasts.tsx";
-import { type ThreadAction, threadActions } from "../slots.ts";
-import { openThreadTab } from "../stage/actions.ts";
+import type { ThreadAction } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
-import { openDraft, openThread, showList } from "./navigation.ts";
 
 const RenameDialog = deferred(() => import("./rename-dialog.tsx"));
 const TreeDialog = deferred(() => import("./tree-dialog.tsx"));
@@ -33,12 +30,12 @@ async function trash(workbench: Workbench, { id, cwd, project = cwd }: ThreadRow
   const { peer, route } = workbench;
   await peer.ask(threadAt(id), "trash", {});
   const wasOnScreen = route.current.id === id;
-  if (wasOnScreen && workbench.form.current === "phone") showList(workbench);
-  else if (wasOnScreen) openDraft(workbench, project);
+  if (wasOnScreen && workbench.form.current === "phone") workbench.navigation.showList();
+  else if (wasOnScreen) workbench.navigation.openDraft(project);
   const undo = async (): Promise<void> => {
     const shown = route.current.id;
     await peer.ask(threads, "restore", { id });
-    if (wasOnScreen && route.current.id === shown) openThread(workbench, id);
+    if (wasOnScreen && route.current.id === shown) workbench.navigation.openThread(id);
   };
   toast("The thread is in the trash.", { action: { label: "Undo", run: undo } });
 }
@@ -50,7 +47,7 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
     title: "Open on the stage",
     icon: PanelRight,
     available: ({ route, form }, { id }) => route.current.id !== id && form.current !== "phone",
-    run: (workbench, { id }) => openThreadTab(workbench, id),
+    run: ({ stage }, { id }) => stage.openTab({ kind: "thread", thread: id }),
   },
   {
     id: "rename",
@@ -75,18 +72,3 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
   { id: "repair", title: "Repair", icon: Wrench, run: repair },
   { id: "trash", title: "Move to the trash", icon: Trash2, danger: true, run: trash },
 ];
-
-/** A thread's menu, with `extra` entries before those that destroy something. */
-export function threadMenu(workbench: Workbench, thread: ThreadRow, extra: readonly MenuEntry[] = []): MenuEntry[] {
-  const entries = workbench.registry
-    .read(threadActions)
-    .filter(({ available }) => available?.(workbench, thread) !== false)
-    .map(({ title, icon, danger, needs = "write", run }) => ({
-      label: title,
-      icon,
-      danger,
-      needs,
-      run: () => run(workbench, thread),
-    }));
-  return [...entries.filter(({ danger }) => !danger), ...extra, "separator", ...entries.filter(({ danger }) => danger)];
-}

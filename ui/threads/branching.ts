@@ -8,7 +8,6 @@ import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import { fetchImage } from "../transcript/blob-image.tsx";
 import type { Workbench } from "../workbench.ts";
-import { openThread } from "./navigation.ts";
 import { restoreChoices } from "./restore-choices.ts";
 
 /** What a stored prompt has besides its text. */
@@ -104,7 +103,7 @@ export async function forkThread(workbench: Workbench, thread: string, entry?: s
     drafts.change(into, choicesOf(ran));
   }
   const open = (): void => {
-    openThread(workbench, into);
+    workbench.navigation.openThread(into);
     focusComposer();
   };
   if (route.current.id === shown) open();

@@ -3,16 +3,15 @@ import { focusComposer } from "../composer/field.ts";
 import { folderName } from "../format.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
-import { openDraft } from "./navigation.ts";
 import { ProjectPicker } from "./project-picker.tsx";
 import { type Offer, offerOf } from "./projects.ts";
 
-export function askForProject(workbench: Workbench, offer: Offer, runtime?: string): void {
-  workbench.overlay.set(
+export function askForProject({ overlay, navigation }: Workbench, offer: Offer, runtime?: string): void {
+  overlay.set(
     <ProjectPicker
       {...offer}
       title={offer.projects.length + offer.places.length > 0 ? "Project of the new thread" : "Add project"}
-      pick={(cwd) => openDraft(workbench, cwd, { runtime })}
+      pick={(cwd) => navigation.openDraft(cwd, { runtime })}
     />,
   );
 }

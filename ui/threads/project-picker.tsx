@@ -7,8 +7,8 @@ import { folderName } from "../format.ts";
 import { useLoaded, useWatched } from "../hooks.ts";
 import { Spinner } from "../primitives/feedback.tsx";
 import { matching } from "../primitives/matching.ts";
-import { type Choice, Picker } from "../primitives/picker.tsx";
-import { PickerOverlay } from "../primitives/popover.tsx";
+import { PickerOverlay } from "../primitives/picker-overlay.tsx";
+import type { Choice } from "../primitives/picker.tsx";
 import { toast } from "../primitives/toasts.tsx";
 import { useHostName } from "../touch/host-name.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -161,17 +161,17 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
         ];
 
   return (
-    <PickerOverlay title={title} anchor={anchor}>
-      <Picker
-        label={title}
-        placeholder="Search projects, or type a path"
-        query={query}
-        onQuery={setQuery}
-        choices={choices}
-        stale={prefix !== undefined && folders.loading}
-        empty={folders.error ?? `There is no folder ${query}.`}
-        footer={prefix === undefined ? title : `${title}. Tab goes into a folder; Enter chooses it.`}
-      />
-    </PickerOverlay>
+    <PickerOverlay
+      title={title}
+      anchor={anchor}
+
+      placeholder="Search projects, or type a path"
+      query={query}
+      onQuery={setQuery}
+      choices={choices}
+      stale={prefix !== undefined && folders.loading}
+      empty={folders.error ?? `There is no folder ${query}.`}
+      footer={prefix === undefined ? title : `${title}. Tab goes into a folder; Enter chooses it.`}
+    />
   );
 }

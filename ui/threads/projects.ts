@@ -1,7 +1,6 @@
 import { type Project, threads } from "../../machines/protocol/threads.ts";
 import { ifQuick } from "../link.ts";
 import type { Workbench } from "../workbench.ts";
-import { isOnList, openDraft, projectOnScreen } from "./navigation.ts";
 import { type ProjectPlace, projectPlaces } from "./slots.ts";
 
 const PICKER_PATIENCE_MS = 5000;
@@ -24,8 +23,9 @@ function projectsAmong(workbench: Workbench, given?: readonly Project[]): { path
   const rows = current.status === "ready" ? current.state.rows : [];
   const listed = given ?? rows.map(({ project, cwd }) => ({ path: project ?? cwd, missing: false }));
   const drafted = [...workbench.drafts.current.values()].map(({ fresh }) => fresh?.cwd);
-  const onScreen = workbench.views.view(workbench.route.current.id)?.info.project ?? projectOnScreen(workbench);
-  const inContext = isOnList(workbench) ? workbench.projectFilter.current : onScreen;
+  const onScreen =
+    workbench.views.view(workbench.route.current.id)?.info.project ?? workbench.navigation.projectOnScreen;
+  const inContext = workbench.navigation.isOnList ? workbench.projectFilter.current : onScreen;
   const paths = new Set(
     [inContext, ...listed.map(({ path }) => path), ...drafted].filter((path) => path !== undefined),
   );
@@ -61,5 +61,5 @@ export async function newThread(workbench: Workbench, runtime?: string): Promise
   const asks = answer && (projects.length !== 1 || offer.places.length > 0);
   const picker = asks && (await ifQuick(workbench, picking, PICKER_PATIENCE_MS));
   if (picker) picker.askForProject(workbench, offer, runtime);
-  else openDraft(workbench, projects[0]?.path, { runtime });
+  else workbench.navigation.openDraft(projects[0]?.path, { runtime });
 }

@@ -1,20 +1,18 @@
 import { catalogIn } from "../../machines/client/models/catalogs.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import { type Choices, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
-import { composerOf } from "../composer/state.ts";
-import { carryMode } from "../models/carry-mode.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 
-async function restoreMode(workbench: Workbench, thread: string, mode: string | undefined): Promise<void> {
-  if (mode !== DEFAULT_MODE) return carryMode(workbench, thread, mode);
-  const shown = composerOf(workbench, thread);
-  if (!shown.draft.mode && (shown.mode !== mode || !shown.info?.usage)) workbench.drafts.change(thread, { mode });
+async function restoreMode({ composers, drafts }: Workbench, thread: string, mode: string | undefined): Promise<void> {
+  if (mode !== DEFAULT_MODE) return composers.carryMode(thread, mode);
+  const shown = composers.of(thread);
+  if (!shown.draft.mode && (shown.mode !== mode || !shown.info?.usage)) drafts.change(thread, { mode });
 }
 
 async function restoreModel(workbench: Workbench, thread: string, { model, thinking }: Choices): Promise<void> {
   const { drafts, peer, catalogOf } = workbench;
-  const { runtime, draft } = composerOf(workbench, thread);
+  const { runtime, draft } = workbench.composers.of(thread);
   if (model === undefined || (draft.model ?? model) !== model) return;
   const { models, defaultModel } = catalogIn(catalogOf(runtime)) ?? (await peer.ask(modelsOf(runtime), "refresh", {}));
   const warn = (text: string): void => toast(text, { level: "warning", sticky: true });

@@ -1,8 +1,8 @@
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { threads, type TrashedThread } from "../../machines/protocol/threads.ts";
 import { folderName, formatWhen, titleOrUntitled } from "../format.ts";
-import { useLoaded } from "../hooks.ts";
+import { useAnswer } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { ConfirmDialog, Dialog } from "../primitives/dialog.tsx";
 import { Callout, Empty, Skeleton } from "../primitives/feedback.tsx";
@@ -12,7 +12,7 @@ import { useWorkbench } from "../workbench.ts";
 /** `purging` is a thread that the host may still be erasing. */
 export default function TrashDialog({ purging }: { purging?: string }): ReactNode {
   const { peer, overlay, drafts } = useWorkbench();
-  const { value: listed, error } = useLoaded(useCallback(() => peer.ask(threads, "trashed", {}), [peer]));
+  const { value: listed, error } = useAnswer(threads, "trashed", {});
   const [restored, setRestored] = useState<string[]>([]);
   const trashed = listed?.filter(({ id }) => id !== purging && !restored.includes(id));
 

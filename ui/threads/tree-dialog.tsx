@@ -4,11 +4,9 @@ import { treeRows } from "../../machines/client/transcript/tree-rows.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { useLock } from "../access.ts";
 import { useLoaded } from "../hooks.ts";
-import { Dialog } from "../primitives/dialog.tsx";
-import { Picker } from "../primitives/picker.tsx";
+import { PickerOverlay } from "../primitives/picker-overlay.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { goTo } from "./branching.ts";
-import { openThread } from "./navigation.ts";
 
 const MAX_INDENT = 8;
 
@@ -47,22 +45,21 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
         // The user may have closed it and gone elsewhere meanwhile.
         if (workbench.overlay.current !== dialog) return;
         workbench.overlay.set(undefined);
-        openThread(workbench, thread);
+        workbench.navigation.openThread(thread);
       },
     }));
   return (
-    <Dialog title="The thread's tree" size="picker">
-      <Picker
-        label="Branches"
-        placeholder="Filter the tree"
-        query={query}
-        onQuery={setQuery}
-        choices={choices}
-        stale={loading}
-        startOn={current}
-        empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")}
-        footer={lock ?? "Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed."}
-      />
-    </Dialog>
+    <PickerOverlay
+      title="The thread's tree"
+      label="Branches"
+      placeholder="Filter the tree"
+      query={query}
+      onQuery={setQuery}
+      choices={choices}
+      stale={loading}
+      startOn={current}
+      empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")}
+      footer={lock ?? "Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed."}
+    />
   );
 }

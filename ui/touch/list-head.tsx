@@ -1,24 +1,21 @@
 import { Ellipsis, ListFilter, PanelLeft, Search, Settings2, SquarePen, Trash2, X } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import type { ReactNode } from "react";
 import { threads } from "../../machines/protocol/threads.ts";
 import { folderName } from "../format.ts";
-import { useLoaded, useStore, useWatched } from "../hooks.ts";
-import { commandEntry, runCommand } from "../keys/run-command.ts";
+import { useAnswer, useStore, useWatched } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { Mark } from "../shell/mark.tsx";
-import { openDraft } from "../threads/navigation.ts";
 import { newThread, projectsWithoutWaiting } from "../threads/projects.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { useHostName } from "./host-name.tsx";
 
 function ProjectFilter(): ReactNode {
-  const { peer, list, projectFilter } = useWorkbench();
+  const { list, projectFilter } = useWorkbench();
   const chosen = useStore(projectFilter);
   const listed = useWatched(list, ({ rows }) => new Set(rows.map(({ project, cwd }) => project ?? cwd)).size);
-  const load = useCallback(() => peer.ask(threads, "projects", {}), [peer]);
-  const paths = useLoaded(load, listed).value?.map(({ path }) => path) ?? [];
+  const paths = useAnswer(threads, "projects", {}, listed).value?.map(({ path }) => path) ?? [];
   const nameOf = (path: string): string =>
     paths.some((other) => other !== path && folderName(other) === folderName(path)) ? path : folderName(path);
   const entries = (): MenuEntry[] => [
@@ -33,12 +30,12 @@ function ProjectFilter(): ReactNode {
 }
 
 export function ListHead(): ReactNode {
-  const workbench = useWorkbench();
-  const isHome = useStore(workbench.form) === "phone";
+  const { form, projectFilter, commands } = useWorkbench();
+  const isHome = useStore(form) === "phone";
   const host = useHostName();
-  const project = useStore(workbench.projectFilter);
-  const entry = (id: string, changes: Parameters<typeof commandEntry>[2]): MenuEntry =>
-    commandEntry(workbench, id, { hint: undefined, ...changes });
+  const project = useStore(projectFilter);
+  const entry = (id: string, changes: Partial<Exclude<MenuEntry, string>>): MenuEntry =>
+    commands.menuEntry(id, { hint: undefined, ...changes });
   const more = (): MenuEntry[] => [
     entry("thread.new", { label: "New thread in…", icon: SquarePen }),
     entry("threads.trash", { label: "Trash", icon: Trash2 }),
@@ -55,7 +52,7 @@ export function ListHead(): ReactNode {
       <div className="list-head hstack">
         <Mark />
         <Name className="cut grow">{host || "Tau"}</Name>
-        <IconButton icon={Search} label="Search" onClick={() => runCommand(workbench, "palette.open")} />
+        <IconButton icon={Search} label="Search" onClick={() => commands.run("palette.open")} />
         <ProjectFilter />
         <Menu align="end" entries={more}>
           <IconButton icon={Ellipsis} label="More" />
@@ -66,7 +63,7 @@ export function ListHead(): ReactNode {
           look="pill"
           className="list-filter"
           aria-label={`Only ${folderName(project)}: show all projects`}
-          onClick={() => workbench.projectFilter.set(undefined)}
+          onClick={() => projectFilter.set(undefined)}
         >
           <span className="cut">{folderName(project)}</span>
           <X />
@@ -81,7 +78,7 @@ async function startThread(workbench: Workbench): Promise<void> {
   const { projectFilter, project, form } = workbench;
   const inContext = projectFilter.current ?? (form.current === "phone" ? undefined : project.current);
   const cwd = inContext ?? (await projectsWithoutWaiting(workbench)).find(({ path }) => path !== "/")?.path;
-  return cwd === undefined ? newThread(workbench) : openDraft(workbench, cwd);
+  return cwd === undefined ? newThread(workbench) : workbench.navigation.openDraft(cwd);
 }
 
 export function NewThreadButton(): ReactNode {

@@ -1,12 +1,10 @@
 import { ChevronLeft, Ellipsis, ListCollapse, PanelRight, Search, TextSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSlot } from "../hooks.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
-import { openPanel, showStage, stageOnScreen } from "../stage/actions.ts";
+import { openPanel } from "../stage/actions.ts";
 import { type Panel, panels } from "../stage/slots.ts";
-import { showList } from "../threads/navigation.ts";
 import { detailEntries } from "../transcript/detail-entries.ts";
 import { useWorkbench } from "../workbench.ts";
 
@@ -16,8 +14,8 @@ const GLYPHS = 2;
 const rankOf = ({ stageButton, place }: Panel): number => (stageButton ? (place === "drawer" ? 2 : 1) : 0);
 
 export function BackButton(): ReactNode {
-  const workbench = useWorkbench();
-  return <IconButton className="back" icon={ChevronLeft} label="Back" onClick={() => showList(workbench)} />;
+  const { navigation } = useWorkbench();
+  return <IconButton className="back" icon={ChevronLeft} label="Back" onClick={() => navigation.showList()} />;
 }
 
 /** The first panels by their glyphs. The others, and what a wider header has buttons for, are under More. */
@@ -33,18 +31,18 @@ export function PhoneTools({ thread, hasStage }: { thread?: string; hasStage: bo
       needs,
       run: () => openPanel(workbench, id),
     }));
-    if (stageOnScreen(workbench).context.tabs.length > 0)
-      tools.push({ label: "Open tabs", icon: PanelRight, needs: "read", run: () => showStage(workbench) });
+    if (workbench.stage.snapshot.context.tabs.length > 0)
+      tools.push({ label: "Open tabs", icon: PanelRight, needs: "read", run: () => workbench.stage.show() });
     return [
       ...tools,
       ...(tools.length > 0 ? ["separator" as const] : []),
       ...(thread === undefined
         ? []
         : [
-            { label: "Find in thread", icon: TextSearch, run: () => runCommand(workbench, "transcript.find") },
+            { label: "Find in thread", icon: TextSearch, run: () => workbench.commands.run("transcript.find") },
             { label: "Detail", icon: ListCollapse, entries: detailEntries(workbench, thread) },
           ]),
-      { label: "Search and commands", icon: Search, run: () => runCommand(workbench, "palette.open") },
+      { label: "Search and commands", icon: Search, run: () => workbench.commands.run("palette.open") },
     ];
   };
   return (

@@ -1,7 +1,6 @@
 import { type LucideIcon, MessagesSquare, Settings2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore, useWatched } from "../hooks.ts";
-import { closeSettings, openSettings } from "../settings/open.ts";
 import { useWorkbench } from "../workbench.ts";
 import { mainPages } from "./main-pages.ts";
 import { isMainPage } from "./phone-path.ts";
@@ -46,7 +45,7 @@ export function PhoneNav(): ReactNode {
         icon={MessagesSquare}
         current={!settings}
         count={waiting}
-        open={() => closeSettings(workbench)}
+        open={() => workbench.navigation.closeSettings()}
       />
       {pages.map(({ id, title, icon }) => (
         <Tab
@@ -54,14 +53,14 @@ export function PhoneNav(): ReactNode {
           title={title}
           icon={icon}
           current={settings?.page === id}
-          open={() => openSettings(workbench, id)}
+          open={() => workbench.navigation.openSettings(id)}
         />
       ))}
       <Tab
         title="Settings"
         icon={Settings2}
         current={settings !== undefined && settings.page === undefined}
-        open={() => openSettings(workbench)}
+        open={() => workbench.navigation.openSettings()}
       />
     </nav>
   );

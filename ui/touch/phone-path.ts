@@ -1,9 +1,6 @@
 import { addressOn } from "../../machines/client/link/host-location.ts";
 import type { StageSnapshot } from "../../machines/client/stage/machine.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
-import { closeSettings, openSettings } from "../settings/open.ts";
-import { stageOnScreen, tellStage } from "../stage/actions.ts";
-import { showList } from "../threads/navigation.ts";
 import type { SettingsRoute, Workbench } from "../workbench.ts";
 import { mainPages } from "./main-pages.ts";
 
@@ -35,19 +32,19 @@ function levelsOf(workbench: Workbench): Level[] {
   };
   const [{ id }, settings] = [route.current, settingsRoute.current];
   if (!sidebarOpen.current) {
-    add(() => showList(workbench), { [drafts.of(id).fresh ? "draft" : "thread"]: id });
+    add(() => workbench.navigation.showList(), { [drafts.of(id).fresh ? "draft" : "thread"]: id });
     if (finding.current) add(() => finding.set(false));
-    if (coversChat(stageOnScreen(workbench))) add(() => tellStage(workbench, { type: "show-chat" }));
+    if (coversChat(workbench.stage.snapshot)) add(() => workbench.stage.send({ type: "show-chat" }));
   }
   if (settings?.page !== undefined && isMainPage(workbench, settings))
-    add(() => closeSettings(workbench), { page: settings.page });
+    add(() => workbench.navigation.closeSettings(), { page: settings.page });
   else if (settings) {
     const { page, project } = settings;
-    add(() => closeSettings(workbench), { settings: "" });
+    add(() => workbench.navigation.closeSettings(), { settings: "" });
     const leavePage = (): void => {
       // A field saves when it loses the focus.
       if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-      openSettings(workbench);
+      workbench.navigation.openSettings();
     };
     if (page !== undefined) add(leavePage, { settings: page, ...(project !== undefined && { level: project }) });
   }

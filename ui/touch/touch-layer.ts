@@ -1,5 +1,4 @@
 import { useEffect } from "react";
-import { stageOnScreen } from "../stage/actions.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { coversChat, followStage } from "./phone-path.ts";
 
@@ -12,8 +11,8 @@ function markTapped({ target }: MouseEvent): void {
 }
 
 /** A tool that the palette opens from a phone's list would otherwise open out of sight. */
-function leaveListForStage(workbench: Workbench): void {
-  if (workbench.form.current === "phone" && coversChat(stageOnScreen(workbench))) workbench.sidebarOpen.set(false);
+function leaveListForStage({ form, stage, sidebarOpen }: Workbench): void {
+  if (form.current === "phone" && coversChat(stage.snapshot)) sidebarOpen.set(false);
 }
 
 /** What a compact layout does besides drawing. */

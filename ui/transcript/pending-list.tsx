@@ -4,13 +4,12 @@ import type { PromptSettings } from "../../machines/client/composer/prompt-setti
 import type { Pending } from "../../machines/client/outbox/pending.ts";
 import { accessFor, DEFAULT_MODE, withChoices } from "../../machines/protocol/prompt.ts";
 import { counted } from "../../machines/words.ts";
-import { composerOf, type ComposerState } from "../composer/state.ts";
+import type { ComposerState } from "../composer/state.ts";
 import { ACCESS_LABELS, capitalized } from "../format.ts";
-import { useSelected } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
-import { resume } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { PendingPrompt } from "./pending-prompt.tsx";
 
@@ -39,13 +38,13 @@ interface PendingListProps {
 
 /** The prompts that wait, in the order in which they will run. */
 export function PendingList({ thread, prompts, readOnly }: PendingListProps): ReactNode {
-  const workbench = useWorkbench();
+  const { drafts, composers } = useWorkbench();
   // Drawn again when a choice changes, but not for each key.
-  useSelected(workbench.drafts, () => {
-    const { model, thinking, mode, access } = workbench.drafts.of(thread);
+  useStore(drafts, () => {
+    const { model, thinking, mode, access } = drafts.of(thread);
     return [model, thinking, mode, access].join();
   });
-  const composer = composerOf(workbench, thread);
+  const composer = composers.of(thread);
   const held = prompts.filter(({ state }) => state === "held").length;
   // A turn that did not finish has a button of its own, which releases them too.
   const offersResume = !readOnly && !["failed", "interrupted", "limited"].includes(composer.info?.status ?? "");
@@ -65,7 +64,7 @@ export function PendingList({ thread, prompts, readOnly }: PendingListProps): Re
           title={`${counted(held, "prompt")} on hold`}
           actions={
             offersResume && (
-              <Button needs="write" onClick={() => attempt(() => resume(workbench, thread))}>
+              <Button needs="write" onClick={() => attempt(() => composers.resume(thread))}>
                 Resume
               </Button>
             )

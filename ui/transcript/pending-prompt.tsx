@@ -6,7 +6,6 @@ import { returnToComposer } from "../composer/sending.ts";
 import { withoutThreadId } from "../format.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
-import { sendNow } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { PromptText } from "./message-rows.tsx";
 
@@ -59,7 +58,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
               icon={ArrowUp}
               label="Send now"
               tooltip={releases ? "Send now. The other held prompts follow it." : undefined}
-              onClick={() => attempt(() => sendNow(workbench, thread, id))}
+              onClick={() => attempt(() => workbench.composers.sendNow(thread, id))}
             />
           )}
           {open && refusal !== undefined && (

@@ -7,11 +7,13 @@ import { Boundary } from "../primitives/feedback.tsx";
 import { toolCards } from "../slots.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { NoticeRow, PromptRow, TextRow, ThinkingRow } from "./message-rows.tsx";
+import { useTranscript } from "./thread-context.ts";
 import { ToolRow } from "./tool-row.tsx";
 
 function Card({ calls }: { calls: readonly ItemOf<"tool">[] }): ReactNode {
   const card = useSlot(toolCards).get(calls[0]?.name ?? "");
-  return card && createElement(card, { calls });
+  const { thread, readOnly } = useTranscript();
+  return card && createElement(card, { calls, thread, readOnly });
 }
 
 function content(row: Row, revealed: boolean): ReactNode {

@@ -11,7 +11,7 @@ import {
   type RowOptions,
 } from "../../machines/client/transcript/rows.ts";
 import type { ThreadEvent, ThreadView } from "../../machines/protocol/thread.ts";
-import { type Pace, useConnection, useSelected, useSlot, useStore } from "../hooks.ts";
+import { type Pace, useConnection, useSlot, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { toolCards } from "../slots.ts";
@@ -52,7 +52,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   const log = useRef<HTMLDivElement>(null);
   const preferred = useStore(preferences.transcriptDetail);
   const detail =
-    useSelected(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
+    useStore(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
   const outgoing = useStore(outbox).here.filter((prompt) => prompt.thread === thread);
   const pending = pendingPrompts(view ?? {}, outgoing, useConnection() === "online");
   const next = pending.find(({ state }) => state === "next");

@@ -2,22 +2,20 @@ import { CirclePause, Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
 import { formatMoment } from "../format.ts";
-import { useSelected } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { limitActions } from "../slots.ts";
-import { resume } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { useTranscript } from "./thread-context.ts";
 
 /** Shows how an unfinished turn ended, and how to continue. `said` is a reason that the transcript already gives. */
 export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): ReactNode {
   const { id, outcome, resumable, resumeAtReset } = info;
-  const workbench = useWorkbench();
-  const { peer, drafts } = workbench;
-  const hasChoices = useSelected(drafts, () =>
+  const { peer, drafts, composers } = useWorkbench();
+  const hasChoices = useStore(drafts, () =>
     (["model", "thinking", "mode"] as const).some((choice) => (drafts.of(id)[choice] ?? info[choice]) !== info[choice]),
   );
   const { readOnly } = useTranscript();
@@ -28,7 +26,7 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
   );
   const resumeButton = (label: string): ReactNode =>
     !readOnly && (
-      <Button needs="write" onClick={() => attempt(() => resume(workbench, id))}>
+      <Button needs="write" onClick={() => attempt(() => composers.resume(id))}>
         {resumable ? label : "Dismiss"}
       </Button>
     );

@@ -5,7 +5,6 @@ import { appWindow } from "../../machines/protocol/window.ts";
 import { composerField } from "../composer/field.ts";
 import { nextPaste } from "../composer/paste.ts";
 import { deferred } from "../primitives/deferred.tsx";
-import { openSettings } from "../settings/open.ts";
 import { settingsPages } from "../settings/slots.ts";
 import { type Command, commands } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
@@ -33,9 +32,14 @@ const COMMANDS: readonly Command[] = [
   },
   { id: "window.relaunch", title: "Relaunch the window", icon: RotateCw, run: (bench) => quit(bench, "relaunch") },
   { id: "window.quit", title: "Quit Tau", icon: LogOut, run: (workbench) => quit(workbench, "quit") },
-  { id: "window.settings", title: "Open Settings", unlisted: true, run: (workbench) => openSettings(workbench) },
+  {
+    id: "window.settings",
+    title: "Open Settings",
+    unlisted: true,
+    run: ({ navigation }) => navigation.openSettings(),
+  },
   { id: "window.pasteText", title: "Paste as text", unlisted: true, run: pasteText },
-  { id: "window.about", title: "About Tau", run: (workbench) => openSettings(workbench, "about") },
+  { id: "window.about", title: "About Tau", run: ({ navigation }) => navigation.openSettings("about") },
 ];
 
 export const DESKTOP_COMMANDS: readonly Contribution[] = COMMANDS.map((command) =>

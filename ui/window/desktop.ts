@@ -1,8 +1,6 @@
 import { appWindow, type WindowState } from "../../machines/protocol/window.ts";
 import { useWatched } from "../hooks.ts";
 import { toast } from "../primitives/toasts.tsx";
-import { closeSettings } from "../settings/open.ts";
-import { openDraft } from "../threads/navigation.ts";
 import { type Desktop, useWorkbench, type Workbench } from "../workbench.ts";
 
 export function desktopOf({ platform }: Workbench): Desktop {
@@ -15,10 +13,10 @@ export function useWindowState(): WindowState | undefined {
 }
 
 /** Opens a draft in a folder of this computer. */
-export function showProject(workbench: Workbench, project: string): void {
-  if (workbench.whereabouts.machine !== undefined) return workbench.whereabouts.go(undefined, { project });
-  closeSettings(workbench);
-  openDraft(workbench, project);
+export function showProject({ whereabouts, navigation }: Workbench, project: string): void {
+  if (whereabouts.machine !== undefined) return whereabouts.go(undefined, { project });
+  navigation.closeSettings();
+  navigation.openDraft(project);
 }
 
 export function quit(workbench: Workbench, intent: "quit" | "relaunch" | "update"): void {

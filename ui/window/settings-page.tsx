@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import type { UpdateState } from "../../machines/protocol/window.ts";
-import { runCommand } from "../keys/run-command.ts";
 import { Button } from "../primitives/button.tsx";
 import { SettingRow, SettingsSection } from "../settings/layout.tsx";
 import type { Sections } from "../settings/pages/rows.ts";
@@ -57,12 +56,12 @@ export default function DesktopPage(): ReactNode {
             </Button>
           ) : (
             update?.status !== "off" && (
-              <Button onClick={() => runCommand(workbench, "window.checkUpdates")}>Check now</Button>
+              <Button onClick={() => workbench.commands.run("window.checkUpdates")}>Check now</Button>
             )
           )}
         </SettingRow>
         <SettingRow id="notes" label="Release notes" about="What is new in this version.">
-          <Button onClick={() => runCommand(workbench, "window.releaseNotes")}>Show</Button>
+          <Button onClick={() => workbench.commands.run("window.releaseNotes")}>Show</Button>
         </SettingRow>
       </SettingsSection>
     </>

@@ -11,6 +11,8 @@ export interface HostLocation {
   readonly home: Peer;
   /** The list of remote hosts. A paired device may not watch it. */
   readonly machines: Watch<RemoteHostInfo[], RemoteHostInfo[]>;
+  /** Returns the link to `query` on that machine. */
+  addressOn(hostId: string | undefined, query?: Query): string;
   draftsOn(hostId: string | undefined): Drafts;
   /** Reloads the page for that host, at `query` or else at the address that it last had there. */
   go(hostId: string | undefined, query?: Query): void;

@@ -8,7 +8,7 @@ const icon = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
 const icons = new tau.Store<ReadonlyMap<string, string>>(new Map());
 const selected = new tau.Store<readonly string[]>([]);
 
-function Note({ handle, params }: { handle: tau.TabHandle; params: unknown }) {
+function Note({ handle, params }: { handle: any; params: unknown }) {
   useEffect(() => handle.onClose(() => tau.toast(`Note ${String(params)} has closed`)), [handle, params]);
   const edit = (text: string) => {
     handle.setDirty(text !== "");
@@ -72,7 +72,7 @@ export default [
     id: "sample.path",
     title: "Say the path",
     surface: "file-tab",
-    run: (workbench) => tau.toast(`In front: ${tau.activeTab(workbench)?.id}`),
+    run: (workbench) => tau.toast(`In front: ${workbench.stage.activeTab?.id}`),
   }),
   tau.paletteSources.of({
     title: "Notes",
@@ -81,7 +81,7 @@ export default [
         [1, 2].map((params) => ({
           id: String(params),
           label: `Jotting ${params}`,
-          run: () => tau.openTab(workbench, { kind: "extension", tabKind: "note", params, title: `Note ${params}` }),
+          run: () => workbench.stage.openTab({ kind: "extension", tabKind: "note", params, title: `Note ${params}` }),
         })),
         query,
       ),

@@ -36,7 +36,7 @@ function Licence({ name, version, identifier = "See its text", text }: z.infer<t
 
 export default function AboutPage(): ReactNode {
   const { host, config, platform } = useWorkbench();
-  const info = useWatched(host, (state) => state);
+  const info = useWatched(host);
   const files = useStore(config.host)?.files ?? [];
   const { value: packages, error } = useLoaded(loadLicences);
   const [query, setQuery] = useState("");

@@ -12,16 +12,14 @@ import { Button } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { openSettings } from "../open.ts";
 
 function KitPage({ kit }: { kit: KitInfo }): ReactNode {
-  const workbench = useWorkbench();
-  const { registry } = workbench;
+  const { registry, navigation } = useWorkbench();
   const added = useSyncExternalStore(registry.subscribe, () => registry.contributionsOf(kit.manifest.id)) ?? [];
   const nameOf = (value: unknown): unknown => isRecord(value) && (value.title ?? value.id ?? value.kind);
   return (
     <>
-      <Button look="ghost" icon={ArrowLeft} onClick={() => openSettings(workbench, "extensions")}>
+      <Button look="ghost" icon={ArrowLeft} onClick={() => navigation.openSettings("extensions")}>
         All extensions
       </Button>
       <SettingsSection title={kit.manifest.id}>
@@ -55,7 +53,7 @@ function KitPage({ kit }: { kit: KitInfo }): ReactNode {
 export default function ExtensionsPage({ part }: { part?: string }): ReactNode {
   const workbench = useWorkbench();
   const kits = useWatched(workbench.kits, (list) => list.kits) ?? [];
-  const host = useWatched(workbench.host, (info) => info);
+  const host = useWatched(workbench.host);
   const runtimes = useRuntimes();
   const shown = kits.find(({ manifest }) => manifest.id === part);
   if (shown) return <KitPage kit={shown} />;
@@ -69,7 +67,7 @@ export default function ExtensionsPage({ part }: { part?: string }): ReactNode {
       <SettingsSection title="Kits">
         {kits.map((kit) => (
           <KitRow key={kit.manifest.id} kit={kit}>
-            <Button look="ghost" onClick={() => openSettings(workbench, `extensions/${kit.manifest.id}`)}>
+            <Button look="ghost" onClick={() => workbench.navigation.openSettings(`extensions/${kit.manifest.id}`)}>
               Details
             </Button>
           </KitRow>

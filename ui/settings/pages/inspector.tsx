@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } 
 import { describeActor } from "../../../machines/inspection/chart.ts";
 import { type ActorDetail, type ActorSummary, inspector } from "../../../machines/protocol/inspector.ts";
 import { titleOrUntitled } from "../../format.ts";
-import { useLoaded, useSelected, useWatched } from "../../hooks.ts";
+import { useLoaded, useStore, useWatched } from "../../hooks.ts";
 import { Empty } from "../../primitives/feedback.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import "./inspector.css";
@@ -94,7 +94,7 @@ export default function InspectorPage(): ReactNode {
   const { settingsRoute, route, list } = useWorkbench();
   const actors = useActors();
   const rows = useWatched(list, (state) => state.rows);
-  const asked = useSelected(settingsRoute, (current) => current?.row) ?? `threads/${route.current.id}`;
+  const asked = useStore(settingsRoute, (current) => current?.row) ?? `threads/${route.current.id}`;
   const [picked, pick] = useState<string>();
   // A working thread is opened at its turn, and a turn that has ended gives way to its thread.
   const shown = (picked === undefined ? [`${asked}/turn`, asked, "threads"] : [picked, picked.replace(/\/turn$/, "")])

@@ -5,9 +5,8 @@ import type { Binding } from "../../../machines/keys/bindings.ts";
 import { isReservedByBrowsers } from "../../../machines/keys/chords.ts";
 import { collisionsOf } from "../../../machines/keys/collisions.ts";
 import { formatChord, IS_MAC } from "../../format.ts";
-import { useSelected, useSlot } from "../../hooks.ts";
+import { useSlot, useStore } from "../../hooks.ts";
 import { useBindings } from "../../keys/live-bindings.ts";
-import { commandById } from "../../keys/run-command.ts";
 import { Button, IconButton } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
@@ -28,7 +27,7 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
   const shared = new Set(
     own
       .flatMap((binding) => collisionsOf(binding, bindings))
-      .map((other) => commandById(workbench, other.command)?.title),
+      .map((other) => workbench.commands.find(other.command)?.title),
   );
   const about = (conditions.length > 0 || shared.size > 0) && (
     <>
@@ -71,9 +70,9 @@ export default function KeybindingsPage(): ReactNode {
   const bindings = useBindings();
   const offered = useSlot(commands);
   const named = Object.keys(useSlot(userKeymap)?.read(workbench) ?? {});
-  const unknown = named.filter((id) => !commandById(workbench, id));
+  const unknown = named.filter((id) => !workbench.commands.find(id));
   // A filter holds until the search in Settings leads to a row.
-  const route = useSelected(workbench.settingsRoute, (current) => current);
+  const route = useStore(workbench.settingsRoute, (current) => current);
   const [filter, setFilter] = useState({ route, query: "" });
   const query = filter.route === route ? filter.query : "";
   const chordsOf = (id: string): string[] =>

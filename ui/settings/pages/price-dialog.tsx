@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Offering } from "../../../machines/client/models/offerings.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { Button } from "../../primitives/button.tsx";
-import { Dialog, useCloseOverlay } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { useWorkbench } from "../../workbench.ts";
 
 const FIELDS = { input: "Input", output: "Output", cacheRead: "Cache read", cacheWrite: "Cache write" };
@@ -15,7 +15,7 @@ export function PriceDialog({
   project?: string;
 }): ReactNode {
   const view = useWorkbench().config.of(project);
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [error, setError] = useState<string>();
   const now: Record<string, number | undefined> | undefined = view.get("modelPrices")?.[model.key] ?? model.price;
   const save = (value: object | undefined): void =>

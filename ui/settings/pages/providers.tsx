@@ -9,11 +9,10 @@ import { BrandMark } from "../../models/marks.tsx";
 import { type RuntimeEntry, useRuntimes } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
 import { ConfirmDialog } from "../../primitives/dialog.tsx";
-import { Callout, CodeSpans, Skeleton } from "../../primitives/feedback.tsx";
+import { Callout, Skeleton } from "../../primitives/feedback.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { openSettings } from "../open.ts";
 import { SearchField } from "../search-field.tsx";
 import { RuntimeCard } from "./runtime-card.tsx";
 import { RuntimeDialog } from "./runtime-dialog.tsx";
@@ -57,7 +56,7 @@ function ProviderRow({ runtime, provider }: { runtime: RuntimeEntry; provider: P
 
 /** `children` go between the providers that are set up and the long list of the others. */
 function RuntimeProviders({ runtime, children }: { runtime: RuntimeEntry; children: ReactNode }): ReactNode {
-  const workbench = useWorkbench();
+  const { peer, navigation } = useWorkbench();
   const [query, setQuery] = useState("");
   const { id, label, catalog } = runtime;
   if (!catalog) return <Skeleton label={`Asking ${label} for its providers`} lines={6} />;
@@ -68,17 +67,13 @@ function RuntimeProviders({ runtime, children }: { runtime: RuntimeEntry; childr
     query,
   );
   const refresh = async (): Promise<void> => {
-    const { models } = await workbench.peer.ask(modelsOf(id), "refresh", { force: true });
+    const { models } = await peer.ask(modelsOf(id), "refresh", { force: true });
     toast(`${label} has ${counted(models.length, "model")} to use.`);
   };
   return (
     <>
       {catalog.problem && (
-        <Callout level="warning" title={`${label} has a problem with its set-up`}>
-          <p>
-            <CodeSpans text={catalog.problem} />
-          </p>
-        </Callout>
+        <Callout level="warning" title={`${label} has a problem with its set-up`} text={catalog.problem} />
       )}
       <SettingsSection
         title={`${label}'s providers`}
@@ -89,7 +84,7 @@ function RuntimeProviders({ runtime, children }: { runtime: RuntimeEntry; childr
         )}
         {providers.every(({ access }) => !access) && (
           <SettingRow id="none" label="None is set up yet" about={`${label} needs one to run a thread.`}>
-            <Button look="primary" onClick={() => openSettings(workbench, "providers", "add")}>
+            <Button look="primary" onClick={() => navigation.openSettings("providers", "add")}>
               Choose a provider
             </Button>
           </SettingRow>

@@ -6,10 +6,9 @@ import { whenClauseError } from "../../../machines/keys/when.ts";
 import { capitalized, formatChord, IS_MAC } from "../../format.ts";
 import { useSlot } from "../../hooks.ts";
 import { useBindings } from "../../keys/live-bindings.ts";
-import { commandById } from "../../keys/run-command.ts";
 import { chordOfEvent } from "../../keys/use-shortcuts.ts";
 import { Button } from "../../primitives/button.tsx";
-import { Dialog, useCloseOverlay } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
 import { type Command, commands, userKeymap } from "../../slots.ts";
 import { useWorkbench } from "../../workbench.ts";
@@ -19,7 +18,7 @@ const OWN_KEYS = new Set(["tab", "shift+tab", "enter", "escape"]);
 
 export function RecordDialog({ command, replaced }: { command: Command; replaced?: Binding }): ReactNode {
   const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = workbench.overlay;
   const keymap = useSlot(userKeymap);
   const bindings = useBindings();
   const usual = command.when ?? "";
@@ -39,7 +38,7 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
     : [
         ...collisionsOf(recorded, bindings).map(
           (other) =>
-            `“${commandById(workbench, other.command)?.title}” has these keys too. Only one of the two will run.`,
+            `“${workbench.commands.find(other.command)?.title}” has these keys too. Only one of the two will run.`,
         ),
         ...(isReservedByBrowsers(recorded.chord, IS_MAC) ? ["A browser keeps this chord for itself."] : []),
         ...(/^mod\+[acvxzy]$/.test(recorded.chord)

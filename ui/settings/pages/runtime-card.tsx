@@ -8,13 +8,12 @@ import { RuntimeMark } from "../../models/marks.tsx";
 import type { RuntimeEntry } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
 import { ConfirmDialog } from "../../primitives/dialog.tsx";
-import { Callout, CodeSpans } from "../../primitives/feedback.tsx";
+import { Callout } from "../../primitives/feedback.tsx";
 import { TextInput } from "../../primitives/fields.tsx";
 import { Region } from "../../primitives/region.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection, useSetting } from "../layout.tsx";
-import { openSettings } from "../open.ts";
 import { runtimeCardRows } from "../slots.ts";
 import { RuntimeDialog } from "./runtime-dialog.tsx";
 import { summaryOf } from "./runtime-rows.tsx";
@@ -48,10 +47,9 @@ function SignInRow({ runtime: { id, label, catalog } }: { runtime: RuntimeEntry 
 
 /** One runtime's program: its state, where it is, and its other instances. */
 export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
-  const workbench = useWorkbench();
-  const { peer, overlay } = workbench;
+  const { peer, overlay, host, navigation } = useWorkbench();
   const { id, label, kind, catalog } = runtime;
-  const pattern = useWatched(workbench.host, (info) => info.runtimeKinds.find((other) => other.id === kind));
+  const pattern = useWatched(host, (info) => info.runtimeKinds.find((other) => other.id === kind));
   const setting = useSetting<Entry>("runtimes", id);
   const [checking, setChecking] = useState(false);
   useEffect(() => peer.send(modelsOf(id), "refresh", {}), [peer, id]);
@@ -67,7 +65,7 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   };
   const remove = (): void => {
     setting.set(undefined);
-    openSettings(workbench, "providers");
+    navigation.openSettings("providers");
   };
   const confirmRemoval = (): void =>
     overlay.set(
@@ -78,17 +76,11 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   const needsCommand = pattern?.command === undefined;
   return (
     <>
-      <Button look="ghost" icon={ArrowLeft} onClick={() => openSettings(workbench, "providers")}>
+      <Button look="ghost" icon={ArrowLeft} onClick={() => navigation.openSettings("providers")}>
         All providers
       </Button>
       <SettingsSection title={label}>
-        {catalog?.problem && (
-          <Callout level="warning" title="It cannot run a thread yet">
-            <p>
-              <CodeSpans text={catalog.problem} />
-            </p>
-          </Callout>
-        )}
+        {catalog?.problem && <Callout level="warning" title="It cannot run a thread yet" text={catalog.problem} />}
         <SettingRow
           id="state"
           label="State"

@@ -4,17 +4,16 @@ import type { RuntimeKind } from "../../../machines/protocol/host.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { useWatched } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
-import { Dialog, useCloseOverlay } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { useWorkbench } from "../../workbench.ts";
-import { openRuntimeCard } from "../open.ts";
 
 /** Adds one more runtime of a kind, or edits one that was added. */
 export function RuntimeDialog({ kind, editing }: { kind: RuntimeKind; editing?: string }): ReactNode {
-  const workbench = useWorkbench();
-  const close = useCloseOverlay();
+  const { overlay, host, config, navigation } = useWorkbench();
+  const { close } = overlay;
   const [error, setError] = useState<string>();
-  const info = useWatched(workbench.host, (known) => known);
-  const entries = workbench.config.host.get("runtimes") ?? {};
+  const info = useWatched(host);
+  const entries = config.host.get("runtimes") ?? {};
   const now = editing === undefined ? undefined : entries[editing];
   const save = async (form: FormData): Promise<void> => {
     const typed = (name: string): string => form.get(name) as string;
@@ -26,9 +25,9 @@ export function RuntimeDialog({ kind, editing }: { kind: RuntimeKind; editing?: 
     });
     const taken = [...(info?.runtimes ?? []), ...(info?.runtimeKinds ?? [])].map(({ id }) => id);
     const id = editing ?? idFor(typed("label"), kind.id, [...taken, ...Object.keys(entries)]);
-    await workbench.config.host.write("host", { key: "runtimes", entry: id }, entry);
+    await config.host.write("host", { key: "runtimes", entry: id }, entry);
     close();
-    openRuntimeCard(workbench, id);
+    navigation.openRuntimeCard(id);
   };
   const variables = Object.entries(now?.env ?? {}).map(([name, value]) => `${name}=${value}`);
   const ownHome = kind.homeVariable ? `${kind.homeVariable}=~/.${kind.id}-second` : "";

@@ -6,7 +6,6 @@ import { type RuntimeEntry, stateOfRuntime } from "../../models/use-offerings.ts
 import { Button } from "../../primitives/button.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow } from "../layout.tsx";
-import { openRuntimeCard } from "../open.ts";
 
 export function summaryOf(runtime: RuntimeEntry): string {
   const { version, account } = runtime.catalog?.program ?? {};
@@ -22,7 +21,7 @@ export function RuntimeRow({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   useEffect(() => workbench.peer.send(modelsOf(id), "refresh", {}), [workbench, id]);
   return (
     <SettingRow needs="read" id={id} label={label} icon={<RuntimeMark runtime={id} />} about={summaryOf(runtime)}>
-      <Button onClick={() => openRuntimeCard(workbench, id)}>
+      <Button onClick={() => workbench.navigation.openRuntimeCard(id)}>
         {stateOfRuntime(runtime).ready ? "Manage…" : "Set up…"}
       </Button>
     </SettingRow>

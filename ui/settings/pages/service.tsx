@@ -1,8 +1,8 @@
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { type Installed, service, type ServiceStatus } from "../../../machines/protocol/service.ts";
 import { useLock } from "../../access.ts";
-import { useConnection, useLoaded } from "../../hooks.ts";
+import { useAnswer, useConnection } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
 import { Callout, CodeSpans, Skeleton } from "../../primitives/feedback.tsx";
 import { Switch } from "../../primitives/fields.tsx";
@@ -53,10 +53,7 @@ export default function ServiceSection(): ReactNode {
   const [last, setLast] = useState<{ busy?: boolean; outcome?: Installed; failure?: string }>({});
   // A take-over by the service shows up as a reconnect.
   const revision = `${useConnection()} ${JSON.stringify(last)}`;
-  const { value: status, error } = useLoaded(
-    useCallback(() => peer.ask(service, "status", {}), [peer]),
-    revision,
-  );
+  const { value: status, error } = useAnswer(service, "status", {}, revision);
   // The controls stay enabled meanwhile, so that the focus is not lost.
   const act = (ask: () => Promise<Installed | void>): void => {
     if (last.busy) return;
@@ -71,11 +68,11 @@ export default function ServiceSection(): ReactNode {
   return (
     <SettingsSection title="Service" about={lock}>
       {failure && (
-        <Callout level="error" title={last.failure ? "The service was not changed" : "The service could not be read"}>
-          <p>
-            <CodeSpans text={failure} />
-          </p>
-        </Callout>
+        <Callout
+          level="error"
+          title={last.failure ? "The service was not changed" : "The service could not be read"}
+          text={failure}
+        />
       )}
       {!status && !error && <Skeleton label="Reading the service" lines={2} />}
       {status && (

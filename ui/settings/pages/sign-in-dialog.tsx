@@ -11,7 +11,7 @@ import {
 } from "../../../machines/protocol/sign-in.ts";
 import { Button } from "../../primitives/button.tsx";
 import { CopyButton } from "../../primitives/copy-button.tsx";
-import { Dialog, useCloseOverlay } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { Callout, Spinner } from "../../primitives/feedback.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
 import { useWorkbench } from "../../workbench.ts";
@@ -106,7 +106,7 @@ export function SignInDialog({
   method: SignInRequest["method"];
 }): ReactNode {
   const { peer, overlay } = useWorkbench();
-  const close = useCloseOverlay();
+  const { close } = useWorkbench().overlay;
   const [id, setId] = useState(() => crypto.randomUUID());
   const [view, setView] = useState<SignInView>();
   useEffect(() => {

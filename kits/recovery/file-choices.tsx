@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { counted } from "../../machines/words.ts";
-import { Button } from "./button.tsx";
-import { Switch } from "./fields.tsx";
+import { counted } from "tau/kit";
+import { Button } from "tau/kit/view";
+import { Switch } from "tau/kit/widgets";
 import "./file-choices.css";
 
 const ROWS_AT_ONCE = 200;

@@ -1,8 +1,5 @@
-import { plainText } from "../../machines/client/composer/chips.ts";
-import { isBlank } from "../../machines/client/composer/drafts.ts";
-import { titleOf } from "../../machines/protocol/prompt.ts";
-import { useSelected, useStore } from "../hooks.ts";
-import { useWorkbench, type Workbench } from "../workbench.ts";
+import { titleOf } from "tau/kit";
+import { plainText, useStore, useWorkbench, type Workbench } from "tau/kit/view";
 
 /** A thread that the host does not have yet. */
 export interface DraftRow {
@@ -16,7 +13,7 @@ export interface DraftRow {
 
 function rowsIn({ drafts, outbox }: Workbench, onScreen: string | undefined): DraftRow[] {
   const typed = [...drafts.current].flatMap(([id, draft]): DraftRow[] => {
-    if (!draft.fresh || (isBlank(draft) && id !== onScreen)) return [];
+    if (!draft.fresh || (draft.text.trim() === "" && id !== onScreen)) return [];
     const [firstLine = ""] = plainText(draft.text.trimStart().slice(0, 500)).split("\n");
     return [{ id, cwd: draft.fresh.cwd, at: draft.fresh.at, title: titleOf(firstLine) || "New thread", sent: false }];
   });
@@ -36,7 +33,7 @@ export function useDraftRows(): DraftRow[] {
   const isPhone = useStore(form) === "phone";
   // The rows are compared as text, so that a key or prompt that changes no row does not render the list.
   const asText = (): string => JSON.stringify(rowsIn(workbench, isPhone ? undefined : route.current.id));
-  useSelected(route, asText);
-  useSelected(outbox, asText);
-  return JSON.parse(useSelected(drafts, asText)) as DraftRow[];
+  useStore(route, asText);
+  useStore(outbox, asText);
+  return JSON.parse(useStore(drafts, asText)) as DraftRow[];
 }
