@@ -298,8 +298,9 @@ class Simulation {
   async #calmDown(): Promise<void> {
     this.#world.agent.calm = true;
     if (this.#world.host) this.#world.host.life.fuse = Infinity;
-    // Twice, since a refusal from before may still be on its way.
-    for (let round = 0; round < 2; round++) {
+    // An earlier refusal may still be on its way, and shows only once the prompts ahead of it have been sent again.
+    const hasUnsent = (): boolean => this.#clients.some(({ outbox }) => outbox.current.all.length > 0);
+    for (let round = 0; round < 2 || (round < 5 && hasUnsent()); round++) {
       this.#repair();
       await this.#runFor(12_000);
     }
