@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useCallback, useEffect, useRef, useState } from "react";
-import { messageOf } from "tau/kit";
-import { Button, Callout, Skeleton, Spinner, toast, useLoaded, useWorkbench } from "tau/kit/view";
-import { Failure, Switch, toastFailure } from "tau/kit/widgets";
+import { Button, Callout, Skeleton, Spinner, useLoaded, useWorkbench } from "tau/kit/view";
+import { Failure, Switch } from "tau/kit/widgets";
+import { useSubmission } from "../workspace/api.ts";
 import { look } from "./following.ts";
 import type { Fields, Request, Where } from "./protocol.ts";
 import { known } from "./state.ts";
@@ -66,7 +66,7 @@ export function FieldRows({ fields, type }: { fields: Fields; type: (more: Parti
           onChange={({ target }) => type({ body: target.value })}
         />
       </label>
-      <label className="request-line">
+      <label className="request-line hstack">
         <Switch label="Draft" value={fields.draft} onChange={(draft) => type({ draft })} />
         Draft
       </label>
@@ -83,32 +83,18 @@ interface FormProps {
 }
 
 export function Form({ verb, ready = true, send, children }: FormProps): ReactNode {
-  const workbench = useWorkbench();
-  const { close } = workbench.overlay;
+  const { close } = useWorkbench().overlay;
   const form = useRef<HTMLFormElement>(null);
-  const [attempt, setAttempt] = useState<{ error?: string }>();
-  const sending = attempt !== undefined && attempt.error === undefined;
+  const { busy: sending, problem, submit } = useSubmission();
   useEffect(() => form.current?.querySelector<HTMLElement>("[data-takes-focus], button")?.focus(), []);
-  const submit = (event: SyntheticEvent): void => {
+  const onSubmit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    if (sending || !ready) return;
-    setAttempt({});
-    // By the time this ends, the dialog may have been closed and another opened.
-    send().then(
-      (outcome) => {
-        if (form.current) close();
-        toast(outcome);
-      },
-      (error: unknown) =>
-        form.current
-          ? setAttempt({ error: messageOf(error) })
-          : toastFailure(workbench, "That did not work", messageOf(error)),
-    );
+    if (ready) submit(send);
   };
   return (
-    <form ref={form} className="request-form" onSubmit={submit}>
+    <form ref={form} className="request-form" onSubmit={onSubmit}>
       {children}
-      <Failure title="That did not work" text={attempt?.error} />
+      <Failure title="That did not work" text={problem} />
       <div className="dialog-actions">
         <Button onClick={close}>{sending ? "Hide" : "Cancel"}</Button>
         <Button type="submit" look="primary" disabled={!ready} aria-busy={sending}>

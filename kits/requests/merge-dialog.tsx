@@ -31,7 +31,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
         </Callout>
       )}
       {methods.length > 1 && (
-        <div className="request-line">
+        <div className="request-line hstack">
           <span className="grow">Method</span>
           <Select
             label="Method"

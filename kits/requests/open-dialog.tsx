@@ -60,7 +60,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
         />
       </label>
       <FieldRows fields={fields} type={type} />
-      <output className="request-line quiet">
+      <output className="request-line quiet hstack">
         {model && suggestion.loading ? (
           <>
             <Spinner /> Writing a suggestion…

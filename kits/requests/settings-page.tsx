@@ -77,7 +77,7 @@ function Servers(): ReactNode {
           <IconButton icon={X} label={`Forget ${host}`} onClick={() => attempt(() => name(host, undefined))} />
         </SettingRow>
       ))}
-      <form className="request-server" onSubmit={add}>
+      <form className="request-server hstack" onSubmit={add}>
         <input
           className="field"
           aria-label="Host name"

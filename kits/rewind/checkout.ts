@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
-import { constants, existsSync, statSync } from "node:fs";
-import { access, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { constants, existsSync, type Stats, statSync } from "node:fs";
+import { access, lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
 import type { Repository } from "tau/kit/git";
 import type { Git } from "tau/kit/host";
 import { type Change, Objects } from "./objects.ts";
-import { statsOf } from "./stats.ts";
 
 export const MAX_FILE_MB = 10;
 const MAX_NEW_FILES = 500_000;
@@ -18,6 +17,14 @@ const FEW_FILES = 50;
 const PACK_FILES = 5000;
 const STATS_AT_ONCE = 200;
 const WRITE_DEADLINE_MS = 600_000;
+
+/** Returns `undefined` if the file is gone, or is in a folder that may not be read. */
+export function statsOf(file: string): Promise<Stats | undefined> {
+  return lstat(file).catch((error: NodeJS.ErrnoException) => {
+    if (!["ENOENT", "ENOTDIR", "EACCES"].includes(error.code ?? "")) throw error;
+    return undefined;
+  });
+}
 
 export interface Snapshot {
   readonly tree: string;

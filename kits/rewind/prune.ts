@@ -2,10 +2,10 @@ import { existsSync, renameSync } from "node:fs";
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { GitContext } from "tau/kit/git";
+import { statsOf } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Records } from "./records.ts";
-import { statsOf } from "./stats.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 30;

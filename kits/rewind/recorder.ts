@@ -4,11 +4,10 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Attributor } from "./attributor.ts";
-import type { Checkout, Snapshot } from "./checkout.ts";
+import { type Checkout, type Snapshot, statsOf } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
 import type { Records, Turn } from "./records.ts";
-import { statsOf } from "./stats.ts";
 import { SAMPLE_MS } from "./turn-watch.ts";
 
 const MAX_STAGED_FILES = 1000;

@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { Button, folderName, useActor, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
-import { useSubmission } from "./dialog-parts.tsx";
+import { useSubmission } from "./api.ts";
 import { workspace } from "./protocol.ts";
 
 export default function CloneDialog(): ReactNode {

@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { counted } from "tau/kit";
 import { Button, Callout, commands, focusComposer, Skeleton, useAnswer, useSlot, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
-import { Paths, useSubmission } from "./dialog-parts.tsx";
+import { useSubmission } from "./api.ts";
+import { Paths } from "./dialog-parts.tsx";
 import { type MergePlan, workspace } from "./protocol.ts";
 
 function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan): ReactNode {

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { Button, folderName, Skeleton, useAnswer, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
-import { Paths, useSubmission } from "./dialog-parts.tsx";
+import { useSubmission } from "./api.ts";
+import { Paths } from "./dialog-parts.tsx";
 import { type RemovalPlan, workspace } from "./protocol.ts";
 
 function branchNote({ branch, keepsBranch }: RemovalPlan): string {

@@ -42,13 +42,13 @@ export function InviteDialog({ invitation: { id, links, expiresAt } }: { invitat
           <p>Until you switch it on, this link works only on this machine or through an SSH tunnel.</p>
         </Callout>
       ) : (
-        <div className="pairing-choice">
+        <div className="pairing-choice hstack">
           Address
           <Select label="Address" value={chosen} options={Object.fromEntries(addresses)} onChange={choose} />
         </div>
       )}
       {!local && <QrCode text={url} />}
-      <div className="pairing-choice">
+      <div className="pairing-choice hstack">
         <code className="cut grow">{url}</code>
         <CopyButton text={url} label="Copy the link" />
       </div>

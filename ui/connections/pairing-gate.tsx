@@ -30,7 +30,7 @@ function Asking({ pairing, code, ended }: AskingProps): ReactNode {
     <Gate title="Pair this device">
       <p>The host asks its owner now. Have them allow it only if it shows these same digits.</p>
       <Digits digits={digits} />
-      <p className="pairing-wait">
+      <p className="pairing-wait hstack">
         <Spinner />
         {digits ? "Waiting for the owner…" : "Reaching the host…"}
       </p>

@@ -34,7 +34,7 @@ function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
       <Digits digits={request.digits} />
       <p>Allow it only if the device shows these same digits.</p>
       {caveat && <p className="quiet">{caveat}</p>}
-      <div className="pairing-choice">
+      <div className="pairing-choice hstack">
         <PresetSelect label="Access" value={access} onChange={setAccess} />
         <p className="quiet">{ACCESS_HINTS[access]}</p>
       </div>

@@ -4,7 +4,7 @@ import { link, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import type { JobKind } from "../../../machines/protocol/job.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
 import { counted } from "../../../machines/words.ts";
 import { isWithin } from "../../system/folders.ts";
@@ -145,10 +145,7 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
       { run: (plan) => saveLeftovers(context, plan), undo: ({ copy }) => copies.remove(copy) },
       {
         async run({ path, repository }) {
-          await peer.ask(threads, "relocate", { from: path, to: repository }).catch((error: unknown) => {
-            const hadNoThreads = error instanceof Refusal && error.code === "not-found";
-            if (!hadNoThreads) throw error;
-          });
+          await peer.ask(threads, "relocate", { from: path, to: repository }).catch(ignoreRefusal("not-found"));
         },
       },
       {
@@ -224,7 +221,7 @@ export class WorktreeRemover {
       await this.#run(crypto.randomUUID(), path, inspect);
       return true;
     } catch (error) {
-      if (error instanceof Refusal && (error.code === "busy" || error.code === "invalid")) return false;
+      if (Refusal.is(error, "busy", "invalid")) return false;
       throw error;
     }
   }

@@ -1,8 +1,9 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
-import { copyFile, mkdir, open, rename, rm } from "node:fs/promises";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { copyFile, mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Journal } from "../../host/runtime.ts";
+import { flush, flushToDisk } from "../../system/flush.ts";
 import { linesForward } from "../../system/lines.ts";
 import { newSessionPath, type PiLocations } from "../locations.ts";
 import { appendEntries, mend } from "./append.ts";
@@ -14,27 +15,18 @@ import { tally } from "./tally.ts";
 import { discardFork, fork, goBack, goForward, goTo, positionOf, tipAt, promptAt, treeNodes } from "./tree.ts";
 
 const SESSION_VERSION = 3;
-/** Windows flushes a file only through a handle that may write. */
-const TO_FLUSH = process.platform === "win32" ? "r+" : "r";
-
 /** Copies and then removes, since the two places may be on different disks. The file is always whole in one of them. */
 async function move(from: string, to: string): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
   await rm(`${to}.part`, { force: true });
   await copyFile(from, `${to}.part`);
-  const copy = await open(`${to}.part`, TO_FLUSH);
-  await copy.sync().finally(() => copy.close());
+  await flush(`${to}.part`);
   await rename(`${to}.part`, to);
   await rm(from);
 }
 
 function promptsSince(path: string, mark: number): Set<string> {
-  const file = openSync(path, TO_FLUSH);
-  try {
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
+  flushToDisk(path);
   const tagged = linesForward(path, mark).filter(({ bytes }) => bytes.includes(PROMPT_FIELD));
   return new Set(entriesIn(tagged).map(({ entry }) => textOrEmpty(entry[PROMPT_FIELD])));
 }
