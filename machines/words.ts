@@ -3,7 +3,7 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** With `~` for the home folder. */
+/** Shortens a path by writing the home folder as `~`. */
 export function shortPath(path: string, home: string | undefined): string {
   return home && path.startsWith(home) && /^([/\\]|$)/.test(path.slice(home.length))
     ? `~${path.slice(home.length)}`

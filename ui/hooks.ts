@@ -74,7 +74,7 @@ export function useWatched<State, Event, Selected = State>(
   );
 }
 
-/** The state of an actor, such as a kit's own, watched while the component is mounted. Its path says which. */
+/** Watches the actor at an address, such as a kit's own, while the component is mounted. */
 export function useActor<P extends Protocol>(address: Address<P> | undefined): StateOf<P> | undefined {
   const { peer, kits } = useWorkbench();
   const [held, hold] = useState<{ path: string; watch: Watch<StateOf<P>, EventOf<P>> }>();
@@ -97,7 +97,7 @@ export function useSlot<Input, Output>(slot: Slot<Input, Output>): Output {
   return useSyncExternalStore(registry.subscribe, () => registry.read(slot));
 }
 
-/** A setting as it holds in a project, or on the host. `undefined` until the host has answered. */
+/** Returns a setting's value in a project, or on the host. It is `undefined` until the host has answered. */
 export function useConfig<Key extends keyof AllSettings>(key: Key, project?: string): AllSettings[Key] | undefined {
   const { config } = useWorkbench();
   const view = config.of(project);
@@ -109,12 +109,12 @@ export function useConnection(): ConnectionStatus {
   return useSelector(useWorkbench().connection, statusOf);
 }
 
-/** The prompts that this device has yet to deliver to the machine shown. */
+/** The prompts that this device has yet to deliver to the host on screen. */
 export function useOutgoing(): readonly Outgoing[] {
   return useStore(useWorkbench().outbox).prompts;
 }
 
-/** The time, for something that counts. Mount such a component only while it has to. */
+/** Returns the current time, for a ticking display. Mount such a component only while it is needed. */
 export function useNow(everyMs: number): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
@@ -131,7 +131,7 @@ export interface Loaded<Value> {
   readonly loading: boolean;
 }
 
-/** Calls `load` whenever it or `revision` changes, so give it from `useCallback`. A late answer to an earlier call is dropped. */
+/** Calls `load` whenever it or `revision` changes, so wrap it in `useCallback`. Stale answers are dropped. */
 export function useLoaded<Value>(load: () => Promise<Value> | undefined, revision?: unknown): Loaded<Value> {
   const [state, setState] = useState<{ by?: unknown; value?: Value; error?: string }>({});
   useEffect(() => {

@@ -73,7 +73,7 @@ export const titleBar = defineSlot<RegionView<{ info: ThreadInfo }>>("titleBar")
 /** What the line under the thread's title starts with. */
 export const threadFacts = defineSlot<RegionView<{ info: ThreadInfo }>>("threadFacts");
 
-/** More ways on, for a thread that a limit has stopped. */
+/** More ways to continue a thread that a usage limit has stopped. */
 export const limitActions = defineSlot<RegionView<{ info: ThreadInfo }>>("limitActions");
 
 /** Buttons under a stored prompt. */

@@ -55,7 +55,7 @@ export interface Desktop {
   readonly state: Watch<WindowState, WindowState>;
 }
 
-/** What the page needs of the machine it runs on. */
+/** What the page needs from the platform that it runs on. */
 export interface Platform {
   /** The bytes of attachments, which stay on this device until their prompt is sent. */
   readonly files: {
@@ -77,12 +77,12 @@ export interface Platform {
 
 /** Everything a view can read or act on. */
 export interface Workbench {
-  /** Reaches the machine that the page shows. */
+  /** Reaches the host that the page shows. */
   readonly peer: Peer;
   /** Treats several asks as one command: `work` starts only if the host answers, and shows as pending if the link dies. */
   readonly asOneCommand: <Result>(work: () => Promise<Result>) => Promise<Result>;
   readonly whereabouts: HostLocation;
-  /** What the host lets this device do. `useLock` gives the reason for what it does not. */
+  /** What the host lets this device do. `useLock` gives the reason when something is not allowed. */
   readonly access: Readable<Access>;
   readonly pairing: Pairing;
   readonly platform: Platform;
@@ -92,7 +92,7 @@ export interface Workbench {
   readonly kits: Watch<KitList, KitList>;
   /** Why a kit's view has stopped in this page, by its id. */
   readonly kitFailures: Readable<ReadonlyMap<string, string>>;
-  /** The one theme that this page wears. Without it, it wears all that are on. */
+  /** The only theme that this page applies. Without it, every enabled theme applies. */
   readonly onlyTheme: Store<string | undefined>;
   /** Text that stays on this device. A kit starts its keys with its id. */
   readonly storage: DeviceStorage;
@@ -113,7 +113,7 @@ export interface Workbench {
   readonly settingsRoute: Store<SettingsRoute | undefined>;
   readonly stages: Stages;
   readonly layout: FrameLayout;
-  /** The tab whose content takes the keyboard as soon as it is drawn. */
+  /** The tab whose content gets the focus as soon as it is rendered. */
   readonly focusRequest: Store<string | undefined>;
   /** The models last chosen on this device, newest first. */
   readonly recentModels: StoredValue<string[]>;
@@ -121,7 +121,7 @@ export interface Workbench {
   readonly preferences: Preferences;
   /** What was sent from this device, newest first. */
   readonly promptHistory: StoredValue<string[]>;
-  /** A level of detail for one thread, until another thread takes it. */
+  /** A level of detail for one thread, until another thread gets one. */
   readonly detailOverride: Store<{ readonly thread: string; readonly detail: Detail } | undefined>;
   /** On a phone the sidebar is the home page, and an empty draft waits behind it. */
   readonly sidebarOpen: Store<boolean>;

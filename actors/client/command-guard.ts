@@ -42,21 +42,21 @@ export class CommandGuard {
       send: (to, type, payload) => peer.send(to, type, payload),
       watch: (to) => peer.watch(to),
       ask: (to, type, payload, id, signal) => {
-        const [message, machine] = [to.protocol.messages[type], splitRelayed(to.path)?.hostId];
+        const [message, hostId] = [to.protocol.messages[type], splitRelayed(to.path)?.hostId];
         const ask = (): ReturnType<typeof peer.ask<typeof to.protocol, typeof type>> =>
           peer.ask(to, type, payload, id, signal);
         if (!message?.once) return ask();
-        return WAIT_FOR_LINK.has(message) ? this.#whilePending(machine, ask) : this.run(machine, ask);
+        return WAIT_FOR_LINK.has(message) ? this.#whilePending(hostId, ask) : this.run(hostId, ask);
       },
     };
   }
 
-  /** Starts `work` once that machine, or else the page's own host, has answered. If it does not, `work` never starts. */
-  async run<Result>(machine: string | undefined, work: () => Promise<Result>): Promise<Result> {
+  /** Starts `work` once that remote host, or else the local one, has answered. If it does not, `work` never starts. */
+  async run<Result>(hostId: string | undefined, work: () => Promise<Result>): Promise<Result> {
     const { actor } = this.#connection;
     const failed = new AbortController();
     const fail = (): void => {
-      const who = machine === undefined ? "the host" : "that machine";
+      const who = hostId === undefined ? "the host" : "that machine";
       const text = `There is no connection to ${who}, so this was not done. Try again once it is back.`;
       failed.abort(new Refusal("disconnected", text));
     };
@@ -70,22 +70,22 @@ export class CommandGuard {
     const following = actor.subscribe(() => wasDown && isDown() && fail());
     const timers = [this.#clock.setTimeout(testLink, LATE_AFTER_MS), this.#clock.setTimeout(fail, GIVE_UP_AFTER_MS)];
     try {
-      await this.#probe(machine, failed.signal);
+      await this.#probe(hostId, failed.signal);
     } finally {
       following.unsubscribe();
       for (const timer of timers) this.#clock.clearTimeout(timer);
     }
-    return this.#whilePending(machine, work);
+    return this.#whilePending(hostId, work);
   }
 
   /** A command may rightly take minutes, so only further round trips can tell whether its link has died. */
-  async #whilePending<Result>(machine: string | undefined, work: () => Promise<Result>): Promise<Result> {
+  async #whilePending<Result>(hostId: string | undefined, work: () => Promise<Result>): Promise<Result> {
     const ended = new AbortController();
     const probeLater = (): void => {
       if (!ended.signal.aborted) timer = this.#clock.setTimeout(probe, LATE_AFTER_MS);
     };
     // The command reports its own failure.
-    const probe = (): void => void this.#probe(machine, ended.signal).then(probeLater, probeLater);
+    const probe = (): void => void this.#probe(hostId, ended.signal).then(probeLater, probeLater);
     let timer: unknown;
     probeLater();
     try {
@@ -96,7 +96,7 @@ export class CommandGuard {
     }
   }
 
-  async #probe(machine: string | undefined, signal: AbortSignal): Promise<void> {
+  async #probe(hostId: string | undefined, signal: AbortSignal): Promise<void> {
     const { peer } = this.#connection;
     let isLate = false;
     const timer = this.#clock.setTimeout(() => {
@@ -104,7 +104,7 @@ export class CommandGuard {
       this.waiting.set(this.waiting.current + 1);
     }, LATE_AFTER_MS);
     try {
-      await roundTrip(machine === undefined ? peer : peerOn(peer, machine), signal);
+      await roundTrip(hostId === undefined ? peer : peerOn(peer, hostId), signal);
     } finally {
       this.#clock.clearTimeout(timer);
       if (isLate) this.waiting.set(this.waiting.current - 1);

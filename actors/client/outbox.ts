@@ -38,7 +38,7 @@ export interface OutboxOptions {
   /** The id by which the host last welcomed this device. */
   readonly device: Readable<string | undefined>;
   /** The host that the page shows, which new items are for. */
-  readonly machine?: string;
+  readonly hostId?: string;
   readonly upload: (attachments: readonly Attachment[] | undefined, to: Peer, signal: AbortSignal) => Promise<void>;
   /** Resolves once the page can show a thread that has just been made, so that its prompt is never out of sight. */
   readonly shown: (thread: string) => Promise<unknown>;
@@ -79,10 +79,10 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
 
   send(event: OutboxEvent): void {
     this.#records.read();
-    const { machine, clock } = this.#options;
+    const { hostId, clock } = this.#options;
     let written: string | undefined;
     if (event.type === "add") written = this.#add(event.prompt);
-    else if (event.type === "withdraw") written = this.#cancel({ ...event.prompt, machine, at: clock.now() });
+    else if (event.type === "withdraw") written = this.#cancel({ ...event.prompt, hostId, at: clock.now() });
     else {
       const item = this.#records.get(event.id);
       if (item) written = event.type === "retry" ? this.#retry(item) : this.#discard(item);
@@ -97,12 +97,12 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
   }
 
   #add(prompt: Outgoing): string {
-    const { machine, device } = this.#options;
-    const earlier = this.#records.sorted().filter((item) => item.machine === machine && item.thread === prompt.thread);
+    const { hostId, device } = this.#options;
+    const earlier = this.#records.sorted().filter((item) => item.hostId === hostId && item.thread === prompt.thread);
     for (const item of earlier)
       if (item.answer && item.answer.question === prompt.answer?.question) this.#records.remove(item);
     const at = placeAmong(earlier, prompt);
-    this.#records.put({ ...prompt, at, machine, device: device.current, untried: true });
+    this.#records.put({ ...prompt, at, hostId, device: device.current, untried: true });
     return prompt.id;
   }
 
@@ -129,12 +129,12 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     return undefined;
   }
 
-  #cancel({ id, thread, at, machine, untried, content }: OutboxItem): string {
+  #cancel({ id, thread, at, hostId, untried, content }: OutboxItem): string {
     this.#records.put({
       id,
       thread,
       at,
-      machine,
+      hostId,
       untried,
       content: { text: titleOf(content.text) || "…" },
       cancelled: true,
@@ -156,7 +156,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
   /** Shows the items, and keeps a delivery running for each that is due. */
   #changed(): void {
     if (this.#closed.signal.aborted) return;
-    const { clock, machine, inspect } = this.#options;
+    const { clock, hostId, inspect } = this.#options;
     const items = this.#records.sorted();
     for (const id of this.#own) if (!this.#records.get(id)) this.#own.delete(id);
     const due = new Map(dueIn(items).map((item) => [keyOf(item), item]));
@@ -173,14 +173,14 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     });
     for (const actor of started) actor.start();
     const all = items.map((item) => (this.#deliveries.get(keyOf(item))?.late ? { ...item, late: true } : item));
-    const here = all.filter((item) => item.machine === machine);
+    const here = all.filter((item) => item.hostId === hostId);
     this.set({ all, here, prompts: here.filter(isPrompt) });
   }
 
   #effectsFor(item: OutboxItem): EffectsOf<typeof deliveryMachine> {
     const { connection, device, upload, shown } = this.#options;
-    const { id, thread, machine, content } = item;
-    const peer = machine === undefined ? connection.peer : peerOn(connection.peer, machine);
+    const { id, thread, hostId, content } = item;
+    const peer = hostId === undefined ? connection.peer : peerOn(connection.peer, hostId);
     /** Does nothing if another tab has settled the item meanwhile. Without `changes`, removes it. */
     const settle = (changes?: Partial<Outgoing>): void => {
       this.#records.read();
@@ -196,7 +196,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
       deliver: async (_, signal) => {
         // An item sent on a dead link, or queued for an unreachable remote host, can no longer be changed, so the link
         // is tested first. A prompt for the local host skips that round trip.
-        if (item.answer || machine !== undefined) await roundTrip(peer, signal);
+        if (item.answer || hostId !== undefined) await roundTrip(peer, signal);
         // A new pairing in this tab may have marked it.
         this.refresh();
         const author = this.#records.get(id)?.device;
@@ -210,7 +210,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
           this.#changed();
         }
         await deliverTo(peer, item, signal);
-        if (item.start && machine === this.#options.machine) await shown(thread);
+        if (item.start && hostId === this.#options.hostId) await shown(thread);
       },
       recall: async (refusal, signal) => {
         if (item.answer) return settle({ refusal });

@@ -68,7 +68,7 @@ const outbox = new DeviceOutbox({
   connection: homeLink,
   clock: realClock,
   device: linked.pairing.device,
-  machine: whereabouts.machine,
+  hostId: whereabouts.machine,
   upload: (attachments, to, signal) => files.upload(attachments, to, signal),
   // A thread that is refused shows the reason itself.
   shown: (thread) => Promise.allSettled([firstState(views.of(thread))]),
@@ -111,7 +111,7 @@ const workbench: Workbench = createWorkbench({
   finding: new Store(false),
 });
 followAddress(route, workbench.settingsRoute, drafts, form, () => {
-  // A field saves as it is left.
+  // A field saves when it loses the focus.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   workbench.overlay.set(undefined);
 });
@@ -140,7 +140,7 @@ void Promise.all([kitsLoaded, form.current !== "desktop" && fetchTouch()]).final
 setTimeout(() => void Promise.allSettled([UnsentElsewhere.preload()]), PREPARE_FOR_OFFLINE_AFTER_MS);
 
 setTimeout(() => {
-  // One store holds the attachments for every machine.
+  // One store holds the attachments for every host.
   const inUse = everyStorage(device)
     .map((kept): DeviceStorage => ({ ...kept, onChange: () => {} }))
     .flatMap((kept) => [...new Drafts(kept).current.values()])

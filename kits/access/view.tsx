@@ -9,7 +9,7 @@ const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
   full: { icon: ShieldOff, detail: "Every tool runs without asking." },
 };
 
-/** A thread has the level from its next tool call. Where an earlier prompt brings another, the next prompt brings this. */
+/** A thread uses the level from its next tool call. If a queued prompt carries another, the next prompt carries this. */
 async function choose(
   { peer, drafts, composers }: Workbench,
   { id, draft, info }: ComposerState,
@@ -31,7 +31,7 @@ function choicesFor(workbench: Workbench, composer: ComposerState) {
   }));
 }
 
-/** In the row while it is other than the default, so that nobody has to look for why a tool was refused. */
+/** Shown in the row unless it is the default, so that the reason for a refused tool is easy to see. */
 const control = (placement: "row" | "menu"): Contribution =>
   composerControls.of({
     id: `access-${placement}`,

@@ -7,7 +7,7 @@ import { linkSkills, temporaryFolderIn } from "./gemini-home.ts";
 import { mcpServersIn } from "./gemini-mcp.ts";
 import { askingArguments, hasSystemPolicy } from "./gemini-policy.ts";
 
-/** Google's server runs on a Gemini home inside the instance's folder, and is lent the user's skills and MCP servers. */
+/** Google's server runs with a Gemini home in the instance's folder, plus the user's skills and MCP servers. */
 function antigravityExtras({ executable, args, env, folder, thread }: AgentHost["launch"]): Extras {
   const [usersHome, ownHome] = [join(env.HOME ?? homedir(), ".gemini"), join(folder, "gemini-home")];
   linkSkills(usersHome, ownHome);
@@ -24,7 +24,7 @@ function antigravityExtras({ executable, args, env, folder, thread }: AgentHost[
       PYTHONUNBUFFERED: "1",
       TMPDIR: temporaryFolderIn(join(folder, "tmp")),
     },
-    // A question about its models is no reason to start them.
+    // Listing the models does not need the MCP servers.
     mcpServers: thread ? mcpServersIn(usersHome, env) : [],
     signInLink: /^Open the following link to authenticate the ACP server: (https:\S+)/m,
   };

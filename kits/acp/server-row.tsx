@@ -6,7 +6,7 @@ import { antigravityServer, type Status, updateIn } from "./protocol.ts";
 
 const inMegabytes = (bytes: number): string => Math.ceil(bytes / 1e6).toLocaleString();
 
-function atRest(status: Status): string {
+function idleText(status: Status): string {
   const { installed, offered } = status;
   const source = offered && `${inMegabytes(offered.size)} MB from ${offered.from}`;
   if (!installed) return offered ? `Version ${offered.version} is ${source}.` : "Not downloaded.";
@@ -16,7 +16,7 @@ function atRest(status: Status): string {
 
 function sentenceFor(status: Status): string {
   const { state, goal, offered } = status;
-  if (state === "idle") return atRest(status);
+  if (state === "idle") return idleText(status);
   if (state === "downloading") return `Downloading ${offered?.version}…`;
   if (state === "unpacking") return "Size and SHA-256 match. Unpacking…";
   if (state === "finishing") return "Finishing…";
@@ -72,7 +72,7 @@ function Actions(status: Status): ReactNode {
   return (
     <>
       {isIdle && installed && !isCurrent && <Button onClick={confirmRemoval}>Remove…</Button>}
-      {/* One button in every state, so that it keeps the keyboard. */}
+      {/* The same button is used in every state, so that it keeps the focus. */}
       <Button {...next} />
     </>
   );

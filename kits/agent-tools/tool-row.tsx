@@ -74,7 +74,7 @@ function VersionStatus({ tool }: { tool: ToolStatus }): ReactNode {
 export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean }): ReactNode {
   const { peer, overlay } = useWorkbench();
   const { id, label, source, command, executable, toNpm, doing } = tool;
-  // The kit runs nothing for an unknown source, so its version is the one that its runtime has told.
+  // The kit runs nothing for an unknown source, so the version is the one that its runtime reports.
   const told = useActor(source ? undefined : modelsOf(id))?.program?.version;
   const version = tool.version ?? told;
   const about = (

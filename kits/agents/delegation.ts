@@ -106,7 +106,7 @@ export class Delegation {
     return { ...this.#spent, ...shown, ...where, id, level, name, task, runtime, reason, elapsedMs };
   }
 
-  /** Resolves once the child has it, and rejects with why it has not. `check` may throw, right before it is sent. */
+  /** Resolves once the child has the order, or rejects with the reason. `check` may throw just before the send. */
   order(order: Order, check?: () => void): Promise<void> {
     return request(this.actor, { type: "order", order }, check);
   }

@@ -35,7 +35,7 @@ function Ticking({ from }: { from: number }): ReactNode {
 }
 
 /** Where a runtime names no price, the tokens say more than "$0". */
-function spentInWords({ cost, tokens }: Spent): string {
+function formatSpent({ cost, tokens }: Spent): string {
   return cost > 0 ? formatCost(cost) : tokens > 0 ? `${formatCount(tokens)} tokens` : "";
 }
 
@@ -60,7 +60,7 @@ function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below:
           <span className="agent-line">
             <strong className="cut">{name}</strong>
             <span className="agent-status grow">{label}</span>
-            <span className="quiet">{spentInWords(row)}</span>
+            <span className="quiet">{formatSpent(row)}</span>
             {status !== "interrupted" && (
               <span className="quiet">
                 {since === undefined ? formatDuration(elapsedMs) : <Ticking from={since - elapsedMs} />}
@@ -87,7 +87,7 @@ function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below:
             needs="write"
             label={`Stop ${name}`}
             onClick={({ currentTarget }) => {
-              // This button goes with the task.
+              // This button disappears with the task.
               currentTarget.parentElement?.querySelector("button")?.focus();
               attempt(() => workbench.peer.ask(agents, "stop", { agent: id }));
             }}
@@ -163,7 +163,7 @@ export default function Panel({ thread, cwd }: StageOwner): ReactNode {
   const sum = (kind: keyof Spent): number => rows.reduce((total, row) => total + row[kind], 0);
   const facts = [
     `${rows.filter(({ since }) => since === undefined).length} of ${rows.length} ended`,
-    spentInWords({ cost: sum("cost"), covered: sum("covered"), tokens: sum("tokens") }),
+    formatSpent({ cost: sum("cost"), covered: sum("covered"), tokens: sum("tokens") }),
     sum("covered") > 0 && `${formatCost(sum("covered"))} covered by a subscription`,
   ];
   return (

@@ -10,7 +10,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
   const [renewals, setRenewals] = useState(0);
   const [failed, setFailed] = useState<string>();
   const { value: address, error } = useAnswer(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
-  // The address is one on that machine's own listener.
+  // The address belongs to the remote host's own listener.
   if (whereabouts.machine !== undefined)
     return <Empty icon={FileX} title="Another machine's pictures, recordings and PDFs cannot be shown here" />;
   if (address === undefined) return <Placeholder error={error} />;
@@ -39,7 +39,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
       </Empty>
     );
 
-  // An address that has ended fails too, and then a new one takes its place.
+  // An expired address fails too, and is then replaced with a new one.
   const onError = (): void => {
     setFailed(address);
     renew();

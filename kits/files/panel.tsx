@@ -89,7 +89,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   }, [at, cursor]);
 
   const toggle = (path: string): void => setOpen(open.symmetricDifference(new Set([path])));
-  // On the stage a file covers the tree, so there is no looking through previews.
+  // On the stage a file covers the tree, so previews cannot be browsed there.
   const isInDrawer = (): boolean => stages.of(thread).actor.getSnapshot().context.drawer === "files";
   const choose = ({ path, isFolder }: Row, preview: boolean): void => {
     setCursor(path);
@@ -116,7 +116,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
     act?.();
   };
 
-  // The same element while it loads, so that it can take the keyboard at once.
+  // The element stays the same while it loads, so that it can take the focus at once.
   const tree = rows?.length && {
     role: "tree",
     "aria-label": changedOnly ? "Changed files" : "Files of the project",

@@ -19,7 +19,7 @@ function load(path: string): { bom: string; text: string; entries: [string, unkn
   }
 }
 
-/** Like Pi, it passes over a value that is neither a key nor a list of keys. */
+/** Like Pi, it ignores a value that is neither a key nor a list of keys. */
 export function readKeys(path: string): PiKeys {
   try {
     const lists = load(path).entries.map(([action, value]): [string, unknown[]] => [action, [value].flat()]);

@@ -18,7 +18,7 @@ import { KIT } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
 
 /** Chooses where the entrants run, if the user has remote hosts that accept agents. */
-function Spread(): ReactNode {
+function HostMenu(): ReactNode {
   const { whereabouts } = useWorkbench();
   const { stored } = roster.current;
   const chosen = useStore(stored).machine;
@@ -92,7 +92,7 @@ export default function Bar({ composer: { id, cwd } }: { composer: ComposerState
         <Button look="ghost" icon={Plus} onClick={() => commands.openPalette({ title: "Race", rows: entrantRows })}>
           Add a model
         </Button>
-        <Spread />
+        <HostMenu />
       </div>
       {cwd !== undefined && <Check key={cwd} cwd={cwd} />}
       <p className="quiet">Each works in a worktree of its own. Uncommitted changes stay behind.</p>

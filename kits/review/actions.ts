@@ -1,9 +1,8 @@
-// What the user does to the working tree and with comments.
 import { messageOf } from "tau/kit";
 import { composerGates, focusComposer, reviseWork, toast, type Workbench } from "tau/kit/view";
 import { toastFailure } from "tau/kit/widgets";
 import { type Comment, promptOf, type ShownFile } from "./comments.ts";
-import { reviewStateOf, type Revert } from "./kept.ts";
+import { stateOf, type Revert } from "./kept.ts";
 import type { Changes } from "./loading.ts";
 import { review } from "./protocol.ts";
 import { viewedMarkOf } from "./rows.ts";
@@ -16,14 +15,14 @@ export type Verb = "stage" | "unstage" | "revert";
 export type Act = (name: string, work: () => Promise<unknown>) => void;
 
 export function toggleViewed(workbench: Workbench, file: ShownFile): void {
-  const { viewed } = reviewStateOf(workbench);
+  const { viewed } = stateOf(workbench);
   const mark = viewedMarkOf(file);
   const others = viewed.current.filter((other) => other !== mark);
   viewed.set(others.length < viewed.current.length ? others : [...others.slice(-MAX_VIEWED), mark]);
 }
 
 export async function undoRevert(workbench: Workbench, { cwd, at, reverted }: Revert): Promise<void> {
-  const { reverts } = reviewStateOf(workbench);
+  const { reverts } = stateOf(workbench);
   await workbench.peer.ask(review, "undo-revert", { cwd, reverted });
   reverts.set(reverts.current.filter((other) => other.at !== at));
 }
@@ -38,7 +37,7 @@ export async function change(
   const shown = { path, from, version, hunk };
   if (verb !== "revert") return workbench.peer.ask(review, verb, { cwd, shown });
   const revert = { cwd, at: Date.now(), reverted: await workbench.peer.ask(review, "revert", { cwd, shown }) };
-  const { reverts } = reviewStateOf(workbench);
+  const { reverts } = stateOf(workbench);
   reverts.set([revert, ...reverts.current].slice(0, MAX_REVERTS));
   const action = { label: "Undo", run: () => act("undo", () => undoRevert(workbench, revert)) };
   toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
@@ -70,7 +69,7 @@ export async function sendComments(
   { thread, cwd }: { thread: string; cwd: string },
   changes?: Changes,
 ): Promise<void> {
-  const { comments } = reviewStateOf(workbench);
+  const { comments } = stateOf(workbench);
   const composer = workbench.composers.onScreen;
   const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;

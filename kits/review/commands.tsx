@@ -1,8 +1,7 @@
-// What Review's commands do.
 import { counted, messageOf } from "tau/kit";
 import { folderName, reviseWork, toast, type Workbench } from "tau/kit/view";
 import { modelToAsk, push as pushFrom } from "./actions.ts";
-import { reviewStateOf } from "./kept.ts";
+import { stateOf } from "./kept.ts";
 import { isRoutine } from "./one-click.ts";
 import { review } from "./protocol.ts";
 
@@ -23,7 +22,7 @@ function isAgentAt({ list, composers }: Workbench, cwd: string): boolean {
 /** With `now`, it commits under a suggested message, and shows the dialog only where someone has to look. */
 export async function commit(workbench: Workbench, text?: string): Promise<void> {
   const { peer, overlay, route } = workbench;
-  const { messages } = reviewStateOf(workbench);
+  const { messages } = stateOf(workbench);
   const [thread, cwd, model] = [route.current.id, workbench.navigation.projectOnScreen ?? "", modelToAsk(workbench)];
   const [plan, standing] = await workbench.asOneCommand(() =>
     Promise.all([peer.ask(review, "commit-plan", { cwd }), peer.ask(review, "standing", { cwd })]),
@@ -33,7 +32,7 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
     const show = (): void =>
       overlay.set(<CommitDialog cwd={cwd} plan={current} refusal={refusal} tried={reviseWork} />);
     if (route.current.id === thread && !overlay.current) return show();
-    // Over another thread, the dialog would pass for that one's, and send the diff to that one's model.
+    // Over another thread, the dialog would seem to belong to that thread, and send the diff to its model.
     const run = (): void => {
       workbench.navigation.openThread(thread);
       show();
@@ -52,7 +51,7 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
     const made = await peer.ask(review, "commit", { cwd, message, plan });
     const undo = async (): Promise<void> => {
       await peer.ask(review, "undo-commit", { cwd, commit: made, unstage: plan.all });
-      // Kept, so that the next click shows it for mending.
+      // The message is kept, so that the next click shows it for editing.
       messages.put(cwd, message);
       reviseWork();
     };

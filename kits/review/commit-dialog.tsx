@@ -4,7 +4,7 @@ import { messageOf } from "tau/kit";
 import { Button, MiddleTruncate, reviseWork, Spinner, toast, useLoaded, useStore, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure, toastFailure } from "tau/kit/widgets";
 import { modelToAsk } from "./actions.ts";
-import { reviewStateOf } from "./kept.ts";
+import { stateOf } from "./kept.ts";
 import { type CommitPlan, review } from "./protocol.ts";
 
 const MAX_LISTED = 200;
@@ -27,7 +27,7 @@ interface CommitDialogProps {
 export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogProps): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
-  const { messages } = reviewStateOf(workbench);
+  const { messages } = stateOf(workbench);
   const typed = useStore(messages, (all) => all.get(cwd));
   const [plan, setPlan] = useState(first);
   const [attempt, setAttempt] = useState<{ refusal?: string } | undefined>(

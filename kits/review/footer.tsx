@@ -4,7 +4,7 @@ import { counted } from "tau/kit";
 import { attempt, Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
 import { CommitDialog } from "./commit-dialog.tsx";
-import { reviewStateOf } from "./kept.ts";
+import { stateOf } from "./kept.ts";
 import type { Changes } from "./loading.ts";
 import { review, reviewActions } from "./protocol.ts";
 
@@ -18,7 +18,7 @@ interface FooterProps extends StageOwner {
 export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterProps): ReactNode {
   const workbench = useWorkbench();
   const count = useStore(
-    reviewStateOf(workbench).comments,
+    stateOf(workbench).comments,
     (all) => commentsOf(all, thread).filter(({ text }) => text.trim()).length,
   );
   const offerCommit = async (): Promise<void> => {

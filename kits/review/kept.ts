@@ -22,7 +22,7 @@ interface Kept {
 
 let kept: Kept | undefined;
 
-export function reviewStateOf({ storage }: Workbench): Kept {
+export function stateOf({ storage }: Workbench): Kept {
   return (kept ??= {
     comments: new StoredRecords(storage, "tau.review/comment/", comment),
     messages: new StoredRecords(storage, "tau.review/message/", z.string()),

@@ -6,7 +6,7 @@ import { type Act, change, commentsOf, toggleViewed, type Verb } from "./actions
 import { CommentRow } from "./comment-row.tsx";
 import { placeOf, type ShownFile } from "./comments.ts";
 import { Counts, FileRow, HunkRow } from "./head-rows.tsx";
-import { reviewStateOf } from "./kept.ts";
+import { stateOf } from "./kept.ts";
 import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
 import type { Line } from "./protocol.ts";
@@ -25,7 +25,7 @@ interface DiffListProps extends StageOwner {
 
 export function DiffList({ thread, cwd, changes: { files, standing }, act, children }: DiffListProps): ReactNode {
   const workbench = useWorkbench();
-  const { comments, viewed, split: splitting } = reviewStateOf(workbench);
+  const { comments, viewed, split: splitting } = stateOf(workbench);
   const [marks, split] = [useStore(viewed), useStore(splitting)];
   const viewedMarks = useMemo(() => new Set(marks), [marks]);
   // Typing in a comment moves no row.

@@ -4,7 +4,7 @@ import { useWorkbench, useWorkRevision, type Workbench } from "tau/kit/view";
 import { rewinding } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
 import type { Scope } from "./kept.ts";
-import { type AccessSettings, type FilePatch, review, type ReviewBase, reviewBases } from "./protocol.ts";
+import { type RepositoryStatus, type FilePatch, review, type ReviewBase, reviewBases } from "./protocol.ts";
 
 /** The diff is reloaded several times a second while a thread works, which is too often to ask a forge. */
 const REQUEST_KEPT_MS = 30_000;
@@ -47,7 +47,7 @@ export function useChanges({ thread, cwd, scope: { kind, turn } }: Subject): Fol
 }
 
 export interface Changes {
-  readonly standing: AccessSettings;
+  readonly standing: RepositoryStatus;
   readonly files: readonly ShownFile[];
   /** What `files` was read from. While it stays the same, so do they. */
   readonly source: readonly string[];

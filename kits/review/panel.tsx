@@ -15,7 +15,7 @@ import {
 import { rewinding } from "../rewind/protocol.ts";
 import type { Act } from "./actions.ts";
 import { Footer } from "./footer.tsx";
-import { reviewStateOf, type Scope } from "./kept.ts";
+import { stateOf, type Scope } from "./kept.ts";
 import { DiffList } from "./list.tsx";
 import { type Changes, useChanges } from "./loading.ts";
 import { Toolbar } from "./toolbar.tsx";
@@ -53,7 +53,7 @@ export default function ReviewPanel({ thread, cwd }: StageOwner): ReactNode {
     useWatched(workbench.kits, ({ kits }) =>
       kits.some(({ manifest, status }) => `kit/${manifest.id}` === rewinding.path && status === "on"),
     ) ?? false;
-  const chosen = useStore(reviewStateOf(workbench).scopes, (all) => all.find(([id]) => id === thread)?.[1] ?? WORKING);
+  const chosen = useStore(stateOf(workbench).scopes, (all) => all.find(([id]) => id === thread)?.[1] ?? WORKING);
   const scope = chosen.kind === "turn" && !hasTurns ? WORKING : chosen;
   const { changes, error, reload } = useChanges({ thread, cwd, scope });
   const [running, setRunning] = useState<readonly string[]>([]);

@@ -30,7 +30,7 @@ const standing = z.object({
   underway: z.optional(z.enum(["merge", "rebase", "cherry-pick", "revert", "checkout"])),
   conflicts: z.array(z.string()),
 });
-export type AccessSettings = z.infer<typeof standing>;
+export type RepositoryStatus = z.infer<typeof standing>;
 
 /** Patches are in Git's unified format. `leftOut` counts untracked files, when there are too many to show. */
 const workingChanges = z.object({ staged: z.string(), unstaged: z.string(), leftOut: z.int() });

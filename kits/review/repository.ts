@@ -1,7 +1,7 @@
 import { Refusal } from "tau/kit";
 import { type GitOptions, Repository as GitRepository } from "tau/kit/git";
 import { type Git, GitError } from "tau/kit/host";
-import type { AccessSettings } from "./protocol.ts";
+import type { RepositoryStatus } from "./protocol.ts";
 
 const NO_HOOKS_OR_MONITOR = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
@@ -62,7 +62,7 @@ export class Repository extends GitRepository {
     return listed.filter((path) => !path.endsWith("/"));
   }
 
-  async standing(): Promise<AccessSettings> {
+  async standing(): Promise<RepositoryStatus> {
     const [branch, head, folder, conflicts] = await Promise.all([
       this.branch(),
       this.commitAt("HEAD"),

@@ -1,10 +1,10 @@
 import { openPanel, type Workbench } from "tau/kit/view";
-import { reviewStateOf, type Scope } from "./kept.ts";
+import { stateOf, type Scope } from "./kept.ts";
 
 const MAX_THREADS = 100;
 
 export function setScope(workbench: Workbench, thread: string, scope: Scope): void {
-  const { scopes } = reviewStateOf(workbench);
+  const { scopes } = stateOf(workbench);
   const others = scopes.current.filter(([id]) => id !== thread).slice(-MAX_THREADS);
   scopes.set([...others, [thread, scope]]);
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button, formatMoment, IconButton, Menu, useStore, useWorkbench } from "tau/kit/view";
 import { Select } from "tau/kit/widgets";
 import { type Act, undoRevert } from "./actions.ts";
-import { reviewStateOf, type Scope } from "./kept.ts";
+import { stateOf, type Scope } from "./kept.ts";
 import type { Changes, Subject } from "./loading.ts";
 import { setScope } from "./scope.ts";
 
@@ -37,7 +37,7 @@ function Against({ base: { branch, url } }: { base: NonNullable<Changes["base"]>
 
 export function Toolbar({ thread, cwd, scope, changes, hasTurns, act, reload }: ToolbarProps): ReactNode {
   const workbench = useWorkbench();
-  const kept = reviewStateOf(workbench);
+  const kept = stateOf(workbench);
   const split = useStore(kept.split);
   const undos = useStore(kept.reverts)
     .filter((revert) => revert.cwd === cwd)

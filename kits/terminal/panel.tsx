@@ -92,7 +92,7 @@ function ThreadPanel({ thread, cwd }: StageOwner): ReactNode {
     }, [workbench, thread, cwd, front, opening]),
   );
 
-  // When the terminal that was in front ends, the next takes the keyboard. The last takes the panel with it.
+  // When the active terminal ends, the next one gets the focus. When the last one ends, the panel closes.
   const before = useRef<string>(undefined);
   useEffect(() => {
     const left = before.current;

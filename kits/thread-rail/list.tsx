@@ -107,7 +107,7 @@ export function ThreadRail(): ReactNode {
   const pointedAt = useRef<ThreadRow>(undefined);
   const scroller = useRef<VirtualizerHandle>(null);
 
-  // Several projects each have their own way to more, and a shelf is loaded whole.
+  // With several projects, each has its own button for more threads, and a shelf is loaded in full.
   const growsByScrolling = useMemo(() => {
     const heads = entries.filter((entry) => entry.kind === "project");
     return !isShelf && heads.length <= 1 && !heads.some(({ cwd }) => rail.current.isFolded(cwd));

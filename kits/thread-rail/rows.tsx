@@ -165,7 +165,7 @@ export function ProjectHead({ cwd, open, calling }: Extract<Entry, { kind: "proj
 
 export function More({ cwd, loaded }: Extract<Entry, { kind: "more" }>): ReactNode {
   const show = ({ currentTarget }: MouseEvent<HTMLElement>): void => {
-    // This button moves down or goes, so the keyboard waits on the last thread before the new ones.
+    // This button moves down or disappears, so the focus goes to the last thread before the new ones.
     const stops = [...(currentTarget.closest("nav")?.querySelectorAll<HTMLElement>(STOPS) ?? [])];
     stops[stops.indexOf(currentTarget) - 1]?.focus();
     rail.current.showMore(cwd, loaded);

@@ -1,7 +1,7 @@
 import { ArrowUpFromLine, ChevronDown, GitCommitHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { attempt, Button, commands, IconButton, Menu, Spinner, useSlot, useWorkbench } from "tau/kit/view";
-import { shippingEntries } from "./actions.tsx";
+import { publishEntries } from "./actions.tsx";
 import "./git-action.css";
 
 const STEPS = {
@@ -37,7 +37,7 @@ export default function GitAction({ next }: { next: keyof typeof STEPS }): React
         {busy ? <Spinner /> : <Icon />}
         <span className="git-verb">{verb}</span>
       </Button>
-      <Menu align="end" entries={() => shippingEntries(workbench)}>
+      <Menu align="end" entries={() => publishEntries(workbench)}>
         <IconButton icon={ChevronDown} label="More Git actions" />
       </Menu>
     </span>

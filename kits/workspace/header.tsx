@@ -16,7 +16,7 @@ import {
   useStore,
   useWorkbench,
 } from "tau/kit/view";
-import { branch, merge, remove, runScript, shippingEntries, worktrees } from "./actions.tsx";
+import { branch, merge, remove, runScript, publishEntries, worktrees } from "./actions.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
 import { workspace } from "./protocol.ts";
 import { nameOf } from "./words.ts";
@@ -44,7 +44,7 @@ export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { in
     "separator",
   ];
   const entries = (): MenuEntry[] => [
-    ...shippingEntries(workbench),
+    ...publishEntries(workbench),
     ...(checkout.repository ? ofWorktree : []),
     { label: "Switch branch…", run: () => branch(workbench, cwd) },
     { label: "Worktrees…", run: () => worktrees(workbench, cwd) },

@@ -74,7 +74,7 @@ const activity = z.object({
   revision: z.int(),
   /** Those begun since the host started, by their thread's folder. */
   setups: z.record(z.string(), setup),
-  /** Git's last word on each clone that runs, by its id. */
+  /** Git's latest progress message for each running clone, by its id. */
   clones: z.record(z.string(), z.string()),
 });
 export type Activity = z.infer<typeof activity>;

@@ -17,7 +17,7 @@ const given = z.object({
   /** When it was finished. */
   at: z.optional(z.number()),
 });
-const GIVEN = "worktree/";
+const ASSIGNED_PREFIX = "worktree/";
 
 /** Without `worktree`, the thread has its folder already. */
 const creationPlan = z.object({
@@ -53,9 +53,9 @@ export class WorktreeMaker {
             await mkdir(folder, { recursive: true });
             if (!worktree) return;
             const { commit, path } = worktree;
-            await store.write(GIVEN + thread, { project, base, commit, path, at: Date.now() });
+            await store.write(ASSIGNED_PREFIX + thread, { project, base, commit, path, at: Date.now() });
           },
-          undo: ({ thread, worktree }) => worktree && store.write(GIVEN + thread, undefined),
+          undo: ({ thread, worktree }) => worktree && store.write(ASSIGNED_PREFIX + thread, undefined),
         },
       ],
     };
@@ -76,7 +76,7 @@ export class WorktreeMaker {
       return { plan: { thread, project: cwd, base, folder, worktree }, answer: folder };
     };
     return jobs.run(this.job, request, async () => {
-      const before = await this.#store.read(GIVEN + thread, given);
+      const before = await this.#store.read(ASSIGNED_PREFIX + thread, given);
       if (before?.at && before.project === cwd && before.base === base && existsSync(before.path))
         return planIn(before.path);
       const commit = await git.at(root).commitAt(base);
@@ -91,7 +91,7 @@ export class WorktreeMaker {
   /** One with changes or commits stays: it may be from a thread of that id that has been deleted since. */
   async discardOf(thread: string): Promise<void> {
     const { git } = this.#context;
-    const made = await this.#store.read(GIVEN + thread, given);
+    const made = await this.#store.read(ASSIGNED_PREFIX + thread, given);
     if (!made || !existsSync(made.path)) return;
     const { path, commit, at = 0 } = made;
     const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
@@ -100,7 +100,7 @@ export class WorktreeMaker {
 
   /** Call it when a worktree has been removed, and before another takes its place. */
   async forget(path: string): Promise<void> {
-    for (const [thread, made] of await this.#store.readAll(GIVEN, given))
-      if (made.path === path) await this.#store.write(GIVEN + thread, undefined);
+    for (const [thread, made] of await this.#store.readAll(ASSIGNED_PREFIX, given))
+      if (made.path === path) await this.#store.write(ASSIGNED_PREFIX + thread, undefined);
   }
 }

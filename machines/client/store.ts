@@ -3,7 +3,7 @@ export interface Readable<Value> {
   subscribe(listener: () => void): () => void;
 }
 
-/** A value that views follow. It is for state without a lifecycle; the rest are machines. */
+/** A value that views can subscribe to. State that has a lifecycle belongs in a machine instead. */
 export class Store<Value> implements Readable<Value> {
   current: Value;
   readonly #listeners = new Set<() => void>();

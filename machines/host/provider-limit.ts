@@ -36,7 +36,7 @@ function resetTime(message: string, now: number): number | undefined {
   return length > 0 ? now + length : undefined;
 }
 
-/** Tells a provider's usage or rate limit from its other errors, and reads when the limit lifts. */
+/** Distinguishes a provider's usage or rate limit from its other errors, and reads when the limit resets. */
 export function outcomeOfError(reason: string, now: number): Outcome {
   const message = reason.slice(0, 2000);
   if (!LIMIT.test(message) || UNPAID.test(message)) return { kind: "failed", reason };

@@ -31,7 +31,7 @@ export function isChord(text: string): boolean {
   return KEY.test(parts.pop() ?? "") && parts.every((part) => MODIFIERS.includes(part));
 }
 
-/** The one spelling of the keys that a chord means on this platform. */
+/** Returns the canonical spelling of a chord on this platform. */
 export function canonical(chord: string, mac: boolean): string {
   const parts = chord.split("+").map(named);
   const key = parts.pop() ?? "";

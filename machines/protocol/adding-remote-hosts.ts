@@ -12,7 +12,7 @@ const attempt = z.object({
   /** There is no pairing link to prove who the other end is, so the user here must confirm that the digits match. */
   unconfirmed: z.boolean(),
 });
-/** An attempt to add a machine that is under way. */
+/** An attempt to add a remote host that is under way. */
 export type Attempt = z.infer<typeof attempt>;
 
 const addHostRequest = z.object({
@@ -26,10 +26,10 @@ const addHostRequest = z.object({
   /** With SSH: the shell command that runs `tau` on the remote host. */
   tau: z.optional(z.string().check(z.minLength(1), z.maxLength(1000))),
 });
-/** What the user has entered to add another machine. */
+/** What the user has entered to add a remote host. */
 export type AddHostRequest = z.infer<typeof addHostRequest>;
 
-/** The address of the actor that pairs this host with another machine. */
+/** The address of the actor that pairs this host with a remote host. */
 export const addingRemoteHosts = {
   path: "machines/adding",
   protocol: {

@@ -13,7 +13,7 @@ export type RemoteHostRefusal = z.infer<typeof remoteHostRefusal>;
 const remoteHostStatus = z.enum(["idle", "connecting", "online", "unreachable", ...remoteHostRefusal.options]);
 export type RemoteHostStatus = z.infer<typeof remoteHostStatus>;
 
-/** What the interface calls each status of another machine. */
+/** The label for each status of a remote host. */
 export const STATUS_WORDS: Record<RemoteHostStatus, string> = {
   idle: "Not connected",
   connecting: "Connecting",
@@ -41,7 +41,7 @@ export const remoteHostInfo = z.object({
   /** The companion device was rejected at its last attempt. */
   agentsRefused: z.optional(z.boolean()),
 });
-/** Another machine that this host is paired with, and whether it can be reached. */
+/** A remote host that this host is paired with, and whether it can be reached. */
 export type RemoteHostInfo = z.infer<typeof remoteHostInfo>;
 
 export const remoteHostName = z
@@ -53,8 +53,8 @@ export const remoteHostName = z
   );
 
 /**
- * The owner's list. A kit with the permission `machines` finds the same actor with only the machines that have a
- * companion, and may only watch it and `check`.
+ * The owner's list of remote hosts. A kit with the permission `machines` sees only those that have a companion device,
+ * and may only watch the list and `check`.
  */
 export const machines = {
   path: "machines",
@@ -77,8 +77,8 @@ export function splitRelayed(path: string): { hostId: string; path: string } | u
 }
 
 /**
- * The same three verbs, on another machine. While that is unreachable, asks and watches wait, and then go on under
- * the same ids. An ask refused as `disconnected` may have arrived: repeat it under its id.
+ * Returns a peer for a remote host. While that is unreachable, asks and watches wait, and then continue under the same
+ * ids. An ask that is refused as `disconnected` may have arrived, so repeat it under its id.
  */
 export function peerOn(peer: Peer, hostId: string): Peer {
   const there = <P extends Protocol>({ path, protocol }: Address<P>): Address<P> => ({
@@ -92,7 +92,7 @@ export function peerOn(peer: Peer, hostId: string): Peer {
   };
 }
 
-/** Finds a machine in a list by its id, or by its name in any case. */
+/** Finds a remote host in a list by its id, or by its name, ignoring case. */
 export function findRemoteHost(list: readonly RemoteHostInfo[], given: string): RemoteHostInfo | undefined {
   return list.find(({ id }) => id === given) ?? list.find(({ name }) => name.toLowerCase() === given.toLowerCase());
 }

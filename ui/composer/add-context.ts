@@ -6,7 +6,7 @@ import type { Workbench } from "../workbench.ts";
 import { attach, placeChip } from "./attachments.ts";
 import { MAX_INLINE_PASTE_LENGTH } from "./paste.ts";
 
-/** Puts a chip at the caret. The prompt then holds its label in that place, and its text after the words. */
+/** Inserts a context chip at the caret. The prompt gets its label there, and its text at the end. */
 export async function addContext(workbench: Workbench, id: string, context: PromptContext): Promise<void> {
   const { kind, label, text, source } = context;
   if (!/^[\w./-]+$/.test(kind))

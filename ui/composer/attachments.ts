@@ -55,7 +55,7 @@ async function addChips(workbench: Workbench, id: string, files: readonly File[]
 /** The drafts that files are being added to, each with a promise of whether all were added. */
 export const attaching = new Map<string, Promise<boolean>>();
 
-/** Puts a chip at the caret for each file. One that cannot be used is refused by name, and the others still go in. */
+/** Inserts a chip at the caret for each file. An unusable file is reported, and the others are still added. */
 export async function attach(workbench: Workbench, id: string, files: readonly File[]): Promise<void> {
   const earlier = attaching.get(id) ?? Promise.resolve(true);
   const adding = earlier.then(async (allAdded) => (await addChips(workbench, id, files)) && allAdded);

@@ -28,7 +28,7 @@ interface ChipPopoverProps {
   thread: string;
   anchor: Element;
   chip: Chip;
-  /** Where its token started as this opened. */
+  /** The position of the chip in the text when the popover opened. */
   start: number;
 }
 

@@ -102,7 +102,7 @@ export class Composers {
     return prompt.id;
   }
 
-  /** Moves the draft into the outbox. Whatever is wrong with it is thrown first, and the draft stays. */
+  /** Moves the draft into the outbox. If the draft is invalid, this throws and the draft stays. */
   async sendDraft(given: ComposerState, wantsToSteer: boolean): Promise<void> {
     const { drafts } = this.#workbench;
     const { id, info, question, model, answering } = given;
@@ -167,7 +167,7 @@ export class Composers {
     await this.#workbench.peer.ask(threadAt(thread), "send-now", { prompt, ...choices });
   }
 
-  /** What the composer shows in place of the thread's own settings. Its access takes effect first. */
+  /** Returns the composer's settings that differ from the thread's. Its access is applied first. */
   async #handOverChoices(thread: string): Promise<Release> {
     const { peer, drafts, views } = this.#workbench;
     const draft = drafts.of(thread);

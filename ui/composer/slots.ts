@@ -5,7 +5,7 @@ import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
 import type { RegionView } from "../primitives/region.tsx";
 
-/** Drawn in the popover of every file's chip. A view knows its own by the attachment's `mime`, and draws nothing for the rest. */
+/** Views in the popover of every file's chip. Each checks the attachment's `mime`, and draws nothing for others. */
 export const chipDetails = defineSlot<RegionView<{ attachment: Attachment; blob: Blob }>>("chipDetails");
 
 /** How the chips that `addContext` made with this `kind` look. One whose kit is off still shows its text, and is sent. */

@@ -16,7 +16,7 @@ import type { ThreadInfo, ThreadView } from "../../machines/protocol/thread.ts";
 import { useStore, useWatched } from "../hooks.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 
-/** What a composer is about: its thread or draft, and what the next prompt will run with. */
+/** A composer's thread or draft, and the settings that its next prompt will run with. */
 export interface ComposerState {
   readonly id: string;
   readonly draft: Draft;

@@ -1,4 +1,4 @@
-// The three ways to a certificate that browsers trust.
+// The three ways to get a certificate that browsers trust.
 import { type ReactNode, useState } from "react";
 import { network, type NetworkSettings, type NetworkView } from "../../machines/protocol/network.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
@@ -65,7 +65,7 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
 interface FormProps {
   title: string;
   changeOf: (typed: (name: string) => string) => Partial<NetworkSettings>;
-  /** The button that takes the setting away, while there is one. */
+  /** The button that removes the setting, if it is set. */
   undo?: { label: string; change: Partial<NetworkSettings> };
   children: ReactNode;
 }

@@ -37,7 +37,7 @@ export function details(workbench: Workbench, query: string): PaletteRow[] {
   }));
 }
 
-/** Every runtime's models. A row chooses its model for the composer, unless `pick` takes it. */
+/** Every runtime's models. A row chooses its model for the composer, unless `pick` handles the choice. */
 export async function models(
   workbench: Workbench,
   query: string,

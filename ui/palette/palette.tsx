@@ -144,7 +144,7 @@ export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactN
   };
   const choices = results.flatMap((section) =>
     section.rows.map((row, index): Choice => {
-      // A source above it that has yet to answer may bring a better row.
+      // A source above it that has not answered yet may return a better row.
       const above = sections.findIndex((source) => source === section);
       const lock = lockOf(workbench, row.needs ?? "read");
       const isCommand = section.title === "Commands" && above < 0;

@@ -24,7 +24,7 @@ export interface PaletteRow {
   readonly run?: () => unknown;
 }
 
-/** A level of the palette, or a source on its first. */
+/** A submenu of the palette, or a source of rows for its top level. */
 export interface PaletteMenu {
   readonly title: string;
   /** Called at each keystroke for the rows that match, best first. `signal` aborts when the query changes. */

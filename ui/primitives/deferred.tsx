@@ -13,8 +13,8 @@ import { closeToast, toast } from "./toasts.tsx";
 const WAITING = "Part of this page could not be fetched. It appears once the connection is back.";
 
 /**
- * A component whose code is fetched on first use. React's own `lazy` would hold it back for 300 ms after that. If the
- * fetch fails, it is tried again whenever the link proves to work.
+ * A component whose code is fetched on first use. React's own `lazy` would delay it by another 300 ms. A failed fetch
+ * is tried again whenever the link is known to work.
  */
 export function deferred<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,

@@ -10,7 +10,7 @@ export function Spinner({ size = "small" }: { size?: "small" | "large" }): React
   return <span className="spinner" data-size={size} aria-hidden />;
 }
 
-/** Stands for lines that are loading. It fades in late, so a quick load shows nothing. */
+/** A placeholder for lines that are loading. It fades in late, so a quick load shows nothing. */
 export function Skeleton({ label, lines = 4 }: { label: string; lines?: number }): ReactNode {
   return (
     <output className="skeleton" aria-label={label}>
@@ -94,7 +94,7 @@ export class Boundary extends Component<{ name: string; children: ReactNode }, {
   }
 }
 
-/** A message of the host's, with what it puts between backticks shown as code. */
+/** Shows a message from the host, with the text between backticks as code. */
 export function CodeSpans({ text }: { text: string }): ReactNode {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }

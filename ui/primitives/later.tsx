@@ -1,6 +1,6 @@
 import { type ReactNode, useDeferredValue } from "react";
 
-/** Mounts its children once what is around them is drawn. For controls that take no room or show only when pointed at. */
+/** Mounts its children after the first paint. Use it for controls that take no room or show only on hover. */
 export function Later({ children }: { children: ReactNode }): ReactNode {
   return useDeferredValue(true, false) && children;
 }

@@ -39,7 +39,7 @@ export interface PickerProps {
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
 
-/** A search field over a list of any length. The keyboard stays in the field. */
+/** A search field over a list of any length. The focus stays in the field. */
 export function Picker({
   label,
   placeholder,

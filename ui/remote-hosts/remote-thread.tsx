@@ -34,7 +34,7 @@ function Overlay(): ReactNode {
   return useStore(useWorkbench().overlay);
 }
 
-/** Another machine's thread, to read. It is watched only while it is drawn. */
+/** A read-only view of a remote host's thread. The thread is watched only while this is mounted. */
 export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
   const workbench = useWorkbench();
   const remoteHost = useRemoteHost(id);

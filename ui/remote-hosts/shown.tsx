@@ -41,7 +41,7 @@ export function RemoteHostName(): ReactNode {
   return <span className="machine-name">on {useShown()?.name}</span>;
 }
 
-/** Shown in place of the workbench until the machine has answered, and after it is removed. */
+/** Shown instead of the workbench until the remote host has answered, and after it is removed. */
 export function RemoteHostGate(): ReactNode {
   const remoteHost = useShown();
   const refusal = useStore(useWorkbench().host, (now) => (now.status === "refused" ? now.refusal.message : undefined));

@@ -12,7 +12,7 @@ export function useRemoteHost(id: string | undefined): RemoteHostInfo | undefine
   return useWatched(useWorkbench().whereabouts.machines, (list) => list.find((remote) => remote.id === id));
 }
 
-/** Shows whether another machine can be reached. */
+/** Shows whether a remote host can be reached. */
 export function RemoteHostStatusLabel({ remote: { status, access } }: { remote: RemoteHostInfo }): ReactNode {
   return (
     <span className="machine-standing caption" data-status={status}>
@@ -21,7 +21,7 @@ export function RemoteHostStatusLabel({ remote: { status, access } }: { remote: 
   );
 }
 
-/** A button that tries to reach another machine again. */
+/** A button that tries to reach a remote host again. */
 export function TryAgain({ remote: { id } }: { remote: RemoteHostInfo }): ReactNode {
   const { home } = useWorkbench().whereabouts;
   const [trying, setTrying] = useState(false);

@@ -9,7 +9,7 @@ import { useWorkbench } from "../workbench.ts";
 import { useSettingsIndex } from "./search-index.ts";
 import { settingsPages } from "./slots.ts";
 
-/** Back, the search, and the pages or what the search found. */
+/** The Back button, the search field, and the list of pages or of search results. */
 export function SettingsColumn({
   current,
   field,

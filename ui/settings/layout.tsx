@@ -13,7 +13,7 @@ import { useWorkbench } from "../workbench.ts";
 /** The project whose level is being edited; `undefined` for the host's. */
 export const SettingsScope = createContext<string | undefined>(undefined);
 
-/** What the controls of the page's rows need, unless a row says. */
+/** The access that the controls on the page need, unless a row overrides it. */
 export const RowAccessContext = createContext<Access>("write");
 
 export interface Setting<Value = unknown> {
@@ -25,7 +25,7 @@ export interface Setting<Value = unknown> {
   readonly set: (value: Value | undefined) => void;
   /** Present while this level sets it. */
   readonly reset?: () => void;
-  /** Present while a project takes it from below. */
+  /** Present while a project inherits the value. */
   readonly override?: () => void;
 }
 
@@ -88,7 +88,7 @@ export function SettingsSection({
 }
 
 interface SettingRowProps {
-  /** What the search names it by. */
+  /** The id by which the search refers to it. */
   id: string;
   label: string;
   about?: ReactNode;
@@ -112,7 +112,7 @@ export function SettingRow({ id, label, about, icon, needs, setting, children }:
     controls.current?.scrollIntoView({ block: "center" });
     focusControl();
   }, [found]);
-  // The button goes with what it does, so the keyboard moves on to the control.
+  // The button disappears once it has acted, so the focus moves on to the control.
   const thenFocus = (act: () => void) => () => {
     act();
     focusControl();

@@ -24,7 +24,7 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
     all.some(({ late, refusal }) => late || refusal !== undefined),
   );
   const isPhone = useStore(workbench.form) === "phone" && !workbench.platform.desktop;
-  const shown = { thread: useStore(workbench.route, ({ id }) => id), machine: workbench.whereabouts.machine };
+  const shown = { thread: useStore(workbench.route, ({ id }) => id), hostId: workbench.whereabouts.machine };
   const folded = useStore(
     workbench.outbox,
     ({ all }) => isPhone && hasUnsent && overdueElsewhere(all, shown, status === "online").length > 0,

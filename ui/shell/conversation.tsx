@@ -48,7 +48,7 @@ interface ThreadProps {
   onReadingBack: (readingBack: boolean) => void;
 }
 
-/** Apart from the composer, so that a frame of the stream draws only this and a key only that. */
+/** This is separate from the composer, so that streaming renders only this and typing renders only the composer. */
 const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProps): ReactNode => {
   const view = useWatched(watch, (state) => state, paceOf);
   const refusal = useRefusal(watch);
@@ -89,7 +89,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
   const isListed = listedTitle !== undefined;
   useEffect(() => {
     if (isListed) watch?.retry();
-    // Its first prompt was taken back too late, or sent by a tab whose word of that got lost.
+    // Its first prompt was withdrawn too late, or another tab sent it and that notice was lost.
     if (isListed && isDraft) drafts.started(id);
   }, [isListed, watch, isDraft, drafts, id]);
   // After any other refusal the thread may well exist, and the outbox says what becomes of a prompt.

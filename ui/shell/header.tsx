@@ -67,7 +67,7 @@ function DetailMenu({ thread }: { thread: string }): ReactNode {
 
 interface HeaderProps {
   info?: ThreadInfo;
-  /** Stands in while there is no thread to describe. */
+  /** The title to show while there is no thread. */
   title: string;
   model?: Model;
   stage: "none" | "hidden" | "shown";

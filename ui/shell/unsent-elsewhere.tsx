@@ -20,23 +20,23 @@ import { labelOf } from "../transcript/pending-prompt.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { FAULT_TITLES, NoConnection, useLinkFault } from "./no-connection.tsx";
 
-function open({ whereabouts, navigation }: Workbench, { machine, thread }: OutboxItem): void {
-  if (machine === whereabouts.machine) navigation.openThread(thread);
-  else whereabouts.go(machine, { [whereabouts.draftsOn(machine).of(thread).fresh ? "draft" : "thread"]: thread });
+function open({ whereabouts, navigation }: Workbench, { hostId, thread }: OutboxItem): void {
+  if (hostId === whereabouts.machine) navigation.openThread(thread);
+  else whereabouts.go(hostId, { [whereabouts.draftsOn(hostId).of(thread).fresh ? "draft" : "thread"]: thread });
 }
 
-/** Whether its machine has been removed, or its thread deleted. One that merely does not answer is still there. */
-async function isOrphaned(workbench: Workbench, { machine, thread, start }: OutboxItem): Promise<boolean> {
+/** Whether its remote host was removed or its thread deleted. A host that merely does not answer does not count. */
+async function isOrphaned(workbench: Workbench, { hostId, thread, start }: OutboxItem): Promise<boolean> {
   const { whereabouts } = workbench;
-  if (machine !== undefined) {
-    // The list is refused on a paired device, which reaches no other machine.
+  if (hostId !== undefined) {
+    // The list is refused on a paired device, which cannot reach remote hosts.
     await ifQuick(workbench, () => Promise.allSettled([firstState(whereabouts.machines)]));
     const { current } = whereabouts.machines;
     if (current.status === "refused" && current.refusal.code === "forbidden") return true;
-    if (current.status === "ready" && !current.state.some(({ id }) => id === machine)) return true;
+    if (current.status === "ready" && !current.state.some(({ id }) => id === hostId)) return true;
   }
   if (start) return false;
-  const peer = machine === undefined ? whereabouts.home : peerOn(whereabouts.home, machine);
+  const peer = hostId === undefined ? whereabouts.home : peerOn(whereabouts.home, hostId);
   const [asked] = await Promise.allSettled([ifQuick(workbench, () => peer.ask(threads, "rows", { ids: [thread] }))]);
   return asked.status === "fulfilled" && asked.value?.length === 0;
 }
@@ -47,9 +47,9 @@ async function edit(workbench: Workbench, item: OutboxItem): Promise<void> {
     throw new Error("That prompt is no longer waiting.");
   if (isGone) return moveToNewDraft(workbench, item);
   const { outbox, whereabouts, views } = workbench;
-  const { id, thread, machine, answer, content } = item;
-  const isHere = machine === whereabouts.machine;
-  const drafts = isHere ? workbench.drafts : whereabouts.draftsOn(machine);
+  const { id, thread, hostId, answer, content } = item;
+  const isHere = hostId === whereabouts.machine;
+  const drafts = isHere ? workbench.drafts : whereabouts.draftsOn(hostId);
   if (answer) {
     drafts.restore(thread, { ...content, text: String(answer.value) });
     outbox.send({ type: "discard", id });
@@ -85,14 +85,14 @@ function Failure({ item }: { item: OutboxItem }): ReactNode {
 function Row({ item, label }: { item: OutboxItem; label: string }): ReactNode {
   const workbench = useWorkbench();
   const { outbox, whereabouts, list } = workbench;
-  const { id, thread, machine, content, refusal } = item;
-  const isHere = machine === whereabouts.machine;
+  const { id, thread, hostId, content, refusal } = item;
+  const isHere = hostId === whereabouts.machine;
   const title = useWatched(list, ({ rows }) => rows.find((row) => row.id === thread)?.title);
   const name = useWatched(
     isHere ? undefined : whereabouts.machines,
-    (all) => all.find((one) => one.id === machine)?.name,
+    (all) => all.find((one) => one.id === hostId)?.name,
   );
-  const place = isHere ? title : `on ${machine === undefined ? "this computer" : (name ?? "another machine")}`;
+  const place = isHere ? title : `on ${hostId === undefined ? "this computer" : (name ?? "another machine")}`;
   return (
     <li>
       <button type="button" className="grow" onClick={() => open(workbench, item)}>
@@ -130,14 +130,14 @@ function Folded({ title, count, children }: { title: string; count: number; chil
   );
 }
 
-/** What this device has yet to deliver to the threads and machines that are not on screen. */
+/** What this device has yet to deliver to the threads and hosts that are not on screen. */
 export default function UnsentElsewhere({ folded }: { folded: boolean }): ReactNode {
   const { outbox, route, whereabouts } = useWorkbench();
   const { all } = useStore(outbox);
   const online = useConnection() === "online";
   const thread = useStore(route, ({ id }) => id);
   const failures = all.filter((item) => !isPrompt(item) && item.refusal !== undefined);
-  const overdue = overdueElsewhere(all, { thread, machine: whereabouts.machine }, online);
+  const overdue = overdueElsewhere(all, { thread, hostId: whereabouts.machine }, online);
   const prompts = overdue.filter(({ item }) => isPrompt(item)).length;
   const answers = overdue.length - prompts;
   const counts = [prompts > 0 && counted(prompts, "unsent prompt"), answers > 0 && counted(answers, "unsent answer")];

@@ -84,7 +84,7 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
     workbench.focusRequest.set(undefined);
     if (body.current && !body.current.contains(document.activeElement)) focusInside(body.current);
   }, [wanted, workbench]);
-  // A tab's content is made when it is first looked at.
+  // A tab's content is created when it is first shown.
   const [seen, setSeen] = useState(false);
   if (!seen && place !== "behind") setSeen(true);
   if (!seen) return null;
@@ -147,7 +147,7 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
   );
   const unsaved = tabs.filter(({ id }) => closing.includes(id) && dirty.includes(id)).map((tab) => labelOf(tab).title);
 
-  // The keyboard follows to the tab in front when the one that had it goes behind or away.
+  // The focus moves to the active tab when the focused one is hidden or closed.
   useLayoutEffect(() => {
     const focused = document.activeElement;
     if (shows !== "chat" && (focused === document.body || focused?.closest("[inert]")))

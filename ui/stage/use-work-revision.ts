@@ -4,7 +4,7 @@ import { useThreadWatch } from "../threads/use-thread-watch.ts";
 const GATHER_MS = 400;
 const revisionListeners = new Set<() => void>();
 
-/** Says that this page has changed a project's files, so that all that shows them looks again. */
+/** Announces that this page has changed a project's files, so that every view of them reloads. */
 export function reviseWork(): void {
   for (const revise of revisionListeners) revise();
 }

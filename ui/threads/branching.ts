@@ -40,7 +40,7 @@ export async function goTo(workbench: Workbench, thread: string, entry: string):
   });
   if (text === undefined) drafts.change(thread, { editing: undefined });
   else {
-    // The prompt of an earlier edit gives way, unless the user has changed it.
+    // The prompt of an earlier edit is replaced, unless the user has changed it.
     if (earlier && earlier.offered === drafts.of(thread).text)
       drafts.change(thread, { text: earlier.text, attachments: earlier.attachments, ...choicesOf(earlier) });
     const before = drafts.of(thread);

@@ -40,7 +40,7 @@ export class Navigation {
     if (left !== id && drafts.of(left).fresh && isBlank(drafts.of(left))) drafts.put(left, undefined);
   }
 
-  /** For a thread that the user has picked: its composer takes the keyboard, unless they came to read a message. */
+  /** Opens a thread that the user has picked. Its composer gets the focus, unless they came to read a message. */
   chooseThread(id: string, reveal?: Route["reveal"]): void {
     this.openThread(id, reveal);
     if (!reveal) focusComposer();

@@ -20,13 +20,13 @@ import type { ProjectPlace } from "./slots.ts";
 
 interface ProjectPickerProps extends Offer {
   title: string;
-  /** The draft that goes to the project, if that is on another machine. */
+  /** The draft to move to the project, if that is on another host. */
   moving?: string;
   anchor?: Element;
   pick: (path: string) => unknown;
 }
 
-/** A choice, with what a search finds it by. */
+/** A choice, with the text that the search matches. */
 interface Row extends Choice {
   readonly name: string;
   readonly path: string;
@@ -44,7 +44,7 @@ function label(icon: ReactNode, name: string, detail: string, hostLabel?: string
   );
 }
 
-/** A known project by name, or any folder on the host by its path. With nothing to offer, it starts on a path. */
+/** Picks a known project by name, or any folder on the host by path. Without projects, it starts with a path. */
 export function ProjectPicker({ title, projects, places, moving, anchor, pick }: ProjectPickerProps): ReactNode {
   const { peer, overlay, platform, host: hostInfo, whereabouts } = useWorkbench();
   const home = useWatched(hostInfo, (info) => info.home);
@@ -85,7 +85,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
       return [{ key: `machine ${id}`, name: "", path: "", hostLabel, content, disabled: true, choose }];
     }
     return answer.paths.map((path, index) => ({
-      // The first takes the place of "Connecting…", and so the cursor if that had it.
+      // The first row replaces "Connecting…", and takes over the cursor if that row had it.
       key: index === 0 ? `machine ${id}` : `${id} ${path}`,
       name: folderName(path),
       path,
@@ -106,7 +106,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
       return { ...choice(path, <ProjectMark path={path} />, name, shown), name, path, hostLabel: shown };
     })
     .concat(places.flatMap(rowsOn));
-  // Enter on one of these waits for what takes its place.
+  // Enter on one of these rows waits for the row that replaces it.
   const awaited = places
     .filter((place) => !answers.has(place))
     .map(({ id, name }): Choice => ({

@@ -2,7 +2,7 @@ import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Workbench } from "../workbench.ts";
 
-/** A machine other than the one shown, on which a thread can start. */
+/** A host other than the one on screen, on which a thread can start. */
 export interface ProjectPlace {
   readonly id: string;
   readonly name: string;
@@ -11,10 +11,10 @@ export interface ProjectPlace {
   /** Takes the page to a draft in that project. The draft that `moving` names goes there. */
   open(cwd: string, moving?: string): unknown;
 }
-/** The project picker offers these machines' projects after its own. */
+/** The project picker lists these hosts' projects after its own. */
 export const projectPlaces = defineSlot<(workbench: Workbench) => Promise<ProjectPlace[]>>("projectPlaces");
 
-/** The icon of a project on another machine, as a `blob:` address that the caller revokes. The last contribution wins. */
+/** The icon of a project on a remote host, as a `blob:` address that the caller revokes. The last contribution wins. */
 export const remoteIcon = defineSlot(
   "remoteIcon",
   (finders: readonly ((peer: Peer, cwd: string) => Promise<string | undefined>)[]) => finders.at(-1),

@@ -22,7 +22,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
   };
   const askToPurge = ({ id, title, stays }: TrashedThread): void => {
     const purge = async (): Promise<void> => {
-      // At once, since erasing takes seconds on a large store.
+      // The dialog is updated at once, since erasing takes seconds on a large store.
       overlay.set(<TrashDialog purging={id} />);
       await peer.ask(threads, "purge", { id });
       drafts.put(id, undefined);

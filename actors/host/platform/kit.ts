@@ -16,7 +16,7 @@ import { type KitDependencies, type PartKind, type PartListener, type Running, s
 
 const ON_DEMAND = ["worker", "window"] as const;
 
-/** A paired device must not gain access to other machines through a kit that can reach them. */
+/** A paired device must not gain access to remote hosts through a kit that can reach them. */
 function restrictToOwner({ permissions, forDevices = [] }: Manifest, path: string, actor: Served): Served {
   const isOpen = forDevices.some((open) => (open.endsWith("/") ? path.startsWith(open) : path === open));
   if (isOpen || !permissions.includes("machines")) return actor;

@@ -23,7 +23,7 @@ export function readStored<Value>(
   }
 }
 
-/** Records with a key each, so that two windows never overwrite each other's and a damaged one costs only itself. */
+/** Each record has its own key, so windows never overwrite each other's and a damaged record affects no other. */
 export class StoredRecords<Value> extends Store<ReadonlyMap<string, Value>> {
   readonly #storage: DeviceStorage;
   readonly #prefix: string;

@@ -11,14 +11,14 @@ export interface HostLocation {
   readonly home: Peer;
   /** The list of remote hosts. A paired device may not watch it. */
   readonly machines: Watch<RemoteHostInfo[], RemoteHostInfo[]>;
-  /** Returns the link to `query` on that machine. */
+  /** Returns the link to `query` on that host. */
   addressOn(hostId: string | undefined, query?: Query): string;
   draftsOn(hostId: string | undefined): Drafts;
   /** Reloads the page for that host, at `query` or else at the address that it last had there. */
   go(hostId: string | undefined, query?: Query): void;
 }
 
-/** Returns the query of the page's address for a thread on that machine. */
+/** Returns the query of the page's address for a thread on that host. */
 export function addressOn(hostId: string | undefined, query: Query = {}): string {
   const search = new URLSearchParams({ ...query, ...(hostId !== undefined && { machine: hostId }) }).toString();
   return search && `?${search}`;

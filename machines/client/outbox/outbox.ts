@@ -31,7 +31,7 @@ export type Outgoing = z.infer<typeof outgoing>;
 
 export interface OutboxItem extends Outgoing {
   /** Absent for the host that served the page. */
-  readonly machine?: string;
+  readonly hostId?: string;
   /** It has taken longer than a working link needs. */
   readonly late?: boolean;
 }
@@ -92,7 +92,7 @@ export function placeAmong(earlier: readonly Outgoing[], { at, content }: Outgoi
 export function dueIn(items: readonly OutboxItem[]): OutboxItem[] {
   const taken = new Set<string>();
   return items.filter((item) => {
-    const [lane, failed] = [`${item.machine}/${item.thread}`, item.refusal !== undefined];
+    const [lane, failed] = [`${item.hostId}/${item.thread}`, item.refusal !== undefined];
     const isDue = !failed && !(isPrompt(item) && taken.has(lane));
     // A prompt also waits for an earlier cancellation, which may yet turn out to be too late.
     if (isPrompt(item) || (item.cancelled && !failed)) taken.add(lane);

@@ -28,12 +28,12 @@ export function localStateOf(item: OutboxItem, earlier: readonly OutboxItem[], o
 /** The items that are overdue in threads other than the one on screen, each with its state. */
 export function overdueElsewhere(
   all: readonly OutboxItem[],
-  shown: Pick<OutboxItem, "thread" | "machine">,
+  shown: Pick<OutboxItem, "thread" | "hostId">,
   online: boolean,
 ): { item: OutboxItem; state: LocalState }[] {
   return all.flatMap((item, index) => {
-    const { thread, machine, cancelled, answer, refusal } = item;
-    if (cancelled || (answer && refusal !== undefined) || (thread === shown.thread && machine === shown.machine))
+    const { thread, hostId, cancelled, answer, refusal } = item;
+    if (cancelled || (answer && refusal !== undefined) || (thread === shown.thread && hostId === shown.hostId))
       return [];
     const earlier = all.slice(0, index).filter((other) => other.thread === thread);
     const state = localStateOf(item, earlier, online);

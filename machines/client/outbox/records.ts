@@ -33,24 +33,24 @@ export class OutboxRecords {
     const gone = new Set(this.#stored.keys());
     let changed = false;
     for (const outer of this.#storage.keys().filter(isOutboxKey)) {
-      const { hostId: machine, key } = splitKey(outer);
+      const { hostId, key } = splitKey(outer);
       const [id, text] = [key.slice(PREFIX.length), this.#storage.get(outer) ?? ""];
       gone.delete(id);
       if (text === this.#stored.get(id)) continue;
       changed = true;
       this.#stored.set(id, text);
       const item = readStored(this.#storage, outer, outgoing);
-      if (item) this.#items.set(id, { ...item, id, machine });
+      if (item) this.#items.set(id, { ...item, id, hostId });
     }
     for (const id of gone) for (const held of [this.#stored, this.#items]) held.delete(id);
     return changed || gone.size > 0;
   }
 
-  put({ machine, ...item }: OutboxItem): void {
-    const [storage, key] = [storageOn(this.#storage, machine), PREFIX + item.id];
+  put({ hostId, ...item }: OutboxItem): void {
+    const [storage, key] = [storageOn(this.#storage, hostId), PREFIX + item.id];
     const text = JSON.stringify(item);
     storage.set(key, text);
-    this.#items.set(item.id, { ...item, machine });
+    this.#items.set(item.id, { ...item, hostId });
     if (storage.get(key) === text) return void this.#stored.set(item.id, text);
     // An earlier version must not stay behind, or a reload would send what has been refused or cancelled.
     storage.set(key, null);
@@ -63,8 +63,8 @@ export class OutboxRecords {
     for (const item of this.sorted()) if (!item.device) this.put({ ...item, device: "unknown" });
   }
 
-  remove({ machine, id }: OutboxItem): void {
-    storageOn(this.#storage, machine).set(PREFIX + id, null);
+  remove({ hostId, id }: OutboxItem): void {
+    storageOn(this.#storage, hostId).set(PREFIX + id, null);
     for (const held of [this.#stored, this.#items]) held.delete(id);
   }
 }

@@ -198,7 +198,7 @@ export function layoutOf({ value: { layout } }: StageSnapshot): Layout {
   return layout === "hidden" || layout === "maximized" ? layout : "beside";
 }
 
-/** How a kit's tab talks back. It stays the same while the tab is open, shown or not. */
+/** Lets a kit control its tab. It stays the same object while the tab is open, visible or not. */
 export interface TabHandle {
   setTitle(title: string): void;
   /** A tab with unsaved work is closed only after a question. */
