@@ -61,8 +61,12 @@ test.each<[string, () => unknown, RegExp]>([
   ],
   [
     "a late prompt is not marked",
-    () =>
-      vi.spyOn((deliveryMachine.config as any).states.open.states.time.states.late, "entry", "get").mockReturnValue([]),
+    () => {
+      // A machine is built once for each config object, so the fault needs a new one.
+      const config: any = { ...deliveryMachine.config };
+      vi.spyOn(deliveryMachine, "config", "get").mockReturnValue(config);
+      vi.spyOn(config.states.open.states.time.states.late, "entry", "get").mockReturnValue([]);
+    },
     /looks delivered/,
   ],
   [
