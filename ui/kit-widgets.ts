@@ -15,6 +15,6 @@ export { models as modelRows } from "./palette/choice-rows.tsx";
 export { addingRemoteHosts } from "../machines/protocol/adding-remote-hosts.ts";
 export { network } from "../machines/protocol/network.ts";
 export { RemoteThread } from "./remote-hosts/remote-thread.tsx";
-export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/standing.tsx";
+export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/status.tsx";
 export { addContext } from "./composer/add-context.ts";
 export { Failure, toastFailure } from "./transcript/failure.tsx";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { ACCESS_NAMES, describeOrigin, expiryOf } from "../../machines/client/link/device-words.ts";
+import { ACCESS_NAMES, describeOrigin, expiryOf } from "../../machines/client/link/device-labels.ts";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import {

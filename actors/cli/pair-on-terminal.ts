@@ -1,6 +1,6 @@
 import { createInterface, type Interface } from "node:readline/promises";
 import { renderUnicodeCompact } from "uqr";
-import { ACCESS_HINTS, ACCESS_NAMES, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, ACCESS_NAMES, caveatOf, describeRequest } from "../../machines/client/link/device-labels.ts";
 import type { Peer, Watch } from "../../machines/protocol/actor.ts";
 import {
   type ConnectionList,

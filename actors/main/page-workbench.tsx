@@ -14,7 +14,7 @@ import { threads } from "../../machines/protocol/threads.ts";
 import { createWorkbench } from "../../ui/create-workbench.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { closeToast, toast } from "../../ui/primitives/toasts.tsx";
-import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/away.ts";
+import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/contributions.ts";
 import { App } from "../../ui/shell/app.tsx";
 import { UnsentElsewhere } from "../../ui/shell/banners.tsx";
 import { CORE } from "../../ui/shell/core.tsx";

@@ -1,6 +1,6 @@
 import { Bot, Ellipsis, Globe, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeOrigin, expiryOf } from "../../machines/client/link/device-words.ts";
+import { describeOrigin, expiryOf } from "../../machines/client/link/device-labels.ts";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { connections, type Device, IDLE_DAYS, type OpenConnection } from "../../machines/protocol/connections.ts";
 import { formatMoment, formatWhen } from "../format.ts";

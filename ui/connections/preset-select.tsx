@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ACCESS_NAMES } from "../../machines/client/link/device-words.ts";
+import { ACCESS_NAMES } from "../../machines/client/link/device-labels.ts";
 import type { Preset } from "../../machines/protocol/frames.ts";
 import { type FieldProps, Select } from "../primitives/fields.tsx";
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { ACCESS_HINTS, caveatOf, describeRequest } from "../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, caveatOf, describeRequest } from "../../machines/client/link/device-labels.ts";
 import { Store } from "../../machines/client/store.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import { useActor, useStore } from "../hooks.ts";

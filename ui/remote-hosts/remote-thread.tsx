@@ -10,7 +10,7 @@ import { toast } from "../primitives/toasts.tsx";
 import { fileOpener } from "../slots.ts";
 import { ThreadReading } from "../stage/thread-tab.tsx";
 import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
-import { RemoteHostFault, useRemoteHost } from "./standing.tsx";
+import { RemoteHostFault, useRemoteHost } from "./status.tsx";
 
 interface Remote {
   readonly machine: string;

@@ -6,7 +6,7 @@ import { Button } from "../primitives/button.tsx";
 import { CodeSpans } from "../primitives/feedback.tsx";
 import { Gate } from "../shell/gate.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { RemoteHostFault, RemoteHostStatusLabel, TryAgain, useRemoteHost } from "./standing.tsx";
+import { RemoteHostFault, RemoteHostStatusLabel, TryAgain, useRemoteHost } from "./status.tsx";
 
 const useShown = (): RemoteHostInfo | undefined => useRemoteHost(useWorkbench().whereabouts.machine);
 

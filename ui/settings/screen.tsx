@@ -10,7 +10,7 @@ import { useFocusReturn } from "../primitives/focus-return.ts";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Needs } from "../primitives/needs.tsx";
 import { isTouchScreen } from "../primitives/touch.ts";
-import { RemoteHostName } from "../remote-hosts/away.ts";
+import { RemoteHostName } from "../remote-hosts/contributions.ts";
 import { knownProjects } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";

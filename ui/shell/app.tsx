@@ -5,7 +5,7 @@ import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Boundary } from "../primitives/feedback.tsx";
 import { Toasts } from "../primitives/toasts.tsx";
-import { RemoteHostGate } from "../remote-hosts/away.ts";
+import { RemoteHostGate } from "../remote-hosts/contributions.ts";
 import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
 import { HostState } from "./banners.tsx";
 import { Frame } from "./frame.tsx";

@@ -1,6 +1,6 @@
 import { QrCode } from "lucide-react";
 import type { ReactNode } from "react";
-import { ACCESS_HINTS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-words.ts";
+import { ACCESS_HINTS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-labels.ts";
 import { type ConnectionList, connections, type Device } from "../../../machines/protocol/connections.ts";
 import { HOST_TOKEN } from "../../../machines/protocol/frames.ts";
 import { DeviceRow } from "../../connections/device-row.tsx";
