@@ -8,40 +8,45 @@ export default {
   machine: worktreeSetupMachine,
   tasks: STEPS,
   events: () => [{ type: "run" }, { type: "stop" }, { type: "skip" }],
+  shows: (snapshot) => ({ ...snapshot.context, ready: snapshot.matches("ready") }),
   invariants: {
-    "nothing starts unless a turn waits for it or the user goes on": ({ on, did }) =>
+    "nothing starts unless a turn waits for it or the user skips the set-up": ({ on, did }) =>
       implies(did("checkOut"), on("run", "skip")),
     "the hook runs after the checkout, unless the set-up was skipped": ({ on, did, trace }) =>
       did("runHook") === (on("checkOut done") && trace("on skip") === ""),
     "files are copied only after the hook": ({ now }) => now.includes("copyFiles") === now.includes("runHook done"),
     "the script runs only once the files are there": ({ now }) =>
       now.includes("runScript") === now.includes("copyFiles done"),
-    "a second thread joins the set-up that runs": ({ had, did }) => implies(had(...STEPS), !did("checkOut")),
-    "turns go ahead exactly after a good end, or after a skip once the files are checked out": (step) => {
-      const { before, after, on, had, trace } = step;
+    "a second thread joins the running set-up instead of starting another": ({ had, did }) =>
+      implies(had(...STEPS), !did("checkOut")),
+    "turns may run exactly after a successful set-up, or after a skip once the files are checked out": ({
+      shown,
+      wasShown,
+      on,
+      had,
+      trace,
+    }) => {
       const isSkipped = (on("skip") && had(...AFTER_CHECKOUT)) || (on("checkOut done") && trace("on skip") !== "");
-      return (after.matches("ready") && !before.matches("ready")) === (on("runScript done") || isSkipped);
+      return (shown.ready && !wasShown.ready) === (on("runScript done") || isSkipped);
     },
-    "a worktree is set up once": ({ before, after, now }) =>
-      implies(before.matches("ready"), after.matches("ready") && now.length === 0),
-    "any other end says why": ({ before, after }) =>
-      implies(before.matches("preparing") && after.matches("unprepared"), after.context.problem !== undefined),
-    "a waiting turn or a skip starts the checkout, with a deadline and without the last problem": (step) => {
-      const { before, after, on, has } = step;
-      return implies(
-        on("run", "skip") && before.matches("unprepared"),
-        has("checkOut") && has("after deadline") && after.context.problem === undefined,
-      );
-    },
-    "the files are shown as lacking from the start of a checkout until it has succeeded": ({ after, latest }) =>
+    "a worktree is set up once": ({ shown, wasShown, now }) => implies(wasShown.ready, shown.ready && now.length === 0),
+    "a waiting turn or a skip starts the checkout, with a deadline and without the last problem": ({
+      shown,
+      wasShown,
+      on,
+      had,
+      has,
+    }) =>
       implies(
-        !after.matches("ready"),
-        Boolean(after.context.lacksFiles) === (latest("checkOut", "checkOut done") === "checkOut"),
+        on("run", "skip") && !wasShown.ready && !had(...STEPS),
+        has("checkOut") && has("after deadline") && shown.problem === undefined,
       ),
-    "a failure, a stop or the deadline ends the set-up": ({ after, on, had }) =>
+    "the files are shown as missing from the start of a checkout until it has succeeded": ({ shown, latest }) =>
+      implies(!shown.ready, Boolean(shown.lacksFiles) === (latest("checkOut", "checkOut done") === "checkOut")),
+    "a failure, a stop or the deadline ends the set-up, and the reason is shown": ({ shown, on, had, has }) =>
       implies(
         on(...STEPS.map((step) => `${step} failed`), "after deadline") || (on("stop") && had(...STEPS)),
-        after.matches("unprepared"),
+        !has(...STEPS) && shown.problem !== undefined,
       ),
   },
   alwaysReachable: { "the prompt can always run in the end": (now) => now.matches("ready") },
