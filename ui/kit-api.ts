@@ -64,3 +64,4 @@ export { useWorkbench, type Workbench } from "./workbench.ts";
 export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";
+export { restoreChoices } from "./threads/restore-choices.ts";

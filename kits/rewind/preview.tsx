@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { counted } from "tau/kit";
-import { focusComposer, Skeleton, toast, useAnswer, useWorkbench } from "tau/kit/view";
+import { counted, ignoreRefusal, threadAt } from "tau/kit";
+import { attempt, focusComposer, restoreChoices, Skeleton, toast, useAnswer, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
@@ -19,11 +19,21 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
   const { close } = workbench.overlay;
   const { entry, stamp, title, turns, files, notes } = preview;
   const rewind = async (choice: { include: string[]; keep: string[] }): Promise<void> => {
-    const done = await workbench.peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice });
+    const { peer, drafts } = workbench;
+    const [ran, done] = await workbench.asOneCommand(
+      async () =>
+        [
+          // Only Pi's journal has the settings of each prompt.
+          await peer.ask(threadAt(thread), "prompt-at", { entry }).catch(ignoreRefusal("invalid")),
+          await peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice }),
+        ] as const,
+    );
     close();
-    if (done.text) workbench.drafts.restore(thread, { text: done.text });
+    const { model, thinking, mode } = drafts.of(thread);
+    if (done.text) drafts.restore(thread, { text: done.text });
+    if (done.text && ran) attempt(() => restoreChoices(workbench, thread, ran));
     focusComposer();
-    const action = { label: "Undo", run: () => undo(workbench, thread, done.text) };
+    const action = { label: "Undo", run: () => undo(workbench, thread, done.text, { model, thinking, mode }) };
     toast(`Took back ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`, {
       action,
     });

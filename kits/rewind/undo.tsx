@@ -13,16 +13,17 @@ const WORDS = {
 
 /**
  * Acts at once, unless a file is in conflict and the user has to choose. `returned` is the prompt that the rewind put
- * into the composer. It goes again, unless it has been edited.
+ * into the composer. Unless it has been edited, it goes again, and the draft gets its `earlier` settings back.
  */
 export async function undo(
   { peer, drafts, overlay, asOneCommand }: Workbench,
   thread: string,
   returned?: string,
+  earlier?: { model?: string; thinking?: string; mode?: string },
 ): Promise<void> {
   const run = async (keep: string[]): Promise<void> => {
     const { conversation } = await peer.ask(rewinding, "undo", { thread, keep });
-    if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "" });
+    if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "", ...earlier });
     toast(
       conversation ? "The rewind is undone." : "The files are back. The conversation has gone on, and stays as it is.",
     );

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { STILL } from "../../support/audit.ts";
-import { draftIs, exchange } from "../../support/composing.ts";
+import { chooseModel, draftIs, exchange } from "../../support/composing.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { Network } from "./network.ts";
 
@@ -114,3 +114,24 @@ for (const how of ["Edit from here", "Fork from here"])
     await tau.says("This prompt ran on scripted/retired, which is not available any more. It would now run on First.");
     await tau.button(/^Model: First/).waitFor();
   });
+
+journey("a rewind returns a prompt with its settings, and its undo takes them away again", async ({ box, visit }) => {
+  const id = await box.tau("run", "--detach", "--mode", "plan", "--model", "scripted/second", "Think it over");
+  const tau = await visit(id, STILL);
+  await tau.shows("You said: Think it over");
+  await tau.settled();
+  await tau.button("Mode: Plan").click();
+  await tau.choose(/Default/);
+  await chooseModel(tau, "first");
+  await exchange(tau, "Go on");
+  await tau.log.locator(".prompt").first().hover();
+  await tau.button("Rewind to here").first().click();
+  await tau.page.getByRole("dialog").getByRole("button", { name: "Rewind", exact: true }).click();
+  await draftIs(tau, "Think it over");
+  await tau.button("Mode: Plan").waitFor();
+  await tau.button(/^Model: Second/).waitFor();
+  await tau.button("Undo").click();
+  await tau.shows("You said: Go on");
+  await tau.button("Mode: Default").waitFor();
+  await tau.button(/^Model: First/).waitFor();
+});
