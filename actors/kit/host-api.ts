@@ -24,7 +24,7 @@ export type { ObservedEvent } from "../../machines/protocol/kit-part.ts";
 export { printOnce } from "./print-once.ts";
 export { runScript } from "./script.ts";
 
-/** Loads what a kit needs to have work done on another machine: `chooseMachine`, `RemoteFolder`, `upload` and `BlobStore`. */
+/** Loads what a kit needs to have work done on a remote host: `chooseMachine`, `RemoteFolder`, `upload` and `BlobStore`. */
 export function loadRemoteWork(): Promise<RemoteWork> {
   // oxlint-disable-next-line no-restricted-imports -- This is how installed kits, which cannot import another kit, reach it.
   return import("../../kits/remote-work/api.ts");

@@ -71,7 +71,7 @@ export const host = {
         z.object({ running: z.int(), page: z.boolean(), host: z.boolean(), window: z.boolean() }),
       ),
       examine: repeatable("write", { cwd: z.string() }, z.array(finding)),
-      /** The conversations that a runtime keeps on this machine, each with its thread if it has one. */
+      /** The conversations that a runtime keeps on this computer, each with its thread if it has one. */
       conversations: repeatable(
         "write",
         { runtime: z.string() },

@@ -44,6 +44,7 @@ export default {
     ]),
     { type: "exited", reason: "It died." },
   ],
+  shows: (snapshot) => ({ isAsking: snapshot.matches({ up: { turn: { working: "asking" } } }) }),
   invariants: {
     "a conversation is opened only after the handshake": ({ now }) =>
       implies(now.includes("open"), now[0] === "greet done"),
@@ -126,8 +127,7 @@ export default {
     "an answer closes its card": (step) => implies(step.on("answer"), !openCards(step).includes(step.event.id)),
     "no card outlives the work that it is about": (step) =>
       implies(step.did("interrupt", "reportTurnEnded", "reportExited"), openCards(step).length === 0),
-    "it is shown as asking exactly while a card is open": (step) =>
-      step.after.matches({ up: { turn: { working: "asking" } } }) === openCards(step).length > 0,
+    "it is shown as asking exactly while a card is open": (step) => step.shown.isAsking === openCards(step).length > 0,
   },
   alwaysReachable: {
     "it can always take a prompt again, or has said that it is dead": (snapshot) =>

@@ -137,14 +137,15 @@ class Checker {
       while (!this.isOver) {
         const step = await run.take(path.at(-1));
         this.#judge(step, fail);
-        const { value, context } = step.after;
+        const snapshot = run.actor.getSnapshot();
+        const { value, context } = snapshot;
         const key = JSON.stringify([
           value,
           this.#model.abstract ? this.#model.abstract(context as never, step) : context,
         ]);
         const shortest = from ? [...from.way, step.event] : [];
         const state = graph.get(key) ?? {
-          snapshot: step.after,
+          snapshot,
           way: shortest,
           untaken: run.choices(),
           next: new Map(),

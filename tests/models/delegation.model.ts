@@ -54,6 +54,7 @@ export default {
     { type: "own-agents.ended" },
     { type: "stop", ending: { kind: "dismissed" } },
   ],
+  shows: (snapshot) => Object.values(SHOWN_AS).find((supervising) => snapshot.matches({ supervising })),
   invariants: {
     "a task is reported once: between two stored reports there is an order": ({ trace }) =>
       !trace("send", "report done").includes("report done,report"),
@@ -118,8 +119,8 @@ export default {
       implies(on("report failed"), has("after retry")) &&
       implies(on("after retry"), has("report")) &&
       implies(on("report done"), !has("send", "watch", "stop", "report", "after retry")),
-    "what the watch sees is shown, and the watch goes on": ({ event, after, did }) =>
-      implies(event.type in SHOWN_AS, after.matches({ supervising: SHOWN_AS[event.type] ?? "" }) && !did("watch")),
+    "what the watch sees is shown, and the watch goes on": ({ event, shown, did }) =>
+      implies(event.type in SHOWN_AS, shown === SHOWN_AS[event.type] && !did("watch")),
     "a child whose own agents have ended is looked at again": (step) => {
       const { on, did, had } = step;
       return implies(

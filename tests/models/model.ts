@@ -14,9 +14,7 @@ export interface Effect {
 /** What an invariant sees after each step. The model fails if it asks about a name that no path produces. */
 export interface Step {
   readonly input: any;
-  readonly before: AnyMachineSnapshot;
   readonly event: AnyEventObject;
-  readonly after: AnyMachineSnapshot;
   /** What the model's `shows` gives after this step, and before it. */
   readonly shown: any;
   readonly wasShown: any;

@@ -28,8 +28,8 @@ export default {
     "a race does not expire while a decision is being made": ({ has }) =>
       implies(has("recordKeep", "storeDecision"), !has("after expiry", "remove")),
     "a race is removed exactly when it expires": ({ on, did }) => did("remove") === on("after expiry"),
-    "a race is forgotten once its work is removed, and then takes no decision": ({ on, did, after }) =>
-      did("forget") === on("remove done") && did("forget") === (after.status === "done"),
+    "a race is forgotten once its work is removed, and then takes no decision": ({ on, did, ended }) =>
+      did("forget") === on("remove done") && did("forget") === ended,
     "a removal that fails is logged, and is not repeated at once": ({ on, did, has }) =>
       did("logFailure") === on("remove failed") && implies(on("remove failed"), !has("after expiry", ...TASKS)),
   },

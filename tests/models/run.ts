@@ -171,9 +171,7 @@ export class Run {
     now.includes = (name) => did(name);
     return {
       input: this.#input,
-      before,
       event,
-      after,
       shown: this.#model.shows?.(after),
       wasShown: this.#model.shows?.(before),
       ended: after.status === "done",

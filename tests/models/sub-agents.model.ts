@@ -23,6 +23,7 @@ export default {
     { type: "report.added", report: { id: "r" } },
     { type: "mailbox.emptied" },
   ],
+  shows: (snapshot) => ({ isAwaiting: snapshot.matches("awaiting") }),
   invariants: {
     "it always has a mailbox, which gets every report": ({ on, did, has }) =>
       has("mailbox") && did("report.added to mailbox") === on("report.added"),
@@ -46,8 +47,8 @@ export default {
       );
     },
     "every throw is logged": ({ event, did }) => did("logFailure") === (event.error === error),
-    "it awaits its agents exactly while one has a task or a report waits": ({ after, events }) =>
-      after.matches("awaiting") === awaits(events),
+    "it awaits its agents exactly while one has a task or a report waits": ({ shown, events }) =>
+      shown.isAwaiting === awaits(events),
     "the end of the last task and report is announced once": ({ events, did }) =>
       did("own-agents.ended emitted") === (awaits(events.slice(0, -1)) && !awaits(events)),
   },

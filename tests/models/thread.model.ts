@@ -28,7 +28,7 @@ export default {
   outputs: { turn: [{}, { lateStop: stop }] },
   resources: ["resetAlarm"],
   sentBy: { "reset-reached": "resetAlarm" },
-  shows: ({ context: { phase, stopping } }) => ({ phase, stopping }),
+  shows: ({ context: { phase, stopping }, value }) => ({ phase, stopping, restsAs: value.resting }),
   events: (snapshot) => [
     ...[...(snapshot.matches("resting") ? resting : [quiet]), { ...quiet, waiting: true }].map((facts) => ({
       type: "facts-changed",
@@ -83,7 +83,7 @@ export default {
     "a resting thread shows how its last turn ended": (step) =>
       implies(
         !step.has("turn") && !isShutDown(step),
-        step.after.matches({ resting: facts(step).resumeAtReset ? "awaitingReset" : statusAfter(facts(step).outcome) }),
+        step.shown.restsAs === (facts(step).resumeAtReset ? "awaitingReset" : statusAfter(facts(step).outcome)),
       ),
     "it resumes by itself exactly at a reset that the user asked for": (step) =>
       step.did("resume") ===

@@ -131,7 +131,11 @@ export default {
   resources: ["runSlot"],
   sentBy: { "slot-granted": "runSlot", "slot-refused": "runSlot" },
   abstract: ({ opener, waits }: any, step) => [{ ...statesAround(step)[0], outcome: undefined }, opener, waits],
-  shows: (snapshot) => ({ needsSlot: snapshot.hasTag("needsSlot"), holdsCalls: snapshot.hasTag("holdsCalls") }),
+  shows: (snapshot) => ({
+    needsSlot: snapshot.hasTag("needsSlot"),
+    holdsCalls: snapshot.hasTag("holdsCalls"),
+    output: snapshot.output,
+  }),
   events: (snapshot) => {
     const { waits } = snapshot.context;
     const isIn = (work: unknown) => snapshot.matches({ open: { work } });
@@ -262,7 +266,7 @@ export default {
     "a turn is over only once its end is stored or its prompt is withdrawn, and it hands a late stop on": given(
       (step, { stage, lateStop }) =>
         step.ended === (step.on("settle done") || stage === "withdrawn") &&
-        implies(step.ended, step.after.output?.lateStop === lateStop),
+        implies(step.ended, step.shown.output?.lateStop === lateStop),
     ),
     "the thread is told of each phase": given((step, { stage }, before) => {
       const { on, has, argsOf } = step;
