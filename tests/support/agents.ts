@@ -1,9 +1,9 @@
 // The real agents, as the project installs them, each set up in a sandbox to talk to its scripted model alone.
-import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { inRoot } from "../../.config/paths.ts";
 import type { Reply } from "./dialects/reply.ts";
+import { installInto } from "./install.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const FOLDER = inRoot(".cache/agents");
@@ -11,28 +11,7 @@ const PLATFORM = `${process.platform}-${process.arch}`;
 const installed = (path: string): string => join(FOLDER, "node_modules", path);
 
 export function installAgents(): void {
-  const [wanted, done] = [inRoot("tests/system/agents/package.json"), join(FOLDER, "installed.json")];
-  if (existsSync(done) && readFileSync(done).equals(readFileSync(wanted))) return;
-  mkdirSync(FOLDER, { recursive: true });
-  copyFileSync(wanted, join(FOLDER, "package.json"));
-  execFileSync(
-    "npm",
-    [
-      "install",
-      "--prefix",
-      FOLDER,
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      "--no-package-lock",
-      "--loglevel=error",
-    ],
-    {
-      cwd: FOLDER,
-      stdio: ["ignore", 2, 2],
-    },
-  );
-  copyFileSync(wanted, done);
+  installInto(FOLDER, inRoot("tests/system/agents/package.json"));
 }
 
 const use = (tool: string, input: object): string => `use ${tool} ${JSON.stringify(input)}`;
