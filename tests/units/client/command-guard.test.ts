@@ -2,12 +2,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { CommandGuard } from "../../../actors/client/command-guard.ts";
 import { connect } from "../../../actors/client/connection.ts";
 import { acceptClient } from "../../../actors/host/client-session.ts";
+import { Receipts } from "../../../actors/host/store/receipts.ts";
 import { peerOn } from "../../../machines/protocol/remote-hosts.ts";
 import { threadAt, threadProtocol } from "../../../machines/protocol/thread.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
 import { memoryChannels } from "../../../transports/memory.ts";
 import { serve } from "../../../transports/served.ts";
 import { flush, ManualClock } from "../../support/manual-clock.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 
 const thread = threadAt("t");
 
@@ -17,7 +19,7 @@ async function linked() {
   const ran: string[] = [];
   const held: (() => void)[] = [];
   const state = { stalled: false, machineIsUp: true, stop: (): unknown => undefined };
-  const answers = new Map<string, Promise<unknown>>();
+  const { once } = new Receipts(memoryStore().database, new ManualClock(), console.error);
   const machineIsBack = Promise.withResolvers<void>();
   const actorAt = (path: string) =>
     path.endsWith("threads")
@@ -35,7 +37,7 @@ async function linked() {
         path.startsWith("machine/") && !state.machineIsUp
           ? machineIsBack.promise.then(() => actorAt(path))
           : actorAt(path),
-      once: (id, run) => answers.get(id) ?? answers.set(id, run()).get(id)!,
+      once,
       closed() {},
     });
     return near;

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
 import { readRemoteHosts, writeRemoteHosts } from "../../../actors/host/remote-hosts/saved.ts";
 import { sshArguments } from "../../../actors/host/remote-hosts/ssh.ts";
+import { Receipts } from "../../../actors/host/store/receipts.ts";
 import type { DeviceStorage } from "../../../machines/client/device/device-storage.ts";
 import { everyStorage, storageOn } from "../../../machines/client/device/storage-by-host.ts";
 import { type Access, command, type FeedShape } from "../../../machines/protocol/actor.ts";
@@ -17,6 +18,8 @@ import { Relay } from "../../../transports/relay.ts";
 import { Requester } from "../../../transports/requester.ts";
 import { Responder, type ResponderOptions } from "../../../transports/responder.ts";
 import { serve } from "../../../transports/served.ts";
+import { ManualClock } from "../../support/manual-clock.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const lines: FeedShape<string[], string> = {
@@ -48,11 +51,11 @@ function twoHosts() {
   const written: string[] = [];
   const feed = new Feed<string[], string>(() => [...written]);
   const add = (line: string) => (written.push(line), feed.publish(line));
-  const answers = new Map<string, Promise<unknown>>();
+  const { once } = new Receipts(memoryStore().database, new ManualClock(), console.error);
   const there: ResponderOptions = {
     directory: () => serve(log.protocol, { add: ({ line }) => add(line) }, feed),
     access: "write",
-    once: (id, run) => answers.get(id) ?? answers.set(id, run()).get(id)!,
+    once,
   };
   const demand: boolean[] = [];
   const relay = new Relay({ demand: (wanted) => demand.push(wanted), asked: () => {} });
