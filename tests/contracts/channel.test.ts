@@ -38,7 +38,7 @@ async function webSocketServer() {
   onTestFinished(() => server.close());
   await once(server, "listening");
   const far = new Promise<End>((accept) => server.on("connection", (socket) => accept(end(nodeSocketChannel(socket)))));
-  return { url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`, far };
+  return { url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`, far, server };
 }
 
 /** The near end is returned while it still connects. */
@@ -135,13 +135,20 @@ describe("a byte stream", () => {
 });
 
 describe("Node's WebSocket", () => {
-  test("offers no compression, and closes at a text message", async () => {
+  test("offers no compression, so that a small message cannot unpack to a huge one", async () => {
+    const { url, server } = await webSocketServer();
+    end(dialFromNode(url));
+    const [, request] = await once(server, "connection");
+    expect(request.headers["sec-websocket-extensions"]).toBeUndefined();
+  });
+
+  test("closes at a text message", async () => {
     const { url, far } = await webSocketServer();
     const socket = new WebSocket(url);
     await once(socket, "open");
     socket.send("text");
     await (await far).until("closed");
-    expect([socket.extensions, (await far).heard]).toEqual(["", ["closed"]]);
+    expect((await far).heard).toEqual(["closed"]);
   });
 
   test("closes, and does not throw, if the server does not accept it", async () => {

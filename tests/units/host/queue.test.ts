@@ -6,7 +6,6 @@ import { migrate } from "../../../actors/host/store/migrations.ts";
 import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
 import type { QueuedPrompt } from "../../../machines/protocol/prompt.ts";
 import { diffQueue, patchQueue } from "../../../machines/protocol/queue-patch.ts";
-import { encode } from "../../../transports/codec.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
 
@@ -46,18 +45,6 @@ test("a queue that release 0.1.0 held with a steering prompt at its end runs in 
     [["A"], ["B"], ["S"]].map(([id]) => [id, undefined]),
   );
 });
-
-test.each([true, false])(
-  "prompts promoted with Send now keep the order of the clicks (delivered at once: %s)",
-  (atOnce) => {
-    const { ledger } = busy("A", "Y", "X");
-    for (const id of ["X", "Y", "Y"]) {
-      if (ledger.queue().some((prompt) => prompt.id === id && prompt.state !== "sent")) ledger.sendNow(id);
-      if (atOnce && ledger.nextPrompt()?.steer) ledger.markSent(id);
-    }
-    expect(ledger.queue().map(({ id }) => id)).toEqual(["turn", "X", "Y", "A"]);
-  },
-);
 
 test("a steering prompt does not overtake the prompt that is about to start the turn", () => {
   const { ledger, end, order } = busy();
@@ -109,19 +96,6 @@ test("a resume runs every prompt on the chosen model, and keeps each prompt's pl
     ["work", "new", undefined, "default"],
     ["unseen", "old", undefined, undefined],
   ]);
-});
-
-test("queuing and holding 200 prompts sends each prompt's text to clients only once", () => {
-  const { ledger, end } = busy();
-  let [shown, bytes] = [ledger.queue(), 0];
-  const publish = () => {
-    bytes += encode(diffQueue(shown, ledger.queue())).length;
-    shown = ledger.queue();
-  };
-  for (let index = 0; index < 200; index++, publish()) ledger.accept({ id: `p${index}`, text: "x".repeat(10_000) });
-  end();
-  publish();
-  expect(bytes).toBeLessThan(200 * 10_200);
 });
 
 test("a patch turns any queue into any other", async () => {

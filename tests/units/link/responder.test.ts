@@ -88,7 +88,7 @@ describe("events", () => {
   test.each(["owner", "write"] as const)("only an owner reaches a remote host's actor (%s)", async (access) => {
     const seen: string[] = [];
     const relayed: Served["relayed"] = {
-      send: ({ type }) => void seen.push(`send ${type}`),
+      send: ({ is }) => void seen.push(is),
       ask: async (_, gone) =>
         gone.addEventListener("abort", () => seen.push(`${gone.reason.code}: ${gone.reason.message}`)),
       watch: () => () => seen.push("unwatch"),
@@ -99,7 +99,7 @@ describe("events", () => {
     responder.close();
     expect([answers, seen]).toEqual(
       access === "owner"
-        ? [["reply"], ["send write", "disconnected: The asker has gone.", "unwatch"]]
+        ? [["reply"], ["send", "disconnected: The asker has gone.", "unwatch"]]
         : [["forbidden", "forbidden"], []],
     );
   });
