@@ -235,6 +235,14 @@ describe("locks", () => {
     expect(await waiting()).toBe(`busy: ${why}`);
   });
 
+  test("a job is published before the other hosts are last read, so that of two hosts one sees the other", async () => {
+    const { start, state } = host();
+    let publishedAtRead;
+    Object.defineProperty(state, "others", { get: () => ((publishedAtRead = state.published), []) });
+    await start("a")();
+    expect(publishedAtRead).toEqual({ threads: [], jobs: [{ checkout: "/project" }] });
+  });
+
   test("work elsewhere refuses no job", async () => {
     const { start, steps, state } = host();
     state.working = [{ ...WORKING, cwd: "/far" }];

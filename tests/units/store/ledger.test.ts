@@ -29,9 +29,9 @@ const refusal = (code: string, message: string) => expect.objectContaining({ cod
 
 describe("accepting prompts", () => {
   test("prompts are stored in order, a repeated id adds nothing, and each write is announced", () => {
-    const { ledger, add, order, changes, clock, database } = thread("A", "B");
+    const { ledger, add, order, changes, clock, database } = thread("A", "B", "C");
     add("A", { text: "Another text" });
-    expect([order(), changes.count, ledger.record().updatedAt]).toEqual(["A waiting, B waiting", 2, clock.now()]);
+    expect([order(), changes.count, ledger.record().updatedAt]).toEqual(["A waiting, B waiting, C waiting", 3, clock.now()]);
     expect(new Ledger(database, clock, "t").nextPrompt()).toEqual({ id: "A", text: "A", state: "waiting" });
   });
 
@@ -145,6 +145,12 @@ describe("steering", () => {
     expect(order()).toBe("A sent, S sent, C waiting, T waiting, B waiting");
   });
 
+  test("Send now leaves the prompt that is about to open a turn as it is", () => {
+    const { ledger, get } = thread("A");
+    ledger.sendNow("A");
+    expect(get("A")).toEqual({ id: "A", text: "A", state: "waiting" });
+  });
+
   test("during a turn it overtakes even the first waiting prompt, and Send now on it again changes nothing", () => {
     const { ledger, order } = thread("A", "B", "C", "D");
     ledger.beginTurn(0, "A");
@@ -235,12 +241,14 @@ describe("a turn", () => {
     expect(order()).toBe(expected);
   });
 
-  test("that never began puts its prompt ahead of held prompts that were written later", () => {
+  test("that never began puts its prompt among the held prompts in the order in which they were written", () => {
     const { ledger, add, order, end } = thread("A");
     add("H", {}, "phone");
     ledger.holdFrom("phone");
     end("unavailable");
-    expect(order()).toBe("A held, H held");
+    add("B");
+    end("unavailable");
+    expect(order()).toBe("A held, H held, B held");
   });
 
   test.each<[Outcome["kind"], Partial<Prompt> | undefined, boolean, boolean]>([
@@ -249,10 +257,11 @@ describe("a turn", () => {
     ["failed", {}, false, false],
     ["failed", { shell: true }, true, false],
     ["stopped", {}, true, false],
+    ["stopped", {}, false, false],
     ["completed", {}, true, false],
     ["completed", undefined, false, false],
   ])("that ends as %s (prompt: %j, stored: %s) leaves work to resume: %s", (kind, content, stored, unfinished) => {
-    const { ledger, add, end } = thread("other");
+    const { ledger, add, end } = thread("/compact");
     if (content) add("A", content);
     ledger.beginTurn(0, content && "A");
     end(kind, stored ? ["A"] : []);
