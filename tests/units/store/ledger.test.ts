@@ -31,7 +31,11 @@ describe("accepting prompts", () => {
   test("prompts are stored in order, a repeated id adds nothing, and each write is announced", () => {
     const { ledger, add, order, changes, clock, database } = thread("A", "B", "C");
     add("A", { text: "Another text" });
-    expect([order(), changes.count, ledger.record().updatedAt]).toEqual(["A waiting, B waiting, C waiting", 3, clock.now()]);
+    expect([order(), changes.count, ledger.record().updatedAt]).toEqual([
+      "A waiting, B waiting, C waiting",
+      3,
+      clock.now(),
+    ]);
     expect(new Ledger(database, clock, "t").nextPrompt()).toEqual({ id: "A", text: "A", state: "waiting" });
   });
 

@@ -80,6 +80,7 @@ describe("an answer", () => {
   test.each<[object, unknown, object[] | undefined, string]>([
     [{}, "Yes", undefined, "Yes"],
     [{}, "Yes", [], "Yes"],
+    [{}, null, [], ""],
     [{}, "Yes", [file("f")], "Yes with f"],
     [{ options: ["Yes"] }, "Yes", [file("f")], "Yes"],
     [{ options: ["No"], freeText: true }, "Yes", [file("f")], "Yes with f"],
@@ -263,13 +264,15 @@ describe("changing the conversation", () => {
     expect([host.table.get("t")?.journal, host.texts()]).toEqual(["new t", []]);
   });
 
-  test("a fork is a new thread beside the original", async () => {
-    const tree = { planFork: () => ({ locator: "copy", text: "Again" }), fork: async () => {} };
+  test("a fork is a new thread, and what is written to the original meanwhile shows afterwards", async () => {
+    const fork = async () => void host.journals.get("t")!.push(notice("Meanwhile"));
+    const tree = { planFork: () => ({ locator: "copy", text: "Again" }), fork };
     const host = await threadHost({ journal: { tree } });
     expect([await host.ask("fork", { into: "u", entry: "e" }), host.table.get("u")?.title]).toEqual([
       { text: "Again" },
       "t (fork)",
     ]);
+    expect(host.texts()).toEqual(["Meanwhile"]);
   });
 
   test("the trash closes the runtime, stops the thread's sub-agents and ends its watches", async () => {
@@ -291,11 +294,15 @@ describe("changing the conversation", () => {
       await Promise.allSettled([run(request, async () => ({ plan: 0, answer: 0 }))]);
       await flush();
     };
+    await host.write(notice("B"));
     await fail("first");
     await fail("second");
-    expect([host.done()[0], host.texts()]).toEqual(["close", ["A", expect.stringMatching(/^Tau stopped partway/)]]);
-    await host.run("B");
+    expect([host.done()[0], host.texts()]).toEqual([
+      "close",
+      ["A", "B", expect.stringMatching(/^Tau stopped partway/)],
+    ]);
+    await host.run("C");
     await fail("third");
-    expect([host.texts().length, host.logged.at(-1)]).toEqual([3, expect.stringMatching(/: The thread is working\.$/)]);
+    expect([host.texts().length, host.logged.at(-1)]).toEqual([4, expect.stringMatching(/: The thread is working\.$/)]);
   });
 });

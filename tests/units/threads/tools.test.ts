@@ -143,6 +143,8 @@ describe("the thread's MCP tools", () => {
 test("kits hear when a tool call has ended, and not while it runs", async () => {
   const { host } = await working();
   const change = (patch: object) => host.report({ type: "item-changed", id: "call", patch });
-  for (const patch of [{ text: "more" }, { status: "running" }, { status: "done" }]) await change(patch);
+  for (const patch of [{ text: "more" }, { status: "running" }]) await change(patch);
+  expect(host.told("tool-ended")).toEqual([]);
+  await change({ status: "done" });
   expect(host.told("tool-ended")).toEqual([{ type: "tool-ended", thread: "t" }]);
 });

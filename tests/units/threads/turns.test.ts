@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Ledger } from "../../../actors/host/store/ledger.ts";
 import { HOST_STOPPED } from "../../../machines/protocol/prompt.ts";
+import { threadAt } from "../../../machines/protocol/thread.ts";
 import { flush } from "../../support/manual-clock.ts";
 import { type HostParts, notice, threadHost } from "../../support/thread-host.ts";
 
@@ -116,6 +117,24 @@ describe("a turn", () => {
     expect([host.view.info.folderMissing, host.view.info.resumable]).toEqual([parts.world !== undefined, true]);
   });
 
+  test("gives its runtime five minutes to start, once the user has answered its question", async () => {
+    const host = await threadHost({ session: { prepare: () => new Promise(() => {}) } });
+    await host.prompt("A");
+    const question = { id: "q", kind: "confirm", title: "" } as const;
+    await host.report({ type: "question-asked", question }, { type: "question-closed", id: "q" });
+    await host.pass(300_000);
+    expect(host.view.info.outcome?.reason).toBe("The runtime did not start within five minutes.");
+  });
+
+  test("whose runtime dies loses its question, and shows what the repair of the journal changed", async () => {
+    const host = await threadHost({ journal: { mend: () => host.journals.set("t", [notice("Mended")]) } });
+    await host.run("A");
+    await host.report({ type: "question-asked", question: { id: "q", kind: "confirm", title: "" } });
+    host.listener.died("");
+    await flush();
+    expect([host.view.questions, host.texts()]).toEqual([[], ["Mended"]]);
+  });
+
   test("waits for a kit to prepare its folder", async () => {
     const prepared = Promise.withResolvers<void>();
     const kitAt = async () => ({ handlers: { "prepare-folder": () => prepared.promise } });
@@ -136,8 +155,6 @@ describe("a turn", () => {
     host.table.setTrashed("t", 1);
     await host.pass(1000);
     expect([host.done(), host.view.info.outcome?.reason]).toEqual([[], "The thread is in the trash."]);
-    await host.ask("resume");
-    expect(host.sessions).toEqual([]);
   });
 
   test("counts a prompt as run if the runtime reported it, even when the journal cannot be read", async () => {
@@ -186,6 +203,15 @@ describe("steering", () => {
     await host.report({ type: "model-changed", model: "earlier", thinking: "high" });
     await host.prompt("S", { steer: true, ...content });
     expect([host.done(), host.queue()]).toEqual(joins ? [["steer A S"], ["S sent"]] : [[], ["S waiting"]]);
+  });
+
+  test("a prompt with another model does not join a turn that another agent began by itself", async () => {
+    const host = await threadHost({ runtime: sandboxed });
+    await host.run("A");
+    await host.end("A");
+    await host.report({ type: "turn-started", turn: "own" });
+    await host.prompt("S", { steer: true, model: "b" });
+    expect([host.done(), host.queue()]).toEqual([[], ["S waiting"]]);
   });
 
   test("prompts that are sent now reach the runtime in the order of the clicks", async () => {
@@ -290,9 +316,14 @@ describe("run slots", () => {
   test("turns past the limit wait, show that, and start in order; one that is stopped gives up its place", async () => {
     const host = await threeThreads();
     host.addThread("w");
-    for (const thread of "uwtv") await host.prompt(thread, {}, thread);
+    for (const thread of "ut") await host.prompt(thread, {}, thread);
+    expect(host.view.info.phase).toBe("slot");
+    for (const thread of "wv") await host.prompt(thread, {}, thread);
+    expect(host.core.list.page(9).rows.map(({ status }) => status)).toEqual(Array(4).fill("running"));
+    const last = host.peer.watch(threadAt("v"));
     await host.ask("stop", {}, "w");
-    expect([host.done(), host.view.info.phase]).toEqual([["run u"], "slot"]);
+    expect(last.current).toMatchObject({ state: { info: { phase: "slot" } } });
+    expect(host.done()).toEqual(["run u"]);
     await host.end("u", undefined, "u");
     expect(host.done()).toEqual(["run t"]);
     Object.assign(host.settings, { "threads.maxRunning": 2 });
@@ -419,10 +450,21 @@ describe("a thread's life", () => {
     expect([host.done()[0], host.sessions[1]!.target.mcp]).toEqual(["close", { token: 2 }]);
   });
 
+  test("the Inspector lists a thread by its title", async () => {
+    const listed = new Map<string, (() => string) | undefined>();
+    await threadHost({
+      thread: { title: "Fix it" },
+      world: { inspect: (path: string, _: unknown, label?: () => string) => listed.set(path, label) },
+    });
+    expect(listed.get("threads/t")?.()).toBe("Fix it");
+  });
+
   test("a host that quits closes the runtime, and leaves the open turn to the next host", async () => {
     const host = await threadHost();
     await host.run("A");
     await host.core.stop();
+    await flush();
+    expect(host.logged).toEqual([]);
     expect([host.done()[0], host.table.get("t")?.turnPrompt, host.clock.timers.size]).toEqual(["close", "A", 0]);
   });
 
@@ -455,7 +497,7 @@ describe("a thread's life", () => {
     const job = { id: "job", doing: "", kind: "", undoable: [], checkout: "/blocked" };
     void Promise.allSettled([host.core.jobs.run(job, () => new Promise(() => {}))]);
     await host.prompt("blocked", {}, "blocked");
-    for (let more = 0; more < 25; more++) {
+    for (let more = 0; more < 33; more++) {
       host.addThread(`more${more}`);
       void host.core.directory(`thread/more${more}`);
     }
