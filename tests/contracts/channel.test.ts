@@ -28,7 +28,8 @@ function end(channel: Channel) {
     heard,
     close: () => channel.close(),
     send: (text: string) => new Promise<void>((written) => channel.send(Buffer.from(text), written)),
-    until: (text: string) => new Promise<void>((done) => (changed = () => void (heard.includes(text) && done()))()),
+    until: (text: string) =>
+      new Promise<void>((done) => (changed = () => (heard.includes(text) ? done() : undefined))()),
   };
 }
 type End = ReturnType<typeof end>;

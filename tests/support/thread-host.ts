@@ -39,7 +39,8 @@ export async function threadHost(parts: HostParts = {}) {
   const sessions: { listener: SessionListener; target?: any; prompts: any[] }[] = [];
   const mcp: ToolSource[] = [];
   const [done, observed, logged] = [[], [], []] as [string[], any[], string[]];
-  const did = (...words: unknown[]): void => void done.push(words.filter((word) => word !== undefined).join(" "));
+  const did = (...words: (string | number | boolean | null | undefined)[]): void =>
+    void done.push(words.filter((word) => word !== undefined).join(" "));
 
   const launch = (listener: SessionListener) => {
     const session: (typeof sessions)[0] = { listener, prompts: [] };
@@ -49,7 +50,7 @@ export async function threadHost(parts: HostParts = {}) {
       run: (prompt: any) => (session.prompts.push(prompt), did("run", prompt.text)),
       steer: (turn: string, prompt: any) => did("steer", turn, prompt.text),
       stop: () => did("stop"),
-      answer: (question: string, answer: unknown) => did("answer", question, answer),
+      answer: (question: string, answer: string) => did("answer", question, answer),
       rename: async (title: string) => did("session rename", title),
       close: async () => did("close"),
       kill: async () => did("kill"),
@@ -145,7 +146,16 @@ export async function threadHost(parts: HostParts = {}) {
   );
   const host = {
     ...store,
-    ...{ journals, sessions, mcp, observed, logged, settings, addThread, begin, report, crash },
+    journals,
+    sessions,
+    mcp,
+    observed,
+    logged,
+    settings,
+    addThread,
+    begin,
+    report,
+    crash,
     get core() {
       return running.core;
     },

@@ -48,12 +48,22 @@ function host() {
     released: () => state.released++,
   });
   const orderOf = (id: string, order: Order) => ({
-    ...{ id, doing: `doing ${id}`, kit: "kit", kind: "kind", undoable: [true], checkout: "/project" },
+    id,
+    doing: `doing ${id}`,
+    kit: "kit",
+    kind: "kind",
+    undoable: [true],
+    checkout: "/project",
     ...order,
   });
   return {
     ...store,
-    ...{ jobs, state, notices, logged, inspected, calls },
+    jobs,
+    state,
+    notices,
+    logged,
+    inspected,
+    calls,
     start: (id: string, order: Order = {}, plan = async () => ({ plan: id, answer: `${id} done` })) =>
       outcomeOf(jobs.run(orderOf(id, order), plan)),
     /** Stores a job as a host that crashed would have left it. */
@@ -62,7 +72,7 @@ function host() {
     stored: () => table.all().map(({ id }) => id),
     steps: async () => (await flush(), calls.map(({ plan, step, undo }) => `${undo ? "undo " : ""}${plan} ${step}`)),
     /** Ends a job's latest step, or fails it with a reason. */
-    async end(id: string, reason?: string) {
+    end: async (id: string, reason?: string) => {
       await flush();
       const call = calls.findLast(({ plan }) => plan === id)!;
       if (reason) call.reject(new Error(reason));

@@ -18,7 +18,7 @@ function project(setUp: string) {
     turn: (script: string) => (turns++, host.turn(thread, host.bash(script))),
     effects: async () => Object.fromEntries((await preview()).files.map(({ path, effect }) => [path, effect])),
     /** Rewinds every turn, and every file except those to keep. */
-    async rewind(keep: string[] = []) {
+    rewind: async (keep: string[] = []) => {
       const { entry, stamp, files } = await preview();
       await host.ask(rewinding, "rewind", { thread, entry, stamp, include: files.map(({ path }) => path), keep });
     },

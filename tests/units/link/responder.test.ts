@@ -67,7 +67,7 @@ describe("events", () => {
   test("only commands are checked for repeats", async () => {
     const { arrive, sent } = serving({ once: async (id) => `the first answer to ${id}` });
     arrive(ask("a", "write"), ask("b", "echo"));
-    const answers = (await sent()).map(({ value }) => value);
+    const answers = (await sent()).map(({ value }): string => value);
     expect(answers.toSorted()).toEqual(["b", "the first answer to a"]);
   });
 

@@ -14,7 +14,9 @@ function thread(...queued: string[]) {
   for (const id of queued) add(id);
   return {
     ...store,
-    ...{ ledger, changes, add },
+    ledger,
+    changes,
+    add,
     order: () =>
       ledger
         .queue()

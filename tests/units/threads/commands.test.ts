@@ -195,7 +195,7 @@ describe("changing the conversation", () => {
     const rewinding = {
       position: (_: string, entry: string) => `at ${entry}`,
       back: move("back"),
-      forward: async (locator: string, to: string) => void (await move("forward")(locator, to)),
+      forward: async (locator: string, to: string) => void move("forward")(locator, to),
     };
     const memory = { isLost: () => true, startOver: (locator: string) => move("start")(locator, "over") };
     const mend = (locator: string) => move("mended")(locator, "it");

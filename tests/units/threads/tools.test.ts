@@ -37,7 +37,10 @@ describe("the gate", () => {
   test("asks again if the access level has changed while a kit asked the user", async () => {
     const levels: string[] = [];
     const kits: HostParts["kits"] = {
-      gate: async ({ access }, { ask }) => void (levels.push(access) === 1 && (await ask(QUESTION, "Access"))),
+      async gate({ access }, { ask }) {
+        if (levels.push(access) === 1) await ask(QUESTION, "Access");
+        return undefined;
+      },
     };
     const { host, gate } = await working({ kits, thread: { access: "ask" } });
     const verdict = gate();

@@ -299,9 +299,12 @@ describe("turn hooks", () => {
     await host.restart();
     const [start, end] = [{ thread: "t", cwd: "/project", title: "The agent went on" }, ["t", "/project"]];
     expect(calls.map(({ about }) => about)).toEqual([
-      ...[{ ...start, title: "A", turn: "A" }, end],
-      ...[{ ...start, turn: "R" }, end],
-      ...[{ ...start, turn: expect.any(String) }, end],
+      { ...start, title: "A", turn: "A" },
+      end,
+      { ...start, turn: "R" },
+      end,
+      { ...start, turn: expect.any(String) },
+      end,
     ]);
   });
 });
