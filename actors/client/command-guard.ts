@@ -31,6 +31,10 @@ export class CommandGuard {
   readonly waiting = new Store(0);
   /** The connection's peer, with each command guarded. Other asks wait for the link as usual. */
   readonly peer: Peer;
+  /** Whether the link may be too busy to answer a ping in time. Dialling again would then restart its upload. */
+  isUploading = (): boolean => false;
+  /** The commands that still wait for their round trip. */
+  readonly #unsent = new Set<{ hostId: string | undefined; left: Promise<void> }>();
   readonly #connection: Connection;
   readonly #clock: Clock;
 
@@ -46,18 +50,41 @@ export class CommandGuard {
         const ask = (): ReturnType<typeof peer.ask<typeof to.protocol, typeof type>> =>
           peer.ask(to, type, payload, id, signal);
         if (!message?.once) return ask();
-        return WAIT_FOR_LINK.has(message) ? this.#whilePending(hostId, ask) : this.run(hostId, ask);
+        if (!WAIT_FOR_LINK.has(message)) return this.run(hostId, ask);
+        return this.#whilePending(hostId, () => this.afterCommands(hostId).then(ask));
       },
     };
   }
 
+  /** Resolves once the commands given so far for that host have left or failed. A prompt must not overtake them. */
+  async afterCommands(hostId: string | undefined): Promise<void> {
+    await Promise.all([...this.#unsent].filter((command) => command.hostId === hostId).map(({ left }) => left));
+  }
+
   /** Starts `work` once that remote host, or else the local one, has answered. If it does not, `work` never starts. */
   async run<Result>(hostId: string | undefined, work: () => Promise<Result>): Promise<Result> {
+    const { promise: left, resolve: leave } = Promise.withResolvers<void>();
+    const command = { hostId, left };
+    this.#unsent.add(command);
+    try {
+      await this.#requireLink(hostId);
+    } finally {
+      this.#unsent.delete(command);
+      // Whatever waits for this goes on only after `work` has been called below.
+      leave();
+    }
+    return this.#whilePending(hostId, work);
+  }
+
+  async #requireLink(hostId: string | undefined): Promise<void> {
     const { actor } = this.#connection;
     const failed = new AbortController();
     const fail = (): void => {
       const who = hostId === undefined ? "the host" : "that machine";
-      const text = `There is no connection to ${who}, so this was not done. Try again once it is back.`;
+      const text =
+        this.isUploading() && actor.getSnapshot().matches({ linked: "online" })
+          ? "The connection is busy with an upload, so this was not done. Try again once that has ended."
+          : `There is no connection to ${who}, so this was not done. Try again once it is back.`;
       failed.abort(new Refusal("disconnected", text));
     };
     // This dials at once, or tests a link that seems to be up.
@@ -68,14 +95,16 @@ export class CommandGuard {
     if (wasDown) testLink();
     if (isDown()) fail();
     const following = actor.subscribe(() => wasDown && isDown() && fail());
-    const timers = [this.#clock.setTimeout(testLink, LATE_AFTER_MS), this.#clock.setTimeout(fail, GIVE_UP_AFTER_MS)];
+    const timers = [
+      this.#clock.setTimeout(() => this.isUploading() || testLink(), LATE_AFTER_MS),
+      this.#clock.setTimeout(fail, GIVE_UP_AFTER_MS),
+    ];
     try {
       await this.#probe(hostId, failed.signal);
     } finally {
       following.unsubscribe();
       for (const timer of timers) this.#clock.clearTimeout(timer);
     }
-    return this.#whilePending(hostId, work);
   }
 
   /** A command may rightly take minutes, so only further round trips can tell whether its link has died. */

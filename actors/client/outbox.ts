@@ -42,6 +42,8 @@ export interface OutboxOptions {
   readonly upload: (attachments: readonly Attachment[] | undefined, to: Peer, signal: AbortSignal) => Promise<void>;
   /** Resolves once the page can show a thread that has just been made, so that its prompt is never out of sight. */
   readonly shown: (thread: string) => Promise<unknown>;
+  /** Resolves once the commands that this tab has given for that host have left. */
+  readonly afterCommands?: (hostId: string | undefined) => Promise<void>;
   readonly inspect?: (path: string, actor: AnyActor) => void;
 }
 
@@ -177,8 +179,16 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     this.set({ all, here, prompts: here.filter(isPrompt) });
   }
 
+  /** Whether a prompt is on its way that may keep a slow link busy. */
+  get isUploading(): boolean {
+    return this.current.all.some(
+      ({ content: { text, attachments }, refusal }) =>
+        refusal === undefined && (attachments !== undefined || text.length >= QUICK_TO_SEND),
+    );
+  }
+
   #effectsFor(item: OutboxItem): EffectsOf<typeof deliveryMachine> {
-    const { connection, device, upload, shown } = this.#options;
+    const { connection, device, upload, shown, afterCommands } = this.#options;
     const { id, thread, hostId, content } = item;
     const peer = hostId === undefined ? connection.peer : peerOn(connection.peer, hostId);
     /** Does nothing if another tab has settled the item meanwhile. Without `changes`, removes it. */
@@ -197,6 +207,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
         // An item sent on a dead link, or queued for an unreachable remote host, can no longer be changed, so the link
         // is tested first. A prompt for the local host skips that round trip.
         if (item.answer || hostId !== undefined) await roundTrip(peer, signal);
+        if (afterCommands) await afterCommands(hostId);
         // A new pairing in this tab may have marked it.
         this.refresh();
         const author = this.#records.get(id)?.device;
@@ -223,10 +234,8 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
         const delivery = this.#deliveries.get(keyOf(item));
         if (delivery) delivery.late = true;
         this.#changed();
-        const isLight = ({ content: { text, attachments } }: Outgoing): boolean =>
-          !attachments && text.length < QUICK_TO_SEND;
         // A link that has died silently would otherwise be trusted for most of a minute.
-        if (this.#online && this.current.all.every(isLight)) connection.actor.send({ type: "returned" });
+        if (this.#online && !this.isUploading) connection.actor.send({ type: "returned" });
       },
       // Settling starts the next delivery, whose machine must not be built inside an action of this one.
       forget: () => queueMicrotask(() => settle()),

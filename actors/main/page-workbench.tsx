@@ -72,8 +72,10 @@ const outbox = new DeviceOutbox({
   upload: (attachments, to, signal) => files.upload(attachments, to, signal),
   // A thread that is refused shows the reason itself.
   shown: (thread) => Promise.allSettled([firstState(views.of(thread))]),
+  afterCommands: (hostId) => commands.afterCommands(hostId),
   inspect: actors.add,
 });
+commands.isUploading = () => outbox.isUploading;
 
 const fetchTouch = async (): Promise<void> => {
   const { startTouch } = await import("./page-touch.ts");

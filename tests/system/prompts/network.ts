@@ -3,6 +3,8 @@ import { TauPage } from "../../support/browser.ts";
 
 /** Stands between a browser's tabs and their host. */
 export class Network {
+  /** How long each message takes, in either direction. */
+  delayMs = 0;
   readonly #context: BrowserContext;
   readonly #sockets = new Set<WebSocketRoute>();
   #down = false;
@@ -51,8 +53,9 @@ export class Network {
     if (this.#down) return void socket.close();
     this.#sockets.add(socket);
     const server = socket.connectToServer();
-    const pass = (deliver: () => unknown): unknown => (this.#held ? this.#held.push(deliver) : deliver());
-    socket.onMessage((message) => (this.#reachesHost ? server.send(message) : pass(() => server.send(message))));
+    const travel = (deliver: () => unknown): unknown => (this.delayMs ? setTimeout(deliver, this.delayMs) : deliver());
+    const pass = (deliver: () => unknown): unknown => (this.#held ? this.#held.push(deliver) : travel(deliver));
+    socket.onMessage((message) => (this.#reachesHost ? travel : pass)(() => server.send(message)));
     server.onMessage((message) => pass(() => socket.send(message)));
     socket.onClose(() => pass(() => server.close()));
   }

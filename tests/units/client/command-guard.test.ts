@@ -18,7 +18,7 @@ async function linked() {
   const clock = new ManualClock();
   const ran: string[] = [];
   const held: (() => void)[] = [];
-  const state = { stalled: false, machineIsUp: true, stop: (): unknown => undefined };
+  const state = { stalled: false, machineIsUp: true, dials: 0, stop: (): unknown => undefined };
   const { once } = new Receipts(memoryStore().database, new ManualClock(), console.error);
   const machineIsBack = Promise.withResolvers<void>();
   const actorAt = (path: string) =>
@@ -29,6 +29,7 @@ async function linked() {
           prompt: () => void ran.push("prompt"),
         } as never);
   const dial = () => {
+    state.dials++;
     const [near, far] = memoryChannels((deliver) => (state.stalled ? held.push(deliver) : queueMicrotask(deliver)));
     acceptClient(far, {
       clock,
@@ -110,4 +111,19 @@ test("a slow command on a working link is not shown as waiting for the host", as
   await pass(30);
   ended.resolve();
   expect([await outcome, ran, seen]).toEqual(["done", ["stop"], []]);
+});
+
+test("a prompt does not overtake the command that came before it", async () => {
+  const { guard, ran } = await linked();
+  await Promise.all([guard.peer.ask(thread, "stop", {}), guard.peer.ask(thread, "prompt", { text: "Instead" })]);
+  expect(ran).toEqual(["stop", "prompt"]);
+});
+
+test("a command does not close a link that is busy with an upload", async () => {
+  const { guard, state, pass } = await linked();
+  guard.isUploading = () => true;
+  state.stalled = true;
+  const outcome = outcomeOf(guard.peer.ask(thread, "stop", {}));
+  await pass(6);
+  expect([await outcome, state.dials]).toEqual([expect.stringContaining("busy with an upload"), 1]);
 });
