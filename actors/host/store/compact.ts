@@ -17,9 +17,13 @@ export function compactionIsDue(database: Database): Memo<boolean> {
 export function compact(store: string): void {
   const database = new Database(store);
   try {
-    database.exec("VACUUM");
-    saveLayout(store, database);
-    database.emptyWal();
+    try {
+      database.exec("VACUUM");
+      saveLayout(store, database);
+    } finally {
+      // After a failure too, or the log would keep all the space that it has taken.
+      database.emptyWal();
+    }
     // This comes last, so that a compaction that was cut short is repeated.
     compactionIsDue(database).write(false);
   } finally {

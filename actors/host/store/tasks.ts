@@ -14,14 +14,18 @@ export interface StoreTask {
   readonly deleted?: readonly string[];
 }
 
-/** A backup must not be what fills the disk. */
-function hasRoom(store: string): boolean {
+const NO_ROOM = "There is too little free space on the disk.";
+
+/** A backup or a compaction must not be what fills the disk. */
+function hasRoom(store: string, copies = 3): boolean {
   const { bavail, bsize } = statfsSync(store);
-  return bavail * bsize > 3 * statSync(store).size;
+  return bavail * bsize > copies * statSync(store).size;
 }
 
 export function runStoreTask({ store, now, kind, deleted = [] }: StoreTask): string | undefined {
   if (kind === "compact") {
+    // SQLite writes a temporary copy, and then all of that into the log.
+    if (!hasRoom(store, 2)) throw new Error(NO_ROOM);
     compact(store);
     return undefined;
   }
@@ -30,7 +34,7 @@ export function runStoreTask({ store, now, kind, deleted = [] }: StoreTask): str
   const damage = checkStore(store);
   if (damage !== undefined || kind === "check") return damage;
   if (kind === "back-up") {
-    if (!hasRoom(store)) throw new Error("There is too little free space on the disk.");
+    if (!hasRoom(store)) throw new Error(NO_ROOM);
     writeBackup(store, now);
     return undefined;
   }

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AttachmentStore } from "../../../actors/host/attachments.ts";
 import { removeThreadFiles } from "../../../actors/host/erase/thread-files.ts";
+import { Database } from "../../../actors/host/store/database.ts";
 import { Deletions } from "../../../actors/host/store/deletions.ts";
 import { Ledger } from "../../../actors/host/store/ledger.ts";
 import { openStore } from "../../../actors/host/store/open.ts";
@@ -148,4 +149,15 @@ test("the sweep removes files left by killed operations, but none that is in use
   expect(left.filter((path) => !existsSync(path))).toEqual([]);
   await sweep(now + 3_600_000);
   expect([...left, ...kept].filter((path) => existsSync(path))).toEqual(kept);
+});
+
+test("a compaction that fails gives back the space that the log has taken", () => {
+  const { store, database } = storeWith("kept");
+  const exec = vi.spyOn(Database.prototype, "exec").mockImplementationOnce(() => {
+    database.run("CREATE TABLE padding AS SELECT zeroblob(1000000)");
+    throw new Error("database or disk is full");
+  });
+  onTestFinished(() => exec.mockRestore());
+  expect(() => runStoreTask({ store, now: 1, kind: "compact" })).toThrow("disk is full");
+  expect(readFileSync(`${store}-wal`)).toHaveLength(0);
 });
