@@ -65,3 +65,4 @@ export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";
 export { restoreChoices } from "./threads/restore-choices.ts";
+export { promptExtras } from "./threads/branching.ts";

@@ -1,6 +1,15 @@
 import type { ReactNode } from "react";
-import { counted, ignoreRefusal, threadAt } from "tau/kit";
-import { attempt, focusComposer, restoreChoices, Skeleton, toast, useAnswer, useWorkbench } from "tau/kit/view";
+import { counted, ignoreRefusal } from "tau/kit";
+import {
+  attempt,
+  focusComposer,
+  promptExtras,
+  restoreChoices,
+  Skeleton,
+  toast,
+  useAnswer,
+  useWorkbench,
+} from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
@@ -23,17 +32,20 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
     const [ran, done] = await workbench.asOneCommand(
       async () =>
         [
-          // Only Pi's journal has the settings of each prompt.
-          await peer.ask(threadAt(thread), "prompt-at", { entry }).catch(ignoreRefusal("invalid")),
+          // Only Pi's journal has the settings and images of each prompt.
+          await promptExtras(workbench, thread, entry).catch(ignoreRefusal("invalid")),
           await peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice }),
         ] as const,
     );
     close();
     const { model, thinking, mode } = drafts.of(thread);
-    if (done.text) drafts.restore(thread, { text: done.text });
+    const wasBlank = drafts.of(thread).text.trim() === "";
+    if (done.text) drafts.restore(thread, { text: done.text, attachments: ran?.attachments });
+    // The chips of its images change the text, and an undo removes only a draft that is nothing but this prompt.
+    const returned = wasBlank ? drafts.of(thread).text : done.text;
     if (done.text && ran) attempt(() => restoreChoices(workbench, thread, ran));
     focusComposer();
-    const action = { label: "Undo", run: () => undo(workbench, thread, done.text, { model, thinking, mode }) };
+    const action = { label: "Undo", run: () => undo(workbench, thread, returned, { model, thinking, mode }) };
     toast(`Took back ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`, {
       action,
     });

@@ -15,8 +15,8 @@ interface PromptExtras extends Choices {
   readonly attachments?: Attachment[];
 }
 
-/** The images become attachments again. Their names are the labels that their chips left in the text. */
-async function extrasOf(workbench: Workbench, thread: string, entry: string): Promise<PromptExtras> {
+/** Reads a stored prompt's settings, and makes its images attachments again, named after the labels in its text. */
+export async function promptExtras(workbench: Workbench, thread: string, entry: string): Promise<PromptExtras> {
   const { peer } = workbench;
   const { prompt, ...ran } = (await peer.ask(threadAt(thread), "prompt-at", { entry })) ?? {};
   const labels = [...(prompt?.text ?? "").matchAll(/\[([^\]\n]{1,200}\.(?:png|jpe?g|gif|webp))\]/gi)];
@@ -31,7 +31,7 @@ export async function goTo(workbench: Workbench, thread: string, entry: string):
   const { peer, drafts, views, route } = workbench;
   const { text, position, earlier, attachments, ...ran } = await workbench.asOneCommand(async () => {
     const loading = firstState(views.of(thread));
-    const [extras] = await Promise.all([extrasOf(workbench, thread, entry), loading]);
+    const [extras] = await Promise.all([promptExtras(workbench, thread, entry), loading]);
     const left = await peer.ask(threadAt(thread), "position", { entry });
     const { editing } = drafts.of(thread);
     const isOpen = editing?.after === lastMessageOf(views.view(thread));
@@ -95,7 +95,7 @@ export async function forkThread(workbench: Workbench, thread: string, entry?: s
   const { peer, drafts, views, route } = workbench;
   const [into, shown] = [crypto.randomUUID(), route.current.id];
   const { text, attachments, ...ran } = await workbench.asOneCommand(async () => {
-    const extras: PromptExtras = entry === undefined ? {} : await extrasOf(workbench, thread, entry);
+    const extras: PromptExtras = entry === undefined ? {} : await promptExtras(workbench, thread, entry);
     return { ...extras, ...(await peer.ask(threadAt(thread), "fork", { into, entry })) };
   });
   if (text !== undefined) {

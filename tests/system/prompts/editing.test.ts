@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { STILL } from "../../support/audit.ts";
-import { chooseModel, draftIs, exchange } from "../../support/composing.ts";
+import { chooseModel, draftIs, exchange, hand, png } from "../../support/composing.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { Network } from "./network.ts";
 
@@ -134,4 +134,20 @@ journey("a rewind returns a prompt with its settings, and its undo takes them aw
   await tau.shows("You said: Go on");
   await tau.button("Mode: Default").waitFor();
   await tau.button(/^Model: First/).waitFor();
+});
+
+journey("a rewind returns a prompt with its image", async ({ visit }) => {
+  const tau = await visit(undefined, STILL);
+  await hand(tau, "paste", [png("shot.png", 8, 8)]);
+  await draftIs(tau, "[shot.png] ");
+  await tau.composer.press("Enter");
+  await tau.log.locator(".prompt img").waitFor();
+  await tau.settled();
+  await tau.log.locator(".prompt").hover();
+  await tau.button("Rewind to here").click();
+  await tau.page.getByRole("dialog").getByRole("button", { name: "Rewind", exact: true }).click();
+  await tau.log.locator(".prompt").waitFor({ state: "detached" });
+  await draftIs(tau, "[shot.png]");
+  await tau.composer.press("Enter");
+  await tau.log.locator(".prompt img").waitFor();
 });
