@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { ignoreRefusal, parseOrRefuse, Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
+import { worktreeRootOf } from "../system/worktree-folders.ts";
 import { Memo } from "./store/memos.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
 
@@ -24,8 +25,9 @@ function preparerOf({ database }: HostDependencies, cwd: string): Memo<string | 
   return new Memo(database, `unprepared ${cwd}`, z.nullable(z.string()));
 }
 
+/** The marker counts for all of a worktree, since another thread may start in any of its folders. */
 function unusableMarkerOf({ database }: HostDependencies, cwd: string): Memo<string | null> {
-  return new Memo(database, `unusable ${cwd}`, z.nullable(z.string()));
+  return new Memo(database, `unusable ${worktreeRootOf(cwd)}`, z.nullable(z.string()));
 }
 
 export async function makeOwnFolder(
@@ -53,10 +55,15 @@ export function isUnprepared(world: HostDependencies, cwd: string): boolean {
   return Boolean(preparerOf(world, cwd).read());
 }
 
+function refuseIfUnusable(world: HostDependencies, cwd: string, advice: string): void {
+  const marker = unusableMarkerOf(world, cwd).read();
+  if (marker && existsSync(marker)) throw new Refusal("failed", `The folder ${cwd} is not complete. ${advice}`);
+}
+
 export async function prepareFolder(world: HostDependencies, cwd: string, signal: AbortSignal): Promise<void> {
   const preparer = preparerOf(world, cwd);
   const kit = preparer.read();
-  if (!kit) return;
+  if (!kit) return refuseIfUnusable(world, cwd, "Let the thread that it was made for set it up, then resume.");
   const stop = (): void =>
     void ask(world, kit, "stop-preparing", { cwd })
       .catch(ignoreRefusal("disconnected", "not-found"))
@@ -67,11 +74,7 @@ export async function prepareFolder(world: HostDependencies, cwd: string, signal
   } catch (error) {
     // A kit that is switched off must not lock its threads.
     if (refusalOf(error).code !== "not-found") throw error;
-    if (existsSync(unusableMarkerOf(world, cwd).read() ?? ""))
-      throw new Refusal(
-        "failed",
-        `The folder ${cwd} is not complete, and ${kit} is off. Turn that kit on, then resume.`,
-      );
+    refuseIfUnusable(world, cwd, `The kit ${kit} is off. Turn it on, then resume.`);
   } finally {
     signal.removeEventListener("abort", stop);
   }

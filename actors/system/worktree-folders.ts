@@ -39,3 +39,9 @@ export function projectOf(cwd: string): string {
   const note = join(root, repository, NOTE);
   return name && existsSync(note) ? join(readFileSync(note, "utf8"), ...inside) : cwd;
 }
+
+/** Returns the root of the worktree that a folder is in, or the folder itself if it is in none of Tau's. */
+export function worktreeRootOf(cwd: string): string {
+  const root = worktreesRoot() + sep;
+  return cwd.startsWith(root) ? join(root, ...cwd.slice(root.length).split(sep, 2)) : cwd;
+}

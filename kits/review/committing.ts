@@ -11,7 +11,6 @@ import { Repository } from "./repository.ts";
 /** What is staged, or else every change. */
 export async function planCommit(repository: Repository): Promise<CommitPlan> {
   const [{ conflicts, underway }, head] = await Promise.all([repository.standing(), repository.head()]);
-  if (underway === "checkout") throw new Refusal("busy", "This worktree's files have not been checked out yet.");
   if (conflicts.length > 0)
     throw new Refusal("invalid", `Resolve the conflicts first: ${conflicts.slice(0, 5).join(", ")}.`);
   const names = ["--name-only", "-z", "--ita-invisible-in-index", "--ignore-submodules=dirty"];

@@ -14,8 +14,13 @@ import { describeCommit, INSTRUCTIONS, messageIn } from "./suggestion.ts";
 export default ((host) => {
   const context = new GitContext(host);
   const { git, peer, jobs } = context;
-  const at = async (cwd: string): Promise<Repository> =>
+  const around = async (cwd: string): Promise<Repository> =>
     Repository.around(git, await peer.ask(services, "resolve-folder", { path: cwd }));
+  const at = async (cwd: string): Promise<Repository> => {
+    const repository = await around(cwd);
+    repository.refuseBeforeCheckout(await repository.gitFolder());
+    return repository;
+  };
   const withLock = async (cwd: string, work: (repository: Repository) => Promise<void>): Promise<void> => {
     const repository = await at(cwd);
     return jobs.withLock(repository.root, () => work(repository));
@@ -29,8 +34,12 @@ export default ((host) => {
   }
 
   const served = serve(review.protocol, {
-    standing: async ({ cwd }) => (await at(cwd)).standing(),
-    working: async ({ cwd }) => workingChanges(await at(cwd)),
+    standing: async ({ cwd }) => (await around(cwd)).standing(),
+    async working({ cwd }) {
+      const repository = await around(cwd);
+      const lacksFiles = repository.operationIn(await repository.gitFolder()) === "checkout";
+      return lacksFiles ? { staged: "", unstaged: "", leftOut: 0 } : workingChanges(repository);
+    },
     branch: async ({ cwd, base }) => branchChanges(await at(cwd), base),
     stage: ({ cwd, shown }) => withLock(cwd, (repository) => stage(repository, shown)),
     unstage: ({ cwd, shown }) => withLock(cwd, (repository) => unstage(repository, shown)),

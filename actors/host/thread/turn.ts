@@ -10,7 +10,7 @@ import {
   titleOf,
 } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
-import { isUnprepared, prepareFolder } from "../own-folders.ts";
+import { prepareFolder } from "../own-folders.ts";
 import type { Owner } from "../sharing.ts";
 import type { ThreadParts } from "./dependencies.ts";
 import { checkIsThere } from "./journal-gone.ts";
@@ -64,7 +64,7 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
 
   async prepareFolder(_: unknown, signal: AbortSignal): Promise<void> {
     const { deps, ledger } = this.#parts;
-    if (isUnprepared(deps, ledger.record().cwd)) await prepareFolder(deps, ledger.record().cwd, signal);
+    await prepareFolder(deps, ledger.record().cwd, signal);
   }
 
   async checkThread(_: unknown, signal: AbortSignal): Promise<Owner | undefined> {

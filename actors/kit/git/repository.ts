@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { copyFile, stat, utimes } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { withTemporaryFolder } from "../../system/leftovers.ts";
 import type { Git } from "./git.ts";
@@ -114,6 +114,7 @@ export class Repository {
     return this.withScratchIndex(async (inIndex) => {
       const copy = inIndex.env.GIT_INDEX_FILE;
       const index = resolve(this.root, (await this.run(["rev-parse", "--git-path", "index"])).line);
+      this.refuseBeforeCheckout(dirname(index));
       // Git reads again any file that is as new as the index, so the copy must be no newer.
       const { mtime } = await stat(index);
       await copyFile(index, copy);
@@ -191,8 +192,15 @@ export class Repository {
     return MARKERS.find(([file]) => existsSync(join(gitFolder, file)))?.[1];
   }
 
+  /** Git takes the files that a new worktree does not have yet for deleted ones, so nothing may act on its changes. */
+  refuseBeforeCheckout(gitFolder: string): void {
+    if (this.operationIn(gitFolder) === "checkout")
+      throw new Refusal("busy", `The files of the worktree ${this.root} have not been checked out yet.`);
+  }
+
   /** Throws a refusal while a merge, rebase or similar operation is in progress. */
   refuseDuringOperation(gitFolder: string): void {
+    this.refuseBeforeCheckout(gitFolder);
     const operation = this.operationIn(gitFolder);
     if (operation)
       throw new Refusal("busy", `A ${operation} is in progress in ${this.root}. Finish or abort it first.`);

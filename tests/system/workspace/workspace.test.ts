@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
@@ -269,6 +269,10 @@ journey(
     expect(await box.transcript(id)).toEqual(["waiting: Slow start"]);
     // A second start in the same repository does not wait for the first one's checkout.
     await box.tau("stop", await box.tau("run", "--worktree", "--detach", "Second"));
+
+    mkdirSync(join(cwd, "inner"));
+    const inside = await box.attempt("run", "--cwd", join(cwd, "inner"), "Too early");
+    expect(inside.stderr).toContain("is not complete");
 
     box.write(verdict, "1");
     await card.getByText("Git could not check out the files.").waitFor();

@@ -312,3 +312,15 @@ test("a worktree that is not checked out yet shows no changes, takes no commit a
   await remove(cwd);
   expect([run(root, "branch"), await ask(recovery, "list", {})]).toMatchObject(["* main", [{ files: 1 }]]);
 });
+
+test("files that are not checked out yet are never shown or recorded as deleted", async () => {
+  const { host, git, run, ask } = repository();
+  const cwd = await host.emptyWorktree();
+  write(cwd, { "mine.txt": "work" });
+  run(cwd, "add", "mine.txt");
+  const refusal = "have not been checked out yet";
+  await expect(git.at(cwd).withSnapshot((tree) => tree)).rejects.toThrow(refusal);
+  await expect(ask(review, "working", { cwd })).resolves.toMatchObject({ staged: "", unstaged: "" });
+  await expect(ask(review, "branch", { cwd })).rejects.toThrow(refusal);
+  await expect(ask(workspace, "plan-merge", { cwd })).rejects.toThrow(refusal);
+});
