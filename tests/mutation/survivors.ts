@@ -97,7 +97,6 @@ export const SURVIVORS: Readonly<Record<string, Reasons>> = {
       "relayed-questions.ts: this.#open.clear()",
       "thread.ts: context.phase === viewer.view.info.phase",
       "tool-calls.ts: this.#open.delete(id)",
-      "turn.ts: if (isUnprepared(",
       "turn.ts: turnMark === null ? new Set()",
       "viewer.ts: this.#shownPrompts.clear()",
       'viewer.ts: state !== "sent" || !this.#shownPrompts',
