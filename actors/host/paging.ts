@@ -15,7 +15,7 @@ export const OUTPUT_PART_BYTES = 64 * 1024;
 export const MAX_MATCHES = 10_000;
 
 export function weightOf(item: Item): number {
-  if (item.kind === "notice") return item.text.length + (item.detail?.length ?? 0);
+  if (item.kind === "notice") return item.text.length + (item.detail?.length ?? 0) + (item.raw?.length ?? 0);
   if (item.kind !== "tool") return item.text.length;
   return item.subject.length + item.input.length + item.text.length + (item.diff?.length ?? 0);
 }

@@ -1,5 +1,6 @@
 // `tau/kit/agent`: what a worker part needs to drive an agent's program.
 export { outcomeOfError } from "../../machines/host/provider-limit.ts";
+export { unknownEvent } from "../../machines/host/unknown-events.ts";
 export type { AgentEvent, AgentPrompt, PastEvent } from "../../machines/protocol/agent.ts";
 export { describeChange } from "./agent/diffs.ts";
 export { agentFailure, type AgentHost, type Driver, isCommand } from "./agent/driver.ts";

@@ -7,6 +7,7 @@ import { catalog, slashCommand, spending } from "./models.ts";
 import { accessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
 import { signInNote } from "./sign-in.ts";
+import { todoEvents } from "./todos.ts";
 import { executionPolicy, mcpEntry, toolRequest } from "./tools.ts";
 import { toolAction } from "./transcript.ts";
 
@@ -42,6 +43,9 @@ const agentEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("output-added"), call: z.string(), text: z.string() }),
   z.object({ type: z.literal("notice"), level: z.enum(["info", "warning", "error"]), text: z.string(), detail: text }),
   z.object({ type: z.literal("activity"), activity: text }),
+  /** The program sent something that the driver has no mapping for. `unknownEvent` makes this event. */
+  z.object({ type: z.literal("unknown"), kind: z.string(), data: text }),
+  ...todoEvents,
   /** The program has changed its mode by itself. */
   z.object({ type: z.literal("mode"), mode: z.string() }),
   /** The program now uses another id for its conversation. */

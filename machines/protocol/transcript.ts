@@ -49,6 +49,13 @@ const toolResult = {
   changes: z.optional(z.object({ added: z.int(), removed: z.int() })),
 };
 
+const rawData = {
+  /** What a program or a provider sent. It is shown on request, as plain text. */
+  raw: z.optional(z.string()),
+  /** The notice stands for this many events of one kind that Tau does not understand. */
+  unknown: z.optional(z.int()),
+};
+
 export const item = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()), steered: z.optional(z.boolean()) }),
   z.object({ kind: z.literal("assistant"), ...streamed }),
@@ -66,6 +73,7 @@ export const item = z.discriminatedUnion("kind", [
     ...common,
     level: z.enum(["info", "warning", "error"]),
     detail: z.optional(z.string()),
+    ...rawData,
     prompt: z.optional(z.string()),
   }),
 ]);
@@ -74,7 +82,7 @@ export type Item = z.infer<typeof item>;
 /** The transcript items of one kind. */
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 
-const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, ...toolCall }));
+const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, ...toolCall, ...rawData }));
 export type ItemPatch = z.infer<typeof itemPatch>;
 
 /** A stretch of a transcript, oldest first. `older` fetches the stretch before it. */

@@ -178,18 +178,26 @@ export function ThinkingRow({
 
 export function NoticeRow({ item, open }: { item: ItemOf<"notice">; open: boolean }): ReactNode {
   const Icon = LEVEL_ICONS[item.level];
+  const text = (item.unknown ?? 0) > 1 ? `${item.text} (${item.unknown} times)` : item.text;
   return (
     <>
       <div className="notice" data-level={item.level}>
         <Icon role="img" aria-label={item.level} />
-        {item.detail ? (
+        {item.detail || item.raw ? (
           <Disclosure name={item.id} open={open}>
-            {item.text}
+            {text}
           </Disclosure>
         ) : (
-          <p>{item.text}</p>
+          <p>{text}</p>
         )}
       </div>
+      {open && item.raw && (
+        <div className="tool-details">
+          <pre className="output raw" tabIndex={0}>
+            {item.raw}
+          </pre>
+        </div>
+      )}
       {open && item.detail && (
         <div className="aside">
           <Markdown text={item.detail} />

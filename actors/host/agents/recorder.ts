@@ -1,3 +1,5 @@
+import { foldTodos } from "../../../machines/host/todos.ts";
+import { repeated, unknownRow } from "../../../machines/host/unknown-events.ts";
 import type { AgentEvent, AgentImage } from "../../../machines/protocol/agent.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import {
@@ -16,6 +18,9 @@ import type { Transcript } from "../store/transcripts.ts";
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 type AgentMessage = ItemOf<"assistant" | "thinking">;
 
+/** Further kinds of unknown event in one turn share a row. */
+const MAX_UNKNOWN_KINDS = 20;
+
 /** Turns what an agent reports into items, stores them, and then shows them. */
 export class Recorder {
   /** The gates' refusals in this turn. The agent repeats each at the end of the failed call's output. */
@@ -23,6 +28,8 @@ export class Recorder {
   readonly #transcript: Transcript;
   readonly #now: () => number;
   readonly #show: (event: ItemEvent) => void;
+  /** This turn's rows for unknown events, by kind. */
+  readonly #unknown = new Map<string, ItemOf<"notice">>();
   #said: { id: string; item: AgentMessage; stored: number } | undefined;
   /** This turn's calls, by the agent's names for them. `output` is dropped once a call has ended. */
   readonly #calls = new Map<string, { item: ItemOf<"tool">; output: string }>();
@@ -43,12 +50,16 @@ export class Recorder {
     else if (event.type === "tool") this.#call(event);
     else if (event.type === "output-added") this.#addOutput(event);
     else if (event.type === "notice") this.notice(event.level, event.text, { detail: event.detail });
+    else if (event.type === "unknown") this.#addUnknown(event);
+    else if (event.type === "todos" || event.type === "todo")
+      this.#transcript.note({ todos: foldTodos(this.#transcript.facts.todos ?? [], event) });
     else if (event.type === "spent") this.#transcript.spend(this.#now(), event.model, event.spent, event.total);
     else if (event.type === "context")
       this.#transcript.note({ contextTokens: event.tokens, ...(event.window && { contextWindow: event.window }) });
   }
 
   prompted(text: string, more: { prompt?: string; steered?: boolean } = {}, images: readonly AgentImage[] = []): void {
+    this.#closeUnknown();
     const common = this.#next();
     this.#add({ kind: "user", ...common, ...more, text: clip(text, MAX_TEXT_LENGTH), ...this.#keep(common, images) });
   }
@@ -63,6 +74,7 @@ export class Recorder {
     this.#endText();
     for (const [call, { item }] of this.#calls) if (item.status === "running") this.#end(call, "unfinished", {});
     this.#calls.clear();
+    this.#closeUnknown();
     this.refusals = [];
     if (outcome?.kind === "stopped") this.notice("info", "Stopped.");
     else if (outcome?.reason) this.notice("error", outcome.reason);
@@ -81,6 +93,25 @@ export class Recorder {
   #keep({ entry }: Pick<Item, "entry">, images: readonly AgentImage[] = []): { images?: string[] } {
     images.forEach((image, index) => this.#transcript.putImage(`${index}:${entry}`, image));
     return images.length > 0 ? { images: images.map((_, index) => `${index}:${entry}`) } : {};
+  }
+
+  #addUnknown(event: EventOf<"unknown">): void {
+    const isListed = this.#unknown.has(event.kind) || this.#unknown.size < MAX_UNKNOWN_KINDS;
+    const kind = isListed ? event.kind : "other kinds";
+    const row = unknownRow({ kind, data: isListed ? event.data : `${event.kind} ${event.data ?? ""}` });
+    const known = this.#unknown.get(kind);
+    const patch = known && repeated(known, row);
+    const item = known ? { ...known, ...patch } : { ...row, ...this.#next() };
+    this.#unknown.set(kind, item);
+    if (!patch) return this.#add(item);
+    // Once the row holds all the data that it can, its count is stored only at the end of the turn.
+    if (patch.raw) this.#transcript.put(item);
+    this.#show({ type: "item-changed", id: item.id, patch });
+  }
+
+  #closeUnknown(): void {
+    for (const item of this.#unknown.values()) this.#transcript.put(item);
+    this.#unknown.clear();
   }
 
   #say({ id, kind, text }: EventOf<"said">): void {

@@ -1,6 +1,7 @@
 import { type Spending, TOKEN_KINDS } from "../../../machines/host/usage.ts";
 import type { AgentImage } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { Todo } from "../../../machines/protocol/todos.ts";
 import { isOpen, type Item } from "../../../machines/protocol/transcript.ts";
 import type { Database } from "./database.ts";
 
@@ -19,6 +20,7 @@ export interface TranscriptFacts {
   readonly mode?: string;
   readonly contextTokens?: number;
   readonly contextWindow?: number;
+  readonly todos?: readonly Todo[];
   /** No turn has run since it was imported, so the runtime's next totals are mostly its past. */
   readonly imported?: boolean;
   /** The runtime's running totals, as it last gave them. */

@@ -7,6 +7,7 @@ import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
 import { Transcript } from "../../../actors/host/store/transcripts.ts";
 import { describeChange } from "../../../actors/kit/agent/diffs.ts";
 import { recapOf } from "../../../machines/host/recap.ts";
+import { unknownEvent } from "../../../machines/host/unknown-events.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { STOPPED, wasDenied } from "../../../machines/protocol/denials.ts";
 import { foldItems, type Item, type ItemEvent } from "../../../machines/protocol/transcript.ts";
@@ -182,4 +183,46 @@ test.each([
   exchange.refused(reason);
   exchange.hear({ type: "tool", call: "a", name: "shell", status: "failed", output: reason });
   expect(shown.items.filter((item) => item.kind === "tool").map(wasDenied)).toEqual([denied]);
+});
+
+test("unknown events of one kind share a row in each turn, which keeps the data of the first few", () => {
+  const { transcript, shown, turn } = thread();
+  const flood = Array.from({ length: 50 }, (_, index) => unknownEvent("weather", { index, sky: "x".repeat(9000) }));
+  turn("One", [...flood, unknownEvent("tide")]);
+  turn("Two", [unknownEvent("weather", { index: 50 })]);
+  const rows = transcript.after(0).filter((item) => item.kind === "notice");
+  expect(rows.map(({ text, unknown }) => [text, unknown])).toEqual([
+    ["Unrecognised event: weather", 50],
+    ["Unrecognised event: tide", 1],
+    ["Unrecognised event: weather", 1],
+  ]);
+  expect(rows[0].raw.match(/"index": \d+/g)).toEqual([0, 1, 2, 3].map((index) => `"index": ${index}`));
+  expect(shown.items).toEqual(transcript.after(0));
+});
+
+test("a turn has rows for twenty kinds of unknown event, and one more for all the others", () => {
+  const { transcript, turn } = thread();
+  turn(
+    "One",
+    Array.from({ length: 100 }, (_, index) => unknownEvent(`kind-${index}`)),
+  );
+  expect(transcript.end).toBe(22);
+  expect(transcript.after(21)).toMatchObject([{ unknown: 80, raw: expect.stringContaining("kind-99") }]);
+});
+
+test("a to-do list is replaced whole, or changed one entry at a time across turns", () => {
+  const { transcript, turn } = thread();
+  turn("One", [
+    { type: "todos", todos: [{ text: "Old", status: "done" }] },
+    { type: "todos", todos: [] },
+    ...["Dig", "Plant", "Water"].map((text, index) => ({ type: "todo", id: String(index), text }) as const),
+  ]);
+  turn("Two", [
+    { type: "todo", id: "0", status: "active" },
+    { type: "todo", id: "1", status: "removed" },
+  ]);
+  expect(transcript.facts.todos).toEqual([
+    { id: "0", text: "Dig", status: "active" },
+    { id: "2", text: "Water", status: "pending" },
+  ]);
 });
