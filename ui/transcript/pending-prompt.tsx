@@ -6,7 +6,6 @@ import { returnToComposer } from "../composer/sending.ts";
 import { withoutThreadId } from "../format.ts";
 import { IconButton } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
-import { sendNow } from "../threads/controls.ts";
 import { useWorkbench } from "../workbench.ts";
 import { PromptText } from "./message-rows.tsx";
 
@@ -16,7 +15,6 @@ const LABELS: Record<Pending["state"], string> = {
   held: "Held until you send it",
   steering: "Joins the turn at its next step",
   sending: "Sending",
-  preparing: "Waiting for the host to make its worktree",
   late: "Not delivered yet",
   offline: "Waiting for the connection",
   blocked: "Waits for the prompt that was not sent",
@@ -60,7 +58,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
               icon={ArrowUp}
               label="Send now"
               tooltip={releases ? "Send now. The other held prompts follow it." : undefined}
-              onClick={() => attempt(() => sendNow(workbench, thread, id))}
+              onClick={() => attempt(() => workbench.composers.sendNow(thread, id))}
             />
           )}
           {open && refusal !== undefined && (
