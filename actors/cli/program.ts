@@ -10,7 +10,7 @@ const USAGE_EXIT_CODE = 2;
 
 /** The commands that take `--machine`. None of them names a file of this computer. */
 const REMOTE_COMMANDS = new Set(
-  "run threads search models show stop resume rename fork tree goto export repair delete".split(" "),
+  "run threads search models show stop resume rename btw fork tree goto export repair delete".split(" "),
 );
 
 /** Reaches the machine that the command's `--machine` names, else this one's host. */

@@ -73,6 +73,11 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
     .action(async (id: string, words: string[]) =>
       (await reach()).ask(threadAt(id), "rename", { title: words.join(" ") }),
     );
+  onThread("btw", "answer a side question from a thread's context, without adding to it or stopping its turn")
+    .argument("<question...>")
+    .action(async (id: string, words: string[]) =>
+      print(await (await reach()).ask(threadAt(id), "side-question", { text: words.join(" ") })),
+    );
   onThread("fork", "copy a thread, whole or up to a message, and print the copy's id")
     .alias("duplicate")
     .argument("[entry]", "the message, as `tau tree` lists it; a prompt itself is left out")

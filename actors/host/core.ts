@@ -246,6 +246,7 @@ export class HostCore {
       },
       trash: (command, closeRuntime) => this.#trash.put(id, command, closeRuntime),
       fork: this.#fork,
+      loaded: (other) => this.loaded.get(other),
     });
   }
 

@@ -35,6 +35,7 @@ export class LoadedThreads {
       isCovered,
       jobs,
       rowChanged,
+      viewerOf: (id, load) => (load ? this.load(id) : this.get(id))?.viewer,
       listAsIdle: (thread) => {
         this.#idleRuntimes.send({ type: "went-idle", thread, limit: world.settings()["threads.maxIdleRuntimes"] });
         return () => this.#idleRuntimes.send({ type: "left-idle", thread });

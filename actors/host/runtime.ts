@@ -4,8 +4,9 @@ import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
 import type { AccessLevel } from "../../machines/protocol/prompt.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
-import type { DeliveredPrompt, RuntimeEvent, SessionTarget } from "../../machines/protocol/runtime.ts";
+import type { DeliveredPrompt, RuntimeEvent, SessionTarget, SideQuestion } from "../../machines/protocol/runtime.ts";
 import type { SignInRequest, SignInStep } from "../../machines/protocol/sign-in.ts";
+import type { SubAgent } from "../../machines/protocol/sub-agents.ts";
 import type { OutputPart, Priority, StoredImage, StoredPrompt, TreeNode } from "../../machines/protocol/thread.ts";
 import type { ToolRequest, ToolResult } from "../../machines/protocol/tools.ts";
 import type { Page } from "../../machines/protocol/transcript.ts";
@@ -50,6 +51,8 @@ export interface Journal {
     /** The next turn starts a new conversation, which is told all that the journal holds. */
     startOver(locator: string): void;
   };
+  /** For a runtime that starts sub-agents by itself: those of this thread, or the one that this thread is. */
+  subAgents?(locator: string): { subAgents?: SubAgent[]; subAgent?: SubAgent };
   readonly rewinding?: {
     /** What `forward` needs to return to the present after going back to `entry`. */
     position(locator: string, entry: string): string;
@@ -58,6 +61,8 @@ export interface Journal {
     forward(locator: string, position: string): Promise<void>;
   };
   readonly tree?: {
+    /** Only the active branch can be continued. */
+    readonly linear?: boolean;
     nodes(locator: string): Promise<TreeNode[]>;
     promptAt(locator: string, entry: string): Promise<StoredPrompt | undefined>;
     /** Returns the text of the prompt, where `entry` is one. */
@@ -94,6 +99,10 @@ export interface RuntimeSession {
   stop(): void;
   answer(question: string, answer: Answer): void;
   rename(title: string): Promise<void>;
+  /** Stops one of the runtime's own sub-agents, which is named by its thread. */
+  stopSubAgent?(thread: string): Promise<void>;
+  /** Gives `undefined` if the process cannot answer now, so that the runtime is asked instead. */
+  answerSideQuestion?(text: string): Promise<string> | undefined;
   /** The prefix of the tags of the runtime's processes and their descendants. Absent if Tau started none. */
   processTag?(): string | undefined;
   /** Lets the runtime shut down cleanly. */
@@ -129,6 +138,8 @@ export interface Runtime {
   readonly sandboxed?: boolean;
   /** Unless this is false, each of its calls passes the host's gate before it runs. */
   readonly gated?: boolean;
+  /** Answers in a process of its own, from what the journal holds. Absent if the runtime cannot. */
+  readonly answerSideQuestion?: (question: SideQuestion) => Promise<string>;
   launch(listener: SessionListener): RuntimeSession;
   /** Called when the user views a thread that has no process yet. With `soon`, they are typing a prompt. */
   expectLaunch?(soon: boolean): void;

@@ -53,6 +53,8 @@ const trashPlan = z.object({
   journal: z.string(),
   cwd: z.string(),
   trashedAt: z.nullish(z.number()),
+  /** The threads that hold the transcripts of its runtime's own sub-agents. They are purged with it. */
+  subAgents: z.optional(z.array(z.string())),
 });
 type TrashPlan = z.infer<typeof trashPlan>;
 
@@ -93,12 +95,17 @@ function jobKinds({
       steps: [
         { run: (plan) => eraser?.removeFiles(plan, bin.pathOf(plan.id)) },
         { run: ({ id }) => bin.empty(id) },
-        { run: ({ id }) => new Deletions(world.database).removeThread(id) },
         {
-          run: (plan) =>
-            eraser
-              ? eraser.removeTraces(plan)
-              : world.kits.notifyObservers({ type: "thread-deleted", thread: plan.id }, plan.cwd),
+          run({ id, subAgents = [] }) {
+            for (const thread of [...subAgents, id]) new Deletions(world.database).removeThread(thread);
+            subAgents.forEach(moved);
+          },
+        },
+        {
+          async run(plan) {
+            if (!eraser) return world.kits.notifyObservers({ type: "thread-deleted", thread: plan.id }, plan.cwd);
+            await Promise.all([plan.id, ...(plan.subAgents ?? [])].map((id) => eraser.removeTraces({ ...plan, id })));
+          },
         },
       ],
     },
@@ -169,7 +176,9 @@ export class Trash {
     const record = this.#options.table.get(id);
     if (!record || (record.trashedAt !== null) !== inTrash)
       throw new Refusal("not-found", `There is no thread ${id} ${inTrash ? "in" : "outside"} the trash.`);
-    return { plan: trashPlan.parse(record), answer: undefined };
+    const own = this.#options.world.runtimes.get(record.runtime).journal.subAgents?.(record.journal);
+    const subAgents = own?.subAgents?.map(({ thread }) => thread);
+    return { plan: trashPlan.parse({ ...record, subAgents }), answer: undefined };
   }
 }
 

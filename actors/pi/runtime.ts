@@ -7,7 +7,7 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, Completion, SlashCommand } from "../../machines/protocol/models.ts";
 import { isDisconnected } from "../../machines/protocol/refusal.ts";
-import { workerSession } from "../../machines/protocol/runtime.ts";
+import { type SessionTarget, type SideQuestion, workerSession } from "../../machines/protocol/runtime.ts";
 import type { KitAdditions } from "../../machines/protocol/tools.ts";
 import type { Directory } from "../../transports/served.ts";
 import { RunSlots } from "../host/run-slots.ts";
@@ -109,6 +109,9 @@ export class PiRuntime implements Runtime {
     );
   }
 
+  readonly answerSideQuestion = (question: SideQuestion): Promise<string> =>
+    this.#askOnce((peer) => this.#askSideQuestion(peer, question));
+
   keepSpare(): void {
     this.#spareWorker.send({ type: "host-started" });
   }
@@ -125,18 +128,27 @@ export class PiRuntime implements Runtime {
     this.#spareWorker.send({ type: "launched" });
     let worker: WorkerProcess | undefined;
     let killed = false;
+    let prepared: SessionTarget | undefined;
     return {
       prepare: async (target) => {
         worker = await taken;
         if (killed) return;
         worker.listener = listener;
         await this.#explained(worker, worker.peer.ask(workerSession, "prepare", target));
+        prepared = target;
       },
       run: (prompt) => worker?.peer.send(workerSession, "run", { prompt }),
       steer: (turn, prompt) => worker?.peer.send(workerSession, "steer", { turn, prompt }),
       stop: () => worker?.peer.send(workerSession, "stop", {}),
       answer: (question, answer) => worker?.peer.send(workerSession, "answer", { question, answer }),
       rename: async (title) => worker?.peer.ask(workerSession, "rename", { title }),
+      answerSideQuestion: (text) =>
+        worker &&
+        prepared &&
+        this.#explained(
+          worker,
+          this.#askSideQuestion(worker.peer, { journal: prepared.journal, cwd: prepared.cwd, text }),
+        ),
       processTag: () => worker?.tag,
       close: async () => worker?.peer.ask(workerSession, "close", {}),
       async kill() {
@@ -172,6 +184,13 @@ export class PiRuntime implements Runtime {
     const remedy =
       "Run `tau` and add a provider under Settings → Providers, or export a key such as ANTHROPIC_API_KEY and run `tau quit`.";
     return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
+  }
+
+  async #askSideQuestion(peer: Peer, question: SideQuestion): Promise<string> {
+    return peer.ask(workerSession, "side-question", {
+      ...question,
+      piParts: await this.#options.piParts(question.cwd),
+    });
   }
 
   /** Such a question loads the user's extensions, so that process cannot go on to serve a thread. */

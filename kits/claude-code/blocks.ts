@@ -2,6 +2,7 @@
 import type { Item } from "tau/kit";
 import { type AgentEvent, describeChange } from "tau/kit/agent";
 import * as z from "zod/mini";
+import { isTodoTool, todoSubjectOf } from "./todos.ts";
 
 type ToolAction = Extract<Item, { kind: "tool" }>["action"];
 
@@ -73,7 +74,7 @@ export function eventsOf(block: Block, id: string, result?: unknown): AgentEvent
   if (type === "tool_use") {
     const input = (block.input ?? {}) as Record<string, unknown>;
     const named = [input.command, input.pattern, input.file_path, input.description, ...Object.values(input)];
-    const subject = named.find((value) => typeof value === "string");
+    const subject = isTodoTool(name) ? todoSubjectOf(input) : named.find((value) => typeof value === "string");
     const shown = name.startsWith(TAU_TOOLS) ? name.slice(TAU_TOOLS.length) : name;
     return [
       {

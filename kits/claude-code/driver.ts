@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { PassThrough } from "node:stream";
 import {
   type EffortLevel,
+  forkSession,
   getSessionInfo,
   type Options,
   type PermissionMode,
@@ -13,9 +14,10 @@ import {
 import { messageOf } from "tau/kit";
 import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand, objectLines } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
+import { askToFillIn } from "../questionnaires/api.ts";
 import { conversations, recall } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
-import { TurnReporter, type UndeliveredPrompt } from "./turn.ts";
+import { START, TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
 /** A gate, or a tool of Tau's, may wait for the user. */
 const DAY_SECONDS = 86_400;
@@ -24,7 +26,22 @@ const MODES = [
   { id: "acceptEdits", label: "Accept edits" },
 ] as const;
 
+/** Claude Code offers its task tools to current models only if it is asked to. The user's own value wins. */
+const DEFAULT_VARIABLES = { CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" };
+
 type Started = SDKControlInitializeResponse & { current_permission_mode?: PermissionMode };
+
+/** The SDK has this method and does not declare it. */
+type SideAsking = Query & { askSideQuestion(question: string): Promise<{ response: string } | null> };
+
+/** Copies a conversation up to a point, and gives the copy's id. A copy of nothing is a new conversation. */
+async function forkAt({ conversation, point }: { conversation: string; point: string }): Promise<string | undefined> {
+  if (point === START) return undefined;
+  const { sessionId } = await forkSession(conversation, { upToMessageId: point }).catch((error: unknown) => {
+    throw /not found|no messages/i.test(messageOf(error)) ? agentFailure("conversation-lost") : error;
+  });
+  return sessionId;
+}
 
 type Content = SDKUserMessage["message"]["content"];
 
@@ -61,7 +78,7 @@ export class ClaudeCode implements Driver {
         pathToClaudeCodeExecutable: launch.executable,
         spawnClaudeCodeProcess({ args, env }) {
           // The SDK would start a script through `node`, with the script's path first.
-          const child = spawn(args[0] === launch.executable ? args.slice(1) : args, env);
+          const child = spawn(args[0] === launch.executable ? args.slice(1) : args, { ...DEFAULT_VARIABLES, ...env });
           // The SDK gives up on a line that is JSON but not an object.
           return Object.assign(child, { stdout: objectLines(child.stdout) });
         },
@@ -119,6 +136,17 @@ export class ClaudeCode implements Driver {
     if (turn === this.#reporter.turn && turn.held) this.#reporter.end({ kind: "stopped" });
   }
 
+  async stopSubAgent(id: string): Promise<void> {
+    await (await this.#running.promise).claude.stopTask(id);
+  }
+
+  async answerSideQuestion({ text, model }: { text: string; model?: string }): Promise<{ text: string }> {
+    await this.#account();
+    const { claude } = await this.#running.promise;
+    if (this.#host.launch.aside && model) await claude.setModel(model.replace(/^[^/]*\//, ""));
+    return { text: (await (claude as SideAsking).askSideQuestion(text))?.response ?? "" };
+  }
+
   async describe(): ReturnType<Driver["describe"]> {
     const { provider } = this.#host.launch;
     const { email, subscriptionType, apiProvider = "firstParty" } = await this.#account();
@@ -167,13 +195,24 @@ export class ClaudeCode implements Driver {
   }
 
   async #threadOptions(): Promise<Options> {
-    const { thread } = this.#host.launch;
-    if (!thread) return { persistSession: false, strictMcpConfig: true, settings: { disableAllHooks: true } };
-    const { conversation, access, policy, mcp, trusted } = thread;
+    const { thread, aside } = this.#host.launch;
+    if (!thread) {
+      const copy = aside?.conversation &&
+        aside.point !== START && { resume: aside.conversation, resumeSessionAt: aside.point, forkSession: true };
+      return {
+        persistSession: false,
+        strictMcpConfig: true,
+        settings: { disableAllHooks: true },
+        // A side question starts in the project, which the user may not trust.
+        ...(aside && { settingSources: ["user"], ...copy }),
+      };
+    }
+    const { fork, access, policy, mcp, trusted } = thread;
     if (policy.network !== "any" && access !== "read-only")
       throw new Error(
         `Tau cannot keep Claude Code's commands off the network, so only a read-only turn runs here. ${policy.reason ?? ""}`.trim(),
       );
+    const conversation = thread.conversation ?? (fork && (await forkAt(fork)));
     if (conversation && !(await getSessionInfo(conversation))) throw agentFailure("conversation-lost");
     this.#reporter.session = conversation ?? crypto.randomUUID();
     const headers = { Authorization: `Bearer ${mcp.token}` };
@@ -188,8 +227,11 @@ export class ClaudeCode implements Driver {
       canUseTool: askingUser(this.#host),
       hooks: { PreToolUse: [{ hooks: [checkingCalls(this.#host)], timeout: DAY_SECONDS, onFailure: "block" }] },
       mcpServers: { tau: { type: "http", url: mcp.url, headers, timeout: DAY_SECONDS * 1000, alwaysLoad: true } },
+      onElicitation: (request) => askToFillIn(this.#host.ask, request),
       includePartialMessages: true,
-      extraArgs: { "replay-user-messages": null },
+      forwardSubagentText: true,
+      // Current models omit their thinking unless a summary is asked for. The option `thinking` would also switch it on.
+      extraArgs: { "replay-user-messages": null, "thinking-display": "summarized" },
     };
   }
 

@@ -77,8 +77,9 @@ export function checkingCalls(host: AgentHost): HookCallback {
   };
 }
 
-export function askingUser(host: AgentHost): CanUseTool {
-  return async (tool, input, { decisionReason, blockedPath, mcpServer }) => {
+export function askingUser(main: AgentHost): CanUseTool {
+  return async (tool, input, { decisionReason, blockedPath, mcpServer, agentID }) => {
+    const host = agentID === undefined ? main : main.subAgent(agentID);
     if (tool === "AskUserQuestion") return askUser(host, input);
     if (tool.startsWith(TAU_TOOLS) && mcpServer?.name === "tau") return { behavior: "allow", updatedInput: input };
     const plan =

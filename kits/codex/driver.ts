@@ -5,8 +5,10 @@ import { eventsOf } from "./items.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
 import { limitsFor } from "./sandbox.ts";
+import { SideQuestions } from "./side-questions.ts";
+import { interruptTurn, SubAgents } from "./sub-agents.ts";
 import { TurnReporter } from "./turn.ts";
-import type { Account, Input, Model, Opened, Page, Thread, Turn } from "./wire.ts";
+import type { Account, Input, Model, Opened, Page, Thread, Turn, UserConfig } from "./wire.ts";
 
 /** A tool of Tau's may wait for the user. */
 const TOOL_TIMEOUT_SECONDS = 86_400;
@@ -21,19 +23,33 @@ const COMMAND = /^\/(compact|review)(?:\s+(.+))?\s*$/s;
 const levelOf = (effort: string): string => (effort === "none" ? "off" : effort);
 const effortOf = (level: string): string => (level === "off" ? "none" : level);
 
+const modelIn = (key?: string): string | undefined => key?.replace(/^[^/]*\//, "");
+
 /** Codex, through `codex app-server`. */
 export class Codex implements Driver {
   readonly #host: AgentHost;
   readonly #reporter: TurnReporter;
+  readonly #subAgents: SubAgents;
+  readonly #sideQuestions: SideQuestions;
+  readonly #request: Rpc["request"] = (method, params) => this.#rpc.request(method, params);
   readonly #rpc: Rpc;
   #opened: { effort: string | null; limits: object } | undefined;
 
   constructor(host: AgentHost) {
     this.#host = host;
-    const reporter = (this.#reporter = new TurnReporter(host));
+    this.#subAgents = new SubAgents(host, this.#request);
+    const sideQuestions = (this.#sideQuestions = new SideQuestions(this.#request, host.launch));
+    const reporter = (this.#reporter = new TurnReporter(host, this.#subAgents));
     this.#rpc = new Rpc(host.spawn(["app-server"]), {
-      notified: (notification) => reporter.follow(notification),
-      requested: (request) => answer(host, reporter.items, request),
+      notified(notification) {
+        const listener = sideQuestions.listenerOf(notification.params.threadId);
+        return listener ? listener(notification) : reporter.follow(notification);
+      },
+      async requested(request) {
+        const { threadId = reporter.thread } = request.params;
+        if (sideQuestions.listenerOf(threadId)) return undefined;
+        return answer(threadId === reporter.thread ? host : host.subAgent(threadId), reporter.items, request);
+      },
     });
   }
 
@@ -57,15 +73,17 @@ export class Codex implements Driver {
       // Tau's own gates see these calls.
       default_tools_approval_mode: "approve",
     };
-    const config = { "mcp_servers.tau": tau };
+    const config = { "mcp_servers.tau": tau, ...(await this.#defaults()) };
     // No `cwd` is given, because Codex might then mark the project as trusted in the user's config.
     const start = (params: object): Promise<Opened> => this.#rpc.request("thread/start", params);
-    const { conversation: threadId } = setup;
+    const { fork } = setup;
+    const threadId = setup.conversation ?? fork?.conversation;
+    const [method, lastTurnId] = setup.conversation ? ["thread/resume"] : ["thread/fork", fork?.point];
     // A resumed thread has its last turn's sandbox, so a throwaway thread is used to learn the user's own setting.
     const own = await start(threadId ? { ephemeral: true } : { config });
     const opened = threadId
       ? await this.#rpc
-          .request<Opened>("thread/resume", { threadId, cwd, config, excludeTurns: true })
+          .request<Opened>(method, { threadId, lastTurnId, cwd, config, excludeTurns: true })
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
               ? agentFailure("conversation-lost")
@@ -77,7 +95,7 @@ export class Codex implements Driver {
         .request("thread/unsubscribe", { threadId: own.thread.id })
         .catch((error: unknown) => printOnce("Codex did not release an unused thread", error));
     this.#opened = { effort: opened.reasoningEffort, limits: limitsFor(setup, own) };
-    this.#reporter.model = opened.model;
+    this.#reporter.main.model = opened.model;
     return (this.#reporter.thread = opened.thread.id);
   }
 
@@ -96,6 +114,7 @@ export class Codex implements Driver {
   }
 
   async steer(prompt: AgentPrompt): Promise<void> {
+    if (this.#reporter.awaitsSubAgents) return COMMAND.test(prompt.text) ? undefined : this.run(prompt);
     const { thread: threadId, turn } = this.#reporter;
     const expectedTurnId = await turn;
     // A command waits for a turn of its own.
@@ -104,13 +123,26 @@ export class Codex implements Driver {
   }
 
   async interrupt(): Promise<void> {
-    const turnId = await this.#reporter.turn;
-    // It refuses if the turn has just ended.
-    if (turnId)
-      await this.#rpc.request("turn/interrupt", { threadId: this.#reporter.thread, turnId }).catch((error: unknown) => {
-        if (!/no active turn|expected active turn/i.test(messageOf(error)))
-          printOnce("Codex did not interrupt its turn", error);
-      });
+    const { thread, turn } = this.#reporter;
+    const subAgents = this.#subAgents.working.map((id) => this.#subAgents.stop(id));
+    this.#reporter.stop();
+    const turnId = await turn;
+    await Promise.all([...subAgents, turnId && interruptTurn(this.#request, thread, turnId)]);
+  }
+
+  stopSubAgent(id: string): Promise<void> {
+    return this.#subAgents.stop(id);
+  }
+
+  async answerSideQuestion({ text, model }: { text: string; model?: string }): ReturnType<SideQuestions["inCopy"]> {
+    const { thread, lastTurn, main } = this.#reporter;
+    const { aside = { conversation: thread } } = this.#host.launch;
+    if (lastTurn === undefined) return this.#sideQuestions.inCopy(aside, text, modelIn(model));
+    return this.#sideQuestions.sample(thread, lastTurn, main.model, text).catch((error: unknown) => {
+      // Older versions of Codex cannot sample, and any version refuses once another turn has started.
+      printOnce("Codex did not sample its thread, so a copy answers the side question", error);
+      return this.#sideQuestions.inCopy(aside, text, modelIn(model));
+    });
   }
 
   async describe(): ReturnType<Driver["describe"]> {
@@ -199,11 +231,21 @@ export class Codex implements Driver {
   }
 
   #settingsFor({ model: key, thinking, mode }: AgentPrompt): { threadId: string } {
-    const model = (this.#reporter.model = key?.replace(/^[^/]*\//, "") ?? this.#reporter.model);
+    const model = (this.#reporter.main.model = modelIn(key) ?? this.#reporter.main.model);
     const effort = thinking ? effortOf(thinking) : (this.#opened?.effort ?? null);
     const settings = { model, reasoning_effort: effort, developer_instructions: null };
     const chosen = { model, effort, collaborationMode: { mode: mode === "plan" ? "plan" : "default", settings } };
     return { threadId: this.#reporter.thread, ...this.#opened?.limits, ...chosen };
+  }
+
+  /** Codex sends no reasoning summary and keeps no plan unless it is asked to. The user's own settings win. */
+  async #defaults(): Promise<object> {
+    const { config, origins } = await this.#rpc.request<UserConfig>("config/read", { cwd: this.#host.launch.cwd });
+    const choosesPlan = Object.keys(origins).some((path) => path.startsWith("tools.update_plan"));
+    return {
+      ...(!config.model_reasoning_summary && { model_reasoning_summary: "auto" }),
+      ...(!choosesPlan && { "tools.update_plan.enabled": true }),
+    };
   }
 
   async #account(): Promise<Account> {

@@ -1,9 +1,23 @@
 // Codex's items as Tau's events, the same while they happen and when a conversation is imported.
 import { DENIALS } from "tau/kit";
-import { type AgentEvent, describeChange } from "tau/kit/agent";
+import { type AgentEvent, describeChange, unknownEvent } from "tau/kit/agent";
+import { IGNORED_ITEMS } from "./ignored.ts";
 import type { Change, Item } from "./wire.ts";
 
-const STATUS = { inProgress: "running", completed: "done", failed: "failed", declined: "failed" } as const;
+const STATUS = {
+  inProgress: "running",
+  completed: "done",
+  failed: "failed",
+  declined: "failed",
+  interrupted: "failed",
+} as const;
+
+const ACTIVITY_TOOLS = { started: "spawn_agent", interacted: "send_message", interrupted: "interrupt_agent" } as const;
+
+/** A sub-agent's own name, from a path such as `/root/reviewer`. */
+export const nameIn = (agentPath: string): string => agentPath.slice(agentPath.lastIndexOf("/") + 1);
+
+const textIn = (parts: readonly { text?: string }[]): string => parts.flatMap(({ text }) => text ?? []).join("\n");
 
 export function changeOf({ kind, diff }: Change): ReturnType<typeof describeChange> {
   if (kind.type === "update") return describeChange(diff.replace(/\n\nMoved to: .*$/, ""));
@@ -58,15 +72,52 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
           name: item.server === "tau" ? item.tool : `${item.server}.${item.tool}`,
           input: JSON.stringify(item.arguments),
           status: STATUS[item.status],
-          output: item.error?.message ?? content.flatMap(({ text }) => text ?? []).join("\n"),
+          output: item.error?.message ?? textIn(content),
           images: content.flatMap(({ type, data, mimeType: mime }) =>
             type === "image" && data && mime ? { mime, data } : [],
           ),
         },
       ];
     }
-    case "collabAgentToolCall":
-      return [{ ...tool, name: item.tool, subject: item.prompt ?? "", status: STATUS[item.status] }];
+    case "dynamicToolCall": {
+      const [input, output] = [JSON.stringify(item.arguments), textIn(item.contentItems ?? [])];
+      return [{ ...tool, name: item.tool, input, output, status: STATUS[item.status] }];
+    }
+    case "functionCallOutput":
+      return [
+        { ...tool, name: item.name, output: typeof item.output === "string" ? item.output : textIn(item.output) },
+      ];
+    case "collabAgentToolCall": {
+      const name = item.tool.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+      const output = Object.values(item.agentsStates ?? {}).flatMap(({ message }) => message ?? []);
+      return [{ ...tool, name, subject: item.prompt ?? "", output: output.join("\n\n"), status: STATUS[item.status] }];
+    }
+    case "subAgentActivity": {
+      const subject = nameIn(item.agentPath);
+      if (item.kind !== "completed") return [{ ...tool, name: ACTIVITY_TOOLS[item.kind], subject }];
+      return ended ? [{ type: "notice", level: "info", text: `The sub-agent ${subject} has finished.` }] : [];
+    }
+    case "imageGeneration": {
+      const { revisedPrompt, result, savedPath, failure, status } = item;
+      const hasFailed = Boolean(failure) || status === "failed";
+      const why = failure?.type === "usageLimitExceeded" ? "The limit for images has been reached." : undefined;
+      return [
+        {
+          ...tool,
+          ...(ended && hasFailed && { status: "failed" }),
+          name: "generate_image",
+          subject: revisedPrompt ?? "",
+          output: why ?? (savedPath && `Saved as ${savedPath}`),
+          images: result ? [{ mime: "image/png", data: result }] : [],
+        },
+      ];
+    }
+    case "sleep":
+      return [{ ...tool, name: "sleep", subject: `${item.durationMs / 1000} s` }];
+    case "hookPrompt":
+      return ended
+        ? [{ type: "notice", level: "info", text: "A hook has prompted the agent.", detail: textIn(item.fragments) }]
+        : [];
     case "webSearch":
       return [{ ...tool, name: "web_search", action: "search", subject: item.query }];
     case "imageView":
@@ -77,6 +128,6 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
         ...(ended ? [{ type: "notice", level: "info", text: "The conversation was compacted." } as const] : []),
       ];
     default:
-      return [];
+      return ended && !IGNORED_ITEMS.has(item.type) ? [unknownEvent(item.type, item)] : [];
   }
 }

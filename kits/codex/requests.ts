@@ -1,7 +1,8 @@
 // What Codex asks of the user, as cards.
 import { approvalCard } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
-import { askToPick } from "../questionnaires/api.ts";
+import { type AgentHost, unknownEvent } from "tau/kit/agent";
+import { askToFillIn, askToPick } from "../questionnaires/api.ts";
+import { REFUSED_REQUESTS } from "./ignored.ts";
 import { changeOf, commandOf } from "./items.ts";
 import type { Change, Item, Request, UserQuestion } from "./wire.ts";
 
@@ -69,15 +70,22 @@ export async function answer(
     case "item/tool/requestUserInput":
       return answersTo(host, params.questions);
     case "mcpServer/elicitation/request": {
-      // A form with no fields asks for permission. Tau has no card for other forms.
-      const asksPermission =
-        params.requestedSchema && Object.keys(params.requestedSchema.properties ?? {}).length === 0;
+      const { requestedSchema, url, message = "" } = params;
+      // Codex also asks for a proof of identity in this way, which Tau cannot give.
+      if (!requestedSchema && !url) {
+        host.report(unknownEvent(method, params));
+        return { action: "decline", content: null, _meta: null };
+      }
+      if (url || Object.keys(requestedSchema?.properties ?? {}).length > 0)
+        return { content: null, _meta: null, ...(await askToFillIn(host.ask, params)) };
+      // A form with no fields asks for permission.
       const input = JSON.stringify(params._meta?.tool_params ?? {}, null, 2);
-      const card = approvalCard(params.message, "code", [input]);
-      const allowed = asksPermission && (await host.approve({ name: params.serverName, action: "other", input }, card));
+      const card = approvalCard(message, "code", [input]);
+      const allowed = await host.approve({ name: params.serverName, action: "other", input }, card);
       return { action: allowed ? "accept" : "decline", content: allowed ? {} : null, _meta: null };
     }
     default:
+      if (!REFUSED_REQUESTS.has(method)) host.report(unknownEvent(method, params));
       return undefined;
   }
 }

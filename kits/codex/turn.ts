@@ -1,29 +1,49 @@
 import type { Outcome } from "tau/kit";
-import { type AgentHost, outcomeOfError } from "tau/kit/agent";
-import { eventsOf } from "./items.ts";
+import { type AgentEvent, type AgentHost, outcomeOfError } from "tau/kit/agent";
+import { NotificationMapper } from "./notifications.ts";
+import type { SubAgents } from "./sub-agents.ts";
 import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";
 
-/** Follows one thread's notifications, and reports them. */
+type Ending = Extract<AgentEvent, { type: "ended" }>;
+
+const MAX_WAITING_NOTICES = 50;
+
+/** Follows the app server's notifications. A turn of Tau's lasts until Codex's has ended and no sub-agent works. */
 export class TurnReporter {
   /** Those that have started and not ended, a sub-agent's among them. */
   readonly items = new Map<string, Item>();
+  readonly main: NotificationMapper;
   thread = "";
-  model = "";
+  /** The latest turn that this process has run. */
+  lastTurn: string | undefined;
   /** A prompt that Codex writes no item for, such as a compaction. It is taken as its turn starts. */
   command: string | undefined;
   #turn: PromiseWithResolvers<string | undefined> | undefined;
-  #tokens: number | undefined;
+  /** How the main agent's turn ended, while its sub-agents work. */
+  #held: Ending | undefined;
+  #stopping = false;
   readonly #host: AgentHost;
-  readonly #streamed = new Set<string>();
+  readonly #subAgents: SubAgents;
+  /** Notices from between turns, as of an MCP server that did not start. They are shown after the next prompt. */
+  readonly #waiting: AgentEvent[] = [];
+  readonly #failedServers = new Set<string>();
+  #isPrompted = false;
   #windows: LimitWindow[] = [];
 
-  constructor(host: AgentHost) {
+  constructor(host: AgentHost, subAgents: SubAgents) {
     this.#host = host;
+    this.#subAgents = subAgents;
+    this.main = new NotificationMapper(host.launch.provider);
   }
 
   /** The id of the turn that runs, or is about to. Never that of a later one. */
   get turn(): Promise<string | undefined> {
     return this.#turn?.promise ?? Promise.resolve(undefined);
+  }
+
+  /** Whether only sub-agents are working. */
+  get awaitsSubAgents(): boolean {
+    return this.#held !== undefined && !this.#turn;
   }
 
   async start(request: () => Promise<unknown>): Promise<void> {
@@ -33,77 +53,82 @@ export class TurnReporter {
     } catch (error) {
       turn.resolve(undefined);
       this.#turn = this.command = undefined;
+      this.#settle();
       throw error;
     }
   }
 
-  follow({ method, params }: Notification): void {
-    const { report } = this.#host;
+  /** The turn no longer waits for sub-agents. The host ends the program after a stop, and them with it. */
+  stop(): void {
+    this.#stopping = this.#turn !== undefined || this.#held !== undefined;
+    this.#settle();
+  }
+
+  follow(notification: Notification): void {
+    const { method, params } = notification;
     if (method === "item/started") this.items.set(params.item.id, params.item);
     if (method === "item/completed") this.items.delete(params.item.id);
-    if (params.threadId && params.threadId !== this.thread) return;
-    switch (method) {
-      case "turn/started":
-        (this.#turn ??= Promise.withResolvers()).resolve(params.turn.id);
-        report({ type: "began" });
-        if (this.command) report({ type: "taken", prompt: this.command, withoutContext: true });
-        return void (this.command = undefined);
-      case "turn/completed":
-        this.#turn = undefined;
-        this.#streamed.clear();
-        return report({ type: "ended", outcome: this.#outcomeOf(params.turn), saved: true });
-      case "item/started":
-      case "item/completed": {
-        const { item } = params;
-        report({ type: "activity" });
-        if (item.type === "userMessage" && item.clientId) report({ type: "taken", prompt: item.clientId });
-        return this.#streamed.has(item.id) ? undefined : eventsOf(item, method === "item/completed").forEach(report);
-      }
-      case "item/agentMessage/delta":
-      case "item/plan/delta":
-        return this.#say(params.itemId, "assistant", params.delta);
-      case "item/reasoning/summaryTextDelta":
-      case "item/reasoning/textDelta":
-        return this.#say(params.itemId, "thinking", params.delta);
-      case "item/reasoning/summaryPartAdded":
-        return params.summaryIndex > 0 ? this.#say(params.itemId, "thinking", "\n\n") : undefined;
-      case "item/commandExecution/outputDelta":
-        return report({ type: "output-added", call: params.itemId, text: params.delta });
-      case "turn/plan/updated": {
-        const output = params.plan
-          .map(({ step, status }) => `[${status === "completed" ? "x" : " "}] ${step}`)
-          .join("\n");
-        return report({ type: "tool", call: crypto.randomUUID(), name: "update_plan", status: "done", output });
-      }
-      case "thread/tokenUsage/updated": {
-        const { total, last, modelContextWindow } = params.tokenUsage;
-        // Codex repeats the total at a resume, and whenever a limit changes.
-        if (total.totalTokens === this.#tokens) return;
-        this.#tokens = total.totalTokens;
-        const cacheRead = Math.min(last.cachedInputTokens, last.inputTokens);
-        const spent = {
-          input: last.inputTokens - cacheRead,
-          output: last.outputTokens,
-          cacheRead,
-          cacheWrite: 0,
-          cost: 0,
-        };
-        report({ type: "spent", model: `${this.#host.launch.provider}/${this.model}`, spent });
-        return report({ type: "context", tokens: last.totalTokens, window: modelContextWindow ?? undefined });
-      }
-      case "account/rateLimits/updated":
-        return void (this.#windows = [params.rateLimits.primary ?? [], params.rateLimits.secondary ?? []].flat());
-      case "error":
-        return params.willRetry ? report({ type: "activity", activity: params.error.message }) : undefined;
-      case "warning":
-        return report({ type: "notice", level: "warning", text: params.message });
-      default:
+    const { threadId } = params;
+    // Any thread of this process starts the same servers, even before the main one has its id.
+    if (method === "mcpServer/startupStatus/updated") {
+      if (params.status !== "failed" || this.#failedServers.has(params.name)) return;
+      this.#failedServers.add(params.name);
+    } else if (threadId && threadId !== this.thread) return this.#followOther(threadId, notification);
+    this.#followMain(notification);
+  }
+
+  #followOther(thread: string, notification: Notification): void {
+    const { method } = notification;
+    if (method === "turn/started" && this.#subAgents.has(thread) && !this.#turn && !this.#held) {
+      this.#held = { type: "ended", outcome: { kind: "completed" }, saved: true };
+      this.#host.report({ type: "began" });
+    }
+    this.#subAgents.follow(thread, notification);
+    if (method === "turn/completed") this.#settle();
+  }
+
+  #followMain(notification: Notification): void {
+    const { method, params } = notification;
+    const { report } = this.#host;
+    if (method === "turn/started") {
+      (this.#turn ??= Promise.withResolvers()).resolve((this.lastTurn = params.turn.id));
+      report({ type: "began" });
+      if (this.command) report({ type: "taken", prompt: this.command, withoutContext: true });
+      this.command = undefined;
+    } else if (method === "item/started" || method === "item/completed") {
+      const { item } = params;
+      if (this.#turn) report({ type: "activity" });
+      if (item.type === "userMessage" && item.clientId) report({ type: "taken", prompt: item.clientId });
+      this.#isPrompted = this.#turn !== undefined || this.#held !== undefined;
+      if (this.#isPrompted) this.#waiting.splice(0).forEach(report);
+      this.#subAgents.discover(item, this.main.model);
+    } else if (method === "account/rateLimits/updated")
+      this.#windows = [params.rateLimits.primary ?? [], params.rateLimits.secondary ?? []].flat();
+    const isItem = method.startsWith("item/");
+    for (const event of this.main.eventsOf(notification)) {
+      if (this.#isPrompted || isItem || (event.type !== "notice" && event.type !== "unknown")) report(event);
+      else if (this.#waiting.length < MAX_WAITING_NOTICES) this.#waiting.push(event);
+    }
+    if (method === "turn/completed") {
+      const { id, status } = params.turn;
+      const point = status === "completed" ? id : undefined;
+      this.#turn = undefined;
+      this.#held = { type: "ended", outcome: this.#outcomeOf(params.turn), saved: true, point };
+      this.#waiting.splice(0).forEach(report);
+      this.#settle();
     }
   }
 
-  #say(id: string, kind: "assistant" | "thinking", text: string): void {
-    this.#streamed.add(id);
-    this.#host.report({ type: "said", id, kind, text });
+  #settle(): void {
+    const held = this.#held;
+    if (!held || this.#turn) return;
+    const isWaiting = this.#subAgents.working.length > 0;
+    if (isWaiting && !this.#stopping)
+      return this.#host.report({ type: "activity", activity: "Waiting for its sub-agents" });
+    this.#host.report(isWaiting ? { ...held, outcome: { kind: "stopped" } } : held);
+    this.#subAgents.turnEnded();
+    this.#held = undefined;
+    this.#stopping = this.#isPrompted = false;
   }
 
   #outcomeOf({ status, error }: Turn): Outcome {

@@ -34,7 +34,41 @@ export type Item = { id: string } & (
       result: { content: { type: string; text?: string; data?: string; mimeType?: string }[] } | null;
       error: { message: string } | null;
     }
-  | { type: "collabAgentToolCall"; tool: string; prompt: string | null; status: Status }
+  | {
+      type: "collabAgentToolCall";
+      tool: string;
+      prompt: string | null;
+      model: string | null;
+      status: Status | "interrupted";
+      receiverThreadIds: string[];
+      agentsStates?: Record<string, { status: string; message: string | null }>;
+    }
+  | {
+      type: "subAgentActivity";
+      kind: "started" | "interacted" | "interrupted" | "completed";
+      agentThreadId: string;
+      agentPath: string;
+      model?: string | null;
+    }
+  | {
+      type: "dynamicToolCall";
+      tool: string;
+      arguments: unknown;
+      status: Status;
+      contentItems: { text?: string }[] | null;
+    }
+  | { type: "functionCallOutput"; name: string; output: string | { text?: string }[] }
+  | { type: "hookPrompt"; fragments: { text: string }[] }
+  | { type: "sleep"; durationMs: number }
+  | {
+      type: "imageGeneration";
+      status: string;
+      revisedPrompt: string | null;
+      failure?: { type: string } | null;
+      savedPath?: string;
+      /** A PNG in base 64. */
+      result?: string;
+    }
   | { type: "webSearch"; query: string }
   | { type: "imageView"; path: string }
   | { type: "contextCompaction" }
@@ -85,6 +119,12 @@ export interface Model {
   supportedReasoningEfforts: { reasoningEffort: string }[];
 }
 
+export interface UserConfig {
+  config: { model_reasoning_summary?: string | null; mcp_servers?: Record<string, unknown> };
+  /** Has the dotted path of each setting that one of the user's files sets. */
+  origins: Record<string, unknown>;
+}
+
 export interface Account {
   account: { type: string; email?: string | null; planType?: string } | null;
   requiresOpenaiAuth: boolean;
@@ -94,6 +134,7 @@ export interface Tokens {
   totalTokens: number;
   inputTokens: number;
   cachedInputTokens: number;
+  cacheWriteInputTokens?: number;
   outputTokens: number;
 }
 
@@ -109,7 +150,7 @@ export interface Page<Entry> {
 
 type Delta = { itemId: string; delta: string };
 
-export type Notification = { params: { threadId?: string } } & (
+export type Notification = { params: { threadId?: string | null } } & (
   | { method: "turn/started" | "turn/completed"; params: { turn: Turn } }
   | { method: "item/started" | "item/completed"; params: { item: Item } }
   | { method: "item/agentMessage/delta" | "item/plan/delta" | "item/commandExecution/outputDelta"; params: Delta }
@@ -125,7 +166,14 @@ export type Notification = { params: { threadId?: string } } & (
       params: { rateLimits: { primary: LimitWindow | null; secondary: LimitWindow | null } };
     }
   | { method: "error"; params: { error: TurnError; willRetry: boolean } }
-  | { method: "warning"; params: { message: string } }
+  | { method: "warning" | "guardianWarning"; params: { message: string } }
+  | { method: "configWarning" | "deprecationNotice"; params: { summary: string; details: string | null } }
+  | { method: "windows/worldWritableWarning"; params: { samplePaths: string[] } }
+  | { method: "thread/environment/disconnected"; params: object }
+  | { method: "model/rerouted"; params: { fromModel: string; toModel: string; reason: string } }
+  | { method: "mcpServer/startupStatus/updated"; params: { name: string; status: string; error: string | null } }
+  | { method: "hook/completed"; params: { run: { eventName: string; status: string; entries: { text: string }[] } } }
+  | { method: "item/autoApprovalReview/completed"; params: { review: { status: string; rationale: string | null } } }
 );
 
 export interface UserQuestion {
@@ -135,7 +183,7 @@ export interface UserQuestion {
   options: { label: string; description: string }[] | null;
 }
 
-export type Request =
+export type Request = { params: { threadId?: string } } & (
   | {
       method: "item/commandExecution/requestApproval";
       params: {
@@ -157,8 +205,10 @@ export type Request =
       method: "mcpServer/elicitation/request";
       params: {
         serverName: string;
-        message: string;
+        message?: string;
+        url?: string;
         requestedSchema?: { properties?: object };
         _meta: { tool_params?: unknown } | null;
       };
-    };
+    }
+);

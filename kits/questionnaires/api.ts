@@ -1,5 +1,7 @@
 import type { Call } from "tau/kit/host";
 
+export { askToFillIn } from "./form.ts";
+
 const oneLine = (given: string): string => given.replaceAll(/\s+/g, " ").trim();
 
 export interface Choosing extends Pick<Parameters<Call["ask"]>[0], "title" | "message" | "multiple"> {

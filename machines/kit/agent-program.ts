@@ -27,13 +27,15 @@ export const agentProgram = z.object({
   gated: z.optional(z.boolean()),
   /** It understands the prompt `/compact`. */
   compacts: z.optional(z.boolean()),
+  /** Its driver answers side questions. */
+  sideQuestions: z.optional(z.boolean()),
   /** Its driver signs in, and lists and recalls its conversations. */
   signsIn: z.optional(z.boolean()),
   imports: z.optional(z.boolean()),
   /** The advice to show while the program is missing, and while it is signed out. */
   install: text,
   signIn: text,
-  /** The program's home folder. A change to one of `files` there may change its models. */
+  /** The program's home folder. A change to one of `files`, which are in it or start with `~/`, may change its models. */
   home: z.optional(z.object({ variable: text, path: z.string(), files: words })),
   /** The project files that it would run, which the user must trust. Empty if it asks for trust by itself. */
   projectFiles: z.optional(words),

@@ -7,6 +7,7 @@ import { catalog, slashCommand, spending } from "./models.ts";
 import { accessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
 import { signInNote } from "./sign-in.ts";
+import { subAgentEvent } from "./sub-agents.ts";
 import { todoEvents } from "./todos.ts";
 import { executionPolicy, mcpEntry, toolRequest } from "./tools.ts";
 import { toolAction } from "./transcript.ts";
@@ -58,10 +59,17 @@ const agentEvent = z.discriminatedUnion("type", [
     spent: spending,
   }),
   z.object({ type: z.literal("context"), tokens: z.optional(count), window: z.optional(count) }),
+  subAgentEvent,
   /** A turn that nobody prompted. */
   z.object({ type: z.literal("began") }),
   /** `saved`: the program keeps this turn even though it did not complete. */
-  z.object({ type: z.literal("ended"), outcome, saved: z.optional(z.boolean()) }),
+  z.object({
+    type: z.literal("ended"),
+    outcome,
+    saved: z.optional(z.boolean()),
+    /** The program's name for the end of this turn, if it can fork there. It comes back in `launch.thread.fork`. */
+    point: text,
+  }),
   z.object({ type: z.literal("exited"), reason: z.string() }),
 ]);
 /** What a driver reports while its agent works. */
@@ -75,10 +83,16 @@ const pastEvent = z.object({
 /** An event of a conversation that is being imported. */
 export type PastEvent = z.infer<typeof pastEvent>;
 
+/** The end of a turn in one of the program's conversations. */
+export const forkPoint = z.object({ conversation: z.string(), point: z.string() });
+export type ForkPoint = z.infer<typeof forkPoint>;
+
 /** A change to any of these restarts the program. */
 const threadSetup = z.object({
   /** The conversation to resume. */
   conversation: text,
+  /** Given in place of `conversation`: the new conversation starts as a copy of another, up to this point. */
+  fork: z.optional(forkPoint),
   access: accessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,
@@ -103,6 +117,8 @@ const launch = z.object({
   tauVersion: z.string(),
   /** Absent while the program is only asked a question. */
   thread: z.optional(threadSetup),
+  /** Given in place of `thread`: the program is started for a side question, and must not write to this conversation. */
+  aside: z.optional(z.partial(forkPoint)),
 });
 /** How a driver is to start its program. */
 export type Launch = z.infer<typeof launch>;
@@ -119,6 +135,9 @@ const agentPrompt = z.object({
 });
 /** A prompt as a driver gets it. */
 export type AgentPrompt = z.infer<typeof agentPrompt>;
+
+const sideAnswer = z.object({ text: z.string(), spent: z.optional(z.object({ model: z.string(), spent: spending })) });
+export type SideAnswer = z.infer<typeof sideAnswer>;
 
 /** The reasons for a failed start that have a remedy of their own. They travel as a refusal's code. */
 export const SIGNED_OUT = "forbidden";
@@ -137,6 +156,8 @@ export const agent = {
       run: repeatable("owner", agentPrompt.shape),
       steer: repeatable("owner", agentPrompt.shape),
       interrupt: repeatable("owner", {}),
+      "stop-sub-agent": repeatable("owner", { id: z.string() }),
+      "side-question": repeatable("owner", { text: z.string(), model: text }, sideAnswer),
       close: repeatable("owner", {}),
       describe: repeatable("owner", {}, z.extend(catalog, { account: text, signsOut: z.optional(z.boolean()) })),
       commands: repeatable("owner", {}, z.array(slashCommand)),
@@ -154,11 +175,11 @@ export const agentOwner = {
   path: "agent-owner",
   protocol: {
     messages: {
-      report: repeatable("owner", { events: z.array(agentEvent) }),
+      report: repeatable("owner", { events: z.array(agentEvent), subAgent: text }),
       recalled: repeatable("owner", { past: z.array(pastEvent) }),
       /** Answers with the reason to refuse one of the program's own calls, if there is one. */
       gate: repeatable("owner", toolRequest.shape, text),
-      ask: repeatable("owner", { question: newQuestion }, answer),
+      ask: repeatable("owner", { question: newQuestion, subAgent: text }, answer),
       noted: repeatable("owner", signInNote.shape),
     },
   },

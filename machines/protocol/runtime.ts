@@ -16,6 +16,10 @@ const runtimeEvent = z.discriminatedUnion("type", [
   /** Every item so far is in the journal, which now ends at `mark`. */
   z.object({ type: z.literal("journal-reached"), mark: z.number() }),
   z.object({ type: z.literal("branch-changed") }),
+  /** The journal's list of sub-agents has changed. */
+  z.object({ type: z.literal("sub-agents-changed") }),
+  /** A change to the transcript of one of the runtime's own sub-agents. */
+  z.object({ type: z.literal("sub-agent-wrote"), thread: z.string(), event: z.union(itemEvents) }),
   z.object({ type: z.literal("activity-changed"), activity: z.optional(z.string()) }),
   z.object({
     type: z.literal("model-changed"),
@@ -46,6 +50,9 @@ export type SessionTarget = z.infer<typeof sessionTarget>;
 const deliveredPrompt = z.extend(prompt, { images: z.array(z.object({ path: z.string(), mime: z.string() })) });
 export type DeliveredPrompt = z.infer<typeof deliveredPrompt>;
 
+const sideQuestion = z.object({ journal: z.string(), cwd: z.string(), text: z.string() });
+export type SideQuestion = z.infer<typeof sideQuestion>;
+
 const { piParts } = kitAdditions.shape;
 
 /** Served by the worker. */
@@ -67,6 +74,7 @@ export const workerSession = {
       loaded: repeatable("owner", {}),
       commands: repeatable("owner", { cwd: z.string(), piParts }, z.array(slashCommand)),
       complete: repeatable("owner", { ...completion.shape, piParts }, z.string()),
+      "side-question": repeatable("owner", { ...sideQuestion.shape, piParts }, z.string()),
       "sign-in": repeatable("owner", signInRequest.shape),
       "sign-in-answer": repeatable("owner", { prompt: z.string(), text: z.string() }),
       "sign-out": repeatable("owner", { provider: z.string() }),

@@ -3,6 +3,7 @@ import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
 import { accessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
+import { subAgent } from "./sub-agents.ts";
 import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
 
 /** The schema of a thread's id, which is safe as part of a file name and of an address. */
@@ -37,7 +38,14 @@ export const threadRow = z.object({
 /** A thread as a list shows it. */
 export type ThreadRow = z.infer<typeof threadRow>;
 
-const capabilities = z.object({ steer: z.boolean(), compact: z.boolean(), tree: z.boolean() });
+const capabilities = z.object({
+  steer: z.boolean(),
+  compact: z.boolean(),
+  tree: z.boolean(),
+  /** An edit leaves the later turns in the transcript, where they cannot be continued. */
+  linear: z.optional(z.boolean()),
+  sideQuestions: z.optional(z.boolean()),
+});
 
 export const usage = z.object({
   /** In dollars, without what a subscription covered. */
@@ -78,6 +86,10 @@ const threadInfo = z.extend(threadRow, {
   usage: z.optional(usage),
   /** What an extension wants the window to be called. */
   windowTitle: z.optional(z.string()),
+  /** The sub-agents that its runtime has started by itself, oldest first. */
+  subAgents: z.optional(z.array(subAgent)),
+  /** The thread is the transcript of such a sub-agent, and takes no prompts. */
+  subAgent: z.optional(subAgent),
   capabilities,
 });
 /** Everything about a thread except its transcript, queue and questions. */
@@ -153,6 +165,13 @@ export const threadTitle = z
   .string()
   .check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters"));
 
+const sideQuestionText = z
+  .string()
+  .check(
+    z.regex(/\S/, "the question is empty"),
+    z.maxLength(100_000, "a side question holds at most 100,000 characters"),
+  );
+
 const promptId = { prompt: z.string() };
 /** A prompt in the journal, and the model, thinking level and mode that it ran with. */
 const storedPrompt = z.extend(choices, { prompt: item });
@@ -188,6 +207,8 @@ export const threadProtocol = {
     /** Shows another thread's question here, even between turns. The reply is empty if the question is withdrawn. */
     "relay-question": repeatable("write", { question }, z.optional(answer)),
     "take-question-back": repeatable("write", { question: z.string() }),
+    /** Answered from the conversation so far, which it does not enter. A running turn goes on. */
+    "side-question": repeatable("write", { text: sideQuestionText }, z.string()),
     /** Counts the usage now, since the value in the feed may lag. */
     usage: repeatable("read", {}, z.optional(usage)),
 

@@ -20,6 +20,8 @@ const common = {
   text: z.string(),
   /** The names under which the thread serves the item's images. */
   images: z.optional(z.array(z.string())),
+  /** A turn ends with this item, and the agent's program can fork its own conversation there. */
+  forkPoint: z.optional(z.object({ conversation: z.string(), point: z.string() })),
 };
 
 const toolStatus = z.enum(["running", "done", "failed", "unfinished"]);

@@ -9,6 +9,8 @@ import { agentJourney, type ThreadDriver, PIXEL } from "../support/agent-journey
 import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
 import { filesHolding } from "../support/scratch.ts";
+import { forkContract } from "./runtime-forks.ts";
+import { subAgentContract } from "./runtime-sub-agents.ts";
 
 /** The table in docs/runtimes.md, as the cells of one runtime by their rows' names. */
 function documented({ label }: Agent): Map<string, string> {
@@ -341,6 +343,9 @@ export function runtimeContract(agent: Agent): void {
         kind === "held" ? "refused" : box.model.fetched.includes("/reached") ? "left to kits" : "sandbox",
       );
     });
+
+    subAgentContract(agent, test, rows("Own sub-agents shown"));
+    forkContract(agent, test, rows("Fork and edit", "Side questions"));
 
     const limits = rows("Limit's reset time");
     test("distinguishes a provider's usage limit from other errors", async ({ tau, box }) => {

@@ -87,6 +87,11 @@ export class ThreadDriver {
     return attachment;
   }
 
+  async usageOf(thread: string) {
+    this.#peer = undefined;
+    return (await this.#reach()).ask(threadAt(thread), "usage", {});
+  }
+
   async catalog() {
     return (await this.#reach()).ask(modelsOf(this.#runtime), "refresh", {});
   }

@@ -54,6 +54,10 @@ export interface Agent {
   read(path: string): string;
   write(path: string, text: string): string;
   tauTool(name: string, input: object): string;
+  /** Starts one of the program's own sub-agents, which works in the background. */
+  subAgent?(task: string): string;
+  /** Puts a pending entry on its to-do list. */
+  todo?(text: string): string;
   /** Answers as its provider does at a usage limit that lifts at `resetsAt`, in seconds. */
   readonly limit: (reply: Reply, resetsAt: number) => void;
 }
@@ -111,6 +115,8 @@ export const codex: Agent = {
       cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${text.trimEnd()}\n*** End Patch\nEND`,
     }),
   tauTool: (name, input) => use(`mcp__tau.${name}`, input),
+  subAgent: (message) => use("multi_agent_v1.spawn_agent", { message }),
+  todo: (step) => use("update_plan", { plan: [{ step, status: "pending" }] }),
   limit: (reply, resetsAt) =>
     reply.fail(
       429,
@@ -146,6 +152,9 @@ export const claudeCode: Agent = {
   read: (file_path) => use("Read", { file_path }),
   write: (file_path, content) => use("Write", { file_path, content }),
   tauTool: (name, input) => use(`mcp__tau__${name}`, input),
+  subAgent: (prompt) =>
+    use("Agent", { description: "Helper", prompt, subagent_type: "general-purpose", run_in_background: true }),
+  todo: (subject) => use("TaskCreate", { subject, description: subject }),
   limit: (reply, resetsAt) =>
     reply.fail(
       429,

@@ -9,7 +9,7 @@ import type { Transcript } from "../store/transcripts.ts";
 import { Recorder } from "./recorder.ts";
 
 /** About 30,000 tokens, which any agent's model has room for. */
-const RECAP_LENGTH = 120_000;
+export const RECAP_LENGTH = 120_000;
 const MISSED =
   "This is Tau's record of the conversation so far, or of its last part. You may have lost some or all of it. Do not answer it: the user's new message follows.";
 
@@ -27,6 +27,7 @@ export class Exchange {
   /** Whether the agent has seen everything in the transcript. */
   #inStep = false;
   #saved = false;
+  #point: string | undefined;
   #startedAt = 0;
 
   constructor(transcript: Transcript, now: () => number, report: (event: RuntimeEvent) => void) {
@@ -44,6 +45,7 @@ export class Exchange {
     this.#startedAt = this.#transcript.end;
     this.#inStep = this.#missed() === "";
     this.#saved = false;
+    this.#point = undefined;
   }
 
   /** Returns the prompt as the agent gets it. Settings that it does not name are the thread's earlier ones. */
@@ -59,8 +61,10 @@ export class Exchange {
   hear(event: AgentEvent): void {
     if (event.type === "taken") this.#take(event.prompt, event.withoutContext === true);
     else if (event.type === "activity") this.#report({ type: "activity-changed", activity: event.activity });
-    else if (event.type === "ended") this.#saved = event.saved ?? event.outcome.kind === "completed";
-    else if (event.type === "mode") this.#choose({ mode: event.mode });
+    else if (event.type === "ended") {
+      this.#saved = event.saved ?? event.outcome.kind === "completed";
+      this.#point = event.point;
+    } else if (event.type === "mode") this.#choose({ mode: event.mode });
     else if (event.type === "conversation")
       this.#transcript.note({ conversation: (this.conversation = event.conversation), totals: undefined });
     else this.#recorder.record(event);
@@ -76,7 +80,11 @@ export class Exchange {
     const hasItems = this.#transcript.end > this.#startedAt;
     this.#recorder.endTurn(hasItems ? outcome : undefined);
     const mark = this.#transcript.end;
-    if (this.#inStep && outcome && this.#saved) this.#transcript.note({ told: mark });
+    if (this.#inStep && outcome && this.#saved) {
+      this.#transcript.note({ told: mark });
+      if (hasItems && this.conversation && this.#point !== undefined)
+        this.#transcript.setForkPoint(mark, { conversation: this.conversation, point: this.#point });
+    }
     if (hasItems && this.#transcript.facts.imported) this.#transcript.note({ imported: undefined });
     if (outcome && hasItems) this.#report({ type: "journal-reached", mark });
   }
@@ -91,7 +99,7 @@ export class Exchange {
     this.#untaken.delete(id);
     const { prompt, steered, catchesUp } = sent;
     if (catchesUp && !withoutContext) this.#inStep = true;
-    this.#transcript.note({ conversation: this.conversation });
+    this.#transcript.note({ conversation: this.conversation, fork: undefined });
     const images = prompt.images.map(({ path, mime }) => ({ mime, data: readFileSync(path, "base64") }));
     if (prompt.continuation) this.#recorder.notice("info", CONTINUED, { prompt: id });
     else this.#recorder.prompted(prompt.text, { prompt: id, steered: steered || undefined }, images);

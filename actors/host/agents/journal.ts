@@ -5,7 +5,9 @@ import { fillsPage, MAX_MATCHES, partOf, weightOf } from "../paging.ts";
 import type { Journal } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
 import { Transcript } from "../store/transcripts.ts";
+import { storedTree } from "./forking.ts";
 import { storedRewinding } from "./rewinding.ts";
+import { mendSubAgents, subAgentsIn } from "./sub-agents.ts";
 
 function pageBefore(transcript: Transcript, number: number, long = false): Page {
   const items: Item[] = [];
@@ -62,6 +64,7 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
       const transcript = of(thread);
       database.transaction(() => {
         transcript.closeOpen();
+        mendSubAgents(database, thread);
         const since = notice ? transcript.after(notice.mark) : [];
         // If the turn left no item, its prompt is back in the queue and needs no notice.
         if (notice && since.length > 0 && since.at(-1)?.text !== notice.text)
@@ -74,11 +77,13 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
     trash: async (thread) => changed(thread),
     restore: async (thread) => changed(thread),
     rewinding: storedRewinding(database),
+    tree: storedTree(database, changed),
+    subAgents: (thread) => subAgentsIn(database, thread),
     memory: {
       isLost: (thread) => of(thread).facts.lost === true,
       startOver: (thread) =>
         database.transaction(() => {
-          of(thread).note({ conversation: undefined, lost: undefined, told: 0, totals: undefined });
+          of(thread).note({ conversation: undefined, fork: undefined, lost: undefined, told: 0, totals: undefined });
           addNotice(of(thread), "info", "From here on, the agent knows this thread from Tau's transcript.");
         }),
     },

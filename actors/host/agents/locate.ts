@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
 import { expandHome } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
@@ -27,7 +27,7 @@ export function fingerprintOf(
 ): string {
   const { variable = "", path = "", files = [] } = program.home ?? {};
   const home = env[variable] || expandHome(path);
-  const paths = executable ? [realpathSync(executable), ...files.map((name) => join(home, name))] : [];
+  const paths = executable ? [realpathSync(executable), ...files.map((name) => resolve(home, expandHome(name)))] : [];
   const stamps = paths.map((file) => {
     const stats = statSync(file, { throwIfNoEntry: false });
     return `${file}@${stats?.size}@${stats?.mtimeMs}`;

@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
+import { forkPoint } from "../../../machines/protocol/agent.ts";
 import { spending } from "../../../machines/protocol/models.ts";
 import { parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { todo } from "../../../machines/protocol/todos.ts";
 import type { Journal } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
 import { Transcript } from "../store/transcripts.ts";
@@ -8,11 +10,13 @@ import { Transcript } from "../store/transcripts.ts";
 const left = z.object({
   numbers: z.array(z.int()),
   conversation: z.optional(z.string()),
+  fork: z.optional(forkPoint),
   told: z.optional(z.int()),
+  todos: z.optional(z.array(todo)),
   totals: z.optional(z.record(z.string(), spending)),
 });
 
-/** Rewinding leaves the agent's conversation untouched, and starts a new one with what remains of Tau's transcript. */
+/** Rewinding leaves the agent's conversation untouched, and starts a new one from the turns that remain. */
 export function storedRewinding(database: Database): NonNullable<Journal["rewinding"]> {
   const rememberedFrom = (transcript: Transcript, entry: string): number[] => {
     const later = transcript.after((Number(entry) || 0) - 1);
@@ -22,23 +26,27 @@ export function storedRewinding(database: Database): NonNullable<Journal["rewind
   return {
     position(thread, entry) {
       const transcript = new Transcript(database, thread);
-      const { conversation, told, totals } = transcript.facts;
-      return JSON.stringify({ numbers: rememberedFrom(transcript, entry), conversation, told, totals });
+      const { conversation, fork, told, totals, todos } = transcript.facts;
+      return JSON.stringify({ numbers: rememberedFrom(transcript, entry), conversation, fork, told, totals, todos });
     },
     async back(thread, entry) {
       const transcript = new Transcript(database, thread);
       const numbers = rememberedFrom(transcript, entry);
       database.transaction(() => {
         transcript.setForgotten(numbers, true);
-        transcript.note({ conversation: undefined, lost: undefined, told: 0, totals: undefined });
+        transcript.note(transcript.forkedAt(Number(entry) - 1));
       });
     },
     async forward(thread, position) {
       const transcript = new Transcript(database, thread);
-      const { numbers, conversation, told, totals } = parseOrRefuse(left, JSON.parse(position), "position");
+      const { numbers, conversation, fork, told, totals, todos } = parseOrRefuse(
+        left,
+        JSON.parse(position),
+        "position",
+      );
       database.transaction(() => {
         transcript.setForgotten(numbers, false);
-        transcript.note({ conversation, told, totals });
+        transcript.note({ conversation, fork, told, totals, todos });
       });
     },
   };

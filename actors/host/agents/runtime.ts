@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
-import { agent, SIGNED_OUT, type ThreadSetup, TOO_OLD } from "../../../machines/protocol/agent.ts";
+import { agent, type Launch, SIGNED_OUT, type ThreadSetup, TOO_OLD } from "../../../machines/protocol/agent.ts";
 import type { Finding } from "../../../machines/protocol/host.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Catalog, ProgramState, SlashCommand } from "../../../machines/protocol/models.ts";
@@ -12,13 +12,16 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { Config } from "../config/config.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
+import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { accountsOf } from "./accounts.ts";
 import { projectHasAny, fingerprintOf, locate } from "./locate.ts";
 import { AgentSession } from "./session.ts";
+import { askSideQuestion } from "./side-question.ts";
 import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
+const SIDE_QUESTION_DEADLINE_MS = 300_000;
 
 export interface AgentDependencies extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly journal: Journal;
@@ -67,6 +70,19 @@ export class AgentRuntime implements Runtime {
 
   get compacts(): boolean {
     return this.#deps.instance(this.id)?.program.compacts ?? false;
+  }
+
+  get answerSideQuestion(): Runtime["answerSideQuestion"] {
+    if (!this.#deps.instance(this.id)?.program.sideQuestions) return undefined;
+    return ({ journal, cwd, text }) => {
+      const { database, clock } = this.#deps;
+      const transcript = new Transcript(database, journal);
+      const { conversation, fork } = transcript.facts;
+      return this.askOnce(
+        (worker) => askSideQuestion(worker, transcript, { text, inTurn: false, now: () => clock.now() }),
+        { cwd, aside: fork ?? { conversation }, deadlineMs: SIDE_QUESTION_DEADLINE_MS },
+      );
+    };
   }
 
   readonly models = {
@@ -149,10 +165,12 @@ export class AgentRuntime implements Runtime {
     {
       cwd,
       owner,
+      aside,
       deadlineMs = ASK_DEADLINE_MS,
-    }: { cwd?: string; owner?: Partial<AgentOwner>; deadlineMs?: number } = {},
+    }: { cwd?: string; owner?: Partial<AgentOwner>; aside?: Launch["aside"]; deadlineMs?: number } = {},
   ): Promise<Reply> {
-    const worker = new AgentWorker(await this.startFor(cwd), { ...IGNORING_OWNER, ...owner });
+    const start = await this.startFor(cwd);
+    const worker = new AgentWorker({ ...start, launch: { ...start.launch, aside } }, { ...IGNORING_OWNER, ...owner });
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => late.reject(new Error(`${this.label} did not answer in time.`)), deadlineMs);
     try {

@@ -3,6 +3,7 @@ import { createActorWith, type EffectsOf, required } from "../../../machines/eff
 import { adapterMachine } from "../../../machines/host/adapter.ts";
 import { agent, type AgentEvent, type ThreadSetup } from "../../../machines/protocol/agent.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
+import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/runtime.ts";
@@ -11,6 +12,8 @@ import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { Exchange } from "./exchange.ts";
+import { askSideQuestion } from "./side-question.ts";
+import { SubAgents } from "./sub-agents.ts";
 import { AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 export interface SessionOptions extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
@@ -29,7 +32,9 @@ export class AgentSession implements RuntimeSession {
   readonly #actor: Actor<typeof adapterMachine>;
   /** The calls that wait for an answer, by the id of their question. */
   readonly #replies = new Map<string, (answer: Answer) => void>();
-  #thread: { id: string; transcript: Transcript; exchange: Exchange } | undefined;
+  /** The sub-agent that asks, for those questions that one does. */
+  readonly #askers = new Map<string, string>();
+  #thread: { id: string; transcript: Transcript; exchange: Exchange; subAgents: SubAgents } | undefined;
   #worker: AgentWorker | undefined;
   #prepared = Promise.withResolvers<void>();
   #trusted: boolean | undefined;
@@ -52,7 +57,17 @@ export class AgentSession implements RuntimeSession {
         () => clock.now(),
         (event) => this.#listener.report(event),
       );
-      this.#thread = { id, transcript, exchange };
+      const subAgents = new SubAgents({
+        database,
+        thread: id,
+        now: () => clock.now(),
+        report: (event) => this.#listener.report(event),
+        ended: (ended) => {
+          this.#options.changed(ended.thread);
+          for (const [question, asker] of this.#askers) if (asker === ended.id) this.answer(question, null);
+        },
+      });
+      this.#thread = { id, transcript, exchange, subAgents };
       inspect(`threads/${id}/backend/adapter`, this.#actor);
     }
     const asks = this.#trusted === undefined && !unattended;
@@ -63,11 +78,11 @@ export class AgentSession implements RuntimeSession {
       this.#listener.report({ type: "item-added", item });
     }
     this.#trusted = trusted;
-    const { conversation } = this.#thread.transcript.facts;
-    const start = await startFor(cwd, { conversation, access, policy, mcp, trusted });
+    const { conversation, fork } = this.#thread.transcript.facts;
+    const start = await startFor(cwd, { conversation, fork, access, policy, mcp, trusted });
     const fingerprint = JSON.stringify({
       ...start.launch,
-      thread: { ...start.launch.thread, conversation: undefined },
+      thread: { ...start.launch.thread, conversation: undefined, fork: undefined },
     });
     this.#prepared = Promise.withResolvers();
     this.#actor.send({ type: "prepare", setup: { start, fingerprint } });
@@ -84,6 +99,17 @@ export class AgentSession implements RuntimeSession {
 
   stop(): void {
     this.#actor.send({ type: "stop", needsKill: this.#thread?.exchange.hasLooseEnds ?? false });
+  }
+
+  async stopSubAgent(thread: string): Promise<void> {
+    const id = this.#thread?.subAgents.workingIn(thread);
+    if (id !== undefined) await this.#worker?.peer.ask(agent, "stop-sub-agent", { id });
+  }
+
+  answerSideQuestion(text: string): Promise<string> | undefined {
+    if (!this.#worker || !this.#thread || !this.#actor.getSnapshot().matches("up")) return undefined;
+    const now = (): number => this.#options.clock.now();
+    return askSideQuestion(this.#worker, this.#thread.transcript, { text, inTurn: this.#inTurn, now });
   }
 
   processTag(): string | undefined {
@@ -111,13 +137,18 @@ export class AgentSession implements RuntimeSession {
     this.#replies.clear();
     // Saves the end of a reply. If the store fails, the transcript's repair closes what was stored.
     if (wasWorking)
-      await Promise.try(() => this.#thread?.exchange.endTurn()).catch((error: unknown) =>
+      await Promise.try(() => this.#endTurn()).catch((error: unknown) =>
         this.#options.logError("The end of a reply could not be stored", error),
       );
   }
 
   get #inTurn(): boolean {
     return this.#actor.getSnapshot().matches({ up: "turn" });
+  }
+
+  #endTurn(outcome?: Outcome): void {
+    this.#thread?.subAgents.endAll();
+    this.#thread?.exchange.endTurn(outcome);
   }
 
   /** Asks a question before the program has started. */
@@ -133,10 +164,15 @@ export class AgentSession implements RuntimeSession {
     this.#replies.get(id)?.(answer);
     this.#replies.delete(id);
     this.#listener.report({ type: "question-closed", id });
+    const asker = this.#askers.get(id);
+    this.#askers.delete(id);
+    if (asker !== undefined) this.#thread?.subAgents.setAsking(asker, [...this.#askers.values()].includes(asker));
   }
 
-  #hear(event: AgentEvent): void {
+  #hear(event: AgentEvent, subAgent?: string): void {
     try {
+      if (subAgent !== undefined) return this.#thread?.subAgents.record(subAgent, event);
+      if (event.type === "sub-agent") return this.#inTurn ? this.#thread?.subAgents.change(event) : undefined;
       // Events between turns, such as the replay of a resumed conversation, are in the transcript already.
       if (this.#inTurn) this.#thread?.exchange.hear(event);
       if (event.type === "exited") this.#actor.send(event);
@@ -156,19 +192,25 @@ export class AgentSession implements RuntimeSession {
   async #greet(start: Start): Promise<void> {
     const worker = new AgentWorker(start, {
       ...IGNORING_OWNER,
-      report: ({ events }) => events.forEach((event) => this.#hear(event)),
+      report: ({ events, subAgent }) => events.forEach((event) => this.#hear(event, subAgent)),
       gate: async (request) => {
         const refusal = await this.#listener.gate(request);
         if (refusal) this.#thread?.exchange.refused(refusal);
         return refusal;
       },
-      ask: ({ question }) => {
+      ask: ({ question, subAgent }) => {
         const id = crypto.randomUUID();
         const isWorking = this.#actor.getSnapshot().matches({ up: { turn: "working" } });
         if (question.approval && isWorking && this.#listener.access() === "full") return true;
         return new Promise<Answer>((reply) => {
           this.#replies.set(id, reply);
-          this.#actor.send({ type: "question-asked", question: { ...question, id, asker: this.#options.label() } });
+          const name = subAgent && this.#thread?.subAgents.nameOf(subAgent);
+          if (subAgent !== undefined) {
+            this.#askers.set(id, subAgent);
+            this.#thread?.subAgents.setAsking(subAgent, true);
+          }
+          const asker = subAgent === undefined ? this.#options.label() : (name ?? "A sub-agent");
+          this.#actor.send({ type: "question-asked", question: { ...question, id, asker } });
         });
       },
     });
@@ -223,13 +265,13 @@ export class AgentSession implements RuntimeSession {
         listener.report({ type: "turn-started", turn });
       },
       reportTurnEnded: ({ turn, outcome }) => {
-        this.#thread?.exchange.endTurn(outcome);
+        this.#endTurn(outcome);
         if (this.#thread) this.#options.changed(this.#thread.id);
         listener.report({ type: "turn-ended", turn, outcome });
       },
       reportExited: (reason) => {
         try {
-          this.#thread?.exchange.endTurn();
+          this.#endTurn();
         } finally {
           listener.died(reason);
         }

@@ -1,6 +1,7 @@
 import { type Spending, TOKEN_KINDS } from "../../../machines/host/usage.ts";
-import type { AgentImage } from "../../../machines/protocol/agent.ts";
+import type { AgentImage, ForkPoint } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { SubAgent } from "../../../machines/protocol/sub-agents.ts";
 import type { Todo } from "../../../machines/protocol/todos.ts";
 import { isOpen, type Item } from "../../../machines/protocol/transcript.ts";
 import type { Database } from "./database.ts";
@@ -11,6 +12,12 @@ const KINDS = [...TOKEN_KINDS, "cost"] as const;
 export interface TranscriptFacts {
   /** The runtime's own name for it. */
   readonly conversation?: string;
+  /** Where the next conversation is forked from, while there is none. */
+  readonly fork?: ForkPoint;
+  /** The sub-agents that the runtime has started by itself, with its own id for each. */
+  readonly subAgents?: readonly (SubAgent & { readonly id: string })[];
+  /** This is the transcript of one of that thread's sub-agents. */
+  readonly subAgentOf?: string;
   /** The runtime could not find it. */
   readonly lost?: boolean;
   /** The last item that the runtime is sure to have seen. Later items are sent before the next prompt. */
@@ -104,6 +111,45 @@ export class Transcript {
     this.#database.run(sql, JSON.stringify({ forgotten: forgotten || null }), this.#thread, JSON.stringify(numbers));
   }
 
+  /** Copies the items up to `number` with their images, in place of what the other thread has. */
+  copyTo(thread: string, number: number): void {
+    new Transcript(this.#database, thread).remove();
+    const items = "SELECT ?3, number, open, item, whole FROM transcript_items WHERE thread = ?1 AND number <= ?2";
+    const names = "SELECT value FROM transcript_items, json_each(item, '$.images') WHERE thread = ?2";
+    const images = `SELECT ?2, name, mime, bytes FROM transcript_images WHERE thread = ?1 AND name IN (${names})`;
+    this.#database.run(`INSERT INTO transcript_items ${items}`, this.#thread, number, thread);
+    this.#database.run(`INSERT INTO transcript_images ${images}`, this.#thread, thread);
+  }
+
+  /** Removes a copy that has no thread's row. For any other, removing that row does it. */
+  remove(): void {
+    for (const table of ["transcripts", "transcript_items", "transcript_images"])
+      this.#database.run(`DELETE FROM ${table} WHERE thread = ?`, this.#thread);
+  }
+
+  setForkPoint(number: number, forkPoint: ForkPoint): void {
+    const sql = "UPDATE transcript_items SET item = json_patch(item, ?) WHERE thread = ? AND number = ?";
+    this.#database.run(sql, JSON.stringify({ forkPoint }), this.#thread, number);
+  }
+
+  /** The facts with which a new conversation continues from item `number`. The runtime is told what follows the fork. */
+  forkedAt(number: number): TranscriptFacts {
+    const sql = `
+      SELECT item FROM transcript_items WHERE thread = ? AND number <= ?
+      AND item -> 'forkPoint' IS NOT NULL AND item ->> 'forgotten' IS NULL ORDER BY number DESC LIMIT 1`;
+    const [item] = this.#items(sql, number);
+    const told = Number(item?.entry ?? 0);
+    return {
+      conversation: undefined,
+      fork: item?.forkPoint,
+      lost: undefined,
+      told,
+      totals: undefined,
+      imported: undefined,
+      todos: undefined,
+    };
+  }
+
   /** Closes the replies and calls that a dead runtime left open. */
   closeOpen(): void {
     for (const item of this.#items("SELECT item FROM transcript_items WHERE thread = ? AND open"))
@@ -152,6 +198,13 @@ export class Transcript {
 
   get prompts(): number {
     const sql = "SELECT count(*) AS count FROM transcript_items WHERE thread = ? AND item ->> 'kind' = 'user'";
+    return this.#database.get<{ count: number }>(sql, this.#thread)?.count ?? 0;
+  }
+
+  get changedFiles(): number {
+    const sql = `
+      SELECT count(DISTINCT item ->> 'subject') AS count FROM transcript_items
+      WHERE thread = ? AND item ->> 'action' IN ('edit', 'write') AND item ->> 'status' = 'done'`;
     return this.#database.get<{ count: number }>(sql, this.#thread)?.count ?? 0;
   }
 

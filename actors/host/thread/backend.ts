@@ -95,7 +95,9 @@ export class Backend {
   /** Content goes to the watchers alone. The machine hears only of turns and questions. */
   #report(event: RuntimeEvent): void {
     const { id: thread, deps, ledger, viewer } = this.#parts;
-    if (event.type !== "turn-started") viewer.show(event);
+    if (event.type === "sub-agents-changed") return this.#showSubAgents();
+    if (event.type === "sub-agent-wrote") deps.viewerOf(event.thread)?.show(event.event);
+    else if (event.type !== "turn-started") viewer.show(event);
     switch (event.type) {
       case "turn-started":
       case "turn-ended":
@@ -104,11 +106,20 @@ export class Backend {
         return this.actor.send(event);
       case "journal-reached":
         return this.#meter.update();
-      case "item-changed":
-        if ((event.patch.status ?? "running") !== "running")
-          deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
-        return;
       default:
+    }
+    const change = event.type === "sub-agent-wrote" ? event.event : event;
+    if (change.type === "item-changed" && (change.patch.status ?? "running") !== "running")
+      deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
+  }
+
+  #showSubAgents(): void {
+    const { deps, viewer } = this.#parts;
+    viewer.refresh();
+    for (const { thread, since } of viewer.view.info.subAgents ?? []) {
+      // Lists know only of a loaded thread that it works.
+      const own = deps.viewerOf(thread, since !== undefined);
+      own?.refresh();
     }
   }
 

@@ -37,6 +37,8 @@ export interface ThreadDependencies extends HostDependencies {
   /** Whether a subscription pays for a model. */
   readonly isCovered: (runtime: string, model: string) => boolean;
   readonly rowChanged: (id: string) => void;
+  /** Another thread's view, if that thread is loaded or `load` is set. */
+  readonly viewerOf: (id: string, load?: boolean) => ThreadViewer | undefined;
   /** Counts the thread's runtime against the limit of idle ones, until the returned function is called. */
   readonly listAsIdle: (id: string) => () => void;
 }

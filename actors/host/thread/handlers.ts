@@ -23,6 +23,7 @@ export interface HandlerDependencies {
   readonly accept: (prompt: Prompt, envelope: Envelope) => void;
   readonly trash: (command: string, closeRuntime: () => Promise<void>) => Promise<void>;
   readonly fork: Fork;
+  readonly loaded: (id: string) => Thread | undefined;
 }
 
 export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptContent): void {
@@ -32,7 +33,7 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 
 /** What a thread does with each event that it is sent. */
 export function serveThread(thread: Thread, neighbours: HandlerDependencies): Served {
-  const { table, checkModel, senderOf, accept, trash, fork } = neighbours;
+  const { table, checkModel, senderOf, accept, trash, fork, loaded } = neighbours;
   const { ledger, viewer, backend, lifecycle, deps } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
@@ -42,6 +43,14 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     if (!journal.rewinding) throw new Refusal("invalid", `${thread.runtime.label} cannot move a conversation back.`);
     return journal.rewinding;
   };
+  /** The transcript of a runtime's own sub-agent can only be read. */
+  const checkIsOwnThread = (): void => {
+    if (viewer.view.info.subAgent)
+      throw new Refusal(
+        "invalid",
+        `This is a sub-agent that ${thread.runtime.label} runs by itself. Use its parent, the thread ${ledger.record().parent}.`,
+      );
+  };
   const tellKits = (type: "stop-asked" | "resume-asked"): void =>
     deps.kits.notifyObservers({ type, thread: thread.id }, ledger.record().cwd);
   /** When the owner resumes a paired device's prompts, they still count as that device's. */
@@ -50,6 +59,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   /** A starting runtime may wait for an answer for ever, and every later operation would wait behind it. */
   const job = <Result>(kind: string, work: () => Promise<Result>): Promise<Result> => {
     const { phase, status } = viewer.view.info;
+    checkIsOwnThread();
     if (phase === "starting" && status === "waiting")
       throw new Refusal("busy", "The thread is waiting for an answer. Give it, or stop the thread, first.");
     return lifecycle.run(kind, work);
@@ -85,6 +95,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     threadProtocol,
     {
       async prompt(content, envelope) {
+        checkIsOwnThread();
         checkTakes(thread.runtime, content);
         deps.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
@@ -95,6 +106,8 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       "send-now": ({ prompt, ...choices }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope), choices),
       withdraw: ({ prompt }) => ledger.withdraw(prompt),
       stop() {
+        const { subAgent, parent = "" } = viewer.view.info;
+        if (subAgent) return loaded(parent)?.backend.session?.stopSubAgent?.(thread.id);
         tellKits("stop-asked");
         return thread.stopTurn();
       },
@@ -131,6 +144,17 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       },
       "relay-question": ({ question }) => thread.relayed.ask(question),
       "take-question-back": ({ question }) => void thread.relayed.close(question),
+      async "side-question"({ text }) {
+        checkIsOwnThread();
+        const { answerSideQuestion, label } = thread.runtime;
+        if (!answerSideQuestion) throw new Refusal("invalid", `${label} has no way to answer a side question.`);
+        const question = { journal: existing(), cwd: ledger.record().cwd, text };
+        const answer = await (backend.session?.answerSideQuestion?.(text) ?? answerSideQuestion(question));
+        void thread.countUsage();
+        if (answer.trim() === "")
+          throw new Refusal("failed", "The model gave no answer. If the question needs tools, send it as a prompt.");
+        return answer;
+      },
       usage: () => thread.countUsage(),
 
       history: ({ before, long }) => journal.before(existing(), before, long),

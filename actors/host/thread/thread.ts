@@ -109,7 +109,8 @@ export class Thread implements Child {
   /** Whether the thread can be unloaded without losing anything. */
   get unused(): boolean {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
-    const isWanted = this.viewer.feed.watched || !this.relayed.empty || this.#hasPrompt();
+    const isWorkingSubAgent = this.viewer.view.info.subAgent?.since !== undefined;
+    const isWanted = this.viewer.feed.watched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt();
     return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !isWanted;
   }
 
@@ -241,10 +242,14 @@ export class Thread implements Child {
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
     const { tally } = this.#meter;
+    const own = this.runtime.journal.subAgents?.(record.journal);
+    const { status: subAgentStatus } = own?.subAgent ?? {};
+    const isWaiting = asking || subAgentStatus === "asking";
     return {
       ...row,
       ...fromRuntime,
-      status: asking ? "waiting" : phase ? "running" : row.status,
+      ...own,
+      status: isWaiting ? "waiting" : phase || subAgentStatus === "working" ? "running" : row.status,
       phase,
       mode: fromRuntime.mode ?? tally?.mode,
       usage:
@@ -264,7 +269,9 @@ export class Thread implements Child {
       capabilities: {
         steer: this.runtime.steers,
         compact: this.runtime.compacts ?? true,
-        tree: this.runtime.journal.tree !== undefined,
+        tree: this.runtime.journal.tree !== undefined && !own?.subAgent,
+        linear: this.runtime.journal.tree?.linear,
+        sideQuestions: this.runtime.answerSideQuestion !== undefined && !own?.subAgent,
       },
     };
   }

@@ -5,6 +5,7 @@ import {
   CONVERSATION_LOST,
   type Launch,
   type PastEvent,
+  type SideAnswer,
   SIGNED_OUT,
   TOO_OLD,
 } from "../../../machines/protocol/agent.ts";
@@ -28,6 +29,8 @@ export interface AgentHost {
   readonly ask: (question: NewQuestion) => Promise<Answer>;
   /** The gate, and then the card. */
   readonly approve: (request: ToolRequest, card: NewQuestion) => Promise<boolean>;
+  /** The host for one of the program's own sub-agents. Its reports go to that agent's transcript, and its cards name it. */
+  readonly subAgent: (id: string) => AgentHost;
   /** Shows something to read or to open, during a sign-in. */
   readonly note: (note: SignInNote) => void;
 }
@@ -42,6 +45,10 @@ export interface Driver {
   run(prompt: AgentPrompt): Promise<void>;
   steer?(prompt: AgentPrompt): Promise<void>;
   interrupt(): Promise<void>;
+  /** Stops one sub-agent, while the turn goes on. `interrupt` stops them all. */
+  stopSubAgent?(id: string): Promise<void>;
+  /** Answers from the open conversation, or from `launch.aside`, without changing it or stopping its turn. */
+  answerSideQuestion?(question: { text: string; model?: string }): Promise<SideAnswer>;
   describe(): Promise<Catalog & { account?: string; signsOut?: boolean }>;
   commands(): Promise<SlashCommand[]>;
   conversations?(): Promise<ConversationInfo[]>;

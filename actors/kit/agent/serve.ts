@@ -22,29 +22,38 @@ function bounded(event: AgentEvent): AgentEvent {
 
 function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
   const events: AgentEvent[] = [];
-  const flush = (): unknown => events.length > 0 && peer.send(agentOwner, "report", { events: events.splice(0) });
+  /** The sub-agent that the pending events belong to. */
+  let author: string | undefined;
+  const flush = (): unknown =>
+    events.length > 0 && peer.send(agentOwner, "report", { events: events.splice(0), subAgent: author });
   // Pending events are sent first, so that they show before the question that they led to.
   const gate: AgentHost["gate"] = (request) => (flush(), peer.ask(agentOwner, "gate", request));
-  const ask: AgentHost["ask"] = (question) => {
-    flush();
-    // A file of the project goes by its short path.
-    const title = question.approval ? question.title.replace(` ${launch.cwd}/`, " ") : question.title;
-    return peer.ask(agentOwner, "ask", { question: { ...question, title } });
+  const hostOf = (subAgent?: string): AgentHost => {
+    const ask: AgentHost["ask"] = (question) => {
+      flush();
+      // A file of the project goes by its short path.
+      const title = question.approval ? question.title.replace(` ${launch.cwd}/`, " ") : question.title;
+      return peer.ask(agentOwner, "ask", { question: { ...question, title }, subAgent });
+    };
+    return {
+      launch,
+      gate,
+      ask,
+      subAgent: hostOf,
+      spawn: (args, env) => program.spawn(args, env),
+      approve: async (request, card) => (await gate(request)) === undefined && (await ask(card)) === true,
+      note: (note) => peer.send(agentOwner, "noted", note),
+      report(event) {
+        if (author !== subAgent) flush();
+        author = subAgent;
+        const last = events.at(-1);
+        if (event.type === "said" && last?.type === "said" && last.id === event.id && last.kind === event.kind)
+          events[events.length - 1] = { ...last, text: last.text + event.text };
+        else if (events.push(bounded(event)) === 1) setImmediate(flush);
+      },
+    };
   };
-  return {
-    launch,
-    gate,
-    ask,
-    spawn: (args, env) => program.spawn(args, env),
-    approve: async (request, card) => (await gate(request)) === undefined && (await ask(card)) === true,
-    note: (note) => peer.send(agentOwner, "noted", note),
-    report(event) {
-      const last = events.at(-1);
-      if (event.type === "said" && last?.type === "said" && last.id === event.id && last.kind === event.kind)
-        events[events.length - 1] = { ...last, text: last.text + event.text };
-      else if (events.push(bounded(event)) === 1) setImmediate(flush);
-    },
-  };
+  return hostOf();
 }
 
 /** A program that is too old may fail in any way, so its version is asked for then too. */
@@ -93,6 +102,8 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
       run: (prompt) => using((driver) => driver.run(prompt)),
       steer: (prompt) => using((driver) => driver.steer?.(prompt)),
       interrupt: () => using((driver) => driver.interrupt()),
+      "stop-sub-agent": ({ id }) => using((driver) => driver.stopSubAgent?.(id), "stop one of its sub-agents alone"),
+      "side-question": (question) => using((driver) => driver.answerSideQuestion?.(question), "answer a side question"),
       close: () => running?.program.close(),
       describe: () => using((driver) => driver.describe()),
       commands: () => using((driver) => driver.commands()),

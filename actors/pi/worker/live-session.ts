@@ -120,6 +120,11 @@ export class LiveSession {
     this.#reportModel();
   }
 
+  /** The open session, unless another program has written to its file since. */
+  get current(): AgentSession | undefined {
+    return this.#opened?.file.stale ? undefined : this.#opened?.session;
+  }
+
   rename(title: string): void {
     if (!this.#opened || (this.#opened.file.stale && this.turn.getSnapshot().matches("idle")))
       throw new Error("The session must be read again first.");

@@ -9,6 +9,7 @@ import { type KitBridge, kitExtensions, piParts } from "./kits.ts";
 import { LiveSession, WORKER_TAG } from "./live-session.ts";
 import { Reporter } from "./reporter.ts";
 import { complete, listCommands, listModels } from "./services.ts";
+import { answerSideQuestion } from "./side-question.ts";
 
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(loadBundled: KitBridge["loadBundled"]): void {
@@ -38,6 +39,8 @@ export function servePi(loadBundled: KitBridge["loadBundled"]): void {
       commands: ({ cwd, piParts: parts }) => listCommands(cwd, piParts(bridge, parts)),
       models: ({ cwd, piParts: parts }) => listModels(cwd, piParts(bridge, parts)),
       complete: (request) => complete(request, piParts(bridge, request.piParts)),
+      "side-question": (question) =>
+        answerSideQuestion(question, () => piParts(bridge, question.piParts), live.current),
       "sign-in": (request) => accounts.signIn(request),
       "sign-in-answer": ({ prompt, text }) => accounts.answer(prompt, text),
       "sign-out": ({ provider }) => accounts.signOut(provider),

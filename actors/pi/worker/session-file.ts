@@ -29,7 +29,7 @@ function withoutOrphans(entries: Iterable<Entry>): Entry[] {
   });
 }
 
-function loadEntries(path: string): FileEntry[] {
+export function loadEntries(path: string): FileEntry[] {
   const header = readHeader(path);
   // The ids that version 1 lacks are in place by now, and Pi's step to version 2 would replace them.
   const entries = [{ ...header, version: Math.max(2, header.version ?? 1) }, ...withoutOrphans(linkedEntries(path))];

@@ -135,7 +135,7 @@ test("the turn stays open for a background agent, whose approvals are cards", as
   const task = { description: "Writes", prompt: "Subtask", subagent_type: "general-purpose", run_in_background: true };
   await tau.start(use("Agent", task), { access: "ask" });
   await tau.ask("answer", { question: (await tau.question()).id, answer: true });
-  await expect.poll(() => tau.view.info.activity).toBe("Waiting for its background agents");
+  await expect.poll(() => tau.view.info.activity).toBe("Waiting for its sub-agents");
   go.resolve();
   expect(await tau.ended({ answer: true })).toEqual({ kind: "completed" });
   expect(readFileSync(file_path, "utf8")).toBe("Late");
