@@ -11,7 +11,7 @@ interface Licence {
 }
 
 /** They reach the page through a stylesheet, so no module names them. */
-const IN_STYLESHEETS = ["node_modules/@fontsource-variable/figtree"];
+const IN_STYLESHEETS = ["node_modules/@fontsource-variable/figtree", "node_modules/@fontsource/stix-two-math"];
 
 /** Notes the folder of each package that a build takes code or files from. */
 export function notingPackages(folders: Set<string>): Plugin {

@@ -79,7 +79,7 @@ export function richTurn(session: SessionBuilder, imageAddress = "http://127.0.0
     "| File | Lines |\n| --- | --: |\n| sum.ts | 12 |",
     `\`\`\`ts\n${RICH_CODE}\n\`\`\``,
     '<img src="x" onerror="alert(1)"><script>alert(2)</script>',
-    "[Script](javascript:alert(3)) [Data](data:text/html,x) [Local](file:///etc/hosts) [Bare](//example.com/x)",
+    "[Script](javascript:alert(3)) [Data](data:text/html,x) [Local](file://server/share/a.txt) [Bare](//example.com/x)",
     `![A chart](${imageAddress})`,
   ].join("\n\n");
   return session

@@ -1,72 +1,46 @@
-import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens, type TokensList } from "marked";
+import type { MarkedToken, Token, Tokens, TokensList } from "marked";
+import { lex, plainBlock } from "./lexer.ts";
+import { type MathToken, openMathLength } from "./math-syntax.ts";
 
-// Past these bounds text stays plain, so that no reply can freeze the page.
-/** The inline rules take quadratic time on some input. */
-const MAX_INLINE_LENGTH = 20_000;
-const MAX_DEPTH = 16;
-/** Short rows are filled up, so a few kilobytes can ask for millions of cells. */
-const MAX_TABLE_CELLS = 20_000;
-/** The limit for a whole message. */
+/** The limit for a whole message. Past it, text stays plain, so that no reply can freeze the page. */
 const MAX_TOKENS = 20_000;
 /** A list or table that is still growing past this length is read again only each time it has grown by a quarter. */
 const MAX_OPEN_LENGTH = 10_000;
 const PLAIN_PIECE_LENGTH = 5000;
 /** A code block has a head, a button and an observer. */
 const CODE_WEIGHT = 20;
+const DIAGRAM_WEIGHT = 400;
+const FORMULA_WEIGHT = { base: 4, perCharacter: 0.25 };
 
-function plainBlock(source: string): Tokens.HTML {
-  return { type: "html", raw: source, text: source, block: true, pre: false };
+/** `unclosed`: more of this block is still to come. */
+export type CodeToken = Tokens.Code & { unclosed?: boolean };
+export type ReplyToken = Exclude<MarkedToken, Tokens.Code> | CodeToken | MathToken;
+
+export function languageOf({ lang }: Tokens.Code): string {
+  return lang?.split(/\s/, 1)[0]?.toLowerCase() ?? "";
 }
 
-class BoundedTokenizer extends Tokenizer {
-  override table(source: string): Tokens.Table | undefined {
-    const lines = this.rules.block.table.exec(source)?.[0].split("\n") ?? [];
-    const columns = lines[1]?.split("|").filter(Boolean).length ?? 0;
-    return lines.length > 0 && lines.length * columns <= MAX_TABLE_CELLS ? super.table(source) : undefined;
-  }
-
-  /** A tag is only text here, so an unclosed `<code>` or `<a>` must not change how the rest is read. */
-  override tag(source: string): Tokens.Tag | undefined {
-    const { inLink, inRawBlock } = this.lexer.state;
-    const tag = super.tag(source);
-    Object.assign(this.lexer.state, { inLink, inRawBlock });
-    return tag;
-  }
+/** The code block that a text ends in, however deep in lists and quotes it is. */
+function finalCode(tokens: readonly Token[] = []): CodeToken | undefined {
+  const last = tokens.findLast(({ type }) => type !== "space") as MarkedToken | undefined;
+  if (last?.type === "list") return finalCode(last.items.at(-1)?.tokens);
+  return last?.type === "blockquote" ? finalCode(last.tokens) : last?.type === "code" ? last : undefined;
 }
 
-class BoundedLexer extends Lexer {
-  #depth = 0;
-
-  override blockTokens(source: string, tokens?: Token[], clipped?: boolean): Token[];
-  override blockTokens(source: string, tokens?: TokensList, clipped?: boolean): TokensList;
-  override blockTokens(source: string, tokens: Token[] = [], clipped?: boolean): Token[] {
-    if (this.#depth < MAX_DEPTH) return this.#deeper(() => super.blockTokens(source, tokens, clipped));
-    tokens.push(plainBlock(source));
-    return tokens;
-  }
-
-  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    if (this.#depth < MAX_DEPTH && source.length <= MAX_INLINE_LENGTH)
-      return this.#deeper(() => super.inlineTokens(source, tokens));
-    tokens.push({ type: "text", raw: source, text: source });
-    return tokens;
-  }
-
-  #deeper(read: () => Token[]): Token[] {
-    this.#depth++;
-    const tokens = read();
-    this.#depth--;
-    return tokens;
-  }
+function isClosed({ raw }: Tokens.Code): boolean {
+  const [, fence = ""] = /^ *(`+|~+)/.exec(raw) ?? [];
+  const lines = raw.trimEnd();
+  const end = lines.lastIndexOf("\n");
+  return end >= 0 && lines.slice(end).trim().startsWith(fence);
 }
 
-function lex(source: string): TokensList {
-  try {
-    return new BoundedLexer({ gfm: true, tokenizer: new BoundedTokenizer() }).lex(source);
-  } catch {
-    // A pattern has run out of stack.
-    return Object.assign([plainBlock(source)], { links: {} });
-  }
+/** Reads a text that is still growing. A formula is left out until it is whole, so that its TeX never shows. */
+function lexGrowing(text: string): { tokens: TokensList; held: number } {
+  const tokens = lex(text);
+  const code = finalCode(tokens);
+  if (code) code.unclosed = !isClosed(code);
+  const held = code ? 0 : openMathLength(text);
+  return { tokens: held > 0 ? lex(text.slice(0, -held)) : tokens, held };
 }
 
 function endsInBlankLine({ raw }: Token): boolean {
@@ -91,7 +65,7 @@ export class MarkdownBlocks {
       this.#settledText = "";
     }
     const rest = text.slice(this.#settledText.length);
-    const tokens = lex(rest);
+    const { tokens, held } = finished ? { tokens: lex(rest), held: 0 } : lexGrowing(rest);
     this.#definesLinks ||= Object.keys(tokens.links).length > 0;
     // A link's definition may come long after its use.
     if (finished && this.#definesLinks && rest !== text) return lex(text);
@@ -112,15 +86,20 @@ export class MarkdownBlocks {
     }
     const { type, raw = "" } = tokens[last] ?? {};
     const isLong = !finished && type !== "code" && raw.length > MAX_OPEN_LENGTH;
-    this.#longRead = isLong ? { text, blocks, goodUntil: text.length + raw.length / 4 } : undefined;
+    const shown = text.slice(0, text.length - held);
+    this.#longRead = isLong ? { text: shown, blocks, goodUntil: text.length + raw.length / 4 } : undefined;
     return blocks;
   }
 }
 
 const weights = new WeakMap<Token, number>();
 
-function weightOf(token: MarkedToken | Tokens.TableCell): number {
-  if ("type" in token && token.type === "code") return CODE_WEIGHT;
+function weightOf(token: ReplyToken | Tokens.TableCell): number {
+  if ("type" in token && (token.type === "math" || token.type === "code")) {
+    if (token.type === "math" || languageOf(token) === "math")
+      return FORMULA_WEIGHT.base + token.text.length * FORMULA_WEIGHT.perCharacter;
+    return languageOf(token) === "mermaid" ? DIAGRAM_WEIGHT : CODE_WEIGHT;
+  }
   const parts =
     "rows" in token
       ? [token.header, ...token.rows].flat()

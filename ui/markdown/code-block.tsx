@@ -75,20 +75,26 @@ const Chunk = memo(
 );
 
 /** In chunks, so that a long block that streams lays out only its last lines again. */
-export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
+export function CodeLines({ code, language }: { code: string; language: string }): ReactNode {
   const block = useId();
   const chunks = chunksOf(code);
+  return (
+    <pre tabIndex={0}>
+      {chunks.map((_, index) => (
+        <Chunk key={index} block={block} language={language} chunks={chunks} index={index} />
+      ))}
+    </pre>
+  );
+}
+
+export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
   return (
     <div className="code-block">
       <div className="code-head">
         <span className="cut grow">{language}</span>
         <CopyButton text={code} label="Copy code" />
       </div>
-      <pre tabIndex={0}>
-        {chunks.map((_, index) => (
-          <Chunk key={index} block={block} language={language} chunks={chunks} index={index} />
-        ))}
-      </pre>
+      <CodeLines code={code} language={language} />
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { Button } from "../primitives/button.tsx";
 import { FileLink } from "../transcript/file-link.tsx";
 import { useTranscript } from "../transcript/thread-context.ts";
 import { useWorkbench } from "../workbench.ts";
-import { fileIn, looksLikeFile, mayNameFile } from "./file-names.ts";
+import { fileAt, fileIn, looksLikeFile, mayNameFile } from "./file-names.ts";
 
 const SAFE_SCHEMES = new Set(["http:", "https:", "mailto:"]);
 
@@ -29,7 +29,7 @@ function BareName({ text, since }: { text: string; since: number }): ReactNode {
 export function CodeSpan({ text }: { text: string }): ReactNode {
   const since = use(LinksPaths);
   if (since !== false && mayNameFile(text)) return <BareName text={text} since={since} />;
-  const file = since !== false && looksLikeFile(text) && fileIn(text);
+  const file = since !== false && looksLikeFile(text) && fileIn(text.replace(/#(?!L?\d)[^/.]*$/, ""));
   const code = <code>{text}</code>;
   return file ? <FileLink {...file}>{code}</FileLink> : code;
 }
@@ -43,7 +43,7 @@ export function Link({ address, children }: { address: string; children: ReactNo
         {children}
       </a>
     );
-  const file = fileIn(address);
+  const file = fileAt(address);
   return file ? <FileLink {...file}>{children}</FileLink> : children;
 }
 

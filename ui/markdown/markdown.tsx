@@ -1,9 +1,14 @@
 import { Square, SquareCheck } from "lucide-react";
-import type { MarkedToken, Token, Tokens } from "marked";
+import type { Token, Tokens } from "marked";
 import { Fragment, memo, type ReactNode, useMemo, useState } from "react";
-import { MarkdownBlocks, withinBudget } from "./blocks.ts";
+import { deferred } from "../primitives/deferred.tsx";
+import { type CodeToken, languageOf, MarkdownBlocks, type ReplyToken, withinBudget } from "./blocks.ts";
 import { CodeBlock } from "./code-block.tsx";
+import { directionOf } from "./direction.ts";
 import { CodeSpan, Link, LinksPaths, RemoteImage } from "./links.tsx";
+
+const Formula = deferred(() => import("./formula.tsx"));
+const Diagram = deferred(() => import("./diagram.tsx"));
 
 /** Only character references reach the parser, never markup. It is slow to start, so it gets them all at once. */
 function decoded(text: string): string {
@@ -18,7 +23,7 @@ function decoded(text: string): string {
 function all(tokens: readonly Token[] = []): ReactNode[] {
   // Plain strings need no key and no element, which keeps a selection inside them while the text grows.
   return tokens.map((token, index) => {
-    const node = draw(token as MarkedToken);
+    const node = draw(token as ReplyToken);
     return typeof node === "string" ? node : <Fragment key={index}>{node}</Fragment>;
   });
 }
@@ -34,9 +39,10 @@ function cells(row: Tokens.TableCell[]): ReactNode {
   });
 }
 
-function Table({ header, rows }: Tokens.Table): ReactNode {
+function Table(table: Tokens.Table): ReactNode {
+  const { header, rows } = table;
   return (
-    <div className="table-frame" tabIndex={0}>
+    <div className="table-frame" tabIndex={0} dir={directionOf(table)}>
       <table>
         <thead>
           <tr>{cells(header)}</tr>
@@ -51,19 +57,33 @@ function Table({ header, rows }: Tokens.Table): ReactNode {
   );
 }
 
-function draw(token: MarkedToken): ReactNode {
+function drawCode(token: CodeToken): ReactNode {
+  const { text, unclosed = false } = token;
+  const language = languageOf(token);
+  if (language === "mermaid") return <Diagram source={text} streaming={unclosed} />;
+  if (language === "math") return !unclosed && <Formula tex={text} display source={token.raw.trim()} />;
+  return <CodeBlock code={text} language={language} />;
+}
+
+function draw(token: ReplyToken): ReactNode {
   switch (token.type) {
     case "paragraph":
-      return <p>{all(token.tokens)}</p>;
+      return <p dir={directionOf(token)}>{all(token.tokens)}</p>;
     case "text":
       return token.tokens ? all(token.tokens) : token.escaped ? token.raw : decoded(token.text);
     case "escape":
       return token.text;
     case "heading":
       // Each message has a second-level heading, and models skip levels freely.
-      return <h3 data-depth={token.depth}>{all(token.tokens)}</h3>;
+      return (
+        <h3 dir={directionOf(token)} data-depth={token.depth}>
+          {all(token.tokens)}
+        </h3>
+      );
     case "code":
-      return <CodeBlock code={token.text} language={token.lang?.split(/\s/, 1)[0]?.toLowerCase() ?? ""} />;
+      return drawCode(token);
+    case "math":
+      return <Formula tex={token.text} display={token.display} source={token.raw.trim()} />;
     case "codespan":
       return <CodeSpan text={token.text} />;
     case "strong":
@@ -73,9 +93,15 @@ function draw(token: MarkedToken): ReactNode {
     case "del":
       return <del>{all(token.tokens)}</del>;
     case "blockquote":
-      return <blockquote>{all(token.tokens)}</blockquote>;
+      return <blockquote dir={directionOf(token)}>{all(token.tokens)}</blockquote>;
     case "list":
-      return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
+      return token.ordered ? (
+        <ol dir={directionOf(token)} start={Number(token.start)}>
+          {all(token.items)}
+        </ol>
+      ) : (
+        <ul dir={directionOf(token)}>{all(token.items)}</ul>
+      );
     case "list_item":
       return <li data-task={token.task || undefined}>{all(token.tokens)}</li>;
     case "checkbox":
@@ -106,7 +132,7 @@ function draw(token: MarkedToken): ReactNode {
 }
 
 const Block = memo(
-  ({ token }: { token: Token; finished: boolean }): ReactNode => draw(token as MarkedToken),
+  ({ token }: { token: Token; finished: boolean }): ReactNode => draw(token as ReplyToken),
   (before, after) => before.token === after.token || (!after.finished && before.token.raw === after.token.raw),
 );
 

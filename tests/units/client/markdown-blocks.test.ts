@@ -17,6 +17,7 @@ const LINES = [
   ["  - nested", "  indented", "    code", "\ttab", "> quote", ">", "> - quoted", "```", "```ts", "~~~", "  ```"],
   ["| a | b |", "|---|--:|", "a | b", "-|-", "<div>", "</div>", "x <code>", 'x <a href="y">', "<!--", "-->", "<pre>"],
   ["[label]", "[label]: https://example.com", '"title"', "> [label]: /quoted", "a &amp; b"],
+  ["$$", "$$x$$", "\\[", "\\]", "=", "$a", "b$", "\\(x\\)", "| $|x|$ | b |"],
 ].flat();
 
 test("a text that arrives in pieces gives the same blocks as the whole text", async () => {

@@ -1,0 +1,40 @@
+import { createElement, memo, type ReactNode, useCallback, useMemo } from "react";
+import { useLoaded } from "../hooks.ts";
+import { DrawingWorker } from "./drawing-worker.ts";
+import type { MathNode, MathRequest } from "./typeset.ts";
+import "./formula.css";
+
+const worker = new DrawingWorker<MathRequest, MathNode[]>(
+  () => new Worker(new URL("./formula-worker.ts", import.meta.url), { type: "module" }),
+);
+
+function elementOf(node: MathNode): ReactNode {
+  return typeof node === "string" ? node : createElement(node.tag, node.props, ...node.children.map(elementOf));
+}
+
+/** `source` is the formula as it was written, which a selection copies and which shows if it cannot be typeset. */
+function Formula({ tex, display, source }: MathRequest & { source: string }): ReactNode {
+  const known = useMemo(() => worker.known({ tex, display }), [tex, display]);
+  const load = useCallback(() => (known ? undefined : worker.draw({ tex, display })), [known, tex, display]);
+  const { value: answer } = useLoaded(load);
+  const { value: nodes, problem } = known ?? answer ?? {};
+  if (problem !== undefined)
+    return (
+      <code
+        className="formula-failed"
+        data-tooltip={`This formula could not be typeset. ${problem.split("\n", 1)[0]?.trim()}`}
+      >
+        {source}
+      </code>
+    );
+  return (
+    <span className="formula" data-display={display || undefined} aria-busy={!nodes}>
+      <span className="formula-source" aria-hidden>
+        {source}
+      </span>
+      {nodes && createElement("span", { className: "formula-typeset" }, ...nodes.map(elementOf))}
+    </span>
+  );
+}
+
+export default memo(Formula);

@@ -1,0 +1,120 @@
+// Tells formulas from the prices, shell variables and escaped brackets that share their delimiters.
+
+/** A longer formula stays text. */
+const MAX_FORMULA_LENGTH = 5000;
+/** While a reply streams, this much text after a single `$` is held back in case a second one closes it. */
+const MAX_HELD_INLINE_LENGTH = 200;
+
+export interface MathToken {
+  readonly type: "math";
+  readonly raw: string;
+  /** The TeX, without its delimiters. */
+  readonly text: string;
+  readonly display: boolean;
+}
+
+/** TeX up to the first unescaped `end`. It has no blank line, so a formula never spans two settled blocks. */
+function texUntil(end: string): string {
+  return String.raw`((?:(?!${end}|\n *\n)(?:[^\\\x60]|\\[^])){1,${MAX_FORMULA_LENGTH}})`;
+}
+
+const DOUBLE_DOLLARS = String.raw`\$\$${texUntil(String.raw`\$\$`)}\$\$`;
+const BRACKETS = String.raw`\\\[${texUntil(String.raw`\\[[\]]`)}\\\]`;
+const BLOCK = new RegExp(String.raw`^ {0,3}(?:${DOUBLE_DOLLARS}|${BRACKETS})[ \t]*(?=\n|$)`);
+const DISPLAY = new RegExp(`^(?:${DOUBLE_DOLLARS}|${BRACKETS})`);
+const PARENTHESES = new RegExp(String.raw`^\\\(${texUntil(String.raw`\\[()]`)}\\\)`);
+/** A `$` before a digit or a name starts the next price or variable, unless the name is the ending of "$n$th". */
+const DOLLARS = new RegExp(String.raw`^\$${texUntil(String.raw`[$\n]`)}\$(?=(?:th|s)\b|[^\w{($]|$)`);
+
+const TEX_COMMAND = /\\[a-z]|\^/i;
+const WORDS =
+  /\s(?!mod|log|sin|cos|tan|exp|max|min)[a-z]{2,}\s|[a-z]{3}\s+[a-z]{3}|[^\P{L}\p{sc=Latin}\p{sc=Greek}\p{sc=Common}]|"/iu;
+
+function readsAsWords(tex: string): boolean {
+  return !TEX_COMMAND.test(tex) && !tex.includes("_{") && WORDS.test(tex);
+}
+
+function isTexBetweenDollars(tex: string): boolean {
+  if (readsAsWords(tex) || /[^\\][/:(,=]$|^\{\w+\}\W?$|^[A-Z_]{3,}\W$/.test(tex)) return false;
+  const [opensWithSpace, endsWithSpace] = [/^\s/.test(tex), /\s$/.test(tex)];
+  if (opensWithSpace !== endsWithSpace) return false;
+  return !opensWithSpace || TEX_COMMAND.test(tex) || /^ [a-z]( | ?[_=(].*)$/i.test(tex);
+}
+
+function tokenOf(raw: string, tex: string, display: boolean): MathToken | undefined {
+  const text = tex.trim();
+  return text ? { type: "math", raw, text, display } : undefined;
+}
+
+export function mayHoldMath(text: string): boolean {
+  return /\$|\\[([]/.test(text);
+}
+
+/** The formula that has the first lines of `source` to itself. */
+export function blockMathAt(source: string): MathToken | undefined {
+  const [raw, dollars, brackets] = BLOCK.exec(source) ?? [];
+  if (raw === undefined) return undefined;
+  const tex = dollars ?? brackets ?? "";
+  // `\[WIP\]` is how Markdown escapes brackets.
+  const isEscaped = brackets !== undefined && /^(\w[\w -]+|\d)$/.test(tex);
+  return isEscaped || (!tex.includes("\n") && readsAsWords(tex)) ? undefined : tokenOf(raw, tex, true);
+}
+
+/** The formula at the start of `source`. `before` is the text that precedes it. */
+export function inlineMathAt(source: string, before: string): MathToken | undefined {
+  if (source.startsWith("\\(")) {
+    const [raw, tex = ""] = PARENTHESES.exec(source) ?? [];
+    return raw && !readsAsWords(tex) ? tokenOf(raw, tex, false) : undefined;
+  }
+  if (source.startsWith("\\[") || source.startsWith("$$")) {
+    const [raw, dollars, brackets] = DISPLAY.exec(source) ?? [];
+    const tex = dollars ?? brackets ?? "";
+    const isTex = dollars === undefined ? TEX_COMMAND.test(tex) || /[=<>+]|_\{/.test(tex) : !tex.startsWith("$");
+    return raw && isTex && !readsAsWords(tex) ? tokenOf(raw, tex, true) : undefined;
+  }
+  // As in `US$5` and `Outer$Inner`.
+  if (!source.startsWith("$") || /[a-z\d$]/i.test(before.slice(-1))) return undefined;
+  const [raw, tex = ""] = DOLLARS.exec(source) ?? [];
+  return raw && isTexBetweenDollars(tex) ? tokenOf(raw, tex, false) : undefined;
+}
+
+/** Goes through the formulas of a text, and the delimiters that open none. Code spans and escapes are passed over. */
+function* delimitersIn(text: string): Generator<{ at: number; math: MathToken | undefined }> {
+  const marks = /(`+)[^]*?(?:\1|$)|\\[^([]|\\[([]?|\$\$?/g;
+  for (let mark; (mark = marks.exec(text));) {
+    if (!/^(\$|\\[([]|\\$)/.test(mark[0])) continue;
+    const rest = text.slice(mark.index);
+    const math = blockMathAt(rest) ?? inlineMathAt(rest, text.charAt(mark.index - 1));
+    if (math) marks.lastIndex = mark.index + math.raw.length;
+    yield { at: mark.index, math };
+  }
+}
+
+/** Replaces each formula of a text, delimiters included. */
+export function replaceMath(text: string, replace: (source: string) => string): string {
+  let [result, done] = ["", 0];
+  for (const { at, math } of delimitersIn(text)) {
+    if (!math) continue;
+    result += text.slice(done, at) + replace(math.raw);
+    done = at + math.raw.length;
+  }
+  return result + text.slice(done);
+}
+
+function mayBecomeMath(rest: string, before: string): boolean {
+  if (rest === "\\") return true;
+  const [, opener = "", tex = ""] = /^(\$\$?|\\[([])([^]*)/.exec(rest) ?? [];
+  if (tex.includes("`") || (readsAsWords(tex) && !tex.startsWith("\n"))) return false;
+  if (opener !== "$") return !tex.includes(opener === "$$" ? "$$" : opener === "\\(" ? "\\)" : "\\]");
+  return tex.length < MAX_HELD_INLINE_LENGTH && !/[$\n]/.test(tex) && !/[a-z\d]/i.test(before);
+}
+
+/** How many characters at the end of a growing text are the start of a formula that has not been closed yet. */
+export function openMathLength(text: string): number {
+  const end = text.slice(-MAX_FORMULA_LENGTH);
+  if (!mayHoldMath(end) && !end.endsWith("\\")) return 0;
+  const paragraph = end.split(/\n *\n|^[ >]*(?:```|~~~).*/m).at(-1) ?? "";
+  for (const { at, math } of delimitersIn(paragraph))
+    if (!math && mayBecomeMath(paragraph.slice(at), paragraph.charAt(at - 1))) return paragraph.length - at;
+  return 0;
+}
