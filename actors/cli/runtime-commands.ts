@@ -34,14 +34,20 @@ export function addRuntimeCommands(program: Command, context: CliContext): void 
 
   program
     .command("import")
-    .description("make threads of the conversations that an agent keeps on this machine, and print their ids")
+    .description(
+      "make threads of the conversations that an agent keeps on this machine, print their ids, and update earlier imports",
+    )
     .argument("<runtime>", "such as codex or claude-code")
     .action(async (runtime: string) => {
       const { peer } = await reachHost(context);
       const found = await peer.ask(host, "conversations", { runtime });
-      const conversations = found.filter(({ thread }) => thread === undefined).map(({ id }) => id);
-      const { threads, problems } = await peer.ask(host, "import", { runtime, conversations });
-      printList(threads, false, (id) => [id], "Each of its conversations has a thread already.");
+      const conversations = found
+        .filter(({ thread, outdated }) => thread === undefined || outdated)
+        .map(({ id }) => id);
+      const { threads, updated, skipped, problems } = await peer.ask(host, "import", { runtime, conversations });
+      printList(threads, false, (id) => [id], "There is no new conversation to import.");
+      for (const id of updated) tell(`Updated ${id}`);
+      for (const reason of skipped) tell(`Skipped ${reason}`);
       problems.forEach(tell);
       if (problems.length > 0) process.exitCode = 1;
     });

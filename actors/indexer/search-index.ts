@@ -55,11 +55,9 @@ export class SearchIndex {
     this.#database.exec("PRAGMA synchronous = NORMAL");
   }
 
-  isCurrent({ thread, size, title }: Source): boolean {
-    return (
-      this.#database.get("SELECT 1 FROM sources WHERE thread = ? AND size = ? AND title = ?", thread, size, title) !==
-      undefined
-    );
+  isCurrent({ thread, size, title, fingerprint }: Source): boolean {
+    const sql = "SELECT 1 FROM sources WHERE thread = ? AND size = ? AND title = ? AND seam = coalesce(?, seam)";
+    return this.#database.get(sql, thread, size, title, fingerprint) !== undefined;
   }
 
   threads(): string[] {

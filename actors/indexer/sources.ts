@@ -13,6 +13,8 @@ export interface Source {
   readonly size: number;
   /** A fingerprint that shows whether the content before `end` has changed since it was read. */
   readonly fingerprintAt: (end: number) => string;
+  /** The fingerprint, if it is the same at every end. */
+  readonly fingerprint?: string;
   readonly passagesAfter: (from: number) => Iterable<{ passage?: Passage; end: number }>;
 }
 
@@ -54,7 +56,8 @@ function sourceFrom(store: Database, { path, ...row }: Row): Source {
         const [entry = "", text] = [item.entry, searchableIn(item)];
         return { end: Number(entry), passage: text ? { entry, text } : undefined };
       });
-  return { ...row, fingerprintAt: () => "", passagesAfter };
+  const fingerprint = String(new Transcript(store, row.thread).facts.rewrites ?? "");
+  return { ...row, fingerprint, fingerprintAt: () => fingerprint, passagesAfter };
 }
 
 export function sourceOf(store: Database, thread: string): Source | undefined {

@@ -3,5 +3,6 @@ export { outcomeOfError } from "../../machines/host/provider-limit.ts";
 export type { AgentEvent, AgentPrompt, PastEvent } from "../../machines/protocol/agent.ts";
 export { describeChange } from "./agent/diffs.ts";
 export { agentFailure, type AgentHost, type Driver, isCommand } from "./agent/driver.ts";
+export { readJsonLines, unreadEntry } from "./agent/history-files.ts";
 export { objectLines } from "./agent/lines.ts";
 export { defineAgent } from "./agent/serve.ts";

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { host, type HostInfo } from "../../machines/protocol/host.ts";
 import { Feed } from "../../transports/feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
-import { conversationsOf, importConversations } from "../host/agents/importer.ts";
+import { conversationsOf, importConversations, type ImportTarget } from "../host/agents/importer.ts";
 import type { RuntimeList } from "../host/agents/runtimes.ts";
 import type { AttachmentStore } from "../host/attachments.ts";
 import type { SettingsService } from "../host/config/service.ts";
@@ -75,6 +75,18 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
     core.list.feed.listen({ published: look, ended: look });
     look();
   };
+  const importTarget: ImportTarget = {
+    database,
+    isBusy: (thread) => core.loaded.get(thread.id)?.resting === false || core.jobs.holds(thread),
+    changed(id) {
+      const thread = core.loaded.get(id);
+      // A program that is still running has not seen what was added to its conversation elsewhere.
+      if (thread?.backend.idle) thread.backend.actor.send({ type: "release" });
+      thread?.changedOutside({ force: true });
+      core.list.changed(id);
+      index.stored(id);
+    },
+  };
   return serve(
     host.protocol,
     {
@@ -90,11 +102,7 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
       },
       examine: ({ cwd }) => examine(parts, cwd),
       conversations: ({ runtime }) => conversationsOf(runtimes.agent(runtime), database),
-      import: ({ runtime, conversations }) =>
-        importConversations(runtimes.agent(runtime), database, conversations, (thread) => {
-          core.list.changed(thread);
-          index.stored(thread);
-        }),
+      import: ({ runtime, conversations }) => importConversations(runtimes.agent(runtime), importTarget, conversations),
       folders: ({ prefix }) => completeFolder(prefix),
       files: ({ cwd, query }) => files.matching(resolveFolder(cwd), query),
       "files-named": ({ cwd, names, since }) => files.named(resolveFolder(cwd), names, since),

@@ -11,6 +11,7 @@ const ACTIONS = new Map<string, ToolAction>(
   Object.entries({
     Read: "read",
     Edit: "edit",
+    MultiEdit: "edit",
     NotebookEdit: "edit",
     Write: "write",
     Bash: "run",

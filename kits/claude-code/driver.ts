@@ -13,7 +13,7 @@ import {
 import { messageOf } from "tau/kit";
 import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand, objectLines } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
-import { conversations, recall } from "./history.ts";
+import { History } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
 import { TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
@@ -39,8 +39,8 @@ async function contentOf({ text, context, images }: AgentPrompt): Promise<Conten
 
 /** Claude Code, through the Agent SDK and the user's own `claude`. */
 export class ClaudeCode implements Driver {
-  readonly conversations = conversations;
-  readonly recall = recall;
+  readonly conversations: Driver["conversations"];
+  readonly recall: Driver["recall"];
   readonly #host: AgentHost;
   readonly #reporter: TurnReporter;
   readonly #prompts = new PassThrough({ objectMode: true });
@@ -50,6 +50,9 @@ export class ClaudeCode implements Driver {
   constructor(host: AgentHost) {
     this.#host = host;
     this.#reporter = new TurnReporter(host);
+    const history = new History(host.launch.env);
+    this.conversations = async () => history.conversations();
+    this.recall = async (conversation) => history.recall(conversation);
   }
 
   async greet(): Promise<{ version?: string }> {

@@ -1,12 +1,12 @@
 import { messageOf } from "tau/kit";
 import { agentFailure, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
-import { eventsOf } from "./items.ts";
+import { History } from "./history.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
 import { limitsFor } from "./sandbox.ts";
 import { TurnReporter } from "./turn.ts";
-import type { Account, Input, Model, Opened, Page, Thread, Turn } from "./wire.ts";
+import type { Account, Input, Model, Opened, Page } from "./wire.ts";
 
 /** A tool of Tau's may wait for the user. */
 const TOOL_TIMEOUT_SECONDS = 86_400;
@@ -26,6 +26,8 @@ export class Codex implements Driver {
   readonly #host: AgentHost;
   readonly #reporter: TurnReporter;
   readonly #rpc: Rpc;
+  readonly #history = new History((method, params) => this.#all(method, params));
+  #home: string | undefined;
   #opened: { effort: string | null; limits: object } | undefined;
 
   constructor(host: AgentHost) {
@@ -38,10 +40,11 @@ export class Codex implements Driver {
   }
 
   async greet(): Promise<{ version?: string }> {
-    const { userAgent } = await this.#rpc.request<{ userAgent: string }>("initialize", {
+    const { userAgent, codexHome } = await this.#rpc.request<{ userAgent: string; codexHome?: string }>("initialize", {
       clientInfo: { name: "tau", title: "Tau", version: this.#host.launch.tauVersion },
       capabilities: { experimentalApi: true },
     });
+    this.#home = codexHome;
     this.#rpc.notify("initialized");
     return { version: /\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1] };
   }
@@ -63,9 +66,14 @@ export class Codex implements Driver {
     const { conversation: threadId } = setup;
     // A resumed thread has its last turn's sandbox, so a throwaway thread is used to learn the user's own setting.
     const own = await start(threadId ? { ephemeral: true } : { config });
+    const resume = (modelProvider?: string): Promise<Opened> =>
+      this.#rpc.request("thread/resume", { threadId, cwd, config, modelProvider, excludeTurns: true });
     const opened = threadId
-      ? await this.#rpc
-          .request<Opened>("thread/resume", { threadId, cwd, config, excludeTurns: true })
+      ? await resume()
+          // Older versions of Codex did not note a conversation's provider.
+          .catch((error: unknown) =>
+            messageOf(error).includes("provider “”") ? resume(own.modelProvider) : Promise.reject(error as Error),
+          )
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
               ? agentFailure("conversation-lost")
@@ -165,37 +173,12 @@ export class Codex implements Driver {
     return [...OWN_COMMANDS, ...skills];
   }
 
-  async conversations(): ReturnType<NonNullable<Driver["conversations"]>> {
-    const sourceKinds = ["cli", "vscode", "exec", "appServer"];
-    const found = await this.#all<Thread>("thread/list", {
-      limit: 100,
-      sortKey: "updated_at",
-      modelProviders: [],
-      sourceKinds,
-    });
-    return found.map(({ id, name, preview, cwd, updatedAt }) => ({
-      id,
-      cwd,
-      title: (name ?? preview).slice(0, 500).toWellFormed(),
-      updatedAt: updatedAt * 1000,
-    }));
+  conversations(): ReturnType<History["conversations"]> {
+    return this.#history.conversations(this.#home);
   }
 
-  async recall(threadId: string): Promise<PastEvent[]> {
-    const turns = await this.#all<Turn>("thread/turns/list", { threadId, sortDirection: "asc", itemsView: "full" });
-    return turns.flatMap(({ items, startedAt }) =>
-      items
-        .flatMap((item): PastEvent["event"][] => {
-          if (item.type !== "userMessage") return eventsOf(item, true);
-          return [
-            {
-              type: "prompted",
-              text: item.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
-            },
-          ];
-        })
-        .map((event) => ({ at: (startedAt ?? 0) * 1000, event })),
-    );
+  recall(threadId: string): Promise<PastEvent[]> {
+    return this.#history.recall(threadId);
   }
 
   #settingsFor({ model: key, thinking, mode }: AgentPrompt): { threadId: string } {

@@ -47,6 +47,7 @@ export interface TurnError {
 
 export interface Turn {
   id: string;
+  rootTurnId?: string | null;
   items: Item[];
   status: "completed" | "interrupted" | "failed" | "inProgress";
   error: TurnError | null;
@@ -57,6 +58,8 @@ export interface Thread {
   id: string;
   name: string | null;
   preview: string;
+  /** Its rollout file. */
+  path: string | null;
   cwd: string;
   updatedAt: number;
 }
@@ -68,6 +71,7 @@ export type Sandbox = { type: "dangerFullAccess" | "readOnly" | "workspaceWrite"
 
 export interface Opened {
   thread: Thread;
+  modelProvider: string;
   model: string;
   reasoningEffort: string | null;
   approvalPolicy: unknown;

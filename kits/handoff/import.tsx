@@ -14,6 +14,15 @@ import {
 } from "tau/kit/view";
 import { Dialog, SettingRow, SettingsSection, Switch, useCloseOverlay } from "tau/kit/widgets";
 
+function aboutKnown(count: number): string {
+  return count === 0 ? "" : `, of which ${count} will be checked for changes`;
+}
+
+function titlesOf(conversations: readonly { id: string; title: string }[]): string {
+  const named = conversations.slice(0, 3).map(({ id, title }) => `“${title.slice(0, 80) || id}”`);
+  return named.join(", ") + (conversations.length > 3 ? ` and ${conversations.length - 3} more` : "");
+}
+
 function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: string; label: string } }): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
@@ -24,14 +33,23 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
   );
   const [left, setLeft] = useState<ReadonlySet<string>>(new Set());
   const [state, setState] = useState<{ busy?: boolean; problem?: string }>({});
-  const fresh = found?.filter(({ thread }) => thread === undefined) ?? [];
+  const missing = found?.filter(({ thread, outdated }) => thread === undefined || outdated) ?? [];
+  const fresh = missing.filter(({ skip }) => skip === undefined);
+  const skips = Map.groupBy(
+    missing.filter(({ skip }) => skip !== undefined),
+    ({ skip }) => skip,
+  );
   const conversations = fresh.filter(({ cwd }) => !left.has(cwd)).map(({ id }) => id);
   const run = async (): Promise<void> => {
     const shown = overlay.current;
     setState({ busy: true });
-    const { threads, problems } = await peer.ask(host, "import", { runtime, conversations });
+    const { threads, updated, skipped, problems } = await peer.ask(host, "import", { runtime, conversations });
     if (overlay.current === shown) close();
-    toast(`Imported ${counted(threads.length, "conversation")} from ${label}.`);
+    const imported = threads.length > 0 && `Imported ${counted(threads.length, "conversation")} from ${label}.`;
+    const changed = updated.length > 0 && `Updated ${counted(updated.length, "thread")}.`;
+    toast([imported, changed].filter(Boolean).join(" ") || `There was nothing new to import from ${label}.`);
+    if (skipped.length > 0)
+      toast(`Skipped ${counted(skipped.length, "conversation")}. ${skipped[0]}`, { sticky: true });
     if (problems.length > 0)
       toast(`${counted(problems.length, "conversation")} could not be read. ${problems[0]}`, {
         level: "warning",
@@ -42,16 +60,14 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
   return (
     <Dialog title={`Import from ${label}`}>
       {!found && !error && <Skeleton label={`Asking ${label} for its conversations`} lines={3} />}
-      {found && fresh.length === 0 && (
-        <p className="quiet">{label} keeps no conversation that is not a thread already.</p>
-      )}
+      {found && fresh.length === 0 && <p className="quiet">{label} has nothing new to import.</p>}
       <div className="import-projects">
         {[...Map.groupBy(fresh, ({ cwd }) => cwd)].map(([cwd, own]) => (
           <SettingRow
             key={cwd}
             id={cwd}
             label={folderName(cwd)}
-            about={`${counted(own.length, "conversation")} in ${shortPath(cwd, home)}`}
+            about={`${counted(own.length, "conversation")} in ${shortPath(cwd, home)}${aboutKnown(own.filter(({ thread }) => thread).length)}`}
           >
             <Switch
               label={folderName(cwd)}
@@ -59,6 +75,14 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
               onChange={() => setLeft(left.symmetricDifference(new Set([cwd])))}
             />
           </SettingRow>
+        ))}
+        {[...skips].map(([reason = "", own]) => (
+          <SettingRow
+            key={reason}
+            id={reason}
+            label={`${counted(own.length, "conversation")} will be skipped`}
+            about={`${reason} ${titlesOf(own)}`}
+          />
         ))}
       </div>
       {problem && (

@@ -38,6 +38,8 @@ const agentEvent = z.discriminatedUnion("type", [
     output: text,
     diff: text,
     images: z.optional(z.array(image)),
+    /** The user ran it, not the model. */
+    byUser: z.optional(z.boolean()),
   }),
   z.object({ type: z.literal("output-added"), call: z.string(), text: z.string() }),
   z.object({ type: z.literal("notice"), level: z.enum(["info", "warning", "error"]), text: z.string(), detail: text }),
@@ -66,7 +68,20 @@ export type AgentEvent = z.infer<typeof agentEvent>;
 /** The events that make up a conversation's history. */
 const pastEvent = z.object({
   at: z.number(),
-  event: z.union([agentEvent, z.object({ type: z.literal("prompted"), text: z.string() })]),
+  event: z.union([
+    agentEvent,
+    z.object({
+      type: z.literal("prompted"),
+      text: z.string(),
+      images: z.optional(z.array(image)),
+      /** It was sent into a running turn. */
+      steered: z.optional(z.boolean()),
+    }),
+    /** The user has named the conversation. */
+    z.object({ type: z.literal("titled"), title: z.string() }),
+  ]),
+  /** The user has rewound it in the program. */
+  forgotten: z.optional(z.boolean()),
 });
 /** An event of a conversation that is being imported. */
 export type PastEvent = z.infer<typeof pastEvent>;

@@ -40,8 +40,25 @@ const hostInfo = z.object({
 });
 export type HostInfo = z.infer<typeof hostInfo>;
 
-export const conversationInfo = z.object({ id: z.string(), title: z.string(), cwd: z.string(), updatedAt: z.number() });
+export const conversationInfo = z.object({
+  id: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  updatedAt: z.number(),
+  /** Why it cannot be imported. */
+  skip: z.optional(z.string()),
+});
 export type ConversationInfo = z.infer<typeof conversationInfo>;
+
+const importResult = z.object({
+  /** The ids of the new threads, and of those that have changed. */
+  threads: z.array(z.string()),
+  updated: z.array(z.string()),
+  /** A title and a reason for each conversation that was left out, and for each that could not be read. */
+  skipped: z.array(z.string()),
+  problems: z.array(z.string()),
+});
+export type ImportResult = z.infer<typeof importResult>;
 
 const finding = z.object({
   subject: z.string(),
@@ -75,13 +92,19 @@ export const host = {
       conversations: repeatable(
         "write",
         { runtime: z.string() },
-        z.array(z.extend(conversationInfo, { thread: z.optional(z.string()) })),
+        z.array(
+          z.extend(conversationInfo, {
+            thread: z.optional(z.string()),
+            /** It may have more than its thread does. */
+            outdated: z.optional(z.boolean()),
+          }),
+        ),
       ),
-      /** Makes threads of those that have none. */
+      /** Makes threads of those that have none, and brings the threads of the others up to date. */
       import: command(
         "write",
         { runtime: z.string(), conversations: z.array(z.string()).check(z.maxLength(20_000)) },
-        z.object({ threads: z.array(z.string()), problems: z.array(z.string()) }),
+        importResult,
       ),
       /** Folders whose path starts with `prefix`, for completing a project's path. */
       folders: repeatable("write", { prefix: z.string() }, z.array(z.string())),

@@ -8,6 +8,18 @@ const worker = new DrawingWorker<MathRequest, MathNode[]>(
   () => new Worker(new URL("./formula-worker.ts", import.meta.url), { type: "module" }),
 );
 
+// Browsers copy a line break after each `<math>` element, even one that cannot be selected.
+document.addEventListener("copy", (event) => {
+  const selection = getSelection();
+  const inline = document.querySelectorAll<HTMLElement>(".formula:not([data-display]) > .formula-typeset");
+  const selected = [...inline].filter((element) => selection?.containsNode(element, true));
+  if (selected.length === 0 || event.defaultPrevented) return;
+  for (const element of selected) element.hidden = true;
+  event.clipboardData?.setData("text/plain", String(selection));
+  for (const element of selected) element.hidden = false;
+  event.preventDefault();
+});
+
 function elementOf(node: MathNode): ReactNode {
   return typeof node === "string" ? node : createElement(node.tag, node.props, ...node.children.map(elementOf));
 }

@@ -24,7 +24,8 @@ export function diffOf(tool: ItemOf<"tool">): DiffLine[] | undefined {
       .map((text, index) => ({ sign: "+", number: String(index + 1), text }));
   return tool.diff.split("\n").map((line) => {
     const [, sign = " ", number = "", text = line] = /^([-+ ]) *(\d+) (.*)$/s.exec(line) ?? [];
-    return { sign, number, text: number ? text : line.trim() };
+    // 0 stands for a number that the agent did not record.
+    return { sign, number: number === "0" ? "" : number, text: number ? text : line.trim() };
   });
 }
 

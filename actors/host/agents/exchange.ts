@@ -6,13 +6,11 @@ import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/runtime.ts";
 import { CONTINUED } from "../../../machines/protocol/transcript.ts";
 import type { Transcript } from "../store/transcripts.ts";
+import { recordPrefix } from "./record-prefix.ts";
 import { Recorder } from "./recorder.ts";
 
 /** About 30,000 tokens, which any agent's model has room for. */
 const RECAP_LENGTH = 120_000;
-const MISSED =
-  "This is Tau's record of the conversation so far, or of its last part. You may have lost some or all of it. Do not answer it: the user's new message follows.";
-
 const STILL_MISSED =
   "The agent may not know all of this thread yet. A command cannot carry Tau's record of it, so your next prompt will.";
 
@@ -52,7 +50,7 @@ export class Exchange {
     const { id, text, images, model = facts.model, thinking = facts.thinking, mode = facts.mode } = prompt;
     const missed = steered ? "" : this.#missed();
     this.#untaken.set(id, { prompt, steered, catchesUp: missed !== "" });
-    const context = missed ? `${MISSED}\n\n<record>\n${missed}\n</record>\n\n` : undefined;
+    const context = missed ? recordPrefix(missed) : undefined;
     return { id, text, images, model, thinking, mode, context };
   }
 

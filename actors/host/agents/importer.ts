@@ -1,77 +1,111 @@
 import { agent, type PastEvent } from "../../../machines/protocol/agent.ts";
-import type { ConversationInfo } from "../../../machines/protocol/host.ts";
+import type { ConversationInfo, ImportResult } from "../../../machines/protocol/host.ts";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { Database } from "../store/database.ts";
 import { Deletions } from "../store/deletions.ts";
-import { ThreadTable } from "../store/thread-table.ts";
+import { type ThreadRecord, ThreadTable } from "../store/thread-table.ts";
 import { Transcript } from "../store/transcripts.ts";
-import { Recorder } from "./recorder.ts";
+import { addThread, isOutdated, type Reading, updateThread } from "./imported-thread.ts";
+import { withoutRecord } from "./record-prefix.ts";
 import type { AgentRuntime } from "./runtime.ts";
 
 const IMPORT_DEADLINE_MS = 600_000;
 
+/** What an import needs of the host's threads. */
+export interface ImportTarget {
+  readonly database: Database;
+  /** Whether a turn or a job is using the thread. */
+  isBusy(thread: ThreadRecord): boolean;
+  changed(thread: string): void;
+}
+
+function threadOf(database: Database, conversation: string): ThreadRecord | undefined {
+  const id = Transcript.threadOf(database, conversation);
+  return id === undefined ? undefined : new ThreadTable(database).get(id);
+}
+
 /** The conversations that a runtime keeps on this computer, each with its thread if it has one, except deleted ones. */
 export async function conversationsOf(
-  runtime: AgentRuntime,
+  runtime: Pick<AgentRuntime, "askOnce">,
   database: Database,
-): Promise<(ConversationInfo & { thread?: string })[]> {
-  const found = await runtime.askOnce(({ peer }) => peer.ask(agent, "conversations", {}));
-  const threads = Transcript.conversations(database);
+): Promise<(ConversationInfo & { thread?: string; outdated?: boolean })[]> {
+  const ask = { deadlineMs: IMPORT_DEADLINE_MS };
+  const found = await runtime.askOnce(({ peer }) => peer.ask(agent, "conversations", {}), ask);
   const deletions = new Deletions(database);
   return found
     .filter(({ id }) => !deletions.includes(id))
-    .map((conversation) => ({ ...conversation, thread: threads.get(conversation.id) }));
+    .map((conversation) => {
+      const thread = threadOf(database, conversation.id);
+      const outdated =
+        thread?.trashedAt === null &&
+        !conversation.skip &&
+        isOutdated(new Transcript(database, thread.id), conversation);
+      return { ...conversation, title: withoutRecord(conversation.title), thread: thread?.id, outdated };
+    });
 }
 
-function store(database: Database, runtime: string, found: ConversationInfo, past: readonly PastEvent[]): string {
-  const id = crypto.randomUUID();
-  const transcript = new Transcript(database, id);
-  let now = found.updatedAt;
-  const recorder = new Recorder(
-    transcript,
-    () => now,
-    () => {},
-  );
-  for (const { at, event } of past) {
-    now = at;
-    if (event.type === "prompted") recorder.prompted(event.text);
-    else recorder.record(event);
-  }
-  recorder.endTurn();
-  transcript.note({ conversation: found.id, told: transcript.end, imported: true });
-  const { cwd, title, updatedAt } = found;
-  new ThreadTable(database).add({ id, runtime, journal: id, cwd, title: titleOf(title), updatedAt });
-  return id;
+/** The reason why a thread cannot take a new reading now. */
+function obstacleTo(thread: ThreadRecord, target: ImportTarget): string | undefined {
+  if (thread.turnMark !== null || target.isBusy(thread))
+    return "Its thread is working. Import again when it has finished.";
+  // A rewind that can still be undone names items by their numbers, which a new reading may change.
+  const { conversation } = new Transcript(target.database, thread.id).facts;
+  return conversation === undefined
+    ? "Its thread was just rewound or started over. Import again after its next turn."
+    : undefined;
 }
 
-/** Makes a thread for each conversation that has none. One that cannot be read does not stop the others. */
+/** It checks and writes without a pause, so no turn can begin and no thread can be deleted in between. */
+export function storeReading(
+  runtime: string,
+  target: ImportTarget,
+  reading: Reading,
+): { added?: string; updated?: string; skip?: string } {
+  const { database } = target;
+  const { id } = reading.conversation;
+  if (new Deletions(database).includes(id)) return {};
+  const thread = threadOf(database, id);
+  if (!thread) return { added: database.transaction(() => addThread(database, runtime, reading)) };
+  if (thread.trashedAt !== null) return {};
+  const skip = obstacleTo(thread, target);
+  if (skip) return { skip };
+  return database.transaction(() => updateThread(database, thread.id, reading)) ? { updated: thread.id } : {};
+}
+
+/** Makes a thread for each conversation that has none, and updates the others. One that cannot be read does not stop the rest. */
 export async function importConversations(
   runtime: AgentRuntime,
-  database: Database,
+  target: ImportTarget,
   wanted: readonly string[],
-  added: (thread: string) => void,
-): Promise<{ threads: string[]; problems: string[] }> {
-  const [threads, problems]: [string[], string[]] = [[], []];
+): Promise<ImportResult> {
+  const result: ImportResult = { threads: [], updated: [], skipped: [], problems: [] };
+  if (wanted.length === 0) return result;
   const ids = new Set(wanted);
   let past: PastEvent[] = [];
   const owner = { recalled: (batch: { past: PastEvent[] }) => void past.push(...batch.past) };
   await runtime.askOnce(
     async ({ peer }) => {
-      for (const found of (await peer.ask(agent, "conversations", {})).filter(({ id }) => ids.has(id))) {
+      for (const conversation of await peer.ask(agent, "conversations", {})) {
+        if (!ids.has(conversation.id) || new Deletions(target.database).includes(conversation.id)) continue;
+        const name = titleOf(withoutRecord(conversation.title)) || conversation.id;
         try {
           past = [];
-          await peer.ask(agent, "recall", { conversation: found.id });
-          if (Transcript.conversations(database).has(found.id) || new Deletions(database).includes(found.id)) continue;
-          const thread = database.transaction(() => store(database, runtime.id, found, past));
-          threads.push(thread);
-          added(thread);
+          if (!conversation.skip) await peer.ask(agent, "recall", { conversation: conversation.id });
+          const { added, updated, skip } = conversation.skip
+            ? { added: undefined, updated: undefined, skip: conversation.skip }
+            : storeReading(runtime.id, target, { conversation, past });
+          if (skip) result.skipped.push(`${name}: ${skip}`);
+          if (added) result.threads.push(added);
+          if (updated) result.updated.push(updated);
+          const thread = added ?? updated;
+          if (thread) target.changed(thread);
         } catch (error) {
-          problems.push(`${titleOf(found.title)}: ${messageOf(error)}`);
+          result.problems.push(`${name}: ${messageOf(error)}`);
         }
       }
     },
     { owner, deadlineMs: IMPORT_DEADLINE_MS },
   );
-  return { threads, problems };
+  return result;
 }

@@ -25,7 +25,7 @@ export class Recorder {
   readonly #show: (event: ItemEvent) => void;
   #said: { id: string; item: AgentMessage; stored: number } | undefined;
   /** This turn's calls, by the agent's names for them. `output` is dropped once a call has ended. */
-  readonly #calls = new Map<string, { item: ItemOf<"tool">; output: string }>();
+  readonly #calls = new Map<string, { item: ItemOf<"tool">; output: string; diff?: string }>();
 
   constructor(transcript: Transcript, now: () => number, show: (event: ItemEvent) => void) {
     this.#transcript = transcript;
@@ -117,14 +117,16 @@ export class Recorder {
       action: event.action ?? known?.item.action ?? "other",
       subject: clip(event.subject ?? known?.item.subject ?? "", MAX_SUBJECT_LENGTH),
       input: clip(event.input ?? known?.item.input ?? "{}", MAX_INPUT_LENGTH),
+      ...(event.byUser && { byUser: true }),
     };
     const output = event.output ?? known?.output ?? "";
     const shown = { ...about, ...tailOf(output) };
     const item: ItemOf<"tool"> = { ...common, kind: "tool", call: common.entry ?? "", status: "running", ...shown };
-    this.#calls.set(event.call, { item, output });
+    const diff = event.diff ?? known?.diff;
+    this.#calls.set(event.call, { item, output, diff });
     if (!known) this.#add(item);
     else this.#show({ type: "item-changed", id: item.id, patch: shown });
-    if (event.status === "done" || event.status === "failed") this.#end(event.call, event.status, event);
+    if (event.status === "done" || event.status === "failed") this.#end(event.call, event.status, { ...event, diff });
   }
 
   #addOutput({ call, text }: EventOf<"output-added">): void {

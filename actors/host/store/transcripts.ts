@@ -21,6 +21,12 @@ export interface TranscriptFacts {
   readonly contextWindow?: number;
   /** No turn has run since it was imported, so the runtime's next totals are mostly its past. */
   readonly imported?: boolean;
+  /** For each of its conversations, what identifies the state in which an import last read it. */
+  readonly readings?: Readonly<Record<string, string>>;
+  /** The title that an import gave the thread. A later import leaves any other title alone. */
+  readonly importedTitle?: string;
+  /** How often an import has replaced items, rather than only added some. */
+  readonly rewrites?: number;
   /** The runtime's running totals, as it last gave them. */
   readonly totals?: Readonly<Record<string, Spending>>;
 }
@@ -35,10 +41,9 @@ export class Transcript {
     this.#thread = thread;
   }
 
-  /** Where each of the runtime's conversations is, by its name. */
-  static conversations(database: Database): Map<string, string> {
-    const sql = "SELECT name, thread FROM transcript_names";
-    return new Map(database.all<{ name: string; thread: string }>(sql).map(({ name, thread }) => [name, thread]));
+  /** The thread that has one of the runtime's conversations. */
+  static threadOf(database: Database, conversation: string): string | undefined {
+    return database.get<{ thread: string }>("SELECT thread FROM transcript_names WHERE name = ?", conversation)?.thread;
   }
 
   /** The runtime's names for this thread: one for each time that it has started over. */
@@ -94,6 +99,24 @@ export class Transcript {
   /** Oldest first. */
   after(number: number): Item[] {
     return this.#items("SELECT item FROM transcript_items WHERE thread = ? AND number > ? ORDER BY number", number);
+  }
+
+  /** What is stored beside an item, in the form that `put` and `putImage` take. */
+  contentOf({ entry, images = [] }: Item): { whole?: string; images: AgentImage[] } {
+    const sql = "SELECT whole FROM transcript_items WHERE thread = ? AND number = ?";
+    const row = this.#database.get<{ whole: string | null }>(sql, this.#thread, Number(entry));
+    const stored = images.map((name) => this.image(name));
+    return {
+      whole: row?.whole ?? undefined,
+      images: stored.map(({ mime, bytes }) => ({ mime, data: Buffer.from(bytes).toString("base64") })),
+    };
+  }
+
+  /** Removes the later items, with their images. */
+  removeAfter(number: number): void {
+    const named = "SELECT value FROM transcript_items, json_each(item, '$.images') WHERE thread = ?1 AND number > ?2";
+    this.#database.run(`DELETE FROM transcript_images WHERE thread = ?1 AND name IN (${named})`, this.#thread, number);
+    this.#database.run("DELETE FROM transcript_items WHERE thread = ? AND number > ?", this.#thread, number);
   }
 
   /** Takes items out of what the agent is told, or puts them back. */

@@ -1,6 +1,7 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
-import { agent, type AgentEvent, agentOwner, type Launch } from "../../../machines/protocol/agent.ts";
+import { agent, type AgentEvent, agentOwner, type Launch, type PastEvent } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { clip } from "../../../machines/protocol/transcript.ts";
 import { isOlder } from "../../../machines/versions.ts";
 import { serve } from "../../../transports/served.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
@@ -18,6 +19,11 @@ function bounded(event: AgentEvent): AgentEvent {
   const { output, diff, input } = event;
   const start = (text?: string): string | undefined => text?.slice(0, MAX_OUTPUT_LENGTH).toWellFormed();
   return { ...event, output: output?.slice(-MAX_OUTPUT_LENGTH).toWellFormed(), diff: start(diff), input: start(input) };
+}
+
+function boundedPast(event: PastEvent["event"]): PastEvent["event"] {
+  if (event.type === "titled") return event;
+  return event.type === "prompted" ? { ...event, text: clip(event.text, MAX_OUTPUT_LENGTH) } : bounded(event);
 }
 
 function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
@@ -104,10 +110,7 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
           if (length < BATCH_LENGTH && at - from < 500 && at < past.length - 1) continue;
           const batch = past.slice(from, at + 1);
           await peer.ask(agentOwner, "recalled", {
-            past: batch.map(({ at: time, event }) => ({
-              at: time,
-              event: event.type === "prompted" ? event : bounded(event),
-            })),
+            past: batch.map((entry) => ({ ...entry, event: boundedPast(entry.event) })),
           });
           [from, length] = [at + 1, 0];
         }

@@ -22,7 +22,8 @@ export interface SessionSummary {
 function firstPromptOf(path: string): string | undefined {
   for (const { entry } of entriesIn(linesForward(path))) {
     const [first] = itemsOf(entry);
-    if (first?.kind === "user") return first.text;
+    // `pi @file` puts the file's whole text before the user's words.
+    if (first?.kind === "user") return first.text.replace(/^<file name="[^]*<\/file>\n(?=\s*\S)/, "");
   }
   return undefined;
 }
