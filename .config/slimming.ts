@@ -1,4 +1,4 @@
-// Keeps out of the page's first load what two libraries would bring along unused.
+// Keeps out of the page's first load what some libraries would bring along unused.
 import { readFileSync } from "node:fs";
 import type { Plugin } from "vite";
 import { inRoot } from "./paths.ts";
@@ -15,6 +15,17 @@ export const lexerOnly: Plugin = {
       if (end < 0) this.error("marked's renderer is no longer where it was.");
       return `${code.slice(0, end)};export { ${localName("Lexer")} as Lexer, ${localName("Tokenizer")} as Tokenizer };`;
     },
+  },
+};
+
+/** The CJK rules for marked compile large patterns as they load, which takes 3 ms. This puts that off until they are used. */
+export const cjkOnFirstUse: Plugin = {
+  name: "cjk-on-first-use",
+  apply: "build",
+  transform: {
+    filter: { id: /marked-cjk-friendly\/dist\/index\.js$/ },
+    handler: (code) =>
+      `export default function () { ${code.replace(/export \{ (\w+) as default \};/, "return $1();")} }`,
   },
 };
 

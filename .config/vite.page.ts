@@ -1,7 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
 import { alias, inRoot } from "./paths.ts";
-import { iconByIcon, lexerOnly } from "./slimming.ts";
+import { cjkOnFirstUse, iconByIcon, lexerOnly } from "./slimming.ts";
 
 const KIT_VIEWS = "bundled-views";
 
@@ -36,7 +36,7 @@ export default defineConfig({
   root: inRoot("actors/main"),
   cacheDir: inRoot(".cache/vite"),
   logLevel: "warn",
-  plugins: [react(), preloading, lexerOnly, iconByIcon],
+  plugins: [react(), preloading, lexerOnly, cjkOnFirstUse, iconByIcon],
   // index.html names files from the project's root.
   resolve: { alias: [...alias, { find: /^\/(ui|actors)\//, replacement: `${inRoot("$1")}/` }] },
   worker: { format: "es" },

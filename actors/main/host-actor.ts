@@ -81,7 +81,7 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
     changed(id) {
       const thread = core.loaded.get(id);
       // A program that is still running has not seen what was added to its conversation elsewhere.
-      if (thread?.backend.idle) thread.backend.actor.send({ type: "release" });
+      if (thread?.backend.closed === false) thread.backend.actor.send({ type: "retire" });
       thread?.changedOutside({ force: true });
       core.list.changed(id);
       index.stored(id);

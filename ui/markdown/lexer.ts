@@ -13,13 +13,14 @@ const MAX_TABLE_CELLS = 20_000;
 const MAX_CJK_MARKS = 200;
 
 const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\uff01-\uff65]/u;
-const CJK_RULES = cjkFriendly().tokenizer;
 /** Chinese and Japanese put no space after an address. It ends at their punctuation, or where its host name does. */
 const ADDRESS_END =
   /[\u3000-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65“”‘’…—،؛؟]|(?<=^(?:\w+:\/\/)?[\w.:@-]*[a-z\d])[\u3040-\ud7ff]/iu;
 /** Markdown allows no space in an address, but models write paths as they are. */
 const LINK_WITH_SPACES = /^\[([^[\]\n]{1,500})\]\(([^()<>"\n]{0,500}\.[a-z]\w*(?:[:#][-:\w]+)?)\)/i;
 const MATH_LINE = /\n {0,3}(?:\$\$|\\\[)/g;
+
+let cjkRules: ReturnType<typeof cjkFriendly>["tokenizer"];
 
 export function plainBlock(source: string): Tokens.HTML {
   return { type: "html", raw: source, text: source, block: true, pre: false };
@@ -77,14 +78,14 @@ class ReplyTokenizer extends Tokenizer {
 
   override emStrong(source: string, masked: string, before?: string): Tokens.Em | Tokens.Strong | undefined {
     if (!this.usesCjkRules) return super.emStrong(source, masked, before);
-    return CJK_RULES?.emStrong?.call(this, source, masked, before) || undefined;
+    return (cjkRules ??= cjkFriendly().tokenizer)?.emStrong?.call(this, source, masked, before) || undefined;
   }
 
   /** A single tilde means "about" or a range, as in "2~4 s". */
   override del(source: string, masked: string, before?: string): Tokens.Del | undefined {
     if (!source.startsWith("~~")) return undefined;
     if (!this.usesCjkRules) return super.del(source, masked, before);
-    return CJK_RULES?.del?.call(this, source, masked, before) || undefined;
+    return (cjkRules ??= cjkFriendly().tokenizer)?.del?.call(this, source, masked, before) || undefined;
   }
 
   override url(source: string): Tokens.Link | undefined {

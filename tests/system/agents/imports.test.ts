@@ -93,13 +93,15 @@ for (const { agent, commands, resume } of PROGRAMS)
       // Codex lets only one program at a time write to a conversation.
       if (agent === codex) await box.tau("quit");
       const page = await visit(id);
-      await page.log.locator(".thumbnail img").waitFor({ state: "attached" });
+      await page.shows("You said: In Tau");
       const before = await box.transcript(id);
       await resume(box, "Outside, about nougat");
       expect((await box.attempt("import", agent.id)).stderr).toContain(`Updated ${id}`);
       await page.shows("You said: Outside, about nougat");
       expect((await box.transcript(id)).slice(0, before.length)).toEqual(before);
       expect((await prompts(box, id)).slice(-3)).toEqual(["user: Last", "user: In Tau", "user: Outside, about nougat"]);
+      await page.log.press("Home");
+      await page.log.locator(".thumbnail img").waitFor();
       await expect.poll(() => box.json("search", "nougat")).not.toEqual([]);
       await box.tau("run", "--thread", id, "Again in Tau");
       expect(JSON.stringify(box.model.requests.at(-1)!.messages).match(/You said: Outside/g)).toHaveLength(1);
