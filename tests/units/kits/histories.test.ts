@@ -181,8 +181,8 @@ test("Claude Code: a file without messages is not listed, and one without a fold
 async function fromCodex(content: string | Buffer, turns: object[] = [], ending = "") {
   const path = join(homeWith({ [`rollout.jsonl${ending}`]: content }), "rollout.jsonl");
   const thread = { id: ID, name: null, preview: "", cwd: "/", path };
-  const history = new CodexHistory(async (method, { archived }) =>
-    method !== "thread/list" ? turns : archived ? [] : [thread],
+  const history = new CodexHistory(async (method, params) =>
+    method !== "thread/list" ? turns : "archived" in params ? [] : [thread],
   );
   return imported((await history.conversations(undefined))[0], await history.recall(ID));
 }

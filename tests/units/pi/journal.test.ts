@@ -150,6 +150,11 @@ test.each([
   expect(summarize(path, 0).firstPrompt).toBe("Question 1");
 });
 
+test("a title leaves out the files that `pi @file` puts before the prompt", () => {
+  const { path } = open((session) => session.user('<file name="/p/a.ts">\nlet a;\n</file>\nExplain this'));
+  expect(summarize(path, 0).firstPrompt).toBe("Explain this");
+});
+
 test("a damaged entry is skipped and the rest is kept, for the reader and for the model", () => {
   const { texts, path } = open(
     (session) => session.turns(3),
