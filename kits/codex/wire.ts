@@ -81,6 +81,7 @@ export interface TurnError {
 
 export interface Turn {
   id: string;
+  rootTurnId?: string | null;
   items: Item[];
   status: "completed" | "interrupted" | "failed" | "inProgress";
   error: TurnError | null;
@@ -91,6 +92,8 @@ export interface Thread {
   id: string;
   name: string | null;
   preview: string;
+  /** Its rollout file. */
+  path: string | null;
   cwd: string;
   updatedAt: number;
 }
@@ -102,6 +105,7 @@ export type Sandbox = { type: "dangerFullAccess" | "readOnly" | "workspaceWrite"
 
 export interface Opened {
   thread: Thread;
+  modelProvider: string;
   model: string;
   reasoningEffort: string | null;
   approvalPolicy: unknown;
