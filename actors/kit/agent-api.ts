@@ -4,6 +4,6 @@ export { unknownEvent } from "../../machines/host/unknown-events.ts";
 export type { AgentEvent, AgentPrompt, PastEvent } from "../../machines/protocol/agent.ts";
 export { describeChange } from "./agent/diffs.ts";
 export { agentFailure, type AgentHost, type Driver, isCommand } from "./agent/driver.ts";
-export { readJsonLines, unreadEntry } from "./agent/history-files.ts";
+export { DAMAGED_LINE, readJsonLines } from "./agent/history-files.ts";
 export { objectLines } from "./agent/lines.ts";
 export { defineAgent } from "./agent/serve.ts";

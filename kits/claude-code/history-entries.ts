@@ -1,6 +1,6 @@
 // The entries of Claude Code's session files as Tau's events. The format is not documented, and grows with each version.
 import { stripVTControlCharacters } from "node:util";
-import { describeChange, type PastEvent, unreadEntry } from "tau/kit/agent";
+import { describeChange, type PastEvent, unknownEvent, DAMAGED_LINE } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 
 type Event = PastEvent["event"];
@@ -95,7 +95,7 @@ function withoutAddedContext(text: string): string {
 }
 
 function unknownBlocks(blocks: Block[], known: RegExp): Event[] {
-  return blocks.flatMap((value) => (known.test(value.type) ? [] : unreadEntry({ kind: `block/${value.type}`, value })));
+  return blocks.flatMap((value) => (known.test(value.type) ? [] : unknownEvent(`block/${value.type}`, value)));
 }
 
 /** Reads one file's entries in order. */
@@ -110,13 +110,13 @@ export class EntryReader {
   /** `undefined` is a damaged line. */
   read(entry: Entry | undefined): Event[] {
     this.#count++;
-    if (!entry) return [unreadEntry()];
+    if (!entry) return [DAMAGED_LINE];
     try {
       return this.#eventsOf(entry);
     } catch (error) {
       // A field has another shape than in the versions that Tau knows.
       if (!(error instanceof TypeError)) throw error;
-      return [unreadEntry({ kind: kindOf(entry), value: entry })];
+      return [unknownEvent(kindOf(entry), entry)];
     }
   }
 
@@ -147,10 +147,11 @@ export class EntryReader {
       ];
     if (kind === "attachment/queued_command")
       return this.#typed(blocksOf(attachment?.prompt), attachment?.origin, true);
-    const unread = unreadEntry({ kind, value: attachment ?? entry });
+    const unread = unknownEvent(kind, attachment ?? entry);
     if (/^attachment\/hook_.*error$/.test(kind))
       return this.#once(`${kind} ${attachment?.hookName}`, {
-        ...unread,
+        type: "notice",
+        detail: `\`\`\`json\n${unread.data}\n\`\`\``,
         level: "warning",
         text: `The hook ${attachment?.hookName} failed.`,
       });

@@ -1,7 +1,7 @@
 // The conversations that Codex keeps. Its server lists them and gives their turns, and their files have what it leaves out.
 import { existsSync, globSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Driver, type PastEvent, readJsonLines, unreadEntry } from "tau/kit/agent";
+import { type Driver, type PastEvent, readJsonLines, unknownEvent } from "tau/kit/agent";
 import { eventsOf } from "./items.ts";
 import { ownWords, Rollout } from "./rollout.ts";
 import type { Item, Thread, Turn } from "./wire.ts";
@@ -30,7 +30,7 @@ function eventsOfItem(item: Item, rollout: Rollout | undefined): Event[] {
     const others = item.content.filter(({ type }) => !/^(text|image|localImage|skill|mention)$/.test(type));
     return [
       { type: "prompted", text: ownWords(text), images: rollout?.images.get(item.id) },
-      ...others.map((value) => unreadEntry({ kind: `input/${value.type}`, value })),
+      ...others.map((value) => unknownEvent(`input/${value.type}`, value)),
     ];
   }
   const { type, review, source }: { type: string; review?: string; source?: string } = item;
@@ -39,7 +39,7 @@ function eventsOfItem(item: Item, rollout: Rollout | undefined): Event[] {
   if (type === "exitedReviewMode") return [];
   const events = eventsOf(item, true);
   if (source === "userShell") return events.map((event) => ({ ...event, byUser: true }));
-  return events.length > 0 ? events : [unreadEntry({ kind: type, value: item })];
+  return events.length > 0 ? events : [unknownEvent(type, item)];
 }
 
 function pastOfTurns(turns: readonly Turn[], rollout: Rollout | undefined): PastEvent[] {

@@ -1,5 +1,5 @@
 // A rollout is the file in which Codex keeps a conversation: what the model got and gave, and the events that were shown.
-import { type PastEvent, readJsonLines, unreadEntry } from "tau/kit/agent";
+import { type PastEvent, readJsonLines, unknownEvent, DAMAGED_LINE } from "tau/kit/agent";
 import { eventsOf } from "./items.ts";
 import { callEvents, type Content, imagesIn, type Payload, textIn, userCommandEvents } from "./rollout-calls.ts";
 
@@ -88,7 +88,7 @@ export class Rollout {
   }
 
   #read(line: Line | undefined): Event[] {
-    if (!line) return [unreadEntry()];
+    if (!line) return [DAMAGED_LINE];
     const kind = kindOf(line);
     if (kind === "session_meta") this.hasItems ||= line.payload?.history_mode === "paginated";
     if (IGNORED_KINDS.has(kind)) return [];
@@ -102,7 +102,7 @@ export class Rollout {
     // Bookkeeping that a later version adds would else fill the transcript.
     if (line.type !== "response_item" && this.#mentioned.has(kind)) return [];
     this.#mentioned.add(kind);
-    return [unreadEntry({ kind, value: line.payload ?? line })];
+    return [unknownEvent(kind, line.payload ?? line)];
   }
 
   #eventsOf(kind: string, payload: Payload): Event[] | undefined {

@@ -2,7 +2,6 @@
 import { readFileSync } from "node:fs";
 import { zstdDecompressSync } from "node:zlib";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
-import { clip, MAX_INPUT_LENGTH } from "../../../machines/protocol/transcript.ts";
 import { linesForward } from "../../system/lines.ts";
 
 function* compressedLines(path: string): Generator<{ bytes: Buffer; isEnded: boolean }> {
@@ -33,10 +32,9 @@ export function* readJsonLines(path: string): Generator<object | undefined> {
   }
 }
 
-/** Makes the plain row for an entry that a driver does not understand, or for a damaged line if there is no `entry`. */
-export function unreadEntry(entry?: { kind: string; value: unknown }): Extract<AgentEvent, { type: "notice" }> {
-  if (!entry) return { type: "notice", level: "warning", text: "A damaged line of the history is left out here." };
-  const json = clip(JSON.stringify(entry.value, null, 2) ?? "", MAX_INPUT_LENGTH);
-  const text = `The history has an entry that Tau does not know: ${clip(entry.kind, 200)}`;
-  return { type: "notice", level: "info", text, detail: `\`\`\`json\n${json}\n\`\`\`` };
-}
+/** The row that stands for a damaged line of an agent's history. */
+export const DAMAGED_LINE: Extract<AgentEvent, { type: "notice" }> = {
+  type: "notice",
+  level: "warning",
+  text: "A damaged line of the history is left out here.",
+};

@@ -153,7 +153,7 @@ agentJourney(codex)(
     const thread = await visit(id);
     await thread.press("Alt+Shift+T");
     await thread.log.locator(".diff ins", { hasText: "indigo" }).waitFor();
-    await thread.button(/does not know: event_msg\/novelty/).click();
+    await thread.button(/Unrecognised event: event_msg\/novelty/).click();
     await thread.shows('"size": 3');
   },
 );

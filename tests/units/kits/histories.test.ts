@@ -12,7 +12,7 @@ import { assistant, claudeSession, codexRollout, event, outline, response, user 
 import { scratchFolder } from "../../support/scratch.ts";
 
 const ID = "00000000-0000-4000-8000-000000000001";
-const UNKNOWN = "notice: The history has an entry that Tau does not know:";
+const UNKNOWN = "notice: Unrecognised event:";
 const DAMAGED = "notice: A damaged line of the history is left out here.";
 
 function imported(conversation, past) {
