@@ -5,6 +5,7 @@ import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import { killTagged } from "../../system/process-tags.ts";
 import { PiAccounts } from "./accounts.ts";
+import { letExtensionsStartPi } from "./child-pi.ts";
 import { type KitBridge, kitExtensions, piParts } from "./kits.ts";
 import { LiveSession, WORKER_TAG } from "./live-session.ts";
 import { Reporter } from "./reporter.ts";
@@ -13,6 +14,7 @@ import { answerSideQuestion } from "./side-question.ts";
 
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(loadBundled: KitBridge["loadBundled"]): void {
+  letExtensionsStartPi();
   const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
   const live = new LiveSession(reporter, (target, modes) => kitExtensions(bridge, target, modes));
   const accounts = new PiAccounts((step) => host.send(workerOwner, "sign-in-stepped", { step }));
