@@ -1,8 +1,10 @@
 import { type Contribution, ignoreRefusal } from "tau/kit";
-import { actors, type Call, defineTool, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
+import { actors, type Call, defineTool, gates, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { Feeds } from "./feeds.ts";
 import { agents, TREE, treeProtocol } from "./protocol.ts";
+import { agentRecord, AGENTS } from "./records.ts";
+import { refusalOf } from "./tool-limits.ts";
 import { type InputOf, type ToolName, TOOLS } from "./tools.ts";
 import type { AgentTrees } from "./trees.ts";
 
@@ -53,6 +55,9 @@ export default (async (host) => {
   );
   return [
     ...(Object.keys(TOOLS) as ToolName[]).map(tool),
+    gates.of({
+      check: async (call) => refusalOf((await store.read(AGENTS + call.thread, agentRecord))?.toolLimits ?? [], call),
+    }),
     observers.of(async (observed) => {
       // If this fails, the host asks again.
       if (observed.type === "thread-deleted") return (await trees()).hear(observed);

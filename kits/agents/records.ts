@@ -2,6 +2,7 @@ import { priority } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import { spent } from "./protocol.ts";
+import { toolLimit } from "./tool-limits.ts";
 
 export type Store = Pick<KitHost["store"], "readAll" | "write">;
 
@@ -24,6 +25,8 @@ export const agentRecord = z.object({
   model: z.optional(z.string()),
   priority,
   ownFolder: z.boolean(),
+  /** The lists of tools of its own definition and of those above it. */
+  toolLimits: z.optional(z.array(toolLimit)),
   remote: z.optional(remote),
   branch: z.optional(z.string()),
   /** Known once its thread is there. */

@@ -1,10 +1,12 @@
-import { approvalCard, priority, readOnce, Refusal, threadAt, titleOf } from "tau/kit";
-import type { Call } from "tau/kit/host";
+import { approvalCard, modelsOf, priority, readOnce, Refusal, threadAt, titleOf } from "tau/kit";
+import { type Call, services } from "tau/kit/host";
 import { inWorktree } from "../workspace/protocol.ts";
 import { lowerOf } from "./access.ts";
 import { type Definition, definitionsIn } from "./definitions.ts";
 import { destinationOf, GUEST } from "./destination.ts";
+import { isClaudeName, modelNamed } from "./model-names.ts";
 import { type Settings, settingsIn } from "./settings.ts";
+import { ceilingUnder } from "./tool-limits.ts";
 import type { InputOf } from "./tools.ts";
 import { costNote, type AgentTrees } from "./trees.ts";
 import { taskFor } from "./words.ts";
@@ -51,6 +53,24 @@ function freeName(trees: AgentTrees, thread: string, wanted: string): string {
   return name;
 }
 
+/** A name that only Claude Code knows means no model at all where none of Claude's is set up. */
+async function modelFor(
+  trees: AgentTrees,
+  runtime: string,
+  name?: string,
+  parentModel?: string,
+): Promise<string | undefined> {
+  if (name === undefined || name.includes("/")) return name;
+  const { models } = await trees.peer.ask(modelsOf(runtime), "refresh", {});
+  const keys = models.map(({ key }) => key);
+  return modelNamed(name, keys, parentModel) ?? (isClaudeName(name) ? undefined : name);
+}
+
+async function gatesSeeEveryCall({ peer }: AgentTrees, runtime: string): Promise<boolean> {
+  if (runtime === "pi") return true;
+  return (await peer.ask(services, "programs", {})).some(({ id, program }) => id === runtime && program.gated);
+}
+
 export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Promise<string> {
   const { thread, cwd, input, signal } = call;
   const limits = await limitsOver(trees, call);
@@ -64,10 +84,9 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
   let parent = await readParent();
   const runtime = input.runtime || defined.runtime || parent.runtime;
   // A model's name means nothing to another runtime.
-  const source = [
-    defined.model && (defined.runtime ?? runtime) === runtime ? defined : undefined,
-    runtime === parent.runtime ? parent : undefined,
-  ].find(Boolean);
+  const named = !input.model && (defined.runtime ?? runtime) === runtime ? defined.model : undefined;
+  const ownModel = await modelFor(trees, runtime, named, parent.model);
+  const source = ownModel ? { ...defined, model: ownModel } : runtime === parent.runtime ? parent : undefined;
   const model = input.model || source?.model;
   const thinking = defined.thinking ?? (input.model ? undefined : source?.thinking);
   const wantedHost = input.machine || defined.machine;
@@ -96,7 +115,10 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     input.access ?? defined.access ?? (parent.access === "full" ? "full" : "default"),
     defined.access ?? "full",
   );
-  const access = lowerOf(wanted, await trees.ceiling(parent, { runtime, ownFolder }));
+  const toolLimits = [...(trees.get(thread)?.record.toolLimits ?? []), ...(defined.limit ? [defined.limit] : [])];
+  const isChecked = toolLimits.length > 0 && !remote && (await gatesSeeEveryCall(trees, runtime));
+  const limited = lowerOf(wanted, ceilingUnder(toolLimits, isChecked));
+  const access = lowerOf(limited, await trees.ceiling(parent, { runtime, ownFolder }));
   const levels = [defined.priority ?? limits.priority, trees.get(thread)?.record.priority];
   const level = priority.options.findLast((option) => levels.includes(option)) ?? "low";
 
@@ -114,6 +136,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     name,
     task: titleOf(input.task),
     ownFolder,
+    toolLimits: toolLimits.length > 0 ? toolLimits : undefined,
     remote,
     spawnedAt: trees.clock.now(),
     elapsedMs: 0,
@@ -133,7 +156,9 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
   });
   return [
     `Started "${name}" on ${runtime}.`,
-    access !== wanted && `Its access is "${access}", since it cannot have more than you.`,
+    named && !ownModel && `It does not use the model "${named}", which is not set up there.`,
+    access === limited && limited !== wanted && `Its access is "${access}", to keep it to its definition's tools.`,
+    access !== limited && `Its access is "${access}", since it cannot have more than you.`,
     ownFolder &&
       `It works in ${remote ? `a copy on ${remote.name}` : agent.record.cwd}, which lacks your uncommitted changes.`,
     remote && "Its own come back as a branch.",

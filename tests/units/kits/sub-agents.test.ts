@@ -47,7 +47,10 @@ test.each([
 });
 
 test.each([
-  ["---\ntools: Read\n---\nLook.", '"tools" is none of'],
+  ["---\nTool: Read\n---\nLook.", '"Tool" must be spelt "tools"'],
+  ["---\nacess: read-only\n---\nLook.", '"acess" must be spelt "access"'],
+  ["---\ndescription: Use it: now\ndisallowed-tools: Bash\n---", 'must be spelt "disallowedTools"'],
+  ["---\ntools:\n  write: false\n---\nLook.", '"tools" must be a list of tools'],
   ["---\naccess: readonly\n---", '"access" must be one of default, read-only, ask, full'],
   ["---\naccess: read-only\nLook.", "no closing line"],
   ["# Scout\n---\naccess: read-only\n---", "must come first"],

@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { parseDefinition } from "../../../kits/agents/definitions.ts";
+import { modelNamed } from "../../../kits/agents/model-names.ts";
+import { ceilingUnder, refusalOf } from "../../../kits/agents/tool-limits.ts";
+
+const parse = (head: string) =>
+  parseDefinition("/scout.md", Buffer.from(`\uFEFF---\n${head}\n---\nLook.`.replaceAll("\n", "\r\n")));
+
+test.each([
+  ["model: inherit\ncolor: blue", {}],
+  ["tools: '*'", {}],
+  ["tools: Read, Grep", { limit: { allowed: ["Read", "Grep"], denied: [] } }],
+  ["tools:\n  - Read\n  - Bash(git log, -p)", { limit: { allowed: ["Read", "Bash(git log, -p)"], denied: [] } }],
+  ["tools: []", { limit: { allowed: [], denied: [] } }],
+  ["disallowedTools: Write Edit", { limit: { denied: ["Write", "Edit"] } }],
+  ["permissionMode: plan\naccess: full", { access: "read-only" }],
+  ["permissionMode: bypassPermissions", {}],
+  ["isolation: worktree\nmaxTurns: 5", { worktree: true, ignored: ["maxTurns"] }],
+  ["hooks:\n  PreToolUse: []", { access: "ask", ignored: ["hooks"] }],
+  [
+    'description: Use it when: asked\n<example>\nuser: "Look"\n</example>\ntools: Read',
+    {
+      description: 'Use it when: asked\n<example>\nuser: "Look"\n</example>',
+      limit: { allowed: ["Read"], denied: [] },
+    },
+  ],
+])("Claude Code's front matter is understood: %j", async (head, expected) => {
+  expect(await parse(head)).toEqual({ name: "scout", path: "/scout.md", instructions: "Look.", ...expected });
+});
+
+test.each([
+  ["tools: Read, Glob", "read", "read", true],
+  ["tools: Read, Glob", "find", "search", true],
+  ["tools: Read, Grep", "WebSearch", "search", false],
+  ["tools: Read, Edit", "bash", "run", false],
+  ["tools: Read, Edit", "apply_patch", "edit", true],
+  ["tools: Read", "agent_spawn", "read", false],
+  ["tools: Task", "agent_spawn", "read", true],
+  ["tools: mcp__my-docs", "mcp__my_docs__search", "other", true],
+  ["tools: mcp__docs__*", "mcp__docs2__search", "other", false],
+  ["tools: mcp__docs", "codemode", "other", true],
+  ["tools: Read", "codemode", "other", false],
+  ["disallowedTools: Bash(rm *)", "shell", "run", false],
+  ["tools: Bash, Write\ndisallowedTools: Write", "write", "write", false],
+] as const)("under %j, whether %s may run", async (head, name, action, runs) => {
+  expect(refusalOf([(await parse(head)).limit!], { name, action }) === undefined).toBe(runs);
+});
+
+test.each([
+  ["tools: Read, Grep, Glob", true, "read-only"],
+  ["tools: Read, Edit", true, "full"],
+  ["tools: Read, Edit", false, "ask"],
+  ["tools: Bash(git diff:*)", true, "ask"],
+])("%j limits the access where the gate cannot enforce it (sees every call: %s)", async (head, sees, ceiling) => {
+  expect(ceilingUnder([(await parse(head)).limit!], sees)).toBe(ceiling);
+});
+
+test("an alias means the newest model of its family, from the parent's provider if that has one", () => {
+  const keys = [
+    "router/anthropic/claude-sonnet-4.6",
+    "anthropic/claude-3-7-sonnet-20250219",
+    "anthropic/claude-sonnet-4-20250514",
+    "anthropic/claude-sonnet-4-5-20250929",
+    "anthropic/claude-sonnet-4-5",
+    "local/opus-mt",
+  ];
+  expect(modelNamed("sonnet", keys, "anthropic/claude-haiku-4-5")).toBe("anthropic/claude-sonnet-4-5");
+  expect(modelNamed("Sonnet[1m]", keys, "local/opus-mt")).toBe("router/anthropic/claude-sonnet-4.6");
+  expect(modelNamed("claude-sonnet-4-20250514", keys)).toBe("anthropic/claude-sonnet-4-20250514");
+  expect(modelNamed("opus", keys)).toBeUndefined();
+});
