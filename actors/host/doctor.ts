@@ -1,4 +1,4 @@
-import type { Finding } from "../../machines/protocol/host.ts";
+import { doctorProtocol, type Finding } from "../../machines/protocol/host.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { runProgram } from "../system/run-process.ts";
 import type { StatePaths } from "../system/state-folder.ts";
@@ -24,6 +24,9 @@ export interface DoctorOptions {
   readonly keeper: StoreKeeper;
   readonly shell: Promise<{ env: NodeJS.ProcessEnv; problem?: string }>;
 }
+
+const KIT_DOCTOR = { path: "actor/doctor", protocol: doctorProtocol };
+const KIT_DEADLINE_MS = 120_000;
 
 type Verdict = Omit<Finding, "subject">;
 type Check = (options: DoctorOptions, cwd: string) => Promise<Verdict[]> | Verdict[];
@@ -81,6 +84,9 @@ const CHECKS: Record<string, Check> = {
   },
 
   async Kits({ kits }, cwd) {
+    // A linked kit is read again, since the host may not be watching it.
+    const linked = kits.list.kits.filter(({ origin }) => origin === "linked").map(({ folder }) => folder);
+    await kits.rescan((folder) => linked.includes(folder) || kits.list.unusable.some((kit) => kit.folder === folder));
     await kits.in(cwd);
     const { kits: listed, unusable } = kits.list;
     const faults = [
@@ -98,8 +104,9 @@ const CHECKS: Record<string, Check> = {
           text: `${id} has changed since you allowed it, and does not run.`,
           remedy: `Run \`tau kit grant ${id}\`.`,
         })),
-      ...unusable.map(({ folder, problem }): Verdict => ({
-        level: "warning",
+      ...unusable.map(({ id, folder, problem }): Verdict => ({
+        // One with an id has been installed, so the user expects it to run.
+        level: id === undefined ? "warning" : "fault",
         text: `${folder}: ${problem}`,
         remedy: "Mend or remove that folder.",
       })),
@@ -170,7 +177,20 @@ export async function examine(options: DoctorOptions, cwd: string): Promise<Find
     subject: runtime.id,
     run: () => runtime.examine(),
   }));
-  const results = [...checks, ...runtimes].map(({ subject, run }) =>
+  const kits = (await options.kits.in(cwd, { start: false }))
+    .filter((kit) => kit.on && kit.package.manifest.doctor)
+    .map(({ package: { manifest } }) => ({
+      subject: manifest.name,
+      run: async () =>
+        (await options.kits.linkTo(manifest.id)).peer.ask(
+          KIT_DOCTOR,
+          "examine",
+          { cwd },
+          undefined,
+          AbortSignal.timeout(KIT_DEADLINE_MS),
+        ),
+    }));
+  const results = [...checks, ...runtimes, ...kits].map(({ subject, run }) =>
     run().catch((error: unknown): Finding[] => [
       { subject, level: "fault", text: messageOf(error), remedy: `See ${options.paths.log}.` },
     ]),

@@ -7,7 +7,7 @@ export { type Address, command, type Peer, repeatable, wholeFeed } from "../prot
 export { blobMessages } from "../protocol/blobs.ts";
 export { DENIALS } from "../protocol/denials.ts";
 export { folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
-export { host } from "../protocol/host.ts";
+export { doctorProtocol, type Finding, host } from "../protocol/host.ts";
 export { kits } from "../protocol/kits.ts";
 export { findRemoteHost, type RemoteHostInfo, machines, peerOn, STATUS_WORDS } from "../protocol/remote-hosts.ts";
 export { modelsOf } from "../protocol/models.ts";

@@ -48,6 +48,8 @@ export const manifest = z.object({
    * themselves. `""` is the actor at `kit/<id>`, and `"runs/"` is every actor below that path.
    */
   forDevices: z.optional(z.array(z.string("must be text"), "must be a list")),
+  /** `tau doctor` asks the actor at `kit/<id>/doctor` for its findings. */
+  doctor: z.optional(z.boolean("must be true or false")),
   /** Its host part starts only when it is addressed, so it offers no tools, gates or observers. */
   lazy: z.optional(z.boolean("must be true or false")),
 });

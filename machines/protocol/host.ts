@@ -66,7 +66,11 @@ const finding = z.object({
   text: z.string(),
   remedy: z.optional(z.string()),
 });
+/** One line of the report of `tau doctor`. */
 export type Finding = z.infer<typeof finding>;
+
+/** What a kit with `"doctor": true` in its manifest serves at the path `doctor`. */
+export const doctorProtocol = { messages: { examine: repeatable("write", { cwd: z.string() }, z.array(finding)) } };
 
 export const MAX_NAMES = 500;
 

@@ -6,7 +6,7 @@ import { areContributions } from "../../machines/kit/slot.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
 import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
-import { toast } from "../primitives/toasts.tsx";
+import { closeToast, toast } from "../primitives/toasts.tsx";
 import { type Effect, effects } from "../slots.ts";
 import { panels, tabKinds } from "../stage/slots.ts";
 import type { Workbench } from "../workbench.ts";
@@ -35,6 +35,7 @@ export class PageKits {
   readonly #failures: Store<ReadonlyMap<string, string>>;
   readonly #added = new Map<string, Added>();
   readonly #told = new Set<string>();
+  #toldUnusable = new Set<string>();
   readonly #firstAdded = Promise.withResolvers<void>();
   #project: string | undefined;
   readonly #updates = pLimit(1);
@@ -91,6 +92,7 @@ export class PageKits {
       const isKnown = this.#workbench.kits.current.status === "ready";
       const listed = this.#listed();
       listed.forEach((kit) => this.#report(kit));
+      this.#reportUnusable();
       // A kit that is being rebuilt stays as it is until the build ends.
       const stays = (id: string): boolean =>
         listed.some(({ manifest, status }) => manifest.id === id && (status === "on" || status === "starting"));
@@ -162,6 +164,19 @@ export class PageKits {
   #failed({ manifest: { id, name } }: KitInfo, error: unknown): void {
     this.#failures.set(new Map(this.#failures.current).set(id, messageOf(error)));
     toast(`The kit ${name} has stopped in this page: ${messageOf(error)}`, { level: "error" });
+  }
+
+  /** A kit whose manifest has broken is no longer listed, and would otherwise just disappear. */
+  #reportUnusable(): void {
+    const { kits: list } = this.#workbench;
+    if (list.current.status !== "ready") return;
+    const texts = list.current.state.unusable.flatMap(({ id, problem }) =>
+      id === undefined ? [] : `The kit ${id} cannot be loaded. ${problem}`,
+    );
+    const now = new Set(texts);
+    this.#toldUnusable.difference(now).forEach((text) => closeToast(text));
+    now.difference(this.#toldUnusable).forEach((text) => toast(text, { level: "error" }));
+    this.#toldUnusable = now;
   }
 
   #report({ manifest: { id, name }, status, problem, changed }: KitInfo): void {
