@@ -33,7 +33,13 @@ export { ContextMenu, Menu, type MenuEntry } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
 export { attempt, closeToast, toast } from "./primitives/toasts.tsx";
 export { Swipeable } from "./shell/touch-pieces.ts";
-export { connectionSections, runtimeCardRows, runtimeSections, settingsPages } from "./settings/slots.ts";
+export {
+  connectionSections,
+  providerSections,
+  runtimeCardRows,
+  runtimeSections,
+  settingsPages,
+} from "./settings/slots.ts";
 export {
   aboveComposer,
   belowComposer,

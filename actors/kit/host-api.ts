@@ -2,6 +2,8 @@
 export { clients, OPEN_WORK, services } from "../../machines/protocol/kit-services.ts";
 export { Feed } from "../../transports/feed.ts";
 export { serve } from "../../transports/served.ts";
+export { removeIn, setIn } from "../host/config/json-edit.ts";
+export { editJson, editPiJson, readJson } from "../host/config/json-file.ts";
 export { isWithin } from "../system/folders.ts";
 export { withTemporaryFolder } from "../system/leftovers.ts";
 export { linesForward } from "../system/lines.ts";

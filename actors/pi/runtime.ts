@@ -182,7 +182,7 @@ export class PiRuntime implements Runtime {
         { subject: "Models", level: "ok", text: `${models.length} set up; new threads use ${defaultModel}` },
       ];
     const remedy =
-      "Run `tau` and add a provider under Settings → Providers, or export a key such as ANTHROPIC_API_KEY and run `tau quit`.";
+      "Run `tau` and add a provider or a local model server under Settings → Providers, or export a key such as ANTHROPIC_API_KEY and run `tau quit`.";
     return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
   }
 

@@ -67,7 +67,7 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
         <Row
           mark={models === 0 ? <KeyRound data-tone="ask" /> : <CircleCheck data-tone="good" />}
           name="Pi"
-          about={`Comes with Tau. ${models === 0 ? "It needs a sign-in or an API key." : ready}`}
+          about={`Comes with Tau. ${models === 0 ? "It needs a sign-in, an API key or a local model server." : ready}`}
         >
           <Button
             look={models === 0 ? "primary" : "plain"}

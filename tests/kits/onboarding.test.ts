@@ -18,7 +18,7 @@ journey(
 
     const tau = await visit(undefined, STILL);
     const card = tau.page.getByRole("region", { name: "Welcome to Tau" });
-    await card.getByText("It needs a sign-in or an API key.").waitFor();
+    await card.getByText("It needs a sign-in, an API key or a local model server.").waitFor();
     await card.getByText("Found at ~/bin/codex: too old.").waitFor();
     expect(await card.getByRole("list", { name: "Projects to add" }).locator(".quiet").allTextContents()).toEqual([
       "~/code/lantern",

@@ -27,7 +27,8 @@ export function NoModel({ runtime, catalog }: { runtime: string; catalog: Catalo
       actions={<Button onClick={() => navigation.openSettings("providers", "add")}>Add a provider…</Button>}
     >
       <p>
-        Sign in to a provider, or give it an API key. To look around without one, run <code>npm run demo</code>.
+        Sign in to a provider, give it an API key, or add a local model server. To look around without one, run{" "}
+        <code>npm run demo</code>.
       </p>
       {problem && (
         <p>

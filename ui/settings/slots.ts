@@ -39,6 +39,8 @@ export const settingsPages = defineSlot("settingsPages", (pages: readonly Settin
 
 /** Sections at the end of Settings → Runtimes. */
 export const runtimeSections = defineSlot<RegionView>("runtimeSections");
+/** Sections of Settings → Providers, above the list of providers to add. */
+export const providerSections = defineSlot<RegionView>("providerSections");
 /** Rows on each runtime's card under Settings → Providers. */
 export const runtimeCardRows = defineSlot<RegionView<{ runtime: RuntimeEntry }>>("runtimeCardRows");
 /** Sections of Settings → Connections, below its devices. Any device sees them, so each checks `useLock("owner")`. */

@@ -61,6 +61,7 @@ function append(text: string, object: Node, name: string, value: unknown): strin
   return last && !trailing ? splice(added, endOf(last), endOf(last), ",") : added;
 }
 
+/** Sets a value in JSON text, and keeps the comments and layout of the rest. */
 export function setIn(text: string, path: readonly string[], value: unknown): string {
   if (!parseTree(text)) return setIn([text.trimEnd(), "{}", ""].join(lineEndOf(text)).trimStart(), path, value);
   const present = nodeAt(text, path);

@@ -30,13 +30,13 @@ function parseDocument(text: string, dialect: Dialect): Record<string, unknown> 
   return document;
 }
 
-/** A file that is not there reads as an empty one. */
+/** Reads a JSON object of at most 1 MB. A missing file reads as an empty object, and an error never quotes the file. */
 export function readJson(path: string, dialect: Dialect): Record<string, unknown> {
   return parseDocument(new TextDecoder().decode(readSmallFile(path)), dialect);
 }
 
-/** Changes a file's text, unless the file is broken or would be. */
-export function editJson(path: string, dialect: Dialect, edit: Edit): void {
+/** Changes a JSON file's text atomically, unless the file is broken or would be. It keeps its mode, unless one is given. */
+export function editJson(path: string, dialect: Dialect, edit: Edit, mode?: number): void {
   // Decoding is strict, since bytes that are not UTF-8 would be written back as something else.
   const whole = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readSmallFile(path));
   const mark = whole.startsWith(BOM) ? BOM : "";
@@ -47,7 +47,7 @@ export function editJson(path: string, dialect: Dialect, edit: Edit): void {
   if (Buffer.byteLength(after) > MAX_SMALL_FILE_BYTES) throw new Error("it would grow past 1 MB");
   const target = resolveLink(path);
   mkdirSync(dirname(target), { recursive: true });
-  writeFileAtomic.sync(target, mark + after);
+  writeFileAtomic.sync(target, mark + after, { mode });
 }
 
 /** Edits one of Pi's files under the lock that Pi takes for it. */

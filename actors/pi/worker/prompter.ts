@@ -65,7 +65,9 @@ export class Prompter {
       return runShortcut(session, text);
     }
     if (!modelOf(session)) {
-      throw new Error("No model is set up. Add a provider in Tau's Settings → Providers; `tau doctor` says more.");
+      throw new Error(
+        "No model is set up. Add a provider or a local model server in Tau's Settings → Providers; `tau doctor` says more.",
+      );
     }
 
     if (compaction) {

@@ -10,10 +10,12 @@ import { type RuntimeEntry, useRuntimes } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
 import { ConfirmDialog } from "../../primitives/dialog.tsx";
 import { Callout, Skeleton } from "../../primitives/feedback.tsx";
+import { Region } from "../../primitives/region.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
 import { SearchField } from "../search-field.tsx";
+import { providerSections } from "../slots.ts";
 import { RuntimeCard } from "./runtime-card.tsx";
 import { RuntimeDialog } from "./runtime-dialog.tsx";
 import { RuntimeRow } from "./runtime-rows.tsx";
@@ -94,6 +96,7 @@ function RuntimeProviders({ runtime, children }: { runtime: RuntimeEntry; childr
         </Button>
       </SettingsSection>
       {children}
+      <Region slot={providerSections} props={{}} />
       {others.length > 0 && (
         <SettingsSection title="Add a provider">
           <SettingRow id="add" label="Find yours" about="Sign in with a subscription, or give an API key." needs="read">
@@ -103,7 +106,7 @@ function RuntimeProviders({ runtime, children }: { runtime: RuntimeEntry; childr
             <ProviderRow key={provider.id} runtime={runtime} provider={provider} />
           ))}
           {found.length === 0 && (
-            <output className="picker-empty">No provider matches. One of your own goes into Pi's models.json.</output>
+            <output className="picker-empty">No provider matches. You can add it as a model server, above.</output>
           )}
         </SettingsSection>
       )}
