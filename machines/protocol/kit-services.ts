@@ -86,6 +86,17 @@ const messages = {
       }),
     ),
   ),
+  /** How Tau starts a runtime's program, with its account's variables. `cwd` is an empty folder. */
+  "program-launch": repeatable(
+    "read",
+    { runtime: z.string() },
+    z.object({
+      executable: z.string(),
+      args: z.array(z.string()),
+      env: z.record(z.string(), z.optional(z.string())),
+      cwd: z.string(),
+    }),
+  ),
   /**
    * Closes a runtime's programs and holds its next turns back, while its program is replaced. Refused while a turn runs.
    * The pause ends with `paused: false`, or with the kit.
@@ -153,6 +164,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   prices: "threads:read",
   spending: "threads:read",
   programs: "commands",
+  "program-launch": "subprocess",
   "pause-runtime": "threads:write",
   "import-thread": "threads:write",
   complete: "models",

@@ -9,6 +9,7 @@ import type { Feed } from "../../../transports/feed.ts";
 import { type Directory, type Handlers, serve, type Served } from "../../../transports/served.ts";
 import { resolveFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
+import { AgentRuntime } from "../agents/runtime.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
 import { Devices } from "../store/devices.ts";
@@ -83,6 +84,13 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     journals: options.journals,
     spending: ({ since }) => spendingSince(world.database, since),
     programs: options.programs,
+    async "program-launch"({ runtime: wanted }) {
+      const runtime = world.runtimes.get(wanted);
+      if (!(runtime instanceof AgentRuntime))
+        throw new Refusal("invalid", `${runtime.label} is not a separate program.`);
+      const { executable, args, env, cwd } = (await runtime.startFor()).launch;
+      return { executable, args, env, cwd };
+    },
     "pause-runtime": (pause) => options.pauseRuntime(id, pause),
     prices: ({ cwd }) => world.settings(cwd).modelPrices,
     "import-thread": options["import-thread"],

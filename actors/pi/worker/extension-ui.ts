@@ -6,6 +6,7 @@ import type { Answer } from "../../../machines/protocol/question.ts";
 import type { Questions } from "./questions.ts";
 import type { Reporter } from "./reporter.ts";
 import { pi } from "./sdk.ts";
+import { withoutMcpDetails } from "./secrets.ts";
 
 /** Extensions are not type-checked, and the host ends a worker whose report does not fit its schema. */
 const asString = (value: unknown): string => format("%s", value ?? "");
@@ -61,7 +62,7 @@ export function extensionUi(
       asText(await ask({ kind: "input", title: plain(title), text: asString(text) }, settings)),
     editor: async (title, text) => asText(await ask({ kind: "editor", title: plain(title), text: asString(text) })),
     notify: (message, level) =>
-      reporter.notice(level === "warning" || level === "error" ? level : "info", plain(message)),
+      reporter.notice(level === "warning" || level === "error" ? level : "info", withoutMcpDetails(plain(message))),
     async custom() {
       reporter.notice(
         "warning",

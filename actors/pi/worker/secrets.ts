@@ -12,3 +12,13 @@ export const redactKeys: InlineExtension = {
     });
   },
 };
+
+/** Pi's notice about MCP servers quotes their errors and mcp.json, either of which may contain a key. */
+export function withoutMcpDetails(notice: string): string {
+  if (!notice.startsWith("MCP servers need attention:")) return notice;
+  const lines = notice.split("\n").flatMap((line) => {
+    if (line.startsWith("  config: ")) return "  mcp.json has an error";
+    return /^ {2}[\w-]+: (failed|needs sign-in|.* only reachable from codemode)/.exec(line)?.[0] ?? [];
+  });
+  return ["MCP servers need attention:", ...new Set(lines), "Enter /mcp for the details."].join("\n");
+}

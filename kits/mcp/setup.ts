@@ -1,0 +1,83 @@
+// What the kit needs to know of each agent's way of keeping MCP servers and skills.
+import type { ChildProcess } from "node:child_process";
+import { lstatSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, Refusal } from "tau/kit";
+import { readJson } from "tau/kit/host";
+import * as z from "zod/mini";
+import type { NewServer, Server, Skill } from "./protocol.ts";
+
+export const OWNER_ONLY = 0o600;
+const END_PATIENCE_MS = 5000;
+
+/** One request's view of a runtime and a project. */
+export interface Place {
+  readonly label: string;
+  readonly executable: string;
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly home: string;
+  readonly project?: string;
+  /** The project if it is trusted, and otherwise an empty folder. Programs start here and nowhere else. */
+  readonly cwd: string;
+  readonly trusted: boolean;
+  /** Aborts when the request is cancelled or has taken too long. */
+  readonly signal: AbortSignal;
+}
+
+/** A server with its entry as written. The entry holds secrets, so it stays in the worker. */
+export type Entry = Omit<Server, "summary"> & { readonly config: unknown };
+
+export interface Listing {
+  readonly entries: Entry[];
+  readonly problems: string[];
+}
+
+export interface Setup {
+  /** Starts no server. */
+  list(): Promise<Listing>;
+  /** Has the agent connect to the servers of a listing, and gives it back with their states. */
+  check(listing: Listing): Promise<Listing>;
+  add(name: string, server: NewServer): Promise<void>;
+  switch(entry: Entry, on: boolean): Promise<void>;
+  remove(entry: Entry): Promise<void>;
+  /** Resolves once the user has signed in on the page that it has passed to `show`. */
+  signIn(entry: Entry, show: (address: string) => void): Promise<void>;
+  skills(): Promise<Skill[]>;
+  switchSkill(skill: Skill, on: boolean): Promise<void>;
+  /** Lets a program that is still running end by itself. */
+  close?(): Promise<void>;
+  /** Where a new skill's folder goes. */
+  readonly skillsFolder: string;
+}
+
+export function recordOf(value: unknown): Record<string, unknown> {
+  return z.record(z.string(), z.unknown()).safeParse(value).data ?? {};
+}
+
+/** The `mcpServers` of a JSON file. If it cannot be read, the reason is added to `problems`. */
+export function serversIn(file: string, problems: string[]): [string, unknown][] {
+  try {
+    return Object.entries(recordOf(readJson(file, "json").mcpServers));
+  } catch (error) {
+    problems.push(`${file} cannot be read: ${messageOf(error)}.`);
+    return [];
+  }
+}
+
+/** Returns a path to write. A cloned project could contain a symbolic link to any of the user's files. */
+export function writable({ project }: Place, path: string): string {
+  for (let step = path; project !== undefined && step.startsWith(project) && step !== project; step = dirname(step)) {
+    if (lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink())
+      throw new Refusal("invalid", `${step} is a symbolic link, so Tau does not write through it.`);
+  }
+  return path;
+}
+
+/** Closes a program's input and gives it time to end, since it may still be writing its files. */
+export async function letEnd(child: ChildProcess | undefined): Promise<void> {
+  if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
+  child.stdin?.end();
+  await Promise.race([new Promise((resolve) => child.once("exit", resolve)), sleep(END_PATIENCE_MS)]);
+}

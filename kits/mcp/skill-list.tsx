@@ -1,0 +1,108 @@
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button, Callout, shortPath, Skeleton, useAnswer, useWatched, useWorkbench } from "tau/kit/view";
+import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { AddDialog, type ListProps, PLAIN_FIELD, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
+import { setups, type Target } from "./protocol.ts";
+
+/** A longer list gets a filter. */
+const FEW = 12;
+
+function SkillDialog({ target, label, trusted, added }: ListProps & { added: () => void }): ReactNode {
+  const { peer } = useWorkbench();
+  const add = (where: Target, typed: (name: string) => string): Promise<void> =>
+    peer
+      .ask(setups, "add-skill", {
+        ...where,
+        name: typed("name"),
+        description: typed("description"),
+        instructions: typed("instructions"),
+      })
+      .then(added);
+  return (
+    <AddDialog
+      title={`Add a skill to ${label}`}
+      target={target}
+      inProject={trusted ? "It is written into the project's files." : undefined}
+      add={add}
+    >
+      <label className="labelled">
+        Name
+        <input {...PLAIN_FIELD} name="name" maxLength={64} placeholder="release-notes" />
+      </label>
+      <label className="labelled">
+        When to use it
+        <input
+          className="field"
+          name="description"
+          autoComplete="off"
+          maxLength={1024}
+          placeholder="Use it to write the notes for a release."
+        />
+      </label>
+      <label className="labelled">
+        Instructions
+        <textarea className="field" name="instructions" rows={6} />
+      </label>
+    </AddDialog>
+  );
+}
+
+export function SkillList(props: ListProps): ReactNode {
+  const { target, label } = props;
+  const { peer, overlay, host } = useWorkbench();
+  const home = useWatched(host, (info) => info.home);
+  const [query, setQuery] = useState("");
+  const [revision, setRevision] = useState(0);
+  const reload = (): void => setRevision((before) => before + 1);
+  const { value: skills, error } = useAnswer(setups, "skills", target, revision);
+  const found = skills?.filter(({ name, description }) =>
+    `${name} ${description}`.toLowerCase().includes(query.trim().toLowerCase()),
+  );
+  return (
+    <SettingsSection
+      title="Skills"
+      about="A skill is a set of instructions that the agent reads when a task calls for it."
+    >
+      {error && (
+        <Callout level="error" title={`${label}'s skills could not be listed`}>
+          <p>{error}</p>
+        </Callout>
+      )}
+      {!skills && !error && <Skeleton label="Reading the skills" lines={2} />}
+      {skills && skills.length > FEW && <SearchField label="Filter the skills" query={query} onQuery={setQuery} />}
+      {found?.map(({ name, description, scope, path, on, problem }) => (
+        <SettingRow
+          key={path}
+          id={path}
+          label={name}
+          setting={{ origin: SCOPE_LABELS[scope] }}
+          about={
+            problem ? (
+              <span className="field-error">
+                {shortPath(path, home)} is not used: {problem}
+              </span>
+            ) : (
+              <span className="mcp-description" data-tooltip={shortPath(path, home)}>
+                {description}
+              </span>
+            )
+          }
+        >
+          {!problem && (
+            <SavingSwitch
+              key={String(on)}
+              label={`Use ${name}`}
+              value={on}
+              save={(next) => peer.ask(setups, "switch-skill", { ...target, path, on: next }).then(reload)}
+            />
+          )}
+        </SettingRow>
+      ))}
+      {found?.length === 0 && <SettingRow id="no-skills" label={query ? "No skill matches" : "No skills yet"} />}
+      <Button icon={Plus} onClick={() => overlay.set(<SkillDialog {...props} added={reload} />)}>
+        Add a skill…
+      </Button>
+    </SettingsSection>
+  );
+}
