@@ -16,14 +16,21 @@ export { Markdown } from "./markdown/markdown.tsx";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";
 export { folderName, formatMoment, formatWhen, titleOrUntitled } from "./format.ts";
 export { shortPath } from "../machines/words.ts";
-export { formatCost, formatCount, IS_MAC } from "./format.ts";
+export { formatCost, formatCount, formatSpent, IS_MAC } from "./format.ts";
 export { canonical as canonicalChord } from "../machines/keys/chords.ts";
 export { contentOf } from "../machines/client/composer/drafts.ts";
 export { useActor, useAnswer, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
 export { useHint } from "./keys/live-bindings.ts";
 export { RuntimeMark } from "./models/marks.tsx";
 export { stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
-export { modelBadges, modelSelection, releaseDates, runtimeNotes, runtimeSwitch } from "./models/slots.ts";
+export {
+  modelBadges,
+  modelSelection,
+  releaseDates,
+  runtimeDetails,
+  runtimeNotes,
+  runtimeSwitch,
+} from "./models/slots.ts";
 export { type PaletteRow, paletteSources } from "./palette/slots.ts";
 export { type KitLife, kitState } from "./platform/kit-state.ts";
 export { Button, IconButton } from "./primitives/button.tsx";
@@ -71,3 +78,4 @@ export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";
 export { restoreChoices } from "./threads/restore-choices.ts";
+export { toolLabels, turnFooters } from "./transcript/slots.ts";

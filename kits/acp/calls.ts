@@ -1,12 +1,43 @@
-import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type {
+  PermissionOption,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
 import { approvalCard, DENIALS, type Item } from "tau/kit";
 import { type AgentHost, describeChange } from "tau/kit/agent";
+import { todosIn } from "./plans.ts";
 
 type ToolAction = Extract<Item, { kind: "tool" }>["action"];
 
 const ACTIONS = new Map<unknown, ToolAction>(
   Object.entries({ read: "read", edit: "edit", search: "search", execute: "run" } as const),
 );
+
+/** Grok labels this option `allow_once`, although it switches all later approvals off. */
+const ALWAYS_APPROVE = "enable-always-approve";
+/** How OpenCode and Gemini CLI name the tools that Tau serves. */
+const TAU_TOOL = /^(?:mcp_)?tau_+(\w+)$|^(\w+) \(tau MCP Server\)/;
+
+/** The fields of a raw result that hold its text. */
+const RESULT_FIELDS = ["stdout", "stderr", "content", "output", "error"];
+
+const resultOf = ({ rawOutput }: ToolCallUpdate) => (rawOutput ?? {}) as Record<string, unknown>;
+
+/** Cursor sends a call's result in `rawOutput` alone. */
+function rawOutputOf(call: ToolCallUpdate): string {
+  const { rawOutput = "" } = call;
+  if (typeof rawOutput === "string") return rawOutput;
+  const parts = RESULT_FIELDS.map((field) => resultOf(call)[field]).filter((part) => typeof part === "string");
+  return parts.length > 0 ? parts.filter(Boolean).join("\n") : JSON.stringify(rawOutput, null, 2);
+}
+
+function statusOf(call: ToolCallUpdate): "running" | "done" | "failed" {
+  if (call.status !== "completed") return call.status === "failed" ? "failed" : "running";
+  // Cursor calls a command completed whatever its exit code.
+  const { exitCode, error } = resultOf(call);
+  return exitCode || error ? "failed" : "done";
+}
 
 const diffsIn = ({ content }: ToolCallUpdate) => content?.filter((part) => part.type === "diff") ?? [];
 
@@ -37,6 +68,8 @@ function cardFor(call: ToolCallUpdate): ReturnType<typeof approvalCard> {
 export class Calls {
   readonly #host: AgentHost;
   readonly #known = new Map<string, ToolCallUpdate>();
+  /** OpenCode's first title for a call is the tool's name, and its later ones describe the result. */
+  readonly #names = new Map<string, ToolCallUpdate["title"]>();
 
   constructor(host: AgentHost) {
     this.#host = host;
@@ -44,12 +77,14 @@ export class Calls {
 
   clear(): void {
     this.#known.clear();
+    this.#names.clear();
   }
 
   update(changes: ToolCallUpdate): ToolCallUpdate {
     const before = this.#known.get(changes.toolCallId);
     const given = Object.entries(changes).filter(([, value]) => value !== null && value !== undefined);
     const call: ToolCallUpdate = { ...before, ...Object.fromEntries(given), toolCallId: changes.toolCallId };
+    if (!before && /^\w+$/.test(call.title ?? "")) this.#names.set(call.toolCallId, call.title);
     // The diff that was approved stays, if the result names none.
     if (before && diffsIn(call).length === 0) call.content = [...diffsIn(before), ...(call.content ?? [])];
     this.#known.set(call.toolCallId, call);
@@ -61,17 +96,20 @@ export class Calls {
     const isAboutFile = kind === "read" || kind === "edit";
     const action =
       isAboutFile && path === undefined ? "other" : diffs.length === 1 && !diffs[0]?.oldText ? "write" : kind;
-    const status = call.status === "completed" ? "done" : call.status === "failed" ? "failed" : "running";
+    const status = statusOf(call);
+    const name =
+      call.name ?? (action === "other" ? (this.#names.get(call.toolCallId) ?? call.title) : call.kind) ?? undefined;
+    const output = said.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
     this.#host.report({
       type: "tool",
       call: call.toolCallId,
-      name: call.name ?? (action === "other" ? (call.title ?? undefined) : (call.kind ?? undefined)),
+      name: TAU_TOOL.exec(name ?? "")?.findLast(Boolean) ?? name,
       action,
       subject:
         action === "run" ? commandIn(call) : action === "other" ? "" : isAboutFile ? path : (call.title ?? undefined),
       input: JSON.stringify(call.rawInput ?? {}),
       status,
-      output: said.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
+      output: said.length > 0 || status === "running" ? output : rawOutputOf(call),
       diff:
         status === "done"
           ? diffs
@@ -80,6 +118,8 @@ export class Calls {
           : undefined,
       images: said.flatMap((part) => (part.type === "image" ? { mime: part.mimeType, data: part.data } : [])),
     });
+    const todos = name === "todowrite" && status === "done" && todosIn(call.rawInput);
+    if (todos) this.#host.report({ type: "todos", todos });
     return call;
   }
 
@@ -93,17 +133,34 @@ export class Calls {
       input: JSON.stringify(call.rawInput ?? { title: call.title }),
     };
     const refusal = await this.#host.gate(request);
-    const allowed = refusal === undefined && (await this.#host.ask(cardFor(call))) === true;
-    const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
+    const allowing = options.filter(({ kind, optionId }) => kind === "allow_once" && optionId !== ALWAYS_APPROVE);
+    const rejecting = options.filter(({ kind }) => kind === "reject_once");
+    const isQuestion = allowing.length > 1;
+    const picked =
+      refusal === undefined && isQuestion ? await this.#pick(call, [...allowing, ...rejecting]) : undefined;
+    const allowed = isQuestion
+      ? picked?.kind === "allow_once"
+      : refusal === undefined && (await this.#host.ask(cardFor(call))) === true;
+    const option = picked ?? (allowed ? allowing[0] : rejecting[0]);
     if (!allowed || !option) {
-      const text =
+      const reason =
         refusal ?? (allowed ? "The agent offers no way to allow this call just once." : DENIALS.unattributed);
       this.update({
         toolCallId: call.toolCallId,
         status: "failed",
-        content: [{ type: "content", content: { type: "text", text } }],
+        content: [{ type: "content", content: { type: "text", text: reason } }],
       });
     }
     return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+  }
+
+  /** Several ways to allow a call make a question, which not even full access answers for the user. */
+  async #pick(call: ToolCallUpdate, options: PermissionOption[]): Promise<PermissionOption | undefined> {
+    const hasDuplicates = new Set(options.map(({ name }) => name)).size < options.length;
+    const labels = options.map(({ name }, index) => (hasDuplicates ? `${index + 1}. ${name}` : name));
+    const acts = call.kind === "execute" || diffsIn(call).length > 0;
+    const { title, detail } = acts ? cardFor(call) : { title: call.title ?? "Choose one", detail: undefined };
+    const answer = await this.#host.ask({ kind: "select", title, detail, options: labels });
+    return options.find((_, index) => labels[index] === answer);
   }
 }

@@ -14,6 +14,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand } from "tau/kit/agent";
 import { Choices, type Offered } from "./choices.ts";
+import { withUnknownUpdatesRenamed } from "./kinds.ts";
 import { extrasFor } from "./presets.ts";
 import { needsSignIn, reasonOf, TurnReporter } from "./turn.ts";
 
@@ -60,7 +61,15 @@ export class AcpAgent implements Driver {
         if (update.sessionUpdate === "available_commands_update") this.#commands.resolve(update.availableCommands);
         else if (sessionId === this.#session?.id) reporter.follow(update);
       })
-      .connect(stream).agent;
+      .onRequest("*", ({ method, params }) => {
+        const answer = reporter.followOther(method, params);
+        if (!answer) throw RequestError.methodNotFound(method);
+        return answer;
+      })
+      .onNotification("*", async ({ method, params }) => {
+        await reporter.followOther(method, params);
+      })
+      .connect({ ...stream, readable: stream.readable.pipeThrough(withUnknownUpdatesRenamed()) }).agent;
   }
 
   async greet(): Promise<{ version?: string }> {

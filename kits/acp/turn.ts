@@ -1,9 +1,13 @@
 import { type PromptResponse, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk";
 import { messageOf, type Outcome } from "tau/kit";
-import { type AgentHost, outcomeOfError } from "tau/kit/agent";
+import { type AgentHost, outcomeOfError, unknownEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { Calls } from "./calls.ts";
 import type { Choices } from "./choices.ts";
+import { EXTENSIONS } from "./extensions.ts";
+import { IGNORED_NOTIFICATIONS } from "./kinds.ts";
+import { planNotice, todoOf } from "./plans.ts";
+import { NOTHING_SPENT, usageEvents } from "./tokens.ts";
 
 const AUTH_REQUIRED = -32_000;
 const STOPS = new Map([
@@ -11,17 +15,19 @@ const STOPS = new Map([
   ["max_turn_requests", "The turn hit the agent's limit on requests."],
   ["refusal", "The agent refused to go on."],
 ]);
-const NOTHING = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 
-/** Neither is in the protocol's stable part. The second is Gemini CLI's. */
-const usage = z.object({
-  usage: z.object({ inputTokens: z.number(), outputTokens: z.number(), cachedReadTokens: z.nullish(z.number()) }),
-});
-const quota = z.object({
-  _meta: z.object({
-    quota: z.object({ token_count: z.object({ input_tokens: z.number(), output_tokens: z.number() }) }),
-  }),
-});
+/** An error's cause is its `data` or `data.message` for Grok, and `data.details` for others. */
+const cause = z.union([
+  z.string(),
+  z.pipe(
+    z.object({ details: z.string() }),
+    z.transform(({ details }) => details),
+  ),
+  z.pipe(
+    z.object({ message: z.string() }),
+    z.transform(({ message }) => message),
+  ),
+]);
 
 export function needsSignIn(error: unknown): boolean {
   return error instanceof RequestError && error.code === AUTH_REQUIRED;
@@ -29,8 +35,9 @@ export function needsSignIn(error: unknown): boolean {
 
 /** An agent's error often has its cause in `data` alone. */
 export function reasonOf(error: unknown): string {
-  const { details } = ((error instanceof RequestError && error.data) || {}) as { details?: unknown };
-  return typeof details === "string" ? `${messageOf(error)}: ${details}` : messageOf(error);
+  const message = messageOf(error);
+  const detail = error instanceof RequestError ? cause.safeParse(error.data).data : undefined;
+  return detail && !message.includes(detail) ? `${message}: ${detail}` : message;
 }
 
 /** Follows a session's updates, and reports those of a turn. */
@@ -64,7 +71,7 @@ export class TurnReporter {
     const { report } = this.#host;
     if (!this.#turn) return;
     const { choices } = this.#turn;
-    if (/^(agent_|tool_call|plan)/.test(update.sessionUpdate)) this.take();
+    if (/^(agent_|tool_call|plan|notice|compaction_update)/.test(update.sessionUpdate)) this.take();
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
@@ -76,11 +83,32 @@ export class TurnReporter {
       case "tool_call":
       case "tool_call_update":
         return void this.calls.update(update);
-      case "plan": {
-        const output = update.entries
-          .map(({ content, status }) => `[${status === "completed" ? "x" : " "}] ${content}`)
-          .join("\n");
-        return report({ type: "tool", call: crypto.randomUUID(), name: "plan", status: "done", output });
+      case "plan":
+        return report({ type: "todos", todos: update.entries.map(todoOf) });
+      case "plan_update": {
+        const { plan } = update;
+        return report(
+          plan.type === "items" ? { type: "todos", todos: plan.entries.map(todoOf) } : planNotice(plan.content),
+        );
+      }
+      case "plan_removed":
+        return report({ type: "todos", todos: [] });
+      case "notice": {
+        const { severity, title: text, description } = update;
+        const level = severity === "warning" || severity === "error" ? severity : "info";
+        return report({ type: "notice", level, text, detail: description ?? undefined });
+      }
+      case "compaction_update": {
+        const { status, error } = update;
+        report({ type: "activity", activity: status === "in_progress" ? "Compacting the conversation" : undefined });
+        if (status === "completed") report({ type: "notice", level: "info", text: "The conversation was compacted." });
+        if (status === "failed")
+          report({
+            type: "notice",
+            level: "warning",
+            text: `The conversation was not compacted. ${error ?? ""}`.trim(),
+          });
+        return;
       }
       case "current_mode_update":
         return report({ type: "mode", mode: choices.modeChanged(update.currentModeId) });
@@ -90,29 +118,28 @@ export class TurnReporter {
             type: "spent",
             model: choices.model,
             total: "cost",
-            spent: { ...NOTHING, cost: update.cost.amount },
+            spent: { ...NOTHING_SPENT, cost: update.cost.amount },
           });
         return report({ type: "context", tokens: update.used, window: update.size });
       default:
     }
   }
 
+  /** Takes a message that the SDK has no handler for. Returns the answer, if it is an extension that Tau knows. */
+  followOther(method: string, params: unknown): Promise<object> | undefined {
+    const name = method.replace(/^_/, "");
+    if (!this.#turn || Object.hasOwn(IGNORED_NOTIFICATIONS, name)) return undefined;
+    this.take();
+    const answer = EXTENSIONS.get(name)?.(this.#host, params);
+    if (!answer) this.#host.report(unknownEvent(method, params));
+    return answer;
+  }
+
   end(response: PromptResponse): void {
     const { report } = this.#host;
     const model = this.#turn?.choices.model ?? "";
     this.take();
-    const own = usage.safeParse(response).data?.usage;
-    const counted = quota.safeParse(response).data?._meta.quota.token_count;
-    const [input, output] = own ? [own.inputTokens, own.outputTokens] : [counted?.input_tokens, counted?.output_tokens];
-    // The protocol counts a whole session. These two count a turn.
-    const total = own && !["gemini", "opencode"].includes(this.#host.launch.kind) ? "tokens" : undefined;
-    if (input !== undefined && output !== undefined)
-      report({
-        type: "spent",
-        model,
-        total,
-        spent: { ...NOTHING, input, output, cacheRead: own?.cachedReadTokens ?? 0 },
-      });
+    usageEvents(response, this.#host.launch.kind, model).forEach(report);
     const why = STOPS.get(response.stopReason);
     if (why) report({ type: "notice", level: "warning", text: why });
     this.#finish({ kind: response.stopReason === "cancelled" ? "stopped" : "completed" });

@@ -16,6 +16,7 @@ import { promptCards, threadFacts, useWorkbench } from "tau/kit/view";
 import { rowFacts } from "../thread-rail/protocol.ts";
 import { agents, type Counts } from "./protocol.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
+import { labels } from "./tool-labels.ts";
 
 const counts = kitState(({ peer, kits }, { atEnd }) => {
   const store = new Store<Counts>({});
@@ -67,6 +68,7 @@ function OpenAgents({ thread }: { thread: string }): ReactNode {
 
 export default [
   counts.effect,
+  ...labels,
   rowFacts.of({ id: "Working agents", View: Working }),
   threadFacts.of({ id: "The parent", View: Parent }),
   promptCards.of({ idPrefix: REPORT_PROMPT, View: deferred(() => import("./reports.tsx")) }),

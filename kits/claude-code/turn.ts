@@ -3,6 +3,7 @@ import type { Outcome } from "tau/kit";
 import { type AgentEvent, type AgentHost, outcomeOfError } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { noticesOf } from "./notices.ts";
+import { quotaEvent } from "./quota.ts";
 import { isAgentTask, SubAgents } from "./sub-agents.ts";
 import { isTodoTool, todoEventOf } from "./todos.ts";
 
@@ -84,6 +85,7 @@ export class TurnReporter {
     else if (message.type === "rate_limit_event") {
       const { status, resetsAt } = message.rate_limit_info;
       this.#resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
+      this.#host.report(quotaEvent(message.rate_limit_info));
     } else if (message.type === "user") this.#results(message);
     else if (message.type === "stream_event") this.#stream(message.event);
     else this.#note(noticesOf(message));

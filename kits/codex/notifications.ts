@@ -2,6 +2,7 @@
 import { type AgentEvent, unknownEvent } from "tau/kit/agent";
 import { IGNORED_NOTIFICATIONS } from "./ignored.ts";
 import { eventsOf } from "./items.ts";
+import { quotaEvent } from "./quota.ts";
 import type { Notification, Tokens } from "./wire.ts";
 
 const TODO_STATUS: Record<string, "active" | "done"> = { inProgress: "active", completed: "done" };
@@ -110,7 +111,7 @@ export class NotificationMapper {
       case "thread/environment/disconnected":
         return warning("Codex has lost the connection to the environment that runs its commands.");
       case "account/rateLimits/updated":
-        return [];
+        return [quotaEvent(params.rateLimits)];
       default:
         return IGNORED_NOTIFICATIONS.has(method) ? [] : [unknownEvent(method, params)];
     }

@@ -40,7 +40,15 @@ function show(cli: Cli, race: Race, json: boolean | undefined): void {
       const label = entrant.label + (machine ? ` on ${machine.name}` : "");
       const size = changes ? `${counted(changes.files, "file")} +${changes.added} -${changes.removed}` : "";
       const note = kept ? "Kept" : entrant === winner ? "Winner" : problem;
-      return [String(at + 1), label, standingOf(entrant), size, formatSpan(workMs), `$${cost.toFixed(2)}`, note];
+      return [
+        String(at + 1),
+        label,
+        standingOf(entrant),
+        size,
+        formatSpan(workMs),
+        cost > 0 ? `$${cost.toFixed(2)}` : "",
+        note,
+      ];
     }),
   );
 }

@@ -89,7 +89,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
         </div>
         <div>
           <dt>Cost</dt>
-          <dd>{formatCost(cost)}</dd>
+          <dd>{cost > 0 ? formatCost(cost) : "–"}</dd>
         </div>
         <div>
           <dt>Changes</dt>

@@ -1,5 +1,5 @@
 import { ChevronsUpDown } from "lucide-react";
-import { type ReactNode, useMemo, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { attempt, Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, commentsOf, toggleViewed, type Verb } from "./actions.ts";
@@ -11,6 +11,7 @@ import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
 import type { Line } from "./protocol.ts";
 import { type Row, type RowOf, rowsOf, viewedMarkOf } from "./rows.ts";
+import { wantedFile } from "./scope.ts";
 import { useCursor } from "./use-cursor.ts";
 
 const LINE_HEIGHT = 20;
@@ -23,7 +24,7 @@ interface DiffListProps extends StageOwner {
   children: ReactNode;
 }
 
-export function DiffList({ thread, cwd, changes: { files, standing }, act, children }: DiffListProps): ReactNode {
+export function DiffList({ thread, cwd, changes: { files, standing, turn }, act, children }: DiffListProps): ReactNode {
   const workbench = useWorkbench();
   const { comments, viewed, split: splitting } = stateOf(workbench);
   const [marks, split] = [useStore(viewed), useStore(splitting)];
@@ -48,6 +49,13 @@ export function DiffList({ thread, cwd, changes: { files, standing }, act, child
   const list = useRef<VirtualizerHandle>(null);
   const { at, moveTo, noticeFocus, onKeyDown } = useCursor(rows, frame, list);
   const [topPath, setTopPath] = useState<string>();
+  const wanted = useStore(wantedFile);
+  useEffect(() => {
+    if (!wanted || wanted.turn !== turn) return;
+    wantedFile.set(undefined);
+    const file = files.find(({ path }) => path === wanted.path);
+    if (file) moveTo(file.key, "start");
+  }, [wanted, turn, files, moveTo]);
 
   const comment = ({ file, hunk }: RowOf<"lines">, line: Line): void => {
     for (const { id, text } of commentsOf(comments.current, thread)) if (!text.trim()) comments.put(id, undefined);

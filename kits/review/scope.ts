@@ -1,4 +1,4 @@
-import { openPanel, type Workbench } from "tau/kit/view";
+import { openPanel, Store, type Workbench } from "tau/kit/view";
 import { stateOf, type Scope } from "./kept.ts";
 
 const MAX_THREADS = 100;
@@ -15,5 +15,14 @@ export function openReview(workbench: Workbench, text = ""): void {
   if (kind === "working" || kind === "branch" || kind === "turn")
     setScope(workbench, workbench.route.current.id, { kind, turn });
   else if (kind) throw new Error(`Review has no scope "${kind}". There are turn, working and branch.`);
+  openPanel(workbench, "review");
+}
+
+/** The file that the list is to go to, once it shows that turn. */
+export const wantedFile = new Store<{ turn: string; path?: string } | undefined>(undefined);
+
+export function openTurnDiff(workbench: Workbench, thread: string, turn: string, path?: string): void {
+  setScope(workbench, thread, { kind: "turn", turn });
+  wantedFile.set({ turn, path });
   openPanel(workbench, "review");
 }

@@ -1,6 +1,6 @@
 import { FileDiff } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels } from "tau/kit/view";
+import { commands, deferred, panels, turnFooters } from "tau/kit/view";
 
 type Details = Partial<Parameters<typeof commands.of>[0]>;
 
@@ -27,6 +27,7 @@ export default [
     stageButton: true,
     View: deferred(() => import("./panel.tsx")),
   }),
+  turnFooters.of({ id: "Changed files", needs: "write", View: deferred(() => import("./turn-files.tsx")) }),
   command("open", "Review the changes", { icon: FileDiff, keys: ["mod+shift+g"], slash: "diff", takesText: true }),
   command("commit", "Commit…"),
   command("push", "Push the branch"),

@@ -5,10 +5,15 @@ import { GitContext } from "tau/kit/git";
 import { type KitHost, services } from "tau/kit/host";
 import { Attributor } from "./attributor.ts";
 import { Checkouts } from "./checkouts.ts";
+import type { TurnFiles } from "./protocol.ts";
 import { eraseThread, pruneRecords, pruneStores } from "./prune.ts";
 import { Recorder } from "./recorder.ts";
 import { Records, type Turn } from "./records.ts";
 import { Rewinder } from "./rewinder.ts";
+
+const MAX_LISTED_FILES = 100;
+/** One file of `--numstat -z`. A renamed file has its old path before the new one. */
+const FILE_COUNTS = /(\d+|-)\t(\d+|-)\t(?:\0[^\0]+\0)?([^\0]+)\0/gy;
 
 export interface Checkpoints {
   readonly recorder: Recorder;
@@ -17,6 +22,7 @@ export interface Checkpoints {
   /** Newest first. */
   turns(thread: string): Turn[];
   diff(thread: string, turn: string): Promise<string>;
+  files(thread: string, at: number): Promise<TurnFiles | undefined>;
   forget(thread: string): Promise<void>;
   prune(): Promise<void>;
 }
@@ -57,6 +63,21 @@ export async function openCheckpoints(host: KitHost): Promise<Checkpoints> {
           .at(root)
           .objects.run(["diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color", before, after])
       ).text;
+    },
+    async files(thread, time) {
+      const found = turns(thread).find(({ at, endedAt = 0 }) => at <= time && time <= endedAt);
+      if (!found?.before || !found.after) return undefined;
+      const { turn, root, before, after } = found;
+      if (found.files === 0) return { turn, total: 0, files: [] };
+      const { text } = await checkouts
+        .at(root)
+        .objects.run(["diff-tree", "-r", "--numstat", "-z", "-M", "--no-ext-diff", "--no-textconv", before, after]);
+      const files = Array.from(text.matchAll(FILE_COUNTS), ([, added, removed, path = ""]) => ({
+        path,
+        added: Number(added) || 0,
+        removed: Number(removed) || 0,
+      }));
+      return { turn, total: files.length, files: files.slice(0, MAX_LISTED_FILES) };
     },
     async forget(thread) {
       await eraseThread(context, records, checkouts, thread);

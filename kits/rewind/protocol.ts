@@ -44,6 +44,14 @@ export type RewindPreview = z.infer<typeof preview>;
 /** `files` counts those that the turn changed. */
 const turnRow = z.object({ turn: z.string(), title: z.string(), at: z.number(), files: z.int() });
 
+/** `files` holds the first hundred of the `total`. A binary file has no lines. */
+const turnFiles = z.object({
+  turn: z.string(),
+  total: z.int(),
+  files: z.array(z.object({ path: z.string(), added: z.int(), removed: z.int() })),
+});
+export type TurnFiles = z.infer<typeof turnFiles>;
+
 const thread = { thread: threadId };
 const paths = z._default(z.array(z.string()), []);
 
@@ -76,6 +84,8 @@ export const rewinding = {
       turns: repeatable("read", { thread: z.string() }, z.array(turnRow)),
       /** A unified patch, with paths from the repository's root. */
       "turn-diff": repeatable("write", { thread: z.string(), turn: z.string() }, z.string()),
+      /** What the turn that ran at that time changed, if it has ended with a checkpoint. */
+      "turn-files": repeatable("write", { thread: z.string(), at: z.number() }, z.optional(turnFiles)),
       /** Undoes the last rewind. The conversation returns too, unless it has gone on since. */
       undo: command("write", { ...thread, keep: paths }, z.object({ files: z.int(), conversation: z.boolean() })),
     },

@@ -5,6 +5,7 @@ import {
   CirclePause,
   Ellipsis,
   Hourglass,
+  ListTodo,
   type LucideIcon,
   MessageCircleQuestion,
   PencilLine,
@@ -90,7 +91,7 @@ function RowLink({
 
 export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): ReactNode => {
   const workbench = useWorkbench();
-  const { id, title, cwd, status, queued, held = 0, updatedAt, resetsAt } = row;
+  const { id, title, cwd, status, queued, held = 0, updatedAt, resetsAt, progress } = row;
   const shown = STATUSES[status];
   const hasDraft = useStore(workbench.drafts, () => workbench.drafts.of(id).text.trim() !== "");
   const hasUnsent = useStore(workbench.outbox, ({ prompts }) =>
@@ -114,6 +115,16 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           <Later>
             <Region slot={rowFacts} props={{ thread: id }} />
           </Later>
+          {progress && progress.done < progress.total && (
+            <span
+              className="thread-row-progress"
+              role="img"
+              aria-label={`${progress.done} of ${progress.total} to-dos done`}
+            >
+              <ListTodo />
+              {progress.done}/{progress.total}
+            </span>
+          )}
           {hasDraft && <PencilLine className="thread-row-draft" role="img" aria-label="Has a draft" />}
           {hasUnsent && <SendHorizontal className="thread-row-unsent" role="img" aria-label="Has an unsent prompt" />}
           {queued > held && <span>{queued - held} queued</span>}

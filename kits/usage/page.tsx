@@ -7,13 +7,15 @@ import {
   folderName,
   formatCost,
   formatCount,
+  formatSpent,
+  Region,
   Skeleton,
   useLoaded,
   useWorkbench,
 } from "tau/kit/view";
 import { SettingsSection } from "tau/kit/widgets";
 import { Breakdown, DayChart, type Share } from "./charts.tsx";
-import { RANGES, type Row, usage } from "./protocol.ts";
+import { RANGES, type Row, usage, usageSections } from "./protocol.ts";
 import { dayKey, lastDays, type Measure, sizeOf, totalOf } from "./totals.ts";
 
 const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
@@ -40,6 +42,7 @@ function Choice<Value>({ label, options, value, onChange }: ChoiceProps<Value>):
 function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: Measure }): ReactNode {
   const [asTable, setAsTable] = useState(false);
   const { cost, covered, tokens } = totalOf(rows);
+  const unpriced = totalOf(rows.filter((row) => row.cost + row.covered === 0)).tokens;
   const onDay = Map.groupBy(rows, ({ day }) => day);
   const daily = days.map((day) => ({
     key: dayKey(day),
@@ -59,10 +62,16 @@ function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: M
   return (
     <>
       <dl className="usage-totals">
-        {tile("Cost", formatCost(cost), measure === "cost" ? "paid" : undefined)}
+        {tile("Cost", formatSpent({ cost, covered, tokens }), measure === "cost" ? "paid" : undefined)}
         {covered > 0 && tile("On plan, at API prices", formatCost(covered), measure === "cost" ? "plan" : undefined)}
         {tile("Tokens", formatCount(tokens), measure === "tokens" ? "paid" : undefined)}
       </dl>
+      {unpriced > 0 && (
+        <p className="caption">
+          No price is known for {formatCount(unpriced)} of these tokens, so the costs leave them out. The setting{" "}
+          <code>modelPrices</code> gives a model one.
+        </p>
+      )}
       <SettingsSection title="By day">
         <DayChart shares={daily} measure={measure} />
         <Button aria-expanded={asTable} onClick={() => setAsTable(!asTable)}>
@@ -82,10 +91,10 @@ function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: M
   );
 }
 
-export default function UsagePage(): ReactNode {
+function Spending(): ReactNode {
   const { peer } = useWorkbench();
   const [range, setRange] = useState<number>(30);
-  const [measure, setMeasure] = useState<Measure>("cost");
+  const [chosenMeasure, setMeasure] = useState<Measure>();
   const [attempts, setAttempts] = useState(0);
   const [now] = useState(() => new Date());
   // The longest range is fetched once, so that switching is instant.
@@ -108,6 +117,8 @@ export default function UsagePage(): ReactNode {
   const days = lastDays(range, now);
   const inRange = new Set(days.map(dayKey));
   const rows = value.rows.filter(({ day, tokens, cost, covered }) => inRange.has(day) && tokens + cost + covered > 0);
+  // Without any price, a chart of costs would be empty.
+  const measure = chosenMeasure ?? (rows.length > 0 && sizeOf(totalOf(rows), "cost") === 0 ? "tokens" : "cost");
   return (
     <>
       <div className="usage-choices">
@@ -144,6 +155,15 @@ export default function UsagePage(): ReactNode {
           </Empty>
         </SettingsSection>
       )}
+    </>
+  );
+}
+
+export default function UsagePage(): ReactNode {
+  return (
+    <>
+      <Region slot={usageSections} props={{}} />
+      <Spending />
     </>
   );
 }

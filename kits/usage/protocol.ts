@@ -1,5 +1,9 @@
-import { repeatable } from "tau/kit";
+import { defineSlot, repeatable } from "tau/kit";
+import type { RegionView } from "tau/kit/view";
 import * as z from "zod/mini";
+
+/** Sections at the top of the Usage page. */
+export const usageSections = defineSlot<RegionView>("usageSections");
 
 export const RANGES = [7, 30, 90] as const;
 

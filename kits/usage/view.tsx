@@ -9,7 +9,7 @@ export default [
     title: "Usage",
     icon: ChartColumn,
     mainOnPhone: true,
-    keywords: "cost tokens spending",
+    keywords: "cost tokens spending quota limits",
     View: deferred(() => import("./page.tsx")),
   }),
   commands.of({

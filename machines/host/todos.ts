@@ -1,4 +1,4 @@
-import type { Todo, TodoEvent } from "../protocol/todos.ts";
+import type { Progress, Todo, TodoEvent } from "../protocol/todos.ts";
 import { clip } from "../protocol/transcript.ts";
 
 const MAX_TODOS = 200;
@@ -18,4 +18,9 @@ export function foldTodos(todos: readonly Todo[], event: TodoEvent): Todo[] {
   return changed(todos, event)
     .slice(-MAX_TODOS)
     .map((entry) => ({ ...entry, text: clip(entry.text, MAX_TODO_LENGTH) }));
+}
+
+export function progressOf(todos: readonly Todo[] = []): Progress | undefined {
+  const total = todos.filter(({ status }) => status !== "cancelled").length;
+  return total > 0 ? { done: todos.filter(({ status }) => status === "done").length, total } : undefined;
 }

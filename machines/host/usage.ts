@@ -1,5 +1,6 @@
 import type { Catalog } from "../protocol/models.ts";
 import type { Usage } from "../protocol/thread.ts";
+import type { Todo } from "../protocol/todos.ts";
 import type { Settings } from "./settings.ts";
 
 /** The kinds of token that are counted and priced separately. */
@@ -16,6 +17,9 @@ export interface Tally {
   readonly contextTokens?: number;
   readonly contextWindow?: number;
   readonly mode?: string;
+  readonly todos?: readonly Todo[];
+  /** The entry at which `todos` held, for a journal that has to search for the list. */
+  readonly todosAt?: string;
 }
 
 /**

@@ -6,6 +6,7 @@ import { newQuestion } from "./kit-part.ts";
 import { catalog, slashCommand, spending } from "./models.ts";
 import { accessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
+import { quotaWindow } from "./quota.ts";
 import { signInNote } from "./sign-in.ts";
 import { subAgentEvent } from "./sub-agents.ts";
 import { todoEvents } from "./todos.ts";
@@ -49,6 +50,8 @@ const agentEvent = z.discriminatedUnion("type", [
   /** The program sent something that the driver has no mapping for. `unknownEvent` makes this event. */
   z.object({ type: z.literal("unknown"), kind: z.string(), data: text }),
   ...todoEvents,
+  /** How much of the account's limits is used. Limits that it does not name stay as they were. */
+  z.object({ type: z.literal("quota"), windows: z.array(quotaWindow) }),
   /** The program has changed its mode by itself. */
   z.object({ type: z.literal("mode"), mode: z.string() }),
   /** The program now uses another id for its conversation. */

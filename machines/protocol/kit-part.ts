@@ -5,6 +5,7 @@ import { encodedPlan, stepCall } from "./job.ts";
 import { mediaBytes, mediaItem, terminalUse } from "./kit-services.ts";
 import { outcome } from "./prompt.ts";
 import { answer, question } from "./question.ts";
+import { quotaWindow } from "./quota.ts";
 import { executionPolicy, threadCall, toolOffer, toolResult } from "./tools.ts";
 
 const about = { thread: z.string() };
@@ -28,6 +29,13 @@ export const observedEvent = z.discriminatedUnion("type", [
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
   z.object({ type: z.literal("terminal-used"), ...terminalUse.shape }),
+  /** A runtime has said how much of its account's limits is used. */
+  z.object({
+    type: z.literal("quota-reported"),
+    runtime: z.string(),
+    label: z.string(),
+    windows: z.array(quotaWindow),
+  }),
   /** The owner has revoked a paired device. Its id is the one that handlers see in `caller`. */
   z.object({ type: z.literal("device-revoked"), device: z.string() }),
   /** The thread was deleted for good. Moving it to the trash does not cause this. */

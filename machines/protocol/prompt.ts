@@ -110,6 +110,8 @@ export const outcome = z.object({
   /** `unavailable`: the runtime did not start. `interrupted`: it or the host died. */
   kind: z.enum(["completed", "stopped", "failed", "limited", "interrupted", "unavailable"]),
   reason: z.optional(z.string()),
+  /** The provider's own reply, if `reason` was made from one. */
+  raw: z.optional(z.string()),
   resetsAt: z.optional(z.number()),
 });
 /** How a turn ended. */

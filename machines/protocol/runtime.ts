@@ -4,6 +4,7 @@ import { repeatable } from "./actor.ts";
 import { catalog, completion, slashCommand } from "./models.ts";
 import { accessLevel, outcome, prompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
+import { quotaWindow } from "./quota.ts";
 import { signInRequest, signInStep } from "./sign-in.ts";
 import { brokenPart, kitAdditions, mcpEntry, toolRequest, toolResult } from "./tools.ts";
 import { itemEvents } from "./transcript.ts";
@@ -16,6 +17,9 @@ const runtimeEvent = z.discriminatedUnion("type", [
   /** Every item so far is in the journal, which now ends at `mark`. */
   z.object({ type: z.literal("journal-reached"), mark: z.number() }),
   z.object({ type: z.literal("branch-changed") }),
+  /** The to-do list or the use of the context has changed in the journal, in the middle of a turn. */
+  z.object({ type: z.literal("tally-changed") }),
+  z.object({ type: z.literal("quota-reported"), windows: z.array(quotaWindow) }),
   /** The journal's list of sub-agents has changed. */
   z.object({ type: z.literal("sub-agents-changed") }),
   /** A change to the transcript of one of the runtime's own sub-agents. */

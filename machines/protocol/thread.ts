@@ -4,6 +4,7 @@ import { accessLevel, attachments, choices, releaseFields, outcome, promptFields
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { subAgent } from "./sub-agents.ts";
+import { progress, todo } from "./todos.ts";
 import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts";
 
 /** The schema of a thread's id, which is safe as part of a file name and of an address. */
@@ -34,6 +35,7 @@ export const threadRow = z.object({
   held: z.optional(z.int()),
   updatedAt: z.number(),
   resetsAt: z.optional(z.number()),
+  progress: z.optional(progress),
 });
 /** A thread as a list shows it. */
 export type ThreadRow = z.infer<typeof threadRow>;
@@ -84,6 +86,7 @@ const threadInfo = z.extend(threadRow, {
   thinking: z.optional(z.string()),
   mode: z.optional(z.string()),
   usage: z.optional(usage),
+  todos: z.optional(z.readonly(z.array(todo))),
   /** What an extension wants the window to be called. */
   windowTitle: z.optional(z.string()),
   /** The sub-agents that its runtime has started by itself, oldest first. */

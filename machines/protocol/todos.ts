@@ -19,3 +19,7 @@ export const todoEvents = [
   }),
 ] as const;
 export type TodoEvent = z.infer<(typeof todoEvents)[number]>;
+
+/** How much of a to-do list is done. Cancelled entries do not count. */
+export const progress = z.object({ done: z.int(), total: z.int() });
+export type Progress = z.infer<typeof progress>;

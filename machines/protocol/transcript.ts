@@ -43,6 +43,8 @@ const toolResult = {
   status: toolStatus,
   /** It failed because a gate or an extension blocked it. */
   blocked: z.optional(z.boolean()),
+  /** It failed, or has no result, because its turn was stopped. */
+  stopped: z.optional(z.boolean()),
   /** `text` is the tail of a longer output. */
   clipped: z.optional(z.boolean()),
   endedAt: z.optional(z.number()),

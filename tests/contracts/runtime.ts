@@ -8,6 +8,7 @@ import { wasDenied } from "../../machines/protocol/denials.ts";
 import { agentJourney, type ThreadDriver, PIXEL } from "../support/agent-journey.ts";
 import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
+import { quotaHeaders } from "../support/quota-headers.ts";
 import { filesHolding } from "../support/scratch.ts";
 import { forkContract } from "./runtime-forks.ts";
 import { subAgentContract } from "./runtime-sub-agents.ts";
@@ -199,6 +200,7 @@ export function runtimeContract(agent: Agent): void {
       await expect.poll(() => box.processes(LONG).filter(({ command }) => command === LONG)).toHaveLength(1);
       await box.tau("stop", tau.id);
       expect(await tau.ended()).toEqual({ kind: "stopped" });
+      expect(tau.view.items.findLast(({ kind }) => kind === "tool")).toMatchObject({ stopped: true });
       await expect.poll(() => box.processes(LONG)).toEqual([]);
       expect(tau.view.items.filter((item) => item.kind === "tool" && item.status === "running")).toEqual([]);
 
@@ -321,6 +323,7 @@ export function runtimeContract(agent: Agent): void {
         "Kits' tools",
         box.model.requests.some(({ results }) => results.join().includes(`It is ${tau.id}`)),
       );
+      expect(tau.view.items.findLast(({ kind }) => kind === "tool")).toMatchObject({ name: "oracle" });
 
       await tau.send(agent.run("touch forbidden"));
       await tau.ended();
@@ -346,6 +349,39 @@ export function runtimeContract(agent: Agent): void {
 
     subAgentContract(agent, test, rows("Own sub-agents shown"));
     forkContract(agent, test, rows("Fork and edit", "Side questions"));
+
+    const todos = rows("To-do list");
+    test("its to-do list outlasts a restart", async ({ tau, box }) => {
+      const example = "node_modules/@earendil-works/pi-coding-agent/examples/extensions/todo.ts";
+      box.extension("todo", readFileSync(inRoot(example), "utf8"));
+      await tau.start(agent.todo("Feed the gulls"));
+      await tau.ended({ answer: true });
+      await box.tau("quit");
+      await tau.reconnect();
+      await expect.poll(() => tau.view.info.usage).toBeDefined();
+      const listed = tau.view.info.todos?.some(({ text, status }) => text === "Feed the gulls" && status === "pending");
+      todos("To-do list", Boolean(listed) && (agent.id === "pi" ? "extension" : true));
+    });
+
+    const quota = rows("Quota");
+    test("reports its account's quota, which outlasts a restart", async ({ tau, box }) => {
+      const resetsAt = Math.floor(Date.now() / 1000) + 7200;
+      box.model.on("Hello", (_, reply) => {
+        reply.setHeaders(quotaHeaders(0.25, resetsAt));
+        reply.say("Hello.");
+      });
+      await tau.start("Hello");
+      await tau.ended();
+      await box.tau("quit");
+      const limits = JSON.parse(await box.tau("quota", "--json"));
+      quota("Quota", limits.length > 0);
+      if (limits.length === 0) return;
+      expect(limits).toMatchObject([
+        { runtime: agent.id, label: "5-hour limit", used: 0.25, resetsAt: resetsAt * 1000 },
+        { runtime: agent.id, label: "Weekly limit", used: 0.2 },
+      ]);
+      expect(await box.tau("quota")).toMatch(/5-hour limit +75% left +resets /);
+    });
 
     const limits = rows("Limit's reset time");
     test("distinguishes a provider's usage limit from other errors", async ({ tau, box }) => {

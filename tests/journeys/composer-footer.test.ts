@@ -34,9 +34,10 @@ journey(
 
     await tau.page.reload();
     for (const name of ["Model: Second", "Thinking: high", "Mode: Plan"]) await tau.button(name).waitFor();
-    await tau.button("More").click();
-    await tau.says("73% used");
-    await tau.page.keyboard.press("Escape");
+    await tau.page
+      .getByRole("img", { name: /^730.* of 1M tokens of context/ })
+      .getByText("73%")
+      .waitFor();
     expect(await tau.button(/^Compact context/).count()).toBe(0);
     await exchange(tau, "Use 760000");
     await tau.button("Compact context, 76% used").waitFor();

@@ -124,7 +124,7 @@ journey("a running turn shows its thinking, its output and its time, and can be 
   await tau.log.locator(".tool .elapsed", { hasText: /[1-9]/ }).waitFor();
   await tau.button("Interrupt this call").click();
   await tau.settled();
-  await tau.button(/^Run printf.*Failed/).waitFor();
+  await tau.button(/^Run printf.*Stopped/).waitFor();
   await expect.poll(() => box.processes("sleep 600")).toEqual([]);
 
   await tau.say(bash("seq 30000; exit 3"));

@@ -57,7 +57,7 @@ export interface Agent {
   /** Starts one of the program's own sub-agents, which works in the background. */
   subAgent?(task: string): string;
   /** Puts a pending entry on its to-do list. */
-  todo?(text: string): string;
+  todo(text: string): string;
   /** Answers as its provider does at a usage limit that lifts at `resetsAt`, in seconds. */
   readonly limit: (reply: Reply, resetsAt: number) => void;
 }
@@ -75,6 +75,7 @@ export const pi: Agent = {
   read: (path) => use("read", { path }),
   write: (path, content) => use("write", { path, content }),
   tauTool: use,
+  todo: (text) => use("todo", { action: "add", text }),
   limit: (reply, resetsAt) => reply.fail(429, `Usage limit reached. resets_at: ${resetsAt}`),
 };
 
@@ -195,6 +196,7 @@ export const gemini: Agent = {
   read: (file_path) => use("read_file", { file_path }),
   write: (file_path, content) => use("write_file", { file_path, content }),
   tauTool: (name, input) => use(`mcp_tau_${name}`, input),
+  todo: (description) => use("write_todos", { todos: [{ description, status: "pending" }] }),
   limit: (reply) =>
     reply.fail(429, "You have exhausted your daily quota on this model.", { code: 429, status: "RESOURCE_EXHAUSTED" }),
 };
@@ -239,5 +241,6 @@ export const openCode: Agent = {
   read: (filePath) => use("read", { filePath }),
   write: (filePath, content) => use("write", { filePath, content }),
   tauTool: (name, input) => use(`tau_${name}`, input),
+  todo: (content) => use("todowrite", { todos: [{ content, status: "pending", priority: "high" }] }),
   limit: (reply) => reply.fail(429, "Usage limit reached.", {}, { "retry-after-ms": "1" }),
 };

@@ -2,7 +2,7 @@ import { ArrowUp, CircleStop, Ellipsis, History, Paperclip, Shrink } from "lucid
 import { type ReactNode, useEffect, useLayoutEffect, useReducer, useRef, useState } from "react";
 import { isBlank } from "../../machines/client/composer/drafts.ts";
 import { footerLayout } from "../../machines/client/composer/footer-layout.ts";
-import { capitalized, formatChord, formatCount } from "../format.ts";
+import { capitalized, formatChord } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
 import { RouteMarks } from "../models/marks.tsx";
@@ -12,20 +12,9 @@ import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { composerControls } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { chooseFiles } from "./attachments.ts";
+import { ContextUse } from "./context-use.tsx";
 import { MODEL_BUTTON_ID } from "./field.ts";
 import type { ComposerState } from "./state.ts";
-
-/** The dial is shown in the row once this share of the context is used. */
-const DIAL_THRESHOLD = 0.75;
-
-function Dial({ share }: { share: number }): ReactNode {
-  return (
-    <svg className="dial" viewBox="0 0 16 16" aria-hidden>
-      <circle cx="8" cy="8" r="6" />
-      <circle cx="8" cy="8" r="6" pathLength="1" strokeDasharray={`${Math.min(1, share)} 1`} />
-    </svg>
-  );
-}
 
 function useSendHints(running: boolean): string {
   const { preferences } = useWorkbench();
@@ -74,14 +63,10 @@ export function Footer({
   const shown = forRow.slice(0, inRow);
   const unlabelled = labels ? [] : forRow.filter(({ inForce }) => inForce).map(({ label }) => label);
 
-  const used = info?.usage?.contextTokens;
-  const room = info?.usage?.contextWindow ?? model?.contextWindow;
-  const share = used !== undefined && room ? used / room : undefined;
-  const percent = share === undefined ? undefined : `${Math.round(share * 100)}%`;
   const more = (): MenuEntry[] => [
     { label: "Attach files", icon: Paperclip, run: () => chooseFiles(workbench, id) },
     workbench.commands.menuEntry("composer.history", { icon: History }),
-    workbench.commands.menuEntry("thread.compact", { icon: Shrink, hint: percent && `${percent} used` }),
+    workbench.commands.menuEntry("thread.compact", { icon: Shrink }),
     ...controls
       .filter((control) => !shown.includes(control))
       .map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
@@ -127,17 +112,7 @@ export function Footer({
       </Menu>
       <span className="grow" />
       {vimMode === "normal" && <span className="vim-mode">Normal</span>}
-      {share !== undefined && share >= DIAL_THRESHOLD && (
-        <Button
-          look="ghost"
-          aria-label={`Compact context, ${percent} used`}
-          data-tooltip={`${formatCount(used ?? 0)} tokens of context are used. Click to compact.`}
-          onClick={() => workbench.commands.run("thread.compact")}
-        >
-          <Dial share={share} />
-          {percent}
-        </Button>
-      )}
+      <ContextUse composer={composer} />
       {info?.phase && (
         <IconButton
           className="stop"

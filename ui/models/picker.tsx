@@ -7,6 +7,7 @@ import { type PickerRow, pickerRows, type PickerView } from "../../machines/clie
 import { chordOfEvent } from "../keys/use-shortcuts.ts";
 import { Button } from "../primitives/button.tsx";
 import { Popover } from "../primitives/popover.tsx";
+import { Region } from "../primitives/region.tsx";
 import { isTouchScreen } from "../primitives/touch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { toggleFavourite } from "./choosing.ts";
@@ -16,6 +17,7 @@ import { RouteMarks } from "./marks.tsx";
 import { ModelList, NothingListed } from "./model-list.tsx";
 import { ModelRow } from "./model-row.tsx";
 import "./picker.css";
+import { runtimeDetails } from "./slots.ts";
 import { usePickerModels } from "./use-picker-models.ts";
 import { ViewMenu } from "./view-menu.tsx";
 
@@ -250,6 +252,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
                 setUp={() => leaveFor(shownRuntime?.catalog?.program ? `providers/${shownRuntime.id}` : "providers")}
               />
             )}
+            {shownRuntime && !searching && <Region slot={runtimeDetails} props={{ runtime: shownRuntime.id }} />}
           </div>
           <ThinkingColumn
             id={`${id}-thinking`}

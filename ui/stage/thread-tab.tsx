@@ -37,7 +37,7 @@ export function ThreadReading({ thread, watch, action, children }: ThreadReading
         <span className="cut">{titleOrUntitled(title)}</span>
         <span className="thread-facts grow cut">
           <span>{capitalized(status)}</span>
-          {usage && usage.tokens > 0 && <span>{formatCost(usage.cost)}</span>}
+          {usage && usage.cost > 0 && <span>{formatCost(usage.cost)}</span>}
         </span>
         {action}
       </div>

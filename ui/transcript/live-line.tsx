@@ -4,9 +4,11 @@ import { liveLabel } from "../../machines/client/transcript/work-labels.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
+import { useSlot } from "../hooks.ts";
 import { Spinner } from "../primitives/feedback.tsx";
 import { AnsiText } from "./ansi-text.tsx";
 import { Disclosure } from "./disclosure.tsx";
+import { toolLabels } from "./slots.ts";
 import { Elapsed, inProject } from "./tool-row.tsx";
 
 const PREVIEW_LINES = 4;
@@ -22,7 +24,7 @@ interface LiveLineProps {
 
 /** The status line of a running turn, above the last few lines of a running command's output. */
 export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): ReactNode {
-  const { text, subject } = liveLabel(info, question, turn, open ? [] : tools);
+  const { text, subject } = liveLabel(info, question, turn, open ? [] : tools, useSlot(toolLabels));
   const output = open ? undefined : tools.find(({ status }) => status === "running")?.text.trimEnd();
   const line = (
     <>

@@ -4,9 +4,11 @@ import { formatDuration } from "../../machines/client/transcript/work-labels.ts"
 import type { ItemOf } from "../../machines/protocol/transcript.ts";
 import { useSlot } from "../hooks.ts";
 import { Boundary } from "../primitives/feedback.tsx";
+import { Region } from "../primitives/region.tsx";
 import { toolCards } from "../slots.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { NoticeRow, PromptRow, TextRow, ThinkingRow } from "./message-rows.tsx";
+import { turnFooters } from "./slots.ts";
 import { useTranscript } from "./thread-context.ts";
 import { ToolRow } from "./tool-row.tsx";
 
@@ -14,6 +16,11 @@ function Card({ calls }: { calls: readonly ItemOf<"tool">[] }): ReactNode {
   const card = useSlot(toolCards).get(calls[0]?.name ?? "");
   const { thread, readOnly } = useTranscript();
   return card && createElement(card, { calls, thread, readOnly });
+}
+
+function Footer({ at }: { at: number }): ReactNode {
+  const { thread, readOnly } = useTranscript();
+  return !readOnly && <Region slot={turnFooters} props={{ thread, at }} />;
 }
 
 function content(row: Row, revealed: boolean): ReactNode {
@@ -30,6 +37,8 @@ function content(row: Row, revealed: boolean): ReactNode {
       return <ToolRow tool={row.item} open={row.open} nested={row.nested} />;
     case "card":
       return <Card calls={row.items} />;
+    case "footer":
+      return <Footer at={row.at} />;
     default:
       return (
         <div className="work-line">

@@ -1,11 +1,11 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
-import { formatDuration, isAboutFile, verbOf } from "../../machines/client/transcript/work-labels.ts";
+import { formatDuration, isAboutFile, wordsOf } from "../../machines/client/transcript/work-labels.ts";
 import { wasDenied } from "../../machines/protocol/denials.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
-import { useLoaded, useNow } from "../hooks.ts";
+import { useLoaded, useNow, useSlot } from "../hooks.ts";
 import { Button, IconButton } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Spinner } from "../primitives/feedback.tsx";
@@ -16,6 +16,7 @@ import { Diff, type DiffLine, diffOf, DiffStat } from "./diff.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { FileLink } from "./file-link.tsx";
 import { Images } from "./images.tsx";
+import { toolLabels } from "./slots.ts";
 import { useTranscript } from "./thread-context.ts";
 
 type Tool = ItemOf<"tool">;
@@ -29,6 +30,7 @@ const ICONS: Record<ToolAction, LucideIcon> = {
   search: Search,
   other: Wrench,
 };
+const ENDINGS = { stopped: "Stopped", denied: "Denied", failed: "Failed", unfinished: "No result" };
 
 export function Elapsed({ since }: { since: number }): ReactNode {
   return <span className="elapsed">{formatDuration(useNow(1000) - since)}</span>;
@@ -88,7 +90,7 @@ function Details({ tool: given, diff }: { tool: Tool; diff?: readonly DiffLine[]
     detail === "everything" || tool.action === "other" ? prettyInput(tool) : longCommand ? tool.subject : undefined;
   return (
     <div className="tool-details">
-      {input && (
+      {input && input !== "{}" && (
         <pre className="output input" tabIndex={0}>
           {input}
         </pre>
@@ -117,31 +119,31 @@ function Details({ tool: given, diff }: { tool: Tool; diff?: readonly DiffLine[]
 export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nested: boolean }): ReactNode {
   const { peer } = useWorkbench();
   const { thread, cwd, detail, readOnly } = useTranscript();
-  const Icon = ICONS[tool.action];
+  const label = useSlot(toolLabels).get(tool.name);
+  const words = wordsOf(tool, label);
+  const Icon = label?.icon ?? ICONS[tool.action];
   const running = tool.status === "running";
-  const denied = wasDenied(tool);
+  const status = tool.stopped ? "stopped" : wasDenied(tool) ? "denied" : tool.status;
   const diff = diffOf(tool);
-  const subject = inProject(tool.subject, cwd);
+  const subject = inProject(words.subject, cwd);
   const took = (tool.endedAt ?? tool.at) - tool.at;
   const head = (
     <>
       {running ? <Spinner /> : <Icon />}
-      <span className="verb">{verbOf(tool)}</span>
+      <span className="verb">{words.verb}</span>
     </>
   );
   const facts = (
     <>
       {diff && <DiffStat lines={diff} changes={tool.changes} />}
-      {(tool.status === "failed" || tool.status === "unfinished") && (
-        <span className="tool-status">{denied ? "Denied" : tool.status === "failed" ? "Failed" : "No result"}</span>
-      )}
+      {status !== "running" && status !== "done" && <span className="tool-status">{ENDINGS[status]}</span>}
       {running ? <Elapsed since={tool.at} /> : took >= 1000 && <span className="elapsed">{formatDuration(took)}</span>}
     </>
   );
   return (
     <div
       className="tool"
-      data-status={denied ? "denied" : tool.status}
+      data-status={status}
       data-nested={nested || undefined}
       data-whole={detail === "everything" || undefined}
     >
@@ -160,7 +162,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
         ) : (
           <Disclosure name={tool.id} open={open}>
             {head}
-            <span className="cut subject">{subject}</span>
+            {subject && <span className="cut subject">{subject}</span>}
             {facts}
           </Disclosure>
         )}

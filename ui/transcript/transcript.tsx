@@ -22,6 +22,7 @@ import { showFirstMark, useMarks } from "./marks.ts";
 import { PendingList } from "./pending-list.tsx";
 import { PendingPrompt } from "./pending-prompt.tsx";
 import { TranscriptRow } from "./row.tsx";
+import { turnFooters } from "./slots.ts";
 import { TranscriptContext } from "./thread-context.ts";
 import { TurnEnd } from "./turn-end.tsx";
 import { useLogKeys } from "./use-log-keys.ts";
@@ -61,10 +62,11 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
 
   const entry = reveal?.entry;
   const cards = useSlot(toolCards);
+  const hasFooter = useSlot(turnFooters).length > 0;
   const [toggles, toggle] = useToggles(thread);
   const options = useMemo(
-    (): RowOptions => ({ detail, toggles, revealed: entry, hasCard: (tool) => cards.has(tool) }),
-    [detail, toggles, entry, cards],
+    (): RowOptions => ({ detail, toggles, revealed: entry, hasFooter, hasCard: (tool) => cards.has(tool) }),
+    [detail, toggles, entry, cards, hasFooter],
   );
   const { rows, turn } = useRows(items, running, options);
   const shown = useRowWindow(log, thread, rows, {

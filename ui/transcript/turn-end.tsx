@@ -1,5 +1,5 @@
 import { CirclePause, Hourglass } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { threadAt, type ThreadInfo } from "../../machines/protocol/thread.ts";
 import { formatMoment } from "../format.ts";
 import { useStore } from "../hooks.ts";
@@ -19,10 +19,23 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
     (["model", "thinking", "mode"] as const).some((choice) => (drafts.of(id)[choice] ?? info[choice]) !== info[choice]),
   );
   const { readOnly } = useTranscript();
+  const [showsRaw, setShowsRaw] = useState(false);
   const reason = outcome?.reason && !said?.includes(outcome.reason) && (
-    <p>
-      <CodeSpans text={outcome.reason} />
-    </p>
+    <>
+      <p>
+        <CodeSpans text={outcome.reason} />
+      </p>
+      {outcome.raw && (
+        <Button look="ghost" aria-expanded={showsRaw} onClick={() => setShowsRaw(!showsRaw)}>
+          The provider's reply
+        </Button>
+      )}
+      {showsRaw && (
+        <pre className="output raw" tabIndex={0}>
+          {outcome.raw}
+        </pre>
+      )}
+    </>
   );
   const resumeButton = (label: string): ReactNode =>
     !readOnly && (

@@ -31,7 +31,8 @@ export function useRows(items: readonly Item[], running: boolean, options: RowOp
   const isCurrent = earlier.length === split && earlier.every((item, index) => item === items[index]);
   const before = isCurrent ? earlier : items.slice(0, split);
   if (!isCurrent) setEarlier(before);
-  const settled = useMemo(() => rowsOfSettled(before, options), [before, options]);
   const turn = items.slice(split);
-  return { rows: settled.concat(rowsOfTurn(turn, running, options)), turn };
+  const next = items[split];
+  const settled = useMemo(() => rowsOfSettled(before, options, next), [before, options, next]);
+  return { rows: settled.concat(running ? rowsOfTurn(turn, true, options) : rowsOfSettled(turn, options)), turn };
 }

@@ -43,6 +43,7 @@ export class Exchange {
     this.#startedAt = this.#transcript.end;
     this.#inStep = this.#missed() === "";
     this.#saved = false;
+    this.#recorder.stopping = false;
     this.#point = undefined;
   }
 
@@ -66,6 +67,12 @@ export class Exchange {
     else if (event.type === "conversation")
       this.#transcript.note({ conversation: (this.conversation = event.conversation), totals: undefined });
     else this.#recorder.record(event);
+    if (/^(todos?|context)$/.test(event.type)) this.#report({ type: "tally-changed" });
+  }
+
+  /** Calls that do not succeed from now on were cut short by the user. */
+  stop(): void {
+    this.#recorder.stopping = true;
   }
 
   refused(reason: string): void {

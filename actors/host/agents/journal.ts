@@ -50,9 +50,9 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
     image: async (thread, name) => of(thread).image(name),
     async tally(thread) {
       const transcript = of(thread);
-      const { mode, contextTokens, contextWindow } = transcript.facts;
+      const { mode, contextTokens, contextWindow, todos } = transcript.facts;
       const { end: mark, prompts: turns } = transcript;
-      return { mark, turns, mode, contextTokens, contextWindow, byModel: transcript.spending() };
+      return { mark, turns, mode, contextTokens, contextWindow, todos, byModel: transcript.spending() };
     },
     promptsSince: (thread, mark) =>
       new Set(

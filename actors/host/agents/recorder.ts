@@ -25,6 +25,7 @@ const MAX_UNKNOWN_KINDS = 20;
 export class Recorder {
   /** The gates' refusals in this turn. The agent repeats each at the end of the failed call's output. */
   refusals: string[] = [];
+  stopping = false;
   readonly #transcript: Transcript;
   readonly #now: () => number;
   readonly #show: (event: ItemEvent) => void;
@@ -64,7 +65,11 @@ export class Recorder {
     this.#add({ kind: "user", ...common, ...more, text: clip(text, MAX_TEXT_LENGTH), ...this.#keep(common, images) });
   }
 
-  notice(level: "info" | "warning" | "error", text: string, more: { prompt?: string; detail?: string } = {}): void {
+  notice(
+    level: "info" | "warning" | "error",
+    text: string,
+    more: { prompt?: string; detail?: string; raw?: string } = {},
+  ): void {
     const detail = more.detail && clip(more.detail, MAX_TEXT_LENGTH);
     this.#add({ kind: "notice", ...this.#next(), ...more, level, detail, text: clip(text, MAX_INPUT_LENGTH) });
   }
@@ -72,12 +77,14 @@ export class Recorder {
   /** Closes what is open, and says how the turn ended unless it ended well. */
   endTurn(outcome?: Outcome): void {
     this.#endText();
+    this.stopping ||= outcome?.kind === "stopped";
     for (const [call, { item }] of this.#calls) if (item.status === "running") this.#end(call, "unfinished", {});
     this.#calls.clear();
     this.#closeUnknown();
     this.refusals = [];
+    this.stopping = false;
     if (outcome?.kind === "stopped") this.notice("info", "Stopped.");
-    else if (outcome?.reason) this.notice("error", outcome.reason);
+    else if (outcome?.reason) this.notice("error", outcome.reason, { raw: outcome.raw });
   }
 
   #next(): Pick<Item, "id" | "at"> & { entry: string } {
@@ -170,15 +177,26 @@ export class Recorder {
     this.#show(added.clipped ? { type: "item-changed", id, patch: added } : { type: "text-added", id, text });
   }
 
-  #end(call: string, status: ItemOf<"tool">["status"], { diff, images }: Partial<EventOf<"tool">>): void {
+  #end(call: string, reported: ItemOf<"tool">["status"], { diff, images }: Partial<EventOf<"tool">>): void {
     const known = this.#calls.get(call);
     if (!known) return;
+    // Some agents report a command that a stop has ended as a success.
+    const status = this.stopping && reported === "done" && known.item.action === "run" ? "failed" : reported;
     const changed = diffFields(status === "done" ? (diff ?? "") : "");
     const tail = { clipped: false, ...tailOf(known.output) };
     const refusal = status === "failed" ? this.refusals.findIndex((reason) => known.output.endsWith(reason)) : -1;
     if (refusal >= 0) this.refusals.splice(refusal, 1);
     const blocked = refusal >= 0 || undefined;
-    const patch = { status, blocked, endedAt: this.#now(), ...tail, ...changed, ...this.#keep(known.item, images) };
+    const stopped = (this.stopping && status !== "done" && !blocked) || undefined;
+    const patch = {
+      status,
+      blocked,
+      stopped,
+      endedAt: this.#now(),
+      ...tail,
+      ...changed,
+      ...this.#keep(known.item, images),
+    };
     const item = { ...known.item, ...patch };
     this.#transcript.put(item, changed.changes ? diff : tail.clipped ? known.output.toWellFormed() : undefined);
     this.#calls.set(call, { item, output: "" });

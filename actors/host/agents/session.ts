@@ -1,6 +1,7 @@
 import type { Actor } from "xstate";
 import { createActorWith, type EffectsOf, required } from "../../../machines/effects.ts";
 import { adapterMachine } from "../../../machines/host/adapter.ts";
+import { readableOutcome } from "../../../machines/host/provider-errors.ts";
 import { agent, type AgentEvent, type ThreadSetup } from "../../../machines/protocol/agent.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
@@ -98,6 +99,7 @@ export class AgentSession implements RuntimeSession {
   }
 
   stop(): void {
+    this.#thread?.exchange.stop();
     this.#actor.send({ type: "stop", needsKill: this.#thread?.exchange.hasLooseEnds ?? false });
   }
 
@@ -173,6 +175,8 @@ export class AgentSession implements RuntimeSession {
     try {
       if (subAgent !== undefined) return this.#thread?.subAgents.record(subAgent, event);
       if (event.type === "sub-agent") return this.#inTurn ? this.#thread?.subAgents.change(event) : undefined;
+      if (event.type === "quota" && event.windows.length > 0)
+        this.#listener.report({ type: "quota-reported", windows: event.windows });
       // Events between turns, such as the replay of a resumed conversation, are in the transcript already.
       if (this.#inTurn) this.#thread?.exchange.hear(event);
       if (event.type === "exited") this.#actor.send(event);
@@ -181,7 +185,7 @@ export class AgentSession implements RuntimeSession {
       if (event.type === "ended")
         this.#actor.send({
           type: "turn-ended",
-          outcome: event.outcome,
+          outcome: readableOutcome(event.outcome),
           needsKill: event.saved ?? this.#thread?.exchange.hasLooseEnds,
         });
     } catch (error) {

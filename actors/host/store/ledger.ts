@@ -14,6 +14,7 @@ import {
 } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { PromptFate } from "../../../machines/protocol/thread.ts";
+import type { Progress } from "../../../machines/protocol/todos.ts";
 import type { Database } from "./database.ts";
 import { type ThreadRecord, ThreadTable } from "./thread-table.ts";
 
@@ -171,6 +172,10 @@ export class Ledger {
 
   markSent(id: string): void {
     this.#write(() => this.#send(id));
+  }
+
+  setProgress(progress: Progress | undefined): void {
+    this.#write(() => this.#table.setProgress(this.#thread, progress));
   }
 
   /** Prompts that were queued earlier cannot raise the access again. One queued under a restriction keeps it. */

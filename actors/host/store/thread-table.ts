@@ -1,6 +1,7 @@
 import { sep } from "node:path";
 import type { AccessLevel, Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Priority } from "../../../machines/protocol/thread.ts";
+import type { Progress } from "../../../machines/protocol/todos.ts";
 import type { Database } from "./database.ts";
 
 export interface NewThread {
@@ -26,9 +27,12 @@ export interface ThreadRecord extends Required<NewThread> {
   readonly trashedAt: number | null;
   readonly queued: number;
   readonly held: number;
+  /** Of its to-do list, as last counted. */
+  readonly progress?: Progress;
 }
 
-type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset"> & {
+type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "progress"> & {
+  progress: string | null;
   outcome: string | null;
   unfinished: number;
   resumeAtReset: number;
@@ -38,12 +42,14 @@ const SELECT = `
   SELECT id, runtime, journal, cwd, title, access, parent, priority, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
     outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
     (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued,
-    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state = 'held') AS held
+    (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state = 'held') AS held,
+    (SELECT value FROM memos WHERE key = 'progress/' || threads.id) AS progress
   FROM threads`;
 
 function recordOf(row: Row): ThreadRecord {
   const outcome = row.outcome === null ? undefined : (JSON.parse(row.outcome) as Outcome);
-  return { ...row, outcome, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
+  const progress = row.progress === null ? undefined : (JSON.parse(row.progress) as Progress);
+  return { ...row, outcome, progress, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
 }
 
 /** Every thread that the host knows of: those it made, and those the indexer found. */
@@ -137,6 +143,13 @@ export class ThreadTable {
     this.#database.run("UPDATE threads SET title = ? WHERE id = ?", title, id);
   }
 
+  /** Lists show it without reading the thread's journal. */
+  setProgress(id: string, progress: Progress | undefined): void {
+    const key = `progress/${id}`;
+    if (progress) this.#database.run("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, JSON.stringify(progress));
+    else this.#database.run("DELETE FROM memos WHERE key = ?", key);
+  }
+
   setJournal(id: string, journal: string): void {
     this.#database.run("UPDATE threads SET journal = ? WHERE id = ?", journal, id);
   }
@@ -156,6 +169,7 @@ export class ThreadTable {
   remove(id: string): void {
     this.#database.transaction(() => {
       this.#database.run("DELETE FROM prompts WHERE thread = ?", id);
+      this.setProgress(id, undefined);
       // Otherwise no list would show its children any more.
       this.#database.run("UPDATE threads SET parent = NULL WHERE parent = ?", id);
       this.#database.run("DELETE FROM threads WHERE id = ?", id);

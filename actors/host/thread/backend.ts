@@ -94,7 +94,7 @@ export class Backend {
 
   /** Content goes to the watchers alone. The machine hears only of turns and questions. */
   #report(event: RuntimeEvent): void {
-    const { id: thread, deps, ledger, viewer } = this.#parts;
+    const { id: thread, deps, runtime, ledger, viewer } = this.#parts;
     if (event.type === "sub-agents-changed") return this.#showSubAgents();
     if (event.type === "sub-agent-wrote") deps.viewerOf(event.thread)?.show(event.event);
     else if (event.type !== "turn-started") viewer.show(event);
@@ -105,7 +105,10 @@ export class Backend {
       case "question-closed":
         return this.actor.send(event);
       case "journal-reached":
+      case "tally-changed":
         return this.#meter.update();
+      case "quota-reported":
+        return deps.kits.notifyObservers({ ...event, runtime: runtime.id, label: runtime.label });
       default:
     }
     const change = event.type === "sub-agent-wrote" ? event.event : event;

@@ -26,10 +26,17 @@ import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 const ALARM_CHECK_MS = 30_000;
 
 /** Returns a thread's row from its stored record alone. */
-export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
+export function rowOf(record: ThreadRecord): ThreadRow {
+  const { id, title, cwd, runtime, queued, held, updatedAt, outcome, parent, progress } = record;
   const row = { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
   const project = projectOf(cwd);
-  return { ...row, ...(held > 0 && { held }), ...(project !== cwd && { project }), ...(parent !== null && { parent }) };
+  return {
+    ...row,
+    ...(held > 0 && { held }),
+    ...(progress && { progress }),
+    ...(project !== cwd && { project }),
+    ...(parent !== null && { parent }),
+  };
 }
 
 export interface ThreadOptions {
@@ -252,6 +259,7 @@ export class Thread implements Child {
       status: isWaiting ? "waiting" : phase || subAgentStatus === "working" ? "running" : row.status,
       phase,
       mode: fromRuntime.mode ?? tally?.mode,
+      todos: tally?.todos,
       usage:
         tally &&
         usageOf(tally, this.deps.settings(record.cwd).modelPrices, (model) =>

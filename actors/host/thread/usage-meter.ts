@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import { progressOf } from "../../../machines/host/todos.ts";
 import type { Tally } from "../../../machines/host/usage.ts";
 import type { ThreadParts } from "./dependencies.ts";
 
@@ -37,7 +39,10 @@ export class UsageMeter {
     const { id, deps, runtime, ledger, viewer } = this.#parts;
     try {
       this.tally = await runtime.journal.tally(ledger.record().journal, this.tally);
-      if (!this.#disposed) viewer.refresh();
+      if (this.#disposed) return;
+      const progress = progressOf(this.tally.todos);
+      if (!isDeepStrictEqual(progress, ledger.record().progress)) ledger.setProgress(progress);
+      viewer.refresh();
     } catch (error) {
       // The transcript says so when the journal is missing.
       if ((error as NodeJS.ErrnoException).code !== "ENOENT")

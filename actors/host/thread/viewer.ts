@@ -71,6 +71,9 @@ export class ThreadViewer {
         return this.#dropUnfinished(this.#mark);
       case "branch-changed":
         return this.reread(this.#mark);
+      case "tally-changed":
+      case "quota-reported":
+        return;
       case "activity-changed":
         return this.#update({ activity: event.activity });
       case "model-changed":

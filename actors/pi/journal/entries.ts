@@ -49,6 +49,8 @@ export interface PiMessage {
   readonly command?: string;
   readonly output?: string;
   readonly exitCode?: number;
+  readonly cancelled?: boolean;
+  readonly summary?: string;
   readonly display?: boolean;
 }
 
@@ -77,6 +79,8 @@ export interface Entry {
   readonly version?: number;
   [PROMPT_FIELD]?: string;
   tauBlocked?: boolean;
+  /** The call failed because its turn was stopped. */
+  tauStopped?: boolean;
   /** The prompt joined a turn that another had opened. */
   tauSteered?: boolean;
   /** With this reply, `pi` in a terminal ended a turn, whether or not a host was there to hear of it. */

@@ -1,4 +1,6 @@
 // Pi's entries as Tau's items. The host reads files with this and the worker streams with it, so both show the same.
+import { readableError } from "../../../machines/host/provider-errors.ts";
+import { unknownEvent, unknownRow } from "../../../machines/host/unknown-events.ts";
 import {
   clip,
   CONTINUED,
@@ -22,6 +24,7 @@ import {
   textOf,
   textOrEmpty,
 } from "./entries.ts";
+import { ENTRIES_WITHOUT_ROW } from "./kinds.ts";
 
 const ACTIONS = new Map<string, ToolAction>([
   ["read", "read"],
@@ -70,6 +73,9 @@ function imagesOf({ id, message }: Entry): string[] | undefined {
   return names.length > 0 ? names : undefined;
 }
 
+/** How Pi ends the result of a call that was stopped, in a session that the `pi` command wrote. */
+const ABORTED = /(^|\n)(Command|Operation) aborted$/;
+
 export function resultOf(entry: Entry): ItemPatch {
   const { content, isError, details } = entry.message ?? {};
   return {
@@ -77,6 +83,7 @@ export function resultOf(entry: Entry): ItemPatch {
     ...tailOf(textOf(content)),
     status: isError ? "failed" : "done",
     blocked: entry.tauBlocked === true || undefined,
+    stopped: (isError && (entry.tauStopped === true || ABORTED.test(textOf(content).slice(-20)))) || undefined,
     endedAt: timeOf(entry),
     ...diffFields(textOrEmpty(details?.diff)),
     images: imagesOf(entry),
@@ -97,7 +104,10 @@ function assistantItems(message: PiMessage, commonAt: (part: number | string) =>
   const isTooLong = texts.reduce((sum, { length }) => sum + length, 0) > MAX_TEXT_LENGTH;
   const share = isTooLong ? Math.floor(MAX_TEXT_LENGTH / texts.filter(Boolean).length) : MAX_TEXT_LENGTH;
   const items = blocks.flatMap((block, index): Item[] => {
-    if (block.type === "toolCall") return [toolItem(commonAt(index), block)];
+    if (block.type === "toolCall")
+      return [{ ...toolItem(commonAt(index), block), ...(message.stopReason === "aborted" && { stopped: true }) }];
+    if (typeof block.type === "string" && block.type !== "text" && block.type !== "thinking")
+      return [{ ...commonAt(index), ...unknownRow(unknownEvent(block.type, block)) }];
     const text = clip(texts[index] ?? "", share);
     return text ? [{ kind: block.type === "thinking" ? "thinking" : "assistant", ...commonAt(index), text }] : [];
   });
@@ -109,7 +119,7 @@ function assistantItems(message: PiMessage, commonAt: (part: number | string) =>
   // Pi keeps an unfinished reply in the file and leaves it out of every later request.
   const forgotten = items.map((item) => ({ ...item, forgotten: true }));
   if (message.stopReason === "aborted") return [...forgotten, { ...ending, level: "info", text: "Stopped." }];
-  return [...forgotten, { ...ending, level: "error", text: errorOf(message) }];
+  return [...forgotten, { ...ending, level: "error", ...readableError(errorOf(message)) }];
 }
 
 export function errorOf(message: PiMessage): string {
@@ -133,8 +143,9 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
   ];
   const message = entry.message ?? {};
   const steered = entry.tauSteered === true || undefined;
+  const kind = entry.type === "message" ? textOrEmpty(message.role) : entry.type;
 
-  switch (entry.type === "message" ? message.role : entry.type) {
+  switch (kind) {
     case "user":
       return [
         {
@@ -156,16 +167,22 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
           byUser: true,
           ...tailOf(textOrEmpty(message.output)),
           status: message.exitCode === 0 ? "done" : "failed",
+          ...(message.cancelled === true && { stopped: true }),
         },
       ];
     }
     case "compaction":
+    case "compactionSummary":
       return notice(
         "The conversation was compacted. The model now sees a summary of its earlier part.",
-        textOrEmpty(entry.summary),
+        textOrEmpty(entry.summary ?? message.summary),
       );
     case "branch_summary":
-      return notice("The model was given a summary of the branch that was left.", textOrEmpty(entry.summary));
+    case "branchSummary":
+      return notice(
+        "The model was given a summary of the branch that was left.",
+        textOrEmpty(entry.summary ?? message.summary),
+      );
     case "custom_message":
       if (entry.customType === CUSTOM.continuation) return notice(CONTINUED);
       return entry.display ? notice(textOf(entry.content)) : [];
@@ -177,6 +194,6 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
       return message.display ? notice(textOf(message.content)) : [];
     }
     default:
-      return [];
+      return Object.hasOwn(ENTRIES_WITHOUT_ROW, kind) ? [] : [{ ...common, ...unknownRow(unknownEvent(kind, entry)) }];
   }
 }

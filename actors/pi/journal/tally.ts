@@ -3,6 +3,7 @@ import { type Spending, type Tally, TOKEN_KINDS } from "../../../machines/host/u
 import { linesForward } from "../../system/lines.ts";
 import { paced } from "../../system/paced.ts";
 import { branchBackward, CUSTOM, parseEntry, type PiUsage, textOrEmpty } from "./entries.ts";
+import { TODO_RESULT, todosOf } from "./todos.ts";
 
 const NOTHING: Spending = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 const USAGE_LINE = ['"usage"', '"role":"user"', CUSTOM.mode].map((mark) => Buffer.from(mark));
@@ -31,9 +32,11 @@ export async function tally(path: string, given?: Tally): Promise<Tally> {
   const byModel = new Map(earlier?.byModel);
   let { mark = 0, turns = 0, mode } = earlier ?? {};
   let model = [...byModel.keys()].at(-1) ?? "";
+  let hasTodos = earlier?.todosAt !== undefined;
   for await (const line of paced(linesForward(path, mark))) {
     if (!line.isEnded) break;
     mark = line.end;
+    hasTodos ||= line.bytes.includes(TODO_RESULT);
     const entry = USAGE_LINE.some((bytes) => line.bytes.includes(bytes)) ? parseEntry(line) : undefined;
     if (!entry) continue;
     const said = entry.message ?? entry;
@@ -47,5 +50,6 @@ export async function tally(path: string, given?: Tally): Promise<Tally> {
     byModel.delete(model);
     byModel.set(model, spent);
   }
-  return { mark, byModel, turns, mode, contextTokens: contextTokensOf(path) };
+  const todos = hasTodos ? await todosOf(path, mark, earlier) : undefined;
+  return { mark, byModel, turns, mode, contextTokens: contextTokensOf(path), ...todos };
 }

@@ -7,6 +7,7 @@ import type {
   InlineExtension,
 } from "@earendil-works/pi-coding-agent";
 import { createActorWith } from "../../../machines/effects.ts";
+import { readableOutcome } from "../../../machines/host/provider-errors.ts";
 import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
 import { piTurnMachine } from "../../../machines/pi/turn.ts";
 import type { Outcome } from "../../../machines/protocol/prompt.ts";
@@ -87,6 +88,7 @@ export class LiveSession {
       beforeWrite: (entry) => {
         this.#prompter.tag(entry, this.turn.getSnapshot().context.turn);
         blocked.tag(entry);
+        if (entry.message?.isError && this.turn.getSnapshot().matches({ busy: "stopping" })) entry.tauStopped = true;
       },
       written: (entry) => {
         this.#stream.written(entry);
@@ -202,7 +204,9 @@ export class LiveSession {
       this.turn.send({ type: "agent.settled" });
     } else if (event.type === "message_end" && event.message.role === "assistant") {
       const failed = event.message.stopReason === "error";
-      this.#outcome = failed ? outcomeOfError(errorOf(event.message), Date.now()) : { kind: "completed" };
+      this.#outcome = failed
+        ? readableOutcome(outcomeOfError(errorOf(event.message), Date.now()))
+        : { kind: "completed" };
     } else if (event.type === "tool_execution_start") {
       this.#tagProcesses();
     } else if (event.type === "turn_end") {

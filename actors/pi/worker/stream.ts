@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
-import { MAX_TEXT_LENGTH, OUTPUT_TAIL_LENGTH, tailOf } from "../../../machines/protocol/transcript.ts";
+import { repeated, unknownEvent, unknownRow } from "../../../machines/host/unknown-events.ts";
+import { type ItemOf, MAX_TEXT_LENGTH, OUTPUT_TAIL_LENGTH, tailOf } from "../../../machines/protocol/transcript.ts";
 import { type Entry, textOf } from "../journal/entries.ts";
 import { itemsOf, resultOf } from "../journal/items.ts";
+import { PI_EVENTS } from "./event-kinds.ts";
 import type { Reporter } from "./reporter.ts";
 
 const SHELL_OUTPUT_MS = 100;
@@ -17,6 +19,8 @@ export class ItemStream {
   /** The text sent so far, by item id. */
   readonly #streamed = new Map<string, string>();
   readonly #calls = new Map<string, { id: string; output: string }>();
+  /** This run's rows for unknown events, by kind. */
+  readonly #unknown = new Map<string, ItemOf<"notice">>();
 
   #shell: { finish(entry: Entry): void } | undefined;
 
@@ -30,8 +34,11 @@ export class ItemStream {
     else if (event.type === "message_update") this.#addText(event.assistantMessageEvent);
     else if (event.type === "tool_execution_update") this.#addOutput(event);
     else if (event.type === "compaction_start") this.#say("Compacting the conversation");
-    else if (event.type === "auto_retry_start") this.#say(`Trying again (${event.attempt} of ${event.maxAttempts})`);
-    else if (event.type === "compaction_end" || event.type === "auto_retry_end") this.#say(undefined);
+    else if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
+      this.#say(`Trying again (${event.attempt} of ${event.maxAttempts})`);
+    else if (/^(compaction_end|auto_retry_end|summarization_retry_finished)$/.test(event.type)) this.#say(undefined);
+    else if (event.type === "agent_start") this.#unknown.clear();
+    else if (!Object.hasOwn(PI_EVENTS, event.type)) this.#addUnknown(event);
     // A compaction that the user asked for fails its turn, which says so.
     if (event.type === "compaction_end" && event.errorMessage && event.reason !== "manual")
       this.#reporter.notice("warning", event.errorMessage);
@@ -100,6 +107,15 @@ export class ItemStream {
 
   #say(activity: string | undefined): void {
     this.#reporter.report({ type: "activity-changed", activity });
+  }
+
+  #addUnknown(event: AgentSessionEvent): void {
+    const row = unknownRow(unknownEvent(event.type, event));
+    const known = this.#unknown.get(event.type);
+    const patch = known && repeated(known, row);
+    const item = known ? { ...known, ...patch } : { ...row, id: crypto.randomUUID(), at: Date.now() };
+    this.#unknown.set(event.type, item);
+    this.#reporter.report(patch ? { type: "item-changed", id: item.id, patch } : { type: "item-added", item });
   }
 
   #addText(update: EventOf<"message_update">["assistantMessageEvent"]): void {

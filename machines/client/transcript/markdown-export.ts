@@ -17,7 +17,9 @@ function sectionOf(item: Item): string | undefined {
       return item.text.trim().replaceAll(/^/gm, "> ");
     case "tool": {
       const output = item.text.trim() && `\n\n${item.clipped ? "[…]\n" : ""}${item.text}`;
-      return fenced(`${item.name}${item.status === "done" ? "" : ` (${item.status})`}: ${item.subject}${output}`);
+      return fenced(
+        `${item.name}${item.status === "done" ? "" : ` (${item.stopped ? "stopped" : item.status})`}: ${item.subject}${output}`,
+      );
     }
     case "thinking":
       return undefined;

@@ -1,4 +1,5 @@
 // Decides which rows a transcript shows. The components only draw them, and remember what the reader toggled.
+import { repeated } from "../../host/unknown-events.ts";
 import type { Item, ItemOf } from "../../protocol/transcript.ts";
 import type { Preference } from "../device/preferences.ts";
 import { summaryOf } from "./work-labels.ts";
@@ -17,6 +18,8 @@ export type Row = { readonly key: string } & (
   | { readonly kind: "card"; readonly items: readonly Tool[] }
   | { readonly kind: "group"; readonly label: string; readonly open: boolean }
   | { readonly kind: "fold"; readonly durationMs: number; readonly open: boolean }
+  /** What kits add to the end of a finished turn. `at` is a time within that turn. */
+  | { readonly kind: "footer"; readonly at: number }
 );
 
 export interface RowOptions {
@@ -25,6 +28,8 @@ export interface RowOptions {
   readonly toggles: ReadonlyMap<string, boolean>;
   /** The tools that a kit draws as a card. */
   readonly hasCard: (tool: string) => boolean;
+  /** Whether a kit draws something at the end of a turn. */
+  readonly hasFooter?: boolean;
   /** An entry that was searched for. The folds that contain it are open. */
   readonly revealed?: string;
 }
@@ -56,7 +61,7 @@ function toolRows(tools: Tool[], first: Tool, options: RowOptions): Row[] {
   if (hasCard(first.name)) return [{ kind: "card", key: first.id, items: tools }];
   const nested = tools.length > 1;
   const rows = tools.map((item): Row => {
-    const speaks = item.status === "failed" || item.images !== undefined || item.byUser === true;
+    const speaks = (item.status === "failed" && !item.stopped) || item.images !== undefined || item.byUser === true;
     const byDefault =
       speaks ||
       detail === "everything" ||
@@ -81,6 +86,20 @@ function messageRow(item: Exclude<Item, Tool>, answer: Item | undefined, isLast:
   return { kind: "notice", key, item, open: isOpen(options, key, [], options.detail === "everything") };
 }
 
+/** A journal has an item for each unknown entry. Those of one kind share the first one's row. */
+function withRepeatsJoined(items: readonly Item[]): Item[] {
+  const joined: Item[] = [];
+  const places = new Map<string, number>();
+  for (const item of items) {
+    const isUnknown = item.kind === "notice" && item.unknown !== undefined;
+    const place = (isUnknown ? places.get(item.text) : undefined) ?? joined.length;
+    if (isUnknown) places.set(item.text, place);
+    const first = joined[place];
+    joined[place] = isUnknown && first?.kind === "notice" ? { ...first, ...repeated(first, item) } : item;
+  }
+  return joined;
+}
+
 /** Groups consecutive calls: those of one card's tool, or those that succeeded and have nothing to show. */
 function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item): Row[] {
   const runOf = (item: Item | undefined): string | undefined => {
@@ -89,7 +108,7 @@ function rowsOfItems(items: readonly Item[], options: RowOptions, answer?: Item)
     return item.status === "done" && !item.images && !neverFolds(item, options) ? "plain" : undefined;
   };
   const runs: [Item, ...Item[]][] = [];
-  for (const item of items) {
+  for (const item of withRepeatsJoined(items)) {
     const last = runs.at(-1);
     if (last && runOf(item) !== undefined && runOf(item) === runOf(last[0])) last.push(item);
     else runs.push([item]);
@@ -138,13 +157,26 @@ export function rowsOfTurn(turn: readonly Item[], running: boolean, options: Row
   ];
 }
 
-export function rowsOfSettled(items: readonly Item[], options: RowOptions): Row[] {
+/** A prompt that steers continues the turn before it, so that turn's footer comes after its work. */
+function footerOf(turn: readonly Item[], next: Item | undefined, { hasFooter }: RowOptions): Row[] {
+  const steers = (item?: Item): boolean => item?.kind === "user" && item.steered === true;
+  const mayChange = (item: Item): boolean => item.kind === "tool" && item.action !== "read" && item.action !== "search";
+  const last = turn.findLast((item) => item.kind !== "notice" && !item.forgotten);
+  if (!hasFooter || !last || steers(next) || !(steers(turn[0]) || turn.some(mayChange))) return [];
+  return [{ kind: "footer", key: `footer:${turn[0]?.id}`, at: last.at }];
+}
+
+/** `next` is the item that follows these. */
+export function rowsOfSettled(items: readonly Item[], options: RowOptions, next?: Item): Row[] {
   const turns: Item[][] = [];
   for (const item of items) {
     if (turns.length === 0 || startsTurn(item)) turns.push([]);
     turns.at(-1)?.push(item);
   }
-  return turns.flatMap((turn) => rowsOfTurn(turn, false, options));
+  return turns.flatMap((turn, index) => [
+    ...rowsOfTurn(turn, false, options),
+    ...footerOf(turn, turns[index + 1]?.[0] ?? next, options),
+  ]);
 }
 
 export function holdsEntry(row: Row, entry: string | undefined): boolean {

@@ -13,10 +13,30 @@ const WORDS: Record<ToolAction, { tried: string; doing: string; did: string; nou
   other: { tried: "Use", doing: "Using", did: "Used", noun: "tool" },
 };
 
+/** How a row words the calls of one tool. */
+export interface ToolWords {
+  /** For a call that did not succeed, one that runs and one that did succeed: "Wait", "Waiting", "Waited". */
+  readonly verbs: readonly [tried: string, doing: string, did: string];
+  /** Picks what follows the verb from the call's arguments. Anything but text is left out. */
+  readonly subject?: (input: Record<string, unknown>) => unknown;
+}
+
+function subjectOf({ input, subject }: Tool, words: ToolWords | undefined): string {
+  try {
+    const picked = words?.subject ? words.subject(JSON.parse(input) as Record<string, unknown>) : subject;
+    return typeof picked === "string" ? picked : "";
+  } catch {
+    // The arguments were cut short, or the model gave others than the tool takes.
+    return subject;
+  }
+}
+
 /** The past tense is only for calls that succeeded. */
-export function verbOf({ action, status, name }: Tool): string {
-  if (action === "other") return name;
-  return WORDS[action][status === "running" ? "doing" : status === "done" ? "did" : "tried"];
+export function wordsOf(tool: Tool, own?: ToolWords): { verb: string; subject: string } {
+  const { action, status, name } = tool;
+  const { tried, doing, did } = WORDS[action];
+  const verbs = own?.verbs ?? (action === "other" ? ([name, name, name] as const) : ([tried, doing, did] as const));
+  return { verb: verbs[status === "running" ? 1 : status === "done" ? 2 : 0], subject: subjectOf(tool, own) };
 }
 
 export function isAboutFile({ action }: Tool): boolean {
@@ -48,6 +68,7 @@ export function liveLabel(
   question: Question | undefined,
   turn: readonly Item[],
   spokenFor: readonly Tool[],
+  labels?: ReadonlyMap<string, ToolWords>,
 ): { text: string; subject?: string } {
   const running = turn.find((item): item is Tool => item.kind === "tool" && item.status === "running");
   if (question?.approval) {
@@ -64,6 +85,9 @@ export function liveLabel(
   if (info.phase === "starting") return { text: "Starting" };
   if (info.phase === "stopping") return { text: "Stopping" };
   if (info.phase === "saving") return { text: `The end of this turn cannot be saved (${info.activity}). Trying again` };
-  if (running && spokenFor.includes(running)) return { text: verbOf(running), subject: running.subject };
+  if (running && spokenFor.includes(running)) {
+    const { verb, subject } = wordsOf(running, labels?.get(running.name));
+    return { text: verb, subject };
+  }
   return { text: info.activity ?? (spokenFor.length > 0 ? summaryOf(spokenFor) : "Working") };
 }

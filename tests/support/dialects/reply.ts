@@ -43,6 +43,11 @@ export abstract class Reply {
     }
   }
 
+  /** Call it before the reply's first words. */
+  setHeaders(headers: Record<string, string | number>): void {
+    for (const [name, value] of Object.entries(headers)) this.response.setHeader(name, value);
+  }
+
   fail(status: number, message: string, more: object = {}, headers: OutgoingHttpHeaders = {}): void {
     this.response
       .writeHead(status, { "content-type": "application/json", ...headers })

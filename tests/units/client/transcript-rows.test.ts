@@ -99,3 +99,14 @@ test("at any detail level, keys are unique, and failures, cards, prompts and the
     { seed: 4, numRuns: 500 },
   );
 });
+
+test("a footer ends each turn that may have changed files, after the prompts that steered it", () => {
+  const items = [
+    [said("user", "looks"), called("read", "r"), said("assistant", "a")],
+    [said("user", "edits"), called("edit", "e", { at: 5 })],
+    [said("user", "steers", { steered: true }), said("assistant", "b", { at: 9 })],
+    [said("user", "rewound", { forgotten: true }), called("run", "c", { forgotten: true })],
+  ].flat();
+  const rows = rowsOfSettled(items, { detail: "focused", toggles: new Map(), hasCard: () => false, hasFooter: true });
+  expect(rows.filter(({ kind }) => kind === "footer")).toEqual([{ kind: "footer", key: "footer:steers", at: 9 }]);
+});

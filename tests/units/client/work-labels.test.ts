@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatDuration, liveLabel, summaryOf, verbOf } from "../../../machines/client/transcript/work-labels.ts";
+import { formatDuration, liveLabel, summaryOf, wordsOf } from "../../../machines/client/transcript/work-labels.ts";
 import { wasDenied } from "../../../machines/protocol/denials.ts";
 import type { Question } from "../../../machines/protocol/question.ts";
 import { called } from "../../support/items.ts";
@@ -15,13 +15,21 @@ test("a summary counts each file once and every run of a command", () => {
 
 test("only a call that succeeded is described in the past tense", () => {
   const statuses = ["running", "done", "failed", "unfinished"] as const;
-  expect(statuses.map((status) => verbOf(called("write", "a", { status })))).toEqual([
+  expect(statuses.map((status) => wordsOf(called("write", "a", { status })).verb)).toEqual([
     "Writing",
     "Wrote",
     "Write",
     "Write",
   ]);
-  expect(verbOf(called("other", "a", { name: "todo" }))).toBe("todo");
+  expect(wordsOf(called("other", "a", { name: "todo" })).verb).toBe("todo");
+});
+
+test("a kit's words replace a tool's name, also when the arguments are not the expected ones", () => {
+  const own = { verbs: ["Wait", "Waiting", "Waited"], subject: ({ names }) => names.join(", ") };
+  const words = (input) => wordsOf(called("other", "first", { input }), own);
+  expect(words('{"names":["a","b"]}')).toEqual({ verb: "Waited", subject: "a, b" });
+  for (const input of ["{}", "null", '{"names":["a…'])
+    expect(words(input)).toEqual({ verb: "Waited", subject: "first" });
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { createActorWith } from "../../../../machines/effects.ts";
+import { readableOutcome } from "../../../../machines/host/provider-errors.ts";
 import { outcomeOfError } from "../../../../machines/host/provider-limit.ts";
 import { piTurnMachine } from "../../../../machines/pi/turn.ts";
 import { type Batch, type LiveState, sharedSession } from "../../../../machines/protocol/pi-bridge.ts";
@@ -132,7 +133,9 @@ export class TerminalSession {
       this.#turn.send({ type: "agent.settled" });
     } else if (event.type === "message_end" && event.message.role === "assistant") {
       const failed = event.message.stopReason === "error";
-      this.#outcome = failed ? outcomeOfError(errorOf(event.message), Date.now()) : { kind: "completed" };
+      this.#outcome = failed
+        ? readableOutcome(outcomeOfError(errorOf(event.message), Date.now()))
+        : { kind: "completed" };
     }
   }
 

@@ -1,0 +1,12 @@
+import { MessageCircleQuestion } from "lucide-react";
+import type { Contribution } from "tau/kit";
+import { toolLabels } from "tau/kit/view";
+
+export default [
+  toolLabels.of({
+    tool: "ask_questions",
+    icon: MessageCircleQuestion,
+    verbs: ["Ask you", "Asking you", "Asked you"],
+    subject: ({ questions }) => (questions as { question: string }[]).map(({ question }) => question).join(" "),
+  }),
+] satisfies Contribution[];
