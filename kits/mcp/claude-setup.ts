@@ -6,8 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { McpServerStatus, Query } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "tau/kit";
 import { editJson, readJson, readSmallFile, removeIn, runProgram, setIn, spawnProgram } from "tau/kit/host";
+import { letEnd } from "./commands.ts";
 import type { NewServer, Scope, Skill } from "./protocol.ts";
-import { type Entry, letEnd, type Listing, type Place, recordOf, serversIn, type Setup, writable } from "./setup.ts";
+import { type Entry, type Listing, type Place, recordOf, serversIn, type Setup, writable, winners } from "./setup.ts";
 
 const COMMAND_DEADLINE_MS = 30_000;
 const POLL_MS = 150;
@@ -54,11 +55,7 @@ export class ClaudeSetup implements Setup {
       ...(shared ? entriesOf(serversIn(shared, problems), "project", shared) : []),
       ...entriesOf(Object.entries(recordOf(own.mcpServers)), "project", this.#stateFile),
     ];
-    const winnerOf = ({ name }: Entry) => all.findLast((other) => other.name === name && other.state !== "untrusted");
-    return Promise.resolve({
-      problems,
-      entries: all.filter((entry) => entry.state === "untrusted" || winnerOf(entry) === entry),
-    });
+    return Promise.resolve({ problems, entries: winners(all) });
   }
 
   async check({ entries, problems }: Listing): Promise<Listing> {

@@ -5,8 +5,9 @@ import { basename, dirname, join } from "node:path";
 import { messageOf } from "tau/kit";
 import { spawnProgram } from "tau/kit/host";
 import { CodexRpc } from "../codex/api.ts";
+import { letEnd } from "./commands.ts";
 import type { NewServer, Skill } from "./protocol.ts";
-import { type Entry, letEnd, type Listing, type Place, recordOf, type Setup } from "./setup.ts";
+import { type Entry, type Listing, type Place, recordOf, type Setup } from "./setup.ts";
 
 interface Layer {
   name: { type: string; file?: string; dotCodexFolder?: string };

@@ -1,8 +1,10 @@
 // Pi keeps its servers in mcp.json. `pi mcp` checks them and signs in.
 import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { editJson, editPiJson, removeIn, runProgram, setIn, spawnProgram } from "tau/kit/host";
+import type * as Sdk from "@earendil-works/pi-coding-agent";
+import { editJson, editPiJson, removeIn, runProgram, setIn } from "tau/kit/host";
 import * as z from "zod/mini";
+import { signInByCommand } from "./commands.ts";
 import type { NewServer, Skill } from "./protocol.ts";
 import { runsCommandForSecret } from "./secrets.ts";
 import {
@@ -34,9 +36,12 @@ const report = z.object({
 /** A project's entry without these only changes the settings of the user's server of that name. */
 const isOverride = (config: unknown): boolean => ["command", "url", "type"].every((key) => !(key in recordOf(config)));
 
+/** Pi's own bundle loads in under half the time of the entry that its package exports. */
+const inBundle = (name: string): URL =>
+  new URL(`bundle/${name}`, import.meta.resolve("@earendil-works/pi-coding-agent"));
+
 /** Pi's `place.executable` is Node, and this is the script for it. */
-export const piScript = (): string =>
-  fileURLToPath(new URL("bundle/cli.js", import.meta.resolve("@earendil-works/pi-coding-agent")));
+export const piScript = (): string => fileURLToPath(inBundle("cli.js"));
 
 export class PiSetup implements Setup {
   readonly skillsFolder: string;
@@ -124,18 +129,8 @@ export class PiSetup implements Setup {
       await this.#edit(this.#projectFile, (text) => removeIn(text, ["mcpServers", name]));
   }
 
-  signIn({ name }: Entry, show: (address: string) => void): Promise<void> {
-    const { executable, args, env, cwd, signal } = this.#place;
-    const child = spawnProgram(executable, [...args, "mcp", "login", "--", name], { env, cwd, signal });
-    let [stdout, stderr] = ["", ""];
-    child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));
-    child.stdout.setEncoding("utf8").on("data", (text: string) => {
-      const address = /^(https?:\S+)\r?\n/m.exec((stdout += text))?.[1];
-      if (address) show(address);
-    });
-    return new Promise((resolve, reject) => {
-      child.on("error", reject).on("close", (code) => (code === 0 ? resolve() : reject(new Error(stderr))));
-    });
+  async signIn({ name }: Entry, show: (address: string) => void): Promise<void> {
+    await signInByCommand(this.#place, [...this.#place.args, "mcp", "login", "--", name], show);
   }
 
   async skills(): Promise<Skill[]> {
@@ -191,7 +186,7 @@ export class PiSetup implements Setup {
 
   /** Lists the files without loading an extension or installing a package. */
   async #resolveSkills() {
-    const pi = await import("@earendil-works/pi-coding-agent");
+    const pi = (await import(/* @vite-ignore */ inBundle("index.js").href)) as typeof Sdk;
     const { cwd, trusted } = this.#place;
     const settingsManager = pi.SettingsManager.create(cwd, this.#agentDir, { projectTrusted: trusted });
     const packages = new pi.DefaultPackageManager({ cwd, agentDir: this.#agentDir, settingsManager });

@@ -5,6 +5,8 @@ import { messageOf, type Peer, Refusal } from "tau/kit";
 import { killTagged, projectOf, services, TAG_VARIABLE } from "tau/kit/host";
 import { ClaudeSetup } from "./claude-setup.ts";
 import { CodexSetup } from "./codex-setup.ts";
+import { GeminiSetup } from "./gemini-setup.ts";
+import { OpenCodeSetup } from "./opencode-setup.ts";
 import { piScript, PiSetup } from "./pi-setup.ts";
 import { isKnownKind, type Kind, type Target } from "./protocol.ts";
 import type { Place, Setup } from "./setup.ts";
@@ -14,6 +16,8 @@ const SETUPS: Record<Kind, new (place: Place) => Setup> = {
   pi: PiSetup,
   "claude-code": ClaudeSetup,
   codex: CodexSetup,
+  gemini: GeminiSetup,
+  opencode: OpenCodeSetup,
 };
 const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
 

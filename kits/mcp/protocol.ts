@@ -2,7 +2,7 @@ import { command, doctorProtocol, repeatable } from "tau/kit";
 import * as z from "zod/mini";
 
 /** The kinds of runtime whose set-up this kit knows. */
-export const KINDS = ["pi", "claude-code", "codex"] as const;
+export const KINDS = ["pi", "claude-code", "codex", "gemini", "opencode"] as const;
 export type Kind = (typeof KINDS)[number];
 export const isKnownKind = (kind: string): kind is Kind => (KINDS as readonly string[]).includes(kind);
 

@@ -17,7 +17,7 @@ const TOKEN = /(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{32,}/gi;
 
 /** The words of an entry that may be shown. */
 function publicParts(config: unknown): string[] {
-  const { command, args, url } = recordOf(config);
+  const { command, args, httpUrl, url = httpUrl } = recordOf(config);
   if (typeof url === "string") return [/^https?:$/.test(URL.parse(url)?.protocol ?? "") ? new URL(url).origin : ""];
   if (typeof command !== "string") return [];
   // A whole command line in this field is a mistake that people make.
@@ -42,7 +42,7 @@ function stringsIn(value: unknown): string[] {
 
 /** A value, the variables that it names, and its parts, such as the token after "Bearer" or an address's password. */
 function formsOf(value: string, env: NodeJS.ProcessEnv): string[] {
-  const variables = (value.match(/[A-Za-z_]\w*/g) ?? []).filter((name) => value.includes("$") || name === value);
+  const variables = (value.match(/[A-Za-z_]\w*/g) ?? []).filter((name) => /[$%{]/.test(value) || name === value);
   const expanded = variables.flatMap((name) => (Object.hasOwn(env, name) && env[name]) || []);
   return [value, ...expanded].flatMap((text) => [
     text,

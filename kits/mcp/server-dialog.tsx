@@ -6,6 +6,8 @@ import { isAddress, serverFrom } from "./server-form.ts";
 
 const IN_PROJECT: Partial<Record<Kind, string>> = {
   pi: "It goes into the project's .pi/mcp.json. If you commit that file, write a secret as ${VARIABLE}.",
+  gemini: "It goes into the project's .gemini/settings.json. If you commit that file, write a secret as ${VARIABLE}.",
+  opencode: "It goes into the project's opencode.json. If you commit that file, write a secret as {env:VARIABLE}.",
   "claude-code": "It is added for you alone, and not to the project's files.",
 };
 

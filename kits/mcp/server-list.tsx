@@ -30,6 +30,8 @@ const STATE_LABELS: Record<Server["state"], string> = {
 const ABOUT: Record<Kind, string> = {
   pi: "A change applies from a thread's next turn.",
   "claude-code": "A change applies to new threads. Claude Code switches a server off for one project at a time.",
+  gemini: "A change applies to new threads. Gemini CLI switches a server off for every project at once.",
+  opencode: "A change applies to new threads.",
   codex: "A change applies to new threads. A project's own servers are edited in its .codex/config.toml.",
 };
 

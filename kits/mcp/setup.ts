@@ -1,15 +1,12 @@
 // What the kit needs to know of each agent's way of keeping MCP servers and skills.
-import type { ChildProcess } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "tau/kit";
 import { readJson } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { NewServer, Server, Skill } from "./protocol.ts";
 
 export const OWNER_ONLY = 0o600;
-const END_PATIENCE_MS = 5000;
 
 /** One request's view of a runtime and a project. */
 export interface Place {
@@ -56,14 +53,25 @@ export function recordOf(value: unknown): Record<string, unknown> {
   return z.record(z.string(), z.unknown()).safeParse(value).data ?? {};
 }
 
-/** The `mcpServers` of a JSON file. If it cannot be read, the reason is added to `problems`. */
-export function serversIn(file: string, problems: string[]): [string, unknown][] {
+/** The servers of a JSON file. If it cannot be read, the reason is added to `problems`. */
+export function serversIn(
+  file: string,
+  problems: string[],
+  dialect: "json" | "jsonc" = "json",
+  key = "mcpServers",
+): [string, unknown][] {
   try {
-    return Object.entries(recordOf(readJson(file, "json").mcpServers));
+    return Object.entries(recordOf(readJson(file, dialect)[key]));
   } catch (error) {
     problems.push(`${file} cannot be read: ${messageOf(error)}.`);
     return [];
   }
+}
+
+/** Of the entries that share a name, the last is used. Those of an untrusted project hide none, and are all listed. */
+export function winners(entries: readonly Entry[]): Entry[] {
+  const used = new Map(entries.filter(({ state }) => state !== "untrusted").map((entry) => [entry.name, entry]));
+  return entries.filter((entry) => entry.state === "untrusted" || used.get(entry.name) === entry);
 }
 
 /** Returns a path to write. A cloned project could contain a symbolic link to any of the user's files. */
@@ -73,11 +81,4 @@ export function writable({ project }: Place, path: string): string {
       throw new Refusal("invalid", `${step} is a symbolic link, so Tau does not write through it.`);
   }
   return path;
-}
-
-/** Closes a program's input and gives it time to end, since it may still be writing its files. */
-export async function letEnd(child: ChildProcess | undefined): Promise<void> {
-  if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
-  child.stdin?.end();
-  await Promise.race([new Promise((resolve) => child.once("exit", resolve)), sleep(END_PATIENCE_MS)]);
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { type Agent, claudeCode, codex, pi } from "../../support/agents.ts";
+import { type Agent, claudeCode, codex, gemini, GEMINI_SETTINGS, openCode, pi } from "../../support/agents.ts";
 import { audit, STILL } from "../../support/audit.ts";
 import { journey } from "../../support/journey.ts";
 import { BROKEN_SERVER, oauthServer, WORKING_SERVER } from "../../support/mcp-servers.ts";
@@ -40,6 +40,28 @@ const FILES: Files[] = [
     write: asJson,
   },
   {
+    agent: gemini,
+    user: ".gemini/settings.json",
+    project: ".gemini/settings.json",
+    skills: ".agents/skills",
+    kept: "// My servers",
+    write: (box, file, mcpServers) =>
+      box.write(file, `// My servers\n${JSON.stringify({ ...GEMINI_SETTINGS, mcpServers })}`),
+  },
+  {
+    agent: openCode,
+    user: ".config/opencode/opencode.jsonc",
+    project: "opencode.json",
+    skills: ".agents/skills",
+    kept: "// My servers",
+    write(box, file, servers) {
+      const entryOf = ({ url, command, args, env }: any) =>
+        url ? { type: "remote", url } : { type: "local", command: [command, ...args], environment: env };
+      const mcp = Object.fromEntries(Object.entries(servers).map(([name, entry]) => [name, entryOf(entry)]));
+      box.write(file, `{ // My servers\n"mcp": ${JSON.stringify(mcp)} }`);
+    },
+  },
+  {
     agent: codex,
     user: ".codex/config.toml",
     project: ".codex/config.toml",
@@ -63,12 +85,12 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
     async ({ box, visit }) => {
       agent.setUp(box);
       box.config({ "threads.defaultRuntime": agent.id });
-      // Pi would open the sign-in page in this machine's browser.
+      // Pi and OpenCode would open the sign-in page in this machine's browser.
       for (const opener of ["xdg-open", "open"]) {
         box.write(join(box.root, "bin", opener), "#!/bin/sh\n");
         chmodSync(join(box.root, "bin", opener), 0o755);
       }
-      appendFileSync(join(box.home, ".profile"), `PATH="${box.root}/bin:$PATH"\n`);
+      appendFileSync(join(box.home, ".profile"), `PATH="${box.root}/bin:$PATH"\nexport BROWSER=true\n`);
       const web = await oauthServer();
       onTestFinished(web.close);
       const [working, broken, started] = ["working.cjs", "broken.cjs", "started"].map((name) => join(box.root, name));
@@ -84,7 +106,7 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
 
       const doctor = (await box.attempt("doctor")).stdout;
       expect(doctor).toMatch(new RegExp(`fault +${agent.label}'s MCP servers: harbour does not start`));
-      expect(doctor).toContain("web needs a sign-in");
+      expect(doctor).toContain(agent === gemini ? "/mcp auth web" : "web needs a sign-in");
 
       const tau = await visit(undefined, STILL);
       const { page } = tau;
@@ -93,7 +115,7 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       const shows = (name: string, text: string) => row(name).getByText(text).first().waitFor();
       await tau.composer.fill("/mcp ");
       await tau.composer.press("Enter");
-      await shows("tides", "Connected, with 2 tools");
+      await shows("tides", [gemini, openCode].includes(agent) ? "Connected" : "Connected, with 2 tools");
       await shows("harbour", "Failed");
       await shows("cloned", "the project is not trusted");
       await shows("knots", "Ties knots");
@@ -109,17 +131,19 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       await row("tides").getByRole("switch").click();
       await shows("tides", "Connected");
 
-      await row("web").getByRole("button", { name: "Sign in…" }).click();
-      const link = await page.getByRole("link", { name: /^Open 127/ }).getAttribute("href");
-      await audit(tau, "the sign-in");
-      await page.getByLabel("On another device").fill(web.url);
-      await tau.button("Continue").click();
-      await tau.says(/not the address that this sign-in/);
-      await page
-        .getByLabel("On another device")
-        .fill((await fetch(link!, { redirect: "manual" })).headers.get("location")!);
-      await tau.button("Continue").click();
-      await shows("web", "Connected");
+      if (agent !== gemini) {
+        await row("web").getByRole("button", { name: "Sign in…" }).click();
+        const link = await page.getByRole("link", { name: /^Open 127/ }).getAttribute("href");
+        await audit(tau, "the sign-in");
+        await page.getByLabel("On another device").fill(web.url);
+        await tau.button("Continue").click();
+        await tau.says(/not the address that this sign-in/);
+        await page
+          .getByLabel("On another device")
+          .fill((await fetch(link!, { redirect: "manual" })).headers.get("location")!);
+        await tau.button("Continue").click();
+        await shows("web", "Connected");
+      }
 
       await tau.button("Add a server…").click();
       await page.getByLabel("Name", { exact: true }).fill("added");
@@ -137,7 +161,6 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       await tau.button("Remove harbour…").click();
       await tau.button("Remove").click();
       await row("harbour").waitFor({ state: "detached" });
-      expect(readFileSync(join(box.home, user), "utf8")).toContain(kept);
 
       await tau.button("Add a skill…").click();
       await page.getByLabel("Name", { exact: true }).fill("sails");
@@ -151,7 +174,11 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
         const request = JSON.stringify(box.model.requests.findLast(({ hasTools }) => hasTools));
         return ["knots", "sails"].filter((text) => request.includes(text));
       };
-      await expect.poll(offered, { timeout: 90_000 }).toEqual(["sails"]);
+      const settings = () => readFileSync(join(box.home, user), "utf8");
+      // The scripted model does not record Gemini CLI's system prompt.
+      if (agent === gemini) await expect.poll(settings, { timeout: 90_000 }).toMatch(/"disabled": \[\s*"knots"/);
+      else await expect.poll(offered, { timeout: 90_000 }).toEqual(["sails"]);
+      expect(settings()).toContain(kept);
 
       const patterns = SECRETS.flatMap((secret) => ["-e", secret]);
       expect(SECRETS.filter((secret) => seen.includes(secret))).toEqual([]);
