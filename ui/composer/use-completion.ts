@@ -94,7 +94,9 @@ export function useCompletion(
       ? [{ name: `/${slash}`, description: title, note: "Tau", insert: `/${slash}` }]
       : [],
   );
-  const offered = trigger ? [...suggest(knownCommands(runtime, cwd) ?? [], trigger.sign), ...own] : [];
+  const ofRuntime = trigger ? suggest(knownCommands(runtime, cwd) ?? [], trigger.sign) : [];
+  // Where both have a command of the same name, Tau's is the one that runs.
+  const offered = [...ofRuntime.filter(({ name }) => own.every((other) => other.name !== name)), ...own];
   const { loading, error } = trigger?.sign === "@" ? files : listed;
   const found: Suggestion[] =
     trigger?.sign === "@"

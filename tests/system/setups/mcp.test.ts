@@ -195,3 +195,13 @@ journey("neither a thread nor the doctor quotes an mcp.json that is broken next 
   expect(doctor).toContain("mcp.json cannot be read: line 2");
   expect(stdout + stderr + doctor).not.toContain("hunter2");
 });
+
+journey("/mcp is offered once, and with text after it reaches Pi", async ({ visit }) => {
+  const tau = await visit();
+  await tau.composer.fill("/");
+  await tau.page.getByRole("option", { name: /^\/compact/ }).waitFor();
+  await tau.composer.fill("/mcp");
+  await expect.poll(() => tau.page.getByRole("option", { name: /^\/mcp/ }).count()).toBe(1);
+  await tau.say("/mcp reconnect nowhere");
+  await tau.shows(/No MCP server named "nowhere"/);
+});
