@@ -1,6 +1,7 @@
 import { messageOf, Refusal } from "tau/kit";
-import { type KitHost, releaseDatesProtocol, serve, services } from "tau/kit/host";
+import { type KitHost, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import { modelDates } from "./dates-protocol.ts";
 import { fetchFile, NO_FILE } from "./fetch-file.ts";
 import { datesFor, datesIn } from "./release-dates.ts";
 import { datesAddress } from "./source.ts";
@@ -8,8 +9,6 @@ import { datesAddress } from "./source.ts";
 const FRESH_MS = 86_400_000;
 const MAX_BYTES = 30_000_000;
 const KEY = "release-dates";
-
-const modelDates = { path: "kit/tau.model-catalog/dates", protocol: releaseDatesProtocol };
 
 const copy = z.object({ url: z.string(), at: z.number(), dates: z.record(z.string(), z.number()) });
 

@@ -1,0 +1,3 @@
+import { releaseDatesProtocol } from "tau/kit/host";
+
+export const modelDates = { path: "kit/tau.model-catalog/dates", protocol: releaseDatesProtocol };
