@@ -1,6 +1,7 @@
 import { Check, CircleAlert, CirclePause, CircleSlash, GitBranch, Hourglass, type LucideIcon } from "lucide-react";
 import { MessageCircleQuestion, CircleStop, Network, Unplug } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { counted, threadAt } from "tau/kit";
 import {
   attempt,
   Button,
@@ -13,9 +14,10 @@ import {
   useAnswer,
 } from "tau/kit/view";
 import { formatDuration, Skeleton, Spinner, type StageOwner, useNow } from "tau/kit/view";
-import { toast, useLock, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
+import { toast, useLock, useThreadWatch, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
 import { THREAD_TAB } from "../machines/protocol.ts";
 import { type AgentRow, agents, type AgentStatus, type Spent, treeOf } from "./protocol.ts";
+import { runtimeRowsOf, type ShownRow } from "./runtime-agents.ts";
 
 const STATUSES: Record<AgentStatus, { label: string; icon?: LucideIcon }> = {
   queued: { label: "Queued", icon: Hourglass },
@@ -47,9 +49,9 @@ function open({ stage, whereabouts }: Workbench, { id: thread, name: title, mach
   else toast(`Its thread is on ${machine.name}, which this device has no access to.`);
 }
 
-function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below: ReactNode }): ReactNode {
+function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below: ReactNode }): ReactNode {
   const workbench = useWorkbench();
-  const { id, name, task, model, worktree, machine, branch, status, reason, since, elapsedMs } = row;
+  const { id, name, task, model, worktree, machine, branch, status, reason, since, elapsedMs, files } = row;
   const folder = branch ?? (worktree && folderName(worktree));
   const { label, icon: Icon } = STATUSES[status];
   return (
@@ -67,12 +69,21 @@ function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below:
               </span>
             )}
           </span>
-          <span className="agent-task cut" data-tooltip={reason}>
-            {reason ?? task}
-          </span>
+          {(reason ?? task) && (
+            <span className="agent-task cut" data-tooltip={reason}>
+              {reason ?? task}
+            </span>
+          )}
           <span className="agent-line quiet">
             <span className="cut">
-              {[runtime, model?.replace(/^[^/]*\//, ""), machine && `on ${machine.name}`].filter(Boolean).join(" · ")}
+              {[
+                runtime,
+                model?.replace(/^[^/]*\//, ""),
+                machine && `on ${machine.name}`,
+                files && `${counted(files, "file")} changed`,
+              ]
+                .filter(Boolean)
+                .join(" · ")}
             </span>
             {folder && (
               <span className="agent-folder cut">
@@ -89,7 +100,10 @@ function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below:
             onClick={({ currentTarget }) => {
               // This button disappears with the task.
               currentTarget.parentElement?.querySelector("button")?.focus();
-              attempt(() => workbench.peer.ask(agents, "stop", { agent: id }));
+              const { peer } = workbench;
+              attempt(() =>
+                files === undefined ? peer.ask(agents, "stop", { agent: id }) : peer.ask(threadAt(id), "stop", {}),
+              );
             }}
           />
         )}
@@ -100,7 +114,7 @@ function Agent({ row, runtime, below }: { row: AgentRow; runtime: string; below:
 }
 
 /** `rows` are depth first, and start with one of this level. */
-function Level({ rows, labels }: { rows: readonly AgentRow[]; labels: ReadonlyMap<string, string> }): ReactNode {
+function Level({ rows, labels }: { rows: readonly ShownRow[]; labels: ReadonlyMap<string, string> }): ReactNode {
   const starts = rows.flatMap(({ level }, at) => (level === rows[0]?.level ? [at] : []));
   return (
     <ul className="agent-level">
@@ -148,7 +162,8 @@ function useTree(thread: string): { rows?: AgentRow[] | null; failure?: string; 
 }
 
 export default function Panel({ thread, cwd }: StageOwner): ReactNode {
-  const { rows, failure, retry } = useTree(thread);
+  const { rows: delegated, failure, retry } = useTree(thread);
+  const info = useWatched(useThreadWatch(thread), (view) => view.info);
   const { host } = useWorkbench();
   const lock = useLock();
   const runtimes = useWatched(host, (info) => info.runtimes) ?? [];
@@ -159,7 +174,8 @@ export default function Panel({ thread, cwd }: StageOwner): ReactNode {
         <Button onClick={retry}>Try again</Button>
       </Empty>
     );
-  if (!rows) return <Skeleton label="Loading the agents" />;
+  if (!delegated) return <Skeleton label="Loading the agents" />;
+  const rows = [...delegated, ...(info ? runtimeRowsOf(info) : [])];
   const sum = (kind: keyof Spent): number => rows.reduce((total, row) => total + row[kind], 0);
   const facts = [
     `${rows.filter(({ since }) => since === undefined).length} of ${rows.length} ended`,

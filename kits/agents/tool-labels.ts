@@ -10,7 +10,7 @@ const VERBS: Record<ToolName, [string, string, string]> = {
   stop: ["Stop a sub-agent", "Stopping a sub-agent", "Stopped a sub-agent"],
 };
 
-export const labels = Object.entries(VERBS).map(([tool, verbs]) =>
+const ownLabels = Object.entries(VERBS).map(([tool, verbs]) =>
   toolLabels.of({
     tool: `agent_${tool}`,
     icon: Network,
@@ -18,3 +18,19 @@ export const labels = Object.entries(VERBS).map(([tool, verbs]) =>
     subject: ({ name, names, runtime }) => (Array.isArray(names) ? names.join(", ") : (name ?? runtime)),
   }),
 );
+
+/** The tools with which Codex and Claude Code run sub-agents of their own. */
+const RUNTIME_TOOLS: Record<string, ToolName> = {
+  Agent: "spawn",
+  spawn_agent: "spawn",
+  send_input: "message",
+  followup_task: "message",
+  list_agents: "list",
+  close_agent: "stop",
+  interrupt_agent: "stop",
+};
+
+export const labels = [
+  ...ownLabels,
+  ...Object.entries(RUNTIME_TOOLS).map(([tool, like]) => toolLabels.of({ tool, icon: Network, verbs: VERBS[like] })),
+];

@@ -16,6 +16,7 @@ import { promptCards, threadFacts, useWorkbench } from "tau/kit/view";
 import { rowFacts } from "../thread-rail/protocol.ts";
 import { agents, type Counts } from "./protocol.ts";
 import { REPORT_PROMPT } from "./report-format.ts";
+import { useWorkingInRuntime } from "./runtime-agents.ts";
 import { labels } from "./tool-labels.ts";
 
 const counts = kitState(({ peer, kits }, { atEnd }) => {
@@ -43,7 +44,7 @@ function Working({ thread }: { thread: string }): ReactNode {
 }
 
 function Badge({ thread }: { thread: string }): ReactNode {
-  const working = useStore(counts.current, (all) => all[thread]?.working ?? 0);
+  const working = useStore(counts.current, (all) => all[thread]?.working ?? 0) + useWorkingInRuntime(thread);
   return working > 0 && <span className="badge">{working}</span>;
 }
 
@@ -63,7 +64,9 @@ function Parent({ info: { parent } }: { info: ThreadInfo }): ReactNode {
 
 function OpenAgents({ thread }: { thread: string }): ReactNode {
   const count = useStore(counts.current, (all) => all[thread]);
-  return count && <Strip thread={thread} {...count} />;
+  const inRuntime = useWorkingInRuntime(thread);
+  if (!count && inRuntime === 0) return null;
+  return <Strip thread={thread} interrupted={0} stopping={0} {...count} working={(count?.working ?? 0) + inRuntime} />;
 }
 
 export default [

@@ -58,7 +58,8 @@ export class SubAgents {
       return results.flatMap((block) => eventsOf(block, "", message.tool_use_result)).forEach(report);
     }
     const { model } = message.message;
-    if (!message.error && this.#models.get(id) !== model) this.#change(id, { model });
+    if (!message.error && this.#models.get(id) !== model)
+      this.#change(id, { model: `${this.#host.launch.provider}/${model}` });
     this.#models.set(id, model);
     blocks.flatMap((block, index) => eventsOf(block, `${message.uuid}/${index}`)).forEach(report);
   }

@@ -31,7 +31,6 @@ export const IGNORED_NOTIFICATIONS: ReadonlyMap<string, string> = new Map([
     "item/fileChange/patchUpdated",
     "rawResponse/completed",
     "rawResponseItem/completed",
-    "thread/closed",
     "thread/compacted",
     "thread/status/changed",
     "turn/diff/updated",

@@ -37,6 +37,7 @@ export class NotificationMapper {
     switch (method) {
       case "turn/started":
       case "turn/completed":
+      case "thread/closed":
         this.#streamed.clear();
         this.#rerouted = undefined;
         return [];

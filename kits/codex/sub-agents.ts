@@ -56,7 +56,8 @@ export class SubAgents {
     } else if (item.type === "collabAgentToolCall" && /^(spawnAgent|sendInput|followupTask)$/.test(item.tool)) {
       for (const id of item.status === "completed" ? item.receiverThreadIds : [])
         if (this.#add(id, item.tool === "spawnAgent", { parent, model: item.model || parentModel })) this.#name(id);
-    }
+    } else if (item.type === "collabAgentToolCall" && item.tool === "closeAgent" && item.status === "completed")
+      for (const id of item.receiverThreadIds) this.#end(id, "stopped");
   }
 
   follow(id: string, notification: Notification): void {
@@ -78,10 +79,8 @@ export class SubAgents {
       this.discover(item, agent.mapper.model, id);
       if (item.type === "userMessage")
         this.#change(id, { task: item.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") });
-    } else if (method === "turn/completed") {
-      Object.assign(agent, { working: false, turn: undefined });
-      this.#change(id, { status: ENDINGS[params.turn.status], reason: params.turn.error?.message });
-    }
+    } else if (method === "turn/completed") this.#end(id, ENDINGS[params.turn.status], params.turn.error?.message);
+    else if (method === "thread/closed") this.#end(id, "stopped");
   }
 
   async stop(id: string): Promise<void> {
@@ -104,10 +103,17 @@ export class SubAgents {
     const mapper = new NotificationMapper(this.#host.launch.provider);
     mapper.model = about.model;
     this.#agents.set(id, { mapper, working });
-    this.#change(id, about);
+    this.#change(id, { ...about, model: `${this.#host.launch.provider}/${about.model}` });
     for (const notification of this.#early.get(id) ?? []) this.follow(id, notification);
     this.#early.delete(id);
     return true;
+  }
+
+  #end(id: string, status: Change["status"], reason?: string): void {
+    const agent = this.#agents.get(id);
+    if (!agent?.working) return;
+    Object.assign(agent, { working: false, turn: undefined });
+    this.#change(id, { status, reason });
   }
 
   #name(id: string): void {

@@ -54,6 +54,7 @@ export class TurnReporter {
       turn.resolve(undefined);
       this.#turn = this.command = undefined;
       this.#settle();
+      this.#stopping = false;
       throw error;
     }
   }
@@ -84,7 +85,7 @@ export class TurnReporter {
       this.#host.report({ type: "began" });
     }
     this.#subAgents.follow(thread, notification);
-    if (method === "turn/completed") this.#settle();
+    if (method === "turn/completed" || method === "thread/closed") this.#settle();
   }
 
   #followMain(notification: Notification): void {

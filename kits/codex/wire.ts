@@ -173,7 +173,7 @@ export type Notification = { params: { threadId?: string | null } } & (
   | { method: "warning" | "guardianWarning"; params: { message: string } }
   | { method: "configWarning" | "deprecationNotice"; params: { summary: string; details: string | null } }
   | { method: "windows/worldWritableWarning"; params: { samplePaths: string[] } }
-  | { method: "thread/environment/disconnected"; params: object }
+  | { method: "thread/environment/disconnected" | "thread/closed"; params: object }
   | { method: "model/rerouted"; params: { fromModel: string; toModel: string; reason: string } }
   | { method: "mcpServer/startupStatus/updated"; params: { name: string; status: string; error: string | null } }
   | { method: "hook/completed"; params: { run: { eventName: string; status: string; entries: { text: string }[] } } }

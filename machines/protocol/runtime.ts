@@ -20,8 +20,8 @@ const runtimeEvent = z.discriminatedUnion("type", [
   /** The to-do list or the use of the context has changed in the journal, in the middle of a turn. */
   z.object({ type: z.literal("tally-changed") }),
   z.object({ type: z.literal("quota-reported"), windows: z.array(quotaWindow) }),
-  /** The journal's list of sub-agents has changed. */
-  z.object({ type: z.literal("sub-agents-changed") }),
+  /** The journal's entry for one of the runtime's own sub-agents has changed. */
+  z.object({ type: z.literal("sub-agent-changed"), thread: z.string() }),
   /** A change to the transcript of one of the runtime's own sub-agents. */
   z.object({ type: z.literal("sub-agent-wrote"), thread: z.string(), event: z.union(itemEvents) }),
   z.object({ type: z.literal("activity-changed"), activity: z.optional(z.string()) }),

@@ -22,6 +22,8 @@ export const subAgentEvent = z.object({
 export type SubAgentEvent = z.infer<typeof subAgentEvent>;
 
 export const subAgent = z.object({
+  /** The program's own id for it. */
+  id: z.string(),
   /** The thread that holds its transcript. */
   thread: z.string(),
   /** The thread of the sub-agent that started it, if one did. */

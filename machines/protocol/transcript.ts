@@ -61,7 +61,14 @@ const rawData = {
 };
 
 export const item = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()), steered: z.optional(z.boolean()) }),
+  z.object({
+    kind: z.literal("user"),
+    ...common,
+    prompt: z.optional(z.string()),
+    steered: z.optional(z.boolean()),
+    /** What it ran with, where Tau stores the transcript. */
+    choices: z.optional(z.partial(z.object({ model: z.string(), thinking: z.string(), mode: z.string() }))),
+  }),
   z.object({ kind: z.literal("assistant"), ...streamed }),
   z.object({ kind: z.literal("thinking"), ...streamed }),
   z.object({

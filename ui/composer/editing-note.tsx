@@ -25,6 +25,7 @@ export default function EditingNote({
   const last = useWatched(watch, lastMessageOf);
   const isUnsent = useStore(outbox, ({ prompts }) => prompts.some(({ thread }) => thread === id));
   const isWithHost = useWatched(watch, ({ queue }) => queue.some(({ state }) => state !== "held"));
+  const isLinear = useWatched(watch, ({ info }) => info.capabilities.linear);
   const hasMovedOn = last !== undefined && last !== after;
   useEffect(() => {
     if (hasMovedOn) drafts.change(id, { editing: undefined });
@@ -39,7 +40,11 @@ export default function EditingNote({
       title="Editing an earlier prompt"
       actions={<Button onClick={() => attempt(cancel)}>Cancel the edit</Button>}
     >
-      <p>Sending it starts a new branch. The later turns stay in the thread's tree.</p>
+      <p>
+        {isLinear
+          ? "The later turns stay in the transcript, but the model no longer sees them."
+          : "Sending it starts a new branch. The later turns stay in the thread's tree."}
+      </p>
     </Callout>
   );
 }

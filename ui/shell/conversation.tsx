@@ -23,6 +23,7 @@ import { Welcome } from "./welcome.tsx";
 
 const FindBar = deferred(() => import("../transcript/find-bar.tsx"));
 const ReadOnlyNote = deferred(() => import("../composer/read-only-note.tsx"));
+const SubAgentNote = deferred(() => import("../composer/sub-agent-note.tsx"));
 const NO_WATCH = new Store<ThreadWatch["current"]>({ status: "loading" });
 
 function useRefusal(watch: ThreadWatch | undefined): Refusal | undefined {
@@ -148,7 +149,9 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
           <Thread route={route} watch={watch} onReadingBack={setReadingBack} />
         )}
       </Boundary>
-      {lock ? (
+      {info?.subAgent ? (
+        <SubAgentNote info={info} />
+      ) : lock ? (
         <ReadOnlyNote composer={composer} lock={lock} />
       ) : (
         <Composer composer={composer} readingBack={readingBack && !isDraft} gone={gone} />

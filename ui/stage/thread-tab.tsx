@@ -51,6 +51,11 @@ export function ThreadReading({ thread, watch, action, children }: ThreadReading
 export function ThreadTab({ thread }: { thread: string }): ReactNode {
   const workbench = useWorkbench();
   const watch = useMemo(() => workbench.views.of(thread), [workbench, thread]);
-  const action = <Button onClick={() => workbench.navigation.openThread(thread)}>Take over</Button>;
+  const takesPrompts = useWatched(watch, ({ info }) => !info.subAgent);
+  const action = (
+    <Button onClick={() => workbench.navigation.openThread(thread)}>
+      {takesPrompts === false ? "Open" : "Take over"}
+    </Button>
+  );
   return <ThreadReading thread={thread} watch={watch} action={action} />;
 }

@@ -70,13 +70,14 @@ function ActionButtons({ item }: { item: ItemOf<"user" | "assistant"> }): ReactN
   const workbench = useWorkbench();
   const { thread, hasTree } = useTranscript();
   const { entry } = item;
+  const isLeftBehind = item.forgotten && workbench.views.view(thread)?.info.capabilities.linear;
   return (
     <>
       <CopyButton
         text={item.kind === "user" ? splitFiles(item.text).text : item.text}
         label={item.kind === "user" ? "Copy prompt" : "Copy reply"}
       />
-      {hasTree && entry !== undefined && (
+      {hasTree && !isLeftBehind && entry !== undefined && (
         <>
           {item.kind === "user" && (
             <IconButton

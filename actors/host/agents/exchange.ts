@@ -106,8 +106,15 @@ export class Exchange {
     if (catchesUp && !withoutContext) this.#inStep = true;
     this.#transcript.note({ conversation: this.conversation, fork: undefined });
     const images = prompt.images.map(({ path, mime }) => ({ mime, data: readFileSync(path, "base64") }));
+    const { facts } = this.#transcript;
+    const { model = facts.model, thinking = facts.thinking, mode = facts.mode } = prompt;
+    const about = {
+      prompt: id,
+      steered: steered || undefined,
+      ...((model ?? thinking ?? mode) && { choices: { model, thinking, mode } }),
+    };
     if (prompt.continuation) this.#recorder.notice("info", CONTINUED, { prompt: id });
-    else this.#recorder.prompted(prompt.text, { prompt: id, steered: steered || undefined }, images);
+    else this.#recorder.prompted(prompt.text, about, images);
     if (catchesUp && withoutContext) this.#recorder.notice("warning", STILL_MISSED);
     if (!steered) this.#choose(prompt);
   }

@@ -44,7 +44,14 @@ export function storedTree(database: Database, changed: (thread: string) => void
     },
     async promptAt(thread, entry) {
       const prompt = itemAt(thread, entry);
-      return prompt?.kind === "user" ? { prompt, mode: of(thread).facts.mode ?? DEFAULT_MODE } : undefined;
+      if (prompt?.kind !== "user") return undefined;
+      // An imported prompt has no choices, and runs again in the thread's present mode.
+      const {
+        model,
+        thinking,
+        mode = DEFAULT_MODE,
+      } = prompt.choices ?? { mode: prompt.prompt ? undefined : of(thread).facts.mode };
+      return { prompt, model, thinking, mode };
     },
     async goTo(thread, entry) {
       const { last, text } = cutAt(thread, entry);

@@ -9,8 +9,11 @@ import { Transcript } from "../store/transcripts.ts";
 
 const left = z.object({
   numbers: z.array(z.int()),
+  /** What the model did not see of the items before those. Going back further meanwhile may have hidden more. */
+  hiddenBefore: z.optional(z.array(z.int())),
   conversation: z.optional(z.string()),
   fork: z.optional(forkPoint),
+  imported: z.optional(z.boolean()),
   told: z.optional(z.int()),
   todos: z.optional(z.array(todo)),
   totals: z.optional(z.record(z.string(), spending)),
@@ -26,8 +29,9 @@ export function storedRewinding(database: Database): NonNullable<Journal["rewind
   return {
     position(thread, entry) {
       const transcript = new Transcript(database, thread);
-      const { conversation, fork, told, totals, todos } = transcript.facts;
-      return JSON.stringify({ numbers: rememberedFrom(transcript, entry), conversation, fork, told, totals, todos });
+      const { conversation, fork, told, totals, todos, imported } = transcript.facts;
+      const [numbers, hiddenBefore] = [rememberedFrom(transcript, entry), transcript.forgottenBefore(Number(entry))];
+      return JSON.stringify({ numbers, hiddenBefore, conversation, fork, told, totals, todos, imported });
     },
     async back(thread, entry) {
       const transcript = new Transcript(database, thread);
@@ -39,14 +43,17 @@ export function storedRewinding(database: Database): NonNullable<Journal["rewind
     },
     async forward(thread, position) {
       const transcript = new Transcript(database, thread);
-      const { numbers, conversation, fork, told, totals, todos } = parseOrRefuse(
-        left,
-        JSON.parse(position),
-        "position",
-      );
+      const { numbers, hiddenBefore, ...kept } = parseOrRefuse(left, JSON.parse(position), "position");
+      const { conversation, fork, told, totals, todos, imported } = kept;
+      const wasHidden = new Set(hiddenBefore);
+      const hiddenSince = hiddenBefore
+        ? transcript.forgottenBefore(numbers[0] ?? 0).filter((number) => !wasHidden.has(number))
+        : [];
       database.transaction(() => {
-        transcript.setForgotten(numbers, false);
-        transcript.note({ conversation, fork, told, totals, todos });
+        transcript.setForgotten([...hiddenSince, ...numbers], false);
+        // Turns that have run meanwhile are in a conversation that lacks the restored ones.
+        transcript.dropForkPointsAfter(numbers.at(-1) ?? transcript.end);
+        transcript.note({ conversation, fork, told, totals, todos, imported });
       });
     },
   };

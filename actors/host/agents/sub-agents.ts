@@ -2,30 +2,25 @@ import { required } from "../../../machines/effects.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import type { RuntimeEvent } from "../../../machines/protocol/runtime.ts";
-import { type SubAgent, subAgent, type SubAgentEvent } from "../../../machines/protocol/sub-agents.ts";
+import type { SubAgent, SubAgentEvent } from "../../../machines/protocol/sub-agents.ts";
 import { clip } from "../../../machines/protocol/transcript.ts";
 import type { Journal } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
 import { ThreadTable } from "../store/thread-table.ts";
-import { Transcript, type TranscriptFacts } from "../store/transcripts.ts";
+import { Transcript } from "../store/transcripts.ts";
 import { Recorder } from "./recorder.ts";
 
 /** The list is part of the thread's info, so its texts are short. The transcript has the whole task. */
 const SUMMARY_LENGTH = 200;
 
-type Stored = NonNullable<TranscriptFacts["subAgents"]>[number];
-
-function ended(agent: Stored, status: SubAgent["status"], now: number): Stored {
+function ended(agent: SubAgent, status: SubAgent["status"], now: number): SubAgent {
   return { ...agent, status, since: undefined, elapsedMs: agent.elapsedMs + now - (agent.since ?? now) };
 }
 
 export function subAgentsIn(database: Database, thread: string): ReturnType<NonNullable<Journal["subAgents"]>> {
-  // The schema leaves out the program's own ids.
-  const listOf = ({ subAgents }: TranscriptFacts): SubAgent[] | undefined =>
-    subAgents?.map((one) => subAgent.parse(one));
-  const { facts } = new Transcript(database, thread);
-  if (facts.subAgentOf === undefined) return { subAgents: listOf(facts) };
-  return { subAgent: listOf(new Transcript(database, facts.subAgentOf).facts)?.find((one) => one.thread === thread) };
+  const { subAgents, subAgentOf } = new Transcript(database, thread).facts;
+  if (subAgentOf === undefined) return subAgents ? { subAgents: [...subAgents] } : {};
+  return { subAgent: new Transcript(database, subAgentOf).facts.subAgents?.find((agent) => agent.thread === thread) };
 }
 
 /** Ends the sub-agents that a host left working when it died. */
@@ -49,7 +44,7 @@ export interface SubAgentsOptions {
   readonly now: () => number;
   readonly report: (event: RuntimeEvent) => void;
   /** A sub-agent has ended its task. */
-  readonly ended: (agent: Stored) => void;
+  readonly ended: (agent: SubAgent) => void;
 }
 
 /** Records the sub-agents that a thread's program starts by itself. Each gets a child thread for its transcript. */
@@ -58,7 +53,7 @@ export class SubAgents {
   readonly #transcript: Transcript;
   readonly #recorders = new Map<string, Recorder>();
   /** By the program's ids. */
-  readonly #agents: Map<string, Stored>;
+  readonly #agents: Map<string, SubAgent>;
 
   constructor(options: SubAgentsOptions) {
     this.#options = options;
@@ -78,7 +73,7 @@ export class SubAgents {
   change({ id, parent, name, task, model, status, reason, tokens }: SubAgentEvent): void {
     const { database, now } = this.#options;
     const known = this.#agents.get(id) ?? this.#add(id, parent);
-    let agent: Stored = {
+    let agent: SubAgent = {
       ...known,
       name: titleOf(name ?? "") || known.name,
       task: task === undefined ? known.task : clip(task, SUMMARY_LENGTH),
@@ -116,13 +111,13 @@ export class SubAgents {
       if (since !== undefined) this.change({ type: "sub-agent", id, status: "stopped" });
   }
 
-  #add(id: string, startedBy?: string): Stored {
+  #add(id: string, startedBy?: string): SubAgent {
     const { database, thread: parent, now } = this.#options;
     const table = new ThreadTable(database);
     const { runtime, cwd, access } = required(table.get(parent));
     const [thread, name] = [crypto.randomUUID(), `Sub-agent ${this.#agents.size + 1}`];
     const place = { id, thread, parent: startedBy && this.#agents.get(startedBy)?.thread };
-    const agent: Stored = {
+    const agent: SubAgent = {
       ...place,
       name,
       task: "",
@@ -140,12 +135,12 @@ export class SubAgents {
     return agent;
   }
 
-  #store(agent: Stored): void {
+  #store(agent: SubAgent): void {
     this.#transcript.note({ subAgents: [...this.#agents.set(agent.id, agent).values()] });
-    this.#options.report({ type: "sub-agents-changed" });
+    this.#options.report({ type: "sub-agent-changed", thread: agent.thread });
   }
 
-  #recorderOf({ id, thread }: Stored): Recorder {
+  #recorderOf({ id, thread }: SubAgent): Recorder {
     const known = this.#recorders.get(id);
     if (known) return known;
     const { database, now, report } = this.#options;

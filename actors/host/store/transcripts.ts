@@ -14,8 +14,8 @@ export interface TranscriptFacts {
   readonly conversation?: string;
   /** Where the next conversation is forked from, while there is none. */
   readonly fork?: ForkPoint;
-  /** The sub-agents that the runtime has started by itself, with its own id for each. */
-  readonly subAgents?: readonly (SubAgent & { readonly id: string })[];
+  /** The sub-agents that the runtime has started by itself. */
+  readonly subAgents?: readonly SubAgent[];
   /** This is the transcript of one of that thread's sub-agents. */
   readonly subAgentOf?: string;
   /** The runtime could not find it. */
@@ -153,6 +153,17 @@ export class Transcript {
   setForkPoint(number: number, forkPoint: ForkPoint): void {
     const sql = "UPDATE transcript_items SET item = json_patch(item, ?) WHERE thread = ? AND number = ?";
     this.#database.run(sql, JSON.stringify({ forkPoint }), this.#thread, number);
+  }
+
+  dropForkPointsAfter(number: number): void {
+    const sql = "UPDATE transcript_items SET item = json_remove(item, '$.forkPoint') WHERE thread = ? AND number > ?";
+    this.#database.run(sql, this.#thread, number);
+  }
+
+  /** The numbers of the earlier items that the agent is not told. */
+  forgottenBefore(number: number): number[] {
+    const sql = "SELECT number FROM transcript_items WHERE thread = ? AND number < ? AND item ->> 'forgotten'";
+    return this.#database.all<{ number: number }>(sql, this.#thread, number).map((row) => row.number);
   }
 
   /** The facts with which a new conversation continues from item `number`. The runtime is told what follows the fork. */

@@ -95,7 +95,11 @@ export class Backend {
   /** Content goes to the watchers alone. The machine hears only of turns and questions. */
   #report(event: RuntimeEvent): void {
     const { id: thread, deps, runtime, ledger, viewer } = this.#parts;
-    if (event.type === "sub-agents-changed") return this.#showSubAgents();
+    if (event.type === "sub-agent-changed") {
+      viewer.refresh();
+      // Its thread is loaded, since lists know only of a loaded thread that it works.
+      return deps.viewerOf(event.thread, true)?.refresh();
+    }
     if (event.type === "sub-agent-wrote") deps.viewerOf(event.thread)?.show(event.event);
     else if (event.type !== "turn-started") viewer.show(event);
     switch (event.type) {
@@ -114,16 +118,6 @@ export class Backend {
     const change = event.type === "sub-agent-wrote" ? event.event : event;
     if (change.type === "item-changed" && (change.patch.status ?? "running") !== "running")
       deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
-  }
-
-  #showSubAgents(): void {
-    const { deps, viewer } = this.#parts;
-    viewer.refresh();
-    for (const { thread, since } of viewer.view.info.subAgents ?? []) {
-      // Lists know only of a loaded thread that it works.
-      const own = deps.viewerOf(thread, since !== undefined);
-      own?.refresh();
-    }
   }
 
   #watchOwner(): (() => void) | undefined {

@@ -24,6 +24,8 @@ import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 
 /** Timers stand still while a computer sleeps, so the alarm for a limit's reset looks at the wall clock this often. */
 const ALARM_CHECK_MS = 30_000;
+/** The info is sent whole, so it lists only this many of the latest, and any that still work. */
+const LISTED_SUB_AGENTS = 100;
 
 /** Returns a thread's row from its stored record alone. */
 export function rowOf(record: ThreadRecord): ThreadRow {
@@ -245,18 +247,20 @@ export class Thread implements Child {
 
   #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {
     const record = this.ledger.record();
-    const { phase } = this.#actor.getSnapshot().context;
+    const { subAgents, subAgent } = this.runtime.journal.subAgents?.(record.journal) ?? {};
+    // A runtime's own sub-agent works inside its parent's turn.
+    const phase = subAgent?.since === undefined ? this.#actor.getSnapshot().context.phase : "working";
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
     const { tally } = this.#meter;
-    const own = this.runtime.journal.subAgents?.(record.journal);
-    const { status: subAgentStatus } = own?.subAgent ?? {};
-    const isWaiting = asking || subAgentStatus === "asking";
     return {
       ...row,
       ...fromRuntime,
-      ...own,
-      status: isWaiting ? "waiting" : phase || subAgentStatus === "working" ? "running" : row.status,
+      ...(subAgent && { subAgent, model: subAgent.model }),
+      subAgents: subAgents?.filter(
+        ({ since }, at) => since !== undefined || at >= subAgents.length - LISTED_SUB_AGENTS,
+      ),
+      status: asking || subAgent?.status === "asking" ? "waiting" : phase ? "running" : row.status,
       phase,
       mode: fromRuntime.mode ?? tally?.mode,
       todos: tally?.todos,
@@ -265,7 +269,7 @@ export class Thread implements Child {
         usageOf(tally, this.deps.settings(record.cwd).modelPrices, (model) =>
           this.deps.isCovered(record.runtime, model),
         ),
-      startedAt: phase && this.#turnStartedAt,
+      startedAt: phase && (subAgent?.since ?? this.#turnStartedAt),
       turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,
       resumable: record.unfinished || record.queued > 0,
@@ -277,9 +281,9 @@ export class Thread implements Child {
       capabilities: {
         steer: this.runtime.steers,
         compact: this.runtime.compacts ?? true,
-        tree: this.runtime.journal.tree !== undefined && !own?.subAgent,
+        tree: this.runtime.journal.tree !== undefined && !subAgent,
         linear: this.runtime.journal.tree?.linear,
-        sideQuestions: this.runtime.answerSideQuestion !== undefined && !own?.subAgent,
+        sideQuestions: this.runtime.answerSideQuestion !== undefined && !subAgent,
       },
     };
   }

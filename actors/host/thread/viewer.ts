@@ -62,7 +62,7 @@ export class ThreadViewer {
     this.#source.infoChanged();
   }
 
-  show(event: Exclude<RuntimeEvent, { type: "turn-started" | "sub-agents-changed" | "sub-agent-wrote" }>): void {
+  show(event: Exclude<RuntimeEvent, { type: "turn-started" | "sub-agent-changed" | "sub-agent-wrote" }>): void {
     switch (event.type) {
       case "journal-reached":
         return this.#slideWindow(event.mark);

@@ -7,6 +7,7 @@ type Content = string | { type: string; text?: string; content?: Content; source
 interface Body {
   model: string;
   output_config?: { effort?: string };
+  thinking?: { display?: string };
   tools?: { name: string }[];
   messages: { role: string; content: Content }[];
 }
@@ -44,7 +45,9 @@ class MessagesReply extends Reply {
     if (this.#index < 0) this.say("");
     this.#event("content_block_stop", { index: this.#index });
     this.#event("message_delta", {
-      delta: { stop_reason: this.#called ? "tool_use" : "end_turn" },
+      delta: this.refuses
+        ? { stop_reason: "refusal", stop_details: { type: "refusal", category: "cyber" } }
+        : { stop_reason: this.#called ? "tool_use" : "end_turn" },
       usage: { output_tokens: 200 },
     });
     this.#event("message_stop", {});
@@ -73,9 +76,10 @@ class MessagesReply extends Reply {
 
 export const anthropic: Dialect = {
   path: /\/v1\/messages(\?|$)/,
-  read: ({ model, output_config, tools = [], messages }: Body) => ({
+  read: ({ model, output_config, thinking, tools = [], messages }: Body) => ({
     model,
     effort: output_config?.effort,
+    thinkingDisplay: thinking?.display,
     tools: tools.map(({ name }) => name),
     messages: messages.flatMap(({ role, content }) => {
       const images = imagesOf(content);

@@ -12,6 +12,8 @@ export interface Asked {
   readonly model: string;
   readonly effort?: string;
   readonly tier?: string;
+  /** How the model is asked to show its thinking. */
+  readonly thinkingDisplay?: string;
   readonly messages: Message[];
   readonly tools: string[];
 }
@@ -25,6 +27,10 @@ export interface Dialect {
 
 export abstract class Reply {
   promptTokens = 1000;
+  /** The part of `promptTokens` that was written to the cache. Only Codex's dialect sends it. */
+  cacheWriteTokens = 0;
+  /** The model declines to answer. Only Claude Code's dialect sends it. */
+  refuses = false;
   protected readonly response: ServerResponse;
 
   constructor(response: ServerResponse) {
@@ -52,6 +58,11 @@ export abstract class Reply {
     this.response
       .writeHead(status, { "content-type": "application/json", ...headers })
       .end(JSON.stringify({ error: { message, ...more } }));
+  }
+
+  /** Call it before anything is said. */
+  setHeader(name: string, value: string): void {
+    this.response.setHeader(name, value);
   }
 
   /** Drops the connection in mid-stream, once what was said has left. */

@@ -6,7 +6,7 @@ type Tool = { name?: string; type: string; tools?: Tool[] };
 
 interface Body {
   model: string;
-  reasoning?: { effort?: string };
+  reasoning?: { effort?: string; summary?: string };
   tools?: Tool[];
   input: { type: string; role?: string; content?: Part[]; output?: string | Part[]; tools?: Tool[] }[];
 }
@@ -37,7 +37,8 @@ class ResponsesReply extends Reply {
   protected finish(): void {
     this.#close();
     const usage = { input_tokens: this.promptTokens, output_tokens: 200, total_tokens: this.promptTokens + 200 };
-    this.#event("completed", { response: { id: crypto.randomUUID(), usage } });
+    const input_tokens_details = { cached_tokens: 0, cache_write_tokens: this.cacheWriteTokens };
+    this.#event("completed", { response: { id: crypto.randomUUID(), usage: { ...usage, input_tokens_details } } });
   }
 
   #continue(type: "message" | "reasoning", text: string): string {
@@ -76,6 +77,7 @@ export const responses: Dialect = {
   read: ({ model, reasoning, tools, input }: Body) => ({
     model,
     effort: reasoning?.effort,
+    thinkingDisplay: reasoning?.summary,
     tools: [tools, ...input.map((item) => item.tools)].flatMap(namesOf),
     messages: input.flatMap(({ role, content, output }): Message[] => {
       if (output)

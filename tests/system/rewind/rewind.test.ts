@@ -136,7 +136,7 @@ journey(
 );
 
 agentJourney(codex)(
-  "Codex waits for the baseline, and after a rewind goes on from Tau's transcript",
+  "Codex waits for the baseline, and after a rewind continues in a fork of its conversation",
   async ({ tau, box }) => {
     const { read } = repository(box);
     const { begun, release } = holdBaselines(box);
@@ -162,7 +162,7 @@ agentJourney(codex)(
     await tau.send("And now?");
     await tau.ended();
     expect(read("made")).toBeUndefined();
-    expect(seen(box)).toMatch(/<record>.*walrus/);
-    expect(seen(box)).not.toContain("zebra");
+    expect(seen(box)).toContain("You said: Remember the walrus");
+    expect(seen(box)).not.toMatch(/zebra|<record>/);
   },
 );

@@ -1,0 +1,21 @@
+import { Network } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
+import { Button } from "../primitives/button.tsx";
+import { Callout } from "../primitives/feedback.tsx";
+import { useWorkbench } from "../workbench.ts";
+
+/** Shown in place of the composer for a sub-agent that its runtime runs by itself. */
+export default function SubAgentNote({ info: { parent = "" } }: { info: ThreadInfo }): ReactNode {
+  const { navigation } = useWorkbench();
+  return (
+    <div className="composer-dock column">
+      <Callout
+        level="info"
+        icon={Network}
+        title="This sub-agent takes prompts only from its parent"
+        actions={<Button onClick={() => navigation.openThread(parent)}>Open its parent</Button>}
+      />
+    </div>
+  );
+}
