@@ -36,7 +36,7 @@ export default function ModelServers(): ReactNode {
           about={`${server.address} · ${counted(server.models.length, "model")}`}
         >
           <Button onClick={() => overlay.set(<ServerDialog server={server} />)}>Edit…</Button>
-          <Button onClick={() => remove(server)}>Remove…</Button>
+          <Button onClick={() => remove(server)}>Remove server…</Button>
         </SettingRow>
       ))}
       <Button icon={Plus} onClick={() => overlay.set(<ServerDialog />)}>

@@ -81,7 +81,7 @@ journey("a user with no model adds a server, tests it, uses it, edits it and rem
   expect(requests.at(-1)).toMatch(/^\/v1\/messages/);
   expect((await box.spawn("grep", ["-rlF", KEY, box.state]).ended).stdout).toBe("");
 
-  await row.getByRole("button", { name: "Remove…" }).click();
+  await row.getByRole("button", { name: "Remove server…" }).click();
   await tau.button("Remove").click();
   await row.waitFor({ state: "detached" });
   expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ providers: {} });
