@@ -29,7 +29,7 @@ for (const agent of [codex, claudeCode, gemini]) {
   const test = agentJourney(agent);
   const variable = `TAU_${agent.id.toUpperCase().replace("-", "_")}_COMMAND`;
 
-  test(`stray text and unknown events from ${agent.label} are skipped`, async ({ box }) => {
+  test(`stray text and unknown events from ${agent.label} do not break its turn`, async ({ box }) => {
     box.write(join(box.home, "noise"), `${NOISE.join("\n")}\n`);
     const each = `while IFS= read -r line; do cat ~/noise; printf '%s\\n' "$line"; done`;
     box.env[variable] = program(box, `"${box.env[variable]}" "$@" | ${each}`);
