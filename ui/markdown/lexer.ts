@@ -19,11 +19,41 @@ const ADDRESS_END =
 /** Markdown allows no space in an address, but models write paths as they are. */
 const LINK_WITH_SPACES = /^\[([^[\]\n]{1,500})\]\(([^()<>"\n]{0,500}\.[a-z]\w*(?:[:#][-:\w]+)?)\)/i;
 const MATH_LINE = /\n {0,3}(?:\$\$|\\\[)/g;
+/** A footnote, or a line such as `[Note]: important`, defines no link. */
+const DEFINITION = /^ {0,3}\[(?!\^)[^\]]+\]:\s*\S*[/.:#]\S/;
+const DUNDER = /^__[a-z][a-z\d_]*?__(?=\.[a-z]|[(/])|^__(?:init|main|name|all|file|dict|proto|tests|pycache)__/;
+/** The rest of a Windows path, after its drive. Where the backslashes are doubled, they are escapes after all. */
+const WINDOWS_PATH = /^(?:\\[^\s\\*`<>|[\]]+)+/;
 
 let cjkRules: ReturnType<typeof cjkFriendly>["tokenizer"];
 
 export function plainBlock(source: string): Tokens.HTML {
   return { type: "html", raw: source, text: source, block: true, pre: false };
+}
+
+/** Whether the marks at the start of `source` belong to a product, a power or a glob, as in `2*3*4` and `src/*.ts`. */
+function isOperator(source: string, before: string): boolean {
+  if (/^\*+\/\*/.test(source) || (/[/*]/.test(before) && /^\*+(?:\/|\.\w)/.test(source))) return true;
+  return /[a-z\d)*]/i.test(before) && /^(?:\*[a-z\d(]|\*\*\d)/i.test(source);
+}
+
+function escapeBars(text: string): string {
+  return text.replaceAll(/(?<!\\)\|/g, "\\|");
+}
+
+/** A row with too many cells would lose the last ones. Its bars in code and formulas are text, and then those past its last column. */
+function fitRow(line: string, columns: number): string {
+  const cellsOf = (row: string): string[] =>
+    row
+      .trim()
+      .replaceAll(/^\||(?<!\\)\|$/g, "")
+      .split(/(?<!\\)\|/);
+  if (cellsOf(line).length <= columns) return line;
+  const isShort = line.length <= MAX_INLINE_LENGTH;
+  const cells = cellsOf(isShort ? replaceMath(line, escapeBars).replaceAll(/`[^`]+`/g, escapeBars) : line);
+  const rest = cells.splice(columns - 1);
+  while (rest.length > 1 && rest.at(-1)?.trim() === "") rest.pop();
+  return `|${[...cells, rest.join("\\|")].join("|")} |`;
 }
 
 class ReplyTokenizer extends Tokenizer {
@@ -34,16 +64,10 @@ class ReplyTokenizer extends Tokenizer {
     const raw = this.rules.block.table.exec(source)?.[0];
     if (raw === undefined) return undefined;
     const lines = raw.split("\n");
-    const columnsOf = (line = ""): number => line.trim().split("|").filter(Boolean).length;
-    const columns = columnsOf(lines[1]);
+    const columns = lines[1]?.trim().split("|").filter(Boolean).length ?? 0;
     if (lines.length * columns > MAX_TABLE_CELLS) return undefined;
-    if (!this.hasMath) return super.table(source);
-    // The bars of `$|x|$` would end its cell, and the cells past the last column would be dropped.
-    const escaped = lines.map((line) =>
-      columnsOf(line) > columns && line.length <= MAX_INLINE_LENGTH
-        ? replaceMath(line, (math) => math.replaceAll(/(?<!\\)\|/g, "\\|"))
-        : line,
-    );
+    // A head with too many cells makes no table, so it loses nothing.
+    const escaped = lines.map((line, at) => (at > 0 || /[`$\\]/.test(line) ? fitRow(line, columns) : line));
     const table = super.table(escaped.join("\n"));
     return table && { ...table, raw: lines.slice(0, table.raw.split("\n").length).join("\n") };
   }
@@ -68,6 +92,23 @@ class ReplyTokenizer extends Tokenizer {
     }
   }
 
+  /** marked drops a second definition of a name. */
+  override def(source: string): Tokens.Def | undefined {
+    const definition = super.def(source);
+    return definition && DEFINITION.test(definition.raw) && !this.lexer.tokens.links[definition.tag]
+      ? definition
+      : undefined;
+  }
+
+  override inlineText(source: string): Tokens.Text | undefined {
+    const name = DUNDER.exec(source)?.[0];
+    if (name) return { type: "text", raw: name, text: name };
+    const token = super.inlineText(source);
+    if (!token || !/\b[A-Z]:$/.test(token.raw.slice(-3))) return token;
+    const raw = token.raw + (WINDOWS_PATH.exec(source.slice(token.raw.length))?.[0] ?? "");
+    return { ...token, raw, text: raw };
+  }
+
   /** A tag is only text here, so an unclosed `<code>` or `<a>` must not change how the rest is read. */
   override tag(source: string): Tokens.Tag | undefined {
     const { inLink, inRawBlock } = this.lexer.state;
@@ -77,6 +118,7 @@ class ReplyTokenizer extends Tokenizer {
   }
 
   override emStrong(source: string, masked: string, before?: string): Tokens.Em | Tokens.Strong | undefined {
+    if (DUNDER.test(source) || isOperator(source, before ?? "")) return undefined;
     if (!this.usesCjkRules) return super.emStrong(source, masked, before);
     return (cjkRules ??= cjkFriendly().tokenizer)?.emStrong?.call(this, source, masked, before) || undefined;
   }
@@ -90,6 +132,12 @@ class ReplyTokenizer extends Tokenizer {
 
   override url(source: string): Tokens.Link | undefined {
     const link = super.url(source);
+    // `react@19.1.0` is a package, and `git@host:repo` a remote.
+    if (
+      link?.href.startsWith("mailto:") &&
+      (/\.\d[^.]*$/.test(link.raw) || /^:[\w~/]/.test(source.slice(link.raw.length)))
+    )
+      return undefined;
     const end = link?.raw.search(ADDRESS_END) ?? -1;
     return end < 0 ? link : super.url(source.slice(0, end));
   }

@@ -28,12 +28,17 @@ function all(tokens: readonly Token[] = []): ReactNode[] {
   });
 }
 
+/** A cell has no other way to start a new line. */
+function breakInCell(token: Token): Token {
+  return token.type === "html" && /^<br ?\/?>$/i.test(token.raw) ? { type: "br", raw: token.raw } : token;
+}
+
 function cells(row: Tokens.TableCell[]): ReactNode {
   return row.map(({ tokens, align, text, header }, index) => {
     const Cell = header && text ? "th" : "td";
     return (
       <Cell key={index} data-align={align}>
-        {all(tokens)}
+        {all(tokens.map(breakInCell))}
       </Cell>
     );
   });
@@ -117,6 +122,14 @@ function draw(token: ReplyToken): ReactNode {
         <Link address={decoded(token.href)}>
           <LinksPaths value={false}>{all(token.tokens)}</LinksPaths>
         </Link>
+      );
+    case "def":
+      // Models list their sources like this, often with no link that refers to them.
+      return (
+        <p className="link-definition">
+          {token.raw.slice(0, token.raw.indexOf("]:") + 2)} <Link address={decoded(token.href)}>{token.href}</Link>{" "}
+          {token.title}
+        </p>
       );
     case "image":
       return <RemoteImage address={decoded(token.href)} description={token.text} />;

@@ -28,14 +28,19 @@ const DOLLARS = new RegExp(String.raw`^\$${texUntil(String.raw`[$\n]`)}\$(?=(?:t
 
 const TEX_COMMAND = /\\[a-z]|\^/i;
 const WORDS =
-  /\s(?!mod|log|sin|cos|tan|exp|max|min)[a-z]{2,}\s|[a-z]{3}\s+[a-z]{3}|[^\P{L}\p{sc=Latin}\p{sc=Greek}\p{sc=Common}]|"/iu;
+  /\s(?!mod|log|sin|cos|tan|exp|max|min)[a-z]{2,}\s|\s(?:-[a-z]{4,}|[a-z]{3,},)\s|[a-z]{3}\s+[a-z]{3}|[^\P{L}\p{sc=Latin}\p{sc=Greek}\p{sc=Common}]|"/iu;
 
 function readsAsWords(tex: string): boolean {
   return !TEX_COMMAND.test(tex) && !tex.includes("_{") && WORDS.test(tex);
 }
 
+/** What lies between two prices or variables often starts with punctuation or ends in an operator, as no formula does. */
+function isFragment(tex: string): boolean {
+  return /^\s*(?:[,;:]|\.[a-z]|[A-Z_]{4,}\\)|[\da-z][+–-]$/.test(tex) && !/\\[a-z]+[+-]$/.test(tex);
+}
+
 function isTexBetweenDollars(tex: string): boolean {
-  if (readsAsWords(tex) || /[^\\][/:(,=]$|^\{\w+\}\W?$|^[A-Z_]{3,}\W$/.test(tex)) return false;
+  if (readsAsWords(tex) || isFragment(tex) || /[^\\][/:(,=]$|^\{\w+\}\W?$|^[A-Z_]{3,}\W$/.test(tex)) return false;
   const [opensWithSpace, endsWithSpace] = [/^\s/.test(tex), /\s$/.test(tex)];
   if (opensWithSpace !== endsWithSpace) return false;
   return !opensWithSpace || TEX_COMMAND.test(tex) || /^ [a-z]( | ?[_=(].*)$/i.test(tex);
@@ -64,12 +69,17 @@ export function blockMathAt(source: string): MathToken | undefined {
 export function inlineMathAt(source: string, before: string): MathToken | undefined {
   if (source.startsWith("\\(")) {
     const [raw, tex = ""] = PARENTHESES.exec(source) ?? [];
-    return raw && !readsAsWords(tex) ? tokenOf(raw, tex, false) : undefined;
+    // As in `s/\(name\)/\1/`.
+    const isGroup = /[/^]$/.test(before) && /^[a-z]{3,}$|[.\]]\*/.test(tex);
+    return raw && !isGroup && !readsAsWords(tex) ? tokenOf(raw, tex, false) : undefined;
   }
   if (source.startsWith("\\[") || source.startsWith("$$")) {
     const [raw, dollars, brackets] = DISPLAY.exec(source) ?? [];
     const tex = dollars ?? brackets ?? "";
-    const isTex = dollars === undefined ? TEX_COMMAND.test(tex) || /[=<>+]|_\{/.test(tex) : !tex.startsWith("$");
+    const isTex =
+      dollars === undefined
+        ? TEX_COMMAND.test(tex) || /[=<>+]|_\{/.test(tex)
+        : /^(?!\$)[^]*[\p{L}\d]/u.test(tex) && !isFragment(tex);
     return raw && isTex && !readsAsWords(tex) ? tokenOf(raw, tex, true) : undefined;
   }
   // As in `US$5` and `Outer$Inner`.

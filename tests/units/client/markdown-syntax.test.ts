@@ -55,7 +55,49 @@ test.each([
   "[route](app/$id/$.tsx) and https://example.com/$a$",
   "```sh\necho $a$ \\(b\\)\n```",
   "|a|b|\n|-|-|\n|$5|$6|",
+  "Rated $$ - $$$",
+  "Price: $$, Rating: 4, Price: $$",
+  "It is $5+$ tax",
+  "A $5 fee, 10$.",
+  tex`In $HOME\bin or C:\x$ now`,
+  tex`find . \( -name a -o -name b \)`,
+  tex`sed 's/\(foo\)/\1/'`,
 ])("there is no formula in %j", (text) => expect(found(text, "math")).toEqual([]));
+
+test.each([
+  "Edit __init__.py, pkg/__main__.py and __tests__/a.ts, then call __enter__().",
+  "So 2*3*4, a*b*c, (a+b)*(c+d)*2 and a**2 + b**2",
+  "Match src/**/*.ts and lib/**/*.js, **/*.md and **/*.txt, or a/*.c and b/*.h",
+  tex`Open C:\Users\me\.config\_old now`,
+  "Install react@19.1.0 from git@example.com:a/b.git",
+  "[^1]: Note",
+  "[Note]: important",
+])("%j stays as it is written", (text) => {
+  expect(read(text)).toMatchObject([{ type: "paragraph", tokens: [{ type: "text", text }] }]);
+});
+
+test("emphasis and addresses beside those still work", () => {
+  expect(found("**a**/**b**, __bold__, **/api**, ***2 of*** and x**y**", "strong")).toEqual([
+    "a",
+    "b",
+    "bold",
+    "/api",
+    "2 of",
+    "y",
+  ]);
+  expect(found("(*a*) *b*/*c* 是*d*", "em")).toEqual(["a", "b", "c", "d"]);
+  expect(found("Ask me@example.com: now", "link")).toEqual(["me@example.com"]);
+});
+
+test("a table's row with too many cells loses none", () => {
+  const [{ rows }] = read("| a | b |\n|-|-|\n| `x || y` | or |\n| s | t | u |\n| `p` | `q` | |\n| | v | w |");
+  expect(rows.map((row) => row.map(({ text }) => text))).toEqual([
+    ["`x || y`", "or"],
+    ["s", "t | u"],
+    ["`p`", "`q`"],
+    ["", "v | w"],
+  ]);
+});
 
 test("emphasis goes around a formula", () => {
   expect(found("*see $a*b$ here* and **$x_1$**", "em")).toEqual(["see $a*b$ here"]);
