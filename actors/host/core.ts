@@ -52,6 +52,8 @@ export class HostCore {
   readonly #threadsActor: Served;
   readonly #onListed = new Set<() => void>();
   readonly #revoked = new Set<string>();
+  /** The threads whose agent's own history is being looked at. A turn waits for that. */
+  readonly #following = new Map<string, Promise<void>>();
   #housekeeping: unknown;
   #isStopping = false;
 
@@ -74,6 +76,7 @@ export class HostCore {
       jobs,
       escalate,
       isCovered: (runtime, model) => this.#runtimes.catalogOf(runtime).isCovered(model),
+      followOutside: (id) => this.#followOutside(id),
       rowChanged: (id) => {
         this.list.changed(id);
         jobs.threadsChanged();
@@ -162,6 +165,19 @@ export class HostCore {
     for (const look of this.#onListed) look();
   }
 
+  /** An import has made or changed this thread. */
+  imported(id: string, isRewritten: boolean): void {
+    const thread = this.loaded.get(id);
+    // A program that is still running has not seen what was added to its conversation elsewhere.
+    if (thread?.backend.closed === false) thread.backend.actor.send({ type: "retire" });
+    thread?.changedOutside({ force: true });
+    if (thread && isRewritten) {
+      const { items, older } = thread.viewer.view;
+      thread.viewer.feed.publish({ type: "history-replaced", page: { items, older } });
+    }
+    this.list.changed(id);
+  }
+
   /** Holds a revoked device's queued prompts, so that the owner can read them and then send or remove them. */
   deviceRevoked(device: string): void {
     const { world } = this.#options;
@@ -185,6 +201,25 @@ export class HostCore {
     if (caller && this.#revoked.has(caller.device)) throw new Refusal("forbidden", "This device has been revoked.");
     return caller?.device;
   };
+
+  #followOutside(id: string): Promise<void> {
+    const { world } = this.#options;
+    const follow = async (): Promise<void> => {
+      const record = this.#table.get(id);
+      if (record?.trashedAt !== null) return;
+      await world.runtimes.get(record.runtime).followOutside?.(id, {
+        isBusy: (thread) => this.#isStopping || this.jobs.holds(thread),
+        changed: (thread, isRewritten) => this.imported(thread, isRewritten),
+      });
+    };
+    const following =
+      this.#following.get(id) ??
+      follow()
+        .catch((error: unknown) => world.logError(`Thread ${id} could not follow its agent's own history`, error))
+        .finally(() => this.#following.delete(id));
+    this.#following.set(id, following);
+    return following;
+  }
 
   #housekeepingTasks(): Record<string, () => unknown> {
     const { world, eraser } = this.#options;
@@ -319,6 +354,7 @@ export class HostCore {
         return records.filter(({ trashedAt }) => trashedAt === null).map((record) => this.list.rowOf(record));
       },
       composing: ({ id, runtime, typed }) => {
+        if (this.loaded.get(id)?.resting !== false) void this.#followOutside(id);
         if (!this.loaded.get(id)?.backend.session)
           world.runtimes
             .values()

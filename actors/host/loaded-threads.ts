@@ -16,6 +16,7 @@ export interface LoadedThreadsOptions {
   readonly world: HostDependencies;
   readonly isCovered: ThreadDependencies["isCovered"];
   readonly jobs: ThreadDependencies["jobs"];
+  readonly followOutside: ThreadDependencies["followOutside"];
   readonly rowChanged: (id: string) => void;
   readonly escalate: (error: unknown) => void;
 }
@@ -27,13 +28,14 @@ export class LoadedThreads {
   readonly #supervisor: Supervisor<Thread>;
   readonly #idleRuntimes: Actor<typeof idleRuntimesMachine>;
 
-  constructor({ world, isCovered, jobs, rowChanged, escalate }: LoadedThreadsOptions) {
+  constructor({ world, isCovered, jobs, followOutside, rowChanged, escalate }: LoadedThreadsOptions) {
     this.slots = new RunSlots(() => world.settings()["threads.maxRunning"]);
     this.#deps = {
       ...world,
       slots: this.slots,
       isCovered,
       jobs,
+      followOutside,
       rowChanged,
       viewerOf: (id, load) => (load ? this.load(id) : this.get(id))?.viewer,
       listAsIdle: (thread) => {

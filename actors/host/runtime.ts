@@ -10,6 +10,7 @@ import type { SubAgent } from "../../machines/protocol/sub-agents.ts";
 import type { OutputPart, Priority, StoredImage, StoredPrompt, TreeNode } from "../../machines/protocol/thread.ts";
 import type { ToolRequest, ToolResult } from "../../machines/protocol/tools.ts";
 import type { Page } from "../../machines/protocol/transcript.ts";
+import type { ImportTarget } from "./agents/importer.ts";
 import type { Sharing } from "./sharing.ts";
 
 export interface JournalPage extends Page {
@@ -141,6 +142,8 @@ export interface Runtime {
   /** Answers in a process of its own, from what the journal holds. Absent if the runtime cannot. */
   readonly answerSideQuestion?: (question: SideQuestion) => Promise<string>;
   launch(listener: SessionListener): RuntimeSession;
+  /** Adds to a thread what the user has since done in the agent's own program. */
+  followOutside?(thread: string, target: Omit<ImportTarget, "database">): Promise<void>;
   /** Called when the user views a thread that has no process yet. With `soon`, they are typing a prompt. */
   expectLaunch?(soon: boolean): void;
   readonly models: {

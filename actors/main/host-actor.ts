@@ -78,12 +78,8 @@ export function serveHost(feed: InfoFeed, parts: HostParts): Served {
   const importTarget: ImportTarget = {
     database,
     isBusy: (thread) => core.loaded.get(thread.id)?.resting === false || core.jobs.holds(thread),
-    changed(id) {
-      const thread = core.loaded.get(id);
-      // A program that is still running has not seen what was added to its conversation elsewhere.
-      if (thread?.backend.closed === false) thread.backend.actor.send({ type: "retire" });
-      thread?.changedOutside({ force: true });
-      core.list.changed(id);
+    changed(id, isRewritten) {
+      core.imported(id, isRewritten);
       index.stored(id);
     },
   };

@@ -68,12 +68,13 @@ export class ClaudeCode implements Driver {
     this.#host = host;
     this.#reporter = new TurnReporter(host);
     const history = new History(host.launch.env);
-    this.conversations = async () => history.conversations();
+    this.conversations = async (only) => history.conversations(only);
     this.recall = async (conversation) => history.recall(conversation);
   }
 
   async greet(): Promise<{ version?: string }> {
     const { launch, spawn } = this.#host;
+    if (launch.readsHistory) return {};
     const claude = query({
       prompt: this.#prompts,
       options: {

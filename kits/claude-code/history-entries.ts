@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { describeChange, type PastEvent, unknownEvent, DAMAGED_LINE } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
+import { isTodoTool, todoEventOf } from "./todos.ts";
 
 type Event = PastEvent["event"];
 
@@ -103,6 +104,7 @@ export class EntryReader {
   /** The kinds that already have a row. Bookkeeping that a later version adds would else fill the transcript. */
   readonly #mentioned = new Set<string>();
   readonly #edits = new Map<string, Edit[]>();
+  readonly #todoCalls = new Map<string | undefined, Block>();
   #count = 0;
   /** The user's last `!` command, whose output is the next entry. */
   #shellCall = "";
@@ -166,6 +168,7 @@ export class EntryReader {
     for (const { id = "", name, input } of blocks)
       if (name === "Edit" || name === "MultiEdit")
         this.#edits.set(id, [(input as { edits?: Edit[] }).edits ?? (input as Edit)].flat());
+    for (const block of blocks) if (isTodoTool(block.name ?? "")) this.#todoCalls.set(block.id, block);
     return blocks.flatMap((block, index) => [
       ...eventsOf(block, `${this.#count}/${index}`),
       // Redacted thinking is encrypted.
@@ -193,6 +196,10 @@ export class EntryReader {
     const isHidden = isMeta && (origin?.kind ?? "human") === "human";
     return [
       ...results.flatMap((block) => eventsOf(block, "", toolUseResult)).map((event) => this.#withDiff(event)),
+      ...results.flatMap(({ tool_use_id: id, is_error: hasFailed }) => {
+        const call = hasFailed ? undefined : this.#todoCalls.get(id);
+        return todoEventOf(call?.name ?? "", call?.input, toolUseResult) ?? [];
+      }),
       ...(isHidden ? [] : this.#typed(others, origin, results.length > 0)),
     ];
   }

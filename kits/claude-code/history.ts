@@ -93,8 +93,9 @@ export class History {
     this.#folder = join(env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects");
   }
 
-  conversations(): Conversation[] {
+  conversations(only?: string): Conversation[] {
     return [...this.#findFiles()]
+      .filter(([id]) => id === (only ?? id))
       .flatMap(([id, path]) => describe(id, path))
       .toSorted((a, b) => b.updatedAt - a.updatedAt);
   }

@@ -8,7 +8,7 @@ import { limitsFor } from "./sandbox.ts";
 import { SideQuestions } from "./side-questions.ts";
 import { interruptTurn, SubAgents } from "./sub-agents.ts";
 import { TurnReporter } from "./turn.ts";
-import type { Account, Input, Model, Opened, Page, UserConfig } from "./wire.ts";
+import type { Account, Input, Model, Opened, Page, Thread, UserConfig } from "./wire.ts";
 
 /** A tool of Tau's may wait for the user. */
 const TOOL_TIMEOUT_SECONDS = 86_400;
@@ -88,6 +88,12 @@ export class Codex implements Driver {
       this.#rpc.request(method, { threadId, lastTurnId, cwd, config, modelProvider, excludeTurns: true });
     const opened = threadId
       ? await resume()
+          // Codex continues only a conversation that is not in its archive.
+          .catch(async (error: unknown) => {
+            if (!/is archived/.test(messageOf(error))) throw error;
+            await this.#rpc.request("thread/unarchive", { threadId });
+            return resume();
+          })
           // Older versions of Codex did not note a conversation's provider.
           .catch((error: unknown) =>
             messageOf(error).includes("provider “”") ? resume(own.modelProvider) : Promise.reject(error as Error),
@@ -205,8 +211,10 @@ export class Codex implements Driver {
     return [...OWN_COMMANDS, ...skills];
   }
 
-  conversations(): ReturnType<History["conversations"]> {
-    return this.#history.conversations(this.#home);
+  async conversations(only?: string): ReturnType<History["conversations"]> {
+    if (only === undefined) return this.#history.conversations(this.#home);
+    const { thread } = await this.#rpc.request<{ thread: Thread }>("thread/read", { threadId: only });
+    return this.#history.add([thread]);
   }
 
   recall(threadId: string): Promise<PastEvent[]> {

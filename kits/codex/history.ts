@@ -84,7 +84,7 @@ function tooOld(home: string, listed: ReadonlyMap<string, Thread>): Conversation
 
 export class History {
   readonly #list: List;
-  #threads = new Map<string, Thread>();
+  readonly #threads = new Map<string, Thread>();
 
   constructor(list: List) {
     this.#list = list;
@@ -96,12 +96,13 @@ export class History {
     const params = { limit: 100, sortKey: "updated_at", modelProviders: [], sourceKinds };
     const current = await this.#list<Thread>("thread/list", params);
     const archived = await this.#list<Thread>("thread/list", { ...params, archived: true });
-    this.#threads = new Map(current.map((thread) => [thread.id, thread]));
-    return [
-      ...current.map(describe),
-      ...archived.map((thread) => ({ ...describe(thread), skip: "It is archived in Codex." })),
-      ...(home ? tooOld(home, this.#threads) : []),
-    ];
+    return [...this.add([...current, ...archived]), ...(home ? tooOld(home, this.#threads) : [])];
+  }
+
+  /** Describes threads, which can then be recalled. */
+  add(threads: readonly Thread[]): Conversation[] {
+    for (const thread of threads) this.#threads.set(thread.id, thread);
+    return threads.map(describe);
   }
 
   async recall(threadId: string): Promise<PastEvent[]> {

@@ -1,5 +1,6 @@
 // The model's raw calls in a rollout, and their outputs, as Tau's events.
 import type { AgentEvent } from "tau/kit/agent";
+import * as z from "zod/mini";
 import type { Change } from "./wire.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
@@ -20,6 +21,10 @@ export interface Payload {
   user_facing_hint?: string;
   error?: { message: string } | null;
   num_turns?: number;
+  author?: string;
+  from_model?: string;
+  to_model?: string;
+  goal?: { objective: string; status: string };
   call_id?: string;
   name?: string;
   namespace?: string;
@@ -131,8 +136,19 @@ export function userCommandEvents(call: string, message: string): ToolEvent[] {
   ];
 }
 
+const TODO_STATUS = { pending: "pending", in_progress: "active", completed: "done" } as const;
+const plan = z.object({
+  plan: z.array(z.object({ step: z.string(), status: z.enum(["pending", "in_progress", "completed"]) })),
+});
+
+function todoEvents({ name, arguments: json }: Payload): AgentEvent[] {
+  const steps = name === "update_plan" && plan.safeParse(parsed(json)).data?.plan;
+  if (!steps) return [];
+  return [{ type: "todos", todos: steps.map(({ step, status }) => ({ text: step, status: TODO_STATUS[status] })) }];
+}
+
 /** `undefined` if the payload is no call and no output. `rows` has the names of the rows of each call so far. */
-export function callEvents(unnamed: string, payload: Payload, rows: Map<string, string[]>): ToolEvent[] | undefined {
+export function callEvents(unnamed: string, payload: Payload, rows: Map<string, string[]>): AgentEvent[] | undefined {
   const { type = "", action, output, result } = payload;
   const id = payload.call_id ?? payload.id ?? unnamed;
   if (type === "web_search_call") {
@@ -152,7 +168,7 @@ export function callEvents(unnamed: string, payload: Payload, rows: Map<string, 
       id,
       events.map(({ call }) => call),
     );
-    return events;
+    return [...events, ...todoEvents(payload)];
   }
   if (!/^(function_call|custom_tool_call|tool_search)_output$/.test(type)) return undefined;
   const content = typeof output === "object" && !Array.isArray(output) ? output.content : output;

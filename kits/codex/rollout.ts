@@ -16,7 +16,7 @@ interface Line {
 const IGNORED = {
   "settings and context for the model": `session_meta turn_context world_state event_msg/thread_settings_applied
     event_msg/session_configured response_item/additional_tools response_item/configuration_update
-    event_msg/thread_name_updated`,
+    event_msg/thread_name_updated dynamic_tools_updated retained_context`,
   "token counts": "token_usage_record event_msg/token_count",
   "Codex's own checkpoints": "response_item/ghost_snapshot",
   "the start of a turn, which its prompt marks": "event_msg/task_started event_msg/turn_started",
@@ -26,9 +26,29 @@ const IGNORED = {
     event_msg/view_image_tool_call event_msg/image_generation_end event_msg/exited_review_mode
     event_msg/collab_agent_spawn_end event_msg/collab_agent_interaction_end event_msg/collab_waiting_end
     event_msg/collab_close_end event_msg/collab_resume_end event_msg/agent_reasoning
-    event_msg/agent_reasoning_raw_content event_msg/mcp_tool_call_end`,
+    event_msg/agent_reasoning_raw_content event_msg/mcp_tool_call_end
+    event_msg/dynamic_tool_call_response event_msg/plan_update event_msg/turn_diff event_msg/raw_response_item
+    event_msg/raw_response_completed event_msg/sub_agent_activity inter_agent_communication_metadata`,
+  "progress, whose result is a line of its own": `event_msg/item_started event_msg/agent_message_content_delta
+    event_msg/plan_delta event_msg/reasoning_content_delta event_msg/reasoning_raw_content_delta
+    event_msg/agent_reasoning_section_break event_msg/exec_command_begin event_msg/exec_command_output_delta
+    event_msg/terminal_interaction event_msg/mcp_tool_call_begin event_msg/web_search_begin
+    event_msg/image_generation_begin event_msg/patch_apply_begin event_msg/patch_apply_updated
+    event_msg/dynamic_tool_call_request event_msg/collab_agent_spawn_begin event_msg/collab_agent_interaction_begin
+    event_msg/collab_waiting_begin event_msg/collab_close_begin event_msg/collab_resume_begin event_msg/stream_error
+    event_msg/safety_buffering event_msg/thread_queue_changed`,
+  "a question or a review, whose call shows what came of it": `event_msg/exec_approval_request
+    event_msg/apply_patch_approval_request event_msg/request_permissions event_msg/request_user_input
+    event_msg/elicitation_request event_msg/elicitation_abandoned event_msg/guardian_assessment`,
+  "the state of the program at that time": `event_msg/auth_recovery_started event_msg/auth_recovery_completed
+    event_msg/environment_connected event_msg/environment_disconnected event_msg/mcp_startup_update
+    event_msg/mcp_startup_complete event_msg/deprecation_notice event_msg/shutdown_complete event_msg/hook_started
+    event_msg/hook_completed event_msg/model_verification event_msg/turn_moderation_metadata security_risk_score
+    event_msg/realtime_conversation_started event_msg/realtime_conversation_realtime
+    event_msg/realtime_conversation_closed event_msg/realtime_conversation_sdp
+    event_msg/realtime_conversation_list_voices_response`,
 };
-const IGNORED_KINDS = new Set(Object.values(IGNORED).flatMap((kinds) => kinds.split(/\s+/)));
+export const IGNORED_KINDS = new Set(Object.values(IGNORED).flatMap((kinds) => kinds.split(/\s+/)));
 
 /** The first versions record their own instructions as prompts. */
 const INSTRUCTIONS = /^\s*<(environment_context|user_instructions)>/;
@@ -57,9 +77,10 @@ export class Rollout {
   readonly past: PastEvent[] = [];
   /** By the id of a prompt's item. The server gives only their paths, and the files are often temporary. */
   readonly images = new Map<string, Images>();
-  /** The model's calls and the damaged lines, by the id of the item before them. */
+  /** The model's calls, and the damaged and unknown lines, by the id of the item before them. */
   readonly #afterItem = new Map<string, { call?: string; past: PastEvent }[]>();
   #lastItem = "";
+  #goal = "";
   #lastImages: Images = [];
   /** A reply is written as an event and as the model's message, in either order. Some versions write only one. */
   #unpairedReply: { kind: string; text: string } | undefined;
@@ -74,7 +95,8 @@ export class Rollout {
       const isCall = !line || (line.type === "response_item" && /_(call|output)$/.test(line.payload?.type ?? ""));
       for (const event of this.#read(line)) {
         if (!this.hasItems) this.past.push({ at, event });
-        else if (isCall)
+        // The server lists the items, and nothing else.
+        else if (isCall || (event.type === "unknown" && event.kind !== "event_msg/item_completed"))
           this.#afterItem
             .get(this.#lastItem)
             ?.push({ call: line?.payload?.call_id ?? line?.payload?.id, past: { at, event } });
@@ -136,6 +158,19 @@ export class Rollout {
         return [{ type: "prompted", text: `/review ${payload.user_facing_hint ?? ""}`.trim() }];
       case "event_msg/turn_aborted":
         return notice("info", "Stopped.");
+      case "event_msg/model_reroute":
+        return notice("warning", `This was answered by ${payload.to_model} instead of ${payload.from_model}.`);
+      case "event_msg/thread_goal_updated": {
+        // Codex writes the goal again whenever its token count changes.
+        const text = `The goal is ${payload.goal?.status}: ${payload.goal?.objective}`;
+        return text === this.#goal ? [] : notice("info", (this.#goal = text));
+      }
+      case "inter_agent_communication":
+      case "response_item/agent_message":
+        return notice("info", `Codex received a message from ${payload.author}.`, textIn(content) || undefined);
+      case "event_msg/warning":
+      case "event_msg/guardian_warning":
+        return notice("warning", message);
       case "event_msg/error":
         return notice("error", message);
       case "event_msg/task_complete":

@@ -32,6 +32,11 @@ export const agentProgram = z.object({
   /** Its driver signs in, and lists and recalls its conversations. */
   signsIn: z.optional(z.boolean()),
   imports: z.optional(z.boolean()),
+  /**
+   * A glob for a conversation's JSON Lines file in `home`, with `{id}` for its id. Its thread is imported again when the file
+   * changes. After a turn in Tau, that takes a line with `"role":"user"` and a later `timestamp`.
+   */
+  historyFile: text,
   /** The advice to show while the program is missing, and while it is signed out. */
   install: text,
   signIn: text,

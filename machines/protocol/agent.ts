@@ -137,6 +137,8 @@ const launch = z.object({
   thread: z.optional(threadSetup),
   /** Given in place of `thread`: the program is started for a side question, and must not write to this conversation. */
   aside: z.optional(z.partial(forkPoint)),
+  /** Only conversations will be listed and recalled. A driver that reads them from files need not start its program. */
+  readsHistory: z.optional(z.boolean()),
 });
 /** How a driver is to start its program. */
 export type Launch = z.infer<typeof launch>;
@@ -179,7 +181,8 @@ export const agent = {
       close: repeatable("owner", {}),
       describe: repeatable("owner", {}, z.extend(catalog, { account: text, signsOut: z.optional(z.boolean()) })),
       commands: repeatable("owner", {}, z.array(slashCommand)),
-      conversations: repeatable("owner", {}, z.array(conversationInfo)),
+      /** With `only`, the others may be left out. */
+      conversations: repeatable("owner", { only: text }, z.array(conversationInfo)),
       /** Sends a conversation's past to the owner, in batches. */
       recall: repeatable("owner", { conversation: z.string() }),
       "sign-in": repeatable("owner", {}),

@@ -111,6 +111,8 @@ const threadEvent = z.discriminatedUnion("type", [
   /** An extension offers text for the composer. It changes no state. */
   z.object({ type: z.literal("text-offered"), text: z.string() }),
   z.object({ type: z.literal("history-reread"), page }),
+  /** Earlier items have changed too, so those that were loaded before this page are dropped. */
+  z.object({ type: z.literal("history-replaced"), page }),
   z.object({ type: z.literal("older-loaded"), before: z.string(), page }),
 ]);
 /** One change to a watched thread. */
@@ -128,6 +130,8 @@ export function foldThread(view: ThreadView, event: ThreadEvent): ThreadView {
       return view;
     case "history-reread":
       return { ...view, ...spliceLatest(view, event.page) };
+    case "history-replaced":
+      return { ...view, ...event.page };
     case "older-loaded":
       // A snapshot may have replaced the view while this page of history was loading.
       if (event.before !== view.older) return view;

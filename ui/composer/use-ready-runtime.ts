@@ -20,7 +20,13 @@ export function useReadyRuntime({ id, runtime, draft }: ComposerState): void {
   const announce = useEffectEvent((typed: boolean): void => {
     if (!lockOf(workbench)) workbench.peer.send(threads, "composing", { id, runtime, typed });
   });
-  useEffect(() => announce(false), [id, runtime]);
+  useEffect(() => {
+    // The user may have continued the thread in the agent's own CLI.
+    const shown = (): void => announce(false);
+    shown();
+    addEventListener("focus", shown);
+    return () => removeEventListener("focus", shown);
+  }, [id, runtime]);
   useEffect(() => {
     if (hasText) announce(true);
   }, [hasText]);

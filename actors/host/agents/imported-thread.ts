@@ -20,12 +20,12 @@ export interface Reading {
   readonly past: readonly PastEvent[];
 }
 
-function stampOf({ updatedAt }: ConversationInfo): string {
+function stampOf({ updatedAt }: Pick<ConversationInfo, "updatedAt">): string {
   return `${READER_VERSION} ${updatedAt}`;
 }
 
 /** Whether the conversation may have more than was last read into its thread. */
-export function isOutdated(transcript: Transcript, conversation: ConversationInfo): boolean {
+export function isOutdated(transcript: Transcript, conversation: Pick<ConversationInfo, "id" | "updatedAt">): boolean {
   return transcript.facts.readings?.[conversation.id] !== stampOf(conversation);
 }
 
@@ -38,6 +38,7 @@ function record(transcript: Transcript, { conversation, past }: Reading): void {
     () => {},
   );
   for (const { at, event, forgotten: isForgotten } of past) {
+    if (isForgotten && (event.type === "todos" || event.type === "todo")) continue;
     if (event.type === "prompted" && !event.steered) recorder.endTurn();
     now = at || now;
     const before = isForgotten ? transcript.end : 0;
@@ -120,8 +121,13 @@ export function updateThread(database: Database, thread: string, reading: Readin
   try {
     const read = new Transcript(scratch, thread);
     record(read, reading);
-    const merged = mergeHistory(stored, read.after(0), transcript.facts.conversation !== conversation.id);
+    const isSetAside = transcript.facts.conversation !== conversation.id;
+    const merged = mergeHistory(stored, read.after(0), isSetAside);
     const hasChanged = write(transcript, stored, read, merged);
+    // If the last turn ran in Tau, the thread's own list is the latest.
+    const { todos } = read.facts;
+    if (todos && !isSetAside && merged.findLast(({ item }) => item.kind !== "notice")?.isStored === false)
+      transcript.note({ todos });
     transcript.note({ readings: { ...transcript.facts.readings, [conversation.id]: stampOf(conversation) } });
 
     const row = table.get(thread);

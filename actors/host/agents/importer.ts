@@ -17,7 +17,8 @@ export interface ImportTarget {
   readonly database: Database;
   /** Whether a turn or a job is using the thread. */
   isBusy(thread: ThreadRecord): boolean;
-  changed(thread: string): void;
+  /** `isRewritten`: items were replaced, rather than only added. */
+  changed(thread: string, isRewritten: boolean): void;
 }
 
 function threadOf(database: Database, conversation: string): ThreadRecord | undefined {
@@ -25,12 +26,16 @@ function threadOf(database: Database, conversation: string): ThreadRecord | unde
   return id === undefined ? undefined : new ThreadTable(database).get(id);
 }
 
+function rewritesOf(database: Database, conversation: string): number | undefined {
+  return new Transcript(database, Transcript.threadOf(database, conversation) ?? "").facts.rewrites;
+}
+
 /** The conversations that a runtime keeps on this computer, each with its thread if it has one, except deleted ones. */
 export async function conversationsOf(
   runtime: Pick<AgentRuntime, "askOnce">,
   database: Database,
 ): Promise<(ConversationInfo & { thread?: string; outdated?: boolean })[]> {
-  const ask = { deadlineMs: IMPORT_DEADLINE_MS };
+  const ask = { deadlineMs: IMPORT_DEADLINE_MS, readsHistory: true };
   const found = await runtime.askOnce(({ peer }) => peer.ask(agent, "conversations", {}), ask);
   const deletions = new Deletions(database);
   return found
@@ -75,23 +80,26 @@ export function storeReading(
 
 /** Makes a thread for each conversation that has none, and updates the others. One that cannot be read does not stop the rest. */
 export async function importConversations(
-  runtime: AgentRuntime,
+  runtime: Pick<AgentRuntime, "id" | "askOnce">,
   target: ImportTarget,
   wanted: readonly string[],
+  deadlineMs = IMPORT_DEADLINE_MS,
 ): Promise<ImportResult> {
   const result: ImportResult = { threads: [], updated: [], skipped: [], problems: [] };
   if (wanted.length === 0) return result;
   const ids = new Set(wanted);
+  const known = wanted.length === 1 ? wanted.find((id) => threadOf(target.database, id)) : undefined;
   let past: PastEvent[] = [];
   const owner = { recalled: (batch: { past: PastEvent[] }) => void past.push(...batch.past) };
   await runtime.askOnce(
     async ({ peer }) => {
-      for (const conversation of await peer.ask(agent, "conversations", {})) {
+      for (const conversation of await peer.ask(agent, "conversations", { only: known })) {
         if (!ids.has(conversation.id) || new Deletions(target.database).includes(conversation.id)) continue;
         const name = titleOf(withoutRecord(conversation.title)) || conversation.id;
         try {
           past = [];
           if (!conversation.skip) await peer.ask(agent, "recall", { conversation: conversation.id });
+          const rewrites = rewritesOf(target.database, conversation.id);
           const { added, updated, skip } = conversation.skip
             ? { added: undefined, updated: undefined, skip: conversation.skip }
             : storeReading(runtime.id, target, { conversation, past });
@@ -99,13 +107,13 @@ export async function importConversations(
           if (added) result.threads.push(added);
           if (updated) result.updated.push(updated);
           const thread = added ?? updated;
-          if (thread) target.changed(thread);
+          if (thread) target.changed(thread, rewritesOf(target.database, conversation.id) !== rewrites);
         } catch (error) {
           result.problems.push(`${name}: ${messageOf(error)}`);
         }
       }
     },
-    { owner, deadlineMs: IMPORT_DEADLINE_MS },
+    { owner, deadlineMs, readsHistory: true },
   );
   return result;
 }

@@ -20,13 +20,16 @@ export async function locate(instance: AgentInstance, shell: NodeJS.ProcessEnv, 
   return { env, executable: findProgram(command, env) };
 }
 
+export function homeOf({ home }: AgentInstance["program"], env: NodeJS.ProcessEnv): string {
+  return env[home?.variable ?? ""] || expandHome(home?.path ?? "");
+}
+
 /** Changes when the program is replaced, or its set-up or sign-in has changed. No file is read. */
 export function fingerprintOf(
   { program, command, args, env: own }: AgentInstance,
   { executable, env }: Located,
 ): string {
-  const { variable = "", path = "", files = [] } = program.home ?? {};
-  const home = env[variable] || expandHome(path);
+  const [home, files] = [homeOf(program, env), program.home?.files ?? []];
   const paths = executable ? [realpathSync(executable), ...files.map((name) => resolve(home, expandHome(name)))] : [];
   const stamps = paths.map((file) => {
     const stats = statSync(file, { throwIfNoEntry: false });

@@ -1,4 +1,4 @@
-// Merges a new reading of a conversation into its thread. What the user ran in Tau always stays as it is.
+// Merges a new reading of a conversation into its thread. What the user ran in Tau always stays.
 import type { Item } from "../../../machines/protocol/transcript.ts";
 import { withoutRecord } from "./record-prefix.ts";
 
@@ -51,28 +51,38 @@ function overlaps(own: Turn, read: Turn): boolean {
 }
 
 /** Finds a stored turn among those that were read, from the index `from` on. */
-function finderIn(read: readonly Turn[]): (stored: Turn, from: number) => Turn | undefined {
+function finderIn(read: readonly Turn[], known: readonly Turn[]): (stored: Turn, from: number) => Turn | undefined {
   const byText = Map.groupBy(read.entries(), ([, { text }]) => text);
+  const ownByText = Map.groupBy(
+    known.filter((turn) => turn.ranInTau),
+    ({ text }) => text,
+  );
   return (stored, from) => {
     const distance = ({ at }: Turn): number => Math.abs(at - stored.at);
     const nearestOf = (turns: Turn[]): Turn | undefined => turns.toSorted((a, b) => distance(a) - distance(b))[0];
     const next = read[from];
     if (next?.text === stored.text && next.at === stored.at) return next;
+    // After a rewind, the user often sends the words of an imported turn again in Tau.
+    const isFree = (turn: Turn): boolean =>
+      stored.ranInTau ||
+      !ownByText.get(turn.text)?.some(({ at }) => Math.abs(at - turn.at) < Math.min(distance(turn), SLOW_START_MS));
     const sameText = byText.get(stored.text)?.flatMap(([index, turn]) => (index >= from ? turn : [])) ?? [];
     const nearest = nearestOf(sameText);
+    // The program's own fork of a conversation can give its turns new times.
+    const isCopy = next?.text === stored.text && lastReplyOf(next) === lastReplyOf(stored);
     if (stored.ranInTau) {
       if (nearest && (distance(nearest) <= SAME_MOMENT_MS || overlaps(stored, nearest))) return nearest;
       // The program has a command or a continuation in other words.
       const reworded = read.slice(from).filter((turn) => distance(turn) <= SAME_MOMENT_MS && overlaps(stored, turn));
-      // The program's own fork of a conversation can give its turns new times.
-      const isCopy = next?.text === stored.text && lastReplyOf(next) === lastReplyOf(stored);
       return nearestOf(reworded) ?? (isCopy ? next : undefined);
     }
-    if (nearest && distance(nearest) <= SAME_MOMENT_MS) return nearest;
+    if (nearest && distance(nearest) <= SAME_MOMENT_MS && isFree(nearest)) return nearest;
+    if (next && !isFree(next)) return stored.at === 0 ? sameText.find(isFree) : undefined;
+    if (isCopy && lastReplyOf(stored) !== undefined && !stored.items[0]?.forgotten) return next;
     // An earlier import may lack the prompt's own time, or differ in what precedes the user's words.
     const isReworded = next && (stored.text.endsWith(next.text) || next.text.endsWith(stored.text));
     if (next?.text && stored.text && isReworded && (stored.at === 0 || distance(next) <= SLOW_START_MS)) return next;
-    return stored.at === 0 ? sameText[0] : undefined;
+    return stored.at === 0 ? sameText.find(isFree) : undefined;
   };
 }
 
@@ -82,7 +92,7 @@ function finderIn(read: readonly Turn[]): (stored: Turn, from: number) => Turn |
  */
 export function mergeHistory(stored: readonly Item[], fresh: readonly Item[], isSetAside = false): MergedItem[] {
   const [known, read] = [turnsOf(stored), turnsOf(fresh)];
-  const find = finderIn(read);
+  const find = finderIn(read, known);
   const readTimes = new Set(fresh.map(({ at }) => at));
   const merged: MergedItem[] = [];
   const keep = (items: readonly Item[]): void => items.forEach((item) => merged.push({ item, isStored: true }));
@@ -100,9 +110,14 @@ export function mergeHistory(stored: readonly Item[], fresh: readonly Item[], is
     const match = find(turn, next);
     addUntil((other) => (match ? other === match : other.at >= turn.at));
     if (match) next++;
-    if (turn.ranInTau) keep(turn.items);
+    const [opener] = turn.items;
+    const isRewoundOutside = !isSetAside && match?.items[0]?.forgotten === true;
+    // The new reading has no place for a rewind in Tau to the middle of a turn.
+    const isPartlyRewound = !opener?.forgotten && turn.items.some(({ forgotten }) => forgotten);
+    if (turn.ranInTau && isRewoundOutside) keep(turn.items.map((item) => ({ ...item, forgotten: true })));
+    else if (turn.ranInTau || (isPartlyRewound && !match?.items.some(({ forgotten }) => forgotten))) keep(turn.items);
     else if (match) {
-      add(match.items, turn.items[0]?.forgotten ?? false);
+      add(match.items, opener?.forgotten ?? false);
       // Tau adds notices of its own, as after a rewind.
       const end = endOf(match);
       keep(turn.items.filter(({ at }) => at > end && !readTimes.has(at)));

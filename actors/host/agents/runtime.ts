@@ -15,7 +15,9 @@ import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from
 import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { accountsOf } from "./accounts.ts";
-import { projectHasAny, fingerprintOf, locate } from "./locate.ts";
+import type { ImportTarget } from "./importer.ts";
+import { projectHasAny, fingerprintOf, homeOf, locate } from "./locate.ts";
+import { followOutside } from "./outside-changes.ts";
 import { AgentSession } from "./session.ts";
 import { askSideQuestion } from "./side-question.ts";
 import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
@@ -110,6 +112,20 @@ export class AgentRuntime implements Runtime {
     );
   }
 
+  async followOutside(thread: string, target: Omit<ImportTarget, "database">): Promise<void> {
+    const { instance, environment, folders, database } = this.#deps;
+    const found = instance(this.id);
+    const pattern = found?.program.historyFile;
+    if (!found || !pattern) return;
+    const { executable, env } = await locate(found, await environment(), folders);
+    const files = { home: homeOf(found.program, env), pattern };
+    const changed: ImportTarget["changed"] = (id, isRewritten) => {
+      target.changed(id, isRewritten);
+      this.#deps.changed(id);
+    };
+    if (executable) await followOutside(this, { ...target, database, changed }, thread, files);
+  }
+
   async commands(cwd: string): Promise<SlashCommand[]> {
     const { projectFiles } = (await this.#deps.offer(this.id)).instance.program;
     // Nothing has been sent yet, so a program that may run any of a project's code does not start there.
@@ -165,12 +181,15 @@ export class AgentRuntime implements Runtime {
     {
       cwd,
       owner,
-      aside,
       deadlineMs = ASK_DEADLINE_MS,
-    }: { cwd?: string; owner?: Partial<AgentOwner>; aside?: Launch["aside"]; deadlineMs?: number } = {},
+      ...purpose
+    }: { cwd?: string; owner?: Partial<AgentOwner>; deadlineMs?: number } & Pick<Launch, "aside" | "readsHistory"> = {},
   ): Promise<Reply> {
     const start = await this.startFor(cwd);
-    const worker = new AgentWorker({ ...start, launch: { ...start.launch, aside } }, { ...IGNORING_OWNER, ...owner });
+    const worker = new AgentWorker(
+      { ...start, launch: { ...start.launch, ...purpose } },
+      { ...IGNORING_OWNER, ...owner },
+    );
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => late.reject(new Error(`${this.label} did not answer in time.`)), deadlineMs);
     try {

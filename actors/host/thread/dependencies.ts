@@ -36,6 +36,8 @@ export interface ThreadDependencies extends HostDependencies {
   readonly jobs: Pick<Jobs, "holds" | "untilOtherHostsAllow">;
   /** Whether a subscription pays for a model. */
   readonly isCovered: (runtime: string, model: string) => boolean;
+  /** Brings a thread up to date with its agent's own history. It never fails. */
+  readonly followOutside: (id: string) => Promise<void>;
   readonly rowChanged: (id: string) => void;
   /** Another thread's view, if that thread is loaded or `load` is set. */
   readonly viewerOf: (id: string, load?: boolean) => ThreadViewer | undefined;

@@ -70,6 +70,7 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
   async checkThread(_: unknown, signal: AbortSignal): Promise<Owner | undefined> {
     const { deps, runtime, ledger, viewer } = this.#parts;
     await deps.jobs.untilOtherHostsAllow(ledger.record(), signal);
+    if (runtime.followOutside) await deps.followOutside(this.#parts.id);
     signal.throwIfAborted();
     const { cwd, journal, trashedAt } = ledger.record();
     if (trashedAt !== null) throw new Error("The thread is in the trash.");

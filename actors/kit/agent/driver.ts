@@ -51,7 +51,7 @@ export interface Driver {
   answerSideQuestion?(question: { text: string; model?: string }): Promise<SideAnswer>;
   describe(): Promise<Catalog & { account?: string; signsOut?: boolean }>;
   commands(): Promise<SlashCommand[]>;
-  conversations?(): Promise<ConversationInfo[]>;
+  conversations?(only?: string): Promise<ConversationInfo[]>;
   recall?(conversation: string): Promise<PastEvent[]>;
   signIn?(): Promise<void>;
   signOut?(): Promise<void>;

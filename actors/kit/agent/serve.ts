@@ -63,9 +63,10 @@ function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
 }
 
 /** A program that is too old may fail in any way, so its version is asked for then too. */
-async function greet(driver: Driver, program: Program, { label, oldest, thread }: Launch): Promise<string | undefined> {
+async function greet(driver: Driver, program: Program, launch: Launch): Promise<string | undefined> {
+  const { label, oldest, thread, readsHistory } = launch;
   const [greeted] = await Promise.allSettled([program.during(driver.greet())]);
-  const isNeeded = oldest !== undefined || !thread;
+  const isNeeded = readsHistory ? greeted.status === "rejected" : oldest !== undefined || !thread;
   const said = greeted.status === "fulfilled" ? greeted.value.version : undefined;
   const version = said ?? (isNeeded ? await program.version() : undefined);
   if (version && oldest && isOlder(version, oldest))
@@ -113,7 +114,7 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
       close: () => running?.program.close(),
       describe: () => using((driver) => driver.describe()),
       commands: () => using((driver) => driver.commands()),
-      conversations: () => using((driver) => driver.conversations?.(), "list its conversations"),
+      conversations: ({ only }) => using((driver) => driver.conversations?.(only), "list its conversations"),
       async recall({ conversation }) {
         const past = await using((driver) => driver.recall?.(conversation));
         for (let at = 0, from = 0, length = 0; at < past.length; at++) {

@@ -2,12 +2,13 @@
 import { execFile } from "node:child_process";
 import { globSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { promisify } from "node:util";
 import { expect } from "vitest";
 import { agentJourney, PIXEL } from "../../support/agent-journey.ts";
 import { claudeCode, codex } from "../../support/agents.ts";
 import { audit, STILL } from "../../support/audit.ts";
-import { codexRollout, event, jsonLines, response } from "../../support/histories.ts";
+import { assistant, claudeSession, codexRollout, event, jsonLines, response, user } from "../../support/histories.ts";
 import { use } from "../../support/kits.ts";
 
 const prompts = async (box, id: string) => (await box.transcript(id)).filter((row) => row.startsWith("user: "));
@@ -96,7 +97,7 @@ for (const { agent, commands, resume } of PROGRAMS)
       await page.shows("You said: In Tau");
       const before = await box.transcript(id);
       await resume(box, "Outside, about nougat");
-      expect((await box.attempt("import", agent.id)).stderr).toContain(`Updated ${id}`);
+      await page.page.evaluate(() => dispatchEvent(new Event("focus")));
       await page.shows("You said: Outside, about nougat");
       expect((await box.transcript(id)).slice(0, before.length)).toEqual(before);
       expect((await prompts(box, id)).slice(-3)).toEqual(["user: Last", "user: In Tau", "user: Outside, about nougat"]);
@@ -105,11 +106,23 @@ for (const { agent, commands, resume } of PROGRAMS)
       await expect.poll(() => box.json("search", "nougat")).not.toEqual([]);
       await box.tau("run", "--thread", id, "Again in Tau");
       expect(JSON.stringify(box.model.requests.at(-1)!.messages).match(/You said: Outside/g)).toHaveLength(1);
+
+      // A prompt brings the thread up to date too, and so does an import.
+      await page.page.close();
+      if (agent === codex) await box.tau("quit");
+      await resume(box, "Unseen");
+      await box.tau("run", "--thread", id, "After that");
+      expect(JSON.stringify(box.model.requests.at(-1)!.messages).match(/You said: Unseen/g)).toHaveLength(1);
+      await box.tau("quit");
+      await resume(box, "Imported");
+      expect((await box.attempt("import", agent.id)).stderr).toContain(`Updated ${id}`);
+      const last = ["Again in Tau", "Unseen", "After that", "Imported"];
+      expect((await prompts(box, id)).slice(-4)).toEqual(last.map((text) => `user: ${text}`));
     },
   );
 
 agentJourney(codex)(
-  "an older Codex rollout keeps its calls and goes on, and what is skipped is named",
+  "an older Codex rollout keeps its calls and goes on, archived or not, and what is skipped is named",
   async ({ box, visit }) => {
     const write = (folder: string, content: (id: string) => string) => {
       const id = crypto.randomUUID();
@@ -137,16 +150,20 @@ agentJourney(codex)(
     const page = await visit(undefined, STILL);
     await page.palette("Default runtime");
     await page.button("Import…").click();
-    await page.says("It is archived in Codex. “Put away”");
+    await page.says("Codex itself cannot read its file");
     await audit(page, "an import with skipped conversations");
-    await page.button("Import 1 conversation").click();
-    await page.says("Imported 1 conversation from Codex.");
-    const [{ id }] = await box.json("threads");
+    await page.button("Import 2 conversations").click();
+    await page.says("Imported 2 conversations from Codex.");
+    const listed = await box.json("threads");
+    const [id, archived] = ["Paint the boat", "Put away"].map((name) => listed.find(({ title }) => title === name).id);
+    await box.tau("run", "--thread", archived, "Take it out");
+    expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("Success.");
+    expect(await prompts(box, archived)).toEqual(["user: Put away", "user: Take it out"]);
     await box.tau("run", "--thread", id, use("exec_command", { cmd: "echo hi", login: false }));
     const before = await box.transcript(id);
     expect(await box.attempt("import", "codex")).toMatchObject({
       code: 0,
-      stderr: expect.stringMatching(/Skipped Put away: It is archived in Codex\.\nSkipped .*rollout-.*too old/),
+      stderr: expect.stringMatching(/^Skipped .*rollout-.*too old/m),
     });
     expect(await box.transcript(id)).toEqual(before);
 
@@ -157,3 +174,58 @@ agentJourney(codex)(
     await thread.shows('"size": 3');
   },
 );
+
+agentJourney(codex)("an archived conversation of today's Codex is imported, and can go on", async ({ box }) => {
+  await box.tau("run", "--runtime", "codex", "Put away");
+  await loseStore(box);
+  const [file] = globSync(join(box.home, ".codex/sessions/**/*.jsonl"));
+  await runOutside(box, process.execPath, [box.env.TAU_CODEX_COMMAND, "archive", file!.slice(-42, -6)]);
+  const id = await box.tau("import", "codex");
+  await box.tau("run", "--thread", id, "Take it out");
+  expect(await prompts(box, id)).toEqual(["user: Put away", "user: Take it out"]);
+  expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("You said: Put away");
+});
+
+for (const { agent, resume } of PROGRAMS)
+  agentJourney(agent)(
+    `${agent.label}: a fork and an edited thread follow their own conversations`,
+    async ({ tau, box }) => {
+      await tau.start("One");
+      await tau.ended();
+      await box.tau("run", "--thread", tau.id, "Two");
+      await box.tau("quit");
+      // What Tau's own program wrote has caused no reading.
+      const store = new DatabaseSync(join(box.state, "store.sqlite"), { readOnly: true });
+      expect(store.prepare("SELECT facts ->> 'readings' AS readings FROM transcripts").all()).toEqual([
+        { readings: null },
+      ]);
+      store.close();
+      await resume(box, "Outside");
+      await box.tau("run", "--thread", tau.id, "Three");
+      const fork = await box.tau("fork", tau.id);
+      await box.tau("run", "--thread", fork, "In the fork");
+      await tau.reconnect();
+      await tau.ask("go-to", { entry: tau.view.items.find(({ text }) => text === "Outside")!.entry! });
+      await box.tau("run", "--thread", tau.id, "Outside");
+      const rowsOfBoth = () => Promise.all([tau.id, fork].map((id) => box.transcript(id)));
+      const before = await rowsOfBoth();
+      expect(await prompts(box, fork)).toEqual(
+        ["One", "Two", "Outside", "Three", "In the fork"].map((text) => `user: ${text}`),
+      );
+      expect([await box.tau("import", agent.id), await rowsOfBoth()]).toEqual(["", before]);
+    },
+  );
+
+agentJourney(claudeCode)("an open page drops the older rows that a new reading has changed", async ({ box, visit }) => {
+  const file = join(box.home, `.claude/projects/p/${crypto.randomUUID()}.jsonl`);
+  const turns = Array.from({ length: 40 }, (_, at) => [user(`Prompt ${at}`), assistant(`Reply ${at}.`)]).flat();
+  box.write(file, claudeSession(turns, box.project));
+  const page = await visit(await box.tau("import", claudeCode.id));
+  const showsAtStart = (text: string) =>
+    expect.poll(() => page.log.press("Home").then(() => page.log.innerText())).toContain(text);
+  await showsAtStart("Reply 0.");
+  box.write(file, claudeSession(turns.with(1, assistant("Repaired.")), box.project));
+  await page.page.evaluate(() => dispatchEvent(new Event("focus")));
+  await showsAtStart("Repaired.");
+  expect(await page.log.innerText()).not.toContain("Reply 0.");
+});

@@ -1,7 +1,10 @@
 // What a second import does to a thread.
+import { appendFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { storeReading } from "../../../actors/host/agents/importer.ts";
+import { hasOutsideChanges } from "../../../actors/host/agents/outside-changes.ts";
 import { recordPrefix } from "../../../actors/host/agents/record-prefix.ts";
 import { Recorder } from "../../../actors/host/agents/recorder.ts";
 import { storedRewinding } from "../../../actors/host/agents/rewinding.ts";
@@ -11,7 +14,8 @@ import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
 import { Transcript } from "../../../actors/host/store/transcripts.ts";
 import { SearchIndex } from "../../../actors/indexer/search-index.ts";
 import { sourceOf } from "../../../actors/indexer/sources.ts";
-import { outline } from "../../support/histories.ts";
+import { assistant, jsonLines, outline, user } from "../../support/histories.ts";
+import { scratchFolder } from "../../support/scratch.ts";
 
 const MINUTE = 60_000;
 const picture = (text: string) => ({ mime: "image/png", data: Buffer.from(text).toString("base64") });
@@ -31,8 +35,8 @@ function host() {
     target,
     transcript,
     rows: () => outline(transcript().after(0)),
-    read: (past) =>
-      storeReading("agent", target, { conversation: { id: "c", cwd: "/", title: "", updatedAt: 1 }, past }),
+    read: (past, id = "c", updatedAt = 1) =>
+      storeReading("agent", target, { conversation: { id, cwd: "/", title: "", updatedAt }, past }),
     runInTau: (minute: number, text: string, images = []) => {
       const recorder = new Recorder(
         transcript(),
@@ -163,6 +167,74 @@ test("a thread that is working, just rewound or in the trash is skipped, and a d
   expect([read([...later, ...turn(3, "Three")]), rows().length]).toEqual([{}, 4]);
   new Deletions(database).removeThread(id);
   expect([read(later), database.all("SELECT id FROM threads")]).toEqual([{}, []]);
+});
+
+test("a prompt that is sent again after a rewind does not replace the imported turn", async () => {
+  const { read, runInTau, database, transcript, rows } = host();
+  const id = read(turn(1, "go on")).added!;
+  await storedRewinding(database).back(id, "1");
+  transcript().note({ conversation: "next" });
+  runInTau(2, "go on");
+  read([...turn(2, "go on"), ...turn(3, "Outside")], "next");
+  expect(rows().filter((row) => row.includes("assistant"))).toEqual([
+    "(forgotten) assistant: Read 1",
+    "assistant: Live 2",
+    "assistant: Read 3",
+  ]);
+});
+
+test("a fork's copies of imported turns are not added again, whatever their times", () => {
+  const { read, runInTau, transcript, rows } = host();
+  read(turn(1, "One"));
+  transcript().note({ conversation: "fork" });
+  runInTau(10, "Two");
+  const before = rows();
+  read([...turn(1, "One").map((past) => ({ ...past, at: 9 * MINUTE })), ...turn(10, "Two")], "fork");
+  expect(rows()).toEqual(before);
+});
+
+test("a rewind into an imported turn stays, and so does the program's rewind of a turn that ran in Tau", async () => {
+  const { read, runInTau, database, transcript, rows } = host();
+  const first = [...turn(1, "One"), { at: MINUTE + 900, event: reply("More") }];
+  await storedRewinding(database).back(read(first).added!, "3");
+  transcript().note({ conversation: "next" });
+  runInTau(2, "Two");
+  read(first);
+  read([...turn(2, "Two").map((past) => ({ ...past, forgotten: true })), ...turn(3, "Three")], "next");
+  expect(rows().map((row) => row.startsWith("(forgotten)"))).toEqual([false, false, true, true, true, false, false]);
+});
+
+test("the to-do list is that of the last turn, wherever it ran", () => {
+  const { read, runInTau, transcript } = host();
+  const listing = (minute: number, text: string) => [
+    ...turn(minute, text),
+    { at: minute * MINUTE + 600, event: { type: "todos", todos: [{ text, status: "active" }] } },
+  ];
+  const lists = () => transcript().facts.todos!.map(({ text }) => text);
+  read(listing(1, "One"));
+  runInTau(2, "Two");
+  transcript().note({ todos: [{ text: "Mine", status: "active" }] });
+  read([...listing(1, "One"), ...turn(2, "Two")]);
+  expect(lists()).toEqual(["Mine"]);
+  const rewound = listing(4, "Four").map((past) => ({ ...past, forgotten: true }));
+  read([...listing(1, "One"), ...turn(2, "Two"), ...listing(3, "Three"), ...rewound]);
+  expect(lists()).toEqual(["Three"]);
+});
+
+test("only a file that was changed outside Tau is read again", async () => {
+  const { read, runInTau, transcript } = host();
+  const home = scratchFolder();
+  const changedAt = (minute: number, entry: object) => {
+    const [file, time] = [join(home, "c.jsonl"), new Date(minute * MINUTE)];
+    appendFileSync(file, jsonLines([{ ...entry, timestamp: time }]));
+    utimesSync(file, time, time);
+    return hasOutsideChanges(transcript(), { home, pattern: "{id}.jsonl" });
+  };
+  read(turn(1, "One"), "c", MINUTE);
+  expect([await changedAt(1, user("One")), await changedAt(1.5, assistant("Late"))]).toEqual([false, true]);
+  runInTau(2, "Two");
+  expect([await changedAt(2, user("Two")), await changedAt(3, { type: "last-prompt" })]).toEqual([false, false]);
+  expect(await changedAt(4, user("Outside"))).toBe(true);
 });
 
 test("in any order of turns and imports, each turn is in the thread once, and in its place", async () => {

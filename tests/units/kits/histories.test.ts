@@ -18,7 +18,13 @@ const DAMAGED = "notice: A damaged line of the history is left out here.";
 function imported(conversation, past) {
   const database = openStore(":memory:");
   const id = addThread(database, "agent", { conversation, past });
-  return { title: new ThreadTable(database).get(id)!.title, rows: outline(new Transcript(database, id).after(0)) };
+  const transcript = new Transcript(database, id);
+  const { todos } = transcript.facts;
+  return {
+    title: new ThreadTable(database).get(id)!.title,
+    rows: outline(transcript.after(0)),
+    ...(todos && { todos }),
+  };
 }
 
 function homeWith(files: Record<string, string | Buffer>): string {
@@ -300,4 +306,26 @@ test("Codex: the server's items get the calls that only the rollout has, and an 
     `${UNKNOWN} hologram`,
     "notice: No.",
   ]);
+});
+
+test("a conversation's to-do list is imported", async () => {
+  const call = (id: string, name: string, input: object, toolUseResult: object) => [
+    assistant([{ type: "tool_use", id, name, input }]),
+    user([{ type: "tool_result", tool_use_id: id, content: "" }], { toolUseResult }),
+  ];
+  const claude = fromClaude([
+    user("Go"),
+    ...call("a", "TaskCreate", { subject: "Paint" }, { task: { id: "1", subject: "Paint" } }),
+    ...call("b", "TaskUpdate", { taskId: "1", status: "in_progress" }, { success: true }),
+  ]);
+  const plan = [{ step: "Paint", status: "in_progress" }];
+  const codex = await fromCodex(codexRollout([...asked("Go"), ...ran("1", "update_plan", { plan }, "Plan updated")]));
+  for (const { todos } of [claude, codex]) expect(todos).toMatchObject([{ text: "Paint", status: "active" }]);
+});
+
+test("Codex: an unknown line is a row in today's format too", async () => {
+  const item = { type: "userMessage", id: "u", content: [{ type: "text", text: "Go" }] };
+  const lines = [event("item_completed", { item: { type: "UserMessage", id: "u" } }), event("novelty")];
+  const { rows } = await fromCodex(codexRollout(lines, { history_mode: "paginated" }), [{ id: "t", items: [item] }]);
+  expect(rows).toEqual(["user: Go", `${UNKNOWN} event_msg/novelty`]);
 });
