@@ -21,7 +21,7 @@ const LINK_WITH_SPACES = /^\[([^[\]\n]{1,500})\]\(([^()<>"\n]{0,500}\.[a-z]\w*(?
 const MATH_LINE = /\n {0,3}(?:\$\$|\\\[)/g;
 /** A footnote, or a line such as `[Note]: important`, defines no link. */
 const DEFINITION = /^ {0,3}\[(?!\^)[^\]]+\]:\s*\S*[/.:#]\S/;
-const DUNDER = /^__[a-z][a-z\d_]*?__(?=\.[a-z]|[(/])|^__(?:init|main|name|all|file|dict|proto|tests|pycache)__/;
+const DUNDER = /^__[a-z][a-z\d_]{0,40}?__(?=\.[a-z]|[(/])|^__(?:init|main|name|all|file|dict|proto|tests|pycache)__/;
 /** The rest of a Windows path, after its drive. Where the backslashes are doubled, they are escapes after all. */
 const WINDOWS_PATH = /^(?:\\[^\s\\*`<>|[\]]+)+/;
 
@@ -33,7 +33,7 @@ export function plainBlock(source: string): Tokens.HTML {
 
 /** Whether the marks at the start of `source` belong to a product, a power or a glob, as in `2*3*4` and `src/*.ts`. */
 function isOperator(source: string, before: string): boolean {
-  if (/^\*+\/\*/.test(source) || (/[/*]/.test(before) && /^\*+(?:\/|\.\w)/.test(source))) return true;
+  if (/^\*\*?\/\*/.test(source) || (/[/*]/.test(before) && /^\*\*?(?:\/|\.\w)/.test(source))) return true;
   return /[a-z\d)*]/i.test(before) && /^(?:\*[a-z\d(]|\*\*\d)/i.test(source);
 }
 
