@@ -27,13 +27,20 @@ export const agentProgram = z.object({
   gated: z.optional(z.boolean()),
   /** It understands the prompt `/compact`. */
   compacts: z.optional(z.boolean()),
+  /** Its driver answers side questions. */
+  sideQuestions: z.optional(z.boolean()),
   /** Its driver signs in, and lists and recalls its conversations. */
   signsIn: z.optional(z.boolean()),
   imports: z.optional(z.boolean()),
+  /**
+   * A glob for a conversation's JSON Lines file in `home`, with `{id}` for its id. Its thread is imported again when the file
+   * changes. After a turn in Tau, that takes a line with `"role":"user"` and a later `timestamp`.
+   */
+  historyFile: text,
   /** The advice to show while the program is missing, and while it is signed out. */
   install: text,
   signIn: text,
-  /** The program's home folder. A change to one of `files` there may change its models. */
+  /** The program's home folder. A change to one of `files`, which are in it or start with `~/`, may change its models. */
   home: z.optional(z.object({ variable: text, path: z.string(), files: words })),
   /** The project files that it would run, which the user must trust. Empty if it asks for trust by itself. */
   projectFiles: z.optional(words),

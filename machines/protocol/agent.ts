@@ -6,7 +6,10 @@ import { newQuestion } from "./kit-part.ts";
 import { catalog, slashCommand, spending } from "./models.ts";
 import { accessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
+import { quotaWindow } from "./quota.ts";
 import { signInNote } from "./sign-in.ts";
+import { subAgentEvent } from "./sub-agents.ts";
+import { todoEvents } from "./todos.ts";
 import { executionPolicy, mcpEntry, toolRequest } from "./tools.ts";
 import { toolAction } from "./transcript.ts";
 
@@ -38,10 +41,17 @@ const agentEvent = z.discriminatedUnion("type", [
     output: text,
     diff: text,
     images: z.optional(z.array(image)),
+    /** The user ran it, not the model. */
+    byUser: z.optional(z.boolean()),
   }),
   z.object({ type: z.literal("output-added"), call: z.string(), text: z.string() }),
   z.object({ type: z.literal("notice"), level: z.enum(["info", "warning", "error"]), text: z.string(), detail: text }),
   z.object({ type: z.literal("activity"), activity: text }),
+  /** The program sent something that the driver has no mapping for. `unknownEvent` makes this event. */
+  z.object({ type: z.literal("unknown"), kind: z.string(), data: text }),
+  ...todoEvents,
+  /** How much of the account's limits is used. Limits that it does not name stay as they were. */
+  z.object({ type: z.literal("quota"), windows: z.array(quotaWindow) }),
   /** The program has changed its mode by itself. */
   z.object({ type: z.literal("mode"), mode: z.string() }),
   /** The program now uses another id for its conversation. */
@@ -54,10 +64,17 @@ const agentEvent = z.discriminatedUnion("type", [
     spent: spending,
   }),
   z.object({ type: z.literal("context"), tokens: z.optional(count), window: z.optional(count) }),
+  subAgentEvent,
   /** A turn that nobody prompted. */
   z.object({ type: z.literal("began") }),
   /** `saved`: the program keeps this turn even though it did not complete. */
-  z.object({ type: z.literal("ended"), outcome, saved: z.optional(z.boolean()) }),
+  z.object({
+    type: z.literal("ended"),
+    outcome,
+    saved: z.optional(z.boolean()),
+    /** The program's name for the end of this turn, if it can fork there. It comes back in `launch.thread.fork`. */
+    point: text,
+  }),
   z.object({ type: z.literal("exited"), reason: z.string() }),
 ]);
 /** What a driver reports while its agent works. */
@@ -66,15 +83,34 @@ export type AgentEvent = z.infer<typeof agentEvent>;
 /** The events that make up a conversation's history. */
 const pastEvent = z.object({
   at: z.number(),
-  event: z.union([agentEvent, z.object({ type: z.literal("prompted"), text: z.string() })]),
+  event: z.union([
+    agentEvent,
+    z.object({
+      type: z.literal("prompted"),
+      text: z.string(),
+      images: z.optional(z.array(image)),
+      /** It was sent into a running turn. */
+      steered: z.optional(z.boolean()),
+    }),
+    /** The user has named the conversation. */
+    z.object({ type: z.literal("titled"), title: z.string() }),
+  ]),
+  /** The user has rewound it in the program. */
+  forgotten: z.optional(z.boolean()),
 });
 /** An event of a conversation that is being imported. */
 export type PastEvent = z.infer<typeof pastEvent>;
+
+/** The end of a turn in one of the program's conversations. */
+export const forkPoint = z.object({ conversation: z.string(), point: z.string() });
+export type ForkPoint = z.infer<typeof forkPoint>;
 
 /** A change to any of these restarts the program. */
 const threadSetup = z.object({
   /** The conversation to resume. */
   conversation: text,
+  /** Given in place of `conversation`: the new conversation starts as a copy of another, up to this point. */
+  fork: z.optional(forkPoint),
   access: accessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,
@@ -99,6 +135,10 @@ const launch = z.object({
   tauVersion: z.string(),
   /** Absent while the program is only asked a question. */
   thread: z.optional(threadSetup),
+  /** Given in place of `thread`: the program is started for a side question, and must not write to this conversation. */
+  aside: z.optional(z.partial(forkPoint)),
+  /** Only conversations will be listed and recalled. A driver that reads them from files need not start its program. */
+  readsHistory: z.optional(z.boolean()),
 });
 /** How a driver is to start its program. */
 export type Launch = z.infer<typeof launch>;
@@ -115,6 +155,9 @@ const agentPrompt = z.object({
 });
 /** A prompt as a driver gets it. */
 export type AgentPrompt = z.infer<typeof agentPrompt>;
+
+const sideAnswer = z.object({ text: z.string(), spent: z.optional(z.object({ model: z.string(), spent: spending })) });
+export type SideAnswer = z.infer<typeof sideAnswer>;
 
 /** The reasons for a failed start that have a remedy of their own. They travel as a refusal's code. */
 export const SIGNED_OUT = "forbidden";
@@ -133,10 +176,13 @@ export const agent = {
       run: repeatable("owner", agentPrompt.shape),
       steer: repeatable("owner", agentPrompt.shape),
       interrupt: repeatable("owner", {}),
+      "stop-sub-agent": repeatable("owner", { id: z.string() }),
+      "side-question": repeatable("owner", { text: z.string(), model: text }, sideAnswer),
       close: repeatable("owner", {}),
       describe: repeatable("owner", {}, z.extend(catalog, { account: text, signsOut: z.optional(z.boolean()) })),
       commands: repeatable("owner", {}, z.array(slashCommand)),
-      conversations: repeatable("owner", {}, z.array(conversationInfo)),
+      /** With `only`, the others may be left out. */
+      conversations: repeatable("owner", { only: text }, z.array(conversationInfo)),
       /** Sends a conversation's past to the owner, in batches. */
       recall: repeatable("owner", { conversation: z.string() }),
       "sign-in": repeatable("owner", {}),
@@ -150,11 +196,11 @@ export const agentOwner = {
   path: "agent-owner",
   protocol: {
     messages: {
-      report: repeatable("owner", { events: z.array(agentEvent) }),
+      report: repeatable("owner", { events: z.array(agentEvent), subAgent: text }),
       recalled: repeatable("owner", { past: z.array(pastEvent) }),
       /** Answers with the reason to refuse one of the program's own calls, if there is one. */
       gate: repeatable("owner", toolRequest.shape, text),
-      ask: repeatable("owner", { question: newQuestion }, answer),
+      ask: repeatable("owner", { question: newQuestion, subAgent: text }, answer),
       noted: repeatable("owner", signInNote.shape),
     },
   },

@@ -20,6 +20,8 @@ const common = {
   text: z.string(),
   /** The names under which the thread serves the item's images. */
   images: z.optional(z.array(z.string())),
+  /** A turn ends with this item, and the agent's program can fork its own conversation there. */
+  forkPoint: z.optional(z.object({ conversation: z.string(), point: z.string() })),
 };
 
 const toolStatus = z.enum(["running", "done", "failed", "unfinished"]);
@@ -41,6 +43,8 @@ const toolResult = {
   status: toolStatus,
   /** It failed because a gate or an extension blocked it. */
   blocked: z.optional(z.boolean()),
+  /** It failed, or has no result, because its turn was stopped. */
+  stopped: z.optional(z.boolean()),
   /** `text` is the tail of a longer output. */
   clipped: z.optional(z.boolean()),
   endedAt: z.optional(z.number()),
@@ -49,8 +53,22 @@ const toolResult = {
   changes: z.optional(z.object({ added: z.int(), removed: z.int() })),
 };
 
+const rawData = {
+  /** What a program or a provider sent. It is shown on request, as plain text. */
+  raw: z.optional(z.string()),
+  /** The notice stands for this many events of one kind that Tau does not understand. */
+  unknown: z.optional(z.int()),
+};
+
 export const item = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("user"), ...common, prompt: z.optional(z.string()), steered: z.optional(z.boolean()) }),
+  z.object({
+    kind: z.literal("user"),
+    ...common,
+    prompt: z.optional(z.string()),
+    steered: z.optional(z.boolean()),
+    /** What it ran with, where Tau stores the transcript. */
+    choices: z.optional(z.partial(z.object({ model: z.string(), thinking: z.string(), mode: z.string() }))),
+  }),
   z.object({ kind: z.literal("assistant"), ...streamed }),
   z.object({ kind: z.literal("thinking"), ...streamed }),
   z.object({
@@ -66,6 +84,7 @@ export const item = z.discriminatedUnion("kind", [
     ...common,
     level: z.enum(["info", "warning", "error"]),
     detail: z.optional(z.string()),
+    ...rawData,
     prompt: z.optional(z.string()),
   }),
 ]);
@@ -74,7 +93,7 @@ export type Item = z.infer<typeof item>;
 /** The transcript items of one kind. */
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 
-const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, ...toolCall }));
+const itemPatch = z.partial(z.object({ ...streamed, ...toolResult, ...toolCall, ...rawData }));
 export type ItemPatch = z.infer<typeof itemPatch>;
 
 /** A stretch of a transcript, oldest first. `older` fetches the stretch before it. */

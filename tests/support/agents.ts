@@ -33,6 +33,10 @@ export interface Agent {
   read(path: string): string;
   write(path: string, text: string): string;
   tauTool(name: string, input: object): string;
+  /** Starts one of the program's own sub-agents, which works in the background. */
+  subAgent?(task: string): string;
+  /** Puts a pending entry on its to-do list. */
+  todo(text: string): string;
   /** Answers as its provider does at a usage limit that lifts at `resetsAt`, in seconds. */
   readonly limit: (reply: Reply, resetsAt: number) => void;
 }
@@ -50,6 +54,7 @@ export const pi: Agent = {
   read: (path) => use("read", { path }),
   write: (path, content) => use("write", { path, content }),
   tauTool: use,
+  todo: (text) => use("todo", { action: "add", text }),
   limit: (reply, resetsAt) => reply.fail(429, `Usage limit reached. resets_at: ${resetsAt}`),
 };
 
@@ -90,6 +95,8 @@ export const codex: Agent = {
       cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${text.trimEnd()}\n*** End Patch\nEND`,
     }),
   tauTool: (name, input) => use(`mcp__tau.${name}`, input),
+  subAgent: (message) => use("multi_agent_v1.spawn_agent", { message }),
+  todo: (step) => use("update_plan", { plan: [{ step, status: "pending" }] }),
   limit: (reply, resetsAt) =>
     reply.fail(
       429,
@@ -125,6 +132,9 @@ export const claudeCode: Agent = {
   read: (file_path) => use("Read", { file_path }),
   write: (file_path, content) => use("Write", { file_path, content }),
   tauTool: (name, input) => use(`mcp__tau__${name}`, input),
+  subAgent: (prompt) =>
+    use("Agent", { description: "Helper", prompt, subagent_type: "general-purpose", run_in_background: true }),
+  todo: (subject) => use("TaskCreate", { subject, description: subject }),
   limit: (reply, resetsAt) =>
     reply.fail(
       429,
@@ -165,6 +175,7 @@ export const gemini: Agent = {
   read: (file_path) => use("read_file", { file_path }),
   write: (file_path, content) => use("write_file", { file_path, content }),
   tauTool: (name, input) => use(`mcp_tau_${name}`, input),
+  todo: (description) => use("write_todos", { todos: [{ description, status: "pending" }] }),
   limit: (reply) =>
     reply.fail(429, "You have exhausted your daily quota on this model.", { code: 429, status: "RESOURCE_EXHAUSTED" }),
 };
@@ -209,5 +220,6 @@ export const openCode: Agent = {
   read: (filePath) => use("read", { filePath }),
   write: (filePath, content) => use("write", { filePath, content }),
   tauTool: (name, input) => use(`tau_${name}`, input),
+  todo: (content) => use("todowrite", { todos: [{ content, status: "pending", priority: "high" }] }),
   limit: (reply) => reply.fail(429, "Usage limit reached.", {}, { "retry-after-ms": "1" }),
 };

@@ -6,13 +6,11 @@ import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/runtime.ts";
 import { CONTINUED } from "../../../machines/protocol/transcript.ts";
 import type { Transcript } from "../store/transcripts.ts";
+import { recordPrefix } from "./record-prefix.ts";
 import { Recorder } from "./recorder.ts";
 
 /** About 30,000 tokens, which any agent's model has room for. */
-const RECAP_LENGTH = 120_000;
-const MISSED =
-  "This is Tau's record of the conversation so far, or of its last part. You may have lost some or all of it. Do not answer it: the user's new message follows.";
-
+export const RECAP_LENGTH = 120_000;
 const STILL_MISSED =
   "The agent may not know all of this thread yet. A command cannot carry Tau's record of it, so your next prompt will.";
 
@@ -27,6 +25,7 @@ export class Exchange {
   /** Whether the agent has seen everything in the transcript. */
   #inStep = false;
   #saved = false;
+  #point: string | undefined;
   #startedAt = 0;
 
   constructor(transcript: Transcript, now: () => number, report: (event: RuntimeEvent) => void) {
@@ -44,6 +43,8 @@ export class Exchange {
     this.#startedAt = this.#transcript.end;
     this.#inStep = this.#missed() === "";
     this.#saved = false;
+    this.#recorder.stopping = false;
+    this.#point = undefined;
   }
 
   /** Returns the prompt as the agent gets it. Settings that it does not name are the thread's earlier ones. */
@@ -52,18 +53,26 @@ export class Exchange {
     const { id, text, images, model = facts.model, thinking = facts.thinking, mode = facts.mode } = prompt;
     const missed = steered ? "" : this.#missed();
     this.#untaken.set(id, { prompt, steered, catchesUp: missed !== "" });
-    const context = missed ? `${MISSED}\n\n<record>\n${missed}\n</record>\n\n` : undefined;
+    const context = missed ? recordPrefix(missed) : undefined;
     return { id, text, images, model, thinking, mode, context };
   }
 
   hear(event: AgentEvent): void {
     if (event.type === "taken") this.#take(event.prompt, event.withoutContext === true);
     else if (event.type === "activity") this.#report({ type: "activity-changed", activity: event.activity });
-    else if (event.type === "ended") this.#saved = event.saved ?? event.outcome.kind === "completed";
-    else if (event.type === "mode") this.#choose({ mode: event.mode });
+    else if (event.type === "ended") {
+      this.#saved = event.saved ?? event.outcome.kind === "completed";
+      this.#point = event.point;
+    } else if (event.type === "mode") this.#choose({ mode: event.mode });
     else if (event.type === "conversation")
       this.#transcript.note({ conversation: (this.conversation = event.conversation), totals: undefined });
     else this.#recorder.record(event);
+    if (/^(todos?|context)$/.test(event.type)) this.#report({ type: "tally-changed" });
+  }
+
+  /** Calls that do not succeed from now on were cut short by the user. */
+  stop(): void {
+    this.#recorder.stopping = true;
   }
 
   refused(reason: string): void {
@@ -76,7 +85,11 @@ export class Exchange {
     const hasItems = this.#transcript.end > this.#startedAt;
     this.#recorder.endTurn(hasItems ? outcome : undefined);
     const mark = this.#transcript.end;
-    if (this.#inStep && outcome && this.#saved) this.#transcript.note({ told: mark });
+    if (this.#inStep && outcome && this.#saved) {
+      this.#transcript.note({ told: mark });
+      if (hasItems && this.conversation && this.#point !== undefined)
+        this.#transcript.setForkPoint(mark, { conversation: this.conversation, point: this.#point });
+    }
     if (hasItems && this.#transcript.facts.imported) this.#transcript.note({ imported: undefined });
     if (outcome && hasItems) this.#report({ type: "journal-reached", mark });
   }
@@ -91,10 +104,17 @@ export class Exchange {
     this.#untaken.delete(id);
     const { prompt, steered, catchesUp } = sent;
     if (catchesUp && !withoutContext) this.#inStep = true;
-    this.#transcript.note({ conversation: this.conversation });
+    this.#transcript.note({ conversation: this.conversation, fork: undefined });
     const images = prompt.images.map(({ path, mime }) => ({ mime, data: readFileSync(path, "base64") }));
+    const { facts } = this.#transcript;
+    const { model = facts.model, thinking = facts.thinking, mode = facts.mode } = prompt;
+    const about = {
+      prompt: id,
+      steered: steered || undefined,
+      ...((model ?? thinking ?? mode) && { choices: { model, thinking, mode } }),
+    };
     if (prompt.continuation) this.#recorder.notice("info", CONTINUED, { prompt: id });
-    else this.#recorder.prompted(prompt.text, { prompt: id, steered: steered || undefined }, images);
+    else this.#recorder.prompted(prompt.text, about, images);
     if (catchesUp && withoutContext) this.#recorder.notice("warning", STILL_MISSED);
     if (!steered) this.#choose(prompt);
   }

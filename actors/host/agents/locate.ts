@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
 import { expandHome } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
@@ -20,14 +20,17 @@ export async function locate(instance: AgentInstance, shell: NodeJS.ProcessEnv, 
   return { env, executable: findProgram(command, env) };
 }
 
+export function homeOf({ home }: AgentInstance["program"], env: NodeJS.ProcessEnv): string {
+  return env[home?.variable ?? ""] || expandHome(home?.path ?? "");
+}
+
 /** Changes when the program is replaced, or its set-up or sign-in has changed. No file is read. */
 export function fingerprintOf(
   { program, command, args, env: own }: AgentInstance,
   { executable, env }: Located,
 ): string {
-  const { variable = "", path = "", files = [] } = program.home ?? {};
-  const home = env[variable] || expandHome(path);
-  const paths = executable ? [realpathSync(executable), ...files.map((name) => join(home, name))] : [];
+  const [home, files] = [homeOf(program, env), program.home?.files ?? []];
+  const paths = executable ? [realpathSync(executable), ...files.map((name) => resolve(home, expandHome(name)))] : [];
   const stamps = paths.map((file) => {
     const stats = statSync(file, { throwIfNoEntry: false });
     return `${file}@${stats?.size}@${stats?.mtimeMs}`;

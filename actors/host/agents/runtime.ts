@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
-import { agent, SIGNED_OUT, type ThreadSetup, TOO_OLD } from "../../../machines/protocol/agent.ts";
+import { agent, type Launch, SIGNED_OUT, type ThreadSetup, TOO_OLD } from "../../../machines/protocol/agent.ts";
 import type { Finding } from "../../../machines/protocol/host.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Catalog, ProgramState, SlashCommand } from "../../../machines/protocol/models.ts";
@@ -12,13 +12,18 @@ import { projectOf } from "../../system/worktree-folders.ts";
 import type { Config } from "../config/config.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
+import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { accountsOf } from "./accounts.ts";
-import { projectHasAny, fingerprintOf, locate } from "./locate.ts";
+import type { ImportTarget } from "./importer.ts";
+import { projectHasAny, fingerprintOf, homeOf, locate } from "./locate.ts";
+import { followOutside } from "./outside-changes.ts";
 import { AgentSession } from "./session.ts";
+import { askSideQuestion } from "./side-question.ts";
 import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
+const SIDE_QUESTION_DEADLINE_MS = 300_000;
 
 export interface AgentDependencies extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly journal: Journal;
@@ -69,6 +74,19 @@ export class AgentRuntime implements Runtime {
     return this.#deps.instance(this.id)?.program.compacts ?? false;
   }
 
+  get answerSideQuestion(): Runtime["answerSideQuestion"] {
+    if (!this.#deps.instance(this.id)?.program.sideQuestions) return undefined;
+    return ({ journal, cwd, text }) => {
+      const { database, clock } = this.#deps;
+      const transcript = new Transcript(database, journal);
+      const { conversation, fork } = transcript.facts;
+      return this.askOnce(
+        (worker) => askSideQuestion(worker, transcript, { text, inTurn: false, now: () => clock.now() }),
+        { cwd, aside: fork ?? { conversation }, deadlineMs: SIDE_QUESTION_DEADLINE_MS },
+      );
+    };
+  }
+
   readonly models = {
     fingerprint: async (): Promise<string> => {
       const { instance, environment, folders, tauVersion } = this.#deps;
@@ -92,6 +110,20 @@ export class AgentRuntime implements Runtime {
       },
       listener,
     );
+  }
+
+  async followOutside(thread: string, target: Omit<ImportTarget, "database">): Promise<void> {
+    const { instance, environment, folders, database } = this.#deps;
+    const found = instance(this.id);
+    const pattern = found?.program.historyFile;
+    if (!found || !pattern) return;
+    const { executable, env } = await locate(found, await environment(), folders);
+    const files = { home: homeOf(found.program, env), pattern };
+    const changed: ImportTarget["changed"] = (id, isRewritten) => {
+      target.changed(id, isRewritten);
+      this.#deps.changed(id);
+    };
+    if (executable) await followOutside(this, { ...target, database, changed }, thread, files);
   }
 
   async commands(cwd: string): Promise<SlashCommand[]> {
@@ -150,9 +182,14 @@ export class AgentRuntime implements Runtime {
       cwd,
       owner,
       deadlineMs = ASK_DEADLINE_MS,
-    }: { cwd?: string; owner?: Partial<AgentOwner>; deadlineMs?: number } = {},
+      ...purpose
+    }: { cwd?: string; owner?: Partial<AgentOwner>; deadlineMs?: number } & Pick<Launch, "aside" | "readsHistory"> = {},
   ): Promise<Reply> {
-    const worker = new AgentWorker(await this.startFor(cwd), { ...IGNORING_OWNER, ...owner });
+    const start = await this.startFor(cwd);
+    const worker = new AgentWorker(
+      { ...start, launch: { ...start.launch, ...purpose } },
+      { ...IGNORING_OWNER, ...owner },
+    );
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => late.reject(new Error(`${this.label} did not answer in time.`)), deadlineMs);
     try {

@@ -1,6 +1,8 @@
 import { type Spending, TOKEN_KINDS } from "../../../machines/host/usage.ts";
-import type { AgentImage } from "../../../machines/protocol/agent.ts";
+import type { AgentImage, ForkPoint } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import type { SubAgent } from "../../../machines/protocol/sub-agents.ts";
+import type { Todo } from "../../../machines/protocol/todos.ts";
 import { isOpen, type Item } from "../../../machines/protocol/transcript.ts";
 import type { Database } from "./database.ts";
 
@@ -10,6 +12,12 @@ const KINDS = [...TOKEN_KINDS, "cost"] as const;
 export interface TranscriptFacts {
   /** The runtime's own name for it. */
   readonly conversation?: string;
+  /** Where the next conversation is forked from, while there is none. */
+  readonly fork?: ForkPoint;
+  /** The sub-agents that the runtime has started by itself. */
+  readonly subAgents?: readonly SubAgent[];
+  /** This is the transcript of one of that thread's sub-agents. */
+  readonly subAgentOf?: string;
   /** The runtime could not find it. */
   readonly lost?: boolean;
   /** The last item that the runtime is sure to have seen. Later items are sent before the next prompt. */
@@ -19,8 +27,15 @@ export interface TranscriptFacts {
   readonly mode?: string;
   readonly contextTokens?: number;
   readonly contextWindow?: number;
+  readonly todos?: readonly Todo[];
   /** No turn has run since it was imported, so the runtime's next totals are mostly its past. */
   readonly imported?: boolean;
+  /** For each of its conversations, what identifies the state in which an import last read it. */
+  readonly readings?: Readonly<Record<string, string>>;
+  /** The title that an import gave the thread. A later import leaves any other title alone. */
+  readonly importedTitle?: string;
+  /** How often an import has replaced items, rather than only added some. */
+  readonly rewrites?: number;
   /** The runtime's running totals, as it last gave them. */
   readonly totals?: Readonly<Record<string, Spending>>;
 }
@@ -35,10 +50,9 @@ export class Transcript {
     this.#thread = thread;
   }
 
-  /** Where each of the runtime's conversations is, by its name. */
-  static conversations(database: Database): Map<string, string> {
-    const sql = "SELECT name, thread FROM transcript_names";
-    return new Map(database.all<{ name: string; thread: string }>(sql).map(({ name, thread }) => [name, thread]));
+  /** The thread that has one of the runtime's conversations. */
+  static threadOf(database: Database, conversation: string): string | undefined {
+    return database.get<{ thread: string }>("SELECT thread FROM transcript_names WHERE name = ?", conversation)?.thread;
   }
 
   /** The runtime's names for this thread: one for each time that it has started over. */
@@ -96,10 +110,78 @@ export class Transcript {
     return this.#items("SELECT item FROM transcript_items WHERE thread = ? AND number > ? ORDER BY number", number);
   }
 
+  /** What is stored beside an item, in the form that `put` and `putImage` take. */
+  contentOf({ entry, images = [] }: Item): { whole?: string; images: AgentImage[] } {
+    const sql = "SELECT whole FROM transcript_items WHERE thread = ? AND number = ?";
+    const row = this.#database.get<{ whole: string | null }>(sql, this.#thread, Number(entry));
+    const stored = images.map((name) => this.image(name));
+    return {
+      whole: row?.whole ?? undefined,
+      images: stored.map(({ mime, bytes }) => ({ mime, data: Buffer.from(bytes).toString("base64") })),
+    };
+  }
+
+  /** Removes the later items, with their images. */
+  removeAfter(number: number): void {
+    const named = "SELECT value FROM transcript_items, json_each(item, '$.images') WHERE thread = ?1 AND number > ?2";
+    this.#database.run(`DELETE FROM transcript_images WHERE thread = ?1 AND name IN (${named})`, this.#thread, number);
+    this.#database.run("DELETE FROM transcript_items WHERE thread = ? AND number > ?", this.#thread, number);
+  }
+
   /** Takes items out of what the agent is told, or puts them back. */
   setForgotten(numbers: readonly number[], forgotten: boolean): void {
     const sql = `UPDATE transcript_items SET item = json_patch(item, ?) WHERE thread = ? AND number IN (SELECT value FROM json_each(?))`;
     this.#database.run(sql, JSON.stringify({ forgotten: forgotten || null }), this.#thread, JSON.stringify(numbers));
+  }
+
+  /** Copies the items up to `number` with their images, in place of what the other thread has. */
+  copyTo(thread: string, number: number): void {
+    new Transcript(this.#database, thread).remove();
+    const items = "SELECT ?3, number, open, item, whole FROM transcript_items WHERE thread = ?1 AND number <= ?2";
+    const names = "SELECT value FROM transcript_items, json_each(item, '$.images') WHERE thread = ?2";
+    const images = `SELECT ?2, name, mime, bytes FROM transcript_images WHERE thread = ?1 AND name IN (${names})`;
+    this.#database.run(`INSERT INTO transcript_items ${items}`, this.#thread, number, thread);
+    this.#database.run(`INSERT INTO transcript_images ${images}`, this.#thread, thread);
+  }
+
+  /** Removes a copy that has no thread's row. For any other, removing that row does it. */
+  remove(): void {
+    for (const table of ["transcripts", "transcript_items", "transcript_images"])
+      this.#database.run(`DELETE FROM ${table} WHERE thread = ?`, this.#thread);
+  }
+
+  setForkPoint(number: number, forkPoint: ForkPoint): void {
+    const sql = "UPDATE transcript_items SET item = json_patch(item, ?) WHERE thread = ? AND number = ?";
+    this.#database.run(sql, JSON.stringify({ forkPoint }), this.#thread, number);
+  }
+
+  dropForkPointsAfter(number: number): void {
+    const sql = "UPDATE transcript_items SET item = json_remove(item, '$.forkPoint') WHERE thread = ? AND number > ?";
+    this.#database.run(sql, this.#thread, number);
+  }
+
+  /** The numbers of the earlier items that the agent is not told. */
+  forgottenBefore(number: number): number[] {
+    const sql = "SELECT number FROM transcript_items WHERE thread = ? AND number < ? AND item ->> 'forgotten'";
+    return this.#database.all<{ number: number }>(sql, this.#thread, number).map((row) => row.number);
+  }
+
+  /** The facts with which a new conversation continues from item `number`. The runtime is told what follows the fork. */
+  forkedAt(number: number): TranscriptFacts {
+    const sql = `
+      SELECT item FROM transcript_items WHERE thread = ? AND number <= ?
+      AND item -> 'forkPoint' IS NOT NULL AND item ->> 'forgotten' IS NULL ORDER BY number DESC LIMIT 1`;
+    const [item] = this.#items(sql, number);
+    const told = Number(item?.entry ?? 0);
+    return {
+      conversation: undefined,
+      fork: item?.forkPoint,
+      lost: undefined,
+      told,
+      totals: undefined,
+      imported: undefined,
+      todos: undefined,
+    };
   }
 
   /** Closes the replies and calls that a dead runtime left open. */
@@ -150,6 +232,13 @@ export class Transcript {
 
   get prompts(): number {
     const sql = "SELECT count(*) AS count FROM transcript_items WHERE thread = ? AND item ->> 'kind' = 'user'";
+    return this.#database.get<{ count: number }>(sql, this.#thread)?.count ?? 0;
+  }
+
+  get changedFiles(): number {
+    const sql = `
+      SELECT count(DISTINCT item ->> 'subject') AS count FROM transcript_items
+      WHERE thread = ? AND item ->> 'action' IN ('edit', 'write') AND item ->> 'status' = 'done'`;
     return this.#database.get<{ count: number }>(sql, this.#thread)?.count ?? 0;
   }
 

@@ -94,8 +94,14 @@ export class Backend {
 
   /** Content goes to the watchers alone. The machine hears only of turns and questions. */
   #report(event: RuntimeEvent): void {
-    const { id: thread, deps, ledger, viewer } = this.#parts;
-    if (event.type !== "turn-started") viewer.show(event);
+    const { id: thread, deps, runtime, ledger, viewer } = this.#parts;
+    if (event.type === "sub-agent-changed") {
+      viewer.refresh();
+      // Its thread is loaded, since lists know only of a loaded thread that it works.
+      return deps.viewerOf(event.thread, true)?.refresh();
+    }
+    if (event.type === "sub-agent-wrote") deps.viewerOf(event.thread)?.show(event.event);
+    else if (event.type !== "turn-started") viewer.show(event);
     switch (event.type) {
       case "turn-started":
       case "turn-ended":
@@ -103,13 +109,15 @@ export class Backend {
       case "question-closed":
         return this.actor.send(event);
       case "journal-reached":
+      case "tally-changed":
         return this.#meter.update();
-      case "item-changed":
-        if ((event.patch.status ?? "running") !== "running")
-          deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
-        return;
+      case "quota-reported":
+        return deps.kits.notifyObservers({ ...event, runtime: runtime.id, label: runtime.label });
       default:
     }
+    const change = event.type === "sub-agent-wrote" ? event.event : event;
+    if (change.type === "item-changed" && (change.patch.status ?? "running") !== "running")
+      deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
   }
 
   #watchOwner(): (() => void) | undefined {

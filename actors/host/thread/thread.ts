@@ -24,12 +24,21 @@ import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 
 /** Timers stand still while a computer sleeps, so the alarm for a limit's reset looks at the wall clock this often. */
 const ALARM_CHECK_MS = 30_000;
+/** The info is sent whole, so it lists only this many of the latest, and any that still work. */
+const LISTED_SUB_AGENTS = 100;
 
 /** Returns a thread's row from its stored record alone. */
-export function rowOf({ id, title, cwd, runtime, queued, held, updatedAt, outcome, parent }: ThreadRecord): ThreadRow {
+export function rowOf(record: ThreadRecord): ThreadRow {
+  const { id, title, cwd, runtime, queued, held, updatedAt, outcome, parent, progress } = record;
   const row = { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
   const project = projectOf(cwd);
-  return { ...row, ...(held > 0 && { held }), ...(project !== cwd && { project }), ...(parent !== null && { parent }) };
+  return {
+    ...row,
+    ...(held > 0 && { held }),
+    ...(progress && { progress }),
+    ...(project !== cwd && { project }),
+    ...(parent !== null && { parent }),
+  };
 }
 
 export interface ThreadOptions {
@@ -109,7 +118,8 @@ export class Thread implements Child {
   /** Whether the thread can be unloaded without losing anything. */
   get unused(): boolean {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
-    const isWanted = this.viewer.feed.watched || !this.relayed.empty || this.#hasPrompt();
+    const isWorkingSubAgent = this.viewer.view.info.subAgent?.since !== undefined;
+    const isWanted = this.viewer.feed.watched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt();
     return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !isWanted;
   }
 
@@ -237,22 +247,29 @@ export class Thread implements Child {
 
   #info(fromRuntime: RuntimeInfo, asking: boolean): ThreadInfo {
     const record = this.ledger.record();
-    const { phase } = this.#actor.getSnapshot().context;
+    const { subAgents, subAgent } = this.runtime.journal.subAgents?.(record.journal) ?? {};
+    // A runtime's own sub-agent works inside its parent's turn.
+    const phase = subAgent?.since === undefined ? this.#actor.getSnapshot().context.phase : "working";
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown);
     const { tally } = this.#meter;
     return {
       ...row,
       ...fromRuntime,
-      status: asking ? "waiting" : phase ? "running" : row.status,
+      ...(subAgent && { subAgent, model: subAgent.model }),
+      subAgents: subAgents?.filter(
+        ({ since }, at) => since !== undefined || at >= subAgents.length - LISTED_SUB_AGENTS,
+      ),
+      status: asking || subAgent?.status === "asking" ? "waiting" : phase ? "running" : row.status,
       phase,
       mode: fromRuntime.mode ?? tally?.mode,
+      todos: tally?.todos,
       usage:
         tally &&
         usageOf(tally, this.deps.settings(record.cwd).modelPrices, (model) =>
           this.deps.isCovered(record.runtime, model),
         ),
-      startedAt: phase && this.#turnStartedAt,
+      startedAt: phase && (subAgent?.since ?? this.#turnStartedAt),
       turnPrompt: record.turnPrompt ?? undefined,
       outcome: shown.outcome,
       resumable: record.unfinished || record.queued > 0,
@@ -264,7 +281,9 @@ export class Thread implements Child {
       capabilities: {
         steer: this.runtime.steers,
         compact: this.runtime.compacts ?? true,
-        tree: this.runtime.journal.tree !== undefined,
+        tree: this.runtime.journal.tree !== undefined && !subAgent,
+        linear: this.runtime.journal.tree?.linear,
+        sideQuestions: this.runtime.answerSideQuestion !== undefined && !subAgent,
       },
     };
   }

@@ -62,7 +62,7 @@ export class ThreadViewer {
     this.#source.infoChanged();
   }
 
-  show(event: Exclude<RuntimeEvent, { type: "turn-started" }>): void {
+  show(event: Exclude<RuntimeEvent, { type: "turn-started" | "sub-agent-changed" | "sub-agent-wrote" }>): void {
     switch (event.type) {
       case "journal-reached":
         return this.#slideWindow(event.mark);
@@ -71,6 +71,9 @@ export class ThreadViewer {
         return this.#dropUnfinished(this.#mark);
       case "branch-changed":
         return this.reread(this.#mark);
+      case "tally-changed":
+      case "quota-reported":
+        return;
       case "activity-changed":
         return this.#update({ activity: event.activity });
       case "model-changed":

@@ -1,6 +1,7 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
-import { agent, type AgentEvent, agentOwner, type Launch } from "../../../machines/protocol/agent.ts";
+import { agent, type AgentEvent, agentOwner, type Launch, type PastEvent } from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { clip } from "../../../machines/protocol/transcript.ts";
 import { isOlder } from "../../../machines/versions.ts";
 import { serve } from "../../../transports/served.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
@@ -20,37 +21,52 @@ function bounded(event: AgentEvent): AgentEvent {
   return { ...event, output: output?.slice(-MAX_OUTPUT_LENGTH).toWellFormed(), diff: start(diff), input: start(input) };
 }
 
+function boundedPast(event: PastEvent["event"]): PastEvent["event"] {
+  if (event.type === "titled") return event;
+  return event.type === "prompted" ? { ...event, text: clip(event.text, MAX_OUTPUT_LENGTH) } : bounded(event);
+}
+
 function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
   const events: AgentEvent[] = [];
-  const flush = (): unknown => events.length > 0 && peer.send(agentOwner, "report", { events: events.splice(0) });
+  /** The sub-agent that the pending events belong to. */
+  let author: string | undefined;
+  const flush = (): unknown =>
+    events.length > 0 && peer.send(agentOwner, "report", { events: events.splice(0), subAgent: author });
   // Pending events are sent first, so that they show before the question that they led to.
   const gate: AgentHost["gate"] = (request) => (flush(), peer.ask(agentOwner, "gate", request));
-  const ask: AgentHost["ask"] = (question) => {
-    flush();
-    // A file of the project goes by its short path.
-    const title = question.approval ? question.title.replace(` ${launch.cwd}/`, " ") : question.title;
-    return peer.ask(agentOwner, "ask", { question: { ...question, title } });
+  const hostOf = (subAgent?: string): AgentHost => {
+    const ask: AgentHost["ask"] = (question) => {
+      flush();
+      // A file of the project goes by its short path.
+      const title = question.approval ? question.title.replace(` ${launch.cwd}/`, " ") : question.title;
+      return peer.ask(agentOwner, "ask", { question: { ...question, title }, subAgent });
+    };
+    return {
+      launch,
+      gate,
+      ask,
+      subAgent: hostOf,
+      spawn: (args, env) => program.spawn(args, env),
+      approve: async (request, card) => (await gate(request)) === undefined && (await ask(card)) === true,
+      note: (note) => peer.send(agentOwner, "noted", note),
+      report(event) {
+        if (author !== subAgent) flush();
+        author = subAgent;
+        const last = events.at(-1);
+        if (event.type === "said" && last?.type === "said" && last.id === event.id && last.kind === event.kind)
+          events[events.length - 1] = { ...last, text: last.text + event.text };
+        else if (events.push(bounded(event)) === 1) setImmediate(flush);
+      },
+    };
   };
-  return {
-    launch,
-    gate,
-    ask,
-    spawn: (args, env) => program.spawn(args, env),
-    approve: async (request, card) => (await gate(request)) === undefined && (await ask(card)) === true,
-    note: (note) => peer.send(agentOwner, "noted", note),
-    report(event) {
-      const last = events.at(-1);
-      if (event.type === "said" && last?.type === "said" && last.id === event.id && last.kind === event.kind)
-        events[events.length - 1] = { ...last, text: last.text + event.text };
-      else if (events.push(bounded(event)) === 1) setImmediate(flush);
-    },
-  };
+  return hostOf();
 }
 
 /** A program that is too old may fail in any way, so its version is asked for then too. */
-async function greet(driver: Driver, program: Program, { label, oldest, thread }: Launch): Promise<string | undefined> {
+async function greet(driver: Driver, program: Program, launch: Launch): Promise<string | undefined> {
+  const { label, oldest, thread, readsHistory } = launch;
   const [greeted] = await Promise.allSettled([program.during(driver.greet())]);
-  const isNeeded = oldest !== undefined || !thread;
+  const isNeeded = readsHistory ? greeted.status === "rejected" : oldest !== undefined || !thread;
   const said = greeted.status === "fulfilled" ? greeted.value.version : undefined;
   const version = said ?? (isNeeded ? await program.version() : undefined);
   if (version && oldest && isOlder(version, oldest))
@@ -93,10 +109,12 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
       run: (prompt) => using((driver) => driver.run(prompt)),
       steer: (prompt) => using((driver) => driver.steer?.(prompt)),
       interrupt: () => using((driver) => driver.interrupt()),
+      "stop-sub-agent": ({ id }) => using((driver) => driver.stopSubAgent?.(id), "stop one of its sub-agents alone"),
+      "side-question": (question) => using((driver) => driver.answerSideQuestion?.(question), "answer a side question"),
       close: () => running?.program.close(),
       describe: () => using((driver) => driver.describe()),
       commands: () => using((driver) => driver.commands()),
-      conversations: () => using((driver) => driver.conversations?.(), "list its conversations"),
+      conversations: ({ only }) => using((driver) => driver.conversations?.(only), "list its conversations"),
       async recall({ conversation }) {
         const past = await using((driver) => driver.recall?.(conversation));
         for (let at = 0, from = 0, length = 0; at < past.length; at++) {
@@ -104,10 +122,7 @@ export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
           if (length < BATCH_LENGTH && at - from < 500 && at < past.length - 1) continue;
           const batch = past.slice(from, at + 1);
           await peer.ask(agentOwner, "recalled", {
-            past: batch.map(({ at: time, event }) => ({
-              at: time,
-              event: event.type === "prompted" ? event : bounded(event),
-            })),
+            past: batch.map((entry) => ({ ...entry, event: boundedPast(entry.event) })),
           });
           [from, length] = [at + 1, 0];
         }

@@ -5,13 +5,16 @@ import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import { killTagged } from "../../system/process-tags.ts";
 import { PiAccounts } from "./accounts.ts";
+import { letExtensionsStartPi } from "./child-pi.ts";
 import { type KitBridge, kitExtensions, piParts } from "./kits.ts";
 import { LiveSession, WORKER_TAG } from "./live-session.ts";
 import { Reporter } from "./reporter.ts";
 import { complete, listCommands, listModels } from "./services.ts";
+import { answerSideQuestion } from "./side-question.ts";
 
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(loadBundled: KitBridge["loadBundled"]): void {
+  letExtensionsStartPi();
   const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
   const live = new LiveSession(reporter, (target, modes) => kitExtensions(bridge, target, modes));
   const accounts = new PiAccounts((step) => host.send(workerOwner, "sign-in-stepped", { step }));
@@ -38,6 +41,8 @@ export function servePi(loadBundled: KitBridge["loadBundled"]): void {
       commands: ({ cwd, piParts: parts }) => listCommands(cwd, piParts(bridge, parts)),
       models: ({ cwd, piParts: parts }) => listModels(cwd, piParts(bridge, parts)),
       complete: (request) => complete(request, piParts(bridge, request.piParts)),
+      "side-question": (question) =>
+        answerSideQuestion(question, () => piParts(bridge, question.piParts), live.current),
       "sign-in": (request) => accounts.signIn(request),
       "sign-in-answer": ({ prompt, text }) => accounts.answer(prompt, text),
       "sign-out": ({ provider }) => accounts.signOut(provider),

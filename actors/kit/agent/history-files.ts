@@ -1,0 +1,40 @@
+// What every reader of an agent's own history files needs.
+import { readFileSync } from "node:fs";
+import { zstdDecompressSync } from "node:zlib";
+import type { AgentEvent } from "../../../machines/protocol/agent.ts";
+import { linesForward } from "../../system/lines.ts";
+
+function* compressedLines(path: string): Generator<{ bytes: Buffer; isEnded: boolean }> {
+  const whole = zstdDecompressSync(readFileSync(path));
+  for (let start = 0, end = 0; start < whole.length; start = end + 1) {
+    end = whole.indexOf("\n", start);
+    if (end < 0) end = whole.length;
+    yield { bytes: whole.subarray(start, end), isEnded: true };
+  }
+}
+
+function objectIn(line: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a JSON Lines file, which may be compressed as `.zst`. It yields `undefined` for each damaged line. */
+export function* readJsonLines(path: string): Generator<object | undefined> {
+  for (const { bytes, isEnded } of path.endsWith(".zst") ? compressedLines(path) : linesForward(path)) {
+    const line = bytes.toString().trim();
+    const value = line === "" ? undefined : objectIn(line);
+    // The program may be writing its last line right now.
+    if (value || (isEnded && line !== "")) yield value;
+  }
+}
+
+/** The row that stands for a damaged line of an agent's history. */
+export const DAMAGED_LINE: Extract<AgentEvent, { type: "notice" }> = {
+  type: "notice",
+  level: "warning",
+  text: "A damaged line of the history is left out here.",
+};
