@@ -18,7 +18,7 @@ const ADDRESS_END =
   /[\u3000-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65“”‘’…—،؛؟]|(?<=^(?:\w+:\/\/)?[\w.:@-]*[a-z\d])[\u3040-\ud7ff]/iu;
 /** Markdown allows no space in an address, but models write paths as they are. */
 const LINK_WITH_SPACES = /^\[([^[\]\n]{1,500})\]\(([^()<>"\n]{0,500}\.[a-z]\w*(?:[:#][-:\w]+)?)\)/i;
-const MATH_LINE = /\n {0,3}(?:\$\$|\\\[)/g;
+const MATH_LINE = /\n {0,3}(?:\$\$|\\\[|\\begin\{)/g;
 /** A footnote, or a line such as `[Note]: important`, defines no link. */
 const DEFINITION = /^ {0,3}\[(?!\^)[^\]]+\]:\s*\S*[/.:#]\S/;
 const DUNDER = /^__[a-z][a-z\d_]{0,40}?__(?=\.[a-z]|[(/])|^__(?:init|main|name|all|file|dict|proto|tests|pycache)__/;

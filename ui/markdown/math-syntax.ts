@@ -21,12 +21,19 @@ function texUntil(end: string): string {
 const DOUBLE_DOLLARS = String.raw`\$\$${texUntil(String.raw`\$\$`)}\$\$`;
 const BRACKETS = String.raw`\\\[${texUntil(String.raw`\\[[\]]`)}\\\]`;
 const BLOCK = new RegExp(String.raw`^ {0,3}(?:${DOUBLE_DOLLARS}|${BRACKETS})[ \t]*(?=\n|$)`);
+/** An environment such as `align` needs no delimiters around it. */
+const ENVIRONMENT = new RegExp(
+  String.raw`^ {0,3}(\\begin\{((?:align|equation|gather|multline)\*?)\}${texUntil(String.raw`\\end\{\2\}`)}\\end\{\2\})[ \t]*(?=\n|$)`,
+);
 const DISPLAY = new RegExp(`^(?:${DOUBLE_DOLLARS}|${BRACKETS})`);
 const PARENTHESES = new RegExp(String.raw`^\\\(${texUntil(String.raw`\\[()]`)}\\\)`);
 /** A `$` before a digit or a name starts the next price or variable, unless the name is the ending of "$n$th". */
 const DOLLARS = new RegExp(String.raw`^\$${texUntil(String.raw`[$\n]`)}\$(?=(?:th|s)\b|[^\w{($]|$)`);
 
 const TEX_COMMAND = /\\[a-z]|\^/i;
+/** SQL quotes a function's body with `$$`. */
+const SQL = /^(?![^]*\\)\s*(?:BEGIN|DECLARE|SELECT|INSERT|UPDATE|DELETE|WITH)\s/i;
+const REGEX_CLASS = /\\[dswDSW](?:[+*?]|\{\d[\d,]*\}|$)/;
 const WORDS =
   /\s(?!mod|log|sin|cos|tan|exp|max|min)[a-z]{2,}\s|\s(?:-[a-z]{4,}|[a-z]{3,},)\s|[a-z]{3}\s+[a-z]{3}|[^\P{L}\p{sc=Latin}\p{sc=Greek}\p{sc=Common}]|"/iu;
 
@@ -48,18 +55,20 @@ function isTexBetweenDollars(tex: string): boolean {
 
 function tokenOf(raw: string, tex: string, display: boolean): MathToken | undefined {
   const text = tex.trim();
-  return text ? { type: "math", raw, text, display } : undefined;
+  return text && !SQL.test(tex) && !REGEX_CLASS.test(text) ? { type: "math", raw, text, display } : undefined;
 }
 
 export function mayHoldMath(text: string): boolean {
-  return /\$|\\[([]/.test(text);
+  return /\$|\\(?:[([]|begin\{)/.test(text);
 }
 
 /** The formula that has the first lines of `source` to itself. */
 export function blockMathAt(source: string): MathToken | undefined {
+  const [lines, environment = ""] = ENVIRONMENT.exec(source) ?? [];
+  if (lines !== undefined) return tokenOf(lines, environment, true);
   const [raw, dollars, brackets] = BLOCK.exec(source) ?? [];
-  if (raw === undefined) return undefined;
   const tex = dollars ?? brackets ?? "";
+  if (raw === undefined) return undefined;
   // `\[WIP\]` is how Markdown escapes brackets.
   const isEscaped = brackets !== undefined && /^(\w[\w -]+|\d)$/.test(tex);
   return isEscaped || (!tex.includes("\n") && readsAsWords(tex)) ? undefined : tokenOf(raw, tex, true);

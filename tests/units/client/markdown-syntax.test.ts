@@ -36,10 +36,16 @@ test.each([
   [tex`设$x$为$\text{速度}$。`, ["x", tex`\text{速度}`]],
   ["| a | b |\n|---|---|\n| $|x|$ | $P(a|b)$ |", ["|x|", "P(a|b)"]],
   ["*see $a*b$ here*", ["a*b"]],
+  [
+    "So:\n\\begin{align*}\na &= b \\\\\nc &= d\n\\end{align*}\nDone.",
+    ["\\begin{align*}\na &= b \\\\\nc &= d\n\\end{align*}"],
+  ],
+  ["So:\n$$\n\\begin{align}\na\n\\end{align}\n$$", ["\\begin{align}\na\n\\end{align}"]],
 ])("formulas are found in %j", (text, formulas) => expect(found(text, "math")).toEqual(formulas));
 
 test.each([
   "It costs $5 or $10.",
+  "Create it AS\n$$\nBEGIN\n  RETURN 1;\nEND;\n$$\nLANGUAGE plpgsql;",
   "Between $5-$10, $5/$6, US$5 and US$7.",
   "From $5 to 10$ a month, or 5$ and 6$.",
   "Set $HOME and $PATH, or $HOME/$USER:$PATH.",
@@ -191,3 +197,7 @@ test.each([
   ["The word שלום means peace.", undefined],
   ["שלום is how one says hello there.", undefined],
 ])("the direction of %j", (text, direction) => expect(directionOf(read(text)[0])).toBe(direction));
+
+test("a group of a regular expression is no formula", () => {
+  expect(found(tex`It matches \(\d+\) and \(\w\), but not \(\delta + 1\).`, "math")).toEqual([tex`\delta + 1`]);
+});
