@@ -17,7 +17,7 @@ test("facts are merged, and each conversation that the runtime names leads to it
   expect(transcript.facts).toEqual({});
   for (const facts of [{ conversation: "z" }, { model: "m" }, { conversation: "a" }]) transcript.note(facts);
   expect([transcript.facts, transcript.conversations]).toEqual([{ conversation: "a", model: "m" }, ["z", "a"]]);
-  expect(Object.fromEntries(Transcript.conversations(database))).toEqual({ a: "t", z: "t" });
+  expect(["a", "z", "other"].map((id) => Transcript.threadOf(database, id))).toEqual(["t", "t", undefined]);
 });
 
 test("items are numbered from one, and can be read in both directions across batches", () => {

@@ -18,11 +18,11 @@ describe("a thread's info", () => {
   test("at rest has its row and its runtime's capabilities", async () => {
     const host = await threadHost();
     const row = { id: "t", title: "t", cwd: "/project", runtime: "pi", queued: 0, updatedAt: 1, status: "idle" };
-    const capabilities = { steer: true, compact: true, tree: false };
+    const capabilities = { steer: true, compact: true, tree: false, sideQuestions: false };
     const rest = { resumable: false, resumeAtReset: false, access: "default", folderMissing: false, capabilities };
     expect(host.view).toEqual({ info: { ...row, ...rest }, items: [], older: null, queue: [], questions: [] });
     const other = await threadHost({ runtime: { steers: false, compacts: false } });
-    expect(other.view.info.capabilities).toEqual({ steer: false, compact: false, tree: false });
+    expect(other.view.info.capabilities).toEqual({ steer: false, compact: false, tree: false, sideQuestions: false });
   });
 
   test("follows what the runtime reports, and is sent only when it changes", async () => {
