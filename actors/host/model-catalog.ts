@@ -42,6 +42,8 @@ export class ModelCatalog {
     () => this.#known ?? null,
     (known) => known && catalogForReaders(known),
   );
+  /** What was published last. The actor's snapshot still has the previous one while it publishes. */
+  #known: Catalog | undefined;
   #commands: { cwd: string; at: number; list: Promise<SlashCommand[]> } | undefined;
   #requests = 0;
 
@@ -54,6 +56,7 @@ export class ModelCatalog {
       return { ...listed, models: withAddedDates(listed.models, before?.models ?? [], world.clock.now()) };
     };
     const publish = (listed: Listed): void => {
+      this.#known = listed.catalog;
       try {
         this.#feed.publish(listed.catalog);
         changed();
@@ -62,7 +65,9 @@ export class ModelCatalog {
         world.logError("The model list could not be stored", error);
       }
     };
-    this.#actor = createActorWith(modelListMachine, { list, publish }, { input: memo.read() }).start();
+    const stored = memo.read();
+    this.#known = stored?.catalog;
+    this.#actor = createActorWith(modelListMachine, { list, publish }, { input: stored }).start();
     this.served = serve(
       modelsProtocol,
       {
@@ -116,9 +121,5 @@ export class ModelCatalog {
     if (this.#commands?.cwd !== cwd || now - this.#commands.at > COMMANDS_FRESH_MS)
       this.#commands = { cwd, at: now, list: this.#runtime.commands(cwd) };
     return this.#commands.list;
-  }
-
-  get #known(): Catalog | undefined {
-    return this.#actor.getSnapshot().context.known?.catalog;
   }
 }
