@@ -101,13 +101,13 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.button("Run Test").waitFor();
 
   await tau.say(bash("echo mine > a.txt"));
-  await tau.says("1 file changed");
+  await tau.button("1 file changed").waitFor();
   await tau.settled();
   await branchMenu(tau, "Remove this worktree…");
   await tau.says("1 file has uncommitted changes");
   await tau.button("Cancel").click();
   box.git("-C", cwd, "commit", "-qam", "Mine");
-  await tau.page.getByText("1 file changed").waitFor({ state: "detached" });
+  await tau.button("1 file changed").waitFor({ state: "detached" });
   commit(box, { "a.txt": "theirs\n" });
   await branchMenu(tau, "Merge back…");
   await tau.page.getByRole("list", { name: "Conflicts" }).getByText("a.txt").waitFor();
@@ -216,7 +216,7 @@ journey("a clone gets its icon, branch menu and editor, and no Git command runs 
   await tau.button("Clone").click();
   await tau.button("Project: shop").locator("img").waitFor();
   await tau.say(bash("touch new.txt"));
-  await tau.says("1 file changed");
+  await tau.button("1 file changed").waitFor();
   await tau.settled();
   await branchMenu(tau, "Switch branch…");
   await tau.page.getByRole("dialog").getByRole("combobox").fill("topic");
