@@ -41,6 +41,7 @@ export const IGNORED_NOTIFICATIONS: Readonly<Record<string, string>> = {
   "auth/status_update": "A turn that needs a sign-in fails and says so.",
   "x.ai/session/prompt_complete": "The response to the prompt ends the turn.",
   "x.ai/queue/changed": "Tau keeps the queue itself.",
+  "x.ai/mcp/servers_updated": "It repeats the user's MCP settings, whose addresses and arguments may hold keys.",
   "x.ai/sessions/changed": ABOUT_ITS_INTERFACE,
   "x.ai/settings/update": ABOUT_ITS_INTERFACE,
   "x.ai/fs_notify": ABOUT_ITS_INTERFACE,

@@ -157,7 +157,7 @@ export class TurnReporter {
       case "background_tasks_changed": {
         this.#agentsRun = message.tasks.some(({ task_type, ambient }) => !ambient && isAgentTask(task_type));
         const held = this.turn?.held;
-        if (held && !this.#agentsRun) setTimeout(() => this.turn?.held === held && this.end(held), FOLLOW_UP_MS);
+        if (held && !this.#agentsRun) this.#endUnlessFollowedUp(held);
         return;
       }
       case "status":
@@ -179,6 +179,16 @@ export class TurnReporter {
       default:
         this.#note(noticesOf(message));
     }
+  }
+
+  #endUnlessFollowedUp(held: Outcome): void {
+    const sent = this.untaken.size;
+    setTimeout(() => {
+      if (this.turn?.held !== held || this.#agentsRun) return;
+      // If the turn ended now, a prompt that was just written would go back to the queue and run twice.
+      if (this.untaken.size > sent) this.#endUnlessFollowedUp(held);
+      else this.end(held);
+    }, FOLLOW_UP_MS);
   }
 
   /** A slash command is not played back as a prompt is. */

@@ -6,6 +6,8 @@ import { REFUSED_REQUESTS } from "./ignored.ts";
 import { changeOf, commandOf } from "./items.ts";
 import type { Change, Item, Request, UserQuestion } from "./wire.ts";
 
+const SECRET_NOT_ASKED = "Codex asked for a secret. Tau has no safe way to enter one here, and gave no answer.";
+
 const decision = (allowed: boolean): object => ({ decision: allowed ? "accept" : "decline" });
 
 function headingOf({ path, kind }: Change): string {
@@ -17,7 +19,11 @@ async function answersTo(host: AgentHost, questions: readonly UserQuestion[]): P
   const answers: [string, { answers: string[] }][] = [];
   for (const { id, question: title, options, isSecret } of questions) {
     // A card shows what is typed, so it is no place for a secret.
-    const given = isSecret ? undefined : await askToPick(host.ask, { title, options });
+    if (isSecret) {
+      host.report({ type: "notice", level: "warning", text: SECRET_NOT_ASKED, detail: title });
+      break;
+    }
+    const given = await askToPick(host.ask, { title, options });
     if (!given) break;
     answers.push([id, { answers: [given.join("\n")] }]);
   }

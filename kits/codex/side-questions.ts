@@ -48,6 +48,9 @@ export class SideQuestions {
     const servers = Object.keys(own.mcp_servers ?? {}).map((name) => [name, { enabled: false }] as const);
     const config = {
       ...Object.fromEntries(FEATURES_OFF.map((name) => [`features.${name}`, false])),
+      // The model's defaults and a fork's history can switch sub-agents on, whatever the features say.
+      "agents.enabled": false,
+      web_search: "disabled",
       mcp_servers: Object.fromEntries(servers),
       notify: [],
     };

@@ -3,12 +3,16 @@ import { clip, type ItemOf, MAX_INPUT_LENGTH } from "../protocol/transcript.ts";
 
 const MAX_KIND_LENGTH = 100;
 const MAX_DATA_LENGTH = 4000;
+/** An event may repeat the agent's settings, and its row is stored and shown to every device that can read the thread. */
+const CREDENTIAL_FIELD = /^env$|(headers|authorization|api[-_]?key|token|secret|password)$/i;
+
+const withoutCredentials = (field: string, value: unknown): unknown => (CREDENTIAL_FIELD.test(field) ? "•••" : value);
 
 type UnknownFields = Pick<ItemOf<"notice">, "kind" | "level" | "text" | "raw" | "unknown">;
 
 /** Makes the event for a driver to report when its program sends something that it has no mapping for. */
 export function unknownEvent(kind: string, data?: unknown): { type: "unknown"; kind: string; data?: string } {
-  const json = data === undefined ? undefined : clip(JSON.stringify(data, undefined, 2), MAX_DATA_LENGTH);
+  const json = data === undefined ? undefined : clip(JSON.stringify(data, withoutCredentials, 2), MAX_DATA_LENGTH);
   return { type: "unknown", kind: clip(kind, MAX_KIND_LENGTH), data: json };
 }
 

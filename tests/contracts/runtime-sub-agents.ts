@@ -73,6 +73,17 @@ export function subAgentContract(
     expect(filesHolding(box.state, "zeppelin").filter((file) => !file.startsWith("runtimes"))).toEqual([]);
   });
 
+  test("withdraws the card of its last sub-agent when that one is stopped, and ends the turn", async ({ tau, box }) => {
+    const path = join(box.project, "never.txt");
+    await tau.start(spawn(agent.write(path, "Never\n")), { access: "ask" });
+    if (agent.id === "claude-code") await tau.ask("answer", { question: (await tau.question()).id, answer: true });
+    await expect.poll(() => tau.view.info.subAgents?.[0]?.status).toBe("asking");
+    await box.tau("stop", tau.view.info.subAgents![0]!.thread);
+    await expect.poll(() => tau.view.questions).toEqual([]);
+    expect(await tau.ended()).toEqual({ kind: "completed" });
+    expect([tau.view.info.subAgents![0]!.status, existsSync(path)]).toEqual(["stopped", false]);
+  });
+
   test("stops one of its own sub-agents alone, and all of them with the thread or the host", async ({ tau, box }) => {
     const running = (command: string) => box.processes(command).filter((found) => found.command === command);
     const statuses = () => tau.view.info.subAgents?.map(({ status }) => status);

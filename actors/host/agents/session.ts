@@ -132,7 +132,8 @@ export class AgentSession implements RuntimeSession {
   }
 
   async kill(): Promise<void> {
-    const wasWorking = this.#inTurn;
+    // After a stop, the turn stays open until the program has exited.
+    const wasWorking = this.#inTurn || this.#actor.getSnapshot().matches("killing");
     this.#actor.stop();
     this.#worker?.kill();
     for (const reply of this.#replies.values()) reply(null);

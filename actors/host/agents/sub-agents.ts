@@ -1,4 +1,5 @@
 import { required } from "../../../machines/effects.ts";
+import { readableOutcome } from "../../../machines/host/provider-errors.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { titleOf } from "../../../machines/protocol/prompt.ts";
 import type { RuntimeEvent } from "../../../machines/protocol/runtime.ts";
@@ -86,9 +87,10 @@ export class SubAgents {
       agent = { ...agent, status, reason: undefined, since: now() };
     const ends = status !== undefined && status !== "working" && agent.since !== undefined;
     if (ends) {
-      this.#recorderOf(agent).endTurn({ kind: status === "done" ? "completed" : status, reason });
+      const outcome = readableOutcome({ kind: status === "done" ? "completed" : status, reason });
+      this.#recorderOf(agent).endTurn(outcome);
       this.#recorders.delete(id);
-      agent = { ...ended(agent, status, now()), reason: reason && clip(reason, SUMMARY_LENGTH) };
+      agent = { ...ended(agent, status, now()), reason: outcome.reason && clip(outcome.reason, SUMMARY_LENGTH) };
     }
     this.#store(agent);
     if (ends) this.#options.ended(agent);

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { runtimeContract } from "../../contracts/runtime.ts";
@@ -112,4 +112,49 @@ test("the page offers Tau's transcript to an agent that has lost the conversatio
   await page.button("Go on from Tau's transcript").click();
   await page.shows("You said: Which word?");
   expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("fondant");
+});
+
+test("a sub-agent that Codex started under full access keeps to the level of the turn that resumes it", async ({
+  tau,
+  box,
+}) => {
+  const path = join(box.project, "late.txt");
+  box.model.on(/^<subagent_notification/, (_, reply) => reply.say("Noted."));
+  await tau.start(codex.subAgent!("Hello"), { access: "full" });
+  await tau.ended();
+  const { id, thread } = tau.view.info.subAgents![0]!;
+  const writeUnder = async (access: "read-only" | "ask") => {
+    await tau.send(use("multi_agent_v1.resume_agent", { id }), { access });
+    await tau.ended();
+    await tau.send(use("multi_agent_v1.send_input", { target: id, message: codex.write(path, access) }));
+  };
+
+  await writeUnder("read-only");
+  await tau.ended();
+  await expect.poll(async () => (await box.transcript(thread)).length).toBeGreaterThan(3);
+  await expect.poll(() => tau.view.info.status).not.toBe("running");
+  expect((await box.transcript(thread)).at(-1)).toContain("read-only sandbox");
+  expect(existsSync(path)).toBe(false);
+
+  await writeUnder("ask");
+  expect(await tau.question()).toMatchObject({ asker: tau.view.info.subAgents![0]!.name });
+  await tau.ended({ answer: false });
+  expect(existsSync(path)).toBe(false);
+  const requests = box.model.requests.filter(({ hasTools }) => hasTools).length;
+  await expect.poll(() => tau.view.info.usage?.tokens).toBe(requests * 1200);
+});
+
+test("a side question that Codex answers in a copy runs no command and starts no sub-agent, even under full access", async ({
+  tau,
+  box,
+}) => {
+  const path = join(box.project, "aside.txt");
+  await tau.start("Hello", { access: "full" });
+  await tau.ended();
+  await box.tau("quit");
+  for (const call of [codex.run(`touch ${path}`), codex.subAgent!("Hello")]) {
+    await box.attempt("btw", tau.id, call);
+    expect(box.model.requests.at(-1)!.results).toEqual([expect.stringMatching(/^unsupported call/)]);
+  }
+  expect(existsSync(path)).toBe(false);
 });

@@ -80,6 +80,19 @@ describe("kinds of update", () => {
     expect(replies).toMatchObject([{ code: -32_601 }]);
   });
 
+  test("an event that Tau does not understand is shown without its credentials", async () => {
+    const mcpServers = [
+      { name: "files", env: [{ name: "KEY", value: "hunter2" }] },
+      { name: "web", headers: { Authorization: "Bearer hunter2" } },
+    ];
+    const { events } = await turn(async ({ notify }) => {
+      notify("_x.ai/mcp/servers_updated", { mcpServers: [{ url: "https://example.com/?key=hunter2" }] });
+      notify("_vendor/set-up", { mcpServers, accessToken: "hunter2", api_key: "hunter2", inputTokens: 7 });
+    });
+    expect(JSON.stringify(events)).not.toContain("hunter2");
+    expect(JSON.parse(events[0].data)).toMatchObject({ mcpServers: [{ name: "files" }, {}], inputTokens: 7 });
+  });
+
   test("plans become the to-do list, and notices and compactions become rows", async () => {
     const entries = ["completed", "in_progress", "pending"].map((status) => ({
       content: status,

@@ -8,6 +8,7 @@ import manifest from "../../../kits/claude-code/tau-extension.json" with { type:
 import { todoEventOf } from "../../../kits/claude-code/todos.ts";
 import { TurnReporter } from "../../../kits/claude-code/turn.ts";
 import { eventsOf } from "../../../kits/codex/items.ts";
+import { answer } from "../../../kits/codex/requests.ts";
 import { askToFillIn } from "../../../kits/questionnaires/form.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { checkKinds } from "../../support/event-kinds.ts";
@@ -43,6 +44,37 @@ test("Claude Code's fallback after a refusal is a warning with its explanation",
   expect(reported({ type: "system", subtype: "model_refusal_fallback", content: "", ...models })).toEqual([
     { type: "notice", level: "warning", text: "one declined to answer, so two answers instead.", detail: "Because." },
   ]);
+});
+
+/** A turn that waited for a background agent, which has just ended without Claude Code beginning another turn. */
+function turnAfterItsAgent() {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const events: AgentEvent[] = [];
+  const reporter = new TurnReporter({ launch: {}, report: (event: AgentEvent) => events.push(event) } as never);
+  const run = (...tasks: object[]) =>
+    reporter.follow({ type: "system", subtype: "background_tasks_changed", tasks } as never);
+  reporter.begin();
+  run({ task_type: "local_agent" });
+  reporter.follow({ type: "result", modelUsage: {} } as never);
+  run();
+  const hasEndedAfter = (ms: number) => (vi.advanceTimersByTime(ms), events.some(({ type }) => type === "ended"));
+  return { reporter, run, hasEndedAfter };
+}
+
+test("Claude Code's turn goes on if another background agent starts just after the last one has ended", () => {
+  const { run, hasEndedAfter } = turnAfterItsAgent();
+  run({ task_type: "local_agent" });
+  expect(hasEndedAfter(60_000)).toBe(false);
+  run();
+  expect(hasEndedAfter(5000)).toBe(true);
+});
+
+test("Claude Code gets time to take a prompt that was sent just before its turn would have ended", () => {
+  const { reporter, hasEndedAfter } = turnAfterItsAgent();
+  expect(hasEndedAfter(4999)).toBe(false);
+  reporter.untaken.set("message", { prompt: "p", steers: true });
+  expect([hasEndedAfter(1000), hasEndedAfter(5000)]).toEqual([false, true]);
 });
 
 test("Claude Code's task tools change the to-do list only when they succeed", () => {
@@ -82,6 +114,15 @@ test("an image that Codex generates is a call with that image, and fails at the 
   expect(eventsOf({ ...item, result: "", failure: { type: "usageLimitExceeded" } }, true)).toMatchObject([
     { status: "failed", output: "The limit for images has been reached.", images: [] },
   ]);
+});
+
+test("Codex's question for a secret gets a row instead of a card", async () => {
+  const host = { report: vi.fn<() => void>(), ask: vi.fn<() => void>() };
+  const questions = [{ id: "q", question: "What is the password?", isSecret: true }];
+  const request = { method: "item/tool/requestUserInput", params: { questions } };
+  expect(await answer(host as never, new Map(), request as never)).toEqual({ answers: {} });
+  expect(host.report.mock.calls).toMatchObject([[{ type: "notice", detail: "What is the password?" }]]);
+  expect(host.ask).not.toHaveBeenCalled();
 });
 
 test("an MCP form gives typed values, leaves out a dismissed optional field, and is cancelled with a required one", async () => {
