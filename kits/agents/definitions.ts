@@ -1,6 +1,6 @@
 // Named agents: Markdown files whose front matter says how to run them, and whose text they are told first.
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, extname, join } from "node:path";
+import { basename, extname, join, relative } from "node:path";
 import { messageOf, type Peer } from "tau/kit";
 import { projectOf, services } from "tau/kit/host";
 import { type FrontMatter, KEYS, parseFrontMatter } from "./front-matter.ts";
@@ -35,11 +35,13 @@ async function readDefinition(path: string): Promise<Definition> {
 }
 
 async function filesIn(folder: string, recursive = false): Promise<string[]> {
-  const names = await readdir(folder, { recursive }).catch((error: NodeJS.ErrnoException) => {
+  // With file types, it enters no linked subfolder. A cloned project's links could form loops that never end.
+  const entries = await readdir(folder, { recursive, withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT" || error.code === "ENOTDIR") return [];
     throw error;
   });
-  return names
+  return entries
+    .map(({ parentPath, name }) => relative(folder, join(parentPath, name)))
     .filter((name) => /^[^.].*\.md$/i.test(name) && !/^readme\.md$/i.test(basename(name)))
     .toSorted()
     .map((name) => join(folder, name));

@@ -16,7 +16,7 @@ const toolNames = z.optional(
         [given]
           .flat()
           .join()
-          .match(/[^\s,(]+(\([^)]*\))?/g) ?? [],
+          .match(/[^\s,(]+(\s*\([^)]*\)?)?/g) ?? [],
     ),
   ),
 );

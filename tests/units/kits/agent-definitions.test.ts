@@ -1,5 +1,8 @@
-import { expect, test } from "vitest";
-import { parseDefinition } from "../../../kits/agents/definitions.ts";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { definitionsIn, parseDefinition } from "../../../kits/agents/definitions.ts";
 import { modelNamed } from "../../../kits/agents/model-names.ts";
 import { ceilingUnder, refusalOf } from "../../../kits/agents/tool-limits.ts";
 
@@ -51,6 +54,8 @@ test.each([
   ["tools: Read, Edit", true, "full"],
   ["tools: Read, Edit", false, "ask"],
   ["tools: Bash(git diff:*)", true, "ask"],
+  ["tools: Read, Bash (git diff:*)", true, "ask"],
+  ["tools: Read, Bash(git diff:*", true, "ask"],
 ])("%j limits the access where the gate cannot enforce it (sees every call: %s)", async (head, sees, ceiling) => {
   expect(ceilingUnder([(await parse(head)).limit!], sees)).toBe(ceiling);
 });
@@ -68,4 +73,16 @@ test("an alias means the newest model of its family, from the parent's provider 
   expect(modelNamed("Sonnet[1m]", keys, "local/opus-mt")).toBe("router/anthropic/claude-sonnet-4.6");
   expect(modelNamed("claude-sonnet-4-20250514", keys)).toBe("anthropic/claude-sonnet-4-20250514");
   expect(modelNamed("opus", keys)).toBeUndefined();
+});
+
+test("a link that loops in an untrusted project's folder of definitions is not followed", async () => {
+  const project = mkdtempSync(join(tmpdir(), "definitions-"));
+  onTestFinished(() => rmSync(project, { recursive: true }));
+  const team = join(project, ".claude/agents/team");
+  mkdirSync(team, { recursive: true });
+  writeFileSync(join(team, "scout.md"), "Look.");
+  symlinkSync(".", join(team, "again"));
+  const answers = { folders: { home: join(project, "home") }, environment: {}, "is-trusted": false };
+  const { byName, problems } = await definitionsIn({ ask: async (_, type) => answers[type] }, project);
+  expect([byName.size, problems]).toEqual([0, [`${team}/scout.md is left out: the project is not trusted.`]]);
 });
