@@ -199,6 +199,10 @@ export class ClaudeSetup implements Setup {
 
   /** Runs a session that gets no prompt, runs no hook and is not stored. */
   async #inSession<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    const problems: string[] = [];
+    this.#readState(problems);
+    // Claude Code would replace the file.
+    if (problems[0]) throw new Error(problems[0]);
     const { query } = await import("@anthropic-ai/claude-agent-sdk");
     const { executable, args: ownArgs, env, cwd, trusted } = this.#place;
     let started: ChildProcess | undefined;

@@ -15,17 +15,21 @@ const SETTINGS = new Set(["type", "exposure", "description", "cwd", "environment
 /** A long run of letters and digits, as in a token that came from somewhere other than the entry. */
 const TOKEN = /(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{32,}/gi;
 
+const originOf = (url: string): string => (/^https?:$/.test(URL.parse(url)?.protocol ?? "") ? new URL(url).origin : "");
+
 /** The words of an entry that may be shown. */
 function publicParts(config: unknown): string[] {
   const { command, args, httpUrl, url = httpUrl } = recordOf(config);
-  if (typeof url === "string") return [/^https?:$/.test(URL.parse(url)?.protocol ?? "") ? new URL(url).origin : ""];
+  if (typeof url === "string") return [originOf(url)];
   if (typeof command !== "string") return [];
   // A whole command line in this field is a mistake that people make.
   const program = existsSync(command) ? command : (command.trim().split(/\s/)[0] ?? "");
+  // So is an address, which `claude mcp add` puts here unless it is given a transport.
+  if (program.includes("://")) return [originOf(program)];
   if (program.includes("=")) return [];
   const first: unknown = Array.isArray(args) ? args.find((arg) => !["-y", "--yes", "-m"].includes(String(arg))) : "";
   const isNamed = RUNNERS.test(basename(program)) && typeof first === "string" && PACKAGE_OR_SCRIPT.test(first);
-  return isNamed ? [program, first] : [program];
+  return isNamed && !first.includes("://") ? [program, first] : [program];
 }
 
 export function summaryOf(config: unknown): string {

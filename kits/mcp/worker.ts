@@ -75,10 +75,11 @@ export default (({ peer }) => {
         const find = ({ entries }: { entries: Entry[] }) =>
           entries.find(({ name, state }) => name === target.name && state !== "untrusted");
         const listed = await setup.list();
+        const configs = listed.entries.map(({ config }) => config);
         // A plugin's server is known only to the running agent.
-        const entry = find(listed) ?? find(await setup.check(listed));
+        const entry = find(listed) ?? find(await masking(configs, place, setup.check(listed)));
         if (!entry) throw new Refusal("not-found", `${place.label} has no server named ${target.name} here.`);
-        await masking([entry.config], place, work(setup, entry));
+        await masking([entry.config, ...configs], place, work(setup, entry));
       },
       limit,
     );

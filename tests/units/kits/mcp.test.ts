@@ -1,4 +1,8 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { ClaudeSetup } from "../../../kits/mcp/claude-setup.ts";
 import { summaryOf, withoutSecrets } from "../../../kits/mcp/secrets.ts";
 import { serverFrom } from "../../../kits/mcp/server-form.ts";
 
@@ -10,6 +14,9 @@ test.each([
   [{ command: "npx", args: ["s3cret-word"] }, "npx"],
   [{ command: "serve --token=s3cret-word" }, "serve"],
   [{ command: "serve --token ab/s3cret-word" }, "serve"],
+  [{ command: "https://docs.invalid/s/s3cret-word/mcp" }, "https://docs.invalid"],
+  [{ command: "postgres://me:s3cret-word@db.invalid" }, ""],
+  [{ command: "bun", args: ["https://me:s3cret-word@docs.invalid/tides.ts"] }, "bun"],
   [{ command: "node", args: ["/srv/tides.js"], env: { ANY: "${DOCS}" } }, "node tides.js"],
   [{ url: "https://me:pw@docs.invalid/s/s3cret-word/mcp?x=1" }, "https://docs.invalid"],
   [{ url: "https://docs.invalid", headers: { Authorization: "Bearer s3cret-word" } }, "https://docs.invalid"],
@@ -35,4 +42,17 @@ test("a command line is split as it was pasted, and an address takes headers", (
   });
   expect(() => serverFrom("serve 'open", "")).toThrow("not closed");
   expect(() => serverFrom("serve", "A=1\nsecret")).toThrow("Line 2 is not");
+});
+
+test("Claude Code is not started while its state file is broken, since it would replace the file", async () => {
+  const home = mkdtempSync(join(tmpdir(), "mcp-"));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  writeFileSync(join(home, ".claude.json"), '{ "mcpServers": oops');
+  writeFileSync(join(home, ".mcp.json"), '{ "mcpServers": { "docs": { "command": "docs" } } }');
+  const program = { label: "Claude Code", executable: join(home, "missing"), args: [], env: {} };
+  const signal = new AbortController().signal;
+  const setup = new ClaudeSetup({ ...program, home, project: home, cwd: home, trusted: true, signal });
+  const [entry] = (await setup.list()).entries;
+  await expect(setup.switch(entry, false)).rejects.toThrow(".claude.json cannot be read");
+  await expect(setup.signIn(entry, () => {})).rejects.toThrow(".claude.json cannot be read");
 });
