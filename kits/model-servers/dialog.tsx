@@ -87,7 +87,8 @@ export default function ServerDialog({ server }: { server?: Server }): ReactNode
     if (tokens !== undefined && !(Number.isSafeInteger(tokens) && tokens >= 1000))
       return setStatus({ state: "failed", text: "The context window must be a number of tokens, such as 32768." });
     const models = chosen.map(({ id, images, contextWindow = tokens }) => ({ id, images, contextWindow }));
-    report("Saving…", peer.ask(modelServers, "save", { ...connection, name, models }), () => {
+    const edited = { ...connection, name, models, shownModels: server?.models };
+    report("Saving…", peer.ask(modelServers, "save", edited), () => {
       close();
       toast(`${name.trim() || "The server"} is ready, with ${counted(models.length, "model")}.`);
       return "";

@@ -1,4 +1,5 @@
 // The servers in Pi's models.json. An edit changes only the fields that the page has, and keeps the rest of the text.
+import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
 import { editJson, readJson, removeIn, setIn } from "tau/kit/host";
@@ -18,6 +19,7 @@ const entry = z.object({
   apiKey: z.optional(z.string()),
   headers: z.optional(z.record(z.string(), z.string())),
   models: z.array(z.looseObject({ id: z.string(), type: z.optional(z.string()) })),
+  modelOverrides: z.optional(z.record(z.string(), z.looseObject({}))),
 });
 type Entry = z.infer<typeof entry>;
 
@@ -25,6 +27,10 @@ type Entry = z.infer<typeof entry>;
 export type Endpoint = Pick<Entry, "baseUrl" | "api" | "apiKey" | "headers">;
 
 const isChatModel = ({ type = "chat" }: Entry["models"][number]): boolean => type === "chat";
+
+function hasHeaders(server: Entry): boolean {
+  return [server, ...server.models, ...Object.values(server.modelOverrides ?? {})].some((part) => "headers" in part);
+}
 
 /** Pi expands `$NAME` in a key and runs one that starts with `!`. Only a whole variable is meant that way here. */
 function escaped(key: string): string {
@@ -56,13 +62,19 @@ export class ModelsFile {
     const baseUrl = isUnchanged ? saved.baseUrl : baseUrlOf(address, protocol);
     if (key !== undefined && !/^[ -~]*$/.test(key.trim()))
       throw new Refusal("invalid", "The key contains a character that a request cannot carry. Copy it again.");
-    if (saved && URL.parse(saved.baseUrl)?.origin !== URL.parse(baseUrl)?.origin) {
+    const hasMoved = saved && URL.parse(saved.baseUrl)?.origin !== URL.parse(baseUrl)?.origin;
+    if (saved && !isUnchanged && !hasMoved && shownAddress(saved.baseUrl) !== saved.baseUrl)
+      throw new Refusal("invalid", `This server's address has a password or a query, so change it in ${this.#path}.`);
+    if (hasMoved) {
+      if (this.#signedIn().includes(id ?? ""))
+        throw new Refusal("invalid", "Your sign-in to this provider belongs to the old address. Sign out of it first.");
       if (key === undefined && (saved.apiKey ?? NO_KEY) !== NO_KEY)
         throw new Refusal("invalid", "The saved key belongs to the old address. Enter a key again, or remove it.");
-      if (saved.headers)
+      if (hasHeaders(saved))
         throw new Refusal("invalid", `This server has headers of its own, so change its address in ${this.#path}.`);
     }
-    const apiKey = key === undefined && saved ? saved.apiKey : escaped(key?.trim() || NO_KEY);
+    // Without any key in the file, Pi would use the variable of a built-in provider that has this id.
+    const apiKey = key === undefined && saved && !hasMoved ? saved.apiKey : escaped(key?.trim() || NO_KEY);
     return { baseUrl, api: protocol, apiKey, headers: saved?.headers };
   }
 
@@ -72,9 +84,12 @@ export class ModelsFile {
     if (server.models.length === 0) throw new Refusal("invalid", "Choose at least one model.");
     const saved = server.id === undefined ? undefined : this.#saved(server.id);
     const name = server.name.trim() || (URL.parse(baseUrl)?.host ?? "Server");
-    const id = server.id ?? freeId(name, [...reserved, ...Object.keys(this.#providers())]);
+    const id = server.id ?? freeId(name, [...reserved, ...this.#signedIn(), ...Object.keys(this.#providers())]);
     const known = saved?.models ?? [];
-    const kept = known.filter((model) => !isChatModel(model) || server.models.some((other) => other.id === model.id));
+    const unchosen = (server.shownModels ?? known.map((model) => model.id)).filter((shown) =>
+      server.models.every((model) => model.id !== shown),
+    );
+    const kept = known.filter((model) => !isChatModel(model) || !unchosen.includes(model.id));
     const added = server.models
       .filter((model) => !known.some((other) => isChatModel(other) && other.id === model.id))
       .map(({ images, ...model }) => ({ ...model, input: images ? ["text", "image"] : undefined }));
@@ -98,6 +113,16 @@ export class ModelsFile {
     const { data } = entry.safeParse(this.#providers()[id]);
     if (!data) throw new Refusal("not-found", `${this.#path} no longer has the server ${id}.`);
     return data;
+  }
+
+  /** The providers with a credential in auth.json, which Pi prefers to the key in this file. */
+  #signedIn(): string[] {
+    const path = join(dirname(this.#path), "auth.json");
+    try {
+      return Object.keys(readJson(path, "json"));
+    } catch (error) {
+      throw new Refusal("invalid", `${path} cannot be read: ${messageOf(error)}.`);
+    }
   }
 
   #providers(): Record<string, unknown> {

@@ -35,7 +35,12 @@ const server = z.object({
 });
 export type Server = z.infer<typeof server>;
 
-const edited = z.extend(connection, { name: line, models: z.array(model).check(z.maxLength(MAX_MODELS)) });
+const edited = z.extend(connection, {
+  name: line,
+  models: z.array(model).check(z.maxLength(MAX_MODELS)),
+  /** The saved models that the dialog showed. One that the file has gained since then is kept. */
+  shownModels: z.optional(z.array(z.string())),
+});
 export type EditedServer = z.infer<typeof edited>;
 
 export const modelServers = {

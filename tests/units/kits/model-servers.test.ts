@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import { expect, onTestFinished, test } from "vitest";
 import { baseUrlOf } from "../../../kits/model-servers/address.ts";
@@ -61,6 +61,48 @@ test("an edit keeps the key, the comments and every field that the page does not
 test("a saved key is never sent to another address", () => {
   const { file } = fileWith(WRITTEN);
   expect(() => file.endpointOf({ ...DESK, address: "http://other.invalid/v1" })).toThrow("belongs to the old address");
+});
+
+const serverWith = (fields: object) =>
+  fileWith(
+    JSON.stringify({
+      providers: { desk: { baseUrl: DESK.address, api: DESK.api, models: [{ id: "big" }], ...fields } },
+    }),
+  );
+const MOVED = { ...DESK, address: "http://other.invalid/v1", models: [{ id: "big" }] };
+
+test.each([
+  { headers: { "x-key": "word" } },
+  { models: [{ id: "big", headers: { "x-key": "word" } }] },
+  { modelOverrides: { big: { headers: { "x-key": "word" } } } },
+])("the headers in %j do not follow a server to another address", (fields) => {
+  expect(() => serverWith(fields).file.save(MOVED, [])).toThrow("headers of its own");
+});
+
+test("a key in auth.json goes neither to another address nor to a later server of the same name", () => {
+  const { file, path, providers } = serverWith({});
+  writeFileSync(join(dirname(path), "auth.json"), '{ "desk": { "type": "api_key", "key": "word" } }');
+  expect(() => file.save({ ...MOVED, key: "new" }, [])).toThrow("Sign out");
+  file.remove("desk");
+  file.save({ ...MOVED, id: undefined }, []);
+  expect(Object.keys(providers())).toEqual(["desk-2"]);
+});
+
+test("a server that moves does not fall back on a built-in provider's variable", () => {
+  const { file, providers } = serverWith({});
+  file.save(MOVED, []);
+  expect(providers().desk.apiKey).toBe("none");
+});
+
+test("an edit does not drop the part of an address that the page was not shown", () => {
+  const { file } = serverWith({ baseUrl: `${DESK.address}?version=2` });
+  expect(() => file.save({ ...DESK, api: "openai-responses", models: [{ id: "big" }] }, [])).toThrow("a query");
+});
+
+test("a model that was added to the file while the dialog was open stays", () => {
+  const { file } = serverWith({ models: [{ id: "big" }, { id: "old" }, { id: "late" }] });
+  file.save({ ...DESK, models: [{ id: "big" }], shownModels: ["big", "old"] }, []);
+  expect(file.list()[0].models).toEqual(["big", "late"]);
 });
 
 test("a new server takes no other provider's id, and its key is stored as plain text for the owner alone", () => {
