@@ -54,6 +54,8 @@ export class LiveSession {
     reportTurnStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
     reportTurnEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
+  /** The thread's level when the latest turn started. */
+  access: DeliveredPrompt["access"] | undefined;
   readonly #reporter: Reporter;
   readonly #fromKits: FromKits;
   readonly #stream: ItemStream;
@@ -70,6 +72,7 @@ export class LiveSession {
   }
 
   async prepare(target: SessionTarget): Promise<void> {
+    this.access = target.access;
     const trusted = await this.#trust(target);
     const setup = [pi.getAgentDir(), ...(trusted ? [join(target.cwd, ".pi")] : [])].map((folder) =>
       setupFingerprint(folder),
@@ -170,6 +173,7 @@ export class LiveSession {
       if (!this.#opened) throw new Error("The session is not open.");
       const { session, modes } = this.#opened;
       if (prompt.mode !== undefined) modes.choose(session, prompt.mode);
+      this.access = prompt.access;
       modes.bus.emit("tau:access", prompt.access);
       if (prompt.shell) this.#tagProcesses();
       await this.#prompter.deliver(session, prompt, this.#stream);

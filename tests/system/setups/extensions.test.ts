@@ -23,6 +23,31 @@ journey("an extension can start Pi again, by its own script or by name", async (
   expect(await resultOf(box, delegate, "--access", "read-only")).toContain("read-only");
 });
 
+journey("a Pi that an extension starts in a restricted thread can only read", async ({ box }) => {
+  box.extension(
+    "again",
+    `export default (pi) => pi.registerCommand("again", {
+      handler(name) {
+        const [program, ...script] = name === "ask" ? [process.execPath, process.argv[1]] : ["pi"];
+        return pi.exec(program, [...script, "-p", "--no-session", "--tools", "read,write", "--", "Write " + name]);
+      },
+    });`,
+  );
+  const results = {};
+  for (const access of ["read-only", "ask", "full"]) {
+    box.model.on(new RegExp(`^Write ${access}$`), (request, reply) => {
+      if ((results[access] = request.results[0])) reply.say("Done.");
+      else reply.call("write", { path: access, content: "a" });
+    });
+    await box.attempt("run", "--access", access, `/again ${access}`);
+  }
+  expect(results).toEqual({
+    "read-only": expect.stringContaining("not found"),
+    ask: expect.stringContaining("not found"),
+    full: expect.stringContaining("wrote"),
+  });
+});
+
 journey("a linked kit whose manifest breaks is reported in the page and by the doctor", async ({ box, visit }) => {
   const folder = await installKit(box, "linked", { "host.ts": hostPart("") });
   const tau = await visit();
