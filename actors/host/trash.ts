@@ -53,7 +53,7 @@ const trashPlan = z.object({
   journal: z.string(),
   cwd: z.string(),
   trashedAt: z.nullish(z.number()),
-  /** The threads that hold the transcripts of its runtime's own sub-agents. They are purged with it. */
+  /** The threads that hold the transcripts of its runtime's own sub-agents. They go wherever it goes. */
   subAgents: z.optional(z.array(z.string())),
 });
 type TrashPlan = z.infer<typeof trashPlan>;
@@ -65,9 +65,12 @@ function jobKinds({
   eraser,
   moved,
 }: TrashOptions): Record<"put" | "restore" | "purge", JobKind<TrashPlan>> {
-  const mark = (id: string, at: number | null): void => {
-    table.setTrashed(id, at);
-    moved(id);
+  const threadsOf = ({ id, subAgents = [] }: TrashPlan): string[] => [id, ...subAgents];
+  const setTrashed = (plan: TrashPlan, at: number | null): void =>
+    world.database.transaction(() => threadsOf(plan).forEach((id) => table.setTrashed(id, at)));
+  const unmark = (plan: TrashPlan): void => {
+    setTrashed(plan, null);
+    threadsOf(plan).forEach(moved);
   };
   const moveIn = ({ id, runtime, journal }: TrashPlan): Promise<void> =>
     world.runtimes.get(runtime).journal.trash(journal, bin.pathOf(id));
@@ -79,15 +82,15 @@ function jobKinds({
       name: "trash",
       plan: trashPlan,
       steps: [
-        { run: ({ id }, { startedAt }) => table.setTrashed(id, startedAt), undo: ({ id }) => mark(id, null) },
-        { run: (plan) => moveIn(plan).then(() => moved(plan.id)), undo: moveOut },
+        { run: (plan, { startedAt }) => setTrashed(plan, startedAt), undo: unmark },
+        { run: (plan) => moveIn(plan).then(() => threadsOf(plan).forEach(moved)), undo: moveOut },
       ],
     },
     restore: {
       name: "restore",
       plan: trashPlan,
       // A move that fails leaves the journal in the trash, so there is nothing to undo.
-      steps: [{ run: moveOut, undo: () => {} }, { run: ({ id }) => mark(id, null) }],
+      steps: [{ run: moveOut, undo: () => {} }, { run: unmark }],
     },
     purge: {
       name: "purge",
@@ -125,8 +128,8 @@ export class Trash {
   }
 
   list(): TrashedThread[] {
-    const { table, eraser } = this.#options;
-    return table.trashed().map((record) => ({
+    const { eraser } = this.#options;
+    return this.#entries().map((record) => ({
       id: record.id,
       title: record.title,
       cwd: record.cwd,
@@ -156,7 +159,7 @@ export class Trash {
   /** A failure for one thread does not affect the others. */
   async purgeExpired(): Promise<void> {
     const { world, table } = this.#options;
-    const expired = table.trashed().filter((record) => this.#expiryOf(record) <= world.clock.now());
+    const expired = this.#entries().filter((record) => this.#expiryOf(record) <= world.clock.now());
     const purge = async ({ id, trashedAt }: ThreadRecord): Promise<void> => {
       try {
         // It may have been restored, and deleted anew, while the ones before it were purged.
@@ -166,6 +169,14 @@ export class Trash {
       }
     };
     while (expired.length > 0) await Promise.all(expired.splice(0, PURGED_TOGETHER).map(purge));
+  }
+
+  /** A runtime's own sub-agent is in the trash as part of its parent, and has no entry of its own. */
+  #entries(): ThreadRecord[] {
+    const { world, table } = this.#options;
+    const isPartOfParent = ({ parent, runtime, journal }: ThreadRecord): boolean =>
+      parent !== null && world.runtimes.get(runtime).journal.subAgents?.(journal).subAgent !== undefined;
+    return table.trashed().filter((record) => !isPartOfParent(record));
   }
 
   #expiryOf({ trashedAt }: ThreadRecord): number {

@@ -27,11 +27,11 @@ export async function parseDefinition(path: string, bytes: Uint8Array): Promise<
   return { ...data, name: data.name ?? basename(path, extname(path)), path, instructions: body.trim() };
 }
 
-async function readDefinition(path: string): Promise<Definition> {
+async function readDefinition(path: string): Promise<Buffer> {
   const found = await stat(path);
   if (!found.isFile()) throw new Error("it is not a file");
   if (found.size > MAX_BYTES) throw new Error("it holds over 100,000 bytes");
-  return parseDefinition(path, await readFile(path));
+  return readFile(path);
 }
 
 async function filesIn(folder: string, recursive = false): Promise<string[]> {
@@ -59,26 +59,26 @@ export async function definitionsIn(peer: Peer, cwd: string): Promise<Definition
   const project = projectOf(cwd);
   const [byName, unusable] = [new Map<string, Definition>(), new Map<string, string>()];
   const problems: string[] = [];
-  const refuse = (path: string, why: string): void => {
-    const [name, problem] = [
-      basename(path, extname(path)),
-      `${path} is left out: ${why.replace(/[.:]?\n.*|\.$/s, "")}.`,
-    ];
+  const refuse = (path: string, why: string, name = basename(path, extname(path))): void => {
+    const problem = `${path} is left out: ${why.replace(/[.:]?\n.*|\.$/s, "")}.`;
     problems.push(problem);
     unusable.set(name, problem);
   };
   const own = project === home ? [] : await filesOf(project);
   const trusted = own.length > 0 && (await peer.ask(services, "is-trusted", { cwd }));
   for (const path of [...(await filesOf(home, CLAUDE_CONFIG_DIR || undefined)), ...(trusted ? own : [])]) {
+    let bytes: Buffer | undefined;
     try {
-      const definition = await readDefinition(path);
+      bytes = await readDefinition(path);
+      const definition = await parseDefinition(path, bytes);
       byName.set(definition.name, definition);
       if (definition.ignored)
         problems.push(`${path} is used without ${definition.ignored.join(", ")}, which Tau ignores.`);
     } catch (error) {
       // The user's of that name may allow what this one was written to forbid.
-      byName.delete(basename(path, extname(path)));
-      refuse(path, messageOf(error));
+      const name = /^name:\s*["']?([\w.-]+)/m.exec(bytes?.toString() ?? "")?.[1] ?? basename(path, extname(path));
+      byName.delete(name);
+      refuse(path, messageOf(error), name);
     }
   }
   if (!trusted) for (const path of own) refuse(path, "the project is not trusted");

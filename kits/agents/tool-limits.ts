@@ -26,32 +26,45 @@ const READING = ["read", "grep", "glob", "websearch", "todowrite", "agent"];
 /** `Bash(git diff:*)` names the tool Bash. */
 function canonical(tool: string): string {
   const name = tool.replace(/\(.*/s, "").trim().toLowerCase();
-  return name.startsWith("agent_") ? "agent" : (SYNONYMS.get(name) ?? name.replaceAll("-", "_"));
+  return SYNONYMS.get(name) ?? name.replaceAll("-", "_");
+}
+
+function onlyReads(tool: string): boolean {
+  return READING.includes(canonical(tool)) || canonical(tool).startsWith("agent_");
+}
+
+/** Nobody is asked before a read, so a pattern such as `Read(docs/**)` could not be kept to. It allows nothing. */
+function usable(allowed: readonly string[]): string[] {
+  return allowed.filter((entry) => !entry.includes("(") || !onlyReads(entry));
 }
 
 /** `mcp__docs` and `mcp__docs__*` both name every tool of that server. */
 function covers(entry: string, name: string): boolean {
   const listed = canonical(entry);
   if (listed.endsWith("*")) return name.startsWith(listed.slice(0, -1));
+  if (listed === "agent" && name.startsWith("agent_")) return true;
   return name === listed || (listed.startsWith("mcp__") && name.startsWith(`${listed}__`));
 }
 
 function permits({ allowed, denied }: ToolLimit, call: Pick<Call, "name" | "action">): boolean {
   const name = canonical(call.name);
-  const names = [name, (!OWN_NAMES.includes(name) && NAMES_BY_ACTION[call.action]) || name];
+  const names = [
+    name,
+    (!OWN_NAMES.includes(name) && !name.startsWith("agent_") && NAMES_BY_ACTION[call.action]) || name,
+  ];
   const isIn = (list: readonly string[]): boolean => list.some((entry) => names.some((own) => covers(entry, own)));
   if (isIn(denied)) return false;
   // Agents reach MCP tools through these two, and each call that they make is checked by itself.
   const leadsToMcp =
     name === "toolsearch" || (name === "codemode" && allowed?.some((entry) => entry.startsWith("mcp__")));
-  return !allowed || leadsToMcp || isIn(allowed);
+  return !allowed || leadsToMcp || isIn(usable(allowed));
 }
 
 /** Returns the reason to refuse a call, if one of the limits forbids it. */
 export function refusalOf(limits: readonly ToolLimit[], call: Pick<Call, "name" | "action">): string | undefined {
   const broken = limits.find((limit) => !permits(limit, call));
   if (!broken) return undefined;
-  const others = broken.allowed ? ` It allows: ${broken.allowed.join(", ") || "no tool"}.` : "";
+  const others = broken.allowed ? ` It allows: ${usable(broken.allowed).join(", ") || "no tool"}.` : "";
   return `Your agent definition does not allow ${call.name}, so it was not run.${others}`;
 }
 
@@ -60,7 +73,7 @@ export function refusalOf(limits: readonly ToolLimit[], call: Pick<Call, "name" 
  * before each call that may change something.
  */
 export function ceilingUnder(limits: readonly ToolLimit[], gateSeesEveryCall: boolean): AccessLevel {
-  if (limits.some(({ allowed }) => allowed?.every((entry) => READING.includes(canonical(entry))))) return "read-only";
+  if (limits.some(({ allowed }) => allowed?.every(onlyReads))) return "read-only";
   const hasPattern = limits.some(({ allowed }) => allowed?.some((entry) => entry.includes("(")));
   return hasPattern || (limits.length > 0 && !gateSeesEveryCall) ? "ask" : "full";
 }

@@ -63,7 +63,10 @@ async function ask(endpoint: Endpoint, env: NodeJS.ProcessEnv, path: string, bod
   const { baseUrl, api, apiKey = "", headers = {} } = endpoint;
   const key = resolved(apiKey, env);
   const own = Object.entries(headers).map(([name, value]) => [name, resolved(value, env)] as const);
-  const secrets = [key, ...own.map(([, value]) => value), baseUrl].filter(({ length }) => length > 4);
+  // A server may echo a header's token without its scheme.
+  const secrets = [key, ...own.flatMap(([, value]) => [value, value.replace(/^\w+ /, "")]), baseUrl].filter(
+    ({ length }) => length > 4,
+  );
   const masked = (text: string): string => secrets.reduce((left, secret) => left.replaceAll(secret, "•••"), text);
   const isAnthropic = api === "anthropic-messages";
   const seconds = body ? TEST_SECONDS : LIST_SECONDS;

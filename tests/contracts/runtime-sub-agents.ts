@@ -67,6 +67,10 @@ export function subAgentContract(
     expect((await box.attempt("run", "--thread", thread, "Hello")).stderr).toContain(`the thread ${tau.id}`);
 
     await box.tau("delete", tau.id);
+    expect([await box.json("threads"), await box.json("trash")]).toMatchObject([[], [{ id: tau.id }]]);
+    await box.tau("trash", "restore", tau.id);
+    expect(await box.transcript(thread)).toHaveLength(3);
+    await box.tau("delete", tau.id);
     await box.tau("trash", "purge", tau.id);
     expect(await box.json("threads")).toEqual([]);
     await box.tau("quit");

@@ -45,6 +45,10 @@ test.each([
   ["tools: Read", "codemode", "other", false],
   ["disallowedTools: Bash(rm *)", "shell", "run", false],
   ["tools: Bash, Write\ndisallowedTools: Write", "write", "write", false],
+  ["tools: Read(docs/**), Grep", "read", "read", false],
+  ["tools: agent_wait", "agent_wait", "read", true],
+  ["tools: agent_wait", "agent_start", "other", false],
+  ["tools: Task", "agent_start", "other", true],
 ] as const)("under %j, whether %s may run", async (head, name, action, runs) => {
   expect(refusalOf([(await parse(head)).limit!], { name, action }) === undefined).toBe(runs);
 });
@@ -85,4 +89,20 @@ test("a link that loops in an untrusted project's folder of definitions is not f
   const answers = { folders: { home: join(project, "home") }, environment: {}, "is-trusted": false };
   const { byName, problems } = await definitionsIn({ ask: async (_, type) => answers[type] }, project);
   expect([byName.size, problems]).toEqual([0, [`${team}/scout.md is left out: the project is not trusted.`]]);
+});
+
+test("a project's broken definition hides the user's of the name that it gives itself", async () => {
+  const project = mkdtempSync(join(tmpdir(), "tau-definitions-"));
+  onTestFinished(() => rmSync(project, { recursive: true }));
+  const files = {
+    "home/.tau/agents/scout.md": "Look.",
+    ".tau/agents/strict.md": "---\nname: scout\ntools: Read\nLook.",
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(join(project, path, ".."), { recursive: true });
+    writeFileSync(join(project, path), text);
+  }
+  const answers = { folders: { home: join(project, "home") }, environment: {}, "is-trusted": true };
+  const { byName, unusable } = await definitionsIn({ ask: async (_, type) => answers[type] }, project);
+  expect([byName.size, unusable.get("scout")]).toEqual([0, expect.stringContaining("strict.md is left out")]);
 });
