@@ -12,7 +12,15 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from "@agentclientprotocol/sdk";
-import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand } from "tau/kit/agent";
+import {
+  conversationLost,
+  signedOut,
+  tooOld,
+  type AgentHost,
+  type AgentPrompt,
+  type Driver,
+  isCommand,
+} from "tau/kit/agent";
 import { Choices, type Offered } from "./choices.ts";
 import { withUnknownUpdatesRenamed } from "./kinds.ts";
 import { extrasFor } from "./presets.ts";
@@ -78,8 +86,7 @@ export class AcpAgent implements Driver {
     this.#greeted = await this.#agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientInfo });
     const { protocolVersion, agentInfo } = this.#greeted;
     if (protocolVersion !== PROTOCOL_VERSION)
-      throw agentFailure(
-        "too-old",
+      throw tooOld(
         `${label} speaks version ${protocolVersion} of the protocol, and Tau version ${PROTOCOL_VERSION}. Update whichever is older.`,
       );
     return { version: agentInfo?.version };
@@ -96,7 +103,7 @@ export class AcpAgent implements Driver {
       if (server.name !== "tau" && (!("type" in server) || mcpCapabilities?.[server.type])) mcpServers.push(server);
     const where = { cwd: launch.cwd, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
-      throw agentFailure("conversation-lost", "It keeps none once it has closed.");
+      throw conversationLost("It keeps none once it has closed.");
     try {
       const method = sessionCapabilities?.resume ? "session/resume" : "session/load";
       const opened: Offered & { sessionId: string } = conversation
@@ -114,10 +121,10 @@ export class AcpAgent implements Driver {
       this.#session = { id: opened.sessionId, choices: new Choices(this.#agent, opened.sessionId, opened, launch) };
       return opened.sessionId;
     } catch (error) {
-      if (needsSignIn(error)) throw agentFailure("signed-out", reasonOf(error));
+      if (needsSignIn(error)) throw signedOut(reasonOf(error));
       // The protocol has no code of its own for a session that is not there.
       throw conversation && error instanceof RequestError
-        ? agentFailure("conversation-lost", `It says: ${reasonOf(error)}`)
+        ? conversationLost(`It says: ${reasonOf(error)}`)
         : new Error(reasonOf(error));
     }
   }

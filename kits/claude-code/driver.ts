@@ -12,7 +12,15 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "tau/kit";
-import { agentFailure, type AgentHost, type AgentPrompt, type Driver, isCommand, objectLines } from "tau/kit/agent";
+import {
+  conversationLost,
+  signedOut,
+  type AgentHost,
+  type AgentPrompt,
+  type Driver,
+  isCommand,
+  objectLines,
+} from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
@@ -38,7 +46,7 @@ type SideAsking = Query & { askSideQuestion(question: string): Promise<{ respons
 async function forkAt({ conversation, point }: { conversation: string; point: string }): Promise<string | undefined> {
   if (point === START) return undefined;
   const { sessionId } = await forkSession(conversation, { upToMessageId: point }).catch((error: unknown) => {
-    throw /not found|no messages/i.test(messageOf(error)) ? agentFailure("conversation-lost") : error;
+    throw /not found|no messages/i.test(messageOf(error)) ? conversationLost() : error;
   });
   return sessionId;
 }
@@ -193,8 +201,7 @@ export class ClaudeCode implements Driver {
   async #account(): Promise<Started["account"]> {
     const { account } = (await this.#running.promise).started;
     const { email, tokenSource = "none", apiKeySource = "none", apiProvider = "firstParty" } = account;
-    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty")
-      throw agentFailure("signed-out");
+    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty") throw signedOut();
     return account;
   }
 
@@ -217,7 +224,7 @@ export class ClaudeCode implements Driver {
         `Tau cannot keep Claude Code's commands off the network, so only a read-only turn runs here. ${policy.reason ?? ""}`.trim(),
       );
     const conversation = thread.conversation ?? (fork && (await forkAt(fork)));
-    if (conversation && !(await getSessionInfo(conversation))) throw agentFailure("conversation-lost");
+    if (conversation && !(await getSessionInfo(conversation))) throw conversationLost();
     this.#reporter.session = conversation ?? crypto.randomUUID();
     const headers = { Authorization: `Bearer ${mcp.token}` };
     return {

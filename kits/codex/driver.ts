@@ -1,5 +1,12 @@
 import { messageOf } from "tau/kit";
-import { agentFailure, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
+import {
+  conversationLost,
+  signedOut,
+  type AgentHost,
+  type AgentPrompt,
+  type Driver,
+  type PastEvent,
+} from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { History } from "./history.ts";
 import { answer } from "./requests.ts";
@@ -100,7 +107,7 @@ export class Codex implements Driver {
           )
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
-              ? agentFailure("conversation-lost")
+              ? conversationLost()
               : error;
           })
       : own;
@@ -241,7 +248,7 @@ export class Codex implements Driver {
 
   async #account(): Promise<Account> {
     const found = await this.#rpc.request<Account>("account/read", {});
-    if (!found.account && found.requiresOpenaiAuth) throw agentFailure("signed-out");
+    if (!found.account && found.requiresOpenaiAuth) throw signedOut();
     return found;
   }
 

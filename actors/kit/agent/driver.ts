@@ -57,15 +57,12 @@ export interface Driver {
   signOut?(): Promise<void>;
 }
 
-const FAILURES = { "signed-out": SIGNED_OUT, "conversation-lost": CONVERSATION_LOST, "too-old": TOO_OLD } as const;
-
-/**
- * Makes an error for a driver to throw, to which Tau knows the remedy. For `signed-out` it adds the manifest's, and for
- * `conversation-lost` it offers to continue from its own transcript. For `too-old`, `detail` is the whole message.
- */
-export function agentFailure(kind: keyof typeof FAILURES, detail = ""): Error {
-  return new Refusal(FAILURES[kind], detail);
-}
+/** An error for a driver to throw when nobody is signed in. Tau adds the manifest's remedy. */
+export const signedOut = (detail = ""): Error => new Refusal(SIGNED_OUT, detail);
+/** An error for a driver to throw when the program has lost the conversation. Tau offers to continue from its own transcript. */
+export const conversationLost = (detail = ""): Error => new Refusal(CONVERSATION_LOST, detail);
+/** An error for a driver to throw when the program's version is too old. */
+export const tooOld = (message: string): Error => new Refusal(TOO_OLD, message);
 
 /** Whether a prompt starts with a slash command, rather than with a path. */
 export const isCommand = (text: string): boolean => /^\/[\w:.-]+(\s|$)/.test(text);

@@ -7,7 +7,7 @@ import { serve } from "../../../transports/served.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
 import type { HostPart } from "../kit-host.ts";
 import { actors } from "../slots.ts";
-import { agentFailure, type AgentHost, type Driver } from "./driver.ts";
+import { tooOld, type AgentHost, type Driver } from "./driver.ts";
 import { Program } from "./program.ts";
 
 /** These keep each frame far below the link's limit. */
@@ -70,10 +70,7 @@ async function greet(driver: Driver, program: Program, launch: Launch): Promise<
   const said = greeted.status === "fulfilled" ? greeted.value.version : undefined;
   const version = said ?? (isNeeded ? await program.version() : undefined);
   if (version && oldest && isOlder(version, oldest))
-    throw agentFailure(
-      "too-old",
-      `${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Runtimes.`,
-    );
+    throw tooOld(`${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Runtimes.`);
   if (greeted.status === "rejected") throw greeted.reason;
   return version;
 }
