@@ -237,6 +237,8 @@ export class AgentSession implements RuntimeSession {
       useConversation: (conversation) => {
         const { exchange, transcript } = required(this.#thread);
         exchange.conversation = conversation;
+        // A fork's copy holds the thread's text even if no prompt follows.
+        if (transcript.facts.fork && conversation) transcript.claim(conversation);
         if (transcript.facts.lost) transcript.note({ lost: undefined });
       },
       retire: async () => {

@@ -76,9 +76,13 @@ export class Transcript {
     this.#database.transaction(() => {
       const facts = JSON.stringify({ ...this.facts, ...changes });
       this.#database.run("INSERT OR REPLACE INTO transcripts VALUES (?, ?)", this.#thread, facts);
-      if (changes.conversation)
-        this.#database.run("INSERT OR REPLACE INTO transcript_names VALUES (?, ?)", changes.conversation, this.#thread);
+      if (changes.conversation) this.claim(changes.conversation);
     });
+  }
+
+  /** Records that one of the runtime's conversations belongs to this thread, so that no import makes another of it. */
+  claim(conversation: string): void {
+    this.#database.run("INSERT OR REPLACE INTO transcript_names VALUES (?, ?)", conversation, this.#thread);
   }
 
   /** The names that the next item must have. */

@@ -24,9 +24,10 @@ vi.mock("../../../actors/host/agents/worker.ts", () => ({
   },
 }));
 
-async function turnWithSubAgent() {
+async function opened(facts = {}) {
   const database = openStore(":memory:");
   new ThreadTable(database).add({ id: "t", runtime: "agent", journal: "t", cwd: "/", title: "t", updatedAt: 1 });
+  new Transcript(database, "t").note(facts);
   const session = new AgentSession(
     {
       database,
@@ -41,6 +42,11 @@ async function turnWithSubAgent() {
     { report() {}, priority: "normal" },
   );
   await session.prepare({ thread: "t", cwd: "/", access: "default", kitAdditions: {} });
+  return { database, session };
+}
+
+async function turnWithSubAgent() {
+  const { database, session } = await opened();
   session.run({ id: "p", text: "Go", images: [], access: "default" });
   const report = (...events) => worker.owner.report({ events });
   report({ type: "taken", prompt: "p" }, { type: "sub-agent", id: "a", task: "Look", status: "working" });
@@ -63,4 +69,10 @@ test("a provider's error in a sub-agent is a sentence, with the raw reply on req
   const text = "The provider refused the request (400): The input is too long.";
   expect(subAgent()).toMatchObject({ status: "failed", reason: text });
   expect(items().at(-1)).toMatchObject({ level: "error", text, raw });
+});
+
+test("a fork's copy belongs to its thread before any prompt, so an import cannot bring it back", async () => {
+  const { database } = await opened({ fork: { conversation: "original", point: "1" } });
+  expect(Transcript.threadOf(database, "conversation")).toBe("t");
+  expect(new Transcript(database, "t").facts.conversation).toBeUndefined();
 });
