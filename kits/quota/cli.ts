@@ -25,6 +25,7 @@ async function show(cli: Cli, json = false): Promise<void> {
 export default ((cli) => {
   cli
     .command("quota")
+    .helpGroup("Agents:")
     .description("show what is left of each account's limits")
     .option("--json", "print [{ runtime, account, id, label, used, resetsAt, reportedAt }]; `used` is from 0 to 1")
     .action(({ json }: { json?: boolean }) => show(cli, json));
