@@ -53,8 +53,8 @@ export function subAgentContract(
     documents("Own sub-agents shown", shown!.status === "done");
     expect(shown).toMatchObject({ task: "Write the nougat file", files: 1, model: expect.any(String) });
     expect(shown!.tokens).toBeGreaterThanOrEqual(1200);
-    const requests = box.model.requests.filter(({ hasTools }) => hasTools).length;
-    await expect.poll(() => tau.view.info.usage?.tokens).toBe(requests * 1200);
+    const requests = () => box.model.requests.filter(({ hasTools }) => hasTools).length;
+    await expect.poll(() => (tau.view.info.usage?.tokens ?? 0) - requests() * 1200).toBe(0);
     expect(tau.view.items.filter((item) => item.kind === "notice" && item.unknown)).toEqual([]);
 
     await box.tau("quit");

@@ -140,8 +140,8 @@ test("a sub-agent that Codex started under full access keeps to the level of the
   expect(await tau.question()).toMatchObject({ asker: tau.view.info.subAgents![0]!.name });
   await tau.ended({ answer: false });
   expect(existsSync(path)).toBe(false);
-  const requests = box.model.requests.filter(({ hasTools }) => hasTools).length;
-  await expect.poll(() => tau.view.info.usage?.tokens).toBe(requests * 1200);
+  const requests = () => box.model.requests.filter(({ hasTools }) => hasTools).length;
+  await expect.poll(() => (tau.view.info.usage?.tokens ?? 0) - requests() * 1200).toBe(0);
 });
 
 test("a side question that Codex answers in a copy runs no command and starts no sub-agent, even under full access", async ({
