@@ -1,5 +1,6 @@
 // A command that has left on a dead link cannot be taken back. So it leaves only after a round trip has shown that the
 // link works. Until then it can fail for good, and from then on it is shown as pending whenever the link is slow.
+import { LATE_AFTER_MS } from "../../machines/client/outbox/delivery.ts";
 import { Store } from "../../machines/client/store.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Clock } from "../../machines/protocol/clock.ts";
@@ -9,8 +10,6 @@ import { threadProtocol } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Connection } from "./connection.ts";
 
-/** A link that works has answered by then. */
-const LATE_AFTER_MS = 1000;
 const GIVE_UP_AFTER_MS = 5000;
 
 /** These carry what the user wrote, which a refusal would lose. They wait for the link, and are shown as pending. */

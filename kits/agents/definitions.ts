@@ -27,7 +27,7 @@ export async function parseDefinition(path: string, bytes: Uint8Array): Promise<
   return { ...data, name: data.name ?? basename(path, extname(path)), path, instructions: body.trim() };
 }
 
-async function readDefinition(path: string): Promise<Buffer> {
+async function readDefinitionFile(path: string): Promise<Buffer> {
   const found = await stat(path);
   if (!found.isFile()) throw new Error("it is not a file");
   if (found.size > MAX_BYTES) throw new Error("it holds over 100,000 bytes");
@@ -69,7 +69,7 @@ export async function definitionsIn(peer: Peer, cwd: string): Promise<Definition
   for (const path of [...(await filesOf(home, CLAUDE_CONFIG_DIR || undefined)), ...(trusted ? own : [])]) {
     let bytes: Buffer | undefined;
     try {
-      bytes = await readDefinition(path);
+      bytes = await readDefinitionFile(path);
       const definition = await parseDefinition(path, bytes);
       byName.set(definition.name, definition);
       if (definition.ignored)
