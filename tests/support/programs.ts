@@ -16,6 +16,12 @@ const DEBIAN = {
   openssl: "openssl",
   ssh: "openssh-client",
   certutil: "libnss3-tools",
+  bwrap: "bubblewrap",
+  socat: "socat",
+  rg: "ripgrep",
+  direnv: "direnv",
+  "git-crypt": "git-crypt",
+  "git-lfs": "git-lfs",
 };
 /** The same for what is not on the PATH. */
 const FILES = {
