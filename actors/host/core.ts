@@ -289,11 +289,12 @@ export class HostCore {
     const { world, index, resolveFolder } = this.#options;
     return {
       start: async ({ id, cwd: given, runtime = world.runtimes.default, ownFolder, ...rest }, envelope) => {
-        const { parent, priority, title, ...content } = rest;
+        const { parent, priority, title, addedFolders: added = [], ...content } = rest;
         const prompt = { ...content, id: envelope.id };
         if (new Deletions(world.database).includes(id))
           throw new Refusal("not-found", `The thread ${id} was deleted for good.`);
         const project = resolveFolder(given);
+        const addedFolders = [...new Set(added.map((path) => resolveFolder(path)))].filter((path) => path !== project);
         world.attachments.check(content.attachments);
         checkTakes(world.runtimes.get(runtime), content);
         await this.#runtimes.whenOffered(runtime, () =>
@@ -310,6 +311,7 @@ export class HostCore {
               runtime,
               journal,
               cwd,
+              addedFolders,
               parent,
               priority,
               title: titleOf(title ?? content.text),

@@ -15,6 +15,7 @@ const forkPlan = z.object({
     runtime: z.string(),
     journal: z.string(),
     cwd: z.string(),
+    addedFolders: z.optional(z.readonly(z.array(z.string()))),
     title: z.string(),
     access: accessLevel,
   }),
@@ -50,14 +51,14 @@ export function defineFork(world: HostDependencies, table: ThreadTable, jobs: Jo
       },
     ],
   });
-  return ({ runtime, journal, cwd, access, title: original }, { into, entry }, command) =>
+  return ({ runtime, journal, cwd, addedFolders, access, title: original }, { into, entry }, command) =>
     run({ id: command, thread: into, doing: "copying this thread from another" }, async () => {
       if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
       const tree = treeOf(world, runtime);
       const source = checkIsThere(world.runtimes.get(runtime).journal, journal);
       const { locator, text } = tree.planFork(source, { id: into, cwd }, entry);
       const title = `${titleOf(original)} (${entry === undefined ? "copy" : "fork"})`;
-      const thread = { id: into, runtime, journal: locator, cwd, title, access };
+      const thread = { id: into, runtime, journal: locator, cwd, addedFolders, title, access };
       return { plan: { source, entry, thread }, answer: { text } };
     });
 }

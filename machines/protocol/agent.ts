@@ -111,6 +111,8 @@ const threadSetup = z.object({
   conversation: text,
   /** Given in place of `conversation`: the new conversation starts as a copy of another, up to this point. */
   fork: z.optional(forkPoint),
+  /** The real paths of the folders that the thread works in besides the launch's `cwd`. */
+  addedFolders: z.readonly(z.array(z.string())),
   access: accessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,

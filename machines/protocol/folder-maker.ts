@@ -7,6 +7,12 @@ export const ownFolder = z.object({ kit: z.string(), choice: z.record(z.string()
 /** Asks a kit to make a folder for a new thread, with the user's choices for it. */
 export type OwnFolder = z.infer<typeof ownFolder>;
 
+const MAX_ADDED_FOLDERS = 20;
+/** The folders that a thread works in besides its own. */
+export const addedFolders = z.readonly(
+  z.array(z.string()).check(z.maxLength(MAX_ADDED_FOLDERS, `a thread can have up to ${MAX_ADDED_FOLDERS} added folders`)),
+);
+
 const folder = { cwd: z.string() };
 
 /** The messages that a kit serves at `kit/<id>` to give new threads a folder of their own. */

@@ -42,6 +42,8 @@ const sessionTarget = z.object({
   thread: z.string(),
   journal: z.string(),
   cwd: z.string(),
+  /** The real paths of the folders that the thread works in besides `cwd`. */
+  addedFolders: z.readonly(z.array(z.string())),
   unattended: z.boolean(),
   /** The level that the next turn will have. */
   access: accessLevel,

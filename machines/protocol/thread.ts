@@ -26,6 +26,8 @@ export const threadRow = z.object({
   cwd: z.string(),
   /** Where `cwd` is in a worktree: the project that the thread belongs to. */
   project: z.optional(z.string()),
+  /** The real paths of the folders that it works in besides `cwd`. Absent if there is none. */
+  addedFolders: z.optional(z.readonly(z.array(z.string()))),
   /** The parent of a sub-agent's thread. Lists leave such threads out, unless they are asked for children. */
   parent: z.optional(z.string()),
   runtime: z.string(),

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { command, type FeedShape, repeatable } from "./actor.ts";
-import { ownFolder } from "./folder-maker.ts";
+import { addedFolders, ownFolder } from "./folder-maker.ts";
 import { promptFields } from "./prompt.ts";
 import { priority, searchText, threadId, type ThreadRow, threadRow, threadTitle } from "./thread.ts";
 
@@ -104,6 +104,7 @@ export const threads = {
       start: command("write", {
         id: threadId,
         cwd: z.string(),
+        addedFolders: z.optional(addedFolders),
         runtime: z.optional(z.string()),
         ownFolder: z.optional(ownFolder),
         parent: z.optional(threadId),

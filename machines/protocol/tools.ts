@@ -31,6 +31,8 @@ export const threadCall = z.extend(toolRequest, {
   id: z.string(),
   thread: z.string(),
   cwd: z.string(),
+  /** The real paths of the folders that the thread works in besides `cwd`. */
+  addedFolders: z.readonly(z.array(z.string())),
   access: accessLevel,
 });
 export type ThreadCall = z.infer<typeof threadCall>;

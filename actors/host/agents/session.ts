@@ -49,7 +49,8 @@ export class AgentSession implements RuntimeSession {
     this.#actor.start();
   }
 
-  async prepare({ thread: id, cwd, access, unattended, mcp, kitAdditions: { policy } }: SessionTarget): Promise<void> {
+  async prepare(target: SessionTarget): Promise<void> {
+    const { thread: id, cwd, addedFolders, access, unattended, mcp, kitAdditions } = target;
     const { database, clock, inspect, isTrusted, startFor } = this.#options;
     if (!this.#thread) {
       const transcript = new Transcript(database, id);
@@ -80,7 +81,7 @@ export class AgentSession implements RuntimeSession {
     }
     this.#trusted = trusted;
     const { conversation, fork } = this.#thread.transcript.facts;
-    const start = await startFor(cwd, { conversation, fork, access, policy, mcp, trusted });
+    const start = await startFor(cwd, { conversation, fork, addedFolders, access, policy: kitAdditions.policy, mcp, trusted });
     const fingerprint = JSON.stringify({
       ...start.launch,
       thread: { ...start.launch.thread, conversation: undefined, fork: undefined },

@@ -116,7 +116,7 @@ export class SubAgents {
   #add(id: string, startedBy?: string): SubAgent {
     const { database, thread: parent, now } = this.#options;
     const table = new ThreadTable(database);
-    const { runtime, cwd, access } = required(table.get(parent));
+    const { runtime, cwd, addedFolders, access } = required(table.get(parent));
     const [thread, name] = [crypto.randomUUID(), `Sub-agent ${this.#agents.size + 1}`];
     const place = { id, thread, parent: startedBy && this.#agents.get(startedBy)?.thread };
     const agent: SubAgent = {
@@ -130,7 +130,7 @@ export class SubAgents {
       since: now(),
     };
     database.transaction(() => {
-      table.add({ id: thread, journal: thread, runtime, cwd, access, parent, title: name, updatedAt: now() });
+      table.add({ id: thread, journal: thread, runtime, cwd, addedFolders, access, parent, title: name, updatedAt: now() });
       new Transcript(database, thread).note({ subAgentOf: parent });
       this.#transcript.note({ subAgents: [...this.#agents.set(id, agent).values()] });
     });

@@ -87,6 +87,7 @@ export const MIGRATIONS: readonly string[] = [
   "ALTER TABLE prompts ADD COLUMN sender TEXT",
   "CREATE TABLE jobs (id TEXT PRIMARY KEY, job TEXT NOT NULL, step INTEGER NOT NULL, undoing INTEGER NOT NULL) STRICT",
   `
+  ALTER TABLE threads ADD COLUMN added_folders TEXT NOT NULL DEFAULT '[]';
   CREATE TABLE deleted_names (name TEXT PRIMARY KEY) STRICT;
   CREATE TABLE unheard_deletions (kit TEXT NOT NULL, thread TEXT NOT NULL, PRIMARY KEY (kit, thread)) STRICT;
   CREATE TABLE attachment_uses (thread TEXT NOT NULL, attachment TEXT NOT NULL, PRIMARY KEY (thread, attachment)) STRICT;

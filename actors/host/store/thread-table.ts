@@ -9,6 +9,8 @@ export interface NewThread {
   readonly runtime: string;
   readonly journal: string;
   readonly cwd: string;
+  /** The real paths of the folders that it works in besides `cwd`. */
+  readonly addedFolders?: readonly string[];
   readonly title: string;
   readonly updatedAt: number;
   readonly access?: AccessLevel;
@@ -31,7 +33,8 @@ export interface ThreadRecord extends Required<NewThread> {
   readonly progress?: Progress;
 }
 
-type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "progress"> & {
+type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "progress" | "addedFolders"> & {
+  addedFolders: string;
   progress: string | null;
   outcome: string | null;
   unfinished: number;
@@ -39,7 +42,7 @@ type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "prog
 };
 
 const SELECT = `
-  SELECT id, runtime, journal, cwd, title, access, parent, priority, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
+  SELECT id, runtime, journal, cwd, added_folders AS addedFolders, title, access, parent, priority, updated_at AS updatedAt, turn_mark AS turnMark, turn_prompt AS turnPrompt,
     outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
     (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued,
     (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state = 'held') AS held,
@@ -49,7 +52,8 @@ const SELECT = `
 function recordOf(row: Row): ThreadRecord {
   const outcome = row.outcome === null ? undefined : (JSON.parse(row.outcome) as Outcome);
   const progress = row.progress === null ? undefined : (JSON.parse(row.progress) as Progress);
-  return { ...row, outcome, progress, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
+  const addedFolders = JSON.parse(row.addedFolders) as string[];
+  return { ...row, addedFolders, outcome, progress, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
 }
 
 /** Every thread that the host knows of: those it made, and those the indexer found. */
@@ -114,11 +118,12 @@ export class ThreadTable {
   add(thread: NewThread): void {
     const { id, runtime, journal, cwd, title, updatedAt, access = "default", parent, priority = "normal" } = thread;
     const sql = `
-      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at, access, parent, priority)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+      INSERT INTO threads (id, runtime, journal, cwd, title, updated_at, access, parent, priority, added_folders)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET title = excluded.title, updated_at = excluded.updated_at, access = excluded.access,
-        parent = excluded.parent, priority = excluded.priority`;
-    this.#database.run(sql, id, runtime, journal, cwd, title, updatedAt, access, parent ?? null, priority);
+        parent = excluded.parent, priority = excluded.priority, added_folders = excluded.added_folders`;
+    const added = JSON.stringify(thread.addedFolders ?? []);
+    this.#database.run(sql, id, runtime, journal, cwd, title, updatedAt, access, parent ?? null, priority, added);
   }
 
   /** The threads in which a device has a prompt that waits or runs. */
@@ -150,6 +155,10 @@ export class ThreadTable {
     else this.#database.run("DELETE FROM memos WHERE key = ?", key);
   }
 
+  setAddedFolders(id: string, folders: readonly string[]): void {
+    this.#database.run("UPDATE threads SET added_folders = ? WHERE id = ?", JSON.stringify(folders), id);
+  }
+
   setJournal(id: string, journal: string): void {
     this.#database.run("UPDATE threads SET journal = ? WHERE id = ?", journal, id);
   }
@@ -159,7 +168,16 @@ export class ThreadTable {
     const sql = `
       UPDATE threads SET cwd = ?2 || substr(cwd, length(?1) + 1)
       WHERE cwd = ?1 OR substr(cwd, 1, length(?1) + 1) = ?1 || ?3 RETURNING id`;
-    return this.#database.all<{ id: string }>(sql, from, to, separator).map(({ id }) => id);
+    const moves = (path: string): boolean => (path + separator).startsWith(from + separator);
+    return this.#database.transaction(() => {
+      const moved = new Set(this.#database.all<{ id: string }>(sql, from, to, separator).map(({ id }) => id));
+      for (const { id, addedFolders } of this.#select("WHERE added_folders != '[]'")) {
+        if (!addedFolders.some(moves)) continue;
+        this.setAddedFolders(id, addedFolders.map((path) => (moves(path) ? to + path.slice(from.length) : path)));
+        moved.add(id);
+      }
+      return [...moved];
+    });
   }
 
   setTrashed(id: string, at: number | null): void {

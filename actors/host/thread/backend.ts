@@ -81,9 +81,9 @@ export class Backend {
 
   async #prepare(): Promise<void> {
     const { id: thread, deps, ledger } = this.#parts;
-    const { journal, cwd, access: current } = ledger.record();
+    const { journal, cwd, addedFolders, access: current } = ledger.record();
     const { unattended = false, access = current } = ledger.nextPrompt() ?? {};
-    const target = { thread, journal, cwd, unattended, access, mcp: this.#calls.mcp };
+    const target = { thread, journal, cwd, addedFolders, unattended, access, mcp: this.#calls.mcp };
     await this.#session?.prepare({ ...target, kitAdditions: await deps.kits.additionsFor(cwd) });
   }
 

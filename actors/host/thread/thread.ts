@@ -37,6 +37,7 @@ export function rowOf(record: ThreadRecord): ThreadRow {
     ...(held > 0 && { held }),
     ...(progress && { progress }),
     ...(project !== cwd && { project }),
+    ...(record.addedFolders.length > 0 && { addedFolders: record.addedFolders }),
     ...(parent !== null && { parent }),
   };
 }

@@ -120,8 +120,8 @@ export class ToolCalls {
   }
 
   #callOf(request: ToolRequest): ThreadCall {
-    const { id: thread, cwd, access } = this.#parts.ledger.record();
-    return { ...request, id: crypto.randomUUID(), thread, cwd, access };
+    const { id: thread, cwd, addedFolders, access } = this.#parts.ledger.record();
+    return { ...request, id: crypto.randomUUID(), thread, cwd, addedFolders, access };
   }
 
   #context(): CallContext {

@@ -106,7 +106,8 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
   async beginHooks(prompt: Prompt | undefined): Promise<void> {
     const { id: thread, deps, ledger } = this.#parts;
     const title = prompt && !prompt.continuation ? titleOf(prompt.text) : "The agent went on";
-    await deps.kits.beginTurn?.({ thread, cwd: ledger.record().cwd, title, turn: prompt?.id ?? crypto.randomUUID() });
+    const { cwd, addedFolders } = ledger.record();
+    await deps.kits.beginTurn?.({ thread, cwd, addedFolders, title, turn: prompt?.id ?? crypto.randomUUID() });
   }
 
   async endHooks(): Promise<void> {

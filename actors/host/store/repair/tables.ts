@@ -15,7 +15,7 @@ export interface TableRules {
 }
 
 const RULES: Readonly<Record<string, TableRules>> = {
-  threads: { holds: "Threads", json: ["outcome"], takesOldRows: true },
+  threads: { holds: "Threads", json: ["outcome", "added_folders"], takesOldRows: true },
   prompts: { holds: "Queued prompts and records of finished ones", json: ["content", "fate"], takesOldRows: true },
   journal_files: { holds: "Session files", isCache: true },
   receipts: { holds: "Records of finished commands", json: ["answer"], takesOldRows: true },
