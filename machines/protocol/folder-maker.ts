@@ -10,7 +10,9 @@ export type OwnFolder = z.infer<typeof ownFolder>;
 const MAX_ADDED_FOLDERS = 20;
 /** The folders that a thread works in besides its own. */
 export const addedFolders = z.readonly(
-  z.array(z.string()).check(z.maxLength(MAX_ADDED_FOLDERS, `a thread can have up to ${MAX_ADDED_FOLDERS} added folders`)),
+  z
+    .array(z.string())
+    .check(z.maxLength(MAX_ADDED_FOLDERS, `a thread can have up to ${MAX_ADDED_FOLDERS} added folders`)),
 );
 
 const folder = { cwd: z.string() };

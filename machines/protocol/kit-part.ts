@@ -45,7 +45,13 @@ export const observedEvent = z.discriminatedUnion("type", [
 export type ObservedEvent = z.infer<typeof observedEvent>;
 
 /** `turn` is its prompt's id, where it has a prompt. */
-const turnStart = z.object({ ...about, turn: z.string(), cwd: z.string(), addedFolders: threadCall.shape.addedFolders, title: z.string() });
+const turnStart = z.object({
+  ...about,
+  turn: z.string(),
+  cwd: z.string(),
+  addedFolders: threadCall.shape.addedFolders,
+  title: z.string(),
+});
 /** What a turn hook is told when a turn begins. */
 export type TurnStart = z.infer<typeof turnStart>;
 

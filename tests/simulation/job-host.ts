@@ -233,7 +233,7 @@ export class JobHost {
     const turn = crypto.randomUUID();
     const add = (message: object, more = {}) => appendEntries(journal, [{ type: "message", message, ...more }]);
     add({ role: "user", content: "Do it" }, { tauPrompt: turn });
-    await peer.ask(part, "begin-turn", { thread, turn, cwd, title: "Do it" });
+    await peer.ask(part, "begin-turn", { thread, turn, cwd, addedFolders: [], title: "Do it" });
     for (const step of steps) {
       if (typeof step === "function") await step();
       else {

@@ -81,7 +81,15 @@ export class AgentSession implements RuntimeSession {
     }
     this.#trusted = trusted;
     const { conversation, fork } = this.#thread.transcript.facts;
-    const start = await startFor(cwd, { conversation, fork, addedFolders, access, policy: kitAdditions.policy, mcp, trusted });
+    const start = await startFor(cwd, {
+      conversation,
+      fork,
+      addedFolders,
+      access,
+      policy: kitAdditions.policy,
+      mcp,
+      trusted,
+    });
     const fingerprint = JSON.stringify({
       ...start.launch,
       thread: { ...start.launch.thread, conversation: undefined, fork: undefined },

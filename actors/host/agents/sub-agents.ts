@@ -130,7 +130,17 @@ export class SubAgents {
       since: now(),
     };
     database.transaction(() => {
-      table.add({ id: thread, journal: thread, runtime, cwd, addedFolders, access, parent, title: name, updatedAt: now() });
+      table.add({
+        id: thread,
+        journal: thread,
+        runtime,
+        cwd,
+        addedFolders,
+        access,
+        parent,
+        title: name,
+        updatedAt: now(),
+      });
       new Transcript(database, thread).note({ subAgentOf: parent });
       this.#transcript.note({ subAgents: [...this.#agents.set(id, agent).values()] });
     });

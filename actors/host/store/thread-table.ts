@@ -53,7 +53,14 @@ function recordOf(row: Row): ThreadRecord {
   const outcome = row.outcome === null ? undefined : (JSON.parse(row.outcome) as Outcome);
   const progress = row.progress === null ? undefined : (JSON.parse(row.progress) as Progress);
   const addedFolders = JSON.parse(row.addedFolders) as string[];
-  return { ...row, addedFolders, outcome, progress, unfinished: row.unfinished === 1, resumeAtReset: row.resumeAtReset === 1 };
+  return {
+    ...row,
+    addedFolders,
+    outcome,
+    progress,
+    unfinished: row.unfinished === 1,
+    resumeAtReset: row.resumeAtReset === 1,
+  };
 }
 
 /** Every thread that the host knows of: those it made, and those the indexer found. */
@@ -173,7 +180,10 @@ export class ThreadTable {
       const moved = new Set(this.#database.all<{ id: string }>(sql, from, to, separator).map(({ id }) => id));
       for (const { id, addedFolders } of this.#select("WHERE added_folders != '[]'")) {
         if (!addedFolders.some(moves)) continue;
-        this.setAddedFolders(id, addedFolders.map((path) => (moves(path) ? to + path.slice(from.length) : path)));
+        this.setAddedFolders(
+          id,
+          addedFolders.map((path) => (moves(path) ? to + path.slice(from.length) : path)),
+        );
         moved.add(id);
       }
       return [...moved];

@@ -125,7 +125,10 @@ test.each(HARMLESS.flatMap((one) => [6, MIGRATIONS.length].map((format) => [one[
     overwrite(store.path, from, length, 0xff);
     const damaged = fs.readFileSync(store.path);
     const database = store.repaired();
-    expect(rowsOf(database)).toEqual(before);
+    expect(rowsOf(database)).toEqual({
+      ...before,
+      threads: before.threads!.map((row) => ({ added_folders: "[]", ...row })),
+    });
     expect(database.version).toBe(MIGRATIONS.length);
     expect(repairWarnings(database).warnings).toEqual([expect.stringContaining("Nothing was lost.")]);
     expect(fs.readFileSync(setAsideStores(store.path)[0]!).equals(damaged)).toBe(true);

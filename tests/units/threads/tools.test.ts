@@ -29,7 +29,14 @@ describe("the gate", () => {
   test("asks the kits about the call, with the thread's folder and access", async () => {
     const { host, gate, gated } = await working({ thread: { access: "read-only" } });
     expect([await gate()(), await gate({ name: "forbidden" })()]).toEqual([undefined, "Not that."]);
-    const call = { ...WRITE, id: expect.any(String), thread: "t", cwd: "/project", access: "read-only" };
+    const call = {
+      ...WRITE,
+      id: expect.any(String),
+      thread: "t",
+      cwd: "/project",
+      addedFolders: [],
+      access: "read-only",
+    };
     expect([gated.length, gated[0]!.call]).toEqual([2, call]);
     expect(await host.listener.callTool(WRITE)).toEqual({ text: "write ran" });
   });

@@ -21,7 +21,7 @@ describe("a turn", () => {
     expect([host.view.info, host.table.get("t")?.turnMark]).toMatchObject([running, 1]);
     const [{ listener, target, prompts }] = host.sessions as [any];
     const place = { thread: "t", journal: "t", cwd: "/project", unattended: false, access: "ask" };
-    expect(target).toEqual({ ...place, mcp: { token: 1 }, kitAdditions: { tools: [] } });
+    expect(target).toEqual({ ...place, addedFolders: [], mcp: { token: 1 }, kitAdditions: { tools: [] } });
     expect([listener.access(), listener.priority, prompts]).toMatchObject([
       "ask",
       "low",
@@ -297,7 +297,10 @@ describe("turn hooks", () => {
     await answer();
     await host.report({ type: "turn-started", turn: "own" });
     await host.restart();
-    const [start, end] = [{ thread: "t", cwd: "/project", title: "The agent went on" }, ["t", "/project"]];
+    const [start, end] = [
+      { thread: "t", cwd: "/project", addedFolders: [], title: "The agent went on" },
+      ["t", "/project"],
+    ];
     expect(calls.map(({ about }) => about)).toEqual([
       { ...start, title: "A", turn: "A" },
       end,
