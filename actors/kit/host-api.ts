@@ -20,7 +20,7 @@ export { Git } from "./git/git.ts";
 export { GitError } from "./git/output.ts";
 export type { HostPart, KitHost } from "./kit-host.ts";
 export { actors, type Call, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
-export { jobKinds, turnHooks } from "./slots.ts";
+export { jobKinds, turnHooks, variables } from "./slots.ts";
 export type { JobKind } from "../../machines/protocol/job.ts";
 export type { ObservedEvent } from "../../machines/protocol/kit-part.ts";
 export { printOnce } from "./print-once.ts";

@@ -26,6 +26,7 @@ import {
   type Tool,
   tools,
   turnHooks,
+  variables,
 } from "./slots.ts";
 
 export interface RunPartOptions {
@@ -51,6 +52,7 @@ function offersIn(registry: Registry): Offers {
     gates: registry.read(gates).length > 0,
     enforcesAccess: registry.read(gates).some(({ enforcesAccess }) => enforcesAccess),
     policy: registry.read(policies).length > 0,
+    variables: registry.read(variables).length > 0,
     media: registry.read(media) !== undefined,
     observes: registry.read(observers).length > 0,
     turnHooks: registry.read(turnHooks).length > 0,
@@ -150,6 +152,10 @@ export function runPart(
     cancel: ({ call }) => calls.get(call)?.abort(),
     policy: async ({ cwd }) =>
       strictestOf(await Promise.all(registry.read(policies).map(async (ruleFor) => ruleFor(cwd)))),
+    async variables({ cwd }) {
+      const added = await Promise.all(registry.read(variables).map(async (variablesFor) => variablesFor(cwd)));
+      return Object.fromEntries(added.flatMap((some) => Object.entries(some)));
+    },
     "pi-stamp": () => registry.read(piStamp)?.(),
     "list-media": ({ thread }) => registry.read(media)?.list(thread) ?? [],
     "read-media": ({ thread, id }) => registry.read(media)?.read(thread, id) ?? nobodyAt(id),

@@ -5,7 +5,7 @@ import type { JobKind } from "../../machines/protocol/job.ts";
 import type { NewQuestion, ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
 import type { MediaBytes, MediaItem } from "../../machines/protocol/kit-services.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
-import type { ExecutionPolicy, ThreadCall, ToolResult } from "../../machines/protocol/tools.ts";
+import type { ExecutionPolicy, FolderVariables, ThreadCall, ToolResult } from "../../machines/protocol/tools.ts";
 import type { Served } from "../../transports/served.ts";
 
 /** One tool call, of a kit's tool or of the runtime's own. */
@@ -75,6 +75,12 @@ export const jobKinds = defineSlot<() => readonly JobKind[] | Promise<readonly J
 
 /** What a folder's commands may reach. Core only merges these; runtimes apply the result. Needs `policy`. */
 export const policies = defineSlot<(cwd: string) => ExecutionPolicy | Promise<ExecutionPolicy>>("policies");
+
+/**
+ * Environment variables for the agents, scripts, checks and terminals in a folder. Every turn waits for the answer,
+ * so cache it. Needs `subprocess`.
+ */
+export const variables = defineSlot<(cwd: string) => FolderVariables | Promise<FolderVariables>>("variables");
 
 /**
  * A text that changes with what the kit's Pi part would add. Pi's list of models is good for one stamp, and a thread

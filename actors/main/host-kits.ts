@@ -60,8 +60,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     hooks,
     records,
     environment,
-    terminalEnvironment: async () =>
-      withPiBridge(await environment(), join(paths.folder, "pi-bridge"), dirname(installation.cli)),
+    terminalEnvironment: (env) => withPiBridge(env, join(paths.folder, "pi-bridge"), dirname(installation.cli)),
     configChanges,
     clients,
     machines: wiring.machines,

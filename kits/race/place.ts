@@ -40,7 +40,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     tree,
     folderToStartIn: () => Promise.resolve({ cwd: shown.cwd, ownFolder: inWorktree(shown.base) }),
     async check(signal, said) {
-      const env = { ...(await peer.ask(services, "environment", {})), CI: "1" };
+      const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd })), CI: "1" };
       try {
         await runScript(shown.check, { name: "The check", cwd: work.cwd ?? "", env, signal, said });
       } finally {

@@ -48,7 +48,7 @@ export async function serveReceiver(
 
   const run = async (device: string, { folder, cwd, script }: Script, cancelled: AbortSignal): Promise<Ending> => {
     await guests.find(device, folder);
-    const env = { ...(await peer.ask(services, "environment", {})), CI: "1" };
+    const env = { ...(await peer.ask(services, "environment", { cwd })), CI: "1" };
     let output = "";
     const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
     const options = { name: "The check", cwd, env, said, signal: AbortSignal.any([signal, cancelled]) };

@@ -25,7 +25,7 @@ export default (({ peer, signal, logged }) => {
 
   const launchIn = async (thread: string, path: string, device?: string): Promise<Launch> => {
     const cwd = await peer.ask(services, "resolve-folder", { path });
-    const env = await peer.ask(services, "terminal-environment", {});
+    const env = await peer.ask(services, "terminal-environment", { cwd });
     if ((await peer.ask(threads, "trashed", {})).some(({ id }) => id === thread))
       throw new Refusal("invalid", "This thread is in the trash. Restore it to open a terminal.");
     if (revoked.has(device)) throw new Refusal("forbidden", "This device has been revoked.");

@@ -108,7 +108,7 @@ export class Setups {
         await copyIgnored(git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
       },
       runScript: async (_, signal) => {
-        const env = { ...(await peer.ask(services, "environment", {})), TAU_PROJECT: project };
+        const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: project };
         await runScript(settingIn(await this.#settings(cwd), "setup"), {
           name: "The set-up script",
           cwd,

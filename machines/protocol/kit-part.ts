@@ -6,7 +6,7 @@ import { mediaBytes, mediaItem, terminalUse } from "./kit-services.ts";
 import { outcome } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
-import { executionPolicy, threadCall, toolOffer, toolResult } from "./tools.ts";
+import { executionPolicy, folderVariables, threadCall, toolOffer, toolResult } from "./tools.ts";
 
 const about = { thread: z.string() };
 export const observedEvent = z.discriminatedUnion("type", [
@@ -60,6 +60,7 @@ const offers = z.object({
   gates: z.boolean(),
   enforcesAccess: z.boolean(),
   policy: z.boolean(),
+  variables: z.boolean(),
   media: z.boolean(),
   observes: z.boolean(),
   turnHooks: z.boolean(),
@@ -84,6 +85,7 @@ export const part = {
       gate: repeatable("owner", threadCall.shape, z.optional(z.string())),
       cancel: repeatable("owner", { call: z.string() }),
       policy: repeatable("owner", { cwd: z.string() }, executionPolicy),
+      variables: repeatable("owner", { cwd: z.string() }, folderVariables),
       "pi-stamp": repeatable("owner", {}, z.optional(z.string())),
       "list-media": repeatable("owner", about, z.array(mediaItem)),
       "read-media": repeatable("owner", { ...about, id: z.string() }, mediaBytes),

@@ -110,7 +110,8 @@ const messages = {
     { name: z.string().check(z.regex(/^[\w.+-]+$/, "not a program's name")) },
     z.nullable(z.string()),
   ),
-  environment: repeatable("read", {}, z.record(z.string(), z.optional(z.string()))),
+  /** The login shell's environment. With `cwd`, it includes the variables that kits add for that folder. */
+  environment: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.optional(z.string()))),
   /** Tells every kit's observers that this kit has written files for the user. */
   "files-written": repeatable("read", { paths: z.array(z.string()) }),
   /** What `runJob` sends. The host then asks the kit's host part for the plan and for each step. */
@@ -131,8 +132,12 @@ const messages = {
     },
     z.string(),
   ),
-  /** The login environment, in which a `pi` also shares its session with Tau. */
-  "terminal-environment": repeatable("read", {}, z.record(z.string(), z.optional(z.string()))),
+  /** A folder's environment, in which a `pi` also shares its session with Tau. */
+  "terminal-environment": repeatable(
+    "read",
+    { cwd: z.optional(z.string()) },
+    z.record(z.string(), z.optional(z.string())),
+  ),
   /** The ids of the devices and browsers that can sign in, as a handler's `caller` names them. */
   devices: repeatable("read", {}, z.array(z.string())),
   "resolve-folder": repeatable("read", { path: z.string() }, z.string()),

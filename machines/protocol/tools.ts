@@ -64,12 +64,25 @@ export function strictestOf(policies: readonly ExecutionPolicy[]): ExecutionPoli
   return { network: "loopback", hosts: [...hosts], reason: limits.flatMap(({ reason }) => reason ?? []).join(" ") };
 }
 
+export const folderVariables = z.record(z.string(), z.nullable(z.string()));
+/** Changes to the environment of what runs in a folder. `null` removes a variable. */
+export type FolderVariables = z.infer<typeof folderVariables>;
+
+export function withVariables(
+  env: Readonly<Record<string, string | undefined>>,
+  variables: FolderVariables = {},
+): Record<string, string | undefined> {
+  const merged = Object.entries({ ...env, ...variables });
+  return Object.fromEntries(merged.flatMap(([name, value]) => (value === null ? [] : [[name, value]])));
+}
+
 /** What the kits add to one thread's runtime. */
 export const kitAdditions = z.object({
   tools: z.array(toolOffer),
   /** A part without `script` is a bundled kit's. `stamp` changes whenever the part would add something else. */
   piParts: z.array(z.object({ id: z.string(), script: z.optional(z.string()), stamp: z.optional(z.string()) })),
   policy: executionPolicy,
+  variables: z.optional(folderVariables),
 });
 export type KitAdditions = z.infer<typeof kitAdditions>;
 

@@ -267,3 +267,17 @@ journey(
     ]);
   },
 );
+
+journey("a kit's variables for a folder reach the agent's commands, and follow a change", async ({ box }) => {
+  box.env.UNWANTED = "set";
+  const file = join(box.project, "variables.json");
+  const read = `api.variables.of((cwd) => JSON.parse(require("node:fs").readFileSync(cwd + "/variables.json", "utf8")))`;
+  box.write(file, { HARBOUR: "open", UNWANTED: null, TAU_PROCESS_TAG: "other/" });
+  await installKit(box, "variables", { "host.ts": hostPart(read) }, { permissions: ["files", "subprocess"] });
+  const print = bash('echo "${HARBOUR-none} ${UNWANTED-none} $TAU_PROCESS_TAG"');
+  expect(await resultOf(box, print)).toMatch(/^open none (?!other)\S/);
+
+  box.write(file, {});
+  const [{ id }] = await box.json<[{ id: string }]>("threads");
+  expect(await resultOf(box, print, "--thread", id)).toMatch(/^none set /);
+});

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
+import { type FolderVariables, withVariables } from "../../../machines/protocol/tools.ts";
 import { expandHome } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
 
@@ -11,13 +12,24 @@ export interface Located {
   readonly env: NodeJS.ProcessEnv;
 }
 
-/** Finds an instance's program as the user's shell would. `folders` holds each runtime's own folder. */
-export async function locate(instance: AgentInstance, shell: NodeJS.ProcessEnv, folders: string): Promise<Located> {
+/**
+ * Finds an instance's program as the user's shell would. `folders` holds each runtime's own folder. A project's
+ * `variables` reach the program, but do not choose it.
+ */
+export async function locate(
+  instance: AgentInstance,
+  shell: NodeJS.ProcessEnv,
+  folders: string,
+  variables?: FolderVariables,
+): Promise<Located> {
   const { program, named } = instance;
   const own = Object.entries(instance.env).map(([name, value]) => [name, expandHome(value)] as const);
   const env = { ...shell, ...Object.fromEntries(own) };
   const command = program.managed && !named ? join(folders, program.id, program.managed) : expandHome(instance.command);
-  return { env, executable: findProgram(command, env) };
+  return {
+    env: { ...withVariables(shell, variables), ...Object.fromEntries(own) },
+    executable: findProgram(command, env),
+  };
 }
 
 export function homeOf({ home }: AgentInstance["program"], env: NodeJS.ProcessEnv): string {

@@ -8,6 +8,7 @@ import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Catalog, ProgramState, SlashCommand } from "../../../machines/protocol/models.ts";
 import { type Answer, TRUST_ANSWERS, trustQuestion } from "../../../machines/protocol/question.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import type { FolderVariables } from "../../../machines/protocol/tools.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import type { Config } from "../config/config.ts";
 import type { Kit } from "../platform/kit.ts";
@@ -105,7 +106,7 @@ export class AgentRuntime implements Runtime {
       {
         ...this.#deps,
         label: () => this.label,
-        startFor: (cwd, thread) => this.startFor(cwd, thread),
+        startFor: (cwd, thread, variables) => this.startFor(cwd, thread, variables),
         isTrusted: (cwd, ask) => this.#isTrusted(cwd, ask),
       },
       listener,
@@ -144,10 +145,10 @@ export class AgentRuntime implements Runtime {
   }
 
   /** Without `cwd`, the program starts in an empty folder, so that no project's files count. */
-  async startFor(cwd?: string, thread?: ThreadSetup): Promise<Start> {
+  async startFor(cwd?: string, thread?: ThreadSetup, variables?: FolderVariables): Promise<Start> {
     const { offer, environment, folders, tauVersion } = this.#deps;
     const { instance, kit } = await offer(this.id);
-    const { executable, env } = await locate(instance, await environment(), folders);
+    const { executable, env } = await locate(instance, await environment(), folders, variables);
     if (!executable) throw new Error(missing(instance));
     const { label, args, program } = instance;
     const folder = join(folders, this.id);

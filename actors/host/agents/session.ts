@@ -8,6 +8,7 @@ import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/runtime.ts";
+import type { FolderVariables } from "../../../machines/protocol/tools.ts";
 import { lowerPriority } from "../../system/priority.ts";
 import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
@@ -20,7 +21,7 @@ import { AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 export interface SessionOptions extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly label: () => string;
   /** Throws, with the remedy, if the program cannot be started. */
-  readonly startFor: (cwd: string, thread: ThreadSetup) => Promise<Start>;
+  readonly startFor: (cwd: string, thread: ThreadSetup, variables?: FolderVariables) => Promise<Start>;
   /** `ask` is given while somebody is there to answer. */
   readonly isTrusted: (cwd: string, ask?: (question: NewQuestion) => Promise<Answer>) => Promise<boolean>;
   readonly changed: (thread: string) => void;
@@ -51,6 +52,7 @@ export class AgentSession implements RuntimeSession {
 
   async prepare(target: SessionTarget): Promise<void> {
     const { thread: id, cwd, addedFolders, access, unattended, mcp, kitAdditions } = target;
+    const { policy, variables } = kitAdditions;
     const { database, clock, inspect, isTrusted, startFor } = this.#options;
     if (!this.#thread) {
       const transcript = new Transcript(database, id);
@@ -81,15 +83,7 @@ export class AgentSession implements RuntimeSession {
     }
     this.#trusted = trusted;
     const { conversation, fork } = this.#thread.transcript.facts;
-    const start = await startFor(cwd, {
-      conversation,
-      fork,
-      addedFolders,
-      access,
-      policy: kitAdditions.policy,
-      mcp,
-      trusted,
-    });
+    const start = await startFor(cwd, { conversation, fork, addedFolders, access, policy, mcp, trusted }, variables);
     const fingerprint = JSON.stringify({
       ...start.launch,
       thread: { ...start.launch.thread, conversation: undefined, fork: undefined },

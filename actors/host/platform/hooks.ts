@@ -8,11 +8,13 @@ import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts
 import {
   type KitAdditions,
   type ExecutionPolicy,
+  type FolderVariables,
   strictestOf,
   type ThreadCall,
   type ToolOffer,
   type ToolResult,
 } from "../../../machines/protocol/tools.ts";
+import { TAG_VARIABLE } from "../../system/process-tags.ts";
 import { builtName } from "./build.ts";
 import type { Kit } from "./kit.ts";
 import type { Kits } from "./kits.ts";
@@ -21,6 +23,9 @@ import type { CallContext } from "./part-link.ts";
 const GATE_DEADLINE_MS = 30_000;
 const POLICY_DEADLINE_MS = 10_000;
 const STAMP_DEADLINE_MS = 10_000;
+const VARIABLES_DEADLINE_MS = 60_000;
+/** Tau could not find its processes or Pi's files if a folder changed these. */
+const RESERVED_VARIABLES = new Set([TAG_VARIABLE, "PI_CODING_AGENT_DIR", "ELECTRON_RUN_AS_NODE"]);
 const TURN_HOOK_DEADLINE_MS = 60_000;
 /** This is the same limit that Pi's own tools have. */
 const MAX_RESULT_LENGTH = 50_000;
@@ -108,7 +113,22 @@ export class RunningKits implements KitHooks {
 
   async additionsFor(cwd: string): Promise<KitAdditions> {
     const tools = [...toolsOf(await this.#kits().in(cwd)).values()].map(({ offer }) => offer);
-    return { tools, piParts: await this.piParts(cwd), policy: await this.policy(cwd) };
+    const [piParts, policy, variables] = await Promise.all([this.piParts(cwd), this.policy(cwd), this.variables(cwd)]);
+    return { tools, piParts, policy, variables };
+  }
+
+  /** A kit that fails, or does not answer in time, adds nothing. */
+  async variables(cwd: string): Promise<FolderVariables> {
+    const asked = (await this.#kits().in(cwd)).map(async (kit) => {
+      if (!kit.link?.offers?.variables) return [];
+      const late = Promise.withResolvers<never>();
+      const timer = setTimeout(() => late.reject(new Error("It did not answer in time.")), VARIABLES_DEADLINE_MS);
+      const added = await Promise.race([kit.link.peer.ask(part, "variables", { cwd }), late.promise])
+        .catch(kitFailed(this.#logError, kit, `give the variables for ${cwd}`))
+        .finally(() => clearTimeout(timer));
+      return Object.entries(added ?? {});
+    });
+    return Object.fromEntries((await Promise.all(asked)).flat().filter(([name]) => !RESERVED_VARIABLES.has(name)));
   }
 
   async piParts(cwd?: string): Promise<KitAdditions["piParts"]> {

@@ -5,6 +5,7 @@ import type { Access } from "../../../machines/protocol/actor.ts";
 import { part } from "../../../machines/protocol/kit-part.ts";
 import { clients, SERVICE_NEEDS, services } from "../../../machines/protocol/kit-services.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { withVariables } from "../../../machines/protocol/tools.ts";
 import type { Feed } from "../../../transports/feed.ts";
 import { type Directory, type Handlers, serve, type Served } from "../../../transports/served.ts";
 import { resolveFolder } from "../../system/folders.ts";
@@ -36,7 +37,7 @@ export interface KitDirectoryOptions extends Pick<
   readonly shareFile: (path: string, mime: string) => Promise<string>;
   readonly stateFolder: string;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
-  readonly terminalEnvironment: () => Promise<NodeJS.ProcessEnv>;
+  readonly terminalEnvironment: (env: NodeJS.ProcessEnv) => Promise<NodeJS.ProcessEnv>;
   /** Threads and models. */
   readonly core: Directory;
   /** The remote hosts, reached as their companion device. */
@@ -71,6 +72,8 @@ function guarded(
 function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers {
   const { world, kits, hooks, records, environment } = options;
   const withMedia = async () => (await kits().in(undefined)).filter(({ link }) => link?.offers?.media);
+  const environmentIn = async ({ cwd }: { cwd?: string }): Promise<NodeJS.ProcessEnv> =>
+    withVariables(await environment(), cwd === undefined ? {} : await hooks.variables(cwd));
   return {
     settings({ cwd }) {
       const own = Object.entries(world.settings(cwd).kitSettings).filter(([name]) => name.startsWith(`${id}/`));
@@ -96,7 +99,7 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     "import-thread": options["import-thread"],
     complete: options.complete,
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,
-    environment,
+    environment: environmentIn,
     "files-written": ({ paths }) => hooks.notifyObservers({ type: "files-written", paths }),
     "run-job": (order) =>
       // Prefixed, so that no kit can join or answer another's job.
@@ -107,7 +110,7 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     "terminal-used": (use) => hooks.notifyObservers({ type: "terminal-used", ...use }),
     "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),
     "share-file": ({ path, mime }) => options.shareFile(path, mime),
-    "terminal-environment": options.terminalEnvironment,
+    "terminal-environment": async (place) => options.terminalEnvironment(await environmentIn(place)),
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),
     "resolve-folder": ({ path }) => resolveFolder(path),
     folders: () => ({ home: homedir(), piAgent: options.piAgentDir, state: options.stateFolder }),

@@ -19,6 +19,7 @@ const OFFER_NEEDS = {
   tools: "tools",
   gates: "gates",
   policy: "policy",
+  variables: "subprocess",
   media: "media",
   observes: "threads:read",
   turnHooks: "threads:write",

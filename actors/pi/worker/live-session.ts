@@ -30,6 +30,7 @@ import { createServices, problemsOf } from "./services.ts";
 import { SessionFile } from "./session-file.ts";
 import { ItemStream } from "./stream.ts";
 import { askForTrust, storedTrust } from "./trust.ts";
+import { applyVariables } from "./variables.ts";
 
 interface Opened {
   readonly session: AgentSession;
@@ -83,6 +84,7 @@ export class LiveSession {
     await this.close("resume");
 
     process.chdir(target.cwd);
+    applyVariables(target.kitAdditions.variables);
     const modes = new Modes();
     const services = await createServices(target.cwd, trusted, modes, this.#fromKits(target, modes));
     const blocked = new BlockedCalls();
