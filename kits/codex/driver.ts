@@ -46,7 +46,7 @@ export class Codex implements Driver {
 
   constructor(host: AgentHost) {
     this.#host = host;
-    this.#subAgents = new SubAgents(host, this.#request);
+    this.#subAgents = new SubAgents(host, this.#request, () => this.#reporter.settle());
     const sideQuestions = (this.#sideQuestions = new SideQuestions(this.#request, host.launch));
     const reporter = (this.#reporter = new TurnReporter(host, this.#subAgents));
     this.#rpc = new Rpc(host.spawn(["app-server"]), {
@@ -117,6 +117,7 @@ export class Codex implements Driver {
         .catch((error: unknown) => printOnce("Codex did not release an unused thread", error));
     this.#opened = { effort: opened.reasoningEffort, limits: limitsFor(setup, own) };
     this.#reporter.main.model = opened.model;
+    this.#reporter.main.rollout = opened.thread.path;
     return (this.#reporter.thread = opened.thread.id);
   }
 
@@ -145,10 +146,9 @@ export class Codex implements Driver {
 
   async interrupt(): Promise<void> {
     const { thread, turn } = this.#reporter;
-    const subAgents = this.#subAgents.working.map((id) => this.#subAgents.stop(id));
-    this.#reporter.stop();
+    const subAgents = this.#reporter.stop();
     const turnId = await turn;
-    await Promise.all([...subAgents, turnId && interruptTurn(this.#request, thread, turnId)]);
+    await Promise.all([subAgents, turnId && interruptTurn(this.#request, thread, turnId)]);
   }
 
   stopSubAgent(id: string): Promise<void> {

@@ -3,6 +3,7 @@ import { type AgentEvent, unknownEvent } from "tau/kit/agent";
 import { IGNORED_NOTIFICATIONS } from "./ignored.ts";
 import { eventsOf } from "./items.ts";
 import { quotaEvent } from "./quota.ts";
+import { unannouncedCalls } from "./unannounced.ts";
 import type { Notification, Tokens } from "./wire.ts";
 
 const TODO_STATUS: Record<string, "active" | "done"> = { inProgress: "active", completed: "done" };
@@ -22,7 +23,11 @@ export function spendingOf(tokens: Omit<Tokens, "totalTokens">): Extract<AgentEv
 export class NotificationMapper {
   /** The model that was asked for. */
   model = "";
+  /** The thread's file. */
+  rollout: string | null = null;
   readonly #provider: string;
+  /** The items of the latest turn. */
+  readonly #announced = new Set<string>();
   readonly #streamed = new Set<string>();
   /** The model that answers in its place, for the rest of the turn. */
   #rerouted: string | undefined;
@@ -40,9 +45,11 @@ export class NotificationMapper {
       case "thread/closed":
         this.#streamed.clear();
         this.#rerouted = undefined;
-        return [];
+        if (method === "turn/started") this.#announced.clear();
+        return method === "turn/completed" && params.turn.status === "interrupted" ? this.stoppedCalls() : [];
       case "item/started":
       case "item/completed":
+        this.#announced.add(params.item.id);
         return this.#streamed.has(params.item.id) ? [] : eventsOf(params.item, method === "item/completed");
       case "item/agentMessage/delta":
       case "item/plan/delta":
@@ -116,6 +123,11 @@ export class NotificationMapper {
       default:
         return IGNORED_NOTIFICATIONS.has(method) ? [] : [unknownEvent(method, params)];
     }
+  }
+
+  /** The calls that an interrupt has ended before Codex announced them. Each is given once. */
+  stoppedCalls(): AgentEvent[] {
+    return this.rollout ? unannouncedCalls(this.rollout, this.#announced) : [];
   }
 
   #say(id: string, kind: "assistant" | "thinking", text: string): AgentEvent[] {

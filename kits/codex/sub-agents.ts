@@ -4,17 +4,25 @@ import { printOnce } from "tau/kit/host";
 import { nameIn } from "./items.ts";
 import { NotificationMapper } from "./notifications.ts";
 import type { Rpc } from "./rpc.ts";
-import type { Item, Notification } from "./wire.ts";
+import type { Item, Notification, Thread } from "./wire.ts";
 
 type Change = Omit<Extract<AgentEvent, { type: "sub-agent" }>, "type" | "id">;
 
 const ENDINGS = { completed: "done", inProgress: "done", failed: "failed", interrupted: "stopped" } as const;
+
+/** A message wakes a sub-agent this soon, if it does at all. */
+const WAKE_MS = 5000;
 
 interface SubAgent {
   readonly mapper: NotificationMapper;
   /** It has a task. Its turn starts a moment later. */
   working: boolean;
   turn?: string;
+  /** Whether a turn has started since another agent began to send it a message. */
+  hasStarted?: boolean;
+  /** It was stopped before its turn started. */
+  mustStop?: boolean;
+  described?: Promise<void>;
 }
 
 /** Codex refuses if the turn has just ended. */
@@ -32,8 +40,11 @@ export class SubAgents {
   readonly #agents = new Map<string, SubAgent>();
   /** A thread's first notifications can come before the item that says whose sub-agent it is. */
   readonly #early = new Map<string, Notification[]>();
+  readonly #stayedIdle: () => void;
 
-  constructor(host: AgentHost, request: Rpc["request"]) {
+  /** `stayedIdle` is called when a sub-agent that was expected to start a turn has not. */
+  constructor(host: AgentHost, request: Rpc["request"], stayedIdle: () => void) {
+    this.#stayedIdle = stayedIdle;
     this.#host = host;
     this.#request = request;
   }
@@ -53,9 +64,15 @@ export class SubAgents {
       if (item.agentPath === "/root") return;
       const about = { parent, name: nameIn(item.agentPath), model: item.model ?? parentModel };
       this.#add(item.agentThreadId, item.kind === "started", about);
+      if (item.kind === "interacted") this.#expectTurn(item.agentThreadId);
     } else if (item.type === "collabAgentToolCall" && /^(spawnAgent|sendInput|followupTask)$/.test(item.tool)) {
-      for (const id of item.status === "completed" ? item.receiverThreadIds : [])
-        if (this.#add(id, item.tool === "spawnAgent", { parent, model: item.model || parentModel })) this.#name(id);
+      for (const id of item.receiverThreadIds) {
+        const isSent = item.status === "completed";
+        if (isSent) this.#add(id, item.tool === "spawnAgent", { parent, model: item.model || parentModel });
+        const agent = this.#agents.get(id);
+        if (agent && item.status === "inProgress") agent.hasStarted = false;
+        else if (isSent && !agent?.hasStarted) this.#expectTurn(id);
+      }
     } else if (item.type === "collabAgentToolCall" && item.tool === "closeAgent" && item.status === "completed")
       for (const id of item.receiverThreadIds) this.#end(id, "stopped");
   }
@@ -68,12 +85,14 @@ export class SubAgents {
       return void this.#early.get(id)?.push(notification);
     }
     if (method === "turn/started") {
-      Object.assign(agent, { working: true, turn: params.turn.id });
+      Object.assign(agent, { working: true, turn: params.turn.id, hasStarted: true });
       this.#change(id, { status: "working" });
+      if (agent.mustStop) void this.stop(id);
     }
     for (const event of agent.mapper.eventsOf(notification))
       (event.type === "spent" ? this.#host : this.#host.subAgent(id)).report(event);
     if (method === "thread/tokenUsage/updated") this.#change(id, { tokens: params.tokenUsage.total.totalTokens });
+    else if (method === "item/started") this.discover(params.item, agent.mapper.model, id);
     else if (method === "item/completed") {
       const { item } = params;
       this.discover(item, agent.mapper.model, id);
@@ -84,9 +103,15 @@ export class SubAgents {
   }
 
   async stop(id: string): Promise<void> {
-    const turn = this.#agents.get(id)?.turn;
+    const agent = this.#agents.get(id);
+    if (!agent?.working) return;
+    const { turn } = agent;
+    agent.mustStop = turn === undefined;
     if (turn === undefined) return;
+    await agent.described;
     await interruptTurn(this.#request, id, turn);
+    // The thread's turn may end before this one's end is heard.
+    agent.mapper.stoppedCalls().forEach(this.#host.subAgent(id).report);
     // An interrupt leaves the command that was running in the background.
     await this.#request("thread/backgroundTerminals/clean", { threadId: id }).catch((error: unknown) =>
       printOnce("Codex did not end a sub-agent's commands", error),
@@ -97,31 +122,45 @@ export class SubAgents {
     this.#early.clear();
   }
 
-  /** Returns whether the sub-agent is new to this process. */
-  #add(id: string, working: boolean, about: Change & { model: string }): boolean {
-    if (this.#agents.has(id)) return false;
+  #add(id: string, working: boolean, about: Change & { model: string }): void {
+    if (this.#agents.has(id)) return;
     const mapper = new NotificationMapper(this.#host.launch.provider);
     mapper.model = about.model;
-    this.#agents.set(id, { mapper, working });
+    this.#agents.set(id, { mapper, working, described: this.#describe(id, mapper, about.name === undefined) });
     this.#change(id, { ...about, model: `${this.#host.launch.provider}/${about.model}` });
     for (const notification of this.#early.get(id) ?? []) this.follow(id, notification);
     this.#early.delete(id);
-    return true;
+  }
+
+  /** Codex confirms a message before the turn that it causes has started. */
+  #expectTurn(id: string): void {
+    const agent = this.#agents.get(id);
+    if (!agent || agent.working) return;
+    Object.assign(agent, { working: true, hasStarted: false });
+    setTimeout(() => {
+      if (agent.hasStarted || agent.turn !== undefined) return;
+      this.#end(id, agent.mustStop ? "stopped" : "done");
+      this.#stayedIdle();
+    }, WAKE_MS);
+    this.#change(id, { status: "working" });
   }
 
   #end(id: string, status: Change["status"], reason?: string): void {
     const agent = this.#agents.get(id);
     if (!agent?.working) return;
-    Object.assign(agent, { working: false, turn: undefined });
+    Object.assign(agent, { working: false, turn: undefined, mustStop: false });
     this.#change(id, { status, reason });
   }
 
-  #name(id: string): void {
-    type Read = { thread: { agentNickname: string | null; agentRole: string | null } };
-    this.#request<Read>("thread/read", { threadId: id }).then(
-      ({ thread: { agentNickname, agentRole } }) =>
-        this.#change(id, { name: [agentNickname, agentRole && `(${agentRole})`].filter(Boolean).join(" ") }),
-      (error: unknown) => printOnce("Codex did not name a sub-agent", error),
+  #describe(id: string, mapper: NotificationMapper, needsName: boolean): Promise<void> {
+    type Read = { thread: Thread & { agentNickname: string | null; agentRole: string | null } };
+    return this.#request<Read>("thread/read", { threadId: id }).then(
+      ({ thread: { agentNickname, agentRole, path } }) => {
+        mapper.rollout = path;
+        const name = [agentNickname, agentRole && `(${agentRole})`].filter(Boolean).join(" ");
+        if (needsName) this.#change(id, { name });
+      },
+      (error: unknown) => printOnce("Codex did not describe a sub-agent", error),
     );
   }
 

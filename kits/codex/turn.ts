@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "tau/kit";
 import { type AgentEvent, type AgentHost, outcomeOfError } from "tau/kit/agent";
 import { NotificationMapper } from "./notifications.ts";
@@ -7,6 +8,8 @@ import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";
 type Ending = Extract<AgentEvent, { type: "ended" }>;
 
 const MAX_WAITING_NOTICES = 50;
+/** How long a stop waits for the sub-agents' last calls. */
+const SUB_AGENT_STOP_MS = 2000;
 
 /** Follows the app server's notifications. A turn of Tau's lasts until Codex's has ended and no sub-agent works. */
 export class TurnReporter {
@@ -22,6 +25,8 @@ export class TurnReporter {
   /** How the main agent's turn ended, while its sub-agents work. */
   #held: Ending | undefined;
   #stopping = false;
+  /** Set by a stop that found sub-agents at work. */
+  #subAgentStops: "pending" | "done" | undefined;
   readonly #host: AgentHost;
   readonly #subAgents: SubAgents;
   /** Notices from between turns, as of an MCP server that did not start. They are shown after the next prompt. */
@@ -53,16 +58,22 @@ export class TurnReporter {
     } catch (error) {
       turn.resolve(undefined);
       this.#turn = this.command = undefined;
-      this.#settle();
+      this.settle();
       this.#stopping = false;
       throw error;
     }
   }
 
-  /** The turn no longer waits for sub-agents. The host ends the program after a stop, and them with it. */
-  stop(): void {
+  /** Stops the sub-agents, and the turn waits for no others. The host ends the program after a stop, and them with it. */
+  async stop(): Promise<void> {
+    const stops = this.#subAgents.working.map((id) => this.#subAgents.stop(id));
     this.#stopping = this.#turn !== undefined || this.#held !== undefined;
-    this.#settle();
+    if (this.#stopping && stops.length > 0) {
+      this.#subAgentStops = "pending";
+      await Promise.race([Promise.all(stops), sleep(SUB_AGENT_STOP_MS)]);
+      this.#subAgentStops = "done";
+    }
+    this.settle();
   }
 
   follow(notification: Notification): void {
@@ -85,7 +96,7 @@ export class TurnReporter {
       this.#host.report({ type: "began" });
     }
     this.#subAgents.follow(thread, notification);
-    if (method === "turn/completed" || method === "thread/closed") this.#settle();
+    if (method === "turn/completed" || method === "thread/closed") this.settle();
   }
 
   #followMain(notification: Notification): void {
@@ -116,19 +127,20 @@ export class TurnReporter {
       this.#turn = undefined;
       this.#held = { type: "ended", outcome: this.#outcomeOf(params.turn), saved: true, point };
       this.#waiting.splice(0).forEach(report);
-      this.#settle();
+      this.settle();
     }
   }
 
-  #settle(): void {
+  /** Ends Tau's turn, if nothing works any more. */
+  settle(): void {
     const held = this.#held;
-    if (!held || this.#turn) return;
-    const isWaiting = this.#subAgents.working.length > 0;
+    if (!held || this.#turn || this.#subAgentStops === "pending") return;
+    const isWaiting = this.#subAgents.working.length > 0 || (this.#stopping && this.#subAgentStops === "done");
     if (isWaiting && !this.#stopping)
       return this.#host.report({ type: "activity", activity: "Waiting for its sub-agents" });
     this.#host.report(isWaiting ? { ...held, outcome: { kind: "stopped" } } : held);
     this.#subAgents.turnEnded();
-    this.#held = undefined;
+    this.#held = this.#subAgentStops = undefined;
     this.#stopping = this.#isPrompted = false;
   }
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { zstdDecompressSync } from "node:zlib";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
-import { linesForward } from "../../system/lines.ts";
+import { linesBackward, linesForward } from "../../system/lines.ts";
 
 function* compressedLines(path: string): Generator<{ bytes: Buffer; isEnded: boolean }> {
   const whole = zstdDecompressSync(readFileSync(path));
@@ -22,9 +22,14 @@ function objectIn(line: string): object | undefined {
   }
 }
 
+function linesOf(path: string, backward: boolean): Iterable<{ bytes: Buffer; isEnded?: boolean }> {
+  if (path.endsWith(".zst")) return backward ? [...compressedLines(path)].toReversed() : compressedLines(path);
+  return backward ? linesBackward(path) : linesForward(path);
+}
+
 /** Reads a JSON Lines file, which may be compressed as `.zst`. It yields `undefined` for each damaged line. */
-export function* readJsonLines(path: string): Generator<object | undefined> {
-  for (const { bytes, isEnded } of path.endsWith(".zst") ? compressedLines(path) : linesForward(path)) {
+export function* readJsonLines(path: string, { backward = false } = {}): Generator<object | undefined> {
+  for (const { bytes, isEnded } of linesOf(path, backward)) {
     const line = bytes.toString().trim();
     const value = line === "" ? undefined : objectIn(line);
     // The program may be writing its last line right now.

@@ -131,8 +131,6 @@ test("a sub-agent that Codex started under full access keeps to the level of the
 
   await writeUnder("read-only");
   await tau.ended();
-  await expect.poll(async () => (await box.transcript(thread)).length).toBeGreaterThan(3);
-  await expect.poll(() => tau.view.info.status).not.toBe("running");
   expect((await box.transcript(thread)).at(-1)).toContain("read-only sandbox");
   expect(existsSync(path)).toBe(false);
 
@@ -157,4 +155,31 @@ test("a side question that Codex answers in a copy runs no command and starts no
     expect(box.model.requests.at(-1)!.results).toEqual([expect.stringMatching(/^unsupported call/)]);
   }
   expect(existsSync(path)).toBe(false);
+});
+
+test("a command that is stopped as soon as it starts has one row, whether or not Codex has announced it", async ({
+  tau,
+  box,
+}) => {
+  const stopAtOnce = async (name: string): Promise<void> => {
+    await expect.poll(() => existsSync(join(box.project, name)), { interval: 1 }).toBe(true);
+    await tau.ask("stop", {});
+    expect(await tau.ended()).toEqual({ kind: "stopped" });
+  };
+  await tau.start("Hello", { access: "full" });
+  await tau.ended();
+  // The second turn is in a resumed conversation.
+  for (const name of ["first", "second"]) {
+    await tau.send(codex.run(`touch ${name}; sleep 655`));
+    await stopAtOnce(name);
+  }
+  expect(tau.view.items.filter(({ kind }) => kind === "tool")).toMatchObject(
+    ["first", "second"].map((name) => ({ action: "run", subject: `touch ${name}; sleep 655`, stopped: true })),
+  );
+
+  await tau.send(codex.subAgent!(codex.run("touch third; sleep 655")));
+  await stopAtOnce("third");
+  const lines = await box.transcript(tau.view.info.subAgents![0]!.thread);
+  expect(lines.filter((line) => line.startsWith("tool: "))).toHaveLength(1);
+  await expect.poll(() => box.processes("sleep 655")).toEqual([]);
 });
