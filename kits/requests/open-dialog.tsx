@@ -5,6 +5,7 @@ import { review } from "../review/protocol.ts";
 import { FieldRows, Form, useTyped, Waiting } from "./form.tsx";
 import { type Plan, requests, type Where } from "./protocol.ts";
 import { known } from "./state.ts";
+import { Uncommitted } from "./uncommitted.tsx";
 
 /** The model that writes commit messages. Pi's login to a provider is not the one that another runtime uses. */
 function useWriter(cwd: string): string | undefined {
@@ -76,10 +77,12 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
 }
 
 export function OpenDialog({ where }: { where: Where }): ReactNode {
+  const { overlay } = useWorkbench();
   const { value: plan, error } = useAnswer(requests, "plan", where);
   const noun = plan?.noun ?? known.current.statuses.current.get(where.cwd)?.noun ?? "request";
   return (
     <Dialog title={`Open a ${noun}`}>
+      <Uncommitted cwd={where.cwd} resume={() => overlay.set(<OpenDialog where={where} />)} />
       {plan ? <OpenForm where={where} plan={plan} /> : <Waiting error={error} />}
     </Dialog>
   );

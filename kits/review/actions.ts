@@ -1,7 +1,8 @@
 import { messageOf } from "tau/kit";
 import { composerGates, focusComposer, reviseWork, toast, type Workbench } from "tau/kit/view";
 import { toastFailure } from "tau/kit/widgets";
-import { type Comment, promptOf, type ShownFile } from "./comments.ts";
+import { type Comment, lineOf, type PlacedComment, promptOf, type ShownFile } from "./comments.ts";
+import { placeComments } from "./current-lines.ts";
 import { stateOf, type Revert } from "./kept.ts";
 import type { Changes } from "./loading.ts";
 import { review } from "./protocol.ts";
@@ -43,6 +44,16 @@ export async function change(
   toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
 }
 
+export function changeAll(
+  { peer }: Workbench,
+  cwd: string,
+  group: "unstaged" | "staged",
+  all: readonly ShownFile[],
+): Promise<void> {
+  const files = all.filter((file) => file.group === group).map(({ path, from, version }) => ({ path, from, version }));
+  return peer.ask(review, group === "staged" ? "unstage-all" : "stage-all", { cwd, files });
+}
+
 export async function push(workbench: Workbench, cwd: string): Promise<void> {
   try {
     const { to, moved } = await workbench.peer.ask(review, "push", { cwd });
@@ -63,6 +74,21 @@ export function commentsOf(all: ReadonlyMap<string, Comment>, thread: string): C
   return [...all.values()].filter((comment) => comment.thread === thread);
 }
 
+/** While the host is away, the diff on screen is the newest that this page knows of the files. */
+async function placed(
+  workbench: Workbench,
+  cwd: string,
+  comments: readonly Comment[],
+  files: readonly ShownFile[],
+): Promise<PlacedComment[]> {
+  if (workbench.connection.getSnapshot().matches({ linked: "online" }))
+    return workbench.asOneCommand(() => placeComments(workbench.peer, cwd, comments));
+  return comments.map((one) => {
+    const line = lineOf(one, files);
+    return { ...one, number: line?.new ?? line?.old ?? one.number, gone: !line || one.source?.turn !== undefined };
+  });
+}
+
 /** The comments go only once the outbox or the composer has them, both of which outlast the page. */
 export async function sendComments(
   workbench: Workbench,
@@ -78,7 +104,9 @@ export async function sendComments(
   const all = commentsOf(comments.current, thread);
   const written = all.filter(({ text }) => text.trim());
   if (written.length === 0) return;
-  const text = promptOf(written, changes?.files ?? [], standing);
+  const text = promptOf(await placed(workbench, cwd, written, changes?.files ?? []), standing);
+  // They were sent or edited in the meantime.
+  if (written.some((one) => comments.current.get(one.id)?.text !== one.text)) return;
   // A new thread is started by its composer, which holds the choices for it.
   if (fresh) workbench.drafts.restore(thread, { text });
   else workbench.composers.sendPrompt(thread, { text });

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { FilePatch, Hunk, Line } from "./protocol.ts";
+import { blobsOf } from "./versions.ts";
 
 const MAX_QUOTE_LENGTH = 500;
 
@@ -14,33 +15,43 @@ export const comment = z.object({
   code: z.string(),
   above: z.optional(z.string()),
   below: z.optional(z.string()),
+  /** The diff's new version, and the line's number in it. For a removed line, that is the line which follows. */
+  source: z.optional(z.object({ blob: z.string(), line: z.int(), turn: z.optional(z.string()) })),
   text: z.string(),
 });
 export type Comment = z.infer<typeof comment>;
+/** With `gone`, the file no longer has the line as it is quoted. */
+export type PlacedComment = Comment & { readonly gone: boolean };
 type Place = Omit<Comment, "id" | "thread" | "text">;
 
 export interface ShownFile extends FilePatch {
   readonly key: string;
   /** Only in the working tree's scope. */
   readonly group?: "conflicts" | "unstaged" | "staged";
+  /** The number of lines in the old version, once that has been fetched. */
+  readonly oldLength?: number;
 }
+type Searched = Pick<ShownFile, "path" | "from" | "group"> & { readonly hunks: readonly Pick<Hunk, "lines">[] };
 
 const quoteOf = ({ text }: Line): string => text.slice(0, MAX_QUOTE_LENGTH).replace(/\r$/, "").toWellFormed();
 const numberOf = (line: Line): number => line.new ?? line.old ?? 0;
-const sideOf = ({ lines }: Hunk, removed: boolean): Line[] =>
+const sideOf = ({ lines }: Pick<Hunk, "lines">, removed: boolean): Line[] =>
   lines.filter(({ sign }) => sign !== (removed ? "+" : "-"));
 
-export function placeOf(file: ShownFile, hunk: Hunk, line: Line): Place {
+export function placeOf(file: ShownFile, hunk: Hunk, line: Line, turn?: string): Place {
   const removed = line.sign === "-";
   const side = sideOf(hunk, removed);
   const at = side.indexOf(line);
   const [above, below] = [side[at - 1], side[at + 1]].map((beside) => beside && quoteOf(beside));
   const staged = file.group === "staged";
-  return { path: file.path, staged, removed, number: numberOf(line), code: quoteOf(line), above, below };
+  const blob = blobsOf(file).new;
+  const linesAbove = hunk.lines.slice(0, hunk.lines.indexOf(line)).filter(({ sign }) => sign !== "-").length;
+  const source = blob === undefined ? undefined : { blob, line: Math.max(1, hunk.new.start + linesAbove), turn };
+  return { path: file.path, staged, removed, number: numberOf(line), code: quoteOf(line), above, below, source };
 }
 
 /** The line that a comment is on now. An identical line elsewhere counts only if a neighbour matches too. */
-export function lineOf(place: Place, files: readonly ShownFile[]): Line | undefined {
+export function lineOf(place: Place, files: readonly Searched[]): Line | undefined {
   let best: { line: Line; neighbours: number; distance: number } | undefined;
   for (const file of files.filter(({ path, from }) => path === place.path || from === place.path))
     for (const side of file.hunks.map((hunk) => sideOf(hunk, place.removed)))
@@ -61,15 +72,10 @@ export function lineOf(place: Place, files: readonly ShownFile[]): Line | undefi
 
 /** `root` and `prefix` say where the agent works, so that it can open each path as it is given. */
 export function promptOf(
-  comments: readonly Comment[],
-  files: readonly ShownFile[],
+  comments: readonly PlacedComment[],
   { root, prefix }: { root: string; prefix: string },
 ): string {
-  const placed = comments.map((one) => {
-    const line = lineOf(one, files);
-    return { ...one, number: line ? numberOf(line) : one.number, gone: !line };
-  });
-  const parts = placed
+  const parts = comments
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.number - b.number)
     .map(({ path, number, removed, gone, code, text }) => {
       const name = path.startsWith(prefix) ? path.slice(prefix.length) : `${root}/${path}`;

@@ -1,7 +1,17 @@
 import { Sparkles } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, MiddleTruncate, reviseWork, Spinner, toast, useLoaded, useStore, useWorkbench } from "tau/kit/view";
+import {
+  Button,
+  MiddleTruncate,
+  reviseWork,
+  Spinner,
+  toast,
+  useLoaded,
+  useStore,
+  useWorkbench,
+  type Workbench,
+} from "tau/kit/view";
 import { Dialog, Failure, toastFailure } from "tau/kit/widgets";
 import { modelToAsk } from "./actions.ts";
 import { stateOf } from "./kept.ts";
@@ -22,9 +32,11 @@ interface CommitDialogProps {
   refusal?: string;
   /** Called after each attempt, since a hook may change files even when it refuses. */
   tried: () => unknown;
+  /** Called once the dialog has closed after a commit, unless the user had hidden it. */
+  committed?: () => void;
 }
 
-export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogProps): ReactNode {
+export function CommitDialog({ cwd, plan: first, refusal, tried, committed }: CommitDialogProps): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
   const { messages } = stateOf(workbench);
@@ -55,7 +67,10 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
       toast(`Committed ${await peer.ask(review, "commit", { cwd, message, plan })}`);
       messages.put(cwd, undefined);
       reviseWork();
-      if (overlay.current === shown) overlay.set(undefined);
+      if (overlay.current === shown) {
+        overlay.set(undefined);
+        committed?.();
+      }
     } catch (error) {
       setPlan(await workbench.asOneCommand(() => peer.ask(review, "commit-plan", { cwd })).catch(() => plan));
       setAttempt({ refusal: messageOf(error) });
@@ -119,4 +134,13 @@ export function CommitDialog({ cwd, plan: first, refusal, tried }: CommitDialogP
       </div>
     </Dialog>
   );
+}
+
+export async function offerCommit(
+  workbench: Workbench,
+  cwd: string,
+  after: Pick<CommitDialogProps, "tried" | "committed">,
+): Promise<void> {
+  const plan = await workbench.asOneCommand(() => workbench.peer.ask(review, "commit-plan", { cwd }));
+  workbench.overlay.set(<CommitDialog cwd={cwd} plan={plan} {...after} />);
 }

@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { counted } from "tau/kit";
 import { attempt, Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
-import { CommitDialog } from "./commit-dialog.tsx";
+import { offerCommit } from "./commit-dialog.tsx";
 import { stateOf } from "./kept.ts";
 import type { Changes } from "./loading.ts";
-import { review, reviewActions } from "./protocol.ts";
+import { reviewActions } from "./protocol.ts";
 
 interface FooterProps extends StageOwner {
   changes?: Changes;
@@ -21,10 +21,6 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
     stateOf(workbench).comments,
     (all) => commentsOf(all, thread).filter(({ text }) => text.trim()).length,
   );
-  const offerCommit = async (): Promise<void> => {
-    const plan = await workbench.asOneCommand(() => workbench.peer.ask(review, "commit-plan", { cwd }));
-    workbench.overlay.set(<CommitDialog cwd={cwd} plan={plan} tried={reload} />);
-  };
   return (
     <div className="review-bar review-foot">
       {count > 0 ? (
@@ -39,7 +35,10 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
         <span className="cut review-hint">{changes?.files.length ? "Pick a line's number to comment" : ""}</span>
       )}
       <div className="review-ship">
-        <Button icon={GitCommitHorizontal} onClick={() => attempt(offerCommit)}>
+        <Button
+          icon={GitCommitHorizontal}
+          onClick={() => attempt(() => offerCommit(workbench, cwd, { tried: reload }))}
+        >
           Commit…
         </Button>
         <Button

@@ -49,6 +49,30 @@ export function Counts({ added, removed }: { added: number; removed: number }): 
   );
 }
 
+export function HeadingRow({
+  row: { text, file },
+  moveAll,
+}: {
+  row: RowOf<"heading">;
+  moveAll: (group: "unstaged" | "staged") => void;
+}): ReactNode {
+  const group = file?.group;
+  return (
+    <div className="review-group hstack">
+      <h2 className="review-heading grow">{text}</h2>
+      {(group === "unstaged" || group === "staged") && (
+        <Button
+          look="ghost"
+          icon={group === "staged" ? Minus : Plus}
+          onClick={({ detail }) => detail < 2 && moveAll(group)}
+        >
+          {group === "staged" ? "Unstage all" : "Stage all"}
+        </Button>
+      )}
+    </div>
+  );
+}
+
 interface FileRowProps {
   row: RowOf<"file">;
   run: (verb: Verb) => void;
@@ -62,7 +86,7 @@ export function FileRow({ row: { file, viewed }, run, open, toggleViewed }: File
     <div className="review-file" data-viewed={viewed}>
       <MiddleTruncate text={path} className="review-path" />
       <span className="cut grow review-status">
-        {from === undefined ? status !== "modified" && status : `from ${from}`}
+        {from === undefined ? status !== "modified" && status : `renamed from ${from}`}
       </span>
       <Counts {...file} />
       <Button

@@ -4,11 +4,12 @@ import { actors, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { smallModelFor } from "../thread-titles/api.ts";
 import { branchChanges, workingChanges } from "./changes.ts";
 import { commit, commitJob, planCommit, undoCommit } from "./committing.ts";
+import { readBlob, readWorkingFile } from "./contents.ts";
 import { review } from "./protocol.ts";
 import { push } from "./pushing.ts";
 import { Repository } from "./repository.ts";
 import { revert, revertJob, undoRevert } from "./reverting.ts";
-import { stage, unstage } from "./staging.ts";
+import { stage, stageAll, unstage, unstageAll } from "./staging.ts";
 import { describeCommit, INSTRUCTIONS, messageIn } from "./suggestion.ts";
 
 export default ((host) => {
@@ -43,6 +44,10 @@ export default ((host) => {
     branch: async ({ cwd, base }) => branchChanges(await at(cwd), base),
     stage: ({ cwd, shown }) => withLock(cwd, (repository) => stage(repository, shown)),
     unstage: ({ cwd, shown }) => withLock(cwd, (repository) => unstage(repository, shown)),
+    "stage-all": ({ cwd, files }) => withLock(cwd, (repository) => stageAll(repository, files)),
+    "unstage-all": ({ cwd, files }) => withLock(cwd, (repository) => unstageAll(repository, files)),
+    blob: async ({ cwd, id }) => readBlob(await around(cwd), id),
+    file: async ({ cwd, path }) => readWorkingFile(await around(cwd), path),
     revert: async ({ cwd, shown }, { id }) => revert(context, await at(cwd), shown, id),
     "undo-revert": async ({ cwd, reverted }, { id }) => undoRevert(context, await at(cwd), reverted, id),
     "commit-plan": async ({ cwd }) => planCommit(await at(cwd)),

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { MAX_LINE_LENGTH, shownText, useColours } from "./colours.ts";
+import { changedWords, endingToShow, piecesOf } from "./line-marks.ts";
 import type { Hunk, Line } from "./protocol.ts";
 import type { RowOf } from "./rows.ts";
 
@@ -7,13 +8,22 @@ const KINDS = { "+": "added line", "-": "removed line", " ": "line" };
 
 function Code({ path, hunk, line }: { path: string; hunk: Hunk; line: Line }): ReactNode {
   const colours = useColours(path, hunk, line);
+  const pieces = piecesOf(colours ?? [[shownText(line)]], changedWords(hunk, line));
+  const hasBom = line.sign !== " " && line.text.startsWith("\uFEFF");
+  const tags = [hasBom ? "BOM" : undefined, endingToShow(hunk, line)].filter((tag) => tag !== undefined);
   return (
     <span className="review-code" data-sign={line.sign === "-" ? "−" : line.sign}>
-      {colours?.map(([text, kind], at) => (
-        <span key={at} className={`syntax-${kind}`}>
-          {text}
-        </span>
-      )) ?? shownText(line)}
+      {pieces.map(({ text, kind, isChanged }, at) => {
+        const Tag = isChanged ? "mark" : "span";
+        return (
+          <Tag key={at} className={kind && `syntax-${kind}`}>
+            {text}
+          </Tag>
+        );
+      })}
+      {tags.map((tag) => (
+        <span key={tag} className="review-tag" role="img" aria-label={tag} />
+      ))}
       {line.text.length > MAX_LINE_LENGTH && <em> and {line.text.length - MAX_LINE_LENGTH} more characters</em>}
       {line.unended && <em> no newline at the end</em>}
     </span>

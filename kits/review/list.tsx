@@ -2,10 +2,13 @@ import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { attempt, Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import { type Act, change, commentsOf, toggleViewed, type Verb } from "./actions.ts";
+import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
 import { placeOf, type ShownFile } from "./comments.ts";
-import { Counts, FileRow, HunkRow } from "./head-rows.tsx";
+import type { Gap } from "./context-lines.ts";
+import { GapRow } from "./gap-row.tsx";
+import { Counts, FileRow, HeadingRow, HunkRow } from "./head-rows.tsx";
+import { ImageRow } from "./image-row.tsx";
 import { stateOf } from "./kept.ts";
 import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
@@ -13,6 +16,7 @@ import type { Line } from "./protocol.ts";
 import { type Row, type RowOf, rowsOf, viewedMarkOf } from "./rows.ts";
 import { wantedFile } from "./scope.ts";
 import { useCursor } from "./use-cursor.ts";
+import { useExpansion } from "./use-expansion.ts";
 
 const LINE_HEIGHT = 20;
 const MAX_LISTED_FILES = 100;
@@ -24,8 +28,11 @@ interface DiffListProps extends StageOwner {
   children: ReactNode;
 }
 
-export function DiffList({ thread, cwd, changes: { files, standing, turn }, act, children }: DiffListProps): ReactNode {
+export function DiffList({ thread, cwd, changes, act, children }: DiffListProps): ReactNode {
   const workbench = useWorkbench();
+  const { standing, turn } = changes;
+  const origin = { thread, cwd, turn };
+  const [files, reveal] = useExpansion(changes.files, origin);
   const { comments, viewed, split: splitting } = stateOf(workbench);
   const [marks, split] = [useStore(viewed), useStore(splitting)];
   const viewedMarks = useMemo(() => new Set(marks), [marks]);
@@ -60,13 +67,22 @@ export function DiffList({ thread, cwd, changes: { files, standing, turn }, act,
   const comment = ({ file, hunk }: RowOf<"lines">, line: Line): void => {
     for (const { id, text } of commentsOf(comments.current, thread)) if (!text.trim()) comments.put(id, undefined);
     const id = crypto.randomUUID();
-    comments.put(id, { ...placeOf(file, hunk, line), id, thread, text: "" });
+    comments.put(id, { ...placeOf(file, hunk, line, turn), id, thread, text: "" });
     moveTo(id);
   };
   const run = (verb: Verb, file: ShownFile, hunk?: number): void => {
     // The button is about to be removed, and the focus would be lost with it.
     frame.current?.focus();
     act(verb, () => change(workbench, cwd, verb, { file, hunk }, act));
+  };
+  const moveAll = (group: "unstaged" | "staged"): void => {
+    frame.current?.focus();
+    act(group, () => changeAll(workbench, cwd, group, files));
+  };
+  const expand = ({ file, gap: whole }: RowOf<"gap">, gap: Gap): void => {
+    // The row goes once all of its lines show, and the focus would be lost with it.
+    if (gap === whole) frame.current?.focus({ preventScroll: true });
+    attempt(() => reveal(file, gap));
   };
   const leave = (index: number): void => {
     const above = rows.slice(0, index).findLast(({ kind }) => kind === "lines" || kind === "file");
@@ -88,7 +104,11 @@ export function DiffList({ thread, cwd, changes: { files, standing, turn }, act,
   const draw = (row: Row, index: number): ReactNode => {
     switch (row.kind) {
       case "heading":
-        return <h2 className="review-heading">{row.text}</h2>;
+        return <HeadingRow row={row} moveAll={moveAll} />;
+      case "gap":
+        return <GapRow row={row} reveal={(gap) => expand(row, gap)} />;
+      case "image":
+        return <ImageRow row={row} origin={origin} />;
       case "note":
         return <p className="review-note">{row.text}</p>;
       case "file": {

@@ -18,7 +18,13 @@ export interface ReviewBase {
 export const reviewBases =
   defineSlot<(workbench: Workbench, cwd: string) => Promise<ReviewBase | undefined>>("reviewBases");
 
+/** Shows the commit dialog for a folder, and calls `committed` once it has made a commit and closed. */
+export const commitThen =
+  defineSlot<(workbench: Workbench, cwd: string, committed: () => void) => Promise<void>>("commitThen");
+
 const cwd = z.string();
+const blobId = z.string().check(z.regex(/^[\da-f]{4,64}$/));
+const bytes = z.optional(z.instanceof(Uint8Array));
 
 const standing = z.object({
   root: z.string(),
@@ -50,7 +56,9 @@ export type Shown = z.infer<typeof shown>;
 const content = z.nullable(z.object({ blob: z.string().check(z.regex(/^[\da-f]+$/)), mode: z.int() }));
 /** `null` where there is no file. */
 export type Content = z.infer<typeof content>;
-export const reverted = z.object({ path: z.string(), before: content, after: content });
+const revertedFile = z.object({ path: z.string(), before: content, after: content });
+/** For a rename, `from` is the file under its old name. */
+export const reverted = z.extend(revertedFile, { from: z.optional(revertedFile) });
 export type Reverted = z.infer<typeof reverted>;
 
 const commitPlan = z.object({ all: z.boolean(), paths: z.array(z.string()) });
@@ -71,6 +79,12 @@ export const review = {
       branch: repeatable("write", { cwd, base: z.optional(z.string()) }, branchChanges),
       stage: command("write", { cwd, shown }),
       unstage: command("write", { cwd, shown }),
+      "stage-all": command("write", { cwd, files: z.array(shown) }),
+      "unstage-all": command("write", { cwd, files: z.array(shown) }),
+      /** A stored version of a file. No answer means that the repository does not have it. */
+      blob: repeatable("write", { cwd, id: blobId }, bytes),
+      /** A file of the working tree, by its path from the repository's root. */
+      file: repeatable("write", { cwd, path: z.string() }, bytes),
       revert: command("write", { cwd, shown }, reverted),
       "undo-revert": command("write", { cwd, reverted }),
       "commit-plan": repeatable("write", { cwd }, commitPlan),

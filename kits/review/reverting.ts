@@ -8,7 +8,7 @@ import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Content, Reverted, Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
-import { applyHunk, unstagedAsShown } from "./staging.ts";
+import { applyHunk, pathsOf, unstagedAsShown } from "./staging.ts";
 
 const MAX_KEPT_MB = 60;
 const PERMISSIONS = 0o777;
@@ -40,8 +40,9 @@ async function keepLineEndings(root: string, folder: string, path: string): Prom
 
 /** Writes below `folder` the file as the index has it, or as it is without one hunk. */
 async function writeReverted(repository: Repository, shown: Shown, folder: string): Promise<void> {
-  const { path, hunk } = shown;
+  const { hunk } = shown;
   const file = await unstagedAsShown(repository, shown);
+  const path = file.from ?? file.path;
   if (file.kind === "submodule")
     throw new Refusal("invalid", `${path} is a submodule. Run \`git submodule update\` to move it back.`);
   if (hunk === undefined && file.status === "added") return;
@@ -78,12 +79,15 @@ export function revert(context: GitContext, repository: Repository, shown: Shown
     const { copy } = await context.files.plan({
       root,
       title: `Reverted ${what}`,
-      paths: [path],
+      paths: pathsOf(shown),
       keepsFoldersBefore: Date.now(),
       async write(folder) {
         await writeReverted(repository, shown, folder);
         reverted.before = await keep(repository, root, path);
         reverted.after = await keep(repository, folder, path);
+        const { from } = shown;
+        if (from !== undefined)
+          reverted.from = { path: from, before: null, after: await keep(repository, folder, from) };
       },
       // A save in the meantime would otherwise be overwritten unseen.
       verify: () => unstagedAsShown(repository, shown),
@@ -94,7 +98,8 @@ export function revert(context: GitContext, repository: Repository, shown: Shown
 
 export function undoRevert(context: GitContext, repository: Repository, reverted: Reverted, id: string): Promise<void> {
   const { root } = repository;
-  const { path, before, after } = reverted;
+  const { path, before, from } = reverted;
+  const files = from ? [reverted, from] : [reverted];
   return context.jobs.run(
     revertJob(context),
     { id, doing: `undoing the revert of ${path}`, checkout: root },
@@ -102,7 +107,7 @@ export function undoRevert(context: GitContext, repository: Repository, reverted
       const { copy } = await context.files.plan({
         root,
         title: `Undid the revert of ${path}`,
-        paths: [path],
+        paths: files.map((file) => file.path),
         keepsFoldersBefore: Date.now(),
         async write(folder) {
           if (!before) return;
@@ -115,9 +120,11 @@ export function undoRevert(context: GitContext, repository: Repository, reverted
           else await writeFile(file, bytes, { mode: before.mode & PERMISSIONS });
         },
         async verify() {
-          if ((await keep(repository, root, path))?.blob === after?.blob) return;
-          const way = before ? " `tau restore` has it as it was before the revert." : "";
-          throw new Refusal("invalid", `${path} has changed since the revert, so it was left as it is.${way}`);
+          for (const file of files) {
+            if ((await keep(repository, root, file.path))?.blob === file.after?.blob) continue;
+            const way = before ? " `tau restore` has it as it was before the revert." : "";
+            throw new Refusal("invalid", `${file.path} has changed since the revert, so it was left as it is.${way}`);
+          }
         },
       });
       return { plan: { copy }, answer: undefined };

@@ -1,5 +1,8 @@
 // Lays a diff out as the flat list that is drawn.
+import { mediaTypeOf } from "../files/api.ts";
 import { type Comment, lineOf, type ShownFile } from "./comments.ts";
+import { type Gap, gapAt } from "./context-lines.ts";
+import { noteOnEndings } from "./line-marks.ts";
 import type { Hunk, Line } from "./protocol.ts";
 
 /** One line, or in the split view the old and the new one. */
@@ -22,9 +25,13 @@ class LinesRow {
 }
 
 export type Row = { readonly key: string; readonly file?: ShownFile } & (
-  | { readonly kind: "heading" | "note"; readonly text: string }
+  | { readonly kind: "heading"; readonly text: string }
+  | { readonly kind: "note"; readonly text: string }
   | { readonly kind: "file"; readonly file: ShownFile; readonly viewed: boolean }
   | { readonly kind: "hunk"; readonly file: ShownFile; readonly hunk: Hunk; readonly index: number }
+  /** `index` is that of the hunk below it. */
+  | { readonly kind: "gap"; readonly file: ShownFile; readonly gap: Gap; readonly index: number }
+  | { readonly kind: "image"; readonly file: ShownFile; readonly mime: string }
   | LinesRow
   /** `line` is absent for a comment whose line is not drawn above it. */
   | { readonly kind: "comment"; readonly line?: Line }
@@ -52,10 +59,19 @@ function sideBySide(lines: readonly Line[]): (Line | undefined)[][] {
   return pairs;
 }
 
-function noteOn({ kind, hunks, modeChange, status, group }: ShownFile): string | undefined {
+/** A plain rename or a change of mode leaves an image as it was. */
+function imageTypeOf({ path, kind, version }: ShownFile): string | undefined {
+  const mime = mediaTypeOf(path);
+  const isImage = mime === "image/svg+xml" ? kind === "text" : kind === "binary" && mime?.startsWith("image/");
+  return isImage && version.includes("index ") ? mime : undefined;
+}
+
+function noteOn(file: ShownFile): string | undefined {
+  const { kind, hunks, modeChange, status, group } = file;
+  if (kind === "binary" && imageTypeOf(file)) return modeChange;
   if (kind === "binary") return "Binary, or over 8 MB, so its lines are not shown";
   if (kind !== "text") return kind === "link" ? "A symbolic link" : "A submodule";
-  if (modeChange || hunks.length > 0) return modeChange;
+  if (modeChange || hunks.length > 0) return [modeChange, noteOnEndings(file)].filter(Boolean).join(". ");
   if (group === "conflicts") return "No lines differ from this branch's side";
   return status === "renamed" ? "Its contents are the same" : "An empty file";
 }
@@ -81,7 +97,14 @@ export function rowsOf(
     rows.push({ kind: "file", key, file, viewed });
     const note = viewed ? undefined : noteOn(file);
     if (note) rows.push({ kind: "note", key: `${key} note`, file, text: note });
+    const mime = viewed ? undefined : imageTypeOf(file);
+    if (mime) rows.push({ kind: "image", key: `${key} image`, file, mime });
+    const addGap = (index: number): void => {
+      const gap = viewed ? undefined : gapAt(file, index);
+      if (gap) rows.push({ kind: "gap", key: `${key} gap ${index}`, file, gap, index });
+    };
     for (const [index, hunk] of file.hunks.entries()) {
+      addGap(index);
       if (viewed) {
         for (const line of hunk.lines) addComments(line, file);
         continue;
@@ -95,6 +118,7 @@ export function rowsOf(
         if (second && second !== first) addComments(second, file, true);
       }
     }
+    addGap(file.hunks.length);
   }
   return rows;
 }

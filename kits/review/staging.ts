@@ -1,5 +1,5 @@
 import { readPatch, Refusal } from "tau/kit";
-import type { GitOptions } from "tau/kit/git";
+import { type GitOptions, reversed } from "tau/kit/git";
 import { stagedPatch, unstagedPatch } from "./changes.ts";
 import { patchOfHunk, splitsIntoHunks } from "./hunks.ts";
 import type { FilePatch, Shown } from "./protocol.ts";
@@ -16,8 +16,10 @@ function stillAsShown(files: readonly FilePatch[], { path, version }: Shown): Fi
   throw new Refusal("invalid", `${path} has changed since it was shown, so it was left as it is. Look at it again.`);
 }
 
+export const pathsOf = ({ from, path }: Shown): string[] => (from === undefined ? [path] : [from, path]);
+
 export async function unstagedAsShown(repository: Repository, shown: Shown): Promise<FilePatch> {
-  return stillAsShown(filesIn((await unstagedPatch(repository, shown.path)).patch), shown);
+  return stillAsShown(filesIn((await unstagedPatch(repository, ...pathsOf(shown))).patch), shown);
 }
 
 export async function applyHunk(
@@ -47,25 +49,48 @@ async function markResolved(repository: Repository, shown: Shown): Promise<void>
   const hunks = files.length === 0 && shown.version === "" ? [] : stillAsShown(files, shown).hunks;
   if (hunks.some(({ lines }) => lines.some(({ sign, text }) => sign === "+" && CONFLICT_MARKER.test(text))))
     throw new Refusal("invalid", `${shown.path} still has conflict markers.`);
-  await stageFile(repository, shown.path);
+  await stageFiles(repository, [shown.path]);
 }
 
 /** `git add` would take a folder that now has a deleted file's name, with all that is in it. */
-async function stageFile(repository: Repository, path: string): Promise<void> {
-  await repository.runWithFilters(["update-index", "--add", "--remove", "--replace", "--", path]);
+async function stageFiles(repository: Repository, paths: readonly string[]): Promise<void> {
+  await repository.runWithFilters(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+    slow: true,
+    input: paths,
+  });
 }
 
 export async function stage(repository: Repository, shown: Shown): Promise<void> {
   if ((await repository.conflicts()).includes(shown.path)) return markResolved(repository, shown);
   const file = await unstagedAsShown(repository, shown);
-  if (shown.hunk === undefined) await stageFile(repository, file.path);
+  if (shown.hunk === undefined) await stageFiles(repository, pathsOf(file));
   else await applyHunk(repository, file, shown.hunk, ["--cached"]);
 }
 
 export async function unstage(repository: Repository, shown: Shown): Promise<void> {
-  const paths = shown.from === undefined ? [shown.path] : [shown.from, shown.path];
+  const paths = pathsOf(shown);
   const file = stillAsShown(filesIn(await stagedPatch(repository, ...paths)), shown);
   if (shown.hunk === undefined)
     await repository.runWithFilters(["reset", "--quiet", await repository.head(), "--", ...paths]);
   else await applyHunk(repository, file, shown.hunk, ["--cached", "--reverse"]);
+}
+
+/** The paths of those files, provided that each is in the patch as it was shown. */
+function pathsAsShown(patch: Buffer, files: readonly Shown[]): string[] {
+  const present = Map.groupBy(filesIn(patch), ({ path }) => path);
+  return files.flatMap((shown) => pathsOf(stillAsShown(present.get(shown.path) ?? [], shown)));
+}
+
+/** A file that has appeared since the list was shown is left out, and so is one with a conflict. */
+export async function stageAll(repository: Repository, files: readonly Shown[]): Promise<void> {
+  const [{ patch }, conflicts] = await Promise.all([unstagedPatch(repository), repository.conflicts()]);
+  await stageFiles(repository, [...new Set(pathsAsShown(patch, files)).difference(new Set(conflicts))]);
+}
+
+/** A plain `git reset` would also end a merge that is in progress. */
+export async function unstageAll(repository: Repository, files: readonly Shown[]): Promise<void> {
+  const paths = new Set(pathsAsShown(await stagedPatch(repository), files));
+  await repository.setIndexEntries(
+    (await repository.stagedChanges()).filter(({ path }) => paths.has(path)).map(reversed),
+  );
 }

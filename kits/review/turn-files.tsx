@@ -35,7 +35,14 @@ export default function ChangedFiles({ thread, at }: { thread: string; at: numbe
   const shown = showsAll || total === SHOWN_FILES + 1 ? files : files.slice(0, SHOWN_FILES);
   return (
     <div className="turn-files" role="group" aria-label="Changed files">
-      <p className="caption">{counted(total, "file")} changed</p>
+      <Button
+        look="ghost"
+        className="caption"
+        aria-label={`${counted(total, "file")} changed in this turn`}
+        onClick={() => openTurnDiff(workbench, thread, turn)}
+      >
+        {counted(total, "file")} changed
+      </Button>
       <ul>
         {shown.map(({ path, ...counts }) => (
           <li key={path}>

@@ -14,7 +14,7 @@ interface Cursor {
 /** The arrows skip comments, whose fields would capture them. Tab moves into a comment. */
 function isStop(row: Row): boolean {
   if (row.kind === "hunk") return splitsIntoHunks(row.file) && ["staged", "unstaged"].includes(row.file.group ?? "");
-  return row.kind === "file" || row.kind === "lines";
+  return row.kind === "file" || row.kind === "gap" || row.kind === "lines";
 }
 
 const stopsOfCursor = (within: HTMLElement | null): HTMLElement[] => [

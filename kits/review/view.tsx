@@ -1,6 +1,7 @@
 import { FileDiff } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels, turnFooters } from "tau/kit/view";
+import { commands, deferred, panels, reviseWork, turnFooters } from "tau/kit/view";
+import { commitThen } from "./protocol.ts";
 
 type Details = Partial<Parameters<typeof commands.of>[0]>;
 
@@ -28,6 +29,9 @@ export default [
     View: deferred(() => import("./panel.tsx")),
   }),
   turnFooters.of({ id: "Changed files", needs: "write", View: deferred(() => import("./turn-files.tsx")) }),
+  commitThen.of(async (workbench, cwd, committed) =>
+    (await import("./commit-dialog.tsx")).offerCommit(workbench, cwd, { tried: reviseWork, committed }),
+  ),
   command("open", "Review the changes", { icon: FileDiff, keys: ["mod+shift+g"], slash: "diff", takesText: true }),
   command("commit", "Commit…"),
   command("push", "Push the branch"),

@@ -21,6 +21,7 @@ export default ((host) => {
     turns: async ({ thread }) =>
       (await open()).turns(thread).map(({ turn, title, at, files }) => ({ turn, title, at, files })),
     "turn-diff": async ({ thread, turn }) => (await open()).diff(thread, turn),
+    "turn-blob": async ({ thread, turn, id }) => (await open()).blob(thread, turn, id),
     "turn-files": async ({ thread, at }) => (await open()).files(thread, at),
   });
   // A throw would switch the kit off. What failed is said by the next preview, or tried again after the next turn.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { type KitHost, services } from "tau/kit/host";
+import { readBlob } from "../review/api.ts";
 import { Attributor } from "./attributor.ts";
 import { Checkouts } from "./checkouts.ts";
 import type { TurnFiles } from "./protocol.ts";
@@ -22,6 +23,7 @@ export interface Checkpoints {
   /** Newest first. */
   turns(thread: string): Turn[];
   diff(thread: string, turn: string): Promise<string>;
+  blob(thread: string, turn: string, id: string): ReturnType<typeof readBlob>;
   files(thread: string, at: number): Promise<TurnFiles | undefined>;
   forget(thread: string): Promise<void>;
   prune(): Promise<void>;
@@ -61,8 +63,22 @@ export async function openCheckpoints(host: KitHost): Promise<Checkpoints> {
       return (
         await checkouts
           .at(root)
-          .objects.run(["diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color", before, after])
+          .objects.run([
+            "diff-tree",
+            "-p",
+            "--full-index",
+            "-M",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+            before,
+            after,
+          ])
       ).text;
+    },
+    async blob(thread, turn, id) {
+      const root = turns(thread).find((found) => found.turn === turn)?.root;
+      return root === undefined ? undefined : readBlob(checkouts.at(root).objects, id);
     },
     async files(thread, time) {
       const found = turns(thread).find(({ at, endedAt = 0 }) => at <= time && time <= endedAt);

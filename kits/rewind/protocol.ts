@@ -84,6 +84,12 @@ export const rewinding = {
       turns: repeatable("read", { thread: z.string() }, z.array(turnRow)),
       /** A unified patch, with paths from the repository's root. */
       "turn-diff": repeatable("write", { thread: z.string(), turn: z.string() }, z.string()),
+      /** A version of a file that the turn's diff names. */
+      "turn-blob": repeatable(
+        "write",
+        { thread: z.string(), turn: z.string(), id: z.string().check(z.regex(/^[\da-f]{4,64}$/)) },
+        z.optional(z.instanceof(Uint8Array)),
+      ),
       /** What the turn that ran at that time changed, if it has ended with a checkpoint. */
       "turn-files": repeatable("write", { thread: z.string(), at: z.number() }, z.optional(turnFiles)),
       /** Undoes the last rewind. The conversation returns too, unless it has gone on since. */

@@ -28,8 +28,8 @@ const onScreen = new Store<Seen | undefined>(undefined);
 
 /** What shows the changed files: the first of these commands that is there, with its text. */
 const OPENERS = [
-  ["files.show", "changed"],
   ["review.open", "working"],
+  ["files.show", "changed"],
 ];
 
 export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { info: ThreadInfo }): ReactNode {

@@ -34,8 +34,6 @@ journey(
     await tau.shows(`Wrote ${first.length} characters.`);
     await tau.settled();
     await tau.button("1 file changed").click();
-    await tau.page.getByRole("tree", { name: "Changed files" }).getByText("total.js").waitFor();
-    await tau.button("Review").click();
     await commentAndSend(tau, "a - b", "It should add.");
     await tau.shows(`Wrote ${fixed.length} characters.`);
     await tau.settled();

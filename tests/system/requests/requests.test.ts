@@ -27,7 +27,7 @@ journey(
     box.write(join(box.project, ".github/PULL_REQUEST_TEMPLATE.md"), "\uFEFF## Why\r\n\r\n## Tests\r\n");
     const forge = await withGitHub(box);
     box.git("switch", "-q", "-c", "fix/#1&more");
-    commit(box, "login.ts", "Fix the login");
+    box.write(join(box.project, "login.ts"), "export {};\n");
     const prompt =
       "Branch: fix/#1&more\n\nCommits:\nFix the login\n\nFiles:\nA\tlogin.ts\n\nTemplate:\n## Why\n\n## Tests";
     box.model.on(prompt, (_, reply) => reply.say("Let people sign in\n\n## Why\nIt was broken.\n## Tests\nNone."));
@@ -38,6 +38,11 @@ journey(
     await tau.palette("Review the changes");
     await tau.button("Open pull request").click();
     const opening = dialogOf(tau, "Open a pull request");
+    await opening.getByText("1 changed file is not committed").waitFor();
+    await audit(tau, "a request with uncommitted changes");
+    await tau.button("Commit first…").click();
+    await tau.page.getByLabel("Commit message").fill("Fix the login");
+    await tau.button("Commit all").click();
     await expect.poll(() => opening.getByLabel("Title").inputValue()).toBe("Let people sign in");
     await tau.focusIn(opening.getByLabel("Title"));
     await audit(tau, "opening a request");

@@ -17,11 +17,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { branchChanges, workingChanges } from "../../../kits/review/changes.ts";
 import { planCommit, undoCommit } from "../../../kits/review/committing.ts";
+import { readBlob, readWorkingFile } from "../../../kits/review/contents.ts";
 import { isRoutine } from "../../../kits/review/one-click.ts";
 import { type CommitPlan, type Reverted, review, type Shown } from "../../../kits/review/protocol.ts";
 import { push } from "../../../kits/review/pushing.ts";
 import { Repository } from "../../../kits/review/repository.ts";
-import { stage, unstage } from "../../../kits/review/staging.ts";
+import { stage, stageAll, unstage, unstageAll } from "../../../kits/review/staging.ts";
 import { describeCommit } from "../../../kits/review/suggestion.ts";
 import { readPatch } from "../../../machines/kit/patch.ts";
 import { JobHost } from "../../simulation/job-host.ts";
@@ -335,4 +336,53 @@ test("a failed hook is reported with the start and end of its output, in colour"
     ]),
   );
   for (const text of messages) expect([text.includes("20000\nlast"), text.length < 9000]).toEqual([true, true]);
+});
+
+test("a file that was moved without Git is one rename, which is reverted, brought back and staged whole", async () => {
+  const text = "one\ntwo\nthree\nfour\nfive\n";
+  const { root, git, write, repository, listed, shown, read, revert, undoRevert } = await repositoryWith({
+    "old.txt": text,
+  });
+  rmSync(join(root, "old.txt"));
+  write({ "src/new.txt": `${text}six\n`, "other.txt": "Other\n" });
+  const rename = { status: "renamed", from: "old.txt", path: "src/new.txt", added: 1 };
+  expect(await listed("unstaged")).toMatchObject([{ path: "other.txt", status: "added" }, rename]);
+  expect(readPatch((await branchChanges(repository, "main")).patch)).toMatchObject([{ status: "added" }, rename]);
+  expect(git("status", "--porcelain")).toBe(" D old.txt\n?? other.txt\n?? src/\n");
+
+  const reverted = await revert(await shown("unstaged", "src/new.txt"));
+  expect([read("old.txt"), existsSync(join(root, "src/new.txt"))]).toEqual([text, false]);
+  write({ "old.txt": "Edited since\n" });
+  await expect(undoRevert(reverted)).rejects.toThrow("old.txt has changed since the revert");
+  write({ "old.txt": text });
+  await undoRevert(reverted);
+  await stage(repository, await shown("unstaged", "src/new.txt"));
+  expect(git("status", "--porcelain")).toBe("R  old.txt -> src/new.txt\n?? other.txt\n");
+});
+
+test("Stage all takes exactly the files that were shown, and Unstage all puts them back", async () => {
+  const { root, git, write, repository, listed } = await repositoryWith({ a: "a\n", swap: "file\n", "b*": "b\n" });
+  rmSync(join(root, "swap"));
+  write({ a: "A\n", "swap/inner": "file\n", "b*": "B\n" });
+  const stale = await listed("unstaged");
+  write({ a: "AA\n" });
+  await expect(stageAll(repository, stale)).rejects.toThrow("a has changed since it was shown");
+  expect(git("diff", "--cached", "--name-only")).toBe("");
+  const files = await listed("unstaged");
+  write({ later: "Not seen\n" });
+  await stageAll(repository, files);
+  expect(git("status", "--porcelain")).toBe("M  a\nM  b*\nR  swap -> swap/inner\n?? later\n");
+  await unstageAll(repository, await listed("staged"));
+  expect(git("diff", "--cached", "--name-only")).toBe("");
+});
+
+test("a file's versions are read from the repository alone", async () => {
+  const { home, root, git, write, repository } = await repositoryWith({ a: "stored\n" });
+  write({ a: "on disk\n" });
+  symlinkSync(home, join(root, "out"));
+  expect(Buffer.from((await readBlob(repository, git("rev-parse", "HEAD:a").trim()))!).toString()).toBe("stored\n");
+  expect(await readBlob(repository, git("hash-object", "a").trim())).toBeUndefined();
+  expect(String(await readWorkingFile(repository, "a"))).toBe("on disk\n");
+  expect(await readWorkingFile(repository, "out/.gitconfig")).toBeUndefined();
+  await expect(readWorkingFile(repository, "../.gitconfig")).rejects.toThrow("is not a file of this repository");
 });
