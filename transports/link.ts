@@ -1,5 +1,5 @@
 import { type Frame, frame as frameSchema } from "../machines/protocol/frames.ts";
-import { messageOf, parseOrRefuse } from "../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../machines/protocol/refusal.ts";
 import type { Channel } from "./channel.ts";
 import { decode, encode, LIMITS, type Limits } from "./codec.ts";
 
@@ -97,7 +97,7 @@ export class Link {
 
   #receive(packet: Uint8Array): void {
     try {
-      const frames = decode(packet, this.limits).map((value) => parseOrRefuse(frameSchema, value, "frame"));
+      const frames = decode(packet, this.limits).map((value) => Refusal.unlessValid(frameSchema, value, "frame"));
       for (const frame of frames) if (this.#open) this.#listener.received(frame);
     } catch (error) {
       this.close(messageOf(error));

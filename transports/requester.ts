@@ -10,7 +10,7 @@ import type {
   Watch,
 } from "../machines/protocol/actor.ts";
 import type { Frame, FrameOf } from "../machines/protocol/frames.ts";
-import { parseOrRefuse, Refusal, refusalOf } from "../machines/protocol/refusal.ts";
+import { Refusal, refusalOf } from "../machines/protocol/refusal.ts";
 import type { Link } from "./link.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -78,7 +78,7 @@ export class Requester implements Peer {
     };
     signal?.addEventListener("abort", abandon);
     try {
-      return parseOrRefuse(message.reply, await ask.answer.promise, "reply") as ReplyOf<P, T>;
+      return Refusal.unlessValid(message.reply, await ask.answer.promise, "reply") as ReplyOf<P, T>;
     } finally {
       signal?.removeEventListener("abort", abandon);
       forget();

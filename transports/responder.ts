@@ -1,7 +1,7 @@
 import { type Access, type Caller, whyNot } from "../machines/protocol/actor.ts";
 import type { Clock } from "../machines/protocol/clock.ts";
 import type { Frame, FrameOf } from "../machines/protocol/frames.ts";
-import { parseOrRefuse, Refusal, refusalOf } from "../machines/protocol/refusal.ts";
+import { Refusal, refusalOf } from "../machines/protocol/refusal.ts";
 import type { Link } from "./link.ts";
 import type { Directory, Served } from "./served.ts";
 import { subscribe } from "./subscription.ts";
@@ -73,7 +73,7 @@ export class Responder {
       const message = Object.hasOwn(protocol.messages, frame.type) ? protocol.messages[frame.type] : undefined;
       if (!message) throw new Refusal("invalid", `${frame.to} takes no event ${JSON.stringify(frame.type)}.`);
       this.#require(message.access);
-      const payload = parseOrRefuse(message.payload, frame.payload, frame.type);
+      const payload = Refusal.unlessValid(message.payload, frame.payload, frame.type);
       const id = frame.is === "ask" ? frame.id : crypto.randomUUID();
       const run = async (): Promise<unknown> =>
         await handlers[frame.type]?.(payload, { id, caller: this.#options.caller });

@@ -1,6 +1,6 @@
 import type { FeedShape, Watch, Watched } from "../machines/protocol/actor.ts";
 import type { FrameOf, Position } from "../machines/protocol/frames.ts";
-import { parseOrRefuse, Refusal } from "../machines/protocol/refusal.ts";
+import { Refusal } from "../machines/protocol/refusal.ts";
 
 /** The watching side of a feed: a copy of the actor's state, folded from its events. */
 export class Watcher implements Watch<unknown, unknown> {
@@ -34,13 +34,13 @@ export class Watcher implements Watch<unknown, unknown> {
     const last = this.position;
     this.position = undefined;
     if (frame.is === "snapshot") {
-      const state = parseOrRefuse(this.#shape.state, frame.state, "snapshot");
+      const state = Refusal.unlessValid(this.#shape.state, frame.state, "snapshot");
       this.position = frame.at;
       return this.#change({ status: "ready", state });
     }
     if (!last || frame.seq !== last.seq + 1)
       throw new Refusal("invalid", `Event ${frame.seq} of ${this.path} is out of order.`);
-    const event = parseOrRefuse(this.#shape.event, frame.event, "event");
+    const event = Refusal.unlessValid(this.#shape.event, frame.event, "event");
     this.position = { epoch: last.epoch, seq: frame.seq };
     this.foldLocally(event);
   }

@@ -83,11 +83,6 @@ export function formatCost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
 }
 
-/** Formats what was paid for some tokens. If neither a price nor a subscription accounts for them, it is unknown. */
-export function formatSpent({ cost, covered, tokens }: { cost: number; covered: number; tokens: number }): string {
-  return tokens > 0 && cost + covered === 0 ? "Unknown" : formatCost(cost);
-}
-
 const CLEAR_WITHOUT_YEAR_MS = 300 * 86_400_000;
 
 /** Formats a time as its hour if it is today, and otherwise as its day. Unlike "5 minutes ago", this needs no timer. */

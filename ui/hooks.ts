@@ -131,9 +131,27 @@ export interface Loaded<Value> {
   readonly loading: boolean;
 }
 
-/** Calls `load` whenever it or `revision` changes, so wrap it in `useCallback`. Stale answers are dropped. */
-export function useLoaded<Value>(load: () => Promise<Value> | undefined, revision?: unknown): Loaded<Value> {
-  const [state, setState] = useState<{ by?: unknown; value?: Value; error?: string }>({});
+type Load = () => Promise<unknown> | undefined;
+
+/**
+ * Loads a value for a view, and drops stale answers. Given an address, a message's type and its payload, it asks that
+ * actor. Given a function, it calls that, so wrap it in `useCallback`. It loads again when these or `revision` change.
+ */
+export function useLoaded<P extends Protocol, Type extends MessageType<P>>(
+  to: Address<P>,
+  type: Type,
+  payload: PayloadOf<P, Type>,
+  revision?: unknown,
+): Loaded<ReplyOf<P, Type>>;
+export function useLoaded<Value>(load: () => Promise<Value> | undefined, revision?: unknown): Loaded<Value>;
+export function useLoaded(source: Address | Load, ...rest: unknown[]): Loaded<unknown> {
+  const { peer } = useWorkbench();
+  const [type, payload] = rest;
+  const isCall = typeof source === "function";
+  const [question, revision] = isCall ? [source, rest[0]] : [JSON.stringify([source.path, type, payload]), rest[2]];
+  // oxlint-disable-next-line react-hooks/exhaustive-deps -- Callers make the address and the payload anew as they draw.
+  const load = useCallback(() => (isCall ? source() : peer.ask(source, type as string, payload)), [peer, question]);
+  const [state, setState] = useState<{ by?: Load; value?: unknown; error?: string }>({});
   useEffect(() => {
     let current = true;
     Promise.resolve(load()).then(
@@ -145,18 +163,4 @@ export function useLoaded<Value>(load: () => Promise<Value> | undefined, revisio
     };
   }, [load, revision]);
   return { value: state.value, error: state.error, loading: state.by !== load };
-}
-
-/** Asks an actor, and asks again whenever the payload or `revision` changes. */
-export function useAnswer<P extends Protocol, Type extends MessageType<P>>(
-  to: Address<P>,
-  type: Type,
-  payload: PayloadOf<P, Type>,
-  revision?: unknown,
-): Loaded<ReplyOf<P, Type>> {
-  const { peer } = useWorkbench();
-  const question = JSON.stringify([to.path, type, payload]);
-  // oxlint-disable-next-line react-hooks/exhaustive-deps -- Callers make the address and the payload anew as they draw.
-  const load = useCallback(() => peer.ask(to, type, payload), [peer, question]);
-  return useLoaded(load, revision);
 }

@@ -1,7 +1,4 @@
 // `tau/kit/view`: what a kit's view part may use.
-export { plainText } from "../machines/client/composer/chips.ts";
-export { attachedIn } from "../machines/client/composer/drafts.ts";
-export { formatDuration } from "../machines/client/transcript/work-labels.ts";
 export { useNow } from "./hooks.ts";
 export { Store } from "../machines/client/store.ts";
 export { ranked } from "../machines/client/search/text-match.ts";
@@ -9,18 +6,10 @@ export { StoredRecords, StoredValue } from "../machines/client/device/device-sto
 export { useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
 export { chipDetails, contextKinds } from "./composer/slots.ts";
-export { ACCESS_LABELS } from "./format.ts";
 export { type ComposerState } from "./composer/state.ts";
-export { focusComposer } from "./composer/field.ts";
 export { Markdown } from "./markdown/markdown.tsx";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";
-export { folderName, formatMoment, formatWhen, titleOrUntitled } from "./format.ts";
-export { shortPath } from "../machines/words.ts";
-export { formatCost, formatCount, formatSpent, IS_MAC } from "./format.ts";
-export { canonical as canonicalChord } from "../machines/keys/chords.ts";
-export { contentOf } from "../machines/client/composer/drafts.ts";
-export { useActor, useAnswer, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
-export { useHint } from "./keys/live-bindings.ts";
+export { useActor, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
 export { RuntimeMark } from "./models/marks.tsx";
 export { stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
 export {
@@ -33,12 +22,11 @@ export {
 } from "./models/slots.ts";
 export { type PaletteRow, paletteSources } from "./palette/slots.ts";
 export { type KitLife, kitState } from "./platform/kit-state.ts";
-export { Button, IconButton } from "./primitives/button.tsx";
+export { Button } from "./primitives/button.tsx";
 export { deferred } from "./primitives/deferred.tsx";
 export { Callout, CodeSpans, Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
-export { ContextMenu, Menu, type MenuEntry } from "./primitives/menu.tsx";
+export { Menu, type MenuEntry } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
-export { attempt, closeToast, toast } from "./primitives/toasts.tsx";
 export { Swipeable } from "./shell/touch-pieces.ts";
 export {
   connectionSections,
@@ -80,3 +68,10 @@ export { Region, type RegionView } from "./primitives/region.tsx";
 export { restoreChoices } from "./threads/restore-choices.ts";
 export { promptExtras } from "./threads/branching.ts";
 export { toolLabels, turnFooters } from "./transcript/slots.ts";
+
+/** Reading what is in a composer, which `workbench.drafts` holds. */
+export * as Draft from "./kit-api/draft.ts";
+/** Writing values the way the rest of the interface does. */
+export * as format from "./kit-api/format.ts";
+/** Keyboard shortcuts on this device. */
+export * as Keys from "./kit-api/keys.ts";

@@ -1,10 +1,10 @@
 // `tau/kit/widgets`: the heavier primitives. Import them from a `deferred` view, so that no start waits for them.
-export { ConfirmDialog, Dialog, useCloseOverlay } from "./primitives/dialog.tsx";
+export { Dialog } from "./primitives/dialog.tsx";
 export { Select, Switch, TextInput } from "./primitives/fields.tsx";
 export { PickerOverlay } from "./primitives/picker-overlay.tsx";
 export { RenameDialog } from "./primitives/rename-dialog.tsx";
 export { SettingRow, SettingsSection, useSetting } from "./settings/layout.tsx";
-export { DiffDocument, MarkdownDocument } from "./stage/documents.tsx";
+export { FileDocument } from "./stage/documents.tsx";
 export { useInSight } from "./stage/use-in-sight.ts";
 export { Images } from "./transcript/images.tsx";
 export { ProjectTrust } from "./settings/pages/trust-row.tsx";
@@ -17,4 +17,4 @@ export { network } from "../machines/protocol/network.ts";
 export { RemoteThread } from "./remote-hosts/remote-thread.tsx";
 export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/status.tsx";
 export { addContext } from "./composer/add-context.ts";
-export { Failure, toastFailure } from "./transcript/failure.tsx";
+export { Failure } from "./transcript/failure.tsx";

@@ -55,6 +55,13 @@ export interface Desktop {
   readonly state: Watch<WindowState, WindowState>;
 }
 
+export interface ToastOptions {
+  readonly level?: "info" | "warning" | "error";
+  readonly action?: { readonly label: string; readonly run: () => unknown };
+  /** Stays until it is closed. */
+  readonly sticky?: boolean;
+}
+
 /** What the page needs from the platform that it runs on. */
 export interface Platform {
   /** The bytes of attachments, which stay on this device until their prompt is sent. */
@@ -131,10 +138,22 @@ export interface Workbench {
   /** The dialog or picker that is open. */
   readonly overlay: Overlay;
 
+  /** Runs commands by their ids. */
   readonly commands: CommandRunner;
+  /** Reads what a composer shows, sends with its settings, and gives it the `focus`. */
   readonly composers: Composers;
+  /** Opens threads, drafts and pages of Settings. */
   readonly navigation: Navigation;
+  /** Opens tabs, files and panels. */
   readonly stage: StageControls;
+  /** Shows a short message in a corner of the page. The same text again renews its toast. */
+  readonly toast: (text: string, options?: ToastOptions) => void;
+  /** Closes the toast with that text. */
+  readonly closeToast: (text: string) => void;
+  /** Runs what the user asked for, and shows a toast if it fails. */
+  readonly attempt: (work: () => unknown) => void;
+  /** Gives a handler for a failure that nobody waits for. It writes to the console, unless the host is merely away. */
+  readonly logged: (message: string) => (error: unknown) => undefined;
 }
 
 export const WorkbenchContext = createContext<Workbench | undefined>(undefined);

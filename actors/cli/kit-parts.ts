@@ -4,7 +4,7 @@ import type { Peer } from "../../machines/protocol/actor.ts";
 import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { readStandardInput } from "./input.ts";
-import { oneLine, print, printJson, printList, printTable, tell, write } from "./output.ts";
+import { formatTime, oneLine, print, printJson, printList, printTable, quotedPath, tell, write } from "./output.ts";
 
 /** A way to give the thread of `tau run` a folder of its own. */
 export interface RunFolder {
@@ -15,9 +15,10 @@ export interface RunFolder {
 }
 
 const STREAMS = { print, printJson, printList, printTable, readStandardInput, tell, write };
+const FORMATS = { formatTime, oneLine, quotedPath };
 
 /** What a kit's CLI part is given: the means to add commands and reach the host, and to `print`, `tell` and read its input. */
-export interface Cli extends Readonly<typeof STREAMS> {
+export interface Cli extends Readonly<typeof STREAMS & typeof FORMATS> {
   /** Returns the top-level command of that name, and creates it if Tau has none. The manifest's `commands` must list it. */
   readonly command: (name: string) => Command;
   /** Connects to the host, and starts it if none is running. */
@@ -57,7 +58,7 @@ export async function addCommandsOfKits(
     try {
       const part = await kit.load();
       if (typeof part !== "function") throw new Error("Its CLI part must export a function as its default.");
-      (part as CliPart)({ ...cli, ...STREAMS, command });
+      (part as CliPart)({ ...cli, ...STREAMS, ...FORMATS, command });
     } catch (error) {
       // One broken kit must not take Tau's own commands with it.
       tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));

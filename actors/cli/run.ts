@@ -3,9 +3,9 @@ import { type Command, Option } from "commander";
 import { firstState, readOnce } from "../../machines/client/link/watching.ts";
 import { TurnFollower } from "../../machines/client/transcript/turn-follower.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import { accessLevel, promptContent } from "../../machines/protocol/prompt.ts";
+import { AccessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
-import { ignoreRefusal, parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import { deliverTo } from "../client/delivery.ts";
 import { openLog } from "../system/log.ts";
@@ -52,7 +52,7 @@ function questionAsker(
       .then(({ answerOnTerminal }) => answerOnTerminal(question, signal))
       .then((answer) => peer.ask(threadAt(thread), "answer", { question: question.id, answer }))
       // Another client was first to answer, or the link has closed, which ends the command.
-      .catch(ignoreRefusal("not-found", "disconnected"))
+      .catch(Refusal.ignore("not-found", "disconnected"))
       .catch((error: unknown) => signal.aborted || logged("An answer from the terminal was not delivered")(error));
   };
 }
@@ -71,7 +71,7 @@ async function run(
 ): Promise<void> {
   const attended = !options.detach && given !== "-" && process.stdin.isTTY === true && process.stderr.isTTY === true;
   const text = given === "-" ? await readStandardInput() : given;
-  const content = parseOrRefuse(promptContent, { ...options, text, unattended: !attended }, "prompt");
+  const content = Refusal.unlessValid(promptContent, { ...options, text, unattended: !attended }, "prompt");
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
   const { maker, ownFolder } =
     folders
@@ -127,7 +127,7 @@ async function run(
     peer
       .ask(threadAt(thread), "withdraw", { prompt })
       .catch(() => peer.ask(threadAt(thread), "stop", {}))
-      .catch(ignoreRefusal("not-found", "disconnected"))
+      .catch(Refusal.ignore("not-found", "disconnected"))
       .catch(logged("Ctrl-C did not stop the turn"));
   });
   let fate: PromptFate;
@@ -178,7 +178,7 @@ export function addRunCommand(program: Command, reach: () => Promise<Peer>, fold
       new Option(
         "--access <level>",
         "what the agent may do from now on; by default Pi runs its tools without asking",
-      ).choices(accessLevel.options),
+      ).choices(AccessLevel.options),
     )
     .option("--steer", "join the running turn instead of waiting for its end")
     .option("--detach", "print only the thread's id, once the prompt is stored")

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { accessLevel, titleOf } from "../../machines/protocol/prompt.ts";
+import { AccessLevel, titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Journal } from "./runtime.ts";
@@ -17,7 +17,7 @@ const forkPlan = z.object({
     cwd: z.string(),
     addedFolders: z.optional(z.readonly(z.array(z.string()))),
     title: z.string(),
-    access: accessLevel,
+    access: AccessLevel,
   }),
 });
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
-import { ignoreRefusal, parseOrRefuse, Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
+import { Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
 import { worktreeRootOf } from "../system/worktree-folders.ts";
 import { Memo } from "./store/memos.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
@@ -36,7 +36,11 @@ export async function makeOwnFolder(
   start: { thread: string; cwd: string; text: string },
 ): Promise<string> {
   const answer = await ask(world, kit, "make-folder", { ...start, choice });
-  const { cwd, prepared, unusableWhile = null } = parseOrRefuse(folderMaking["make-folder"].reply, answer, "folder");
+  const {
+    cwd,
+    prepared,
+    unusableWhile = null,
+  } = Refusal.unlessValid(folderMaking["make-folder"].reply, answer, "folder");
   world.database.transaction(() => {
     preparerOf(world, cwd).write(prepared ? null : kit);
     unusableMarkerOf(world, cwd).write(unusableWhile);
@@ -66,7 +70,7 @@ export async function prepareFolder(world: HostDependencies, cwd: string, signal
   if (!kit) return refuseIfUnusable(world, cwd, "Let the thread that it was made for set it up, then resume.");
   const stop = (): void =>
     void ask(world, kit, "stop-preparing", { cwd })
-      .catch(ignoreRefusal("disconnected", "not-found"))
+      .catch(Refusal.ignore("disconnected", "not-found"))
       .catch((error: unknown) => world.logError("A folder's preparation could not be stopped", error));
   signal.addEventListener("abort", stop);
   try {

@@ -1,9 +1,11 @@
 // `tau/kit/agent`: what a worker part needs to drive an agent's program.
-export { outcomeOfError } from "../../machines/host/provider-limit.ts";
 export { unknownEvent } from "../../machines/host/unknown-events.ts";
 export type { AgentEvent, AgentPrompt, PastEvent } from "../../machines/protocol/agent.ts";
 export { describeChange } from "./agent/diffs.ts";
-export { type AgentHost, conversationLost, type Driver, isCommand, signedOut, tooOld } from "./agent/driver.ts";
-export { DAMAGED_LINE, readJsonLines } from "./agent/history-files.ts";
-export { objectLines } from "./agent/lines.ts";
+export type { AgentHost, Driver } from "./agent/driver.ts";
 export { defineAgent } from "./agent/serve.ts";
+
+/** The failures of an agent's program that Tau has a remedy for. */
+export * as AgentError from "./api/agent-error.ts";
+/** Reading one JSON object a line, from a program's output or its history files. */
+export * as JsonLines from "./api/json-lines.ts";

@@ -1,4 +1,3 @@
 // `tau/kit/cli`: what a kit's CLI part may use, besides the `Cli` that it is given.
 export { settingsOf } from "../../machines/protocol/settings.ts";
 export type { Cli, CliPart } from "../cli/kit-parts.ts";
-export { formatTime, oneLine, quotedPath } from "../cli/output.ts";

@@ -6,7 +6,7 @@ import { caller } from "../../machines/protocol/actor.ts";
 import { runStep } from "../../machines/protocol/job.ts";
 import { type Offers, part, partOwner } from "../../machines/protocol/kit-part.ts";
 import { services } from "../../machines/protocol/kit-services.ts";
-import { messageOf, parseOrRefuse, Refusal } from "../../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
 import { strictestOf, type ThreadCall, type ToolResult, toolResult } from "../../machines/protocol/tools.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { pair } from "../../transports/pair.ts";
@@ -69,7 +69,7 @@ function relayed({ protocol, handlers, feed }: Served): Served {
     type,
     (given, { id }) => {
       const event = given as z.infer<typeof relayedEvent>;
-      return handlers[type]?.(parseOrRefuse(message.payload, event.payload, type), { id, caller: event.caller });
+      return handlers[type]?.(Refusal.unlessValid(message.payload, event.payload, type), { id, caller: event.caller });
     },
   ]);
   const wrapped = Object.fromEntries(messages.map(([type, message]) => [type, { ...message, payload: relayedEvent }]));
@@ -107,7 +107,7 @@ export function runPart(
   const runTool = async (call: Call): Promise<ToolResult> => {
     try {
       const tool = registry.read(tools).find(({ name }) => name === call.name) ?? nobodyAt(call.name);
-      const output = await tool.run({ ...call, input: parseOrRefuse(tool.parameters, call.input, "arguments") });
+      const output = await tool.run({ ...call, input: Refusal.unlessValid(tool.parameters, call.input, "arguments") });
       const result = typeof output === "string" ? { text: output } : toolResult.safeParse(output).data;
       if (!result) throw new Error(`The tool ${call.name} must return text.`);
       return result;

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { manifest } from "../../machines/kit/manifest.ts";
 import { OPEN_WORK } from "../../machines/protocol/kit-services.ts";
-import { ignoreRefusal, Refusal } from "../../machines/protocol/refusal.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import { Feed } from "../../transports/feed.ts";
 import type { Directory } from "../../transports/served.ts";
 import type { RuntimeList } from "../host/agents/runtimes.ts";
@@ -128,7 +128,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
       for (const id of records.kitsWith(OPEN_WORK))
         kits
           .actorAt(id)
-          .catch(ignoreRefusal("not-found"))
+          .catch(Refusal.ignore("not-found"))
           .catch((error: unknown) => world.logError(`The kit ${id} could not take up its open work`, error));
     },
     configChanged() {

@@ -1,4 +1,4 @@
-import { approvalCard, DENIALS, signed } from "tau/kit";
+import { Approval, Patch } from "tau/kit";
 import { type Call, gates, type HostPart } from "tau/kit/host";
 import * as z from "zod/mini";
 
@@ -11,18 +11,22 @@ const edited = z.strictObject({ path: z.string(), edits: z.array(edit) });
 /** The question for a call, with all that it would do. */
 export function approvalFor({ name, action, input }: Call): Parameters<Call["ask"]>[0] {
   const run = action === "run" && command.safeParse(input).data;
-  if (run) return approvalCard("Run this command?", "code", [run.command]);
+  if (run) return Approval.card("Run this command?", "code", [run.command]);
   const write = action === "write" && written.safeParse(input).data;
   if (write)
-    return approvalCard(`Write ${write.path}, in place of all that it holds?`, "diff", signed("+", write.content));
+    return Approval.card(
+      `Write ${write.path}, in place of all that it holds?`,
+      "diff",
+      Patch.signed("+", write.content),
+    );
   const change = action === "edit" && edited.safeParse(input).data;
-  if (!change) return approvalCard(`Use ${name}?`, "code", [JSON.stringify(input, null, 2)]);
+  if (!change) return Approval.card(`Use ${name}?`, "code", [JSON.stringify(input, null, 2)]);
   const hunks = change.edits.flatMap(({ oldText, newText }, at) => [
     ...(at > 0 ? [" ⋯"] : []),
-    ...signed("-", oldText),
-    ...signed("+", newText),
+    ...Patch.signed("-", oldText),
+    ...Patch.signed("+", newText),
   ]);
-  return approvalCard(`Edit ${change.path}?`, "diff", hunks);
+  return Approval.card(`Edit ${change.path}?`, "diff", hunks);
 }
 
 export default (() => [
@@ -31,8 +35,9 @@ export default (() => [
     async check(call) {
       const { access, action, name } = call;
       if (access === "default" || access === "full" || action === "read" || action === "search") return undefined;
-      if (access === "read-only") return `This thread is read-only, so ${name} was not run. ${DENIALS.readOnly}`;
-      return (await call.ask(approvalFor(call))) === true ? undefined : DENIALS.byUser;
+      if (access === "read-only")
+        return `This thread is read-only, so ${name} was not run. ${Approval.DENIALS.readOnly}`;
+      return (await call.ask(approvalFor(call))) === true ? undefined : Approval.DENIALS.byUser;
     },
   }),
 ]) satisfies HostPart;

@@ -1,6 +1,6 @@
 import { Eye, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
-import { ACCESS_LABELS, commands, composerControls, type ComposerState, ranked, type Workbench } from "tau/kit/view";
+import { commands, composerControls, type ComposerState, format, ranked, type Workbench } from "tau/kit/view";
 
 const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
   default: { icon: Shield, detail: "The agent's own rules. Pi never asks." },
@@ -25,7 +25,7 @@ async function choose(
 function choicesFor(workbench: Workbench, composer: ComposerState) {
   return (Object.keys(LEVELS) as AccessLevel[]).map((access) => ({
     id: access,
-    label: ACCESS_LABELS[access],
+    label: format.ACCESS_LABELS[access],
     checked: access === composer.access,
     run: () => choose(workbench, composer, access),
   }));
@@ -40,7 +40,7 @@ const control = (placement: "row" | "menu"): Contribution =>
       (composer.access === "default") === (placement === "menu")
         ? {
             name: "Access",
-            label: ACCESS_LABELS[composer.access],
+            label: format.ACCESS_LABELS[composer.access],
             ...LEVELS[composer.access],
             entries: choicesFor(workbench, composer),
             inForce: placement === "row",

@@ -4,11 +4,11 @@ import type {
   RequestPermissionResponse,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { approvalCard, DENIALS, type Item } from "tau/kit";
+import { Approval, type Transcript } from "tau/kit";
 import { type AgentHost, describeChange } from "tau/kit/agent";
 import { todosIn } from "./plans.ts";
 
-type ToolAction = Extract<Item, { kind: "tool" }>["action"];
+type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];
 
 const ACTIONS = new Map<unknown, ToolAction>(
   Object.entries({ read: "read", edit: "edit", search: "search", execute: "run" } as const),
@@ -46,7 +46,7 @@ function commandIn({ rawInput, title }: ToolCallUpdate): string {
   return typeof command === "string" ? command : (title ?? "");
 }
 
-function cardFor(call: ToolCallUpdate): ReturnType<typeof approvalCard> {
+function cardFor(call: ToolCallUpdate): ReturnType<typeof Approval.card> {
   const diffs = diffsIn(call);
   const [only] = diffs.length === 1 ? diffs : [];
   const lines = diffs.flatMap(({ path, oldText, newText }) => [
@@ -54,14 +54,14 @@ function cardFor(call: ToolCallUpdate): ReturnType<typeof approvalCard> {
     ...describeChange({ before: oldText ?? "", after: newText }).lines,
   ]);
   if (diffs.length > 0)
-    return approvalCard(
+    return Approval.card(
       only ? `${only.oldText ? "Edit" : "Write"} ${only.path}?` : `Change ${diffs.length} files?`,
       "diff",
       lines,
     );
-  if (call.kind === "execute") return approvalCard("Run this command?", "code", [commandIn(call)]);
+  if (call.kind === "execute") return Approval.card("Run this command?", "code", [commandIn(call)]);
   const about = [call.title ?? "", ...(call.rawInput ? [JSON.stringify(call.rawInput, null, 2)] : [])];
-  return approvalCard("Allow this call?", "code", about);
+  return Approval.card("Allow this call?", "code", about);
 }
 
 /** A turn's tool calls. The protocol sends only the fields of a call that have changed. */
@@ -144,7 +144,7 @@ export class Calls {
     const option = picked ?? (allowed ? allowing[0] : rejecting[0]);
     if (!allowed || !option) {
       const reason =
-        refusal ?? (allowed ? "The agent offers no way to allow this call just once." : DENIALS.unattributed);
+        refusal ?? (allowed ? "The agent offers no way to allow this call just once." : Approval.DENIALS.unattributed);
       this.update({
         toolCallId: call.toolCallId,
         status: "failed",

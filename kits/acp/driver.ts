@@ -12,15 +12,8 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from "@agentclientprotocol/sdk";
-import {
-  conversationLost,
-  signedOut,
-  tooOld,
-  type AgentHost,
-  type AgentPrompt,
-  type Driver,
-  isCommand,
-} from "tau/kit/agent";
+import { Prompt } from "tau/kit";
+import { AgentError, type AgentHost, type AgentPrompt, type Driver } from "tau/kit/agent";
 import { Choices, type Offered } from "./choices.ts";
 import { withUnknownUpdatesRenamed } from "./kinds.ts";
 import { extrasFor } from "./presets.ts";
@@ -86,7 +79,7 @@ export class AcpAgent implements Driver {
     this.#greeted = await this.#agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientInfo });
     const { protocolVersion, agentInfo } = this.#greeted;
     if (protocolVersion !== PROTOCOL_VERSION)
-      throw tooOld(
+      throw AgentError.tooOld(
         `${label} speaks version ${protocolVersion} of the protocol, and Tau version ${PROTOCOL_VERSION}. Update whichever is older.`,
       );
     return { version: agentInfo?.version };
@@ -103,7 +96,7 @@ export class AcpAgent implements Driver {
       if (server.name !== "tau" && (!("type" in server) || mcpCapabilities?.[server.type])) mcpServers.push(server);
     const where = { cwd: launch.cwd, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
-      throw conversationLost("It keeps none once it has closed.");
+      throw AgentError.conversationLost("It keeps none once it has closed.");
     try {
       const method = sessionCapabilities?.resume ? "session/resume" : "session/load";
       const opened: Offered & { sessionId: string } = conversation
@@ -121,17 +114,17 @@ export class AcpAgent implements Driver {
       this.#session = { id: opened.sessionId, choices: new Choices(this.#agent, opened.sessionId, opened, launch) };
       return opened.sessionId;
     } catch (error) {
-      if (needsSignIn(error)) throw signedOut(reasonOf(error));
+      if (needsSignIn(error)) throw AgentError.signedOut(reasonOf(error));
       // The protocol has no code of its own for a session that is not there.
       throw conversation && error instanceof RequestError
-        ? conversationLost(`It says: ${reasonOf(error)}`)
+        ? AgentError.conversationLost(`It says: ${reasonOf(error)}`)
         : new Error(reasonOf(error));
     }
   }
 
   async run(given: AgentPrompt): Promise<void> {
     const { text, images } = given;
-    const context = isCommand(text) ? undefined : given.context;
+    const context = Prompt.isCommand(text) ? undefined : given.context;
     if (!this.#session) return;
     const { id: sessionId, choices } = this.#session;
     this.#stopping = false;

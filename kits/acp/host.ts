@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { createActorWith, messageOf, Refusal } from "tau/kit";
+import { messageOf, Refusal, Statechart } from "tau/kit";
 import { actors, Feed, type HostPart, type KitHost, serve, services } from "tau/kit/host";
 import { waitFor } from "xstate";
 import type { Watcher } from "./download.ts";
@@ -36,7 +36,7 @@ async function keepServer({ peer, signal, logged }: KitHost, publish: () => void
     };
     return (writing = step({ signal: abandoned, progressed }));
   };
-  const actor = createActorWith(antigravityServerMachine, {
+  const actor = Statechart.createActorWith(antigravityServerMachine, {
     download: (release, abandoned) => watched(abandoned, (watcher) => folder.download(release, offline, watcher)),
     unpack: (release, abandoned) => watched(abandoned, (watcher) => folder.unpack(release, watcher)),
     pause: (report) => instances.pause(report),

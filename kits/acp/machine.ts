@@ -1,4 +1,4 @@
-import { action, messageOf, required, resource, task } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { Release } from "./release.ts";
 
@@ -18,18 +18,18 @@ const failure = { target: "#antigravityServer.tidying", actions: "noteProblem" }
 export const antigravityServerMachine = setup({
   types: { context: {} as Context, events: {} as ServerEvent },
   actors: {
-    download: task<Release>(),
-    unpack: task<Release>(),
-    pause: resource(),
-    replace: task(),
-    remove: task(),
-    tidy: task(),
+    download: Statechart.task<Release>(),
+    unpack: Statechart.task<Release>(),
+    pause: Statechart.resource(),
+    replace: Statechart.task(),
+    remove: Statechart.task(),
+    tidy: Statechart.task(),
   },
   actions: {
     noteProblem: assign({
       problem: ({ context, event }) => context.problem ?? ("error" in event ? messageOf(event.error) : undefined),
     }),
-    refreshCatalogs: action(),
+    refreshCatalogs: Statechart.action(),
   },
   guards: { isRemoval: ({ context }) => !context.release },
 }).createMachine({
@@ -54,7 +54,7 @@ export const antigravityServerMachine = setup({
       description: "Done only if the size and the SHA-256 are the release's.",
       invoke: {
         src: "download",
-        input: ({ context }) => required(context.release),
+        input: ({ context }) => Statechart.required(context.release),
         onDone: "unpacking",
         onError: failure,
       },
@@ -63,7 +63,7 @@ export const antigravityServerMachine = setup({
     unpacking: {
       invoke: {
         src: "unpack",
-        input: ({ context }) => required(context.release),
+        input: ({ context }) => Statechart.required(context.release),
         onDone: "changing",
         onError: failure,
       },

@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { attempt, Button, Callout, CodeSpans, useActor, type useRuntimes, useWorkbench } from "tau/kit/view";
-import { ConfirmDialog, SettingRow } from "tau/kit/widgets";
+import { Button, Callout, CodeSpans, useActor, type useRuntimes, useWorkbench } from "tau/kit/view";
+import { Dialog, SettingRow } from "tau/kit/widgets";
 import { antigravityServer, type Status, updateIn } from "./protocol.ts";
 
 const inMegabytes = (bytes: number): string => Math.ceil(bytes / 1e6).toLocaleString();
@@ -42,18 +42,18 @@ function Progress({ state, progress, offered }: Status): ReactNode {
 }
 
 function Actions(status: Status): ReactNode {
-  const { peer, overlay } = useWorkbench();
+  const { attempt, peer, overlay } = useWorkbench();
   const { state, installed, offered, obstacle } = status;
   const ask = (type: "download" | "cancel") => (): void => attempt(() => peer.ask(antigravityServer, type, {}));
   const confirmRemoval = (): void =>
     overlay.set(
-      <ConfirmDialog
+      <Dialog
         title="Remove Antigravity's server?"
         verb="Remove"
         confirm={() => peer.ask(antigravityServer, "remove", {})}
       >
         Your sign-in and threads stay. They run again once it is downloaded anew.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   const isIdle = state === "idle";
   const isCurrent = installed !== undefined && (!offered || offered.sha256 === installed.sha256);

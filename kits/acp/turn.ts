@@ -1,6 +1,6 @@
 import { type PromptResponse, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk";
-import { messageOf, type Outcome } from "tau/kit";
-import { type AgentHost, outcomeOfError, unknownEvent } from "tau/kit/agent";
+import { messageOf, type Prompt } from "tau/kit";
+import { AgentError, type AgentHost, unknownEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { Calls } from "./calls.ts";
 import type { Choices } from "./choices.ts";
@@ -147,7 +147,7 @@ export class TurnReporter {
 
   fail(error: unknown, wasStopped: boolean): void {
     const reason = reasonOf(error);
-    const outcome = outcomeOfError(reason, Date.now());
+    const outcome = AgentError.outcomeOf(reason, Date.now());
     if (wasStopped) return (this.take(), this.#finish({ kind: "stopped" }));
     if (needsSignIn(error))
       return this.#finish({
@@ -158,7 +158,7 @@ export class TurnReporter {
     this.#finish(error instanceof RequestError && error.code === 429 ? { ...outcome, kind: "limited" } : outcome);
   }
 
-  #finish(outcome: Outcome): void {
+  #finish(outcome: Prompt.Outcome): void {
     this.#turn = undefined;
     this.#host.report({ type: "ended", outcome });
   }

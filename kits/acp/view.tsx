@@ -1,4 +1,4 @@
-import { type Contribution, logInPage } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import { deferred, effects, runtimeCardRows, whileWritable } from "tau/kit/view";
 
 const ServerRow = deferred(() => import("./server-row.tsx"));
@@ -18,7 +18,7 @@ export default [
         stop();
         import("./update-notice.ts")
           .then(({ announceUpdate }) => announceUpdate(workbench))
-          .catch(logInPage("Antigravity's update could not be announced"));
+          .catch(workbench.logged("Antigravity's update could not be announced"));
       };
       const stop = catalog.subscribe(look);
       look();

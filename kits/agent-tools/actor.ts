@@ -1,13 +1,13 @@
-import { createActorWith, type EffectsOf } from "tau/kit";
+import { Statechart } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { agentToolsMachine } from "./machine.ts";
 
-export type ToolsEffects = EffectsOf<typeof agentToolsMachine>;
+export type ToolsEffects = Statechart.EffectsOf<typeof agentToolsMachine>;
 export type JobEffects = Omit<ToolsEffects, "survey">;
 
 export function createToolsActor(effects: ToolsEffects, clock: KitHost["clock"]): Actor<typeof agentToolsMachine> {
-  return createActorWith(agentToolsMachine, effects, {
+  return Statechart.createActorWith(agentToolsMachine, effects, {
     clock,
     delays: { due: ({ context }) => Math.max(0, (context.survey?.dueAt ?? 0) - clock.now()) },
   });

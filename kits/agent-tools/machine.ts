@@ -1,4 +1,4 @@
-import { required, resource, task } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { Job } from "./job.ts";
 import type { ToolStatus } from "./protocol.ts";
@@ -58,20 +58,20 @@ function readyJob(context: Context): Job | undefined {
   return wantedJobs(context).find(({ runtimes }) => !runtimes.some((id) => context.survey?.working.includes(id)));
 }
 
-const jobOf = ({ context }: { context: Context }): Job => required(context.job);
+const jobOf = ({ context }: { context: Context }): Job => Statechart.required(context.job);
 
 /** The agents' programs on one host. One is changed at a time, and only while its runtimes are paused. */
 export const agentToolsMachine = setup({
   types: { context: {} as Context, events: {} as ToolsEvent },
   actors: {
-    survey: resource<boolean>(),
-    pause: task<Job>(),
-    prepare: task<Job>(),
-    change: task<Job>(),
-    probe: task<Job>(),
-    restore: task<Job>(),
-    record: task<Job>(),
-    release: task<Job>(),
+    survey: Statechart.resource<boolean>(),
+    pause: Statechart.task<Job>(),
+    prepare: Statechart.task<Job>(),
+    change: Statechart.task<Job>(),
+    probe: Statechart.task<Job>(),
+    restore: Statechart.task<Job>(),
+    record: Statechart.task<Job>(),
+    release: Statechart.task<Job>(),
   },
   actions: {
     askToLook: assign({ next: ({ context }) => context.next ?? "look" }),

@@ -1,5 +1,5 @@
 // The toasts and the picker's mark.
-import { attempt, closeToast, kitState, StoredValue, toast, whileWritable } from "tau/kit/view";
+import { kitState, StoredValue, whileWritable } from "tau/kit/view";
 import * as z from "zod/mini";
 import { agentTools, AUTOMATIC, isBehind, type Status } from "./protocol.ts";
 import { headlineOf } from "./words.ts";
@@ -14,19 +14,22 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
 
   const offer = async (): Promise<void> => {
     if (!(await peer.ask(agentTools, "claim-offer", {}))) return;
-    toast(OFFER, { sticky: true, action: { label: "Turn on", run: () => config.host.write("host", AUTOMATIC, true) } });
+    workbench.toast(OFFER, {
+      sticky: true,
+      action: { label: "Turn on", run: () => config.host.write("host", AUTOMATIC, true) },
+    });
   };
   const announce = ({ tools = [], automatic, offered, forbiddenBy }: Status): void => {
-    if (automatic !== undefined) closeToast(OFFER);
+    if (automatic !== undefined) workbench.closeToast(OFFER);
     for (const tool of tools) {
       const { id, label, newest = "", doing } = tool;
       const message = `${label} ${newest} is out.`;
-      if (doing || !isBehind(tool)) closeToast(message);
+      if (doing || !isBehind(tool)) workbench.closeToast(message);
       else if (!automatic && !forbiddenBy && told.current[id] !== newest) {
         told.set({ ...told.current, [id]: newest });
         const run = (): unknown => peer.ask(agentTools, "run", { tool: id, kind: "update" });
-        toast(message, { action: { label: "Update now", run } });
-        if (automatic === undefined && !offered) attempt(offer);
+        workbench.toast(message, { action: { label: "Update now", run } });
+        if (automatic === undefined && !offered) workbench.attempt(offer);
       }
     }
   };
@@ -35,8 +38,8 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
     const isVisible = workbench.settingsRoute.current?.page === "runtimes";
     const show = { label: "Show", run: () => workbench.navigation.openSettings("runtimes", "tools-refresh") };
     if (entry.outcome === "failed" || entry.outcome === "restored")
-      toast(headlineOf(entry), { level: "error", action: isVisible ? undefined : show });
-    else if (!entry.automatic && !isVisible) toast(headlineOf(entry));
+      workbench.toast(headlineOf(entry), { level: "error", action: isVisible ? undefined : show });
+    else if (!entry.automatic && !isVisible) workbench.toast(headlineOf(entry));
   };
 
   const follow = (): (() => void) => {
@@ -54,7 +57,7 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
     return () => {
       stopRetrying();
       watch.close();
-      closeToast(OFFER);
+      workbench.closeToast(OFFER);
     };
   };
   atEnd(whileWritable(workbench, follow));

@@ -1,16 +1,6 @@
 import { Check, ChevronRight, CircleAlert, Minus, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import {
-  attempt,
-  Button,
-  Callout,
-  formatMoment,
-  Skeleton,
-  useActor,
-  useConfig,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, format, Skeleton, useActor, useConfig, useWatched, useWorkbench } from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { modelCatalog } from "../model-catalog/protocol.ts";
 import { type Activity, agentTools, AUTOMATIC } from "./protocol.ts";
@@ -30,7 +20,7 @@ function Entry({ entry }: { entry: Activity }): ReactNode {
           <span>{headlineOf(entry)}</span>
           <time dateTime={new Date(at).toISOString()}>
             {automatic && "Automatic · "}
-            {formatMoment(at)}
+            {format.moment(at)}
           </time>
         </p>
         {commands.map((argv) => (
@@ -66,7 +56,7 @@ function ActivityLog({ log }: { log: readonly Activity[] }): ReactNode {
 }
 
 function RefreshRow({ checking }: { checking: boolean }): ReactNode {
-  const { peer, kits } = useWorkbench();
+  const { attempt, peer, kits } = useWorkbench();
   const [asking, setAsking] = useState(false);
   const hasCatalog = useWatched(kits, (list) =>
     list.kits.some(({ manifest, status }) => `kit/${manifest.id}` === modelCatalog.path && status === "on"),
@@ -87,7 +77,7 @@ function RefreshRow({ checking }: { checking: boolean }): ReactNode {
 }
 
 export default function AgentToolsSection(): ReactNode {
-  const { peer, config } = useWorkbench();
+  const { attempt, peer, config } = useWorkbench();
   const status = useActor(agentTools);
   const automatic = useConfig("kitSettings")?.[AUTOMATIC.entry] === true;
   useEffect(() => peer.send(agentTools, "look", {}), [peer]);

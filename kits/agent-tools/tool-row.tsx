@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import { modelsOf } from "tau/kit";
-import { attempt, Button, RuntimeMark, Spinner, useActor, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, RuntimeMark, Spinner, useActor, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog, SettingRow } from "tau/kit/widgets";
 import { agentTools, canUpdate, isBehind, type ToolStatus } from "./protocol.ts";
 import { SOURCES, quoteArguments } from "./words.ts";
@@ -27,7 +27,7 @@ export function CommandLine({ argv }: { argv: readonly string[] }): ReactNode {
 }
 
 function SwitchDialog({ tool: { id, label, toNpm } }: { tool: ToolStatus }): ReactNode {
-  const { peer } = useWorkbench();
+  const { attempt, peer } = useWorkbench();
   const { close } = useWorkbench().overlay;
   const confirm = (): void => {
     close();
@@ -72,7 +72,7 @@ function VersionStatus({ tool }: { tool: ToolStatus }): ReactNode {
 }
 
 export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean }): ReactNode {
-  const { peer, overlay } = useWorkbench();
+  const { attempt, peer, overlay } = useWorkbench();
   const { id, label, source, command, executable, toNpm, doing } = tool;
   // The kit runs nothing for an unknown source, so the version is the one that its runtime reports.
   const told = useActor(source ? undefined : modelsOf(id))?.program?.version;

@@ -2,7 +2,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, extname, join, relative } from "node:path";
 import { messageOf, type Peer } from "tau/kit";
-import { projectOf, services } from "tau/kit/host";
+import { Folder, services } from "tau/kit/host";
 import { type FrontMatter, KEYS, parseFrontMatter } from "./front-matter.ts";
 
 const MAX_BYTES = 100_000;
@@ -56,7 +56,7 @@ async function filesOf(root: string, claudeFolder = join(root, ".claude")): Prom
 export async function definitionsIn(peer: Peer, cwd: string): Promise<Definitions> {
   const { home } = await peer.ask(services, "folders", {});
   const { CLAUDE_CONFIG_DIR } = await peer.ask(services, "environment", {});
-  const project = projectOf(cwd);
+  const project = Folder.projectOf(cwd);
   const [byName, unusable] = [new Map<string, Definition>(), new Map<string, string>()];
   const problems: string[] = [];
   const refuse = (path: string, why: string, name = basename(path, extname(path))): void => {

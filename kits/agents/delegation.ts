@@ -1,6 +1,7 @@
-import { type EffectsOf, HOST_STOPPED, type Outcome, type Peer, request } from "tau/kit";
+import { type Peer, Prompt, type Statechart } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
+import { request } from "./api.ts";
 import type { Closed, delegationMachine, Ending, Order, Progress, Seen } from "./machine.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";
 import { isBusy, type Place, type ChildSnapshot, unlessGoneOrAway } from "./place.ts";
@@ -24,7 +25,7 @@ export interface TreeDependencies {
   dismissAgentsOf(thread: string): Promise<void>;
 }
 
-function endingOf({ kind, reason, resetsAt }: Outcome): Ending {
+function endingOf({ kind, reason, resetsAt }: Prompt.Outcome): Ending {
   if (kind === "completed") return { kind: "done" };
   if (kind === "stopped") return STOPPED_BY_USER;
   const until = resetsAt === undefined ? "" : ` until ${new Date(resetsAt).toISOString()}`;
@@ -56,7 +57,7 @@ export class Delegation {
     this.#spent = record.spent;
   }
 
-  effects(): EffectsOf<typeof delegationMachine> {
+  effects(): Statechart.EffectsOf<typeof delegationMachine> {
     const [{ id }, place, tree] = [this.record, this.place, this.#tree];
     return {
       send: (order) => this.#send(order),
@@ -190,7 +191,7 @@ export class Delegation {
     if (isBusy(snapshot)) return { type: "seen.working" };
     const { outcome = { kind: "completed" } } = snapshot.info;
     // Another host's end leaves the parent running, and perhaps waiting, so it is told.
-    if (outcome.reason === HOST_STOPPED && !this.record.remote) return { type: "seen.cut-short" };
+    if (outcome.reason === Prompt.HOST_STOPPED && !this.record.remote) return { type: "seen.cut-short" };
     if (outcome.kind === "completed" && this.#tree.awaitsAgents(this.record.id)) return { type: "seen.delegating" };
     return { type: "seen.ended", ending: endingOf(outcome) };
   }

@@ -1,6 +1,6 @@
 // Which host a child works on.
 import { type Peer, Refusal } from "tau/kit";
-import { Git, GitError, services } from "tau/kit/host";
+import { Git, services } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
 import type { Remote } from "./records.ts";
 
@@ -21,7 +21,7 @@ export async function destinationOf(
   const git = gitOf(peer);
   const noCommit = new Refusal("invalid", `Work on another machine starts from a Git commit, and ${cwd} has none.`);
   const root = await git.rootOf(cwd).catch((error: unknown) => {
-    throw error instanceof GitError && error.stderr.includes("not a git repository") ? noCommit : error;
+    throw error instanceof Git.Error && error.stderr.includes("not a git repository") ? noCommit : error;
   });
   const base = (
     await git.runWithoutHooks(root, ["rev-parse", "--verify", "--quiet", "HEAD"], { also: [1] })

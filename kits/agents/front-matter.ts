@@ -1,5 +1,5 @@
 // The keys of a definition: Tau's own, and those that Claude Code's agent files have.
-import { accessLevel, priority } from "tau/kit";
+import { AccessLevel, priority } from "tau/kit";
 import * as z from "zod/mini";
 import { lowerOf } from "./access.ts";
 import type { ToolLimit } from "./tool-limits.ts";
@@ -26,7 +26,7 @@ const ownFields = {
   runtime: text,
   model: text,
   thinking: text,
-  access: oneOf(accessLevel),
+  access: oneOf(AccessLevel),
   priority: oneOf(priority),
   worktree: z.optional(z.boolean("must be true or false")),
   machine: text,

@@ -1,4 +1,4 @@
-import { type Contribution, ignoreRefusal } from "tau/kit";
+import { type Contribution, Refusal } from "tau/kit";
 import { actors, type Call, defineTool, gates, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
 import { Feeds } from "./feeds.ts";
@@ -66,7 +66,7 @@ export default (async (host) => {
       // A failure here is one thread's, and must not stop the kit for all.
       await (concerns ? trees() : loading)
         ?.then((loaded) => loaded.hear(observed))
-        .catch(ignoreRefusal("not-found", "disconnected"))
+        .catch(Refusal.ignore("not-found", "disconnected"))
         .catch(logged(`The sub-agents could not follow ${observed.type}`));
     }),
     actors.of((path) => {

@@ -1,5 +1,6 @@
-import { action, messageOf, type Replied, resource, task } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { assign, emit, enqueueActions, forwardTo, not, sendParent, setup, stopChild } from "xstate";
+import type { Replied } from "./api.ts";
 import type { ChildSnapshot, Launch } from "./place.ts";
 import type { Report } from "./records.ts";
 
@@ -79,13 +80,13 @@ export const delegationMachine = setup({
     emitted: {} as Replied | { type: "cost.rose" },
   },
   actors: {
-    send: task<Order>(),
-    watch: resource(),
-    stop: task(),
-    report: task<Progress & { ending: Ending }, Closed>(),
+    send: Statechart.task<Order>(),
+    watch: Statechart.resource(),
+    stop: Statechart.task(),
+    report: Statechart.task<Progress & { ending: Ending }, Closed>(),
   },
   actions: {
-    resume: action(),
+    resume: Statechart.action(),
     tellParent: sendParent(({ context }, type: string) => ({ type, agent: context.agent })),
     reply: emit(({ event }) => ({ type: "replied" as const, ...("error" in event && { error: event.error }) })),
     halt: assign({ halted: true }),
@@ -224,8 +225,8 @@ type MailboxEvent = { type: "report.added"; report: Report } | { type: "mailbox.
 /** The reports for one parent, each until that parent's transcript or queue holds it. */
 export const mailboxMachine = setup({
   types: { context: {} as { empty: boolean; due: boolean }, events: {} as MailboxEvent },
-  actors: { watchParent: resource(), deliver: task() },
-  actions: { keep: action<Report>() },
+  actors: { watchParent: Statechart.resource(), deliver: Statechart.task() },
+  actions: { keep: Statechart.action<Report>() },
   guards: { isEmpty: ({ context }) => context.empty, isDue: ({ context }) => context.due },
   delays: { retry: RETRY_MS },
 }).createMachine({
@@ -275,7 +276,7 @@ export const subAgentsMachine = setup({
   },
   actors: { delegation: delegationMachine, mailbox: mailboxMachine },
   actions: {
-    logFailure: action<{ error: unknown }>(),
+    logFailure: Statechart.action<{ error: unknown }>(),
     noteClosed: assign(({ context }, agent: string) => ({ working: context.working.filter((id) => id !== agent) })),
   },
   guards: { isAwaiting: ({ context }) => context.hasReports || context.working.length > 0 },

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { type EffectsOf, type Peer, readOnce, threadAt, type ThreadInfo } from "tau/kit";
+import { type Peer, readOnce, type Statechart, threadAt, type ThreadInfo } from "tau/kit";
 import type { Actor } from "xstate";
 import type { mailboxMachine } from "./machine.ts";
 import { isBusy, unlessGone } from "./place.ts";
@@ -30,7 +30,7 @@ function fitting(reports: readonly Report[], length: number): Report[] {
  * Gets each report to one parent exactly once. As a prompt, it has a stored id, which the host accepts only once. As a
  * tool's result, it is kept until that turn is over and the transcript is seen to hold it.
  */
-export class Mailbox implements EffectsOf<typeof mailboxMachine> {
+export class Mailbox implements Statechart.EffectsOf<typeof mailboxMachine> {
   readonly #actor: Actor<typeof mailboxMachine>;
   /** A parent that was told to stop is not woken, even if it had no turn to stop. */
   hushed = false;

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
-import { toast } from "tau/kit/view";
+import { useWorkbench } from "tau/kit/view";
 import { ProjectTrust, Select, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
 import { KIT, LIMITS } from "./protocol.ts";
 
 const PRIORITIES = { normal: "Normal", low: "Low", background: "Background" };
 
 function Limit({ name, label, about }: { name: keyof typeof LIMITS; label: string; about: string }): ReactNode {
+  const { toast } = useWorkbench();
   const setting = useSetting<number>("kitSettings", `${KIT}/${name}`);
   const save = (typed: string): void => {
     const isMoney = name === "maxCost";

@@ -2,19 +2,9 @@ import { Check, CircleAlert, CirclePause, CircleSlash, GitBranch, Hourglass, typ
 import { MessageCircleQuestion, CircleStop, Network, Unplug } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { counted, threadAt } from "tau/kit";
-import {
-  attempt,
-  Button,
-  Callout,
-  Empty,
-  folderName,
-  formatCost,
-  formatCount,
-  IconButton,
-  useAnswer,
-} from "tau/kit/view";
-import { formatDuration, Skeleton, Spinner, type StageOwner, useNow } from "tau/kit/view";
-import { toast, useLock, useThreadWatch, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
+import { Button, Callout, Empty, format, useLoaded } from "tau/kit/view";
+import { Skeleton, Spinner, type StageOwner, useNow } from "tau/kit/view";
+import { useLock, useThreadWatch, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
 import { THREAD_TAB } from "../machines/protocol.ts";
 import { type AgentRow, agents, type AgentStatus, type Spent, treeOf } from "./protocol.ts";
 import { runtimeRowsOf, type ShownRow } from "./runtime-agents.ts";
@@ -33,15 +23,15 @@ const STATUSES: Record<AgentStatus, { label: string; icon?: LucideIcon }> = {
 };
 
 function Ticking({ from }: { from: number }): ReactNode {
-  return formatDuration(useNow(1000) - from);
+  return format.duration(useNow(1000) - from);
 }
 
 /** Where a runtime names no price, the tokens say more than "$0". */
 function formatSpent({ cost, tokens }: Spent): string {
-  return cost > 0 ? formatCost(cost) : tokens > 0 ? `${formatCount(tokens)} tokens` : "";
+  return cost > 0 ? format.cost(cost) : tokens > 0 ? `${format.count(tokens)} tokens` : "";
 }
 
-function open({ stage, whereabouts }: Workbench, { id: thread, name: title, machine }: AgentRow): void {
+function open({ toast, stage, whereabouts }: Workbench, { id: thread, name: title, machine }: AgentRow): void {
   if (!machine) return stage.openTab({ kind: "thread", thread });
   const { current } = whereabouts.machines;
   if (current.status === "ready" && current.state.some(({ id }) => id === machine.id))
@@ -52,7 +42,7 @@ function open({ stage, whereabouts }: Workbench, { id: thread, name: title, mach
 function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below: ReactNode }): ReactNode {
   const workbench = useWorkbench();
   const { id, name, task, model, worktree, machine, branch, status, reason, since, elapsedMs, files } = row;
-  const folder = branch ?? (worktree && folderName(worktree));
+  const folder = branch ?? (worktree && format.folderName(worktree));
   const { label, icon: Icon } = STATUSES[status];
   return (
     <li>
@@ -65,7 +55,7 @@ function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below:
             <span className="quiet">{formatSpent(row)}</span>
             {status !== "interrupted" && (
               <span className="quiet">
-                {since === undefined ? formatDuration(elapsedMs) : <Ticking from={since - elapsedMs} />}
+                {since === undefined ? format.duration(elapsedMs) : <Ticking from={since - elapsedMs} />}
               </span>
             )}
           </span>
@@ -93,7 +83,7 @@ function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below:
           </span>
         </button>
         {since !== undefined && (
-          <IconButton
+          <Button
             icon={CircleStop}
             needs="write"
             label={`Stop ${name}`}
@@ -101,7 +91,7 @@ function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below:
               // This button disappears with the task.
               currentTarget.parentElement?.querySelector("button")?.focus();
               const { peer } = workbench;
-              attempt(() =>
+              workbench.attempt(() =>
                 files === undefined ? peer.ask(agents, "stop", { agent: id }) : peer.ask(threadAt(id), "stop", {}),
               );
             }}
@@ -128,7 +118,7 @@ function Level({ rows, labels }: { rows: readonly ShownRow[]; labels: ReadonlyMa
 }
 
 function Definitions({ cwd }: { cwd: string }): ReactNode {
-  const { value } = useAnswer(agents, "definitions", { cwd });
+  const { value } = useLoaded(agents, "definitions", { cwd });
   if (!value || value.definitions.length + value.problems.length === 0) return null;
   return (
     <section className="agent-definitions stack" aria-label="Definitions">
@@ -180,7 +170,7 @@ export default function Panel({ thread, cwd }: StageOwner): ReactNode {
   const facts = [
     `${rows.filter(({ since }) => since === undefined).length} of ${rows.length} ended`,
     formatSpent({ cost: sum("cost"), covered: sum("covered"), tokens: sum("tokens") }),
-    sum("covered") > 0 && `${formatCost(sum("covered"))} covered by a subscription`,
+    sum("covered") > 0 && `${format.cost(sum("covered"))} covered by a subscription`,
   ];
   return (
     <section className="agents vstack" aria-label="Agent tree">

@@ -1,5 +1,5 @@
 // All that the kit does to a child. The peer says on which host that is.
-import { type AccessLevel, ignoreRefusal, type Item, type OwnFolder, type Peer, type priority } from "tau/kit";
+import { type AccessLevel, type OwnFolder, type Peer, type priority, Refusal, type Transcript } from "tau/kit";
 import { readOnce, threadAt, threads, type ThreadView } from "tau/kit";
 import type { Call } from "tau/kit/host";
 import type { Spent } from "./protocol.ts";
@@ -60,12 +60,12 @@ export function isBusy({ info, queue }: ChildSnapshot): boolean {
   return info.phase !== undefined || queue.some(({ state }) => state !== "held");
 }
 
-export const unlessGone = ignoreRefusal("not-found");
+export const unlessGone = Refusal.ignore("not-found");
 /** Also ignores an unreachable remote host, which the agent's row shows. */
-export const unlessGoneOrAway = ignoreRefusal("not-found", "disconnected");
+export const unlessGoneOrAway = Refusal.ignore("not-found", "disconnected");
 
 /** Returns the last reply before each further prompt, and the final reply. */
-function answersIn(items: readonly Item[]): string {
+function answersIn(items: readonly Transcript.Item[]): string {
   const said = items.filter(
     ({ kind, text, forgotten }) => (kind === "user" || kind === "assistant") && !forgotten && text.trim(),
   );

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AccessLevel, machines, messageOf, type RemoteHostInfo } from "tau/kit";
+import { type AccessLevel, machines, messageOf, type RemoteHost } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
@@ -22,7 +22,7 @@ const STOP_PATIENCE_MS = 5000;
 /** A remote host that was disconnected may have to start first. */
 const DIAL_PATIENCE_MS = 30_000;
 
-function hasRefused({ status, problem }: RemoteHostInfo): boolean {
+function hasRefused({ status, problem }: RemoteHost.Info): boolean {
   return problem !== undefined && status !== "unreachable";
 }
 

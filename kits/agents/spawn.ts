@@ -1,4 +1,4 @@
-import { approvalCard, modelsOf, priority, readOnce, Refusal, threadAt, titleOf } from "tau/kit";
+import { Approval, modelsOf, priority, Prompt, readOnce, Refusal, threadAt } from "tau/kit";
 import { type Call, services } from "tau/kit/host";
 import { inWorktree } from "../workspace/protocol.ts";
 import { lowerOf } from "./access.ts";
@@ -99,7 +99,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     throw new Refusal("forbidden", "This thread may only read, so it cannot make a worktree.");
   const remote = wantedHost ? await destinationOf(trees.peer, wantedHost, cwd, { runtime, model }) : undefined;
   if (ownFolder && own !== "full") {
-    const card = approvalCard(
+    const card = Approval.card(
       remote
         ? `Send the project to ${remote.name}, and have "${nameFrom(input.name)}" work there?`
         : `Make a worktree for "${nameFrom(input.name)}", and run the project's set-up there?`,
@@ -134,7 +134,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     id: (remote ? GUEST : "") + crypto.randomUUID(),
     home: limits.home,
     name,
-    task: titleOf(input.task),
+    task: Prompt.titleOf(input.task),
     ownFolder,
     toolLimits: toolLimits.length > 0 ? toolLimits : undefined,
     remote,

@@ -1,7 +1,7 @@
 import { CirclePause, Network } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted, threadAt } from "tau/kit";
-import { attempt, Button, focusComposer, openPanel, useThreadWatch, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, openPanel, useThreadWatch, useWatched, useWorkbench } from "tau/kit/view";
 
 /** Above the composer, since a thread's agents go on after its own turn has ended. */
 export default function Strip({
@@ -18,8 +18,8 @@ export default function Strip({
   const workbench = useWorkbench();
   const hasTurn = useWatched(useThreadWatch(thread), ({ info }) => info.phase !== undefined);
   const tell = (type: "stop" | "resume"): void => {
-    attempt(() => workbench.peer.ask(threadAt(thread), type, {}));
-    focusComposer();
+    workbench.attempt(() => workbench.peer.ask(threadAt(thread), type, {}));
+    workbench.composers.focus();
   };
   const facts = [
     working > 0 && `${counted(working, "agent")} working`,

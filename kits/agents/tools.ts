@@ -1,5 +1,5 @@
 // Every request to a model carries these, so they are short.
-import { accessLevel } from "tau/kit";
+import { AccessLevel } from "tau/kit";
 import * as z from "zod/mini";
 
 const words = z.string().check(z.regex(/\S/, "it is empty"), z.maxLength(200_000));
@@ -16,7 +16,7 @@ export const TOOLS = {
       definition: described(z.string(), "From agent_list"),
       runtime: described(z.string(), "Default: yours"),
       model: z.optional(z.string()),
-      access: z.optional(accessLevel),
+      access: z.optional(AccessLevel),
       worktree: described(z.boolean(), "Work in a new Git worktree of HEAD"),
       machine: described(z.string(), "From agent_list, or auto. Implies worktree"),
     }),

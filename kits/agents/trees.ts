@@ -1,4 +1,4 @@
-import { createActorWith, type Peer, readOnce, required, stopTree, threadAt } from "tau/kit";
+import { type Peer, readOnce, Statechart, threadAt } from "tau/kit";
 import { type KitHost, type ObservedEvent, OPEN_WORK, services } from "tau/kit/host";
 import type { Actor } from "xstate";
 import * as z from "zod/mini";
@@ -125,7 +125,7 @@ export class AgentTrees implements TreeDependencies {
 
   mailboxOf(parent: string): Mailbox {
     this.#actorOf(parent);
-    return required(this.#mailboxes.get(parent));
+    return Statechart.required(this.#mailboxes.get(parent));
   }
 
   subscribe(listener: () => void): () => void {
@@ -201,10 +201,11 @@ export class AgentTrees implements TreeDependencies {
   #actorOf(parent: string): SubAgents {
     const known = this.#parents.get(parent);
     if (known) return known;
-    const actor = createActorWith(
+    const actor = Statechart.createActorWith(
       subAgentsMachine,
       {
-        mailbox: (_, child) => required(this.#mailboxes.set(parent, new Mailbox(parent, child, this)).get(parent)),
+        mailbox: (_, child) =>
+          Statechart.required(this.#mailboxes.set(parent, new Mailbox(parent, child, this)).get(parent)),
         delegation: ({ agent }, child) => this.#attach(agent, child).effects(),
         logFailure: ({ error }) => this.logged("A sub-agent could not be followed")(error),
       },
@@ -220,12 +221,12 @@ export class AgentTrees implements TreeDependencies {
   }
 
   #attach(id: string, actor: Actor<typeof delegationMachine>): Delegation {
-    const agent = required(this.#agents.get(id));
+    const agent = Statechart.required(this.#agents.get(id));
     agent.actor = actor;
     actor.on("cost.rose", () => void this.#limitCost(this.rootOf(id), agent.record.home));
     actor.subscribe({
       next: () => this.#notify(),
-      error: () => stopTree(actor),
+      error: () => Statechart.stopTree(actor),
       complete: () => this.#agents.delete(id),
     });
     return agent;

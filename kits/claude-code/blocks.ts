@@ -1,10 +1,10 @@
 // Claude's content blocks as Tau's events, the same while they happen and when a conversation is imported.
-import type { Item } from "tau/kit";
+import type { Transcript } from "tau/kit";
 import { type AgentEvent, describeChange } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { isTodoTool, todoSubjectOf } from "./todos.ts";
 
-type ToolAction = Extract<Item, { kind: "tool" }>["action"];
+type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];
 
 export const TAU_TOOLS = "mcp__tau__";
 

@@ -11,16 +11,8 @@ import {
   type SDKControlInitializeResponse,
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
-import { messageOf } from "tau/kit";
-import {
-  conversationLost,
-  signedOut,
-  type AgentHost,
-  type AgentPrompt,
-  type Driver,
-  isCommand,
-  objectLines,
-} from "tau/kit/agent";
+import { messageOf, Prompt } from "tau/kit";
+import { AgentError, type AgentHost, type AgentPrompt, type Driver, JsonLines } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
@@ -46,7 +38,7 @@ type SideAsking = Query & { askSideQuestion(question: string): Promise<{ respons
 async function forkAt({ conversation, point }: { conversation: string; point: string }): Promise<string | undefined> {
   if (point === START) return undefined;
   const { sessionId } = await forkSession(conversation, { upToMessageId: point }).catch((error: unknown) => {
-    throw /not found|no messages/i.test(messageOf(error)) ? conversationLost() : error;
+    throw /not found|no messages/i.test(messageOf(error)) ? AgentError.conversationLost() : error;
   });
   return sessionId;
 }
@@ -92,7 +84,7 @@ export class ClaudeCode implements Driver {
           // The SDK would start a script through `node`, with the script's path first.
           const child = spawn(args[0] === launch.executable ? args.slice(1) : args, { ...DEFAULT_VARIABLES, ...env });
           // The SDK gives up on a line that is JSON but not an object.
-          return Object.assign(child, { stdout: objectLines(child.stdout) });
+          return Object.assign(child, { stdout: JsonLines.split(child.stdout) });
         },
         systemPrompt: { type: "preset", preset: "claude_code" },
         ...(await this.#threadOptions()),
@@ -124,16 +116,16 @@ export class ClaudeCode implements Driver {
         MODES.find(({ id }) => id === mode)?.id ?? started.current_permission_mode ?? "default",
       );
     this.#chosen = prompt;
-    const content = await contentOf(isCommand(prompt.text) ? { ...prompt, context: undefined } : prompt);
+    const content = await contentOf(Prompt.isCommand(prompt.text) ? { ...prompt, context: undefined } : prompt);
     if (turn.stopping) return this.#reporter.end({ kind: "stopped" });
-    this.#write(content, { prompt: prompt.id, steers: false, withoutContext: isCommand(prompt.text) });
+    this.#write(content, { prompt: prompt.id, steers: false, withoutContext: Prompt.isCommand(prompt.text) });
   }
 
   async steer(prompt: AgentPrompt): Promise<void> {
     const { turn } = this.#reporter;
     const content = await contentOf(prompt);
     // A prompt that is not written stays in the queue, and gets a turn of its own.
-    if (turn && turn === this.#reporter.turn && !turn.stopping && !isCommand(prompt.text))
+    if (turn && turn === this.#reporter.turn && !turn.stopping && !Prompt.isCommand(prompt.text))
       this.#write(content, { prompt: prompt.id, steers: true });
   }
 
@@ -201,7 +193,8 @@ export class ClaudeCode implements Driver {
   async #account(): Promise<Started["account"]> {
     const { account } = (await this.#running.promise).started;
     const { email, tokenSource = "none", apiKeySource = "none", apiProvider = "firstParty" } = account;
-    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty") throw signedOut();
+    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty")
+      throw AgentError.signedOut();
     return account;
   }
 
@@ -224,7 +217,7 @@ export class ClaudeCode implements Driver {
         `Tau cannot keep Claude Code's commands off the network, so only a read-only turn runs here. ${policy.reason ?? ""}`.trim(),
       );
     const conversation = thread.conversation ?? (fork && (await forkAt(fork)));
-    if (conversation && !(await getSessionInfo(conversation))) throw conversationLost();
+    if (conversation && !(await getSessionInfo(conversation))) throw AgentError.conversationLost();
     this.#reporter.session = conversation ?? crypto.randomUUID();
     const headers = { Authorization: `Bearer ${mcp.token}` };
     return {

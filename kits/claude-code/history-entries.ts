@@ -1,6 +1,6 @@
 // The entries of Claude Code's session files as Tau's events. The format is not documented, and grows with each version.
 import { stripVTControlCharacters } from "node:util";
-import { describeChange, type PastEvent, unknownEvent, DAMAGED_LINE } from "tau/kit/agent";
+import { describeChange, JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { isTodoTool, todoEventOf } from "./todos.ts";
 
@@ -112,7 +112,7 @@ export class EntryReader {
   /** `undefined` is a damaged line. */
   read(entry: Entry | undefined): Event[] {
     this.#count++;
-    if (!entry) return [DAMAGED_LINE];
+    if (!entry) return [JsonLines.DAMAGED_LINE];
     try {
       return this.#eventsOf(entry);
     } catch (error) {

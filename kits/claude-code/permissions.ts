@@ -1,6 +1,6 @@
 // What Claude Code may do, and what it asks of the user.
 import type { CanUseTool, HookCallback, PermissionResult } from "@anthropic-ai/claude-agent-sdk";
-import { approvalCard, DENIALS, signed } from "tau/kit";
+import { Approval, Patch } from "tau/kit";
 import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { askToPick } from "../questionnaires/api.ts";
@@ -32,21 +32,26 @@ const questionnaire = z.object({
   ),
 });
 
-function cardFor(tool: string, input: unknown, why?: string): ReturnType<typeof approvalCard> {
+function cardFor(tool: string, input: unknown, why?: string): ReturnType<typeof Approval.card> {
   const run = tool === "Bash" && command.safeParse(input).data;
-  if (run) return approvalCard("Run this command?", "code", [run.command], why);
+  if (run) return Approval.card("Run this command?", "code", [run.command], why);
   const write = tool === "Write" && written.safeParse(input).data;
   if (write)
-    return approvalCard(
+    return Approval.card(
       `Write ${write.file_path}, in place of all that it holds?`,
       "diff",
-      signed("+", write.content),
+      Patch.signed("+", write.content),
       why,
     );
   const edit = tool === "Edit" && edited.safeParse(input).data;
-  if (!edit) return approvalCard(`Use ${tool}?`, "code", [JSON.stringify(input, null, 2)], why);
+  if (!edit) return Approval.card(`Use ${tool}?`, "code", [JSON.stringify(input, null, 2)], why);
   const title = `Edit ${edit.file_path}${edit.replace_all ? ", wherever this occurs" : ""}?`;
-  return approvalCard(title, "diff", [...signed("-", edit.old_string), ...signed("+", edit.new_string)], why);
+  return Approval.card(
+    title,
+    "diff",
+    [...Patch.signed("-", edit.old_string), ...Patch.signed("+", edit.new_string)],
+    why,
+  );
 }
 
 async function askUser(host: AgentHost, input: Record<string, unknown>): Promise<PermissionResult> {
@@ -84,11 +89,11 @@ export function askingUser(main: AgentHost): CanUseTool {
     if (tool.startsWith(TAU_TOOLS) && mcpServer?.name === "tau") return { behavior: "allow", updatedInput: input };
     const plan =
       tool === "ExitPlanMode" &&
-      approvalCard("Carry out this plan?", "code", [typeof input.plan === "string" ? input.plan : ""]);
+      Approval.card("Carry out this plan?", "code", [typeof input.plan === "string" ? input.plan : ""]);
     const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
     const allowed = await host.ask(plan ? { ...plan, approval: false } : cardFor(tool, input, why));
-    if (allowed !== true) return { behavior: "deny", message: DENIALS.byUser };
+    if (allowed !== true) return { behavior: "deny", message: Approval.DENIALS.byUser };
     if (plan) host.report({ type: "mode", mode: "default" });
     return { behavior: "allow", updatedInput: input };
   };

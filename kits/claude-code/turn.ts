@@ -1,6 +1,6 @@
 import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
-import type { Outcome } from "tau/kit";
-import { type AgentEvent, type AgentHost, outcomeOfError } from "tau/kit/agent";
+import type { Prompt } from "tau/kit";
+import { AgentError, type AgentEvent, type AgentHost } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { noticesOf } from "./notices.ts";
 import { quotaEvent } from "./quota.ts";
@@ -26,7 +26,7 @@ export interface UndeliveredPrompt {
 interface Turn {
   stopping: boolean;
   /** How the last of those ended, while the next is awaited. */
-  held?: Outcome;
+  held?: Prompt.Outcome;
 }
 
 /** Follows the SDK's messages, and reports them. */
@@ -60,7 +60,7 @@ export class TurnReporter {
     return (this.turn = { stopping: false });
   }
 
-  end(outcome: Outcome): void {
+  end(outcome: Prompt.Outcome): void {
     const point = outcome.kind === "completed" ? this.#point : undefined;
     this.untaken.clear();
     this.#todoCalls.clear();
@@ -181,7 +181,7 @@ export class TurnReporter {
     }
   }
 
-  #endUnlessFollowedUp(held: Outcome): void {
+  #endUnlessFollowedUp(held: Prompt.Outcome): void {
     const sent = this.untaken.size;
     setTimeout(() => {
       if (this.turn?.held !== held || this.#agentsRun) return;
@@ -247,7 +247,7 @@ export class TurnReporter {
     if (this.#agentsRun) report({ type: "activity", activity: "Waiting for its sub-agents" });
   }
 
-  #outcomeOf(result: SDKResultMessage): Outcome {
+  #outcomeOf(result: SDKResultMessage): Prompt.Outcome {
     if (this.turn?.stopping) return { kind: "stopped" };
     if (!result.is_error) return { kind: "completed" };
     const reason =
@@ -258,7 +258,7 @@ export class TurnReporter {
         kind: "failed",
         reason: `Claude Code is not signed in. Run \`claude auth login\` in a terminal. ${reason}`,
       };
-    const read = outcomeOfError(reason, Date.now());
+    const read = AgentError.outcomeOf(reason, Date.now());
     if (read.kind !== "limited" && this.#error !== "rate_limit") return read;
     return { kind: "limited", reason, resetsAt: this.#resetsAt ?? read.resetsAt };
   }

@@ -1,12 +1,5 @@
 import { messageOf } from "tau/kit";
-import {
-  conversationLost,
-  signedOut,
-  type AgentHost,
-  type AgentPrompt,
-  type Driver,
-  type PastEvent,
-} from "tau/kit/agent";
+import { AgentError, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { History } from "./history.ts";
 import { answer } from "./requests.ts";
@@ -107,7 +100,7 @@ export class Codex implements Driver {
           )
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
-              ? conversationLost()
+              ? AgentError.conversationLost()
               : error;
           })
       : own;
@@ -248,7 +241,7 @@ export class Codex implements Driver {
 
   async #account(): Promise<Account> {
     const found = await this.#rpc.request<Account>("account/read", {});
-    if (!found.account && found.requiresOpenaiAuth) throw signedOut();
+    if (!found.account && found.requiresOpenaiAuth) throw AgentError.signedOut();
     return found;
   }
 

@@ -1,7 +1,7 @@
 // The conversations that Codex keeps. Its server lists them and gives their turns, and their files have what it leaves out.
 import { existsSync, globSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Driver, type PastEvent, readJsonLines, unknownEvent } from "tau/kit/agent";
+import { type Driver, JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
 import { eventsOf } from "./items.ts";
 import { ownWords, Rollout } from "./rollout.ts";
 import type { Item, Thread, Turn } from "./wire.ts";
@@ -68,7 +68,7 @@ function tooOld(home: string, listed: ReadonlyMap<string, Thread>): Conversation
   return globSync("sessions/**/rollout-*.{json,jsonl}", { cwd: home }).flatMap((name) => {
     const [, id = name] = /([\da-f-]{36})\.jsonl?$/.exec(name) ?? [];
     if (listed.has(id)) return [];
-    const [first] = readJsonLines(join(home, name));
+    const [first] = JsonLines.read(join(home, name));
     if (first && "payload" in first) return [];
     return [
       {

@@ -1,5 +1,5 @@
 // Codex's items as Tau's events, the same while they happen and when a conversation is imported.
-import { DENIALS } from "tau/kit";
+import { Approval } from "tau/kit";
 import { type AgentEvent, describeChange, unknownEvent } from "tau/kit/agent";
 import { IGNORED_ITEMS } from "./ignored.ts";
 import type { Change, Item } from "./wire.ts";
@@ -48,7 +48,7 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
     }
     case "commandExecution": {
       const subject = commandOf(item);
-      const output = item.status === "declined" ? DENIALS.unattributed : (item.aggregatedOutput ?? undefined);
+      const output = item.status === "declined" ? Approval.DENIALS.unattributed : (item.aggregatedOutput ?? undefined);
       const input = JSON.stringify({ command: item.command });
       return [{ ...tool, name: "shell", action: "run", subject, input, output, status: STATUS[item.status] }];
     }
@@ -61,7 +61,7 @@ export function eventsOf(item: Item, ended: boolean): AgentEvent[] {
         subject: change.kind.move_path ?? change.path,
         input: JSON.stringify({ path: change.path, ...change.kind }),
         status: STATUS[item.status],
-        output: item.status === "declined" ? DENIALS.unattributed : undefined,
+        output: item.status === "declined" ? Approval.DENIALS.unattributed : undefined,
         diff: ended ? changeOf(change).diff : undefined,
       }));
     case "mcpToolCall": {

@@ -1,5 +1,5 @@
 // What Codex asks of the user, as cards.
-import { approvalCard } from "tau/kit";
+import { Approval } from "tau/kit";
 import { type AgentHost, unknownEvent } from "tau/kit/agent";
 import { askToFillIn, askToPick } from "../questionnaires/api.ts";
 import { REFUSED_REQUESTS } from "./ignored.ts";
@@ -48,7 +48,7 @@ export async function answer(
         more && `It asks for ${JSON.stringify(more)}.`,
       ];
       const title = network ? `Let this command reach ${network.host}?` : "Run this command?";
-      const card = approvalCard(title, "code", [command], why.filter((part) => typeof part === "string").join(" "));
+      const card = Approval.card(title, "code", [command], why.filter((part) => typeof part === "string").join(" "));
       return decision(await host.approve({ name: "shell", action: "run", input: JSON.stringify({ command }) }, card));
     }
     case "item/fileChange/requestApproval": {
@@ -61,14 +61,14 @@ export async function answer(
       ]);
       const why = [params.reason, params.grantRoot && `It may then write anywhere in ${params.grantRoot}.`];
       const title = only ? `${headingOf(only)}?` : `Change ${changes.length} files?`;
-      const card = approvalCard(title, "diff", lines, why.filter(Boolean).join(" "));
+      const card = Approval.card(title, "diff", lines, why.filter(Boolean).join(" "));
       return decision(
         await host.approve({ name: "apply_patch", action: "edit", input: JSON.stringify({ changes }) }, card),
       );
     }
     case "item/permissions/requestApproval": {
       const input = JSON.stringify(params.permissions, null, 2);
-      const card = approvalCard("Widen the sandbox for this turn?", "code", [input], params.reason ?? undefined);
+      const card = Approval.card("Widen the sandbox for this turn?", "code", [input], params.reason ?? undefined);
       const isLimited = host.launch.thread?.policy.network !== "any";
       const allowed = !isLimited && (await host.approve({ name: "request_permissions", action: "other", input }, card));
       return { permissions: allowed ? params.permissions : {}, scope: "turn" };
@@ -86,7 +86,7 @@ export async function answer(
         return { content: null, _meta: null, ...(await askToFillIn(host.ask, params)) };
       // A form with no fields asks for permission.
       const input = JSON.stringify(params._meta?.tool_params ?? {}, null, 2);
-      const card = approvalCard(message, "code", [input]);
+      const card = Approval.card(message, "code", [input]);
       const allowed = await host.approve({ name: params.serverName, action: "other", input }, card);
       return { action: allowed ? "accept" : "decline", content: allowed ? {} : null, _meta: null };
     }

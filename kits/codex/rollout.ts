@@ -1,5 +1,5 @@
 // A rollout is the file in which Codex keeps a conversation: what the model got and gave, and the events that were shown.
-import { type PastEvent, readJsonLines, unknownEvent, DAMAGED_LINE } from "tau/kit/agent";
+import { JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
 import { eventsOf } from "./items.ts";
 import { callEvents, type Content, imagesIn, type Payload, textIn, userCommandEvents } from "./rollout-calls.ts";
 
@@ -90,7 +90,7 @@ export class Rollout {
 
   constructor(path: string) {
     let at = 0;
-    for (const line of readJsonLines(path) as Generator<Line | undefined>) {
+    for (const line of JsonLines.read(path) as Generator<Line | undefined>) {
       at = Date.parse(line?.timestamp ?? "") || at;
       const isCall = !line || (line.type === "response_item" && /_(call|output)$/.test(line.payload?.type ?? ""));
       for (const event of this.#read(line)) {
@@ -110,7 +110,7 @@ export class Rollout {
   }
 
   #read(line: Line | undefined): Event[] {
-    if (!line) return [DAMAGED_LINE];
+    if (!line) return [JsonLines.DAMAGED_LINE];
     const kind = kindOf(line);
     if (kind === "session_meta") this.hasItems ||= line.payload?.history_mode === "paginated";
     if (IGNORED_KINDS.has(kind)) return [];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Outcome } from "tau/kit";
-import { type AgentEvent, type AgentHost, outcomeOfError } from "tau/kit/agent";
+import type { Prompt } from "tau/kit";
+import { AgentError, type AgentEvent, type AgentHost } from "tau/kit/agent";
 import { NotificationMapper } from "./notifications.ts";
 import type { SubAgents } from "./sub-agents.ts";
 import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";
@@ -144,12 +144,12 @@ export class TurnReporter {
     this.#stopping = this.#isPrompted = false;
   }
 
-  #outcomeOf({ status, error }: Turn): Outcome {
+  #outcomeOf({ status, error }: Turn): Prompt.Outcome {
     if (status !== "failed") return { kind: status === "interrupted" ? "stopped" : "completed" };
     const { message = "Codex gave no reason.", codexErrorInfo: info } = error ?? {};
     if (info === "unauthorized" || /\b401\b/.test(message))
       return { kind: "failed", reason: `Codex is not signed in. Run \`codex login\` in a terminal. ${message}` };
-    const read = outcomeOfError(message, Date.now());
+    const read = AgentError.outcomeOf(message, Date.now());
     if (read.kind !== "limited" && info !== "usageLimitExceeded" && info !== "rateLimitExceeded") return read;
     const resets = this.#windows.flatMap(({ usedPercent, resetsAt }) =>
       usedPercent >= 100 && resetsAt ? resetsAt * 1000 : [],

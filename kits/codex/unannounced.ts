@@ -1,5 +1,5 @@
 // Codex announces a command only once it has run for a moment. If a stop comes first, only the rollout has the call.
-import { type AgentEvent, readJsonLines } from "tau/kit/agent";
+import { type AgentEvent, JsonLines } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { callEvents, type Payload } from "./rollout-calls.ts";
 
@@ -9,7 +9,7 @@ const ABORTED = /^(Wall time: .*\n)?aborted/;
 function abortedCalls(rollout: string): Payload[] {
   const calls: Payload[] = [];
   const finished = new Set<string | undefined>();
-  for (const line of readJsonLines(rollout, { backward: true }) as Generator<{ payload?: Payload } | undefined>) {
+  for (const line of JsonLines.read(rollout, { backward: true }) as Generator<{ payload?: Payload } | undefined>) {
     const { payload = {} } = line ?? {};
     const { type = "", call_id: id, output } = payload;
     if (type === "task_started" || type === "turn_started") break;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { attempt, Button, Callout } from "tau/kit/view";
+import { Button, Callout, useWorkbench } from "tau/kit/view";
 import { useBuffer } from "./buffers.ts";
 import type { BufferActor } from "./machine.ts";
 import { MARKERS, mergeTexts } from "./merge.ts";
@@ -15,6 +15,7 @@ interface AlertsProps {
 const CONFLICT_START = new RegExp(`^${MARKERS.mine}$`, "m");
 
 function Conflict({ actor, isComparing, onCompare, focusText }: AlertsProps): ReactNode {
+  const { attempt } = useWorkbench();
   const { text, base, disk } = useBuffer(actor).context;
   const isGone = disk.version === null;
   const answer = (type: "overwrite" | "discard") => (): void => {

@@ -1,6 +1,6 @@
 import type { EditorState, StateEffect } from "@codemirror/state";
 import { useSelector } from "@xstate/react";
-import { createActorWith, type EffectsOf, messageOf } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { reviseWork, type Workbench } from "tau/kit/view";
 import type { SnapshotFrom } from "xstate";
 import { type BufferActor, bufferMachine, type Disk, type Edit } from "./machine.ts";
@@ -43,7 +43,7 @@ class Buffers {
     const edit = kept ?? (disk?.text === undefined ? undefined : { text: disk.text, base: disk });
     if (!edit) return undefined;
 
-    const actor = createActorWith(bufferMachine, this.#effectsFor(file), {
+    const actor = Statechart.createActorWith(bufferMachine, this.#effectsFor(file), {
       input: { ...edit, disk: disk ?? edit.base },
     }).start();
     const keep = (): void => {
@@ -86,7 +86,7 @@ class Buffers {
     this.stored.pickEncoding(file, undefined);
   }
 
-  #effectsFor(file: FileName): EffectsOf<typeof bufferMachine> {
+  #effectsFor(file: FileName): Statechart.EffectsOf<typeof bufferMachine> {
     return {
       write: (report, { text, base, over, convertTo }) => {
         const { exact = base.text, encoding } = base;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname } from "node:path";
-import { type Git, GitError } from "tau/kit/host";
+import { Git } from "tau/kit/host";
 import type { Change, Patch } from "./protocol.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all"];
@@ -30,7 +30,7 @@ export async function diff(git: Git, root: string, path: string): Promise<Patch>
   // Git runs in the file's own folder, so that a submodule answers for its files.
   const folder = path !== root && existsSync(dirname(path)) ? dirname(path) : root;
   const status = await git.runWithoutHooks(folder, [...STATUS, "--ignored", "--", path]).catch((error: unknown) => {
-    if (error instanceof GitError && error.stderr.includes("not a git repository")) return undefined;
+    if (error instanceof Git.Error && error.stderr.includes("not a git repository")) return undefined;
     throw error;
   });
   if (!status) return { kind: "note", text: "This file is in no Git repository" };

@@ -1,7 +1,7 @@
 import { type ComponentProps, type ReactNode, useCallback, useLayoutEffect, useMemo } from "react";
-import { diffLinesOf, readPatch } from "tau/kit";
+import { Patch } from "tau/kit";
 import { deferred, type documentSource, useLoaded, useStore, useWorkbench } from "tau/kit/view";
-import { DiffDocument, MarkdownDocument } from "tau/kit/widgets";
+import { FileDocument } from "tau/kit/widgets";
 import { buffersOf, diskOf, useBuffer } from "./buffers.ts";
 import "./document.css";
 import { OpenWithEncoding } from "./encoding-menu.tsx";
@@ -14,8 +14,8 @@ import { keyOf } from "./stored-edits.ts";
 
 const MAX_DIFF_LINES = 10_000;
 
-function linesOf(unified: string): { lines?: ReturnType<typeof diffLinesOf>; note?: string } {
-  const lines = diffLinesOf(readPatch(unified));
+function linesOf(unified: string): { lines?: ReturnType<typeof Patch.linesOf>; note?: string } {
+  const lines = Patch.linesOf(Patch.read(unified));
   if (lines.length === 0) return { note: "Its changes are not lines of text" };
   return lines.length > MAX_DIFF_LINES ? { note: "Its changes are over 10,000 lines, too many to show" } : { lines };
 }
@@ -30,7 +30,7 @@ function ChangesView({ cwd, path, revision, requests }: DocumentProps): ReactNod
     `${revision} ${requests}`,
   );
   if (!value?.lines) return <Placeholder error={error} note={value?.note} />;
-  return <DiffDocument file={`${cwd}/${path}`} lines={value.lines} />;
+  return <FileDocument file={`${cwd}/${path}`} lines={value.lines} />;
 }
 
 export type DocumentProps = ComponentProps<Parameters<typeof documentSource.of>[0]["View"]>;
@@ -47,7 +47,7 @@ interface BufferedProps extends DocumentProps {
 function Buffered({ actor, instead, children, view, cwd, path }: BufferedProps): ReactNode {
   const { value: state, context } = useBuffer(actor);
   if (instead && state === "clean") return instead;
-  return view === "preview" ? <MarkdownDocument file={`${cwd}/${path}`} text={context.text} /> : children;
+  return view === "preview" ? <FileDocument file={`${cwd}/${path}`} text={context.text} /> : children;
 }
 
 function TextView(props: DocumentProps): ReactNode {
@@ -88,7 +88,7 @@ function TextView(props: DocumentProps): ReactNode {
   );
 }
 
-export default function FileDocument(props: DocumentProps): ReactNode {
+export default function FileContents(props: DocumentProps): ReactNode {
   const mime = mediaTypeOf(props.path);
   if (props.view === "diff") return <ChangesView {...props} />;
   return mime && props.view === "preview" ? <MediaView {...props} mime={mime} /> : <TextView {...props} />;

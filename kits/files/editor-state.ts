@@ -11,7 +11,7 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
-import { folderName } from "tau/kit/view";
+import { format } from "tau/kit/view";
 import { look } from "./editor-look.ts";
 import type { BufferActor } from "./machine.ts";
 
@@ -60,7 +60,7 @@ export function createState(path: string, actor: BufferActor): EditorState {
 }
 
 export async function highlight(view: EditorView, path: string): Promise<void> {
-  const support = await LanguageDescription.matchFilename(languages, folderName(path))?.load();
+  const support = await LanguageDescription.matchFilename(languages, format.folderName(path))?.load();
   if (support) view.dispatch({ effects: language.reconfigure(support) });
 }
 

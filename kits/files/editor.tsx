@@ -1,7 +1,7 @@
 import type { EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { attempt, Button, focusComposer, folderName, useWorkbench, type Workbench } from "tau/kit/view";
+import { Button, format, useWorkbench, type Workbench } from "tau/kit/view";
 import { addContext } from "tau/kit/widgets";
 import { Alerts } from "./alerts.tsx";
 import { type FileBuffer, useBuffer } from "./buffers.ts";
@@ -20,7 +20,7 @@ function selectedLines({ doc, selection }: EditorState, path: string): Parameter
   const lines = first.number === last.number ? `${first.number}` : `${first.number}-${last.number}`;
   return {
     kind: "file-lines",
-    label: `${folderName(path)}:${lines}`,
+    label: `${format.folderName(path)}:${lines}`,
     source: `${path}:${lines}`,
     text: doc.sliceString(first.from, last.to),
   };
@@ -29,7 +29,7 @@ function selectedLines({ doc, selection }: EditorState, path: string): Parameter
 async function quoteLines(workbench: Workbench, state: EditorState, path: string): Promise<void> {
   await addContext(workbench, workbench.route.current.id, selectedLines(state, path));
   workbench.stage.send({ type: "show-chat" });
-  focusComposer();
+  workbench.composers.focus();
 }
 
 interface EditorProps extends Pick<DocumentProps, "cwd" | "path" | "line" | "requests"> {
@@ -44,6 +44,7 @@ interface TextProps extends EditorProps {
 }
 
 function Text({ buffer, path, line, requests, locked, comparedWith, editorRef }: TextProps): ReactNode {
+  const { attempt } = useWorkbench();
   const frame = useRef<HTMLDivElement>(null);
   const answered = useRef(buffer.left?.requests);
   const leave = useEffectEvent((view: EditorView, scroll: ReturnType<EditorView["scrollSnapshot"]>) =>
@@ -70,7 +71,7 @@ function Text({ buffer, path, line, requests, locked, comparedWith, editorRef }:
       leave(view, view.scrollSnapshot());
       view.destroy();
     };
-  }, [buffer, path, editorRef]);
+  }, [buffer, path, editorRef, attempt]);
   useLayoutEffect(() => {
     if (editorRef.current) lock(editorRef.current, locked);
   }, [buffer, locked, editorRef]);
@@ -84,7 +85,7 @@ function Text({ buffer, path, line, requests, locked, comparedWith, editorRef }:
         if (isCurrent) compareWith(view, comparedWith);
       });
     return () => void (isCurrent = false);
-  }, [buffer, comparedWith, editorRef]);
+  }, [buffer, comparedWith, editorRef, attempt]);
   useLayoutEffect(() => {
     if (editorRef.current && line && answered.current !== requests) showLine(editorRef.current, line);
     answered.current = requests;
@@ -123,7 +124,9 @@ export default function Editor(props: EditorProps): ReactNode {
         <Button
           look="ghost"
           data-tooltip="The selected lines, or the cursor's"
-          onClick={() => attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props.path))}
+          onClick={() =>
+            workbench.attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props.path))
+          }
         >
           Add lines to the prompt
         </Button>

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { actors, type HostPart, projectOf, serve, services } from "tau/kit/host";
+import { actors, Folder, type HostPart, serve, services } from "tau/kit/host";
 import { changed, diff } from "./changes.ts";
 import { list } from "./folders.ts";
 import { locate } from "./locate.ts";
@@ -57,7 +57,7 @@ export default (async (host) => {
         if (outcome.saved) await peer.ask(services, "files-written", { paths: [real] });
         return outcome;
       }),
-    folders: ({ paths }) => paths.map((path) => ({ isGone: !existsSync(path), project: projectOf(path) })),
+    folders: ({ paths }) => paths.map((path) => ({ isGone: !existsSync(path), project: Folder.projectOf(path) })),
     address: (file) =>
       inside(file, async (real) => {
         const mime = mediaTypeOf(real);

@@ -1,6 +1,6 @@
 import { FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import { attempt, Button, useWorkbench } from "tau/kit/view";
+import { Button, useWorkbench } from "tau/kit/view";
 
 /** The lines as they were when they were added, with a link back to them. */
 export default function LinesDetail({
@@ -10,7 +10,7 @@ export default function LinesDetail({
   context: { source?: string };
   children: ReactNode;
 }): ReactNode {
-  const { navigation, overlay, stage } = useWorkbench();
+  const { attempt, navigation, overlay, stage } = useWorkbench();
   const cwd = navigation.projectOnScreen;
   const [, path, line] = /^(.+):(\d+)(?:-\d+)?$/.exec(context.source ?? "") ?? [];
   return (

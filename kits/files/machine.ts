@@ -1,4 +1,4 @@
-import { resource } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { type Actor, assign, setup } from "xstate";
 import type { Encoding } from "./encodings.ts";
 
@@ -44,7 +44,7 @@ type BufferEvent =
 /** The text of one file in the editor, and how it relates to the file on disk. */
 export const bufferMachine = setup({
   types: { context: {} as Context, input: {} as BufferInput, events: {} as BufferEvent },
-  actors: { write: resource<Write>() },
+  actors: { write: Statechart.resource<Write>() },
   actions: {
     take: assign(({ event }) => ("disk" in event ? { disk: event.disk } : "text" in event ? { text: event.text } : {})),
     rebase: assign({ base: ({ context }) => context.disk }),

@@ -1,6 +1,6 @@
 import { FileText, FileX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button, Empty, folderName, useAnswer, useWorkbench } from "tau/kit/view";
+import { Button, Empty, format, useLoaded, useWorkbench } from "tau/kit/view";
 import type { DocumentProps } from "./document.tsx";
 import { Placeholder } from "./placeholder.tsx";
 import { files } from "./protocol.ts";
@@ -9,7 +9,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
   const { whereabouts } = useWorkbench();
   const [renewals, setRenewals] = useState(0);
   const [failed, setFailed] = useState<string>();
-  const { value: address, error } = useAnswer(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
+  const { value: address, error } = useLoaded(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
   // The address belongs to the remote host's own listener.
   if (whereabouts.machine !== undefined)
     return <Empty icon={FileX} title="Another machine's pictures, recordings and PDFs cannot be shown here" />;
@@ -17,7 +17,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
 
   const renew = (): void => setRenewals(renewals + 1);
   const download = (
-    <a href={address} download={folderName(path)}>
+    <a href={address} download={format.folderName(path)}>
       Download it
     </a>
   );

@@ -1,19 +1,16 @@
 import { ChevronDown, ChevronRight, FileDiff, FileText, FolderOpen, FolderX, Search, TextSearch } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useId, useMemo, useRef, useState } from "react";
-import { messageOf, type Peer } from "tau/kit";
+import { messageOf } from "tau/kit";
 import {
-  attempt,
   Button,
   Empty,
-  IconButton,
   Skeleton,
   type StageOwner,
-  toast,
-  useAnswer,
   useLoaded,
   useStore,
   useWorkbench,
   useWorkRevision,
+  type Workbench,
 } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { changedViewOf } from "./changed-view.ts";
@@ -26,18 +23,18 @@ interface Row extends Entry {
 }
 
 async function rowsUnder(
-  peer: Peer,
+  workbench: Workbench,
   cwd: string,
   folder: string,
   open: ReadonlySet<string>,
   depth = 1,
 ): Promise<Row[]> {
-  const rows = (await peer.ask(files, "list", { cwd, path: folder })).map(async (entry) => {
+  const rows = (await workbench.peer.ask(files, "list", { cwd, path: folder })).map(async (entry) => {
     const path = folder ? `${folder}/${entry.name}` : entry.name;
     const inside =
       entry.isFolder && open.has(path)
-        ? await rowsUnder(peer, cwd, path, open, depth + 1).catch((error: unknown) =>
-            toast(messageOf(error), { level: "error" }),
+        ? await rowsUnder(workbench, cwd, path, open, depth + 1).catch((error: unknown) =>
+            workbench.toast(messageOf(error), { level: "error" }),
           )
         : [];
     return [{ ...entry, path, depth }, ...(inside ?? [])];
@@ -69,7 +66,8 @@ function ChangeMark({ mark }: { mark: Mark | undefined }): ReactNode {
 }
 
 export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
-  const { peer, stages, stage, commands } = useWorkbench();
+  const workbench = useWorkbench();
+  const { attempt, stages, stage, commands } = workbench;
   const id = useId();
   const list = useRef<VirtualizerHandle>(null);
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
@@ -77,10 +75,10 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   const changedOnly = useStore(changedViewOf) === thread;
   const revision = useWorkRevision(thread);
   const { value: treeRows, error } = useLoaded(
-    useCallback(() => rowsUnder(peer, cwd, "", open), [peer, cwd, open]),
+    useCallback(() => rowsUnder(workbench, cwd, "", open), [workbench, cwd, open]),
     revision,
   );
-  const changes = useAnswer(files, "changed", { cwd }, revision).value;
+  const changes = useLoaded(files, "changed", { cwd }, revision).value;
   const marks = useMemo(() => changes && marksOf(changes), [changes]);
   const rows = changedOnly ? changes?.map(({ path }) => ({ path, name: path, isFolder: false, depth: 1 })) : treeRows;
   const at = Math.max(0, rows?.findIndex(({ path }) => path === cursor) ?? 0);
@@ -132,7 +130,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
           Search in the project
         </Button>
         <span className="grow" />
-        <IconButton
+        <Button
           icon={FileDiff}
           label="Only changed files"
           aria-pressed={changedOnly}

@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { attempt, folderName, type StageOwner, toast, useWorkbench, type Workbench } from "tau/kit/view";
+import { format, type StageOwner, useWorkbench, type Workbench } from "tau/kit/view";
 import { buffersOf } from "./buffers.ts";
 import { files } from "./protocol.ts";
 import type { FileName } from "./stored-edits.ts";
@@ -43,13 +43,15 @@ async function moveUnsavedText(workbench: Workbench, owner: StageOwner, signal: 
       const { actor } = workbench.stages.of(thread);
       if (!actor.getSnapshot().context.tabs.some(({ target }) => target.kind === "file" && target.path === path))
         actor.send({ type: "open", target: { kind: "file", path } });
-      toast(`Your unsaved text of ${path} has moved from ${folderName(from.cwd)} to ${folderName(cwd)}.`);
+      workbench.toast(
+        `Your unsaved text of ${path} has moved from ${format.folderName(from.cwd)} to ${format.folderName(cwd)}.`,
+      );
     }
   };
   bring();
   for (const from of waiting)
-    toast(
-      `${from.path} also has unsaved text from ${folderName(from.cwd)}. It opens once you save or discard this one.`,
+    workbench.toast(
+      `${from.path} also has unsaved text from ${format.folderName(from.cwd)}. It opens once you save or discard this one.`,
     );
   const stop = buffers.stored.unsaved.subscribe(() => queueMicrotask(bring));
   signal.addEventListener("abort", stop);
@@ -81,7 +83,7 @@ export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
     const stop = buffers.stored.unsaved.subscribe(follow);
     follow();
     const leaving = new AbortController();
-    attempt(() => moveUnsavedText(workbench, { thread, cwd }, leaving.signal));
+    workbench.attempt(() => moveUnsavedText(workbench, { thread, cwd }, leaving.signal));
     return () => {
       leaving.abort();
       following.unsubscribe();

@@ -5,7 +5,7 @@ import {
   contextKinds,
   deferred,
   documentSource,
-  folderName,
+  format,
   openPanel,
   panels,
   stageBar,
@@ -62,7 +62,7 @@ export default [
         const [, query = "", line] = /^(.*?)(?::(\d{0,9}))?$/s.exec(typed) ?? [];
         return (await peer.ask(host, "files", { cwd, query })).map((path) => ({
           id: path,
-          label: folderName(path),
+          label: format.folderName(path),
           icon: <FileText />,
           note: path.slice(0, Math.max(0, path.lastIndexOf("/"))),
           run: () => stage.openFile({ cwd, path, line: Number(line) || undefined }, { preview: false }),

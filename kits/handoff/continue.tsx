@@ -1,4 +1,4 @@
-import { firstState, type Item, modelsOf, readWholeThread, recapOf, type ThreadRow } from "tau/kit";
+import { firstState, modelsOf, type ThreadRow, Transcript } from "tau/kit";
 import { type PaletteRow, ranked, RuntimeMark, stateOfRuntime, type Workbench } from "tau/kit/view";
 
 /** Short enough to read through before it is sent. */
@@ -6,7 +6,11 @@ const RECAP_LENGTH = 8000;
 const MAX_FILES = 40;
 
 /** The first prompt of the thread that takes over. It needs no model, so it can be had at a usage limit. */
-function summaryOf({ title, cwd }: { title: string; cwd: string }, from: string, items: readonly Item[]): string {
+function summaryOf(
+  { title, cwd }: { title: string; cwd: string },
+  from: string,
+  items: readonly Transcript.Item[],
+): string {
   const changed = items.flatMap((item) =>
     item.kind === "tool" && item.status === "done" && (item.action === "edit" || item.action === "write")
       ? [item.subject.startsWith(`${cwd}/`) ? item.subject.slice(cwd.length + 1) : item.subject]
@@ -22,7 +26,7 @@ function summaryOf({ title, cwd }: { title: string; cwd: string }, from: string,
     `Continue: ${title.replace(/^Continue: /, "")}`,
     `${from} began this work in the same folder. Check the state of the files, then go on from where it stopped.`,
     ...(files.length > 0 ? [["Files that it changed:", ...listed, ...more].join("\n")] : []),
-    `The conversation so far:\n\n${recapOf(told, RECAP_LENGTH)}`,
+    `The conversation so far:\n\n${Transcript.recap(told, RECAP_LENGTH)}`,
   ].join("\n\n");
 }
 
@@ -33,7 +37,7 @@ export async function continueIn(
   to: { runtime: string; model?: string },
 ): Promise<void> {
   const { runtimes } = await firstState(workbench.host);
-  const { info, items } = await readWholeThread(workbench.peer, thread);
+  const { info, items } = await Transcript.readWhole(workbench.peer, thread);
   const from = runtimes.find(({ id }) => id === info.runtime)?.label ?? info.runtime;
   const { mode = info.mode } = workbench.drafts.of(thread);
   workbench.navigation.openDraft(info.cwd, to);

@@ -1,18 +1,7 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { counted, host, messageOf } from "tau/kit";
-import {
-  Button,
-  folderName,
-  RuntimeMark,
-  shortPath,
-  Skeleton,
-  toast,
-  useLoaded,
-  useRuntimes,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
-import { Dialog, SettingRow, SettingsSection, Switch, useCloseOverlay } from "tau/kit/widgets";
+import { Button, format, RuntimeMark, Skeleton, useLoaded, useRuntimes, useWatched, useWorkbench } from "tau/kit/view";
+import { Dialog, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 
 function aboutKnown(count: number): string {
   return count === 0 ? "" : `, of which ${count} will be checked for changes`;
@@ -26,7 +15,7 @@ function titlesOf(conversations: readonly { id: string; title: string }[]): stri
 function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: string; label: string } }): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
-  const close = useCloseOverlay();
+  const close = useWorkbench().overlay.close;
   const home = useWatched(workbench.host, (info) => info.home);
   const { value: found, error } = useLoaded(
     useCallback(() => peer.ask(host, "conversations", { runtime }), [peer, runtime]),
@@ -47,11 +36,11 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
     if (overlay.current === shown) close();
     const imported = threads.length > 0 && `Imported ${counted(threads.length, "conversation")} from ${label}.`;
     const changed = updated.length > 0 && `Updated ${counted(updated.length, "thread")}.`;
-    toast([imported, changed].filter(Boolean).join(" ") || `There was nothing new to import from ${label}.`);
+    workbench.toast([imported, changed].filter(Boolean).join(" ") || `There was nothing new to import from ${label}.`);
     if (skipped.length > 0)
-      toast(`Skipped ${counted(skipped.length, "conversation")}. ${skipped[0]}`, { sticky: true });
+      workbench.toast(`Skipped ${counted(skipped.length, "conversation")}. ${skipped[0]}`, { sticky: true });
     if (problems.length > 0)
-      toast(`${counted(problems.length, "conversation")} could not be read. ${problems[0]}`, {
+      workbench.toast(`${counted(problems.length, "conversation")} could not be read. ${problems[0]}`, {
         level: "warning",
         sticky: true,
       });
@@ -66,11 +55,11 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
           <SettingRow
             key={cwd}
             id={cwd}
-            label={folderName(cwd)}
-            about={`${counted(own.length, "conversation")} in ${shortPath(cwd, home)}${aboutKnown(own.filter(({ thread }) => thread).length)}`}
+            label={format.folderName(cwd)}
+            about={`${counted(own.length, "conversation")} in ${format.shortPath(cwd, home)}${aboutKnown(own.filter(({ thread }) => thread).length)}`}
           >
             <Switch
-              label={folderName(cwd)}
+              label={format.folderName(cwd)}
               value={!left.has(cwd)}
               onChange={() => setLeft(left.symmetricDifference(new Set([cwd])))}
             />

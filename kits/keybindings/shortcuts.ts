@@ -1,6 +1,6 @@
 import { Keyboard } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { canonicalChord, commands, type ComposerState, IS_MAC, type Workbench } from "tau/kit/view";
+import { commands, type ComposerState, Keys, type Workbench } from "tau/kit/view";
 import { fromPi } from "./spelling.ts";
 
 type Shortcut = NonNullable<NonNullable<ComposerState["catalog"]>["shortcuts"]>[number];
@@ -9,7 +9,7 @@ type Shortcut = NonNullable<NonNullable<ComposerState["catalog"]>["shortcuts"]>[
 const EDITING = ["mod+a", "mod+c", "mod+v", "mod+x", "mod+z"];
 
 function commandFor({ key, description, prompt }: Shortcut, taken: readonly string[]): Contribution {
-  const chord = canonicalChord(fromPi(key), IS_MAC);
+  const chord = Keys.canonical(fromPi(key), Keys.IS_MAC);
   return commands.of({
     id: `pi.shortcut.${key}`,
     title: description || `Shortcut ${key}`,
@@ -32,7 +32,7 @@ export function offerShortcuts({ catalogOf, registry }: Workbench): () => void {
     remove?.();
     const shortcuts = (catalog.current.status === "ready" && catalog.current.state?.shortcuts) || [];
     const others = registry.read(commands).flatMap(({ keys = [] }) => keys);
-    const taken = [...EDITING, ...others.map((chord) => canonicalChord(chord, IS_MAC))];
+    const taken = [...EDITING, ...others.map((chord) => Keys.canonical(chord, Keys.IS_MAC))];
     remove = registry.add(
       "tau.keybindings/shortcuts",
       shortcuts.map((shortcut) => commandFor(shortcut, taken)),

@@ -1,5 +1,5 @@
 import type { Contribution } from "tau/kit";
-import { effects, IS_MAC, Store, toast, userKeymap, type Workbench } from "tau/kit/view";
+import { effects, Keys, Store, userKeymap, type Workbench } from "tau/kit/view";
 import { ACTIONS, keyFile } from "./protocol.ts";
 import { offerShortcuts } from "./shortcuts.ts";
 import { fromPi, toPi } from "./spelling.ts";
@@ -9,7 +9,7 @@ type Keymap = NonNullable<ReturnType<Parameters<typeof userKeymap.of>[0]["read"]
 const inPi = new Store<Keymap>({});
 let merged: { pis: Keymap; own: Keymap | undefined; keymap: Keymap } | undefined;
 
-function followFile({ peer }: Workbench): () => void {
+function followFile({ toast, peer }: Workbench): () => void {
   const watch = peer.watch(keyFile);
   watch.subscribe(() => {
     if (watch.current.status !== "ready") return;
@@ -45,7 +45,7 @@ export default [
       // Pi's file has no place for a condition.
       if (action === undefined || chords?.length !== entry?.length) return saveInTau(entry);
       if (entry || inPi.current[command])
-        await peer.ask(keyFile, "set", { action, keys: chords?.map((chord) => toPi(chord, IS_MAC)) });
+        await peer.ask(keyFile, "set", { action, keys: chords?.map((chord) => toPi(chord, Keys.IS_MAC)) });
       if (config.host.get("keybindings")?.[command]) await saveInTau(undefined);
     },
   }),

@@ -1,14 +1,5 @@
 import type { Contribution } from "tau/kit";
-import {
-  attempt,
-  composerGates,
-  type ComposerState,
-  contentOf,
-  deferred,
-  effects,
-  modelBadges,
-  type Workbench,
-} from "tau/kit/view";
+import { composerGates, type ComposerState, deferred, Draft, effects, modelBadges, type Workbench } from "tau/kit/view";
 
 const Warning = deferred(() => import("./dialog.tsx"));
 
@@ -43,9 +34,9 @@ export default [
     const { host } = workbench.config;
     const vendor = vendorOf(runtime, model);
     const entry = `tau.login-warning/${model?.provider}`;
-    if (!vendor || contentOf(draft).shell || host.get("kitSettings")?.[entry] === true) return true;
+    if (!vendor || Draft.contentOf(draft).shell || host.get("kitSettings")?.[entry] === true) return true;
     const accepted = await ask(workbench, vendor);
-    if (accepted) attempt(() => host.write("host", { key: "kitSettings", entry }, true));
+    if (accepted) workbench.attempt(() => host.write("host", { key: "kitSettings", entry }, true));
     return accepted;
   }),
   modelBadges.of(({ runtime, model }) => {

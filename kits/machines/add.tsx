@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, CodeSpans, Spinner, toast, useWorkbench } from "tau/kit/view";
+import { Button, CodeSpans, Spinner, useWorkbench } from "tau/kit/view";
 import { addingRemoteHosts, Dialog } from "tau/kit/widgets";
 import type * as z from "zod/mini";
 
@@ -8,7 +8,7 @@ export type AddHostRequest = z.infer<typeof addingRemoteHosts.protocol.messages.
 
 /** Pairs with a remote host for as long as it is open. */
 export function AddDialog({ request, added }: { request: AddHostRequest; added: () => void }): ReactNode {
-  const { whereabouts, overlay } = useWorkbench();
+  const { toast, whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
   const { close } = useWorkbench().overlay;
   const [attempt, setAttempt] = useState<z.infer<typeof addingRemoteHosts.protocol.feed.state>[number]>();
@@ -35,7 +35,7 @@ export function AddDialog({ request, added }: { request: AddHostRequest; added: 
       watch.close();
       cancel();
     };
-  }, [home, overlay, request, added]);
+  }, [home, overlay, request, added, toast]);
 
   const { digits, unconfirmed, id = "" } = attempt ?? {};
   return (

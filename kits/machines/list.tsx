@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import type { RemoteHostInfo, ThreadRow } from "tau/kit";
-import { formatWhen, IconButton, titleOrUntitled, useStore, useWatched, useWorkbench } from "tau/kit/view";
+import type { RemoteHost, ThreadRow } from "tau/kit";
+import { Button, format, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { RemoteHostStatusLabel } from "tau/kit/widgets";
 import { THREAD_TAB } from "./protocol.ts";
 import { useThreadsOn } from "./use-threads.ts";
@@ -34,7 +34,7 @@ function LinkTo({ hostId, thread, children }: { hostId: string; thread?: string;
 function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode {
   const { project, stage } = useWorkbench();
   const hasStage = useStore(project) !== undefined;
-  const title = titleOrUntitled(row.title);
+  const title = format.title(row.title);
   const params = { machine: hostId, thread: row.id };
   const read = (): void => stage.openTab({ kind: "extension", tabKind: THREAD_TAB, params, title });
   return (
@@ -42,17 +42,17 @@ function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode 
       <LinkTo hostId={hostId} thread={row.id}>
         <span className="cut grow">{title}</span>
         <span className="machine-fact caption" data-status={row.status}>
-          {STATUSES[row.status] ?? formatWhen(row.updatedAt)}
+          {STATUSES[row.status] ?? format.when(row.updatedAt)}
         </span>
       </LinkTo>
       {hasStage && (
-        <IconButton icon={PanelRight} label={`Read in a tab: ${title}`} tooltip="Read in a tab" onClick={read} />
+        <Button icon={PanelRight} label={`Read in a tab: ${title}`} tooltip="Read in a tab" onClick={read} />
       )}
     </li>
   );
 }
 
-function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
+function RemoteHostGroup({ remote }: { remote: RemoteHost.Info }): ReactNode {
   const { storage, navigation } = useWorkbench();
   const { id, name, problem, status } = remote;
   const key = `tau.machines.folded.${id}`;

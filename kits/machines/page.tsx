@@ -1,9 +1,9 @@
 import { Lock, Radar, Server } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type RemoteHostInfo, machines, messageOf } from "tau/kit";
+import { machines, messageOf, type RemoteHost } from "tau/kit";
 import { Button, CodeSpans, Empty, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import {
-  ConfirmDialog,
+  Dialog,
   network,
   RemoteHostStatusLabel,
   RenameDialog,
@@ -19,7 +19,7 @@ import "./machines.css";
 
 type HostIdentity = z.infer<typeof network.protocol.messages.discover.reply>[number];
 
-function RemoteHostRow({ remote }: { remote: RemoteHostInfo }): ReactNode {
+function RemoteHostRow({ remote }: { remote: RemoteHost.Info }): ReactNode {
   const { whereabouts, overlay } = useWorkbench();
   const { home } = whereabouts;
   const { id, name, addresses, pin, agents, agentsRefused, problem } = remote;
@@ -35,10 +35,10 @@ function RemoteHostRow({ remote }: { remote: RemoteHostInfo }): ReactNode {
     );
   const remove = (): void =>
     overlay.set(
-      <ConfirmDialog title={`Remove ${name}?`} verb="Remove" confirm={() => home.ask(machines, "remove", { id })}>
+      <Dialog title={`Remove ${name}?`} verb="Remove" confirm={() => home.ask(machines, "remove", { id })}>
         Tau forgets its key and its tokens. Its threads stay there, and it lists this computer under Connections until
         that is revoked or expires.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   const facts = [
     addresses[0],
@@ -78,7 +78,7 @@ function Nearby({
   known,
   add,
 }: {
-  known: readonly RemoteHostInfo[];
+  known: readonly RemoteHost.Info[];
   add: (request: Omit<AddHostRequest, "agents">) => void;
 }): ReactNode {
   const { home } = useWorkbench().whereabouts;
@@ -112,7 +112,7 @@ function Nearby({
   );
 }
 
-function Adding({ known }: { known: readonly RemoteHostInfo[] }): ReactNode {
+function Adding({ known }: { known: readonly RemoteHost.Info[] }): ReactNode {
   const { overlay } = useWorkbench();
   const [target, setTarget] = useState("");
   const [agents, setAgents] = useState(true);

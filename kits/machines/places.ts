@@ -1,6 +1,6 @@
 // Starts a thread on a host other than the one on screen. An id of `undefined` means the local host.
-import { type RemoteHostInfo, machines, type Peer, peerOn, threads } from "tau/kit";
-import { folderName, type projectPlaces, type Workbench } from "tau/kit/view";
+import { machines, type Peer, peerOn, type RemoteHost, threads } from "tau/kit";
+import { format, type projectPlaces, type Workbench } from "tau/kit/view";
 
 export const HERE = "This computer";
 
@@ -27,7 +27,9 @@ export async function moveDraft(
   const { text, attachments, access, mode, skill, fresh } = drafts.of(id);
   // It was sent, discarded or left meanwhile.
   if (!fresh || route.current.id !== id) return;
-  const sameName = projects.find(({ path, missing }) => !missing && folderName(path) === folderName(fresh.cwd ?? ""));
+  const sameName = projects.find(
+    ({ path, missing }) => !missing && format.folderName(path) === format.folderName(fresh.cwd ?? ""),
+  );
   const there = crypto.randomUUID();
   const draft = { text, attachments, access, mode, skill, fresh: { at: fresh.at, cwd: cwd ?? sameName?.path } };
   whereabouts.draftsOn(hostId).put(there, draft);
@@ -39,7 +41,7 @@ export async function moveDraft(
 
 export function placesAmong(
   workbench: Workbench,
-  list: readonly RemoteHostInfo[],
+  list: readonly RemoteHost.Info[],
 ): Awaited<ReturnType<Parameters<typeof projectPlaces.of>[0]>> {
   const { whereabouts } = workbench;
   return [{ id: undefined, name: HERE }, ...list]

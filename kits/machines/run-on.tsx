@@ -1,16 +1,7 @@
 import { ChevronDown, Laptop, Server, Settings2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { STATUS_WORDS } from "tau/kit";
-import {
-  attempt,
-  Button,
-  type ComposerState,
-  Menu,
-  type MenuEntry,
-  Spinner,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { RemoteHost } from "tau/kit";
+import { Button, type ComposerState, Menu, type MenuEntry, Spinner, useWatched, useWorkbench } from "tau/kit/view";
 import { HERE, moveDraft } from "./places.ts";
 
 export default function RunOn({ composer: { id } }: { composer: ComposerState }): ReactNode {
@@ -21,13 +12,13 @@ export default function RunOn({ composer: { id } }: { composer: ComposerState })
   const moveTo = (remoteHost: string | undefined): void => {
     if (remoteHost === shown) return;
     setMoving(true);
-    attempt(() => moveDraft(workbench, id, remoteHost).finally(() => setMoving(false)));
+    workbench.attempt(() => moveDraft(workbench, id, remoteHost).finally(() => setMoving(false)));
   };
   const entries = (): MenuEntry[] => [
     { label: HERE, checked: shown === undefined, run: () => moveTo(undefined) },
     ...list.map((remoteHost) => ({
       label: remoteHost.name,
-      hint: remoteHost.access === "read" ? "Read only" : STATUS_WORDS[remoteHost.status],
+      hint: remoteHost.access === "read" ? "Read only" : RemoteHost.STATUS_WORDS[remoteHost.status],
       disabled: remoteHost.access === "read",
       checked: remoteHost.id === shown,
       run: () => moveTo(remoteHost.id),

@@ -1,6 +1,6 @@
 import { Server } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
-import { type Contribution, firstState, ignoreRefusal, logInPage } from "tau/kit";
+import { type Contribution, firstState, Refusal } from "tau/kit";
 import {
   deferred,
   draftActions,
@@ -39,8 +39,8 @@ export default [
     // A paired device is refused the list.
     const list =
       (await firstState(workbench.whereabouts.machines)
-        .catch(ignoreRefusal("forbidden"))
-        .catch(logInPage("The machines could not be listed"))) ?? [];
+        .catch(Refusal.ignore("forbidden"))
+        .catch(workbench.logged("The machines could not be listed"))) ?? [];
     return list.length > 0 ? (await import("./places.ts")).placesAmong(workbench, list) : [];
   }),
   tabKinds.of({ kind: THREAD_TAB, icon: Server, View: deferred(() => import("./tab.tsx")) }),

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { McpServerStatus, Query } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf } from "tau/kit";
-import { editJson, readJson, readSmallFile, removeIn, runProgram, setIn, spawnProgram } from "tau/kit/host";
+import { JsonFile, readSmallFile, runProgram, spawnProgram } from "tau/kit/host";
 import { letEnd } from "./commands.ts";
 import type { NewServer, Scope, Skill } from "./protocol.ts";
 import { type Entry, type Listing, type Place, recordOf, serversIn, type Setup, writable, winners } from "./setup.ts";
@@ -103,11 +103,11 @@ export class ClaudeSetup implements Setup {
   async remove({ name, scope, file = "" }: Entry): Promise<void> {
     if (file === this.#stateFile)
       return this.#run(["remove", "--scope", scope === "user" ? "user" : "local", "--", name]);
-    editJson(writable(this.#place, file), "json", (text, { mcpServers }) =>
+    JsonFile.edit(writable(this.#place, file), "json", (text, { mcpServers }) =>
       // Claude Code reports a file without `mcpServers` as an error.
       Object.keys(recordOf(mcpServers)).length === 1
-        ? setIn(text, ["mcpServers"], {})
-        : removeIn(text, ["mcpServers", name]),
+        ? JsonFile.setIn(text, ["mcpServers"], {})
+        : JsonFile.removeIn(text, ["mcpServers", name]),
     );
   }
 
@@ -155,7 +155,9 @@ export class ClaudeSetup implements Setup {
     const path = ["skillOverrides", name];
     const { trusted } = this.#place;
     return Promise.try(() =>
-      editJson(file, "json", (text) => (on && !trusted ? removeIn(text, path) : setIn(text, path, on ? "on" : "off"))),
+      JsonFile.edit(file, "json", (text) =>
+        on && !trusted ? JsonFile.removeIn(text, path) : JsonFile.setIn(text, path, on ? "on" : "off"),
+      ),
     );
   }
 
@@ -238,7 +240,7 @@ export class ClaudeSetup implements Setup {
 
 function readSettings(file: string): Record<string, unknown> {
   try {
-    return readJson(file, "json");
+    return JsonFile.read(file, "json");
   } catch (error) {
     throw new Error(`${file} cannot be read: ${messageOf(error)}.`, { cause: error });
   }

@@ -1,6 +1,6 @@
 // Gemini CLI keeps its servers in settings.json. Its commands check them, and list its skills.
 import { join } from "node:path";
-import { editJson, readJson, removeIn, setIn } from "tau/kit/host";
+import { JsonFile } from "tau/kit/host";
 import { outputOf } from "./commands.ts";
 import type { NewServer, Scope, Skill } from "./protocol.ts";
 import {
@@ -35,7 +35,7 @@ export class GeminiSetup implements Setup {
 
   async list(): Promise<Listing> {
     const problems: string[] = [];
-    const switches = readJson(join(this.#folder, SWITCHES), "json");
+    const switches = JsonFile.read(join(this.#folder, SWITCHES), "json");
     const entriesIn = (folder: string, scope: Scope): Entry[] => {
       const file = join(folder, "settings.json");
       const isUsed = scope === "user" || this.#place.trusted;
@@ -74,10 +74,10 @@ export class GeminiSetup implements Setup {
   async add(name: string, server: NewServer): Promise<void> {
     const entry = "url" in server ? { type: "http", ...server } : server;
     const file = writable(this.#place, join(this.#level, "settings.json"));
-    editJson(
+    JsonFile.edit(
       file,
       "jsonc",
-      (text) => setIn(text, ["mcpServers", name], entry),
+      (text) => JsonFile.setIn(text, ["mcpServers", name], entry),
       this.#place.project ? undefined : OWNER_ONLY,
     );
   }
@@ -85,13 +85,13 @@ export class GeminiSetup implements Setup {
   /** `gemini mcp disable` finds no server in version 0.72, so this writes the file that its manual names. */
   async switch({ name }: Entry, on: boolean): Promise<void> {
     const path = [name.toLowerCase()];
-    editJson(join(this.#folder, SWITCHES), "json", (text) =>
-      on ? removeIn(text, path) : setIn(text, path, { enabled: false }),
+    JsonFile.edit(join(this.#folder, SWITCHES), "json", (text) =>
+      on ? JsonFile.removeIn(text, path) : JsonFile.setIn(text, path, { enabled: false }),
     );
   }
 
   async remove({ name, file = "" }: Entry): Promise<void> {
-    editJson(writable(this.#place, file), "jsonc", (text) => removeIn(text, ["mcpServers", name]));
+    JsonFile.edit(writable(this.#place, file), "jsonc", (text) => JsonFile.removeIn(text, ["mcpServers", name]));
   }
 
   signIn({ name }: Entry): Promise<void> {

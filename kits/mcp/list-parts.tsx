@@ -1,8 +1,8 @@
 // What the lists of servers and of skills have in common.
 import { type ReactNode, useState } from "react";
 import { messageOf } from "tau/kit";
-import { attempt, Button, Spinner } from "tau/kit/view";
-import { Dialog, Select, Switch, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Spinner, useWorkbench } from "tau/kit/view";
+import { Dialog, Select, Switch } from "tau/kit/widgets";
 import type { Kind, Scope, Target } from "./protocol.ts";
 
 export interface ListProps {
@@ -30,6 +30,7 @@ export function SavingSwitch({
   value: boolean;
   save: (on: boolean) => Promise<void>;
 }): ReactNode {
+  const { attempt } = useWorkbench();
   const [shown, setShown] = useState(value);
   const change = (on: boolean): void => {
     if (shown !== value) return;
@@ -57,7 +58,7 @@ interface AddDialogProps {
 export function AddDialog({ title, target, inProject, add, children }: AddDialogProps): ReactNode {
   const [scope, setScope] = useState("user");
   const { user, project } = SCOPE_LABELS;
-  const close = useCloseOverlay();
+  const close = useWorkbench().overlay.close;
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
   return (
     <Dialog title={title}>

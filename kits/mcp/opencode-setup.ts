@@ -1,7 +1,7 @@
 // OpenCode merges several opencode.json files. Its commands check the servers, sign in and list the skills.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { editJson, readJson, removeIn, setIn } from "tau/kit/host";
+import { JsonFile } from "tau/kit/host";
 import * as z from "zod/mini";
 import { outputOf, signInByCommand } from "./commands.ts";
 import type { NewServer, Scope, Skill } from "./protocol.ts";
@@ -76,17 +76,17 @@ export class OpenCodeSetup implements Setup {
       "url" in server
         ? { type: "remote", ...server }
         : { type: "local", command: [server.command, ...server.args], environment: server.env };
-    this.#edit((text) => setIn(text, ["mcp", name], entry), this.#place.trusted ? undefined : OWNER_ONLY);
+    this.#edit((text) => JsonFile.setIn(text, ["mcp", name], entry), this.#place.trusted ? undefined : OWNER_ONLY);
   }
 
   async switch({ name }: Entry, on: boolean): Promise<void> {
-    this.#edit((text) => setIn(text, ["mcp", name, "enabled"], on));
+    this.#edit((text) => JsonFile.setIn(text, ["mcp", name, "enabled"], on));
   }
 
   async remove({ name, scope }: Entry): Promise<void> {
     for (const file of scope === "user" ? this.#filesInUse() : this.#projectFiles)
-      if (name in recordOf(readJson(file, "jsonc").mcp))
-        editJson(writable(this.#place, file), "jsonc", (text) => removeIn(text, ["mcp", name]));
+      if (name in recordOf(JsonFile.read(file, "jsonc").mcp))
+        JsonFile.edit(writable(this.#place, file), "jsonc", (text) => JsonFile.removeIn(text, ["mcp", name]));
   }
 
   async signIn({ name }: Entry, show: (address: string) => void): Promise<void> {
@@ -98,7 +98,7 @@ export class OpenCodeSetup implements Setup {
 
   async skills(): Promise<Skill[]> {
     const { cwd, trusted } = this.#place;
-    const rules = this.#filesInUse().map((file) => recordOf(recordOf(readJson(file, "jsonc").permission).skill));
+    const rules = this.#filesInUse().map((file) => recordOf(recordOf(JsonFile.read(file, "jsonc").permission).skill));
     const listed = skillList.parse(JSON.parse(await outputOf(this.#place, ["debug", "skill"], "stdout")));
     return listed.map(({ name, description = "", location }) => {
       const isBuiltIn = location.startsWith("<");
@@ -115,7 +115,7 @@ export class OpenCodeSetup implements Setup {
   async switchSkill({ name }: Skill, on: boolean): Promise<void> {
     const path = ["permission", "skill", name];
     this.#edit((text) =>
-      on && !this.#place.trusted ? removeIn(text, path) : setIn(text, path, on ? "allow" : "deny"),
+      on && !this.#place.trusted ? JsonFile.removeIn(text, path) : JsonFile.setIn(text, path, on ? "allow" : "deny"),
     );
   }
 
@@ -126,6 +126,11 @@ export class OpenCodeSetup implements Setup {
   /** Edits the file that wins in a trusted project, and otherwise the user's. */
   #edit(edit: (text: string) => string, mode?: number): void {
     const files = this.#place.trusted ? this.#projectFiles : this.#userFiles;
-    editJson(writable(this.#place, files.findLast((file) => existsSync(file)) ?? files[0] ?? ""), "jsonc", edit, mode);
+    JsonFile.edit(
+      writable(this.#place, files.findLast((file) => existsSync(file)) ?? files[0] ?? ""),
+      "jsonc",
+      edit,
+      mode,
+    );
   }
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type * as Sdk from "@earendil-works/pi-coding-agent";
-import { editJson, editPiJson, removeIn, runProgram, setIn } from "tau/kit/host";
+import { JsonFile, runProgram } from "tau/kit/host";
 import * as z from "zod/mini";
 import { signInByCommand } from "./commands.ts";
 import type { NewServer, Skill } from "./protocol.ts";
@@ -109,7 +109,7 @@ export class PiSetup implements Setup {
     const file = this.#projectFile ?? this.#userFile;
     return this.#edit(
       file,
-      (text) => setIn(text, ["mcpServers", name], server),
+      (text) => JsonFile.setIn(text, ["mcpServers", name], server),
       this.#projectFile ? undefined : OWNER_ONLY,
     );
   }
@@ -119,14 +119,16 @@ export class PiSetup implements Setup {
     const path = ["mcpServers", name, "enabled"];
     const file = (this.#place.trusted && this.#projectFile) || this.#userFile;
     const isOwnEntry = scope === "project" || file === this.#userFile;
-    return this.#edit(file, (text) => (on && isOwnEntry ? removeIn(text, path) : setIn(text, path, on)));
+    return this.#edit(file, (text) =>
+      on && isOwnEntry ? JsonFile.removeIn(text, path) : JsonFile.setIn(text, path, on),
+    );
   }
 
   async remove({ name, file = "", scope }: Entry): Promise<void> {
-    await this.#edit(file, (text) => removeIn(text, ["mcpServers", name]));
+    await this.#edit(file, (text) => JsonFile.removeIn(text, ["mcpServers", name]));
     // Pi reports an override whose server is gone as an error.
     if (scope === "user" && this.#projectFile && this.#place.trusted)
-      await this.#edit(this.#projectFile, (text) => removeIn(text, ["mcpServers", name]));
+      await this.#edit(this.#projectFile, (text) => JsonFile.removeIn(text, ["mcpServers", name]));
   }
 
   async signIn({ name }: Entry, show: (address: string) => void): Promise<void> {
@@ -174,13 +176,13 @@ export class PiSetup implements Setup {
         .filter((other) => typeof other !== "string" || !/^[!+-]/.test(other) || other.slice(1) !== pattern),
       `${on ? "+" : "-"}${pattern}`,
     ];
-    await editPiJson(writable(this.#place, join(folder, "settings.json")), (text, { skills, packages }) => {
-      if (!isPackaged) return setIn(text, ["skills"], switched(skills));
+    await JsonFile.editPiFile(writable(this.#place, join(folder, "settings.json")), (text, { skills, packages }) => {
+      if (!isPackaged) return JsonFile.setIn(text, ["skills"], switched(skills));
       const changed = [packages ?? []].flat().map((given: unknown) => {
         const own = typeof given === "string" ? { source: given } : recordOf(given);
         return own.source === metadata.source ? { ...own, skills: switched(recordOf(own).skills) } : given;
       });
-      return setIn(text, ["packages"], changed);
+      return JsonFile.setIn(text, ["packages"], changed);
     });
   }
 
@@ -194,6 +196,6 @@ export class PiSetup implements Setup {
   }
 
   #edit(file: string, edit: (text: string) => string, mode?: number): Promise<void> {
-    return Promise.try(() => editJson(writable(this.#place, file), "json", edit, mode));
+    return Promise.try(() => JsonFile.edit(writable(this.#place, file), "json", edit, mode));
   }
 }

@@ -2,7 +2,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, type Peer, Refusal } from "tau/kit";
-import { killTagged, projectOf, services, TAG_VARIABLE } from "tau/kit/host";
+import { Folder, ProcessTag, services } from "tau/kit/host";
 import { ClaudeSetup } from "./claude-setup.ts";
 import { CodexSetup } from "./codex-setup.ts";
 import { GeminiSetup } from "./gemini-setup.ts";
@@ -19,7 +19,7 @@ const SETUPS: Record<Kind, new (place: Place) => Setup> = {
   gemini: GeminiSetup,
   opencode: OpenCodeSetup,
 };
-const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
+const WORKER_TAG = process.env[ProcessTag.VARIABLE] ?? "";
 
 export interface Runtime {
   readonly id: string;
@@ -58,12 +58,13 @@ export async function withSetup<Result>(
   const launch =
     runtime.kind === "pi" ? await piLaunch(peer) : await peer.ask(services, "program-launch", { runtime: runtime.id });
   const { home } = await peer.ask(services, "folders", {});
-  const folder = target.project && projectOf(await peer.ask(services, "resolve-folder", { path: target.project }));
+  const folder =
+    target.project && Folder.projectOf(await peer.ask(services, "resolve-folder", { path: target.project }));
   // The home folder's files are the user's own.
   const project = folder === home ? undefined : folder;
   const trusted = project !== undefined && (await peer.ask(services, "is-trusted", { cwd: project }));
   const tag = `${WORKER_TAG}${crypto.randomUUID()}/`;
-  const env = { ...launch.env, [TAG_VARIABLE]: tag };
+  const env = { ...launch.env, [ProcessTag.VARIABLE]: tag };
   const ended = new AbortController();
   const signal = AbortSignal.any([limit, ended.signal]);
   const place = {
@@ -88,6 +89,6 @@ export async function withSetup<Result>(
   } finally {
     await setup.close?.();
     ended.abort();
-    killTagged(tag);
+    ProcessTag.kill(tag);
   }
 }

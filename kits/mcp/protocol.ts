@@ -73,3 +73,6 @@ const messages = {
 
 export const setups = { path: "kit/tau.mcp", protocol: { messages } };
 export const worker = { path: "worker/setups", protocol: { messages: { ...messages, ...doctorProtocol.messages } } };
+
+/** One line of the report of `tau doctor`. */
+export type Finding = z.infer<typeof doctorProtocol.messages.examine.reply>[number];

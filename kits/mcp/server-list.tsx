@@ -5,15 +5,14 @@ import {
   Button,
   Callout,
   CodeSpans,
-  IconButton,
-  shortPath,
+  format,
   Skeleton,
   Spinner,
   useLoaded,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import { ConfirmDialog, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { Dialog, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { type ListProps, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
 import { type Kind, type Server, setups } from "./protocol.ts";
 import { ServerDialog } from "./server-dialog.tsx";
@@ -47,13 +46,13 @@ function ServerRow({
   const isPending = isChecking && state === "unchecked";
   const remove = (): void =>
     overlay.set(
-      <ConfirmDialog
+      <Dialog
         title={`Remove ${name}?`}
         verb="Remove"
         confirm={() => peer.ask(setups, "remove-server", { ...target, name }).then(reload)}
       >
-        Its entry, with any keys in it, is deleted from {shortPath(file, home)}.
-      </ConfirmDialog>,
+        Its entry, with any keys in it, is deleted from {format.shortPath(file, home)}.
+      </Dialog>,
     );
   const about = (
     <>
@@ -66,7 +65,7 @@ function ServerRow({
         </span>
       </span>
       {note && <span className={state === "failed" ? "mcp-error" : "mcp-note"}>{note}</span>}
-      {state === "failed" && file && <span className="mcp-note">It is defined in {shortPath(file, home)}.</span>}
+      {state === "failed" && file && <span className="mcp-note">It is defined in {format.shortPath(file, home)}.</span>}
     </>
   );
   return (
@@ -76,7 +75,7 @@ function ServerRow({
           Sign in…
         </Button>
       )}
-      {canRemove && <IconButton icon={Trash2} label={`Remove ${name}…`} onClick={remove} />}
+      {canRemove && <Button icon={Trash2} label={`Remove ${name}…`} onClick={remove} />}
       {canSwitch && state !== "untrusted" && (
         <SavingSwitch
           key={String(state === "off")}

@@ -2,7 +2,7 @@
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, Refusal } from "tau/kit";
-import { readJson } from "tau/kit/host";
+import { JsonFile } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { NewServer, Server, Skill } from "./protocol.ts";
 
@@ -61,7 +61,7 @@ export function serversIn(
   key = "mcpServers",
 ): [string, unknown][] {
   try {
-    return Object.entries(recordOf(readJson(file, dialect)[key]));
+    return Object.entries(recordOf(JsonFile.read(file, dialect)[key]));
   } catch (error) {
     problems.push(`${file} cannot be read: ${messageOf(error)}.`);
     return [];

@@ -1,15 +1,15 @@
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, Callout, Spinner, toast, useWorkbench } from "tau/kit/view";
-import { Dialog, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Callout, Spinner, useWorkbench } from "tau/kit/view";
+import { Dialog } from "tau/kit/widgets";
 import { PLAIN_FIELD } from "./list-parts.tsx";
 import { setups, type Target } from "./protocol.ts";
 
 /** Follows the agent's own sign-in. Closing the dialog ends it. */
 export function SignInDialog({ target, name, done }: { target: Target; name: string; done: () => void }): ReactNode {
-  const { peer, overlay } = useWorkbench();
-  const close = useCloseOverlay();
+  const { toast, peer, overlay } = useWorkbench();
+  const close = useWorkbench().overlay.close;
   const [attempt] = useState(() => crypto.randomUUID());
   const [page, setPage] = useState<URL | null>();
   const [address, setAddress] = useState("");
@@ -29,7 +29,7 @@ export function SignInDialog({ target, name, done }: { target: Target; name: str
       isOpen = false;
       peer.send(setups, "close-sign-in", { attempt });
     };
-  }, [peer, overlay, target, name, attempt, done]);
+  }, [peer, overlay, target, name, attempt, done, toast]);
 
   return (
     <Dialog title={`Sign in to ${name}`}>

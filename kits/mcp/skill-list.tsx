@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button, Callout, shortPath, Skeleton, useAnswer, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, Callout, format, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { AddDialog, type ListProps, PLAIN_FIELD, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
 import { setups, type Target } from "./protocol.ts";
@@ -55,7 +55,7 @@ export function SkillList(props: ListProps): ReactNode {
   const [query, setQuery] = useState("");
   const [revision, setRevision] = useState(0);
   const reload = (): void => setRevision((before) => before + 1);
-  const { value: skills, error } = useAnswer(setups, "skills", target, revision);
+  const { value: skills, error } = useLoaded(setups, "skills", target, revision);
   const found = skills?.filter(({ name, description }) =>
     `${name} ${description}`.toLowerCase().includes(query.trim().toLowerCase()),
   );
@@ -80,10 +80,10 @@ export function SkillList(props: ListProps): ReactNode {
           about={
             problem ? (
               <span className="field-error">
-                {shortPath(path, home)} is not used: {problem}
+                {format.shortPath(path, home)} is not used: {problem}
               </span>
             ) : (
-              <span className="mcp-description" data-tooltip={shortPath(path, home)}>
+              <span className="mcp-description" data-tooltip={format.shortPath(path, home)}>
                 {description}
               </span>
             )

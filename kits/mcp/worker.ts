@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { counted, type Finding, messageOf, type Peer, Refusal } from "tau/kit";
+import { counted, messageOf, type Peer, Refusal } from "tau/kit";
 import { actors, type HostPart, serve } from "tau/kit/host";
 import { installedRuntimes, type Runtime, withSetup } from "./places.ts";
-import { type Server, type Servers, type Target, worker } from "./protocol.ts";
+import { type Finding, type Server, type Servers, type Target, worker } from "./protocol.ts";
 import { summaryOf, withoutSecrets } from "./secrets.ts";
 import { type Entry, type Place, type Setup, writable } from "./setup.ts";
 import { SignIns } from "./sign-ins.ts";

@@ -1,15 +1,15 @@
-import { createActorWith, type EffectsOf } from "tau/kit";
+import { Statechart } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { dueIn, modelCatalogMachine } from "./machine.ts";
 
-export type CatalogEffects = EffectsOf<typeof modelCatalogMachine>;
+export type CatalogEffects = Statechart.EffectsOf<typeof modelCatalogMachine>;
 
 export function createCatalogActor(
   effects: CatalogEffects,
   clock: KitHost["clock"],
 ): Actor<typeof modelCatalogMachine> {
-  return createActorWith(modelCatalogMachine, effects, {
+  return Statechart.createActorWith(modelCatalogMachine, effects, {
     clock,
     delays: { due: ({ context }) => dueIn(context.memory, clock.now()) },
   });

@@ -1,4 +1,4 @@
-import { messageOf, required, resource, task } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { SignedCatalog } from "./format.ts";
 import type { Problem } from "./protocol.ts";
@@ -56,7 +56,7 @@ function afterChange(context: Context, source: Source | undefined, stored: Memor
 /** The signed model catalog on one host. Under one key, the copy in use is never replaced by a lower revision. */
 export const modelCatalogMachine = setup({
   types: { context: {} as Context, events: {} as CatalogEvent },
-  actors: { check: resource<Source>(), store: task<Context>() },
+  actors: { check: Statechart.resource<Source>(), store: Statechart.task<Context>() },
   actions: {
     noteResult: assign({
       memory: ({ context, event }) => ("at" in event ? afterCheck(context, event) : context.memory),
@@ -98,7 +98,7 @@ export const modelCatalogMachine = setup({
     waiting: { after: { due: "checking" }, on: { refresh: "checking" } },
     checking: {
       tags: "busy",
-      invoke: { src: "check", input: ({ context }) => required(context.source) },
+      invoke: { src: "check", input: ({ context }) => Statechart.required(context.source) },
       on: {
         verified: { target: "storing", actions: "noteResult" },
         failed: { target: "storing", actions: "noteResult" },

@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted, modelsOf } from "tau/kit";
-import { attempt, Button, Callout, formatMoment, Skeleton, useActor, useWorkbench } from "tau/kit/view";
+import { Button, Callout, format, Skeleton, useActor, useWorkbench } from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
 import { modelCatalog, MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 
@@ -72,7 +72,7 @@ function Revision({ revision, models }: Status): ReactNode {
 }
 
 export default function ModelCatalogPage(): ReactNode {
-  const { peer } = useWorkbench();
+  const { attempt, peer } = useWorkbench();
   const status = useActor(modelCatalog);
   if (!status) return <Skeleton label="Loading the model catalog" />;
   const { state, reason, overridden, revision, checkedAt, problem } = status;
@@ -96,7 +96,7 @@ export default function ModelCatalogPage(): ReactNode {
         </SettingRow>
         <Revision {...status} />
         <SettingRow id="checked" label="Last check">
-          <span className="model-catalog-value">{checkedAt === undefined ? "Never" : formatMoment(checkedAt)}</span>
+          <span className="model-catalog-value">{checkedAt === undefined ? "Never" : format.moment(checkedAt)}</span>
         </SettingRow>
         <div className="model-catalog-problem" aria-live="polite">
           {state === "off" && reason && (

@@ -1,7 +1,7 @@
 import { type ReactNode, useRef, useState } from "react";
 import { counted, messageOf } from "tau/kit";
-import { Button, Spinner, toast, useWorkbench } from "tau/kit/view";
-import { Dialog, Select, useCloseOverlay } from "tau/kit/widgets";
+import { Button, Spinner, useWorkbench } from "tau/kit/view";
+import { Dialog, Select } from "tau/kit/widgets";
 import { type Choice, ModelChoices } from "./model-choices.tsx";
 import { type Api, type Connection, modelServers, type Server } from "./protocol.ts";
 
@@ -34,8 +34,8 @@ interface Status {
 
 /** Adds a server, or edits `server`. Nothing contacts its address but the two buttons that say so. */
 export default function ServerDialog({ server }: { server?: Server }): ReactNode {
-  const { peer } = useWorkbench();
-  const close = useCloseOverlay();
+  const { toast, peer } = useWorkbench();
+  const close = useWorkbench().overlay.close;
   const [kind, setKind] = useState<string>(server?.api ?? "ollama");
   const [name, setName] = useState(server?.name ?? OLLAMA.label);
   const [address, setAddress] = useState(server?.address ?? OLLAMA.address ?? "");

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
-import { editJson, readJson, removeIn, setIn } from "tau/kit/host";
+import { JsonFile } from "tau/kit/host";
 import * as z from "zod/mini";
 import { baseUrlOf, shownAddress } from "./address.ts";
 import { api, type Connection, type EditedServer, type Server } from "./protocol.ts";
@@ -97,7 +97,8 @@ export class ModelsFile {
     const before: Record<string, unknown> = saved ? { name: id, ...saved } : {};
     const changed = Object.entries(wanted).filter(([field, value]) => !isDeepStrictEqual(value, before[field]));
     this.#edit(
-      (text) => changed.reduce((edited, [field, value]) => setIn(edited, ["providers", id, field], value), text),
+      (text) =>
+        changed.reduce((edited, [field, value]) => JsonFile.setIn(edited, ["providers", id, field], value), text),
       server.key ? OWNER_ONLY : undefined,
     );
   }
@@ -106,7 +107,9 @@ export class ModelsFile {
     this.#saved(id);
     const isLast = Object.keys(this.#providers()).length === 1;
     // Pi refuses a file without `providers`.
-    this.#edit((text) => (isLast ? setIn(text, ["providers"], {}) : removeIn(text, ["providers", id])));
+    this.#edit((text) =>
+      isLast ? JsonFile.setIn(text, ["providers"], {}) : JsonFile.removeIn(text, ["providers", id]),
+    );
   }
 
   #saved(id: string): Entry {
@@ -119,7 +122,7 @@ export class ModelsFile {
   #signedIn(): string[] {
     const path = join(dirname(this.#path), "auth.json");
     try {
-      return Object.keys(readJson(path, "json"));
+      return Object.keys(JsonFile.read(path, "json"));
     } catch (error) {
       throw new Refusal("invalid", `${path} cannot be read: ${messageOf(error)}.`);
     }
@@ -127,7 +130,7 @@ export class ModelsFile {
 
   #providers(): Record<string, unknown> {
     try {
-      const { providers = {} } = readJson(this.#path, "jsonc");
+      const { providers = {} } = JsonFile.read(this.#path, "jsonc");
       const { data } = z.record(z.string(), z.unknown()).safeParse(providers);
       if (!data) throw new Error('"providers" must be an object');
       return data;
@@ -138,7 +141,7 @@ export class ModelsFile {
 
   #edit(edit: (text: string) => string, mode?: number): void {
     try {
-      editJson(this.#path, "jsonc", edit, mode);
+      JsonFile.edit(this.#path, "jsonc", edit, mode);
     } catch (error) {
       throw new Refusal("failed", `${this.#path} was not changed: ${messageOf(error)}.`);
     }

@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, Callout, useAnswer, useWatched, useWorkbench } from "tau/kit/view";
-import { ConfirmDialog, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { Button, Callout, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import { Dialog, SettingRow, SettingsSection } from "tau/kit/widgets";
 import ServerDialog from "./dialog.tsx";
 import { modelServers, type Server } from "./protocol.ts";
 
@@ -11,12 +11,12 @@ export default function ModelServers(): ReactNode {
   const { peer, overlay } = workbench;
   // Pi's catalog changes whenever models.json does.
   const catalog = useWatched(workbench.catalogOf("pi"), (known) => known);
-  const { value: servers = [], error } = useAnswer(modelServers, "list", {}, catalog);
+  const { value: servers = [], error } = useLoaded(modelServers, "list", {}, catalog);
   const remove = ({ id, name }: Server): void =>
     overlay.set(
-      <ConfirmDialog title={`Remove ${name}?`} verb="Remove" confirm={() => peer.ask(modelServers, "remove", { id })}>
+      <Dialog title={`Remove ${name}?`} verb="Remove" confirm={() => peer.ask(modelServers, "remove", { id })}>
         Its address, key and models are removed from Pi's models.json, which the pi command also uses.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <SettingsSection

@@ -1,4 +1,4 @@
-import { task } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 
 /** Time for a page that shows the thread to say so. Asking each time is reliable even after a dead socket. */
@@ -12,7 +12,7 @@ export const pushMachine = setup({
     /** Someone has seen it, or the thread has moved on. */
     events: {} as { type: "settled" },
   },
-  actors: { deliver: task() },
+  actors: { deliver: Statechart.task() },
   guards: { mayRetry: ({ context }) => context.failures < RETRY_DELAYS_MS.length },
   delays: { grace: GRACE_MS, retry: ({ context }) => RETRY_DELAYS_MS[context.failures - 1] ?? 0 },
 }).createMachine({

@@ -1,5 +1,5 @@
-import { ignoreRefusal, logInPage, readOnce, threadAt, type ThreadRow } from "tau/kit";
-import { attempt, kitState, Store, StoredValue, titleOrUntitled, toast } from "tau/kit/view";
+import { readOnce, Refusal, threadAt, type ThreadRow } from "tau/kit";
+import { format, kitState, Store, StoredValue } from "tau/kit/view";
 import * as z from "zod/mini";
 import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
 import { push } from "./protocol.ts";
@@ -40,8 +40,8 @@ export const notifier = kitState((workbench, life) => {
   const call = async ({ id, title, status }: ThreadRow, occasion: Occasion): Promise<void> => {
     // A row does not say whether the user stopped the turn, nor what failed.
     const view = await readOnce(peer, threadAt(id))
-      .catch(ignoreRefusal("not-found"))
-      .catch(logInPage("A thread could not be read for its notification"));
+      .catch(Refusal.ignore("not-found"))
+      .catch(workbench.logged("A thread could not be read for its notification"));
     if (!view || signal.aborted || view.info.status !== status || statuses.get(id) !== status) return;
     if (view.info.outcome?.kind === "stopped") return;
     unseen.set(id, occasion);
@@ -49,14 +49,14 @@ export const notifier = kitState((workbench, life) => {
     if (!unseen.has(id) || muted.current.includes(occasion)) return;
     if (attention.permission() === "granted")
       attention.notify({
-        title: titleOrUntitled(title),
+        title: format.title(title),
         body: bodyOf(occasion, view),
         tag: id,
         onClick: () => open(id),
       });
     else if (attention.permission() === "default" && !offered.current) {
       offered.set(true);
-      toast("Tau can notify you when a thread calls while you look elsewhere.", {
+      workbench.toast("Tau can notify you when a thread calls while you look elsewhere.", {
         action: { label: "Turn on", run: askPermission },
       });
     }
@@ -69,7 +69,7 @@ export const notifier = kitState((workbench, life) => {
     if (unseen.delete(row.id)) count();
     if (!occasion) return;
     if (visibleThread.current?.thread === row.id) return void seen(row.id);
-    if (isNews || before !== undefined) return attempt(() => call(row, occasion));
+    if (isNews || before !== undefined) return workbench.attempt(() => call(row, occasion));
     // The thread was already waiting before this page opened, so it gets a badge but no notification.
     unseen.set(row.id, occasion);
     count();

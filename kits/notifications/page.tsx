@@ -1,6 +1,6 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { messageOf } from "tau/kit";
-import { attempt, Button, CodeSpans, Spinner, useLoaded, useLock, useStore, useWorkbench } from "tau/kit/view";
+import { Button, CodeSpans, Spinner, useLoaded, useLock, useStore, useWorkbench } from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { notifier } from "./notifier.ts";
 import { OCCASIONS } from "./occasions.ts";
@@ -68,6 +68,7 @@ function SwitchRow({ id, label, about }: { id: string; label: string; about: str
 }
 
 export default function NotificationsPage(): ReactNode {
+  const { attempt } = useWorkbench();
   const permission = useStore(notifier.current.permission);
   return (
     <>

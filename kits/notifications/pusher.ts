@@ -1,4 +1,4 @@
-import { createActorWith, readOnce, threadAt, type ThreadRow, threads } from "tau/kit";
+import { readOnce, Statechart, threadAt, type ThreadRow, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { pushMachine } from "./machine.ts";
@@ -48,7 +48,9 @@ export class Pusher {
     const occasion = occasionOf(before, status);
     if (!occasion || (!isNews && before === undefined)) return;
     const served = new Set<string>();
-    const actor = createActorWith(pushMachine, { deliver: (_, signal) => this.#deliver(id, occasion, served, signal) });
+    const actor = Statechart.createActorWith(pushMachine, {
+      deliver: (_, signal) => this.#deliver(id, occasion, served, signal),
+    });
     this.#pending.set(id, { status, actor });
     actor.subscribe({ complete: () => this.#pending.delete(id) });
     actor.start();

@@ -3,9 +3,8 @@ import { type ReactNode, useCallback, useEffect } from "react";
 import { counted, modelsOf, threads } from "tau/kit";
 import {
   Button,
-  folderName,
+  format,
   ProjectMark,
-  shortPath,
   Skeleton,
   stateOfRuntime,
   useLoaded,
@@ -81,7 +80,7 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
             key={runtime.id}
             mark={stateOfRuntime(runtime).ready ? <CircleCheck data-tone="good" /> : <KeyRound data-tone="ask" />}
             name={runtime.label}
-            about={`Found at ${shortPath(runtime.catalog?.program?.executable ?? "", home)}: ${stateOfRuntime(runtime).text}.`}
+            about={`Found at ${format.shortPath(runtime.catalog?.program?.executable ?? "", home)}: ${stateOfRuntime(runtime).text}.`}
           >
             {stateOfRuntime(runtime).ready ? (
               <Button
@@ -106,9 +105,14 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
       {toAdd.length > 0 ? (
         <ul aria-label="Projects to add">
           {toAdd.map((path) => (
-            <Row key={path} mark={<ProjectMark path={path} />} name={folderName(path)} about={shortPath(path, home)}>
+            <Row
+              key={path}
+              mark={<ProjectMark path={path} />}
+              name={format.folderName(path)}
+              about={format.shortPath(path, home)}
+            >
               <Button
-                aria-label={`Start a thread in ${folderName(path)}`}
+                aria-label={`Start a thread in ${format.folderName(path)}`}
                 onClick={then(() => navigation.openDraft(path))}
               >
                 Start a thread

@@ -1,15 +1,7 @@
 import { Sparkles, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Contribution } from "tau/kit";
-import {
-  commands,
-  type ComposerState,
-  deferred,
-  draftActions,
-  focusComposer,
-  IconButton,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, commands, type ComposerState, deferred, draftActions, useWorkbench } from "tau/kit/view";
 
 const Guide = deferred(() => import("./guide.tsx"));
 const GuideDialog = deferred(() => import("./dialog.tsx"));
@@ -17,7 +9,7 @@ const SEEN = "tau.onboarding/seen";
 
 /** It is part of the new-thread screen, so it covers nothing and leaves the focus in the composer. */
 function FirstStart({ composer: { catalog } }: { composer: ComposerState }): ReactNode {
-  const { storage } = useWorkbench();
+  const { composers, storage } = useWorkbench();
   const [seen, setSeen] = useState(() => storage.get(SEEN) !== null);
   const hasModel = Boolean(catalog?.models.length);
   useEffect(() => {
@@ -27,11 +19,11 @@ function FirstStart({ composer: { catalog } }: { composer: ComposerState }): Rea
   const hide = (): void => {
     storage.set(SEEN, "true");
     setSeen(true);
-    focusComposer();
+    composers.focus();
   };
   return (
     <section className="onboarding-card" aria-label="Welcome to Tau">
-      <IconButton icon={X} label="Hide the welcome" tooltip="Hide. /welcome brings it back." onClick={hide} />
+      <Button icon={X} label="Hide the welcome" tooltip="Hide. /welcome brings it back." onClick={hide} />
       <Guide />
     </section>
   );

@@ -1,5 +1,5 @@
 import { kits } from "tau/kit";
-import { toast, type Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
 import { GrantDialog } from "tau/kit/widgets";
 
 export type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
@@ -13,8 +13,8 @@ export async function install(workbench: Workbench, given: string, link = false)
   const project = workbench.navigation.projectOnScreen;
   const source =
     /^\.\.?(\/|$)/.test(given) && project !== undefined ? `${project}/${given.replace(/^\.\//, "")}` : given;
-  const slow = setTimeout(() => toast(`Fetching ${given}…`), 800);
+  const slow = setTimeout(() => workbench.toast(`Fetching ${given}…`), 800);
   const kit = await workbench.peer.ask(kits, "install", { source, link }).finally(() => clearTimeout(slow));
   if (kit.status === "ungranted") review(workbench, kit);
-  else if (kit.status !== "failed") toast(`${kit.manifest.name} is installed.`);
+  else if (kit.status !== "failed") workbench.toast(`${kit.manifest.name} is installed.`);
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { kits, messageOf } from "tau/kit";
-import { Button, folderName, useWatched, useWorkbench } from "tau/kit/view";
-import { ConfirmDialog, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
+import { Button, format, useWatched, useWorkbench } from "tau/kit/view";
+import { Dialog, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { install, type KitInfo } from "./install.tsx";
 
 function InstallForm(): ReactNode {
@@ -71,7 +71,7 @@ function Kit({ kit }: { kit: KitInfo }): ReactNode {
     bundled: "",
     installed: manifest.version,
     linked: "linked",
-    project: `only in ${folderName(project ?? "")}`,
+    project: `only in ${format.folderName(project ?? "")}`,
   }[origin];
   const facts = [
     from,
@@ -80,13 +80,9 @@ function Kit({ kit }: { kit: KitInfo }): ReactNode {
   ];
   const remove = (at: string): void =>
     overlay.set(
-      <ConfirmDialog
-        title={`Remove ${manifest.name}?`}
-        verb="Remove"
-        confirm={() => peer.ask(kits, "remove", { folder: at })}
-      >
+      <Dialog title={`Remove ${manifest.name}?`} verb="Remove" confirm={() => peer.ask(kits, "remove", { folder: at })}>
         {REMOVALS[origin]}
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <KitRow kit={kit} more={<span className="package-facts">{facts.filter(Boolean).join(" · ")}</span>}>
@@ -109,13 +105,13 @@ export default function PackagesPage(): ReactNode {
   const installed = listed.filter(({ origin }) => origin !== "bundled");
   const discard = (folder: string): void =>
     overlay.set(
-      <ConfirmDialog
-        title={`Remove ${folderName(folder)}?`}
+      <Dialog
+        title={`Remove ${format.folderName(folder)}?`}
         verb="Remove"
         confirm={() => peer.ask(kits, "remove", { folder })}
       >
         A folder in ~/.tau/kits is deleted. A linked one stays where it is.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <>

@@ -1,12 +1,10 @@
 import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, Item } from "tau/kit";
+import type { Contribution, Transcript } from "tau/kit";
 import {
   Button,
   commands,
-  focusComposer,
   Markdown,
-  toast,
   toolCards,
   useStore,
   useThreadWatch,
@@ -15,7 +13,7 @@ import {
 } from "tau/kit/view";
 import { PLAN_MODE, PLAN_TOOL } from "./protocol.ts";
 
-type Call = Extract<Item, { kind: "tool" }>;
+type Call = Extract<Transcript.Item, { kind: "tool" }>;
 
 function planOf({ input }: Call): string | undefined {
   try {
@@ -36,11 +34,11 @@ function Plan({ call, thread, readOnly }: { call: Call; thread: string; readOnly
   });
   const approve = (): void => {
     composers.sendPrompt(thread, { text: "The plan is approved. Carry it out.", mode: "default" });
-    focusComposer();
+    composers.focus();
   };
   const revise = (): void => {
     drafts.change(thread, { mode: PLAN_MODE, text: drafts.of(thread).text || "Revise the plan: " });
-    focusComposer();
+    composers.focus();
   };
   return (
     <div className="plan-card stack" role="group" aria-label="Plan">
@@ -74,7 +72,7 @@ export default [
     icon: ListChecks,
     slash: "plan",
     takesText: true,
-    async run({ composers, drafts }, task) {
+    async run({ composers, drafts, toast }, task) {
       const { id, mode, info } = composers.onScreen;
       if (task !== undefined) {
         drafts.change(id, { mode: PLAN_MODE, text: task });

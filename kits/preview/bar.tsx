@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, type RefObject, useState } from "react";
 import { counted } from "tau/kit";
-import { attempt, Button, IconButton, Menu, type MenuEntry, Spinner, useWorkbench } from "tau/kit/view";
+import { Button, Menu, type MenuEntry, Spinner, useWorkbench } from "tau/kit/view";
 import { previewOf, type Size, SIZES, type Status } from "./protocol.ts";
 
 const PRESETS = [
@@ -33,7 +33,7 @@ interface BarProps {
 }
 
 export function Bar({ thread, status, addressRef, open, fitting, ...panel }: BarProps): ReactNode {
-  const { peer } = useWorkbench();
+  const { attempt, peer } = useWorkbench();
   const [edited, setEdited] = useState<string>();
   const preview = previewOf(thread);
   const { size, errors = 0 } = status;
@@ -56,14 +56,9 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
   ];
   return (
     <div className="preview-bar hstack">
-      <IconButton icon={ArrowLeft} label="Page back" disabled={!status.canGoBack} onClick={() => go("back")} />
-      <IconButton
-        icon={ArrowRight}
-        label="Page forward"
-        disabled={!status.canGoForward}
-        onClick={() => go("forward")}
-      />
-      <IconButton icon={RotateCw} label="Reload the page" disabled={!isOpen} onClick={() => go("reload")} />
+      <Button icon={ArrowLeft} label="Page back" disabled={!status.canGoBack} onClick={() => go("back")} />
+      <Button icon={ArrowRight} label="Page forward" disabled={!status.canGoForward} onClick={() => go("forward")} />
+      <Button icon={RotateCw} label="Reload the page" disabled={!isOpen} onClick={() => go("reload")} />
       <form
         className="preview-address hstack"
         onSubmit={(event) => {
@@ -99,7 +94,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
         {status.loading && <Spinner />}
       </form>
       <span className="preview-gap" />
-      <IconButton
+      <Button
         className="preview-keyboard"
         icon={Keyboard}
         label="Type into the page"
@@ -107,7 +102,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
         onClick={panel.showKeyboard}
       />
       <Menu align="end" entries={sizes}>
-        <IconButton icon={preset?.icon ?? Maximize} label="Page size" disabled={!isOpen} />
+        <Button icon={preset?.icon ?? Maximize} label="Page size" disabled={!isOpen} />
       </Menu>
       <Button
         look="ghost"
@@ -122,7 +117,7 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
         {errors > 0 && <span>{errors}</span>}
       </Button>
       <Menu align="end" entries={options}>
-        <IconButton icon={Ellipsis} label="Preview options" />
+        <Button icon={Ellipsis} label="Preview options" />
       </Menu>
     </div>
   );

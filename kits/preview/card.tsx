@@ -1,12 +1,12 @@
 import { Camera, Globe } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Item } from "tau/kit";
-import { attempt, Button, Spinner, useWorkbench } from "tau/kit/view";
+import type { Transcript } from "tau/kit";
+import { Button, Spinner, useWorkbench } from "tau/kit/view";
 import { Images } from "tau/kit/widgets";
 import "./card.css";
 import { showOrReopen } from "./open.ts";
 
-type Call = Extract<Item, { kind: "tool" }>;
+type Call = Extract<Transcript.Item, { kind: "tool" }>;
 
 /** The input may be cut short, or still on its way. */
 const addressIn = ({ input }: Call): string | undefined => /"url":\s*"([^"]*)/.exec(input)?.[1];
@@ -29,7 +29,11 @@ function Step({ call, thread }: { call: Call; thread: string }): ReactNode {
         {call.status === "running" ? <Spinner /> : <Icon />}
         <span className="cut">{describeCall(call)}</span>
         {canShow && (
-          <Button look="ghost" needs="write" onClick={() => attempt(() => showOrReopen(workbench, addressIn(call)))}>
+          <Button
+            look="ghost"
+            needs="write"
+            onClick={() => workbench.attempt(() => showOrReopen(workbench, addressIn(call)))}
+          >
             Show in Preview
           </Button>
         )}

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { messageOf, Refusal } from "tau/kit";
-import { findProgram, type KitHost, services, TAG_VARIABLE } from "tau/kit/host";
+import { findProgram, type KitHost, ProcessTag, services } from "tau/kit/host";
 import { removeScratchFolder, SCRATCH_KEY } from "./folders.ts";
 
 type Environment = Record<string, string | undefined>;
@@ -102,7 +102,7 @@ export async function launchChromium(
       ignoreDefaultArgs: ["--hide-scrollbars"],
       env: {
         ...Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
-        [TAG_VARIABLE]: process.env[TAG_VARIABLE],
+        [ProcessTag.VARIABLE]: process.env[ProcessTag.VARIABLE],
       },
       timeout: 60_000,
     })

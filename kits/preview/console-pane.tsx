@@ -1,12 +1,12 @@
 import { Ban } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
-import { logInPage, ignoreRefusal } from "tau/kit";
-import { attempt, IconButton, useWorkbench } from "tau/kit/view";
+import { Refusal } from "tau/kit";
+import { Button, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
 import { type LogLine, previewOf } from "./protocol.ts";
 
 export function ConsolePane({ thread, logged }: { thread: string; logged: number }): ReactNode {
-  const { peer } = useWorkbench();
+  const { logged: loggedFailure, attempt, peer } = useWorkbench();
   const [loaded, setLoaded] = useState<{ at: number; lines: LogLine[] }>();
   const isAsking = useRef(false);
   const atEnd = useRef(true);
@@ -18,8 +18,8 @@ export function ConsolePane({ thread, logged }: { thread: string; logged: number
     isAsking.current = true;
     void peer
       .ask(previewOf(thread), "console", {})
-      .catch(ignoreRefusal("not-found"))
-      .catch(logInPage("The preview's console could not be read"))
+      .catch(Refusal.ignore("not-found"))
+      .catch(loggedFailure("The preview's console could not be read"))
       .then((lines = []) => {
         isAsking.current = false;
         setLoaded({ at: logged, lines });
@@ -32,7 +32,7 @@ export function ConsolePane({ thread, logged }: { thread: string; logged: number
     <div className="preview-console vstack">
       <div className="preview-console-head hstack caption">
         <span className="grow">Console</span>
-        <IconButton
+        <Button
           icon={Ban}
           label="Clear the console"
           onClick={() => attempt(() => peer.ask(previewOf(thread), "clear-console", {}))}

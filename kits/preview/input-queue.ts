@@ -1,4 +1,4 @@
-import { logInPage, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import type { ActionResult, Input } from "./protocol.ts";
 
 const MAX_BATCH = 1000;
@@ -30,7 +30,7 @@ export class InputQueue {
       while (this.#waiting.length > 0) this.#hear(await this.#send(this.#waiting.splice(0, MAX_BATCH)));
     } catch (error) {
       // A refusal means that the page has gone, which the panel shows.
-      if (!(error instanceof Refusal)) logInPage("Input could not be sent to the preview")(error);
+      if (!(error instanceof Refusal)) console.error(error, "Input could not be sent to the preview");
       this.#waiting = [];
     }
     this.#isSending = false;

@@ -1,4 +1,4 @@
-import { task } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { assign, setup, stateIn } from "xstate";
 
 const CLOSE_DEADLINE_MS = 10_000;
@@ -14,7 +14,7 @@ export type BrowserEvent =
 /** The life of Preview's browser, and of each thread's page in it. An open page holds the browser. */
 export const previewBrowserMachine = setup({
   types: { context: {} as { users: number }, events: {} as BrowserEvent },
-  actors: { launch: task(), close: task() },
+  actors: { launch: Statechart.task(), close: Statechart.task() },
   guards: { isUsed: ({ context }) => context.users > 0, isUnused: ({ context }) => context.users === 0 },
   delays: { idle: 0, closeDeadline: CLOSE_DEADLINE_MS },
 }).createMachine({

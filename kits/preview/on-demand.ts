@@ -1,4 +1,4 @@
-import { createActorWith, Refusal } from "tau/kit";
+import { Refusal, Statechart } from "tau/kit";
 import { type Actor, waitFor } from "xstate";
 import { previewBrowserMachine } from "./machine.ts";
 
@@ -31,7 +31,7 @@ export class OnDemand<Value> {
       }
     };
     const close = async (): Promise<void> => this.#made?.cleanUp.disposeAsync();
-    this.#actor = createActorWith(
+    this.#actor = Statechart.createActorWith(
       previewBrowserMachine,
       { launch, close },
       { delays: { idle: () => making.idleMs() } },

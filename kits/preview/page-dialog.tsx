@@ -1,5 +1,5 @@
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
-import { attempt, Button, useWorkbench } from "tau/kit/view";
+import { Button, useWorkbench } from "tau/kit/view";
 import { previewOf, type Status } from "./protocol.ts";
 
 interface PageDialogProps extends NonNullable<Status["dialog"]> {
@@ -9,7 +9,7 @@ interface PageDialogProps extends NonNullable<Status["dialog"]> {
 
 /** The page's `alert`, `confirm` or `prompt`. It stays inside the panel, so that no page can imitate Tau. */
 export function PageDialog({ thread, keysRef, kind, message, given }: PageDialogProps): ReactNode {
-  const { peer } = useWorkbench();
+  const { attempt, peer } = useWorkbench();
   const [text, setText] = useState(given);
   const form = useRef<HTMLFormElement>(null);
   const answer = (accept: boolean): void => attempt(() => peer.ask(previewOf(thread), "answer", { accept, text }));

@@ -1,7 +1,7 @@
 import { CircleAlert, Globe } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { ignoreRefusal, logInPage, messageOf } from "tau/kit";
-import { attempt, Button, Empty, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
+import { messageOf, Refusal } from "tau/kit";
+import { Button, Empty, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
 import { Bar } from "./bar.tsx";
 import { ConsolePane } from "./console-pane.tsx";
@@ -40,7 +40,7 @@ function NoPage({ status: { phase, url, problem }, again }: { status: Status; ag
 }
 
 function Preview({ thread, cwd, status }: StageOwner & { status: Status }): ReactNode {
-  const { peer } = useWorkbench();
+  const { logged, attempt, peer } = useWorkbench();
   const roomRef = useRef<HTMLDivElement>(null);
   const addressRef = useRef<HTMLInputElement>(null);
   const keysRef = useRef<HTMLTextAreaElement>(null);
@@ -56,8 +56,8 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
     const fit = (): void =>
       void peer
         .ask(previewOf(thread), "fit", { size: sizeOf(room) })
-        .catch(ignoreRefusal("not-found"))
-        .catch(logInPage("The preview could not be fitted to its panel"));
+        .catch(Refusal.ignore("not-found"))
+        .catch(logged("The preview could not be fitted to its panel"));
     const observer = new ResizeObserver(() => {
       clearTimeout(timer);
       timer = setTimeout(fit, RESIZE_PAUSE_MS);
@@ -67,7 +67,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
       clearTimeout(timer);
       observer.disconnect();
     };
-  }, [peer, thread, shouldFit]);
+  }, [peer, thread, shouldFit, logged]);
 
   const open = (address: string): Promise<boolean> => {
     setRefusal(undefined);

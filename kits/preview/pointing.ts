@@ -1,5 +1,5 @@
 // Mouse input is passed on unchanged. With a finger, a tap is a click and a drag scrolls.
-import { IS_MAC } from "tau/kit/view";
+import { Keys } from "tau/kit/view";
 import { heldIn } from "./keys.ts";
 import type { Input } from "./protocol.ts";
 
@@ -27,7 +27,7 @@ export function followPointer(
   // Mouse events, since only they count clicks.
   const button = (type: "down" | "up", event: MouseEvent): void => {
     event.preventDefault();
-    const [clicks, held] = [event.detail || 1, heldIn(event, IS_MAC)];
+    const [clicks, held] = [event.detail || 1, heldIn(event, Keys.IS_MAC)];
     send({ type, ...pointOf(event), button: BUTTONS[event.button] ?? "left", clicks, held });
   };
   on("mousedown", (event) => button("down", event));

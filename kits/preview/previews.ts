@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { ignoreRefusal, type Peer, Refusal } from "tau/kit";
+import { type Peer, Refusal } from "tau/kit";
 import { type Call, type defineTool, type KitHost, services } from "tau/kit/host";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
 import { previewProtocol } from "./protocol.ts";
@@ -31,7 +31,7 @@ export class Previews {
     const cancel = (): void =>
       void this.#peer
         .ask(browsing, "cancel", { id })
-        .catch(ignoreRefusal("disconnected"))
+        .catch(Refusal.ignore("disconnected"))
         .catch(this.#logged("A Preview call could not be cancelled"));
     signal.addEventListener("abort", cancel);
     try {
@@ -70,7 +70,7 @@ export class Previews {
     if (this.#statuses.known.has(thread))
       await this.#peer
         .ask(browsing, "end", { thread })
-        .catch(ignoreRefusal("disconnected"))
+        .catch(Refusal.ignore("disconnected"))
         .catch(this.#logged("A thread's preview could not be closed"));
     await rm(join(await folderOf(this.#peer, thread), PROFILE_FILE), { force: true });
   }

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { basename, dirname, join, relative, sep } from "node:path";
 import sirv from "sirv";
 import { Refusal } from "tau/kit";
-import { isWithin } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
 
 export interface Folders {
   readonly cwd: string;
@@ -23,8 +23,8 @@ export async function fileAt(pathname: string, { cwd, state }: Folders): Promise
   const names = relative(root, path).split(sep);
   const isHidden = names.some((name, at) => name.startsWith(".") && names[at - 1] !== "node_modules");
   const stateFolder = await realpath(state);
-  const isInStateFolder = isWithin(path, stateFolder) && !isWithin(root, stateFolder);
-  if (!isWithin(path, root) || isHidden || isInStateFolder)
+  const isInStateFolder = Folder.isWithin(path, stateFolder) && !Folder.isWithin(root, stateFolder);
+  if (!Folder.isWithin(path, root) || isHidden || isInStateFolder)
     throw new Refusal("forbidden", `${pathname.slice(1)} is hidden or leads out of the project, so it is not served.`);
   // The file server would read a query there.
   return (await stat(path)).isFile() && !/[?#]/.test(basename(path)) ? path : missing();

@@ -1,5 +1,5 @@
 import { type ReactNode, type RefObject, useEffect, useMemo, useRef, useState } from "react";
-import { attempt, IS_MAC, Spinner, toast, useWorkbench } from "tau/kit/view";
+import { Keys, Spinner, useWorkbench } from "tau/kit/view";
 import { PickerOverlay, useInSight } from "tau/kit/widgets";
 import { InputQueue } from "./input-queue.ts";
 import { keyFor } from "./keys.ts";
@@ -46,7 +46,7 @@ interface ScreenProps {
 
 /** The live page. A hidden field receives its keys, so that input methods and a phone's keyboard work. */
 export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNode {
-  const { peer, overlay, platform } = useWorkbench();
+  const { attempt, toast, peer, overlay, platform } = useWorkbench();
   const canvasRef = useRef<HTMLCanvasElement>(null);
   const shown = useRef({ width: 0, height: 0 });
   const [isDrawn, setDrawn] = useState(false);
@@ -62,7 +62,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
       },
     );
     return made;
-  }, [peer, thread, overlay, platform]);
+  }, [peer, thread, overlay, platform, attempt]);
 
   useEffect(() => {
     const canvas = canvasRef.current;
@@ -126,7 +126,7 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
         spellCheck={false}
         onKeyDown={(event) => {
           const isLeaving = event.ctrlKey && event.shiftKey && event.code === "KeyL";
-          const key = keyFor(event.nativeEvent, IS_MAC);
+          const key = keyFor(event.nativeEvent, Keys.IS_MAC);
           if (isLeaving || key) event.preventDefault();
           if (isLeaving) leave();
           else if (key) queue.add(key);

@@ -1,5 +1,5 @@
 // A stashed prompt is a draft that belongs to no thread, so core keeps its files' bytes even while this kit is off.
-import { attachedIn, type ComposerState, plainText, type Workbench } from "tau/kit/view";
+import { type ComposerState, Draft, type Workbench } from "tau/kit/view";
 
 type StashDependencies = Pick<Workbench, "drafts" | "storage">;
 
@@ -23,7 +23,7 @@ export function stashed({ drafts }: StashDependencies): Stashed[] {
 export function stashDraft({ drafts, storage }: StashDependencies, thread: string, now: number, mode?: string): string {
   const draft = drafts.of(thread);
   const id = `${PREFIX}${now}/${crypto.randomUUID()}`;
-  drafts.put(id, { text: draft.text, attachments: attachedIn(draft), skill: draft.skill, mode });
+  drafts.put(id, { text: draft.text, attachments: Draft.attachedIn(draft), skill: draft.skill, mode });
   if (!storage.keys().some((key) => key.endsWith(id))) {
     drafts.put(id, undefined);
     throw new Error("There is no room to stash this draft, so it stays in the composer.");
@@ -39,6 +39,6 @@ export function restoreDraft({ drafts }: StashDependencies, id: string, thread: 
   // It is removed first, so that it fits in a storage with room for only one copy.
   drafts.put(id, undefined);
   const { text, skill } = drafts.of(thread);
-  drafts.restore(thread, { text: plainText(held.text), attachments: held.attachments });
+  drafts.restore(thread, { text: Draft.plainText(held.text), attachments: held.attachments });
   if (held.skill && !(skill && text.includes(`$${skill}`))) drafts.change(thread, { skill: held.skill });
 }

@@ -1,17 +1,6 @@
 import { Layers, LayersPlus, Trash2 } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import {
-  attempt,
-  commands,
-  composerControls,
-  focusComposer,
-  formatMoment,
-  type PaletteRow,
-  plainText,
-  ranked,
-  toast,
-  type Workbench,
-} from "tau/kit/view";
+import { commands, composerControls, Draft, format, type PaletteRow, ranked, type Workbench } from "tau/kit/view";
 import { restoreDraft, stashDraft, type Stashed, stashed } from "./stash.ts";
 
 type PaletteMenu = NonNullable<PaletteRow["menu"]>;
@@ -22,34 +11,34 @@ const SEARCHED_LENGTH = 5000;
 function stash(workbench: Workbench): void {
   const { drafts, route } = workbench;
   const thread = route.current.id;
-  if (drafts.of(thread).text.trim() === "") return toast("The composer holds nothing to stash.");
+  if (drafts.of(thread).text.trim() === "") return workbench.toast("The composer holds nothing to stash.");
   const id = stashDraft(workbench, thread, Date.now(), workbench.composers.onScreen.mode);
   // It is restored to the composer on screen, since an emptied draft is gone once it is left.
-  toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
-  focusComposer();
+  workbench.toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
+  workbench.composers.focus();
 }
 
 function restore(workbench: Workbench, id: string): void {
   const [thread, { mode }] = [workbench.route.current.id, workbench.drafts.of(id)];
   restoreDraft(workbench, id, thread);
-  attempt(() => workbench.composers.carryMode(thread, mode));
-  focusComposer();
+  workbench.attempt(() => workbench.composers.carryMode(thread, mode));
+  workbench.composers.focus();
 }
 
-function discard({ drafts }: Workbench, { id, draft }: Stashed): void {
+function discard({ toast, drafts }: Workbench, { id, draft }: Stashed): void {
   drafts.put(id, undefined);
   toast("The stashed prompt was discarded.", { action: { label: "Undo", run: () => drafts.put(id, draft) } });
 }
 
 function level(title: string, run: (workbench: Workbench, chosen: Stashed) => void): PaletteMenu {
   const rowOf = (workbench: Workbench, entry: Stashed): PaletteRow => {
-    const text = plainText(entry.draft.text.trimStart().slice(0, SEARCHED_LENGTH)).replaceAll(/\s+/g, " ");
+    const text = Draft.plainText(entry.draft.text.trimStart().slice(0, SEARCHED_LENGTH)).replaceAll(/\s+/g, " ");
     return {
       id: entry.id,
       label: text.slice(0, LABEL_LENGTH).toWellFormed(),
       keywords: text,
       detail: entry.draft.attachments.map(({ name }) => name).join(", ") || undefined,
-      note: formatMoment(entry.at),
+      note: format.moment(entry.at),
       run: () => run(workbench, entry),
     };
   };
@@ -68,7 +57,7 @@ const DISCARD = level("Discard", discard);
 
 function choose(workbench: Workbench, menu: PaletteMenu): void {
   if (stashed(workbench).length > 0) workbench.commands.openPalette(menu);
-  else toast("The stash is empty. Stash a draft, and it waits here for any thread.");
+  else workbench.toast("The stash is empty. Stash a draft, and it waits here for any thread.");
 }
 
 const group = "Composer";

@@ -1,4 +1,4 @@
-import { type Cli, type CliPart, formatTime } from "tau/kit/cli";
+import type { Cli, CliPart } from "tau/kit/cli";
 import { levelOf, limitAt, percentUsed } from "./limits.ts";
 import { quota } from "./protocol.ts";
 
@@ -15,8 +15,8 @@ async function show(cli: Cli, json = false): Promise<void> {
   cli.printTable(
     rows.map((row) => {
       const level = levelOf(row);
-      const resets = row.resetsAt === undefined ? "" : `resets ${formatTime(row.resetsAt)}`;
-      const asOf = `as of ${formatTime(row.reportedAt)}`;
+      const resets = row.resetsAt === undefined ? "" : `resets ${cli.formatTime(row.resetsAt)}`;
+      const asOf = `as of ${cli.formatTime(row.reportedAt)}`;
       return [row.account, row.label, `${100 - percentUsed(row)}% left`, resets, asOf, level ? NOTES[level] : ""];
     }),
   );

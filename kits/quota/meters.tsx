@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatMoment, RuntimeMark } from "tau/kit/view";
+import { format, RuntimeMark } from "tau/kit/view";
 import { SettingsSection } from "tau/kit/widgets";
 import { levelOf, percentUsed } from "./limits.ts";
 import type { Account, Limit } from "./protocol.ts";
@@ -14,7 +14,7 @@ function Meter({ limit }: { limit: Limit }): ReactNode {
         <span style={{ width: `${percent}%` }} />
       </span>
       <span className="quota-used">{percent}% used</span>
-      <span className="quiet">{limit.resetsAt !== undefined && `Resets ${formatMoment(limit.resetsAt)}`}</span>
+      <span className="quiet">{limit.resetsAt !== undefined && `Resets ${format.moment(limit.resetsAt)}`}</span>
     </div>
   );
 }
@@ -51,7 +51,7 @@ export function AllMeters(): ReactNode {
             <RuntimeMark runtime={account.runtime} />
             <span className="cut grow">{account.label}</span>
             <span className="caption">
-              As of {formatMoment(Math.max(...account.limits.map(({ reportedAt }) => reportedAt)))}
+              As of {format.moment(Math.max(...account.limits.map(({ reportedAt }) => reportedAt)))}
             </span>
           </p>
           <Meters account={account} />

@@ -1,7 +1,7 @@
 import { Gauge } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, type ComposerState, deferred, formatMoment, runtimeDetails } from "tau/kit/view";
+import { aboveComposer, type ComposerState, deferred, format, runtimeDetails } from "tau/kit/view";
 import { usageSections } from "../usage/protocol.ts";
 import { levelOf, percentUsed } from "./limits.ts";
 import { reported, useAccounts } from "./state.ts";
@@ -16,7 +16,7 @@ function Warning({ composer: { runtime, info } }: { composer: ComposerState }): 
       <Gauge />
       <span>
         {account.label}: {fullest.label} {fullest.used >= 1 ? "reached" : `${percentUsed(fullest)}% used`}.
-        {fullest.resetsAt !== undefined && ` Resets ${formatMoment(fullest.resetsAt)}.`}
+        {fullest.resetsAt !== undefined && ` Resets ${format.moment(fullest.resetsAt)}.`}
       </span>
     </p>
   );

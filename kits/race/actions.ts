@@ -1,13 +1,5 @@
 import { modelsOf, threads } from "tau/kit";
-import {
-  type ComposerState,
-  contentOf,
-  formatWhen,
-  type PaletteRow,
-  ranked,
-  Store,
-  type Workbench,
-} from "tau/kit/view";
+import { type ComposerState, Draft, format, type PaletteRow, ranked, Store, type Workbench } from "tau/kit/view";
 import { modelRows } from "tau/kit/widgets";
 import { isRunning, KIT, type Race, races, raceStart } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
@@ -43,7 +35,7 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
   const { peer, drafts, platform, route, storage } = workbench;
   const entries = roster.current.of(id);
   if (entries.length < 2) throw new Error("A race needs a second model. Add one, or remove this one to send as usual.");
-  const { text, access, attachments, shell } = contentOf(draft);
+  const { text, access, attachments, shell } = Draft.contentOf(draft);
   if (shell) throw new Error("A shell command cannot race.");
   const { thinking } = draft;
   if (mode !== "default" || thinking !== undefined)
@@ -91,7 +83,7 @@ export async function raceRows(workbench: Workbench, query: string): Promise<Pal
     id,
     label: title,
     detail: entrants.map(({ label }) => label).join(", "),
-    note: entrants.some(isRunning) ? "Running" : formatWhen(at),
+    note: entrants.some(isRunning) ? "Running" : format.when(at),
     async run(): Promise<void> {
       const [first] = await workbench.peer.ask(threads, "rows", { ids: entrants.map(({ thread }) => thread) });
       if (first) workbench.navigation.openThread(first.id);

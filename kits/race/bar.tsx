@@ -3,7 +3,6 @@ import { type ReactNode, useState } from "react";
 import {
   Button,
   type ComposerState,
-  focusComposer,
   Menu,
   type MenuEntry,
   RuntimeMark,
@@ -70,13 +69,13 @@ function Check({ cwd }: { cwd: string }): ReactNode {
 }
 
 export default function Bar({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
-  const { commands } = useWorkbench();
+  const { composers, commands } = useWorkbench();
   useStore(keys);
   const busy = useStore(starting);
   const entries = roster.current.of(id);
   const remove = (key: string): void => {
     roster.current.set(entries.filter((entry) => entry.key !== key));
-    focusComposer();
+    composers.focus();
   };
   return (
     <section className="race-bar" aria-label="Race">

@@ -1,7 +1,7 @@
 import { Flag, Square, Trash2 } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { readOnce } from "tau/kit";
-import { attempt, Button, Empty, formatWhen, Skeleton, useActor, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, Empty, format, Skeleton, useActor, useLoaded, useWorkbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { Column } from "./column.tsx";
 import { isRunning, raceAt } from "./protocol.ts";
@@ -20,7 +20,7 @@ function Missing({ id }: { id: string }): ReactNode {
 }
 
 export default function Board({ params }: { params: unknown }): ReactNode {
-  const { peer } = useWorkbench();
+  const { attempt, peer } = useWorkbench();
   const id = shape.safeParse(params).data?.race ?? "unknown";
   const race = useActor(raceAt(id));
   if (!race) return <Missing id={id} />;
@@ -33,7 +33,7 @@ export default function Board({ params }: { params: unknown }): ReactNode {
           <h2>{title}</h2>
           <p className="quiet">
             From <code>{base.slice(0, 7)}</code> · {check === "" ? "No check" : <code>{check}</code>}
-            {expiresAt !== undefined && ` · Any entrant can be kept until ${formatWhen(expiresAt)}`}
+            {expiresAt !== undefined && ` · Any entrant can be kept until ${format.when(expiresAt)}`}
           </p>
         </div>
         {(runs || expiresAt === undefined) && (

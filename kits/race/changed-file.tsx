@@ -1,8 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { diffLinesOf, readPatch } from "tau/kit";
+import { Patch } from "tau/kit";
 import { MiddleTruncate, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { DiffDocument } from "tau/kit/widgets";
+import { FileDocument } from "tau/kit/widgets";
 import { type Entrant, raceAt } from "./protocol.ts";
 
 const SHOWN_LINES = 2000;
@@ -24,10 +24,10 @@ export function Counts({ added, removed }: { added: number; removed: number }): 
   );
 }
 
-function Patch({ race, entrant, file: { path }, revision }: Props): ReactNode {
+function FileDiff({ race, entrant, file: { path }, revision }: Props): ReactNode {
   const { peer } = useWorkbench();
   const load = useCallback(
-    async () => diffLinesOf(readPatch(await peer.ask(raceAt(race), "diff", { entrant, path }))),
+    async () => Patch.linesOf(Patch.read(await peer.ask(raceAt(race), "diff", { entrant, path }))),
     [peer, race, entrant, path],
   );
   const { value: lines, error } = useLoaded(load, revision);
@@ -36,7 +36,7 @@ function Patch({ race, entrant, file: { path }, revision }: Props): ReactNode {
   if (lines.length === 0) return <p className="quiet">No lines of text have changed.</p>;
   return (
     <div className="race-patch">
-      <DiffDocument file={`${race}/${entrant}/${path}`} lines={lines.slice(0, SHOWN_LINES)} />
+      <FileDocument file={`${race}/${entrant}/${path}`} lines={lines.slice(0, SHOWN_LINES)} />
       {lines.length > SHOWN_LINES && <p className="quiet">The rest is in the entrant's thread, under Review.</p>}
     </div>
   );
@@ -51,7 +51,7 @@ export function ChangedFile({ startsOpen, ...props }: Props & { startsOpen: bool
         <MiddleTruncate text={props.file.path} />
         <Counts {...props.file} />
       </button>
-      {open && <Patch {...props} />}
+      {open && <FileDiff {...props} />}
     </li>
   );
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { type AccessLevel, accessLevel, counted, parseOrRefuse, type Peer, readOnce, Refusal } from "tau/kit";
-import { type Cli, type CliPart, formatTime, oneLine } from "tau/kit/cli";
+import { AccessLevel, counted, type Peer, readOnce, Refusal } from "tau/kit";
+import type { Cli, CliPart } from "tau/kit/cli";
 import {
   formatSpan,
   isRunning,
@@ -65,7 +65,7 @@ function follow(cli: Cli, peer: Peer, id: string): Promise<Race> {
       for (const entrant of current.state.entrants) {
         const { thread, label, stage } = entrant;
         const hint = stage === "asking" ? ". Answer in Tau's page: `tau web`" : "";
-        if (told.get(thread) !== stage) cli.tell(`${oneLine(label)}: ${standingOf(entrant)}${hint}`);
+        if (told.get(thread) !== stage) cli.tell(`${cli.oneLine(label)}: ${standingOf(entrant)}${hint}`);
         told.set(thread, stage);
       }
       if (!current.state.entrants.some(isRunning)) finish(current.state);
@@ -104,13 +104,13 @@ function addStart(cli: Cli, race: Command): void {
     .option("--machine <name>", "run the entrants there, or with `auto` each on the least busy ready machine")
     .option("--cwd <dir>", "the project (default: the current folder)")
     .option("--base <ref>", "what every worktree starts from (default: the project's HEAD)")
-    .addOption(race.createOption("--access <level>", "what the agents may do").choices(accessLevel.options))
+    .addOption(race.createOption("--access <level>", "what the agents may do").choices(AccessLevel.options))
     .option("--detach", "print only the race's id, once it is stored")
     .option("--json", "print the result as JSON")
     .action(async (given: string, { cwd = ".", base, check, machine, access, detach, json }: StartOptions) => {
       const prompt = { text: given === "-" ? await cli.readStandardInput() : given, access, unattended: true };
       const asked = { id: crypto.randomUUID(), cwd: resolve(cwd), base, check, machine, entries, prompt };
-      const start = parseOrRefuse(raceStart, asked, "race");
+      const start = Refusal.unlessValid(raceStart, asked, "race");
       const peer = await cli.reach();
       await peer.ask(races, "start", start);
       return detach ? cli.print(start.id) : wait(cli, peer, start.id, json);
@@ -144,9 +144,9 @@ Example:
           const state = entrants.some(isRunning)
             ? "running"
             : expiresAt
-              ? `until ${formatTime(expiresAt)}`
+              ? `until ${cli.formatTime(expiresAt)}`
               : "undecided";
-          return [id, formatTime(at), state, title];
+          return [id, cli.formatTime(at), state, title];
         },
         "There are no races.",
       ),

@@ -10,19 +10,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { counted } from "tau/kit";
-import {
-  attempt,
-  Button,
-  folderName,
-  formatCost,
-  IconButton,
-  Markdown,
-  reviseWork,
-  RuntimeMark,
-  Spinner,
-  toast,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, format, Markdown, reviseWork, RuntimeMark, Spinner, useWorkbench } from "tau/kit/view";
 import { ChangedFile, Counts } from "./changed-file.tsx";
 import { type Entrant, formatSpan, isRunning, type Race, raceAt, standingOf, winnerOf } from "./protocol.ts";
 
@@ -61,7 +49,7 @@ function Output({ entrant: { output, verdict } }: { entrant: Entrant }): ReactNo
 }
 
 export function Column({ race, entrant, number }: { race: Race; entrant: Entrant; number: number }): ReactNode {
-  const { peer, whereabouts, navigation } = useWorkbench();
+  const { toast, attempt, peer, whereabouts, navigation } = useWorkbench();
   const { label, machine, thread, stage, changes, files, workMs, cost, answer, kept } = entrant;
   const wins = winnerOf(race) === entrant;
   const isOver = !isRunning(entrant);
@@ -69,7 +57,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
     const applied = await peer.ask(raceAt(race.id), "keep", { entrant: number });
     reviseWork();
     toast(
-      `${label} changed ${counted(applied.files, "file")} in ${folderName(applied.folder)}. Nothing is committed yet.`,
+      `${label} changed ${counted(applied.files, "file")} in ${format.folderName(applied.folder)}. Nothing is committed yet.`,
     );
   };
   const hasThread = stage !== "starting" && (stage !== "failed" || changes !== undefined);
@@ -89,7 +77,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
         </div>
         <div>
           <dt>Cost</dt>
-          <dd>{cost > 0 ? formatCost(cost) : "–"}</dd>
+          <dd>{cost > 0 ? format.cost(cost) : "–"}</dd>
         </div>
         <div>
           <dt>Changes</dt>
@@ -117,7 +105,7 @@ export function Column({ race, entrant, number }: { race: Race; entrant: Entrant
         >
           {stage === "asking" ? "Answer" : "Thread"}
         </Button>
-        <IconButton
+        <Button
           icon={RotateCw}
           label="Check again"
           needs="write"

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { createActorWith, type EffectsOf, ignoreRefusal, Refusal, threadAt, threads, type ThreadView } from "tau/kit";
+import { Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import { chooseMachine } from "../remote-work/api.ts";
@@ -26,7 +26,7 @@ export interface Keeper {
 }
 
 /** Runs the effects of an entrant's machine, and writes the results into the race's record. */
-export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
+export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachine> {
   readonly actor: EntrantActor;
   readonly shown: Entrant;
   readonly work: Work;
@@ -44,7 +44,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     this.#keeper = keeper;
     const { stage, problem, verdict } = shown;
     const hasCheck = race.shown.check !== "";
-    this.actor = createActorWith(entrantMachine, this, {
+    this.actor = Statechart.createActorWith(entrantMachine, this, {
       input: {
         stage: stage === "asking" ? "working" : stage,
         problem,
@@ -86,7 +86,7 @@ export class RunningEntrant implements EffectsOf<typeof entrantMachine> {
     // A thread that no longer exists does not need to be stopped.
     this.place()
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
-      .catch(ignoreRefusal("not-found"))
+      .catch(Refusal.ignore("not-found"))
       .catch(this.#deps.logged("An entrant was not stopped"));
   }
 

@@ -1,7 +1,7 @@
 // How an entrant's work reaches the user's checkout. The index and the branch stay as they are.
 import { Refusal } from "tau/kit";
-import { FILE_MODES, type GitContext, namesOf } from "tau/kit/git";
-import { GitError, type JobKind } from "tau/kit/host";
+import { type GitContext, namesOf, TreeChange } from "tau/kit/git";
+import { Git, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 
 const keepPlan = z.object({ race: z.string(), thread: z.string(), commit: z.string(), copy: z.optional(z.string()) });
@@ -48,7 +48,8 @@ export function planKeep({ git, files }: GitContext, keeping: Keeping): ReturnTy
     const wanted = await merged(base, without, commit, (names) => `It conflicts with what has changed in ${names}`);
     const changes = await repository.diffTrees(now, wanted);
     const nested = changes.find(
-      ({ before, after }) => before?.mode === FILE_MODES.submodule || after?.mode === FILE_MODES.submodule,
+      ({ before, after }) =>
+        before?.mode === TreeChange.FILE_MODES.submodule || after?.mode === TreeChange.FILE_MODES.submodule,
     );
     if (nested)
       throw new Refusal(
@@ -64,7 +65,7 @@ export function planKeep({ git, files }: GitContext, keeping: Keeping): ReturnTy
       // A dry run fails if one of the files has been saved since the snapshot.
       async verify() {
         await repository.run(["read-tree", "-m", "-u", "--dry-run", now, wanted], inIndex).catch((error: unknown) => {
-          throw error instanceof GitError ? new Refusal("busy", `Nothing was applied. ${error.message}`) : error;
+          throw error instanceof Git.Error ? new Refusal("busy", `Nothing was applied. ${error.message}`) : error;
         });
       },
     });

@@ -1,5 +1,6 @@
-import { action, messageOf, type Replied, resource, task } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { type Actor, assign, emit, setup, stateIn } from "xstate";
+import type { Replied } from "../agents/api.ts";
 
 const CHECK_MINUTES = 30;
 export const RECOVERABLE_MS = 14 * 86_400_000;
@@ -26,10 +27,16 @@ const showAs = (stage: Stage) =>
 /** One model's part in a race. Whatever goes wrong ends here, as this entrant's `problem`. */
 export const entrantMachine = setup({
   types: { context: {} as EntrantInput, input: {} as EntrantInput, events: {} as EntrantEvent },
-  actors: { startThread: task(), awaitTurn: task(), recordWork: task(), runCheck: task(), holdSlot: resource() },
+  actors: {
+    startThread: Statechart.task(),
+    awaitTurn: Statechart.task(),
+    recordWork: Statechart.task(),
+    runCheck: Statechart.task(),
+    holdSlot: Statechart.resource(),
+  },
   actions: {
-    stopThread: action(),
-    show: action<Omit<EntrantInput, "hasCheck">>(),
+    stopThread: Statechart.action(),
+    show: Statechart.action<Omit<EntrantInput, "hasCheck">>(),
     noteProblem: assign({
       problem: ({ context, event }) => context.problem ?? ("error" in event ? messageOf(event.error) : undefined),
     }),
@@ -132,11 +139,11 @@ export const decisionMachine = setup({
     events: {} as Decision,
     emitted: {} as Replied,
   },
-  actors: { recordKeep: task<Kept>(), storeDecision: task(), remove: task() },
+  actors: { recordKeep: Statechart.task<Kept>(), storeDecision: Statechart.task(), remove: Statechart.task() },
   actions: {
-    stopEntrants: action(),
-    forget: action(),
-    logFailure: action<{ error: unknown }>(),
+    stopEntrants: Statechart.action(),
+    forget: Statechart.action(),
+    logFailure: Statechart.action<{ error: unknown }>(),
     reply: emit(({ event }) => ({ type: "replied" as const, ...("error" in event && { error: event.error }) })),
   },
   guards: { isDecided: ({ context }) => context.decided },

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { OwnFolder, Peer } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { runScript, services } from "tau/kit/host";
+import { services, Shell } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import type { StoredRace, Work } from "./stored.ts";
@@ -42,7 +42,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     async check(signal, said) {
       const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd })), CI: "1" };
       try {
-        await runScript(shown.check, { name: "The check", cwd: work.cwd ?? "", env, signal, said });
+        await Shell.runScript(shown.check, { name: "The check", cwd: work.cwd ?? "", env, signal, said });
       } finally {
         const left = await tree().catch(logged("What a race's check left could not be read"));
         if (left !== undefined) Object.assign(work, { seen: [...work.seen.slice(0, 1), left], seenAt: Date.now() });

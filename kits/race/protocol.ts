@@ -1,5 +1,5 @@
 // What `tau race` and the page ask of this kit.
-import { type Address, command, promptFields, repeatable, wholeFeed } from "tau/kit";
+import { type Address, command, Prompt, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.race";
@@ -60,14 +60,14 @@ export const raceStart = z.object({
       z.maxLength(MAX_ENTRANTS, "a race takes at most 8 entrants"),
     ),
   prompt: z.object({
-    text: promptFields.text.check(
+    text: Prompt.fields.text.check(
       z.maxLength(MAX_RACE_PROMPT_LENGTH, "a race's prompt holds at most 100,000 characters"),
     ),
-    thinking: promptFields.thinking,
-    mode: promptFields.mode,
-    access: promptFields.access,
-    attachments: promptFields.attachments,
-    unattended: promptFields.unattended,
+    thinking: Prompt.fields.thinking,
+    mode: Prompt.fields.mode,
+    access: Prompt.fields.access,
+    attachments: Prompt.fields.attachments,
+    unattended: Prompt.fields.unattended,
   }),
 });
 export type RaceStart = z.infer<typeof raceStart>;

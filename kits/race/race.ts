@@ -1,6 +1,7 @@
-import { createActorWith, Refusal, request } from "tau/kit";
+import { Refusal, Statechart } from "tau/kit";
 import { Feed, type KitHost, serve } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
+import { request } from "../agents/api.ts";
 import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Dependencies } from "./entrant.ts";
 import { planKeep } from "./keeping.ts";
@@ -34,7 +35,7 @@ export class RunningRace {
     this.#entrants = shown.entrants.map(
       (entrant, at) => new RunningEntrant(deps, stored, entrant, (works[at] ??= { seen: [] }), keeper),
     );
-    this.#decision = createActorWith(
+    this.#decision = Statechart.createActorWith(
       decisionMachine,
       {
         recordKeep: (kept) => this.#recordKeep(kept),

@@ -1,6 +1,6 @@
-import { Refusal, titleOf } from "tau/kit";
+import { Prompt, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { GitError, type JobKind, type KitHost, services } from "tau/kit/host";
+import { Git, type JobKind, type KitHost, services } from "tau/kit/host";
 import { CheckSlot } from "./check-slot.ts";
 import type { Dependencies } from "./entrant.ts";
 import { keepJob } from "./keeping.ts";
@@ -89,7 +89,7 @@ export class Races {
     const { peer, git } = this.#deps;
     const cwd = await peer.ask(services, "resolve-folder", { path });
     const root = await git.rootOf(cwd).catch((error: unknown) => {
-      const isOutside = error instanceof GitError && error.stderr.includes("not a git repository");
+      const isOutside = error instanceof Git.Error && error.stderr.includes("not a git repository");
       throw isOutside ? new Refusal("invalid", `A race needs a Git repository, and ${cwd} is in none.`) : error;
     });
     const base = await git.at(root).commitAt(named);
@@ -111,7 +111,7 @@ export class Races {
       files: [],
       thread: entrantThread(id, at + 1),
     }));
-    const shown = { id, cwd, base, entrants, check: check.trim(), title: titleOf(prompt.text), at: Date.now() };
+    const shown = { id, cwd, base, entrants, check: check.trim(), title: Prompt.titleOf(prompt.text), at: Date.now() };
     return { shown, root, prompt, machine, works: [] };
   }
 }

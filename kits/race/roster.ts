@@ -1,4 +1,4 @@
-import { kitState, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
+import { kitState, Store, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { KIT, MAX_ENTRANTS } from "./protocol.ts";
 
@@ -32,7 +32,7 @@ export const roster = kitState((workbench: Workbench, { atEnd }) => {
   }): void => {
     const entries = of(workbench.route.current.id);
     if (entries.some((entry) => entry.key === key)) set(entries.filter((entry) => entry.key !== key));
-    else if (entries.length === MAX_ENTRANTS) toast(`A race takes at most ${MAX_ENTRANTS} entrants.`);
+    else if (entries.length === MAX_ENTRANTS) workbench.toast(`A race takes at most ${MAX_ENTRANTS} entrants.`);
     else set([...entries, { key, runtime, model: model.key, label: model.name }]);
   };
   return { of, set, toggle, stored };

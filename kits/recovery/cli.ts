@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { counted, Refusal } from "tau/kit";
-import { type Cli, type CliPart, formatTime, oneLine, quotedPath } from "tau/kit/cli";
+import type { Cli, CliPart } from "tau/kit/cli";
 import { recovery, RESTORE_LABELS } from "./protocol.ts";
 
 interface Options {
@@ -13,7 +13,7 @@ async function list(cli: Cli, json: boolean | undefined): Promise<void> {
   cli.printList(
     await (await cli.reach()).ask(recovery, "list", {}),
     json,
-    ({ id, at, title, files, folder }) => [id, formatTime(at), title, counted(files, "file"), folder],
+    ({ id, at, title, files, folder }) => [id, cli.formatTime(at), title, counted(files, "file"), folder],
     "Tau has deleted or overwritten no files in the last 30 days.",
   );
 }
@@ -29,11 +29,11 @@ async function restore(cli: Cli, id: string, named: string[], { to: given, yes, 
   if (json) cli.printJson({ ...copy, files });
   else {
     const place = to ?? (copy.wasWorktree ? "a new worktree" : copy.folder);
-    cli.print(`${oneLine(copy.title)}, ${formatTime(copy.at)}. Restoring it in ${place} would do this:`);
+    cli.print(`${cli.oneLine(copy.title)}, ${cli.formatTime(copy.at)}. Restoring it in ${place} would do this:`);
     for (const { path, effect, editedSince } of files) {
       const isLeft = editedSince && named.length === 0;
       const note = isLeft ? " (It has been edited since. Name it to restore it.)" : "";
-      cli.print(`  ${isLeft ? "Leave" : RESTORE_LABELS[effect]}: ${quotedPath(path)}${note}`);
+      cli.print(`  ${isLeft ? "Leave" : RESTORE_LABELS[effect]}: ${cli.quotedPath(path)}${note}`);
     }
   }
   if (!yes) return cli.tell("Nothing has been changed. Add --yes to restore.");

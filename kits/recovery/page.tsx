@@ -1,17 +1,7 @@
 import { ArchiveRestore } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { counted } from "tau/kit";
-import {
-  Button,
-  Callout,
-  Empty,
-  formatMoment,
-  shortPath,
-  Skeleton,
-  useAnswer,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, Empty, format, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { type CopyRow, recovery } from "./protocol.ts";
 import { RestoreDialog } from "./restore-dialog.tsx";
@@ -30,13 +20,13 @@ export default function RecoveryPage(): ReactNode {
   const [shown, setShown] = useState(ROWS_AT_ONCE);
   const [search, setSearch] = useState("");
   const reload = (): void => setRevision((earlier) => earlier + 1);
-  const { value: copies, error } = useAnswer(recovery, "list", { search: search.trim() }, revision);
+  const { value: copies, error } = useLoaded(recovery, "list", { search: search.trim() }, revision);
   const rowFor = ({ id, at, title, folder, files, firstPaths }: CopyRow): ReactNode => (
     <SettingRow
       key={id}
       id={id}
       label={title}
-      about={`${formatMoment(at)} · ${describeFiles(firstPaths, files)} in ${shortPath(folder, home)}`}
+      about={`${format.moment(at)} · ${describeFiles(firstPaths, files)} in ${format.shortPath(folder, home)}`}
     >
       <Button onClick={() => overlay.set(<RestoreDialog id={id} restored={reload} />)}>Restore…</Button>
     </SettingRow>

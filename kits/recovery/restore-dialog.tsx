@@ -1,16 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { counted, messageOf } from "tau/kit";
-import {
-  Button,
-  folderName,
-  formatMoment,
-  formatWhen,
-  reviseWork,
-  Skeleton,
-  toast,
-  useAnswer,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, format, reviseWork, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { FileChoices } from "./file-choices.tsx";
 import { type CopyRow, recovery, type RestorableFile, RESTORE_LABELS } from "./protocol.ts";
@@ -26,7 +16,7 @@ function Choices({
   files: all,
   restored,
 }: ChoicesProps): ReactNode {
-  const { peer } = useWorkbench();
+  const { toast, peer } = useWorkbench();
   const { close } = useWorkbench().overlay;
   const files = all.filter(({ effect }) => effect !== "none");
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
@@ -40,21 +30,21 @@ function Choices({
     restored();
     reviseWork();
     toast(
-      `Restored ${counted(done.files, "file")} in ${wasWorktree ? "the worktree " : ""}${folderName(done.folder)}.`,
+      `Restored ${counted(done.files, "file")} in ${wasWorktree ? "the worktree " : ""}${format.folderName(done.folder)}.`,
     );
   };
   return (
     <>
       <p>
-        <strong>{title}</strong> · {formatMoment(at)}
+        <strong>{title}</strong> · {format.moment(at)}
       </p>
       <p>
         {files.length === 0
           ? "Every file is already as this copy has it."
           : wasWorktree
             ? "The worktree is made again from its last commit, with these files in it."
-            : `The selected files in “${folderName(folder)}” go back to how they were then. What they hold now is saved too.`}{" "}
-        This copy is kept until {formatWhen(expiresAt)}.
+            : `The selected files in “${format.folderName(folder)}” go back to how they were then. What they hold now is saved too.`}{" "}
+        This copy is kept until {format.when(expiresAt)}.
       </p>
       <FileChoices
         label="Files to restore"
@@ -87,7 +77,7 @@ function Choices({
 }
 
 export function RestoreDialog({ id, restored }: { id: string; restored: () => void }): ReactNode {
-  const { value, error } = useAnswer(recovery, "preview", { id });
+  const { value, error } = useLoaded(recovery, "preview", { id });
   return (
     <Dialog title="Restore files">
       {value ? (

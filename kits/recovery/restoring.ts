@@ -3,8 +3,8 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, isSameFile, namesOf, newWorktree, statsIn } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import { GitContext, namesOf, TreeChange } from "tau/kit/git";
+import { Folder, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { CopyRow, RestorableFile } from "./protocol.ts";
 
@@ -41,7 +41,7 @@ export async function previewOf(copies: Copies, copy: SavedCopy, to?: string): P
     return files.map(({ path, before }) => ({ path, effect: before ? "restore" : "remove", editedSince: false }));
   return (await copies.compare(copy.id, files, to ?? copy.root)).map(({ path, before, after, now, isSaved }) => {
     if (isSaved) return { path, effect: "none", editedSince: false };
-    const editedSince = now !== undefined && (to !== undefined || !isSameFile(now, after));
+    const editedSince = now !== undefined && (to !== undefined || !TreeChange.isSameFile(now, after));
     return { path, effect: before ? (now ? "replace" : "restore") : "remove", editedSince };
   });
 }
@@ -59,7 +59,7 @@ interface Restored {
 
 /** `folders` are full paths of empty folders to make. */
 const filesPlan = z.object({ copy: z.optional(z.string()), folders: z.array(z.string()) });
-const worktreePlan = z.object({ worktree: newWorktree, from: z.string(), paths: z.array(z.string()) });
+const worktreePlan = z.object({ worktree: GitContext.newWorktree, from: z.string(), paths: z.array(z.string()) });
 
 async function makeFolders(folders: readonly string[]): Promise<void> {
   for (const folder of folders) await mkdir(folder, { recursive: true });
@@ -97,7 +97,7 @@ export function restoreJobs(context: GitContext): {
         {
           async run({ worktree: { path: root }, from, paths }, { resumed }) {
             if (resumed) throw new Refusal("failed", "The worktree was not finished.");
-            for (const path of paths) if (statsIn(root, path)) await rm(join(root, path));
+            for (const path of paths) if (Folder.statsIn(root, path)) await rm(join(root, path));
             await context.copies.copyInto(from, paths, root);
             await makeFolders(emptyFoldersFor(await context.copies.require(from), paths, root));
           },

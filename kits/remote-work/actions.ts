@@ -1,9 +1,12 @@
-import { type PaletteRow, ranked, toast, type Workbench } from "tau/kit/view";
+import { type PaletteRow, ranked, type Workbench } from "tau/kit/view";
 import { describeLoad, type RemoteHostLoad, remoteWork } from "./protocol.ts";
 
 let loads: Promise<RemoteHostLoad[]> | undefined;
 
-export async function remoteHostRows({ peer, route, whereabouts }: Workbench, query: string): Promise<PaletteRow[]> {
+export async function remoteHostRows(
+  { toast, peer, route, whereabouts }: Workbench,
+  query: string,
+): Promise<PaletteRow[]> {
   // Measuring takes a moment, so typing only filters.
   if (query === "" || !loads) loads = peer.ask(remoteWork, "loads", {});
   const rows = (await loads).map((load) => ({
@@ -22,7 +25,7 @@ export async function remoteHostRows({ peer, route, whereabouts }: Workbench, qu
   return ranked(rows, query);
 }
 
-export async function bringBack({ route, whereabouts }: Workbench): Promise<void> {
+export async function bringBack({ toast, route, whereabouts }: Workbench): Promise<void> {
   const branch = await whereabouts.home.ask(remoteWork, "fetch", { thread: route.current.id });
   toast(`Its work is on this computer, in the branch ${branch}.`);
 }

@@ -1,14 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  findRemoteHost,
-  type RemoteHostInfo,
-  machines,
-  messageOf,
-  type Peer,
-  peerOn,
-  readOnce,
-  Refusal,
-} from "tau/kit";
+import { machines, messageOf, type Peer, peerOn, readOnce, Refusal, RemoteHost } from "tau/kit";
 import { type RemoteHostLoad, receiver, type Resources } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";
 
@@ -26,7 +17,7 @@ export interface Need {
   readonly model?: string;
 }
 
-async function loadOf(peer: Peer, { id, name }: RemoteHostInfo, need?: Need): Promise<RemoteHostLoad> {
+async function loadOf(peer: Peer, { id, name }: RemoteHost.Info, need?: Need): Promise<RemoteHostLoad> {
   const there = peerOn(peer, id);
   const ask = async (): Promise<Partial<RemoteHostLoad>> => {
     const [standing] = await peer.ask(machines, "check", { id });
@@ -61,7 +52,7 @@ function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): numb
 export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<RemoteHostLoad | undefined> {
   if (wanted !== "auto") {
     const known = await readOnce(peer, machines);
-    const remoteHost = findRemoteHost(known, wanted);
+    const remoteHost = RemoteHost.find(known, wanted);
     const names = ["auto", ...known.map(({ name }) => name)].join(", ");
     if (!remoteHost)
       throw new Refusal("not-found", `No machine "${wanted}" takes this one's agents. There are: ${names}.`);

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { basename, join, relative, sep } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Peer, peerOn, Refusal } from "tau/kit";
-import { type Git, projectOf, services, withTemporaryFolder } from "tau/kit/host";
+import { Folder, type Git, services } from "tau/kit/host";
 import { download, upload } from "./blobs.ts";
 import { receiver } from "./protocol.ts";
 
@@ -12,7 +12,7 @@ const SLOW = { deadlineMs: 1_800_000 };
 const queues = new Map<string, LimitFunction>();
 
 function withBundleFile<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
-  return withTemporaryFolder("bundle", (folder) => work(join(folder, "work.bundle")));
+  return Folder.withTemporary("bundle", (folder) => work(join(folder, "work.bundle")));
 }
 
 export interface RemotePlace {
@@ -87,7 +87,7 @@ export class RemoteFolder {
       throw new Refusal("forbidden", "This project may not reach the network, so it stays on this machine.");
     if ((await git.runWithoutHooks(root, ["rev-parse", "--is-shallow-repository"])).text.startsWith("true"))
       throw new Refusal("invalid", `${root} is a shallow clone. Run \`git fetch --unshallow\` there first.`);
-    const project = projectOf(root);
+    const project = Folder.projectOf(root);
     const name =
       basename(project)
         .replaceAll(/^\W|[^\w.-]/g, "_")

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, newWorktree } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import type { Git, JobKind, KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { SentRepository } from "./protocol.ts";
@@ -23,7 +23,7 @@ const guest = z.object({
 });
 type Guest = z.infer<typeof guest>;
 
-const addPlan = z.object({ worktree: newWorktree });
+const addPlan = z.object({ worktree: GitContext.newWorktree });
 
 function addJob(context: GitContext): JobKind<z.infer<typeof addPlan>> {
   return { name: "add-worktree", plan: addPlan, steps: [context.worktrees.addStep({ runsHooks: false })] };

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type KitHost, runScript, serve, services } from "tau/kit/host";
+import { type KitHost, serve, services, Shell } from "tau/kit/host";
 import { BlobStore, deviceOf, freeDiskAt } from "./blob-store.ts";
 import { Guests } from "./guests.ts";
 import { type Readiness, receiver } from "./protocol.ts";
@@ -52,7 +52,7 @@ export async function serveReceiver(
     let output = "";
     const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
     const options = { name: "The check", cwd, env, said, signal: AbortSignal.any([signal, cancelled]) };
-    const problem = await runScript(script, options).then(() => undefined, messageOf);
+    const problem = await Shell.runScript(script, options).then(() => undefined, messageOf);
     await inTurn(() => guests.noteScript(device, folder));
     return { output: stripVTControlCharacters(output).toWellFormed(), problem };
   };

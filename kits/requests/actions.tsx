@@ -1,4 +1,4 @@
-import { toast, type Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
 import { review, type ReviewBase } from "../review/protocol.ts";
 import { describeState } from "./badge.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
@@ -24,8 +24,8 @@ export const ACTIONS = {
   visit: (_workbench, cwd) => visit(known.current.statuses.current.get(cwd)?.request?.url),
   async refresh(workbench, cwd) {
     const { noun, request, problem } = await look(workbench, known.current, whereIs(workbench, cwd), true);
-    if (problem) toast(problem, { level: "error" });
-    else toast(request ? `${request.label} is ${describeState(request)}.` : `This branch has no ${noun}.`);
+    if (problem) workbench.toast(problem, { level: "error" });
+    else workbench.toast(request ? `${request.label} is ${describeState(request)}.` : `This branch has no ${noun}.`);
   },
 } satisfies Record<string, (workbench: Workbench, cwd: string) => unknown>;
 

@@ -1,4 +1,4 @@
-import { createActorWith, messageOf, type ThreadRow } from "tau/kit";
+import { messageOf, Statechart, type ThreadRow } from "tau/kit";
 import type { KitLife, Workbench } from "tau/kit/view";
 import { requestFollowerMachine } from "./machine.ts";
 import { requests, type Status, type Where } from "./protocol.ts";
@@ -32,7 +32,7 @@ export function follow(workbench: Workbench, { signal, atEnd }: KitLife, known: 
   atEnd(workbench.kits.subscribe(() => remembered.retry()));
   atEnd(() => remembered.close());
 
-  const follower = createActorWith(requestFollowerMachine, {
+  const follower = Statechart.createActorWith(requestFollowerMachine, {
     look: (_, where) => where && void look(workbench, known, where),
   }).start();
   atEnd(() => follower.stop());

@@ -1,4 +1,4 @@
-import { resource } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 import type { Where } from "./protocol.ts";
 
@@ -13,7 +13,7 @@ export type FollowerEvent =
 /** When a page asks about the request of the thread on screen. */
 export const requestFollowerMachine = setup({
   types: { context: {} as { where?: Where }, events: {} as FollowerEvent },
-  actors: { look: resource<Where | undefined>() },
+  actors: { look: Statechart.resource<Where | undefined>() },
   guards: {
     isOnScreen: ({ context, event }) => event.type === "learned" && event.cwd === context.where?.cwd,
     isPendingOnScreen: ({ context, event }) =>

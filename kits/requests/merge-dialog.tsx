@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { Callout, useAnswer, useWorkbench } from "tau/kit/view";
+import { Callout, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Select } from "tau/kit/widgets";
 import { Form, useFreshRequest, Waiting } from "./form.tsx";
 import { type Method, type Request, requests, type Where } from "./protocol.ts";
@@ -47,7 +47,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
 
 export function MergeDialog({ where }: { where: Where }): ReactNode {
   const { value: request, error } = useFreshRequest(where);
-  const methods = useAnswer(requests, "methods", where);
+  const methods = useLoaded(requests, "methods", where);
   return (
     <Dialog title={`Merge ${request?.label ?? "the request"}`}>
       {request && methods.value ? (

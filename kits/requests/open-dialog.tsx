@@ -1,5 +1,5 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { Spinner, useAnswer, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import { Spinner, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
 import { review } from "../review/protocol.ts";
 import { FieldRows, Form, useTyped, Waiting } from "./form.tsx";
@@ -78,7 +78,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
 
 export function OpenDialog({ where }: { where: Where }): ReactNode {
   const { overlay } = useWorkbench();
-  const { value: plan, error } = useAnswer(requests, "plan", where);
+  const { value: plan, error } = useLoaded(requests, "plan", where);
   const noun = plan?.noun ?? known.current.statuses.current.get(where.cwd)?.noun ?? "request";
   return (
     <Dialog title={`Open a ${noun}`}>

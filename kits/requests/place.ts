@@ -1,5 +1,5 @@
 import { Refusal } from "tau/kit";
-import { type Git, GitError } from "tau/kit/host";
+import { Git } from "tau/kit/host";
 import type { Provider, Target, Tools } from "./forge.ts";
 import { canonicalHost, parseRemote, providerOf, type Remote } from "./remote.ts";
 
@@ -45,7 +45,7 @@ async function unaliased(remote: Remote, tools: Tools, servers: unknown): Promis
 export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unknown): Promise<Place> {
   const runGit: Place["runGit"] = async (args) => (await git.runWithoutHooks(cwd, args, { also: [1] })).line;
   const head = await runGit(["symbolic-ref", "--quiet", "HEAD"]).catch((error: unknown) => {
-    const outside = error instanceof GitError && error.stderr.includes("not a git repository");
+    const outside = error instanceof Git.Error && error.stderr.includes("not a git repository");
     throw outside ? new Refusal("not-found", "This project is not in a Git repository.") : error;
   });
   if (!head) throw new Refusal("invalid", "The head is detached. Make a branch with `git switch -c <name>`.");

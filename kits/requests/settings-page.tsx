@@ -1,16 +1,6 @@
 import { Plus, RefreshCw, X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useCallback, useState } from "react";
-import {
-  attempt,
-  Button,
-  Callout,
-  CodeSpans,
-  IconButton,
-  Skeleton,
-  useConfig,
-  useLoaded,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, CodeSpans, Skeleton, useConfig, useLoaded, useWorkbench } from "tau/kit/view";
 import { Select, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { requests, SELF_HOSTED, SERVERS } from "./protocol.ts";
 
@@ -44,7 +34,7 @@ function Providers(): ReactNode {
 }
 
 function Servers(): ReactNode {
-  const { config } = useWorkbench();
+  const { attempt, config } = useWorkbench();
   const stored = useConfig("kitSettings")?.[SERVERS];
   const servers = Object.entries<unknown>(typeof stored === "object" ? { ...stored } : {});
   const [address, setAddress] = useState("");
@@ -74,7 +64,7 @@ function Servers(): ReactNode {
             options={SELF_HOSTED}
             onChange={(chosen) => attempt(() => name(host, chosen))}
           />
-          <IconButton icon={X} label={`Forget ${host}`} onClick={() => attempt(() => name(host, undefined))} />
+          <Button icon={X} label={`Forget ${host}`} onClick={() => attempt(() => name(host, undefined))} />
         </SettingRow>
       ))}
       <form className="request-server hstack" onSubmit={add}>

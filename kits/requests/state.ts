@@ -1,4 +1,3 @@
-import { logInPage } from "tau/kit";
 import { kitState, Store } from "tau/kit/view";
 import type { Fields, Status, Summary, Where } from "./protocol.ts";
 
@@ -30,7 +29,7 @@ export const known = kitState((workbench, life) => {
   // No start waits for it. If the host is away by then, the user's own actions still ask.
   import("./following.ts").then(
     ({ follow }) => life.signal.aborted || follow(workbench, life, state),
-    logInPage("Pull requests could not be followed"),
+    workbench.logged("Pull requests could not be followed"),
   );
   return state;
 });

@@ -1,13 +1,13 @@
 import { type ReactNode } from "react";
 import { counted } from "tau/kit";
-import { attempt, Button, Callout, useAnswer, useWorkbench } from "tau/kit/view";
+import { Button, Callout, useLoaded, useWorkbench } from "tau/kit/view";
 import { commitThen, review } from "../review/protocol.ts";
 
 /** Offers to commit what a new request would leave out. `resume` shows the request's dialog again. */
 export function Uncommitted({ cwd, resume }: { cwd: string; resume: () => void }): ReactNode {
   const workbench = useWorkbench();
   // It is refused when there is nothing to commit, and while Review is switched off.
-  const plan = useAnswer(review, "commit-plan", { cwd }).value;
+  const plan = useLoaded(review, "commit-plan", { cwd }).value;
   const [commit] = workbench.registry.read(commitThen);
   if (!plan?.paths.length || !commit) return null;
   const { length } = plan.paths;
@@ -18,7 +18,7 @@ export function Uncommitted({ cwd, resume }: { cwd: string; resume: () => void }
     >
       <div className="request-uncommitted hstack">
         <p className="grow">A request holds only commits.</p>
-        <Button onClick={() => attempt(() => commit(workbench, cwd, resume))}>Commit first…</Button>
+        <Button onClick={() => workbench.attempt(() => commit(workbench, cwd, resume))}>Commit first…</Button>
       </div>
     </Callout>
   );

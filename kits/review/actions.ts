@@ -1,6 +1,6 @@
 import { messageOf } from "tau/kit";
-import { composerGates, focusComposer, reviseWork, toast, type Workbench } from "tau/kit/view";
-import { toastFailure } from "tau/kit/widgets";
+import { composerGates, reviseWork, type Workbench } from "tau/kit/view";
+import { Failure } from "tau/kit/widgets";
 import { type Comment, lineOf, type PlacedComment, promptOf, type ShownFile } from "./comments.ts";
 import { placeComments } from "./current-lines.ts";
 import { stateOf, type Revert } from "./kept.ts";
@@ -41,7 +41,7 @@ export async function change(
   const { reverts } = stateOf(workbench);
   reverts.set([revert, ...reverts.current].slice(0, MAX_REVERTS));
   const action = { label: "Undo", run: () => act("undo", () => undoRevert(workbench, revert)) };
-  toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
+  workbench.toast(`Reverted ${hunk === undefined ? "" : "a hunk of "}${path}`, { action });
 }
 
 export function changeAll(
@@ -57,9 +57,9 @@ export function changeAll(
 export async function push(workbench: Workbench, cwd: string): Promise<void> {
   try {
     const { to, moved } = await workbench.peer.ask(review, "push", { cwd });
-    toast(moved ? `Pushed to ${to}` : `${to} is up to date`);
+    workbench.toast(moved ? `Pushed to ${to}` : `${to} is up to date`);
   } catch (error) {
-    toastFailure(workbench, "Nothing was pushed", messageOf(error));
+    Failure.toast(workbench, "Nothing was pushed", messageOf(error));
   }
   reviseWork();
 }
@@ -113,5 +113,5 @@ export async function sendComments(
   for (const { id } of all) comments.put(id, undefined);
   if (fresh && composer.draft.text.trim() === "")
     await workbench.composers.sendDraft(workbench.composers.onScreen, false);
-  focusComposer();
+  workbench.composers.focus();
 }

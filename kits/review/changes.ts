@@ -2,7 +2,7 @@
 import { accessSync, constants, lstatSync } from "node:fs";
 import { copyFile, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { readPatch, Refusal } from "tau/kit";
+import { Patch, Refusal } from "tau/kit";
 import type { BranchChanges, WorkingChanges } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 
@@ -59,7 +59,7 @@ function diffWithRenames(
 /** A file and a folder of one name cannot both be in an index, so where they have traded places no rename is sought. */
 function mayHoldRenames(tracked: Buffer, untracked: readonly string[]): boolean {
   if (untracked.length === 0 || !tracked.includes("\ndeleted file mode ")) return false;
-  const deleted = readPatch(tracked.toString()).flatMap(({ status, path }) => (status === "deleted" ? path : []));
+  const deleted = Patch.read(tracked.toString()).flatMap(({ status, path }) => (status === "deleted" ? path : []));
   const all = new Set([...deleted, ...untracked]);
   return !all.values().some((path) => path.matchAll(/\//g).some(({ index }) => all.has(path.slice(0, index))));
 }

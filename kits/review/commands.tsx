@@ -1,5 +1,5 @@
 import { counted, messageOf } from "tau/kit";
-import { folderName, reviseWork, toast, type Workbench } from "tau/kit/view";
+import { format, reviseWork, type Workbench } from "tau/kit/view";
 import { modelToAsk, push as pushFrom } from "./actions.ts";
 import { stateOf } from "./kept.ts";
 import { isRoutine } from "./one-click.ts";
@@ -37,7 +37,10 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
       workbench.navigation.openThread(thread);
       show();
     };
-    toast(`Nothing was committed in ${folderName(cwd)}.`, { level: "warning", action: { label: "Show", run } });
+    workbench.toast(`Nothing was committed in ${format.folderName(cwd)}.`, {
+      level: "warning",
+      action: { label: "Show", run },
+    });
   };
   const canContinue = (): boolean => !messages.current.get(cwd) && !isAgentAt(workbench, cwd);
   if (text !== "now" || !isRoutine(plan, standing) || !canContinue()) return offer();
@@ -56,7 +59,9 @@ export async function commit(workbench: Workbench, text?: string): Promise<void>
       reviseWork();
     };
     const taken = counted(plan.paths.length, plan.all ? "file" : "staged file");
-    toast(`Committed ${taken} as ${made}: ${message.split("\n")[0]}`, { action: { label: "Undo", run: undo } });
+    workbench.toast(`Committed ${taken} as ${made}: ${message.split("\n")[0]}`, {
+      action: { label: "Undo", run: undo },
+    });
   } catch (error) {
     messages.put(cwd, message);
     await offer(

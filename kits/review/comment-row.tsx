@@ -1,11 +1,12 @@
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton, toast, useStore, useWorkbench } from "tau/kit/view";
+import { Button, useStore, useWorkbench } from "tau/kit/view";
 import { stateOf } from "./kept.ts";
 import type { RowOf } from "./rows.ts";
 
 /** Each keystroke is stored, so there is nothing to save. `leave` returns the focus to the diff. */
 export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment">; leave: () => void }): ReactNode {
+  const { toast } = useWorkbench();
   const { comments } = stateOf(useWorkbench());
   const comment = useStore(comments, (all) => all.get(key));
   if (!comment) return null;
@@ -38,7 +39,7 @@ export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment"
           else remove();
         }}
       />
-      <IconButton icon={Trash2} label="Delete the comment" onClick={remove} />
+      <Button icon={Trash2} label="Delete the comment" onClick={remove} />
     </div>
   );
 }

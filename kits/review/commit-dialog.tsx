@@ -6,13 +6,12 @@ import {
   MiddleTruncate,
   reviseWork,
   Spinner,
-  toast,
   useLoaded,
   useStore,
   useWorkbench,
   type Workbench,
 } from "tau/kit/view";
-import { Dialog, Failure, toastFailure } from "tau/kit/widgets";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { modelToAsk } from "./actions.ts";
 import { stateOf } from "./kept.ts";
 import { type CommitPlan, review } from "./protocol.ts";
@@ -64,7 +63,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried, committed }: Co
     messages.put(cwd, message);
     setAttempt({});
     try {
-      toast(`Committed ${await peer.ask(review, "commit", { cwd, message, plan })}`);
+      workbench.toast(`Committed ${await peer.ask(review, "commit", { cwd, message, plan })}`);
       messages.put(cwd, undefined);
       reviseWork();
       if (overlay.current === shown) {
@@ -74,12 +73,13 @@ export function CommitDialog({ cwd, plan: first, refusal, tried, committed }: Co
     } catch (error) {
       setPlan(await workbench.asOneCommand(() => peer.ask(review, "commit-plan", { cwd })).catch(() => plan));
       setAttempt({ refusal: messageOf(error) });
-      if (overlay.current !== shown) toastFailure(workbench, "Nothing was committed", messageOf(error));
+      if (overlay.current !== shown) Failure.toast(workbench, "Nothing was committed", messageOf(error));
     }
     tried();
   };
   const suggestAgain = (): void => {
-    if (typed) toast("Replaced your message", { action: { label: "Undo", run: () => messages.put(cwd, typed) } });
+    if (typed)
+      workbench.toast("Replaced your message", { action: { label: "Undo", run: () => messages.put(cwd, typed) } });
     messages.put(cwd, undefined);
     setAsked(asked + 1);
   };

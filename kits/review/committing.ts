@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, reversed } from "tau/kit/git";
-import { GitError, type JobKind } from "tau/kit/host";
+import { type GitContext, TreeChange } from "tau/kit/git";
+import { Git, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { MAX_UNTRACKED } from "./changes.ts";
 import type { CommitPlan } from "./protocol.ts";
@@ -32,7 +32,7 @@ const jobPlan = z.object({ root: z.string(), head: z.string(), message: z.string
 
 /** Git exits with 1 if one of these refuses. It writes the message's file after the first, and before the others. */
 async function explain(repository: Repository, error: unknown, startedAt: number): Promise<unknown> {
-  if (!(error instanceof GitError)) return error;
+  if (!(error instanceof Git.Error)) return error;
   if (error.exitCode === 1) {
     const message = statSync(join(await repository.gitFolder(), "COMMIT_EDITMSG"), { throwIfNoEntry: false });
     const hooks = (message?.mtimeMs ?? 0) > startedAt ? ["prepare-commit-msg", "commit-msg"] : ["pre-commit"];
@@ -69,7 +69,7 @@ export function commitJob({ git }: GitContext): JobKind<z.infer<typeof jobPlan>>
           if ((await git.at(root).head()) !== head) return;
           const ours = new Set(toStage);
           const staged = (await git.at(root).stagedChanges()).filter(({ path }) => ours.has(path));
-          await git.at(root).setIndexEntries(staged.map(reversed));
+          await git.at(root).setIndexEntries(staged.map(TreeChange.reversed));
         },
       },
     ],

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { statsIn } from "tau/kit/git";
+import { Folder } from "tau/kit/host";
 import type { Repository } from "./repository.ts";
 
 const MAX_CONTENT_MB = 16;
@@ -28,7 +28,7 @@ export async function readBlob(
 export async function readWorkingFile({ root }: Repository, path: string): Promise<Bytes | undefined> {
   if (path.split(/[/\\]/).some((step) => /^(|\.\.|\.git)$/i.test(step)))
     throw new Refusal("invalid", `${path} is not a file of this repository.`);
-  const stats = statsIn(root, path);
+  const stats = Folder.statsIn(root, path);
   if (!stats?.isFile()) return undefined;
   refuseLarge(stats.size);
   return readFile(join(root, path));

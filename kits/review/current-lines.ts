@@ -1,6 +1,6 @@
 // A comment may be on an old diff, but the agent reads the file as it is now.
 import { diffArrays } from "diff";
-import { ignoreRefusal, type Peer, readPatch } from "tau/kit";
+import { Patch, type Peer, Refusal } from "tau/kit";
 import { type Comment, lineOf, type PlacedComment } from "./comments.ts";
 import { type Line, review } from "./protocol.ts";
 import { fetchBlob, linesIn } from "./versions.ts";
@@ -44,10 +44,10 @@ export function placeIn(comment: Comment, now: readonly string[], before?: reado
 /** Gives each comment the path and number that its line has in the working tree. */
 export function placeComments(peer: Peer, cwd: string, comments: readonly Comment[]): Promise<PlacedComment[]> {
   // A file can be too large by now, and a checkpoint can have expired or its kit be switched off.
-  const unavailable = ignoreRefusal("invalid", "not-found");
-  const renames = async (): Promise<ReturnType<typeof readPatch>> => {
+  const unavailable = Refusal.ignore("invalid", "not-found");
+  const renames = async (): Promise<ReturnType<typeof Patch.read>> => {
     const changes = await peer.ask(review, "working", { cwd }).catch(unavailable);
-    return changes ? readPatch(changes.staged + changes.unstaged) : [];
+    return changes ? Patch.read(changes.staged + changes.unstaged) : [];
   };
   let renamed: ReturnType<typeof renames> | undefined;
   const place = async (comment: Comment): Promise<PlacedComment> => {

@@ -1,7 +1,7 @@
 import { ArrowUpFromLine, GitCommitHorizontal, MessageSquareShare } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { attempt, Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
 import { offerCommit } from "./commit-dialog.tsx";
 import { stateOf } from "./kept.ts";
@@ -27,7 +27,7 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
         <Button
           look="primary"
           icon={MessageSquareShare}
-          onClick={() => attempt(() => sendComments(workbench, { thread, cwd }, changes))}
+          onClick={() => workbench.attempt(() => sendComments(workbench, { thread, cwd }, changes))}
         >
           Send {counted(count, "comment")}
         </Button>
@@ -37,7 +37,7 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
       <div className="review-ship">
         <Button
           icon={GitCommitHorizontal}
-          onClick={() => attempt(() => offerCommit(workbench, cwd, { tried: reload }))}
+          onClick={() => workbench.attempt(() => offerCommit(workbench, cwd, { tried: reload }))}
         >
           Commit…
         </Button>

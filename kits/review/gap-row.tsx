@@ -1,7 +1,7 @@
 import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, IconButton } from "tau/kit/view";
+import { Button } from "tau/kit/view";
 import type { Gap } from "./context-lines.ts";
 import type { RowOf } from "./rows.ts";
 
@@ -21,7 +21,7 @@ export function GapRow({
   return (
     <div className="review-gap">
       {count > STEP && index > 0 && (
-        <IconButton
+        <Button
           icon={ArrowDownFromLine}
           label={`Show ${STEP} lines below hunk ${index} of ${file.path}`}
           tooltip={`Show the next ${STEP} lines`}
@@ -30,7 +30,7 @@ export function GapRow({
         />
       )}
       {count > STEP && index < file.hunks.length && (
-        <IconButton
+        <Button
           icon={ArrowUpFromLine}
           label={`Show ${STEP} lines above hunk ${index + 1} of ${file.path}`}
           tooltip={`Show the previous ${STEP} lines`}

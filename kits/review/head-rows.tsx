@@ -1,6 +1,6 @@
 import { Check, FileText, type LucideIcon, Minus, Plus, Square, SquareCheck, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, IconButton, MiddleTruncate } from "tau/kit/view";
+import { Button, MiddleTruncate } from "tau/kit/view";
 import type { Verb } from "./actions.ts";
 import type { ShownFile } from "./comments.ts";
 import { splitsIntoHunks } from "./hunks.ts";
@@ -28,7 +28,7 @@ function Offers({
   run: (verb: Verb) => void;
 }): ReactNode {
   return (file.group ? OFFERS[file.group] : []).map(([verb, word, icon]) => (
-    <IconButton
+    <Button
       key={verb}
       icon={icon}
       label={`${word} ${name}`}
@@ -101,7 +101,7 @@ export function FileRow({ row: { file, viewed }, run, open, toggleViewed }: File
         <span className="review-word">Viewed</span>
       </Button>
       {status !== "deleted" && kind !== "submodule" && (
-        <IconButton icon={FileText} label={`Open ${path}`} tooltip="Open the file" data-stop onClick={open} />
+        <Button icon={FileText} label={`Open ${path}`} tooltip="Open the file" data-stop onClick={open} />
       )}
       <Offers file={file} what="" name={path} run={run} />
     </div>

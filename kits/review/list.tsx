@@ -1,6 +1,6 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { attempt, Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
+import { Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
@@ -82,7 +82,7 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
   const expand = ({ file, gap: whole }: RowOf<"gap">, gap: Gap): void => {
     // The row goes once all of its lines show, and the focus would be lost with it.
     if (gap === whole) frame.current?.focus({ preventScroll: true });
-    attempt(() => reveal(file, gap));
+    workbench.attempt(() => reveal(file, gap));
   };
   const leave = (index: number): void => {
     const above = rows.slice(0, index).findLast(({ kind }) => kind === "lines" || kind === "file");
@@ -113,7 +113,7 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
         return <p className="review-note">{row.text}</p>;
       case "file": {
         const open = (): void =>
-          attempt(() =>
+          workbench.attempt(() =>
             workbench.stage.openFile({ cwd, path: `${standing.root}/${row.file.path}` }, { preview: false }),
           );
         return (

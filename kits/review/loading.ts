@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { messageOf, readPatchInSteps } from "tau/kit";
+import { messageOf, Patch } from "tau/kit";
 import { useWorkbench, useWorkRevision, type Workbench } from "tau/kit/view";
 import { rewinding } from "../rewind/protocol.ts";
 import type { ShownFile } from "./comments.ts";
@@ -66,7 +66,7 @@ export interface Subject {
 }
 
 async function filesIn(patch: string, group?: ShownFile["group"]): Promise<ShownFile[]> {
-  for (const steps = readPatchInSteps(patch); ;) {
+  for (const steps = Patch.readInSteps(patch); ;) {
     await new Promise((resolve) => {
       // A timer would be held back in a tab that is out of sight.
       const { port1, port2 } = new MessageChannel();

@@ -1,7 +1,6 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
-  attempt,
   Callout,
   CodeSpans,
   Empty,
@@ -60,7 +59,7 @@ export default function ReviewPanel({ thread, cwd }: StageOwner): ReactNode {
   const act: Act = (name, work) => {
     setRunning((names) => [...names, name]);
     const ended = (): void => setRunning((names) => names.toSpliced(names.indexOf(name), 1));
-    attempt(() =>
+    workbench.attempt(() =>
       work()
         .then(reviseWork)
         .finally(() => void reload().then(ended)),

@@ -1,8 +1,8 @@
-import { command, defineSlot, type readPatch, repeatable } from "tau/kit";
+import { command, defineSlot, type Patch, repeatable } from "tau/kit";
 import type { RegionView, Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 
-export type FilePatch = ReturnType<typeof readPatch>[number];
+export type FilePatch = ReturnType<typeof Patch.read>[number];
 export type Hunk = FilePatch["hunks"][number];
 export type Line = Hunk["lines"][number];
 

@@ -1,11 +1,11 @@
 import { Refusal } from "tau/kit";
-import { GitError } from "tau/kit/host";
+import { Git } from "tau/kit/host";
 import type { Repository } from "./repository.ts";
 
 const NO_LOGIN =
   /could not read (Username|Password)|Authentication failed|Permission denied \(|returned error: 40[13]|Access denied/;
 
-function explained({ stderr, message }: GitError, remote: string): string {
+function explained({ stderr, message }: Git.Error, remote: string): string {
   if (NO_LOGIN.test(stderr))
     return `Git has no login that ${remote} accepts. Set up a credential helper or an SSH key for it, then push again.\n${message}`;
   if (stderr.includes("Host key verification failed"))
@@ -53,7 +53,7 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
     const options = { slow: true, said: (text: string) => void (said = text) };
     await repository.run(["push", ...upstream, "--", remote, `${ref}:${ref}`], options);
   } catch (error) {
-    if (!(error instanceof GitError)) throw error;
+    if (!(error instanceof Git.Error)) throw error;
     // Git lists the refs under "To <remote>" once it has offered them, and exits with 128 if it cannot connect.
     const failedBeforeSending = error.exitCode === 1 && !/^To \S/m.test(error.stderr);
     const blamed = failedBeforeSending ? await repository.blameHooks(["pre-push"], error) : error;

@@ -1,6 +1,6 @@
 import { Refusal } from "tau/kit";
-import { type GitOptions, Repository as GitRepository } from "tau/kit/git";
-import { type Git, GitError } from "tau/kit/host";
+import { Repository as GitRepository } from "tau/kit/git";
+import { Git } from "tau/kit/host";
 import type { RepositoryStatus } from "./protocol.ts";
 
 const NO_HOOKS_OR_MONITOR = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
@@ -19,13 +19,13 @@ export class Repository extends GitRepository {
       const [root, prefix] = await Promise.all([git.rootOf(cwd), git.run(cwd, ["rev-parse", "--show-prefix"])]);
       return new Repository(git, root, prefix.line);
     } catch (error) {
-      if (!(error instanceof GitError) || !error.stderr.includes("not a git repository")) throw error;
+      if (!(error instanceof Git.Error) || !error.stderr.includes("not a git repository")) throw error;
       throw new Refusal("not-found", "This project is not in a Git repository. Run `git init` in it to start one.");
     }
   }
 
   /** For what the user asks for. Filters run, or what git-crypt guards would be staged in the clear. */
-  runWithFilters(args: readonly string[], options?: GitOptions): ReturnType<Git["run"]> {
+  runWithFilters(args: readonly string[], options?: Git.Options): ReturnType<Git["run"]> {
     return this.run([...NO_HOOKS_OR_MONITOR, ...args], options);
   }
 

@@ -3,8 +3,8 @@ import { constants } from "node:fs";
 import { mkdir, readFile, readlink, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, statsIn } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import type { GitContext } from "tau/kit/git";
+import { Folder, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Content, Reverted, Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
@@ -19,7 +19,7 @@ export function revertJob(context: GitContext): JobKind<{ copy?: string }> {
 
 /** Stores the file at `folder`/`path` as a Git object, by which a page names it for an undo. */
 async function keep(repository: Repository, folder: string, path: string): Promise<Content> {
-  const stats = statsIn(folder, path);
+  const stats = Folder.statsIn(folder, path);
   if (!stats) return null;
   if (stats.size > MAX_KEPT_MB * 1024 ** 2)
     throw new Refusal("invalid", `${path} is over ${MAX_KEPT_MB} MB, too large for its revert to be undone.`);
@@ -30,7 +30,7 @@ async function keep(repository: Repository, folder: string, path: string): Promi
 
 /** Git checks a file out with the line endings of its settings, which need not be those that the user's file has. */
 async function keepLineEndings(root: string, folder: string, path: string): Promise<void> {
-  if (!statsIn(root, path)?.isFile() || !statsIn(folder, path)?.isFile()) return;
+  if (!Folder.statsIn(root, path)?.isFile() || !Folder.statsIn(folder, path)?.isFile()) return;
   const endingsOf = (text: string): string[] => [...new Set(text.match(/\r?\n/g))];
   const [old, text] = await Promise.all([readFile(join(root, path), "latin1"), readFile(join(folder, path), "latin1")]);
   const [[wanted, ...otherWanted], [found, ...otherFound]] = [endingsOf(old), endingsOf(text)];

@@ -1,5 +1,6 @@
-import { readPatch, Refusal } from "tau/kit";
-import { type GitOptions, reversed } from "tau/kit/git";
+import { Patch, Refusal } from "tau/kit";
+import { TreeChange } from "tau/kit/git";
+import type { Git } from "tau/kit/host";
 import { stagedPatch, unstagedPatch } from "./changes.ts";
 import { patchOfHunk, splitsIntoHunks } from "./hunks.ts";
 import type { FilePatch, Shown } from "./protocol.ts";
@@ -8,7 +9,7 @@ import type { Repository } from "./repository.ts";
 const CONFLICT_MARKER = /^(<{7}|>{7}) /;
 
 /** One character for each byte, so that a file in any encoding is patched exactly. */
-const filesIn = (patch: Buffer): FilePatch[] => readPatch(patch.toString("latin1"));
+const filesIn = (patch: Buffer): FilePatch[] => Patch.read(patch.toString("latin1"));
 
 function stillAsShown(files: readonly FilePatch[], { path, version }: Shown): FilePatch {
   const file = files.find((found) => found.path === path && found.version === version);
@@ -27,7 +28,7 @@ export async function applyHunk(
   file: FilePatch,
   index: number,
   flags: readonly ("--cached" | "--reverse")[],
-  options?: GitOptions,
+  options?: Git.Options,
 ): Promise<void> {
   const hunk = file.hunks[index];
   if (!hunk || !splitsIntoHunks(file)) throw new Refusal("invalid", `${file.path} has no such hunk.`);
@@ -91,6 +92,6 @@ export async function stageAll(repository: Repository, files: readonly Shown[]):
 export async function unstageAll(repository: Repository, files: readonly Shown[]): Promise<void> {
   const paths = new Set(pathsAsShown(await stagedPatch(repository), files));
   await repository.setIndexEntries(
-    (await repository.stagedChanges()).filter(({ path }) => paths.has(path)).map(reversed),
+    (await repository.stagedChanges()).filter(({ path }) => paths.has(path)).map(TreeChange.reversed),
   );
 }

@@ -1,4 +1,4 @@
-import { readPatch } from "tau/kit";
+import { Patch } from "tau/kit";
 import { stagedPatch, trackedPatch } from "./changes.ts";
 import { planCommit } from "./committing.ts";
 import type { FilePatch } from "./protocol.ts";
@@ -24,7 +24,7 @@ function excerptOf({ path, status, hunks }: FilePatch, length: number): string {
 /** What the model is told. Each file has an equal share, so a lock file crowds nothing out. Untracked files are only named. */
 export async function describeCommit(repository: Repository): Promise<string> {
   const { all, paths } = await planCommit(repository);
-  const files = readPatch((await (all ? trackedPatch : stagedPatch)(repository)).toString()).slice(0, MAX_FILES);
+  const files = Patch.read((await (all ? trackedPatch : stagedPatch)(repository)).toString()).slice(0, MAX_FILES);
   const log = ["log", "--max-count=8", "--no-show-signature", "--format=%s", "--ignore-missing", "HEAD", "--"];
   const subjects = (await repository.runWithoutHooks(log)).text.split("\n");
   const listed = (names: readonly string[]): string => names.map((name) => name.slice(0, MAX_NAME_LENGTH)).join("\n");

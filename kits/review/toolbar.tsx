@@ -1,6 +1,6 @@
 import { Columns2, History, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, formatMoment, IconButton, Menu, useStore, useWorkbench } from "tau/kit/view";
+import { Button, format, Menu, useStore, useWorkbench } from "tau/kit/view";
 import { Select } from "tau/kit/widgets";
 import { type Act, undoRevert } from "./actions.ts";
 import { stateOf, type Scope } from "./kept.ts";
@@ -43,7 +43,7 @@ export function Toolbar({ thread, cwd, scope, changes, hasTurns, act, reload }: 
     .filter((revert) => revert.cwd === cwd)
     .map((revert) => ({
       label: revert.reverted.path,
-      hint: formatMoment(revert.at),
+      hint: format.moment(revert.at),
       run: () => act("undo", () => undoRevert(workbench, revert)),
     }));
   const { turns = [], turn, base } = changes ?? {};
@@ -77,11 +77,11 @@ export function Toolbar({ thread, cwd, scope, changes, hasTurns, act, reload }: 
       </div>
       {undos.length > 0 && (
         <Menu align="end" entries={() => undos}>
-          <IconButton icon={History} label="Undo a revert" />
+          <Button icon={History} label="Undo a revert" />
         </Menu>
       )}
-      <IconButton icon={Columns2} label="Split view" aria-pressed={split} onClick={() => kept.split.set(!split)} />
-      <IconButton icon={RotateCw} label="Refresh the changes" onClick={reload} />
+      <Button icon={Columns2} label="Split view" aria-pressed={split} onClick={() => kept.split.set(!split)} />
+      <Button icon={RotateCw} label="Refresh the changes" onClick={reload} />
     </div>
   );
 }

@@ -3,9 +3,8 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Item, type Peer, readOnce, threadAt } from "tau/kit";
-import { statsIn } from "tau/kit/git";
-import type { Git } from "tau/kit/host";
+import { type Peer, readOnce, threadAt, type Transcript } from "tau/kit";
+import { Folder, type Git } from "tau/kit/host";
 import { isWithinSpans, type ChangeTime, type Span } from "./attribution.ts";
 import { PROMPT_LEAD_MS } from "./flags.ts";
 import type { GitFile } from "./objects.ts";
@@ -35,7 +34,7 @@ export interface ToolActivity {
 /** When a file last changed. A deleted file has only its folder's time, and so has one that moved with its folder. */
 export function changeTimeOf(root: string, path: string, since: number): ChangeTime {
   const earliest = since - CLOCK_PRECISION_MS;
-  const changedAt = statsIn(root, path)?.ctimeMs ?? 0;
+  const changedAt = Folder.statsIn(root, path)?.ctimeMs ?? 0;
   for (let folder = path; changedAt < earliest && folder !== ".";) {
     folder = dirname(folder);
     const at = existsSync(join(root, folder)) ? lstatSync(join(root, folder)).ctimeMs : 0;
@@ -47,7 +46,7 @@ export function changeTimeOf(root: string, path: string, since: number): ChangeT
 async function itemsOf(
   peer: Peer,
   { thread, turn, at }: Turn,
-): Promise<{ items: Item[]; cwd: string; runtime: string }> {
+): Promise<{ items: Transcript.Item[]; cwd: string; runtime: string }> {
   const { info, ...latest } = await readOnce(peer, threadAt(thread));
   let { items, older } = latest;
   const opening = (): number => items.findLastIndex((item) => "prompt" in item && item.prompt === turn);
@@ -56,7 +55,8 @@ async function itemsOf(
     [items, older] = [[...page.items, ...items], page.older];
   }
   // A turn that the agent began by itself, or that was typed into a terminal, has no prompt with its id.
-  const isRecent = (item: Item): boolean => (("endedAt" in item && item.endedAt) || item.at) >= at - PROMPT_LEAD_MS;
+  const isRecent = (item: Transcript.Item): boolean =>
+    (("endedAt" in item && item.endedAt) || item.at) >= at - PROMPT_LEAD_MS;
   return {
     items: opening() < 0 ? items.filter(isRecent) : items.slice(opening()),
     cwd: info.cwd,
@@ -71,7 +71,11 @@ function realPathOf(path: string): string {
 }
 
 /** From the checkout's root. The input may have been cut short, so it is searched rather than parsed. */
-function filesNamedBy({ subject, input }: Extract<Item, { kind: "tool" }>, cwd: string, root: string): string[] {
+function filesNamedBy(
+  { subject, input }: Extract<Transcript.Item, { kind: "tool" }>,
+  cwd: string,
+  root: string,
+): string[] {
   const fields = [...input.matchAll(PATH_FIELDS)].map(([, text = '""']) => JSON.parse(text) as string);
   return [subject, ...fields]
     .flatMap((name) => [name, name.replace(/^@/, "")])

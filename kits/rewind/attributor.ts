@@ -1,5 +1,5 @@
 import { type Peer, threads } from "tau/kit";
-import { type Git, isWithin, type ObservedEvent, services } from "tau/kit/host";
+import { Folder, type Git, type ObservedEvent, services } from "tau/kit/host";
 import { checkedOutByOthers, readToolActivity } from "./activity.ts";
 import { attribute, joinRenames, type Origin } from "./attribution.ts";
 import { ChangeLog } from "./change-log.ts";
@@ -52,7 +52,7 @@ export class Attributor {
 
   terminalUsed({ cwd, tag, at, isNew }: Extract<ObservedEvent, { type: "terminal-used" }>): void {
     for (const { turn, watch } of this.#watched.values())
-      if (isWithin(cwd, turn.root) || isWithin(turn.root, cwd)) watch.terminalUsed(tag, at, isNew);
+      if (Folder.isWithin(cwd, turn.root) || Folder.isWithin(turn.root, cwd)) watch.terminalUsed(tag, at, isNew);
   }
 
   /** Call it several times a second while turns run. */

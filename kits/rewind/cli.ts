@@ -1,5 +1,5 @@
 import { counted, Refusal } from "tau/kit";
-import { type Cli, type CliPart, oneLine, quotedPath } from "tau/kit/cli";
+import type { Cli, CliPart } from "tau/kit/cli";
 import { BASIS_LABELS, EFFECT_LABELS, rewinding, type RewindPreview } from "./protocol.ts";
 
 interface Options {
@@ -13,19 +13,15 @@ interface Options {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function show(
-  { print }: Cli,
-  { turns, title, files, notes }: RewindPreview,
-  { include = [], keep = [] }: Options,
-): void {
-  print(`Back by ${counted(turns, "turn")}, to before: ${oneLine(title)}`);
+function show(cli: Cli, { turns, title, files, notes }: RewindPreview, { include = [], keep = [] }: Options): void {
+  cli.print(`Back by ${counted(turns, "turn")}, to before: ${cli.oneLine(title)}`);
   for (const { path, effect, flag, basis } of files) {
-    const name = quotedPath(path);
-    if (keep.includes(path)) print(`  Leave: ${name}`);
-    else if (flag && !include.includes(path)) print(`  Leave: ${name} (${flag} --include takes it back.)`);
-    else print(`  ${EFFECT_LABELS[effect]}: ${name}${basis ? ` (${BASIS_LABELS[basis]})` : ""}`);
+    const name = cli.quotedPath(path);
+    if (keep.includes(path)) cli.print(`  Leave: ${name}`);
+    else if (flag && !include.includes(path)) cli.print(`  Leave: ${name} (${flag} --include takes it back.)`);
+    else cli.print(`  ${EFFECT_LABELS[effect]}: ${name}${basis ? ` (${BASIS_LABELS[basis]})` : ""}`);
   }
-  for (const note of notes) print(note);
+  for (const note of notes) cli.print(note);
 }
 
 async function rewind(cli: Cli, thread: string, options: Options): Promise<void> {

@@ -1,6 +1,6 @@
 // The flags and notes that a preview shows besides what happens to each file.
 import { basename } from "node:path";
-import type { Item } from "tau/kit";
+import type { Transcript } from "tau/kit";
 import { namesOf } from "tau/kit/git";
 import { NO_COMMAND, origin, ORIGIN_FLAGS } from "./attribution.ts";
 import { MAX_FILE_MB } from "./checkout.ts";
@@ -10,9 +10,9 @@ import type { Turn } from "./records.ts";
 export const PROMPT_LEAD_MS = 1000;
 
 /** A turn that only read, or only edited other files, did not. A command may have written anything. */
-function mayHaveWritten(items: readonly Item[], path: string): boolean {
+function mayHaveWritten(items: readonly Transcript.Item[], path: string): boolean {
   const name = basename(path);
-  const writes = (item: Item): boolean => {
+  const writes = (item: Transcript.Item): boolean => {
     if (item.kind === "user") return /^[/!]/.test(item.text);
     if (item.kind !== "tool" || item.action === "read" || item.action === "search") return false;
     const isEdit = item.action === "edit" || item.action === "write";
@@ -21,7 +21,7 @@ function mayHaveWritten(items: readonly Item[], path: string): boolean {
   return !items.some(({ kind }) => kind === "user") || items.some(writes);
 }
 
-function itemsBetween(items: readonly Item[], from: number, to: number): Item[] {
+function itemsBetween(items: readonly Transcript.Item[], from: number, to: number): Transcript.Item[] {
   const prompt = items.findLast(({ kind, at }) => kind === "user" && at <= from && at > from - PROMPT_LEAD_MS);
   return items.filter(({ at }) => at >= (prompt?.at ?? from) && at <= to);
 }
@@ -35,7 +35,7 @@ function originFlags({ origins }: Turn): [path: string, flag: string][] {
 }
 
 export interface OtherThread {
-  readonly items: readonly Item[];
+  readonly items: readonly Transcript.Item[];
   /** Given for a sub-agent of the thread that is rewound, at any depth. */
   readonly turnsAsSubAgent?: readonly Turn[];
 }
@@ -48,7 +48,7 @@ export interface TurnWithChanges {
 /** Why each file's change may not be these turns' own. `ownItems` is their thread's transcript. */
 export async function flagsOf(
   taken: readonly TurnWithChanges[],
-  ownItems: readonly Item[],
+  ownItems: readonly Transcript.Item[],
   readThread: (thread: string) => Promise<OtherThread>,
 ): Promise<Map<string, string>> {
   const turns = taken.map(({ turn }) => turn);

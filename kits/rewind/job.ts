@@ -1,13 +1,13 @@
 // A rewind and its undo are the same four steps in opposite directions: the files, the index, the conversation, the record.
-import { type Item, type Peer, readWholeThread, Refusal, threadAt } from "tau/kit";
-import { type GitContext, isSameFile, reversed, treeChange } from "tau/kit/git";
+import { type Peer, Refusal, threadAt, Transcript } from "tau/kit";
+import { type GitContext, TreeChange } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
 import { type Records, rewind } from "./records.ts";
 
-export const opensTurn = (item: Item): item is Extract<Item, { kind: "user" }> =>
+export const opensTurn = (item: Transcript.Item): item is Extract<Transcript.Item, { kind: "user" }> =>
   item.kind === "user" && !item.forgotten && !item.steered;
 
 const jobPlan = z.object({
@@ -15,7 +15,7 @@ const jobPlan = z.object({
   /** The saved copy of the files that this job writes. */
   copy: z.optional(z.string()),
   /** What it changes in the project's index. */
-  staged: z.array(treeChange),
+  staged: z.array(TreeChange.schema),
   /** Without its changes, which the saved copy lists. */
   rewind,
   /** The thread's last prompt while it is rewound, and while it is not, as far as those are known. */
@@ -27,7 +27,7 @@ type Step = JobKind<JobPlan>["steps"][number];
 type StepContext = Parameters<Step["run"]>[1];
 
 async function promptsOf(peer: Peer, thread: string): Promise<(string | undefined)[]> {
-  return (await readWholeThread(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
+  return (await Transcript.readWhole(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
 }
 
 const threadChanged = (): Refusal => new Refusal("busy", "The thread has gone on since.");
@@ -62,11 +62,13 @@ function indexStep({ git }: GitContext): Step {
       return [entry.slice(entry.indexOf("\t") + 1), { mode, oid }] as const;
     });
     const index = new Map(entries);
-    await git.at(root).setIndexEntries(changes.filter(({ path, before }) => isSameFile(index.get(path), before)));
+    await git
+      .at(root)
+      .setIndexEntries(changes.filter(({ path, before }) => TreeChange.isSameFile(index.get(path), before)));
   };
   return {
     run: ({ rewind: { root }, staged }, context) => move(root, staged, context),
-    undo: ({ rewind: { root }, staged }, context) => move(root, staged.map(reversed), context),
+    undo: ({ rewind: { root }, staged }, context) => move(root, staged.map(TreeChange.reversed), context),
   };
 }
 

@@ -1,11 +1,11 @@
 import { existsSync, globSync, mkdirSync } from "node:fs";
 import { mkdir, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { FILE_MODES, type GitOptions, Repository, reversed, type treeChange } from "tau/kit/git";
+import { Repository, TreeChange } from "tau/kit/git";
 import type { Git } from "tau/kit/host";
 import type * as z from "zod/mini";
 
-export type Change = z.infer<typeof treeChange>;
+export type Change = z.infer<typeof TreeChange.schema>;
 export type GitFile = NonNullable<Change["after"]>;
 
 const BATCH_BYTES = 32 * 1024 ** 2;
@@ -43,13 +43,13 @@ export class Objects extends Repository {
 
   override run(
     args: readonly string[],
-    { root, ...options }: GitOptions & { root?: string } = {},
+    { root, ...options }: Git.Options & { root?: string } = {},
   ): ReturnType<Git["run"]> {
     const env = { ...options.env, GIT_DIR: this.root, ...(root && { GIT_WORK_TREE: root }) };
     return this.git.run(root ?? this.root, [...SETTINGS, ...args], { ...options, env });
   }
 
-  override runWithoutHooks(args: readonly string[], options?: GitOptions): ReturnType<Git["run"]> {
+  override runWithoutHooks(args: readonly string[], options?: Git.Options): ReturnType<Git["run"]> {
     return this.run(args, options);
   }
 
@@ -61,7 +61,7 @@ export class Objects extends Repository {
 
   /** The tree with these changes of it taken out again. */
   async without(tree: string, changes: readonly Change[]): Promise<string> {
-    return changes.length === 0 ? tree : this.changeTree(tree, changes.map(reversed));
+    return changes.length === 0 ? tree : this.changeTree(tree, changes.map(TreeChange.reversed));
   }
 
   /** Writes each change's `after` below `folder`. */
@@ -71,8 +71,8 @@ export class Objects extends Repository {
     for (const { file, mode } of files) {
       const { value: bytes = Buffer.alloc(0) } = await contents.next();
       mkdirSync(dirname(file), { recursive: true });
-      if (mode === FILE_MODES.link) await symlink(bytes, file);
-      else await writeFile(file, bytes, { mode: mode === FILE_MODES.executable ? 0o777 : 0o666 });
+      if (mode === TreeChange.FILE_MODES.link) await symlink(bytes, file);
+      else await writeFile(file, bytes, { mode: mode === TreeChange.FILE_MODES.executable ? 0o777 : 0o666 });
     }
   }
 

@@ -1,5 +1,5 @@
 // Works out what taking changes back would do to the files as they are now. It writes nothing to the project.
-import { FILE_MODES, isSameFile } from "tau/kit/git";
+import { TreeChange } from "tau/kit/git";
 import type { Checkout } from "./checkout.ts";
 import type { Change, GitFile, Objects } from "./objects.ts";
 import type { PreviewedFile } from "./protocol.ts";
@@ -17,8 +17,9 @@ async function takenBack(
   now: GitFile | undefined,
   { before, after }: Change,
 ): Promise<GitFile | undefined | typeof CONFLICT> {
-  if (isSameFile(now, after) || isSameFile(now, before)) return before;
-  if (!now || !before || !after || [now, before, after].some(({ mode }) => mode === FILE_MODES.link)) return CONFLICT;
+  if (TreeChange.isSameFile(now, after) || TreeChange.isSameFile(now, before)) return before;
+  if (!now || !before || !after || [now, before, after].some(({ mode }) => mode === TreeChange.FILE_MODES.link))
+    return CONFLICT;
   const mode = now.mode === after.mode ? before.mode : now.mode;
   if (now.oid === after.oid || now.oid === before.oid) return { mode, oid: before.oid };
   const oid = before.oid === after.oid ? now.oid : await objects.merge(now.oid, after.oid, before.oid);
@@ -38,9 +39,9 @@ export async function planFor(checkout: Checkout, changes: readonly Change[]): P
     let after: Awaited<ReturnType<typeof takenBack>> = unrecorded.has(path) ? CONFLICT : before;
     for (const change of own) if (after !== CONFLICT) after = await takenBack(objects, after, change);
     if (after === CONFLICT) steps.push({ path, effect: "conflict" });
-    else if (isSameFile(before, after)) steps.push({ path, effect: "none" });
+    else if (TreeChange.isSameFile(before, after)) steps.push({ path, effect: "none" });
     else {
-      const isWhole = isSameFile(after, own.at(-1)?.before);
+      const isWhole = TreeChange.isSameFile(after, own.at(-1)?.before);
       steps.push({
         path,
         before,

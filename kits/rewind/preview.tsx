@@ -1,15 +1,6 @@
 import type { ReactNode } from "react";
-import { counted, ignoreRefusal } from "tau/kit";
-import {
-  attempt,
-  focusComposer,
-  promptExtras,
-  restoreChoices,
-  Skeleton,
-  toast,
-  useAnswer,
-  useWorkbench,
-} from "tau/kit/view";
+import { counted, Refusal } from "tau/kit";
+import { promptExtras, restoreChoices, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
@@ -33,7 +24,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
       async () =>
         [
           // Only Pi's journal has the settings and images of each prompt.
-          await promptExtras(workbench, thread, entry).catch(ignoreRefusal("invalid")),
+          await promptExtras(workbench, thread, entry).catch(Refusal.ignore("invalid")),
           await peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice }),
         ] as const,
     );
@@ -43,12 +34,15 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
     if (done.text) drafts.restore(thread, { text: done.text, attachments: ran?.attachments });
     // The chips of its images change the text, and an undo removes only a draft that is nothing but this prompt.
     const returned = wasBlank ? drafts.of(thread).text : done.text;
-    if (done.text && ran) attempt(() => restoreChoices(workbench, thread, ran));
-    focusComposer();
+    if (done.text && ran) workbench.attempt(() => restoreChoices(workbench, thread, ran));
+    workbench.composers.focus();
     const action = { label: "Undo", run: () => undo(workbench, thread, returned, { model, thinking, mode }) };
-    toast(`Took back ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`, {
-      action,
-    });
+    workbench.toast(
+      `Took back ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`,
+      {
+        action,
+      },
+    );
   };
   return (
     <>
@@ -63,7 +57,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
 
 /** Without `entry`, for the last turn. */
 export default function Preview({ thread, entry }: { thread: string; entry?: string }): ReactNode {
-  const { value, error } = useAnswer(rewinding, "preview", { thread, entry });
+  const { value, error } = useLoaded(rewinding, "preview", { thread, entry });
   return (
     <Dialog title="Rewind">
       {value ? (

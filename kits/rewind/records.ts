@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { treeChange } from "tau/kit/git";
+import { TreeChange } from "tau/kit/git";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { origin } from "./attribution.ts";
@@ -33,7 +33,7 @@ const turn = z.object({
   /** The changed files by who is thought to have changed them. Any that is not listed is `inferred`. */
   origins: z.optional(z.partialRecord(origin, paths)),
   /** What was staged in the project at its start, unless that was a great deal. */
-  staged: z.optional(z.array(treeChange)),
+  staged: z.optional(z.array(TreeChange.schema)),
   rewound: z.optional(z.boolean()),
 });
 export type Turn = z.infer<typeof turn>;
@@ -43,9 +43,9 @@ export const rewind = z.object({
   root: z.optional(z.string()),
   /** When each of the turns began. A prompt that is tried again keeps its id, so that would not tell them apart. */
   turns: z.array(z.number()),
-  changes: z.array(treeChange),
+  changes: z.array(TreeChange.schema),
   /** What it changed in the project's index. */
-  staged: z.optional(z.array(treeChange)),
+  staged: z.optional(z.array(TreeChange.schema)),
   /** The prompt that it went back to. */
   entry: z.optional(z.string()),
   /** Where the conversation was, until it goes on. */

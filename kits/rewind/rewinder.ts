@@ -1,5 +1,5 @@
-import { counted, readOnce, readWholeThread, Refusal, threadAt } from "tau/kit";
-import { type GitContext, isSameFile, namesOf, reversed } from "tau/kit/git";
+import { counted, readOnce, Refusal, threadAt, Transcript } from "tau/kit";
+import { type GitContext, namesOf, TreeChange } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
@@ -84,8 +84,8 @@ export class Rewinder {
       const chosen = (changes: readonly Change[] = []): Change[] => changes.filter(({ path }) => !kept.has(path));
       const details = { title: "Undid a rewind", thread, since: rewind.at };
       const { copy, files } = await this.#planFiles(checkout, chosen(rewind.changes), details);
-      const rewound = (await readWholeThread(peer, thread)).items.findLast(opensTurn)?.entry;
-      const staged = chosen(rewind.staged).map(reversed);
+      const rewound = (await Transcript.readWhole(peer, thread)).items.findLast(opensTurn)?.entry;
+      const staged = chosen(rewind.staged).map(TreeChange.reversed);
       const plan = { thread, copy, staged, rewind: { ...rewind, changes: [] }, lastPrompts: { rewound } };
       return { plan, answer: { files, conversation: rewind.position !== undefined } };
     });
@@ -166,6 +166,6 @@ export class Rewinder {
         before: staged,
         after: earlier.has(path) ? earlier.get(path)?.after : committed,
       }))
-      .filter(({ before, after }) => !isSameFile(before, after));
+      .filter(({ before, after }) => !TreeChange.isSameFile(before, after));
   }
 }

@@ -1,15 +1,14 @@
 import { hash } from "node:crypto";
 import {
   counted,
-  type Item,
   messageOf,
   type Peer,
+  Prompt,
   readOnce,
-  readWholeThread,
   Refusal,
   threadAt,
   type ThreadView,
-  titleOf,
+  Transcript,
 } from "tau/kit";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
@@ -33,7 +32,7 @@ export interface Span extends Omit<RewindPreview, "files"> {
 }
 
 /** Whether it is the prompt's turn or a later one. A prompt typed into a terminal has no id. */
-const reaches = ({ turn, endedAt = 0 }: Turn, { prompt, at }: Extract<Item, { kind: "user" }>): boolean =>
+const reaches = ({ turn, endedAt = 0 }: Turn, { prompt, at }: Extract<Transcript.Item, { kind: "user" }>): boolean =>
   prompt === turn || endedAt >= at;
 
 export function checkResting({ info }: ThreadView): void {
@@ -43,7 +42,7 @@ export function checkResting({ info }: ThreadView): void {
 /** A thread that has been deleted has no transcript, so it counts as having written anything. */
 async function readOtherThread(peer: Peer, records: Records, other: string, rewound: string): Promise<OtherThread> {
   try {
-    const { items, info } = await readWholeThread(peer, other);
+    const { items, info } = await Transcript.readWhole(peer, other);
     let ancestor = info.parent;
     while (ancestor !== undefined && ancestor !== rewound)
       ancestor = (await readOnce(peer, threadAt(ancestor))).info.parent;
@@ -59,7 +58,7 @@ export async function spanOf(
   thread: string,
   { entry, turns = 1 }: { entry?: string; turns?: number },
 ): Promise<Span> {
-  const view = await readWholeThread(peer, thread);
+  const view = await Transcript.readWhole(peer, thread);
   checkResting(view);
   const prompts = view.items.filter(opensTurn);
   const from = entry === undefined ? prompts.length - turns : prompts.findIndex((item) => item.entry === entry);
@@ -86,7 +85,7 @@ export async function spanOf(
     for (const { path } of own) if (!edited.has(path)) inferred.add(path);
     changes.push(own);
   }
-  const isRecorded = (item: Extract<Item, { kind: "user" }>): boolean =>
+  const isRecorded = (item: Extract<Transcript.Item, { kind: "user" }>): boolean =>
     taken.some((turn) => item.prompt === turn.turn || (reaches(turn, item) && turn.at - PROMPT_LEAD_MS <= item.at));
   const unrecorded = prompts.slice(from).filter((item) => !isRecorded(item)).length;
   const left = records.of(thread).turns.find((turn) => turn.root !== found.root && reaches(turn, first));
@@ -95,7 +94,7 @@ export async function spanOf(
   const { text } = first;
   return {
     entry: first.entry,
-    title: titleOf(text),
+    title: Prompt.titleOf(text),
     turns: prompts.length - from,
     stamp: hash("sha1", JSON.stringify([prompts.at(-1)?.entry, taken.map(({ at }) => at)])),
     notes: [...(unrecorded > 0 ? [missing] : []), ...notesOn(taken)],

@@ -1,5 +1,5 @@
 // What only shows while a turn runs: its processes, its open questions, and what the user does in Tau's terminal.
-import { listTagged } from "tau/kit/host";
+import { ProcessTag } from "tau/kit/host";
 import { isWithinSpans, type Span, withoutSpans } from "./attribution.ts";
 
 /** Processes are listed this often, so one may have lived this much longer than it was seen. */
@@ -49,13 +49,13 @@ export class TurnWatch {
   terminalUsed(tag: string, at: number, isNew: boolean): void {
     this.#extendTerminal(at, at + AFTER_KEY_MS);
     if (!this.#shells.has(tag))
-      this.#shells.set(tag, isNew ? Promise.resolve(new Set()) : listTagged(tag).then((pids) => new Set(pids)));
+      this.#shells.set(tag, isNew ? Promise.resolve(new Set()) : ProcessTag.list(tag).then((pids) => new Set(pids)));
   }
 
   /** Returns whether the user has just stopped using the terminals, so that it is time to see what has changed. */
   async sampleTerminals(): Promise<boolean> {
     for (const [tag, earlier] of this.#shells) {
-      const [before, pids] = await Promise.all([earlier, listTagged(tag)]);
+      const [before, pids] = await Promise.all([earlier, ProcessTag.list(tag)]);
       if (pids.some((pid) => !before.has(pid))) this.#extendTerminal(Date.now(), Date.now() + 2 * SAMPLE_MS);
     }
     const until = this.terminal.at(-1)?.to ?? 0;

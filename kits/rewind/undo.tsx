@@ -1,4 +1,4 @@
-import { toast, type Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding } from "./protocol.ts";
@@ -16,7 +16,7 @@ const WORDS = {
  * into the composer. Unless it has been edited, it goes again, and the draft gets its `earlier` settings back.
  */
 export async function undo(
-  { peer, drafts, overlay, asOneCommand }: Workbench,
+  { toast, peer, drafts, overlay, asOneCommand }: Workbench,
   thread: string,
   returned?: string,
   earlier?: { model?: string; thinking?: string; mode?: string },

@@ -1,15 +1,7 @@
 import { History, Redo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import {
-  commands,
-  deferred,
-  IconButton,
-  promptActions,
-  threadActions,
-  useWorkbench,
-  type Workbench,
-} from "tau/kit/view";
+import { Button, commands, deferred, promptActions, threadActions, useWorkbench, type Workbench } from "tau/kit/view";
 
 const Preview = deferred(() => import("./preview.tsx"));
 const TITLE = "Rewind the last turn…";
@@ -20,9 +12,7 @@ function open({ overlay }: Workbench, thread: string, entry?: string): void {
 
 function RewindButton({ thread, entry }: { thread: string; entry: string }): ReactNode {
   const workbench = useWorkbench();
-  return (
-    <IconButton needs="write" icon={History} label="Rewind to here" onClick={() => open(workbench, thread, entry)} />
-  );
+  return <Button needs="write" icon={History} label="Rewind to here" onClick={() => open(workbench, thread, entry)} />;
 }
 
 const available = ({ composers }: Workbench): boolean => composers.onScreen.info !== undefined;

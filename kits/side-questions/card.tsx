@@ -1,6 +1,6 @@
 import { MessageCircleQuestion, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, focusComposer, IconButton, Markdown, Spinner, useWorkbench } from "tau/kit/view";
+import { Button, Markdown, Spinner, useWorkbench } from "tau/kit/view";
 import { ask, show, type SideQuestion } from "./questions.ts";
 
 export default function Card({ thread, question }: { thread: string; question: SideQuestion }): ReactNode {
@@ -8,11 +8,11 @@ export default function Card({ thread, question }: { thread: string; question: S
   const { text, answer, failure } = question;
   const dismiss = (): void => {
     show(thread, undefined);
-    focusComposer();
+    workbench.composers.focus();
   };
   const retry = (): void => {
     void ask(workbench, thread, text);
-    focusComposer();
+    workbench.composers.focus();
   };
   return (
     <section className="side-question" aria-label="Side question">
@@ -21,7 +21,7 @@ export default function Card({ thread, question }: { thread: string; question: S
         <strong className="cut grow" dir="auto" data-tooltip={text}>
           {text}
         </strong>
-        <IconButton icon={X} label="Dismiss the side question" onClick={dismiss} />
+        <Button icon={X} label="Dismiss the side question" onClick={dismiss} />
       </div>
       <div className="side-question-answer" role="status" tabIndex={0}>
         {answer !== undefined ? (

@@ -1,7 +1,7 @@
 import { MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, commands, deferred, focusComposer, useStore } from "tau/kit/view";
+import { aboveComposer, commands, deferred, useStore } from "tau/kit/view";
 import { ask, questions } from "./questions.ts";
 
 const Card = deferred(() => import("./card.tsx"));
@@ -26,7 +26,7 @@ export default [
       const { id, draft } = workbench.composers.onScreen;
       if (text !== undefined) return ask(workbench, id, text);
       workbench.drafts.change(id, { text: `/btw ${draft.text}` });
-      return focusComposer();
+      return workbench.composers.focus();
     },
   }),
 ] satisfies Contribution[];

@@ -1,5 +1,5 @@
 // Folds a thread's events into the list that the panel shows.
-import type { Item, threadAt, ThreadInfo, ThreadView } from "tau/kit";
+import type { threadAt, ThreadInfo, ThreadView, Transcript } from "tau/kit";
 import type * as z from "zod/mini";
 
 type ThreadEvent = z.infer<ReturnType<typeof threadAt>["protocol"]["feed"]["event"]>;
@@ -31,7 +31,7 @@ const MESSAGES = { user: "Prompt", assistant: "Reply", thinking: "Thinking" };
 
 const brief = (text = ""): string => text.slice(0, MAX_DETAIL_LENGTH).replaceAll(/\s+/g, " ").trim().toWellFormed();
 
-function ofItem(item: Item): Signal {
+function ofItem(item: Transcript.Item): Signal {
   const { id: key, at } = item;
   if (item.kind === "tool") {
     const { name, subject, status, endedAt, call } = item;
@@ -63,7 +63,7 @@ function ended(signals: Signals, fits: (signal: Signal) => boolean, now: number)
   );
 }
 
-function withItem(signals: Signals, item: Item, now: number): Signals {
+function withItem(signals: Signals, item: Transcript.Item, now: number): Signals {
   const signal = ofItem(item);
   const at = signals.findLastIndex(({ key, call }) => key === signal.key || (call && call === signal.call));
   const before = signals[at];

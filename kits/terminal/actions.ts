@@ -1,5 +1,5 @@
 // What the kit's commands do. Each has the name of its command.
-import { focusComposer, openPanel, toast, type Workbench } from "tau/kit/view";
+import { openPanel, type Workbench } from "tau/kit/view";
 import { addContext } from "tau/kit/widgets";
 import { bringForward, openTerminal, PANEL } from "./open.ts";
 import { type Split, terminalsOf } from "./protocol.ts";
@@ -10,7 +10,7 @@ const hasKeyboard = (): boolean => Boolean(document.activeElement?.closest(".ter
 export function toggle(workbench: Workbench): void {
   if (!hasKeyboard()) return openPanel(workbench, PANEL);
   workbench.stage.closePanel(PANEL);
-  focusComposer();
+  workbench.composers.focus();
 }
 
 export function run(workbench: Workbench, text?: string): Promise<void> {
@@ -19,7 +19,7 @@ export function run(workbench: Workbench, text?: string): Promise<void> {
 
 export function leave(workbench: Workbench): void {
   workbench.stages.of(workbench.route.current.id).actor.send({ type: "show-chat" });
-  focusComposer();
+  workbench.composers.focus();
 }
 
 function split(workbench: Workbench, side: Split["side"]): Promise<void> {
@@ -37,7 +37,7 @@ export function next({ route }: Workbench): void {
 
 export async function quote(workbench: Workbench): Promise<void> {
   const text = shared.current.panel?.text().trimEnd();
-  if (!text) return toast("The terminal shows no text.");
+  if (!text) return workbench.toast("The terminal shows no text.");
   await addContext(workbench, workbench.route.current.id, { kind: "terminal-output", label: "Terminal", text });
   leave(workbench);
 }

@@ -1,6 +1,6 @@
 import { Columns2, Ellipsis, MessageSquareQuote, Plus, Rows2, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton, Menu, useHint, useWorkbench } from "tau/kit/view";
+import { Button, Keys, Menu, useWorkbench } from "tau/kit/view";
 import { bringForward } from "./open.ts";
 import type { TerminalInfo } from "./protocol.ts";
 
@@ -22,7 +22,7 @@ interface BarProps {
 
 export function Bar({ thread, terminals, current, screenReader, setScreenReader }: BarProps): ReactNode {
   const { commands } = useWorkbench();
-  const hint = useHint();
+  const hint = Keys.useHint();
   const tabs = [...Map.groupBy(terminals, ({ tab }) => tab)];
   return (
     <div className="terminal-bar hstack">
@@ -39,7 +39,7 @@ export function Bar({ thread, terminals, current, screenReader, setScreenReader 
       </div>
       <span className="terminal-way-out caption">{hint("Leave", "terminal.leave")}</span>
       {BUTTONS.map(({ command, label, icon }) => (
-        <IconButton key={command} icon={icon} label={label} onClick={() => commands.run(command)} />
+        <Button key={command} icon={icon} label={label} onClick={() => commands.run(command)} />
       ))}
       <Menu
         align="end"
@@ -52,7 +52,7 @@ export function Bar({ thread, terminals, current, screenReader, setScreenReader 
           },
         ]}
       >
-        <IconButton icon={Ellipsis} label="Terminal options" />
+        <Button icon={Ellipsis} label="Terminal options" />
       </Menu>
     </div>
   );

@@ -1,7 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { attempt, Store, toast, type Workbench } from "tau/kit/view";
+import { Store, type Workbench } from "tau/kit/view";
 import { withControl } from "./keys.ts";
 import { followLook, lookIn } from "./look.ts";
 import { mirror } from "./mirror.ts";
@@ -12,9 +12,6 @@ const READABLE_CONTRAST = 4.5;
 
 /** The key row's Ctrl is down. */
 export const holdsControl = new Store(false);
-
-const inputRefused = (): void =>
-  toast(`That input was not sent: at most ${MAX_INPUT_BYTES / 1024 ** 2} MB can wait for a terminal to read it.`);
 
 /** The selection, or else what is on screen, with wrapped lines joined. */
 export function textOf(terminal: Terminal): string {
@@ -28,7 +25,7 @@ export function textOf(terminal: Terminal): string {
 
 /** Draws the host's terminal `id` in `parent`, until `signal` aborts. */
 export function drawTerminal(
-  { peer, platform }: Workbench,
+  { attempt, logged, peer, platform, toast }: Workbench,
   id: string,
   parent: HTMLElement,
   signal: AbortSignal,
@@ -53,10 +50,12 @@ export function drawTerminal(
     const { foreground, background } = look.theme;
     peer.send(screenOf(id), "lead", { size, colors: { foreground, background } });
   };
+  const inputRefused = (): void =>
+    toast(`That input was not sent: at most ${MAX_INPUT_BYTES / 1024 ** 2} MB can wait for a terminal to read it.`);
   const type = (bytes: Uint8Array<ArrayBuffer>): void =>
     bytes.length > MAX_INPUT_BYTES ? inputRefused() : peer.send(screenOf(id), "type", { bytes });
 
-  mirror(terminal, { peer, id, signal, inputRefused, drawn: () => parent.matches(":focus-within") && lead() });
+  mirror(terminal, { peer, logged, id, signal, inputRefused, drawn: () => parent.matches(":focus-within") && lead() });
   terminal.onData((text) => {
     // Anything longer is a paste, or the terminal's own report.
     const takesControl = holdsControl.current && text.length === 1;

@@ -1,4 +1,4 @@
-import { action } from "tau/kit";
+import { Statechart } from "tau/kit";
 import { setup } from "xstate";
 
 /** Time for a shell to save its history, and for an editor its swap file. */
@@ -9,10 +9,10 @@ export type TerminalEvent = { type: "close" } | { type: "exited"; failure?: stri
 export const terminalMachine = setup({
   types: { events: {} as TerminalEvent },
   actions: {
-    hangUp: action(),
-    showFailure: action<string | undefined>(),
-    unlist: action(),
-    killAll: action(),
+    hangUp: Statechart.action(),
+    showFailure: Statechart.action<string | undefined>(),
+    unlist: Statechart.action(),
+    killAll: Statechart.action(),
   },
   guards: { hasFailed: ({ event }) => event.type === "exited" && event.failure !== undefined },
   delays: { grace: GRACE_MS },

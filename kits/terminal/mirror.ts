@@ -1,5 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
-import { ignoreRefusal, logInPage, type Peer } from "tau/kit";
+import { Refusal } from "tau/kit";
+import type { Workbench } from "tau/kit/view";
 import { type ScreenEvent, screenOf } from "./protocol.ts";
 import { dropEndlessRepeats } from "./repeats.ts";
 
@@ -22,8 +23,7 @@ function leaveQueriesToHost({ parser }: Terminal): void {
   for (const color of [4, 10, 11, 12]) parser.registerOscHandler(color, (data) => data.includes("?"));
 }
 
-export interface MirrorOptions {
-  readonly peer: Peer;
+export interface MirrorOptions extends Pick<Workbench, "peer" | "logged"> {
   readonly id: string;
   readonly signal: AbortSignal;
   /** A picture has been drawn. */
@@ -32,7 +32,7 @@ export interface MirrorOptions {
 }
 
 /** Keeps `terminal` showing what the host's screen does. */
-export function mirror(terminal: Terminal, { peer, id, signal, drawn, inputRefused }: MirrorOptions): void {
+export function mirror(terminal: Terminal, { peer, logged, id, signal, drawn, inputRefused }: MirrorOptions): void {
   leaveQueriesToHost(terminal);
   dropEndlessRepeats(terminal.parser);
   let backlog = 0;
@@ -73,7 +73,7 @@ export function mirror(terminal: Terminal, { peer, id, signal, drawn, inputRefus
       else if (event) apply(event);
       // A terminal that has no picture has ended, and its list says why.
       else if (watch.current.status === "ready")
-        redraw().catch(ignoreRefusal("not-found")).catch(logInPage("A terminal could not be redrawn"));
+        redraw().catch(Refusal.ignore("not-found")).catch(logged("A terminal could not be redrawn"));
     });
     stop = () => {
       stop = undefined;

@@ -4,10 +4,10 @@ import { type ReactNode, useCallback, useEffect, useRef, useState } from "react"
 import {
   Button,
   Empty,
+  Keys,
   Skeleton,
   type StageOwner,
   useActor,
-  useHint,
   useLoaded,
   useStore,
   useWorkbench,
@@ -33,7 +33,7 @@ function Terminals({
   current: TerminalInfo;
 }): ReactNode {
   const { storage } = useWorkbench();
-  const hint = useHint();
+  const hint = Keys.useHint();
   const emulator = useRef<Terminal>(undefined);
   const [screenReader, setScreenReader] = useState(() => storage.get(SCREEN_READER_KEY) !== null);
   useEffect(() => {

@@ -1,4 +1,3 @@
-import { logInPage } from "tau/kit";
 import { kitState, Store, StoredRecords } from "tau/kit/view";
 import * as z from "zod/mini";
 import type { TerminalInfo } from "./protocol.ts";
@@ -23,7 +22,7 @@ export interface Shared {
   panel?: ShownPanel;
 }
 
-export const shared = kitState(({ storage, drafts, outbox, peer }, { atEnd }): Shared => {
+export const shared = kitState(({ storage, drafts, outbox, peer, logged }, { atEnd }): Shared => {
   const drafted = new StoredRecords(storage, "tau.terminal.draft.", z.boolean());
   const reportLeft = (): void => {
     // Another window may see a draft go only after its prompt has left the outbox too.
@@ -33,7 +32,7 @@ export const shared = kitState(({ storage, drafts, outbox, peer }, { atEnd }): S
       drafted.put(id, undefined);
       import("./protocol.ts")
         .then(({ terminalsOf }) => peer.ask(terminalsOf(id), "draft-left", {}))
-        .catch(logInPage("A discarded draft's terminals could not be closed"));
+        .catch(logged("A discarded draft's terminals could not be closed"));
     }
   };
   // Sending changes the draft and the outbox in one go.

@@ -1,6 +1,6 @@
 // Between the host part and the worker that holds the pseudo-terminals.
 import { repeatable } from "tau/kit";
-import { findProgram, terminalCommand } from "tau/kit/host";
+import { findProgram, Shell } from "tau/kit/host";
 import * as z from "zod/mini";
 import { colors, picture, screenEvent, size } from "./protocol.ts";
 
@@ -11,8 +11,8 @@ const launch = z.object({
 });
 export type Launch = z.infer<typeof launch>;
 
-export function commandFor({ env, run }: Launch): ReturnType<typeof terminalCommand> {
-  return terminalCommand(process.platform, env, {
+export function commandFor({ env, run }: Launch): ReturnType<typeof Shell.terminalCommand> {
+  return Shell.terminalCommand(process.platform, env, {
     run,
     pwsh: process.platform === "win32" ? findProgram("pwsh", env) : undefined,
   });

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { createActorWith, ignoreRefusal, messageOf, Refusal } from "tau/kit";
-import { Feed, killTagged, type KitHost, serve, services, TAG_VARIABLE } from "tau/kit/host";
+import { messageOf, Refusal, Statechart } from "tau/kit";
+import { Feed, type KitHost, ProcessTag, serve, services } from "tau/kit/host";
 import { terminalMachine } from "./machine.ts";
 import { type ScreenEvent, screenProtocol, type TerminalInfo } from "./protocol.ts";
 import { type Launch, type Report, commandFor, shells } from "./shell-protocol.ts";
@@ -33,16 +33,19 @@ export function startTerminal(
   launch: Launch,
   owner: TerminalOwner,
 ): Terminal {
-  const tag = `${launch.env[TAG_VARIABLE] ?? ""}${id}/`;
+  const tag = `${launch.env[ProcessTag.VARIABLE] ?? ""}${id}/`;
   const feed = new Feed<null, ScreenEvent>(() => null, REPLAY_LENGTH);
-  const started = peer.ask(shells, "start", { id, launch: { ...launch, env: { ...launch.env, [TAG_VARIABLE]: tag } } });
+  const started = peer.ask(shells, "start", {
+    id,
+    launch: { ...launch, env: { ...launch.env, [ProcessTag.VARIABLE]: tag } },
+  });
   /** A shell that does not start, or a worker that stops, ends the terminal by way of `follow`. */
   const onceStarted = (tell: () => unknown): void =>
     void Promise.allSettled([started])
       .then(([{ status }]) => status === "fulfilled" && tell())
-      .catch(ignoreRefusal("disconnected"))
+      .catch(Refusal.ignore("disconnected"))
       .catch(logged("A terminal's shell could not be reached"));
-  const actor = createActorWith(terminalMachine, {
+  const actor = Statechart.createActorWith(terminalMachine, {
     hangUp: () => onceStarted(() => peer.ask(shells, "hang-up", { id })),
     showFailure: (failure) => owner.changed({ failure }),
     unlist() {
@@ -50,7 +53,7 @@ export function startTerminal(
       feed.end(new Refusal("not-found", "The terminal has closed."));
     },
     killAll() {
-      killTagged(tag);
+      ProcessTag.kill(tag);
       onceStarted(() => peer.ask(shells, "forget", { id }));
     },
   }).start();

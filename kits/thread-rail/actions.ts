@@ -1,7 +1,7 @@
 // What the user can do to a thread, in its menu and in the palette.
 import { AlarmClock, Archive, Check, Inbox, Mail, Pin, PinOff } from "lucide-react";
 import type { ThreadRow } from "tau/kit";
-import { formatMoment, ranked, type threadActions } from "tau/kit/view";
+import { format, ranked, type threadActions } from "tau/kit/view";
 import { isUnread, shelfOf, snoozeChoices } from "./marks.ts";
 import type { Mark, Shelf } from "./protocol.ts";
 import { rail } from "./rail.ts";
@@ -12,7 +12,7 @@ const shelved = (row: ThreadRow): Shelf["kind"] | undefined => shelfOf(row, mark
 function shelve(given: ThreadRow, kind: Shelf["kind"], until?: number): Promise<void> {
   // The thread may have moved on while its menu was open.
   const { id, updatedAt, status } = rail.current.rows.all.find((row) => row.id === given.id) ?? given;
-  const said = `The thread is ${kind}${until === undefined ? "" : ` until ${formatMoment(until)}`}.`;
+  const said = `The thread is ${kind}${until === undefined ? "" : ` until ${format.moment(until)}`}.`;
   return rail.current.change(id, { shelf: { kind, at: updatedAt, status, until } }, said);
 }
 
@@ -64,7 +64,7 @@ export const ACTIONS: readonly Parameters<typeof threadActions.of>[0][] = [
             snoozeChoices(Date.now()).map(({ label, until }) => ({
               id: label,
               label,
-              note: formatMoment(until),
+              note: format.moment(until),
               run: () => shelve(row, "snoozed", until),
             })),
             query,

@@ -1,5 +1,5 @@
-import { titleOf } from "tau/kit";
-import { plainText, useStore, useWorkbench, type Workbench } from "tau/kit/view";
+import { Prompt } from "tau/kit";
+import { Draft, useStore, useWorkbench, type Workbench } from "tau/kit/view";
 
 /** A thread that the host does not have yet. */
 export interface DraftRow {
@@ -14,13 +14,15 @@ export interface DraftRow {
 function rowsIn({ drafts, outbox }: Workbench, onScreen: string | undefined): DraftRow[] {
   const typed = [...drafts.current].flatMap(([id, draft]): DraftRow[] => {
     if (!draft.fresh || (draft.text.trim() === "" && id !== onScreen)) return [];
-    const [firstLine = ""] = plainText(draft.text.trimStart().slice(0, 500)).split("\n");
-    return [{ id, cwd: draft.fresh.cwd, at: draft.fresh.at, title: titleOf(firstLine) || "New thread", sent: false }];
+    const [firstLine = ""] = Draft.plainText(draft.text.trimStart().slice(0, 500)).split("\n");
+    return [
+      { id, cwd: draft.fresh.cwd, at: draft.fresh.at, title: Prompt.titleOf(firstLine) || "New thread", sent: false },
+    ];
   });
   const sent = outbox.current.prompts
     .toReversed()
     .flatMap(({ thread, start, content, at }) =>
-      start ? [{ id: thread, cwd: start.cwd, at, title: titleOf(content.text), sent: true }] : [],
+      start ? [{ id: thread, cwd: start.cwd, at, title: Prompt.titleOf(content.text), sent: true }] : [],
     );
   return [...new Map([...typed, ...sent].map((row) => [row.id, row])).values()].toSorted((a, b) => b.at - a.at);
 }

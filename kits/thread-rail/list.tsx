@@ -2,14 +2,12 @@ import { AlarmClock, Archive, Check, ChevronDown, type LucideIcon, MessagesSquar
 import { type KeyboardEvent, type ReactElement, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { ThreadRow } from "tau/kit";
 import {
-  attempt,
   Button,
-  ContextMenu,
   Empty,
+  format,
   Menu,
   type MenuEntry,
   Skeleton,
-  titleOrUntitled,
   useStore,
   useWatched,
   useWorkbench,
@@ -88,7 +86,7 @@ function draw(entry: Entry | DraftRow): ReactElement {
 }
 
 export function ThreadRail(): ReactNode {
-  const { list, projectFilter, commands } = useWorkbench();
+  const { attempt, list, projectFilter, commands } = useWorkbench();
   const { rows } = rail.current;
   const entries = useStore(rail.current.entries);
   const listing = useStore(rail.current.listing);
@@ -136,8 +134,9 @@ export function ThreadRail(): ReactNode {
           </Button>
         </Menu>
       </div>
-      <ContextMenu
-        title={() => pointedAt.current && titleOrUntitled(pointedAt.current.title)}
+      <Menu
+        on="context"
+        title={() => pointedAt.current && format.title(pointedAt.current.title)}
         entries={() => (pointedAt.current ? commands.threadMenu(pointedAt.current) : listingMenu())}
       >
         <nav
@@ -158,7 +157,7 @@ export function ThreadRail(): ReactNode {
             </Empty>
           )}
         </nav>
-      </ContextMenu>
+      </Menu>
       {failure !== undefined && <p className="rail-note caption">Pins and other marks may be out of date. {failure}</p>}
       {scan && scan.total > 0 && (
         <p className="rail-note caption">

@@ -1,5 +1,5 @@
 import { type ThreadRow, threads } from "tau/kit";
-import { attempt, type KitLife, type Workbench } from "tau/kit/view";
+import type { KitLife, Workbench } from "tau/kit/view";
 import type { Project } from "./arrange.ts";
 
 const PAGE_ROWS = 200;
@@ -89,7 +89,7 @@ export class LoadedRows {
   }
 
   #take(asking: Promise<ThreadRow[]>, replaced: readonly string[] = []): void {
-    attempt(async () => {
+    this.#workbench.attempt(async () => {
       const rows = await asking;
       for (const id of replaced) this.#older.delete(id);
       for (const row of rows) if (!row.parent) this.#older.set(row.id, row);
@@ -107,7 +107,7 @@ export class LoadedRows {
 
   #countProjects(): void {
     if (!this.#list?.more) return void (this.projects = []);
-    attempt(async () => {
+    this.#workbench.attempt(async () => {
       this.projects = await this.#workbench.peer.ask(threads, "projects", {});
       this.#changed();
     });

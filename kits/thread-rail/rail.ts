@@ -1,5 +1,5 @@
 import type { ThreadRow } from "tau/kit";
-import { closeToast, type KitLife, kitState, Store, StoredValue, toast, type Workbench } from "tau/kit/view";
+import { type KitLife, kitState, Store, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 import { arrange, type Entry, GROUP_ROWS, type Listing } from "./arrange.ts";
 import { LoadedRows } from "./loaded-rows.ts";
@@ -93,12 +93,12 @@ class Rail {
     await this.#mark(thread, changes);
     const undo = async (): Promise<void> => {
       if (!this.#undoable.includes(undo)) return;
-      closeToast(said);
+      this.#workbench.closeToast(said);
       await this.#mark(thread, before);
       this.#undoable.splice(0, Infinity, ...this.#undoable.filter((other) => other !== undo));
     };
     if (this.#undoable.push(undo) > UNDO_STEPS) this.#undoable.shift();
-    toast(said, { action: { label: "Undo", run: undo } });
+    this.#workbench.toast(said, { action: { label: "Undo", run: undo } });
   }
 
   async undo(): Promise<void> {

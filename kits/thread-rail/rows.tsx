@@ -15,17 +15,14 @@ import {
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
 import type { ThreadRow } from "tau/kit";
 import {
-  folderName,
-  formatMoment,
-  formatWhen,
-  IconButton,
+  Button,
+  format,
   Later,
   Menu,
   ProjectMark,
   Region,
   Spinner,
   Swipeable,
-  titleOrUntitled,
   useStore,
   useWorkbench,
 } from "tau/kit/view";
@@ -105,11 +102,11 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
       }
     >
       <div className="rail-row" data-lines={inGroup ? 1 : 2} data-unread={unread || undefined}>
-        <RowLink id={id} title={titleOrUntitled(title)}>
+        <RowLink id={id} title={format.title(title)}>
           {!inGroup && (
             <>
               <ProjectMark path={row.project ?? cwd} />
-              <span className="cut grow">{folderName(row.project ?? cwd)}</span>
+              <span className="cut grow">{format.folderName(row.project ?? cwd)}</span>
             </>
           )}
           <Later>
@@ -130,24 +127,24 @@ export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): React
           {queued > held && <span>{queued - held} queued</span>}
           {held > 0 && <span>{held} on hold</span>}
           {until !== undefined ? (
-            `until ${formatMoment(until)}`
+            `until ${format.moment(until)}`
           ) : shown ? (
             <span className="thread-row-status hstack" data-status={status}>
               {shown.icon ? <shown.icon /> : <Spinner />}
               {/* Beside the queue's count, the spinner is enough, and leaves room for the title. */}
               <span className={inGroup && queued > 0 && !shown.icon ? "for-readers" : "cut"}>
                 {shown.label}
-                {resetsAt !== undefined && ` until ${formatMoment(resetsAt)}`}
+                {resetsAt !== undefined && ` until ${format.moment(resetsAt)}`}
               </span>
             </span>
           ) : (
-            queued === 0 && <span className="thread-row-when">{formatWhen(updatedAt)}</span>
+            queued === 0 && <span className="thread-row-when">{format.when(updatedAt)}</span>
           )}
           {unread && <span className="for-readers">Unread</span>}
         </RowLink>
         <Later>
-          <Menu align="end" title={() => titleOrUntitled(title)} entries={() => workbench.commands.threadMenu(row)}>
-            <IconButton icon={Ellipsis} label="Actions" />
+          <Menu align="end" title={() => format.title(title)} entries={() => workbench.commands.threadMenu(row)}>
+            <Button icon={Ellipsis} label="Actions" />
           </Menu>
         </Later>
       </div>
@@ -161,13 +158,13 @@ export function ProjectHead({ cwd, open, calling }: Extract<Entry, { kind: "proj
     <button
       type="button"
       className="rail-line rail-project hstack"
-      aria-label={`Threads of ${folderName(cwd)}${hidden > 0 ? `, ${hidden} to look at` : ""}`}
+      aria-label={`Threads of ${format.folderName(cwd)}${hidden > 0 ? `, ${hidden} to look at` : ""}`}
       aria-expanded={open}
       data-tooltip={cwd}
       onClick={() => rail.current.setOpen(cwd, !open)}
     >
       <ProjectMark path={cwd} />
-      <span className="cut grow">{folderName(cwd)}</span>
+      <span className="cut grow">{format.folderName(cwd)}</span>
       {hidden > 0 && <span className="rail-count">{hidden}</span>}
       {open ? <ChevronDown /> : <ChevronRight />}
     </button>
@@ -185,7 +182,7 @@ export function More({ cwd, loaded }: Extract<Entry, { kind: "more" }>): ReactNo
     <button
       type="button"
       className="rail-line rail-more caption hstack"
-      aria-label={`Show older threads of ${folderName(cwd)}`}
+      aria-label={`Show older threads of ${format.folderName(cwd)}`}
       onClick={show}
     >
       Show older
@@ -200,11 +197,11 @@ export function Draft({ row: { id, title, cwd, sent } }: { row: DraftRow }): Rea
       <RowLink id={id} isDraft={!sent} title={title}>
         {cwd !== undefined && <ProjectMark path={cwd} />}
         <span className="cut grow">
-          {cwd !== undefined && `${folderName(cwd)} · `}
+          {cwd !== undefined && `${format.folderName(cwd)} · `}
           {sent ? "not sent yet" : "draft"}
         </span>
       </RowLink>
-      {!sent && <IconButton icon={X} label="Discard the draft" onClick={() => navigation.discardDraft(id)} />}
+      {!sent && <Button icon={X} label="Discard the draft" onClick={() => navigation.discardDraft(id)} />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ignoreRefusal, modelsOf, type Peer, Refusal, threadAt, type ThreadInfo, titleOf } from "tau/kit";
+import { modelsOf, type Peer, Prompt, Refusal, threadAt, type ThreadInfo } from "tau/kit";
 import { type HostPart, observers, services } from "tau/kit/host";
 import { smallModelFor } from "./api.ts";
 
@@ -43,7 +43,7 @@ async function whenAnswering(peer: Peer, thread: string, signal: AbortSignal): P
 
 export default (({ peer, signal, logged }) => {
   async function name(thread: string, cwd: string, text: string): Promise<void> {
-    const from = titleOf(text);
+    const from = Prompt.titleOf(text);
     const info = await whenAnswering(peer, thread, signal);
     if (info?.title !== from) return;
     const { model: chosen } = await peer.ask(services, "settings", { cwd });
@@ -69,7 +69,7 @@ export default (({ peer, signal, logged }) => {
       if (observed.type !== "thread-started" || /^\s*[!/]/.test(observed.text)) return;
       // The first prompt is an acceptable title, so a failure is not worth interrupting the user.
       await name(observed.thread, observed.cwd, observed.text)
-        .catch(ignoreRefusal("not-found"))
+        .catch(Refusal.ignore("not-found"))
         .catch(logged("A thread could not be given a title"));
     }),
   ];

@@ -1,7 +1,7 @@
 import { ChevronUp, Circle, CircleCheck, CircleDot, CircleSlash, ListTodo, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
-import { focusComposer, IconButton, StoredValue, useStore, useWorkbench } from "tau/kit/view";
+import { Button, StoredValue, useStore, useWorkbench } from "tau/kit/view";
 import * as z from "zod/mini";
 
 type Todos = NonNullable<ThreadInfo["todos"]>;
@@ -36,7 +36,7 @@ function Entries({ todos, current }: { todos: Todos; current: number }): ReactNo
 }
 
 export default function TodoList({ info, todos }: { info: ThreadInfo; todos: Todos }): ReactNode {
-  const { storage } = useWorkbench();
+  const { composers, storage } = useWorkbench();
   const [kept] = useState(() => ({
     open: new StoredValue(storage, "tau.todos/open", z.boolean(), false),
     dismissed: new StoredValue(storage, "tau.todos/dismissed", z.array(z.string()), []),
@@ -50,7 +50,7 @@ export default function TodoList({ info, todos }: { info: ThreadInfo; todos: Tod
   const current = active >= 0 ? active : todos.findIndex(({ status }) => status === "pending");
   const dismiss = (): void => {
     kept.dismissed.set([...dismissed.slice(-MAX_DISMISSED), version]);
-    focusComposer();
+    composers.focus();
   };
   return (
     <section className="todos" aria-label="To-do list">
@@ -65,7 +65,7 @@ export default function TodoList({ info, todos }: { info: ThreadInfo; todos: Tod
           </span>
           <ChevronUp className="todos-chevron" />
         </button>
-        {!info.phase && <IconButton icon={X} label="Hide the to-do list" onClick={dismiss} />}
+        {!info.phase && <Button icon={X} label="Hide the to-do list" onClick={dismiss} />}
       </div>
       {open && <Entries todos={todos} current={current} />}
     </section>

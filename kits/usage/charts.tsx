@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { formatCost, formatCount, formatSpent } from "tau/kit/view";
+import { format } from "tau/kit/view";
+import { formatSpent } from "./spent.ts";
 import { type Measure, sizeOf, type Total } from "./totals.ts";
 
 export interface Share extends Total {
@@ -29,10 +30,10 @@ function Bar({ share, measure, most }: { share: Share; measure: Measure; most: n
 
 export function DayChart({ shares, measure }: ChartProps): ReactNode {
   const most = largest({ shares, measure });
-  const top = measure === "cost" ? (most > 0 ? formatCost(most) : "Unknown") : `${formatCount(most)} tokens`;
+  const top = measure === "cost" ? (most > 0 ? format.cost(most) : "Unknown") : `${format.count(most)} tokens`;
   const peak = shares.find((share) => sizeOf(share, measure) === most);
   const describe = ({ label, cost, covered, tokens }: Share): string =>
-    `${label}: ${formatSpent({ cost, covered, tokens })}${covered > 0 ? `, ${formatCost(covered)} on plan` : ""}, ${formatCount(tokens)} tokens`;
+    `${label}: ${formatSpent({ cost, covered, tokens })}${covered > 0 ? `, ${format.cost(covered)} on plan` : ""}, ${format.count(tokens)} tokens`;
   return (
     <div className="usage-days caption" role="img" aria-label={`By day. The most was ${top}, on ${peak?.label}.`}>
       <span>{top}</span>
@@ -74,8 +75,8 @@ export function Breakdown({ of, shares, measure }: ChartProps & { of: string }):
               <Bar share={share} measure={measure} most={most} />
             </th>
             <td>{formatSpent(share)}</td>
-            {hasPlan && <td>{formatCost(share.covered)}</td>}
-            <td>{formatCount(share.tokens)}</td>
+            {hasPlan && <td>{format.cost(share.covered)}</td>}
+            <td>{format.count(share.tokens)}</td>
           </tr>
         ))}
       </tbody>

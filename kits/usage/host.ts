@@ -1,5 +1,5 @@
-import { ignoreRefusal, isCovered, modelsOf, usageOf } from "tau/kit";
-import { actors, type HostPart, projectOf, serve, services } from "tau/kit/host";
+import { modelsOf, Refusal, Usage } from "tau/kit";
+import { actors, Folder, type HostPart, serve, services } from "tau/kit/host";
 import { counter, type Row, usage } from "./protocol.ts";
 
 export default (({ peer, logged }) => {
@@ -19,14 +19,14 @@ export default (({ peer, logged }) => {
         // A runtime that is gone has no catalog.
         const listed = await peer
           .ask(modelsOf(runtime), "refresh", {})
-          .catch(ignoreRefusal("not-found"))
+          .catch(Refusal.ignore("not-found"))
           .catch(logged("A runtime's models could not be listed"));
         for (const [cwd, own] of Map.groupBy(ofRuntime, (row) => row.cwd)) {
           const prices = await peer.ask(services, "prices", { cwd });
-          const project = projectOf(cwd);
+          const project = Folder.projectOf(cwd);
           for (const { day, model, spent } of own) {
             const tally = { mark: 0, turns: 0, byModel: new Map([[model, spent]]) };
-            const { cost, covered, tokens } = usageOf(tally, prices, (key) => isCovered(listed, key));
+            const { cost, covered, tokens } = Usage.of(tally, prices, (key) => Usage.isCovered(listed, key));
             rows.push({ day, cwd: project, model, cost, covered, tokens });
           }
         }

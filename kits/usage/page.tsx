@@ -1,21 +1,10 @@
 import { ChartColumn } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import {
-  Button,
-  Callout,
-  Empty,
-  folderName,
-  formatCost,
-  formatCount,
-  formatSpent,
-  Region,
-  Skeleton,
-  useLoaded,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, Empty, format, Region, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { SettingsSection } from "tau/kit/widgets";
 import { Breakdown, DayChart, type Share } from "./charts.tsx";
 import { RANGES, type Row, usage, usageSections } from "./protocol.ts";
+import { formatSpent } from "./spent.ts";
 import { dayKey, lastDays, type Measure, sizeOf, totalOf } from "./totals.ts";
 
 const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
@@ -63,12 +52,12 @@ function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: M
     <>
       <dl className="usage-totals">
         {tile("Cost", formatSpent({ cost, covered, tokens }), measure === "cost" ? "paid" : undefined)}
-        {covered > 0 && tile("On plan, at API prices", formatCost(covered), measure === "cost" ? "plan" : undefined)}
-        {tile("Tokens", formatCount(tokens), measure === "tokens" ? "paid" : undefined)}
+        {covered > 0 && tile("On plan, at API prices", format.cost(covered), measure === "cost" ? "plan" : undefined)}
+        {tile("Tokens", format.count(tokens), measure === "tokens" ? "paid" : undefined)}
       </dl>
       {unpriced > 0 && (
         <p className="caption">
-          No price is known for {formatCount(unpriced)} of these tokens, so the costs leave them out. The setting{" "}
+          No price is known for {format.count(unpriced)} of these tokens, so the costs leave them out. The setting{" "}
           <code>modelPrices</code> gives a model one.
         </p>
       )}
@@ -82,7 +71,7 @@ function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: M
         )}
       </SettingsSection>
       <SettingsSection title="By project">
-        <Breakdown of="Project" shares={by("cwd", folderName)} measure={measure} />
+        <Breakdown of="Project" shares={by("cwd", format.folderName)} measure={measure} />
       </SettingsSection>
       <SettingsSection title="By model">
         <Breakdown of="Model" shares={by("model", (key) => key || "Unknown")} measure={measure} />

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { ignoreRefusal, TOKEN_KINDS } from "tau/kit";
+import { Refusal, Usage } from "tau/kit";
 import { actors, type HostPart, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { counter, type SpentRow } from "./protocol.ts";
@@ -18,7 +18,7 @@ function byDay(counts: readonly { cwd: string; count: Counted }[], since: number
       const key = JSON.stringify([day, cwd, model]);
       const row = rows.get(key) ?? { day, cwd, model, spent: nothing() };
       rows.set(key, row);
-      for (const kind of [...TOKEN_KINDS, "cost"] as const) row.spent[kind] += spent[kind];
+      for (const kind of [...Usage.TOKEN_KINDS, "cost"] as const) row.spent[kind] += spent[kind];
     }
   }
   return [...rows.values()];
@@ -48,7 +48,7 @@ export default (({ peer, store, logged }) => {
         if ([...now].some(([id, count]) => count !== before.get(id)))
           await store
             .write(key, [...now])
-            .catch(ignoreRefusal("invalid"))
+            .catch(Refusal.ignore("invalid"))
             .catch(logged("The usage counts could not be stored"));
       }
       return { rows: byDay(counts, since, timeZone), unreadable };

@@ -1,8 +1,8 @@
 // What another kit's dialog needs to run a slow action on a repository.
 import { useState } from "react";
 import { messageOf } from "tau/kit";
-import { toast, useWorkbench } from "tau/kit/view";
-import { toastFailure } from "tau/kit/widgets";
+import { useWorkbench } from "tau/kit/view";
+import { Failure } from "tau/kit/widgets";
 
 interface Submission {
   readonly busy: boolean;
@@ -23,11 +23,11 @@ export function useSubmission(): Submission {
     work().then(
       (words) => {
         if (overlay.current === dialog) overlay.close();
-        toast(words);
+        workbench.toast(words);
       },
       (error: unknown) => {
         if (overlay.current === dialog) setState({ busy: false, problem: messageOf(error) });
-        else toastFailure(workbench, "That did not work", messageOf(error));
+        else Failure.toast(workbench, "That did not work", messageOf(error));
       },
     );
   };

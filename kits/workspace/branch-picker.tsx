@@ -1,6 +1,6 @@
 import { Cloud, GitBranch, GitBranchPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { ranked, reviseWork, useAnswer, useWorkbench } from "tau/kit/view";
+import { ranked, reviseWork, useLoaded, useWorkbench } from "tau/kit/view";
 import { PickerOverlay } from "tau/kit/widgets";
 import { workspace } from "./protocol.ts";
 
@@ -15,7 +15,7 @@ export default function BranchPicker({ cwd, anchor, pickBase }: BranchPickerProp
   const { peer } = useWorkbench();
   const { close } = useWorkbench().overlay;
   const [query, setQuery] = useState("");
-  const { value = [], error, loading } = useAnswer(workspace, "branches", { cwd });
+  const { value = [], error, loading } = useLoaded(workspace, "branches", { cwd });
   const choice = (
     branch: string,
     kind: "local" | "remote" | "new",

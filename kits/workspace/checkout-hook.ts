@@ -3,7 +3,7 @@
 import { access, constants } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { type Git, GitError } from "tau/kit/host";
+import { Git } from "tau/kit/host";
 
 const HOOK = "post-checkout";
 
@@ -31,6 +31,6 @@ export async function runDeferredHook(git: Git, { project, cwd, signal, said }: 
   try {
     await git.run(cwd, args, { slow: true, signal, said });
   } catch (error) {
-    throw error instanceof GitError ? new Refusal("failed", `The repository's ${HOOK} hook failed.`) : error;
+    throw error instanceof Git.Error ? new Refusal("failed", `The repository's ${HOOK} hook failed.`) : error;
   }
 }

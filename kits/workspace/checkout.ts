@@ -1,5 +1,5 @@
 import { Refusal } from "tau/kit";
-import { type Git, GitError, projectOf } from "tau/kit/host";
+import { Folder, Git } from "tau/kit/host";
 import type { Branch, Checkout } from "./protocol.ts";
 
 export type Located = Checkout & { readonly gitFolder: string };
@@ -10,7 +10,7 @@ const OWN_FILES = "--ignore-submodules=dirty";
 /** `undefined` outside a repository. */
 export function checkoutRootOf(git: Git, cwd: string): Promise<string | undefined> {
   return git.rootOf(cwd).catch((error: unknown) => {
-    if (error instanceof GitError && /not a git repository|in a work tree/.test(error.stderr)) return undefined;
+    if (error instanceof Git.Error && /not a git repository|in a work tree/.test(error.stderr)) return undefined;
     throw error;
   });
 }
@@ -45,7 +45,7 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
     // A rename is followed by its old name.
     if (kind === "2") entries.next();
   }
-  const [branch, head, repository] = [headers.get("branch.head"), headers.get("branch.oid"), projectOf(root)];
+  const [branch, head, repository] = [headers.get("branch.head"), headers.get("branch.oid"), Folder.projectOf(root)];
   const operation = git.at(root).operationIn(gitFolder);
   return {
     root,

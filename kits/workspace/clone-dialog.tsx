@@ -1,5 +1,5 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import { Button, folderName, useActor, useWorkbench } from "tau/kit/view";
+import { Button, format, useActor, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
 import { workspace } from "./protocol.ts";
@@ -17,7 +17,7 @@ export default function CloneDialog(): ReactNode {
     submit(async () => {
       const folder = await peer.ask(workspace, "clone", { id, source, parent: parent.trim() });
       navigation.openDraft(folder);
-      return `${folderName(folder)} was cloned.`;
+      return `${format.folderName(folder)} was cloned.`;
     });
   };
   const cancel = (): void => {

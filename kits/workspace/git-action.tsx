@@ -1,6 +1,6 @@
 import { ArrowUpFromLine, ChevronDown, GitCommitHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { attempt, Button, commands, IconButton, Menu, Spinner, useSlot, useWorkbench } from "tau/kit/view";
+import { Button, commands, Menu, Spinner, useSlot, useWorkbench } from "tau/kit/view";
 import { publishEntries } from "./actions.tsx";
 import "./git-action.css";
 
@@ -32,13 +32,13 @@ export default function GitAction({ next }: { next: keyof typeof STEPS }): React
         aria-label={`${verb} now`}
         aria-disabled={busy}
         data-tooltip={about}
-        onClick={() => busy || attempt(run)}
+        onClick={() => busy || workbench.attempt(run)}
       >
         {busy ? <Spinner /> : <Icon />}
         <span className="git-verb">{verb}</span>
       </Button>
       <Menu align="end" entries={() => publishEntries(workbench)}>
-        <IconButton icon={ChevronDown} label="More Git actions" />
+        <Button icon={ChevronDown} label="More Git actions" />
       </Menu>
     </span>
   );

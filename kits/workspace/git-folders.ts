@@ -1,4 +1,4 @@
-import { type KitHost, watchFolder } from "tau/kit/host";
+import { Folder, type KitHost } from "tau/kit/host";
 
 const KEPT_FOLDERS = 16;
 const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"];
@@ -20,7 +20,7 @@ export class GitFolders {
       // A worktree can be removed at any moment.
       if ((error as NodeJS.ErrnoException).code !== "ENOENT") this.#logged(`${folder} cannot be watched`)(error);
     };
-    const stop = watchFolder(folder, { names: WATCHED_FILES, changed: this.#changed, failed });
+    const stop = Folder.watch(folder, { names: WATCHED_FILES, changed: this.#changed, failed });
     this.#drop(folder);
     this.#watchers.set(folder, stop);
     for (const oldest of this.#watchers.keys()) if (this.#watchers.size > KEPT_FOLDERS) this.#drop(oldest);

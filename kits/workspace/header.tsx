@@ -2,16 +2,14 @@ import { FileDiff, FolderGit2, GitBranch, Play, SquareChevronRight } from "lucid
 import { type ReactNode, useEffect } from "react";
 import { counted, type ThreadInfo } from "tau/kit";
 import {
-  attempt,
   Button,
   commands,
   deferred,
-  IconButton,
   Menu,
   type MenuEntry,
   Store,
-  useAnswer,
   useConfig,
+  useLoaded,
   useSlot,
   useStore,
   useWorkbench,
@@ -66,7 +64,7 @@ export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { in
 function Scripts({ project }: { project: string }): ReactNode {
   const workbench = useWorkbench();
   const { settingsRoute } = workbench;
-  const { value = {}, error } = useAnswer(workspace, "scripts", { cwd: project }, useConfig("kitSettings", project));
+  const { value = {}, error } = useLoaded(workspace, "scripts", { cwd: project }, useConfig("kitSettings", project));
   const awaitsTrust = useAwaitsTrust(project, "scripts");
   const scripts = Object.entries(value);
   const [first] = scripts;
@@ -88,13 +86,13 @@ function Scripts({ project }: { project: string }): ReactNode {
           icon={Play}
           aria-label={`Run ${first[0]}`}
           data-tooltip={first[1]}
-          onClick={() => attempt(() => runScript(workbench, first[1]))}
+          onClick={() => workbench.attempt(() => runScript(workbench, first[1]))}
         >
           <span className="cut">{first[0]}</span>
         </Button>
       )}
       <Menu align="end" entries={entries}>
-        <IconButton className="wide-only" icon={SquareChevronRight} label="Scripts" />
+        <Button className="wide-only" icon={SquareChevronRight} label="Scripts" />
       </Menu>
     </>
   );
@@ -130,7 +128,7 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
       <Scripts key={project} project={project} />
       {count > 0 &&
         (opener ? (
-          <Button look="ghost" aria-label={words} onClick={() => attempt(opener)}>
+          <Button look="ghost" aria-label={words} onClick={() => workbench.attempt(opener)}>
             {label}
           </Button>
         ) : (

@@ -1,4 +1,4 @@
-import { useActor, useAnswer, useStore, useWorkbench, useWorkRevision } from "tau/kit/view";
+import { useActor, useLoaded, useStore, useWorkbench, useWorkRevision } from "tau/kit/view";
 import { type Checkout, KIT, workspace } from "./protocol.ts";
 
 export interface Seen {
@@ -9,7 +9,7 @@ export interface Seen {
 
 /** Asks Git as the thread works, the window gets the focus, or Git's own files change. Never otherwise. */
 export function useCheckout(thread: string, cwd: string): Seen {
-  const { value, error, loading } = useAnswer(
+  const { value, error, loading } = useLoaded(
     workspace,
     "checkout",
     { cwd },

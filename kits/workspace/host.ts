@@ -1,5 +1,5 @@
 import { GitContext } from "tau/kit/git";
-import { actors, Feed, type HostPart, jobKinds, projectOf, serve, services } from "tau/kit/host";
+import { actors, Feed, Folder, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { hasUnpushed, listBranches, readCheckout } from "./checkout.ts";
 import { clone, removeUnfinishedClones } from "./clone.ts";
 import { findEditors, openIn } from "./editors.ts";
@@ -72,7 +72,7 @@ export default (async (host) => {
       },
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: async ({ cwd, ...to }, { id }) => switchBranch(context, { cwd: await real(cwd), ...to }, id),
-      worktrees: async ({ cwd }) => context.worktrees.list(await real(projectOf(cwd))),
+      worktrees: async ({ cwd }) => context.worktrees.list(await real(Folder.projectOf(cwd))),
       "plan-merge": async ({ cwd }) => planMerge(git, await real(cwd)),
       merge: async ({ cwd, ...shown }, { id }) => merge(context, { cwd: await real(cwd), ...shown }, id),
       "plan-removal": ({ cwd }) => context.remover.preview(cwd),
@@ -96,7 +96,7 @@ export default (async (host) => {
         }
       },
       "cancel-clone": ({ id }) => clones.get(id)?.cancel.abort(),
-      icon: async ({ cwd }) => iconOf(await real(projectOf(cwd)), settingIn(await settings(cwd), "icon")),
+      icon: async ({ cwd }) => iconOf(await real(Folder.projectOf(cwd)), settingIn(await settings(cwd), "icon")),
       scripts: async ({ cwd }) => settingIn(await settings(cwd), "scripts"),
       editors: async () => [...(await findEditors(peer)).keys()],
       "open-in": async ({ cwd, editor }) => openIn(peer, editor, await real(cwd)),

@@ -1,6 +1,6 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { isWithin } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
 import type { Icon } from "./protocol.ts";
 
 const MAX_BYTES = 1024 ** 2;
@@ -23,7 +23,7 @@ export async function iconOf(project: string, chosen?: string): Promise<Icon | n
   for (const candidate of chosen ? [chosen, ...USUAL] : USUAL) {
     const path = await realpath(join(project, candidate)).catch(() => undefined);
     const type = path && TYPES.get(extname(path).toLowerCase());
-    if (!type || !isWithin(path, project)) continue;
+    if (!type || !Folder.isWithin(path, project)) continue;
     const stats = await stat(path);
     if (stats.isFile() && stats.size <= MAX_BYTES) return { mime: `image/${type}`, bytes: await readFile(path) };
   }

@@ -1,4 +1,4 @@
-import { messageOf, task } from "tau/kit";
+import { messageOf, Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
 
 const DEADLINE_MINUTES = 30;
@@ -17,7 +17,12 @@ const failure = { target: "#worktreeSetup.unprepared", actions: "noteProblem" } 
 /** A new worktree, until turns may run in it: once it has its files, and its set-up has succeeded or is skipped. */
 export const worktreeSetupMachine = setup({
   types: { context: {} as Context, events: {} as SetupEvent },
-  actors: { checkOut: task(), runHook: task(), copyFiles: task(), runScript: task() },
+  actors: {
+    checkOut: Statechart.task(),
+    runHook: Statechart.task(),
+    copyFiles: Statechart.task(),
+    runScript: Statechart.task(),
+  },
   guards: { isSkipped: ({ context }) => context.isSkipped === true },
   actions: {
     noteSkip: assign({ isSkipped: true }),

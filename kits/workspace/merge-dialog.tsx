@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, Callout, commands, focusComposer, Skeleton, useAnswer, useSlot, useWorkbench } from "tau/kit/view";
+import { Button, Callout, commands, Skeleton, useLoaded, useSlot, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
 import { Paths } from "./dialog-parts.tsx";
@@ -43,7 +43,7 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   const { peer, drafts } = workbench;
   const { close } = workbench.overlay;
   const { busy, problem, submit } = useSubmission();
-  const { value: plan, error, loading } = useAnswer(workspace, "plan-merge", { cwd }, problem);
+  const { value: plan, error, loading } = useLoaded(workspace, "plan-merge", { cwd }, problem);
   const composer = workbench.composers.onScreen;
   const merge = async ({ head, onto, from, into }: MergePlan): Promise<string> => {
     await peer.ask(workspace, "merge", { cwd, head, onto, into });
@@ -52,7 +52,7 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   const askAgent = ({ into }: MergePlan): void => {
     close();
     drafts.restore(composer.id, { text: `Merge the branch ${into} into this one, resolve the conflicts, and commit.` });
-    focusComposer();
+    workbench.composers.focus();
   };
   const isInside = `${composer.cwd}/`.startsWith(`${cwd}/`);
   const hasReview = useSlot(commands).some(({ id }) => id === "review.open");

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import { checkoutMove, type GitContext } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import type { Git, JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { type Located, requireCheckout } from "./checkout.ts";
@@ -33,7 +33,7 @@ export async function planMerge(git: Git, cwd: string): Promise<MergePlan> {
   return plan;
 }
 
-const jobPlan = z.extend(checkoutMove, { gitFolder: z.string(), head: z.string(), message: z.string() });
+const jobPlan = z.extend(GitContext.checkoutMove, { gitFolder: z.string(), head: z.string(), message: z.string() });
 type JobPlan = z.infer<typeof jobPlan>;
 
 /** Whether Git has this merge open, and not one that the user has begun since. */

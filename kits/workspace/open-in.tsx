@@ -1,17 +1,17 @@
 import { ExternalLink } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton, Menu, type MenuEntry, type StageOwner, useAnswer, useWorkbench } from "tau/kit/view";
+import { Button, Menu, type MenuEntry, type StageOwner, useLoaded, useWorkbench } from "tau/kit/view";
 import { workspace } from "./protocol.ts";
 
 export default function OpenIn({ cwd }: StageOwner): ReactNode {
   const { peer } = useWorkbench();
-  const { value: editors = [] } = useAnswer(workspace, "editors", {});
+  const { value: editors = [] } = useLoaded(workspace, "editors", {});
   if (editors.length === 0) return null;
   const entries = (): MenuEntry[] =>
     editors.map((editor) => ({ label: editor, run: () => peer.ask(workspace, "open-in", { cwd, editor }) }));
   return (
     <Menu align="end" entries={entries}>
-      <IconButton icon={ExternalLink} label="Open in an editor" />
+      <Button icon={ExternalLink} label="Open in an editor" />
     </Menu>
   );
 }

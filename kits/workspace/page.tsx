@@ -1,6 +1,6 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import { Button, IconButton } from "tau/kit/view";
+import { Button } from "tau/kit/view";
 import { ProjectTrust, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
 import { KIT } from "./protocol.ts";
 
@@ -79,7 +79,7 @@ function Scripts(): ReactNode {
           about={<code className="script-lines">{String(text)}</code>}
           setting={{ origin: setting.origin }}
         >
-          <IconButton
+          <Button
             icon={Trash2}
             label={`Remove ${label}`}
             disabled={setting.locked}

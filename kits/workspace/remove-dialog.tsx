@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button, folderName, Skeleton, useAnswer, useWorkbench } from "tau/kit/view";
+import { Button, format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
 import { Paths } from "./dialog-parts.tsx";
@@ -16,13 +16,13 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
   const { peer } = useWorkbench();
   const { close } = useWorkbench().overlay;
   const { busy, problem, submit } = useSubmission();
-  const { value: plan, error, loading } = useAnswer(workspace, "plan-removal", { cwd: path }, problem);
+  const { value: plan, error, loading } = useLoaded(workspace, "plan-removal", { cwd: path }, problem);
   const remove = async (): Promise<string> => {
     await peer.ask(workspace, "remove", { cwd: path });
-    return `The worktree ${folderName(path)} was removed.`;
+    return `The worktree ${format.folderName(path)} was removed.`;
   };
   return (
-    <Dialog title={`Remove the worktree ${folderName(path)}`}>
+    <Dialog title={`Remove the worktree ${format.folderName(path)}`}>
       {loading && <Skeleton label="Looking for unsaved work" lines={3} />}
       {plan && (
         <>

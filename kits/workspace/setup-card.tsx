@@ -1,7 +1,7 @@
 import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
-import { attempt, Button, Callout, type ComposerState, useActor, useWorkbench } from "tau/kit/view";
+import { Button, Callout, type ComposerState, useActor, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
 import { KIT, workspace } from "./protocol.ts";
 
@@ -32,8 +32,8 @@ function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: Thre
         title={running ? `${lacksFiles ? "Checking out" : "Setting up"} the worktree` : "The worktree is not set up"}
         actions={
           <>
-            {!running && resumable && <Button onClick={() => attempt(resume)}>Try again</Button>}
-            {!lacksFiles && <Button onClick={() => attempt(skip)}>Go on without it</Button>}
+            {!running && resumable && <Button onClick={() => workbench.attempt(resume)}>Try again</Button>}
+            {!lacksFiles && <Button onClick={() => workbench.attempt(skip)}>Go on without it</Button>}
           </>
         }
       >

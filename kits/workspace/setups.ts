@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { createActorWith, Refusal } from "tau/kit";
+import { Refusal, Statechart } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { GitError, isWithin, projectOf, runScript, services } from "tau/kit/host";
+import { Folder, Git, services, Shell } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { runDeferredHook } from "./checkout-hook.ts";
 import { worktreeSetupMachine } from "./machine.ts";
@@ -73,7 +73,7 @@ export class Setups {
   /** Forgets the set-ups in one worktree, or all of them. */
   forget(worktree?: string): void {
     for (const [cwd, { actor }] of this.#runs) {
-      if (worktree !== undefined && !isWithin(cwd, worktree)) continue;
+      if (worktree !== undefined && !Folder.isWithin(cwd, worktree)) continue;
       actor.send({ type: "stop" });
       this.#runs.delete(cwd);
     }
@@ -86,7 +86,7 @@ export class Setups {
   #runAt(cwd: string): Run {
     const known = this.#runs.get(cwd);
     if (known) return known;
-    const project = projectOf(cwd);
+    const project = Folder.projectOf(cwd);
     if (project === cwd) throw new Refusal("invalid", `${cwd} is not in one of Tau's worktrees.`);
     const { git, peer, worktrees } = this.#context;
     const { changed, checkedOut } = this.#listener;
@@ -95,11 +95,11 @@ export class Setups {
       run.output = (run.output + text).slice(-KEPT_OUTPUT_LENGTH).replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, "");
       changed();
     };
-    const actor = createActorWith(worktreeSetupMachine, {
+    const actor = Statechart.createActorWith(worktreeSetupMachine, {
       checkOut: async (_, signal) => {
         run.output = "";
         await worktrees.checkOut(cwd, { signal, said }).catch((error: unknown) => {
-          throw error instanceof GitError ? new Refusal("failed", "Git could not check out the files.") : error;
+          throw error instanceof Git.Error ? new Refusal("failed", "Git could not check out the files.") : error;
         });
         checkedOut();
       },
@@ -109,7 +109,7 @@ export class Setups {
       },
       runScript: async (_, signal) => {
         const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: project };
-        await runScript(settingIn(await this.#settings(cwd), "setup"), {
+        await Shell.runScript(settingIn(await this.#settings(cwd), "setup"), {
           name: "The set-up script",
           cwd,
           env,

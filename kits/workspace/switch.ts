@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
-import { checkoutMove, type GitContext } from "tau/kit/git";
+import { GitContext } from "tau/kit/git";
 import type { Git, JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import { requireCheckout } from "./checkout.ts";
 import type { BranchKind } from "./protocol.ts";
 
-const switchPlan = z.extend(checkoutMove, { args: z.array(z.string()), toBranch: z.string() });
+const switchPlan = z.extend(GitContext.checkoutMove, { args: z.array(z.string()), toBranch: z.string() });
 type SwitchPlan = z.infer<typeof switchPlan>;
 
 const branchOf = async (git: Git, root: string): Promise<string> =>

@@ -1,5 +1,5 @@
 import { FolderGit2 } from "lucide-react";
-import { type Contribution, logInPage } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import {
   aboveComposer,
   commands,
@@ -77,7 +77,7 @@ export default [
       // Without them, projects keep their folder marks.
       import("./icons.ts")
         .then(({ followIcons }) => followIcons(workbench, icons, ending.signal))
-        .catch(logInPage("The project icons could not be loaded"));
+        .catch(workbench.logged("The project icons could not be loaded"));
       return () => ending.abort();
     }),
   ),

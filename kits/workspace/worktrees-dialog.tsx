@@ -1,6 +1,6 @@
 import { FolderGit2, GitMerge, SquarePen, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Empty, folderName, IconButton, Skeleton, useAnswer, useWorkbench } from "tau/kit/view";
+import { Button, Empty, format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import MergeDialog from "./merge-dialog.tsx";
 import { workspace } from "./protocol.ts";
@@ -9,7 +9,7 @@ import RemoveDialog from "./remove-dialog.tsx";
 export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
   const { overlay, navigation } = useWorkbench();
   const { close } = overlay;
-  const { value = [], error, loading } = useAnswer(workspace, "worktrees", { cwd });
+  const { value = [], error, loading } = useLoaded(workspace, "worktrees", { cwd });
   const closeAnd = (act: () => void) => (): void => {
     close();
     act();
@@ -25,23 +25,23 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
       )}
       {value.length > 0 && (
         <ul className="dialog-list">
-          {value.map(({ path, branch = folderName(path) }) => (
+          {value.map(({ path, branch = format.folderName(path) }) => (
             <li key={path}>
               <FolderGit2 />
               <span className="cut grow" data-tooltip={path}>
                 {branch}
               </span>
-              <IconButton
+              <Button
                 icon={SquarePen}
                 label={`New thread in ${branch}`}
                 onClick={closeAnd(() => navigation.openDraft(path))}
               />
-              <IconButton
+              <Button
                 icon={GitMerge}
                 label={`Merge ${branch} back`}
                 onClick={closeAnd(() => overlay.set(<MergeDialog cwd={path} />))}
               />
-              <IconButton
+              <Button
                 icon={Trash2}
                 label={`Remove ${branch}`}
                 onClick={closeAnd(() => overlay.set(<RemoveDialog path={path} />))}

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Refusal } from "tau/kit";
-import { type GitContext, newWorktree } from "tau/kit/git";
-import { type JobKind, type KitHost, projectOf } from "tau/kit/host";
+import { GitContext } from "tau/kit/git";
+import { Folder, type JobKind, type KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import { checkoutRootOf, notInRepository } from "./checkout.ts";
 import { nameFrom } from "./naming.ts";
@@ -25,7 +25,7 @@ const creationPlan = z.object({
   project: z.string(),
   base: z.string(),
   folder: z.string(),
-  worktree: z.optional(newWorktree),
+  worktree: z.optional(GitContext.newWorktree),
 });
 
 export interface Start {
@@ -65,13 +65,13 @@ export class WorktreeMaker {
   async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<string> {
     const { git, jobs } = this.#context;
     const root = (await checkoutRootOf(git, cwd)) ?? notInRepository(cwd);
-    const repository = projectOf(root);
+    const repository = Folder.projectOf(root);
     const request = {
       id: crypto.randomUUID(),
       doing: "making a worktree",
       lock: this.#context.worktrees.lockOf(repository),
     };
-    const planIn = (path: string, worktree?: z.infer<typeof newWorktree>) => {
+    const planIn = (path: string, worktree?: z.infer<typeof GitContext.newWorktree>) => {
       const folder = join(path, relative(root, cwd));
       return { plan: { thread, project: cwd, base, folder, worktree }, answer: folder };
     };

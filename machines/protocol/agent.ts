@@ -4,7 +4,7 @@ import { repeatable } from "./actor.ts";
 import { conversationInfo } from "./host.ts";
 import { newQuestion } from "./kit-part.ts";
 import { catalog, slashCommand, spending } from "./models.ts";
-import { accessLevel, outcome } from "./prompt.ts";
+import { AccessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
 import { signInNote } from "./sign-in.ts";
@@ -113,7 +113,7 @@ const threadSetup = z.object({
   fork: z.optional(forkPoint),
   /** The real paths of the folders that the thread works in besides the launch's `cwd`. */
   addedFolders: z.readonly(z.array(z.string())),
-  access: accessLevel,
+  access: AccessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,
   /** True if the user trusts the project's files for this program, or if the project has none. */

@@ -23,10 +23,9 @@ export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
   return /^image\/(png|jpeg|gif|webp)$/.test(mime);
 }
 
-/** The schema of `AccessLevel`. The level `default` leaves it to the runtime's own rules. */
-export const accessLevel = z.enum(["default", "read-only", "ask", "full"]);
-/** What an agent may do without asking. */
-export type AccessLevel = z.infer<typeof accessLevel>;
+/** What an agent may do without asking, as a schema and a type. The level `default` leaves it to the runtime's own rules. */
+export const AccessLevel = z.enum(["default", "read-only", "ask", "full"]);
+export type AccessLevel = z.infer<typeof AccessLevel>;
 
 export function restricts(access: AccessLevel | undefined): boolean {
   return access === "read-only" || access === "ask";
@@ -81,9 +80,9 @@ export const promptFields = {
     ),
   ...choiceFields,
   /** The thread takes this access when the prompt runs. */
-  access: z.optional(accessLevel),
+  access: z.optional(AccessLevel),
   /** The restriction that it was written under. Without `access`, it runs with the stricter of this and the thread's. */
-  maxAccess: z.optional(accessLevel),
+  maxAccess: z.optional(AccessLevel),
   attachments,
   /** The text is `!command`, or `!!command` to keep the output from the model. */
   shell: z.optional(z.boolean()),
@@ -168,3 +167,6 @@ export function titleOf(text: string): string {
   const line = words.replaceAll(/\s+/g, " ").trim();
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }
+
+/** Whether a prompt starts with a slash command, rather than with a path. */
+export const isCommand = (text: string): boolean => /^\/[\w:.-]+(\s|$)/.test(text);

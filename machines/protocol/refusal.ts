@@ -16,6 +16,22 @@ export class Refusal extends Error {
   static is(error: unknown, ...codes: readonly RefusalCode[]): boolean {
     return error instanceof Refusal && codes.includes(error.code);
   }
+
+  /** Gives a `catch` handler that passes over refusals with these codes, and throws any other error again. */
+  static ignore(...codes: readonly RefusalCode[]): (error: unknown) => undefined {
+    return (error) => {
+      if (!Refusal.is(error, ...codes)) throw error;
+    };
+  }
+
+  /** Parses `value`, or refuses it with the first field that is wrong. */
+  static unlessValid<Value>(schema: z.ZodMiniType<Value>, value: unknown, what: string): Value {
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    const issue = result.error.issues[0];
+    const field = issue?.path.length ? ` (${issue.path.join(".")})` : "";
+    throw new Refusal("invalid", `Invalid ${what}${field}: ${issue?.message}`);
+  }
 }
 
 /** Returns the message of anything that was thrown. */
@@ -27,22 +43,6 @@ export function refusalOf(error: unknown): Refusal {
   return error instanceof Refusal ? error : new Refusal("failed", messageOf(error));
 }
 
-/** Parses `value`, or refuses it with the first field that is wrong. */
-export function parseOrRefuse<Value>(schema: z.ZodMiniType<Value>, value: unknown, what: string): Value {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const issue = result.error.issues[0];
-  const field = issue?.path.length ? ` (${issue.path.join(".")})` : "";
-  throw new Refusal("invalid", `Invalid ${what}${field}: ${issue?.message}`);
-}
-
 export function isDisconnected(error: unknown): boolean {
   return Refusal.is(error, "disconnected");
-}
-
-/** Gives a `catch` handler that passes over refusals with these codes, and throws any other error again. */
-export function ignoreRefusal(...codes: readonly RefusalCode[]): (error: unknown) => undefined {
-  return (error) => {
-    if (!Refusal.is(error, ...codes)) throw error;
-  };
 }

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { repeatable } from "./actor.ts";
 import { catalog, completion, slashCommand } from "./models.ts";
-import { accessLevel, outcome, prompt } from "./prompt.ts";
+import { AccessLevel, outcome, prompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
 import { signInRequest, signInStep } from "./sign-in.ts";
@@ -46,7 +46,7 @@ const sessionTarget = z.object({
   addedFolders: z.readonly(z.array(z.string())),
   unattended: z.boolean(),
   /** The level that the next turn will have. */
-  access: accessLevel,
+  access: AccessLevel,
   kitAdditions,
   mcp: mcpEntry,
 });

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
-import { accessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
+import { AccessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
 import { subAgent } from "./sub-agents.ts";
@@ -83,7 +83,7 @@ const threadInfo = z.extend(threadRow, {
   unprepared: z.optional(z.boolean()),
   /** The runtime cannot find the conversation. */
   lost: z.optional(z.boolean()),
-  access: accessLevel,
+  access: AccessLevel,
   model: z.optional(z.string()),
   thinking: z.optional(z.string()),
   mode: z.optional(z.string()),
@@ -208,7 +208,7 @@ export const threadProtocol = {
     withdraw: command("write", promptId),
     stop: command("write", {}),
     /** Applies from the next tool call on. */
-    "set-access": command("write", { access: accessLevel }),
+    "set-access": command("write", { access: AccessLevel }),
     /** A held prompt takes the choices as `withChoices` says. */
     resume: command("write", releaseFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),

@@ -1,6 +1,6 @@
 // What kits and runtimes say to each other about tool calls.
 import * as z from "zod/mini";
-import { accessLevel } from "./prompt.ts";
+import { AccessLevel } from "./prompt.ts";
 import { toolAction } from "./transcript.ts";
 
 /** A kit's tool, as a runtime offers it to its model. */
@@ -33,7 +33,7 @@ export const threadCall = z.extend(toolRequest, {
   cwd: z.string(),
   /** The real paths of the folders that the thread works in besides `cwd`. */
   addedFolders: z.readonly(z.array(z.string())),
-  access: accessLevel,
+  access: AccessLevel,
 });
 export type ThreadCall = z.infer<typeof threadCall>;
 

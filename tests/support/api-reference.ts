@@ -7,9 +7,11 @@ import { inRoot } from "../../.config/paths.ts";
 export interface ApiExport {
   readonly name: string;
   readonly isType: boolean;
-  /** From the repository's root, or the name of an npm package. */
+  /** From the repository's root. */
   readonly file: string;
   readonly doc?: string;
+  /** Of a group of functions, a class or an interface. */
+  readonly members: readonly { name: string; doc?: string }[];
 }
 
 const parsed = new Map<string, ReturnType<typeof parseSync>>();
@@ -29,17 +31,58 @@ function docBefore(file: string, start: number): string | undefined {
     .trim();
 }
 
+const namesIn = (file: string): string[] =>
+  parse(file).module.staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name!));
+
+function exportsOf(file: string): ApiExport[] {
+  const exports = [...new Set(namesIn(file))].map((name) => ({ name, ...declarationOf(file, name) }));
+  return exports.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
+}
+
+/** The functions in `const NAME = { a, b }`, for an interface that extends `typeof NAME`. */
+function functionsIn(file: string, name: string): ApiExport["members"] {
+  const statements: any[] = parse(file).program.body;
+  const { init } = statements.flatMap(({ declarations = [] }) => declarations).find(({ id }) => id.name === name);
+  return init.properties.map(({ key }: any) => ({ name: key.name, doc: declarationOf(file, key.name).doc }));
+}
+
+function membersOf(file: string, { id, body, extends: bases = [] }: any): ApiExport["members"] {
+  const own = (body?.type === "ClassBody" || body?.type === "TSInterfaceBody" ? body.body : [])
+    .filter(
+      ({ key, kind, accessibility }: any) => key?.type === "Identifier" && kind !== "constructor" && !accessibility,
+    )
+    .map((member: any) => ({
+      name: member.static ? `${id.name}.${member.key.name}` : member.key.name,
+      doc: docBefore(file, member.start),
+    }));
+  const inherited = bases.flatMap(({ start, end }: any) =>
+    [
+      ...read(file)
+        .slice(start, end)
+        .matchAll(/typeof (\w+)/g),
+    ].flatMap((match) => functionsIn(file, match[1]!)),
+  );
+  const assigned = [...read(file).matchAll(/^(\w+)\.\w+(?= = )/gm)]
+    .filter((match) => match[1] === id?.name)
+    .map((match) => ({ name: match[0], doc: docBefore(file, match.index) }));
+  return [...own, ...inherited, ...assigned];
+}
+
 /** The first export of that name counts, since a function's overloads share the comment above the first. */
 function declarationOf(file: string, name: string): Omit<ApiExport, "name"> {
   const statements: any[] = parse(file).program.body;
-  for (const { type, start, declaration, specifiers, source } of statements) {
-    if (type === "ExportNamedDeclaration" && (declaration?.declarations?.[0] ?? declaration)?.id.name === name)
-      return { file, isType: /^TS(Interface|TypeAlias)/.test(declaration.type), doc: docBefore(file, start) };
+  for (const { type, start, declaration, specifiers, source, exported: group } of statements) {
+    if (group?.name === name) {
+      const groupFile = join(dirname(file), source.value);
+      const members = exportsOf(groupFile).map((member) => ({ name: `${name}.${member.name}`, doc: member.doc }));
+      return { file: groupFile, isType: false, doc: docBefore(file, start), members };
+    }
+    if (type === "ExportNamedDeclaration" && (declaration?.declarations?.[0] ?? declaration)?.id.name === name) {
+      const isType = /^TS(Interface|TypeAlias)/.test(declaration.type);
+      return { file, isType, doc: docBefore(file, start), members: membersOf(file, declaration) };
+    }
     const passedOn = source && specifiers?.find(({ exported, local }: any) => (exported ?? local).name === name);
-    if (!passedOn) continue;
-    const original = (passedOn.imported ?? passedOn.local).name;
-    if (source.value.startsWith(".")) return declarationOf(join(dirname(file), source.value), original);
-    return { file: source.value, isType: passedOn.exportKind === "type", doc: `From the package ${source.value}.` };
+    if (passedOn) return declarationOf(join(dirname(file), source.value), (passedOn.imported ?? passedOn.local).name);
   }
   throw new Error(`${file} does not export ${name}.`);
 }
@@ -47,14 +90,5 @@ function declarationOf(file: string, name: string): Omit<ApiExport, "name"> {
 /** By the name under which a kit imports it. */
 export function kitApi(): Map<string, ApiExport[]> {
   const entries: Record<string, [string]> = JSON.parse(read("tsconfig.json")).compilerOptions.paths;
-  return new Map(
-    Object.entries(entries).map(([entry, [path]]) => {
-      const file = join(path);
-      const names = parse(file).module.staticExports.flatMap((statement) =>
-        statement.entries.map(({ exportName }) => exportName.name!),
-      );
-      const exports = names.map((name) => ({ name, ...declarationOf(file, name) }));
-      return [entry, exports.toSorted((a, b) => a.name.localeCompare(b.name, "en"))];
-    }),
-  );
+  return new Map(Object.entries(entries).map(([entry, [path]]) => [entry, exportsOf(join(path))]));
 }

@@ -7,7 +7,7 @@ import { useSlot, useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
 import { RouteMarks } from "../models/marks.tsx";
 import { openModelPicker } from "../models/open.tsx";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { composerControls } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -108,13 +108,13 @@ export function Footer({
         </Menu>
       ))}
       <Menu side="top" entries={more}>
-        <IconButton icon={Ellipsis} label="More" />
+        <Button icon={Ellipsis} label="More" />
       </Menu>
       <span className="grow" />
       {vimMode === "normal" && <span className="vim-mode">Normal</span>}
       <ContextUse composer={composer} />
       {info?.phase && (
-        <IconButton
+        <Button
           className="stop"
           icon={CircleStop}
           label="Stop"
@@ -122,7 +122,7 @@ export function Footer({
           onClick={() => workbench.commands.run("thread.stop")}
         />
       )}
-      <IconButton
+      <Button
         className="send"
         icon={ArrowUp}
         label="Send"

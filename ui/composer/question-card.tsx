@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { formatDuration } from "../../machines/client/transcript/work-labels.ts";
 import { type Answer, pickedIn, type Question } from "../../machines/protocol/question.ts";
 import { useConnection, useNow, useStore } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { Diff } from "../transcript/diff.tsx";
@@ -78,7 +78,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
         </span>
         {lines > FEW_LINES && <span className="badge">{lines.toLocaleString()} lines</span>}
         {expiresAt !== undefined && <Countdown until={expiresAt} />}
-        <IconButton icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
+        <Button icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
       </div>
       <div className="question-body">
         <p className="question-title">{title}</p>

@@ -14,7 +14,7 @@ import {
   titleOf,
 } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
-import { parseOrRefuse } from "../../machines/protocol/refusal.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { capitalized } from "../format.ts";
 import { toast } from "../primitives/toasts.tsx";
@@ -69,6 +69,9 @@ export class Composers {
   constructor(workbench: Workbench) {
     this.#workbench = workbench;
   }
+
+  /** Gives the composer the focus after the next frame, except on a touch screen. */
+  readonly focus = focusComposer;
 
   /** The state of the composer that is on screen. */
   get onScreen(): ComposerState {
@@ -132,7 +135,11 @@ export class Composers {
       if (!(await gate(this.#workbench, { ...given, draft }))) return;
     // The draft was sent or edited in the meantime.
     if (drafts.of(id).text !== draft.text) return;
-    const content = parseOrRefuse(promptContent, { text, attachments, shell, steer: steer || undefined }, "prompt");
+    const content = Refusal.unlessValid(
+      promptContent,
+      { text, attachments, shell, steer: steer || undefined },
+      "prompt",
+    );
 
     // The device's storage may have no room for a long text twice.
     drafts.change(id, { text: "", attachments: [] });

@@ -4,8 +4,8 @@ import { describeOrigin, expiryOf } from "../../machines/client/link/device-labe
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
 import { connections, type Device, IDLE_DAYS, type OpenConnection } from "../../machines/protocol/connections.ts";
 import { formatMoment, formatWhen } from "../format.ts";
-import { IconButton } from "../primitives/button.tsx";
-import { ConfirmDialog } from "../primitives/dialog.tsx";
+import { Button } from "../primitives/button.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { RenameDialog } from "../primitives/rename-dialog.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -48,17 +48,13 @@ export function DeviceRow({ device, open, isThisDevice }: DeviceRowProps): React
   const rename = (to: string): Promise<unknown> => peer.ask(connections, "change", { device: id, name: to });
   const revoke = (): void =>
     overlay.set(
-      <ConfirmDialog
-        title={`${verb} ${name}?`}
-        verb={verb}
-        confirm={() => peer.ask(connections, "revoke", { device: id })}
-      >
+      <Dialog title={`${verb} ${name}?`} verb={verb} confirm={() => peer.ask(connections, "revoke", { device: id })}>
         {isThisDevice ? "This is the browser that you are using. " : ""}Its connections close at once, and it comes back
         only with a new link.{" "}
         {kind === "browser"
           ? "Turns and terminals that it started go on."
           : "Its turns stop, its queued prompts are held, and the terminals that it opened close."}
-      </ConfirmDialog>,
+      </Dialog>,
     );
   const entries = (): MenuEntry[] => [
     {
@@ -86,7 +82,7 @@ export function DeviceRow({ device, open, isThisDevice }: DeviceRowProps): React
     >
       {access !== "owner" && <PresetSelect label="Access" value={access} onChange={(to) => change({ access: to })} />}
       <Menu align="end" entries={entries}>
-        <IconButton icon={Ellipsis} label={`More for ${name}`} tooltip="More" />
+        <Button icon={Ellipsis} label={`More for ${name}`} tooltip="More" />
       </Menu>
     </SettingRow>
   );

@@ -1,7 +1,7 @@
 import { Code, Maximize2, Minimize2, Workflow } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useLoaded, useStore } from "../hooks.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { CodeLines } from "./code-block.tsx";
@@ -71,14 +71,14 @@ export default function Diagram({ source, streaming }: { source: string; streami
       <div className="code-head">
         <span className="cut grow">mermaid</span>
         {picture && !showsSource && (
-          <IconButton
+          <Button
             icon={isFullSize ? Minimize2 : Maximize2}
             label={isFullSize ? "Fit to width" : "Show at full size"}
             onClick={() => setFullSize(!isFullSize)}
           />
         )}
         {!failed && (
-          <IconButton
+          <Button
             icon={showsSource ? Workflow : Code}
             label={showsSource ? "Show diagram" : "Show source"}
             onClick={() => setShowsSource(!showsSource)}

@@ -1,7 +1,7 @@
 import { ListFilter, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { ABILITIES, BILLINGS, type PickerView, SORTS } from "../../machines/client/models/picker-rows.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 
 const entriesOf = <Key extends string>(labels: Record<Key, string>) => Object.entries(labels) as [Key, string][];
@@ -53,7 +53,7 @@ export function ViewMenu({ view, change, refresh, addProvider }: ViewMenuProps):
   const isChanged = view.sort !== "relevance" || view.billing !== "any" || abilities.length > 0 || showHidden;
   return (
     <Menu align="end" entries={entries}>
-      <IconButton icon={ListFilter} label="Sort and filter" data-on={isChanged || undefined} />
+      <Button icon={ListFilter} label="Sort and filter" data-on={isChanged || undefined} />
     </Menu>
   );
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
 import { useSlot, useWatched } from "../hooks.ts";
 import { chordIn, useBindings } from "../keys/live-bindings.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Dialog } from "../primitives/dialog.tsx";
 import { type Choice, Picker } from "../primitives/picker.tsx";
 import { toast } from "../primitives/toasts.tsx";
@@ -166,7 +166,7 @@ export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactN
     <Dialog title="Command palette" size="picker">
       {back && (
         <div className="breadcrumb hstack caption">
-          <IconButton icon={ArrowLeft} label="Back" onMouseDown={(event) => event.preventDefault()} onClick={back} />
+          <Button icon={ArrowLeft} label="Back" onMouseDown={(event) => event.preventDefault()} onClick={back} />
           <span className="cut">{levels.map((level) => level.menu?.title ?? "Commands").join(" › ")}</span>
         </div>
       )}

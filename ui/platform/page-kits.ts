@@ -4,7 +4,7 @@ import type { Store } from "../../machines/client/store.ts";
 import { isTheme } from "../../machines/kit/permissions.ts";
 import { areContributions } from "../../machines/kit/slot.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
-import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
 import { lockOf } from "../access.ts";
 import { closeToast, toast } from "../primitives/toasts.tsx";
 import { type Effect, effects } from "../slots.ts";
@@ -73,7 +73,7 @@ export class PageKits {
     if (this.#project !== undefined && !lockOf(this.#workbench))
       this.#workbench.peer
         .ask(kits, "look", { project: this.#project })
-        .catch(ignoreRefusal("not-found", "invalid"))
+        .catch(Refusal.ignore("not-found", "invalid"))
         .catch(logInPage("The project's kits could not be looked up"));
   }
 

@@ -1,7 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useWorkbench } from "../workbench.ts";
-import { IconButton } from "./button.tsx";
+import { Button } from "./button.tsx";
 import { attempt } from "./toasts.tsx";
 
 export function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
@@ -12,5 +12,5 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };
-  return <IconButton icon={copied ? Check : Copy} label={copied ? "Copied" : label} onClick={() => attempt(copy)} />;
+  return <Button icon={copied ? Check : Copy} label={copied ? "Copied" : label} onClick={() => attempt(copy)} />;
 }

@@ -2,15 +2,10 @@ import { Dialog as BaseDialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
 import { type ReactNode, type RefObject, useRef } from "react";
 import { useWorkbench } from "../workbench.ts";
-import { Button, IconButton } from "./button.tsx";
+import { Button } from "./button.tsx";
 import { useFocusReturn } from "./focus-return.ts";
 import { attempt } from "./toasts.tsx";
 import { usePhoneParts } from "./touch.ts";
-
-/** Returns the function that closes the open dialog or picker, and gives the focus back. */
-export function useCloseOverlay(): () => void {
-  return useWorkbench().overlay.close;
-}
 
 /** The first field takes the focus, or else the first control after the header. */
 function firstControl(popup: RefObject<HTMLElement | null>): HTMLElement | true {
@@ -27,16 +22,41 @@ interface DialogProps {
   size?: "small" | "large" | "picker";
   /** Needed for a dialog that is not in `workbench.overlay`, or that has more to do when it is dismissed. */
   onDismiss?: () => void;
+  /** Makes it a question, whose text is the children. This runs if the user chooses the button that `verb` names. */
+  confirm?: () => unknown;
+  verb?: string;
+  /** A paragraph each, below the question's text. */
+  notes?: readonly string[];
   children: ReactNode;
 }
 
 /** A modal dialog. Show it by putting it into `workbench.overlay`. The focus goes back where it was when it closes. */
-export function Dialog({ title, size = "small", onDismiss, children }: DialogProps): ReactNode {
+export function Dialog({ title, size = "small", onDismiss, confirm, verb, notes, children }: DialogProps): ReactNode {
   const { overlay } = useWorkbench();
   const close = (): void => (onDismiss ?? overlay.close)();
   const popup = useRef<HTMLDivElement>(null);
   const phone = usePhoneParts();
   useFocusReturn("[role=dialog]");
+  const question = confirm && (
+    <>
+      <p>{children}</p>
+      {notes?.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
+      <div className="dialog-actions">
+        <Button onClick={close}>Cancel</Button>
+        <Button
+          look="danger"
+          onClick={() => {
+            overlay.close();
+            attempt(confirm);
+          }}
+        >
+          {verb}
+        </Button>
+      </div>
+    </>
+  );
   return (
     <BaseDialog.Root open onOpenChange={close}>
       <BaseDialog.Portal>
@@ -55,41 +75,11 @@ export function Dialog({ title, size = "small", onDismiss, children }: DialogPro
           {phone && <phone.Grip close={close} />}
           <div className={size === "picker" ? "for-readers" : "dialog-head"}>
             <BaseDialog.Title className="cut grow">{title}</BaseDialog.Title>
-            {size !== "picker" && <IconButton icon={X} label="Close" onClick={close} />}
+            {size !== "picker" && <Button icon={X} label="Close" onClick={close} />}
           </div>
-          <div className="dialog-body">{children}</div>
+          <div className="dialog-body">{question ?? children}</div>
         </BaseDialog.Popup>
       </BaseDialog.Portal>
     </BaseDialog.Root>
-  );
-}
-
-interface ConfirmDialogProps extends Pick<DialogProps, "title" | "onDismiss" | "children"> {
-  verb: string;
-  confirm: () => unknown;
-  /** A paragraph each, below the question's text. */
-  notes?: readonly string[];
-}
-
-/** A dialog that asks before something is done. */
-export function ConfirmDialog({ title, verb, confirm, notes, onDismiss, children }: ConfirmDialogProps): ReactNode {
-  const { close } = useWorkbench().overlay;
-  const confirmed = (): void => {
-    close();
-    attempt(confirm);
-  };
-  return (
-    <Dialog title={title} onDismiss={onDismiss}>
-      <p>{children}</p>
-      {notes?.map((note) => (
-        <p key={note}>{note}</p>
-      ))}
-      <div className="dialog-actions">
-        <Button onClick={onDismiss ?? close}>Cancel</Button>
-        <Button look="danger" onClick={confirmed}>
-          {verb}
-        </Button>
-      </div>
-    </Dialog>
   );
 }

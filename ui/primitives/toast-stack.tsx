@@ -1,7 +1,7 @@
 import { Toast } from "@base-ui/react/toast";
 import { Copy, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { IconButton } from "./button.tsx";
+import { Button } from "./button.tsx";
 import { CodeSpans, type Level, LEVEL_ICONS } from "./feedback.tsx";
 
 export type ToastManager = ReturnType<typeof Toast.createToastManager>;
@@ -24,7 +24,7 @@ function ToastList({ copy }: Pick<StackProps, "copy">): ReactNode {
           <CodeSpans text={shown.id} />
         </Toast.Description>
         <Toast.Action className="button button-plain" />
-        {shown.type === "error" && <IconButton icon={Copy} label="Copy the message" onClick={() => copy(shown.id)} />}
+        {shown.type === "error" && <Button icon={Copy} label="Copy the message" onClick={() => copy(shown.id)} />}
         <Toast.Close className="button button-ghost button-icon" aria-label="Dismiss" aria-hidden={false}>
           <X />
         </Toast.Close>

@@ -2,8 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { Store } from "../../machines/client/store.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { useStore } from "../hooks.ts";
-import { useWorkbench } from "../workbench.ts";
-import type { Level } from "./feedback.tsx";
+import { type ToastOptions, useWorkbench } from "../workbench.ts";
 import type { ToastManager, ToastStack } from "./toast-stack.tsx";
 
 /** Unless a toast comes sooner, the stack's code is fetched once the page has been drawn. */
@@ -18,13 +17,6 @@ function stackIsReady(ready: ToastManager): void {
   manager = ready;
   for (const shown of early.current) ready.add(shown);
   early.set([]);
-}
-
-export interface ToastOptions {
-  readonly level?: Level;
-  readonly action?: { readonly label: string; readonly run: () => unknown };
-  /** Stays until it is closed. */
-  readonly sticky?: boolean;
 }
 
 /** Shows a short message in a corner of the page. The same text again renews its toast. */

@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useId, u
 import { moved } from "../../machines/client/models/picker-keys.ts";
 import { ranked } from "../../machines/client/search/text-match.ts";
 import { useSlot } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { useWorkbench } from "../workbench.ts";
 import { useSettingsIndex } from "./search-index.ts";
@@ -59,7 +59,7 @@ export function SettingsColumn({
     <nav className="settings-column" aria-label="Settings">
       <div className="settings-head hstack">
         {!isMain && (
-          <IconButton
+          <Button
             icon={ArrowLeft}
             label="Back"
             tooltip="Back to the workbench"

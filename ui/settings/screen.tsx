@@ -4,7 +4,7 @@ import { logInPage } from "../../machines/client/device/page-log.ts";
 import { useLock } from "../access.ts";
 import { folderName } from "../format.ts";
 import { useLoaded, useSlot, useStore } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Boundary, Callout, Empty } from "../primitives/feedback.tsx";
 import { useFocusReturn } from "../primitives/focus-return.ts";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
@@ -87,7 +87,7 @@ export default function SettingsScreen(): ReactNode {
       <main className="settings-main">
         <header className="settings-bar hstack">
           {isPhone && !isMain && (
-            <IconButton icon={ArrowLeft} label="All settings" onClick={() => navigation.openSettings()} />
+            <Button icon={ArrowLeft} label="All settings" onClick={() => navigation.openSettings()} />
           )}
           {isPhone ? <h1 className="for-readers">Settings</h1> : <span className="quiet">Settings</span>}
           <h2>{page?.title ?? "Not found"}</h2>

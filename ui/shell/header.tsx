@@ -8,7 +8,7 @@ import { folderName, formatCost, formatCount, titleOrUntitled } from "../format.
 import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
 import { RouteMarks } from "../models/marks.tsx";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Menu } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { threadFacts, titleBar } from "../slots.ts";
@@ -80,7 +80,7 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
     <>
       {info && <DetailMenu thread={info.id} />}
       {info && (
-        <IconButton
+        <Button
           icon={TextSearch}
           label="Find"
           tooltip={hint("Find in thread", "transcript.find")}
@@ -93,7 +93,7 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
         </span>
       )}
       {stage !== "none" && (
-        <IconButton
+        <Button
           icon={PanelRight}
           label="Stage"
           aria-pressed={stage === "shown"}
@@ -113,11 +113,7 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
     <header className="thread-head hstack">
       {phone && <phone.BackButton />}
       {!phone && !sidebarOpen && (
-        <IconButton
-          icon={PanelLeft}
-          label="Show the sidebar"
-          onClick={() => workbench.commands.run("sidebar.toggle")}
-        />
+        <Button icon={PanelLeft} label="Show the sidebar" onClick={() => workbench.commands.run("sidebar.toggle")} />
       )}
       <div className="thread-name">
         <h1>

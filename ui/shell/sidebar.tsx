@@ -2,7 +2,7 @@ import { type LucideIcon, PanelLeft, Search, Settings2, SquarePen, Trash2 } from
 import { memo, type ReactNode } from "react";
 import { useWatched } from "../hooks.ts";
 import { chordIn, useBindings, useHint } from "../keys/live-bindings.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Region } from "../primitives/region.tsx";
 import { sidebarSections } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -35,7 +35,7 @@ function Head(): ReactNode {
       <div className="sidebar-head hstack">
         <Mark />
         <strong className="grow">Tau</strong>
-        <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => commands.run("sidebar.toggle")} />
+        <Button icon={PanelLeft} label="Hide the sidebar" onClick={() => commands.run("sidebar.toggle")} />
       </div>
       <CommandRow command="thread.new" icon={SquarePen}>
         New thread
@@ -52,13 +52,13 @@ function Foot(): ReactNode {
   const hint = useHint();
   return (
     <div className="sidebar-foot">
-      <IconButton
+      <Button
         icon={Settings2}
         label="Settings"
         tooltip={hint("Settings", "settings.toggle")}
         onClick={() => commands.run("settings.toggle")}
       />
-      <IconButton icon={Trash2} label="Trash" onClick={() => commands.run("threads.trash")} />
+      <Button icon={Trash2} label="Trash" onClick={() => commands.run("threads.trash")} />
     </div>
   );
 }

@@ -13,7 +13,7 @@ import { moveToNewDraft } from "../composer/move-to-new-draft.ts";
 import { withoutThreadId } from "../format.ts";
 import { useConnection, useStore, useWatched } from "../hooks.ts";
 import { ifQuick } from "../link.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { labelOf } from "../transcript/pending-prompt.tsx";
@@ -100,15 +100,10 @@ function Row({ item, label }: { item: OutboxItem; label: string }): ReactNode {
         <span className="quiet">{[place, label].filter(Boolean).join(" · ")}</span>
       </button>
       {refusal !== undefined && (
-        <IconButton
-          needs="write"
-          icon={RotateCw}
-          label="Send again"
-          onClick={() => outbox.send({ type: "retry", id })}
-        />
+        <Button needs="write" icon={RotateCw} label="Send again" onClick={() => outbox.send({ type: "retry", id })} />
       )}
-      {isPrompt(item) && <IconButton icon={Pencil} label="Edit" onClick={() => attempt(() => edit(workbench, item))} />}
-      <IconButton icon={Trash2} label="Discard" onClick={() => outbox.send({ type: "discard", id })} />
+      {isPrompt(item) && <Button icon={Pencil} label="Edit" onClick={() => attempt(() => edit(workbench, item))} />}
+      <Button icon={Trash2} label="Discard" onClick={() => outbox.send({ type: "discard", id })} />
     </li>
   );
 }

@@ -27,8 +27,7 @@ function useKeptScroll(key: string): RefCallback<HTMLElement> {
   );
 }
 
-/** Draws a file's diff. `file` is the file's full path. */
-export function DiffDocument({ file, lines }: { file: string; lines: readonly DiffLine[] }): ReactNode {
+function DiffDocument({ file, lines }: { file: string; lines: readonly DiffLine[] }): ReactNode {
   return (
     <div ref={useKeptScroll(file)} className="document">
       <Diff lines={lines} takesFocus />
@@ -36,8 +35,7 @@ export function DiffDocument({ file, lines }: { file: string; lines: readonly Di
   );
 }
 
-/** Draws a Markdown file. Its links lead from the folder of `file`, which is its full path. */
-export function MarkdownDocument({ file, text }: { file: string; text: string }): ReactNode {
+function MarkdownDocument({ file, text }: { file: string; text: string }): ReactNode {
   const outer = useTranscript();
   const scope = useMemo(() => ({ ...outer, cwd: file.slice(0, file.lastIndexOf("/")) }), [outer, file]);
   return (
@@ -48,4 +46,9 @@ export function MarkdownDocument({ file, text }: { file: string; text: string })
       </TranscriptContext>
     </div>
   );
+}
+
+/** Fills a file's tab with the `lines` of its diff, or with its `text` as Markdown. Links lead from `file`, its full path. */
+export function FileDocument(props: { file: string } & ({ lines: readonly DiffLine[] } | { text: string })): ReactNode {
+  return "lines" in props ? <DiffDocument {...props} /> : <MarkdownDocument {...props} />;
 }

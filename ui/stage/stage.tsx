@@ -3,8 +3,8 @@ import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "re
 import type { StageSnapshot } from "../../machines/client/stage/machine.ts";
 import { type Tab, tabIdOf } from "../../machines/client/stage/tabs.ts";
 import { useSlot, useStore } from "../hooks.ts";
-import { IconButton } from "../primitives/button.tsx";
-import { ConfirmDialog } from "../primitives/dialog.tsx";
+import { Button } from "../primitives/button.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { Boundary, Empty } from "../primitives/feedback.tsx";
 import { Needs } from "../primitives/needs.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -105,8 +105,8 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
           <face.icon />
           <h2 className="cut">{face.title}</h2>
           <span className="grow">{face.badge}</span>
-          <IconButton icon={PanelRight} label="Move to the stage" onClick={() => workbench.stage.openTab(target)} />
-          <IconButton icon={X} label="Close the drawer" onClick={() => workbench.stage.closePanel(target.panel)} />
+          <Button icon={PanelRight} label="Move to the stage" onClick={() => workbench.stage.openTab(target)} />
+          <Button icon={X} label="Close the drawer" onClick={() => workbench.stage.closePanel(target.panel)} />
         </div>
       )}
       <div
@@ -187,14 +187,14 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
         />
       ))}
       {stage.matches({ tabs: "asking" }) && (
-        <ConfirmDialog
+        <Dialog
           title="Close without saving?"
           verb="Close and discard"
           confirm={() => workbench.stage.send({ type: "discard" })}
           onDismiss={() => workbench.stage.send({ type: "keep" })}
         >
           There is unsaved work in {new Intl.ListFormat("en").format(unsaved)}.
-        </ConfirmDialog>
+        </Dialog>
       )}
     </>
   );

@@ -4,8 +4,8 @@ import { layoutOf, type StageSnapshot } from "../../machines/client/stage/machin
 import type { Tab } from "../../machines/client/stage/tabs.ts";
 import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { IconButton } from "../primitives/button.tsx";
-import { ContextMenu, Menu, type MenuEntry } from "../primitives/menu.tsx";
+import { Button } from "../primitives/button.tsx";
+import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { stageBar, type StageOwner } from "./slots.ts";
@@ -30,7 +30,7 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
   const { tabs, active, dirty } = stage.context;
   const close = (): void => workbench.stage.send({ type: "close", id });
   return (
-    <ContextMenu entries={() => menuOf(workbench, tabs, tab)}>
+    <Menu on="context" entries={() => menuOf(workbench, tabs, tab)}>
       <div
         className="tab hstack"
         role="tab"
@@ -62,7 +62,7 @@ function TabButton({ tab, stage, face }: { tab: Tab; stage: StageSnapshot; face:
           <X />
         </span>
       </div>
-    </ContextMenu>
+    </Menu>
   );
 }
 
@@ -129,11 +129,7 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
   return (
     <>
       {alone && !isSheet && !sidebarOpen && (
-        <IconButton
-          icon={PanelLeft}
-          label="Show the sidebar"
-          onClick={() => workbench.commands.run("sidebar.toggle")}
-        />
+        <Button icon={PanelLeft} label="Show the sidebar" onClick={() => workbench.commands.run("sidebar.toggle")} />
       )}
       <div ref={list} className="tabs" role="tablist" aria-label="Tabs" onKeyDown={onKeyDown}>
         {tabs.map((tab) => (
@@ -142,19 +138,15 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
       </div>
       {overflows && (
         <Menu align="end" entries={everyTab}>
-          <IconButton icon={ChevronDown} label="All tabs" />
+          <Button icon={ChevronDown} label="All tabs" />
         </Menu>
       )}
       {!isSheet && <Tools />}
       <Region slot={stageBar} props={owner} />
       {alone && (isSheet || !maximized) ? (
-        <IconButton
-          icon={MessageSquare}
-          label="Show chat"
-          onClick={() => workbench.stage.send({ type: "show-chat" })}
-        />
+        <Button icon={MessageSquare} label="Show chat" onClick={() => workbench.stage.send({ type: "show-chat" })} />
       ) : (
-        <IconButton
+        <Button
           {...centre}
           tooltip={hint(centre.label, "stage.maximize")}
           onClick={() => workbench.commands.run("stage.maximize")}

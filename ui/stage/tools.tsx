@@ -1,7 +1,7 @@
 import { Shapes } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSlot } from "../hooks.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Menu } from "../primitives/menu.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { panels } from "./slots.ts";
@@ -23,12 +23,12 @@ export function Tools(): ReactNode {
       {offered.map(
         ({ id, title, icon, stageButton, needs = "write" }) =>
           stageButton && (
-            <IconButton key={id} icon={icon} label={title} needs={needs} onClick={() => stage.openPanel(id)} />
+            <Button key={id} icon={icon} label={title} needs={needs} onClick={() => stage.openPanel(id)} />
           ),
       )}
       {others.length > 0 && (
         <Menu align="end" entries={() => others}>
-          <IconButton icon={Shapes} label="More tools" />
+          <Button icon={Shapes} label="More tools" />
         </Menu>
       )}
     </>

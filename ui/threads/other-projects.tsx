@@ -5,7 +5,7 @@ import { logInPage } from "../../machines/client/device/page-log.ts";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";
-import { ignoreRefusal, messageOf } from "../../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { useSlot } from "../hooks.ts";
 import { type ProjectPlace, remoteIcon } from "./slots.ts";
@@ -38,7 +38,7 @@ export function RemoteMark({ peer, path }: { peer: Peer; path: string }): ReactN
   const [icon, setIcon] = useState<string>();
   useEffect(() => {
     const found = find?.(peer, path)
-      .catch(ignoreRefusal("not-found", "forbidden"))
+      .catch(Refusal.ignore("not-found", "forbidden"))
       .catch(logInPage("A project's icon on another machine could not be loaded"));
     void found?.then(setIcon);
     return () => void found?.then((address) => address && URL.revokeObjectURL(address));

@@ -2,9 +2,9 @@ import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { threads, type TrashedThread } from "../../machines/protocol/threads.ts";
 import { folderName, formatWhen, titleOrUntitled } from "../format.ts";
-import { useAnswer } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
-import { ConfirmDialog, Dialog } from "../primitives/dialog.tsx";
+import { useLoaded } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
 import { Callout, Empty, Skeleton } from "../primitives/feedback.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -12,7 +12,7 @@ import { useWorkbench } from "../workbench.ts";
 /** `purging` is a thread that the host may still be erasing. */
 export default function TrashDialog({ purging }: { purging?: string }): ReactNode {
   const { peer, overlay, drafts } = useWorkbench();
-  const { value: listed, error } = useAnswer(threads, "trashed", {});
+  const { value: listed, error } = useLoaded(threads, "trashed", {});
   const [restored, setRestored] = useState<string[]>([]);
   const trashed = listed?.filter(({ id }) => id !== purging && !restored.includes(id));
 
@@ -29,10 +29,10 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
       toast(`“${titleOrUntitled(title)}” was deleted for good.`);
     };
     overlay.set(
-      <ConfirmDialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>
+      <Dialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>
         “{titleOrUntitled(title)}” will be erased with its attachments, checkpoints and logs, and cannot be brought
         back. Its forks and your project's files stay.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   };
 
@@ -57,7 +57,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
             <Button needs="write" onClick={() => attempt(() => restore(thread.id))}>
               Restore
             </Button>
-            <IconButton needs="write" icon={Trash2} label="Delete for good" onClick={() => askToPurge(thread)} />
+            <Button needs="write" icon={Trash2} label="Delete for good" onClick={() => askToPurge(thread)} />
           </li>
         ))}
       </ul>

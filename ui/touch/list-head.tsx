@@ -2,8 +2,8 @@ import { Ellipsis, ListFilter, PanelLeft, Search, Settings2, SquarePen, Trash2, 
 import type { ReactNode } from "react";
 import { threads } from "../../machines/protocol/threads.ts";
 import { folderName } from "../format.ts";
-import { useAnswer, useStore, useWatched } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { useLoaded, useStore, useWatched } from "../hooks.ts";
+import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { Mark } from "../shell/mark.tsx";
@@ -15,7 +15,7 @@ function ProjectFilter(): ReactNode {
   const { list, projectFilter } = useWorkbench();
   const chosen = useStore(projectFilter);
   const listed = useWatched(list, ({ rows }) => new Set(rows.map(({ project, cwd }) => project ?? cwd)).size);
-  const paths = useAnswer(threads, "projects", {}, listed).value?.map(({ path }) => path) ?? [];
+  const paths = useLoaded(threads, "projects", {}, listed).value?.map(({ path }) => path) ?? [];
   const nameOf = (path: string): string =>
     paths.some((other) => other !== path && folderName(other) === folderName(path)) ? path : folderName(path);
   const entries = (): MenuEntry[] => [
@@ -24,7 +24,7 @@ function ProjectFilter(): ReactNode {
   ];
   return (
     <Menu align="end" title={() => "Show the threads of"} entries={entries}>
-      <IconButton icon={ListFilter} label="Filter by project" data-set={chosen === undefined ? undefined : true} />
+      <Button icon={ListFilter} label="Filter by project" data-set={chosen === undefined ? undefined : true} />
     </Menu>
   );
 }
@@ -52,10 +52,10 @@ export function ListHead(): ReactNode {
       <div className="list-head hstack">
         <Mark />
         <Name className="cut grow">{host || "Tau"}</Name>
-        <IconButton icon={Search} label="Search" onClick={() => commands.run("palette.open")} />
+        <Button icon={Search} label="Search" onClick={() => commands.run("palette.open")} />
         <ProjectFilter />
         <Menu align="end" entries={more}>
-          <IconButton icon={Ellipsis} label="More" />
+          <Button icon={Ellipsis} label="More" />
         </Menu>
       </div>
       {project !== undefined && (

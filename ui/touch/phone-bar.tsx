@@ -1,7 +1,7 @@
 import { ChevronLeft, Ellipsis, ListCollapse, PanelRight, Search, TextSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSlot } from "../hooks.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { openPanel } from "../stage/actions.ts";
 import { type Panel, panels } from "../stage/slots.ts";
@@ -15,7 +15,7 @@ const rankOf = ({ stageButton, place }: Panel): number => (stageButton ? (place 
 
 export function BackButton(): ReactNode {
   const { navigation } = useWorkbench();
-  return <IconButton className="back" icon={ChevronLeft} label="Back" onClick={() => navigation.showList()} />;
+  return <Button className="back" icon={ChevronLeft} label="Back" onClick={() => navigation.showList()} />;
 }
 
 /** The first panels by their glyphs. The others, and what a wider header has buttons for, are under More. */
@@ -48,10 +48,10 @@ export function PhoneTools({ thread, hasStage }: { thread?: string; hasStage: bo
   return (
     <>
       {offered.slice(0, GLYPHS).map(({ id, title, icon, needs = "write" }) => (
-        <IconButton key={id} icon={icon} label={title} needs={needs} onClick={() => openPanel(workbench, id)} />
+        <Button key={id} icon={icon} label={title} needs={needs} onClick={() => openPanel(workbench, id)} />
       ))}
       <Menu align="end" entries={more}>
-        <IconButton icon={Ellipsis} label="More tools" />
+        <Button icon={Ellipsis} label="More tools" />
       </Menu>
     </>
   );

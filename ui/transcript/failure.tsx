@@ -40,7 +40,7 @@ export function Failure({ title, text }: { title: string; text?: string }): Reac
 }
 
 /** Says the first line of such an error in a toast, which offers the rest. */
-export function toastFailure({ overlay }: Workbench, title: string, text: string): void {
+Failure.toast = ({ overlay }: Workbench, title: string, text: string): void => {
   const { sentence, output } = split(text);
   const run = (): void =>
     overlay.set(
@@ -49,4 +49,4 @@ export function toastFailure({ overlay }: Workbench, title: string, text: string
       </Dialog>,
     );
   toast(`${title}. ${sentence}`, { level: "error", action: output ? { label: "Show output", run } : undefined });
-}
+};

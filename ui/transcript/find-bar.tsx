@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } 
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { focusComposer } from "../composer/field.ts";
 import { useLoaded } from "../hooks.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { useWorkbench } from "../workbench.ts";
 
 const TYPING_PAUSE_MS = 120;
@@ -59,15 +59,9 @@ export default function FindBar({ thread }: { thread: string }): ReactNode {
         onChange={(event) => setTyped(event.target.value)}
       />
       <output className="quiet">{error ?? (entries && (count > 0 ? `${index + 1} of ${count}` : "No match"))}</output>
-      <IconButton icon={ChevronUp} label="Older match" data-repeatable disabled={count < 2} onClick={() => step(1)} />
-      <IconButton
-        icon={ChevronDown}
-        label="Newer match"
-        data-repeatable
-        disabled={count < 2}
-        onClick={() => step(-1)}
-      />
-      <IconButton icon={X} label="Close" onClick={close} />
+      <Button icon={ChevronUp} label="Older match" data-repeatable disabled={count < 2} onClick={() => step(1)} />
+      <Button icon={ChevronDown} label="Newer match" data-repeatable disabled={count < 2} onClick={() => step(-1)} />
+      <Button icon={X} label="Close" onClick={close} />
     </search>
   );
 }

@@ -8,7 +8,7 @@ import { formatMoment } from "../format.ts";
 import { useSlot } from "../hooks.ts";
 import { LinksPaths } from "../markdown/links.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { LEVEL_ICONS } from "../primitives/feedback.tsx";
@@ -80,14 +80,14 @@ function ActionButtons({ item }: { item: ItemOf<"user" | "assistant"> }): ReactN
       {hasTree && !isLeftBehind && entry !== undefined && (
         <>
           {item.kind === "user" && (
-            <IconButton
+            <Button
               needs="write"
               icon={Pencil}
               label="Edit from here"
               onClick={() => attempt(async () => (await branching()).goTo(workbench, thread, entry))}
             />
           )}
-          <IconButton
+          <Button
             needs="write"
             icon={GitFork}
             label="Fork from here"

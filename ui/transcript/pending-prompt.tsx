@@ -4,7 +4,7 @@ import { takeBack } from "../../machines/client/composer/take-back.ts";
 import type { Pending } from "../../machines/client/outbox/pending.ts";
 import { returnToComposer } from "../composer/sending.ts";
 import { withoutThreadId } from "../format.ts";
-import { IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { PromptText } from "./message-rows.tsx";
@@ -53,7 +53,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
           {differs && <span className="badge cut">{differs}</span>}
           <span className="pending-label">{labelOf(prompt, thread)}</span>
           {open && queued && (
-            <IconButton
+            <Button
               needs="write"
               icon={ArrowUp}
               label="Send now"
@@ -62,7 +62,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
             />
           )}
           {open && refusal !== undefined && (
-            <IconButton
+            <Button
               needs="write"
               icon={RotateCw}
               label="Send again"
@@ -70,7 +70,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
             />
           )}
           {open && (
-            <IconButton
+            <Button
               needs="write"
               icon={Pencil}
               label="Return to the composer"
@@ -78,7 +78,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
             />
           )}
           {open && !queued && state !== "sending" && (
-            <IconButton
+            <Button
               icon={Trash2}
               label="Discard the prompt"
               onClick={() => attempt(() => takeBack(workbench, { thread, id, edit: false }))}

@@ -6,7 +6,7 @@ import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
 import { formatMoment } from "../format.ts";
 import { useLoaded, useNow, useSlot } from "../hooks.ts";
-import { Button, IconButton } from "../primitives/button.tsx";
+import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Spinner } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
@@ -167,7 +167,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
           </Disclosure>
         )}
         {running && !readOnly && (
-          <IconButton
+          <Button
             needs="write"
             icon={CircleStop}
             label="Interrupt this call"

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { forkPoint } from "../../../machines/protocol/agent.ts";
 import { spending } from "../../../machines/protocol/models.ts";
-import { parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { todo } from "../../../machines/protocol/todos.ts";
 import type { Journal } from "../runtime.ts";
 import type { Database } from "../store/database.ts";
@@ -43,7 +43,7 @@ export function storedRewinding(database: Database): NonNullable<Journal["rewind
     },
     async forward(thread, position) {
       const transcript = new Transcript(database, thread);
-      const { numbers, hiddenBefore, ...kept } = parseOrRefuse(left, JSON.parse(position), "position");
+      const { numbers, hiddenBefore, ...kept } = Refusal.unlessValid(left, JSON.parse(position), "position");
       const { conversation, fork, told, totals, todos, imported } = kept;
       const wasHidden = new Set(hiddenBefore);
       const hiddenSince = hiddenBefore

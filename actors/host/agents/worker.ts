@@ -1,6 +1,6 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { agent, agentOwner, type Launch, SIGNED_OUT } from "../../../machines/protocol/agent.ts";
-import { ignoreRefusal, isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { type Handlers, serve } from "../../../transports/served.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
@@ -83,7 +83,7 @@ export class AgentWorker {
     // A worker that has ended, or has not started its part yet, has nothing to save.
     const closed = this.peer
       .ask(agent, "close", {})
-      .catch(ignoreRefusal("disconnected", "not-found"))
+      .catch(Refusal.ignore("disconnected", "not-found"))
       .catch((error: unknown) => logError(`${this.start.launch.label} could not be closed`, error));
     await Promise.race([closed, late]);
   }

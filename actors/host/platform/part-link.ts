@@ -1,7 +1,7 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
 import { type NewQuestion, type Offers, part, partOwner } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
-import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { ThreadCall } from "../../../machines/protocol/tools.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { pair } from "../../../transports/pair.ts";
@@ -110,7 +110,7 @@ export class PartLink {
       linked
         .ask(part, "ping", {})
         .then(() => (missed = 0))
-        .catch(ignoreRefusal("disconnected"))
+        .catch(Refusal.ignore("disconnected"))
         .catch(this.#options.logError);
       this.#watchdog = setTimeout(check, PING_MS);
     };

@@ -4,7 +4,7 @@ import {
   type AddHostRequest,
 } from "../../../machines/protocol/adding-remote-hosts.ts";
 import { deviceName } from "../../../machines/protocol/frames.ts";
-import { parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { remoteHostId, type RemoteHostInfo } from "../../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { serve, type Served } from "../../../transports/served.ts";
@@ -38,7 +38,7 @@ export function serveAdding(remoteHosts: RemoteHosts, { clock, environment, iden
     const isTaken = (id?: string): boolean =>
       saved.some((other) => other.id !== id && other.name.toLowerCase() === request.name?.toLowerCase());
     const validate = (id: string, route: Route): void => {
-      parseOrRefuse(remoteHostId, id, "id of that host");
+      Refusal.unlessValid(remoteHostId, id, "id of that host");
       if (id === self.id) throw new Refusal("invalid", "That is this machine's own host.");
       if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${request.name}.`);
       const known = remoteHosts.saved.find((other) => other.id === id);

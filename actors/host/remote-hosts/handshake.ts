@@ -4,7 +4,7 @@ import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Grant } from "../../../machines/protocol/frames.ts";
 import { type HostIdentity, keyPin, NETWORK_DEFAULTS } from "../../../machines/protocol/network.ts";
 import { parsePairingLink } from "../../../machines/protocol/pairing-link.ts";
-import { parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { pair } from "../../../transports/pair.ts";
 import { nobodyAt } from "../../../transports/served.ts";
 import { checkFor } from "../../client/dial.ts";
@@ -65,7 +65,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
     ? {
         kind: "direct",
         places: link.addresses.slice(0, MAX_PLACES),
-        pin: link.pin && parseOrRefuse(keyPin, link.pin, "link"),
+        pin: link.pin && Refusal.unlessValid(keyPin, link.pin, "link"),
       }
     : await routeTo(request);
   if (link) validate(link.host, given);

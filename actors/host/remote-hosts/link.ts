@@ -8,7 +8,7 @@ import {
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import { type Frame, PROTOCOL_VERSION } from "../../../machines/protocol/frames.ts";
 import { type HostIdentity, hostIdentity, network } from "../../../machines/protocol/network.ts";
-import { messageOf, parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { Link } from "../../../transports/link.ts";
 import { Relay } from "../../../transports/relay.ts";
@@ -77,7 +77,7 @@ export class RemoteHostLink {
   async identity(): Promise<HostIdentity> {
     const asked = { is: "ask", id: crypto.randomUUID(), to: network.path, type: "identity", payload: {} } as const;
     const answer = await this.relay.at(asked.to).ask(asked, AbortSignal.timeout(IDENTITY_DEADLINE_MS));
-    return parseOrRefuse(hostIdentity, answer, "reply");
+    return Refusal.unlessValid(hostIdentity, answer, "reply");
   }
 
   end(refusal: Refusal): void {

@@ -3,7 +3,7 @@ import { linkStatusOf } from "../../../machines/host/remote-host-link.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { HostIdentity } from "../../../machines/protocol/network.ts";
-import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { type RemoteHostInfo, machines, splitRelayed } from "../../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { nobodyAt, serve, type Served } from "../../../transports/served.ts";
@@ -135,7 +135,7 @@ export class RemoteHosts {
       // Where that fails, the addresses stay as they were.
       online: () =>
         void this.#followAddresses(link, id)
-          .catch(ignoreRefusal("disconnected", "not-found"))
+          .catch(Refusal.ignore("disconnected", "not-found"))
           .catch((error: unknown) => logError(`The addresses of the machine ${name} could not be updated`, error)),
     });
     this.#links[role].set(id, link);

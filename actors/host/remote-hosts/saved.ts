@@ -1,7 +1,7 @@
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { keyPin } from "../../../machines/protocol/network.ts";
-import { messageOf, parseOrRefuse, Refusal } from "../../../machines/protocol/refusal.ts";
+import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { remoteHostId } from "../../../machines/protocol/remote-hosts.ts";
 import { readSmallFile } from "../../system/small-file.ts";
 
@@ -44,7 +44,7 @@ const file = z.object({ version: z.literal(1), machines: z.array(savedRemoteHost
 export function readRemoteHosts(path: string): SavedRemoteHost[] {
   try {
     const bytes = readSmallFile(path);
-    return bytes ? parseOrRefuse(file, JSON.parse(new TextDecoder().decode(bytes)), "entry").machines : [];
+    return bytes ? Refusal.unlessValid(file, JSON.parse(new TextDecoder().decode(bytes)), "entry").machines : [];
   } catch (error) {
     throw new Refusal(
       "failed",

@@ -63,6 +63,3 @@ export const signedOut = (detail = ""): Error => new Refusal(SIGNED_OUT, detail)
 export const conversationLost = (detail = ""): Error => new Refusal(CONVERSATION_LOST, detail);
 /** An error for a driver to throw when the program's version is too old. */
 export const tooOld = (message: string): Error => new Refusal(TOO_OLD, message);
-
-/** Whether a prompt starts with a slash command, rather than with a path. */
-export const isCommand = (text: string): boolean => /^\/[\w:.-]+(\s|$)/.test(text);

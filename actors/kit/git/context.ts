@@ -1,14 +1,19 @@
 import { services } from "../../../machines/protocol/kit-services.ts";
 import type { KitHost } from "../kit-host.ts";
-import { CheckoutMoves } from "./checkout-rollback.ts";
+import { checkoutMove, CheckoutMoves } from "./checkout-rollback.ts";
 import { FileChanges } from "./file-changes.ts";
 import { Git } from "./git.ts";
 import { SavedCopies } from "./saved-copies.ts";
 import { WorktreeRemover } from "./worktree-removal.ts";
-import { Worktrees } from "./worktrees.ts";
+import { newWorktree, Worktrees } from "./worktrees.ts";
 
 /** A host part's means to read repositories and to change checkouts safely: `git`, `files`, `copies`, `moves`, `worktrees` and `remover`. */
 export class GitContext {
+  /** The schema of what `moves` plans, for a job to store. */
+  static readonly checkoutMove = checkoutMove;
+  /** The schema of what `worktrees` plans, for a job to store. */
+  static readonly newWorktree = newWorktree;
+
   readonly peer: KitHost["peer"];
   readonly jobs: KitHost["jobs"];
   readonly logged: KitHost["logged"];

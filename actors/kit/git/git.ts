@@ -26,6 +26,9 @@ function shortened(text: string): string {
 
 /** The user's own `git`. It has no terminal to prompt on, and paths are never patterns. */
 export class Git {
+  /** What a command throws if Git ends with an error. It has the `stderr`, `stdout` and `exitCode`. */
+  static readonly Error = GitError;
+
   readonly #environment: () => Promise<NodeJS.ProcessEnv>;
 
   constructor(environment: () => Promise<NodeJS.ProcessEnv>) {
@@ -101,4 +104,9 @@ export class Git {
     if (code !== 0 && !also.includes(code ?? -1)) throw new GitError(stderr, shortened(bytes.toString()), code);
     return new GitResult(code ?? 0, bytes);
   }
+}
+
+export declare namespace Git {
+  type Error = GitError;
+  type Options = GitOptions;
 }

@@ -4,7 +4,7 @@ import { link, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import type { JobKind } from "../../../machines/protocol/job.ts";
-import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
 import { counted } from "../../../machines/words.ts";
 import { isWithin } from "../../system/folders.ts";
@@ -145,7 +145,7 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
       { run: (plan) => saveLeftovers(context, plan), undo: ({ copy }) => copies.remove(copy) },
       {
         async run({ path, repository }) {
-          await peer.ask(threads, "relocate", { from: path, to: repository }).catch(ignoreRefusal("not-found"));
+          await peer.ask(threads, "relocate", { from: path, to: repository }).catch(Refusal.ignore("not-found"));
         },
       },
       {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { parseOrRefuse } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Item, ItemPatch } from "../../../machines/protocol/transcript.ts";
 import { counted } from "../../../machines/words.ts";
 import { fillsPage, fitted, weightOf } from "../../host/paging.ts";
@@ -16,7 +16,7 @@ const cursorSchema = z.object({
 type Cursor = z.infer<typeof cursorSchema>;
 
 export function parseCursor(text: string): Cursor {
-  return parseOrRefuse(cursorSchema, JSON.parse(text), "history cursor");
+  return Refusal.unlessValid(cursorSchema, JSON.parse(text), "history cursor");
 }
 
 export function choiceIn(entry: Entry): { model?: string; thinking?: string } {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { ownFolder } from "../../protocol/folder-maker.ts";
 import {
-  accessLevel,
+  AccessLevel,
   type Attachment,
   attachment,
   choices,
@@ -53,7 +53,7 @@ const draft = z.extend(choices, {
   ),
   skill: z.optional(z.string()),
   /** The access for a new thread, or for an existing thread from its next prompt on. */
-  access: z.optional(accessLevel),
+  access: z.optional(AccessLevel),
   /** The runtime of a new thread, and the choices made for each of the other runtimes. */
   runtime: z.optional(z.string()),
   otherChoices: z.optional(z.record(z.string(), choices)),

@@ -9,7 +9,8 @@ const icons = new tau.Store<ReadonlyMap<string, string>>(new Map());
 const selected = new tau.Store<readonly string[]>([]);
 
 function Note({ handle, params }: { handle: any; params: unknown }) {
-  useEffect(() => handle.onClose(() => tau.toast(`Note ${String(params)} has closed`)), [handle, params]);
+  const { toast } = tau.useWorkbench();
+  useEffect(() => handle.onClose(() => toast(`Note ${String(params)} has closed`)), [handle, params, toast]);
   const edit = (text: string) => {
     handle.setDirty(text !== "");
     handle.setTitle(`Note: ${text}`);
@@ -72,7 +73,7 @@ export default [
     id: "sample.path",
     title: "Say the path",
     surface: "file-tab",
-    run: (workbench) => tau.toast(`In front: ${workbench.stage.activeTab?.id}`),
+    run: (workbench) => workbench.toast(`In front: ${workbench.stage.activeTab?.id}`),
   }),
   tau.paletteSources.of({
     title: "Notes",

@@ -5,7 +5,7 @@ import { inRoot } from "../../../.config/paths.ts";
 import { openLog } from "../../../actors/system/log.ts";
 import { logUnlessGone } from "../../../kits/preview/failures.ts";
 import { logInPage } from "../../../machines/client/device/page-log.ts";
-import { ignoreRefusal, Refusal } from "../../../machines/protocol/refusal.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const EMPTY_HANDLER = /(?:\.catch\(|\bfailed: )\s*(?:async )?\([\w: ]*\) => \{\s*\}|\bcatch (?:\(\w+\) )?\{\s*\}/;
@@ -30,7 +30,7 @@ test("no source file drops an error in an empty handler", () => {
 });
 
 test("ignoreRefusal ignores only the given error codes", () => {
-  const ignore = ignoreRefusal("not-found");
+  const ignore = Refusal.ignore("not-found");
   expect(ignore(new Refusal("not-found", "It has gone."))).toBeUndefined();
   expect(() => ignore(new Refusal("failed", "The disk is full."))).toThrow("The disk is full.");
   expect(() => ignore(new TypeError("A bug."))).toThrow("A bug.");

@@ -1,18 +1,25 @@
 import { expect, test } from "vitest";
 import { type ApiExport, kitApi } from "../../support/api-reference.ts";
 
-function lineFor({ name, isType, file, doc }: ApiExport): string {
-  const label = file.includes("/") ? `[\`${name}\`](../${file})` : `\`${name}\``;
-  return `- ${label}${isType ? " (type)" : ""}: ${doc}`;
+function lineFor({ name, isType, file, doc, members }: ApiExport): string {
+  const described = members.filter((member) => member.doc).map((member) => `  - \`${member.name}\`: ${member.doc}`);
+  const plain = members.filter((member) => !member.doc).map((member) => `\`${member.name}\``);
+  const rest =
+    plain.length > 0 ? [`  - ${described.length > 0 ? "Other members" : "Members"}: ${plain.join(", ")}.`] : [];
+  return [`- [\`${name}\`](../${file})${isType ? " (type)" : ""}: ${doc}`, ...described, ...rest].join("\n");
 }
 
-test("every export of the kit API has a doc comment", () => {
-  const exports = [...kitApi().values()].flat();
-  expect(exports.map(({ name }) => name)).toContain("defineTool");
-  expect(exports.filter(({ doc }) => !doc).map(({ file, name }) => `${file}: ${name}`)).toEqual([]);
+test("every export of the kit API, and every member that is reached through an export's name, has a doc comment", () => {
+  const names = [...kitApi().values()]
+    .flat()
+    .flatMap((entry) => [entry, ...entry.members.filter(({ name }) => name.includes("."))]);
+  expect(names.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["defineTool", "Refusal.ignore", "JsonFile.edit", "Failure.toast"]),
+  );
+  expect(names.filter(({ doc }) => !doc).map(({ name }) => name)).toEqual([]);
 });
 
-test("docs/kit-api.md lists exactly the exports of the kit API; `npm run generate` rewrites it", async () => {
+test("docs/kit-api.md lists exactly the exports of the kit API and their members; `npm run generate` rewrites it", async () => {
   const sections = [...kitApi()].map(([entry, exports]) => `## \`${entry}\`\n\n${exports.map(lineFor).join("\n")}\n`);
   const opening = `# Kit API reference
 

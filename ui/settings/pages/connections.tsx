@@ -9,7 +9,7 @@ import { NetworkSections } from "../../connections/network-sections.tsx";
 import { dismissed } from "../../connections/request-dialog.tsx";
 import { useActor, useStore } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
-import { ConfirmDialog } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { CodeSpans, Skeleton } from "../../primitives/feedback.tsx";
 import { Region } from "../../primitives/region.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
@@ -78,21 +78,17 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
   };
   const confirmRotate = (): void =>
     overlay.set(
-      <ConfirmDialog title="Rotate the host token?" verb="Rotate" confirm={rotate}>
+      <Dialog title="Rotate the host token?" verb="Rotate" confirm={rotate}>
         Connections that use the old token close, and sign-in links that are not used yet stop working. Paired devices
         and signed-in browsers stay.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   const confirmRevoke = (): void =>
     overlay.set(
-      <ConfirmDialog
-        title="Revoke all others?"
-        verb="Revoke"
-        confirm={() => peer.ask(connections, "revoke-others", {})}
-      >
+      <Dialog title="Revoke all others?" verb="Revoke" confirm={() => peer.ask(connections, "revoke-others", {})}>
         Every paired device and every other browser is cut off at once, and no link that is out works any more. The
         devices' turns stop, their queued prompts are held, and their terminals close.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <SettingsSection

@@ -7,7 +7,7 @@ import { collisionsOf } from "../../../machines/keys/collisions.ts";
 import { formatChord, IS_MAC } from "../../format.ts";
 import { useSlot, useStore } from "../../hooks.ts";
 import { useBindings } from "../../keys/live-bindings.ts";
-import { Button, IconButton } from "../../primitives/button.tsx";
+import { Button } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
 import { type Command, commands, userKeymap } from "../../slots.ts";
@@ -60,7 +60,7 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
           </Button>
         );
       })}
-      <IconButton key="add" icon={Plus} label="Add a chord" onClick={() => record()} />
+      <Button key="add" icon={Plus} label="Add a chord" onClick={() => record()} />
     </SettingRow>
   );
 }

@@ -7,7 +7,7 @@ import { changePreferences, toggleFavourite, toggleHidden } from "../../models/c
 import { detailsOf } from "../../models/describe.ts";
 import { BrandMark } from "../../models/marks.tsx";
 import { type RuntimeEntry, useOfferings, useRuntimes } from "../../models/use-offerings.ts";
-import { Button, IconButton } from "../../primitives/button.tsx";
+import { Button } from "../../primitives/button.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsScope, SettingsSection, useSetting } from "../layout.tsx";
 import { SearchField } from "../search-field.tsx";
@@ -42,29 +42,29 @@ function ModelSettings({
   const editPrice = (): void => workbench.overlay.set(<PriceDialog offering={offering} project={project} />);
   return (
     <SettingRow id={key} label={model.name} about={detailsOf(offering)} icon={<BrandMark brand={model.provider} />}>
-      <IconButton
+      <Button
         icon={ArrowUp}
         label="Move up"
         data-repeatable
         tooltip={ordered ? "Move up" : "List it before those you have not ordered"}
         onClick={move(-1)}
       />
-      <IconButton
+      <Button
         icon={ArrowDown}
         label="Move down"
         data-repeatable
         aria-disabled={!ordered}
         onClick={ordered ? move(1) : undefined}
       />
-      <IconButton icon={CircleDollarSign} label="Set the price" onClick={editPrice} />
-      <IconButton
+      <Button icon={CircleDollarSign} label="Set the price" onClick={editPrice} />
+      <Button
         icon={hidden ? EyeOff : Eye}
         label="Hide"
         tooltip={hidden ? "Hidden from the picker" : "Hide it from the picker"}
         aria-pressed={hidden}
         onClick={() => toggleHidden(workbench, project, offering)}
       />
-      <IconButton
+      <Button
         className="pin"
         icon={Star}
         label="Pin"

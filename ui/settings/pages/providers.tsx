@@ -8,7 +8,7 @@ import { useWatched } from "../../hooks.ts";
 import { BrandMark } from "../../models/marks.tsx";
 import { type RuntimeEntry, useRuntimes } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
-import { ConfirmDialog } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { Callout, Skeleton } from "../../primitives/feedback.tsx";
 import { Region } from "../../primitives/region.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
@@ -27,13 +27,13 @@ function ProviderRow({ runtime, provider }: { runtime: RuntimeEntry; provider: P
   const count = runtime.catalog?.models.filter((model) => model.provider === id).length ?? 0;
   const remove = (): void =>
     overlay.set(
-      <ConfirmDialog
+      <Dialog
         title={`Remove ${name}?`}
         verb="Remove"
         confirm={() => peer.ask(signInTo(runtime.id), "sign-out", { provider: id })}
       >
         {runtime.label} forgets its key or sign-in, also outside Tau.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <SettingRow

@@ -7,7 +7,7 @@ import { useWatched } from "../../hooks.ts";
 import { RuntimeMark } from "../../models/marks.tsx";
 import type { RuntimeEntry } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
-import { ConfirmDialog } from "../../primitives/dialog.tsx";
+import { Dialog } from "../../primitives/dialog.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { TextInput } from "../../primitives/fields.tsx";
 import { Region } from "../../primitives/region.tsx";
@@ -29,13 +29,13 @@ function SignInRow({ runtime: { id, label, catalog } }: { runtime: RuntimeEntry 
     );
   const signOut = (): void =>
     overlay.set(
-      <ConfirmDialog
+      <Dialog
         title={`Sign out of ${label}?`}
         verb="Sign out"
         confirm={() => peer.ask(signInTo(id), "sign-out", { provider: id })}
       >
         {label} forgets its sign-in, wherever it shares it.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   return (
     <SettingRow id="sign-in" label="Sign-in" about={`${label} signs in by itself. Tau never reads its credentials.`}>
@@ -69,9 +69,9 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   };
   const confirmRemoval = (): void =>
     overlay.set(
-      <ConfirmDialog title={`Remove ${label}?`} verb="Remove" confirm={remove}>
+      <Dialog title={`Remove ${label}?`} verb="Remove" confirm={remove}>
         Its threads can still be read, and run again once a runtime named {id} is added.
-      </ConfirmDialog>,
+      </Dialog>,
     );
   const needsCommand = pattern?.command === undefined;
   return (

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { type Installed, service, type ServiceStatus } from "../../../machines/protocol/service.ts";
 import { useLock } from "../../access.ts";
-import { useAnswer, useConnection } from "../../hooks.ts";
+import { useConnection, useLoaded } from "../../hooks.ts";
 import { Button } from "../../primitives/button.tsx";
 import { Callout, CodeSpans, Skeleton } from "../../primitives/feedback.tsx";
 import { Switch } from "../../primitives/fields.tsx";
@@ -53,7 +53,7 @@ export default function ServiceSection(): ReactNode {
   const [last, setLast] = useState<{ busy?: boolean; outcome?: Installed; failure?: string }>({});
   // A take-over by the service shows up as a reconnect.
   const revision = `${useConnection()} ${JSON.stringify(last)}`;
-  const { value: status, error } = useAnswer(service, "status", {}, revision);
+  const { value: status, error } = useLoaded(service, "status", {}, revision);
   // The controls stay enabled meanwhile, so that the focus is not lost.
   const act = (ask: () => Promise<Installed | void>): void => {
     if (last.busy) return;

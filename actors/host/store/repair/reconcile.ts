@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { accessLevel, titleOf } from "../../../../machines/protocol/prompt.ts";
+import { AccessLevel, titleOf } from "../../../../machines/protocol/prompt.ts";
 import { piJournal } from "../../../pi/journal/journal.ts";
 import { summarize } from "../../../pi/journal/summary.ts";
 import { newSessionPath, type PiLocations } from "../../../pi/locations.ts";
@@ -68,7 +68,7 @@ function reconcileThreads(salvaged: Salvaged): string[] {
   const garbled = idsOf(
     database,
     `SELECT id FROM threads WHERE access NOT ${IN_LIST}`,
-    JSON.stringify(accessLevel.options),
+    JSON.stringify(AccessLevel.options),
   );
   const unsure = [
     ...new Set([...oldIn("threads"), ...garbled, ...(isComplete("threads") ? [] : recreateThreads(salvaged))]),

@@ -1,5 +1,5 @@
+import { Refusal } from "tau/kit";
 import { type AnyActor, type AnyMachineSnapshot, type EventFromLogic, waitFor } from "xstate";
-import { Refusal } from "./protocol/refusal.ts";
 
 /** What a machine emits when it has handled a request. */
 export type Replied = { readonly type: "replied"; readonly error?: unknown };

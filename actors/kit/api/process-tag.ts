@@ -1,0 +1,2 @@
+export { killTagged as kill, TAG_VARIABLE as VARIABLE } from "../../system/process-tags.ts";
+export { listTagged as list } from "../../system/tagged-processes.ts";

@@ -1,0 +1,2 @@
+export { terminalCommand } from "../../../machines/system/shells.ts";
+export { runScript } from "../script.ts";

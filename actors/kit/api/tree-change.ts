@@ -1,0 +1,1 @@
+export { FILE_MODES, isSameFile, reversed, treeChange as schema } from "../git/output.ts";

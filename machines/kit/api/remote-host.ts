@@ -1,0 +1,1 @@
+export { findRemoteHost as find, type RemoteHostInfo as Info, STATUS_WORDS } from "../../protocol/remote-hosts.ts";

@@ -1,0 +1,1 @@
+export { action, createActorWith, type EffectsOf, required, resource, stopTree, task } from "../../effects.ts";

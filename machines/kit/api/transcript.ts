@@ -1,0 +1,3 @@
+export { readWholeThread as readWhole } from "../../client/link/watching.ts";
+export { recapOf as recap } from "../../host/recap.ts";
+export { type Item } from "../../protocol/transcript.ts";

@@ -1,0 +1,1 @@
+export { isCovered, TOKEN_KINDS, usageOf as of } from "../../host/usage.ts";
