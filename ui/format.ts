@@ -32,6 +32,8 @@ export const ACCESS_LABELS: Record<AccessLevel, string> = {
   default: "Runtime's default",
   "read-only": "Read-only",
   ask: "Ask first",
+  edits: "Allow edits",
+  sandbox: "Sandbox",
   full: "Full access",
 };
 

@@ -1,43 +1,46 @@
-import { Approval, Patch } from "tau/kit";
-import { type Call, gates, type HostPart } from "tau/kit/host";
-import * as z from "zod/mini";
+import { relative } from "node:path";
+import { type AccessLevel, Approval } from "tau/kit";
+import { type Call, gates, Git, type HostPart, Folder, services } from "tau/kit/host";
+import { type ApprovalRequest, requestApproval } from "./approvals.ts";
+import { approvalFor } from "./cards.ts";
+import { secretsReadBy } from "./reading.ts";
+import { secretsFor } from "./secrets.ts";
 
-const edit = z.object({ oldText: z.string(), newText: z.string() });
-// Strict, so that a card never leaves out an argument.
-const command = z.strictObject({ command: z.string(), timeout: z.optional(z.number()) });
-const written = z.strictObject({ path: z.string(), content: z.string() });
-const edited = z.strictObject({ path: z.string(), edits: z.array(edit) });
+const foldersOf = ({ cwd, addedFolders }: Call): [string, ...string[]] => [cwd, ...addedFolders];
 
-/** The question for a call, with all that it would do. */
-export function approvalFor({ name, action, input }: Call): Parameters<Call["ask"]>[0] {
-  const run = action === "run" && command.safeParse(input).data;
-  if (run) return Approval.card("Run this command?", "code", [run.command]);
-  const write = action === "write" && written.safeParse(input).data;
-  if (write)
-    return Approval.card(
-      `Write ${write.path}, in place of all that it holds?`,
-      "diff",
-      Patch.signed("+", write.content),
-    );
-  const change = action === "edit" && edited.safeParse(input).data;
-  if (!change) return Approval.card(`Use ${name}?`, "code", [JSON.stringify(input, null, 2)]);
-  const hunks = change.edits.flatMap(({ oldText, newText }, at) => [
-    ...(at > 0 ? [" ⋯"] : []),
-    ...Patch.signed("-", oldText),
-    ...Patch.signed("+", newText),
-  ]);
-  return Approval.card(`Edit ${change.path}?`, "diff", hunks);
-}
+export default (({ peer }) => {
+  const git = new Git(() => peer.ask(services, "environment", {}));
 
-export default (() => [
-  gates.of({
-    enforcesAccess: true,
-    async check(call) {
-      const { access, action, name } = call;
-      if (access === "default" || access === "full" || action === "read" || action === "search") return undefined;
-      if (access === "read-only")
-        return `This thread is read-only, so ${name} was not run. ${Approval.DENIALS.readOnly}`;
-      return (await call.ask(approvalFor(call))) === true ? undefined : Approval.DENIALS.byUser;
-    },
-  }),
-]) satisfies HostPart;
+  function approve(
+    call: Call,
+    access: AccessLevel,
+    about: Pick<ApprovalRequest, "card" | "subject">,
+  ): Promise<string | undefined> {
+    const folders = foldersOf(call);
+    const granted = access === "edits" ? folders.map((path) => ({ kind: "edits", path }) as const) : [];
+    return requestApproval(peer, { ...about, thread: call.thread, folders, ask: call.ask, granted });
+  }
+
+  async function checkReading(call: Call, access: AccessLevel): Promise<string | undefined> {
+    const paths = await secretsReadBy(call, await secretsFor(peer, foldersOf(call)), git);
+    if (paths.length === 0) return undefined;
+    const shown = paths.map((path) => (Folder.isWithin(path, call.cwd) && relative(call.cwd, path)) || path);
+    const title = call.action === "read" ? "Read a file that may hold secrets?" : "Search files that may hold secrets?";
+    const card = Approval.card(title, "code", shown, "What the agent reads is sent to its model's provider.");
+    return approve(call, access, { card, subject: { kind: "secrets", paths } });
+  }
+
+  return [
+    gates.of({
+      enforcesAccess: true,
+      check(call) {
+        const { access, action, name } = call;
+        if (access !== "read-only" && access !== "ask" && access !== "edits") return undefined;
+        if (action === "read" || action === "search") return checkReading(call, access);
+        if (access === "read-only")
+          return `This thread is read-only, so ${name} was not run. ${Approval.DENIALS.readOnly}`;
+        return approve(call, access, approvalFor(call));
+      },
+    }),
+  ];
+}) satisfies HostPart;

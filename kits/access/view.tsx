@@ -1,4 +1,4 @@
-import { Eye, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
+import { Box, Eye, FilePen, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
 import { commands, composerControls, type ComposerState, format, ranked, type Workbench } from "tau/kit/view";
 
@@ -6,6 +6,8 @@ const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
   default: { icon: Shield, detail: "The agent's own rules. Pi never asks." },
   "read-only": { icon: Eye, detail: "It may look, and change nothing." },
   ask: { icon: ShieldQuestion, detail: "You approve commands and edits." },
+  edits: { icon: FilePen, detail: "It edits the project's files. You approve commands." },
+  sandbox: { icon: Box, detail: "It works without asking, inside limits that the system enforces." },
   full: { icon: ShieldOff, detail: "Every tool runs without asking." },
 };
 

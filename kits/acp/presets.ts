@@ -53,6 +53,6 @@ export function extrasFor(launch: AgentHost["launch"]): Extras {
   const { access, policy } = launch.thread ?? {};
   if (policy && policy.network !== "any" && access !== "read-only")
     throw new Error(`Tau cannot keep ${launch.label}'s commands off the network. ${policy.reason ?? ""}`.trim());
-  if (access === "ask" || access === "read-only") return { args: askingAlways(launch) };
+  if (access === "ask" || access === "edits" || access === "read-only") return { args: askingAlways(launch) };
   return launch.kind === "antigravity" ? antigravityExtras(launch) : { args: [] };
 }

@@ -1,5 +1,5 @@
 // How much access a child may have.
-import type { AccessLevel } from "tau/kit";
+import { type AccessLevel, Prompt } from "tau/kit";
 
 /** `mode` counts for a parent only: a child starts in its runtime's usual one. */
 export interface AccessSettings {
@@ -27,14 +27,18 @@ export function ceilingFor(
 ): AccessLevel {
   const { access, mode = "default" } = parent;
   if (access === "read-only" || READING_MODES.test(mode)) return "read-only";
+  if (access === "sandbox") return OPEN_MODES.test(mode) ? "sandbox" : "read-only";
   if (access === "ask" || !OPEN_MODES.test(mode) || (networkLimited && runtime !== parent.runtime)) return "ask";
+  if (access === "edits") return "edits";
   // Pi has no rules of its own. What another runtime's allow is known to that runtime alone.
   if (access === "full" || parent.runtime === "pi") return "full";
   return runtime === parent.runtime && sameFolder ? "default" : "ask";
 }
 
-const ACCESS_ORDER: readonly AccessLevel[] = ["read-only", "ask", "default", "full"];
-
+/** The most access that is within both levels. A child that wants its runtime's default takes its parent's limits. */
 export function lowerOf(wanted: AccessLevel, ceiling: AccessLevel): AccessLevel {
-  return ACCESS_ORDER.indexOf(wanted) < ACCESS_ORDER.indexOf(ceiling) ? wanted : ceiling;
+  if (wanted === "default" && (ceiling === "edits" || ceiling === "sandbox")) return ceiling;
+  // At these levels, a remembered rule would run a command outside the sandbox without asking.
+  if (ceiling === "sandbox" && (wanted === "ask" || wanted === "edits")) return "read-only";
+  return Prompt.stricter(wanted, ceiling);
 }

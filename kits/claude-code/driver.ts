@@ -227,7 +227,7 @@ export class ClaudeCode implements Driver {
       // In this mode, any call that the user's rules do not decide comes to Tau, which knows the access level.
       permissionMode: access === "default" ? undefined : "default",
       // A skill's own commands pass no hook.
-      settings: access === "ask" || access === "read-only" ? { disableSkillShellExecution: true } : undefined,
+      settings: Prompt.restricts(access) ? { disableSkillShellExecution: true } : undefined,
       canUseTool: askingUser(this.#host),
       hooks: { PreToolUse: [{ hooks: [checkingCalls(this.#host)], timeout: DAY_SECONDS, onFailure: "block" }] },
       mcpServers: { tau: { type: "http", url: mcp.url, headers, timeout: DAY_SECONDS * 1000, alwaysLoad: true } },

@@ -73,7 +73,8 @@ export function checkingCalls(host: AgentHost): HookCallback {
     if (HARMLESS.test(name) || (name.startsWith(TAU_TOOLS) && server?.name === "tau")) return {};
     const action = actionOf(name);
     const refusal = await host.gate({ name, action, input: JSON.stringify(given) });
-    const asks = host.launch.thread?.access === "ask" && action !== "read" && action !== "search";
+    const access = host.launch.thread?.access;
+    const asks = (access === "ask" || access === "edits") && action !== "read" && action !== "search";
     if (refusal === undefined && !asks) return {};
     const permissionDecision = refusal === undefined ? "ask" : "deny";
     return {

@@ -16,14 +16,15 @@ export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["t
   // Codex's sandbox allows either all network access or none, and an approved command may leave the sandbox.
   const isOffline = policy.network !== "any";
   if (access === "read-only") return { sandboxPolicy: READ_ONLY, approvalPolicy: "never" };
-  if (isOffline && (access === "ask" || (access === "default" && approvalPolicy === "untrusted")))
+  const asks = access === "ask" || access === "edits";
+  if (isOffline && (asks || (access === "default" && approvalPolicy === "untrusted")))
     throw new Error(
       `Codex cannot both ask before a command and keep it off the network. ${policy.reason ?? ""}`.trim(),
     );
   if (access === "full")
     return { sandboxPolicy: isOffline ? WORKSPACE : { type: "dangerFullAccess" }, approvalPolicy: "never" };
   const usual = profile ? { permissions: profile.id } : { sandboxPolicy: sandbox };
-  if (access === "ask") return { ...usual, approvalPolicy: "untrusted", approvalsReviewer: "user" };
+  if (asks) return { ...usual, approvalPolicy: "untrusted", approvalsReviewer: "user" };
   if (!isOffline) return { ...usual, approvalPolicy, approvalsReviewer };
   if (sandbox.type !== "readOnly" && sandbox.type !== "workspaceWrite")
     return { sandboxPolicy: WORKSPACE, approvalPolicy: "never" };

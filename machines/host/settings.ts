@@ -59,6 +59,12 @@ const TAU_SETTINGS = {
     reach: "host",
     about: "The runtime of a new thread. It wins over TAU_RUNTIME_ADAPTER; without either, it is pi.",
   },
+  "access.secrets": {
+    ...names,
+    reach: "project",
+    fallback: [],
+    about: "Globs of further files that agents may not read unasked. A project's list adds to the host's.",
+  },
   "host.keepRunning": {
     ...flag,
     reach: "host",

@@ -10,7 +10,7 @@ export function signed(sign: string, text: string): string[] {
 }
 
 /** Invisible characters, and those that reverse the text's direction, are written as escapes. */
-const visible = (text: string): string =>
+export const visible = (text: string): string =>
   text.replaceAll(/(?![\n\t]|\r\n|\u200d)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 /** A long run of blank space could be mistaken for the end of the command. */

@@ -142,6 +142,18 @@ const messages = {
   devices: repeatable("read", {}, z.array(z.string())),
   "resolve-folder": repeatable("read", { path: z.string() }, z.string()),
   folders: repeatable("read", {}, z.object({ home: z.string(), piAgent: z.string(), state: z.string() })),
+  /** What decides where the secrets are for a thread with these folders. `globs` is the setting `access.secrets`. */
+  "secret-sources": repeatable(
+    "read",
+    { folders: z.array(z.string()) },
+    z.object({
+      home: z.string(),
+      piAgent: z.string(),
+      state: z.string(),
+      environments: z.array(z.record(z.string(), z.optional(z.string()))),
+      globs: z.array(z.string()),
+    }),
+  ),
   /** The ports that the host listens on, and a token that makes it refuse any request whose User-Agent contains it. */
   "own-listeners": repeatable("read", {}, z.object({ ports: z.array(z.int()), mark: z.string() })),
   /**
@@ -185,6 +197,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   devices: "clients",
   "resolve-folder": "files",
   folders: "files",
+  "secret-sources": "subprocess",
   "own-listeners": null,
   "publish-endpoints": "network",
   "list-media": "media",

@@ -24,17 +24,20 @@ export function isImage({ mime }: Pick<Attachment, "mime">): boolean {
 }
 
 /** What an agent may do without asking, as a schema and a type. The level `default` leaves it to the runtime's own rules. */
-export const AccessLevel = z.enum(["default", "read-only", "ask", "full"]);
+export const AccessLevel = z.enum(["default", "read-only", "ask", "edits", "sandbox", "full"]);
 export type AccessLevel = z.infer<typeof AccessLevel>;
 
+/** Returns whether Tau limits the agent at that level. */
 export function restricts(access: AccessLevel | undefined): boolean {
-  return access === "read-only" || access === "ask";
+  return access !== undefined && access !== "default" && access !== "full";
 }
 
-const STRICTEST_FIRST: readonly AccessLevel[] = ["read-only", "ask", "default", "full"];
+const RANKS: Record<AccessLevel, number> = { "read-only": 0, ask: 1, edits: 2, sandbox: 2, default: 2, full: 3 };
 
+/** Each of `edits`, `sandbox` and `default` allows something that the others do not, so two of them give `ask`. */
 export function stricter(access: AccessLevel, other: AccessLevel = access): AccessLevel {
-  return STRICTEST_FIRST.indexOf(other) < STRICTEST_FIRST.indexOf(access) ? other : access;
+  if (RANKS[access] === RANKS[other]) return access === other ? access : "ask";
+  return RANKS[other] < RANKS[access] ? other : access;
 }
 
 /** The access that a prompt runs with in a thread that has `current`. */

@@ -13,6 +13,10 @@ export const question = z.object({
   relayed: z.optional(z.boolean()),
   /** An approval asks for permission to act, rather than for information. */
   approval: z.optional(z.boolean()),
+  /** What a rule would allow from now on, such as "commands that start with git status". The answer may ask for it. */
+  rule: z.optional(z.string()),
+  /** A denial may come with a reason for the agent. */
+  takesReason: z.optional(z.boolean()),
   message: z.optional(z.string()),
   /** What an approval is about. A diff's lines start with +, - or a space. */
   detail: z.optional(z.object({ kind: z.enum(["code", "diff"]), text: z.string() })),
@@ -28,13 +32,30 @@ export const question = z.object({
 /** A question that waits for the user on a thread's composer. */
 export type Question = z.infer<typeof question>;
 
-/** The chosen option or typed text, yes or no, or `null` to dismiss. */
-export const answer = z.union([z.string(), z.boolean(), z.null()]);
+export const MAX_REASON_LENGTH = 4000;
+
+/** The chosen option or typed text, yes or no, or `null` to dismiss. An approval may be remembered, or denied with a reason. */
+export const answer = z.union([
+  z.string(),
+  z.boolean(),
+  z.null(),
+  z.strictObject({ allowFor: z.enum(["thread", "project"]) }),
+  z.strictObject({
+    denyWith: z.string().check(z.maxLength(MAX_REASON_LENGTH, "a reason holds at most 4,000 characters")),
+  }),
+]);
 /** The user's answer to a question. It is `null` if they dismissed the question. */
 export type Answer = z.infer<typeof answer>;
 
+/** What the user typed or chose, to put back into a draft. */
+export function textOfAnswer(given: Answer): string {
+  if (given === null || typeof given !== "object") return String(given);
+  return "denyWith" in given ? given.denyWith : "";
+}
+
 export function answerFits(asked: Question, given: Answer): boolean {
   if (given === null) return true;
+  if (typeof given === "object") return "allowFor" in given ? asked.rule !== undefined : asked.takesReason === true;
   if (asked.kind === "confirm") return typeof given === "boolean";
   if (typeof given !== "string") return false;
   const { options, freeText, multiple } = asked;

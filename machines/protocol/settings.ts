@@ -71,6 +71,7 @@ export function resolveSetting(given: Levels, name: SettingName): { value: unkno
       continue;
     if (name.key === "pi.defaultModel" && typeof set === "string")
       value = withBothHalves(set, typeof value === "string" ? value : "/");
+    else if (name.key === "access.secrets") value = [...new Set([value, set].flat())];
     else value = name.entry === undefined && isRecord(value) && isRecord(set) ? { ...value, ...set } : set;
     origin = file.level;
   }

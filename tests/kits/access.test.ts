@@ -43,7 +43,7 @@ journey("Access: ask mode shows the exact command or diff, and read-only mode re
   await tau.say(bash(`echo hi${"\n".repeat(60)}touch hidden`));
   await card.getByText("echo hi ⋯ 59 blank lines touch hidden").waitFor();
   await tau.say("/access nothing");
-  await tau.says("/access takes one of default, read-only, ask, full.");
+  await tau.says("/access takes one of default, read-only, ask, edits, sandbox, full.");
   expect(await tau.composer.inputValue()).toBe("/access nothing");
   await tau.say("/access read-only");
   await tau.button("Access: Read-only").waitFor();

@@ -2,6 +2,7 @@ import { chipFor } from "../../machines/client/composer/chips.ts";
 import { contentOf, isBlank } from "../../machines/client/composer/drafts.ts";
 import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import type { Question } from "../../machines/protocol/question.ts";
+import { textOfAnswer } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { attaching } from "./attachments.ts";
 import { sendAnswer } from "./sending.ts";
@@ -32,7 +33,7 @@ export function takeAnswerBack(
 ): void {
   const { id, thread, answer, content } = item;
   if (answer?.typed) {
-    const [text, files] = [String(answer.value), content.attachments];
+    const [text, files] = [textOfAnswer(answer.value), content.attachments];
     const { edited } = drafts.of(thread);
     const typedSince = edited?.question === question ? edited.typed : undefined;
     if (kind === "editor")

@@ -1,5 +1,6 @@
 import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import { DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
+import { textOfAnswer } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { focusComposer } from "./field.ts";
 
@@ -14,7 +15,7 @@ export function moveToNewDraft(workbench: Workbench, { id, content, answer }: Ou
     mode: content.mode === DEFAULT_MODE ? undefined : content.mode,
     access: content.access ?? content.maxAccess,
   });
-  drafts.restore(draft, answer ? { ...content, text: String(answer.value) } : content);
+  drafts.restore(draft, answer ? { ...content, text: textOfAnswer(answer.value) } : content);
   outbox.send({ type: "discard", id });
   if (!isHome) return whereabouts.go(undefined, { draft });
   workbench.navigation.openThread(draft);

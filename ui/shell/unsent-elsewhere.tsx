@@ -5,6 +5,7 @@ import { firstState } from "../../machines/client/link/watching.ts";
 import { isPrompt, type OutboxItem } from "../../machines/client/outbox/outbox.ts";
 import { overdueElsewhere } from "../../machines/client/outbox/pending.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
+import { textOfAnswer } from "../../machines/protocol/question.ts";
 import { peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { counted } from "../../machines/words.ts";
@@ -51,7 +52,7 @@ async function edit(workbench: Workbench, item: OutboxItem): Promise<void> {
   const isHere = hostId === whereabouts.machine;
   const drafts = isHere ? workbench.drafts : whereabouts.draftsOn(hostId);
   if (answer) {
-    drafts.restore(thread, { ...content, text: String(answer.value) });
+    drafts.restore(thread, { ...content, text: textOfAnswer(answer.value) });
     outbox.send({ type: "discard", id });
   } else takeBack({ drafts, outbox }, { thread, id, view: isHere ? views.view(thread) : undefined, edit: true });
   open(workbench, item);

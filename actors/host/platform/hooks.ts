@@ -4,6 +4,7 @@ import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
+import { restricts } from "../../../machines/protocol/prompt.ts";
 import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts";
 import {
   type KitAdditions,
@@ -172,8 +173,7 @@ export class RunningKits implements KitHooks {
     const gating = kits
       .filter(({ link }) => link?.offers?.gates)
       .toSorted((a, b) => Number(a.link?.offers?.enforcesAccess) - Number(b.link?.offers?.enforcesAccess));
-    const isRestricted = call.access === "ask" || call.access === "read-only";
-    if (isRestricted && !gating.some(({ link }) => link?.offers?.enforcesAccess)) {
+    if (restricts(call.access) && !gating.some(({ link }) => link?.offers?.enforcesAccess)) {
       const why = this.#safe ? "Tau is in safe mode" : "the Access kit is switched off or has stopped";
       return `This thread's access is "${call.access}", and nothing can enforce that: ${why}. So no tool runs.`;
     }

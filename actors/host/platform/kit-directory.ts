@@ -114,6 +114,13 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),
     "resolve-folder": ({ path }) => resolveFolder(path),
     folders: () => ({ home: homedir(), piAgent: options.piAgentDir, state: options.stateFolder }),
+    "secret-sources": async ({ folders }) => ({
+      home: homedir(),
+      piAgent: options.piAgentDir,
+      state: options.stateFolder,
+      environments: [await environment(), ...Object.values(world.settings().runtimes).map(({ env = {} }) => env)],
+      globs: folders.flatMap((folder) => world.settings(folder)["access.secrets"]),
+    }),
     "publish-endpoints": ({ endpoints }) => options.publishEndpoints(id, endpoints),
     "own-listeners": ownListeners,
     async "list-media"({ thread }) {

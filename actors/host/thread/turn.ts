@@ -75,6 +75,8 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const { cwd, journal, trashedAt } = ledger.record();
     if (trashedAt !== null) throw new Error("The thread is in the trash.");
     if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
+    if (accessFor(ledger.nextPrompt() ?? {}, ledger.record().access) === "sandbox")
+      throw new Error("This Tau has no sandbox. Choose another access level.");
     checkIsThere(runtime.journal, journal);
     viewer.catchUp();
     return runtime.sharing?.owner(journal);

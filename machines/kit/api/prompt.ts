@@ -1,1 +1,2 @@
 export { HOST_STOPPED, isCommand, type Outcome, promptFields as fields, titleOf } from "../../protocol/prompt.ts";
+export { restricts, stricter } from "../../protocol/prompt.ts";

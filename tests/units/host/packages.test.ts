@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
 import { parseSource } from "../../../actors/host/platform/fetch.ts";
 import { PARTS, readManifest, readPackage } from "../../../actors/host/platform/package.ts";
-import { approvalFor } from "../../../kits/access/host.ts";
+import { approvalFor } from "../../../kits/access/cards.ts";
 import { strictestOf } from "../../../machines/protocol/tools.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
@@ -100,7 +100,8 @@ test("without a network policy every address is allowed, and with several only t
 });
 
 test("an approval shows every argument, even one that the usual card has no field for", () => {
-  const detailOf = (input: object) => approvalFor({ name: "write", action: "write", input } as never).detail;
+  const detailOf = (input: object) =>
+    approvalFor({ name: "write", action: "write", input, cwd: "/" } as never).card.detail;
   expect(detailOf({ path: "a", content: "one\ntwo\n" })).toEqual({ kind: "diff", text: "+one\n+two" });
   expect(detailOf({ path: "a", content: "", mode: "777" })?.text).toContain('"mode": "777"');
 });

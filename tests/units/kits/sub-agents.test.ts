@@ -51,7 +51,7 @@ test.each([
   ["---\nacess: read-only\n---\nLook.", '"acess" must be spelt "access"'],
   ["---\ndescription: Use it: now\ndisallowed-tools: Bash\n---", 'must be spelt "disallowedTools"'],
   ["---\ntools:\n  write: false\n---\nLook.", '"tools" must be a list of tools'],
-  ["---\naccess: readonly\n---", '"access" must be one of default, read-only, ask, full'],
+  ["---\naccess: readonly\n---", '"access" must be one of default, read-only, ask, edits, sandbox, full'],
   ["---\naccess: read-only\nLook.", "no closing line"],
   ["# Scout\n---\naccess: read-only\n---", "must come first"],
   ["\n", "it is empty"],
