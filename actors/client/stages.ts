@@ -82,6 +82,12 @@ export class StoredStages implements Stages {
     return this.#live.get(owner) ?? this.#restore(owner);
   }
 
+  ownersOf(matches: (target: TabTarget) => boolean): string[] {
+    return [...this.#stored.current].flatMap(([owner, stored]) =>
+      restoredFrom(stored).tabs.some(({ target }) => matches(target)) ? owner : [],
+    );
+  }
+
   drop(isGone: (target: TabTarget) => boolean, owner?: string): void {
     for (const { actor } of owner === undefined ? this.#live.values() : [this.of(owner)]) {
       const gone = actor.getSnapshot().context.tabs.filter(({ target }) => isGone(target));

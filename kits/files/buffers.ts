@@ -72,6 +72,16 @@ class Buffers {
     this.discard(from);
   }
 
+  /** Follows a file to its new name, with its unsaved text and its encoding. */
+  rename(from: FileName, to: FileName): void {
+    const thread = this.stored.unsaved.current.get(keyOf(from))?.thread ?? this.#workbench.route.current.id;
+    if (!this.isUnsaved(to)) {
+      this.stored.pickEncoding(to, this.stored.encodingOf(from));
+      this.move(from, to, thread);
+    }
+    this.close(from);
+  }
+
   discard(file: FileName): void {
     if (!this.isUnsaved(file)) return;
     this.find(file)?.actor.send({ type: "discard" });

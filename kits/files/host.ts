@@ -3,8 +3,9 @@ import { stat } from "node:fs/promises";
 import { relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { actors, Folder, type HostPart, serve, services } from "tau/kit/host";
+import { actors, Folder, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { changed, diff } from "./changes.ts";
+import { create, deleteJob, entryAt, remove, rename } from "./entries.ts";
 import { list } from "./folders.ts";
 import { locate } from "./locate.ts";
 import { mediaTypeOf } from "./media-types.ts";
@@ -22,11 +23,14 @@ const CAUSES: Record<string, string> = {
   EROFS: "its disk is read-only",
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",
+  EEXIST: "a file is in the way",
+  EXDEV: "it cannot be moved to another disk",
   ENAMETOOLONG: "its name is too long",
 };
 
 export default (async (host) => {
-  const { git, peer, copies } = new GitContext(host);
+  const context = new GitContext(host);
+  const { git, peer, copies } = context;
   const temporaries = await TemporaryFiles.open(host.store, host.logged);
   const rootOf = (path: string): Promise<string> => peer.ask(services, "resolve-folder", { path });
   const searches = new Map<string, AbortController>();
@@ -35,10 +39,11 @@ export default (async (host) => {
   async function inside<Result>(
     { cwd, path }: { cwd: string; path: string },
     act: (real: string, root: string) => Result | Promise<Result>,
+    find = locate,
   ): Promise<Result> {
     const root = await rootOf(cwd);
     try {
-      return await act(await locate(root, path), root);
+      return await act(await find(root, path), root);
     } catch (error) {
       const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""];
       throw cause ? new Refusal("failed", `${path || cwd}: ${cause}.`) : error;
@@ -57,6 +62,16 @@ export default (async (host) => {
         if (outcome.saved) await peer.ask(services, "files-written", { paths: [real] });
         return outcome;
       }),
+    "entry-path": (file) => inside(file, (path) => path, entryAt),
+    create: (entry) =>
+      inside(entry, (path, root) => create(context, root, path, entry.isFolder).then(() => path), entryAt),
+    rename: ({ to, overwrite, ...entry }) =>
+      inside(
+        entry,
+        async (from, root) => rename(context, root, { from, to: await entryAt(root, to), overwrite }),
+        entryAt,
+      ),
+    delete: (entry, { id }) => inside(entry, (path, root) => remove(context, root, path, id), entryAt),
     folders: ({ paths }) => paths.map((path) => ({ isGone: !existsSync(path), project: Folder.projectOf(path) })),
     address: (file) =>
       inside(file, async (real) => {
@@ -80,5 +95,5 @@ export default (async (host) => {
       }
     },
   });
-  return [actors.of(() => served)];
+  return [actors.of(() => served), jobKinds.of(() => [deleteJob(context)])];
 }) satisfies HostPart;

@@ -1,9 +1,20 @@
-import { ChevronDown, ChevronRight, FileDiff, FileText, FolderOpen, FolderX, Search, TextSearch } from "lucide-react";
+import {
+  ChevronDown,
+  ChevronRight,
+  FileDiff,
+  FileText,
+  FolderOpen,
+  FolderX,
+  Plus,
+  Search,
+  TextSearch,
+} from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useId, useMemo, useRef, useState } from "react";
 import { messageOf } from "tau/kit";
 import {
   Button,
   Empty,
+  Menu,
   Skeleton,
   type StageOwner,
   useLoaded,
@@ -15,6 +26,7 @@ import {
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { changedViewOf } from "./changed-view.ts";
 import { type Change, type Entry, files } from "./protocol.ts";
+import { askToDelete, askToRename, entriesFor, entriesToCreate, type Tree } from "./tree-actions.tsx";
 import "./panel.css";
 
 interface Row extends Entry {
@@ -81,12 +93,23 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   const changes = useLoaded(files, "changed", { cwd }, revision).value;
   const marks = useMemo(() => changes && marksOf(changes), [changes]);
   const rows = changedOnly ? changes?.map(({ path }) => ({ path, name: path, isFolder: false, depth: 1 })) : treeRows;
-  const at = Math.max(0, rows?.findIndex(({ path }) => path === cursor) ?? 0);
+  // When the cursor's row goes, the next one takes its place.
+  const [lastAt, setLastAt] = useState(0);
+  const found = rows?.findIndex(({ path }) => path === cursor) ?? -1;
+  if (found >= 0 && found !== lastAt) setLastAt(found);
+  const at = found >= 0 ? found : Math.max(0, Math.min(lastAt, (rows?.length ?? 0) - 1));
+  /** What a menu is for: the row under the pointer, or after a key, the cursor's. */
+  const [pressed, setPressed] = useState<Row>();
   useEffect(() => {
     if (cursor !== undefined) list.current?.scrollToIndex(at, { align: "nearest" });
   }, [at, cursor]);
 
   const toggle = (path: string): void => setOpen(open.symmetricDifference(new Set([path])));
+  const reveal = (path: string): void => {
+    setOpen((before) => before.union(new Set(path.matchAll(/\//g).map(({ index }) => path.slice(0, index)))));
+    setCursor(path);
+  };
+  const actions: Tree = { workbench, cwd, reveal };
   // On the stage a file covers the tree, so previews cannot be browsed there.
   const isInDrawer = (): boolean => stages.of(thread).actor.getSnapshot().context.drawer === "files";
   const choose = ({ path, isFolder }: Row, preview: boolean): void => {
@@ -97,7 +120,10 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows?.[at];
-    if (!row || event.altKey || event.ctrlKey || event.metaKey) return;
+    setPressed(row);
+    // A Mac's keyboard has no Delete key, and deletes a file with Command and Backspace.
+    const key = event.metaKey && event.key === "Backspace" ? "Delete" : event.key;
+    if (!row || event.altKey || event.ctrlKey || (event.metaKey && key !== "Delete")) return;
     const moveTo = (next?: Row): unknown => next && setCursor(next.path);
     const act = {
       ArrowDown: () => moveTo(rows[at + 1]),
@@ -109,7 +135,9 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
         open.has(row.path) ? toggle(row.path) : moveTo(rows.slice(0, at).findLast(({ depth }) => depth < row.depth)),
       Enter: () => choose(row, false),
       " ": () => choose(row, true),
-    }[event.key];
+      F2: () => askToRename(actions, row),
+      Delete: () => askToDelete(actions, row),
+    }[key];
     if (act) event.preventDefault();
     act?.();
   };
@@ -127,9 +155,12 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
           Go to file
         </Button>
         <Button look="ghost" icon={TextSearch} onClick={() => commands.run("files.search")}>
-          Search in the project
+          <span className="cut">Search in the project</span>
         </Button>
         <span className="grow" />
+        <Menu align="end" entries={() => entriesToCreate(actions, cursor === undefined ? undefined : rows?.[at])}>
+          <Button icon={Plus} label="New file or folder" />
+        </Menu>
         <Button
           icon={FileDiff}
           label="Only changed files"
@@ -137,43 +168,55 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
           onClick={() => changedViewOf.set(changedOnly ? undefined : thread)}
         />
       </div>
-      <div className="file-tree" data-takes-focus tabIndex={0} onKeyDown={onKeyDown} {...tree}>
-        {error !== undefined ? (
-          <Empty icon={FolderX} title="The folder cannot be listed">
-            {error}
-          </Empty>
-        ) : !rows ? (
-          <Skeleton label="Loading the files" lines={6} />
-        ) : rows.length === 0 && changedOnly ? (
-          <Empty icon={FileDiff} title="No file has changed">
-            In a Git repository, files that differ from the last commit appear here.
-          </Empty>
-        ) : rows.length === 0 ? (
-          <Empty icon={FolderOpen} title="This folder is empty">
-            Files appear here as the agent writes them.
-          </Empty>
-        ) : (
-          <Virtualizer ref={list} data={rows} keepMounted={[at]}>
-            {(row, index) => (
-              <div
-                key={row.path}
-                id={`${id}-${index}`}
-                className="file-row hstack"
-                role="treeitem"
-                aria-level={row.depth}
-                aria-selected={index === at}
-                aria-expanded={row.isFolder ? open.has(row.path) : undefined}
-                style={{ "--depth": row.depth }}
-                onClick={({ detail }) => choose(row, detail < 2)}
-              >
-                {!row.isFolder ? <FileText /> : open.has(row.path) ? <ChevronDown /> : <ChevronRight />}
-                <span className="cut grow">{row.name}</span>
-                <ChangeMark mark={marks?.get(row.path)} />
-              </div>
-            )}
-          </Virtualizer>
-        )}
-      </div>
+      <Menu on="context" entries={() => entriesFor(actions, pressed)} title={() => pressed?.path}>
+        <div
+          className="file-tree"
+          data-pressed={(pressed !== undefined && pressed.path === cursor) || undefined}
+          data-takes-focus
+          tabIndex={0}
+          onKeyDown={onKeyDown}
+          onPointerDownCapture={() => setPressed(undefined)}
+          {...tree}
+        >
+          {error !== undefined ? (
+            <Empty icon={FolderX} title="The folder cannot be listed">
+              {error}
+            </Empty>
+          ) : !rows ? (
+            <Skeleton label="Loading the files" lines={6} />
+          ) : rows.length === 0 && changedOnly ? (
+            <Empty icon={FileDiff} title="No file has changed">
+              In a Git repository, files that differ from the last commit appear here.
+            </Empty>
+          ) : rows.length === 0 ? (
+            <Empty icon={FolderOpen} title="This folder is empty">
+              Files appear here as the agent writes them.
+            </Empty>
+          ) : (
+            <Virtualizer ref={list} data={rows} keepMounted={[at]}>
+              {(row, index) => (
+                <div
+                  key={row.path}
+                  id={`${id}-${index}`}
+                  className="file-row hstack"
+                  role="treeitem"
+                  aria-level={row.depth}
+                  aria-selected={index === at}
+                  aria-expanded={row.isFolder ? open.has(row.path) : undefined}
+                  style={{ "--depth": row.depth }}
+                  onPointerDown={() => setPressed(row)}
+                  onContextMenu={() => setCursor(row.path)}
+                  onClick={({ detail }) => choose(row, detail < 2)}
+                >
+                  {!row.isFolder ? <FileText /> : open.has(row.path) ? <ChevronDown /> : <ChevronRight />}
+                  <span className="cut grow">{row.name}</span>
+                  <ChangeMark mark={marks?.get(row.path)} />
+                </div>
+              )}
+            </Virtualizer>
+          )}
+        </div>
+      </Menu>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { repeatable } from "tau/kit";
+import { command, repeatable } from "tau/kit";
 import * as z from "zod/mini";
 import { ENCODINGS } from "./encodings.ts";
 
@@ -70,6 +70,14 @@ export const files = {
       /** Without `encoding`, as UTF-8 or as the UTF-16 that a BOM names. */
       read: repeatable("write", { ...file, encoding: z.optional(encoding) }, content),
       save: repeatable("write", { ...file, ...saveRequest.shape }, outcome),
+      /** The path from `cwd` of a tree's entry, with the links to its folder followed. */
+      "entry-path": repeatable("write", file, z.string()),
+      /** Makes an empty file or folder, and the folders above it. Answers as `entry-path` does. */
+      create: command("write", { ...file, isFolder: z.boolean() }, z.string()),
+      /** Without `overwrite`, it answers `false` and changes nothing if there is a file at `to`. */
+      rename: command("write", { ...file, to: path, overwrite: z.optional(z.boolean()) }, z.boolean()),
+      /** Answers with the id of the saved copy, unless only empty folders were deleted. */
+      delete: command("write", file, z.optional(z.string())),
       /** For each folder, whether it still exists, and the project that it is a worktree of, or else itself. */
       folders: repeatable(
         "write",

@@ -15,11 +15,9 @@ export function Uncommitted({ cwd, resume }: { cwd: string; resume: () => void }
     <Callout
       level="warning"
       title={`${counted(length, plan.all ? "changed file" : "staged file")} ${length === 1 ? "is" : "are"} not committed`}
+      text="A request holds only commits."
     >
-      <div className="request-uncommitted hstack">
-        <p className="grow">A request holds only commits.</p>
-        <Button onClick={() => workbench.attempt(() => commit(workbench, cwd, resume))}>Commit first…</Button>
-      </div>
+      <Button onClick={() => workbench.attempt(() => commit(workbench, cwd, resume))}>Commit first…</Button>
     </Callout>
   );
 }

@@ -48,7 +48,9 @@ export function expanded(file: ShownFile, { lines, revealed }: Expansion): Shown
       start: side.start - above.length,
       count: side.count + above.length + below.length,
     });
-    return { ...hunk, old: widened(hunk.old), new: widened(hunk.new), lines: [...above, ...hunk.lines, ...below] };
+    // Git named the function above the hunk's old start.
+    const heading = above.length > 0 ? "" : hunk.heading;
+    return { heading, old: widened(hunk.old), new: widened(hunk.new), lines: [...above, ...hunk.lines, ...below] };
   });
   return { ...file, hunks, oldLength: lines.length };
 }

@@ -54,6 +54,7 @@ export default {
           ...["this", "others", "right"].map((scope) => ({ type: "close", id: PANEL, scope })),
           { type: "drawer", panel: "files" },
           { type: "drawer" },
+          { type: "file-moved", id: savedFile.id, path: "b" },
           ...["show", "hide", "maximize", "show-chat"].map((type) => ({ type })),
         ],
   shows: ({ value, context: { tabs, active, drawer, dirty, closing } }) => ({
@@ -110,6 +111,11 @@ export default {
           String(gone(step)) === String(on("keep") ? [] : ids(wasShown).filter((id) => wasShown.closing.includes(id))),
       );
     },
+    "a moved file's tab keeps its place, and stays in front if it was": ({ wasShown, shown, on }) =>
+      implies(
+        on("file-moved"),
+        String([ids(shown), shown.active]) === String([ids(wasShown), wasShown.active]).replaceAll("file:a", "file:b"),
+      ),
     "a dropped tab closes without a question": ({ shown, on }) => implies(on("drop"), !ids(shown).includes(EDITOR)),
     "an activated tab is visible and in front": ({ wasShown, event, shown, on }) =>
       implies(

@@ -27,7 +27,9 @@ import { pair } from "../../transports/pair.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { Life } from "./life.ts";
 
-const KITS = import.meta.glob("../../kits/{race,recovery,review,rewind,workspace}/host.ts", { import: "default" });
+const KITS = import.meta.glob("../../kits/{files,race,recovery,review,rewind,workspace}/host.ts", {
+  import: "default",
+});
 const never = new Promise<never>(() => {});
 
 const isWriting = () => process.getActiveResourcesInfo().some((kind) => /^(FSReq|CloseReq|ProcessWrap)/.test(kind));

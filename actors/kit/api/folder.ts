@@ -3,3 +3,4 @@ export { withTemporaryFolder as withTemporary } from "../../system/leftovers.ts"
 export { watchFolder as watch } from "../../system/watchers.ts";
 export { projectOf } from "../../system/worktree-folders.ts";
 export { statsIn } from "../git/file-versions.ts";
+export { filesAt } from "../git/uncommitted-files.ts";

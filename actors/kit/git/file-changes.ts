@@ -18,7 +18,10 @@ import { newCopyId, type SavedCopies, type SavedCopy } from "./saved-copies.ts";
 const STAGING = ".tau-staging";
 const RENAMES_AT_ONCE = 500;
 
-export interface FileChange extends Pick<SavedCopy, "title" | "root" | "thread" | "keepsFoldersBefore"> {
+export interface FileChange extends Pick<
+  SavedCopy,
+  "title" | "root" | "thread" | "keepsFoldersBefore" | "emptyFolders"
+> {
   /** From `root`, with `/` between folders. */
   readonly paths: readonly string[];
   /** Lets paths lead into the `.git` of a repository inside `root`. Only for files that were there before. */
@@ -155,7 +158,7 @@ export class FileChanges {
 
   /** Copies the files as they are and as they are to become. It changes none of them. Call it in a job's planner. */
   async plan(change: FileChange): Promise<PlannedChange> {
-    const { title, root, thread, keepsFoldersBefore, paths } = change;
+    const { title, root, thread, keepsFoldersBefore, emptyFolders, paths } = change;
     if (paths.length === 0) return { files: [] };
     for (const path of paths) refuseOutside(path, change);
     refuseSameFileTwice(root, paths);
@@ -177,7 +180,16 @@ export class FileChanges {
       const files = all.filter((file) => !isSameFile(file.before, file.after));
       refuseObstacles(root, files);
       if (files.length > 0) {
-        await this.#copies.writeDraft({ id, at: Date.now(), title, root, thread, keepsFoldersBefore, files });
+        await this.#copies.writeDraft({
+          id,
+          at: Date.now(),
+          title,
+          root,
+          thread,
+          keepsFoldersBefore,
+          emptyFolders,
+          files,
+        });
         return { copy: id, files };
       }
     } catch (error) {

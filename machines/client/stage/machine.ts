@@ -7,6 +7,7 @@ import {
   type Tab,
   tabIdOf,
   type TabTarget,
+  withMovedFile,
   withOpened,
   without,
 } from "./tabs.ts";
@@ -40,6 +41,7 @@ export type StageEvent =
   | { type: "keep" }
   /** What these tabs showed no longer exists, so they close without a question. */
   | { type: "drop"; ids: readonly string[] }
+  | { type: "file-moved"; id: string; path: string }
   /** Without a panel, closes the drawer. */
   | { type: "drawer"; panel?: string }
   | { type: "show" }
@@ -142,6 +144,9 @@ export const stageMachine = setup({
           })),
         },
         drop: { actions: { type: "arrange", params: ({ context, event }) => without(context, event.ids) } },
+        "file-moved": {
+          actions: { type: "arrange", params: ({ context, event }) => withMovedFile(context, event.id, event.path) },
+        },
         drawer: {
           actions: [
             assign({ drawer: ({ event }) => event.panel }),
@@ -217,6 +222,8 @@ export interface Stages {
   readonly holdUnsavedWork: boolean;
   /** The stage of a thread or draft, as it was left. */
   of(owner: string): Stage;
+  /** The threads and drafts that have a tab which `matches` picks, whether or not their stage is in use. */
+  ownersOf(matches: (target: TabTarget) => boolean): string[];
   /** Closes the tabs that `isGone` picks, on every stage that is in use. */
   drop(isGone: (target: TabTarget) => boolean, owner?: string): void;
 }

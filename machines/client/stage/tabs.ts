@@ -70,6 +70,18 @@ export function without({ tabs, active }: Strip, ids: readonly string[]): Strip 
   return { tabs: tabs.filter(stays), active: (tabs.slice(from).find(stays) ?? tabs.findLast(stays))?.id };
 }
 
+/** Points a file's tab at its new path. It keeps its place, and replaces a tab that the new path had. */
+export function withMovedFile({ tabs, active }: Strip, id: string, path: string): Strip {
+  const moved = tabs.find((tab) => tab.id === id);
+  if (moved?.target.kind !== "file") return { tabs, active };
+  const target = { ...moved.target, path };
+  const next = { ...moved, id: tabIdOf(target), target };
+  return {
+    tabs: tabs.flatMap((tab) => (tab === moved ? next : tab.id === next.id ? [] : tab)),
+    active: active === id ? next.id : active,
+  };
+}
+
 export type CloseScope = "this" | "others" | "right";
 
 export function closedBy(tabs: readonly Tab[], id: string, scope: CloseScope): string[] {
