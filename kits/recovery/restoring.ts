@@ -97,6 +97,7 @@ export function restoreJobs(context: GitContext): {
         {
           async run({ worktree: { path: root }, from, paths }, { resumed }) {
             if (resumed) throw new Refusal("failed", "The worktree was not finished.");
+            await context.worktrees.fillSubmodules(root);
             for (const path of paths) if (Folder.statsIn(root, path)) await rm(join(root, path));
             await context.copies.copyInto(from, paths, root);
             await makeFolders(emptyFoldersFor(await context.copies.require(from), paths, root));
@@ -126,7 +127,7 @@ export async function restore(context: GitContext, choice: Choice, command: stri
   const copy = await copies.require(id);
   const kinds = restoreJobs(context);
   if (copy.worktree && to === undefined) {
-    const { repository, head } = copy.worktree;
+    const { repository, head, base } = copy.worktree;
     const request = { id: command, doing: "restoring a worktree", lock: context.worktrees.lockOf(repository) };
     return jobs.run(kinds.worktree, request, async () => {
       if (!existsSync(repository) || !(await git.at(repository).commitAt(head)))
@@ -135,7 +136,7 @@ export async function restore(context: GitContext, choice: Choice, command: stri
           `${repository} no longer has the worktree's commit. \`tau restore ${id} --to FOLDER\` brings back its files alone.`,
         );
       const paths = await chosenPaths(context, copy, choice);
-      const worktree = await context.worktrees.plan(repository, basename(copy.root), head);
+      const worktree = await context.worktrees.plan(repository, basename(copy.root), head, base);
       return { plan: { worktree, from: id, paths }, answer: { folder: worktree.path, files: paths.length } };
     });
   }

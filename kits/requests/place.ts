@@ -8,6 +8,8 @@ export interface Place extends Target {
   readonly provider: Provider;
   /** The names of the remotes behind `into` and `from`. */
   readonly remotes: { readonly into: string; readonly from: string };
+  /** For one of Tau's worktrees: the full ref or the commit that it was made from. */
+  readonly rememberedBase: () => Promise<string | undefined>;
   readonly runGit: (args: readonly string[]) => Promise<string>;
 }
 
@@ -76,6 +78,7 @@ export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unkn
     from: from.path,
     into: isFork ? upstream.path : from.path,
     remotes: { from: name, into: isFork ? "upstream" : name },
+    rememberedBase: async () => (await git.at(cwd).base())?.ref,
     runGit,
   };
 }

@@ -40,13 +40,21 @@ export async function stillOpen(place: Place, forge: Forge, url: string): Promis
   return found;
 }
 
+/** The branch that the worktree was made from, provided that the forge has it. */
+async function baseOnForge(place: Place): Promise<string | undefined> {
+  const name = /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec((await place.rememberedBase()) ?? "")?.[1];
+  if (name === undefined || name === place.branch) return undefined;
+  return (await commitAt(place, `refs/remotes/${place.remotes.into}/${name}`)) ? name : undefined;
+}
+
 export async function planAt(place: Place, forge: Forge): Promise<Plan> {
   const { branch, into, provider } = place;
   if (!(await commitAt(place, "HEAD"))) throw new Refusal("invalid", "There is no commit yet.");
-  const [{ defaultBranch: base }, found] = await Promise.all([forge.about(), forge.find()]);
+  const [{ defaultBranch }, found] = await Promise.all([forge.about(), forge.find()]);
+  const base = (await baseOnForge(place)) ?? defaultBranch;
   if (found && isOpen(found))
     throw new Refusal("invalid", `${branch} has an open ${provider.noun} already: ${provider.sigil}${found.number}.`);
-  if (base === branch && into === place.from)
+  if (defaultBranch === branch && into === place.from)
     throw new Refusal("invalid", `${branch} is the default branch. Make another with \`git switch -c <name>\`.`);
   const unpushed = await isUnpushed(place);
   return { noun: provider.noun, branch, base, into, unpushed, ...(await plainWording(place, base)) };

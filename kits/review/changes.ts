@@ -116,6 +116,8 @@ export async function workingChanges(repository: Repository): Promise<WorkingCha
 }
 
 async function baseRef(repository: Repository, asked: string | undefined): Promise<string> {
+  const remembered = asked === undefined && (await repository.base());
+  if (remembered) return remembered.ref;
   const all = await repository.remotes();
   // In a fork, requests go to `upstream`.
   const remotes = [...new Set(["upstream", "origin", ...all])].filter((remote) => all.includes(remote));
@@ -144,7 +146,7 @@ export async function branchChanges(repository: Repository, asked: string | unde
   if (!(await repository.commitAt("HEAD")))
     throw new Refusal("not-found", "There is no commit yet, so there is no branch to compare.");
   const ref = await baseRef(repository, asked);
-  const base = ref.replace(/^refs\/(heads|remotes)\//, "");
+  const base = ref.startsWith("refs/") ? ref.replace(/^refs\/\w+\//, "") : ref.slice(0, 7);
   const fork = await repository.value("merge-base", ref, "HEAD");
   if (!fork) throw new Refusal("not-found", `This branch shares no commit with ${base}.`);
   const { patch, leftOut } = await diffWithUntracked(repository, ["diff-index", "--find-renames", fork], []);

@@ -1,18 +1,39 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { Folder, Git } from "tau/kit/host";
-import type { Branch, Checkout } from "./protocol.ts";
+import { baseOf, currentBranch, distanceTo, type Followed, followed, upstreamOf } from "./branches.ts";
+import { remotesOf } from "./fetch.ts";
+import type { Branch, Checkout, Distance } from "./protocol.ts";
 
 export type Located = Checkout & { readonly gitFolder: string };
 
 /** Otherwise a status goes into submodules, and runs the filters that their configs name. */
 const OWN_FILES = "--ignore-submodules=dirty";
 
-/** `undefined` outside a repository. */
-export function checkoutRootOf(git: Git, cwd: string): Promise<string | undefined> {
-  return git.rootOf(cwd).catch((error: unknown) => {
-    if (error instanceof Git.Error && /not a git repository|in a work tree/.test(error.stderr)) return undefined;
-    throw error;
-  });
+/** The top of a checkout, or a folder whose `.git` leads to a bare repository. `undefined` outside a repository. */
+async function locate(git: Git, cwd: string): Promise<{ root: string; isBare?: true } | undefined> {
+  try {
+    return { root: await git.rootOf(cwd) };
+  } catch (error) {
+    if (!(error instanceof Git.Error) || !/not a git repository|in a work tree/.test(error.stderr)) throw error;
+    const isBare = error.stderr.includes("in a work tree") && existsSync(join(cwd, ".git"));
+    return isBare ? { root: cwd, isBare } : undefined;
+  }
+}
+
+export async function checkoutRootOf(git: Git, cwd: string): Promise<string | undefined> {
+  return (await locate(git, cwd))?.root;
+}
+
+async function readBare(git: Git, root: string): Promise<Located> {
+  const repository = git.at(root);
+  const [{ own }, ref, head] = await Promise.all([
+    repository.gitFolders(),
+    currentBranch(repository),
+    repository.commitAt("HEAD"),
+  ]);
+  return { root, gitFolder: own, isBare: true, changed: 0, head, branch: ref && followed(ref).name };
 }
 
 export function notInRepository(cwd: string): never {
@@ -20,8 +41,9 @@ export function notInRepository(cwd: string): never {
 }
 
 export async function readCheckout(git: Git, cwd: string): Promise<Located | undefined> {
-  const root = await checkoutRootOf(git, cwd);
+  const { root, isBare } = (await locate(git, cwd)) ?? {};
   if (root === undefined) return undefined;
+  if (isBare) return readBare(git, root);
   const [{ line: gitFolder }, status] = await Promise.all([
     git.run(cwd, ["rev-parse", "--absolute-git-dir"]),
     git.runWithoutHooks(root, [
@@ -59,10 +81,21 @@ export async function readCheckout(git: Git, cwd: string): Promise<Located | und
   };
 }
 
-export async function hasUnpushed(git: Git, { root, branch, head, changed }: Checkout): Promise<boolean> {
-  if (changed > 0 || branch === undefined || head === undefined) return false;
-  if (!(await git.run(root, ["remote"])).text) return false;
-  return (await git.run(root, ["rev-list", "--max-count=1", head, "--not", "--remotes", "--"])).text !== "";
+/** Adds how the checkout compares with its base and its remotes. */
+export async function withDistances(git: Git, { gitFolder, ...checkout }: Located): Promise<Checkout> {
+  const { root, branch, head, changed, isBare } = checkout;
+  const repository = git.at(root);
+  if (head === undefined || isBare) return { ...checkout, unpushed: false };
+  const measure = (other?: Followed): Promise<Distance> | undefined => other && distanceTo(repository, head, other);
+  const [remotes, base] = await Promise.all([remotesOf(repository), baseOf(repository, gitFolder).then(measure)]);
+  if (remotes.length === 0 || branch === undefined)
+    return { ...checkout, base, unpushed: false, hasRemote: remotes.length > 0 };
+  const [upstream, unpushed] = await Promise.all([
+    upstreamOf(repository, `refs/heads/${branch}`).then(measure),
+    changed === 0 &&
+      repository.run(["rev-list", "--max-count=1", head, "--not", "--remotes", "--"]).then(({ text }) => text !== ""),
+  ]);
+  return { ...checkout, base, upstream, unpushed, hasRemote: true };
 }
 
 export async function requireCheckout(git: Git, cwd: string): Promise<Located> {

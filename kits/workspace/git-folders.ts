@@ -1,7 +1,7 @@
 import { Folder, type KitHost } from "tau/kit/host";
 
 const KEPT_FOLDERS = 16;
-const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG"];
+const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG", "FETCH_HEAD"];
 
 /** Detects a commit or a switch made elsewhere in the recently viewed checkouts, without running Git. */
 export class GitFolders {

@@ -1,15 +1,23 @@
+import { join } from "node:path";
 import { GitContext } from "tau/kit/git";
 import { actors, Feed, Folder, type HostPart, jobKinds, serve, services } from "tau/kit/host";
-import { hasUnpushed, listBranches, readCheckout } from "./checkout.ts";
+import { listBranches, readCheckout, requireCheckout, withDistances } from "./checkout.ts";
 import { clone, removeUnfinishedClones } from "./clone.ts";
 import { findEditors, openIn } from "./editors.ts";
+import { fetchAll, fetchJob } from "./fetch.ts";
 import { GitFolders } from "./git-folders.ts";
 import { iconOf } from "./icon.ts";
-import { merge, mergeJob, planMerge } from "./merge.ts";
+import { advanceJob, mergeBack, planMerge } from "./merge-back.ts";
+import { mergeJob } from "./merge.ts";
+import { overlapsOf } from "./overlaps.ts";
+import { listWorktrees, sizeOf } from "./overview.ts";
 import { type Activity, workspace } from "./protocol.ts";
+import { Removals } from "./removal.ts";
 import { settingIn } from "./settings.ts";
 import { Setups } from "./setups.ts";
 import { switchBranch, switchJob } from "./switch.ts";
+import { teardownJob } from "./teardown.ts";
+import { update, updateJob } from "./update.ts";
 import { WorktreeMaker } from "./worktrees.ts";
 
 const GATHER_MS = 150;
@@ -42,6 +50,7 @@ export default (async (host) => {
   };
   const setups: Setups = new Setups(context, { changed, checkedOut: gitChanged });
   const maker = new WorktreeMaker(context, store);
+  const removals = new Removals(context, maker, setups);
   const gitFolders = new GitFolders(gitChanged, host.logged);
   signal.addEventListener("abort", () => {
     gitFolders.close();
@@ -66,21 +75,27 @@ export default (async (host) => {
       async checkout({ cwd }) {
         const found = await readCheckout(git, await real(cwd));
         if (!found) return null;
-        const { gitFolder, ...checkout } = found;
-        if (!signal.aborted) gitFolders.watch(gitFolder);
-        return { ...checkout, unpushed: await hasUnpushed(git, checkout) };
+        // A commit in the project's checkout moves a worktree's base.
+        const folders = found.repository ? [join(found.gitFolder, "../.."), found.gitFolder] : [found.gitFolder];
+        if (!signal.aborted) for (const folder of folders) gitFolders.watch(folder);
+        return withDistances(git, found);
       },
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: async ({ cwd, ...to }, { id }) => switchBranch(context, { cwd: await real(cwd), ...to }, id),
-      worktrees: async ({ cwd }) => context.worktrees.list(await real(Folder.projectOf(cwd))),
-      "plan-merge": async ({ cwd }) => planMerge(git, await real(cwd)),
-      merge: async ({ cwd, ...shown }, { id }) => merge(context, { cwd: await real(cwd), ...shown }, id),
-      "plan-removal": ({ cwd }) => context.remover.preview(cwd),
-      async remove({ cwd }, { id }) {
-        await context.remover.remove(cwd, id);
-        setups.forget(cwd);
-        await maker.forget(cwd);
-      },
+      worktrees: async ({ cwd }) => listWorktrees(context, await real(Folder.projectOf(cwd))),
+      "worktree-size": async ({ cwd }) => sizeOf(await real(cwd)),
+      overlaps: async ({ cwd }) => overlapsOf(context, await git.rootOf(await real(cwd))),
+      fetch: async ({ cwd }) =>
+        fetchAll(context, (await requireCheckout(git, await real(cwd))).root).finally(gitChanged),
+      update: async ({ cwd, ...how }, { id }) =>
+        update(context, { cwd: await real(cwd), ...how }, id).finally(gitChanged),
+      "plan-merge": async ({ cwd }) => planMerge(context, await real(cwd)),
+      merge: async ({ cwd, ...shown }, { id }) =>
+        mergeBack(context, { cwd: await real(cwd), ...shown }, id).finally(gitChanged),
+      "plan-removal": ({ cwd }) => removals.plan(cwd),
+      remove: ({ cwd, skipTeardown }, { id }) => removals.remove(cwd, id, skipTeardown).finally(gitChanged),
+      "remove-merged": async ({ cwd, paths }, { id }) =>
+        removals.removeMerged(await real(Folder.projectOf(cwd)), paths, id).finally(gitChanged),
       async clone({ id, source, parent }) {
         const running = { progress: "", cancel: new AbortController() };
         const said = (text: string): void => {
@@ -105,6 +120,10 @@ export default (async (host) => {
   );
   return [
     actors.of(() => served),
-    jobKinds.of(() => [maker.job, mergeJob(context), switchJob(context), context.remover.job]),
+    jobKinds.of(() => [
+      maker.job,
+      context.remover.job,
+      ...[mergeJob, advanceJob, switchJob, fetchJob, updateJob, teardownJob].map((kind) => kind(context)),
+    ]),
   ];
 }) satisfies HostPart;

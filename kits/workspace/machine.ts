@@ -19,6 +19,7 @@ export const worktreeSetupMachine = setup({
   types: { context: {} as Context, events: {} as SetupEvent },
   actors: {
     checkOut: Statechart.task(),
+    fillSubmodules: Statechart.task(),
     runHook: Statechart.task(),
     copyFiles: Statechart.task(),
     runScript: Statechart.task(),
@@ -44,12 +45,13 @@ export const worktreeSetupMachine = setup({
             src: "checkOut",
             onDone: [
               { guard: "isSkipped", target: "#worktreeSetup.ready" },
-              { target: "hook", actions: assign({ lacksFiles: false }) },
+              { target: "submodules", actions: assign({ lacksFiles: false }) },
             ],
             onError: failure,
           },
           on: { skip: { actions: "noteSkip" } },
         },
+        submodules: { invoke: { src: "fillSubmodules", onDone: "hook", onError: failure } },
         hook: { invoke: { src: "runHook", onDone: "copying", onError: failure } },
         copying: { invoke: { src: "copyFiles", onDone: "running", onError: failure } },
         running: { invoke: { src: "runScript", onDone: "#worktreeSetup.ready", onError: failure } },

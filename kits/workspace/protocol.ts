@@ -10,6 +10,10 @@ export function inWorktree(base?: string): OwnFolder {
 
 const folder = { cwd: z.string() };
 
+/** How many commits a branch has that the one called `name` lacks, and the other way round. */
+const distance = z.object({ name: z.string(), ahead: z.int(), behind: z.int() });
+export type Distance = z.infer<typeof distance>;
+
 const checkout = z.object({
   root: z.string(),
   /** Absent on a detached head. */
@@ -23,6 +27,11 @@ const checkout = z.object({
   operation: z.optional(z.string()),
   /** For one of Tau's worktrees: the checkout that it was made from. */
   repository: z.optional(z.string()),
+  base: z.optional(distance),
+  upstream: z.optional(distance),
+  hasRemote: z.optional(z.boolean()),
+  /** The folder holds a bare repository and its worktrees, and has no files of its own. */
+  isBare: z.optional(z.boolean()),
 });
 export type Checkout = z.infer<typeof checkout>;
 
@@ -32,8 +41,52 @@ export type Branch = z.infer<typeof branch>;
 const branchKind = z.enum(["local", "remote", "new"]);
 export type BranchKind = z.infer<typeof branchKind>;
 
-const worktree = z.object({ path: z.string(), head: z.string(), branch: z.optional(z.string()) });
+const threadName = z.object({ id: z.string(), title: z.string() });
+export type ThreadName = z.infer<typeof threadName>;
+
+const worktree = z.object({
+  path: z.string(),
+  head: z.string(),
+  branch: z.optional(z.string()),
+  threads: z.array(threadName),
+  /** The number of files with uncommitted changes. */
+  changed: z.int(),
+  base: z.optional(distance),
+  /** It has commits of its own, and its base has all of their changes. */
+  merged: z.boolean(),
+  problem: z.optional(z.string()),
+});
 export type Worktree = z.infer<typeof worktree>;
+
+const removedWorktrees = z.object({
+  removed: z.array(z.string()),
+  kept: z.array(z.object({ path: z.string(), reason: z.string() })),
+});
+export type RemovedWorktrees = z.infer<typeof removedWorktrees>;
+
+const method = z.enum(["merge", "rebase"]);
+
+/** Without `method`, the repository's settings for `git pull` decide. */
+const updateRequest = z.object({ ...folder, from: z.enum(["base", "upstream"]), method: z.optional(method) });
+export type UpdateRequest = z.infer<typeof updateRequest>;
+
+const update = z.object({
+  /** With `conflicts` and `uncommitted`, nothing has been changed, and `files` are in the way. */
+  outcome: z.enum(["updated", "current", "conflicts", "uncommitted"]),
+  method,
+  branch: z.string(),
+  source: z.string(),
+  commits: z.int(),
+  files: z.array(z.string()),
+});
+export type Update = z.infer<typeof update>;
+
+/** What another thread changes too. `lines` are first and last lines in this checkout. A new or binary file has none. */
+const overlap = z.object({
+  thread: threadName,
+  files: z.array(z.object({ path: z.string(), lines: z.array(z.tuple([z.int(), z.int()])) })),
+});
+export type Overlap = z.infer<typeof overlap>;
 
 const mergePlan = z.object({
   /** The two commits that the plan holds for. */
@@ -54,6 +107,9 @@ const removalPlan = z.object({
   /** What Git ignores there. It is kept as a saved copy, except for the build output. */
   saved: z.array(z.string()),
   buildOutput: z.array(z.string()),
+  /** Those with commits that only this worktree has. The commits are kept in the project's copies. */
+  submodules: z.array(z.string()),
+  teardown: z.optional(z.string()),
 });
 export type RemovalPlan = z.infer<typeof removalPlan>;
 
@@ -92,10 +148,15 @@ export const workspace = {
       branches: repeatable("write", folder, z.array(branch)),
       switch: command("write", { ...folder, branch: z.string(), kind: branchKind }),
       worktrees: repeatable("write", folder, z.array(worktree)),
+      "worktree-size": repeatable("write", folder, z.nullable(z.number())),
+      overlaps: repeatable("write", folder, z.array(overlap)),
+      fetch: command("write", folder),
+      update: command("write", updateRequest.shape, update),
       "plan-merge": repeatable("write", folder, mergePlan),
       merge: command("write", { ...folder, head: z.string(), onto: z.string(), into: z.string() }),
       "plan-removal": repeatable("write", folder, removalPlan),
-      remove: command("write", folder),
+      remove: command("write", { ...folder, skipTeardown: z.optional(z.boolean()) }),
+      "remove-merged": command("write", { ...folder, paths: z.array(z.string()) }, removedWorktrees),
       clone: command("write", { id: z.uuid(), source: z.string(), parent: z.string() }, z.string()),
       "cancel-clone": repeatable("write", { id: z.uuid() }),
       icon: repeatable("write", folder, z.nullable(icon)),

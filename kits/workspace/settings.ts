@@ -10,6 +10,7 @@ const inProject = z.string().check(
 
 const SCHEMAS = {
   setup: z._default(z.string(), ""),
+  teardown: z._default(z.string(), ""),
   copy: z._default(z.array(inProject), []),
   scripts: z._default(z.record(z.string(), z.string()), {}),
   icon: z.optional(inProject),
@@ -18,6 +19,7 @@ type Settings = { [Name in keyof typeof SCHEMAS]: z.infer<(typeof SCHEMAS)[Name]
 
 const EXPECTED: Record<keyof Settings, string> = {
   setup: 'a command, like "npm ci"',
+  teardown: 'a command, like "docker compose down"',
   copy: 'a list of paths inside the project, like [".env"]',
   scripts: 'commands by name, like { "Test": "npm test" }',
   icon: "the path of an image inside the project",

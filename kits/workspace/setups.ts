@@ -103,6 +103,10 @@ export class Setups {
         });
         checkedOut();
       },
+      fillSubmodules: (_, signal) =>
+        worktrees.fillSubmodules(cwd, { signal, said }).catch((error: unknown) => {
+          throw error instanceof Git.Error ? new Refusal("failed", "Git could not fill the submodules.") : error;
+        }),
       runHook: (_, signal) => runDeferredHook(git, { project, cwd, signal, said }),
       copyFiles: async () => {
         await copyIgnored(git, project, cwd, settingIn(await this.#settings(cwd), "copy"));

@@ -1,21 +1,24 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import type { Git, JobKind } from "tau/kit/host";
+import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
+import { currentBranch } from "./branches.ts";
 import { requireCheckout } from "./checkout.ts";
 import type { BranchKind } from "./protocol.ts";
 
-const switchPlan = z.extend(GitContext.checkoutMove, { args: z.array(z.string()), toBranch: z.string() });
+export const switchPlan = z.extend(GitContext.checkoutMove, {
+  args: z.array(z.string()),
+  toBranch: z.string(),
+  /** Where the switch also moves the branch, as at the end of a rebase. */
+  toCommit: z.optional(z.string()),
+});
 type SwitchPlan = z.infer<typeof switchPlan>;
-
-const branchOf = async (git: Git, root: string): Promise<string> =>
-  (await git.run(root, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
 
 export function switchJob(context: GitContext): JobKind<SwitchPlan> {
   const { git } = context;
-  const hasSwitched = async ({ root, toBranch }: SwitchPlan): Promise<boolean> =>
-    (await branchOf(git, root)) === toBranch;
+  const hasSwitched = async ({ root, toBranch, toCommit }: SwitchPlan): Promise<boolean> =>
+    (await currentBranch(git.at(root))) === toBranch && (!toCommit || (await git.at(root).head()) === toCommit);
   return {
     name: "switch",
     plan: switchPlan,
@@ -70,7 +73,7 @@ export async function switchBranch(
     const move = await context.moves.plan(root, from, to);
     // Git names a tracking branch after the remote's, without the remote.
     const toBranch = `refs/heads/${kind === "remote" ? branch.slice(branch.indexOf("/") + 1) : branch}`;
-    if (kind !== "local" && (await branchOf(git, root)) === toBranch)
+    if (kind !== "local" && (await currentBranch(git.at(root))) === toBranch)
       throw new Refusal("invalid", `A branch named ${toBranch.slice("refs/heads/".length)} already exists.`);
     return { plan: { ...move, args, toBranch }, answer: undefined };
   });

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { Refusal } from "tau/kit";
+import { messageOf, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { Folder, type JobKind, type KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import { baseToRemember } from "./branches.ts";
 import { checkoutRootOf, notInRepository } from "./checkout.ts";
+import { fetchBranch } from "./fetch.ts";
 import { nameFrom } from "./naming.ts";
 
 /** The worktree that a thread was given, so that a repeat of its start gets the same one. */
@@ -65,6 +67,19 @@ export class WorktreeMaker {
   async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<string> {
     const { git, jobs } = this.#context;
     const root = (await checkoutRootOf(git, cwd)) ?? notInRepository(cwd);
+    const madeBefore = async (): Promise<string | undefined> => {
+      const before = await this.#store.read(ASSIGNED_PREFIX + thread, given);
+      const isSame = before?.at && before.project === cwd && before.base === base && existsSync(before.path);
+      return isSame ? before.path : undefined;
+    };
+    if (base !== "HEAD" && !(await madeBefore()))
+      await fetchBranch(this.#context, root, base).catch(async (error: unknown) => {
+        if (!(await git.at(root).commitAt(base))) throw error;
+        throw new Refusal(
+          "failed",
+          `${messageOf(error)}\nTo start from what was last fetched, use refs/remotes/${base} as the base.`,
+        );
+      });
     const repository = Folder.projectOf(root);
     const request = {
       id: crypto.randomUUID(),
@@ -76,14 +91,14 @@ export class WorktreeMaker {
       return { plan: { thread, project: cwd, base, folder, worktree }, answer: folder };
     };
     return jobs.run(this.job, request, async () => {
-      const before = await this.#store.read(ASSIGNED_PREFIX + thread, given);
-      if (before?.at && before.project === cwd && before.base === base && existsSync(before.path))
-        return planIn(before.path);
+      const before = await madeBefore();
+      if (before) return planIn(before);
       const commit = await git.at(root).commitAt(base);
       if (!commit && base === "HEAD")
         throw new Refusal("invalid", `${root} has no commit yet, and a worktree starts from one. Commit first.`);
       if (!commit) throw new Refusal("invalid", `There is no branch or commit ${base} in ${root}.`);
-      const worktree = await this.#context.worktrees.plan(repository, nameFrom(text), commit);
+      const remembered = await baseToRemember(git.at(root), base, commit);
+      const worktree = await this.#context.worktrees.plan(repository, nameFrom(text), commit, remembered);
       return planIn(worktree.path, worktree);
     });
   }
@@ -96,6 +111,12 @@ export class WorktreeMaker {
     const { path, commit, at = 0 } = made;
     const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
     if (await this.#context.remover.cleanUp(path, { thread, trees, at, base: commit })) await this.forget(path);
+  }
+
+  /** The folder of a worktree that its thread was given. In a monorepo, that is where its settings apply. */
+  async folderIn(path: string): Promise<string> {
+    const made = [...(await this.#store.readAll(ASSIGNED_PREFIX, given))].find(([, found]) => found.path === path);
+    return made ? join(path, relative(Folder.projectOf(path), Folder.projectOf(made[1].project))) : path;
   }
 
   /** Call it when a worktree has been removed, and before another takes its place. */

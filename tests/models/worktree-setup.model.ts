@@ -1,7 +1,7 @@
 import { worktreeSetupMachine } from "../../kits/workspace/machine.ts";
 import { implies, type Model } from "./model.ts";
 
-const AFTER_CHECKOUT = ["runHook", "copyFiles", "runScript"];
+const AFTER_CHECKOUT = ["fillSubmodules", "runHook", "copyFiles", "runScript"];
 const STEPS = ["checkOut", ...AFTER_CHECKOUT];
 
 export default {
@@ -12,8 +12,9 @@ export default {
   invariants: {
     "nothing starts unless a turn waits for it or the user skips the set-up": ({ on, did }) =>
       implies(did("checkOut"), on("run", "skip")),
-    "the hook runs after the checkout, unless the set-up was skipped": ({ on, did, trace }) =>
-      did("runHook") === (on("checkOut done") && trace("on skip") === ""),
+    "submodules are filled after the checkout, unless the set-up was skipped": ({ on, did, trace }) =>
+      did("fillSubmodules") === (on("checkOut done") && trace("on skip") === ""),
+    "the hook runs once the submodules are there": ({ on, did }) => did("runHook") === on("fillSubmodules done"),
     "files are copied only after the hook": ({ now }) => now.includes("copyFiles") === now.includes("runHook done"),
     "the script runs only once the files are there": ({ now }) =>
       now.includes("runScript") === now.includes("copyFiles done"),

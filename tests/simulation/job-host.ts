@@ -107,6 +107,7 @@ export class JobHost {
     const hooks = {
       additionsFor: async () => ({ tools: [], piParts: [], policy: { network: "any" } }),
       policy: async () => ({ network: "any" }),
+      variables: async () => ({}),
       notifyObservers: (observed: object) => void this.tell(observed),
       runJobStep: async (kit: string, call: never) => {
         if (!life.step()) await never;

@@ -60,6 +60,19 @@ const SCENARIOS: Record<string, (host: JobHost) => Promise<Scenario>> = {
     const { head, onto, into } = await host.ask(workspace, "plan-merge", { cwd });
     return { act: () => host.ask(workspace, "merge", { cwd, head, onto, into }, COMMAND), told: host.addThread(cwd) };
   },
+  async "Merge back into a branch that is not checked out"(host) {
+    host.sh("git branch release");
+    const cwd = await host.worktree("t", { base: "release" });
+    host.sh(`${WORK}; git add -A; git commit -qm Work`, cwd);
+    const { head, onto, into } = await host.ask(workspace, "plan-merge", { cwd });
+    return { act: () => host.ask(workspace, "merge", { cwd, head, onto, into }, COMMAND), told: host.addThread(cwd) };
+  },
+  async "a pull that rebases"(host) {
+    host.sh(`git switch -qc other; ${WORK}; git add -A; git commit -qm Work; git switch -q main; git branch -qu other`);
+    host.sh("echo more > more; git add more; git commit -qm More; echo mine >> more");
+    const act = () => host.ask(workspace, "update", { cwd: host.root, from: "upstream", method: "rebase" }, COMMAND);
+    return { act, told: host.addThread() };
+  },
   async "a switch of branch"(host) {
     host.sh(`git switch -qc other; ${WORK}; git add -A; git commit -qm Work; git switch -q main`);
     const act = () => host.ask(workspace, "switch", { cwd: host.root, branch: "other", kind: "local" }, COMMAND);

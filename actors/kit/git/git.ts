@@ -19,6 +19,10 @@ const WITHOUT_HOOKS = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe
 /** These run no filter, so a second process need not look for any. */
 const READS_NO_FILES = new Set(["config", "for-each-ref", "rev-parse", "symbolic-ref"]);
 
+/** What `git lfs install --local` and `git-crypt unlock` write. Without them, the files that they filter look changed. */
+const KNOWN_FILTER =
+  /^filter\.(lfs\.(clean\ngit-lfs clean -- %f|smudge\ngit-lfs smudge -- %f|process\ngit-lfs filter-process)|git-crypt(-[\w-]+)?\.(clean|smudge)\n"?(\/usr\/(local\/)?bin\/|\/opt\/homebrew\/bin\/)?git-crypt"? (clean|smudge)( --key-name=[\w-]+)?)$/;
+
 function shortened(text: string): string {
   if (text.length <= STDERR_START_LENGTH + STDERR_END_LENGTH) return text;
   return `${text.slice(0, STDERR_START_LENGTH)}\n…\n${text.slice(-STDERR_END_LENGTH)}`.toWellFormed();
@@ -49,7 +53,8 @@ export class Git {
 
   /** For what Tau does unasked. It leaves the index alone, and runs no hook, monitor, filter or diff program that the repository names. */
   async runWithoutHooks(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked.
+    // The user's own filters, such as Git LFS, stay. Those of the repository, which an archive can bring, are blanked
+    // unless they are well known.
     const own = READS_NO_FILES.has(commandIn(args)) ? [] : await this.#ownFilters(cwd, options.env);
     const blanks = own.flatMap((key, at) => [
       [`GIT_CONFIG_KEY_${at}`, key] as const,
@@ -64,9 +69,12 @@ export class Git {
   }
 
   async #ownFilters(cwd: string, env: GitOptions["env"]): Promise<string[]> {
-    const query = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
+    const query = ["config", "-z", "--show-scope", "--get-regexp", "^(filter|lfs\\.(extension|customtransfer))\\."];
     const listed = (await this.run(cwd, query, { env, also: [1] })).text.split("\0");
-    return listed.filter((_, at) => at % 2 === 1 && !["global", "system"].includes(listed[at - 1] ?? ""));
+    const own = listed.filter((_, at) => at % 2 === 1 && !["global", "system"].includes(listed[at - 1] ?? ""));
+    // Git LFS runs the programs that its extensions and transfer agents name.
+    const isPlain = own.every((entry) => entry.startsWith("filter."));
+    return own.filter((entry) => !(isPlain && KNOWN_FILTER.test(entry))).map((entry) => entry.split("\n", 1)[0] ?? "");
   }
 
   /** For what the user has asked for, such as a commit. The repository's hooks run as they do in a terminal. */

@@ -3,6 +3,7 @@ import { copyFile, stat, utimes } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { withTemporaryFolder } from "../../system/leftovers.ts";
+import { type Base, readBase } from "./base.ts";
 import type { Git } from "./git.ts";
 import type { GitOptions } from "./invocation.ts";
 import { obstacleTo, refuseObstacles } from "./obstacles.ts";
@@ -76,6 +77,11 @@ export class Repository {
   async commitAt(name: string): Promise<string | undefined> {
     const verify = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
     return /^\w+$/.exec((await this.run(verify, { also: [1] })).line)?.[0];
+  }
+
+  /** What this worktree was made from, if Tau made it and that still exists. `gitFolder` is the checkout's own. */
+  async base(gitFolder?: string): Promise<Base | undefined> {
+    return readBase(this, gitFolder ?? (await this.run(["rev-parse", "--absolute-git-dir"])).line);
   }
 
   /** The current commit or, before the first one, the empty tree. */

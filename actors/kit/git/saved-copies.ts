@@ -32,7 +32,14 @@ const savedCopy = z.object({
   /** A folder that the change empties is removed, unless it was made before this time. */
   keepsFoldersBefore: z.optional(z.number()),
   /** Where `root` was a worktree that has been removed. */
-  worktree: z.optional(z.object({ repository: z.string(), head: z.string(), branch: z.optional(z.string()) })),
+  worktree: z.optional(
+    z.object({
+      repository: z.string(),
+      head: z.string(),
+      branch: z.optional(z.string()),
+      base: z.optional(z.string()),
+    }),
+  ),
 });
 /** The record of the files that one operation deleted or overwrote. */
 export type SavedCopy = z.infer<typeof savedCopy>;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isWithin } from "../../system/folders.ts";
 import { runProgram } from "../../system/run-process.ts";
 
-const LOCKS = ["*.lock", "packed-refs.new", "objects/maintenance.lock", "refs/{heads,tau}/**/*.lock"];
+const LOCKS = ["*.lock", "packed-refs.new", "objects/maintenance.lock", "refs/{heads,remotes,tags,tau}/**/*.lock"];
 /** `ps` gives a process's age in whole seconds, and a file's times come from a coarse clock. */
 const PS_PRECISION_MS = 1100;
 const CLOCK_PRECISION_MS = 20;

@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import type { Repository } from "./repository.ts";
+import { isFilled, submodulesOf } from "./submodules.ts";
 
 const BUILD_FOLDERS = new Set(
   ".angular .cache .dart_tool .gradle .mypy_cache .next .nuxt .parcel-cache .pytest_cache .ruff_cache .svelte-kit .tox .turbo .venv .vite __pycache__ _build build coverage DerivedData dist node_modules target venv".split(
@@ -26,7 +27,7 @@ export interface Leftovers {
   readonly ignored: string[];
 }
 
-/** Before a worktree is checked out, no file is missing from it, and whatever it holds counts as ignored. */
+/** Those of its submodules are included. Before a worktree is checked out, no file is missing from it, and whatever it holds counts as ignored. */
 export async function leftoversOf(repository: Repository, isCheckedOut = true): Promise<Leftovers> {
   // Otherwise a status goes into submodules, and runs the filters that their configs name.
   const args = [
@@ -38,11 +39,21 @@ export async function leftoversOf(repository: Repository, isCheckedOut = true): 
     "--ignored=matching",
     "--ignore-submodules=dirty",
   ];
-  const entries = (await repository.runWithoutHooks(args, { slow: true })).entries;
+  // A submodule's config names its folder, which is wrong once the worktree has been renamed for its removal.
+  const env = { GIT_WORK_TREE: repository.root };
+  const entries = (await repository.runWithoutHooks(args, { slow: true, env })).entries;
   const paths = (status: RegExp): string[] =>
     entries.filter((entry) => status.test(entry)).map((entry) => entry.slice("XY ".length));
   if (!isCheckedOut) return { uncommitted: [], ignored: paths(/^(?!D|.D)/) };
-  return { uncommitted: [...new Set(paths(/^[^!]/))], ignored: paths(/^!!/) };
+  let [uncommitted, ignored] = [[...new Set(paths(/^[^!]/))], paths(/^!!/)];
+  for (const path of await submodulesOf(repository, env)) {
+    const folder = join(repository.root, path);
+    if (!isFilled(folder)) continue;
+    const inside = await leftoversOf(repository.git.at(folder));
+    uncommitted = uncommitted.concat(inside.uncommitted.map((name) => `${path}/${name}`));
+    ignored = ignored.concat(inside.ignored.map((name) => `${path}/${name}`));
+  }
+  return { uncommitted, ignored };
 }
 
 /** The files, links and empty folders at those paths, and in the folders among them. A folder ends in `/`. */

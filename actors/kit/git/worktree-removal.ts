@@ -1,7 +1,7 @@
 // The one way in which Tau removes a worktree. What no commit has is kept as a saved copy, except for build output.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { link, mkdir, rename } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, normalize } from "node:path";
 import * as z from "zod/mini";
 import type { JobKind } from "../../../machines/protocol/job.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -9,12 +9,15 @@ import { threads } from "../../../machines/protocol/threads.ts";
 import { counted } from "../../../machines/words.ts";
 import { isWithin } from "../../system/folders.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
+import { writeBase } from "./base.ts";
 import type { GitContext } from "./context.ts";
 import { copyFiles, mapFiles, modeOf, statsIn } from "./file-versions.ts";
 import type { Git } from "./git.ts";
 import { FILE_MODES } from "./output.ts";
 import { CHECKOUT_MARKER } from "./repository.ts";
 import { newCopyId } from "./saved-copies.ts";
+import { keepUniqueCommits, uniqueCommits } from "./submodule-commits.ts";
+import { isFilled } from "./submodules.ts";
 import { filesAt, isBuildOutput, type Leftovers, leftoversOf, removeFolder } from "./uncommitted-files.ts";
 
 const removalPlan = z.object({
@@ -23,17 +26,21 @@ const removalPlan = z.object({
   gitFolder: z.string(),
   head: z.string(),
   branch: z.optional(z.string()),
+  base: z.optional(z.string()),
   keepsBranch: z.boolean(),
   copy: z.string(),
 });
 type RemovalPlan = z.infer<typeof removalPlan>;
 
-interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {}
+interface WorktreeInspection extends Omit<RemovalPlan, "copy">, Leftovers {
+  /** Those with commits that only this worktree has. */
+  readonly submodules: string[];
+}
 
 const isCheckedOut = (gitFolder: string): boolean => !existsSync(join(gitFolder, CHECKOUT_MARKER));
 
 /** No status shows these, so a saved copy would miss them. */
-async function refuseHiddenWork(git: Git, path: string): Promise<void> {
+async function refuseHiddenWork(git: Git, path: string, gitFolder: string): Promise<void> {
   const files = (await git.runWithoutHooks(path, ["ls-files", "-v", "--stage", "-z"])).entries.map((entry) => ({
     entry,
     name: entry.slice(entry.indexOf("\t") + 1),
@@ -44,18 +51,20 @@ async function refuseHiddenWork(git: Git, path: string): Promise<void> {
       "invalid",
       `Git is told to overlook changes to ${hidden.name} (assume-unchanged or skip-worktree). Undo that first.`,
     );
-  const filled = files.find(
-    ({ entry, name }) =>
-      entry.startsWith(FILE_MODES.submodule, 2) &&
-      existsSync(join(path, name)) &&
-      readdirSync(join(path, name)).length > 0,
-  );
-  if (filled) throw new Refusal("invalid", `The submodule folder ${filled.name} holds files. Move them away first.`);
+  for (const { entry, name } of files) {
+    const folder = join(path, name);
+    if (!entry.startsWith(FILE_MODES.submodule, 2) || !existsSync(folder) || readdirSync(folder).length === 0) continue;
+    const own = isFilled(folder) && normalize((await git.run(folder, ["rev-parse", "--absolute-git-dir"])).line);
+    if (!own || !isWithin(own, join(gitFolder, "modules")) || !entry.startsWith("H"))
+      throw new Refusal("invalid", `The submodule folder ${name} holds files. Move them away first.`);
+    git.at(folder).refuseDuringOperation(own);
+    await refuseHiddenWork(git, folder, gitFolder);
+  }
 }
 
 /**
  * Refuses a worktree that holds work which a saved copy could not keep. `path` is its root, and may be gone. Its branch
- * goes with it only if Tau named it, and the project's branch or the commit `base` has all of its commits.
+ * goes with it only if Tau named it, and the project's branch, its own base or the commit `base` has all of its commits.
  */
 async function inspectWorktree(
   { git, worktrees }: GitContext,
@@ -72,10 +81,9 @@ async function inspectWorktree(
     throw new Refusal("invalid", "This worktree is locked. Run `git worktree unlock` on it first.");
   if (isThere && isCheckedOut(gitFolder)) {
     git.at(path).refuseDuringOperation(gitFolder);
-    await refuseHiddenWork(git, path);
+    await refuseHiddenWork(git, path, gitFolder);
   }
-  if (existsSync(join(gitFolder, "modules")))
-    throw new Refusal("invalid", "This worktree has its own copies of submodules, which may hold commits.");
+  const submodules = (await uniqueCommits(git, { repository, gitFolder })).map(({ name }) => name);
 
   const isHeldBy = async (...refs: string[]): Promise<boolean> =>
     (await git.runWithoutHooks(repository, ["rev-list", "-1", "--ignore-missing", head, "--not", ...refs, "--"]))
@@ -83,18 +91,30 @@ async function inspectWorktree(
   if (!branch && head !== base && !(await isHeldBy("--branches", "--tags", "--remotes")))
     throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
   const target = (await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
-  const isSpent = /^tau[/-]/.test(branch ?? "") && (head === base || (target !== "" && (await isHeldBy(target))));
+  const remembered = (await git.at(repository).base(gitFolder))?.ref;
+  const holders = [target, remembered ?? ""].filter((ref) => ref.startsWith("refs/") && ref !== `refs/heads/${branch}`);
+  const isSpent = /^tau[/-]/.test(branch ?? "") && (head === base || (await isHeldBy(...holders)));
   const leftovers = isThere
     ? await leftoversOf(git.at(path), isCheckedOut(gitFolder))
     : { uncommitted: [], ignored: [] };
-  return { path, repository, gitFolder, head, branch, keepsBranch: !isSpent, ...leftovers };
+  return {
+    path,
+    repository,
+    gitFolder,
+    head,
+    branch,
+    base: remembered,
+    keepsBranch: !isSpent,
+    submodules,
+    ...leftovers,
+  };
 }
 
 /** The folder is renamed first. That is atomic, and nothing can be saved into it afterwards by its old path. */
 const asidePath = ({ path, copy }: RemovalPlan): string => `${path}.removed-${copy}`;
 
 async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Promise<void> {
-  const { copy: id, path: root, repository, head, branch } = plan;
+  const { copy: id, path: root, repository, head, branch, base } = plan;
   const aside = asidePath(plan);
   if (!existsSync(aside)) return;
   const { uncommitted, ignored } = await leftoversOf(git.at(aside), isCheckedOut(plan.gitFolder));
@@ -122,7 +142,7 @@ async function saveLeftovers({ git, copies }: GitContext, plan: RemovalPlan): Pr
     root,
     files,
     emptyFolders,
-    worktree: { repository, head, branch },
+    worktree: { repository, head, branch, base },
   });
   await copies.publish(id);
 }
@@ -142,7 +162,13 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
         },
         undo: (plan) => (existsSync(asidePath(plan)) ? rename(asidePath(plan), plan.path) : undefined),
       },
-      { run: (plan) => saveLeftovers(context, plan), undo: ({ copy }) => copies.remove(copy) },
+      {
+        async run(plan) {
+          await keepUniqueCommits(git, plan);
+          await saveLeftovers(context, plan);
+        },
+        undo: ({ copy }) => copies.remove(copy),
+      },
       {
         async run({ path, repository }) {
           await peer.ask(threads, "relocate", { from: path, to: repository }).catch(Refusal.ignore("not-found"));
@@ -152,8 +178,10 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
         async run(plan, { resumed, startedAt }) {
           const { repository, gitFolder, branch, head, keepsBranch } = plan;
           for (const folder of [gitFolder, asidePath(plan)]) await removeFolder(folder);
-          if (!branch || keepsBranch || !existsSync(repository)) return;
+          if (!existsSync(repository)) return;
           if (resumed) await git.at(repository).removeStaleLocks(startedAt);
+          await writeBase(git.at(repository), gitFolder);
+          if (!branch || keepsBranch) return;
           if ((await git.at(repository).commitAt(`refs/heads/${branch}`)) !== head) return;
           // A branch that Git or a hook refuses to delete does not fail the removal.
           await git.run(repository, ["branch", "-D", branch], { also: [1, 128] });
@@ -188,12 +216,12 @@ export class WorktreeRemover {
   /** Works out what `remove` would do: which ignored paths it would save, and which it takes for build output. */
   async preview(
     path: string,
-  ): Promise<{ branch?: string; keepsBranch: boolean; saved: string[]; buildOutput: string[] }> {
-    const { branch, keepsBranch, ignored } = await this.#inspectClean(path);
+  ): Promise<{ branch?: string; keepsBranch: boolean; saved: string[]; buildOutput: string[]; submodules: string[] }> {
+    const { branch, keepsBranch, ignored, submodules } = await this.#inspectClean(path);
     const { saved = [], buildOutput = [] } = Object.groupBy(ignored, (name) =>
       isBuildOutput(path, name) ? "buildOutput" : "saved",
     );
-    return { branch, keepsBranch, saved, buildOutput };
+    return { branch, keepsBranch, saved, buildOutput, submodules };
   }
 
   /** Removes a clean worktree, and saves its ignored files. `id` is the id of the user's command. */
@@ -214,7 +242,7 @@ export class WorktreeRemover {
         ? (await git.at(path).isEditedSince(seen.at)) ||
           !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree))
         : found.ignored.length > 0;
-      if (isEdited) throw new Refusal("busy", "It has been edited.");
+      if (isEdited || found.submodules.length > 0) throw new Refusal("busy", "It has been edited.");
       return found;
     };
     try {

@@ -6,13 +6,15 @@ import * as z from "zod/mini";
 import type { JobStep } from "../../../machines/protocol/job.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
-import { makeWorktreesFolder, projectOf } from "../../system/worktree-folders.ts";
+import { makeWorktreesFolder, projectOf, worktreeRootOf } from "../../system/worktree-folders.ts";
+import { writeBase } from "./base.ts";
 import { mapFiles, statsIn, versionIn } from "./file-versions.ts";
+import { linkGitCryptKeys } from "./git-crypt.ts";
 import type { Git } from "./git.ts";
 import type { GitOptions } from "./invocation.ts";
-import { GitError } from "./output.ts";
 import { CHECKOUT_MARKER } from "./repository.ts";
 import type { SavedCopies } from "./saved-copies.ts";
+import { fillSubmodules, moveSubmodules } from "./submodules.ts";
 import { filesAt, removeFolder } from "./uncommitted-files.ts";
 
 export interface Worktree {
@@ -28,6 +30,8 @@ export const newWorktree = z.object({
   gitFolder: z.string(),
   commit: z.string(),
   branch: z.string(),
+  /** The full ref or the commit that the worktree remembers as its base. */
+  base: z.optional(z.string()),
 });
 export type NewWorktree = z.infer<typeof newWorktree>;
 
@@ -43,6 +47,11 @@ export class Worktrees {
 
   /** Lists the worktrees that Tau made of the repository that `cwd` is in. */
   async list(cwd: string): Promise<Worktree[]> {
+    return (await this.listAll(cwd)).filter(({ path }) => projectOf(path) !== path);
+  }
+
+  /** Lists every checkout of that repository, whoever made it. */
+  async listAll(cwd: string): Promise<Worktree[]> {
     const found: Worktree[] = [];
     for (const entry of (await this.#git.runWithoutHooks(cwd, ["worktree", "list", "--porcelain", "-z"])).entries) {
       if (entry.startsWith("worktree ")) found.push({ path: normalize(entry.slice("worktree ".length)), head: "" });
@@ -50,7 +59,7 @@ export class Worktrees {
       if (last && entry.startsWith("HEAD ")) last.head = entry.slice("HEAD ".length);
       if (last && entry.startsWith("branch ")) last.branch = entry.slice("branch refs/heads/".length);
     }
-    return found.filter(({ path }) => projectOf(path) !== path);
+    return found;
   }
 
   /** A job's lock for adding or removing a repository's worktrees. Git cannot do two of those at once. */
@@ -69,7 +78,7 @@ export class Worktrees {
   }
 
   /** Chooses a folder and a branch that are free, from `name` on. Call it in a job that has the lock of `lockOf`. */
-  async plan(repository: string, name: string, commit: string): Promise<NewWorktree> {
+  async plan(repository: string, name: string, commit: string, base?: string): Promise<NewWorktree> {
     const folder = makeWorktreesFolder(repository);
     const [{ common }, refs, worktrees] = await Promise.all([
       this.#git.at(repository).gitFolders(),
@@ -86,7 +95,7 @@ export class Worktrees {
         names.some((other) => `${other}/`.startsWith(`${branch.toLowerCase()}/`)) ||
         worktrees.some((other) => other.path === path) ||
         [path, gitFolder].some((place) => existsSync(place));
-      if (!isTaken) return { repository, path, gitFolder, commit, branch };
+      if (!isTaken) return { repository, path, gitFolder, commit, branch, base };
     }
   }
 
@@ -99,18 +108,15 @@ export class Worktrees {
       run: async ({ worktree }, { resumed }) => {
         if (!worktree) return;
         if (resumed) throw new Refusal("failed", "The worktree was not finished.");
-        const { repository, branch, path, gitFolder, commit } = worktree;
+        const { repository, branch, path, gitFolder, commit, base } = worktree;
+        const project = this.#git.at(repository);
+        const run = runsHooks ? "run" : "runWithoutHooks";
         // It starts from the commit rather than its branch, so that a push never goes to the base's upstream.
-        const args = ["worktree", "add", "-q", ...(empty ? ["--no-checkout"] : []), "-b", branch, path, commit];
-        try {
-          await this.#git[runsHooks ? "run" : "runWithoutHooks"](repository, args, { slow: true });
-        } catch (error) {
-          // Git removes the folder after any failure but this hook's.
-          if (!(error instanceof GitError) || !existsSync(join(path, ".git"))) throw error;
-          const blamed = await this.#git.at(repository).blameHooks(["post-checkout"], error);
-          throw new Refusal("failed", stripVTControlCharacters(messageOf(blamed)));
-        }
-        if (empty) await writeFile(join(gitFolder, CHECKOUT_MARKER), "", { flush: true });
+        await project[run](["worktree", "add", "-q", "--no-checkout", "-b", branch, path, commit], { slow: true });
+        await Promise.all([writeBase(project, gitFolder, base), linkGitCryptKeys(project, gitFolder)]);
+        if (empty) return writeFile(join(gitFolder, CHECKOUT_MARKER), "", { flush: true });
+        await this.#git[run](path, ["reset", "-q", "--hard", "--no-recurse-submodules"], { slow: true });
+        if (runsHooks) await this.#runCheckoutHook(worktree);
       },
       undo: async ({ worktree }, { resumed, startedAt }) => {
         if (!worktree) return;
@@ -120,6 +126,7 @@ export class Worktrees {
         for (const folder of [path, gitFolder]) await removeFolder(folder);
         if (!existsSync(repository)) return;
         if (resumed) await this.#git.at(repository).removeStaleLocks(startedAt);
+        await writeBase(this.#git.at(repository), gitFolder);
         await this.#git.runWithoutHooks(repository, ["update-ref", "-d", `refs/heads/${branch}`, commit], {
           also: [1, 128],
         });
@@ -149,6 +156,25 @@ export class Worktrees {
     }
     await repository.run(["reset", "--hard", "--no-recurse-submodules"], { ...options, slow: true });
     await rm(marker);
+  }
+
+  /** Fills the submodules that the project has filled, from the project's copies where it can. It is safe to repeat. */
+  async fillSubmodules(cwd: string, options?: Pick<GitOptions, "signal" | "said">): Promise<void> {
+    const root = worktreeRootOf(cwd);
+    await fillSubmodules(this.#git, root, projectOf(root), options);
+  }
+
+  /** After a checkout has moved, moves its submodules along. The checkout `other` may have their new commits. */
+  moveSubmodules(move: Record<"root" | "from" | "to", string>, other: string): Promise<void> {
+    return moveSubmodules(this.#git, move, { other, isWorktree: projectOf(move.root) !== move.root });
+  }
+
+  async #runCheckoutHook({ path, commit }: NewWorktree): Promise<void> {
+    const args = ["hook", "run", "--ignore-missing", "post-checkout", "--", "0".repeat(commit.length), commit, "1"];
+    await this.#git.run(path, args, { slow: true }).catch(async (error: unknown) => {
+      const blamed = await this.#git.at(path).blameHooks(["post-checkout"], error);
+      throw new Refusal("failed", stripVTControlCharacters(messageOf(blamed)));
+    });
   }
 
   /** Somebody may have found the half-made worktree while Tau was not running, and written to it. */

@@ -10,7 +10,6 @@ import { recovery } from "../../../kits/recovery/protocol.ts";
 import { review } from "../../../kits/review/protocol.ts";
 import { listBranches, readCheckout, requireCheckout } from "../../../kits/workspace/checkout.ts";
 import { iconOf } from "../../../kits/workspace/icon.ts";
-import { planMerge } from "../../../kits/workspace/merge.ts";
 import { nameFrom } from "../../../kits/workspace/naming.ts";
 import { type MergePlan, workspace } from "../../../kits/workspace/protocol.ts";
 import { settingIn } from "../../../kits/workspace/settings.ts";
@@ -136,7 +135,7 @@ test("a merge shows its conflicts first, and never leaves the project half merge
   const cwd = await make();
   commit(cwd, { [ODD[0]!]: "mine\n", ".env": "committed", "b.txt": "new" });
   commit(root, { [ODD[0]!]: "theirs\n" });
-  const clashing = await planMerge(git, cwd);
+  const clashing = await ask(workspace, "plan-merge", { cwd });
   expect(clashing).toMatchObject({ from: "tau/fix", into: "main", commits: 1, conflicts: [ODD[0]] });
   await expect(merge(cwd, clashing)).rejects.toThrow("conflicts with main");
   commit(root, { [ODD[0]!]: "mine\n" });
@@ -187,7 +186,9 @@ test("removing a worktree loses no work", async () => {
   const withModule = await make("v");
   run(withModule, "-c", "protocol.file.allow=always", "submodule", "add", `file://${encodeURI(root)}`, "module");
   run(withModule, "commit", "-m", "Add a module");
-  await expect(remove(withModule)).rejects.toThrow("The submodule folder module holds files.");
+  run(join(withModule, "module"), "commit", "--allow-empty", "-m", "Only here");
+  run(withModule, "commit", "-am", "Move the module");
+  await expect(remove(withModule)).rejects.toThrow("has commits that exist only in this worktree");
 });
 
 test("a clone is created completely or not at all, and a project's icon must be inside the project", async () => {

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf, Refusal } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import { type JobKind, Folder, Shell, services } from "tau/kit/host";
+import * as z from "zod/mini";
+import { settingIn } from "./settings.ts";
+
+const DEADLINE_MINUTES = 10;
+const KEPT_OUTPUT_LENGTH = 2000;
+
+const teardownPlan = z.object({ cwd: z.string(), script: z.string() });
+
+/** It is a job so that it never runs under a working turn. After a crash the worktree stays, and the script is not repeated. */
+export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardownPlan>> {
+  return {
+    name: "teardown",
+    plan: teardownPlan,
+    steps: [
+      {
+        async run({ cwd, script }, { resumed }) {
+          if (resumed) throw new Refusal("failed", "The worktree is still there.");
+          let output = "";
+          const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
+          const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: Folder.projectOf(cwd) };
+          const signal = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
+          await Shell.runScript(script, { name: "The teardown script", cwd, env, signal, said }).catch(
+            (error: unknown) => {
+              const reason = signal.aborted
+                ? `The teardown script did not end within ${DEADLINE_MINUTES} minutes.`
+                : messageOf(error);
+              throw new Refusal("failed", `${reason}\n${stripVTControlCharacters(output)}`.trim());
+            },
+          );
+        },
+        undo() {},
+      },
+    ],
+  };
+}
+
+/** `cwd` is the folder of the worktree in which the set-up ran. One that never got its files needs no teardown. */
+export async function teardownScriptOf({ peer, worktrees }: GitContext, cwd: string): Promise<string | undefined> {
+  if (!existsSync(cwd)) return undefined;
+  const script = settingIn(await peer.ask(services, "settings", { cwd }), "teardown");
+  return script.trim() === "" || existsSync(await worktrees.checkoutMarkerOf(cwd)) ? undefined : script;
+}
+
+export async function tearDown(context: GitContext, root: string, plan: z.infer<typeof teardownPlan>): Promise<void> {
+  const request = {
+    id: crypto.randomUUID(),
+    doing: `running the teardown script of ${basename(root)}`,
+    checkout: root,
+  };
+  await context.jobs.run(teardownJob(context), request, async () => ({ plan, answer: undefined }));
+}
