@@ -68,6 +68,8 @@ export { Region, type RegionView } from "./primitives/region.tsx";
 export { restoreChoices } from "./threads/restore-choices.ts";
 export { promptExtras } from "./threads/branching.ts";
 export { toolLabels, turnFooters } from "./transcript/slots.ts";
+export { addedFolderMakers } from "./threads/slots.ts";
+export { useAddedFolder } from "./threads/use-thread-watch.ts";
 
 /** Reading what is in a composer, which `workbench.drafts` holds. */
 export * as Draft from "./kit-api/draft.ts";

@@ -3,6 +3,7 @@ import type { Command, OptionValues } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
+import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { readStandardInput } from "./input.ts";
 import { formatTime, oneLine, print, printJson, printList, printTable, quotedPath, tell, write } from "./output.ts";
 
@@ -10,7 +11,9 @@ import { formatTime, oneLine, print, printJson, printList, printTable, quotedPat
 export interface RunFolder {
   /** Returns nothing unless the options ask for such a folder. */
   choose(options: OptionValues): OwnFolder | undefined;
-  /** Called once the host has stored the prompt of a thread for which `choose` returned a folder. */
+  /** Returns nothing unless a folder that is added to that existing thread should get such a counterpart. */
+  chooseAdded?(thread: ThreadInfo): OwnFolder | undefined;
+  /** Called once the host has given a thread the folders that `choose` or `chooseAdded` asked for. */
   accepted(peer: Peer, thread: string): Promise<void>;
 }
 

@@ -8,6 +8,7 @@ import type { Question } from "../../machines/protocol/question.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import { deliverTo } from "../client/delivery.ts";
+import { expandHome } from "../system/folders.ts";
 import { openLog } from "../system/log.ts";
 import { statePaths } from "../system/state-folder.ts";
 import { readStandardInput } from "./input.ts";
@@ -17,6 +18,8 @@ import { explain, PlainPrinter } from "./run-output.ts";
 
 interface RunOptions {
   cwd?: string;
+  addDir?: string[];
+  removeDir?: string[];
   machine?: string;
   thread?: string;
   runtime?: string;
@@ -26,6 +29,8 @@ interface RunOptions {
   detach?: boolean;
   json?: boolean;
 }
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** Gives a handler that writes to the host's log, so that the turn's output stays as it is. */
 function logged(message: string): (error: unknown) => void {
@@ -63,6 +68,28 @@ function projectOf({ machine, cwd }: RunOptions): string {
   throw new Refusal("invalid", "A new thread on another machine needs --cwd with a full path there, or one from '~'.");
 }
 
+function folderOf(given: string, { machine }: RunOptions): string {
+  if (given === "") throw new Refusal("invalid", "--add-dir and --remove-dir need a folder.");
+  if (machine === undefined) return resolve(expandHome(given));
+  if (/^([/~]|\w:)/.test(given)) return given;
+  throw new Refusal("invalid", `${given} is on another machine, so it needs a full path there, or one from '~'.`);
+}
+
+async function changeFolders(
+  peer: Peer,
+  thread: string,
+  makers: readonly RunFolder[],
+  { added, removed }: Record<"added" | "removed", string[]>,
+): Promise<void> {
+  for (const path of removed) await peer.ask(threadAt(thread), "remove-folder", { path });
+  if (added.length === 0) return;
+  const { info } = await readOnce(peer, threadAt(thread));
+  const maker = makers.find((one) => one.chooseAdded?.(info));
+  for (const path of added)
+    await peer.ask(threadAt(thread), "add-folder", { path, ownFolder: maker?.chooseAdded?.(info) });
+  await maker?.accepted(peer, thread);
+}
+
 async function run(
   reach: () => Promise<Peer>,
   folders: readonly RunFolder[],
@@ -79,10 +106,16 @@ async function run(
       .map((folder) => ({ maker: folder, ownFolder: folder.choose(options) }))
       .find((offer) => offer.ownFolder) ?? {};
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
+  if (options.removeDir && options.thread === undefined)
+    throw new Refusal("invalid", "--remove-dir goes with --thread.");
+  const [added = [], removed = []] = [options.addDir, options.removeDir].map((paths) =>
+    paths?.map((path) => folderOf(path, options)),
+  );
   const peer = await reach();
+  if (options.thread !== undefined) await changeFolders(peer, options.thread, folders, { added, removed });
   const thread = options.thread ?? crypto.randomUUID();
   const prompt = crypto.randomUUID();
-  const start = cwd !== undefined ? { cwd, runtime: options.runtime, ownFolder } : undefined;
+  const start = cwd !== undefined ? { cwd, addedFolders: added, runtime: options.runtime, ownFolder } : undefined;
   const send = async (): Promise<void> => {
     await deliverTo(peer, { id: prompt, thread, at: Date.now(), content, start });
     await maker?.accepted(peer, thread);
@@ -159,6 +192,8 @@ export function addRunCommand(program: Command, reach: () => Promise<Peer>, fold
     .addOption(
       new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"),
     )
+    .option("--add-dir <dir>", "also work in this folder from now on, such as another repository; repeatable", collect)
+    .option("--remove-dir <dir>", "with --thread: stop working in this added folder; repeatable", collect)
     .option("--thread <id>", "continue this thread")
     .addOption(new Option("--runtime <id>", "the agent of a new thread; see `tau runtimes`").conflicts("thread"))
     .option("--model <provider/id>", "use this model from now on; see `tau models`")

@@ -3,6 +3,7 @@ import { titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
 import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
+import { withFolders } from "./added-folders.ts";
 import { defineFork, type Fork } from "./fork.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
@@ -273,6 +274,7 @@ export class HostCore {
     return serveThread(thread, {
       table: this.#table,
       senderOf: this.senderOf,
+      resolveFolder: this.#options.resolveFolder,
       checkModel: (model, cwd) => this.#runtimes.catalogOf(thread.runtime.id).check(model, cwd),
       accept: (prompt, envelope) => {
         this.#recalls.check(prompt.id);
@@ -294,13 +296,13 @@ export class HostCore {
         if (new Deletions(world.database).includes(id))
           throw new Refusal("not-found", `The thread ${id} was deleted for good.`);
         const project = resolveFolder(given);
-        const addedFolders = [...new Set(added.map((path) => resolveFolder(path)))].filter((path) => path !== project);
+        const others = added.map((path) => resolveFolder(path));
         world.attachments.check(content.attachments);
         checkTakes(world.runtimes.get(runtime), content);
         await this.#runtimes.whenOffered(runtime, () =>
           this.#runtimes.catalogOf(runtime).check(content.model, project),
         );
-        const startIn = (cwd: string): void => {
+        const startIn = (cwd: string, addedFolders: readonly string[]): void => {
           const sender = this.senderOf(envelope);
           this.#recalls.check(prompt.id);
           if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
@@ -329,9 +331,16 @@ export class HostCore {
           );
           this.#load(id);
         };
-        if (!ownFolder || this.#table.get(id)) return startIn(project);
+        if (!ownFolder || this.#table.get(id))
+          return startIn(
+            project,
+            [...new Set(others)].filter((path) => path !== project),
+          );
         try {
-          startIn(await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text: title ?? content.text }));
+          const text = title ?? content.text;
+          const cwd = await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text });
+          const asked = others.filter((path) => path !== project);
+          startIn(cwd, await withFolders(world, { id, cwd, addedFolders: [], title: text }, asked, ownFolder));
         } finally {
           if (!this.#table.get(id)) await discardOwnFolder(world, ownFolder, id);
         }
@@ -342,9 +351,9 @@ export class HostCore {
         if (!found) this.#recalls.add(prompt, reason);
         return found ?? "recalled";
       },
-      list: async ({ limit, after, cwd, children, complete }) => {
+      list: async ({ limit, after, cwd, children, added, complete }) => {
         if (complete) await index.catchUp("listing");
-        return this.list.page(limit, after, cwd, children);
+        return this.list.page(limit, after, cwd, { children, added });
       },
       search: async ({ text, limit, complete }) => {
         if (complete) await index.catchUp("reading");

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { PayloadOf } from "../../machines/protocol/actor.ts";
-import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
+import { type addedFolderMaking, folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
 import { worktreeRootOf } from "../system/worktree-folders.ts";
 import { Memo } from "./store/memos.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
 
-type Making = { messages: typeof folderMaking };
+type Making = { messages: typeof folderMaking & typeof addedFolderMaking };
 
-async function ask<Type extends keyof typeof folderMaking>(
+async function ask<Type extends keyof Making["messages"]>(
   world: HostDependencies,
   kit: string,
   type: Type,
@@ -30,22 +30,33 @@ function unusableMarkerOf({ database }: HostDependencies, cwd: string): Memo<str
   return new Memo(database, `unusable ${worktreeRootOf(cwd)}`, z.nullable(z.string()));
 }
 
-export async function makeOwnFolder(
-  world: HostDependencies,
-  { kit, choice }: OwnFolder,
-  start: { thread: string; cwd: string; text: string },
-): Promise<string> {
-  const answer = await ask(world, kit, "make-folder", { ...start, choice });
-  const {
-    cwd,
-    prepared,
-    unusableWhile = null,
-  } = Refusal.unlessValid(folderMaking["make-folder"].reply, answer, "folder");
+/** A folder that the thread has already keeps its state. */
+function recordMade(world: HostDependencies, kit: string, answer: unknown, present: readonly string[] = []): string {
+  const made = Refusal.unlessValid(folderMaking["make-folder"].reply, answer, "folder");
+  const { cwd, prepared, unusableWhile = null } = made;
+  if (present.includes(cwd)) return cwd;
   world.database.transaction(() => {
     preparerOf(world, cwd).write(prepared ? null : kit);
     unusableMarkerOf(world, cwd).write(unusableWhile);
   });
   return cwd;
+}
+
+export async function makeOwnFolder(
+  world: HostDependencies,
+  { kit, choice }: OwnFolder,
+  start: { thread: string; cwd: string; text: string },
+): Promise<string> {
+  return recordMade(world, kit, await ask(world, kit, "make-folder", { ...start, choice }));
+}
+
+export async function makeAddedFolder(
+  world: HostDependencies,
+  { kit }: OwnFolder,
+  request: PayloadOf<Making, "make-added-folder">,
+): Promise<string> {
+  if (!(await world.kitAt(kit)).handlers["make-added-folder"]) return request.cwd;
+  return recordMade(world, kit, await ask(world, kit, "make-added-folder", request), request.beside);
 }
 
 /** Never rejects, since the reason why the start was refused matters more. */

@@ -100,6 +100,8 @@ export interface RuntimeSession {
   stop(): void;
   answer(question: string, answer: Answer): void;
   rename(title: string): Promise<void>;
+  /** Stores and reports a line from Tau, which the model does not see. */
+  addNotice?(text: string): Promise<void>;
   /** Stops one of the runtime's own sub-agents, which is named by its thread. */
   stopSubAgent?(thread: string): Promise<void>;
   /** Gives `undefined` if the process cannot answer now, so that the runtime is asked instead. */

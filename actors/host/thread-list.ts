@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ThreadRow } from "../../machines/protocol/thread.ts";
 import type { ListEvent, RowPage, ScanProgress, ThreadList } from "../../machines/protocol/threads.ts";
 import { Feed } from "../../transports/feed.ts";
+import { isWithin } from "../system/folders.ts";
 import { projectOf } from "../system/worktree-folders.ts";
 import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
 import { rowOf, type Thread } from "./thread/thread.ts";
@@ -31,9 +32,24 @@ export class ThreadLister {
     }));
   }
 
-  page(limit: number, after?: Pick<ThreadRow, "updatedAt" | "id">, project?: string, children?: boolean): RowPage {
+  page(
+    limit: number,
+    after?: Pick<ThreadRow, "updatedAt" | "id">,
+    project?: string,
+    { children = false, added = false } = {},
+  ): RowPage {
     const folders = project ? (this.projects().find(({ path }) => path === project)?.folders ?? [project]) : undefined;
-    const records = this.#table.newestFirst(limit + 1, after, folders, children);
+    const isInProject = (folder: string): boolean => project !== undefined && isWithin(projectOf(folder), project);
+    const guests = added
+      ? this.#table.withAddedFolders().filter(({ addedFolders }) => addedFolders.some(isInProject))
+      : [];
+    const records = this.#table.newestFirst(
+      limit + 1,
+      after,
+      folders,
+      children,
+      guests.map(({ id }) => id),
+    );
     return { rows: records.slice(0, limit).map((record) => this.rowOf(record)), more: records.length > limit };
   }
 

@@ -142,6 +142,7 @@ export class PiRuntime implements Runtime {
       stop: () => worker?.peer.send(workerSession, "stop", {}),
       answer: (question, answer) => worker?.peer.send(workerSession, "answer", { question, answer }),
       rename: async (title) => worker?.peer.ask(workerSession, "rename", { title }),
+      addNotice: async (text) => worker?.peer.ask(workerSession, "add-notice", { text }),
       answerSideQuestion: (text) =>
         worker &&
         prepared &&

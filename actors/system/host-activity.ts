@@ -11,9 +11,11 @@ const hostActivity = z.object({
   birth: z.optional(z.string()),
   state: z.string(),
   /** Those that are in a turn. */
-  threads: z.array(z.object({ id: z.string(), cwd: z.string() })),
+  threads: z.array(
+    z.object({ id: z.string(), cwd: z.string(), addedFolders: z.optional(z.readonly(z.array(z.string()))) }),
+  ),
   /** Those that hold their locks. */
-  jobs: z.array(z.pick(jobRequest, { checkout: true, thread: true, lock: true })),
+  jobs: z.array(z.pick(jobRequest, { checkout: true, otherCheckouts: true, thread: true, lock: true })),
 });
 export type HostActivity = z.infer<typeof hostActivity>;
 export type Activity = Pick<HostActivity, "threads" | "jobs">;

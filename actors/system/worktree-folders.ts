@@ -1,16 +1,14 @@
 // Tau's worktrees are at ~/.tau/worktrees/<repository>/<name>. A note beside them names their repository. It lies
 // outside every checkout, so that no clone can claim the trust of another project.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { realPathOf } from "./named-files.ts";
 
 const NOTE = ".repository";
 const roots = new Map<string, string>();
-
-const realPathOf = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
 
 function worktreesRoot(): string {
   const home = homedir();

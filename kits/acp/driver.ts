@@ -13,7 +13,8 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import { Prompt } from "tau/kit";
-import { AgentError, type AgentHost, type AgentPrompt, type Driver } from "tau/kit/agent";
+import { AgentError, type AgentHost, type AgentPrompt, describeAddedFolders, type Driver } from "tau/kit/agent";
+import { startupFor } from "./added-folders.ts";
 import { Choices, type Offered } from "./choices.ts";
 import { withUnknownUpdatesRenamed } from "./kinds.ts";
 import { extrasFor } from "./presets.ts";
@@ -33,6 +34,8 @@ export class AcpAgent implements Driver {
   readonly #commands = Promise.withResolvers<AvailableCommand[]>();
   #greeted: InitializeResponse = { protocolVersion: PROTOCOL_VERSION };
   #session: { id: string; choices: Choices } | undefined;
+  /** The added folders that the next prompt has to name, since the agent knows of them in no other way. */
+  #untoldFolders: readonly string[];
   #updates = 0;
   #stopping = false;
 
@@ -41,7 +44,9 @@ export class AcpAgent implements Driver {
     const reporter = (this.#reporter = new TurnReporter(host));
     const { args, env, mcpServers = [], signInLink } = extrasFor(host.launch);
     this.#usersServers = mcpServers;
-    const child = host.spawn(args, env);
+    const forFolders = startupFor(host.launch);
+    this.#untoldFolders = forFolders.tellsModel ? [] : (host.launch.thread?.addedFolders ?? []);
+    const child = host.spawn([...args, ...forFolders.args], { ...env, ...forFolders.env });
     // During a sign-in, an agent prints the page that it has tried to open.
     child.stderr.on("data", (text: string) => {
       const [url] = /https:\/\/\S+/.exec(text) ?? [];
@@ -94,7 +99,11 @@ export class AcpAgent implements Driver {
       mcp && mcpCapabilities?.http ? [{ type: "http", name: "tau", url: mcp.url, headers }] : [];
     for (const server of this.#usersServers)
       if (server.name !== "tau" && (!("type" in server) || mcpCapabilities?.[server.type])) mcpServers.push(server);
-    const where = { cwd: launch.cwd, mcpServers };
+    const additionalDirectories = sessionCapabilities?.additionalDirectories
+      ? launch.thread?.addedFolders.slice()
+      : undefined;
+    if (additionalDirectories) this.#untoldFolders = [];
+    const where = { cwd: launch.cwd, additionalDirectories, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
       throw AgentError.conversationLost("It keeps none once it has closed.");
     try {
@@ -134,10 +143,14 @@ export class AcpAgent implements Driver {
       mimeType: mime,
       data: await readFile(path, "base64"),
     }));
-    const texts = [context ?? [], text].flat().map((part): ContentBlock => ({ type: "text", text: part }));
+    const folders = Prompt.isCommand(text) ? [] : this.#untoldFolders;
+    const texts = [folders.length > 0 ? describeAddedFolders(folders) : [], context ?? [], text]
+      .flat()
+      .map((part): ContentBlock => ({ type: "text", text: part }));
     const prompt = [...(await Promise.all(pictures)), ...texts];
     await choices.apply(given).catch((error: unknown) => Promise.reject(new Error(reasonOf(error))));
     if (this.#stopping) return this.#host.report({ type: "ended", outcome: { kind: "stopped" } });
+    if (folders.length > 0) this.#untoldFolders = [];
     this.#reporter.begin(given.id, choices, context === undefined);
     this.#agent.request("session/prompt", { sessionId, prompt }).then(
       // The end is reported later, since the SDK delivers a response ahead of the updates that preceded it.

@@ -166,7 +166,7 @@ export class Delegation {
     const stop = this.place.watch(id, {
       seen: ({ info, queue, questions }) => {
         // After a crash right at its start, this is the first time that its folder is known.
-        this.record = { ...this.record, cwd: info.cwd };
+        this.record = { ...this.record, cwd: info.cwd, addedFolders: info.addedFolders };
         // Its own sub-agents on this host send their questions to all their ancestors themselves.
         const asked = questions.filter(({ relayed }) => remote || !relayed);
         for (const relay of relays) relay.show(asked);

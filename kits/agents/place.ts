@@ -8,6 +8,7 @@ export type Answer = Awaited<ReturnType<Call["ask"]>>;
 
 export interface Launch {
   readonly cwd: string;
+  readonly addedFolders?: readonly string[];
   readonly parent?: string;
   readonly title: string;
   readonly text: string;

@@ -31,6 +31,7 @@ export const agentRecord = z.object({
   branch: z.optional(z.string()),
   /** Known once its thread is there. */
   cwd: z.optional(z.string()),
+  addedFolders: z.optional(z.readonly(z.array(z.string()))),
   spawnedAt: z.number(),
   /**
    * The task that it has not ended, whose id is its report's. `ordered`: by its parent, in the prompt of that id.

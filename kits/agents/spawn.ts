@@ -147,6 +147,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     launch: {
       ...shared,
       cwd,
+      addedFolders: remote ? undefined : call.addedFolders,
       access,
       title: name,
       text,
@@ -161,6 +162,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     access !== limited && `Its access is "${access}", since it cannot have more than you.`,
     ownFolder &&
       `It works in ${remote ? `a copy on ${remote.name}` : agent.record.cwd}, which lacks your uncommitted changes.`,
+    remote && call.addedFolders.length > 0 && "It does not have your added directories.",
     remote && "Its own come back as a branch.",
   ]
     .filter(Boolean)

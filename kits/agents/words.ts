@@ -20,8 +20,12 @@ export function unstoppedNote(hostName: string): string {
   return `${hostName} cannot be reached, so the agent may still be working. It is stopped once ${hostName} is back.`;
 }
 
-function workLocation({ ownFolder, cwd, remote }: AgentRecord, result: Result | undefined): string | undefined {
-  if (!remote) return ownFolder && cwd !== undefined ? `Its work is in the worktree ${cwd}.` : undefined;
+function workLocation(
+  { ownFolder, cwd, addedFolders = [], remote }: AgentRecord,
+  result: Result | undefined,
+): string | undefined {
+  const others = addedFolders.map((folder) => ` and in ${folder}`).join("");
+  if (!remote) return ownFolder && cwd !== undefined ? `Its work is in the worktree ${cwd}${others}.` : undefined;
   if (result?.branch)
     return `It worked on ${remote.name}. Its changes are here in the branch ${result.branch}, not merged.`;
   if (result?.unfetched) return `${result.unfetched}\n\nIts work is still on ${remote.name}, in ${cwd}.`;

@@ -222,6 +222,7 @@ export class ClaudeCode implements Driver {
     const headers = { Authorization: `Bearer ${mcp.token}` };
     return {
       ...(conversation ? { resume: conversation } : { sessionId: this.#reporter.session }),
+      additionalDirectories: [...thread.addedFolders],
       // Outside a terminal, Claude Code would run a project's hooks without asking.
       settingSources: trusted ? ["user", "project", "local"] : ["user"],
       // In this mode, any call that the user's rules do not decide comes to Tau, which knows the access level.

@@ -1,6 +1,7 @@
 import { messageOf } from "tau/kit";
 import { AgentError, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
+import { withAddedFolders } from "./added-folders.ts";
 import { History } from "./history.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
@@ -108,7 +109,10 @@ export class Codex implements Driver {
       this.#rpc
         .request("thread/unsubscribe", { threadId: own.thread.id })
         .catch((error: unknown) => printOnce("Codex did not release an unused thread", error));
-    this.#opened = { effort: opened.reasoningEffort, limits: limitsFor(setup, own) };
+    this.#opened = {
+      effort: opened.reasoningEffort,
+      limits: withAddedFolders(limitsFor(setup, own), own, setup.addedFolders),
+    };
     this.#reporter.main.model = opened.model;
     this.#reporter.main.rollout = opened.thread.path;
     return (this.#reporter.thread = opened.thread.id);

@@ -111,6 +111,8 @@ export interface Opened {
   approvalPolicy: unknown;
   approvalsReviewer: string;
   sandbox: Sandbox;
+  /** Older versions have none. */
+  runtimeWorkspaceRoots?: string[];
   activePermissionProfile: { id: string } | null;
 }
 

@@ -26,7 +26,13 @@ function selectedLines({ doc, selection }: EditorState, path: string): Parameter
   };
 }
 
-async function quoteLines(workbench: Workbench, state: EditorState, path: string): Promise<void> {
+async function quoteLines(
+  workbench: Workbench,
+  state: EditorState,
+  file: { cwd: string; path: string },
+): Promise<void> {
+  // The agent takes a relative path to be in the thread's own folder.
+  const path = file.cwd === workbench.navigation.projectOnScreen ? file.path : `${file.cwd}/${file.path}`;
   await addContext(workbench, workbench.route.current.id, selectedLines(state, path));
   workbench.stage.send({ type: "show-chat" });
   workbench.composers.focus();
@@ -125,7 +131,7 @@ export default function Editor(props: EditorProps): ReactNode {
           look="ghost"
           data-tooltip="The selected lines, or the cursor's"
           onClick={() =>
-            workbench.attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props.path))
+            workbench.attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props))
           }
         >
           Add lines to the prompt

@@ -6,7 +6,7 @@ const asker = crypto.randomUUID();
 
 export async function searchRows({ navigation, peer, stage }: Workbench, query: string): Promise<PaletteRow[]> {
   if (query === "") return [];
-  const cwd = navigation.projectOnScreen ?? "";
+  const cwd = navigation.folderOnScreen ?? "";
   const { hits, more } = await peer.ask(files, "search", { cwd, query, asker });
   return hits.map(({ path, line, text }, at) => ({
     id: `${path}:${line}`,

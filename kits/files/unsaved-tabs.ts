@@ -22,7 +22,8 @@ async function findOrphanedEdits(workbench: Workbench, { thread, cwd }: StageOwn
   return elsewhere.filter((file, at) => {
     const { isGone, project } = others[at] ?? {};
     const hasTab =
-      file.thread === thread && tabs.some(({ target }) => target.kind === "file" && target.path === file.path);
+      file.thread === thread &&
+      tabs.some(({ target }) => target.kind === "file" && !target.folder && target.path === file.path);
     return (hasTab && (isGone || project === here.project)) || (isGone && project === cwd);
   });
 }
@@ -41,7 +42,11 @@ async function moveUnsavedText(workbench: Workbench, owner: StageOwner, signal: 
       if (!buffers.stored.editOf(from)) continue;
       buffers.move(from, { cwd, path }, thread);
       const { actor } = workbench.stages.of(thread);
-      if (!actor.getSnapshot().context.tabs.some(({ target }) => target.kind === "file" && target.path === path))
+      if (
+        !actor
+          .getSnapshot()
+          .context.tabs.some(({ target }) => target.kind === "file" && !target.folder && target.path === path)
+      )
         actor.send({ type: "open", target: { kind: "file", path } });
       workbench.toast(
         `Your unsaved text of ${path} has moved from ${format.folderName(from.cwd)} to ${format.folderName(cwd)}.`,
@@ -70,12 +75,12 @@ export default function UnsavedTabs({ thread, cwd }: StageOwner): null {
       for (const { id, target } of tabs) {
         if (target.kind !== "file" || now.tabs.some((tab) => tab.id === id)) continue;
         // A tab can also go unasked, as when a draft moves to another project.
-        if (closing.includes(id)) buffers.discard({ cwd, path: target.path });
-        buffers.close({ cwd, path: target.path });
+        if (closing.includes(id)) buffers.discard({ cwd: target.folder ?? cwd, path: target.path });
+        buffers.close({ cwd: target.folder ?? cwd, path: target.path });
       }
       for (const { id, target } of now.tabs) {
         if (target.kind !== "file") continue;
-        const unsaved = buffers.isUnsaved({ cwd, path: target.path });
+        const unsaved = buffers.isUnsaved({ cwd: target.folder ?? cwd, path: target.path });
         if (unsaved !== now.dirty.includes(id)) stage.handleOf(id).setDirty(unsaved);
       }
     };

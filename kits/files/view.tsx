@@ -34,6 +34,7 @@ export default [
     title: "Files",
     icon: Files,
     stageButton: true,
+    perFolder: true,
     View: deferred(() => import("./panel.tsx")),
   }),
   commands.of({
@@ -58,7 +59,7 @@ export default [
     menu: {
       title: "Open a file",
       async rows({ navigation, peer, stage }, typed) {
-        const cwd = navigation.projectOnScreen ?? "";
+        const cwd = navigation.folderOnScreen ?? "";
         const [, query = "", line] = /^(.*?)(?::(\d{0,9}))?$/s.exec(typed) ?? [];
         return (await peer.ask(host, "files", { cwd, query })).map((path) => ({
           id: path,
@@ -93,7 +94,10 @@ export default [
     async run(workbench) {
       const [cwd = "", tab] = [workbench.navigation.projectOnScreen, workbench.stage.activeTab?.target];
       const { buffersOf } = await import("./buffers.ts");
-      if (tab?.kind === "file") buffersOf(workbench).find({ cwd, path: tab.path })?.actor.send({ type: "save" });
+      if (tab?.kind === "file")
+        buffersOf(workbench)
+          .find({ cwd: tab.folder ?? cwd, path: tab.path })
+          ?.actor.send({ type: "save" });
     },
   }),
 ] satisfies Contribution[];

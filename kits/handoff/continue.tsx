@@ -44,7 +44,8 @@ export async function continueIn(
   const { id } = workbench.route.current;
   // A restriction carries over, but the user must grant full access again.
   const access = info.access === "full" ? undefined : info.access;
-  workbench.drafts.change(id, { text: summaryOf(info, from, items), access });
+  const fresh = { at: Date.now(), cwd: info.cwd, addedFolders: info.addedFolders };
+  workbench.drafts.change(id, { text: summaryOf(info, from, items), access, fresh });
   await workbench.composers.carryMode(id, mode);
 }
 

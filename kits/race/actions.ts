@@ -36,6 +36,8 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
   const entries = roster.current.of(id);
   if (entries.length < 2) throw new Error("A race needs a second model. Add one, or remove this one to send as usual.");
   const { text, access, attachments, shell } = Draft.contentOf(draft);
+  if (draft.fresh?.addedFolders?.length)
+    throw new Error("A race runs in one repository. Remove the added folders first.");
   if (shell) throw new Error("A shell command cannot race.");
   const { thinking } = draft;
   if (mode !== "default" || thinking !== undefined)

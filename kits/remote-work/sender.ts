@@ -27,10 +27,15 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
   return serve(remoteWork.protocol, {
     loads: () => loadsOf(peer),
     async send({ thread, machine: wanted }) {
-      const { cwd, runtime, phase, access } = (await readOnce(peer, threadAt(thread))).info;
+      const { cwd, addedFolders, runtime, phase, access } = (await readOnce(peer, threadAt(thread))).info;
       const journal = (await peer.ask(services, "journals", {})).find(({ id }) => id === thread)?.journal;
       if (runtime !== "pi" || journal === undefined)
         throw new Refusal("invalid", "Only a Pi thread can go on on another machine.");
+      if (addedFolders)
+        throw new Refusal(
+          "invalid",
+          "Only a thread's own folder can go to another machine. Remove its added folders first.",
+        );
       if (phase !== undefined) throw new Refusal("busy", "The thread is working. Wait for it, or stop it.");
       if ((await stat(journal)).size > MAX_SESSION_BYTES)
         throw new Refusal("invalid", "A session holds at most 30 MB.");

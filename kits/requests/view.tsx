@@ -1,7 +1,7 @@
 import { GitPullRequest } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Contribution, ThreadInfo } from "tau/kit";
-import { commands, deferred, settingsPages, useStore } from "tau/kit/view";
+import { commands, deferred, settingsPages, useAddedFolder, useStore } from "tau/kit/view";
 import { threadFacts, type Workbench } from "tau/kit/view";
 import { reviewActions, reviewBases } from "../review/protocol.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
@@ -19,10 +19,12 @@ function RowFact({ thread }: { thread: string }): ReactNode {
 function OnScreen({ info: { id, cwd, status } }: { info: ThreadInfo }): ReactNode {
   const { onScreen, summaries } = known.current;
   const wanted = useStore(summaries, (all) => status !== "running" || id in all);
+  const added = useAddedFolder(id);
   useEffect(() => {
-    onScreen.set(wanted ? { cwd, thread: id } : undefined);
+    // The badge in the thread's row is about its own folder.
+    onScreen.set(added === undefined ? (wanted ? { cwd, thread: id } : undefined) : { cwd: added });
     return () => onScreen.set(undefined);
-  }, [onScreen, wanted, cwd, id]);
+  }, [onScreen, wanted, cwd, added, id]);
   return null;
 }
 
@@ -39,11 +41,11 @@ function command(
     group: "Requests",
     icon: GitPullRequest,
     available({ navigation }: Workbench) {
-      const cwd = navigation.projectOnScreen;
+      const cwd = navigation.folderOnScreen;
       return cwd !== undefined && fits(known.current.statuses.current.get(cwd) ?? {});
     },
     async run(workbench) {
-      const cwd = workbench.navigation.projectOnScreen;
+      const cwd = workbench.navigation.folderOnScreen;
       return cwd !== undefined && (await import("./actions.tsx")).ACTIONS[id](workbench, cwd);
     },
   });

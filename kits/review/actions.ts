@@ -70,8 +70,8 @@ export function modelToAsk({ composers }: Workbench): string | undefined {
   return runtime === "pi" ? modelKey : undefined;
 }
 
-export function commentsOf(all: ReadonlyMap<string, Comment>, thread: string): Comment[] {
-  return [...all.values()].filter((comment) => comment.thread === thread);
+export function commentsOf(all: ReadonlyMap<string, Comment>, thread: string, folder: string | undefined): Comment[] {
+  return [...all.values()].filter((comment) => comment.thread === thread && comment.folder === folder);
 }
 
 /** While the host is away, the diff on screen is the newest that this page knows of the files. */
@@ -96,12 +96,13 @@ export async function sendComments(
   changes?: Changes,
 ): Promise<void> {
   const { comments } = stateOf(workbench);
+  const folder = workbench.navigation.addedFolderOnScreen;
   const composer = workbench.composers.onScreen;
   const { fresh } = composer.draft;
   if (!fresh) for (const gate of workbench.registry.read(composerGates)) if (!(await gate(workbench, composer))) return;
   const standing =
     changes?.standing ?? (await workbench.asOneCommand(() => workbench.peer.ask(review, "standing", { cwd })));
-  const all = commentsOf(comments.current, thread);
+  const all = commentsOf(comments.current, thread, folder);
   const written = all.filter(({ text }) => text.trim());
   if (written.length === 0) return;
   const text = promptOf(await placed(workbench, cwd, written, changes?.files ?? []), standing);

@@ -8,14 +8,17 @@ import { review } from "./protocol.ts";
 export { openReview as open } from "./scope.ts";
 
 export const push = (workbench: Workbench): Promise<void> =>
-  pushFrom(workbench, workbench.navigation.projectOnScreen ?? "");
+  pushFrom(workbench, workbench.navigation.folderOnScreen ?? "");
 
 /** Its files may be half written, and change under the message that is suggested for them. */
 function isAgentAt({ list, composers }: Workbench, cwd: string): boolean {
   const { current } = list;
   const rows = current.status === "ready" ? current.state.rows : [];
   return [...rows, composers.onScreen.info].some(
-    (row) => row?.cwd === cwd && (row.status === "running" || row.status === "waiting"),
+    (row) =>
+      row !== undefined &&
+      [row.cwd, ...(row.addedFolders ?? [])].includes(cwd) &&
+      (row.status === "running" || row.status === "waiting"),
   );
 }
 
@@ -23,7 +26,7 @@ function isAgentAt({ list, composers }: Workbench, cwd: string): boolean {
 export async function commit(workbench: Workbench, text?: string): Promise<void> {
   const { peer, overlay, route } = workbench;
   const { messages } = stateOf(workbench);
-  const [thread, cwd, model] = [route.current.id, workbench.navigation.projectOnScreen ?? "", modelToAsk(workbench)];
+  const [thread, cwd, model] = [route.current.id, workbench.navigation.folderOnScreen ?? "", modelToAsk(workbench)];
   const [plan, standing] = await workbench.asOneCommand(() =>
     Promise.all([peer.ask(review, "commit-plan", { cwd }), peer.ask(review, "standing", { cwd })]),
   );

@@ -8,6 +8,8 @@ const MAX_QUOTE_LENGTH = 500;
 export const comment = z.object({
   id: z.string(),
   thread: z.string(),
+  /** The added folder whose diff it is on. Without it, that is the thread's own folder. */
+  folder: z.optional(z.string()),
   path: z.string(),
   staged: z.boolean(),
   removed: z.boolean(),
@@ -77,8 +79,8 @@ export function promptOf(
 ): string {
   const parts = comments
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.number - b.number)
-    .map(({ path, number, removed, gone, code, text }) => {
-      const name = path.startsWith(prefix) ? path.slice(prefix.length) : `${root}/${path}`;
+    .map(({ folder, path, number, removed, gone, code, text }) => {
+      const name = folder === undefined && path.startsWith(prefix) ? path.slice(prefix.length) : `${root}/${path}`;
       const note = removed ? " (a removed line)" : gone ? " (as it was when I commented)" : "";
       const where = /\p{Cc}/u.test(name) ? JSON.stringify(name) : name;
       return `${where}:${number}${note}\n> ${code}\n\n${text.trim()}`;

@@ -1,7 +1,7 @@
 import { ArrowUpFromLine, GitCommitHorizontal, MessageSquareShare } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, Region, Spinner, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Region, Spinner, type StageOwner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
 import { offerCommit } from "./commit-dialog.tsx";
 import { stateOf } from "./kept.ts";
@@ -17,9 +17,10 @@ interface FooterProps extends StageOwner {
 
 export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterProps): ReactNode {
   const workbench = useWorkbench();
+  const folder = useAddedFolder(thread);
   const count = useStore(
     stateOf(workbench).comments,
-    (all) => commentsOf(all, thread).filter(({ text }) => text.trim()).length,
+    (all) => commentsOf(all, thread, folder).filter(({ text }) => text.trim()).length,
   );
   return (
     <div className="review-bar review-foot">

@@ -1,6 +1,6 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { Button, MiddleTruncate, ranked, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
+import { Button, MiddleTruncate, ranked, type StageOwner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
@@ -31,6 +31,7 @@ interface DiffListProps extends StageOwner {
 export function DiffList({ thread, cwd, changes, act, children }: DiffListProps): ReactNode {
   const workbench = useWorkbench();
   const { standing, turn } = changes;
+  const folder = useAddedFolder(thread);
   const origin = { thread, cwd, turn };
   const [files, reveal] = useExpansion(changes.files, origin);
   const { comments, viewed, split: splitting } = stateOf(workbench);
@@ -38,7 +39,7 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
   const viewedMarks = useMemo(() => new Set(marks), [marks]);
   // Typing in a comment moves no row.
   const ids = useStore(comments, (all) =>
-    commentsOf(all, thread)
+    commentsOf(all, thread, folder)
       .map(({ id }) => id)
       .join(),
   );
@@ -65,9 +66,10 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
   }, [wanted, turn, files, moveTo]);
 
   const comment = ({ file, hunk }: RowOf<"lines">, line: Line): void => {
-    for (const { id, text } of commentsOf(comments.current, thread)) if (!text.trim()) comments.put(id, undefined);
+    for (const { id, text } of commentsOf(comments.current, thread, folder))
+      if (!text.trim()) comments.put(id, undefined);
     const id = crypto.randomUUID();
-    comments.put(id, { ...placeOf(file, hunk, line, turn), id, thread, text: "" });
+    comments.put(id, { ...placeOf(file, hunk, line, turn), id, thread, folder, text: "" });
     moveTo(id);
   };
   const run = (verb: Verb, file: ShownFile, hunk?: number): void => {

@@ -137,8 +137,8 @@ export async function loadChanges(
       base: { branch: base, url: request.url },
     };
   }
-  const turns = (await peer.ask(rewinding, "turns", { thread })).filter(({ files }) => files > 0);
+  const turns = (await peer.ask(rewinding, "turns", { thread, cwd })).filter(({ files }) => files > 0);
   const turn = (turns.find((found) => found.turn === scope.turn) ?? turns[0])?.turn;
-  const patch = turn === undefined ? "" : await peer.ask(rewinding, "turn-diff", { thread, turn });
+  const patch = turn === undefined ? "" : await peer.ask(rewinding, "turn-diff", { thread, cwd, turn });
   return { ...(await from([patch], () => filesIn(patch))), turns, turn };
 }

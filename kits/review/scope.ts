@@ -21,7 +21,13 @@ export function openReview(workbench: Workbench, text = ""): void {
 /** The file that the list is to go to, once it shows that turn. */
 export const wantedFile = new Store<{ turn: string; path?: string } | undefined>(undefined);
 
-export function openTurnDiff(workbench: Workbench, thread: string, turn: string, path?: string): void {
+export function openTurnDiff(
+  workbench: Workbench,
+  thread: string,
+  { turn, folder }: { turn: string; folder?: string },
+  path?: string,
+): void {
+  workbench.navigation.chooseFolder(folder);
   setScope(workbench, thread, { kind: "turn", turn });
   wantedFile.set({ turn, path });
   openPanel(workbench, "review");

@@ -23,7 +23,7 @@ export function fetchBlob(
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
   return turn === undefined
     ? peer.ask(review, "blob", { cwd, id })
-    : peer.ask(rewinding, "turn-blob", { thread, turn, id });
+    : peer.ask(rewinding, "turn-blob", { thread, cwd, turn, id });
 }
 
 /** As in a patch, a line keeps its carriage return, and the first one its BOM. */

@@ -12,10 +12,11 @@ const command = (id: keyof typeof import("./commands.tsx"), title: string, detai
     group: "Review",
     available: ({ navigation }) => navigation.projectOnScreen !== undefined,
     async run(workbench, text) {
-      const asked = workbench.route.current.id;
+      const place = (): string => `${workbench.route.current.id} ${workbench.navigation.addedFolderOnScreen}`;
+      const asked = place();
       const actions = await import("./commands.tsx");
       // It would now commit or push in another project.
-      if (workbench.route.current.id === asked) await actions[id](workbench, text);
+      if (place() === asked) await actions[id](workbench, text);
     },
     ...details,
   });
@@ -26,6 +27,7 @@ export default [
     title: "Review",
     icon: FileDiff,
     stageButton: true,
+    perFolder: true,
     View: deferred(() => import("./panel.tsx")),
   }),
   turnFooters.of({ id: "Changed files", needs: "write", View: deferred(() => import("./turn-files.tsx")) }),

@@ -1,8 +1,6 @@
 // What a turn did and when, from its transcript and the checkout's reflog.
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
 import { type Peer, readOnce, threadAt, type Transcript } from "tau/kit";
 import { Folder, type Git } from "tau/kit/host";
 import { isWithinSpans, type ChangeTime, type Span } from "./attribution.ts";
@@ -14,7 +12,6 @@ import type { Turn } from "./records.ts";
 const CLOCK_PRECISION_MS = 20;
 /** Pi's transcript has its own times. Another agent's call is timed when it reaches the host, which can be late. */
 const REPORT_DELAY_MS = 1000;
-const PATH_FIELDS = /"(?:\w*_)?[pP]ath":("(?:[^"\\]|\\.)*")/g;
 const REFLOG_ENTRIES = 200;
 /** The Git commands that leave each kind of reflog entry, where the entry's own name is not the only one. */
 const COMMANDS_BY_REFLOG_VERB: Readonly<Record<string, string>> = {
@@ -64,26 +61,6 @@ async function itemsOf(
   };
 }
 
-function realPathOf(path: string): string {
-  return existsSync(path) || path === dirname(path)
-    ? realpathSync(path)
-    : join(realPathOf(dirname(path)), basename(path));
-}
-
-/** From the checkout's root. The input may have been cut short, so it is searched rather than parsed. */
-function filesNamedBy(
-  { subject, input }: Extract<Transcript.Item, { kind: "tool" }>,
-  cwd: string,
-  root: string,
-): string[] {
-  const fields = [...input.matchAll(PATH_FIELDS)].map(([, text = '""']) => JSON.parse(text) as string);
-  return [subject, ...fields]
-    .flatMap((name) => [name, name.replace(/^@/, "")])
-    .map((name) => (name.startsWith("file:///") ? fileURLToPath(name) : name.replace(/^~(?=\/)/, homedir)))
-    .filter((name) => !name.includes("\0"))
-    .map((name) => relative(root, realPathOf(resolve(cwd, name))).replaceAll(sep, "/"));
-}
-
 /** Any tool that is not known to only read or edit counts as a command. */
 export async function readToolActivity(peer: Peer, turn: Turn, endedAt: number): Promise<ToolActivity> {
   const { items, cwd, runtime } = await itemsOf(peer, turn);
@@ -97,7 +74,8 @@ export async function readToolActivity(peer: Peer, turn: Turn, endedAt: number):
     const span = { from: item.at - lead, to: (item.endedAt ?? endedAt) + CLOCK_PRECISION_MS };
     if (item.action === "run" || item.action === "other") commands.push({ ...span, text: item.input + item.subject });
     else if (item.status !== "failed")
-      for (const path of filesNamedBy(item, cwd, turn.root)) edits.set(path, [...(edits.get(path) ?? []), span]);
+      for (const path of Folder.filesNamedBy(item, cwd).map((file) => relative(turn.root, file).replaceAll(sep, "/")))
+        edits.set(path, [...(edits.get(path) ?? []), span]);
   }
   return { commands, edits };
 }

@@ -18,7 +18,7 @@ interface TurnEnd {
 export class Attributor {
   readonly #peer: Peer;
   readonly #git: Git;
-  readonly #watched = new Map<string, { turn: Turn; log: ChangeLog; watch: TurnWatch }>();
+  readonly #watched = new Map<Turn, { turn: Turn; log: ChangeLog; watch: TurnWatch }>();
   /** The processes that each thread's commands have left running. */
   readonly #background = new Map<string, ReadonlySet<number>>();
 
@@ -28,7 +28,7 @@ export class Attributor {
     const list = peer.watch(threads);
     list.subscribe((event) => {
       if (event?.type === "row-changed" || event?.type === "child-changed")
-        this.#watched.get(event.row.id)?.watch.sawStatus(event.row.status === "waiting");
+        for (const { watch } of this.#watchedOf(event.row.id)) watch.sawStatus(event.row.status === "waiting");
     });
     signal.addEventListener("abort", () => list.close());
   }
@@ -37,17 +37,16 @@ export class Attributor {
   async begin(turn: Turn, checkout: Checkout): Promise<void> {
     const [running = []] = await this.#peer.ask(services, "processes", { threads: [turn.thread] });
     const watch = new TurnWatch(running, this.#background.get(turn.thread) ?? new Set());
-    this.#watched.set(turn.thread, { turn, log: new ChangeLog(turn, checkout), watch });
+    this.#watched.set(turn, { turn, log: new ChangeLog(turn, checkout), watch });
   }
 
   /** The tool may write a file that the user has just saved, and that save would then leave no trace in the file's time. */
   async beforeTool(thread: string): Promise<void> {
-    await this.#watched.get(thread)?.log.update();
+    await Promise.all(this.#watchedOf(thread).map(({ log }) => log.update()));
   }
 
   toolEnded(thread: string): void {
-    const log = this.#watched.get(thread)?.log;
-    if (log) log.isDue = true;
+    for (const { log } of this.#watchedOf(thread)) log.isDue = true;
   }
 
   terminalUsed({ cwd, tag, at, isNew }: Extract<ObservedEvent, { type: "terminal-used" }>): void {
@@ -69,8 +68,7 @@ export class Attributor {
   /** `changes` lead to the snapshot `end`. After a crash, only the transcript says what the turn did. */
   async end(turn: Turn, checkout: Checkout, { end, changes, endedAt }: TurnEnd): Promise<Map<string, Origin>> {
     const { thread, before = "" } = turn;
-    const { watch = new TurnWatch([], new Set()), log = new ChangeLog(turn, checkout) } =
-      this.#watched.get(thread) ?? {};
+    const { watch = new TurnWatch([], new Set()), log = new ChangeLog(turn, checkout) } = this.#watched.get(turn) ?? {};
     const [running = []] = await this.#peer.ask(services, "processes", { threads: [thread] });
     watch.sawProcesses(running);
     if (changes.length === 0 && !watch.hasSeenProcesses) return new Map();
@@ -89,8 +87,13 @@ export class Attributor {
   }
 
   /** The turn is over, whether or not `end` was reached. */
-  release(thread: string): void {
-    this.#watched.delete(thread);
-    if (this.#background.get(thread)?.size === 0) this.#background.delete(thread);
+  release(turn: Turn): void {
+    this.#watched.delete(turn);
+    if (this.#background.get(turn.thread)?.size === 0) this.#background.delete(turn.thread);
+  }
+
+  /** A thread's running turn is followed in each of its repositories. */
+  #watchedOf(thread: string): { log: ChangeLog; watch: TurnWatch }[] {
+    return [...this.#watched.values()].filter(({ turn }) => turn.thread === thread);
   }
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Refusal } from "tau/kit";
 import type { Git } from "tau/kit/host";
 import { Checkout } from "./checkout.ts";
 
@@ -9,6 +8,14 @@ export interface Folders {
   readonly home: string;
   readonly piAgent: string;
   readonly state: string;
+}
+
+/** One of a thread's folders. Without `root` it gets no checkpoints, and `problem` says why. */
+export interface Place {
+  readonly folder: string;
+  readonly added: boolean;
+  readonly root?: string;
+  readonly problem?: string;
 }
 
 /** The working trees that threads are in, one object for each. */
@@ -36,20 +43,24 @@ export class Checkouts {
     for (const root of this.#open.keys()) if (!roots.has(root)) this.#open.delete(root);
   }
 
-  /** `undefined` for a folder that gets no checkpoints. */
-  findRoot(cwd: string): Promise<string | undefined> {
-    return this.rootOf(cwd).catch((error: unknown) =>
-      error instanceof Refusal ? undefined : Promise.reject(error as Error),
-    );
+  /** The thread's own folder comes first. Of several in one repository, only the first is listed. */
+  async placesOf({ cwd, addedFolders = [] }: { cwd: string; addedFolders?: readonly string[] }): Promise<Place[]> {
+    const places: Place[] = [];
+    for (const folder of [cwd, ...addedFolders]) {
+      const found = await this.locate(folder);
+      if (found.root === undefined || places.every(({ root }) => root !== found.root))
+        places.push({ folder, added: folder !== cwd, ...found });
+    }
+    return places;
   }
 
   /** Found without starting Git, so that a folder with no repository costs a turn nothing. */
-  async rootOf(cwd: string): Promise<string> {
-    let root = await realpath(cwd).catch(() => cwd);
+  async locate(folder: string): Promise<Pick<Place, "root" | "problem">> {
+    let root = await realpath(folder).catch(() => folder);
     for (; !existsSync(join(root, ".git")); root = dirname(root))
-      if (root === dirname(root)) throw new Refusal("invalid", `${cwd} is not in a Git repository.`);
+      if (root === dirname(root)) return { problem: `${folder} is not in a Git repository.` };
     if (join(this.#folders.home, "/").startsWith(join(root, "/")))
-      throw new Refusal("invalid", "The repository holds your home folder, with every program's own state in it.");
-    return root;
+      return { problem: "The repository holds your home folder, with every program's own state in it." };
+    return { root };
   }
 }

@@ -1,5 +1,5 @@
 // The flags and notes that a preview shows besides what happens to each file.
-import { basename } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Transcript } from "tau/kit";
 import { namesOf } from "tau/kit/git";
 import { NO_COMMAND, origin, ORIGIN_FLAGS } from "./attribution.ts";
@@ -67,7 +67,7 @@ export async function flagsOf(
       const { items = [], turnsAsSubAgent } = others.get(thread) ?? {};
       const during = itemsBetween(items, from, to);
       const written = paths.filter((path) => mayHaveWritten(during, path));
-      const subAgentTurn = turnsAsSubAgent?.find(({ at }) => at === from);
+      const subAgentTurn = turnsAsSubAgent?.find(({ at, root }) => at === from && root === turn.root);
       if (!subAgentTurn) for (const path of written) flags.set(path, "Another thread was at work here as it changed.");
       else {
         // A sub-agent's work is its parent's, also while the parent itself runs no command.
@@ -84,9 +84,18 @@ export async function flagsOf(
   return flags;
 }
 
+/** The name by which the user knows a file: from its repository's root, or in full if that is an added folder's. */
+export const shownPath = ({ root, added }: { root: string; added?: boolean }, path: string): string =>
+  added ? join(root, path) : path;
+
 export function notesOn(turns: readonly Turn[]): string[] {
   const all = (list: (turn: Turn) => string[]): string[] => [...new Set(turns.flatMap(list))];
-  const [leftOut, nested] = [all((turn) => turn.leftOut), all((turn) => turn.nested)];
+  const isCovered = (turn: Turn, inner: string): boolean =>
+    turns.some(({ root }) => root === resolve(turn.root, inner));
+  const leftOut = all((turn) => turn.leftOut.map((path) => shownPath(turn, path)));
+  const nested = all((turn) =>
+    turn.nested.filter((path) => !isCovered(turn, path)).map((path) => shownPath(turn, path)),
+  );
   return [
     ...all(({ problem }) =>
       problem ? [`A turn's files stay as they are, since its checkpoint failed: ${problem}`] : [],

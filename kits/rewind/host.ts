@@ -18,10 +18,10 @@ export default ((host) => {
     rewind: async ({ thread, ...choice }, { id }) => (await open()).rewinder.rewind(thread, choice, id),
     "preview-undo": async ({ thread }) => (await open()).rewinder.previewUndo(thread),
     undo: async ({ thread, keep }, { id }) => (await open()).rewinder.undo(thread, keep, id),
-    turns: async ({ thread }) =>
-      (await open()).turns(thread).map(({ turn, title, at, files }) => ({ turn, title, at, files })),
-    "turn-diff": async ({ thread, turn }) => (await open()).diff(thread, turn),
-    "turn-blob": async ({ thread, turn, id }) => (await open()).blob(thread, turn, id),
+    turns: async ({ thread, cwd }) =>
+      (await (await open()).turns(thread, cwd)).map(({ turn, title, at, files }) => ({ turn, title, at, files })),
+    "turn-diff": async ({ thread, turn, cwd }) => (await open()).diff(thread, turn, cwd),
+    "turn-blob": async ({ thread, turn, id, cwd }) => (await open()).blob(thread, turn, id, cwd),
     "turn-files": async ({ thread, at }) => (await open()).files(thread, at),
   });
   // A throw would switch the kit off. What failed is said by the next preview, or tried again after the next turn.

@@ -5,18 +5,23 @@ import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";
-import { type Records, rewind } from "./records.ts";
+import { type Records, repositoriesOf, rewind, withRepositories } from "./records.ts";
 
 export const opensTurn = (item: Transcript.Item): item is Extract<Transcript.Item, { kind: "user" }> =>
   item.kind === "user" && !item.forgotten && !item.steered;
 
 const jobPlan = z.object({
   thread: z.string(),
-  /** The saved copy of the files that this job writes. */
-  copy: z.optional(z.string()),
-  /** What it changes in the project's index. */
-  staged: z.array(TreeChange.schema),
-  /** Without its changes, which the saved copy lists. */
+  repositories: z.array(
+    z.object({
+      root: z.string(),
+      /** The saved copy of the files that this job writes there. */
+      copy: z.optional(z.string()),
+      /** What it changes in the index. */
+      staged: z.array(TreeChange.schema),
+    }),
+  ),
+  /** Without its changes, which the saved copies list. */
   rewind,
   /** The thread's last prompt while it is rewound, and while it is not, as far as those are known. */
   lastPrompts: z.object({ rewound: z.optional(z.string()), whole: z.optional(z.string()) }),
@@ -24,6 +29,7 @@ const jobPlan = z.object({
 export type JobPlan = z.infer<typeof jobPlan>;
 
 type Step = JobKind<JobPlan>["steps"][number];
+type RepositoryPlan = JobPlan["repositories"][number];
 type StepContext = Parameters<Step["run"]>[1];
 
 async function promptsOf(peer: Peer, thread: string): Promise<(string | undefined)[]> {
@@ -52,10 +58,22 @@ function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPla
   };
 }
 
-function indexStep({ git }: GitContext): Step {
+/** One step covers all repositories, so that a failure in any of them undoes it in the others too. */
+function inEachRepository(step: JobKind<RepositoryPlan>["steps"][number]): Step {
+  return {
+    async run({ repositories }, context) {
+      for (const repository of repositories) await step.run(repository, context);
+    },
+    async undo({ repositories }, context) {
+      for (const repository of repositories.toReversed()) await step.undo?.(repository, context);
+    },
+  };
+}
+
+function indexStep({ git }: GitContext): JobKind<RepositoryPlan>["steps"][number] {
   /** An entry that somebody has changed meanwhile stays as it is. */
-  const move = async (root: string | undefined, changes: readonly Change[], context: StepContext): Promise<void> => {
-    if (root === undefined || changes.length === 0) return;
+  const move = async (root: string, changes: readonly Change[], context: StepContext): Promise<void> => {
+    if (changes.length === 0) return;
     if (context.resumed) await git.at(root).removeStaleLocks(context.startedAt);
     const entries = (await git.runWithoutHooks(root, ["ls-files", "--stage", "-z"])).entries.map((entry) => {
       const [mode = "", oid = ""] = entry.split(" ", 2);
@@ -67,8 +85,8 @@ function indexStep({ git }: GitContext): Step {
       .setIndexEntries(changes.filter(({ path, before }) => TreeChange.isSameFile(index.get(path), before)));
   };
   return {
-    run: ({ rewind: { root }, staged }, context) => move(root, staged, context),
-    undo: ({ rewind: { root }, staged }, context) => move(root, staged.map(TreeChange.reversed), context),
+    run: ({ root, staged }, context) => move(root, staged, context),
+    undo: ({ root, staged }, context) => move(root, staged.map(TreeChange.reversed), context),
   };
 }
 
@@ -78,11 +96,13 @@ export function rewindJobs(
   checkouts: Checkouts,
 ): Record<"rewind" | "undo", JobKind<JobPlan>> {
   const { back, forward } = conversationMoves(context.peer);
-  const filesOf = async ({ copy }: JobPlan): Promise<Change[]> =>
-    copy === undefined ? [] : (await context.copies.require(copy)).files;
+  const filesOf = async ({ repositories }: JobPlan, root: string): Promise<Change[]> => {
+    const copy = repositories.find((one) => one.root === root)?.copy;
+    return copy === undefined ? [] : (await context.copies.require(copy)).files;
+  };
   /** A file that has come back may be ignored by now. Unless a checkpoint has it, taking it back again would conflict. */
-  const addFiles = async (root: string | undefined, files: readonly Change[]): Promise<void> => {
-    const checkout = root === undefined || files.length === 0 ? undefined : checkouts.at(root);
+  const addFiles = async (root: string, files: readonly Change[]): Promise<void> => {
+    const checkout = files.length === 0 ? undefined : checkouts.at(root);
     const also = files.filter(({ after }) => after).map(({ path }) => path);
     await checkout?.alone(() => checkout.snapshot({ also }));
   };
@@ -98,11 +118,15 @@ export function rewindJobs(
   const record =
     (isRewound: boolean): Step["run"] =>
     async (plan) => {
-      const changes = await filesOf(plan);
-      await addFiles(plan.rewind.root, changes).catch(context.logged("The rewound files were not checkpointed"));
-      await setRecord(plan, isRewound ? { ...plan.rewind, changes } : undefined);
+      const written = repositoriesOf(plan.rewind).map(async (repository) => {
+        const changes = await filesOf(plan, repository.root);
+        await addFiles(repository.root, changes).catch(context.logged("The rewound files were not checkpointed"));
+        return { ...repository, changes };
+      });
+      const made = withRepositories(plan.rewind, await Promise.all(written));
+      await setRecord(plan, isRewound ? made : undefined);
     };
-  const shared = [context.files.step, indexStep(context)];
+  const shared = [context.files.step, indexStep(context)].map(inEachRepository);
   return {
     rewind: {
       name: "rewind",

@@ -3,7 +3,7 @@ import { command, repeatable, threadId } from "tau/kit";
 import * as z from "zod/mini";
 
 const previewedFile = z.object({
-  /** From the repository's root. */
+  /** From the root of the thread's own repository. In an added folder's, the path is absolute. */
   path: z.string(),
   /** `none`: it is already as it would become. `conflict`: it has changed since in a way that cannot be merged. */
   effect: z.enum(["restore", "remove", "revert", "merge", "none", "conflict"]),
@@ -47,12 +47,18 @@ const turnRow = z.object({ turn: z.string(), title: z.string(), at: z.number(), 
 /** `files` holds the first hundred of the `total`. A binary file has no lines. */
 const turnFiles = z.object({
   turn: z.string(),
+  /** Given for an added folder. */
+  folder: z.optional(z.string()),
+  /** The repository's name, if the thread has several. */
+  repository: z.optional(z.string()),
   total: z.int(),
   files: z.array(z.object({ path: z.string(), added: z.int(), removed: z.int() })),
 });
 export type TurnFiles = z.infer<typeof turnFiles>;
 
 const thread = { thread: threadId };
+/** With one of the thread's added folders as `cwd`, the answer is about that folder's repository. */
+const inRepository = { thread: z.string(), cwd: z.optional(z.string()) };
 const paths = z._default(z.array(z.string()), []);
 
 export const rewinding = {
@@ -81,17 +87,17 @@ export const rewinding = {
         z.object({ files: z.array(previewedFile), conversation: z.boolean() }),
       ),
       /** The turns that have ended with a checkpoint and are not rewound, newest first. */
-      turns: repeatable("read", { thread: z.string() }, z.array(turnRow)),
+      turns: repeatable("read", inRepository, z.array(turnRow)),
       /** A unified patch, with paths from the repository's root. */
-      "turn-diff": repeatable("write", { thread: z.string(), turn: z.string() }, z.string()),
+      "turn-diff": repeatable("write", { ...inRepository, turn: z.string() }, z.string()),
       /** A version of a file that the turn's diff names. */
       "turn-blob": repeatable(
         "write",
-        { thread: z.string(), turn: z.string(), id: z.string().check(z.regex(/^[\da-f]{4,64}$/)) },
+        { ...inRepository, turn: z.string(), id: z.string().check(z.regex(/^[\da-f]{4,64}$/)) },
         z.optional(z.instanceof(Uint8Array)),
       ),
-      /** What the turn that ran at that time changed, if it has ended with a checkpoint. */
-      "turn-files": repeatable("write", { thread: z.string(), at: z.number() }, z.optional(turnFiles)),
+      /** What the turn that ran at that time changed in each repository, if it has ended with a checkpoint. */
+      "turn-files": repeatable("write", { thread: z.string(), at: z.number() }, z.optional(z.array(turnFiles))),
       /** Undoes the last rewind. The conversation returns too, unless it has gone on since. */
       undo: command("write", { ...thread, keep: paths }, z.object({ files: z.int(), conversation: z.boolean() })),
     },

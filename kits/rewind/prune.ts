@@ -5,7 +5,7 @@ import type { GitContext } from "tau/kit/git";
 import { statsOf } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Recorder } from "./recorder.ts";
-import type { Records } from "./records.ts";
+import { type Records, repositoriesOf } from "./records.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 30;
@@ -16,11 +16,21 @@ const KEPT_REWINDS = 20;
 export async function pruneRecords(records: Records, recorder: Recorder, now = Date.now()): Promise<void> {
   for (const [thread, { turns, rewinds, deleted }] of records.all) {
     if (recorder.busy) return;
-    const trim = (list: { at: number }[], most: number): number => {
-      const old = list.filter(({ at }) => deleted || now - at > KEPT_DAYS * DAY_MS).length;
-      return list.splice(0, Math.max(old, list.length - most)).length;
-    };
-    if (trim(turns, KEPT_TURNS) + trim(rewinds, KEPT_REWINDS) > 0) await records.save(thread);
+    const isOld = ({ at }: { at: number }): boolean => Boolean(deleted) || now - at > KEPT_DAYS * DAY_MS;
+    const trim = (list: unknown[], firstKept: number): number =>
+      list.splice(0, firstKept < 0 ? list.length : firstKept).length;
+    // A turn's records go together, or a rewind would take it back in only some of its repositories.
+    const kept = new Set([...new Set(turns.filter((turn) => !isOld(turn)).map(({ turn }) => turn))].slice(-KEPT_TURNS));
+    const dropped =
+      trim(
+        turns,
+        turns.findIndex(({ turn }) => kept.has(turn)),
+      ) +
+      trim(
+        rewinds,
+        rewinds.findIndex((rewind, at) => !isOld(rewind) && at >= rewinds.length - KEPT_REWINDS),
+      );
+    if (dropped > 0) await records.save(thread);
   }
 }
 
@@ -28,9 +38,9 @@ export async function pruneRecords(records: Records, recorder: Recorder, now = D
 function neededObjects(records: Records): Map<string, string[]> {
   const needs = [...records.all.values()].flatMap(({ turns, rewinds }) => [
     ...turns.map(({ root, before, after }) => ({ root, oids: [before, after] })),
-    ...rewinds.flatMap(({ root, changes }) =>
-      root === undefined ? [] : { root, oids: changes.flatMap(({ before, after }) => [before?.oid, after?.oid]) },
-    ),
+    ...rewinds
+      .flatMap(repositoriesOf)
+      .map(({ root, changes }) => ({ root, oids: changes.flatMap(({ before, after }) => [before?.oid, after?.oid]) })),
   ]);
   const byRoot = [...Map.groupBy(needs, ({ root }) => root)];
   return new Map(

@@ -83,33 +83,24 @@ export class Recorder {
       await this.#close(turn, Math.max(turn.at, stats?.mtimeMs ?? 0) + SAMPLE_MS);
   }
 
-  begin({ thread, turn: id, cwd, title }: Record<"thread" | "turn" | "cwd" | "title", string>): Promise<void> {
+  begin({
+    thread,
+    turn,
+    title,
+    ...folders
+  }: Record<"thread" | "turn" | "cwd" | "title", string> & { addedFolders?: readonly string[] }): Promise<void> {
     const due = Date.now() + HOOK_BUDGET_MS;
     return this.#inOrder(thread, async () => {
       await this.#end(thread);
-      const { turns, rewinds } = this.#records.of(thread);
-      const root = await this.#checkouts.findRoot(cwd);
+      const { rewinds } = this.#records.of(thread);
+      const places = await this.#checkouts.placesOf(folders);
       const wasRewound = rewinds.some(({ position }) => position !== undefined);
       for (const rewind of rewinds) rewind.position = undefined;
-      if (root === undefined) return wasRewound ? this.#records.save(thread) : undefined;
-      const checkout = this.#checkouts.at(root);
-      await checkout.alone(async () => {
-        const lists = { leftOut: [], nested: [], saved: [], late: [], overlaps: [] };
-        const turn: Turn = { thread, turn: id, title, root, at: Date.now(), files: 0, ...lists };
-        turns.push(turn);
-        this.#beat ??= setInterval(() => this.#sample(), SAMPLE_MS).unref();
-        try {
-          await this.#attributor.begin(turn, checkout);
-          const { tree, apart, ignored } = await checkout.snapshot({ listIgnored: true });
-          const staged = await checkout.staged();
-          if (Date.now() > due) throw new Error("It took too long, so the turn went on without it.");
-          Object.assign(turn, { before: tree, unrecorded: { apart, ignored } });
-          if (staged.length <= MAX_STAGED_FILES) turn.staged = staged;
-        } catch (error) {
-          turn.problem = messageOf(error);
-        }
-      });
-      return this.#records.save(thread);
+      const opening = places.flatMap(({ root, added }) =>
+        root === undefined ? [] : this.#open({ thread, turn, title, root, ...(added && { added }) }, due),
+      );
+      await Promise.all(opening);
+      if (opening.length > 0 || wasRewound) await this.#records.save(thread);
     });
   }
 
@@ -142,9 +133,37 @@ export class Recorder {
     await queue(() => step().finally(() => queue.pendingCount === 0 && this.#steps.delete(thread)));
   }
 
+  #open(about: Pick<Turn, "thread" | "turn" | "title" | "root" | "added">, due: number): Promise<void> {
+    const checkout = this.#checkouts.at(about.root);
+    return checkout.alone(async () => {
+      const turn: Turn = {
+        ...about,
+        at: Date.now(),
+        files: 0,
+        leftOut: [],
+        nested: [],
+        saved: [],
+        late: [],
+        overlaps: [],
+      };
+      this.#records.of(about.thread).turns.push(turn);
+      this.#beat ??= setInterval(() => this.#sample(), SAMPLE_MS).unref();
+      try {
+        await this.#attributor.begin(turn, checkout);
+        const { tree, apart, ignored } = await checkout.snapshot({ listIgnored: true });
+        const staged = await checkout.staged();
+        if (Date.now() > due) throw new Error("It took too long, so the turn went on without it.");
+        Object.assign(turn, { before: tree, unrecorded: { apart, ignored } });
+        if (staged.length <= MAX_STAGED_FILES) turn.staged = staged;
+      } catch (error) {
+        turn.problem = messageOf(error);
+      }
+    });
+  }
+
   async #end(thread: string): Promise<void> {
-    const turn = this.#records.all.get(thread)?.turns.at(-1);
-    if (turn && turn.endedAt === undefined) await this.#close(turn);
+    const open = this.#records.all.get(thread)?.turns.filter(({ endedAt }) => endedAt === undefined) ?? [];
+    await Promise.all(open.map((turn) => this.#close(turn)));
   }
 
   async #close(turn: Turn, cutAt?: number): Promise<void> {
@@ -154,7 +173,7 @@ export class Recorder {
       await this.#compare(checkout, turn, overAt).catch((error: unknown) => (turn.problem = messageOf(error)));
       Object.assign(turn, { endedAt: cutAt ?? Date.now(), unrecorded: undefined });
     });
-    this.#attributor.release(turn.thread);
+    this.#attributor.release(turn);
     if (this.#records.running.length === 0) {
       clearInterval(this.#beat);
       this.#beat = undefined;

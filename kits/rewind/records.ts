@@ -11,6 +11,8 @@ const turn = z.object({
   turn: z.string(),
   title: z.string(),
   root: z.string(),
+  /** It is the repository of an added folder. A turn has one record for each of its thread's repositories. */
+  added: z.optional(z.boolean()),
   at: z.number(),
   endedAt: z.optional(z.number()),
   /** Trees. With a `problem`, one or both are missing. */
@@ -38,6 +40,14 @@ const turn = z.object({
 });
 export type Turn = z.infer<typeof turn>;
 
+/** What a rewind changed in one repository. */
+const repositoryRewind = z.object({
+  root: z.string(),
+  changes: z.array(TreeChange.schema),
+  staged: z.optional(z.array(TreeChange.schema)),
+});
+export type RepositoryRewind = z.infer<typeof repositoryRewind> & { readonly added?: boolean };
+
 export const rewind = z.object({
   at: z.number(),
   root: z.optional(z.string()),
@@ -46,12 +56,25 @@ export const rewind = z.object({
   changes: z.array(TreeChange.schema),
   /** What it changed in the project's index. */
   staged: z.optional(z.array(TreeChange.schema)),
+  /** The same for the repositories of the thread's added folders. */
+  added: z.optional(z.array(repositoryRewind)),
   /** The prompt that it went back to. */
   entry: z.optional(z.string()),
   /** Where the conversation was, until it goes on. */
   position: z.optional(z.string()),
 });
 export type Rewind = z.infer<typeof rewind>;
+
+export function repositoriesOf({ root, changes, staged, added = [] }: Rewind): RepositoryRewind[] {
+  return [...(root === undefined ? [] : [{ root, changes, staged }]), ...added.map((one) => ({ ...one, added: true }))];
+}
+
+/** The opposite of `repositoriesOf`. */
+export function withRepositories(base: Omit<Rewind, "changes">, all: readonly RepositoryRewind[]): Rewind {
+  const { root, changes = [], staged } = all.find((one) => !one.added) ?? {};
+  const added = all.filter((one) => one.added).map((one) => repositoryRewind.parse(one));
+  return { ...base, root, changes, staged, added: added.length > 0 ? added : undefined };
+}
 
 const history = z.object({ turns: z.array(turn), rewinds: z.array(rewind), deleted: z.optional(z.boolean()) });
 /** Oldest first. */

@@ -1,24 +1,34 @@
-import { counted, readOnce, Refusal, threadAt, Transcript } from "tau/kit";
+import { counted, readOnce, Refusal, threadAt, type ThreadInfo, Transcript } from "tau/kit";
 import { type GitContext, namesOf, TreeChange } from "tau/kit/git";
 import type { JobKind } from "tau/kit/host";
-import type { Checkout } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
+import { shownPath } from "./flags.ts";
 import { type JobPlan, opensTurn, rewindJobs } from "./job.ts";
 import type { Change } from "./objects.ts";
-import { planFor } from "./plan.ts";
+import { planFor, type Step } from "./plan.ts";
 import type { PreviewedFile, RewindPreview } from "./protocol.ts";
-import type { Records, Rewind } from "./records.ts";
+import { type Records, repositoriesOf, type RepositoryRewind, type Rewind, withRepositories } from "./records.ts";
 import { checkResting, type Span, spanOf } from "./span.ts";
 
+/** The changes to take back in one of the thread's repositories. */
+type Selection = Pick<RepositoryRewind, "root" | "added" | "changes">;
+
 /** A mistyped name would take back the very file that was to be kept. */
-function checkNames(names: readonly string[], changes: readonly Change[]): void {
-  const unknown = new Set(names).difference(new Set(changes.map(({ path }) => path)));
+function checkNames(names: readonly string[], all: readonly Selection[]): void {
+  const known = new Set(all.flatMap((one) => one.changes.map(({ path }) => shownPath(one, path))));
+  const unknown = new Set(names).difference(known);
   if (unknown.size > 0)
     throw new Refusal(
       "invalid",
       `Not among the files to take back: ${namesOf([...unknown])}. Give paths as the preview does.`,
     );
 }
+
+const withoutChanges = (rewind: Omit<Rewind, "changes">, all: readonly RepositoryRewind[]): Rewind =>
+  withRepositories(
+    rewind,
+    all.map((one) => ({ ...one, changes: [] })),
+  );
 
 /** Takes a thread's files and conversation back together, and forward again. */
 export class Rewinder {
@@ -35,19 +45,22 @@ export class Rewinder {
   }
 
   async preview(thread: string, to: { entry?: string; turns?: number }): Promise<RewindPreview> {
-    const { entry, title, turns, stamp, notes, checkout, changes, flags, inferred } = await this.#span(thread, to);
-    const steps = (await checkout?.alone(() => planFor(checkout, changes))) ?? [];
-    const files = steps.map(({ path, effect }): PreviewedFile => {
-      const flag = flags.get(path);
-      return flag ? { path, effect, flag } : { path, effect, basis: inferred.has(path) ? "inferred" : "certain" };
-    });
-    return { entry, title, turns, stamp, notes, files };
+    const { entry, title, turns, stamp, notes, repositories } = await this.#span(thread, to);
+    const files = repositories.map(async (repository) =>
+      (await this.#stepsFor(repository)).map(({ path, effect }): PreviewedFile => {
+        const [file, flag] = [{ path: shownPath(repository, path), effect }, repository.flags.get(path)];
+        return flag ? { ...file, flag } : { ...file, basis: repository.inferred.has(path) ? "inferred" : "certain" };
+      }),
+    );
+    return { entry, title, turns, stamp, notes, files: (await Promise.all(files)).flat() };
   }
 
   async previewUndo(thread: string): Promise<{ files: PreviewedFile[]; conversation: boolean }> {
-    const { rewind, checkout } = await this.#lastRewind(thread);
-    const steps = (await checkout?.alone(() => planFor(checkout, rewind.changes))) ?? [];
-    return { files: steps.map(({ path, effect }) => ({ path, effect })), conversation: rewind.position !== undefined };
+    const rewind = await this.#lastRewind(thread);
+    const files = repositoriesOf(rewind).map(async (repository) =>
+      (await this.#stepsFor(repository)).map(({ path, effect }) => ({ path: shownPath(repository, path), effect })),
+    );
+    return { files: (await Promise.all(files)).flat(), conversation: rewind.position !== undefined };
   }
 
   async rewind(
@@ -57,36 +70,55 @@ export class Rewinder {
   ): Promise<{ files: number; text: string }> {
     const { jobs, peer } = this.#context;
     return jobs.run(this.jobs.rewind, await this.#request(thread, id, "rewinding this thread"), async () => {
-      const { checkout, changes, flags, taken, lastPrompts, ...span } = await this.#span(thread, { entry });
+      const span = await this.#span(thread, { entry });
       if (span.stamp !== stamp)
         throw new Refusal("busy", "The thread has gone on since that preview. Look at it again.");
-      checkNames([...include, ...keep], changes);
+      checkNames([...include, ...keep], span.repositories);
       const [included, kept] = [new Set(include), new Set(keep)];
-      const chosen = changes.filter(({ path }) => !kept.has(path) && (included.has(path) || !flags.has(path)));
+      const chosen = span.repositories.map(async ({ root, added, flags, taken, changes: all }) => {
+        const changes = all.filter(({ path }) => {
+          const name = shownPath({ root, added }, path);
+          return !kept.has(name) && (included.has(name) || !flags.has(path));
+        });
+        const oldest = taken.at(-1);
+        return {
+          root,
+          added,
+          changes,
+          since: oldest?.at,
+          staged: await this.#unstaging(root, changes, oldest?.staged),
+        };
+      });
+      const selections = await Promise.all(chosen);
       // Refused before the runtime is closed, which would end what the agent has left running.
-      if (checkout) await this.#writesFor(checkout, chosen);
+      await this.#writesFor(selections);
       const position = await peer.ask(threadAt(thread), "position", { entry });
       const title = `Rewound ${counted(span.turns, "turn")}`;
-      const { copy, files } = await this.#planFiles(checkout, chosen, { title, thread, since: taken.at(-1)?.at });
-      const staged = checkout ? await this.#unstaging(checkout.root, chosen, taken.at(-1)?.staged) : [];
-      const turns = taken.map(({ at }) => at);
-      const rewind: Rewind = { at: Date.now(), root: checkout?.root, turns, changes: [], staged, entry, position };
-      return { plan: { thread, copy, staged, rewind, lastPrompts }, answer: { files, text: span.text } };
+      const { repositories, files } = await this.#planFiles(selections, { title, thread });
+      const turns = span.repositories.flatMap(({ taken }) => taken.map(({ at }) => at));
+      const rewind = withoutChanges({ at: Date.now(), turns, entry, position }, selections);
+      return {
+        plan: { thread, repositories, rewind, lastPrompts: span.lastPrompts },
+        answer: { files, text: span.text },
+      };
     });
   }
 
   async undo(thread: string, keep: readonly string[], id: string): Promise<{ files: number; conversation: boolean }> {
     const { jobs, peer } = this.#context;
     return jobs.run(this.jobs.undo, await this.#request(thread, id, "undoing this thread's rewind"), async () => {
-      const { rewind, checkout } = await this.#lastRewind(thread);
-      checkNames(keep, rewind.changes);
+      const rewind = await this.#lastRewind(thread);
+      const all = repositoriesOf(rewind);
+      checkNames(keep, all);
       const kept = new Set(keep);
-      const chosen = (changes: readonly Change[] = []): Change[] => changes.filter(({ path }) => !kept.has(path));
-      const details = { title: "Undid a rewind", thread, since: rewind.at };
-      const { copy, files } = await this.#planFiles(checkout, chosen(rewind.changes), details);
+      const selections = all.map((one) => {
+        const isChosen = ({ path }: Change): boolean => !kept.has(shownPath(one, path));
+        const staged = (one.staged ?? []).filter(isChosen).map(TreeChange.reversed);
+        return { ...one, changes: one.changes.filter(isChosen), staged, since: rewind.at };
+      });
+      const { repositories, files } = await this.#planFiles(selections, { title: "Undid a rewind", thread });
       const rewound = (await Transcript.readWhole(peer, thread)).items.findLast(opensTurn)?.entry;
-      const staged = chosen(rewind.staged).map(TreeChange.reversed);
-      const plan = { thread, copy, staged, rewind: { ...rewind, changes: [] }, lastPrompts: { rewound } };
+      const plan = { thread, repositories, rewind: withoutChanges(rewind, all), lastPrompts: { rewound } };
       return { plan, answer: { files, conversation: rewind.position !== undefined } };
     });
   }
@@ -97,54 +129,81 @@ export class Rewinder {
 
   async #request(thread: string, id: string, doing: string): Promise<Parameters<GitContext["jobs"]["run"]>[1]> {
     const { info } = await readOnce(this.#context.peer, threadAt(thread));
-    return { id, doing, thread, checkout: await this.#checkouts.findRoot(info.cwd) };
+    const [checkout, ...otherCheckouts] = await this.#rootsOf(info);
+    return { id, doing, thread, checkout, otherCheckouts };
   }
 
-  async #lastRewind(thread: string): Promise<{ rewind: Rewind; checkout?: Checkout }> {
+  async #rootsOf(info: ThreadInfo): Promise<string[]> {
+    return (await this.#checkouts.placesOf(info)).flatMap(({ root }) => root ?? []);
+  }
+
+  async #lastRewind(thread: string): Promise<Rewind> {
     const view = await readOnce(this.#context.peer, threadAt(thread));
     checkResting(view);
     const rewind = this.#records.of(thread).rewinds.at(-1);
     if (!rewind) throw new Refusal("not-found", "The thread has no rewind to undo.");
     // A removed worktree's path may be another thread's by now.
-    if (rewind.changes.length > 0 && rewind.root !== (await this.#checkouts.findRoot(view.info.cwd)))
-      throw new Refusal("invalid", `That rewind was made in ${rewind.root}, which the thread has left.`);
-    return { rewind, checkout: rewind.root === undefined ? undefined : this.#checkouts.at(rewind.root) };
+    const roots = await this.#rootsOf(view.info);
+    const left = repositoriesOf(rewind).find(({ root, changes }) => changes.length > 0 && !roots.includes(root));
+    if (left) throw new Refusal("invalid", `That rewind was made in ${left.root}, which the thread has left.`);
+    return rewind;
   }
 
-  /** What must be written, unless any file is in conflict. */
-  async #writesFor(checkout: Checkout, changes: readonly Change[]): Promise<Change[]> {
-    const steps = await checkout.alone(() => planFor(checkout, changes));
-    const conflicts = steps.filter(({ effect }) => effect === "conflict").map(({ path }) => path);
+  #stepsFor({ root, changes }: Selection): Promise<Step[]> {
+    const checkout = this.#checkouts.at(root);
+    return checkout.alone(() => planFor(checkout, changes));
+  }
+
+  /** What must be written in each repository, unless a file is in conflict in any of them. */
+  async #writesFor<One extends Selection>(all: readonly One[]): Promise<(One & { writes: Step[] })[]> {
+    const planned = await Promise.all(
+      all.map(async (one) => ({
+        ...one,
+        writes: (await this.#stepsFor(one)).filter(({ effect }) => effect !== "none"),
+      })),
+    );
+    const conflicts = planned.flatMap((one) =>
+      one.writes.filter(({ effect }) => effect === "conflict").map(({ path }) => shownPath(one, path)),
+    );
     if (conflicts.length > 0)
       throw new Refusal(
         "failed",
         `Nothing was changed, because later changes conflict in ${namesOf(conflicts)}. Undo those, or keep such a file as it is with \`tau rewind --keep\`.`,
       );
-    return steps.filter(({ effect }) => effect !== "none");
+    return planned;
   }
 
   async #planFiles(
-    checkout: Checkout | undefined,
-    changes: readonly Change[],
-    { title, thread, since }: { title: string; thread: string; since?: number },
-  ): Promise<{ copy?: string; files: number }> {
-    if (!checkout) return { files: 0 };
-    const writes = await this.#writesFor(checkout, changes);
-    const expected = new Map(writes.map(({ path, before }) => [path, before?.oid]));
-    const { copy, files } = await this.#context.files.plan({
-      title,
-      thread,
-      root: checkout.root,
-      keepsFoldersBefore: since,
-      paths: writes.map(({ path }) => path),
-      write: (folder) => checkout.objects.writeInto(folder, writes),
-      verify(copied) {
-        const saved = copied.filter(({ path, before }) => before?.oid !== expected.get(path)).map(({ path }) => path);
-        if (saved.length > 0)
-          throw new Refusal("busy", `Nothing was changed, because ${namesOf(saved)} has just been saved.`);
-      },
-    });
-    return { copy, files: files.length };
+    all: readonly (Selection & { staged: Change[]; since?: number })[],
+    details: { title: string; thread: string },
+  ): Promise<{ repositories: JobPlan["repositories"]; files: number }> {
+    const repositories: JobPlan["repositories"] = [];
+    let count = 0;
+    try {
+      for (const { root, added, writes, staged, since } of await this.#writesFor(all)) {
+        const expected = new Map(writes.map(({ path, before }) => [path, before?.oid]));
+        const { copy, files } = await this.#context.files.plan({
+          ...details,
+          root,
+          keepsFoldersBefore: since,
+          paths: writes.map(({ path }) => path),
+          write: (folder) => this.#checkouts.at(root).objects.writeInto(folder, writes),
+          verify(copied) {
+            const saved = copied
+              .filter(({ path, before }) => before?.oid !== expected.get(path))
+              .map(({ path }) => shownPath({ root, added }, path));
+            if (saved.length > 0)
+              throw new Refusal("busy", `Nothing was changed, because ${namesOf(saved)} has just been saved.`);
+          },
+        });
+        repositories.push({ root, copy, staged });
+        count += files.length;
+      }
+    } catch (error) {
+      for (const { copy } of repositories) if (copy !== undefined) await this.#context.copies.remove(copy);
+      throw error;
+    }
+    return { repositories, files: count };
   }
 
   /**

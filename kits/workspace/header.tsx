@@ -8,6 +8,7 @@ import {
   Menu,
   type MenuEntry,
   Store,
+  useAddedFolder,
   useConfig,
   useLoaded,
   useSlot,
@@ -16,6 +17,7 @@ import {
 } from "tau/kit/view";
 import { branch, merge, remove, runScript, publishEntries, worktrees } from "./actions.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
+import { OtherChanges } from "./other-changes.tsx";
 import { workspace } from "./protocol.ts";
 import { nameOf } from "./words.ts";
 
@@ -30,7 +32,15 @@ const OPENERS = [
   ["files.show", "changed"],
 ];
 
-export function BranchFact({ info: { cwd, project = cwd, folderMissing } }: { info: ThreadInfo }): ReactNode {
+export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
+  const added = useAddedFolder(info.id);
+  const {
+    cwd,
+    project = cwd,
+    folderMissing,
+  } = added === undefined
+    ? info
+    : { cwd: added, project: info.addedProjects?.[info.addedFolders?.indexOf(added) ?? 0], folderMissing: false };
   const workbench = useWorkbench();
   const seen = useStore(onScreen);
   if (seen?.cwd !== cwd || folderMissing) return null;
@@ -98,7 +108,9 @@ function Scripts({ project }: { project: string }): ReactNode {
   );
 }
 
-export default function HeaderActions({ info: { id, cwd, project = cwd } }: { info: ThreadInfo }): ReactNode {
+export default function HeaderActions({ info }: { info: ThreadInfo }): ReactNode {
+  const { id, project = info.cwd } = info;
+  const cwd = useAddedFolder(id) ?? info.cwd;
   const workbench = useWorkbench();
   const { checkout, error } = useCheckout(id, cwd);
   useEffect(() => onScreen.set({ cwd, checkout, error }), [cwd, checkout, error]);
@@ -126,6 +138,7 @@ export default function HeaderActions({ info: { id, cwd, project = cwd } }: { in
   return (
     <>
       <Scripts key={project} project={project} />
+      <OtherChanges info={info} shown={cwd} shownRoot={checkout?.root} open={opener} />
       {count > 0 &&
         (opener ? (
           <Button look="ghost" aria-label={words} onClick={() => workbench.attempt(opener)}>

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { GitContext } from "tau/kit/git";
 import { actors, Feed, Folder, type HostPart, jobKinds, serve, services } from "tau/kit/host";
+import { makeAddedWorktree } from "./added-worktrees.ts";
 import { listBranches, readCheckout, requireCheckout, withDistances } from "./checkout.ts";
 import { clone, removeUnfinishedClones } from "./clone.ts";
 import { findEditors, openIn } from "./editors.ts";
@@ -67,6 +68,14 @@ export default (async (host) => {
         // An earlier worktree of that name may have been removed by hand.
         setups.forget(folder);
         return { cwd: folder, prepared: false, unusableWhile: await context.worktrees.checkoutMarkerOf(folder) };
+      },
+      async "make-added-folder"({ cwd, ...request }) {
+        await setups.checkSettings(cwd);
+        const made = await makeAddedWorktree(context, maker, { ...request, cwd: await real(cwd) });
+        if (!made) return { cwd, prepared: true };
+        const { folder, isNew } = made;
+        if (isNew) setups.forget(folder);
+        return { cwd: folder, prepared: !isNew, unusableWhile: await context.worktrees.checkoutMarkerOf(folder) };
       },
       "discard-folder": ({ thread }) => maker.discardOf(thread),
       "prepare-folder": ({ cwd }) => setups.prepare(cwd),

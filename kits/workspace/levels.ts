@@ -14,8 +14,11 @@ export async function scripts(workbench: Workbench, query: string): Promise<Pale
   return ranked([...rows, { id: "edit", label: "Edit scripts…", inSettings: true, run: edit }], query);
 }
 
-export async function editors({ peer, platform, composers }: Workbench, query: string): Promise<PaletteRow[]> {
-  const { cwd = "" } = composers.onScreen;
+export async function editors(
+  { peer, platform, composers, navigation }: Workbench,
+  query: string,
+): Promise<PaletteRow[]> {
+  const cwd = navigation.addedFolderOnScreen ?? composers.onScreen.cwd ?? "";
   const rows = (await peer.ask(workspace, "editors", {})).map((editor) => ({
     id: editor,
     label: editor,

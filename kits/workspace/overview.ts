@@ -19,14 +19,16 @@ export async function threadsByCheckout(
   const rootOf = (cwd: string): string | undefined => roots.find((root) => Folder.isWithin(cwd, root));
   const known = await peer.ask(threads, "projects", {});
   const projects = known.filter(({ path }) => roots.some((root) => Folder.isWithin(path, Folder.projectOf(root))));
+  // A repository may have no thread of its own, and only be added to others.
+  const paths = new Set([...projects.map(({ path }) => path), ...roots.map(Folder.projectOf)]);
   const pages = await Promise.all(
-    projects.map(({ path }) => peer.ask(threads, "list", { cwd: path, children: true, limit: 5000 })),
+    [...paths].map((cwd) => peer.ask(threads, "list", { cwd, children: true, added: true, limit: 5000 })),
   );
+  const rows = new Map(pages.flatMap((page) => page.rows).map((row) => [row.id, row]));
   const found = new Map<string, ThreadName[]>();
-  for (const { id, title, cwd } of pages.flatMap(({ rows }) => rows).toSorted((a, b) => b.updatedAt - a.updatedAt)) {
-    const root = rootOf(cwd);
-    if (root) found.set(root, [...(found.get(root) ?? []), { id, title }]);
-  }
+  for (const { id, title, cwd, addedFolders = [] } of [...rows.values()].toSorted((a, b) => b.updatedAt - a.updatedAt))
+    for (const root of new Set([cwd, ...addedFolders].map(rootOf)))
+      if (root) found.set(root, [...(found.get(root) ?? []), { id, title }]);
   return found;
 }
 

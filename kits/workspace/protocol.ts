@@ -1,4 +1,4 @@
-import { command, folderMaking, type OwnFolder, repeatable, wholeFeed } from "tau/kit";
+import { addedFolderMaking, command, folderMaking, type OwnFolder, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.workspace";
@@ -7,6 +7,10 @@ export const KIT = "tau.workspace";
 export function inWorktree(base?: string): OwnFolder {
   return { kit: KIT, choice: base === undefined ? {} : { base } };
 }
+
+/** A thread that works in a worktree gets one of each repository that is added to it. */
+export const worktreeBeside = ({ project }: { project?: string }): OwnFolder | undefined =>
+  project === undefined ? undefined : inWorktree();
 
 const folder = { cwd: z.string() };
 
@@ -142,6 +146,7 @@ export const workspace = {
     feed: wholeFeed("write", activity),
     messages: {
       ...folderMaking,
+      ...addedFolderMaking,
       "skip-setup": command("write", folder),
       /** `null` outside a repository. */
       checkout: repeatable("write", folder, z.nullable(checkout)),

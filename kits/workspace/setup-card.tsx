@@ -8,10 +8,17 @@ import { KIT, workspace } from "./protocol.ts";
 /** A small repository is checked out by then, and the card would only flash. */
 const SHOWN_AFTER_MS = 500;
 
-function Progress({ info: { id, cwd, resumable, phase, outcome } }: { info: ThreadInfo }): ReactNode {
+function Progress({
+  info: { id, cwd: own, addedFolders = [], resumable, phase, outcome },
+}: {
+  info: ThreadInfo;
+}): ReactNode {
   const workbench = useWorkbench();
   const { peer } = workbench;
-  const { state, output, lacksFiles, problem = outcome?.reason } = useActor(workspace)?.setups[cwd] ?? {};
+  const setups = useActor(workspace)?.setups ?? {};
+  // A thread's worktrees are set up one after the other.
+  const cwd = [own, ...addedFolders].find((folder) => (setups[folder]?.state ?? "ready") !== "ready") ?? own;
+  const { state, output, lacksFiles, problem = outcome?.reason } = setups[cwd] ?? {};
   const [isSlow, setSlow] = useState(false);
   useEffect(() => {
     const timer = setTimeout(setSlow, SHOWN_AFTER_MS, true);
@@ -68,6 +75,6 @@ function TrustNote({ project }: { project: string }): ReactNode {
 }
 
 export default function SetupCard({ composer: { info, draft, cwd } }: { composer: ComposerState }): ReactNode {
-  if (info?.project && info.unprepared) return <Progress key={info.id} info={info} />;
+  if (info?.unprepared && (info.project ?? info.addedFolders)) return <Progress key={info.id} info={info} />;
   return cwd !== undefined && draft.fresh?.ownFolder?.kit === KIT && <TrustNote project={cwd} />;
 }

@@ -2,6 +2,7 @@ import { FolderGit2 } from "lucide-react";
 import type { Contribution } from "tau/kit";
 import {
   aboveComposer,
+  addedFolderMakers,
   commands,
   deferred,
   draftActions,
@@ -16,13 +17,17 @@ import {
   whileWritable,
   type Workbench,
 } from "tau/kit/view";
+import { worktreeBeside } from "./protocol.ts";
 
 type Actions = typeof import("./actions.tsx");
 
 const icons = new Store<ReadonlyMap<string, string>>(new Map());
 const group = "Project";
 const inProject = ({ composers }: Workbench): boolean => composers.onScreen.cwd !== undefined;
-const inWorktree = ({ composers }: Workbench): boolean => composers.onScreen.info?.project !== undefined;
+function inWorktree({ composers, navigation }: Workbench): boolean {
+  const [{ info }, added] = [composers.onScreen, navigation.addedFolderOnScreen];
+  return added === undefined ? info?.project !== undefined : info?.addedProjects?.includes(added) === false;
+}
 
 const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?: typeof inProject): Contribution =>
   commands.of({
@@ -30,7 +35,11 @@ const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?:
     title,
     group,
     available,
-    run: async (workbench) => (await import("./actions.tsx"))[id](workbench, workbench.composers.onScreen.cwd ?? ""),
+    run: async (workbench) =>
+      (await import("./actions.tsx"))[id](
+        workbench,
+        workbench.navigation.addedFolderOnScreen ?? workbench.composers.onScreen.cwd ?? "",
+      ),
   });
 
 const level = (id: "scripts" | "editors", title: string): Contribution =>
@@ -69,6 +78,7 @@ export default [
     keywords: "project worktree set-up script icon copy .env",
     View: deferred(() => import("./page.tsx")),
   }),
+  addedFolderMakers.of(worktreeBeside),
   projectIcons.of(icons),
   remoteIcon.of(async (peer, cwd) => (await import("./icons.ts")).iconOn(peer, cwd)),
   effects.of((workbench) =>

@@ -35,6 +35,8 @@ export interface Start {
   readonly cwd: string;
   readonly text: string;
   readonly base?: string;
+  /** The repository of `cwd`, if that is an added folder. */
+  readonly added?: string;
 }
 
 export class WorktreeMaker {
@@ -64,7 +66,9 @@ export class WorktreeMaker {
   }
 
   /** Adds an empty worktree, so that the size of the repository does not matter. Returns its folder that corresponds to `cwd`. */
-  async make({ thread, cwd, text, base = "HEAD" }: Start): Promise<string> {
+  async make({ thread: id, cwd, text, base = "HEAD", added }: Start): Promise<string> {
+    // A thread's id has no space.
+    const thread = added === undefined ? id : `${id} ${added}`;
     const { git, jobs } = this.#context;
     const root = (await checkoutRootOf(git, cwd)) ?? notInRepository(cwd);
     const madeBefore = async (): Promise<string | undefined> => {
@@ -106,11 +110,11 @@ export class WorktreeMaker {
   /** One with changes or commits stays: it may be from a thread of that id that has been deleted since. */
   async discardOf(thread: string): Promise<void> {
     const { git } = this.#context;
-    const made = await this.#store.read(ASSIGNED_PREFIX + thread, given);
-    if (!made || !existsSync(made.path)) return;
-    const { path, commit, at = 0 } = made;
-    const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
-    if (await this.#context.remover.cleanUp(path, { thread, trees, at, base: commit })) await this.forget(path);
+    for (const [key, { path, commit, at = 0 }] of await this.#store.readAll(ASSIGNED_PREFIX, given)) {
+      if (key.split(" ")[0] !== thread || !existsSync(path)) continue;
+      const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
+      if (await this.#context.remover.cleanUp(path, { thread, trees, at, base: commit })) await this.forget(path);
+    }
   }
 
   /** The folder of a worktree that its thread was given. In a monorepo, that is where its settings apply. */

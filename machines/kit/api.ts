@@ -2,7 +2,7 @@
 export { firstState, readOnce } from "../client/link/watching.ts";
 export { type Address, command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
 export { blobMessages } from "../protocol/blobs.ts";
-export { folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
+export { addedFolderMaking, folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
 export { doctorProtocol, host } from "../protocol/host.ts";
 export { kits } from "../protocol/kits.ts";
 export { machines, peerOn } from "../protocol/remote-hosts.ts";

@@ -17,22 +17,34 @@ export const addedFolders = z.readonly(
 
 const folder = { cwd: z.string() };
 
+const madeFolder = z.object({
+  ...folder,
+  prepared: z.boolean(),
+  /** While the kit is off, turns run without `prepare-folder`, but not as long as this file exists. */
+  unusableWhile: z.optional(z.string()),
+});
+
 /** The messages that a kit serves at `kit/<id>` to give new threads a folder of their own. */
 export const folderMaking = {
   /** Asked before the thread exists. A repeat for the same thread gets the same folder. */
   "make-folder": repeatable(
     "write",
     { ...folder, thread: z.string(), text: z.string(), choice: ownFolder.shape.choice },
-    z.object({
-      ...folder,
-      prepared: z.boolean(),
-      /** While the kit is off, turns run without `prepare-folder`, but not as long as this file exists. */
-      unusableWhile: z.optional(z.string()),
-    }),
+    madeFolder,
   ),
   /** The thread's start was refused, so nobody has worked in its folder, if it got one. */
   "discard-folder": repeatable("owner", { thread: z.string() }),
   /** No turn starts in the folder until this has been answered. A refusal holds the prompt. */
   "prepare-folder": repeatable("write", folder),
   "stop-preparing": repeatable("write", folder),
+};
+
+/** A kit that makes folders can serve this too. Without it, the added folders of its threads are used as they are. */
+export const addedFolderMaking = {
+  /** Makes the thread's counterpart of the folder `cwd`. `beside` lists the folders that it has so far, its own first. */
+  "make-added-folder": repeatable(
+    "write",
+    { ...folder, thread: z.string(), text: z.string(), beside: z.array(z.string()) },
+    madeFolder,
+  ),
 };

@@ -8,6 +8,8 @@ export const jobRequest = z.object({
   doing: z.string(),
   /** The folder that it writes in. The job is refused while a thread works there, and prompts there wait for it. */
   checkout: z.optional(z.string()),
+  /** More folders that it writes in. Each is locked as `checkout` is. */
+  otherCheckouts: z.optional(z.array(z.string())),
   /** The thread that it changes. The job is refused while that thread works, and its prompts wait for the job. */
   thread: z.optional(z.string()),
   /** Jobs with the same lock run one at a time, whether or not a thread works. A checkout's path is a lock too. */

@@ -74,6 +74,7 @@ export const workerSession = {
       stop: repeatable("owner", {}),
       answer: repeatable("owner", { question: z.string(), answer }),
       rename: repeatable("owner", { title: z.string() }),
+      "add-notice": repeatable("owner", { text: z.string() }),
       close: repeatable("owner", {}),
       models: repeatable("owner", { cwd: z.optional(z.string()), piParts }, catalog),
       /** Answered once the process has loaded. */

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
+import { ownFolder } from "./folder-maker.ts";
 import { AccessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
@@ -79,6 +80,8 @@ const threadInfo = z.extend(threadRow, {
   resumable: z.boolean(),
   resumeAtReset: z.boolean(),
   folderMissing: z.boolean(),
+  /** For each of `addedFolders`: the folder that it is a worktree of, or else itself. */
+  addedProjects: z.optional(z.array(z.string())),
   /** A kit has made the folder but not yet prepared it. That kit shows the progress. */
   unprepared: z.optional(z.boolean()),
   /** The runtime cannot find the conversation. */
@@ -209,6 +212,10 @@ export const threadProtocol = {
     stop: command("write", {}),
     /** Applies from the next tool call on. */
     "set-access": command("write", { access: AccessLevel }),
+    /** The thread works in that folder too, from its next turn on. With `ownFolder`, it gets its own counterpart of it. */
+    "add-folder": command("write", { path: z.string(), ownFolder: z.optional(ownFolder) }),
+    /** Takes an added folder off the thread. Its files stay as they are. */
+    "remove-folder": command("write", { path: z.string() }),
     /** A held prompt takes the choices as `withChoices` says. */
     resume: command("write", releaseFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),

@@ -137,6 +137,8 @@ export const threads = {
           cwd: z.optional(z.string()),
           /** Also the threads that have a parent. */
           children: z.optional(z.boolean()),
+          /** With `cwd`, also the threads of other projects that have an added folder in this one. */
+          added: z.optional(z.boolean()),
           limit: pageSize,
           complete,
         },

@@ -10,6 +10,7 @@ import type { Agent } from "../support/agents.ts";
 import { hostPart, installKit } from "../support/kits.ts";
 import { quotaHeaders } from "../support/quota-headers.ts";
 import { filesHolding } from "../support/scratch.ts";
+import { addedFolderContract } from "./runtime-added-folders.ts";
 import { forkContract } from "./runtime-forks.ts";
 import { subAgentContract } from "./runtime-sub-agents.ts";
 
@@ -349,6 +350,7 @@ export function runtimeContract(agent: Agent): void {
 
     subAgentContract(agent, test, rows("Own sub-agents shown"));
     forkContract(agent, test, rows("Fork and edit", "Side questions"));
+    addedFolderContract(agent, test);
 
     const todos = rows("To-do list");
     test("its to-do list outlasts a restart", async ({ tau, box }) => {

@@ -125,6 +125,7 @@ export class JobHost {
       otherHosts: { publish() {}, read: () => this.others },
       inspect() {},
       kits: hooks,
+      kitAt: async (id: string) => (await this.kit(id)).actorAt(""),
       connectMcp: () => ({ entry: { url: "", token: "" }, revoke() {} }),
       logError: (message: string, error: unknown) => life.dead || this.logged.push(`${message}: ${String(error)}`),
     };
@@ -222,6 +223,12 @@ export class JobHost {
     return id;
   }
 
+  /** Another repository, beside the project. */
+  repository(name: string, script: string): string {
+    this.sh(`git init -q ${name}; cd ${name}; ${script}`, this.home);
+    return join(this.home, name);
+  }
+
   transcript(thread: string): string[] {
     const journal = this.table.get(thread)?.journal;
     return journal && existsSync(journal)
@@ -231,12 +238,12 @@ export class JobHost {
 
   /** A turn as Pi would record it. A function among the steps runs between the tool calls, as somebody else's doing. */
   async turn(thread: string, ...steps: (ToolCall | (() => unknown))[]): Promise<void> {
-    const { journal, cwd } = this.table.get(thread)!;
+    const { journal, cwd, addedFolders } = this.table.get(thread)!;
     const { peer } = await this.kit("tau.rewind");
     const turn = crypto.randomUUID();
     const add = (message: object, more = {}) => appendEntries(journal, [{ type: "message", message, ...more }]);
     add({ role: "user", content: "Do it" }, { tauPrompt: turn });
-    await peer.ask(part, "begin-turn", { thread, turn, cwd, addedFolders: [], title: "Do it" });
+    await peer.ask(part, "begin-turn", { thread, turn, cwd, addedFolders, title: "Do it" });
     for (const step of steps) {
       if (typeof step === "function") await step();
       else {

@@ -87,6 +87,18 @@ const SCENARIOS: Record<string, (host: JobHost) => Promise<Scenario>> = {
     const { thread, rewind, also } = await rewound(host);
     return { act: () => rewind(COMMAND), also, told: thread };
   },
+  async "a rewind of two repositories"(host) {
+    const library = host.repository("library", FILES);
+    const thread = host.addThread(host.root, "thread");
+    host.table.setAddedFolders(thread, [library]);
+    await host.turn(thread, host.bash(`echo agent > a; cd ${library}; git mv b moved`));
+    const { entry, stamp } = await host.ask(rewinding, "preview", { thread });
+    return {
+      act: () => host.ask(rewinding, "rewind", { thread, entry, stamp, include: [], keep: [] }, COMMAND),
+      also: () => host.sh("ls; git --no-optional-locks status --porcelain", library),
+      told: thread,
+    };
+  },
   async "the undo of a rewind"(host) {
     const { thread, rewind, also } = await rewound(host);
     await rewind();

@@ -48,10 +48,10 @@ function answerInText(workbench: Workbench, id: string, draft: Draft, { id: ques
 }
 
 function startFor({ host, outbox }: Workbench, { id, draft, runtime }: ComposerState): Outgoing["start"] {
-  const { cwd, ownFolder } = draft.fresh ?? {};
+  const { cwd, addedFolders, ownFolder } = draft.fresh ?? {};
   if (cwd === undefined) return startOf(outbox.current.prompts, id);
   // If the host's default is not known yet, the choice is left to the host.
-  return { cwd, ownFolder, runtime: host.current.status === "ready" ? runtime : draft.runtime };
+  return { cwd, addedFolders, ownFolder, runtime: host.current.status === "ready" ? runtime : draft.runtime };
 }
 
 /** Returns a prompt that is queued, or still on this device, to the composer. */

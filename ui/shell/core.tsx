@@ -8,6 +8,7 @@ import { CORE_PAGES } from "../settings/pages.ts";
 import { connectionSections, settingsPages } from "../settings/slots.ts";
 import { commands, composerControls, draftActions, fileOpener, threadActions, userKeymap } from "../slots.ts";
 import { CORE_THREAD_ACTIONS } from "../threads/actions.tsx";
+import { AddedFolderPills } from "../threads/folder-choice.tsx";
 import { CORE_COMMANDS } from "./commands.tsx";
 import { ProjectPill } from "./welcome.tsx";
 
@@ -15,6 +16,7 @@ export const CORE: readonly Contribution[] = [
   ...CORE_COMMANDS.map((command) => commands.of(command)),
   ...CORE_THREAD_ACTIONS.map((action) => threadActions.of(action)),
   draftActions.of({ id: "project", View: ProjectPill }),
+  draftActions.of({ id: "added-folders", View: AddedFolderPills }),
   ...CORE_PAGES.map((page) => settingsPages.of(page)),
   connectionSections.of({ id: "Service", View: deferred(() => import("../settings/pages/service.tsx")) }),
   paletteSources.of(threadLevel("Threads", "titles")),

@@ -4,7 +4,7 @@ import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { Model } from "../../machines/protocol/models.ts";
 import type { ThreadInfo, Usage } from "../../machines/protocol/thread.ts";
 import { counted } from "../../machines/words.ts";
-import { folderName, formatCost, formatCount, titleOrUntitled } from "../format.ts";
+import { formatCost, formatCount, titleOrUntitled } from "../format.ts";
 import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
 import { RouteMarks } from "../models/marks.tsx";
@@ -13,6 +13,7 @@ import { Menu } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { threadFacts, titleBar } from "../slots.ts";
 import { Tools } from "../stage/tools.tsx";
+import { FolderFact } from "../threads/folder-choice.tsx";
 import { detailEntries } from "../transcript/detail-entries.ts";
 import { useWorkbench } from "../workbench.ts";
 import { usePhone } from "./touch-pieces.ts";
@@ -131,7 +132,7 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
         {info && (
           <p className="thread-facts cut">
             {phone && <phone.HostFact />}
-            <span data-tooltip={info.cwd}>{folderName(info.project ?? info.cwd)}</span>
+            <FolderFact info={info} />
             <Region slot={threadFacts} props={{ info }} />
             {(info.model ?? model) && (
               <span>

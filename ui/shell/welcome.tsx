@@ -31,6 +31,11 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
   );
 }
 
+function placeOf({ draft: { fresh } }: ComposerState): string {
+  if (fresh?.addedFolders?.length) return fresh.ownFolder ? "folders of its own" : "these folders";
+  return fresh?.ownFolder ? "a folder of its own" : "this folder";
+}
+
 /** A new thread's empty conversation. */
 export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
   const workbench = useWorkbench();
@@ -64,7 +69,7 @@ export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
       <p>
         {cwd === undefined
           ? `Choose a folder for ${agent} to work in.`
-          : `Describe a change or ask a question, and ${agent} gets to work in ${composer.draft.fresh?.ownFolder ? "a folder of its own" : "this folder"}.`}
+          : `Describe a change or ask a question, and ${agent} gets to work in ${placeOf(composer)}.`}
       </p>
       <div className="pills">
         <Region slot={draftActions} props={{ composer }} />

@@ -1,5 +1,12 @@
 import type { StageEvent, StageSnapshot } from "../../machines/client/stage/machine.ts";
-import { type FileView, stageFilePath, type Tab, tabIdOf, type TabTarget } from "../../machines/client/stage/tabs.ts";
+import {
+  type FileView,
+  inAddedFolder,
+  stageFilePath,
+  type Tab,
+  tabIdOf,
+  type TabTarget,
+} from "../../machines/client/stage/tabs.ts";
 import { lockOf } from "../access.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
@@ -56,7 +63,7 @@ export class StageControls {
   ): Promise<void> {
     const lock = lockOf(this.#workbench);
     if (lock) return toast(lock);
-    const { registry, host, route, platform } = this.#workbench;
+    const { registry, host, route, platform, views } = this.#workbench;
     const { id } = route.current;
     const home = host.current.status === "ready" ? host.current.state.home : "~";
     const project = this.#workbench.navigation.projectOnScreen ?? cwd;
@@ -68,9 +75,12 @@ export class StageControls {
       await platform.copy(full);
       return toast(`Copied ${full}`);
     }
-    const real = (await source.realPath?.(this.#workbench, { cwd: project, path: spelled })) ?? spelled;
-    const path = stageFilePath(real, { cwd: project, project, home });
-    if (route.current.id === id) this.openTab({ kind: "file", path, view, line: line || undefined }, { preview });
+    const { folder, path: inside } = inAddedFolder(spelled, views.view(id)?.info.addedFolders ?? []);
+    const root = folder ?? project;
+    const real = (await source.realPath?.(this.#workbench, { cwd: root, path: inside })) ?? inside;
+    const path = stageFilePath(real, { cwd: root, project: root, home });
+    if (route.current.id === id)
+      this.openTab({ kind: "file", path, ...(folder && { folder }), view, line: line || undefined }, { preview });
   }
 
   /** Shows a panel where it already is, or else where it asks to be. On a phone it opens as a sheet. */

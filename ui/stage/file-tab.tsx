@@ -1,6 +1,6 @@
 import { FileQuestion } from "lucide-react";
 import type { ReactNode } from "react";
-import type { TabOf } from "../../machines/client/stage/tabs.ts";
+import { pathOfTab, type TabOf } from "../../machines/client/stage/tabs.ts";
 import { useSlot } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
@@ -21,7 +21,7 @@ interface FileTabProps {
 export function FileTab({ tab: { target, preview, requests }, owner, revision }: FileTabProps): ReactNode {
   const workbench = useWorkbench();
   const source = useSlot(documentSource);
-  const { path, line } = target;
+  const { path, line, folder: cwd = owner.cwd } = target;
   const views = source?.viewsOf(path) ?? [];
   const view = views.find((offered) => offered === target.view) ?? views[0];
   const offered = useSlot(commands).filter(
@@ -30,7 +30,7 @@ export function FileTab({ tab: { target, preview, requests }, owner, revision }:
   return (
     <>
       <div className="document-head">
-        <MiddleTruncate className="grow" text={path} />
+        <MiddleTruncate className="grow" text={pathOfTab(target)} />
         {offered.map(({ id, title, icon }) => (
           <Button key={id} look="ghost" icon={icon} onClick={() => workbench.commands.run(id)}>
             {title}
@@ -49,10 +49,10 @@ export function FileTab({ tab: { target, preview, requests }, owner, revision }:
               {VIEW_NAMES[other]}
             </Button>
           ))}
-        <CopyButton text={path} label="Copy the path" />
+        <CopyButton text={pathOfTab(target)} label="Copy the path" />
       </div>
       {source && view ? (
-        <source.View key={`${owner.cwd} ${view}`} {...owner} {...{ path, view, line, requests, revision }} />
+        <source.View key={`${cwd} ${view}`} {...owner} {...{ cwd, path, view, line, requests, revision }} />
       ) : (
         <Empty icon={FileQuestion} title="No kit shows files">
           Switch Files on under Settings → Extensions.

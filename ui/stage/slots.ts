@@ -22,6 +22,8 @@ export interface Panel {
   /** Drawn after the title, such as a count. */
   readonly Badge?: ComponentType<StageOwner>;
   readonly place?: "drawer";
+  /** In a thread with added folders, the user chooses among them above the panel, and `View` gets that one as `cwd`. */
+  readonly perFolder?: boolean;
   /** `write` unless it says otherwise. A device with less is told why it cannot open it. */
   readonly needs?: Access;
   /** It has a button of its own, rather than an entry under "More tools". */

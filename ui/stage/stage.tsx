@@ -7,9 +7,11 @@ import { Button } from "../primitives/button.tsx";
 import { Dialog } from "../primitives/dialog.tsx";
 import { Boundary, Empty } from "../primitives/feedback.tsx";
 import { Needs } from "../primitives/needs.tsx";
+import { FolderTabs } from "../threads/folder-choice.tsx";
+import { useAddedFolder } from "../threads/use-thread-watch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { FileTab } from "./file-tab.tsx";
-import { panels, type StageOwner, tabKinds } from "./slots.ts";
+import { type Panel, panels, type StageOwner, tabKinds } from "./slots.ts";
 import "./stage.css";
 import { TabStrip } from "./tab-strip.tsx";
 import { ThreadTab } from "./thread-tab.tsx";
@@ -21,6 +23,16 @@ interface ContentProps {
   tab: Tab;
   owner: StageOwner;
   revision: number;
+}
+
+function PanelInFolder({ View, owner }: Pick<Panel, "View"> & { owner: StageOwner }): ReactNode {
+  const added = useAddedFolder(owner.thread);
+  return (
+    <>
+      <FolderTabs thread={owner.thread} />
+      <View key={added} thread={owner.thread} cwd={added ?? owner.cwd} />
+    </>
+  );
 }
 
 function Content({ tab, owner, revision }: ContentProps): ReactNode {
@@ -38,7 +50,7 @@ function Content({ tab, owner, revision }: ContentProps): ReactNode {
   if (panel)
     return (
       <Needs access={panel.needs ?? "write"}>
-        <panel.View {...owner} />
+        {panel.perFolder ? <PanelInFolder View={panel.View} owner={owner} /> : <panel.View {...owner} />}
       </Needs>
     );
   const kind = target.kind === "extension" && kinds.find((found) => found.kind === target.tabKind);

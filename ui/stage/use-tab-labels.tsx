@@ -1,6 +1,6 @@
 import { CircleSlash, FileDiff, FileText, type LucideIcon, MessageSquare } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
-import type { Tab } from "../../machines/client/stage/tabs.ts";
+import { pathOfTab, type Tab } from "../../machines/client/stage/tabs.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { lockOf, useLock } from "../access.ts";
 import { folderName, titleOrUntitled } from "../format.ts";
@@ -40,19 +40,19 @@ export function useTabLabels(tabs: readonly Tab[], owner: StageOwner, revision: 
   return ({ target }) => {
     switch (target.kind) {
       case "file": {
-        const name = folderName(target.path);
+        const [name, path] = [folderName(target.path), pathOfTab(target)];
         const isShared = tabs.some(
-          ({ target: other }) => other.kind === "file" && other.path !== target.path && folderName(other.path) === name,
+          ({ target: other }) => other.kind === "file" && pathOfTab(other) !== path && folderName(other.path) === name,
         );
-        const badge = changed.value?.includes(target.path) && (
+        const badge = changed.value?.includes(path) && (
           <span className="tab-changed" role="img" aria-label="modified">
             M
           </span>
         );
         return {
-          title: isShared ? target.path.split("/").slice(-2).join("/") : name,
+          title: isShared ? path.split("/").slice(-2).join("/") : name,
           icon: target.view === "diff" ? FileDiff : FileText,
-          tooltip: target.path,
+          tooltip: path,
           badge,
         };
       }

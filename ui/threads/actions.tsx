@@ -1,4 +1,4 @@
-import { Copy, Download, GitBranch, PanelRight, Pencil, Trash2, Wrench } from "lucide-react";
+import { Copy, Download, FolderPlus, GitBranch, PanelRight, Pencil, Trash2, Wrench } from "lucide-react";
 import { readWholeThread } from "../../machines/client/link/watching.ts";
 import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
@@ -7,6 +7,7 @@ import { deferred } from "../primitives/deferred.tsx";
 import { toast } from "../primitives/toasts.tsx";
 import type { ThreadAction } from "../slots.ts";
 import type { Workbench } from "../workbench.ts";
+import { picking } from "./projects.ts";
 
 const RenameDialog = deferred(() => import("./rename-dialog.tsx"));
 const TreeDialog = deferred(() => import("./tree-dialog.tsx"));
@@ -54,6 +55,12 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
     title: "Rename…",
     icon: Pencil,
     run: ({ overlay }, thread) => overlay.set(<RenameDialog thread={thread} />),
+  },
+  {
+    id: "addFolder",
+    title: "Add a folder…",
+    icon: FolderPlus,
+    run: async (workbench, thread) => (await picking()).addFolder(workbench, thread),
   },
   {
     id: "duplicate",

@@ -1,12 +1,15 @@
 import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
 import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import { startOf } from "../../machines/client/outbox/outbox.ts";
+import { Store } from "../../machines/client/store.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Route, Workbench } from "../workbench.ts";
 
 /** Moves the page between threads, drafts and Settings. */
 export class Navigation {
+  /** For each thread with several folders, the one that the user last chose. */
+  readonly chosenFolders = new Store<ReadonlyMap<string, string>>(new Map());
   readonly #workbench: Workbench;
 
   constructor(workbench: Workbench) {
@@ -23,6 +26,24 @@ export class Navigation {
   get projectOnScreen(): string | undefined {
     const { route, views, drafts } = this.#workbench;
     return views.view(route.current.id)?.info.cwd ?? drafts.of(route.current.id).fresh?.cwd;
+  }
+
+  /** The added folder that is chosen for the thread on screen. It is `undefined` while the thread's own folder is. */
+  get addedFolderOnScreen(): string | undefined {
+    const { route, views } = this.#workbench;
+    const chosen = this.chosenFolders.current.get(route.current.id);
+    return views.view(route.current.id)?.info.addedFolders?.find((folder) => folder === chosen);
+  }
+
+  /** The folder that the Git controls, Review and Files act on. */
+  get folderOnScreen(): string | undefined {
+    return this.addedFolderOnScreen ?? this.projectOnScreen;
+  }
+
+  /** Points the Git controls, Review and Files at one of the folders of the thread on screen, or else at its own. */
+  chooseFolder(folder: string | undefined): void {
+    const { id } = this.#workbench.route.current;
+    this.chosenFolders.set(new Map(this.chosenFolders.current).set(id, folder ?? ""));
   }
 
   /** Shows a thread or a draft. An empty draft is dropped when it is left. */

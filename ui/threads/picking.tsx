@@ -1,10 +1,14 @@
+import { addedFolders as folderList } from "../../machines/protocol/folder-maker.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { threadAt, type ThreadRow } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { focusComposer } from "../composer/field.ts";
 import { folderName } from "../format.ts";
 import { toast } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { ProjectPicker } from "./project-picker.tsx";
-import { type Offer, offerOf } from "./projects.ts";
+import { type Offer, offerOf, projectsWithoutWaiting } from "./projects.ts";
+import { addedFolderMakers } from "./slots.ts";
 
 export function askForProject({ overlay, navigation }: Workbench, offer: Offer, runtime?: string): void {
   overlay.set(
@@ -20,8 +24,9 @@ export async function moveDraft(workbench: Workbench, id: string, anchor: Elemen
   const { drafts, overlay, stages } = workbench;
   const pick = (cwd: string): void => {
     if (cwd !== drafts.of(id).fresh?.cwd) {
+      const { at = Date.now(), addedFolders } = drafts.of(id).fresh ?? {};
       stages.drop(() => true, id);
-      drafts.change(id, { fresh: { at: drafts.of(id).fresh?.at ?? Date.now(), cwd } });
+      drafts.change(id, { fresh: { at, cwd, addedFolders: addedFolders?.filter((folder) => folder !== cwd) } });
     }
     focusComposer();
   };
@@ -42,4 +47,52 @@ export function locateProject({ peer, overlay }: Workbench, from: string): void 
     toast(`${moved.threads === 1 ? "The thread now runs" : `${moved.threads} threads now run`} in ${to}.`);
   };
   overlay.set(<ProjectPicker title={`The new place of ${folderName(from)}`} projects={[]} places={[]} pick={pick} />);
+}
+
+async function askForFolder(
+  workbench: Workbench,
+  present: readonly (string | undefined)[],
+  pick: (path: string) => unknown,
+  anchor?: Element,
+): Promise<void> {
+  const projects = (await projectsWithoutWaiting(workbench)).filter(({ path }) => !present.includes(path));
+  const take = (path: string): unknown =>
+    present.includes(path) ? toast(`The thread has ${folderName(path)} already.`) : pick(path);
+  workbench.overlay.set(
+    <ProjectPicker title="Folder to add" projects={projects} places={[]} anchor={anchor} pick={take} />,
+  );
+}
+
+export function addDraftFolder(workbench: Workbench, id: string, anchor: Element): Promise<void> {
+  const { drafts } = workbench;
+  const { cwd, addedFolders = [] } = drafts.of(id).fresh ?? {};
+  const pick = (path: string): void => {
+    const { fresh } = drafts.of(id);
+    if (fresh)
+      drafts.change(id, {
+        fresh: { ...fresh, addedFolders: Refusal.unlessValid(folderList, [...addedFolders, path], "list of folders") },
+      });
+    focusComposer();
+  };
+  return askForFolder(workbench, [cwd, ...addedFolders], pick, anchor);
+}
+
+export function addFolder(workbench: Workbench, thread: ThreadRow): Promise<void> {
+  const { peer, registry, views } = workbench;
+  const { id, cwd, project = cwd, addedFolders } = thread;
+  const ownFolder = registry
+    .read(addedFolderMakers)
+    .map((choose) => choose(thread))
+    .find(Boolean);
+  const present = views.view(id)?.info.addedProjects ?? addedFolders ?? [];
+  return askForFolder(workbench, [project, ...present], async (path) => {
+    await peer.ask(threadAt(id), "add-folder", { path, ownFolder });
+    toast(`The thread works in ${folderName(path)} too, from its next turn on.`);
+  });
+}
+
+export async function removeFolder({ peer }: Workbench, thread: string, path: string, name: string): Promise<void> {
+  await peer.ask(threadAt(thread), "remove-folder", { path });
+  const undo = (): Promise<void> => peer.ask(threadAt(thread), "add-folder", { path });
+  toast(`The thread no longer works in ${name}. Its files stay as they are.`, { action: { label: "Undo", run: undo } });
 }

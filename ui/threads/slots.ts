@@ -1,5 +1,7 @@
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
+import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
+import type { ThreadRow } from "../../machines/protocol/thread.ts";
 import type { Workbench } from "../workbench.ts";
 
 /** A host other than the one on screen, on which a thread can start. */
@@ -19,3 +21,6 @@ export const remoteIcon = defineSlot(
   "remoteIcon",
   (finders: readonly ((peer: Peer, cwd: string) => Promise<string | undefined>)[]) => finders.at(-1),
 );
+
+/** The slot for a kit that gives a thread its own counterpart of a folder that the user adds, such as a worktree. */
+export const addedFolderMakers = defineSlot<(thread: ThreadRow) => OwnFolder | undefined>("addedFolderMakers");

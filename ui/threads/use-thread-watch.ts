@@ -20,3 +20,10 @@ export function useProjectOf(id: string): string | undefined {
   const sent = startOf(useOutgoing(), id)?.cwd;
   return own ?? drafted ?? sent;
 }
+
+/** The added folder that the Git controls, Review and Files show for a thread, or `undefined` for its own folder. */
+export function useAddedFolder(thread: string): string | undefined {
+  const chosen = useStore(useWorkbench().navigation.chosenFolders, (all) => all.get(thread));
+  const added = useWatched(useThreadWatch(thread), ({ info }) => info.addedFolders);
+  return added?.find((folder) => folder === chosen);
+}

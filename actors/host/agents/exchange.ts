@@ -119,6 +119,10 @@ export class Exchange {
     if (!steered) this.#choose(prompt);
   }
 
+  addNotice(text: string): void {
+    this.#recorder.notice("warning", text);
+  }
+
   #choose(choice: Pick<DeliveredPrompt, "model" | "thinking" | "mode">): void {
     const { facts } = this.#transcript;
     const { model = facts.model, thinking = facts.thinking, mode = facts.mode } = choice;

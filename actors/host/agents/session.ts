@@ -126,6 +126,10 @@ export class AgentSession implements RuntimeSession {
     else if (this.#replies.has(id)) this.#close(id, answer);
   }
 
+  async addNotice(text: string): Promise<void> {
+    this.#thread?.exchange.addNotice(text);
+  }
+
   async rename(): Promise<void> {
     if (this.#thread) this.#options.changed(this.#thread.id);
   }

@@ -17,7 +17,7 @@ import { type UnplannedJob, JobTable, type PlannedJob, type StoredJob } from "..
 import { ThreadTable } from "../store/thread-table.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import { Job, type JobDependencies, type JobStart } from "./job.ts";
-import { covers, JobLocks, overlap, replaces, type Scope, type ThreadPlace } from "./locks.ts";
+import { covers, JobLocks, overlap, replaces, type Scope, sharedCheckout, type ThreadPlace } from "./locks.ts";
 
 /** A job that still cannot end is dropped after this long, when the copies that its undo needs expire. */
 const GIVE_UP_MS = 30 * 86_400_000;
@@ -216,7 +216,7 @@ export class Jobs {
       ? this.#otherHostConflict(scope)
       : working.id === scope.thread
         ? "The thread is working. Stop it first."
-        : `“${working.title}” is working in ${scope.checkout}. Wait for it, or stop it.`;
+        : `“${working.title}” is working in ${sharedCheckout(scope, working)}. Wait for it, or stop it.`;
     if (reason !== undefined) throw new Refusal("busy", reason);
   }
 
@@ -224,7 +224,8 @@ export class Jobs {
     for (const { state, threads, jobs } of this.#options.world.otherHosts.read()) {
       const other = `another Tau host, whose state folder is ${state}`;
       const working = threads.find((thread) => covers(scope, thread));
-      if (working) return `A thread is working in ${working.cwd} under ${other}. Wait for it, or stop it there.`;
+      if (working)
+        return `A thread is working in ${sharedCheckout(scope, working) ?? working.cwd} under ${other}. Wait for it, or stop it there.`;
       if (jobs.some((job) => overlap(job, scope)))
         return `These files are being changed by ${other}. Try again shortly.`;
     }
@@ -233,8 +234,13 @@ export class Jobs {
 
   #publish(): void {
     const activity: Activity = {
-      threads: this.#options.workingThreads().map(({ id, cwd }) => ({ id, cwd })),
-      jobs: this.#locks.held.map(({ checkout, thread, lock }) => ({ checkout, thread, lock })),
+      threads: this.#options.workingThreads().map(({ id, cwd, addedFolders }) => ({ id, cwd, addedFolders })),
+      jobs: this.#locks.held.map(({ checkout, otherCheckouts, thread, lock }) => ({
+        checkout,
+        otherCheckouts,
+        thread,
+        lock,
+      })),
     };
     this.#options.world.otherHosts.publish(activity);
   }

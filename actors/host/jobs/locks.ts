@@ -1,27 +1,36 @@
 import type { JobRequest } from "../../../machines/protocol/job.ts";
 import { isWithin } from "../../system/folders.ts";
 
-export type Scope = Pick<JobRequest, "checkout" | "thread" | "lock">;
+export type Scope = Pick<JobRequest, "checkout" | "otherCheckouts" | "thread" | "lock">;
 
 export interface ThreadPlace {
   readonly id: string;
   readonly cwd: string;
+  readonly addedFolders?: readonly string[];
+}
+
+const checkoutsOf = ({ checkout, otherCheckouts = [] }: Scope): string[] =>
+  checkout === undefined ? otherCheckouts : [checkout, ...otherCheckouts];
+const locksOf = (scope: Scope): string[] => [...checkoutsOf(scope), ...(scope.lock === undefined ? [] : [scope.lock])];
+const isSameThread = (one: Scope, other: Scope): boolean => one.thread !== undefined && one.thread === other.thread;
+
+/** The checkout of a job in which that thread has one of its folders. */
+export function sharedCheckout(scope: Scope, { cwd, addedFolders = [] }: ThreadPlace): string | undefined {
+  return checkoutsOf(scope).find((checkout) => [cwd, ...addedFolders].some((folder) => isWithin(folder, checkout)));
 }
 
 /** Whether a job and a turn of that thread exclude each other. */
-export function covers({ checkout, thread }: Scope, { id, cwd }: ThreadPlace): boolean {
-  return thread === id || (checkout !== undefined && isWithin(cwd, checkout));
+export function covers(scope: Scope, thread: ThreadPlace): boolean {
+  return scope.thread === thread.id || sharedCheckout(scope, thread) !== undefined;
 }
 
 export function overlap(one: Scope, other: Scope): boolean {
-  const names = [other.checkout, other.lock];
-  const sharesName = [one.checkout, one.lock].some((name) => name !== undefined && names.includes(name));
-  return sharesName || (one.thread !== undefined && one.thread === other.thread);
+  return locksOf(one).some((name) => locksOf(other).includes(name)) || isSameThread(one, other);
 }
 
 /** Whether a new job changes what a suspended one was working on, so that the old plan no longer holds. */
 export function replaces(newer: Scope, suspended: Scope): boolean {
-  return (["checkout", "thread"] as const).some((key) => newer[key] !== undefined && newer[key] === suspended[key]);
+  return checkoutsOf(newer).some((path) => checkoutsOf(suspended).includes(path)) || isSameThread(newer, suspended);
 }
 
 interface LockRequest {

@@ -179,6 +179,10 @@ export class Ledger {
   }
 
   /** Prompts that were queued earlier cannot raise the access again. One queued under a restriction keeps it. */
+  setAddedFolders(folders: readonly string[]): void {
+    this.#write(() => this.#table.setAddedFolders(this.record().id, folders));
+  }
+
   setAccess(access: AccessLevel): void {
     this.#write(() => {
       const { access: before, outcome } = this.record();

@@ -80,10 +80,19 @@ export class ThreadTable {
     after = { updatedAt: Number.MAX_SAFE_INTEGER, id: "" },
     folders?: readonly string[],
     children = false,
+    also: readonly string[] = [],
   ): ThreadRecord[] {
     const rest =
-      "WHERE trashed_at IS NULL AND (?5 OR parent IS NULL) AND (updated_at, id) < (?1, ?2) AND (?3 = 'null' OR cwd IN (SELECT value FROM json_each(?3))) ORDER BY updated_at DESC, id DESC LIMIT ?4";
-    return this.#select(rest, after.updatedAt, after.id, JSON.stringify(folders ?? null), limit, Number(children));
+      "WHERE trashed_at IS NULL AND (?5 OR parent IS NULL) AND (updated_at, id) < (?1, ?2) AND (?3 = 'null' OR cwd IN (SELECT value FROM json_each(?3)) OR id IN (SELECT value FROM json_each(?6))) ORDER BY updated_at DESC, id DESC LIMIT ?4";
+    return this.#select(
+      rest,
+      after.updatedAt,
+      after.id,
+      JSON.stringify(folders ?? null),
+      limit,
+      Number(children),
+      JSON.stringify(also),
+    );
   }
 
   /** The thread that was last used in a folder, or below it. */
@@ -92,6 +101,10 @@ export class ThreadTable {
       SELECT id FROM threads WHERE trashed_at IS NULL AND (cwd = ?1 OR substr(cwd, 1, length(?2)) = ?2)
       ORDER BY updated_at DESC, id DESC LIMIT 1`;
     return this.#database.get<{ id: string }>(sql, folder, folder + sep)?.id;
+  }
+
+  withAddedFolders(): ThreadRecord[] {
+    return this.#select("WHERE added_folders != '[]'");
   }
 
   trashed(): ThreadRecord[] {
@@ -178,12 +191,11 @@ export class ThreadTable {
     const moves = (path: string): boolean => (path + separator).startsWith(from + separator);
     return this.#database.transaction(() => {
       const moved = new Set(this.#database.all<{ id: string }>(sql, from, to, separator).map(({ id }) => id));
-      for (const { id, addedFolders } of this.#select("WHERE added_folders != '[]'")) {
-        if (!addedFolders.some(moves)) continue;
-        this.setAddedFolders(
-          id,
-          addedFolders.map((path) => (moves(path) ? to + path.slice(from.length) : path)),
-        );
+      for (const { id, cwd, addedFolders } of this.withAddedFolders()) {
+        if (!moved.has(id) && !addedFolders.some(moves)) continue;
+        const folders = new Set(addedFolders.map((path) => (moves(path) ? to + path.slice(from.length) : path)));
+        folders.delete(cwd);
+        this.setAddedFolders(id, [...folders]);
         moved.add(id);
       }
       return [...moved];

@@ -6,6 +6,7 @@ import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/r
 import type { RuntimeSession } from "../runtime.ts";
 import type { Owner } from "../sharing.ts";
 import type { ThreadParts } from "./dependencies.ts";
+import { OutsideWrites } from "./outside-writes.ts";
 import type { ToolCalls } from "./tool-calls.ts";
 import { until } from "./until.ts";
 import type { UsageMeter } from "./usage-meter.ts";
@@ -16,6 +17,7 @@ export class Backend {
   readonly #parts: ThreadParts;
   readonly #calls: ToolCalls;
   readonly #meter: UsageMeter;
+  readonly #outsideWrites = new OutsideWrites();
   #session: RuntimeSession | undefined;
 
   readonly effects: EffectsOf<typeof backendMachine> = {
@@ -64,6 +66,19 @@ export class Backend {
     const session = this.#session;
     this.#session = undefined;
     await session?.kill();
+  }
+
+  /** Names the files that the turn changed outside the thread's folders in its transcript. It never rejects. */
+  reportOutsideWrites(): Promise<void> | undefined {
+    const { deps, runtime, ledger, viewer } = this.#parts;
+    const text = this.#outsideWrites.takeNotice();
+    if (text === undefined) return undefined;
+    return Promise.try(() => {
+      // While a runtime lives, it is the journal's only writer.
+      if (this.#session) return this.#session.addNotice?.(text);
+      runtime.journal.addNotice(ledger.record().journal, text);
+      return viewer.reread();
+    }).catch((error: unknown) => deps.logError("A change outside a thread's folders could not be noted", error));
   }
 
   #launch(owner: SessionOwner | undefined): void {
@@ -116,8 +131,16 @@ export class Backend {
       default:
     }
     const change = event.type === "sub-agent-wrote" ? event.event : event;
-    if (change.type === "item-changed" && (change.patch.status ?? "running") !== "running")
-      deps.kits.notifyObservers({ type: "tool-ended", thread }, ledger.record().cwd);
+    if (change.type !== "item-changed" || (change.patch.status ?? "running") === "running") return;
+    const record = ledger.record();
+    deps.kits.notifyObservers({ type: "tool-ended", thread }, record.cwd);
+    const writer = event.type === "sub-agent-wrote" ? deps.viewerOf(event.thread) : viewer;
+    const call = writer?.view.items.findLast(({ id }) => id === change.id);
+    try {
+      if (call?.kind === "tool") this.#outsideWrites.toolEnded(call, record);
+    } catch (error) {
+      deps.logError("The files of a tool call could not be looked at", error);
+    }
   }
 
   #watchOwner(): (() => void) | undefined {

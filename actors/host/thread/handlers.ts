@@ -9,6 +9,9 @@ import { answerFits } from "../../../machines/protocol/question.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threadProtocol } from "../../../machines/protocol/thread.ts";
 import { type Envelope, serve, type Served } from "../../../transports/served.ts";
+import { expandHome } from "../../system/folders.ts";
+import { realPathOf } from "../../system/named-files.ts";
+import { withFolders, withoutFolder } from "../added-folders.ts";
 import { type Fork, treeOf } from "../fork.ts";
 import type { Journal, Runtime } from "../runtime.ts";
 import type { ThreadTable } from "../store/thread-table.ts";
@@ -20,6 +23,7 @@ export interface HandlerDependencies {
   readonly checkModel: (model: string | undefined, cwd: string) => Promise<void> | undefined;
   /** The device that a prompt is from. Refuses one that has been revoked. */
   readonly senderOf: (envelope: Envelope) => string | undefined;
+  readonly resolveFolder: (path: string) => string;
   readonly accept: (prompt: Prompt, envelope: Envelope) => void;
   readonly trash: (command: string, closeRuntime: () => Promise<void>) => Promise<void>;
   readonly fork: Fork;
@@ -33,7 +37,7 @@ export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptConte
 
 /** What a thread does with each event that it is sent. */
 export function serveThread(thread: Thread, neighbours: HandlerDependencies): Served {
-  const { table, checkModel, senderOf, accept, trash, fork, loaded } = neighbours;
+  const { table, checkModel, senderOf, resolveFolder, accept, trash, fork, loaded } = neighbours;
   const { ledger, viewer, backend, lifecycle, deps } = thread;
   const { journal } = thread.runtime;
   const locator = (): string => ledger.record().journal;
@@ -78,6 +82,16 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       ledger.forgetOutcome();
       return result;
     });
+  const changeFolders = (change: () => Promise<string[]>): Promise<void> =>
+    job("folders", async () => {
+      if (!thread.resting)
+        throw new Refusal("busy", "A thread's folders cannot change while it works. Wait for it, or stop it.");
+      const before = ledger.record().addedFolders;
+      const folders = await change();
+      ledger.setAddedFolders(folders);
+      // An idle program could begin a turn by itself, and still write to a folder that was removed.
+      if (folders.length < before.length) backend.actor.send({ type: "release" });
+    });
   /** Full access only answers the approvals, so it can come during a turn that has them. */
   const passAccessOn = (access: AccessLevel): void => {
     const before = ledger.record().access;
@@ -117,6 +131,10 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
           throw new Refusal("busy", "The session is open in a terminal, where Tau cannot restrict its tools.");
         ledger.setAccess(access);
       },
+      "add-folder": ({ path, ownFolder }) =>
+        changeFolders(() => withFolders(deps, ledger.record(), [resolveFolder(path)], ownFolder)),
+      "remove-folder": ({ path }) =>
+        changeFolders(async () => withoutFolder(ledger.record(), realPathOf(expandHome(path)))),
       resume(choices, envelope) {
         ledger.resume(envelope.id, pairedSenderOf(envelope), choices);
         tellKits("resume-asked");

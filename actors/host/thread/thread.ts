@@ -202,7 +202,7 @@ export class Thread implements Child {
       backend: (_, actor) => (this.backend = new Backend(actor, this.#parts, this.calls, this.#meter)).effects,
       turn: ({ cutShort }) => {
         this.#turnStartedAt = cutShort === undefined ? deps.clock.now() : undefined;
-        return new TurnEffects(this.#parts);
+        return new TurnEffects(this.#parts, () => this.backend.reportOutsideWrites());
       },
       cancelCalls: () => this.calls.cancel(),
       forgetRuntime: () => {
@@ -276,7 +276,8 @@ export class Thread implements Child {
       resumable: record.unfinished || record.queued > 0,
       resumeAtReset: record.resumeAtReset,
       access: record.access,
-      unprepared: isUnprepared(this.deps, record.cwd) || undefined,
+      unprepared: [record.cwd, ...record.addedFolders].some((folder) => isUnprepared(this.deps, folder)) || undefined,
+      ...(row.addedFolders && { addedProjects: row.addedFolders.map(projectOf) }),
       folderMissing: !this.deps.isFolder(record.cwd),
       lost: shown.outcome && this.runtime.journal.memory?.isLost(record.journal),
       capabilities: {

@@ -44,9 +44,11 @@ export function steeringOf(parts: ThreadParts): Delivery | undefined {
 /** What each step of a turn does to the store, the journal and the kits. */
 export class TurnEffects implements EffectsOf<typeof turnMachine> {
   readonly #parts: ThreadParts;
+  readonly #reportOutsideWrites: () => Promise<void> | undefined;
 
-  constructor(parts: ThreadParts) {
+  constructor(parts: ThreadParts, reportOutsideWrites: () => Promise<void> | undefined) {
     this.#parts = parts;
+    this.#reportOutsideWrites = reportOutsideWrites;
   }
 
   announce(): void {
@@ -64,7 +66,8 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
 
   async prepareFolder(_: unknown, signal: AbortSignal): Promise<void> {
     const { deps, ledger } = this.#parts;
-    await prepareFolder(deps, ledger.record().cwd, signal);
+    const { cwd, addedFolders } = ledger.record();
+    for (const folder of [cwd, ...addedFolders]) await prepareFolder(deps, folder, signal);
   }
 
   async checkThread(_: unknown, signal: AbortSignal): Promise<Owner | undefined> {
@@ -72,11 +75,14 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     await deps.jobs.untilOtherHostsAllow(ledger.record(), signal);
     if (runtime.followOutside) await deps.followOutside(this.#parts.id);
     signal.throwIfAborted();
-    const { cwd, journal, trashedAt } = ledger.record();
+    const { cwd, addedFolders, journal, trashedAt } = ledger.record();
     if (trashedAt !== null) throw new Error("The thread is in the trash.");
     if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
     if (accessFor(ledger.nextPrompt() ?? {}, ledger.record().access) === "sandbox")
       throw new Error("This Tau has no sandbox. Choose another access level.");
+    const gone = addedFolders.find((folder) => !deps.isFolder(folder));
+    if (gone)
+      throw new Error(`The added folder ${gone} is not there any more. Bring it back, or remove it from the thread.`);
     checkIsThere(runtime.journal, journal);
     viewer.catchUp();
     return runtime.sharing?.owner(journal);
@@ -140,6 +146,8 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     outcome: Outcome;
     queuedAtStop?: readonly string[];
   }): Promise<void> {
+    const reporting = this.#reportOutsideWrites();
+    if (reporting) await reporting;
     const outcome: Outcome = this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
     const { id: thread, deps, ledger, viewer } = this.#parts;
     const { cwd } = ledger.record();

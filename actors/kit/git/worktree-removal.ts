@@ -234,8 +234,18 @@ export class WorktreeRemover {
     const { git, peer } = this.#context;
     if (!existsSync(path)) return true;
     const inspect = async (): Promise<WorktreeInspection> => {
-      const { rows } = await peer.ask(threads, "list", { cwd: projectOf(path), children: true, limit: 5000 });
-      if (rows.some(({ id, cwd }) => id !== seen.thread && isWithin(cwd, path)))
+      const { rows } = await peer.ask(threads, "list", {
+        cwd: projectOf(path),
+        children: true,
+        added: true,
+        limit: 5000,
+      });
+      if (
+        rows.some(
+          ({ id, cwd, addedFolders = [] }) =>
+            id !== seen.thread && [cwd, ...addedFolders].some((folder) => isWithin(folder, path)),
+        )
+      )
         throw new Refusal("busy", "Another thread uses it.");
       const found = await inspectWorktree(this.#context, path, seen.base);
       const isEdited = isCheckedOut(found.gitFolder)

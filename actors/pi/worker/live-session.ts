@@ -78,7 +78,14 @@ export class LiveSession {
     const setup = [pi.getAgentDir(), ...(trusted ? [join(target.cwd, ".pi")] : [])].map((folder) =>
       setupFingerprint(folder),
     );
-    const basis = JSON.stringify([target.journal, target.cwd, trusted, setup, target.kitAdditions]);
+    const basis = JSON.stringify([
+      target.journal,
+      target.cwd,
+      target.addedFolders,
+      trusted,
+      setup,
+      target.kitAdditions,
+    ]);
     // A session without a model is opened again, since the user may have signed in meanwhile.
     if (this.#opened?.basis === basis && !this.#opened.file.stale && modelOf(this.#opened.session)) return;
     await this.close("resume");
@@ -86,7 +93,13 @@ export class LiveSession {
     process.chdir(target.cwd);
     applyVariables(target.kitAdditions.variables);
     const modes = new Modes();
-    const services = await createServices(target.cwd, trusted, modes, this.#fromKits(target, modes));
+    const services = await createServices(
+      target.cwd,
+      trusted,
+      modes,
+      this.#fromKits(target, modes),
+      target.addedFolders,
+    );
     const blocked = new BlockedCalls();
     const file = new SessionFile(target.journal, target.cwd, {
       inTurn: () => this.turn.getSnapshot().matches("busy"),
@@ -130,6 +143,10 @@ export class LiveSession {
   /** The open session, unless another program has written to its file since. */
   get current(): AgentSession | undefined {
     return this.#opened?.file.stale ? undefined : this.#opened?.session;
+  }
+
+  addNotice(text: string): void {
+    this.#opened?.file.manager.appendCustomEntry(CUSTOM.notice, { text });
   }
 
   rename(title: string): void {

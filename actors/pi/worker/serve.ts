@@ -37,6 +37,7 @@ export function servePi(loadBundled: KitBridge["loadBundled"]): void {
       stop: () => live.turn.send({ type: "stop" }),
       answer: ({ question, answer }) => live.questions.answer(question, answer),
       rename: ({ title }) => flushed(live.rename(title)),
+      "add-notice": ({ text }) => flushed(live.addNotice(text)),
       close: () => flushed(live.close("quit")),
       commands: ({ cwd, piParts: parts }) => listCommands(cwd, piParts(bridge, parts)),
       models: ({ cwd, piParts: parts }) => listModels(cwd, piParts(bridge, parts)),

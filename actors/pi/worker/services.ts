@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { AgentSession, AgentSessionServices, InlineExtension } from "@earendil-works/pi-coding-agent";
+import { describeAddedFolders } from "../../../machines/host/added-folders.ts";
 import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import type { Catalog, Completion, Provider, SlashCommand } from "../../../machines/protocol/models.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -29,6 +30,7 @@ export async function createServices(
   projectTrusted: boolean,
   modes: Modes,
   fromKits: readonly InlineExtension[] = [],
+  addedFolders: readonly string[] = [],
 ): Promise<AgentSessionServices> {
   const agentDir = pi.getAgentDir();
   checkModelsFile(join(agentDir, "models.json"));
@@ -45,6 +47,8 @@ export async function createServices(
     modelRuntimeSignal: AbortSignal.timeout(15_000),
     resourceLoaderOptions: {
       eventBus: modes.bus,
+      appendSystemPromptOverride: (own) =>
+        addedFolders.length > 0 ? [...own, describeAddedFolders(addedFolders)] : own,
       noExtensions: process.argv.includes("--safe"),
       extensionFactories: [
         { name: "codemode", factory: pi.createCodemodeExtension(), ...builtin },

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { ownFolder } from "../../protocol/folder-maker.ts";
+import { addedFolders, ownFolder } from "../../protocol/folder-maker.ts";
 import {
   AccessLevel,
   type Attachment,
@@ -26,7 +26,14 @@ const draft = z.extend(choices, {
   text: z.string(),
   attachments: z.array(chip),
   /** Set while the thread does not exist yet. */
-  fresh: z.optional(z.object({ at: z.number(), cwd: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
+  fresh: z.optional(
+    z.object({
+      at: z.number(),
+      cwd: z.optional(z.string()),
+      addedFolders: z.optional(addedFolders),
+      ownFolder: z.optional(ownFolder),
+    }),
+  ),
   /** The edited text of an editor question, or the options ticked so far, one per line. */
   edited: z.optional(
     z.object({

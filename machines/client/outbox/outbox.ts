@@ -1,6 +1,6 @@
 // What the user has sent and the host has not acknowledged. It is in the device's storage, so all tabs share it.
 import * as z from "zod/mini";
-import { ownFolder } from "../../protocol/folder-maker.ts";
+import { addedFolders, ownFolder } from "../../protocol/folder-maker.ts";
 import { promptContent } from "../../protocol/prompt.ts";
 import { answer } from "../../protocol/question.ts";
 import type { Readable } from "../store.ts";
@@ -13,7 +13,14 @@ export const outgoing = z.object({
   /** For an answer, the text is only what the page shows of it. */
   content: promptContent,
   /** Set on each prompt that was written before its thread existed. The first to arrive makes the thread. */
-  start: z.optional(z.object({ cwd: z.string(), runtime: z.optional(z.string()), ownFolder: z.optional(ownFolder) })),
+  start: z.optional(
+    z.object({
+      cwd: z.string(),
+      runtime: z.optional(z.string()),
+      addedFolders: z.optional(addedFolders),
+      ownFolder: z.optional(ownFolder),
+    }),
+  ),
   /** Makes it an answer to a question, rather than a prompt. */
   answer: z.optional(z.object({ question: z.string(), value: answer, typed: z.optional(z.boolean()) })),
   /** The device's id when the item was written. It is never sent under another id, as after pairing again. */

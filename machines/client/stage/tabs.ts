@@ -8,6 +8,8 @@ export const tabTarget = z.discriminatedUnion("kind", [
     kind: z.literal("file"),
     /** The path as `stageFilePath` returns it. */
     path: z.string(),
+    /** The added folder that `path` is in. Without it, that is the thread's own folder. */
+    folder: z.optional(z.string()),
     view: z.optional(fileView),
     line: z.optional(z.int().check(z.minimum(1))),
   }),
@@ -38,10 +40,15 @@ const inKeyOrder = (_key: string, value: unknown): unknown =>
     ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
     : value;
 
+/** From the thread's own folder, or in full for a file of an added folder. */
+export const pathOfTab = ({ folder, path }: { folder?: string; path: string }): string =>
+  folder === undefined ? path : `${folder}/${path}`;
+
 /** A tab's id is derived from its target, so that a target never has two tabs. */
 export function tabIdOf(target: TabTarget): string {
   if (target.kind === "extension") return `extension:${target.tabKind}:${JSON.stringify(target.params, inKeyOrder)}`;
-  return `${target.kind}:${target.kind === "file" ? target.path : target.kind === "thread" ? target.thread : target.panel}`;
+  if (target.kind === "file") return `file:${pathOfTab(target)}`;
+  return `${target.kind}:${target.kind === "thread" ? target.thread : target.panel}`;
 }
 
 /** Brings a tab to the front. A new tab replaces the preview, or else goes after the active one. */
@@ -105,6 +112,16 @@ export function stageFilePath(given: string, from: { cwd: string; project: strin
   }
   const [full, root] = [steps.join("/") || "/", slashed(from.project).replace(/\/?$/, "/")];
   return full.startsWith(root) && full !== root ? full.slice(root.length) : full;
+}
+
+/** Places a file that is outside the project in the added folder that holds it, if one does. */
+export function inAddedFolder(path: string, addedFolders: readonly string[]): { folder?: string; path: string } {
+  if (!isAbsolute(path)) return { path };
+  const inside = addedFolders.map((folder) => ({
+    folder,
+    path: stageFilePath(path, { cwd: folder, project: folder, home: "~" }),
+  }));
+  return inside.find((file) => !isAbsolute(file.path)) ?? { path };
 }
 
 export function isForeignFile(target: TabTarget): boolean {

@@ -226,7 +226,7 @@ describe("locks", () => {
     [
       {},
       { threads: [{ id: "far", cwd: "/far" }, WORKING] },
-      "A thread is working in /project/sub under another Tau host, whose state folder is /other. Wait for it, or stop it there.",
+      "A thread is working in /project under another Tau host, whose state folder is /other. Wait for it, or stop it there.",
     ],
     [
       {},

@@ -71,7 +71,9 @@ test("a file is flagged if it changed while another thread could write it, or wa
 
 test("a folder with no repository is reported", async () => {
   const { root, checkouts } = await project("");
-  await expect(checkouts.rootOf(join(root, "../records"))).rejects.toThrow("is not in a Git repository");
+  expect(await checkouts.locate(join(root, "../records"))).toEqual({
+    problem: expect.stringContaining("is not in a Git repository"),
+  });
 });
 
 test("if a new file blocks a path that must be restored, no file is changed", async () => {

@@ -1,0 +1,110 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { audit, STILL } from "../../support/audit.ts";
+import { bash, journey } from "../../support/journey.ts";
+import { use } from "../../support/kits.ts";
+import { changesIn, commentAndSend, commit } from "../../support/reviewing.ts";
+import type { Sandbox } from "../../support/sandbox.ts";
+
+const read = (...path: string[]) => (existsSync(join(...path)) ? readFileSync(join(...path), "utf8") : undefined);
+const newest = async (box: Sandbox) =>
+  (await box.json<{ id: string; cwd: string; addedFolders?: string[] }[]>("threads"))[0]!;
+
+function repository(box: Sandbox, folder: string): string {
+  box.write(join(box.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+  box.write(join(folder, "a.txt"), "one\n");
+  for (const args of [
+    ["init", "-qb", "main"],
+    ["add", "-A"],
+    ["commit", "-qm", "First"],
+  ])
+    box.git("-C", folder, ...args);
+  return folder;
+}
+
+journey("each repository of a worktree thread has its own diff, files, commit and merge", async ({ box, visit }) => {
+  repository(box, box.project);
+  const library = repository(box, join(box.root, "library"));
+  await box.tau("run", "--cwd", library, "Earlier, in the library");
+  await box.tau("run", "Earlier, in the project");
+  const tau = await visit(undefined, STILL);
+  await tau.button("Add folder").click();
+  await tau.page.getByRole("option", { name: /library/ }).click();
+  await tau.button("Remove the folder library").waitFor();
+  await audit(tau, "a draft with an added folder");
+  await tau.button("Work in: This checkout").click();
+  await tau.choose("New worktree");
+  await tau.say("Fix the greeting");
+  await tau.shows("You said: Fix the greeting");
+  await tau.settled();
+  const { cwd, addedFolders: [worktree = ""] = [] } = await newest(box);
+  expect(box.git("-C", worktree, "branch", "--show-current").trim()).toBe("tau/fix-greeting");
+
+  await tau.say(bash(`echo app > a.txt; echo shared > ${worktree}/a.txt; echo stray > ${library}/stray.txt`));
+  await tau.shows(`A command probably wrote ${library}/stray.txt.`);
+  await tau.settled();
+  rmSync(join(library, "stray.txt"));
+  await tau.button("1 file changed in library").waitFor();
+  await tau.button("1 file changed in library in this turn").click();
+  await changesIn(tau).getByText("shared").waitFor();
+  await tau.button("Folder: library +1").waitFor();
+  await audit(tau, "the diff of an added folder");
+  await commentAndSend(tau, "shared", "Why?");
+  await tau.shows(`${worktree}/a.txt:1`);
+  await tau.settled();
+
+  await tau.button("Files").click();
+  await tau.page.getByRole("treeitem", { name: /a\.txt/ }).dblclick();
+  const editor = tau.page.locator(".cm-content:visible");
+  await editor.getByText("shared").click();
+  await tau.press("End", "!", "ControlOrMeta+s");
+  await expect.poll(() => [read(worktree, "a.txt"), read(cwd, "a.txt")]).toEqual(["shared!\n", "app\n"]);
+
+  await tau.page.getByRole("tab", { name: "Review" }).click();
+  await commit(tau, "Share the greeting");
+  await tau.button(/^Branch: /).click();
+  await tau.choose("Merge back…");
+  await tau.page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Merge/ })
+    .click();
+  await expect.poll(() => [read(library, "a.txt"), read(box.project, "a.txt")]).toEqual(["shared!\n", "one\n"]);
+  await tau.page.getByRole("dialog", { name: /^Merge/ }).waitFor({ state: "detached" });
+
+  await tau.button("Folder: library +1").click();
+  await tau.choose("Remove library from this thread");
+  await changesIn(tau).getByText("app", { exact: true }).waitFor();
+  await tau.threadMenu("Add a folder…");
+  await tau.page.getByRole("option", { name: /library/ }).click();
+  await tau.button(/^Folder: /).waitFor();
+  expect((await newest(box)).addedFolders).toEqual([worktree]);
+});
+
+journey("tau run adds and removes folders, and a sub-agent gets worktrees of them all", async ({ box }) => {
+  repository(box, box.project);
+  const library = repository(box, join(box.root, "library"));
+  const empty = join(box.root, "empty");
+  box.git("init", "-q", empty);
+  const refused = await box.attempt("run", "--worktree", "--add-dir", library, "--add-dir", empty, "Hello");
+  expect(refused.stderr).toContain(`${empty} has no commit yet`);
+  for (const folder of [box.project, library])
+    expect(box.git("-C", folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
+
+  await box.tau("run", "--access", "full", "--add-dir", "../../library", "--add-dir", empty, "Hello");
+  const { id, addedFolders } = await newest(box);
+  expect(addedFolders).toEqual([library, empty]);
+  rmSync(empty, { recursive: true });
+  expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain(`${empty} is not there any more`);
+  await box.tau(
+    "run",
+    "--thread",
+    id,
+    "--remove-dir",
+    empty,
+    use("agent_spawn", { name: "Child", task: "Hi", worktree: true }),
+  );
+  await expect
+    .poll(async () => (await box.transcript(id)).join())
+    .toMatch(/Its work is in the worktree \S+\/project-\S+ and in \S+\/library-\w+\/child/);
+});
