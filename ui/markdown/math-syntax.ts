@@ -13,19 +13,26 @@ export interface MathToken {
   readonly display: boolean;
 }
 
-/** TeX up to the first unescaped `end`. It has no blank line, so a formula never spans two settled blocks. */
-function texUntil(end: string): string {
-  return String.raw`((?:(?!${end}|\n *\n)(?:[^\\\x60]|\\[^])){1,${MAX_FORMULA_LENGTH}})`;
+const BLANK_LINE = /\n *\n/;
+
+/** TeX up to the first unescaped `end`. Only a formula that has its lines to itself may hold a blank one. */
+function texUntil(end: string, isBlock = false): string {
+  return String.raw`((?:(?!${end}${isBlock ? "" : `|${BLANK_LINE.source}`})(?:[^\\\x60]|\\[^])){1,${MAX_FORMULA_LENGTH}})`;
 }
 
-const DOUBLE_DOLLARS = String.raw`\$\$${texUntil(String.raw`\$\$`)}\$\$`;
-const BRACKETS = String.raw`\\\[${texUntil(String.raw`\\[[\]]`)}\\\]`;
-const BLOCK = new RegExp(String.raw`^ {0,3}(?:${DOUBLE_DOLLARS}|${BRACKETS})[ \t]*(?=\n|$)`);
+function displayed(isBlock: boolean): string {
+  const dollars = String.raw`\$\$${texUntil(String.raw`\$\$`, isBlock)}\$\$`;
+  return String.raw`(?:${dollars}|\\\[${texUntil(String.raw`\\[[\]]`, isBlock)}\\\])`;
+}
+
+const BLOCK = new RegExp(String.raw`^ {0,3}${displayed(true)}[ \t]*(?=\n|$)`);
 /** An environment such as `align` needs no delimiters around it. */
+const BEGIN = String.raw`\\begin\{((?:align|equation|gather|multline)\*?)\}`;
 const ENVIRONMENT = new RegExp(
-  String.raw`^ {0,3}(\\begin\{((?:align|equation|gather|multline)\*?)\}${texUntil(String.raw`\\end\{\2\}`)}\\end\{\2\})[ \t]*(?=\n|$)`,
+  String.raw`^ {0,3}(${BEGIN}${texUntil(String.raw`\\end\{\2\}`, true)}\\end\{\2\})[ \t]*(?=\n|$)`,
 );
-const DISPLAY = new RegExp(`^(?:${DOUBLE_DOLLARS}|${BRACKETS})`);
+const BLOCK_OPENER = new RegExp(String.raw`(?<=^ {0,3})(?:\$\$|\\\[|${BEGIN})`, "gm");
+const DISPLAY = new RegExp(`^${displayed(false)}`);
 const PARENTHESES = new RegExp(String.raw`^\\\(${texUntil(String.raw`\\[()]`)}\\\)`);
 /** A `$` before a digit or a name starts the next price or variable, unless the name is the ending of "$n$th". */
 const DOLLARS = new RegExp(String.raw`^\$${texUntil(String.raw`[$\n]`)}\$(?=(?:th|s)\b|[^\w{($]|$)`);
@@ -53,8 +60,14 @@ function isTexBetweenDollars(tex: string): boolean {
   return !opensWithSpace || TEX_COMMAND.test(tex) || /^ [a-z]( | ?[_=(].*)$/i.test(tex);
 }
 
+/** Stray delimiters can be paragraphs apart, with prose, headings or other formulas between them. */
+function isProse(paragraph: string): boolean {
+  return readsAsWords(paragraph) || /(?<!\\)\$|^ *(#+ |~~~)|[a-z]{3}[:.]\s*$/im.test(paragraph);
+}
+
 function tokenOf(raw: string, tex: string, display: boolean): MathToken | undefined {
   const text = tex.trim();
+  if (BLANK_LINE.test(tex) && (!/[\\^_=+<>]/.test(tex) || tex.split(BLANK_LINE).some(isProse))) return undefined;
   return text && !SQL.test(tex) && !REGEX_CLASS.test(text) ? { type: "math", raw, text, display } : undefined;
 }
 
@@ -128,10 +141,26 @@ function mayBecomeMath(rest: string, before: string): boolean {
   return tex.length < MAX_HELD_INLINE_LENGTH && !/[$\n]/.test(tex) && !/[a-z\d]/i.test(before);
 }
 
+/** Where a block formula starts that has a blank line and is still open. Its paragraphs must not be settled as text. */
+function openBlockIn(text: string): number | undefined {
+  const formulas = [...delimitersIn(text)];
+  for (const { 0: opener, 1: name, index } of text.matchAll(BLOCK_OPENER)) {
+    const isDelimiter = name !== undefined || formulas.some(({ at, math }) => at === index && !math);
+    const tex = text.slice(index + opener.length);
+    const closer = name ? `\\end{${name}}` : opener === "$$" ? opener : "\\]";
+    if (!isDelimiter || tex.includes(closer) || tex.includes("`")) continue;
+    const finished = tex.split(BLANK_LINE).slice(0, -1);
+    if (finished.length > 0 && !finished.some(isProse)) return index;
+  }
+  return undefined;
+}
+
 /** How many characters at the end of a growing text are the start of a formula that has not been closed yet. */
 export function openMathLength(text: string): number {
   const end = text.slice(-MAX_FORMULA_LENGTH);
   if (!mayHoldMath(end) && !end.endsWith("\\")) return 0;
+  const block = BLANK_LINE.test(end) ? openBlockIn(end) : undefined;
+  if (block !== undefined) return end.length - block;
   const paragraph = end.split(/\n *\n|^[ >]*(?:```|~~~).*/m).at(-1) ?? "";
   for (const { at, math } of delimitersIn(paragraph))
     if (!math && mayBecomeMath(paragraph.slice(at), paragraph.charAt(at - 1))) return paragraph.length - at;

@@ -32,6 +32,11 @@ test.each([
   ["$$\na\n=\nb\n- c\n$$", ["a\n=\nb\n- c"]],
   ["Hence:\n\\[\na\n=\nb \\\\[2pt]\n+ c\n\\]\nDone.", ["a\n=\nb \\\\[2pt]\n+ c"]],
   ["1. First:\n   $$\n   a\n   - b\n   $$\n2. Second", ["a\n- b"]],
+  ["$$\n\na = b\n\n\\\\ c\n\n$$", ["a = b\n\n\\\\ c"]],
+  ["Hence:\n\\[\na\n\n= b\n\\]\nDone.", ["a\n\n= b"]],
+  ["- So:\n  $$\n  a\n\n  + b\n  $$", ["a\n\n+ b"]],
+  ["\\begin{align}\na &= b\n\n\\end{align}", ["\\begin{align}\na &= b\n\n\\end{align}"]],
+  ["$$\n\nThat was a stray sign, and x = 1 here.\n\n$$\ny\n$$", ["y"]],
   ["> $$\n> x\n> $$", ["x"]],
   [tex`设$x$为$\text{速度}$。`, ["x", tex`\text{速度}`]],
   ["| a | b |\n|---|---|\n| $|x|$ | $P(a|b)$ |", ["|x|", "P(a|b)"]],
@@ -123,6 +128,12 @@ $$
 and
 \[
 e^x
+
+= y
++ 1
+
++ z
+- 2
 \]
 
 ${"```sh\necho $$ \\(\n\necho $a\n```"}
