@@ -16,7 +16,7 @@ import { Prompt } from "tau/kit";
 import { AgentError, type AgentHost, type AgentPrompt, describeAddedFolders, type Driver } from "tau/kit/agent";
 import { startupFor } from "./added-folders.ts";
 import { Choices, type Offered } from "./choices.ts";
-import { withUnknownUpdatesRenamed } from "./kinds.ts";
+import { DroppedUpdates } from "./dropped-updates.ts";
 import { extrasFor } from "./presets.ts";
 import { needsSignIn, reasonOf, TurnReporter } from "./turn.ts";
 
@@ -60,9 +60,12 @@ export class AcpAgent implements Driver {
       Writable.toWeb(child.stdin),
       Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>,
     );
+    const dropped = new DroppedUpdates();
     this.#agent = client()
       .onRequest("session/request_permission", ({ params }) => (reporter.take(), reporter.calls.permit(params)))
-      .onNotification("session/update", ({ params: { sessionId, update } }) => {
+      .onNotification("session/update", ({ params }) => {
+        const { sessionId, update } = params;
+        dropped.delivered(params);
         this.#updates++;
         if (update.sessionUpdate === "available_commands_update") this.#commands.resolve(update.availableCommands);
         else if (sessionId === this.#session?.id) reporter.follow(update);
@@ -73,9 +76,10 @@ export class AcpAgent implements Driver {
         return answer;
       })
       .onNotification("*", async ({ method, params }) => {
-        await reporter.followOther(method, params);
+        const shown = dropped.toShow(method, params);
+        if (shown) await reporter.followOther(method, shown.params);
       })
-      .connect({ ...stream, readable: stream.readable.pipeThrough(withUnknownUpdatesRenamed()) }).agent;
+      .connect({ ...stream, readable: stream.readable.pipeThrough(dropped.stream) }).agent;
   }
 
   async greet(): Promise<{ version?: string }> {

@@ -1,6 +1,5 @@
 // What Tau does with each kind of message that an ACP agent sends. Whatever is not listed here becomes a plain row.
-import type { AnyMessage, SessionUpdate } from "@agentclientprotocol/sdk";
-import * as z from "zod/mini";
+import type { SessionUpdate } from "@agentclientprotocol/sdk";
 
 type UpdateKind = SessionUpdate["sessionUpdate"];
 
@@ -48,26 +47,3 @@ export const IGNORED_NOTIFICATIONS: Readonly<Record<string, string>> = {
   "x.ai/fs/index": ABOUT_ITS_INTERFACE,
   "x.ai/fs/index/delta": ABOUT_ITS_INTERFACE,
 };
-
-const anyUpdate = z.object({
-  method: z.literal("session/update"),
-  params: z.object({ update: z.object({ sessionUpdate: z.string(), content: z.optional(z.unknown()) }) }),
-});
-const textBlock = z.object({ type: z.literal("text"), text: z.string() });
-
-/**
- * The SDK drops an update that its schema does not allow. One that Tau has no mapping for therefore gets another method
- * name, under which it reaches the handler of unknown notifications, in its proper order.
- */
-export function withUnknownUpdatesRenamed(): TransformStream<AnyMessage, AnyMessage> {
-  return new TransformStream({
-    transform(message, stream) {
-      const { sessionUpdate: kind, content } = anyUpdate.safeParse(message).data?.params.update ?? {};
-      const isKnown =
-        kind === undefined ||
-        Object.hasOwn(IGNORED_UPDATES, kind) ||
-        (MAPPED_UPDATES.has(kind) && (!kind.startsWith("agent_") || textBlock.safeParse(content).success));
-      stream.enqueue(isKnown ? message : { ...message, method: `session/update ${kind}` });
-    },
-  });
-}

@@ -80,6 +80,30 @@ describe("kinds of update", () => {
     expect(replies).toMatchObject([{ code: -32_601 }]);
   });
 
+  test("an update of a known kind that is malformed, in whole or in part, is reported once and in its place", async () => {
+    const entry = { content: "Dig", status: "pending", priority: "low" };
+    const { events } = await turn(({ update, notify }) => {
+      update("tool_call", { title: "Has no id" });
+      update("notice", { severity: "info", title: "Whole" });
+      update("usage_update", { used: "many" });
+      update("plan", { entries: [entry, { content: 7 }] });
+      update(undefined, { text: "No kind" });
+      notify("session/update", { update: { sessionUpdate: "plan_removed", planId: "a" } });
+      notify("session/update", {});
+    });
+    expect(events.map(({ type, kind }) => kind?.replace("session/update ", "") ?? type)).toEqual([
+      "tool_call",
+      "notice",
+      "usage_update",
+      "todos",
+      "plan",
+      "without a kind",
+      "plan_removed",
+      "without a kind",
+    ]);
+    expect(events[0].data).toContain("Has no id");
+  });
+
   test("an event that Tau does not understand is shown without its credentials", async () => {
     const mcpServers = [
       { name: "files", env: [{ name: "KEY", value: "hunter2" }] },
