@@ -9,6 +9,7 @@ import { JsonFile, readSmallFile, runProgram, spawnProgram } from "tau/kit/host"
 import { letEnd } from "./commands.ts";
 import type { NewServer, Scope, Skill } from "./protocol.ts";
 import { type Entry, type Listing, type Place, recordOf, serversIn, type Setup, writable, winners } from "./setup.ts";
+import { forClaudeCode } from "./values.ts";
 
 const COMMAND_DEADLINE_MS = 30_000;
 const POLL_MS = 150;
@@ -86,7 +87,7 @@ export class ClaudeSetup implements Setup {
 
   /** A project's new server is private to this user, so its secrets are not committed. */
   add(name: string, server: NewServer): Promise<void> {
-    const input = JSON.stringify({ type: "url" in server ? "http" : "stdio", ...server });
+    const input = JSON.stringify({ type: "url" in server ? "http" : "stdio", ...forClaudeCode(server) });
     return this.#run(["add-json", "--scope", this.#place.project ? "local" : "user", "--", name, "-"], input);
   }
 

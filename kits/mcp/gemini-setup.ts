@@ -14,6 +14,7 @@ import {
   winners,
   writable,
 } from "./setup.ts";
+import { forGemini } from "./values.ts";
 
 const SWITCHES = "mcp-server-enablement.json";
 
@@ -71,7 +72,8 @@ export class GeminiSetup implements Setup {
   }
 
   /** `gemini mcp add` would put the secrets on a command line, where other users can read them. */
-  async add(name: string, server: NewServer): Promise<void> {
+  async add(name: string, given: NewServer): Promise<void> {
+    const server = forGemini(given, this.#place.env);
     const entry = "url" in server ? { type: "http", ...server } : server;
     const file = writable(this.#place, join(this.#level, "settings.json"));
     JsonFile.edit(

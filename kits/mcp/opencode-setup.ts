@@ -16,6 +16,7 @@ import {
   winners,
   writable,
 } from "./setup.ts";
+import { forOpenCode } from "./values.ts";
 
 const NAMES = ["opencode.json", "opencode.jsonc"];
 const skillList = z.array(z.object({ name: z.string(), description: z.optional(z.string()), location: z.string() }));
@@ -71,7 +72,8 @@ export class OpenCodeSetup implements Setup {
   }
 
   /** `opencode mcp add` would put the secrets on a command line, where other users can read them. */
-  async add(name: string, server: NewServer): Promise<void> {
+  async add(name: string, given: NewServer): Promise<void> {
+    const server = forOpenCode(given);
     const entry =
       "url" in server
         ? { type: "remote", ...server }

@@ -17,6 +17,7 @@ import {
   type Setup,
   writable,
 } from "./setup.ts";
+import { forPi } from "./values.ts";
 
 const CHECK_DEADLINE_MS = 75_000;
 
@@ -109,7 +110,7 @@ export class PiSetup implements Setup {
     const file = this.#projectFile ?? this.#userFile;
     return this.#edit(
       file,
-      (text) => JsonFile.setIn(text, ["mcpServers", name], server),
+      (text) => JsonFile.setIn(text, ["mcpServers", name], forPi(server)),
       this.#projectFile ? undefined : OWNER_ONLY,
     );
   }

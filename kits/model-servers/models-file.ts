@@ -5,6 +5,7 @@ import { messageOf, Refusal } from "tau/kit";
 import { JsonFile } from "tau/kit/host";
 import * as z from "zod/mini";
 import { baseUrlOf, shownAddress } from "./address.ts";
+import { asPiText } from "./api.ts";
 import { api, type Connection, type EditedServer, type Server } from "./protocol.ts";
 
 /** Pi offers a provider's models only if it has a key. */
@@ -32,9 +33,9 @@ function hasHeaders(server: Entry): boolean {
   return [server, ...server.models, ...Object.values(server.modelOverrides ?? {})].some((part) => "headers" in part);
 }
 
-/** Pi expands `$NAME` in a key and runs one that starts with `!`. Only a whole variable is meant that way here. */
+/** A key is text, unless the whole of it is a variable. */
 function escaped(key: string): string {
-  return VARIABLE.test(key) ? key : key.replaceAll(/\$|^!/g, (sign) => `$${sign}`);
+  return VARIABLE.test(key) ? key : asPiText(key);
 }
 
 export class ModelsFile {

@@ -148,7 +148,7 @@ journey("by keyboard: Settings pins, orders and prices models, and sets Pi's def
 journey(
   "by keyboard: a provider is added with a key or its own sign-in, and the page never receives a key",
   async ({ box, visit }) => {
-    const KEY = "sk-made-up-0123456789";
+    const KEY = "!sk-made-$up-0123456789";
     const models = (id: string) => [
       {
         id,

@@ -6,6 +6,11 @@ import { createServices } from "./services.ts";
 
 type Interaction = Parameters<ModelRuntime["login"]>[2];
 
+/** Pi expands `$NAME` in a stored key, and runs one that starts with `!`. Only a whole variable is meant that way here. */
+function asStoredKey(key: string): string {
+  return /^\$(\{\w+\}|[A-Z_][A-Z\d_]*)$/.test(key) ? key : key.replaceAll(/\$|^!/g, (sign) => `$${sign}`);
+}
+
 /** Runs Pi's own sign-in flows, which write to Pi's own store. */
 export class PiAccounts {
   readonly #report: (step: SignInStep) => void;
@@ -17,10 +22,14 @@ export class PiAccounts {
 
   async signIn({ provider, method }: SignInRequest): Promise<void> {
     const { modelRuntime, settingsManager } = await createServices(pi.getAgentDir(), false, new Modes());
+    const answerTo: Interaction["prompt"] = async (prompt) => {
+      const text = await this.#ask(prompt);
+      return method === "api_key" && prompt.type === "secret" ? asStoredKey(text) : text;
+    };
     await modelRuntime.login(
       provider,
       method,
-      { prompt: (prompt) => this.#ask(prompt), notify: (event) => this.#tell(event) },
+      { prompt: answerTo, notify: (event) => this.#tell(event) },
       { getDeviceId: () => settingsManager.getOrCreateDeviceId() },
     );
     await Promise.all([modelRuntime.settleCredentialWrites(), settingsManager.flush()]);

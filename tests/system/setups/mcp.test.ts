@@ -145,10 +145,15 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
         await shows("web", "Connected");
       }
 
+      const [telling, told] = ["telling.cjs", "told.json"].map((name) => join(box.root, name));
+      const typed = { BANG: "!echo ran", SIGNS: "pa$$wo$rd$1", NAMED: "in ${HOME}/a", LAST: "Bearer $HOME" };
+      const tell = `require("fs").writeFileSync(${JSON.stringify(told)}, JSON.stringify(process.env));`;
+      box.write(telling!, tell + WORKING_SERVER);
       await tau.button("Add a server…").click();
       await page.getByLabel("Name", { exact: true }).fill("added");
-      await page.getByLabel("Command or address").fill(`node "${working}"`);
-      await page.getByLabel("Variables").fill(`TOKEN=${SECRETS[0]}`);
+      await page.getByLabel("Command or address").fill(`node "${telling}"`);
+      const lines = Object.entries({ TOKEN: SECRETS[0], ...typed }).map((pair) => pair.join("="));
+      await page.getByLabel("Variables").fill(lines.join("\n"));
       if (agent !== codex)
         await tau
           .button("Use it in: Every project")
@@ -157,6 +162,9 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       await audit(tau, "the new server");
       await tau.button("Add").click();
       await shows("added", "Connected");
+      const expanded = agent !== codex && { NAMED: `in ${box.home}/a`, LAST: `Bearer ${box.home}` };
+      // A later check may be writing the file again.
+      await expect.poll(() => JSON.parse(readFileSync(told!, "utf8"))).toMatchObject({ ...typed, ...expanded });
       await shows("added", agent === codex ? "Every project" : "This project");
       await tau.button("Remove harbour…").click();
       await tau.button("Remove").click();
