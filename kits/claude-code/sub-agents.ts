@@ -22,6 +22,8 @@ export class SubAgents {
   /** By the id of the call that started each. */
   readonly #byCall = new Map<string, string>();
   readonly #models = new Map<string, string>();
+  /** The steps of a skill that the user has typed are sent only after its task has ended. */
+  readonly #heldEndings = new Map<string, Change>();
 
   constructor(host: AgentHost) {
     this.#host = host;
@@ -31,17 +33,20 @@ export class SubAgents {
     const { task_id: id } = message;
     if (message.subtype === "task_started") {
       const { task_type: type, tool_use_id: call, description: name, prompt: task, parent_task_id: parent } = message;
-      if (!isAgentTask(type) || message.ambient || message.skip_transcript) return;
+      // A skill that runs in its own context is marked as housekeeping too, and is named by its command.
+      const isHousekeeping = (message.ambient || message.skip_transcript) && !name.startsWith("/");
+      if (!isAgentTask(type) || isHousekeeping) return;
+      if (!call && name.startsWith("/")) this.#heldEndings.set(id, {});
       this.#known.add(id);
       if (call) this.#byCall.set(call, id);
       this.#change(id, { name, task, parent, status: "working" });
     } else if (!this.#known.has(id)) return;
     else if (message.subtype === "task_progress") this.#change(id, { tokens: message.usage.total_tokens });
     else if (message.subtype === "task_updated")
-      this.#change(id, { status: ENDINGS[message.patch.status ?? ""], reason: message.patch.error });
+      this.#end(id, { status: ENDINGS[message.patch.status ?? ""], reason: message.patch.error });
     else {
       const reason = message.status === "failed" ? message.summary : undefined;
-      this.#change(id, { status: ENDINGS[message.status], reason, tokens: message.usage?.total_tokens });
+      this.#end(id, { status: ENDINGS[message.status], reason, tokens: message.usage?.total_tokens });
     }
   }
 
@@ -49,7 +54,6 @@ export class SubAgents {
   followMessage(call: string, message: SDKAssistantMessage | SDKUserMessage): void {
     const named = "agent_id" in message && this.#known.has(message.agent_id ?? "") ? message.agent_id : undefined;
     const id = named ?? this.#byCall.get(call);
-    // A skill that runs in a context of its own has no task. Its work is its call's result.
     if (id === undefined) return;
     const { report } = this.#host.subAgent(id);
     const blocks = blocksOf(message.message.content);
@@ -62,6 +66,17 @@ export class SubAgents {
       this.#change(id, { model: `${this.#host.launch.provider}/${model}` });
     this.#models.set(id, model);
     blocks.flatMap((block, index) => eventsOf(block, `${message.uuid}/${index}`)).forEach(report);
+  }
+
+  /** Claude Code has sent all messages of its turn. */
+  turnEnded(): void {
+    for (const [id, ending] of this.#heldEndings) this.#change(id, ending);
+    this.#heldEndings.clear();
+  }
+
+  #end(id: string, ending: Change): void {
+    if (!this.#heldEndings.has(id)) this.#change(id, ending);
+    else if (ending.status) this.#heldEndings.set(id, ending);
   }
 
   #change(id: string, change: Change): void {

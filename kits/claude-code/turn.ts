@@ -1,4 +1,4 @@
-import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
+import type { ModelUsage, SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
 import type { Prompt } from "tau/kit";
 import { AgentError, type AgentEvent, type AgentHost } from "tau/kit/agent";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
@@ -20,6 +20,16 @@ export interface UndeliveredPrompt {
   readonly prompt: string;
   readonly steers: boolean;
   readonly withoutContext?: boolean;
+}
+
+export function spendingOf(used: ModelUsage): Extract<AgentEvent, { type: "spent" }>["spent"] {
+  return {
+    input: used.inputTokens,
+    output: used.outputTokens,
+    cacheRead: used.cacheReadInputTokens,
+    cacheWrite: used.cacheCreationInputTokens,
+    cost: used.costUSD,
+  };
 }
 
 /** One turn of Tau's, which may be several of Claude Code's. */
@@ -220,21 +230,10 @@ export class TurnReporter {
   }
 
   #end(result: SDKResultMessage): void {
+    this.#subAgents.turnEnded();
     const { report, launch } = this.#host;
-    for (const [name, used] of Object.entries(result.modelUsage)) {
-      const {
-        inputTokens: input,
-        outputTokens: output,
-        cacheReadInputTokens: cacheRead,
-        cacheCreationInputTokens: cacheWrite,
-      } = used;
-      report({
-        type: "spent",
-        model: `${launch.provider}/${name}`,
-        total: name,
-        spent: { input, output, cacheRead, cacheWrite, cost: used.costUSD },
-      });
-    }
+    for (const [name, used] of Object.entries(result.modelUsage))
+      report({ type: "spent", model: `${launch.provider}/${name}`, total: name, spent: spendingOf(used) });
     const used = Object.entries(result.modelUsage).find(([name]) => name.startsWith(this.#model))?.[1];
     report({ type: "context", tokens: this.#contextTokens, window: used?.contextWindow });
     const outcome = this.#outcomeOf(result);

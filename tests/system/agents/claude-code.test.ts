@@ -140,3 +140,23 @@ test("the turn stays open for a background agent, whose approvals are cards", as
   expect(await tau.ended({ answer: true })).toEqual({ kind: "completed" });
   expect(readFileSync(file_path, "utf8")).toBe("Late");
 });
+
+test("a skill that runs in its own context shows its steps, whether the model or the user starts it", async ({
+  tau,
+  box,
+}) => {
+  const file_path = join(box.project, "tides.txt");
+  box.write(file_path, "High at noon");
+  const skill = "---\nname: look\ndescription: Looks\ncontext: fork\n---\nLook at the tides";
+  box.write(join(box.home, ".claude/skills/look/SKILL.md"), skill);
+  box.model.on(/Look at the tides/, ({ results }, reply) =>
+    results.length > 0 ? reply.say("Seen.") : reply.call("Read", { file_path }),
+  );
+  await tau.start(use("Skill", { skill: "look" }), { access: "full" });
+  await tau.ended();
+  await tau.send("/look");
+  expect(await tau.ended()).toEqual({ kind: "completed" });
+  expect(tau.view.info.subAgents).toMatchObject([0, 1].map(() => ({ name: "/look", status: "done" })));
+  for (const { thread } of tau.view.info.subAgents!)
+    expect((await box.transcript(thread)).join("\n")).toMatch(/^user: .*\ntool: .*High at noon.*\nassistant: Seen\.$/s);
+});
