@@ -1,6 +1,7 @@
 // `tau/kit/widgets`: the heavier primitives. Import them from a `deferred` view, so that no start waits for them.
 export { Dialog } from "./primitives/dialog.tsx";
 export { Select, Switch, TextInput } from "./primitives/fields.tsx";
+export { Field, Form } from "./primitives/form.tsx";
 export { PickerOverlay } from "./primitives/picker-overlay.tsx";
 export { RenameDialog } from "./primitives/rename-dialog.tsx";
 export { SettingRow, SettingsSection, useSetting } from "./settings/layout.tsx";

@@ -43,12 +43,7 @@ function SwitchDialog({ tool: { id, label, toNpm } }: { tool: ToolStatus }): Rea
           <CommandLine key={argv.join()} argv={argv} />
         ))}
       </div>
-      <div className="dialog-actions">
-        <Button onClick={close}>Cancel</Button>
-        <Button look="primary" onClick={confirm}>
-          Switch
-        </Button>
-      </div>
+      <Dialog.Actions verb="Switch" onClick={confirm} />
     </Dialog>
   );
 }

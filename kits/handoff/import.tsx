@@ -15,7 +15,6 @@ function titlesOf(conversations: readonly { id: string; title: string }[]): stri
 function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: string; label: string } }): ReactNode {
   const workbench = useWorkbench();
   const { peer, overlay } = workbench;
-  const close = useWorkbench().overlay.close;
   const home = useWatched(workbench.host, (info) => info.home);
   const { value: found, error } = useLoaded(
     useCallback(() => peer.ask(host, "conversations", { runtime }), [peer, runtime]),
@@ -33,7 +32,7 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
     const shown = overlay.current;
     setState({ busy: true });
     const { threads, updated, skipped, problems } = await peer.ask(host, "import", { runtime, conversations });
-    if (overlay.current === shown) close();
+    if (overlay.current === shown) overlay.close();
     const imported = threads.length > 0 && `Imported ${counted(threads.length, "conversation")} from ${label}.`;
     const changed = updated.length > 0 && `Updated ${counted(updated.length, "thread")}.`;
     workbench.toast([imported, changed].filter(Boolean).join(" ") || `There was nothing new to import from ${label}.`);
@@ -79,18 +78,14 @@ function ImportDialog({ runtime: { id: runtime, label } }: { runtime: { id: stri
           {problem}
         </p>
       )}
-      <div className="dialog-actions">
-        <Button onClick={close}>{fresh.length > 0 && !state.busy ? "Cancel" : "Close"}</Button>
-        {fresh.length > 0 && (
-          <Button
-            look="primary"
-            disabled={state.busy || conversations.length === 0}
-            onClick={() => void run().catch((refusal: unknown) => setState({ problem: messageOf(refusal) }))}
-          >
-            {state.busy ? "Importing…" : `Import ${counted(conversations.length, "conversation")}`}
-          </Button>
-        )}
-      </div>
+      <Dialog.Actions
+        cancel={fresh.length > 0 && !state.busy ? "Cancel" : "Close"}
+        verb={
+          fresh.length > 0 && (state.busy ? "Importing…" : `Import ${counted(conversations.length, "conversation")}`)
+        }
+        disabled={state.busy || conversations.length === 0}
+        onClick={() => void run().catch((refusal: unknown) => setState({ problem: messageOf(refusal) }))}
+      />
     </Dialog>
   );
 }

@@ -4,6 +4,8 @@ import { machines, messageOf, type RemoteHost } from "tau/kit";
 import { Button, CodeSpans, Empty, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import {
   Dialog,
+  Field,
+  Form,
   network,
   RemoteHostStatusLabel,
   RenameDialog,
@@ -126,27 +128,20 @@ function Adding({ known }: { known: readonly RemoteHost.Info[] }): ReactNode {
   );
   return (
     <SettingsSection title="Add a machine">
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (isReady) add({ target });
-        }}
-      >
+      <Form ready={isReady} submit={() => add({ target })}>
         <SettingRow id="target" label="Link or address" about={about}>
-          <input
-            className="field text-input machine-target"
+          <Field
+            className="text-input machine-target"
             aria-label="Link or address"
-            autoComplete="off"
-            spellCheck={false}
             maxLength={4000}
             value={target}
-            onChange={(event) => setTarget(event.target.value)}
+            onChange={setTarget}
           />
           <Button look="primary" type="submit" aria-disabled={!isReady}>
             Add
           </Button>
         </SettingRow>
-      </form>
+      </Form>
       <SettingRow
         id="agents"
         label="Let agents work there"

@@ -1,8 +1,7 @@
 // What the lists of servers and of skills have in common.
 import { type ReactNode, useState } from "react";
-import { messageOf } from "tau/kit";
-import { Button, Spinner, useWorkbench } from "tau/kit/view";
-import { Dialog, Select, Switch } from "tau/kit/widgets";
+import { useWorkbench } from "tau/kit/view";
+import { Dialog, Form, Select, Switch } from "tau/kit/widgets";
 import type { Kind, Scope, Target } from "./protocol.ts";
 
 export interface ListProps {
@@ -18,8 +17,6 @@ export const SCOPE_LABELS: Record<Scope, string> = {
   project: "This project",
   other: "Built in or managed",
 };
-export const PLAIN_FIELD = { className: "field", autoComplete: "off", spellCheck: false };
-
 /** Shows the new position at once, since an agent takes a second to save it. Give it `value` as its key. */
 export function SavingSwitch({
   label,
@@ -59,22 +56,10 @@ export function AddDialog({ title, target, inProject, add, children }: AddDialog
   const [scope, setScope] = useState("user");
   const { user, project } = SCOPE_LABELS;
   const close = useWorkbench().overlay.close;
-  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const where = scope === "project" ? target : { runtime: target.runtime };
   return (
     <Dialog title={title}>
-      <form
-        className="mcp-form"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (busy) return;
-          const form = new FormData(event.currentTarget);
-          setState({ busy: true });
-          const where = scope === "project" ? target : { runtime: target.runtime };
-          add(where, (name) => (form.get(name) as string).trim()).then(close, (cause: unknown) =>
-            setState({ error: messageOf(cause) }),
-          );
-        }}
-      >
+      <Form className="mcp-form" verb="Add" submit={(typed) => add(where, typed).then(close)}>
         {children}
         <div className="mcp-scope">
           <span className="grow">Use it in</span>
@@ -87,19 +72,7 @@ export function AddDialog({ title, target, inProject, add, children }: AddDialog
           />
         </div>
         {scope === "project" && <p className="quiet">{inProject}</p>}
-        {error && (
-          <p className="field-error" role="alert">
-            {error}
-          </p>
-        )}
-        <div className="dialog-actions">
-          {busy && <Spinner />}
-          <Button onClick={close}>Cancel</Button>
-          <Button look="primary" type="submit">
-            Add
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

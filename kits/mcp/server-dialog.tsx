@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useWorkbench } from "tau/kit/view";
-import { AddDialog, type ListProps, PLAIN_FIELD } from "./list-parts.tsx";
+import { Field } from "tau/kit/widgets";
+import { AddDialog, type ListProps } from "./list-parts.tsx";
 import { type Kind, setups, type Target } from "./protocol.ts";
 import { isAddress, serverFrom } from "./server-form.ts";
 
@@ -29,23 +30,20 @@ export function ServerDialog({ target, kind, label, trusted, added }: ListProps 
       inProject={trusted ? IN_PROJECT[kind] : undefined}
       add={add}
     >
-      <label className="labelled">
-        Name
-        <input {...PLAIN_FIELD} name="name" maxLength={64} placeholder="docs" />
-      </label>
-      <label className="labelled">
-        Command or address
-        <input
-          {...PLAIN_FIELD}
-          placeholder="npx -y some-server, or https://…"
-          value={start}
-          onChange={({ target: field }) => setStart(field.value)}
-        />
-      </label>
-      <label className="labelled">
-        {isAddress(start) ? "Headers, as Name: value on each line" : "Variables, as NAME=value on each line"}
-        <textarea {...PLAIN_FIELD} name="values" rows={3} placeholder="Optional" data-code />
-      </label>
+      <Field label="Name" name="name" maxLength={64} placeholder="docs" />
+      <Field
+        label="Command or address"
+        placeholder="npx -y some-server, or https://…"
+        value={start}
+        onChange={setStart}
+      />
+      <Field
+        label={isAddress(start) ? "Headers, as Name: value on each line" : "Variables, as NAME=value on each line"}
+        name="values"
+        rows={3}
+        placeholder="Optional"
+        data-code
+      />
     </AddDialog>
   );
 }

@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, Callout, format, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
-import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
-import { AddDialog, type ListProps, PLAIN_FIELD, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
+import { Field, SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { AddDialog, type ListProps, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
 import { setups, type Target } from "./protocol.ts";
 
 /** A longer list gets a filter. */
@@ -26,24 +26,15 @@ function SkillDialog({ target, label, trusted, added }: ListProps & { added: () 
       inProject={trusted ? "It is written into the project's files." : undefined}
       add={add}
     >
-      <label className="labelled">
-        Name
-        <input {...PLAIN_FIELD} name="name" maxLength={64} placeholder="release-notes" />
-      </label>
-      <label className="labelled">
-        When to use it
-        <input
-          className="field"
-          name="description"
-          autoComplete="off"
-          maxLength={1024}
-          placeholder="Use it to write the notes for a release."
-        />
-      </label>
-      <label className="labelled">
-        Instructions
-        <textarea className="field" name="instructions" rows={6} />
-      </label>
+      <Field label="Name" name="name" maxLength={64} placeholder="release-notes" />
+      <Field
+        label="When to use it"
+        name="description"
+        spellCheck
+        maxLength={1024}
+        placeholder="Use it to write the notes for a release."
+      />
+      <Field label="Instructions" name="instructions" spellCheck rows={6} />
     </AddDialog>
   );
 }

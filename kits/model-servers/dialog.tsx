@@ -1,7 +1,7 @@
 import { type ReactNode, useRef, useState } from "react";
 import { counted, messageOf } from "tau/kit";
 import { Button, Spinner, useWorkbench } from "tau/kit/view";
-import { Dialog, Select } from "tau/kit/widgets";
+import { Dialog, Field, Form, Select } from "tau/kit/widgets";
 import { type Choice, ModelChoices } from "./model-choices.tsx";
 import { type Api, type Connection, modelServers, type Server } from "./protocol.ts";
 
@@ -25,7 +25,6 @@ const KINDS: Record<string, Kind> = {
 };
 /** Of a longer list, the user chooses the models one by one. */
 const MAX_CHOSEN_AT_FIRST = 20;
-const PLAIN = { className: "field", autoComplete: "off", spellCheck: false };
 
 interface Status {
   readonly state: "working" | "done" | "failed";
@@ -97,44 +96,23 @@ export default function ServerDialog({ server }: { server?: Server }): ReactNode
 
   return (
     <Dialog title={server ? `Edit ${server.name}` : "Add a model server"}>
-      <form
-        className="model-server-form"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (status?.state !== "working") (choices.length > 0 ? save : list)();
-        }}
-      >
+      <Form className="model-server-form" ready={status?.state !== "working"} submit={choices.length > 0 ? save : list}>
         <div className="model-server-pair">
           <div className="labelled">
             Kind
             <Select label="Kind" value={kind} options={Object.fromEntries(kinds)} onChange={chooseKind} />
           </div>
-          <label className="labelled">
-            Name
-            <input {...PLAIN} maxLength={80} value={name} onChange={({ target }) => setName(target.value)} />
-          </label>
+          <Field label="Name" maxLength={80} value={name} onChange={setName} />
         </div>
-        <label className="labelled">
-          Address
-          <input
-            {...PLAIN}
-            inputMode="url"
-            placeholder="https://…"
-            value={address}
-            onChange={({ target }) => setAddress(target.value)}
-          />
-        </label>
+        <Field label="Address" inputMode="url" placeholder="https://…" value={address} onChange={setAddress} />
         <div className="model-server-line">
-          <label className="labelled grow">
-            API key
-            <input
-              {...PLAIN}
-              type="password"
-              placeholder={keepsKey ? "The saved key stays" : "Optional: a key, or $VARIABLE"}
-              value={key ?? ""}
-              onChange={({ target }) => setKey(target.value || undefined)}
-            />
-          </label>
+          <Field
+            label="API key"
+            type="password"
+            placeholder={keepsKey ? "The saved key stays" : "Optional: a key, or $VARIABLE"}
+            value={key ?? ""}
+            onChange={(text) => setKey(text || undefined)}
+          />
           {keepsKey && <Button onClick={() => setKey("")}>Remove the key</Button>}
         </div>
         <div className="model-server-choices">
@@ -151,31 +129,24 @@ export default function ServerDialog({ server }: { server?: Server }): ReactNode
           <ModelChoices choices={choices} onChange={setChoices} />
         </div>
         {needsContext && (
-          <label className="labelled">
-            Context window, in tokens, as set on the server
-            <input
-              {...PLAIN}
-              inputMode="numeric"
-              placeholder="128000"
-              value={context}
-              onChange={({ target }) => setContext(target.value)}
-            />
-          </label>
+          <Field
+            label="Context window, in tokens, as set on the server"
+            inputMode="numeric"
+            placeholder="128000"
+            value={context}
+            onChange={setContext}
+          />
         )}
         <output className="model-server-status" data-state={status?.state}>
           {status?.state === "working" && <Spinner />}
           {status?.text}
         </output>
-        <div className="dialog-actions">
+        <Dialog.Actions verb={server ? "Save" : "Add"} disabled={chosen.length === 0}>
           <Button className="model-server-test" disabled={!chosen[0]} onClick={() => chosen[0] && test(chosen[0].id)}>
             Test
           </Button>
-          <Button onClick={close}>Cancel</Button>
-          <Button look="primary" type="submit" disabled={chosen.length === 0}>
-            {server ? "Save" : "Add"}
-          </Button>
-        </div>
-      </form>
+        </Dialog.Actions>
+      </Form>
     </Dialog>
   );
 }

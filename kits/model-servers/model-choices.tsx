@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "tau/kit/view";
-import { Switch } from "tau/kit/widgets";
+import { Field, Switch } from "tau/kit/widgets";
 import type { Model } from "./protocol.ts";
 
 const MAX_ROWS = 100;
@@ -43,14 +43,12 @@ export function ModelChoices({
         </ul>
       )}
       <div className="model-server-line">
-        <input
-          className="field grow"
+        <Field
+          className="grow"
           aria-label="Model id"
           placeholder={choices.length > 0 ? "Filter, or type another model's id" : "Or type a model's id"}
-          autoComplete="off"
-          spellCheck={false}
           value={query}
-          onChange={({ target }) => setQuery(target.value)}
+          onChange={setQuery}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
             event.preventDefault();

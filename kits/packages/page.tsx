@@ -1,50 +1,30 @@
 import { type ReactNode, useState } from "react";
-import { kits, messageOf } from "tau/kit";
+import { kits } from "tau/kit";
 import { Button, format, useWatched, useWorkbench } from "tau/kit/view";
-import { Dialog, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
+import { Dialog, Field, Form, KitRow, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 import { install, type KitInfo } from "./install.tsx";
 
 function InstallForm(): ReactNode {
   const workbench = useWorkbench();
   const [source, setSource] = useState("");
   const [link, setLink] = useState(false);
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const [busy, setBusy] = useState(false);
   const submit = async (): Promise<void> => {
-    setState({ busy: true });
-    try {
-      await install(workbench, source.trim(), link);
-      setSource("");
-      setState({});
-    } catch (error) {
-      setState({ error: messageOf(error) });
-    }
+    setBusy(true);
+    await install(workbench, source.trim(), link).finally(() => setBusy(false));
+    setSource("");
   };
-  const isReady = source.trim() !== "" && !state.busy;
+  const isReady = source.trim() !== "" && !busy;
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (isReady) void submit();
-      }}
-    >
-      <SettingRow id="source" label="Source" about="An npm package, a Git address, or a folder on the host.">
-        <input
-          className="field text-input package-source"
-          aria-label="Source"
-          autoComplete="off"
-          spellCheck={false}
-          value={source}
-          onChange={({ target }) => setSource(target.value)}
-        />
-        <Button look="primary" type="submit" aria-disabled={!isReady}>
-          {state.busy ? "Fetching…" : "Install"}
-        </Button>
-      </SettingRow>
-      {state.error && (
-        <p className="field-error package-error" role="alert">
-          {state.error}
-        </p>
-      )}
+    <>
+      <Form className="package-form" ready={isReady} submit={submit}>
+        <SettingRow id="source" label="Source" about="An npm package, a Git address, or a folder on the host.">
+          <Field className="text-input package-source" aria-label="Source" value={source} onChange={setSource} />
+          <Button look="primary" type="submit" aria-disabled={!isReady}>
+            {busy ? "Fetching…" : "Install"}
+          </Button>
+        </SettingRow>
+      </Form>{" "}
       <SettingRow
         id="link"
         label="Link the folder"
@@ -52,7 +32,7 @@ function InstallForm(): ReactNode {
       >
         <Switch label="Link the folder" value={link} onChange={setLink} />
       </SettingRow>
-    </form>
+    </>
   );
 }
 

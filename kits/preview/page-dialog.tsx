@@ -1,5 +1,6 @@
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
 import { Button, useWorkbench } from "tau/kit/view";
+import { Field, Form } from "tau/kit/widgets";
 import { previewOf, type Status } from "./protocol.ts";
 
 interface PageDialogProps extends NonNullable<Status["dialog"]> {
@@ -23,31 +24,16 @@ export function PageDialog({ thread, keysRef, kind, message, given }: PageDialog
     };
   }, [keysRef]);
   return (
-    <form
-      ref={form}
-      className="preview-dialog"
-      aria-label="The page asks"
-      onSubmit={(event) => {
-        event.preventDefault();
-        answer(true);
-      }}
-    >
+    <Form ref={form} className="preview-dialog" aria-label="The page asks" submit={() => answer(true)}>
       <strong>The page says</strong>
       <p role="alert">{message}</p>
-      {kind === "prompt" && (
-        <input
-          className="field"
-          aria-label="Your answer"
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-        />
-      )}
+      {kind === "prompt" && <Field aria-label="Your answer" value={text} onChange={setText} />}
       <div>
         {kind !== "alert" && <Button onClick={() => answer(false)}>Cancel</Button>}
         <Button look="primary" type="submit">
           OK
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useWorkbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
-import { FieldRows, Form, useFreshRequest, useTyped, Waiting } from "./form.tsx";
+import { FieldRows, RequestForm, useFreshRequest, useTyped, Waiting } from "./form.tsx";
 import { type Request, requests, type Where } from "./protocol.ts";
 import { known } from "./state.ts";
 
@@ -16,9 +16,9 @@ function EditForm({ where, request }: { where: Where; request: Request }): React
     return `Saved ${label}.`;
   };
   return (
-    <Form verb="Save" ready={fields.title.trim() !== ""} send={send}>
+    <RequestForm verb="Save" ready={fields.title.trim() !== ""} send={send}>
       <FieldRows fields={fields} type={type} />
-    </Form>
+    </RequestForm>
   );
 }
 

@@ -1,6 +1,6 @@
-import { type ReactNode, type SyntheticEvent, useCallback, useEffect, useRef, useState } from "react";
-import { Button, Callout, Skeleton, Spinner, useLoaded, useWorkbench } from "tau/kit/view";
-import { Failure, Switch } from "tau/kit/widgets";
+import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { Callout, Skeleton, Spinner, useLoaded, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure, Field, Form, Switch } from "tau/kit/widgets";
 import { useSubmission } from "../workspace/api.ts";
 import { look } from "./following.ts";
 import type { Fields, Request, Where } from "./protocol.ts";
@@ -46,26 +46,21 @@ export function useTyped(
 export function FieldRows({ fields, type }: { fields: Fields; type: (more: Partial<Fields>) => void }): ReactNode {
   return (
     <>
-      <label className="labelled">
-        Title
-        <input
-          className="field"
-          autoComplete="off"
-          data-takes-focus
-          value={fields.title}
-          onChange={({ target }) => type({ title: target.value })}
-        />
-      </label>
-      <label className="labelled">
-        <span id="request-description">Description</span>
-        <textarea
-          className="field"
-          aria-labelledby="request-description"
-          rows={10}
-          value={fields.body}
-          onChange={({ target }) => type({ body: target.value })}
-        />
-      </label>
+      <Field
+        label="Title"
+        data-takes-focus
+        spellCheck
+        value={fields.title}
+        onChange={(text) => type({ title: text })}
+      />
+      <Field
+        label="Description"
+        aria-label="Description"
+        spellCheck
+        rows={10}
+        value={fields.body}
+        onChange={(text) => type({ body: text })}
+      />
       <label className="request-line hstack">
         <Switch label="Draft" value={fields.draft} onChange={(draft) => type({ draft })} />
         Draft
@@ -74,7 +69,7 @@ export function FieldRows({ fields, type }: { fields: Fields; type: (more: Parti
   );
 }
 
-interface FormProps {
+interface RequestFormProps {
   verb: string;
   ready?: boolean;
   /** Gives what the toast says. If it fails, the form stays as it is. */
@@ -82,26 +77,25 @@ interface FormProps {
   children: ReactNode;
 }
 
-export function Form({ verb, ready = true, send, children }: FormProps): ReactNode {
-  const { close } = useWorkbench().overlay;
+export function RequestForm({ verb, ready = true, send, children }: RequestFormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const { busy: sending, problem, submit } = useSubmission();
   useEffect(() => form.current?.querySelector<HTMLElement>("[data-takes-focus], button")?.focus(), []);
-  const onSubmit = (event: SyntheticEvent): void => {
-    event.preventDefault();
-    if (ready) submit(send);
-  };
   return (
-    <form ref={form} className="request-form" onSubmit={onSubmit}>
+    <Form ref={form} className="request-form" ready={ready} submit={() => submit(send)}>
       {children}
       <Failure title="That did not work" text={problem} />
-      <div className="dialog-actions">
-        <Button onClick={close}>{sending ? "Hide" : "Cancel"}</Button>
-        <Button type="submit" look="primary" disabled={!ready} aria-busy={sending}>
-          {sending && <Spinner />}
-          {verb}
-        </Button>
-      </div>
-    </form>
+      <Dialog.Actions
+        cancel={sending ? "Hide" : "Cancel"}
+        verb={
+          <>
+            {sending && <Spinner />}
+            {verb}
+          </>
+        }
+        disabled={!ready}
+        aria-busy={sending}
+      />
+    </Form>
   );
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Callout, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Select } from "tau/kit/widgets";
-import { Form, useFreshRequest, Waiting } from "./form.tsx";
+import { RequestForm, useFreshRequest, Waiting } from "./form.tsx";
 import { type Method, type Request, requests, type Where } from "./protocol.ts";
 import { known } from "./state.ts";
 
@@ -20,7 +20,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
     return after.request?.state === "merged" ? `Merged ${label}.` : `The server was asked to merge ${label}.`;
   };
   return (
-    <Form verb={NAMES[method]} send={send}>
+    <RequestForm verb={NAMES[method]} send={send}>
       <p>
         “{title}” goes into <code>{base}</code>.
       </p>
@@ -41,7 +41,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
           />
         </div>
       )}
-    </Form>
+    </RequestForm>
   );
 }
 

@@ -1,8 +1,8 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { Spinner, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
-import { Dialog } from "tau/kit/widgets";
+import { Dialog, Field } from "tau/kit/widgets";
 import { review } from "../review/protocol.ts";
-import { FieldRows, Form, useTyped, Waiting } from "./form.tsx";
+import { FieldRows, RequestForm, useTyped, Waiting } from "./form.tsx";
 import { type Plan, requests, type Where } from "./protocol.ts";
 import { known } from "./state.ts";
 import { Uncommitted } from "./uncommitted.tsx";
@@ -46,20 +46,21 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
     return `Opened ${request?.label ?? `the ${noun}`}.`;
   };
   return (
-    <Form verb={pushes ? "Push and open" : "Open"} ready={fields.title.trim() !== "" && base.trim() !== ""} send={send}>
-      <label className="labelled">
-        <span>
-          From <code>{branch}</code> into this branch of {plan.into}
-        </span>
-        <input
-          className="field"
-          autoComplete="off"
-          spellCheck={false}
-          value={base}
-          onChange={({ target }) => setBase(target.value)}
-          onBlur={() => settleBase(base.trim())}
-        />
-      </label>
+    <RequestForm
+      verb={pushes ? "Push and open" : "Open"}
+      ready={fields.title.trim() !== "" && base.trim() !== ""}
+      send={send}
+    >
+      <Field
+        label={
+          <span>
+            From <code>{branch}</code> into this branch of {plan.into}
+          </span>
+        }
+        value={base}
+        onChange={setBase}
+        onBlur={() => settleBase(base.trim())}
+      />
       <FieldRows fields={fields} type={type} />
       <output className="request-line quiet hstack">
         {model && suggestion.loading ? (
@@ -72,7 +73,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
           `It holds what is ${plan.unpushed && !canPush ? "pushed, and some commits are not" : "committed"}.`
         )}
       </output>
-    </Form>
+    </RequestForm>
   );
 }
 

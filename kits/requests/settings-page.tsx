@@ -1,7 +1,7 @@
 import { Plus, RefreshCw, X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useCallback, useState } from "react";
 import { Button, Callout, CodeSpans, Skeleton, useConfig, useLoaded, useWorkbench } from "tau/kit/view";
-import { Select, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { Field, Select, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { requests, SELF_HOSTED, SERVERS } from "./protocol.ts";
 
 function Providers(): ReactNode {
@@ -68,15 +68,7 @@ function Servers(): ReactNode {
         </SettingRow>
       ))}
       <form className="request-server hstack" onSubmit={add}>
-        <input
-          className="field"
-          aria-label="Host name"
-          placeholder="git.example.com"
-          autoComplete="off"
-          spellCheck={false}
-          value={address}
-          onChange={({ target }) => setAddress(target.value)}
-        />
+        <Field aria-label="Host name" placeholder="git.example.com" value={address} onChange={setAddress} />
         <Select label="Provider" value={provider} options={SELF_HOSTED} onChange={setProvider} />
         <Button type="submit" icon={Plus}>
           Add

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button, format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
+import { format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
 import { Paths } from "./dialog-parts.tsx";
@@ -14,7 +14,6 @@ function branchNote({ branch, keepsBranch }: RemovalPlan): string {
 
 export default function RemoveDialog({ path }: { path: string }): ReactNode {
   const { peer } = useWorkbench();
-  const { close } = useWorkbench().overlay;
   const { busy, problem, submit } = useSubmission();
   const { value: plan, error, loading } = useLoaded(workspace, "plan-removal", { cwd: path }, problem);
   const remove = async (): Promise<string> => {
@@ -36,14 +35,12 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
         </>
       )}
       <Failure title="The worktree stays" text={problem ?? error} />
-      <div className="dialog-actions">
-        <Button onClick={close}>Cancel</Button>
-        {plan && (
-          <Button look="danger" aria-disabled={busy} onClick={() => submit(remove)}>
-            {busy ? "Removing…" : "Remove"}
-          </Button>
-        )}
-      </div>
+      <Dialog.Actions
+        verb={plan && (busy ? "Removing…" : "Remove")}
+        look="danger"
+        aria-disabled={busy}
+        onClick={() => submit(remove)}
+      />
     </Dialog>
   );
 }

@@ -61,14 +61,11 @@ export function InviteDialog({ invitation: { id, links, expiresAt } }: { invitat
           A browser will warn about this address's certificate. Connections shows how to get a trusted one.
         </p>
       )}
-      <div className="dialog-actions">
+      <Dialog.Actions cancel={false} verb="Done" onClick={close}>
         <Button onClick={() => attempt(() => peer.ask(connections, "cancel-link", { link: id }))}>
           Cancel the link
         </Button>
-        <Button look="primary" onClick={close}>
-          Done
-        </Button>
-      </div>
+      </Dialog.Actions>
     </Dialog>
   );
 }

@@ -1,12 +1,11 @@
 // The three ways to get a certificate that browsers trust.
 import { type ReactNode, useState } from "react";
 import { network, type NetworkSettings, type NetworkView } from "../../machines/protocol/network.ts";
-import { messageOf } from "../../machines/protocol/refusal.ts";
 import { useActor } from "../hooks.ts";
-import { Button } from "../primitives/button.tsx";
 import { CopyButton } from "../primitives/copy-button.tsx";
 import { Dialog } from "../primitives/dialog.tsx";
 import { Callout } from "../primitives/feedback.tsx";
+import { Field, Form } from "../primitives/form.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
 
@@ -53,11 +52,11 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
           checks === "ended" && <Callout level="warning" title="Serve does not lead to Tau yet" text={missing} />
         )}
       </div>
-      <div className="dialog-actions">
-        <Button look="primary" onClick={url ? close : () => attempt(check)}>
-          {url ? "Done" : checks === "running" ? "Checking…" : "Check"}
-        </Button>
-      </div>
+      <Dialog.Actions
+        cancel={false}
+        verb={url ? "Done" : checks === "running" ? "Checking…" : "Check"}
+        onClick={url ? close : () => attempt(check)}
+      />
     </Dialog>
   );
 }
@@ -73,49 +72,18 @@ interface FormProps {
 function NetworkForm({ title, changeOf, undo, children }: FormProps): ReactNode {
   const { peer } = useWorkbench();
   const { close } = useWorkbench().overlay;
-  const [error, setError] = useState<string>();
-  const save = (change: Partial<NetworkSettings>): void =>
-    void peer.ask(network, "configure", change).then(close, (refusal: unknown) => setError(messageOf(refusal)));
+  const save = (change: Partial<NetworkSettings>): Promise<void> => peer.ask(network, "configure", change).then(close);
   return (
     <Dialog title={title}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          const form = new FormData(event.currentTarget);
-          save(changeOf((name) => (form.get(name) as string).trim()));
-        }}
+      <Form
+        verb="Save"
+        cancel={false}
+        submit={(typed) => save(changeOf(typed))}
+        other={undo && { label: undo.label, run: () => save(undo.change) }}
       >
         {children}
-        {error && (
-          <p className="field-error pairing-text" role="alert">
-            {error}
-          </p>
-        )}
-        <div className="dialog-actions">
-          {undo && <Button onClick={() => save(undo.change)}>{undo.label}</Button>}
-          <Button look="primary" type="submit">
-            Save
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
-  );
-}
-
-function Field({
-  label,
-  ...input
-}: {
-  label: string;
-  name: string;
-  defaultValue?: string;
-  placeholder?: string;
-}): ReactNode {
-  return (
-    <label className="labelled">
-      {label}
-      <input className="field" autoComplete="off" spellCheck={false} {...input} />
-    </label>
   );
 }
 

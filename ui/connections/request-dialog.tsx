@@ -3,7 +3,6 @@ import { ACCESS_HINTS, caveatOf, describeRequest } from "../../machines/client/l
 import { Store } from "../../machines/client/store.ts";
 import { connections, type PairingRequest } from "../../machines/protocol/connections.ts";
 import { useActor, useStore } from "../hooks.ts";
-import { Button } from "../primitives/button.tsx";
 import { Dialog } from "../primitives/dialog.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -38,12 +37,12 @@ function RequestDialog({ request }: { request: PairingRequest }): ReactNode {
         <PresetSelect label="Access" value={access} onChange={setAccess} />
         <p className="quiet">{ACCESS_HINTS[access]}</p>
       </div>
-      <div className="dialog-actions">
-        <Button onClick={answer(() => peer.ask(connections, "deny", { request: request.id }))}>Deny</Button>
-        <Button look="primary" onClick={answer(allow)}>
-          Allow
-        </Button>
-      </div>
+      <Dialog.Actions
+        cancel="Deny"
+        onCancel={answer(() => peer.ask(connections, "deny", { request: request.id }))}
+        verb="Allow"
+        onClick={answer(allow)}
+      />
     </Dialog>
   );
 }

@@ -2,7 +2,6 @@ import { Check, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { claimsOf, FULL_TRUST } from "../../machines/kit/permissions.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
-import { Button } from "../primitives/button.tsx";
 import { Dialog } from "../primitives/dialog.tsx";
 import { Callout } from "../primitives/feedback.tsx";
 import { attempt, toast } from "../primitives/toasts.tsx";
@@ -48,12 +47,12 @@ export function GrantDialog({
           : "This holds until any of its files changes."}
         {project !== undefined && " It counts in its own project alone."}
       </p>
-      <div className="dialog-actions">
-        <Button onClick={close}>Not now</Button>
-        <Button look={isFull ? "danger" : "primary"} onClick={() => attempt(allow)}>
-          {isFull ? "Allow with full trust" : "Allow"}
-        </Button>
-      </div>
+      <Dialog.Actions
+        cancel="Not now"
+        verb={isFull ? "Allow with full trust" : "Allow"}
+        look={isFull ? "danger" : "primary"}
+        onClick={() => attempt(allow)}
+      />
     </Dialog>
   );
 }

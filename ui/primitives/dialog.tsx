@@ -1,6 +1,6 @@
 import { Dialog as BaseDialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
-import { type ReactNode, type RefObject, useRef } from "react";
+import { type ComponentProps, type MouseEventHandler, type ReactNode, type RefObject, useRef } from "react";
 import { useWorkbench } from "../workbench.ts";
 import { Button } from "./button.tsx";
 import { useFocusReturn } from "./focus-return.ts";
@@ -37,24 +37,17 @@ export function Dialog({ title, size = "small", onDismiss, confirm, verb, notes,
   const popup = useRef<HTMLDivElement>(null);
   const phone = usePhoneParts();
   useFocusReturn("[role=dialog]");
+  const confirmed = (): void => {
+    overlay.close();
+    attempt(() => confirm?.());
+  };
   const question = confirm && (
     <>
       <p>{children}</p>
       {notes?.map((note) => (
         <p key={note}>{note}</p>
       ))}
-      <div className="dialog-actions">
-        <Button onClick={close}>Cancel</Button>
-        <Button
-          look="danger"
-          onClick={() => {
-            overlay.close();
-            attempt(confirm);
-          }}
-        >
-          {verb}
-        </Button>
-      </div>
+      <Dialog.Actions verb={verb} look="danger" onCancel={close} onClick={confirmed} />
     </>
   );
   return (
@@ -83,3 +76,29 @@ export function Dialog({ title, size = "small", onDismiss, confirm, verb, notes,
     </BaseDialog.Root>
   );
 }
+
+interface ActionsProps extends ComponentProps<typeof Button> {
+  /** The text of the main button, which takes the other props. Without `onClick`, it submits the form. */
+  verb?: ReactNode;
+  /** Another text for Cancel, or `false` to leave it out. */
+  cancel?: string | boolean;
+  onCancel?: MouseEventHandler;
+}
+
+function Actions({ verb, cancel = true, onCancel, children, ...main }: ActionsProps): ReactNode {
+  const { close } = useWorkbench().overlay;
+  return (
+    <div className="dialog-actions">
+      {children}
+      {cancel && <Button onClick={onCancel ?? close}>{cancel === true ? "Cancel" : cancel}</Button>}
+      {verb && (
+        <Button look="primary" type={main.onClick ? "button" : "submit"} {...main}>
+          {verb}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** The row that ends a dialog: its children, Cancel, and a button with the text `verb` that takes the other props. */
+Dialog.Actions = Actions;

@@ -1,7 +1,7 @@
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useWorkbench } from "../workbench.ts";
-import { Button } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
+import { Field, Form } from "./form.tsx";
 import { attempt } from "./toasts.tsx";
 
 interface RenameDialogProps {
@@ -16,35 +16,26 @@ interface RenameDialogProps {
 export function RenameDialog(props: RenameDialogProps): ReactNode {
   const { title, label = "Name", name, maxLength, rename } = props;
   const { overlay } = useWorkbench();
-  const { close } = useWorkbench().overlay;
   const [typed, setTyped] = useState(name);
   const refused = (error: unknown): never => {
     if (!overlay.current) overlay.set(<RenameDialog {...props} name={typed} />);
     throw error;
   };
-  const submit = (event: SyntheticEvent): void => {
-    event.preventDefault();
-    close();
+  const submit = (): void => {
+    overlay.close();
     attempt(() => rename(typed).catch(refused));
   };
   return (
     <Dialog title={title}>
-      <form onSubmit={submit}>
-        <input
-          className="field"
+      <Form verb="Rename" ready={typed.trim() !== ""} submit={submit}>
+        <Field
           aria-label={label}
           maxLength={maxLength}
           value={typed}
           onFocus={({ target }) => target.select()}
-          onChange={({ target }) => setTyped(target.value)}
+          onChange={setTyped}
         />
-        <div className="dialog-actions">
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={typed.trim() === ""}>
-            Rename
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -47,11 +47,7 @@ export default function WindowLayer(): ReactNode {
           <div className="release-notes">
             <Markdown text={notes.text} />
           </div>
-          <div className="dialog-actions">
-            <Button look="primary" onClick={closeNotes}>
-              Done
-            </Button>
-          </div>
+          <Dialog.Actions cancel={false} verb="Done" onClick={closeNotes} />
         </Dialog>
       )}
     </>

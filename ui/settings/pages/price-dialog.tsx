@@ -1,8 +1,7 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Offering } from "../../../machines/client/models/offerings.ts";
-import { messageOf } from "../../../machines/protocol/refusal.ts";
-import { Button } from "../../primitives/button.tsx";
 import { Dialog } from "../../primitives/dialog.tsx";
+import { Field, Form } from "../../primitives/form.tsx";
 import { useWorkbench } from "../../workbench.ts";
 
 const FIELDS = { input: "Input", output: "Output", cacheRead: "Cache read", cacheWrite: "Cache write" };
@@ -16,49 +15,29 @@ export function PriceDialog({
 }): ReactNode {
   const view = useWorkbench().config.of(project);
   const { close } = useWorkbench().overlay;
-  const [error, setError] = useState<string>();
   const now: Record<string, number | undefined> | undefined = view.get("modelPrices")?.[model.key] ?? model.price;
-  const save = (value: object | undefined): void =>
-    void view
-      .write(project === undefined ? "host" : "project", { key: "modelPrices", entry: model.key }, value)
-      .then(close, (refusal: unknown) => setError(messageOf(refusal)));
-  const submit = (form: FormData): void => {
-    const given = [...form].flatMap(([name, typed]) =>
-      typeof typed === "string" && typed.trim() ? [[name, typed] as const] : [],
-    );
-    save(
-      Object.fromEntries(given.map(([name, typed]) => [name, Number.isFinite(Number(typed)) ? Number(typed) : typed])),
-    );
+  const save = (value: object | undefined): Promise<void> =>
+    view.write(project === undefined ? "host" : "project", { key: "modelPrices", entry: model.key }, value).then(close);
+  const submit = (typed: (name: string) => string): Promise<void> => {
+    const priceOf = (text: string): number | string => (Number.isFinite(Number(text)) ? Number(text) : text);
+    const given = Object.keys(FIELDS).filter((name) => typed(name) !== "");
+    return save(Object.fromEntries(given.map((name) => [name, priceOf(typed(name))])));
   };
   return (
     <Dialog title={`Price of ${model.name}`}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(new FormData(event.currentTarget));
-        }}
+      <Form
+        verb="Save"
+        cancel={false}
+        submit={submit}
+        other={ownPrice ? { label: "Use the catalog's", run: () => save(undefined) } : undefined}
       >
         <p className="quiet">In dollars per million tokens. A cache price that is left empty is the input's.</p>
         <div className="field-grid">
           {Object.entries(FIELDS).map(([name, label]) => (
-            <label key={name} className="labelled">
-              {label}
-              <input className="field" name={name} inputMode="decimal" autoComplete="off" defaultValue={now?.[name]} />
-            </label>
+            <Field key={name} label={label} name={name} inputMode="decimal" defaultValue={now?.[name]} />
           ))}
         </div>
-        {error && (
-          <p className="field-error" role="alert">
-            {error}
-          </p>
-        )}
-        <div className="dialog-actions">
-          {ownPrice && <Button onClick={() => save(undefined)}>Use the catalog's</Button>}
-          <Button look="primary" type="submit">
-            Save
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -9,6 +9,7 @@ import { useBindings } from "../../keys/live-bindings.ts";
 import { chordOfEvent } from "../../keys/use-shortcuts.ts";
 import { Button } from "../../primitives/button.tsx";
 import { Dialog } from "../../primitives/dialog.tsx";
+import { Field, Form } from "../../primitives/form.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
 import { type Command, commands, userKeymap } from "../../slots.ts";
 import { useWorkbench } from "../../workbench.ts";
@@ -68,35 +69,17 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
 
   return (
     <Dialog title={command.title}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (recorded) save([recorded]);
-        }}
-      >
-        <label className="labelled">
-          Chord
-          <input
-            className="field recorder"
-            readOnly
-            autoFocus
-            placeholder="Press the keys"
-            value={chord ? formatChord(chord) : ""}
-            onKeyDown={record}
-          />
-        </label>
-        <label className="labelled">
-          When
-          <input
-            className="field"
-            autoComplete="off"
-            spellCheck={false}
-            placeholder="Anywhere"
-            aria-invalid={fault !== undefined}
-            value={when}
-            onChange={({ target }) => setWhen(target.value)}
-          />
-        </label>
+      <Form submit={() => recorded && save([recorded])}>
+        <Field
+          label="Chord"
+          className="recorder"
+          readOnly
+          autoFocus
+          placeholder="Press the keys"
+          value={chord ? formatChord(chord) : ""}
+          onKeyDown={record}
+        />
+        <Field label="When" placeholder="Anywhere" aria-invalid={fault !== undefined} value={when} onChange={setWhen} />
         <p className="quiet field-note">Join with &&, || and !: {Object.keys(CONTEXTS).join(", ")}.</p>
         <output className="field-warnings">
           {fault && <p className="field-error">{capitalized(fault)}.</p>}
@@ -104,15 +87,11 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
             <p key={warning}>{warning}</p>
           ))}
         </output>
-        <div className="dialog-actions">
+        <Dialog.Actions verb="Save" disabled={!recorded}>
           {replaced && <Button onClick={() => save([])}>Remove</Button>}
           <span className="grow" />
-          <Button onClick={close}>Cancel</Button>
-          <Button look="primary" type="submit" disabled={!recorded}>
-            Save
-          </Button>
-        </div>
-      </form>
+        </Dialog.Actions>
+      </Form>
     </Dialog>
   );
 }

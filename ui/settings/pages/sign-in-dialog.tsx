@@ -9,11 +9,12 @@ import {
   signInTo,
   type SignInView,
 } from "../../../machines/protocol/sign-in.ts";
-import { Button } from "../../primitives/button.tsx";
 import { CopyButton } from "../../primitives/copy-button.tsx";
 import { Dialog } from "../../primitives/dialog.tsx";
-import { Callout, Spinner } from "../../primitives/feedback.tsx";
+import { Spinner } from "../../primitives/feedback.tsx";
+import { Field, Form } from "../../primitives/form.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
+import { Failure } from "../../transcript/failure.tsx";
 import { useWorkbench } from "../../workbench.ts";
 
 function Note({ note: { text, url, code } }: { note: SignInNote }): ReactNode {
@@ -64,34 +65,18 @@ function Prompt({
         ))}
       </div>
     );
-  const isMissing = secret && text.trim() === "";
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!isMissing) answer(text);
-      }}
-    >
-      <label className="labelled">
-        {message}
-        <input
-          className="field"
-          type={secret ? "password" : "text"}
-          autoFocus
-          data-takes-focus
-          autoComplete="off"
-          spellCheck={false}
-          placeholder={placeholder}
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-        />
-      </label>
-      <div className="dialog-actions">
-        <Button look="primary" type="submit" disabled={isMissing}>
-          Continue
-        </Button>
-      </div>
-    </form>
+    <Form verb="Continue" cancel={false} ready={!secret || text.trim() !== ""} submit={() => answer(text)}>
+      <Field
+        label={message}
+        type={secret ? "password" : "text"}
+        autoFocus
+        data-takes-focus
+        placeholder={placeholder}
+        value={text}
+        onChange={setText}
+      />
+    </Form>
   );
 }
 
@@ -106,7 +91,6 @@ export function SignInDialog({
   method: SignInRequest["method"];
 }): ReactNode {
   const { peer, overlay } = useWorkbench();
-  const { close } = useWorkbench().overlay;
   const [id, setId] = useState(() => crypto.randomUUID());
   const [view, setView] = useState<SignInView>();
   useEffect(() => {
@@ -155,17 +139,8 @@ export function SignInDialog({
       )}
       {status === "failed" && (
         <>
-          <div role="alert">
-            <Callout level="error" title="That did not work">
-              <p>{reason}</p>
-            </Callout>
-          </div>
-          <div className="dialog-actions">
-            <Button onClick={close}>Cancel</Button>
-            <Button look="primary" autoFocus data-takes-focus onClick={again}>
-              Try again
-            </Button>
-          </div>
+          <Failure title="That did not work" text={reason} />
+          <Dialog.Actions verb="Try again" autoFocus data-takes-focus onClick={again} />
         </>
       )}
     </Dialog>
