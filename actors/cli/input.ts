@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline/promises";
 import { MAX_PROMPT_LENGTH } from "../../machines/protocol/prompt.ts";
 
 export async function readStandardInput(): Promise<string> {
@@ -9,4 +10,11 @@ export async function readStandardInput(): Promise<string> {
     .replace(/^\uFEFF/, "")
     .replaceAll("\r\n", "\n")
     .replace(/\n$/, "");
+}
+
+/** Asks a question with the answers yes and no. Without a terminal, or if the input ends, the answer is no. */
+export async function confirmOnTerminal(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  using terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `).catch(() => "")).trim());
 }

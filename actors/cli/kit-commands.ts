@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import { claimsOf, FULL_TRUST } from "../../machines/kit/permissions.ts";
@@ -11,6 +10,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { resolveSetting, settingsOf } from "../../machines/protocol/settings.ts";
 import { isWithin } from "../system/folders.ts";
 import type { CliContext } from "./context.ts";
+import { confirmOnTerminal } from "./input.ts";
 import { createKit } from "./kit-template.ts";
 import { print, printJson, printTable, tell } from "./output.ts";
 
@@ -34,19 +34,6 @@ async function kitNamed(peer: Peer, id: string): Promise<KitInfo> {
   throw new Refusal("invalid", `The kit at ${found.folder} cannot be used. ${found.problem}`);
 }
 
-async function confirms(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(es)?$/i.test(
-    (
-      await terminal
-        .question("Allow it? [y/N] ")
-        .catch(() => "")
-        .finally(() => terminal.close())
-    ).trim(),
-  );
-}
-
 /** Shows what the kit may do, and grants it on a yes. */
 async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<void> {
   const { manifest, folder, approvalHash = "" } = shown;
@@ -56,7 +43,7 @@ async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<
     tell(`${manifest.name} (${manifest.id}, in ${folder}) wants to:`);
     for (const { text } of claims) tell(`  - ${text}`);
     if (claims.some(({ full }) => full)) tell(FULL_TRUST);
-    if (!yes && !(await confirms()))
+    if (!yes && !(await confirmOnTerminal("Allow it?")))
       return print(`${manifest.id} does not run until you allow it: tau kit grant ${manifest.id}`);
     kit = await peer.ask(kits, "grant", { id: manifest.id, approvalHash });
   }

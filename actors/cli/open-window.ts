@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { profileGrants, SANDBOX_BLOCKED } from "../../machines/window/sandbox-profile.ts";
@@ -11,6 +10,7 @@ import { TAG_VARIABLE } from "../system/process-tags.ts";
 import { windowPaths } from "../window/paths.ts";
 import type { CliContext } from "./context.ts";
 import { findWindow, type WindowProgram } from "./find-window.ts";
+import { confirmOnTerminal } from "./input.ts";
 
 const OPEN_DEADLINE_MS = 30_000;
 
@@ -37,12 +37,8 @@ async function launch({ paths }: CliContext, { program, args }: WindowProgram): 
 /** Returns the reason if there is still no profile. */
 async function offerProfile(program: string): Promise<string | undefined> {
   if (!process.stdin.isTTY) return `${SANDBOX_BLOCKED} In a terminal, \`tau app\` offers the profile that it needs.`;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const typed = await terminal
-    .question(`${SANDBOX_BLOCKED}\n${profileGrants(program)}\nAdd it? [y/N] `)
-    .catch(() => "");
-  terminal.close();
-  if (!/^y(es)?$/i.test(typed.trim())) return "Without the profile there is no window.";
+  if (!(await confirmOnTerminal(`${SANDBOX_BLOCKED}\n${profileGrants(program)}\nAdd it?`)))
+    return "Without the profile there is no window.";
   return addSandboxProfile(program, "sudo").then(() => undefined, messageOf);
 }
 

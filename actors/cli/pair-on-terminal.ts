@@ -1,6 +1,7 @@
 import { createInterface, type Interface } from "node:readline/promises";
 import { renderUnicodeCompact } from "uqr";
 import { ACCESS_HINTS, ACCESS_NAMES, caveatOf, describeRequest } from "../../machines/client/link/device-labels.ts";
+import { firstState } from "../../machines/client/link/watching.ts";
 import type { Peer, Watch } from "../../machines/protocol/actor.ts";
 import {
   type ConnectionList,
@@ -37,17 +38,10 @@ function until<Found>(
   signal: AbortSignal,
   pick: (list: ConnectionList) => Found | undefined | false,
 ): Promise<Found | undefined> {
-  const { promise, resolve, reject } = Promise.withResolvers<Found | undefined>();
-  const look = (): void => {
-    const { current } = listing;
-    if (current.status === "refused") return reject(current.refusal);
-    const found = current.status === "ready" && pick(current.state);
-    if (found || signal.aborted) resolve(found || undefined);
-  };
-  const stop = listing.subscribe(look);
-  signal.addEventListener("abort", look);
-  look();
-  return promise.finally(stop);
+  return firstState(listing, pick, signal).then(
+    (list) => pick(list) || undefined,
+    (error: unknown) => (error === signal.reason ? undefined : Promise.reject(error)),
+  );
 }
 
 /** Returns `undefined` if the request ended before the user answered. */

@@ -1,7 +1,9 @@
 // The commands that another computer's host runs here through SSH. Standard input and output carry packets.
 import { Duplex } from "node:stream";
+import { firstState } from "../../machines/client/link/watching.ts";
+import { required } from "../../machines/effects.ts";
 import { sshAdmission, SSH_MARK } from "../../machines/protocol/adding-remote-hosts.ts";
-import { connections } from "../../machines/protocol/connections.ts";
+import { type ConnectionList, connections } from "../../machines/protocol/connections.ts";
 import { network } from "../../machines/protocol/network.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { dialFromNode } from "../../transports/node-socket.ts";
@@ -40,16 +42,11 @@ export async function admit(context: CliContext): Promise<void> {
     identity: () => peer.ask(network, "identity", {}),
     async admit(names) {
       const { id, code } = await peer.ask(connections, "invite", {});
-      const watch = peer.watch(connections);
-      const allowed = new Promise((resolve) => {
-        const stop = watch.subscribe(() => {
-          const { current } = watch;
-          const request = current.status === "ready" && current.state.requests.find(({ link }) => link === id);
-          if (!request) return;
-          stop();
-          resolve(peer.ask(connections, "allow", { request: request.id }));
-        });
-      });
+      const requestIn = ({ requests }: ConnectionList): string | undefined =>
+        requests.find(({ link }) => link === id)?.id;
+      const allowed = firstState(peer.watch(connections), requestIn).then((list) =>
+        peer.ask(connections, "allow", { request: required(requestIn(list)) }),
+      );
       const dial = (): Channel => dialHost(reached);
       const granted = askToPair({ ...names, code, dial, showDigits: () => {}, clock: realClock });
       return (await Promise.all([granted, allowed]))[0];

@@ -21,7 +21,7 @@ import { taskScheduler } from "../../machines/service/task-scheduler.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { APP_IMAGE, AS_NODE } from "../system/own-node.ts";
 import { type ProgramResult, runProgram } from "../system/run-process.ts";
-import { readSmallJson } from "../system/small-file.ts";
+import { readIfValid } from "../system/small-file.ts";
 import { type HostFile, isWorking, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { prepareDisplay, windowCommand } from "./display.ts";
 
@@ -73,11 +73,7 @@ export class Service {
   get definition(): ServiceDefinition | undefined {
     // A user who has deleted the service manager's file by hand wants no service.
     if (!existsSync(this.#manager.files()[0].path)) return undefined;
-    try {
-      return serviceDefinition.parse(readSmallJson(this.#paths.service));
-    } catch {
-      return undefined;
-    }
+    return readIfValid(this.#paths.service, serviceDefinition);
   }
 
   async status(): Promise<ServiceStatus> {

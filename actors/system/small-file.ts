@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import type * as z from "zod/mini";
 
 export const MAX_SMALL_FILE_BYTES = 1024 ** 2;
 
@@ -27,4 +28,13 @@ export function readSmallFile(path: string): Buffer | undefined {
 /** Throws if it is not there, too. */
 export function readSmallJson(path: string): unknown {
   return JSON.parse(new TextDecoder().decode(readSmallFile(path)));
+}
+
+/** Reads a JSON file of Tau's own. It returns `undefined` if that is missing, cannot be read or does not fit the schema. */
+export function readIfValid<Value>(path: string, schema: z.ZodMiniType<Value>): Value | undefined {
+  try {
+    return schema.parse(readSmallJson(path));
+  } catch {
+    return undefined;
+  }
 }

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { isAlive } from "./process-trees.ts";
-import { readSmallJson } from "./small-file.ts";
+import { readIfValid } from "./small-file.ts";
 import { stateLocation } from "./state-location.ts";
 
 export interface StatePaths {
@@ -66,12 +66,8 @@ export function originOf({ port }: Pick<HostFile, "port">): string {
 
 /** `undefined` unless the process that the file names is there. */
 export function readHostFile({ hostFile: path }: StatePaths): HostFile | undefined {
-  try {
-    const found = hostFile.parse(readSmallJson(path));
-    return isAlive(found.pid) ? found : undefined;
-  } catch {
-    return undefined;
-  }
+  const found = readIfValid(path, hostFile);
+  return found && isAlive(found.pid) ? found : undefined;
 }
 
 /** Whether the running host has a turn that its end would cut short. */

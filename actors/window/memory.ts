@@ -1,22 +1,14 @@
 import writeFileAtomic from "write-file-atomic";
 import { Store } from "../../machines/client/store.ts";
 import { type Remembered, remembered } from "../../machines/window/placement.ts";
-import { readSmallJson } from "../system/small-file.ts";
-
-function read(path: string): Remembered {
-  try {
-    return remembered.parse(readSmallJson(path));
-  } catch {
-    return remembered.parse({});
-  }
-}
+import { readIfValid } from "../system/small-file.ts";
 
 /** What the window keeps between starts. None of it is secret, or worth failing for. */
 export class WindowMemory extends Store<Remembered> {
   readonly #path: string;
 
   constructor(path: string) {
-    super(read(path));
+    super(readIfValid(path, remembered) ?? remembered.parse({}));
     this.#path = path;
   }
 

@@ -1,17 +1,7 @@
 import { Plus, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { counted } from "tau/kit";
-import {
-  Button,
-  Callout,
-  CodeSpans,
-  format,
-  Skeleton,
-  Spinner,
-  useLoaded,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, format, Skeleton, Spinner, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { type ListProps, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
 import { type Kind, type Server, setups } from "./protocol.ts";
@@ -105,11 +95,7 @@ export function ServerList(props: ListProps): ReactNode {
   return (
     <SettingsSection title="MCP servers" about={ABOUT[kind]}>
       {[...(shown?.problems ?? []), ...(error ? [error] : [])].map((problem) => (
-        <Callout key={problem} level="error" title={`${label}'s servers could not all be checked`}>
-          <p>
-            <CodeSpans text={problem} />
-          </p>
-        </Callout>
+        <Callout key={problem} level="error" title={`${label}'s servers could not all be checked`} text={problem} />
       ))}
       {!shown && !error && <Skeleton label="Reading the servers" lines={2} />}
       {shown?.servers.map((server) => (

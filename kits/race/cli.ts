@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { AccessLevel, counted, type Peer, readOnce, Refusal } from "tau/kit";
+import { AccessLevel, counted, firstState, type Peer, readOnce, Refusal } from "tau/kit";
 import type { Cli, CliPart } from "tau/kit/cli";
 import {
   formatSpan,
@@ -55,22 +55,16 @@ function show(cli: Cli, race: Race, json: boolean | undefined): void {
 
 /** Tells of each entrant's progress, until all have ended. */
 function follow(cli: Cli, peer: Peer, id: string): Promise<Race> {
-  const watch = peer.watch(raceAt(id));
   const told = new Map<string, string>();
-  return new Promise((finish, fail) =>
-    watch.subscribe(() => {
-      const { current } = watch;
-      if (current.status === "refused") fail(current.refusal);
-      if (current.status !== "ready") return;
-      for (const entrant of current.state.entrants) {
-        const { thread, label, stage } = entrant;
-        const hint = stage === "asking" ? ". Answer in Tau's page: `tau web`" : "";
-        if (told.get(thread) !== stage) cli.tell(`${cli.oneLine(label)}: ${standingOf(entrant)}${hint}`);
-        told.set(thread, stage);
-      }
-      if (!current.state.entrants.some(isRunning)) finish(current.state);
-    }),
-  );
+  return firstState(peer.watch(raceAt(id)), ({ entrants }) => {
+    for (const entrant of entrants) {
+      const { thread, label, stage } = entrant;
+      const hint = stage === "asking" ? ". Answer in Tau's page: `tau web`" : "";
+      if (told.get(thread) !== stage) cli.tell(`${cli.oneLine(label)}: ${standingOf(entrant)}${hint}`);
+      told.set(thread, stage);
+    }
+    return !entrants.some(isRunning);
+  });
 }
 
 async function wait(cli: Cli, peer: Peer, id: string, json: boolean | undefined): Promise<void> {

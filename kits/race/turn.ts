@@ -1,4 +1,4 @@
-import { type Peer, threadAt, type ThreadView } from "tau/kit";
+import { firstState, type Peer, threadAt, type ThreadView } from "tau/kit";
 
 /** Follows a thread until it is idle, and returns its state then. */
 export function followTurn(
@@ -9,21 +9,14 @@ export function followTurn(
 ): Promise<ThreadView> {
   signal.throwIfAborted();
   const watch = peer.watch(threadAt(thread));
-  const { promise, resolve, reject } = Promise.withResolvers<ThreadView>();
-  const abort = (): void => reject(new Error("It was stopped."));
-  signal.addEventListener("abort", abort);
-  watch.subscribe((event) => {
-    const { current } = watch;
-    if (current.status === "refused") reject(current.refusal);
-    if (current.status !== "ready" || (event && event.type !== "info-changed")) return;
-    const { info, queue } = current.state;
-    changed(current.state);
-    if (info.phase === undefined && queue.every(({ state }) => state === "held")) resolve(current.state);
-  });
-  return promise.finally(() => {
-    signal.removeEventListener("abort", abort);
-    watch.close();
-  });
+  const isIdle = (view: ThreadView, event?: { type: string }): boolean => {
+    if (signal.aborted || (event && event.type !== "info-changed")) return false;
+    changed(view);
+    return view.info.phase === undefined && view.queue.every(({ state }) => state === "held");
+  };
+  return firstState(watch, isIdle, signal)
+    .catch((error: unknown) => Promise.reject(signal.aborted ? new Error("It was stopped.") : error))
+    .finally(() => watch.close());
 }
 
 /** Why a thread at rest has not done its work, if it has not. */

@@ -1,4 +1,4 @@
-import { modelsOf, type Peer, Prompt, Refusal, threadAt, type ThreadInfo } from "tau/kit";
+import { firstState, modelsOf, type Peer, Prompt, Refusal, threadAt, type ThreadInfo, type ThreadView } from "tau/kit";
 import { type HostPart, observers, services } from "tau/kit/host";
 import { smallModelFor } from "./api.ts";
 
@@ -23,22 +23,16 @@ export function titleIn(answer: string): string | undefined {
 
 /** Once the answer has begun, the thread's model is settled, and naming cannot slow its start. */
 async function whenAnswering(peer: Peer, thread: string, signal: AbortSignal): Promise<ThreadInfo | undefined> {
-  const { promise, resolve } = Promise.withResolvers<ThreadInfo | undefined>();
-  const giveUp = (): void => resolve(undefined);
-  const timer = setTimeout(giveUp, PATIENCE_MS).unref();
-  signal.addEventListener("abort", giveUp);
+  const isAnswering = ({ items }: ThreadView): boolean =>
+    items.some(({ kind }) => kind !== "user" && kind !== "notice");
   const watch = peer.watch(threadAt(thread));
-  watch.subscribe(() => {
-    if (watch.current.status !== "ready") return watch.current.status === "refused" ? giveUp() : undefined;
-    const { items, info } = watch.current.state;
-    if (items.some(({ kind }) => kind !== "user" && kind !== "notice")) resolve(info);
-    else if (info.outcome) giveUp();
-  });
-  return promise.finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", giveUp);
-    watch.close();
-  });
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
+  // The wait fails only if the thread is gone, the kit stops or the time is up, and the thread then keeps its title.
+  const [seen] = await Promise.allSettled([
+    firstState(watch, (view) => isAnswering(view) || view.info.outcome, patience),
+  ]);
+  watch.close();
+  return seen.status === "fulfilled" && isAnswering(seen.value) ? seen.value.info : undefined;
 }
 
 export default (({ peer, signal, logged }) => {

@@ -1,4 +1,5 @@
 // Providers answer with JSON or a web page. People get a sentence, and the raw reply on request.
+import { jsonOf } from "../json.ts";
 import type { Outcome } from "../protocol/prompt.ts";
 import { clip, MAX_INPUT_LENGTH } from "../protocol/transcript.ts";
 
@@ -16,12 +17,9 @@ function summaryOf(status: number): string {
 /** Returns the JSON object in a text, and the text before it. */
 function jsonIn(text: string): { before: string; value: unknown } | undefined {
   const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")];
-  try {
-    return { before: text.slice(0, start).replace(/\[$/, ""), value: JSON.parse(text.slice(start, end + 1)) };
-  } catch {
-    // Braces in ordinary text are not JSON.
-    return undefined;
-  }
+  // Braces in ordinary text are not JSON.
+  const value = jsonOf(text.slice(start, end + 1));
+  return value === undefined ? undefined : { before: text.slice(0, start).replace(/\[$/, ""), value };
 }
 
 /** A gateway may put the provider's whole reply, as text, into its own message. */

@@ -45,9 +45,7 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
       </ol>
       <div role="status" className="network-status">
         {url ? (
-          <Callout level="info" title={`Tau is at ${url}`}>
-            <p>Pair a device at that address.</p>
-          </Callout>
+          <Callout level="info" title={`Tau is at ${url}`} text="Pair a device at that address." />
         ) : (
           checks === "ended" && <Callout level="warning" title="Serve does not lead to Tau yet" text={missing} />
         )}

@@ -36,11 +36,7 @@ export function GrantDialog({
           </li>
         ))}
       </ul>
-      {isFull && (
-        <Callout level="warning" title="Full trust">
-          <p>{FULL_TRUST}</p>
-        </Callout>
-      )}
+      {isFull && <Callout level="warning" title="Full trust" text={FULL_TRUST} />}
       <p className="quiet">
         {origin === "linked"
           ? "This holds for the folder as you edit it, until it asks for more."

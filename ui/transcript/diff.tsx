@@ -1,17 +1,14 @@
 import type { ReactNode } from "react";
+import { jsonOf } from "../../machines/json.ts";
 import type { DiffLine } from "../../machines/kit/patch.ts";
 import type { ItemOf } from "../../machines/protocol/transcript.ts";
 
 export type { DiffLine };
 
 function writtenText({ input }: ItemOf<"tool">): string | undefined {
-  try {
-    const { content } = JSON.parse(input) as { content?: unknown };
-    return typeof content === "string" ? content : undefined;
-  } catch {
-    // The input was cut short.
-    return undefined;
-  }
+  // The input may be cut short.
+  const { content } = Object(jsonOf(input)) as { content?: unknown };
+  return typeof content === "string" ? content : undefined;
 }
 
 /** An edit's diff has a sign, a line number and the text on each line. A written file is all new lines. */

@@ -1,6 +1,7 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 import { formatDuration, isAboutFile, wordsOf } from "../../machines/client/transcript/work-labels.ts";
+import { jsonOf } from "../../machines/json.ts";
 import { wasDenied } from "../../machines/protocol/denials.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import type { ItemOf, ToolAction } from "../../machines/protocol/transcript.ts";
@@ -41,11 +42,7 @@ export function inProject(path: string, cwd: string): string {
 }
 
 function prettyInput({ input }: Tool): string {
-  try {
-    return JSON.stringify(JSON.parse(input), undefined, 2);
-  } catch {
-    return input;
-  }
+  return JSON.stringify(jsonOf(input), undefined, 2) ?? input;
 }
 
 /** A command's output shows its end, and keeps to it as it grows. */

@@ -1,9 +1,10 @@
 // Runs in a process of its own, since SQLite cannot be interrupted and a large store takes seconds.
 import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { jsonOf } from "../../../machines/json.ts";
 import { flushToDisk } from "../../system/flush.ts";
 import { backupFolder, backupPath, backupsOf } from "./backup-files.ts";
 import { Database, isDamage, removeDatabase } from "./database.ts";
-import { isJson, rulesOf } from "./repair/tables.ts";
+import { rulesOf } from "./repair/tables.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -16,7 +17,7 @@ function damageIn(database: Database): string | undefined {
       // SQLite also refuses JSON that is nested very deeply, which is no damage.
       const sql = `SELECT "${column}" AS text FROM "${name}" WHERE NOT json_valid("${column}")`;
       for (const { text } of database.each<{ text: string }>(sql))
-        if (!isJson(text)) return `a value in ${name}.${column} cannot be read`;
+        if (jsonOf(text) === undefined) return `a value in ${name}.${column} cannot be read`;
     }
   }
   return undefined;
@@ -24,14 +25,12 @@ function damageIn(database: Database): string | undefined {
 
 /** Says what is wrong with the store, if anything is. */
 export function checkStore(store: string): string | undefined {
-  const database = new Database(store, { readOnly: true });
+  using database = new Database(store, { readOnly: true });
   try {
     return damageIn(database);
   } catch (error) {
     if (isDamage(error)) return (error as Error).message;
     throw error;
-  } finally {
-    database.close();
   }
 }
 

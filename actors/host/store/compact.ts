@@ -15,18 +15,14 @@ export function compactionIsDue(database: Database): Memo<boolean> {
  * moved that row, nor anything that Tau 0.1.0 deleted.
  */
 export function compact(store: string): void {
-  const database = new Database(store);
+  using database = new Database(store);
   try {
-    try {
-      database.exec("VACUUM");
-      saveLayout(store, database);
-    } finally {
-      // After a failure too, or the log would keep all the space that it has taken.
-      database.emptyWal();
-    }
-    // This comes last, so that a compaction that was cut short is repeated.
-    compactionIsDue(database).write(false);
+    database.exec("VACUUM");
+    saveLayout(store, database);
   } finally {
-    database.close();
+    // After a failure too, or the log would keep all the space that it has taken.
+    database.emptyWal();
   }
+  // This comes last, so that a compaction that was cut short is repeated.
+  compactionIsDue(database).write(false);
 }

@@ -115,6 +115,10 @@ export class Database {
     this.#connection.close();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   #watched<Result>(work: () => Result): Result {
     try {
       return work();

@@ -13,7 +13,7 @@ function isSound(path: string): boolean {
     return backupsOf(path).length === 0 && !statSync(`${path}-wal`, { throwIfNoEntry: false })?.size;
   if (existsSync(repairRequest(path)) || readWal(`${path}-wal`).isDamaged) return false;
   // Read-only, so that a store that is refused stays as it is.
-  const database = new Database(path, { readOnly: true });
+  using database = new Database(path, { readOnly: true });
   try {
     const { version } = database;
     if (isFormat(version) && version > MIGRATIONS.length) throw newerFormat(path, version);
@@ -22,8 +22,6 @@ function isSound(path: string): boolean {
   } catch (error) {
     if (isDamage(error)) return false;
     throw error;
-  } finally {
-    database.close();
   }
 }
 

@@ -9,13 +9,9 @@ import { salvage } from "./repair/salvage.ts";
 import { savedLayout } from "./repair/schema.ts";
 
 export function scrubStore(store: string): void {
-  const database = new Database(store);
-  try {
-    compactionIsDue(database).write(true);
-    database.emptyWal();
-  } finally {
-    database.close();
-  }
+  using database = new Database(store);
+  compactionIsDue(database).write(true);
+  database.emptyWal();
 }
 
 /** A damaged file cannot be edited. It is replaced with all that can be read of it, except for these threads' rows. */

@@ -1,6 +1,7 @@
 // What every reader of an agent's own history files needs.
 import { readFileSync } from "node:fs";
 import { zstdDecompressSync } from "node:zlib";
+import { jsonOf } from "../../../machines/json.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";
 import { linesBackward, linesForward } from "../../system/lines.ts";
 
@@ -14,12 +15,8 @@ function* compressedLines(path: string): Generator<{ bytes: Buffer; isEnded: boo
 }
 
 function objectIn(line: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonOf(line);
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
 }
 
 function linesOf(path: string, backward: boolean): Iterable<{ bytes: Buffer; isEnded?: boolean }> {

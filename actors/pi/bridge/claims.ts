@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { jsonOf } from "../../../machines/json.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { unlessGone } from "../../system/folders.ts";
 import { birthOf } from "../../system/process-birth.ts";
@@ -36,12 +37,8 @@ export function removeClaim(folder: string, pid: number): void {
 
 function readClaim(path: string): Claim | undefined {
   const text = unlessGone(() => readFileSync(path, "utf8"));
-  try {
-    return claim.parse(JSON.parse(text ?? ""));
-  } catch {
-    // A claim is written atomically, so an unreadable one was left by a power cut.
-    return undefined;
-  }
+  // A claim is written atomically, so an unreadable one was left by a power cut.
+  return claim.safeParse(jsonOf(text ?? "")).data;
 }
 
 /** The claims of living processes, oldest first. Those of the dead are cleared away. */

@@ -1,4 +1,5 @@
 import type * as z from "zod/mini";
+import { jsonOf } from "../../json.ts";
 import { Store } from "../store.ts";
 
 /** Text that stays on this device, shared by its windows. */
@@ -16,11 +17,7 @@ export function readStored<Value>(
   key: string,
   schema: z.ZodMiniType<Value>,
 ): Value | undefined {
-  try {
-    return schema.parse(JSON.parse(storage.get(key) ?? ""));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(jsonOf(storage.get(key) ?? "")).data;
 }
 
 /** Each record has its own key, so windows never overwrite each other's and a damaged record affects no other. */

@@ -2,19 +2,30 @@ import type { Address, Peer, Protocol, StateOf, Watch } from "../../protocol/act
 import { type ThreadView, threadAt } from "../../protocol/thread.ts";
 import type { Item } from "../../protocol/transcript.ts";
 
-/** Resolves with a watch's first state, or throws its refusal. */
-export function firstState<State, Event>(watch: Watch<State, Event>): Promise<State> {
-  return new Promise((resolve, reject) => {
-    const look = (): void => {
-      const { current } = watch;
-      if (current.status === "loading") return;
-      stop();
-      if (current.status === "ready") resolve(current.state);
-      else reject(current.refusal);
-    };
-    const stop = watch.subscribe(look);
-    look();
-  });
+/**
+ * Resolves with a watch's first state, or the first for which `holds` is true. It throws the watch's refusal, or the
+ * reason of `signal`.
+ */
+export function firstState<State, Event>(
+  watch: Watch<State, Event>,
+  holds: (state: State, event?: Event) => unknown = () => true,
+  signal?: AbortSignal,
+): Promise<State> {
+  const { promise, resolve, reject } = Promise.withResolvers<State>();
+  const look = (event?: Event): void => {
+    const { current } = watch;
+    if (current.status === "refused") reject(current.refusal);
+    else if (current.status === "ready" && holds(current.state, event)) resolve(current.state);
+    else if (signal?.aborted) reject(signal.reason);
+    else return;
+    stop();
+    signal?.removeEventListener("abort", abort);
+  };
+  const abort = (): void => look();
+  const stop = watch.subscribe(look);
+  signal?.addEventListener("abort", abort);
+  look();
+  return promise;
 }
 
 /** Reads an actor's present state, without going on to watch it. */

@@ -3,12 +3,13 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
-import { readSmallJson } from "../../../system/small-file.ts";
+import { jsonOf } from "../../../../machines/json.ts";
+import { readIfValid } from "../../../system/small-file.ts";
 import { backupFolder } from "../backup-files.ts";
 import { Database } from "../database.ts";
 import { migrate } from "../migrations.ts";
 import type { TreeKind, Value } from "./cells.ts";
-import { isJson, rulesOf } from "./tables.ts";
+import { rulesOf } from "./tables.ts";
 
 /** The last format whose stores have no layout file. */
 const FORMAT_WITHOUT_LAYOUT = 6;
@@ -26,12 +27,8 @@ function layoutOf(database: Database): Layout {
 const layoutFile = (store: string): string => join(backupFolder(store), "layout.json");
 
 export function savedLayout(store: string): Layout | undefined {
-  try {
-    return layout.parse(readSmallJson(layoutFile(store)));
-  } catch {
-    // It is missing or damaged, and is written again at the next start.
-    return undefined;
-  }
+  // One that is missing or damaged is written again at the next start.
+  return readIfValid(layoutFile(store), layout);
 }
 
 /** Call it after anything that moves a table: a migration, or a VACUUM. */
@@ -92,7 +89,10 @@ function describe(database: Database, name: string, hasRowid: boolean, fewestCol
     // A row that was written before a column was added ends before it.
     if (value === undefined) return !column.notnull || column.dflt_value !== null;
     if (value === null) return !column.notnull || position === rowidColumn;
-    return (TYPE_CHECKS[column.type]?.(value) ?? true) && (!json.includes(column.name) || isJson(value as string));
+    return (
+      (TYPE_CHECKS[column.type]?.(value) ?? true) &&
+      (!json.includes(column.name) || jsonOf(value as string) !== undefined)
+    );
   };
   return {
     name,

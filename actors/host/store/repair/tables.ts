@@ -39,12 +39,3 @@ const RULES: Readonly<Record<string, TableRules>> = {
 export function rulesOf(table: string): TableRules {
   return RULES[table] ?? { holds: `Rows of the table ${table}` };
 }
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
