@@ -47,7 +47,7 @@ export function Dialog({ title, size = "small", onDismiss, confirm, verb, notes,
       {notes?.map((note) => (
         <p key={note}>{note}</p>
       ))}
-      <Dialog.Actions verb={verb} look="danger" onCancel={close} onClick={confirmed} />
+      <Actions verb={verb} look="danger" onCancel={close} onClick={confirmed} />
     </>
   );
   return (
