@@ -4,16 +4,15 @@ import { chmodSync, constants, copyFileSync, createReadStream, lstatSync, readFi
 import { copyFile, mkdir, readlink, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
-import { setImmediate as nextTask } from "node:timers/promises";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { flush } from "../../system/flush.ts";
+import { paced } from "../../system/paced.ts";
 import { ON_WINDOWS } from "../../system/process-trees.ts";
 import { FILE_MODES, type GitFile } from "./output.ts";
 
 const FILES_AT_ONCE = 32;
 /** Up to this size, a trip through Node's thread pool takes many times longer than the reading or copying itself. */
 const SMALL_FILE_BYTES = 256 * 1024;
-const MAX_BLOCKING_MS = 10;
 
 /** Maps many items with a limited number of calls at once. The results are in order. */
 export function mapFiles<Item, Result>(
@@ -21,16 +20,7 @@ export function mapFiles<Item, Result>(
   work: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   // Work on small files never waits, so the host would otherwise answer nobody until all are done.
-  async function* withPauses(): AsyncGenerator<Item> {
-    let resumedAt = performance.now();
-    for (const item of items) {
-      yield item;
-      if (performance.now() - resumedAt < MAX_BLOCKING_MS) continue;
-      await nextTask();
-      resumedAt = performance.now();
-    }
-  }
-  return Readable.from(withPauses()).map(work, { concurrency: FILES_AT_ONCE }).toArray() as Promise<Result[]>;
+  return Readable.from(paced(items)).map(work, { concurrency: FILES_AT_ONCE }).toArray() as Promise<Result[]>;
 }
 
 export function refuseOutside(path: string, { allowsInnerRepository = false } = {}): void {

@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } 
 import { describeActor } from "../../../machines/inspection/chart.ts";
 import { type ActorDetail, type ActorSummary, inspector } from "../../../machines/protocol/inspector.ts";
 import { titleOrUntitled } from "../../format.ts";
-import { useLoaded, useStore, useWatched } from "../../hooks.ts";
+import { useActor, useLoaded, useStore, useWatched } from "../../hooks.ts";
 import { Empty } from "../../primitives/feedback.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import "./inspector.css";
@@ -14,18 +14,10 @@ interface Listed extends ActorSummary {
 }
 
 function useActors(): Listed[] {
-  const { peer, actors } = useWorkbench();
-  const [hosts, setHosts] = useState<ActorSummary[]>([]);
+  const { actors } = useWorkbench();
+  const hosts = useActor(inspector) ?? [];
   const [own, setOwn] = useState(() => actors.list());
-  useEffect(() => {
-    const watch = peer.watch(inspector);
-    watch.subscribe(() => setHosts(watch.current.status === "ready" ? watch.current.state : []));
-    const stop = actors.subscribe(() => queueMicrotask(() => setOwn(actors.list())));
-    return () => {
-      watch.close();
-      stop();
-    };
-  }, [peer, actors]);
+  useEffect(() => actors.subscribe(() => queueMicrotask(() => setOwn(actors.list()))), [actors]);
   const inOrder = (listed: ActorSummary[], side: Listed["side"]): Listed[] =>
     listed
       .map((actor) => ({ ...actor, side }))
