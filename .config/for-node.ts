@@ -32,7 +32,7 @@ const puttingOffBuiltins: Plugin = {
   },
 };
 
-/** A build of those files in actors/main. Everything but Pi is bundled, so a start reads few files. */
+/** A build of those files, each a name in actors/main or a path. Everything but Pi is bundled, so a start reads few files. */
 export const forNode = (entries: string[], output: Rolldown.OutputOptions = {}): UserConfig => ({
   root: inRoot("."),
   logLevel: "warn",
@@ -51,7 +51,12 @@ export const forNode = (entries: string[], output: Rolldown.OutputOptions = {}):
     outDir: "dist",
     emptyOutDir: false,
     rolldownOptions: {
-      input: Object.fromEntries(entries.map((name) => [name, inRoot(`actors/main/${name}.ts`)])),
+      input: Object.fromEntries(
+        entries.map((name) => [
+          name.replace(/\.ts$/, ""),
+          inRoot(name.endsWith(".ts") ? name : `actors/main/${name}.ts`),
+        ]),
+      ),
       output: {
         entryFileNames: "[name].js",
         chunkFileNames: "chunks/[name]-[hash].js",

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { hash } from "node:crypto";
-import { chmodSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import type { Plugin } from "vite";
 import { inRoot } from "../.config/paths.ts";
@@ -56,6 +56,16 @@ export async function build({ keepOld = false } = {}): Promise<void> {
     platform: "node",
     external: ["electron"],
   });
+  // The sandbox library looks for its helper programs beside the file that it is bundled into.
+  for (const folder of ["seccomp", "java-proxy-agent"])
+    cpSync(
+      inRoot(`node_modules/@anthropic-ai/sandbox-runtime/vendor/${folder}`),
+      inRoot(`dist/kits/sandbox/vendor/${folder}`),
+      {
+        recursive: true,
+        filter: (path) => !path.endsWith(".ts"),
+      },
+    );
   await types;
   writeFileSync(inRoot("dist/page/third-party-licenses.json"), JSON.stringify(licencesOf(bundled)));
   writeFileSync(inRoot("dist/page/config.schema.json"), JSON.stringify(configSchema()));

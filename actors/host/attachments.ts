@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -53,13 +53,13 @@ export class AttachmentStore {
     if (missing) throw new Refusal("not-found", `The attachment ${missing.name} is not on the host. Attach it again.`);
   }
 
-  /** The text, with a line for each file that says where it is. */
-  named(text: string, attachments: readonly Attachment[] = []): string {
-    const lines = attachments.map((attachment) => FILE_LINE + this.#pathOf(attachment));
+  /** The text, with a line for each file that says where it is. A sandbox can read only those in its `sharedFolder`. */
+  named(text: string, attachments: readonly Attachment[] = [], sharedFolder?: string): string {
+    const lines = attachments.map((attachment) => FILE_LINE + this.#share(attachment, sharedFolder));
     return lines.length > 0 ? `${text}\n\n${lines.join("\n")}` : text;
   }
 
-  resolve(prompt: Prompt): DeliveredPrompt {
+  resolve(prompt: Prompt, sharedFolder?: string): DeliveredPrompt {
     const { attachments = [] } = prompt;
     // A line that names a file would be run as one more command.
     if (prompt.shell) return { ...prompt, images: [] };
@@ -70,6 +70,7 @@ export class AttachmentStore {
       text: this.named(
         prompt.text,
         attachments.filter((attachment) => !isImage(attachment)),
+        sharedFolder,
       ),
     };
   }
@@ -109,7 +110,16 @@ export class AttachmentStore {
     }
   }
 
-  #pathOf({ id, name }: Attachment): string {
-    return join(this.#folder, id, storedName(name));
+  #share(attachment: Attachment, folder = this.#folder): string {
+    const [stored, shared] = [this.#pathOf(attachment), this.#pathOf(attachment, folder)];
+    if (existsSync(stored) && !existsSync(shared)) {
+      mkdirSync(dirname(shared), { recursive: true });
+      linkSync(stored, shared);
+    }
+    return shared;
+  }
+
+  #pathOf({ id, name }: Attachment, folder = this.#folder): string {
+    return join(folder, id, storedName(name));
   }
 }

@@ -5,6 +5,7 @@ import type { Catalog, SlashCommand } from "../../machines/protocol/models.ts";
 import type { AccessLevel } from "../../machines/protocol/prompt.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
 import type { DeliveredPrompt, RuntimeEvent, SessionTarget, SideQuestion } from "../../machines/protocol/runtime.ts";
+import type { SandboxRequest } from "../../machines/protocol/sandbox.ts";
 import type { SignInRequest, SignInStep } from "../../machines/protocol/sign-in.ts";
 import type { SubAgent } from "../../machines/protocol/sub-agents.ts";
 import type { OutputPart, Priority, StoredImage, StoredPrompt, TreeNode } from "../../machines/protocol/thread.ts";
@@ -143,6 +144,8 @@ export interface Runtime {
   readonly gated?: boolean;
   /** Answers in a process of its own, from what the journal holds. Absent if the runtime cannot. */
   readonly answerSideQuestion?: (question: SideQuestion) => Promise<string>;
+  /** What its whole program needs in a sandbox, or nothing if it confines its tools itself. Throws if it can do neither. */
+  sandboxNeeds?(mcpUrl: string): Promise<SandboxRequest["program"]>;
   launch(listener: SessionListener): RuntimeSession;
   /** Adds to a thread what the user has since done in the agent's own program. */
   followOutside?(thread: string, target: Omit<ImportTarget, "database">): Promise<void>;

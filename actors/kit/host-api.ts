@@ -10,7 +10,7 @@ export { runProgram } from "../system/run-process.ts";
 export { Git } from "./git/git.ts";
 export type { HostPart, KitHost } from "./kit-host.ts";
 export { actors, type Call, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
-export { jobKinds, turnHooks, variables } from "./slots.ts";
+export { jobKinds, sandboxes, turnHooks, variables } from "./slots.ts";
 export type { JobKind } from "../../machines/protocol/job.ts";
 export type { ObservedEvent } from "../../machines/protocol/kit-part.ts";
 export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";

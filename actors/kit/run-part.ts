@@ -23,6 +23,7 @@ import {
   observers,
   piStamp,
   policies,
+  sandboxes,
   type Tool,
   tools,
   turnHooks,
@@ -46,13 +47,14 @@ function schemaOf({ name, parameters }: Tool): string {
 function offersIn(registry: Registry): Offers {
   return {
     tools: registry.read(tools).map((tool) => {
-      const { name, description, readOnly = false, waits, mode } = tool;
-      return { name, description, readOnly, waits, mode, parameters: schemaOf(tool) };
+      const { name, description, readOnly = false, waits, mode, access } = tool;
+      return { name, description, readOnly, waits, mode, access, parameters: schemaOf(tool) };
     }),
     gates: registry.read(gates).length > 0,
     enforcesAccess: registry.read(gates).some(({ enforcesAccess }) => enforcesAccess),
     policy: registry.read(policies).length > 0,
     variables: registry.read(variables).length > 0,
+    sandbox: registry.read(sandboxes) !== undefined,
     media: registry.read(media) !== undefined,
     observes: registry.read(observers).length > 0,
     turnHooks: registry.read(turnHooks).length > 0,
@@ -156,6 +158,7 @@ export function runPart(
       const added = await Promise.all(registry.read(variables).map(async (variablesFor) => variablesFor(cwd)));
       return Object.fromEntries(added.flatMap((some) => Object.entries(some)));
     },
+    "open-sandbox": (request) => registry.read(sandboxes)?.(request),
     "pi-stamp": () => registry.read(piStamp)?.(),
     "list-media": ({ thread }) => registry.read(media)?.list(thread) ?? [],
     "read-media": ({ thread, id }) => registry.read(media)?.read(thread, id) ?? nobodyAt(id),

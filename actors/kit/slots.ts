@@ -5,6 +5,7 @@ import type { JobKind } from "../../machines/protocol/job.ts";
 import type { NewQuestion, ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
 import type { MediaBytes, MediaItem } from "../../machines/protocol/kit-services.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
+import type { SandboxEntry, SandboxRequest } from "../../machines/protocol/sandbox.ts";
 import type { ExecutionPolicy, FolderVariables, ThreadCall, ToolResult } from "../../machines/protocol/tools.ts";
 import type { Served } from "../../transports/served.ts";
 
@@ -28,6 +29,8 @@ export interface Tool<Input = unknown> {
   readonly waits?: boolean;
   /** It is offered in this mode alone. */
   readonly mode?: string;
+  /** It is offered at this access level alone. */
+  readonly access?: ThreadCall["access"];
   /** What it throws reaches the model as the call's error. */
   run(call: Call<Input>): ToolOutput | Promise<ToolOutput>;
 }
@@ -88,6 +91,12 @@ export const variables = defineSlot<(cwd: string) => FolderVariables | Promise<F
  */
 export const piStamp = defineSlot("piStamp", (sources: readonly (() => Promise<string | undefined>)[]) =>
   sources.at(-1),
+);
+
+/** The slot for the function that starts a thread's sandbox, or throws with the remedy. It needs `subprocess`. */
+export const sandboxes = defineSlot(
+  "sandboxes",
+  (openers: readonly ((request: SandboxRequest) => Promise<SandboxEntry>)[]) => openers.at(-1),
 );
 
 export interface MediaSource {

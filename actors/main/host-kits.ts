@@ -78,6 +78,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
       ),
     piAgentDir: config.options.piAgentDir,
     stateFolder: paths.folder,
+    builtFolder: dirname(installation.cli),
     "is-trusted": ({ cwd }) => config.levels(cwd).trusted === true,
     journals: () => new ThreadTable(world.database).journals(),
     "import-thread": (session) => core.importThread(session),

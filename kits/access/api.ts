@@ -1,5 +1,6 @@
 // What other bundled kits may use of the Access kit. It works while that kit is switched off.
 export { askInThread, requestApproval } from "./approvals.ts";
 export { PROTECTED_NAMES } from "./coverage.ts";
-export { realPathOf } from "./paths.ts";
+export { asPiReads } from "./cards.ts";
+export { filesMeantBy, fitsGlob, realPathOf } from "./paths.ts";
 export { isSecret, type Secrets, secretsFor } from "./secrets.ts";

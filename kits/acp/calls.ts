@@ -126,11 +126,13 @@ export class Calls {
   /** Tau only ever allows a call once, because "always" would change the agent's own settings. */
   async permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     const call = this.update(toolCall);
-    const action = ACTIONS.get(call.kind) ?? "other";
+    // In the sandbox, the whole program is confined as a command is, whatever it calls.
+    const isSandboxed = this.#host.launch.thread?.sandbox !== undefined;
+    const action = ACTIONS.get(call.kind) ?? (isSandboxed ? "run" : "other");
     const request = {
       name: call.name ?? call.kind ?? "tool",
       action,
-      input: JSON.stringify(call.rawInput ?? { title: call.title }),
+      input: JSON.stringify({ path: call.locations?.[0]?.path, ...(call.rawInput ?? { title: call.title }) }),
     };
     const refusal = await this.#host.gate(request);
     const allowing = options.filter(({ kind, optionId }) => kind === "allow_once" && optionId !== ALWAYS_APPROVE);
@@ -140,7 +142,7 @@ export class Calls {
       refusal === undefined && isQuestion ? await this.#pick(call, [...allowing, ...rejecting]) : undefined;
     const allowed = isQuestion
       ? picked?.kind === "allow_once"
-      : refusal === undefined && (await this.#host.ask(cardFor(call))) === true;
+      : refusal === undefined && (isSandboxed || (await this.#host.ask(cardFor(call))) === true);
     const option = picked ?? (allowed ? allowing[0] : rejecting[0]);
     if (!allowed || !option) {
       const reason =

@@ -49,10 +49,18 @@ function askingAlways(launch: AgentHost["launch"]): string[] {
   return askingArguments(launch);
 }
 
+/** OpenCode's file tools follow links, and its own sign-in is in its sandbox. So the gate must see each path first. */
+const OPENCODE_IN_SANDBOX = {
+  OPENCODE_PERMISSION: JSON.stringify({ read: "ask", edit: "ask", grep: "ask", external_directory: "ask" }),
+};
+
 export function extrasFor(launch: AgentHost["launch"]): Extras {
   const { access, policy } = launch.thread ?? {};
+  if (access === "sandbox") return { args: [], env: launch.kind === "opencode" ? OPENCODE_IN_SANDBOX : undefined };
   if (policy && policy.network !== "any" && access !== "read-only")
-    throw new Error(`Tau cannot keep ${launch.label}'s commands off the network. ${policy.reason ?? ""}`.trim());
+    throw new Error(
+      `Only the sandbox can keep ${launch.label}'s commands off the network. Choose the access level Sandbox. ${policy.reason ?? ""}`.trim(),
+    );
   if (access === "ask" || access === "edits" || access === "read-only") return { args: askingAlways(launch) };
   return launch.kind === "antigravity" ? antigravityExtras(launch) : { args: [] };
 }

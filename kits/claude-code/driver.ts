@@ -17,6 +17,7 @@ import { printOnce } from "tau/kit/host";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
 import { askingUser, checkingCalls } from "./permissions.ts";
+import { sandboxOptions, sandboxVariables } from "./sandbox.ts";
 import { START, TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
 /** A gate, or a tool of Tau's, may wait for the user. */
@@ -82,12 +83,17 @@ export class ClaudeCode implements Driver {
         pathToClaudeCodeExecutable: launch.executable,
         spawnClaudeCodeProcess({ args, env }) {
           // The SDK would start a script through `node`, with the script's path first.
-          const child = spawn(args[0] === launch.executable ? args.slice(1) : args, { ...DEFAULT_VARIABLES, ...env });
+          const child = spawn(args[0] === launch.executable ? args.slice(1) : args, {
+            ...DEFAULT_VARIABLES,
+            ...env,
+            ...sandboxVariables(launch),
+          });
           // The SDK gives up on a line that is JSON but not an object.
           return Object.assign(child, { stdout: JsonLines.split(child.stdout) });
         },
         systemPrompt: { type: "preset", preset: "claude_code" },
         ...(await this.#threadOptions()),
+        ...sandboxOptions(launch),
       },
     });
     void this.#follow(claude);
@@ -212,9 +218,9 @@ export class ClaudeCode implements Driver {
       };
     }
     const { fork, access, policy, mcp, trusted } = thread;
-    if (policy.network !== "any" && access !== "read-only")
+    if (policy.network !== "any" && access !== "read-only" && access !== "sandbox")
       throw new Error(
-        `Tau cannot keep Claude Code's commands off the network, so only a read-only turn runs here. ${policy.reason ?? ""}`.trim(),
+        `Only the sandbox can keep Claude Code's commands off the network. Choose the access level Sandbox or Read-only. ${policy.reason ?? ""}`.trim(),
       );
     const conversation = thread.conversation ?? (fork && (await forkAt(fork)));
     if (conversation && !(await getSessionInfo(conversation))) throw AgentError.conversationLost();

@@ -91,6 +91,8 @@ export function askingUser(main: AgentHost): CanUseTool {
     const plan =
       tool === "ExitPlanMode" &&
       Approval.card("Carry out this plan?", "code", [typeof input.plan === "string" ? input.plan : ""]);
+    // The gate has passed the call, and the sandbox confines it.
+    if (!plan && host.launch.thread?.sandbox) return { behavior: "allow", updatedInput: input };
     const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
     const allowed = await host.ask(plan ? { ...plan, approval: false } : cardFor(tool, input, why));

@@ -2,6 +2,7 @@ import { messageOf } from "tau/kit";
 import { AgentError, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
 import { printOnce } from "tau/kit/host";
 import { withAddedFolders } from "./added-folders.ts";
+import { relayToExecServer } from "./exec-server.ts";
 import { History } from "./history.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
@@ -33,7 +34,7 @@ export class Codex implements Driver {
   readonly #subAgents: SubAgents;
   readonly #sideQuestions: SideQuestions;
   readonly #request: Rpc["request"] = (method, params) => this.#rpc.request(method, params);
-  readonly #rpc: Rpc;
+  #rpc!: Rpc;
   readonly #history = new History((method, params) => this.#all(method, params));
   #home: string | undefined;
   #opened: { effort: string | null; limits: object } | undefined;
@@ -41,9 +42,15 @@ export class Codex implements Driver {
   constructor(host: AgentHost) {
     this.#host = host;
     this.#subAgents = new SubAgents(host, this.#request, () => this.#reporter.settle());
-    const sideQuestions = (this.#sideQuestions = new SideQuestions(this.#request, host.launch));
-    const reporter = (this.#reporter = new TurnReporter(host, this.#subAgents));
-    this.#rpc = new Rpc(host.spawn(["app-server"]), {
+    this.#sideQuestions = new SideQuestions(this.#request, host.launch);
+    this.#reporter = new TurnReporter(host, this.#subAgents);
+  }
+
+  async greet(): Promise<{ version?: string }> {
+    const [host, sideQuestions, reporter] = [this.#host, this.#sideQuestions, this.#reporter];
+    const sandbox = host.launch.thread?.sandbox;
+    const env = sandbox && (await relayToExecServer(host.launch, sandbox.command));
+    this.#rpc = new Rpc(host.spawn(["app-server"], env), {
       notified(notification) {
         const listener = sideQuestions.listenerOf(notification.params.threadId);
         return listener ? listener(notification) : reporter.follow(notification);
@@ -54,9 +61,6 @@ export class Codex implements Driver {
         return answer(threadId === reporter.thread ? host : host.subAgent(threadId), reporter.items, request);
       },
     });
-  }
-
-  async greet(): Promise<{ version?: string }> {
     const { userAgent, codexHome } = await this.#rpc.request<{ userAgent: string; codexHome?: string }>("initialize", {
       clientInfo: { name: "tau", title: "Tau", version: this.#host.launch.tauVersion },
       capabilities: { experimentalApi: true },
@@ -77,7 +81,9 @@ export class Codex implements Driver {
       // Tau's own gates see these calls.
       default_tools_approval_mode: "approve",
     };
-    const config = { "mcp_servers.tau": tau, ...(await this.#defaults()) };
+    // A login shell, or a snapshot of one, would bring the user's secret variables into the sandbox.
+    const confined = setup.sandbox && { allow_login_shell: false, "features.shell_snapshot": false };
+    const config = { "mcp_servers.tau": tau, ...confined, ...(await this.#defaults()) };
     // No `cwd` is given, because Codex might then mark the project as trusted in the user's config.
     const start = (params: object): Promise<Opened> => this.#rpc.request("thread/start", params);
     const { fork } = setup;

@@ -1,10 +1,17 @@
 // What one Codex thread's notifications mean for its transcript, whether it is the main thread or a sub-agent's.
+import { existsSync, readdirSync } from "node:fs";
 import { type AgentEvent, unknownEvent } from "tau/kit/agent";
 import { IGNORED_NOTIFICATIONS } from "./ignored.ts";
 import { eventsOf } from "./items.ts";
 import { quotaEvent } from "./quota.ts";
 import { unannouncedCalls } from "./unannounced.ts";
 import type { Notification, Tokens } from "./wire.ts";
+
+/** Tau's sandbox puts an empty .codex folder into the project, and Codex would ask the user to trust that. */
+function isAboutEmptyConfig(warning: string): boolean {
+  const folders = Array.from(warning.matchAll(/^ +\d+\. (.+\/\.codex)$/gm), ([, folder = ""]) => folder);
+  return folders.length > 0 && folders.every((folder) => !existsSync(folder) || readdirSync(folder).length === 0);
+}
 
 const TODO_STATUS: Record<string, "active" | "done"> = { inProgress: "active", completed: "done" };
 
@@ -109,6 +116,7 @@ export class NotificationMapper {
         return warning(params.message);
       case "configWarning":
       case "deprecationNotice":
+        if (isAboutEmptyConfig(params.summary)) return [];
         // Codex says this at each start on most Linux machines, and there is nothing that the user has to do.
         return params.summary.includes("use the bundled bubblewrap") ? [] : warning(params.summary, params.details);
       case "windows/worldWritableWarning":

@@ -13,6 +13,13 @@ const WORKSPACE: Sandbox = {
 /** A turn's sandbox and approvals. `own` is what the user's config gives a new thread. */
 export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["thread"]>, own: Opened): object {
   const { approvalPolicy, approvalsReviewer, sandbox, activePermissionProfile: profile } = own;
+  // Its commands are in Tau's sandbox already. It still asks about the user's MCP tools, which are not.
+  if (access === "sandbox")
+    return {
+      sandboxPolicy: { type: "externalSandbox", networkAccess: "enabled" },
+      approvalPolicy: "on-request",
+      approvalsReviewer: "user",
+    };
   // Codex's sandbox allows either all network access or none, and an approved command may leave the sandbox.
   const isOffline = policy.network !== "any";
   if (access === "read-only") return { sandboxPolicy: READ_ONLY, approvalPolicy: "never" };

@@ -42,7 +42,9 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     async check(signal, said) {
       const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd })), CI: "1" };
       try {
-        await Shell.runScript(shown.check, { name: "The check", cwd: work.cwd ?? "", env, signal, said });
+        const { cwd = "" } = work;
+        const sandbox = await peer.ask(services, "sandbox", { cwd, thread });
+        await Shell.runScript(shown.check, { name: "The check", cwd, env, sandbox, signal, said });
       } finally {
         const left = await tree().catch(logged("What a race's check left could not be read"));
         if (left !== undefined) Object.assign(work, { seen: [...work.seen.slice(0, 1), left], seenAt: Date.now() });

@@ -51,7 +51,8 @@ export async function serveReceiver(
     const env = { ...(await peer.ask(services, "environment", { cwd })), CI: "1" };
     let output = "";
     const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
-    const options = { name: "The check", cwd, env, said, signal: AbortSignal.any([signal, cancelled]) };
+    const sandbox = await peer.ask(services, "sandbox", { cwd });
+    const options = { name: "The check", cwd, env, sandbox, said, signal: AbortSignal.any([signal, cancelled]) };
     const problem = await Shell.runScript(script, options).then(() => undefined, messageOf);
     await inTurn(() => guests.noteScript(device, folder));
     return { output: stripVTControlCharacters(output).toWellFormed(), problem };

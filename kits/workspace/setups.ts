@@ -117,6 +117,7 @@ export class Setups {
           name: "The set-up script",
           cwd,
           env,
+          sandbox: await peer.ask(services, "sandbox", { cwd }),
           signal,
           said,
         });

@@ -25,7 +25,8 @@ export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardo
           const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
           const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: Folder.projectOf(cwd) };
           const signal = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
-          await Shell.runScript(script, { name: "The teardown script", cwd, env, signal, said }).catch(
+          const sandbox = await peer.ask(services, "sandbox", { cwd });
+          await Shell.runScript(script, { name: "The teardown script", cwd, env, sandbox, signal, said }).catch(
             (error: unknown) => {
               const reason = signal.aborted
                 ? `The teardown script did not end within ${DEADLINE_MINUTES} minutes.`

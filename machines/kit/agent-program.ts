@@ -1,5 +1,6 @@
 // An agent's program, as a kit's manifest names it and as the user's settings vary it.
 import * as z from "zod/mini";
+import { programNeeds } from "../protocol/sandbox.ts";
 
 export const runtimeId = z
   .string("must be text")
@@ -44,6 +45,11 @@ export const agentProgram = z.object({
   home: z.optional(z.object({ variable: text, path: z.string(), files: words })),
   /** The project files that it would run, which the user must trust. Empty if it asks for trust by itself. */
   projectFiles: z.optional(words),
+  /**
+   * How it works at the access level `sandbox`, which is refused without this. With `"driver"`, its driver runs each command
+   * through `launch.thread.sandbox` and sends each file tool through the gate. Otherwise the whole program runs in a sandbox.
+   */
+  sandbox: z.optional(z.union([z.literal("driver"), programNeeds])),
   /** Its package names, and the arguments with which a copy under `installer.folder` updates itself. */
   releases: z.optional(
     z.object({
@@ -64,6 +70,7 @@ export const runtimeEntry = z.strictObject({
   command: z.optional(z.string().check(z.minLength(1))),
   args: z.optional(z.array(z.string())),
   env: z.optional(z.record(z.string(), z.string())),
+  sandbox: z.optional(programNeeds),
 });
 export type RuntimeEntry = z.infer<typeof runtimeEntry>;
 
@@ -73,6 +80,7 @@ export interface AgentInstance {
   readonly label: string;
   readonly kit: string;
   readonly program: AgentProgram;
+  readonly sandbox?: AgentProgram["sandbox"];
   readonly command: string;
   /** The variable that names the command, if one does. */
   readonly variable?: string;
@@ -113,7 +121,8 @@ export function instancesOf(
       if (command === undefined) return [];
       const label = entry.label ?? (isFirst ? program.label : id);
       const { args = program.args ?? [], env = {} } = entry;
-      return [{ ...named, id, label, kit, program, command, named: named !== undefined, args, env }];
+      const sandbox = program.sandbox === "driver" ? program.sandbox : (entry.sandbox ?? program.sandbox);
+      return [{ ...named, id, label, kit, program, sandbox, command, named: named !== undefined, args, env }];
     });
   });
 }

@@ -7,6 +7,7 @@ import { catalog, slashCommand, spending } from "./models.ts";
 import { AccessLevel, outcome } from "./prompt.ts";
 import { answer } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
+import { sandboxEntry } from "./sandbox.ts";
 import { signInNote } from "./sign-in.ts";
 import { subAgentEvent } from "./sub-agents.ts";
 import { todoEvents } from "./todos.ts";
@@ -116,6 +117,8 @@ const threadSetup = z.object({
   access: AccessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,
+  /** Given if, and only if, `access` is `sandbox`. */
+  sandbox: z.optional(sandboxEntry),
   /** True if the user trusts the project's files for this program, or if the project has none. */
   trusted: z.boolean(),
 });

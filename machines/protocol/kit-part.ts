@@ -6,6 +6,7 @@ import { mediaBytes, mediaItem, terminalUse } from "./kit-services.ts";
 import { outcome } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
+import { sandboxEntry, sandboxRequest } from "./sandbox.ts";
 import { executionPolicy, folderVariables, threadCall, toolOffer, toolResult } from "./tools.ts";
 
 const about = { thread: z.string() };
@@ -61,6 +62,7 @@ const offers = z.object({
   enforcesAccess: z.boolean(),
   policy: z.boolean(),
   variables: z.boolean(),
+  sandbox: z.boolean(),
   media: z.boolean(),
   observes: z.boolean(),
   turnHooks: z.boolean(),
@@ -86,6 +88,7 @@ export const part = {
       cancel: repeatable("owner", { call: z.string() }),
       policy: repeatable("owner", { cwd: z.string() }, executionPolicy),
       variables: repeatable("owner", { cwd: z.string() }, folderVariables),
+      "open-sandbox": repeatable("owner", sandboxRequest.shape, z.optional(sandboxEntry)),
       "pi-stamp": repeatable("owner", {}, z.optional(z.string())),
       "list-media": repeatable("owner", about, z.array(mediaItem)),
       "read-media": repeatable("owner", { ...about, id: z.string() }, mediaBytes),

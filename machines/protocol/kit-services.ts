@@ -112,6 +112,11 @@ const messages = {
   ),
   /** The login shell's environment. With `cwd`, it includes the variables that kits add for that folder. */
   environment: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.optional(z.string()))),
+  /**
+   * If the thread's access level is `sandbox`, a program that runs its arguments in that sandbox. Without `thread`, any such
+   * thread in `cwd` counts. Whatever is run for a thread must go through it.
+   */
+  sandbox: repeatable("read", { cwd: z.string(), thread: z.optional(z.string()) }, z.optional(z.string())),
   /** Tells every kit's observers that this kit has written files for the user. */
   "files-written": repeatable("read", { paths: z.array(z.string()) }),
   /** What `runJob` sends. The host then asks the kit's host part for the plan and for each step. */
@@ -141,7 +146,11 @@ const messages = {
   /** The ids of the devices and browsers that can sign in, as a handler's `caller` names them. */
   devices: repeatable("read", {}, z.array(z.string())),
   "resolve-folder": repeatable("read", { path: z.string() }, z.string()),
-  folders: repeatable("read", {}, z.object({ home: z.string(), piAgent: z.string(), state: z.string() })),
+  folders: repeatable(
+    "read",
+    {},
+    z.object({ home: z.string(), piAgent: z.string(), state: z.string(), built: z.string() }),
+  ),
   /** What decides where the secrets are for a thread with these folders. `globs` is the setting `access.secrets`. */
   "secret-sources": repeatable(
     "read",
@@ -187,6 +196,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   complete: "models",
   "find-command": "commands",
   environment: "subprocess",
+  sandbox: "subprocess",
   "files-written": "files",
   "run-job": "files",
   processes: "threads:read",

@@ -5,6 +5,7 @@ import { catalog, completion, slashCommand } from "./models.ts";
 import { AccessLevel, outcome, prompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { quotaWindow } from "./quota.ts";
+import { sandboxEntry } from "./sandbox.ts";
 import { signInRequest, signInStep } from "./sign-in.ts";
 import { brokenPart, kitAdditions, mcpEntry, toolRequest, toolResult } from "./tools.ts";
 import { itemEvents } from "./transcript.ts";
@@ -49,6 +50,8 @@ const sessionTarget = z.object({
   access: AccessLevel,
   kitAdditions,
   mcp: mcpEntry,
+  /** Given if, and only if, `access` is `sandbox`. */
+  sandbox: z.optional(sandboxEntry),
 });
 export type SessionTarget = z.infer<typeof sessionTarget>;
 

@@ -14,6 +14,8 @@ export const toolOffer = z.object({
   waits: z.optional(z.boolean()),
   /** It is offered in this mode alone. */
   mode: z.optional(z.string()),
+  /** It is offered at this access level alone. */
+  access: z.optional(AccessLevel),
 });
 export type ToolOffer = z.infer<typeof toolOffer>;
 

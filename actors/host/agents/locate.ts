@@ -1,9 +1,9 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { AgentInstance } from "../../../machines/kit/agent-program.ts";
 import { type FolderVariables, withVariables } from "../../../machines/protocol/tools.ts";
-import { expandHome } from "../../system/folders.ts";
+import { expandHome, isFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
 
 export interface Located {
@@ -51,10 +51,13 @@ export function fingerprintOf(
   return JSON.stringify([command, args, own, stamps, keys.toSorted()]);
 }
 
+/** The sandbox puts an empty folder where an agent must not create its settings. */
+const hasContent = (path: string): boolean => (isFolder(path) ? readdirSync(path).length > 0 : existsSync(path));
+
 /** Whether a project, or a folder above it, has one of these. Those in the home folder are the user's own. */
 export function projectHasAny(cwd: string, names: readonly string[]): boolean {
   for (let folder = cwd; ; folder = dirname(folder)) {
-    if (folder !== homedir() && names.some((name) => existsSync(join(folder, name)))) return true;
+    if (folder !== homedir() && names.some((name) => hasContent(join(folder, name)))) return true;
     if (folder === dirname(folder)) return false;
   }
 }

@@ -8,6 +8,7 @@ import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Catalog, ProgramState, SlashCommand } from "../../../machines/protocol/models.ts";
 import { type Answer, TRUST_ANSWERS, trustQuestion } from "../../../machines/protocol/question.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import type { SandboxRequest } from "../../../machines/protocol/sandbox.ts";
 import type { FolderVariables } from "../../../machines/protocol/tools.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import type { Config } from "../config/config.ts";
@@ -19,6 +20,7 @@ import { accountsOf } from "./accounts.ts";
 import type { ImportTarget } from "./importer.ts";
 import { projectHasAny, fingerprintOf, homeOf, locate } from "./locate.ts";
 import { followOutside } from "./outside-changes.ts";
+import { sandboxNeedsOf } from "./sandbox-needs.ts";
 import { AgentSession } from "./session.ts";
 import { askSideQuestion } from "./side-question.ts";
 import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
@@ -111,6 +113,13 @@ export class AgentRuntime implements Runtime {
       },
       listener,
     );
+  }
+
+  async sandboxNeeds(mcpUrl: string): Promise<SandboxRequest["program"]> {
+    const { offer, environment, folders } = this.#deps;
+    const { instance } = await offer(this.id);
+    const needs = sandboxNeedsOf(instance, (await locate(instance, await environment(), folders)).env);
+    return needs && { ...needs, mcpUrl };
   }
 
   async followOutside(thread: string, target: Omit<ImportTarget, "database">): Promise<void> {

@@ -51,7 +51,8 @@ export class AgentSession implements RuntimeSession {
   }
 
   async prepare(target: SessionTarget): Promise<void> {
-    const { thread: id, cwd, addedFolders, access, unattended, mcp, kitAdditions } = target;
+    const { thread: id, cwd, addedFolders, access, unattended, sandbox, kitAdditions } = target;
+    const mcp = { ...target.mcp, url: sandbox?.program?.mcpUrl ?? target.mcp.url };
     const { policy, variables } = kitAdditions;
     const { database, clock, inspect, isTrusted, startFor } = this.#options;
     if (!this.#thread) {
@@ -83,7 +84,11 @@ export class AgentSession implements RuntimeSession {
     }
     this.#trusted = trusted;
     const { conversation, fork } = this.#thread.transcript.facts;
-    const start = await startFor(cwd, { conversation, fork, addedFolders, access, policy, mcp, trusted }, variables);
+    const start = await startFor(
+      cwd,
+      { conversation, fork, addedFolders, access, policy, mcp, sandbox, trusted },
+      variables,
+    );
     const fingerprint = JSON.stringify({
       ...start.launch,
       thread: { ...start.launch.thread, conversation: undefined, fork: undefined },

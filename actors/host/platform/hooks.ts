@@ -5,7 +5,8 @@ import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
 import { restricts } from "../../../machines/protocol/prompt.ts";
-import { isDisconnected, messageOf } from "../../../machines/protocol/refusal.ts";
+import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
+import type { SandboxEntry, SandboxRequest } from "../../../machines/protocol/sandbox.ts";
 import {
   type KitAdditions,
   type ExecutionPolicy,
@@ -41,6 +42,8 @@ export interface KitHooks {
   callTool(call: ThreadCall, context: CallContext): Promise<ToolResult>;
   notifyObservers(observed: ObservedEvent, cwd?: string): void;
   runJobStep(kit: string, call: StepCall): Promise<void>;
+  /** Rejects with the remedy if the sandbox cannot start. */
+  openSandbox?(request: SandboxRequest): Promise<SandboxEntry>;
   /** Neither rejects, and both have a deadline. */
   beginTurn?(start: TurnStart): Promise<void>;
   endTurn?(thread: string, cwd: string): Promise<void>;
@@ -161,11 +164,26 @@ export class RunningKits implements KitHooks {
     return strictestOf(await Promise.all(asked));
   }
 
+  async openSandbox(request: SandboxRequest): Promise<SandboxEntry> {
+    const kit = (await this.#kits().in(request.folders[0])).findLast(({ link }) => link?.offers?.sandbox);
+    const entry = await kit?.link?.peer.ask(part, "open-sandbox", request);
+    if (entry) return entry;
+    const remedy = this.#safe ? "Start Tau without safe mode" : "Switch the Sandbox extension on in Settings";
+    throw new Refusal(
+      "failed",
+      `This thread runs in the sandbox, which is not available. ${remedy}, or choose another access level.`,
+    );
+  }
+
   async gate(given: ThreadCall, context: CallContext): Promise<string | undefined> {
     const kits = await this.#kits().in(given.cwd);
     const own = toolsOf(kits).get(given.name)?.offer;
     const call: ThreadCall = own ? { ...given, action: own.readOnly ? "read" : "other" } : given;
     if (own?.mode !== undefined && own.mode !== call.mode) return `${call.name} works only in the mode ${own.mode}.`;
+    if (own?.access !== undefined && own.access !== call.access)
+      return `${call.name} works only at the access level ${own.access}.`;
+    if (call.access === "sandbox" && !kits.some(({ link }) => link?.offers?.sandbox))
+      return "This thread runs in the sandbox, which has been switched off. So no tool runs.";
     const missing = this.#kits().missingGate(call.cwd);
     if (missing !== undefined)
       return `The kit ${missing} checks every call, but it has stopped or changed. So no tool runs until the user starts it again, allows it or switches it off.`;

@@ -14,6 +14,7 @@ import { AgentRuntime } from "../agents/runtime.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
 import { Devices } from "../store/devices.ts";
+import { ThreadTable } from "../store/thread-table.ts";
 import { spendingSince } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 import type { RunningKits } from "./hooks.ts";
@@ -36,6 +37,7 @@ export interface KitDirectoryOptions extends Pick<
   readonly publishEndpoints: (kit: string, endpoints: { url: string; label: string }[] | null) => Promise<string>;
   readonly shareFile: (path: string, mime: string) => Promise<string>;
   readonly stateFolder: string;
+  readonly builtFolder: string;
   readonly environment: () => Promise<NodeJS.ProcessEnv>;
   readonly terminalEnvironment: (env: NodeJS.ProcessEnv) => Promise<NodeJS.ProcessEnv>;
   /** Threads and models. */
@@ -100,6 +102,12 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     complete: options.complete,
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,
     environment: environmentIn,
+    async sandbox({ cwd, thread: id }) {
+      const thread = new ThreadTable(world.database).sandboxed(cwd, id);
+      if (!thread) return undefined;
+      const folders = [thread.cwd, ...thread.addedFolders];
+      return (await hooks.openSandbox({ thread: thread.id, folders, forTurn: false })).command;
+    },
     "files-written": ({ paths }) => hooks.notifyObservers({ type: "files-written", paths }),
     "run-job": (order) =>
       // Prefixed, so that no kit can join or answer another's job.
@@ -113,7 +121,12 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     "terminal-environment": async (place) => options.terminalEnvironment(await environmentIn(place)),
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),
     "resolve-folder": ({ path }) => resolveFolder(path),
-    folders: () => ({ home: homedir(), piAgent: options.piAgentDir, state: options.stateFolder }),
+    folders: () => ({
+      home: homedir(),
+      piAgent: options.piAgentDir,
+      state: options.stateFolder,
+      built: options.builtFolder,
+    }),
     "secret-sources": async ({ folders }) => ({
       home: homedir(),
       piAgent: options.piAgentDir,

@@ -20,6 +20,7 @@ const OFFER_NEEDS = {
   gates: "gates",
   policy: "policy",
   variables: "subprocess",
+  sandbox: "subprocess",
   media: "media",
   observes: "threads:read",
   turnHooks: "threads:write",

@@ -107,6 +107,15 @@ export class ThreadTable {
     return this.#select("WHERE added_folders != '[]'");
   }
 
+  /** That thread, or else any that works in the folder, if it or one of its waiting prompts has the access level `sandbox`. */
+  sandboxed(folder: string, id = ""): ThreadRecord | undefined {
+    const rest = `
+      WHERE iif(?2 = '', cwd = ?1 OR substr(cwd, 1, length(?3)) = ?3 OR ?1 IN (SELECT value FROM json_each(added_folders)), id = ?2)
+        AND (access = 'sandbox' OR id IN (SELECT thread FROM prompts WHERE state != 'done' AND content ->> 'access' = 'sandbox'))
+      ORDER BY updated_at DESC LIMIT 1`;
+    return this.#select(rest, folder, id, folder + sep)[0];
+  }
+
   trashed(): ThreadRecord[] {
     return this.#select("WHERE trashed_at IS NOT NULL ORDER BY trashed_at DESC");
   }

@@ -1,8 +1,9 @@
 import type { Actor } from "xstate";
-import type { EffectsOf } from "../../../machines/effects.ts";
+import { type EffectsOf, required } from "../../../machines/effects.ts";
 import type { backendMachine, SessionOwner } from "../../../machines/host/backend.ts";
 import type { Prompt } from "../../../machines/protocol/prompt.ts";
 import type { DeliveredPrompt, RuntimeEvent } from "../../../machines/protocol/runtime.ts";
+import type { SandboxEntry } from "../../../machines/protocol/sandbox.ts";
 import type { RuntimeSession } from "../runtime.ts";
 import type { Owner } from "../sharing.ts";
 import type { ThreadParts } from "./dependencies.ts";
@@ -95,16 +96,28 @@ export class Backend {
   }
 
   async #prepare(): Promise<void> {
-    const { id: thread, deps, ledger } = this.#parts;
+    const { id: thread, deps, runtime, ledger } = this.#parts;
     const { journal, cwd, addedFolders, access: current } = ledger.record();
     const { unattended = false, access = current } = ledger.nextPrompt() ?? {};
     const target = { thread, journal, cwd, addedFolders, unattended, access, mcp: this.#calls.mcp };
-    await this.#session?.prepare({ ...target, kitAdditions: await deps.kits.additionsFor(cwd) });
+    const { variables, tools: allTools, ...additions } = await deps.kits.additionsFor(cwd);
+    const tools = allTools.filter((tool) => (tool.access ?? access) === access);
+    let sandbox: SandboxEntry | undefined;
+    if (access === "sandbox") {
+      const program = await runtime.sandboxNeeds?.(target.mcp.url);
+      const request = { thread, folders: [cwd, ...addedFolders], variables, program, forTurn: true };
+      sandbox = required(await deps.kits.openSandbox?.(request));
+    }
+    // A folder's PATH may name programs that the agent can write, so outside the sandbox its variables are left out.
+    const kitAdditions = { ...additions, tools, variables: sandbox ? undefined : variables };
+    this.#calls.sandbox = undefined;
+    await this.#session?.prepare({ ...target, sandbox, kitAdditions });
+    this.#calls.sandbox = sandbox;
   }
 
   #resolve(prompt: Prompt): DeliveredPrompt {
     const { deps, ledger } = this.#parts;
-    return { ...deps.attachments.resolve(prompt), access: ledger.record().access };
+    return { ...deps.attachments.resolve(prompt, this.#calls.sandbox?.attachments), access: ledger.record().access };
   }
 
   /** Content goes to the watchers alone. The machine hears only of turns and questions. */

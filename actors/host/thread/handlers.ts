@@ -95,7 +95,12 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   /** Full access only answers the approvals, so it can come during a turn that has them. */
   const passAccessOn = (access: AccessLevel): void => {
     const before = ledger.record().access;
-    if (!thread.runtime.sandboxed || access === before) return;
+    if (access === before) return;
+    if (access === "sandbox" || before === "sandbox") {
+      if (thread.resting) return backend.actor.send({ type: "release" });
+      throw new Refusal("busy", "A thread enters or leaves the sandbox between turns. Stop the turn first.");
+    }
+    if (!thread.runtime.sandboxed) return;
     // An idle program could begin a turn by itself, with the access level that it was started with.
     if (thread.resting) return backend.actor.send({ type: "release" });
     if (access !== "full" || before === "read-only")
@@ -154,7 +159,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
         deps.attachments.check(attachments);
         const given =
           typeof answer === "string" && attachments?.length && (asked.freeText || !asked.options)
-            ? deps.attachments.named(answer, attachments)
+            ? deps.attachments.named(answer, attachments, thread.calls.sandbox?.attachments)
             : answer;
         if (thread.relayed.close(question, given) || thread.calls.answer(question, given)) return;
         backend.session?.answer(question, given);

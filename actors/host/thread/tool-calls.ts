@@ -4,15 +4,20 @@ import type { turnMachine } from "../../../machines/host/turn.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
+import type { SandboxEntry } from "../../../machines/protocol/sandbox.ts";
 import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../machines/protocol/tools.ts";
 import type { CallContext } from "../platform/part-link.ts";
 import type { ThreadParts } from "./dependencies.ts";
+
+const NOT_YET_SANDBOXED = "The thread was moved into the sandbox during this turn. No tool runs until its next prompt.";
 
 /** Returns the thread's running actors. It has a turn only while it works, and none once it is unloaded. */
 export type Children = () => { turn?: ActorRefFrom<typeof turnMachine>; backend?: ActorRefFrom<typeof backendMachine> };
 
 /** A thread's calls of kits' gates and tools, and the questions that those ask. */
 export class ToolCalls {
+  /** The sandbox in which the runtime was prepared to run its tools. */
+  sandbox: SandboxEntry | undefined;
   readonly #parts: ThreadParts;
   readonly #children: Children;
   readonly #open = new Map<string, (answer: Answer) => void>();
@@ -31,7 +36,15 @@ export class ToolCalls {
     const current = (): string | undefined => (runtime.sandboxed ? undefined : viewer.view.info.mode);
     const offered = async () => (await deps.kits.additionsFor(ledger.record().cwd)).tools;
     this.#mcp ??= deps.connectMcp({
-      list: async () => (await offered()).filter(({ mode }) => mode === undefined || mode === current()),
+      list: async () => {
+        // A program lists its tools as it starts, before the thread has taken the level of its next prompt.
+        const { access: level = ledger.record().access } = this.sandbox
+          ? { access: "sandbox" }
+          : (ledger.nextPrompt() ?? {});
+        return (await offered()).filter(
+          ({ mode = current(), access = level }) => mode === current() && access === level,
+        );
+      },
       call: async (name, input) => {
         const request: ToolRequest = { name, input, action: "other", mode: current() };
         const refusal = await this.gate(request);
@@ -44,6 +57,7 @@ export class ToolCalls {
   async gate(request: ToolRequest): Promise<string | undefined> {
     if (!(await this.#mayStart())) return STOPPED;
     const call = this.#callOf(request);
+    if (call.access === "sandbox" && !this.sandbox) return NOT_YET_SANDBOXED;
     const refusal = await this.#parts.deps.kits.gate(call, this.#context());
     // The level may have changed while a card was open.
     return refusal ?? (this.#parts.ledger.record().access === call.access ? undefined : this.gate(request));
@@ -53,6 +67,7 @@ export class ToolCalls {
   async gateSandboxed(request: ToolRequest): Promise<string | undefined> {
     if (!(await this.#mayStart())) return STOPPED;
     const call = this.#callOf(request);
+    if (call.access === "sandbox") return this.gate(request);
     if (call.access === "read-only" && call.action !== "read" && call.action !== "search")
       return `This thread is read-only, so ${call.name} was not run. Only reading and searching work.`;
     return this.#parts.deps.kits.gate({ ...call, access: "default" }, this.#context());
@@ -83,6 +98,7 @@ export class ToolCalls {
   runtimeClosed(): void {
     this.#mcp?.revoke();
     this.#mcp = undefined;
+    this.sandbox = undefined;
   }
 
   /** The thread's rows may be gone by now, so nothing is shown any more. */

@@ -37,6 +37,8 @@ export function steeringOf(parts: ThreadParts): Delivery | undefined {
     (["model", "thinking", "mode"] as const).every(
       (setting) => !prompt[setting] || prompt[setting] === running[setting],
     );
+  // A runtime enters or leaves the sandbox only between turns.
+  if ((accessFor(prompt, running.access) === "sandbox") !== (running.access === "sandbox")) return undefined;
   // Another agent takes its settings as a turn starts, so a prompt with other ones waits for its own turn.
   return hasSameSettings || !runtime.sandboxed ? deliveryOf(parts, prompt) : undefined;
 }
@@ -78,8 +80,6 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const { cwd, addedFolders, journal, trashedAt } = ledger.record();
     if (trashedAt !== null) throw new Error("The thread is in the trash.");
     if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
-    if (accessFor(ledger.nextPrompt() ?? {}, ledger.record().access) === "sandbox")
-      throw new Error("This Tau has no sandbox. Choose another access level.");
     const gone = addedFolders.find((folder) => !deps.isFolder(folder));
     if (gone)
       throw new Error(`The added folder ${gone} is not there any more. Bring it back, or remove it from the thread.`);

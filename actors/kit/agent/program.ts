@@ -26,8 +26,10 @@ export class Program {
   }
 
   spawn(args: readonly string[], env?: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
-    const { label, executable, cwd } = this.#launch;
-    const child = spawnProgram(executable, [...this.#launch.args, ...args], { cwd, env: { ...process.env, ...env } });
+    const { label, executable, cwd, thread } = this.#launch;
+    const sandbox = thread?.sandbox?.program;
+    const allArgs = [...(sandbox ? [executable] : []), ...this.#launch.args, ...args];
+    const child = spawnProgram(sandbox?.command ?? executable, allArgs, { cwd, env: { ...process.env, ...env } });
     let stderr = "";
     child.stderr
       .setEncoding("utf8")

@@ -1,7 +1,7 @@
 // Pi reads and writes every file as UTF-8, which turns each byte that is not valid UTF-8 into U+FFFD.
 import { isUtf8 } from "node:buffer";
-import { access, constants, mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import type * as Sdk from "@earendil-works/pi-coding-agent";
+import type { FileAccess } from "./file-access.ts";
 
 type ToolFactories = Pick<typeof Sdk, "createEditToolDefinition" | "createWriteToolDefinition">;
 
@@ -19,19 +19,24 @@ const isWideOrBinary = (bytes: Buffer): boolean =>
 
 /** The file access of one edit. A file that is not UTF-8 is edited as Latin-1, which gives each byte back unchanged. */
 class ByteSafeEdit implements Sdk.EditOperations {
+  readonly #files: FileAccess;
   /** The file's text, if it is not UTF-8. */
   #latin1: string | undefined;
+
+  constructor(files: FileAccess) {
+    this.#files = files;
+  }
 
   get isUtf8(): boolean {
     return this.#latin1 === undefined;
   }
 
   access(path: string): Promise<void> {
-    return access(path, constants.R_OK | constants.W_OK);
+    return this.#files.checkWritable(path);
   }
 
   async readFile(path: string): Promise<Buffer> {
-    const bytes = await readFile(path);
+    const bytes = await this.#files.read(path);
     if (isWideOrBinary(bytes))
       throw new Error(`${path} is UTF-16, UTF-32 or binary, which this tool cannot edit. ${REMEDY}`);
     if (isUtf8(bytes)) return bytes;
@@ -40,37 +45,28 @@ class ByteSafeEdit implements Sdk.EditOperations {
   }
 
   async writeFile(path: string, text: string): Promise<void> {
-    if (this.#latin1 === undefined) return writeFile(path, text);
+    if (this.#latin1 === undefined) return this.#files.write(path, Buffer.from(text));
     if (nonAsciiOf(text) !== nonAsciiOf(this.#latin1))
       throw new Error(`This edit would add, remove or change characters of ${path} that are not ASCII.`);
-    await writeFile(path, text, "latin1");
+    await this.#files.write(path, Buffer.from(text, "latin1"));
     this.#latin1 = undefined;
   }
 }
 
-const byteSafeWrite: Sdk.WriteOperations = {
-  async mkdir(folder) {
-    await mkdir(folder, { recursive: true });
-  },
+const byteSafeWrite = (files: FileAccess): Sdk.WriteOperations => ({
+  mkdir: (folder) => files.makeFolder(folder),
   async writeFile(path, text) {
     // The model saw U+FFFD when it read the file, and is about to write that back.
-    if (text.includes("\uFFFD")) {
-      const stats = await stat(path, { throwIfNoEntry: false });
-      if (stats?.isFile() && !isUtf8(await readFile(path)))
-        throw new Error(`${path} is not UTF-8, and this would replace its unreadable bytes with U+FFFD. ${REMEDY}`);
-    }
-    await writeFile(path, text);
+    if (text.includes("\uFFFD") && (await files.isFile(path)) && !isUtf8(await files.read(path)))
+      throw new Error(`${path} is not UTF-8, and this would replace its unreadable bytes with U+FFFD. ${REMEDY}`);
+    await files.write(path, Buffer.from(text));
   },
-};
+});
 
-/**
- * Makes Pi's own `edit` and `write` keep the bytes that they cannot read, or refuse. Call it again after a reload.
- * Registering tools of the same names instead would switch them on, and would clash with an extension's own.
- */
-export function protectFileBytes(session: Sdk.AgentSession, sdk: ToolFactories): void {
-  const cwd = session.sessionManager.getCwd();
+/** Pi's own `edit` and `write`, made to keep the bytes that they cannot read, or refuse. */
+export function byteSafeTools(cwd: string, sdk: ToolFactories, files: FileAccess): Record<string, unknown> {
   const edit: ReturnType<ToolFactories["createEditToolDefinition"]>["execute"] = async (...args) => {
-    const operations = new ByteSafeEdit();
+    const operations = new ByteSafeEdit(files);
     try {
       return await sdk.createEditToolDefinition(cwd, { operations }).execute(...args);
     } catch (error) {
@@ -79,13 +75,6 @@ export function protectFileBytes(session: Sdk.AgentSession, sdk: ToolFactories):
       throw new Error(`${error.message} ${reason} ${REMEDY}`, { cause: error });
     }
   };
-  const write = sdk.createWriteToolDefinition(cwd, { operations: byteSafeWrite });
-  const replacements = new Map<string, object>([
-    ["edit", { execute: edit }],
-    ["write", { execute: write.execute.bind(write) }],
-  ]);
-  for (const { name, sourceInfo } of session.getAllTools()) {
-    const definition = sourceInfo.source === "builtin" && replacements.has(name) && session.getToolDefinition(name);
-    if (definition) Object.assign(definition, replacements.get(name));
-  }
+  const write = sdk.createWriteToolDefinition(cwd, { operations: byteSafeWrite(files) });
+  return { edit, write: write.execute.bind(write) };
 }

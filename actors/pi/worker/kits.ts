@@ -97,7 +97,7 @@ function offerTools(
 /** The gate is the last extension, so it sees a call's input after all others have changed it. Safe mode has it too. */
 export function kitExtensions(
   bridge: KitBridge,
-  { thread, kitAdditions, mcp }: SessionTarget,
+  { thread, kitAdditions, mcp, sandbox }: SessionTarget,
   modes: Modes,
 ): InlineExtension[] {
   const gate = (api: ExtensionAPI): void => {
@@ -109,10 +109,13 @@ export function kitExtensions(
           block: true,
           reason: `The thread is in the mode ${mode}, whose kit or extension is not on. So no tool runs until another mode is chosen.`,
         };
+      // An extension's tool runs outside the sandbox, even if it has taken the name of one of Pi's.
+      const isOwn = !sandbox || api.getAllTools().find((tool) => tool.name === name)?.sourceInfo.source === "builtin";
+      const action = isOwn ? actionOf(name) : "other";
       // The call's row comes before any question about it.
       bridge.reporter.flush();
       const reason = await unlessAborted(
-        bridge.host.ask(workerOwner, "gate", { name, mode, action: actionOf(name), input: JSON.stringify(input) }),
+        bridge.host.ask(workerOwner, "gate", { name, mode, action, input: JSON.stringify(input) }),
         signal,
       );
       return reason === undefined ? undefined : { block: true, reason };

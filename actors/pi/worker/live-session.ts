@@ -18,9 +18,9 @@ import { CUSTOM } from "../journal/entries.ts";
 import { errorOf } from "../journal/items.ts";
 import { setupFingerprint } from "../setup.ts";
 import { BlockedCalls } from "./blocked-calls.ts";
+import { replaceBuiltinTools } from "./builtin-tools.ts";
 import { modelOf } from "./choice.ts";
 import { extensionUi } from "./extension-ui.ts";
-import { protectFileBytes } from "./file-tools.ts";
 import { Modes } from "./modes.ts";
 import { Prompter } from "./prompter.ts";
 import { Questions } from "./questions.ts";
@@ -84,6 +84,7 @@ export class LiveSession {
       target.addedFolders,
       trusted,
       setup,
+      target.sandbox?.command,
       target.kitAdditions,
     ]);
     // A session without a model is opened again, since the user may have signed in meanwhile.
@@ -122,7 +123,8 @@ export class LiveSession {
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
 
     blocked.follow(session);
-    protectFileBytes(session, pi);
+    const replaceTools = (): void => replaceBuiltinTools(session, pi, target.sandbox);
+    replaceTools();
     session.subscribe((event) => this.#follow(event));
     await session.bindExtensions({
       mode: "rpc",
@@ -132,7 +134,7 @@ export class LiveSession {
         modes.bus,
         services.resourceLoader.getExtensions().extensions.map(({ path }) => path),
       ),
-      commandContextActions: this.#commandActions(session),
+      commandContextActions: this.#commandActions(session, replaceTools),
       onError: ({ extensionPath, error }) =>
         this.#reporter.notice("warning", `The extension ${extensionPath} failed: ${error}`),
     });
@@ -276,7 +278,7 @@ export class LiveSession {
       });
   }
 
-  #commandActions(session: AgentSession): ExtensionCommandContextActions {
+  #commandActions(session: AgentSession, reloaded: () => void): ExtensionCommandContextActions {
     const decline = async (): Promise<{ cancelled: boolean }> => {
       this.#reporter.notice(
         "warning",
@@ -286,7 +288,7 @@ export class LiveSession {
     };
     return {
       waitForIdle: () => session.waitForIdle(),
-      reload: () => session.reload().finally(() => protectFileBytes(session, pi)),
+      reload: () => session.reload().finally(reloaded),
       newSession: decline,
       fork: decline,
       switchSession: decline,

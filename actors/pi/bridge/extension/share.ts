@@ -5,7 +5,7 @@ import type * as Sdk from "@earendil-works/pi-coding-agent";
 import { BRIDGE_VERSION } from "../../../../machines/protocol/pi-bridge.ts";
 import { messageOf } from "../../../../machines/protocol/refusal.ts";
 import { birthOf } from "../../../system/process-birth.ts";
-import { protectFileBytes } from "../../worker/file-tools.ts";
+import { replaceBuiltinTools } from "../../worker/builtin-tools.ts";
 import { type Claim, claimPath, claimsFolder, isFor, liveClaims, removeClaim, socketPath } from "../claims.ts";
 import { listen } from "./socket.ts";
 import { TerminalSession } from "./terminal-session.ts";
@@ -85,7 +85,7 @@ export async function share(loaded: Loaded): Promise<void> {
     // The claim comes first: even if the rest fails, Tau must keep out.
     const { token } = writeClaim(folder, context.sessionManager.getSessionId(), journal);
     const session = captureSession(loaded);
-    protectFileBytes(session, sdk);
+    replaceBuiltinTools(session, sdk);
     const shared = sessions.get(session) ?? new TerminalSession(session, journal);
     sessions.set(session, shared);
     const warning = otherWriter(folder, journal, shared);

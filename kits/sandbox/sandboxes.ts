@@ -1,0 +1,71 @@
+import { readOnce, threadAt } from "tau/kit";
+import type { Call, KitHost } from "tau/kit/host";
+import { checkCall, isReadable, isWritable } from "./gate.ts";
+import type { Placeholders } from "./placeholders.ts";
+import { blockedLinesIn, type BlockedReports } from "./reports.ts";
+import type { SandboxEntry, SandboxRequest } from "./thread-folders.ts";
+import { type SandboxDependencies, ThreadSandbox } from "./thread-sandbox.ts";
+
+/** The sandboxes of all threads that have used one since the host started. */
+export class Sandboxes {
+  readonly #deps: SandboxDependencies;
+  readonly #byThread = new Map<string, ThreadSandbox>();
+  /** When each running turn's sandbox was opened. */
+  readonly #turns = new Map<string, number>();
+
+  constructor(
+    host: KitHost,
+    deps: { placeholders: Placeholders; reports: BlockedReports; state: string; built: string },
+  ) {
+    this.#deps = { ...deps, host };
+    const closeAll = (): void => {
+      process.off("exit", closeAll);
+      for (const thread of this.#byThread.keys()) this.close(thread);
+      deps.placeholders.removeAll();
+    };
+    host.signal.addEventListener("abort", closeAll);
+    process.on("exit", closeAll);
+  }
+
+  open(request: SandboxRequest): Promise<SandboxEntry> {
+    const sandbox = this.#byThread.get(request.thread) ?? new ThreadSandbox(this.#deps, request);
+    this.#byThread.set(request.thread, sandbox);
+    if (request.forTurn) {
+      this.#turns.set(request.thread, Date.now());
+      sandbox.actor.send({ type: "turn-started" });
+    }
+    return sandbox.open(request);
+  }
+
+  check(call: Call): Promise<string | undefined> {
+    const { host, reports } = this.#deps;
+    return checkCall(host.peer, call, this.#byThread.get(call.thread), (line) => reports.add(call.thread, line));
+  }
+
+  /** Notes what the turn's commands say was blocked. The system itself keeps no such record. */
+  async endTurn(thread: string): Promise<void> {
+    const [sandbox, from] = [this.#byThread.get(thread), this.#turns.get(thread)];
+    if (!sandbox || from === undefined) return;
+    const { host, reports } = this.#deps;
+    this.#turns.delete(thread);
+    sandbox.network.turnEnded();
+    sandbox.actor.send({ type: "turn-ended" });
+    const { plan } = sandbox;
+    if (!plan) return;
+    const { items, info } = await readOnce(host.peer, threadAt(thread));
+    const isProtected = (path: string, isMissing: boolean): boolean =>
+      !(isMissing ? isReadable : isWritable)(plan, path, info.cwd);
+    for (const item of items)
+      if (item.kind === "tool" && item.action === "run" && item.at >= from && !item.byUser)
+        for (const line of blockedLinesIn(item.text, isProtected)) reports.add(thread, line);
+    await reports.endTurn(thread, from);
+  }
+
+  close(thread: string): void {
+    const sandbox = this.#byThread.get(thread);
+    this.#byThread.delete(thread);
+    this.#turns.delete(thread);
+    sandbox?.actor.send({ type: "close" });
+    sandbox?.actor.stop();
+  }
+}

@@ -1,0 +1,74 @@
+// The files that the kit keeps for one thread in Tau's state folder, and the scripts through which commands enter.
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { sandboxes } from "tau/kit/host";
+import type { EnterOptions, SandboxKeys } from "./messages.ts";
+import { withoutSecretVariables } from "./secret-variables.ts";
+import { shellWord } from "./shell-word.ts";
+
+type Opener = Parameters<typeof sandboxes.of>[0];
+export type SandboxRequest = Parameters<Opener>[0];
+export type SandboxEntry = Awaited<ReturnType<Opener>>;
+
+/** In the desktop app, `process.execPath` is Electron. */
+export const AS_NODE: Record<string, string> = "electron" in process.versions ? { ELECTRON_RUN_AS_NODE: "1" } : {};
+
+export class ThreadFolders {
+  readonly root: string;
+  readonly caches: string;
+  readonly temporary: string;
+  readonly attachments: string;
+  readonly command: string;
+  readonly script: string;
+  readonly shell: string;
+  readonly program: string;
+
+  constructor(state: string, thread: string) {
+    this.root = join(state, "sandboxes", "threads", encodeURIComponent(thread).replaceAll(".", "%2E"));
+    this.caches = join(state, "sandboxes", "caches");
+    this.temporary = join(this.root, "tmp");
+    this.attachments = join(this.root, "attachments");
+    this.command = join(this.root, "command");
+    this.script = join(this.root, "script");
+    this.shell = join(this.root, "bin", "bash");
+    this.program = join(this.root, "program");
+  }
+
+  make(): void {
+    for (const folder of [this.temporary, this.attachments, dirname(this.shell)])
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+
+  /** `enter` is the built program, and `kept` are the secret variables that commands get all the same. */
+  writeScripts(
+    enter: string,
+    bash: string,
+    keys: SandboxKeys,
+    { variables = {}, program }: SandboxRequest,
+    kept: readonly string[],
+  ): void {
+    const allowed = withoutSecretVariables(variables, kept);
+    const line = (options: EnterOptions, args: string): string => {
+      const set = Object.entries({ ...AS_NODE, TAU_SANDBOX: JSON.stringify(options) }).map(
+        ([name, value]) => `${name}=${shellWord(value)}`,
+      );
+      // These options may name a file of the project, which must not be loaded outside the sandbox.
+      return `TAU_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= ${set.join(" ")} exec ${shellWord(process.execPath)} ${shellWord(enter)} ${args}`;
+    };
+    const forCommands = { key: keys.commands, kept, variables: allowed };
+    const scripts = {
+      [this.command]: line(forCommands, '"$@"'),
+      [this.script]: line(forCommands, `${shellWord(bash)} -c "$1"`),
+      // A script that starts the agent's own program, as a version manager's does, is not one of its commands.
+      [this.shell]: `case $1 in -*) ;; *) exec ${shellWord(bash)} "$@" ;; esac\n${line(forCommands, `${shellWord(bash)} "$@"`)}`,
+      [this.program]: keys.agent
+        ? line({ key: keys.agent.key, kept: program?.variables ?? [], variables: {} }, '"$@"')
+        : "exit 125",
+    };
+    for (const [path, text] of Object.entries(scripts)) {
+      // A shell may be reading the old one.
+      writeFileSync(`${path}.new`, `#!/bin/sh\n${text}\n`, { mode: 0o700 });
+      renameSync(`${path}.new`, path);
+    }
+  }
+}

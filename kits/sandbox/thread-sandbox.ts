@@ -1,0 +1,133 @@
+import { messageOf, Refusal, Statechart } from "tau/kit";
+import { findProgram, type KitHost } from "tau/kit/host";
+import { type Actor } from "xstate";
+import { sandboxMachine, type SandboxEvent } from "./machine.ts";
+import type { SandboxKeys } from "./messages.ts";
+import { NetworkGuard } from "./network-guard.ts";
+import type { Placeholders } from "./placeholders.ts";
+import { type Plan, planFor } from "./plan.ts";
+import type { BlockedReports } from "./reports.ts";
+import { programIn, runSupervisor } from "./supervisor-process.ts";
+import { type SandboxEntry, type SandboxRequest, ThreadFolders } from "./thread-folders.ts";
+
+export interface SandboxDependencies {
+  readonly host: KitHost;
+  readonly placeholders: Placeholders;
+  readonly reports: BlockedReports;
+  /** Tau's state folder, by its real path, and the folder of its built files. */
+  readonly state: string;
+  readonly built: string;
+}
+
+/** One thread's sandbox, whether or not it is running. */
+export class ThreadSandbox {
+  readonly actor: Actor<typeof sandboxMachine>;
+  readonly network: NetworkGuard;
+  readonly #deps: SandboxDependencies;
+  readonly #folders: ThreadFolders;
+  #request: SandboxRequest;
+  #waiting: PromiseWithResolvers<SandboxEntry>[] = [];
+  #plan: Plan | undefined;
+  #keys: SandboxKeys | undefined;
+  #generation = 0;
+
+  constructor(deps: SandboxDependencies, request: SandboxRequest) {
+    const { thread } = request;
+    const report = (line: string): void => deps.reports.add(thread, line);
+    const reportEnd = (line: string): void => {
+      this.#generation++;
+      report(line);
+    };
+    this.#deps = deps;
+    this.#request = request;
+    this.#folders = new ThreadFolders(deps.state, thread);
+    this.network = new NetworkGuard(deps.host.peer, () => this.#request, report);
+    this.actor = Statechart.createActorWith(
+      sandboxMachine,
+      {
+        supervisor: (send) => {
+          const ending = new AbortController();
+          this.#supervise(send, ending.signal).catch((error: unknown) => {
+            if (!ending.signal.aborted) send({ type: "failed", reason: messageOf(error) });
+          });
+          return () => ending.abort();
+        },
+        admit: () => {
+          const entry = Promise.try(() => this.#entry());
+          for (const waiting of this.#waiting.splice(0)) waiting.resolve(entry);
+          entry.catch(deps.host.logged("A sandbox's scripts could not be written"));
+        },
+        refuse: (reason) => {
+          for (const { reject } of this.#waiting.splice(0))
+            reject(new Refusal("failed", `The sandbox could not start. ${reason}`));
+        },
+        reportRestart: (reason) => reportEnd(`The processes in the sandbox were ended, because ${reason}.`),
+        reportFailure: (reason) => reportEnd(`The sandbox stopped, and so did the processes in it. ${reason}`),
+      },
+      { clock: deps.host.clock },
+    ).start();
+    deps.host.inspect(thread, this.actor);
+  }
+
+  /** The limits that it was last started with. */
+  get plan(): Plan | undefined {
+    return this.#plan;
+  }
+
+  async open(request: SandboxRequest): Promise<SandboxEntry> {
+    // A script joins the sandbox as it is, since a restart would end the turn's commands.
+    this.#request = request.forTurn ? request : { ...this.#request, folders: request.folders };
+    const isChecked = request.forTurn && this.actor.getSnapshot().matches("live");
+    const needed = isChecked ? await planFor(this.#deps.host.peer, request, this.#folders) : undefined;
+    const outdated = needed !== undefined && needed.signature !== this.#plan?.signature;
+    if (needed && this.#plan && !outdated) this.#plan = { ...this.#plan, settings: needed.settings };
+    const opened = Promise.withResolvers<SandboxEntry>();
+    this.#waiting.push(opened);
+    this.actor.send({ type: "open", outdated });
+    return opened.promise;
+  }
+
+  async #supervise(send: (event: SandboxEvent) => void, signal: AbortSignal): Promise<void> {
+    const { host, placeholders, reports, built } = this.#deps;
+    this.#folders.make();
+    const plan = await planFor(host.peer, this.#request, this.#folders);
+    if (signal.aborted) return;
+    this.#plan = plan;
+    const release = await placeholders.hold(plan.reserved);
+    try {
+      await runSupervisor(plan.forSupervisor, {
+        built,
+        signal,
+        env: plan.env,
+        heard: (message, reply) => {
+          if (message.type === "host-wanted")
+            void this.network
+              .decide(message.host, signal)
+              .then((refusal) => reply({ type: "host-decided", id: message.id, refusal }));
+          else if (message.type === "port-taken")
+            reports.add(
+              this.#request.thread,
+              `Port ${message.port} is in use on this computer, so the sandbox's server there cannot be reached from outside.`,
+            );
+          else if (message.type === "path-replaced")
+            send({ type: message.type, reason: `${message.path} was replaced from outside` });
+          else if (message.type === "started") {
+            this.#keys = message.keys;
+            send({ type: "started" });
+          } else if (message.type !== "failed") send(message);
+        },
+      });
+    } finally {
+      release();
+    }
+  }
+
+  #entry(): SandboxEntry {
+    const [{ env, settings }, keys] = [Statechart.required(this.#plan), Statechart.required(this.#keys)];
+    const bash = findProgram("bash", env) ?? "/bin/bash";
+    this.#folders.writeScripts(programIn(this.#deps.built, "enter"), bash, keys, this.#request, settings.variables);
+    const { command, script, shell, temporary, attachments, program } = this.#folders;
+    const forProgram = keys.agent && { command: program, mcpUrl: keys.agent.mcpUrl };
+    return { command, script, shell, temporary, attachments, generation: this.#generation, program: forProgram };
+  }
+}
