@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram, Folder } from "tau/kit/host";
+import { findProgram } from "tau/kit/host";
 import type { FromSupervisor, SandboxPlan, ToSupervisor } from "./messages.ts";
 import { AS_NODE } from "./thread-folders.ts";
 
