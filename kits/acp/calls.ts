@@ -82,7 +82,12 @@ export class Calls {
 
   update(changes: ToolCallUpdate): ToolCallUpdate {
     const before = this.#known.get(changes.toolCallId);
-    const given = Object.entries(changes).filter(([, value]) => value !== null && value !== undefined);
+    // OpenCode's request for permission has empty arguments, in place of those that it has reported.
+    const isEmpty = (name: string, value: unknown): boolean =>
+      value === null ||
+      value === undefined ||
+      ((name === "rawInput" || name === "locations") && Object.keys(value).length === 0);
+    const given = Object.entries(changes).filter(([name, value]) => !isEmpty(name, value));
     const call: ToolCallUpdate = { ...before, ...Object.fromEntries(given), toolCallId: changes.toolCallId };
     if (!before && /^\w+$/.test(call.title ?? "")) this.#names.set(call.toolCallId, call.title);
     // The diff that was approved stays, if the result names none.

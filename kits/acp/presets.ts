@@ -6,6 +6,7 @@ import type { AgentHost } from "tau/kit/agent";
 import { linkSkills, temporaryFolderIn } from "./gemini-home.ts";
 import { mcpServersIn } from "./gemini-mcp.ts";
 import { askingArguments, hasSystemPolicy } from "./gemini-policy.ts";
+import { askingAboutFiles } from "./opencode-sandbox.ts";
 
 /** Google's server runs with a Gemini home in the instance's folder, plus the user's skills and MCP servers. */
 function antigravityExtras({ executable, args, env, folder, thread }: AgentHost["launch"]): Extras {
@@ -49,14 +50,10 @@ function askingAlways(launch: AgentHost["launch"]): string[] {
   return askingArguments(launch);
 }
 
-/** OpenCode's file tools follow links, and its own sign-in is in its sandbox. So the gate must see each path first. */
-const OPENCODE_IN_SANDBOX = {
-  OPENCODE_PERMISSION: JSON.stringify({ read: "ask", edit: "ask", grep: "ask", external_directory: "ask" }),
-};
-
 export function extrasFor(launch: AgentHost["launch"]): Extras {
   const { access, policy } = launch.thread ?? {};
-  if (access === "sandbox") return { args: [], env: launch.kind === "opencode" ? OPENCODE_IN_SANDBOX : undefined };
+  if (access === "sandbox")
+    return { args: [], env: launch.kind === "opencode" ? askingAboutFiles(launch.env) : undefined };
   if (policy && policy.network !== "any" && access !== "read-only")
     throw new Error(
       `Only the sandbox can keep ${launch.label}'s commands off the network. Choose the access level Sandbox. ${policy.reason ?? ""}`.trim(),

@@ -104,7 +104,7 @@ export class Checkout {
     const others = ["ls-files", "-z", "--others", "--exclude-standard"];
     for (const file of excludes) if (existsSync(file)) others.splice(3, 0, `--exclude-from=${file}`);
     const [differing, added, ignored, forced] = await Promise.all([
-      list("diff-files", "-z", "--name-status", "--no-renames"),
+      list("diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"),
       list(...others),
       listIgnored ? list(...others, "--ignored", "--directory") : [],
       this.#trackedThoughIgnored(index),

@@ -9,6 +9,7 @@ import type { GitOptions } from "./invocation.ts";
 import { obstacleTo, refuseObstacles } from "./obstacles.ts";
 import { changesOf, GitError, type GitResult, indexInfoOf, type TreeChange } from "./output.ts";
 import { removeStaleLocks } from "./stale-locks.ts";
+import { submodulesOf } from "./submodules.ts";
 import { isEditedSince } from "./uncommitted-files.ts";
 
 const RAW = ["-z", "--raw", "--no-renames"];
@@ -125,7 +126,16 @@ export class Repository {
       const { mtime } = await stat(index);
       await copyFile(index, copy);
       await utimes(copy, mtime, mtime);
-      await this.run(["-c", "core.splitIndex=false", "add", "--all"], inIndex);
+      // `add` would run a status in each submodule, with the filters of a config that an agent may have written.
+      const submodules = await submodulesOf(this, inIndex.env);
+      const input = [".", ...submodules.map((path) => `:(exclude,literal)${path}`)];
+      const unsplit = ["-c", "core.splitIndex=false"];
+      await this.run([...unsplit, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        ...inIndex,
+        input,
+      });
+      if (submodules.length > 0)
+        await this.run([...unsplit, "update-index", "--remove", "-z", "--stdin"], { ...inIndex, input: submodules });
       return work((await this.run(["write-tree"], inIndex)).line, inIndex);
     });
   }
