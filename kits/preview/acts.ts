@@ -47,8 +47,17 @@ async function find(page: Page, target: string): Promise<Locator> {
 
 async function whereabouts(of: ThreadPage): Promise<string> {
   await of.front.refresh();
-  const { url, title, isPopUp, problem } = of.status;
-  return [`${isPopUp ? "Pop-up" : "Page"}: ${title ? `${title} at ` : ""}${url}`, problem].filter(Boolean).join("\n");
+  const { url, title, isPopUp, problem, request, downloads = [] } = of.status;
+  const notes = [
+    problem,
+    request &&
+      `The page asks for ${request.kind === "clipboard" ? "the clipboard" : "a file"}, which only the user can give, in Preview.`,
+    ...downloads.map(
+      ({ name, problem: failure }) =>
+        `Download ${JSON.stringify(name)}: ${failure ?? "the user can save it in Preview."}`,
+    ),
+  ];
+  return [`${isPopUp ? "Pop-up" : "Page"}: ${title ? `${title} at ` : ""}${url}`, ...notes].filter(Boolean).join("\n");
 }
 
 async function snapshot(of: ThreadPage, length: number, signal: AbortSignal, target?: string): Promise<string> {

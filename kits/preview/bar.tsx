@@ -8,6 +8,7 @@ import {
   RotateCw,
   Smartphone,
   SquareChevronRight,
+  SquareDashedMousePointer,
   Tablet,
 } from "lucide-react";
 import { type ReactNode, type RefObject, useState } from "react";
@@ -28,6 +29,8 @@ interface BarProps {
   open: (address: string) => Promise<boolean>;
   fitting: () => Size;
   showKeyboard: () => void;
+  isPicking: boolean;
+  togglePicking: () => void;
   showsConsole: boolean;
   toggleConsole: () => void;
 }
@@ -100,6 +103,14 @@ export function Bar({ thread, status, addressRef, open, fitting, ...panel }: Bar
         label="Type into the page"
         disabled={!isOpen}
         onClick={panel.showKeyboard}
+      />
+      <Button
+        className="preview-pick"
+        icon={SquareDashedMousePointer}
+        label="Pick an element"
+        aria-pressed={panel.isPicking}
+        disabled={!isOpen || status.problem !== undefined || status.dialog !== undefined}
+        onClick={panel.togglePicking}
       />
       <Menu align="end" entries={sizes}>
         <Button icon={preset?.icon ?? Maximize} label="Page size" disabled={!isOpen} />

@@ -5,8 +5,11 @@ import { Button, Empty, Skeleton, Spinner, type StageOwner, useActor, useWorkben
 import { useInSight } from "tau/kit/widgets";
 import { Bar } from "./bar.tsx";
 import { ConsolePane } from "./console-pane.tsx";
+import { DownloadNote } from "./download-note.tsx";
 import { PageDialog } from "./page-dialog.tsx";
+import { PageRequest } from "./page-request.tsx";
 import "./panel.css";
+import { Picker } from "./picker.tsx";
 import { MAX_SIDE, MIN_SIDE, previewOf, type Size, type Status } from "./protocol.ts";
 import { Screen } from "./screen.tsx";
 import { ShrunkNote } from "./shrunk-note.tsx";
@@ -46,7 +49,14 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
   const keysRef = useRef<HTMLTextAreaElement>(null);
   const [showsConsole, setShowsConsole] = useState(false);
   const [refusal, setRefusal] = useState<string>();
+  const [isPicking, setPicking] = useState(false);
   const isOpen = status.phase === "open";
+  if (isPicking && !isOpen) setPicking(false);
+  const endPicking = (): void => {
+    setPicking(false);
+    // The focus would be lost with the picker. In the page, it would bring up a phone's keyboard.
+    roomRef.current?.closest(".preview")?.querySelector<HTMLElement>(".preview-pick")?.focus();
+  };
 
   const shouldFit = useInSight() && status.size?.fits === true;
   useEffect(() => {
@@ -85,6 +95,8 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
         open={open}
         fitting={() => sizeOf(roomRef.current)}
         showKeyboard={() => keysRef.current?.focus()}
+        isPicking={isPicking}
+        togglePicking={() => setPicking(!isPicking)}
         showsConsole={showsConsole}
         toggleConsole={() => setShowsConsole(!showsConsole)}
       />
@@ -104,11 +116,15 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
           </Button>
         </div>
       )}
+      {status.downloads?.map((row) => (
+        <DownloadNote key={row.id} thread={thread} {...row} />
+      ))}
       <div ref={roomRef} className="preview-room">
         {isOpen && status.problem === undefined ? (
           <Screen
             thread={thread}
             title={status.title ?? ""}
+            copies={status.copies ?? 0}
             keysRef={keysRef}
             leave={() => addressRef.current?.focus()}
           />
@@ -121,6 +137,10 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
             roomRef={roomRef}
             fit={() => attempt(() => peer.ask(previewOf(thread), "resize", { size: sizeOf(roomRef.current) }))}
           />
+        )}
+        {isPicking && status.size && <Picker thread={thread} size={status.size} roomRef={roomRef} end={endPicking} />}
+        {status.request && !status.dialog && (
+          <PageRequest key={status.request.id} thread={thread} keysRef={keysRef} {...status.request} />
         )}
         {status.dialog && (
           <PageDialog key={status.dialog.message} thread={thread} keysRef={keysRef} {...status.dialog} />

@@ -9,7 +9,7 @@ const LINE_HEIGHT = 40;
 
 /** `shown` gives the size of the page in its own pixels. */
 export function followPointer(
-  canvas: HTMLCanvasElement,
+  canvas: HTMLElement,
   shown: () => { width: number; height: number },
   send: (event: Input) => void,
   signal: AbortSignal,

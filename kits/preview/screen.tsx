@@ -1,12 +1,15 @@
-import { type ReactNode, type RefObject, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, type RefObject, type SyntheticEvent, useEffect, useMemo, useRef, useState } from "react";
 import { Keys, Spinner, useWorkbench } from "tau/kit/view";
 import { PickerOverlay, useInSight } from "tau/kit/widgets";
 import { InputQueue } from "./input-queue.ts";
 import { keyFor } from "./keys.ts";
 import { followPointer } from "./pointing.ts";
 import { type ActionResult, MAX_TYPED_LENGTH, previewOf } from "./protocol.ts";
+import { readForPage } from "./sent-files.ts";
 
 const RETRY_MS = 500;
+const COPY_WINDOW_MS = 5000;
+const TOO_LONG = "A page takes at most 1,000,000 characters at once.";
 const EXIT_HINT = "Ctrl+Shift+L leaves it";
 
 interface ChoiceDialogProps {
@@ -40,12 +43,13 @@ function ChoiceDialog({ choices, choose }: ChoiceDialogProps): ReactNode {
 interface ScreenProps {
   thread: string;
   title: string;
+  copies: number;
   keysRef: RefObject<HTMLTextAreaElement | null>;
   leave: () => void;
 }
 
 /** The live page. A hidden field receives its keys, so that input methods and a phone's keyboard work. */
-export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNode {
+export function Screen({ thread, title, copies, keysRef, leave }: ScreenProps): ReactNode {
   const { attempt, toast, peer, overlay, platform } = useWorkbench();
   const canvasRef = useRef<HTMLCanvasElement>(null);
   const shown = useRef({ width: 0, height: 0 });
@@ -54,15 +58,25 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
 
   const queue = useMemo(() => {
     const made: InputQueue = new InputQueue(
-      (events) => peer.ask(previewOf(thread), "input", { batch: String(Math.random()), events }),
-      ({ copied, choices }) => {
-        if (copied) attempt(() => platform.copy(copied));
+      (input) => peer.ask(previewOf(thread), "input", input),
+      ({ choices }) => {
         if (choices)
           overlay.set(<ChoiceDialog choices={choices} choose={(index) => made.add({ type: "choose", index })} />);
       },
     );
     return made;
-  }, [peer, thread, overlay, platform, attempt]);
+  }, [peer, thread, overlay]);
+
+  // As in any browser, a page may write the clipboard only just after the user has clicked or typed in it.
+  const usedAt = useRef(-Infinity);
+  const copiesSeen = useRef(copies);
+  const noteUse = ({ timeStamp }: SyntheticEvent): void => void (usedAt.current = timeStamp);
+  useEffect(() => {
+    const isNew = copies > copiesSeen.current;
+    copiesSeen.current = copies;
+    if (isNew && performance.now() - usedAt.current < COPY_WINDOW_MS)
+      attempt(async () => platform.copy(await peer.ask(previewOf(thread), "copied", {})));
+  }, [copies, peer, thread, platform, attempt]);
 
   useEffect(() => {
     const canvas = canvasRef.current;
@@ -100,13 +114,12 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
   }, [peer, thread, isVisible]);
 
   const sendText = (field: HTMLTextAreaElement): void => {
-    if (field.value.length > MAX_TYPED_LENGTH)
-      toast("A page takes at most 1,000,000 characters at once.", { level: "error" });
+    if (field.value.length > MAX_TYPED_LENGTH) toast(TOO_LONG, { level: "error" });
     else if (field.value) queue.add({ type: "text", text: field.value });
     field.value = "";
   };
   return (
-    <div className="preview-screen">
+    <div className="preview-screen" onPointerUpCapture={noteUse} onKeyDownCapture={noteUse}>
       {!isDrawn && <Spinner size="large" />}
       <canvas
         ref={canvasRef}
@@ -132,6 +145,16 @@ export function Screen({ thread, title, keysRef, leave }: ScreenProps): ReactNod
           else if (key) queue.add(key);
         }}
         onInput={({ currentTarget, nativeEvent }) => nativeEvent.isComposing || sendText(currentTarget)}
+        onPaste={(event) => {
+          event.preventDefault();
+          const { clipboardData } = event;
+          const [text, html] = [clipboardData.getData("text/plain"), clipboardData.getData("text/html")];
+          if (text.length > MAX_TYPED_LENGTH) return toast(TOO_LONG, { level: "error" });
+          const pasted = { type: "paste", text, html: html.length > MAX_TYPED_LENGTH ? "" : html } as const;
+          // Text is queued at once, so that it stays ahead of the next key.
+          if (clipboardData.files.length === 0) queue.add({ ...pasted, files: [] });
+          else attempt(async () => queue.add({ ...pasted, files: await readForPage([...clipboardData.files]) }));
+        }}
         onCompositionEnd={({ currentTarget }) => sendText(currentTarget)}
       />
       <span className="preview-way-out" aria-hidden>

@@ -4,6 +4,7 @@ import type { ConsoleLog } from "./console-log.ts";
 import { logUnlessGone } from "./failures.ts";
 import type { Status } from "./protocol.ts";
 import { Screencast } from "./screencast.ts";
+import { UserRequests } from "./user-requests.ts";
 
 const MAX_TEXT_LENGTH = 2000;
 const RESPONSE_DEADLINE_MS = 5000;
@@ -21,6 +22,7 @@ export interface TabOwner {
 export class Tab {
   readonly page: Page;
   readonly cast: Screencast;
+  readonly requests = new UserRequests(() => this.#owner.changed());
   dialog: Dialog | undefined;
   problem: string | undefined;
   readonly #cdp: CDPSession;
@@ -33,8 +35,10 @@ export class Tab {
     this.#owner = owner;
     this.cast = new Screencast(cdp);
     page.on("close", () => this.cast.wake());
-    page.on("filechooser", () => owner.log.add("warning", "Preview does not give a page files."));
-    page.on("download", () => owner.log.add("warning", "Preview does not keep downloads."));
+    page.on(
+      "filechooser",
+      (chooser) => void this.requests.askForFiles(chooser).catch(logUnlessGone("Preview could not give a page files")),
+    );
     page.on("domcontentloaded", () => void this.refresh());
     page.on("framenavigated", (frame) => {
       if (frame !== page.mainFrame()) return;
@@ -57,6 +61,7 @@ export class Tab {
     return {
       ...this.#facts,
       problem,
+      request: this.requests.current,
       dialog: dialog && { kind: dialog.type(), message: cut(dialog.message()), given: cut(dialog.defaultValue()) },
     };
   }
@@ -72,6 +77,8 @@ export class Tab {
         void this.refresh();
       };
     this.#cdp.on("Page.frameStartedLoading", noting(true)).on("Page.frameStoppedLoading", noting(false));
+    // Unlike Playwright's event, this one is not sent when only the address changes.
+    this.#cdp.on("Page.frameNavigated", ({ frame }) => frame.parentId ?? this.requests.decline());
     this.#cdp.on("Page.javascriptDialogClosed", () => {
       this.dialog = undefined;
       this.#owner.changed();

@@ -119,6 +119,7 @@ export class ThreadPage implements VisitOwner {
     const options = { timeout: LOAD_DEADLINE_MS, signal, waitUntil: "domcontentloaded" } as const;
     const going = tab.page.url() === url.href ? tab.page.reload(options) : tab.page.goto(url.href, options);
     const response = await going.catch(async (error: unknown) => {
+      if (messageOf(error).includes("Download is starting")) return null;
       if (tab.problem === undefined) throw error;
       // Otherwise Chromium's own error page would interrupt the next navigation.
       await tab.page

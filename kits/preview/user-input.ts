@@ -1,7 +1,9 @@
 // The user's clicks and keys, played into the page.
 import type { Page } from "playwright-core";
+import { outlineAt } from "./elements.ts";
 import { logUnlessGone } from "./failures.ts";
-import { type ActionResult, type Input, MAX_TYPED_LENGTH } from "./protocol.ts";
+import { paste } from "./page-clipboard.ts";
+import type { ActionResult, Input } from "./protocol.ts";
 
 const MAX_CHOICES = 1000;
 
@@ -22,24 +24,14 @@ function choicesAt(page: Page, x: number, y: number): Promise<ActionResult["choi
   );
 }
 
-function selectedText(page: Page): Promise<string> {
-  return page.evaluate((most) => {
-    const isSecret = document.activeElement?.matches("[type=password]");
-    return isSecret ? "" : String(getSelection()).slice(0, most);
-  }, MAX_TYPED_LENGTH);
-}
-
 async function play(page: Page, event: Input): Promise<ActionResult | undefined> {
   const { mouse, keyboard } = page;
   if (event.type === "text") await keyboard.insertText(event.text);
   if (event.type === "choose")
     await page.locator("select:focus").selectOption({ index: event.index }, { timeout: 2000 });
-  if (event.type === "key") {
-    const { key, held } = event;
-    const copied = held.includes("ControlOrMeta") && /^[cx]$/.test(key) ? await selectedText(page) : undefined;
-    await keyboard.press([...held, key].join("+"));
-    return copied ? { copied } : undefined;
-  }
+  if (event.type === "key") await keyboard.press([...event.held, event.key].join("+"));
+  if (event.type === "paste") await paste(page, event);
+  if (event.type === "aim") return { outline: await outlineAt(page, event) };
   if (!("x" in event)) return undefined;
   await mouse.move(event.x, event.y);
   if (event.type === "wheel") await mouse.wheel(event.dx, event.dy);

@@ -1,6 +1,6 @@
-import { Globe } from "lucide-react";
+import { Globe, SquareDashedMousePointer } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, panels, toolCards } from "tau/kit/view";
+import { commands, contextKinds, deferred, panels, toolCards } from "tau/kit/view";
 import { labels } from "./tool-labels.ts";
 
 const Card = deferred(() => import("./card.tsx"));
@@ -18,5 +18,6 @@ export default [
     run: async (workbench, address) => (await import("./open.ts")).show(workbench, address),
   }),
   ...["preview_open", "preview_screenshot"].map((tool) => toolCards.of({ tool, View: Card })),
+  contextKinds.of({ kind: "page-element", icon: SquareDashedMousePointer }),
   ...labels,
 ] satisfies Contribution[];

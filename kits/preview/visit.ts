@@ -1,9 +1,11 @@
 import { format } from "node:util";
 import type { BrowserContext, ConsoleMessage, Dialog, Page } from "playwright-core";
 import type { Chromium } from "./chromium.ts";
+import { Downloads } from "./downloads.ts";
 import { logUnlessGone } from "./failures.ts";
+import { connectClipboard } from "./page-clipboard.ts";
 import { ProfileKeeper, readProfile } from "./profile.ts";
-import type { Size, Status } from "./protocol.ts";
+import { MAX_TYPED_LENGTH, type Size, type Status } from "./protocol.ts";
 import type { GuardedProxy } from "./proxy.ts";
 import { Tab, type TabOwner } from "./tab.ts";
 import { BROWSER_STOPPED } from "./worker-protocol.ts";
@@ -27,6 +29,9 @@ function textOf(message: ConsoleMessage): string {
 /** A thread's time in the browser: cookies of its own, a page, and that page's pop-ups. */
 export class Visit {
   readonly profile: ProfileKeeper;
+  readonly downloads = new Downloads(() => this.#owner.changed());
+  copied = "";
+  #copies = 0;
   readonly #context: BrowserContext;
   readonly #owner: VisitOwner;
   readonly #adopted = new WeakMap<Page, Promise<Tab>>();
@@ -69,11 +74,15 @@ export class Visit {
       proxy: { server: `http://127.0.0.1:${proxy.port}`, bypass: "<-loopback>", ...proxy.credentials },
       storageState: await readProfile(profileFile),
       viewport: owner.size,
-      acceptDownloads: false,
+      acceptDownloads: true,
       userAgent,
     });
     cleanUp.defer(() => context.close());
     const visit = new Visit(context, owner, new ProfileKeeper(context, profileFile));
+    await connectClipboard(context, {
+      copy: (text) => visit.#copy(text),
+      paste: async (page) => (await visit.#adopt(page)).requests.askForClipboard(),
+    });
     await visit.#adopt(await context.newPage());
     cleanUp.use(visit.profile);
     return visit;
@@ -85,7 +94,12 @@ export class Visit {
   }
 
   get status(): Partial<Status> {
-    return { ...this.front?.status, isPopUp: this.#tabs.length > 1 };
+    return {
+      ...this.front?.status,
+      isPopUp: this.#tabs.length > 1,
+      downloads: this.downloads.rows,
+      copies: this.#copies,
+    };
   }
 
   /** Waits for a pop-up that has just opened. */
@@ -103,6 +117,14 @@ export class Visit {
     this.front?.cast.restart();
   }
 
+  #copy(text: string): void {
+    if (text.length > MAX_TYPED_LENGTH)
+      return this.#owner.log.add("warning", "Preview copies at most 1,000,000 characters.");
+    this.copied = text.toWellFormed();
+    this.#copies++;
+    this.#owner.changed();
+  }
+
   #adopt(page: Page): Promise<Tab> {
     const adopting = this.#adopted.get(page) ?? this.#makeTab(page);
     this.#adopted.set(page, adopting);
@@ -115,7 +137,10 @@ export class Visit {
       owner.log.add("warning", `Preview shows at most ${MAX_POP_UPS} pop-ups, and has closed another.`);
       await page.close();
     }
-    const tab = new Tab(page, await this.#context.newCDPSession(page), owner);
+    page.on("download", (download) => void this.downloads.add(download));
+    const cdp = await this.#context.newCDPSession(page);
+    this.downloads.limit(cdp);
+    const tab = new Tab(page, cdp, owner);
     page.on("load", () => this.profile.saveSoon());
     page.on("crash", () => owner.ended("The page has crashed."));
     page.on("close", () => {

@@ -5,7 +5,7 @@ import { type Comment, lineOf, type PlacedComment } from "./comments.ts";
 import { type Line, review } from "./protocol.ts";
 import { fetchBlob, linesIn } from "./versions.ts";
 
-const MAX_EDITS = 3000;
+const MAX_EDITS = 1000;
 
 /** Where a line of `before` is in `now`. A line that has changed since gets the place of what replaced it. */
 function follow(

@@ -30,6 +30,9 @@ const everyWay = (place: (index: number) => string): string =>
     .join("\n")
     .concat("; 0");
 
+const FORM = `<form method="post" action="/"><input name="name"><input name="email" type="email"><input name="street">
+<input name="password" type="password" autocomplete="current-password"><button>Sign in</button></form>`;
+
 async function siteOn(computer: Computer, port: number, host?: string) {
   const asked: IncomingHttpHeaders[] = [];
   const server = createServer((request, response) => {
@@ -41,6 +44,7 @@ async function siteOn(computer: Computer, port: number, host?: string) {
         .setHeader("content-type", "text/javascript")
         .end(`fetch("http://${query}/", { mode: "no-cors" }).catch(() => {})`);
     else if (path === "/private") response.writeHead(401, { "www-authenticate": "Basic" }).end("Who are you?");
+    else if (path === "/form") response.setHeader("content-type", "text/html").end(FORM);
     else if (path === "/echo") request.pipe(response.setHeader("set-cookie", ["a=1", "b=2"]));
     else response.setHeader("content-type", "text/html").end("<title>Site</title><h1>A site</h1>");
   });
@@ -82,6 +86,13 @@ test("a previewed page cannot reach Tau, files outside the project, or addresses
   expect(await evaluate(greeting("localhost:3000"))).toBe("hello");
   await evaluate("fetch('/private').then(() => 0)");
   expect(near.asked.flatMap(Object.keys).filter((name) => name.includes("authorization"))).toEqual([]);
+
+  // Autofill would describe a form to Google, and the policy's refusal would count as an error of the page.
+  await open("localhost:3000/form");
+  await agent.preview("type", { target: "[name=email]", text: "a@example.invalid" });
+  await agent.preview("type", { target: "[name=password]", text: "password", submit: true });
+  expect(await agent.preview("console")).not.toContain("[error]");
+  await open("localhost:3000");
 
   // Under the policy, nothing of a page leaves the machine.
   expect(await open(`${far.address}:3000`)).toBe(`This project's policy does not allow ${far.address}. It is secret.`);

@@ -150,6 +150,10 @@ journey("on a phone, taps, scrolling and typing reach the previewed page", async
   await tau.button("Console").tap();
   await logs("width 390");
   await fits();
+  await tau.button("Pick an element").tap();
+  await tau.page.getByRole("application").tap(await place(80));
+  await tau.page.getByRole("group", { name: "The picked element" }).getByText("#colour").waitFor();
+  await tau.button("Cancel").tap();
   await picture.tap(await place(20));
   await tau.button("Type into the page").tap();
   await tau.focusIn(tau.page.getByLabel(/^Keys for the page/));

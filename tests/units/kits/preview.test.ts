@@ -97,7 +97,7 @@ test("a slow client gets only the newest frame, and no frame is captured once no
 test("input keeps its order on a slow link, and pointer movements are merged", async () => {
   const sent: unknown[] = [];
   const queue = new InputQueue(
-    async (events) => (sent.push(events), {}),
+    async ({ events }) => (sent.push(events), {}),
     () => {},
   );
   const wheel = { type: "wheel", x: 0, y: 0, dx: 0, dy: 5 } as const;
