@@ -9,8 +9,14 @@ import { formatTime, oneLine, print, printJson, printList, printTable, quotedPat
 
 /** A way to give the thread of `tau run` a folder of its own. */
 export interface RunFolder {
-  /** Returns nothing unless the options ask for such a folder. */
-  choose(options: OptionValues): OwnFolder | undefined;
+  /**
+   * Returns nothing unless the options, or the project's settings, ask for such a folder. `start` is given for a new
+   * thread. With `attended`, there is a terminal to ask the user on.
+   */
+  choose(
+    options: OptionValues,
+    start?: { peer: Peer; cwd: string; attended: boolean },
+  ): OwnFolder | undefined | Promise<OwnFolder | undefined>;
   /** Returns nothing unless a folder that is added to that existing thread should get such a counterpart. */
   chooseAdded?(thread: ThreadInfo): OwnFolder | undefined;
   /** Called once the host has given a thread the folders that `choose` or `chooseAdded` asked for. */

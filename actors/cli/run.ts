@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { firstState, readOnce } from "../../machines/client/link/watching.ts";
 import { TurnFollower } from "../../machines/client/transcript/turn-follower.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
+import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { AccessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
@@ -90,6 +91,17 @@ async function changeFolders(
   await maker?.accepted(peer, thread);
 }
 
+async function chooseFolder(
+  makers: readonly RunFolder[],
+  ...asked: Parameters<RunFolder["choose"]>
+): Promise<{ maker?: RunFolder; ownFolder?: OwnFolder }> {
+  for (const maker of makers) {
+    const ownFolder = await maker.choose(...asked);
+    if (ownFolder) return { maker, ownFolder };
+  }
+  return {};
+}
+
 async function run(
   reach: () => Promise<Peer>,
   folders: readonly RunFolder[],
@@ -100,11 +112,6 @@ async function run(
   const text = given === "-" ? await readStandardInput() : given;
   const content = Refusal.unlessValid(promptContent, { ...options, text, unattended: !attended }, "prompt");
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
-  const { maker, ownFolder } =
-    folders
-      .values()
-      .map((folder) => ({ maker: folder, ownFolder: folder.choose(options) }))
-      .find((offer) => offer.ownFolder) ?? {};
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
   if (options.removeDir && options.thread === undefined)
     throw new Refusal("invalid", "--remove-dir goes with --thread.");
@@ -112,6 +119,11 @@ async function run(
     paths?.map((path) => folderOf(path, options)),
   );
   const peer = await reach();
+  const { maker, ownFolder } = await chooseFolder(
+    folders,
+    options,
+    cwd === undefined ? undefined : { peer, cwd, attended },
+  );
   if (options.thread !== undefined) await changeFolders(peer, options.thread, folders, { added, removed });
   const thread = options.thread ?? crypto.randomUUID();
   const prompt = crypto.randomUUID();

@@ -1,6 +1,8 @@
 import { commands, deferred, type MenuEntry, type Workbench } from "tau/kit/view";
 import { workspace } from "./protocol.ts";
 
+export { fetch, pull, update } from "./syncing.tsx";
+
 /** Other kits' commands that review, commit and publish a branch's work. */
 const PUBLISH_COMMANDS = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
 

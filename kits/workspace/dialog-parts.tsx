@@ -1,4 +1,6 @@
 import type { ReactNode } from "react";
+import { Button, Callout, useWorkbench } from "tau/kit/view";
+import { useAwaitsTrust } from "./hooks.ts";
 
 const SHOWN_PATHS = 200;
 
@@ -12,5 +14,19 @@ export function Paths({ label, paths }: { label: string; paths: readonly string[
       ))}
       {paths.length > SHOWN_PATHS && <li>and {(paths.length - SHOWN_PATHS).toLocaleString()} more</li>}
     </ul>
+  );
+}
+
+export function TeardownNote({ cwd }: { cwd: string }): ReactNode {
+  const { overlay, navigation } = useWorkbench();
+  if (!useAwaitsTrust(cwd, "teardown")) return null;
+  const show = (): void => {
+    overlay.close();
+    navigation.openSettings("workspace", "teardown");
+  };
+  return (
+    <Callout level="info" title="The teardown script is left out" actions={<Button onClick={show}>Look at it…</Button>}>
+      <p>It runs only if you trust the project.</p>
+    </Callout>
   );
 }

@@ -1,17 +1,26 @@
 import { ChevronDown, Download, FolderGit2, GitBranch, Laptop } from "lucide-react";
-import type { ReactNode } from "react";
-import { Button, type ComposerState, deferred, Menu, type MenuEntry, useWorkbench } from "tau/kit/view";
+import { type ReactNode, useEffect } from "react";
+import { Button, type ComposerState, deferred, Menu, type MenuEntry, useStore, useWorkbench } from "tau/kit/view";
 import { clone } from "./actions.tsx";
 import { useCheckout } from "./hooks.ts";
-import { KIT } from "./protocol.ts";
+import { defaultsToWorktree } from "./project-settings.ts";
+import { inWorktree, KIT } from "./protocol.ts";
 import { nameOf } from "./words.ts";
 
 const BranchPicker = deferred(() => import("./branch-picker.tsx"));
 
 function Place({ composer: { id, draft }, cwd }: { composer: ComposerState; cwd: string }): ReactNode {
-  const { drafts, overlay } = useWorkbench();
+  const { drafts, overlay, config } = useWorkbench();
   const { checkout, error } = useCheckout(id, cwd);
   const chosen = draft.fresh?.ownFolder?.kit === KIT ? draft.fresh.ownFolder.choice : undefined;
+  const prefersWorktree = useStore(config.of(cwd), defaultsToWorktree) || checkout?.isBare === true;
+  // A new thread in a worktree is meant to work in that one.
+  const canHaveOne = checkout?.head !== undefined && checkout.repository === undefined;
+  const takesDefault = prefersWorktree && canHaveOne && !draft.fresh?.ownFolder && !draft.fresh?.isFolderChosen;
+  useEffect(() => {
+    const { fresh } = drafts.of(id);
+    if (takesDefault && fresh) drafts.change(id, { fresh: { ...fresh, ownFolder: inWorktree() } });
+  }, [drafts, id, takesDefault]);
   if (!checkout && !chosen)
     return (
       error && (
@@ -23,7 +32,8 @@ function Place({ composer: { id, draft }, cwd }: { composer: ComposerState; cwd:
 
   const choose = (choice?: Record<string, string>): void => {
     const { fresh } = drafts.of(id);
-    if (fresh) drafts.change(id, { fresh: { ...fresh, ownFolder: choice && { kit: KIT, choice } } });
+    if (fresh)
+      drafts.change(id, { fresh: { ...fresh, isFolderChosen: true, ownFolder: choice && { kit: KIT, choice } } });
   };
   const entries = (): MenuEntry[] => [
     { label: "This checkout", checked: !chosen, run: () => choose() },

@@ -16,9 +16,12 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { branch, merge, remove, runScript, publishEntries, worktrees } from "./actions.tsx";
+import { AheadAndBehind } from "./distance.tsx";
 import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
 import { OtherChanges } from "./other-changes.tsx";
+import { OverlapWarning } from "./overlap-warning.tsx";
 import { workspace } from "./protocol.ts";
+import { syncEntries } from "./syncing.tsx";
 import { nameOf } from "./words.ts";
 
 const GitAction = deferred(() => import("./git-action.tsx"));
@@ -52,6 +55,7 @@ export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
     "separator",
   ];
   const entries = (): MenuEntry[] => [
+    ...syncEntries(workbench, cwd, checkout),
     ...publishEntries(workbench),
     ...(checkout.repository ? ofWorktree : []),
     { label: "Switch branch…", run: () => branch(workbench, cwd) },
@@ -67,6 +71,7 @@ export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
           {nameOf(checkout)}
         </button>
       </Menu>
+      <AheadAndBehind checkout={checkout} />
     </span>
   );
 }
@@ -139,6 +144,7 @@ export default function HeaderActions({ info }: { info: ThreadInfo }): ReactNode
     <>
       <Scripts key={project} project={project} />
       <OtherChanges info={info} shown={cwd} shownRoot={checkout?.root} open={opener} />
+      {checkout && (count > 0 || Boolean(checkout.base?.ahead)) && <OverlapWarning cwd={cwd} checkout={checkout} />}
       {count > 0 &&
         (opener ? (
           <Button look="ghost" aria-label={words} onClick={() => workbench.attempt(opener)}>

@@ -1,5 +1,6 @@
 import { useActor, useLoaded, useStore, useWorkbench, useWorkRevision } from "tau/kit/view";
-import { type Checkout, KIT, workspace } from "./protocol.ts";
+import { awaitingTrust } from "./project-settings.ts";
+import { type Checkout, workspace } from "./protocol.ts";
 
 export interface Seen {
   readonly cwd: string;
@@ -20,8 +21,5 @@ export function useCheckout(thread: string, cwd: string): Seen {
 
 /** Whether the project's own file has one of these settings, which count only once it is trusted. */
 export function useAwaitsTrust(project: string | undefined, ...names: string[]): boolean {
-  return useStore(useWorkbench().config.of(project), (levels) => {
-    const own = levels?.files.find(({ level, owner }) => level === "project" && owner === "tau")?.values.kitSettings;
-    return !levels?.trusted && names.some((name) => Object.hasOwn(own ?? {}, `${KIT}/${name}`));
-  });
+  return useStore(useWorkbench().config.of(project), (levels) => awaitingTrust(levels, names).length > 0);
 }

@@ -92,7 +92,7 @@ export default (async (host) => {
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: async ({ cwd, ...to }, { id }) => switchBranch(context, { cwd: await real(cwd), ...to }, id),
       worktrees: async ({ cwd }) => listWorktrees(context, await real(Folder.projectOf(cwd))),
-      "worktree-size": async ({ cwd }) => sizeOf(await real(cwd)),
+      "worktree-size": ({ cwd }) => sizeOf(cwd),
       overlaps: async ({ cwd }) => overlapsOf(context, await git.rootOf(await real(cwd))),
       fetch: async ({ cwd }) =>
         fetchAll(context, (await requireCheckout(git, await real(cwd))).root).finally(gitChanged),

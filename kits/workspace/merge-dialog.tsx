@@ -5,6 +5,7 @@ import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
 import { Paths } from "./dialog-parts.tsx";
 import { type MergePlan, workspace } from "./protocol.ts";
+import { promptToResolve } from "./words.ts";
 
 function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan): ReactNode {
   return (
@@ -40,7 +41,7 @@ function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan)
 
 export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   const workbench = useWorkbench();
-  const { peer, drafts } = workbench;
+  const { peer } = workbench;
   const { close } = workbench.overlay;
   const { busy, problem, submit } = useSubmission();
   const { value: plan, error, loading } = useLoaded(workspace, "plan-merge", { cwd }, problem);
@@ -49,12 +50,18 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
     await peer.ask(workspace, "merge", { cwd, head, onto, into });
     return `${from} was merged into ${into}.`;
   };
-  const askAgent = ({ into }: MergePlan): void => {
+  const askAgent = ({ into: source, conflicts: files }: MergePlan): void => {
     close();
-    drafts.restore(composer.id, { text: `Merge the branch ${into} into this one, resolve the conflicts, and commit.` });
-    workbench.composers.focus();
+    workbench.composers.sendPrompt(composer.id, {
+      text: promptToResolve(
+        { outcome: "conflicts", method: "merge", source, files },
+        composer.cwd === cwd ? undefined : cwd,
+      ),
+    });
   };
-  const isInside = `${composer.cwd}/`.startsWith(`${cwd}/`);
+  const isInside = [composer.cwd, ...(composer.info?.addedFolders ?? [])].some((folder) =>
+    `${folder}/`.startsWith(`${cwd}/`),
+  );
   const hasReview = useSlot(commands).some(({ id }) => id === "review.open");
   const review = (): void => {
     close();

@@ -16,19 +16,20 @@ export async function threadsByCheckout(
   { peer }: GitContext,
   roots: readonly string[],
 ): Promise<Map<string, ThreadName[]>> {
-  const rootOf = (cwd: string): string | undefined => roots.find((root) => Folder.isWithin(cwd, root));
-  const known = await peer.ask(threads, "projects", {});
-  const projects = known.filter(({ path }) => roots.some((root) => Folder.isWithin(path, Folder.projectOf(root))));
-  // A repository may have no thread of its own, and only be added to others.
-  const paths = new Set([...projects.map(({ path }) => path), ...roots.map(Folder.projectOf)]);
+  const inRepository = [...new Set(roots.map(Folder.projectOf))];
+  const known = (await peer.ask(threads, "projects", {})).map(({ path }) => path);
+  const projects = new Set([
+    ...inRepository,
+    ...known.filter((path) => inRepository.some((root) => Folder.isWithin(path, root))),
+  ]);
   const pages = await Promise.all(
-    [...paths].map((cwd) => peer.ask(threads, "list", { cwd, children: true, added: true, limit: 5000 })),
+    [...projects].map((cwd) => peer.ask(threads, "list", { cwd, children: true, added: true, limit: 5000 })),
   );
   const rows = new Map(pages.flatMap((page) => page.rows).map((row) => [row.id, row]));
   const found = new Map<string, ThreadName[]>();
   for (const { id, title, cwd, addedFolders = [] } of [...rows.values()].toSorted((a, b) => b.updatedAt - a.updatedAt))
-    for (const root of new Set([cwd, ...addedFolders].map(rootOf)))
-      if (root) found.set(root, [...(found.get(root) ?? []), { id, title }]);
+    for (const root of roots.filter((path) => [cwd, ...addedFolders].some((folder) => Folder.isWithin(folder, path))))
+      found.set(root, [...(found.get(root) ?? []), { id, title }]);
   return found;
 }
 
@@ -103,7 +104,7 @@ export async function listWorktrees(context: GitContext, cwd: string): Promise<W
   return rows;
 }
 
-/** In bytes on the disk, or `null` where there is no `du`. */
+/** In bytes on the disk. It is `null` if the folder is gone, or where there is no `du`. */
 export async function sizeOf(path: string): Promise<number | null> {
   const { stdout } = await runProgram(["du", "-sk", "--", path], { deadlineMs: SIZE_DEADLINE_MS });
   const kilobytes = /^\d+/.exec(stdout)?.[0];

@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { Button } from "tau/kit/view";
-import { ProjectTrust, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
+import { ProjectTrust, SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
 import { KIT } from "./protocol.ts";
 
 /** A longer value is shown whole beside its field, so that it can be read before it is trusted. */
@@ -112,11 +112,27 @@ function Scripts(): ReactNode {
   );
 }
 
+function DefaultRow(): ReactNode {
+  const setting = useSetting<unknown>("kitSettings", `${KIT}/newWorktree`);
+  const label = "Start threads in a new worktree";
+  return (
+    <SettingRow
+      id="newWorktree"
+      label={label}
+      about="You can still choose the checkout for any thread."
+      setting={setting}
+    >
+      <Switch label={label} value={setting.value === true} disabled={setting.locked} onChange={setting.set} />
+    </SettingRow>
+  );
+}
+
 export default function WorkspacePage(): ReactNode {
   return (
     <>
       <ProjectTrust />
-      <SettingsSection title="New worktrees">
+      <SettingsSection title="Worktrees">
+        <DefaultRow />
         <TextRow
           name="copy"
           list
@@ -129,6 +145,12 @@ export default function WorkspacePage(): ReactNode {
           label="Set-up script"
           about="Runs in the worktree before its first turn."
           placeholder="npm ci"
+        />
+        <TextRow
+          name="teardown"
+          label="Teardown script"
+          about="Runs in the worktree before you remove it."
+          placeholder="docker compose down"
         />
       </SettingsSection>
       <Scripts />

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
 import { useSubmission } from "./api.ts";
-import { Paths } from "./dialog-parts.tsx";
+import { Paths, TeardownNote } from "./dialog-parts.tsx";
 import { type RemovalPlan, workspace } from "./protocol.ts";
 
 function branchNote({ branch, keepsBranch }: RemovalPlan): string {
@@ -16,8 +16,8 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
   const { peer } = useWorkbench();
   const { busy, problem, submit } = useSubmission();
   const { value: plan, error, loading } = useLoaded(workspace, "plan-removal", { cwd: path }, problem);
-  const remove = async (): Promise<string> => {
-    await peer.ask(workspace, "remove", { cwd: path });
+  const remove = async (skipTeardown: boolean): Promise<string> => {
+    await peer.ask(workspace, "remove", { cwd: path, skipTeardown });
     return `The worktree ${format.folderName(path)} was removed.`;
   };
   return (
@@ -32,6 +32,19 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
           <Paths label="Ignored files" paths={plan.saved} />
           {plan.buildOutput.length > 0 && <p>This build output is deleted for good:</p>}
           <Paths label="Build output" paths={plan.buildOutput} />
+          {plan.submodules.length > 0 && (
+            <p>
+              These submodules have commits that only this worktree has. The project's copies keep them, on branches
+              that start with tau-kept/:
+            </p>
+          )}
+          <Paths label="Submodules" paths={plan.submodules} />
+          {plan.teardown !== undefined && (
+            <p>
+              The teardown script runs first: <code className="script-lines">{plan.teardown}</code>
+            </p>
+          )}
+          <TeardownNote cwd={path} />
         </>
       )}
       <Failure title="The worktree stays" text={problem ?? error} />
@@ -39,8 +52,12 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
         verb={plan && (busy ? "Removing…" : "Remove")}
         look="danger"
         aria-disabled={busy}
-        onClick={() => submit(remove)}
-      />
+        onClick={() => submit(() => remove(false))}
+      >
+        {plan?.teardown !== undefined && problem !== undefined && (
+          <Button onClick={() => submit(() => remove(true))}>Remove without teardown</Button>
+        )}
+      </Dialog.Actions>
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
-import { Button, Callout, type ComposerState, useActor, useWorkbench } from "tau/kit/view";
+import { Button, Callout, type ComposerState, useActor, useStore, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
 import { KIT, workspace } from "./protocol.ts";
 
@@ -59,8 +59,10 @@ function Progress({
 }
 
 function TrustNote({ project }: { project: string }): ReactNode {
-  const { settingsRoute } = useWorkbench();
-  if (!useAwaitsTrust(project, "setup", "copy")) return null;
+  const { settingsRoute, config } = useWorkbench();
+  // While the user has not decided, sending the prompt asks.
+  const isRefused = useStore(config.of(project), (levels) => levels?.trusted === false);
+  if (!useAwaitsTrust(project, "setup", "copy") || !isRefused) return null;
   return (
     <div className="worktree-setup">
       <Callout
@@ -68,7 +70,7 @@ function TrustNote({ project }: { project: string }): ReactNode {
         title="The project's set-up is left out"
         actions={<Button onClick={() => settingsRoute.set({ page: "workspace", project })}>Look at it…</Button>}
       >
-        <p>Its script and the files that it lists count once you trust the project.</p>
+        <p>Its script and the files that it lists apply only if you trust the project.</p>
       </Callout>
     </div>
   );

@@ -4,6 +4,7 @@ import {
   aboveComposer,
   addedFolderMakers,
   commands,
+  composerGates,
   deferred,
   draftActions,
   effects,
@@ -17,7 +18,8 @@ import {
   whileWritable,
   type Workbench,
 } from "tau/kit/view";
-import { worktreeBeside } from "./protocol.ts";
+import { needsConfirming } from "./project-settings.ts";
+import { KIT, worktreeBeside } from "./protocol.ts";
 
 type Actions = typeof import("./actions.tsx");
 
@@ -55,11 +57,22 @@ const level = (id: "scripts" | "editors", title: string): Contribution =>
 export default [
   act("clone", "Clone a repository…"),
   act("branch", "Switch branch…", inProject),
+  act("fetch", "Fetch", inProject),
+  act("pull", "Pull", inProject),
+  act("update", "Update this worktree from its base", inWorktree),
   act("worktrees", "Worktrees…", inProject),
   act("merge", "Merge this worktree back…", inWorktree),
   act("remove", "Remove this worktree…", inWorktree),
   level("scripts", "Run a script"),
   level("editors", "Open in"),
+  composerGates.of(async (workbench, { cwd, draft: { fresh } }) => {
+    if (cwd === undefined || fresh?.ownFolder?.kit !== KIT) return true;
+    for (const project of [cwd, ...(fresh.addedFolders ?? [])]) {
+      if (!needsConfirming(workbench.config.of(project).current)) continue;
+      if (!(await (await import("./trust-dialog.tsx")).confirmSetup(workbench, project))) return false;
+    }
+    return true;
+  }),
   draftActions.of({ id: "workspace", View: deferred(() => import("./draft-pills.tsx")) }),
   threadFacts.of({
     id: "branch",
@@ -74,8 +87,8 @@ export default [
     needs: "write",
     title: "Workspace",
     icon: FolderGit2,
-    scope: "both",
-    keywords: "project worktree set-up script icon copy .env",
+    scope: "project",
+    keywords: "project worktree default set-up teardown script icon copy .env",
     View: deferred(() => import("./page.tsx")),
   }),
   addedFolderMakers.of(worktreeBeside),

@@ -60,5 +60,6 @@ function fromCondaForge(name: string, version: string, command = name): string {
 }
 
 export const powerShell = (): string => fromCondaForge("powershell", "7.6.6", "pwsh");
+export const mise = (): string => fromCondaForge("mise", "2026.4.3");
 /** Debian's would install a service. */
 export const caddy = (): string => fromCondaForge("caddy", "2.11.2");

@@ -54,7 +54,8 @@ export default function SettingsScreen(): ReactNode {
   const page = pages.find((found) => found.id === id);
   const isMain = isHome && page?.mainOnPhone === true;
   const choose = (project?: string): void => settingsRoute.set({ page: id, project });
-  const project = page?.scope === "both" ? route?.project : undefined;
+  const hasLevels = (page?.scope ?? "host") !== "host";
+  const project = hasLevels ? route?.project : undefined;
   useFocusReturn(".settings");
   useLayoutEffect(() => {
     const focused = document.activeElement;
@@ -92,7 +93,7 @@ export default function SettingsScreen(): ReactNode {
           {isPhone ? <h1 className="for-readers">Settings</h1> : <span className="quiet">Settings</span>}
           <h2>{page?.title ?? "Not found"}</h2>
           {whereabouts.machine !== undefined && id !== "machines" && <RemoteHostName />}
-          {page?.scope === "both" && <ScopeMenu project={project} choose={choose} />}
+          {hasLevels && <ScopeMenu project={project} choose={choose} />}
         </header>
         <div key={route?.page ?? id} className="settings-scroll">
           <div className="settings-page stack" data-page={id}>

@@ -16,8 +16,8 @@ export interface SettingsPage {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly keywords?: string;
-  /** With `both`, the page's header lets the user choose between the host and a project. */
-  readonly scope?: "host" | "both";
+  /** With `both`, the page's header lets the user choose between the host and a project. `project` is the same, and opens on the project on screen. */
+  readonly scope?: "host" | "both" | "project";
   /** On a device with less access, the reason is shown in place of the page. */
   readonly needs?: Access;
   /** A Read-only device may use its rows too, since they change nothing on the host or check access themselves. */

@@ -4,6 +4,7 @@ import { startOf } from "../../machines/client/outbox/outbox.ts";
 import { Store } from "../../machines/client/store.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
+import { settingsPages } from "../settings/slots.ts";
 import type { Route, Workbench } from "../workbench.ts";
 
 /** Moves the page between threads, drafts and Settings. */
@@ -94,10 +95,12 @@ export class Navigation {
 
   /** Opens a page by its id, and scrolls to one of its rows. */
   openSettings(page?: string, row?: string): void {
-    const { settingsRoute } = this.#workbench;
+    const { settingsRoute, registry, views, route } = this.#workbench;
+    const isOfProject = registry.read(settingsPages).some(({ id, scope }) => id === page && scope === "project");
+    const onScreen = isOfProject ? (views.view(route.current.id)?.info.project ?? this.projectOnScreen) : undefined;
     // A device's preferences exist only at the host's level.
     const project = row !== undefined && Object.hasOwn(PREFERENCES, row) ? undefined : settingsRoute.current?.project;
-    settingsRoute.set({ page, row, project });
+    settingsRoute.set({ page, row, project: project ?? onScreen });
   }
 
   closeSettings(): void {

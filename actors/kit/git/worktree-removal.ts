@@ -252,7 +252,7 @@ export class WorktreeRemover {
         ? (await git.at(path).isEditedSince(seen.at)) ||
           !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree))
         : found.ignored.length > 0;
-      if (isEdited || found.submodules.length > 0) throw new Refusal("busy", "It has been edited.");
+      if (isEdited) throw new Refusal("busy", "It has been edited.");
       return found;
     };
     try {

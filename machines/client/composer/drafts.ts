@@ -32,6 +32,8 @@ const draft = z.extend(choices, {
       cwd: z.optional(z.string()),
       addedFolders: z.optional(addedFolders),
       ownFolder: z.optional(ownFolder),
+      /** The user has chosen where the thread works, so the project's default no longer applies. */
+      isFolderChosen: z.optional(z.boolean()),
     }),
   ),
   /** The edited text of an editor question, or the options ticked so far, one per line. */

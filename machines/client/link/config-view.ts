@@ -59,6 +59,11 @@ export class ConfigView extends Store<Levels | undefined> {
     }
   }
 
+  /** Stores whether the user trusts the project. `null` takes the decision back. */
+  trust(trusted: boolean | null): Promise<void> {
+    return this.#peer.ask(settingsOf(this.#project), "trust", { trusted });
+  }
+
   close(): void {
     this.#watch.close();
   }

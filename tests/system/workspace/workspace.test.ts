@@ -46,6 +46,7 @@ const SETUP =
 journey("a prompt waits for its worktree's set-up, and the work is merged back", async ({ box, visit }) => {
   repository(box, { setup: SETUP, copy: [".env"] });
   box.git("branch", "release");
+  trust(box, { [box.project]: false });
   commit(box, { "later.txt": "" });
   await box.tau("run", "Earlier, in the checkout");
   const tau = await visit(undefined, STILL);
@@ -59,7 +60,7 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.says("The project's set-up is left out");
   await tau.button("Look at it…").click();
   await expect.poll(() => tau.page.getByRole("textbox", { name: "Set-up script" }).inputValue()).toBe(SETUP);
-  await tau.button("Project trust: Not decided").click();
+  await tau.button("Project trust: Not trusted").click();
   await tau.choose(/^Trusted/);
   await tau.button("Project trust: Trusted").waitFor();
   await tau.page.getByLabel("Script name").fill("Test");
@@ -108,26 +109,27 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.button("Cancel").click();
   box.git("-C", cwd, "commit", "-qam", "Mine");
   await tau.button("1 file changed").waitFor({ state: "detached" });
+  box.git("switch", "-q", "release");
   commit(box, { "a.txt": "theirs\n" });
   await branchMenu(tau, "Merge back…");
   await tau.page.getByRole("list", { name: "Conflicts" }).getByText("a.txt").waitFor();
   await audit(tau, "a merge's conflicts");
   await tau.button("Ask the agent to resolve").click();
-  await expect.poll(() => tau.composer.inputValue()).toContain("Merge the branch main");
+  await tau.shows(/You said: Merge release into this branch/);
+  await tau.settled();
   commit(box, { "a.txt": "one\n" });
   await branchMenu(tau, "Merge back…");
   await tau.button("Merge").click();
-  await tau.says("tau/fix-greeting was merged into main.");
+  await tau.says("tau/fix-greeting was merged into release.");
   expect(read(box.project, "a.txt")).toBe("mine\n");
 
   await branchMenu(tau, "Worktrees…");
-  await tau.button("Remove tau/fix-greeting").waitFor();
-  await audit(tau, "the worktrees");
-  await tau.button("Remove tau/fix-greeting").click();
+  await tau.button("Actions for tau/fix-greeting").click();
+  await tau.choose("Remove…");
   await tau.page.getByRole("list", { name: "Ignored files" }).getByText(".env").waitFor();
   await audit(tau, "a removal");
   await tau.button("Remove").click();
-  await tau.button("Branch: main").waitFor();
+  await tau.button("Branch: release").waitFor();
   expect(existsSync(cwd)).toBe(false);
   await tau.say(bash("pwd > where.log"));
   await expect.poll(() => read(box.project, "where.log")).toBe(`${box.project}\n`);

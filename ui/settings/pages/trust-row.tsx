@@ -1,5 +1,4 @@
 import { type ReactNode, use } from "react";
-import { settingsOf } from "../../../machines/protocol/settings.ts";
 import { folderName } from "../../format.ts";
 import { useStore } from "../../hooks.ts";
 import { Select } from "../../primitives/fields.tsx";
@@ -11,12 +10,12 @@ const OPTIONS = { true: "Trusted", false: "Not trusted", null: "Not decided" };
 
 /** Shows whether a project is trusted, and lets the user change that. */
 export function ProjectTrust(): ReactNode {
-  const { config, peer } = useWorkbench();
+  const { config } = useWorkbench();
   const project = use(SettingsScope);
   const levels = useStore(config.of(project));
   if (project === undefined || !levels) return null;
   const decide = (choice: string): void =>
-    attempt(() => peer.ask(settingsOf(project), "trust", { trusted: choice === "null" ? null : choice === "true" }));
+    attempt(() => config.of(project).trust(choice === "null" ? null : choice === "true"));
   return (
     <SettingsSection title={folderName(project)}>
       <SettingRow

@@ -1,0 +1,41 @@
+import { runProgram } from "tau/kit/host";
+import * as z from "zod/mini";
+
+/** A variable that is `null` is removed. */
+export type Variables = Record<string, string | null>;
+
+/** An environment may have to be built first, as with Nix. */
+const DEADLINE_MS = 600_000;
+const variables = z.record(z.string(), z.nullable(z.string()));
+
+/** direnv or mise, with the environment that it starts from. */
+export class Tool {
+  readonly #path: string;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #signal: AbortSignal;
+
+  constructor(path: string, env: NodeJS.ProcessEnv, signal: AbortSignal) {
+    this.#path = path;
+    this.#env = env;
+    this.#signal = signal;
+  }
+
+  variable(name: string): string | undefined {
+    return this.#env[name];
+  }
+
+  /** Returns what it printed. */
+  async run(cwd: string, args: readonly string[], changes: Variables = {}): Promise<string> {
+    const entries = Object.entries({ ...this.#env, ...changes, PWD: cwd });
+    const env = Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, value]])));
+    const options = { cwd, env, signal: this.#signal, deadlineMs: DEADLINE_MS };
+    const { stdout, stderr, failure, how } = await runProgram([this.#path, ...args], options);
+    if (failure) throw new Error(`${this.#path} ${args[0]} ${how} in ${cwd}. ${stderr.slice(-1000)}`);
+    return stdout;
+  }
+
+  /** For a command that prints variables as JSON, or nothing. */
+  async read(cwd: string, args: readonly string[], changes?: Variables): Promise<Variables> {
+    return variables.parse(JSON.parse((await this.run(cwd, args, changes)).trim() || "{}"));
+  }
+}

@@ -1,0 +1,39 @@
+// Reads the kit's settings in a client, which also sees those that the host leaves out for lack of trust.
+import { KIT } from "./protocol.ts";
+
+interface Levels {
+  readonly trusted: boolean | null;
+  readonly files: readonly { owner: string; level: string; values: { kitSettings?: unknown } }[];
+}
+
+function valueAt({ files }: Levels, wanted: "host" | "project", name: string): unknown {
+  const settings = files.find(({ level, owner }) => level === wanted && owner === "tau")?.values.kitSettings;
+  return (settings as Record<string, unknown> | undefined)?.[`${KIT}/${name}`];
+}
+
+/** Those of the named settings that the project's own file has, and that apply only once the project is trusted. */
+export function awaitingTrust(levels: Levels | undefined, names: readonly string[]): [name: string, text: string][] {
+  if (!levels || levels.trusted) return [];
+  return names.flatMap((name) => {
+    const value = valueAt(levels, "project", name);
+    return value === undefined
+      ? []
+      : [[name, Array.isArray(value) ? value.join(", ") : typeof value === "string" ? value : JSON.stringify(value)]];
+  });
+}
+
+export const SETUP_LABELS: Record<string, string> = { setup: "Set-up script", copy: "Files to copy" };
+export const SETUP_SETTINGS = Object.keys(SETUP_LABELS);
+
+/** Whether the user should be asked before a new worktree's set-up is left out. A no to trusting the project stands. */
+export function needsConfirming(levels: Levels | undefined): boolean {
+  return levels?.trusted === null && awaitingTrust(levels, SETUP_SETTINGS).length > 0;
+}
+
+export function defaultsToWorktree(levels: Levels | undefined): boolean {
+  if (!levels) return false;
+  return (
+    ((levels.trusted ? valueAt(levels, "project", "newWorktree") : undefined) ??
+      valueAt(levels, "host", "newWorktree")) === true
+  );
+}
