@@ -148,7 +148,7 @@ export class AcpAgent implements Driver {
       data: await readFile(path, "base64"),
     }));
     const folders = Prompt.isCommand(text) ? [] : this.#untoldFolders;
-    const texts = [folders.length > 0 ? describeAddedFolders(folders) : [], context ?? [], text]
+    const texts = [folders.length > 0 ? `${describeAddedFolders(folders)}\n\n` : [], context ?? [], text]
       .flat()
       .map((part): ContentBlock => ({ type: "text", text: part }));
     const prompt = [...(await Promise.all(pictures)), ...texts];
