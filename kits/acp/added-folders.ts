@@ -15,7 +15,9 @@ export function startupFor({ kind, label, env, thread }: AgentHost["launch"]): S
     if (unfit) throw new Error(`${label} cannot take a folder whose path has a comma: ${unfit}`);
     return { args: folders.flatMap((folder) => ["--include-directories", folder]), tellsModel: true };
   }
-  if (kind !== "opencode" || folders.length === 0) return { args: [], tellsModel: false };
+  // At any other level Tau sets OpenCode's permissions so that the gate sees each call, and those must stay.
+  const decidesItself = thread?.access === "default" || thread?.access === "full";
+  if (kind !== "opencode" || folders.length === 0 || !decidesItself) return { args: [], tellsModel: false };
   // The wildcard makes this a rule of its own, which leaves the user's rule for all other folders as it is.
   const rule = { "external_directory*": Object.fromEntries(folders.map((folder) => [`${folder}/*`, "allow"])) };
   const own = JSON.parse(env.OPENCODE_PERMISSION || "{}") as object;
