@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type {
   PermissionOption,
   RequestPermissionRequest,
@@ -13,6 +14,9 @@ type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];
 const ACTIONS = new Map<unknown, ToolAction>(
   Object.entries({ read: "read", edit: "edit", search: "search", execute: "run" } as const),
 );
+
+const PATH_WAIT_MS = 5000;
+const PATH_POLL_MS = 20;
 
 /** Grok labels this option `allow_once`, although it switches all later approvals off. */
 const ALWAYS_APPROVE = "enable-always-approve";
@@ -130,9 +134,10 @@ export class Calls {
 
   /** Tau only ever allows a call once, because "always" would change the agent's own settings. */
   async permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
-    const call = this.update(toolCall);
     // In the sandbox, the whole program is confined as a command is, whatever it calls.
     const isSandboxed = this.#host.launch.thread?.sandbox !== undefined;
+    const reported = this.update(toolCall);
+    const call = isSandboxed && reported.kind === "read" ? await this.#withPath(reported) : reported;
     const action = ACTIONS.get(call.kind) ?? (isSandboxed ? "run" : "other");
     const request = {
       name: call.name ?? call.kind ?? "tool",
@@ -159,6 +164,16 @@ export class Calls {
       });
     }
     return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+  }
+
+  /** OpenCode names the file that it wants to read in an update, which its request for permission can overtake. */
+  async #withPath(call: ToolCallUpdate): Promise<ToolCallUpdate> {
+    for (let waited = 0; waited < PATH_WAIT_MS; waited += PATH_POLL_MS) {
+      const known = this.#known.get(call.toolCallId);
+      if (known?.locations?.length) return known;
+      await sleep(PATH_POLL_MS);
+    }
+    throw new Error("The agent did not say which file it wants to read.");
   }
 
   /** Several ways to allow a call make a question, which not even full access answers for the user. */

@@ -1,6 +1,7 @@
 // Starts the server inside a sandbox, and talks to it from the supervisor.
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { statSync } from "node:fs";
 import { type ClientHttp2Session, connect } from "node:http2";
 import { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
@@ -13,6 +14,10 @@ const STDERR_TAIL_LENGTH = 600;
 const literal = (paths: readonly string[]) => paths.map((path) => ({ path, literal: true as const }));
 
 export function configFor(limits: Limits, localServers: boolean): SandboxRuntimeConfig {
+  // On Linux, a visible folder is mounted read-only over the writable ones in it. Hiding those has them mounted again.
+  const covered = limits.writable.filter(
+    (path) => process.platform === "linux" && statSync(path).isDirectory() && limits.visible.some((folder) => path.startsWith(`${folder}/`)),
+  );
   return {
     network: {
       allowedDomains: [...limits.hosts, ...limits.localPorts.map((port) => `127.0.0.1:${port}`)],
@@ -21,7 +26,7 @@ export function configFor(limits: Limits, localServers: boolean): SandboxRuntime
       allowLocalBinding: localServers,
     },
     filesystem: {
-      denyRead: [...literal(limits.hidden), ...limits.hiddenGlobs],
+      denyRead: [...literal([...limits.hidden, ...covered]), ...limits.hiddenGlobs],
       allowRead: literal([...limits.visible, ...limits.writable]),
       allowWrite: literal(limits.writable),
       denyWrite: literal(limits.readOnly),
