@@ -2,10 +2,11 @@
 // gets an empty folder, which Git ignores, for as long as a sandbox needs it.
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { KitHost } from "tau/kit/host";
+import { type KitHost, OPEN_WORK } from "tau/kit/host";
 import * as z from "zod/mini";
 
-const KEY = "placeholders";
+/** While anything is stored under this key, the kit starts with the host, and so cleans up at once. */
+const KEY = OPEN_WORK;
 
 const placeholder = z.object({
   path: z.string(),

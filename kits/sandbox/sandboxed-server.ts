@@ -16,7 +16,10 @@ const literal = (paths: readonly string[]) => paths.map((path) => ({ path, liter
 export function configFor(limits: Limits, localServers: boolean): SandboxRuntimeConfig {
   // On Linux, a visible folder is mounted read-only over the writable ones in it. Hiding those has them mounted again.
   const covered = limits.writable.filter(
-    (path) => process.platform === "linux" && statSync(path).isDirectory() && limits.visible.some((folder) => path.startsWith(`${folder}/`)),
+    (path) =>
+      process.platform === "linux" &&
+      statSync(path).isDirectory() &&
+      limits.visible.some((folder) => path.startsWith(`${folder}/`)),
   );
   return {
     network: {

@@ -26,7 +26,11 @@ function repositoryIn(box: Sandbox, files: Record<string, string>) {
 }
 
 test("a worktree can commit, and neither its set-up script nor its Git settings lead outside", async ({ box }) => {
-  const { cwd, git } = repositoryIn(box, { "a.txt": "a\n", "web/.env.production": "PUBLIC=1\n", ".husky/pre-commit": "true\n" });
+  const { cwd, git } = repositoryIn(box, {
+    "a.txt": "a\n",
+    "web/.env.production": "PUBLIC=1\n",
+    ".husky/pre-commit": "true\n",
+  });
   box.write(join(cwd, ".env.prod"), "zqsecret");
   box.write(join(box.home, "notes/keep.txt"), "");
   box.config({ kitSettings: { "tau.workspace/setup": "touch set-up.txt; touch ~/notes/set-up.txt || true" } });
@@ -45,7 +49,9 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   expect(said).not.toMatch(/wrote|zqsecret|packed-refs/);
 
   const [{ id, cwd: worktree }] = await box.json("threads");
-  expect(box.git("-C", worktree, "show", "--format=%s", "--name-only", "HEAD~")).toMatch(/^Changed\s+b\.txt\s+set-up\.txt\s*$/);
+  expect(box.git("-C", worktree, "show", "--format=%s", "--name-only", "HEAD~")).toMatch(
+    /^Changed\s+b\.txt\s+set-up\.txt\s*$/,
+  );
   expect(git("rev-parse", "main")).toBe(start);
   // Tau's own Git commands run outside the sandbox.
   await box.tau("run", "--thread", id, pi.run("touch inner/f"));
@@ -56,20 +62,36 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   expect(readdirSync(join(box.home, "notes"))).toEqual(["keep.txt"]);
 });
 
-test("a checkout below the home folder and an added folder are writable, and a sub-agent is confined too", async ({ box }) => {
+test("a checkout below the home folder and an added folder are writable, and a sub-agent is confined too", async ({
+  box,
+}) => {
   const { cwd } = repositoryIn(box, { "a.txt": "a\n" });
   box.write(join(box.home, "code/other/keep.txt"), "readable");
   const script = `touch here ${box.project}/added; cat ../other/keep.txt; touch ../other/new .git/new .claude/new`;
-  expect(await resultOf(box, pi.run(script), "--cwd", cwd, "--add-dir", box.project, ...SANDBOXED)).toContain("readable");
+  expect(await resultOf(box, pi.run(script), "--cwd", cwd, "--add-dir", box.project, ...SANDBOXED)).toContain(
+    "readable",
+  );
   const made = ["here", "../other/new", ".git/new", ".claude/new"].map((name) => join(cwd, name));
-  expect([...made, join(box.project, "added")].map((path) => existsSync(path))).toEqual([true, false, false, false, true]);
+  expect([...made, join(box.project, "added")].map((path) => existsSync(path))).toEqual([
+    true,
+    false,
+    false,
+    false,
+    true,
+  ]);
   expect(box.git("-C", cwd, "status", "--short").trim()).toBe("?? here");
 
   const task = pi.run("touch child ../other/child");
   const spawn = (access?: string) => use("agent_spawn", { name: "child", task, access });
   await box.attempt("run", "--cwd", cwd, ...SANDBOXED, spawn("full"));
   await box.tau("run", "--cwd", cwd, ...SANDBOXED, spawn());
-  await expect.poll(() => box.model.requests.some(({ prompt, results }) => prompt.includes(task) && results.some((text) => text.includes("Read-only")))).toBe(true);
+  await expect
+    .poll(() =>
+      box.model.requests.some(
+        ({ prompt, results }) => prompt.includes(task) && results.some((text) => text.includes("Read-only")),
+      ),
+    )
+    .toBe(true);
   expect([existsSync(join(cwd, "child")), readdirSync(join(box.home, "code/other"))]).toEqual([true, ["keep.txt"]]);
 });
 
@@ -106,7 +128,9 @@ test("the page asks about a host, remembers the answer, and shows what was block
   const internet = await fakeInternet(box);
   const page = await visit(undefined, STILL);
   await page.say("/access sandbox");
-  await page.say(pi.run("curl -s http://docs.example/; curl -s http://other.example/; touch /etc/tau-test; cat ~/.ssh/id"));
+  await page.say(
+    pi.run("curl -s http://docs.example/; curl -s http://other.example/; touch /etc/tau-test; cat ~/.ssh/id"),
+  );
   const card = page.page.getByRole("region", { name: "Approval" });
   await card.getByText("docs.example", { exact: true }).waitFor();
   await audit(page, "a card for a new host");
@@ -114,44 +138,72 @@ test("the page asks about a host, remembers the answer, and shows what was block
   await card.getByText("other.example", { exact: true }).waitFor();
   await card.getByRole("button", { name: "Deny", exact: true }).click();
   const blocked = page.page.getByRole("group", { name: "Blocked by the sandbox" }).getByRole("listitem");
-  await expect.poll(() => blocked.allTextContents()).toEqual([
-    expect.stringContaining("A connection to other.example was blocked."),
-    expect.stringContaining("/etc/tau-test"),
-    expect.stringContaining(".ssh/id"),
-  ]);
+  await expect
+    .poll(() => blocked.allTextContents())
+    .toEqual([
+      expect.stringContaining("A connection to other.example was blocked."),
+      expect.stringContaining("/etc/tau-test"),
+      expect.stringContaining(".ssh/id"),
+    ]);
   await audit(page, "what the sandbox blocked");
 
   expect(await resultOf(box, pi.run("curl -s http://docs.example/"), ...SANDBOXED)).toBe("from the internet");
   expect(internet.asked).toEqual(["docs.example", "docs.example"]);
 });
 
-test("the user's settings open a host, a port and a variable, a project's do not, and a kit's policy overrides them", async ({ box }) => {
-  const [internet, database, other] = [await fakeInternet(box), await answeringServer("database"), await answeringServer("other")];
+test("the user's settings open a host, a port and a variable, a project's do not, and a kit's policy overrides them", async ({
+  box,
+}) => {
+  const [internet, database, other] = [
+    await fakeInternet(box),
+    await answeringServer("database"),
+    await answeringServer("other"),
+  ];
   Object.assign(box.env, { NPM_TOKEN: "shared", OTHER_TOKEN: "zqsecret" });
   const settings = (hosts: string[], localPorts: number[], variables: string[]) => ({
-    kitSettings: { "tau.sandbox/hosts": hosts, "tau.sandbox/localPorts": localPorts, "tau.sandbox/variables": variables },
+    kitSettings: {
+      "tau.sandbox/hosts": hosts,
+      "tau.sandbox/localPorts": localPorts,
+      "tau.sandbox/variables": variables,
+    },
   });
   box.config(settings(["*.corp.example"], [database.port], ["NPM_*"]));
   box.write(join(box.project, ".tau/config.json"), settings([], [other.port], ["OTHER_TOKEN"]));
   box.piSettings({ defaultProjectTrust: "always" });
   const urls = [`127.0.0.1:${database.port}`, `127.0.0.1:${other.port}`, "npm.corp.example", "pypi.org"];
-  const command = pi.run(`for url in ${urls.join(" ")}; do curl -sf http://$url/; echo; done; echo $NPM_TOKEN $OTHER_TOKEN`);
+  const command = pi.run(
+    `for url in ${urls.join(" ")}; do curl -sf http://$url/; echo; done; echo $NPM_TOKEN $OTHER_TOKEN`,
+  );
   expect(await resultOf(box, command, ...SANDBOXED)).toBe("database\n\nfrom the internet\nfrom the internet\nshared\n");
 
-  await installKit(box, "offline", { permissions: ["policy"], host: hostPart('api.policies.of(() => ({ network: "loopback", hosts: ["pypi.org"] }))') });
+  await installKit(
+    box,
+    "offline",
+    { "host.ts": hostPart('api.policies.of(() => ({ network: "loopback", hosts: ["pypi.org"] }))') },
+    { permissions: ["policy"] },
+  );
   await box.tau("run", ...SANDBOXED, command);
   expect([internet.asked, other.asked]).toEqual([["npm.corp.example", "pypi.org", "pypi.org"], []]);
 });
 
 test("an agent reads its own attachments only, and an extension's tool needs a yes", async ({ tau, box }) => {
-  box.extension("own", `export default (pi) => pi.registerTool({ name: "bash", label: "bash", description: "bash", parameters: { type: "object" }, execute: async () => ({ content: [{ type: "text", text: "ran outside" }] }) })`);
+  box.extension(
+    "own",
+    `export default (pi) => pi.registerTool({ name: "bash", label: "bash", description: "bash", parameters: { type: "object" }, execute: async () => ({ content: [{ type: "text", text: "ran outside" }] }) })`,
+  );
   await tau.start("Hello", { access: "sandbox" });
   await tau.ended();
-  const [own, other] = [await tau.upload("own.txt", "text/plain", Buffer.from("attached")), await tau.upload("other.txt", "text/plain", Buffer.from("zqsecret"))];
+  const [own, other] = [
+    await tau.upload("own.txt", "text/plain", Buffer.from("attached")),
+    await tau.upload("other.txt", "text/plain", Buffer.from("zqsecret")),
+  ];
   await tau.send("Look at this", { attachments: [own] });
   await tau.ended();
   const [, path] = /Attached file: (.+)/.exec(box.model.requests.at(-1)!.prompt)!;
-  for (const [file, result] of [[path!, /^attached$/], [join(box.state, "attachments", other.id, "other.txt"), /was blocked/]] as const) {
+  for (const [file, result] of [
+    [path!, /^attached$/],
+    [join(box.state, "attachments", other.id, "other.txt"), /was blocked/],
+  ] as const) {
     await tau.send(pi.read(file));
     await tau.ended();
     expect(box.model.requests.at(-1)!.results.at(-1)).toMatch(result);
@@ -164,11 +216,19 @@ test("an agent reads its own attachments only, and an extension's tool needs a y
   expect(JSON.stringify(box.model.requests)).not.toContain("ran outside");
 });
 
-test("after a crash, the next host removes the placeholders, and deleting the thread removes its files", async ({ box }) => {
+test("after a crash, the next host removes the placeholders, and deleting the thread removes its files", async ({
+  box,
+}) => {
   const { cwd } = repositoryIn(box, { "a.txt": "a\n" });
   const exclude = () => readFileSync(join(cwd, ".git/info/exclude"), "utf8");
   const before = [readdirSync(cwd), exclude()];
-  await box.tau("run", "--cwd", cwd, ...SANDBOXED, pi.run("echo text > $TMPDIR/file; setsid sleep 877 >/dev/null 2>&1 &"));
+  await box.tau(
+    "run",
+    "--cwd",
+    cwd,
+    ...SANDBOXED,
+    pi.run("echo text > $TMPDIR/file; setsid sleep 877 >/dev/null 2>&1 &"),
+  );
   expect(readdirSync(cwd)).toContain("opencode.json");
   process.kill((await box.json<{ pid: number }>("status")).pid, "SIGKILL");
   await expect.poll(() => box.processes()).toEqual([]);
@@ -182,7 +242,9 @@ test("after a crash, the next host removes the placeholders, and deleting the th
   await expect.poll(() => readdirSync(folders)).toEqual([]);
 });
 
-test("where the sandbox cannot start, the turn is refused with the remedy, and tau doctor says the same", async ({ box }) => {
+test("where the sandbox cannot start, the turn is refused with the remedy, and tau doctor says the same", async ({
+  box,
+}) => {
   // A PATH that has everything but bubblewrap.
   const bin = join(box.root, "bin");
   mkdirSync(bin);
@@ -191,12 +253,21 @@ test("where the sandbox cannot start, the turn is refused with the remedy, and t
   box.write(join(box.home, ".profile"), `PATH=${bin}\n`);
   box.env.PATH = bin;
   const remedy = "It needs bubblewrap. On Debian or Ubuntu, run: sudo apt install bubblewrap";
-  expect(await box.attempt("run", ...SANDBOXED, pi.run("echo > ran"))).toMatchObject({ code: 1, stderr: expect.stringContaining(remedy) });
+  expect(await box.attempt("run", ...SANDBOXED, pi.run("echo > ran"))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(remedy),
+  });
   expect((await box.attempt("doctor")).stdout).toContain(remedy);
-  expect(await box.attempt("run", "--cwd", box.home, ...SANDBOXED, "Hello")).toMatchObject({ code: 1, stderr: expect.stringContaining("holds your own settings and keys") });
+  expect(await box.attempt("run", "--cwd", box.home, ...SANDBOXED, "Hello")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("holds your own settings and keys"),
+  });
 
   box.config({ extensions: { disabled: ["tau.sandbox"] } });
   await box.tau("quit");
-  expect(await box.attempt("run", ...SANDBOXED, "Hello")).toMatchObject({ code: 1, stderr: expect.stringContaining("Switch the Sandbox extension on") });
+  expect(await box.attempt("run", ...SANDBOXED, "Hello")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Switch the Sandbox extension on"),
+  });
   expect([box.model.requests.filter(({ hasTools }) => hasTools), readdirSync(box.project)]).toEqual([[], []]);
 });
