@@ -1,7 +1,8 @@
 // The command and the host. They are CommonJS, since only that can be run from a compile cache of Tau's own.
+import { childPi } from "./child-pi.ts";
 import { forNode } from "./for-node.ts";
 
-export default forNode(["cli"], {
+const config = forNode(["cli"], {
   format: "cjs",
   // As the source is, or a failed assignment would pass in silence.
   strict: true,
@@ -17,3 +18,5 @@ export default forNode(["cli"], {
     ],
   },
 });
+
+export default { ...config, plugins: [config.plugins, childPi] };

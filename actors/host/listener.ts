@@ -9,7 +9,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
-import { MCP_PATH } from "./mcp.ts";
+import { MCP_PATHS } from "./mcp.ts";
 import { isFromAgentBrowser } from "./own-listeners.ts";
 import { SHARED_PATH, type SharedFiles } from "./shared-files.ts";
 
@@ -101,7 +101,7 @@ export function route(server: Server, { page, shared, accept }: Routes, policy: 
     response.on("pipe", (file) => response.on("close", () => file.destroy()));
     response.setHeaders(HEADERS);
     if (!admit(request)) response.writeHead(403).end("Tau answers only at its own address.\n");
-    else if (request.url === MCP_PATH && policy.mcp) policy.mcp(request, response);
+    else if (MCP_PATHS.has(request.url) && policy.mcp) policy.mcp(request, response);
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
     else if (request.url?.startsWith(SHARED_PATH)) shared.handle(request, response);
     else page(request, response);

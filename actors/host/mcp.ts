@@ -1,14 +1,38 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { McpEntry, ToolOffer, ToolResult } from "../../machines/protocol/tools.ts";
+import { json } from "node:stream/consumers";
+import {
+  type ChildVerdict,
+  GATE_SUFFIX,
+  type McpEntry,
+  type ToolOffer,
+  type ToolRequest,
+  toolRequest,
+  type ToolResult,
+} from "../../machines/protocol/tools.ts";
 import { digest, newSecret } from "./store/devices.ts";
 
 /** One thread's tools. `call` passes the gates first. */
 export interface ToolSource {
   list(): Promise<readonly ToolOffer[]>;
   call(name: string, input: string): Promise<ToolResult>;
+  /** For a call of a Pi that an extension has started. `gone` aborts if that Pi no longer waits. */
+  gateChild(request: ToolRequest, gone: AbortSignal): Promise<ChildVerdict>;
 }
 
-export const MCP_PATH = "/mcp";
+const MCP_PATH = "/mcp";
+export const MCP_PATHS: ReadonlySet<string | undefined> = new Set([MCP_PATH, MCP_PATH + GATE_SUFFIX]);
+const MAX_CALL_BYTES = 16 * 1024 * 1024;
+
+async function answerChild(source: ToolSource, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  if (!(Number(request.headers["content-length"]) <= MAX_CALL_BYTES))
+    return void response.writeHead(413).end("A call can be up to 16 MiB long.\n");
+  const gone = new AbortController();
+  response.on("close", () => gone.abort());
+  const [body] = await Promise.allSettled([json(request)]);
+  const call = body.status === "fulfilled" && toolRequest.safeParse(body.value).data;
+  if (!call) return void response.writeHead(400).end("This is not a tool call.\n");
+  response.end(JSON.stringify(await source.gateChild(call, gone.signal)));
+}
 
 /** Tau's tools over Streamable HTTP, without sessions. The credential decides the thread, so no call can name another. */
 export class McpEndpoint {
@@ -31,6 +55,7 @@ export class McpEndpoint {
     const source = this.#sources.get(digest(request.headers.authorization?.replace(/^Bearer /i, "") ?? ""));
     if (!source) return void response.writeHead(401).end("This credential belongs to no running thread.\n");
     if (request.method !== "POST") return void response.writeHead(405, { Allow: "POST" }).end();
+    if (request.url !== MCP_PATH) return answerChild(source, request, response);
     const [{ Server }, { StreamableHTTPServerTransport }, { CallToolRequestSchema, ListToolsRequestSchema }] =
       await Promise.all([
         import("@modelcontextprotocol/sdk/server/index.js"),

@@ -28,6 +28,15 @@ export const toolRequest = z.object({
 });
 export type ToolRequest = z.infer<typeof toolRequest>;
 
+/** A Pi that an extension has started posts each call to its thread's MCP address with this suffix. */
+export const GATE_SUFFIX = "/gate";
+
+/** The answer to such a call. */
+export interface ChildVerdict {
+  readonly refusal?: string;
+  readonly isRestricted?: boolean;
+}
+
 /** The same call, with what the host knows about its thread. */
 export const threadCall = z.extend(toolRequest, {
   id: z.string(),

@@ -3,9 +3,10 @@ import type { backendMachine } from "../../../machines/host/backend.ts";
 import type { turnMachine } from "../../../machines/host/turn.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
+import { type AccessLevel, restricts } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
 import type { SandboxEntry } from "../../../machines/protocol/sandbox.ts";
-import type { McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../machines/protocol/tools.ts";
+import type { ChildVerdict, McpEntry, ThreadCall, ToolRequest, ToolResult } from "../../../machines/protocol/tools.ts";
 import type { CallContext } from "../platform/part-link.ts";
 import type { ThreadParts } from "./dependencies.ts";
 
@@ -13,6 +14,9 @@ const NOT_YET_SANDBOXED = "The thread was moved into the sandbox during this tur
 
 /** Returns the thread's running actors. It has a turn only while it works, and none once it is unloaded. */
 export type Children = () => { turn?: ActorRefFrom<typeof turnMachine>; backend?: ActorRefFrom<typeof backendMachine> };
+
+/** The levels that the gates enforce alone. Any other needs something, such as a sandbox, that a child Pi does not have. */
+const GATED_LEVELS: ReadonlySet<AccessLevel> = new Set(["read-only", "ask", "edits", "default", "full"]);
 
 /** A thread's calls of kits' gates and tools, and the questions that those ask. */
 export class ToolCalls {
@@ -50,17 +54,18 @@ export class ToolCalls {
         const refusal = await this.gate(request);
         return refusal === undefined ? this.call(request) : { text: refusal, isError: true };
       },
+      gateChild: (request, gone) => this.#gateChild({ ...request, mode: current() }, gone),
     });
     return this.#mcp.entry;
   }
 
-  async gate(request: ToolRequest): Promise<string | undefined> {
+  async gate(request: ToolRequest, gone?: AbortSignal): Promise<string | undefined> {
     if (!(await this.#mayStart())) return STOPPED;
     const call = this.#callOf(request);
     if (call.access === "sandbox" && !this.sandbox) return NOT_YET_SANDBOXED;
-    const refusal = await this.#parts.deps.kits.gate(call, this.#context());
+    const refusal = await this.#parts.deps.kits.gate(call, this.#context(gone));
     // The level may have changed while a card was open.
-    return refusal ?? (this.#parts.ledger.record().access === call.access ? undefined : this.gate(request));
+    return refusal ?? (this.#parts.ledger.record().access === call.access ? undefined : this.gate(request, gone));
   }
 
   /** For a call of a runtime that applies the access level itself, so that the kits' gates need not. */
@@ -108,6 +113,20 @@ export class ToolCalls {
     this.cancel();
   }
 
+  async #gateChild(request: ToolRequest, gone: AbortSignal): Promise<ChildVerdict> {
+    const { deps, ledger } = this.#parts;
+    const cannotKeepTo = (limit: string): ChildVerdict => ({
+      refusal: `A Pi that an extension starts cannot keep to ${limit}, so ${request.name} was not run.`,
+    });
+    const { policy } = await deps.kits.additionsFor(ledger.record().cwd);
+    if (policy.network !== "any" && /^(run|other)$/.test(request.action)) return cannotKeepTo("the network policy");
+    const refusal = GATED_LEVELS.has(ledger.record().access) ? await this.gate(request, gone) : undefined;
+    // The level may have changed while a card was open.
+    const { access } = ledger.record();
+    if (!GATED_LEVELS.has(access)) return cannotKeepTo(`the access level "${access}"`);
+    return { refusal, isRestricted: restricts(access) };
+  }
+
   /** Waits for the turn hooks, unless the turn is stopped first. */
   async #mayStart(): Promise<boolean> {
     const { signal } = this.#turn;
@@ -140,18 +159,19 @@ export class ToolCalls {
     return { ...request, id: crypto.randomUUID(), thread, cwd, addedFolders, access };
   }
 
-  #context(): CallContext {
-    const { signal } = this.#turn;
+  #context(gone?: AbortSignal): CallContext {
+    const signal = gone ? AbortSignal.any([this.#turn.signal, gone]) : this.#turn.signal;
     return {
       signal,
-      ask: async (question, asker) => (signal.aborted ? null : this.#ask(question, asker)),
+      ask: async (question, asker) => (signal.aborted ? null : this.#ask(question, asker, gone)),
       withoutSlot: (work) => this.#withoutSlot(work),
     };
   }
 
-  #ask(question: NewQuestion, asker: string): Promise<Answer> {
+  #ask(question: NewQuestion, asker: string, gone?: AbortSignal): Promise<Answer> {
     const { viewer } = this.#parts;
     const id = crypto.randomUUID();
+    gone?.addEventListener("abort", () => this.answer(id, null));
     viewer.show({ type: "question-asked", question: { ...question, id, asker } });
     return new Promise((resolve) =>
       this.#open.set(id, (answer) => {

@@ -12,8 +12,8 @@ import {
   type ItemOf,
   type ItemPatch,
   tailOf,
-  type ToolAction,
 } from "../../../machines/protocol/transcript.ts";
+import { actionOf } from "./actions.ts";
 import {
   type Block,
   blocksOf,
@@ -25,22 +25,6 @@ import {
   textOrEmpty,
 } from "./entries.ts";
 import { ENTRIES_WITHOUT_ROW } from "./kinds.ts";
-
-const ACTIONS = new Map<string, ToolAction>([
-  ["read", "read"],
-  ["edit", "edit"],
-  ["write", "write"],
-  ["bash", "run"],
-  ["powershell", "run"],
-  ["grep", "search"],
-  ["find", "search"],
-  ["ls", "search"],
-  ["tool_search", "search"],
-]);
-
-export function actionOf(tool: string): ToolAction {
-  return ACTIONS.get(tool) ?? "other";
-}
 
 type Common = Pick<Item, "id" | "entry" | "at">;
 

@@ -1,48 +1,38 @@
-// Extensions start Pi again either as `process.execPath` with `process.argv[1]`, or as `pi` from the PATH.
-import { ChildProcess } from "node:child_process";
-import { parse } from "node:path";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type AccessLevel, restricts } from "../../../machines/protocol/prompt.ts";
-import { AS_NODE } from "../../system/own-node.ts";
-import { findProgram } from "../../system/programs.ts";
-import { pi } from "./sdk.ts";
+import type { AgentSession } from "@earendil-works/pi-coding-agent";
+import type { SessionTarget } from "../../../machines/protocol/runtime.ts";
+import { GATE_SUFFIX } from "../../../machines/protocol/tools.ts";
+import { gateChildren } from "../child/spawning.ts";
+import { actionOf } from "../journal/actions.ts";
 
-const READING_TOOLS = ["read", "grep", "find", "ls"];
-/** These start no agent, and refuse an agent's options. */
-const SUBCOMMANDS = ["install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"];
+const inCommand = new AsyncLocalStorage<true>();
 
-/** What `spawn` and `execFile` hand to a new process. `args` starts with the program's own name. */
-interface Spawning {
-  file: string;
-  args: string[];
-  envPairs?: string[];
-}
-
-/** Leaves Pi only the reading tools among those that its arguments give it. The last `--tools` wins. */
-function withReadingTools(args: string[]): string[] {
-  if (SUBCOMMANDS.includes(args[0] ?? "")) return args;
-  const { noTools, noBuiltinTools, tools = noTools || noBuiltinTools ? [] : READING_TOOLS } = pi.parseArgs(args);
-  const kept = READING_TOOLS.filter((name) => tools.includes(name));
-  return args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, "--tools", kept.join());
-}
-
-/** Makes both ways start the `pi` command that comes with Tau. A `pi` on the PATH is the user's own, and wins. */
-export function letExtensionsStartPi(access: () => AccessLevel | undefined): void {
+/** Lets extensions start Pi again, and sends that Pi's calls through the gate of `thread`. */
+export function letExtensionsStartPi(thread: () => SessionTarget | undefined): void {
+  const folder = join(dirname(realpathSync(process.argv[1] ?? "")), "child-pi");
   const cli = fileURLToPath(new URL("bundle/cli.js", import.meta.resolve("@earendil-works/pi-coding-agent")));
   process.argv[1] = cli;
+  gateChildren(() => {
+    if (inCommand.getStore()) return undefined;
+    const { mcp, cwd = "" } = thread() ?? {};
+    return { folder, cli, gate: mcp && { url: mcp.url + GATE_SUFFIX, token: mcp.token, cwd } };
+  });
+}
 
-  const prototype = ChildProcess.prototype as ChildProcess & { spawn: (this: ChildProcess, how: Spawning) => number };
-  const { spawn } = prototype;
-  prototype.spawn = function (how) {
-    if (how.file === "pi" && !findProgram("pi", process.env)) {
-      how.file = process.execPath;
-      how.args.splice(0, 1, process.execPath, cli);
-    }
-    // The second Pi's calls pass no gate, and it cannot ask the user.
-    const start = how.args[1] === cli ? 2 : parse(how.file).name === "pi" ? 1 : undefined;
-    if (start && restricts(access())) how.args.push(...withReadingTools(how.args.splice(start)));
-    // In the desktop app, the executable would otherwise open a window.
-    if (how.file === process.execPath) how.envPairs?.push(...Object.entries(AS_NODE).map((pair) => pair.join("=")));
-    return spawn.call(this, how);
-  };
+/**
+ * A shell command of the model's has passed the gate as a whole, and the user's `!` needs none. So their programs get the
+ * user's own environment. Call it after any other change to the tools, and again after a reload.
+ */
+export function leaveCommandsAlone(session: AgentSession): void {
+  const executeBash = session.executeBash.bind(session);
+  session.executeBash = (...args) => inCommand.run(true, executeBash, ...args);
+  for (const { name, sourceInfo } of session.getAllTools()) {
+    const definition = sourceInfo.source === "builtin" && actionOf(name) === "run" && session.getToolDefinition(name);
+    if (!definition) continue;
+    const execute = definition.execute.bind(definition);
+    definition.execute = (...args) => inCommand.run(true, execute, ...args);
+  }
 }

@@ -7,7 +7,7 @@ import { type SessionTarget, workerOwner } from "../../../machines/protocol/runt
 import type { KitAdditions, ToolOffer } from "../../../machines/protocol/tools.ts";
 import { loadBuilt } from "../../kit/built-module.ts";
 import type { PiPart } from "../../kit/pi-api.ts";
-import { actionOf } from "../journal/items.ts";
+import { actionOf } from "../journal/actions.ts";
 import { offerModelChange } from "./model-changes.ts";
 import type { Modes } from "./modes.ts";
 import type { Reporter } from "./reporter.ts";

@@ -19,6 +19,7 @@ import { errorOf } from "../journal/items.ts";
 import { setupFingerprint } from "../setup.ts";
 import { BlockedCalls } from "./blocked-calls.ts";
 import { replaceBuiltinTools } from "./builtin-tools.ts";
+import { leaveCommandsAlone } from "./child-pi.ts";
 import { modelOf } from "./choice.ts";
 import { extensionUi } from "./extension-ui.ts";
 import { Modes } from "./modes.ts";
@@ -55,8 +56,8 @@ export class LiveSession {
     reportTurnStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
     reportTurnEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
-  /** The thread's level when the latest turn started. */
-  access: DeliveredPrompt["access"] | undefined;
+  /** The thread that this process serves. */
+  target: SessionTarget | undefined;
   readonly #reporter: Reporter;
   readonly #fromKits: FromKits;
   readonly #stream: ItemStream;
@@ -73,7 +74,7 @@ export class LiveSession {
   }
 
   async prepare(target: SessionTarget): Promise<void> {
-    this.access = target.access;
+    this.target = target;
     const trusted = await this.#trust(target);
     const setup = [pi.getAgentDir(), ...(trusted ? [join(target.cwd, ".pi")] : [])].map((folder) =>
       setupFingerprint(folder),
@@ -123,7 +124,10 @@ export class LiveSession {
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
 
     blocked.follow(session);
-    const replaceTools = (): void => replaceBuiltinTools(session, pi, target.sandbox);
+    const replaceTools = (): void => {
+      replaceBuiltinTools(session, pi, target.sandbox);
+      leaveCommandsAlone(session);
+    };
     replaceTools();
     session.subscribe((event) => this.#follow(event));
     await session.bindExtensions({
@@ -194,7 +198,6 @@ export class LiveSession {
       if (!this.#opened) throw new Error("The session is not open.");
       const { session, modes } = this.#opened;
       if (prompt.mode !== undefined) modes.choose(session, prompt.mode);
-      this.access = prompt.access;
       modes.bus.emit("tau:access", prompt.access);
       if (prompt.shell) this.#tagProcesses();
       await this.#prompter.deliver(session, prompt, this.#stream);

@@ -14,7 +14,7 @@ import { answerSideQuestion } from "./side-question.ts";
 
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(loadBundled: KitBridge["loadBundled"]): void {
-  letExtensionsStartPi(() => live.access);
+  letExtensionsStartPi(() => live.target);
   const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
   const live = new LiveSession(reporter, (target, modes) => kitExtensions(bridge, target, modes));
   const accounts = new PiAccounts((step) => host.send(workerOwner, "sign-in-stepped", { step }));

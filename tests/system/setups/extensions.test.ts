@@ -1,7 +1,9 @@
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
+import { agentJourney } from "../../support/agent-journey.ts";
+import { pi } from "../../support/agents.ts";
 import { journey } from "../../support/journey.ts";
 import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";
 
@@ -19,34 +21,68 @@ journey("an extension can start Pi again, by its own script or by name", async (
   const delegate = use("subagent", { agent: "helper", task: "count the gulls" });
   expect(await resultOf(box, delegate)).toMatch(/You said: .*count the gulls/);
   expect(await resultOf(box, use("again"))).toContain("You said: Ahoy");
-  // The second Pi passes no gate, so it must not be started at all.
   expect(await resultOf(box, delegate, "--access", "read-only")).toContain("read-only");
 });
 
-journey("a Pi that an extension starts in a restricted thread can only read", async ({ box }) => {
-  box.extension(
-    "again",
-    `export default (pi) => pi.registerCommand("again", {
-      handler(name) {
-        const [program, ...script] = name === "ask" ? [process.execPath, process.argv[1]] : ["pi"];
-        return pi.exec(program, [...script, "-p", "--no-session", "--tools", "read,write", "--", "Write " + name]);
-      },
-    });`,
-  );
-  const results = {};
-  for (const access of ["read-only", "ask", "full"]) {
-    box.model.on(new RegExp(`^Write ${access}$`), (request, reply) => {
-      if ((results[access] = request.results[0])) reply.say("Done.");
-      else reply.call("write", { path: access, content: "a" });
-    });
-    await box.attempt("run", "--access", access, `/again ${access}`);
-  }
-  expect(results).toEqual({
-    "read-only": expect.stringContaining("not found"),
-    ask: expect.stringContaining("not found"),
-    full: expect.stringContaining("wrote"),
-  });
-});
+/** `/again WAY CALL` starts a second Pi in one of these ways, and the scripted model has it make the call. */
+const AGAIN = `
+import { execFileSync, execSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+const [node, cli] = process.argv;
+const args = ["-p", "--no-session", "--no-extensions", "--"];
+const line = (...program) => [...program, ...args].map((word) => "'" + word + "'").join(" ") + ' "$CALL"';
+const ways = {
+  name: (call, options) => once(spawn("pi", [...args, call], options), "close"),
+  script: (call, options) => spawnSync(node, [cli, ...args, call], { ...options, env: { HOME: process.env.HOME } }),
+  shell: (_, options) => execSync(line("pi"), options),
+  path: (_, options) => execFileSync("sh", ["-c", line(node, cli)], options),
+  below: (call, options) => once(spawn("pi", [...args, call], { ...options, cwd: "below" }), "close"),
+};
+export default (pi) => pi.registerCommand("again", {
+  async handler(text) {
+    const [, way, call] = /(\\w+) (.*)/.exec(text);
+    await ways[way](call, { stdio: "ignore", env: { ...process.env, CALL: call } });
+  },
+});`;
+
+const write = (path: string): string => use("write", { path, content: "a" });
+
+agentJourney(pi)(
+  "a Pi that an extension starts passes the thread's gate, however it is started",
+  async ({ tau, box }) => {
+    box.extension("again", AGAIN);
+    box.write(join(box.project, "below/tides.txt"), "High at noon");
+    const result = () => box.model.requests.at(-1)!.results[0];
+    const exists = (path: string) => existsSync(join(box.project, path));
+    await tau.start(`/again name ${use("read", { path: "below/tides.txt" })}`, { access: "read-only" });
+    await tau.ended();
+    expect(result()).toBe("High at noon");
+    for (const way of ["name", "script", "shell", "path"]) {
+      await tau.send(`/again ${way} ${write(way)}`);
+      await tau.ended();
+      expect([way, result(), exists(way)]).toEqual([way, expect.stringContaining("read-only"), false]);
+    }
+
+    // The parent is blocked while this card is open.
+    await tau.send(`/again shell ${write("approved")}`, { access: "ask" });
+    expect((await tau.question()).title).toContain("approved");
+    await tau.ended({ answer: true });
+    await tau.send(`/again below ${write("declined")}`);
+    expect((await tau.question()).title).toContain("below/declined");
+    await tau.ended({ answer: false });
+    expect(["approved", "below/declined"].map(exists)).toEqual([true, false]);
+
+    const gate = `api.gates.of({ check: ({ input }) => (JSON.stringify(input).includes("forbidden") ? "Not that." : undefined) })`;
+    await installKit(box, "rules", { "host.ts": hostPart(gate) }, { permissions: ["gates"] });
+    await tau.send(`/again path ${write("forbidden")}`, { access: "full" });
+    await tau.ended();
+    expect([result(), exists("forbidden")]).toEqual(["Not that.", false]);
+
+    await tau.send(pi.run("echo [$TAU_CHILD_PI$NODE_OPTIONS]"));
+    await tau.ended();
+    expect(result()?.trim()).toBe("[]");
+  },
+);
 
 journey("a linked kit whose manifest breaks is reported in the page and by the doctor", async ({ box, visit }) => {
   const folder = await installKit(box, "linked", { "host.ts": hostPart("") });
