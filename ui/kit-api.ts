@@ -65,8 +65,6 @@ export { useWorkbench, type Workbench } from "./workbench.ts";
 export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region, type RegionView } from "./primitives/region.tsx";
-export { restoreChoices } from "./threads/restore-choices.ts";
-export { promptExtras } from "./threads/branching.ts";
 export { toolLabels, turnFooters } from "./transcript/slots.ts";
 export { addedFolderMakers } from "./threads/slots.ts";
 export { useAddedFolder } from "./threads/use-thread-watch.ts";

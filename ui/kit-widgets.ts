@@ -19,3 +19,5 @@ export { RemoteThread } from "./remote-hosts/remote-thread.tsx";
 export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/status.tsx";
 export { addContext } from "./composer/add-context.ts";
 export { Failure } from "./transcript/failure.tsx";
+export { promptExtras } from "./threads/branching.ts";
+export { restoreChoices } from "./threads/restore-choices.ts";

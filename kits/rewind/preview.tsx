@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { counted, Refusal } from "tau/kit";
-import { promptExtras, restoreChoices, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure } from "tau/kit/widgets";
+import { Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
+import { Dialog, Failure, promptExtras, restoreChoices } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
 import { undo } from "./undo.tsx";
