@@ -29,11 +29,11 @@ export function optionLabel(label: string): string {
 
 /** What the interface calls each access level. */
 export const ACCESS_LABELS: Record<AccessLevel, string> = {
-  default: "Runtime's default",
   "read-only": "Read-only",
   ask: "Ask first",
   edits: "Allow edits",
   sandbox: "Sandbox",
+  default: "Agent's own rules",
   full: "Full access",
 };
 

@@ -1,9 +1,18 @@
 import { createInterface } from "node:readline/promises";
-import type { Answer, Question } from "../../machines/protocol/question.ts";
+import { type Answer, MAX_REASON_LENGTH, type Question } from "../../machines/protocol/question.ts";
 import { oneLine, tell } from "./output.ts";
 
-function read({ kind, options = [], text, multiple, freeText }: Question, typed: string): Answer | undefined {
-  if (kind === "confirm") return /^(y|yes)$/i.test(typed) || (/^(n|no|)$/i.test(typed) ? false : undefined);
+function readConfirmation({ rule, takesReason }: Question, typed: string): Answer | undefined {
+  if (rule !== undefined && /^(t|thread|p|project)$/i.test(typed))
+    return { allowFor: /^t/i.test(typed) ? "thread" : "project" };
+  const [, denyWith] = /^no?[\s,:]+(\S.*)$/i.exec(typed) ?? [];
+  if (takesReason && denyWith && denyWith.length <= MAX_REASON_LENGTH) return { denyWith };
+  return /^(y|yes)$/i.test(typed) || (/^(n|no|)$/i.test(typed) ? false : undefined);
+}
+
+function read(question: Question, typed: string): Answer | undefined {
+  const { kind, options = [], text, multiple, freeText } = question;
+  if (kind === "confirm") return readConfirmation(question, typed);
   if (kind === "select") {
     if (typed === "") return null;
     const numbers = (multiple ? typed.split(/[\s,]+/) : [typed]).map((number) => Number(number) - 1);
@@ -27,6 +36,10 @@ export async function answerOnTerminal(question: Question, withdrawn: AbortSigna
   const also = [
     question.multiple ? "Several numbers pick several." : [],
     question.freeText ? "Text is an answer too." : [],
+    question.rule === undefined
+      ? []
+      : `To allow ${oneLine(question.rule)} from now on, type t (this thread) or p (this project).`,
+    question.takesReason ? "To tell the agent why you deny it, type n and the reason." : [],
   ];
   tell(
     ["", question.title, question.message || [], question.detail?.text ?? [], question.text || [], options, ...also]

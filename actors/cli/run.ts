@@ -224,7 +224,7 @@ export function addRunCommand(program: Command, reach: () => Promise<Peer>, fold
     .addOption(
       new Option(
         "--access <level>",
-        "what the agent may do from now on; by default Pi runs its tools without asking",
+        "what the agent may do from now on; a new thread has the setting access.default, and without that Pi runs its tools without asking",
       ).choices(AccessLevel.options),
     )
     .option("--steer", "join the running turn instead of waiting for its end")

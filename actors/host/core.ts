@@ -4,6 +4,7 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
 import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
 import { withFolders } from "./added-folders.ts";
+import { defaultAccessIn } from "./config/default-access.ts";
 import { defineFork, type Fork } from "./fork.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
@@ -318,7 +319,7 @@ export class HostCore {
               priority,
               title: titleOf(title ?? content.text),
               updatedAt: world.clock.now(),
-              access: content.access,
+              access: content.access ?? defaultAccessIn(project, runtime, world.settings),
             });
             // The thread has its access already, so the user can still change it if this prompt is held.
             new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);

@@ -1,4 +1,4 @@
-import { Approval, type Peer, threadAt } from "tau/kit";
+import { type AccessLevel, Approval, type Peer, threadAt } from "tau/kit";
 import { type Call, Git, Folder, services } from "tau/kit/host";
 import { needsOf } from "./coverage.ts";
 import { describeGrant, type Grant } from "./protocol.ts";
@@ -19,8 +19,8 @@ export interface ApprovalRequest {
   readonly card: Card;
   /** A call's `ask`, or else `askInThread`. */
   readonly ask: Call["ask"];
-  /** What the thread's access level allows without a rule. */
-  readonly granted?: readonly Grant[];
+  /** At `edits`, changes in the thread's folders need no rule. */
+  readonly access?: AccessLevel;
 }
 
 /**
@@ -28,13 +28,14 @@ export interface ApprovalRequest {
  * the refusal for the agent, with the user's reason, or `undefined` if it is allowed. The kit needs `subprocess`.
  */
 export async function requestApproval(peer: Peer, request: ApprovalRequest): Promise<string | undefined> {
-  const { thread, folders, subject, card, ask, granted = [] } = request;
+  const { thread, folders, subject, card, ask, access } = request;
   const sources = await peer.ask(services, "secret-sources", { folders: [...folders] });
   const store = new RuleStore(sources.state);
   const project = Folder.projectOf(folders[0]);
   const git = new Git(() => peer.ask(services, "environment", {}));
   const needs = (subject && (await needsOf(subject, { folders, git, secrets: listSecrets(sources, folders) }))) ?? [];
   const rules = store.list().filter((rule) => (rule.thread ? rule.thread === thread : rule.project === project));
+  const granted = access === "edits" ? folders.map((path): Grant => ({ kind: "edits", path })) : [];
   const grants = [...granted, ...rules.map(({ grant }) => grant)];
   const unmet = needs.filter(({ isMetBy }) => !grants.some(isMetBy));
   if (needs.length > 0 && unmet.length === 0) return undefined;

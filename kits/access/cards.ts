@@ -24,8 +24,25 @@ export function asPiReads(given: string): string {
   }
 }
 
+export interface Asked {
+  readonly card: Card;
+  readonly subject?: Approval.Subject;
+}
+
+/** "Create" or "Overwrite". */
+export function verbForWriting(path: string, cwd: string): string {
+  return filesMeantBy(path, cwd).some((file) => existsSync(file)) ? "Overwrite" : "Create";
+}
+
+/** A rule for a tool that runs whatever it is given would allow everything, so none is offered. */
+export function toolSubject(name: string, input: unknown): Approval.Subject | undefined {
+  const runsCode = Object.keys(input ?? {}).some((key) => /^(command|cmd|script|code)$/i.test(key));
+  return runsCode ? undefined : { kind: "tool", name };
+}
+
 /** The question for a call, with all that it would do. */
-export function approvalFor({ name, action, input, cwd }: Call): { card: Card; subject?: Approval.Subject } {
+export function approvalFor({ name, action, input, cwd }: Call): Asked {
+  const shortened = (path: string): string => (path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path);
   const run = action === "run" && command.safeParse(input).data;
   if (run)
     return {
@@ -35,9 +52,9 @@ export function approvalFor({ name, action, input, cwd }: Call): { card: Card; s
     };
   const write = action === "write" && written.safeParse(input).data;
   if (write) {
-    const verb = filesMeantBy(asPiReads(write.path), cwd).some((file) => existsSync(file)) ? "Overwrite" : "Create";
+    const verb = verbForWriting(asPiReads(write.path), cwd);
     return {
-      card: Approval.card(`${verb} ${write.path}?`, "diff", Patch.signed("+", write.content)),
+      card: Approval.card(`${verb} ${shortened(write.path)}?`, "diff", Patch.signed("+", write.content)),
       subject: { kind: "edits", paths: [asPiReads(write.path)] },
     };
   }
@@ -45,7 +62,7 @@ export function approvalFor({ name, action, input, cwd }: Call): { card: Card; s
   if (!change)
     return {
       card: Approval.card(`Use ${name}?`, "code", [JSON.stringify(input, null, 2)]),
-      subject: action === "other" ? { kind: "tool", name } : undefined,
+      subject: action === "other" ? toolSubject(name, input) : undefined,
     };
   const hunks = change.edits.flatMap(({ oldText, newText }, at) => [
     ...(at > 0 ? [" ⋯"] : []),
@@ -53,7 +70,7 @@ export function approvalFor({ name, action, input, cwd }: Call): { card: Card; s
     ...Patch.signed("+", newText),
   ]);
   return {
-    card: Approval.card(`Edit ${change.path}?`, "diff", hunks),
+    card: Approval.card(`Edit ${shortened(change.path)}?`, "diff", hunks),
     subject: { kind: "edits", paths: [asPiReads(change.path)] },
   };
 }

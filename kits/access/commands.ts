@@ -53,6 +53,14 @@ export function simpleCommandsOf(text: string): string[][] | undefined {
   return commands.length > 0 && commands.every((words) => words !== undefined) ? commands : undefined;
 }
 
+/** The script of `/bin/bash -c script`, as an agent wraps its commands. Any other text is returned as it is. */
+export function withoutShell(text: string): string {
+  const [words = [], ...others] = simpleCommandsOf(text) ?? [];
+  const [shell = "", flag = "", script = text] = words;
+  const isShell = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)?sh$/.test(shell) && /^-l?c$/.test(flag);
+  return isShell && words.length === 3 && others.length === 0 ? script : text;
+}
+
 /** Any arguments are safe for these, apart from `ESCAPING_OPTION`. */
 const PLAIN_PROGRAMS = new Set("cat cut df diff du echo grep head ls nl pwd rg stat tail tr wc which".split(" "));
 const PACKAGE_SCRIPTS = "build ci lint list ls outdated test typecheck view why";

@@ -1,46 +1,38 @@
-import { relative } from "node:path";
-import { type AccessLevel, Approval } from "tau/kit";
-import { type Call, gates, Git, type HostPart, Folder, services } from "tau/kit/host";
-import { type ApprovalRequest, requestApproval } from "./approvals.ts";
+import { Approval, Refusal } from "tau/kit";
+import { actors, type Call, gates, type HostPart, observers, serve, services } from "tau/kit/host";
+import { requestApproval } from "./approvals.ts";
 import { approvalFor } from "./cards.ts";
-import { secretsReadBy } from "./reading.ts";
-import { secretsFor } from "./secrets.ts";
+import { approvalRules } from "./protocol.ts";
+import { questionAboutSecrets } from "./reading.ts";
+import { RuleStore } from "./rule-store.ts";
 
-const foldersOf = ({ cwd, addedFolders }: Call): [string, ...string[]] => [cwd, ...addedFolders];
+export default (async ({ peer }) => {
+  const store = new RuleStore((await peer.ask(services, "folders", {})).state);
+  const served = serve(approvalRules.protocol, {
+    list: () => store.list(),
+    remove: ({ id }) => store.remove((rule) => rule.id === id),
+  });
 
-export default (({ peer }) => {
-  const git = new Git(() => peer.ask(services, "environment", {}));
-
-  function approve(
-    call: Call,
-    access: AccessLevel,
-    about: Pick<ApprovalRequest, "card" | "subject">,
-  ): Promise<string | undefined> {
-    const folders = foldersOf(call);
-    const granted = access === "edits" ? folders.map((path) => ({ kind: "edits", path }) as const) : [];
-    return requestApproval(peer, { ...about, thread: call.thread, folders, ask: call.ask, granted });
-  }
-
-  async function checkReading(call: Call, access: AccessLevel): Promise<string | undefined> {
-    const paths = await secretsReadBy(call, await secretsFor(peer, foldersOf(call)), git);
-    if (paths.length === 0) return undefined;
-    const shown = paths.map((path) => (Folder.isWithin(path, call.cwd) && relative(call.cwd, path)) || path);
-    const title = call.action === "read" ? "Read a file that may hold secrets?" : "Search files that may hold secrets?";
-    const card = Approval.card(title, "code", shown, "What the agent reads is sent to its model's provider.");
-    return approve(call, access, { card, subject: { kind: "secrets", paths } });
+  async function check(call: Call): Promise<string | undefined> {
+    const { access, action, name, thread, ask } = call;
+    if (access !== "read-only" && access !== "ask" && access !== "edits") return undefined;
+    const reads = action === "read" || action === "search";
+    if (access === "read-only" && !reads)
+      return `This thread is read-only, so ${name} was not run. ${Approval.DENIALS.readOnly}`;
+    const folders = [call.cwd, ...call.addedFolders] as const;
+    const asked = reads ? await questionAboutSecrets(peer, folders, call) : approvalFor(call);
+    try {
+      return asked && (await requestApproval(peer, { ...asked, thread, folders, access, ask }));
+    } catch (error) {
+      // A rule that cannot be saved fails this call. If the gate threw, no restricted thread could run any tool.
+      if (error instanceof Refusal && error.code === "failed") return error.message;
+      throw error;
+    }
   }
 
   return [
-    gates.of({
-      enforcesAccess: true,
-      check(call) {
-        const { access, action, name } = call;
-        if (access !== "read-only" && access !== "ask" && access !== "edits") return undefined;
-        if (action === "read" || action === "search") return checkReading(call, access);
-        if (access === "read-only")
-          return `This thread is read-only, so ${name} was not run. ${Approval.DENIALS.readOnly}`;
-        return approve(call, access, approvalFor(call));
-      },
-    }),
+    gates.of({ enforcesAccess: true, check }),
+    actors.of(() => served),
+    observers.of((event) => event.type === "thread-deleted" && store.remove(({ thread }) => thread === event.thread)),
   ];
 }) satisfies HostPart;

@@ -1,4 +1,4 @@
-import { command, wholeFeed } from "tau/kit";
+import { type AccessLevel, repeatable } from "tau/kit";
 import * as z from "zod/mini";
 
 const grant = z.discriminatedUnion("kind", [
@@ -20,7 +20,9 @@ export type Rule = z.infer<typeof rule>;
 
 export const approvalRules = {
   path: "kit/tau.access/rules",
-  protocol: { feed: wholeFeed("write", z.array(rule)), messages: { remove: command("write", { id: z.string() }) } },
+  protocol: {
+    messages: { list: repeatable("write", {}, z.array(rule)), remove: repeatable("write", { id: z.string() }) },
+  },
 };
 
 const quoted = (word: string): string => (/^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -35,3 +37,13 @@ export function describeGrant(given: Grant): string {
   if (given.kind === "secrets") return `reading \`${given.path}\``;
   return given.path === "." ? "edits anywhere in the project" : `edits under \`${given.path}\``;
 }
+
+/** What each level means, in the order in which menus list them. */
+export const LEVEL_DETAILS: Record<AccessLevel, string> = {
+  "read-only": "The agent reads and searches, and changes nothing.",
+  ask: "You approve commands and edits.",
+  edits: "The agent edits the project's files. You approve commands.",
+  sandbox: "The agent works without asking, inside limits that the system enforces.",
+  default: "The agent's own settings decide. Pi has none, so it has full access.",
+  full: "Every tool runs without asking, with all your rights.",
+};

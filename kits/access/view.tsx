@@ -1,14 +1,24 @@
 import { Box, Eye, FilePen, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
-import { type AccessLevel, type Contribution, threadAt } from "tau/kit";
-import { commands, composerControls, type ComposerState, format, ranked, type Workbench } from "tau/kit/view";
+import { AccessLevel, type Contribution, threadAt } from "tau/kit";
+import {
+  commands,
+  composerControls,
+  type ComposerState,
+  deferred,
+  format,
+  ranked,
+  settingsPages,
+  type Workbench,
+} from "tau/kit/view";
+import { LEVEL_DETAILS } from "./protocol.ts";
 
-const LEVELS: Record<AccessLevel, { icon: LucideIcon; detail: string }> = {
-  default: { icon: Shield, detail: "The agent's own rules. Pi never asks." },
-  "read-only": { icon: Eye, detail: "It may look, and change nothing." },
-  ask: { icon: ShieldQuestion, detail: "You approve commands and edits." },
-  edits: { icon: FilePen, detail: "It edits the project's files. You approve commands." },
-  sandbox: { icon: Box, detail: "It works without asking, inside limits that the system enforces." },
-  full: { icon: ShieldOff, detail: "Every tool runs without asking." },
+const ICONS: Record<AccessLevel, LucideIcon> = {
+  "read-only": Eye,
+  ask: ShieldQuestion,
+  edits: FilePen,
+  sandbox: Box,
+  default: Shield,
+  full: ShieldOff,
 };
 
 /** A thread uses the level from its next tool call. If a queued prompt carries another, the next prompt carries this. */
@@ -24,35 +34,49 @@ async function choose(
   if (composers.of(id).access !== access) drafts.change(id, { access });
 }
 
-function choicesFor(workbench: Workbench, composer: ComposerState) {
-  return (Object.keys(LEVELS) as AccessLevel[]).map((access) => ({
-    id: access,
-    label: format.ACCESS_LABELS[access],
-    checked: access === composer.access,
-    run: () => choose(workbench, composer, access),
-  }));
+/** Pi has no rules of its own, so its default is shown as what it is. */
+const shownLevel = ({ access, runtime }: ComposerState): AccessLevel =>
+  access === "default" && runtime === "pi" ? "full" : access;
+
+function labelOf({ host: { current } }: Workbench, { runtime }: ComposerState, access: AccessLevel): string {
+  const agent = current.status === "ready" ? current.state.runtimes.find(({ id }) => id === runtime) : undefined;
+  return access === "default" && agent ? `${agent.label}'s rules` : format.ACCESS_LABELS[access];
 }
 
-/** Shown in the row unless it is the default, so that the reason for a refused tool is easy to see. */
-const control = (placement: "row" | "menu"): Contribution =>
-  composerControls.of({
-    id: `access-${placement}`,
-    placement,
-    describe: (workbench, composer) =>
-      (composer.access === "default") === (placement === "menu")
-        ? {
-            name: "Access",
-            label: format.ACCESS_LABELS[composer.access],
-            ...LEVELS[composer.access],
-            entries: choicesFor(workbench, composer),
-            inForce: placement === "row",
-          }
-        : undefined,
-  });
+function choicesFor(workbench: Workbench, composer: ComposerState) {
+  return (Object.keys(LEVEL_DETAILS) as AccessLevel[])
+    .filter((access) => access !== "default" || composer.runtime !== "pi")
+    .map((access) => ({
+      id: access,
+      label: labelOf(workbench, composer, access),
+      checked: access === shownLevel(composer),
+      run: () => choose(workbench, composer, access),
+    }));
+}
 
 export default [
-  control("row"),
-  control("menu"),
+  composerControls.of({
+    id: "access",
+    placement: "row",
+    describe: (workbench, composer) =>
+      composer.loading
+        ? undefined
+        : {
+            name: "Access",
+            label: labelOf(workbench, composer, shownLevel(composer)),
+            icon: ICONS[shownLevel(composer)],
+            entries: choicesFor(workbench, composer),
+            inForce: true,
+          },
+  }),
+  settingsPages.of({
+    id: "access",
+    title: "Access",
+    icon: Shield,
+    needs: "write",
+    keywords: "approvals rules permissions allow default level secrets",
+    View: deferred(() => import("./page.tsx")),
+  }),
   commands.of({
     id: "access.set",
     title: "Set access…",
@@ -61,9 +85,9 @@ export default [
     slash: "access",
     takesText: true,
     run(workbench, level = "") {
-      const choice = choicesFor(workbench, workbench.composers.onScreen).find(({ id }) => id === level.toLowerCase());
-      if (!choice) throw new Error(`/access takes one of ${Object.keys(LEVELS).join(", ")}.`);
-      return choice.run();
+      const access = AccessLevel.safeParse(level.toLowerCase()).data;
+      if (!access) throw new Error(`/access takes one of ${AccessLevel.options.join(", ")}.`);
+      return choose(workbench, workbench.composers.onScreen, access);
     },
     menu: {
       title: "Access",
@@ -71,7 +95,7 @@ export default [
         ranked(
           choicesFor(workbench, workbench.composers.onScreen).map((choice) => ({
             ...choice,
-            detail: LEVELS[choice.id].detail,
+            detail: LEVEL_DETAILS[choice.id],
             current: choice.checked,
           })),
           query,

@@ -5,8 +5,17 @@ import type {
   RequestPermissionResponse,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { Approval, type Transcript } from "tau/kit";
+import { Approval, Prompt, type Transcript } from "tau/kit";
 import { type AgentHost, describeChange } from "tau/kit/agent";
+import {
+  type Asked,
+  askOrRemember,
+  foldersOf,
+  reasonIn,
+  secretsAtStake,
+  toolSubject,
+  verbForWriting,
+} from "../access/api.ts";
 import { todosIn } from "./plans.ts";
 
 type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];
@@ -50,7 +59,7 @@ function commandIn({ rawInput, title }: ToolCallUpdate): string {
   return typeof command === "string" ? command : (title ?? "");
 }
 
-function cardFor(call: ToolCallUpdate): ReturnType<typeof Approval.card> {
+function cardFor(call: ToolCallUpdate, cwd: string): ReturnType<typeof Approval.card> {
   const diffs = diffsIn(call);
   const [only] = diffs.length === 1 ? diffs : [];
   const lines = diffs.flatMap(({ path, oldText, newText }) => [
@@ -59,13 +68,27 @@ function cardFor(call: ToolCallUpdate): ReturnType<typeof Approval.card> {
   ]);
   if (diffs.length > 0)
     return Approval.card(
-      only ? `${only.oldText ? "Edit" : "Write"} ${only.path}?` : `Change ${diffs.length} files?`,
+      only
+        ? `${only.oldText ? "Edit" : verbForWriting(only.path, cwd)} ${only.path}?`
+        : `Change ${diffs.length} files?`,
       "diff",
       lines,
     );
   if (call.kind === "execute") return Approval.card("Run this command?", "code", [commandIn(call)]);
   const about = [call.title ?? "", ...(call.rawInput ? [JSON.stringify(call.rawInput, null, 2)] : [])];
   return Approval.card("Allow this call?", "code", about);
+}
+
+/** A rule may cover a command only where the agent says exactly what it runs, and in which folder. */
+function commandSubject({ rawInput, title, content }: ToolCallUpdate, agent: string): Asked["subject"] {
+  const { command, workdir, cwd = workdir } = (rawInput ?? {}) as Record<string, unknown>;
+  if (typeof command === "string") return { kind: "command", command, cwd: typeof cwd === "string" ? cwd : undefined };
+  const [about] =
+    content?.flatMap((part) => (part.type === "content" && part.content.type === "text" ? part.content.text : [])) ??
+    [];
+  return agent === "gemini" && title && about?.startsWith("[current working directory ")
+    ? { kind: "command", command: title }
+    : undefined;
 }
 
 /** A turn's tool calls. The protocol sends only the fields of a call that have changed. */
@@ -75,6 +98,9 @@ export class Calls {
   /** OpenCode's first title for a call is the tool's name, and its later ones describe the result. */
   readonly #names = new Map<string, ToolCallUpdate["title"]>();
 
+  /** The user's reasons for denials, which the protocol cannot carry with the answer. */
+  readonly untoldReasons: string[] = [];
+
   constructor(host: AgentHost) {
     this.#host = host;
   }
@@ -82,6 +108,7 @@ export class Calls {
   clear(): void {
     this.#known.clear();
     this.#names.clear();
+    this.untoldReasons.length = 0;
   }
 
   update(changes: ToolCallUpdate): ToolCallUpdate {
@@ -152,7 +179,7 @@ export class Calls {
       refusal === undefined && isQuestion ? await this.#pick(call, [...allowing, ...rejecting]) : undefined;
     const allowed = isQuestion
       ? picked?.kind === "allow_once"
-      : refusal === undefined && (isSandboxed || (await this.#host.ask(cardFor(call))) === true);
+      : refusal === undefined && (isSandboxed || (await this.#approve(call)));
     const option = picked ?? (allowed ? allowing[0] : rejecting[0]);
     if (!allowed || !option) {
       const reason =
@@ -176,12 +203,45 @@ export class Calls {
     throw new Error("The agent did not say which file it wants to read.");
   }
 
+  async #approve(call: ToolCallUpdate): Promise<boolean> {
+    const asked = await this.#questionAbout(call);
+    const refusal = asked && (await askOrRemember(this.#host, asked));
+    const reason = reasonIn(refusal);
+    if (reason) this.untoldReasons.push(`About the call ${JSON.stringify(call.title ?? call.kind)}: ${reason}`);
+    return refusal === undefined;
+  }
+
+  async #questionAbout(call: ToolCallUpdate): Promise<Asked | undefined> {
+    const { launch } = this.#host;
+    const card = cardFor(call, launch.cwd);
+    const located = call.locations?.map(({ path }) => path) ?? [];
+    const isReading = call.kind === "read" || call.kind === "search";
+    // Gemini CLI asks about reading only because Tau's policy tells it to. It does not say where it searches.
+    if (
+      isReading &&
+      launch.kind === "gemini" &&
+      Prompt.restricts(launch.thread?.access) &&
+      launch.thread?.access !== "sandbox"
+    )
+      return call.kind === "read" && located.length > 0
+        ? secretsAtStake(this.#host, { name: "read", action: "read", input: { path: located } })
+        : secretsAtStake(this.#host, { name: "search", action: "search", input: { path: foldersOf(launch) } });
+    if (call.kind === "execute") return { card, subject: commandSubject(call, launch.kind) };
+    const changed = diffsIn(call).map(({ path }) => path);
+    if (changed.length > 0) return { card, subject: { kind: "edits", paths: [...changed, ...located] } };
+    const name = call.name ?? this.#names.get(call.toolCallId) ?? /^\S+ \(.+ MCP Server\)$/.exec(call.title ?? "")?.[0];
+    const isTool = name && (call.kind ?? "other") === "other";
+    return { card, subject: isTool ? toolSubject(name, call.rawInput) : undefined };
+  }
+
   /** Several ways to allow a call make a question, which not even full access answers for the user. */
   async #pick(call: ToolCallUpdate, options: PermissionOption[]): Promise<PermissionOption | undefined> {
     const hasDuplicates = new Set(options.map(({ name }) => name)).size < options.length;
     const labels = options.map(({ name }, index) => (hasDuplicates ? `${index + 1}. ${name}` : name));
     const acts = call.kind === "execute" || diffsIn(call).length > 0;
-    const { title, detail } = acts ? cardFor(call) : { title: call.title ?? "Choose one", detail: undefined };
+    const { title, detail } = acts
+      ? cardFor(call, this.#host.launch.cwd)
+      : { title: call.title ?? "Choose one", detail: undefined };
     const answer = await this.#host.ask({ kind: "select", title, detail, options: labels });
     return options.find((_, index) => labels[index] === answer);
   }

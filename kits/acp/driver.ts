@@ -6,6 +6,7 @@ import {
   client,
   type ClientContext,
   type ContentBlock,
+  type PromptResponse,
   type InitializeResponse,
   type McpServer,
   ndJsonStream,
@@ -156,9 +157,18 @@ export class AcpAgent implements Driver {
     if (this.#stopping) return this.#host.report({ type: "ended", outcome: { kind: "stopped" } });
     if (folders.length > 0) this.#untoldFolders = [];
     this.#reporter.begin(given.id, choices, context === undefined);
+    this.#send(sessionId, prompt);
+  }
+
+  #send(sessionId: string, prompt: ContentBlock[]): void {
+    const finish = (response: PromptResponse): void => {
+      const text = this.#stopping ? undefined : this.#reporter.followUp(response);
+      if (text === undefined) this.#reporter.end(response);
+      else this.#send(sessionId, [{ type: "text", text }]);
+    };
     this.#agent.request("session/prompt", { sessionId, prompt }).then(
       // The end is reported later, since the SDK delivers a response ahead of the updates that preceded it.
-      (response) => setImmediate(() => this.#reporter.end(response)),
+      (response) => setImmediate(finish, response),
       // Any other failure means that the process has ended, which is reported separately.
       (error: unknown) =>
         error instanceof RequestError && setImmediate(() => this.#reporter.fail(error, this.#stopping)),

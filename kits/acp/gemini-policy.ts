@@ -6,11 +6,32 @@ import { join } from "node:path";
 import type { AgentHost } from "tau/kit/agent";
 import { readGeminiFile } from "./gemini-file.ts";
 
-/** Reading is left to the user's rules. Tau checks its own tools as they are called. */
+/**
+ * Tau checks its own tools as they are called, and lets reading through unless it reaches a secret. A search of ignored
+ * files is denied, because Gemini's request would not show that it is one.
+ */
 const ASKS = `[[rule]]
+# Gemini runs the commands that it thinks safe, such as cat, unasked, unless the rule has a pattern.
+toolName = "run_shell_command"
+argsPattern = "command"
+decision = "ask_user"
+priority = 905
+
+[[rule]]
 toolName = ["run_shell_command", "write_file", "replace", "web_fetch", "activate_skill", "discovered_tool_*"]
 decision = "ask_user"
 priority = 900
+
+[[rule]]
+toolName = ["read_file", "read_many_files", "grep_search", "search_file_content"]
+decision = "ask_user"
+priority = 900
+
+[[rule]]
+toolName = ["grep_search", "search_file_content"]
+argsPattern = '"no_ignore":true'
+decision = "deny"
+priority = 920
 
 [[rule]]
 toolName = "*"

@@ -44,7 +44,7 @@ export interface Extras {
 function askingAlways(launch: AgentHost["launch"]): string[] {
   const { kind, label, thread } = launch;
   const cannot = (why: string): Error =>
-    new Error(`The thread's access is "${thread?.access}", and ${why}. Choose the runtime's default or full access.`);
+    new Error(`The thread's access is "${thread?.access}", and ${why}. Choose another access level.`);
   if (kind !== "gemini") throw cannot(`Tau cannot make ${label} ask before each change`);
   if (hasSystemPolicy()) throw cannot(`this machine's own policy for ${label} shuts Tau's out`);
   return askingArguments(launch);

@@ -135,6 +135,15 @@ export class TurnReporter {
     return answer;
   }
 
+  /** Returns the reasons for denials that the agent has yet to be told. If there are any, the turn goes on with them. */
+  followUp(response: PromptResponse): string | undefined {
+    if (response.stopReason !== "end_turn" || this.calls.untoldReasons.length === 0) return undefined;
+    usageEvents(response, this.#host.launch.kind, this.#turn?.choices.model ?? "").forEach(this.#host.report);
+    const text = this.calls.untoldReasons.splice(0).join("\n");
+    this.#host.report({ type: "notice", level: "info", text: "The agent was told your reason.", detail: text });
+    return text;
+  }
+
   end(response: PromptResponse): void {
     const { report } = this.#host;
     const model = this.#turn?.choices.model ?? "";

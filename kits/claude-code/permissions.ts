@@ -3,6 +3,7 @@ import type { CanUseTool, HookCallback, PermissionResult } from "@anthropic-ai/c
 import { Approval, Patch } from "tau/kit";
 import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
+import { type Asked, askOrRemember, secretsAtStake, toolSubject, verbForWriting } from "../access/api.ts";
 import { askToPick } from "../questionnaires/api.ts";
 import { actionOf, TAU_TOOLS } from "./blocks.ts";
 
@@ -32,13 +33,16 @@ const questionnaire = z.object({
   ),
 });
 
-function cardFor(tool: string, input: unknown, why?: string): ReturnType<typeof Approval.card> {
+/** The folder that Claude Code's shell is in, which lasts from one command to the next. A process drives one program. */
+let shellFolder: string | undefined;
+
+function cardFor(tool: string, input: unknown, cwd: string, why?: string): ReturnType<typeof Approval.card> {
   const run = tool === "Bash" && command.safeParse(input).data;
   if (run) return Approval.card("Run this command?", "code", [run.command], why);
   const write = tool === "Write" && written.safeParse(input).data;
   if (write)
     return Approval.card(
-      `Write ${write.file_path}, in place of all that it holds?`,
+      `${verbForWriting(write.file_path, cwd)} ${write.file_path}?`,
       "diff",
       Patch.signed("+", write.content),
       why,
@@ -52,6 +56,15 @@ function cardFor(tool: string, input: unknown, why?: string): ReturnType<typeof 
     [...Patch.signed("-", edit.old_string), ...Patch.signed("+", edit.new_string)],
     why,
   );
+}
+
+function subjectOf(tool: string, input: Record<string, unknown>): Asked["subject"] {
+  const run = tool === "Bash" && command.safeParse(input).data;
+  if (run) return { kind: "command", command: run.command, cwd: shellFolder };
+  const action = actionOf(tool);
+  if (action !== "edit" && action !== "write") return toolSubject(tool, input);
+  const path = input.file_path ?? input.notebook_path;
+  return typeof path === "string" ? { kind: "edits", paths: [path] } : undefined;
 }
 
 async function askUser(host: AgentHost, input: Record<string, unknown>): Promise<PermissionResult> {
@@ -71,10 +84,14 @@ export function checkingCalls(host: AgentHost): HookCallback {
     const { tool_name: name, tool_input: given, mcp_server: server } = input;
     // The host checks its own tools as they are called.
     if (HARMLESS.test(name) || (name.startsWith(TAU_TOOLS) && server?.name === "tau")) return {};
+    shellFolder = input.cwd;
     const action = actionOf(name);
     const refusal = await host.gate({ name, action, input: JSON.stringify(given) });
     const access = host.launch.thread?.access;
-    const asks = (access === "ask" || access === "edits") && action !== "read" && action !== "search";
+    const reads = action === "read" || action === "search";
+    const asks = reads
+      ? await secretsAtStake(host, { name, action, input: given })
+      : access === "ask" || access === "edits";
     if (refusal === undefined && !asks) return {};
     const permissionDecision = refusal === undefined ? "ask" : "deny";
     return {
@@ -95,8 +112,14 @@ export function askingUser(main: AgentHost): CanUseTool {
     if (!plan && host.launch.thread?.sandbox) return { behavior: "allow", updatedInput: input };
     const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
-    const allowed = await host.ask(plan ? { ...plan, approval: false } : cardFor(tool, input, why));
-    if (allowed !== true) return { behavior: "deny", message: Approval.DENIALS.byUser };
+    const asked = plan
+      ? { card: { ...plan, approval: false } }
+      : ((await secretsAtStake(host, { name: tool, action: actionOf(tool), input })) ?? {
+          card: cardFor(tool, input, host.launch.cwd, why),
+          subject: subjectOf(tool, input),
+        });
+    const message = await askOrRemember(host, asked);
+    if (message !== undefined) return { behavior: "deny", message };
     if (plan) host.report({ type: "mode", mode: "default" });
     return { behavior: "allow", updatedInput: input };
   };

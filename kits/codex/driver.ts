@@ -6,7 +6,7 @@ import { relayToExecServer } from "./exec-server.ts";
 import { History } from "./history.ts";
 import { answer } from "./requests.ts";
 import { Rpc } from "./rpc.ts";
-import { limitsFor } from "./sandbox.ts";
+import { limitsFor, profileFor } from "./sandbox.ts";
 import { SideQuestions } from "./side-questions.ts";
 import { interruptTurn, SubAgents } from "./sub-agents.ts";
 import { TurnReporter } from "./turn.ts";
@@ -48,6 +48,7 @@ export class Codex implements Driver {
 
   async greet(): Promise<{ version?: string }> {
     const [host, sideQuestions, reporter] = [this.#host, this.#sideQuestions, this.#reporter];
+    const askCodex = this.#request;
     const sandbox = host.launch.thread?.sandbox;
     const env = sandbox && (await relayToExecServer(host.launch, sandbox.command));
     this.#rpc = new Rpc(host.spawn(["app-server"], env), {
@@ -58,7 +59,13 @@ export class Codex implements Driver {
       async requested(request) {
         const { threadId = reporter.thread } = request.params;
         if (sideQuestions.listenerOf(threadId)) return undefined;
-        return answer(threadId === reporter.thread ? host : host.subAgent(threadId), reporter.items, request);
+        const tell = (text: string): Promise<unknown> =>
+          askCodex("turn/steer", {
+            threadId,
+            expectedTurnId: request.params.turnId,
+            input: [{ type: "text", text, text_elements: [] }],
+          }).catch((error: unknown) => printOnce("Codex did not take the reason for a denial", error));
+        return answer(threadId === reporter.thread ? host : host.subAgent(threadId), reporter.items, request, tell);
       },
     });
     const { userAgent, codexHome } = await this.#rpc.request<{ userAgent: string; codexHome?: string }>("initialize", {
@@ -83,7 +90,12 @@ export class Codex implements Driver {
     };
     // A login shell, or a snapshot of one, would bring the user's secret variables into the sandbox.
     const confined = setup.sandbox && { allow_login_shell: false, "features.shell_snapshot": false };
-    const config = { "mcp_servers.tau": tau, ...confined, ...(await this.#defaults()) };
+    const config = {
+      "mcp_servers.tau": tau,
+      ...confined,
+      ...(await this.#defaults()),
+      ...(await profileFor(this.#host)),
+    };
     // No `cwd` is given, because Codex might then mark the project as trusted in the user's config.
     const start = (params: object): Promise<Opened> => this.#rpc.request("thread/start", params);
     const { fork } = setup;

@@ -1,6 +1,7 @@
 // What Codex asks of the user, as cards.
 import { Approval } from "tau/kit";
 import { type AgentHost, unknownEvent } from "tau/kit/agent";
+import { type Asked, askOrRemember, reasonIn, toolSubject, verbForWriting, withoutShell } from "../access/api.ts";
 import { askToFillIn, askToPick } from "../questionnaires/api.ts";
 import { REFUSED_REQUESTS } from "./ignored.ts";
 import { changeOf, commandOf } from "./items.ts";
@@ -10,9 +11,9 @@ const SECRET_NOT_ASKED = "Codex asked for a secret. Tau has no safe way to enter
 
 const decision = (allowed: boolean): object => ({ decision: allowed ? "accept" : "decline" });
 
-function headingOf({ path, kind }: Change): string {
+function headingOf({ path, kind }: Change, cwd: string): string {
   if (kind.move_path) return `Move ${path} to ${kind.move_path}`;
-  return `${{ add: "Write", delete: "Delete", update: "Edit" }[kind.type]} ${path}`;
+  return `${{ add: verbForWriting(path, cwd), delete: "Delete", update: "Edit" }[kind.type]} ${path}`;
 }
 
 async function answersTo(host: AgentHost, questions: readonly UserQuestion[]): Promise<object> {
@@ -30,12 +31,21 @@ async function answersTo(host: AgentHost, questions: readonly UserQuestion[]): P
   return { answers: Object.fromEntries(answers) };
 }
 
-/** `items` are those that have started and not ended. */
+/** `items` are those that have started and not ended. `tell` adds a message to the turn that asks. */
 export async function answer(
   host: AgentHost,
   items: ReadonlyMap<string, Item>,
   { method, params }: Request,
+  tell: (text: string) => Promise<unknown>,
 ): Promise<object | undefined> {
+  const approve = async (call: Parameters<AgentHost["gate"]>[0], asked: Asked): Promise<boolean> => {
+    if ((await host.gate(call)) !== undefined) return false;
+    const refusal = await askOrRemember(host, asked);
+    // Codex's answer has no room for a reason. Sent ahead of it, the reason reaches the model with the denial.
+    const reason = reasonIn(refusal);
+    if (reason) await tell(reason);
+    return refusal === undefined;
+  };
   switch (method) {
     case "item/commandExecution/requestApproval": {
       const item = items.get(params.itemId);
@@ -49,28 +59,37 @@ export async function answer(
       ];
       const title = network ? `Let this command reach ${network.host}?` : "Run this command?";
       const card = Approval.card(title, "code", [command], why.filter((part) => typeof part === "string").join(" "));
-      return decision(await host.approve({ name: "shell", action: "run", input: JSON.stringify({ command }) }, card));
+      // A rule for a command does not cover the further rights that come with it.
+      const subject: Asked["subject"] =
+        network || more
+          ? undefined
+          : { kind: "command", command: withoutShell(params.command ?? ""), cwd: cwd ?? undefined };
+      return decision(
+        await approve({ name: "shell", action: "run", input: JSON.stringify({ command }) }, { card, subject }),
+      );
     }
     case "item/fileChange/requestApproval": {
       const item = items.get(params.itemId);
       const changes = item?.type === "fileChange" ? item.changes : [];
       const [only] = changes.length === 1 ? changes : [];
       const lines = changes.flatMap((change) => [
-        ...(only ? [] : [` ${headingOf(change)}`]),
+        ...(only ? [] : [` ${headingOf(change, host.launch.cwd)}`]),
         ...changeOf(change).lines,
       ]);
       const why = [params.reason, params.grantRoot && `It may then write anywhere in ${params.grantRoot}.`];
-      const title = only ? `${headingOf(only)}?` : `Change ${changes.length} files?`;
+      const title = only ? `${headingOf(only, host.launch.cwd)}?` : `Change ${changes.length} files?`;
       const card = Approval.card(title, "diff", lines, why.filter(Boolean).join(" "));
+      const paths = changes.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : path));
+      const subject: Asked["subject"] = params.grantRoot ? undefined : { kind: "edits", paths };
       return decision(
-        await host.approve({ name: "apply_patch", action: "edit", input: JSON.stringify({ changes }) }, card),
+        await approve({ name: "apply_patch", action: "edit", input: JSON.stringify({ changes }) }, { card, subject }),
       );
     }
     case "item/permissions/requestApproval": {
       const input = JSON.stringify(params.permissions, null, 2);
       const card = Approval.card("Widen the sandbox for this turn?", "code", [input], params.reason ?? undefined);
       const isLimited = host.launch.thread?.policy.network !== "any";
-      const allowed = !isLimited && (await host.approve({ name: "request_permissions", action: "other", input }, card));
+      const allowed = !isLimited && (await approve({ name: "request_permissions", action: "other", input }, { card }));
       return { permissions: allowed ? params.permissions : {}, scope: "turn" };
     }
     case "item/tool/requestUserInput":
@@ -87,7 +106,13 @@ export async function answer(
       // A form with no fields asks for permission.
       const input = JSON.stringify(params._meta?.tool_params ?? {}, null, 2);
       const card = Approval.card(message, "code", [input]);
-      const allowed = await host.approve({ name: params.serverName, action: "other", input }, card);
+      // The request names only the server, so the tool is known only while it is that server's one open call.
+      const open = [...items.values()].flatMap((item) =>
+        item.type === "mcpToolCall" && item.server === params.serverName ? item : [],
+      );
+      const [only] = open.length === 1 && params._meta?.tool_params ? open : [];
+      const subject = only && toolSubject(`mcp__${only.server}__${only.tool}`, only.arguments);
+      const allowed = await approve({ name: params.serverName, action: "other", input }, { card, subject });
       return { action: allowed ? "accept" : "decline", content: allowed ? {} : null, _meta: null };
     }
     default:

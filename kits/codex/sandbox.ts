@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import type { AgentHost } from "tau/kit/agent";
+import { foldersOf, realPathOf, secretsFor } from "../access/api.ts";
 import type { Opened, Sandbox } from "./wire.ts";
 
-const READ_ONLY: Sandbox = { type: "readOnly", networkAccess: false };
+const READ_ONLY_PROFILE = "tau-read-only";
 const WORKSPACE: Sandbox = {
   type: "workspaceWrite",
   writableRoots: [],
@@ -9,6 +11,22 @@ const WORKSPACE: Sandbox = {
   excludeTmpdirEnvVar: false,
   excludeSlashTmp: false,
 };
+
+/** A read-only Codex asks about nothing, so its sandbox is made to hide the secrets. Returns the config for that. */
+export async function profileFor({ launch, peer }: AgentHost): Promise<object> {
+  if (launch.thread?.access !== "read-only") return {};
+  const { paths, globs, readable } = await secretsFor(peer, foldersOf(launch));
+  const real = (list: readonly string[]): string[] =>
+    list.filter((path) => existsSync(path)).map((path) => realPathOf(path));
+  const filesystem = Object.fromEntries([
+    ...[...real(paths), ...globs].map((path) => [path, "deny"] as const),
+    ...real(readable).map((path) => [path, "read"] as const),
+  ]);
+  return {
+    default_permissions: READ_ONLY_PROFILE,
+    [`permissions.${READ_ONLY_PROFILE}`]: { extends: ":read-only", filesystem },
+  };
+}
 
 /** A turn's sandbox and approvals. `own` is what the user's config gives a new thread. */
 export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["thread"]>, own: Opened): object {
@@ -22,7 +40,7 @@ export function limitsFor({ access, policy }: NonNullable<AgentHost["launch"]["t
     };
   // Codex's sandbox allows either all network access or none, and an approved command may leave the sandbox.
   const isOffline = policy.network !== "any";
-  if (access === "read-only") return { sandboxPolicy: READ_ONLY, approvalPolicy: "never" };
+  if (access === "read-only") return { permissions: READ_ONLY_PROFILE, approvalPolicy: "never" };
   const asks = access === "ask" || access === "edits";
   if (isOffline && (asks || (access === "default" && approvalPolicy === "untrusted")))
     throw new Error(

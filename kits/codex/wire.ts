@@ -189,7 +189,7 @@ export interface UserQuestion {
   options: { label: string; description: string }[] | null;
 }
 
-export type Request = { params: { threadId?: string } } & (
+export type Request = { params: { threadId?: string; turnId?: string | null } } & (
   | {
       method: "item/commandExecution/requestApproval";
       params: {

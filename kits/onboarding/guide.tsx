@@ -12,6 +12,7 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
+import { AccessChoice } from "./access-choice.tsx";
 import { survey } from "./protocol.ts";
 
 const SHOWN_PROJECTS = 4;
@@ -101,6 +102,8 @@ export default function Guide({ leave }: { leave?: () => void }): ReactNode {
         ))}
       </ul>
       {missing.length > 0 && <p className="quiet">Not installed: {missing.join(", ")}.</p>}
+      <h3>Access</h3>
+      <AccessChoice preselects={!leave} />
       <h3>Projects to add</h3>
       {toAdd.length > 0 ? (
         <ul aria-label="Projects to add">

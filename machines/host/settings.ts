@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { keymapEntry } from "../keys/keymap.ts";
 import { runtimeEntry } from "../kit/agent-program.ts";
+import { AccessLevel } from "../protocol/prompt.ts";
 import type { Level, Reach } from "../protocol/settings.ts";
 
 interface Definition<Schema extends z.ZodMiniType = z.ZodMiniType> {
@@ -24,6 +25,7 @@ const oneOf = <const Options extends readonly [string, ...string[]]>(...options:
   schema: z.enum(options),
   expected: `one of ${options.join(", ")}`,
 });
+const anyAccess = { schema: AccessLevel, expected: `one of ${AccessLevel.options.join(", ")}` };
 const price = z.number().check(z.minimum(0));
 
 /** The keys of config.json. A cloned project brings its own file, so keys that start or permit anything need trust. */
@@ -58,6 +60,18 @@ const TAU_SETTINGS = {
     ...text,
     reach: "host",
     about: "The runtime of a new thread. It wins over TAU_RUNTIME_ADAPTER; without either, it is pi.",
+  },
+  "access.default": {
+    ...anyAccess,
+    reach: "project",
+    fallback: "default",
+    about: "The access level of a new thread. A project's file can only make it stricter.",
+  },
+  "access.projects": {
+    ...anyAccess,
+    record: true,
+    reach: "host",
+    about: "By a project's full path: the access level of its new threads. It wins over access.default.",
   },
   "access.secrets": {
     ...names,

@@ -108,6 +108,8 @@ export type ForkPoint = z.infer<typeof forkPoint>;
 
 /** A change to any of these restarts the program. */
 const threadSetup = z.object({
+  /** The id of Tau's thread. */
+  id: z.string(),
   /** The conversation to resume. */
   conversation: text,
   /** Given in place of `conversation`: the new conversation starts as a copy of another, up to this point. */

@@ -30,6 +30,8 @@ const levels = z.object({
   files: z.array(configFile),
   /** `null` if the user has not decided, or if there is no project. */
   trusted: z.nullable(z.boolean()),
+  /** The project's folder. For a worktree, it is the repository's. */
+  project: z.optional(z.string()),
   /** The folder that the decision was made for. */
   trustFrom: z.optional(z.string()),
 });

@@ -11,6 +11,7 @@ import { hostPart, installKit } from "../support/kits.ts";
 import { quotaHeaders } from "../support/quota-headers.ts";
 import { filesHolding } from "../support/scratch.ts";
 import { addedFolderContract } from "./runtime-added-folders.ts";
+import { approvalContract } from "./runtime-approvals.ts";
 import { forkContract } from "./runtime-forks.ts";
 import { subAgentContract } from "./runtime-sub-agents.ts";
 
@@ -187,7 +188,7 @@ export function runtimeContract(agent: Agent): void {
       await page.say(`/access ${access}`);
       await page.say(agent.write(second, "Clicked\n"));
       await page.page.getByRole("region", { name: "Approval" }).getByText("Clicked").waitFor();
-      await page.button("Allow").click();
+      await page.button("Allow once").click();
       await page.shows("The tool gave");
       expect(readFileSync(second, "utf8")).toBe("Clicked\n");
       expect(await box.json("threads")).toMatchObject([{ runtime: agent.id }, { runtime: agent.id }]);
@@ -348,6 +349,7 @@ export function runtimeContract(agent: Agent): void {
       );
     });
 
+    approvalContract(agent, test, table.get("Access ask and read-only") === "yes");
     subAgentContract(agent, test, rows("Own sub-agents shown"));
     forkContract(agent, test, rows("Fork and edit", "Side questions"));
     addedFolderContract(agent, test);

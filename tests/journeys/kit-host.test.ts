@@ -226,7 +226,7 @@ journey(
         .getByRole("region", { name: "Approval" })
         .getByText(JSON.stringify(input, null, 2))
         .waitFor();
-      await tau.button("Allow").click();
+      await tau.button("Allow once").click();
       expect(await answer).toContain(result);
     }
 

@@ -29,7 +29,7 @@ journey("Access: ask mode shows the exact command or diff, and read-only mode re
   await card.locator("ins", { hasText: "new line" }).waitFor();
   await audit(tau, "an approval");
   expect(readFileSync(notes, "utf8")).toBe("old line\n");
-  await tau.button("Allow").click();
+  await tau.button("Allow once").click();
   await tau.settled();
   expect(readFileSync(notes, "utf8")).toBe("new line\n");
 
@@ -47,7 +47,7 @@ journey("Access: ask mode shows the exact command or diff, and read-only mode re
   expect(await tau.composer.inputValue()).toBe("/access nothing");
   await tau.say("/access read-only");
   await tau.button("Access: Read-only").waitFor();
-  await tau.button("Allow").click();
+  await tau.button("Allow once").click();
   await tau.shows("The tool gave: This thread is read-only, so bash");
   await tau.settled();
   await tau.say(use("ls"));

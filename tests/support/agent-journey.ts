@@ -6,6 +6,7 @@ import type { MessageType, PayloadOf, Peer, Watch } from "../../machines/protoco
 import { host } from "../../machines/protocol/host.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import type { PromptContent } from "../../machines/protocol/prompt.ts";
+import type { Answer, Question } from "../../machines/protocol/question.ts";
 import { settingsOf } from "../../machines/protocol/settings.ts";
 import {
   type PromptFate,
@@ -64,8 +65,9 @@ export class ThreadDriver {
   }
 
   /** How the last prompt fared. With `answer`, each question on the way gets it. */
-  async ended({ answer }: { answer?: boolean } = {}) {
+  async ended({ answer, seen }: { answer?: Answer; seen?: (question: Question) => void } = {}) {
     const reply = (): void => {
+      if (seen) this.view.questions.forEach(seen);
       for (const { id: question } of answer === undefined ? [] : this.view.questions)
         this.#peer!.send(threadAt(this.id), "answer", { question, answer: answer! });
     };

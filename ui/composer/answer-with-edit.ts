@@ -1,8 +1,7 @@
 import { chipFor } from "../../machines/client/composer/chips.ts";
 import { contentOf, isBlank } from "../../machines/client/composer/drafts.ts";
 import type { OutboxItem } from "../../machines/client/outbox/outbox.ts";
-import type { Question } from "../../machines/protocol/question.ts";
-import { textOfAnswer } from "../../machines/protocol/question.ts";
+import { type Question, textOfAnswer } from "../../machines/protocol/question.ts";
 import type { Workbench } from "../workbench.ts";
 import { attaching } from "./attachments.ts";
 import { sendAnswer } from "./sending.ts";
@@ -45,6 +44,7 @@ export function takeAnswerBack(
       drafts.change(thread, {
         edited: { question, text: "", typed: [text, typedSince].filter(Boolean).join(" "), files },
       });
-  }
+  } else if (typeof answer?.value === "object" && answer.value !== null)
+    drafts.change(thread, { edited: { question, text: "", typed: textOfAnswer(answer.value) } });
   outbox.send({ type: "discard", id });
 }

@@ -1,9 +1,10 @@
 import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatDuration } from "../../machines/client/transcript/work-labels.ts";
-import { type Answer, pickedIn, type Question } from "../../machines/protocol/question.ts";
+import { type Answer, MAX_REASON_LENGTH, pickedIn, type Question } from "../../machines/protocol/question.ts";
 import { useConnection, useNow, useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
+import { CodeSpans } from "../primitives/feedback.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import { Diff } from "../transcript/diff.tsx";
@@ -64,7 +65,11 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
   const typed = kept?.typed ?? "";
   const giveTyped = (): void =>
     hasField || typed ? giveText([...picked, typed.trim()].filter(Boolean).join("\n")) : answerInText();
-  const [yes, no] = approval ? ["Allow", "Deny"] : ["Yes", "No"];
+  const [yes, no] = approval ? ["Allow once", "Deny"] : ["Yes", "No"];
+  const deny = (): void => {
+    const denyWith = question.takesReason ? typed.trim() : "";
+    give(denyWith ? { denyWith } : false, denyWith ? `${no}: ${denyWith}` : no);
+  };
   const lines = question.detail?.text.split("\n").length ?? 0;
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
   return (
@@ -73,7 +78,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
         <Icon />
         <strong>{approval ? "Approval" : "Question"}</strong>
         <span className="quiet cut grow">
-          from {question.asker ?? "Pi"}
+          {question.asker !== "" && `from ${question.asker ?? "Pi"}`}
           {!(approval && kind === "confirm") && `, ${multiple ? "pick any" : KINDS[kind]}`}
         </span>
         {lines > FEW_LINES && <span className="badge">{lines.toLocaleString()} lines</span>}
@@ -127,7 +132,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             onChange={({ target }) => edit({ text: target.value })}
           />
         )}
-        {((hasField && (!given || isPending)) || typed !== "") && (
+        {((hasField && (!given || isPending)) || (typed !== "" && !question.takesReason)) && (
           <input
             className="field"
             aria-label="Your answer"
@@ -169,14 +174,38 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           )}
         </div>
       )}
+      {question.rule !== undefined && (
+        <div className="question-rule" role="group" aria-label="Remember this approval">
+          <p className="grow">
+            From now on, allow <CodeSpans text={question.rule} />
+          </p>
+          <Button onClick={() => give({ allowFor: "thread" }, "Allow for this thread")}>For this thread</Button>
+          <Button onClick={() => give({ allowFor: "project" }, "Always allow in this project")}>
+            Always in this project
+          </Button>
+        </div>
+      )}
       {kind !== "select" && (
         <div className="dialog-actions">
+          {question.takesReason && (
+            <input
+              className="field question-reason"
+              aria-label="Reason for the agent"
+              placeholder="Reason, if you deny"
+              maxLength={MAX_REASON_LENGTH}
+              value={typed}
+              onChange={({ target }) => edit({ typed: target.value })}
+              onKeyDown={({ key, nativeEvent }) =>
+                key === "Enter" && !isForInputMethod(nativeEvent) && typed.trim() && deny()
+              }
+            />
+          )}
           {kind !== "confirm" && (
             <span className="quiet grow">
               {answering && (kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below")}
             </span>
           )}
-          {kind === "confirm" && <Button onClick={() => give(false, no)}>{no}</Button>}
+          {kind === "confirm" && <Button onClick={deny}>{no}</Button>}
           <Button
             look={look}
             disabled={isUnchanged}

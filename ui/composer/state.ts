@@ -7,6 +7,7 @@ import {
 import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { catalogIn, PI } from "../../machines/client/models/catalogs.ts";
 import { type Outgoing, startOf } from "../../machines/client/outbox/outbox.ts";
+import { accessDefaultsIn, defaultAccess } from "../../machines/protocol/default-access.ts";
 import type { HostInfo } from "../../machines/protocol/host.ts";
 import type { Catalog, Model } from "../../machines/protocol/models.ts";
 import { type AccessLevel, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
@@ -104,7 +105,7 @@ function stateOf(sources: Sources, catalog: Catalog | undefined, levels: Levels 
     mode,
     loading,
     modeIsUnknown: latest.mode === undefined && (loading || info !== undefined),
-    access: latest.access ?? "default",
+    access: latest.access ?? (levels ? defaultAccess(accessDefaultsIn(levels), runtime) : "default"),
     settings: carriedSettings(sources, defaults, catalog),
     ...roleOfDraft(sources),
     cwd: projectOf(sources),

@@ -86,7 +86,7 @@ export class AgentSession implements RuntimeSession {
     const { conversation, fork } = this.#thread.transcript.facts;
     const start = await startFor(
       cwd,
-      { conversation, fork, addedFolders, access, policy, mcp, sandbox, trusted },
+      { id, conversation, fork, addedFolders, access, policy, mcp, sandbox, trusted },
       variables,
     );
     const fingerprint = JSON.stringify({

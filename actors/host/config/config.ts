@@ -90,7 +90,7 @@ export class Config {
       .map((place) => this.#file(place));
     const isRelevant = owner === undefined || files.some(({ level, exists }) => level === "project" && exists);
     const trust = project !== undefined && isRelevant ? this.#trustOf(projectOf(project)) : { trusted: null };
-    return { defaults: this.#defaults, reach: REACH, files, ...trust };
+    return { defaults: this.#defaults, reach: REACH, files, project: project && projectOf(project), ...trust };
   }
 
   /** Makes the next read load every file again, whether or not it is watched. */

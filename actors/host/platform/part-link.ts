@@ -47,7 +47,10 @@ export class PartLink {
         const context = this.#calls.get(call);
         if (!context) throw new Refusal("not-found", "That call has ended.");
         context.asking(true);
-        return context.ask(question, options.name).finally(() => context.asking(false));
+        // The gate that applies the access level asks on the agent's behalf, so its cards name no kit.
+        return context
+          .ask(question, this.offers?.enforcesAccess ? "" : options.name)
+          .finally(() => context.asking(false));
       },
       published: ({ path, event, state }) => this.relays.published(path, event, state),
     });

@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import type { Peer } from "../../../machines/protocol/actor.ts";
 import {
   type AgentEvent,
   type AgentPrompt,
@@ -20,6 +21,8 @@ import type { ToolRequest } from "../../../machines/protocol/tools.ts";
 /** What a driver is given. */
 export interface AgentHost {
   readonly launch: Launch;
+  /** Reaches the host's actors and `services`, as far as the kit's permissions go. */
+  readonly peer: Peer;
   /** Starts the program, with `launch.args` before these. Its end is the runtime's. */
   readonly spawn: (args: readonly string[], env?: NodeJS.ProcessEnv) => ChildProcessWithoutNullStreams;
   readonly report: (event: AgentEvent) => void;

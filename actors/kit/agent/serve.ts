@@ -43,6 +43,7 @@ function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
     };
     return {
       launch,
+      peer,
       gate,
       ask,
       subAgent: hostOf,

@@ -65,7 +65,7 @@ journey(
       await expect.poll(() => device.button(name).first().getAttribute("aria-description")).toBe(READ_ONLY);
     await box.tau("run", "--detach", "--access", "ask", "--thread", thread, bash("echo approved"));
     await device.says("It cannot answer.");
-    expect(await device.button("Allow").isDisabled()).toBe(true);
+    expect(await device.button("Allow once").isDisabled()).toBe(true);
     await audit(device, "a Read-only thread");
 
     await page.locator("h1 button").click();

@@ -27,7 +27,7 @@ for (const agent of [codex, claudeCode]) {
     const row = (task: string) => tree.getByRole("listitem").filter({ hasText: task });
     await row("Write the notes").getByText("Needs you").waitFor();
     await audit(page, "a runtime's own sub-agents");
-    await page.button("Allow").click();
+    await page.button("Allow once").click();
     await row("Write the notes")
       .getByText(/1 file changed/)
       .waitFor();

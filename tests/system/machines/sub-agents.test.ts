@@ -36,12 +36,12 @@ test("a sub-agent on a remote host asks for approval, and its report and a stop 
   const row = (status: string) => page.getByRole("button", { name: new RegExp(`^maker ${status}`) });
   await tau.list.getByRole("link", { name: /Needs you/ }).click();
   await tau.says('Send the project to desk, and have "maker" work there?');
-  await tau.button("Allow").click();
+  await tau.button("Allow once").click();
   await tau.shows(/Its access is "ask".*It works in a copy on desk/);
   await page.getByRole("region", { name: "Approval" }).getByText("from maker").waitFor();
   await tau.button("1 agent working").click();
   await row("Needs you").getByText("on desk").waitFor();
-  await tau.button("Allow").click();
+  await tau.button("Allow once").click();
   await expect.poll(() => desk.model.requests.filter(({ results }) => results.length === 2)).toHaveLength(1);
   const [child] = await desk.json<[{ id: string }]>("threads");
   expect(child).toMatchObject({ title: "maker", status: "running" });

@@ -69,9 +69,9 @@ test("a phone pairs with the host, approves a call, survives a disconnect, and l
   await owner.button("Allow").click();
 
   await phone.list.getByText(/^use bash/).tap();
-  await phone.button("Allow").waitFor();
+  await phone.button("Allow once").waitFor();
   expect([await box.status(thread), existsSync(done)]).toEqual(["waiting", false]);
-  await phone.button("Allow").tap();
+  await phone.button("Allow once").tap();
   await phone.shows("The tool gave");
   await phone.settled();
   expect(readFileSync(done, "utf8")).toBe("approved\n");

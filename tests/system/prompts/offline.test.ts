@@ -35,9 +35,9 @@ for (const how of ["cut", "fallSilent"] as const) {
   journey(`an Allow that was not delivered is shown, and a later Deny replaces it (${how})`, async ({ box, visit }) => {
     const tau = await visit(await box.tau("run", "--detach", "--access", "ask", bash("touch ran")), STILL);
     const network = await Network.around(tau);
-    await tau.button("Allow").waitFor();
+    await tau.button("Allow once").waitFor();
     await network[how]();
-    await tau.button("Allow").click();
+    await tau.button("Allow once").click();
     await tau.says("Your answer, Allow, has not been delivered yet");
     await audit(tau, "an answer that waits");
     await tau.button("Deny").click();

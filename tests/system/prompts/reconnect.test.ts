@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { decode, encode } from "../../../transports/codec.ts";
 import { audit, STILL } from "../../support/audit.ts";
-import { chooseModel, draftIs, exchange, more } from "../../support/composing.ts";
+import { chooseModel, draftIs, exchange } from "../../support/composing.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { bubbles, Network } from "./network.ts";
 
@@ -43,7 +43,7 @@ journey("a command on a dead link fails, and does not run when the link recovers
     await tau.page.reload();
     await tau.shows("Answer 1.");
   };
-  await failsOnDeadLink(() => more(tau, /Access/, /Full access/));
+  await failsOnDeadLink(() => tau.palette("Set access", "Read-only"));
   await failsOnDeadLink(() => tau.button("Fork from here").first().click());
   await failsOnDeadLink(() => tau.button("Edit from here").click());
   await failsOnDeadLink(() => tau.threadMenu("trash"));
@@ -60,7 +60,7 @@ journey("a command on a dead link fails, and does not run when the link recovers
   await exchange(tau, "Still here");
   await tau.shows("Answer 1.");
   expect(await box.json("threads")).toMatchObject([{ id }]);
-  expect(await tau.button("Access: Full access").count()).toBe(0);
+  expect(await tau.button("Access: Read-only").count()).toBe(0);
   expect(box.git("branch", "--show-current")).not.toContain("other");
   expect(existsSync(join(box.home, ".tau/config.json"))).toBe(false);
 });

@@ -73,7 +73,7 @@ journey(
     expect(await tau.list.getByRole("link").count()).toBe(1);
     await tau.button("Stop all").waitFor();
     await audit(tau, "a working tree");
-    await tau.button("Allow").click();
+    await tau.button("Allow once").click();
     await tau.shows("Heard from lead.");
     await tau.log.getByRole("heading", { name: "lead is done" }).waitFor();
     expect(existsSync(join(box.project, "made"))).toBe(true);

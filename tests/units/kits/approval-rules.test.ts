@@ -4,10 +4,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { makeWorktreesFolder } from "../../../actors/system/worktree-folders.ts";
-import { isSecret, requestApproval, secretsFor } from "../../../kits/access/api.ts";
+import { isSecret, requestApproval, secretsFor, withoutShell } from "../../../kits/access/api.ts";
 import { RULES_FILE, RuleStore } from "../../../kits/access/rule-store.ts";
 import { lowerOf } from "../../../kits/agents/access.ts";
 import type { ApprovalSubject } from "../../../machines/protocol/approval.ts";
+import { defaultAccess } from "../../../machines/protocol/default-access.ts";
 import { wasDenied } from "../../../machines/protocol/denials.ts";
 import { AccessLevel, stricter } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
@@ -229,4 +230,25 @@ test("the stricter of two levels allows nothing that either lacks, and a sandbox
   expect(new Set(AccessLevel.options.map((wanted) => lowerOf(wanted, "edits")))).toEqual(
     new Set(["read-only", "ask", "edits"]),
   );
+});
+
+test.each([
+  ["default", "full", undefined, "pi", "default"],
+  ["default", "sandbox", undefined, "pi", "sandbox"],
+  ["default", "edits", undefined, "claude-code", "ask"],
+  ["ask", "full", undefined, "pi", "ask"],
+  ["ask", "default", undefined, "pi", "ask"],
+  ["sandbox", "ask", undefined, "pi", "sandbox"],
+  ["full", "read-only", undefined, "codex", "read-only"],
+  ["ask", "read-only", "full", "codex", "full"],
+] as const)(
+  "with the host's default %s, the project file's %s and the user's %s for it, a new thread on %s has %s",
+  (host, withProjectFile, chosen, runtime, access) =>
+    expect(defaultAccess({ host, withProjectFile, chosen }, runtime)).toBe(access),
+);
+
+test("an agent's own shell is looked through, and a program that only has its name is not", () => {
+  expect(withoutShell(`/bin/bash -lc "git log --format='%h'"`)).toBe("git log --format='%h'");
+  for (const text of ["./bash -c ls", "/bin/bash -c ls; rm x", '/bin/bash -c "ls $(rm x)"'])
+    expect(withoutShell(text)).toBe(text);
 });
