@@ -149,6 +149,7 @@ export class JobHost {
       processes: ({ threads }: { threads: string[] }) => threads.map(() => this.processes),
       piAgentDir: join(this.home, ".pi"),
       stateFolder: this.state,
+      builtFolder: join(this.home, "built"),
       "is-trusted": () => true,
     } as never);
     this.core.start();
