@@ -4,10 +4,12 @@ import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
 import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
 import { withFolders } from "./added-folders.ts";
+import type { ImportTarget } from "./agents/importer.ts";
 import { defaultAccessIn } from "./config/default-access.ts";
 import { defineFork, type Fork } from "./fork.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
+import { OutsideSweep } from "./outside-sweep.ts";
 import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
 import { Recalls } from "./recalls.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
@@ -56,6 +58,11 @@ export class HostCore {
   readonly #revoked = new Set<string>();
   /** The threads whose agent's own history is being looked at. A turn waits for that. */
   readonly #following = new Map<string, Promise<void>>();
+  readonly #importTarget: Omit<ImportTarget, "database"> = {
+    isBusy: (thread) => this.#isStopping || this.jobs.holds(thread),
+    changed: (thread, isRewritten) => this.imported(thread, isRewritten),
+  };
+  readonly #sweep: OutsideSweep;
   #housekeeping: unknown;
   #isStopping = false;
 
@@ -87,6 +94,7 @@ export class HostCore {
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
     this.#trash = new Trash({ world, table: this.#table, bin, eraser, jobs, moved: (id) => this.#trashChanged(id) });
     this.#fork = defineFork(world, this.#table, jobs, (id) => this.listed([id], false));
+    this.#sweep = new OutsideSweep(world, this.#importTarget);
     this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
   }
 
@@ -209,10 +217,7 @@ export class HostCore {
     const follow = async (): Promise<void> => {
       const record = this.#table.get(id);
       if (record?.trashedAt !== null) return;
-      await world.runtimes.get(record.runtime).followOutside?.(id, {
-        isBusy: (thread) => this.#isStopping || this.jobs.holds(thread),
-        changed: (thread, isRewritten) => this.imported(thread, isRewritten),
-      });
+      await world.runtimes.get(record.runtime).followOutside?.(id, this.#importTarget);
     };
     const following =
       this.#following.get(id) ??
@@ -353,10 +358,12 @@ export class HostCore {
         return found ?? "recalled";
       },
       list: async ({ limit, after, cwd, children, added, complete }) => {
+        if (!after) await this.#sweep.request(complete);
         if (complete) await index.catchUp("listing");
         return this.list.page(limit, after, cwd, { children, added });
       },
       search: async ({ text, limit, complete }) => {
+        await this.#sweep.request(complete);
         if (complete) await index.catchUp("reading");
         return index.search(text, limit);
       },
@@ -367,6 +374,7 @@ export class HostCore {
       },
       composing: ({ id, runtime, typed }) => {
         if (this.loaded.get(id)?.resting !== false) void this.#followOutside(id);
+        void this.#sweep.request();
         if (!this.loaded.get(id)?.backend.session)
           world.runtimes
             .values()

@@ -169,4 +169,6 @@ export interface Runtimes {
   readonly default: string;
   /** Resolves once `values` is complete. */
   settled(): Promise<void>;
+  /** As a runtime's `followOutside`, for every thread that is not working. */
+  followAllOutside?(target: Omit<ImportTarget, "database">): Promise<void>;
 }

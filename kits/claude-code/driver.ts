@@ -16,8 +16,9 @@ import { AgentError, type AgentHost, type AgentPrompt, type Driver, JsonLines } 
 import { printOnce } from "tau/kit/host";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
-import { askingUser, checkingCalls } from "./permissions.ts";
+import { askingUser, checkingCalls, refusingWorktree } from "./permissions.ts";
 import { sandboxOptions, sandboxVariables } from "./sandbox.ts";
+import { askInCopy, askInSession } from "./side-questions.ts";
 import { START, TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
 /** A gate, or a tool of Tau's, may wait for the user. */
@@ -31,9 +32,6 @@ const MODES = [
 const DEFAULT_VARIABLES = { CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" };
 
 type Started = SDKControlInitializeResponse & { current_permission_mode?: PermissionMode };
-
-/** The SDK has this method and does not declare it. */
-type SideAsking = Query & { askSideQuestion(question: string): Promise<{ response: string } | null> };
 
 /** Copies a conversation up to a point, and gives the copy's id. A copy of nothing is a new conversation. */
 async function forkAt({ conversation, point }: { conversation: string; point: string }): Promise<string | undefined> {
@@ -150,11 +148,13 @@ export class ClaudeCode implements Driver {
     await (await this.#running.promise).claude.stopTask(id);
   }
 
-  async answerSideQuestion({ text, model }: { text: string; model?: string }): Promise<{ text: string }> {
+  async answerSideQuestion({ text, model }: { text: string; model?: string }): ReturnType<typeof askInCopy> {
     await this.#account();
     const { claude } = await this.#running.promise;
-    if (this.#host.launch.aside && model) await claude.setModel(model.replace(/^[^/]*\//, ""));
-    return { text: (await (claude as SideAsking).askSideQuestion(text))?.response ?? "" };
+    const { aside, provider } = this.#host.launch;
+    if (!aside) return askInSession(claude, provider, text, () => this.#reporter.turn !== undefined);
+    if (model) await claude.setModel(model.replace(/^[^/]*\//, ""));
+    return askInCopy(claude, provider, text);
   }
 
   async describe(): ReturnType<Driver["describe"]> {
@@ -236,7 +236,10 @@ export class ClaudeCode implements Driver {
       // A skill's own commands pass no hook.
       settings: Prompt.restricts(access) ? { disableSkillShellExecution: true } : undefined,
       canUseTool: askingUser(this.#host),
-      hooks: { PreToolUse: [{ hooks: [checkingCalls(this.#host)], timeout: DAY_SECONDS, onFailure: "block" }] },
+      hooks: {
+        PreToolUse: [{ hooks: [checkingCalls(this.#host)], timeout: DAY_SECONDS, onFailure: "block" }],
+        ...(access === "read-only" && { WorktreeCreate: [{ hooks: [refusingWorktree] }] }),
+      },
       mcpServers: { tau: { type: "http", url: mcp.url, headers, timeout: DAY_SECONDS * 1000, alwaysLoad: true } },
       onElicitation: (request) => askToFillIn(this.#host.ask, request),
       includePartialMessages: true,

@@ -85,7 +85,9 @@ export function checkingCalls(host: AgentHost): HookCallback {
     // The host checks its own tools as they are called.
     if (HARMLESS.test(name) || (name.startsWith(TAU_TOOLS) && server?.name === "tau")) return {};
     shellFolder = input.cwd;
-    const action = actionOf(name);
+    // A sub-agent's calls come here too, so starting one changes nothing, unless it is to work somewhere else.
+    const onlyDelegates = /^(Agent|Task)$/.test(name) && !Object.hasOwn(Object(given) as object, "isolation");
+    const action = onlyDelegates && host.launch.thread?.access === "read-only" ? "read" : actionOf(name);
     const refusal = await host.gate({ name, action, input: JSON.stringify(given) });
     const access = host.launch.thread?.access;
     const reads = action === "read" || action === "search";
@@ -99,6 +101,10 @@ export function checkingCalls(host: AgentHost): HookCallback {
     };
   };
 }
+
+/** An agent's definition can ask for a worktree. With this hook, Claude Code makes none itself. */
+export const refusingWorktree: HookCallback = () =>
+  Promise.reject(new Error("This thread is read-only, so no worktree was created."));
 
 export function askingUser(main: AgentHost): CanUseTool {
   return async (tool, input, { decisionReason, blockedPath, mcpServer, agentID }) => {

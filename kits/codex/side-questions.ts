@@ -39,7 +39,7 @@ export class SideQuestions {
       inputTokens: tokens.inputTokens || 0,
       outputTokens: tokens.outputTokens || 0,
     });
-    return { text: text ?? "", spent: { model: `${this.#provider}/${model}`, spent } };
+    return { text: text ?? "", spent: [{ model: `${this.#provider}/${model}`, spent }] };
   }
 
   /** Runs a turn in a copy of the conversation that is never saved. */
@@ -64,17 +64,18 @@ export class SideQuestions {
     mapper.model = opened.model;
     const ended = Promise.withResolvers<Turn>();
     let [text, started] = ["", false];
-    let spent: Spent | undefined;
+    const spent: Spent[] = [];
     this.#listeners.set(threadId, (notification) => {
       const { method, params } = notification;
       started ||= method === "turn/started";
-      for (const event of mapper.eventsOf(notification)) if (event.type === "spent" && started) spent = event;
+      for (const event of mapper.eventsOf(notification)) if (event.type === "spent" && started) spent.push(event);
       if (method === "item/completed" && params.item.type === "agentMessage") text = params.item.text;
       if (method === "turn/completed") ended.resolve(params.turn);
     });
     try {
       const input = [INSTRUCTIONS, question].map((part) => ({ type: "text", text: part, text_elements: [] }));
-      await this.#request("turn/start", { threadId, input });
+      // No setting removes `apply_patch` from the list of tools, but without an environment no file tool can run.
+      await this.#request("turn/start", { threadId, input, environments: [] });
       const { error } = await ended.promise;
       if (error) throw new Error(error.message);
       return { text, spent };

@@ -163,7 +163,11 @@ const agentPrompt = z.object({
 /** A prompt as a driver gets it. */
 export type AgentPrompt = z.infer<typeof agentPrompt>;
 
-const sideAnswer = z.object({ text: z.string(), spent: z.optional(z.object({ model: z.string(), spent: spending })) });
+const sideAnswer = z.object({
+  text: z.string(),
+  /** For each model, as in the event `spent`. */
+  spent: z.optional(z.array(z.object({ model: z.string(), spent: spending, total: text }))),
+});
 export type SideAnswer = z.infer<typeof sideAnswer>;
 
 /** The reasons for a failed start that have a remedy of their own. They travel as a refusal's code. */

@@ -75,11 +75,20 @@ export function forkContract(
     release();
     expect(await tau.ended()).toEqual({ kind: "completed" });
 
+    // Two turns and two side questions, the second to a program that is idle.
+    await box.tau("btw", tau.id, "Which sweet?");
+    await expect.poll(() => tau.view.info.usage?.tokens).toBe(4 * 1200);
+    box.model.on(/Is it odd\?$/, (_, reply) => reply.fail(400, "The request is odd."));
+    const failure = await box.attempt("btw", tau.id, "Is it odd?");
+    expect(failure).toMatchObject({ code: 1, stderr: expect.stringMatching(/^[^{]*The request is odd\.[^}]*$/) });
+
     const fork = await box.tau("fork", tau.id);
     await box.tau("quit");
     for (const thread of [tau.id, fork]) expect(await box.tau("btw", thread, "Which sweet?")).toBe("It was marzipan.");
+    expect((await tau.usageOf(tau.id))?.tokens).toBe(5 * 1200);
     await box.tau("run", "--thread", tau.id, "Go on");
     expect(JSON.stringify([lastRequest(box).messages, await box.transcript(tau.id)])).not.toMatch(/Which sweet|It was/);
+    expect((await tau.usageOf(tau.id))?.tokens).toBe(6 * 1200);
     if (agent.id !== "pi") expect((await box.attempt("import", agent.id)).stdout).toBe("");
   });
 }

@@ -16,17 +16,17 @@ import type { Kit } from "../platform/kit.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
+import { SIDE_QUESTION_DEADLINE_MS } from "../thread/side-question.ts";
 import { accountsOf } from "./accounts.ts";
 import type { ImportTarget } from "./importer.ts";
 import { projectHasAny, fingerprintOf, homeOf, locate } from "./locate.ts";
-import { followOutside } from "./outside-changes.ts";
+import { followAllOutside, followOutside } from "./outside-changes.ts";
 import { sandboxNeedsOf } from "./sandbox-needs.ts";
 import { AgentSession } from "./session.ts";
 import { askSideQuestion } from "./side-question.ts";
 import { type AgentOwner, AgentWorker, IGNORING_OWNER, type Start } from "./worker.ts";
 
 const ASK_DEADLINE_MS = 60_000;
-const SIDE_QUESTION_DEADLINE_MS = 300_000;
 
 export interface AgentDependencies extends Pick<HostDependencies, "database" | "clock" | "inspect" | "logError"> {
   readonly journal: Journal;
@@ -122,7 +122,10 @@ export class AgentRuntime implements Runtime {
     return needs && { ...needs, mcpUrl };
   }
 
-  async followOutside(thread: string, target: Omit<ImportTarget, "database">): Promise<void> {
+  async followOutside(
+    threads: string | Parameters<typeof followAllOutside>[2],
+    target: Omit<ImportTarget, "database">,
+  ): Promise<void> {
     const { instance, environment, folders, database } = this.#deps;
     const found = instance(this.id);
     const pattern = found?.program.historyFile;
@@ -133,7 +136,9 @@ export class AgentRuntime implements Runtime {
       target.changed(id, isRewritten);
       this.#deps.changed(id);
     };
-    if (executable) await followOutside(this, { ...target, database, changed }, thread, files);
+    if (!executable) return;
+    if (typeof threads === "string") await followOutside(this, { ...target, database, changed }, threads, files);
+    else await followAllOutside(this, { ...target, database, changed }, threads, files);
   }
 
   async commands(cwd: string): Promise<SlashCommand[]> {

@@ -6,8 +6,10 @@ import type { Config } from "../config/config.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { Kits } from "../platform/kits.ts";
 import type { Runtime, Runtimes } from "../runtime.ts";
+import type { ImportTarget } from "./importer.ts";
 import { storedJournal } from "./journal.ts";
 import { locate } from "./locate.ts";
+import { restingConversations } from "./outside-changes.ts";
 import { AgentRuntime, type AgentDependencies } from "./runtime.ts";
 
 export interface RuntimeListOptions extends Omit<AgentDependencies, "journal" | "instance" | "offer" | "config"> {
@@ -96,6 +98,12 @@ export class RuntimeList implements Runtimes {
 
   async settled(): Promise<void> {
     await Promise.all([this.#options.kits().in(undefined, { start: false }), this.#options.environment()]);
+  }
+
+  async followAllOutside(target: Omit<ImportTarget, "database">): Promise<void> {
+    const byRuntime = Map.groupBy(restingConversations(this.#options.database), ({ runtime }) => runtime);
+    if (byRuntime.size > 0) await this.settled();
+    await Promise.all([...byRuntime].map(([id, threads]) => this.agent(id).followOutside(threads, target)));
   }
 
   async programs(): Promise<

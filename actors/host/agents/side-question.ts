@@ -15,6 +15,6 @@ export async function askSideQuestion(
   const record =
     missed && `This is Tau's record of the conversation's last part.\n\n<record>\n${missed}\n</record>\n\n`;
   const answer = await worker.explained(worker.peer.ask(agent, "side-question", { text: record + text, model }));
-  if (answer.spent) transcript.spend(now(), answer.spent.model, answer.spent.spent);
+  for (const { model: used, spent, total } of answer.spent ?? []) transcript.spend(now(), used, spent, total);
   return answer.text;
 }

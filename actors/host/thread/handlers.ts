@@ -16,6 +16,7 @@ import { type Fork, treeOf } from "../fork.ts";
 import type { Journal, Runtime } from "../runtime.ts";
 import type { ThreadTable } from "../store/thread-table.ts";
 import { checkIsThere } from "./journal-gone.ts";
+import { sideAnswer } from "./side-question.ts";
 import type { Thread } from "./thread.ts";
 
 export interface HandlerDependencies {
@@ -172,11 +173,12 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
         const { answerSideQuestion, label } = thread.runtime;
         if (!answerSideQuestion) throw new Refusal("invalid", `${label} has no way to answer a side question.`);
         const question = { journal: existing(), cwd: ledger.record().cwd, text };
-        const answer = await (backend.session?.answerSideQuestion?.(text) ?? answerSideQuestion(question));
-        void thread.countUsage();
-        if (answer.trim() === "")
-          throw new Refusal("failed", "The model gave no answer. If the question needs tools, send it as a prompt.");
-        return answer;
+        const asked = backend.session?.answerSideQuestion?.(text) ?? answerSideQuestion(question);
+        // An answer that comes too late has been paid for too.
+        return sideAnswer(
+          asked.finally(() => void thread.countUsage()),
+          deps.clock,
+        );
       },
       usage: () => thread.countUsage(),
 

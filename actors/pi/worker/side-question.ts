@@ -3,6 +3,8 @@ import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SideQuestion } from "../../../machines/protocol/runtime.ts";
 import type { PiModel } from "../../kit/pi-api.ts";
+import { claimsFolder, refuseIfClaimed } from "../bridge/claims.ts";
+import { appendEntries } from "../journal/append.ts";
 import { Modes } from "./modes.ts";
 import { pi } from "./sdk.ts";
 import { createServices } from "./services.ts";
@@ -12,11 +14,25 @@ import { storedTrust } from "./trust.ts";
 const INSTRUCTIONS =
   "This is a side question from the user. Answer it briefly from the conversation so far. Do not call tools, and do not continue any task.";
 
-/** Opens the session in memory, so that nothing is written to its file. */
+/** Opens the session in memory, so that the question is not written to its file. */
 async function copyOf({ journal, cwd }: SideQuestion, fromKits: readonly InlineExtension[]): Promise<AgentSession> {
   const services = await createServices(cwd, storedTrust(cwd) === true, new Modes(), fromKits);
   const sessionManager = pi.SessionManager.inMemory(cwd, undefined, loadEntries(journal));
   return (await pi.createAgentSessionFromServices({ services, sessionManager })).session;
+}
+
+type Reply = Awaited<ReturnType<AgentSession["modelRuntime"]["completeSimple"]>>;
+
+/** Pi's entry for usage counts in the session's totals, and the model never sees it. */
+function recordUsage(journal: string, { provider, model, usage }: Reply, open?: AgentSession): void {
+  const kind = "side_question";
+  try {
+    refuseIfClaimed(claimsFolder(pi.getAgentDir()), journal);
+    if (open) open.sessionManager.appendUsage(kind, provider, model, usage);
+    else appendEntries(journal, [{ type: "usage", kind, provider, model, usage }]);
+  } catch (error) {
+    console.error("The cost of a side question could not be stored.", error);
+  }
 }
 
 /** Asks the session's model once. `open` is the session, if this process has it. No tool is run. */
@@ -36,7 +52,9 @@ export async function answerSideQuestion(
     content: text,
     timestamp: Date.now(),
   }));
-  const { content, errorMessage } = await modelRuntime.completeSimple(model, { messages: [...known, ...asked] });
+  const reply = await modelRuntime.completeSimple(model, { messages: [...known, ...asked] });
+  const { content, errorMessage } = reply;
+  if (reply.usage.totalTokens > 0) recordUsage(question.journal, reply, open);
   await modelRuntime.settleCredentialWrites();
   if (errorMessage)
     throw new Refusal("failed", withoutSecrets(errorMessage, [(await modelRuntime.getAuth(model))?.auth.apiKey]));

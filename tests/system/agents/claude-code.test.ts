@@ -160,3 +160,30 @@ test("a skill that runs in its own context shows its steps, whether the model or
   for (const { thread } of tau.view.info.subAgents!)
     expect((await box.transcript(thread)).join("\n")).toMatch(/^user: .*\ntool: .*High at noon.*\nassistant: Seen\.$/s);
 });
+
+test("a read-only turn can start a sub-agent, which only reads and gets no worktree", async ({ tau, box }) => {
+  const file_path = join(box.project, "never.txt");
+  for (const args of [
+    ["init"],
+    ["-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-mFirst"],
+  ])
+    await box.spawn("git", ["-C", box.project, ...args]).ended;
+  const apart = "---\nname: apart\ndescription: Works apart\nisolation: worktree\n---\nWork.";
+  box.write(join(box.home, ".claude/agents/apart.md"), apart);
+  const delegate = (more: object) =>
+    use("Agent", {
+      description: "Helper",
+      prompt: claudeCode.write(file_path, "No"),
+      run_in_background: false,
+      ...more,
+    });
+  await tau.start(delegate({ subagent_type: "general-purpose" }), { access: "read-only" });
+  await tau.ended();
+  expect((await box.transcript(tau.view.info.subAgents![0]!.thread)).join("\n")).toContain("This thread is read-only");
+  for (const more of [{ subagent_type: "apart" }, { subagent_type: "general-purpose", isolation: "worktree" }]) {
+    await tau.send(delegate(more));
+    await tau.ended();
+    expect(tau.view.items.findLast(({ kind }) => kind === "tool")).toMatchObject({ status: "failed" });
+  }
+  expect([file_path, join(box.project, ".claude/worktrees")].filter(existsSync)).toEqual([]);
+});

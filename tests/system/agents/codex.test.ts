@@ -154,6 +154,9 @@ test("a side question that Codex answers in a copy runs no command and starts no
     await box.attempt("btw", tau.id, call);
     expect(box.model.requests.at(-1)!.results).toEqual([expect.stringMatching(/^unsupported call/)]);
   }
+  // Codex lists its file tools whatever it is told, and has nowhere to run them.
+  await box.attempt("btw", tau.id, use("view_image", { path }));
+  expect(box.model.requests.at(-1)!.results).toEqual([expect.stringContaining("No execution environment")]);
   expect(existsSync(path)).toBe(false);
 });
 

@@ -118,6 +118,13 @@ for (const { agent, commands, resume } of PROGRAMS)
       expect((await box.attempt("import", agent.id)).stderr).toContain(`Updated ${id}`);
       const last = ["Again in Tau", "Unseen", "After that", "Imported"];
       expect((await prompts(box, id)).slice(-4)).toEqual(last.map((text) => `user: ${text}`));
+
+      // So do a search and the list, while nobody has the thread open.
+      await resume(box, "About liquorice");
+      expect(await box.json("search", "liquorice")).toContainEqual(expect.objectContaining({ threadId: id }));
+      const [{ updatedAt }] = await box.json("threads");
+      await resume(box, "Listed");
+      expect(await box.json("threads")).not.toMatchObject([{ updatedAt }]);
     },
   );
 
