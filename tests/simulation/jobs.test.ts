@@ -25,9 +25,11 @@ interface Scenario {
   readonly told?: string;
 }
 
-async function rewound(host: JobHost) {
+async function rewound(host: JobHost, library?: string) {
   const thread = host.addThread(host.root, "thread");
-  await host.turn(thread, host.bash(`git mv a moved; ${WORK.replace(" a ", " ")}`));
+  host.table.setAddedFolders(thread, library ? [library] : []);
+  const inLibrary = library ? `cd ${library}; git mv b moved` : "";
+  await host.turn(thread, host.bash(`git mv a moved; ${WORK.replace(" a ", " ")}; ${inLibrary}`));
   const { entry, stamp } = await host.ask(rewinding, "preview", { thread });
   const rewind = (id?: string) => host.ask(rewinding, "rewind", { thread, entry, stamp, include: [], keep: [] }, id);
   return { thread, rewind, also: () => host.transcript(thread).filter((line) => line.startsWith("user")) };
@@ -83,21 +85,11 @@ const SCENARIOS: Record<string, (host: JobHost) => Promise<Scenario>> = {
     const plan = await host.ask(review, "commit-plan", { cwd: host.root });
     return { act: () => host.ask(review, "commit", { cwd: host.root, message: "Work", plan }, COMMAND) };
   },
-  async "a rewind"(host) {
-    const { thread, rewind, also } = await rewound(host);
-    return { act: () => rewind(COMMAND), also, told: thread };
-  },
   async "a rewind of two repositories"(host) {
     const library = host.repository("library", FILES);
-    const thread = host.addThread(host.root, "thread");
-    host.table.setAddedFolders(thread, [library]);
-    await host.turn(thread, host.bash(`echo agent > a; cd ${library}; git mv b moved`));
-    const { entry, stamp } = await host.ask(rewinding, "preview", { thread });
-    return {
-      act: () => host.ask(rewinding, "rewind", { thread, entry, stamp, include: [], keep: [] }, COMMAND),
-      also: () => host.sh("ls; git --no-optional-locks status --porcelain", library),
-      told: thread,
-    };
+    const { thread, rewind, also } = await rewound(host, library);
+    const inLibrary = () => host.sh("ls; git --no-optional-locks status --porcelain", library);
+    return { act: () => rewind(COMMAND), also: () => [also(), inLibrary()], told: thread };
   },
   async "the undo of a rewind"(host) {
     const { thread, rewind, also } = await rewound(host);
