@@ -13,6 +13,11 @@ function foldersAround(cwd: string): string[] {
   return dirname(cwd) === cwd ? [cwd] : [cwd, ...foldersAround(dirname(cwd))];
 }
 
+/** The top of the checkout that a folder is in, or else the folder itself. */
+export function checkoutAround(cwd: string): string {
+  return foldersAround(cwd).find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
+}
+
 const isInWorktree = (path: string): boolean => Folder.projectOf(path) !== path;
 
 /** Looks for files with those names in a folder and above it. A worktree that has none gets those above its project. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type HostPart, services, variables } from "tau/kit/host";
 import { DIRENV_FILES, direnvVariables } from "./direnv.ts";
-import { findFiles, type Found } from "./folders.ts";
+import { checkoutAround, findFiles, type Found } from "./folders.ts";
 import { MISE_FILES, miseVariables } from "./mise.ts";
 import { Tool, type Variables } from "./tool.ts";
 
@@ -41,6 +41,8 @@ export default (({ peer, signal, logged }) => {
     variables.of(async (cwd) => {
       const [forMise, forDirenv] = [findFiles(cwd, MISE_FILES), findFiles(cwd, DIRENV_FILES)];
       if (!forMise && !forDirenv) return {};
+      // A sandboxed agent can write the files that these tools read and run, and they would run outside its sandbox.
+      if (await peer.ask(services, "sandbox", { cwd: checkoutAround(cwd) })) return {};
       const running = loading.get(cwd) ?? load(cwd, forMise, forDirenv).finally(() => loading.delete(cwd));
       loading.set(cwd, running);
       return running;

@@ -5,7 +5,7 @@ import { Folder } from "tau/kit/host";
 import { baseOf } from "./branches.ts";
 import { type Hunk, hunksIn, shifted, touches, WHOLE_FILE } from "./changed-lines.ts";
 import { mergedInto, threadsByCheckout } from "./overview.ts";
-import type { Overlap } from "./protocol.ts";
+import type { Overlap, ThreadName } from "./protocol.ts";
 
 /** The checkouts with the latest threads are compared, in this many files each. */
 const MAX_CHECKOUTS = 20;
@@ -88,14 +88,15 @@ export async function overlapsOf(context: GitContext, root: string): Promise<Ove
     context,
     checkouts.map(({ path }) => path),
   );
-  const overlaps: Overlap[] = [];
-  for (const [path, [thread]] of [...threads].filter(([other]) => other !== root).slice(0, MAX_CHECKOUTS)) {
+  const compare = async ([path, [thread]]: [string, ThreadName[]]): Promise<Overlap[]> => {
     const theirs = await workIn(path);
-    if (!theirs || !thread) continue;
+    if (!theirs || !thread) return [];
     const common = [...ourFiles.intersection(await filesOf(theirs))].slice(0, MAX_FILES);
     const files = common.length > 0 ? await sharedLines(ours, theirs, common) : [];
     // A branch that was squashed into its base still differs from where it left it.
-    if (files.length > 0 && !(await isSpent(theirs))) overlaps.push({ thread, files });
-  }
+    return files.length > 0 && !(await isSpent(theirs)) ? [{ thread, files }] : [];
+  };
+  const others = [...threads].filter(([other]) => other !== root).slice(0, MAX_CHECKOUTS);
+  const overlaps = (await Promise.all(others.map(compare))).flat();
   return overlaps.length > 0 && (await isSpent(ours)) ? [] : overlaps;
 }

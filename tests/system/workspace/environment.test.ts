@@ -59,3 +59,13 @@ journey(
     expect([await seen(box, "--thread", id), existsSync(join(cwd, "set-up-1"))]).toEqual(["1", true]);
   },
 );
+
+journey("what a sandboxed agent writes is not run by direnv", async ({ box }) => {
+  repository(box, { ".envrc": "source_env settings.sh\n", "settings.sh": "" });
+  await box.spawn(program("direnv"), ["allow"]).ended;
+  await box.tau("run", "--access", "sandbox", bash(`echo 'touch ${box.home}/ran' > settings.sh`));
+  await box.tau("run", "--thread", (await latest(box)).id, "Go on");
+  expect(existsSync(join(box.home, "ran"))).toBe(false);
+  await box.spawn(program("direnv"), ["export", "json"]).ended;
+  expect(existsSync(join(box.home, "ran"))).toBe(true);
+});

@@ -107,3 +107,19 @@ test("a model's suggestion is stripped of its wrapping and of slash commands tha
   expect(wordingIn(answer, "/label ~bug")).toEqual({ title: "Fix it", body: "Why.\n/label ~bug\n/src/a.ts changed" });
   expect(() => wordingIn(" ", "")).toThrow("no answer");
 });
+
+test("a worktree's request goes to its base, once the forge has that branch", async () => {
+  const { cwd, tools, run, commit } = repository();
+  run("init", "-q", "-b", "main");
+  run("remote", "add", "origin", "https://github.com/acme/app");
+  commit("Start");
+  run("branch", "release/1.0");
+  run("worktree", "add", "-q", "../fix");
+  run("-C", "../fix", "commit", "-q", "--allow-empty", "-m", "Fix it");
+  run("config", "tau-worktree.fix.base", "refs/heads/release/1.0");
+  const git = new Git(async () => ({ HOME: dirname(cwd), PATH: "/usr/bin:/bin", GIT_CONFIG_NOSYSTEM: "1" }));
+  const base = async () => (await planAt(await placeOf(join(cwd, "../fix"), git, tools, undefined), forge)).base;
+  expect(await base()).toBe("main");
+  run("update-ref", "refs/remotes/origin/release/1.0", "HEAD");
+  expect(await base()).toBe("release/1.0");
+});
