@@ -1,9 +1,11 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
 import { alias, inRoot } from "./paths.ts";
-import { cjkOnFirstUse, iconByIcon, lexerOnly } from "./slimming.ts";
+import { apiByModule, cjkOnFirstUse, iconByIcon, lexerOnly, plainIcons } from "./slimming.ts";
 
 const KIT_VIEWS = "bundled-views";
+
+const ALWAYS_LOADED = new RegExp(`/(index|workbench|rolldown-runtime|(for-)?${KIT_VIEWS})-[\\w-]{8}\\.js$`);
 
 const PRELOADS: [RegExp, Record<string, string>][] = [
   [/\/(workbench|rolldown-runtime)-.*\.js$/, { rel: "modulepreload" }],
@@ -36,14 +38,19 @@ export default defineConfig({
   root: inRoot("actors/main"),
   cacheDir: inRoot(".cache/vite"),
   logLevel: "warn",
-  plugins: [react(), preloading, lexerOnly, cjkOnFirstUse, iconByIcon],
+  plugins: [react(), preloading, lexerOnly, cjkOnFirstUse, iconByIcon, plainIcons, apiByModule],
   // index.html names files from the project's root.
   resolve: { alias: [...alias, { find: /^\/(ui|actors)\//, replacement: `${inRoot("$1")}/` }] },
   worker: { format: "es" },
   build: {
     outDir: inRoot("dist/page"),
     target: "esnext",
-    modulePreload: { polyfill: false },
+    modulePreload: {
+      polyfill: false,
+      // Each dynamic import lists the files that it needs, and these are always there by then.
+      resolveDependencies: (_, files, { hostType }) =>
+        hostType === "js" ? files.filter((file) => !ALWAYS_LOADED.test(file)) : files,
+    },
     // Older targets would turn `light-dark()` into something that ignores the theme switch.
     cssTarget: ["chrome136", "firefox134", "safari18.2"],
     // The CSP allows no `data:` addresses.
