@@ -216,11 +216,11 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
         this.refresh();
         signal.throwIfAborted();
         const now = this.#records.get(id);
-        if (now?.untried) {
-          this.#records.put({ ...now, untried: undefined });
-          this.#changed();
-        }
-        await deliverTo(peer, item, signal);
+        if (now?.untried) this.#records.put({ ...now, untried: undefined });
+        const delivered = deliverTo(peer, item, signal);
+        // This comes second, so that the item leaves before the page is drawn again.
+        if (now?.untried) this.#changed();
+        await delivered;
         if (item.start && hostId === this.#options.hostId) await shown(thread);
       },
       recall: async (refusal, signal) => {

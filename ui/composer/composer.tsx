@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import { isShell } from "../../machines/client/composer/drafts.ts";
 import { meaningOfEnter } from "../../machines/client/composer/send-keys.ts";
 import { isPrompt } from "../../machines/client/outbox/outbox.ts";
@@ -40,7 +40,7 @@ interface ComposerProps {
   gone: boolean;
 }
 
-export function Composer({ composer, readingBack, gone }: ComposerProps): ReactNode {
+function ComposerView({ composer, readingBack, gone }: ComposerProps): ReactNode {
   const workbench = useWorkbench();
   const { preferences, views, outbox } = workbench;
   const { id, draft, info, question, catalog, answering } = composer;
@@ -137,3 +137,13 @@ export function Composer({ composer, readingBack, gone }: ComposerProps): ReactN
     </div>
   );
 }
+
+/** Most steps of a prompt through the outbox and the queue change nothing that the composer shows. */
+function isUnchanged(before: ComposerProps, after: ComposerProps): boolean {
+  const valuesOf = ({ composer, ...rest }: ComposerProps): unknown[] =>
+    Object.values({ ...rest, ...composer, settings: JSON.stringify(composer.settings) });
+  const earlier = valuesOf(before);
+  return valuesOf(after).every((value, at) => value === earlier[at]);
+}
+
+export const Composer = memo(ComposerView, isUnchanged);

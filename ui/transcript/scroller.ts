@@ -1,5 +1,7 @@
 /** Closer to the end than this, the reader is at the end. */
 const END_PX = 24;
+/** The first row in view may be removed, so the position is also remembered by the ones after it. */
+const ANCHOR_ROWS = 8;
 
 /** Where a reader was: the row at the top of the view, and how far into it. */
 export interface ReadingPlace {
@@ -23,7 +25,9 @@ export class Scroller {
   }
 
   get rows(): HTMLElement[] {
-    return [...this.#log.querySelectorAll<HTMLElement>(":scope > * > [data-row]")];
+    // A selector would visit every element inside the rows too.
+    const children = [...this.#log.children].flatMap((column) => Array.from(column.children));
+    return children.filter((child): child is HTMLElement => child.hasAttribute("data-row"));
   }
 
   get place(): ReadingPlace | undefined {
@@ -90,7 +94,15 @@ export class Scroller {
 
   #remember(): void {
     const top = (this.#lastTop = this.#log.scrollTop);
-    const inView = this.rows.filter((row) => row.offsetTop + row.offsetHeight > top);
-    this.#anchors = inView.slice(0, 8).map((row) => ({ row, top: row.offsetTop }));
+    const { rows } = this;
+    // This runs with every frame of a reply, and each measurement calls into the layout engine.
+    let [first, end] = [0, rows.length];
+    while (first < end) {
+      const middle = (first + end) >> 1;
+      const row = rows[middle] as HTMLElement;
+      if (row.offsetTop + row.offsetHeight > top) end = middle;
+      else first = middle + 1;
+    }
+    this.#anchors = rows.slice(first, first + ANCHOR_ROWS).map((row) => ({ row, top: row.offsetTop }));
   }
 }
