@@ -165,3 +165,8 @@ test("a prompt waits until the thread has taken in what its agent's own CLI wrot
   await flush();
   expect(host.done()).toEqual(["run A"]);
 });
+
+test("a thread's info names its added folders only if it has some", async () => {
+  const [plain, wider] = [await threadHost(), await threadHost({ thread: { addedFolders: ["/library"] } })];
+  expect([plain.view.info.addedFolders, wider.view.info.addedFolders]).toEqual([undefined, ["/library"]]);
+});
