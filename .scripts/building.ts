@@ -38,7 +38,7 @@ export async function build({ keepOld = false } = {}): Promise<void> {
   types.catch(() => {});
   const bundled = new Set<string>();
   const plugins = (): Plugin[] => [notingPackages(bundled)];
-  for (const part of ["node", "workers", "page"])
+  for (const part of ["node", "workers", "programs", "page"])
     await vite.build({
       configFile: inRoot(`.config/vite.${part}.ts`),
       plugins: plugins(),

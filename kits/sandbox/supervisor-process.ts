@@ -10,7 +10,7 @@ const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
 /** The supervisor needs no other variable. Its proxy passes connections on to the user's own, if there is one. */
 const NEEDED_VARIABLES = /^(PATH|HOME|TAU_PROCESS_TAG|(https?|no)_proxy)$/i;
 
-export const programIn = (built: string, name: string): string => join(built, "kits", "sandbox", `${name}.program.js`);
+export const programIn = (built: string, name: string): string => join(built, "kits", "sandbox", `${name}.program.cjs`);
 
 /** Returns why this computer cannot have a sandbox at all, with the remedy. */
 function missingIn(env: NodeJS.ProcessEnv): string | undefined {

@@ -105,7 +105,7 @@ async function supervise({ commands, agent, mounted, localServers }: SandboxPlan
   );
   const doorPort = await portOf(door);
   const toolPort = agent ? await portOf(toolRelay(agent.mcpUrl)) : 0;
-  const script = join(import.meta.dirname, "inside.program.js");
+  const script = join(import.meta.dirname, "inside.program.cjs");
   const [forCommands, forAgent] = await Promise.all([
     SandboxedServer.start(script, commands, localServers),
     agent &&

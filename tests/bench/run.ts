@@ -1,4 +1,4 @@
-// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [recovery] [idle] [agents] [store]
+// npm run bench -- [threads] [page] [workbench] [review] [watchers] [rewind] [recovery] [idle] [agents] [store] [sandbox]
 import { buildIfStale } from "../../.scripts/building.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
@@ -12,6 +12,7 @@ const BENCHMARKS: Record<string, () => Promise<Record<string, string>>> = {
   idle: async () => (await import("./idle.ts")).idleFigures(),
   agents: async () => (await import("./agents.ts")).agentFigures(),
   store: async () => (await import("./store.ts")).storeFigures(),
+  sandbox: async () => (await import("./sandbox.ts")).sandboxFigures(),
 };
 
 await buildIfStale();

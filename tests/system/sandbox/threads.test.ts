@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { Git } from "../../../actors/kit/git/git.ts";
 import { answeringServer, fakeInternet } from "../../contracts/sandbox.ts";
 import { agentJourney } from "../../support/agent-journey.ts";
 import { pi } from "../../support/agents.ts";
@@ -57,7 +58,6 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   await box.tau("run", "--thread", id, pi.run("touch inner/f"));
   await box.attempt("rewind", id);
   await box.attempt("worktree", "list", "--cwd", cwd);
-  const { Git } = await import("../../../actors/kit/git/git.ts");
   await new Git(async () => box.env).at(worktree).withSnapshot((tree) => tree);
   expect(readdirSync(join(box.home, "notes"))).toEqual(["keep.txt"]);
 });
@@ -81,17 +81,15 @@ test("a checkout below the home folder and an added folder are writable, and a s
   ]);
   expect(box.git("-C", cwd, "status", "--short").trim()).toBe("?? here");
 
-  const task = pi.run("touch child ../other/child");
-  const spawn = (access?: string) => use("agent_spawn", { name: "child", task, access });
-  await box.attempt("run", "--cwd", cwd, ...SANDBOXED, spawn("full"));
-  await box.tau("run", "--cwd", cwd, ...SANDBOXED, spawn());
-  await expect
-    .poll(() =>
-      box.model.requests.some(
-        ({ prompt, results }) => prompt.includes(task) && results.some((text) => text.includes("Read-only")),
-      ),
-    )
-    .toBe(true);
+  box.model.on(/Touch two files/, ({ results }, reply) =>
+    results.length === 0 ? reply.call("bash", { command: "touch ../other/child child" }) : reply.say("Touched."),
+  );
+  box.model.on("Delegate", ({ results }, reply) => {
+    if (results.length === 0) reply.call("agent_spawn", { name: "child", task: "Touch two files" });
+    else reply.say("Delegated.");
+  });
+  await box.tau("run", "--cwd", cwd, ...SANDBOXED, "Delegate");
+  await expect.poll(() => existsSync(join(cwd, "child"))).toBe(true);
   expect([existsSync(join(cwd, "child")), readdirSync(join(box.home, "code/other"))]).toEqual([true, ["keep.txt"]]);
 });
 
@@ -237,8 +235,8 @@ test("after a crash, the next host removes the placeholders, and deleting the th
 
   const folders = join(box.state, "sandboxes/threads");
   expect(readdirSync(folders)).toEqual([id]);
-  await box.tau("trash", id);
-  await box.tau("purge", id, "--yes");
+  await box.tau("delete", id);
+  await box.tau("trash", "purge", id);
   await expect.poll(() => readdirSync(folders)).toEqual([]);
 });
 
