@@ -154,8 +154,10 @@ export function runPart(
     cancel: ({ call }) => calls.get(call)?.abort(),
     policy: async ({ cwd }) =>
       strictestOf(await Promise.all(registry.read(policies).map(async (ruleFor) => ruleFor(cwd)))),
-    async variables({ cwd }) {
-      const added = await Promise.all(registry.read(variables).map(async (variablesFor) => variablesFor(cwd)));
+    async variables({ cwd, sandboxedThread }) {
+      const added = await Promise.all(
+        registry.read(variables).map(async (variablesFor) => variablesFor(cwd, sandboxedThread)),
+      );
       return Object.fromEntries(added.flatMap((some) => Object.entries(some)));
     },
     "open-sandbox": (request) => registry.read(sandboxes)?.(request),

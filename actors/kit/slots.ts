@@ -81,9 +81,10 @@ export const policies = defineSlot<(cwd: string) => ExecutionPolicy | Promise<Ex
 
 /**
  * Environment variables for the agents, scripts, checks and terminals in a folder. Every turn waits for the answer,
- * so cache it. Needs `subprocess`.
+ * so cache it. With `sandboxedThread`, run nothing of the project outside that thread's sandbox. Needs `subprocess`.
  */
-export const variables = defineSlot<(cwd: string) => FolderVariables | Promise<FolderVariables>>("variables");
+export const variables =
+  defineSlot<(cwd: string, sandboxedThread?: string) => FolderVariables | Promise<FolderVariables>>("variables");
 
 /**
  * A text that changes with what the kit's Pi part would add. Pi's list of models is good for one stamp, and a thread

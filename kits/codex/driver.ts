@@ -50,7 +50,7 @@ export class Codex implements Driver {
     const [host, sideQuestions, reporter] = [this.#host, this.#sideQuestions, this.#reporter];
     const askCodex = this.#request;
     const sandbox = host.launch.thread?.sandbox;
-    const env = sandbox && (await relayToExecServer(host.launch, sandbox.command));
+    const env = sandbox && (await relayToExecServer(host.launch, sandbox.shell));
     this.#rpc = new Rpc(host.spawn(["app-server"], env), {
       notified(notification) {
         const listener = sideQuestions.listenerOf(notification.params.threadId);

@@ -15,12 +15,12 @@ const START =
 /** Returns the variables that make Codex use it. With them, Codex has no way to run a command on this computer itself. */
 export async function relayToExecServer(
   { executable, cwd }: AgentHost["launch"],
-  command: string,
+  shell: string,
 ): Promise<NodeJS.ProcessEnv> {
   const path = `/${randomBytes(16).toString("hex")}`;
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0, path });
   server.on("connection", (socket) => {
-    const child = spawn(command, ["/bin/sh", "-c", START, executable], { cwd, stdio: ["pipe", "pipe", "inherit"] });
+    const child = spawn(shell, ["-c", START, executable], { cwd, stdio: ["pipe", "pipe", "inherit"] });
     const close = (): void => {
       socket.close();
       child.kill("SIGKILL");

@@ -12,7 +12,15 @@ export default (({ peer, signal, logged }) => {
   const loaded = new Map<string, { mise: Variables; direnv: Variables }>();
   const loading = new Map<string, Promise<Variables>>();
 
-  const load = async (cwd: string, forMise?: Found, forDirenv?: Found): Promise<Variables> => {
+  const load = async (
+    key: string,
+    cwd: string,
+    thread?: string,
+    forMise?: Found,
+    forDirenv?: Found,
+  ): Promise<Variables> => {
+    // Both tools run files of the project, which a sandboxed agent can write.
+    const sandbox = thread && (await peer.ask(services, "sandbox", { cwd, thread }));
     const login = await peer.ask(services, "environment", {});
     const fromTool = async (
       name: string,
@@ -23,28 +31,31 @@ export default (({ peer, signal, logged }) => {
       if (!path) return {};
       const env = { ...login, ...(changes as NodeJS.ProcessEnv) };
       return (
-        (await read(new Tool(path, env, signal)).catch(logged(`The variables of ${name} could not be read`))) ?? {}
+        (await read(new Tool(sandbox ? [sandbox, path] : [path], env, signal)).catch(
+          logged(`The variables of ${name} could not be read`),
+        )) ?? {}
       );
     };
     const trustsProject = (): Promise<boolean> => peer.ask(services, "is-trusted", { cwd });
     const mise = forMise ? await fromTool("mise", {}, (tool) => miseVariables(tool, forMise, trustsProject)) : {};
-    const last = loaded.get(cwd);
+    const last = loaded.get(key);
     const before = last && isDeepStrictEqual(last.mise, mise) ? last.direnv : {};
     const direnv = forDirenv ? await fromTool("direnv", mise, (tool) => direnvVariables(tool, forDirenv, before)) : {};
-    loaded.delete(cwd);
-    loaded.set(cwd, { mise, direnv });
+    loaded.delete(key);
+    loaded.set(key, { mise, direnv });
     for (const oldest of loaded.keys()) if (loaded.size > REMEMBERED_FOLDERS) loaded.delete(oldest);
     return { ...mise, ...direnv };
   };
 
   return [
-    variables.of(async (cwd) => {
+    variables.of(async (cwd, thread) => {
       const [forMise, forDirenv] = [findFiles(cwd, MISE_FILES), findFiles(cwd, DIRENV_FILES)];
       if (!forMise && !forDirenv) return {};
-      // A sandboxed agent can write the files that these tools read and run, and they would run outside its sandbox.
-      if (await peer.ask(services, "sandbox", { cwd: checkoutAround(cwd) })) return {};
-      const running = loading.get(cwd) ?? load(cwd, forMise, forDirenv).finally(() => loading.delete(cwd));
-      loading.set(cwd, running);
+      // What a sandboxed agent may have written must not reach programs outside its sandbox.
+      if (!thread && (await peer.ask(services, "sandbox", { cwd: checkoutAround(cwd) }))) return {};
+      const key = JSON.stringify([cwd, thread]);
+      const running = loading.get(key) ?? load(key, cwd, thread, forMise, forDirenv).finally(() => loading.delete(key));
+      loading.set(key, running);
       return running;
     }),
   ];

@@ -40,7 +40,7 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     tree,
     folderToStartIn: () => Promise.resolve({ cwd: shown.cwd, ownFolder: inWorktree(shown.base) }),
     async check(signal, said) {
-      const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd })), CI: "1" };
+      const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd, thread })), CI: "1" };
       try {
         const { cwd = "" } = work;
         const sandbox = await peer.ask(services, "sandbox", { cwd, thread });

@@ -65,7 +65,7 @@ export interface EnterOptions {
   /** The secret variables that are passed on all the same. */
   readonly kept: readonly string[];
   /** Added to the environment. `null` removes one. */
-  readonly variables: Readonly<Record<string, string | null | undefined>>;
+  readonly variables: Readonly<Record<string, string | null>>;
 }
 
 /** A connection carries one JSON value per line. Its first is a `RunRequest`, and bytes are in base64. */

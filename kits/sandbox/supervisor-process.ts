@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "tau/kit";
 import { findProgram } from "tau/kit/host";
 import type { FromSupervisor, SandboxPlan, ToSupervisor } from "./messages.ts";
 import { AS_NODE } from "./thread-folders.ts";
@@ -70,7 +71,11 @@ export async function runSupervisor(
   child.stderr?.setEncoding("utf8").on("data", (text: string) => (reason = (reason + text).slice(-STDERR_TAIL_LENGTH)));
   child.on("message", (message: FromSupervisor) => {
     if (message.type === "failed") failure = message.reason;
-    else if (!signal.aborted) heard(message, send);
+    else if (!signal.aborted)
+      Promise.try(heard, message, send).catch((error: unknown) => {
+        failure = messageOf(error);
+        kill();
+      });
   });
   send({ type: "start", plan, folder });
   await new Promise((resolve, reject) => child.on("error", reject).on("exit", kill).on("close", resolve));

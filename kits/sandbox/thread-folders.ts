@@ -13,6 +13,17 @@ export type SandboxEntry = Awaited<ReturnType<Opener>>;
 /** In the desktop app, `process.execPath` is Electron. */
 export const AS_NODE: Record<string, string> = "electron" in process.versions ? { ELECTRON_RUN_AS_NODE: "1" } : {};
 
+interface ScriptOptions {
+  /** The built `enter` program. */
+  readonly enter: string;
+  readonly bash: string;
+  readonly keys: SandboxKeys;
+  /** What the thread's folder adds to the environment. */
+  readonly variables: EnterOptions["variables"];
+  /** The secret variables that are passed on all the same. */
+  readonly kept: Record<"commands" | "agent", readonly string[]>;
+}
+
 export class ThreadFolders {
   readonly root: string;
   readonly caches: string;
@@ -39,15 +50,7 @@ export class ThreadFolders {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
-  /** `enter` is the built program, and `kept` are the secret variables that commands get all the same. */
-  writeScripts(
-    enter: string,
-    bash: string,
-    keys: SandboxKeys,
-    { variables = {}, program }: SandboxRequest,
-    kept: readonly string[],
-  ): void {
-    const allowed = withoutSecretVariables(variables, kept);
+  writeScripts({ enter, bash, keys, variables, kept }: ScriptOptions): void {
     const line = (options: EnterOptions, args: string): string => {
       const set = Object.entries({ ...AS_NODE, TAU_SANDBOX: JSON.stringify(options) }).map(
         ([name, value]) => `${name}=${shellWord(value)}`,
@@ -55,15 +58,17 @@ export class ThreadFolders {
       // These options may name a file of the project, which must not be loaded outside the sandbox.
       return `TAU_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= ${set.join(" ")} exec ${shellWord(process.execPath)} ${shellWord(enter)} ${args}`;
     };
-    const forCommands = { key: keys.commands, kept, variables: allowed };
+    const forCommands = {
+      key: keys.commands,
+      kept: kept.commands,
+      variables: withoutSecretVariables(variables, kept.commands),
+    };
     const scripts = {
-      [this.command]: line(forCommands, '"$@"'),
+      [this.command]: line({ ...forCommands, variables: {} }, '"$@"'),
       [this.script]: line(forCommands, `${shellWord(bash)} -c "$1"`),
       // A script that starts the agent's own program, as a version manager's does, is not one of its commands.
       [this.shell]: `case $1 in -*) ;; *) exec ${shellWord(bash)} "$@" ;; esac\n${line(forCommands, `${shellWord(bash)} "$@"`)}`,
-      [this.program]: keys.agent
-        ? line({ key: keys.agent.key, kept: program?.variables ?? [], variables: {} }, '"$@"')
-        : "exit 125",
+      [this.program]: keys.agent ? line({ key: keys.agent.key, kept: kept.agent, variables: {} }, '"$@"') : "exit 125",
     };
     for (const [path, text] of Object.entries(scripts)) {
       // A shell may be reading the old one.

@@ -1,8 +1,9 @@
+import { hash } from "node:crypto";
 import { messageOf, Refusal, Statechart } from "tau/kit";
-import { findProgram, type KitHost } from "tau/kit/host";
-import { type Actor } from "xstate";
+import { findProgram, type KitHost, services } from "tau/kit/host";
+import type { Actor } from "xstate";
 import { sandboxMachine, type SandboxEvent } from "./machine.ts";
-import type { SandboxKeys } from "./messages.ts";
+import type { EnterOptions, SandboxKeys } from "./messages.ts";
 import { NetworkGuard } from "./network-guard.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { type Plan, planFor } from "./plan.ts";
@@ -26,9 +27,10 @@ export class ThreadSandbox {
   readonly #deps: SandboxDependencies;
   readonly #folders: ThreadFolders;
   #request: SandboxRequest;
-  #waiting: PromiseWithResolvers<SandboxEntry>[] = [];
+  #waiting: PromiseWithResolvers<void>[] = [];
   #plan: Plan | undefined;
   #keys: SandboxKeys | undefined;
+  #variables: EnterOptions["variables"] = {};
   #generation = 0;
 
   constructor(deps: SandboxDependencies, request: SandboxRequest) {
@@ -53,9 +55,7 @@ export class ThreadSandbox {
           return () => ending.abort();
         },
         admit: () => {
-          const entry = Promise.try(() => this.#entry());
-          for (const waiting of this.#waiting.splice(0)) waiting.resolve(entry);
-          entry.catch(deps.host.logged("A sandbox's scripts could not be written"));
+          for (const { resolve } of this.#waiting.splice(0)) resolve();
         },
         refuse: (reason) => {
           for (const { reject } of this.#waiting.splice(0))
@@ -81,10 +81,23 @@ export class ThreadSandbox {
     const needed = isChecked ? await planFor(this.#deps.host.peer, request, this.#folders) : undefined;
     const outdated = needed !== undefined && needed.signature !== this.#plan?.signature;
     if (needed && this.#plan && !outdated) this.#plan = { ...this.#plan, settings: needed.settings };
-    const opened = Promise.withResolvers<SandboxEntry>();
+    const opened = Promise.withResolvers<void>();
     this.#waiting.push(opened);
     this.actor.send({ type: "open", outdated });
-    return opened.promise;
+    await opened.promise;
+    if (request.forTurn) await this.#readVariables();
+    const { command, script, shell, temporary, attachments, program } = this.#folders;
+    const { agent } = Statechart.required(this.#keys);
+    const stamp = hash("sha256", JSON.stringify([this.#generation, this.#variables]));
+    return {
+      command,
+      script,
+      shell,
+      temporary,
+      attachments,
+      stamp,
+      program: agent && { command: program, mcpUrl: agent.mcpUrl },
+    };
   }
 
   async #supervise(send: (event: SandboxEvent) => void, signal: AbortSignal): Promise<void> {
@@ -113,6 +126,7 @@ export class ThreadSandbox {
             send({ type: message.type, reason: `${message.path} was replaced from outside` });
           else if (message.type === "started") {
             this.#keys = message.keys;
+            this.#writeScripts();
             send({ type: "started" });
           } else if (message.type !== "failed") send(message);
         },
@@ -122,12 +136,24 @@ export class ThreadSandbox {
     }
   }
 
-  #entry(): SandboxEntry {
-    const [{ env, settings }, keys] = [Statechart.required(this.#plan), Statechart.required(this.#keys)];
-    const bash = findProgram("bash", env) ?? "/bin/bash";
-    this.#folders.writeScripts(programIn(this.#deps.built, "enter"), bash, keys, this.#request, settings.variables);
-    const { command, script, shell, temporary, attachments, program } = this.#folders;
-    const forProgram = keys.agent && { command: program, mcpUrl: keys.agent.mcpUrl };
-    return { command, script, shell, temporary, attachments, generation: this.#generation, program: forProgram };
+  /** Tools such as direnv find these, and run in the sandbox for that. So it must have started first. */
+  async #readVariables(): Promise<void> {
+    const { thread, folders } = this.#request;
+    const login = Statechart.required(this.#plan).env;
+    const inFolder = await this.#deps.host.peer.ask(services, "environment", { cwd: folders[0], thread });
+    const changed = Object.keys({ ...login, ...inFolder }).filter((name) => login[name] !== inFolder[name]);
+    this.#variables = Object.fromEntries(changed.map((name) => [name, inFolder[name] ?? null]));
+    this.#writeScripts();
+  }
+
+  #writeScripts(): void {
+    const { env, settings } = Statechart.required(this.#plan);
+    this.#folders.writeScripts({
+      enter: programIn(this.#deps.built, "enter"),
+      bash: findProgram("bash", env) ?? "/bin/bash",
+      keys: Statechart.required(this.#keys),
+      variables: this.#variables,
+      kept: { commands: settings.variables, agent: this.#request.program?.variables ?? [] },
+    });
   }
 }

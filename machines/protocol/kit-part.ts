@@ -87,7 +87,7 @@ export const part = {
       gate: repeatable("owner", threadCall.shape, z.optional(z.string())),
       cancel: repeatable("owner", { call: z.string() }),
       policy: repeatable("owner", { cwd: z.string() }, executionPolicy),
-      variables: repeatable("owner", { cwd: z.string() }, folderVariables),
+      variables: repeatable("owner", { cwd: z.string(), sandboxedThread: z.optional(z.string()) }, folderVariables),
       "open-sandbox": repeatable("owner", sandboxRequest.shape, z.optional(sandboxEntry)),
       "pi-stamp": repeatable("owner", {}, z.optional(z.string())),
       "list-media": repeatable("owner", about, z.array(mediaItem)),

@@ -111,7 +111,11 @@ const messages = {
     z.nullable(z.string()),
   ),
   /** The login shell's environment. With `cwd`, it includes the variables that kits add for that folder. */
-  environment: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.optional(z.string()))),
+  environment: repeatable(
+    "read",
+    { cwd: z.optional(z.string()), thread: z.optional(z.string()) },
+    z.record(z.string(), z.optional(z.string())),
+  ),
   /**
    * If the thread's access level is `sandbox`, a program that runs its arguments in that sandbox. Without `thread`, any such
    * thread in `cwd` counts. Whatever is run for a thread must go through it.

@@ -1,6 +1,5 @@
 // What core asks of the kit that confines a thread whose access level is `sandbox`.
 import * as z from "zod/mini";
-import { folderVariables } from "./tools.ts";
 
 const words = z.optional(z.array(z.string("must be text"), "must be a list"));
 
@@ -23,8 +22,6 @@ export const sandboxRequest = z.object({
   thread: z.string(),
   /** The thread's own folder comes first. */
   folders: z.array(z.string()),
-  /** What kits add to the environment in that folder. They apply inside the sandbox only. */
-  variables: z.optional(folderVariables),
   /** A turn is about to start, so the sandbox may be started again if its limits have changed. */
   forTurn: z.boolean(),
   /** Given if the agent's whole program is to be confined. `addresses` are those that its settings name. */
@@ -35,16 +32,16 @@ export type SandboxRequest = z.infer<typeof sandboxRequest>;
 export const sandboxEntry = z.object({
   /** A program that runs its arguments in the sandbox, with its own folder, input, output and exit code. */
   command: z.string(),
-  /** A program that takes a shell command as its one argument, and runs it there. */
+  /** A program that takes a shell command as its one argument, and runs it there with the folder's variables. */
   script: z.string(),
-  /** A program named `bash`, alone in its folder, that runs Bash there. */
+  /** A program named `bash`, alone in its folder, that runs Bash there in the same way. */
   shell: z.string(),
   /** The sandbox's temporary folder. */
   temporary: z.string(),
   /** A folder that the sandbox can read, for the files that are attached to its prompts. */
   attachments: z.string(),
-  /** Changes each time that all processes in the sandbox have been ended. */
-  generation: z.int(),
+  /** Changes when the sandbox's processes have been ended or its variables have changed, so that a program starts again. */
+  stamp: z.string(),
   /** As `command`, for the agent's program, and the address at which that reaches Tau's tools. */
   program: z.optional(z.object({ command: z.string(), mcpUrl: z.string() })),
 });

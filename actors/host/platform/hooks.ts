@@ -4,7 +4,7 @@ import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
-import { restricts } from "../../../machines/protocol/prompt.ts";
+import { type AccessLevel, restricts } from "../../../machines/protocol/prompt.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SandboxEntry, SandboxRequest } from "../../../machines/protocol/sandbox.ts";
 import {
@@ -36,7 +36,8 @@ type LogError = (message: string, error: unknown) => void;
 
 /** What threads need of the kits. The simulation has none. */
 export interface KitHooks {
-  additionsFor(cwd: string): Promise<KitAdditions>;
+  /** A sandbox applies the folder's variables itself, since their PATH may name programs that its agent can write. */
+  additionsFor(cwd: string, access: AccessLevel): Promise<KitAdditions>;
   /** The reason to refuse a call, if there is one. */
   gate(call: ThreadCall, context: CallContext): Promise<string | undefined>;
   callTool(call: ThreadCall, context: CallContext): Promise<ToolResult>;
@@ -115,19 +116,25 @@ export class RunningKits implements KitHooks {
     this.#logError = logError;
   }
 
-  async additionsFor(cwd: string): Promise<KitAdditions> {
-    const tools = [...toolsOf(await this.#kits().in(cwd)).values()].map(({ offer }) => offer);
-    const [piParts, policy, variables] = await Promise.all([this.piParts(cwd), this.policy(cwd), this.variables(cwd)]);
+  async additionsFor(cwd: string, access: AccessLevel): Promise<KitAdditions> {
+    const tools = [...toolsOf(await this.#kits().in(cwd)).values()]
+      .map(({ offer }) => offer)
+      .filter((offer) => (offer.access ?? access) === access);
+    const [piParts, policy, variables] = await Promise.all([
+      this.piParts(cwd),
+      this.policy(cwd),
+      access === "sandbox" ? undefined : this.variables(cwd),
+    ]);
     return { tools, piParts, policy, variables };
   }
 
   /** A kit that fails, or does not answer in time, adds nothing. */
-  async variables(cwd: string): Promise<FolderVariables> {
+  async variables(cwd: string, sandboxedThread?: string): Promise<FolderVariables> {
     const asked = (await this.#kits().in(cwd)).map(async (kit) => {
       if (!kit.link?.offers?.variables) return [];
       const late = Promise.withResolvers<never>();
       const timer = setTimeout(() => late.reject(new Error("It did not answer in time.")), VARIABLES_DEADLINE_MS);
-      const added = await Promise.race([kit.link.peer.ask(part, "variables", { cwd }), late.promise])
+      const added = await Promise.race([kit.link.peer.ask(part, "variables", { cwd, sandboxedThread }), late.promise])
         .catch(kitFailed(this.#logError, kit, `give the variables for ${cwd}`))
         .finally(() => clearTimeout(timer));
       return Object.entries(added ?? {});

@@ -74,8 +74,8 @@ function guarded(
 function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers {
   const { world, kits, hooks, records, environment } = options;
   const withMedia = async () => (await kits().in(undefined)).filter(({ link }) => link?.offers?.media);
-  const environmentIn = async ({ cwd }: { cwd?: string }): Promise<NodeJS.ProcessEnv> =>
-    withVariables(await environment(), cwd === undefined ? {} : await hooks.variables(cwd));
+  const environmentIn = async (cwd?: string, sandboxedThread?: string): Promise<NodeJS.ProcessEnv> =>
+    withVariables(await environment(), cwd === undefined ? {} : await hooks.variables(cwd, sandboxedThread));
   return {
     settings({ cwd }) {
       const own = Object.entries(world.settings(cwd).kitSettings).filter(([name]) => name.startsWith(`${id}/`));
@@ -101,7 +101,8 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     "import-thread": options["import-thread"],
     complete: options.complete,
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,
-    environment: environmentIn,
+    environment: ({ cwd, thread }) =>
+      environmentIn(cwd, cwd && new ThreadTable(world.database).sandboxed(cwd, thread)?.id),
     async sandbox({ cwd, thread: id }) {
       const thread = new ThreadTable(world.database).sandboxed(cwd, id);
       if (!thread) return undefined;
@@ -118,7 +119,7 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     "terminal-used": (use) => hooks.notifyObservers({ type: "terminal-used", ...use }),
     "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),
     "share-file": ({ path, mime }) => options.shareFile(path, mime),
-    "terminal-environment": async (place) => options.terminalEnvironment(await environmentIn(place)),
+    "terminal-environment": async ({ cwd }) => options.terminalEnvironment(await environmentIn(cwd)),
     devices: () => new Devices(world.database, world.clock).list().map((device) => device.id),
     "resolve-folder": ({ path }) => resolveFolder(path),
     folders: () => ({

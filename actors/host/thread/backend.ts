@@ -100,16 +100,13 @@ export class Backend {
     const { journal, cwd, addedFolders, access: current } = ledger.record();
     const { unattended = false, access = current } = ledger.nextPrompt() ?? {};
     const target = { thread, journal, cwd, addedFolders, unattended, access, mcp: this.#calls.mcp };
-    const { variables, tools: allTools, ...additions } = await deps.kits.additionsFor(cwd);
-    const tools = allTools.filter((tool) => (tool.access ?? access) === access);
     let sandbox: SandboxEntry | undefined;
     if (access === "sandbox") {
       const program = await runtime.sandboxNeeds?.(target.mcp.url);
-      const request = { thread, folders: [cwd, ...addedFolders], variables, program, forTurn: true };
+      const request = { thread, folders: [cwd, ...addedFolders], program, forTurn: true };
       sandbox = required(await deps.kits.openSandbox?.(request));
     }
-    // A folder's PATH may name programs that the agent can write, so outside the sandbox its variables are left out.
-    const kitAdditions = { ...additions, tools, variables: sandbox ? undefined : variables };
+    const kitAdditions = await deps.kits.additionsFor(cwd, access);
     this.#calls.sandbox = undefined;
     await this.#session?.prepare({ ...target, sandbox, kitAdditions });
     this.#calls.sandbox = sandbox;

@@ -38,16 +38,15 @@ export class ToolCalls {
     const { deps, ledger, viewer, runtime } = this.#parts;
     // Another runtime's modes are its own, whatever their names.
     const current = (): string | undefined => (runtime.sandboxed ? undefined : viewer.view.info.mode);
-    const offered = async () => (await deps.kits.additionsFor(ledger.record().cwd)).tools;
     this.#mcp ??= deps.connectMcp({
       list: async () => {
         // A program lists its tools as it starts, before the thread has taken the level of its next prompt.
-        const { access: level = ledger.record().access } = this.sandbox
-          ? { access: "sandbox" }
-          : (ledger.nextPrompt() ?? {});
-        return (await offered()).filter(
-          ({ mode = current(), access = level }) => mode === current() && access === level,
+        const { cwd, access } = ledger.record();
+        const { tools } = await deps.kits.additionsFor(
+          cwd,
+          this.sandbox ? "sandbox" : (ledger.nextPrompt()?.access ?? access),
         );
+        return tools.filter(({ mode }) => mode === undefined || mode === current());
       },
       call: async (name, input) => {
         const request: ToolRequest = { name, input, action: "other", mode: current() };
@@ -118,7 +117,7 @@ export class ToolCalls {
     const cannotKeepTo = (limit: string): ChildVerdict => ({
       refusal: `A Pi that an extension starts cannot keep to ${limit}, so ${request.name} was not run.`,
     });
-    const { policy } = await deps.kits.additionsFor(ledger.record().cwd);
+    const { policy } = await deps.kits.additionsFor(ledger.record().cwd, ledger.record().access);
     if (policy.network !== "any" && /^(run|other)$/.test(request.action)) return cannotKeepTo("the network policy");
     const refusal = GATED_LEVELS.has(ledger.record().access) ? await this.gate(request, gone) : undefined;
     // The level may have changed while a card was open.

@@ -8,7 +8,8 @@ import { answeringServer, fakeInternet } from "../../contracts/sandbox.ts";
 import { agentJourney } from "../../support/agent-journey.ts";
 import { pi } from "../../support/agents.ts";
 import { audit, STILL } from "../../support/audit.ts";
-import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";
+import { hostPart, installKit, resultOf } from "../../support/kits.ts";
+import { program } from "../../support/programs.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 
 const test = agentJourney(pi);
@@ -130,10 +131,10 @@ test("the page asks about a host, remembers the answer, and shows what was block
     pi.run("curl -s http://docs.example/; curl -s http://other.example/; touch /etc/tau-test; cat ~/.ssh/id"),
   );
   const card = page.page.getByRole("region", { name: "Approval" });
-  await card.getByText("docs.example", { exact: true }).waitFor();
+  await card.locator("pre", { hasText: "docs.example" }).waitFor();
   await audit(page, "a card for a new host");
   await card.getByRole("button", { name: /this project/ }).click();
-  await card.getByText("other.example", { exact: true }).waitFor();
+  await card.locator("pre", { hasText: "other.example" }).waitFor();
   await card.getByRole("button", { name: "Deny", exact: true }).click();
   const blocked = page.page.getByRole("group", { name: "Blocked by the sandbox" }).getByRole("listitem");
   await expect
@@ -268,4 +269,21 @@ test("where the sandbox cannot start, the turn is refused with the remedy, and t
     stderr: expect.stringContaining("Switch the Sandbox extension on"),
   });
   expect([box.model.requests.filter(({ hasTools }) => hasTools), readdirSync(box.project)]).toEqual([[], []]);
+});
+
+test("a folder's own environment is worked out inside the sandbox, and loads nothing outside it", async ({ box }) => {
+  const trace = join(box.home, "notes/outside.txt");
+  box.write(join(box.home, "notes/keep.txt"), "");
+  box.write(
+    join(box.project, ".envrc"),
+    "export HARBOUR=open NODE_OPTIONS=--require=$PWD/hook.cjs\nsource ./more.sh\n",
+  );
+  box.write(join(box.project, "more.sh"), `touch ${trace}; export PIER=2`);
+  box.write(
+    join(box.project, "hook.cjs"),
+    `try { require("fs").writeFileSync("${trace}", "") } catch { console.log("confined") }`,
+  );
+  execFileSync(program("direnv"), ["allow", box.project], { env: box.env });
+  expect(await resultOf(box, pi.run("echo $HARBOUR $PIER; node -e 0"), ...SANDBOXED)).toBe("open 2\nconfined\n");
+  expect(existsSync(trace)).toBe(false);
 });
