@@ -29,7 +29,8 @@ export class NetworkGuard {
     const host = given.toLowerCase().replace(/\.$/, "");
     const refusal = await this.#refusalOf(host, signal).catch(messageOf);
     if (refusal === undefined) return undefined;
-    this.#report(`A connection to ${host} was blocked. ${refusal}`);
+    const isDenied = refusal.endsWith(Approval.DENIALS.byUser);
+    this.#report(`A connection to ${host} was blocked. ${isDenied ? "You did not allow it." : refusal}`);
     return `Tau's sandbox blocked the connection to ${host}. ${refusal}`;
   }
 

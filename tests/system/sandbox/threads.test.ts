@@ -128,7 +128,7 @@ test("the page asks about a host, remembers the answer, and shows what was block
   const page = await visit(undefined, STILL);
   await page.say("/access sandbox");
   await page.say(
-    pi.run("curl -s http://docs.example/; curl -s http://other.example/; touch /etc/tau-test; cat ~/.ssh/id"),
+    pi.run(`curl -s http://docs.example/; curl -s http://other.example/; touch ${box.root}/outside; cat ~/.ssh/id`),
   );
   const card = page.page.getByRole("region", { name: "Approval" });
   await card.locator("pre", { hasText: "docs.example" }).waitFor();
@@ -140,8 +140,8 @@ test("the page asks about a host, remembers the answer, and shows what was block
   await expect
     .poll(() => blocked.allTextContents())
     .toEqual([
-      expect.stringContaining("A connection to other.example was blocked."),
-      expect.stringContaining("/etc/tau-test"),
+      expect.stringContaining("A connection to other.example was blocked. You did not allow it."),
+      expect.stringContaining("/outside"),
       expect.stringContaining(".ssh/id"),
     ]);
   await audit(page, "what the sandbox blocked");
