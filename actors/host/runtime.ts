@@ -11,6 +11,7 @@ import type { SubAgent } from "../../machines/protocol/sub-agents.ts";
 import type { OutputPart, Priority, StoredImage, StoredPrompt, TreeNode } from "../../machines/protocol/thread.ts";
 import type { ToolRequest, ToolResult } from "../../machines/protocol/tools.ts";
 import type { Page } from "../../machines/protocol/transcript.ts";
+import type { RuntimeProcesses } from "../system/runtime-processes.ts";
 import type { ImportTarget } from "./agents/importer.ts";
 import type { Sharing } from "./sharing.ts";
 
@@ -107,11 +108,11 @@ export interface RuntimeSession {
   stopSubAgent?(thread: string): Promise<void>;
   /** Gives `undefined` if the process cannot answer now, so that the runtime is asked instead. */
   answerSideQuestion?(text: string): Promise<string> | undefined;
-  /** The prefix of the tags of the runtime's processes and their descendants. Absent if Tau started none. */
-  processTag?(): string | undefined;
+  /** The runtime's processes and their descendants. Absent if Tau started none. */
+  processes?(): RuntimeProcesses | undefined;
   /** Lets the runtime shut down cleanly. */
   close(): Promise<void>;
-  /** Ends the process and all it started. Nothing is reported or written afterwards. */
+  /** Ends the process and all it started, but for earlier turns' commands. Nothing is reported or written afterwards. */
   kill(): Promise<void>;
 }
 

@@ -47,8 +47,8 @@ function schemaOf({ name, parameters }: Tool): string {
 function offersIn(registry: Registry): Offers {
   return {
     tools: registry.read(tools).map((tool) => {
-      const { name, description, readOnly = false, waits, mode, access } = tool;
-      return { name, description, readOnly, waits, mode, access, parameters: schemaOf(tool) };
+      const { name, description, readOnly = false, runsCommand, waits, mode, access } = tool;
+      return { name, description, readOnly, runsCommand, waits, mode, access, parameters: schemaOf(tool) };
     }),
     gates: registry.read(gates).length > 0,
     enforcesAccess: registry.read(gates).some(({ enforcesAccess }) => enforcesAccess),

@@ -25,6 +25,8 @@ export interface Tool<Input = unknown> {
   readonly parameters: z.ZodMiniType<Input>;
   /** It changes nothing, so a read-only thread may call it. */
   readonly readOnly?: boolean;
+  /** It runs its argument `command` in a shell, so gates treat it as they do the runtime's own commands. */
+  readonly runsCommand?: boolean;
   /** It waits for other threads, so its turn lends them its run slot meanwhile. */
   readonly waits?: boolean;
   /** It is offered in this mode alone. */

@@ -20,7 +20,6 @@ import { withPiBridge } from "../pi/bridge/terminal-environment.ts";
 import type { PiRuntime } from "../pi/runtime.ts";
 import type { Log } from "../system/log.ts";
 import type { StatePaths } from "../system/state-folder.ts";
-import { listTagged } from "../system/tagged-processes.ts";
 import { bundledPart } from "./bundled.ts";
 import type { Installation } from "./installation.ts";
 
@@ -69,13 +68,6 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     kits: () => kits,
     core: core.directory,
     jobs: core.jobs,
-    processes: ({ threads }) =>
-      Promise.all(
-        threads.map(async (thread) => {
-          const processTag = core.loaded.get(thread)?.backend.session?.processTag?.();
-          return processTag === undefined ? [] : listTagged(processTag);
-        }),
-      ),
     piAgentDir: config.options.piAgentDir,
     stateFolder: paths.folder,
     builtFolder: dirname(installation.cli),

@@ -150,7 +150,7 @@ export class PiRuntime implements Runtime {
           worker,
           this.#askSideQuestion(worker.peer, { journal: prepared.journal, cwd: prepared.cwd, text }),
         ),
-      processTag: () => worker?.tag,
+      processes: () => worker?.processes,
       close: async () => worker?.peer.ask(workerSession, "close", {}),
       async kill() {
         killed = true;

@@ -12,7 +12,8 @@ import { streamChannel } from "../../transports/stream.ts";
 import type { SessionListener } from "../host/runtime.ts";
 import type { Log } from "../system/log.ts";
 import { AS_NODE } from "../system/own-node.ts";
-import { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
+import { TAG_VARIABLE } from "../system/process-tags.ts";
+import { RuntimeProcesses } from "../system/runtime-processes.ts";
 
 const STDERR_TAIL_LENGTH = 4000;
 
@@ -28,7 +29,7 @@ export interface WorkerLaunch {
 /** One Pi worker, from the host's side. */
 export class WorkerProcess {
   readonly peer: Peer;
-  readonly tag: string;
+  readonly processes: RuntimeProcesses;
   /** Set by whoever takes the worker into use. */
   listener: SessionListener | undefined;
   /** Set for a worker that signs in. What it prints may hold a secret, so none of it is logged. */
@@ -39,7 +40,6 @@ export class WorkerProcess {
   #fault: string | undefined;
 
   constructor({ args, env, tag, log, kits, partBroke }: WorkerLaunch) {
-    this.tag = tag;
     // Detached, so that Ctrl-C at the host's terminal reaches the host alone, which then closes its workers in order.
     const child = spawn(process.execPath, args, {
       env: { ...env, ...AS_NODE, [TAG_VARIABLE]: tag },
@@ -48,6 +48,7 @@ export class WorkerProcess {
       detached: true,
     });
     this.#child = child;
+    this.processes = new RuntimeProcesses(tag, child.pid);
     let stderr = "";
     child.stderr
       ?.setEncoding("utf8")
@@ -101,7 +102,7 @@ export class WorkerProcess {
   async kill(): Promise<void> {
     this.listener = undefined;
     // The sweep comes first, while the worker's children can still be identified by their parent.
-    killTagged(this.tag, this.alive ? this.#child.pid : undefined);
+    this.processes.kill(this.alive ? this.#child.pid : undefined);
     this.#child.kill("SIGKILL");
     await this.exited;
   }

@@ -2,21 +2,20 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { TAG_VARIABLE } from "./process-tags.ts";
+import { TAG_PATTERN } from "./process-table.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 /** Threads that ask at about the same time share one look at the system. */
 const FRESH_MS = 100;
 /** A process that is seen again within this time is taken to be the same one. */
 const SAME_PROCESS_MS = 5000;
-const TAG = new RegExp(`(?:^|[\\0 ])${TAG_VARIABLE}=([^\\0 ]*)`);
 
 type Tags = Map<number, string | undefined>;
 let last: { at: number; tags: Promise<Tags> } | undefined;
 
 function tagOnLinux(pid: number): string | undefined {
   try {
-    return TAG.exec(readFileSync(`/proc/${pid}/environ`, "latin1"))?.[1];
+    return TAG_PATTERN.exec(readFileSync(`/proc/${pid}/environ`, "latin1"))?.[1];
   } catch {
     // It is another user's, or it has ended meanwhile.
     return undefined;
@@ -27,7 +26,7 @@ async function readTags(earlier: Promise<Tags> | undefined): Promise<Tags> {
   if (process.platform === "darwin") {
     const options = { env: {}, maxBuffer: 1 << 28 };
     const { stdout } = await promisify(execFile)("/bin/ps", ["-xwwE", "-o", "pid=,command="], options);
-    return new Map(stdout.split("\n").map((line) => [Number.parseInt(line), TAG.exec(line)?.[1]]));
+    return new Map(stdout.split("\n").map((line) => [Number.parseInt(line), TAG_PATTERN.exec(line)?.[1]]));
   }
   const known = await earlier;
   const pids = readdirSync("/proc").map(Number).filter(Boolean);

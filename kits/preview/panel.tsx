@@ -1,8 +1,9 @@
 import { CircleAlert, Globe } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { messageOf, Refusal } from "tau/kit";
-import { Button, Empty, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
+import { Button, Empty, Region, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
+import { abovePreview } from "./api.ts";
 import { Bar } from "./bar.tsx";
 import { ConsolePane } from "./console-pane.tsx";
 import { DownloadNote } from "./download-note.tsx";
@@ -100,6 +101,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
         showsConsole={showsConsole}
         toggleConsole={() => setShowsConsole(!showsConsole)}
       />
+      <Region slot={abovePreview} props={{ thread, cwd, url: isOpen ? status.url : undefined, open }} />
       {refusal !== undefined && (
         <div className="preview-note hstack" data-level="error">
           <p role="alert">{refusal}</p>

@@ -9,7 +9,7 @@ import type { ThreadSandbox } from "./thread-sandbox.ts";
 
 /** These act only through calls that are checked one by one, or through threads that are sandboxed as well. */
 const CONTAINED_TOOL = new RegExp(
-  `^(${OUTSIDE_TOOL}|agent_(spawn|message|wait|list|stop)|ask_questions|propose_plan)$`,
+  `^(${OUTSIDE_TOOL}|agent_(spawn|message|wait|list|stop)|ask_questions|propose_plan|server_stop)$`,
 );
 const PATH_FIELDS = ["path", "file_path", "filePath", "filepath", "notebook_path", "dir_path"];
 

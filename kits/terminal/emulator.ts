@@ -1,7 +1,9 @@
 import { FitAddon } from "@xterm/addon-fit";
+import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { Store, type Workbench } from "tau/kit/view";
+import { openAddress, openInBrowser } from "../servers/api.ts";
 import { withControl } from "./keys.ts";
 import { followLook, lookIn } from "./look.ts";
 import { mirror } from "./mirror.ts";
@@ -24,12 +26,10 @@ export function textOf(terminal: Terminal): string {
 }
 
 /** Draws the host's terminal `id` in `parent`, until `signal` aborts. */
-export function drawTerminal(
-  { attempt, logged, peer, platform, toast }: Workbench,
-  id: string,
-  parent: HTMLElement,
-  signal: AbortSignal,
-): Terminal {
+export function drawTerminal(workbench: Workbench, id: string, parent: HTMLElement, signal: AbortSignal): Terminal {
+  const { attempt, logged, peer, platform, toast } = workbench;
+  const openLink = ({ ctrlKey, metaKey }: MouseEvent, url: string): void =>
+    attempt(() => (ctrlKey || metaKey ? openInBrowser(url) : openAddress(workbench, url)));
   let look = lookIn(parent);
   const terminal = new Terminal({
     ...look,
@@ -40,6 +40,7 @@ export function drawTerminal(
   });
   const fitter = new FitAddon();
   terminal.loadAddon(fitter);
+  terminal.loadAddon(new WebLinksAddon(openLink));
   const removeStyles = openUnderCsp(terminal, parent);
 
   const lead = ({ ifResized = false } = {}): void => {

@@ -1,4 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
+import { Folder } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useRef } from "react";
 import { Button, useStore, useWorkbench } from "tau/kit/view";
 import { drawTerminal } from "./emulator.ts";
@@ -8,6 +9,8 @@ import { shared } from "./shared.ts";
 interface PaneProps {
   info: TerminalInfo;
   thread: string;
+  /** The thread's folder. */
+  cwd: string;
   isCurrent: boolean;
   label: string;
   screenReader: boolean;
@@ -15,7 +18,7 @@ interface PaneProps {
   currentRef: RefObject<Terminal | undefined>;
 }
 
-export function Pane({ info, thread, isCurrent, label, screenReader, currentRef }: PaneProps): ReactNode {
+export function Pane({ info, thread, cwd, isCurrent, label, screenReader, currentRef }: PaneProps): ReactNode {
   const workbench = useWorkbench();
   const { front, focusRequest } = shared.current;
   const { id, failure } = info;
@@ -44,6 +47,12 @@ export function Pane({ info, thread, isCurrent, label, screenReader, currentRef 
 
   return (
     <div className="terminal-pane vstack" onFocus={() => front.put(thread, id)}>
+      {info.cwd !== cwd && (
+        <div className="terminal-folder hstack" role="note">
+          <Folder />
+          <span className="grow">This terminal started in {info.cwd}, not in the thread's folder.</span>
+        </div>
+      )}
       <div ref={parent} className="terminal-screen" />
       {failure && (
         <div className="terminal-failure hstack" role="status">

@@ -25,10 +25,10 @@ const SCREEN_READER_KEY = "tau.terminal.screenReader";
 
 function Terminals({
   thread,
+  cwd,
   terminals,
   current,
-}: {
-  thread: string;
+}: StageOwner & {
   terminals: TerminalInfo[];
   current: TerminalInfo;
 }): ReactNode {
@@ -63,6 +63,7 @@ function Terminals({
                 key={info.id}
                 info={info}
                 thread={thread}
+                cwd={cwd}
                 isCurrent={info === current}
                 label={`Terminal ${terminals.indexOf(info) + 1}. ${hint("Leave", "terminal.leave")}`}
                 screenReader={screenReader}
@@ -104,7 +105,7 @@ function ThreadPanel({ thread, cwd }: StageOwner): ReactNode {
     } else if (document.activeElement === document.body) focusRequest.set(current.id);
   }, [workbench, thread, terminals, current, front, focusRequest]);
 
-  if (terminals && current) return <Terminals thread={thread} terminals={terminals} current={current} />;
+  if (terminals && current) return <Terminals thread={thread} cwd={cwd} terminals={terminals} current={current} />;
   if (first.error === undefined && (first.loading || !terminals || opening.has(thread)))
     return <Skeleton label="Starting the terminal" lines={1} />;
   return (

@@ -27,9 +27,3 @@ export async function remove({ peer, overlay }: Workbench, cwd: string): Promise
   const checkout = await peer.ask(workspace, "checkout", { cwd });
   overlay.set(<RemoveDialog path={checkout?.root ?? cwd} />);
 }
-
-export function runScript(workbench: Workbench, command: string): unknown {
-  const run = workbench.registry.read(commands).findLast(({ id }) => id === "terminal.run")?.run;
-  if (!run) throw new Error("Scripts run in a terminal. Switch the Terminal kit on under Settings → Extensions.");
-  return run(workbench, command);
-}

@@ -1,8 +1,10 @@
-// What another kit's dialog needs to run a slow action on a repository.
+// What other kits' views need to run a slow action on a repository, and to ask for the project's trust.
 import { useState } from "react";
 import { messageOf } from "tau/kit";
 import { useWorkbench } from "tau/kit/view";
 import { Failure } from "tau/kit/widgets";
+
+export { useAwaitsTrust } from "./hooks.ts";
 
 interface Submission {
   readonly busy: boolean;

@@ -1,4 +1,4 @@
-import { FileDiff, FolderGit2, GitBranch, Play, SquareChevronRight } from "lucide-react";
+import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { counted, type ThreadInfo } from "tau/kit";
 import {
@@ -9,18 +9,15 @@ import {
   type MenuEntry,
   Store,
   useAddedFolder,
-  useConfig,
-  useLoaded,
   useSlot,
   useStore,
   useWorkbench,
 } from "tau/kit/view";
-import { branch, merge, remove, runScript, publishEntries, worktrees } from "./actions.tsx";
+import { branch, merge, remove, publishEntries, worktrees } from "./actions.tsx";
 import { AheadAndBehind } from "./distance.tsx";
-import { type Seen, useAwaitsTrust, useCheckout } from "./hooks.ts";
+import { type Seen, useCheckout } from "./hooks.ts";
 import { OtherChanges } from "./other-changes.tsx";
 import { OverlapWarning } from "./overlap-warning.tsx";
-import { workspace } from "./protocol.ts";
 import { syncEntries } from "./syncing.tsx";
 import { nameOf } from "./words.ts";
 
@@ -76,45 +73,8 @@ export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
   );
 }
 
-function Scripts({ project }: { project: string }): ReactNode {
-  const workbench = useWorkbench();
-  const { settingsRoute } = workbench;
-  const { value = {}, error } = useLoaded(workspace, "scripts", { cwd: project }, useConfig("kitSettings", project));
-  const awaitsTrust = useAwaitsTrust(project, "scripts");
-  const scripts = Object.entries(value);
-  const [first] = scripts;
-  if (!first && !awaitsTrust && !error) return null;
-  const entries = (): MenuEntry[] => [
-    ...scripts.map(([label, command]) => ({ label, run: () => runScript(workbench, command) })),
-    ...(first ? ["separator" as const] : []),
-    {
-      label: error ?? (awaitsTrust ? "Trust the project to run its scripts…" : "Edit scripts…"),
-      run: () => settingsRoute.set({ page: "workspace", project }),
-    },
-  ];
-  return (
-    <>
-      {first && (
-        <Button
-          look="ghost"
-          className="first-script wide-only"
-          icon={Play}
-          aria-label={`Run ${first[0]}`}
-          data-tooltip={first[1]}
-          onClick={() => workbench.attempt(() => runScript(workbench, first[1]))}
-        >
-          <span className="cut">{first[0]}</span>
-        </Button>
-      )}
-      <Menu align="end" entries={entries}>
-        <Button className="wide-only" icon={SquareChevronRight} label="Scripts" />
-      </Menu>
-    </>
-  );
-}
-
 export default function HeaderActions({ info }: { info: ThreadInfo }): ReactNode {
-  const { id, project = info.cwd } = info;
+  const { id } = info;
   const cwd = useAddedFolder(id) ?? info.cwd;
   const workbench = useWorkbench();
   const { checkout, error } = useCheckout(id, cwd);
@@ -142,7 +102,6 @@ export default function HeaderActions({ info }: { info: ThreadInfo }): ReactNode
   );
   return (
     <>
-      <Scripts key={project} project={project} />
       <OtherChanges info={info} shown={cwd} shownRoot={checkout?.root} open={opener} />
       {checkout && (count > 0 || Boolean(checkout.base?.ahead)) && <OverlapWarning cwd={cwd} checkout={checkout} />}
       {count > 0 &&

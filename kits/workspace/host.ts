@@ -121,7 +121,6 @@ export default (async (host) => {
       },
       "cancel-clone": ({ id }) => clones.get(id)?.cancel.abort(),
       icon: async ({ cwd }) => iconOf(await real(Folder.projectOf(cwd)), settingIn(await settings(cwd), "icon")),
-      scripts: async ({ cwd }) => settingIn(await settings(cwd), "scripts"),
       editors: async () => [...(await findEditors(peer)).keys()],
       "open-in": async ({ cwd, editor }) => openIn(peer, editor, await real(cwd)),
     },

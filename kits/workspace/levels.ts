@@ -1,18 +1,5 @@
 import { type PaletteRow, ranked, type Workbench } from "tau/kit/view";
-import { runScript } from "./actions.tsx";
 import { workspace } from "./protocol.ts";
-
-export async function scripts(workbench: Workbench, query: string): Promise<PaletteRow[]> {
-  const { cwd = "", info } = workbench.composers.onScreen;
-  const rows = Object.entries(await workbench.peer.ask(workspace, "scripts", { cwd })).map(([label, command]) => ({
-    id: `script ${label}`,
-    label,
-    detail: command,
-    run: () => runScript(workbench, command),
-  }));
-  const edit = (): void => workbench.settingsRoute.set({ page: "workspace", project: info?.project ?? cwd });
-  return ranked([...rows, { id: "edit", label: "Edit scripts…", inSettings: true, run: edit }], query);
-}
 
 export async function editors(
   { peer, platform, composers, navigation }: Workbench,

@@ -2,6 +2,7 @@ import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { Button } from "tau/kit/view";
 import { ProjectTrust, SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
+import { looksLikeServer, scriptSetting } from "../servers/protocol.ts";
 import { KIT } from "./protocol.ts";
 
 /** A longer value is shown whole beside its field, so that it can be read before it is trusted. */
@@ -69,24 +70,35 @@ function Scripts(): ReactNode {
   return (
     <SettingsSection
       title="Scripts"
-      about="Each runs in a terminal of the thread on screen. The first has a button in the header."
+      about="They come before the scripts of the project's files, and the first has a button in the header. A server runs once in each folder and keeps a log. Any other script runs in a terminal."
     >
-      {scripts.map(([label, text]) => (
-        <SettingRow
-          key={label}
-          id={`script ${label}`}
-          label={label}
-          about={<code className="script-lines">{String(text)}</code>}
-          setting={{ origin: setting.origin }}
-        >
-          <Button
-            icon={Trash2}
-            label={`Remove ${label}`}
-            disabled={setting.locked}
-            onClick={() => save(scripts.filter(([other]) => other !== label))}
-          />
-        </SettingRow>
-      ))}
+      {scripts.map(([label, value]) => {
+        const given = scriptSetting.safeParse(value).data ?? JSON.stringify(value);
+        const { command: text, server = looksLikeServer(label) } =
+          typeof given === "string" ? { command: given } : given;
+        const setServer = (isServer: boolean): void =>
+          save(scripts.map((entry) => (entry[0] === label ? [label, { command: text, server: isServer }] : entry)));
+        return (
+          <SettingRow
+            key={label}
+            id={`script ${label}`}
+            label={label}
+            about={<code className="script-lines">{text}</code>}
+            setting={{ origin: setting.origin }}
+          >
+            <span className="caption" aria-hidden>
+              Server
+            </span>
+            <Switch label={`${label} is a server`} value={server} disabled={setting.locked} onChange={setServer} />
+            <Button
+              icon={Trash2}
+              label={`Remove ${label}`}
+              disabled={setting.locked}
+              onClick={() => save(scripts.filter(([other]) => other !== label))}
+            />
+          </SettingRow>
+        );
+      })}
       <form className="script-form" onSubmit={add}>
         <input
           className="field"

@@ -165,7 +165,6 @@ export const workspace = {
       clone: command("write", { id: z.uuid(), source: z.string(), parent: z.string() }, z.string()),
       "cancel-clone": repeatable("write", { id: z.uuid() }),
       icon: repeatable("write", folder, z.nullable(icon)),
-      scripts: repeatable("write", folder, z.record(z.string(), z.string())),
       editors: repeatable("owner", {}, z.array(z.string())),
       "open-in": command("owner", { ...folder, editor: z.string() }),
     },

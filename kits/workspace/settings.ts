@@ -12,7 +12,6 @@ const SCHEMAS = {
   setup: z._default(z.string(), ""),
   teardown: z._default(z.string(), ""),
   copy: z._default(z.array(inProject), []),
-  scripts: z._default(z.record(z.string(), z.string()), {}),
   icon: z.optional(inProject),
 };
 type Settings = { [Name in keyof typeof SCHEMAS]: z.infer<(typeof SCHEMAS)[Name]> };
@@ -21,7 +20,6 @@ const EXPECTED: Record<keyof Settings, string> = {
   setup: 'a command, like "npm ci"',
   teardown: 'a command, like "docker compose down"',
   copy: 'a list of paths inside the project, like [".env"]',
-  scripts: 'commands by name, like { "Test": "npm test" }',
   icon: "the path of an image inside the project",
 };
 

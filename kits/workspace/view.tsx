@@ -31,7 +31,7 @@ function inWorktree({ composers, navigation }: Workbench): boolean {
   return added === undefined ? info?.project !== undefined : info?.addedProjects?.includes(added) === false;
 }
 
-const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?: typeof inProject): Contribution =>
+const act = (id: keyof Actions, title: string, available?: typeof inProject): Contribution =>
   commands.of({
     id: `workspace.${id}`,
     title,
@@ -44,16 +44,6 @@ const act = (id: Exclude<keyof Actions, "runScript">, title: string, available?:
       ),
   });
 
-const level = (id: "scripts" | "editors", title: string): Contribution =>
-  commands.of({
-    id: `workspace.${id}`,
-    title: `${title}…`,
-    group,
-    needs: id === "editors" ? "owner" : "write",
-    available: inProject,
-    menu: { title, rows: async (workbench, query) => (await import("./levels.ts"))[id](workbench, query) },
-  });
-
 export default [
   act("clone", "Clone a repository…"),
   act("branch", "Switch branch…", inProject),
@@ -63,8 +53,17 @@ export default [
   act("worktrees", "Worktrees…", inProject),
   act("merge", "Merge this worktree back…", inWorktree),
   act("remove", "Remove this worktree…", inWorktree),
-  level("scripts", "Run a script"),
-  level("editors", "Open in"),
+  commands.of({
+    id: "workspace.editors",
+    title: "Open in…",
+    group,
+    needs: "owner",
+    available: inProject,
+    menu: {
+      title: "Open in",
+      rows: async (workbench, query) => (await import("./levels.ts")).editors(workbench, query),
+    },
+  }),
   composerGates.of(async (workbench, { cwd, draft: { fresh } }) => {
     if (cwd === undefined || fresh?.ownFolder?.kit !== KIT) return true;
     for (const project of [cwd, ...(fresh.addedFolders ?? [])]) {

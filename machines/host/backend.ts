@@ -31,6 +31,8 @@ export type BackendEvent =
   | { type: "owner-found"; owner: SessionOwner; join: boolean }
   /** `release` closes the runtime if it is idle, `retire` as soon as it is idle, and `close` at once. */
   | { type: "release" | "retire" | "close" }
+  /** Whether the runtime holds background commands, which would end with it. */
+  | { type: "commands-found" | "commands-ended" }
   | { type: "process-died"; reason: string };
 
 /** What the backend tells its thread. */
@@ -62,7 +64,14 @@ export const backendMachine = setup({
     steer: action<{ turn: string; prompt: Prompt }>(),
     interrupt: action(),
   },
-  actors: { ownerWatch: resource(), idleListing: resource(), prepare: task(), close: task(), kill: task() },
+  actors: {
+    ownerWatch: resource(),
+    idleListing: resource(),
+    commandWatch: resource(),
+    prepare: task(),
+    close: task(),
+    kill: task(),
+  },
   guards: {
     isCurrentTurn: ({ context, event }) => event.type === "turn-ended" && event.turn === context.turn,
     hasNewOwner: ({ context, event }) => "owner" in event && event.owner !== context.owner,
@@ -173,6 +182,12 @@ export const backendMachine = setup({
               description: "The process is kept for the next prompt.",
               invoke: { src: "idleListing" },
               after: { idleTimeout: "#backend.closing" },
+              on: { "commands-found": "holdingCommands" },
+            },
+            holdingCommands: {
+              description: "The process is not released, since the agent's background commands would end with it.",
+              invoke: { src: "commandWatch" },
+              on: { "commands-ended": "kept" },
             },
           },
         },

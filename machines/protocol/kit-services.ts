@@ -21,6 +21,19 @@ export type MediaBytes = z.infer<typeof mediaBytes>;
 /** Every process in the terminal has a tag that starts with `tag`. `isNew` means it was opened for one command. */
 export const terminalUse = z.object({ cwd: z.string(), tag: z.string(), at: z.number(), isNew: z.boolean() });
 
+const backgroundCommand = z.object({
+  thread: z.string(),
+  cwd: z.string(),
+  /** Parents come before their children. */
+  pids: z.array(z.int()),
+  commandLines: z.array(z.string()),
+  /** The process of the agent's program that it may end with. */
+  heldBy: z.optional(z.int()),
+  /** The turn that started it is still running. */
+  inTurn: z.boolean(),
+});
+export type BackgroundCommand = z.infer<typeof backgroundCommand>;
+
 const modelPrice = z.object({
   input: z.number(),
   output: z.number(),
@@ -38,6 +51,8 @@ export const OPEN_WORK = "open-work";
 const messages = {
   /** The kit's entries of `kitSettings` that apply in that project, without the kit's id in their keys. */
   settings: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.unknown())),
+  /** The same, for another kit. */
+  "settings-of": repeatable("read", { kit: z.string(), cwd: z.string() }, z.record(z.string(), z.unknown())),
   stored: repeatable("read", { key }, z.optional(z.string())),
   "stored-under": repeatable("read", { prefix: key }, z.array(z.tuple([z.string(), z.string()]))),
   store: repeatable("read", {
@@ -127,6 +142,8 @@ const messages = {
   "run-job": repeatable("read", { ...jobRequest.shape, ...jobShape.shape }, z.optional(z.string())),
   /** For each thread, the ids of its runtime's processes and of all that they have started. */
   processes: repeatable("read", { threads: z.array(z.string()) }, z.array(z.array(z.int()))),
+  /** The commands that agents have started and that still run. */
+  "background-commands": repeatable("read", {}, z.array(backgroundCommand)),
   /** Tells every kit's observers that the user is typing into a shell, or has started a command. */
   "terminal-used": repeatable("read", terminalUse.shape),
   /** Writes an error that nobody waits for to the host's log. */
@@ -204,6 +221,8 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   "files-written": "files",
   "run-job": "files",
   processes: "threads:read",
+  "background-commands": "subprocess",
+  "settings-of": "files",
   "terminal-used": "subprocess",
   "log-error": null,
   "share-file": "files",

@@ -10,6 +10,7 @@ export const toolOffer = z.object({
   /** A JSON Schema, as text. */
   parameters: z.string(),
   readOnly: z.boolean(),
+  runsCommand: z.optional(z.boolean()),
   /** The turn releases its run slot while this tool runs. */
   waits: z.optional(z.boolean()),
   /** It is offered in this mode alone. */

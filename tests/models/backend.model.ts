@@ -27,12 +27,14 @@ const REASONS: Record<string, string> = {
 export default {
   machine: backendMachine,
   tasks: ["prepare", "close", "kill"],
-  resources: ["ownerWatch", "idleListing"],
+  resources: ["ownerWatch", "idleListing", "commandWatch"],
   abstract: (context, { count }) => [context, count("on retire", "launch") > 0],
   events: () => [
     ...["interrupt", "release", "retire", "close", "question-asked", "question-closed"].map((type) => ({ type })),
     ...[undefined, terminal].map((owner) => ({ type: "open", owner })),
     ...[true, false].map((join) => ({ type: "owner-found", owner: terminal, join })),
+    { type: "commands-found" },
+    { type: "commands-ended" },
     { type: "run", prompt },
     { type: "steer", prompt },
     { type: "turn-started", turn: "own" },
@@ -121,13 +123,17 @@ export default {
         );
       },
     "a close has a deadline": ({ has }) => has("close") === has("after closeDeadline"),
-    "a runtime that stays idle after a turn counts against the limit, and every idle runtime has a timeout": ({
+    "an idle runtime has a timeout and, after a turn, counts against the limit, unless it holds background commands": ({
       has,
       latest,
     }) => {
       const last = latest(...STEPS, "on after nextTask");
-      const isKept = last === "on after nextTask" && latest(...STEPS) === ENDED;
+      const staysIdle = last === "on after nextTask" && latest(...STEPS) === ENDED;
+      const holds =
+        staysIdle && latest("on after nextTask", "on commands-found", "on commands-ended") === "on commands-found";
+      const isKept = staysIdle && !holds;
       return (
+        has("commandWatch") === holds &&
         implies(last === ENDED, has("after nextTask")) &&
         has("idleListing") === isKept &&
         has("after idleTimeout") === (isKept || last === "launch")

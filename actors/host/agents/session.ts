@@ -10,6 +10,7 @@ import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { DeliveredPrompt, SessionTarget } from "../../../machines/protocol/runtime.ts";
 import type { FolderVariables } from "../../../machines/protocol/tools.ts";
 import { lowerPriority } from "../../system/priority.ts";
+import type { RuntimeProcesses } from "../../system/runtime-processes.ts";
 import type { RuntimeSession, SessionListener } from "../runtime.ts";
 import { Transcript } from "../store/transcripts.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
@@ -108,7 +109,7 @@ export class AgentSession implements RuntimeSession {
 
   stop(): void {
     this.#thread?.exchange.stop();
-    this.#actor.send({ type: "stop", needsKill: this.#thread?.exchange.hasLooseEnds ?? false });
+    this.#actor.send({ type: "stop", needsKill: this.#needsKill() });
   }
 
   async stopSubAgent(thread: string): Promise<void> {
@@ -122,8 +123,8 @@ export class AgentSession implements RuntimeSession {
     return askSideQuestion(this.#worker, this.#thread.transcript, { text, inTurn: this.#inTurn, now });
   }
 
-  processTag(): string | undefined {
-    return this.#worker?.tag;
+  processes(): RuntimeProcesses | undefined {
+    return this.#worker?.processes;
   }
 
   answer(id: string, answer: Answer): void {
@@ -159,6 +160,11 @@ export class AgentSession implements RuntimeSession {
 
   get #inTurn(): boolean {
     return this.#actor.getSnapshot().matches({ up: "turn" });
+  }
+
+  /** A program that holds an earlier turn's command stays after a stop, and only the stopped turn's commands are killed. */
+  #needsKill(wanted = this.#thread?.exchange.hasLooseEnds ?? false): boolean {
+    return wanted && !this.processes()?.holdsCommands();
   }
 
   #endTurn(outcome?: Outcome): void {
@@ -199,7 +205,8 @@ export class AgentSession implements RuntimeSession {
         this.#actor.send({
           type: "turn-ended",
           outcome: readableOutcome(event.outcome),
-          needsKill: event.saved ?? this.#thread?.exchange.hasLooseEnds,
+          needsKill:
+            this.#actor.getSnapshot().matches({ up: { turn: "interrupting" } }) && this.#needsKill(event.saved),
         });
     } catch (error) {
       this.#actor.send({ type: "exited", reason: `Its work could not be stored: ${messageOf(error)}` });

@@ -2,6 +2,7 @@ import type { Peer } from "../../../machines/protocol/actor.ts";
 import { agent, agentOwner, type Launch, SIGNED_OUT } from "../../../machines/protocol/agent.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { type Handlers, serve } from "../../../transports/served.ts";
+import type { RuntimeProcesses } from "../../system/runtime-processes.ts";
 import type { Kit } from "../platform/kit.ts";
 import type { HostDependencies } from "../thread/dependencies.ts";
 
@@ -54,8 +55,8 @@ export class AgentWorker {
     return this.#running.pid;
   }
 
-  get tag(): string | undefined {
-    return this.#running.tag;
+  get processes(): RuntimeProcesses | undefined {
+    return this.#running.processes;
   }
 
   /** The program starts only after `ready`. */
@@ -79,7 +80,9 @@ export class AgentWorker {
   /** Lets the program save its conversation. */
   async close(logError: HostDependencies["logError"]): Promise<void> {
     this.#owner = IGNORING_OWNER;
-    const late = new Promise((resolve) => setTimeout(resolve, CLOSE_DEADLINE_MS).unref());
+    const late = new Promise<void>((resolve) => setTimeout(resolve, CLOSE_DEADLINE_MS).unref());
+    // A program that is asked to exit ends its background commands, so it only gets the time to finish writing.
+    if (this.processes?.holdsCommands()) return late;
     // A worker that has ended, or has not started its part yet, has nothing to save.
     const closed = this.peer
       .ask(agent, "close", {})
@@ -88,7 +91,7 @@ export class AgentWorker {
     await Promise.race([closed, late]);
   }
 
-  /** Ends the worker and all that it started. Nothing is reported afterwards. */
+  /** Ends the worker and its program. Nothing is reported afterwards. */
   kill(): void {
     this.#owner = IGNORING_OWNER;
     this.#running.stop();

@@ -185,7 +185,9 @@ export class RunningKits implements KitHooks {
   async gate(given: ThreadCall, context: CallContext): Promise<string | undefined> {
     const kits = await this.#kits().in(given.cwd);
     const own = toolsOf(kits).get(given.name)?.offer;
-    const call: ThreadCall = own ? { ...given, action: own.readOnly ? "read" : "other" } : given;
+    const call: ThreadCall = own
+      ? { ...given, action: own.runsCommand ? "run" : own.readOnly ? "read" : "other" }
+      : given;
     if (own?.mode !== undefined && own.mode !== call.mode) return `${call.name} works only in the mode ${own.mode}.`;
     if (own?.access !== undefined && own.access !== call.access)
       return `${call.name} works only at the access level ${own.access}.`;

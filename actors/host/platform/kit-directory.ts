@@ -10,6 +10,8 @@ import type { Feed } from "../../../transports/feed.ts";
 import { type Directory, type Handlers, serve, type Served } from "../../../transports/served.ts";
 import { resolveFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
+import { listBackgroundCommands, processTagsOf } from "../../system/runtime-processes.ts";
+import { listTagged } from "../../system/tagged-processes.ts";
 import { AgentRuntime } from "../agents/runtime.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
@@ -25,7 +27,7 @@ type ServiceHandlers = Handlers<typeof services.protocol>;
 
 export interface KitDirectoryOptions extends Pick<
   ServiceHandlers,
-  "journals" | "is-trusted" | "import-thread" | "complete" | "programs" | "processes"
+  "journals" | "is-trusted" | "import-thread" | "complete" | "programs"
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
   readonly world: HostDependencies;
@@ -74,13 +76,15 @@ function guarded(
 function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers {
   const { world, kits, hooks, records, environment } = options;
   const withMedia = async () => (await kits().in(undefined)).filter(({ link }) => link?.offers?.media);
+  const settingsOf = (kit: string, cwd?: string): Record<string, unknown> => {
+    const own = Object.entries(world.settings(cwd).kitSettings).filter(([name]) => name.startsWith(`${kit}/`));
+    return Object.fromEntries(own.map(([name, value]) => [name.slice(kit.length + 1), value]));
+  };
   const environmentIn = async (cwd?: string, sandboxedThread?: string): Promise<NodeJS.ProcessEnv> =>
     withVariables(await environment(), cwd === undefined ? {} : await hooks.variables(cwd, sandboxedThread));
   return {
-    settings({ cwd }) {
-      const own = Object.entries(world.settings(cwd).kitSettings).filter(([name]) => name.startsWith(`${id}/`));
-      return Object.fromEntries(own.map(([name, value]) => [name.slice(id.length + 1), value]));
-    },
+    settings: ({ cwd }) => settingsOf(id, cwd),
+    "settings-of": ({ kit, cwd }) => settingsOf(kit, cwd),
     stored: ({ key }) => records.value(id, key),
     "stored-under": ({ prefix }) => records.valuesUnder(id, prefix),
     store: ({ key, value }) => records.store(id, key, value),
@@ -115,7 +119,9 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
       options.jobs.run({ ...order, id: `${id} ${order.id}`, kit: id }, async () =>
         (await kits().linkTo(id)).peer.ask(part, "plan-job", { id: order.id }),
       ),
-    processes: options.processes,
+    processes: ({ threads }) =>
+      Promise.all(threads.map(async (thread) => (await Promise.all(processTagsOf(thread).map(listTagged))).flat())),
+    "background-commands": listBackgroundCommands,
     "terminal-used": (use) => hooks.notifyObservers({ type: "terminal-used", ...use }),
     "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),
     "share-file": ({ path, mime }) => options.shareFile(path, mime),

@@ -6,7 +6,8 @@ import type { Channel } from "../../../transports/channel.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import type { Log } from "../../system/log.ts";
 import { AS_NODE } from "../../system/own-node.ts";
-import { killTagged, TAG_VARIABLE } from "../../system/process-tags.ts";
+import { TAG_VARIABLE } from "../../system/process-tags.ts";
+import { RuntimeProcesses } from "../../system/runtime-processes.ts";
 
 const FLAGS: Partial<Record<Permission, readonly string[]>> = {
   files: ["--allow-fs-read=*", "--allow-fs-write=*"],
@@ -31,6 +32,7 @@ export interface PartLaunch {
 
 export interface PartProcess {
   readonly pid: number | undefined;
+  readonly processes: RuntimeProcesses;
   readonly channel: Channel;
   /** Resolves with the reason. */
   readonly exited: Promise<string>;
@@ -71,12 +73,14 @@ export function spawnPart({ runner, args, contained, drivesAgent, tag, log }: Pa
       }, 20),
     );
   });
+  const processes = new RuntimeProcesses(tag, child.pid);
   return {
     pid: child.pid,
+    processes,
     channel: streamChannel(child.stdio[3] as Duplex),
     exited,
     kill() {
-      killTagged(tag, child.exitCode === null && child.signalCode === null ? child.pid : undefined);
+      processes.kill(child.exitCode === null && child.signalCode === null ? child.pid : undefined);
       child.kill("SIGKILL");
     },
   };

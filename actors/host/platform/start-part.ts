@@ -8,6 +8,7 @@ import { memoryChannels } from "../../../transports/memory.ts";
 import type { Directory, Served } from "../../../transports/served.ts";
 import { runPart } from "../../kit/run-part.ts";
 import type { Log } from "../../system/log.ts";
+import type { RuntimeProcesses } from "../../system/runtime-processes.ts";
 import { builtName } from "./build.ts";
 import type { Package } from "./package.ts";
 import { PartLink } from "./part-link.ts";
@@ -32,7 +33,7 @@ export interface KitDependencies {
 export interface Running {
   /** Where it has a process of its own. */
   readonly pid?: number;
-  readonly tag?: string;
+  readonly processes?: RuntimeProcesses;
   readonly link: PartLink;
   readonly started: Promise<Offers>;
   readonly actorAt: Directory;
@@ -124,14 +125,13 @@ export function startPart(
     };
     return { link, actorAt: noting, stop, started: link.peer.ask(part, "start", { id }) };
   }
-  const ownTag = `${tag}kit-${id}-${serial}/`;
   const child = spawnPart({
     runner,
     log,
     args: built === undefined ? ["--worker-of", id] : [join(built, builtName(kind))],
     contained: built === undefined || drivesAgent ? undefined : { built, permissions },
     drivesAgent,
-    tag: ownTag,
+    tag: `${tag}kit-${id}-${serial}/`,
   });
   // A worker is not pinged, since it exists for long computations.
   const link = linkOver(
@@ -143,7 +143,7 @@ export function startPart(
   return {
     link,
     pid: child.pid,
-    tag: ownTag,
+    processes: child.processes,
     actorAt: (path) => link.relays.at(path),
     stop: () => child.kill(),
     started: link.peer.ask(part, "start", { id }),

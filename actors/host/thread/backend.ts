@@ -12,6 +12,8 @@ import type { ToolCalls } from "./tool-calls.ts";
 import { until } from "./until.ts";
 import type { UsageMeter } from "./usage-meter.ts";
 
+const COMMAND_WATCH_MS = 60_000;
+
 /** A thread's runtime, whether or not its process is there right now. */
 export class Backend {
   readonly actor: Actor<typeof backendMachine>;
@@ -24,10 +26,18 @@ export class Backend {
   readonly effects: EffectsOf<typeof backendMachine> = {
     ownerWatch: () => this.#watchOwner(),
     lookForOwner: () => this.#attempt(() => this.lookForOwner()),
-    idleListing: () => this.#parts.deps.listAsIdle(this.#parts.id),
+    idleListing: (send) =>
+      this.#holdsCommands() ? send({ type: "commands-found" }) : this.#parts.deps.listAsIdle(this.#parts.id),
+    commandWatch: (send) => {
+      const timer = setInterval(() => this.#holdsCommands() || send({ type: "commands-ended" }), COMMAND_WATCH_MS);
+      return () => clearInterval(timer);
+    },
     launch: (owner) => this.#launch(owner),
     prepare: () => this.#prepare(),
-    run: (prompt) => this.#session?.run(this.#resolve(prompt)),
+    run: (prompt) => {
+      this.#beginTurn();
+      this.#session?.run(this.#resolve(prompt));
+    },
     steer: ({ turn, prompt }) => this.#session?.steer(turn, this.#resolve(prompt)),
     interrupt: () => this.#session?.stop(),
     close: async () => this.#session?.close(),
@@ -112,6 +122,15 @@ export class Backend {
     this.#calls.sandbox = sandbox;
   }
 
+  #beginTurn(): void {
+    const { id: thread, ledger } = this.#parts;
+    this.#session?.processes?.()?.beginTurn({ thread, cwd: ledger.record().cwd });
+  }
+
+  #holdsCommands(): boolean {
+    return this.#session?.processes?.()?.holdsCommands() ?? false;
+  }
+
   #resolve(prompt: Prompt): DeliveredPrompt {
     const { deps, ledger } = this.#parts;
     return { ...deps.attachments.resolve(prompt, this.#calls.sandbox?.attachments), access: ledger.record().access };
@@ -127,6 +146,8 @@ export class Backend {
     }
     if (event.type === "sub-agent-wrote") deps.viewerOf(event.thread)?.show(event.event);
     else if (event.type !== "turn-started") viewer.show(event);
+    if (event.type === "turn-started") this.#beginTurn();
+    if (event.type === "turn-ended") this.#session?.processes?.()?.endTurn(event.outcome.kind === "stopped");
     switch (event.type) {
       case "turn-started":
       case "turn-ended":

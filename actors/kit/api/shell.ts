@@ -1,2 +1,2 @@
-export { terminalCommand } from "../../../machines/system/shells.ts";
+export { scriptCommand, terminalCommand } from "../../../machines/system/shells.ts";
 export { runScript } from "../script.ts";

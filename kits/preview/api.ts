@@ -1,0 +1,12 @@
+import { defineSlot } from "tau/kit";
+import type { RegionView, StageOwner } from "tau/kit/view";
+
+export interface PreviewPlace extends StageOwner {
+  /** The address of the page that is open. */
+  readonly url: string | undefined;
+  /** Resolves with whether the address was accepted. The panel shows a refusal itself. */
+  readonly open: (address: string) => Promise<boolean>;
+}
+
+/** Views between Preview's address bar and its page. */
+export const abovePreview = defineSlot<RegionView<PreviewPlace>>("abovePreview");

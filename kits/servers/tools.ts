@@ -1,0 +1,97 @@
+// Every request to a model carries these descriptions, so they are short.
+import { Approval, type Contribution, type Peer, threads } from "tau/kit";
+import { type Call, defineTool, services } from "tau/kit/host";
+import * as z from "zod/mini";
+import { readScripts } from "./launch.ts";
+import type { Processes } from "./processes.ts";
+import { describeState, type ProcessInfo } from "./protocol.ts";
+
+const START_LOG_LENGTH = 3000;
+const LOG_LENGTH = 20_000;
+
+const command = z.strictObject({
+  command: z
+    .string()
+    .check(
+      z.regex(/^[^\0]*\S[^\0]*$/, "a command cannot be empty or contain a NUL character"),
+      z.maxLength(30_000, "a command can be up to 30,000 characters long"),
+    ),
+});
+
+const lineOf = (info: ProcessInfo): string =>
+  `id ${info.id}: \`${info.command}\`. ${describeState(info)}${info.ports.length > 1 ? ` (ports ${info.ports.join(", ")})` : ""}`;
+
+/** Other agents apply their own rules and sandboxes to their commands, and a server would get around those. */
+async function checkLimits(peer: Peer, { thread, cwd, access, input, ask }: Call<{ command: string }>): Promise<void> {
+  const policy = await peer.ask(services, "policy", { cwd });
+  if (policy.network !== "any")
+    throw new Error(
+      `This project's network policy cannot be applied to a server. Run the command in your shell. ${policy.reason ?? ""}`.trim(),
+    );
+  if (access !== "default" || (await peer.ask(threads, "rows", { ids: [thread] }))[0]?.runtime === "pi") return;
+  if ((await ask(Approval.card("Start this server?", "code", [input.command]))) !== true)
+    throw new Error(Approval.DENIALS.byUser);
+}
+
+export function serverTools(peer: Peer, processes: Processes): Contribution[] {
+  const listFor = async ({ cwd, thread }: Call): Promise<ProcessInfo[]> =>
+    (await processes.look()).filter((info) => (info.kind === "server" ? info.cwd === cwd : info.thread === thread));
+  const find = async (call: Call, id: string): Promise<ProcessInfo> => {
+    const info = (await listFor(call)).find((other) => other.id === id || other.name === id);
+    if (!info) throw new Error(`Nothing here has the id ${id}. server_status lists the ids.`);
+    return info;
+  };
+  const withLog = (info: ProcessInfo, length: number): string =>
+    info.kind === "server"
+      ? `${lineOf(info)}\n\n${processes.server(info.id).log.text.slice(-length).toWellFormed()}`
+      : lineOf(info);
+  const start = async (call: Call<{ command: string }>, restart: boolean): Promise<string> => {
+    await checkLimits(peer, call);
+    const server = await processes.startForAgent(call.cwd, call.input.command.trim(), call.thread, restart);
+    const info = await server.awaitStart(call.signal);
+    if (info.state === "failed") throw new Error(withLog(info, START_LOG_LENGTH));
+    return withLog(info, START_LOG_LENGTH);
+  };
+  return [
+    defineTool({
+      name: "server_start",
+      description:
+        "Start a long-running command, like `npm run dev`, unless it runs already. Use this instead of a background shell. Returns its address. This folder's ten ports start at $TAU_PORT.",
+      parameters: command,
+      runsCommand: true,
+      run: (call) => start(call, false),
+    }),
+    defineTool({
+      name: "server_restart",
+      description: "Restart the server with this command.",
+      parameters: command,
+      runsCommand: true,
+      run: (call) => start(call, true),
+    }),
+    defineTool({
+      name: "server_stop",
+      description: "Stop a server or background command.",
+      parameters: z.object({ id: z.string() }),
+      async run(call) {
+        const info = await find(call, call.input.id);
+        await processes.stop(info.id);
+        return `Stopped \`${info.command}\`.`;
+      },
+    }),
+    defineTool({
+      name: "server_status",
+      description: "List this folder's servers and your background commands. With `id`, return that server's log.",
+      parameters: z.object({ id: z.optional(z.string()) }),
+      readOnly: true,
+      async run(call) {
+        if (call.input.id) return withLog(await find(call, call.input.id), LOG_LENGTH);
+        const [infos, { scripts }] = await Promise.all([listFor(call), readScripts(peer, call.cwd)]);
+        const others = scripts.filter((script) => script.isServer && !infos.some(({ name }) => name === script.name));
+        return (
+          [...infos.map(lineOf), ...others.map((script) => `\`${script.command}\`. Not started`)].join("\n") ||
+          "Nothing is running."
+        );
+      },
+    }),
+  ];
+}

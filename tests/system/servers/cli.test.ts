@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import { journey } from "../../support/journey.ts";
+import { answerOf, listed, SERVER } from "./listing.ts";
+
+journey("`tau script` lists, starts, follows and stops a project's scripts", async ({ box }) => {
+  box.write(join(box.project, "server.cjs"), `${SERVER} process.on("SIGTERM", () => console.log("not yet"));`);
+  box.write(join(box.project, "Procfile"), "web: node server.cjs $PORT\n");
+  box.write(join(box.project, "package.json"), { scripts: { test: "echo one failure; exit 4" } });
+  expect(await box.tau("script")).toMatch(/^test +Not started +npm run test\nweb +Not started/);
+  expect(await box.attempt("script", "start", "wob")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("It has: test, web."),
+  });
+  expect(await box.attempt("script", "start", "test")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/one failure.*code 4/s),
+  });
+
+  const [url, again] = await Promise.all([box.tau("script", "start", "web"), box.tau("script", "start", "web")]);
+  expect([again, await answerOf(url)]).toEqual([url, expect.stringMatching(/^\d+$/)]);
+  expect((await box.tau("script", "logs", "web")).match(/listening/g)).toHaveLength(1);
+  const following = box.start(["script", "logs", "web", "--follow"]);
+  await expect.poll(() => following.output.stdout).toContain("listening");
+  await box.tau("script", "stop", "web");
+  expect([await answerOf(url), (await following.ended).stdout]).toEqual([
+    "no answer",
+    expect.stringContaining("not yet"),
+  ]);
+
+  expect(await box.tau("script", "start", "web")).toBe(url);
+  await box.tau("quit");
+  await expect.poll(() => box.processes()).toEqual([]);
+  expect(await listed(box)).toMatchObject([{ name: "web", state: "stopped", ending: "Ended with the host" }]);
+});
