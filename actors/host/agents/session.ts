@@ -53,7 +53,7 @@ export class AgentSession implements RuntimeSession {
 
   async prepare(target: SessionTarget): Promise<void> {
     const { thread: id, cwd, addedFolders, access, unattended, sandbox, kitAdditions } = target;
-    const mcp = { ...target.mcp, url: sandbox?.program?.mcpUrl ?? target.mcp.url };
+    const mcp = sandbox?.program ? { ...target.mcp, url: sandbox.program.mcpUrl } : target.mcp;
     const { policy, variables } = kitAdditions;
     const { database, clock, inspect, isTrusted, startFor } = this.#options;
     if (!this.#thread) {
