@@ -1,6 +1,6 @@
 // Extensions start Pi again by its script or by its name, directly or through a shell, and some wait for it synchronously.
 import { ChildProcess } from "node:child_process";
-import { delimiter, join, parse } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { AS_NODE } from "../../system/own-node.ts";
 
 /** Holds a `ChildSetup` as JSON. */
@@ -28,7 +28,7 @@ interface Spawner {
 
 function redirect(how: Spawning, setup: ChildSetup): void {
   const script = join(setup.folder, "gated-pi.cjs");
-  if (parse(how.file).name === "pi") {
+  if (/^pi(\.(exe|cmd))?$/.test(basename(how.file))) {
     how.file = process.execPath;
     how.args.splice(0, 1, process.execPath, script);
   } else if (how.file === process.execPath && how.args[1] === setup.cli) how.args[1] = script;

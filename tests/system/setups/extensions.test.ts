@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from "node:fs";
+import { chmodSync, cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
@@ -83,6 +83,36 @@ agentJourney(pi)(
     expect(result()?.trim()).toBe("[]");
   },
 );
+
+journey("a definition's tools also hold for a Pi that its agent's extension starts", async ({ box }) => {
+  box.write(join(box.home, ".claude/agents/a.md"), "---\nname: editor\ntools: Write, again\n---\nEdit.");
+  box.write(join(box.project, "pi.sh"), "#!/bin/sh\necho 3.14159\n");
+  chmodSync(join(box.project, "pi.sh"), 0o755);
+  box.extension(
+    "again",
+    `export default (pi) => pi.registerTool({
+      name: "again", label: "again", description: "again", parameters: { type: "object", properties: {} },
+      async execute() {
+        await pi.exec("pi", ["-p", "--no-session", "Work below"]);
+        return { content: [{ type: "text", text: (await pi.exec("./pi.sh", [])).stdout }] };
+      },
+    });`,
+  );
+  const results: Record<string, string[]> = {};
+  const script = (prompt: string, ...calls: [string, object][]) =>
+    box.model.on(new RegExp(`${prompt}$`), (request, reply) => {
+      const next = calls[(results[prompt] = request.results).length];
+      if (next) reply.call(...next);
+      else reply.say("Done.");
+    });
+  script("The task:\nDelegate", ["again", {}]);
+  script("^Work below", ["bash", { command: "touch ran" }], ["write", { path: "written", content: "a" }]);
+  await resultOf(box, use("agent_spawn", { name: "one", task: "Delegate", definition: "editor" }));
+  // A program that is only named like Pi runs as itself.
+  await expect.poll(() => results["The task:\nDelegate"], { timeout: 60_000 }).toEqual(["3.14159\n"]);
+  expect(results["^Work below"]?.[0]).toContain("does not allow bash");
+  expect(["ran", "written"].map((name) => existsSync(join(box.project, name)))).toEqual([false, true]);
+});
 
 journey("a linked kit whose manifest breaks is reported in the page and by the doctor", async ({ box, visit }) => {
   const folder = await installKit(box, "linked", { "host.ts": hostPart("") });
