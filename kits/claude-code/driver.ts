@@ -19,6 +19,7 @@ import { History } from "./history.ts";
 import { askingUser, checkingCalls, refusingWorktree } from "./permissions.ts";
 import { sandboxOptions, sandboxVariables } from "./sandbox.ts";
 import { askInCopy, askInSession } from "./side-questions.ts";
+import { totalsOf } from "./totals.ts";
 import { START, TurnReporter, type UndeliveredPrompt } from "./turn.ts";
 
 /** A gate, or a tool of Tau's, may wait for the user. */
@@ -120,6 +121,8 @@ export class ClaudeCode implements Driver {
         MODES.find(({ id }) => id === mode)?.id ?? started.current_permission_mode ?? "default",
       );
     this.#chosen = prompt;
+    const totals = prompt.needsTotals && (await totalsOf(claude));
+    if (totals) this.#host.report({ type: "earlier-totals", totals });
     const content = await contentOf(Prompt.isCommand(prompt.text) ? { ...prompt, context: undefined } : prompt);
     if (turn.stopping) return this.#reporter.end({ kind: "stopped" });
     this.#write(content, { prompt: prompt.id, steers: false, withoutContext: Prompt.isCommand(prompt.text) });

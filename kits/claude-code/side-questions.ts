@@ -1,29 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { ModelUsage, Query } from "@anthropic-ai/claude-agent-sdk";
+import type { Query } from "@anthropic-ai/claude-agent-sdk";
 import type { Driver } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
-import { spendingOf } from "./turn.ts";
+import { totalsOf } from "./totals.ts";
 
 type Answer = Awaited<ReturnType<NonNullable<Driver["answerSideQuestion"]>>>;
-type Totals = Record<string, ModelUsage>;
 
 /** The SDK has this method and does not declare it. */
 type SideAsking = Query & {
   askSideQuestion(question: string): Promise<{ response: string; synthetic: boolean } | null>;
 };
-
-/** With a subscription, Claude Code also fetches the account's limits before it gives the totals. */
-const TOTALS_WAIT_MS = 10_000;
-
-async function totalsOf(claude: Query): Promise<Totals | undefined> {
-  try {
-    const asked = claude.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
-    return (await Promise.race([asked, sleep(TOTALS_WAIT_MS)]))?.session.model_usage;
-  } catch (error) {
-    printOnce("Claude Code did not say what a side question cost", error);
-    return undefined;
-  }
-}
 
 async function ask(claude: Query, question: string): Promise<string> {
   const { response = "", synthetic } = (await (claude as SideAsking).askSideQuestion(question)) ?? {};
@@ -44,7 +28,7 @@ export async function askInSession(
   const entries = Object.entries((!isInTurn() && totals) || {});
   return {
     text,
-    spent: entries.map(([total, used]) => ({ model: `${provider}/${total}`, total, spent: spendingOf(used) })),
+    spent: entries.map(([total, spent]) => ({ model: `${provider}/${total}`, total, spent })),
   };
 }
 
@@ -52,9 +36,8 @@ export async function askInSession(
 export async function askInCopy(claude: Query, provider: string, question: string): Promise<Answer> {
   const before = await totalsOf(claude);
   const text = await ask(claude, question);
-  const spent = Object.entries((before && (await totalsOf(claude))) ?? {}).map(([name, used]) => {
-    const added = spendingOf(used);
-    const earlier = before?.[name] && spendingOf(before[name]);
+  const spent = Object.entries((before && (await totalsOf(claude))) ?? {}).map(([name, added]) => {
+    const earlier = before?.[name];
     for (const kind of Object.keys(added) as (keyof typeof added)[]) added[kind] -= earlier?.[kind] ?? 0;
     return { model: `${provider}/${name}`, spent: added };
   });

@@ -64,6 +64,8 @@ const agentEvent = z.discriminatedUnion("type", [
     total: text,
     spent: spending,
   }),
+  /** The running totals from before the turn, by name. They answer a prompt's `needsTotals`. */
+  z.object({ type: z.literal("earlier-totals"), totals: z.record(z.string(), spending) }),
   z.object({ type: z.literal("context"), tokens: z.optional(count), window: z.optional(count) }),
   subAgentEvent,
   /** A turn that nobody prompted. */
@@ -159,6 +161,8 @@ const agentPrompt = z.object({
   model: text,
   thinking: text,
   mode: text,
+  /** The conversation was imported. Unless `earlier-totals` is reported, this turn's running totals count as its past. */
+  needsTotals: z.optional(z.boolean()),
 });
 /** A prompt as a driver gets it. */
 export type AgentPrompt = z.infer<typeof agentPrompt>;

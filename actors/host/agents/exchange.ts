@@ -54,7 +54,7 @@ export class Exchange {
     const missed = steered ? "" : this.#missed();
     this.#untaken.set(id, { prompt, steered, catchesUp: missed !== "" });
     const context = missed ? recordPrefix(missed) : undefined;
-    return { id, text, images, model, thinking, mode, context };
+    return { id, text, images, model, thinking, mode, context, needsTotals: facts.imported };
   }
 
   hear(event: AgentEvent): void {
@@ -66,6 +66,7 @@ export class Exchange {
     } else if (event.type === "mode") this.#choose({ mode: event.mode });
     else if (event.type === "conversation")
       this.#transcript.note({ conversation: (this.conversation = event.conversation), totals: undefined });
+    else if (event.type === "earlier-totals") this.#transcript.note({ totals: event.totals, imported: undefined });
     else this.#recorder.record(event);
     if (/^(todos?|context)$/.test(event.type)) this.#report({ type: "tally-changed" });
   }

@@ -91,6 +91,7 @@ for (const { agent, commands, resume } of PROGRAMS)
       expect(await box.json("threads")).toMatchObject([{ title: "Remember fudge" }]);
 
       await box.tau("run", "--thread", id, "In Tau");
+      expect((await tau.usageOf(id))?.tokens).toBe(1200);
       // Codex lets only one program at a time write to a conversation.
       if (agent === codex) await box.tau("quit");
       const page = await visit(id);
