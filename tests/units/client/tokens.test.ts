@@ -15,7 +15,9 @@ const sources = new Map(
 const PAINTS =
   /(?:^|[{;\s])((?:[\w-]*color|background|border(?:-(?:top|right|bottom|left|inline|block))?|outline|fill|stroke|(?:box|text)-shadow))\s*:\s*([^;{}]+);/g;
 const NO_COLOURS = new Set(
-  "none inherit transparent currentcolor solid dashed inset padding-box light-dark calc important".split(" "),
+  "none inherit transparent currentcolor solid dashed inset padding-box light-dark calc important repeating-conic-gradient".split(
+    " ",
+  ),
 );
 
 function coloursIn(path: string, text: string): string[] {
@@ -101,6 +103,7 @@ test.each([
     ...texts.flatMap((text) => grounds.slice(0, 4).flatMap((ground) => washes.map((wash) => [text, ground, wash]))),
     ...["--accent", "--accent-hover", "--bad"].map((ground) => ["--text-on-accent", ground]),
     ...grounds.map((ground) => ["--text", ground, "--found"]),
+    ...["--good", "--bad"].map((sign) => ["--text", "--ground", `${sign}-wash`, `${sign}-mark`]),
   ];
   const weak = pairs.flatMap((names) => {
     const [text, ...ground] = names.map((name) => colourOf(name, scheme));
