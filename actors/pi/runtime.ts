@@ -6,17 +6,25 @@ import { spareWorkerMachine } from "../../machines/pi/spare-worker.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, Completion, SlashCommand } from "../../machines/protocol/models.ts";
-import { isDisconnected } from "../../machines/protocol/refusal.ts";
-import { type SessionTarget, type SideQuestion, workerSession } from "../../machines/protocol/runtime.ts";
+import { sharedSession } from "../../machines/protocol/pi-bridge.ts";
+import { isDisconnected, Refusal } from "../../machines/protocol/refusal.ts";
+import {
+  type SessionTarget,
+  type SideQuestion,
+  type SideUsage,
+  workerSession,
+} from "../../machines/protocol/runtime.ts";
 import type { KitAdditions } from "../../machines/protocol/tools.ts";
 import type { Directory } from "../../transports/served.ts";
 import { RunSlots } from "../host/run-slots.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../host/runtime.ts";
+import { SIDE_QUESTION_DEADLINE_MS } from "../host/thread/side-question.ts";
 import type { Log } from "../system/log.ts";
 import { lowerPriority } from "../system/priority.ts";
 import { examineExtension } from "./bridge/install.ts";
 import { Terminals } from "./bridge/terminals.ts";
 import { piJournal } from "./journal/journal.ts";
+import { addUsage } from "./journal/usage.ts";
 import type { PiLocations } from "./locations.ts";
 import { setupFingerprint } from "./setup.ts";
 import { type WorkerLaunch, WorkerProcess } from "./worker-process.ts";
@@ -45,6 +53,8 @@ export class PiRuntime implements Runtime {
   readonly sharing: Terminals;
   readonly #options: PiRuntimeOptions;
   readonly #loading = new RunSlots(availableParallelism);
+  /** The workers that have a session open, by its file. */
+  readonly #writers = new Map<string, WorkerProcess>();
   #spare: Promise<WorkerProcess> | undefined;
   readonly #spareWorker = createActorWith(spareWorkerMachine, {
     startSpare: () => void (this.#spare = this.#spawn()),
@@ -110,7 +120,7 @@ export class PiRuntime implements Runtime {
   }
 
   readonly answerSideQuestion = (question: SideQuestion): Promise<string> =>
-    this.#askOnce((peer) => this.#askSideQuestion(peer, question));
+    this.#askOnce((peer) => this.#askSideQuestion(peer, question), SIDE_QUESTION_DEADLINE_MS);
 
   keepSpare(): void {
     this.#spareWorker.send({ type: "host-started" });
@@ -136,6 +146,7 @@ export class PiRuntime implements Runtime {
         worker.listener = listener;
         await this.#explained(worker, worker.peer.ask(workerSession, "prepare", target));
         prepared = target;
+        this.#noteWriter(target.journal, worker);
       },
       run: (prompt) => worker?.peer.send(workerSession, "run", { prompt }),
       steer: (turn, prompt) => worker?.peer.send(workerSession, "steer", { turn, prompt }),
@@ -188,17 +199,35 @@ export class PiRuntime implements Runtime {
   }
 
   async #askSideQuestion(peer: Peer, question: SideQuestion): Promise<string> {
-    return peer.ask(workerSession, "side-question", {
-      ...question,
-      piParts: await this.#options.piParts(question.cwd),
-    });
+    const piParts = await this.#options.piParts(question.cwd);
+    const { text, failure, spent } = await peer.ask(workerSession, "side-question", { ...question, piParts });
+    if (spent)
+      await this.#addUsage(question.journal, spent).catch((error: unknown) =>
+        this.#options.log.error("The cost of a side question could not be stored", { error }),
+      );
+    if (failure) throw new Refusal("failed", failure);
+    return text;
+  }
+
+  /** A session has one writer, which may have opened it since the question was asked. */
+  async #addUsage(journal: string, spent: SideUsage): Promise<void> {
+    const [terminal, worker] = [this.sharing.owner(journal), this.#writers.get(journal)];
+    if (terminal) await (await terminal.reach()).ask(sharedSession, "add-usage", { journal, spent });
+    else if (worker) await worker.peer.ask(workerSession, "add-usage", { journal, spent });
+    else addUsage(journal, spent);
+  }
+
+  #noteWriter(journal: string, worker: WorkerProcess): void {
+    if (this.#writers.get(journal) === worker) return;
+    this.#writers.set(journal, worker);
+    void worker.exited.then(() => this.#writers.get(journal) === worker && this.#writers.delete(journal));
   }
 
   /** Such a question loads the user's extensions, so that process cannot go on to serve a thread. */
-  async #askOnce<Reply>(ask: (peer: Peer) => Promise<Reply>): Promise<Reply> {
+  async #askOnce<Reply>(ask: (peer: Peer) => Promise<Reply>, deadlineMs = LIST_DEADLINE_MS): Promise<Reply> {
     const worker = await this.#take();
-    const deadline = sleep(LIST_DEADLINE_MS, undefined, { ref: false }).then(() =>
-      Promise.reject(new Error("Pi did not answer within a minute.")),
+    const deadline = sleep(deadlineMs, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error(`Pi did not answer within ${deadlineMs / 1000} seconds.`)),
     );
     return Promise.race([this.#explained(worker, ask(worker.peer)), deadline]).finally(() => worker.kill());
   }

@@ -7,7 +7,7 @@ import { type RuntimeEvent, workerOwner, workerSession } from "./runtime.ts";
 import { foldItems, isOpen, item } from "./transcript.ts";
 
 /** A `pi` runs the bridge that it started with, so raise the second part when this file or a runtime's events change. */
-export const BRIDGE_VERSION = `${PROTOCOL_VERSION}.1`;
+export const BRIDGE_VERSION = `${PROTOCOL_VERSION}.2`;
 
 /** What a watcher that joins during a turn needs: the journal up to `base`, and then `items` up to `mark`. */
 const liveState = z.object({
@@ -67,9 +67,9 @@ const feed: FeedShape<LiveState, Batch> = {
   fold: (state, { events }) => events.reduce(foldEvent, state),
 };
 
-const { run, steer, stop, rename } = workerSession.protocol.messages;
+const { run, steer, stop, rename, "add-usage": addUsage } = workerSession.protocol.messages;
 
 export const sharedSession = {
   path: "session",
-  protocol: { feed, messages: { run, steer, stop, rename, probe: repeatable("owner", {}) } },
+  protocol: { feed, messages: { run, steer, stop, rename, "add-usage": addUsage, probe: repeatable("owner", {}) } },
 };

@@ -62,6 +62,14 @@ export type DeliveredPrompt = z.infer<typeof deliveredPrompt>;
 const sideQuestion = z.object({ journal: z.string(), cwd: z.string(), text: z.string() });
 export type SideQuestion = z.infer<typeof sideQuestion>;
 
+/** What a side question has used, in Pi's own terms. */
+const sideUsage = z.object({ provider: z.string(), model: z.string(), usage: z.unknown() });
+export type SideUsage = z.infer<typeof sideUsage>;
+
+/** A request that fails may have been paid for too. */
+const sideReply = z.object({ text: z.string(), failure: z.optional(z.string()), spent: z.optional(sideUsage) });
+export type SideReply = z.infer<typeof sideReply>;
+
 const { piParts } = kitAdditions.shape;
 
 /** Served by the worker. */
@@ -84,7 +92,8 @@ export const workerSession = {
       loaded: repeatable("owner", {}),
       commands: repeatable("owner", { cwd: z.string(), piParts }, z.array(slashCommand)),
       complete: repeatable("owner", { ...completion.shape, piParts }, z.string()),
-      "side-question": repeatable("owner", { ...sideQuestion.shape, piParts }, z.string()),
+      "side-question": repeatable("owner", { ...sideQuestion.shape, piParts }, sideReply),
+      "add-usage": repeatable("owner", { journal: z.string(), spent: sideUsage }),
       "sign-in": repeatable("owner", signInRequest.shape),
       "sign-in-answer": repeatable("owner", { prompt: z.string(), text: z.string() }),
       "sign-out": repeatable("owner", { provider: z.string() }),

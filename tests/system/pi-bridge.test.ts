@@ -328,3 +328,14 @@ bridged("pi and `tau doctor` report that Tau has moved, and a foreign file is no
   rmSync(file);
   expect(await box.tau("pi-bridge", "uninstall")).toBe("The bridge is not installed.");
 });
+
+bridged("a side question's cost is stored by the pi that has the session, which then goes on", async ({ box, pi }) => {
+  const { id, path } = said(box, "Before");
+  await statusBecomes(box, id, "idle");
+  const terminal = await pi("--session", path);
+  await terminal.shows(ATTACHED);
+  box.model.on(/Why\?$/, (_, reply) => reply.say("Because."));
+  expect(await box.tau("btw", id, "Why?")).toBe("Because.");
+  expect(readFileSync(path, "utf8").match(/"kind":"side_question".*"totalTokens":1200/g)).toHaveLength(1);
+  expect(await box.tau("run", "--thread", id, "After")).toContain("You said: After");
+});

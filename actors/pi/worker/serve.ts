@@ -4,6 +4,7 @@ import { pair } from "../../../transports/pair.ts";
 import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import { killTagged } from "../../system/process-tags.ts";
+import { addUsage } from "../journal/usage.ts";
 import { PiAccounts } from "./accounts.ts";
 import { letExtensionsStartPi } from "./child-pi.ts";
 import { type KitBridge, kitExtensions, piParts } from "./kits.ts";
@@ -44,6 +45,7 @@ export function servePi(loadBundled: KitBridge["loadBundled"]): void {
       complete: (request) => complete(request, piParts(bridge, request.piParts)),
       "side-question": (question) =>
         answerSideQuestion(question, () => piParts(bridge, question.piParts), live.current),
+      "add-usage": ({ journal, spent }) => flushed(addUsage(journal, spent, live.current?.sessionManager)),
       "sign-in": (request) => accounts.signIn(request),
       "sign-in-answer": ({ prompt, text }) => accounts.answer(prompt, text),
       "sign-out": ({ provider }) => accounts.signOut(provider),

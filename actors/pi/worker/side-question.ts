@@ -1,10 +1,8 @@
 import type { AgentSession, InlineExtension } from "@earendil-works/pi-coding-agent";
 import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import type { SideQuestion } from "../../../machines/protocol/runtime.ts";
+import type { SideQuestion, SideReply } from "../../../machines/protocol/runtime.ts";
 import type { PiModel } from "../../kit/pi-api.ts";
-import { claimsFolder, refuseIfClaimed } from "../bridge/claims.ts";
-import { appendEntries } from "../journal/append.ts";
 import { Modes } from "./modes.ts";
 import { pi } from "./sdk.ts";
 import { createServices } from "./services.ts";
@@ -21,26 +19,12 @@ async function copyOf({ journal, cwd }: SideQuestion, fromKits: readonly InlineE
   return (await pi.createAgentSessionFromServices({ services, sessionManager })).session;
 }
 
-type Reply = Awaited<ReturnType<AgentSession["modelRuntime"]["completeSimple"]>>;
-
-/** Pi's entry for usage counts in the session's totals, and the model never sees it. */
-function recordUsage(journal: string, { provider, model, usage }: Reply, open?: AgentSession): void {
-  const kind = "side_question";
-  try {
-    refuseIfClaimed(claimsFolder(pi.getAgentDir()), journal);
-    if (open) open.sessionManager.appendUsage(kind, provider, model, usage);
-    else appendEntries(journal, [{ type: "usage", kind, provider, model, usage }]);
-  } catch (error) {
-    console.error("The cost of a side question could not be stored.", error);
-  }
-}
-
 /** Asks the session's model once. `open` is the session, if this process has it. No tool is run. */
 export async function answerSideQuestion(
   question: SideQuestion,
   fromKits: () => readonly InlineExtension[],
   open?: AgentSession,
-): Promise<string> {
+): Promise<SideReply> {
   const session = open ?? (await copyOf(question, fromKits()));
   const model = session.model as PiModel | undefined;
   const { modelRuntime, extensionRunner, agent } = session;
@@ -53,10 +37,11 @@ export async function answerSideQuestion(
     timestamp: Date.now(),
   }));
   const reply = await modelRuntime.completeSimple(model, { messages: [...known, ...asked] });
-  const { content, errorMessage } = reply;
-  if (reply.usage.totalTokens > 0) recordUsage(question.journal, reply, open);
+  const { content, errorMessage, provider, usage } = reply;
   await modelRuntime.settleCredentialWrites();
-  if (errorMessage)
-    throw new Refusal("failed", withoutSecrets(errorMessage, [(await modelRuntime.getAuth(model))?.auth.apiKey]));
-  return content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  return {
+    text: content.map((block) => (block.type === "text" ? block.text : "")).join(""),
+    failure: errorMessage && withoutSecrets(errorMessage, [(await modelRuntime.getAuth(model))?.auth.apiKey]),
+    spent: usage.totalTokens > 0 ? { provider, model: reply.model, usage } : undefined,
+  };
 }

@@ -13,6 +13,7 @@ import { Feed } from "../../../../transports/feed.ts";
 import { type Directory, nobodyAt, serve } from "../../../../transports/served.ts";
 import { branchBackward, CUSTOM, type Entry, PROMPT_FIELD } from "../../journal/entries.ts";
 import { errorOf } from "../../journal/items.ts";
+import { addUsage } from "../../journal/usage.ts";
 import { modelOf, storedMode } from "../../worker/choice.ts";
 import { Prompter } from "../../worker/prompter.ts";
 import { Reporter } from "../../worker/reporter.ts";
@@ -78,6 +79,7 @@ export class TerminalSession {
         },
         stop: () => this.#turn.send({ type: "stop" }),
         rename: ({ title }) => session.setSessionName(title),
+        "add-usage": ({ spent }) => addUsage(journal, spent, this.stale ? undefined : session.sessionManager),
       },
       this.#feed,
     );
