@@ -4,6 +4,7 @@ import { Script } from "node:vm";
 import type { Locator, Page } from "playwright-core";
 import { Refusal } from "tau/kit";
 import { logUnlessGone, TIMED_OUT } from "./failures.ts";
+import { press } from "./page-clipboard.ts";
 import { MAX_SIDE, SIZES } from "./protocol.ts";
 import type { ThreadPage } from "./thread-page.ts";
 import type { InputOf, ToolName } from "./tools.ts";
@@ -128,7 +129,7 @@ export const ACTS: { [Name in ToolName]: Act<Name> } = {
   },
   async press(of, { key }, signal) {
     const { page } = of.front;
-    await page.keyboard.press(key).catch(unlessClosed(page));
+    await press(page, key, of.life.value?.copied ?? "").catch(unlessClosed(page));
     return afterwards(of, signal);
   },
   async scroll(of, { target, x = 0, y = 0 }, signal) {

@@ -16,7 +16,8 @@ async function addToPrompt(
   comment: string,
 ): Promise<void> {
   const { composers, drafts } = workbench;
-  const wasEmpty = drafts.of(thread).text.trim() === "";
+  // A new thread's title is the start of its prompt. There, `!` would make it a shell command, and `/` another command.
+  const isCommentFirst = drafts.of(thread).text.trim() === "" && !/^\s*[!/]/.test(comment);
   await addContext(workbench, thread, {
     kind: "page-element",
     label: "Element",
@@ -25,9 +26,8 @@ async function addToPrompt(
   });
   if (composers.of(thread).model?.images !== false)
     await attach(workbench, thread, [new File([picked.png], "element.png", { type: "image/png" })]);
-  // A new thread's title is the start of its prompt.
   const parts = [drafts.of(thread).text.trim(), comment.trim()];
-  if (comment.trim()) drafts.change(thread, { text: (wasEmpty ? parts.toReversed() : parts).join(" ") });
+  if (comment.trim()) drafts.change(thread, { text: (isCommentFirst ? parts.toReversed() : parts).join(" ") });
 }
 
 interface ElementCardProps {
@@ -49,7 +49,8 @@ export function ElementCard({ thread, picked, comment, setComment, side, end }: 
     end();
     attempt(async () => {
       await addToPrompt(workbench, thread, picked, comment);
-      if (sends) await composers.sendDraft(composers.of(thread), false);
+      // The agent may have asked a question while the card was open.
+      if (sends && !composers.of(thread).question) await composers.sendDraft(composers.of(thread), false);
       // On a phone the panel covers the composer.
       else if (workbench.form.current === "phone") workbench.toast("Added to the prompt");
     });

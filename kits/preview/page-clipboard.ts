@@ -88,3 +88,10 @@ export async function paste(page: Page, { text, html, files }: Pasted): Promise<
   );
   if (isUnhandled && text) await page.keyboard.insertText(text);
 }
+
+/** Presses keys for an agent. A paste gets `copied`, since the browser's own would give what any thread copied last. */
+export function press(page: Page, chord: string, copied: string): Promise<void> {
+  const has = (key: RegExp): boolean => chord.split("+").some((part) => key.test(part));
+  const pastes = (has(/^(Control|Meta)/) && has(/^(Key)?v$/i)) || (has(/^Shift/) && has(/^(Insert|Numpad0)$/));
+  return pastes ? paste(page, { text: copied, html: "", files: [] }) : page.keyboard.press(chord);
+}

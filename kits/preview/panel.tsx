@@ -51,6 +51,8 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
   const [showsConsole, setShowsConsole] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const [isPicking, setPicking] = useState(false);
+  // The status can tell of a new size before or after the picture has it, and the user points at the picture.
+  const [pictured, setPictured] = useState<Size>();
   const isOpen = status.phase === "open";
   if (isPicking && !isOpen) setPicking(false);
   const endPicking = (): void => {
@@ -128,6 +130,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
             title={status.title ?? ""}
             copies={status.copies ?? 0}
             keysRef={keysRef}
+            pictured={setPictured}
             leave={() => addressRef.current?.focus()}
           />
         ) : (
@@ -140,7 +143,7 @@ function Preview({ thread, cwd, status }: StageOwner & { status: Status }): Reac
             fit={() => attempt(() => peer.ask(previewOf(thread), "resize", { size: sizeOf(roomRef.current) }))}
           />
         )}
-        {isPicking && status.size && <Picker thread={thread} size={status.size} roomRef={roomRef} end={endPicking} />}
+        {isPicking && pictured && <Picker thread={thread} size={pictured} roomRef={roomRef} end={endPicking} />}
         {status.request && !status.dialog && (
           <PageRequest key={status.request.id} thread={thread} keysRef={keysRef} {...status.request} />
         )}

@@ -4,7 +4,7 @@ import { PickerOverlay, useInSight } from "tau/kit/widgets";
 import { InputQueue } from "./input-queue.ts";
 import { keyFor } from "./keys.ts";
 import { followPointer } from "./pointing.ts";
-import { type ActionResult, MAX_TYPED_LENGTH, previewOf } from "./protocol.ts";
+import { type ActionResult, MAX_TYPED_LENGTH, previewOf, type Size } from "./protocol.ts";
 import { readForPage } from "./sent-files.ts";
 
 const RETRY_MS = 500;
@@ -46,10 +46,12 @@ interface ScreenProps {
   copies: number;
   keysRef: RefObject<HTMLTextAreaElement | null>;
   leave: () => void;
+  /** Gets the size of the page in the picture, whenever that changes. */
+  pictured: (size: Size) => void;
 }
 
 /** The live page. A hidden field receives its keys, so that input methods and a phone's keyboard work. */
-export function Screen({ thread, title, copies, keysRef, leave }: ScreenProps): ReactNode {
+export function Screen({ thread, title, copies, keysRef, leave, pictured }: ScreenProps): ReactNode {
   const { attempt, toast, peer, overlay, platform } = useWorkbench();
   const canvasRef = useRef<HTMLCanvasElement>(null);
   const shown = useRef({ width: 0, height: 0 });
@@ -101,6 +103,8 @@ export function Screen({ thread, title, copies, keysRef, leave }: ScreenProps): 
       if (!frame || ended.signal.aborted) return;
       const picture = await createImageBitmap(new Blob([frame.bytes], { type: "image/jpeg" }));
       await new Promise(requestAnimationFrame);
+      const { width, height } = frame;
+      if (width !== shown.current.width || height !== shown.current.height) pictured({ width, height });
       [seen, shown.current] = [frame.id, frame];
       [canvas.width, canvas.height] = [picture.width, picture.height];
       canvas.getContext("2d")?.drawImage(picture, 0, 0);
@@ -111,7 +115,7 @@ export function Screen({ thread, title, copies, keysRef, leave }: ScreenProps): 
       while (!ended.signal.aborted) await drawNext().catch(() => new Promise((again) => setTimeout(again, RETRY_MS)));
     })();
     return () => ended.abort();
-  }, [peer, thread, isVisible]);
+  }, [peer, thread, isVisible, pictured]);
 
   const sendText = (field: HTMLTextAreaElement): void => {
     if (field.value.length > MAX_TYPED_LENGTH) toast(TOO_LONG, { level: "error" });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { outlineAt, pick } from "../../../kits/preview/elements.ts";
+import { press } from "../../../kits/preview/page-clipboard.ts";
 import { launchBrowser } from "../../support/browser.ts";
 
 const PAGE = `<!doctype html><body style="margin: 0"><div style="height: 2000px"></div>
@@ -26,4 +27,21 @@ test("a picked element's selector finds that element alone, in frames and shadow
   }
   await page.locator("input").focus();
   expect((await pick(page, { up: 1 })).html).toBe('<form><input type="password"></form>');
+});
+
+test("an agent's paste gives what its own page has copied, and never what another thread's has", async () => {
+  await using browser = await launchBrowser();
+  const [other, own] = [await browser.newPage(), await browser.newPage()];
+  for (const page of [other, own]) await page.setContent("<textarea></textarea>");
+  await other.locator("textarea").fill("secret");
+  for (const chord of ["ControlOrMeta+a", "ControlOrMeta+c"]) await press(other, chord, "");
+  const field = own.locator("textarea");
+  // The browser's own clipboard is shared.
+  await field.press("ControlOrMeta+v");
+  expect(await field.inputValue()).toBe("secret");
+  for (const chord of ["ControlOrMeta+v", "Control+Shift+V", "ControlLeft+KeyV", "Shift+Insert"]) {
+    await field.fill("");
+    await press(own, chord, "own");
+    expect(await field.inputValue(), chord).toBe("own");
+  }
 });

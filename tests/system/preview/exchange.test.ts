@@ -124,7 +124,7 @@ journey(
     await tau.press("Enter");
     await click(6);
     await tau.focusIn(page.getByLabel("Comment on the element"));
-    await page.keyboard.type("Make it blue");
+    await page.keyboard.type("!important: Make it blue");
     await audit(tau, "Preview with a picked element");
     await tau.press("Enter");
     await tau.shows(/You said: /);
