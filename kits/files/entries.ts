@@ -1,5 +1,5 @@
 // Creates, renames and deletes what the tree lists. Whatever is deleted or overwritten is kept as a saved copy.
-import { lstatSync, mkdirSync, renameSync, rmdirSync, type Stats, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, type Stats, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
@@ -122,7 +122,16 @@ export function deleteJob({ files }: GitContext): JobKind<z.infer<typeof deletio
       {
         // This fails for a folder that has got a new file, so it cannot lose one.
         run({ folders }) {
-          for (const folder of folders) if (lstatSync(folder, { throwIfNoEntry: false })) rmdirSync(folder);
+          for (const folder of folders) {
+            if (!lstatSync(folder, { throwIfNoEntry: false })) continue;
+            const [left] = readdirSync(folder);
+            if (left !== undefined)
+              throw new Refusal(
+                "invalid",
+                `${join(folder, left)} is new, or is a socket or a pipe. Tau cannot keep a copy of it, so nothing was deleted.`,
+              );
+            rmdirSync(folder);
+          }
         },
         undo({ folders }) {
           for (const folder of folders) mkdirSync(folder, { recursive: true });

@@ -78,3 +78,11 @@ test("a bad path is refused with its cause, and changes nothing", async () => {
     await expect(attempt(), cause).rejects.toThrow(cause);
   expect(listing(home)).toBe(before);
 });
+
+test("a folder with a file that cannot be copied is left whole, and the refusal says why", async () => {
+  const { write, sh, remove } = project();
+  write({ "dir/a": "A\n" });
+  sh("mkfifo dir/pipe");
+  await expect(remove("dir")).rejects.toThrow("cannot keep a copy of");
+  expect(sh("ls dir; cat dir/a")).toBe("a\npipe\nA\n");
+});
