@@ -261,8 +261,10 @@ export class HostCore {
 
   #trashChanged(id: string): void {
     this.list.changed(id);
-    if (this.#table.get(id)?.trashedAt === null) this.loaded.get(id)?.factsChanged();
-    else this.loaded.remove(id, `The thread ${id} is in the trash.`);
+    const record = this.#table.get(id);
+    if (record?.trashedAt === null) return this.loaded.get(id)?.factsChanged();
+    this.loaded.remove(id, `The thread ${id} is in the trash.`);
+    if (record) this.#options.world.kits.notifyObservers({ type: "thread-trashed", thread: id }, record.cwd);
   }
 
   #ledgerOf(id: string): Ledger {

@@ -29,8 +29,11 @@ export function filesMeantBy(given: string, cwd: string): string[] {
   return [...new Set([realPathOf(resolve(cwd, path)), realPathOf(from(cwd, path))])];
 }
 
-/** Node's wildcards skip names that start with a dot, so both sides get another character for it. */
-const comparable = (text: string): string => text.toLowerCase().replaceAll(sep, "/").replaceAll(".", "\u2024");
+/** Node's wildcards skip names that start with a dot, and take a backslash for a slash, so both get stand-ins. */
+const comparable = (text: string): string =>
+  text.toLowerCase().replaceAll(sep, "/").replaceAll(".", "\u2024").replaceAll("\\", "\u2216");
 
 /** Wildcards match hidden files too, and case does not count, since it does not on every file system. */
-export const fitsGlob = (path: string, glob: string): boolean => matchesGlob(comparable(path), comparable(glob));
+export const fitsGlob = (path: string, glob: string): boolean =>
+  // Braces would be expanded even between brackets.
+  matchesGlob(comparable(path), comparable(glob).replaceAll(/\[[{}]\]/g, "?"));

@@ -1,5 +1,6 @@
 // The files that an agent may not read unasked.
-import { isAbsolute, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Peer } from "tau/kit";
 import { Folder, services } from "tau/kit/host";
 import { filesMeantBy, fitsGlob, realPathOf } from "./paths.ts";
@@ -87,6 +88,13 @@ function absoluteGlobs(given: string, home: string, folders: readonly string[]):
   return folders.map((folder) => join(escaped(folder), glob.includes("/") ? "" : "**", glob));
 }
 
+/** A thread may work in one package of a repository. A repository that holds the whole home folder is no project. */
+function checkoutsAbove(folder: string, home: string): string[] {
+  const parent = dirname(folder);
+  if (parent === folder || withRealPaths([home]).some((path) => Folder.isWithin(path, parent))) return [];
+  return existsSync(join(parent, ".git")) ? [parent, ...checkoutsAbove(parent, home)] : checkoutsAbove(parent, home);
+}
+
 export function listSecrets(
   { home, state, piAgent, environments, globs }: SecretSources,
   folders: readonly string[],
@@ -102,7 +110,8 @@ export function listSecrets(
     join(home, ".tau", "config.json"),
     ...["auth.json", "models.json"].map((name) => join(piAgent, name)),
   ];
-  const roots = withRealPaths(folders.flatMap((folder) => [folder, Folder.projectOf(folder)]));
+  const projects = folders.flatMap((folder) => [folder, Folder.projectOf(folder)]);
+  const roots = withRealPaths(projects.flatMap((folder) => [folder, ...checkoutsAbove(folder, home)]));
   return {
     paths: withRealPaths([...new Set([...HOME_SECRETS.map((path) => join(home, path)), ...byVariable, ...own])]),
     globs: [...new Set([...PROJECT_SECRETS, ...globs].flatMap((glob) => absoluteGlobs(glob, home, roots)))],

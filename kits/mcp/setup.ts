@@ -61,6 +61,8 @@ export function serversIn(
   key = "mcpServers",
 ): [string, unknown][] {
   try {
+    // The sandbox puts an empty folder where an agent must not create this file.
+    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) return [];
     return Object.entries(recordOf(JsonFile.read(file, dialect)[key]));
   } catch (error) {
     problems.push(`${file} cannot be read: ${messageOf(error)}.`);

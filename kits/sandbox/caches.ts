@@ -4,6 +4,8 @@ const FOLDERS = {
   XDG_CACHE_HOME: "",
   npm_config_cache: "npm",
   pnpm_config_store_dir: "pnpm-store",
+  // Before version 11, pnpm ignores the variable above and keeps its store here.
+  PNPM_HOME: "pnpm",
   COREPACK_HOME: "corepack",
   YARN_CACHE_FOLDER: "yarn",
   YARN_GLOBAL_FOLDER: "yarn-global",

@@ -32,7 +32,12 @@ export function hide(
   for (const secret of hidden) if (emptied.has(dirname(secret))) hidden.delete(secret);
   const others = [...emptied].filter(isFolder).flatMap((folder) => readdirSync(folder, { withFileTypes: true }));
   const pathOf = ({ parentPath, name }: Dirent): string => join(parentPath, name);
-  const shown = others.filter((entry) => !secrets.includes(pathOf(entry)) && !emptied.has(pathOf(entry)));
+  // A lock that is shown would stay for as long as the sandbox does.
+  const isLock = ({ parentPath, name }: Dirent): boolean =>
+    scratch.includes(parentPath) && name.startsWith("packed-refs.");
+  const shown = others.filter(
+    (entry) => !secrets.includes(pathOf(entry)) && !emptied.has(pathOf(entry)) && !isLock(entry),
+  );
   // Each of these takes a mount, so the loose documents of a home folder are left out.
   const isNeeded = (entry: Dirent): boolean =>
     entry.isDirectory() || (entry.isFile() && (entry.parentPath !== home || entry.name.startsWith(".")));

@@ -1,6 +1,5 @@
-import { rm } from "node:fs/promises";
 import { doctorProtocol } from "tau/kit";
-import { actors, gates, type HostPart, observers, sandboxes, serve, services, turnHooks } from "tau/kit/host";
+import { actors, Folder, gates, type HostPart, observers, sandboxes, serve, services, turnHooks } from "tau/kit/host";
 import { realPathOf } from "../access/api.ts";
 import { outsideTool } from "./outside-tool.ts";
 import { Placeholders } from "./placeholders.ts";
@@ -45,10 +44,12 @@ export default (async (host) => {
     observers.of(async (event) => {
       // A turn that fails before its hooks have begun does not run `end`.
       if (event.type === "turn-ended") await endTurn(event.thread);
+      if (event.type === "runtime-closed") all.runtimeClosed(event.thread);
+      if (event.type === "thread-trashed") all.close(event.thread);
       if (event.type !== "thread-deleted") return;
       all.close(event.thread);
       await reports.erase(event.thread);
-      await rm(new ThreadFolders(state, event.thread).root, { recursive: true, force: true, maxRetries: 3 });
+      await Folder.remove(new ThreadFolders(state, event.thread).root);
     }),
   ];
 }) satisfies HostPart;

@@ -58,7 +58,7 @@ async function setUp(limits: Limits): Promise<void> {
   for (const [path, target] of limits.links) symlinkSync(target, path);
   // A hidden folder is an empty one in memory. A write to it should fail, rather than succeed and be lost.
   const emptied = limits.hidden.filter(
-    (path) => !limits.writable.some((folder) => `${path}/`.startsWith(`${folder}/`)),
+    (path) => !limits.scratch?.includes(path) && !limits.writable.some((folder) => `${path}/`.startsWith(`${folder}/`)),
   );
   for (const folder of limits.keepsScratchFiles ? [] : emptied) {
     try {

@@ -10,6 +10,8 @@ export interface Limits {
   readonly hiddenGlobs: readonly string[];
   /** A write to a hidden folder succeeds, and lasts as long as the sandbox. An agent's program needs that for its locks. */
   readonly keepsScratchFiles?: boolean;
+  /** The hidden folders for which that is so in any case. */
+  readonly scratch?: readonly string[];
   /** Exceptions to `hidden`. */
   readonly visible: readonly string[];
   /** The symbolic links that are made again in a hidden folder, each with its target. */

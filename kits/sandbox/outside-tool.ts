@@ -13,7 +13,7 @@ export const outsideTool = (peer: Peer): Contribution =>
     name: OUTSIDE_TOOL,
     access: "sandbox",
     description:
-      "Your commands and file tools run in a sandbox. They can write only to the project and $TMPDIR (not /tmp), and can commit only in a worktree. Secrets, Unix sockets and the computer's local services are closed, and the user is asked about new hosts. Only after the sandbox has blocked a command that the task needs, ask the user to run it outside with this tool.",
+      "Your commands and file tools run in a sandbox. They can write only to the project and $TMPDIR (not /tmp), and can commit and rebase only in a worktree, where `git stash`, tags and fetches do not work. Secrets, Unix sockets and the computer's local services are closed, and the user is asked about new hosts. Only after the sandbox has blocked a command that the task needs, ask the user to run it outside with this tool.",
     parameters: z.strictObject({
       command: z.string().check(z.minLength(1)),
       reason: z.string().check(z.maxLength(500)),

@@ -10,6 +10,7 @@ import { hide } from "./hiding.ts";
 import type { Limits, SandboxPlan } from "./messages.ts";
 import type { Placeholder } from "./placeholders.ts";
 import { projectPathsOf } from "./project-paths.ts";
+import { markUsed } from "./pruning.ts";
 import { filesMatching } from "./secret-files.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import type { SandboxRequest, ThreadFolders } from "./thread-folders.ts";
@@ -100,7 +101,13 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
   ]);
   let secretFiles: string[] = matches;
   for (const { worktree } of projects) if (worktree) secretFiles = await withoutTracked(git, worktree, secretFiles);
-  const writable = projects.flatMap((project) => project.writable);
+  const inProjects = projects.flatMap((project) => project.writable);
+  // Git locks packed-refs to delete any ref, also those that mark a rebase in progress. Linux cannot allow one new file,
+  // so there the Git folder is replaced by one in memory, in which its present entries are shown read-only.
+  const gitFolders = [...new Set(projects.flatMap(({ common }) => common ?? []))].filter(
+    (common) => !inProjects.some((folder) => Folder.isWithin(common, folder)),
+  );
+  const writable = [...inProjects, ...(ON_LINUX ? [] : gitFolders.map((common) => join(common, "packed-refs.lock")))];
   const reserved = projects.flatMap((project) => project.reserved);
   // Tau's own files lie in the project if that is a checkout of Tau.
   const guarded = [
@@ -126,17 +133,18 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
     const allWritable = [...writable, own.temporary, cache, ...existing(writes)];
     const isNeeded = (path: string): boolean =>
       existing([...reads, ...writes]).some((one) => Folder.isWithin(path, one));
-    mkdirSync(cache, { recursive: true, mode: 0o700 });
+    markUsed(cache);
     const { hidden, visible, links } = hide(
       secretPaths.filter((path) => !isNeeded(path)),
       home,
       allWritable,
-      scratch,
+      [...scratch, ...gitFolders],
     );
     return {
       writable: allWritable,
       readOnly: readOnly.filter((path) => !ON_LINUX || !scratch.includes(path)),
       hidden: [...hidden, ...secretFiles],
+      scratch: gitFolders,
       hiddenGlobs: ON_LINUX ? [] : secrets.globs,
       visible: [...visible, own.attachments, ...existing(reads)],
       links,
@@ -176,7 +184,8 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
   };
   const isInWritable = (path: string): boolean => writable.some((folder) => Folder.isWithin(path, folder));
   const masked = commands.hidden.filter((path) => secretPaths.includes(path) || secretFiles.includes(path));
-  const mounted = ON_LINUX ? [...writable, ...readOnly.filter(isInWritable), ...masked] : [];
+  const packedRefs = gitFolders.map((common) => join(common, "packed-refs"));
+  const mounted = ON_LINUX ? [...writable, ...readOnly.filter(isInWritable), ...masked, ...packedRefs] : [];
   const { localServers } = settings;
   return {
     forSupervisor: { commands, agent: program && agentLimits(program), mounted, localServers },

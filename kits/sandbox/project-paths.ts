@@ -1,8 +1,9 @@
 // What a sandbox may write in one of its thread's folders, and what it must not, because that would later run outside.
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Folder, type Git } from "tau/kit/host";
 import { PROTECTED_NAMES, realPathOf } from "../access/api.ts";
+import { commitPaths } from "./commit-paths.ts";
 import type { Placeholder } from "./placeholders.ts";
 
 /** Agents and editors act on these without asking, so they cannot be created either. */
@@ -39,31 +40,8 @@ export interface ProjectPaths {
   readonly guarded: string[];
   /** The root of the checkout, if commits can be made in it. */
   readonly worktree?: string;
-}
-
-/** A checkout's own .git folder holds its config and hooks, so it stays read-only. A linked worktree's parts are apart. */
-async function commitPaths(
-  git: Git,
-  root: string,
-  own: string,
-  common: string,
-): Promise<{ worktree?: string; writable: string[]; reserved: string[] }> {
-  const branch = (await git.run(root, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
-  const branches = branch.startsWith("refs/heads/") ? [dirname(branch), join("logs", dirname(branch))] : [];
-  const shared = ["objects", ...branches].map((name) => join(common, name));
-  for (const folder of shared) mkdirSync(folder, { recursive: true });
-  const config = join(own, "config.worktree");
-  // Git would complain about an empty folder here.
-  if (!lstatSync(config, { throwIfNoEntry: false })) writeFileSync(config, "", { flag: "wx" });
-  return {
-    worktree: root,
-    writable: [root, own, ...shared, ...[join(common, "lfs")].filter((path) => existsSync(path))],
-    reserved: [
-      config,
-      join(common, "objects", "info"),
-      ...["commondir", "gitdir", "modules"].map((name) => join(own, name)),
-    ],
-  };
+  /** The Git folder that this worktree shares with the other checkouts. */
+  readonly common?: string;
 }
 
 /** The path itself, or the highest of its ancestors that does not exist either. */
@@ -82,7 +60,7 @@ export async function projectPathsOf(git: Git, folder: string): Promise<ProjectP
   const { code, text } = await git.run(folder, query, { also: [128] });
   const [root, own, common, hooks] = code === 0 ? text.trimEnd().split("\n") : [];
   const isLinked = root !== undefined && own !== undefined && common !== undefined && own !== common;
-  const paths =
+  const paths: Omit<ProjectPaths, "reserved" | "guarded"> & { reserved: string[] } =
     isLinked && Folder.isWithin(folder, root)
       ? await commitPaths(git, root, own, common)
       : { writable: [folder], reserved: [] };
@@ -90,7 +68,8 @@ export async function projectPathsOf(git: Git, folder: string): Promise<ProjectP
   const inPlaces = (names: readonly string[]): string[] =>
     places.flatMap((place) => names.map((name) => join(place, name)));
   // Git takes any folder that has a file named HEAD for a repository, and would then obey a config beside it.
-  const head = folder === root ? [] : [join(folder, "HEAD")];
+  // It refuses one whose `commondir` it cannot read. A placeholder for HEAD itself would make `git diff HEAD` ambiguous.
+  const marker = folder === root ? [] : [join(folder, "commondir")];
   const inside = (path: string | undefined): string[] =>
     path && places.some((place) => Folder.isWithin(path, place)) ? [path] : [];
   // A protected name may be a link to a file with an ordinary one.
@@ -116,7 +95,7 @@ export async function projectPathsOf(git: Git, folder: string): Promise<ProjectP
     reserved: withTargets([
       ...paths.reserved,
       ...inPlaces(RESERVED),
-      ...head,
+      ...marker,
       ...hooksFolder,
       ...(isLinked ? [] : inside(common)),
     ]).map(placeholderAt),

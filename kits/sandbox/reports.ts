@@ -6,11 +6,18 @@ import * as z from "zod/mini";
 const MAX_LINES = 20;
 const MAX_LINE_LENGTH = 300;
 const MAX_TURNS = 100;
-const REFUSED_BY_SYSTEM =
-  /Read-only file system|\bEROFS\b|Operation not permitted|Permission denied|\bEACCES\b|Device or resource busy/;
+const REFUSED_BY_SYSTEM = /Operation not permitted|Permission denied|\bE(ACCES|PERM|BUSY)\b|Device or resource busy/;
 const NOT_FOUND = /No such file or directory|\bENOENT\b/;
 
 const turns = z.array(z.object({ from: z.number(), to: z.number(), lines: z.array(z.string()) }));
+
+/** The paths that an error message is about. A shell puts its own path first, and does not quote one that has spaces. */
+function pathsIn(line: string): string[] {
+  const quoted = Array.from(line.matchAll(/(?<!\w)['"‘`]([^'"’`]+)['"’`]/g), ([, text = ""]) => text);
+  const parts = line.split(": ");
+  const named = parts.slice(parts.length > 2 ? 1 : 0).flatMap((part) => (/^[.~/]/.test(part) ? part : part.split(" ")));
+  return (quoted.length > 0 ? quoted : named).filter((text) => /[./]/.test(text));
+}
 
 /** The lines of a command's output that tell of a blocked path. A hidden file looks as if it did not exist. */
 export function blockedLinesIn(output: string, isProtected: (path: string, isMissing: boolean) => boolean): string[] {
@@ -21,7 +28,7 @@ export function blockedLinesIn(output: string, isProtected: (path: string, isMis
     const isMissing = NOT_FOUND.test(line);
     if (/Read-only file system|\bEROFS\b/.test(line)) return true;
     if (!isMissing && !REFUSED_BY_SYSTEM.test(line)) return false;
-    return line.split(/[\s:'"‘’`,]+/).some((word) => /[./]/.test(word) && isProtected(word, isMissing));
+    return pathsIn(line).some((path) => isProtected(path, isMissing));
   });
 }
 

@@ -1,7 +1,8 @@
-import { readOnce, threadAt } from "tau/kit";
+import { messageOf, readOnce, threadAt } from "tau/kit";
 import type { Call, KitHost } from "tau/kit/host";
 import { checkCall, isReadable, isWritable } from "./gate.ts";
 import type { Placeholders } from "./placeholders.ts";
+import { DAY_MS, prune } from "./pruning.ts";
 import { blockedLinesIn, type BlockedReports } from "./reports.ts";
 import type { SandboxEntry, SandboxRequest } from "./thread-folders.ts";
 import { type SandboxDependencies, ThreadSandbox } from "./thread-sandbox.ts";
@@ -12,6 +13,7 @@ export class Sandboxes {
   readonly #byThread = new Map<string, ThreadSandbox>();
   /** When each running turn's sandbox was opened. */
   readonly #turns = new Map<string, number>();
+  #prunedAt = 0;
 
   constructor(
     host: KitHost,
@@ -37,9 +39,24 @@ export class Sandboxes {
     return sandbox.open(request);
   }
 
-  check(call: Call): Promise<string | undefined> {
+  async check(call: Call): Promise<string | undefined> {
     const { host, reports } = this.#deps;
-    return checkCall(host.peer, call, this.#byThread.get(call.thread), (line) => reports.add(call.thread, line));
+    const sandbox = this.#byThread.get(call.thread);
+    const failure = await sandbox?.resume().catch(messageOf);
+    return failure ?? checkCall(host.peer, call, sandbox, (line) => reports.add(call.thread, line));
+  }
+
+  /** macOS cannot tell whether a sandbox still has processes, so there it ends with its thread's runtime. */
+  runtimeClosed(thread: string): void {
+    if (process.platform === "darwin" && !this.#turns.has(thread)) this.close(thread);
+  }
+
+  #pruneDaily(): void {
+    const { host, state } = this.#deps;
+    if (Date.now() - this.#prunedAt < DAY_MS) return;
+    this.#prunedAt = Date.now();
+    const inUse = (): string[] => [...this.#byThread.values()].flatMap((sandbox) => sandbox.foldersInUse);
+    prune(state, inUse).catch(host.logged("The sandbox's unused files could not be removed"));
   }
 
   /** Notes what the turn's commands say was blocked. The system itself keeps no such record. */
@@ -50,6 +67,7 @@ export class Sandboxes {
     this.#turns.delete(thread);
     sandbox.network.turnEnded();
     sandbox.actor.send({ type: "turn-ended" });
+    this.#pruneDaily();
     const { plan } = sandbox;
     if (!plan) return;
     const { items, info } = await readOnce(host.peer, threadAt(thread));

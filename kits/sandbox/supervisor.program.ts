@@ -2,7 +2,7 @@
 // The sandbox library keeps its state in its module, so each thread needs a process of its own.
 import { timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { lstatSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { createServer as createHttpServer, request } from "node:http";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
@@ -10,6 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { joinStreams } from "./join-streams.ts";
 import type { FromSupervisor, SandboxPlan, ToSupervisor } from "./messages.ts";
+import { watchMounts } from "./mount-watch.ts";
 import { PortForwarder } from "./port-forwarder.ts";
 import { configFor, SandboxedServer } from "./sandboxed-server.ts";
 
@@ -76,13 +77,9 @@ function admit(socket: Socket, servers: readonly SandboxedServer[], admitted: (s
 }
 
 async function supervise({ commands, agent, mounted, localServers }: SandboxPlan): Promise<void> {
-  const identityOf = (path: string): string => {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    return `${stats?.ino} ${stats?.birthtimeMs}`;
-  };
-  const identities = new Map(mounted.map((path) => [path, identityOf(path)]));
+  const findReplaced = watchMounts(mounted);
   const checkMounts = (): void => {
-    const path = mounted.find((one) => identityOf(one) !== identities.get(one));
+    const path = findReplaced();
     if (path !== undefined) end({ type: "path-replaced", path });
   };
 

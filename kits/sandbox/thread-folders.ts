@@ -1,8 +1,9 @@
 // The files that the kit keeps for one thread in Tau's state folder, and the scripts through which commands enter.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { sandboxes } from "tau/kit/host";
 import type { EnterOptions, SandboxKeys } from "./messages.ts";
+import { markUsed } from "./pruning.ts";
 import { withoutSecretVariables } from "./secret-variables.ts";
 import { shellWord } from "./shell-word.ts";
 
@@ -46,8 +47,7 @@ export class ThreadFolders {
   }
 
   make(): void {
-    for (const folder of [this.temporary, this.attachments, dirname(this.shell)])
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [this.temporary, this.attachments, dirname(this.shell)]) markUsed(folder);
   }
 
   writeScripts({ enter, bash, keys, variables, kept }: ScriptOptions): void {

@@ -74,6 +74,18 @@ export class ThreadSandbox {
     return this.#plan;
   }
 
+  /** The folders that it writes to, while it runs. */
+  get foldersInUse(): string[] {
+    if (!this.actor.getSnapshot().matches("live")) return [];
+    const { commands, agent } = this.#plan?.forSupervisor ?? {};
+    return [this.#folders.temporary, ...(commands?.writable ?? []), ...(agent?.writable ?? [])];
+  }
+
+  /** Resolves once it runs. It may have stopped during the turn, for example through an agent's `pkill node`. */
+  async resume(): Promise<void> {
+    if (!this.actor.getSnapshot().matches({ live: "running" })) await this.open({ ...this.#request, forTurn: false });
+  }
+
   async open(request: SandboxRequest): Promise<SandboxEntry> {
     // A script joins the sandbox as it is, since a restart would end the turn's commands.
     this.#request = request.forTurn ? request : { ...this.#request, folders: request.folders };

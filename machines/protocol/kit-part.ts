@@ -27,6 +27,8 @@ export const observedEvent = z.discriminatedUnion("type", [
   /** One of the turn's tool calls has finished or failed. */
   z.object({ type: z.literal("tool-ended"), ...about }),
   z.object({ type: z.literal("runtime-closed"), ...about }),
+  /** The thread is in the trash, from which it can still be restored. */
+  z.object({ type: z.literal("thread-trashed"), ...about }),
   /** Tau itself has written these files for the user, as its editor does. Each path is real and absolute. */
   z.object({ type: z.literal("files-written"), paths: z.array(z.string()) }),
   z.object({ type: z.literal("terminal-used"), ...terminalUse.shape }),

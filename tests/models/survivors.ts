@@ -9,4 +9,16 @@ export const SURVIVORS: Readonly<Record<string, string>> = {
     "No stop is pending while a child is watched, so `sent` leads straight to `supervising`.",
   "delivery.open.work.sending deliver onError: goes to yielding":
     "The link is up and the refusal is noted, so `yielding` leads straight to `recalling`.",
+  "sandbox.live.starting on open: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
+  "sandbox.live.starting on path-replaced: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
+  "sandbox.live.running.idle on open #1: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
+  "sandbox.live.running.idle on path-replaced #1: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
+  "sandbox.live.running.busy on open #1: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
+  "sandbox.live.running.busy on path-replaced #1: does not re-enter":
+    "The target is an ancestor of the source, which XState re-enters in any case.",
 };

@@ -13,6 +13,8 @@ const BUILD_FOLDERS = new Set(
   ),
 );
 const BUILD_FILES = /\.(class|o|pyc|tsbuildinfo)$/;
+/** The status entry of a file that the sandbox creates empty, so that an agent cannot create it. */
+const SANDBOX_PLACEHOLDER = /^[!?]{2} (.*\/)?opencode\.jsonc?$/;
 
 /** Whether a path that Git ignores is build output, by its name or a CACHEDIR.TAG. A folder ends in `/`. */
 export function isBuildOutput(root: string, path: string): boolean {
@@ -42,8 +44,11 @@ export async function leftoversOf(repository: Repository, isCheckedOut = true): 
   // A submodule's config names its folder, which is wrong once the worktree has been renamed for its removal.
   const env = { GIT_WORK_TREE: repository.root };
   const entries = (await repository.runWithoutHooks(args, { slow: true, env })).entries;
+  const isPlaceholder = (entry: string): boolean =>
+    SANDBOX_PLACEHOLDER.test(entry) &&
+    unlessGone(() => lstatSync(join(repository.root, entry.slice("XY ".length))).size > 0) !== true;
   const paths = (status: RegExp): string[] =>
-    entries.filter((entry) => status.test(entry)).map((entry) => entry.slice("XY ".length));
+    entries.filter((entry) => status.test(entry) && !isPlaceholder(entry)).map((entry) => entry.slice("XY ".length));
   if (!isCheckedOut) return { uncommitted: [], ignored: paths(/^(?!D|.D)/) };
   let [uncommitted, ignored] = [[...new Set(paths(/^[^!]/))], paths(/^!!/)];
   for (const path of await submodulesOf(repository, env)) {
@@ -83,7 +88,7 @@ export async function isEditedSince(repository: Repository, since: number): Prom
   return false;
 }
 
-/** Some tools, such as Go, leave folders that their owner may not write to, and those cannot be emptied as they are. */
+/** Deletes a folder if it exists, even if its owner may not write to parts of it, as with the cache of Go. */
 export async function removeFolder(folder: string): Promise<void> {
   const makeWritable = async (path: string): Promise<void> => {
     await chmod(path, 0o700);

@@ -1,7 +1,8 @@
 // What the sandbox does for a thread on any runtime. runtimes.test.ts checks its limits on each of them.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { answeringServer, fakeInternet } from "../../contracts/sandbox.ts";
@@ -39,7 +40,7 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   const start = git("rev-parse", "main");
   const script = `echo b > b.txt && git add -A && git commit -m Second && git commit --amend -m Changed && git status --short
     common=$(git rev-parse --git-common-dir); own=$(git rev-parse --git-dir)
-    for file in .git .husky/pre-commit $common/config $common/hooks/pre-push $own/commondir $own/config.worktree ${cwd}/a.txt; do
+    for file in .git .husky/pre-commit $common/config $common/hooks/pre-push $common/HEAD $common/packed-refs $common/objects/info/alternates $own/commondir $own/config.worktree ${cwd}/a.txt; do
       echo x >> $file && echo "wrote $file"
     done
     git update-ref refs/heads/main HEAD; cat ${cwd}/.env.prod
@@ -48,7 +49,7 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
     echo 2 > inner/f; echo finished`;
   const said = await resultOf(box, pi.run(script), "--cwd", cwd, "--worktree", ...SANDBOXED);
   expect(said).toContain("finished");
-  expect(said).not.toMatch(/wrote|zqsecret|packed-refs/);
+  expect(said).not.toMatch(/wrote|zqsecret|packed-refs\.lock/);
 
   const [{ id, cwd: worktree }] = await box.json("threads");
   expect(box.git("-C", worktree, "show", "--format=%s", "--name-only", "HEAD~")).toMatch(
@@ -61,6 +62,63 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   await box.attempt("worktree", "list", "--cwd", cwd);
   await new Git(async () => box.env).at(worktree).withSnapshot((tree) => tree);
   expect(readdirSync(join(box.home, "notes"))).toEqual(["keep.txt"]);
+});
+
+test("a rebase in a worktree can be finished in a later turn, and the worktree is then removed without a trace", async ({
+  box,
+}) => {
+  const { cwd, git } = repositoryIn(box, { "a.txt": "a\n" });
+  git("checkout", "-qb", "other");
+  box.write(join(cwd, "a.txt"), "other\n");
+  git("commit", "-qam", "Other");
+  git("checkout", "-q", "main");
+  const begin = pi.run("echo mine > a.txt; git commit -qam Mine; git rebase other; git pack-refs --all; true");
+  expect(await resultOf(box, begin, "--cwd", cwd, "--worktree", ...SANDBOXED)).toContain("CONFLICT");
+  const [{ id, cwd: worktree }] = await box.json("threads");
+
+  // This moves the branches into a new file, which the sandbox must see.
+  git("pack-refs", "--all");
+  const finish = pi.run("echo both > a.txt; git add a.txt; GIT_EDITOR=true git rebase --continue; git log -1 other");
+  expect(await resultOf(box, finish, "--thread", id)).not.toMatch(/error|fatal/);
+  expect(box.git("-C", worktree, "log", "--format=%s", "--branches=tau")).toBe("Mine\nOther\nStart\n");
+
+  // Git replaces that file again, as it does whenever Tau removes another worktree.
+  await box.tau("run", "--thread", id, pi.run("setsid sleep 879 >/dev/null 2>&1 &"));
+  git("branch", "spare");
+  git("branch", "-D", "spare");
+  expect(await resultOf(box, pi.run("git log -1 --format=%s other"), "--thread", id)).toBe("Other\n");
+  expect(box.processes("sleep 879")).toHaveLength(1);
+
+  await box.tau("worktree", "remove", worktree, "--cwd", cwd);
+  expect([existsSync(worktree), await box.json("restore")]).toEqual([false, []]);
+});
+
+test("in a folder of a repository, Git works, the repository's secrets are hidden, and a killed sandbox returns", async ({
+  tau,
+  box,
+}) => {
+  box.git("init", "-q", join(box.home, "code"));
+  const cwd = join(box.home, "code", "my [app] (1)");
+  box.write(join(cwd, ".env.prod"), "zqsecret");
+  box.write(join(box.home, "code/.env.prod"), "zqsecret");
+  box.git("-C", cwd, "commit", "--allow-empty", "-qm", "Start");
+  const script = `cat .env.prod ../.env.prod; git log --format=%s HEAD
+    mkdir objects refs; echo "ref: refs/heads/main" > HEAD; printf '[user]\\nname = planted' > config`;
+  await tau.start(pi.run(script), { access: "sandbox", cwd });
+  await tau.ended();
+  expect(box.model.requests.at(-1)!.results.at(-1)).toMatch(/^(cat: .*\n){2}Start\n$/);
+  expect(() => box.git("-C", cwd, "config", "--local", "--list")).toThrow("commondir");
+  rmSync(join(cwd, "HEAD"));
+
+  box.model.on("Go on", async ({ results }, reply) => {
+    if (results.length > 0) return reply.say("Done.");
+    process.kill(box.processes("supervisor.program")[0]!.pid, "SIGKILL");
+    while (existsSync(join(cwd, ".claude"))) await setTimeout(20);
+    reply.call("bash", { command: "echo back" });
+  });
+  await tau.send("Go on");
+  await tau.ended();
+  expect(box.model.requests.at(-1)!.results.at(-1)).toBe("back\n");
 });
 
 test("a checkout below the home folder and an added folder are writable, and a sub-agent is confined too", async ({
@@ -236,7 +294,9 @@ test("after a crash, the next host removes the placeholders, and deleting the th
 
   const folders = join(box.state, "sandboxes/threads");
   expect(readdirSync(folders)).toEqual([id]);
+  await box.tau("run", "--thread", id, pi.run("setsid sleep 878 >/dev/null 2>&1 &"));
   await box.tau("delete", id);
+  await expect.poll(() => [box.processes("sleep 878"), readdirSync(cwd), exclude()]).toEqual([[], ...before]);
   await box.tau("trash", "purge", id);
   await expect.poll(() => readdirSync(folders)).toEqual([]);
 });
