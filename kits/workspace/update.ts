@@ -3,7 +3,7 @@ import { Refusal } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { type JobKind, Folder } from "tau/kit/host";
 import * as z from "zod/mini";
-import { baseOf, distanceTo, type Followed, upstreamOf } from "./branches.ts";
+import { baseOf, currentBranch, distanceTo, type Followed, upstreamOf } from "./branches.ts";
 import { type Located, requireCheckout } from "./checkout.ts";
 import { fetchBranch } from "./fetch.ts";
 import { followSubmodules } from "./follow-submodules.ts";
@@ -120,6 +120,9 @@ async function planUpdate(
     if ("conflicts" in rebased) return { plan: {}, answer: answer("conflicts", rebased.conflicts) };
     const move = await context.moves.plan(root, head, rebased.commit);
     if (move.dirty.length > 0) return { plan: {}, answer: answer("uncommitted", move.dirty) };
+    // The switch resets the branch, which would drop a commit that was made while the rebase was worked out.
+    if ((await currentBranch(repository)) !== `refs/heads/${branch}` || (await repository.head()) !== head)
+      throw new Refusal("busy", `${branch} changed during the update, so it was left as it is. Update again.`);
     const target = { args: ["-C", branch, rebased.commit], toBranch: `refs/heads/${branch}`, toCommit: rebased.commit };
     return { plan: { rebase: { ...move, ...target } }, answer: answer("updated") };
   }
