@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { withGitCryptOf } from "./git-crypt.ts";
 import type { Git } from "./git.ts";
 import type { GitOptions } from "./invocation.ts";
 import { FILE_MODES, GitError } from "./output.ts";
@@ -68,31 +69,32 @@ async function cloneSubmodule(
   { name, path, gitFolder, source }: Record<"name" | "path" | "gitFolder" | "source", string>,
   progress: Progress,
 ): Promise<void> {
-  const update = async (options: string[], env?: GitOptions["env"]): Promise<void> => {
+  const update = async (option: string, options: GitOptions): Promise<void> => {
     // An attempt that ended before its checkout has left nothing of value.
     for (const leftover of [gitFolder, join(repository.root, path, ".git")])
       await rm(leftover, { recursive: true, force: true });
-    const args = ["submodule", "update", "--checkout", ...options, "--", `:(literal)${path}`];
-    await repository.run(args, { ...progress, said: env ? undefined : progress.said, slow: true, env });
+    const args = ["submodule", "update", "--checkout", option, "--", `:(literal)${path}`];
+    await repository.run(args, { ...options, slow: true });
   };
   progress.said?.(`Filling the submodule ${path}…\n`);
-  if (isFilled(source)) {
-    const fromSource = {
-      ...LOCAL_ONLY,
-      GIT_CONFIG_COUNT: "2",
-      GIT_CONFIG_KEY_0: `submodule.${name}.url`,
-      GIT_CONFIG_VALUE_0: source,
-      GIT_CONFIG_KEY_1: `submodule.${name}.active`,
-      GIT_CONFIG_VALUE_1: "true",
-    };
+  if (!isFilled(source)) return update("--init", progress);
+  const fromSource = {
+    ...LOCAL_ONLY,
+    GIT_CONFIG_COUNT: "2",
+    GIT_CONFIG_KEY_0: `submodule.${name}.url`,
+    GIT_CONFIG_VALUE_0: source,
+    GIT_CONFIG_KEY_1: `submodule.${name}.active`,
+    GIT_CONFIG_VALUE_1: "true",
+  };
+  await withGitCryptOf(repository.git.at(source), async (env) => {
     try {
-      return await update(["--no-fetch"], fromSource);
+      await update("--no-fetch", { signal: progress.signal, env: { ...env, ...fromSource } });
     } catch (error) {
       // The project's copy may lack the commit.
       if (!(error instanceof GitError)) throw error;
+      await update("--init", { ...progress, env });
     }
-  }
-  await update(["--init"]);
+  });
 }
 
 /**

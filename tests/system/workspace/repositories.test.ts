@@ -105,6 +105,18 @@ test.each([
   },
 );
 
+test("a submodule's own git-crypt is unlocked in a worktree, and encrypts what is committed there", async () => {
+  const { host, sh, lib } = withSubmodules();
+  const setUp = "git-crypt init; echo 'vault filter=git-crypt diff=git-crypt' > .gitattributes; echo readable > vault";
+  sh(commit(`(cd '${lib(host.root)}'; ${commit(setUp)})`));
+  const cwd = await host.worktree();
+  expect(sh("cat vault; git status --porcelain", lib(cwd))).toBe("readable\n");
+  expect(sh(`${commit("echo mine > vault")}; git cat-file blob HEAD:vault`, lib(cwd))).toContain("GITCRYPT");
+  sh(commit("touch 'my libs/lib/.env'"), cwd);
+  expect(sh("cat vault", lib(await removeAndRestore(host, cwd)))).toBe("mine\n");
+  expect(sh("touch vault; git status --porcelain", lib(host.root))).toBe("");
+});
+
 test("looking at a repository runs no program that its Git LFS settings name", async () => {
   const host = new JobHost();
   host.sh(commit("git lfs install --local; git lfs track vault; echo readable > vault"));
