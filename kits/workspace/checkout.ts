@@ -43,20 +43,13 @@ export function notInRepository(cwd: string): never {
 export async function readCheckout(git: Git, cwd: string): Promise<Located | undefined> {
   const { root, isBare } = (await locate(git, cwd)) ?? {};
   if (root === undefined) return undefined;
-  if (isBare) return readBare(git, root);
-  const [{ line: gitFolder }, status] = await Promise.all([
-    git.run(cwd, ["rev-parse", "--absolute-git-dir"]),
-    git.runWithoutHooks(root, [
-      "status",
-      "--porcelain=v2",
-      "-z",
-      "--branch",
-      "--no-ahead-behind",
-      "--renames",
-      "-uall",
-      OWN_FILES,
-    ]),
-  ]);
+  return isBare ? readBare(git, root) : readStatus(git, root, (await git.at(root).gitFolders()).own);
+}
+
+/** As `readCheckout`, where the top of the checkout and its own Git folder are known. */
+export async function readStatus(git: Git, root: string, gitFolder: string): Promise<Located> {
+  const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--renames", "-uall", OWN_FILES];
+  const status = await git.runWithoutHooks(root, ["status", ...options]);
   const headers = new Map<string, string>();
   let changed = 0;
   const entries = status.entries.values();

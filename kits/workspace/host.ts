@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { GitContext } from "tau/kit/git";
 import { actors, Feed, Folder, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { makeAddedWorktree } from "./added-worktrees.ts";
-import { listBranches, readCheckout, requireCheckout, withDistances } from "./checkout.ts";
+import { CheckoutCache } from "./checkout-cache.ts";
+import { listBranches, requireCheckout } from "./checkout.ts";
 import { clone, removeUnfinishedClones } from "./clone.ts";
 import { findEditors, openIn } from "./editors.ts";
 import { fetchAll, fetchJob } from "./fetch.ts";
@@ -52,6 +53,7 @@ export default (async (host) => {
   const setups: Setups = new Setups(context, { changed, checkedOut: gitChanged });
   const maker = new WorktreeMaker(context, store);
   const removals = new Removals(context, maker, setups);
+  const checkouts = new CheckoutCache(git);
   const gitFolders = new GitFolders(gitChanged, host.logged);
   signal.addEventListener("abort", () => {
     gitFolders.close();
@@ -82,12 +84,13 @@ export default (async (host) => {
       "stop-preparing": ({ cwd }) => setups.stop(cwd),
       "skip-setup": ({ cwd }) => setups.skip(cwd),
       async checkout({ cwd }) {
-        const found = await readCheckout(git, await real(cwd));
+        const found = await checkouts.read(await real(cwd));
         if (!found) return null;
+        const { checkout, gitFolder } = found;
         // A commit in the project's checkout moves a worktree's base.
-        const folders = found.repository ? [join(found.gitFolder, "../.."), found.gitFolder] : [found.gitFolder];
+        const folders = checkout.repository ? [join(gitFolder, "../.."), gitFolder] : [gitFolder];
         if (!signal.aborted) for (const folder of folders) gitFolders.watch(folder);
-        return withDistances(git, found);
+        return checkout;
       },
       branches: async ({ cwd }) => listBranches(git, await real(cwd)),
       switch: async ({ cwd, ...to }, { id }) => switchBranch(context, { cwd: await real(cwd), ...to }, id),

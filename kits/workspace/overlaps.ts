@@ -10,6 +10,8 @@ import type { Overlap, ThreadName } from "./protocol.ts";
 /** The checkouts with the latest threads are compared, in this many files each. */
 const MAX_CHECKOUTS = 20;
 const MAX_FILES = 50;
+/** More paths than this may not fit on a command line. */
+const MAX_NAMED_FILES = 200;
 
 interface Work {
   readonly repository: Repository;
@@ -23,12 +25,13 @@ async function forkOf({ repository, head, base }: Work, ...others: string[]): Pr
   return (await repository.run(["merge-base", head, base, ...others], { also: [1] })).line || head;
 }
 
-async function filesOf(work: Work): Promise<Set<string>> {
+/** The changed and the new files. With `among`, Git looks at those alone, and not at the whole checkout. */
+async function filesOf(work: Work, among: readonly string[] = []): Promise<Set<string>> {
   const list = async (...args: string[]): Promise<string[]> => (await work.repository.runWithoutHooks(args)).entries;
   const fork = await forkOf(work);
   const [changed, added] = await Promise.all([
-    list("diff-index", "--name-only", "-z", "--ignore-submodules=dirty", fork, "--"),
-    list("ls-files", "--others", "--exclude-standard", "-z"),
+    list("diff-index", "--name-only", "-z", "--ignore-submodules=dirty", fork, "--", ...among),
+    list("ls-files", "--others", "--exclude-standard", "-z", "--", ...among),
   ]);
   return new Set([...changed, ...added]);
 }
@@ -91,7 +94,8 @@ export async function overlapsOf(context: GitContext, root: string): Promise<Ove
   const compare = async ([path, [thread]]: [string, ThreadName[]]): Promise<Overlap[]> => {
     const theirs = await workIn(path);
     if (!theirs || !thread) return [];
-    const common = [...ourFiles.intersection(await filesOf(theirs))].slice(0, MAX_FILES);
+    const theirFiles = await filesOf(theirs, ourFiles.size > MAX_NAMED_FILES ? [] : [...ourFiles]);
+    const common = [...ourFiles.intersection(theirFiles)].slice(0, MAX_FILES);
     const files = common.length > 0 ? await sharedLines(ours, theirs, common) : [];
     // A branch that was squashed into its base still differs from where it left it.
     return files.length > 0 && !(await isSpent(theirs)) ? [{ thread, files }] : [];

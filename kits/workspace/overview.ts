@@ -5,7 +5,7 @@ import { messageOf, threads } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { Folder, runProgram } from "tau/kit/host";
 import { baseOf, distanceTo, isAncestor, localBranchFor, upstreamOf } from "./branches.ts";
-import { readCheckout } from "./checkout.ts";
+import { readStatus } from "./checkout.ts";
 import type { ThreadName, Worktree } from "./protocol.ts";
 
 const AT_ONCE = 4;
@@ -68,12 +68,13 @@ async function describe({ git, worktrees }: GitContext, { path, head }: Listed):
   if (!gitFolder) return {};
   const isThere = existsSync(path);
   const [checkout, base] = await Promise.all([
-    isThere ? readCheckout(git, path) : undefined,
+    isThere ? readStatus(git, path, gitFolder) : undefined,
     baseOf(git.at(path), gitFolder),
   ]);
   const distance = base && (await distanceTo(project, head, base));
   const hasWork = hasCommitted(gitFolder) || (distance?.ahead ?? 0) > 0;
-  const merged = base !== undefined && hasWork && (await mergedInto(project, head, base.ref));
+  const merged =
+    base !== undefined && hasWork && (distance?.ahead === 0 || (await mergedInto(project, head, base.ref)));
   return {
     changed: checkout?.changed ?? 0,
     base: distance,

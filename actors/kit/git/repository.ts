@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { copyFile, stat, utimes } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
+import { unlessGone } from "../../system/folders.ts";
 import { withTemporaryFolder } from "../../system/leftovers.ts";
 import { type Base, readBase } from "./base.ts";
 import type { Git } from "./git.ts";
@@ -68,10 +69,9 @@ export class Repository {
 
   /** Where Git keeps this checkout's index and head, and where it keeps what all worktrees share. */
   async gitFolders(): Promise<{ own: string; common: string }> {
-    const ask = async (option: string): Promise<string> =>
-      (await this.run(["rev-parse", "--path-format=absolute", option])).line;
-    const [own, common] = await Promise.all([ask("--git-dir"), ask("--git-common-dir")]);
-    return { own, common };
+    const own = (await this.run(["rev-parse", "--absolute-git-dir"])).line;
+    const link = unlessGone(() => readFileSync(join(own, "commondir"), "utf8"));
+    return { own, common: link === undefined ? own : resolve(own, link.trimEnd()) };
   }
 
   /** Returns the id of the commit with that name, or `undefined` if there is none. */
