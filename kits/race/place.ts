@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import type { OwnFolder, Peer } from "tau/kit";
+import { type OwnFolder, type Peer, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { services, Shell } from "tau/kit/host";
 import { RemoteFolder } from "../remote-work/api.ts";
+import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import type { StoredRace, Work } from "./stored.ts";
 
@@ -19,7 +20,7 @@ export interface Place {
   hasChanged(): Promise<boolean>;
   /** Whether any file, ignored or not, has been written since the agent or the check last ran. */
   isEditedByHand(): Promise<boolean>;
-  /** A worktree in which somebody has worked since stays. A branch with commits does too. */
+  /** A worktree stays if somebody has worked in it since, or if it cannot be torn down. A branch with commits does too. */
   remove(): Promise<void>;
 }
 
@@ -57,7 +58,16 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     isEditedByHand: async () => withRoot((path) => git.at(path).isEditedSince(work.seenAt ?? shown.at)).then(Boolean),
     async remove() {
       const seen = { thread, trees: work.seen, at: work.seenAt ?? shown.at, base: shown.base };
-      await withRoot((path) => context.remover.cleanUp(path, seen));
+      const { cwd = "" } = work;
+      await withRoot(async (path) => {
+        const script = await teardownScriptOf(context, cwd);
+        if (script === undefined) return context.remover.cleanUp(path, seen);
+        // The script may run files that the agent wrote. Without its thread, nothing says whether that needs a sandbox.
+        if ((await peer.ask(threads, "rows", { ids: [thread] })).length === 0) return false;
+        return context.remover
+          .cleanUp(path, seen, () => tearDown(context, path, { cwd, script }))
+          .catch(logged(`The worktree ${path} was not removed`));
+      });
     },
   };
 }

@@ -1,6 +1,7 @@
 import { Prompt, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { Git, type JobKind, type KitHost, services } from "tau/kit/host";
+import { teardownJob } from "../workspace/host-api.ts";
 import { CheckSlot } from "./check-slot.ts";
 import type { Dependencies } from "./entrant.ts";
 import { keepJob } from "./keeping.ts";
@@ -34,7 +35,7 @@ export class Races {
       await race?.decideFor({ thread, commit });
     });
     this.#deps = Object.assign(context, { slotOf, keepJob: keep });
-    this.jobs = [keep, context.remover.job];
+    this.jobs = [keep, context.remover.job, teardownJob(context)];
     signal.addEventListener("abort", () => this.#running.forEach((race) => race.close()));
   }
 

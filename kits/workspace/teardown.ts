@@ -5,6 +5,7 @@ import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { type JobKind, Folder, Shell, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import { KIT } from "./protocol.ts";
 import { settingIn } from "./settings.ts";
 
 const DEADLINE_MINUTES = 10;
@@ -44,7 +45,7 @@ export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardo
 /** `cwd` is the folder of the worktree in which the set-up ran. One that never got its files needs no teardown. */
 export async function teardownScriptOf({ peer, worktrees }: GitContext, cwd: string): Promise<string | undefined> {
   if (!existsSync(cwd)) return undefined;
-  const script = settingIn(await peer.ask(services, "settings", { cwd }), "teardown");
+  const script = settingIn(await peer.ask(services, "settings-of", { kit: KIT, cwd }), "teardown");
   return script.trim() === "" || existsSync(await worktrees.checkoutMarkerOf(cwd)) ? undefined : script;
 }
 

@@ -51,6 +51,7 @@ export class JobHost {
   readonly logged: string[] = [];
   /** What hosts on other state folders are doing. */
   others: HostActivity[] = [];
+  kitSettings: Record<string, unknown> = {};
   /** The kits that cannot start. */
   readonly switchedOff = new Set<string>();
   /** The process ids that any thread's runtime has. */
@@ -119,7 +120,7 @@ export class JobHost {
       database: life.database,
       clock: life.clock,
       runtimes: { get: () => runtime, values: () => [runtime], default: "pi", settled: async () => {} },
-      settings: () => defaultSettings(0),
+      settings: () => ({ ...defaultSettings(0), kitSettings: this.kitSettings }),
       attachments: new AttachmentStore(join(this.state, "attachments")),
       isFolder,
       otherHosts: { publish() {}, read: () => this.others },

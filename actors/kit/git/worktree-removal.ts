@@ -229,11 +229,14 @@ export class WorktreeRemover {
     return this.#run(id, path, () => this.#inspectClean(path));
   }
 
-  /** Removes a worktree unasked, unless anything in it has been edited or is in use. Returns whether it is gone. */
-  async cleanUp(path: string, seen: LastSeen): Promise<boolean> {
+  /**
+   * Removes a worktree unasked, unless anything in it has been edited or is in use. Returns whether it is gone.
+   * `tearDown` is called first, but only for a worktree that is to go. What it writes there becomes a saved copy.
+   */
+  async cleanUp(path: string, seen: LastSeen, tearDown?: () => Promise<void>): Promise<boolean> {
     const { git, peer } = this.#context;
     if (!existsSync(path)) return true;
-    const inspect = async (): Promise<WorktreeInspection> => {
+    const inspectUnused = async (): Promise<WorktreeInspection> => {
       const { rows } = await peer.ask(threads, "list", {
         cwd: projectOf(path),
         children: true,
@@ -247,7 +250,10 @@ export class WorktreeRemover {
         )
       )
         throw new Refusal("busy", "Another thread uses it.");
-      const found = await inspectWorktree(this.#context, path, seen.base);
+      return inspectWorktree(this.#context, path, seen.base);
+    };
+    const inspectUnedited = async (): Promise<WorktreeInspection> => {
+      const found = await inspectUnused();
       const isEdited = isCheckedOut(found.gitFolder)
         ? (await git.at(path).isEditedSince(seen.at)) ||
           !seen.trees.includes(await git.at(path).withSnapshot((tree) => tree))
@@ -256,7 +262,8 @@ export class WorktreeRemover {
       return found;
     };
     try {
-      await this.#run(crypto.randomUUID(), path, inspect);
+      if (tearDown) await inspectUnedited().then(tearDown);
+      await this.#run(crypto.randomUUID(), path, tearDown ? inspectUnused : inspectUnedited);
       return true;
     } catch (error) {
       if (Refusal.is(error, "busy", "invalid")) return false;

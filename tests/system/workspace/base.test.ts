@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Git } from "../../../actors/kit/git/git.ts";
 import { review } from "../../../kits/review/protocol.ts";
+import { CheckoutCache } from "../../../kits/workspace/checkout-cache.ts";
 import { workspace } from "../../../kits/workspace/protocol.ts";
 import { JobHost } from "../../simulation/job-host.ts";
 
@@ -104,6 +106,17 @@ test.each(["merge", "rebase"])(
   },
 );
 
+test("a commit that is made while a rebase is worked out stays on the branch", async () => {
+  const { host, sh, update } = project();
+  const cwd = await host.worktree();
+  sh(commit("touch mine"), cwd);
+  sh(commit("touch theirs"));
+  host.write({ ".git/hooks/pre-rebase": `#!/bin/sh\nrm "$0"; ${commit("touch meanwhile")}\n` }, host.root, 0o755);
+  await expect(update(cwd, { method: "rebase" })).rejects.toThrow("changed during the update");
+  await update(cwd, { method: "rebase" });
+  expect(sh("git ls-files; git status --porcelain", cwd)).toBe("a\nmeanwhile\nmine\nsub/b\ntheirs\n");
+});
+
 test("a branch that has been pushed is merged rather than rebased", async () => {
   const { host, sh, update, publish } = project();
   publish();
@@ -165,3 +178,88 @@ test("merged worktrees are removed in one step, and those with work in them stay
     "main\ntau/fix-2\ntau/fix-3\ntau/fix-4\ntau/fix-5\n3\n",
   );
 });
+
+test("a checkout is read again with two Git processes, and each change of its refs or config shows", async () => {
+  const { host, sh, publish } = project();
+  const colleague = publish();
+  const cwd = await host.worktree();
+  let started = 0;
+  const git = new Git(async () => (started++, host.env));
+  const cache = new CheckoutCache(git);
+  // As if each change had been made a while ago.
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_600_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  for (const change of [
+    commit("touch mine"),
+    "touch draft",
+    "touch another",
+    "rm draft another",
+    `cd ${host.root}; ${commit("touch theirs")}`,
+    `git push -q ${host.home}/remote.git HEAD; git -C ${host.root} fetch -q`,
+    "git branch -qu origin/tau/fix",
+    `(cd ${colleague}; git fetch -q; git switch -q tau/fix; ${commit("touch more")}; git push -q); git -C ${host.root} fetch -q`,
+    "git pack-refs --all; git branch -qrD origin/tau/fix",
+    "git config tau-worktree.fix.base refs/remotes/origin/main",
+    "git switch -qc other",
+  ]) {
+    const before = await cache.read(cwd);
+    sh(change, cwd);
+    const after = await cache.read(cwd);
+    expect(after, change).not.toEqual(before);
+    expect(after, change).toEqual(await new CheckoutCache(git).read(cwd));
+    started = 0;
+    expect([await cache.read(cwd), started], change).toEqual([after, 2]);
+  }
+});
+
+/** Crashes a new host at each point of `act` in turn, and calls `check` once the next host has recovered, until that returns true. */
+async function crashEverywhere(
+  prepare: (made: ReturnType<typeof project>) => Promise<Record<"act" | "check", () => Promise<unknown>>>,
+  leftovers = ":",
+) {
+  let interrupted = 0;
+  for (let fuse = 0; ; fuse++) {
+    const made = project();
+    const { host } = made;
+    const { act, check } = await prepare(made);
+    host.life.fuse = fuse;
+    await host.untilCrash(act());
+    const hasCrashed = host.life.dead;
+    await host.crashCompletely();
+    if (!hasCrashed) break;
+    interrupted += host.storedJobs;
+    if (host.storedJobs > 0) host.sh(leftovers);
+    host.start();
+    await expect.poll(() => host.storedJobs).toBe(0);
+    const isPast = await check();
+    expect(host.logged).toEqual([]);
+    await host.crashCompletely();
+    if (isPast) break;
+  }
+  expect(interrupted).toBeGreaterThan(1);
+}
+
+test("a fetch that a crash interrupts leaves no lock in the way of the next one", () =>
+  crashEverywhere(async ({ sh, ask, root, publish }) => {
+    const colleague = publish();
+    sh(`${commit("touch new")}; git push -q`, colleague);
+    const act = () => ask(workspace, "fetch", { cwd: root });
+    async function check() {
+      await act();
+      expect(sh("git rev-list --count ..origin/main; find .git -name '*.lock'")).toBe("1\n");
+    }
+    return { act, check };
+  }, "touch .git/refs/remotes/origin/main.lock"));
+
+test("after a crash a teardown is not repeated, and no worktree is gone without it", () =>
+  crashEverywhere(async ({ host, sh, ask }) => {
+    host.kitSettings = { "tau.workspace/teardown": "echo ran >> ~/teardowns" };
+    const cwd = await host.worktree();
+    async function check() {
+      expect(existsSync(cwd) ? ["", "ran\n"] : ["ran\n"]).toContain(sh("touch ~/teardowns; cat ~/teardowns"));
+      if (!existsSync(cwd)) return true;
+      await ask(workspace, "remove", { cwd });
+      expect(existsSync(cwd)).toBe(false);
+    }
+    return { act: () => ask(workspace, "remove", { cwd }), check };
+  }));

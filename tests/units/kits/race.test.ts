@@ -146,6 +146,21 @@ test("an expired race is removed with its commits and worktrees, except one in w
   expect([host.git("for-each-ref", "refs/tau"), host.sh("head -1 sum"), host.logged]).toEqual(["", "4\n", []]);
 });
 
+test("only the worktrees that go get their teardown, and one whose teardown fails stays", async () => {
+  const { host, folders, list, ended, ask, restart } = await raceOf("", sum(3), sum(4), "touch busy");
+  host.kitSettings = { "tau.workspace/teardown": "test ! -e busy; pwd | tee -a ~/teardowns > log" };
+  await ended();
+  await ask("discard");
+  host.sh("echo mine > later", folders[0]);
+  await restart(({ shown }) => (shown.expiresAt = 1));
+  await expect.poll(list, patience).toEqual([]);
+  expect(folders.map((folder) => existsSync(folder))).toEqual([true, false, true]);
+  expect([host.sh("cat ~/teardowns"), host.logged]).toEqual([
+    `${folders[1]}\n`,
+    [expect.stringContaining(`${folders[2]} was not removed`)],
+  ]);
+});
+
 test("a deleted thread's work is dropped from the race, and the race goes with the last thread", async () => {
   const { host, threads, list, ended, ask } = await raceOf("", sum(3), sum(4));
   await ended();
