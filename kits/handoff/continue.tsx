@@ -44,7 +44,8 @@ export async function continueIn(
   const { id } = workbench.route.current;
   // A restriction carries over, but the user must grant full access again.
   const access = info.access === "full" ? undefined : info.access;
-  const fresh = { at: Date.now(), cwd: info.cwd, addedFolders: info.addedFolders };
+  // The work so far is in these folders, so a default of a new worktree must not apply.
+  const fresh = { at: Date.now(), cwd: info.cwd, addedFolders: info.addedFolders, isFolderChosen: true };
   workbench.drafts.change(id, { text: summaryOf(info, from, items), access, fresh });
   await workbench.composers.carryMode(id, mode);
 }

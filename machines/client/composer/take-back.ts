@@ -28,7 +28,7 @@ export function takeBack(
     );
   if (local?.start && isLastOfNewThread && (edit || drafts.isOnScreen(thread))) {
     const { runtime, ...place } = local.start;
-    drafts.unsent(thread, { fresh: { ...place, at: local.at }, runtime });
+    drafts.unsent(thread, { fresh: { ...place, at: local.at, isFolderChosen: true }, runtime });
   }
   outbox.send(local ? { type: "discard", id } : { type: "withdraw", prompt: { id, thread, content } });
   if (!edit) return;
