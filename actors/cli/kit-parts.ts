@@ -15,7 +15,7 @@ export interface RunFolder {
    */
   choose(
     options: OptionValues,
-    start?: { peer: Peer; cwd: string; attended: boolean },
+    start?: { peer: Peer; cwd: string; addedFolders: readonly string[]; attended: boolean },
   ): OwnFolder | undefined | Promise<OwnFolder | undefined>;
   /** Returns nothing unless a folder that is added to that existing thread should get such a counterpart. */
   chooseAdded?(thread: ThreadInfo): OwnFolder | undefined;

@@ -122,7 +122,7 @@ async function run(
   const { maker, ownFolder } = await chooseFolder(
     folders,
     options,
-    cwd === undefined ? undefined : { peer, cwd, attended },
+    cwd === undefined ? undefined : { peer, cwd, addedFolders: added, attended },
   );
   if (options.thread !== undefined) await changeFolders(peer, options.thread, folders, { added, removed });
   const thread = options.thread ?? crypto.randomUUID();

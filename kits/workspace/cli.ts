@@ -1,16 +1,18 @@
 import { type Peer, readOnce, threadAt } from "tau/kit";
 import type { Cli, CliPart } from "tau/kit/cli";
-import { SETUP_SETTINGS } from "./project-settings.ts";
+import { projectsWithWorktrees, SETUP_SETTINGS } from "./project-settings.ts";
 import { worktreeBeside } from "./protocol.ts";
 import { awaitsTrustIn, chooseWorktree } from "./run-folder.ts";
 import { addWorktreeCommand } from "./worktree-command.ts";
 
 /** Says on standard error where the thread works, and what it lacks there. */
 async function describeWorktree({ tell }: Cli, peer: Peer, thread: string): Promise<void> {
-  const { cwd, project = cwd, addedFolders = [], unprepared } = (await readOnce(peer, threadAt(thread))).info;
+  const { info } = await readOnce(peer, threadAt(thread));
+  const { cwd, addedFolders = [], unprepared } = info;
   tell(`The thread works in ${[cwd, ...addedFolders].join(" and ")}${unprepared ? ", once that is set up" : ""}.`);
-  if (await awaitsTrustIn(peer, project, ...SETUP_SETTINGS))
-    tell(`${project} is not trusted, so its set-up script and the files that it lists were left out.`);
+  for (const project of projectsWithWorktrees(info))
+    if (await awaitsTrustIn(peer, project, ...SETUP_SETTINGS))
+      tell(`${project} is not trusted, so its set-up script and the files that it lists were left out.`);
 }
 
 export default ((cli) => {

@@ -61,7 +61,7 @@ function Place({ composer: { id, draft }, cwd }: { composer: ComposerState; cwd:
           look="pill"
           icon={GitBranch}
           aria-haspopup="dialog"
-          aria-label={`${chosen ? "Base" : "Branch"}: ${branch}`}
+          aria-label={chosen ? `Start from ${branch}` : `Branch: ${branch}`}
           onClick={({ currentTarget }) =>
             overlay.set(<BranchPicker cwd={cwd} anchor={currentTarget} pickBase={pickBase} />)
           }

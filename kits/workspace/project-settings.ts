@@ -1,7 +1,8 @@
 // Reads the kit's settings in a client, which also sees those that the host leaves out for lack of trust.
+import type { ThreadInfo } from "tau/kit";
 import { KIT } from "./protocol.ts";
 
-interface Levels {
+export interface Levels {
   readonly trusted: boolean | null;
   readonly files: readonly { owner: string; level: string; values: { kitSettings?: unknown } }[];
 }
@@ -28,6 +29,12 @@ export const SETUP_SETTINGS = Object.keys(SETUP_LABELS);
 /** Whether the user should be asked before a new worktree's set-up is left out. A no to trusting the project stands. */
 export function needsConfirming(levels: Levels | undefined): boolean {
   return levels?.trusted === null && awaitingTrust(levels, SETUP_SETTINGS).length > 0;
+}
+
+/** The projects of those of a thread's folders that are in worktrees. */
+export function projectsWithWorktrees({ project, addedFolders = [], addedProjects = [] }: ThreadInfo): string[] {
+  const added = addedProjects.filter((folder, at) => folder !== addedFolders[at]);
+  return project === undefined ? added : [project, ...added];
 }
 
 export function defaultsToWorktree(levels: Levels | undefined): boolean {

@@ -5,6 +5,7 @@ import { type Cli, settingsOf } from "tau/kit/cli";
 import {
   awaitingTrust,
   defaultsToWorktree,
+  type Levels,
   needsConfirming,
   SETUP_LABELS,
   SETUP_SETTINGS,
@@ -14,19 +15,24 @@ import { inWorktree, workspace } from "./protocol.ts";
 interface NewThread {
   readonly peer: Peer;
   readonly cwd: string;
+  readonly addedFolders: readonly string[];
   readonly attended: boolean;
 }
 
-export async function awaitsTrustIn(peer: Peer, cwd: string, ...names: string[]): Promise<boolean> {
-  return (
-    awaitingTrust((await readOnce(peer, settingsOf(cwd)).catch(Refusal.ignore("not-found"))) ?? undefined, names)
-      .length > 0
-  );
+/** The start itself reports a folder that is missing. */
+async function levelsOf(peer: Peer, cwd: string): Promise<Levels | undefined> {
+  return (await readOnce(peer, settingsOf(cwd)).catch(Refusal.ignore("not-found", "invalid"))) ?? undefined;
 }
 
-async function askForTrust({ tell }: Cli, { peer, cwd }: NewThread, settings: [string, string][]): Promise<void> {
+export async function awaitsTrustIn(peer: Peer, cwd: string, ...names: string[]): Promise<boolean> {
+  return awaitingTrust(await levelsOf(peer, cwd), names).length > 0;
+}
+
+async function askForTrust({ tell }: Cli, peer: Peer, cwd: string): Promise<void> {
+  const levels = await levelsOf(peer, cwd);
+  if (!needsConfirming(levels)) return;
   tell(`${cwd} has a set-up for new worktrees, which runs with your rights.`);
-  for (const [name, text] of settings) tell(`  ${SETUP_LABELS[name]}: ${text}`);
+  for (const [name, text] of awaitingTrust(levels, SETUP_SETTINGS)) tell(`  ${SETUP_LABELS[name]}: ${text}`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const typed = await terminal.question("Trust the project and run it? [y/N] ").finally(() => terminal.close());
   if (/^y(es)?$/i.test(typed.trim())) await peer.ask(settingsOf(cwd), "trust", { trusted: true });
@@ -37,13 +43,8 @@ export async function chooseWorktree(
   { worktree, base }: { worktree?: boolean; base?: string },
   start?: NewThread,
 ): Promise<OwnFolder | undefined> {
-  // The start itself reports a folder that is missing.
-  const levels =
-    start && worktree !== false
-      ? ((await readOnce(start.peer, settingsOf(start.cwd)).catch(Refusal.ignore("not-found", "invalid"))) ?? undefined)
-      : undefined;
   const isDefault = async (): Promise<boolean> => {
-    if (!start || !defaultsToWorktree(levels)) return false;
+    if (!start || !defaultsToWorktree(await levelsOf(start.peer, start.cwd))) return false;
     const checkout = await start.peer.ask(workspace, "checkout", { cwd: start.cwd });
     return checkout?.head !== undefined && checkout.repository === undefined;
   };
@@ -51,6 +52,6 @@ export async function chooseWorktree(
     if (base !== undefined) throw new Refusal("invalid", "--base goes with --worktree.");
     return undefined;
   }
-  if (start?.attended && needsConfirming(levels)) await askForTrust(cli, start, awaitingTrust(levels, SETUP_SETTINGS));
+  if (start?.attended) for (const cwd of [start.cwd, ...start.addedFolders]) await askForTrust(cli, start.peer, cwd);
   return inWorktree(base);
 }

@@ -1,8 +1,9 @@
 import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
-import { Button, Callout, type ComposerState, useActor, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Callout, format, type ComposerState, useActor, useStore, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
+import { projectsWithWorktrees, SETUP_SETTINGS } from "./project-settings.ts";
 import { KIT, workspace } from "./protocol.ts";
 
 /** A small repository is checked out by then, and the card would only flash. */
@@ -58,16 +59,16 @@ function Progress({
   );
 }
 
-function TrustNote({ project }: { project: string }): ReactNode {
+/** It also loads the project's settings, which sending a draft needs in order to ask about the set-up. */
+function TrustNote({ project, sendingAsks }: { project: string; sendingAsks?: boolean }): ReactNode {
   const { settingsRoute, config } = useWorkbench();
-  // While the user has not decided, sending the prompt asks.
-  const isRefused = useStore(config.of(project), (levels) => levels?.trusted === false);
-  if (!useAwaitsTrust(project, "setup", "copy") || !isRefused) return null;
+  const isUndecided = useStore(config.of(project), (levels) => levels?.trusted === null);
+  if (!useAwaitsTrust(project, ...SETUP_SETTINGS) || (sendingAsks && isUndecided)) return null;
   return (
     <div className="worktree-setup">
       <Callout
         level="info"
-        title="The project's set-up is left out"
+        title={`The set-up of ${format.folderName(project)} is left out`}
         actions={<Button onClick={() => settingsRoute.set({ page: "workspace", project })}>Look at it…</Button>}
       >
         <p>Its script and the files that it lists apply only if you trust the project.</p>
@@ -77,6 +78,16 @@ function TrustNote({ project }: { project: string }): ReactNode {
 }
 
 export default function SetupCard({ composer: { info, draft, cwd } }: { composer: ComposerState }): ReactNode {
-  if (info?.unprepared && (info.project ?? info.addedFolders)) return <Progress key={info.id} info={info} />;
-  return cwd !== undefined && draft.fresh?.ownFolder?.kit === KIT && <TrustNote project={cwd} />;
+  if (info?.unprepared && (info.project ?? info.addedFolders))
+    return (
+      <>
+        <Progress key={info.id} info={info} />
+        {info.phase === undefined &&
+          projectsWithWorktrees(info).map((project) => <TrustNote key={project} project={project} />)}
+      </>
+    );
+  if (cwd === undefined || draft.fresh?.ownFolder?.kit !== KIT) return null;
+  return [cwd, ...(draft.fresh.addedFolders ?? [])].map((project) => (
+    <TrustNote key={project} project={project} sendingAsks />
+  ));
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { spawn } from "@lydell/node-pty";
 import { expect } from "vitest";
@@ -100,6 +100,29 @@ journey(
     await audit(tau, "the Workspace settings");
   },
 );
+
+journey("Fetch shows how far a branch is behind, and Pull catches up", async ({ box, visit }) => {
+  repository(box, {});
+  const [remote, colleague] = [join(box.root, "remote.git"), join(box.root, "colleague")];
+  box.git("clone", "-q", "--bare", ".", remote);
+  box.git("clone", "-q", remote, colleague);
+  box.git("remote", "add", "origin", remote);
+  box.git("push", "-qu", "origin", "main");
+  commit(box, colleague, { "a.txt": "theirs\n" });
+  box.git("-C", colleague, "push", "-q");
+  const tau = await visit(await box.send("Hello"), STILL);
+  await tau.shows("You said: Hello");
+  await tau.settled();
+  await branchMenu(tau, "Fetch");
+  await tau.says("1 commit behind origin/main");
+  await branchMenu(tau, /^Pull/);
+  await tau.says("Merged 1 commit of origin/main into main.");
+  expect(readFileSync(join(box.project, "a.txt"), "utf8")).toBe("theirs\n");
+
+  rmSync(remote, { recursive: true });
+  await branchMenu(tau, "Fetch");
+  await tau.says("Git could not fetch the remotes.");
+});
 
 journey("`tau worktree` lists, updates and removes worktrees", async ({ box }) => {
   repository(box, { newWorktree: true, teardown: "echo The database is busy; exit 3" });

@@ -52,12 +52,12 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   const tau = await visit(undefined, STILL);
   await tau.button("Work in: This checkout").click();
   await tau.choose("New worktree");
-  await tau.button("Base: main").click();
+  await tau.button("Start from main").click();
   await tau.page.getByRole("option", { name: "release" }).waitFor();
   await audit(tau, "the base picker");
   await tau.page.getByRole("option", { name: "release" }).click();
-  await tau.button("Base: release").waitFor();
-  await tau.says("The project's set-up is left out");
+  await tau.button("Start from release").waitFor();
+  await tau.says("The set-up of project is left out");
   await tau.button("Look at it…").click();
   await expect.poll(() => tau.page.getByRole("textbox", { name: "Set-up script" }).inputValue()).toBe(SETUP);
   await tau.button("Project trust: Not trusted").click();
