@@ -111,7 +111,8 @@ export async function sendComments(
   // A new thread is started by its composer, which holds the choices for it.
   if (fresh) workbench.drafts.restore(thread, { text });
   else workbench.composers.sendPrompt(thread, { text });
-  for (const { id } of all) comments.put(id, undefined);
+  // One that was empty may have been written since.
+  for (const one of all) if (comments.current.get(one.id)?.text === one.text) comments.put(one.id, undefined);
   if (fresh && composer.draft.text.trim() === "")
     await workbench.composers.sendDraft(workbench.composers.onScreen, false);
   workbench.composers.focus();

@@ -1,2 +1,3 @@
-// What another kit's host part needs to serve the versions of a file that Review shows.
+// What another kit's host part needs to agree with what Review shows.
 export { readBlob } from "./contents.ts";
+export { countUnstagedRenames } from "./renames.ts";

@@ -1,12 +1,10 @@
 // Git's plumbing makes these diffs: `git diff` would write to the index, and follow the user's display settings.
-import { accessSync, constants, lstatSync } from "node:fs";
-import { copyFile, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { Patch, Refusal } from "tau/kit";
 import type { BranchChanges, WorkingChanges } from "./protocol.ts";
+import { canRead, intendToAdd, MAX_UNTRACKED, mayHoldRenames, withUntracked } from "./renames.ts";
 import type { Repository } from "./repository.ts";
 
-export const MAX_UNTRACKED = 5000;
 /** The staged and the unstaged patch travel in one message, as UTF-8. */
 const MAX_PATCH_MB = 15;
 /** Git reports a file above `bigFileThreshold` as binary. */
@@ -23,13 +21,6 @@ async function diff(
   return (await repository.runWithoutHooks([...SETTINGS, command, ...FORMAT, ...args], { env })).bytes;
 }
 
-async function intendToAdd(repository: Repository, paths: readonly string[], env: NodeJS.ProcessEnv): Promise<void> {
-  const add = ["add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  // This command reads no file, so no filter inherits the flag.
-  const options = ["--literal-pathspecs", "-c", "core.splitIndex=false"];
-  await repository.runWithoutHooks([...options, ...add], { env, input: paths.join("\0") });
-}
-
 /** Shows them as new files. They are added to a temporary index, so the user's stays as it is. */
 async function diffOfUntracked(repository: Repository, untracked: readonly string[]): Promise<Buffer> {
   if (untracked.length === 0) return Buffer.alloc(0);
@@ -39,39 +30,9 @@ async function diffOfUntracked(repository: Repository, untracked: readonly strin
   });
 }
 
-/** Git finds a rename only within one diff, so this adds the untracked files to a copy of the user's index. */
-function diffWithRenames(
-  repository: Repository,
-  args: readonly [string, ...string[]],
-  untracked: readonly string[],
-): Promise<Buffer> {
-  return repository.withScratchIndex(async ({ env }) => {
-    const index = join(await repository.gitFolder(), "index");
-    // Git reads again any file that is as new as the index, so the copy must be no newer.
-    const { mtime } = await stat(index);
-    await copyFile(index, env.GIT_INDEX_FILE);
-    await utimes(env.GIT_INDEX_FILE, mtime, mtime);
-    await intendToAdd(repository, untracked, env);
-    return diff(repository, args, env);
-  });
-}
-
-/** A file and a folder of one name cannot both be in an index, so where they have traded places no rename is sought. */
-function mayHoldRenames(tracked: Buffer, untracked: readonly string[]): boolean {
-  if (untracked.length === 0 || !tracked.includes("\ndeleted file mode ")) return false;
-  const deleted = Patch.read(tracked.toString()).flatMap(({ status, path }) => (status === "deleted" ? path : []));
-  const all = new Set([...deleted, ...untracked]);
-  return !all.values().some((path) => path.matchAll(/\//g).some(({ index }) => all.has(path.slice(0, index))));
-}
-
-/** A name that is not UTF-8 has come here as one that no file has. */
-function canRead(path: string): boolean {
-  try {
-    if (!lstatSync(path).isSymbolicLink()) accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
+function deletedIn(patch: Buffer): string[] {
+  if (!patch.includes("\ndeleted file mode ")) return [];
+  return Patch.read(patch.toString()).flatMap(({ status, path }) => (status === "deleted" ? path : []));
 }
 
 async function diffWithUntracked(
@@ -85,9 +46,10 @@ async function diffWithUntracked(
   ]);
   if (untracked.length > MAX_UNTRACKED) return { patch: tracked, leftOut: untracked.length };
   const shown = untracked.filter((path) => canRead(join(repository.root, path)));
-  const patch = mayHoldRenames(tracked, shown)
-    ? await diffWithRenames(repository, [...args, "--", ...paths], shown)
-    : Buffer.concat([tracked, await diffOfUntracked(repository, shown)]);
+  const patch =
+    shown.length > 0 && mayHoldRenames(deletedIn(tracked), shown)
+      ? await withUntracked(repository, shown, (env) => diff(repository, [...args, "--", ...paths], env))
+      : Buffer.concat([tracked, await diffOfUntracked(repository, shown)]);
   return { patch, leftOut: untracked.length - shown.length };
 }
 

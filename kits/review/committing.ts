@@ -4,8 +4,8 @@ import { Refusal } from "tau/kit";
 import { type GitContext, TreeChange } from "tau/kit/git";
 import { Git, type JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
-import { MAX_UNTRACKED } from "./changes.ts";
 import type { CommitPlan } from "./protocol.ts";
+import { MAX_UNTRACKED } from "./renames.ts";
 import { Repository } from "./repository.ts";
 
 /** What is staged, or else every change. */

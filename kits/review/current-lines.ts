@@ -1,11 +1,18 @@
 // A comment may be on an old diff, but the agent reads the file as it is now.
 import { diffArrays } from "diff";
 import { Patch, type Peer, Refusal } from "tau/kit";
+import { rewinding } from "../rewind/protocol.ts";
 import { type Comment, lineOf, type PlacedComment } from "./comments.ts";
-import { type Line, review } from "./protocol.ts";
-import { fetchBlob, linesIn } from "./versions.ts";
+import { type FilePatch, type Line, review } from "./protocol.ts";
+import { type DiffOrigin, fetchBlob, linesIn } from "./versions.ts";
 
 const MAX_EDITS = 1000;
+
+/** A file can be too large by now, and a checkpoint can have expired or its kit be switched off. */
+const unavailable = Refusal.ignore("invalid", "not-found");
+
+const renamedIn = (files: readonly FilePatch[], path: string): string =>
+  files.find(({ from }) => from === path)?.path ?? path;
 
 /** Where a line of `before` is in `now`. A line that has changed since gets the place of what replaced it. */
 function follow(
@@ -41,26 +48,48 @@ export function placeIn(comment: Comment, now: readonly string[], before?: reado
   return { ...comment, number: found ?? followed?.number ?? comment.source?.line ?? comment.number, gone: !found };
 }
 
+/** The patches that may have renamed a file since it was commented on, oldest first. */
+async function patchesSince(peer: Peer, { thread, cwd, turn }: DiffOrigin): Promise<string[]> {
+  // Only a turn's diff has the rename of a file that Git never tracked, or one that has been committed since.
+  const turns =
+    turn === undefined ? [] : ((await peer.ask(rewinding, "turns", { thread, cwd }).catch(unavailable)) ?? []);
+  const later = turns
+    .slice(
+      0,
+      Math.max(
+        0,
+        turns.findIndex((row) => row.turn === turn),
+      ),
+    )
+    .filter(({ files }) => files > 0);
+  const [working, ...diffs] = await Promise.all([
+    peer.ask(review, "working", { cwd }).catch(unavailable),
+    ...later
+      .toReversed()
+      .map((row) => peer.ask(rewinding, "turn-diff", { thread, cwd, turn: row.turn }).catch(unavailable)),
+  ]);
+  return [...diffs, working?.staged, working?.unstaged].filter((patch) => patch !== undefined);
+}
+
 /** Gives each comment the path and number that its line has in the working tree. */
 export function placeComments(peer: Peer, cwd: string, comments: readonly Comment[]): Promise<PlacedComment[]> {
-  // A file can be too large by now, and a checkpoint can have expired or its kit be switched off.
-  const unavailable = Refusal.ignore("invalid", "not-found");
-  const renames = async (): Promise<ReturnType<typeof Patch.read>> => {
-    const changes = await peer.ask(review, "working", { cwd }).catch(unavailable);
-    return changes ? Patch.read(changes.staged + changes.unstaged) : [];
+  const since = new Map<string | undefined, Promise<FilePatch[][]>>();
+  const changesSince = (origin: DiffOrigin): Promise<FilePatch[][]> => {
+    const known = since.get(origin.turn) ?? patchesSince(peer, origin).then((all) => all.map((one) => Patch.read(one)));
+    since.set(origin.turn, known);
+    return known;
   };
-  let renamed: ReturnType<typeof renames> | undefined;
   const place = async (comment: Comment): Promise<PlacedComment> => {
     const { thread, source } = comment;
+    const origin = { thread, cwd, turn: source?.turn };
     let { path } = comment;
     let now = await peer.ask(review, "file", { cwd, path }).catch(unavailable);
     if (!now) {
-      for (const file of await (renamed ??= renames())) if (file.from === path) ({ path } = file);
+      for (const files of await changesSince(origin)) path = renamedIn(files, path);
       now = await peer.ask(review, "file", { cwd, path }).catch(unavailable);
     }
     if (!now) return { ...comment, gone: true };
-    const before =
-      source && (await fetchBlob(peer, { thread, cwd, turn: source.turn }, source.blob).catch(unavailable));
+    const before = source && (await fetchBlob(peer, origin, source.blob).catch(unavailable));
     return placeIn({ ...comment, path }, linesIn(now), before ? linesIn(before) : undefined);
   };
   return Promise.all(comments.map(place));

@@ -4,7 +4,7 @@ import { actors, type HostPart, jobKinds, serve, services } from "tau/kit/host";
 import { smallModelFor } from "../thread-titles/api.ts";
 import { branchChanges, workingChanges } from "./changes.ts";
 import { commit, commitJob, planCommit, undoCommit } from "./committing.ts";
-import { readBlob, readWorkingFile } from "./contents.ts";
+import { readBlob, readLfsObject, readWorkingFile } from "./contents.ts";
 import { review } from "./protocol.ts";
 import { push } from "./pushing.ts";
 import { Repository } from "./repository.ts";
@@ -47,6 +47,7 @@ export default ((host) => {
     "stage-all": ({ cwd, files }) => withLock(cwd, (repository) => stageAll(repository, files)),
     "unstage-all": ({ cwd, files }) => withLock(cwd, (repository) => unstageAll(repository, files)),
     blob: async ({ cwd, id }) => readBlob(await around(cwd), id),
+    "lfs-object": async ({ cwd, id }) => readLfsObject(await around(cwd), id),
     file: async ({ cwd, path }) => readWorkingFile(await around(cwd), path),
     revert: async ({ cwd, shown }, { id }) => revert(context, await at(cwd), shown, id),
     "undo-revert": async ({ cwd, reverted }, { id }) => undoRevert(context, await at(cwd), reverted, id),

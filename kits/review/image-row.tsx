@@ -2,7 +2,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import { Button, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { review } from "./protocol.ts";
 import type { RowOf } from "./rows.ts";
-import { blobsOf, type DiffOrigin, fetchBlob } from "./versions.ts";
+import { blobsOf, type DiffOrigin, fetchBlob, lfsIdIn } from "./versions.ts";
 
 const MODES = { beside: "Side by side", swipe: "Swipe", fade: "Fade" };
 type Mode = keyof typeof MODES;
@@ -49,8 +49,15 @@ export function ImageRow({ row: { file, mime }, origin }: { row: RowOf<"image">;
         id ? fetchBlob(peer, { thread, cwd, turn }, id) : Promise.resolve(undefined);
       const [before, after] = await Promise.all([stored(oldId), stored(newId)]);
       const isOnDisk = newId && !after && turn === undefined;
-      return [before, isOnDisk ? await peer.ask(review, "file", { cwd, path }) : after].map(
-        (bytes) => bytes && new Blob([bytes], { type: mime }),
+      const versions = [before, isOnDisk ? await peer.ask(review, "file", { cwd, path }) : after];
+      return Promise.all(
+        versions.map(async (bytes) => {
+          const id = bytes && lfsIdIn(bytes);
+          const image = id ? await peer.ask(review, "lfs-object", { cwd, id }) : bytes;
+          if (id && !image)
+            throw new Error("Git LFS has not downloaded one of its versions. Run `git lfs fetch --all`.");
+          return image && new Blob([image], { type: mime });
+        }),
       );
     }, [peer, thread, cwd, turn, path, mime, oldId, newId]),
   );

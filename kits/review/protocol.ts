@@ -83,6 +83,8 @@ export const review = {
       "unstage-all": command("write", { cwd, files: z.array(shown) }),
       /** A stored version of a file. No answer means that the repository does not have it. */
       blob: repeatable("write", { cwd, id: blobId }, bytes),
+      /** The file that a Git LFS pointer names. No answer means that it has not been downloaded. */
+      "lfs-object": repeatable("write", { cwd, id: z.string().check(z.regex(/^[\da-f]{64}$/)) }, bytes),
       /** A file of the working tree, by its path from the repository's root. */
       file: repeatable("write", { cwd, path: z.string() }, bytes),
       revert: command("write", { cwd, shown }, reverted),

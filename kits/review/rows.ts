@@ -4,6 +4,7 @@ import { type Comment, lineOf, type ShownFile } from "./comments.ts";
 import { type Gap, gapAt } from "./context-lines.ts";
 import { noteOnEndings } from "./line-marks.ts";
 import type { Hunk, Line } from "./protocol.ts";
+import { isLfsPointer } from "./versions.ts";
 
 /** One line, or in the split view the old and the new one. */
 class LinesRow {
@@ -60,9 +61,13 @@ function sideBySide(lines: readonly Line[]): (Line | undefined)[][] {
 }
 
 /** A plain rename or a change of mode leaves an image as it was. */
-function imageTypeOf({ path, kind, version }: ShownFile): string | undefined {
+function imageTypeOf(file: ShownFile): string | undefined {
+  const { path, kind, version } = file;
   const mime = mediaTypeOf(path);
-  const isImage = mime === "image/svg+xml" ? kind === "text" : kind === "binary" && mime?.startsWith("image/");
+  const isImage =
+    mime === "image/svg+xml"
+      ? kind === "text"
+      : (kind === "binary" || isLfsPointer(file)) && mime?.startsWith("image/");
   return isImage && version.includes("index ") ? mime : undefined;
 }
 
@@ -99,13 +104,14 @@ export function rowsOf(
     if (note) rows.push({ kind: "note", key: `${key} note`, file, text: note });
     const mime = viewed ? undefined : imageTypeOf(file);
     if (mime) rows.push({ kind: "image", key: `${key} image`, file, mime });
+    const hidesLines = viewed || (mime !== undefined && isLfsPointer(file));
     const addGap = (index: number): void => {
-      const gap = viewed ? undefined : gapAt(file, index);
+      const gap = hidesLines ? undefined : gapAt(file, index);
       if (gap) rows.push({ kind: "gap", key: `${key} gap ${index}`, file, gap, index });
     };
     for (const [index, hunk] of file.hunks.entries()) {
       addGap(index);
-      if (viewed) {
+      if (hidesLines) {
         for (const line of hunk.lines) addComments(line, file);
         continue;
       }

@@ -3,6 +3,9 @@ import type { Peer } from "tau/kit";
 import { rewinding } from "../rewind/protocol.ts";
 import { type FilePatch, review } from "./protocol.ts";
 
+const LFS_VERSION = "version https://git-lfs.github.com/spec/v1";
+const MAX_POINTER_BYTES = 1024;
+
 /** Where a diff comes from. A turn's versions are in Rewind's checkpoints, and all others in the repository. */
 export interface DiffOrigin {
   readonly thread: string;
@@ -30,4 +33,15 @@ export function fetchBlob(
 export function linesIn(bytes: Uint8Array): string[] {
   const lines = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes).split("\n");
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
+}
+
+/** Whether the lines of the change are those of Git LFS pointers. */
+export function isLfsPointer({ hunks }: FilePatch): boolean {
+  return hunks[0]?.lines[0]?.text === LFS_VERSION;
+}
+
+/** The id of the file that those bytes stand for, if they are a Git LFS pointer. */
+export function lfsIdIn(bytes: Uint8Array): string | undefined {
+  const lines = bytes.length > MAX_POINTER_BYTES ? [] : linesIn(bytes);
+  return lines[0] === LFS_VERSION ? /^oid sha256:([\da-f]{64})$/m.exec(lines.join("\n"))?.[1] : undefined;
 }

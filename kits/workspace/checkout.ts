@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { Folder, Git } from "tau/kit/host";
+import { countUnstagedRenames } from "../review/api.ts";
 import { baseOf, currentBranch, distanceTo, type Followed, followed, upstreamOf } from "./branches.ts";
 import { remotesOf } from "./fetch.ts";
 import type { Branch, Checkout, Distance } from "./protocol.ts";
@@ -10,6 +11,8 @@ export type Located = Checkout & { readonly gitFolder: string };
 
 /** Otherwise a status goes into submodules, and runs the filters that their configs name. */
 const OWN_FILES = "--ignore-submodules=dirty";
+/** In a line of `status --porcelain=v2`. That of a staged rename has one more. */
+const FIELDS_BEFORE_PATH = 8;
 
 /** The top of a checkout, or a folder whose `.git` leads to a bare repository. `undefined` outside a repository. */
 async function locate(git: Git, cwd: string): Promise<{ root: string; isBare?: true } | undefined> {
@@ -51,12 +54,21 @@ export async function readStatus(git: Git, root: string, gitFolder: string): Pro
   const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--renames", "-uall", OWN_FILES];
   const status = await git.runWithoutHooks(root, ["status", ...options]);
   const headers = new Map<string, string>();
+  const [deleted, untracked]: [string[], string[]] = [[], []];
   let changed = 0;
   const entries = status.entries.values();
   for (const entry of entries) {
     const [kind, name = "", value = ""] = entry.split(" ", 3);
     if (kind === "#") headers.set(name, value);
     else changed++;
+    if (kind === "?") untracked.push(entry.slice("? ".length));
+    else if (kind !== "#" && kind !== "u" && name.endsWith("D"))
+      deleted.push(
+        entry
+          .split(" ")
+          .slice(kind === "1" ? FIELDS_BEFORE_PATH : FIELDS_BEFORE_PATH + 1)
+          .join(" "),
+      );
     // A rename is followed by its old name.
     if (kind === "2") entries.next();
   }
@@ -66,7 +78,7 @@ export async function readStatus(git: Git, root: string, gitFolder: string): Pro
     root,
     gitFolder,
     // Git takes the files that have not been checked out yet for deleted ones.
-    changed: operation === "checkout" ? 0 : changed,
+    changed: operation === "checkout" ? 0 : changed - (await countUnstagedRenames(git.at(root), deleted, untracked)),
     branch: branch === "(detached)" ? undefined : branch,
     head: head === "(initial)" ? undefined : head,
     operation,

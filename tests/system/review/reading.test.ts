@@ -59,7 +59,7 @@ journey(
 
     renameSync(at("before.md"), at("after.md"));
     await tau.page.reload();
-    await tau.button("5 files changed").click();
+    await tau.button("4 files changed").click();
     await changes.getByText("renamed from before.md").waitFor();
     await changes.getByLabel("Viewed logo.png").click();
     await showsImages();
@@ -73,3 +73,20 @@ journey(
     await tau.button("Stage all").waitFor();
   },
 );
+
+journey("a comment follows a file that was never tracked through a later turn's rename", async ({ box, visit }) => {
+  box.git("init", "-q");
+  box.git("commit", "-qm", "Start", "--allow-empty");
+  const tau = await visit(box.session((session) => session.user("Hello").reply("Hello.")).id, STILL);
+  const changed = tau.page.getByRole("button", { name: "1 file changed in this turn" });
+  await tau.say(bash("seq -f 'line %g.' 12 > draft.txt"));
+  await changed.waitFor();
+  await tau.say(bash("mv draft.txt final.txt; sed -i '1i top' final.txt"));
+  await expect.poll(() => changed.count()).toBe(2);
+  await changed.first().click();
+  await commentOn(tau, "line 5.", "Why five?");
+  await sendComments(tau);
+  await expect
+    .poll(() => box.model.prompts.find((prompt) => prompt.startsWith("Please")))
+    .toContain("final.txt:6\n> line 5.");
+});

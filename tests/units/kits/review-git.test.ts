@@ -17,13 +17,15 @@ import { expect, onTestFinished, test } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { branchChanges, workingChanges } from "../../../kits/review/changes.ts";
 import { planCommit, undoCommit } from "../../../kits/review/committing.ts";
-import { readBlob, readWorkingFile } from "../../../kits/review/contents.ts";
+import { readBlob, readLfsObject, readWorkingFile } from "../../../kits/review/contents.ts";
 import { isRoutine } from "../../../kits/review/one-click.ts";
 import { type CommitPlan, type Reverted, review, type Shown } from "../../../kits/review/protocol.ts";
 import { push } from "../../../kits/review/pushing.ts";
 import { Repository } from "../../../kits/review/repository.ts";
+import { rowsOf } from "../../../kits/review/rows.ts";
 import { stage, stageAll, unstage, unstageAll } from "../../../kits/review/staging.ts";
 import { describeCommit } from "../../../kits/review/suggestion.ts";
+import { blobsOf, lfsIdIn } from "../../../kits/review/versions.ts";
 import { readPatch } from "../../../machines/kit/patch.ts";
 import { JobHost } from "../../simulation/job-host.ts";
 
@@ -385,4 +387,18 @@ test("a file's versions are read from the repository alone", async () => {
   expect(String(await readWorkingFile(repository, "a"))).toBe("on disk\n");
   expect(await readWorkingFile(repository, "out/.gitconfig")).toBeUndefined();
   await expect(readWorkingFile(repository, "../.gitconfig")).rejects.toThrow("is not a file of this repository");
+});
+
+test("an image in Git LFS is shown in place of its pointer's lines, if it has been downloaded", async () => {
+  const [kept, absent] = ["ab", "cd"].map((pair) => pair.repeat(32));
+  const pointer = (id: string) => `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 5\n`;
+  const { write, repository, shown } = await repositoryWith({ "a.png": pointer(kept!), "a.zip": pointer(kept!) });
+  write({ "a.png": pointer(absent!), "a.zip": pointer(absent!), [`.git/lfs/objects/ab/ab/${kept}`]: "image" });
+  const kindsOf = async (path: string) =>
+    rowsOf([{ ...(await shown("unstaged", path)), key: path }], [], new Set(), false).map(({ kind }) => kind);
+  expect(await kindsOf("a.png")).toEqual(["file", "image"]);
+  expect(await kindsOf("a.zip")).toContain("lines");
+  const before = await readBlob(repository, blobsOf(await shown("unstaged", "a.png")).old!);
+  expect(String(await readLfsObject(repository, lfsIdIn(before!)!))).toBe("image");
+  expect(await readLfsObject(repository, absent!)).toBeUndefined();
 });

@@ -87,6 +87,16 @@ test("a checkout's status is read in every state, and each changed file counts o
   expect(await readCheckout(git, root)).toMatchObject({ branch: undefined, operation: "merge" });
 });
 
+test("a moved file counts once before it is staged, and the index stays as it is", async () => {
+  const { root, run, commit, git } = repository(null);
+  commit(root, { "old name": "one\n", gone: "two\n" });
+  for (const path of ["old name", "gone"]) rmSync(join(root, path));
+  write(root, { "new/[name]": "one\n", other: "three\n" });
+  const status = run(root, "status", "--porcelain");
+  expect(await readCheckout(git, root)).toMatchObject({ changed: 3 });
+  expect(run(root, "status", "--porcelain")).toBe(status);
+});
+
 test("a thread gets one worktree however often it asks, even after a hook's refusal", async () => {
   const { root, run, commit, git, make, read } = repository();
   run(root, "tag", "old");
