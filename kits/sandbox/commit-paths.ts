@@ -29,12 +29,16 @@ export async function commitPaths(
   // A reftable holds all branches in the same files, so none of them can be writable.
   const hasRefFiles = !existsSync(join(common, "reftable"));
   const branch = hasRefFiles ? await branchOf(git, root, own) : "";
+  // An agent that checks out `main` must not gain that branch, so the first sandbox's folder of branches is kept.
+  const pin = join(own, "tau-sandbox-branches");
+  createIfMissing(pin, dirname(branch));
+  const isPinned = readFileSync(pin, "utf8") === dirname(branch);
   // The sandbox can write the branch's name and put links among the refs, so neither may lead elsewhere.
   const branchFolders = [common, join(common, "logs")].flatMap((base) => {
     const folder = join(base, dirname(branch));
     const heads = join(base, "refs", "heads");
     const isPlain = realPathOf(folder) === folder.replace(heads, () => realPathOf(heads));
-    return Folder.isWithin(folder, heads) && isPlain ? [folder] : [];
+    return Folder.isWithin(folder, heads) && isPlain && isPinned ? [folder] : [];
   });
   const shared = [join(common, "objects"), join(common, "lfs"), ...branchFolders];
   for (const folder of shared) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
@@ -49,6 +53,7 @@ export async function commitPaths(
     writable: [root, own, ...shared],
     reserved: [
       config,
+      pin,
       join(common, "objects", "info"),
       ...["commondir", "gitdir", "modules"].map((name) => join(own, name)),
     ],

@@ -62,6 +62,13 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   await box.attempt("worktree", "list", "--cwd", cwd);
   await new Git(async () => box.env).at(worktree).withSnapshot((tree) => tree);
   expect(readdirSync(join(box.home, "notes"))).toEqual(["keep.txt"]);
+
+  await box.tau("run", "--thread", id, pi.run("git symbolic-ref HEAD refs/heads/main"));
+  await box.tau("run", "--thread", id, pi.run("git commit --allow-empty -m Main"));
+  expect([box.git("-C", worktree, "branch", "--show-current").trim(), git("rev-parse", "main")]).toEqual([
+    "main",
+    start,
+  ]);
 });
 
 test("a rebase in a worktree can be finished in a later turn, and the worktree is then removed without a trace", async ({
