@@ -41,8 +41,13 @@ export async function runScript(
 ): Promise<unknown> {
   const inTerminal = workbench.registry.read(commands).findLast(({ id }) => id === "terminal.run")?.run;
   if (!isServer && inTerminal) return inTerminal(workbench, command);
+  const thread = workbench.route.current.id;
   const id = await startServer(workbench, cwd, name);
-  return isServer ? shared.current.chosen.set(id) : showLog(workbench, id);
+  if (!isServer) return showLog(workbench, id);
+  shared.current.chosen.set(id);
+  // One that ends at once, as `docker compose up -d` does, would otherwise leave no sign of having run.
+  const { ending } = await workbench.peer.ask(servers, "await-start", { id });
+  return ending !== undefined && workbench.route.current.id === thread && showLog(workbench, id);
 }
 
 export function actionsFor(workbench: Workbench, info: ProcessInfo): Action[] {

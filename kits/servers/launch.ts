@@ -1,7 +1,7 @@
 import { type Peer, Refusal } from "tau/kit";
-import { services } from "tau/kit/host";
+import { findProgram, services } from "tau/kit/host";
 import type { Launch } from "./machine.ts";
-import { isInWorktree, type PortBlocks } from "./port-blocks.ts";
+import { isInWorktree, type PortBlocks, rootOf } from "./port-blocks.ts";
 import { type FolderScripts, type RunnableScript, scriptsIn } from "./scripts.ts";
 import type { ServerSpec } from "./server.ts";
 
@@ -25,24 +25,40 @@ export async function scriptNamed(peer: Peer, cwd: string, name: string): Promis
   );
 }
 
+/** The program that runs a server inside a sandbox, if it must run in one. */
+async function sandboxFor(
+  peer: Peer,
+  { cwd, agentThread, needsSandbox, isResumed }: ServerSpec,
+): Promise<string | undefined> {
+  let wrapper = agentThread && (await peer.ask(services, "sandbox", { cwd, thread: agentThread }));
+  // Nobody has asked for a resumed run, and any sandboxed agent in the checkout may have written what it executes.
+  for (const folder of isResumed ? [cwd, rootOf(cwd)] : [])
+    wrapper ??= await peer.ask(services, "sandbox", { cwd: folder });
+  if (needsSandbox && wrapper === undefined)
+    throw new Refusal("failed", "It was not started again, because its thread has left the sandbox that it ran in.");
+  return wrapper;
+}
+
 /** Decides how a server's next run starts. `inUse` gives the ports that other servers have been given. */
 export async function prepareLaunch(
   peer: Peer,
   blocks: PortBlocks,
-  { cwd, name, command, isScript, agentThread, isResumed }: ServerSpec,
+  spec: ServerSpec,
   inUse: () => readonly number[],
 ): Promise<Launch> {
+  const { cwd, name, command, isScript, agentThread, isResumed } = spec;
   const script = isScript ? await scriptNamed(peer, cwd, name) : undefined;
-  // Nobody has asked for a resumed run, and any sandboxed agent in the folder may have written what it executes.
-  const isConfinable = isResumed || agentThread !== undefined;
   const place = { cwd, thread: isResumed ? undefined : agentThread };
-  const wrapper = isConfinable ? await peer.ask(services, "sandbox", place) : undefined;
-  const env = { ...WITHOUT_TERMINAL, ...(await peer.ask(services, "environment", place)) };
+  const wrapper = await sandboxFor(peer, spec);
+  const env: NodeJS.ProcessEnv = { ...WITHOUT_TERMINAL, ...(await peer.ask(services, "environment", place)) };
   const text = script?.command ?? command;
-  if (script?.isServer === false) return { script: text, env, wrapper };
+  // Agents write for Bash, and users for the shell that would run their script in a terminal.
+  const shell = script ? (script.file === undefined ? env.SHELL : undefined) : findProgram("bash", env);
+  const launch = { script: text, shell, env, wrapper };
+  if (script?.isServer === false && agentThread === undefined) return launch;
   // In the project's own checkout a server keeps its usual port, which sign-in callbacks and bookmarks may name.
-  if (!isInWorktree(cwd) && !script?.needsPort) return { script: text, env, wrapper };
+  if (!isInWorktree(cwd) && !script?.needsPort) return launch;
   const port = await blocks.portFor(cwd, name, inUse);
   const portArguments = script?.portArguments?.replace("%d", String(port)) ?? "";
-  return { script: text.trimEnd() + portArguments, env: { ...env, PORT: String(port) }, port, wrapper };
+  return { ...launch, script: text.trimEnd() + portArguments, env: { ...env, PORT: String(port) }, port };
 }

@@ -7,6 +7,8 @@ export const GRACE_MS = 3000;
 /** Everything that is needed to start the process. */
 export interface Launch {
   readonly script: string;
+  /** The shell that the script was written for, unless that is `sh`. */
+  readonly shell?: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** The port that it is told to use, if it is told one. */
   readonly port?: number;

@@ -1,9 +1,9 @@
 // Notices when the folder or the thread of a running process goes away.
 import { existsSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Peer, threads } from "tau/kit";
 import { Folder, type KitHost } from "tau/kit/host";
-import { rootOf } from "./port-blocks.ts";
+import { isInWorktree, rootOf } from "./port-blocks.ts";
 
 export interface OwnerListener {
   folderGone(cwd: string): void;
@@ -39,11 +39,19 @@ export class OwnerWatch {
   }
 
   #watchFolder(cwd: string): { check(): void; stop(): void } {
-    const root = rootOf(cwd);
-    const changed = (): void => (existsSync(root) ? undefined : this.#listener.folderGone(cwd));
+    const root = existsSync(cwd) ? rootOf(cwd) : cwd;
+    // A server that writes a cache can keep a removed worktree's folder in existence, but not its link to Git.
+    const paths = existsSync(cwd) && isInWorktree(cwd) ? [root, join(root, ".git")] : [root];
+    const changed = (): void => (paths.every((path) => existsSync(path)) ? undefined : this.#listener.folderGone(cwd));
     const failed = (error: unknown): unknown =>
       existsSync(root) && this.#host.logged(`The removal of ${root} cannot be watched for`)(error);
-    return { check: changed, stop: Folder.watch(dirname(root), { names: [basename(root)], changed, failed }) };
+    const stops = paths.map((path) => Folder.watch(dirname(path), { names: [basename(path)], changed, failed }));
+    return {
+      check: changed,
+      stop: () => {
+        for (const stop of stops) stop();
+      },
+    };
   }
 
   #watchThreads(): Pick<ReturnType<Peer["watch"]>, "close"> {

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { Refusal, threads } from "tau/kit";
-import { Feed, Folder, type KitHost, ProcessTag } from "tau/kit/host";
+import { type Call, Feed, Folder, type KitHost, ProcessTag } from "tau/kit/host";
 import { BackgroundCommands, nameFor } from "./background.ts";
 import { Backoff } from "./backoff.ts";
 import { prepareLaunch, readScripts, scriptNamed } from "./launch.ts";
@@ -104,12 +104,14 @@ export class Processes {
   }
 
   /** A command that is a script's counts as that script, so that the agent and the user share one copy. */
-  async startForAgent(cwd: string, command: string, thread: string, restart: boolean): Promise<Server> {
-    const script = (await readScripts(this.#host.peer, cwd)).scripts.find((other) =>
-      isSameCommand(other.command, command),
-    );
+  async startForAgent({ cwd, thread, access }: Call, command: string, restart: boolean): Promise<Server> {
+    const { scripts } = await readScripts(this.#host.peer, cwd);
+    const script = scripts.find((other) => isSameCommand(other.command, command));
     const id = idOf(cwd, script?.name ?? `$ ${command}`);
-    const isTaken = this.#inFolder(cwd).some((other) => other.id !== id && other.spec.name === nameFor(command));
+    if (restart) this.checkReach(access, id);
+    const isTaken = [...scripts, ...this.#inFolder(cwd).map(({ spec }) => spec)].some(
+      ({ name }) => name === nameFor(command),
+    );
     const name = script?.name ?? this.#servers.get(id)?.spec.name ?? `${nameFor(command)}${isTaken ? ` (${id})` : ""}`;
     const spec = {
       cwd,
@@ -118,8 +120,15 @@ export class Processes {
       isScript: script !== undefined,
       thread,
       agentThread: thread,
+      needsSandbox: access === "sandbox",
     };
     return this.#run(id, spec, restart);
+  }
+
+  /** A sandboxed agent cannot end a process outside. */
+  checkReach(access: Call["access"], id: string): void {
+    if (access === "sandbox" && this.#servers.get(id)?.runsOutsideSandbox)
+      throw new Refusal("forbidden", "That server runs outside the sandbox, so only the user can stop or restart it.");
   }
 
   resume(cwd: string): void {
@@ -145,8 +154,10 @@ export class Processes {
 
   /** What these threads' agents have started ends. A server of the user's goes to another thread in its folder, if there is one. */
   async threadsGone(ids: ReadonlySet<string>): Promise<void> {
+    if (ids.size === 0) return;
     const orphans: ProcessInfo[] = [];
-    for (const info of this.#shown.filter(({ thread = "" }) => ids.has(thread))) {
+    // A command of a turn that has just ended may not be listed yet.
+    for (const info of (await this.look()).filter(({ thread = "" }) => ids.has(thread))) {
       const server = this.#servers.get(info.id);
       const heir = server && !server.spec.agentThread ? await this.#newestThreadIn(info.cwd, ids) : undefined;
       if (server && heir !== undefined) server.spec = { ...server.spec, thread: heir };

@@ -34,7 +34,7 @@ export async function scriptsIn(cwd: string, setting: unknown): Promise<FolderSc
     problems.push('"tau.workspace/scripts" in kitSettings must be commands by name, like { "Test": "npm test" }.');
   const scripts = Object.entries(configured.data ?? {}).map(([name, given]): RunnableScript => {
     const { command, server } = typeof given === "string" ? { command: given, server: undefined } : given;
-    const same = found.find((script) => script.command === command.trim());
+    const same = found.find((script) => isSameCommand(script.command, command));
     return { ...same, name, command, file: undefined, isServer: server ?? looksLikeServer(name) };
   });
 

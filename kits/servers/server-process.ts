@@ -4,6 +4,7 @@ import type { Launch } from "./machine.ts";
 
 const FIRST_LOOK_MS = 25;
 const LAST_LOOK_MS = 2000;
+const POSIX_SHELL = /(^|\/)(ba|da|k|z)?sh$/;
 
 export interface ServerProcess {
   readonly tag: string;
@@ -26,12 +27,21 @@ export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void
   }
 }
 
+function commandFor({ script, shell, env }: Launch, tag: string): ReturnType<typeof Shell.scriptCommand> {
+  const tagged = { ...env, [ProcessTag.VARIABLE]: tag };
+  if (process.platform === "win32") return Shell.scriptCommand(process.platform, tagged, script);
+  // The trap makes the shell outlive its program. One that sets its title, as Puma does, is found only through the shell.
+  const text = POSIX_SHELL.test(shell ?? "sh") ? `trap 'exit 143' TERM; ${script}` : script;
+  return shell ? { argv: [shell, "-c", text], env: tagged } : Shell.scriptCommand(process.platform, tagged, text);
+}
+
 /** Every server's process starts here. */
-export function spawnServer(cwd: string, { script, env, wrapper }: Launch, listener: ProcessListener): ServerProcess {
+export function spawnServer(cwd: string, launch: Launch, listener: ProcessListener): ServerProcess {
+  const { env, wrapper } = launch;
   const tag = `${env[ProcessTag.VARIABLE] ?? ""}${crypto.randomUUID()}/`;
-  const command = Shell.scriptCommand(process.platform, { ...env, [ProcessTag.VARIABLE]: tag }, script);
-  const [program, ...args] = wrapper === undefined ? command.argv : [wrapper, ...command.argv];
   const onWindows = process.platform === "win32";
+  const command = commandFor(launch, tag);
+  const [program, ...args] = wrapper === undefined ? command.argv : [wrapper, ...command.argv];
   // Its input stays open, since many development servers end when that does.
   const child = spawnProgram(program, args, { cwd, env: command.env, detached: !onWindows });
   for (const output of [child.stdout, child.stderr])

@@ -4,7 +4,7 @@ import { type Actor, waitFor } from "xstate";
 import * as z from "zod/mini";
 import { addressOf, localAddressesIn } from "./listening.ts";
 import { type Launch, serverMachine } from "./machine.ts";
-import type { ProcessInfo } from "./protocol.ts";
+import { appendToLog, type ProcessInfo } from "./protocol.ts";
 import { ServerLog } from "./server-log.ts";
 import { type ServerProcess, spawnServer } from "./server-process.ts";
 
@@ -22,6 +22,8 @@ export const serverSpec = z.object({
   thread: z.optional(z.string()),
   /** The thread whose agent has started it. */
   agentThread: z.optional(z.string()),
+  /** That agent was in a sandbox, so this never runs outside one. */
+  needsSandbox: z.optional(z.boolean()),
   /** Tau has started it again by itself, after a restart of the host. */
   isResumed: z.optional(z.boolean()),
 });
@@ -38,7 +40,10 @@ export interface ServerOwner extends Pick<KitHost, "store" | "clock" | "logged">
 export class Server {
   readonly id: string;
   readonly actor: Actor<typeof serverMachine>;
-  readonly log = new ServerLog((text) => this.#noteAddresses(text));
+  readonly log = new ServerLog((text) => {
+    if (this.#isSandboxed) this.#sandboxedLog = appendToLog(this.#sandboxedLog, text);
+    this.#noteAddresses(text);
+  });
   spec: ServerSpec;
   /** It ended with the last host, and nobody has started or stopped it since. */
   awaitsResume = false;
@@ -46,6 +51,8 @@ export class Server {
   #process: ServerProcess | undefined;
   #ports: readonly number[] = [];
   #printed: URL[] = [];
+  #isSandboxed = false;
+  #sandboxedLog = "";
 
   constructor(id: string, spec: ServerSpec, owner: ServerOwner) {
     this.id = id;
@@ -57,6 +64,16 @@ export class Server {
 
   get tag(): string | undefined {
     return this.#process?.tag;
+  }
+
+  get runsOutsideSandbox(): boolean {
+    return this.#process !== undefined && !this.#isSandboxed;
+  }
+
+  /** What its runs inside a sandbox have printed. The others had the user's secrets, and may have printed them. */
+  get sandboxedLog(): string {
+    this.log.flush();
+    return this.#sandboxedLog;
   }
 
   /** The port that it was given for this run. */
@@ -134,7 +151,9 @@ export class Server {
     return {
       prepare: () => this.#owner.prepare(this),
       process: (send, launch) => {
-        this.log.write(`${this.log.text === "" ? "" : "\n"}$ ${launch.script}\n`);
+        const gap = this.log.text === "" ? "" : "\n";
+        this.#isSandboxed = launch.wrapper !== undefined;
+        this.log.write(`${gap}$ ${launch.script}\n`);
         this.log.flush();
         const running = spawnServer(this.spec.cwd, launch, {
           printed: (text) => this.log.write(text),

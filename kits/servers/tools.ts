@@ -41,16 +41,20 @@ export function serverTools(peer: Peer, processes: Processes): Contribution[] {
     if (!info) throw new Error(`Nothing here has the id ${id}. server_status lists the ids.`);
     return info;
   };
-  const withLog = (info: ProcessInfo, length: number): string =>
-    info.kind === "server"
-      ? `${lineOf(info)}\n\n${processes.server(info.id).log.text.slice(-length).toWellFormed()}`
-      : lineOf(info);
+  const withLog = ({ access }: Call, info: ProcessInfo, length: number): string => {
+    if (info.kind !== "server") return lineOf(info);
+    const server = processes.server(info.id);
+    if (access === "sandbox" && server.runsOutsideSandbox)
+      return `${lineOf(info)}\n\nIt runs outside the sandbox, so its address and its log are out of your reach.`;
+    const log = access === "sandbox" ? server.sandboxedLog : server.log.text;
+    return `${lineOf(info)}\n\n${log.slice(-length).toWellFormed()}`;
+  };
   const start = async (call: Call<{ command: string }>, restart: boolean): Promise<string> => {
     await checkLimits(peer, call);
-    const server = await processes.startForAgent(call.cwd, call.input.command.trim(), call.thread, restart);
+    const server = await processes.startForAgent(call, call.input.command.trim(), restart);
     const info = await server.awaitStart(call.signal);
-    if (info.state === "failed") throw new Error(withLog(info, START_LOG_LENGTH));
-    return withLog(info, START_LOG_LENGTH);
+    if (info.state === "failed") throw new Error(withLog(call, info, START_LOG_LENGTH));
+    return withLog(call, info, START_LOG_LENGTH);
   };
   return [
     defineTool({
@@ -74,6 +78,7 @@ export function serverTools(peer: Peer, processes: Processes): Contribution[] {
       parameters: z.object({ id: z.string() }),
       async run(call) {
         const info = await find(call, call.input.id);
+        processes.checkReach(call.access, info.id);
         await processes.stop(info.id);
         return `Stopped \`${info.command}\`.`;
       },
@@ -84,7 +89,7 @@ export function serverTools(peer: Peer, processes: Processes): Contribution[] {
       parameters: z.object({ id: z.optional(z.string()) }),
       readOnly: true,
       async run(call) {
-        if (call.input.id) return withLog(await find(call, call.input.id), LOG_LENGTH);
+        if (call.input.id) return withLog(call, await find(call, call.input.id), LOG_LENGTH);
         const [infos, { scripts }] = await Promise.all([listFor(call), readScripts(peer, call.cwd)]);
         const others = scripts.filter((script) => script.isServer && !infos.some(({ name }) => name === script.name));
         return (

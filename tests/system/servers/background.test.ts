@@ -93,7 +93,9 @@ describe("the tools", () => {
       expect((await result("server_status", { id })).match(/listening/g)).toHaveLength(2);
       await result("server_stop", { id });
       expect(await answerOf(url)).toBe("no answer");
-      expect(await result("server_start", { command: "echo broken; exit 3" })).toMatch(/code 3.*broken/s);
+      expect(await result("server_start", { command: "[[ bash ]] && echo bro$'k'en; exit 3" })).toMatch(
+        /code 3.*broken/s,
+      );
 
       await result("server_start", start);
       await result("bash", { command: "sleep 656 >/dev/null 2>&1 &" });

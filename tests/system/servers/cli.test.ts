@@ -5,7 +5,8 @@ import { answerOf, listed, SERVER } from "./listing.ts";
 
 journey("`tau script` lists, starts, follows and stops a project's scripts", async ({ box }) => {
   box.write(join(box.project, "server.cjs"), `${SERVER} process.on("SIGTERM", () => console.log("not yet"));`);
-  box.write(join(box.project, "Procfile"), "web: node server.cjs $PORT\n");
+  // The server ignores SIGTERM, and has lost the variable by which Tau finds its processes.
+  box.write(join(box.project, "Procfile"), 'web: env -i PATH="$PATH" node server.cjs $PORT\n');
   box.write(join(box.project, "package.json"), { scripts: { test: "echo one failure; exit 4" } });
   expect(await box.tau("script")).toMatch(/^test +Not started +npm run test\nweb +Not started/);
   expect(await box.attempt("script", "start", "wob")).toMatchObject({
@@ -19,7 +20,7 @@ journey("`tau script` lists, starts, follows and stops a project's scripts", asy
 
   const [url, again] = await Promise.all([box.tau("script", "start", "web"), box.tau("script", "start", "web")]);
   expect([again, await answerOf(url)]).toEqual([url, expect.stringMatching(/^\d+$/)]);
-  expect((await box.tau("script", "logs", "web")).match(/listening/g)).toHaveLength(1);
+  await expect.poll(async () => (await box.tau("script", "logs", "web")).match(/listening/g)).toHaveLength(1);
   const following = box.start(["script", "logs", "web", "--follow"]);
   await expect.poll(() => following.output.stdout).toContain("listening");
   await box.tau("script", "stop", "web");

@@ -65,6 +65,7 @@ journey(
     await previewTurns(tau, "red");
     await box.tau("run", "--thread", green!.id, use("server_start", { command: "npm run dev" }));
     await box.tau("script", "start", "dev", "--cwd", blue!.cwd);
+    await expect.poll(async () => (await listed(box)).filter(({ url }) => url)).toHaveLength(3);
     const before = await listed(box);
     expect(before.map(({ thread }) => thread)).toEqual([red!.id, green!.id, blue!.id]);
     expect(await box.tau("run", "--thread", red!.id, bash("echo :$TAU_PORT/"))).toContain(`:${before[0]!.ports[0]}/`);

@@ -119,6 +119,13 @@ describe("a folder's scripts", () => {
     expect((await scriptsIn(cwd, setting)).scripts[1]!.portArguments).toContain("--port");
   });
 
+  test("pass a port to a configured script however it spells the package manager's command", async () => {
+    const cwd = folderWith({ "package.json": { scripts: { dev: "vite" } }, "pnpm-lock.yaml": "" });
+    expect((await scriptsIn(cwd, { Dev: "pnpm dev" })).scripts).toMatchObject([
+      { name: "Dev", command: "pnpm dev", isServer: true, portArguments: " --port %d --strictPort" },
+    ]);
+  });
+
   test("name a broken file or setting, and still offer the others", async () => {
     const { scripts, problems } = await scriptsIn(folderWith({ "package.json": '{\n"scripts": ', Makefile: "all:" }), [
       "x",
