@@ -1,5 +1,5 @@
 // Reads the kit's settings in a client, which also sees those that the host leaves out for lack of trust.
-import type { ThreadInfo } from "tau/kit";
+import type { OwnFolder, ThreadInfo } from "tau/kit";
 import { KIT } from "./protocol.ts";
 
 export interface Levels {
@@ -35,6 +35,34 @@ export function needsConfirming(levels: Levels | undefined): boolean {
 export function projectsWithWorktrees({ project, addedFolders = [], addedProjects = [] }: ThreadInfo): string[] {
   const added = addedProjects.filter((folder, at) => folder !== addedFolders[at]);
   return project === undefined ? added : [project, ...added];
+}
+
+interface Composer {
+  readonly info?: ThreadInfo;
+  readonly cwd?: string;
+  readonly draft: { readonly fresh?: { readonly ownFolder?: OwnFolder; readonly addedFolders?: readonly string[] } };
+}
+
+/** The projects whose worktrees may be set up once the composer's prompt is sent. */
+export function projectsToSetUp({ info, cwd, draft: { fresh } }: Composer): string[] {
+  if (info) return info.unprepared && info.phase === undefined ? projectsWithWorktrees(info) : [];
+  return cwd !== undefined && fresh?.ownFolder?.kit === KIT ? [cwd, ...(fresh.addedFolders ?? [])] : [];
+}
+
+const LOADING_MS = 5000;
+
+/** A folder may have been added a moment ago. Without a link to the host, a prompt is not held for long. */
+export async function onceLoaded(settings: {
+  readonly current: Levels | undefined;
+  subscribe(listener: () => void): () => void;
+}): Promise<Levels | undefined> {
+  if (settings.current) return settings.current;
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const [stop, timer] = [settings.subscribe(resolve), setTimeout(resolve, LOADING_MS)];
+  await promise;
+  stop();
+  clearTimeout(timer);
+  return settings.current;
 }
 
 export function defaultsToWorktree(levels: Levels | undefined): boolean {

@@ -3,8 +3,8 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { ThreadInfo } from "tau/kit";
 import { Button, Callout, format, type ComposerState, useActor, useStore, useWorkbench } from "tau/kit/view";
 import { useAwaitsTrust } from "./hooks.ts";
-import { projectsWithWorktrees, SETUP_SETTINGS } from "./project-settings.ts";
-import { KIT, workspace } from "./protocol.ts";
+import { projectsToSetUp, SETUP_SETTINGS } from "./project-settings.ts";
+import { workspace } from "./protocol.ts";
 
 /** A small repository is checked out by then, and the card would only flash. */
 const SHOWN_AFTER_MS = 500;
@@ -59,11 +59,11 @@ function Progress({
   );
 }
 
-/** It also loads the project's settings, which sending a draft needs in order to ask about the set-up. */
-function TrustNote({ project, sendingAsks }: { project: string; sendingAsks?: boolean }): ReactNode {
+function TrustNote({ project }: { project: string }): ReactNode {
   const { settingsRoute, config } = useWorkbench();
-  const isUndecided = useStore(config.of(project), (levels) => levels?.trusted === null);
-  if (!useAwaitsTrust(project, ...SETUP_SETTINGS) || (sendingAsks && isUndecided)) return null;
+  // While the user has not decided, sending the prompt asks.
+  const isRefused = useStore(config.of(project), (levels) => levels?.trusted === false);
+  if (!useAwaitsTrust(project, ...SETUP_SETTINGS) || !isRefused) return null;
   return (
     <div className="worktree-setup">
       <Callout
@@ -77,17 +77,14 @@ function TrustNote({ project, sendingAsks }: { project: string; sendingAsks?: bo
   );
 }
 
-export default function SetupCard({ composer: { info, draft, cwd } }: { composer: ComposerState }): ReactNode {
-  if (info?.unprepared && (info.project ?? info.addedFolders))
-    return (
-      <>
-        <Progress key={info.id} info={info} />
-        {info.phase === undefined &&
-          projectsWithWorktrees(info).map((project) => <TrustNote key={project} project={project} />)}
-      </>
-    );
-  if (cwd === undefined || draft.fresh?.ownFolder?.kit !== KIT) return null;
-  return [cwd, ...(draft.fresh.addedFolders ?? [])].map((project) => (
-    <TrustNote key={project} project={project} sendingAsks />
-  ));
+export default function SetupCard({ composer }: { composer: ComposerState }): ReactNode {
+  const { info } = composer;
+  return (
+    <>
+      {info?.unprepared && (info.project ?? info.addedFolders) && <Progress key={info.id} info={info} />}
+      {projectsToSetUp(composer).map((project) => (
+        <TrustNote key={project} project={project} />
+      ))}
+    </>
+  );
 }

@@ -18,8 +18,8 @@ import {
   whileWritable,
   type Workbench,
 } from "tau/kit/view";
-import { needsConfirming } from "./project-settings.ts";
-import { KIT, worktreeBeside } from "./protocol.ts";
+import { needsConfirming, onceLoaded, projectsToSetUp } from "./project-settings.ts";
+import { worktreeBeside } from "./protocol.ts";
 
 type Actions = typeof import("./actions.tsx");
 
@@ -64,10 +64,9 @@ export default [
       rows: async (workbench, query) => (await import("./levels.ts")).editors(workbench, query),
     },
   }),
-  composerGates.of(async (workbench, { cwd, draft: { fresh } }) => {
-    if (cwd === undefined || fresh?.ownFolder?.kit !== KIT) return true;
-    for (const project of [cwd, ...(fresh.addedFolders ?? [])]) {
-      if (!needsConfirming(workbench.config.of(project).current)) continue;
+  composerGates.of(async (workbench, composer) => {
+    for (const project of projectsToSetUp(composer)) {
+      if (!needsConfirming(await onceLoaded(workbench.config.of(project)))) continue;
       if (!(await (await import("./trust-dialog.tsx")).confirmSetup(workbench, project))) return false;
     }
     return true;

@@ -157,12 +157,24 @@ journey(
   },
 );
 
-journey("`tau run` says when an added repository's set-up is left out", async ({ box }) => {
+journey("an added repository's set-up is never left out without a word", async ({ box, visit }) => {
   repository(box, box.project);
   const library = repository(box, join(box.root, "library"));
   box.write(join(library, ".tau/config.json"), { kitSettings: { "tau.workspace/setup": "touch setup.log" } });
   const { stderr } = await box.attempt("run", "--worktree", "--add-dir", library, "Hello");
   expect(stderr).toContain(`${library} is not trusted, so its set-up script`);
+
+  await box.tau("run", "--cwd", library, "Earlier, in the library");
+  await box.tau("run", "--worktree", "Alone");
+  const tau = await visit((await newest(box)).id, STILL);
+  await tau.shows("You said: Alone");
+  await tau.threadMenu("Add a folder…");
+  await tau.page.getByRole("option", { name: /library/ }).click();
+  await tau.button("Folder: project +1").waitFor();
+  await tau.say("Together");
+  await tau.button("Trust and run").click();
+  await tau.shows("You said: Together");
+  expect(read((await newest(box)).addedFolders![0]!, "setup.log")).toBe("");
 });
 
 agentJourney(codex)(
