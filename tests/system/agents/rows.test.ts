@@ -81,7 +81,7 @@ journey("a finished turn ends with its changed files, and each opens its diff", 
   const tau = await visit(thread, STILL);
   const files = tau.page.getByRole("group", { name: "Changed files" });
   const names = async () => (await files.getByRole("button").allTextContents()).join();
-  await expect.poll(names).toBe("a.txt+300,moved.txt,z/é.txt+1");
+  await expect.poll(names).toBe("3 files changed,a.txt+300,moved.txt,z/é.txt+1");
   await tau.say(bash("touch later.txt"));
   await files.getByRole("button", { name: "later.txt" }).waitFor();
   await audit(tau, "changed files");

@@ -38,7 +38,7 @@ for (const how of ["cut", "fallSilent"] as const) {
     await tau.button("Allow once").waitFor();
     await network[how]();
     await tau.button("Allow once").click();
-    await tau.says("Your answer, Allow, has not been delivered yet");
+    await tau.says("Your answer, Allow once, has not been delivered yet");
     await audit(tau, "an answer that waits");
     await tau.button("Deny").click();
     await tau.says("Your answer, Deny, has not been delivered yet");
