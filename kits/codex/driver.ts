@@ -103,8 +103,10 @@ export class Codex implements Driver {
     const [method, lastTurnId] = setup.conversation ? ["thread/resume"] : ["thread/fork", fork?.point];
     // A resumed thread has its last turn's sandbox, so a throwaway thread is used to learn the user's own setting.
     const own = await start(threadId ? { ephemeral: true } : { config });
+    // That last sandbox may be Tau's read-only profile, which is defined only while the thread is read-only.
+    const permissions = setup.access === "read-only" ? undefined : (own.activePermissionProfile?.id ?? ":read-only");
     const resume = (modelProvider?: string): Promise<Opened> =>
-      this.#rpc.request(method, { threadId, lastTurnId, cwd, config, modelProvider, excludeTurns: true });
+      this.#rpc.request(method, { threadId, lastTurnId, cwd, config, permissions, modelProvider, excludeTurns: true });
     const opened = threadId
       ? await resume()
           // Codex continues only a conversation that is not in its archive.

@@ -24,7 +24,11 @@ export async function profileFor({ launch, peer }: AgentHost): Promise<object> {
   ]);
   return {
     default_permissions: READ_ONLY_PROFILE,
-    [`permissions.${READ_ONLY_PROFILE}`]: { extends: ":read-only", filesystem },
+    [`permissions.${READ_ONLY_PROFILE}`]: {
+      extends: ":read-only",
+      // Without a depth, Codex warns about each glob at every start.
+      filesystem: { ...filesystem, glob_scan_max_depth: 100 },
+    },
   };
 }
 

@@ -4,6 +4,7 @@ import { findProgram, type KitHost, services } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { sandboxMachine, type SandboxEvent } from "./machine.ts";
 import type { EnterOptions, SandboxKeys } from "./messages.ts";
+import { watchMounts } from "./mount-watch.ts";
 import { NetworkGuard } from "./network-guard.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { type Plan, planFor } from "./plan.ts";
@@ -29,6 +30,7 @@ export class ThreadSandbox {
   #request: SandboxRequest;
   #waiting: PromiseWithResolvers<void>[] = [];
   #plan: Plan | undefined;
+  #findReplaced: (() => string | undefined) | undefined;
   #keys: SandboxKeys | undefined;
   #variables: EnterOptions["variables"] = {};
   #generation = 0;
@@ -91,7 +93,9 @@ export class ThreadSandbox {
     this.#request = request.forTurn ? request : { ...this.#request, folders: request.folders };
     const isChecked = request.forTurn && this.actor.getSnapshot().matches("live");
     const needed = isChecked ? await planFor(this.#deps.host.peer, request, this.#folders) : undefined;
-    const outdated = needed !== undefined && needed.signature !== this.#plan?.signature;
+    // The supervisor would notice a replaced path too, but perhaps only as the turn's first command arrives.
+    const outdated =
+      needed !== undefined && (needed.signature !== this.#plan?.signature || this.#findReplaced?.() !== undefined);
     if (needed && this.#plan && !outdated) this.#plan = { ...this.#plan, settings: needed.settings };
     const opened = Promise.withResolvers<void>();
     this.#waiting.push(opened);
@@ -118,8 +122,10 @@ export class ThreadSandbox {
     const plan = await planFor(host.peer, this.#request, this.#folders);
     if (signal.aborted) return;
     this.#plan = plan;
+    this.#findReplaced = undefined;
     const release = await placeholders.hold(plan.reserved);
     try {
+      if (!signal.aborted) this.#findReplaced = watchMounts(plan.forSupervisor.mounted);
       await runSupervisor(plan.forSupervisor, {
         built,
         signal,

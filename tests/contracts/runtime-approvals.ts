@@ -77,7 +77,10 @@ export function approvalContract(agent: Agent, test: ReturnType<typeof agentJour
     expect(toldToModel(tau)).toContain("Praline");
     for (const path of secrets) await cardsOf(tau, tau.send(agent.read(path)), false);
     await cardsOf(tau, tau.send(agent.run("cat api/.env.production")), false);
-    expect(tau.view.items.filter(({ kind }) => kind === "tool").length).toBeGreaterThan(1);
+    // Each attempt was made. Codex reports no item for a command that its sandbox refuses at once.
+    const answered = box.model.requests.filter(({ results }) => results.length > 0).map(({ prompt }) => prompt);
+    expect(new Set(answered).size).toBeGreaterThan(secrets.length);
+    expect(tau.view.items.filter(({ kind, text }) => kind === "notice" && text.includes("glob"))).toEqual([]);
     expect(toldToModel(tau)).not.toContain("marzipan");
   });
 }

@@ -6,11 +6,12 @@ import { claudeCode, codex, gemini, openCode, pi } from "../../support/agents.ts
 import { use } from "../../support/kits.ts";
 import { answerOf, listed, listening, SERVER } from "./listing.ts";
 
-const NOHUP = "nohup node server.cjs $TAU_PORT >/dev/null 2>&1 &";
+/** Gemini CLI closes the command's terminal at once, and the hang-up could arrive before the server has left it. */
+const DETACHED = "trap '' HUP; setsid node server.cjs $TAU_PORT >/dev/null 2>&1 &";
 
 /** How each agent leaves a command running. Those that `hold` it are its parent, and have its output. */
 const WAYS = [
-  { agent: pi, prompt: pi.run(NOHUP), holds: false },
+  { agent: pi, prompt: pi.run(DETACHED), holds: false },
   {
     agent: claudeCode,
     prompt: use("Bash", { command: "node server.cjs $TAU_PORT", run_in_background: true }),
@@ -21,8 +22,8 @@ const WAYS = [
     prompt: use("exec_command", { cmd: "node server.cjs $TAU_PORT", login: false, yield_time_ms: 250 }),
     holds: true,
   },
-  { agent: gemini, prompt: gemini.run(NOHUP), holds: false },
-  { agent: openCode, prompt: openCode.run(NOHUP), holds: false },
+  { agent: gemini, prompt: gemini.run(DETACHED), holds: false },
+  { agent: openCode, prompt: openCode.run(DETACHED), holds: false },
 ];
 
 describe.each(WAYS)("$agent.label", ({ agent, prompt, holds }) => {
@@ -120,7 +121,7 @@ describe("the tools", () => {
       await box.tau("script", "stop", id);
       await expect.poll(() => answerOf(url)).toBe("no answer");
 
-      await tau.send(pi.run(NOHUP));
+      await tau.send(pi.run(DETACHED));
       await tau.ended();
       expect(await listening(box, "server.cjs")).toMatchObject({ kind: "background", url });
     },
