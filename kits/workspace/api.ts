@@ -2,7 +2,6 @@
 import { useState } from "react";
 import { messageOf } from "tau/kit";
 import { useWorkbench } from "tau/kit/view";
-import { Failure } from "tau/kit/widgets";
 
 export { useAwaitsTrust } from "./hooks.ts";
 
@@ -29,7 +28,8 @@ export function useSubmission(): Submission {
       },
       (error: unknown) => {
         if (overlay.current === dialog) setState({ busy: false, problem: messageOf(error) });
-        else Failure.toast(workbench, "That did not work", messageOf(error));
+        else
+          workbench.attempt(async () => (await import("./failure-toast.ts")).toastFailure(workbench, messageOf(error)));
       },
     );
   };
