@@ -19,7 +19,9 @@ import type { HostDependencies } from "../host/thread/dependencies.ts";
 import { withPiBridge } from "../pi/bridge/terminal-environment.ts";
 import type { PiRuntime } from "../pi/runtime.ts";
 import type { Log } from "../system/log.ts";
+import { processTagsOf } from "../system/runtime-processes.ts";
 import type { StatePaths } from "../system/state-folder.ts";
+import { listTagged } from "../system/tagged-processes.ts";
 import { bundledPart } from "./bundled.ts";
 import type { Installation } from "./installation.ts";
 
@@ -68,6 +70,8 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     kits: () => kits,
     core: core.directory,
     jobs: core.jobs,
+    processes: ({ threads }) =>
+      Promise.all(threads.map(async (thread) => (await Promise.all(processTagsOf(thread).map(listTagged))).flat())),
     piAgentDir: config.options.piAgentDir,
     stateFolder: paths.folder,
     builtFolder: dirname(installation.cli),

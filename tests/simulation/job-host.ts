@@ -56,8 +56,6 @@ export class JobHost {
   readonly switchedOff = new Set<string>();
   /** The process ids that any thread's runtime has. */
   processes: number[] = [];
-  /** How often a kit has asked for them. */
-  processListings = 0;
   life!: Life;
   core!: HostCore;
   #kits = new Map<string, Promise<{ peer: Peer; actorAt: (path: string) => any; close: () => void }>>();
@@ -149,7 +147,7 @@ export class JobHost {
       kits: () => ({ linkTo: (id: string) => this.kit(id) }),
       records: new KitRecords(world.database),
       environment: async () => this.env,
-      processes: ({ threads }: { threads: string[] }) => (this.processListings++, threads.map(() => this.processes)),
+      processes: ({ threads }: { threads: string[] }) => threads.map(() => this.processes),
       piAgentDir: join(this.home, ".pi"),
       stateFolder: this.state,
       builtFolder: join(this.home, "built"),

@@ -10,8 +10,7 @@ import type { Feed } from "../../../transports/feed.ts";
 import { type Directory, type Handlers, serve, type Served } from "../../../transports/served.ts";
 import { resolveFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
-import { listBackgroundCommands, processTagsOf } from "../../system/runtime-processes.ts";
-import { listTagged } from "../../system/tagged-processes.ts";
+import { listBackgroundCommands } from "../../system/runtime-processes.ts";
 import { AgentRuntime } from "../agents/runtime.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
@@ -27,7 +26,7 @@ type ServiceHandlers = Handlers<typeof services.protocol>;
 
 export interface KitDirectoryOptions extends Pick<
   ServiceHandlers,
-  "journals" | "is-trusted" | "import-thread" | "complete" | "programs"
+  "journals" | "is-trusted" | "import-thread" | "complete" | "programs" | "processes"
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
   readonly world: HostDependencies;
@@ -119,8 +118,7 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
       options.jobs.run({ ...order, id: `${id} ${order.id}`, kit: id }, async () =>
         (await kits().linkTo(id)).peer.ask(part, "plan-job", { id: order.id }),
       ),
-    processes: ({ threads }) =>
-      Promise.all(threads.map(async (thread) => (await Promise.all(processTagsOf(thread).map(listTagged))).flat())),
+    processes: options.processes,
     "background-commands": listBackgroundCommands,
     "terminal-used": (use) => hooks.notifyObservers({ type: "terminal-used", ...use }),
     "log-error": ({ message, error }) => world.logError(`${message} (${id})`, error),

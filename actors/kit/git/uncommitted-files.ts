@@ -91,9 +91,14 @@ export async function isEditedSince(repository: Repository, since: number): Prom
 /** Deletes a folder if it exists, even if its owner may not write to parts of it, as with the cache of Go. */
 export async function removeFolder(folder: string): Promise<void> {
   const makeWritable = async (path: string): Promise<void> => {
-    await chmod(path, 0o700);
-    for (const entry of await readdir(path, { withFileTypes: true }))
-      if (entry.isDirectory()) await makeWritable(join(path, entry.name));
+    try {
+      await chmod(path, 0o700);
+      for (const entry of await readdir(path, { withFileTypes: true }))
+        if (entry.isDirectory()) await makeWritable(join(path, entry.name));
+    } catch (error) {
+      // A sandbox that ends removes its placeholders meanwhile.
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    }
   };
   if (unlessGone(() => lstatSync(folder))?.isDirectory()) await makeWritable(folder);
   await rm(folder, { recursive: true, force: true, maxRetries: 5 });

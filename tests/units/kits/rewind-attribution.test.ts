@@ -118,12 +118,7 @@ test("a checkpoint from release 0.1.0 rewinds no file for a turn without a tool 
 test("changes made while a background process of the thread runs are attributed to the turn, and to a later turn that runs a command", async () => {
   const { host, thread, verdicts, byHand } = project();
   host.processes = [1];
-  const startWatcher = async () => {
-    host.processes = [1, 2];
-    const seen = host.processListings;
-    await expect.poll(() => host.processListings, { timeout: 30_000 }).toBeGreaterThan(seen + 1);
-  };
-  const starting = { ...host.bash("watcher &"), run: startWatcher };
+  const starting = { ...host.bash("watcher &"), run: () => ((host.processes = [1, 2]), pause()) };
   await host.turn(thread, starting, byHand("touch generated"));
   expect(await verdicts()).toEqual({ generated: "inferred" });
   await host.turn(thread, host.bash("true"), byHand("touch again"));
