@@ -26,12 +26,13 @@ export function isWritable({ forSupervisor: { commands }, secrets }: Plan, path:
 }
 
 function isHidden(secrets: Plan["secrets"], writable: readonly string[], path: string, cwd: string): boolean {
-  // A worktree lies inside a hidden folder, beside those of other threads.
-  const paths = secrets.paths.filter(
-    (secret) =>
-      !writable.some((folder) => Folder.isWithin(folder, secret)) ||
-      !filesMeantBy(path, cwd).every((file) => writable.some((folder) => Folder.isWithin(file, folder))),
+  const isInWritable = filesMeantBy(path, cwd).every((file) =>
+    writable.some((folder) => Folder.isWithin(file, folder)),
   );
+  // A worktree lies inside a hidden folder, beside those of other threads.
+  const paths = isInWritable
+    ? secrets.paths.filter((secret) => !writable.some((folder) => Folder.isWithin(folder, secret)))
+    : secrets.paths;
   return isSecret({ ...secrets, paths }, path, cwd);
 }
 
