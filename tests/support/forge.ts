@@ -8,13 +8,11 @@ import { ForgeServer, TOKEN } from "./forge-server.ts";
 import { PREFIX } from "./forge-tools.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-/** Commits what the project holds to `main`, and pushes that. Call it before the host starts. */
-function withRemote(box: Sandbox, address: string) {
-  const [bin, bare] = [join(box.home, "forge-bin"), join(box.root, "remote.git")];
+/** Puts these forge CLIs on the login shell's PATH. The others only fail, so that no test starts this machine's. */
+export function offerPrograms(box: Sandbox, programs: Record<string, string>) {
+  const bin = join(box.home, "forge-bin");
   mkdirSync(bin);
-  for (const program of ["gh", "glab"]) symlinkSync(join(PREFIX, "bin", program), join(bin, program));
-  // So that no test starts one that this machine has.
-  for (const program of ["tea", "az"]) symlinkSync("/usr/bin/false", join(bin, program));
+  for (const name of ["gh", "glab", "tea", "az"]) symlinkSync(programs[name] ?? "/usr/bin/false", join(bin, name));
   appendFileSync(join(box.home, ".profile"), `PATH="${bin}:$PATH"\n`);
   Object.assign(box.env, {
     GIT_CONFIG_NOSYSTEM: "1",
@@ -23,16 +21,27 @@ function withRemote(box: Sandbox, address: string) {
     GLAB_CHECK_UPDATE: "false",
     GLAB_SEND_TELEMETRY: "false",
   });
-  box.git("init", "-q", "--bare", "-b", "main", bare);
+}
+
+/** Commits what the project holds to `main`, and pushes that to `address`. */
+export function commitProject(box: Sandbox, address: string) {
   box.git("init", "-q", "-b", "main");
   box.git("config", "--global", "user.name", "Test");
   box.git("config", "--global", "user.email", "test@example.invalid");
-  box.git("config", "--global", `url.${bare}.insteadOf`, address);
   box.git("add", "-A");
   box.git("commit", "-q", "--allow-empty", "-m", "Start");
   box.git("remote", "add", "origin", address);
   box.git("push", "-q", "-u", "origin", "main");
   box.git("remote", "set-head", "origin", "main");
+}
+
+/** Call it before the host starts. */
+function withRemote(box: Sandbox, address: string) {
+  const bare = join(box.root, "remote.git");
+  offerPrograms(box, { gh: join(PREFIX, "bin/gh"), glab: join(PREFIX, "bin/glab") });
+  box.git("init", "-q", "--bare", "-b", "main", bare);
+  box.git("config", "--global", `url.${bare}.insteadOf`, address);
+  commitProject(box, address);
   const server = new ForgeServer(bare);
   onTestFinished(() => server.close());
   return server;
