@@ -71,6 +71,8 @@ export default [
   }),
   settingsPages.of({
     id: "access",
+    group: "agents",
+    order: -20,
     title: "Access",
     icon: Shield,
     needs: "write",

@@ -95,6 +95,7 @@ export default [
   }),
   settingsPages.of({
     id: "agents",
+    group: "agents",
     needs: "write",
     title: "Agents",
     icon: Network,

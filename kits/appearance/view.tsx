@@ -7,6 +7,7 @@ export default [
   look.effect,
   settingsPages.of({
     id: "appearance",
+    group: "workbench",
     forReaders: true,
     title: "Appearance",
     icon: Palette,

@@ -26,6 +26,7 @@ function withRemoteHosts<Props extends object>(
 export default [
   settingsPages.of({
     id: "machines",
+    group: "devices",
     title: "Machines",
     // This page changes the local host, so the access on the host on screen does not matter.
     forReaders: true,

@@ -15,6 +15,8 @@ function open(workbench: Workbench, text?: string): void {
 export default [
   settingsPages.of({
     id: "mcp",
+    group: "agents",
+    order: -10,
     title: "MCP and skills",
     icon: Plug,
     keywords: "Model Context Protocol servers tools connectors sign in",

@@ -5,6 +5,7 @@ import { deferred, releaseDates, settingsPages } from "tau/kit/view";
 export default [
   settingsPages.of({
     id: "model-catalog",
+    group: "agents",
     needs: "write",
     title: "Model catalog",
     icon: BadgeCheck,

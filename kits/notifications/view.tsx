@@ -7,6 +7,7 @@ export default [
   notifier.effect,
   settingsPages.of({
     id: "notifications",
+    group: "workbench",
     forReaders: true,
     title: "Notifications",
     icon: Bell,

@@ -5,6 +5,8 @@ import { commands, deferred, settingsPages } from "tau/kit/view";
 export default [
   settingsPages.of({
     id: "recovery",
+    group: "projects",
+    order: 10,
     title: "Recovery",
     icon: ArchiveRestore,
     needs: "write",

@@ -64,6 +64,7 @@ export default [
   command("refresh", "Check the request again", ({ noun }) => noun !== undefined),
   settingsPages.of({
     id: "review",
+    group: "projects",
     needs: "write",
     title: "Review",
     icon: GitPullRequest,

@@ -5,6 +5,8 @@ import { commands, deferred, settingsPages } from "tau/kit/view";
 export default [
   settingsPages.of({
     id: "usage",
+    group: "agents",
+    order: 20,
     forReaders: true,
     title: "Usage",
     icon: ChartColumn,

@@ -82,6 +82,8 @@ export default [
   stageBar.of({ id: "open-in", needs: "owner", View: deferred(() => import("./open-in.tsx")) }, ["web", "desktop"]),
   settingsPages.of({
     id: "workspace",
+    group: "projects",
+    order: -10,
     needs: "write",
     title: "Workspace",
     icon: FolderGit2,

@@ -188,7 +188,7 @@ journey(
 
     await tau.press("/");
     await tau.focusIn(tau.page.getByRole("combobox", { name: "Search settings" }));
-    const titles = await tau.page.locator(".settings-list > button").allTextContents();
+    const titles = await tau.page.locator(".settings-list button").allTextContents();
     expect(titles).toEqual(
       expect.arrayContaining(["General", "Models", "Pi", "Keybindings", "Extensions", "Inspector"]),
     );

@@ -6,6 +6,7 @@ import { useSlot } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { isForInputMethod } from "../primitives/input-method.ts";
 import { useWorkbench } from "../workbench.ts";
+import { groupsOf } from "./outline.ts";
 import { useSettingsIndex } from "./search-index.ts";
 import { settingsPages } from "./slots.ts";
 
@@ -22,7 +23,8 @@ export function SettingsColumn({
 }): ReactNode {
   const { navigation } = useWorkbench();
   const id = useId();
-  const pages = useSlot(settingsPages).filter(({ mainOnPhone }) => !(isMain && mainOnPhone));
+  const groups = groupsOf(useSlot(settingsPages).filter(({ mainOnPhone }) => !(isMain && mainOnPhone)));
+  const pages = groups.flatMap((group) => group.pages);
   const index = useSettingsIndex();
   const [query, setQuery] = useState("");
   const [cursor, setCursor] = useState(0);
@@ -88,7 +90,7 @@ export function SettingsColumn({
         <kbd aria-hidden>/</kbd>
       </label>
       {found?.length === 0 ? (
-        <output className="picker-empty">No setting matches.</output>
+        <output className="picker-empty">No settings found.</output>
       ) : found ? (
         <div id={id} className="settings-list stack" role="listbox" aria-label="Found settings" tabIndex={-1}>
           {found.map(({ page, row, label, place }, at) => (
@@ -112,16 +114,21 @@ export function SettingsColumn({
         </div>
       ) : (
         <div className="settings-list stack">
-          {pages.map(({ id: page, title, icon }) => (
-            <Button
-              key={page}
-              look="ghost"
-              icon={icon}
-              aria-current={page === current ? "page" : undefined}
-              onClick={() => navigation.openSettings(page)}
-            >
-              {title}
-            </Button>
+          {groups.map(({ heading, pages: members }) => (
+            <div key={heading} className="settings-group stack" role="group" aria-label={`${heading} pages`}>
+              <p aria-hidden>{heading}</p>
+              {members.map(({ id: page, title, icon }) => (
+                <Button
+                  key={page}
+                  look="ghost"
+                  icon={icon}
+                  aria-current={page === current ? "page" : undefined}
+                  onClick={() => navigation.openSettings(page)}
+                >
+                  {title}
+                </Button>
+              ))}
+            </div>
           ))}
         </div>
       )}

@@ -19,6 +19,8 @@ const rowsOf = (page: "GENERAL" | "MODELS" | "PI") => async () =>
 export const CORE_PAGES: readonly SettingsPage[] = [
   {
     id: "general",
+    group: "workbench",
+    order: -20,
     title: "General",
     icon: SlidersHorizontal,
     scope: "both",
@@ -27,6 +29,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "models",
+    group: "agents",
+    order: -30,
     title: "Models",
     icon: Cpu,
     keywords: "favourites pin hide order prices",
@@ -36,6 +40,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "providers",
+    group: "agents",
+    order: -40,
     title: "Providers",
     icon: KeyRound,
     keywords: "api key sign in login account subscription",
@@ -43,6 +49,7 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "runtimes",
+    group: "agents",
     title: "Runtimes",
     icon: Bot,
     keywords: "agents versions updates",
@@ -51,6 +58,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "pi",
+    group: "agents",
+    order: 10,
     title: "Pi",
     icon: Pi,
     keywords: "trust",
@@ -60,6 +69,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "keybindings",
+    group: "workbench",
+    order: 10,
     title: "Keybindings",
     icon: Keyboard,
     keywords: "shortcuts chords keyboard",
@@ -67,6 +78,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "connections",
+    group: "devices",
+    order: -10,
     forReaders: true,
     title: "Connections",
     icon: MonitorSmartphone,
@@ -84,7 +97,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "extensions",
-    last: true,
+    group: "extensions",
+    order: -10,
     title: "Extensions",
     icon: Blocks,
     keywords: "kits plugins",
@@ -92,8 +106,9 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "inspector",
+    group: "system",
+    order: 10,
     needs: "owner",
-    last: true,
     title: "Inspector",
     icon: Network,
     keywords: "actors statechart events debug",
@@ -101,8 +116,9 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "about",
+    group: "system",
+    order: 20,
     forReaders: true,
-    last: true,
     title: "About",
     icon: Info,
     keywords: "version licences licenses schema",

@@ -17,7 +17,8 @@ import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";
 import { RowAccessContext, SettingsScope } from "./layout.tsx";
 import "./settings.css";
-import { settingsPages } from "./slots.ts";
+import { shownOn } from "./outline.ts";
+import { type SettingsPage, settingsPages } from "./slots.ts";
 
 function ScopeMenu({ project, choose }: { project?: string; choose: (project?: string) => void }): ReactNode {
   const workbench = useWorkbench();
@@ -41,6 +42,28 @@ function ScopeMenu({ project, choose }: { project?: string; choose: (project?: s
   );
 }
 
+const hasProjectLevel = ({ scope = "host" }: SettingsPage): boolean => scope !== "host";
+const isAbove = ({ order = 0 }: SettingsPage): boolean => order < 0;
+
+/** The sections of one page. Those that this device may not see are left out. */
+function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string; scrollsTo: boolean }): ReactNode {
+  const element = useRef<HTMLDivElement>(null);
+  const lock = useLock(page.needs ?? "read");
+  useEffect(() => {
+    if (scrollsTo) element.current?.scrollIntoView();
+  }, [scrollsTo]);
+  if (lock) return null;
+  return (
+    <div ref={element} className="settings-part stack">
+      <Boundary name={page.title}>
+        <RowAccessContext value={page.forReaders ? "read" : "write"}>
+          <page.View part={part} />
+        </RowAccessContext>
+      </Boundary>
+    </div>
+  );
+}
+
 /** Covers the window. The workbench stays mounted underneath, inert. */
 export default function SettingsScreen(): ReactNode {
   const { settingsRoute, form, sidebarOpen, navigation, whereabouts } = useWorkbench();
@@ -51,11 +74,20 @@ export default function SettingsScreen(): ReactNode {
   const isHome = useStore(sidebarOpen) && isPhone;
   const field = useRef<HTMLInputElement>(null);
   const [id = "general", part] = route?.page?.split("/") ?? [];
-  const page = pages.find((found) => found.id === id);
+  const asked = pages.find((found) => found.id === id);
+  const page = asked && shownOn(pages, asked);
   const isMain = isHome && page?.mainOnPhone === true;
   const choose = (project?: string): void => settingsRoute.set({ page: id, project });
-  const hasLevels = (page?.scope ?? "host") !== "host";
+  const hasLevels = page !== undefined && hasProjectLevel(page);
   const project = hasLevels ? route?.project : undefined;
+  // A part, such as one agent's details, has the page to itself.
+  const merged = pages.filter(
+    (other) =>
+      other !== page &&
+      shownOn(pages, other) === page &&
+      (part === undefined || other === asked) &&
+      (project === undefined || hasProjectLevel(other)),
+  );
   useFocusReturn(".settings");
   useLayoutEffect(() => {
     const focused = document.activeElement;
@@ -84,7 +116,11 @@ export default function SettingsScreen(): ReactNode {
       data-main={isMain || undefined}
       tabIndex={-1}
     >
-      <SettingsColumn current={route?.page === undefined && isPhone ? undefined : id} field={field} isMain={isHome} />
+      <SettingsColumn
+        current={route?.page === undefined && isPhone ? undefined : page?.id}
+        field={field}
+        isMain={isHome}
+      />
       <main className="settings-main">
         <header className="settings-bar hstack">
           {isPhone && !isMain && (
@@ -96,28 +132,31 @@ export default function SettingsScreen(): ReactNode {
           {hasLevels && <ScopeMenu project={project} choose={choose} />}
         </header>
         <div key={route?.page ?? id} className="settings-scroll">
-          <div className="settings-page stack" data-page={id}>
+          <div className="settings-page stack" data-page={page?.id}>
             <ConfigProblems project={project} />
             <SettingsScope value={project}>
               {page ? (
-                <Boundary name={page.title}>
-                  <Needs access={page.needs ?? "read"}>
-                    {lock && !page.forReaders && (
-                      <Callout level="info" icon={Eye} title={lock}>
-                        <p>
-                          It cannot change the host's settings, and is not shown commands, variables or the settings of
-                          kits.
-                        </p>
-                      </Callout>
-                    )}
-                    <RowAccessContext value={page.forReaders ? "read" : "write"}>
-                      <page.View part={part} />
-                    </RowAccessContext>
-                  </Needs>
-                </Boundary>
+                <Needs access={page.needs ?? "read"}>
+                  {lock && !page.forReaders && (
+                    <Callout level="info" icon={Eye} title={lock}>
+                      <p>
+                        This device cannot change settings, and does not see commands, variables or extensions'
+                        settings.
+                      </p>
+                    </Callout>
+                  )}
+                  {[...merged.filter(isAbove), page, ...merged.filter((other) => !isAbove(other))].map((shown) => (
+                    <PagePart
+                      key={shown.id}
+                      page={shown}
+                      part={shown === asked ? part : undefined}
+                      scrollsTo={shown === asked && shown !== page && !route?.row}
+                    />
+                  ))}
+                </Needs>
               ) : (
-                <Empty icon={SearchX} title="There is no such page">
-                  Its kit may be switched off.
+                <Empty icon={SearchX} title="Page not found">
+                  The extension that provides this page may be turned off.
                 </Empty>
               )}
             </SettingsScope>

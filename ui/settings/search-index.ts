@@ -6,6 +6,7 @@ import { useBindings } from "../keys/live-bindings.ts";
 import { useRuntimes } from "../models/use-offerings.ts";
 import { commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
+import { shownOn } from "./outline.ts";
 import { settingsPages } from "./slots.ts";
 
 export interface SettingsEntry extends Findable {
@@ -24,14 +25,14 @@ export function useSettingsIndex(): SettingsEntry[] {
   const rows = useLoaded(
     useCallback(async () => {
       const adopted = pages.flatMap(({ adopts = [] }) => adopts);
-      const listed = pages.map(async ({ id: page, title: place, rows: load }) =>
-        ((await load?.()) ?? [])
-          .filter(({ id }) => page !== "general" || !adopted.includes(id))
+      const listed = pages.map(async (page) =>
+        ((await page.rows?.()) ?? [])
+          .filter(({ id }) => page.id !== "general" || !adopted.includes(id))
           .map(({ id, label, keywords = "" }) => ({
-            page,
+            page: page.id,
             row: id,
             label,
-            place,
+            place: shownOn(pages, page).title,
             keywords: `${keywords} ${id}`,
           })),
       );
@@ -42,7 +43,15 @@ export function useSettingsIndex(): SettingsEntry[] {
   );
   const runtimes = useRuntimes();
   return [
-    ...pages.map(({ id, title, keywords }) => ({ page: id, label: title, keywords, place: "Settings" })),
+    ...pages.map((page) => {
+      const parent = shownOn(pages, page);
+      return {
+        page: page.id,
+        label: page.title,
+        keywords: page.keywords,
+        place: parent === page ? "Settings" : parent.title,
+      };
+    }),
     ...(rows.value ?? []),
     ...runtimes.slice(1).map(({ id, label }) => ({ page: `providers/${id}`, label, keywords: id, place: "Providers" })),
     ...runtimes.flatMap(({ catalog }) =>

@@ -11,6 +11,8 @@ export interface FindableRow extends Findable {
   readonly id: string;
 }
 
+export type SettingsGroup = "workbench" | "agents" | "projects" | "automation" | "devices" | "extensions" | "system";
+
 export interface SettingsPage {
   readonly id: string;
   readonly title: string;
@@ -22,8 +24,12 @@ export interface SettingsPage {
   readonly needs?: Access;
   /** A Read-only device may use its rows too, since they change nothing on the host or check access themselves. */
   readonly forReaders?: boolean;
-  /** It goes after the pages that kits add. */
-  readonly last?: boolean;
+  /** The heading that it is listed under. The default is `extensions`. */
+  readonly group?: SettingsGroup;
+  /** The id of another page. This one's sections are shown there, and it is listed only if that page is missing. */
+  readonly within?: string;
+  /** Lower comes first, and the default is 0. With `within`, a negative order puts it above that page's own sections. */
+  readonly order?: number;
   /** A phone has it in its bottom navigation, which holds three such pages. */
   readonly mainOnPhone?: boolean;
   /** Preferences that it shows, and General therefore leaves out. */
@@ -34,7 +40,7 @@ export interface SettingsPage {
 }
 /** The slot for pages of Settings. */
 export const settingsPages = defineSlot("settingsPages", (pages: readonly SettingsPage[]) =>
-  pages.toSorted((a, b) => Number(a.last ?? 0) - Number(b.last ?? 0)),
+  pages.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0)),
 );
 
 /** Sections at the end of Settings → Runtimes. */

@@ -48,6 +48,8 @@ export const DESKTOP_COMMANDS: readonly Contribution[] = COMMANDS.map((command) 
 
 export const DESKTOP_PAGE: Contribution = settingsPages.of({
   id: "desktop",
+  group: "workbench",
+  order: 20,
   title: "Desktop",
   icon: AppWindow,
   keywords: "window quit updates",

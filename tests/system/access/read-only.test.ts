@@ -94,7 +94,7 @@ journey(
     for (const name of await pages.all()) {
       await name.click();
       await page.getByRole("heading", { level: 2, name: (await name.textContent())!, exact: true }).waitFor();
-      await page.locator(".settings-page > :not(.callout, .skeleton)").first().waitFor();
+      await page.locator(".settings-page > .empty, .settings-part > :not(.callout, .skeleton)").first().waitFor();
     }
     await pages.first().click();
     await page.getByRole("heading", { level: 2, name: "General" }).waitFor();
