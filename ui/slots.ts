@@ -62,6 +62,8 @@ export interface ThreadAction {
   readonly needs?: Access;
   readonly available?: (workbench: Workbench, thread: ThreadRow) => boolean;
   readonly run: (workbench: Workbench, thread: ThreadRow) => unknown;
+  /** Offers the action for several selected threads. It gets those that it is `available` for, in the list's order. */
+  readonly runOnSeveral?: (workbench: Workbench, threads: readonly ThreadRow[]) => unknown;
 }
 /** The slot for entries of a thread's menu. */
 export const threadActions = defineSlot<ThreadAction>("threadActions");
