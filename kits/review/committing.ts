@@ -2,11 +2,12 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { type GitContext, TreeChange } from "tau/kit/git";
-import { Git, type JobKind } from "tau/kit/host";
+import { Git, type JobKind, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { CommitPlan } from "./protocol.ts";
 import { MAX_UNTRACKED } from "./renames.ts";
 import { Repository } from "./repository.ts";
+import { LIKELY_SECRET } from "./secrets.ts";
 
 /** What is staged, or else every change. */
 export async function planCommit(repository: Repository): Promise<CommitPlan> {
@@ -17,6 +18,12 @@ export async function planCommit(repository: Repository): Promise<CommitPlan> {
   const staged = await repository.paths("diff-index", "--cached", "--find-renames", ...names, head, "--");
   // A merge that kept this side's files is still to be committed.
   if (staged.length > 0 || underway === "merge") return { all: false, paths: staged };
+  const { paths } = await everyChangeIn(repository);
+  if (paths.length === 0) throw new Refusal("invalid", "There is nothing to commit.");
+  return { all: true, paths };
+}
+
+async function everyChangeIn(repository: Repository): Promise<{ paths: string[]; untracked: string[] }> {
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
   const [changed, untracked] = await Promise.all([repository.paths(...status), repository.untracked()]);
   if (untracked.length > MAX_UNTRACKED)
@@ -24,11 +31,16 @@ export async function planCommit(repository: Repository): Promise<CommitPlan> {
   const paths = [...changed.map((entry) => entry.slice("XY ".length)), ...untracked].toSorted();
   const odd = paths.find((path) => path.includes("\uFFFD"));
   if (odd) throw new Refusal("invalid", `${odd} has a name that is not UTF-8. Rename it, or stage it in a terminal.`);
-  if (paths.length === 0) throw new Refusal("invalid", "There is nothing to commit.");
-  return { all: true, paths };
+  return { paths, untracked };
 }
 
-const jobPlan = z.object({ root: z.string(), head: z.string(), message: z.string(), toStage: z.array(z.string()) });
+const jobPlan = z.object({
+  root: z.string(),
+  head: z.string(),
+  message: z.string(),
+  toStage: z.array(z.string()),
+  skipsHooks: z.optional(z.boolean()),
+});
 
 /** Git exits with 1 if one of these refuses. It writes the message's file after the first, and before the others. */
 async function explain(repository: Repository, error: unknown, startedAt: number): Promise<unknown> {
@@ -50,7 +62,7 @@ export function commitJob({ git }: GitContext): JobKind<z.infer<typeof jobPlan>>
     plan: jobPlan,
     steps: [
       {
-        async run({ root, head, message, toStage }, { resumed, startedAt }) {
+        async run({ root, head, message, toStage, skipsHooks }, { resumed, startedAt }) {
           const repository = new Repository(git, root, "");
           if (resumed) {
             await repository.removeStaleLocks(startedAt);
@@ -59,9 +71,10 @@ export function commitJob({ git }: GitContext): JobKind<z.infer<typeof jobPlan>>
           }
           const stage = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
           if (toStage.length > 0) await repository.runWithFilters(stage, { slow: true, input: toStage });
-          await repository
-            .run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { slow: true, input: message })
-            .catch(async (error: unknown) => Promise.reject((await explain(repository, error, startedAt)) as Error));
+          const args = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+          await repository[skipsHooks ? "runWithFilters" : "run"](args, { slow: true, input: message }).catch(
+            async (error: unknown) => Promise.reject((await explain(repository, error, startedAt)) as Error),
+          );
         },
         /** Left staged, the files would be committed next time without the fixes that a hook asked for. */
         async undo({ root, head, toStage }, { resumed, startedAt }) {
@@ -91,6 +104,33 @@ export async function commit(
     return { plan: { root, head: await repository.head(), message, toStage: all ? paths : [] }, answer: undefined };
   });
   return (await repository.runWithFilters(["rev-parse", "--short", "HEAD"])).line;
+}
+
+/**
+ * Commits all that a thread has left uncommitted in a checkout, staged or not. Nobody sees the list, so a new file that
+ * may hold a secret is refused. The caller gives `commitJob` to `jobKinds`.
+ */
+export async function commitEverything(
+  context: GitContext,
+  { root, thread, message }: Record<"root" | "thread" | "message", string>,
+): Promise<void> {
+  const repository = new Repository(context.git, root, "");
+  repository.refuseDuringOperation(await repository.gitFolder());
+  const { paths, untracked } = await everyChangeIn(repository);
+  if (paths.length === 0) return;
+  const secret = untracked.find((path) => LIKELY_SECRET.test(path));
+  if (secret)
+    throw new Refusal(
+      "invalid",
+      `The new file ${secret} may hold a secret. Commit it yourself, or have Git ignore it.`,
+    );
+  // A hook may run files that a sandboxed agent has written, and it would run them outside the sandbox.
+  const skipsHooks = (await context.peer.ask(services, "sandbox", { cwd: root, thread })) !== undefined;
+  const request = { id: crypto.randomUUID(), doing: "committing", checkout: root };
+  await context.jobs.run(commitJob(context), request, async () => ({
+    plan: { root, head: await repository.head(), message, toStage: paths, skipsHooks },
+    answer: undefined,
+  }));
 }
 
 export async function undoCommit(repository: Repository, made: string, unstage: boolean): Promise<void> {

@@ -7,6 +7,9 @@ import { blockedLinesIn, type BlockedReports } from "./reports.ts";
 import type { SandboxEntry, SandboxRequest } from "./thread-folders.ts";
 import { type SandboxDependencies, ThreadSandbox } from "./thread-sandbox.ts";
 
+/** A thread's id has no space. */
+const scratchKeyOf = (thread: string): string => `${thread} scratch`;
+
 /** The sandboxes of all threads that have used one since the host started. */
 export class Sandboxes {
   readonly #deps: SandboxDependencies;
@@ -30,12 +33,24 @@ export class Sandboxes {
   }
 
   open(request: SandboxRequest): Promise<SandboxEntry> {
+    if (request.isScratch) return this.#openScratch(request);
     const sandbox = this.#byThread.get(request.thread) ?? new ThreadSandbox(this.#deps, request);
     this.#byThread.set(request.thread, sandbox);
     if (request.forTurn) {
       this.#turns.set(request.thread, Date.now());
       sandbox.actor.send({ type: "turn-started" });
     }
+    return sandbox.open(request);
+  }
+
+  /** A thread has one scratch worktree at a time, so a request for another ends the earlier sandbox. */
+  #openScratch(request: SandboxRequest): Promise<SandboxEntry> {
+    const key = scratchKeyOf(request.thread);
+    const known = this.#byThread.get(key);
+    const isSame = known?.folder !== undefined && request.folders[0] === known.folder;
+    if (!isSame) this.close(key);
+    const sandbox = isSame ? known : new ThreadSandbox(this.#deps, request);
+    this.#byThread.set(key, sandbox);
     return sandbox.open(request);
   }
 
@@ -85,5 +100,6 @@ export class Sandboxes {
     this.#turns.delete(thread);
     sandbox?.actor.send({ type: "close" });
     sandbox?.actor.stop();
+    if (this.#byThread.has(scratchKeyOf(thread))) this.close(scratchKeyOf(thread));
   }
 }

@@ -35,8 +35,9 @@ export class ThreadFolders {
   readonly shell: string;
   readonly program: string;
 
-  constructor(state: string, thread: string) {
-    this.root = join(state, "sandboxes", "threads", encodeURIComponent(thread).replaceAll(".", "%2E"));
+  constructor(state: string, thread: string, isScratch = false) {
+    const name = encodeURIComponent(thread).replaceAll(".", "%2E");
+    this.root = join(state, "sandboxes", "threads", name, isScratch ? "scratch" : "");
     this.caches = join(state, "sandboxes", "caches");
     this.temporary = join(this.root, "tmp");
     this.attachments = join(this.root, "attachments");

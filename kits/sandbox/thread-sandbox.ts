@@ -40,11 +40,12 @@ export class ThreadSandbox {
     const report = (line: string): void => deps.reports.add(thread, line);
     const reportEnd = (line: string): void => {
       this.#generation++;
-      report(line);
+      // A scratch worktree's sandbox ends this way whenever its folder is removed.
+      if (!request.isScratch) report(line);
     };
     this.#deps = deps;
     this.#request = request;
-    this.#folders = new ThreadFolders(deps.state, thread);
+    this.#folders = new ThreadFolders(deps.state, thread, request.isScratch);
     this.network = new NetworkGuard(deps.host.peer, () => this.#request, report);
     this.actor = Statechart.createActorWith(
       sandboxMachine,
@@ -69,6 +70,10 @@ export class ThreadSandbox {
       { clock: deps.host.clock },
     ).start();
     deps.host.inspect(thread, this.actor);
+  }
+
+  get folder(): string | undefined {
+    return this.#request.folders[0];
   }
 
   /** The limits that it was last started with. */

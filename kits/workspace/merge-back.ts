@@ -20,7 +20,9 @@ interface Sides {
   readonly target?: Located;
 }
 
-async function sidesOf({ git, worktrees }: GitContext, cwd: string): Promise<Sides> {
+/** A worktree, and the local branch that it is merged back into. */
+export async function sidesOf(context: GitContext, cwd: string): Promise<Sides> {
+  const { git } = context;
   const worktree = await requireCheckout(git, cwd);
   const { repository: project, root, gitFolder } = worktree;
   if (!project) throw new Refusal("invalid", `${cwd} is not one of Tau's worktrees.`);
@@ -35,12 +37,21 @@ async function sidesOf({ git, worktrees }: GitContext, cwd: string): Promise<Sid
   if (!ref) throw new Refusal("invalid", `${project} is on a detached head. Switch it to the branch to merge into.`);
   const { name } = followed(ref);
   if (name === worktree.branch) throw new Refusal("invalid", `This worktree is on its base, ${name}.`);
+  return { worktree, project, ref, target: await checkoutWith(context, project, ref) };
+}
+
+/** The checkout that has a branch, if one does. It refuses while that branch is being rebased. */
+export async function checkoutWith(
+  { git, worktrees }: GitContext,
+  project: string,
+  ref: string,
+): Promise<Located | undefined> {
   const checkouts = (await worktrees.listAll(project)).filter(({ path }) => existsSync(path));
   // A checkout that is rebasing the branch is listed as detached.
   for (const { path } of checkouts.filter(({ branch, head }) => !branch && head !== ""))
     await refuseIfRebasing(git.at(path), ref);
-  const holder = checkouts.find(({ branch }) => branch === name);
-  return { worktree, project, ref, target: holder && (await requireCheckout(git, holder.path)) };
+  const holder = checkouts.find(({ branch }) => branch === followed(ref).name);
+  return holder && requireCheckout(git, holder.path);
 }
 
 async function refuseIfRebasing(checkout: Repository, ref: string): Promise<void> {

@@ -13,8 +13,9 @@ export const mergeJobPlan = z.extend(GitContext.checkoutMove, {
   gitFolder: z.string(),
   head: z.string(),
   message: z.string(),
-  /** It is a fast-forward where that is possible, whatever `merge.ff` says. */
-  fastForwards: z.optional(z.boolean()),
+  /** It is a fast-forward where that is possible, whatever `merge.ff` says. With `only`, it fails where that is not. */
+  fastForwards: z.optional(z.union([z.boolean(), z.literal("only")])),
+  skipsHooks: z.optional(z.boolean()),
   submodulesFrom: z.optional(z.string()),
 });
 type JobPlan = z.infer<typeof mergeJobPlan>;
@@ -48,8 +49,10 @@ export function mergeJob(context: GitContext): JobKind<JobPlan> {
             if (code !== 0) throw new Refusal("failed", "Nothing was merged.");
             return;
           }
-          const options = [...MERGE_OPTIONS, ...(plan.fastForwards ? ["--ff"] : []), "-m", message];
-          await git.run(root, ["merge", ...options, head], { slow: true }).catch(async (error: unknown) => {
+          const forward = plan.fastForwards ? [plan.fastForwards === "only" ? "--ff-only" : "--ff"] : [];
+          const settings = plan.skipsHooks ? ["-c", "core.hooksPath=/dev/null"] : [];
+          const args = [...settings, "merge", ...MERGE_OPTIONS, ...forward, "-m", message, head];
+          await git.run(root, args, { slow: true }).catch(async (error: unknown) => {
             // A hook that refuses the commit leaves the merge open.
             if (!isOpen(plan)) throw error;
             await git.run(root, ["merge", "--abort"], { slow: true });

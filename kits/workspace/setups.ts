@@ -5,7 +5,7 @@ import { Folder, Git, services, Shell } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { runDeferredHook } from "./checkout-hook.ts";
 import { worktreeSetupMachine } from "./machine.ts";
-import type { Setup } from "./protocol.ts";
+import { KIT, type Setup } from "./protocol.ts";
 import { settingIn } from "./settings.ts";
 import { copyIgnored } from "./setup-steps.ts";
 
@@ -21,13 +21,21 @@ interface Listener {
   readonly checkedOut: () => void;
 }
 
+/** For a scratch worktree: the thread whose work it holds, and the checkout that has that work's submodule commits. */
+interface Origin {
+  readonly thread: string;
+  readonly checkout: string;
+}
+
 /** The set-up of each new worktree, by its thread's folder. Settings are read at each run, so a fix applies at once. */
 export class Setups {
   readonly #runs = new Map<string, Run>();
   readonly #context: GitContext;
   readonly #listener: Listener;
+  readonly #origin: Origin | undefined;
 
-  constructor(context: GitContext, listener: Listener) {
+  constructor(context: GitContext, listener: Listener, origin?: Origin) {
+    this.#origin = origin;
     this.#context = context;
     this.#listener = listener;
   }
@@ -80,7 +88,7 @@ export class Setups {
   }
 
   #settings(cwd: string): Promise<Record<string, unknown>> {
-    return this.#context.peer.ask(services, "settings", { cwd });
+    return this.#context.peer.ask(services, "settings-of", { kit: KIT, cwd });
   }
 
   #runAt(cwd: string): Run {
@@ -90,6 +98,7 @@ export class Setups {
     if (project === cwd) throw new Refusal("invalid", `${cwd} is not in one of Tau's worktrees.`);
     const { git, peer, worktrees } = this.#context;
     const { changed, checkedOut } = this.#listener;
+    const { thread, checkout } = this.#origin ?? {};
     const said = (text: string): void => {
       // A progress line ends in a carriage return, and the next one replaces it.
       run.output = (run.output + text).slice(-KEPT_OUTPUT_LENGTH).replaceAll(/^[^\n]*\r(?=[^\r\n])/gm, "");
@@ -104,20 +113,20 @@ export class Setups {
         checkedOut();
       },
       fillSubmodules: (_, signal) =>
-        worktrees.fillSubmodules(cwd, { signal, said }).catch((error: unknown) => {
+        worktrees.fillSubmodules(cwd, { signal, said }, checkout).catch((error: unknown) => {
           throw error instanceof Git.Error ? new Refusal("failed", "Git could not fill the submodules.") : error;
         }),
-      runHook: (_, signal) => runDeferredHook(git, { project, cwd, signal, said }),
+      runHook: (_, signal) => runDeferredHook(this.#context, { project, cwd, thread, signal, said }),
       copyFiles: async () => {
         await copyIgnored(git, project, cwd, settingIn(await this.#settings(cwd), "copy"));
       },
       runScript: async (_, signal) => {
-        const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: project };
+        const env = { ...(await peer.ask(services, "environment", { cwd, thread })), TAU_PROJECT: project };
         await Shell.runScript(settingIn(await this.#settings(cwd), "setup"), {
           name: "The set-up script",
           cwd,
           env,
-          sandbox: await peer.ask(services, "sandbox", { cwd }),
+          sandbox: await peer.ask(services, "sandbox", { cwd, thread }),
           signal,
           said,
         });

@@ -11,7 +11,7 @@ import { settingIn } from "./settings.ts";
 const DEADLINE_MINUTES = 10;
 const KEPT_OUTPUT_LENGTH = 2000;
 
-const teardownPlan = z.object({ cwd: z.string(), script: z.string() });
+const teardownPlan = z.object({ cwd: z.string(), script: z.string(), thread: z.optional(z.string()) });
 
 /** It is a job so that it never runs under a working turn. After a crash the worktree stays, and the script is not repeated. */
 export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardownPlan>> {
@@ -20,13 +20,16 @@ export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardo
     plan: teardownPlan,
     steps: [
       {
-        async run({ cwd, script }, { resumed }) {
+        async run({ cwd, script, thread }, { resumed }) {
           if (resumed) throw new Refusal("failed", "The worktree is still there.");
           let output = "";
           const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
-          const env = { ...(await peer.ask(services, "environment", { cwd })), TAU_PROJECT: Folder.projectOf(cwd) };
+          const env = {
+            ...(await peer.ask(services, "environment", { cwd, thread })),
+            TAU_PROJECT: Folder.projectOf(cwd),
+          };
           const signal = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
-          const sandbox = await peer.ask(services, "sandbox", { cwd });
+          const sandbox = await peer.ask(services, "sandbox", { cwd, thread });
           await Shell.runScript(script, { name: "The teardown script", cwd, env, sandbox, signal, said }).catch(
             (error: unknown) => {
               const reason = signal.aborted

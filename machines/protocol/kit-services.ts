@@ -133,7 +133,8 @@ const messages = {
   ),
   /**
    * If the thread's access level is `sandbox`, a program that runs its arguments in that sandbox. Without `thread`, any such
-   * thread in `cwd` counts. Whatever is run for a thread must go through it.
+   * thread in `cwd` counts. Whatever is run for a thread must go through it. In a worktree that is not the thread's, it is a
+   * sandbox with the same limits for that folder alone.
    */
   sandbox: repeatable("read", { cwd: z.string(), thread: z.optional(z.string()) }, z.optional(z.string())),
   /** Tells every kit's observers that this kit has written files for the user. */

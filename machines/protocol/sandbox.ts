@@ -24,6 +24,8 @@ export const sandboxRequest = z.object({
   folders: z.array(z.string()),
   /** A turn is about to start, so the sandbox may be started again if its limits have changed. */
   forTurn: z.boolean(),
+  /** The folders are a scratch worktree's. It gets a sandbox of its own, so that the thread's keeps running. */
+  isScratch: z.optional(z.boolean()),
   /** Given if the agent's whole program is to be confined. `addresses` are those that its settings name. */
   program: z.optional(z.object({ ...programNeeds.shape, addresses: z.array(z.string()), mcpUrl: z.string() })),
 });

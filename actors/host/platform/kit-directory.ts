@@ -11,6 +11,7 @@ import { type Directory, type Handlers, serve, type Served } from "../../../tran
 import { resolveFolder } from "../../system/folders.ts";
 import { findProgram } from "../../system/programs.ts";
 import { listBackgroundCommands } from "../../system/runtime-processes.ts";
+import { projectOf, worktreeRootOf } from "../../system/worktree-folders.ts";
 import { AgentRuntime } from "../agents/runtime.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { ownListeners } from "../own-listeners.ts";
@@ -109,8 +110,10 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     async sandbox({ cwd, thread: id }) {
       const thread = new ThreadTable(world.database).sandboxed(cwd, id);
       if (!thread) return undefined;
-      const folders = [thread.cwd, ...thread.addedFolders];
-      return (await hooks.openSandbox({ thread: thread.id, folders, forTurn: false })).command;
+      const own = [thread.cwd, ...thread.addedFolders];
+      const isScratch = projectOf(cwd) !== cwd && !own.some((folder) => worktreeRootOf(folder) === worktreeRootOf(cwd));
+      const folders = isScratch ? [cwd] : own;
+      return (await hooks.openSandbox({ thread: thread.id, folders, forTurn: false, isScratch })).command;
     },
     "files-written": ({ paths }) => hooks.notifyObservers({ type: "files-written", paths }),
     "run-job": (order) =>

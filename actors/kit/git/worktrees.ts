@@ -158,10 +158,10 @@ export class Worktrees {
     await rm(marker);
   }
 
-  /** Fills the submodules that the project has filled, from the project's copies where it can. It is safe to repeat. */
-  async fillSubmodules(cwd: string, options?: Pick<GitOptions, "signal" | "said">): Promise<void> {
+  /** Fills the submodules that the project has filled, from its copies where it can. `source` is a checkout to use in its place. It is safe to repeat. */
+  async fillSubmodules(cwd: string, options?: Pick<GitOptions, "signal" | "said">, source?: string): Promise<void> {
     const root = worktreeRootOf(cwd);
-    await fillSubmodules(this.#git, root, projectOf(root), options);
+    await fillSubmodules(this.#git, root, source ?? projectOf(root), options);
   }
 
   /** After a checkout has moved, moves its submodules along. The checkout `other` may have their new commits. */
