@@ -46,6 +46,7 @@ export {
   effects,
   fileOpener,
   limitActions,
+  pages,
   projectIcons,
   promptActions,
   promptCards,

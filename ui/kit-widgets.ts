@@ -18,6 +18,7 @@ export { network } from "../machines/protocol/network.ts";
 export { RemoteThread } from "./remote-hosts/remote-thread.tsx";
 export { RemoteHostStatusLabel, TryAgain } from "./remote-hosts/status.tsx";
 export { addContext } from "./composer/add-context.ts";
+export { ThreadQuestion } from "./composer/thread-question.tsx";
 export { Failure } from "./transcript/failure.tsx";
 export { promptExtras } from "./threads/branching.ts";
 export { restoreChoices } from "./threads/restore-choices.ts";

@@ -68,6 +68,20 @@ export interface ThreadAction {
 /** The slot for entries of a thread's menu. */
 export const threadActions = defineSlot<ThreadAction>("threadActions");
 
+/** A page that takes the place of the conversation. It has a row at the top of the sidebar. */
+export interface Page {
+  readonly id: string;
+  readonly title: string;
+  readonly icon: LucideIcon;
+  /** The id of a command that opens it, whose shortcut the row shows. */
+  readonly command?: string;
+  /** How many things on it wait for the user. The row and the window's title show the number. */
+  readonly count?: Readable<number>;
+  readonly View: ComponentType;
+}
+/** The slot for pages, which `navigation.openPage` opens. */
+export const pages = defineSlot<Page>("pages");
+
 /** What fills the sidebar. */
 export const sidebarSections = defineSlot<RegionView>("sidebarSections");
 /** Actions in the thread's header. */

@@ -35,6 +35,8 @@ import type { Navigation } from "./threads/navigation.ts";
 /** The thread or draft on screen. */
 export interface Route {
   readonly id: string;
+  /** The kit's page that is shown in place of the conversation. `id` is then an empty draft. */
+  readonly page?: string;
   /** A message to show, and the text to mark in it. */
   readonly reveal?: { readonly entry: string; readonly text: string };
 }

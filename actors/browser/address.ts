@@ -1,11 +1,11 @@
 import { type Drafts, isBlank } from "../../machines/client/composer/drafts.ts";
 import type { Form } from "../../machines/client/device/form.ts";
-import { addressOn } from "../../machines/client/link/host-location.ts";
+import { addressOn, queryOf } from "../../machines/client/link/host-location.ts";
 import type { Readable, Store } from "../../machines/client/store.ts";
 import { SHOWN_HOST_ID } from "./host-location.ts";
 
 /** The thread or draft that the address names. One that names neither opens a new draft. */
-export function idInAddress(drafts: Drafts): string {
+function idInAddress(drafts: Drafts): string {
   const query = new URLSearchParams(location.search);
   const thread = query.get("thread");
   if (thread) return thread;
@@ -16,9 +16,14 @@ export function idInAddress(drafts: Drafts): string {
   return id;
 }
 
+/** What the address says to show. A kit's page has a new draft behind it. */
+export function routeInAddress(drafts: Drafts): { id: string; page?: string } {
+  return { id: idInAddress(drafts), page: new URLSearchParams(location.search).get("view") ?? undefined };
+}
+
 export function namesThread(): boolean {
   const query = new URLSearchParams(location.search);
-  return ["thread", "draft", "project"].some((name) => query.has(name));
+  return ["thread", "draft", "project", "view"].some((name) => query.has(name));
 }
 
 /** Marks the history entry that Settings had, so that the next navigation can reuse it. */
@@ -34,7 +39,7 @@ export function settingsInAddress(): SettingsPlace {
 
 /** Syncs the address with the route, so that Back, a reload and a bookmark all work. A phone does this elsewhere. */
 export function followAddress(
-  route: Store<{ readonly id: string }>,
+  route: Store<{ readonly id: string; readonly page?: string }>,
   settings: Store<SettingsPlace>,
   drafts: Drafts,
   form: Readable<Form>,
@@ -45,8 +50,8 @@ export function followAddress(
   let following = false;
   const write = (): void => {
     if (following || form.current === "phone") return;
+    const query = new URLSearchParams(queryOf(route.current, drafts));
     const { id } = route.current;
-    const query = new URLSearchParams({ [drafts.of(id).fresh ? "draft" : "thread"]: id });
     if (settings.current) query.set("settings", settings.current.page ?? "");
     if (settings.current?.project !== undefined) query.set("level", settings.current.project);
     const search = addressOn(SHOWN_HOST_ID, Object.fromEntries(query));
@@ -68,8 +73,9 @@ export function followAddress(
     leaving();
     following = true;
     settings.set(settingsInAddress());
-    shown = idInAddress(drafts);
-    if (shown !== route.current.id) route.set({ id: shown });
+    const named = routeInAddress(drafts);
+    shown = named.id;
+    if (shown !== route.current.id) route.set(named);
     following = false;
     write();
   });

@@ -12,6 +12,7 @@ import {
   type OutboxState,
   type Outgoing,
   placeAmong,
+  stateOn,
 } from "../../machines/client/outbox/outbox.ts";
 import { isOutboxKey, OutboxRecords } from "../../machines/client/outbox/records.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
@@ -83,7 +84,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     this.#records.read();
     const { hostId, clock } = this.#options;
     let written: string | undefined;
-    if (event.type === "add") written = this.#add(event.prompt);
+    if (event.type === "add") written = this.#add(event.prompt, event.to ? event.to.hostId : hostId);
     else if (event.type === "withdraw") written = this.#cancel({ ...event.prompt, hostId, at: clock.now() });
     else {
       const item = this.#records.get(event.id);
@@ -98,8 +99,8 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     for (const { actor } of this.#deliveries.values()) actor.stop();
   }
 
-  #add(prompt: Outgoing): string {
-    const { hostId, device } = this.#options;
+  #add(prompt: Outgoing, hostId: string | undefined): string {
+    const { device } = this.#options;
     const earlier = this.#records.sorted().filter((item) => item.hostId === hostId && item.thread === prompt.thread);
     for (const item of earlier)
       if (item.answer && item.answer.question === prompt.answer?.question) this.#records.remove(item);
@@ -175,8 +176,7 @@ export class DeviceOutbox extends Store<OutboxState> implements Outbox {
     });
     for (const actor of started) actor.start();
     const all = items.map((item) => (this.#deliveries.get(keyOf(item))?.late ? { ...item, late: true } : item));
-    const here = all.filter((item) => item.hostId === hostId);
-    this.set({ all, here, prompts: here.filter(isPrompt) });
+    this.set(stateOn(all, hostId));
   }
 
   /** Whether a prompt is on its way that may keep a slow link busy. */

@@ -8,7 +8,7 @@ import { host } from "../../machines/protocol/host.ts";
 import { kits } from "../../machines/protocol/kits.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import type { Route } from "../../ui/workbench.ts";
-import { idInAddress } from "../browser/address.ts";
+import { routeInAddress } from "../browser/address.ts";
 import { locate } from "../browser/host-location.ts";
 import { connectToHost } from "../browser/sign-in.ts";
 import { browserStorage } from "../browser/storage.ts";
@@ -24,7 +24,7 @@ export const homeLink = { actor, peer: home.peer };
 export const commands = new CommandGuard(homeLink, realClock);
 const { peer, access, storage, whereabouts } = locate({ ...home, peer: commands.peer, storage: device });
 const drafts = new Drafts(storage);
-const route = new Store<Route>({ id: idInAddress(drafts) });
+const route = new Store<Route>(routeInAddress(drafts));
 drafts.isOnScreen = (id) => id === route.current.id;
 
 export const linked = {

@@ -9,7 +9,7 @@ import { followMainPages } from "../../ui/touch/main-pages.ts";
 import { phonePath } from "../../ui/touch/phone-path.ts";
 import * as pieces from "../../ui/touch/pieces.ts";
 import type { Workbench } from "../../ui/workbench.ts";
-import { idInAddress, namesThread, settingsInAddress } from "../browser/address.ts";
+import { namesThread, routeInAddress, settingsInAddress } from "../browser/address.ts";
 import { surfaceNow } from "../browser/form.ts";
 import { followKeyboard } from "../browser/on-screen-keyboard.ts";
 import { keepHistoryAs } from "../browser/phone-history.ts";
@@ -67,7 +67,7 @@ export function startTouch(workbench: Workbench): void {
   const follow = (): void => {
     settingsRoute.set(settingsInAddress());
     if (!namesThread()) return workbench.navigation.showList();
-    route.set({ id: idInAddress(drafts) });
+    route.set(routeInAddress(drafts));
     sidebarOpen.set(false);
   };
   let stop: (() => void) | undefined;

@@ -34,7 +34,8 @@ export function useDraftRows(): DraftRow[] {
   // A phone never shows a draft and the list at once.
   const isPhone = useStore(form) === "phone";
   // The rows are compared as text, so that a key or prompt that changes no row does not render the list.
-  const asText = (): string => JSON.stringify(rowsIn(workbench, isPhone ? undefined : route.current.id));
+  const asText = (): string =>
+    JSON.stringify(rowsIn(workbench, isPhone || route.current.page ? undefined : route.current.id));
   useStore(route, asText);
   useStore(outbox, asText);
   return JSON.parse(useStore(drafts, asText)) as DraftRow[];

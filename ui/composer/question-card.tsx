@@ -28,9 +28,9 @@ function Countdown({ until }: { until: number }): ReactNode {
 }
 
 interface QuestionCardProps {
-  composer: ComposerState;
+  composer: Pick<ComposerState, "id" | "draft" | "answering">;
   question: Question;
-  answerInText: () => void;
+  answerInText?: () => void;
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
@@ -64,7 +64,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
   const hasField = takesText(question) && kind !== "editor" && !answering;
   const typed = kept?.typed ?? "";
   const giveTyped = (): void =>
-    hasField || typed ? giveText([...picked, typed.trim()].filter(Boolean).join("\n")) : answerInText();
+    hasField || typed ? giveText([...picked, typed.trim()].filter(Boolean).join("\n")) : answerInText?.();
   const [yes, no] = approval ? ["Allow once", "Deny"] : ["Yes", "No"];
   const deny = (): void => {
     const denyWith = question.takesReason ? typed.trim() : "";
@@ -205,9 +205,14 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
               {answering && (kind === "editor" ? "Or type an answer below" : question.text || "Type an answer below")}
             </span>
           )}
-          {kind === "confirm" && <Button onClick={deny}>{no}</Button>}
+          {kind === "confirm" && (
+            <Button data-answer="no" onClick={deny}>
+              {no}
+            </Button>
+          )}
           <Button
             look={look}
+            data-answer={kind === "confirm" ? "yes" : undefined}
             disabled={isUnchanged}
             onClick={() => (kind === "input" ? giveTyped() : kind === "editor" ? giveText(edited) : give(true, yes))}
           >

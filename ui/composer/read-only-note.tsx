@@ -14,7 +14,7 @@ export default function ReadOnlyNote({ composer, lock }: { composer: ComposerSta
       <Region slot={aboveComposer} props={{ composer }} />
       {question && (
         <fieldset className="composer" disabled aria-label="Waiting for an answer from another device">
-          <QuestionCard key={question.id} composer={composer} question={question} answerInText={() => {}} />
+          <QuestionCard key={question.id} composer={composer} question={question} />
         </fieldset>
       )}
       <Callout level="info" icon={Eye} title={lock}>

@@ -12,11 +12,13 @@ import { Conversation } from "./conversation.tsx";
 import { usePhone } from "./touch-pieces.ts";
 
 export const Stage = deferred(() => import("../stage/stage.tsx"));
+const PageView = deferred(() => import("./page.tsx"));
 
 /** The conversation with its drawer, and the stage beside it or in its place. */
 export function Centre({ width, height, covered }: { width: number; height: number; covered: boolean }): ReactNode {
   const { route, stages, layout } = useWorkbench();
   const thread = useStore(route, ({ id }) => id);
+  const page = useStore(route, (shown) => shown.page);
   const { actor } = stages.of(thread);
   const stage = useSelector(actor, (snapshot) => snapshot);
   // The project is unknown for a frame as a draft becomes its thread, and the stage stays through that.
@@ -49,7 +51,11 @@ export function Centre({ width, height, covered }: { width: number; height: numb
       data-shows={shows}
       style={{ "--chat": `${chatWidth}px`, "--drawer": `${hasDrawer ? drawerHeight : 0}px` }}
     >
-      <Conversation stageShown={shows !== "chat"} covered={shows === "stage"} />
+      {page === undefined ? (
+        <Conversation stageShown={shows !== "chat"} covered={shows === "stage"} />
+      ) : (
+        <PageView id={page} covered={shows === "stage"} />
+      )}
       {phone && shows === "stage" && <phone.Grip close={() => actor.send({ type: "show-chat" })} />}
       {owner && (shows !== "chat" || hasDrawer) && (
         <Stage

@@ -20,6 +20,7 @@ import { Banners } from "./banners.tsx";
 import { Header } from "./header.tsx";
 import { MissingThread } from "./missing-thread.tsx";
 import { Welcome } from "./welcome.tsx";
+import { useWindowTitle } from "./window-title.ts";
 
 const FindBar = deferred(() => import("../transcript/find-bar.tsx"));
 const ReadOnlyNote = deferred(() => import("../composer/read-only-note.tsx"));
@@ -103,10 +104,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
   const [dropping, setDropping] = useState(false);
 
   const title = info ? titleOrUntitled(info.title) : (listedTitle ?? (watch ? "Thread" : "New thread"));
-  const windowTitle = info?.windowTitle || `${title} · Tau`;
-  useEffect(() => {
-    document.title = windowTitle;
-  }, [windowTitle]);
+  useWindowTitle(info?.windowTitle || `${title} · Tau`);
   useEffect(
     () =>
       watch?.subscribe(

@@ -8,6 +8,7 @@ import { sidebarSections } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { Banners } from "./banners.tsx";
 import { Mark } from "./mark.tsx";
+import { PageLinks } from "./page-links.tsx";
 import { usePhone, useTouch } from "./touch-pieces.ts";
 
 const Sections = memo(() => <Region slot={sidebarSections} props={{}} />);
@@ -78,10 +79,11 @@ export function Sidebar({ open, children }: { open: boolean; children: ReactNode
     >
       {touch ? <touch.ListHead /> : <Head />}
       {isHome && <Banners />}
+      <PageLinks />
       <div className="sidebar-body vstack">
         {safe && (
           <p className="sidebar-note">
-            <strong>Safe mode.</strong> Kits and Pi's extensions are off. Search reaches every thread.
+            <strong>Safe mode.</strong> All extensions are off, including the thread list. Use Search to open a thread.
           </p>
         )}
         <Sections />

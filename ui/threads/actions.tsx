@@ -27,7 +27,9 @@ async function repair({ peer }: Workbench, { id }: ThreadRow): Promise<void> {
   toast("The thread's runtime was ended and its open tool calls were closed. It takes prompts again.");
 }
 
-async function trash(workbench: Workbench, { id, cwd, project = cwd }: ThreadRow): Promise<void> {
+type Undo = () => Promise<void>;
+
+async function trash(workbench: Workbench, { id, cwd, project = cwd }: ThreadRow): Promise<Undo> {
   const { peer, route } = workbench;
   await peer.ask(threadAt(id), "trash", {});
   const wasOnScreen = route.current.id === id;
@@ -38,7 +40,19 @@ async function trash(workbench: Workbench, { id, cwd, project = cwd }: ThreadRow
     await peer.ask(threads, "restore", { id });
     if (wasOnScreen && route.current.id === shown) workbench.navigation.openThread(id);
   };
-  toast("The thread is in the trash.", { action: { label: "Undo", run: undo } });
+  return undo;
+}
+
+/** Stops at the first thread that cannot be moved. Those before it can still be brought back together. */
+async function trashAll(workbench: Workbench, rows: readonly ThreadRow[]): Promise<void> {
+  const undos: Undo[] = [];
+  try {
+    for (const row of rows) undos.push(await trash(workbench, row));
+  } finally {
+    const text = undos.length === 1 ? "The thread is in the trash." : `${undos.length} threads are in the trash.`;
+    if (undos.length > 0)
+      toast(text, { action: { label: "Undo", run: () => Promise.all(undos.map((undo) => undo())) } });
+  }
 }
 
 export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
@@ -77,5 +91,12 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
   },
   { id: "export", needs: "read", title: "Export as Markdown", icon: Download, run: exportThread },
   { id: "repair", title: "Repair", icon: Wrench, run: repair },
-  { id: "trash", title: "Move to the trash", icon: Trash2, danger: true, run: trash },
+  {
+    id: "trash",
+    title: "Move to the trash",
+    icon: Trash2,
+    danger: true,
+    run: (workbench, thread) => trashAll(workbench, [thread]),
+    runOnSeveral: trashAll,
+  },
 ];

@@ -49,6 +49,20 @@ export class Navigation {
 
   /** Shows a thread or a draft. An empty draft is dropped when it is left. */
   openThread(id: string, reveal?: Route["reveal"]): void {
+    this.#show({ id, reveal });
+  }
+
+  /** Shows a kit's page. An empty draft replaces the thread, so that no command or shortcut acts on a hidden thread. */
+  openPage(page: string): void {
+    const { route, drafts, project } = this.#workbench;
+    if (route.current.page === page) return;
+    const id = crypto.randomUUID();
+    drafts.change(id, { fresh: { at: Date.now(), cwd: project.current } });
+    this.#show({ id, page });
+  }
+
+  #show(next: Route): void {
+    const { id, reveal } = next;
     const { route, drafts, finding, sidebarOpen, stages, form, views, outbox } = this.#workbench;
     const left = route.current.id;
     const isUnsent = startOf(outbox.current.prompts, id);
@@ -58,7 +72,7 @@ export class Navigation {
     stages.of(id).actor.send({ type: "show-chat" });
     if (left === id && !reveal) return;
     finding.set(false);
-    route.set({ id, reveal });
+    route.set(next);
     if (left !== id && drafts.of(left).fresh && isBlank(drafts.of(left))) drafts.put(left, undefined);
   }
 

@@ -1,4 +1,4 @@
-import { addressOn } from "../../machines/client/link/host-location.ts";
+import { addressOn, queryOf } from "../../machines/client/link/host-location.ts";
 import type { StageSnapshot } from "../../machines/client/stage/machine.ts";
 import { type Readable, Store } from "../../machines/client/store.ts";
 import type { SettingsRoute, Workbench } from "../workbench.ts";
@@ -30,9 +30,9 @@ function levelsOf(workbench: Workbench): Level[] {
     for (const [name, value] of Object.entries(names)) query.set(name, value);
     levels.push({ search: query.size > 0 ? `?${query.toString()}` : "", leave });
   };
-  const [{ id }, settings] = [route.current, settingsRoute.current];
+  const settings = settingsRoute.current;
   if (!sidebarOpen.current) {
-    add(() => workbench.navigation.showList(), { [drafts.of(id).fresh ? "draft" : "thread"]: id });
+    add(() => workbench.navigation.showList(), queryOf(route.current, drafts));
     if (finding.current) add(() => finding.set(false));
     if (coversChat(workbench.stage.snapshot)) add(() => workbench.stage.send({ type: "show-chat" }));
   }

@@ -18,6 +18,11 @@ export interface HostLocation {
   go(hostId: string | undefined, query?: Query): void;
 }
 
+/** Returns what an address names in order to show a kit's page, a draft or a thread. */
+export function queryOf({ id, page }: { readonly id: string; readonly page?: string }, drafts: Drafts): Query {
+  return page === undefined ? { [drafts.of(id).fresh ? "draft" : "thread"]: id } : { view: page };
+}
+
 /** Returns the query of the page's address for a thread on that host. */
 export function addressOn(hostId: string | undefined, query: Query = {}): string {
   const search = new URLSearchParams({ ...query, ...(hostId !== undefined && { machine: hostId }) }).toString();

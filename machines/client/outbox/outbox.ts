@@ -53,8 +53,8 @@ export interface OutboxState {
 }
 
 export type OutboxEvent =
-  /** An answer replaces an earlier one to the same question. */
-  | { type: "add"; prompt: Outgoing }
+  /** An answer replaces an earlier one to the same question. Without `to`, it is for the host that the page shows. */
+  | { type: "add"; prompt: Outgoing; to?: Pick<OutboxItem, "hostId"> }
   /** Takes a prompt out of the host's queue, as soon as the host can be reached. */
   | { type: "withdraw"; prompt: Pick<Outgoing, "id" | "thread" | "content"> }
   | { type: "retry"; id: string }
@@ -65,6 +65,24 @@ export interface Outbox extends Readable<OutboxState> {
   send(event: OutboxEvent): void;
   /** Reads what other tabs have written, without waiting to be told. */
   refresh(): void;
+}
+
+export function stateOn(all: readonly OutboxItem[], hostId: string | undefined): OutboxState {
+  const here = all.filter((item) => item.hostId === hostId);
+  return { all, here, prompts: here.filter(isPrompt) };
+}
+
+/** The outbox as a page that shows that host would have it. */
+export function outboxOn(outbox: Outbox, hostId: string | undefined): Outbox {
+  let state = stateOn(outbox.current.all, hostId);
+  return {
+    get current() {
+      return state.all === outbox.current.all ? state : (state = stateOn(outbox.current.all, hostId));
+    },
+    subscribe: (listener) => outbox.subscribe(listener),
+    send: (event) => outbox.send(event.type === "add" ? { ...event, to: { hostId } } : event),
+    refresh: () => outbox.refresh(),
+  };
 }
 
 export function isPrompt({ answer: given, cancelled }: Outgoing): boolean {
