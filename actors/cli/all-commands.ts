@@ -5,15 +5,17 @@ import { addCompletionCommands } from "./completion.ts";
 import type { CliContext } from "./context.ts";
 import { addHostCommands } from "./host-commands.ts";
 import { addKitCommands } from "./kit-commands.ts";
-import { addCommandsOfKits, type RunFolder } from "./kit-parts.ts";
+import { addCommandsOfKits } from "./kit-parts.ts";
 import { addListCommands } from "./list-commands.ts";
 import { addNetworkCommands } from "./network-commands.ts";
 import { addPairCommands } from "./pair-commands.ts";
 import { addRemoteHostCommands } from "./remote-host-commands.ts";
+import { copyRunOptions, describeRun, type RunAdditions } from "./run-options.ts";
 import { addRunCommand } from "./run.ts";
 import { addRuntimeCommands } from "./runtime-commands.ts";
 import { addServiceCommands } from "./service-commands.ts";
 import { addThreadCommands } from "./thread-commands.ts";
+import { threadIdOf } from "./thread-ids.ts";
 
 /** Adds the commands in the order in which the help lists them. */
 export async function addAllCommands(
@@ -22,10 +24,10 @@ export async function addAllCommands(
   context: CliContext,
   wanted: string,
 ): Promise<void> {
-  const folders: RunFolder[] = [];
+  const additions: RunAdditions = { folders: [], extensions: [] };
   addHostCommands(program.commandsGroup("The app and its host:"), context);
   addServiceCommands(program, context);
-  addRunCommand(program.commandsGroup("One thread:"), reach, folders);
+  const run = addRunCommand(program.commandsGroup("One thread:"), reach, additions);
   addThreadCommands(program, reach);
   addListCommands(program.commandsGroup("All threads:"), reach);
   addRuntimeCommands(program.commandsGroup("Agents:"), context);
@@ -35,6 +37,16 @@ export async function addAllCommands(
   addRemoteHostCommands(program.commandsGroup("Other devices:"), context);
   addBridgeCommands(program.commandsGroup("Pi in a terminal:"), context);
   addCompletionCommands(program.commandsGroup("Help:"), context);
-  const offerFolder = (folder: RunFolder): void => void folders.push(folder);
-  await addCommandsOfKits(program, await context.kitCommands(), wanted, { reach, offerFolder });
+  const takers: Command[] = [];
+  await addCommandsOfKits(program, await context.kitCommands(), wanted, {
+    reach,
+    threadId: async (start) => threadIdOf(await reach(), start),
+    offerFolder: (folder) => void additions.folders.push(folder),
+    extendRun: (extension) => void additions.extensions.push(extension),
+    takeRunOptions(command) {
+      takers.push(command);
+      return async (given, options) => (await describeRun(reach, additions, { given, options, attended: false })).run;
+    },
+  });
+  for (const command of takers) copyRunOptions(run, command);
 }

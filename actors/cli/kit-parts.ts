@@ -6,6 +6,7 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import { readStandardInput } from "./input.ts";
 import { formatTime, oneLine, print, printJson, printList, printTable, quotedPath, tell, write } from "./output.ts";
+import type { Run, RunExtension } from "./run-options.ts";
 
 /** A way to give the thread of `tau run` a folder of its own. */
 export interface RunFolder {
@@ -34,6 +35,15 @@ export interface Cli extends Readonly<typeof STREAMS & typeof FORMATS> {
   readonly reach: () => Promise<Peer>;
   /** Lets options that the kit has added to `run` start the thread in a folder that the kit makes. */
   readonly offerFolder: (folder: RunFolder) => void;
+  /** Lets options that the kit has added to `run` change the prompt, such as its `kitOptions`. */
+  readonly extendRun: (extension: RunExtension) => void;
+  /**
+   * Gives a command the options of `run`, with those of other kits, and returns the function that turns them and a
+   * prompt into a run without sending it. The manifest's `commands` must list `run`.
+   */
+  readonly takeRunOptions: (command: Command) => (prompt: string, options: OptionValues) => Promise<Run>;
+  /** Returns the id of the one thread whose id starts with that text. */
+  readonly threadId: (start: string) => Promise<string>;
 }
 
 /** The default export of a kit's CLI part. It only declares commands, because `tau --help` calls it too. */
@@ -54,12 +64,18 @@ export async function addCommandsOfKits(
   program: Command,
   kits: readonly KitCommands[],
   wanted: string,
-  cli: Pick<Cli, "reach" | "offerFolder">,
+  cli: Omit<Cli, "command" | keyof typeof STREAMS | keyof typeof FORMATS>,
 ): Promise<void> {
   const find = (name: string): Command | undefined => program.commands.find((command) => command.name() === name);
   const involved = kits.filter(({ commands }) => commands.includes(wanted));
   const isKnown = involved.length > 0 || (find(wanted) !== undefined && !LISTING.has(wanted));
-  for (const kit of isKnown ? involved : kits) {
+  const loaded = new Set(isKnown ? involved : kits);
+  for (const kit of loaded) {
+    const takeRunOptions: Cli["takeRunOptions"] = (taker) => {
+      // Iterating over a set also visits what is added to it meanwhile.
+      for (const other of kits) if (other.commands.includes("run")) loaded.add(other);
+      return cli.takeRunOptions(taker);
+    };
     const command = (name: string): Command => {
       if (!kit.commands.includes(name)) throw new Error(`Its manifest does not list "${name}" under "commands".`);
       return find(name) ?? program.command(name).helpGroup("Added by kits:");
@@ -67,7 +83,7 @@ export async function addCommandsOfKits(
     try {
       const part = await kit.load();
       if (typeof part !== "function") throw new Error("Its CLI part must export a function as its default.");
-      (part as CliPart)({ ...cli, ...STREAMS, ...FORMATS, command });
+      (part as CliPart)({ ...cli, ...STREAMS, ...FORMATS, command, takeRunOptions });
     } catch (error) {
       // One broken kit must not take Tau's own commands with it.
       tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));

@@ -3,8 +3,9 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
-import type { ThreadRow } from "../../machines/protocol/thread.ts";
-import { threads } from "../../machines/protocol/threads.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import { type ThreadRow, threadStatus } from "../../machines/protocol/thread.ts";
+import { threads, type TrashedThread } from "../../machines/protocol/threads.ts";
 import { counted, shortPath } from "../../machines/words.ts";
 import { formatTime, printList, tell } from "./output.ts";
 
@@ -14,6 +15,26 @@ function parseLimit(text: string): number {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > PAGE_ROWS)
     throw new InvalidArgumentError(`It is a number from 1 to ${PAGE_ROWS}.`);
   return Number(text);
+}
+
+function parseStatuses(text: string, earlier: string[] = []): string[] {
+  const given = text.split(",").map((status) => status.trim());
+  if (given.every((status) => threadStatus.safeParse(status).success)) return [...earlier, ...given];
+  throw new InvalidArgumentError(`It is one or more of ${threadStatus.options.join(", ")}, separated by commas.`);
+}
+
+/** Each status of a kit also gets a field of its own name, such as `check`, for scripts to compare. */
+function withStates(row: ThreadRow): ThreadRow {
+  const states = Object.entries(row.statuses ?? {}).map(([name, { state }]): [string, string] => [name, state]);
+  return { ...row, ...Object.fromEntries(states.filter(([name]) => !(name in row))) };
+}
+
+async function inTrash(peer: Peer, start: string): Promise<TrashedThread> {
+  const found = (await peer.ask(threads, "trashed", {})).filter(({ id }) => start !== "" && id.startsWith(start));
+  const [first] = found.toSorted((a, b) => a.id.length - b.id.length);
+  if (!first) throw new Refusal("not-found", `There is no thread ${start} in the trash.`);
+  if (found.length === 1 || first.id === start) return first;
+  throw new Refusal("invalid", `Several threads in the trash have an id that starts with ${start}.`);
 }
 
 async function allThreads(peer: Peer): Promise<ThreadRow[]> {
@@ -35,20 +56,20 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
   program
     .command("threads")
     .description("list every thread, newest first")
-    .option("--json", "print [{ id, title, cwd, runtime, status, queued, updatedAt, parent }]")
-    .action(async ({ json }: { json?: boolean }) => {
-      const cells = ({ id, status, queued, cwd, title }: ThreadRow): string[] => [
+    .option("--status <list>", `only these, separated by commas: ${threadStatus.options.join(", ")}`, parseStatuses)
+    .option("--json", "print [{ id, title, cwd, runtime, status, queued, updatedAt, parent, check }]")
+    .action(async ({ json, status: wanted }: { json?: boolean; status?: string[] }) => {
+      const cells = ({ id, status, queued, statuses = {}, cwd, title }: ThreadRow): string[] => [
         id,
-        queued > 0 ? `${status} +${queued}` : status,
+        [queued > 0 ? `${status} +${queued}` : status, ...Object.values(statuses).map(({ label }) => label)].join(", "),
         shortPath(cwd, homedir()),
         title,
       ];
-      printList(
-        await allThreads(await reach()),
-        json,
-        cells,
-        'There are no threads yet. Start one with `tau run "…"`.',
-      );
+      const rows = (await allThreads(await reach())).filter(({ status }) => wanted?.includes(status) ?? true);
+      const nothing = wanted
+        ? `No thread is ${wanted.join(" or ")}.`
+        : 'There are no threads yet. Start one with `tau run "…"`.';
+      printList(rows.map(withStates), json, cells, nothing);
     });
 
   program
@@ -114,15 +135,18 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     .command("restore")
     .description("bring a thread back")
     .argument("<id>")
-    .action(async (id: string) => (await reach()).ask(threads, "restore", { id }));
+    .action(async (start: string) => {
+      const peer = await reach();
+      await peer.ask(threads, "restore", { id: (await inTrash(peer, start)).id });
+    });
   trash
     .command("purge")
     .description("remove a thread for good, and say which copies stay")
     .argument("<id>")
-    .action(async (id: string) => {
+    .action(async (start: string) => {
       const peer = await reach();
-      const thread = (await peer.ask(threads, "trashed", {})).find((trashed) => trashed.id === id);
+      const { id, stays } = await inTrash(peer, start);
       await peer.ask(threads, "purge", { id });
-      thread?.stays.forEach(tell);
+      stays.forEach(tell);
     });
 }

@@ -10,19 +10,24 @@ const USAGE_EXIT_CODE = 2;
 
 /** The commands that take `--machine`. None of them names a file of this computer. */
 const REMOTE_COMMANDS = new Set(
-  "run threads search models show stop resume rename btw fork tree goto export repair delete".split(" "),
+  "run threads search models show stop resume rename btw fork tree goto export repair delete wait answer inbox".split(
+    " ",
+  ),
 );
 
 /** Reaches the machine that the command's `--machine` names, else this one's host. */
 function connectorFor(program: Command, context: CliContext): () => Promise<Peer> {
   let hostName: string | undefined;
   program.hook("preAction", (_, command) => {
-    if (REMOTE_COMMANDS.has(command.name())) hostName = command.opts<{ machine?: string }>().machine;
+    const named = command.parent?.name() === "inbox" ? command.parent : command;
+    if (REMOTE_COMMANDS.has(named.name())) hostName = named.opts<{ machine?: string }>().machine;
   });
-  return async () => {
+  let reached: Promise<Peer> | undefined;
+  const connect = async (): Promise<Peer> => {
     const { peer } = await reachHost(context);
     return hostName === undefined ? peer : (await import("./reach-remote-host.ts")).reachRemoteHost(peer, hostName);
   };
+  return () => (reached ??= connect());
 }
 
 /** Call it after the commands are there. */

@@ -1,6 +1,7 @@
 // What `tau run` prints about a turn without `--json`.
 import type { TurnProgress } from "../../machines/client/transcript/turn-follower.ts";
-import type { PromptFate, ThreadView } from "../../machines/protocol/thread.ts";
+import type { Statuses } from "../../machines/protocol/kit-status.ts";
+import type { PromptFate, Settled, ThreadView } from "../../machines/protocol/thread.ts";
 import { formatTime, oneLine, tell, write } from "./output.ts";
 
 /** Prints the answer's text to standard output, and everything else to standard error. */
@@ -32,6 +33,35 @@ export class PlainPrinter {
     this.endLine();
     tell(text);
   }
+}
+
+/** Finds what kits have reported about a thread since a run began. */
+export class StatusChanges {
+  readonly #first: Statuses;
+  readonly #told: Statuses;
+
+  constructor(first: Statuses = {}) {
+    this.#first = first;
+    this.#told = { ...first };
+  }
+
+  advance(statuses: Statuses = {}): [string, Statuses[string]][] {
+    const changed = Object.entries(statuses).filter(([name, { at }]) => at > (this.#told[name]?.at ?? 0));
+    for (const [name, status] of changed) this.#told[name] = status;
+    return changed;
+  }
+
+  /** The names of those that are as they were before the run, and so say nothing about it. */
+  untouched(statuses: Statuses = {}): string[] {
+    return Object.keys(statuses).filter((name) => statuses[name]?.at === this.#first[name]?.at);
+  }
+}
+
+export function explainSettled(
+  { outcome, reason }: Settled,
+  ...about: [info: ThreadView["info"], said: string | undefined, hostName: string | undefined]
+): string | undefined {
+  return outcome ? explain(outcome, ...about) : reason;
 }
 
 export function explain(

@@ -1,37 +1,17 @@
-import { resolve } from "node:path";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { firstState, readOnce } from "../../machines/client/link/watching.ts";
 import { TurnFollower } from "../../machines/client/transcript/turn-follower.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import type { OwnFolder } from "../../machines/protocol/folder-maker.ts";
-import { AccessLevel, promptContent } from "../../machines/protocol/prompt.ts";
 import type { Question } from "../../machines/protocol/question.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-import { type PromptFate, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
+import { type PromptFate, type Settled, threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import { deliverTo } from "../client/delivery.ts";
-import { expandHome } from "../system/folders.ts";
 import { openLog } from "../system/log.ts";
 import { statePaths } from "../system/state-folder.ts";
-import { readStandardInput } from "./input.ts";
 import type { RunFolder } from "./kit-parts.ts";
-import { printJson, tell, write } from "./output.ts";
-import { explain, PlainPrinter } from "./run-output.ts";
-
-interface RunOptions {
-  cwd?: string;
-  addDir?: string[];
-  removeDir?: string[];
-  machine?: string;
-  thread?: string;
-  runtime?: string;
-  model?: string;
-  thinking?: string;
-  steer?: boolean;
-  detach?: boolean;
-  json?: boolean;
-}
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { oneLine, printJson, tell, write } from "./output.ts";
+import { addRunOptions, describeRun, type RunAdditions, type RunOptions } from "./run-options.ts";
+import { explain, explainSettled, PlainPrinter, StatusChanges } from "./run-output.ts";
 
 /** Gives a handler that writes to the host's log, so that the turn's output stays as it is. */
 function logged(message: string): (error: unknown) => void {
@@ -63,19 +43,6 @@ function questionAsker(
   };
 }
 
-function projectOf({ machine, cwd }: RunOptions): string {
-  if (machine === undefined) return resolve(cwd ?? ".");
-  if (cwd !== undefined && /^([/~]|\w:)/.test(cwd)) return cwd;
-  throw new Refusal("invalid", "A new thread on another machine needs --cwd with a full path there, or one from '~'.");
-}
-
-function folderOf(given: string, { machine }: RunOptions): string {
-  if (given === "") throw new Refusal("invalid", "--add-dir and --remove-dir need a folder.");
-  if (machine === undefined) return resolve(expandHome(given));
-  if (/^([/~]|\w:)/.test(given)) return given;
-  throw new Refusal("invalid", `${given} is on another machine, so it needs a full path there, or one from '~'.`);
-}
-
 async function changeFolders(
   peer: Peer,
   thread: string,
@@ -91,43 +58,24 @@ async function changeFolders(
   await maker?.accepted(peer, thread);
 }
 
-async function chooseFolder(
-  makers: readonly RunFolder[],
-  ...asked: Parameters<RunFolder["choose"]>
-): Promise<{ maker?: RunFolder; ownFolder?: OwnFolder }> {
-  for (const maker of makers) {
-    const ownFolder = await maker.choose(...asked);
-    if (ownFolder) return { maker, ownFolder };
-  }
-  return {};
+/** Whether a kit carries the run on after its turn, as a goal does, or has found that it failed. */
+function hasWorkOfKits({ statuses = {} }: ThreadView["info"], except: readonly string[]): boolean {
+  return Object.entries(statuses).some(
+    ([name, { state }]) => !except.includes(name) && (state === "running" || state === "failed"),
+  );
 }
 
 async function run(
   reach: () => Promise<Peer>,
-  folders: readonly RunFolder[],
+  additions: RunAdditions,
   given: string,
   options: RunOptions,
 ): Promise<void> {
   const attended = !options.detach && given !== "-" && process.stdin.isTTY === true && process.stderr.isTTY === true;
-  const text = given === "-" ? await readStandardInput() : given;
-  const content = Refusal.unlessValid(promptContent, { ...options, text, unattended: !attended }, "prompt");
-  if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
-  const cwd = options.thread === undefined ? projectOf(options) : undefined;
-  if (options.removeDir && options.thread === undefined)
-    throw new Refusal("invalid", "--remove-dir goes with --thread.");
-  const [added = [], removed = []] = [options.addDir, options.removeDir].map((paths) =>
-    paths?.map((path) => folderOf(path, options)),
-  );
-  const peer = await reach();
-  const { maker, ownFolder } = await chooseFolder(
-    folders,
-    options,
-    cwd === undefined ? undefined : { peer, cwd, addedFolders: added, attended },
-  );
-  if (options.thread !== undefined) await changeFolders(peer, options.thread, folders, { added, removed });
-  const thread = options.thread ?? crypto.randomUUID();
+  const { peer, maker, folders, run: described } = await describeRun(reach, additions, { given, options, attended });
+  const { thread, start, content } = described;
+  if (!start) await changeFolders(peer, thread, additions.folders, folders);
   const prompt = crypto.randomUUID();
-  const start = cwd !== undefined ? { cwd, addedFolders: added, runtime: options.runtime, ownFolder } : undefined;
   const send = async (): Promise<void> => {
     await deliverTo(peer, { id: prompt, thread, at: Date.now(), content, start });
     await maker?.accepted(peer, thread);
@@ -149,9 +97,11 @@ async function run(
   const announce = (question: Question): void => {
     if (options.json) printJson({ type: "question", question });
     else if (attended) plain.endLine();
-    else plain.say(`Waiting for an answer in Tau's page (\`tau link\`): ${question.title}`);
+    else
+      plain.say(`Waiting for an answer in Tau's page (\`tau link\`) or by \`tau answer ${thread}\`: ${question.title}`);
   };
   const ask = questionAsker(peer, thread, announce, attended);
+  const statuses = new StatusChanges(start ? {} : before.info.statuses);
   let phase: ThreadView["info"]["phase"];
   const show = ({ info, items, questions }: ThreadView, reread: boolean): void => {
     if (info.phase === "slot" && phase !== "slot") tell("Waiting for another thread's turn to end.");
@@ -159,6 +109,10 @@ async function run(
     for (const progress of follower.advance(items, reread)) {
       if (options.json) printJson(progress);
       else plain.print(progress);
+    }
+    for (const [name, { state, label, detail }] of statuses.advance(info.statuses)) {
+      if (options.json) printJson({ type: "status", name, state, label, detail });
+      else plain.say(oneLine(label));
     }
     ask(questions);
   };
@@ -176,69 +130,53 @@ async function run(
       .catch(logged("Ctrl-C did not stop the turn"));
   });
   let fate: PromptFate;
+  let settled: Settled | undefined;
   let after: ThreadView;
   try {
     fate = await peer.ask(threadAt(thread), "await-prompt", { prompt });
-    watch.close();
     // A slow reader is sent no events until it has caught up, so the answer may have overtaken the last of them.
     after = await readOnce(peer, threadAt(thread));
+    const except = statuses.untouched(after.info.statuses);
+    if (fate.kind !== "withdrawn" && hasWorkOfKits(after.info, except)) {
+      follower.followLaterTurns();
+      settled = await peer.ask(threadAt(thread), "await-settled", { except });
+      after = await readOnce(peer, threadAt(thread));
+      fate = settled.outcome ?? { kind: "completed" };
+    }
+    watch.close();
     show({ ...after, questions: [] }, true);
   } finally {
     ask([]);
     plain.endLine();
   }
-  const explanation = explain(fate, after.info, plain.lastNotice, options.machine);
-  if (options.json) printJson({ type: "ended", outcome: fate });
+  const explanation = settled
+    ? explainSettled(settled, after.info, plain.lastNotice, options.machine)
+    : explain(fate, after.info, plain.lastNotice, options.machine);
+  const succeeded = settled?.succeeded ?? fate.kind === "completed";
+  if (options.json) printJson({ type: "ended", outcome: fate, succeeded });
   if (explanation) tell(explanation);
-  process.exitCode = fate.kind === "completed" ? 0 : 1;
+  process.exitCode = succeeded ? 0 : 1;
 }
 
-export function addRunCommand(program: Command, reach: () => Promise<Peer>, folders: readonly RunFolder[]): void {
-  program
+export function addRunCommand(program: Command, reach: () => Promise<Peer>, additions: RunAdditions): Command {
+  const command = program
     .command("run")
     .summary("send a prompt and print the answer")
     .description(
       "Send a prompt to a new or given thread. The answer streams to standard output; progress and errors go to standard error. A busy thread queues the prompt.",
     )
-    .argument("<prompt>", "the prompt, or - to read it from standard input")
-    .addOption(
-      new Option("--cwd <dir>", "the project of a new thread (default: the current folder)").conflicts("thread"),
-    )
-    .option("--add-dir <dir>", "also work in this folder from now on, such as another repository; repeatable", collect)
-    .option("--remove-dir <dir>", "with --thread: stop working in this added folder; repeatable", collect)
-    .option("--thread <id>", "continue this thread")
-    .addOption(new Option("--runtime <id>", "the agent of a new thread; see `tau runtimes`").conflicts("thread"))
-    .option("--model <provider/id>", "use this model from now on; see `tau models`")
-    .addOption(
-      new Option("--thinking <level>", "think this much from now on").choices([
-        "off",
-        "minimal",
-        "low",
-        "medium",
-        "high",
-        "xhigh",
-        "max",
-      ]),
-    )
-    .option("--mode <id>", "work in this mode from now on, such as plan or default")
-    .addOption(
-      new Option(
-        "--access <level>",
-        "what the agent may do from now on; a new thread has the setting access.default, and without that Pi runs its tools without asking",
-      ).choices(AccessLevel.options),
-    )
-    .option("--steer", "join the running turn instead of waiting for its end")
-    .option("--detach", "print only the thread's id, once the prompt is stored")
-    .option("--json", "print events as JSON, one a line")
+    .argument("<prompt>", "the prompt, or - to read it from standard input");
+  return addRunOptions(command)
     .addHelpText(
       "after",
       `
-Exit status: 0 when the turn completes; 1 when it fails, is limited or is stopped; 2 for a wrong call.
+Exit status: 0 when the turn completes and its check, if it has one, passes; 1 when it fails, is limited or is stopped;
+2 for a wrong call.
 
 Examples:
   tau run "Why does the build fail?"
   git diff | tau run -
   id=$(tau run --detach "Upgrade the linter") && tau run --thread "$id" "Now fix what it finds"`,
     )
-    .action((prompt: string, options: RunOptions) => run(reach, folders, prompt, options));
+    .action((prompt: string, options: RunOptions) => run(reach, additions, prompt, options));
 }

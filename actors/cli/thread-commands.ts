@@ -1,11 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { readOnce, readWholeThread } from "../../machines/client/link/watching.ts";
 import { markdownOf } from "../../machines/client/transcript/markdown-export.ts";
 import { treeRows } from "../../machines/client/transcript/tree-rows.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { threadAt, type ThreadView } from "../../machines/protocol/thread.ts";
 import type { Item } from "../../machines/protocol/transcript.ts";
+import { type AnswerOptions, answerThread } from "./answer-command.ts";
 import { print, printJson, printTable, tell, write } from "./output.ts";
+import { explainSettled } from "./run-output.ts";
+import { threadIdOf } from "./thread-ids.ts";
 
 function textOf(item: Item): string {
   if (item.kind !== "tool") return item.text;
@@ -27,9 +30,27 @@ function show({ items, queue }: ThreadView, json: boolean | undefined): void {
   print(sections.join("\n\n"));
 }
 
+async function waitFor(
+  peer: Peer,
+  id: string,
+  { named, machine }: { named: boolean; machine?: string },
+): Promise<void> {
+  const settled = await peer.ask(threadAt(id), "await-settled", {});
+  if (settled.succeeded) return;
+  process.exitCode = 1;
+  const { info } = await readOnce(peer, threadAt(id));
+  tell(`${named ? `${id}: ` : ""}${explainSettled(settled, info, undefined, machine)}`);
+}
+
 export function addThreadCommands(program: Command, reach: () => Promise<Peer>): void {
   const onThread = (name: string, description: string, parent = program): Command =>
-    parent.command(name).description(description).argument("<id>", "the thread, as `tau threads` lists it");
+    parent
+      .command(name)
+      .description(description)
+      .argument("<id>", "the thread's id, or any unique start of it")
+      .hook("preAction", async ({ processedArgs }) => {
+        processedArgs[0] = await threadIdOf(await reach(), String(processedArgs[0]));
+      });
 
   onThread("show", "print a thread's transcript and its queue")
     .option("--json", "print { messages: [{ role, text, entry }], queue: [{ text, id, state }] }")
@@ -48,6 +69,23 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
       await (atReset || cancel
         ? peer.ask(threadAt(id), "resume-at-reset", { enabled: !cancel })
         : peer.ask(threadAt(id), "resume", {}));
+    });
+
+  onThread("answer", "answer a thread's open approval or question")
+    .argument("<answer...>", "allow, deny with an optional reason, an option or its number, or your own text")
+    .addOption(new Option("--for <scope>", "allow the same from now on, without asking").choices(["thread", "project"]))
+    .option("--question <id>", "answer only this question, as `tau inbox --json` lists it")
+    .action(async (id: string, words: string[], options: AnswerOptions) =>
+      answerThread(await reach(), id, words.join(" "), options),
+    );
+  program
+    .command("wait")
+    .description("wait until threads have no turn, goal or runnable prompt left; exit 1 unless all succeeded")
+    .argument("<id...>", "the threads' ids, or any unique start of each")
+    .action(async (starts: string[], { machine }: { machine?: string }) => {
+      const peer = await reach();
+      const ids = new Set(await Promise.all(starts.map((start) => threadIdOf(peer, start))));
+      await Promise.all(Array.from(ids, (id) => waitFor(peer, id, { named: ids.size > 1, machine })));
     });
 
   const queue = program.command("queue").description("list, send or remove a thread's queued prompts");

@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import type { KitStatus } from "../../machines/protocol/kit-status.ts";
 import { titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
@@ -72,7 +73,7 @@ export class HostCore {
     this.#table = new ThreadTable(world.database);
     this.receipts = new Receipts(world.database, world.clock, world.logError);
     this.#recalls = new Recalls(world.database, world.clock);
-    this.list = new ThreadLister(this.#table, (id) => this.loaded.get(id));
+    this.list = new ThreadLister(this.#table, world.kits, (id) => this.loaded.get(id));
     const jobs = (this.jobs = new Jobs({
       world,
       workingThreads: () => this.loaded.workingThreads,
@@ -158,6 +159,19 @@ export class HostCore {
     this.loaded.refreshViews();
     this.loaded.slots.grant();
     this.#runtimes.renew((catalog) => catalog.refresh());
+  }
+
+  setStatus(kit: string, { thread, name, status }: { thread: string; name: string; status?: KitStatus }): void {
+    if (!status && !this.#table.get(thread)) return;
+    this.#ledgerOf(thread).setStatus(kit, name, status);
+    this.list.changed(thread);
+  }
+
+  /** A kit was switched on or off, which shows or hides its statuses. */
+  kitsChanged(): void {
+    const ids = this.#table.withStatuses();
+    for (const id of ids) this.loaded.get(id)?.viewer.refresh();
+    this.list.manyChanged(ids);
   }
 
   reloadRuntimes(): { running: number } {
@@ -306,7 +320,7 @@ export class HostCore {
         const project = resolveFolder(given);
         const others = added.map((path) => resolveFolder(path));
         world.attachments.check(content.attachments);
-        checkTakes(world.runtimes.get(runtime), content);
+        checkTakes(world.runtimes.get(runtime), world.kits, content);
         await this.#runtimes.whenOffered(runtime, () =>
           this.#runtimes.catalogOf(runtime).check(content.model, project),
         );
@@ -373,6 +387,12 @@ export class HostCore {
         if (ids.some((id) => !this.#table.get(id))) await index.catchUp("listing");
         const records = ids.map((id) => this.#table.get(id)).filter((record) => record !== undefined);
         return records.filter(({ trashedAt }) => trashedAt === null).map((record) => this.list.rowOf(record));
+      },
+      resolve: async ({ start }) => {
+        if (this.#table.get(start)) return start;
+        // A thread that the index has not listed yet could make the start ambiguous.
+        await index.catchUp("listing", this.#table.startingWith(start, 1).length === 0);
+        return this.list.resolve(start);
       },
       composing: ({ id, runtime, typed }) => {
         if (this.loaded.get(id)?.resting !== false) void this.#followOutside(id);

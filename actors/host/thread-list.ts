@@ -1,25 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
+import { Refusal } from "../../machines/protocol/refusal.ts";
 import type { ThreadRow } from "../../machines/protocol/thread.ts";
 import type { ListEvent, RowPage, ScanProgress, ThreadList } from "../../machines/protocol/threads.ts";
 import { Feed } from "../../transports/feed.ts";
 import { isWithin } from "../system/folders.ts";
 import { projectOf } from "../system/worktree-folders.ts";
+import type { KitHooks } from "./platform/hooks.ts";
 import type { ThreadRecord, ThreadTable } from "./store/thread-table.ts";
 import { rowOf, type Thread } from "./thread/thread.ts";
 
 /** Watchers get this many rows unasked, however many threads there are. */
 const FIRST_ROWS = 100;
+const SHOWN_MATCHES = 4;
 
 /** The list of all threads: rows from the store, with the live status of those that are loaded. */
 export class ThreadLister {
   readonly feed = new Feed<ThreadList, ListEvent>(() => ({ ...this.page(FIRST_ROWS), scan: this.#scan }));
   readonly #table: ThreadTable;
+  readonly #kits: KitHooks;
   readonly #loaded: (id: string) => Thread | undefined;
   #scan: ScanProgress = { phase: "listing", done: 0, total: 0 };
   #lastPublished: ThreadRow | undefined;
 
-  constructor(table: ThreadTable, loaded: (id: string) => Thread | undefined) {
+  constructor(table: ThreadTable, kits: KitHooks, loaded: (id: string) => Thread | undefined) {
     this.#table = table;
+    this.#kits = kits;
     this.#loaded = loaded;
   }
 
@@ -53,6 +58,17 @@ export class ThreadLister {
     return { rows: records.slice(0, limit).map((record) => this.rowOf(record)), more: records.length > limit };
   }
 
+  /** Returns the id of the one thread whose id starts with that text. */
+  resolve(start: string): string {
+    const found = start === "" ? [] : this.#table.startingWith(start, SHOWN_MATCHES + 1);
+    const [first] = found;
+    if (!first) throw new Refusal("not-found", `There is no thread ${start || "with an empty id"}.`);
+    if (found.length === 1 || first.id === start) return first.id;
+    const shown = found.slice(0, SHOWN_MATCHES).map(({ id, title }) => `${id} (${title.slice(0, 40)})`);
+    const more = found.length > SHOWN_MATCHES ? " and more" : "";
+    throw new Refusal("invalid", `Several threads have an id that starts with ${start}: ${shown.join(", ")}${more}.`);
+  }
+
   changed(id: string): void {
     const record = this.#table.get(id);
     const row = record?.trashedAt === null ? this.rowOf(record) : undefined;
@@ -73,7 +89,7 @@ export class ThreadLister {
   }
 
   rowOf(record: ThreadRecord): ThreadRow {
-    const row = rowOf(record);
+    const row = rowOf(record, this.#kits);
     const info = this.#loaded(record.id)?.viewer.view.info;
     return info ? { ...row, status: info.status, resetsAt: info.resetsAt } : row;
   }

@@ -70,6 +70,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     kits: () => kits,
     core: core.directory,
     jobs: core.jobs,
+    setStatus: (kit, change) => core.setStatus(kit, change),
     processes: ({ threads }) =>
       Promise.all(threads.map(async (thread) => (await Promise.all(processTagsOf(thread).map(listTagged))).flat())),
     piAgentDir: config.options.piAgentDir,
@@ -105,6 +106,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     changed: () => core.settingsChanged(),
     listed() {
       runtimes.kitsChanged();
+      core.kitsChanged();
       wiring.network.kitsChanged((id) =>
         kits.list.kits.some((kit) => kit.manifest.id === id && ["starting", "on"].includes(kit.status)),
       );

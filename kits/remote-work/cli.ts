@@ -1,7 +1,7 @@
 import type { CliPart } from "tau/kit/cli";
 import { describeLoad, remoteWork } from "./protocol.ts";
 
-export default (({ command, reach, print, printList, tell }) => {
+export default (({ threadId, command, reach, print, printList, tell }) => {
   const group = command("machine");
   group
     .command("load")
@@ -24,7 +24,7 @@ export default (({ command, reach, print, printList, tell }) => {
     .argument("<thread>")
     .argument("<machine>")
     .action(async (thread: string, wanted: string) => {
-      const copy = await (await reach()).ask(remoteWork, "send", { thread, machine: wanted });
+      const copy = await (await reach()).ask(remoteWork, "send", { thread: await threadId(thread), machine: wanted });
       print(copy.thread);
       tell(`It can go on on ${copy.name}. \`tau machine fetch ${copy.thread}\` brings its work back.`);
     });

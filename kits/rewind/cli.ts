@@ -55,5 +55,5 @@ export default ((cli) => {
     .option("--keep <path>", "leave a file as it is, such as one in conflict; repeatable", collect)
     .option("--undo", "undo the last rewind")
     .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")
-    .action((id: string, options: Options) => rewind(cli, id, options));
+    .action(async (id: string, options: Options) => rewind(cli, await cli.threadId(id), options));
 }) satisfies CliPart;

@@ -112,7 +112,11 @@ export default ((cli) => {
       .command(usage, { isDefault: usage === "list" })
       .description(description)
       .option("--cwd <folder>", "the folder (default: the current one)")
-      .addOption(script.createOption("--thread <id>", "use that thread's folder").conflicts("cwd"));
+      .addOption(script.createOption("--thread <id>", "use that thread's folder").conflicts("cwd"))
+      .hook("preAction", async (command) => {
+        const { thread } = command.opts<Options>();
+        if (thread !== undefined) command.setOptionValue("thread", await cli.threadId(thread));
+      });
   add("list", "list the scripts, and what runs there")
     .option("--all", "list what has been started in any folder")
     .option("--json", "print [{ id, kind, name, command, cwd, state, ports, url }]")

@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { counted, type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { counted, type Peer, readOnce, Refusal, threadAt, threads } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
 import { type UpdateRequest, workspace } from "./protocol.ts";
 import { awaitsTrustIn } from "./run-folder.ts";
@@ -36,12 +36,12 @@ async function find(
     : [];
   const found = listed.find(({ path, branch }) => named === branch || named === basename(path));
   if (found) return { cwd: found.path };
-  const { info } = await readOnce(peer, threadAt(named)).catch((error: unknown) => {
-    throw Refusal.is(error, "not-found", "invalid")
+  const thread = await peer.ask(threads, "resolve", { start: named }).catch((error: unknown) => {
+    throw Refusal.is(error, "not-found")
       ? new Refusal("not-found", `There is no worktree or thread ${named}. \`tau worktree list\` shows this project's.`)
       : error;
   });
-  return { cwd: info.cwd, thread: info.id };
+  return { cwd: (await readOnce(peer, threadAt(thread))).info.cwd, thread };
 }
 
 async function list(cli: Cli, options: Options): Promise<void> {

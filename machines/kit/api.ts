@@ -4,6 +4,7 @@ export { type Address, command, type Peer, repeatable, wholeFeed } from "../prot
 export { blobMessages } from "../protocol/blobs.ts";
 export { addedFolderMaking, folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
 export { doctorProtocol, host } from "../protocol/host.ts";
+export type { KitStatus } from "../protocol/kit-status.ts";
 export { kits } from "../protocol/kits.ts";
 export { machines, peerOn } from "../protocol/remote-hosts.ts";
 export { modelsOf } from "../protocol/models.ts";

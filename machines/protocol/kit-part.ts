@@ -54,6 +54,8 @@ const turnStart = z.object({
   cwd: z.string(),
   addedFolders: threadCall.shape.addedFolders,
   title: z.string(),
+  /** This kit's entry in the prompt's `kitOptions`. */
+  options: z.optional(z.unknown()),
 });
 /** What a turn hook is told when a turn begins. */
 export type TurnStart = z.infer<typeof turnStart>;

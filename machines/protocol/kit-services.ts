@@ -4,6 +4,7 @@ import { agentProgram } from "../kit/agent-program.ts";
 import type { Permission } from "../kit/permissions.ts";
 import { repeatable, wholeFeed } from "./actor.ts";
 import { jobRequest, jobShape } from "./job.ts";
+import { kitStatus, statusName } from "./kit-status.ts";
 import { completion, spending } from "./models.ts";
 import { executionPolicy } from "./tools.ts";
 
@@ -61,6 +62,8 @@ const messages = {
       z.string().check(z.maxLength(MAX_VALUE_LENGTH, "a stored value holds at most 1,000,000 characters")),
     ),
   }),
+  /** Reports this kit's state for a thread. Without `status`, it removes the one of that name. */
+  "set-status": repeatable("read", { thread: z.string(), name: statusName, status: z.optional(kitStatus) }),
   /** Whether the user trusts that folder's project. */
   "is-trusted": repeatable("read", { cwd: z.string() }, z.boolean()),
   /** The strictest of the kits' policies for that folder. */
@@ -206,6 +209,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   stored: null,
   "stored-under": null,
   store: null,
+  "set-status": "threads:write",
   "is-trusted": null,
   policy: null,
   journals: "threads:read",

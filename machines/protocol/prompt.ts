@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 /** Several times what the largest context windows hold. */
 export const MAX_PROMPT_LENGTH = 4_000_000;
 
+const MAX_OPTIONS_LENGTH = 100_000;
+
 export const MAX_ATTACHMENT_BYTES = 25 * 1024 * 1024;
 export const MAX_ATTACHMENTS = 20;
 
@@ -93,6 +95,17 @@ export const promptFields = {
   steer: z.optional(z.boolean()),
   /** Nobody is there to say whether the project is trusted. */
   unattended: z.optional(z.boolean()),
+  /** JSON for kits, by their ids. Each kit's turn hook gets its entry when the prompt's turn begins. */
+  kitOptions: z.optional(
+    z
+      .record(z.string(), z.unknown())
+      .check(
+        z.refine(
+          (options) => JSON.stringify(options).length <= MAX_OPTIONS_LENGTH,
+          "a prompt's options hold at most 100,000 characters",
+        ),
+      ),
+  ),
 };
 export const promptContent = z.object(promptFields);
 export type PromptContent = z.infer<typeof promptContent>;

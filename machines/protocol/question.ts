@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 
 export const MAX_OPTIONS = 1000;
 
-/** Something a runtime wants to know before it goes on. */
+/** The schema of a question that waits for the user. */
 export const question = z.object({
   id: z.string(),
   kind: z.enum(["select", "confirm", "input", "editor"]),

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { type Address, command, type FeedShape, repeatable } from "./actor.ts";
 import { ownFolder } from "./folder-maker.ts";
+import { statuses } from "./kit-status.ts";
 import { AccessLevel, attachments, choices, releaseFields, outcome, promptFields, queuedPrompt } from "./prompt.ts";
 import { answer, question } from "./question.ts";
 import { patchQueue, queuePatch } from "./queue-patch.ts";
@@ -11,7 +12,7 @@ import { foldItems, item, itemEvents, page, spliceLatest } from "./transcript.ts
 /** The schema of a thread's id, which is safe as part of a file name and of an address. */
 export const threadId = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,127}$/, "not a thread id"));
 
-const threadStatus = z.enum(["idle", "running", "waiting", "limited", "failed", "interrupted"]);
+export const threadStatus = z.enum(["idle", "running", "waiting", "limited", "failed", "interrupted"]);
 /** Whether a thread is running, waiting for the user or at rest, and how its last turn ended. */
 export type ThreadStatus = z.infer<typeof threadStatus>;
 
@@ -39,6 +40,10 @@ export const threadRow = z.object({
   updatedAt: z.number(),
   resetsAt: z.optional(z.number()),
   progress: z.optional(progress),
+  /** How the last turn that Tau ran has ended, until the next one starts. */
+  lastTurn: z.optional(z.pick(outcome, { kind: true, reason: true })),
+  /** What kits report about it. Absent if there is nothing. */
+  statuses: z.optional(statuses),
 });
 /** A thread as a list shows it. */
 export type ThreadRow = z.infer<typeof threadRow>;
@@ -162,6 +167,10 @@ const promptFate = z.union([
 ]);
 export type PromptFate = z.infer<typeof promptFate>;
 
+/** `outcome` is given if the last turn did not complete. */
+const settled = z.object({ succeeded: z.boolean(), reason: z.optional(z.string()), outcome: z.optional(outcome) });
+export type Settled = z.infer<typeof settled>;
+
 export const searchText = z
   .string()
   .check(z.regex(/\S/, "the search text is empty"), z.maxLength(1000, "a search holds at most 1,000 characters"));
@@ -206,6 +215,8 @@ export const threadProtocol = {
     prompt: command("write", promptFields),
     /** Answers once the prompt's turn has ended, or the prompt is held or withdrawn. */
     "await-prompt": repeatable("read", promptId, promptFate),
+    /** Answers once there is no turn, runnable prompt or running status left. Statuses named in `except` do not count. */
+    "await-settled": repeatable("read", { except: z.optional(z.array(z.string())) }, settled),
     /** For a held prompt, this also releases the others and applies the choices, as `resume` does. */
     "send-now": command("write", { ...promptId, ...releaseFields }),
     withdraw: command("write", promptId),

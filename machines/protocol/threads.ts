@@ -147,6 +147,8 @@ export const threads = {
       search: repeatable("read", { text: searchText, limit: pageSize, complete }, z.array(searchHit)),
       /** Those of the threads that exist and are not in the trash. */
       rows: repeatable("read", { ids: z.array(z.string()).check(z.maxLength(5000)) }, z.array(threadRow)),
+      /** The id of the one thread whose id starts with that text. */
+      resolve: repeatable("read", { start: z.string().check(z.maxLength(256)) }, z.string()),
       projects: repeatable("read", {}, z.array(project)),
       /** Points every thread of a project folder at its new place. */
       relocate: command("write", { from: z.string(), to: z.string() }, z.object({ threads: z.int() })),

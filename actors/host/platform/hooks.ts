@@ -4,7 +4,7 @@ import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
-import { type AccessLevel, restricts } from "../../../machines/protocol/prompt.ts";
+import { type AccessLevel, type PromptContent, restricts } from "../../../machines/protocol/prompt.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SandboxEntry, SandboxRequest } from "../../../machines/protocol/sandbox.ts";
 import {
@@ -43,10 +43,11 @@ export interface KitHooks {
   callTool(call: ThreadCall, context: CallContext): Promise<ToolResult>;
   notifyObservers(observed: ObservedEvent, cwd?: string): void;
   runJobStep(kit: string, call: StepCall): Promise<void>;
+  isOn?(kit: string): boolean;
   /** Rejects with the remedy if the sandbox cannot start. */
   openSandbox?(request: SandboxRequest): Promise<SandboxEntry>;
   /** Neither rejects, and both have a deadline. */
-  beginTurn?(start: TurnStart): Promise<void>;
+  beginTurn?(start: TurnStart, kitOptions?: PromptContent["kitOptions"]): Promise<void>;
   endTurn?(thread: string, cwd: string): Promise<void>;
 }
 
@@ -245,22 +246,28 @@ export class RunningKits implements KitHooks {
     return (await this.#kits().linkTo(id)).peer.ask(part, "run-step", call);
   }
 
-  beginTurn(start: TurnStart): Promise<void> {
-    return this.#askTurnHooks(start.cwd, (peer) => peer.ask(part, "begin-turn", start));
+  isOn(kit: string): boolean {
+    return this.#kits().isOn(kit);
+  }
+
+  beginTurn(start: TurnStart, kitOptions: PromptContent["kitOptions"]): Promise<void> {
+    return this.#askTurnHooks(start.cwd, (peer, kit) =>
+      peer.ask(part, "begin-turn", { ...start, options: kitOptions?.[kit] }),
+    );
   }
 
   endTurn(thread: string, cwd: string): Promise<void> {
     return this.#askTurnHooks(cwd, (peer) => peer.ask(part, "end-turn", { thread }));
   }
 
-  async #askTurnHooks(cwd: string, ask: (peer: Peer) => Promise<void>): Promise<void> {
+  async #askTurnHooks(cwd: string, ask: (peer: Peer, kit: string) => Promise<void>): Promise<void> {
     const asked = this.#kits()
       .in(cwd)
       .then((kits) =>
         Promise.all(
           kits.flatMap((kit) =>
             kit.link?.offers?.turnHooks
-              ? [ask(kit.link.peer).catch(kitFailed(this.#logError, kit, "run its turn hook"))]
+              ? [ask(kit.link.peer, kit.package.manifest.id).catch(kitFailed(this.#logError, kit, "run its turn hook"))]
               : [],
           ),
         ),

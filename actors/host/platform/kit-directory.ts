@@ -30,6 +30,7 @@ export interface KitDirectoryOptions extends Pick<
   "journals" | "is-trusted" | "import-thread" | "complete" | "programs" | "processes"
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
+  readonly setStatus: (kit: string, change: Parameters<ServiceHandlers["set-status"]>[0]) => void;
   readonly world: HostDependencies;
   readonly kits: () => Kits;
   readonly hooks: RunningKits;
@@ -88,6 +89,7 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     stored: ({ key }) => records.value(id, key),
     "stored-under": ({ prefix }) => records.valuesUnder(id, prefix),
     store: ({ key, value }) => records.store(id, key, value),
+    "set-status": (change) => options.setStatus(id, change),
     policy: ({ cwd }) => hooks.policy(cwd),
     "is-trusted": options["is-trusted"],
     journals: options.journals,
@@ -175,6 +177,8 @@ export function directoryForKits(
       if (path === services.path) return own;
       if (path === clients.path) return (demand("clients"), serve(clients.protocol, {}, options.clients));
       if (/^machine(s$|\/)/.test(path)) return (demand("machines"), options.machines(path));
+      // Bundled kits share the host's process, so a link between them gives neither a new power.
+      if (path.startsWith("kit/") && options.kits().isBundled(id)) return options.kits().actorAt(path.slice(4));
       if (!/^(threads$|thread\/|models\/)/.test(path)) throw new Refusal("forbidden", `A kit cannot reach ${path}.`);
       if (!(path.startsWith("models/") && has("models"))) demand("threads:read");
       return guarded(await options.core(path), (_, access) =>

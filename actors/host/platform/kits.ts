@@ -92,6 +92,16 @@ export class Kits {
     return counting;
   }
 
+  isBundled(id: string): boolean {
+    return this.#kits.get(id)?.package.origin === "bundled";
+  }
+
+  /** An installed kit counts as on until the first scan has looked for it. */
+  isOn(id: string): boolean {
+    const kit = this.#kits.get(id);
+    return kit ? kit.on || kit.actor.getSnapshot().matches("building") : !this.#isScanned;
+  }
+
   /** Returns an enabled kit that is allowed to gate calls in that folder, but cannot do so now. */
   missingGate(cwd: string): string | undefined {
     const { safe, records, disabled } = this.#options;

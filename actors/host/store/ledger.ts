@@ -1,4 +1,5 @@
 import type { Clock } from "../../../machines/protocol/clock.ts";
+import type { KitStatus } from "../../../machines/protocol/kit-status.ts";
 import {
   accessFor,
   type AccessLevel,
@@ -166,6 +167,9 @@ export class Ledger {
     this.#write(() => {
       if (prompt !== undefined) this.#send(prompt);
       this.#clearOutcome();
+      const statuses = Object.entries(this.record().statuses ?? {});
+      const kept = statuses.filter(([, { untilNextTurn }]) => !untilNextTurn);
+      if (kept.length < statuses.length) this.#table.setStatuses(this.#thread, Object.fromEntries(kept));
       this.#update("turn_mark = ?, turn_prompt = ?", mark, prompt ?? null);
     });
   }
@@ -178,11 +182,21 @@ export class Ledger {
     this.#write(() => this.#table.setProgress(this.#thread, progress));
   }
 
-  /** Prompts that were queued earlier cannot raise the access again. One queued under a restriction keeps it. */
+  /** A status that is reported again as it was keeps its time, so that it does not come back into the inbox. */
+  setStatus(kit: string, name: string, status: KitStatus | undefined): void {
+    const { [name]: known, ...others } = this.record().statuses ?? {};
+    if (known && known.kit !== kit) throw new Refusal("invalid", `The status "${name}" belongs to ${known.kit}.`);
+    const stamped = (at = this.#clock.now()) => status && { ...status, kit, at };
+    if (JSON.stringify(stamped(known?.at)) === JSON.stringify(known)) return;
+    const next = stamped();
+    this.#write(() => this.#table.setStatuses(this.#thread, next ? { ...others, [name]: next } : others));
+  }
+
   setAddedFolders(folders: readonly string[]): void {
     this.#write(() => this.#table.setAddedFolders(this.record().id, folders));
   }
 
+  /** Prompts that were queued earlier cannot raise the access again. One queued under a restriction keeps it. */
   setAccess(access: AccessLevel): void {
     this.#write(() => {
       const { access: before, outcome } = this.record();

@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import type { Statuses } from "../../../machines/protocol/kit-status.ts";
 import type { AccessLevel, Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Priority } from "../../../machines/protocol/thread.ts";
 import type { Progress } from "../../../machines/protocol/todos.ts";
@@ -31,9 +32,11 @@ export interface ThreadRecord extends Required<NewThread> {
   readonly held: number;
   /** Of its to-do list, as last counted. */
   readonly progress?: Progress;
+  readonly statuses?: Statuses;
 }
 
-type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "progress" | "addedFolders"> & {
+type Row = Omit<ThreadRecord, "outcome" | "unfinished" | "resumeAtReset" | "progress" | "statuses" | "addedFolders"> & {
+  statuses: string | null;
   addedFolders: string;
   progress: string | null;
   outcome: string | null;
@@ -46,7 +49,8 @@ const SELECT = `
     outcome, unfinished, resume_at_reset AS resumeAtReset, trashed_at AS trashedAt,
     (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state != 'sent') AS queued,
     (SELECT count(*) FROM prompts WHERE thread = threads.id AND state != 'done' AND state = 'held') AS held,
-    (SELECT value FROM memos WHERE key = 'progress/' || threads.id) AS progress
+    (SELECT value FROM memos WHERE key = 'progress/' || threads.id) AS progress,
+    (SELECT value FROM memos WHERE key = 'statuses/' || threads.id) AS statuses
   FROM threads`;
 
 function recordOf(row: Row): ThreadRecord {
@@ -58,6 +62,7 @@ function recordOf(row: Row): ThreadRecord {
     addedFolders,
     outcome,
     progress,
+    statuses: row.statuses === null ? undefined : (JSON.parse(row.statuses) as Statuses),
     unfinished: row.unfinished === 1,
     resumeAtReset: row.resumeAtReset === 1,
   };
@@ -101,6 +106,11 @@ export class ThreadTable {
       SELECT id FROM threads WHERE trashed_at IS NULL AND (cwd = ?1 OR substr(cwd, 1, length(?2)) = ?2)
       ORDER BY updated_at DESC, id DESC LIMIT 1`;
     return this.#database.get<{ id: string }>(sql, folder, folder + sep)?.id;
+  }
+
+  withStatuses(): string[] {
+    const sql = "SELECT substr(key, 10) AS id FROM memos WHERE key > 'statuses/' AND key < 'statuses0'";
+    return this.#database.all<{ id: string }>(sql).map(({ id }) => id);
   }
 
   withAddedFolders(): ThreadRecord[] {
@@ -179,9 +189,16 @@ export class ThreadTable {
 
   /** Lists show it without reading the thread's journal. */
   setProgress(id: string, progress: Progress | undefined): void {
-    const key = `progress/${id}`;
-    if (progress) this.#database.run("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, JSON.stringify(progress));
-    else this.#database.run("DELETE FROM memos WHERE key = ?", key);
+    this.#setMemo(`progress/${id}`, progress);
+  }
+
+  setStatuses(id: string, statuses: Statuses): void {
+    this.#setMemo(`statuses/${id}`, Object.keys(statuses).length > 0 ? statuses : undefined);
+  }
+
+  /** The threads that are not in the trash and whose ids start with that text. */
+  startingWith(start: string, limit: number): ThreadRecord[] {
+    return this.#select("WHERE id >= ?1 AND id < ?1 || '~' AND trashed_at IS NULL ORDER BY id LIMIT ?2", start, limit);
   }
 
   setAddedFolders(id: string, folders: readonly string[]): void {
@@ -219,10 +236,16 @@ export class ThreadTable {
     this.#database.transaction(() => {
       this.#database.run("DELETE FROM prompts WHERE thread = ?", id);
       this.setProgress(id, undefined);
+      this.setStatuses(id, {});
       // Otherwise no list would show its children any more.
       this.#database.run("UPDATE threads SET parent = NULL WHERE parent = ?", id);
       this.#database.run("DELETE FROM threads WHERE id = ?", id);
     });
+  }
+
+  #setMemo(key: string, value: unknown): void {
+    if (value) this.#database.run("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, JSON.stringify(value));
+    else this.#database.run("DELETE FROM memos WHERE key = ?", key);
   }
 
   #select(rest: string, ...parameters: (string | number)[]): ThreadRecord[] {

@@ -13,6 +13,7 @@ import { expandHome } from "../../system/folders.ts";
 import { realPathOf } from "../../system/named-files.ts";
 import { withFolders, withoutFolder } from "../added-folders.ts";
 import { type Fork, treeOf } from "../fork.ts";
+import type { KitHooks } from "../platform/hooks.ts";
 import type { Journal, Runtime } from "../runtime.ts";
 import type { ThreadTable } from "../store/thread-table.ts";
 import { checkIsThere } from "./journal-gone.ts";
@@ -31,7 +32,9 @@ export interface HandlerDependencies {
   readonly loaded: (id: string) => Thread | undefined;
 }
 
-export function checkTakes({ sandboxed, label }: Runtime, { shell }: PromptContent): void {
+export function checkTakes({ sandboxed, label }: Runtime, kits: KitHooks, { shell, kitOptions }: PromptContent): void {
+  const off = Object.keys(kitOptions ?? {}).find((kit) => kits.isOn?.(kit) === false);
+  if (off) throw new Refusal("invalid", `The prompt needs the extension ${off}, which is off or has stopped.`);
   if (shell && sandboxed)
     throw new Refusal("invalid", `Only Pi runs a command that starts with "!". Ask ${label} to run it instead.`);
 }
@@ -116,13 +119,14 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     {
       async prompt(content, envelope) {
         checkIsOwnThread();
-        checkTakes(thread.runtime, content);
+        checkTakes(thread.runtime, deps.kits, content);
         deps.attachments.check(content.attachments);
         const checking = checkModel(content.model, ledger.record().cwd);
         if (checking) await checking;
         accept({ ...content, id: envelope.id, steer: (thread.runtime.steers && content.steer) || undefined }, envelope);
       },
       "await-prompt": ({ prompt }) => thread.awaitPrompt(prompt),
+      "await-settled": ({ except }) => thread.awaitSettled(except),
       "send-now": ({ prompt, ...choices }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope), choices),
       withdraw: ({ prompt }) => ledger.withdraw(prompt),
       stop() {

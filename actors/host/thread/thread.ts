@@ -1,13 +1,16 @@
 import type { Actor } from "xstate";
 import { createActorWith, type EffectsOf, stopTree } from "../../../machines/effects.ts";
+import { settledOf } from "../../../machines/host/settled.ts";
 import { statusAfter, threadMachine } from "../../../machines/host/thread.ts";
 import type { ThreadFacts } from "../../../machines/host/turn.ts";
 import { usageOf } from "../../../machines/host/usage.ts";
+import { shownStatuses } from "../../../machines/protocol/kit-status.ts";
 import type { AccessLevel } from "../../../machines/protocol/prompt.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import type { PromptFate, ThreadInfo, ThreadRow, Usage } from "../../../machines/protocol/thread.ts";
+import type { PromptFate, Settled, ThreadInfo, ThreadRow, Usage } from "../../../machines/protocol/thread.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 import { isUnprepared } from "../own-folders.ts";
+import type { KitHooks } from "../platform/hooks.ts";
 import type { Runtime } from "../runtime.ts";
 import { Ledger } from "../store/ledger.ts";
 import type { ThreadRecord } from "../store/thread-table.ts";
@@ -26,9 +29,10 @@ import { type RuntimeInfo, ThreadViewer } from "./viewer.ts";
 const ALARM_CHECK_MS = 30_000;
 /** The info is sent whole, so it lists only this many of the latest, and any that still work. */
 const LISTED_SUB_AGENTS = 100;
+const ROW_REASON_LENGTH = 300;
 
 /** Returns a thread's row from its stored record alone. */
-export function rowOf(record: ThreadRecord): ThreadRow {
+export function rowOf(record: ThreadRecord, kits: KitHooks): ThreadRow {
   const { id, title, cwd, runtime, queued, held, updatedAt, outcome, parent, progress } = record;
   const row = { id, title, cwd, runtime, queued, updatedAt, status: statusAfter(outcome), resetsAt: outcome?.resetsAt };
   const project = projectOf(cwd);
@@ -36,6 +40,8 @@ export function rowOf(record: ThreadRecord): ThreadRow {
     ...row,
     ...(held > 0 && { held }),
     ...(progress && { progress }),
+    ...(outcome && { lastTurn: { kind: outcome.kind, reason: outcome.reason?.slice(0, ROW_REASON_LENGTH) } }),
+    ...(record.statuses && { statuses: shownStatuses(record.statuses, (kit) => kits.isOn?.(kit) ?? true) }),
     ...(project !== cwd && { project }),
     ...(record.addedFolders.length > 0 && { addedFolders: record.addedFolders }),
     ...(parent !== null && { parent }),
@@ -66,6 +72,7 @@ export class Thread implements Child {
   readonly #meter: UsageMeter;
   readonly #actor: Actor<typeof threadMachine>;
   readonly #awaited = new Map<string, PromiseWithResolvers<PromptFate>>();
+  readonly #awaitingSettled = new Map<PromiseWithResolvers<Settled>, readonly string[] | undefined>();
   #access: AccessLevel;
   #turnStartedAt: number | undefined;
 
@@ -81,7 +88,10 @@ export class Thread implements Child {
       locator: () => ledger.record().journal,
       queue: () => ledger.queue(),
       info: (fromRuntime, asking) => this.#info(fromRuntime, asking),
-      infoChanged: () => deps.rowChanged(id),
+      infoChanged: () => {
+        deps.rowChanged(id);
+        this.#answerSettled();
+      },
     }));
     this.#parts = { id, deps, runtime, ledger, viewer };
     this.relayed = new RelayedQuestions(viewer);
@@ -120,7 +130,8 @@ export class Thread implements Child {
   get unused(): boolean {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
     const isWorkingSubAgent = this.viewer.view.info.subAgent?.since !== undefined;
-    const isWanted = this.viewer.feed.watched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt();
+    const isWatched = this.viewer.feed.watched || this.#awaitingSettled.size > 0;
+    const isWanted = isWatched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt();
     return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !isWanted;
   }
 
@@ -151,6 +162,13 @@ export class Thread implements Child {
     if (fate) return fate;
     const waiting = this.#awaited.get(prompt) ?? Promise.withResolvers<PromptFate>();
     this.#awaited.set(prompt, waiting);
+    return waiting.promise;
+  }
+
+  awaitSettled(except?: readonly string[]): Promise<Settled> {
+    const waiting = Promise.withResolvers<Settled>();
+    this.#awaitingSettled.set(waiting, except);
+    this.#answerSettled();
     return waiting.promise;
   }
 
@@ -188,7 +206,7 @@ export class Thread implements Child {
     this.relayed.dispose();
     this.#meter.dispose();
     void this.backend.kill();
-    for (const waiting of this.#awaited.values()) waiting.reject(gone);
+    for (const waiting of [...this.#awaited.values(), ...this.#awaitingSettled.keys()]) waiting.reject(gone);
     this.viewer.feed.end(gone);
   }
 
@@ -231,6 +249,13 @@ export class Thread implements Child {
     };
   }
 
+  #answerSettled(): void {
+    for (const [waiting, except] of this.#awaitingSettled) {
+      const settled = settledOf(this.viewer.view.info, except);
+      if (settled && this.#awaitingSettled.delete(waiting)) waiting.resolve(settled);
+    }
+  }
+
   /** Shows what another program has written. While Tau itself may be writing, that waits. */
   #catchUp(): void {
     if (this.resting && this.lifecycle.idle) this.viewer.catchUp();
@@ -252,7 +277,7 @@ export class Thread implements Child {
     // A runtime's own sub-agent works inside its parent's turn.
     const phase = subAgent?.since === undefined ? this.#actor.getSnapshot().context.phase : "working";
     const shown = phase ? { ...record, outcome: undefined } : record;
-    const row = rowOf(shown);
+    const row = rowOf(shown, this.deps.kits);
     const { tally } = this.#meter;
     return {
       ...row,

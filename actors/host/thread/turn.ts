@@ -18,7 +18,8 @@ import { checkIsThere } from "./journal-gone.ts";
 function deliveryOf({ runtime, ledger }: ThreadParts, prompt: Prompt): Delivery {
   const isCommand = Boolean(prompt.shell) || prompt.text.startsWith("/");
   const bypassesGate = isCommand || runtime.gated === false || Boolean(runtime.sharing?.owner(ledger.record().journal));
-  return { prompt, bypassesGate };
+  // Kits must have their options before the prompt leaves the queue, or a crash would lose them.
+  return { prompt, bypassesGate: bypassesGate || prompt.kitOptions !== undefined };
 }
 
 /** Returns the next prompt, if it can join the running turn. */
@@ -26,7 +27,7 @@ export function steeringOf(parts: ThreadParts): Delivery | undefined {
   const { runtime, ledger, viewer } = parts;
   const prompt = ledger.nextPrompt();
   // Without a marker, a crash would leave no way to tell whether the prompt arrived.
-  if (!prompt?.steer || !runtime.steers || ledger.record().turnMark === null) return undefined;
+  if (!prompt?.steer || prompt.kitOptions || !runtime.steers || ledger.record().turnMark === null) return undefined;
   const opener = ledger.queue().find(({ state }) => state === "sent");
   const { info } = viewer.view;
   // The opener's choices are the thread's only once the agent has taken it.
@@ -115,7 +116,8 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const { id: thread, deps, ledger } = this.#parts;
     const title = prompt && !prompt.continuation ? titleOf(prompt.text) : "The agent went on";
     const { cwd, addedFolders } = ledger.record();
-    await deps.kits.beginTurn?.({ thread, cwd, addedFolders, title, turn: prompt?.id ?? crypto.randomUUID() });
+    const turn = prompt?.id ?? crypto.randomUUID();
+    await deps.kits.beginTurn?.({ thread, cwd, addedFolders, title, turn }, prompt?.kitOptions);
   }
 
   async endHooks(): Promise<void> {

@@ -20,10 +20,16 @@ export class TurnFollower {
   /** How much of each item has been passed on. */
   readonly #told = new Map<string, number>();
   readonly #entries = new Set<string>();
+  #followsLater = false;
 
   constructor(prompt: string, earlier: readonly Item[]) {
     this.#prompt = prompt;
     for (const { id } of earlier) this.#told.set(id, FINISHED);
+  }
+
+  /** From now on, the turns after the prompt's own count too. */
+  followLaterTurns(): void {
+    this.#followsLater = true;
   }
 
   /** `reread`: the items come from the journal, where the same entries have other ids. */
@@ -40,7 +46,7 @@ export class TurnFollower {
         !("steered" in item && item.steered),
     );
     const known = reread ? new Set(this.#entries) : undefined;
-    return items.slice(0, end < 0 ? undefined : end).flatMap((item, index) => {
+    return items.slice(0, end < 0 || this.#followsLater ? undefined : end).flatMap((item, index) => {
       if (item.entry !== undefined && !this.#told.has(item.id) && known?.has(item.entry))
         this.#told.set(item.id, FINISHED);
       const inTurn = passed || (start >= 0 && index >= start);
