@@ -1,0 +1,3 @@
+// The check runner, for other kits' host parts.
+export { type CheckResult, runCheck } from "./check.ts";
+export { defaultCheck } from "./settings.ts";

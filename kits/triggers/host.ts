@@ -1,0 +1,31 @@
+import { type Peer, Prompt, threadAt, threads } from "tau/kit";
+import { actors, type HostPart, type JobKind, jobKinds, serve } from "tau/kit/host";
+import { promptIdOf } from "./prompt-id.ts";
+import { type Trigger, trigger, triggers } from "./protocol.ts";
+
+/** The thread keeps the id of a prompt with a cause for as long as it exists, so this is safe to repeat at any time. */
+function send(peer: Peer, { id, thread, cause, content, start }: Trigger): Promise<void> {
+  const { access, maxAccess } = content;
+  const prompt = { ...content, cause: Prompt.titleOf(cause), unattended: true, steer: undefined };
+  if (start)
+    return peer.ask(threads, "start", { id: thread, ...start, ...prompt, access: access ?? "sandbox" }, promptIdOf(id));
+  // Nobody is there to agree to more access, so a level can only restrict an existing thread.
+  const limit = access && Prompt.restricts(access) ? Prompt.stricter(access, maxAccess) : maxAccess;
+  return peer.ask(threadAt(thread), "prompt", { ...prompt, access: undefined, maxAccess: limit }, promptIdOf(id));
+}
+
+export default (({ peer, jobs }) => {
+  const job: JobKind<Trigger> = {
+    name: "trigger",
+    plan: trigger,
+    // With an undo, a refused prompt ends the job. Otherwise it could arrive later, after its source had given up.
+    steps: [{ run: (plan) => send(peer, plan), undo: () => {} }],
+  };
+  const served = serve(triggers.protocol, {
+    fire(plan) {
+      const id = promptIdOf(plan.id);
+      return jobs.run(job, { id, doing: "sending a prompt" }, async () => ({ plan, answer: id }));
+    },
+  });
+  return [actors.of(() => served), jobKinds.of(() => [job])];
+}) satisfies HostPart;

@@ -1,0 +1,32 @@
+import { Prompt, repeatable, threadId, threads } from "tau/kit";
+import * as z from "zod/mini";
+
+const start = z.pick(threads.protocol.messages.start.payload, {
+  cwd: true,
+  addedFolders: true,
+  runtime: true,
+  ownFolder: true,
+  title: true,
+});
+
+export const trigger = z.object({
+  /** The same event must always give the same id, and the same `thread`. Start it with the kit's name. */
+  id: z.string().check(z.minLength(1), z.maxLength(4000)),
+  thread: threadId,
+  /** A few words that are shown with the prompt, such as "The check failed (round 2 of 10)". */
+  cause: z.string().check(z.regex(/\S/, "the cause is empty")),
+  content: z.object(Prompt.fields),
+  /** Makes the thread. */
+  start: z.optional(start),
+});
+export type Trigger = z.infer<typeof trigger>;
+
+export const triggers = {
+  path: "kit/tau.triggers",
+  protocol: {
+    messages: {
+      /** Answers with the prompt's id. */
+      fire: repeatable("write", trigger.shape, z.string()),
+    },
+  },
+};
