@@ -18,14 +18,21 @@ function textOf(item: Item): string {
 function show({ items, queue }: ThreadView, json: boolean | undefined): void {
   const messages = items
     .filter((item) => item.kind !== "thinking")
-    .map((item) => ({ role: item.kind, text: textOf(item), entry: item.entry, forgotten: item.forgotten }));
-  const queued = queue.map(({ id, state, text }) => ({ text, id, state }));
+    .map((item) => ({
+      role: item.kind,
+      text: textOf(item),
+      entry: item.entry,
+      forgotten: item.forgotten,
+      cause: item.kind === "user" ? item.cause : undefined,
+    }));
+  const queued = queue.map(({ id, state, text, cause }) => ({ text, id, state, cause }));
   if (json) return printJson({ messages, queue: queued });
   const sections = [
     ...messages.map(
-      ({ role, text, forgotten }) => `[${role}${forgotten ? ", not seen by the model" : ""}]\n${text.trimEnd()}`,
+      ({ role, text, forgotten, cause }) =>
+        `[${cause ? `Tau: ${cause}` : role}${forgotten ? ", not seen by the model" : ""}]\n${text.trimEnd()}`,
     ),
-    ...queued.map(({ id, state, text }) => `[${state} ${id}]\n${text}`),
+    ...queued.map(({ id, state, text, cause }) => `[${state} ${id}${cause ? `, Tau: ${cause}` : ""}]\n${text}`),
   ];
   print(sections.join("\n\n"));
 }

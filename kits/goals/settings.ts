@@ -6,7 +6,10 @@ import { goalFields, KIT } from "./protocol.ts";
 
 const amount = z.optional(z.number("must be a number").check(z.positive("must be more than 0")));
 
-async function settingsIn(peer: Peer, cwd: string): Promise<<Value>(name: string, schema: z.ZodMiniType<Value>) => Value> {
+async function settingsIn(
+  peer: Peer,
+  cwd: string,
+): Promise<<Value>(name: string, schema: z.ZodMiniType<Value>) => Value> {
   const settings = await peer.ask(services, "settings-of", { kit: KIT, cwd });
   return (name, schema) => Refusal.unlessValid(schema, settings[name], `setting "${KIT}/${name}"`);
 }

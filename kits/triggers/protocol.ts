@@ -1,12 +1,13 @@
-import { Prompt, repeatable, threadId, threads } from "tau/kit";
+import { Prompt, repeatable, threadId } from "tau/kit";
 import * as z from "zod/mini";
 
-const start = z.pick(threads.protocol.messages.start.payload, {
-  cwd: true,
-  addedFolders: true,
-  runtime: true,
-  ownFolder: true,
-  title: true,
+/** The thread list checks these further when it makes the thread. */
+const start = z.object({
+  cwd: z.string(),
+  addedFolders: z.optional(z.readonly(z.array(z.string()))),
+  runtime: z.optional(z.string()),
+  ownFolder: z.optional(z.object({ kit: z.string(), choice: z.record(z.string(), z.string()) })),
+  title: z.optional(z.string()),
 });
 
 export const trigger = z.object({

@@ -93,6 +93,8 @@ export const promptFields = {
   shell: z.optional(z.boolean()),
   /** Joins the running turn instead of waiting for its end. */
   steer: z.optional(z.boolean()),
+  /** Why Tau sent it, if no person did. The thread then keeps its id for good, and it continues after a restart. */
+  cause: z.optional(z.string().check(z.minLength(1), z.maxLength(200, "a cause can be up to 200 characters long"))),
   /** Nobody is there to say whether the project is trusted. */
   unattended: z.optional(z.boolean()),
   /** JSON for kits, by their ids. Each kit's turn hook gets its entry when the prompt's turn begins. */

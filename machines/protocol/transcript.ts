@@ -66,6 +66,8 @@ export const item = z.discriminatedUnion("kind", [
     ...common,
     prompt: z.optional(z.string()),
     steered: z.optional(z.boolean()),
+    /** Why Tau sent this prompt, if no person did. */
+    cause: z.optional(z.string()),
     /** What it ran with, where Tau stores the transcript. */
     choices: z.optional(z.partial(z.object({ model: z.string(), thinking: z.string(), mode: z.string() }))),
   }),

@@ -1,4 +1,4 @@
-import { GitFork, Paperclip, Pencil } from "lucide-react";
+import { GitFork, Paperclip, Pencil, Zap } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { piecesOf } from "../../machines/client/composer/chips.ts";
 import { splitContext } from "../../machines/client/composer/prompt-context.ts";
@@ -117,6 +117,15 @@ function Forgotten({ item }: { item: Item }): ReactNode {
   return item.forgotten && <p className="forgotten">The model does not see this part.</p>;
 }
 
+/** The heading of a prompt that Tau sent by itself. */
+export function Cause({ cause }: { cause: string }): ReactNode {
+  return (
+    <h2 className="prompt-cause">
+      <Zap /> <strong>Sent by Tau</strong> <span>{cause}</span>
+    </h2>
+  );
+}
+
 export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: boolean }): ReactNode {
   const card = useSlot(promptCards).find(({ idPrefix }) => item.prompt?.startsWith(idPrefix));
   if (card)
@@ -128,7 +137,7 @@ export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: 
     );
   return (
     <article className="prompt" tabIndex={-1} data-message>
-      <h2 className="for-readers">You</h2>
+      {item.cause ? <Cause cause={item.cause} /> : <h2 className="for-readers">You</h2>}
       <div className="bubble">
         <Images images={item.images} />
         <PromptText id={item.prompt ?? item.id} text={item.text} whole={revealed} />

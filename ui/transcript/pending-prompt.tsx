@@ -7,7 +7,7 @@ import { withoutThreadId } from "../format.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
-import { PromptText } from "./message-rows.tsx";
+import { Cause, PromptText } from "./message-rows.tsx";
 
 const LABELS: Record<Pending["state"], string> = {
   next: "",
@@ -46,6 +46,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
   return (
     <div className="row" data-kind="prompt">
       <div className="prompt" data-pending={state}>
+        {content.cause && <Cause cause={content.cause} />}
         <div className="bubble">
           <PromptText id={id} text={content.text} />
         </div>

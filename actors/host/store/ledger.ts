@@ -105,6 +105,19 @@ export class Ledger {
     return row.fate === null ? undefined : (JSON.parse(row.fate) as PromptFate);
   }
 
+  /** Why Tau sent that prompt, if it did. It may be another thread's, since a fork has its original's prompts. */
+  causeOf(id: string): string | undefined {
+    const sql = "SELECT content ->> 'cause' AS cause FROM prompts WHERE id = ?";
+    return this.#database.get<{ cause: string | null }>(sql, id)?.cause ?? undefined;
+  }
+
+  /** Whether Tau sent the prompt of the open turn, or else the one that is about to open a turn. */
+  isTriggered(): boolean {
+    const { turnMark, turnPrompt } = this.record();
+    const opener = turnMark === null ? this.nextPrompt() : this.queue().find(({ id }) => id === turnPrompt);
+    return opener?.cause !== undefined;
+  }
+
   /** A prompt's row outlives its turn, so a repeat of its id adds nothing. `sender` is a device. */
   accept(prompt: Prompt, sender?: string): void {
     if (this.#database.get("SELECT 1 FROM prompts WHERE id = ?", prompt.id)) return;
@@ -339,11 +352,9 @@ export class Ledger {
   }
 
   #finish(id: string, fate: PromptFate): void {
-    this.#database.run(
-      "UPDATE prompts SET state = 'done', content = NULL, fate = ? WHERE id = ?",
-      JSON.stringify(fate),
-      id,
-    );
+    const cause = this.causeOf(id);
+    const sql = "UPDATE prompts SET state = 'done', content = ?, fate = ? WHERE id = ?";
+    this.#database.run(sql, cause && JSON.stringify({ cause }), JSON.stringify(fate), id);
   }
 
   #clearOutcome(): void {

@@ -28,7 +28,8 @@ export class Receipts {
   prune(): void {
     const before = this.#clock.now() - KEPT_MS;
     this.#database.run("DELETE FROM receipts WHERE at < ?", before);
-    this.#database.run("DELETE FROM prompts WHERE state = 'done' AND accepted_at < ?", before);
+    // A finished prompt has content only if a trigger caused it, and such an event can be seen again at any time.
+    this.#database.run("DELETE FROM prompts WHERE state = 'done' AND accepted_at < ? AND content IS NULL", before);
   }
 
   async #runAndKeep(id: string, run: () => Promise<unknown>): Promise<unknown> {

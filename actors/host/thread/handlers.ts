@@ -186,7 +186,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       },
       usage: () => thread.countUsage(),
 
-      history: ({ before, long }) => journal.before(existing(), before, long),
+      history: ({ before, long }) => viewer.withCauses(journal.before(existing(), before, long)),
       find: ({ text }) => journal.find(existing(), text),
       "tool-output": ({ call, offset }) => journal.toolOutput(existing(), call, offset),
       image: ({ image }) => journal.image(existing(), image),

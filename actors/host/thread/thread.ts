@@ -86,6 +86,7 @@ export class Thread implements Child {
     const viewer = (this.viewer = new ThreadViewer({
       journal: runtime.journal,
       locator: () => ledger.record().journal,
+      causeOf: (prompt) => ledger.causeOf(prompt),
       queue: () => ledger.queue(),
       info: (fromRuntime, asking) => this.#info(fromRuntime, asking),
       infoChanged: () => {

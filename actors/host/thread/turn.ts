@@ -153,7 +153,9 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const outcome: Outcome = this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
     const { id: thread, deps, ledger, viewer } = this.#parts;
     const { cwd } = ledger.record();
-    const continues = outcome.reason === HOST_STOPPED && deps.settings(cwd)["threads.continueAfterRestart"];
+    // Nobody is there to resume a turn that Tau started by itself.
+    const continues =
+      outcome.reason === HOST_STOPPED && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
     const holds = ({ id }: QueuedPrompt): boolean =>
       queuedAtStop?.includes(id) ?? (outcome.kind !== "completed" && !continues);
     try {

@@ -5,7 +5,7 @@ import { diffQueue } from "../../../machines/protocol/queue-patch.ts";
 import { messageOf } from "../../../machines/protocol/refusal.ts";
 import type { RuntimeEvent } from "../../../machines/protocol/runtime.ts";
 import { foldThread, type ThreadEvent, type ThreadInfo, type ThreadView } from "../../../machines/protocol/thread.ts";
-import { isOpen } from "../../../machines/protocol/transcript.ts";
+import { isOpen, type Item, type Page } from "../../../machines/protocol/transcript.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { fitted } from "../paging.ts";
 import type { Journal, JournalPage } from "../runtime.ts";
@@ -23,6 +23,7 @@ export interface ViewerSource {
   readonly info: (fromRuntime: RuntimeInfo, asking: boolean) => ThreadInfo;
   readonly infoChanged: () => void;
   readonly queue: () => readonly QueuedPrompt[];
+  readonly causeOf: (prompt: string) => string | undefined;
 }
 
 /** What watchers of a thread see: the end of its journal, what has streamed since, its queue and its questions. */
@@ -85,7 +86,7 @@ export class ThreadViewer {
       case "question-closed":
         return this.#setQuestions(this.view.questions.filter(({ id }) => id !== event.id));
       default:
-        this.#publish(event);
+        this.#publish(event.type === "item-added" ? { ...event, item: this.#withCause(event.item) } : event);
         if (event.type === "item-added" && "prompt" in event.item && event.item.prompt) {
           this.#shownPrompts.add(event.item.prompt);
           this.refresh();
@@ -124,6 +125,17 @@ export class ThreadViewer {
     this.refresh();
   }
 
+  /** Marks the prompts that Tau sent. A journal has only their ids. */
+  withCauses<Read extends Page>(page: Read): Read {
+    return { ...page, items: page.items.map((item) => this.#withCause(item)) };
+  }
+
+  #withCause(item: Item): Item {
+    if (item.kind !== "user" || item.prompt === undefined) return item;
+    const cause = this.#source.causeOf(item.prompt);
+    return cause === undefined ? item : { ...item, cause };
+  }
+
   /** What never finished is not in the journal, so the model will not see it either. */
   #dropUnfinished(mark?: number): void {
     if (this.view.items.some(isOpen)) this.reread(mark);
@@ -133,7 +145,7 @@ export class ThreadViewer {
     let page: JournalPage;
     try {
       const { journal, locator } = this.#source;
-      page = journal.latest(checkIsThere(journal, locator()), mark);
+      page = this.withCauses(journal.latest(checkIsThere(journal, locator()), mark));
       this.#mark = page.mark;
     } catch (error) {
       const text = `The history could not be read: ${messageOf(error)}`;

@@ -33,7 +33,8 @@ export function markdownOf({ info, items }: ThreadView): string {
   for (const item of items) {
     const section = sectionOf(item);
     if (section === undefined) continue;
-    const from = item.kind === "user" ? "User" : item.kind === "notice" ? speaker : "Assistant";
+    const sender = item.kind === "user" && item.cause ? `Tau: ${item.cause}` : "User";
+    const from = item.kind === "user" ? sender : item.kind === "notice" ? speaker : "Assistant";
     if (from !== speaker || item.kind === "user") sections.push(`## ${from}`);
     speaker = from;
     sections.push(item.forgotten ? `${section}\n\n_The model does not see this part._` : section);

@@ -125,7 +125,7 @@ function reconcilePrompts(salvaged: Salvaged, unsureThreads: readonly string[]):
   const [held, dropped]: [string[], string[]] = [[], []];
   const finish = (id: string, kind: string): void =>
     void database.run(
-      "UPDATE prompts SET state = 'done', content = NULL, fate = json_object('kind', ?) WHERE id = ?",
+      "UPDATE prompts SET state = 'done', content = iif(content ->> 'cause' IS NULL, NULL, json_object('cause', content ->> 'cause')), fate = json_object('kind', ?) WHERE id = ?",
       kind,
       id,
     );
