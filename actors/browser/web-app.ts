@@ -1,7 +1,7 @@
 import type { PushReceiver } from "../../machines/client/device/attention.ts";
 
 const UNTRUSTED =
-  "Push needs an HTTPS address whose certificate this device trusts. Settings → Connections on the host says how to get one.";
+  "Push notifications need an HTTPS address with a trusted certificate. Set one up under Settings → Connections on the computer that runs Tau.";
 
 /** Fails on a certificate that the user has only clicked past. */
 export async function installServiceWorker(): Promise<ServiceWorkerRegistration> {
@@ -19,7 +19,7 @@ export const browserPush: PushReceiver = {
   async obstacle() {
     if (!isSecureContext) return UNTRUSTED;
     if (!("PushManager" in globalThis))
-      return "This browser has no push. On an iPhone or iPad, choose Share → Add to Home Screen, and open Tau from there.";
+      return "This browser does not support push notifications. On an iPhone or iPad, choose Share → Add to Home Screen, and open Tau from there.";
     return installServiceWorker().then(
       () => undefined,
       () => UNTRUSTED,

@@ -34,8 +34,8 @@ const HINTS: Record<Question["kind"], string> = {
 export async function answerOnTerminal(question: Question, withdrawn: AbortSignal): Promise<Answer> {
   const options = question.options?.map((option, index) => `  ${index + 1}. ${oneLine(option)}`) ?? [];
   const also = [
-    question.multiple ? "Several numbers pick several." : [],
-    question.freeText ? "Text is an answer too." : [],
+    question.multiple ? "You can enter several numbers." : [],
+    question.freeText ? "You can also type your own answer." : [],
     question.rule === undefined
       ? []
       : `To allow ${oneLine(question.rule)} from now on, type t (this thread) or p (this project).`,

@@ -17,10 +17,12 @@ export function addBridgeCommands(program: Command, { cli }: CliContext): void {
     });
   bridge
     .command("uninstall")
-    .description("remove it again")
+    .description("remove the bridge from Pi's extensions")
     .action(() => {
       const { agentDir } = piLocations(process.env);
       if (!uninstallExtension(agentDir)) return print("The bridge is not installed.");
-      print(`Removed ${extensionPath(agentDir)}. A \`pi\` that is open keeps its session until /reload or its end.`);
+      print(
+        `Removed ${extensionPath(agentDir)}. An open \`pi\` keeps sharing its session until you enter /reload or quit it.`,
+      );
     });
 }

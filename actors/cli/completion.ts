@@ -110,7 +110,7 @@ async function fromHost(context: CliContext, what: "threads" | "runtimes"): Prom
 export function addCompletionCommands(program: Command, context: CliContext): void {
   program
     .command("completion")
-    .description("print the script that completes `tau` in a shell")
+    .description("print a shell completion script for `tau`")
     .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
     .action((shell: keyof typeof SCRIPTS) => write(SCRIPTS[shell]));
   program

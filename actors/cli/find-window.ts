@@ -31,7 +31,7 @@ export function electronBeside(cli: string): string | undefined {
 export function findWindow(cli: string): WindowProgram | undefined {
   const { TAU_ELECTRON } = process.env;
   if (TAU_ELECTRON && !existsSync(TAU_ELECTRON))
-    throw new Refusal("not-found", `TAU_ELECTRON names ${TAU_ELECTRON}, which is not there.`);
+    throw new Refusal("not-found", `TAU_ELECTRON is set to ${TAU_ELECTRON}, which does not exist.`);
   // A packaged app ignores the script argument.
   const electron = TAU_ELECTRON || (IN_ELECTRON ? (APP_IMAGE?.file ?? process.execPath) : electronBeside(cli));
   if (electron) return { program: electron, args: [join(dirname(cli), "window.js")] };

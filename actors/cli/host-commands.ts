@@ -23,7 +23,7 @@ interface HostFlags {
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+    throw new InvalidArgumentError("The port must be a number from 0 to 65535.");
   return Number(text);
 }
 
@@ -73,7 +73,7 @@ type OpenFlags = HostFlags & { fromCheckout?: boolean };
 async function compareMode({ peer }: ReachedHost, flags: HostFlags): Promise<void> {
   const { safe } = await readOnce(peer, host);
   if (flags.safe && !safe) throw new Refusal("busy", "The running host is not in safe mode. Run `tau quit` first.");
-  if (safe && !flags.safe) tell("The running host is in safe mode. `tau quit` ends that.");
+  if (safe && !flags.safe) tell("Tau is running in safe mode. Run `tau quit` to leave it.");
 }
 
 /** Tau's own folder is seldom the project that `npm start` is meant for. */
@@ -185,13 +185,13 @@ export function addHostCommands(program: Command, context: CliContext): void {
     });
   program
     .command("quit")
-    .description("stop the host and all that it started")
+    .description("stop the host and everything it started")
     .action(async () => {
       if (!(await stopHost(context))) tell("No host is running.");
     });
   program
     .command("doctor")
-    .description("check Node, Git, models, config files, sessions and the store")
+    .description("check Node, Git, models, config files, sessions and the database")
     .option("--json", "print [{ subject, level, text, remedy }]")
     .action((flags: { json?: boolean }) => doctor(context, flags));
 }

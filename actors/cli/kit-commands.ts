@@ -24,7 +24,7 @@ async function listKits(peer: Peer): Promise<KitList> {
 async function entryNamed(peer: Peer, id: string): Promise<KitInfo | KitList["unusable"][number]> {
   const { kits: usable, unusable } = await listKits(peer);
   const found = usable.find(({ manifest }) => manifest.id === id) ?? unusable.find((broken) => broken.id === id);
-  if (!found) throw new Refusal("not-found", `There is no kit ${id}. \`tau kit list\` names them.`);
+  if (!found) throw new Refusal("not-found", `There is no kit ${id}. Run \`tau kit list\` to see the kits.`);
   return found;
 }
 
@@ -63,10 +63,10 @@ async function switchKit(peer: Peer, id: string, on: boolean): Promise<void> {
 }
 
 export function addKitCommands(program: Command, reach: () => Promise<Peer>, context: CliContext): void {
-  const kit = program.command("kit").description("make, install and manage kits");
+  const kit = program.command("kit").description("create, install and manage kits (Tau's extensions)");
   kit
     .command("new")
-    .description("write a working kit, with a test, into a new folder")
+    .description("create a sample kit, with a test, in a new folder")
     .argument("<dir>")
     .action((dir: string) => {
       const folder = resolve(dir);
@@ -76,10 +76,10 @@ export function addKitCommands(program: Command, reach: () => Promise<Peer>, con
     });
   kit
     .command("install")
-    .description("install from npm, Git or a folder; no install script runs, and no code until you allow it")
+    .description("install a kit from npm, Git or a folder; none of its code runs until you allow it")
     .argument("<source>", "a folder, an npm package such as name@1.2, or a Git address with an optional #tag")
     .option("--link", "use the folder where it is, and reload the kit at each edit")
-    .option("--yes", "allow what it asks for")
+    .option("--yes", "grant the permissions that it asks for")
     .action(async (given: string, options: { link?: boolean; yes?: boolean }) => {
       const peer = await reach();
       const source = /^\.\.?([/\\]|$)/.test(given) || existsSync(given) ? resolve(given) : given;
@@ -89,7 +89,7 @@ export function addKitCommands(program: Command, reach: () => Promise<Peer>, con
     .command("grant")
     .description("see what a kit may do, and allow it")
     .argument("<id>")
-    .option("--yes", "allow what it asks for")
+    .option("--yes", "grant the permissions that it asks for")
     .action(async (id: string, options: { yes?: boolean }) => {
       const peer = await reach();
       await offerGrant(peer, await kitNamed(peer, id), options);
@@ -120,7 +120,7 @@ export function addKitCommands(program: Command, reach: () => Promise<Peer>, con
       .action(async (id: string) => switchKit(await reach(), id, state === "on"));
   kit
     .command("remove")
-    .description("take back a kit's grant, and delete what was installed and what it stored")
+    .description("uninstall a kit, and delete its permissions and its data")
     .argument("<id>")
     .action(async (id: string) => {
       const peer = await reach();

@@ -41,7 +41,7 @@ function tsconfigFor(types: string): object {
 /** Returns the new kit's id. */
 export function createKit(folder: string, types: string): string {
   if (existsSync(folder) && (!isFolder(folder) || readdirSync(folder).length > 0))
-    throw new Refusal("invalid", `${folder} is there already, and is not an empty folder.`);
+    throw new Refusal("invalid", `${folder} already exists and is not an empty folder.`);
   const words =
     basename(folder)
       .toLowerCase()

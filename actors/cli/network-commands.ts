@@ -19,7 +19,8 @@ interface Choices {
 }
 
 function changeIn({ port, proxyPort, proxy, cert, key, announce }: Choices): Partial<NetworkSettings> {
-  if (key !== undefined && typeof cert !== "string") throw new Refusal("invalid", "--key goes with --cert.");
+  if (key !== undefined && typeof cert !== "string")
+    throw new Refusal("invalid", "--key can only be used with --cert.");
   const certificate = typeof cert === "string" ? { cert: resolve(cert), key: resolve(key ?? cert) } : cert;
   return {
     port,
@@ -34,9 +35,9 @@ function adviceFor({ endpoints, settings }: NetworkView): string {
   if (endpoints.some(({ trusted }) => trusted)) return "`tau pair` prints a link for a device.";
   const serve = `\`${settings.tailscale ? "" : "tau network on tailscale && "}tailscale serve --bg ${settings.proxyPort}\``;
   return [
-    "`tau pair` prints a link for a device. Another Tau pins the key, and needs nothing more.",
-    "A browser cannot pin: without a trusted certificate it warns, cannot tell a relay from this host, and can neither install Tau nor get its pushes.",
-    `For one, run ${serve}, or \`tau network set --cert FILE --key FILE\`.`,
+    "`tau pair` prints a link for a device. Another computer that runs Tau needs no further setup.",
+    "A browser needs a trusted certificate. Without one it shows a warning, cannot detect an intercepted connection, and cannot install Tau or get push notifications.",
+    `To get one, run ${serve}, or \`tau network set --cert FILE --key FILE\`.`,
   ].join("\n");
 }
 
@@ -66,15 +67,15 @@ function show(view: NetworkView): void {
 
 function withChoices(command: Command): Command {
   return command
-    .option("--port <number>", "of the TLS listeners; 7470 at first", Number)
+    .option("--port <number>", "the HTTPS port (default: 7470)", Number)
     .option("--cert <file>", "your own certificate and its chain, in PEM, for browsers")
     .option("--key <file>", "its private key, unless that is in the same file")
     .option("--no-cert", "go back to the self-signed certificate")
     .option("--proxy <url>", "the https:// address of your own reverse proxy")
-    .option("--no-proxy", "forget that proxy")
-    .option("--proxy-port <number>", "where a proxy forwards to, on loopback; 7471 at first", Number)
+    .option("--no-proxy", "remove the proxy's address")
+    .option("--proxy-port <number>", "the local port that a proxy forwards to (default: 7471)", Number)
     .option("--announce", "announce this host on the local network with Bonjour")
-    .option("--no-announce", "do not")
+    .option("--no-announce", "do not announce it")
     .option("--json", "print the result as `status --json` does");
 }
 
@@ -98,7 +99,7 @@ export function addNetworkCommands(program: Command, reach: () => Promise<Peer>)
     .action((way: NetworkName, choices: Choices) => configure({ ...changeIn(choices), [way]: true }, choices.json));
   parent
     .command("off")
-    .description("close one way in, or all of them and your proxy's; paired devices stay paired")
+    .description("turn off one kind of access, or all of them and your proxy; devices stay paired")
     .addArgument(new Argument("[way]").choices(NETWORKS))
     .action((way?: NetworkName) =>
       configure(way ? { [way]: false } : { lan: false, tailscale: false, proxyUrl: null }),
@@ -108,11 +109,11 @@ export function addNetworkCommands(program: Command, reach: () => Promise<Peer>)
     .action((choices: Choices) => configure(changeIn(choices), choices.json));
   parent
     .command("discover")
-    .description("ask the local network for other hosts")
+    .description("find other computers that run Tau on the local network")
     .option("--json", "print [{ id, name, pin, endpoints }]")
     .action(async ({ json }: Choices) => {
       const found = await (await reach()).ask(network, "discover", {});
-      const nothing = "No other host answered. One answers after `tau network on lan`.";
+      const nothing = "No other computer was found. Run `tau network on lan` on the one that you are looking for.";
       printList(found, json, ({ name, endpoints, pin }) => [name, endpoints[0]?.url ?? "", pin], nothing);
     });
 }

@@ -28,17 +28,17 @@ async function launch({ paths }: CliContext, { program, args }: WindowProgram): 
     if (child.exitCode === 0 || (existsSync(opened) && readFileSync(opened, "utf8") === String(child.pid)))
       return undefined;
     if (failure) return `Electron did not start: ${failure.message}.`;
-    if (child.exitCode !== null || child.signalCode) return `The window ended as it started; ${log} says why.`;
+    if (child.exitCode !== null || child.signalCode) return `The window closed during startup. See ${log} for details.`;
   }
   child.kill("SIGKILL");
-  return `The window did not open within ${OPEN_DEADLINE_MS / 1000} seconds; ${log} may say why.`;
+  return `The window did not open within ${OPEN_DEADLINE_MS / 1000} seconds. See ${log} for details.`;
 }
 
 /** Returns the reason if there is still no profile. */
 async function offerProfile(program: string): Promise<string | undefined> {
   if (!process.stdin.isTTY) return `${SANDBOX_BLOCKED} In a terminal, \`tau app\` offers the profile that it needs.`;
   if (!(await confirmOnTerminal(`${SANDBOX_BLOCKED}\n${profileGrants(program)}\nAdd it?`)))
-    return "Without the profile there is no window.";
+    return "The window cannot open without the profile.";
   return addSandboxProfile(program, "sudo").then(() => undefined, messageOf);
 }
 

@@ -30,8 +30,9 @@ function termsIn({ access, expires }: TermFlags): { access?: Preset; idleDays?: 
 function onlyMatch<Found>(found: Found[], what: string, given: string): Found {
   const [first, second] = found;
   if (first === undefined)
-    throw new Refusal("not-found", `There is no ${what} ${given}. \`tau pair list\` shows what there is.`);
-  if (second) throw new Refusal("invalid", `${given} fits more than one ${what}. Give its id, from \`tau pair list\`.`);
+    throw new Refusal("not-found", `There is no ${what} ${given}. Run \`tau pair list\` to see them all.`);
+  if (second)
+    throw new Refusal("invalid", `${given} matches more than one ${what}. Use its id from \`tau pair list\`.`);
   return first;
 }
 
@@ -83,13 +84,13 @@ async function list(peer: Peer, { json }: TermFlags): Promise<void> {
 
 export function addPairCommands(program: Command, reach: () => Promise<Peer>): void {
   const access = new Option("--access <preset>", "what the device may do").choices(["full", "read-only"]);
-  const expires = new Option("--expires <days>", "how long its token lasts unused").choices([
+  const expires = new Option("--expires <days>", "days without use until its access expires").choices([
     ...IDLE_DAYS.map(String),
     "never",
   ]);
   const digits = ["<digits...>", "the six digits that the device shows, or the request's id"] as const;
   const device = ["<device>", "its id or its name"] as const;
-  const pair = program.command("pair").description("let another device in, and list or revoke those that are");
+  const pair = program.command("pair").description("pair a phone or another device, and list or revoke paired devices");
   pair
     .command("link", { isDefault: true })
     .description("print a pairing link; on a terminal, wait for the device and ask. `tau pair` alone does the same")
@@ -134,9 +135,9 @@ export function addPairCommands(program: Command, reach: () => Promise<Peer>): v
     });
   pair
     .command("set")
-    .description("change a device's name, preset or expiry")
+    .description("change a device's name, access or expiry")
     .argument(...device)
-    .option("--name <name>", "what it is listed as")
+    .option("--name <name>", "the device's new name")
     .addOption(access)
     .addOption(expires)
     .action(async (given: string, flags: TermFlags & { name?: string }) => {
@@ -147,9 +148,9 @@ export function addPairCommands(program: Command, reach: () => Promise<Peer>): v
     });
   pair
     .command("revoke")
-    .description("cut off a device or sign out a browser, at once")
+    .description("revoke a device's access or sign out a browser, immediately")
     .argument("[device]", device[1])
-    .option("--all", "every device and browser, and every link that is out")
+    .option("--all", "every device, browser and unused pairing link")
     .action(async (given: string | undefined, { all = false }) => {
       if (all === (given !== undefined)) throw new Refusal("invalid", "Name one device, or give --all.");
       const peer = await reach();

@@ -9,7 +9,7 @@ export async function remoteHostNamed(peer: Peer, given: string): Promise<Remote
   const found = findRemoteHost(list, given);
   if (found) return found;
   const known =
-    list.length > 0 ? `There are ${list.map(({ name }) => name).join(", ")}.` : "`tau machine add` adds one.";
+    list.length > 0 ? `There are ${list.map(({ name }) => name).join(", ")}.` : "Add one with `tau machine add`.";
   throw new Refusal("not-found", `There is no machine ${JSON.stringify(given)}. ${known}`);
 }
 

@@ -15,7 +15,7 @@ export async function list(peer: Peer, json?: boolean): Promise<void> {
       `${STATUS_WORDS[status]}${access === "read" ? ", Read only" : ""}`,
       `${address}  ${problem}`,
     ],
-    "There are no other machines yet. `tau machine add` adds one.",
+    "There are no other machines yet. Add one with `tau machine add`.",
   );
 }
 
@@ -32,7 +32,7 @@ export async function add(peer: Peer, request: AddHostRequest): Promise<void> {
     const own = watch.current.status === "ready" ? watch.current.state.find(({ id }) => id === attempt) : undefined;
     if (own?.digits === undefined) return;
     stop();
-    tell(`Allow this machine on the other one, if that shows ${spaced(own.digits)}.`);
+    tell(`Allow the request on the other machine, but only if it shows ${spaced(own.digits)}.`);
     if (own.unconfirmed)
       void confirm("Does it show these digits?").then((yes) =>
         peer.send(addingRemoteHosts, yes ? "confirm" : "cancel", { attempt }),
@@ -50,5 +50,5 @@ export async function rename(peer: Peer, given: string, name: string): Promise<v
 export async function remove(peer: Peer, given: string): Promise<void> {
   const { id, name } = await remoteHostNamed(peer, given);
   await peer.ask(machines, "remove", { id });
-  tell(`Removed ${name}. It lists this machine's devices until they expire, or its owner revokes them.`);
+  tell(`Removed ${name}. It still lists this machine as a paired device until that expires or is revoked there.`);
 }

@@ -9,7 +9,7 @@ export function addRemoteHostCommands(program: Command, context: CliContext): vo
   const group = program.command("machine").description("add, list or remove other machines that run Tau");
   group
     .command("list", { isDefault: true })
-    .description("try each machine, and list how it stands")
+    .description("list the machines, and check the connection to each")
     .option("--json", "print [{ id, name, status, problem, addresses, pin, access, agents }]")
     .action(async ({ json }: { json?: boolean }) => (await actions()).list(await reach(), json));
   group
@@ -21,14 +21,14 @@ export function addRemoteHostCommands(program: Command, context: CliContext): vo
     .option("--tau <command>", "with SSH: what runs `tau` there (default: `tau` in a login shell)")
     .addHelpText(
       "after",
-      "\nQuote a link, since it holds `&`. With an address alone, such as one from `tau network discover`, both sides compare six digits.",
+      "\nPut a link in quotes, because it contains `&`. With an address alone, such as one from `tau network discover`, both sides compare six digits.",
     )
     .action(async (target: string, options: { name?: string; agents: boolean; tau?: string }) =>
       (await actions()).add(await reach(), { ...options, target }),
     );
   group
     .command("rename")
-    .description("call a machine something else here")
+    .description("rename a machine in this list")
     .argument("<machine>")
     .argument("<name>")
     .action(async (given: string, name: string) => (await actions()).rename(await reach(), given, name));

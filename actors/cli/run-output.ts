@@ -20,7 +20,7 @@ export class PlainPrinter {
       this.say(`${progress.name}: ${oneLine(progress.subject).slice(0, 200)}`);
     else if (progress.type === "tool-ended" && progress.status !== "done")
       this.say(`${progress.name}: ${progress.denied ? "denied" : progress.status}`);
-    else if (progress.type === "discarded") this.say("The reply above broke off.");
+    else if (progress.type === "discarded") this.say("The reply above is incomplete.");
     else if (progress.type === "notice") this.say((this.lastNotice = progress.text));
   }
 
@@ -79,10 +79,10 @@ export function explain(
     case "stopped":
       return "The turn was stopped.";
     case "withdrawn":
-      return "The prompt was taken out of the queue.";
+      return "The prompt was removed from the queue.";
     case "held":
       if (lost)
-        return `The prompt has not run.${reason} \`tau resume ${target} --from-transcript\` goes on from Tau's own transcript.`;
+        return `The prompt has not run.${reason} \`tau resume ${target} --from-transcript\` continues from Tau's own transcript.`;
       return `The prompt has not run.${reason} It is held in the queue; ${resume} releases it.`;
     case "limited":
       return `The provider's limit stopped the turn${fate.resetsAt ? `, until ${formatTime(fate.resetsAt)}` : ""}.${reason} ${resume} continues it.`;

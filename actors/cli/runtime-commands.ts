@@ -28,15 +28,13 @@ export function addRuntimeCommands(program: Command, context: CliContext): void 
           row.version ?? "",
           row.problem ?? row.executable ?? "",
         ],
-        "There is no runtime.",
+        "No agent is available. Run `tau doctor` to find out why.",
       );
     });
 
   program
     .command("import")
-    .description(
-      "make threads of the conversations that an agent keeps on this machine, print their ids, and update earlier imports",
-    )
+    .description("import an agent's past conversations as threads, print their ids, and update earlier imports")
     .argument("<runtime>", "such as codex or claude-code")
     .action(async (runtime: string) => {
       const { peer } = await reachHost(context);

@@ -12,7 +12,7 @@ const WAITING = "The service takes over once the running turns have ended.";
 
 function notesOn({ manager, display, outlivesLogin, needsSandboxProfile }: ServiceStatus): string[] {
   return [
-    display && `Its invisible display is ${display}.`,
+    display && `Its virtual display is ${display}.`,
     !outlivesLogin &&
       `It ends when you log out.${manager === "systemd" ? " `sudo loginctl enable-linger $USER` keeps it running." : ""}`,
     needsSandboxProfile && "Its window cannot start without an AppArmor profile. `tau service allow-sandbox` adds one.",
@@ -22,7 +22,8 @@ function notesOn({ manager, display, outlivesLogin, needsSandboxProfile }: Servi
 async function showStatus(service: Service, { paths }: CliContext, json: boolean | undefined): Promise<void> {
   const status = await service.status();
   if (json) return printJson({ installed: status.file !== undefined, ...status });
-  if (!status.file) return print(`No service is installed. ${status.obstacle ?? "`tau service install` does that."}`);
+  if (!status.file)
+    return print(`No service is installed. ${status.obstacle ?? "Run `tau service install` to install it."}`);
   const host = readHostFile(paths);
   const other = host ? `Another host is running (process ${host.pid}).` : "It is not running.";
   print(`Installed for ${status.manager}, as ${status.file}`);
@@ -55,7 +56,9 @@ async function uninstall(service: Service, context: CliContext): Promise<void> {
 export function addServiceCommands(program: Command, context: CliContext): void {
   const { paths } = context;
   const load = async (): Promise<Service> => new (await import("../service/service.ts")).Service(context);
-  const group = program.command("service").description("have the system run the host, from your login on");
+  const group = program
+    .command("service")
+    .description("run the host as a background service that starts when you log in");
   group
     .command("status", { isDefault: true })
     .description("say whether it is installed and running")
@@ -64,8 +67,8 @@ export function addServiceCommands(program: Command, context: CliContext): void 
   group
     .command("install")
     .description("install or update it; it takes over from a running host")
-    .option("--display", "give it an invisible display, on Linux with Xvfb")
-    .option("--no-display", "take that away again")
+    .option("--display", "give it a virtual display (Linux, with Xvfb)")
+    .option("--no-display", "remove the virtual display")
     .action(async (flags: { display?: boolean }) => install(await load(), context, flags));
   group
     .command("uninstall")
@@ -75,11 +78,15 @@ export function addServiceCommands(program: Command, context: CliContext): void 
     .command("allow-sandbox")
     .description("add, with sudo, the AppArmor profile that the window on its display needs")
     .action(async () =>
-      print((await (await load()).allowSandbox("sudo")) ? "Added the profile." : "No window of the service needs one."),
+      print(
+        (await (await load()).allowSandbox("sudo"))
+          ? "Added the profile."
+          : "The service does not need an AppArmor profile.",
+      ),
     );
   group
     .command("start")
-    .description("start it, or have it take over")
+    .description("start the service; it replaces a running host")
     .action(async () => {
       const service = await load();
       await service.act("start");
@@ -87,7 +94,7 @@ export function addServiceCommands(program: Command, context: CliContext): void 
     });
   group
     .command("stop")
-    .description("stop it and its turns, until a command or the next login starts it")
+    .description("stop the service and its running turns, until the next command or login")
     .action(async () => {
       await (await load()).act("stop");
       // The Task Scheduler ends only the process that it started itself.
@@ -95,7 +102,7 @@ export function addServiceCommands(program: Command, context: CliContext): void 
     });
   group
     .command("restart")
-    .description("stop it and its turns, and start it again")
+    .description("restart the service, which stops its running turns")
     .action(async () => {
       const [service, before] = [await load(), readHostFile(paths)];
       await service.act("restart");

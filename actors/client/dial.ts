@@ -41,7 +41,10 @@ function linkAt(origin: string): URL {
   if (url?.protocol === "https:" || url?.protocol === "wss:") return url;
   if (url && /^(http|ws):$/.test(url.protocol) && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname))
     return url;
-  throw new Refusal("invalid", `${origin} is not a host's address. Beyond this machine, one starts with https://.`);
+  throw new Refusal(
+    "invalid",
+    `${origin} is not a valid address. The address of another machine must start with https://.`,
+  );
 }
 
 /** `origin` is an endpoint's `url`, or `http://127.0.0.1:N`, where `check` does not apply. */
@@ -57,7 +60,7 @@ export function dial(origin: string, check: Check): Dialled {
       const shown = socket.getPeerX509Certificate();
       key = shown && pinOf(shown.publicKey);
       if (key !== undefined && (check === "learn" || key === check.pin)) return;
-      problem = { kind: "key-changed", message: `The host at ${url.host} shows another key than the one expected.` };
+      problem = { kind: "key-changed", message: `The host at ${url.host} presented a different key than expected.` };
       socket.destroy();
     });
   };

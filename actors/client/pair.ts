@@ -9,14 +9,17 @@ import { GREETING_LIMITS } from "../../transports/codec.ts";
 import { Link } from "../../transports/link.ts";
 
 const FAILURES: Record<PairingFailure, [RefusalCode, string]> = {
-  denied: ["forbidden", "The host's owner denied the request."],
-  expired: ["failed", "Nobody answered on the host within two minutes."],
-  "bad-link": ["forbidden", "That pairing link has been used or has expired. Make a new one on the host."],
-  busy: ["busy", "The host has had too many requests to pair. Use a pairing link, or try again in ten minutes."],
-  version: ["failed", "The host runs a version of Tau that this one cannot talk to."],
-  failed: ["failed", "The host could not store this device. Its log says why."],
-  tampered: ["forbidden", "The other end broke the rules of pairing. Something may stand between here and the host."],
-  lost: ["disconnected", "The connection to the host was lost before the owner answered."],
+  denied: ["forbidden", "The pairing request was denied."],
+  expired: ["failed", "The pairing request was not answered within two minutes. Try again."],
+  "bad-link": [
+    "forbidden",
+    "That pairing link has been used or has expired. Create a new one on the computer that runs Tau.",
+  ],
+  busy: ["busy", "There have been too many pairing requests. Use a pairing link, or try again in ten minutes."],
+  version: ["failed", "The other computer runs an incompatible version of Tau. Update the older one."],
+  failed: ["failed", "Tau could not save this device. See Tau's log on the other computer."],
+  tampered: ["forbidden", "Pairing could not be verified. Someone may be intercepting the connection."],
+  lost: ["disconnected", "The connection was lost before the request was answered. Try again."],
   cancelled: ["failed", "Pairing was cancelled."],
 };
 

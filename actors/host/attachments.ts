@@ -50,7 +50,8 @@ export class AttachmentStore {
 
   check(attachments: readonly Attachment[] = []): void {
     const missing = attachments.find((attachment) => !existsSync(this.#pathOf(attachment)));
-    if (missing) throw new Refusal("not-found", `The attachment ${missing.name} is not on the host. Attach it again.`);
+    if (missing)
+      throw new Refusal("not-found", `The attachment ${missing.name} is no longer available. Attach it again.`);
   }
 
   /** The text, with a line for each file that says where it is. A sandbox can read only those in its `sharedFolder`. */

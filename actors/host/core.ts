@@ -148,7 +148,7 @@ export class HostCore {
     const { world, resolveFolder } = this.#options;
     const thread = { id: crypto.randomUUID(), cwd: resolveFolder(given), runtime: "pi" };
     const imported = world.runtimes.get(thread.runtime).journal.import?.(thread, session, origin);
-    if (!imported) throw new Refusal("invalid", `The runtime ${thread.runtime} takes no sessions from elsewhere.`);
+    if (!imported) throw new Refusal("invalid", `The runtime ${thread.runtime} cannot import sessions.`);
     this.#table.add({ ...thread, journal: imported.locator, title: imported.title, updatedAt: world.clock.now() });
     this.list.changed(thread.id);
     return thread.id;
@@ -316,7 +316,7 @@ export class HostCore {
         const { parent, priority, title, addedFolders: added = [], ...content } = rest;
         const prompt = { ...content, id: envelope.id };
         if (new Deletions(world.database).includes(id))
-          throw new Refusal("not-found", `The thread ${id} was deleted for good.`);
+          throw new Refusal("not-found", `The thread ${id} was permanently deleted.`);
         const project = resolveFolder(given);
         const others = added.map((path) => resolveFolder(path));
         world.attachments.check(content.attachments);
@@ -409,7 +409,7 @@ export class HostCore {
           .map(({ path, threads: count }) => ({ path, threads: count, missing: !world.isFolder(path) })),
       relocate: ({ from, to }) => {
         const moved = this.#table.relocate(from, resolveFolder(to), sep);
-        if (moved.length === 0) throw new Refusal("not-found", `No thread has its project at ${from}.`);
+        if (moved.length === 0) throw new Refusal("not-found", `No thread belongs to a project at ${from}.`);
         this.listed(moved, false);
         return { threads: moved.length };
       },

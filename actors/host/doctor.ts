@@ -38,7 +38,7 @@ const CHECKS: Record<string, Check> = {
 
   async Shell({ shell }) {
     const { problem } = await shell;
-    const remedy = "Agents run without its variables. Mend its start-up files, then run `tau quit`.";
+    const remedy = "Agents run without your shell's variables. Fix its startup files, then run `tau quit`.";
     return orOk(
       problem ? [{ level: "warning", text: problem, remedy }] : [],
       "the login shell's environment is in use",
@@ -77,7 +77,7 @@ const CHECKS: Record<string, Check> = {
       problems.map((problem): Verdict => ({
         level: "fault",
         text: `${path}: ${problem}`,
-        remedy: config.watching ? "Edit the file; Tau reads it again by itself." : "Edit the file, then enter /reload.",
+        remedy: config.watching ? "Fix the file. Tau reloads it automatically." : "Edit the file, then enter /reload.",
       })),
     );
     return orOk(faults, files.map(({ path }) => path).join(", ") || "no config file; the defaults apply");
@@ -95,7 +95,7 @@ const CHECKS: Record<string, Check> = {
         .map(({ manifest: { id }, problem }): Verdict => ({
           level: "fault",
           text: `${id} has stopped. ${problem}`,
-          remedy: `Mend it and enter /reload, or run \`tau kit off ${id}\`.`,
+          remedy: `Fix it and enter /reload, or run \`tau kit off ${id}\`.`,
         })),
       ...listed
         .filter(({ changed }) => changed)
@@ -108,7 +108,7 @@ const CHECKS: Record<string, Check> = {
         // One with an id has been installed, so the user expects it to run.
         level: id === undefined ? "warning" : "fault",
         text: `${folder}: ${problem}`,
-        remedy: "Mend or remove that folder.",
+        remedy: "Fix or remove that folder.",
       })),
     ];
     return orOk(faults, `${listed.filter(({ status }) => status === "on").length} of ${listed.length} are on`);
@@ -125,11 +125,11 @@ const CHECKS: Record<string, Check> = {
     const repairs = repairsIn(database).read() ?? [];
     const setAside = setAsideStores(paths.store).map((path): Verdict => {
       const repair = repairs.find((done) => done.setAside === path);
-      const outcome = repair ? consequencesOf(repair, database) : ["It may hold queued prompts and transcripts."];
+      const outcome = repair ? consequencesOf(repair, database) : ["It may contain queued prompts and transcripts."];
       return {
         level: "warning",
-        text: [`a damaged store was set aside as ${path}.`, ...outcome].join(" "),
-        remedy: "Remove that file once you need nothing from it. This warning goes with it.",
+        text: [`a damaged database was moved to ${path}.`, ...outcome].join(" "),
+        remedy: "Delete that file when you no longer need it, which also clears this warning.",
       };
     });
     return [{ level: "ok", text: `${paths.store}, format ${database.version}, ${backedUp}` }, ...setAside];
@@ -140,7 +140,7 @@ const CHECKS: Record<string, Check> = {
     const skipped = world.database.all<{ path: string; problem: string }>(
       "SELECT path, problem FROM journal_files WHERE problem IS NOT NULL",
     );
-    const remedy = "Tau skips it. Mend it, or move it out of the sessions folder.";
+    const remedy = "Tau skips this file. Fix it, or move it out of the sessions folder.";
     return orOk(
       skipped.map(({ path, problem }) => ({ level: "warning", text: `${path}: ${problem}`, remedy })),
       "every session file can be read",
@@ -152,7 +152,7 @@ const CHECKS: Record<string, Check> = {
     return runtimes.problems.map((text) => ({
       level: "warning",
       text,
-      remedy: "Mend it in Tau's config.json, or switch its kit on.",
+      remedy: "Fix it in Tau's config.json, or turn on the kit that provides it.",
     }));
   },
 
@@ -161,8 +161,8 @@ const CHECKS: Record<string, Check> = {
     const missing = new ThreadTable(world.database).projects().filter(({ path }) => !world.isFolder(path));
     const remedy = "If it has moved, run `tau relocate OLD NEW`.";
     return orOk(
-      missing.map(({ path }) => ({ level: "warning", text: `the folder ${path} is gone`, remedy })),
-      "every project folder is there",
+      missing.map(({ path }) => ({ level: "warning", text: `the folder ${path} no longer exists`, remedy })),
+      "all project folders exist",
     );
   },
 };

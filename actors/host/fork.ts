@@ -29,7 +29,7 @@ export type Fork = (
 
 export function treeOf(world: HostDependencies, runtime: string): NonNullable<Journal["tree"]> {
   const { tree } = world.runtimes.get(runtime).journal;
-  if (!tree) throw new Refusal("invalid", `The runtime ${runtime} keeps no tree of its conversations.`);
+  if (!tree) throw new Refusal("invalid", `The runtime ${runtime} does not support conversation branches.`);
   return tree;
 }
 
@@ -53,7 +53,7 @@ export function defineFork(world: HostDependencies, table: ThreadTable, jobs: Jo
   });
   return ({ runtime, journal, cwd, addedFolders, access, title: original }, { into, entry }, command) =>
     run({ id: command, thread: into, doing: "copying this thread from another" }, async () => {
-      if (table.get(into)) throw new Refusal("invalid", `There already is a thread ${into}.`);
+      if (table.get(into)) throw new Refusal("invalid", `The thread ${into} already exists.`);
       const tree = treeOf(world, runtime);
       const source = checkIsThere(world.runtimes.get(runtime).journal, journal);
       const { locator, text } = tree.planFork(source, { id: into, cwd }, entry);

@@ -79,7 +79,7 @@ export class IndexClient implements Index {
 
   #peer(): Peer {
     if (!this.#supervisor.supervising)
-      throw new Error("The index has stopped; the host's log says why. Run `tau quit` to start it anew.");
+      throw new Error("Search has stopped working. Run `tau quit` and start Tau again. Tau's log has the details.");
     return (this.#supervisor.get("indexer") ?? this.#supervisor.start("indexer", (failed) => this.#spawn(failed))).peer;
   }
 

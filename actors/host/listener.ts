@@ -100,7 +100,7 @@ export function route(server: Server, { page, shared, accept }: Routes, policy: 
     // sirv leaves its file open when the client goes away in the middle.
     response.on("pipe", (file) => response.on("close", () => file.destroy()));
     response.setHeaders(HEADERS);
-    if (!admit(request)) response.writeHead(403).end("Tau answers only at its own address.\n");
+    if (!admit(request)) response.writeHead(403).end("Tau does not accept requests for this host name.\n");
     else if (MCP_PATHS.has(request.url) && policy.mcp) policy.mcp(request, response);
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
     else if (request.url?.startsWith(SHARED_PATH)) shared.handle(request, response);
@@ -143,7 +143,7 @@ export async function listen(server: Server, port: number): Promise<number> {
     throw new Refusal(
       "busy",
       taken
-        ? `Port ${port} is taken by another program.`
+        ? `Port ${port} is in use by another program.`
         : `Tau cannot listen on port ${port}: ${(error as Error).message}`,
     );
   }

@@ -66,7 +66,7 @@ export class LoadedThreads {
     this.#unloadUnused();
     const thread = this.#supervisor.start(id, (failed, previous) => {
       const cutShort = previous
-        ? "Tau hit an error of its own; its log says more."
+        ? "Tau had an internal error. See its log for details."
         : recovering
           ? HOST_STOPPED
           : undefined;

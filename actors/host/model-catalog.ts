@@ -111,7 +111,7 @@ export class ModelCatalog {
       const { program, problem } = this.#known ?? {};
       if (program && problem) throw new Refusal("failed", problem);
       const lists = `tau models${program ? ` --runtime ${this.#runtime.id}` : ""}`;
-      throw new Refusal("not-found", `There is no model ${model} to use. \`${lists}\` lists the ones that are set up.`);
+      throw new Refusal("not-found", `There is no model ${model}. \`${lists}\` lists the models that are set up.`);
     })();
   }
 

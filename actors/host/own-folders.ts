@@ -78,7 +78,7 @@ function refuseIfUnusable(world: HostDependencies, cwd: string, advice: string):
 export async function prepareFolder(world: HostDependencies, cwd: string, signal: AbortSignal): Promise<void> {
   const preparer = preparerOf(world, cwd);
   const kit = preparer.read();
-  if (!kit) return refuseIfUnusable(world, cwd, "Let the thread that it was made for set it up, then resume.");
+  if (!kit) return refuseIfUnusable(world, cwd, "Finish its setup in the thread that created it, then resume.");
   const stop = (): void =>
     void ask(world, kit, "stop-preparing", { cwd })
       .catch(Refusal.ignore("disconnected", "not-found"))

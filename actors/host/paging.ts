@@ -30,7 +30,7 @@ function shortened(call: ItemOf<"tool">, length: number): Item {
 export function fitted(items: Item[]): Item[] {
   const [first] = items;
   if (first && items.length > MAX_FRAME_ITEMS) {
-    const text = "One reply has too many parts to show, so its first are left out here.";
+    const text = "This reply is too long to show in full, so its beginning is hidden.";
     const notice: Item = { kind: "notice", id: first.id, entry: first.entry, at: first.at, level: "warning", text };
     return fitted([notice, ...items.slice(1 - MAX_FRAME_ITEMS)]);
   }

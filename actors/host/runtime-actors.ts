@@ -28,7 +28,7 @@ export class RuntimeActors {
     const known = this.#signIns.get(runtime);
     if (known) return known;
     const { accounts } = runtimes.get(runtime);
-    if (!accounts) throw new Refusal("invalid", `${runtime} signs in by itself, not through Tau.`);
+    if (!accounts) throw new Refusal("invalid", `${runtime} has its own sign-in, outside Tau.`);
     const { served, actor } = serveSignIn(accounts, clock, () => this.catalogOf(runtime).refresh(true));
     inspect(`sign-in/${runtime}`, actor);
     this.#signIns.set(runtime, served);
@@ -50,7 +50,7 @@ export class RuntimeActors {
     if (ids().includes(runtime)) return work();
     return runtimes.settled().then(async (): Promise<Awaited<Result>> => {
       if (ids().includes(runtime)) return await work();
-      throw new Refusal("not-found", `There is no runtime ${runtime}. Tau has: ${ids().join(", ")}.`);
+      throw new Refusal("not-found", `There is no runtime ${runtime}. Choose one of: ${ids().join(", ")}.`);
     });
   }
 }

@@ -45,7 +45,7 @@ export class SharedFiles {
   handle(request: IncomingMessage, response: ServerResponse): void {
     response.setHeader("Content-Security-Policy", CSP).setHeader("Cache-Control", "no-store");
     this.#send(request, response).catch(() =>
-      response.headersSent ? response.destroy() : response.writeHead(404).end("This address has ended.\n"),
+      response.headersSent ? response.destroy() : response.writeHead(404).end("This link has expired.\n"),
     );
   }
 

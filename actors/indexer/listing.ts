@@ -136,7 +136,7 @@ export class Listing {
 
   /** Of two files with the same id, the one that Pi named after it is the session, and the other is a copy. */
   #clash({ path }: SessionFile, { id, hasContent }: SessionSummary): string | undefined {
-    if (new Deletions(this.#store).includes(id)) return "it is a copy of a thread that was deleted for good";
+    if (new Deletions(this.#store).includes(id)) return "it is a copy of a thread that was permanently deleted";
     const other = this.#store.get<{ journal: string }>("SELECT journal FROM threads WHERE id = ?", id)?.journal;
     if (!hasContent || other === undefined || other === path || !existsSync(other)) return undefined;
     const ending = `_${id}.jsonl`;

@@ -202,7 +202,7 @@ export async function startHost({
     await runtimes.settled();
     const ids = runtimes.infos.map(({ id }) => id);
     if (!ids.includes(adapter))
-      throw new Refusal("invalid", `TAU_RUNTIME_ADAPTER names ${adapter}, which is none of ${ids.join(", ")}.`);
+      throw new Refusal("invalid", `TAU_RUNTIME_ADAPTER names ${adapter}, which is not one of ${ids.join(", ")}.`);
   }
 
   const authenticator = new Authenticator({ database, clock, logError });

@@ -14,7 +14,7 @@ const [script = "", id = ""] = process.argv.slice(2);
 forgetLauncher();
 // Electron does not promise Node's permission model, and a kit must not run as if it were contained.
 if (process.execArgv.includes("--permission") && !process.permission)
-  throw new Error("This Node cannot contain a kit, so the kit does not run.");
+  throw new Error("This version of Node cannot isolate kits, so the kit was not started.");
 
 runPart(streamChannel(new Socket({ fd: 3 })), {
   load: async () =>

@@ -34,11 +34,11 @@ import { commands, device, homeLink, linked, storageFailures } from "./page-link
 
 const PREPARE_FOR_OFFLINE_AFTER_MS = 2000;
 const TIDY_UP_AFTER_MS = 30_000;
-const WAITING = "Waiting for the host to answer. Your last action is still pending.";
+const WAITING = "Waiting for Tau to respond. Your last action is still pending.";
 
 const { connection, peer, storage, whereabouts, drafts, route, views } = linked;
 const reportFullStorage = (): void =>
-  toast("This browser's storage is full, so what you type would not survive a reload.", { level: "error" });
+  toast("This browser's storage is full, so what you type will be lost if you reload.", { level: "error" });
 if (storageFailures.current > 0) reportFullStorage();
 storageFailures.subscribe(reportFullStorage);
 commands.waiting.subscribe(() =>

@@ -174,7 +174,7 @@ export class PiRuntime implements Runtime {
   async examine(): Promise<Finding[]> {
     const { agentDir, relativeSessionDir } = this.#options.locations;
     const { models, defaultModel, problem } = await this.models.list();
-    const findings: Finding[] = [{ subject: "Pi", level: "ok", text: `starts, with its set-up in ${agentDir}` }];
+    const findings: Finding[] = [{ subject: "Pi", level: "ok", text: `starts, with its configuration in ${agentDir}` }];
     findings.push(
       ...examineExtension(agentDir, dirname(this.#options.workerScript)),
       ...(await this.sharing.examine()),
@@ -186,8 +186,7 @@ export class PiRuntime implements Runtime {
         text: `Pi's sessionDir is the relative path ${relativeSessionDir}, so Tau does not list the sessions that \`pi\` keeps there`,
         remedy: "Make it an absolute path, or remove the setting.",
       });
-    if (problem)
-      findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Mend or remove the file that is named." });
+    if (problem) findings.push({ subject: "Pi", level: "fault", text: problem, remedy: "Fix or remove that file." });
     if (models.length > 0)
       return [
         ...findings,

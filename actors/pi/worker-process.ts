@@ -72,7 +72,7 @@ export class WorkerProcess {
     void this.exited.then((reason) => this.listener?.died(reason));
     const owner = serve(workerOwner.protocol, {
       report: ({ events }) => events.forEach((event) => this.listener?.report(event)),
-      gate: (request) => this.listener?.gate(request) ?? "The thread has let go of this runtime.",
+      gate: (request) => this.listener?.gate(request) ?? "The agent was closed.",
       "call-tool": (request) => this.listener?.callTool(request) ?? nobodyAt(request.name),
       "part-broke": partBroke,
       "sign-in-stepped": ({ step }) => this.signInStepped?.(step),

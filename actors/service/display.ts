@@ -25,9 +25,9 @@ function freeNumber(): number {
 
 /** Finds Xvfb and a number for it, and makes its cookie. The display that the service has `already` keeps both. */
 export function prepareDisplay({ folder }: StatePaths, already: number | undefined): ServiceDefinition["display"] {
-  if (process.platform !== "linux") throw new Refusal("invalid", "Only Linux has an invisible display.");
+  if (process.platform !== "linux") throw new Refusal("invalid", "A virtual display is only available on Linux.");
   const xvfb = findProgram("Xvfb", process.env);
-  if (!xvfb) throw new Refusal("failed", "The invisible display needs Xvfb. Install your system's `xvfb` package.");
+  if (!xvfb) throw new Refusal("failed", "The virtual display needs Xvfb. Install your system's `xvfb` package.");
   const [number, cookieFile] = [already ?? freeNumber(), join(folder, "display.cookie")];
   if (already === undefined || !existsSync(cookieFile))
     writeFileAtomic.sync(cookieFile, authority(number), { mode: 0o600 });

@@ -28,7 +28,8 @@ import { prepareDisplay, windowCommand } from "./display.ts";
 const STEP_DEADLINE_MS = 30_000;
 const RETRY_MS = 400;
 const START_DEADLINE_MS = 20_000;
-const NO_STABLE_PATH = "An AppImage has no lasting path for a service to run. Install the deb, or the npm package.";
+const NO_STABLE_PATH =
+  "An AppImage cannot run as a service, because its path changes. Install the deb, or the npm package.";
 
 function placeOf({ folder }: StatePaths): Place {
   return {
@@ -173,7 +174,7 @@ export class Service {
 
   #installed(): ServiceDefinition {
     const { definition } = this;
-    if (!definition) throw new Refusal("failed", "No service is installed. `tau service install` does that.");
+    if (!definition) throw new Refusal("failed", "No service is installed. Run `tau service install` to install it.");
     return definition;
   }
 

@@ -28,7 +28,13 @@ export function takeOver(context: CliContext): Promise<void> {
       if (!(await stopHost(context))) throw new Error("It does not answer.");
     },
     fail: ({ error }) => reject(error),
-    giveUp: () => reject(new Refusal("busy", `Another host holds ${paths.folder}, and does not let go of it.`)),
+    giveUp: () =>
+      reject(
+        new Refusal(
+          "busy",
+          `Another host is using ${paths.folder} and did not stop. Run \`tau quit\`, then try again.`,
+        ),
+      ),
   };
   createActorWith(takeOverMachine, effects, { input: LIMITS, clock: realClock })
     .start()

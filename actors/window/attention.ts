@@ -31,5 +31,5 @@ function dot(): NativeImage {
 /** Windows has no count on an icon, only a small picture over it. */
 export function setBadge(count: number, window: BrowserWindow | undefined): void {
   if (process.platform !== "win32") app.setBadgeCount(count);
-  else window?.setOverlayIcon(count > 0 ? dot() : null, count > 0 ? `${count} to look at` : "");
+  else window?.setOverlayIcon(count > 0 ? dot() : null, count > 0 ? `${count} waiting for you` : "");
 }

@@ -155,7 +155,7 @@ export class Frame {
       const choice = dialog.showMessageBoxSync(window, {
         type: "warning",
         message: "A tab has unsaved changes",
-        buttons: ["Keep Editing", "Discard Them"],
+        buttons: ["Keep Editing", "Discard Changes"],
         defaultId: 0,
         cancelId: 0,
         noLink: true,
@@ -196,8 +196,7 @@ export class Frame {
         .showMessageBox(window, {
           type: "error",
           message: "Tau's page keeps crashing",
-          detail:
-            "Your threads go on in the host. If a kit is the cause, `tau quit` and `tau --safe` start without it.",
+          detail: "Your threads keep running. To start without extensions, run `tau quit` and then `tau --safe`.",
           buttons: ["Reload", "Close the Window"],
           cancelId: 1,
           noLink: true,

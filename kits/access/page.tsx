@@ -42,7 +42,7 @@ function Defaults(): ReactNode {
   return (
     <SettingsSection
       title="Default level"
-      about="Existing threads keep their level. A project's own config file can only make the default stricter."
+      about="Existing threads keep their level. A project's own settings can only make the default stricter."
     >
       <SettingRow id="access.default" label="New threads" about={LEVEL_DETAILS[access]} setting={usual}>
         <Select
@@ -94,12 +94,12 @@ function Rules(): ReactNode {
   return (
     <SettingsSection
       title="Remembered approvals"
-      about="Tau keeps these itself, so a project cannot bring any. A project's rules also apply in its worktrees."
+      about="Only you can add these rules. A repository cannot. A project's rules also apply in its worktrees."
     >
       {error && <Callout level="error" title="The rules could not be loaded" text={error} />}
       {!rules && !error && <Skeleton label="Loading the rules" lines={2} />}
       {rules?.length === 0 && (
-        <p className="quiet">There are none yet. An approval card offers to remember what you allow.</p>
+        <p className="quiet">No rules yet. When an agent asks for approval, you can choose to remember your answer.</p>
       )}
       {rules?.map((rule) => (
         <RuleRow key={rule.id} rule={rule} remove={() => attempt(() => remove(rule.id))} />

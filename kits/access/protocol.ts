@@ -43,7 +43,7 @@ export const LEVEL_DETAILS: Record<AccessLevel, string> = {
   "read-only": "The agent reads and searches, and changes nothing.",
   ask: "You approve commands and edits.",
   edits: "The agent edits the project's files. You approve commands.",
-  sandbox: "The agent works without asking, inside limits that the system enforces.",
-  default: "The agent's own settings decide. Pi has none, so it has full access.",
-  full: "Every tool runs without asking, with all your rights.",
+  sandbox: "The agent works without asking, in a sandbox that limits its file and network access.",
+  default: "The agent uses its own permission settings. Pi has none, so it has full access.",
+  full: "Every tool runs without asking, with all your permissions.",
 };

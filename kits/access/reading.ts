@@ -47,7 +47,7 @@ export async function questionAboutSecrets(
   if (paths.length === 0) return undefined;
   const shown = paths.map((path) => (Folder.isWithin(path, cwd) && relative(cwd, path)) || path);
   const title =
-    reading.action === "read" ? "Read a file that may hold secrets?" : "Search files that may hold secrets?";
+    reading.action === "read" ? "Read a file that may contain secrets?" : "Search files that may contain secrets?";
   const card = Approval.card(title, "code", shown, "What the agent reads is sent to its model's provider.");
   return { card, subject: { kind: "secrets", paths } };
 }

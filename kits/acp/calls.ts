@@ -76,7 +76,7 @@ function cardFor(call: ToolCallUpdate, cwd: string): ReturnType<typeof Approval.
     );
   if (call.kind === "execute") return Approval.card("Run this command?", "code", [commandIn(call)]);
   const about = [call.title ?? "", ...(call.rawInput ? [JSON.stringify(call.rawInput, null, 2)] : [])];
-  return Approval.card("Allow this call?", "code", about);
+  return Approval.card("Allow this tool call?", "code", about);
 }
 
 /** A rule may cover a command only where the agent says exactly what it runs, and in which folder. */

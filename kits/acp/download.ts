@@ -51,12 +51,12 @@ export async function download(
     // `fetch` keeps what went wrong in the cause of its error.
     const inner = error instanceof TypeError ? (error.cause as NodeJS.ErrnoException | undefined) : undefined;
     if (!inner) throw error;
-    const what = received > 0 ? "broke off" : "failed";
+    const what = received > 0 ? "was interrupted" : "failed";
     throw new Error(`The connection to ${new URL(url).host} ${what} (${inner.code ?? inner.message}).`, {
       cause: error,
     });
   }
   if (received < size) throw new Error(`The archive ends after ${received.toLocaleString("en")} of ${expected}.`);
   if (digest.digest("hex") !== sha256)
-    throw new Error("The archive's SHA-256 is not the release's, so it was not unpacked.");
+    throw new Error("The archive's SHA-256 checksum does not match, so it was not unpacked.");
 }

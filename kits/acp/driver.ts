@@ -51,11 +51,12 @@ export class AcpAgent implements Driver {
     // During a sign-in, an agent prints the page that it has tried to open.
     child.stderr.on("data", (text: string) => {
       const [url] = /https:\/\/\S+/.exec(text) ?? [];
-      if (url) host.note({ text: "If no page has opened, open this one.", url });
+      if (url) host.note({ text: "If the sign-in page did not open, use this link.", url });
     });
     child.stdout.on("data", (bytes: Buffer) => {
       const url = signInLink?.exec(bytes.toString())?.[1];
-      if (url) host.note({ text: "If no page has opened, open this one in a browser on the host.", url });
+      if (url)
+        host.note({ text: "If the sign-in page did not open, use this link on the computer that runs Tau.", url });
     });
     const stream = ndJsonStream(
       Writable.toWeb(child.stdin),
@@ -110,7 +111,7 @@ export class AcpAgent implements Driver {
     if (additionalDirectories) this.#untoldFolders = [];
     const where = { cwd: launch.cwd, additionalDirectories, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
-      throw AgentError.conversationLost("It keeps none once it has closed.");
+      throw AgentError.conversationLost("It does not keep conversations after it exits.");
     try {
       const method = sessionCapabilities?.resume ? "session/resume" : "session/load";
       const opened: Offered & { sessionId: string } = conversation
@@ -142,7 +143,7 @@ export class AcpAgent implements Driver {
     if (!this.#session) return;
     const { id: sessionId, choices } = this.#session;
     this.#stopping = false;
-    if (images.length > 0 && !this.#takesImages) throw new Error(`${this.#host.launch.label} takes no images.`);
+    if (images.length > 0 && !this.#takesImages) throw new Error(`${this.#host.launch.label} does not accept images.`);
     const pictures = images.map(async ({ path, mime }): Promise<ContentBlock> => ({
       type: "image",
       mimeType: mime,
@@ -205,7 +206,7 @@ export class AcpAgent implements Driver {
     const method = methods.find(({ name }) => name === picked);
     if (!method) throw new Error(`${label} signs in only from its own command line.`);
     this.#host.note({
-      text: method.description ?? `${label} is signing in. It may open a page in a browser on the host.`,
+      text: method.description ?? `${label} is signing in. It may open a browser on the computer that runs Tau.`,
     });
     await this.#agent
       .request("authenticate", { methodId: method.id })

@@ -28,7 +28,7 @@ export function planNotice(markdown: string): AgentEvent {
 /** Keeps a plan in the transcript, and asks whether to carry it out. */
 export async function askAboutPlan(host: AgentHost, markdown: string): Promise<boolean> {
   if (markdown) host.report(planNotice(markdown));
-  const card = Approval.card("Carry out this plan?", "code", [markdown || "The agent did not send the plan's text."]);
+  const card = Approval.card("Implement this plan?", "code", [markdown || "The agent did not send the plan's text."]);
   // Full access grants approvals, but only the user can accept a plan.
   return (await host.ask({ ...card, approval: false })) === true;
 }

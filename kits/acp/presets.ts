@@ -46,7 +46,7 @@ function askingAlways(launch: AgentHost["launch"]): string[] {
   const cannot = (why: string): Error =>
     new Error(`The thread's access is "${thread?.access}", and ${why}. Choose another access level.`);
   if (kind !== "gemini") throw cannot(`Tau cannot make ${label} ask before each change`);
-  if (hasSystemPolicy()) throw cannot(`this machine's own policy for ${label} shuts Tau's out`);
+  if (hasSystemPolicy()) throw cannot(`this machine's own policy for ${label} overrides Tau's`);
   return askingArguments(launch);
 }
 

@@ -62,7 +62,7 @@ export function isLocal({ hostname }: URL): boolean {
 export function urlProblem(url: URL, offline: boolean): string | undefined {
   if (url.protocol !== "https:" && !(url.protocol === "http:" && isLocal(url)))
     return "The address must start with https://, or with http:// for this machine.";
-  if (url.username || url.password) return "The address must not hold a user name or password.";
+  if (url.username || url.password) return "The address must not contain a user name or password.";
   return offline && !isLocal(url) ? `Tau does not reach ${url.host} while \`TAU_OFFLINE\` is set.` : undefined;
 }
 

@@ -11,7 +11,7 @@ function idleText(status: Status): string {
   const source = offered && `${inMegabytes(offered.size)} MB from ${offered.from}`;
   if (!installed) return offered ? `Version ${offered.version} is ${source}.` : "Not downloaded.";
   const update = updateIn(status);
-  return `Version ${installed.version} is installed.${update ? ` ${update} is out: ${source}.` : ""}`;
+  return `Version ${installed.version} is installed.${update ? ` ${update} is available: ${source}.` : ""}`;
 }
 
 function sentenceFor(status: Status): string {
@@ -52,7 +52,7 @@ function Actions(status: Status): ReactNode {
         verb="Remove"
         confirm={() => peer.ask(antigravityServer, "remove", {})}
       >
-        Your sign-in and threads stay. They run again once it is downloaded anew.
+        Your sign-in and threads stay. To continue them, download the server again.
       </Dialog>,
     );
   const isIdle = state === "idle";
@@ -104,7 +104,7 @@ export default function ServerRow({ runtime }: { runtime: ReturnType<typeof useR
           >
             <p>
               <CodeSpans text={problem} /> {installed && `Version ${installed.version} stays in use. `}
-              {goal === "install" && "Try again, or name a server of your own below."}
+              {goal === "install" && "Try again, or enter the path of your own server below."}
             </p>
           </Callout>
         )}

@@ -13,7 +13,7 @@ const AUTH_REQUIRED = -32_000;
 const STOPS = new Map([
   ["max_tokens", "The reply hit the model's output limit."],
   ["max_turn_requests", "The turn hit the agent's limit on requests."],
-  ["refusal", "The agent refused to go on."],
+  ["refusal", "The agent refused to continue."],
 ]);
 
 /** An error's cause is its `data` or `data.message` for Grok, and `data.details` for others. */

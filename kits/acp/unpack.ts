@@ -29,15 +29,15 @@ async function entriesOf(archive: FileHandle): Promise<Entry[]> {
     const isUnsafe = messageOf(error) === ERR_UNSAFE_FILENAME;
     throw new Error(
       isUnsafe
-        ? "The archive holds a path that leaves its folder."
-        : `The archive is no zip file (${messageOf(error)}).`,
+        ? "The archive contains a path outside its folder."
+        : `The archive is not a zip file (${messageOf(error)}).`,
     );
   });
   if (entries.length > MAX_ENTRIES)
-    throw new Error(`The archive holds over ${MAX_ENTRIES.toLocaleString("en")} files.`);
+    throw new Error(`The archive contains more than ${MAX_ENTRIES.toLocaleString("en")} files.`);
   // No release contains a link, and a chain of links can lead out of a folder even if each alone stays inside.
   const link = entries.find(({ symlink }) => symlink);
-  if (link) throw new Error(`The archive holds a link, ${link.filename}.`);
+  if (link) throw new Error(`The archive contains a link, ${link.filename}.`);
   return entries;
 }
 
@@ -52,7 +52,8 @@ export async function unpack(
   // The library stops an entry that outgrows the size that it states.
   const total = files.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
   if (total > MAX_UNPACKED_GB * 1024 ** 3) throw new Error(`The archive unpacks to over ${MAX_UNPACKED_GB} GB.`);
-  if (!files.some(({ filename }) => join(filename) === program)) throw new Error(`The archive holds no ${program}.`);
+  if (!files.some(({ filename }) => join(filename) === program))
+    throw new Error(`The archive does not contain ${program}.`);
   let done = 0;
   for (const entry of files) {
     const path = join(folder, entry.filename);

@@ -8,7 +8,7 @@ export async function announceUpdate({ toast, peer, storage, navigation }: Workb
   const version = await peer.ask(antigravityServer, "newer-version", {});
   if (version === undefined || storage.get(ANNOUNCED) === version) return;
   storage.set(ANNOUNCED, version);
-  toast(`Antigravity ${version} is out.`, {
+  toast(`Antigravity ${version} is available.`, {
     action: { label: "Show", run: () => navigation.openRuntimeCard("antigravity") },
   });
 }

@@ -70,7 +70,7 @@ export default (async ({ peer, store, clock, signal }) => {
       },
       run(request) {
         const variable = forbiddenBy(process.env);
-        if (variable) throw new Refusal("forbidden", `This host updates no program while ${variable} is set.`);
+        if (variable) throw new Refusal("forbidden", `Updates are turned off while ${variable} is set.`);
         const tool = actor.getSnapshot().context.survey?.tools.find(({ status }) => status.id === request.tool);
         if (!tool) throw new Refusal("not-found", `No agent tool ${request.tool} is installed.`);
         if (!tool[request.kind]) throw new Refusal("failed", `Tau has no ${request.kind} for ${tool.status.label}.`);

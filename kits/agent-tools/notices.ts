@@ -23,7 +23,7 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
     if (automatic !== undefined) workbench.closeToast(OFFER);
     for (const tool of tools) {
       const { id, label, newest = "", doing } = tool;
-      const message = `${label} ${newest} is out.`;
+      const message = `${label} ${newest} is available.`;
       if (doing || !isBehind(tool)) workbench.closeToast(message);
       else if (!automatic && !forbiddenBy && told.current[id] !== newest) {
         told.set({ ...told.current, [id]: newest });
@@ -65,7 +65,7 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
   return {
     noteOn(runtime: string): string | undefined {
       const tool = before?.tools?.find(({ runtimes }) => runtimes.includes(runtime));
-      return tool && isBehind(tool) ? `${tool.newest} is out` : undefined;
+      return tool && isBehind(tool) ? `${tool.newest} is available` : undefined;
     },
   };
 });

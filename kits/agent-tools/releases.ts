@@ -22,7 +22,7 @@ const brewInfo = z.object({
 
 function named(text: string | undefined, by: string): string {
   const version = versionIn(text ?? "");
-  if (!version) throw new Error(`${by} named no version.`);
+  if (!version) throw new Error(`${by} did not report a version.`);
   return version;
 }
 

@@ -19,8 +19,8 @@ export function quoteArguments(argv: readonly string[], home?: string): string[]
 }
 
 export function headlineOf({ label, kind, outcome, from, left }: Activity): string {
-  const state = left ? `It is at ${left}.` : "It does not start now.";
-  if (kind === "repair") return `A change of ${label} was cut short. ${state}`;
+  const state = left ? `The installed version is ${left}.` : "It does not start now.";
+  if (kind === "repair") return `An update of ${label} was interrupted. ${state}`;
   if (outcome === "restored") return `${label} could not switch to npm. Homebrew's ${left} is back.`;
   if (outcome === "failed") return `${label} could not ${kind === "switch" ? "switch to npm" : "be updated"}. ${state}`;
   if (outcome === "unchanged") return `The update left ${label} at ${left}.`;

@@ -30,7 +30,7 @@ export async function parseDefinition(path: string, bytes: Uint8Array): Promise<
 async function readDefinitionFile(path: string): Promise<Buffer> {
   const found = await stat(path);
   if (!found.isFile()) throw new Error("it is not a file");
-  if (found.size > MAX_BYTES) throw new Error("it holds over 100,000 bytes");
+  if (found.size > MAX_BYTES) throw new Error("it is larger than 100,000 bytes");
   return readFile(path);
 }
 
@@ -60,7 +60,7 @@ export async function definitionsIn(peer: Peer, cwd: string): Promise<Definition
   const [byName, unusable] = [new Map<string, Definition>(), new Map<string, string>()];
   const problems: string[] = [];
   const refuse = (path: string, why: string, name = basename(path, extname(path))): void => {
-    const problem = `${path} is left out: ${why.replace(/[.:]?\n.*|\.$/s, "")}.`;
+    const problem = `${path} was ignored: ${why.replace(/[.:]?\n.*|\.$/s, "")}.`;
     problems.push(problem);
     unusable.set(name, problem);
   };

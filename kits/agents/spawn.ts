@@ -102,7 +102,7 @@ export async function spawn(trees: AgentTrees, call: Call<InputOf<"spawn">>): Pr
     const card = Approval.card(
       remote
         ? `Send the project to ${remote.name}, and have "${nameFrom(input.name)}" work there?`
-        : `Make a worktree for "${nameFrom(input.name)}", and run the project's set-up there?`,
+        : `Create a worktree for "${nameFrom(input.name)}" and run the project's setup script there?`,
       "code",
       [input.task],
     );

@@ -99,7 +99,7 @@ export class ClaudeCode implements Driver {
     const started: Started = await claude.initializationResult();
     // Without its hook, nothing would enforce the thread's access level.
     if (launch.thread && started.hooks_applied === false)
-      throw new Error("Claude Code did not take Tau's check of its calls.");
+      throw new Error("Claude Code did not accept Tau's permission check.");
     this.#running.resolve({ claude, started });
     return { version: started.claude_code_version };
   }

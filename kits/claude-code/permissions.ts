@@ -49,7 +49,7 @@ function cardFor(tool: string, input: unknown, cwd: string, why?: string): Retur
     );
   const edit = tool === "Edit" && edited.safeParse(input).data;
   if (!edit) return Approval.card(`Use ${tool}?`, "code", [JSON.stringify(input, null, 2)], why);
-  const title = `Edit ${edit.file_path}${edit.replace_all ? ", wherever this occurs" : ""}?`;
+  const title = `Edit ${edit.file_path}${edit.replace_all ? " (all occurrences)" : ""}?`;
   return Approval.card(
     title,
     "diff",
@@ -113,10 +113,10 @@ export function askingUser(main: AgentHost): CanUseTool {
     if (tool.startsWith(TAU_TOOLS) && mcpServer?.name === "tau") return { behavior: "allow", updatedInput: input };
     const plan =
       tool === "ExitPlanMode" &&
-      Approval.card("Carry out this plan?", "code", [typeof input.plan === "string" ? input.plan : ""]);
+      Approval.card("Implement this plan?", "code", [typeof input.plan === "string" ? input.plan : ""]);
     // The gate has passed the call, and the sandbox confines it.
     if (!plan && host.launch.thread?.sandbox) return { behavior: "allow", updatedInput: input };
-    const why = blockedPath ? `It touches ${blockedPath}.` : decisionReason;
+    const why = blockedPath ? `It accesses ${blockedPath}.` : decisionReason;
     // Full access grants approvals, but a plan is the user's to accept.
     const asked = plan
       ? { card: { ...plan, approval: false } }

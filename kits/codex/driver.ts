@@ -15,8 +15,8 @@ import type { Account, Input, Model, Opened, Page, Thread, UserConfig } from "./
 /** A tool of Tau's may wait for the user. */
 const TOOL_TIMEOUT_SECONDS = 86_400;
 const OWN_COMMANDS: Awaited<ReturnType<Driver["commands"]>> = [
-  { name: "compact", description: "Summarise the conversation, to make room", source: "runtime" },
-  { name: "review", description: "Review the changes that are not committed, or what you name", source: "runtime" },
+  { name: "compact", description: "Summarise the conversation to free up context", source: "runtime" },
+  { name: "review", description: "Review uncommitted changes, or whatever you describe", source: "runtime" },
 ];
 
 const COMMAND = /^\/(compact|review)(?:\s+(.+))?\s*$/s;

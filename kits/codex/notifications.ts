@@ -106,7 +106,7 @@ export class NotificationMapper {
       }
       case "item/autoApprovalReview/completed": {
         const { status, rationale } = params.review;
-        return status === "approved" ? [] : warning("Codex's automatic review did not approve a call.", rationale);
+        return status === "approved" ? [] : warning("Codex's automatic review did not approve a tool call.", rationale);
       }
       case "error":
         // An error that is not tried again is the turn's reason for failing.

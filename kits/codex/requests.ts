@@ -57,7 +57,7 @@ export async function answer(
         cwd && cwd !== host.launch.cwd && `It runs in ${cwd}.`,
         more && `It asks for ${JSON.stringify(more)}.`,
       ];
-      const title = network ? `Let this command reach ${network.host}?` : "Run this command?";
+      const title = network ? `Allow this command to connect to ${network.host}?` : "Run this command?";
       const card = Approval.card(title, "code", [command], why.filter((part) => typeof part === "string").join(" "));
       // A rule for a command does not cover the further rights that come with it.
       const subject: Asked["subject"] =
@@ -87,7 +87,7 @@ export async function answer(
     }
     case "item/permissions/requestApproval": {
       const input = JSON.stringify(params.permissions, null, 2);
-      const card = Approval.card("Widen the sandbox for this turn?", "code", [input], params.reason ?? undefined);
+      const card = Approval.card("Allow more access for this turn?", "code", [input], params.reason ?? undefined);
       const isLimited = host.launch.thread?.policy.network !== "any";
       const allowed = !isLimited && (await approve({ name: "request_permissions", action: "other", input }, { card }));
       return { permissions: allowed ? params.permissions : {}, scope: "turn" };

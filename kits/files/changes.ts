@@ -33,7 +33,7 @@ export async function diff(git: Git, root: string, path: string): Promise<Patch>
     if (error instanceof Git.Error && error.stderr.includes("not a git repository")) return undefined;
     throw error;
   });
-  if (!status) return { kind: "note", text: "This file is in no Git repository" };
+  if (!status) return { kind: "note", text: "This file is not in a Git repository" };
   if (status.text === "") return { kind: "note", text: "No changes since the last commit" };
   if (status.text.startsWith("!!")) return { kind: "note", text: "Git ignores this file" };
   const isNew = /^(\?|A[^A])/.test(status.text);

@@ -41,8 +41,8 @@ export async function encode(text: string, encoding: Encoding): Promise<Buffer> 
     const remedy = encoding === "utf-8" ? "Remove it." : "Remove it, or save the file as UTF-8.";
     throw new Refusal(
       "invalid",
-      `${label} cannot hold “${character.toWellFormed()}” (U+${code}) on line ${line}. ${remedy}`,
+      `${label} cannot encode “${character.toWellFormed()}” (U+${code}) on line ${line}. ${remedy}`,
     );
   }
-  throw new Refusal("invalid", `${label} cannot hold this text. Save the file as UTF-8.`);
+  throw new Refusal("invalid", `${label} cannot encode this text. Save the file as UTF-8.`);
 }

@@ -18,16 +18,16 @@ const statsOf = (root: string, path: string): Stats | undefined =>
 export async function entryAt(root: string, given: string): Promise<string> {
   const name = basename(given);
   if (/^\.{0,2}$/.test(name) || /\p{Cc}/u.test(name))
-    throw new Refusal("invalid", `“${given}” cannot be a file's name.`);
+    throw new Refusal("invalid", `“${given}” is not a valid file name.`);
   const steps = relative(root, join(await locate(root, dirname(given)), name)).split(sep);
   if (steps.some((step) => step.toLowerCase() === ".git"))
-    throw new Refusal("forbidden", "The .git folder belongs to Git, so Files does not change it.");
+    throw new Refusal("forbidden", "Files in the .git folder cannot be changed here.");
   return steps.join("/");
 }
 
 function existing(root: string, path: string): Stats {
   const stats = statsOf(root, path);
-  if (!stats) throw new Refusal("not-found", `${path} is not there any more.`);
+  if (!stats) throw new Refusal("not-found", `${path} no longer exists.`);
   return stats;
 }
 
@@ -45,7 +45,7 @@ async function lockOf({ git }: GitContext, root: string): Promise<string> {
 }
 
 export async function create({ peer }: GitContext, root: string, path: string, isFolder: boolean): Promise<void> {
-  if (statsOf(root, path)) throw new Refusal("invalid", `${path} exists already.`);
+  if (statsOf(root, path)) throw new Refusal("invalid", `${path} already exists.`);
   const full = join(root, path);
   mkdirSync(isFolder ? full : dirname(full), { recursive: true });
   if (isFolder) return;
@@ -96,7 +96,7 @@ export async function rename(
     const target = found?.ino === source.ino && from.toLowerCase() === to.toLowerCase() ? undefined : found;
     // The system would leave both names of a hard-linked file in place.
     if (target && (target.isDirectory() || source.isDirectory() || target.ino === source.ino))
-      throw new Refusal("invalid", `${to} exists already.`);
+      throw new Refusal("invalid", `${to} already exists.`);
     if (target && !overwrite) return false;
     const moved = await contentsOf(root, from);
     if (target) await renameOver(context, root, from, to);
@@ -154,7 +154,7 @@ export async function remove(context: GitContext, root: string, path: string, id
     if (contents.length > MAX_FILES || size > MAX_DELETED_GB * 1024 ** 3)
       throw new Refusal(
         "invalid",
-        `${path} holds over 20,000 files or ${MAX_DELETED_GB} GB, too much to keep a copy of. Delete it in a terminal.`,
+        `${path} contains more than 20,000 files or ${MAX_DELETED_GB} GB, which is too much to back up. Delete it in a terminal.`,
       );
     const { copy } = await context.files.plan({
       root,

@@ -9,7 +9,7 @@ const MAX_ENTRIES = 20_000;
 export async function list(root: string, folder: string): Promise<Entry[]> {
   const found = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => name !== ".git");
   if (found.length > MAX_ENTRIES)
-    throw new Refusal("invalid", `${folder} holds over 20,000 entries. Search it instead.`);
+    throw new Refusal("invalid", `${folder} contains more than 20,000 items. Use search instead.`);
   const leadsToFolder = (name: string): Promise<boolean> =>
     locate(root, join(folder, name))
       .then(async (real) => (await stat(real)).isDirectory())

@@ -16,7 +16,7 @@ import { TemporaryFiles } from "./temporary-files.ts";
 import { read } from "./text-file.ts";
 
 const CAUSES: Record<string, string> = {
-  ENOENT: "it is not there",
+  ENOENT: "it does not exist",
   ENOTDIR: "a part of its path is not a folder",
   EACCES: "permission is denied",
   EPERM: "permission is denied",
@@ -77,7 +77,7 @@ export default (async (host) => {
       inside(file, async (real) => {
         const mime = mediaTypeOf(real);
         if (!mime || !(await stat(real)).isFile())
-          throw new Refusal("invalid", `${file.path} is no image, PDF or recording.`);
+          throw new Refusal("invalid", `${file.path} is not an image, PDF, audio or video file.`);
         return peer.ask(services, "share-file", { path: real, mime });
       }),
     diff: (file) => inside(file, (real, root) => diff(git, root, real)),

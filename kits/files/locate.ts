@@ -18,8 +18,8 @@ export async function locate(root: string, path: string): Promise<string> {
   if (path.length > 4096) throw new Refusal("invalid", "That path is over 4,096 characters long.");
   const { real, stuckAt } = await follow(resolve(root, path));
   if (real !== root && !real.startsWith(join(root, sep)))
-    throw new Refusal("forbidden", `${path} leads outside the project.`);
+    throw new Refusal("forbidden", `${path} is outside the project.`);
   if (stuckAt !== undefined && (await lstat(stuckAt).catch(() => undefined)))
-    throw new Refusal("not-found", `${path} is behind a link that leads nowhere.`);
+    throw new Refusal("not-found", `${path} is behind a broken symbolic link.`);
   return real;
 }

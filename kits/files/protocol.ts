@@ -2,7 +2,7 @@ import { command, repeatable } from "tau/kit";
 import * as z from "zod/mini";
 import { ENCODINGS } from "./encodings.ts";
 
-const path = z.string().check(z.refine((given) => !given.includes("\0"), "a path holds no NUL"));
+const path = z.string().check(z.refine((given) => !given.includes("\0"), "a path cannot contain a NUL character"));
 /** `path` is absolute, or from `cwd`. It must lead to a place inside `cwd`. */
 const file = { cwd: path, path };
 

@@ -101,7 +101,8 @@ export async function save(
 ): Promise<Outcome> {
   const { text, version, encoding: picked } = request;
   if (text.length > MAX_BYTES) throw new Refusal("invalid", "The text is over 4 MB.");
-  if (text.includes("\0")) throw new Refusal("invalid", "The text holds a NUL character, which no text file does.");
+  if (text.includes("\0"))
+    throw new Refusal("invalid", "The text contains a NUL character, so it cannot be saved as a text file.");
   const before = load(path);
   const disk = await contentOf(before, picked);
   if (disk.kind === "note" || !isVersion(before, version)) return refused(disk);

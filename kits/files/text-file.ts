@@ -17,7 +17,7 @@ export function load(path: string): Stored {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return { kind: "missing", path };
   if (!stats.isFile())
-    return { kind: "note", text: stats.isDirectory() ? "This is a folder" : "This is not a plain file" };
+    return { kind: "note", text: stats.isDirectory() ? "This is a folder" : "This is not a regular file" };
   if (stats.size > MAX_BYTES) return { kind: "note", text: "This file is over 4 MB, too large to show" };
   const bytes = readFileSync(path);
   return { kind: "stored", bytes, version: versionOf(bytes), stats };

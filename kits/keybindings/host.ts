@@ -12,7 +12,8 @@ function load(path: string): { bom: string; text: string; entries: [string, unkn
     const bom = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
     const text = whole.trim() ? whole.slice(bom.length) : "{}\n";
     const parsed: unknown = JSON.parse(text);
-    if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one object");
+    if (typeof parsed !== "object" || !parsed || Array.isArray(parsed))
+      throw new Error("it must contain one JSON object");
     return { bom, text, entries: Object.entries(parsed) };
   } catch (error) {
     throw new Refusal("invalid", `${path} cannot be read, so Tau neither uses nor changes it: ${messageOf(error)}`);

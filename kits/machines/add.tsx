@@ -53,7 +53,7 @@ export function AddDialog({ request, added }: { request: AddHostRequest; added: 
           <>
             <p className="machine-digits">{`${digits.slice(0, 3)} ${digits.slice(3)}`}</p>
             <p>
-              The other machine now asks its owner, in Tau's page or in <code>tau pair</code>. Allow it there
+              The other machine now asks its owner, in Tau or in <code>tau pair</code>. Allow it there
               {unconfirmed && " and say so here"} only if it shows the same digits.
             </p>
           </>
@@ -65,7 +65,7 @@ export function AddDialog({ request, added }: { request: AddHostRequest; added: 
         </Button>
         {failure === undefined && unconfirmed && (
           <Button look="primary" onClick={() => home.send(addingRemoteHosts, "confirm", { attempt: id })}>
-            It shows the same
+            The digits match
           </Button>
         )}
       </div>

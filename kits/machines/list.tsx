@@ -46,7 +46,7 @@ function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode 
         </span>
       </LinkTo>
       {hasStage && (
-        <Button icon={PanelRight} label={`Read in a tab: ${title}`} tooltip="Read in a tab" onClick={read} />
+        <Button icon={PanelRight} label={`Open in a tab: ${title}`} tooltip="Open in a tab" onClick={read} />
       )}
     </li>
   );

@@ -38,14 +38,14 @@ function RemoteHostRow({ remote }: { remote: RemoteHost.Info }): ReactNode {
   const remove = (): void =>
     overlay.set(
       <Dialog title={`Remove ${name}?`} verb="Remove" confirm={() => home.ask(machines, "remove", { id })}>
-        Tau forgets its key and its tokens. Its threads stay there, and it lists this computer under Connections until
-        that is revoked or expires.
+        This computer will no longer connect to it. Its threads stay on that machine, which lists this computer under
+        Connections until you revoke it there.
       </Dialog>,
     );
   const facts = [
     addresses[0],
     pin !== undefined && `key ${pin.slice(0, 8)}…`,
-    agentsRefused ? "agents were turned away" : agents ? "agents may work there" : "not for agents",
+    agentsRefused ? "access for agents was denied" : agents ? "agents can work there" : "agents not allowed",
     problem === undefined && running > 0 && `${running} working`,
   ];
   const about = (
@@ -96,8 +96,8 @@ function Nearby({
   const about =
     search.error ??
     (fresh?.length === 0
-      ? "No new host answered. One announces itself while its Local network access is on."
-      : "Asks the local network once.");
+      ? "No new machines were found. On the other machine, turn on Local network under Settings → Connections."
+      : "Find other computers that run Tau on your local network.");
   return (
     <>
       <SettingRow id="nearby" label="Nearby" about={<span role="status">{about}</span>}>
@@ -145,7 +145,7 @@ function Adding({ known }: { known: readonly RemoteHost.Info[] }): ReactNode {
       <SettingRow
         id="agents"
         label="Let agents work there"
-        about="Asks for a second device, for this computer's agents and kits. That machine's owner can revoke it alone."
+        about="Lets this computer's agents run work on that machine. Its owner can revoke this separately."
       >
         <Switch label="Let agents work there" value={agents} onChange={setAgents} />
       </SettingRow>

@@ -8,7 +8,7 @@ async function reach({ whereabouts: { home } }: Workbench, hostId: string | unde
   if (hostId === undefined) return home;
   const [checked] = await home.ask(machines, "check", { id: hostId });
   if (checked && checked.status !== "online") throw new Error(`${checked.name} cannot be reached. ${checked.problem}`);
-  if (checked?.access === "read") throw new Error(`${checked.name} lets this computer only read.`);
+  if (checked?.access === "read") throw new Error(`${checked.name} gives this computer read-only access.`);
   return peerOn(home, hostId);
 }
 

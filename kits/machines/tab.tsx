@@ -8,5 +8,5 @@ const remote = z.object({ machine: z.string(), thread: z.string() });
 
 export default function RemoteTab({ params }: { params: unknown }): ReactNode {
   const { data } = remote.safeParse(params);
-  return data ? <RemoteThread {...data} /> : <Empty icon={MessageSquareOff} title="This tab names no thread" />;
+  return data ? <RemoteThread {...data} /> : <Empty icon={MessageSquareOff} title="This thread could not be found" />;
 }

@@ -75,7 +75,7 @@ export class ClaudeSetup implements Setup {
     const checked = entries.map((entry): Entry => {
       const found = statuses.find(({ name }) => name === entry.name);
       if (!used.includes(entry)) return entry;
-      const note = "Claude Code left this entry out, because it is invalid or a setting forbids it.";
+      const note = "Claude Code ignored this entry, because it is invalid or a setting forbids it.";
       return found ? withStatus(entry, found) : { ...entry, state: "failed", note };
     });
     const common = { scope: "other", state: "unchecked", canSwitch: this.#place.trusted, canRemove: false } as const;

@@ -66,7 +66,7 @@ export class OpenCodeSetup implements Setup {
       if (entry.state !== "unchecked" || status === "disabled") return entry;
       if (status.startsWith("connected")) return { ...entry, state: "connected" };
       if (status === "needs authentication") return { ...entry, state: "needs-sign-in" };
-      return { ...entry, state: "failed", note: nextLine ?? "OpenCode left this entry out, because it is invalid." };
+      return { ...entry, state: "failed", note: nextLine ?? "OpenCode ignored this entry, because it is invalid." };
     };
     return { entries: entries.map(checked), problems };
   }

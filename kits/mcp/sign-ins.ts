@@ -34,7 +34,7 @@ export class SignIns {
     if (!isLocal || given?.origin !== expected.origin || given.pathname !== expected.pathname)
       throw new Refusal("invalid", "That is not the address that this sign-in sent your browser to.");
     const { status } = await fetch(given, { redirect: "manual", signal: AbortSignal.timeout(15_000) });
-    if (status >= 400) throw new Refusal("invalid", "The agent did not accept that address. Copy the whole of it.");
+    if (status >= 400) throw new Refusal("invalid", "The agent did not accept that address. Copy the entire address.");
   }
 
   close(id: string): void {
@@ -44,7 +44,7 @@ export class SignIns {
 
   #attemptOf(id: string): Attempt {
     const attempt = this.#attempts.get(id);
-    if (!attempt) throw new Refusal("not-found", "That sign-in has ended. Start it again.");
+    if (!attempt) throw new Refusal("not-found", "That sign-in has expired. Start it again.");
     return attempt;
   }
 }

@@ -116,7 +116,7 @@ export default (({ peer }) => {
         if (!/^[a-z\d]+(-[a-z\d]+)*$/.test(name) || name.length > 64)
           throw new Refusal("invalid", "A skill's name has up to 64 lower-case letters, digits and hyphens.");
         if (description.trim() === "" || description.length > 1024)
-          throw new Refusal("invalid", "Say when the agent should use the skill, in up to 1,024 characters.");
+          throw new Refusal("invalid", "Describe when the agent should use the skill, in up to 1,024 characters.");
         const folder = writable(place, join(setup.skillsFolder, name));
         if (existsSync(folder)) throw new Refusal("invalid", `${folder} already exists.`);
         await mkdir(folder, { recursive: true });
@@ -126,7 +126,7 @@ export default (({ peer }) => {
     "switch-skill": ({ path, on, ...target }) =>
       withSetup(peer, target, async (setup) => {
         const skill = (await setup.skills()).find((other) => other.path === path);
-        if (!skill) throw new Refusal("not-found", "That skill is no longer there.");
+        if (!skill) throw new Refusal("not-found", "That skill no longer exists.");
         await setup.switchSkill(skill, on);
       }),
 

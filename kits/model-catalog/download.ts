@@ -22,7 +22,7 @@ export async function download(
     return { problem: { kind: error instanceof Refused ? "refused" : "unreachable", cause: messageOf(error) } };
   }
   try {
-    if (!signature) throw new Error("It has no signature beside it, at its address with .sig added.");
+    if (!signature) throw new Error("Its signature file (the same address with .sig added) was not found.");
     return { catalog: openSigned(bytes, new TextDecoder().decode(signature), key) };
   } catch (error) {
     const cause = error instanceof SyntaxError ? "It is signed, but it is not JSON." : messageOf(error);

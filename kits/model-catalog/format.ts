@@ -59,7 +59,7 @@ export function checkCatalog(value: unknown, schema = catalog): { catalog?: Sign
     return {
       faults: error.issues.flatMap((issue) =>
         issue.code === "unrecognized_keys"
-          ? issue.keys.map((key) => ({ path: [...issue.path, key], message: "is no field of a catalog" }))
+          ? issue.keys.map((key) => ({ path: [...issue.path, key], message: "is not a known catalog field" }))
           : issue,
       ),
     };

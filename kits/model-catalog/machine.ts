@@ -42,7 +42,7 @@ function afterCheck({ source, memory: { copy } }: Context, event: CheckEvent): M
   if (event.type === "failed") return { ...checked, copy, problem: event.problem };
   const { revision } = event.catalog;
   if (!copy || revision >= copy.revision) return { ...checked, copy: event.catalog };
-  const cause = `Its revision, ${revision}, is lower than ${copy.revision}, which this host has already.`;
+  const cause = `Its revision, ${revision}, is lower than ${copy.revision}, which is already installed.`;
   return { ...checked, copy, problem: { kind: "refused", cause } };
 }
 

@@ -30,7 +30,7 @@ function urlProblem(address: string): string | undefined {
   const url = URL.parse(address);
   if (!url || !isUsable(url))
     return "The address must start with https:// or file:///, or with http:// for this machine.";
-  return url.username || url.password ? "The address must not hold a user name or password." : undefined;
+  return url.username || url.password ? "The address must not contain a user name or password." : undefined;
 }
 
 /** A reason never repeats a value, which may be a private key. */

@@ -62,7 +62,7 @@ export class ModelsFile {
     const isUnchanged = saved?.api === protocol && shownAddress(saved.baseUrl) === address;
     const baseUrl = isUnchanged ? saved.baseUrl : baseUrlOf(address, protocol);
     if (key !== undefined && !/^[ -~]*$/.test(key.trim()))
-      throw new Refusal("invalid", "The key contains a character that a request cannot carry. Copy it again.");
+      throw new Refusal("invalid", "The key contains an invalid character. Copy it again.");
     const hasMoved = saved && URL.parse(saved.baseUrl)?.origin !== URL.parse(baseUrl)?.origin;
     if (saved && !isUnchanged && !hasMoved && shownAddress(saved.baseUrl) !== saved.baseUrl)
       throw new Refusal("invalid", `This server's address has a password or a query, so change it in ${this.#path}.`);
@@ -72,7 +72,7 @@ export class ModelsFile {
       if (key === undefined && (saved.apiKey ?? NO_KEY) !== NO_KEY)
         throw new Refusal("invalid", "The saved key belongs to the old address. Enter a key again, or remove it.");
       if (hasHeaders(saved))
-        throw new Refusal("invalid", `This server has headers of its own, so change its address in ${this.#path}.`);
+        throw new Refusal("invalid", `This server has custom headers, so change its address in ${this.#path}.`);
     }
     // Without any key in the file, Pi would use the variable of a built-in provider that has this id.
     const apiKey = key === undefined && saved && !hasMoved ? saved.apiKey : escaped(key?.trim() || NO_KEY);

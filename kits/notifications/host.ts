@@ -4,7 +4,7 @@ import { push, SUBSCRIPTION_PREFIX } from "./protocol.ts";
 import type { Pusher } from "./pusher.ts";
 
 function deviceOf({ caller }: { caller?: { device: string } }): string {
-  if (!caller) throw new Refusal("forbidden", "Only a device can have pushes.");
+  if (!caller) throw new Refusal("forbidden", "Only a device can get push notifications.");
   return caller.device;
 }
 

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 const key = (length: number) => z.string().check(z.regex(new RegExp(`^[\\w-]{${length}}$`), "not a push key"));
 
 export const subscription = z.object({
-  endpoint: z.string().check(z.maxLength(2000, "a push address holds at most 2,000 characters")),
+  endpoint: z.string().check(z.maxLength(2000, "a push address can be up to 2,000 characters long")),
   keys: z.object({ p256dh: key(87), auth: key(22) }),
   /** The occasions that the device has switched off. */
   muted: z.array(z.string().check(z.maxLength(20))).check(z.maxLength(10)),

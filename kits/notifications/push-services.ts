@@ -11,10 +11,10 @@ type Environment = Readonly<Record<string, string | undefined>>;
 export function urlProblem(endpoint: string, { TAU_PUSH_SERVICES = "", TAU_OFFLINE }: Environment): string | undefined {
   const url = URL.parse(endpoint);
   if (url?.protocol !== "https:" || url.username || url.password)
-    return "A push address must start with https://, and hold no user name or password.";
+    return "A push address must start with https://, and must not contain a user name or password.";
   const added = TAU_PUSH_SERVICES.split(/[\s,]+/).map((origin) => URL.parse(origin)?.origin);
   if (!KNOWN.test(url.host) && !added.includes(url.origin))
-    return `${url.origin} is no push service that Tau knows. To allow it, name it in \`TAU_PUSH_SERVICES\` on the host.`;
+    return `${url.origin} is not a known push service. To allow it, add it to \`TAU_PUSH_SERVICES\` on the host.`;
   if (TAU_OFFLINE === "1" && !isLoopbackName(url.hostname))
     return `The host does not reach ${url.host} while \`TAU_OFFLINE\` is set.`;
   return undefined;

@@ -42,11 +42,11 @@ export class Subscribers {
     const objection = urlProblem(wanted.endpoint, process.env);
     if (objection) throw new Refusal("forbidden", objection);
     if (!(await this.#host.peer.ask(services, "devices", {})).includes(device))
-      throw new Refusal("forbidden", "Only a paired device or a signed-in browser can have pushes.");
+      throw new Refusal("forbidden", "Only a paired device or a signed-in browser can get push notifications.");
     try {
       ECDH.convertKey(wanted.keys.p256dh, "prime256v1", "base64url");
     } catch {
-      throw new Refusal("invalid", "The subscription's key is no P-256 key.");
+      throw new Refusal("invalid", "The subscription's key is not a P-256 key.");
     }
     // A browser that pairs again is a new device at the same address.
     for (const [other, { endpoint }] of await this.current())

@@ -11,7 +11,7 @@ export const proposal = z.object({
     .string()
     .check(
       z.minLength(1),
-      z.maxLength(MAX_PLAN_LENGTH, "a plan holds at most 15,000 characters"),
+      z.maxLength(MAX_PLAN_LENGTH, "a plan can be up to 15,000 characters long"),
       z.describe("The plan, in Markdown"),
     ),
 });

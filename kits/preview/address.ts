@@ -20,7 +20,7 @@ function parsed(text: string, given: string): URL {
 function ofFile(path: string, rest: string, cwd: string): string {
   const inside = relative(cwd, resolve(cwd, path));
   if (inside.split(sep)[0] === ".." || isAbsolute(inside))
-    throw new Refusal("forbidden", `Preview opens files only inside ${cwd}, and ${path} is not.`);
+    throw new Refusal("forbidden", `Preview cannot open ${path}, because it is outside ${cwd}.`);
   return new URL(`/${inside.split(sep).map(encodeURIComponent).join("/")}${rest}`, FILES_ORIGIN).href;
 }
 
@@ -37,7 +37,7 @@ export function addressOf(given: string, cwd: string): string {
     const url = parsed(text, given);
     if (url.protocol === "file:" && url.host === "") return ofFile(fileURLToPath(url), url.search + url.hash, cwd);
     if (url.protocol === "http:" || url.protocol === "https:") return url.href;
-    throw new Refusal("forbidden", `Preview opens http, https and the project's files, and not ${url.protocol}`);
+    throw new Refusal("forbidden", `Preview can open http, https and project files, but not ${url.protocol}`);
   }
   const [, path = "", rest = ""] = /^([^?#]*)(.*)$/s.exec(text) ?? [];
   const isHostName = /^[^/\s]+\.[^/\s]+(\/|$)/.test(path) && !PATH.test(path) && !existsSync(resolve(cwd, path));

@@ -6,7 +6,7 @@ import type { ThreadPage } from "./thread-page.ts";
 import { type ToolName, TOOLS } from "./tools.ts";
 
 const DEADLINE_SECONDS = 20;
-const HUNG = "The page hung, and was closed.";
+const HUNG = "The page stopped responding and was closed.";
 const SHOWN_ERRORS = 5;
 
 /** Playwright's message, without its method's name and with the end of its log, which says what was in the way. */

@@ -45,7 +45,7 @@ function findBrowser(env: Environment, playwrights: string): string {
   if (env.TAU_CHROMIUM) {
     const named = findProgram(env.TAU_CHROMIUM, env);
     if (named) return named;
-    throw new Refusal("not-found", `TAU_CHROMIUM names ${env.TAU_CHROMIUM}, which is not a program.`);
+    throw new Refusal("not-found", `TAU_CHROMIUM is set to ${env.TAU_CHROMIUM}, which is not a program.`);
   }
   const found = [
     ...PROGRAMS.map((name) => findProgram(name, env)),
@@ -60,7 +60,7 @@ function findBrowser(env: Environment, playwrights: string): string {
   if (found) return found;
   throw new Refusal(
     "not-found",
-    "Preview needs Chrome, Chromium, Edge or Brave on the host. Install one, or name it in TAU_CHROMIUM.",
+    "Preview needs Chrome, Chromium, Edge or Brave on the computer that runs Tau. Install one, or set TAU_CHROMIUM to its path.",
   );
 }
 
@@ -109,7 +109,7 @@ export async function launchChromium(
     .catch((error: unknown) => {
       const said = messageOf(error);
       const cause = /No usable sandbox|sandboxing failed/i.test(said)
-        ? "This system does not allow its sandbox, and Tau does not run it without. Use your distribution's own package."
+        ? "This system blocks the browser's sandbox, which Tau requires. Use your distribution's own package."
         : (/\[err\] (.*)/.exec(said)?.[1] ?? said.split("\n")[0]);
       throw new Refusal("failed", `${executablePath} did not start. ${cause}`);
     });

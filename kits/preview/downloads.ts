@@ -62,7 +62,7 @@ export class Downloads {
 
   async read(id: string, start: number): Promise<Uint8Array<ArrayBuffer>> {
     const { row, download } = this.#kept.get(id) ?? {};
-    if (!download || row?.size === undefined) throw new Refusal("not-found", "That download is not there any more.");
+    if (!download || row?.size === undefined) throw new Refusal("not-found", "That download is no longer available.");
     return new Uint8Array(
       await buffer(createReadStream(await download.path(), { start, end: start + CHUNK_BYTES - 1 })),
     );

@@ -25,7 +25,7 @@ export async function fileAt(pathname: string, { cwd, state }: Folders): Promise
   const stateFolder = await realpath(state);
   const isInStateFolder = Folder.isWithin(path, stateFolder) && !Folder.isWithin(root, stateFolder);
   if (!Folder.isWithin(path, root) || isHidden || isInStateFolder)
-    throw new Refusal("forbidden", `${pathname.slice(1)} is hidden or leads out of the project, so it is not served.`);
+    throw new Refusal("forbidden", `${pathname.slice(1)} is hidden or outside the project, so it is not served.`);
   // The file server would read a query there.
   return (await stat(path)).isFile() && !/[?#]/.test(basename(path)) ? path : missing();
 }

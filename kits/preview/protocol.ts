@@ -125,7 +125,7 @@ export const actionResult = z.object({
 });
 export type ActionResult = z.infer<typeof actionResult>;
 
-export const addressText = z.string().check(z.maxLength(32_000, "an address holds at most 32,000 characters"));
+export const addressText = z.string().check(z.maxLength(32_000, "an address can be up to 32,000 characters long"));
 
 /** What a client does with a page that is open. */
 export const pageMessages = {

@@ -11,7 +11,9 @@ async function show(cli: Cli, json = false): Promise<void> {
   );
   if (json) return cli.printJson(rows);
   if (rows.length === 0)
-    return cli.tell("No account has reported a limit yet. Codex and Claude Code do so in a turn on a subscription.");
+    return cli.tell(
+      "No account has reported a limit yet. Codex and Claude Code report theirs when you use them with a subscription.",
+    );
   cli.printTable(
     rows.map((row) => {
       const level = levelOf(row);

@@ -14,7 +14,7 @@ async function list(cli: Cli, json: boolean | undefined): Promise<void> {
     await (await cli.reach()).ask(recovery, "list", {}),
     json,
     ({ id, at, title, files, folder }) => [id, cli.formatTime(at), title, counted(files, "file"), folder],
-    "Tau has deleted or overwritten no files in the last 30 days.",
+    "Tau has not deleted or overwritten any files in the last 30 days.",
   );
 }
 
@@ -45,11 +45,11 @@ export default ((cli) => {
   cli
     .command("restore")
     .helpGroup("All threads:")
-    .description("list the files that Tau has deleted or overwritten in the last 30 days, or bring them back")
+    .description("list the files that Tau has deleted or overwritten in the last 30 days, or restore them")
     .argument("[copy]", "a saved copy, as `tau restore` lists it")
     .argument("[paths...]", "only these of its files, even if they have been edited since")
     .option("--to <folder>", "restore into this folder instead")
-    .option("--yes", "do it; without this, only show what it would do")
+    .option("--yes", "apply the changes; without this, only preview them")
     .option("--json", "print the list, or the copy with its files, as JSON")
     .action((id: string | undefined, paths: string[], options: Options) =>
       id === undefined ? list(cli, options.json) : restore(cli, id, paths, options),

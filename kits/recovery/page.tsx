@@ -53,7 +53,7 @@ export default function RecoveryPage(): ReactNode {
         <Empty icon={ArchiveRestore} title="No saved copy has such a file" />
       ) : copies.length === 0 ? (
         <Empty icon={ArchiveRestore} title="Nothing to restore">
-          <p>A copy appears here after a rewind, a revert, a race's Keep or the removal of a worktree.</p>
+          <p>A copy appears here when you rewind a thread, revert a file, keep a race's result or remove a worktree.</p>
         </Empty>
       ) : (
         copies.slice(0, shown).map(rowFor)

@@ -27,10 +27,10 @@ const restorableFile = z.object({
 export type RestorableFile = z.infer<typeof restorableFile>;
 
 export const RESTORE_LABELS: Record<RestorableFile["effect"], string> = {
-  restore: "Bring back",
-  replace: "Put the earlier version back",
+  restore: "Restore",
+  replace: "Restore the earlier version",
   remove: "Delete, since it did not exist before",
-  none: "Already as it was",
+  none: "Unchanged",
 };
 
 /** `to` is a folder to restore into, in place of the one that the files were in. */

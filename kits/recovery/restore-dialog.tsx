@@ -40,10 +40,10 @@ function Choices({
       </p>
       <p>
         {files.length === 0
-          ? "Every file is already as this copy has it."
+          ? "All files already match this copy."
           : wasWorktree
-            ? "The worktree is made again from its last commit, with these files in it."
-            : `The selected files in “${format.folderName(folder)}” go back to how they were then. What they hold now is saved too.`}{" "}
+            ? "The worktree will be recreated from its last commit, with these files in it."
+            : `The selected files in “${format.folderName(folder)}” will be restored. Their current contents are saved first.`}{" "}
         This copy is kept until {format.when(expiresAt)}.
       </p>
       <FileChoices

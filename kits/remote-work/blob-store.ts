@@ -65,7 +65,7 @@ export class BlobStore {
   /** The file is removed once `read` has ended. */
   async take<Result>(device: string, id: string, read: (path: string) => Promise<Result>): Promise<Result> {
     const { whole, path } = this.#find(device, id);
-    if (!whole) throw new Refusal("invalid", "The file has not arrived whole.");
+    if (!whole) throw new Refusal("invalid", "The file transfer is incomplete.");
     return read(path).finally(() => this.drop(device, id));
   }
 
@@ -111,11 +111,11 @@ export class BlobStore {
     const all = [...this.#held.values()];
     const own = all.filter((held) => held.device === device);
     const sum = (files: Held[]): number => files.reduce((total, held) => total + held.size, size);
-    if (size > MAX_BLOB_BYTES) throw new Refusal("invalid", "A file for another machine holds at most 2 GB.");
+    if (size > MAX_BLOB_BYTES) throw new Refusal("invalid", "A file sent to another machine can be up to 2 GB.");
     if (sum(own) > MAX_DEVICE_BYTES || own.length >= MAX_DEVICE_FILES)
-      throw new Refusal("busy", "A machine holds at most 4 GB, in 100 files, for one device at a time.");
+      throw new Refusal("busy", "A device can send up to 100 files or 4 GB to a machine at a time.");
     if (freeDiskAt(this.#folder) - sum(all.filter(({ whole }) => !whole)) < SPARE_DISK)
-      throw new Refusal("failed", "The file would leave under 512 MB of the other machine's disk.");
+      throw new Refusal("failed", "The file would leave less than 512 MB free on the other machine's disk.");
     const expiry = setTimeout(() => this.drop(device, id), LIFETIME_MS).unref();
     const held = { device, size, expiry, path: join(this.#folder, id), whole: false };
     this.#held.set(id, held);

@@ -39,7 +39,7 @@ export async function download(there: Peer, { id, size, sha256 }: SentBlob, path
   async function* pieces(): AsyncGenerator<Uint8Array> {
     for (let offset = 0; offset < size; offset += PIECE_BYTES) yield there.ask(receiver, "blob-get", { id, offset });
   }
-  if (size > MAX_BLOB_BYTES) throw new Refusal("invalid", "A file from another machine holds at most 2 GB.");
+  if (size > MAX_BLOB_BYTES) throw new Refusal("invalid", "A file from another machine can be up to 2 GB.");
   await writeFile(path, pieces()).finally(() => there.send(receiver, "blob-abort", { id }));
   if ((await sha256Of(path)) !== sha256) throw new Refusal("failed", "A file arrived damaged: its checksum is wrong.");
 }

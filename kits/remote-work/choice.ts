@@ -25,7 +25,7 @@ async function loadOf(peer: Peer, { id, name }: RemoteHost.Info, need?: Need): P
     const resources = await there.ask(receiver, "resources", {});
     const readiness = await there.ask(receiver, "readiness", { runtime: need?.runtime });
     const problem = [
-      readiness.git === undefined && "It has no Git.",
+      readiness.git === undefined && "Git is not installed there.",
       readiness.freeDisk < MIN_FREE_DISK && "It has under 1 GB of disk left.",
       resources.freeMemory < MIN_FREE_MEMORY && "It has under 300 MB of memory left.",
       need && (await problemOfRuntime(there, need.runtime, need.model)),
@@ -55,7 +55,10 @@ export async function chooseMachine(peer: Peer, wanted: string, need: Need): Pro
     const remoteHost = RemoteHost.find(known, wanted);
     const names = ["auto", ...known.map(({ name }) => name)].join(", ");
     if (!remoteHost)
-      throw new Refusal("not-found", `No machine "${wanted}" takes this one's agents. There are: ${names}.`);
+      throw new Refusal(
+        "not-found",
+        `No machine named "${wanted}" accepts agents from this one. Choose one of: ${names}.`,
+      );
     const load = await loadOf(peer, remoteHost, need);
     if (load.problem !== undefined) throw new Refusal("failed", `${load.name} is not ready. ${load.problem}`);
     return load;

@@ -15,7 +15,7 @@ export default (({ threadId, command, reach, print, printList, tell }) => {
           const ready = load.readiness?.runtimes.filter(({ problem }) => problem === undefined) ?? [];
           return [load.name, describeLoad(load), ready.map(({ id }) => id).join(", ")];
         },
-        "No machine takes this one's agents. `tau machine add` adds one.",
+        "No other machine accepts agents from this one. Add one with `tau machine add`.",
       ),
     );
   group
@@ -26,11 +26,11 @@ export default (({ threadId, command, reach, print, printList, tell }) => {
     .action(async (thread: string, wanted: string) => {
       const copy = await (await reach()).ask(remoteWork, "send", { thread: await threadId(thread), machine: wanted });
       print(copy.thread);
-      tell(`It can go on on ${copy.name}. \`tau machine fetch ${copy.thread}\` brings its work back.`);
+      tell(`You can continue it on ${copy.name}. \`tau machine fetch ${copy.thread}\` brings its work back.`);
     });
   group
     .command("fetch")
-    .description("bring the work of a thread that was sent back, and print its branch")
+    .description("fetch the work of a thread that you sent to another machine, and print its branch")
     .argument("<thread>", "the copy's id")
     .action(async (thread: string) => print(await (await reach()).ask(remoteWork, "fetch", { thread })));
 }) satisfies CliPart;

@@ -95,7 +95,7 @@ export async function serveReceiver(
     release: ({ folder }, from) => inTurn(() => guests.remove(deviceOf(from), folder)),
     "import-session": ({ id, cwd, origin }, from) =>
       blobs.take(deviceOf(from), id, async (path) => {
-        if ((await stat(path)).size > MAX_SESSION_BYTES) throw new Refusal("invalid", "A session holds at most 30 MB.");
+        if ((await stat(path)).size > MAX_SESSION_BYTES) throw new Refusal("invalid", "A session can be up to 30 MB.");
         return peer.ask(services, "import-thread", { cwd, origin, session: new Uint8Array(await readFile(path)) });
       }),
   });

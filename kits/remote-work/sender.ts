@@ -30,15 +30,14 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       const { cwd, addedFolders, runtime, phase, access } = (await readOnce(peer, threadAt(thread))).info;
       const journal = (await peer.ask(services, "journals", {})).find(({ id }) => id === thread)?.journal;
       if (runtime !== "pi" || journal === undefined)
-        throw new Refusal("invalid", "Only a Pi thread can go on on another machine.");
+        throw new Refusal("invalid", "Only a Pi thread can continue on another machine.");
       if (addedFolders)
         throw new Refusal(
           "invalid",
           "Only a thread's own folder can go to another machine. Remove its added folders first.",
         );
       if (phase !== undefined) throw new Refusal("busy", "The thread is working. Wait for it, or stop it.");
-      if ((await stat(journal)).size > MAX_SESSION_BYTES)
-        throw new Refusal("invalid", "A session holds at most 30 MB.");
+      if ((await stat(journal)).size > MAX_SESSION_BYTES) throw new Refusal("invalid", "A session can be up to 30 MB.");
       const remoteHost = await chooseMachine(peer, wanted, { runtime });
       if (!remoteHost) throw new Refusal("failed", "No ready machine is less busy than this one.");
 
@@ -57,7 +56,7 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       if (!there)
         throw new Refusal(
           "not-found",
-          `${thread} is no copy of a thread from this computer. The work of a sub-agent or an entrant comes back by itself.`,
+          `${thread} was not sent from this computer. The work of sub-agents and races is fetched automatically.`,
         );
       const folder = new RemoteFolder(peer, git, there);
       const { title } = (await readOnce(folder.peer, threadAt(thread))).info;

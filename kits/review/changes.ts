@@ -56,7 +56,7 @@ async function diffWithUntracked(
 function textOf(patch: Buffer): string {
   const text = patch.toString();
   if (Buffer.byteLength(text) <= MAX_PATCH_MB * 1024 ** 2) return text;
-  throw new Refusal("invalid", `This diff is over ${MAX_PATCH_MB} MB. Add what is generated to .gitignore.`);
+  throw new Refusal("invalid", `This diff is over ${MAX_PATCH_MB} MB. Add generated files to .gitignore.`);
 }
 
 export async function stagedPatch(repository: Repository, ...paths: string[]): Promise<Buffer> {
@@ -98,8 +98,8 @@ async function baseRef(repository: Repository, asked: string | undefined): Promi
   throw new Refusal(
     "not-found",
     asked === undefined
-      ? "No default branch was found to compare with. Name it with `git remote set-head origin --auto`."
-      : `The request's base, ${asked}, is not in this repository. Run \`git fetch\`.`,
+      ? "No default branch was found to compare with. Set it with `git remote set-head origin --auto`."
+      : `The pull request's base branch, ${asked}, is not in this repository. Run \`git fetch\`.`,
   );
 }
 

@@ -52,7 +52,10 @@ async function explain(repository: Repository, error: unknown, startedAt: number
   }
   const { code } = await repository.runWithFilters(["var", "GIT_AUTHOR_IDENT"], { also: [128] });
   if (code === 0) return error;
-  return new Refusal("failed", "Git does not know who you are. Set `user.name` and `user.email` with `git config`.");
+  return new Refusal(
+    "failed",
+    "Git needs your name and email to commit. Set `user.name` and `user.email` with `git config`.",
+  );
 }
 
 /** A commit that a crash cuts short is not made later. Its job only removes Git's locks and unstages the files. */
@@ -100,7 +103,7 @@ export async function commit(
   await context.jobs.run(commitJob(context), { id, doing: "committing", lock: root, reportIn: root }, async () => {
     const { all, paths } = await planCommit(repository);
     if (all !== offered.all || paths.join("\0") !== offered.paths.join("\0"))
-      throw new Refusal("invalid", "The files to commit have changed. Look at the list again.");
+      throw new Refusal("invalid", "The files to commit have changed. Review the list again.");
     return { plan: { root, head: await repository.head(), message, toStage: all ? paths : [] }, answer: undefined };
   });
   return (await repository.runWithFilters(["rev-parse", "--short", "HEAD"])).line;
@@ -135,11 +138,11 @@ export async function commitEverything(
 
 export async function undoCommit(repository: Repository, made: string, unstage: boolean): Promise<void> {
   const { underway } = await repository.standing();
-  if (underway) throw new Refusal("invalid", `A ${underway} is in progress, so the commit was left as it is.`);
+  if (underway) throw new Refusal("invalid", `A ${underway} is in progress, so the commit was not undone.`);
   if (!(await repository.head()).startsWith(made))
-    throw new Refusal("invalid", `${made} is no longer the latest commit, so it was left as it is.`);
+    throw new Refusal("invalid", `${made} is no longer the latest commit, so it was not undone.`);
   if (await repository.value("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
-    throw new Refusal("invalid", `${made} has been pushed, so it was left as it is.`);
+    throw new Refusal("invalid", `${made} has been pushed, so it was not undone.`);
   // What has been staged since may be in no file any more.
   const isIndexAsLeft =
     (await repository.paths("diff-index", "--cached", "--name-only", "-z", "HEAD", "--")).length === 0;

@@ -39,7 +39,7 @@ function Cautions({ changes: { standing, leftOut } }: { changes: Changes }): Rea
       )}
       {!!leftOut && (
         <Callout level="warning" title={`${leftOut} untracked ${leftOut === 1 ? "file is" : "files are"} not shown`}>
-          <p>There are over 5,000, or they cannot be read. Add what is generated to .gitignore.</p>
+          <p>There are over 5,000, or they cannot be read. Add generated files to .gitignore.</p>
         </Callout>
       )}
     </div>

@@ -67,7 +67,7 @@ export type CommitPlan = z.infer<typeof commitPlan>;
 export const MAX_MESSAGE_LENGTH = 100_000;
 const message = z
   .string()
-  .check(z.maxLength(MAX_MESSAGE_LENGTH, "it holds at most 100,000 characters"), z.regex(/\S/, "it is empty"));
+  .check(z.maxLength(MAX_MESSAGE_LENGTH, "it can be up to 100,000 characters long"), z.regex(/\S/, "it is empty"));
 
 // A diff shows any file of the repository, so reading one takes the right to prompt an agent.
 export const review = {

@@ -7,9 +7,9 @@ const NO_LOGIN =
 
 function explained({ stderr, message }: Git.Error, remote: string): string {
   if (NO_LOGIN.test(stderr))
-    return `Git has no login that ${remote} accepts. Set up a credential helper or an SSH key for it, then push again.\n${message}`;
+    return `Git could not authenticate with ${remote}. Set up a credential helper or an SSH key for it, then push again.\n${message}`;
   if (stderr.includes("Host key verification failed"))
-    return `SSH does not know the server of ${remote} by this key. Connect once from a terminal to check it.`;
+    return `SSH could not verify the host key of ${remote}. Connect once from a terminal to check it.`;
   if (/\[rejected\].*\((fetch first|non-fast-forward)\)/.test(stderr))
     return `The branch on ${remote} has commits that this one lacks. Pull them first; Tau never forces a push.`;
   return message;
@@ -41,7 +41,7 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
   const { branch, hasCommits, underway } = await repository.standing();
   if (underway === "rebase") throw new Refusal("invalid", "A rebase is in progress. Finish it before you push.");
   if (branch === undefined)
-    throw new Refusal("invalid", "The head is detached. Make a branch with `git switch -c <name>` to push it.");
+    throw new Refusal("invalid", "HEAD is detached. Create a branch with `git switch -c <name>` to push it.");
   if (!hasCommits) throw new Refusal("invalid", "There is no commit to push yet.");
   const remote = await remoteFor(repository, branch);
   const followed = (await repository.value("config", `branch.${branch}.remote`)) ?? ".";

@@ -14,7 +14,7 @@ const filesIn = (patch: Buffer): FilePatch[] => Patch.read(patch.toString("latin
 function stillAsShown(files: readonly FilePatch[], { path, version }: Shown): FilePatch {
   const file = files.find((found) => found.path === path && found.version === version);
   if (file) return file;
-  throw new Refusal("invalid", `${path} has changed since it was shown, so it was left as it is. Look at it again.`);
+  throw new Refusal("invalid", `${path} has changed since it was shown, so nothing was done. Review it again.`);
 }
 
 export const pathsOf = ({ from, path }: Shown): string[] => (from === undefined ? [path] : [from, path]);
@@ -35,7 +35,10 @@ export async function applyHunk(
   // The diff was made without the repository's own filters, so its lines are not what Git would store.
   const [, , filter] = await repository.paths("check-attr", "-z", "filter", "--", file.path);
   if (filter !== "unspecified" && filter !== "unset")
-    throw new Refusal("invalid", `${file.path} goes through the Git filter "${filter}". Take the whole file instead.`);
+    throw new Refusal(
+      "invalid",
+      `${file.path} goes through the Git filter "${filter}". Stage or revert the whole file instead.`,
+    );
   const input = Buffer.from(patchOfHunk(file, hunk, flags.includes("--reverse") ? "new" : "old"), "latin1");
   await repository.runWithFilters(["apply", "--whitespace=nowarn", "--no-ignore-whitespace", ...flags], {
     ...options,

@@ -46,9 +46,9 @@ export const NO_COMMAND = "The turn ran no command, and none of its edits names 
 export const ORIGIN_FLAGS: Partial<Record<Origin, string>> = {
   "checked-out": "It came with a pull, merge or checkout that the agent did not run.",
   terminal: "It changed while you were using Tau's terminal.",
-  "edited-later": "Something other than the agent's edit changed it too.",
+  "edited-later": "It was also changed by something other than the agent.",
   "no-command": NO_COMMAND,
-  between: "It changed while none of the turn's commands ran.",
+  between: "It changed while the agent was not running a command.",
 };
 
 export const isWithinSpans = (spans: readonly Span[], at: number): boolean =>

@@ -214,7 +214,7 @@ export class Checkout {
       if (paths.length > MAX_NEW_FILES || bytes > MAX_NEW_GB * 1024 ** 3)
         throw new Refusal(
           "invalid",
-          `${this.root} has over 500,000 files or 2 GB to record. Ignore what is generated.`,
+          `${this.root} has over 500,000 files or 2 GB to record. Add generated files to .gitignore.`,
         );
     }
     // The index takes them quickest in its own order.

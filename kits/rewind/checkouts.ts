@@ -60,7 +60,7 @@ export class Checkouts {
     for (; !existsSync(join(root, ".git")); root = dirname(root))
       if (root === dirname(root)) return { problem: `${folder} is not in a Git repository.` };
     if (join(this.#folders.home, "/").startsWith(join(root, "/")))
-      return { problem: "The repository holds your home folder, with every program's own state in it." };
+      return { problem: "The repository includes your home folder, where other programs keep their data." };
     return { root };
   }
 }

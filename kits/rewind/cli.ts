@@ -18,7 +18,7 @@ function show(cli: Cli, { turns, title, files, notes }: RewindPreview, { include
   for (const { path, effect, flag, basis } of files) {
     const name = cli.quotedPath(path);
     if (keep.includes(path)) cli.print(`  Leave: ${name}`);
-    else if (flag && !include.includes(path)) cli.print(`  Leave: ${name} (${flag} --include takes it back.)`);
+    else if (flag && !include.includes(path)) cli.print(`  Leave: ${name} (${flag} --include reverts it.)`);
     else cli.print(`  ${EFFECT_LABELS[effect]}: ${name}${basis ? ` (${BASIS_LABELS[basis]})` : ""}`);
   }
   for (const note of notes) cli.print(note);
@@ -29,29 +29,29 @@ async function rewind(cli: Cli, thread: string, options: Options): Promise<void>
   const peer = await cli.reach();
   if (undo) {
     const { files, conversation } = await peer.ask(rewinding, "undo", { thread, keep });
-    const rest = conversation ? " and the conversation" : ". The conversation has gone on since, and stays as it is";
-    return cli.tell(`Put back ${counted(files, "file")}${rest}.`);
+    const rest = conversation ? " and the conversation" : ". The conversation has continued since, and was not changed";
+    return cli.tell(`Restored ${counted(files, "file")}${rest}.`);
   }
   if (!/^[1-9]\d{0,8}$/.test(turns))
-    throw new Refusal("invalid", `--turns takes a whole number from 1 up, not "${turns}".`);
+    throw new Refusal("invalid", `--turns must be a whole number of 1 or more, not "${turns}".`);
   const preview = await peer.ask(rewinding, "preview", { thread, turns: Number(turns) });
   if (json) cli.printJson(preview);
   else show(cli, preview, options);
   if (!yes) return cli.tell("Nothing has been changed. Add --yes to rewind.");
   const { entry, stamp } = preview;
   const { files } = await peer.ask(rewinding, "rewind", { thread, entry, stamp, include, keep });
-  cli.tell(`Took back ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
+  cli.tell(`Rewound ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
 }
 
 export default ((cli) => {
   cli
     .command("rewind")
     .helpGroup("One thread:")
-    .description("take back the last turns' file changes and conversation")
+    .description("undo the last turns' file changes and conversation")
     .argument("<id>", "the thread, as `tau threads` lists it")
-    .option("--turns <count>", "how many prompts to go back by; 1 unless given")
-    .option("--yes", "do it; without this, only show what it would do")
-    .option("--include <path>", "also take back a file that somebody else may have written; repeatable", collect)
+    .option("--turns <count>", "how many prompts to go back (default: 1)")
+    .option("--yes", "apply the changes; without this, only preview them")
+    .option("--include <path>", "also revert a file that somebody else may have written; repeatable", collect)
     .option("--keep <path>", "leave a file as it is, such as one in conflict; repeatable", collect)
     .option("--undo", "undo the last rewind")
     .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")

@@ -68,7 +68,8 @@ export async function flagsOf(
       const during = itemsBetween(items, from, to);
       const written = paths.filter((path) => mayHaveWritten(during, path));
       const subAgentTurn = turnsAsSubAgent?.find(({ at, root }) => at === from && root === turn.root);
-      if (!subAgentTurn) for (const path of written) flags.set(path, "Another thread was at work here as it changed.");
+      if (!subAgentTurn)
+        for (const path of written) flags.set(path, "Another thread was working in this folder when it changed.");
       else {
         // A sub-agent's work is its parent's, also while the parent itself runs no command.
         const subAgentFlags = new Map(originFlags(subAgentTurn));
@@ -78,7 +79,7 @@ export async function flagsOf(
     for (const [path, flag] of own) if (!flags.has(path)) flags.set(path, flag);
   }
   for (const { late, saved } of turns) {
-    for (const path of late) flags.set(path, "It changed after the turn was cut short.");
+    for (const path of late) flags.set(path, "It changed after the turn was interrupted.");
     for (const path of saved) flags.set(path, "You changed it in Tau during the turn.");
   }
   return flags;
@@ -98,12 +99,14 @@ export function notesOn(turns: readonly Turn[]): string[] {
   );
   return [
     ...all(({ problem }) =>
-      problem ? [`A turn's files stay as they are, since its checkpoint failed: ${problem}`] : [],
+      problem ? [`One turn's files cannot be reverted, because its checkpoint failed: ${problem}`] : [],
     ),
-    ...(leftOut.length > 0 ? [`Changed, but left out as large, unreadable or ignored: ${namesOf(leftOut)}.`] : []),
-    ...(nested.length > 0 ? [`Submodules and inner repositories are left out: ${namesOf(nested)}.`] : []),
+    ...(leftOut.length > 0
+      ? [`These changed files are not reverted, because they are large, unreadable or ignored: ${namesOf(leftOut)}.`]
+      : []),
+    ...(nested.length > 0 ? [`Submodules and nested repositories are not reverted: ${namesOf(nested)}.`] : []),
     ...(turns.some(({ after }) => after)
-      ? [`Ignored files, files over ${MAX_FILE_MB} MB and commits stay as they are.`]
+      ? [`Ignored files, files over ${MAX_FILE_MB} MB and commits are not reverted.`]
       : []),
   ];
 }

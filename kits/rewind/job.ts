@@ -36,7 +36,7 @@ async function promptsOf(peer: Peer, thread: string): Promise<(string | undefine
   return (await Transcript.readWhole(peer, thread)).items.filter(opensTurn).map(({ entry }) => entry);
 }
 
-const threadChanged = (): Refusal => new Refusal("busy", "The thread has gone on since.");
+const threadChanged = (): Refusal => new Refusal("busy", "The thread has continued since then.");
 
 /** A fresh step knows that the thread has been locked since its plan. A resumed one checks the conversation. */
 function conversationMoves(peer: Peer): Record<"back" | "forward", (plan: JobPlan, isFresh: boolean) => Promise<void>> {

@@ -15,17 +15,17 @@ const previewedFile = z.object({
 export type PreviewedFile = z.infer<typeof previewedFile>;
 
 export const EFFECT_LABELS: Record<PreviewedFile["effect"], string> = {
-  restore: "Bring back",
+  restore: "Restore",
   remove: "Delete",
   revert: "Revert",
   merge: "Revert, keeping later edits",
-  none: "Already taken back",
+  none: "Already reverted",
   conflict: "Conflicts with a later change",
 };
 
 export const BASIS_LABELS: Record<NonNullable<PreviewedFile["basis"]>, string> = {
   certain: "The agent edited it.",
-  inferred: "Probably the agent's: it changed while a command ran.",
+  inferred: "The agent probably changed it, with a command.",
 };
 
 const preview = z.object({
@@ -71,7 +71,7 @@ export const rewinding = {
         {
           ...thread,
           entry: z.optional(z.string()),
-          turns: z.optional(z.int().check(z.minimum(1, "at least one turn must be taken back"))),
+          turns: z.optional(z.int().check(z.minimum(1, "rewind at least one turn"))),
         },
         preview,
       ),

@@ -152,7 +152,7 @@ export class Recorder {
         await this.#attributor.begin(turn, checkout);
         const { tree, apart, ignored } = await checkout.snapshot({ listIgnored: true });
         const staged = await checkout.staged();
-        if (Date.now() > due) throw new Error("It took too long, so the turn went on without it.");
+        if (Date.now() > due) throw new Error("It took too long, so the turn continued without it.");
         Object.assign(turn, { before: tree, unrecorded: { apart, ignored } });
         if (staged.length <= MAX_STAGED_FILES) turn.staged = staged;
       } catch (error) {

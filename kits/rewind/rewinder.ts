@@ -20,7 +20,7 @@ function checkNames(names: readonly string[], all: readonly Selection[]): void {
   if (unknown.size > 0)
     throw new Refusal(
       "invalid",
-      `Not among the files to take back: ${namesOf([...unknown])}. Give paths as the preview does.`,
+      `These files are not part of the rewind: ${namesOf([...unknown])}. Use the paths that the preview shows.`,
     );
 }
 
@@ -72,7 +72,7 @@ export class Rewinder {
     return jobs.run(this.jobs.rewind, await this.#request(thread, id, "rewinding this thread"), async () => {
       const span = await this.#span(thread, { entry });
       if (span.stamp !== stamp)
-        throw new Refusal("busy", "The thread has gone on since that preview. Look at it again.");
+        throw new Refusal("busy", "The thread has continued since that preview. Review it again.");
       checkNames([...include, ...keep], span.repositories);
       const [included, kept] = [new Set(include), new Set(keep)];
       const chosen = span.repositories.map(async ({ root, added, flags, taken, changes: all }) => {

@@ -103,7 +103,7 @@ export async function spanOf(
   const first = prompts[from];
   if (first?.entry === undefined) {
     const has = prompts.length === 0 ? "no turn" : `only ${counted(prompts.length, "turn")}`;
-    const why = entry === undefined ? `has ${has} to take back` : "has no such prompt, or has left it behind";
+    const why = entry === undefined ? `has ${has} to rewind` : "has no such prompt on its current branch";
     throw new Refusal("invalid", `The thread ${why}.`);
   }
   const places = await checkouts.placesOf(view.info);

@@ -54,7 +54,7 @@ export class NetworkGuard {
     // The proxy checks where a name leads, but would dial an address as it is.
     const name = URL.parse(`http://${isIP(host) === 6 ? `[${host}]` : host}`)?.hostname ?? "";
     if (!/^[\w.-]+$/.test(name) || isIP(name) || /(^|\.)localhost$/.test(name))
-      return "Local services and bare addresses are closed, unless the sandbox's settings list them.";
+      return "Local services and IP addresses are blocked, unless the sandbox's settings list them.";
     if (policy.network !== "any" || isListed(host, REGISTRIES)) return undefined;
     const known = this.#answers.get(host);
     if (known) return known;
@@ -64,7 +64,7 @@ export class NetworkGuard {
       folders: [cwd, ...added],
       subject: { kind: "host", name: host },
       card: Approval.card(
-        "Allow the sandbox to reach this host?",
+        "Allow the agent to connect to this host?",
         "code",
         [host],
         "The agent could then send it anything that it can read.",

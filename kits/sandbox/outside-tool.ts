@@ -23,7 +23,7 @@ export const outsideTool = (peer: Peer): Contribution =>
         "Run this command outside the sandbox?",
         "code",
         [command],
-        `It gets your full access. The agent says: ${reason}`,
+        `It will run with your full permissions. The agent says: ${reason}`,
       );
       const subject = { kind: "outside-sandbox", command } as const;
       const refusal = await requestApproval(peer, { thread, folders: [cwd, ...addedFolders], subject, card, ask });

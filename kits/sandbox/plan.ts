@@ -91,7 +91,7 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
   if (tooWide)
     throw new Refusal(
       "invalid",
-      `The sandbox cannot protect you in ${tooWide}, which holds your own settings and keys. Use a project's folder, or choose another access level.`,
+      `The sandbox cannot protect you in ${tooWide}, which contains your own settings and keys. Use a project's folder, or choose another access level.`,
     );
 
   const git = new Git(() => Promise.resolve(env));

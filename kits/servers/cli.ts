@@ -122,7 +122,7 @@ export default ((cli) => {
     .option("--json", "print [{ id, kind, name, command, cwd, state, ports, url }]")
     .action((options: Options) => list(cli, options));
   for (const [verb, description] of [
-    ["start", "start a script unless it runs already, and print its address"],
+    ["start", "start a script unless it is already running, and print its address"],
     ["restart", "stop a script if it runs, and start it"],
   ] as const)
     add(`${verb} <name>`, description)

@@ -18,7 +18,7 @@ export async function scriptNamed(peer: Peer, cwd: string, name: string): Promis
     scripts.find((other) => other.name === name) ??
     scripts.find((other) => other.name.toLowerCase() === name.toLowerCase());
   if (script) return script;
-  const known = scripts.length > 0 ? [`It has: ${scripts.map((other) => other.name).join(", ")}.`] : [];
+  const known = scripts.length > 0 ? [`Choose one of: ${scripts.map((other) => other.name).join(", ")}.`] : [];
   throw new Refusal(
     "not-found",
     [`${cwd} has no script named ${JSON.stringify(name)}.`, ...known, ...problems].join(" "),

@@ -98,7 +98,7 @@ export class Server {
     return {
       ...about,
       state: ending?.failed ? "failed" : "stopped",
-      ending: this.awaitsResume ? "Ended with the host" : ending?.text,
+      ending: this.awaitsResume ? "Stopped when Tau quit" : ending?.text,
     };
   }
 

@@ -52,7 +52,7 @@ export function drawTerminal(workbench: Workbench, id: string, parent: HTMLEleme
     peer.send(screenOf(id), "lead", { size, colors: { foreground, background } });
   };
   const inputRefused = (): void =>
-    toast(`That input was not sent: at most ${MAX_INPUT_BYTES / 1024 ** 2} MB can wait for a terminal to read it.`);
+    toast(`That input was not sent, because the terminal can buffer only ${MAX_INPUT_BYTES / 1024 ** 2} MB.`);
   const type = (bytes: Uint8Array<ArrayBuffer>): void =>
     bytes.length > MAX_INPUT_BYTES ? inputRefused() : peer.send(screenOf(id), "type", { bytes });
 

@@ -31,8 +31,8 @@ const split = z.object({ of: z.string(), side: z.enum(["right", "below"]) });
 export type Split = z.infer<typeof split>;
 
 const script = z.string().check(
-  z.maxLength(30_000, "a command holds at most 30,000 characters"),
-  z.refine((text) => !text.includes("\0"), "a command cannot hold a NUL character"),
+  z.maxLength(30_000, "a command can be up to 30,000 characters long"),
+  z.refine((text) => !text.includes("\0"), "a command cannot contain a NUL character"),
 );
 
 export const listProtocol = {

@@ -33,7 +33,7 @@ export class ThreadTerminals {
 
   open(launch: Launch, opener: string | undefined, split?: Split): string {
     if (this.list.length >= MAX_TERMINALS)
-      throw new Refusal("busy", `A thread has at most ${MAX_TERMINALS} terminals. Close one first.`);
+      throw new Refusal("busy", `A thread can have up to ${MAX_TERMINALS} terminals. Close one first.`);
     const id = crypto.randomUUID();
     const terminal = startTerminal(this.#host, id, launch, {
       changed: (changes) => this.#show(this.list.map((info) => (info.id === id ? { ...info, ...changes } : info))),

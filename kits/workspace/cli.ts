@@ -9,10 +9,12 @@ import { addWorktreeCommand } from "./worktree-command.ts";
 async function describeWorktree({ tell }: Cli, peer: Peer, thread: string): Promise<void> {
   const { info } = await readOnce(peer, threadAt(thread));
   const { cwd, addedFolders = [], unprepared } = info;
-  tell(`The thread works in ${[cwd, ...addedFolders].join(" and ")}${unprepared ? ", once that is set up" : ""}.`);
+  tell(
+    `The thread works in ${[cwd, ...addedFolders].join(" and ")}${unprepared ? ", once its setup has finished" : ""}.`,
+  );
   for (const project of projectsWithWorktrees(info))
     if (await awaitsTrustIn(peer, project, ...SETUP_SETTINGS))
-      tell(`${project} is not trusted, so its set-up script and the files that it lists were left out.`);
+      tell(`${project} is not trusted, so its setup script was not run and its listed files were not copied.`);
 }
 
 export default ((cli) => {

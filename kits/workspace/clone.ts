@@ -30,9 +30,9 @@ export async function clone(
 ): Promise<string> {
   const source = given.trim();
   const name = /([^/:]+?)(?:\/?\.git)?\/*$/.exec(source.slice(-300))?.[1];
-  if (!name || /^\.+(git)?$/.test(name)) throw new Refusal("invalid", "That address names no repository.");
+  if (!name || /^\.+(git)?$/.test(name)) throw new Refusal("invalid", "That is not a repository URL.");
   const folder = join(parent, name);
-  if (existsSync(folder)) throw new Refusal("invalid", `${folder} is there already. Choose another folder.`);
+  if (existsSync(folder)) throw new Refusal("invalid", `${folder} already exists. Choose another folder.`);
   const id = crypto.randomUUID();
   const staging = join(parent, `.cloning-${id}`);
   await store.write(UNFINISHED + id, staging);

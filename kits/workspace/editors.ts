@@ -26,7 +26,7 @@ export async function findEditors(peer: Peer): Promise<Map<string, string>> {
 
 export async function openIn(peer: Peer, editor: string, folder: string): Promise<void> {
   const program = (await findEditors(peer)).get(editor);
-  if (!program) throw new Refusal("not-found", `${editor} is not installed on the host.`);
+  if (!program) throw new Refusal("not-found", `${editor} is not installed on the computer that runs Tau.`);
   // An orphan without Tau's tag, so that the editor and its unsaved work outlive the host.
   const env = { ...(await peer.ask(services, "environment", {})), TAU_PROCESS_TAG: undefined };
   const options = { env, cwd: folder, detached: true, stdio: "ignore" } as const;

@@ -59,10 +59,10 @@ export const worktreeSetupMachine = setup({
       after: {
         deadline: {
           target: "unprepared",
-          actions: assign({ problem: `The set-up did not end within ${DEADLINE_MINUTES} minutes.` }),
+          actions: assign({ problem: `The setup did not finish within ${DEADLINE_MINUTES} minutes.` }),
         },
       },
-      on: { stop: { target: "unprepared", actions: assign({ problem: "The set-up was stopped." }) }, skip: "ready" },
+      on: { stop: { target: "unprepared", actions: assign({ problem: "The setup was stopped." }) }, skip: "ready" },
     },
     ready: {},
   },

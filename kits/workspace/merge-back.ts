@@ -32,9 +32,9 @@ export async function sidesOf(context: GitContext, cwd: string): Promise<Sides> 
   if (!ref && base && isBranch(base.ref))
     throw new Refusal(
       "invalid",
-      `${base.name} has no local branch to merge into. Check it out once, or open a request.`,
+      `${base.name} has no local branch to merge into. Check it out first, or create a pull request.`,
     );
-  if (!ref) throw new Refusal("invalid", `${project} is on a detached head. Switch it to the branch to merge into.`);
+  if (!ref) throw new Refusal("invalid", `${project} has a detached HEAD. Switch it to the branch to merge into.`);
   const { name } = followed(ref);
   if (name === worktree.branch) throw new Refusal("invalid", `This worktree is on its base, ${name}.`);
   return { worktree, project, ref, target: await checkoutWith(context, project, ref) };
@@ -124,7 +124,7 @@ export async function mergeBack(
     const plan = await tryMerge(context, sides);
     const { head, onto, from, into, conflicts } = plan;
     if (head !== shown.head || onto !== shown.onto || into !== shown.into || sides.target?.root !== target?.root)
-      throw new Refusal("invalid", "A branch has moved since this was shown. Look at it again.");
+      throw new Refusal("invalid", "A branch has new commits since this was shown. Review it again.");
     if (conflicts.length > 0) throw new Refusal("invalid", `${from} conflicts with ${into}, so nothing was merged.`);
     return { ...plan, message: `Merge branch '${from}'` };
   };

@@ -31,7 +31,7 @@ export async function awaitsTrustIn(peer: Peer, cwd: string, ...names: string[])
 async function askForTrust({ tell }: Cli, peer: Peer, cwd: string): Promise<void> {
   const levels = await levelsOf(peer, cwd);
   if (!needsConfirming(levels)) return;
-  tell(`${cwd} has a set-up for new worktrees, which runs with your rights.`);
+  tell(`${cwd} has a setup script for new worktrees, which runs with your permissions.`);
   for (const [name, text] of awaitingTrust(levels, SETUP_SETTINGS)) tell(`  ${SETUP_LABELS[name]}: ${text}`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const typed = await terminal.question("Trust the project and run it? [y/N] ").finally(() => terminal.close());
@@ -49,7 +49,7 @@ export async function chooseWorktree(
     return checkout?.head !== undefined && checkout.repository === undefined;
   };
   if (!(worktree ?? (await isDefault()))) {
-    if (base !== undefined) throw new Refusal("invalid", "--base goes with --worktree.");
+    if (base !== undefined) throw new Refusal("invalid", "--base can only be used with --worktree.");
     return undefined;
   }
   if (start?.attended) for (const cwd of [start.cwd, ...start.addedFolders]) await askForTrust(cli, start.peer, cwd);

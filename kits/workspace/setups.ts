@@ -114,7 +114,7 @@ export class Setups {
       },
       fillSubmodules: (_, signal) =>
         worktrees.fillSubmodules(cwd, { signal, said }, checkout).catch((error: unknown) => {
-          throw error instanceof Git.Error ? new Refusal("failed", "Git could not fill the submodules.") : error;
+          throw error instanceof Git.Error ? new Refusal("failed", "Git could not check out the submodules.") : error;
         }),
       runHook: (_, signal) => runDeferredHook(this.#context, { project, cwd, thread, signal, said }),
       copyFiles: async () => {
@@ -123,7 +123,7 @@ export class Setups {
       runScript: async (_, signal) => {
         const env = { ...(await peer.ask(services, "environment", { cwd, thread })), TAU_PROJECT: project };
         await Shell.runScript(settingIn(await this.#settings(cwd), "setup"), {
-          name: "The set-up script",
+          name: "The setup script",
           cwd,
           env,
           sandbox: await peer.ask(services, "sandbox", { cwd, thread }),

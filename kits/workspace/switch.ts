@@ -58,7 +58,7 @@ export async function switchBranch(
   const { root, gitFolder } = await requireCheckout(git, cwd);
   const { code } = await git.run(root, ["check-ref-format", `refs/heads/${branch}`], { also: [1] });
   if (code !== 0 || branch.startsWith("-"))
-    throw new Refusal("invalid", `${JSON.stringify(branch)} is not a name that Git takes for a branch.`);
+    throw new Refusal("invalid", `${JSON.stringify(branch)} is not a valid branch name.`);
   const target = { local: `refs/heads/${branch}`, remote: `refs/remotes/${branch}`, new: undefined }[kind];
   const args = { local: ["--no-guess", branch], remote: ["--track", `refs/remotes/${branch}`], new: ["-c", branch] }[
     kind

@@ -21,7 +21,7 @@ export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardo
     steps: [
       {
         async run({ cwd, script, thread }, { resumed }) {
-          if (resumed) throw new Refusal("failed", "The worktree is still there.");
+          if (resumed) throw new Refusal("failed", "The worktree was not removed.");
           let output = "";
           const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
           const env = {
@@ -33,7 +33,7 @@ export function teardownJob({ peer }: GitContext): JobKind<z.infer<typeof teardo
           await Shell.runScript(script, { name: "The teardown script", cwd, env, sandbox, signal, said }).catch(
             (error: unknown) => {
               const reason = signal.aborted
-                ? `The teardown script did not end within ${DEADLINE_MINUTES} minutes.`
+                ? `The teardown script did not finish within ${DEADLINE_MINUTES} minutes.`
                 : messageOf(error);
               throw new Refusal("failed", `${reason}\n${stripVTControlCharacters(output)}`.trim());
             },

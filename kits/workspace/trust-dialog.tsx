@@ -19,7 +19,7 @@ function TrustDialog({ project, settings, choose }: TrustDialogProps): ReactNode
     <Dialog title="Run the project's set-up?">
       <p>
         <strong>{format.folderName(project)}</strong> has a set-up for new worktrees. If you trust the project, the
-        set-up runs with your rights, and the project's other settings and extensions apply too.
+        set-up runs with your permissions, and the project's other settings and extensions apply too.
       </p>
       {settings.map(([name, text]) => (
         <div key={name} className="workspace-group">

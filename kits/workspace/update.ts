@@ -45,7 +45,7 @@ export function updateJob(context: GitContext): JobKind<UpdatePlan> {
 async function sourceOf(repository: Repository, checkout: Located, from: UpdateRequest["from"]): Promise<Followed> {
   const { root, branch, gitFolder } = checkout;
   repository.refuseDuringOperation(gitFolder);
-  if (!branch) throw new Refusal("invalid", "The head is detached. Switch to a branch first.");
+  if (!branch) throw new Refusal("invalid", "HEAD is detached. Switch to a branch first.");
   const source = await (from === "base"
     ? baseOf(repository, gitFolder)
     : upstreamOf(repository, `refs/heads/${branch}`));
@@ -54,7 +54,7 @@ async function sourceOf(repository: Repository, checkout: Located, from: UpdateR
     "not-found",
     from === "base"
       ? `${root} has no base to update from. Only Tau's worktrees have one.`
-      : `${branch} follows no branch of a remote, so there is nothing to pull. Push it first.`,
+      : `${branch} has no upstream branch, so there is nothing to pull. Push it first.`,
   );
 }
 

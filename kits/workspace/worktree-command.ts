@@ -130,7 +130,7 @@ async function remove(
   const peer = await cli.reach();
   const warn = async (cwd: string): Promise<void> => {
     if (options.teardown && (await awaitsTrustIn(peer, cwd, "teardown")))
-      cli.tell("The project is not trusted, so its teardown script is left out.");
+      cli.tell("The project is not trusted, so its teardown script will not run.");
   };
   if (options.merged) {
     const { cwd } = await find(peer, undefined, options);
@@ -172,10 +172,10 @@ export function addWorktreeCommand(cli: Cli): void {
     ["update", "base"],
     ["pull", "upstream"],
   ] as const)
-    add(name, `bring in the new commits of the ${from === "base" ? "worktree's base" : "branch's upstream"}`)
+    add(name, `get the new commits of the ${from === "base" ? "worktree's base" : "branch's upstream"}`)
       .argument("[worktree]", TARGET)
-      .addOption(worktree.createOption("--merge", "merge, whatever the repository prefers").conflicts("rebase"))
-      .option("--rebase", "rebase, whatever the repository prefers")
+      .addOption(worktree.createOption("--merge", "merge, regardless of the repository's setting").conflicts("rebase"))
+      .option("--rebase", "rebase, regardless of the repository's setting")
       .option("--resolve", "if there is a conflict, ask the thread's agent to resolve it")
       .option("--json", "print the outcome as JSON")
       .action((named: string | undefined, options: UpdateOptions) => update(cli, from, named, options));

@@ -41,7 +41,7 @@ export type BackendReport =
   | { type: "runtime-opening" | "runtime-ready" }
   | { type: "runtime-closed"; reason: string };
 
-const CLOSED = "The runtime was closed.";
+const CLOSED = "The agent was closed.";
 
 /** The runtime is killed rather than closed, since it might write to the session as it shuts down. */
 const yieldToOwner = {
@@ -129,7 +129,7 @@ export const backendMachine = setup({
               after: {
                 startDeadline: {
                   target: "#backend.killing",
-                  actions: { type: "noteReason", params: { reason: "The runtime did not start within five minutes." } },
+                  actions: { type: "noteReason", params: { reason: "The agent did not start within five minutes." } },
                 },
               },
               on: { "question-asked": "asking" },

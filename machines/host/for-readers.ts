@@ -34,7 +34,7 @@ export function settingsForReaders(levels: Levels): Levels {
 
 /** A problem can quote a config file, a command, or what a program printed of its arguments and variables. */
 const withheld = (problem: string | undefined): string | undefined =>
-  problem && "A Read-only device is not shown the details of this problem.";
+  problem && "The details of this problem are hidden on read-only devices.";
 
 export function catalogForReaders({ program, problem, ...catalog }: Catalog): Catalog {
   return {

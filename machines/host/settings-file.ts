@@ -43,6 +43,6 @@ export function readLevel(
   }
   const misplaced = owner === "tau" && isRecord(document) ? Object.keys(document) : [];
   for (const key of misplaced.filter((name) => /^(pi(\.|$)|default(Model|Provider|ThinkingLevel)$)/.test(name)))
-    problems.add(`${key} is Pi's, and counts only in Pi's settings.json`);
+    problems.add(`${key} is a Pi setting, and only works in Pi's settings.json`);
   return { values, problems: [...problems] };
 }

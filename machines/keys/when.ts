@@ -5,7 +5,8 @@ const MAX_CLAUSE_LENGTH = 200;
 
 /** Parses a clause such as `stageFocus && !(editableFocus || drawerFocus)`, and throws if it is invalid. */
 export function parseWhen(clause: string): Condition {
-  if (clause.length > MAX_CLAUSE_LENGTH) throw new Error(`a condition holds at most ${MAX_CLAUSE_LENGTH} characters`);
+  if (clause.length > MAX_CLAUSE_LENGTH)
+    throw new Error(`a condition can be up to ${MAX_CLAUSE_LENGTH} characters long`);
   const tokens = [...(clause.match(/&&|\|\||[\w.]+|\S/g) ?? [])];
   const take = (token: string): boolean => tokens[0] === token && tokens.shift() !== undefined;
   const fail = (wanted: string): never => {

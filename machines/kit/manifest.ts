@@ -13,7 +13,10 @@ const part = z.optional(
 const line = (most: number) =>
   z
     .string("must be text")
-    .check(z.regex(/^[^\p{Cc}]+$/u, "must be one line of text"), z.maxLength(most, `holds at most ${most} characters`));
+    .check(
+      z.regex(/^[^\p{Cc}]+$/u, "must be one line of text"),
+      z.maxLength(most, `can be up to ${most} characters long`),
+    );
 
 /** A kit's tau-extension.json. Each part is a file beside it. */
 export const manifest = z.object({
@@ -21,7 +24,7 @@ export const manifest = z.object({
     .string("must be text")
     .check(
       z.regex(/^[a-z][a-z\d_-]*(\.[a-z\d_-]+)*$/, "must be lower case, like me.my-kit"),
-      z.maxLength(80, "holds at most 80 characters"),
+      z.maxLength(80, "can be up to 80 characters long"),
     ),
   name: line(80),
   description: line(400),

@@ -12,7 +12,9 @@ export function permits(granted: Access, needed: Access): boolean {
 /** Why `granted` is not enough, in words for the user. `undefined` if it is. */
 export function whyNot(granted: Access, needed: Access): string | undefined {
   if (permits(granted, needed)) return undefined;
-  return needed === "owner" ? "Only the host's owner can do that, on its machine." : "This device is Read only.";
+  return needed === "owner"
+    ? "Only the owner can do that, on the computer that runs Tau."
+    : "This device has read-only access.";
 }
 
 export const caller = z.object({ device: z.string(), access });

@@ -59,7 +59,7 @@ const messages = {
   store: repeatable("read", {
     key,
     value: z.optional(
-      z.string().check(z.maxLength(MAX_VALUE_LENGTH, "a stored value holds at most 1,000,000 characters")),
+      z.string().check(z.maxLength(MAX_VALUE_LENGTH, "a stored value can be up to 1,000,000 characters long")),
     ),
   }),
   /** Reports this kit's state for a thread. Without `status`, it removes the one of that name. */

@@ -34,7 +34,10 @@ export function parsePairingLink(text: string): PairingLink {
   const fields = new URLSearchParams(link?.hash.slice(1));
   const [code, host] = [fields.get("pair"), fields.get("host")];
   if (!link || !code || !host)
-    throw new Refusal("invalid", "That is no whole pairing link. `tau pair` on the other machine prints one.");
+    throw new Refusal(
+      "invalid",
+      "That pairing link is incomplete. Run `tau pair` on the other machine to get a new one.",
+    );
   const originsAt = (field: string): string[] => fields.getAll(field).flatMap((url) => webAddress(url)?.origin ?? []);
   const vouched = originsAt("ca");
   const urls = new Set([link.origin, ...vouched, ...originsAt("at")]);

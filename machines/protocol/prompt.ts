@@ -17,7 +17,7 @@ export const attachment = z.object({
 });
 export type Attachment = z.infer<typeof attachment>;
 export const attachments = z.optional(
-  z.array(attachment).check(z.maxLength(MAX_ATTACHMENTS, "a prompt takes at most 20 attachments")),
+  z.array(attachment).check(z.maxLength(MAX_ATTACHMENTS, "a prompt can have up to 20 attachments")),
 );
 
 /** The kinds of image that every provider takes. */
@@ -47,7 +47,7 @@ export function accessFor(prompt: Pick<PromptContent, "access" | "maxAccess">, c
   return prompt.access ?? stricter(current, prompt.maxAccess);
 }
 
-const choice = z.optional(z.string().check(z.maxLength(500, "a name holds at most 500 characters")));
+const choice = z.optional(z.string().check(z.maxLength(500, "a name can be up to 500 characters long")));
 
 /** What a composer chooses for a prompt. The thread keeps each for later prompts. */
 const choiceFields = {
@@ -80,7 +80,7 @@ export const promptFields = {
   text: z
     .string()
     .check(
-      z.maxLength(MAX_PROMPT_LENGTH, "a prompt holds at most 4,000,000 characters"),
+      z.maxLength(MAX_PROMPT_LENGTH, "a prompt can be up to 4,000,000 characters long"),
       z.regex(/\S/, "the prompt is empty"),
     ),
   ...choiceFields,

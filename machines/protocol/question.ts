@@ -20,7 +20,7 @@ export const question = z.object({
   message: z.optional(z.string()),
   /** What an approval is about. A diff's lines start with +, - or a space. */
   detail: z.optional(z.object({ kind: z.enum(["code", "diff"]), text: z.string() })),
-  options: z.optional(z.array(z.string()).check(z.maxLength(MAX_OPTIONS, "a question takes at most 1,000 options"))),
+  options: z.optional(z.array(z.string()).check(z.maxLength(MAX_OPTIONS, "a question can have up to 1,000 options"))),
   /** Any number of the options may be picked; the answer has one on each line. */
   multiple: z.optional(z.boolean()),
   /** Typed text is an answer too. */
@@ -41,7 +41,7 @@ export const answer = z.union([
   z.null(),
   z.strictObject({ allowFor: z.enum(["thread", "project"]) }),
   z.strictObject({
-    denyWith: z.string().check(z.maxLength(MAX_REASON_LENGTH, "a reason holds at most 4,000 characters")),
+    denyWith: z.string().check(z.maxLength(MAX_REASON_LENGTH, "a reason can be up to 4,000 characters long")),
   }),
 ]);
 /** The user's answer to a question. It is `null` if they dismissed the question. */
@@ -80,7 +80,7 @@ export function trustQuestion(whatItBrings: string): Omit<Question, "id"> {
     kind: "select",
     approval: true,
     title: "Trust this project?",
-    message: `${whatItBrings}. Loading them runs the project's code with your rights.`,
+    message: `${whatItBrings}. Loading them runs the project's code with your permissions.`,
     options: [...TRUST_ANSWERS.keys()].map(String),
   };
 }

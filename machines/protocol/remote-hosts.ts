@@ -20,7 +20,7 @@ export const STATUS_WORDS: Record<RemoteHostStatus, string> = {
   online: "Online",
   unreachable: "Unreachable",
   "key-changed": "Key changed",
-  "signed-out": "Not allowed in",
+  "signed-out": "Access denied",
   outdated: "Needs an update",
 };
 
@@ -49,7 +49,7 @@ export const remoteHostName = z
   .check(
     z.trim(),
     z.regex(/^[^\p{Cc}]+$/u, "a name is one line of text"),
-    z.maxLength(80, "a name holds at most 80 characters"),
+    z.maxLength(80, "a name can be up to 80 characters long"),
   );
 
 /**

@@ -173,7 +173,7 @@ export type Settled = z.infer<typeof settled>;
 
 export const searchText = z
   .string()
-  .check(z.regex(/\S/, "the search text is empty"), z.maxLength(1000, "a search holds at most 1,000 characters"));
+  .check(z.regex(/\S/, "the search text is empty"), z.maxLength(1000, "a search can be up to 1,000 characters long"));
 
 /** A stretch of a tool's whole output. The offsets count bytes. */
 const outputPart = z.object({ text: z.string(), next: z.int(), total: z.int() });
@@ -184,13 +184,13 @@ export type StoredImage = z.infer<typeof image>;
 
 export const threadTitle = z
   .string()
-  .check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title holds at most 500 characters"));
+  .check(z.regex(/\S/, "the title is empty"), z.maxLength(500, "a title can be up to 500 characters long"));
 
 const sideQuestionText = z
   .string()
   .check(
     z.regex(/\S/, "the question is empty"),
-    z.maxLength(100_000, "a side question holds at most 100,000 characters"),
+    z.maxLength(100_000, "a side question can be up to 100,000 characters long"),
   );
 
 const promptId = { prompt: z.string() };

@@ -79,7 +79,10 @@ export function carriedEnvironment({ env, stateFolder }: Pick<Place, "env" | "st
 /** No manager's format can hold a control character. */
 export function plain(text: string): string {
   if (/\p{Cc}/u.test(text))
-    throw new Refusal("invalid", `A service cannot be given ${JSON.stringify(text)}, which holds a control character.`);
+    throw new Refusal(
+      "invalid",
+      `A service cannot be given ${JSON.stringify(text)}, which contains a control character.`,
+    );
   return text;
 }
 

@@ -57,14 +57,14 @@ export const hostKeeperMachine = setup({
                 target: "#hostKeeper.failed",
                 actions: assign({
                   reason: ({ event }) =>
-                    `The service runs Tau ${event.version}, which this window cannot talk to. \`tau service install\` moves it to this version.`,
+                    `The service runs Tau ${event.version}, which is incompatible with this app. \`tau service install\` moves it to this version.`,
                 }),
               },
               {
                 target: "#hostKeeper.foreign",
                 actions: assign({
                   reason: ({ event }) =>
-                    `The running host is Tau ${event.version}, which this window cannot talk to. Starting this version stops that host and its turns.`,
+                    `The running host is Tau ${event.version}, which is incompatible with this app. Starting this version stops that host and its turns.`,
                 }),
               },
             ],
@@ -79,7 +79,7 @@ export const hostKeeperMachine = setup({
                 target: "#hostKeeper.failed",
                 actions: assign({
                   reason: ({ context }) =>
-                    context.reason ?? `It was started ${START_BUDGET.starts} times within a minute, and did not stay.`,
+                    context.reason ?? `It stopped ${START_BUDGET.starts} times within a minute of being started.`,
                 }),
               },
             ],

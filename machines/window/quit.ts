@@ -37,7 +37,7 @@ export function quitQuestion({ intent, working }: Context): QuitQuestion {
   return {
     title:
       working === undefined
-        ? "The host does not say whether threads are working"
+        ? "Threads may still be working"
         : `${working === 1 ? "A thread is" : `${working} threads are`} still working`,
     text: `${updating ? "Updating" : "Quitting"} stops the host, which interrupts ${them}. Queued messages are kept.`,
     stop: updating ? "Stop and update" : "Stop and quit",

@@ -12,7 +12,7 @@ export function sandboxProfile(name: string, program: string): string {
   if (!/^\/[^\p{Cc}"\\*?[\]{}^]+$/u.test(program))
     throw new Refusal(
       "invalid",
-      `AppArmor cannot be given the path ${JSON.stringify(program)}. Move it to a plainer one.`,
+      `AppArmor cannot be given the path ${JSON.stringify(program)}. Move it to a path without special characters.`,
     );
   return `abi <abi/4.0>,\n\nprofile ${name} "${program}" flags=(unconfined) {\n  userns,\n}\n`;
 }

@@ -26,7 +26,7 @@ export const unseenWindowMachine = setup({
         linkDeadline: {
           target: "stopping",
           actions: assign({
-            problem: "The window on the invisible display did not start. `tau service status` may say why.",
+            problem: "The window on the virtual display did not start. Run `tau service status` for details.",
           }),
         },
       },

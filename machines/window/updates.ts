@@ -28,7 +28,7 @@ export const updatesMachine = setup({
     checking: {
       entry: assign({ version: undefined, problem: undefined }),
       invoke: { src: "check" },
-      after: { checkDeadline: { target: "idle", actions: assign({ problem: "The feed did not answer." }) } },
+      after: { checkDeadline: { target: "idle", actions: assign({ problem: "The update server did not respond." }) } },
       on: {
         checked: [
           {

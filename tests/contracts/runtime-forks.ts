@@ -70,7 +70,7 @@ export function forkContract(
     const { code, stdout, stderr } = await box.attempt("btw", tau.id, "Which sweet?");
     documents("Side questions", code === 0);
     expect(tau.view.info.capabilities.sideQuestions).toBe(code === 0);
-    if (code !== 0) return expect(stderr).toContain("has no way to answer a side question");
+    if (code !== 0) return expect(stderr).toContain("does not support side questions");
     expect([stdout.trim(), tau.view.info.status]).toEqual(["It was marzipan.", "running"]);
     release();
     expect(await tau.ended()).toEqual({ kind: "completed" });

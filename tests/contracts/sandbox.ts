@@ -115,7 +115,10 @@ export function sandboxContract(agent: Agent, signIn: string): void {
       // A new host needs a yes, and so does a command outside.
       await tau.send(agent.run("curl -sS -m 600 http://docs.example/"));
       const card = await tau.question();
-      expect(card).toMatchObject({ title: "Allow the sandbox to reach this host?", detail: { text: "docs.example" } });
+      expect(card).toMatchObject({
+        title: "Allow the agent to connect to this host?",
+        detail: { text: "docs.example" },
+      });
       expect(internet.asked).not.toContain("docs.example");
       await tau.ask("answer", { question: card.id, answer: true });
       await tau.ended();

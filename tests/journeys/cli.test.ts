@@ -47,7 +47,7 @@ journey("a usage error prints one line with the cause, exits with 2 and creates 
     const { code, stderr } = await box.attempt(...args);
     expect([code, stderr.trim().split("\n")], args.join(" ")).toEqual([2, [expect.stringContaining(named)]]);
   }
-  expect((await box.start(["run", "-"], { input: "x".repeat(4_000_100) }).ended).stderr).toContain("at most 4,000,000");
+  expect((await box.start(["run", "-"], { input: "x".repeat(4_000_100) }).ended).stderr).toContain("up to 4,000,000");
   expect(await box.json("threads")).toEqual([]);
 });
 
@@ -76,11 +76,11 @@ journey("a restarted host reuses its port, says so when it cannot, and refuses a
   expect(await box.attempt("host", "--port", port)).toEqual({
     code: 1,
     stdout: "",
-    stderr: `tau: Port ${port} is taken by another program.\n`,
+    stderr: `tau: Port ${port} is in use by another program.\n`,
   });
   expect(await box.attempt("link")).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining(`Port ${port} is taken`),
+    stderr: expect.stringContaining(`Port ${port} is in use`),
   });
 });
 
@@ -145,10 +145,10 @@ journey("a damaged store is set aside, the user is told, and no thread is lost",
     box.write(join(box.state, `store.sqlite${part}`), "not a database any more".repeat(100));
   expect(await box.attempt("threads")).toMatchObject({
     stdout: expect.stringContaining("Before"),
-    stderr: expect.stringContaining("set aside as"),
+    stderr: expect.stringContaining("moved to"),
   });
   const tau = await visit(id);
-  await tau.says("set aside as");
+  await tau.says("moved to");
   await tau.page.getByRole("button", { name: /Read.only/ }).waitFor();
   expect((await box.attempt("doctor")).stdout).toContain("store.sqlite.damaged-");
 });

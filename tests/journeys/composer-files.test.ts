@@ -126,7 +126,7 @@ journey("pasted images and long texts become chips, up to the limits", async ({ 
     "drop",
     Array.from({ length: 20 }, (_, index) => textFile(`${index + 2}.txt`, "text")),
   );
-  await tau.says("21.txt was not attached: a prompt takes at most 20 attachments.");
+  await tau.says("21.txt was not attached: a prompt can have up to 20 attachments.");
   expect(await tau.page.locator(".mirror .chip").count()).toBe(20);
 });
 
@@ -158,6 +158,6 @@ journey("Paste as Text puts a long text in the field, up to the prompt's length 
   await length().toBe(200_011);
   await copy(780_000);
   await press(tau, "ControlOrMeta+Shift+V");
-  await tau.says("Nothing was pasted: a prompt holds at most 4,000,000 characters.");
+  await tau.says("Nothing was pasted: a prompt can be up to 4,000,000 characters long.");
   await length().toBe(200_011);
 });

@@ -139,7 +139,7 @@ journey(
     await card(tau).getByText("Anything else?").waitFor();
     await tau.button("Dismiss the question").click();
 
-    await tau.says("An extension asked for Pi's terminal interface");
+    await tau.says("An extension tried to show a terminal interface");
     await ends(tau, "Thanks <i>a lot</i>");
     await draftIs(tau, "Offered text");
     await expect.poll(() => tau.page.title()).toBe("Interviewed");
@@ -151,8 +151,8 @@ journey(
       expect.stringMatching(/^Step 1\nStep 2\n\nAttached file: .*plan.txt$/),
       null,
       null,
-      "A question takes at most 1,000 options.",
-      "A question holds at most 4,000,000 characters.",
+      "A question can have up to 1,000 options.",
+      "A question can be up to 4,000,000 characters long.",
     ]);
     expect(readFileSync(answers[2].split("Attached file: ")[1], "utf8")).toBe("A life");
   },

@@ -11,7 +11,7 @@ journey("a kit author's mistake is reported, and a Pi part that hangs blocks no 
     ['tool("a", () => "", { parameters: z.string() })', tools, "The parameters of a must be an object's schema."],
     ['tool("b", () => "")', { ...tools, lazy: true }, 'is "lazy" can offer only actors and observers.'],
     ['{ name: "c", run() {} }', tools, "must return a list of contributions."],
-    ["", { veiw: "host.ts" }, "veiw is none of id, name"],
+    ["", { veiw: "host.ts" }, "veiw is not one of id, name"],
   ];
   for (const [index, [host, manifest, named]] of mistakes.entries()) {
     const folder = writeKit(box, `wrong${index}`, { "host.ts": hostPart(host) }, manifest);

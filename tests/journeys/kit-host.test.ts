@@ -156,7 +156,7 @@ journey(
     expect(found).toEqual({
       started: "yes",
       imported: expect.not.stringContaining(foreign.id),
-      rubbish: expect.stringContaining("That is no Pi session"),
+      rubbish: expect.stringContaining("That is not a Pi session"),
       settings: { colour: "blue", size: 1 },
       clients: ["cli"],
       commands: [expect.stringMatching(/\/git$/), null],
@@ -172,7 +172,7 @@ journey(
 
     // A provider that has failed counts as the strictest.
     box.write(join(box.root, "kits/other/host.ts"), "throw new Error('Broken.');");
-    await expect.poll(() => kitStatus(box, "test.other")).toBe("failed: It threw as it started: Broken.");
+    await expect.poll(() => kitStatus(box, "test.other")).toBe("failed: It failed to start: Broken.");
     const before = JSON.parse(await resultOf(box, use("heard")))[0];
     await box.tau("kit", "off", "tau.files");
     const [revision, events, policy] = JSON.parse(await resultOf(box, use("heard", { again: true })));

@@ -13,7 +13,7 @@ journey(
     const edit = (file: string, from: string, to: string) =>
       box.write(join(folder, file), readFileSync(join(folder, file), "utf8").replace(from, to));
     await box.tau("kit", "new", folder);
-    expect((await box.attempt("kit", "new", folder)).stderr).toContain("is there already");
+    expect((await box.attempt("kit", "new", folder)).stderr).toContain("already exists");
     for (const check of [["--test"], [inRoot("node_modules/typescript/bin/tsc")]])
       expect(await box.spawn(process.execPath, check, { cwd: folder }).ended).toMatchObject({
         code: 0,
@@ -159,7 +159,7 @@ journey(
       "permissions.0 must be one of",
     );
     expect(await refusal(box.project)).toContain("tau-extension.json: it is missing");
-    expect(await refusal("a b; touch x")).toContain("is neither an npm package");
+    expect(await refusal("a b; touch x")).toContain("is not an npm package");
     expect(await refusal(`file://${sepia}#v2`)).toContain("git failed");
     expect([readdirSync(join(box.home, ".tau/kits")), existsSync(ran)]).toEqual([["test.sepia"], false]);
 

@@ -120,7 +120,7 @@ journey(
     await tau.press("ControlOrMeta+Shift+M");
     await tau.page.getByRole("option", { name: /First/ }).waitFor();
     await tau.press("Alt+Enter");
-    await tau.says(/Not saved, and .* is as it was: line 3/);
+    await tau.says(/Not saved, and .* is unchanged: line 3/);
     await tau.press("Escape");
     expect(readFileSync(join(box.home, ".tau/config.json"), "utf8")).toBe(broken);
 

@@ -73,7 +73,7 @@ journey("a thread is renamed, exported, trashed, restored and purged from the pa
   await tau.button("Delete for good").click();
   await tau.button("Delete").click();
   await tau.says("The trash is empty");
-  await tau.says("was deleted for good");
+  await tau.says("was permanently deleted");
   expect(readdirSync(join(box.state, "trash"))).toEqual([]);
 });
 

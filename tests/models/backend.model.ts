@@ -21,7 +21,7 @@ const REASONS: Record<string, string> = {
   "owner-found": "The session was opened in a terminal.",
   open: "The session was opened in a terminal.",
   "xstate.error.prepare": "It went wrong.",
-  "xstate.after.startDeadline": "The runtime did not start within five minutes.",
+  "xstate.after.startDeadline": "The agent did not start within five minutes.",
 };
 
 export default {
@@ -142,7 +142,7 @@ export default {
     "the end of a process is reported with its cause": ({ on, did, argsOf, eventBehind }) =>
       implies(
         on("kill done", "kill failed"),
-        did(CLOSED) && argsOf(CLOSED)[0].reason === (REASONS[eventBehind("kill")!.type] ?? "The runtime was closed."),
+        did(CLOSED) && argsOf(CLOSED)[0].reason === (REASONS[eventBehind("kill")!.type] ?? "The agent was closed."),
       ),
   },
   alwaysReachable: {

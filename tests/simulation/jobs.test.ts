@@ -200,7 +200,7 @@ describe("a crash at any point leaves the state from before or after the job, an
         ...host.logged,
       ];
       expect([before, after].includes(found), details.join("\n")).toBe(true);
-      const said = found === after ? "It has now finished that." : "It has undone the part that was done";
+      const said = found === after ? "That work is now complete." : "The partial changes were undone";
       const notices = told ? host.transcript(told).filter((line) => line.includes("interrupted")) : [];
       expect(notices.map((line) => line.includes(said))).toEqual(wasStored && told ? [true] : []);
       if (wasStored) resumed++;

@@ -46,14 +46,14 @@ journey(
     await tau.button("Remove *.pem").waitFor();
     await audit(tau, "the access settings");
     await remove.click();
-    await tau.says("There are none yet.");
+    await tau.says("No rules yet.");
     await tau.button("Remove *.pem").focus();
     await tau.press("Escape");
     await tau.say(bash("git status"));
     await tau.button("Deny").click();
     await tau.settled();
     await tau.say(use("read", { path: "key.pem" }));
-    await tau.says("Read a file that may hold secrets?");
+    await tau.says("Read a file that may contain secrets?");
   },
 );
 

@@ -21,7 +21,7 @@ journey(
   async ({ box }) => {
     const folder = writeKit(box, "greeter", GREETER, { commands: ["greet"] });
     const asked = await box.attempt("kit", "install", "--link", folder);
-    expect(asked.stdout + asked.stderr).toContain("Add commands to `tau`, which run with your rights");
+    expect(asked.stdout + asked.stderr).toContain("Add commands to `tau`, which run with your permissions");
     expect(await box.attempt("greet", "Ada")).toMatchObject({ code: 2, stderr: expect.stringContaining("unknown") });
 
     await box.tau("kit", "grant", "--yes", "test.greeter");

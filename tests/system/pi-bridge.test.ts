@@ -134,7 +134,10 @@ bridged("Tau refuses what only pi can do, and keeps the prompt", async ({ box, p
     ["goto", id, "e1"],
     ["repair", id],
   ])
-    expect(await box.attempt(...call)).toMatchObject({ code: 1, stderr: expect.stringContaining("its only writer") });
+    expect(await box.attempt(...call)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("only it can change the session"),
+    });
 
   expect((await box.transcript(id)).slice(2)).toEqual([
     "held: !touch ran",
@@ -285,7 +288,7 @@ bridged("Tau's prompts do not run on a history that a second pi has extended", a
   await expect.poll(() => box.transcript(id)).toContain("assistant: You said: In the second");
   expect(await box.attempt("run", "--thread", id, "Next")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("lacks what another program has added"),
+    stderr: expect.stringContaining("is missing messages that another program has added"),
   });
 
   await first.quit();

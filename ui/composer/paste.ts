@@ -13,7 +13,7 @@ export const nextPaste = { asText: false };
 
 export function checkRoom(length: number): void {
   if (length > MAX_PROMPT_LENGTH)
-    throw new Error("Nothing was pasted: a prompt holds at most 4,000,000 characters. Attach the text as a file.");
+    throw new Error("Nothing was pasted: a prompt can be up to 4,000,000 characters long. Attach the text as a file.");
 }
 
 export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HTMLTextAreaElement>): void {

@@ -49,11 +49,11 @@ export function DeviceRow({ device, open, isThisDevice }: DeviceRowProps): React
   const revoke = (): void =>
     overlay.set(
       <Dialog title={`${verb} ${name}?`} verb={verb} confirm={() => peer.ask(connections, "revoke", { device: id })}>
-        {isThisDevice ? "This is the browser that you are using. " : ""}Its connections close at once, and it comes back
-        only with a new link.{" "}
+        {isThisDevice ? "This is the browser that you are using. " : ""}It is disconnected immediately, and needs a new
+        link to connect again.{" "}
         {kind === "browser"
-          ? "Turns and terminals that it started go on."
-          : "Its turns stop, its queued prompts are held, and the terminals that it opened close."}
+          ? "Agents and terminals that it started keep running."
+          : "Agents that it started are stopped, its queued prompts are paused, and its terminals are closed."}
       </Dialog>,
     );
   const entries = (): MenuEntry[] => [

@@ -53,12 +53,12 @@ export function InviteDialog({ invitation: { id, links, expiresAt } }: { invitat
         <CopyButton text={url} label="Copy the link" />
       </div>
       <p className="quiet">
-        Open it on the device. It works once, until {formatWhen(expiresAt)}, and lets nobody in before you have compared
-        six digits here.
+        Open it on the device. It works once, until {formatWhen(expiresAt)}. You then confirm six digits here before the
+        device gets access.
       </p>
       {untrusted && (
         <p className="quiet">
-          A browser will warn about this address's certificate. Connections shows how to get a trusted one.
+          A browser will warn about this address's certificate. Settings → Connections shows how to get a trusted one.
         </p>
       )}
       <Dialog.Actions cancel={false} verb="Done" onClick={close}>

@@ -41,13 +41,15 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
           Run this on the host's machine. The first time, it may send you to Tailscale's site to allow HTTPS.
           <Copyable text={`tailscale serve --bg ${proxyPort}`} label="Copy the command" />
         </li>
-        <li>Check the set-up. That switches Tailscale on under Network access.</li>
+        <li>Check the connection. This also turns on Tailscale under Network access.</li>
       </ol>
       <div role="status" className="network-status">
         {url ? (
           <Callout level="info" title={`Tau is at ${url}`} text="Pair a device at that address." />
         ) : (
-          checks === "ended" && <Callout level="warning" title="Serve does not lead to Tau yet" text={missing} />
+          checks === "ended" && (
+            <Callout level="warning" title="Tailscale Serve does not forward to Tau yet" text={missing} />
+          )
         )}
       </div>
       <Dialog.Actions

@@ -33,22 +33,22 @@ function Listeners({ view: { settings, problems, listeners } }: { view: NetworkV
   return (
     <SettingsSection
       title="Network access"
-      about="While it is off, only this machine reaches the host. Beyond it, all is encrypted, and only paired devices get in."
+      about="While this is off, only this computer can reach Tau. Connections from other devices are encrypted, and only paired devices have access."
     >
       {switchRow(
         "lan",
         "Local network",
-        "Listens on every network that this machine joins. With a public address, that is the internet.",
+        "Accepts connections on every network that this computer joins, including the internet if it has a public address.",
       )}
       {settings.lan &&
         switchRow(
           "announce",
           "Announce with Bonjour",
-          "Another Tau on the network can find this host, and sees its name.",
+          "Other computers that run Tau on this network can find this one and see its name.",
         )}
-      {switchRow("tailscale", "Tailscale", "Listens on this machine's tailnet addresses, and for Tailscale Serve.")}
+      {switchRow("tailscale", "Tailscale", "Accepts connections from your tailnet and from Tailscale Serve.")}
       {(settings.lan || settings.tailscale) &&
-        portRow("port", "Port", "A paired browser stays paired only at the address and port that it used.")}
+        portRow("port", "Port", "If you change the port, browsers must be paired again.")}
       {proxied &&
         portRow("proxyPort", "Proxy port", "Where Tailscale Serve or another proxy on this machine forwards to.")}
       <div role="alert" className="network-status">
@@ -80,7 +80,7 @@ function Addresses({ view: { endpoints, loopback, pin, certificate } }: { view: 
         <AddressRow key={url} label={label} text={url} badge={trusted ? "Trusted certificate" : undefined} />
       ))}
       <AddressRow label="This machine only" text={loopback} />
-      {pin && <AddressRow label="The host's key" text={pin} badge="Pinned by other machines" />}
+      {pin && <AddressRow label="The host's key" text={pin} badge="Other machines check this key" />}
       {certificate && (
         <AddressRow
           label="The certificate's SHA-256"
@@ -112,19 +112,19 @@ function Certificates({ view }: { view: NetworkView }): ReactNode {
   return (
     <SettingsSection
       title="A trusted certificate for browsers"
-      about="A browser cannot pin the host's key. Only with a certificate that it trusts can it tell the host from a relay in the middle, install Tau as an app, and get push notifications. Any one of these gives it one."
+      about="A browser needs a trusted certificate to verify the connection, install Tau as an app and get push notifications. Set up any one of these."
     >
       {way(
         "serve",
         "Tailscale Serve",
         served && `Tau is at ${served}.`,
-        "The easiest: Tailscale gets and renews the certificate.",
+        "Recommended. Tailscale gets and renews the certificate for you.",
         <ServeDialog proxyPort={settings.proxyPort} />,
       )}
       {way(
         "certificate",
         "Your own certificate",
-        own || (settings.certificate ? "Set, and not in use now." : undefined),
+        own || (settings.certificate ? "Set up, but not in use." : undefined),
         "For Local network and Tailscale, in place of the self-signed one.",
         <CertificateDialog settings={settings} />,
       )}
@@ -138,7 +138,7 @@ function Certificates({ view }: { view: NetworkView }): ReactNode {
       {endpoints.length > 0 && !endpoints.some(({ trusted }) => trusted) && (
         <Callout level="warning" title="No address has a trusted certificate">
           <p>
-            A browser warns before it opens Tau. If you go on, first compare the SHA-256 that it shows with the one
+            A browser warns before it opens Tau. Before you continue, compare the SHA-256 that it shows with the one
             above.
           </p>
         </Callout>

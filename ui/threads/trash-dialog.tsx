@@ -26,7 +26,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
       overlay.set(<TrashDialog purging={id} />);
       await peer.ask(threads, "purge", { id });
       drafts.put(id, undefined);
-      toast(`“${titleOrUntitled(title)}” was deleted for good.`);
+      toast(`“${titleOrUntitled(title)}” was permanently deleted.`);
     };
     overlay.set(
       <Dialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>

@@ -65,7 +65,10 @@ export async function serveConnections(authenticator: Authenticator, options: Co
         const device = find(id);
         const { name = device.name, access = device.access, idleDays = device.idleDays } = changes;
         if (device.kind === "browser" && access !== device.access)
-          throw new Refusal("invalid", "A browser that came by `tau link` has no preset. Sign it out and pair it.");
+          throw new Refusal(
+            "invalid",
+            "A browser that signed in with `tau link` always has owner access. To limit it, sign it out and pair it.",
+          );
         devices.save({ ...device, name, access, idleDays });
         if (access !== device.access) authenticator.disconnectDevice(id);
         authenticator.changed();

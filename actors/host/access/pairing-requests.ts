@@ -98,7 +98,7 @@ export class PairingRequests {
 
   #find(id: string): Waiting {
     const waiting = this.#waiting.get(id);
-    if (!waiting) throw new Refusal("not-found", "That request has been answered, withdrawn or has expired.");
+    if (!waiting) throw new Refusal("not-found", "That request was already answered or cancelled, or it has expired.");
     return waiting;
   }
 

@@ -12,7 +12,7 @@ import { Recorder } from "./recorder.ts";
 /** About 30,000 tokens, which any agent's model has room for. */
 export const RECAP_LENGTH = 120_000;
 const STILL_MISSED =
-  "The agent may not know all of this thread yet. A command cannot carry Tau's record of it, so your next prompt will.";
+  "The agent may be missing part of this conversation. Tau cannot send it with a slash command, and will send it with your next message.";
 
 /** Passes prompts from a thread to its agent, and writes what comes back into the transcript. */
 export class Exchange {

@@ -24,7 +24,7 @@ export function storedTree(database: Database, changed: (thread: string) => void
     const item = itemAt(thread, entry);
     if (!item || !isMessage(item)) throw new Refusal("not-found", `The thread has no message ${entry}.`);
     if (item.forgotten)
-      throw new Refusal("invalid", "The thread has gone back to before that message, and cannot continue from it.");
+      throw new Refusal("invalid", "The thread was rewound to before that message, so it cannot continue from there.");
     return item.kind === "user" ? { last: Number(entry) - 1, text: item.text } : { last: Number(entry) };
   };
   return {

@@ -84,7 +84,7 @@ export function storedJournal(database: Database, clock: Clock, changed: (thread
       startOver: (thread) =>
         database.transaction(() => {
           of(thread).note({ conversation: undefined, fork: undefined, lost: undefined, told: 0, totals: undefined });
-          addNotice(of(thread), "info", "From here on, the agent knows this thread from Tau's transcript.");
+          addNotice(of(thread), "info", "The agent was given Tau's transcript to continue this conversation.");
         }),
     },
   };

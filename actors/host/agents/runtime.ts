@@ -43,7 +43,7 @@ export interface AgentDependencies extends Pick<HostDependencies, "database" | "
 function missing({ label, command, named, variable, program }: AgentInstance): string {
   if (!named) return `${label} is not installed. ${program.install ?? `No \`${command}\` is on the PATH.`}`;
   const where = variable ?? "its card under Settings → Providers";
-  return `${label} cannot start: there is no program ${command}. Give a full path, or a name on the PATH, in ${where}.`;
+  return `${label} cannot start: there is no program ${command}. Enter a full path, or the name of a program on your PATH, in ${where}.`;
 }
 
 /** A runtime that a kit drives. Its threads can be read whether or not that kit is there. */
@@ -252,9 +252,7 @@ export class AgentRuntime implements Runtime {
     if (!projectHasAny(cwd, (await offer(this.id)).instance.program.projectFiles ?? [])) return true;
     const { trusted } = config.levels(cwd);
     if (trusted !== null || !ask) return trusted === true;
-    const answer = TRUST_ANSWERS.get(
-      await ask(trustQuestion(`${projectOf(cwd)} brings its own ${this.label} settings`)),
-    );
+    const answer = TRUST_ANSWERS.get(await ask(trustQuestion(`${projectOf(cwd)} has its own ${this.label} settings`)));
     if (answer !== undefined) await config.trust(cwd, answer);
     return answer === true;
   }

@@ -52,10 +52,10 @@ export class RuntimeList implements Runtimes {
     const kinds = this.kinds.map(({ id }) => id);
     const unused = Object.keys(config.settings().runtimes).filter((id) => !safe && !ids.includes(id));
     return [
-      ...(ids.includes(this.default) ? [] : [`The default runtime "${this.default}" is none of ${ids.join(", ")}.`]),
+      ...(ids.includes(this.default) ? [] : [`The default runtime "${this.default}" is not one of ${ids.join(", ")}.`]),
       ...unused.map(
         (id) =>
-          `The entry "${id}" of runtimes is left out. It needs an id in lower case, "like" with one of ${kinds.join(", ")}, and a command if that has none.`,
+          `The entry "${id}" in runtimes was ignored. It needs a lowercase id, "like" with one of ${kinds.join(", ")}, and a command if that has none.`,
       ),
     ];
   }
@@ -155,6 +155,6 @@ export class RuntimeList implements Runtimes {
     const why = this.#options.safe
       ? "Safe mode runs only Pi."
       : "Switch its kit on under Settings → Extensions, or add it again under Settings → Providers.";
-    throw new Refusal("failed", `The runtime ${id} is not there. ${why}`);
+    throw new Refusal("failed", `The agent ${id} is not available. ${why}`);
   }
 }

@@ -79,7 +79,7 @@ export class AgentSession implements RuntimeSession {
     const asks = this.#trusted === undefined && !unattended;
     const trusted = await isTrusted(cwd, asks ? (question) => this.#askAhead(question) : undefined);
     if (!trusted && this.#trusted !== false) {
-      const text = `The project's own ${this.#options.label()} settings and instructions are left out, since it is not trusted.`;
+      const text = `The project's own ${this.#options.label()} settings and instructions were not loaded, because the project is not trusted.`;
       const item = { kind: "notice", id: crypto.randomUUID(), at: clock.now(), level: "warning", text } as const;
       this.#listener.report({ type: "item-added", item });
     }

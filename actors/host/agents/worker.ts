@@ -39,7 +39,7 @@ export class AgentWorker {
     this.#owner = owner;
     this.#running = start.kit.runAgent(
       (why) => {
-        const reason = `Tau's worker for ${start.launch.label} has stopped. ${why}`;
+        const reason = `${start.launch.label} stopped unexpectedly. ${why}`;
         this.#gone.resolve(reason);
         void this.#owner.report({ events: [{ type: "exited", reason }] }, { id: "" });
       },

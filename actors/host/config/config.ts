@@ -102,23 +102,28 @@ export class Config {
     const fault = faultOf(name.key, name.entry, value, level);
     if (fault) throw new Refusal("invalid", `Not saved: ${fault}.`);
     const place = this.#places(project).find((found) => found.level === level && found.owner === ownerOf(name.key));
-    if (!place) throw new Refusal("invalid", "Not saved: this folder has no settings apart from the host's.");
+    if (!place)
+      throw new Refusal(
+        "invalid",
+        "Not saved: this folder cannot have project settings, because it contains your global settings.",
+      );
     const { path, owner } = place;
     try {
       // A cloned project could contain a symbolic link to any of the user's files.
       const isLink = (step: string): boolean => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-      if (level === "project" && [path, dirname(path)].some(isLink)) throw new Error("it lies behind a symbolic link");
+      if (level === "project" && [path, dirname(path)].some(isLink))
+        throw new Error("its path contains a symbolic link");
       const edit = (text: string, document: Record<string, unknown>): string => {
         // The page writes a whole list or entry. It was never sent an invalid one, and would overwrite that unnoticed.
         const held = name.entry === undefined ? foundIn(document, name.key) : valueIn(document, name);
         const wrong = typeof held === "object" && faultOf(name.key, name.entry, held, level);
-        if (wrong) throw new Error(`first mend it there: ${wrong}`);
+        if (wrong) throw new Error(`fix this in the file first: ${wrong}`);
         return withSetting(text, name, keepingUnknown(document, name, value));
       };
       if (owner === "pi") await editPiJson(path, edit);
       else editJson(path, "jsonc", edit);
     } catch (error) {
-      throw new Refusal("failed", `Not saved, and ${path} is as it was: ${messageOf(error)}.`);
+      throw new Refusal("failed", `Not saved, and ${path} is unchanged: ${messageOf(error)}.`);
     }
     const known = this.#read.get(path);
     if (known) known.outdated = true;

@@ -26,7 +26,7 @@ function parseDocument(text: string, dialect: Dialect): Record<string, unknown> 
     throw new Error(`line ${text.slice(0, first.offset).split(/\r\n?|\n/).length}: ${what}`);
   }
   if (document === undefined) return {};
-  if (!isRecord(document)) throw new Error("it must hold one object, in braces");
+  if (!isRecord(document)) throw new Error("it must contain one JSON object");
   return document;
 }
 

@@ -43,7 +43,7 @@ export class SettingsService {
       {
         set: ({ level, value, ...name }) => thenPublish(config.write(project, level, name, value)),
         trust({ trusted }) {
-          if (project === undefined) throw new Refusal("invalid", "Trust is given to a project.");
+          if (project === undefined) throw new Refusal("invalid", "Choose a project to trust.");
           return thenPublish(config.trust(project, trusted));
         },
       },

@@ -38,7 +38,8 @@ export class Eraser implements ThreadEraser {
     return [
       conversations.length > 0 &&
         `${label} keeps this thread in its own history, as ${named}. Tau does not delete it there, and will not import it again.`,
-      off.length > 0 && `These kits are off, and erase what they have of it when they are on again: ${off.join(", ")}.`,
+      off.length > 0 &&
+        `These kits are turned off, and will erase their data about it when they are turned on: ${off.join(", ")}.`,
     ].filter((sentence) => sentence !== false);
   }
 

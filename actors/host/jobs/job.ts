@@ -107,8 +107,8 @@ export class Job implements EffectsOf<typeof jobMachine> {
     const reasons = [this.#failure, this.#undoFailure].filter((error) => error !== undefined).map(messageOf);
     const opening = `Tau was interrupted while it was ${doing}.`;
     const sentences = {
-      finished: [opening, "It has now finished that."],
-      undone: [opening, "It has undone the part that was done, so you can try again.", ...reasons],
+      finished: [opening, "That work is now complete."],
+      undone: [opening, "The partial changes were undone, so you can try again.", ...reasons],
       suspended: [`Tau stopped partway through ${doing}, and will try again later.`, ...new Set(reasons)],
     };
     return sentences[outcome].join(" ").trim();

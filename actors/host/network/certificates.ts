@@ -73,13 +73,13 @@ function textOf(path: string): string {
 export function readOwnCertificate(paths: { cert: string; key: string }): KeyPair {
   const cert = textOf(paths.cert);
   const key = textOf(paths.key);
-  const leaf = orRefuse(() => new X509Certificate(cert), `${paths.cert} holds no certificate in PEM.`);
+  const leaf = orRefuse(() => new X509Certificate(cert), `${paths.cert} does not contain a PEM certificate.`);
   const parsed = orRefuse(
     () => createPrivateKey({ key, passphrase: "" }),
-    `${paths.key} holds no private key in PEM, or one with a passphrase.`,
+    `${paths.key} does not contain a PEM private key, or the key has a passphrase.`,
   );
   if (!leaf.checkPrivateKey(parsed))
-    throw new Refusal("invalid", `The key in ${paths.key} is not that of the first certificate in ${paths.cert}.`);
+    throw new Refusal("invalid", `The key in ${paths.key} does not match the first certificate in ${paths.cert}.`);
   try {
     createSecureContext({ cert, key });
   } catch (error) {

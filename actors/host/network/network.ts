@@ -62,7 +62,7 @@ export class Network {
           })
             .catch((error: unknown) => ({
               ...NO_PLAN,
-              problems: [`Tau cannot look at this machine's network: ${messageOf(error)}`],
+              problems: [`Tau cannot read this machine's network addresses: ${messageOf(error)}`],
             }))
             .then((plan) => report({ type: "surveyed", plan }));
           return () => {};
@@ -139,7 +139,7 @@ export class Network {
     const addresses = localAddresses(ownAddresses()).filter((address) => isIPv4(address));
     const found = await browse(addresses, (error) => errors.push(error));
     if (found.length === 0 && errors.length > 0)
-      throw new Refusal("failed", `Tau cannot ask the local network: ${messageOf(errors[0])}.`);
+      throw new Refusal("failed", `Tau cannot search the local network: ${messageOf(errors[0])}.`);
     return found.filter(({ id }) => id !== this.#access.id);
   }
 

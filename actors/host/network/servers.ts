@@ -45,8 +45,8 @@ function throughProxy({ headers, socket }: IncomingMessage, origins: readonly st
 
 function problemWith(binding: Binding, { code, message }: NodeJS.ErrnoException): string {
   const port = `${binding.trust === "proxy" ? "The proxy port" : "Port"} ${binding.port}`;
-  if (code === "EADDRINUSE") return `${port} is taken by another program. End that, or choose another port.`;
-  if (code === "EACCES") return `${port} is not open to your user. Choose one above 1023.`;
+  if (code === "EADDRINUSE") return `${port} is in use by another program. Quit that program, or choose another port.`;
+  if (code === "EACCES") return `${port} needs administrator rights. Choose one above 1023.`;
   return `Tau cannot listen on ${nameOf(binding)}: ${message}.`;
 }
 

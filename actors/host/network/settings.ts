@@ -11,13 +11,13 @@ export function proxyOrigin(given: string): string {
   if (url?.protocol === "https:" && url.href === `${url.origin}/`) return url.origin;
   throw new Refusal(
     "invalid",
-    `A proxy's address is https:// and a name, with no path. ${JSON.stringify(given)} is not.`,
+    `${JSON.stringify(given)} is not a valid proxy address. Use https:// and a host name, with no path.`,
   );
 }
 
 function fullPath(given: string): string {
   const path = given.trim().replace(/^~(?=[/\\])/, () => homedir());
-  if (!isAbsolute(path)) throw new Refusal("invalid", `Give the whole path of ${given}.`);
+  if (!isAbsolute(path)) throw new Refusal("invalid", `Enter the full path of ${given}.`);
   return path;
 }
 

@@ -57,7 +57,7 @@ export async function survey(options: SurveyOptions): Promise<Plan> {
   const onTailnet = tailscaleAddresses(addresses).map(({ address }) => address);
   const tailnet = await tailnetOf(options, onTailnet.join());
   if (tailnet && onTailnet.length === 0 && tailnet.served.length === 0)
-    problems.push("Tailscale is not connected on this machine. Tau listens there once it is: run `tailscale up`.");
+    problems.push("Tailscale is not connected on this machine. Run `tailscale up` to connect it.");
 
   let host: KeyPair | undefined;
   let own: KeyPair | undefined;
@@ -69,11 +69,13 @@ export async function survey(options: SurveyOptions): Promise<Plan> {
       // A renewal writes one file before the other.
       own = last.own;
       problems.push(
-        `${messageOf(error)} Browsers are shown ${own ? "the last good one" : "the self-signed certificate"} until that is mended.`,
+        `${messageOf(error)} Browsers are shown ${own ? "the last good one" : "the self-signed certificate"} until that is fixed.`,
       );
     }
     if (own && !isCurrent(own, now))
-      problems.push("Your certificate has expired or is not valid yet. Renew it: Tau reads the new files by itself.");
+      problems.push(
+        "Your certificate has expired or is not valid yet. Renew it, and Tau will load the new files automatically.",
+      );
   }
 
   const proxies = [

@@ -36,7 +36,8 @@ function onlyGranted({ files, origin }: Package, root: string): Plugin {
         if (isProvided(path) || (origin === "linked" && path.startsWith(root + sep))) return undefined;
         if (!files.has(path)) throw new Error(`${path} is not one of the kit's own files`);
         const contents = await readFile(path);
-        if (hash("sha256", contents) !== files.get(path)) throw new Error(`${path} has changed since it was granted`);
+        if (hash("sha256", contents) !== files.get(path))
+          throw new Error(`${path} has changed since you allowed the kit`);
         return { contents, loader: "default" };
       });
     },

@@ -28,7 +28,7 @@ export function parseSource(given: string): Source {
   // npm would take such a name for a file.
   if (name && !/\.(tgz|tar|tar\.gz)$/i.test(name + range) && !range.startsWith("@."))
     return { kind: "npm", name, spec: name + range };
-  throw new Refusal("invalid", `${text} is neither an npm package, a Git address nor a folder's full path.`);
+  throw new Refusal("invalid", `${text} is not an npm package, a Git URL or the full path of a folder.`);
 }
 
 async function run(command: string, args: readonly string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {

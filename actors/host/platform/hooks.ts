@@ -58,7 +58,7 @@ function toolsOf(kits: readonly Kit[]): Map<string, { kit: Kit; offer: ToolOffer
     const offers = kit.link?.offers?.tools ?? [];
     const taken = offers.map(({ name }) => tools.get(name)).find(Boolean);
     if (taken) {
-      const reason = `The kit ${taken.kit.package.manifest.name} has a tool named ${taken.offer.name} already.`;
+      const reason = `The kit ${taken.kit.package.manifest.name} already has a tool named ${taken.offer.name}.`;
       kit.actor.send({ type: "broke", reason });
     } else for (const offer of offers) tools.set(offer.name, { kit, offer });
   }
@@ -193,17 +193,17 @@ export class RunningKits implements KitHooks {
     if (own?.access !== undefined && own.access !== call.access)
       return `${call.name} works only at the access level ${own.access}.`;
     if (call.access === "sandbox" && !kits.some(({ link }) => link?.offers?.sandbox))
-      return "This thread runs in the sandbox, which has been switched off. So no tool runs.";
+      return "No tools can run, because this thread uses the sandbox and the sandbox is turned off.";
     const missing = this.#kits().missingGate(call.cwd);
     if (missing !== undefined)
-      return `The kit ${missing} checks every call, but it has stopped or changed. So no tool runs until the user starts it again, allows it or switches it off.`;
+      return `The kit ${missing} checks every call, but it has stopped or changed. No tools can run until the user restarts it, allows it or turns it off.`;
     // The gate that may ask the user comes last, so that nobody is asked about a call that another refuses.
     const gating = kits
       .filter(({ link }) => link?.offers?.gates)
       .toSorted((a, b) => Number(a.link?.offers?.enforcesAccess) - Number(b.link?.offers?.enforcesAccess));
     if (restricts(call.access) && !gating.some(({ link }) => link?.offers?.enforcesAccess)) {
       const why = this.#safe ? "Tau is in safe mode" : "the Access kit is switched off or has stopped";
-      return `This thread's access is "${call.access}", and nothing can enforce that: ${why}. So no tool runs.`;
+      return `No tools can run, because the access level "${call.access}" cannot be enforced: ${why}.`;
     }
     for (const kit of gating) {
       const reason = await askGate(kit, call, context);
@@ -217,7 +217,7 @@ export class RunningKits implements KitHooks {
   async callTool(call: ThreadCall, context: CallContext): Promise<ToolResult> {
     const { kit, offer } = toolsOf(await this.#kits().in(call.cwd)).get(call.name) ?? {};
     const link = kit?.link;
-    if (!link) return { text: `No kit that is on has the tool ${call.name}.`, isError: true };
+    if (!link) return { text: `No enabled kit provides the tool ${call.name}.`, isError: true };
     const run = (): Promise<ToolResult> => link.within(call, context, () => link.peer.ask(part, "call-tool", call));
     try {
       return bounded(await (offer?.waits ? context.withoutSlot(run) : run()));

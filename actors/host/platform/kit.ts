@@ -86,7 +86,7 @@ export class Kit {
     const { name } = this.package.manifest;
     throw new Refusal(
       "not-found",
-      reason ? `The kit ${name} has stopped. ${reason}` : `The kit ${name} is not on, or has no host part.`,
+      reason ? `The kit ${name} has stopped. ${reason}` : `The kit ${name} is turned off, or has no host part.`,
     );
   }
 
@@ -114,7 +114,7 @@ export class Kit {
         report({ type: "started" });
       },
       // If the process has died, its exit gives a better reason.
-      (error: unknown) => isDisconnected(error) || broke(`It threw as it started: ${messageOf(error)}`),
+      (error: unknown) => isDisconnected(error) || broke(`It failed to start: ${messageOf(error)}`),
     );
     return () => {
       for (const part of Object.values(this.#onDemand)) part.stop();

@@ -136,7 +136,7 @@ export class Kits {
     if (!this.#kits.has(id)) await this.#scanned();
     const kit = this.#kits.get(id);
     await kit?.settled({ start: true });
-    if (!kit?.link) throw new Refusal("not-found", `The kit ${kit?.package.manifest.name ?? id} is not on.`);
+    if (!kit?.link) throw new Refusal("not-found", `The kit ${kit?.package.manifest.name ?? id} is turned off.`);
     return kit.link;
   }
 
@@ -191,7 +191,7 @@ export class Kits {
     await this.rescan((other) => other === folder);
     const found = this.#registry.packages.get(id);
     if (found?.approvalHash !== approvalHash || found.folder !== folder)
-      throw new Refusal("invalid", `${id} has changed since it was shown to you. Look at it again.`);
+      throw new Refusal("invalid", `${id} has changed since it was shown to you. Review it again.`);
     const gates = found.manifest.permissions.includes("gates");
     this.#options.records.put({ folder, origin: found.origin, project: found.project, id, approvalHash, gates });
     this.#apply();
@@ -202,7 +202,7 @@ export class Kits {
     const kit = this.#kits.get(this.#list.kits.find(isIt)?.manifest.id ?? "");
     await kit?.settled({ start: true });
     const info = this.#list.kits.find(isIt);
-    if (!info) throw new Refusal("not-found", "The kit has gone meanwhile.");
+    if (!info) throw new Refusal("not-found", "The kit has been removed.");
     return info;
   }
 

@@ -88,7 +88,7 @@ export class PackageRegistry {
       const problem =
         holder === undefined
           ? this.#clash(read, this.packages)
-          : !isUpdate && `The kit at ${holder} has the id ${id} already. Remove it first.`;
+          : !isUpdate && `The kit at ${holder} already has the id ${id}. Remove it first.`;
       if (problem) throw new Error(problem);
       return id;
     };
@@ -140,8 +140,8 @@ export class PackageRegistry {
   #clash({ manifest: { id } }: Package, packages: ReadonlyMap<string, Package>): string | undefined {
     const other = packages.get(id);
     if (other?.origin === "bundled" || id.startsWith("tau."))
-      return `The id ${id} is kept for the kits that come with Tau.`;
-    return other && `The kit at ${other.folder} has the id ${id} already.`;
+      return `The id ${id} is reserved for Tau's built-in kits.`;
+    return other && `The kit at ${other.folder} already has the id ${id}.`;
   }
 
   #bundled(): Map<string, Package> {

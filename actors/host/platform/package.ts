@@ -37,7 +37,7 @@ export function readManifest(folder: string): Manifest {
     const { data, error } = manifest.safeParse(document);
     if (!data) throw new Error(`${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}`);
     const unknown = Object.keys(document).find((key) => !(key in manifest.shape) && !IGNORED_KEYS.includes(key));
-    if (unknown !== undefined) throw new Error(`${unknown} is none of ${Object.keys(manifest.shape).join(", ")}`);
+    if (unknown !== undefined) throw new Error(`${unknown} is not one of ${Object.keys(manifest.shape).join(", ")}`);
     if (PARTS.every((part) => data[part] === undefined)) throw new Error(`it names none of ${PARTS.join(", ")}`);
     if (data.runtimes && !data.worker) throw new Error("runtimes need a worker part");
     if (!data.cli !== !data.commands) throw new Error("cli and commands must be given together");
@@ -59,7 +59,7 @@ async function hashFiles(root: string, skipped: readonly string[]): Promise<Map<
       if (entry.isDirectory()) folders.push(path);
       if (entry.isFile()) bytes += (await stat(path)).size;
       if (bytes > MAX_BYTES || files.size + folders.length > MAX_FILES)
-        throw new Error("A kit holds at most 20,000 files and 200 MB.");
+        throw new Error("A kit can have up to 20,000 files and 200 MB.");
       if (entry.isFile()) files.set(path, hash("sha256", await readFile(path)));
     }
   }
@@ -67,7 +67,7 @@ async function hashFiles(root: string, skipped: readonly string[]): Promise<Map<
 }
 
 export async function readPackage(place: Place): Promise<Package> {
-  if (!isFolder(place.folder)) throw new Error("The folder is gone.");
+  if (!isFolder(place.folder)) throw new Error("The folder no longer exists.");
   const root = realpathSync(place.folder);
   const read = readManifest(root);
   const isLinked = place.origin === "linked";

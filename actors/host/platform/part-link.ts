@@ -84,7 +84,7 @@ export class PartLink {
       clearTimeout(timer);
       if (!open && deadlineMs && this.#calls.has(call.id))
         timer = setTimeout(
-          () => cutOff.reject(new Error(`It gave no answer within ${deadlineMs / 1000} seconds.`)),
+          () => cutOff.reject(new Error(`It did not respond within ${deadlineMs / 1000} seconds.`)),
           deadlineMs,
         );
     };

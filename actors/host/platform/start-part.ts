@@ -137,7 +137,7 @@ export function startPart(
   const link = linkOver(
     child.channel,
     () => setTimeout(() => child.kill(), 200).unref(),
-    () => kind === "host" && broke("It hung."),
+    () => kind === "host" && broke("It stopped responding."),
   );
   void child.exited.then(broke);
   return {

@@ -39,13 +39,13 @@ export function serveAdding(remoteHosts: RemoteHosts, { clock, environment, iden
       saved.some((other) => other.id !== id && other.name.toLowerCase() === request.name?.toLowerCase());
     const validate = (id: string, route: Route): void => {
       Refusal.unlessValid(remoteHostId, id, "id of that host");
-      if (id === self.id) throw new Refusal("invalid", "That is this machine's own host.");
-      if (isTaken(id)) throw new Refusal("invalid", `Another machine is called ${request.name}.`);
+      if (id === self.id) throw new Refusal("invalid", "That address belongs to this machine.");
+      if (isTaken(id)) throw new Refusal("invalid", `Another machine is already named ${request.name}.`);
       const known = remoteHosts.saved.find((other) => other.id === id);
       if (known && !isSameHost(known.route, route))
         throw new Refusal(
           "forbidden",
-          `That host says it is ${known.name}, which is saved with another key or way in. If it is, remove ${known.name} first.`,
+          `That host says it is ${known.name}, which is already saved with a different key or connection type. If that is correct, remove ${known.name} first.`,
         );
     };
     const result = await handshake(request, {

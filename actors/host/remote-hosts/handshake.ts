@@ -51,7 +51,7 @@ async function routeTo({ target, pin }: AddHostRequest): Promise<DirectRoute> {
   if (!url || !/^https?:$/.test(url.protocol) || url.username !== "" || url.pathname !== "/")
     throw new Refusal(
       "invalid",
-      "Give a pairing link, an address such as desk.local:7470, or ssh://[user@]host[:port].",
+      "Enter a pairing link, an address such as desk.local:7470, or ssh://[user@]host[:port].",
     );
   if (!hasScheme && !/:\d+\/?$/.test(target)) url.port = String(NETWORK_DEFAULTS.port);
   const ca = pin === undefined && url.protocol === "https:" && (await checkFor(url.origin)) === "ca";
@@ -102,6 +102,7 @@ async function handshakeDirectly(request: AddHostRequest, options: HandshakeOpti
 
 export async function handshake(request: AddHostRequest, options: HandshakeOptions): Promise<HandshakeResult> {
   if (/^ssh:/i.test(request.target)) return handshakeOverSsh(request, options);
-  if (request.tau !== undefined) throw new Refusal("invalid", "A command for `tau` goes with an ssh:// address.");
+  if (request.tau !== undefined)
+    throw new Refusal("invalid", "A custom `tau` command can only be used with an ssh:// address.");
   return handshakeDirectly(request, options);
 }

@@ -19,7 +19,7 @@ const IDENTITY_DEADLINE_MS = 30_000;
 type Report = (event: RemoteHostLinkEvent) => void;
 
 const REJECTIONS = {
-  version: { status: "outdated", problem: "It runs a Tau that this one cannot talk to. Update the older of the two." },
+  version: { status: "outdated", problem: "It runs an incompatible version of Tau. Update the older of the two." },
   "signed-out": {
     status: "signed-out",
     problem: "Its owner has revoked this machine, or its access has expired. Add it again.",

@@ -77,7 +77,7 @@ export class RemoteHosts {
         },
         rename: ({ id, name }) => {
           const remote = forOwner(id);
-          if (this.#isTaken(name, id)) throw new Refusal("invalid", `Another machine is called ${name}.`);
+          if (this.#isTaken(name, id)) throw new Refusal("invalid", `Another machine is already named ${name}.`);
           this.#change(remote, { name });
         },
         remove: ({ id }) => {

@@ -48,7 +48,7 @@ export function readRemoteHosts(path: string): SavedRemoteHost[] {
   } catch (error) {
     throw new Refusal(
       "failed",
-      `${path} cannot be read: ${messageOf(error)}. Mend it, or delete it and add the machines again.`,
+      `${path} cannot be read: ${messageOf(error)}. Fix it, or delete it and add the machines again.`,
     );
   }
 }

@@ -46,15 +46,15 @@ function faultOf({ target }: SshRoute, code: number | null, said: string): LinkF
   const last = said.trim().split(/\r?\n/).at(-1) || `ssh ended with status ${code}.`;
   const byHand = `\`ssh ${target}\``;
   if (said.includes("IDENTIFICATION HAS CHANGED"))
-    return new LinkFault(
-      "key-changed",
-      `OpenSSH was shown another host key than the one it knows. ${byHand} says more.`,
-    );
+    return new LinkFault("key-changed", `The SSH host key has changed. Run ${byHand} for details.`);
   if (said.includes("Host key verification failed"))
     return new LinkFault("signed-out", `OpenSSH does not know this host's key yet. Run ${byHand} once, and check it.`);
   // Many servers would ban this computer if it kept trying.
   if (/Permission denied \(|Too many authentication failures/.test(said))
-    return new LinkFault("signed-out", `${last} ${byHand} must work without a prompt, by a key or an agent.`);
+    return new LinkFault(
+      "signed-out",
+      `${last} ${byHand} must work without asking for a password. Set up an SSH key or ssh-agent.`,
+    );
   if (code === NOT_FOUND)
     return new LinkFault(
       "outdated",

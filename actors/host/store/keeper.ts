@@ -48,7 +48,7 @@ export class StoreKeeper {
     options.database.onDamage = (error) => {
       this.foundDamage(error.message, true);
       // Whoever asked for the statement sees this.
-      error.message = "Tau's store is damaged. The host is restarting to repair it, so try again in a moment.";
+      error.message = "Tau's database is damaged. Tau is restarting to repair it, so try again in a moment.";
     };
   }
 

@@ -124,7 +124,7 @@ export class Ledger {
     const queue = this.queue();
     const characters = queue.reduce((sum, { text }) => sum + text.length, prompt.text.length);
     if (queue.length >= MAX_QUEUE_LENGTH || characters > MAX_QUEUE_CHARACTERS) {
-      throw new Refusal("busy", "The queue is full: it holds 1,000 prompts or 8,000,000 characters.");
+      throw new Refusal("busy", "The queue is full. It can have up to 1,000 prompts or 8,000,000 characters.");
     }
     this.#write(() => {
       this.#insert(prompt, this.#ends().last + 1, sender);
@@ -232,7 +232,7 @@ export class Ledger {
       const began = turnMark !== null && (turnPrompt === null || reached.has(turnPrompt));
       // If it were queued again, a prompt that the runtime keeps dropping would be retried for ever.
       const dropped = turnPrompt !== null && !began && outcome.kind === "completed";
-      const ending: Outcome = dropped ? { kind: "failed", reason: "The runtime did not store the prompt." } : outcome;
+      const ending: Outcome = dropped ? { kind: "failed", reason: "The agent did not receive the prompt." } : outcome;
       const opener = this.queue().find(({ id }) => id === turnPrompt);
       const hadWork = began && (!opener || runsAgent(opener));
       const runsOn = ending.kind === "completed" || continues === true;

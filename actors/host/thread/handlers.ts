@@ -48,7 +48,8 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   const existing = (): string => checkIsThere(journal, locator());
   const tree = (): NonNullable<Journal["tree"]> => treeOf(deps, thread.runtime.id);
   const rewinding = (): NonNullable<Journal["rewinding"]> => {
-    if (!journal.rewinding) throw new Refusal("invalid", `${thread.runtime.label} cannot move a conversation back.`);
+    if (!journal.rewinding)
+      throw new Refusal("invalid", `${thread.runtime.label} cannot go back to an earlier message.`);
     return journal.rewinding;
   };
   /** The transcript of a runtime's own sub-agent can only be read. */
@@ -69,7 +70,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     const { phase, status } = viewer.view.info;
     checkIsOwnThread();
     if (phase === "starting" && status === "waiting")
-      throw new Refusal("busy", "The thread is waiting for an answer. Give it, or stop the thread, first.");
+      throw new Refusal("busy", "The thread is waiting for an answer. Answer it or stop the thread first.");
     return lifecycle.run(kind, work);
   };
   /** Runs a job that writes to the journal, with no runtime there to write too. */
@@ -89,7 +90,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
   const changeFolders = (change: () => Promise<string[]>): Promise<void> =>
     job("folders", async () => {
       if (!thread.resting)
-        throw new Refusal("busy", "A thread's folders cannot change while it works. Wait for it, or stop it.");
+        throw new Refusal("busy", "You cannot change a thread's folders while it is working. Wait for it, or stop it.");
       const before = ledger.record().addedFolders;
       const folders = await change();
       ledger.setAddedFolders(folders);
@@ -102,7 +103,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     if (access === before) return;
     if (access === "sandbox" || before === "sandbox") {
       if (thread.resting) return backend.actor.send({ type: "release" });
-      throw new Refusal("busy", "A thread enters or leaves the sandbox between turns. Stop the turn first.");
+      throw new Refusal("busy", "The sandbox cannot be turned on or off during a turn. Stop the turn first.");
     }
     if (!thread.runtime.sandboxed) return;
     // An idle program could begin a turn by itself, with the access level that it was started with.
@@ -110,7 +111,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
     if (access !== "full" || before === "read-only")
       throw new Refusal(
         "busy",
-        `${thread.runtime.label} takes its access level as a turn starts. Stop the turn first.`,
+        `${thread.runtime.label} cannot change its access level during a turn. Stop the turn first.`,
       );
   };
 
@@ -157,9 +158,9 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       },
       answer({ question, answer, attachments }) {
         const asked = viewer.view.questions.find(({ id }) => id === question);
-        if (!asked) throw new Refusal("not-found", "That question has been answered or withdrawn.");
+        if (!asked) throw new Refusal("not-found", "That question was already answered or cancelled.");
         if (typeof answer === "string" && answer.length > MAX_PROMPT_LENGTH)
-          throw new Refusal("invalid", "An answer holds at most 4,000,000 characters.");
+          throw new Refusal("invalid", "An answer can be up to 4,000,000 characters long.");
         if (!answerFits(asked, answer)) throw new Refusal("invalid", "That is not one of the question's answers.");
         deps.attachments.check(attachments);
         const given =
@@ -175,7 +176,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       async "side-question"({ text }) {
         checkIsOwnThread();
         const { answerSideQuestion, label } = thread.runtime;
-        if (!answerSideQuestion) throw new Refusal("invalid", `${label} has no way to answer a side question.`);
+        if (!answerSideQuestion) throw new Refusal("invalid", `${label} does not support side questions.`);
         const question = { journal: existing(), cwd: ledger.record().cwd, text };
         const asked = backend.session?.answerSideQuestion?.(text) ?? answerSideQuestion(question);
         // An answer that comes too late has been paid for too.
@@ -201,7 +202,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
           backend.lookForOwner({ always: true });
           // While a runtime lives it is the journal's only writer. One that cannot write is closed first.
           try {
-            await (backend.session?.rename(title) ?? Promise.reject(new Error("No runtime is open.")));
+            await (backend.session?.rename(title) ?? Promise.reject(new Error("The agent is not running.")));
           } catch (error) {
             if (!thread.resting && backend.session) throw error;
             await backend.close();
@@ -228,7 +229,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       "go-forward": ({ position }) => move(() => rewinding().forward(existing(), position)),
       "go-on": (choices, envelope) =>
         alone("go-on", async () => {
-          if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} reads this transcript already.`);
+          if (!journal.memory) throw new Refusal("invalid", `${thread.runtime.label} already uses this transcript.`);
           journal.memory.startOver(locator());
           thread.changedOutside({ force: true });
           ledger.resume(envelope.id, pairedSenderOf(envelope), choices);

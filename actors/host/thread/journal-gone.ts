@@ -6,6 +6,6 @@ export function checkIsThere(journal: Journal, locator: string): string {
   if (journal.mark(locator) !== undefined) return locator;
   throw new Refusal(
     "failed",
-    `The session file ${locator} is gone. Put it back, or repair the thread to go on without its history.`,
+    `The session file ${locator} is missing. Restore it, or repair the thread to continue without its history.`,
   );
 }

@@ -115,7 +115,7 @@ export class ToolCalls {
   async #gateChild(request: ToolRequest, gone: AbortSignal): Promise<ChildVerdict> {
     const { deps, ledger } = this.#parts;
     const cannotKeepTo = (limit: string): ChildVerdict => ({
-      refusal: `A Pi that an extension starts cannot keep to ${limit}, so ${request.name} was not run.`,
+      refusal: `A Pi process started by an extension cannot enforce ${limit}, so ${request.name} was not run.`,
     });
     const { policy } = await deps.kits.additionsFor(ledger.record().cwd, ledger.record().access);
     if (policy.network !== "any" && /^(run|other)$/.test(request.action)) return cannotKeepTo("the network policy");

@@ -80,10 +80,9 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     signal.throwIfAborted();
     const { cwd, addedFolders, journal, trashedAt } = ledger.record();
     if (trashedAt !== null) throw new Error("The thread is in the trash.");
-    if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} is not there any more.`);
+    if (!deps.isFolder(cwd)) throw new Error(`The project folder ${cwd} no longer exists.`);
     const gone = addedFolders.find((folder) => !deps.isFolder(folder));
-    if (gone)
-      throw new Error(`The added folder ${gone} is not there any more. Bring it back, or remove it from the thread.`);
+    if (gone) throw new Error(`The added folder ${gone} no longer exists. Restore it, or remove it from the thread.`);
     checkIsThere(runtime.journal, journal);
     viewer.catchUp();
     return runtime.sharing?.owner(journal);
@@ -92,7 +91,7 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
   async markPrompt(): Promise<Delivery> {
     const { ledger } = this.#parts;
     const prompt = ledger.nextPrompt();
-    if (!prompt) throw new Error("The prompt was withdrawn.");
+    if (!prompt) throw new Error("The prompt was cancelled.");
     ledger.beginTurn(this.#mark(), prompt.id);
     return deliveryOf(this.#parts, prompt);
   }
@@ -114,7 +113,7 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
 
   async beginHooks(prompt: Prompt | undefined): Promise<void> {
     const { id: thread, deps, ledger } = this.#parts;
-    const title = prompt && !prompt.continuation ? titleOf(prompt.text) : "The agent went on";
+    const title = prompt && !prompt.continuation ? titleOf(prompt.text) : "The agent continued";
     const { cwd, addedFolders } = ledger.record();
     const turn = prompt?.id ?? crypto.randomUUID();
     await deps.kits.beginTurn?.({ thread, cwd, addedFolders, title, turn }, prompt?.kitOptions);

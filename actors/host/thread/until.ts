@@ -4,7 +4,7 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 export function unloaded(thread: string): Refusal {
   return new Refusal(
     "disconnected",
-    `The host let go of the thread. \`tau resume ${thread}\` continues what it left unfinished.`,
+    `Tau stopped running the thread. \`tau resume ${thread}\` continues what it left unfinished.`,
   );
 }
 

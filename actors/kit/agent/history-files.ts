@@ -38,5 +38,5 @@ export function* readJsonLines(path: string, { backward = false } = {}): Generat
 export const DAMAGED_LINE: Extract<AgentEvent, { type: "notice" }> = {
   type: "notice",
   level: "warning",
-  text: "A damaged line of the history is left out here.",
+  text: "A damaged line of the history was skipped here.",
 };

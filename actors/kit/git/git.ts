@@ -99,13 +99,13 @@ export class Git {
     if (startError)
       throw new Refusal(
         "failed",
-        `Git could not be started in ${cwd}. Check that it is installed, and that the folder is there.`,
+        `Git could not be started in ${cwd}. Check that Git is installed and that the folder exists.`,
       );
     if (stopped) {
       const reasons = {
         deadline: `Git did not finish within ${deadlineMs / 1000} seconds.`,
         cancelled: "Git was cancelled.",
-        "too-much-output": `Git's answer is over ${MAX_OUTPUT_MB} MB.`,
+        "too-much-output": `Git's output is larger than ${MAX_OUTPUT_MB} MB.`,
       };
       throw new Refusal("failed", reasons[stopped]);
     }

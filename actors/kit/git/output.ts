@@ -32,7 +32,7 @@ export class GitError extends Refusal {
 
   constructor(stderr: string, stdout = "", exitCode: number | null = null) {
     const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
-    const held = `Another Git process holds ${lock}. Wait for it, or remove that file if none runs.`;
+    const held = `Another Git process has locked ${lock}. Wait for it to finish, or delete that file if Git is not running.`;
     const said = (stderr || stdout).replaceAll(/^(fatal|error): /gm, "");
     super(
       lock ? "busy" : "failed",

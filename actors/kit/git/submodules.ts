@@ -76,7 +76,7 @@ async function cloneSubmodule(
     const args = ["submodule", "update", "--checkout", option, "--", `:(literal)${path}`];
     await repository.run(args, { ...options, slow: true });
   };
-  progress.said?.(`Filling the submodule ${path}…\n`);
+  progress.said?.(`Checking out the submodule ${path}…\n`);
   if (!isFilled(source)) return update("--init", progress);
   const fromSource = {
     ...LOCAL_ONLY,

@@ -49,14 +49,14 @@ async function refuseHiddenWork(git: Git, path: string, gitFolder: string): Prom
   if (hidden)
     throw new Refusal(
       "invalid",
-      `Git is told to overlook changes to ${hidden.name} (assume-unchanged or skip-worktree). Undo that first.`,
+      `Git is set to ignore changes to ${hidden.name} (assume-unchanged or skip-worktree). Undo that first.`,
     );
   for (const { entry, name } of files) {
     const folder = join(path, name);
     if (!entry.startsWith(FILE_MODES.submodule, 2) || !existsSync(folder) || readdirSync(folder).length === 0) continue;
     const own = isFilled(folder) && normalize((await git.run(folder, ["rev-parse", "--absolute-git-dir"])).line);
     if (!own || !isWithin(own, join(gitFolder, "modules")) || !entry.startsWith("H"))
-      throw new Refusal("invalid", `The submodule folder ${name} holds files. Move them away first.`);
+      throw new Refusal("invalid", `The submodule folder ${name} contains files. Move them elsewhere first.`);
     git.at(folder).refuseDuringOperation(own);
     await refuseHiddenWork(git, folder, gitFolder);
   }
@@ -89,7 +89,7 @@ async function inspectWorktree(
     (await git.runWithoutHooks(repository, ["rev-list", "-1", "--ignore-missing", head, "--not", ...refs, "--"]))
       .text === "";
   if (!branch && head !== base && !(await isHeldBy("--branches", "--tags", "--remotes")))
-    throw new Refusal("invalid", "This worktree has commits on a detached head. Put them on a branch first.");
+    throw new Refusal("invalid", "This worktree has commits on a detached HEAD. Put them on a branch first.");
   const target = (await git.run(repository, ["symbolic-ref", "--quiet", "HEAD"], { also: [1] })).line;
   const remembered = (await git.at(repository).base(gitFolder))?.ref;
   const holders = [target, remembered ?? ""].filter((ref) => ref.startsWith("refs/") && ref !== `refs/heads/${branch}`);
@@ -157,7 +157,7 @@ function removalJob(context: GitContext): JobKind<RemovalPlan> {
         async run(plan, { resumed }) {
           if (existsSync(asidePath(plan)) || !existsSync(plan.path)) return;
           // Somebody may have gone on working there since.
-          if (resumed) throw new Refusal("failed", "The worktree is still there.");
+          if (resumed) throw new Refusal("failed", "The worktree was not removed.");
           await rename(plan.path, asidePath(plan));
         },
         undo: (plan) => (existsSync(asidePath(plan)) ? rename(asidePath(plan), plan.path) : undefined),

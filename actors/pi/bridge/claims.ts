@@ -60,5 +60,6 @@ export const holding = ({ pid }: Claim): string => `\`pi\` (process ${pid}) has 
 /** Call it before each write to a session file. */
 export function refuseIfClaimed(folder: string, journal: string): void {
   const owner = liveClaims(folder).find((found) => isFor(found, journal));
-  if (owner) throw new Refusal("busy", `${holding(owner)} and is its only writer. Do this there, or quit it first.`);
+  if (owner)
+    throw new Refusal("busy", `${holding(owner)} and only it can change the session. Do this there, or quit it first.`);
 }

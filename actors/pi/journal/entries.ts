@@ -119,7 +119,7 @@ const ENTRY_START = /^\{"type":"\w+","id":"[^"]+","parentId":(null|"[^"]+"),"tim
 function placeholderFor({ bytes, start, end }: Line): Entry | undefined {
   const placing = ENTRY_START.exec(bytes.toString())?.[0];
   if (!placing) return undefined;
-  const text = `An entry of ${Math.ceil((end - start) / 1024 ** 2)} MB is left out here, also for the model: Tau reads at most ${MAX_LINE_MB} MB of one. The session file that it was written to still holds it.`;
+  const text = `An entry of ${Math.ceil((end - start) / 1024 ** 2)} MB is hidden from you and the model, because Tau reads entries of up to ${MAX_LINE_MB} MB. It is still in the session file.`;
   return { ...(JSON.parse(`${placing}}`) as Entry), type: "custom", customType: CUSTOM.notice, data: { text } };
 }
 

@@ -23,6 +23,6 @@ export function importSession(path: string, header: object, session: Uint8Array,
     return name ?? titleOf(firstPrompt);
   } catch (error) {
     rmSync(part, { force: true });
-    throw new Refusal("invalid", `That is no Pi session: ${messageOf(error)}`);
+    throw new Refusal("invalid", `That is not a Pi session: ${messageOf(error)}`);
   }
 }

@@ -164,7 +164,7 @@ export function itemsOf(entry: Entry, key: string = entry.id): Item[] {
     case "branch_summary":
     case "branchSummary":
       return notice(
-        "The model was given a summary of the branch that was left.",
+        "The model was given a summary of the previous branch.",
         textOrEmpty(entry.summary ?? message.summary),
       );
     case "custom_message":

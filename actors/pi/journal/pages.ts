@@ -28,7 +28,7 @@ export function choiceIn(entry: Entry): { model?: string; thinking?: string } {
 }
 
 function branchNotice(after: Entry, messages: number): Item {
-  const text = `The session branched here. The model does not see the other branch (${counted(messages, "message")}); the thread's tree leads to it.`;
+  const text = `The session branched here. The model does not see the other branch (${counted(messages, "message")}). You can open it from the thread's tree.`;
   return { kind: "notice", id: `${after.id}.branch`, entry: after.id, at: timeOf(after), level: "warning", text };
 }
 

@@ -58,7 +58,7 @@ export class PiAccounts {
       // The browser came back by itself, so no code needs pasting.
       prompt.signal?.addEventListener("abort", () => {
         if (this.#open.delete(id)) this.#report({ type: "withdrawn" });
-        reject(new Error("The prompt was withdrawn."));
+        reject(new Error("The prompt was cancelled."));
       });
     });
   }

@@ -64,10 +64,7 @@ export function extensionUi(
     notify: (message, level) =>
       reporter.notice(level === "warning" || level === "error" ? level : "info", withoutMcpDetails(plain(message))),
     async custom() {
-      reporter.notice(
-        "warning",
-        "An extension asked for Pi's terminal interface, which Tau does not have. It got no answer.",
-      );
+      reporter.notice("warning", "An extension tried to show a terminal interface, which Tau does not support.");
       return undefined as never;
     },
     get theme() {

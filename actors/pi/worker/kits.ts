@@ -107,7 +107,7 @@ export function kitExtensions(
       if (!modes.isOffered(mode))
         return {
           block: true,
-          reason: `The thread is in the mode ${mode}, whose kit or extension is not on. So no tool runs until another mode is chosen.`,
+          reason: `The extension that provides ${mode} mode is turned off. No tools can run until you choose another mode.`,
         };
       // An extension's tool runs outside the sandbox, even if it has taken the name of one of Pi's.
       const isOwn = !sandbox || api.getAllTools().find((tool) => tool.name === name)?.sourceInfo.source === "builtin";

@@ -182,7 +182,7 @@ export class LiveSession {
     if (trusted === undefined && target.unattended) {
       this.#reporter.notice(
         "warning",
-        `${target.cwd} is not trusted, so its own Pi settings, extensions and skills were left out.`,
+        `${target.cwd} is not trusted, so its own Pi settings, extensions and skills were not loaded.`,
       );
     } else if (trusted === undefined && !this.#trustPutOff) {
       trusted = await askForTrust(target, this.questions);

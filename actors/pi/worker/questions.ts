@@ -5,9 +5,9 @@ import type { Reporter } from "./reporter.ts";
 
 /** A question that was cut short could get a yes for what nobody saw, so it is refused whole. */
 function checkSize({ title, message, text, options = [] }: Omit<Question, "id">): void {
-  if (options.length > MAX_OPTIONS) throw new Error("A question takes at most 1,000 options.");
+  if (options.length > MAX_OPTIONS) throw new Error("A question can have up to 1,000 options.");
   if ([title, message, text, ...options].join("").length > MAX_TEXT_LENGTH)
-    throw new Error("A question holds at most 4,000,000 characters.");
+    throw new Error("A question can be up to 4,000,000 characters long.");
 }
 
 /** The questions that this worker has put to the user and that are still open. */

@@ -126,11 +126,11 @@ function providersOf({ modelRuntime }: AgentSessionServices): Provider[] {
     const { configured, source, label } = modelRuntime.getProviderAuthStatus(id);
     const stored = source === "stored";
     const kept = !configured
-      ? "Its stored key does not resolve"
+      ? "Its saved API key could not be read"
       : modelRuntime.isUsingOAuth(id)
         ? "Signed in"
         : "API key";
-    const ambient = source === "environment" ? `From ${label ?? "the environment"}` : "From Pi's set-up";
+    const ambient = source === "environment" ? `From ${label ?? "the environment"}` : "From Pi's configuration";
     const methods = [
       oauth && { method: "oauth" as const, label: oauth.loginLabel ?? `Sign in to ${oauth.name}` },
       apiKey?.login && { method: "api_key" as const, label: "Use an API key" },

@@ -16,7 +16,7 @@ export function storedTrust(cwd: string): boolean | undefined {
 
 /** Asks, and keeps a yes or a no in Pi's trust store, where the `pi` CLI finds it too. */
 export async function askForTrust({ cwd }: SessionTarget, questions: Questions): Promise<boolean | undefined> {
-  const question = trustQuestion(`${projectOf(cwd)} brings its own Pi settings, extensions or skills`);
+  const question = trustQuestion(`${projectOf(cwd)} has its own Pi settings, extensions or skills`);
   const trusted = TRUST_ANSWERS.get((await questions.ask(question)) ?? null);
   if (trusted !== undefined) new pi.ProjectTrustStore(pi.getAgentDir()).set(projectOf(cwd), trusted);
   return trusted;

@@ -5,8 +5,8 @@ import type { Device, OpenConnection, PairingRequest } from "../../protocol/conn
 export const ACCESS_NAMES: Record<Access, string> = { write: "Full", read: "Read only", owner: "Owner" };
 
 export const ACCESS_HINTS: Record<Access, string> = {
-  read: "It can read every thread, with all that agents printed in them, and change nothing.",
-  write: "It can prompt agents, open terminals and edit files, and so run anything as the host's user.",
+  read: "It can read every thread, including command output, but cannot change anything.",
+  write: "It can prompt agents, open terminals and edit files, so it can run anything under your account.",
   owner: "It can do everything, and decides who else may connect.",
 };
 
@@ -17,15 +17,16 @@ export function describeOrigin({ trust, address, user }: Pick<OpenConnection, "t
 
 export function describeRequest(request: PairingRequest): string {
   const how = request.link === undefined ? "without a pairing link" : "with your pairing link";
-  const second = request.companion === undefined ? "" : ` It asks for a second device too: “${request.companion}”.`;
-  return `It asks from ${describeOrigin(request)}, ${how}.${second}`;
+  const second =
+    request.companion === undefined ? "" : ` It also asks for separate access for its agents: “${request.companion}”.`;
+  return `The request came from ${describeOrigin(request)}, ${how}.${second}`;
 }
 
 /** Returns what matching digits do not prove for this request, if anything. */
 export function caveatOf({ bound, trust }: PairingRequest): string | undefined {
   return bound || trust !== "network"
     ? undefined
-    : "A browser cannot check this host's key. If it warned about the certificate, equal digits do not rule out someone in between.";
+    : "If the device's browser showed a certificate warning, matching digits do not prove that the connection is private.";
 }
 
 /** When the device's token expires, unless it is used before then. */

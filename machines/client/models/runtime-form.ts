@@ -10,7 +10,7 @@ const linesOf = (text: string): string[] =>
 
 function variableIn(line: string): [string, string] {
   const [, name, value] = /^(?:export )?([A-Za-z_]\w*) *= *(.*)$/.exec(line) ?? [];
-  if (name === undefined || value === undefined) throw new Error(`"${line}" is not like NAME=value.`);
+  if (name === undefined || value === undefined) throw new Error(`"${line}" must have the form NAME=value.`);
   return [name, value.replace(/^(["'])(.*)\1$/, "$2")];
 }
 
@@ -21,8 +21,8 @@ export function entryFrom(
 ): RuntimeEntry {
   const [label, command] = [typed.label.trim(), typed.command.trim()];
   const [args, variables] = [linesOf(typed.args), linesOf(typed.env).map(variableIn)];
-  if (!label) throw new Error("Give it a name.");
-  if (!command && kind.command === undefined) throw new Error("Name the program to run.");
+  if (!label) throw new Error("Enter a name.");
+  if (!command && kind.command === undefined) throw new Error("Enter the program to run.");
   return {
     like: kind.id,
     label,

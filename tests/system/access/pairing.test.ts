@@ -74,7 +74,7 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   // It may ask again without a link, and a denial says so.
   await device.button("Ask to pair").click();
   await box.tau("pair", "deny", ...(await digitsOn(device)).split(" "));
-  await device.says("The host's owner denied the request.");
+  await device.says("The pairing request was denied.");
   await audit(device, "denied");
 
   // A sign-in link makes it the owner's with a new token, and such a browser can be signed out.
@@ -107,7 +107,7 @@ journey("`tau pair` asks on a terminal, and manages devices without one", async 
       ),
     ];
   };
-  for (const no of ["\n", "\u0003"]) expect(await onTerminal(no)).toEqual([1, "The host's owner denied the request."]);
+  for (const no of ["\n", "\u0003"]) expect(await onTerminal(no)).toEqual([1, "The pairing request was denied."]);
   expect(await onTerminal("y\n")).toEqual([0, "write"]);
   expect(await box.tau("pair", "list")).toMatch(/^\w{12} +Full +last seen .* after 30 days unused +Laptop$/);
 

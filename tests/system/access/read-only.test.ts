@@ -17,7 +17,7 @@ import { bash, journey } from "../../support/journey.ts";
 import { use, writeKit } from "../../support/kits.ts";
 import { pairedPeer } from "./devices.ts";
 
-const READ_ONLY = "This device is Read only.";
+const READ_ONLY = "This device has read-only access.";
 
 /** Fills with what the page asks for or watches from its next load on, and is not allowed. */
 function forbiddenTo(page: Page): string[] {

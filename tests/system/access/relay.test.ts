@@ -46,7 +46,7 @@ test("through a relay with its own TLS key, the two screens show different pairi
     "add",
     (await linkTo(desk)).replace(/\/\/[^:]+/, `//${between.address}`).replaceAll(/&at=[^&]*/g, ""),
   );
-  expect(misled).toMatchObject({ code: 1, stderr: expect.stringContaining("another key") });
+  expect(misled).toMatchObject({ code: 1, stderr: expect.stringContaining("a different key") });
 
   const direct = laptop.start(["machine", "add", far.address]);
   const digits = (await digitsFrom(direct)).replace(" ", "");

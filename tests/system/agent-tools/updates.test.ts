@@ -62,7 +62,7 @@ journey(
     sources.beforeDownload = () => false;
     await section.getByRole("button", { name: "Update now" }).click();
     const log = page.getByRole("list", { name: "Activity" });
-    await log.getByText(`${LABEL} could not be updated. It is at 1.0.0.`).waitFor();
+    await log.getByText(`${LABEL} could not be updated. The installed version is 1.0.0.`).waitFor();
     await log.getByText("Output").click();
     await log.getByText(/403 Forbidden/).waitFor();
     await audit(tau, "Agent tools");

@@ -88,7 +88,7 @@ agentJourney(codex)(
   async ({ box }) => {
     box.env.TAU_RUNTIME_ADAPTER = "codecs";
     expect(await box.attempt("run", "Hello")).toMatchObject({
-      stderr: expect.stringContaining("TAU_RUNTIME_ADAPTER names codecs, which is none of pi,"),
+      stderr: expect.stringContaining("TAU_RUNTIME_ADAPTER names codecs, which is not one of pi,"),
     });
     box.env.TAU_RUNTIME_ADAPTER = "codex";
     await box.tau("run", "Hello");
@@ -98,7 +98,7 @@ agentJourney(codex)(
     box.config({ threads: { defaultRuntime: "Codex" }, runtimes: { work: { like: "codecs" } } });
     expect((await box.attempt("run", "Hello")).stderr).toContain("There is no runtime Codex. Tau has: pi,");
     expect((await box.attempt("doctor")).stdout).toMatch(
-      /default runtime "Codex" is none of.*"work" of runtimes is left out/s,
+      /default runtime "Codex" is not one of.*"work" in runtimes was ignored/s,
     );
   },
 );

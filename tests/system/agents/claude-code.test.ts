@@ -39,7 +39,7 @@ test("Claude Code shows an edit as a diff, and its questions and plan as cards",
     else reply.say("Painted.");
   });
   await tau.send("Plan it", { mode: "plan" });
-  expect(await tau.question()).toMatchObject({ title: "Carry out this plan?", detail: { text: "1. Paint it" } });
+  expect(await tau.question()).toMatchObject({ title: "Implement this plan?", detail: { text: "1. Paint it" } });
   await tau.ended({ answer: true });
   expect(tau.view.info.mode).toBe("default");
 });

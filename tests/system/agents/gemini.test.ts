@@ -35,7 +35,7 @@ test("any command that the user configures can be an ACP agent, and the default 
   await page.button("Add an ACP agent…").click();
   await page.page.getByLabel("Name", { exact: true }).fill("My agent");
   await page.button("Add").click();
-  await page.says("Name the program to run.");
+  await page.says("Enter the program to run.");
   await page.page.getByLabel("Executable").fill(box.env.TAU_GEMINI_COMMAND!);
   await page.page.getByLabel("Arguments").fill("--acp");
   await page.button("Add").click();

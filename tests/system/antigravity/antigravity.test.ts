@@ -115,7 +115,7 @@ journey("an update survives a wrong archive and a crash, and waits for the runni
   await tau.says("1.10.0 is out");
   server.answer = (response, archive) => response.end(Buffer.alloc(archive.length));
   await click(tau, "Update");
-  await tau.says(/SHA-256 is not the release's.*1\.9\.0 stays in use/);
+  await tau.says(/SHA-256 checksum does not match.*1\.9\.0 stays in use/);
   await audit(tau, "failed");
 
   server.answer = stalled;

@@ -162,7 +162,7 @@ journey("Markdown and media are shown, and a project's own scripts never run", a
   expect([served.headers.get("content-type"), await served.text()]).toEqual(["application/pdf", pdf("A paper")]);
 
   await (await open(tau, "broken.png")).getByText("It is damaged").waitFor();
-  await (await open(tau, "escape.txt")).getByText("escape.txt leads outside the project.").waitFor();
+  await (await open(tau, "escape.txt")).getByText("escape.txt is outside the project.").waitFor();
 });
 
 journey(

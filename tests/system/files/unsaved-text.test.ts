@@ -192,10 +192,10 @@ journey("a file that is not UTF-8 is found, opened and saved in the chosen encod
 
   await tau.button("Encoding: Windows-1252").click();
   await tau.choose("Save with encoding", "Cyrillic (KOI8-R)");
-  await tau.says("cannot hold “ñ”");
+  await tau.says("cannot encode “ñ”");
   await editor.type(" →");
   await tau.button("Save").click();
-  await tau.says("(Windows-1252) cannot hold “→” (U+2192) on line 1.");
+  await tau.says("(Windows-1252) cannot encode “→” (U+2192) on line 1.");
   await audit(tau, "a refused save");
   await tau.button("Encoding: Windows-1252").click();
   await tau.choose("Save with encoding", "UTF-8");

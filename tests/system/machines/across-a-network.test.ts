@@ -42,7 +42,7 @@ test("over TLS: a remote host is added by link, survives a disconnect during a t
   expect(await listOf(laptop)).toMatchObject([{ status: "key-changed", pin }]);
   expect(await laptop.attempt("run", "--machine", "desk", "--cwd", "~/project", "Hello")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("another key"),
+    stderr: expect.stringContaining("a different key"),
   });
   // A link does not replace the key either.
   expect((await laptop.attempt("machine", "add", await linkTo(desk))).stderr).toContain("remove desk first");
@@ -79,7 +79,7 @@ test("over SSH: OpenSSH decides which hosts to trust, and the link survives a di
 
   expect(await refusal()).toContain("does not know this host's key yet");
   laptop.write(knownHosts, `[${far.address}]:2222 ${hostKey}`);
-  expect(await refusal()).toContain("must work without a prompt");
+  expect(await refusal()).toContain("must work without asking for a password");
   desk.write(authorized, publicKey);
   expect(await refusal("--tau", "/not/installed")).toContain("There is no `tau`");
 

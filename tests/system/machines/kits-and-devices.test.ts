@@ -81,10 +81,10 @@ test("kits reach a remote host as its companion device, and a paired device cann
   expect(await resultOf(laptop, use("errand", { text: "Pry" }))).toContain('needs the permission "machines"');
 
   for (const [target, said] of [
-    [await linkTo(laptop), "this machine's own host"],
+    [await linkTo(laptop), "belongs to this machine"],
     ["ssh://-oProxyCommand=x", "not of the form ssh://"],
-    ["ftp://127.0.0.1", "Give a pairing link"],
-    [`${url}/#pair=cut-short`, "no whole pairing link"],
+    ["ftp://127.0.0.1", "Enter a pairing link"],
+    [`${url}/#pair=cut-short`, "pairing link is incomplete"],
   ])
     expect(await laptop.attempt("machine", "add", target!)).toMatchObject({
       code: 2,

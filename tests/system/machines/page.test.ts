@@ -32,7 +32,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
   const digits = await page.locator(".machine-digits").innerText();
   await audit(tau, "adding a machine");
   await desk.tau("pair", "allow", digits);
-  await tau.button("It shows the same").click();
+  await tau.button("The digits match").click();
   await tau.says("Online");
   await page.getByRole("dialog", { name: "Add a machine" }).waitFor({ state: "detached" });
   await tau.button("Rename…").click();
@@ -44,7 +44,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
   await page.keyboard.press("Escape");
   await page.locator(".settings").waitFor({ state: "detached" });
 
-  await tau.tabTo(tau.button("Read in a tab: Work at the desk"));
+  await tau.tabTo(tau.button("Open in a tab: Work at the desk"));
   await page.keyboard.press("Enter");
   const tab = page.getByRole("log", { name: "Thread on the stage" });
   await tab.getByText("You said: Work at the desk").waitFor();

@@ -40,7 +40,7 @@ test("a phone pairs with the host, approves a call, survives a disconnect, and l
   await row("Tailscale Serve").getByRole("button", { name: "Set up…" }).click();
   await owner.says("tailscale serve --bg 7471");
   await owner.button("Check").click();
-  await owner.says("Serve does not lead to Tau yet");
+  await owner.says("Tailscale Serve does not forward to Tau yet");
   await audit(owner, "Tailscale Serve");
   tailscale.serve(7471);
   await owner.button("Check").click();
@@ -53,7 +53,7 @@ test("a phone pairs with the host, approves a call, survives a disconnect, and l
   await row("Your own certificate").getByRole("button", { name: "Set up…" }).click();
   await field(/^Certificate/).fill(cert);
   await owner.button("Save").click();
-  await dialog.getByRole("alert").getByText("holds no private key").waitFor();
+  await dialog.getByRole("alert").getByText("does not contain a PEM private key").waitFor();
   await audit(owner, "your own certificate");
   await field(/^Private key/).fill(key);
   await owner.press("Enter");
@@ -65,7 +65,7 @@ test("a phone pairs with the host, approves a call, survives a disconnect, and l
   expect(link).toMatch(/^https:\/\/tau\.test:7470\/#pair=/);
   const phone = await TauPage.open(await away.browser({ ca, names: { "tau.test": desk.address } }), link, PHONE);
   expect(await digitsOn(phone)).toBe(await digitsOn(owner));
-  await owner.says(`It asks from ${away.address}, with your pairing link.`);
+  await owner.says(`The request came from ${away.address}, with your pairing link.`);
   await owner.button("Allow").click();
 
   await phone.list.getByText(/^use bash/).tap();

@@ -24,7 +24,7 @@ test("the host listens beyond loopback only when configured to, with TLS, and gr
   const squatter = await desk.listen(7470, "::");
   expect(await box.attempt("network", "on", "lan", "--no-announce")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("Port 7470 is taken by another program"),
+    stderr: expect.stringContaining("Port 7470 is in use by another program"),
   });
   await once(squatter.close(), "close");
   const view = await box.json<NetworkView>("network", "status");
@@ -98,11 +98,11 @@ test("the user's certificate is reloaded when it is renewed, and the pinned key 
 
   for (const [change, cause] of [
     [{ certificate: { cert: "/no/cert.pem", key: first.key } }, "There is no file /no/cert.pem"],
-    [{ certificate: { cert: "cert.pem", key: first.key } }, "Give the whole path of cert.pem"],
-    [{ certificate: { cert: first.key, key: first.key } }, "holds no certificate"],
-    [{ certificate: { cert: first.cert, key: first.cert } }, "holds no private key"],
-    [{ certificate: { cert: first.cert, key: second.key } }, "is not that of the first certificate"],
-    [{ proxyUrl: "http://tau.test" }, "https:// and a name"],
+    [{ certificate: { cert: "cert.pem", key: first.key } }, "Enter the full path of cert.pem"],
+    [{ certificate: { cert: first.key, key: first.key } }, "does not contain a PEM certificate"],
+    [{ certificate: { cert: first.cert, key: first.cert } }, "does not contain a PEM private key"],
+    [{ certificate: { cert: first.cert, key: second.key } }, "does not match the first certificate"],
+    [{ proxyUrl: "http://tau.test" }, "https:// and a host name"],
     [{ proxyPort: 7470 }, "cannot both be 7470"],
     [{ port: 70_000 }, "from 1 to 65535"],
   ] as const)

@@ -61,7 +61,7 @@ test("the host is reachable through Tailscale, the user's proxy and a kit's tunn
 
   tailscale.serve(7471);
   await box.tau("network", "set", "--proxy", "https://own.test/");
-  expect(await resultOf(box, use("publish", { url: "http://tunnel.test" }))).toContain("https:// and a name");
+  expect(await resultOf(box, use("publish", { url: "http://tunnel.test" }))).toContain("https:// and a host name");
   expect(await resultOf(box, use("publish", { url: "https://tunnel.test" }))).toBe("http://127.0.0.1:7471");
   expect(await statuses()).toEqual([200, 200, 200, 403]);
   expect(await statusAt("own.test", { origin: "https://other.test" })).toBe(403);

@@ -74,7 +74,7 @@ test("a phone installs Tau over TLS, catches up after a dead socket, and gets pu
   await tau.button("Settings").tap();
   await tau.button("Notifications").tap();
   await pushSwitch.tap();
-  await tau.says("is no push service that Tau knows");
+  await tau.says("is not a known push service");
   await offer(service.subscription("phone"));
   await pushSwitch.tap();
   await page.getByRole("switch", { name: "Push", checked: true }).waitFor();

@@ -157,10 +157,10 @@ test("a previewed page cannot reach Tau, files outside the project, or addresses
   box.write(join(box.project, ".env"), "Not for pages");
   box.write(join(box.project, "index.html"), "<h1>Ours</h1>");
   symlinkSync(outside, join(box.project, "link.txt"));
-  for (const url of [`file://${outside}`, "../notes.txt"]) expect(await open(url)).toContain("opens files only inside");
+  for (const url of [`file://${outside}`, "../notes.txt"]) expect(await open(url)).toContain("because it is outside");
   for (const url of [".env", "link.txt"]) expect(await open(url)).toContain("is not served");
   for (const url of ["chrome://version", `view-source:file://${outside}`, "javascript:void 0", "devtools://devtools"])
-    expect(await open(url)).toContain("Preview opens http, https and the project's files");
+    expect(await open(url)).toContain("Preview can open http, https and project files");
   await open("localhost:3000");
   const embedding = "fetch('http://files.tau.localhost/', { mode: 'no-cors' }).then(() => 'loaded', () => 'refused')";
   expect(await evaluate(embedding)).toBe("refused");

@@ -45,7 +45,7 @@ journey(
     await tau.page.getByText("Remove this worktree…").click();
     await tau.page.getByRole("list", { name: "Ignored files" }).getByText(".env").waitFor();
     await tau.page.getByRole("list", { name: "Build output" }).getByText("node_modules/").waitFor();
-    await audit(tau, "the removal of a worktree");
+    await audit(tau, "remove a worktree");
     await tau.button("Remove").click();
     await tau.says("was removed");
     expect(existsSync(cwd)).toBe(false);
@@ -55,9 +55,7 @@ journey(
     box.write(join(box.project, "notes"), "mine since\n");
     const [rewound, removed] = (await box.json<CopyRow[]>("restore")) as [CopyRow, CopyRow];
     expect([rewound.title, removed.files]).toEqual(["Rewound 1 turn", 1]);
-    expect(await box.tau("restore", rewound.id)).toMatch(
-      /Bring back: made\n {2}Leave: notes \(It has been edited since/,
-    );
+    expect(await box.tau("restore", rewound.id)).toMatch(/Restore: made\n {2}Leave: notes \(It has been edited since/);
     expect(read(box.project, "made")).toBeUndefined();
     for (const wrong of [["nothing"], [rewound.id, "typo", "--yes"]])
       expect((await box.attempt("restore", ...wrong)).code).toBe(2);
@@ -125,8 +123,8 @@ journey(
     await rows.first().waitFor();
     expect((await rows.allInnerTexts()).map((text) => text.replace("\n", ": "))).toEqual([
       "thesis: Leave as it is. It changed while you were using Tau's terminal.",
-      "background: Delete. Probably the agent's: it changed while a command ran.",
-      "notes: Revert. Probably the agent's: it changed while a command ran.",
+      "background: Delete. The agent probably changed it, with a command.",
+      "notes: Revert. The agent probably changed it, with a command.",
       "written: Delete. The agent edited it.",
     ]);
     await audit(tau, "a rewind with files of each kind");

@@ -275,7 +275,7 @@ test("an agent reads its own attachments only, and an extension's tool needs a y
 
   await tau.send(pi.run("true"));
   expect(await tau.question()).toMatchObject({ title: "Use bash?", message: "This tool runs outside the sandbox." });
-  await expect(tau.ask("set-access", { access: "full" })).rejects.toThrow("between turns");
+  await expect(tau.ask("set-access", { access: "full" })).rejects.toThrow("during a turn");
   await tau.ended({ answer: false });
   expect(JSON.stringify(box.model.requests)).not.toContain("ran outside");
 });
@@ -326,7 +326,7 @@ test("where the sandbox cannot start, the turn is refused with the remedy, and t
   expect((await box.attempt("doctor")).stdout).toContain(remedy);
   expect(await box.attempt("run", "--cwd", box.home, ...SANDBOXED, "Hello")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("holds your own settings and keys"),
+    stderr: expect.stringContaining("contains your own settings and keys"),
   });
 
   box.config({ extensions: { disabled: ["tau.sandbox"] } });

@@ -32,5 +32,5 @@ journey("`tau script` lists, starts, follows and stops a project's scripts", asy
   expect(await box.tau("script", "start", "web")).toBe(url);
   await box.tau("quit");
   await expect.poll(() => box.processes()).toEqual([]);
-  expect(await listed(box)).toMatchObject([{ name: "web", state: "stopped", ending: "Ended with the host" }]);
+  expect(await listed(box)).toMatchObject([{ name: "web", state: "stopped", ending: "Stopped when Tau quit" }]);
 });

@@ -14,7 +14,7 @@ import { answerOf, listed, listening, SERVER } from "./listing.ts";
 async function restartAndResume(box: Sandbox, cwd: string): Promise<void> {
   await box.tau("quit");
   await expect.poll(() => box.processes()).toEqual([]);
-  expect(await listed(box)).toMatchObject([{ ending: "Ended with the host" }]);
+  expect(await listed(box)).toMatchObject([{ ending: "Stopped when Tau quit" }]);
   const { peer } = (await findHost({ paths: { hostFile: join(box.state, "host.json") } } as never))!;
   await peer.ask(servers, "resume", { cwd });
 }
@@ -108,5 +108,5 @@ journey("a server ends with a host that is killed, and the next host lists it", 
   await box.send("Hello");
   host.child.kill("SIGKILL");
   await expect.poll(() => box.processes()).toEqual([]);
-  expect(await listed(box)).toMatchObject([{ name: "web", ending: "Ended with the host" }]);
+  expect(await listed(box)).toMatchObject([{ name: "web", ending: "Stopped when Tau quit" }]);
 });

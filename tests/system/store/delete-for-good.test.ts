@@ -99,9 +99,9 @@ journey("a kit that is off is named in the dialog, and erases its copy once it i
   const tau = await visit();
   await tau.button("Trash").click();
   await tau.button("Delete for good").click();
-  await tau.says("when they are on again: keeper.");
+  await tau.says("when they are turned on: keeper.");
   await tau.button("Delete").click();
-  await tau.says("was deleted for good");
+  await tau.says("was permanently deleted");
   await box.tau("quit");
   expect(filesHolding(box.state, SECRET)).toEqual(["store.sqlite"]);
   await box.tau("kit", "on", "test.keeper");

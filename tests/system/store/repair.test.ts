@@ -22,7 +22,7 @@ journey(
     const id = await box.send("Before");
     await expect.poll(() => box.transcript(id)).toHaveLength(2);
     damage(join(box.state, "store.sqlite"), "sqlite_autoindex_receipts_1");
-    expect((await box.attempt("rename", id, "After")).stderr).toContain("Tau's store is damaged");
+    expect((await box.attempt("rename", id, "After")).stderr).toContain("Tau's database is damaged");
     await expect.poll(() => existsSync(join(box.state, "store.repair-notice"))).toBe(true);
     await expect.poll(async () => (await box.attempt("rename", id, "After")).stderr).toContain("has been repaired");
     expect(await box.attempt("threads")).toMatchObject({ stdout: expect.stringContaining("After"), stderr: "" });

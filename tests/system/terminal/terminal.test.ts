@@ -143,7 +143,7 @@ journey(
     await prints(wide, "deaf2");
     await paste(wide, 300_000);
     await paste(wide, 5_000_000);
-    await wide.says("at most 4 MB can wait");
+    await wide.says("can buffer only 4 MB");
     expect(await box.status(id)).toBe("idle");
     box.write(join(box.project, "go"), "");
     await prints(wide, /^\s*300000/);

@@ -23,7 +23,7 @@ journey("without a window, `tau app` says why and opens the browser instead", as
   expect(readFileSync(/; (\S+) says why/.exec(fell.stderr)![1]!, "utf8")).toBe("No libnss3\n");
 
   expect(await app({}, "missing")).toMatchObject({ code: 2, stderr: expect.stringContaining("There is no folder") });
-  expect((await app({ TAU_ELECTRON: "/not/there" })).stderr).toContain("TAU_ELECTRON names /not/there");
+  expect((await app({ TAU_ELECTRON: "/not/there" })).stderr).toContain("TAU_ELECTRON is set to /not/there");
   expect((await app({}, "--safe")).stderr).toContain("not in safe mode");
 
   desk.answers.showMessageBox = () => ({ response: 0 });

@@ -103,7 +103,7 @@ journey("tau run adds and removes folders, and a sub-agent gets worktrees of the
   const { id, addedFolders } = await newest(box);
   expect(addedFolders).toEqual([library, empty]);
   rmSync(empty, { recursive: true });
-  expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain(`${empty} is not there any more`);
+  expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain(`${empty} no longer exists`);
   await box.tau(
     "run",
     "--thread",
@@ -162,7 +162,7 @@ journey("an added repository's set-up is never left out without a word", async (
   const library = repository(box, join(box.root, "library"));
   box.write(join(library, ".tau/config.json"), { kitSettings: { "tau.workspace/setup": "touch setup.log" } });
   const { stderr } = await box.attempt("run", "--worktree", "--add-dir", library, "Hello");
-  expect(stderr).toContain(`${library} is not trusted, so its set-up script`);
+  expect(stderr).toContain(`${library} is not trusted, so its setup script`);
 
   await box.tau("run", "--cwd", library, "Earlier, in the library");
   await box.tau("run", "--worktree", "Alone");

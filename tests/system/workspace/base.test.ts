@@ -61,7 +61,7 @@ test("a remote's branch is fetched before a worktree starts from it or is update
   push("third");
   expect(await update(cwd)).toMatchObject({ outcome: "updated", commits: 2, source: "origin/main" });
   expect(await update(cwd)).toMatchObject({ outcome: "current" });
-  await expect(update(cwd, { from: "upstream" })).rejects.toThrow("follows no branch");
+  await expect(update(cwd, { from: "upstream" })).rejects.toThrow("has no upstream branch");
 
   sh(`git config pull.ff only; ${commit("touch mine")}`);
   await expect(update(root, { from: "upstream" })).rejects.toThrow("have diverged");

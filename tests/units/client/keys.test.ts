@@ -71,7 +71,7 @@ test.each([
   ["a &", 'needs && or || before "&"'],
   ["(a", 'needs ")" at its end'],
   ["a && || b", 'needs a name before "||"'],
-  ["(".repeat(100_000), "at most 200 characters"],
+  ["(".repeat(100_000), "up to 200 characters"],
 ])("an invalid condition is reported with its cause: %#", (clause, fault) => {
   expect(whenClauseError(clause)).toContain(fault);
 });

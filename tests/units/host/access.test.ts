@@ -160,7 +160,7 @@ test("a request that is denied, withdrawn or expired gets no token, and cannot b
     await end(request);
     await expect(outcome).rejects.toThrow(said);
     await soon(() => expect(requests()).toEqual([]));
-    await expect(owner.ask(connections, "allow", { request })).rejects.toThrow("has been answered, withdrawn");
+    await expect(owner.ask(connections, "allow", { request })).rejects.toThrow("already answered or cancelled");
   }
   const { code } = await invite();
   clock.advance(600_000);
@@ -188,7 +188,7 @@ test("requests without a pairing link are rate-limited, and never block one that
   await expect(ask({ code }).digits).resolves.toMatch(/^\d{6}$/);
   clock.advance(600_000);
   for (const address of "abc") await ask({}, { ...LAN, address }).digits;
-  await expect(ask({}, { ...LAN, address: "d" }).outcome).rejects.toThrow("too many requests");
+  await expect(ask({}, { ...LAN, address: "d" }).outcome).rejects.toThrow("too many pairing requests");
 });
 
 test("a relay that forwards every frame under its own key makes the two screens show different digits", async () => {
@@ -233,7 +233,7 @@ test("a relay cannot choose the device's digits: a nonce picked after seeing the
   let ground = newNonce();
   while (!(await digitsOf(ground, nonce!, RELAY_KEY)).startsWith("42")) ground = newNonce();
   relay.link.post({ is: "pair-reveal", nonce: ground });
-  await expect(outcome).rejects.toThrow("broke the rules");
+  await expect(outcome).rejects.toThrow("could not be verified");
   expect(showDigits).not.toHaveBeenCalled();
 });
 
@@ -375,7 +375,7 @@ test("a device that cannot be stored gets no token, and both sides are told why"
   const { digits, outcome } = ask({ companion: "Agents" });
   await digits;
   await expect(owner.ask(connections, "allow", { request: requests()[0]!.id })).rejects.toThrow("disk is full");
-  await expect(outcome).rejects.toThrow("could not store this device");
+  await expect(outcome).rejects.toThrow("could not save this device");
   expect(authenticator.devices.list()).toEqual([]);
 });
 
@@ -389,5 +389,5 @@ test("a pairing link has the host's name, key and addresses, and only the link f
     { ...host, addresses: [{ url: "http://127.0.0.1:4000", ca: false }, proxy, own] },
   ]);
   for (const text of ["", "desk.example", "https://desk.example/#code", "file:///#pair=a&host=b"])
-    expect(() => parsePairingLink(text)).toThrow("no whole pairing link");
+    expect(() => parsePairingLink(text)).toThrow("pairing link is incomplete");
 });

@@ -12,7 +12,7 @@ async function refusalOf(access: string, network: string, action: string): Promi
 }
 
 test("a child Pi's calls are refused under a limit that the gates do not enforce", async () => {
-  expect(await refusalOf("sandbox", "any", "read")).toContain('cannot keep to the access level "sandbox"');
-  expect(await refusalOf("full", "loopback", "run")).toContain("cannot keep to the network policy");
+  expect(await refusalOf("sandbox", "any", "read")).toContain('cannot enforce the access level "sandbox"');
+  expect(await refusalOf("full", "loopback", "run")).toContain("cannot enforce the network policy");
   expect(await refusalOf("full", "loopback", "write")).toBeUndefined();
 });

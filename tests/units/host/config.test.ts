@@ -83,7 +83,7 @@ describe("reading the config", () => {
       "threads.idleMinutes must be a number from 0 to 10000",
       'keybindings of a: "mod+kk" is not a chord like "mod+shift+k"',
       'keybindings of b: the condition "x &&" needs a name at its end',
-      "defaultModel is Pi's, and counts only in Pi's settings.json",
+      "defaultModel is a Pi setting, and only works in Pi's settings.json",
       "threads.maxRunning applies to the whole host, so a project cannot set it",
       "keybindings applies to the whole host, so a project cannot set it",
     ]);
@@ -191,7 +191,7 @@ describe("writing the config", () => {
       host: '{"favouriteModels":["a/b",3],"modelPreferences":{"pi":{"order":["a/b"],"note":"mine"}}}',
     });
     await expect(config.write(undefined, "host", { key: "favouriteModels" }, ["c/d"])).rejects.toThrow(
-      "first mend it there",
+      "fix this in the file first",
     );
     await config.write(undefined, "host", { key: "modelPreferences", entry: "pi" }, { hidden: ["c/d"] });
     expect(JSON.parse(text("host"))).toEqual({

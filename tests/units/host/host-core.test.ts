@@ -97,7 +97,7 @@ test("a kit that is still starting does not serve a device that was revoked in t
 test("a thread whose session file has vanished says so, and keeps its title", async () => {
   const { world, core, ask } = hosted();
   world.agent.journals.clear();
-  const gone = /The session file \S+ is gone\. Put it back/;
+  const gone = /The session file \S+ is missing\. Restore it/;
   for (const type of ["rename", "history", "find", "tool-output", "image"])
     await expect(ask("thread/child", type, { title: "New" })).rejects.toThrow(gone);
   const { items, info } = core.loaded.get("child")!.viewer.view;

@@ -98,7 +98,7 @@ test("a file that was edited after a crash is not overwritten, and the rest of t
   host.start();
   await host.settled();
   expect([host.sh("git status --porcelain"), host.sh("cat b")]).toEqual([" M b\n", edited]);
-  expect(host.transcript(threads[0]!)).toEqual([expect.stringMatching(/It has undone the part.*"b" changed/)]);
+  expect(host.transcript(threads[0]!)).toEqual([expect.stringMatching(/The partial changes were undone.*"b" changed/)]);
 });
 
 test("a job whose kit is off says so, unlocks its checkout, and ends once the kit is back", async () => {
@@ -162,7 +162,7 @@ test("an interrupted branch switch is rolled back although the user has committe
   host.start();
   await host.settled();
   expect(host.sh("git status --porcelain -b; ls")).toBe("## main\na\nb\nc\nx\n");
-  expect(host.transcript(thread)).toEqual([expect.stringContaining("has undone the part")]);
+  expect(host.transcript(thread)).toEqual([expect.stringContaining("partial changes were undone")]);
 });
 
 test("a branch switch that Git refuses leaves a sparse checkout unchanged", async () => {

@@ -87,7 +87,7 @@ test.each([
 test.each(["--upload-pack=x", "ext::sh -c x", "kit@..", "kit.tgz", "https://example.org/kit#--x", "me/kit"])(
   "%s is not a valid source",
   (source) => {
-    expect(() => parseSource(source)).toThrow("is neither");
+    expect(() => parseSource(source)).toThrow("is not an npm package");
   },
 );
 

@@ -38,7 +38,7 @@ test("the form accepts variables as people paste them, and reports a line that i
   const kind = { id: "my-cli", label: "Mine", command: "mine", args: ["serve"], imports: false };
   const typed = { label: " Work ", command: "", args: "serve\r\n", env: 'export A="b c"\r\n\r\nD = e=f' };
   expect(entryFrom(kind, typed)).toEqual({ like: "my-cli", label: "Work", env: { A: "b c", D: "e=f" } });
-  expect(() => entryFrom(kind, { ...typed, env: "oops" })).toThrow('"oops" is not like NAME=value.');
+  expect(() => entryFrom(kind, { ...typed, env: "oops" })).toThrow('"oops" must have the form NAME=value.');
   expect(["Café 2", "2nd", "仕事", "Pi"].map((label) => idFor(label, "any", ["any", "pi"]))).toEqual([
     "cafe-2",
     "nd",

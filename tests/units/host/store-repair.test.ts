@@ -157,7 +157,7 @@ test("a lost page loses only its own rows, and the warning counts them and names
   const after = repaired();
   expect(rowsOf(after).transcript_items).toHaveLength(120 - ncell);
   const { warnings, shown } = repairWarnings(after);
-  expect(warnings[0]).toContain(`other than Pi: ${ncell} lost. These transcripts lack entries: “Title 0 `);
+  expect(warnings[0]).toContain(`other than Pi: ${ncell} lost. These transcripts are incomplete: “Title 0 `);
   shown();
   expect(repairWarnings(after).warnings).toEqual([]);
 });

@@ -57,7 +57,7 @@ test("a turn that an edit has left behind is neither a fork's point nor a place 
   turn("three", "second");
   expect(await fork("5")).toEqual({ conversation: "first", point: "one" });
   expect((await tree.nodes("t")).map(({ entry }) => entry)).toEqual(["1", "2", "5", "6"]);
-  await expect(tree.goTo("t", "4")).rejects.toThrow("cannot continue from it");
+  await expect(tree.goTo("t", "4")).rejects.toThrow("cannot continue from there");
   await expect(tree.goTo("t", "nonsense")).rejects.toThrow("no message nonsense");
 });
 

@@ -117,7 +117,7 @@ test("a turn that the agent may have lost is sent once, with the next prompt tha
   expect(turn("First", [said("Fine")])).toBeUndefined();
   expect(turn("Second", [said("Half")], "died")).toBeUndefined();
   turn("/help", []);
-  expect(shown.items.at(-1)?.text).toContain("your next prompt will");
+  expect(shown.items.at(-1)?.text).toContain("with your next message");
   expect(turn("Third", [], "failed")).toContain("<record>\nUser: Second\n\nAssistant: Half\n\nUser: /help\n</record>");
   expect(turn("Fourth", [])).toMatch(/Second.*Third/s);
   expect(turn("Fifth", [])).toBeUndefined();

@@ -288,7 +288,7 @@ describe("a job that a crash cut short", () => {
     expect(state.published?.jobs).toEqual([{ checkout: "/project" }]);
     await end("a");
     expect([await steps(), calls[0]!.resumed, stored()]).toEqual([["a 0"], true, []]);
-    expect(notices).toEqual([`t: ${OPENING} It has now finished that.`]);
+    expect(notices).toEqual([`t: ${OPENING} That work is now complete.`]);
   });
 
   test("is resumed by a repeat of its command, which hears if it was undone", async () => {
@@ -297,7 +297,7 @@ describe("a job that a crash cut short", () => {
     const answer = start("a", { checkout: undefined });
     await end("a", "It broke.");
     await end("a");
-    const text = `${OPENING} It has undone the part that was done, so you can try again. It broke.`;
+    const text = `${OPENING} The partial changes were undone, so you can try again. It broke.`;
     expect([await answer(), notices, logged]).toEqual([`failed: ${text}`, [`t: ${text}`], []]);
   });
 

@@ -68,13 +68,13 @@ describe("Antigravity's server on disk", () => {
   });
 
   test.each<[string, () => Promise<Buffer>, RegExp]>([
-    ["a path that climbs", () => zipOf(NEW, ["a/../../../out", ""]), /leaves its folder/],
-    ["an absolute path", () => zipOf(NEW, [join(scratchFolder(), "out"), ""]), /leaves its folder/],
-    ["a link", () => zipOf(NEW, ["up", "..", { unixMode: 0o120777 }], ["up/out", ""]), /holds a link, up/],
+    ["a path that climbs", () => zipOf(NEW, ["a/../../../out", ""]), /outside its folder/],
+    ["an absolute path", () => zipOf(NEW, [join(scratchFolder(), "out"), ""]), /outside its folder/],
+    ["a link", () => zipOf(NEW, ["up", "..", { unixMode: 0o120777 }], ["up/out", ""]), /contains a link, up/],
     ["no server", () => zipOf(["other", ""]), /holds no agy_acp_server.par/],
     ["over 4 GB", async () => stating(await zipOf(NEW, ["more", NEW[1]]), 2 ** 32 - 2), /over 4 GB/],
     ["more than it states", async () => stating(await zipOf(NEW), 10), /cannot be unpacked/],
-    ["no zip", async () => Buffer.from("<html>"), /no zip file/],
+    ["no zip", async () => Buffer.from("<html>"), /not a zip file/],
   ])("an archive with %s changes nothing", async (_, make, reason) => {
     const { server, install, expectUntouched } = await installedOnce();
     await expect(install(server.publish("2", await make()))).rejects.toThrow(reason);

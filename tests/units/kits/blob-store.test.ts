@@ -34,7 +34,7 @@ test("a file is uploaded in chunks that may repeat, and only its own device can 
   ] as const)
     await put("a", id, 4, offset, text);
   const read = async (path: string) => readFileSync(path, "utf8");
-  await expect(store.take("a", id, read)).rejects.toThrow("not arrived whole");
+  await expect(store.take("a", id, read)).rejects.toThrow("is incomplete");
   await store.commit("a", { id, size: 4, sha256: hash("sha256", "abcd") });
   await expect(put("a", id, 4, 0, "xx")).rejects.toThrow("past the file's end");
   await expect(store.take("b", id, read)).rejects.toThrow("no longer on the other machine");
@@ -69,11 +69,11 @@ test("a wrong checksum discards the file, and no chunk may exceed the declared s
 test("a file's first chunk is refused if it exceeds the limit for a file, the device or the disk", async () => {
   const { put } = opened();
   const begin = (device: string, size: number) => put(device, randomUUID(), size, 0, "x");
-  await expect(begin("a", 2 * GB + 1)).rejects.toThrow("at most 2 GB");
+  await expect(begin("a", 2 * GB + 1)).rejects.toThrow("up to 2 GB");
   await Promise.all([begin("a", 2 * GB), begin("a", 2 * GB)]);
-  await expect(begin("a", 1)).rejects.toThrow("at most 4 GB");
+  await expect(begin("a", 1)).rejects.toThrow("100 files or 4 GB");
   await begin("b", 2 * GB);
-  await expect(begin("b", GB)).rejects.toThrow("under 512 MB");
+  await expect(begin("b", GB)).rejects.toThrow("less than 512 MB");
 });
 
 test("an unclaimed file is deleted after an hour", async () => {

@@ -62,18 +62,18 @@ test("a bad path is refused with its cause, and changes nothing", async () => {
   for (const [attempt, cause] of [
     [() => create("a"), "a exists already"],
     [() => create("a/b"), "a part of its path is not a folder"],
-    [() => create("../x"), "leads outside the project"],
-    [() => create("out/x", true), "leads outside the project"],
-    [() => create(".git/hooks/pre-commit"), "belongs to Git"],
+    [() => create("../x"), "is outside the project"],
+    [() => create("out/x", true), "is outside the project"],
+    [() => create(".git/hooks/pre-commit"), ".git folder cannot be changed"],
     [() => create("x".repeat(300)), "its name is too long"],
     [() => rename("dir", "dir/inner"), "cannot be moved into itself"],
     [() => rename("a", "dir", true), "dir exists already"],
-    [() => rename("a", "out/a"), "leads outside the project"],
-    [() => remove(""), "cannot be a file's name"],
-    [() => remove("dir/.."), "cannot be a file's name"],
-    [() => remove(".git"), "belongs to Git"],
-    [() => remove("out/.gitconfig"), "leads outside the project"],
-    [() => remove("gone"), "gone is not there any more"],
+    [() => rename("a", "out/a"), "is outside the project"],
+    [() => remove(""), "is not a valid file name"],
+    [() => remove("dir/.."), "is not a valid file name"],
+    [() => remove(".git"), ".git folder cannot be changed"],
+    [() => remove("out/.gitconfig"), "is outside the project"],
+    [() => remove("gone"), "gone no longer exists"],
   ] as const)
     await expect(attempt(), cause).rejects.toThrow(cause);
   expect(listing(home)).toBe(before);

@@ -110,10 +110,10 @@ test("no message can reach a file outside the project, however the path is spell
   const outside = ["..", "../project-other/secret.png", `${cwd}-other/secret.png`, "link.png"];
   for (const path of [...outside, "was-folder", "was-folder/secret.png", "was-folder/new/file.png"]) {
     for (const type of ["list", "read", "save", "address", "diff"] as const)
-      await expect(ask(type, { path, text: "x", version: null })).rejects.toThrow(`${path} leads outside the project.`);
+      await expect(ask(type, { path, text: "x", version: null })).rejects.toThrow(`${path} is outside the project.`);
     expect(await ask("real-path", { path })).toBe(path);
   }
-  await expect(ask("save", { path: "dangling.png", text: "x", version: null })).rejects.toThrow("leads nowhere");
+  await expect(ask("save", { path: "dangling.png", text: "x", version: null })).rejects.toThrow("broken symbolic link");
   expect(await found("secret")).toEqual([]);
   expect((await ask("list", { path: "" })).filter(({ isFolder }) => isFolder)).toEqual([]);
   git("config", "core.worktree", `${cwd}-other`);
@@ -252,7 +252,7 @@ test("no encoding replaces a character or a byte silently", async () => {
     });
   write("a", "a\n");
   for (const encoding of ENCODINGS.filter((name) => !/^(utf|gb)/.test(name)))
-    await expect(save(encoding, "a\n😀")).rejects.toThrow("cannot hold “😀” (U+1F600) on line 2.");
+    await expect(save(encoding, "a\n😀")).rejects.toThrow("cannot encode “😀” (U+1F600) on line 2.");
   await expect(save(undefined, "\uD83D")).rejects.toThrow("UTF-8 cannot hold");
   expect(stored("a")).toBe("a\n");
 
@@ -293,7 +293,7 @@ test("status marks, changes and search work with odd names, before any commit, i
   write("sub dir/out.log", "-élan.*\n");
   write("b.bin", "-élan.*\0");
   const hits = names.map((name) => `${name}:1 -Élan.*`);
-  expect([await ask("changed"), await diff("--help")]).toEqual([[], "This file is in no Git repository"]);
+  expect([await ask("changed"), await diff("--help")]).toEqual([[], "This file is not in a Git repository"]);
   expect([await found("-élan.*"), await found("ÉLAN")]).toEqual([hits, []]);
 
   git("init", "-b", "main");
@@ -340,7 +340,7 @@ test("without Git, files can be read and a search reports what is missing", asyn
   const { ask, write } = project({ PATH: "/nowhere" });
   write("a.txt", "text");
   expect([(await ask("read", { path: "a.txt" })).text, await ask("changed")]).toEqual(["text", []]);
-  await expect(ask("search", { query: "text" })).rejects.toThrow("Check that it is installed");
+  await expect(ask("search", { query: "text" })).rejects.toThrow("Check that Git is installed");
 });
 
 test("a shared file is served sandboxed and in ranges, until it expires or is replaced by a symbolic link", async () => {

@@ -13,7 +13,7 @@ import { scratchFolder } from "../../support/scratch.ts";
 
 const ID = "00000000-0000-4000-8000-000000000001";
 const UNKNOWN = "notice: Unrecognised event:";
-const DAMAGED = "notice: A damaged line of the history is left out here.";
+const DAMAGED = "notice: A damaged line of the history was skipped here.";
 
 function imported(conversation, past) {
   const database = openStore(":memory:");

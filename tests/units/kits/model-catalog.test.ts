@@ -38,7 +38,12 @@ test.each<[string, string, RegExp, (publisher: Publisher) => unknown]>([
     (own) => own.publish(GOOD, generateKeyPairSync("ed25519").privateKey),
   ],
   ["with an empty signature", "refused", /signature does not match/, ({ files }) => files.set("/models.json.sig", "")],
-  ["without a signature", "refused", /no signature/, ({ files }) => files.delete("/models.json.sig")],
+  [
+    "without a signature",
+    "refused",
+    /signature file .* was not found/,
+    ({ files }) => files.delete("/models.json.sig"),
+  ],
   ["that is not JSON", "refused", /not JSON/, (own) => own.publish("<html>")],
   [
     "with a wrong value",
@@ -144,7 +149,7 @@ test("errors in a catalog's source are reported with their line", () => {
     [
       "s:2: models[0].releaseDate must be a date like 2026-03-31",
       "s:3: models[1].like is missing",
-      "s:3: models[1].context is no field of a catalog",
+      "s:3: models[1].context is not a known catalog field",
     ].join("\n"),
   );
   expect(() => readSource(source(entry("a"), entry("a")), "s")).toThrow("s:3: models[1].id lists groq/a a second time");

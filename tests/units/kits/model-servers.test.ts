@@ -76,7 +76,7 @@ test.each([
   { models: [{ id: "big", headers: { "x-key": "word" } }] },
   { modelOverrides: { big: { headers: { "x-key": "word" } } } },
 ])("the headers in %j do not follow a server to another address", (fields) => {
-  expect(() => serverWith(fields).file.save(MOVED, [])).toThrow("headers of its own");
+  expect(() => serverWith(fields).file.save(MOVED, [])).toThrow("custom headers");
 });
 
 test("a key in auth.json goes neither to another address nor to a later server of the same name", () => {

@@ -27,8 +27,8 @@ test.each([
 
 test.each([
   ["", "is empty"],
-  ["/shop-2/a.html", "only inside /shop"],
-  ["file:///shop/%2e%2e/a", "only inside /shop"],
+  ["/shop-2/a.html", "outside /shop"],
+  ["file:///shop/%2e%2e/a", "outside /shop"],
   ["file://server/share", "and not file:"],
   ["DATA:text/html,a", "and not data:"],
   ["http://", "neither an address nor a file"],

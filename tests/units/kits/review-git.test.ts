@@ -144,7 +144,7 @@ test("a hook's refusal, a held lock and a file added after the preview each stop
 
   const plan = await planCommit(repository);
   write({ ".git/index.lock": "" });
-  await expect(commit("Go", plan)).rejects.toThrow("Another Git process holds");
+  await expect(commit("Go", plan)).rejects.toThrow("Another Git process has locked");
   rmSync(join(root, ".git/index.lock"));
   writeFileSync(join(root, ".git/hooks/pre-commit"), "#!/bin/sh\necho Lint failed; exit 1", { mode: 0o755 });
   await expect(commit("Go", plan)).rejects.toThrow("The repository's pre-commit hook failed.\nLint failed");
@@ -209,7 +209,7 @@ test("a push sets the upstream, pushes only its own branch, never forces, and re
   const { home, env, git, save, repository } = await repositoryWith({ a: "1\n" });
   await expect(Repository.around(new Git(async () => env), home)).rejects.toThrow("not in a Git repository");
   await expect(Repository.around(new Git(async () => ({ PATH: home })), home)).rejects.toThrow(
-    "Check that it is installed",
+    "Check that Git is installed",
   );
   await expect(push(repository)).rejects.toThrow("has no remote");
   git("init", "--bare", "../remote");

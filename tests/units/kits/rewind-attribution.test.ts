@@ -41,7 +41,7 @@ test("a turn that ran no command is attributed only the files that it edited", a
   expect(await verdicts()).toEqual({
     a: "certain",
     "real/new": "certain",
-    b: expect.stringContaining("other than the agent's edit"),
+    b: expect.stringContaining("other than the agent"),
     c: unnamed,
     thesis: unnamed,
   });
@@ -58,7 +58,7 @@ test("a turn that ran commands is attributed only the changes made while one was
     host.edit("made", "x"),
     byHand("touch mine/late"),
   );
-  const between = expect.stringContaining("none of the turn's commands ran");
+  const between = expect.stringContaining("was not running a command");
   expect(await verdicts()).toEqual({
     ...Object.fromEntries(["a", "b", "old/in", "to/moved/in"].map((path) => [path, "inferred"])),
     made: "certain",
@@ -182,7 +182,7 @@ test("a held index lock makes a rewind that must unstage fail without changing a
   await host.turn(thread, host.bash("git mv a moved"));
   host.sh("touch .git/index.lock");
   const before = [host.listing(), host.transcript(thread)];
-  await expect(rewind()).rejects.toThrow("Another Git process holds");
+  await expect(rewind()).rejects.toThrow("Another Git process has locked");
   expect([host.listing(), host.transcript(thread)]).toEqual(before);
   expect([await host.ask(recovery, "list", {}), host.storedJobs]).toEqual([[], 0]);
 });

@@ -86,7 +86,7 @@ test("ignored files, large files and nested repositories are never attributed to
     echo hidden > .gitignore; echo 2 | tee shrinks local kept.lock inner/a; truncate -s 11M grows; sleep 0.02; echo 2 > build/new`);
   expect(await effects()).toEqual({ ".gitignore": "revert", "kept.lock": "revert", "build/new": "remove" });
   const notes = (await preview()).notes.join();
-  expect(notes).toMatch(/left out as large.*"grows".*Submodules.*"inner\/"/);
+  expect(notes).toMatch(/because they are large.*"grows".*Submodules.*"inner\/"/);
   for (const path of [".env", "build/old", "shrinks"]) expect(notes).toContain(`"${path}"`);
 });
 

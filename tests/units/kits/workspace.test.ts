@@ -79,7 +79,7 @@ test("a checkout's status is read in every state, and each changed file counts o
   await expect(ask(workspace, "switch", { cwd: root, branch: "other", kind: "local" })).rejects.toThrow(/index\.lock/);
   for (const name of ["--detach", "a b", "@{-1}"])
     await expect(ask(workspace, "switch", { cwd: root, branch: name, kind: "new" })).rejects.toThrow(
-      "not a name that Git takes",
+      "not a valid branch name",
     );
   rmSync(join(root, ".git/index.lock"));
   run(root, "switch", "--detach");
@@ -149,7 +149,7 @@ test("a merge shows its conflicts first, and never leaves the project half merge
   expect(clashing).toMatchObject({ from: "tau/fix", into: "main", commits: 1, conflicts: [ODD[0]] });
   await expect(merge(cwd, clashing)).rejects.toThrow("conflicts with main");
   commit(root, { [ODD[0]!]: "mine\n" });
-  await expect(merge(cwd, clashing)).rejects.toThrow("has moved");
+  await expect(merge(cwd, clashing)).rejects.toThrow("has new commits");
   for (const name of [".env", "b.txt"]) {
     write(root, { [name]: "the user's" });
     await expect(merge(cwd)).rejects.toThrow(name);
@@ -177,10 +177,10 @@ test("removing a worktree loses no work", async () => {
   await expect(remove(cwd)).rejects.toThrow("1 file has uncommitted changes");
   run(cwd, "switch", "--detach");
   commit(cwd, { [ODD[1]!]: "new" });
-  await expect(remove(cwd)).rejects.toThrow("commits on a detached head");
+  await expect(remove(cwd)).rejects.toThrow("commits on a detached HEAD");
   run(cwd, "switch", "-C", "tau/fix");
   run(cwd, "update-index", "--assume-unchanged", "a.txt");
-  await expect(remove(cwd)).rejects.toThrow("overlook changes to a.txt");
+  await expect(remove(cwd)).rejects.toThrow("ignore changes to a.txt");
   run(cwd, "update-index", "--no-assume-unchanged", "a.txt");
   run(root, "worktree", "lock", cwd);
   await expect(remove(cwd)).rejects.toThrow("is locked");
@@ -211,7 +211,7 @@ test("a clone is created completely or not at all, and a project's icon must be 
   expect(readdirSync(parent)).toEqual([]);
   const folder = await clone(` ${home}/shop.git/\n`);
   expect(readdirSync(parent)).toEqual(["shop"]);
-  await expect(clone(`${home}/shop.git`)).rejects.toThrow("is there already");
+  await expect(clone(`${home}/shop.git`)).rejects.toThrow("already exists");
   write(home, { "private.png": "outside" });
   symlinkSync(join(home, "private.png"), join(folder, "icon.png"));
   expect(await iconOf(folder)).toEqual({ mime: "image/x-icon", bytes: Buffer.from("usual") });

@@ -122,8 +122,8 @@ test("a client is sent only what it watches", async () => {
 test("each event requires the access that it declares", async () => {
   const { book, join } = setUp();
   const [reader, writer] = [await join("read"), await join("write")];
-  await expect(reader.peer.ask(notebook, "write", { text: "no" })).rejects.toThrow("This device is Read only.");
-  await expect(writer.peer.ask(notebook, "wait", {})).rejects.toThrow("Only the host's owner");
+  await expect(reader.peer.ask(notebook, "write", { text: "no" })).rejects.toThrow("This device has read-only access.");
+  await expect(writer.peer.ask(notebook, "wait", {})).rejects.toThrow("Only the owner");
   await writer.peer.ask(notebook, "write", { text: "yes" });
   expect(book.lines).toEqual(["yes"]);
 });

@@ -47,7 +47,7 @@ describe("events", () => {
     [ask("a", "write", "nobody"), "not-found", 'There is no actor at "nobody".'],
     [ask("a", "toString"), "invalid", 'notebook takes no event "toString".'],
     [{ ...ask("a", "echo"), payload: {} }, "invalid", expect.stringContaining("Invalid echo (text)")],
-    [ask("a", "write"), "forbidden", "This device is Read only."],
+    [ask("a", "write"), "forbidden", "This device has read-only access."],
   ])("a refusal goes to the asker and not to the log (%#)", async (frame, code, message) => {
     const { arrive, sent, failures, book } = serving({ access: "read" });
     arrive(frame);
@@ -148,7 +148,7 @@ describe("watches", () => {
     [
       { protocol: { messages: {}, feed: { ...notebook.protocol.feed, access: "write" } }, feed: new Feed(() => "") },
       "forbidden",
-      "This device is Read only.",
+      "This device has read-only access.",
     ],
   ])("a watch is refused without a feed or without access (%#)", async (parts, code, message) => {
     const { arrive, sent } = serving({ directory: actor(parts), access: "read" });

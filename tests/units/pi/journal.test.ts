@@ -63,7 +63,7 @@ test("an entry over the size limit is replaced by a notice, and the session can 
   appendFileSync(path, rest);
   const { size } = statSync(path);
 
-  const shown = ["Before", expect.stringMatching(/^An entry of 129 MB is left out.* at most 128 MB/), "After", "Done."];
+  const shown = ["Before", expect.stringMatching(/^An entry of 129 MB is hidden.* up to 128 MB/), "After", "Done."];
   expect(summarize(path, 0).firstPrompt).toBe("Before");
   expect(texts()).toEqual(shown);
   expect([...linkedEntries(path)].map(({ parentId }) => parentId)).toEqual([null, "e1", "e2", "e3"]);
@@ -100,10 +100,10 @@ test("the tool calls of one reply share a page's size limit, and each keeps its 
   expect((await journal.toolOutput(path, "call0", 0)).text).toBe(diff);
 });
 
-test("a reply with too many parts shows the last ones, and says so", () => {
+test("a reply with too long to show in full shows the last ones, and says so", () => {
   const parts = Array.from({ length: 20_002 }, (_, index) => ({ type: "text", text: `${index}` }));
   const texts = open((session) => session.user("Before").reply(parts)).texts();
-  expect(texts.slice(0, 3)).toEqual(["Before", expect.stringContaining("too many parts"), "3"]);
+  expect(texts.slice(0, 3)).toEqual(["Before", expect.stringContaining("too long to show in full"), "3"]);
   expect(texts.at(-1)).toBe("20001");
 });
 

@@ -55,7 +55,7 @@ describe("accepting prompts", () => {
     expect([order(), changes.count]).toEqual(["A waiting", 1]);
   });
 
-  const FULL = refusal("busy", "The queue is full: it holds 1,000 prompts or 8,000,000 characters.");
+  const FULL = refusal("busy", "The queue is full. It can have up to 1,000 prompts or 8,000,000 characters.");
 
   test("the queue takes 1,000 prompts", () => {
     const { ledger, add, database } = thread();
@@ -205,7 +205,7 @@ describe("a turn", () => {
     const { ledger, order, end } = thread("A", "B");
     ledger.beginTurn(0, "A");
     end("completed");
-    const reason = "The runtime did not store the prompt.";
+    const reason = "The agent did not receive the prompt.";
     expect([order(), ledger.record().outcome]).toEqual(["B waiting, A held", { kind: "failed", reason }]);
     expect(ledger.fateOf("A")).toEqual({ kind: "held", reason });
     ledger.forgetOutcome();

@@ -21,7 +21,7 @@ describe("a prompt", () => {
       'invalid: Only Pi runs a command that starts with "!". Ask Agent to run it instead.',
     ],
     [{}, { attachments: [file("missing")] }, "not-found: An attachment is missing."],
-    [{}, { model: "unknown" }, "not-found: There is no model unknown to use."],
+    [{}, { model: "unknown" }, "not-found: There is no model unknown."],
   ])("that cannot run is refused, and not stored (%#)", async (runtime, content, refusal) => {
     const host = await threadHost({ runtime });
     expect([await host.prompt("A", content), host.queue()]).toEqual([expect.stringContaining(refusal), []]);
@@ -43,7 +43,7 @@ describe("a prompt", () => {
 });
 
 describe("the access level of an agent that enforces it itself", () => {
-  const REFUSED = "busy: Agent takes its access level as a turn starts. Stop the turn first.";
+  const REFUSED = "busy: Agent cannot change its access level during a turn. Stop the turn first.";
   test.each([
     ["ask", "ask", undefined],
     ["ask", "full", undefined],
@@ -98,11 +98,11 @@ describe("an answer", () => {
     const host = await asking({});
     const owner = { device: "host", access: "owner" } as const;
     const answer = (fields: object) => host.askAs(owner, "answer", { question: "q", answer: "Yes", ...fields });
-    expect(await answer({ question: "x" })).toBe("not-found: That question has been answered or withdrawn.");
+    expect(await answer({ question: "x" })).toBe("not-found: That question was already answered or cancelled.");
     expect(await answer({ answer: true })).toBe("invalid: That is not one of the question's answers.");
     expect(await answer({ attachments: [file("missing")] })).toBe("not-found: An attachment is missing.");
     expect(await answer({ answer: "x".repeat(4_000_001) })).toBe(
-      "invalid: An answer holds at most 4,000,000 characters.",
+      "invalid: An answer can be up to 4,000,000 characters long.",
     );
     expect([host.done(), await answer({ answer: "x".repeat(4_000_000) })]).toEqual([[], undefined]);
   });
@@ -168,7 +168,7 @@ describe("renaming", () => {
     await host.report({ type: "question-asked", question: { id: "q", kind: "confirm", title: "" } });
     await host.pass(300_000);
     expect(await host.ask("rename", { title: "New" })).toBe(
-      "busy: The thread is waiting for an answer. Give it, or stop the thread, first.",
+      "busy: The thread is waiting for an answer. Answer it or stop the thread first.",
     );
     await host.ask("stop");
     expect(host.view.info.title).toBe("Later");
@@ -227,9 +227,9 @@ describe("changing the conversation", () => {
   );
 
   test.each([
-    ["go-back", "Agent cannot move a conversation back."],
-    ["go-on", "Agent reads this transcript already."],
-    ["go-to", "The runtime pi keeps no tree of its conversations."],
+    ["go-back", "Agent cannot go back to an earlier message."],
+    ["go-on", "Agent already uses this transcript."],
+    ["go-to", "The runtime pi does not support conversation branches."],
   ])("%s is refused for a runtime that cannot do it", async (type, why) => {
     const host = await threadHost();
     expect(await host.ask(type, { entry: "e" })).toBe(`invalid: ${why}`);

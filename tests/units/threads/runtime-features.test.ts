@@ -9,7 +9,7 @@ describe("a side question", () => {
   test("is refused by a runtime that cannot answer one", async () => {
     const host = await threadHost();
     expect(host.view.info.capabilities.sideQuestions).toBe(false);
-    expect(await ask(host)).toBe("invalid: Agent has no way to answer a side question.");
+    expect(await ask(host)).toBe("invalid: Agent does not support side questions.");
   });
 
   test("is answered from the journal, unless the open session can answer it", async () => {

@@ -103,11 +103,11 @@ describe("a turn", () => {
   });
 
   test.each<[string, HostParts, string]>([
-    ["its folder is gone", { world: { isFolder: () => false } }, "The project folder /project is not there any more."],
+    ["its folder is gone", { world: { isFolder: () => false } }, "The project folder /project no longer exists."],
     [
       "its session file is gone",
       { journal: { mark: () => undefined } },
-      "The session file t is gone. Put it back, or repair the thread to go on without its history.",
+      "The session file t is missing. Restore it, or repair the thread to continue without its history.",
     ],
     ["its runtime does not start", { session: { prepare: broken("No program.") } }, "No program."],
   ])("does not begin if %s, and its prompt is held", async (_, parts, reason) => {
@@ -123,7 +123,7 @@ describe("a turn", () => {
     const question = { id: "q", kind: "confirm", title: "" } as const;
     await host.report({ type: "question-asked", question }, { type: "question-closed", id: "q" });
     await host.pass(300_000);
-    expect(host.view.info.outcome?.reason).toBe("The runtime did not start within five minutes.");
+    expect(host.view.info.outcome?.reason).toBe("The agent did not start within five minutes.");
   });
 
   test("whose runtime dies loses its question, and shows what the repair of the journal changed", async () => {
@@ -298,7 +298,7 @@ describe("turn hooks", () => {
     await host.report({ type: "turn-started", turn: "own" });
     await host.restart();
     const [start, end] = [
-      { thread: "t", cwd: "/project", addedFolders: [], title: "The agent went on" },
+      { thread: "t", cwd: "/project", addedFolders: [], title: "The agent continued" },
       ["t", "/project"],
     ];
     expect(calls.map(({ about }) => about)).toEqual([
@@ -482,7 +482,7 @@ describe("a thread's life", () => {
     const relayed = host.begin("relay-question", { question });
     await flush();
     host.core.loaded.dispose();
-    const gone = "disconnected: The host let go of the thread. `tau resume t` continues what it left unfinished.";
+    const gone = "disconnected: Tau stopped running the thread. `tau resume t` continues what it left unfinished.";
     expect([await waits[0]!(), await waits[1]!(), await relayed()]).toEqual([gone, gone, undefined]);
     expect([host.done().toSorted(), host.view.questions]).toEqual([["kill", "revoke", "stop"], []]);
   });

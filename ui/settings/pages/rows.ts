@@ -115,7 +115,7 @@ export const PI: Sections = {
       "pi.defaultProjectTrust",
       "Projects you have not decided on",
       { ask: "Ask", always: "Trust", never: "Do not trust" },
-      "A trusted project's own extensions and settings run with your rights.",
+      "A trusted project's own extensions and settings run with your permissions.",
     ),
   ],
 };

@@ -29,7 +29,7 @@ export function ProjectTrust(): ReactNode {
                 ? "Project"
                 : `From ${levels.trustFrom}`,
         }}
-        about="A project's files come with a clone. Its settings and extensions for Pi and Claude Code, and whatever starts an agent, count only once you trust it; they then run with your rights."
+        about="A project's files come with a clone. Its settings and extensions for Pi and Claude Code, and whatever starts an agent, count only once you trust it; they then run with your permissions."
       >
         <Select label="Project trust" value={String(levels.trusted)} options={OPTIONS} onChange={decide} />
       </SettingRow>

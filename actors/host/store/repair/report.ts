@@ -54,7 +54,7 @@ export function consequencesOf({ gaps, restricted, incomplete, held, dropped }: 
     lostThreads && "Pi's threads are found again in their session files, and are read-only until you change that.",
     restricted.length > 0 &&
       `These threads are now read-only, because their access level is unknown: ${named(restricted)}.`,
-    incomplete.length > 0 && `These transcripts lack entries: ${named(incomplete)}.`,
+    incomplete.length > 0 && `These transcripts are incomplete: ${named(incomplete)}.`,
     held.length > 0 &&
       `Tau holds ${counted(held.length, "queued prompt")} for you to send or remove, in ${named(held)}.`,
     dropped.length > 0 &&
@@ -71,9 +71,9 @@ function summaryOfAll(gaps: Repair["gaps"]): string {
 function warningOf(done: Repair, database: Database): string {
   const outcome = consequencesOf(done, database);
   return [
-    "Tau's store was damaged and has been repaired.",
+    "Tau's database was damaged and has been repaired.",
     ...outcome,
-    `The damaged file is set aside as ${done.setAside}.`,
+    `The damaged file was moved to ${done.setAside}.`,
   ].join(" ");
 }
 

@@ -15,7 +15,10 @@ export function isFormat(version: number): boolean {
 
 export function newerFormat(path: string, version: number): Refusal {
   const formats = `format ${version}; this one reads up to ${MIGRATIONS.length}`;
-  return new Refusal("failed", `${path} was written by a newer Tau (${formats}). Update Tau; the store is untouched.`);
+  return new Refusal(
+    "failed",
+    `${path} was written by a newer Tau (${formats}). Update Tau. The file was not changed.`,
+  );
 }
 
 function readRoots(reader: TreeReader, known: Layout["roots"]): Map<string, number> {

@@ -70,7 +70,8 @@ function otherWriter(folder: string, journal: string, shared: TerminalSession): 
   const first = liveClaims(folder).find((claim) => isFor(claim, journal));
   if (first && first.pid !== process.pid)
     return `Another pi (process ${first.pid}) has this session open, and Tau follows that one.`;
-  if (shared.stale) return "This session has grown since pi read it. Open it again with /resume, or it will branch.";
+  if (shared.stale)
+    return "This session has changed since pi opened it. Open it again with /resume, or it will branch.";
   return undefined;
 }
 

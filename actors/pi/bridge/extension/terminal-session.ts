@@ -105,7 +105,7 @@ export class TerminalSession {
 
   #refusalOf(prompt: DeliveredPrompt): string | undefined {
     if (this.stale)
-      return `${SHARED}, which lacks what another program has added since. Open it again there, with /resume.`;
+      return `${SHARED}, which is missing messages that another program has added since. Open it again there, with /resume.`;
     return refusalOf(prompt, prompt.mode ?? storedMode(this.#session));
   }
 
