@@ -58,7 +58,7 @@ journey(
     await tau.focusIn(tau.page.getByRole("dialog", { name: "Command palette" }));
     await tau.press("Escape");
     await tau.button("Undo").click();
-    await tau.palette("Restore a stashed", "A second");
+    await tau.palette("Bring back a stashed", "A second");
     await draftIs(tau, "A second thought");
   },
 );

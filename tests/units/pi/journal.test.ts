@@ -100,7 +100,7 @@ test("the tool calls of one reply share a page's size limit, and each keeps its 
   expect((await journal.toolOutput(path, "call0", 0)).text).toBe(diff);
 });
 
-test("a reply with too long to show in full shows the last ones, and says so", () => {
+test("a reply with too many parts shows the last ones, and says so", () => {
   const parts = Array.from({ length: 20_002 }, (_, index) => ({ type: "text", text: `${index}` }));
   const texts = open((session) => session.user("Before").reply(parts)).texts();
   expect(texts.slice(0, 3)).toEqual(["Before", expect.stringContaining("too long to show in full"), "3"]);
