@@ -65,7 +65,9 @@ test("over TLS: a remote host is added by link, survives a disconnect during a t
   await desk.tau("network", "off", "lan");
   await desk.tau("pair", "set", (await devicesOf(desk))[0]!.id, "--access", "read-only");
   await expect.poll(() => listOf(laptop)).toMatchObject([{ status: "online", access: "read", agents: false }]);
-  expect((await laptop.attempt("run", "--machine", "desk", "--cwd", "~", "Hello")).stderr).toContain("read-only access");
+  expect((await laptop.attempt("run", "--machine", "desk", "--cwd", "~", "Hello")).stderr).toContain(
+    "read-only access",
+  );
 });
 
 test("over SSH: OpenSSH decides which hosts to trust, and the link survives a disconnect during a turn", async () => {

@@ -88,7 +88,7 @@ test("a link that loops in an untrusted project's folder of definitions is not f
   symlinkSync(".", join(team, "again"));
   const answers = { folders: { home: join(project, "home") }, environment: {}, "is-trusted": false };
   const { byName, problems } = await definitionsIn({ ask: async (_, type) => answers[type] }, project);
-  expect([byName.size, problems]).toEqual([0, [`${team}/scout.md is left out: the project is not trusted.`]]);
+  expect([byName.size, problems]).toEqual([0, [`${team}/scout.md was ignored: the project is not trusted.`]]);
 });
 
 test("a project's broken definition hides the user's of the name that it gives itself", async () => {

@@ -60,14 +60,14 @@ test("a bad path is refused with its cause, and changes nothing", async () => {
   sh("ln -s .. out");
   const before = listing(home);
   for (const [attempt, cause] of [
-    [() => create("a"), "a exists already"],
+    [() => create("a"), "a already exists"],
     [() => create("a/b"), "a part of its path is not a folder"],
     [() => create("../x"), "is outside the project"],
     [() => create("out/x", true), "is outside the project"],
     [() => create(".git/hooks/pre-commit"), ".git folder cannot be changed"],
     [() => create("x".repeat(300)), "its name is too long"],
     [() => rename("dir", "dir/inner"), "cannot be moved into itself"],
-    [() => rename("a", "dir", true), "dir exists already"],
+    [() => rename("a", "dir", true), "dir already exists"],
     [() => rename("a", "out/a"), "is outside the project"],
     [() => remove(""), "is not a valid file name"],
     [() => remove("dir/.."), "is not a valid file name"],

@@ -253,7 +253,7 @@ test("no encoding replaces a character or a byte silently", async () => {
   write("a", "a\n");
   for (const encoding of ENCODINGS.filter((name) => !/^(utf|gb)/.test(name)))
     await expect(save(encoding, "a\n😀")).rejects.toThrow("cannot encode “😀” (U+1F600) on line 2.");
-  await expect(save(undefined, "\uD83D")).rejects.toThrow("UTF-8 cannot hold");
+  await expect(save(undefined, "\uD83D")).rejects.toThrow("UTF-8 cannot encode");
   expect(stored("a")).toBe("a\n");
 
   write("a", Buffer.from([0x95]));

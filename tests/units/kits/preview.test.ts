@@ -29,8 +29,8 @@ test.each([
   ["", "is empty"],
   ["/shop-2/a.html", "outside /shop"],
   ["file:///shop/%2e%2e/a", "outside /shop"],
-  ["file://server/share", "and not file:"],
-  ["DATA:text/html,a", "and not data:"],
+  ["file://server/share", "but not file:"],
+  ["DATA:text/html,a", "but not data:"],
   ["http://", "neither an address nor a file"],
 ])("%j is refused", (typed, reason) => {
   expect(() => addressOf(typed, "/shop")).toThrow(reason);

@@ -179,6 +179,6 @@ test("a race that cannot start says why, and is not listed", async () => {
   await expect(start({ cwd: host.home })).rejects.toThrow("A race needs a Git repository");
   await expect(start({ base: "nowhere" })).rejects.toThrow("has no nowhere");
   await expect(start({ entries: entries.slice(1) })).rejects.toThrow("at least two entrants");
-  await expect(start({ machine: "auto" })).rejects.toThrow("Only the owner");
+  await expect(start({ machine: "auto" })).rejects.toThrow("owner can race on other machines");
   expect(await host.ask(races, "list", {})).toEqual([]);
 });

@@ -232,7 +232,7 @@ test("a push sets the upstream, pushes only its own branch, never forces, and re
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => void server.close());
   git("remote", "set-url", "origin", `http://127.0.0.1:${(server.address() as AddressInfo).port}/r.git`);
-  await expect(push(repository)).rejects.toThrow("no login that origin accepts");
+  await expect(push(repository)).rejects.toThrow("could not authenticate with origin");
   git("switch", "--detach");
   await expect(push(repository)).rejects.toThrow("detached");
 });

@@ -232,7 +232,7 @@ test("a submodule's filter never runs, and files in an uninitialized submodule's
   const path = await make();
   write(path, { "inner/new.c": "" });
   await expect(ask(workspace, "plan-removal", { cwd: path })).rejects.toThrow(
-    "The submodule folder inner holds files.",
+    "The submodule folder inner contains files.",
   );
 });
 

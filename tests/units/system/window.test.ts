@@ -99,5 +99,5 @@ test("variables that Electron and an AppImage add do not reach any shell", () =>
 test("an AppArmor profile names one program, never a pattern", () => {
   expect(sandboxProfile("tau", "/home/a b/electron")).toContain('profile tau "/home/a b/electron" flags=(unconfined)');
   for (const path of ["/home/*/electron", '/a"b', "/a\nb", "/a{b,c}", "electron"])
-    expect(() => sandboxProfile("tau", path), path).toThrow("plainer");
+    expect(() => sandboxProfile("tau", path), path).toThrow("without special characters");
 });

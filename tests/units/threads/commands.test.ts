@@ -138,7 +138,7 @@ test("reading a thread's history asks its journal, and starts no runtime", async
   ]);
   host.journals.clear();
   for (const answer of [...(await read()), await host.ask("rename", { title: "New" })])
-    expect(answer).toMatch(/^failed: The session file t is gone/);
+    expect(answer).toMatch(/^failed: The session file t is missing/);
 });
 
 describe("renaming", () => {
