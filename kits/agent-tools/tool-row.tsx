@@ -57,7 +57,7 @@ function VersionStatus({ tool }: { tool: ToolStatus }): ReactNode {
       {isBehind(tool) && (
         <>
           {" · "}
-          <strong className="agent-tools-news">{newest} is out</strong>
+          <strong className="agent-tools-news">{newest} is available</strong>
         </>
       )}
       {toNpm && ` · Homebrew has ${newest}, npm ${toNpm.version}`}

@@ -121,7 +121,7 @@ journey("`tau doctor` names each fault with its remedy, and the log contains no 
     "config.json: line 2",
     "notes.jsonl: not a Pi session",
     "broken.ts did not load",
-    "/gone is gone",
+    "/gone no longer exists",
   ])
     expect(stdout).toContain(named);
 

@@ -100,10 +100,10 @@ journey(
     await tau.shows("The tool gave: The call was not run, because the kit shaky could not check it: No idea.");
     await startAgain();
     await tau.say(use("hang"));
-    await tau.says("The kit shaky has stopped. It hung.");
+    await tau.says("The kit shaky has stopped. It stopped responding.");
     await tau.say(bash("touch unchecked"));
     await tau.shows("The tool gave: The kit test.shaky checks every call, but it has stopped or changed.");
-    expect((await box.attempt("doctor")).stdout).toContain("test.shaky has stopped. It hung.");
+    expect((await box.attempt("doctor")).stdout).toContain("test.shaky has stopped. It stopped responding.");
     await box.tau("kit", "off", "test.shaky");
     await tau.say(bash("echo still here"));
     await tau.shows("The tool gave: still here");

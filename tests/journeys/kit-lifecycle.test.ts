@@ -150,7 +150,7 @@ journey(
       return stderr;
     };
     expect(await refusal(writeKit(box, "fake", { "styles.css": "" }, { id: "tau.access" }))).toContain(
-      "The id tau.access is kept",
+      "The id tau.access is reserved",
     );
     expect(await refusal(writeKit(box, "sepia2", {}, { id: "test.sepia", styles: "../sepia/styles.css" }))).toContain(
       "styles must be a file inside",

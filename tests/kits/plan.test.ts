@@ -43,7 +43,7 @@ journey(
 
     await box.tau("kit", "off", "tau.plan");
     await tau.say(bash("touch unguarded"));
-    await tau.shows("The tool gave: The thread is in the mode plan, whose kit");
+    await tau.shows("The tool gave: The extension that provides plan mode is turned off");
     await box.tau("kit", "on", "tau.plan");
     await tau.say(use("propose_plan", { plan: "The last plan" }));
     await plans.filter({ hasText: "The last plan" }).getByRole("button", { name: "Approve and start" }).click();

@@ -44,16 +44,16 @@ journey(
     box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
     const tau = await visit(undefined, STILL);
     const { page } = tau;
-    await tau.says(`${LABEL} 1.1.0 is out.`);
+    await tau.says(`${LABEL} 1.1.0 is available.`);
     await tau.says("Keep agent tools up to date?");
     await tau.press("ControlOrMeta+Shift+m");
-    await page.getByRole("option", { name: /^Gemini CLI, .*1\.1\.0 is out$/ }).waitFor();
+    await page.getByRole("option", { name: /^Gemini CLI, .*1\.1\.0 is available$/ }).waitFor();
     await tau.press("Escape");
 
     await page.reload();
     await tau.composer.waitFor();
     const section = await openRuntimes(tau);
-    await section.getByText("Version 1.0.0 · npm · 1.1.0 is out").waitFor();
+    await section.getByText("Version 1.0.0 · npm · 1.1.0 is available").waitFor();
     await section.getByText("npm install --global --prefix ~/'npm global' @google/gemini-cli@latest").waitFor();
     expect(await page.locator(".toast").count()).toBe(0);
     expect(await section.getByRole("switch").isChecked()).toBe(false);
@@ -75,7 +75,7 @@ journey(
 
     sources.publish("1.2.0");
     await section.getByRole("button", { name: "Refresh" }).click();
-    await section.getByText("1.2.0 is out").waitFor();
+    await section.getByText("1.2.0 is available").waitFor();
     await section.getByRole("switch").click();
     await log.getByText(`${LABEL} was updated from 1.1.0 to 1.2.0.`).waitFor();
     expect(JSON.parse(readFileSync(join(box.home, ".tau/config.json"), "utf8"))).toMatchObject(AUTOMATIC);

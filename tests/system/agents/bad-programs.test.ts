@@ -68,7 +68,7 @@ agentJourney(codex)(
     await box.tau("kit", "off", "tau.codex");
     expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain("Switch its kit on");
     expect((await box.attempt("run", "--runtime", "codex", "New")).stderr).toContain(
-      "There is no runtime codex. Tau has: pi, claude-code,",
+      "There is no runtime codex. Choose one of: pi, claude-code,",
     );
     await box.tau("quit");
     await box.host("--safe");
@@ -96,7 +96,7 @@ agentJourney(codex)(
 
     await box.tau("quit");
     box.config({ threads: { defaultRuntime: "Codex" }, runtimes: { work: { like: "codecs" } } });
-    expect((await box.attempt("run", "Hello")).stderr).toContain("There is no runtime Codex. Tau has: pi,");
+    expect((await box.attempt("run", "Hello")).stderr).toContain("There is no runtime Codex. Choose one of: pi,");
     expect((await box.attempt("doctor")).stdout).toMatch(
       /default runtime "Codex" is not one of.*"work" in runtimes was ignored/s,
     );

@@ -112,7 +112,7 @@ journey("an update survives a wrong archive and a crash, and waits for the runni
   const before = releasesIn(box);
 
   box.config(offering(server.publish("1.10.0", await archiveOf("1.10.0"))));
-  await tau.says("1.10.0 is out");
+  await tau.says("1.10.0 is available");
   server.answer = (response, archive) => response.end(Buffer.alloc(archive.length));
   await click(tau, "Update");
   await tau.says(/SHA-256 checksum does not match.*1\.9\.0 stays in use/);
@@ -127,7 +127,7 @@ journey("an update survives a wrong archive and a crash, and waits for the runni
 
   server.answer = gzipped;
   tau = await visit(undefined, STILL);
-  await tau.says("Antigravity 1.10.0 is out.");
+  await tau.says("Antigravity 1.10.0 is available.");
   await tau.button("Show").click();
   const thread = await box.tau("run", "--detach", "--runtime", "antigravity", "hold");
   await expect.poll(async () => (await box.transcript(thread)).join()).toContain('"version":"1.9.0"');

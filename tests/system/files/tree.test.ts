@@ -38,7 +38,7 @@ journey(
     await tau.choose(/^Rename or move…/);
     await path.fill("notes.txt");
     await tau.press("Enter");
-    await tau.says("notes.txt exists already.");
+    await tau.says("notes.txt already exists.");
     await audit(tau, "a refused rename");
     await path.fill("lib");
     await tau.press("Enter");

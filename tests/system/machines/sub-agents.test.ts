@@ -68,7 +68,9 @@ test("a sub-agent on a remote host asks for approval, and its report and a stop 
     .waitFor();
   await tau.button("Open on desk").waitFor();
 
-  expect(await ask("agent_spawn", { name: "lost", task: "No", machine: "dusk" })).toContain("There are: auto, desk.");
+  expect(await ask("agent_spawn", { name: "lost", task: "No", machine: "dusk" })).toContain(
+    "Choose one of: auto, desk.",
+  );
   await goOn();
   await tau.button("1 agent working").click();
   await row("Working").waitFor();

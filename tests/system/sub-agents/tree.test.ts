@@ -58,7 +58,7 @@ journey(
     await tau.palette("Show the sub-agents");
     await tau.says("No sub-agents yet");
     await tau.says("Reads a change for faults");
-    await tau.says("local.md is left out: the project is not trusted.");
+    await tau.says("local.md was ignored: the project is not trusted.");
     await audit(tau, "the empty panel");
 
     await page.evaluate(LOOKING_AWAY);

@@ -20,7 +20,7 @@ journey("without a window, `tau app` says why and opens the browser instead", as
   chmodSync(broken, 0o755);
   const fell = await app({ TAU_ELECTRON: broken });
   expect(fell).toMatchObject({ code: 0, stdout: expect.stringContaining("Opening Tau in your browser") });
-  expect(readFileSync(/; (\S+) says why/.exec(fell.stderr)![1]!, "utf8")).toBe("No libnss3\n");
+  expect(readFileSync(/See (\S+) for details/.exec(fell.stderr)![1]!, "utf8")).toBe("No libnss3\n");
 
   expect(await app({}, "missing")).toMatchObject({ code: 2, stderr: expect.stringContaining("There is no folder") });
   expect((await app({ TAU_ELECTRON: "/not/there" })).stderr).toContain("TAU_ELECTRON is set to /not/there");
