@@ -25,6 +25,12 @@ interface ScriptOptions {
   readonly kept: Record<"commands" | "agent", readonly string[]>;
 }
 
+/** A shell may be reading the old file, so it is not written in place. */
+function replace(path: string, text: string): void {
+  writeFileSync(`${path}.new`, text, { mode: 0o700 });
+  renameSync(`${path}.new`, path);
+}
+
 export class ThreadFolders {
   readonly root: string;
   readonly caches: string;
@@ -34,6 +40,7 @@ export class ThreadFolders {
   readonly script: string;
   readonly shell: string;
   readonly program: string;
+  readonly clientOptions: string;
 
   constructor(state: string, thread: string, isScratch = false) {
     const name = encodeURIComponent(thread).replaceAll(".", "%2E");
@@ -45,6 +52,7 @@ export class ThreadFolders {
     this.script = join(this.root, "script");
     this.shell = join(this.root, "bin", "bash");
     this.program = join(this.root, "program");
+    this.clientOptions = join(this.root, "client.json");
   }
 
   make(): void {
@@ -71,10 +79,7 @@ export class ThreadFolders {
       [this.shell]: `case $1 in -*) ;; *) exec ${shellWord(bash)} "$@" ;; esac\n${line(forCommands, `${shellWord(bash)} "$@"`)}`,
       [this.program]: keys.agent ? line({ key: keys.agent.key, kept: kept.agent, variables: {} }, '"$@"') : "exit 125",
     };
-    for (const [path, text] of Object.entries(scripts)) {
-      // A shell may be reading the old one.
-      writeFileSync(`${path}.new`, `#!/bin/sh\n${text}\n`, { mode: 0o700 });
-      renameSync(`${path}.new`, path);
-    }
+    for (const [path, text] of Object.entries(scripts)) replace(path, `#!/bin/sh\n${text}\n`);
+    replace(this.clientOptions, JSON.stringify({ ...forCommands, bash }));
   }
 }

@@ -107,13 +107,14 @@ export class ThreadSandbox {
     this.actor.send({ type: "open", outdated });
     await opened.promise;
     if (request.forTurn) await this.#readVariables();
-    const { command, script, shell, temporary, attachments, program } = this.#folders;
+    const { command, script, shell, temporary, attachments, program, clientOptions } = this.#folders;
     const { agent } = Statechart.required(this.#keys);
     const stamp = hash("sha256", JSON.stringify([this.#generation, this.#variables]));
     return {
       command,
       script,
       shell,
+      client: { module: programIn(this.#deps.built, "client"), argument: clientOptions },
       temporary,
       attachments,
       stamp,

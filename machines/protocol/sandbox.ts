@@ -38,6 +38,8 @@ export const sandboxEntry = z.object({
   script: z.string(),
   /** A program named `bash`, alone in its folder, that runs Bash there in the same way. */
   shell: z.string(),
+  /** A CommonJS module whose `runScript(argument, script, options)` does what `script` does, without a process outside. */
+  client: z.optional(z.object({ module: z.string(), argument: z.string() })),
   /** The sandbox's temporary folder. */
   temporary: z.string(),
   /** A folder that the sandbox can read, for the files that are attached to its prompts. */

@@ -3,16 +3,21 @@ import type * as Sdk from "@earendil-works/pi-coding-agent";
 import type { SandboxEntry } from "../../../machines/protocol/sandbox.ts";
 import { directAccess, type FileAccess, sandboxedAccess } from "./file-access.ts";
 import { byteSafeTools } from "./file-tools.ts";
+import { sandboxedBash } from "./sandboxed-bash.ts";
 
 function sandboxedTools(
   session: Sdk.AgentSession,
   sdk: typeof Sdk,
-  { shell }: SandboxEntry,
+  { shell, client }: SandboxEntry,
   files: FileAccess,
 ): object {
   const { settingsManager: settings, sessionManager } = session;
   const cwd = sessionManager.getCwd();
-  const bash = sdk.createBashToolDefinition(cwd, { shellPath: shell, commandPrefix: settings.getShellCommandPrefix() });
+  const bash = sdk.createBashToolDefinition(cwd, {
+    shellPath: shell,
+    operations: client && sandboxedBash(client),
+    commandPrefix: settings.getShellCommandPrefix(),
+  });
   const read = sdk.createReadToolDefinition(cwd, {
     autoResizeImages: settings.getImageAutoResize(),
     operations: {
