@@ -100,3 +100,8 @@ export function formatMoment(at: number): string {
   const when = formatWhen(at);
   return when === "" || when === clock().format(at) ? when : `${when}, ${clock().format(at)}`;
 }
+
+/** The name of a thinking level. */
+export function thinkingLabel(level: string): string {
+  return level === "xhigh" ? "Extra high" : capitalized(level);
+}

@@ -123,7 +123,7 @@ export const fileOpener = defineSlot(
 
 /**
  * A menu under the prompt. One that is placed in the row moves into the "…" menu when there is no room. With `inForce`,
- * its label stays visible even then.
+ * its label stays visible even then. `caption` replaces a label that says too little without the name.
  */
 export interface ComposerControl {
   readonly id: string;
@@ -133,7 +133,9 @@ export interface ComposerControl {
   readonly describe: (
     workbench: Workbench,
     composer: ComposerState,
-  ) => { name: string; label: string; icon: LucideIcon; entries: MenuEntry[]; inForce?: boolean } | undefined;
+  ) =>
+    | { name: string; label: string; caption?: string; icon: LucideIcon; entries: MenuEntry[]; inForce?: boolean }
+    | undefined;
 }
 /** The slot for controls in the composer's footer. */
 export const composerControls = defineSlot<ComposerControl>("composerControls");

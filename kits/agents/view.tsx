@@ -81,6 +81,7 @@ export default [
     needs: "read",
     title: "Agents",
     icon: Network,
+    narrow: true,
     Badge,
     View: deferred(() => import("./panel.tsx")),
   }),

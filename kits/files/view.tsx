@@ -34,6 +34,7 @@ export default [
     title: "Files",
     icon: Files,
     stageButton: true,
+    narrow: true,
     perFolder: true,
     View: deferred(() => import("./panel.tsx")),
   }),

@@ -6,7 +6,13 @@ import { labels } from "./tool-labels.ts";
 const Card = deferred(() => import("./card.tsx"));
 
 export default [
-  panels.of({ id: "preview", title: "Preview", icon: Globe, View: deferred(() => import("./panel.tsx")) }),
+  panels.of({
+    id: "preview",
+    title: "Preview",
+    icon: Globe,
+    stageButton: true,
+    View: deferred(() => import("./panel.tsx")),
+  }),
   commands.of({
     id: "preview.show",
     title: "Preview a page",

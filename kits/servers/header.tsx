@@ -69,23 +69,23 @@ export default function HeaderScripts({
         </Button>
       </Menu>
     );
+  if (first && !awaitsTrust && problems.length === 0)
+    return (
+      <Button
+        look="ghost"
+        className="server-button wide-only"
+        icon={Play}
+        data-tooltip={first.body ?? first.command}
+        onClick={() => workbench.attempt(() => runScript(workbench, cwd, first))}
+      >
+        <span className="cut">Run {first.name}</span>
+      </Button>
+    );
   return (
-    <>
-      {first && (
-        <Button
-          look="ghost"
-          className="server-button wide-only"
-          icon={Play}
-          aria-label={`Run ${first.name}`}
-          data-tooltip={first.body ?? first.command}
-          onClick={() => workbench.attempt(() => runScript(workbench, cwd, first))}
-        >
-          <span className="cut">{first.name}</span>
-        </Button>
-      )}
-      <Menu align="end" entries={entries}>
-        <Button className="wide-only" icon={SquareChevronRight} label="Scripts" />
-      </Menu>
-    </>
+    <Menu align="end" entries={entries}>
+      <Button look="ghost" className="wide-only" icon={Play}>
+        Scripts
+      </Button>
+    </Menu>
   );
 }

@@ -23,7 +23,7 @@ export default [
   shared.effect,
   titleBar.of({ id: "Scripts", needs: "write", View: deferred(() => import("./header.tsx")) }),
   rowFacts.of({ id: "Servers", View: RowFact }),
-  panels.of({ id: PANEL, title: "Servers", icon: Server, View: deferred(() => import("./panel.tsx")) }),
+  panels.of({ id: PANEL, title: "Servers", icon: Server, narrow: true, View: deferred(() => import("./panel.tsx")) }),
   abovePreview.of({ id: "Servers", View: deferred(() => import("./preview-offers.tsx")) }),
   contextKinds.of({ kind: "server-log", icon: Server }),
   commands.of({

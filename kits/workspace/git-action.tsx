@@ -35,7 +35,7 @@ export default function GitAction({ next }: { next: keyof typeof STEPS }): React
         onClick={() => busy || workbench.attempt(run)}
       >
         {busy ? <Spinner /> : <Icon />}
-        <span className="git-verb">{verb}</span>
+        {verb}
       </Button>
       <Menu align="end" entries={() => publishEntries(workbench)}>
         <Button icon={ChevronDown} label="More Git actions" />

@@ -32,6 +32,34 @@ const OPENERS = [
   ["files.show", "changed"],
 ];
 
+const filesChanged = (count: number): string => `${counted(count, "file")} changed`;
+
+function useOpener(): (() => unknown) | undefined {
+  const workbench = useWorkbench();
+  const offered = useSlot(commands);
+  for (const [wanted, text] of OPENERS) {
+    const command = offered.find(({ id }) => id === wanted);
+    if (command) return () => command.run?.(workbench, text);
+  }
+  return undefined;
+}
+
+function ChangedFact({ count }: { count: number }): ReactNode {
+  const workbench = useWorkbench();
+  const opener = useOpener();
+  const form = useStore(workbench.form);
+  if (!opener) return <span>{filesChanged(count)}</span>;
+  return (
+    form === "desktop" && (
+      <span>
+        <button type="button" className="changed-fact" onClick={() => workbench.attempt(opener)}>
+          {filesChanged(count)}
+        </button>
+      </span>
+    )
+  );
+}
+
 export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
   const added = useAddedFolder(info.id);
   const {
@@ -61,15 +89,18 @@ export function BranchFact({ info }: { info: ThreadInfo }): ReactNode {
     { label: "Project settings…", run: () => workbench.settingsRoute.set({ page: "workspace", project }) },
   ];
   return (
-    <span className="branch-place">
-      <Menu entries={entries}>
-        <button type="button" className="branch-fact cut" aria-label={`Branch: ${nameOf(checkout)}`}>
-          {checkout.repository ? <FolderGit2 /> : <GitBranch />}
-          {nameOf(checkout)}
-        </button>
-      </Menu>
-      <AheadAndBehind checkout={checkout} />
-    </span>
+    <>
+      <span className="branch-place">
+        <Menu entries={entries}>
+          <button type="button" className="branch-fact cut" aria-label={`Branch: ${nameOf(checkout)}`}>
+            {checkout.repository ? <FolderGit2 /> : <GitBranch />}
+            {nameOf(checkout)}
+          </button>
+        </Menu>
+        <AheadAndBehind checkout={checkout} />
+      </span>
+      {checkout.changed > 0 && <ChangedFact count={checkout.changed} />}
+    </>
   );
 }
 
@@ -79,39 +110,19 @@ export default function HeaderActions({ info }: { info: ThreadInfo }): ReactNode
   const workbench = useWorkbench();
   const { checkout, error } = useCheckout(id, cwd);
   useEffect(() => onScreen.set({ cwd, checkout, error }), [cwd, checkout, error]);
-  const offered = useSlot(commands);
-  const [opener] = OPENERS.flatMap(([wanted, text]) =>
-    offered
-      .filter((command) => command.id === wanted)
-      .map(
-        ({ run }) =>
-          () =>
-            run?.(workbench, text),
-      ),
-  );
+  const opener = useOpener();
   const count = checkout?.changed ?? 0;
-  const words = `${counted(count, "file")} changed`;
-  const label = (
-    <>
-      <FileDiff />
-      <span className="changed-words">{words}</span>
-      <span className="changed-count" aria-hidden>
-        {count.toLocaleString()}
-      </span>
-    </>
-  );
+  // The line of facts is too low for a finger, so a touch screen has a button here instead.
+  const isTouched = useStore(workbench.form) !== "desktop";
   return (
     <>
       <OtherChanges info={info} shown={cwd} shownRoot={checkout?.root} open={opener} />
       {checkout && (count > 0 || Boolean(checkout.base?.ahead)) && <OverlapWarning cwd={cwd} checkout={checkout} />}
-      {count > 0 &&
-        (opener ? (
-          <Button look="ghost" aria-label={words} onClick={() => workbench.attempt(opener)}>
-            {label}
-          </Button>
-        ) : (
-          <span className="changed-files quiet hstack">{label}</span>
-        ))}
+      {count > 0 && isTouched && opener && (
+        <Button look="ghost" icon={FileDiff} aria-label={filesChanged(count)} onClick={() => workbench.attempt(opener)}>
+          {count.toLocaleString()}
+        </Button>
+      )}
       {(count > 0 || checkout?.unpushed) && <GitAction key={cwd} next={count > 0 ? "commit" : "push"} />}
     </>
   );

@@ -94,7 +94,7 @@ journey("the header shows a thread's cost, with the subscription's share listed 
   const tau = await visit(id);
   await expect
     .poll(() => tau.page.locator(".thread-facts span").allInnerTexts())
-    .toEqual(expect.arrayContaining(["3 turns", "$1.51", "$0.01 on plan"]));
+    .toEqual(expect.arrayContaining(["$1.51", "$0.01 on plan"]));
 });
 
 journey("the composer collapses when the user scrolls up, and expands on a key or text", async ({ box, visit }) => {

@@ -108,6 +108,12 @@ export class TauPage {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
+  /** Opens a panel, or chooses another entry of the header's "More tools" menu, whatever the layout. */
+  async tool(...entries: string[]): Promise<void> {
+    await this.button("More tools").or(this.button("New tab")).first().click();
+    await this.choose(...entries);
+  }
+
   async threadMenu(entry: string): Promise<void> {
     await this.page.locator("h1 button").click();
     await this.choose(entry);

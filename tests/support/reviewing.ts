@@ -5,7 +5,7 @@ import type { TauPage } from "./browser.ts";
 export const changesIn = ({ page }: TauPage): Locator => page.getByRole("region", { name: "Changes", exact: true });
 
 export async function openReview(tau: TauPage, scope: "Turn" | "Working tree" | "Branch" = "Working tree") {
-  await tau.button("Review").click();
+  await tau.tool("Review");
   await tau.page.getByRole("group", { name: "Scope" }).getByRole("button", { name: scope }).click();
   await tau.page.locator(".review[aria-busy=false]").waitFor();
 }
@@ -38,7 +38,6 @@ export async function commit(tau: TauPage, message: string) {
 }
 
 export async function push(tau: TauPage) {
-  // A toast may lie over the button, and stays while the pointer is on it.
-  await tau.button("Push").press("Enter");
+  await tau.button("Push").click();
   await tau.says(/^Pushed to /);
 }

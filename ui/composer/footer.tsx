@@ -1,11 +1,11 @@
-import { ArrowUp, CircleStop, Ellipsis, History, Paperclip, Shrink } from "lucide-react";
+import { ArrowUp, Brain, CircleStop, Ellipsis, History, Paperclip, Shrink } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useReducer, useRef, useState } from "react";
 import { isBlank } from "../../machines/client/composer/drafts.ts";
 import { footerLayout } from "../../machines/client/composer/footer-layout.ts";
-import { capitalized, formatChord } from "../format.ts";
+import { formatChord, thinkingLabel } from "../format.ts";
 import { useSlot, useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { RouteMarks } from "../models/marks.tsx";
+import { RuntimeMark, useRuntimeInfo } from "../models/marks.tsx";
 import { openModelPicker } from "../models/open.tsx";
 import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
@@ -39,7 +39,9 @@ export function Footer({
   onSend: () => void;
 }): ReactNode {
   const workbench = useWorkbench();
-  const { id, draft, info, model, modelKey, thinking = composer.catalog?.program ? "auto" : "off" } = composer;
+  const { id, draft, info, model, modelKey, runtime } = composer;
+  const thinking = model?.thinkingLevels.find((level) => level === composer.thinking) ?? "auto";
+  const agent = useRuntimeInfo(runtime)?.label ?? runtime;
   const row = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(Infinity);
   useLayoutEffect(() => {
@@ -61,7 +63,9 @@ export function Footer({
   const forRow = controls.filter(({ placement }) => placement === "row");
   const { labels, inRow } = footerLayout(width, forRow.length);
   const shown = forRow.slice(0, inRow);
-  const unlabelled = labels ? [] : forRow.filter(({ inForce }) => inForce).map(({ label }) => label);
+  const unlabelled = labels
+    ? []
+    : forRow.filter(({ inForce }) => inForce).map(({ label, caption }) => caption ?? label);
 
   const more = (): MenuEntry[] => [
     { label: "Attach files", icon: Paperclip, run: () => chooseFiles(workbench, id) },
@@ -83,27 +87,32 @@ export function Footer({
         look="pill"
         aria-haspopup="dialog"
         aria-label={`Model: ${modelName}`}
-        data-tooltip={hint(modelKey ?? "Model", "model.pick")}
+        data-tooltip={hint(modelKey ? `${agent} with ${modelKey}` : "Choose a model", "model.pick")}
         onClick={() => openModelPicker(workbench)}
       >
-        {model && <RouteMarks runtime={composer.runtime} model={model} />}
+        {model && <RuntimeMark runtime={runtime} />}
         <span className="cut">{modelName}</span>
       </Button>
       {model && model.thinkingLevels.length > 0 && (
         <Button
           look="ghost"
+          className="thinking-level"
+          icon={Brain}
           aria-haspopup="dialog"
           aria-label={`Thinking: ${thinking}`}
           data-tooltip="Thinking level"
           onClick={() => openModelPicker(workbench, "thinking")}
         >
-          {capitalized(thinking)}
+          <span>
+            <span className="thinking-noun">Thinking: </span>
+            {thinkingLabel(thinking)}
+          </span>
         </Button>
       )}
-      {shown.map(({ key, name, label, icon, entries }) => (
+      {shown.map(({ key, name, label, caption = label, icon, entries }) => (
         <Menu key={key} side="top" entries={() => entries}>
           <Button look="ghost" icon={icon} aria-label={`${name}: ${label}`} data-tooltip={name}>
-            {labels && label}
+            {labels && caption}
           </Button>
         </Menu>
       ))}

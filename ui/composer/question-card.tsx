@@ -16,13 +16,6 @@ import { type ComposerState, takesText } from "./state.ts";
 
 /** With more lines, some may be hidden without a scrollbar to show it. */
 const FEW_LINES = 5;
-const KINDS: Record<Question["kind"], string> = {
-  select: "pick one",
-  confirm: "yes or no",
-  input: "type an answer",
-  editor: "edit the text",
-};
-
 function Countdown({ until }: { until: number }): ReactNode {
   return <span className="elapsed">{formatDuration(Math.max(0, until - useNow(1000)))} left</span>;
 }
@@ -76,10 +69,9 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
     <section className="question" aria-label={approval ? "Approval" : "Question"}>
       <div className="question-head">
         <Icon />
-        <strong>{approval ? "Approval" : "Question"}</strong>
+        <strong>{approval ? "Approval requested" : "Question"}</strong>
         <span className="quiet cut grow">
-          {question.asker !== "" && `from ${question.asker ?? "Pi"}`}
-          {!(approval && kind === "confirm") && `, ${multiple ? "pick any" : KINDS[kind]}`}
+          {question.asker !== "" && `${approval ? "by" : "from"} ${question.asker ?? "Pi"}`}
         </span>
         {lines > FEW_LINES && <span className="badge">{lines.toLocaleString()} lines</span>}
         {expiresAt !== undefined && <Countdown until={expiresAt} />}
@@ -88,6 +80,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
       <div className="question-body">
         <p className="question-title">{title}</p>
         {message && <p>{message}</p>}
+        {multiple && <p className="quiet">Select all that apply.</p>}
         {question.detail?.kind === "code" && (
           <pre className="output question-detail" tabIndex={0}>
             {question.detail.text}

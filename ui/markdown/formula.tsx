@@ -1,6 +1,7 @@
 import { createElement, memo, type ReactNode, useCallback, useMemo } from "react";
 import { useLoaded } from "../hooks.ts";
 import { DrawingWorker } from "./drawing-worker.ts";
+import { FormulaFrame } from "./formula-frame.tsx";
 import type { MathNode, MathRequest } from "./typeset.ts";
 import "./formula.css";
 
@@ -40,12 +41,9 @@ function Formula({ tex, display, source }: MathRequest & { source: string }): Re
       </code>
     );
   return (
-    <span className="formula" data-display={display || undefined} aria-busy={!nodes}>
-      <span className="formula-source" aria-hidden>
-        {source}
-      </span>
+    <FormulaFrame tex={tex} display={display} source={source}>
       {nodes && createElement("span", { className: "formula-typeset" }, ...nodes.map(elementOf))}
-    </span>
+    </FormulaFrame>
   );
 }
 

@@ -5,9 +5,10 @@ import { deferred } from "../primitives/deferred.tsx";
 import { type CodeToken, languageOf, MarkdownBlocks, type ReplyToken, withinBudget } from "./blocks.ts";
 import { CodeBlock } from "./code-block.tsx";
 import { directionOf } from "./direction.ts";
+import { FormulaFrame } from "./formula-frame.tsx";
 import { CodeSpan, Link, LinksPaths, RemoteImage } from "./links.tsx";
 
-const Formula = deferred(() => import("./formula.tsx"));
+const Formula = deferred(() => import("./formula.tsx"), FormulaFrame);
 const Diagram = deferred(() => import("./diagram.tsx"));
 
 /** Only character references reach the parser, never markup. It is slow to start, so it gets them all at once. */

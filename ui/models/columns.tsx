@@ -1,6 +1,6 @@
 import { Check, Star } from "lucide-react";
 import type { ReactNode } from "react";
-import { capitalized } from "../format.ts";
+import { thinkingLabel } from "../format.ts";
 import { useSlot } from "../hooks.ts";
 import { BrandMark, RuntimeMark } from "./marks.tsx";
 import { runtimeNotes } from "./slots.ts";
@@ -23,11 +23,11 @@ export function RuntimeColumn({
 }: ColumnProps & { runtimes: readonly RuntimeEntry[]; shown?: string; show: (runtime?: string) => void }): ReactNode {
   const noteProviders = useSlot(runtimeNotes);
   return (
-    <div id={id} className="model-rail" role="listbox" aria-label="Runtimes" data-cursor={hasCursor || undefined}>
+    <div id={id} className="model-rail" role="listbox" aria-label="Agents" data-cursor={hasCursor || undefined}>
       {[undefined, ...runtimes].map((runtime, index) => {
         const { ready = true, text } = runtime ? stateOfRuntime(runtime) : {};
         const notes = runtime ? noteProviders.flatMap((noteOn) => noteOn(runtime.id) ?? []) : [];
-        const name = runtime ? [runtime.label, text, ...notes].join(", ") : "Favourites";
+        const name = runtime ? [runtime.label, text, ...notes].join(", ") : "Pinned";
         return (
           <div
             key={runtime?.id ?? ""}
@@ -37,12 +37,13 @@ export function RuntimeColumn({
             role="option"
             aria-label={name}
             aria-selected={runtime?.id === shown}
-            data-tooltip={name}
+            data-tooltip={!ready || notes.length > 0 ? name : undefined}
             data-unready={!ready || undefined}
             data-noted={notes.length > 0 || undefined}
             onClick={() => show(runtime?.id)}
           >
             {runtime ? <RuntimeMark runtime={runtime.id} /> : <Star />}
+            <span className="cut">{runtime?.label ?? "Pinned"}</span>
           </div>
         );
       })}
@@ -87,7 +88,7 @@ export function ThinkingColumn({
               onClick={() => choose(level)}
             >
               <span className="grow cut">
-                {capitalized(level)} {level === usual && <span className="option-note caption">default</span>}
+                {thinkingLabel(level)} {level === usual && <span className="option-note caption">default</span>}
               </span>
               {level === current && <Check role="img" aria-hidden={false} aria-label="in use" />}
             </div>
@@ -113,13 +114,13 @@ export function ProviderFilters({
         <button
           key={id}
           type="button"
-          className="button button-ghost button-icon"
+          className="button button-ghost"
           aria-label={`Only ${name}`}
           aria-pressed={id === chosen}
-          data-tooltip={name}
           onClick={() => choose(id === chosen ? undefined : id)}
         >
           <BrandMark brand={id} />
+          {name}
         </button>
       ))}
     </div>

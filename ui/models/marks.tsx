@@ -51,14 +51,16 @@ export function RuntimeMark({ runtime }: { runtime: string }): ReactNode {
   return <span className="brand initials" aria-hidden data-initial={initials.join("")} />;
 }
 
-/** How a model is reached: its provider, and the runtime unless the provider is that runtime's own. */
+/** How a model is reached: its provider if Tau has that logo, and the runtime unless the provider is its own. */
 export function RouteMarks({ runtime, model }: { runtime: string; model: Model }): ReactNode {
   const known = useRuntimeInfo(runtime);
   return (
     <span className="brands" data-tooltip={`${known?.label ?? runtime} via ${model.provider}`}>
-      {marksOf(model, known ?? { id: runtime, homeProviders: [] }).map((brand) =>
-        brand === runtime ? <RuntimeMark key={brand} runtime={brand} /> : <BrandMark key={brand} brand={brand} />,
-      )}
+      {marksOf(model, known ?? { id: runtime, homeProviders: [] })
+        .filter((brand) => brand === runtime || markOf(brand))
+        .map((brand) =>
+          brand === runtime ? <RuntimeMark key={brand} runtime={brand} /> : <BrandMark key={brand} brand={brand} />,
+        )}
     </span>
   );
 }

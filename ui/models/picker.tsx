@@ -42,11 +42,12 @@ export interface ModelPickerProps {
 }
 
 const SHOWN_RECENT = 3;
+const AUTO = "auto";
 const NONE: readonly string[] = [];
 
 /** Runtimes, their models and the thinking levels, under one search field that keeps the keyboard. */
 export function ModelPicker(props: ModelPickerProps): ReactNode {
-  const { anchor, side, project, only, thinking, selection } = props;
+  const { anchor, side, project, only, selection } = props;
   const workbench = useWorkbench();
   const { close } = workbench.overlay;
   const id = useId();
@@ -68,7 +69,10 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     view.sort === "newest",
   );
   const inUse = props.model === undefined ? undefined : byKey.get(offeringKey(props.runtime, props.model));
-  const levels = inUse?.model.thinkingLevels ?? NONE;
+  const offered = inUse?.model.thinkingLevels ?? NONE;
+  // While none of the model's levels is chosen, the agent decides. That has a row, so that Enter changes nothing.
+  const thinking = offered.find((level) => level === props.thinking) ?? AUTO;
+  const levels = offered.length === 0 || offered.includes(thinking) ? offered : [AUTO, ...offered];
 
   const [column, setColumn] = useState(props.column ?? "models");
   const [cursor, setCursor] = useState<{ key: string; index: number; byPointer?: boolean }>();
@@ -88,7 +92,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
   const at = found >= 0 ? found : Math.min(cursor?.index ?? 0, choosable.length - 1);
   const current = choosable[at];
   const currentIndex = current ? rows.indexOf(current) : -1;
-  const levelAt = Math.max(0, levels.indexOf(levelCursor ?? thinking ?? ""));
+  const levelAt = Math.max(0, levels.indexOf(levelCursor ?? thinking));
   const shownRuntime = runtimes.find((runtime) => runtime.id === view.runtime);
   const railAt = shownRuntime ? runtimes.indexOf(shownRuntime) + 1 : 0;
   const own = offerings.filter(({ runtime }) => runtime === view.runtime);
@@ -106,6 +110,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     const hasThinkingLevels = props.onModel(offering) && offering.model.thinkingLevels.length > 1;
     if (quickly || !hasThinkingLevels || offering === inUse) return finish();
     setCursor({ key: offering.key, index: at });
+    setLevelCursor(undefined);
     setColumn("thinking");
   };
   const choose = (row: PickerRow, withShift: boolean): void => {
@@ -116,7 +121,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     else if (row.type === "model") take(row.offering);
   };
   const chooseLevel = (level: string): void => {
-    props.onThinking(level);
+    if (offered.includes(level)) props.onThinking(level);
     finish();
   };
   const showRuntime = (runtime?: string): void => change({ runtime, query: "", provider: undefined, unfolded: [] });
@@ -150,7 +155,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
     } else if (action.type === "pin" || action.type === "hide") {
       if (offering) (action.type === "pin" ? pin : hide)(offering);
     } else if (column === "runtimes") pickRuntime(view.runtime);
-    else if (column === "thinking") chooseLevel(levels[levelAt] ?? "off");
+    else if (column === "thinking") chooseLevel(levels[levelAt] ?? AUTO);
     else if (current) choose(current, action.type === "select");
   };
   const onKeyDown = (event: KeyboardEvent): void => {

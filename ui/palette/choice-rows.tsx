@@ -5,7 +5,7 @@ import { type Offering, offeringsOf } from "../../machines/client/models/offerin
 import { ranked } from "../../machines/client/search/text-match.ts";
 import type { Store } from "../../machines/client/store.ts";
 import type { Detail } from "../../machines/client/transcript/rows.ts";
-import { capitalized, optionLabel } from "../format.ts";
+import { optionLabel, thinkingLabel } from "../format.ts";
 import { chooseModel } from "../models/choosing.ts";
 import { RouteMarks, RuntimeMark } from "../models/marks.tsx";
 import { newThread } from "../threads/projects.ts";
@@ -71,7 +71,7 @@ export function thinkingLevels({ composers, drafts }: Workbench, query: string):
   const { id, model, thinking } = composers.onScreen;
   const rows = (model?.thinkingLevels ?? []).map((level) => ({
     id: level,
-    label: capitalized(level),
+    label: thinkingLabel(level),
     current: level === thinking,
     run: () => drafts.change(id, { thinking: level }),
   }));

@@ -14,10 +14,11 @@ const WAITING = "Part of this page could not be fetched. It appears once the con
 
 /**
  * A component whose code is fetched on first use. React's own `lazy` would delay it by another 300 ms. A failed fetch
- * is tried again whenever the link is known to work.
+ * is tried again whenever the link is known to work. `Placeholder` is drawn until the code has arrived.
  */
 export function deferred<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
+  Placeholder?: ComponentType<Props>,
 ): FunctionComponent<Props> & { preload(): Promise<void> } {
   let loaded: ComponentType<Props> | undefined;
   const preload = async (): Promise<void> => void (loaded ??= (await load()).default);
@@ -56,7 +57,8 @@ export function deferred<Props extends object>(
       );
       return () => link.unsubscribe();
     }, [View, overlay, connection]);
-    return View ? createElement(View, props) : null;
+    const Shown = View ?? Placeholder;
+    return Shown ? createElement(Shown, props) : null;
   }
   return Object.assign(Deferred, { preload });
 }

@@ -23,8 +23,10 @@ function ToastList({ copy }: Pick<StackProps, "copy">): ReactNode {
         <Toast.Description className="grow">
           <CodeSpans text={shown.id} />
         </Toast.Description>
-        <Toast.Action className="button button-plain" />
-        {shown.type === "error" && <Button icon={Copy} label="Copy the message" onClick={() => copy(shown.id)} />}
+        <div className="toast-actions">
+          <Toast.Action className="button button-plain" />
+          {shown.type === "error" && <Button icon={Copy} label="Copy the message" onClick={() => copy(shown.id)} />}
+        </div>
         <Toast.Close className="button button-ghost button-icon" aria-label="Dismiss" aria-hidden={false}>
           <X />
         </Toast.Close>
@@ -33,12 +35,23 @@ function ToastList({ copy }: Pick<StackProps, "copy">): ReactNode {
   });
 }
 
+/** Tells the sidebar how much room to leave, if the stack lies over it. */
+function reportHeight(stack: HTMLElement | null): (() => void) | undefined {
+  if (!stack) return undefined;
+  const observer = new ResizeObserver(() => {
+    const height = stack.offsetHeight && `calc(${stack.offsetHeight}px + var(--space-5))`;
+    document.querySelector<HTMLElement>(".sidebar-body")?.style.setProperty("--toasts", String(height));
+  });
+  observer.observe(stack);
+  return () => observer.disconnect();
+}
+
 export function ToastStack({ copy, ready }: StackProps): ReactNode {
   useEffect(() => ready(manager), [ready]);
   return (
     <Toast.Provider toastManager={manager} limit={3}>
       <Toast.Portal>
-        <Toast.Viewport className="toasts">
+        <Toast.Viewport ref={reportHeight} className="toasts">
           <ToastList copy={copy} />
         </Toast.Viewport>
       </Toast.Portal>

@@ -1,11 +1,12 @@
 import { useSelector } from "@xstate/react";
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { boundsOf, CHAT, DRAWER, within } from "../../machines/client/device/layout.ts";
+import { boundsOf, CHAT, DRAWER, usualChatWidth, within } from "../../machines/client/device/layout.ts";
 import { layoutOf } from "../../machines/client/stage/machine.ts";
 import { focusComposer } from "../composer/field.ts";
-import { useStore } from "../hooks.ts";
+import { useSlot, useStore } from "../hooks.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { Resizer } from "../primitives/resizer.tsx";
+import { panels } from "../stage/slots.ts";
 import { useProjectOf } from "../threads/use-thread-watch.ts";
 import { useWorkbench } from "../workbench.ts";
 import { Conversation } from "./conversation.tsx";
@@ -42,7 +43,18 @@ export function Centre({ width, height, covered }: { width: number; height: numb
   }, [shows]);
 
   const [chatBounds, drawerBounds] = [boundsOf(CHAT, width), boundsOf(DRAWER, height)];
-  const chatWidth = within(useStore(layout.chatWidth), chatBounds);
+  // Every tab counts, so that the tabs do not move under the pointer when the user switches between them.
+  const { tabs } = stage.context;
+  const offered = useSlot(panels);
+  const onlyLists = tabs.every(
+    ({ target }) => target.kind === "panel" && offered.some(({ id, narrow }) => narrow && id === target.panel),
+  );
+  const usualWidth = within(usualChatWidth(width, onlyLists ? "list" : "document"), chatBounds);
+  const dragged = onlyLists ? layout.listWidth : layout.chatWidth;
+  // This converts between the chat's width and the stored one, in either direction.
+  const convert = (size: number): number => (onlyLists ? width - size : size);
+  const stored = useStore(dragged);
+  const chatWidth = stored === 0 ? usualWidth : within(convert(stored), chatBounds);
   const drawerHeight = within(useStore(layout.drawerHeight), drawerBounds);
   return (
     <div
@@ -52,7 +64,7 @@ export function Centre({ width, height, covered }: { width: number; height: numb
       style={{ "--chat": `${chatWidth}px`, "--drawer": `${hasDrawer ? drawerHeight : 0}px` }}
     >
       {page === undefined ? (
-        <Conversation stageShown={shows !== "chat"} covered={shows === "stage"} />
+        <Conversation stage={shows !== "chat" ? "shown" : tabs.length > 0 ? "hidden" : "empty"} covered={shows === "stage"} />
       ) : (
         <PageView id={page} covered={shows === "stage"} />
       )}
@@ -69,9 +81,9 @@ export function Centre({ width, height, covered }: { width: number; height: numb
               label="Width of the chat"
               edge="right"
               size={chatWidth}
-              usual={CHAT.usual}
+              usual={usualWidth}
               bounds={chatBounds}
-              onResize={(size) => layout.chatWidth.set(size)}
+              onResize={(size) => dragged.set(size === usualWidth ? 0 : convert(size))}
               onHide={() => actor.send({ type: "maximize" })}
             />
           }

@@ -77,7 +77,7 @@ const Thread = memo(({ route: { id, reveal }, watch, onReadingBack }: ThreadProp
 });
 
 /** The header, transcript and composer of the thread or draft on screen. */
-function ConversationView({ stageShown, covered }: { stageShown: boolean; covered: boolean }): ReactNode {
+function ConversationView({ stage, covered }: { stage: "empty" | "hidden" | "shown"; covered: boolean }): ReactNode {
   const workbench = useWorkbench();
   const { drafts } = workbench;
   const route = useStore(workbench.route);
@@ -136,7 +136,7 @@ function ConversationView({ stageShown, covered }: { stageShown: boolean; covere
         model={composer.catalog?.models.find(
           ({ key }) => key === (info?.model ?? (composer.catalog?.program && composer.catalog.defaultModel)),
         )}
-        stage={composer.cwd === undefined ? "none" : stageShown ? "shown" : "hidden"}
+        stage={composer.cwd === undefined ? "none" : stage}
       />
       <Banners info={info} cwd={composer.cwd} />
       {finding && info && <FindBar key={id} thread={id} />}

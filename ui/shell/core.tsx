@@ -39,7 +39,7 @@ export const CORE: readonly Contribution[] = [
         run: () => drafts.change(id, { mode: offered.id }),
       }));
       const label = entries.find(({ checked }) => checked)?.label ?? (modeIsUnknown ? "Loading" : mode);
-      return { name: "Mode", label, icon: Route, entries, inForce: mode !== "default" };
+      return { name: "Mode", label, caption: `Mode: ${label}`, icon: Route, entries, inForce: mode !== "default" };
     },
   }),
 ];

@@ -1,18 +1,18 @@
-import { ChevronDown, ListCollapse, PanelLeft, PanelRight, TextSearch } from "lucide-react";
+import { ChevronDown, Ellipsis, ListCollapse, PanelLeft, PanelRight, TextSearch } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import type { Model } from "../../machines/protocol/models.ts";
 import type { ThreadInfo, Usage } from "../../machines/protocol/thread.ts";
 import { counted } from "../../machines/words.ts";
+import { useLock } from "../access.ts";
 import { formatCost, formatCount, titleOrUntitled } from "../format.ts";
 import { useStore } from "../hooks.ts";
 import { useHint } from "../keys/live-bindings.ts";
-import { RouteMarks } from "../models/marks.tsx";
+import { RuntimeMark } from "../models/marks.tsx";
 import { Button } from "../primitives/button.tsx";
-import { Menu } from "../primitives/menu.tsx";
+import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { threadFacts, titleBar } from "../slots.ts";
-import { Tools } from "../stage/tools.tsx";
+import { ToolButtons, toolEntries } from "../stage/tools.tsx";
 import { FolderFact } from "../threads/folder-choice.tsx";
 import { detailEntries } from "../transcript/detail-entries.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -21,9 +21,8 @@ import { usePhone } from "./touch-pieces.ts";
 function Spent({ usage: { cost, covered, tokens, turns } }: { usage: Usage }): ReactNode {
   return (
     <>
-      {turns > 0 && <span className="wide-only">{counted(turns, "turn")}</span>}
       {cost > 0 && (
-        <span className="spent" data-tooltip={`${formatCount(tokens)} tokens`}>
+        <span className="spent" data-tooltip={`${formatCount(tokens)} tokens in ${counted(turns, "turn")}`}>
           {formatCost(cost)}
         </span>
       )}
@@ -44,61 +43,46 @@ function Spent({ usage: { cost, covered, tokens, turns } }: { usage: Usage }): R
   );
 }
 
-function DetailMenu({ thread }: { thread: string }): ReactNode {
-  const workbench = useWorkbench();
-  const { detailOverride, preferences } = workbench;
-  const hint = useHint();
-  const { options } = PREFERENCES.transcriptDetail;
-  const preferred = useStore(preferences.transcriptDetail);
-  const detail =
-    useStore(detailOverride, (override) => (override?.thread === thread ? override.detail : undefined)) ?? preferred;
-  return (
-    <Menu align="end" entries={() => detailEntries(workbench, thread)}>
-      <Button
-        look="ghost"
-        icon={ListCollapse}
-        aria-label={`Detail: ${options[detail]}`}
-        data-tooltip={hint("How much of the work is shown", "transcript.detail")}
-      >
-        <span className="wide-only">{options[detail]}</span>
-      </Button>
-    </Menu>
-  );
-}
-
 interface HeaderProps {
   info?: ThreadInfo;
   /** The title to show while there is no thread. */
   title: string;
   model?: Model;
-  stage: "none" | "hidden" | "shown";
+  /** `none` without a project, and `empty` while it is hidden and has no tab. */
+  stage: "none" | "empty" | "hidden" | "shown";
 }
 
 function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNode {
   const hint = useHint();
-  const { commands } = useWorkbench();
+  const workbench = useWorkbench();
+  const { commands } = workbench;
+  if (stage === "none") return null;
+  const more = (): MenuEntry[] => [
+    ...toolEntries(workbench),
+    ...(info
+      ? [
+          "separator" as const,
+          commands.menuEntry("transcript.find", { icon: TextSearch }),
+          { label: "Transcript detail", icon: ListCollapse, entries: detailEntries(workbench, info.id) },
+        ]
+      : []),
+  ];
   return (
     <>
-      {info && <DetailMenu thread={info.id} />}
-      {info && (
-        <Button
-          icon={TextSearch}
-          label="Find"
-          tooltip={hint("Find in thread", "transcript.find")}
-          onClick={() => commands.run("transcript.find")}
-        />
-      )}
-      {stage === "hidden" && (
-        <span className="header-tools wide-only">
-          <Tools />
+      {stage !== "shown" && (
+        <span className="header-tools">
+          <ToolButtons />
         </span>
       )}
-      {stage !== "none" && (
+      <Menu align="end" entries={more}>
+        <Button icon={Ellipsis} label="More tools" />
+      </Menu>
+      {stage !== "empty" && (
         <Button
           icon={PanelRight}
-          label="Stage"
+          label="Side panel"
           aria-pressed={stage === "shown"}
-          tooltip={hint(stage === "shown" ? "Hide the stage" : "Show the stage", "stage.toggle")}
+          tooltip={hint(stage === "shown" ? "Hide the side panel" : "Show the side panel", "stage.toggle")}
           onClick={() => commands.run("stage.toggle")}
         />
       )}
@@ -110,6 +94,8 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
   const workbench = useWorkbench();
   const sidebarOpen = useStore(workbench.sidebarOpen);
   const phone = usePhone();
+  // The composer names the model, and the branch needs the room.
+  const hasComposer = useLock() === undefined && !info?.subAgent;
   return (
     <header className="thread-head hstack">
       {phone && <phone.BackButton />}
@@ -134,9 +120,11 @@ function HeaderView({ info, title, model, stage }: HeaderProps): ReactNode {
             {phone && <phone.HostFact />}
             <FolderFact info={info} />
             <Region slot={threadFacts} props={{ info }} />
-            {(info.model ?? model) && (
+            {(phone || !hasComposer) && (info.model ?? model) && (
               <span>
-                {model && <RouteMarks runtime={info.runtime} model={model} />}
+                <span className="brands">
+                  <RuntimeMark runtime={info.runtime} />
+                </span>
                 {model?.name ?? info.model}
               </span>
             )}

@@ -26,7 +26,9 @@ export interface Panel {
   readonly perFolder?: boolean;
   /** `write` unless it says otherwise. A device with less is told why it cannot open it. */
   readonly needs?: Access;
-  /** It has a button of its own, rather than an entry under "More tools". */
+  /** It is a list, so the stage stays narrow while it has only such tabs. */
+  readonly narrow?: boolean;
+  /** It has a button in the thread's header, besides its entry under "More tools". */
   readonly stageButton?: boolean;
 }
 /** The slot for panels, which open on the stage or in the drawer. */

@@ -1,4 +1,4 @@
-import { ChevronDown, Maximize2, MessageSquare, Minimize2, PanelLeft, X } from "lucide-react";
+import { ChevronDown, Maximize2, MessageSquare, Minimize2, PanelLeft, Plus, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { layoutOf, type StageSnapshot } from "../../machines/client/stage/machine.ts";
 import type { Tab } from "../../machines/client/stage/tabs.ts";
@@ -9,7 +9,7 @@ import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { stageBar, type StageOwner } from "./slots.ts";
-import { Tools } from "./tools.tsx";
+import { toolEntries } from "./tools.tsx";
 import type { TabLabel } from "./use-tab-labels.tsx";
 
 function menuOf({ stage }: Workbench, tabs: readonly Tab[], { id, preview, target }: Tab): MenuEntry[] {
@@ -141,7 +141,11 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
           <Button icon={ChevronDown} label="All tabs" />
         </Menu>
       )}
-      {!isSheet && <Tools />}
+      {!isSheet && (
+        <Menu align="end" entries={() => toolEntries(workbench)}>
+          <Button icon={Plus} label="New tab" />
+        </Menu>
+      )}
       <Region slot={stageBar} props={owner} />
       {alone && (isSheet || !maximized) ? (
         <Button icon={MessageSquare} label="Show chat" onClick={() => workbench.stage.send({ type: "show-chat" })} />

@@ -1,36 +1,26 @@
-import { Shapes } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSlot } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
-import { Menu } from "../primitives/menu.tsx";
-import { useWorkbench } from "../workbench.ts";
+import type { MenuEntry } from "../primitives/menu.tsx";
+import { useWorkbench, type Workbench } from "../workbench.ts";
 import { panels } from "./slots.ts";
 
-/** In the tab strip, and in the thread's header while the stage is hidden. */
-export function Tools(): ReactNode {
+/** A menu entry for every panel, starting with those that also have a button. */
+export function toolEntries({ registry, stage }: Workbench): MenuEntry[] {
+  return registry
+    .read(panels)
+    .toSorted((a, b) => Number(!a.stageButton) - Number(!b.stageButton))
+    .map(({ id, title, icon, needs = "write" }) => ({ label: title, icon, needs, run: () => stage.openPanel(id) }));
+}
+
+/** The buttons that the thread's header has while the stage is hidden. */
+export function ToolButtons(): ReactNode {
   const { stage } = useWorkbench();
-  const offered = useSlot(panels);
-  const others = offered
-    .filter(({ stageButton }) => !stageButton)
-    .map(({ id, title, icon, needs = "write" }) => ({
-      label: title,
-      icon,
-      needs,
-      run: () => stage.openPanel(id),
-    }));
-  return (
-    <>
-      {offered.map(
-        ({ id, title, icon, stageButton, needs = "write" }) =>
-          stageButton && (
-            <Button key={id} icon={icon} label={title} needs={needs} onClick={() => stage.openPanel(id)} />
-          ),
-      )}
-      {others.length > 0 && (
-        <Menu align="end" entries={() => others}>
-          <Button icon={Shapes} label="More tools" />
-        </Menu>
-      )}
-    </>
-  );
+  return useSlot(panels)
+    .filter(({ stageButton }) => stageButton)
+    .map(({ id, title, needs = "write" }) => (
+      <Button key={id} look="ghost" needs={needs} onClick={() => stage.openPanel(id)}>
+        {title}
+      </Button>
+    ));
 }

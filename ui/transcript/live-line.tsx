@@ -6,12 +6,10 @@ import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
 import { useSlot } from "../hooks.ts";
 import { Spinner } from "../primitives/feedback.tsx";
-import { AnsiText } from "./ansi-text.tsx";
 import { Disclosure } from "./disclosure.tsx";
+import { LastLines } from "./last-lines.tsx";
 import { toolLabels } from "./slots.ts";
 import { Elapsed, inProject } from "./tool-row.tsx";
-
-const PREVIEW_LINES = 4;
 
 interface LiveLineProps {
   info: ThreadInfo;
@@ -25,7 +23,7 @@ interface LiveLineProps {
 /** The status line of a running turn, above the last few lines of a running command's output. */
 export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): ReactNode {
   const { text, subject } = liveLabel(info, question, turn, open ? [] : tools, useSlot(toolLabels));
-  const output = open ? undefined : tools.find(({ status }) => status === "running")?.text.trimEnd();
+  const output = open ? undefined : tools.find(({ status }) => status === "running")?.text;
   const line = (
     <>
       <Spinner />
@@ -45,11 +43,7 @@ export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): 
           line
         )}
       </div>
-      {output && (
-        <pre className="glimpse">
-          <AnsiText text={output.split("\n").slice(-PREVIEW_LINES).join("\n")} />
-        </pre>
-      )}
+      {output && <LastLines text={output} />}
     </div>
   );
 }

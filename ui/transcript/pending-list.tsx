@@ -47,7 +47,7 @@ export function PendingList({ thread, prompts, readOnly }: PendingListProps): Re
   const composer = composers.of(thread);
   const held = prompts.filter(({ state }) => state === "held").length;
   // A turn that did not finish has a button of its own, which releases them too.
-  const offersResume = !readOnly && !["failed", "interrupted", "limited"].includes(composer.info?.status ?? "");
+  const hasResume = ["failed", "interrupted", "limited"].includes(composer.info?.status ?? "");
   return (
     <>
       {prompts.map((prompt) => {
@@ -57,13 +57,13 @@ export function PendingList({ thread, prompts, readOnly }: PendingListProps): Re
           <PendingPrompt key={prompt.id} {...{ thread, prompt, readOnly, differs }} releases={isHeld && held > 1} />
         );
       })}
-      {held > 0 && (offersResume || held > 1) && (
+      {held > 0 && !hasResume && (
         <Callout
           level="info"
           icon={CirclePause}
           title={`${counted(held, "prompt")} on hold`}
           actions={
-            offersResume && (
+            !readOnly && (
               <Button needs="write" onClick={() => attempt(() => composers.resume(thread))}>
                 Resume
               </Button>

@@ -1,5 +1,6 @@
 import { CircleStop, FilePen, FilePlus, FileText, type LucideIcon, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
+import { hasFailed } from "../../machines/client/transcript/rows.ts";
 import { formatDuration, isAboutFile, wordsOf } from "../../machines/client/transcript/work-labels.ts";
 import { jsonOf } from "../../machines/json.ts";
 import { wasDenied } from "../../machines/protocol/denials.ts";
@@ -17,6 +18,7 @@ import { Diff, type DiffLine, diffOf, DiffStat } from "./diff.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { FileLink } from "./file-link.tsx";
 import { Images } from "./images.tsx";
+import { LastLines } from "./last-lines.tsx";
 import { toolLabels } from "./slots.ts";
 import { useTranscript } from "./thread-context.ts";
 
@@ -105,7 +107,7 @@ function Details({ tool: given, diff }: { tool: Tool; diff?: readonly DiffLine[]
           className="show-all"
           onClick={() => overlay.set(<OutputDialog thread={thread} tool={tool} />)}
         >
-          This is the {tool.changes ? "start of the diff" : "end of the output"}. Show all
+          Show the full {tool.changes ? "diff" : "output"}
         </Button>
       )}
       <Images images={tool.images} />
@@ -175,6 +177,7 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
         {detail === "everything" && <time className="stamp">{formatMoment(tool.at)}</time>}
       </div>
       {open && <Details tool={tool} diff={diff} />}
+      {!open && detail === "focused" && hasFailed(tool) && <LastLines text={tool.text} />}
     </div>
   );
 }

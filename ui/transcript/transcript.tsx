@@ -123,6 +123,10 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   const onKeyDown = useLogKeys(thread, rows, view?.older === null, shown);
 
   const lastItem = items.at(-1);
+  const lastNotice = lastItem?.kind === "notice" ? lastItem : undefined;
+  // The card that offers to resume says what this notice says. The notice shows once the thread has continued.
+  const { kind: ending, reason } = (!next && info?.outcome) || {};
+  const repeated = ending === "interrupted" && reason && lastNotice?.text.includes(reason) ? lastNotice.id : undefined;
   return (
     <div className="transcript">
       {/* Not a live region, since a screen reader would read every token. The announcer reads a finished reply. */}
@@ -139,9 +143,10 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
         <TranscriptContext value={scope}>
           <KeepSelection>
             <div className="rows column">
-              {shown.mounted.map((row) => (
-                <TranscriptRow key={row.key} row={row} revealed={holdsEntry(row, entry)} />
-              ))}
+              {shown.mounted.map(
+                (row) =>
+                  row.key !== repeated && <TranscriptRow key={row.key} row={row} revealed={holdsEntry(row, entry)} />,
+              )}
               {shown.showsEnd && (
                 <div className="tail">
                   {next && <PendingPrompt thread={thread} prompt={next} readOnly />}
@@ -154,9 +159,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
                       open={isLiveOpen(turn, options)}
                     />
                   )}
-                  {info && !next && (
-                    <TurnEnd info={info} said={lastItem?.kind === "notice" ? lastItem.text : undefined} />
-                  )}
+                  {info && !next && <TurnEnd info={info} said={repeated ? undefined : lastNotice?.text} />}
                   {waiting.length > 0 && <PendingList thread={thread} prompts={waiting} readOnly={readOnly} />}
                 </div>
               )}

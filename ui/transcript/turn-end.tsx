@@ -52,7 +52,7 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
     );
   if (outcome?.kind === "interrupted")
     return (
-      <Callout level="warning" icon={CirclePause} title="Interrupted" actions={resumeButton("Resume")}>
+      <Callout level="warning" icon={CirclePause} title="This turn was interrupted" actions={resumeButton("Resume")}>
         {reason}
       </Callout>
     );

@@ -1,5 +1,5 @@
 /** The width that the model, the thinking level, the menu and the buttons need before other controls get room. */
-const RESERVED_PX = 360;
+const RESERVED_PX = 400;
 const LABELLED_PX = 110;
 const ICON_PX = 36;
 

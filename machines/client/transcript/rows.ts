@@ -56,12 +56,16 @@ function isOpen({ toggles, revealed }: RowOptions, key: string, holds: readonly 
   return (revealed !== undefined && holds.some(({ entry }) => entry === revealed)) || (toggles.get(key) ?? byDefault);
 }
 
+export function hasFailed(tool: Tool): boolean {
+  return tool.status === "failed" && !tool.stopped;
+}
+
 function toolRows(tools: Tool[], first: Tool, options: RowOptions): Row[] {
   const { detail, hasCard } = options;
   if (hasCard(first.name)) return [{ kind: "card", key: first.id, items: tools }];
   const nested = tools.length > 1;
   const rows = tools.map((item): Row => {
-    const speaks = (item.status === "failed" && !item.stopped) || item.images !== undefined || item.byUser === true;
+    const speaks = (hasFailed(item) && detail !== "focused") || item.images !== undefined || item.byUser === true;
     const byDefault =
       speaks ||
       detail === "everything" ||
