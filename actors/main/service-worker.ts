@@ -38,7 +38,7 @@ main { display: grid; place-content: center; justify-items: center; height: 85dv
 body { font: 17px/1.45 system-ui, sans-serif } h1 { margin: 0; font-size: 26px; font-weight: 600 } p { max-width: 22em }
 a { padding: 10px 22px; border: 1px solid; border-radius: 999px; color: inherit; text-decoration: none }
 </style>
-<main><h1>The host is away</h1>
+<main><h1>Tau is not running</h1>
 <p>Tau may have stopped, or this device is off its network. Your drafts are kept, and this page keeps trying.</p>
 <a href="">Try again</a></main>
 <script>

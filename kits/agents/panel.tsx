@@ -13,9 +13,9 @@ const STATUSES: Record<AgentStatus, { label: string; icon?: LucideIcon }> = {
   queued: { label: "Queued", icon: Hourglass },
   working: { label: "Working" },
   asking: { label: "Needs you", icon: MessageCircleQuestion },
-  delegating: { label: "Waits for its agents", icon: Hourglass },
+  delegating: { label: "Waiting for sub-agents", icon: Hourglass },
   interrupted: { label: "Interrupted", icon: CirclePause },
-  unreachable: { label: "Out of reach", icon: Unplug },
+  unreachable: { label: "Unreachable", icon: Unplug },
   stopping: { label: "Not stopped yet", icon: Unplug },
   done: { label: "Done", icon: Check },
   failed: { label: "Failed", icon: CircleAlert },
@@ -129,7 +129,7 @@ function Definitions({ cwd }: { cwd: string }): ReactNode {
         </p>
       ))}
       {value.problems.map((problem) => (
-        <Callout key={problem} level="warning" title="A definition cannot be used" text={problem} />
+        <Callout key={problem} level="warning" title="An agent definition is invalid" text={problem} />
       ))}
     </section>
   );

@@ -29,7 +29,7 @@ export default function Strip({
   return (
     <section className="agents-strip" aria-label="Sub-agents">
       <Button look="ghost" icon={working > 0 ? Network : CirclePause} onClick={() => openPanel(workbench, "agents")}>
-        {facts.filter(Boolean).join(", ") || "Agents are reporting"}
+        {facts.filter(Boolean).join(", ") || "Sub-agents are sending their results"}
       </Button>
       <span className="grow" />
       {interrupted > 0 && (

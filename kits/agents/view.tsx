@@ -37,7 +37,7 @@ function Working({ thread }: { thread: string }): ReactNode {
       <span className="agents-count">
         <Network />
         {working}
-        <span className="for-readers"> {working === 1 ? "agent works" : "agents work"}</span>
+        <span className="for-readers"> {working === 1 ? "agent working" : "agents working"}</span>
       </span>
     )
   );
@@ -55,7 +55,7 @@ function Parent({ info: { parent } }: { info: ThreadInfo }): ReactNode {
     parent !== undefined && (
       <span>
         <button type="button" className="agent-parent" onClick={() => navigation.openThread(parent)}>
-          Back to its parent
+          Back to the parent thread
         </button>
       </span>
     )

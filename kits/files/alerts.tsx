@@ -39,15 +39,15 @@ function Conflict({ actor, isComparing, onCompare, focusText }: AlertsProps): Re
               <Button onClick={() => attempt(() => merge(diskText))}>Merge</Button>
             </>
           )}
-          <Button onClick={answer("discard")}>{isGone ? "Discard my text" : "Load from disk"}</Button>
+          <Button onClick={answer("discard")}>{isGone ? "Discard my changes" : "Load from disk"}</Button>
           <Button onClick={answer("overwrite")}>{isGone ? "Save it again" : "Overwrite"}</Button>
         </>
       }
     >
       <p>
         {isComparing
-          ? "The lines on disk are red, above yours in green."
-          : "Your text is not saved, and is kept until you choose."}
+          ? "The version on disk is shown in red, and yours in green."
+          : "Your unsaved changes are kept until you choose."}
       </p>
     </Callout>
   );
@@ -62,13 +62,13 @@ export function Alerts(props: AlertsProps): ReactNode {
       {state === "unsaved" && CONFLICT_START.test(context.text) && (
         <Callout level="warning" title="Some lines were changed on both sides">
           <p>
-            Both versions are in the text, between markers. Keep what you want and remove the markers before you save.
+            Both versions are shown between conflict markers. Keep what you want and remove the markers before you save.
           </p>
         </Callout>
       )}
       {context.problem !== undefined && (
         <Callout level="error" title="This file was not saved">
-          <p>{context.problem} Your text is kept.</p>
+          <p>{context.problem} Your changes are kept.</p>
         </Callout>
       )}
     </div>

@@ -16,8 +16,8 @@ const MAX_DIFF_LINES = 10_000;
 
 function linesOf(unified: string): { lines?: ReturnType<typeof Patch.linesOf>; note?: string } {
   const lines = Patch.linesOf(Patch.read(unified));
-  if (lines.length === 0) return { note: "Its changes are not lines of text" };
-  return lines.length > MAX_DIFF_LINES ? { note: "Its changes are over 10,000 lines, too many to show" } : { lines };
+  if (lines.length === 0) return { note: "This file has no text diff" };
+  return lines.length > MAX_DIFF_LINES ? { note: "This diff is too large to show (over 10,000 lines)" } : { lines };
 }
 
 function ChangesView({ cwd, path, revision, requests }: DocumentProps): ReactNode {

@@ -129,7 +129,7 @@ export default function Editor(props: EditorProps): ReactNode {
         <EncodingMenu file={props} actor={actor} />
         <Button
           look="ghost"
-          data-tooltip="The selected lines, or the cursor's"
+          data-tooltip="Add the selected lines, or the current line"
           onClick={() =>
             workbench.attempt(() => editorRef.current && quoteLines(workbench, editorRef.current.state, props))
           }

@@ -12,7 +12,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
   const { value: address, error } = useLoaded(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
   // The address belongs to the remote host's own listener.
   if (whereabouts.machine !== undefined)
-    return <Empty icon={FileX} title="Another machine's pictures, recordings and PDFs cannot be shown here" />;
+    return <Empty icon={FileX} title="Images, audio, video and PDFs on another machine cannot be shown here" />;
   if (address === undefined) return <Placeholder error={error} />;
 
   const renew = (): void => setRenewals(renewals + 1);
@@ -24,7 +24,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
   if (failed === address)
     return (
       <Empty icon={FileX} title="This file cannot be shown">
-        <p>It is damaged, or this browser does not know its format.</p>
+        <p>It is damaged, or this browser does not support its format.</p>
         {download}
         <Button onClick={() => setFailed(undefined)}>Try again</Button>
       </Empty>
@@ -34,7 +34,7 @@ export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps
       // oxlint-disable-next-line react/iframe-missing-sandbox -- The answer's CSP sandboxes it; the attribute would stop the browser's viewer.
       <iframe className="file-pdf" title={path} src={`${address}#navpanes=0`} />
     ) : (
-      <Empty icon={FileText} title="This browser shows no PDF in a page">
+      <Empty icon={FileText} title="This browser cannot show PDFs">
         {download}
       </Empty>
     );

@@ -54,14 +54,14 @@ async function rowsUnder(
   return (await Promise.all(rows)).flat();
 }
 
-const MARKS = { modified: "M", added: "A", deleted: "D", conflicted: "!", "holds changes": "•" };
+const MARKS = { modified: "M", added: "A", deleted: "D", conflicted: "!", "contains changes": "•" };
 type Mark = keyof typeof MARKS;
 
 function marksOf(changes: readonly Change[]): Map<string, Mark> {
   const marks = new Map<string, Mark>();
   for (const { path, how } of changes) {
     // A repository inside this one is named with a slash at its end.
-    for (const { index } of path.matchAll(/\//g)) marks.set(path.slice(0, index), "holds changes");
+    for (const { index } of path.matchAll(/\//g)) marks.set(path.slice(0, index), "contains changes");
     marks.set(path, how);
   }
   return marks;
@@ -185,7 +185,7 @@ export default function FilesPanel({ thread, cwd }: StageOwner): ReactNode {
           ) : !rows ? (
             <Skeleton label="Loading the files" lines={6} />
           ) : rows.length === 0 && changedOnly ? (
-            <Empty icon={FileDiff} title="No file has changed">
+            <Empty icon={FileDiff} title="No changed files">
               In a Git repository, files that differ from the last commit appear here.
             </Empty>
           ) : rows.length === 0 ? (

@@ -43,12 +43,12 @@ async function rename(tree: Tree, path: string, wanted: string, overwrite = fals
   const [from, to] = await workbench.asOneCommand(() => Promise.all([realPathOf(path), realPathOf(wanted)]));
   if (from === to) return;
   const [unsaved] = unsavedAt(workbench, cwd, to);
-  if (unsaved !== undefined) throw new Error(`${unsaved} has unsaved text. Save or discard it first.`);
+  if (unsaved !== undefined) throw new Error(`${unsaved} has unsaved changes. Save or discard it first.`);
   const owners = await workbench.asOneCommand(() => ownersOfTabs(workbench, cwd, from));
   if (!(await peer.ask(files, "rename", { cwd, path: from, to, overwrite })))
     return overlay.set(
       <Dialog title={`Overwrite ${to}?`} verb="Overwrite" confirm={() => rename(tree, path, wanted, true)}>
-        That file exists already. A copy of it {KEPT}
+        That file already exists. A copy of it {KEPT}
       </Dialog>,
     );
   followRename(workbench, owners, { cwd, from, to });
@@ -72,7 +72,9 @@ async function remove({ workbench, cwd, reveal }: Tree, given: string): Promise<
   const undo = async (): Promise<void> => {
     if (copy === undefined) await peer.ask(files, "create", { cwd, path, isFolder: true });
     else if ((await peer.ask(recovery, "restore", { id: copy })).files === 0)
-      throw new Error(`${path} exists again, so it was left as it is. Settings → Recovery has the deleted one.`);
+      throw new Error(
+        `${path} exists again, so it was left as it is. You can restore the deleted one under Settings → Recovery.`,
+      );
     reveal(path);
     reviseWork();
   };
@@ -81,7 +83,7 @@ async function remove({ workbench, cwd, reveal }: Tree, given: string): Promise<
 
 export function askToDelete(tree: Tree, { path, isFolder }: Chosen): void {
   const { workbench, cwd } = tree;
-  const notes = unsavedAt(workbench, cwd, path).length > 0 ? ["Your unsaved text stays in its tab."] : [];
+  const notes = unsavedAt(workbench, cwd, path).length > 0 ? ["Your unsaved changes stay in the open tab."] : [];
   workbench.overlay.set(
     <Dialog title={`Delete ${path}?`} verb="Delete" notes={notes} confirm={() => remove(tree, path)}>
       A copy of {isFolder ? "everything in it" : "it"} {KEPT}

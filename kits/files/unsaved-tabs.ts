@@ -49,14 +49,14 @@ async function moveUnsavedText(workbench: Workbench, owner: StageOwner, signal: 
       )
         actor.send({ type: "open", target: { kind: "file", path } });
       workbench.toast(
-        `Your unsaved text of ${path} has moved from ${format.folderName(from.cwd)} to ${format.folderName(cwd)}.`,
+        `Your unsaved version of ${path} has moved from ${format.folderName(from.cwd)} to ${format.folderName(cwd)}.`,
       );
     }
   };
   bring();
   for (const from of waiting)
     workbench.toast(
-      `${from.path} also has unsaved text from ${format.folderName(from.cwd)}. It opens once you save or discard this one.`,
+      `${from.path} also has an unsaved version from ${format.folderName(from.cwd)}. It opens once you save or discard this one.`,
     );
   const stop = buffers.stored.unsaved.subscribe(() => queueMicrotask(bring));
   signal.addEventListener("abort", stop);

@@ -100,7 +100,7 @@ export default function ImportSection(): ReactNode {
     sources.length > 0 && (
       <SettingsSection
         title="Earlier conversations"
-        about="An imported conversation is a thread that you can search and go on with."
+        about="Imported conversations become threads that you can search and continue."
       >
         {sources.map((runtime) => (
           <SettingRow

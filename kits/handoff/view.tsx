@@ -55,7 +55,7 @@ export default [
   }),
   limitActions.of({ id: "handoff", View: AtLimit }),
   runtimeSwitch.of({
-    label: "Bring a summary",
+    label: "Include a summary",
     run: async (workbench, thread, to) => (await import("./continue.tsx")).continueIn(workbench, thread, to),
   }),
   runtimeSections.of({ id: "import", needs: "write", View: deferred(() => import("./import.tsx")) }),

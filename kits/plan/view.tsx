@@ -79,7 +79,7 @@ export default [
         return composers.sendDraft(composers.onScreen, false);
       }
       drafts.change(id, { mode: mode === PLAN_MODE ? "default" : PLAN_MODE });
-      if (info?.phase) toast("The mode changes with your next prompt. This turn goes on as it began.");
+      if (info?.phase) toast("The new mode applies from your next prompt. The current turn is not affected.");
     },
   }),
 ] satisfies Contribution[];

@@ -46,7 +46,7 @@ export function ConsolePane({ thread, logged }: { thread: string; logged: number
         tabIndex={0}
         onScroll={({ currentTarget: box }) => (atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 4)}
       >
-        {loaded?.lines.length === 0 && <p data-level="none">The page has logged nothing.</p>}
+        {loaded?.lines.length === 0 && <p data-level="none">No console messages yet.</p>}
         {loaded?.lines.map(({ id, level, text }) => (
           <p key={id} data-level={level}>
             {level !== "log" && <span className="for-readers">{level}: </span>}

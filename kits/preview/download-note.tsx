@@ -13,7 +13,7 @@ export function DownloadNote({ thread, id, name, size, problem }: DownloadRow & 
     const chunks: Uint8Array<ArrayBuffer>[] = [];
     for (let start = 0; start < total;) {
       const chunk = await peer.ask(preview, "download", { id, start });
-      if (chunk.length === 0) throw new Error(`${name} was cut short on the host.`);
+      if (chunk.length === 0) throw new Error(`${name} was not downloaded completely.`);
       chunks.push(chunk);
       start += chunk.length;
     }

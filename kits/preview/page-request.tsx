@@ -9,9 +9,13 @@ interface PageRequestProps extends UserRequest, Pick<PageCardProps, "keysRef"> {
 }
 
 const TEXTS: Record<UserRequest["kind"], [title: string, text: string, verb?: string]> = {
-  files: ["The page asks for a file", "It gets only what you choose on this device.", "Choose…"],
-  folder: ["The page asks for a folder", "Preview can give a page files, but not a folder."],
-  clipboard: ["The page asks for your clipboard", "It gets the text that you copied last.", "Paste"],
+  files: [
+    "The page wants you to choose a file",
+    "It receives only the files that you choose on this device.",
+    "Choose…",
+  ],
+  folder: ["The page wants you to choose a folder", "Preview can upload files, but not folders."],
+  clipboard: ["The page wants to read your clipboard", "It receives the text that you copied last.", "Paste"],
 };
 
 /** Lets the user give the page files or the clipboard of this device. */

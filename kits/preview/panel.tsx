@@ -32,12 +32,12 @@ function NoPage({ status: { phase, url, problem }, again }: { status: Status; ag
   if (url === undefined && problem === undefined)
     return (
       <Empty icon={Globe} title="No page is open">
-        <p>Type an address or a file of this project. This thread's agent sees and uses the same page.</p>
+        <p>Enter a URL or the path of a project file. The agent can see and use the same page.</p>
       </Empty>
     );
   return (
     <Empty icon={problem ? CircleAlert : Globe} title={problem ? "The page cannot be shown" : "The page is closed"}>
-      <p>{problem ?? "A page also closes by itself when nobody uses it."}</p>
+      <p>{problem ?? "Pages close automatically when they are not used for a while."}</p>
       <Button onClick={again}>{problem ? "Try again" : "Open it again"}</Button>
     </Empty>
   );

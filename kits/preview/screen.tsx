@@ -9,7 +9,7 @@ import { readForPage } from "./sent-files.ts";
 
 const RETRY_MS = 500;
 const COPY_WINDOW_MS = 5000;
-const TOO_LONG = "A page takes at most 1,000,000 characters at once.";
+const TOO_LONG = "You can paste up to 1,000,000 characters at once.";
 const EXIT_HINT = "Ctrl+Shift+L leaves it";
 
 interface ChoiceDialogProps {
@@ -28,14 +28,14 @@ function ChoiceDialog({ choices, choose }: ChoiceDialogProps): ReactNode {
   );
   return (
     <PickerOverlay
-      title="The page's list"
+      title="Options on the page"
       label="Entries"
-      placeholder="Choose an entry"
+      placeholder="Choose an option"
       query={query}
       onQuery={setQuery}
       choices={offered}
       startOn={String(choices.findIndex(({ chosen }) => chosen))}
-      empty="No entry matches."
+      empty="No option matches."
     />
   );
 }

@@ -42,7 +42,7 @@ export class UserRequests {
   /** The id makes sure that an answer reaches no other page than the one that the user saw asking. */
   answer(id: string, answer: Answer): void {
     if (id === this.current?.id) this.#settle(answer);
-    else if (answer.files ?? answer.text) throw new Refusal("not-found", "The page no longer asks for that.");
+    else if (answer.files ?? answer.text) throw new Refusal("not-found", "The page is no longer waiting for that.");
   }
 
   decline(): void {

@@ -26,7 +26,7 @@ export function stashDraft({ drafts, storage }: StashDependencies, thread: strin
   drafts.put(id, { text: draft.text, attachments: Draft.attachedIn(draft), skill: draft.skill, mode });
   if (!storage.keys().some((key) => key.endsWith(id))) {
     drafts.put(id, undefined);
-    throw new Error("There is no room to stash this draft, so it stays in the composer.");
+    throw new Error("This draft could not be stashed because the browser's storage is full.");
   }
   drafts.change(thread, { text: "", attachments: [], skill: undefined });
   return id;

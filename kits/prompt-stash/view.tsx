@@ -11,10 +11,10 @@ const SEARCHED_LENGTH = 5000;
 function stash(workbench: Workbench): void {
   const { drafts, route } = workbench;
   const thread = route.current.id;
-  if (drafts.of(thread).text.trim() === "") return workbench.toast("The composer holds nothing to stash.");
+  if (drafts.of(thread).text.trim() === "") return workbench.toast("There is no draft to stash.");
   const id = stashDraft(workbench, thread, Date.now(), workbench.composers.onScreen.mode);
   // It is restored to the composer on screen, since an emptied draft is gone once it is left.
-  workbench.toast("The draft is in the stash.", { action: { label: "Undo", run: () => restore(workbench, id) } });
+  workbench.toast("The draft was stashed.", { action: { label: "Undo", run: () => restore(workbench, id) } });
   workbench.composers.focus();
 }
 
@@ -52,12 +52,12 @@ function level(title: string, run: (workbench: Workbench, chosen: Stashed) => vo
   };
 }
 
-const RESTORE = level("Bring back", (workbench, { id }) => restore(workbench, id));
+const RESTORE = level("Restore", (workbench, { id }) => restore(workbench, id));
 const DISCARD = level("Discard", discard);
 
 function choose(workbench: Workbench, menu: PaletteMenu): void {
   if (stashed(workbench).length > 0) workbench.commands.openPalette(menu);
-  else workbench.toast("The stash is empty. Stash a draft, and it waits here for any thread.");
+  else workbench.toast("The stash is empty. Stash a draft to use it later in any thread.");
 }
 
 const group = "Composer";
@@ -77,8 +77,8 @@ export default [
           disabled: draft.text.trim() === "",
           run: () => stash(workbench),
         },
-        { label: "Bring one back…", icon: Layers, run: () => choose(workbench, RESTORE) },
-        { label: "Discard one…", icon: Trash2, run: () => choose(workbench, DISCARD) },
+        { label: "Restore a prompt…", icon: Layers, run: () => choose(workbench, RESTORE) },
+        { label: "Discard a prompt…", icon: Trash2, run: () => choose(workbench, DISCARD) },
       ],
     }),
   }),
@@ -93,7 +93,7 @@ export default [
   }),
   commands.of({
     id: "stash.restore",
-    title: "Bring back a stashed prompt…",
+    title: "Restore a stashed prompt…",
     group,
     icon: Layers,
     keys: ["mod+alt+s"],

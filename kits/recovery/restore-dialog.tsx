@@ -54,7 +54,7 @@ function Choices({
           .map((file) => ({
             path: file.path,
             chosen: isChosen(file),
-            about: `${isChosen(file) ? RESTORE_LABELS[file.effect] : "Leave as it is"}.`,
+            about: `${isChosen(file) ? RESTORE_LABELS[file.effect] : "Keep as it is"}.`,
             warning: file.editedSince ? "It has been edited since." : undefined,
           }))}
         toggle={(switched) => setToggled(toggled.symmetricDifference(new Set(switched)))}

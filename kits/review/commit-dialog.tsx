@@ -20,8 +20,10 @@ const MAX_LISTED = 200;
 
 function summaryOf({ all, paths: { length } }: CommitPlan): string {
   const files = length === 1 ? "file" : "files";
-  if (all) return `Nothing is staged, so this takes every change: ${length} ${files}.`;
-  return length === 0 ? "This ends the merge and changes no file." : `This takes what is staged: ${length} ${files}.`;
+  if (all) return `Nothing is staged, so all changes will be committed: ${length} ${files}.`;
+  return length === 0
+    ? "This commit completes the merge and changes no files."
+    : `The staged changes will be committed: ${length} ${files}.`;
 }
 
 interface CommitDialogProps {
@@ -100,7 +102,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried, committed }: Co
       <textarea
         className="field review-message"
         aria-label="Commit message"
-        placeholder={suggesting ? "Suggesting a message…" : "Say what changed, and why"}
+        placeholder={suggesting ? "Suggesting a message…" : "Describe what changed and why"}
         readOnly={committing}
         value={message}
         onChange={({ target }) => messages.put(cwd, target.value)}
@@ -112,7 +114,7 @@ export function CommitDialog({ cwd, plan: first, refusal, tried, committed }: Co
       />
       {asked > 0 && !suggesting && !suggestion.value && (
         <p className="review-status" role="status">
-          No message was suggested. {suggestion.error ?? "This thread has no model of Pi's to ask."}
+          No message was suggested. {suggestion.error ?? "Suggestions need a model that is set up in Pi."}
         </p>
       )}
       <Failure title="Nothing was committed" text={attempt?.refusal} />

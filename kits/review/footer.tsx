@@ -33,7 +33,7 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
           Send {counted(count, "comment")}
         </Button>
       ) : (
-        <span className="cut review-hint">{changes?.files.length ? "Pick a line's number to comment" : ""}</span>
+        <span className="cut review-hint">{changes?.files.length ? "Click a line number to comment" : ""}</span>
       )}
       <div className="review-ship">
         <Button

@@ -80,7 +80,7 @@ export function ImageRow({ row: { file, mime }, origin }: { row: RowOf<"image">;
           {mode !== "beside" && (
             <input
               type="range"
-              aria-label="Share of the old image"
+              aria-label="Amount of the old image shown"
               value={share}
               onChange={({ target }) => setShare(target.valueAsNumber)}
               onKeyDown={(event) => /^(Arrow|Home|End)/.test(event.key) && event.stopPropagation()}

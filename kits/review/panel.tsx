@@ -21,7 +21,7 @@ import { Toolbar } from "./toolbar.tsx";
 
 const WORKING: Scope = { kind: "working" };
 const NOTHING: Record<Scope["kind"], [title: string, text: string]> = {
-  turn: ["No turn has changed a file", "Each turn's changes appear here as it ends."],
+  turn: ["The agent has not changed any files", "Each turn's changes appear here as it ends."],
   working: ["Nothing to commit", "Changes appear here as the agent works."],
   branch: ["This branch is the same as its base", "Its commits and its uncommitted changes appear here."],
 };
@@ -35,7 +35,9 @@ function Cautions({ changes: { standing, leftOut } }: { changes: Changes }): Rea
           {conflicts.length > 0 && <p>Resolve each conflict, and mark it as resolved under Working tree.</p>}
         </Callout>
       ) : (
-        branch === undefined && <Callout level="warning" title="The head is detached, so a commit is on no branch" />
+        branch === undefined && (
+          <Callout level="warning" title="HEAD is detached, so new commits will not be on a branch" />
+        )
       )}
       {!!leftOut && (
         <Callout level="warning" title={`${leftOut} untracked ${leftOut === 1 ? "file is" : "files are"} not shown`}>

@@ -77,8 +77,8 @@ function noteOn(file: ShownFile): string | undefined {
   if (kind === "binary") return "Binary, or over 8 MB, so its lines are not shown";
   if (kind !== "text") return kind === "link" ? "A symbolic link" : "A submodule";
   if (modeChange || hunks.length > 0) return [modeChange, noteOnEndings(file)].filter(Boolean).join(". ");
-  if (group === "conflicts") return "No lines differ from this branch's side";
-  return status === "renamed" ? "Its contents are the same" : "An empty file";
+  if (group === "conflicts") return "No differences from this branch's version";
+  return status === "renamed" ? "The contents are unchanged" : "An empty file";
 }
 
 export function rowsOf(

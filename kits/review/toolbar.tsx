@@ -25,7 +25,7 @@ function Against({ base: { branch, url } }: { base: NonNullable<Changes["base"]>
     <span className="cut review-base">
       against{" "}
       {url && /^https?:\/\//.test(url) ? (
-        <a href={url} target="_blank" rel="noreferrer" data-tooltip="Open the request">
+        <a href={url} target="_blank" rel="noreferrer" data-tooltip="Open the pull request">
           {branch}
         </a>
       ) : (

@@ -35,7 +35,7 @@ export function Choices({ files, notes = [], words, submit }: ChoicesProps): Rea
     .map((file) => {
       const { path, effect, flag, basis } = file;
       const chosen = isChosen(file);
-      const about = `${chosen ? EFFECT_LABELS[effect] : "Leave as it is"}. ${basis && !flag ? BASIS_LABELS[basis] : ""}`;
+      const about = `${chosen ? EFFECT_LABELS[effect] : "Keep as it is"}. ${basis && !flag ? BASIS_LABELS[basis] : ""}`;
       return { path, chosen, about, warning: flag, isProblem: chosen && effect === "conflict" };
     });
   return (
@@ -49,7 +49,7 @@ export function Choices({ files, notes = [], words, submit }: ChoicesProps): Rea
       {notes.length > 0 && <p className="rewind-notes">{notes.join(" ")}</p>}
       {conflicts > 0 && (
         <Callout level="warning" title={`${counted(conflicts, "file")} ${words.cannot}`}>
-          <p>A later change is in the way. Switch the file off to leave it.</p>
+          <p>A file conflicts with a later change. Deselect it to keep it as it is.</p>
         </Callout>
       )}
       {attempt.error && <Failure title={words.failed} text={attempt.error} />}

@@ -7,9 +7,9 @@ import { rewinding, type RewindPreview } from "./protocol.ts";
 import { undo } from "./undo.tsx";
 
 const WORDS = {
-  list: "Files to take back",
-  verb: "Take back",
-  cannot: "cannot be taken back",
+  list: "Files to revert",
+  verb: "Revert",
+  cannot: "cannot be reverted",
   failed: "The thread was not rewound",
   submit: "Rewind",
 };
@@ -38,7 +38,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
     workbench.composers.focus();
     const action = { label: "Undo", run: () => undo(workbench, thread, returned, { model, thinking, mode }) };
     workbench.toast(
-      `Took back ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`,
+      `Rewound ${counted(turns, "turn")}${done.files > 0 ? ` and ${counted(done.files, "file")}` : ""}.`,
       {
         action,
       },
@@ -48,7 +48,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
     <>
       <p>
         The conversation goes back by {counted(turns, "turn")}, to before “{title}”.{" "}
-        {files.length === 0 && "There are no files to take back."}
+        {files.length === 0 && "There are no files to revert."}
       </p>
       <Choices files={files} notes={notes} words={WORDS} submit={rewind} />
     </>

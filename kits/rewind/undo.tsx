@@ -4,9 +4,9 @@ import { Choices } from "./choices.tsx";
 import { rewinding } from "./protocol.ts";
 
 const WORDS = {
-  list: "Files to put back",
-  verb: "Put back",
-  cannot: "cannot be put back",
+  list: "Files to restore",
+  verb: "Restore",
+  cannot: "cannot be restored",
   failed: "The rewind was not undone",
   submit: "Undo the rewind",
 };
@@ -25,7 +25,9 @@ export async function undo(
     const { conversation } = await peer.ask(rewinding, "undo", { thread, keep });
     if (conversation && drafts.of(thread).text === returned) drafts.change(thread, { text: "", ...earlier });
     toast(
-      conversation ? "The rewind is undone." : "The files are back. The conversation has gone on, and stays as it is.",
+      conversation
+        ? "The rewind was undone."
+        : "The files were restored. The conversation has continued since the rewind, so it was not changed.",
     );
   };
   const { files } = await asOneCommand(() => peer.ask(rewinding, "preview-undo", { thread }));

@@ -73,7 +73,9 @@ export default function ServersPanel({ thread, cwd }: StageOwner): ReactNode {
       <Skeleton label="Loading the scripts" lines={2} />
     ) : (
       <Empty icon={Server} title="No scripts or servers">
-        <p>The scripts of a package.json, Makefile or Procfile appear here, with whatever an agent has left running.</p>
+        <p>
+          Scripts from package.json, a Makefile or a Procfile appear here, along with servers that an agent started.
+        </p>
         <Button onClick={() => editScripts(workbench)}>Add a script…</Button>
       </Empty>
     );
@@ -82,7 +84,7 @@ export default function ServersPanel({ thread, cwd }: StageOwner): ReactNode {
     <div className="servers vstack">
       <div className="server-lists">
         {problems.map((problem) => (
-          <Callout key={problem} level="warning" title="Some scripts are missing" text={problem} />
+          <Callout key={problem} level="warning" title="Some scripts could not be read" text={problem} />
         ))}
         <Group title="Servers">{started.map(rowOf)}</Group>
         <Group title="Left running by an agent">{background.map(rowOf)}</Group>

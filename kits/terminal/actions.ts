@@ -37,7 +37,7 @@ export function next({ route }: Workbench): void {
 
 export async function quote(workbench: Workbench): Promise<void> {
   const text = shared.current.panel?.text().trimEnd();
-  if (!text) return workbench.toast("The terminal shows no text.");
+  if (!text) return workbench.toast("The terminal is empty.");
   await addContext(workbench, workbench.route.current.id, { kind: "terminal-output", label: "Terminal", text });
   leave(workbench);
 }

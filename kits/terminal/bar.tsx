@@ -6,8 +6,8 @@ import type { TerminalInfo } from "./protocol.ts";
 
 const BUTTONS = [
   { command: "terminal.run", label: "New terminal", icon: Plus },
-  { command: "terminal.splitRight", label: "Split to the right", icon: Columns2 },
-  { command: "terminal.splitBelow", label: "Split downwards", icon: Rows2 },
+  { command: "terminal.splitRight", label: "Split right", icon: Columns2 },
+  { command: "terminal.splitBelow", label: "Split down", icon: Rows2 },
   { command: "terminal.quote", label: "Add to the prompt", icon: MessageSquareQuote },
   { command: "terminal.close", label: "Close the terminal", icon: Trash2 },
 ];
@@ -37,7 +37,7 @@ export function Bar({ thread, terminals, current, screenReader, setScreenReader 
           );
         })}
       </div>
-      <span className="terminal-way-out caption">{hint("Leave", "terminal.leave")}</span>
+      <span className="terminal-way-out caption">{hint("Move focus out", "terminal.leave")}</span>
       {BUTTONS.map(({ command, label, icon }) => (
         <Button key={command} icon={icon} label={label} onClick={() => commands.run(command)} />
       ))}

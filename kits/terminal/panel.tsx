@@ -65,7 +65,7 @@ function Terminals({
                 thread={thread}
                 cwd={cwd}
                 isCurrent={info === current}
-                label={`Terminal ${terminals.indexOf(info) + 1}. ${hint("Leave", "terminal.leave")}`}
+                label={`Terminal ${terminals.indexOf(info) + 1}. ${hint("Move focus out", "terminal.leave")}`}
                 screenReader={screenReader}
                 currentRef={emulator}
               />

@@ -69,8 +69,10 @@ export default function BranchPicker({ cwd, anchor, pickBase }: BranchPickerProp
       onQuery={setQuery}
       choices={choices}
       stale={loading}
-      empty={error ?? (loading ? "Reading the branches…" : "There is no branch yet.")}
-      footer={pickBase ? "Uncommitted changes stay in the checkout." : "Uncommitted changes go along."}
+      empty={error ?? (loading ? "Reading the branches…" : "There are no branches yet.")}
+      footer={
+        pickBase ? "Uncommitted changes stay in the checkout." : "Uncommitted changes move with you to the branch."
+      }
     />
   );
 }

@@ -25,7 +25,7 @@ export function TeardownNote({ cwd }: { cwd: string }): ReactNode {
     navigation.openSettings("workspace", "teardown");
   };
   return (
-    <Callout level="info" title="The teardown script is left out" actions={<Button onClick={show}>Look at it…</Button>}>
+    <Callout level="info" title="The teardown script will be skipped" actions={<Button onClick={show}>Review…</Button>}>
       <p>It runs only if you trust the project.</p>
     </Callout>
   );

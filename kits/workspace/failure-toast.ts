@@ -3,5 +3,5 @@ import type { Workbench } from "tau/kit/view";
 import { Failure } from "tau/kit/widgets";
 
 export function toastFailure(workbench: Workbench, reason: string): void {
-  Failure.toast(workbench, "That did not work", reason);
+  Failure.toast(workbench, "Something went wrong", reason);
 }

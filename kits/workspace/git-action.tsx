@@ -9,7 +9,7 @@ const STEPS = {
     command: "review.commit",
     verb: "Commit",
     Icon: GitCommitHorizontal,
-    about: "Commit with a suggested message",
+    about: "Commit now with a generated message",
   },
   push: { command: "review.push", verb: "Push", Icon: ArrowUpFromLine, about: "Push the branch" },
 };

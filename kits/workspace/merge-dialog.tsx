@@ -19,13 +19,13 @@ function Plan({ from, into, commits, files, conflicts, uncommitted }: MergePlan)
         </>
       ) : commits === 0 ? (
         <p>
-          There is nothing to merge: <strong>{into}</strong> has every commit of <strong>{from}</strong>.
+          There is nothing to merge: <strong>{into}</strong> already has all commits of <strong>{from}</strong>.
         </p>
       ) : (
         <>
           <p>
-            {counted(commits, "commit")} of <strong>{from}</strong> will go into <strong>{into}</strong> without a
-            conflict, and change {counted(files.length, "file")}.
+            {counted(commits, "commit")} of <strong>{from}</strong> will be merged into <strong>{into}</strong> without
+            a conflict, and change {counted(files.length, "file")}.
           </p>
           <Paths label="Files" paths={files} />
         </>
@@ -69,7 +69,7 @@ export default function MergeDialog({ cwd }: { cwd: string }): ReactNode {
   };
   return (
     <Dialog title="Merge back">
-      {loading ? <Skeleton label="Trying the merge" lines={3} /> : plan && <Plan {...plan} />}
+      {loading ? <Skeleton label="Checking for conflicts" lines={3} /> : plan && <Plan {...plan} />}
       <Failure title="Nothing was merged" text={problem ?? error} />
       <div className="dialog-actions">
         <Button onClick={close}>Cancel</Button>

@@ -13,9 +13,7 @@ export default function OverlapDialog({ overlaps }: { overlaps: readonly Overlap
   };
   return (
     <Dialog title="Changes to the same lines">
-      <p>
-        The work that is merged second is likely to have a conflict. The line numbers are those of this thread's files.
-      </p>
+      <p>Whichever thread is merged second is likely to have a conflict. Line numbers refer to this thread's files.</p>
       {overlaps.map(({ thread, files }) => (
         <div key={thread.id} className="workspace-group">
           <div className="hstack">

@@ -8,8 +8,8 @@ import { type RemovalPlan, workspace } from "./protocol.ts";
 function branchNote({ branch, keepsBranch }: RemovalPlan): string {
   if (!branch) return "";
   return keepsBranch
-    ? `The branch ${branch} stays, with all its commits.`
-    : `The branch ${branch} is merged, and goes too.`;
+    ? `The branch ${branch} is kept, with all its commits.`
+    : `The branch ${branch} is merged, so it will be deleted too.`;
 }
 
 export default function RemoveDialog({ path }: { path: string }): ReactNode {
@@ -22,20 +22,22 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
   };
   return (
     <Dialog title={`Remove the worktree ${format.folderName(path)}`}>
-      {loading && <Skeleton label="Looking for unsaved work" lines={3} />}
+      {loading && <Skeleton label="Checking for uncommitted work" lines={3} />}
       {plan && (
         <>
-          <p>Its folder is deleted, and its threads go on in the project's checkout. {branchNote(plan)}</p>
+          <p>
+            Its folder will be deleted, and its threads will continue in the project's main checkout. {branchNote(plan)}
+          </p>
           {plan.saved.length > 0 && (
-            <p>Git ignores these. You can restore them for 30 days, under Settings → Recovery:</p>
+            <p>Git ignores these files. You can restore them for 30 days, under Settings → Recovery:</p>
           )}
           <Paths label="Ignored files" paths={plan.saved} />
-          {plan.buildOutput.length > 0 && <p>This build output is deleted for good:</p>}
+          {plan.buildOutput.length > 0 && <p>This build output will be permanently deleted:</p>}
           <Paths label="Build output" paths={plan.buildOutput} />
           {plan.submodules.length > 0 && (
             <p>
-              These submodules have commits that only this worktree has. The project's copies keep them, on branches
-              that start with tau-kept/:
+              These submodules have commits that only this worktree has. They are saved in the main checkout's
+              submodules, on branches that start with tau-kept/:
             </p>
           )}
           <Paths label="Submodules" paths={plan.submodules} />
@@ -47,7 +49,7 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
           <TeardownNote cwd={path} />
         </>
       )}
-      <Failure title="The worktree stays" text={problem ?? error} />
+      <Failure title="The worktree was not removed" text={problem ?? error} />
       <Dialog.Actions
         verb={plan && (busy ? "Removing…" : "Remove")}
         look="danger"

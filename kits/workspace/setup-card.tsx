@@ -33,7 +33,7 @@ function Progress({
     if (!phase && resumable) await resume();
   };
   return (
-    <section className="worktree-setup" aria-label="Worktree set-up">
+    <section className="worktree-setup" aria-label="Worktree setup">
       <Callout
         level={running ? "info" : "warning"}
         icon={FolderGit2}
@@ -41,12 +41,14 @@ function Progress({
         actions={
           <>
             {!running && resumable && <Button onClick={() => workbench.attempt(resume)}>Try again</Button>}
-            {!lacksFiles && <Button onClick={() => workbench.attempt(skip)}>Go on without it</Button>}
+            {!lacksFiles && <Button onClick={() => workbench.attempt(skip)}>Skip setup</Button>}
           </>
         }
       >
         <p>
-          {running ? "Your prompt runs when this has ended." : (problem ?? "Its set-up runs before the next turn.")}
+          {running
+            ? "Your prompt will run when this has finished."
+            : (problem ?? "Setup will run before the next turn.")}
         </p>
       </Callout>
       {output && (
@@ -68,10 +70,10 @@ function TrustNote({ project }: { project: string }): ReactNode {
     <div className="worktree-setup">
       <Callout
         level="info"
-        title={`The set-up of ${format.folderName(project)} is left out`}
-        actions={<Button onClick={() => settingsRoute.set({ page: "workspace", project })}>Look at it…</Button>}
+        title={`The setup of ${format.folderName(project)} was skipped`}
+        actions={<Button onClick={() => settingsRoute.set({ page: "workspace", project })}>Review…</Button>}
       >
-        <p>Its script and the files that it lists apply only if you trust the project.</p>
+        <p>The setup script runs, and its files are copied, only if you trust the project.</p>
       </Callout>
     </div>
   );

@@ -17,7 +17,7 @@ async function whileShowing<Result>(workbench: Workbench, text: string, work: Pr
 
 export async function fetch(workbench: Workbench, cwd: string): Promise<void> {
   await whileShowing(workbench, "Fetching…", workbench.peer.ask(workspace, "fetch", { cwd }));
-  workbench.toast("The remotes were fetched.");
+  workbench.toast("Fetched from all remotes.");
 }
 
 async function updateFrom(workbench: Workbench, cwd: string, from: UpdateRequest["from"]): Promise<void> {

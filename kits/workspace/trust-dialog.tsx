@@ -16,7 +16,7 @@ function TrustDialog({ project, settings, choose }: TrustDialogProps): ReactNode
     overlay.close();
   };
   return (
-    <Dialog title="Run the project's set-up?">
+    <Dialog title="Run the project's setup?">
       <p>
         <strong>{format.folderName(project)}</strong> has a set-up for new worktrees. If you trust the project, the
         set-up runs with your permissions, and the project's other settings and extensions apply too.
@@ -31,7 +31,7 @@ function TrustDialog({ project, settings, choose }: TrustDialogProps): ReactNode
         </div>
       ))}
       <Dialog.Actions verb="Trust and run" onClick={answer(true)}>
-        <Button onClick={answer(false)}>Go on without it</Button>
+        <Button onClick={answer(false)}>Skip setup</Button>
       </Dialog.Actions>
     </Dialog>
   );

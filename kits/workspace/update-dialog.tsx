@@ -24,7 +24,7 @@ export default function UpdateDialog({
     <Dialog title={`Update from ${update.source}`}>
       <p>
         {describeUpdate(update)} Nothing has been changed.
-        {update.outcome === "uncommitted" && " Commit them and update again, or leave it to the agent."}
+        {update.outcome === "uncommitted" && " Commit them and update again, or ask the agent to resolve it."}
       </p>
       <Paths label={update.outcome === "conflicts" ? "Conflicts" : "Uncommitted files"} paths={update.files} />
       <Dialog.Actions verb="Ask the agent to resolve" onClick={askAgent} />

@@ -56,11 +56,11 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
   };
   return (
     <Dialog title="Worktrees">
-      <Failure title="They could not be listed" text={error} />
+      <Failure title="The worktrees could not be listed" text={error} />
       {loading && <Skeleton label="Loading the worktrees" lines={3} />}
       {!loading && !error && value.length === 0 && (
         <Empty icon={FolderGit2} title="No worktrees yet">
-          <p>Choose New worktree as you start a thread.</p>
+          <p>Choose “New worktree” when you start a thread.</p>
         </Empty>
       )}
       {value.length > 0 && (
@@ -70,7 +70,7 @@ export default function WorktreesDialog({ cwd }: { cwd: string }): ReactNode {
           ))}
         </ul>
       )}
-      <Failure title="Not all were removed" text={problem} />
+      <Failure title="Some worktrees were not removed" text={problem} />
       {paths.length > 0 && (
         <>
           <p className="caption">Build output is deleted. Other ignored files can be restored for 30 days.</p>

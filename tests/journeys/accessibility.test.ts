@@ -30,7 +30,7 @@ journey("axe finds no violations on the new-thread screen, in a full thread or i
   await tau.list.getByText("A rich thread").click();
   await tau.shows("The cause");
   await auditLayer("rename", () => tau.threadMenu("Rename"));
-  await auditLayer("tree", () => tau.threadMenu("Show the tree"));
+  await auditLayer("tree", () => tau.threadMenu("Show the conversation tree"));
   await auditLayer("image", () =>
     tau
       .button("Image 1")

@@ -88,10 +88,10 @@ journey("a chip acts as one character, and its file is sent only while it is in 
 
   await chooseModel(tau, "Second");
   await tau.button("Send").click();
-  await tau.says("Second cannot see images. Remove three.png, or choose another model.");
+  await tau.says("Second does not support images. Remove three.png, or choose another model.");
   await chooseModel(tau, "First");
   await press(tau, "Home", "!", "Enter");
-  await tau.says("A shell command takes no attachments. Remove three.png.");
+  await tau.says("A shell command cannot have attachments. Remove three.png.");
   await press(tau, "Backspace", "Enter");
   await tau.shows("You said: x [three.png]");
   expect(box.model.prompts).toEqual(["x [three.png]"]);

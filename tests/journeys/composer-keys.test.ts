@@ -123,7 +123,7 @@ journey(
     const tau = await visit();
     await tau.say("Start");
     await tau.shows("Under way.");
-    await tau.page.getByPlaceholder("Steer, or queue a follow-up…").waitFor();
+    await tau.page.getByPlaceholder("Queue a follow-up, or steer the agent…").waitFor();
     // This Escape closes the menu, and must not stop the run as well.
     await tau.composer.pressSequentially("/comp");
     await option(tau, /compact/).waitFor();
@@ -136,7 +136,7 @@ journey(
     await draftIs(tau, "Never mind");
     await expect.poll(() => tau.log.getByText("Queued").count()).toBe(1);
     await tau.say("Sooner", "ControlOrMeta+Enter");
-    await tau.shows("Joins the turn at its next step");
+    await tau.shows("Will be sent after the current step");
     release();
     await tau.shows("You said: Later");
     expect(box.model.prompts).toEqual(["Start", "Sooner", "Later"]);

@@ -122,7 +122,7 @@ journey(
     await tau.page.mouse.up({ clickCount: 2 });
     await tau.button("No").click();
 
-    await tau.page.getByPlaceholder("Answer in text…").fill("Ada");
+    await tau.page.getByPlaceholder("Type your answer…").fill("Ada");
     await hand(tau, "drop", [textFile("cv.txt", "A life")]);
     await draftIs(tau, "Ada [cv.txt] ");
     await press(tau, "Enter");

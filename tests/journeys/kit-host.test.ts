@@ -232,7 +232,7 @@ journey(
 
     expect((await fetch(asking.url, { method: "POST" })).status).toBe(401);
     await tau.threadMenu("Repair");
-    await tau.says("runtime was ended");
+    await tau.says("agent was stopped");
     await expect(asking.call("whose")).rejects.toThrow("belongs to no running thread");
     expect(await reading.call("whose")).toBe(reading.id);
   },

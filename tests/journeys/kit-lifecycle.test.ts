@@ -99,7 +99,7 @@ journey(
     await tau.say(use("own"));
     await tau.shows("The tool gave: Tool own not found");
     await tau.say("/reload");
-    await tau.says("are reloaded");
+    await tau.says("were reloaded");
     expect([
       existsSync(ran),
       existsSync(join(box.state, "kits")),

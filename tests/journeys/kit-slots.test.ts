@@ -47,7 +47,7 @@ journey(
     await tau.palette("Jotting 2");
     await tabs().toEqual(["Note: milk", "Note 2"]);
     await tau.palette("Close the other tabs");
-    await tau.says("There is unsaved work in Note: milk.");
+    await tau.says("You have unsaved changes in Note: milk.");
     await audit(tau, "the question about unsaved work");
     await tau.press("Escape");
     await tau.press("Alt+w");
@@ -67,7 +67,7 @@ journey(
     await tau.says("In front: file:a.txt");
     await tau.button("More tools").click();
     await tau.choose("Low panel");
-    await tau.page.getByRole("region", { name: "Drawer" }).getByText("In the drawer").waitFor();
+    await tau.page.getByRole("region", { name: "Bottom panel" }).getByText("In the drawer").waitFor();
     await tau.palette("Jotting 2");
     await tabs().toEqual(["a.txt", "Note 2"]);
     await tau.page.reload();
@@ -83,7 +83,7 @@ journey(
     await tau.says("In the drawer");
     await box.tau("kit", "off", "test.sample");
     await tabs().toEqual(["a.txt"]);
-    expect(await tau.page.getByRole("region", { name: "Drawer" }).count()).toBe(0);
+    expect(await tau.page.getByRole("region", { name: "Bottom panel" }).count()).toBe(0);
     expect(JSON.parse(readFileSync(join(box.home, ".tau/config.json"), "utf8")).kitSettings).toEqual({
       "test.sample/loud": true,
     });
@@ -142,7 +142,7 @@ journey(
     await tau.settled();
     expect(box.model.requests.at(-1)!.tools).toEqual(["read", "bash", "edit", "write"]);
     // Back to the transcript that was compared.
-    await tau.threadMenu("Show the tree");
+    await tau.threadMenu("Show the conversation tree");
     await tau.page.getByRole("option", { name: /Answer 1\./ }).click();
     await tau.log.getByText("You said: Hello").waitFor({ state: "detached" });
     await expect.poll(all).toEqual(core);

@@ -89,7 +89,7 @@ journey(
     await expect
       .poll(() => listed(tau).allTextContents())
       .toEqual([expect.stringContaining("Second"), expect.stringContaining("First")]);
-    await fromMenu("Sees images");
+    await fromMenu("Supports images");
     await expect.poll(() => listed(tau).count()).toBe(1);
     await tau.press("ArrowDown", "Enter", "Enter");
     await tau.button("Model: First").waitFor();

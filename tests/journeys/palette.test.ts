@@ -60,12 +60,12 @@ journey(
     await tau.button("Detail: Everything").waitFor();
     await tau.say(bash("sleep 600"));
     await tau.button("Stop").waitFor();
-    await tau.palette("Stop the run");
+    await tau.palette("Stop the agent");
     await tau.settled();
 
     await tau.palette("Turns at once");
     await tau.focusIn(tau.page.getByRole("textbox", { name: "Turns at once" }));
-    await tau.palette("New thread on", "Pi");
+    await tau.palette("New thread with agent", "Pi");
     await tau.says("What should project do next?");
   },
 );
@@ -82,7 +82,7 @@ journey("Tau handles /tree, /clone, /fork and /reload itself, and sends none to 
   await tau.settled();
   box.extension("greet", greeting("The second greeting"));
   await tau.say("/reload");
-  await tau.says("are reloaded");
+  await tau.says("were reloaded");
   await tau.say("/greet");
   await tau.shows("The second greeting");
   await tau.settled();

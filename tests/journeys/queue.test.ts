@@ -11,11 +11,11 @@ journey("prompts sent during a turn wait as bubbles, and can be withdrawn or sen
   for (const text of ["Later", "Mistake", "Urgent"]) await tau.say(text);
   await expect.poll(() => tau.button("Send now").count()).toBe(3);
 
-  await tau.button("Return to the composer").nth(1).click();
+  await tau.button("Edit the prompt").nth(1).click();
   await expect.poll(() => tau.button("Send now").count()).toBe(2);
   expect(await tau.composer.inputValue()).toBe("Mistake");
   await tau.button("Send now").last().click();
-  await tau.shows("Joins the turn");
+  await tau.shows("Will be sent after the current step");
   expect(await tau.log.locator("[data-pending] .bubble").allInnerTexts()).toEqual(["Urgent", "Later"]);
   release();
   await tau.shows("You said: Later");
@@ -62,7 +62,7 @@ journey("a prompt written while the host is away waits, survives a reload and is
   const tau = await visit(id);
   await tau.shows("Answer 1.");
   await box.killAll();
-  await tau.says("The host is away");
+  await tau.says("Tau is not running");
   await tau.say("While away");
   await tau.shows("Waiting for the connection");
 
@@ -87,9 +87,9 @@ journey(
       stderr: expect.stringContaining("limit stopped the turn, until"),
     });
     const tau = await visit(id);
-    await tau.list.getByText(/^Limited until/).waitFor();
+    await tau.list.getByText(/^Usage limit reached until/).waitFor();
     await tau.button("Resume at reset").click();
-    await tau.shows("will go on by itself");
+    await tau.shows("will resume automatically");
     await tau.button("Resume now").click();
     await tau.shows("You said: Continue the interrupted work");
 

@@ -48,7 +48,7 @@ journey(
     await tau.says("Really?");
     await box.killAll();
     await box.host();
-    await tau.shows("Held until you send it");
+    await tau.shows("On hold");
     expect(await tau.button("Yes").count()).toBe(0);
     await tau.button("Resume").click();
     await tau.button("Yes").click();
@@ -114,10 +114,10 @@ journey(
     box.write(join(moved, "here.txt"), "");
     const tau = await visit(id);
     await tau.says(join(box.home, "old"));
-    await tau.button("Point at its new place…").click();
+    await tau.button("Locate folder…").click();
     await tau.page.getByRole("combobox").fill("~/mov");
     await tau.page.keyboard.press("Enter");
-    await tau.page.getByText("The project folder is gone").waitFor({ state: "detached" });
+    await tau.page.getByText("The project folder was not found").waitFor({ state: "detached" });
     await tau.say(bash("ls"));
     await tau.shows("The tool gave: here.txt");
 

@@ -88,9 +88,9 @@ journey(
     await tau.page.locator(".pane ins", { hasText: "Added" }).waitFor();
     expect(existsSync(join(box.root, "ran"))).toBe(false);
 
-    await tau.palette("Open a thread on the stage", "Another thread");
-    await tau.page.getByRole("log", { name: "Thread on the stage" }).getByText("Another answer.").waitFor();
-    await audit(tau, "a thread on the stage");
+    await tau.palette("Open a thread to the side", "Another thread");
+    await tau.page.getByRole("log", { name: "Thread in the side panel" }).getByText("Another answer.").waitFor();
+    await audit(tau, "a thread in the side panel");
     await tau.press("ControlOrMeta+Alt+Shift+B");
     await tau.composer.waitFor({ state: "hidden" });
     await audit(tau, "the stage maximized");
@@ -106,9 +106,9 @@ journey(
     await box.tau("link");
     await tau.page.reload();
     await tabs(tau).toEqual(["c.txt", "long.ts", "d.txt", "Another thread"]);
-    await tau.button("Show the chat beside it").waitFor();
+    await tau.button("Restore the side panel").waitFor();
 
-    await tau.tabTo(tau.button("Take over"));
+    await tau.tabTo(tau.button("Switch to this thread"));
     await tau.press("Enter");
     await tau.shows("Another answer.");
     expect(tau.page.url()).toContain(other.id);
@@ -158,14 +158,14 @@ journey(
     await expect.poll(() => tree.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
     const element = (await tree.elementHandle())!;
     await tau.palette("Move the panel");
-    await tau.focusIn(tau.page.getByRole("region", { name: "Drawer" }));
+    await tau.focusIn(tau.page.getByRole("region", { name: "Bottom panel" }));
     expect(await element.evaluate(({ isConnected, scrollTop }) => isConnected && scrollTop > 1000)).toBe(true);
     await tabs(tau).toEqual([]);
     await audit(tau, "the drawer");
-    await tau.tabTo(divider(tau, "Height of the drawer"), "Shift+Tab");
+    await tau.tabTo(divider(tau, "Height of the bottom panel"), "Shift+Tab");
     await tau.press("ArrowUp");
     expect((await sizeOf(tau, "[data-place=drawer]")).height).toBe(296);
-    await tau.tabTo(tau.button("Move to the stage"));
+    await tau.tabTo(tau.button("Move to the side panel"));
     await tau.press("Enter");
     await tabs(tau).toEqual(["Files"]);
     expect(await element.evaluate(({ isConnected }) => isConnected)).toBe(true);

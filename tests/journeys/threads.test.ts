@@ -27,7 +27,7 @@ journey(
     ]);
     await tau.settled();
 
-    await tau.threadMenu("Show the tree");
+    await tau.threadMenu("Show the conversation tree");
     await tau.page.getByRole("option", { name: "Answer 3." }).click();
     await tau.shows("Answer 3.");
     await tau.button("Fork from here").nth(3).click();
@@ -70,7 +70,7 @@ journey("a thread is renamed, exported, trashed, restored and purged from the pa
   await tau.choose("Move to the trash");
   await tau.list.getByText("A better").waitFor({ state: "detached" });
   await tau.button("Trash").click();
-  await tau.button("Delete for good").click();
+  await tau.button("Delete permanently").click();
   await tau.button("Delete").click();
   await tau.says("The trash is empty");
   await tau.says("was permanently deleted");

@@ -122,7 +122,7 @@ journey("a running turn shows its thinking, its output and its time, and can be 
   await tau.button(/^Running printf/).click();
   await expect.poll(() => tau.log.locator(".output:not(.input)").textContent()).toBe("green\n99%");
   await tau.log.locator(".tool .elapsed", { hasText: /[1-9]/ }).waitFor();
-  await tau.button("Interrupt this call").click();
+  await tau.button("Stop this tool call").click();
   await tau.settled();
   await tau.button(/^Run printf.*Stopped/).waitFor();
   await expect.poll(() => box.processes("sleep 600")).toEqual([]);

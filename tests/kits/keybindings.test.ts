@@ -35,7 +35,10 @@ journey("Keybindings: Pi's file is read and written, and an extension's shortcut
   expect(box.model.prompts).toEqual(["Go"]);
 
   const record = async (chord: string) => {
-    await tau.page.getByRole("group", { name: "Show the tree…" }).getByRole("button", { name: "Add a chord" }).click();
+    await tau.page
+      .getByRole("group", { name: "Show the conversation tree…" })
+      .getByRole("button", { name: "Add a chord" })
+      .click();
     await tau.focusIn(tau.page.getByLabel("Chord", { exact: true }));
     await tau.press(chord, "Enter");
   };

@@ -22,7 +22,7 @@ journey(
       await tau.button(`Mode: ${mode}`).waitFor();
     }
     await tau.say("/settings\nand more");
-    await tau.says("/settings takes no text.");
+    await tau.says("/settings does not accept arguments.");
     expect(await tau.composer.inputValue()).toBe("/settings\nand more");
     await tau.say(`/plan ${bash("touch early")}`);
     await tau.shows("The tool gave: In plan mode nothing is changed");

@@ -42,7 +42,7 @@ journey(
     await tau.composer.fill("Compare");
     await hand(tau, "paste", [textFile("notes.txt", "newer notes")]);
     await draftIs(tau, "Compare [notes.txt] ");
-    await more(tau, "Stash", "Bring one back…");
+    await more(tau, "Stash", "Restore a prompt…");
     await option(tau, "A second thought").waitFor();
     await audit(tau, "the stash");
     await tau.pick("Read");
@@ -58,7 +58,7 @@ journey(
     await tau.focusIn(tau.page.getByRole("dialog", { name: "Command palette" }));
     await tau.press("Escape");
     await tau.button("Undo").click();
-    await tau.palette("Bring back a stashed", "A second");
+    await tau.palette("Restore a stashed", "A second");
     await draftIs(tau, "A second thought");
   },
 );

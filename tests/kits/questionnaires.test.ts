@@ -19,11 +19,11 @@ journey(
     await tau.say(use("ask_questions", { questions }));
     await card.getByText("1 of 5").waitFor();
     await card.getByRole("button", { name: /^Postgres/ }).click();
-    await card.getByText("pick any").waitFor();
+    await card.getByText("Select all that apply").waitFor();
     for (const name of [/^Windows/, /^Linux/]) await card.getByRole("checkbox", { name }).click();
     await tau.page.reload();
     await card.getByRole("checkbox", { name: /^Linux/, checked: true }).waitFor();
-    await audit(tau, "pick any");
+    await audit(tau, "Select all that apply");
     await tau.say("and BSD");
     await card.getByText("Which licence?").waitFor();
     await card.getByText("Or type an answer below").waitFor();

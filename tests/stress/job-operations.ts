@@ -198,6 +198,6 @@ export async function operationsIn(box: Sandbox): Promise<Record<string, Operati
     Fork: onCopy(async () => {}, fork),
     Trash: onCopy(fork, trash),
     "Restore a thread": onCopy(inTrash, (peer) => peer.ask(threads, "restore", { id: copy })),
-    "Delete for good": onCopy(inTrash, (peer) => peer.ask(threads, "purge", { id: copy })),
+    "Delete permanently": onCopy(inTrash, (peer) => peer.ask(threads, "purge", { id: copy })),
   };
 }

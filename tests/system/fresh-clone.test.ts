@@ -42,10 +42,10 @@ journey(
     const [release, before] = [box.model.hold("Keep going"), await hostToken()];
     await started.tau.say("Keep going");
     await started.tau.shows("Under way.");
-    edit(join(clone, "ui/composer/composer.tsx"), "Steer, or queue", "Nudge, or queue");
+    edit(join(clone, "ui/composer/composer.tsx"), "Queue a follow-up, or steer", "Queue a follow-up, or nudge");
     edit(join(clone, "kits/access/host.ts"), "This thread is read-only", "This thread may only look");
     await started.tau.say("/reload");
-    await started.tau.page.getByPlaceholder("Nudge, or queue").waitFor({ timeout: 120_000 });
+    await started.tau.page.getByPlaceholder("Queue a follow-up, or nudge").waitFor({ timeout: 120_000 });
     expect(await hostToken()).toBe(before);
     release();
     await started.tau.shows("All done.");
@@ -68,7 +68,7 @@ journey(
     await demo.tau.say("Why is the total wrong?");
     await demo.tau.shows("The test passes.");
     for (const { pid } of box.processes(".scripts/demo.ts")) process.kill(pid, "SIGINT");
-    await demo.tau.says("The host is away");
+    await demo.tau.says("Tau is not running");
 
     const dev = await npm("dev");
     await dev.tau.says("What should project do next?");

@@ -10,7 +10,7 @@ import { MAX_INLINE_PASTE_LENGTH } from "./paste.ts";
 export async function addContext(workbench: Workbench, id: string, context: PromptContext): Promise<void> {
   const { kind, label, text, source } = context;
   if (!/^[\w./-]+$/.test(kind))
-    throw new Error(`A context's kind holds letters, digits and ._/- only, unlike “${kind}”.`);
+    throw new Error(`The kind of a context may contain only letters, digits and ._/-, but it is “${kind}”.`);
   if (text.length > MAX_INLINE_PASTE_LENGTH)
     return attach(workbench, id, [new File([text], `${label}.txt`, { type: "text/plain" })]);
   try {

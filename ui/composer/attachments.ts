@@ -27,7 +27,7 @@ export async function keepFile({ platform }: Workbench, name: string, blob: Blob
 export function placeChip({ drafts, route }: Workbench, id: string, chip: Chip): void {
   const { attachments, text } = drafts.of(id);
   if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
-    throw new Error(`a prompt takes at most ${MAX_ATTACHMENTS} attachments`);
+    throw new Error(`a prompt can have up to ${MAX_ATTACHMENTS} attachments`);
   const name = freeName(chip.name, attachments);
   drafts.change(id, { attachments: [...attachments, { ...chip, name }] });
   const field = route.current.id === id ? composerField() : null;

@@ -27,9 +27,9 @@ const QuestionCard = deferred(() => import("./question-card.tsx"));
 const EditingNote = deferred(() => import("./editing-note.tsx"));
 
 function placeholderOf({ answering, info }: ComposerState): string {
-  if (answering) return "Answer in text…";
-  if (!info?.phase) return "Ask anything, or hand it work…";
-  return info.capabilities.steer ? "Steer, or queue a follow-up…" : "Queue a follow-up…";
+  if (answering) return "Type your answer…";
+  if (!info?.phase) return "Ask a question or describe a task…";
+  return info.capabilities.steer ? "Queue a follow-up, or steer the agent…" : "Queue a follow-up…";
 }
 
 interface ComposerProps {
@@ -123,7 +123,7 @@ function ComposerView({ composer, readingBack, gone }: ComposerProps): ReactNode
         <TextField
           composer={composer}
           key={id}
-          placeholder={gone ? "This thread takes no prompts" : placeholderOf(composer)}
+          placeholder={gone ? "You cannot send prompts to this thread" : placeholderOf(composer)}
           aria-autocomplete="list"
           aria-controls={listsOptions ? MENU_ID : undefined}
           aria-activedescendant={listsOptions ? `${MENU_ID}-${completion.active}` : undefined}

@@ -18,8 +18,8 @@ export function ContextUse({ composer: { info, model } }: { composer: ComposerSt
   const label = used === undefined ? "–" : room ? percent : formatCount(used);
   const about =
     used === undefined
-      ? "The use of the context is not known yet."
-      : `${formatCount(used)}${room ? ` of ${formatCount(room)}` : ""} tokens of context are used.`;
+      ? "Context usage is not known yet."
+      : `${formatCount(used)}${room ? ` of ${formatCount(room)}` : ""} tokens of context used.`;
   const dial = (
     <svg className="dial" viewBox="0 0 16 16" data-full={share >= NEARLY_FULL || undefined} aria-hidden>
       <circle cx="8" cy="8" r="6" />

@@ -42,8 +42,8 @@ export default function EditingNote({
     >
       <p>
         {isLinear
-          ? "The later turns stay in the transcript, but the model no longer sees them."
-          : "Sending it starts a new branch. The later turns stay in the thread's tree."}
+          ? "Later messages stay visible, but the model no longer sees them."
+          : "Sending it starts a new branch of the conversation. Later messages stay in the conversation tree."}
       </p>
     </Callout>
   );

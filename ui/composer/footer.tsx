@@ -22,7 +22,7 @@ function useSendHints(running: boolean): string {
     useStore(preferences.sendShortcut) === "modEnter" ? ["mod+enter", "mod+shift+enter"] : ["enter", "mod+enter"];
   const [first, second] = useStore(preferences.whileRunning) === "steer" ? ["steers", "queues"] : ["queues", "steers"];
   const sends = running
-    ? `${formatChord(usual)} ${first}, ${formatChord(other)} ${second}\n${formatChord("alt+up")} takes the last one back`
+    ? `${formatChord(usual)} ${first}, ${formatChord(other)} ${second}\n${formatChord("alt+up")} edits the last queued prompt`
     : `${formatChord(usual)} sends`;
   return `${sends}\n${formatChord("shift+enter")} starts a new line\n/ commands, $ skills, @ files, ! shell`;
 }

@@ -25,7 +25,7 @@ export default function HistoryPicker({ id }: { id: string }): ReactNode {
       query={query}
       onQuery={setQuery}
       choices={choices}
-      empty={query ? "No prompt matches." : "What you send will be listed here."}
+      empty={query ? "No prompt matches." : "Prompts that you send appear here."}
     />
   );
 }

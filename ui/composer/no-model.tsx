@@ -14,7 +14,7 @@ export function NoModel({ runtime, catalog }: { runtime: string; catalog: Catalo
       <Callout
         level="warning"
         icon={KeyRound}
-        title="This agent cannot run yet"
+        title="This agent is not set up yet"
         actions={<Button onClick={() => navigation.openRuntimeCard(runtime)}>{remedyFor(catalog)}</Button>}
         text={problem}
       />
@@ -27,7 +27,7 @@ export function NoModel({ runtime, catalog }: { runtime: string; catalog: Catalo
       actions={<Button onClick={() => navigation.openSettings("providers", "add")}>Add a provider…</Button>}
     >
       <p>
-        Sign in to a provider, give it an API key, or add a local model server. To look around without one, run{" "}
+        Sign in to a provider, enter an API key, or add a local model server. To try Tau without a model, run{" "}
         <code>npm run demo</code>.
       </p>
       {problem && (

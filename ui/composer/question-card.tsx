@@ -149,7 +149,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
               focusComposer();
             }}
           >
-            Take it back
+            Withdraw answer
           </Button>
         </div>
       )}
@@ -184,7 +184,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             <input
               className="field question-reason"
               aria-label="Reason for the agent"
-              placeholder="Reason, if you deny"
+              placeholder="Reason for denying (optional)"
               maxLength={MAX_REASON_LENGTH}
               value={typed}
               onChange={({ target }) => edit({ typed: target.value })}

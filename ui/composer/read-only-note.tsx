@@ -19,8 +19,8 @@ export default function ReadOnlyNote({ composer, lock }: { composer: ComposerSta
       )}
       <Callout level="info" icon={Eye} title={lock}>
         <p>
-          It cannot {question ? "answer" : "send prompts"}. The host's owner can change that under Settings →
-          Connections.
+          This device cannot {question ? "answer" : "send prompts"}. You can change that on the computer that runs Tau,
+          under Settings → Connections.
         </p>
       </Callout>
       <Region slot={belowComposer} props={{ composer }} />

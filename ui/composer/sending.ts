@@ -122,10 +122,10 @@ export class Composers {
 
     const { text, attachments, shell } = contentOf(draft);
     const [first] = attachedIn(draft);
-    if (shell && first) throw new Error(`A shell command takes no attachments. Remove ${first.name}.`);
+    if (shell && first) throw new Error(`A shell command cannot have attachments. Remove ${first.name}.`);
     const image = attachedIn(draft).find(isImage);
     if (image && model?.images === false)
-      throw new Error(`${model.name} cannot see images. Remove ${image.name}, or choose another model.`);
+      throw new Error(`${model.name} does not support images. Remove ${image.name}, or choose another model.`);
     if (draft.fresh && draft.fresh.cwd === undefined) throw new Error("Choose a project for this thread first.");
     const steer =
       info?.phase !== undefined &&

@@ -9,8 +9,8 @@ export function runSlashCommand(workbench: Workbench, id: string): boolean {
   const [, name, text] = /^\/(\S+)(?:\s+([^]+))?$/.exec(typed.trim()) ?? [];
   const command = registry.read(commands).findLast(({ slash }) => slash && slash === name);
   if (!command) return false;
-  if (command.available?.(workbench) === false) toast(`/${name} has nothing to work on here.`);
-  else if (text !== undefined && !command.takesText) toast(`/${name} takes no text. Send it alone.`);
+  if (command.available?.(workbench) === false) toast(`/${name} is not available here.`);
+  else if (text !== undefined && !command.takesText) toast(`/${name} does not accept arguments. Send it on its own.`);
   else {
     drafts.change(id, { text: "" });
     if (text === undefined) workbench.commands.run(command.id);

@@ -13,8 +13,8 @@ export default function SubAgentNote({ info: { parent = "" } }: { info: ThreadIn
       <Callout
         level="info"
         icon={Network}
-        title="This sub-agent takes prompts only from its parent"
-        actions={<Button onClick={() => navigation.openThread(parent)}>Open its parent</Button>}
+        title="Only the parent thread can send prompts to this sub-agent"
+        actions={<Button onClick={() => navigation.openThread(parent)}>Open the parent thread</Button>}
       />
     </div>
   );

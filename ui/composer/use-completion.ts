@@ -110,7 +110,7 @@ export function useCompletion(
           offered.map((one) => ({ ...one, label: one.name.slice(1) })),
           trigger?.query ?? "",
         ).slice(0, MAX_SUGGESTIONS);
-  const status = found.length > 0 ? undefined : (error ?? (loading ? "Looking…" : undefined));
+  const status = found.length > 0 ? undefined : (error ?? (loading ? "Searching…" : undefined));
   const suggestions = trigger && (found.length > 0 || status) ? found : undefined;
   const active = cursor.query === trigger?.query ? Math.min(cursor.index, found.length - 1) : 0;
 

@@ -90,11 +90,13 @@ export default function Diagram({ source, streaming }: { source: string; streami
         <CodeLines code={source} language="mermaid" />
       ) : (
         <div className="diagram-picture" tabIndex={0} data-full-size={isFullSize || undefined}>
-          {picture ? <PictureImage picture={picture} /> : <p>Drawing the diagram…</p>}
+          {picture ? <PictureImage picture={picture} /> : <p>Rendering the diagram…</p>}
         </div>
       )}
       {failed && (
-        <p className="diagram-problem">This diagram could not be drawn. {problem.split("\n", 1)[0]?.slice(0, 300)}</p>
+        <p className="diagram-problem">
+          This diagram could not be rendered. {problem.split("\n", 1)[0]?.slice(0, 300)}
+        </p>
       )}
     </div>
   );

@@ -51,9 +51,7 @@ export class DrawingWorker<Request, Value> {
     if (!this.#worker) {
       this.#worker = this.#start();
       this.#worker.addEventListener("message", ({ data }: MessageEvent<string>) => this.#answered(data));
-      this.#worker.addEventListener("error", () =>
-        this.#giveUp(Infinity, "The code that draws it could not be fetched."),
-      );
+      this.#worker.addEventListener("error", () => this.#giveUp(Infinity, "The renderer could not be loaded."));
     }
     this.#worker.postMessage(key);
     this.#deadline ??= this.#startDeadline();

@@ -35,7 +35,7 @@ function Formula({ tex, display, source }: MathRequest & { source: string }): Re
     return (
       <code
         className="formula-failed"
-        data-tooltip={`This formula could not be typeset. ${problem.split("\n", 1)[0]?.trim()}`}
+        data-tooltip={`This formula could not be rendered. ${problem.split("\n", 1)[0]?.trim()}`}
       >
         {source}
       </code>

@@ -18,7 +18,7 @@ export function chooseModel(workbench: Workbench, id: string, { key, runtime, mo
     const opened = workbench.route.current.id;
     if (restricts(composer.access)) drafts.change(opened, { access: composer.access });
     attempt(() => workbench.composers.carryMode(opened, composer.mode));
-    return toast(`A thread keeps its runtime, so this is a new one on ${model.name}.`, {
+    return toast(`A thread cannot switch agents, so Tau started a new thread with ${model.name}.`, {
       action: way && { label: way.label, run: () => way.run(workbench, id, to) },
     });
   }

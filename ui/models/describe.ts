@@ -18,7 +18,7 @@ export function detailsOf(offering: Offering): string {
   const { model, providerName, ownPrice } = offering;
   const price = priceOf(offering);
   const rate = price ? `${price} per million tokens${ownPrice ? " (your price)" : ""}` : "no price listed";
-  const billing = model.subscription ? `incl. in your plan${price ? `; by API ${rate}` : ""}` : rate;
+  const billing = model.subscription ? `included in your subscription${price ? `; API price: ${rate}` : ""}` : rate;
   const context = model.contextWindow > 0 ? `${formatCount(model.contextWindow)} context` : [];
   const released = model.releasedAt === undefined ? [] : MONTH.format(model.releasedAt);
   return [providerName, released, context, billing].flat().join(" · ");

@@ -20,7 +20,7 @@ export function NothingListed({ runtime, searching, setUp }: NothingListedProps)
     return (
       <div className="picker-empty">
         <output>
-          <CodeSpans text={catalog.problem ?? `${label} has no provider to use yet.`} />
+          <CodeSpans text={catalog.problem ?? `${label} has no provider set up yet.`} />
         </output>
         <Button onClick={setUp}>{remedyFor(catalog)}</Button>
       </div>
@@ -30,7 +30,7 @@ export function NothingListed({ runtime, searching, setUp }: NothingListedProps)
       ? `Asking ${label} for its models…`
       : searching || runtime
         ? "No model matches."
-        : `Nothing is pinned. A model's star pins it, and so does ${formatChord("alt+enter")}.`;
+        : `No models are pinned. To pin one, click its star or press ${formatChord("alt+enter")}.`;
   return <output className="picker-empty">{text}</output>;
 }
 

@@ -102,7 +102,7 @@ export function ModelRow({ row, marks, current, favourite, selected, pin, hide }
         icon={hidden ? Eye : EyeOff}
         name="hide"
         on={false}
-        tooltip={hidden ? "Show it again" : "Hide it"}
+        tooltip={hidden ? "Show this model" : "Hide this model"}
         act={() => hide(offering)}
       />
       <RowAction

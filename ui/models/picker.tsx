@@ -266,7 +266,7 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
             cursor={levelAt}
             current={thinking}
             usual={runtimes.find((runtime) => runtime.id === props.runtime)?.catalog?.defaultThinking}
-            note={inUse ? `${inUse.model.name} has no levels to choose from.` : "Choose a model first."}
+            note={inUse ? `${inUse.model.name} has no thinking levels.` : "Choose a model first."}
             choose={chooseLevel}
           />
         </div>

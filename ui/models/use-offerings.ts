@@ -54,7 +54,7 @@ export function useOfferings(runtimes: readonly RuntimeEntry[], project: string 
   );
 }
 
-const UNREADY = { missing: "not installed", "signed-out": "sign-in needed", outdated: "too old" };
+const UNREADY = { missing: "not installed", "signed-out": "sign-in needed", outdated: "update needed" };
 
 /** Says whether a runtime is ready, and describes its state in a few words. */
 export function stateOfRuntime({ catalog }: Pick<RuntimeEntry, "catalog">): { ready: boolean; text: string } {

@@ -161,7 +161,7 @@ export default function Palette({ menu: first }: { menu?: PaletteMenu }): ReactN
   const pending = sections.some((section) => section.pending);
   const scanning =
     scan &&
-    `Still reading threads (${scan.done.toLocaleString()} of ${scan.total.toLocaleString()}), so there may be more.`;
+    `Still indexing threads (${scan.done.toLocaleString()} of ${scan.total.toLocaleString()}). More results may appear.`;
   return (
     <Dialog title="Command palette" size="picker">
       {back && (

@@ -42,7 +42,7 @@ async function byText(
 ): Promise<PaletteRow[]> {
   const { peer, list, connection } = workbench;
   if (text === "") return [];
-  if (!connection.getSnapshot().matches({ linked: "online" })) throw new Error("the host is away.");
+  if (!connection.getSnapshot().matches({ linked: "online" })) throw new Error("Tau is not connected.");
   const complete = list.current.status === "ready" && !list.current.state.scan;
   const hits = await peer.ask(threads, "search", { text, limit: MAX_HITS, complete });
   return hits

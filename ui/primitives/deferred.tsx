@@ -10,7 +10,7 @@ import {
 import { useWorkbench } from "../workbench.ts";
 import { closeToast, toast } from "./toasts.tsx";
 
-const WAITING = "Part of this page could not be fetched. It appears once the connection is back.";
+const WAITING = "Part of this page could not be loaded. It will appear once the connection is back.";
 
 /**
  * A component whose code is fetched on first use. React's own `lazy` would delay it by another 300 ms. A failed fetch
@@ -33,7 +33,7 @@ export function deferred<Props extends object>(
         // A dialog that opened minutes later would take the focus from whatever the user is doing then.
         if (isValidElement(overlay.current) && overlay.current.type === Deferred) {
           overlay.set(undefined);
-          return toast("That could not be fetched. Try again once the connection is back.", { level: "error" });
+          return toast("That could not be loaded. Try again once the connection is back.", { level: "error" });
         }
         if (++failures === 1) {
           toast(WAITING, { level: "warning" });
@@ -41,7 +41,7 @@ export function deferred<Props extends object>(
         } else if (failures === 2) {
           // Some browsers remember a failed import, and an update removes the old files.
           const action = { label: "Reload", run: () => location.reload() };
-          toast("Part of this page could not be fetched.", { level: "error", action });
+          toast("Part of this page could not be loaded.", { level: "error", action });
         }
       };
       const fetchView = (): void => {

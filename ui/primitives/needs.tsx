@@ -8,7 +8,7 @@ import { Empty } from "./feedback.tsx";
 export function Needs({ access, children }: { access: Access; children: ReactNode }): ReactNode {
   const lock = useLock(access);
   return lock ? (
-    <Empty icon={Lock} title="Not on this device">
+    <Empty icon={Lock} title="Not available on this device">
       {lock}
     </Empty>
   ) : (

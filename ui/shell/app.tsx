@@ -44,10 +44,10 @@ function Screen(): ReactNode {
         {desktop ? (
           <HostState />
         ) : fault !== "host" ? (
-          <p>This page connects as soon as it can reach the host.</p>
+          <p>This page reconnects as soon as it can reach Tau.</p>
         ) : (
           <p>
-            Run <code>tau</code> in a terminal. This page connects as soon as it is back.
+            Run <code>tau</code> in a terminal to start it. This page reconnects automatically.
           </p>
         )}
       </Gate>

@@ -40,13 +40,13 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
         <Callout
           level="warning"
           icon={FolderX}
-          title="The project folder is gone"
+          title="The project folder was not found"
           actions={
             <Button
               needs="write"
               onClick={() => attempt(async () => (await picking()).locateProject(workbench, info.cwd))}
             >
-              Point at its new place…
+              Locate folder…
             </Button>
           }
         >
@@ -70,7 +70,7 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
                   look="primary"
                   onClick={() => attempt(() => workbench.composers.resume(info.id, "go-on"))}
                 >
-                  Go on from Tau's transcript
+                  Continue from Tau's transcript
                 </Button>
               ) : (
                 <Button onClick={() => workbench.navigation.openRuntimeCard(info.runtime)}>Providers</Button>

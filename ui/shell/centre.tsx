@@ -64,7 +64,10 @@ export function Centre({ width, height, covered }: { width: number; height: numb
       style={{ "--chat": `${chatWidth}px`, "--drawer": `${hasDrawer ? drawerHeight : 0}px` }}
     >
       {page === undefined ? (
-        <Conversation stage={shows !== "chat" ? "shown" : tabs.length > 0 ? "hidden" : "empty"} covered={shows === "stage"} />
+        <Conversation
+          stage={shows !== "chat" ? "shown" : tabs.length > 0 ? "hidden" : "empty"}
+          covered={shows === "stage"}
+        />
       ) : (
         <PageView id={page} covered={shows === "stage"} />
       )}
@@ -90,7 +93,7 @@ export function Centre({ width, height, covered }: { width: number; height: numb
           drawerDivider={
             <Resizer
               className="drawer-divider"
-              label="Height of the drawer"
+              label="Height of the bottom panel"
               edge="top"
               size={drawerHeight}
               usual={DRAWER.usual}

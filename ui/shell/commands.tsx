@@ -54,7 +54,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       slash: "new",
       run: (workbench) => newThread(workbench),
     },
-    { id: "thread.newOn", title: "New thread on…", menu: choiceLevel("New thread on", "runtimes") },
+    { id: "thread.newOn", title: "New thread with agent…", menu: choiceLevel("New thread with agent", "runtimes") },
     {
       id: "threads.search",
       needs: "read",
@@ -65,7 +65,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
     },
     {
       id: "thread.stop",
-      title: "Stop the run",
+      title: "Stop the agent",
       icon: CircleStop,
       keys: ["escape"],
       when: "!stageFocus && !drawerFocus",
@@ -155,12 +155,12 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       needs: "read",
       title: "Set transcript detail…",
       icon: ListCollapse,
-      menu: choiceLevel("Detail of this thread", "details"),
+      menu: choiceLevel("Transcript detail", "details"),
     },
     {
       id: "transcript.detail",
       needs: "read",
-      title: "Next level of detail",
+      title: "Cycle transcript detail",
       keys: ["mod+shift+t", "alt+shift+t"],
       run: cycleDetail,
     },
@@ -183,9 +183,9 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
     {
       id: "stage.thread",
       needs: "read",
-      title: "Open a thread on the stage…",
+      title: "Open a thread to the side…",
       icon: PanelRight,
-      menu: threadLevel("Open on the stage", "beside"),
+      menu: threadLevel("Open to the side", "beside"),
     },
   ],
   Workbench: [

@@ -27,14 +27,14 @@ function Spent({ usage: { cost, covered, tokens, turns } }: { usage: Usage }): R
         </span>
       )}
       {tokens > 0 && cost + covered === 0 && (
-        <span className="spent" data-tooltip="No price is known.">
+        <span className="spent" data-tooltip="The price of this model is not known.">
           {formatCount(tokens)} tokens
         </span>
       )}
       {covered > 0 && (
         <span
           className="spent"
-          data-tooltip="A subscription covered this. The figure is what the API would have charged."
+          data-tooltip="Included in your subscription. This is what the same usage would cost through the API."
         >
           {formatCost(covered)} on plan
         </span>

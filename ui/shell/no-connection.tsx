@@ -16,9 +16,9 @@ export function useLinkFault(): "host" | "device" | "unknown" {
 }
 
 export const FAULT_TITLES = {
-  host: "The host is away",
+  host: "Tau is not running",
   device: "This device is offline",
-  unknown: "No connection to the host",
+  unknown: "Cannot connect to Tau",
 };
 
 export function NoConnection(): ReactNode {
@@ -27,12 +27,12 @@ export function NoConnection(): ReactNode {
     <Callout level="warning" icon={fault === "host" ? Unplug : WifiOff} title={FAULT_TITLES[fault]}>
       {fault === "host" ? (
         <p>
-          What you send waits here until it is back. If it has stopped, <code>tau</code> starts it again.
+          Run <code>tau</code> in a terminal to start it again. Your prompts are kept, and sent when it is back.
         </p>
       ) : (
         <p>
-          What you send waits here until the connection is back.
-          {fault === "unknown" && " Check this device's network, and that the host's machine is awake."}
+          Your prompts are kept, and sent when the connection is back.
+          {fault === "unknown" && " Check this device's network, and that the computer that runs Tau is awake."}
         </p>
       )}
     </Callout>

@@ -15,11 +15,11 @@ export async function reload(workbench: Workbench): Promise<void> {
   forgetCommands();
   if (window && platform.desktop && whereabouts.machine === undefined) return workbench.commands.run("window.relaunch");
   if (page) return location.reload();
-  const threads = running === 1 ? "The running thread follows" : `${running} running threads follow`;
+  const threads = running === 1 ? "The running thread reloads" : `${running} running threads reload`;
   const later = restarts
-    ? " The host restarts as soon as no turn runs."
+    ? " Tau restarts as soon as no agent is working."
     : running > 0
-      ? ` ${threads} after the turn.`
+      ? ` ${threads} after the current turn.`
       : "";
-  toast(`Settings, kits, models, extensions and skills are reloaded.${later}`);
+  toast(`Settings, kits, models, extensions and skills were reloaded.${later}`);
 }

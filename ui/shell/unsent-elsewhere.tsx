@@ -45,7 +45,7 @@ async function isOrphaned(workbench: Workbench, { hostId, thread, start }: Outbo
 async function edit(workbench: Workbench, item: OutboxItem): Promise<void> {
   const isGone = await isOrphaned(workbench, item);
   if (!workbench.outbox.current.all.some(({ id, cancelled }) => id === item.id && !cancelled))
-    throw new Error("That prompt is no longer waiting.");
+    throw new Error("That prompt is no longer in the queue.");
   if (isGone) return moveToNewDraft(workbench, item);
   const { outbox, whereabouts, views } = workbench;
   const { id, thread, hostId, answer, content } = item;
@@ -66,12 +66,12 @@ function Failure({ item }: { item: OutboxItem }): ReactNode {
   return (
     <Callout
       level="warning"
-      title={answer ? `Your answer “${content.text}” was not used` : `“${content.text}” could not be taken back`}
+      title={answer ? `Your answer “${content.text}” was not used` : `“${content.text}” could not be withdrawn`}
       actions={
         <>
           {answer?.typed && (
             <Button icon={Pencil} onClick={() => attempt(() => edit(workbench, item))}>
-              Return to the composer
+              Edit the prompt
             </Button>
           )}
           <Button onClick={() => workbench.outbox.send({ type: "discard", id })}>Dismiss</Button>

@@ -25,14 +25,14 @@ function movePanel(workbench: Workbench): void {
 export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
   {
     id: "stage.toggle",
-    title: "Show or hide the stage",
+    title: "Show or hide the side panel",
     icon: PanelRight,
     keys: ["mod+alt+b"],
     run: ({ stage }) => (isInView() ? stage.send({ type: "hide" }) : stage.show()),
   },
   {
     id: "stage.maximize",
-    title: "Maximize or restore the stage",
+    title: "Maximize or restore the side panel",
     icon: Maximize2,
     keys: ["mod+alt+shift+b"],
     run({ stage }) {
@@ -43,7 +43,7 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
   },
   {
     id: "stage.focus",
-    title: "Move between the chat and the stage",
+    title: "Switch focus between the chat and the side panel",
     icon: Columns2,
     keys: ["mod+\\"],
     run({ stage }) {
@@ -63,7 +63,7 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
   },
   {
     id: "tab.dismiss",
-    title: "Close the tab that has the keyboard",
+    title: "Close the focused tab",
     keys: ["escape"],
     when: "stageFocus && !editableFocus",
     unlisted: true,
@@ -97,7 +97,7 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
   },
   {
     id: "panel.move",
-    title: "Move the panel between stage and drawer",
+    title: "Move the panel to the side or the bottom",
     icon: PanelBottom,
     available: (workbench) =>
       (isInView() && workbench.stage.activeTab?.target.kind === "panel") || drawerOf(workbench) !== undefined,
@@ -105,7 +105,7 @@ export const STAGE_COMMANDS: readonly Omit<Command, "group">[] = [
   },
   {
     id: "drawer.close",
-    title: "Close the drawer",
+    title: "Close the bottom panel",
     available: (workbench) => drawerOf(workbench) !== undefined,
     run: (workbench) => workbench.stage.closePanel(drawerOf(workbench) ?? ""),
   },

@@ -54,8 +54,8 @@ export function FileTab({ tab: { target, preview, requests }, owner, revision }:
       {source && view ? (
         <source.View key={`${cwd} ${view}`} {...owner} {...{ cwd, path, view, line, requests, revision }} />
       ) : (
-        <Empty icon={FileQuestion} title="No kit shows files">
-          Switch Files on under Settings → Extensions.
+        <Empty icon={FileQuestion} title="The file viewer is turned off">
+          Turn on Files under Settings → Extensions.
         </Empty>
       )}
     </>

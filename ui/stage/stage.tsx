@@ -61,8 +61,8 @@ function Content({ tab, owner, revision }: ContentProps): ReactNode {
       </Needs>
     );
   return (
-    <Empty icon={CircleSlash} title="Its kit is not on">
-      This tab is kept until it is. Settings → Extensions lists the kits.
+    <Empty icon={CircleSlash} title="This tab's extension is turned off">
+      Turn it on under Settings → Extensions to see this tab again.
     </Empty>
   );
 }
@@ -105,7 +105,7 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
   return (
     <section
       className="pane vstack"
-      aria-label={inDrawer ? "Drawer" : `${face.title} tab`}
+      aria-label={inDrawer ? "Bottom panel" : `${face.title} tab`}
       role={alone && place === "front" ? "main" : undefined}
       data-place={place}
       data-keys={inDrawer ? "drawerFocus" : "stageFocus"}
@@ -117,8 +117,8 @@ function Pane({ face, place, alone, divider, ...content }: PaneProps): ReactNode
           <face.icon />
           <h2 className="cut">{face.title}</h2>
           <span className="grow">{face.badge}</span>
-          <Button icon={PanelRight} label="Move to the stage" onClick={() => workbench.stage.openTab(target)} />
-          <Button icon={X} label="Close the drawer" onClick={() => workbench.stage.closePanel(target.panel)} />
+          <Button icon={PanelRight} label="Move to the side panel" onClick={() => workbench.stage.openTab(target)} />
+          <Button icon={X} label="Close the bottom panel" onClick={() => workbench.stage.closePanel(target.panel)} />
         </div>
       )}
       <div
@@ -169,15 +169,15 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
   return (
     <>
       {shows !== "chat" && (
-        <section className="stage-strip hstack" aria-label="Stage" data-keys="stageFocus">
-          {shows === "both" ? chatDivider : <h1 className="for-readers">Stage</h1>}
+        <section className="stage-strip hstack" aria-label="Side panel" data-keys="stageFocus">
+          {shows === "both" ? chatDivider : <h1 className="for-readers">Side panel</h1>}
           <TabStrip stage={stage} owner={owner} labelOf={labelOf} alone={shows === "stage"} />
         </section>
       )}
       {shows !== "chat" && tabs.length === 0 && (
         <section
           className="pane vstack"
-          aria-label="Empty stage"
+          aria-label="Empty side panel"
           role={shows === "stage" ? "main" : undefined}
           data-place="front"
         >
@@ -205,7 +205,7 @@ export default function Stage({ stage, owner, shows, chatDivider, drawerDivider 
           confirm={() => workbench.stage.send({ type: "discard" })}
           onDismiss={() => workbench.stage.send({ type: "keep" })}
         >
-          There is unsaved work in {new Intl.ListFormat("en").format(unsaved)}.
+          You have unsaved changes in {new Intl.ListFormat("en").format(unsaved)}.
         </Dialog>
       )}
     </>

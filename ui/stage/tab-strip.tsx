@@ -20,7 +20,9 @@ function menuOf({ stage }: Workbench, tabs: readonly Tab[], { id, preview, targe
     { label: "Close to the right", disabled: tabs.at(-1)?.id === id, run: close("right") },
     "separator",
     { label: preview ? "Pin" : "Unpin", run: () => stage.send({ type: "pin", id, pinned: preview }) },
-    ...(target.kind === "panel" ? [{ label: "Move to the drawer", run: () => stage.moveToDrawer(target.panel) }] : []),
+    ...(target.kind === "panel"
+      ? [{ label: "Move to the bottom panel", run: () => stage.moveToDrawer(target.panel) }]
+      : []),
   ];
 }
 
@@ -123,8 +125,8 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
     });
   const maximized = layoutOf(stage) === "maximized";
   const centre = maximized
-    ? { icon: Minimize2, label: "Show the chat beside it" }
-    : { icon: Maximize2, label: "Maximize the stage" };
+    ? { icon: Minimize2, label: "Restore the side panel" }
+    : { icon: Maximize2, label: "Maximize the side panel" };
 
   return (
     <>

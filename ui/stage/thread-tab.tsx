@@ -24,7 +24,7 @@ export function ThreadReading({ thread, watch, action, children }: ThreadReading
     return (
       <Empty
         icon={MessageSquareOff}
-        title={refusal.code === "not-found" ? "This thread is gone" : "This thread cannot be shown"}
+        title={refusal.code === "not-found" ? "This thread no longer exists" : "This thread cannot be shown"}
       >
         {refusal.message}
       </Empty>
@@ -54,7 +54,7 @@ export function ThreadTab({ thread }: { thread: string }): ReactNode {
   const takesPrompts = useWatched(watch, ({ info }) => !info.subAgent);
   const action = (
     <Button onClick={() => workbench.navigation.openThread(thread)}>
-      {takesPrompts === false ? "Open" : "Take over"}
+      {takesPrompts === false ? "Open" : "Switch to this thread"}
     </Button>
   );
   return <ThreadReading thread={thread} watch={watch} action={action} />;

@@ -24,7 +24,7 @@ async function exportThread({ peer, platform }: Workbench, { id, title }: Thread
 
 async function repair({ peer }: Workbench, { id }: ThreadRow): Promise<void> {
   await peer.ask(threadAt(id), "repair", {});
-  toast("The thread's runtime was ended and its open tool calls were closed. It takes prompts again.");
+  toast("The agent was stopped and its unfinished tool calls were closed. You can send prompts again.");
 }
 
 type Undo = () => Promise<void>;
@@ -49,7 +49,8 @@ async function trashAll(workbench: Workbench, rows: readonly ThreadRow[]): Promi
   try {
     for (const row of rows) undos.push(await trash(workbench, row));
   } finally {
-    const text = undos.length === 1 ? "The thread is in the trash." : `${undos.length} threads are in the trash.`;
+    const text =
+      undos.length === 1 ? "The thread was moved to the trash." : `${undos.length} threads are in the trash.`;
     if (undos.length > 0)
       toast(text, { action: { label: "Undo", run: () => Promise.all(undos.map((undo) => undo())) } });
   }
@@ -59,7 +60,7 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
   {
     id: "stage",
     needs: "read",
-    title: "Open on the stage",
+    title: "Open to the side",
     icon: PanelRight,
     available: ({ route, form }, { id }) => route.current.id !== id && form.current !== "phone",
     run: ({ stage }, { id }) => stage.openTab({ kind: "thread", thread: id }),
@@ -85,7 +86,7 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
   {
     id: "tree",
     needs: "read",
-    title: "Show the tree…",
+    title: "Show the conversation tree…",
     icon: GitBranch,
     run: ({ overlay }, { id }) => overlay.set(<TreeDialog thread={id} />),
   },

@@ -46,7 +46,7 @@ export function locateProject({ peer, overlay }: Workbench, from: string): void 
     const moved = await peer.ask(threads, "relocate", { from, to });
     toast(`${moved.threads === 1 ? "The thread now runs" : `${moved.threads} threads now run`} in ${to}.`);
   };
-  overlay.set(<ProjectPicker title={`The new place of ${folderName(from)}`} projects={[]} places={[]} pick={pick} />);
+  overlay.set(<ProjectPicker title={`New location of ${folderName(from)}`} projects={[]} places={[]} pick={pick} />);
 }
 
 async function askForFolder(
@@ -87,7 +87,7 @@ export function addFolder(workbench: Workbench, thread: ThreadRow): Promise<void
   const present = views.view(id)?.info.addedProjects ?? addedFolders ?? [];
   return askForFolder(workbench, [project, ...present], async (path) => {
     await peer.ask(threadAt(id), "add-folder", { path, ownFolder });
-    toast(`The thread works in ${folderName(path)} too, from its next turn on.`);
+    toast(`The thread works in ${folderName(path)} too, starting with its next turn.`);
   });
 }
 

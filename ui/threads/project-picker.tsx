@@ -171,7 +171,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
       choices={choices}
       stale={prefix !== undefined && folders.loading}
       empty={folders.error ?? `There is no folder ${query}.`}
-      footer={prefix === undefined ? title : `${title}. Tab goes into a folder; Enter chooses it.`}
+      footer={prefix === undefined ? title : `${title}. Tab opens a folder, and Enter selects it.`}
     />
   );
 }

@@ -29,9 +29,9 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
       toast(`“${titleOrUntitled(title)}” was permanently deleted.`);
     };
     overlay.set(
-      <Dialog title="Delete for good?" verb="Delete" notes={stays} confirm={purge}>
-        “{titleOrUntitled(title)}” will be erased with its attachments, checkpoints and logs, and cannot be brought
-        back. Its forks and your project's files stay.
+      <Dialog title="Delete permanently?" verb="Delete" notes={stays} confirm={purge}>
+        “{titleOrUntitled(title)}” will be deleted with its attachments, checkpoints and logs. This cannot be undone.
+        Its forks and your project's files are kept.
       </Dialog>,
     );
   };
@@ -42,7 +42,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
       {!trashed && !error && <Skeleton label="Loading the trash" />}
       {trashed?.length === 0 && (
         <Empty icon={Trash2} title="The trash is empty">
-          A deleted thread waits here for 30 days.
+          Deleted threads are kept here for 30 days.
         </Empty>
       )}
       <ul className="dialog-list" hidden={!trashed?.length}>
@@ -57,7 +57,7 @@ export default function TrashDialog({ purging }: { purging?: string }): ReactNod
             <Button needs="write" onClick={() => attempt(() => restore(thread.id))}>
               Restore
             </Button>
-            <Button needs="write" icon={Trash2} label="Delete for good" onClick={() => askToPurge(thread)} />
+            <Button needs="write" icon={Trash2} label="Delete permanently" onClick={() => askToPurge(thread)} />
           </li>
         ))}
       </ul>

@@ -50,7 +50,7 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
     }));
   return (
     <PickerOverlay
-      title="The thread's tree"
+      title="Conversation tree"
       label="Branches"
       placeholder="Filter the tree"
       query={query}
@@ -59,7 +59,7 @@ export default function TreeDialog({ thread }: { thread: string }): ReactNode {
       stale={loading}
       startOn={current}
       empty={error ?? (loading ? "Reading the thread…" : "Nothing matches.")}
-      footer={lock ?? "Choose a reply to go on from it, or a prompt to edit it. No branch is ever removed."}
+      footer={lock ?? "Choose a reply to continue from it, or a prompt to edit it. All branches are kept."}
     />
   );
 }

@@ -70,7 +70,9 @@ export function PendingList({ thread, prompts, readOnly }: PendingListProps): Re
             )
           }
         >
-          {held > 1 && <p>They go on in this order. If you send one now, it goes first and the others follow it.</p>}
+          {held > 1 && (
+            <p>They will be sent in this order. If you send one now, it goes first and the others follow it.</p>
+          )}
         </Callout>
       )}
     </>

@@ -12,15 +12,15 @@ import { Cause, PromptText } from "./message-rows.tsx";
 const LABELS: Record<Pending["state"], string> = {
   next: "",
   waiting: "Queued",
-  held: "Held until you send it",
-  steering: "Joins the turn at its next step",
+  held: "On hold",
+  steering: "Will be sent after the current step",
   sending: "Sending",
   late: "Not delivered yet",
   offline: "Waiting for the connection",
-  blocked: "Waits for the prompt that was not sent",
+  blocked: "Waiting for an earlier prompt that was not sent",
   refused: "Not sent",
-  unconfirmed: "Not confirmed",
-  cancelling: "Taken back here. The host has not confirmed that yet",
+  unconfirmed: "Delivery not confirmed",
+  cancelling: "Cancelling. Waiting for confirmation",
 };
 
 export function labelOf({ state, refusal }: Pick<Pending, "state" | "refusal">, thread: string): string {
@@ -58,7 +58,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
               needs="write"
               icon={ArrowUp}
               label="Send now"
-              tooltip={releases ? "Send now. The other held prompts follow it." : undefined}
+              tooltip={releases ? "Send now. The other prompts on hold follow it." : undefined}
               onClick={() => attempt(() => workbench.composers.sendNow(thread, id))}
             />
           )}
@@ -74,7 +74,7 @@ export function PendingPrompt({ thread, prompt, readOnly, differs, releases }: P
             <Button
               needs="write"
               icon={Pencil}
-              label="Return to the composer"
+              label="Edit the prompt"
               onClick={() => attempt(() => returnToComposer(workbench, thread, id))}
             />
           )}

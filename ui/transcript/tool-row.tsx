@@ -169,8 +169,8 @@ export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nes
           <Button
             needs="write"
             icon={CircleStop}
-            label="Interrupt this call"
-            tooltip="Stop this call and the turn"
+            label="Stop this tool call"
+            tooltip="Stop this tool call and the agent"
             onClick={() => attempt(() => peer.ask(threadAt(thread), "stop", {}))}
           />
         )}

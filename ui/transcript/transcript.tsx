@@ -116,7 +116,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
     attempt(
       async () =>
         (await views.loadUpTo(thread, entry)) ||
-        toast("That message is on another branch. The thread's tree leads to it."),
+        toast("That message is on another branch of the conversation. Open the conversation tree to find it."),
     );
   }, [views, thread, entry]);
   useMarks(log, reveal?.text);
@@ -134,7 +134,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
         ref={log}
         className="log"
         role="log"
-        aria-label={readOnly ? "Thread on the stage" : "Transcript"}
+        aria-label={readOnly ? "Thread in the side panel" : "Transcript"}
         data-keys={readOnly ? undefined : "transcriptFocus"}
         aria-live="off"
         tabIndex={0}

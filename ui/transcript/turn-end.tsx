@@ -27,7 +27,7 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
       </p>
       {outcome.raw && (
         <Button look="ghost" aria-expanded={showsRaw} onClick={() => setShowsRaw(!showsRaw)}>
-          The provider's reply
+          Show the provider's response
         </Button>
       )}
       {showsRaw && (
@@ -74,13 +74,15 @@ export function TurnEnd({ info, said }: { info: ThreadInfo; said?: string }): Re
     <Callout
       level="warning"
       icon={Hourglass}
-      title={reset ? `Limited until ${reset}` : "Limited by the provider"}
+      title={reset ? `Usage limit reached until ${reset}` : "Usage limit reached"}
       actions={actions}
     >
       {reason}
-      {resumeAtReset && <p>The thread will go on by itself then.</p>}
+      {resumeAtReset && <p>The thread will resume automatically when the limit resets.</p>}
       {reset && hasChoices && (
-        <p>Resume now uses what you have chosen below. At the reset, the thread keeps its own settings.</p>
+        <p>
+          “Resume now” uses the settings that you chose below. “Resume at reset” keeps the thread's current settings.
+        </p>
       )}
     </Callout>
   );

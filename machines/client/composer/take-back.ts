@@ -17,7 +17,7 @@ export function takeBack(
   outbox.refresh();
   const local = outbox.current.all.find((item) => item.id === id);
   const content = local?.content ?? view?.queue.find((prompt) => prompt.id === id);
-  if (!content || local?.cancelled) throw new Error("That prompt is no longer waiting.");
+  if (!content || local?.cancelled) throw new Error("That prompt is no longer in the queue.");
   // The draft is written first, so that a page that closes in between duplicates the prompt instead of losing it.
   if (edit) drafts.restore(thread, content);
   const isLastOfNewThread =

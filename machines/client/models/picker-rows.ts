@@ -2,8 +2,8 @@ import { scorerFor } from "../search/text-match.ts";
 import type { Offering } from "./offerings.ts";
 
 export const SORTS = { relevance: "Relevance", price: "Price", context: "Context", newest: "Newest" };
-export const BILLINGS = { any: "Any billing", plan: "On a plan", api: "Paid by the token" };
-export const ABILITIES = { images: "Sees images", thinking: "Thinks" };
+export const BILLINGS = { any: "Any billing type", plan: "Included in a subscription", api: "Pay per token" };
+export const ABILITIES = { images: "Supports images", thinking: "Supports thinking" };
 
 export interface PickerView {
   /** A runtime's id, or `undefined` for the favourites of all runtimes. */

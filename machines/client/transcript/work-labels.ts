@@ -84,7 +84,7 @@ export function liveLabel(
   if (info.phase === "slot") return { text: "Waiting for another thread to finish" };
   if (info.phase === "starting") return { text: "Starting" };
   if (info.phase === "stopping") return { text: "Stopping" };
-  if (info.phase === "saving") return { text: `The end of this turn cannot be saved (${info.activity}). Trying again` };
+  if (info.phase === "saving") return { text: `This turn could not be saved (${info.activity}). Trying again` };
   if (running && spokenFor.includes(running)) {
     const { verb, subject } = wordsOf(running, labels?.get(running.name));
     return { text: verb, subject };

@@ -81,7 +81,7 @@ journey(
     await page.locator(".toast", { hasText: READ_ONLY }).waitFor();
     await device.press("ControlOrMeta+k");
     const palette = page.getByRole("dialog", { name: "Command palette" });
-    for (const name of ["Stop the run", "Preview a page", "Show a race…"]) {
+    for (const name of ["Stop the agent", "Preview a page", "Show a race…"]) {
       await palette.locator("input:focus").fill(name);
       await palette.getByRole("option", { name: new RegExp(`^${name}`), disabled: true }).waitFor();
     }

@@ -82,7 +82,7 @@ test("a thread at its usage limit continues in another runtime from a summary th
   await page.button("Model: First").click();
   await page.page.getByRole("combobox", { name: "Search models" }).fill("gpt-5.5");
   await page.page.getByRole("listbox", { name: "Models" }).getByRole("option").first().click();
-  await page.button("Bring a summary").click();
+  await page.button("Include a summary").click();
   await expect.poll(() => page.composer.inputValue()).toMatch(/^Continue: .*Pi began/s);
   await page.button(/^Model: .*5\.5/).waitFor();
 
@@ -109,7 +109,7 @@ test("the page offers Tau's transcript to an agent that has lost the conversatio
   codex.forget(box);
   const page = await visit(tau.id);
   await page.say("Which word?");
-  await page.button("Go on from Tau's transcript").click();
+  await page.button("Continue from Tau's transcript").click();
   await page.shows("You said: Which word?");
   expect(JSON.stringify(box.model.requests.at(-1)!.messages)).toContain("fondant");
 });

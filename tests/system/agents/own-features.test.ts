@@ -39,9 +39,12 @@ for (const agent of [codex, claudeCode]) {
     await page.settled();
 
     await row("Write the notes").getByRole("button").click();
-    await page.page.getByRole("log", { name: "Thread on the stage" }).getByText("The notes are written.").waitFor();
+    await page.page
+      .getByRole("log", { name: "Thread in the side panel" })
+      .getByText("The notes are written.")
+      .waitFor();
     await page.page.getByRole("button", { name: "Open", exact: true }).click();
-    await page.says("takes prompts only from its parent");
+    await page.says("Only the parent thread can send prompts");
   });
 
   test(`a ${agent.label} thread is asked a side question, edited and forked in the page`, async ({

@@ -98,7 +98,7 @@ agentJourney(codex)("quota shows in the composer, the picker and Usage", async (
   await driven.ended();
   const tau = await visit(driven.id, STILL);
   await tau.says(/Codex: 5-hour limit 93% used\. Resets /);
-  await tau.page.getByRole("img", { name: /tokens of context are used/ }).waitFor();
+  await tau.page.getByRole("img", { name: /tokens of context used/ }).waitFor();
   const used = () => tau.page.getByRole("meter", { name: "5-hour limit" }).getAttribute("aria-valuenow");
   await tau.button(/^Model: /).click();
   expect(await used()).toBe("93");

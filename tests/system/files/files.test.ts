@@ -58,7 +58,7 @@ journey(
     await tau.page.reload();
     await tau.page.locator(".tab-unsaved").waitFor();
     await tau.page.getByRole("tab", { name: "total.ts" }).click({ button: "middle" });
-    await tau.says("There is unsaved work in total.ts.");
+    await tau.says("You have unsaved changes in total.ts.");
     await tau.button("Cancel").click();
     await tau.page.getByRole("dialog").waitFor({ state: "detached" });
     await tau.page.getByRole("tab", { name: "total.ts" }).click();
@@ -100,7 +100,7 @@ journey(
     expect([await editor.textContent(), stored()]).toEqual(["agent", "agent\n"]);
 
     await tau.press("ControlOrMeta+Shift+E");
-    await tau.page.getByRole("treeitem", { name: "src holds changes" }).click();
+    await tau.page.getByRole("treeitem", { name: "src contains changes" }).click();
     await tau.page.getByRole("treeitem", { name: "total.ts modified" }).waitFor();
     await tau.page.getByRole("treeitem", { name: "new.txt added" }).waitFor();
     await audit(tau, "the tree");

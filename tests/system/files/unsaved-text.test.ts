@@ -125,7 +125,7 @@ journey(
     await editor.open();
     await editor.type(" in the draft");
     await tau.say("Hello");
-    await tau.says(`Your unsaved text of ${NAME} has moved`);
+    await tau.says(`Your unsaved version of ${NAME} has moved`);
     await tau.settled();
     await editor.holds("a in the draft", "");
     await editor.save();
@@ -134,14 +134,14 @@ journey(
     box.git("-C", cwd, "commit", "-qam", "Mine");
 
     await editor.type(", and more");
-    await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
+    await tau.page.getByRole("button", { name: "Side panel", exact: true }).click();
     await tau.page.reload();
     await tau.button(/^Branch: tau/).click();
     await tau.choose("Remove this worktree…");
     await tau.button("Remove").click();
     await tau.button("Branch: main").waitFor();
     expect(existsSync(cwd)).toBe(false);
-    await tau.page.getByRole("button", { name: "Stage", exact: true }).click();
+    await tau.page.getByRole("button", { name: "Side panel", exact: true }).click();
     await editor.holds("a in the draft, and more", "");
     await editor.save("Overwrite");
     expect(readFileSync(path, "utf8")).toBe("a in the draft, and more\n");
@@ -164,7 +164,7 @@ journey("unsaved text stored by release 0.1.0 opens, even if its worktree is gon
   const editor = editorOn(tau);
   await editor.open();
   await editor.holds("mine", "");
-  await tau.says("also has unsaved text from gone");
+  await tau.says("also has an unsaved version from gone");
   await editor.text.press("ControlOrMeta+s");
   await editor.holds("stranded", "");
   await tau.says("This file has changed on disk");

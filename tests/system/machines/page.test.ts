@@ -46,7 +46,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
 
   await tau.tabTo(tau.button("Open in a tab: Work at the desk"));
   await page.keyboard.press("Enter");
-  const tab = page.getByRole("log", { name: "Thread on the stage" });
+  const tab = page.getByRole("log", { name: "Thread in the side panel" });
   await tab.getByText("You said: Work at the desk").waitFor();
   await desk.send("And more", first);
   await tab.getByText("You said: And more").waitFor();

@@ -50,7 +50,7 @@ test("a sub-agent on a remote host asks for approval, and its report and a stop 
   near.cut();
   near.dropConnections();
   mayEnd.resolve();
-  await row("Out of reach").waitFor();
+  await row("Unreachable").waitFor();
   await expect.poll(() => desk.status(child.id)).toBe("idle");
   near.heal();
   await tau.shows("Heard 1.");
@@ -63,7 +63,7 @@ test("a sub-agent on a remote host asks for approval, and its report and a stop 
   await row("Done").getByText(branch).waitFor();
   await row("Done").click();
   await page
-    .getByRole("log", { name: "Thread on the stage" })
+    .getByRole("log", { name: "Thread in the side panel" })
     .getByText(/^Built\./)
     .waitFor();
   await tau.button("Open on desk").waitFor();

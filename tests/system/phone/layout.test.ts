@@ -170,11 +170,11 @@ journey("a tablet shows the list beside the chat, and a desktop loads no touch c
   await desktop.list.getByText("First errand").click();
   await place(desktop).toBe(`1 ?thread=${first.id}`);
   await desktop.shows("One.");
-  await desktop.palette("Open a thread on the stage", "Second errand");
+  await desktop.palette("Open a thread to the side", "Second errand");
   // A tab's facts stay in its head, unlike the chat's.
   const isBeside = (element: Element) =>
     element.getBoundingClientRect().bottom <= element.closest(".document-head")!.getBoundingClientRect().bottom;
-  await desktop.button("Take over").waitFor();
+  await desktop.button("Switch to this thread").waitFor();
   expect(await desktop.page.locator(".document-head .thread-facts").evaluate(isBeside)).toBe(true);
   await desktop.page.setViewportSize({ width: 1280, height: 800 });
   await desktop.list.getByText("Second errand").waitFor();

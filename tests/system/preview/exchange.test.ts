@@ -62,7 +62,7 @@ journey(
     // On a slow machine the click's permission to open the chooser can run out, so the test uses the field behind it.
     page.on("filechooser", () => {});
     await click(0);
-    const request = page.getByRole("form", { name: "The page asks for a file" });
+    const request = page.getByRole("form", { name: "The page wants you to choose a file" });
     await request.waitFor();
     await audit(tau, "Preview asks for a file");
     const file = (name: string, buffer: Buffer) => ({ name, mimeType: "text/plain", buffer });
@@ -93,7 +93,7 @@ journey(
     await tau.press("ControlOrMeta+v");
     await logs("pasted from a handler");
     await click(5);
-    await tau.says("The page asks for your clipboard");
+    await tau.says("The page wants to read your clipboard");
     await tau.press("Escape");
     await logs("NotAllowedError");
     await tau.button("Paste").waitFor({ state: "detached" });

@@ -17,20 +17,20 @@ journey(
     await hand(tau, "drop", [textFile("log.txt", "A line")]);
     await draftIs(tau, "This [log.txt] ");
     await network.cut();
-    await tau.says("The host is away");
+    await tau.says("Tau is not running");
     await tau.composer.press("Enter");
     await tau.says("Your answer, This [log.txt], has not been delivered yet");
     await tau.say("Afterwards");
     await expect.poll(() => bubbles(tau)).toEqual(["Afterwards"]);
     await audit(tau, "a typed answer that waits");
-    await tau.button("Take it back").click();
+    await tau.button("Withdraw answer").click();
     await draftIs(tau, "This [log.txt]");
 
     // With a prompt in the composer, it returns to the card.
     await tau.composer.press("Enter");
     await draftIs(tau, "");
     await tau.composer.fill("Half a prompt");
-    await tau.button("Take it back").click();
+    await tau.button("Withdraw answer").click();
     await expect.poll(() => tau.page.getByLabel("Your answer").inputValue()).toBe("This [log.txt]");
     await tau.button("Answer").click();
     await network.restore();

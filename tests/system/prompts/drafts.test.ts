@@ -108,7 +108,7 @@ journey("the tree restores the image of a prompt that is not loaded", async ({ b
   );
   const tau = await visit(id);
   await tau.shows("Answer 300.");
-  await tau.threadMenu("Show the tree");
+  await tau.threadMenu("Show the conversation tree");
   await tau.page.getByPlaceholder("Filter the tree").fill("Look at");
   await tau.page.getByRole("option", { name: /Look at/ }).click();
   await draftIs(tau, "Look at [shot.png]");
@@ -146,7 +146,7 @@ journey("a double click acts once, on what was under the pointer", async ({ box,
   for (const text of ["A", "B", "C"]) await tau.say(text);
   await expect.poll(() => tau.button("Send now").count()).toBe(3);
   await tau.button("Send now").last().dblclick({ delay: 150 });
-  await twice("Return to the composer");
+  await twice("Edit the prompt");
   await tau.button("Stop").click();
   await tau.shows("on hold");
   expect([await bubbles(tau), await tau.composer.inputValue()]).toEqual([["C", "B"], "A"]);

@@ -51,12 +51,12 @@ journey(
     await tau.log.getByText("Answer 2.").waitFor({ state: "detached" });
 
     await network.cut();
-    await tau.says("The host is away");
+    await tau.says("Tau is not running");
     await tau.composer.press("Enter");
     await tau.button("Cancel the edit").waitFor({ state: "detached" });
-    await tau.button("Return to the composer").click();
+    await tau.button("Edit the prompt").click();
     await network.restore();
-    await tau.page.getByText("The host is away").waitFor({ state: "detached" });
+    await tau.page.getByText("Tau is not running").waitFor({ state: "detached" });
     await tau.button("Cancel the edit").click();
     await tau.shows("Answer 3.");
     expect(box.model.prompts).toEqual([]);

@@ -16,18 +16,18 @@ journey(
     network.fallSilent({ towardsHost: false });
     await tau.say("Into the void");
     await tau.shows(/Not delivered yet|Waiting for the connection/);
-    await tau.button("Return to the composer").click();
-    await tau.shows("The host has not confirmed that yet");
+    await tau.button("Edit the prompt").click();
+    await tau.shows("Waiting for confirmation");
     await draftIs(tau, "Into the void");
     await audit(tau, "a prompt that may have reached the host");
 
     // Only the acknowledgement was lost.
     await expect.poll(() => box.model.prompts).toEqual(["Into the void"]);
     await network.restore();
-    await tau.says("“Into the void” could not be taken back");
+    await tau.says("“Into the void” could not be withdrawn");
     await audit(tau, "a prompt that was taken back too late");
     await tau.button("Dismiss").click();
-    await tau.page.getByText("could not be taken back").waitFor({ state: "detached" });
+    await tau.page.getByText("could not be withdrawn").waitFor({ state: "detached" });
   },
 );
 
@@ -58,7 +58,7 @@ journey("offline, New thread opens at once, and reconnecting does not take the f
   await tau.shows("Answer 1.");
   await network.cut({ device: true });
   await tau.says("This device is offline");
-  expect(await tau.page.getByText("The host is away").count()).toBe(0);
+  expect(await tau.page.getByText("Tau is not running").count()).toBe(0);
   await tau.button(/^New thread/).click();
   await tau.page.waitForURL(/draft=/);
   await tau.say("Written offline");
@@ -81,7 +81,7 @@ journey(
     await network.cut({ device: true });
     await tau.says("This device is offline");
     await tau.press("ControlOrMeta+Shift+e");
-    await tau.says("It appears once the connection is back");
+    await tau.says("It will appear once the connection is back");
     await network.restore();
     await tau.page.getByRole("treeitem", { name: "notes.txt" }).waitFor();
     const unloaded = () =>

@@ -63,7 +63,7 @@ journey("a refused prompt shows in every tab, and no reload runs it", async ({ b
   await first.say("Refused");
   await first.says(/^Not sent: /);
   await first.say("Behind it");
-  await first.says("Waits for the prompt that was not sent");
+  await first.says("Waiting for an earlier prompt that was not sent");
   renameSync(`${box.project}-away`, box.project);
 
   const second = await anotherTab(first);
@@ -91,14 +91,14 @@ journey(
     const closed = await anotherTab(tau);
     await closed.shows("Answer 1.");
     await network.cut();
-    await closed.says("The host is away");
+    await closed.says("Tau is not running");
     for (const text of ["One", "Unwanted", "Tpyo"]) await closed.say(text);
     await expect.poll(() => bubbles(closed)).toHaveLength(3);
     await closed.page.close();
     await expect.poll(() => bubbles(tau)).toEqual(["One", "Unwanted", "Tpyo"]);
     await audit(tau, "prompts that wait for the connection");
     await tau.button("Discard the prompt").nth(1).click();
-    await tau.button("Return to the composer").last().click();
+    await tau.button("Edit the prompt").last().click();
     await draftIs(tau, "Tpyo");
     await tau.say("Two");
     await expect.poll(() => bubbles(tau)).toEqual(["One", "Two"]);
@@ -207,7 +207,7 @@ journey(
     box.write(verdict, "1");
     await tau.says("The repository's post-checkout hook failed.");
     box.write(verdict, "0");
-    await tau.page.getByRole("region", { name: "Worktree set-up" }).getByRole("button", { name: "Try again" }).click();
+    await tau.page.getByRole("region", { name: "Worktree setup" }).getByRole("button", { name: "Try again" }).click();
     await tau.shows("You said: Slow start");
     expect(box.model.prompts).toEqual(["Urgent", "Slow start"]);
   },

@@ -71,7 +71,7 @@ journey("a steering prompt sent offline runs first, as shown, although its turn 
   const network = await Network.around(tau);
   await tau.shows("Under way.");
   await network.cut();
-  await tau.says("The host is away");
+  await tau.says("Tau is not running");
   for (const text of ["A", "B"]) await tau.say(text);
   await tau.say("S", "ControlOrMeta+Enter");
   await expect.poll(() => bubbles(tau)).toEqual(["S", "A", "B"]);
@@ -127,7 +127,7 @@ journey("an extension's shortcut waits in the outbox, with the composer's settin
   await tau.shows("Answer 1.");
   await chooseModel(tau, "second");
   await network.cut();
-  await tau.says("The host is away");
+  await tau.says("Tau is not running");
   await tau.press("Control+Alt+g");
   await expect.poll(() => bubbles(tau)).toEqual(["/shortcut:ctrl+alt+g"]);
   await network.restore();
@@ -149,7 +149,7 @@ journey(
     await tau.list.getByText("Pears").click();
     await tau.says("1 unsent prompt in other threads");
     await tau.page.setViewportSize({ width: 375, height: 667 });
-    const fold = tau.page.getByText("The host is away · 1 unsent").filter({ visible: true });
+    const fold = tau.page.getByText("Tau is not running · 1 unsent").filter({ visible: true });
     await fold.waitFor();
     expect(await tau.page.getByRole("list", { name: "Unsent prompts" }).count()).toBe(0);
     await fold.click();

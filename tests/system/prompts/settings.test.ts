@@ -17,7 +17,7 @@ journey("after a steer and a stop, Resume runs the prompts in the order on scree
   await expect.poll(() => tau.button("Send now").count()).toBe(4);
   await tau.say("S", "ControlOrMeta+Enter");
   for (const left of [3, 2]) {
-    await expect.poll(() => tau.page.getByText("Joins the turn").count()).toBe(4 - left);
+    await expect.poll(() => tau.page.getByText("Will be sent after the current step").count()).toBe(4 - left);
     await tau.button("Send now").nth(left).click();
   }
   await expect.poll(() => bubbles(tau)).toEqual(["S", "X", "Y", "A", "B"]);
@@ -44,7 +44,7 @@ journey(
     queued.resolve();
     await tau.button("Resume now").waitFor();
     await chooseModel(tau, "second");
-    await tau.shows("At the reset, the thread keeps its own settings.");
+    await tau.shows("keeps the thread's current settings.");
     await tau.button("Resume now").click();
     await tau.shows("You said: Behind it");
     expect(box.model.requests.filter(({ hasTools }) => hasTools).map(({ model }) => model)).toEqual([
@@ -94,7 +94,7 @@ journey(
     await draftIs(tau, "");
     await tau.say(bash("touch second"));
     await expect.poll(() => tau.button("Send now").count()).toBe(2);
-    await tau.button("Return to the composer").first().click();
+    await tau.button("Edit the prompt").first().click();
     await draftIs(tau, bash("touch first"));
     release();
     await tau.shows("The tool gave: In plan mode nothing is changed");

@@ -119,26 +119,26 @@ journey(
     await tau.settled();
 
     await tau.threadMenu("Rewind the last turn");
-    const rows = tau.page.getByRole("list", { name: "Files to take back" }).getByRole("listitem");
+    const rows = tau.page.getByRole("list", { name: "Files to revert" }).getByRole("listitem");
     await rows.first().waitFor();
     expect((await rows.allInnerTexts()).map((text) => text.replace("\n", ": "))).toEqual([
-      "thesis: Leave as it is. It changed while you were using Tau's terminal.",
+      "thesis: Keep as it is. It changed while you were using Tau's terminal.",
       "background: Delete. The agent probably changed it, with a command.",
       "notes: Revert. The agent probably changed it, with a command.",
       "written: Delete. The agent edited it.",
     ]);
     await audit(tau, "a rewind with files of each kind");
     await tau.button("Rewind").click();
-    await tau.says("Took back 1 turn and 3 files.");
+    await tau.says("Rewound 1 turn and 3 files.");
     expect(box.git("status", "--porcelain")).toBe("?? thesis\n");
 
     box.write(join(box.project, "written"), "mine\n");
     await tau.button("Undo").click();
-    await tau.says("1 file cannot be put back");
+    await tau.says("1 file cannot be restored");
     await audit(tau, "an undo in conflict");
-    await tau.page.getByRole("switch", { name: "Put back written" }).click();
+    await tau.page.getByRole("switch", { name: "Restore written" }).click();
     await tau.button("Undo the rewind").click();
-    await tau.says("The rewind is undone.");
+    await tau.says("The rewind was undone.");
     expect(["written", "background"].map((name) => read(box.project, name))).toEqual(["mine\n", "late\n"]);
   },
 );

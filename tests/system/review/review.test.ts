@@ -126,7 +126,7 @@ journey(
     await push(tau);
     expect(git("-C", "../remote", "log", "--format=%s", "topic")).toBe("Raise the limit\nStart\n");
 
-    await tau.button("Stage").click();
+    await tau.button("Side panel").click();
     // Under an agent's hands, one click only opens the dialog.
     const release = box.model.hold("Go on");
     await tau.say("Go on");

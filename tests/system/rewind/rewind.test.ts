@@ -109,15 +109,15 @@ journey(
 
     await tau.log.locator(".prompt").first().hover();
     await tau.button("Rewind to here").first().click();
-    await tau.says("1 file cannot be taken back");
+    await tau.says("1 file cannot be reverted");
     expect(await tau.button("Rewind").isDisabled()).toBe(true);
     await audit(tau, "a rewind's preview");
-    await tau.tabTo(dialog.getByRole("switch", { name: "Take back clash" }));
+    await tau.tabTo(dialog.getByRole("switch", { name: "Revert clash" }));
     await tau.press("Space");
-    await tau.says("Leave as it is");
+    await tau.says("Keep as it is");
     await tau.tabTo(tau.button("Rewind"));
     await tau.press("Enter");
-    await tau.says("Took back 2 turns and 3 files.");
+    await tau.says("Rewound 2 turns and 3 files.");
     expect(["new file", "by-hand", "clash", "notes"].map(read)).toEqual([
       undefined,
       undefined,
@@ -128,7 +128,7 @@ journey(
     await tau.log.locator(".prompt").first().waitFor({ state: "detached" });
 
     await tau.button("Undo").click();
-    await tau.says("The rewind is undone.");
+    await tau.says("The rewind was undone.");
     await tau.shows("The tool gave");
     expect([read("by-hand"), read("notes")]).toEqual(["shell\n", NINE.replace("9", "nine").replace("1", "one")]);
     expect(await tau.composer.inputValue()).toBe("");

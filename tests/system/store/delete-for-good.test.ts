@@ -98,7 +98,7 @@ journey("a kit that is off is named in the dialog, and erases its copy once it i
   await box.tau("delete", id);
   const tau = await visit();
   await tau.button("Trash").click();
-  await tau.button("Delete for good").click();
+  await tau.button("Delete permanently").click();
   await tau.says("when they are turned on: keeper.");
   await tau.button("Delete").click();
   await tau.says("was permanently deleted");

@@ -67,7 +67,7 @@ journey(
     await approval.getByText("from lead › writer").waitFor({ timeout: 90_000 });
     await expect.poll(() => page.evaluate("notices")).toContain("lead › writer needs you: Run this command?");
     await row("writer", "Needs you").waitFor();
-    await row("lead", "Waits for its agents").waitFor();
+    await row("lead", "Waiting for sub-agents").waitFor();
     await row("critic", "Working").getByText("Pi · second").waitFor();
     await tau.list.getByText("3 agents work").waitFor();
     expect(await tau.list.getByRole("link").count()).toBe(1);
@@ -99,16 +99,16 @@ journey(
     await tau.list.getByText(/agents? work/).waitFor({ state: "detached" });
 
     await row("writer", "Done").click();
-    await tau.button("Take over").waitFor();
-    await tau.button("Take over").click();
+    await tau.button("Switch to this thread").waitFor();
+    await tau.button("Switch to this thread").click();
     await page.getByRole("heading", { name: "writer" }).waitFor();
     await tau.say("Thank you");
     await tau.shows("You said: Thank you");
     expect(await tau.list.getByRole("link").count()).toBe(1);
 
-    await tau.button("Back to its parent").click();
+    await tau.button("Back to the parent thread").click();
     await tau.shows("Heard from writer.");
-    await tau.button("Back to its parent").click();
+    await tau.button("Back to the parent thread").click();
     await tau.shows("Heard from slow.");
     await audit(tau, "a tree that has ended");
     // Nobody was woken by Stop all, nor by what the user said to an agent.

@@ -71,7 +71,7 @@ journey("a shell receives its keys, uses the theme, splits, and survives a reloa
   await tau.press("Control+Shift+X");
   await prints(tau, "1b 03");
 
-  await tau.button("Move to the stage").click();
+  await tau.button("Move to the side panel").click();
   await tau.page.getByRole("tabpanel", { name: "Terminal" }).waitFor();
   await focused(tau).waitFor();
   await enter(tau, "clear; echo quoted$((6 * 7))");

@@ -34,8 +34,8 @@ journey("a diagram is an image that follows the theme, and a bad one shows its s
   const image = tau.log.getByRole("img", { name: "Mermaid diagram" });
   await expect.poll(() => image.evaluate(isLoaded)).toBe(true);
   expect(await tau.log.locator(".diagram-problem").allInnerTexts()).toEqual([
-    "This diagram could not be drawn. It is too large.",
-    expect.stringMatching(/^This diagram could not be drawn\. Error at line 1/),
+    "This diagram could not be rendered. It is too large.",
+    expect.stringMatching(/^This diagram could not be rendered\. Error at line 1/),
   ]);
   await tau.shows("graph TD; A-->");
 

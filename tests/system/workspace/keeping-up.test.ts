@@ -42,7 +42,7 @@ journey(
     await tau.button("Work in: This checkout").click();
     await tau.choose("New worktree");
     await tau.composer.press("Enter");
-    await tau.page.getByRole("dialog", { name: "Run the project's set-up?" }).getByText("touch setup.log").waitFor();
+    await tau.page.getByRole("dialog", { name: "Run the project's setup?" }).getByText("touch setup.log").waitFor();
     await audit(tau, "the question about a set-up");
     await tau.button("Trust and run").click();
     await tau.shows("You said: Fix the greeting");

@@ -57,8 +57,8 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await audit(tau, "the base picker");
   await tau.page.getByRole("option", { name: "release" }).click();
   await tau.button("Start from release").waitFor();
-  await tau.says("The set-up of project is left out");
-  await tau.button("Look at it…").click();
+  await tau.says("The setup of project was skipped");
+  await tau.button("Review…").click();
   await expect.poll(() => tau.page.getByRole("textbox", { name: "Set-up script" }).inputValue()).toBe(SETUP);
   await tau.button("Project trust: Not trusted").click();
   await tau.choose(/^Trusted/);
@@ -72,7 +72,7 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.press("Escape");
 
   await tau.say("Fix the greeting");
-  const card = tau.page.getByRole("region", { name: "Worktree set-up" });
+  const card = tau.page.getByRole("region", { name: "Worktree setup" });
   await card.getByText("installing").waitFor();
   await tau.page.reload();
   await card.getByText("installing").waitFor();
@@ -86,7 +86,7 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.button("Try again").click();
   await card.getByText("Setting up the worktree").waitFor();
   await expect.poll(() => box.processes("echo installing").length).toBeGreaterThan(0);
-  await tau.button("Go on without it").click();
+  await tau.button("Skip setup").click();
   await tau.shows("You said: Fix the greeting");
   await tau.settled();
   await card.waitFor({ state: "detached" });
@@ -262,11 +262,11 @@ journey(
     await tau.button("Work in: This checkout").click();
     await tau.choose("New worktree");
     await tau.say("Slow start");
-    const card = tau.page.getByRole("region", { name: "Worktree set-up" });
+    const card = tau.page.getByRole("region", { name: "Worktree setup" });
     await card.getByText("Checking out the worktree").waitFor();
     await card.getByText("Downloading z.bin").waitFor();
     await audit(tau, "a checkout that runs");
-    expect(await tau.page.getByText(/files? changed|Go on without it/).count()).toBe(0);
+    expect(await tau.page.getByText(/files? changed|Skip setup/).count()).toBe(0);
     const { id, cwd } = (await rows(box))[0]! as { id: string; cwd: string };
     expect(await box.transcript(id)).toEqual(["waiting: Slow start"]);
     // A second start in the same repository does not wait for the first one's checkout.
@@ -295,7 +295,7 @@ journey(
     await safe.ended;
 
     await tau.page.goto(await box.link(id));
-    await card.getByRole("button", { name: "Go on without it" }).click();
+    await card.getByRole("button", { name: "Skip setup" }).click();
     await tau.shows("You said: Slow start");
     await tau.page.getByRole("button", { name: "Branch: tau/slow-start", exact: true }).waitFor();
     expect([read(cwd, "a.txt"), read(cwd, "z.bin")]).toEqual(["one\n", "large"]);
