@@ -18,8 +18,8 @@ function TrustDialog({ project, settings, choose }: TrustDialogProps): ReactNode
   return (
     <Dialog title="Run the project's setup?">
       <p>
-        <strong>{format.folderName(project)}</strong> has a set-up for new worktrees. If you trust the project, the
-        set-up runs with your permissions, and the project's other settings and extensions apply too.
+        <strong>{format.folderName(project)}</strong> has setup steps for new worktrees. If you trust the project, they
+        run with your permissions, and the project's other settings and extensions apply too.
       </p>
       {settings.map(([name, text]) => (
         <div key={name} className="workspace-group">

@@ -57,7 +57,10 @@ journey(
     await tau.palette("Set thinking", "High");
     await tau.button("Thinking: high").waitFor();
     await tau.palette("Set transcript detail", "Everything");
-    await tau.button("Detail: Everything").waitFor();
+    await tau.button("More tools").click();
+    await tau.page.getByRole("menuitem", { name: "Transcript detail" }).click();
+    await tau.page.getByRole("menuitemradio", { name: "Everything", checked: true }).click();
+    await tau.composer.focus();
     await tau.say(bash("sleep 600"));
     await tau.button("Stop").waitFor();
     await tau.palette("Stop the agent");

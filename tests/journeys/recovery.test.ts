@@ -18,8 +18,13 @@ journey(
 
     const tau = await visit(id);
     await tau.list.getByText("Interrupted").waitFor();
+    // One card says what happened, and the transcript's own notice takes its place once the thread continues.
+    await tau.button("Resume").waitFor();
+    expect(await tau.log.getByText("This turn was interrupted").count()).toBe(1);
+    expect(await tau.log.locator(".notice").count()).toBe(0);
     await tau.button("Resume").click();
     await tau.shows("You said: Kept");
+    await tau.log.locator(".notice", { hasText: "This turn was interrupted" }).waitFor();
     expect(box.model.prompts.slice(1)).toEqual([expect.stringMatching(/^Continue the interrupted work/), "Kept"]);
   },
 );

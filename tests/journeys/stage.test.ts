@@ -151,7 +151,7 @@ journey(
     await tau.press("ControlOrMeta+Alt+b");
     const tree = tau.page.getByRole("tree");
     await tau.focusIn(tree);
-    expect((await sizeOf(tau, ".conversation")).width).toBe(380);
+    expect((await sizeOf(tau, ".conversation")).width).toBe(460);
     await tau.press("ArrowRight");
     await tree.getByText("file1.txt").waitFor();
     await tau.press("End");
@@ -164,7 +164,7 @@ journey(
     await audit(tau, "the drawer");
     await tau.tabTo(divider(tau, "Height of the bottom panel"), "Shift+Tab");
     await tau.press("ArrowUp");
-    expect((await sizeOf(tau, "[data-place=drawer]")).height).toBe(296);
+    expect((await sizeOf(tau, "[data-place=drawer]")).height).toBe(316);
     await tau.tabTo(tau.button("Move to the side panel"));
     await tau.press("Enter");
     await tabs(tau).toEqual(["Files"]);
@@ -179,7 +179,7 @@ journey(
     expect(await element.evaluate(({ isConnected }) => isConnected)).toBe(true);
     await tau.page.reload();
     await tabs(tau).toEqual(["Files"]);
-    expect([(await sizeOf(tau, ".sidebar")).width, (await sizeOf(tau, ".conversation")).width]).toEqual([208, 444]);
+    expect([(await sizeOf(tau, ".sidebar")).width, (await sizeOf(tau, ".conversation")).width]).toEqual([208, 752]);
     await tau.press("ControlOrMeta+Shift+O");
     await tabs(tau).toEqual([]);
     await tau.focusIn(tau.composer);

@@ -19,7 +19,7 @@ journey(
     const editor = (path: string) => page.getByRole("textbox", { name: `Text of ${path}` });
     const path = page.getByLabel("Path in the project");
     const openCart = async () => {
-      await tau.button("Files").click();
+      await tau.tool("Files");
       await row("src").click();
       await row("cart.ts").click();
       await tau.focusIn(editor("src/cart.ts"));

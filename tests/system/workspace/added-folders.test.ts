@@ -62,7 +62,7 @@ journey("each repository of a worktree thread has its own diff, files, commit an
   await tau.shows(`${worktree}/a.txt:1`);
   await tau.settled();
 
-  await tau.button("Files").click();
+  await tau.tool("Files");
   await tau.page.getByRole("treeitem", { name: /a\.txt/ }).dblclick();
   const editor = tau.page.locator(".cm-content:visible");
   await editor.getByText("shared").click();
