@@ -5,8 +5,8 @@ export const PLACES = {
   composerFocus: "in the composer",
   transcriptFocus: "in the conversation's transcript",
   sidebarFocus: "in the sidebar",
-  stageFocus: "on the stage",
-  drawerFocus: "in the drawer",
+  stageFocus: "in the side panel",
+  drawerFocus: "in the bottom panel",
   settingsOpen: "in Settings",
 };
 export const CONTEXTS = { ...PLACES, editableFocus: "in any text field" };

@@ -56,7 +56,7 @@ journey(
     await tau.press("Enter");
     await picker(tau).getByRole("option", { name: /^High/, selected: true }).waitFor();
     await tau.press("ArrowLeft", "ArrowLeft", "ArrowUp");
-    await picker(tau).getByRole("option", { name: "Pinned", selected: true }).waitFor();
+    await picker(tau).getByRole("option", { name: "Pinned", exact: true, selected: true }).waitFor();
     expect(await listed(tau).count()).toBe(1);
     await tau.press("Escape");
     await tau.focusIn(tau.button("Thinking: high"));

@@ -147,11 +147,11 @@ journey(
     expect((await sizeOf(tau, ".sidebar")).width).toBe(1280 - 640);
     await tau.press("Home");
 
-    // An empty stage opens Files.
+    // An empty stage opens Files, which is a list and takes only 360 px.
     await tau.press("ControlOrMeta+Alt+b");
     const tree = tau.page.getByRole("tree");
     await tau.focusIn(tree);
-    expect((await sizeOf(tau, ".conversation")).width).toBe(460);
+    expect((await sizeOf(tau, ".conversation")).width).toBe(712);
     await tau.press("ArrowRight");
     await tree.getByText("file1.txt").waitFor();
     await tau.press("End");
@@ -221,7 +221,7 @@ journey(
     await tau.composer.waitFor({ state: "hidden" });
     await tau.list.getByText("See @a.txt").click();
     await tau.composer.waitFor();
-    expect((await sizeOf(tau, ".conversation")).width).toBe(380);
+    expect((await sizeOf(tau, ".conversation")).width).toBe(460);
 
     const phone = await visit(id, { ...STILL, viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
     await phone.page.locator("[aria-label=Files]").waitFor({ state: "attached" });

@@ -178,7 +178,7 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
     preferenceCommand("editingKeys", "Editing keys…"),
     preferenceCommand("composerFold", "Composer while reading back…"),
   ],
-  Stage: [
+  "Side panel": [
     ...STAGE_COMMANDS.map((command) => ({ ...command, needs: "read" as const })),
     {
       id: "stage.thread",

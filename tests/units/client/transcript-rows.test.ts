@@ -31,6 +31,13 @@ test("each detail level shows more of a finished turn", () => {
   expect(rowsOfTurn(turn, false, focused)[1]).toMatchObject({ durationMs: 134_000 });
 });
 
+test("a failed call keeps its row in the focused view, and opens by itself only at the other levels", () => {
+  const failing = [ask, called("read", "read"), called("run", "test", { status: "failed" }), answer];
+  expect(outline(failing)).toBe("ask fold:ask test answer");
+  expect(outline(failing, opened("test"))).toBe("ask fold:ask test+ answer");
+  expect(outline(failing, { detail: "detailed" })).toBe("ask read test+ answer");
+});
+
 test("a turn without tool calls has no fold, and calls after the last text stay outside the fold", () => {
   expect(outline([ask, said("thinking", "hm"), answer])).toBe("ask hm answer");
   expect(outline([ask, called("run", "first"), answer, called("run", "last")])).toBe("ask fold:ask answer last");
