@@ -1,3 +1,4 @@
+import { shellWord } from "tau/kit";
 import type { Activity, SourceKind } from "./protocol.ts";
 
 export const SOURCES: Record<SourceKind, string> = {
@@ -11,10 +12,8 @@ export const SOURCES: Record<SourceKind, string> = {
 
 /** Quotes the command as one would type it, so that a copy of it runs the same. */
 export function quoteArguments(argv: readonly string[], home?: string): string[] {
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   return argv.map((word) =>
-    home && word.startsWith(`${home}/`) ? `~/${quoted(word.slice(home.length + 1))}` : quoted(word),
+    home && word.startsWith(`${home}/`) ? `~/${shellWord(word.slice(home.length + 1))}` : shellWord(word),
   );
 }
 

@@ -1,11 +1,11 @@
 // The files that the kit keeps for one thread in Tau's state folder, and the scripts through which commands enter.
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { shellWord } from "tau/kit";
 import type { sandboxes } from "tau/kit/host";
 import type { EnterOptions, SandboxKeys } from "./messages.ts";
 import { markUsed } from "./pruning.ts";
 import { withoutSecretVariables } from "./secret-variables.ts";
-import { shellWord } from "./shell-word.ts";
 
 type Opener = Parameters<typeof sandboxes.of>[0];
 export type SandboxRequest = Parameters<Opener>[0];

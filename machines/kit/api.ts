@@ -13,7 +13,7 @@ export { messageOf, Refusal } from "../protocol/refusal.ts";
 export { priority, threadAt, threadId, type ThreadInfo, type ThreadRow, type ThreadView } from "../protocol/thread.ts";
 export { threads } from "../protocol/threads.ts";
 export { isOlder } from "../versions.ts";
-export { counted } from "../words.ts";
+export { counted, shellWord } from "../words.ts";
 export { isLoopbackName } from "./loopback.ts";
 export { isTheme } from "./permissions.ts";
 export { type Contribution, defineSlot } from "./slot.ts";

@@ -159,6 +159,16 @@ test("a checkout below the home folder and an added folder are writable, and a s
   expect([existsSync(join(cwd, "child")), readdirSync(join(box.home, "code/other"))]).toEqual([true, ["keep.txt"]]);
 });
 
+test("a command of Pi reports its output and exit code, and ends at its timeout or a stop", async ({ tau, box }) => {
+  const timed = `use bash ${JSON.stringify({ command: "echo out; echo err >&2; cat; sleep 871", timeout: 3 })}`;
+  expect(await resultOf(box, timed, ...SANDBOXED)).toMatch(/^(out\nerr|err\nout)\s+Command timed out after 3 seconds/);
+  expect(await resultOf(box, pi.run("exit 7"), ...SANDBOXED)).toContain("exited with code 7");
+  await tau.start(pi.run("sleep 872"), { access: "sandbox" });
+  await expect.poll(() => box.processes("sleep 872")).not.toEqual([]);
+  await box.tau("stop", tau.id);
+  await expect.poll(() => box.processes("sleep 87")).toEqual([]);
+});
+
 test("a secret stays hidden when it is replaced or created while the sandbox runs", async ({ tau, box }) => {
   const replace = (path: string): void => {
     box.write(`${path}.new`, "zqsecret");
