@@ -1,12 +1,20 @@
 // Installs what is missing, then runs its arguments on the project's own Node. This file alone must run on Node 20.
-import { spawn, spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const inRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const onWindows = process.platform === "win32";
 const node = inRoot(`node_modules/node/bin/node${onWindows ? ".exe" : ""}`);
 const changedAt = (path) => statSync(inRoot(path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const PROGRESS_INTERVAL_MS = 5000;
+
+/** npm reports no progress of its own, so this counts the locked packages that it has unpacked. */
+function countInstalled() {
+  const { packages } = JSON.parse(readFileSync(inRoot("package-lock.json"), "utf8"));
+  return Object.keys(packages).filter((folder) => folder && existsSync(inRoot(`${folder}/package.json`))).length;
+}
 
 // To prepare a Git address for a global install, npm links its temporary clone in Tau's place, and then deletes it.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
@@ -17,7 +25,7 @@ if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true")
 }
 
 if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
-  console.error("Installing Tau's dependencies, Node 24 among them…");
+  console.error("Installing Tau's dependencies, including Node 24. This can take a few minutes the first time…");
   const flags = [
     // `npm link` hands its settings down to this.
     "--global=false",
@@ -27,8 +35,16 @@ if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedA
     "--no-audit",
     "--no-fund",
     "--loglevel=error",
+    "--no-progress",
   ];
-  const { status } = spawnSync(`npm ci ${flags.join(" ")}`, { shell: true, cwd: inRoot("."), stdio: ["ignore", 2, 2] });
+  const install = spawn(`npm ci ${flags.join(" ")}`, { shell: true, cwd: inRoot("."), stdio: ["ignore", 2, 2] });
+  const startedAt = Date.now();
+  const progress = setInterval(() => {
+    const seconds = Math.round((Date.now() - startedAt) / 1000);
+    console.error(`  ${countInstalled()} packages so far (${seconds} s)`);
+  }, PROGRESS_INTERVAL_MS);
+  const [status] = await once(install, "exit");
+  clearInterval(progress);
   if (status !== 0) process.exit(status ?? 1);
 }
 

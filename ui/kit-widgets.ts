@@ -9,6 +9,7 @@ export { FileDocument } from "./stage/documents.tsx";
 export { useInSight } from "./stage/use-in-sight.ts";
 export { Images } from "./transcript/images.tsx";
 export { ProjectTrust } from "./settings/pages/trust-row.tsx";
+export { AddProvider } from "./settings/pages/provider-list.tsx";
 export { GrantDialog } from "./platform/grant-dialog.tsx";
 export { KitRow } from "./platform/kit-row.tsx";
 export { SearchField } from "./settings/search-field.tsx";

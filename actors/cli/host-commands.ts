@@ -33,7 +33,7 @@ async function signInLink({ peer, file }: ReachedHost, project?: string): Promis
   return `${originOf(file)}/${query}#${await peer.ask(host, "sign-in-code", {})}`;
 }
 
-async function hostInForeground(context: CliContext, { port, safe = false }: HostFlags): Promise<never> {
+async function hostInForeground(context: CliContext, { port, safe = false, fromCheckout }: OpenFlags): Promise<never> {
   let started: RunningHost | undefined;
   // Whoever has the lock may still be starting, or already quitting.
   for (let attempt = 0; !(started = await context.startHost({ port, safe })); attempt++) {
@@ -47,6 +47,7 @@ async function hostInForeground(context: CliContext, { port, safe = false }: Hos
     await sleep(50);
   }
   print(`Tau is ready${safe ? " in safe mode" : ""}. Sign in at ${started.origin}/#${started.signInCode()}`);
+  if (fromCheckout || process.stderr.isTTY) tell("Press Ctrl+C to stop Tau.");
   started.warnings.forEach(tell);
   return FOREVER;
 }
@@ -89,7 +90,7 @@ async function openApp(context: CliContext, path: string | undefined, flags: Ope
   const running = await findHost(context).catch(() => undefined);
   if (running) await compareMode(running, flags);
   const obstacle = await (await import("./open-window.ts")).openWindow(context, folderFor(path, flags), flags);
-  if (obstacle === undefined) return print("Tau's window is open.");
+  if (obstacle === undefined) return print("Tau's window is open. To stop Tau, choose Quit in its menu.");
   tell(obstacle);
   return openWeb(context, path, flags);
 }
@@ -101,8 +102,12 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
   await compareMode(reached, flags);
   const folder = folderFor(path, flags);
   const project = folder && (await reached.peer.ask(host, "resolve-folder", { path: resolve(folder) }));
-  if (!hasDisplay())
-    return print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
+  const quit = flags.fromCheckout ? "npm run tau -- quit" : "tau quit";
+  const howToStop = `Tau keeps running in the background. To stop it, run \`${quit}\`.`;
+  if (!hasDisplay()) {
+    print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
+    return print(howToStop);
+  }
 
   // Other users can read a browser's command line, so the link is passed in a file that only this user can read.
   const redirectFile = join(context.paths.folder, "open.html");
@@ -117,6 +122,7 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
     tell(`No browser could be opened: ${messageOf(error)}`),
   );
   print(`Opening Tau in your browser. If it does not appear, sign in at ${await signInLink(reached, project)}`);
+  print(howToStop);
 }
 
 async function doctor(context: CliContext, { json }: { json?: boolean }): Promise<void> {

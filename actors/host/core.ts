@@ -403,6 +403,7 @@ export class HostCore {
             .find((known) => known.id === runtime)
             ?.expectLaunch?.(typed);
       },
+      "is-unused": () => this.#table.isUnused(),
       projects: () =>
         this.list
           .projects()

@@ -41,7 +41,7 @@ function Defaults(): ReactNode {
   const access = usual.value ?? "default";
   return (
     <SettingsSection
-      title="Default level"
+      title="Default access level"
       about="Existing threads keep their level. A project's own settings can only make the default stricter."
     >
       <SettingRow id="access.default" label="New threads" about={LEVEL_DETAILS[access]} setting={usual}>
@@ -115,7 +115,7 @@ function Secrets(): ReactNode {
   return (
     <SettingsSection
       title="Secrets"
-      about="In a restricted thread, the agent needs your approval to read keys, tokens, sign-ins, browser profiles, Tau's state or a project's .env.production. You can add further files."
+      about="In a restricted thread, the agent needs your approval to read keys, tokens, sign-ins, browser profiles, Tau's own data or a project's .env.production. You can add more files."
     >
       {globs.map((glob) => (
         <SettingRow key={glob} id={glob} label={glob}>

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { agentTools, AUTOMATIC, isBehind, type Status } from "./protocol.ts";
 import { headlineOf } from "./words.ts";
 
-const OFFER = "Keep agent tools up to date?";
+const OFFER = "Keep agents up to date?";
 
 export const notices = kitState((workbench, { signal, atEnd }) => {
   const { peer, storage, config } = workbench;
@@ -35,8 +35,8 @@ export const notices = kitState((workbench, { signal, atEnd }) => {
   };
   const report = ({ log: [entry] }: Status): void => {
     if (!before || !entry || entry.at === before.log[0]?.at) return;
-    const isVisible = workbench.settingsRoute.current?.page === "runtimes";
-    const show = { label: "Show", run: () => workbench.navigation.openSettings("runtimes", "tools-refresh") };
+    const isVisible = ["providers", "runtimes"].includes(workbench.settingsRoute.current?.page ?? "");
+    const show = { label: "Show", run: () => workbench.navigation.openSettings("providers", "tools-refresh") };
     if (entry.outcome === "failed" || entry.outcome === "restored")
       workbench.toast(headlineOf(entry), { level: "error", action: isVisible ? undefined : show });
     else if (!entry.automatic && !isVisible) workbench.toast(headlineOf(entry));

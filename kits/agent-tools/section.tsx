@@ -43,7 +43,7 @@ function Entry({ entry }: { entry: Activity }): ReactNode {
 
 function ActivityLog({ log }: { log: readonly Activity[] }): ReactNode {
   return (
-    <SettingsSection title="Activity" about={log.length === 0 && "Each update will be listed here, with its command."}>
+    <SettingsSection title="Activity" about={log.length === 0 && "Updates will be listed here."}>
       {log.length > 0 && (
         <ol className="agent-tools-log" aria-label="Activity">
           {log.map((entry) => (
@@ -66,9 +66,9 @@ function RefreshRow({ checking }: { checking: boolean }): ReactNode {
     const asked = [peer.ask(agentTools, "refresh", {}), ...(hasCatalog ? [peer.ask(modelCatalog, "refresh", {})] : [])];
     attempt(() => Promise.all(asked).finally(() => setAsking(false)));
   };
-  const about = asking || checking ? "Asking…" : "Looks for newer releases, and asks every runtime for its models.";
+  const about = asking || checking ? "Checking…" : "Check for new versions of your agents, and reload their models.";
   return (
-    <SettingRow id="tools-refresh" label="Releases and models" about={<output>{about}</output>}>
+    <SettingRow id="tools-refresh" label="Versions and models" about={<output>{about}</output>}>
       <Button icon={RefreshCw} onClick={refresh}>
         Refresh
       </Button>
@@ -83,21 +83,21 @@ export default function AgentToolsSection(): ReactNode {
   useEffect(() => peer.send(agentTools, "look", {}), [peer]);
   if (!status?.tools)
     return (
-      <SettingsSection title="Agent tools">
-        <Skeleton label="Looking for agent tools" />
+      <SettingsSection title="Agent updates">
+        <Skeleton label="Looking for installed agents" />
       </SettingsSection>
     );
   const { tools, checking, forbiddenBy, problem, log } = status;
-  const schedule = "Tau checks every six hours, and updates a tool while none of its turns runs.";
+  const schedule = "Tau checks every six hours, and updates an agent only while it is idle.";
   return (
     <>
       <SettingsSection
-        title="Agent tools"
-        about={tools.length === 0 && !problem && "No agent's CLI is installed on this host."}
+        title="Agent updates"
+        about={tools.length === 0 && !problem && "No other agents are installed. Pi is updated together with Tau."}
       >
         {problem && (
-          <Callout level="error" title="The agent tools could not be listed">
-            <p>{problem} Refresh tries again.</p>
+          <Callout level="error" title="The installed agents could not be listed">
+            <p>{problem} Choose Refresh to try again.</p>
           </Callout>
         )}
         {tools.map((tool) => (
@@ -105,11 +105,11 @@ export default function AgentToolsSection(): ReactNode {
         ))}
         <SettingRow
           id="tools-automatic"
-          label="Keep agent tools up to date"
-          about={forbiddenBy ? `This host updates nothing while ${forbiddenBy} is set.` : schedule}
+          label="Keep agents up to date"
+          about={forbiddenBy ? `Updates are turned off while ${forbiddenBy} is set.` : schedule}
         >
           <Switch
-            label="Keep agent tools up to date"
+            label="Keep agents up to date"
             value={automatic}
             onChange={(on) => attempt(() => config.host.write("host", AUTOMATIC, on))}
           />

@@ -6,7 +6,7 @@ import { agentTools, canUpdate, isBehind, type ToolStatus } from "./protocol.ts"
 import { SOURCES, quoteArguments } from "./words.ts";
 
 const ACTIVITY_LABELS = {
-  waiting: "Waiting for its turns to end",
+  waiting: "Waiting until it is idle",
   update: "Updating…",
   switch: "Switching to npm…",
   repair: "Repairing…",
@@ -74,7 +74,8 @@ export function ToolRow({ tool, locked }: { tool: ToolStatus; locked: boolean })
   const version = tool.version ?? told;
   const about = (
     <>
-      {version ? `Version ${version}` : "Version unknown"} · {source ? SOURCES[source] : "Unknown source, left to you"}
+      {version ? `Version ${version}` : "Version unknown"} ·{" "}
+      {source ? SOURCES[source] : "Installed in an unknown way, so update it yourself"}
       <VersionStatus tool={tool} />
       <CommandLine argv={command ?? [executable]} />
     </>

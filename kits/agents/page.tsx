@@ -32,18 +32,29 @@ export default function Page(): ReactNode {
   return (
     <>
       <ProjectTrust />
-      <SettingsSection title="Sub-agents" about="The limits hold for a thread and all the agents below it.">
-        <Limit name="maxAgents" label="Agents at once" about="Those past the host's run slots wait in line." />
-        <Limit name="maxDepth" label="Depth" about="With 1, a sub-agent cannot start others." />
+      <SettingsSection
+        title="Sub-agents"
+        about="An agent can hand tasks to other agents, called sub-agents. These limits apply to each thread with all of its sub-agents."
+      >
+        <Limit
+          name="maxAgents"
+          label="Agents at once"
+          about="The most sub-agents that one thread can have working. They also count towards the limit on running threads."
+        />
+        <Limit
+          name="maxDepth"
+          label="Depth"
+          about="How deeply sub-agents can be nested. At 1, a sub-agent cannot start others."
+        />
         <Limit
           name="maxCost"
-          label="Cost in dollars"
-          about="Reaching it stops them. What a subscription covers does not count."
+          label="Cost limit in dollars"
+          about="Sub-agents stop at this cost. Usage that a subscription covers does not count."
         />
         <SettingRow
           id="priority"
           label="Priority"
-          about="How far their processes give way to your own work."
+          about="The CPU priority of sub-agents. A lower one keeps your computer responsive."
           setting={priority}
         >
           <Select

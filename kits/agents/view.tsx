@@ -98,7 +98,7 @@ export default [
     id: "agents",
     group: "agents",
     needs: "write",
-    title: "Agents",
+    title: "Sub-agents",
     icon: Network,
     scope: "both",
     keywords: "sub-agents delegate depth cost limit priority",

@@ -5,13 +5,13 @@ import * as z from "zod/mini";
 export const SCALES = {
   density: {
     label: "Density",
-    about: "The room in and between rows.",
+    about: "The spacing in and between rows.",
     token: "--density",
     factors: { Compact: 0.75, Default: 1, Comfortable: 1.25 },
   },
   textSize: {
     label: "Text size",
-    about: "Of the interface, the conversation and code.",
+    about: "The size of text in the interface, conversations and code.",
     token: "--text-scale",
     factors: { Small: 0.92, Default: 1, Large: 1.1, Larger: 1.2 },
   },

@@ -9,7 +9,7 @@ const MODES = { system: "System", light: "Light", dark: "Dark" };
 function ModeRow(): ReactNode {
   const { theme } = useWorkbench().preferences;
   return (
-    <SettingRow id="mode" label="Light or dark" about="System follows this device.">
+    <SettingRow id="mode" label="Light or dark" about="System matches this device's setting.">
       <Select
         label="Light or dark"
         value={useStore(theme)}
@@ -29,17 +29,17 @@ function ThemeRow(): ReactNode {
     .map(({ manifest }) => manifest);
   const options: Record<string, string> = {
     ...(themes.length > 0 && { [EVERY_THEME]: "All installed" }),
-    [NO_THEME]: "Tau's own",
+    [NO_THEME]: "Tau's default",
     ...Object.fromEntries(themes.map(({ id, name }) => [id, name])),
   };
   const about =
     themes.length > 0
-      ? "Of the themes that are switched on, the one that this device wears."
-      : "No theme is installed and switched on. Install one like any other package.";
+      ? "Choose one of your installed themes."
+      : "You can install more themes under Settings → Extensions.";
   return (
-    <SettingRow id="package" label="Theme package" about={about}>
+    <SettingRow id="package" label="Colour theme" about={about}>
       <Select
-        label="Theme package"
+        label="Colour theme"
         value={chosen in options ? chosen : NO_THEME}
         options={options}
         disabled={themes.length === 0}
@@ -63,7 +63,7 @@ function ScaleRow({ scale }: { scale: Scale }): ReactNode {
 export default function AppearancePage(): ReactNode {
   return (
     <>
-      <SettingsSection title="Colours" about="Everything here is kept on this device alone.">
+      <SettingsSection title="Colours" about="Appearance settings apply to this device only.">
         <ModeRow />
         <ThemeRow />
       </SettingsSection>

@@ -41,7 +41,7 @@ export default [
   }),
   modelBadges.of(({ runtime, model }) => {
     const vendor = vendorOf(runtime, model);
-    return vendor ? { label: "Restricted", about: `${vendor} allows this login only in its own apps.` } : undefined;
+    return vendor ? { label: "Restricted", about: `${vendor} allows this sign-in only in its own apps.` } : undefined;
   }),
   effects.of(() => () => dismiss?.()),
 ] satisfies Contribution[];

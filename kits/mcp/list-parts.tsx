@@ -13,7 +13,7 @@ export interface ListProps {
 }
 
 export const SCOPE_LABELS: Record<Scope, string> = {
-  user: "Every project",
+  user: "All projects",
   project: "This project",
   other: "Built in or managed",
 };
@@ -64,7 +64,7 @@ export function AddDialog({ title, target, inProject, add, children }: AddDialog
         <div className="mcp-scope">
           <span className="grow">Use it in</span>
           <Select
-            label="Use it in"
+            label="Available in"
             value={scope}
             options={{ user, project }}
             disabled={!inProject}

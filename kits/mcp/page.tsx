@@ -37,7 +37,7 @@ export default function McpPage(): ReactNode {
           <SkillList {...{ target, kind, label, trusted }} />
         </Fragment>
       ) : (
-        <Callout level="info" title={`Tau does not manage the servers of ${label}`}>
+        <Callout level="info" title={`Tau cannot manage the MCP servers of ${label}`}>
           <p>Its threads use the servers and skills that you set up with its own commands.</p>
         </Callout>
       )}

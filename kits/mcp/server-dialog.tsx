@@ -38,7 +38,9 @@ export function ServerDialog({ target, kind, label, trusted, added }: ListProps 
         onChange={setStart}
       />
       <Field
-        label={isAddress(start) ? "Headers, as Name: value on each line" : "Variables, as NAME=value on each line"}
+        label={
+          isAddress(start) ? "Headers, one Name: value per line" : "Environment variables, one NAME=value per line"
+        }
         name="values"
         rows={3}
         placeholder="Optional"

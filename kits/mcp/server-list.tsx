@@ -17,11 +17,11 @@ const STATE_LABELS: Record<Server["state"], string> = {
   untrusted: "Not started, because the project is not trusted",
 };
 const ABOUT: Record<Kind, string> = {
-  pi: "A change applies from a thread's next turn.",
-  "claude-code": "A change applies to new threads. Claude Code switches a server off for one project at a time.",
-  gemini: "A change applies to new threads. Gemini CLI switches a server off for every project at once.",
-  opencode: "A change applies to new threads.",
-  codex: "A change applies to new threads. A project's own servers are edited in its .codex/config.toml.",
+  pi: "Changes apply from a thread's next message.",
+  "claude-code": "Changes apply to new threads. Claude Code turns a server off for one project at a time.",
+  gemini: "Changes apply to new threads. Gemini CLI turns a server off for every project at once.",
+  opencode: "Changes apply to new threads.",
+  codex: "Changes apply to new threads. A project's own servers are edited in its .codex/config.toml.",
 };
 
 function ServerRow({

@@ -6,9 +6,13 @@ import { SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/
 import { modelCatalog, MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 
 const FIELDS = {
-  url: { label: "Address", about: "Where the catalog is published.", placeholder: "https://…/models.json" },
-  key: { label: "Public key", about: "Only what it has signed is used.", placeholder: "Ed25519, in base64" },
-  datesUrl: { label: "List of dates", about: "A file in the format of models.dev.", placeholder: MODELS_DEV },
+  url: { label: "Address", about: "The URL of the catalog.", placeholder: "https://…/models.json" },
+  key: {
+    label: "Public key",
+    about: "Tau only accepts a catalog that is signed with this key.",
+    placeholder: "Ed25519, in base64",
+  },
+  datesUrl: { label: "Source of release dates", about: "A file in the format of models.dev.", placeholder: MODELS_DEV },
 };
 const PROBLEMS = { refused: "The catalog was refused", unreachable: "The catalog could not be fetched" };
 
@@ -36,7 +40,7 @@ function ReleaseDates({ overridden }: Status): ReactNode {
       <SettingRow
         id="releaseDates"
         label={label}
-        about="They are fetched when you sort the picker by Newest, at most once a day."
+        about="Tau downloads them when you sort the model picker by Newest, at most once a day."
       >
         <Switch
           label={label}
@@ -63,7 +67,9 @@ function Revision({ revision, models }: Status): ReactNode {
   const offered = models.filter((key) => listed.some((model) => model.key === key)).length;
   const share = `The picker offers ${offered} of its ${counted(models.length, "model")}.`;
   const why =
-    offered < models.length ? " Each needs its provider set up; those in your models.json are left alone." : "";
+    offered < models.length
+      ? " A model appears once its provider is set up, unless your models.json already defines it."
+      : "";
   return (
     <SettingRow id="revision" label="Revision" about={revision === undefined ? undefined : share + why}>
       <span className="model-catalog-value">{revision ?? "None"}</span>
@@ -78,14 +84,17 @@ export default function ModelCatalogPage(): ReactNode {
   const { state, reason, overridden, revision, checkedAt, problem } = status;
   return (
     <>
-      <SettingsSection title="Source" about="A signed catalog adds models that Pi does not list yet, in every project.">
+      <SettingsSection
+        title="Model catalog"
+        about="Optional. A signed catalog adds models that Pi does not list yet, in all projects."
+      >
         <div className="model-catalog-fields">
           <Field name="url" overridden={overridden.includes("url")} />
           <Field name="key" overridden={overridden.includes("key")} />
         </div>
       </SettingsSection>
-      <SettingsSection title="Status">
-        <SettingRow id="refresh" label="State" about={<output>{stateOf(status)}</output>}>
+      <SettingsSection title="Catalog status">
+        <SettingRow id="refresh" label="Status" about={<output>{stateOf(status)}</output>}>
           <Button
             icon={RefreshCw}
             disabled={state === "off" || state === "offline"}

@@ -5,7 +5,7 @@ import { deferred, releaseDates, settingsPages } from "tau/kit/view";
 export default [
   settingsPages.of({
     id: "model-catalog",
-    group: "agents",
+    within: "models",
     needs: "write",
     title: "Model catalog",
     icon: BadgeCheck,

@@ -109,7 +109,7 @@ export default function ServerDialog({ server }: { server?: Server }): ReactNode
           <Field
             label="API key"
             type="password"
-            placeholder={keepsKey ? "The saved key stays" : "Optional: a key, or $VARIABLE"}
+            placeholder={keepsKey ? "Leave empty to keep the saved key" : "Optional: a key, or $VARIABLE"}
             value={key ?? ""}
             onChange={(text) => setKey(text || undefined)}
           />

@@ -39,7 +39,7 @@ export function ModelChoices({
               />
             </li>
           ))}
-          {found.length > MAX_ROWS && <li className="quiet">Type to find the other {found.length - MAX_ROWS}.</li>}
+          {found.length > MAX_ROWS && <li className="quiet">Type to search the other {found.length - MAX_ROWS}.</li>}
         </ul>
       )}
       <div className="model-server-line">

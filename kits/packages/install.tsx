@@ -2,7 +2,7 @@ import { kits } from "tau/kit";
 import type { Workbench } from "tau/kit/view";
 import { GrantDialog } from "tau/kit/widgets";
 
-export type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
+type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
 
 export function review({ overlay }: Workbench, kit: KitInfo): void {
   overlay.set(<GrantDialog kit={kit} />);

@@ -40,7 +40,12 @@ function ProjectKit({ composer: { cwd } }: { composer: ComposerState }): ReactNo
     </>
   );
   return (
-    <Callout level="info" icon={Package} title={`This project brings the kit ${kit.manifest.name}`} actions={actions} />
+    <Callout
+      level="info"
+      icon={Package}
+      title={`This project includes the extension ${kit.manifest.name}`}
+      actions={actions}
+    />
   );
 }
 
@@ -48,16 +53,18 @@ export default [
   settingsPages.of({
     id: "packages",
     needs: "owner",
-    title: "Packages",
+    within: "extensions",
+    order: -1,
+    title: "Install an extension",
     icon: Package,
-    keywords: "install remove kits themes permissions npm git",
+    keywords: "packages remove kits themes permissions npm git",
     View: deferred(() => import("./page.tsx")),
   }),
   aboveComposer.of({ id: "Packages", needs: "write", View: ProjectKit }),
   commands.of({
     id: "packages.install",
     needs: "owner",
-    title: "Install a kit…",
+    title: "Install an extension…",
     group: "Workbench",
     icon: Package,
     slash: "install",

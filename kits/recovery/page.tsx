@@ -50,7 +50,7 @@ export default function RecoveryPage(): ReactNode {
       ) : !copies ? (
         <Skeleton label="Reading the saved copies" />
       ) : copies.length === 0 && search !== "" ? (
-        <Empty icon={ArchiveRestore} title="No saved copy has such a file" />
+        <Empty icon={ArchiveRestore} title="No saved copies match" />
       ) : copies.length === 0 ? (
         <Empty icon={ArchiveRestore} title="Nothing to restore">
           <p>A copy appears here when you rewind a thread, revert a file, keep a race's result or remove a worktree.</p>

@@ -21,7 +21,7 @@ export interface Signal {
 type Signals = readonly Signal[];
 
 const PHASES = {
-  slot: "Waiting for a slot",
+  slot: "Waiting for another thread to finish",
   starting: "Starting",
   working: "Working",
   stopping: "Stopping",

@@ -52,19 +52,24 @@ function Charts({ rows, days, measure }: { rows: Row[]; days: Date[]; measure: M
     <>
       <dl className="usage-totals">
         {tile("Cost", formatSpent({ cost, covered, tokens }), measure === "cost" ? "paid" : undefined)}
-        {covered > 0 && tile("On plan, at API prices", format.cost(covered), measure === "cost" ? "plan" : undefined)}
+        {covered > 0 &&
+          tile(
+            "Covered by subscriptions, at API prices",
+            format.cost(covered),
+            measure === "cost" ? "plan" : undefined,
+          )}
         {tile("Tokens", format.count(tokens), measure === "tokens" ? "paid" : undefined)}
       </dl>
       {unpriced > 0 && (
         <p className="caption">
-          No price is known for {format.count(unpriced)} of these tokens, so the costs leave them out. The setting{" "}
-          <code>modelPrices</code> gives a model one.
+          No price is known for {format.count(unpriced)} of these tokens, so the costs leave them out. You can set a
+          model's price under Settings → Models.
         </p>
       )}
       <SettingsSection title="By day">
         <DayChart shares={daily} measure={measure} />
         <Button aria-expanded={asTable} onClick={() => setAsTable(!asTable)}>
-          {asTable ? "Hide" : "Show"} the figures
+          {asTable ? "Hide" : "Show"} as a table
         </Button>
         {asTable && (
           <Breakdown of="Day" shares={daily.filter(({ key }) => onDay.has(key)).toReversed()} measure={measure} />
@@ -96,7 +101,7 @@ function Spending(): ReactNode {
     return (
       <Callout
         level="error"
-        title="Usage could not be counted"
+        title="Usage could not be loaded"
         actions={<Button onClick={() => setAttempts(attempts + 1)}>Try again</Button>}
       >
         <p>{error}</p>
@@ -132,14 +137,14 @@ function Spending(): ReactNode {
           level="warning"
           title={`${value.unreadable === 1 ? "One thread is" : `${value.unreadable} threads are`} left out`}
         >
-          <p>A session file is gone or cannot be read.</p>
+          <p>A conversation's file is missing or cannot be read.</p>
         </Callout>
       )}
       {rows.length > 0 ? (
         <Charts rows={rows} days={days} measure={measure} />
       ) : (
         <SettingsSection title="By day">
-          <Empty icon={ChartColumn} title={`Nothing was used in the last ${range} days`}>
+          <Empty icon={ChartColumn} title={`No usage in the last ${range} days`}>
             <p>Cost and tokens show here once a model has answered.</p>
           </Empty>
         </SettingsSection>

@@ -70,7 +70,7 @@ function Scripts(): ReactNode {
   return (
     <SettingsSection
       title="Scripts"
-      about="They come before the scripts of the project's files, and the first has a button in the header. A server runs once in each folder and keeps a log. Any other script runs in a terminal."
+      about="Commands that you can run from a thread. They are listed before the ones that Tau finds in the project. A server runs in the background and keeps a log; any other script runs in a terminal."
     >
       {scripts.map(([label, value]) => {
         const given = scriptSetting.safeParse(value).data ?? JSON.stringify(value);
@@ -131,7 +131,7 @@ function DefaultRow(): ReactNode {
     <SettingRow
       id="newWorktree"
       label={label}
-      about="You can still choose the checkout for any thread."
+      about="Each thread gets its own branch and copy of the project. You can change this for any thread."
       setting={setting}
     >
       <Switch label={label} value={setting.value === true} disabled={setting.locked} onChange={setting.set} />
@@ -149,13 +149,13 @@ export default function WorkspacePage(): ReactNode {
           name="copy"
           list
           label="Files to copy"
-          about="Ignored files of the project, with commas between them."
+          about="Git-ignored files to copy into each new worktree, separated by commas."
           placeholder=".env, config/*.local"
         />
         <TextRow
           name="setup"
           label="Set-up script"
-          about="Runs in the worktree before its first turn."
+          about="Runs in each new worktree before the agent starts."
           placeholder="npm ci"
         />
         <TextRow
@@ -166,11 +166,11 @@ export default function WorkspacePage(): ReactNode {
         />
       </SettingsSection>
       <Scripts />
-      <SettingsSection title="Look">
+      <SettingsSection title="Appearance">
         <TextRow
           name="icon"
           label="Icon"
-          about="An image in the project. Without one, its favicon is used."
+          about="The path of an image in the project. If this is empty, the project's favicon is used."
           placeholder="docs/logo.svg"
         />
       </SettingsSection>

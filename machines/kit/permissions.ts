@@ -10,7 +10,7 @@ export const PERMISSIONS = {
   clients: { full: false, text: "See which kinds of device are connected" },
   network: { full: false, text: "Make this host reachable at addresses of its own, where devices can ask to pair" },
   commands: { full: false, text: "Look up where programs are installed" },
-  machines: { full: true, text: "Run agents and kits on your other machines" },
+  machines: { full: true, text: "Run agents and extensions on your other machines" },
   files: { full: true, text: "Read and write your files" },
   subprocess: { full: true, text: "Run programs, with your shell's environment" },
   native: { full: true, text: "Load native code" },
@@ -45,7 +45,7 @@ export function claimsOf(reach: Reach): { text: string; full: boolean }[] {
     runtimes !== undefined && { full: true, text: "Run an agent's program, with your shell's environment" },
     ...[...new Set(permissions)].toSorted().map((permission) => PERMISSIONS[permission]),
     // Node's permission model does not cover the network.
-    (host ?? worker) !== undefined && { full: false, text: "Run a process on the host, which can use the network" },
+    (host ?? worker) !== undefined && { full: false, text: "Run a background process, which can use the network" },
     styles !== undefined && { full: false, text: "Change how Tau looks" },
   ];
   return claims.filter((claim) => claim !== false).toSorted((a, b) => Number(b.full) - Number(a.full));

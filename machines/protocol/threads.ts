@@ -127,6 +127,8 @@ export const threads = {
         },
         z.enum(["recalled", "withdrawn", "accepted"]),
       ),
+      /** Whether this host has yet to get its first prompt. Sessions that Pi wrote by itself do not count. */
+      "is-unused": repeatable("write", {}, z.boolean()),
       /** A composer is on screen for that thread or draft, so its runtime may get a process ready. */
       composing: repeatable("write", { id: threadId, runtime: z.string(), typed: z.boolean() }),
       list: repeatable(

@@ -117,7 +117,7 @@ journey("the composer collapses when the user scrolls up, and expands on a key o
     await tau.button("Send").waitFor();
     await toEnd();
   }
-  await prefer(tau, "Composer while reading back", "Stays open");
+  await prefer(tau, "Message box when scrolling up", "Stays open");
   await readBack();
   expect(await tau.button("Send").isVisible()).toBe(true);
 });

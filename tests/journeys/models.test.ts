@@ -182,7 +182,7 @@ journey(
     await tau.page.reload();
     const provider = (name: string) => tau.page.getByRole("group", { name, exact: true });
     const start = async (name: string, button: string) => {
-      await tau.tabTo(tau.page.getByRole("textbox", { name: "Filter the providers" }));
+      await tau.tabTo(tau.page.getByRole("textbox", { name: "Search providers" }));
       await tau.press("ControlOrMeta+a");
       await tau.page.keyboard.type(name);
       await tau.tabTo(provider(name).getByRole("button", { name: button }));
@@ -196,7 +196,7 @@ journey(
 
     await tau.tabTo(tau.button("Add a provider…"), "Shift+Tab");
     await tau.press("Enter");
-    await tau.focusIn(tau.page.getByRole("textbox", { name: "Filter the providers" }));
+    await tau.focusIn(tau.page.getByRole("textbox", { name: "Search providers" }));
     await start("keyed", "API key…");
     await tau.page.locator("input[type=password]").waitFor();
     await audit(tau, "asking for a key");

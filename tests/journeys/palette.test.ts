@@ -66,8 +66,8 @@ journey(
     await tau.palette("Stop the agent");
     await tau.settled();
 
-    await tau.palette("Turns at once");
-    await tau.focusIn(tau.page.getByRole("textbox", { name: "Turns at once" }));
+    await tau.palette("Threads running at once");
+    await tau.focusIn(tau.page.getByRole("textbox", { name: "Threads running at once" }));
     await tau.palette("New thread with agent", "Pi");
     await tau.says("What should project do next?");
   },

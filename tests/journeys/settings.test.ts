@@ -7,7 +7,7 @@ import { bash, journey } from "../support/journey.ts";
 
 const row = ({ page }: TauPage, name: string) => page.getByRole("group", { name, exact: true });
 const originOf = (tau: TauPage, name: string) =>
-  expect.poll(() => row(tau, name).locator(".setting-origin").textContent());
+  expect.poll(async () => (await row(tau, name).locator(".setting-origin").allTextContents()).join());
 const jsonIn = (path: string) => expect.poll(() => JSON.parse(readFileSync(path, "utf8")));
 
 /** From anywhere in Settings, by its search. */
@@ -43,40 +43,41 @@ journey(
       string,
       string,
     ];
-    const idle = "Minutes before a runtime is released";
+    const idle = "Minutes before an idle agent stops";
     const tau = await visit(undefined, STILL);
     await tau.composer.fill("A draft");
     await tau.press("ControlOrMeta+,");
     await tau.page.getByRole("heading", { name: "Settings" }).waitFor();
-    await originOf(tau, idle).toBe("Default");
+    await row(tau, idle).waitFor();
+    await originOf(tau, idle).toBe("");
     await enter(tau, idle, "soon");
     await tau.says("Not saved: threads.idleMinutes must be a number from 0 to 10000.");
     await enter(tau, idle, "25");
-    await originOf(tau, idle).toBe("Host");
+    await originOf(tau, idle).toBe("Modified");
     await jsonIn(hosts).toEqual({ threads: { idleMinutes: 25 } });
 
-    await select(tau, /^Level:/, "project", "Shift+Tab");
-    await originOf(tau, "Turns at once").toBe("Default, for every project");
+    await select(tau, /^Settings for:/, "project", "Shift+Tab");
+    await originOf(tau, "Threads running at once").toBe("Same for all projects");
     await tau.tabTo(row(tau, idle).getByRole("button", { name: "Override" }));
     await tau.press("Enter");
-    await originOf(tau, idle).toBe("Project");
+    await originOf(tau, idle).toBe("This project");
     await jsonIn(projects).toEqual({ threads: { idleMinutes: 25 } });
     await audit(tau, "a project's level");
     await tau.tabTo(row(tau, idle).getByRole("button", { name: "Reset" }), "Shift+Tab");
     await tau.press("Enter");
-    await originOf(tau, idle).toBe("Host");
+    await originOf(tau, idle).toBe("");
     await jsonIn(projects).toEqual({});
 
     // A program that a project names waits for trust.
     await enter(tau, "Command prefix", "export GREETING=from-the-project");
-    await originOf(tau, "Command prefix").toBe("Default until the project is trusted");
+    await originOf(tau, "Command prefix").toBe("Applies once you trust the project");
     await jsonIn(join(box.project, ".pi/settings.json")).toEqual({
       shellCommandPrefix: "export GREETING=from-the-project",
     });
     await select(tau, /^Project trust:/, "Trusted", "Shift+Tab");
-    await originOf(tau, "Command prefix").toBe("Project");
-    await select(tau, /^Level:/, "Host", "Shift+Tab");
-    await originOf(tau, "Command prefix").toBe("Default, but project overrides it");
+    await originOf(tau, "Command prefix").toBe("This project");
+    await select(tau, /^Settings for:/, "All projects", "Shift+Tab");
+    await originOf(tau, "Command prefix").toBe("Overridden in project");
     await enter(tau, "Retries", "7");
     await jsonIn(join(box.agentDir, "settings.json")).toMatchObject({
       defaultModel: "first",
@@ -199,13 +200,23 @@ journey(
       await tau.page.locator(".settings .skeleton").first().waitFor({ state: "detached" });
       await audit(tau, title);
     }
+    // The ids of pages that were merged into others still work as links.
+    for (const [id, page, section] of [
+      ["runtimes", "Providers", "Agents"],
+      ["packages", "Extensions", "Install an extension"],
+      ["model-catalog", "Models", "Model catalog"],
+    ]) {
+      await tau.page.goto(new URL(`/?settings=${id}`, tau.page.url()).href);
+      await tau.page.getByRole("heading", { name: section, level: 3, exact: true }).waitFor();
+      expect(await tau.page.locator(".settings-list [aria-current]").textContent()).toBe(page);
+    }
     await goTo(tau, "Files");
-    await tau.says("What it adds");
+    await tau.says("Features");
     await tau.page.reload();
-    await tau.says("What it adds");
+    await tau.says("Features");
     await tau.tabTo(tau.page.getByRole("switch", { name: "Files" }));
     await tau.press("Space");
-    await tau.says("Nothing while it is off.");
+    await tau.says("Turn it on to see its features.");
 
     const served = async (name: string) => (await tau.page.request.get(new URL(name, tau.page.url()).href)).json();
     expect((await served("/config.schema.json")).properties.threads.properties.maxRunning).toMatchObject({

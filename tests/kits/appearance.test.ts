@@ -28,9 +28,9 @@ journey(
     await installKit(box, "mint", { "styles.css": ":root { --ground: rgb(220 245 230); }" });
     await installKit(box, "sepia", { "styles.css": ":root { --ground: rgb(240 230 210); }" });
     await css("body", "background-color").toBe("rgb(240, 230, 210)");
-    await set("Theme package", "Tau's own");
+    await set("Colour theme", "Tau's own");
     await css("body", "background-color").toBe("rgb(252, 251, 249)");
-    await set("Theme package", "mint");
+    await set("Colour theme", "mint");
     await css("body", "background-color").toBe("rgb(220, 245, 230)");
 
     await tau.page.reload();

@@ -5,7 +5,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Onboarding: a first start without a model shows agents and projects, and /welcome shows them again",
+  "Onboarding: the guide leads through an agent, a model and a project to a first prompt, and can be left and resumed",
   async ({ box, visit }) => {
     rmSync(join(box.agentDir, "models.json"));
     const codex = join(box.home, "bin/codex");
@@ -17,27 +17,58 @@ journey(
     box.write(join(box.home, "code/notes/todo.txt"), "No repository.");
 
     const tau = await visit(undefined, STILL);
-    const card = tau.page.getByRole("region", { name: "Welcome to Tau" });
-    await card.getByText("It needs a sign-in, an API key or a local model server.").waitFor();
-    await card.getByText("Found at ~/bin/codex: too old.").waitFor();
-    expect(await card.getByRole("list", { name: "Projects to add" }).locator(".quiet").allTextContents()).toEqual([
-      "~/code/lantern",
-    ]);
+    const guide = tau.page.getByRole("region", { name: "Welcome to Tau" });
+    await guide.getByText("It comes with Pi").waitFor();
     await tau.focusIn(tau.composer);
-    await audit(tau, "a first start");
+    await audit(tau, "the guide's introduction");
 
-    await tau.button("Hide the welcome").press("Enter");
+    await tau.button("Get started").press("Enter");
+    await guide.getByText("Found at ~/bin/codex · too old").waitFor();
+    await guide.getByText("Not installed: Claude Code, Antigravity, Gemini CLI, OpenCode, Cursor, Grok.").waitFor();
+    await tau.focusIn(guide);
+    await audit(tau, "the guide's agents");
+
+    await tau.button("Continue").press("Enter");
+    await guide.getByText("Pi needs a model.").waitFor();
+    const rows = await guide.locator(".setting-name").allTextContents();
+    expect(rows.slice(0, 3)).toEqual(["Local model", "Cloud providers", "Anthropic"]);
+    expect(rows).not.toContain("Amazon Bedrock");
+    await audit(tau, "the guide's models");
+    await guide.getByRole("group", { name: "Anthropic" }).getByRole("button", { name: "API key…" }).click();
+    await tau.page.getByRole("dialog").locator("input").fill("not-a-real-key");
+    await tau.press("Enter");
+    await guide.getByText("Pi is ready").waitFor();
+
+    // A reload keeps the step. So does leaving, until /welcome resumes the guide.
+    await tau.button("Continue").click();
+    await tau.page.reload();
+    await tau.button("Finish later").press("Enter");
     await tau.focusIn(tau.composer);
     await tau.page.reload();
-    await tau.says("No model is set up yet");
-    await tau.palette("Welcome to Tau");
-    await tau.says("Not installed: Claude Code, Antigravity, Gemini CLI, OpenCode, Cursor, Grok.");
-    expect(await card.count()).toBe(0);
-    await tau.press("Escape");
+    await tau.says("What should project do next?");
+    expect(await guide.count()).toBe(0);
     await tau.say("/welcome");
-    await tau.tabTo(tau.button("Start a thread in lantern"));
-    await tau.press("Enter");
-    await tau.says("What should lantern do next?");
+    await guide.getByRole("radio", { name: /lantern/ }).check();
+    expect(await guide.getByRole("radiogroup").locator(".caption").allTextContents()).toEqual([
+      "~/project",
+      "~/code/lantern",
+    ]);
+    await audit(tau, "the guide's projects");
+
+    await tau.button("Continue").click();
+    await guide.getByRole("radio", { name: /^Ask first/ }).click();
+    await tau.button("Access: Ask first").waitFor();
+    await audit(tau, "the guide's access levels");
+
+    await tau.button("Continue").click();
+    await tau.button("Review the latest commit for bugs.").click();
     await tau.focusIn(tau.composer);
+    await audit(tau, "the guide's first prompt");
+    await tau.button("Done").click();
+    await tau.says("What should lantern do next?");
+    expect(await tau.composer.inputValue()).toBe("Review the latest commit for bugs.");
+
+    await tau.palette("Welcome to Tau");
+    await tau.button("Get started").waitFor();
   },
 );

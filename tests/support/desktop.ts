@@ -93,7 +93,11 @@ export class Desktop {
   /** Runs `tau app`, and gives the page once it shows the workbench. */
   async open(args: string[] = [], env?: NodeJS.ProcessEnv): Promise<TauPage> {
     const ended: Ended = await this.#box.start(["app", ...args], { env }).ended;
-    expect(ended).toEqual({ code: 0, stdout: "Tau's window is open.\n", stderr: "" });
+    expect(ended).toEqual({
+      code: 0,
+      stdout: "Tau's window is open. To stop Tau, choose Quit in its menu.\n",
+      stderr: "",
+    });
     return this.shown();
   }
 

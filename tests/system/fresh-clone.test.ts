@@ -26,6 +26,8 @@ journey(
     box.session((session) => session.turns(1));
 
     const started = await npm("start");
+    await expect.poll(() => started.output.stderr).toContain("Press Ctrl+C to stop Tau.");
+    expect(started.output.stderr).not.toContain("EBADENGINE");
     await started.tau.says("What should project do next?");
     await started.tau.say('use bash {"command":"env | grep -c ^npm_; true"}');
     await started.tau.shows("The tool gave: 0");
@@ -35,6 +37,7 @@ journey(
     const onDesktop = await npm("start", { DISPLAY: ":none", BROWSER: "/bin/true" });
     await expect.poll(() => onDesktop.output.stderr).toContain("`npx install-electron` fetches it");
     await onDesktop.tau.composer.waitFor();
+    await expect.poll(() => onDesktop.output.stdout).toContain("To stop it, run `npm run tau -- quit`.");
     await onDesktop.tau.page.close();
 
     // /reload builds the checkout. A change to the page reloads that, and one to the host waits for the running turn.

@@ -103,7 +103,9 @@ function ComposerView({ composer, readingBack, gone }: ComposerProps): ReactNode
   return (
     <div className="composer-dock column">
       {catalog?.models.length === 0 && !info?.model && !(info && catalog.program) && (
-        <NoModel runtime={runtime} catalog={catalog} />
+        <div className="no-model">
+          <NoModel runtime={runtime} catalog={catalog} />
+        </div>
       )}
       {draft.editing && <EditingNote id={id} editing={draft.editing} />}
       <Region slot={aboveComposer} props={{ composer }} />

@@ -28,7 +28,7 @@ export function GrantDialog({
       <p className="quiet">
         {[manifest.id, manifest.version].filter(Boolean).join(" ")}, in {folder}
       </p>
-      <ul className="dialog-list claims" aria-label="What it may do">
+      <ul className="dialog-list claims" aria-label="Permissions">
         {claims.map(({ text, full }) => (
           <li key={text} data-full={full || undefined}>
             {full ? <TriangleAlert /> : <Check />}
@@ -39,9 +39,9 @@ export function GrantDialog({
       {isFull && <Callout level="warning" title="Full trust" text={FULL_TRUST} />}
       <p className="quiet">
         {origin === "linked"
-          ? "This holds for the folder as you edit it, until it asks for more."
-          : "This holds until any of its files changes."}
-        {project !== undefined && " It counts in its own project alone."}
+          ? "You can edit its files freely. Tau asks again if it needs more permissions."
+          : "Tau asks again if any of its files change."}
+        {project !== undefined && " It only runs in this project."}
       </p>
       <Dialog.Actions
         cancel="Not now"

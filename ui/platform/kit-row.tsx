@@ -25,7 +25,7 @@ export function KitRow({ kit, more, children }: { kit: KitInfo; more?: ReactNode
     status === "ungranted"
       ? changed
         ? "Changed since you allowed it"
-        : "Not allowed yet"
+        : "Needs your approval"
       : isTheme(manifest)
         ? "Theme"
         : undefined;
@@ -46,7 +46,7 @@ export function KitRow({ kit, more, children }: { kit: KitInfo; more?: ReactNode
     >
       {status === "failed" && (
         <Button needs="write" onClick={() => attempt(() => peer.ask(kits, "restart", { id }))}>
-          Start again
+          Restart
         </Button>
       )}
       {children}

@@ -163,7 +163,7 @@ export class PageKits {
 
   #failed({ manifest: { id, name } }: KitInfo, error: unknown): void {
     this.#failures.set(new Map(this.#failures.current).set(id, messageOf(error)));
-    toast(`The kit ${name} has stopped in this page: ${messageOf(error)}`, { level: "error" });
+    toast(`The extension ${name} has stopped in this page: ${messageOf(error)}`, { level: "error" });
   }
 
   /** A kit whose manifest has broken is no longer listed, and would otherwise just disappear. */
@@ -171,7 +171,7 @@ export class PageKits {
     const { kits: list } = this.#workbench;
     if (list.current.status !== "ready") return;
     const texts = list.current.state.unusable.flatMap(({ id, problem }) =>
-      id === undefined ? [] : `The kit ${id} cannot be loaded. ${problem}`,
+      id === undefined ? [] : `The extension ${id} cannot be loaded. ${problem}`,
     );
     const now = new Set(texts);
     this.#toldUnusable.difference(now).forEach((text) => closeToast(text));
@@ -182,9 +182,9 @@ export class PageKits {
   #report({ manifest: { id, name }, status, problem, changed }: KitInfo): void {
     const text =
       status === "failed"
-        ? `The kit ${name} has stopped. ${problem}`
+        ? `The extension ${name} has stopped. ${problem}`
         : status === "ungranted" && changed
-          ? `The kit ${name} has changed, and stays off until you allow it again.`
+          ? `The extension ${name} has changed, and stays off until you allow it again.`
           : undefined;
     if (text === undefined) return void this.#told.delete(id);
     if (this.#told.has(id)) return;

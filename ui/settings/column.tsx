@@ -92,7 +92,7 @@ export function SettingsColumn({
       {found?.length === 0 ? (
         <output className="picker-empty">No settings found.</output>
       ) : found ? (
-        <div id={id} className="settings-list stack" role="listbox" aria-label="Found settings" tabIndex={-1}>
+        <div id={id} className="settings-list stack" role="listbox" aria-label="Search results" tabIndex={-1}>
           {found.map(({ page, row, label, place }, at) => (
             <div
               key={`${page} ${row}`}

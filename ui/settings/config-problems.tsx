@@ -19,8 +19,8 @@ export function ConfigProblems({ project, owner }: { project?: string; owner?: C
   return faulty?.map(({ path, problems, broken, owner: reader }) => {
     const more = problems.length > SHOWN_PROBLEMS ? [`and ${problems.length - SHOWN_PROBLEMS} more`] : [];
     const meanwhile = !broken
-      ? "The rest of the file counts."
-      : `Until it is mended, ${reader === "pi" ? "Pi does without it" : "its last good values hold"} and Tau does not write to it.`;
+      ? "The rest of the file still applies."
+      : `Until you fix it, ${reader === "pi" ? "Pi ignores it" : "its last valid settings apply"} and Tau does not write to it.`;
     return (
       <Callout
         key={path}

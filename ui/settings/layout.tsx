@@ -18,7 +18,7 @@ export const RowAccessContext = createContext<Access>("write");
 
 export interface Setting<Value = unknown> {
   readonly value: Value | undefined;
-  /** Where the value comes from, in words. */
+  /** A few words on where the value comes from. It is empty for a default or inherited value. */
   readonly origin: string;
   /** It cannot be edited at this level, or not now. */
   readonly locked: boolean;
@@ -28,8 +28,6 @@ export interface Setting<Value = unknown> {
   /** Present while a project inherits the value. */
   readonly override?: () => void;
 }
-
-const ORIGINS = { default: "Default", host: "Host", project: "Project" };
 
 /** Reads and writes a setting at the level that is chosen at the top of Settings. */
 export function useSetting<Value>(key: string, entry?: string): Setting<Value> {
@@ -51,16 +49,18 @@ export function useSetting<Value>(key: string, entry?: string): Setting<Value> {
   const hostOnly = level === "project" && (levels.reach[key] === "host" || !file);
   const isOverridden = level === "host" && levelsOnScreen && resolveSetting(levelsOnScreen, name).origin === "project";
   const note = hostOnly
-    ? ", for every project"
+    ? "Same for all projects"
     : own !== undefined && origin !== level
-      ? " until the project is trusted"
+      ? "Applies once you trust the project"
       : isOverridden
-        ? `, but ${folderName(onScreen ?? "")} overrides it`
-        : "";
+        ? `Overridden in ${folderName(onScreen ?? "")}`
+        : own === undefined
+          ? ""
+          : { host: "Modified", project: "This project" }[level];
   const locked = hostOnly || file?.broken === true || lock !== undefined;
   return {
     value: (origin === level ? value : (own ?? value)) as Value,
-    origin: ORIGINS[origin] + note,
+    origin: note,
     locked,
     set,
     reset: own === undefined || locked ? undefined : () => set(undefined),

@@ -50,11 +50,13 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   {
     id: "runtimes",
     group: "agents",
-    title: "Runtimes",
+    within: "providers",
+    order: -1,
+    title: "Agents",
     icon: Bot,
-    keywords: "agents versions updates",
+    keywords: "runtimes versions updates import",
     View: deferred(() => import("./pages/runtimes.tsx")),
-    rows: () => [{ id: "threads.defaultRuntime", label: "Default runtime" }],
+    rows: () => [{ id: "threads.defaultRuntime", label: "Default agent", keywords: "runtime" }],
   },
   {
     id: "pi",
@@ -87,7 +89,7 @@ export const CORE_PAGES: readonly SettingsPage[] = [
     View: deferred(() => import("./pages/connections.tsx")),
     rows: () => [
       { id: "service", label: "Run as a service", keywords: "systemd launchd background login display" },
-      { id: "threads.keepAwake", label: "Stay awake during turns", keywords: "sleep suspend" },
+      { id: "threads.keepAwake", label: "Keep this computer awake", keywords: "sleep suspend" },
       { id: "pair", label: "Pair a device" },
       { id: "host-token", label: "Host token" },
       { id: "lan", label: "Local network", keywords: "lan wifi bonjour listen port" },
@@ -101,7 +103,7 @@ export const CORE_PAGES: readonly SettingsPage[] = [
     order: -10,
     title: "Extensions",
     icon: Blocks,
-    keywords: "kits plugins",
+    keywords: "kits plugins packages",
     View: deferred(() => import("./pages/extensions.tsx")),
   },
   {

@@ -27,14 +27,18 @@ function ScopeMenu({ project, choose }: { project?: string; choose: (project?: s
   const nameOf = (path: string): string =>
     paths.some((other) => other !== path && folderName(other) === folderName(path)) ? path : folderName(path);
   const entries = (): MenuEntry[] => [
-    { label: "Host", hint: "every project", checked: project === undefined, run: () => choose() },
+    { label: "All projects", checked: project === undefined, run: () => choose() },
     ...(paths.length > 0 ? ["separator" as const] : []),
     ...paths.map((path) => ({ label: nameOf(path), checked: path === project, run: () => choose(path) })),
   ];
-  const name = project === undefined ? "Host" : folderName(project);
+  const name = project === undefined ? "All projects" : folderName(project);
   return (
     <Menu entries={entries}>
-      <Button look="pill" aria-label={`Level: ${name}`} data-tooltip="Edit the host's settings, or one project's">
+      <Button
+        look="pill"
+        aria-label={`Settings for: ${name}`}
+        data-tooltip="Change settings for all projects, or for one"
+      >
         <span className="cut">{name}</span>
         <ChevronDown />
       </Button>

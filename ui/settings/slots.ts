@@ -43,7 +43,7 @@ export const settingsPages = defineSlot("settingsPages", (pages: readonly Settin
   pages.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0)),
 );
 
-/** Sections at the end of Settings → Runtimes. */
+/** Sections at the end of Settings → Providers. */
 export const runtimeSections = defineSlot<RegionView>("runtimeSections");
 /** Sections of Settings → Providers, above the list of providers to add. */
 export const providerSections = defineSlot<RegionView>("providerSections");

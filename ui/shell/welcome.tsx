@@ -10,7 +10,7 @@ import { Region } from "../primitives/region.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { draftActions } from "../slots.ts";
 import { ProjectMark } from "../threads/project-mark.tsx";
-import { knownProjects, picking } from "../threads/projects.ts";
+import { knownProjects } from "../threads/projects.ts";
 import { useWorkbench } from "../workbench.ts";
 
 export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
@@ -22,7 +22,7 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
       aria-haspopup="dialog"
       aria-label={`Project: ${name}`}
       data-tooltip={cwd}
-      onClick={({ currentTarget }) => attempt(async () => (await picking()).moveDraft(workbench, id, currentTarget))}
+      onClick={({ currentTarget }) => attempt(() => workbench.navigation.pickProject(id, currentTarget))}
     >
       {cwd === undefined ? <FolderPlus /> : <ProjectMark path={cwd} />}
       <span className="cut">{name}</span>
@@ -32,8 +32,8 @@ export function ProjectPill({ composer: { id, cwd } }: { composer: ComposerState
 }
 
 function placeOf({ draft: { fresh } }: ComposerState): string {
-  if (fresh?.addedFolders?.length) return fresh.ownFolder ? "folders of its own" : "these folders";
-  return fresh?.ownFolder ? "a folder of its own" : "this folder";
+  if (fresh?.addedFolders?.length) return fresh.ownFolder ? "separate copies of these folders" : "these folders";
+  return fresh?.ownFolder ? "a separate copy of this folder" : "this folder";
 }
 
 /** A new thread's empty conversation. */
@@ -58,14 +58,14 @@ export function Welcome({ composer }: { composer: ComposerState }): ReactNode {
   if (lock) {
     return (
       <div className="welcome column vstack">
-        <h2>{hasThreads ? "Pick a thread to follow" : "There is no thread yet"}</h2>
-        <p>What agents do on the host shows here as it happens.</p>
+        <h2>{hasThreads ? "Pick a thread to follow" : "There are no threads yet"}</h2>
+        <p>You can watch agents work here, but this device cannot send prompts.</p>
       </div>
     );
   }
   return (
     <div className="welcome column vstack">
-      <h2>{cwd === undefined ? "Which project is first?" : `What should ${folderName(cwd)} do next?`}</h2>
+      <h2>{cwd === undefined ? "Choose a project to start" : `What should ${folderName(cwd)} do next?`}</h2>
       <p>
         {cwd === undefined
           ? `Choose a folder for ${agent} to work in.`

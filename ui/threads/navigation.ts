@@ -6,6 +6,7 @@ import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import { settingsPages } from "../settings/slots.ts";
 import type { Route, Workbench } from "../workbench.ts";
+import { picking } from "./projects.ts";
 
 /** Moves the page between threads, drafts and Settings. */
 export class Navigation {
@@ -90,6 +91,20 @@ export class Navigation {
     focusComposer();
   }
 
+  /** Makes the draft of a new thread start in another folder. */
+  moveDraft(id: string, cwd: string): void {
+    const { drafts, stages } = this.#workbench;
+    const { at = Date.now(), addedFolders, cwd: before } = drafts.of(id).fresh ?? {};
+    if (cwd === before) return;
+    stages.drop(() => true, id);
+    drafts.change(id, { fresh: { at, cwd, addedFolders: addedFolders?.filter((folder) => folder !== cwd) } });
+  }
+
+  /** Lets the user pick that folder. */
+  async pickProject(id: string, anchor: Element): Promise<void> {
+    await (await picking()).moveDraft(this.#workbench, id, anchor);
+  }
+
   /** Discards the draft of a new thread. */
   discardDraft(id: string): void {
     const { drafts, route } = this.#workbench;
@@ -127,6 +142,7 @@ export class Navigation {
 
   /** Where a runtime is set up. Pi's providers are the page itself. */
   openRuntimeCard(runtime: string): void {
-    this.openSettings(runtime === "pi" ? "providers" : `providers/${runtime}`);
+    if (runtime === "pi") this.openSettings("providers", "add");
+    else this.openSettings(`providers/${runtime}`);
   }
 }

@@ -21,13 +21,9 @@ export function askForProject({ overlay, navigation }: Workbench, offer: Offer, 
 }
 
 export async function moveDraft(workbench: Workbench, id: string, anchor: Element): Promise<void> {
-  const { drafts, overlay, stages } = workbench;
+  const { overlay, navigation } = workbench;
   const pick = (cwd: string): void => {
-    if (cwd !== drafts.of(id).fresh?.cwd) {
-      const { at = Date.now(), addedFolders } = drafts.of(id).fresh ?? {};
-      stages.drop(() => true, id);
-      drafts.change(id, { fresh: { at, cwd, addedFolders: addedFolders?.filter((folder) => folder !== cwd) } });
-    }
+    navigation.moveDraft(id, cwd);
     focusComposer();
   };
   overlay.set(

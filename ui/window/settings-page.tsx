@@ -12,19 +12,19 @@ export const ROWS: Sections = {
   Quitting: [
     {
       id: "host.keepRunning",
-      label: "Keep the host running",
+      label: "Keep running in the background",
       control: "switch",
-      about: "Threads go on after you quit. Closing the window never stops them.",
+      about: "Agents keep working after you quit the app. Closing the window never stops them.",
     },
     {
       id: "confirm.quitWhileRunning",
       label: "Ask before stopping threads",
       control: "switch",
-      about: "When a quit would interrupt a turn.",
+      about: "Ask for confirmation if quitting would interrupt an agent.",
     },
     {
       id: "confirm.quit",
-      label: "Guard the quit keys",
+      label: "Prevent accidental quitting",
       control: "switch",
       about: `${QUIT_CHORD} quits only when it is held or pressed twice.`,
     },
@@ -32,7 +32,7 @@ export const ROWS: Sections = {
 };
 
 function describe({ status, version, problem }: UpdateState): string {
-  if (problem) return `The last try failed. ${problem}`;
+  if (problem) return `The last attempt failed. ${problem}`;
   return {
     off: NO_FEED,
     idle: "Tau looks for a newer version every hour, and installs it only when you say so.",

@@ -113,6 +113,12 @@ export class ThreadTable {
     return this.#database.all<{ id: string }>(sql).map(({ id }) => id);
   }
 
+  /** Whether no thread has been sent a prompt through Tau. */
+  isUnused(): boolean {
+    const sql = "SELECT 1 FROM prompts UNION ALL SELECT 1 FROM threads WHERE outcome IS NOT NULL LIMIT 1";
+    return this.#database.get(sql) === undefined;
+  }
+
   withAddedFolders(): ThreadRecord[] {
     return this.#select("WHERE added_folders != '[]'");
   }

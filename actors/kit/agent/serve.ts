@@ -71,7 +71,7 @@ async function greet(driver: Driver, program: Program, launch: Launch): Promise<
   const said = greeted.status === "fulfilled" ? greeted.value.version : undefined;
   const version = said ?? (isNeeded ? await program.version() : undefined);
   if (version && oldest && isOlder(version, oldest))
-    throw tooOld(`${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Runtimes.`);
+    throw tooOld(`${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Providers.`);
   if (greeted.status === "rejected") throw greeted.reason;
   return version;
 }

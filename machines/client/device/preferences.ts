@@ -12,9 +12,12 @@ export const PREFERENCES = {
     title: "Send with",
     options: { enter: "Enter", multiline: "Mod+Enter once there are several lines", modEnter: "Mod+Enter" },
   },
-  whileRunning: { title: "Sending during a turn", options: { queue: "Queues a follow-up", steer: "Steers the turn" } },
+  whileRunning: {
+    title: "Sending while the agent works",
+    options: { queue: "Queues a follow-up", steer: "Steers the turn" },
+  },
   editingKeys: { title: "Editing keys", options: { standard: "Standard", readline: "Readline", vim: "Vim" } },
-  composerFold: { title: "Composer while reading back", options: { fold: "Folds to one line", stay: "Stays open" } },
+  composerFold: { title: "Message box when scrolling up", options: { fold: "Folds to one line", stay: "Stays open" } },
 } as const;
 
 export type PreferenceKey = keyof typeof PREFERENCES;

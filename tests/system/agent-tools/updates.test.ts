@@ -28,7 +28,7 @@ async function reach(box: Sandbox) {
 
 async function openRuntimes({ page }: TauPage) {
   await page.keyboard.press("ControlOrMeta+,");
-  await page.getByRole("navigation").getByText("Runtimes", { exact: true }).click();
+  await page.getByRole("navigation").getByText("Providers", { exact: true }).click();
   return page.locator("section", { has: page.getByRole("heading", { name: "Agent tools" }) });
 }
 
@@ -45,7 +45,7 @@ journey(
     const tau = await visit(undefined, STILL);
     const { page } = tau;
     await tau.says(`${LABEL} 1.1.0 is available.`);
-    await tau.says("Keep agent tools up to date?");
+    await tau.says("Keep agents up to date?");
     await tau.press("ControlOrMeta+Shift+m");
     await page.getByRole("option", { name: /^Gemini CLI, .*1\.1\.0 is available$/ }).waitFor();
     await tau.press("Escape");

@@ -92,13 +92,13 @@ test("a thread at its usage limit continues in another runtime from a summary th
   for (const name of ["store.sqlite", "store.sqlite-wal", "backups"])
     rmSync(join(box.state, name), { recursive: true, force: true });
   const later = await visit(undefined, STILL);
-  await later.palette("Default runtime");
+  await later.palette("Default agent");
   await later.button("Import…").click();
   await later.says("1 conversation in ~/project");
   await audit(later, "importing");
   await later.button("Import 1 conversation").click();
   await later.says("Imported 1 conversation from Codex.");
-  await audit(later, "Settings → Runtimes");
+  await audit(later, "Settings → Providers");
   expect(await box.json("threads")).toMatchObject([{ runtime: "pi" }, { runtime: "codex" }]);
 });
 

@@ -40,10 +40,10 @@ test("any command that the user configures can be an ACP agent, and the default 
   await page.page.getByLabel("Arguments").fill("--acp");
   await page.button("Add").click();
   await page.says(/models · version 0\.72/);
-  await page.button("Runtimes").click();
-  await page.button("Default runtime: Pi").click();
+  await page.button("Providers").click();
+  await page.button("Default agent: Pi").click();
   await page.choose("My agent");
-  await page.button("Default runtime: My agent").waitFor();
+  await page.button("Default agent: My agent").waitFor();
   await page.press("Escape");
   await page.say("Hello");
   await page.shows("You said: Hello");

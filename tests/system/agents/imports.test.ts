@@ -156,7 +156,7 @@ agentJourney(codex)(
     );
 
     const page = await visit(undefined, STILL);
-    await page.palette("Default runtime");
+    await page.palette("Default agent");
     await page.button("Import…").click();
     await page.says("Codex itself cannot read its file");
     await audit(page, "an import with skipped conversations");

@@ -77,14 +77,14 @@ journey(
     expect(existsSync(systemd.unit)).toBe(false);
     rmSync(join(systemd.runtime, "refuse-enable"));
 
-    await toggle("Stay awake during turns").click();
-    await expect.poll(() => toggle("Stay awake during turns").isChecked()).toBe(true);
+    await toggle("Keep this computer awake").click();
+    await expect.poll(() => toggle("Keep this computer awake").isChecked()).toBe(true);
     expect(systemd.has("awake")).toBe(false);
     const release = box.model.hold("Keep going");
     const thread = await box.send("Keep going");
     await expect.poll(() => systemd.has("awake")).toBe(true);
     await row.getByRole("button", { name: "Install" }).click();
-    await tau.says("The service takes over once the running turns have ended.");
+    await tau.says("The service takes over when the running threads have finished.");
     await expect.poll(() => box.processes("host --service")).toHaveLength(1);
     expect(await box.tau("service")).toContain(`Another host is running (process ${first.pid})`);
     expect(readFileSync(systemd.unit, "utf8")).not.toContain("not-for-the-unit");

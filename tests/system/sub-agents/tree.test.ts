@@ -120,7 +120,7 @@ journey(
     await expect
       .poll(() => readFileSync(join(box.home, ".tau/config.json"), "utf8"))
       .toMatch(/"tau.agents\/maxDepth": ?1/);
-    await audit(tau, "Settings → Agents");
+    await audit(tau, "Settings → Sub-agents");
 
     // The thread and its agent "lead" are parents, so each has a mailbox.
     await tau.palette("Inspect this thread");

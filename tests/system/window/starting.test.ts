@@ -83,7 +83,7 @@ journey(
     await desk.act("appMenu", "File > Settings…");
     await tau.button("Desktop").click();
     await tau.button("Check now").click();
-    await tau.says(/The last try failed.*checksum mismatch/);
+    await tau.says(/The last attempt failed.*checksum mismatch/);
     publish("99.0.0", next);
     await check();
     await tau.button("Restart and update").waitFor();

@@ -171,9 +171,9 @@ journey(
     await tau.button("Desktop").click();
     await tau.says("This copy of Tau has no update feed.");
     await audit(tau, "Settings → Desktop");
-    await tau.page.getByRole("switch", { name: "Keep the host running" }).click();
+    await tau.page.getByRole("switch", { name: "Keep running in the background" }).click();
     await expect.poll(() => existsSync(join(box.home, ".tau/config.json"))).toBe(true);
-    await tau.page.getByRole("group", { name: "Keep the host running" }).getByRole("button").waitFor();
+    await tau.page.getByRole("group", { name: "Keep running in the background" }).getByRole("button").waitFor();
     await tau.press("Escape");
     await tau.page.locator(".settings").waitFor({ state: "detached" });
 

@@ -13,7 +13,7 @@ const found = {
     { title: "Empty", rows: [] },
     { title: "Second", rows: [{ label: "From the second" }] },
   ],
-  settings: [{ label: "Turns at once", keywords: "threads.maxRunning" }, { label: "Theme" }],
+  settings: [{ label: "Threads running at once", keywords: "threads.maxRunning" }, { label: "Theme" }],
 };
 const labels = (query: string) => paletteResults(query, found).map(({ rows }) => rows.map(({ label }) => label).join());
 
@@ -22,7 +22,7 @@ test("results list commands that match by label, then each source, then Settings
     "New thread",
     "From the first",
     "From the second",
-    "Turns at once",
+    "Threads running at once",
     "Compact context",
   ]);
 });

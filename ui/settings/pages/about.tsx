@@ -29,7 +29,7 @@ function Licence({ name, version, identifier = "See its text", text }: z.infer<t
         <span className="quiet">{version}</span>
         <span className="quiet cut licence-kind">{identifier}</span>
       </summary>
-      {open && <pre>{text ?? "The package brings no licence file of its own."}</pre>}
+      {open && <pre>{text ?? "This package does not include a licence file."}</pre>}
     </details>
   );
 }
@@ -70,16 +70,16 @@ export default function AboutPage(): ReactNode {
         <SettingRow
           id="schema"
           label="JSON Schema"
-          about={`Name it as "$schema" in config.json, and an editor checks the file: ${schema}`}
+          about={`Set "$schema" in config.json to this URL, and your editor will check the file: ${schema}`}
         >
           <CopyButton text={schema} label="Copy the address" />
         </SettingRow>
       </SettingsSection>
-      <SettingsSection title="Licences" about={packages && `Tau ships these ${packages.length} packages.`}>
+      <SettingsSection title="Licences" about={packages && `Tau includes these ${packages.length} packages.`}>
         <SearchField label="Filter the packages" query={query} onQuery={setQuery} />
         {error !== undefined && (
           <Callout level="error" title="The list could not be loaded">
-            <p>A build writes it, so `npm run dev` has none. {error}</p>
+            <p>It is not available in a development build. {error}</p>
           </Callout>
         )}
         {!packages && error === undefined && <Skeleton label="Loading the licences" />}

@@ -53,7 +53,7 @@ function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
       <SettingRow
         id="pair"
         label={paired.length > 0 ? "Another device" : "No device is paired"}
-        about="A phone, a laptop or another Tau gets in only after you have compared six digits and allowed it."
+        about="Pair a phone, a laptop or another Tau to use your threads from there. You confirm each one with a six-digit code."
       >
         {list.links.length > 0 && (
           <Button look="ghost" onClick={cancelLinks}>
@@ -86,14 +86,16 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
   const confirmRevoke = (): void =>
     overlay.set(
       <Dialog title="Revoke all others?" verb="Revoke" confirm={() => peer.ask(connections, "revoke-others", {})}>
-        Every paired device and every other browser is cut off at once, and no link that is out works any more. The
-        devices' turns stop, their queued prompts are held, and their terminals close.
+        Every paired device and every other browser is signed out at once, and unused links stop working. The devices'
+        turns stop, their queued prompts are held, and their terminals close.
       </Dialog>,
     );
   return (
     <SettingsSection
       title="On this machine"
-      about={<CodeSpans text="Browsers that came by `tau link`, and the `tau` command. They act as the owner." />}
+      about={
+        <CodeSpans text="Browsers that signed in with `tau link`, and the `tau` command. They have full control." />
+      }
     >
       {rowsOf(
         list.devices.filter(({ kind }) => kind === "browser"),
@@ -110,7 +112,7 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
       <SettingRow
         id="revoke-others"
         label="All other devices and browsers"
-        about="For when you have lost track of one."
+        about="Use this if a device is lost or stolen."
       >
         <Button disabled={list.devices.every(({ id }) => id === thisDevice)} onClick={confirmRevoke}>
           Revoke all…
@@ -139,7 +141,7 @@ export default function ConnectionsPage(): ReactNode {
       {access === "owner" ? (
         <OwnersSections />
       ) : (
-        <SettingsSection title="This device" about="Only the host's owner decides who may connect, on its machine.">
+        <SettingsSection title="This device" about="Devices can only be managed on the computer that runs Tau.">
           <SettingRow id="access" label={`Paired as ${ACCESS_NAMES[access]}`} about={ACCESS_HINTS[access]} />
         </SettingsSection>
       )}

@@ -12,6 +12,7 @@ import { Button } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
+import { BundledKits, InstalledKits } from "./kit-list.tsx";
 
 function KitPage({ kit }: { kit: KitInfo }): ReactNode {
   const { registry, navigation } = useWorkbench();
@@ -22,17 +23,20 @@ function KitPage({ kit }: { kit: KitInfo }): ReactNode {
       <Button look="ghost" icon={ArrowLeft} onClick={() => navigation.openSettings("extensions")}>
         All extensions
       </Button>
-      <SettingsSection title={kit.manifest.id}>
+      <SettingsSection title={kit.manifest.name} about={kit.manifest.id}>
         <KitRow kit={kit} />
       </SettingsSection>
-      <SettingsSection title="What it may do" about={kit.folder}>
+      <SettingsSection title="Permissions" about={kit.folder}>
         {claimsOf(kit.manifest).map(({ text }) => (
           <SettingRow key={text} id={text} label={text} />
         ))}
       </SettingsSection>
       <SettingsSection
-        title="What it adds to the page"
-        about={added.length === 0 && (kit.status === "on" ? "Nothing." : "Nothing while it is off.")}
+        title="Features"
+        about={
+          added.length === 0 &&
+          (kit.status === "on" ? "It adds nothing to the interface." : "Turn it on to see its features.")
+        }
       >
         {[...Map.groupBy(added, ({ slot }) => slot.name)].map(([slot, members]) => (
           <SettingRow
@@ -61,25 +65,21 @@ export default function ExtensionsPage({ part }: { part?: string }): ReactNode {
     <>
       {host?.safe && (
         <Callout level="info" title="Safe mode">
-          <p>No kit is loaded. What you switch off here stays off at the next normal start.</p>
+          <p>No extensions are loaded. Any that you turn off here stay off when Tau next starts normally.</p>
         </Callout>
       )}
-      <SettingsSection title="Kits">
-        {kits.map((kit) => (
-          <KitRow key={kit.manifest.id} kit={kit}>
-            <Button look="ghost" onClick={() => workbench.navigation.openSettings(`extensions/${kit.manifest.id}`)}>
-              Details
-            </Button>
-          </KitRow>
-        ))}
-      </SettingsSection>
+      <InstalledKits />
       {runtimes.map(
         ({ id, label, catalog }) =>
           catalog?.extensions && (
             <SettingsSection
               key={id}
               title={`${label}'s extensions`}
-              about={catalog.extensions.length === 0 ? "None is loaded." : `${label} loads these for every project.`}
+              about={
+                catalog.extensions.length === 0
+                  ? `${label} has no extensions of its own installed.`
+                  : `${label} loads these for every project.`
+              }
             >
               {catalog.extensions.map((path) => (
                 <SettingRow
@@ -92,6 +92,7 @@ export default function ExtensionsPage({ part }: { part?: string }): ReactNode {
             </SettingsSection>
           ),
       )}
+      <BundledKits />
     </>
   );
 }

@@ -36,13 +36,13 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
       ))}
       {shared.size > 0 && (
         <span className="collision hstack">
-          <TriangleAlert /> Shares its keys with {[...shared].join(", ")}
+          <TriangleAlert /> Conflicts with {[...shared].join(", ")}
         </span>
       )}
     </>
   );
   const setting = isCustom
-    ? { origin: "Yours", reset: () => attempt(() => keymap?.save(workbench, command.id, undefined)) }
+    ? { origin: "Modified", reset: () => attempt(() => keymap?.save(workbench, command.id, undefined)) }
     : undefined;
   return (
     <SettingRow id={command.id} label={command.title} about={about} setting={setting}>
@@ -53,14 +53,14 @@ function CommandKeys({ command, bindings }: { command: Command; bindings: readon
             key={index}
             className="chord"
             data-kept={kept || undefined}
-            data-tooltip={kept ? "A browser keeps this chord for itself" : "Change or remove it"}
+            data-tooltip={kept ? "Browsers reserve this shortcut" : "Change or remove this shortcut"}
             onClick={() => record(binding)}
           >
             {formatChord(binding.chord)}
           </Button>
         );
       })}
-      <Button key="add" icon={Plus} label="Add a chord" onClick={() => record()} />
+      <Button key="add" icon={Plus} label="Add a shortcut" onClick={() => record()} />
     </SettingRow>
   );
 }
@@ -88,13 +88,13 @@ export default function KeybindingsPage(): ReactNode {
   return (
     <>
       <SearchField
-        label="Filter by command or chord"
+        label="Search by command or shortcut"
         query={query}
         onQuery={(typed) => setFilter({ route, query: typed })}
       />
       {unknown.length > 0 && (
-        <Callout level="info" title="Some of your chords have no command">
-          <p>No kit that is on offers {unknown.join(", ")}.</p>
+        <Callout level="info" title="Some of your shortcuts do nothing">
+          <p>These commands do not exist, or their extension is turned off: {unknown.join(", ")}.</p>
         </Callout>
       )}
       {[...Map.groupBy(found, ({ command }) => command.group ?? "Other")].map(([group, members]) => (

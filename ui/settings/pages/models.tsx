@@ -46,7 +46,7 @@ function ModelSettings({
         icon={ArrowUp}
         label="Move up"
         data-repeatable
-        tooltip={ordered ? "Move up" : "List it before those you have not ordered"}
+        tooltip={ordered ? "Move up" : "Move to the top of the list"}
         onClick={move(-1)}
       />
       <Button
@@ -60,7 +60,7 @@ function ModelSettings({
       <Button
         icon={hidden ? EyeOff : Eye}
         label="Hide"
-        tooltip={hidden ? "Hidden from the picker" : "Hide it from the picker"}
+        tooltip={hidden ? "Hidden from the model picker" : "Hide from the model picker"}
         aria-pressed={hidden}
         onClick={() => toggleHidden(workbench, project, offering)}
       />
@@ -90,16 +90,16 @@ function RuntimeModels({
   const score = scorerFor(query);
   const found = offerings.filter(({ runtime, words }) => runtime === id && score(words) > 0);
   const nothing = !catalog
-    ? `Asking ${label} for its models…`
+    ? `Loading ${label}'s models…`
     : catalog.models.length === 0
-      ? "There are none until a provider is added."
+      ? "Add a provider to see its models here."
       : "No model matches.";
   return (
     <SettingsSection title={`${label}'s models`}>
       <SettingRow
         id={`modelPreferences.${id}`}
-        label="Hidden models and their order"
-        about={`${hidden.length} hidden, ${order.length} listed first. Pins count in every project.`}
+        label="Model picker"
+        about={`${hidden.length} hidden, ${order.length} reordered. Pinned models apply to all projects.`}
         setting={preferences}
       >
         <SearchField label="Filter the models" query={query} onQuery={setQuery} />

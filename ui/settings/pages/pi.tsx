@@ -7,8 +7,8 @@ export default function PiPage(): ReactNode {
   return (
     <>
       <p className="quiet">
-        These are kept in Pi's own settings.json, which the pi command shares. A thread follows a change from its next
-        turn.
+        Pi is the agent that comes with Tau. These settings are shared with the pi command, and apply from a thread's
+        next message.
       </p>
       <ProjectTrust />
       <SettingsTable sections={PI} />

@@ -29,9 +29,11 @@ export function PriceDialog({
         verb="Save"
         cancel={false}
         submit={submit}
-        other={ownPrice ? { label: "Use the catalog's", run: () => save(undefined) } : undefined}
+        other={ownPrice ? { label: "Reset to default", run: () => save(undefined) } : undefined}
       >
-        <p className="quiet">In dollars per million tokens. A cache price that is left empty is the input's.</p>
+        <p className="quiet">
+          In dollars per million tokens. If you leave a cache price empty, the input price is used.
+        </p>
         <div className="field-grid">
           {Object.entries(FIELDS).map(([name, label]) => (
             <Field key={name} label={label} name={name} inputMode="decimal" defaultValue={now?.[name]} />

@@ -39,14 +39,14 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
     : [
         ...collisionsOf(recorded, bindings).map(
           (other) =>
-            `“${workbench.commands.find(other.command)?.title}” has these keys too. Only one of the two will run.`,
+            `“${workbench.commands.find(other.command)?.title}” uses this shortcut too. Only one of the two will run.`,
         ),
-        ...(isReservedByBrowsers(recorded.chord, IS_MAC) ? ["A browser keeps this chord for itself."] : []),
+        ...(isReservedByBrowsers(recorded.chord, IS_MAC) ? ["Browsers reserve this shortcut."] : []),
         ...(/^mod\+[acvxzy]$/.test(recorded.chord)
-          ? ["This chord is for editing text, and would no longer do that."]
+          ? ["This shortcut is used for editing text, which would stop working."]
           : []),
-        ...unknownNames.map((name) => `Nothing marks the context ${name}, so it never holds.`),
-        ...(isForTyping(recorded.chord) ? ["This key types, so it counts only outside text fields."] : []),
+        ...unknownNames.map((name) => `The condition ${name} is unknown, so it is never true.`),
+        ...(isForTyping(recorded.chord) ? ["This key types a character, so it only works outside text fields."] : []),
       ];
   const save = (added: readonly Binding[]): void => {
     const isSame = (a: Binding, b?: Binding): boolean => a.chord === b?.chord && a.when === b.when;
@@ -71,7 +71,7 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
     <Dialog title={command.title}>
       <Form submit={() => recorded && save([recorded])}>
         <Field
-          label="Chord"
+          label="Shortcut"
           className="recorder"
           readOnly
           autoFocus
@@ -80,7 +80,9 @@ export function RecordDialog({ command, replaced }: { command: Command; replaced
           onKeyDown={record}
         />
         <Field label="When" placeholder="Anywhere" aria-invalid={fault !== undefined} value={when} onChange={setWhen} />
-        <p className="quiet field-note">Join with &&, || and !: {Object.keys(CONTEXTS).join(", ")}.</p>
+        <p className="quiet field-note">
+          Combine these conditions with &&, || and !: {Object.keys(CONTEXTS).join(", ")}.
+        </p>
         <output className="field-warnings">
           {fault && <p className="field-error">{capitalized(fault)}.</p>}
           {warnings.map((warning) => (

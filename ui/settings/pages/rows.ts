@@ -20,49 +20,54 @@ function preference(id: PreferenceKey, about: string): RowSpec {
 
 export const GENERAL: Sections = {
   Display: [
-    preference("theme", "System follows the light or dark mode of this device."),
-    preference("transcriptDetail", "How much of a turn's work is shown, until a thread is given another level."),
+    preference("theme", "System matches this device's light or dark mode."),
+    preference("transcriptDetail", "How much of the agent's work a thread shows. You can change it for each thread."),
   ],
   Composer: [
-    preference("sendShortcut", "The other Enter starts a new line."),
-    preference("whileRunning", "The second send chord does the opposite."),
-    preference("editingKeys", "Keys for moving and deleting in the composer."),
-    preference("composerFold", "What an idle composer does as you scroll up."),
+    preference("sendShortcut", "The keys that send a message. Shift+Enter adds a new line."),
+    preference("whileRunning", "Whether a message that you send while the agent works waits, or reaches it at once."),
+    preference("editingKeys", "The shortcuts for moving and deleting in the message box."),
+    preference("composerFold", "Whether the message box shrinks when you scroll up to read."),
   ],
   Threads: [
     row(
       "threads.continueAfterRestart",
       "Continue threads after restarts",
       "switch",
-      "A turn that the host's end cut short goes on by itself.",
+      "If Tau quits or crashes while an agent is working, continue that work at the next start.",
     ),
-    row("threads.maxRunning", "Turns at once", "number", "Further turns wait until one ends."),
+    row("threads.maxRunning", "Threads running at once", "number", "Any more wait until one of them finishes."),
     row(
       "threads.idleMinutes",
-      "Minutes before a runtime is released",
+      "Minutes before an idle agent stops",
       "number",
-      "An idle thread gives its memory back, and starts again on demand.",
+      "This frees memory. The agent starts again with your next message.",
     ),
-    row("threads.maxIdleRuntimes", "Idle runtimes to keep", "number", "The ones used last stay ready."),
+    row(
+      "threads.maxIdleRuntimes",
+      "Idle agents to keep running",
+      "number",
+      "The most recently used ones stay ready, so that they answer sooner.",
+    ),
   ],
   Files: [
     row(
       "extensions.watch",
       "Reload files when they change",
       "switch",
-      "Off, an edit to a config file waits for /reload.",
+      "When this is off, enter /reload to apply your edits to settings files.",
     ),
   ],
 };
 
 export const MODELS: Sections = {
   "New threads": [
-    row("pi.defaultModel", "Default model", "model", "Pi's own default, which the pi command shares."),
+    row("pi.defaultModel", "Default model", "model", "The model for new Pi threads. The pi command uses it too."),
     row(
       "pi.defaultThinkingLevel",
       "Default thinking level",
-      { off: "Off", minimal: "Minimal", low: "Low", medium: "Medium", high: "High", xhigh: "Xhigh", max: "Max" },
-      "A model that lacks it takes the nearest.",
+      { off: "Off", minimal: "Minimal", low: "Low", medium: "Medium", high: "High", xhigh: "Extra high", max: "Max" },
+      "If a model does not have this level, the closest one is used.",
     ),
   ],
 };
@@ -75,45 +80,65 @@ export const PI: Sections = {
       "switch",
       "Summarise the conversation before the context is full.",
     ),
-    row("pi.compaction.reserveTokens", "Tokens to keep free", "number", "Compaction starts when fewer are left."),
+    row(
+      "pi.compaction.reserveTokens",
+      "Tokens to keep free",
+      "number",
+      "The conversation is compacted when less context than this is left.",
+    ),
     row(
       "pi.compaction.keepRecentTokens",
       "Recent tokens to keep",
       "number",
-      "This much of the end is never summarised.",
+      "This much of the latest conversation is kept word for word.",
     ),
     row(
       "pi.steeringMode",
       "Steering messages",
       { "one-at-a-time": "One at a time", all: "All at once" },
-      "How several that wait reach the model.",
+      "How Pi delivers several messages that you send while it works.",
     ),
-    row("pi.images.blockImages", "Send models no images", "switch", "No attached or read image is sent."),
+    row(
+      "pi.images.blockImages",
+      "Block images",
+      "switch",
+      "Never send images to a model, whether you attach them or the agent opens them.",
+    ),
   ],
   Requests: [
-    row("pi.retry.enabled", "Retry failed requests", "switch", "After an error that may pass, such as an overload."),
-    row("pi.retry.maxRetries", "Retries", "number", "Each waits twice as long as the last."),
+    row(
+      "pi.retry.enabled",
+      "Retry failed requests",
+      "switch",
+      "Try again after a temporary error, such as an overloaded provider.",
+    ),
+    row("pi.retry.maxRetries", "Retries", "number", "The wait doubles after each attempt."),
     row(
       "pi.transport",
       "Transport",
       { auto: "Automatic", sse: "Server-sent events", websocket: "WebSocket", "websocket-cached": "WebSocket, cached" },
-      "For providers that offer several.",
+      "How Pi connects to providers that support more than one way.",
     ),
     row(
       "pi.cacheWarming",
       "Keep the prompt cache warm",
       { off: "Never", streaming: "During turns", idle: "Also between turns" },
-      "Small requests that save paying for a whole prompt again.",
+      "Sends small requests so that the provider's cache does not expire, which can lower costs.",
     ),
   ],
   Shell: [
-    row("pi.shellPath", "Shell", "text", "The program that runs the agent's commands. Empty, Pi chooses."),
+    row(
+      "pi.shellPath",
+      "Shell",
+      "text",
+      "The shell that runs the agent's commands. Leave it empty to use Pi's default.",
+    ),
     row("pi.shellCommandPrefix", "Command prefix", "text", "Runs before each of the agent's commands."),
   ],
   Trust: [
     row(
       "pi.defaultProjectTrust",
-      "Projects you have not decided on",
+      "New projects",
       { ask: "Ask", always: "Trust", never: "Do not trust" },
       "A trusted project's own extensions and settings run with your permissions.",
     ),

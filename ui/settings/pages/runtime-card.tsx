@@ -34,11 +34,15 @@ function SignInRow({ runtime: { id, label, catalog } }: { runtime: RuntimeEntry 
         verb="Sign out"
         confirm={() => peer.ask(signInTo(id), "sign-out", { provider: id })}
       >
-        {label} forgets its sign-in, wherever it shares it.
+        {label} will also be signed out when you use it outside Tau.
       </Dialog>,
     );
   return (
-    <SettingRow id="sign-in" label="Sign-in" about={`${label} signs in by itself. Tau never reads its credentials.`}>
+    <SettingRow
+      id="sign-in"
+      label="Sign-in"
+      about={`${label} handles its own sign-in. Tau never reads your credentials.`}
+    >
       {signsIn && <Button onClick={signIn}>Sign in…</Button>}
       {signsOut && <Button onClick={signOut}>Sign out…</Button>}
     </SettingRow>
@@ -70,7 +74,7 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
   const confirmRemoval = (): void =>
     overlay.set(
       <Dialog title={`Remove ${label}?`} verb="Remove" confirm={remove}>
-        Its threads can still be read, and run again once a runtime named {id} is added.
+        You can still read its threads. To continue them, add an agent with the ID {id} again.
       </Dialog>,
     );
   const needsCommand = pattern?.command === undefined;
@@ -80,12 +84,12 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
         All providers
       </Button>
       <SettingsSection title={label}>
-        {catalog?.problem && <Callout level="warning" title="It cannot run a thread yet" text={catalog.problem} />}
+        {catalog?.problem && <Callout level="warning" title="This agent is not ready yet" text={catalog.problem} />}
         <SettingRow
           id="state"
-          label="State"
+          label="Status"
           icon={<RuntimeMark runtime={id} />}
-          about={checking ? "Asking…" : summaryOf(runtime)}
+          about={checking ? "Checking…" : summaryOf(runtime)}
         >
           <Button needs="write" icon={RefreshCw} onClick={check}>
             Check again
@@ -95,13 +99,13 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
         <SettingRow
           id="executable"
           label="Executable"
-          about={executable ?? "A full path, or a name on the PATH."}
-          setting={variable ? { origin: variable } : undefined}
+          about={executable ?? "A full path, or the name of a command on your PATH."}
+          setting={variable ? { origin: `Set by ${variable}` } : undefined}
         >
           <TextInput
             label="Executable"
             value={setting.value?.command ?? ""}
-            placeholder={variable ? "Set by the variable" : pattern?.command}
+            placeholder={variable ? "Set in the environment" : pattern?.command}
             disabled={setting.locked || variable !== undefined}
             onChange={(typed) => (needsCommand && !typed.trim()) || setCommand(typed)}
           />
@@ -110,11 +114,11 @@ export function RuntimeCard({ runtime }: { runtime: RuntimeEntry }): ReactNode {
         {pattern && (
           <SettingRow
             id="instance"
-            label={id === kind ? "Another account" : "This runtime"}
+            label={id === kind ? "Another account" : "Configuration"}
             about={
               id === kind
-                ? `A second ${label} beside this one, with a home and a sign-in of its own.`
-                : `It is named ${id} in config.json and on the command line.`
+                ? `Add a second ${label} with its own settings folder and sign-in.`
+                : `Its ID on the command line is ${id}.`
             }
           >
             <Button

@@ -37,13 +37,13 @@ export function RuntimeDialog({ kind, editing }: { kind: RuntimeKind; editing?: 
         <Field label="Name" name="label" maxLength={80} defaultValue={now?.label} />
         <Field label="Executable" name="command" placeholder={kind.command} defaultValue={now?.command} />
         <Field
-          label="Arguments, one on each line"
+          label="Arguments, one per line"
           name="args"
           rows={2}
           defaultValue={(now?.args ?? kind.args).join("\n")}
         />
         <Field
-          label="Variables, as NAME=value on each line"
+          label="Environment variables, one NAME=value per line"
           name="env"
           rows={2}
           defaultValue={now ? variables.join("\n") : ownHome}

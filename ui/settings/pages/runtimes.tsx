@@ -1,51 +1,63 @@
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWatched } from "../../hooks.ts";
 import { useRuntimes } from "../../models/use-offerings.ts";
+import { Button } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
 import { Select } from "../../primitives/fields.tsx";
-import { Region } from "../../primitives/region.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection, useSetting } from "../layout.tsx";
-import { runtimeSections } from "../slots.ts";
+import { RuntimeDialog } from "./runtime-dialog.tsx";
 import { RuntimeRow } from "./runtime-rows.tsx";
 
 export default function RuntimesPage(): ReactNode {
   const runtimes = useRuntimes();
   const setting = useSetting<string>("threads.defaultRuntime");
-  const inForce = useWatched(useWorkbench().host, (info) => info.defaultRuntime) ?? "pi";
-  const problems = useWatched(useWorkbench().host, (info) => info.runtimeProblems) ?? [];
-  const origin = setting.value === undefined && inForce !== "pi" ? "TAU_RUNTIME_ADAPTER" : setting.origin;
+  const { overlay, host } = useWorkbench();
+  const {
+    defaultRuntime: inForce = "pi",
+    runtimeProblems: problems = [],
+    runtimeKinds: kinds = [],
+  } = useWatched(host) ?? {};
+  const origin = setting.value === undefined && inForce !== "pi" ? "Set by TAU_RUNTIME_ADAPTER" : setting.origin;
   return (
     <>
       {problems.length > 0 && (
-        <Callout level="warning" title="The settings name a runtime that is not there">
+        <Callout level="warning" title="Your settings refer to an agent that is not available">
           {problems.map((text) => (
             <p key={text}>{text}</p>
           ))}
         </Callout>
       )}
-      <SettingsSection title="New threads">
+      <SettingsSection
+        title="Agents"
+        about="Pi comes with Tau. The others run from your own installation, with your sign-in and settings."
+      >
         <SettingRow
           id="threads.defaultRuntime"
-          label="Default runtime"
-          about="The model picker can choose another, until the first prompt. A thread keeps its runtime."
+          label="Default agent"
+          about="New threads use this agent, unless you pick another before the first prompt."
           setting={{ ...setting, origin }}
         >
           <Select
-            label="Default runtime"
+            label="Default agent"
             value={inForce}
             options={Object.fromEntries(runtimes.map(({ id, label }) => [id, label]))}
             disabled={setting.locked}
             onChange={setting.set}
           />
         </SettingRow>
-      </SettingsSection>
-      <SettingsSection title="On this host">
         {runtimes.map((runtime) => (
           <RuntimeRow key={runtime.id} runtime={runtime} />
         ))}
+        {kinds
+          .filter(({ command }) => command === undefined)
+          .map((kind) => (
+            <Button needs="write" key={kind.id} icon={Plus} onClick={() => overlay.set(<RuntimeDialog kind={kind} />)}>
+              Add an {kind.label}…
+            </Button>
+          ))}
       </SettingsSection>
-      <Region slot={runtimeSections} props={{}} />
     </>
   );
 }

@@ -11,16 +11,16 @@ import { SettingRow, SettingsSection, useSetting } from "../layout.tsx";
 
 function standingOf(status: ServiceStatus, outcome: Installed | undefined): string {
   const { manager, obstacle, file, serving, outlivesLogin } = status;
-  if (!file && serving) return "The service is removed. This host goes on until it is quit.";
-  if (!file) return obstacle ?? `${manager} starts the host when you log in, and again after a crash.`;
+  if (!file && serving) return "The service was removed. Tau keeps running until you quit it.";
+  if (!file) return obstacle ?? `${manager} starts Tau when you log in, and again after a crash.`;
   if (serving && outcome === "pending") return "The change applies after `tau service restart`.";
   if (serving) {
     const linger = manager === "systemd" ? ", unless you run `sudo loginctl enable-linger $USER`" : "";
-    return `${manager} runs this host${outlivesLogin ? ", also while you are logged out" : ` until you log out${linger}`}.`;
+    return `${manager} runs Tau${outlivesLogin ? ", also while you are logged out" : ` until you log out${linger}`}.`;
   }
-  if (outcome === "waiting") return "The service takes over once the running turns have ended.";
-  if (outcome === "starting") return "The service is taking over. `tau service status` says if it has not.";
-  return "The service is installed, but this host is not its own. `tau service start` has it take over.";
+  if (outcome === "waiting") return "The service takes over when the running threads have finished.";
+  if (outcome === "starting") return "The service is starting. Run `tau service status` to check on it.";
+  return "The service is installed, but Tau was started without it. Run `tau service start` to switch to it.";
 }
 
 function KeepAwakeRow({ problem }: { problem?: string }): ReactNode {
@@ -28,17 +28,17 @@ function KeepAwakeRow({ problem }: { problem?: string }): ReactNode {
   const lock = useLock();
   const about =
     setting.value && problem
-      ? `The last turn could not keep it awake. ${problem}`
-      : "The screen may still turn off, and closing a laptop's lid may still put it to sleep.";
+      ? `Tau could not keep it awake last time. ${problem}`
+      : "Prevents sleep while an agent works. The screen may still turn off, and closing a laptop's lid may still put it to sleep.";
   return (
     <SettingRow
       id="threads.keepAwake"
-      label="Stay awake during turns"
+      label="Keep this computer awake"
       about={<CodeSpans text={about} />}
       setting={setting}
     >
       <Switch
-        label="Stay awake during turns"
+        label="Keep this computer awake"
         value={setting.value ?? false}
         disabled={setting.locked || lock !== undefined}
         onChange={setting.set}
@@ -90,7 +90,7 @@ export default function ServiceSection(): ReactNode {
         <SettingRow
           id="service.display"
           label="Invisible display"
-          about={`Programs that agents start open their windows on ${status.display ? `display ${status.display}` : "a display of their own"}, where nobody sees them. A change restarts the host.`}
+          about={`Programs that agents start open their windows on ${status.display ? `display ${status.display}` : "a display of their own"}, so that they stay off your screen. Changing this restarts Tau.`}
         >
           <Switch
             label="Invisible display"

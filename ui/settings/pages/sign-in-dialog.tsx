@@ -101,7 +101,9 @@ export function SignInDialog({
       if (watch.current.status !== "ready") return;
       const { state } = watch.current;
       if (state.attempt !== id)
-        return started ? fail("The host started anew, or another window took the sign-in over.") : undefined;
+        return started
+          ? fail("The sign-in was interrupted, because Tau restarted or another window started signing in.")
+          : undefined;
       started = true;
       setView(state);
       if (state.status !== "done") return;
@@ -139,7 +141,7 @@ export function SignInDialog({
       )}
       {status === "failed" && (
         <>
-          <Failure title="That did not work" text={reason} />
+          <Failure title="Sign-in failed" text={reason} />
           <Dialog.Actions verb="Try again" autoFocus data-takes-focus onClick={again} />
         </>
       )}

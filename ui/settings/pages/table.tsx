@@ -17,7 +17,7 @@ function PreferenceRow({ id, label, about }: RowSpec): ReactNode {
   const value = useStore(store);
   const options = Object.entries<string>(PREFERENCES[id as PreferenceKey].options);
   const [usual = ""] = options[0] ?? [];
-  const setting = value === usual ? { origin: "Default" } : { origin: "This device", reset: () => store.set(usual) };
+  const setting = value === usual ? undefined : { origin: "Modified", reset: () => store.set(usual) };
   return (
     <SettingRow id={id} label={label} about={about} needs="read" setting={setting}>
       <Select

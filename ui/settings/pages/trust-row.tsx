@@ -21,15 +21,8 @@ export function ProjectTrust(): ReactNode {
       <SettingRow
         id="trust"
         label="Project trust"
-        setting={{
-          origin:
-            levels.trustFrom === undefined
-              ? "Default"
-              : levels.trustFrom === project
-                ? "Project"
-                : `From ${levels.trustFrom}`,
-        }}
-        about="A project's files come with a clone. Its settings and extensions for Pi and Claude Code, and whatever starts an agent, count only once you trust it; they then run with your permissions."
+        setting={{ origin: (levels.trustFrom ?? project) === project ? "" : `Inherited from ${levels.trustFrom}` }}
+        about="A project can include settings, extensions and scripts that run with your permissions. Tau uses them only if you trust the project."
       >
         <Select label="Project trust" value={String(levels.trusted)} options={OPTIONS} onChange={decide} />
       </SettingRow>

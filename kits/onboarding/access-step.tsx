@@ -1,0 +1,52 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import type { AccessLevel } from "tau/kit";
+import { CodeSpans, type ComposerState, format, useLoaded, useWorkbench } from "tau/kit/view";
+import { useSetting } from "tau/kit/widgets";
+import { LEVEL_DETAILS } from "../access/protocol.ts";
+import { sandbox } from "../sandbox/protocol.ts";
+import { Choices } from "./choices.tsx";
+
+const OFFERED: readonly AccessLevel[] = ["sandbox", "ask", "edits", "default"];
+
+/** Makes the sandbox the default level, if it works here and the user has not set a default. */
+export function PreselectSandbox(): ReactNode {
+  const { set, reset, locked } = useSetting<AccessLevel>("access.default");
+  const { value: status } = useLoaded(sandbox, "status", {});
+  const isDue = !locked && !reset && status !== undefined && status.problem === undefined;
+  const hasPreselected = useRef(false);
+  useEffect(() => {
+    if (!isDue || hasPreselected.current) return;
+    hasPreselected.current = true;
+    set("sandbox");
+  }, [isDue, set]);
+  return null;
+}
+
+export function AccessStep({ composer: { id } }: { composer: ComposerState }): ReactNode {
+  const { drafts } = useWorkbench();
+  const { value: access = "default", set, locked } = useSetting<AccessLevel>("access.default");
+  const { value: status, error } = useLoaded(sandbox, "status", {});
+  const problem = status?.problem ?? error;
+  const choices = [...new Set([...OFFERED, access])].map((level) => ({
+    value: level,
+    name: format.ACCESS_LABELS[level],
+    about: LEVEL_DETAILS[level],
+    tag: level === (problem ? "ask" : status && "sandbox") ? "Recommended" : undefined,
+    disabled: locked || (level === "sandbox" && problem !== undefined),
+  }));
+  const choose = (level: AccessLevel): void => {
+    set(level);
+    drafts.change(id, { access: undefined });
+  };
+  return (
+    <>
+      <p>New threads start with this access level. You can change it for any thread.</p>
+      <Choices label="Access level" choices={choices} chosen={access} choose={choose} />
+      {problem && (
+        <p className="caption">
+          <CodeSpans text={problem} />
+        </p>
+      )}
+    </>
+  );
+}
