@@ -106,7 +106,7 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
   const howToStop = `Tau keeps running in the background. To stop it, run \`${quit}\`.`;
   if (!hasDisplay()) {
     print(`There is no display to open a browser on. Sign in at ${await signInLink(reached, project)}`);
-    return print(howToStop);
+    return tell(howToStop);
   }
 
   // Other users can read a browser's command line, so the link is passed in a file that only this user can read.
@@ -122,7 +122,7 @@ async function openWeb(context: CliContext, path: string | undefined, flags: Ope
     tell(`No browser could be opened: ${messageOf(error)}`),
   );
   print(`Opening Tau in your browser. If it does not appear, sign in at ${await signInLink(reached, project)}`);
-  print(howToStop);
+  tell(howToStop);
 }
 
 async function doctor(context: CliContext, { json }: { json?: boolean }): Promise<void> {

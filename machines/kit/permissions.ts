@@ -52,7 +52,7 @@ export function claimsOf(reach: Reach): { text: string; full: boolean }[] {
 }
 
 export const FULL_TRUST =
-  "Tau cannot isolate this kit. Allowing it means full trust: it can do anything that you can on this machine.";
+  "Tau cannot isolate this extension. Allowing it means full trust: it can do anything that you can on this machine.";
 
 /** The permission to write to threads includes reading them. */
 export function covers(granted: readonly Permission[], needed: Permission): boolean {

@@ -60,9 +60,9 @@ journey("a view callback that throws stops only its own kit, until the kit is fi
   const folder = await installKit(box, "control", { "view.tsx": control });
   await installKit(box, "command", { "view.tsx": view("commands", '{ id: "y", title: "Y", available: oops }') });
   const tau = await visit();
-  await tau.says("The kit control has stopped in this page: Oops.");
+  await tau.says("The extension control has stopped in this page: Oops.");
   await tau.palette("New thread");
-  await tau.says("The kit command has stopped in this page: Oops.");
+  await tau.says("The extension command has stopped in this page: Oops.");
   box.write(join(folder, "view.tsx"), view("belowComposer", '{ id: "x", View: () => <p>Mended</p> }'));
   await tau.says("Mended");
 });

@@ -94,13 +94,13 @@ journey(
     await tau.shows("The tool gave: Not today.");
     await tau.say(use("crash"));
     await tau.shows("The tool gave: The kit shaky stopped before it answered.");
-    await tau.says("The kit shaky has stopped. It threw Error: Out of the blue.");
+    await tau.says("The extension shaky has stopped. It threw Error: Out of the blue.");
     await startAgain();
     await tau.say(bash("touch unchecked"));
     await tau.shows("The tool gave: The call was not run, because the kit shaky could not check it: No idea.");
     await startAgain();
     await tau.say(use("hang"));
-    await tau.says("The kit shaky has stopped. It stopped responding.");
+    await tau.says("The extension shaky has stopped. It stopped responding.");
     await tau.say(bash("touch unchecked"));
     await tau.shows("The tool gave: The kit test.shaky checks every call, but it has stopped or changed.");
     expect((await box.attempt("doctor")).stdout).toContain("test.shaky has stopped. It stopped responding.");

@@ -53,12 +53,12 @@ journey(
     await tau.says("Words so far: 4");
 
     edit("view.tsx", "export default", "export default =");
-    await tau.says(/The kit Word counter has stopped\. view\.tsx:\d+: Unexpected "="/);
+    await tau.says(/The extension Word counter has stopped\. view\.tsx:\d+: Unexpected "="/);
     edit("view.tsx", "export default =", "export default");
     await tau.says("Words so far: 4");
 
     edit("tau-extension.json", '"tools"', '"tools", "files"');
-    await tau.says("The kit Word counter has changed, and stays off until you allow it again.");
+    await tau.says("The extension Word counter has changed, and stays off until you allow it again.");
     await expect.poll(() => box.processes("kit-process")).toEqual([]);
     await box.tau("kit", "grant", "--yes", "local.word-counter");
     await tau.says("Words so far: 4");
@@ -116,7 +116,7 @@ journey(
     expect(await resultOf(box, use("own", { elsewhere: true }), "--cwd", box.home)).toContain("not found");
 
     box.write(join(own, "host.ts"), hostPart("", trace("changed")));
-    await tau.says("The kit own has changed");
+    await tau.says("The extension own has changed");
     await tau.page.locator("h1").waitFor();
     await box.tau("quit");
     expect(await kitStatus(box, "test.own")).toBe("ungranted");

@@ -37,9 +37,9 @@ journey("Keybindings: Pi's file is read and written, and an extension's shortcut
   const record = async (chord: string) => {
     await tau.page
       .getByRole("group", { name: "Show the conversation tree…" })
-      .getByRole("button", { name: "Add a chord" })
+      .getByRole("button", { name: "Add a shortcut" })
       .click();
-    await tau.focusIn(tau.page.getByLabel("Chord", { exact: true }));
+    await tau.focusIn(tau.page.getByLabel("Shortcut", { exact: true }));
     await tau.press(chord, "Enter");
   };
   await tau.press("ControlOrMeta+,");

@@ -37,7 +37,7 @@ journey(
     const onDesktop = await npm("start", { DISPLAY: ":none", BROWSER: "/bin/true" });
     await expect.poll(() => onDesktop.output.stderr).toContain("`npx install-electron` fetches it");
     await onDesktop.tau.composer.waitFor();
-    await expect.poll(() => onDesktop.output.stdout).toContain("To stop it, run `npm run tau -- quit`.");
+    await expect.poll(() => onDesktop.output.stderr).toContain("To stop it, run `npm run tau -- quit`.");
     await onDesktop.tau.page.close();
 
     // /reload builds the checkout. A change to the page reloads that, and one to the host waits for the running turn.

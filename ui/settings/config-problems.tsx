@@ -26,7 +26,7 @@ export function ConfigProblems({ project, owner }: { project?: string; owner?: C
         key={path}
         level="warning"
         icon={FileWarning}
-        title={`${shortPath(path, home)} ${broken ? "cannot be read" : "has a wrong value"}`}
+        title={`${shortPath(path, home)} ${broken ? "cannot be read" : "has an invalid value"}`}
       >
         <p>{`${[...problems.slice(0, SHOWN_PROBLEMS), ...more].join("\n")}\n${meanwhile}`}</p>
       </Callout>

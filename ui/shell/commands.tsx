@@ -174,9 +174,9 @@ const GROUPS: Record<string, readonly Omit<Command, "group">[]> = {
       run: ({ overlay, route }) => overlay.set(<HistoryPicker id={route.current.id} />),
     },
     preferenceCommand("sendShortcut", "Send with…"),
-    preferenceCommand("whileRunning", "Sending during a turn…"),
+    preferenceCommand("whileRunning", "Sending while the agent works…"),
     preferenceCommand("editingKeys", "Editing keys…"),
-    preferenceCommand("composerFold", "Composer while reading back…"),
+    preferenceCommand("composerFold", "Message box when scrolling up…"),
   ],
   "Side panel": [
     ...STAGE_COMMANDS.map((command) => ({ ...command, needs: "read" as const })),

@@ -118,7 +118,7 @@ journey("a linked kit whose manifest breaks is reported in the page and by the d
   const folder = await installKit(box, "linked", { "host.ts": hostPart("") });
   const tau = await visit();
   box.write(join(folder, "tau-extension.json"), '{\n"id": oops }');
-  await tau.says(/The kit test.linked cannot be loaded. tau-extension.json: line 2/);
+  await tau.says(/The extension test.linked cannot be loaded. tau-extension.json: line 2/);
   expect((await box.attempt("doctor")).stdout).toMatch(/fault +Kits: .*tau-extension.json: line 2/);
 });
 

@@ -165,7 +165,7 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       const expanded = agent !== codex && { NAMED: `in ${box.home}/a`, LAST: `Bearer ${box.home}` };
       // A later check may be writing the file again.
       await expect.poll(() => JSON.parse(readFileSync(told!, "utf8"))).toMatchObject({ ...typed, ...expanded });
-      await shows("added", agent === codex ? "Every project" : "This project");
+      await shows("added", agent === codex ? "All projects" : "This project");
       await tau.button("Remove harbour…").click();
       await tau.button("Remove").click();
       await row("harbour").waitFor({ state: "detached" });
