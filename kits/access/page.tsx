@@ -137,6 +137,7 @@ function Secrets(): ReactNode {
         <TextInput
           key={globs.length}
           label="Add secret files"
+          placeholder="Type and press Enter"
           value=""
           disabled={setting.locked}
           onChange={(glob) => glob.trim() && save([...globs, glob.trim()])}

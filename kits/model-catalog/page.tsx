@@ -92,8 +92,6 @@ export default function ModelCatalogPage(): ReactNode {
           <Field name="url" overridden={overridden.includes("url")} />
           <Field name="key" overridden={overridden.includes("key")} />
         </div>
-      </SettingsSection>
-      <SettingsSection title="Catalog status">
         <SettingRow id="refresh" label="Status" about={<output>{stateOf(status)}</output>}>
           <Button
             icon={RefreshCw}
@@ -103,10 +101,16 @@ export default function ModelCatalogPage(): ReactNode {
             Refresh
           </Button>
         </SettingRow>
-        <Revision {...status} />
-        <SettingRow id="checked" label="Last check">
-          <span className="model-catalog-value">{checkedAt === undefined ? "Never" : format.moment(checkedAt)}</span>
-        </SettingRow>
+        {(state !== "off" || revision !== undefined) && (
+          <>
+            <Revision {...status} />
+            <SettingRow id="checked" label="Last check">
+              <span className="model-catalog-value">
+                {checkedAt === undefined ? "Never" : format.moment(checkedAt)}
+              </span>
+            </SettingRow>
+          </>
+        )}
         <div className="model-catalog-problem" aria-live="polite">
           {state === "off" && reason && (
             <Callout level="error" title="The source cannot be used">

@@ -16,7 +16,7 @@ import {
 import { AddProvider, SettingRow, useSetting } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 
-const SHOWN_PROVIDERS = 5;
+const SHOWN_PROVIDERS = 4;
 const ADD_SERVER = "model-servers.add";
 
 export function AgentStep({ composer }: { composer: ComposerState }): ReactNode {

@@ -18,7 +18,13 @@ function InstallForm(): ReactNode {
     <>
       <Form className="package-form" ready={isReady} submit={submit}>
         <SettingRow id="source" label="Source" about="An npm package, a Git URL or the path of a folder.">
-          <Field className="text-input package-source" aria-label="Source" value={source} onChange={setSource} />
+          <Field
+            className="text-input package-source"
+            aria-label="Source"
+            placeholder="Package, URL or path"
+            value={source}
+            onChange={setSource}
+          />
           <Button look="primary" type="submit" aria-disabled={!isReady}>
             {busy ? "Installing…" : "Install"}
           </Button>

@@ -86,7 +86,7 @@ journey(
     const startAgain = async () => {
       await tau.settled();
       await tau.button("Show").last().click();
-      await tau.button("Start again").click();
+      await tau.button("Restart").click();
       await expect.poll(() => kitStatus(box, "test.shaky")).toBe("on");
       await tau.button("Back").click();
     };

@@ -21,7 +21,7 @@ journey(
       });
 
     const tau = await visit(undefined, STILL);
-    await tau.palette("Install a kit");
+    await tau.palette("Install an extension…");
     await tau.focusIn(tau.page.getByRole("textbox", { name: "Source" }));
     await tau.page.keyboard.type(folder);
     await tau.page.getByRole("switch", { name: "Link the folder" }).click();
@@ -31,7 +31,7 @@ journey(
     await audit(tau, "a grant");
     await tau.button("Allow with full trust").click();
     await tau.says("Word counter is on.");
-    await audit(tau, "Packages");
+    await audit(tau, "an installed extension");
     await tau.palette("Show Word counter");
     await tau.says("Words counted: 0");
     await tau.say(use("count_words", { text: "one two three" }));
@@ -66,7 +66,7 @@ journey(
     await tau.say("/install");
     await tau.page.getByRole("group", { name: "Word counter" }).getByRole("button", { name: "Remove…" }).click();
     await tau.button("Remove").click();
-    await tau.says("None yet.");
+    await tau.says("You have not installed any extensions.");
     await tau.press("Escape");
     await expect.poll(() => tau.page.locator("[role=tab], link[href*=word-counter]").count()).toBe(0);
     await expect.poll(() => [box.processes("kit-process"), readdirSync(join(box.state, "kits"))]).toEqual([[], []]);
@@ -95,7 +95,7 @@ journey(
     const fetched: string[] = [];
     tau.page.on("request", (request) => fetched.push(request.url()));
     await tau.page.reload();
-    await tau.says("This project brings the kit own");
+    await tau.says("This project includes the extension own");
     await tau.say(use("own"));
     await tau.shows("The tool gave: Tool own not found");
     await tau.say("/reload");

@@ -120,9 +120,9 @@ journey(
     await tau.focusIn(tau.composer);
     await find();
     await tau.press("Enter");
-    await tau.focusIn(tau.page.getByLabel("Chord", { exact: true }));
+    await tau.focusIn(tau.page.getByLabel("Shortcut", { exact: true }));
     await tau.press("ControlOrMeta+k");
-    await tau.says("“Command palette” has these keys too");
+    await tau.says("“Command palette” uses this shortcut too");
     await audit(tau, "recording a chord");
     await tau.press("Alt+j", "Tab");
     await tau.page.keyboard.type("composerFocus &&");

@@ -17,7 +17,7 @@ journey(
     };
     await tau.list.waitFor();
     await tau.palette("Appearance");
-    await tau.says("No theme is installed");
+    await tau.says("You can install more themes");
     await set("Density", "Compact");
     await set("Text size", "Larger");
     await css("body", "font-size").toBe("15.6px");

@@ -46,7 +46,7 @@ journey(
       "club/stand-in $0.00 $2.00 1K",
     ]);
     await tau.button("7 days").press("Enter");
-    await tau.button("Show the figures").press("Enter");
+    await tau.button("Show as a table").press("Enter");
     const day = new Date(Date.now() - 2 * DAY_MS).toLocaleDateString("en-US", {
       timeZone: "Asia/Kathmandu",
       month: "short",

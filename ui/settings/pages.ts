@@ -99,7 +99,7 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "extensions",
-    group: "extensions",
+    group: "system",
     order: -10,
     title: "Extensions",
     icon: Blocks,

@@ -29,7 +29,7 @@ async function reach(box: Sandbox) {
 async function openRuntimes({ page }: TauPage) {
   await page.keyboard.press("ControlOrMeta+,");
   await page.getByRole("navigation").getByText("Providers", { exact: true }).click();
-  return page.locator("section", { has: page.getByRole("heading", { name: "Agent tools" }) });
+  return page.locator("section", { has: page.getByRole("heading", { name: "Agent updates" }) });
 }
 
 const ask = (box: Sandbox, ...more: string[]) => box.tau("run", "--runtime", RUNTIME, ...more);
@@ -65,7 +65,7 @@ journey(
     await log.getByText(`${LABEL} could not be updated. The installed version is 1.0.0.`).waitFor();
     await log.getByText("Output").click();
     await log.getByText(/403 Forbidden/).waitFor();
-    await audit(tau, "Agent tools");
+    await audit(tau, "Agent updates");
 
     sources.beforeDownload = () => {};
     await section.getByRole("button", { name: "Update now" }).click();

@@ -153,7 +153,7 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       await page.getByLabel("Name", { exact: true }).fill("added");
       await page.getByLabel("Command or address").fill(`node "${telling}"`);
       const lines = Object.entries({ TOKEN: SECRETS[0], ...typed }).map((pair) => pair.join("="));
-      await page.getByLabel("Variables").fill(lines.join("\n"));
+      await page.getByLabel("Environment variables").fill(lines.join("\n"));
       if (agent !== codex)
         await tau
           .button("Use it in: Every project")

@@ -71,16 +71,8 @@ export default function ExtensionsPage({ part }: { part?: string }): ReactNode {
       <InstalledKits />
       {runtimes.map(
         ({ id, label, catalog }) =>
-          catalog?.extensions && (
-            <SettingsSection
-              key={id}
-              title={`${label}'s extensions`}
-              about={
-                catalog.extensions.length === 0
-                  ? `${label} has no extensions of its own installed.`
-                  : `${label} loads these for every project.`
-              }
-            >
+          catalog?.extensions?.[0] !== undefined && (
+            <SettingsSection key={id} title={`${label}'s extensions`} about={`${label} loads these for every project.`}>
               {catalog.extensions.map((path) => (
                 <SettingRow
                   key={path}

@@ -13,7 +13,7 @@ import { SearchField } from "../search-field.tsx";
 import { SignInDialog } from "./sign-in-dialog.tsx";
 
 /** Pi's ids of the providers that are listed first. The others follow by name. */
-const POPULAR = ["anthropic", "openai-codex", "openai", "github-copilot", "google", "openrouter", "xai", "deepseek"];
+const POPULAR = ["anthropic", "openai", "google", "github-copilot", "openrouter", "openai-codex", "xai", "deepseek"];
 
 const rankOf = ({ id }: Provider): number => (POPULAR.includes(id) ? POPULAR.indexOf(id) : POPULAR.length);
 

@@ -23,7 +23,7 @@ export const GENERAL: Sections = {
     preference("theme", "System matches this device's light or dark mode."),
     preference("transcriptDetail", "How much of the agent's work a thread shows. You can change it for each thread."),
   ],
-  Composer: [
+  "Message box": [
     preference("sendShortcut", "The keys that send a message. Shift+Enter adds a new line."),
     preference("whileRunning", "Whether a message that you send while the agent works waits, or reaches it at once."),
     preference("editingKeys", "The shortcuts for moving and deleting in the message box."),

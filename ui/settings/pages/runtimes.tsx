@@ -1,5 +1,6 @@
 import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { modelsOf } from "../../../machines/protocol/models.ts";
 import { useWatched } from "../../hooks.ts";
 import { useRuntimes } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
@@ -8,17 +9,25 @@ import { Select } from "../../primitives/fields.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection, useSetting } from "../layout.tsx";
 import { RuntimeDialog } from "./runtime-dialog.tsx";
-import { RuntimeRow } from "./runtime-rows.tsx";
+import { MissingRuntimes, RuntimeRow } from "./runtime-rows.tsx";
 
 export default function RuntimesPage(): ReactNode {
   const runtimes = useRuntimes();
   const setting = useSetting<string>("threads.defaultRuntime");
-  const { overlay, host } = useWorkbench();
+  const { overlay, host, peer } = useWorkbench();
   const {
+    runtimes: listed,
     defaultRuntime: inForce = "pi",
     runtimeProblems: problems = [],
     runtimeKinds: kinds = [],
   } = useWatched(host) ?? {};
+  // A program may have been installed or signed in to since the host last looked.
+  useEffect(() => listed?.forEach(({ id }) => peer.send(modelsOf(id), "refresh", {})), [peer, listed]);
+  const { shown = [], missing } = Object.groupBy(runtimes, ({ id, kind, catalog }) =>
+    id === kind && id !== inForce && id !== "pi" && (!catalog || catalog.program?.state === "missing")
+      ? "missing"
+      : "shown",
+  );
   const origin = setting.value === undefined && inForce !== "pi" ? "Set by TAU_RUNTIME_ADAPTER" : setting.origin;
   return (
     <>
@@ -47,9 +56,10 @@ export default function RuntimesPage(): ReactNode {
             onChange={setting.set}
           />
         </SettingRow>
-        {runtimes.map((runtime) => (
+        {shown.map((runtime) => (
           <RuntimeRow key={runtime.id} runtime={runtime} />
         ))}
+        {missing && <MissingRuntimes runtimes={missing} />}
         {kinds
           .filter(({ command }) => command === undefined)
           .map((kind) => (

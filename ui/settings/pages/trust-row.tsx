@@ -17,7 +17,7 @@ export function ProjectTrust(): ReactNode {
   const decide = (choice: string): void =>
     attempt(() => config.of(project).trust(choice === "null" ? null : choice === "true"));
   return (
-    <SettingsSection title={folderName(project)}>
+    <SettingsSection title={`Project: ${folderName(project)}`}>
       <SettingRow
         id="trust"
         label="Project trust"
