@@ -34,7 +34,7 @@ const ask = async (box: Sandbox, ...args: string[]) => JSON.parse(await box.tau(
 
 async function openCard(tau: TauPage) {
   await tau.palette("Providers");
-  await rowOf(tau, "Antigravity").getByRole("button").click();
+  await tau.button("Set up Antigravity").or(rowOf(tau, "Antigravity").getByRole("button")).click();
 }
 
 journey(
@@ -69,11 +69,11 @@ journey(
     server.answer = gzipped;
     await click(tau, "Download");
     await tau.says("Version 1.0.0 is installed.");
-    await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
+    await rowOf(tau, "Status").getByText("Sign-in needed").waitFor();
     await tau.button("Sign in…").click();
     await tau.page.getByRole("link", { name: /^Open 127/ }).waitFor();
     (await consent.promise).end("a token");
-    await rowOf(tau, "State").getByText("1 model · version 1.0.0").waitFor();
+    await rowOf(tau, "Status").getByText("1 model · version 1.0.0").waitFor();
 
     expect(await ask(box, "--runtime", "antigravity")).toEqual({
       version: "1.0.0",
@@ -90,10 +90,10 @@ journey(
 
     await tau.button("Sign out…").click();
     await confirm(tau, "Sign out");
-    await rowOf(tau, "State").getByText("Sign-in needed").waitFor();
+    await rowOf(tau, "Status").getByText("Sign-in needed").waitFor();
     await click(tau, "Remove…");
     await confirm(tau, "Remove");
-    await rowOf(tau, "State").getByText("Not installed").waitFor();
+    await rowOf(tau, "Status").getByText("Not installed").waitFor();
     await tau.says(/Version 1\.0\.0 is 4 MB/);
     expect(releasesIn(box)).toEqual([]);
     await expect.poll(() => box.processes("agent.mts")).toEqual([]);
@@ -108,7 +108,7 @@ journey("an update survives a wrong archive and a crash, and waits for the runni
   let tau = await visit(undefined, STILL);
   await openCard(tau);
   await click(tau, "Download");
-  await rowOf(tau, "State").getByText("version 1.9.0").waitFor();
+  await rowOf(tau, "Status").getByText("version 1.9.0").waitFor();
   const before = releasesIn(box);
 
   box.config(offering(server.publish("1.10.0", await archiveOf("1.10.0"))));
@@ -135,7 +135,7 @@ journey("an update survives a wrong archive and a crash, and waits for the runni
   await tau.says("Version 1.10.0 takes over once no Antigravity turn runs.");
   expect(await box.status(thread)).toBe("running");
   await box.tau("stop", thread);
-  await rowOf(tau, "State").getByText("version 1.10.0").waitFor();
+  await rowOf(tau, "Status").getByText("version 1.10.0").waitFor();
   await tau.says("Version 1.10.0 is installed.");
   expect(releasesIn(box)).toHaveLength(1);
   expect(await ask(box, "--thread", thread)).toMatchObject({
