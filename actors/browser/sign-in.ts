@@ -11,6 +11,7 @@ import { realClock as clock } from "../system/clock.ts";
 import { dialWindow, IN_WINDOW } from "./window-port.ts";
 
 const TOKEN_KEY = "tau.token";
+const LAST_ACCESS_KEY = "tau.lastAccess";
 
 const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
 const SYSTEMS = { iPhone: /iPhone/, iPad: /iPad/, Android: /Android/, Mac: /Mac/, Windows: /Win/, Linux: /Linux/ };
@@ -60,6 +61,7 @@ export function connectToHost(storage: DeviceStorage): Connection & { access: St
       signIn = undefined;
       device.set(welcome.device);
       access.set(welcome.access);
+      storage.set(LAST_ACCESS_KEY, welcome.access === "owner" ? "owner" : "paired");
     },
   });
 
@@ -80,5 +82,7 @@ export function connectToHost(storage: DeviceStorage): Connection & { access: St
     connection.actor.send({ type: "link.closed" });
     wake();
   };
-  return { ...connection, access, pairing: { device, invitation, ask } };
+  const lastAccess: Pairing["lastAccess"] = () =>
+    (["owner", "paired"] as const).find((kind) => kind === storage.get(LAST_ACCESS_KEY));
+  return { ...connection, access, pairing: { device, invitation, lastAccess, ask } };
 }

@@ -37,6 +37,8 @@ export function createState(path: string, actor: BufferActor): EditorState {
     doc: text,
     extensions: [
       look,
+      // A phone would show only the start of each line, and hide a search's match.
+      document.documentElement.dataset.device === "phone" ? EditorView.lineWrapping : [],
       lineNumbers(),
       highlightActiveLine(),
       highlightActiveLineGutter(),

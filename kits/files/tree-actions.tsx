@@ -103,7 +103,12 @@ export function entriesFor(tree: Tree, chosen: Chosen | undefined): MenuEntry[] 
   return [
     ...entriesToCreate(tree, chosen),
     "separator",
-    { label: "Rename or move…", icon: Pencil, hint: "F2", run: () => askToRename(tree, chosen) },
+    {
+      label: "Rename or move…",
+      icon: Pencil,
+      hint: matchMedia("(pointer: coarse)").matches ? undefined : "F2",
+      run: () => askToRename(tree, chosen),
+    },
     { label: "Delete…", icon: Trash2, danger: true, run: () => askToDelete(tree, chosen) },
   ];
 }

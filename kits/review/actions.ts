@@ -110,7 +110,11 @@ export async function sendComments(
   if (written.some((one) => comments.current.get(one.id)?.text !== one.text)) return;
   // A new thread is started by its composer, which holds the choices for it.
   if (fresh) workbench.drafts.restore(thread, { text });
-  else workbench.composers.sendPrompt(thread, { text });
+  else {
+    workbench.composers.sendPrompt(thread, { text });
+    // On a phone Review covers the conversation, so the prompt cannot be seen to arrive.
+    if (workbench.form.current === "phone") workbench.stage.send({ type: "hide" });
+  }
   // One that was empty may have been written since.
   for (const one of all) if (comments.current.get(one.id)?.text === one.text) comments.put(one.id, undefined);
   if (fresh && composer.draft.text.trim() === "")

@@ -17,6 +17,7 @@ export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment"
     comments.put(key, undefined);
     if (text.trim()) toast("Comment deleted", { action: { label: "Undo", run: () => comments.put(key, comment) } });
   };
+  const finish = text.trim() ? leave : remove;
   return (
     <div className="review-comment">
       {!line && (
@@ -35,10 +36,14 @@ export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment"
           const done = event.key === "Escape" || (event.key === "Enter" && (event.metaKey || event.ctrlKey));
           if (!done || event.nativeEvent.isComposing) return;
           event.preventDefault();
-          if (text.trim()) leave();
-          else remove();
+          finish();
         }}
       />
+      <output className="caption">{text.trim() ? `Line ${number} · Saved, not sent yet` : `Line ${number}`}</output>
+      {/* Safari does not focus a button, so without `preventDefault` this one would be hidden before its click. */}
+      <Button className="review-done" onMouseDown={(event) => event.preventDefault()} onClick={finish}>
+        Done
+      </Button>
       <Button icon={Trash2} label="Delete the comment" onClick={remove} />
     </div>
   );

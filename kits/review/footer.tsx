@@ -22,6 +22,9 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
     stateOf(workbench).comments,
     (all) => commentsOf(all, thread, folder).filter(({ text }) => text.trim()).length,
   );
+  const hint = matchMedia("(pointer: coarse)").matches
+    ? "Tap a line to comment on it"
+    : "Click a line number to comment";
   return (
     <div className="review-bar review-foot">
       {count > 0 ? (
@@ -33,7 +36,7 @@ export function Footer({ thread, cwd, changes, pushing, act, reload }: FooterPro
           Send {counted(count, "comment")}
         </Button>
       ) : (
-        <span className="cut review-hint">{changes?.files.length ? "Click a line number to comment" : ""}</span>
+        <span className="cut review-hint">{changes?.files.length ? hint : ""}</span>
       )}
       <div className="review-ship">
         <Button

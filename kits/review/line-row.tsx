@@ -6,13 +6,21 @@ import type { RowOf } from "./rows.ts";
 
 const KINDS = { "+": "added line", "-": "removed line", " ": "line" };
 
-function Code({ path, hunk, line }: { path: string; hunk: Hunk; line: Line }): ReactNode {
+/** A mouse selects code, and comments through the line's number. A finger may tap anywhere on the line. */
+const isTap = (): boolean => matchMedia("(pointer: coarse)").matches && getSelection()?.isCollapsed !== false;
+
+function Code({ path, hunk, line, onTap }: { path: string; hunk: Hunk; line: Line; onTap: () => void }): ReactNode {
   const colours = useColours(path, hunk, line);
   const pieces = piecesOf(colours ?? [[shownText(line)]], changedWords(hunk, line));
   const hasBom = line.sign !== " " && line.text.startsWith("\uFEFF");
   const tags = [hasBom ? "BOM" : undefined, endingToShow(hunk, line)].filter((tag) => tag !== undefined);
   return (
-    <span className="review-code" data-sign={line.sign === "-" ? "−" : line.sign}>
+    <span
+      className="review-code"
+      role="presentation"
+      data-sign={line.sign === "-" ? "−" : line.sign}
+      onClick={() => isTap() && onTap()}
+    >
       {pieces.map(({ text, kind, isChanged }, at) => {
         const Tag = isChanged ? "mark" : "span";
         return (
@@ -52,7 +60,7 @@ export function LineRow({ row: { file, hunk, lines }, hasCursor, comment }: Line
             data-new={side === lines.length - 1 ? (line.new ?? "") : undefined}
             onClick={() => comment(line)}
           />
-          <Code path={file.path} hunk={hunk} line={line} />
+          <Code path={file.path} hunk={hunk} line={line} onTap={() => comment(line)} />
         </>
       )}
     </div>

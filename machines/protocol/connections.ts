@@ -77,7 +77,11 @@ export const connections = {
       /** Makes a link for one request. It is not a command, because a stored answer would contain the secret. */
       invite: repeatable("owner", { access: z.optional(preset), idleDays: z.optional(idleDays) }, invitation),
       "cancel-link": command("owner", { link: id }),
-      allow: command("owner", { request: id, access: z.optional(preset), idleDays: z.optional(idleDays) }, device),
+      allow: command(
+        "owner",
+        { request: id, name: z.optional(deviceName), access: z.optional(preset), idleDays: z.optional(idleDays) },
+        device,
+      ),
       deny: command("owner", { request: id }),
       /** Changing the preset closes the device's connections, and it reconnects with the new access. */
       change: command("owner", {

@@ -16,7 +16,7 @@ import { PresetSelect } from "./preset-select.tsx";
 const ICONS = { browser: Globe, paired: Smartphone, companion: Bot };
 
 function factsOf(device: Device, open: readonly OpenConnection[]): string {
-  const { kind, usedAt, changedAt, idleDays } = device;
+  const { kind, createdAt, usedAt, changedAt, idleDays } = device;
   const expiry = expiryOf(device);
   const ends =
     open.length > 0 ? `Expires after ${idleDays} days unused` : `Expires ${formatWhen(expiry ?? 0)} if unused`;
@@ -25,6 +25,7 @@ function factsOf(device: Device, open: readonly OpenConnection[]): string {
     open.length > 0
       ? `Connected from ${[...new Set(open.map(describeOrigin))].join(" and ")}`
       : `Last seen ${formatMoment(usedAt)}`,
+    `${kind === "browser" ? "Signed in" : "Paired"} ${formatMoment(createdAt)}`,
     changedAt !== null && `Last change ${formatMoment(changedAt)}`,
     expiry === undefined ? "Never expires" : ends,
   ]

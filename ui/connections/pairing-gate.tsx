@@ -8,6 +8,12 @@ import { toast } from "../primitives/toasts.tsx";
 import { Gate } from "../shell/gate.tsx";
 import { Digits } from "./digits.tsx";
 
+const TITLES = {
+  new: "This browser is not signed in",
+  owner: "This browser has been signed out",
+  paired: "This device is no longer paired",
+};
+
 interface AskingProps {
   pairing: Pairing;
   code: string | undefined;
@@ -28,11 +34,11 @@ function Asking({ pairing, code, ended }: AskingProps): ReactNode {
   }, [pairing, code]);
   return (
     <Gate title="Pair this device">
-      <p>The host asks its owner now. Have them allow it only if it shows these same digits.</p>
+      <p>Allow this device on the computer that runs Tau, but only if it shows the same digits.</p>
       <Digits digits={digits} />
       <p className="pairing-wait hstack">
         <Spinner />
-        {digits ? "Waiting for the owner…" : "Reaching the host…"}
+        {digits ? "Waiting for approval…" : "Connecting…"}
       </p>
       <Button onClick={() => ended()}>Cancel</Button>
     </Gate>
@@ -55,28 +61,30 @@ export default function PairingGate({ pairing, signedIn }: { pairing: Pairing; s
   if (asked) return <Asking key={asked.code} pairing={pairing} code={asked.code} ended={ended} />;
   if (signedIn) {
     return (
-      <Gate title="This browser is signed in already">
-        <p>Pairing it anew replaces the access that it has with what the owner then chooses.</p>
+      <Gate title="This browser is already signed in">
+        <p>If you pair it again, it gets the access that is chosen then, in place of its current access.</p>
         <div className="pills">
-          <Button onClick={() => setAsked({ code: invitation })}>Pair anew</Button>
+          <Button onClick={() => setAsked({ code: invitation })}>Pair again</Button>
           <Button look="primary" onClick={() => ended()}>
-            Go on to Tau
+            Continue to Tau
           </Button>
         </div>
       </Gate>
     );
   }
+  const lastAccess = pairing.lastAccess();
   return (
-    <Gate title="This browser is not signed in">
+    <Gate title={TITLES[lastAccess ?? "new"]}>
       <div role="alert">{failure && <Callout level="error" title={failure} />}</div>
-      <p>
-        On the host's own machine, run <code>tau link</code> in a terminal, and open the link that it prints. A link
+      {lastAccess && <p>Its access was revoked or has expired. Your drafts are still saved on this device.</p>}
+      <p>Ask to pair, then allow the request on the computer that runs Tau.</p>
+      <Button look="primary" onClick={() => setAsked({})}>
+        Ask to pair
+      </Button>
+      <p className="gate-note caption">
+        If this is that computer, run <code>tau link</code> in a terminal and open the link that it prints. Each link
         works once.
       </p>
-      <p>
-        For another device, run <code>tau pair</code> there, or ask the owner from here.
-      </p>
-      <Button onClick={() => setAsked({})}>Ask to pair</Button>
     </Gate>
   );
 }

@@ -4,6 +4,7 @@ import { isReservedByBrowsers } from "../../machines/keys/chords.ts";
 import type { Keymap } from "../../machines/keys/keymap.ts";
 import { formatChord, IS_MAC } from "../format.ts";
 import { useSlot } from "../hooks.ts";
+import { isTouchScreen } from "../primitives/touch.ts";
 import { type Command, commands, userKeymap } from "../slots.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 
@@ -31,6 +32,8 @@ export function useBindings(): readonly Binding[] {
 
 /** The first of a command's chords that works here, as the keyboard labels it. */
 export function chordIn(bindings: readonly Binding[], id: string): string | undefined {
+  // A touch screen has no keys to press, so it is shown none.
+  if (isTouchScreen()) return undefined;
   const found = bindings.find(({ command, chord }) => command === id && !isReservedByBrowsers(chord, IS_MAC));
   return found && formatChord(found.chord);
 }

@@ -50,10 +50,27 @@ function useSections(
 }
 
 function Marked({ text, query }: { text: string; query: string }): ReactNode {
-  if (query === "") return text;
   return text
     .split(new RegExp(`(${RegExp.escape(query)})`, "i"))
     .map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
+}
+
+/** A line that is cut on either side of its first match, so that the match shows at any width. */
+function Excerpt({ text, query }: { text: string; query: string }): ReactNode {
+  const at = text.search(new RegExp(RegExp.escape(query), "i"));
+  if (query === "" || at < 0) return <span className="cut quiet">{text}</span>;
+  const end = at + query.length;
+  return (
+    <span className="option-excerpt quiet">
+      <span>
+        <bdi>{text.slice(0, at)}</bdi>
+      </span>
+      <mark>{text.slice(at, end)}</mark>
+      <span>
+        <Marked text={text.slice(end)} query={query} />
+      </span>
+    </span>
+  );
 }
 
 function Row({
@@ -68,11 +85,7 @@ function Row({
       <span className="option-icon">{icon}</span>
       <span className="option-lines">
         <span className="cut">{label}</span>
-        {detail && (
-          <span className="cut quiet">
-            <Marked text={detail} query={query} />
-          </span>
-        )}
+        {detail && <Excerpt text={detail} query={query} />}
       </span>
       {current && <span className="badge">Current</span>}
       {note && <span className="option-note cut caption">{note}</span>}

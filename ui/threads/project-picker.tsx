@@ -1,4 +1,4 @@
-import { Folder, FolderOpen, FolderPlus, FolderSearch, Unplug } from "lucide-react";
+import { ChevronRight, CornerLeftUp, Folder, FolderOpen, FolderPlus, FolderSearch, Unplug } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { host } from "../../machines/protocol/host.ts";
 import { shortPath } from "../../machines/words.ts";
@@ -10,6 +10,7 @@ import { matching } from "../primitives/matching.ts";
 import { PickerOverlay } from "../primitives/picker-overlay.tsx";
 import type { Choice } from "../primitives/picker.tsx";
 import { toast } from "../primitives/toasts.tsx";
+import { isTouchScreen } from "../primitives/touch.ts";
 import { useHostName } from "../touch/host-name.tsx";
 import { useWorkbench } from "../workbench.ts";
 import { RemoteMark, useAnswers } from "./other-projects.tsx";
@@ -70,6 +71,24 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
     content: label(icon, name, shortPath(path, home), hostLabel),
     choose: () => take(path),
   });
+  // A touch screen has no Tab key, so there a tap opens a folder, and "Use this folder" chooses it.
+  const subfolder = (path: string): Choice => {
+    const row = choice(path, <Folder />, folderName(path));
+    if (!isTouchScreen()) return row;
+    const content = (
+      <>
+        <Folder />
+        <span className="cut grow">{folderName(path)}</span>
+        <ChevronRight />
+      </>
+    );
+    return { ...row, content, choose: () => setQuery(row.completion ?? path) };
+  };
+  const parent = /^(.*[/\\])[^/\\]+[/\\]$/.exec(query.replace(/^~\/$/, `${home}/`))?.[1];
+  const up: Choice[] =
+    parent !== undefined && isTouchScreen()
+      ? [{ key: "up", content: label(<CornerLeftUp />, "Parent folder", parent), choose: () => setQuery(parent) }]
+      : [];
   const rowsOn = (place: ProjectPlace): Row[] => {
     const { id, name: hostLabel } = place;
     const answer = answers.get(place);
@@ -157,7 +176,8 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
       : [
           ...(/[/\\]$/.test(prefix) ? [choice(prefix, <FolderOpen />, "Use this folder")] : []),
           ...(query === "~/" ? browse : []),
-          ...(folders.value ?? []).map((path) => choice(path, <Folder />, folderName(path))),
+          ...up,
+          ...(folders.value ?? []).map(subfolder),
         ];
 
   return (
@@ -171,7 +191,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
       choices={choices}
       stale={prefix !== undefined && folders.loading}
       empty={folders.error ?? `There is no folder ${query}.`}
-      footer={prefix === undefined ? title : `${title}. Tab opens a folder, and Enter selects it.`}
+      footer={prefix === undefined || isTouchScreen() ? title : `${title}. Tab opens a folder, and Enter selects it.`}
     />
   );
 }

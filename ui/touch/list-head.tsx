@@ -34,16 +34,14 @@ export function ListHead(): ReactNode {
   const isHome = useStore(form) === "phone";
   const host = useHostName();
   const project = useStore(projectFilter);
-  const entry = (id: string, changes: Partial<Exclude<MenuEntry, string>>): MenuEntry =>
-    commands.menuEntry(id, { hint: undefined, ...changes });
   const more = (): MenuEntry[] => [
-    entry("thread.new", { label: "New thread in…", icon: SquarePen }),
-    entry("threads.trash", { label: "Trash", icon: Trash2 }),
+    commands.menuEntry("thread.new", { label: "New thread in…", icon: SquarePen }),
+    commands.menuEntry("threads.trash", { label: "Trash", icon: Trash2 }),
     ...(isHome
       ? []
       : [
-          entry("settings.toggle", { label: "Settings", icon: Settings2 }),
-          entry("sidebar.toggle", { label: "Hide the sidebar", icon: PanelLeft }),
+          commands.menuEntry("settings.toggle", { label: "Settings", icon: Settings2 }),
+          commands.menuEntry("sidebar.toggle", { label: "Hide the sidebar", icon: PanelLeft }),
         ]),
   ];
   const Name = isHome ? "h1" : "strong";

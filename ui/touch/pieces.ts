@@ -3,6 +3,7 @@ import "./screen.css";
 import "./list.css";
 import "./sheets.css";
 import "./phone.css";
+import "./targets.css";
 
 export { ActionSheet } from "./action-sheet.tsx";
 export { Grip } from "./grip.tsx";

@@ -21,9 +21,12 @@ interface OpenLink {
   readonly timer: unknown;
 }
 
+/** What the owner may decide when allowing a device. */
+type Chosen = Partial<Terms> & { readonly name?: string };
+
 interface Waiting {
   readonly request: PairingRequest;
-  readonly allow: (chosen: Partial<Terms>) => Device;
+  readonly allow: (chosen: Chosen) => Device;
   readonly deny: () => void;
 }
 
@@ -72,7 +75,7 @@ export class PairingRequests {
     this.#options.changed();
   }
 
-  allow(id: string, chosen: Partial<Terms>): Device {
+  allow(id: string, chosen: Chosen): Device {
     return this.#find(id).allow(chosen);
   }
 
@@ -121,9 +124,11 @@ export class PairingRequests {
     const id = crypto.randomUUID().slice(0, 8);
     let pin: string | undefined;
     let digits = "";
+    let listedAs = name;
     let outcome: Device | Refusal;
     const { access: offered = "write", idleDays: lasting = DEFAULT_IDLE_DAYS } = invited?.terms ?? {};
-    const allow = ({ access = offered, idleDays = lasting }: Partial<Terms>): Device => {
+    const allow = ({ access = offered, idleDays = lasting, name: given = name }: Chosen): Device => {
+      listedAs = given;
       actor.send({ type: "allow", terms: { access, idleDays } });
       if (outcome instanceof Refusal) throw outcome;
       return outcome;
@@ -148,7 +153,7 @@ export class PairingRequests {
       },
       grant(terms) {
         try {
-          const { device, grant } = devices.pair(name, companion, terms);
+          const { device, grant } = devices.pair(listedAs, companion, terms);
           outcome = device;
           link.post({ is: "pair-granted", grant });
         } catch (error) {

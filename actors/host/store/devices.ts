@@ -2,6 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import type { Terms } from "../../../machines/host/pairing.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
 import type { Device } from "../../../machines/protocol/connections.ts";
+import { unusedName } from "../../../machines/protocol/device-names.ts";
 import type { Grant } from "../../../machines/protocol/frames.ts";
 import type { Database } from "./database.ts";
 
@@ -89,11 +90,12 @@ export class Devices {
 
   /** A known token keeps its access, so no sign-in code can make a paired device an owner. */
   #add(token: string, given: Pick<Device, "kind" | "name" | "access" | "idleDays">): Device {
-    const { kind, name, access, idleDays } = given;
+    const { kind, access, idleDays } = given;
+    const name = unusedName(given.name, this.list());
     const [id, now] = [randomBytes(6).toString("hex"), this.#clock.now()];
     this.#database.run(`DELETE FROM devices WHERE NOT ${IS_LIVE}`, now);
     const sql = "INSERT OR IGNORE INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)";
     this.#database.run(sql, id, digest(token), kind, name, access, idleDays, now, now);
-    return { id, ...given, createdAt: now, usedAt: now, changedAt: null };
+    return { id, ...given, name, createdAt: now, usedAt: now, changedAt: null };
   }
 }

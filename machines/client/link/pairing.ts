@@ -10,6 +10,8 @@ export interface Pairing {
   readonly device: Readable<string | undefined>;
   /** The code of the pairing link that opened the page. */
   readonly invitation: Store<string | undefined>;
+  /** The access that this browser had when it was last signed in, if it ever was. */
+  lastAccess(): "owner" | "paired" | undefined;
   /** Resolves once the owner has allowed it, and then connects. */
   ask(options: { code?: string; showDigits: (digits: string) => void; signal: AbortSignal }): Promise<void>;
 }

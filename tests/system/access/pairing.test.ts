@@ -43,6 +43,15 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   await second.press("y", "Space", "Enter");
   await owner.button("Close").click();
   await owner.button("Answer…").click();
+  // The two browsers of the owner have taken the first names. A second request waits behind this one.
+  const name = owner.page.getByLabel("Device name");
+  expect(await name.inputValue()).toBe("Chrome on Linux (3)");
+  const stranger = await askAs(box, "Chrome on Linux", (await box.json<Invitation>("pair")).code);
+  await owner.says("1 other device also wants to pair");
+  await audit(owner, "two requests");
+  await box.tau("pair", "deny", stranger.digits);
+  await expect(stranger.outcome).rejects.toThrow("denied");
+  await name.fill("Kitchen tablet");
   await owner.button("Allow").click();
   await second.page.getByRole("dialog", { name: "A device asks to pair" }).waitFor({ state: "detached" });
 
@@ -57,10 +66,11 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   expect(await device.button("Pair a device…").count()).toBe(0);
 
   const row = (name: string) => owner.page.getByRole("group", { name, exact: true });
-  await row("Chrome on Linux").filter({ hasText: "Full" }).getByRole("button", { name: /^More/ }).click();
+  await row("Kitchen tablet").getByRole("button", { name: /^More/ }).click();
   await owner.choose("Rename…");
   await owner.page.getByLabel("Name", { exact: true }).fill("Phone");
   await owner.press("Enter");
+  await row("Chrome on Linux (2)").waitFor();
   await row("Phone").getByRole("button", { name: "Access: Full" }).click();
   await owner.choose("Read only");
   await device.says("Paired as Read only");
@@ -69,7 +79,10 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   await row("Phone").getByRole("button", { name: /^More/ }).click();
   await owner.choose("Revoke…");
   await owner.button("Revoke").click();
-  await device.says("This browser is not signed in");
+  await device.says("This device is no longer paired");
+  await device.page.reload();
+  await device.says("Its access was revoked or has expired.");
+  await audit(device, "revoked");
 
   // It may ask again without a link, and a denial says so.
   await device.button("Ask to pair").click();
@@ -82,7 +95,7 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   await device.button("Pair a device…").waitFor();
   await owner.button("Revoke all…").click();
   await owner.button("Revoke").click();
-  for (const other of [device, second]) await other.says("This browser is not signed in");
+  for (const other of [device, second]) await other.says("This browser has been signed out");
   expect((await box.json<ConnectionList>("pair", "list")).devices).toMatchObject([{ kind: "browser" }]);
   expect(device.faults).toEqual([]);
 });
