@@ -103,10 +103,10 @@ test("a phone pairs with the host, approves a call, survives a disconnect, and l
   await paired.getByRole("button", { name: /^More/ }).click();
   await owner.choose("Revoke…");
   await owner.button("Revoke").click();
-  await phone.says("This browser is not signed in");
+  await phone.says("This device is no longer paired");
   await owner.says("No device is paired");
   expect(await phone.page.locator("body").innerText()).not.toContain("And then this");
   await phone.page.reload();
-  await phone.says("This browser is not signed in");
+  await phone.says("This device is no longer paired");
   expect([...owner.faults, ...phone.faults]).toEqual([]);
 });

@@ -25,7 +25,7 @@ journey(
     const option = (name: string | RegExp) => page.getByRole("option", { name });
     const more = async (name: string) => {
       await tau.button("More tools").tap();
-      await page.getByRole("menuitem", { name }).tap();
+      await page.getByRole("menuitem", { name, exact: true }).tap();
     };
     const back = async () => {
       await page.evaluate(() => history.back());
