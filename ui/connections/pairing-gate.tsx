@@ -6,6 +6,7 @@ import { Button } from "../primitives/button.tsx";
 import { Callout, Spinner } from "../primitives/feedback.tsx";
 import { toast } from "../primitives/toasts.tsx";
 import { Gate } from "../shell/gate.tsx";
+import { isLoopback } from "../shell/no-connection.tsx";
 import { Digits } from "./digits.tsx";
 
 const TITLES = {
@@ -77,14 +78,25 @@ export default function PairingGate({ pairing, signedIn }: { pairing: Pairing; s
     <Gate title={TITLES[lastAccess ?? "new"]}>
       <div role="alert">{failure && <Callout level="error" title={failure} />}</div>
       {lastAccess && <p>Its access was revoked or has expired. Your drafts are still saved on this device.</p>}
-      <p>Ask to pair, then allow the request on the computer that runs Tau.</p>
-      <Button look="primary" onClick={() => setAsked({})}>
-        Ask to pair
-      </Button>
-      <p className="gate-note caption">
-        If this is that computer, run <code>tau link</code> in a terminal and open the link that it prints. Each link
-        works once.
-      </p>
+      {isLoopback() ? (
+        <>
+          <p>
+            Run <code>tau link</code> in a terminal and open the link that it prints. Each link works once.
+          </p>
+          <Button onClick={() => setAsked({})}>Ask to pair</Button>
+          <p className="gate-note">Pair instead if you reach Tau through a tunnel from another computer.</p>
+        </>
+      ) : (
+        <>
+          <p>Ask to pair, then allow the request on the computer that runs Tau.</p>
+          <Button look="primary" onClick={() => setAsked({})}>
+            Ask to pair
+          </Button>
+          <p className="gate-note">
+            If this is that computer, run <code>tau link</code> in a terminal instead.
+          </p>
+        </>
+      )}
     </Gate>
   );
 }

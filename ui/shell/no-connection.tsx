@@ -8,11 +8,14 @@ function followNetwork(listener: () => void): () => void {
   return () => following.abort();
 }
 
+/** Whether the page was opened at an address of this computer itself. */
+export const isLoopback = (): boolean => /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname);
+
 /** Why the link is down, as far as a page can tell. Only a page on the host's computer can be sure it is the host. */
 export function useLinkFault(): "host" | "device" | "unknown" {
   const hasNetwork = useSyncExternalStore(followNetwork, () => navigator.onLine);
   if (!hasNetwork) return "device";
-  return /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname) ? "host" : "unknown";
+  return isLoopback() ? "host" : "unknown";
 }
 
 export const FAULT_TITLES = {

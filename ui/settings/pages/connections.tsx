@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ACCESS_HINTS, ACCESS_NAMES, describeRequest } from "../../../machines/client/link/device-labels.ts";
 import { type ConnectionList, connections, type Device } from "../../../machines/protocol/connections.ts";
 import { HOST_TOKEN } from "../../../machines/protocol/frames.ts";
+import { spaced } from "../../../machines/protocol/pairing-digits.ts";
 import { DeviceRow } from "../../connections/device-row.tsx";
 import { InviteDialog } from "../../connections/invite-dialog.tsx";
 import { NetworkSections } from "../../connections/network-sections.tsx";
@@ -42,7 +43,7 @@ function PairedDevices({ list }: { list: ConnectionList }): ReactNode {
           key={request.id}
           id={request.id}
           label={`${request.name} is waiting`}
-          about={describeRequest(request)}
+          about={`It shows ${spaced(request.digits)}. ${describeRequest(request)}`}
         >
           <Button look="primary" onClick={() => dismissed.set(dismissed.current.filter((id) => id !== request.id))}>
             Answer…
