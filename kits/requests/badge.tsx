@@ -1,4 +1,5 @@
 import {
+  Ban,
   Check,
   CircleDashed,
   CircleSlash,
@@ -16,6 +17,7 @@ const STATES = { draft: GitPullRequestDraft, open: GitPullRequest, merged: GitMe
 export const CHECK_ICONS: Record<CheckState, LucideIcon> = {
   failed: X,
   pending: CircleDashed,
+  cancelled: Ban,
   passed: Check,
   skipped: CircleSlash,
 };

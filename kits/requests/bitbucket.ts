@@ -6,7 +6,7 @@ import { read, refused, signedOut, type Tools } from "./forge.ts";
 
 const HOST = "api.bitbucket.org";
 const REMEDY = `Give Git's credential helper your Atlassian email and an API token for \`https://${HOST}\`.`;
-const VERDICTS = { passed: ["SUCCESSFUL"], pending: ["INPROGRESS"], skipped: [] };
+const VERDICTS = { passed: ["SUCCESSFUL"], pending: ["INPROGRESS"], cancelled: ["STOPPED"] };
 const MAX_REPLY_MB = 16;
 const STATES = ["OPEN", "MERGED", "DECLINED", "SUPERSEDED"];
 
@@ -25,7 +25,7 @@ const pull = z.object({
   }),
 });
 const statuses = z.object({
-  values: z.array(z.object({ key: z.string(), name: maybe, state: z.string(), url: maybe })),
+  values: z.array(z.object({ key: z.string(), name: maybe, state: z.string(), url: maybe, description: maybe })),
 });
 const reviewed = z.object({ reviewers: z.array(z.object({ uuid: z.string() })) });
 
@@ -96,7 +96,7 @@ export const bitbucket: Provider = {
         );
         return {
           ...found,
-          checks: builds.values.map((one) => checkOf(one.name ?? one.key, one.state, one.url, VERDICTS)),
+          checks: builds.values.map((one) => checkOf(one.name ?? one.key, one.state, one.url, VERDICTS, { summary: one.description })),
         };
       },
       open: (base, { title, body, draft }) =>

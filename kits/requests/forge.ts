@@ -1,6 +1,7 @@
 import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
-import type { Check, Fields, Method, Request } from "./protocol.ts";
+import type { Traffic } from "./http.ts";
+import { type Check, CHECK_STATES, type CheckState, type Comment, type Fields, type Method, type Request } from "./protocol.ts";
 
 export interface Ran {
   readonly ok: boolean;
@@ -15,6 +16,7 @@ export interface Tools {
   run(argv: readonly string[], options?: { input?: string; env?: NodeJS.ProcessEnv }): Promise<Ran | undefined>;
   credential(host: string): Promise<{ username: string; password: string } | undefined>;
   readonly fetch: typeof fetch;
+  readonly traffic: Traffic;
 }
 
 /** A branch on a server. */
@@ -28,16 +30,36 @@ export interface Target {
   readonly branch: string;
 }
 
-export type Found = Omit<Request, "label" | "verdict" | "unpushed">;
+export interface Found extends Omit<Request, "label" | "verdict" | "unpushed"> {
+  /** Why the forge would not merge it now, besides a conflict. `behind`: it must contain its base first. */
+  readonly obstacle?: "behind" | "blocked";
+  /** Somebody has been asked for a review. */
+  readonly hasReviewers?: boolean;
+}
+
+/** A repository's comments and reviews. `number` is a request's. */
+export interface Discussion {
+  comments(number: number): Promise<Comment[]>;
+  /** Whether the comment's author may push to the repository. */
+  canWrite(comment: Comment): Promise<boolean>;
+  reply(number: number, body: string, to?: Comment): Promise<unknown>;
+}
 
 /** One branch's requests. */
 export interface Forge {
   about(): Promise<{ defaultBranch: string; methods: Method[] }>;
-  /** The open request, or else the latest. Only an open one has checks. */
-  find(): Promise<Found | undefined>;
+  /**
+   * The open request, or else the latest. Only an open one has checks. A forge with a `discussion` takes a `number`
+   * instead, and then says all that it knows about merging that request.
+   */
+  find(number?: number): Promise<Found | undefined>;
   open(base: string, fields: Fields): Promise<unknown>;
   edit(request: Found, fields: Fields): Promise<unknown>;
   merge(request: Found, method: Method): Promise<unknown>;
+  /** The whole log of a check's `job`. */
+  logOf?(job: string): Promise<string>;
+  isProtected?(branch: string): Promise<boolean>;
+  readonly discussion?: Discussion;
 }
 
 export interface Provider {
@@ -64,7 +86,7 @@ export function installed(ran: Ran | undefined, program: string): Ran {
 }
 
 export function signedOut(host: string, remedy: string): Refusal {
-  return new Refusal("forbidden", `There is no login that ${host} accepts. ${remedy}`);
+  return new Refusal("forbidden", `You are not signed in to ${host}. ${remedy}`);
 }
 
 function jsonIn(text: string): unknown {
@@ -79,7 +101,7 @@ export async function read<Value>(schema: z.ZodMiniType<Value>, answer: string |
   const { success, data, error } = schema.safeParse(jsonIn(await answer));
   if (success) return data;
   const field = error.issues[0]?.path.join(".");
-  throw new Refusal("failed", `Tau cannot read the server's answer${field ? ` at ${field}` : ""}.`);
+  throw new Refusal("failed", `Tau cannot read the server's response${field ? ` at ${field}` : ""}.`);
 }
 
 function messagesIn(value: unknown): string[] {
@@ -109,10 +131,16 @@ export function checkOf(
   name: string,
   word: string,
   url: string | null | undefined,
-  words: Record<"passed" | "pending" | "skipped", readonly string[]>,
+  words: Partial<Record<CheckState, readonly string[]>>,
+  { summary, job }: { summary?: string | null; job?: string } = {},
 ): Check {
-  const state = (["passed", "pending", "skipped"] as const).find((known) => words[known].includes(word)) ?? "failed";
-  return { name, state, url: url ?? undefined };
+  const state = CHECK_STATES.find((known) => words[known]?.includes(word)) ?? "failed";
+  return { name, state, url: url || undefined, summary: summary || undefined, job };
+}
+
+/** The hunk that comes with a comment ends at the comment's line. */
+export function lastLineOf(hunk: string | null | undefined): string | undefined {
+  return hunk?.split(/\r?\n/).findLast((line) => /^[ +-]/.test(line))?.slice(1, 501);
 }
 
 export function allowed(methods: Partial<Record<Method, boolean>>): Method[] {

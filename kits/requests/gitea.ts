@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
-import { allowed, type Api, checkOf, type Found, installed, isOpen, maybe } from "./forge.ts";
-import { type Provider, read, refused, signedOut, type Tools } from "./forge.ts";
-import type { Fields } from "./protocol.ts";
+import { allowed, checkOf, type Found, isOpen, maybe, type Provider, read } from "./forge.ts";
+import { discussionOn } from "./gitea-discussion.ts";
+import { allPages } from "./http.ts";
+import type { Check, Fields } from "./protocol.ts";
+import { hostOf, loginsOf, PAGE, REMEDY, teaApi } from "./tea-api.ts";
 
-const REMEDY = "Run `tea login add`.";
 const VERDICTS = { passed: ["success"], pending: ["pending"], skipped: ["skipped"] };
 const DRAFT = /^(wip:|\[wip\])\s*/i;
 /** Requests cannot be listed by branch, so the search ends somewhere. */
 const MAX_OPEN_PAGES = 20;
 
-const login = z.object({ name: z.string(), url: z.string(), ssh_host: maybe, default: z.unknown() });
 const repository = z.object({
   default_branch: z.string(),
   allow_merge_commits: z.boolean(),
@@ -23,15 +23,23 @@ const pull = z.object({
   body: maybe,
   state: z.string(),
   merged: z.boolean(),
+  mergeable: z.boolean(),
   base: z.object({ ref: z.string() }),
   // `label` stays the branch's name once that is deleted.
   head: z.object({ label: z.string(), sha: z.string(), repo: z.nullish(z.object({ full_name: z.string() })) }),
 });
-const combined = z.object({
-  statuses: z.nullish(z.array(z.object({ context: z.string(), status: z.string(), target_url: maybe }))),
-});
+const status = z.object({ context: z.string(), status: z.string(), target_url: maybe, description: maybe });
+const combined = z.object({ statuses: z.nullish(z.array(status)) });
+const jobs = z.object({ jobs: z.array(z.object({ id: z.int(), html_url: z.string() })) });
+const branchRules = z.object({ protected: z.boolean(), user_can_push: z.boolean() });
 
-function foundIn({ number, html_url: url, title, body, state, merged, base, head }: z.infer<typeof pull>): Found {
+function checkIn({ context, status: word, target_url: url, description }: z.infer<typeof status>): Check {
+  const job = /\/actions\/runs\/\d+\/jobs\/\d+$/.exec(url ?? "")?.[0];
+  return checkOf(context, word, url, VERDICTS, { summary: description, job });
+}
+
+function foundIn(listed: z.infer<typeof pull>): Found {
+  const { number, html_url: url, title, body, state, merged, mergeable, base, head } = listed;
   return {
     number,
     url,
@@ -41,32 +49,12 @@ function foundIn({ number, html_url: url, title, body, state, merged, base, head
     base: base.ref,
     head: head.sha,
     checks: [],
+    // A draft is never mergeable, and neither is a request that the server is still checking.
+    conflicts: !mergeable && !DRAFT.test(title),
   };
 }
 
 const encode = ({ title, body, draft }: Fields): object => ({ title: draft ? `WIP: ${title}` : title, body });
-const hostOf = ({ url }: { url: string }): string => new URL(url).hostname;
-
-async function loginsOf(tools: Tools): Promise<z.infer<typeof login>[]> {
-  const { ok, stdout, stderr } = installed(await tools.run(["tea", "logins", "list", "--output=json"]), "tea");
-  if (!ok) throw refused("tea", "", stderr || stdout);
-  return read(z.array(login), stdout);
-}
-
-async function teaApi(tools: Tools, host: string): Promise<Api> {
-  const fitting = (await loginsOf(tools)).filter((one) => hostOf(one) === host || one.ssh_host === host);
-  const chosen = fitting.find((one) => String(one.default) === "true") ?? fitting[0];
-  if (!chosen) throw signedOut(host, REMEDY);
-  return async (method, path, body) => {
-    const options = [`--login=${chosen.name}`, `--method=${method}`, "--include", ...(body ? ["--data=@-"] : [])];
-    const ran = installed(await tools.run(["tea", "api", ...options, path], { input: JSON.stringify(body) }), "tea");
-    // The program exits with 0 whatever the server answers.
-    const status = /HTTP\/\S+ (\d+)/.exec(ran.stderr);
-    if (status?.[1] === "401") throw signedOut(host, REMEDY);
-    if (ran.ok && status?.[1]?.startsWith("2")) return ran.stdout;
-    throw refused(host, ran.stdout, status?.[0] ?? `\`tea api\` failed. ${ran.stderr}`);
-  };
-}
 
 export const gitea: Provider = {
   name: "Forgejo and Gitea",
@@ -82,7 +70,7 @@ export const gitea: Provider = {
     const repo = `/repos/${into}`;
     const search = async (state: string, pages: number): Promise<Found | undefined> => {
       for (let page = 1; page <= pages; page++) {
-        const query = `state=${state}&sort=recentupdate&limit=50&page=${page}`;
+        const query = `state=${state}&sort=recentupdate&limit=${PAGE}&page=${page}`;
         const listed = await read(z.array(pull), api("GET", `${repo}/pulls?${query}`));
         const own = listed.find(
           ({ head }) => head.label === target.branch && head.repo?.full_name.toLowerCase() === from.toLowerCase(),
@@ -97,15 +85,17 @@ export const gitea: Provider = {
         const { allow_merge_commits: merge, allow_squash_merge: squash, allow_rebase: rebase } = about;
         return { defaultBranch: about.default_branch, methods: allowed({ merge, squash, rebase }) };
       },
-      async find() {
-        const found = (await search("open", MAX_OPEN_PAGES)) ?? (await search("closed", 1));
+      async find(number) {
+        const found = number
+          ? foundIn(await read(pull, api("GET", `${repo}/pulls/${number}`)))
+          : ((await search("open", MAX_OPEN_PAGES)) ?? (await search("closed", 1)));
         if (!found || !isOpen(found)) return found;
-        const path = `${repo}/commits/${encodeURIComponent(found.head)}/status?limit=50`;
-        const statuses = (await read(combined, api("GET", path))).statuses ?? [];
-        return {
-          ...found,
-          checks: statuses.map((one) => checkOf(one.context, one.status, one.target_url, VERDICTS)),
-        };
+        const path = `${repo}/commits/${encodeURIComponent(found.head)}/status?limit=${PAGE}`;
+        const statuses = await allPages(
+          PAGE,
+          async (page) => (await read(combined, api("GET", `${path}&page=${page}`))).statuses ?? [],
+        );
+        return { ...found, checks: statuses.map(checkIn) };
       },
       open(base, fields) {
         const head = into === from ? target.branch : `${from.split("/")[0]}:${target.branch}`;
@@ -114,6 +104,21 @@ export const gitea: Provider = {
       edit: ({ number }, fields) => api("PATCH", `${repo}/pulls/${number}`, encode(fields)),
       merge: ({ number, head }, method) =>
         api("POST", `${repo}/pulls/${number}/merge`, { Do: method, head_commit_id: head }),
+      async logOf(page) {
+        // A job's page is not numbered by the id that its log is found by.
+        const listed = await allPages(
+          PAGE,
+          async (at) =>
+            (await read(jobs, api("GET", `${repo}/actions/jobs?status=failure&limit=${PAGE}&page=${at}`))).jobs,
+        );
+        const job = listed.findLast(({ html_url: url }) => url.endsWith(page));
+        return job ? api("GET", `${repo}/actions/jobs/${job.id}/logs`) : "";
+      },
+      async isProtected(branch) {
+        const rules = await read(branchRules, api("GET", `${repo}/branches/${encodeURIComponent(branch)}`));
+        return rules.protected && !rules.user_can_push;
+      },
+      discussion: discussionOn(api, repo),
     };
   },
 };

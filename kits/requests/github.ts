@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { type Cli, cliApi, cliLogins } from "./cli-api.ts";
-import { allowed, type Api, checkOf, current, type Found, isOpen, maybe, type Provider, read } from "./forge.ts";
-import type { Check } from "./protocol.ts";
+import { allowed, current, type Found, isOpen, maybe, type Provider, read } from "./forge.ts";
+import { checksOf, logOf } from "./github-checks.ts";
+import { discussionOn } from "./github-discussion.ts";
 
 const GH: Cli = {
   program: "gh",
@@ -9,8 +10,8 @@ const GH: Cli = {
   tokens: ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
   tokenHost: (env) => env.GH_HOST,
 };
-const VERDICTS = { passed: ["success"], pending: ["pending"], skipped: ["skipped", "neutral"] };
-const PAGE = 100;
+/** An administrator's merge would bypass the branch's rules, so every other state counts as an obstacle. */
+const MERGEABLE = new Set(["clean", "has_hooks", "unstable"]);
 
 const flag = z.optional(z.boolean());
 const repository = z.object({
@@ -29,39 +30,27 @@ const pull = z.object({
   merged_at: maybe,
   base: z.object({ ref: z.string() }),
   head: z.object({ sha: z.string() }),
-});
-const runs = z.object({ check_runs: z.array(z.object({ name: z.string(), conclusion: maybe, html_url: maybe })) });
-const statuses = z.object({
-  statuses: z.array(z.object({ context: z.string(), state: z.string(), target_url: maybe })),
+  mergeable_state: maybe,
+  requested_reviewers: z.nullish(z.array(z.unknown())),
+  requested_teams: z.nullish(z.array(z.unknown())),
 });
 
 function foundIn(listed: z.infer<typeof pull>): Found {
   const { number, html_url: url, title, body, state, draft, merged_at: merged, base, head } = listed;
-  const now = merged ? "merged" : state === "closed" ? "closed" : draft ? "draft" : "open";
-  return { number, url, title, body: body ?? "", state: now, base: base.ref, head: head.sha, checks: [] };
-}
-
-async function allPages(load: (query: string) => Promise<Check[]>): Promise<Check[]> {
-  const checks: Check[] = [];
-  for (let page = 1; page <= 20 && checks.length === (page - 1) * PAGE; page++)
-    checks.push(...(await load(`per_page=${PAGE}&page=${page}`)));
-  return checks;
-}
-
-async function checksOf(api: Api, commit: string): Promise<Check[]> {
-  const kinds = await Promise.all([
-    allPages(async (query) =>
-      (await read(runs, api("GET", `${commit}/check-runs?${query}`))).check_runs.map((run) =>
-        checkOf(run.name, run.conclusion ?? "pending", run.html_url, VERDICTS),
-      ),
-    ),
-    allPages(async (query) =>
-      (await read(statuses, api("GET", `${commit}/status?${query}`))).statuses.map((status) =>
-        checkOf(status.context, status.state, status.target_url, VERDICTS),
-      ),
-    ),
-  ]);
-  return kinds.flat();
+  const merging = listed.mergeable_state ?? "unknown";
+  return {
+    number,
+    url,
+    title,
+    body: body ?? "",
+    state: merged ? "merged" : state === "closed" ? "closed" : draft ? "draft" : "open",
+    base: base.ref,
+    head: head.sha,
+    checks: [],
+    conflicts: merging === "dirty",
+    obstacle: MERGEABLE.has(merging) ? undefined : merging === "behind" ? "behind" : "blocked",
+    hasReviewers: Boolean(listed.requested_reviewers?.length || listed.requested_teams?.length),
+  };
 }
 
 export const github: Provider = {
@@ -81,11 +70,12 @@ export const github: Provider = {
         const { allow_merge_commit: merge, allow_squash_merge: squash, allow_rebase_merge: rebase } = about;
         return { defaultBranch: about.default_branch, methods: allowed({ merge, squash, rebase }) };
       },
-      async find() {
-        const listed = api("GET", `${repo}/pulls?state=all&head=${encodeURIComponent(head)}`);
-        const found = current((await read(z.array(pull), listed)).map(foundIn));
-        if (!found || !isOpen(found)) return found;
-        return { ...found, checks: await checksOf(api, `${repo}/commits/${encodeURIComponent(found.head)}`) };
+      async find(number) {
+        const listed = number
+          ? [await read(pull, api("GET", `${repo}/pulls/${number}`))]
+          : await read(z.array(pull), api("GET", `${repo}/pulls?state=all&head=${encodeURIComponent(head)}`));
+        const found = current(listed.map(foundIn));
+        return found && isOpen(found) ? { ...found, checks: await checksOf(api, repo, found.head) } : found;
       },
       open: (base, fields) => api("POST", `${repo}/pulls`, { ...fields, base, head }),
       async edit({ number, state }, { title, body, draft }) {
@@ -99,6 +89,12 @@ export const github: Provider = {
       },
       merge: ({ number, head: sha }, method) =>
         api("PUT", `${repo}/pulls/${number}/merge`, { merge_method: method, sha }),
+      logOf: (job) => logOf(api, repo, encodeURIComponent(job)),
+      async isProtected(branch) {
+        const asked = api("GET", `${repo}/branches/${encodeURIComponent(branch)}`);
+        return (await read(z.object({ protected: z.boolean() }), asked)).protected;
+      },
+      discussion: discussionOn(api, repo),
     };
   },
 };

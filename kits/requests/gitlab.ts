@@ -1,7 +1,9 @@
 import * as z from "zod/mini";
-import { type Cli, cliApi, cliLogins } from "./cli-api.ts";
-import { allowed, checkOf, current, type Found, isOpen, maybe, type Provider, read } from "./forge.ts";
-import type { Fields } from "./protocol.ts";
+import { type Cli, cliApi, cliLogins, listAt } from "./cli-api.ts";
+import { allowed, type Api, checkOf, current, type Found, isOpen, maybe, type Provider, read } from "./forge.ts";
+import { discussionOn } from "./gitlab-discussion.ts";
+import { HttpError } from "./http.ts";
+import type { Check, Fields } from "./protocol.ts";
 
 const GLAB: Cli = {
   program: "glab",
@@ -13,10 +15,19 @@ const VERDICTS = {
   passed: ["success"],
   pending: ["created", "waiting_for_resource", "waiting_for_callback", "preparing", "pending", "running"],
   skipped: ["skipped", "manual", "scheduled"],
+  cancelled: ["canceled", "canceling"],
 };
 const DRAFT = /^(draft:|\[draft\]|\(draft\))\s*/i;
 
 const project = z.object({ id: z.int(), default_branch: maybe, squash_option: maybe });
+const pipeline = z.object({
+  id: z.int(),
+  project_id: z.int(),
+  sha: z.string(),
+  ref: z.string(),
+  status: z.string(),
+  web_url: maybe,
+});
 const mergeRequest = z.object({
   iid: z.int(),
   web_url: z.string(),
@@ -28,11 +39,40 @@ const mergeRequest = z.object({
   sha: maybe,
   source_project_id: z.nullable(z.int()),
   target_project_id: z.int(),
+  has_conflicts: z.nullish(z.boolean()),
+  detailed_merge_status: maybe,
+  reviewers: z.nullish(z.array(z.unknown())),
+  head_pipeline: z.nullish(pipeline),
 });
-const withPipeline = z.object({ head_pipeline: z.nullish(z.object({ status: z.string(), web_url: maybe })) });
+const job = z.object({
+  id: z.int(),
+  name: z.string(),
+  status: z.string(),
+  web_url: maybe,
+  allow_failure: z.boolean(),
+});
+const branchRules = z.object({ protected: z.boolean(), can_push: z.boolean() });
+
+/** The pipeline is listed too unless a job has its state, since it can also fail or wait for other reasons. */
+async function checksOf(api: Api, { head_pipeline: run, sha }: z.infer<typeof mergeRequest>): Promise<Check[]> {
+  if (!run) return [];
+  // Right after a push, the pipeline is still that of the commit before. One for a merged result has its own commit.
+  if (run.sha !== sha && !/^refs\/merge-requests\/\d+\/(merge|train)$/.test(run.ref))
+    return [{ name: "Pipeline", state: "pending" }];
+  const whole = checkOf("Pipeline", run.status === "manual" ? "pending" : run.status, run.web_url, VERDICTS);
+  const listed = listAt(api, `projects/${run.project_id}/pipelines/${run.id}/jobs`, job);
+  const jobs = ((await listed.catch(HttpError.unlessHidden)) ?? []).map(({ id, name, status, ...one }) =>
+    checkOf(name, one.allow_failure && status === "failed" ? "skipped" : status, one.web_url, VERDICTS, {
+      job: `${run.project_id}/${id}`,
+    }),
+  );
+  return jobs.some(({ state }) => state === whole.state) ? jobs : [whole, ...jobs];
+}
 
 function foundIn(listed: z.infer<typeof mergeRequest>): Found {
   const { state, draft } = listed;
+  // Servers before 15.6 do not say.
+  const merging = listed.detailed_merge_status ?? "mergeable";
   return {
     number: listed.iid,
     url: listed.web_url,
@@ -42,6 +82,9 @@ function foundIn(listed: z.infer<typeof mergeRequest>): Found {
     base: listed.target_branch,
     head: listed.sha ?? "",
     checks: [],
+    conflicts: listed.has_conflicts ?? false,
+    obstacle: merging === "mergeable" ? undefined : merging === "need_rebase" ? "behind" : "blocked",
+    hasReviewers: Boolean(listed.reviewers?.length),
   };
 }
 
@@ -62,22 +105,26 @@ export const gitlab: Provider = {
     const from = `projects/${encodeURIComponent(target.from)}`;
     const idOf = async (path: string): Promise<number | undefined> =>
       into === from ? undefined : (await read(project, api("GET", path))).id;
+    const whole = async (number: number): Promise<Found> => {
+      const request = await read(mergeRequest, api("GET", `${into}/merge_requests/${number}`));
+      const found = foundIn(request);
+      return isOpen(found) ? { ...found, checks: await checksOf(api, request) } : found;
+    };
     return {
       async about() {
         const { default_branch: branch, squash_option: squash } = await read(project, api("GET", into));
         const methods = allowed({ merge: squash !== "always", squash: squash !== "never" });
         return { defaultBranch: branch ?? "", methods };
       },
-      async find() {
+      async find(number) {
+        if (number) return whole(number);
         const query = `state=all&per_page=100&source_branch=${encodeURIComponent(target.branch)}`;
         const listed = await read(z.array(mergeRequest), api("GET", `${into}/merge_requests?${query}`));
         const fork = await idOf(from);
         // Somebody else's fork may have a branch of the same name.
         const own = listed.filter((one) => one.source_project_id === (fork ?? one.target_project_id));
         const found = current(own.map(foundIn));
-        if (!found || !isOpen(found)) return found;
-        const { head_pipeline: run } = await read(withPipeline, api("GET", `${into}/merge_requests/${found.number}`));
-        return { ...found, checks: run ? [checkOf("Pipeline", run.status, run.web_url, VERDICTS)] : [] };
+        return found && isOpen(found) ? whole(found.number) : found;
       },
       open: async (base, fields) =>
         api("POST", `${from}/merge_requests`, {
@@ -89,6 +136,16 @@ export const gitlab: Provider = {
       edit: ({ number }, fields) => api("PUT", `${into}/merge_requests/${number}`, encode(fields)),
       merge: ({ number, head: sha }, method) =>
         api("PUT", `${into}/merge_requests/${number}/merge`, { sha, squash: method === "squash" }),
+      async logOf(id) {
+        const [owner, number] = id.split("/").map(Number);
+        const log = await api("GET", `projects/${owner}/jobs/${number}/trace`);
+        return log.replaceAll(/section_(start|end):\d+:[^\r\n]*\r/g, "");
+      },
+      async isProtected(branch) {
+        const rules = await read(branchRules, api("GET", `${into}/repository/branches/${encodeURIComponent(branch)}`));
+        return rules.protected && !rules.can_push;
+      },
+      discussion: discussionOn(api, into),
     };
   },
 };

@@ -1,16 +1,16 @@
 import { Refusal } from "tau/kit";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import type { Place } from "./place.ts";
-import type { Plan, Request } from "./protocol.ts";
+import { CHECK_STATES, type Plan, type Request } from "./protocol.ts";
 import { commitAt, plainWording } from "./wording.ts";
 
 /** A server's address becomes a link, so it must be a page's. */
-const pageAt = (url?: string): string | undefined => (url && /^https?:\/\//i.test(url) ? url : undefined);
+export const pageAt = (url?: string): string | undefined => (url && /^https?:\/\//i.test(url) ? url : undefined);
 
 export function presented(found: Found, sigil: string): Omit<Request, "unpushed"> {
   const url = pageAt(found.url);
   if (!url) throw new Refusal("failed", "The server gave the request an address that is no web page.");
-  const checks = (["failed", "pending", "passed", "skipped"] as const).flatMap((state) =>
+  const checks = CHECK_STATES.flatMap((state) =>
     found.checks.filter((check) => check.state === state).map((check) => ({ ...check, url: pageAt(check.url) })),
   );
   return { ...found, url, label: `${sigil}${found.number}`, checks, verdict: checks[0]?.state };

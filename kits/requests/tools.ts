@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { Refusal } from "tau/kit";
 import { type Git, runProgram } from "tau/kit/host";
 import type { Tools } from "./forge.ts";
+import { Traffic } from "./http.ts";
 
 const DEADLINE_MS = 60_000;
 const QUIET = {
@@ -14,9 +15,10 @@ const QUIET = {
 };
 
 /** Everything runs in the home folder, so that no repository's configuration applies. */
-export function toolsOf(env: NodeJS.ProcessEnv, git: Git, signal: AbortSignal, home = homedir()): Tools {
+export function toolsOf(env: NodeJS.ProcessEnv, git: Git, signal: AbortSignal, home = homedir(), traffic = new Traffic()): Tools {
   return {
     env,
+    traffic,
     async run(argv, { input, env: more } = {}) {
       const options = { cwd: home, env: { ...env, ...QUIET, ...more }, input, deadlineMs: DEADLINE_MS, signal };
       const { stdout, stderr, failure, how } = await runProgram(argv, options);

@@ -1,0 +1,80 @@
+import * as z from "zod/mini";
+import { type Api, type Discussion, lastLineOf, maybe, read } from "./forge.ts";
+import { commentIn, posted } from "./github-discussion.ts";
+import { allPages, HttpError } from "./http.ts";
+import type { Comment } from "./protocol.ts";
+import { PAGE } from "./tea-api.ts";
+
+const VERDICTS: Record<string, Comment["verdict"]> = {
+  APPROVED: "approved",
+  REQUEST_CHANGES: "changes",
+  REQUEST_REVIEW: "asked",
+};
+
+const review = z.extend(posted, {
+  state: z.string(),
+  dismissed: z.boolean(),
+  comments_count: z.int(),
+  updated_at: maybe,
+});
+const onLine = z.extend(posted, {
+  path: z.string(),
+  position: z.int(),
+  original_position: z.int(),
+  diff_hunk: maybe,
+  resolver: z.optional(z.unknown()),
+});
+
+function lineCommentIn(one: z.infer<typeof onLine>): Comment {
+  const { path, position, original_position: old } = one;
+  return {
+    ...commentIn("line", one),
+    conversation: `${path}:${position || -old}`,
+    place: { path, line: position || old, removed: position === 0, code: lastLineOf(one.diff_hunk) },
+    resolved: Boolean(one.resolver),
+  };
+}
+
+export function discussionOn(api: Api, repo: string): Discussion {
+  /** Gitea has no conditional requests, so a review's comments are read again only once the review has changed. */
+  const known = new Map<string, Comment[]>();
+  async function linesOf(number: number, one: z.infer<typeof review>): Promise<Comment[]> {
+    if (one.comments_count === 0) return [];
+    const key = `${one.id} ${one.comments_count} ${one.updated_at}`;
+    const path = `${repo}/pulls/${number}/reviews/${one.id}/comments`;
+    const comments = known.get(key) ?? (await read(z.array(onLine), api("GET", path))).map(lineCommentIn);
+    known.set(key, comments);
+    return comments;
+  }
+  return {
+    async comments(number) {
+      const [general, reviews] = await Promise.all([
+        read(z.array(posted), api("GET", `${repo}/issues/${number}/comments`)),
+        allPages(PAGE, (page) =>
+          read(z.array(review), api("GET", `${repo}/pulls/${number}/reviews?limit=${PAGE}&page=${page}`)),
+        ),
+      ]);
+      const comments = general.map((one) => commentIn("comment", one));
+      for (const one of reviews.filter(({ state }) => state !== "PENDING")) {
+        const verdict = one.dismissed ? "dismissed" : VERDICTS[one.state];
+        comments.push({ ...commentIn("review", one), verdict }, ...(await linesOf(number, one)));
+      }
+      return comments;
+    },
+    async canWrite({ author }) {
+      const asked = api("GET", `${repo}/collaborators/${encodeURIComponent(author)}/permission`);
+      const answer = await read(z.object({ permission: z.string() }), asked).catch(HttpError.unlessHidden);
+      if (answer) return ["owner", "admin", "write"].includes(answer.permission);
+      // Only a repository's administrators may ask about another user.
+      const writers = await read(z.array(z.object({ login: z.string() })), api("GET", `${repo}/assignees`));
+      return writers.some(({ login }) => login === author);
+    },
+    reply(number, body, to) {
+      if (!to?.place) return api("POST", `${repo}/issues/${number}/comments`, { body });
+      // A comment on the same line joins that line's conversation.
+      const { path, line, removed } = to.place;
+      const comments = [{ path, body, [removed ? "old_position" : "new_position"]: line }];
+      return api("POST", `${repo}/pulls/${number}/reviews`, { event: "COMMENT", comments });
+    },
+  };
+}
