@@ -1,12 +1,12 @@
 import type { Workbench } from "tau/kit/view";
 import { review, type ReviewBase } from "../review/protocol.ts";
-import { describeState } from "./badge.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
 import { look } from "./following.ts";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { OpenDialog } from "./open-dialog.tsx";
 import type { Where } from "./protocol.ts";
 import { known } from "./state.ts";
+import { describeState } from "./words.ts";
 
 export function whereIs({ route, views }: Workbench, cwd: string): Where {
   const info = views.view(route.current.id)?.info;

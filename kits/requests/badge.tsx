@@ -12,6 +12,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CheckState, Summary } from "./protocol.ts";
+import { describeState } from "./words.ts";
 
 const STATES = { draft: GitPullRequestDraft, open: GitPullRequest, merged: GitMerge, closed: GitPullRequestClosed };
 export const CHECK_ICONS: Record<CheckState, LucideIcon> = {
@@ -21,10 +22,6 @@ export const CHECK_ICONS: Record<CheckState, LucideIcon> = {
   passed: Check,
   skipped: CircleSlash,
 };
-
-export function describeState({ state, verdict }: Summary): string {
-  return verdict ? `${state}, checks ${verdict}` : state;
-}
 
 /** With `spelled`, the state is shown in words too. */
 export default function Badge({ summary, spelled }: { summary: Summary; spelled?: boolean }): ReactNode {

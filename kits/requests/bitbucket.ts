@@ -96,7 +96,9 @@ export const bitbucket: Provider = {
         );
         return {
           ...found,
-          checks: builds.values.map((one) => checkOf(one.name ?? one.key, one.state, one.url, VERDICTS, { summary: one.description })),
+          checks: builds.values.map((one) =>
+            checkOf(one.name ?? one.key, one.state, one.url, VERDICTS, { summary: one.description }),
+          ),
         };
       },
       open: (base, { title, body, draft }) =>

@@ -30,7 +30,11 @@ export async function cliApi(tools: Tools, cli: Cli, { host, named }: Target): P
     const ran = installed(await tools.run([program, "auth", "status", `--hostname=${host}`], { env }), program);
     if (/not logged into|not been authenticated|No GitLab instances/.test(ran.stdout + ran.stderr)) throw noLogin;
     if (!ran.ok)
-      throw refused(host, "", `The server cannot be reached, or your sign-in has expired. See \`${program} auth status\`.`);
+      throw refused(
+        host,
+        "",
+        `The server cannot be reached, or your sign-in has expired. See \`${program} auth status\`.`,
+      );
   }
   const run = async (args: string[], input: string): Promise<Ran> => {
     const ran = installed(await tools.run([program, "api", ...args], { input, env }), program);

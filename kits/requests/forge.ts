@@ -1,7 +1,15 @@
 import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
 import type { Traffic } from "./http.ts";
-import { type Check, CHECK_STATES, type CheckState, type Comment, type Fields, type Method, type Request } from "./protocol.ts";
+import {
+  type Check,
+  CHECK_STATES,
+  type CheckState,
+  type Comment,
+  type Fields,
+  type Method,
+  type Request,
+} from "./protocol.ts";
 
 export interface Ran {
   readonly ok: boolean;
@@ -140,7 +148,10 @@ export function checkOf(
 
 /** The hunk that comes with a comment ends at the comment's line. */
 export function lastLineOf(hunk: string | null | undefined): string | undefined {
-  return hunk?.split(/\r?\n/).findLast((line) => /^[ +-]/.test(line))?.slice(1, 501);
+  return hunk
+    ?.split(/\r?\n/)
+    .findLast((line) => /^[ +-]/.test(line))
+    ?.slice(1, 501);
 }
 
 export function allowed(methods: Partial<Record<Method, boolean>>): Method[] {

@@ -4,6 +4,7 @@ import { Dialog, Select } from "tau/kit/widgets";
 import { RequestForm, useFreshRequest, Waiting } from "./form.tsx";
 import { type Method, type Request, requests, type Where } from "./protocol.ts";
 import { known } from "./state.ts";
+import { isGreen } from "./words.ts";
 
 const NAMES = { merge: "Merge", squash: "Squash and merge", rebase: "Rebase and merge" };
 
@@ -13,7 +14,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
   const [chosen, choose] = useState<string>();
   const method = methods.find((one) => one === chosen) ?? methods[0];
   if (!method) return <Waiting error="Your login may not merge in this repository." />;
-  const unpassed = checks.filter(({ state }) => state === "failed" || state === "pending");
+  const unpassed = checks.filter((check) => !isGreen(check));
   const send = async (): Promise<string> => {
     const after = await known.current.learn(where.cwd, peer.ask(requests, "merge", { ...where, url, head, method }));
     // Some forges merge in the background.

@@ -44,14 +44,14 @@ async function unaliased(remote: Remote, tools: Tools, servers: unknown): Promis
 }
 
 /** Asks Git alone, and refuses with what is missing. */
-export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unknown): Promise<Place> {
+export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unknown, wanted?: string): Promise<Place> {
   const runGit: Place["runGit"] = async (args) => (await git.runWithoutHooks(cwd, args, { also: [1] })).line;
   const head = await runGit(["symbolic-ref", "--quiet", "HEAD"]).catch((error: unknown) => {
     const outside = error instanceof Git.Error && error.stderr.includes("not a git repository");
     throw outside ? new Refusal("not-found", "This project is not in a Git repository.") : error;
   });
-  if (!head) throw new Refusal("invalid", "The head is detached. Make a branch with `git switch -c <name>`.");
-  const branch = head.replace(/^refs\/heads\//, "");
+  const branch = wanted ?? head.replace(/^refs\/heads\//, "");
+  if (!branch) throw new Refusal("invalid", "HEAD is detached. Create a branch with `git switch -c <name>`.");
   const config = await remotesAndBranches(runGit);
 
   const remoteAt = async (name: string): Promise<Remote | undefined> => {
@@ -66,7 +66,10 @@ export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unkn
   if (!from) throw new Refusal("not-found", `The remote ${name} is not a repository on a forge.`);
   const known = providerOf(from.host, servers);
   if (!known)
-    throw new Refusal("invalid", `Tau does not know what runs on ${from.host}. Name it in Settings → Review.`);
+    throw new Refusal(
+      "invalid",
+      `Tau does not know which Git provider runs on ${from.host}. Add the server in Settings → Pull requests.`,
+    );
 
   const upstream = known.provider.forks && config.has("remote.upstream.url") ? await remoteAt("upstream") : undefined;
   const isFork = upstream?.host === from.host;

@@ -76,8 +76,11 @@ export const MAX_BODY_LENGTH = 65_000;
 const wording = z.object({ title: text, body: text });
 export type Wording = z.infer<typeof wording>;
 const body = text.check(z.maxLength(MAX_BODY_LENGTH, "it can be up to 65,000 characters long"));
-export const fields = z.object({
-  title: text.check(z.maxLength(250, "it can be up to 250 characters long"), z.regex(/^.*\S.*$/, "it must be one line")),
+const fields = z.object({
+  title: text.check(
+    z.maxLength(250, "it can be up to 250 characters long"),
+    z.regex(/^.*\S.*$/, "it must be one line"),
+  ),
   body,
   draft: z.boolean(),
 });
@@ -127,6 +130,8 @@ export const requests = {
       plan: repeatable("write", where, plan),
       suggest: repeatable("write", { ...where, base: text, model: text }, wording),
       open: command("write", { ...where, branch: text, base: text.check(z.minLength(1)), fields }, status),
+      /** Also commits the work of `thread`, if that has a worktree. What is not given comes from the commits. */
+      "push-and-open": command("write", { ...where, base: z.optional(text), fields: z.partial(fields) }, status),
       edit: command("write", { ...where, url: text, changes: z.partial(fields) }, status),
       methods: repeatable("write", where, z.array(method)),
       /** Refused unless the request still ends at `head`. */
@@ -138,7 +143,12 @@ export const requests = {
       /** Without `to`, it comments on the request as a whole. */
       reply: command("write", { ...onRequest, to: z.optional(text), body: body.check(z.regex(/\S/, "it is empty")) }),
       /** Sends the thread a prompt about a check, about comments, or else about the conflict with the base. */
-      fix: command("write", { ...onRequest, thread: threadId, check: z.optional(check), comments: z.optional(z.array(text)) }),
+      fix: command("write", {
+        ...onRequest,
+        thread: threadId,
+        check: z.optional(check),
+        comments: z.optional(z.array(text)),
+      }),
       /** Watches the open request of the thread's branch, or changes the options of the thread's watch. */
       watch: command("write", { thread: threadId, ...watchOptions.shape }),
       unwatch: command("write", { thread: threadId }),

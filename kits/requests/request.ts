@@ -1,7 +1,7 @@
 import { Refusal } from "tau/kit";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import type { Place } from "./place.ts";
-import { CHECK_STATES, type Plan, type Request } from "./protocol.ts";
+import { CHECK_STATES, type Fields, type Plan, type Request } from "./protocol.ts";
 import { commitAt, plainWording } from "./wording.ts";
 
 /** A server's address becomes a link, so it must be a page's. */
@@ -9,7 +9,7 @@ export const pageAt = (url?: string): string | undefined => (url && /^https?:\/\
 
 export function presented(found: Found, sigil: string): Omit<Request, "unpushed"> {
   const url = pageAt(found.url);
-  if (!url) throw new Refusal("failed", "The server gave the request an address that is no web page.");
+  if (!url) throw new Refusal("failed", "The server gave the request an address that is not a web page.");
   const checks = CHECK_STATES.flatMap((state) =>
     found.checks.filter((check) => check.state === state).map((check) => ({ ...check, url: pageAt(check.url) })),
   );
@@ -35,27 +35,38 @@ export async function requestAt(place: Place, forge: Forge): Promise<Request | u
 export async function stillOpen(place: Place, forge: Forge, url: string): Promise<Found> {
   const found = await forge.find();
   const { noun } = place.provider;
-  if (found?.url !== url) throw new Refusal("invalid", `That ${noun} is not the one of the branch ${place.branch}.`);
+  if (found?.url !== url) throw new Refusal("invalid", `That ${noun} does not belong to the branch ${place.branch}.`);
   if (!isOpen(found)) throw new Refusal("invalid", `The ${noun} has been ${found.state}.`);
   return found;
 }
 
 /** The branch that the worktree was made from, provided that the forge has it. */
-async function baseOnForge(place: Place): Promise<string | undefined> {
+export async function baseFor(place: Place, defaultBranch: string): Promise<string> {
   const name = /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec((await place.rememberedBase()) ?? "")?.[1];
-  if (name === undefined || name === place.branch) return undefined;
-  return (await commitAt(place, `refs/remotes/${place.remotes.into}/${name}`)) ? name : undefined;
+  if (name === undefined || name === place.branch) return defaultBranch;
+  return (await commitAt(place, `refs/remotes/${place.remotes.into}/${name}`)) ? name : defaultBranch;
+}
+
+export function refuseDefaultBranch({ branch, into, from }: Place, defaultBranch: string): void {
+  if (defaultBranch === branch && into === from)
+    throw new Refusal("invalid", `${branch} is the default branch. Create another with \`git switch -c <name>\`.`);
+}
+
+/** The request of a branch that was started from an issue closes that issue. */
+export async function createRequest(place: Place, forge: Forge, base: string, fields: Fields): Promise<unknown> {
+  const issue = await place.runGit(["config", "--get", `branch.${place.branch}.tauIssue`]);
+  const closes = /^\d+$/.test(issue) && !new RegExp(`(close|fixe|resolve)s #${issue}\\b`, "i").test(fields.body);
+  return forge.open(base, closes ? { ...fields, body: `${fields.body}\n\nCloses #${issue}`.trim() } : fields);
 }
 
 export async function planAt(place: Place, forge: Forge): Promise<Plan> {
   const { branch, into, provider } = place;
   if (!(await commitAt(place, "HEAD"))) throw new Refusal("invalid", "There is no commit yet.");
   const [{ defaultBranch }, found] = await Promise.all([forge.about(), forge.find()]);
-  const base = (await baseOnForge(place)) ?? defaultBranch;
+  const base = await baseFor(place, defaultBranch);
   if (found && isOpen(found))
-    throw new Refusal("invalid", `${branch} has an open ${provider.noun} already: ${provider.sigil}${found.number}.`);
-  if (defaultBranch === branch && into === place.from)
-    throw new Refusal("invalid", `${branch} is the default branch. Make another with \`git switch -c <name>\`.`);
+    throw new Refusal("invalid", `${branch} already has an open ${provider.noun}: ${provider.sigil}${found.number}.`);
+  refuseDefaultBranch(place, defaultBranch);
   const unpushed = await isUnpushed(place);
   return { noun: provider.noun, branch, base, into, unpushed, ...(await plainWording(place, base)) };
 }

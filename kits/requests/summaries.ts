@@ -31,17 +31,18 @@ export class Summaries {
     this.feed.publish(this.feed.snapshot());
   }
 
-  /** Other threads with the same request follow. */
-  note(thread: string | undefined, request: Summary | undefined): void {
+  /** Other threads with the same request follow. Returns whether this is news. */
+  note(thread: string | undefined, request: Summary | undefined): boolean {
     const seen = request && summary.parse(request);
     const next = new Map(this.#entries.map(([id, before]) => [id, before.url === seen?.url ? seen : before]));
     if (thread !== undefined && seen) next.set(thread, seen);
     else if (thread !== undefined) next.delete(thread);
     const entries = [...next].slice(-MAX_THREADS);
-    if (JSON.stringify(entries) === JSON.stringify(this.#entries)) return;
+    if (JSON.stringify(entries) === JSON.stringify(this.#entries)) return false;
     this.#entries = entries;
     this.feed.publish(this.feed.snapshot());
     // This is only a cache, so a full disk fails no request.
     this.#store.write(KEY, entries).catch(this.#logged("The threads' pull requests could not be stored"));
+    return true;
   }
 }

@@ -15,7 +15,12 @@ const QUIET = {
 };
 
 /** Everything runs in the home folder, so that no repository's configuration applies. */
-export function toolsOf(env: NodeJS.ProcessEnv, git: Git, signal: AbortSignal, home = homedir(), traffic = new Traffic()): Tools {
+export function toolsOf(
+  env: NodeJS.ProcessEnv,
+  git: Git,
+  signal: AbortSignal,
+  { home = homedir(), traffic = new Traffic() } = {},
+): Tools {
   return {
     env,
     traffic,

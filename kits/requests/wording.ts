@@ -38,6 +38,10 @@ async function startOf(place: Branch, base: string): Promise<string> {
   return (await commitAt(place, `refs/remotes/${place.remotes.into}/${base}`)) || commitAt(place, `refs/heads/${base}`);
 }
 
+export async function hasCommitsBeyond(place: Branch, base: string): Promise<boolean> {
+  return (await messagesSince(place, await startOf(place, base))).length > 0;
+}
+
 /** Oldest first. */
 async function messagesSince({ runGit }: Branch, start: string): Promise<string[]> {
   const range = start ? ["--max-count=100", `${start}..HEAD`] : ["--max-count=1", "HEAD"];
@@ -63,7 +67,7 @@ function split(text: string): Wording {
 export async function plainWording(place: Branch, base: string): Promise<Wording> {
   const commits = (await messagesSince(place, await startOf(place, base))).map(split);
   const [first] = commits;
-  if (!first) throw new Refusal("invalid", `${place.branch} has no commit that ${base} lacks. Commit first.`);
+  if (!first) throw new Refusal("invalid", `${place.branch} has no new commits compared with ${base}. Commit first.`);
   // GitLab would run a line such as /merge.
   const inert = first.body.replaceAll(/^\/(?=[a-z_]+(\s|$))/gim, "\\/");
   const body = commits.length === 1 ? inert : commits.map(({ title }) => `- ${title}`).join("\n");

@@ -115,7 +115,7 @@ export async function commit(
  */
 export async function commitEverything(
   context: GitContext,
-  { root, thread, message }: Record<"root" | "thread" | "message", string>,
+  { root, thread, message, ...options }: Record<"root" | "thread" | "message", string> & { skipsHooks?: boolean },
 ): Promise<void> {
   const repository = new Repository(context.git, root, "");
   repository.refuseDuringOperation(await repository.gitFolder());
@@ -128,7 +128,8 @@ export async function commitEverything(
       `The new file ${secret} may hold a secret. Commit it yourself, or have Git ignore it.`,
     );
   // A hook may run files that a sandboxed agent has written, and it would run them outside the sandbox.
-  const skipsHooks = (await context.peer.ask(services, "sandbox", { cwd: root, thread })) !== undefined;
+  const skipsHooks =
+    options.skipsHooks || (await context.peer.ask(services, "sandbox", { cwd: root, thread })) !== undefined;
   const request = { id: crypto.randomUUID(), doing: "committing", checkout: root };
   await context.jobs.run(commitJob(context), request, async () => ({
     plan: { root, head: await repository.head(), message, toStage: paths, skipsHooks },

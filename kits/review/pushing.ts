@@ -1,6 +1,6 @@
 import { Refusal } from "tau/kit";
 import { Git } from "tau/kit/host";
-import type { Repository } from "./repository.ts";
+import { Repository } from "./repository.ts";
 
 const NO_LOGIN =
   /could not read (Username|Password)|Authentication failed|Permission denied \(|returned error: 40[13]|Access denied/;
@@ -37,7 +37,10 @@ async function remoteFor(repository: Repository, branch: string): Promise<string
 }
 
 /** Always to the branch of the same name: one made from `origin/main` follows it, and must not land on it. */
-export async function push(repository: Repository): Promise<{ to: string; moved: boolean }> {
+export async function push(
+  repository: Repository,
+  { skipsHooks = false } = {},
+): Promise<{ to: string; moved: boolean }> {
   const { branch, hasCommits, underway } = await repository.standing();
   if (underway === "rebase") throw new Refusal("invalid", "A rebase is in progress. Finish it before you push.");
   if (branch === undefined)
@@ -51,7 +54,10 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
   let said = "";
   try {
     const options = { slow: true, said: (text: string) => void (said = text) };
-    await repository.run(["push", ...upstream, "--", remote, `${ref}:${ref}`], options);
+    await repository[skipsHooks ? "runWithFilters" : "run"](
+      ["push", ...upstream, "--", remote, `${ref}:${ref}`],
+      options,
+    );
   } catch (error) {
     if (!(error instanceof Git.Error)) throw error;
     // Git lists the refs under "To <remote>" once it has offered them, and exits with 128 if it cannot connect.
@@ -60,4 +66,8 @@ export async function push(repository: Repository): Promise<{ to: string; moved:
     throw blamed === error ? new Refusal(error.code, explained(error, remote)) : blamed;
   }
   return { to: `${remote}/${branch}`, moved: !said.includes("Everything up-to-date") };
+}
+
+export function pushBranch(git: Git, cwd: string, options?: { skipsHooks?: boolean }): Promise<unknown> {
+  return Repository.around(git, cwd).then((repository) => push(repository, options));
 }

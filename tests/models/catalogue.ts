@@ -1,7 +1,7 @@
 import { type AnyStateMachine, StateMachine } from "xstate";
 import type { Model } from "./model.ts";
 
-const modules = import.meta.glob<Record<string, unknown>>(["../../machines/**/*.ts", "../../kits/*/machine.ts"], {
+const modules = import.meta.glob<Record<string, unknown>>(["../../machines/**/*.ts", "../../kits/*/*machine.ts"], {
   eager: true,
 });
 

@@ -6,6 +6,7 @@ import type { Found, Ran, Target, Tools } from "../../../kits/requests/forge.ts"
 import { gitea } from "../../../kits/requests/gitea.ts";
 import { github } from "../../../kits/requests/github.ts";
 import { gitlab } from "../../../kits/requests/gitlab.ts";
+import { Traffic } from "../../../kits/requests/http.ts";
 import { presented } from "../../../kits/requests/request.ts";
 
 const target: Target = { host: "code.example", named: true, into: "acme/app", from: "me/app", branch: "fix/#1" };
@@ -30,7 +31,14 @@ function toolsWith(answer: (line: string) => Ran | undefined, more: Partial<Tool
   const ran: { argv: readonly string[]; input?: string; env?: NodeJS.ProcessEnv }[] = [];
   const tools: Tools = {
     env: {},
-    run: async (argv, options) => (ran.push({ argv, ...options }), answer(argv.join(" "))),
+    async run(argv, options) {
+      ran.push({ argv, ...options });
+      const said = answer(argv.join(" "));
+      // These two print the headers before the body.
+      const hasHeaders = said && /^(gh|glab) api/.test(argv.join(" "));
+      return hasHeaders ? { ...said, stdout: `${said.stderr}\r\n${said.stdout}`, stderr: "" } : said;
+    },
+    traffic: new Traffic(),
     credential: async () => undefined,
     fetch: () => Promise.reject(new Error("No request is expected.")),
     ...more,
@@ -75,14 +83,14 @@ test("GitHub: a fork's branch is prefixed with its owner, and a failed check bey
     if (line.includes("/pulls?")) return says([{ ...pull, number: 5, state: "closed" }, pull]);
     if (line.includes("/status?"))
       return says({ statuses: [{ context: "ci", state: "pending", target_url: "javascript:1" }] });
-    const passed = Array.from({ length: 100 }, () => ({ name: "unit", conclusion: "success" }));
-    return says({ check_runs: line.endsWith("page=1") ? passed : [{ name: "slow", conclusion: "timed_out" }] });
+    const passed = Array.from({ length: 100 }, (_, id) => ({ id, name: `unit ${id}`, conclusion: "success" }));
+    return says({ check_runs: line.endsWith("page=1") ? passed : [{ id: 100, name: "slow", conclusion: "timed_out" }] });
   });
   const request = presented((await (await github.connect(tools, target)).find())!, "#");
   expect(ran[0]!.argv.at(-1)).toBe("repos/acme/app/pulls?state=all&head=me%3Afix%2F%231");
   expect(request).toMatchObject({ label: "#4", verdict: "failed" });
   expect(request.checks.slice(0, 2)).toEqual([
-    { name: "slow", state: "failed" },
+    { name: "slow", state: "failed", job: "100" },
     { name: "ci", state: "pending" },
   ]);
 });
@@ -123,6 +131,7 @@ test("tea: requests are listed, opened, edited and merged with the login for the
     body: "",
     state: "open",
     merged: false,
+    mergeable: false,
     base: { ref: "main" },
     head: { label: "fix/#1", sha: "abc", repo: { full_name: `${owner}/app` } },
   });
@@ -133,7 +142,7 @@ test("tea: requests are listed, opened, edited and merged with the login for the
   });
   expect(await gitea.logins(tools)).toEqual(["other.example", "web.example"]);
   const forge = await gitea.connect(tools, { ...target, into: "git/acme/app" });
-  expect(await forge.find()).toEqual({ ...found, state: "draft", checks: [{ name: "ci", state: "failed" }] });
+  expect(await forge.find()).toEqual({ ...found, state: "draft", conflicts: false, checks: [{ name: "ci", state: "failed" }] });
   const call = (method: string, path: string, body: object) => [
     `tea api --login=work --method=${method} --include --data=@- /repos/acme/app/pulls${path}`,
     JSON.stringify(body),
@@ -200,7 +209,7 @@ test("az: the whole description is read, and no text is mistaken for a file or a
 
 test.for([
   ["ERROR: The command requires the extension azure-devops.", "az extension add --name azure-devops"],
-  ["ERROR: you need to run the login command (az login if using AAD/MSA identity)", "There is no login"],
+  ["ERROR: you need to run the login command (az login if using AAD/MSA identity)", "You are not signed in"],
 ])("az: %s", async ([stderr, named]) => {
   const forge = await azure.connect(toolsWith(() => says("", stderr, false)).tools, target);
   await expect(forge.find()).rejects.toThrow(named);
@@ -229,7 +238,7 @@ test("Bitbucket: the credential is sent only to its API, and an edit keeps the r
     },
   });
   const forge = await bitbucket.connect(tools, target);
-  expect(await forge.find()).toEqual({ ...found, body: "whole", checks: [{ name: "ci", state: "failed" }] });
+  expect(await forge.find()).toEqual({ ...found, body: "whole", checks: [{ name: "ci", state: "cancelled" }] });
   expect(new URL(sent[0]![0]).searchParams.get("q")).toMatch(/^source\.branch\.name="fix\/#1" AND \(state="OPEN" OR/);
   await forge.open("main", fields);
   await forge.edit(found, fields);
@@ -249,7 +258,7 @@ test("Bitbucket: the credential is sent only to its API, and an edit keeps the r
   status = 302;
   await expect(forge.find()).rejects.toThrow("api.bitbucket.org: Moved");
   status = 401;
-  await expect(forge.find()).rejects.toThrow("There is no login that api.bitbucket.org accepts.");
+  await expect(forge.find()).rejects.toThrow("You are not signed in to api.bitbucket.org.");
 
   const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(1 << 20)) });
   const flooded = await bitbucket.connect({ ...tools, fetch: async () => new Response(endless) }, target);

@@ -42,7 +42,7 @@ function repository() {
   mkdirSync(cwd);
   const env = { HOME: home, PATH: "/usr/bin:/bin", GIT_CONFIG_NOSYSTEM: "1" };
   const git = new Git(async () => env);
-  const tools = toolsOf(env, git, new AbortController().signal, home);
+  const tools = toolsOf(env, git, new AbortController().signal, { home });
   const ssh = { ...tools, run: async () => ({ ok: true, stdout: "user git\nhostname ssh.github.com\n", stderr: "" }) };
   const run = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...args], { cwd, env });

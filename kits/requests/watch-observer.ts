@@ -1,0 +1,162 @@
+// One look at a watched request: what has to be fixed, or else what the request waits for.
+import { counted, type KitStatus, Refusal } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import { conflictOf, fetched } from "./branch.ts";
+import { fromWriters, readComments } from "./discussion.ts";
+import { type Forge, type Found, isOpen } from "./forge.ts";
+import type { Place } from "./place.ts";
+import { aboutChecks, aboutComments, aboutConflict } from "./prompts.ts";
+import type { Comment } from "./protocol.ts";
+import type { Finding } from "./watch-machine.ts";
+import { obstacleOf, verdictsIn } from "./watch-readiness.ts";
+import type { Wake, WatchRecord } from "./watch-record.ts";
+
+const MAX_COMMENTS_PER_PROMPT = 50;
+/** How many poll intervals a new commit is given for its checks to appear, once it has one and while it has none. */
+const GRACE = { some: 2, none: 8 };
+
+export function endOf({ state, base }: Found, label: string): KitStatus {
+  return state === "merged"
+    ? { state: "passed", label: `Merged ${label}`, detail: `${label} was merged into ${base}.`, untilNextTurn: true }
+    : {
+        state: "failed",
+        label: `${label} was closed`,
+        detail: `${label} was closed without a merge.`,
+        untilNextTurn: true,
+      };
+}
+
+/** An approval's text asks for nothing. */
+const asksForWork = ({ body, own, resolved, verdict }: Comment): boolean =>
+  body !== "" && !own && !resolved && verdict !== "approved" && verdict !== "dismissed";
+
+/** Keeps one connection to a request's forge, and what it has seen there. */
+export class Observer {
+  readonly place: Place;
+  readonly forge: Forge;
+  readonly #context: GitContext;
+  /** The project's own checkout, which has the branch's refs even if the thread's worktree is gone. */
+  readonly #cwd: string;
+  readonly #now: () => number;
+  /** Comments of people without write access. They are not stored, so that no stranger can fill the store. */
+  readonly #ignored = new Set<string>();
+  #head = { commit: "", since: 0 };
+  #seen = "";
+
+  constructor(context: GitContext, cwd: string, place: Place, forge: Forge, now: () => number) {
+    this.#context = context;
+    this.#cwd = cwd;
+    this.place = place;
+    this.forge = forge;
+    this.#now = now;
+  }
+
+  async find(number: number): Promise<Found> {
+    const found = await this.forge.find(number);
+    if (found?.number !== number) throw new Refusal("not-found", `The ${this.place.provider.noun} is gone.`);
+    return found;
+  }
+
+  async assess(found: Found, label: string, record: WatchRecord, pollMs: number): Promise<Finding> {
+    if (!isOpen(found)) return { kind: "over", status: endOf(found, label) };
+    if (await this.#lags(found, record))
+      return { kind: "waiting", note: { label: `${label} waits for checks` }, isNews: false };
+    const { discussion } = this.forge;
+    const comments = discussion ? await readComments(discussion, found.number) : [];
+    const handled = new Set(record.handled);
+    const conflict =
+      found.conflicts === false ? undefined : await conflictOf(this.#context, this.#cwd, this.place, found);
+    const wake = await this.#wakeFor(found, label, comments, handled, conflict);
+    if (wake) return { kind: "problem", wake };
+
+    const seen = JSON.stringify([found, comments.length]);
+    const isNews = seen !== this.#seen;
+    this.#seen = seen;
+    const verdicts = discussion ? await fromWriters(discussion, verdictsIn(comments)) : [];
+    const approvals = verdicts.filter(({ verdict }) => verdict === "approved");
+    const note = obstacleOf({
+      label,
+      found,
+      verdicts,
+      conflicts: Boolean(conflict?.files.length),
+      unanswered: record.commentedOn === found.head && approvals.every(({ id }) => handled.has(id)),
+      isFresh: this.#now() - this.#head.since < pollMs * GRACE[found.checks.length > 0 ? "some" : "none"],
+      wasReviewAsked: Boolean(found.hasReviewers) || comments.some(({ verdict }) => verdict === "asked"),
+    });
+    if (note) return { kind: "waiting", note, isNews };
+    const ready =
+      approvals.length > 0
+        ? {
+            label: `${label} is approved`,
+            detail: `${label} is approved and ready to merge.`,
+            reason: "review" as const,
+          }
+        : { label: `Watching ${label}` };
+    return { kind: found.obstacle === "behind" ? "behind" : "ready", head: found.head, note: ready, isNews };
+  }
+
+  /** After a push, the forge may still show the commit before it, and that commit's checks. */
+  async #lags({ head }: Found, { pushed }: WatchRecord): Promise<boolean> {
+    // Bitbucket shortens a commit's id.
+    if (head === "" || !pushed?.startsWith(head)) {
+      const { remotes, branch } = this.place;
+      const { commit } = await fetched(this.#context, this.#cwd, remotes.from, branch);
+      if (head === "" || !commit.startsWith(head)) return true;
+    }
+    if (head !== this.#head.commit) this.#head = { commit: head, since: this.#now() };
+    return false;
+  }
+
+  async #newComments(comments: readonly Comment[], handled: ReadonlySet<string>): Promise<Comment[]> {
+    const { discussion } = this.forge;
+    const unseen = comments.filter((one) => asksForWork(one) && !handled.has(one.id) && !this.#ignored.has(one.id));
+    const counting = discussion ? await fromWriters(discussion, unseen) : [];
+    for (const one of unseen) if (!counting.includes(one)) this.#ignored.add(one.id);
+    return counting.slice(0, MAX_COMMENTS_PER_PROMPT);
+  }
+
+  /** All that is new goes into one prompt. */
+  async #wakeFor(
+    { head, base, checks }: Found,
+    label: string,
+    all: readonly Comment[],
+    handled: ReadonlySet<string>,
+    conflict: { source: string; files: string[] } | undefined,
+  ): Promise<Wake | undefined> {
+    const idOf = (what: string): string => `${head} ${what}`;
+    const failed = checks.filter(({ state, name }) => state === "failed" && !handled.has(idOf(`check ${name}`)));
+    const comments = await this.#newComments(all, handled);
+    const parts: Omit<Wake, "commentedOn">[] = [];
+    if (conflict?.files.length && !handled.has(idOf("conflict")))
+      parts.push({
+        cause: `${label} has a conflict`,
+        message: `Resolve the conflict with ${base}`,
+        text: aboutConflict(conflict.source, conflict.files),
+        about: [idOf("conflict")],
+      });
+    if (failed.length > 0)
+      parts.push({
+        cause: `${label} has ${counted(failed.length, "failed check")}`,
+        message: "Fix the failed checks",
+        text: await aboutChecks(this.forge, failed),
+        about: failed.map(({ name }) => idOf(`check ${name}`)),
+      });
+    if (comments.length > 0)
+      parts.push({
+        cause: `${label} has ${counted(comments.length, "new comment")}`,
+        message: "Address review comments",
+        text: aboutComments(comments),
+        // An approval that is not among these is a later one.
+        about: [...comments, ...verdictsIn(all).filter(({ verdict }) => verdict === "approved")].map(({ id }) => id),
+      });
+    const [first] = parts;
+    if (!first) return undefined;
+    return {
+      cause: parts.map(({ cause }) => cause).join(", "),
+      message: first.message,
+      text: parts.map(({ cause, text }) => `The ${this.place.provider.noun} ${cause}.\n\n${text}`).join("\n\n"),
+      about: parts.flatMap(({ about }) => about),
+      commentedOn: comments.length > 0 ? head : undefined,
+    };
+  }
+}
