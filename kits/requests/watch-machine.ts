@@ -31,6 +31,7 @@ export interface WatchInput {
 
 export interface WatchContext extends WatchInput {
   readonly finding?: Finding;
+  readonly error?: unknown;
   /** The number of steps in a row that have failed, and of looks that brought no news. */
   readonly failures: number;
   readonly quiet: number;
@@ -41,6 +42,7 @@ export type WatchEvent =
   | { type: "options-changed"; merge: boolean }
   /** Somebody has seen or made a change on the forge. */
   | { type: "nudged" }
+  | { type: "expired" }
   | { type: "stop"; status?: KitStatus };
 
 export const MAX_FAILURES = 4;
@@ -48,8 +50,8 @@ export const MAX_FAILURES = 4;
 const failed = (label: string, detail: string): WatchInput["ending"] => ({
   status: { state: "failed", reason: "failed", label, detail, untilNextTurn: true },
 });
-const needsUser = ({ failures }: WatchContext, error: unknown): boolean =>
-  failures + 1 >= MAX_FAILURES || Refusal.is(error, "invalid", "forbidden", "not-found");
+const needsUser = ({ failures, error }: WatchContext): boolean =>
+  failures >= MAX_FAILURES || Refusal.is(error, "invalid", "forbidden", "not-found");
 
 function found<Kind extends Finding["kind"]>({ finding }: WatchContext): Finding & { kind: Kind } {
   return Statechart.required(finding) as Finding & { kind: Kind };
@@ -68,43 +70,27 @@ const watchSetup = setup({
     prepareWake: Statechart.task<Wake, Finding>(),
     mergeBase: Statechart.task<unknown, Finding>(),
     merge: Statechart.task<string, Finding>(),
+    /** Sends `expired` when the time limit is reached. */
+    deadline: Statechart.resource(),
     finish: Statechart.task<KitStatus | undefined>(),
   },
   actions: {
     report: Statechart.action<Note & { state: "running" | "watching" }>(),
     reportWork: Statechart.action(),
     keepFinding: assign((_, finding: Finding) => ({ finding })),
-    giveUp: assign((_, error: unknown) => ({ ending: failed("No pull request was created", messageOf(error)) })),
+    keepError: assign(({ context }, error: unknown) => ({ error, failures: context.failures + 1 })),
   },
   guards: {
     found: ({ context }, kind: Finding["kind"]) => context.finding?.kind === kind,
     mayMerge: ({ context }, kind: Finding["kind"]) => context.merge && context.finding?.kind === kind,
   },
-  delays: { poll: 15_000, retry: 15_000, lifetime: 604_800_000 },
+  delays: { poll: 15_000, retry: 15_000 },
 });
 
-type Failure = { context: WatchContext; event: { error: unknown } };
-/** A request that exists is worth waiting for, even through an expired sign-in. */
-const onError = [
-  {
-    guard: ({ context, event }: Failure) => !context.hasRequest && needsUser(context, event.error),
-    target: "#requestWatch.ending",
-    actions: { type: "giveUp", params: ({ event }: Failure) => event.error },
-  },
-  {
-    target: "#requestWatch.active.backingOff",
-    actions: {
-      type: "report",
-      params: ({ context, event }: Failure) =>
-        ({
-          state: context.merge || !context.hasRequest ? "running" : "watching",
-          label: needsUser(context, event.error) ? "The watch needs you" : "Trying again",
-          detail: messageOf(event.error),
-          reason: needsUser(context, event.error) ? "failed" : undefined,
-        }) as const,
-    },
-  },
-] as const;
+const onError = {
+  target: "#requestWatch.active.failing",
+  actions: { type: "keepError", params: ({ event }: { event: { error: unknown } }) => event.error },
+} as const;
 const onDone = {
   target: "#requestWatch.active.deciding",
   actions: { type: "keepFinding", params: ({ event }: { event: { output: Finding } }) => event.output },
@@ -119,13 +105,12 @@ export const requestWatchMachine = watchSetup.createMachine({
     starting: { always: [{ guard: ({ context }) => context.ending !== undefined, target: "ending" }, "active"] },
     active: {
       initial: "choosing",
-      after: {
-        lifetime: {
+      invoke: { src: "deadline" },
+      on: {
+        expired: {
           target: "ending",
           actions: assign({ ending: failed("The watch has expired", "The watch's time limit was reached.") }),
         },
-      },
-      on: {
         stop: { target: "ending", actions: assign({ ending: ({ event }) => ({ status: event.status }) }) },
         "turn-began": ".working",
         "options-changed": { target: ".choosing", actions: assign({ merge: ({ event }) => event.merge }) },
@@ -201,8 +186,29 @@ export const requestWatchMachine = watchSetup.createMachine({
           after: { poll: "looking" },
           on: { nudged: "looking" },
         },
+        failing: {
+          description: "A request that exists is worth waiting for, even through an expired sign-in.",
+          always: [
+            {
+              guard: ({ context }) => !context.hasRequest && needsUser(context),
+              target: "#requestWatch.ending",
+              actions: assign({
+                ending: ({ context }) => failed("No pull request was created", messageOf(context.error)),
+              }),
+            },
+            "backingOff",
+          ],
+        },
         backingOff: {
-          entry: assign({ failures: ({ context }) => context.failures + 1 }),
+          entry: {
+            type: "report",
+            params: ({ context }) => ({
+              state: context.merge || !context.hasRequest ? "running" : "watching",
+              label: needsUser(context) ? "The watch needs you" : "The watch is retrying",
+              detail: messageOf(context.error),
+              reason: needsUser(context) ? "failed" : undefined,
+            }),
+          },
           after: { retry: "choosing" },
         },
       },

@@ -11,11 +11,11 @@ import type { Place } from "./place.ts";
 import { STATUS, type WatchOptions } from "./protocol.ts";
 import { branchOf, commitForRequest, type RequestKit } from "./publishing.ts";
 import { createRequest, planAt, presented } from "./request.ts";
-import { isGreen } from "./words.ts";
 import { type Finding, type Note, requestWatchMachine, type WatchContext, type WorkEnd } from "./watch-machine.ts";
 import { endOf, Observer } from "./watch-observer.ts";
 import type { Wake, WatchRecord } from "./watch-record.ts";
 import { pauseMs, readSettings, type WatchSettings } from "./watch-settings.ts";
+import { isGreen } from "./words.ts";
 
 type Effects = Statechart.EffectsOf<typeof requestWatchMachine>;
 
@@ -64,7 +64,6 @@ export class Watch implements Effects {
       delays: {
         poll: ({ context }: { context: WatchContext }) => pause(context.quiet),
         retry: ({ context }: { context: WatchContext }) => pause(2 * (context.failures - 1)),
-        lifetime: () => Math.max(0, record.startedAt + settings.days * 86_400_000 - clock.now()),
       },
     });
     this.ended = toPromise(this.#actor);
@@ -134,6 +133,13 @@ export class Watch implements Effects {
       state: "running",
       label: label ?? (request ? `Watching ${request.label}` : "Pull request to follow"),
     });
+  }
+
+  deadline(send: (event: { type: "expired" }) => void): () => void {
+    const { clock } = this.#kit.host;
+    const left = this.#record.startedAt + this.#settings.days * 86_400_000 - clock.now();
+    const timer = clock.setTimeout(() => send({ type: "expired" }), Math.max(0, left));
+    return () => clock.clearTimeout(timer);
   }
 
   async awaitWork(_: unknown, signal: AbortSignal): Promise<WorkEnd> {

@@ -26,7 +26,8 @@ const found = ({ on, event }: Step) => (on(...DONE) ? (event.output.kind ?? even
 const isOver = ({ trace }: Step) => trace("finish") !== "";
 const wasOver = ({ previous }: Step) => previous("finish") !== undefined;
 const mayMerge = ({ input, argsOf }: Step) => argsOf("on options-changed")[0]?.merge ?? input.merge;
-const wasDue = ({ input, previous }: Step) => (previous("awaitWork", "look") ?? (input.due && "awaitWork")) === "awaitWork";
+const wasDue = ({ input, previous }: Step) =>
+  (previous("awaitWork", "look") ?? (input.due && "awaitWork")) === "awaitWork";
 const hasRequest = ({ input, trace }: Step) => input.hasRequest || trace("look") !== "";
 const failures = ({ fold }: Step) =>
   fold(0, {
@@ -43,10 +44,13 @@ export default {
     { merge: true, hasRequest: true, due: true, ending: { status: stopped } },
   ],
   tasks: [...STEPS, "finish"],
+  resources: ["deadline"],
+  sentBy: { expired: "deadline" },
   outputs: OUTPUTS,
   events: () => [
     { type: "turn-began" },
     { type: "nudged" },
+    { type: "expired" },
     { type: "stop", status: stopped },
     ...[true, false].map((merge) => ({ type: "options-changed", merge })),
   ],
@@ -122,11 +126,11 @@ export default {
       return (
         implies(isStopped, did("finish") && argsOf("finish")[0] === stopped) &&
         implies(found(step) === "over", did("finish") && argsOf("finish")[0] === merged) &&
-        implies(on("after lifetime"), did("finish") && argsOf("finish")[0].state === "failed")
+        implies(on("expired") && !wasOver(step), did("finish") && argsOf("finish")[0].state === "failed")
       );
     },
     "it has a time limit until it ends, and then does nothing more": (step) =>
-      step.has("after lifetime") !== isOver(step) &&
+      step.has("deadline") !== isOver(step) &&
       step.count("finish") <= 1 &&
       implies(isOver(step), !step.has(...STEPS, ...TIMERS)),
     "it is over once its end is stored, or cannot be": ({ on, ended }) => ended === on("finish done", "finish failed"),

@@ -84,7 +84,9 @@ test("GitHub: a fork's branch is prefixed with its owner, and a failed check bey
     if (line.includes("/status?"))
       return says({ statuses: [{ context: "ci", state: "pending", target_url: "javascript:1" }] });
     const passed = Array.from({ length: 100 }, (_, id) => ({ id, name: `unit ${id}`, conclusion: "success" }));
-    return says({ check_runs: line.endsWith("page=1") ? passed : [{ id: 100, name: "slow", conclusion: "timed_out" }] });
+    return says({
+      check_runs: line.endsWith("page=1") ? passed : [{ id: 100, name: "slow", conclusion: "timed_out" }],
+    });
   });
   const request = presented((await (await github.connect(tools, target)).find())!, "#");
   expect(ran[0]!.argv.at(-1)).toBe("repos/acme/app/pulls?state=all&head=me%3Afix%2F%231");
@@ -142,7 +144,12 @@ test("tea: requests are listed, opened, edited and merged with the login for the
   });
   expect(await gitea.logins(tools)).toEqual(["other.example", "web.example"]);
   const forge = await gitea.connect(tools, { ...target, into: "git/acme/app" });
-  expect(await forge.find()).toEqual({ ...found, state: "draft", conflicts: false, checks: [{ name: "ci", state: "failed" }] });
+  expect(await forge.find()).toEqual({
+    ...found,
+    state: "draft",
+    conflicts: false,
+    checks: [{ name: "ci", state: "failed" }],
+  });
   const call = (method: string, path: string, body: object) => [
     `tea api --login=work --method=${method} --include --data=@- /repos/acme/app/pulls${path}`,
     JSON.stringify(body),

@@ -70,7 +70,7 @@ test("each missing prerequisite of a pull request is reported", async () => {
   run("switch", "-q", "--detach");
   await expect(plan()).rejects.toThrow("detached");
   run("switch", "-q", "-c", "Fix.it");
-  await expect(plan()).rejects.toThrow("no commit that main lacks");
+  await expect(plan()).rejects.toThrow("no new commits compared with main");
   commit("Fix it\n\nBecause.");
   run("remote", "add", "upstream", "https://github.com/acme/app");
   expect(await place()).toMatchObject({ host: "github.com", from: "me/app", into: "acme/app", branch: "Fix.it" });
