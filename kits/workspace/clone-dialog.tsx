@@ -24,7 +24,7 @@ export default function CloneDialog(): ReactNode {
   return (
     <Dialog title="Clone a repository" onDismiss={cancel}>
       <Form submit={() => submit(clone)}>
-        <Field label="Address" {...field} value={source} onChange={setSource} />
+        <Field label="Repository URL" {...field} value={source} onChange={setSource} />
         <Field label="Parent folder" {...field} value={parent} onChange={setParent} />
         <Failure title="Nothing was cloned" text={problem} />
         <Dialog.Actions verb="Clone" onCancel={cancel} disabled={source.trim() === ""} aria-disabled={busy}>

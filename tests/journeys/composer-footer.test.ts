@@ -47,7 +47,7 @@ journey(
     await expect.poll(() => tau.button("Mode: Plan").innerText()).toBe("");
     await tau.page.setViewportSize({ width: 340, height: 800 });
     await tau.button("Mode: Plan").waitFor({ state: "detached" });
-    await footer.getByText("Plan · Full access", { exact: true }).waitFor();
+    await footer.getByText("Mode: Plan · Full access", { exact: true }).waitFor();
     expect(await footer.evaluate((row) => row.scrollWidth - row.clientWidth)).toBe(0);
     await tau.page.setViewportSize({ width: 1280, height: 800 });
 

@@ -130,9 +130,10 @@ journey("a running turn shows its thinking, its output and its time, and can be 
   await tau.say(bash("seq 30000; exit 3"));
   await tau.shows("The tool gave");
   await tau.settled();
+  await tau.button(/^Run seq.*Failed/).click();
   const tail = await tau.log.locator(".output").last().innerText();
   expect([tail.length <= 4000, tail.includes("29999\n30000")]).toEqual([true, true]);
-  await tau.button(/Show all/).click();
+  await tau.button("Show the full output").click();
   const part = tau.page.getByRole("dialog").locator("pre");
   await expect.poll(() => part.innerText()).toMatch(/^1\n2\n3\n/);
   await tau.button("Next").click();

@@ -108,10 +108,12 @@ export class TauPage {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** Opens a panel, or chooses another entry of the header's "More tools" menu, whatever the layout. */
-  async tool(...entries: string[]): Promise<void> {
+  /** Opens a panel by its button in the header, or from the menu that lists the panels. */
+  async tool(title: string): Promise<void> {
+    const own = this.page.locator(".thread-head").getByRole("button", { name: title, exact: true });
+    if (await own.isVisible()) return own.click();
     await this.button("More tools").or(this.button("New tab")).first().click();
-    await this.choose(...entries);
+    await this.choose(new RegExp(`^${title}`));
   }
 
   async threadMenu(entry: string): Promise<void> {

@@ -10,16 +10,13 @@ const NEARLY_FULL = 0.75;
 /** How much of the model's context the thread fills. */
 export function ContextUse({ composer: { info, model } }: { composer: ComposerState }): ReactNode {
   const workbench = useWorkbench();
-  if (!info) return null;
-  const used = info.usage?.contextTokens;
+  const used = info?.usage?.contextTokens;
+  if (!info || used === undefined) return null;
   const room = info.usage?.contextWindow ?? model?.contextWindow;
-  const share = used !== undefined && room ? used / room : 0;
+  const share = room ? used / room : 0;
   const percent = share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
-  const label = used === undefined ? "–" : room ? percent : formatCount(used);
-  const about =
-    used === undefined
-      ? "Context usage is not known yet."
-      : `${formatCount(used)}${room ? ` of ${formatCount(room)}` : ""} tokens of context used.`;
+  const label = room ? percent : formatCount(used);
+  const about = `${formatCount(used)}${room ? ` of ${formatCount(room)}` : ""} tokens of context used.`;
   const dial = (
     <svg className="dial" viewBox="0 0 16 16" data-full={share >= NEARLY_FULL || undefined} aria-hidden>
       <circle cx="8" cy="8" r="6" />

@@ -2,6 +2,7 @@ import { Check, Star } from "lucide-react";
 import type { ReactNode } from "react";
 import { thinkingLabel } from "../format.ts";
 import { useSlot } from "../hooks.ts";
+import { usePhoneParts } from "../primitives/touch.ts";
 import { BrandMark, RuntimeMark } from "./marks.tsx";
 import { runtimeNotes } from "./slots.ts";
 import { type RuntimeEntry, stateOfRuntime } from "./use-offerings.ts";
@@ -22,8 +23,17 @@ export function RuntimeColumn({
   show,
 }: ColumnProps & { runtimes: readonly RuntimeEntry[]; shown?: string; show: (runtime?: string) => void }): ReactNode {
   const noteProviders = useSlot(runtimeNotes);
+  // In a sheet it is a row that scrolls sideways, which the keyboard must be able to reach.
+  const tabIndex = usePhoneParts() ? 0 : undefined;
   return (
-    <div id={id} className="model-rail" role="listbox" aria-label="Agents" data-cursor={hasCursor || undefined}>
+    <div
+      id={id}
+      className="model-rail"
+      role="listbox"
+      aria-label="Agents"
+      tabIndex={tabIndex}
+      data-cursor={hasCursor || undefined}
+    >
       {[undefined, ...runtimes].map((runtime, index) => {
         const { ready = true, text } = runtime ? stateOfRuntime(runtime) : {};
         const notes = runtime ? noteProviders.flatMap((noteOn) => noteOn(runtime.id) ?? []) : [];

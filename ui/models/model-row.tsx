@@ -73,8 +73,8 @@ export function ModelRow({ row, marks, current, favourite, selected, pin, hide }
       <span className={`cut ${hidden ? "quiet" : ""}`}>{grouped ? providerName : model.name}</span>
       {!grouped && marks !== "none" && <span className="for-readers">{providerName}</span>}
       {model.subscription && (
-        <span className="badge" role="img" aria-label="Plan">
-          incl.
+        <span className="badge" data-tooltip="Included in your subscription">
+          Included
         </span>
       )}
       {isNew && (

@@ -7,11 +7,12 @@ import { useFocusReturn } from "./focus-return.ts";
 import { attempt } from "./toasts.tsx";
 import { usePhoneParts } from "./touch.ts";
 
-/** The first field takes the focus, or else the first control after the header. */
+/** The first field takes the focus, or else the first control after the header, or else the dialog itself. */
 function firstControl(popup: RefObject<HTMLElement | null>): HTMLElement | true {
   return (
     popup.current?.querySelector<HTMLElement>("input, textarea, [data-first-focus]") ??
     popup.current?.querySelector<HTMLElement>(".dialog-body button:enabled") ??
+    popup.current ??
     true
   );
 }

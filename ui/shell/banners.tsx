@@ -73,7 +73,7 @@ export function Banners({ info, cwd }: { info?: ThreadInfo; cwd?: string }): Rea
                   Continue from Tau's transcript
                 </Button>
               ) : (
-                <Button onClick={() => workbench.navigation.openRuntimeCard(info.runtime)}>Providers</Button>
+                <Button onClick={() => workbench.navigation.openRuntimeCard(info.runtime)}>Agent settings</Button>
               )}
             </>
           }

@@ -12,7 +12,7 @@ import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { threadFacts, titleBar } from "../slots.ts";
-import { ToolButtons, toolEntries } from "../stage/tools.tsx";
+import { ToolButtons, useToolEntries } from "../stage/tools.tsx";
 import { FolderFact } from "../threads/folder-choice.tsx";
 import { detailEntries } from "../transcript/detail-entries.ts";
 import { useWorkbench } from "../workbench.ts";
@@ -56,9 +56,10 @@ function Buttons({ info, stage }: Pick<HeaderProps, "info" | "stage">): ReactNod
   const hint = useHint();
   const workbench = useWorkbench();
   const { commands } = workbench;
+  const tools = useToolEntries();
   if (stage === "none") return null;
   const more = (): MenuEntry[] => [
-    ...toolEntries(workbench),
+    ...tools,
     ...(info
       ? [
           "separator" as const,

@@ -21,5 +21,5 @@ export async function reload(workbench: Workbench): Promise<void> {
     : running > 0
       ? ` ${threads} after the current turn.`
       : "";
-  toast(`Settings, kits, models, extensions and skills were reloaded.${later}`);
+  toast(`Settings, models, extensions and skills were reloaded.${later}`);
 }

@@ -9,7 +9,7 @@ import { Menu, type MenuEntry } from "../primitives/menu.tsx";
 import { Region } from "../primitives/region.tsx";
 import { useWorkbench, type Workbench } from "../workbench.ts";
 import { stageBar, type StageOwner } from "./slots.ts";
-import { toolEntries } from "./tools.tsx";
+import { useToolEntries } from "./tools.tsx";
 import type { TabLabel } from "./use-tab-labels.tsx";
 
 function menuOf({ stage }: Workbench, tabs: readonly Tab[], { id, preview, target }: Tab): MenuEntry[] {
@@ -79,6 +79,7 @@ interface TabStripProps {
 export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): ReactNode {
   const workbench = useWorkbench();
   const hint = useHint();
+  const tools = useToolEntries();
   const sidebarOpen = useStore(workbench.sidebarOpen);
   const isSheet = useStore(workbench.form) === "phone";
   const { tabs, active = "" } = stage.context;
@@ -144,7 +145,7 @@ export function TabStrip({ stage, owner, labelOf, alone }: TabStripProps): React
         </Menu>
       )}
       {!isSheet && (
-        <Menu align="end" entries={() => toolEntries(workbench)}>
+        <Menu align="end" entries={() => tools}>
           <Button icon={Plus} label="New tab" />
         </Menu>
       )}

@@ -2,13 +2,13 @@ import type { ReactNode } from "react";
 import { useSlot } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import type { MenuEntry } from "../primitives/menu.tsx";
-import { useWorkbench, type Workbench } from "../workbench.ts";
+import { useWorkbench } from "../workbench.ts";
 import { panels } from "./slots.ts";
 
 /** A menu entry for every panel, starting with those that also have a button. */
-export function toolEntries({ registry, stage }: Workbench): MenuEntry[] {
-  return registry
-    .read(panels)
+export function useToolEntries(): MenuEntry[] {
+  const { stage } = useWorkbench();
+  return useSlot(panels)
     .toSorted((a, b) => Number(!a.stageButton) - Number(!b.stageButton))
     .map(({ id, title, icon, needs = "write" }) => ({ label: title, icon, needs, run: () => stage.openPanel(id) }));
 }

@@ -91,7 +91,7 @@ export const CORE_THREAD_ACTIONS: readonly ThreadAction[] = [
     run: ({ overlay }, { id }) => overlay.set(<TreeDialog thread={id} />),
   },
   { id: "export", needs: "read", title: "Export as Markdown", icon: Download, run: exportThread },
-  { id: "repair", title: "Repair", icon: Wrench, run: repair },
+  { id: "repair", title: "Repair a stuck thread", icon: Wrench, run: repair },
   {
     id: "trash",
     title: "Move to the trash",

@@ -59,7 +59,7 @@ journey("an owner pairs a browser, limits it to reading, and revokes it", async 
   await device.say("From the phone");
   await device.shows("You said: From the phone");
   await device.settled();
-  await device.button("Files").click();
+  await device.tool("Files");
   await device.page.getByRole("tabpanel", { name: "Files" }).waitFor();
   await device.page.goto(link.replace(/#.*/, `?thread=${thread}&settings=connections`));
   await device.says("Paired as Full");

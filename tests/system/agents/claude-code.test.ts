@@ -10,6 +10,18 @@ runtimeContract(claudeCode);
 
 const test = agentJourney(claudeCode);
 
+test("pressing Enter twice on a model in the picker leaves its thinking level to Claude Code", async ({ visit }) => {
+  const page = await visit();
+  await page.button("Model: First").click();
+  await page.page.getByRole("combobox", { name: "Search models" }).fill("opus");
+  await page.page.getByRole("option", { name: /opus/i, selected: true }).waitFor();
+  await page.press("Enter");
+  await page.page.getByRole("option", { name: /^Auto/, selected: true }).waitFor();
+  await page.press("Enter");
+  await page.focusIn(page.composer);
+  await page.button("Thinking: auto").waitFor();
+});
+
 test("Claude Code shows an edit as a diff, and its questions and plan as cards", async ({ tau, box }) => {
   const file_path = join(box.project, "a.txt");
   box.write(file_path, "one\ntwo\n");

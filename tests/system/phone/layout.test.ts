@@ -153,7 +153,7 @@ journey("a tablet shows the list beside the chat, and a desktop loads no touch c
   await tablet.shows("Two.");
   await systemBack(tablet);
   await tablet.shows("One.");
-  await tablet.button("Files").tap();
+  await tablet.tool("Files");
   await tablet.page.getByRole("tabpanel", { name: "Files" }).waitFor();
   expect(await tablet.composer.isVisible()).toBe(true);
   expect(await tablet.page.getByRole("navigation", { name: "Main pages" }).count()).toBe(0);

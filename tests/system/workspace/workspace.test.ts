@@ -210,11 +210,11 @@ journey("a clone gets its icon, branch menu and editor, and no Git command runs 
   await tau.page.clock.install();
   await tau.button("Branch: main").waitFor();
   await tau.palette("Clone a repository");
-  await tau.page.getByLabel("Address").fill(join(box.root, "absent"));
+  await tau.page.getByLabel("Repository URL").fill(join(box.root, "absent"));
   await tau.button("Clone").click();
   await tau.says("does not exist");
   await audit(tau, "a clone that has failed");
-  await tau.page.getByLabel("Address").fill(join(box.root, "shop.git"));
+  await tau.page.getByLabel("Repository URL").fill(join(box.root, "shop.git"));
   await tau.button("Clone").click();
   await tau.button("Project: shop").locator("img").waitFor();
   await tau.say(bash("touch new.txt"));
