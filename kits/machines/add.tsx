@@ -53,8 +53,8 @@ export function AddDialog({ request, added }: { request: AddHostRequest; added: 
           <>
             <p className="machine-digits">{`${digits.slice(0, 3)} ${digits.slice(3)}`}</p>
             <p>
-              The other machine now asks its owner, in Tau or in <code>tau pair</code>. Allow it there
-              {unconfirmed && " and say so here"} only if it shows the same digits.
+              The other machine now shows a pairing request, in Tau or in <code>tau pair</code>. Allow it there
+              {unconfirmed && " and confirm here,"} only if it shows the same digits.
             </p>
           </>
         )}

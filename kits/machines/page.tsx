@@ -64,7 +64,7 @@ function RemoteHostRow({ remote }: { remote: RemoteHost.Info }): ReactNode {
       {problem !== undefined ? (
         <TryAgain remote={remote} />
       ) : (
-        id !== whereabouts.machine && <Button onClick={() => whereabouts.go(id)}>Go there</Button>
+        id !== whereabouts.machine && <Button onClick={() => whereabouts.go(id)}>Open</Button>
       )}
       <Button look="ghost" onClick={rename}>
         Rename…
@@ -168,8 +168,11 @@ export default function RemoteHostsPage(): ReactNode {
   return (
     <>
       <SettingsSection
-        title="This computer's machines"
-        about={list.length === 0 && "None yet. Add one to follow its threads from here, and to start new ones there."}
+        title="Your machines"
+        about={
+          list.length === 0 &&
+          "No machines yet. Add another computer that runs Tau to see its threads and start new ones there."
+        }
       >
         {list.map((remote) => (
           <RemoteHostRow key={remote.id} remote={remote} />

@@ -34,22 +34,26 @@ const TAU_SETTINGS = {
     ...flag,
     reach: "trusted",
     fallback: false,
-    about: "Continue a turn that the host's end cut short.",
+    about: "Continue a turn that was interrupted when Tau stopped.",
   },
   "threads.idleMinutes": {
     schema: z.number().check(z.minimum(0), z.maximum(10_000)),
     expected: "a number from 0 to 10000",
     reach: "project",
     fallback: 10,
-    about: "Release a runtime after this many minutes without a turn.",
+    about: "Stop an idle agent's process after this many minutes.",
   },
   "threads.maxIdleRuntimes": {
     ...count(0),
     reach: "host",
     fallback: 3,
-    about: "Keep at most this many idle runtimes.",
+    about: "The maximum number of idle agent processes.",
   },
-  "threads.maxRunning": { ...count(1), reach: "host", about: "Further turns wait until one of these ends." },
+  "threads.maxRunning": {
+    ...count(1),
+    reach: "host",
+    about: "The maximum number of turns that run at once. Others wait.",
+  },
   "threads.keepAwake": {
     ...flag,
     reach: "host",
@@ -59,7 +63,7 @@ const TAU_SETTINGS = {
   "threads.defaultRuntime": {
     ...text,
     reach: "host",
-    about: "The runtime of a new thread. It wins over TAU_RUNTIME_ADAPTER; without either, it is pi.",
+    about: "The agent for new threads. It overrides TAU_RUNTIME_ADAPTER. The default is pi.",
   },
   "access.default": {
     ...anyAccess,
@@ -71,13 +75,13 @@ const TAU_SETTINGS = {
     ...anyAccess,
     record: true,
     reach: "host",
-    about: "By a project's full path: the access level of its new threads. It wins over access.default.",
+    about: "By a project's full path: the access level of its new threads. It overrides access.default.",
   },
   "access.secrets": {
     ...names,
     reach: "project",
     fallback: [],
-    about: "Globs of further files that agents may not read unasked. A project's list adds to the host's.",
+    about: "Globs of additional files that agents need approval to read. A project's list adds to the global one.",
   },
   "host.keepRunning": {
     ...flag,
@@ -89,7 +93,7 @@ const TAU_SETTINGS = {
     ...flag,
     reach: "host",
     fallback: true,
-    about: "The desktop app's quit chord must be held or pressed twice.",
+    about: "The desktop app's quit shortcut must be held or pressed twice.",
   },
   "confirm.quitWhileRunning": {
     ...flag,
@@ -103,7 +107,7 @@ const TAU_SETTINGS = {
     expected:
       'like { "like": "codex", "label": "Work", "command": "/path", "args": ["a"], "env": { "NAME": "value" } }',
     reach: "host",
-    about: "By runtime: its command, arguments and variables. With like, one more runtime of that kind.",
+    about: "Each agent's command, arguments and variables. An entry with `like` adds another agent of that kind.",
   },
   "extensions.watch": { ...flag, reach: "host", fallback: true, about: "Read config files again when they change." },
   "extensions.disabled": { ...names, reach: "host", fallback: [], about: "The ids of the kits that are switched off." },
@@ -119,7 +123,7 @@ const TAU_SETTINGS = {
     record: true,
     expected: 'a list of chords like ["mod+j", { "key": "alt+j", "when": "composerFocus" }]',
     reach: "host",
-    about: "Chords by command id. They replace the command's own; an empty list unbinds it.",
+    about: "Keyboard shortcuts by command id. They replace the command's defaults, and an empty list removes them.",
   },
   favouriteModels: {
     ...names,

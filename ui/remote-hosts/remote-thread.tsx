@@ -49,7 +49,7 @@ export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
     return () => watch.close();
   }, [workbench, id, thread]);
 
-  const fault = <RemoteHostFault remote={remoteHost} meanwhile="This tab catches up once it is back." />;
+  const fault = <RemoteHostFault remote={remoteHost} meanwhile="This tab will update when it reconnects." />;
   if (opened?.machine !== id || opened.thread !== thread)
     return remoteHost?.problem === undefined ? <Skeleton label="Loading the thread" lines={6} /> : fault;
   const action = <Button onClick={() => workbench.whereabouts.go(id, { thread })}>Open on {remoteHost?.name}</Button>;

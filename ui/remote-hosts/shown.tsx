@@ -34,7 +34,7 @@ export function ShownRemoteHost(): ReactNode {
 }
 
 export function ShownFault(): ReactNode {
-  return <RemoteHostFault remote={useShown()} meanwhile="What you send waits on this device until it is back." />;
+  return <RemoteHostFault remote={useShown()} meanwhile="Your messages will be sent when it reconnects." />;
 }
 
 export function RemoteHostName(): ReactNode {
@@ -49,7 +49,7 @@ export function RemoteHostGate(): ReactNode {
   if (!remoteHost && problem === undefined) return null;
   const name = remoteHost?.name ?? "That machine";
   return (
-    <Gate title={problem === undefined ? `Connecting to ${name}…` : `${name} cannot be shown`}>
+    <Gate title={problem === undefined ? `Connecting to ${name}…` : `Cannot connect to ${name}`}>
       {problem !== undefined && (
         <p>
           <CodeSpans text={problem} />

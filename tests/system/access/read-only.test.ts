@@ -56,7 +56,7 @@ journey(
 
     const refused = forbiddenTo(page);
     await page.goto(link.replace(/#.*/, `?thread=${thread}`));
-    await device.says("It cannot send prompts.");
+    await device.says("This device cannot send prompts.");
     await box.tau("run", "--thread", thread, "Watched from afar");
     await device.shows("You said: Watched from afar");
     await device.button("1 agent working").click();

@@ -74,7 +74,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
   await tau.shows("Typed during the cut");
   await audit(tau, "a machine that is away");
   await page.reload();
-  await tau.says("desk cannot be shown");
+  await tau.says("Cannot connect to desk");
   await audit(tau, "a machine that cannot be shown");
   near.heal();
   // A try of the user's, in place of the next wait.
@@ -118,7 +118,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
     "--access",
     "read-only",
   );
-  await tau.says("It cannot send prompts.");
+  await tau.says("This device cannot send prompts.");
   await tau.button("Settings").click();
   await page.locator(".settings").getByText("Machines", { exact: true }).click();
   expect(await tau.button("Rename…").isEnabled()).toBe(true);
