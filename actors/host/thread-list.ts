@@ -91,6 +91,8 @@ export class ThreadLister {
   rowOf(record: ThreadRecord): ThreadRow {
     const row = rowOf(record, this.#kits);
     const info = this.#loaded(record.id)?.viewer.view.info;
-    return info ? { ...row, status: info.status, resetsAt: info.resetsAt } : row;
+    if (!info) return row;
+    const { status, resetsAt, startedAt } = info;
+    return { ...row, status, resetsAt, ...(startedAt !== undefined && { startedAt }) };
   }
 }

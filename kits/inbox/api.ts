@@ -3,6 +3,8 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import { defineSlot } from "tau/kit";
 
+export { type HostInbox, hostInboxes, inboxEntries, openThreadOn } from "./entries.ts";
+
 /** How the inbox and the thread list draw a status that a kit reports. */
 export interface InboxReason {
   /** The name under which the kit sets the status. */

@@ -1,6 +1,6 @@
 // Decides whether a thread needs the user, and why.
 import type { ThreadRow } from "tau/kit";
-import { activeAt, isUnread, shelfOf } from "../thread-rail/api.ts";
+import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
 import type { Marks } from "../thread-rail/protocol.ts";
 import { type InboxItem, REASONS } from "./protocol.ts";
 

@@ -4,6 +4,17 @@ import * as z from "zod/mini";
 /** Most urgent first. */
 export const REASONS = ["question", "failed", "limited", "interrupted", "check", "conflict", "review", "done"] as const;
 
+export const REASON_LABELS: Record<(typeof REASONS)[number], string> = {
+  question: "Question",
+  failed: "Failed",
+  limited: "Limit reached",
+  interrupted: "Interrupted",
+  check: "Check failed",
+  conflict: "Merge conflict",
+  review: "Review",
+  done: "Finished",
+};
+
 const inboxItem = z.object({
   threadId: z.string(),
   title: z.string(),

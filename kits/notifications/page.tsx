@@ -6,7 +6,8 @@ import { notifier } from "./notifier.ts";
 import { OCCASIONS } from "./occasions.ts";
 import { push } from "./protocol.ts";
 
-const ABOUT = "Also tells you while Tau is closed. It comes through this browser's push service, which cannot read it.";
+const ABOUT =
+  "Get notified even when Tau is closed. Notifications are encrypted, so your browser's push service cannot read them.";
 
 function PushRow(): ReactNode {
   const { peer, platform, whereabouts } = useWorkbench();
@@ -33,11 +34,11 @@ function PushRow(): ReactNode {
       .finally(() => setBusy(false));
   };
   const barred = obstacle.value ?? (on ? undefined : lock);
-  const about = barred ?? problem ?? (failure && `The last push did not leave: ${failure}`) ?? ABOUT;
+  const about = barred ?? problem ?? (failure && `The last push notification could not be sent: ${failure}`) ?? ABOUT;
   return (
     <SettingRow
       id="push"
-      label="Push"
+      label="Push notifications"
       about={
         <output>
           <CodeSpans text={about} />
@@ -45,15 +46,21 @@ function PushRow(): ReactNode {
       }
     >
       {busy && <Spinner />}
-      <Switch label="Push" value={on} disabled={obstacle.loading || barred !== undefined} onChange={change} />
+      <Switch
+        label="Push notifications"
+        value={on}
+        disabled={obstacle.loading || barred !== undefined}
+        onChange={change}
+      />
     </SettingRow>
   );
 }
 
 const PERMISSIONS = {
-  default: "This browser shows none until you allow them.",
-  granted: "This browser allows them.",
-  denied: "This browser blocks them, or has none. Allow them in its settings for this site. The badge works without.",
+  default: "Your browser needs your permission to show notifications.",
+  granted: "Notifications are allowed in this browser.",
+  denied:
+    "Notifications are blocked or not supported in this browser. You can allow them in the browser's settings for this site.",
 };
 
 function SwitchRow({ id, label, about }: { id: string; label: string; about: string }): ReactNode {
@@ -63,6 +70,19 @@ function SwitchRow({ id, label, about }: { id: string; label: string; about: str
   return (
     <SettingRow id={id} label={label} about={about}>
       <Switch label={label} value={!off.includes(id)} onChange={change} />
+    </SettingRow>
+  );
+}
+
+function SoundRow(): ReactNode {
+  const { sound, playSound } = notifier.current;
+  const change = (on: boolean): void => {
+    sound.set(on);
+    if (on) playSound();
+  };
+  return (
+    <SettingRow id="sound" label="Sound" about="Play a short chime with each notification while Tau is open.">
+      <Switch label="Sound" value={useStore(sound)} onChange={change} />
     </SettingRow>
   );
 }
@@ -81,9 +101,10 @@ export default function NotificationsPage(): ReactNode {
           )}
         </SettingRow>
         <PushRow />
-        <SwitchRow id="badge" label="Badge" about="Tau's icon counts the threads that you have yet to look at." />
+        <SoundRow />
+        <SwitchRow id="badge" label="Badge" about="Show the number of items in the inbox on Tau's icon." />
       </SettingsSection>
-      <SettingsSection title="Tell me when" about="Only while you look at another thread, or at another window.">
+      <SettingsSection title="Notify me when" about="You are not notified about the thread that you are looking at.">
         {Object.entries(OCCASIONS).map(([id, occasion]) => (
           <SwitchRow key={id} id={id} {...occasion} />
         ))}

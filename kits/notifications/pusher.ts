@@ -1,32 +1,32 @@
-import { readOnce, Statechart, threadAt, type ThreadRow, threads } from "tau/kit";
+import { Statechart, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
+import { inbox, type InboxItem } from "../inbox/protocol.ts";
 import { pushMachine } from "./machine.ts";
-import { bodyOf, type Occasion, occasionOf } from "./occasions.ts";
+import { bodyOf, InboxNews, needOf, occasionOf } from "./occasions.ts";
 import { Subscribers } from "./subscribers.ts";
 
 const MAX_TITLE_LENGTH = 100;
 
-/** Follows the threads, and sends a push notification about those that nobody is looking at. */
+/** Follows the inbox, and sends a push notification about each new item that nobody is looking at. */
 export class Pusher {
   readonly subscribers: Subscribers;
-  readonly #host: KitHost;
-  /** The status of each thread that is running or waiting. */
-  readonly #statuses = new Map<string, ThreadRow["status"]>();
-  readonly #pending = new Map<string, { status: ThreadRow["status"]; actor: Actor<typeof pushMachine> }>();
+  readonly #pending = new Map<string, { need: string; actor: Actor<typeof pushMachine> }>();
 
   constructor(host: KitHost) {
-    this.#host = host;
     this.subscribers = new Subscribers(host);
-    const list = host.peer.watch(threads);
-    list.subscribe((event) => {
-      if (event?.type === "row-changed") this.#hear(event.row, true);
-      else if (event?.type === "row-removed") this.#forget(event.id);
-      else if ((!event || event.type === "rows-replaced") && list.current.status === "ready")
-        for (const row of list.current.state.rows) this.#hear(row, false);
+    const news = new InboxNews(host.clock.now());
+    const [items, list] = [host.peer.watch(inbox), host.peer.watch(threads)];
+    items.subscribe(() => {
+      if (items.current.status !== "ready") return;
+      const listed = new Set(items.current.state.map(needOf));
+      for (const [thread, { need }] of this.#pending) if (!listed.has(need)) this.settle(thread);
+      for (const item of news.take(items.current.state)) this.#begin(item);
     });
+    // The inbox may have been turned on since it refused.
+    list.subscribe(() => items.retry());
     host.signal.addEventListener("abort", () => {
-      list.close();
+      for (const watch of [items, list]) watch.close();
       for (const thread of this.#pending.keys()) this.settle(thread);
     });
   }
@@ -35,36 +35,22 @@ export class Pusher {
     this.#pending.get(thread)?.actor.send({ type: "settled" });
   }
 
-  #forget(thread: string): void {
-    this.#statuses.delete(thread);
-    this.settle(thread);
-  }
-
-  #hear({ id, status }: ThreadRow, isNews: boolean): void {
-    const before = this.#statuses.get(id);
-    if (status !== this.#pending.get(id)?.status) this.settle(id);
-    if (status === "running" || status === "waiting") this.#statuses.set(id, status);
-    else this.#statuses.delete(id);
-    const occasion = occasionOf(before, status);
-    if (!occasion || (!isNews && before === undefined)) return;
+  #begin(item: InboxItem): void {
     const served = new Set<string>();
     const actor = Statechart.createActorWith(pushMachine, {
-      deliver: (_, signal) => this.#deliver(id, occasion, served, signal),
+      deliver: (_, signal) => this.#deliver(item, served, signal),
     });
-    this.#pending.set(id, { status, actor });
-    actor.subscribe({ complete: () => this.#pending.delete(id) });
+    this.#pending.set(item.threadId, { need: needOf(item), actor });
+    actor.subscribe({ complete: () => this.#pending.delete(item.threadId) });
     actor.start();
   }
 
-  async #deliver(thread: string, occasion: Occasion, served: Set<string>, signal: AbortSignal): Promise<void> {
+  async #deliver(item: InboxItem, served: Set<string>, signal: AbortSignal): Promise<void> {
     const due = [...(await this.subscribers.current())].filter(
-      ([device, { muted }]) => !served.has(device) && !muted.includes(occasion),
+      ([device, { muted }]) => !served.has(device) && !muted.includes(occasionOf(item)),
     );
-    if (due.length === 0) return;
-    const view = await readOnce(this.#host.peer, threadAt(thread));
-    if (occasion !== "waiting" && view.info.outcome?.kind === "stopped") return;
-    const title = view.info.title.slice(0, MAX_TITLE_LENGTH).toWellFormed() || "Untitled thread";
-    const message = { thread, title, body: bodyOf(occasion, view) };
+    const title = item.title.slice(0, MAX_TITLE_LENGTH).toWellFormed() || "Untitled thread";
+    const message = { thread: item.threadId, title, body: bodyOf(item) };
     await Promise.all(
       due.map(async ([device, to]) => {
         if ((await this.subscribers.post(device, to, message, signal)) === "over") served.add(device);

@@ -11,7 +11,7 @@ export default [
     forReaders: true,
     title: "Notifications",
     icon: Bell,
-    keywords: "alerts badge permission push phone",
+    keywords: "alerts badge sound chime permission push phone",
     View: deferred(() => import("./page.tsx")),
   }),
 ] satisfies Contribution[];

@@ -22,14 +22,3 @@ export function followVisibleThread(
   look();
   return shared;
 }
-
-/** After this long without input, nobody is assumed to be looking at the window. */
-const PRESENT_FOR_MS = 120_000;
-
-/** Whether the user has lately touched this window. */
-export function followPresence({ signal }: KitLife): () => boolean {
-  let touchedAt = Date.now();
-  for (const event of ["pointerdown", "pointermove", "keydown", "wheel", "focus"])
-    addEventListener(event, () => (touchedAt = Date.now()), { signal, passive: true });
-  return () => !document.hidden && Date.now() - touchedAt < PRESENT_FOR_MS;
-}

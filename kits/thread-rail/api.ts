@@ -1,2 +1,3 @@
-// What other bundled kits may use of the thread list.
-export { activeAt, isUnread, shelfOf } from "./marks.ts";
+// What other kits' views use to show a thread's state as its row does, and to know whether the user is looking.
+export { followPresence, threadInView } from "./presence.ts";
+export { Elapsed, ThreadState } from "./thread-state.tsx";

@@ -1,10 +1,14 @@
 import type { ThreadRow } from "tau/kit";
 import { activeAt, isUnread, shelfOf } from "./marks.ts";
 import type { Marks, Shelf } from "./protocol.ts";
+import { STATUS_GROUPS, STATUS_LABELS, statusGroupOf } from "./status.ts";
 
 export type Project = { readonly path: string; readonly threads: number };
 
-export type Listing = "projects" | "recent" | Shelf["kind"];
+export const GROUPINGS = ["projects", "status", "recent"] as const;
+export type Listing = (typeof GROUPINGS)[number] | Shelf["kind"];
+
+export const isShelf = (listing: Listing): listing is Shelf["kind"] => !GROUPINGS.some((other) => other === listing);
 
 /** A project shows this many threads, so that the next project is in sight too. */
 export const GROUP_ROWS = 5;
@@ -15,6 +19,8 @@ export interface ThreadEntry {
   readonly kind: "thread";
   readonly row: ThreadRow;
   readonly unread: boolean;
+  /** The changes in its folder count as its own: it is in a worktree, or the latest thread in a shared folder. */
+  readonly ownsChanges: boolean;
   readonly inGroup?: boolean;
   readonly until?: number;
 }
@@ -36,6 +42,8 @@ export interface Sources {
   readonly lengths: ReadonlyMap<string, number>;
   /** The one project to list. */
   readonly only?: string;
+  /** Words that a thread's title, project or status must all contain. */
+  readonly filter?: string;
   readonly onScreen: string;
   readonly now: number;
 }
@@ -66,9 +74,33 @@ function byProject(threads: readonly ThreadEntry[], { rows, projects, folded, le
   });
 }
 
+function byStatus(threads: readonly ThreadEntry[]): Entry[] {
+  const groups = Map.groupBy(threads, ({ row, unread }) => statusGroupOf(row, unread));
+  return STATUS_GROUPS.flatMap((title): Entry[] => {
+    const members = groups.get(title);
+    return members ? [{ kind: "heading", title }, ...members] : [];
+  });
+}
+
+function matches({ row, unread }: ThreadEntry, words: readonly string[]): boolean {
+  const { title, cwd, project = cwd, status, statuses = {} } = row;
+  const folders = [project, cwd].map((path) => path.split(/[/\\]/).at(-1));
+  const labels = Object.values(statuses).map(({ label }) => label);
+  const text = [title, ...folders, STATUS_LABELS[status], ...labels, unread ? "unread" : ""].join("\n").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+function latestByFolder(rows: readonly ThreadRow[]): Map<string, ThreadRow> {
+  const latest = new Map<string, ThreadRow>();
+  for (const row of rows) if (row.updatedAt > (latest.get(row.cwd)?.updatedAt ?? -1)) latest.set(row.cwd, row);
+  return latest;
+}
+
 export function arrange(sources: Sources): Entry[] {
-  const { listing, rows, marks, now, only } = sources;
-  const wanted = listing === "projects" || listing === "recent" ? undefined : listing;
+  const { listing, rows, marks, now, only, filter = "" } = sources;
+  const wanted = isShelf(listing) ? listing : undefined;
+  const words = filter.toLowerCase().match(/\S+/g);
+  const latest = latestByFolder(rows);
   const threads = rows
     .filter(({ project, cwd }) => only === undefined || (project ?? cwd) === only)
     .map((row) => ({ row, mark: marks.byThread[row.id] }))
@@ -79,16 +111,20 @@ export function arrange(sources: Sources): Entry[] {
       kind: "thread",
       row,
       unread: isUnread(row, marks, now),
+      ownsChanges: row.project !== undefined || latest.get(row.cwd) === row,
       until: shelf?.until,
-    }));
+    }))
+    .filter((entry) => !words || matches(entry, words));
   if (wanted) return threads;
   const { pinned = [], others = [] } = Object.groupBy(threads, ({ row }) =>
     marks.byThread[row.id]?.pinned ? "pinned" : "others",
   );
   const headed = (title: string, members: readonly Entry[]): readonly Entry[] =>
     pinned.length > 0 && members.length > 0 ? [{ kind: "heading", title }, ...members] : members;
+  // A folded or shortened project would hide what the filter has found.
+  const isFlat = listing === "recent" || only !== undefined || words !== null;
   return [
     ...headed("Pinned", pinned),
-    ...(listing === "recent" || only !== undefined ? headed("Recent", others) : byProject(others, sources)),
+    ...(listing === "status" ? byStatus(others) : isFlat ? headed("Recent", others) : byProject(others, sources)),
   ];
 }

@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
-import { actors, Feed, type HostPart, serve } from "tau/kit/host";
+import { actors, Feed, Git, type HostPart, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import { FolderMeasurer } from "./folder-measurer.ts";
 import { isObsolete } from "./marks.ts";
 import { foldMarks, mark, type Marked, type Marks, railMarks } from "./protocol.ts";
 
 /** Older activity counts as read, so that the marks do not grow with every thread ever opened. */
 const UNREAD_FOR_MS = 30 * 86_400_000;
 
-export default (async ({ store }) => {
+export default (async ({ store, peer }) => {
   const firstStart = await store.read("since", z.number());
   const since = Math.max(firstStart ?? Date.now(), Date.now() - UNREAD_FOR_MS);
   if (firstStart === undefined) await store.write("since", since);
@@ -28,6 +29,11 @@ export default (async ({ store }) => {
   };
   // One at a time, since each builds on what the last has stored.
   const writes = pLimit(1);
-  const served = serve(railMarks.protocol, { mark: (marked) => writes(keep, marked) }, feed);
+  const folders = new FolderMeasurer(new Git(() => peer.ask(services, "environment", {})));
+  const served = serve(
+    railMarks.protocol,
+    { mark: (marked) => writes(keep, marked), summarize: ({ cwd, since: after }) => folders.summarize(cwd, after) },
+    feed,
+  );
   return [actors.of(() => served)];
 }) satisfies HostPart;

@@ -1,5 +1,5 @@
-import { AlarmClock, Archive, Check, ChevronDown, type LucideIcon, MessagesSquare } from "lucide-react";
-import { type KeyboardEvent, type ReactElement, type ReactNode, useEffect, useMemo, useRef } from "react";
+import { AlarmClock, Archive, Check, type LucideIcon, MessagesSquare, SearchX } from "lucide-react";
+import { type ReactElement, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { ThreadRow } from "tau/kit";
 import {
   Button,
@@ -13,59 +13,36 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import type { Entry, Listing } from "./arrange.ts";
+import { type Entry, isShelf } from "./arrange.ts";
 import { type DraftRow, useDraftRows } from "./draft-rows.ts";
+import { listingMenu, RailHead, selectionMenu } from "./head.tsx";
+import { onListKey } from "./keys.ts";
+import type { Shelf } from "./protocol.ts";
 import { rail } from "./rail.ts";
-import { Draft, More, ProjectHead, STOPS, Thread } from "./rows.tsx";
+import { Draft, More, ProjectHead, rowMenu, Thread } from "./rows.tsx";
 
-const ROW_PX = 32;
+const ROW_PX = 48;
 const LOAD_AHEAD_ROWS = 60;
 
-const NO_THREADS = {
-  icon: MessagesSquare,
-  none: "No threads here",
-  hint: "New threads and your Pi sessions are listed here.",
-};
-const LISTINGS: Record<Listing, { label: string; icon: LucideIcon; none: string; hint: string }> = {
-  projects: { label: "By project", ...NO_THREADS },
-  recent: { label: "By recency", ...NO_THREADS },
+const EMPTY: Record<Shelf["kind"] | "list" | "filter", { icon: LucideIcon; title: string; hint: string }> = {
+  list: { icon: MessagesSquare, title: "No threads yet", hint: "Each conversation with an agent is listed here." },
+  filter: { icon: SearchX, title: "No matching threads", hint: "The filter looks at titles, projects and statuses." },
   snoozed: {
-    label: "Snoozed",
     icon: AlarmClock,
-    none: "Nothing is snoozed",
-    hint: "A snoozed thread comes back at its time, or when it needs you.",
+    title: "No snoozed threads",
+    hint: "A snoozed thread comes back at the time you chose, or when it needs you.",
   },
   settled: {
-    label: "Settled",
     icon: Check,
-    none: "Nothing is settled",
-    hint: "A settled thread comes back when something happens in it.",
+    title: "No threads are marked as done",
+    hint: "A thread that you mark as done comes back when it has new activity.",
   },
   archived: {
-    label: "Archived",
     icon: Archive,
-    none: "Nothing is archived",
-    hint: "An archived thread stays here until you return it.",
+    title: "No archived threads",
+    hint: "An archived thread stays here until you move it back.",
   },
 };
-
-function listingMenu(): MenuEntry[] {
-  const { listing } = rail.current;
-  const entries = (Object.keys(LISTINGS) as Listing[]).map((id): MenuEntry => ({
-    label: LISTINGS[id].label,
-    checked: id === listing.current,
-    run: () => listing.set(id),
-  }));
-  return entries.toSpliced(2, 0, "separator");
-}
-
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>(STOPS)];
-  const at = stops.indexOf(event.target as HTMLElement);
-  if (at < 0 || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
-  stops[at + (event.key === "ArrowUp" ? -1 : 1)]?.focus();
-  event.preventDefault();
-}
 
 function draw(entry: Entry | DraftRow): ReactElement {
   if ("sent" in entry) return <Draft key={entry.id} row={entry} />;
@@ -86,18 +63,22 @@ function draw(entry: Entry | DraftRow): ReactElement {
 }
 
 export function ThreadRail(): ReactNode {
-  const { attempt, list, projectFilter, commands } = useWorkbench();
-  const { rows } = rail.current;
+  const workbench = useWorkbench();
+  const { attempt, list, projectFilter, commands } = workbench;
+  const { rows, selection } = rail.current;
   const entries = useStore(rail.current.entries);
   const listing = useStore(rail.current.listing);
   const failure = useStore(rail.current.failure);
   const paged = useWatched(list, (state) => state.rows);
   const scan = useWatched(list, (state) => state.scan);
-  const isShelf = listing !== "projects" && listing !== "recent";
+  const hasMore = useWatched(list, (state) => state.more);
+  const filter = useStore(rail.current.filter)?.trim();
+  const onShelf = isShelf(listing);
   const only = useStore(projectFilter);
   const drafts = useDraftRows().filter(
     ({ id, cwd }) =>
-      !isShelf &&
+      !onShelf &&
+      !filter &&
       (only === undefined || cwd === only) &&
       !entries.some((entry) => entry.kind === "thread" && entry.row.id === id),
   );
@@ -108,42 +89,42 @@ export function ThreadRail(): ReactNode {
   // With several projects, each has its own button for more threads, and a shelf is loaded in full.
   const growsByScrolling = useMemo(() => {
     const heads = entries.filter((entry) => entry.kind === "project");
-    return !isShelf && heads.length <= 1 && !heads.some(({ cwd }) => rail.current.isFolded(cwd));
-  }, [entries, isShelf]);
+    return !onShelf && heads.length <= 1 && !heads.some(({ cwd }) => rail.current.isFolded(cwd));
+  }, [entries, onShelf]);
   const loadAhead = (): void => {
     const { current } = scroller;
     const lastVisibleRow = current ? (current.scrollOffset + current.viewportSize) / ROW_PX : 0;
     if (growsByScrolling && all.length - lastVisibleRow < LOAD_AHEAD_ROWS) attempt(() => rows.loadPage());
   };
-  // A page whose threads are all put away adds nothing to scroll through.
+  // A page whose threads are all hidden or filtered out adds nothing to scroll through.
   useEffect(loadAhead);
   const point = (target: EventTarget): void => {
     const id = (target as Element).closest<HTMLElement>("[data-thread]")?.dataset.thread;
     pointedAt.current = rail.current.threads.find((row) => row.id === id);
   };
 
-  const { label, icon, none, hint } = LISTINGS[listing];
+  const isSelected = (): boolean => selection.current.has(pointedAt.current?.id ?? "");
+  const menu = (): MenuEntry[] =>
+    isSelected() ? selectionMenu(workbench) : pointedAt.current ? rowMenu(workbench, pointedAt.current) : listingMenu();
+
+  const { icon, title, hint } = EMPTY[filter ? "filter" : isShelf(listing) ? listing : "list"];
   return (
     <>
-      <div className="rail-head hstack caption">
-        <span className="grow">Threads</span>
-        <Menu align="end" entries={listingMenu}>
-          <Button look="ghost" aria-label={`List: ${label}`} data-shelf={isShelf || undefined}>
-            {label}
-            <ChevronDown />
-          </Button>
-        </Menu>
-      </div>
+      <RailHead />
       <Menu
         on="context"
-        title={() => pointedAt.current && format.title(pointedAt.current.title)}
-        entries={() => (pointedAt.current ? commands.threadMenu(pointedAt.current) : listingMenu())}
+        title={() =>
+          isSelected()
+            ? `${selection.current.size} selected`
+            : pointedAt.current && format.title(pointedAt.current.title)
+        }
+        entries={menu}
       >
         <nav
           key={listing}
           className="thread-rail"
           aria-label="Threads"
-          onKeyDown={moveFocus}
+          onKeyDown={onListKey}
           onPointerDownCapture={({ target }) => point(target)}
           onContextMenuCapture={({ target }) => point(target)}
         >
@@ -151,14 +132,17 @@ export function ThreadRail(): ReactNode {
             {draw}
           </Virtualizer>
           {(!paged || (paged.length === 0 && scan)) && <Skeleton label="Loading the threads" lines={6} />}
-          {paged && all.length === 0 && (!scan || isShelf) && (
-            <Empty icon={icon} title={none}>
+          {paged && all.length === 0 && (onShelf || !(scan || hasMore)) && (
+            <Empty icon={icon} title={title}>
               {hint}
+              {filter && <Button onClick={() => commands.run("threads.search")}>Search messages</Button>}
             </Empty>
           )}
         </nav>
       </Menu>
-      {failure !== undefined && <p className="rail-note caption">Pins and other marks may be out of date. {failure}</p>}
+      {failure !== undefined && (
+        <p className="rail-note caption">Pinned, snoozed and unread threads may be out of date. {failure}</p>
+      )}
       {scan && scan.total > 0 && (
         <p className="rail-note caption">
           {scan.phase === "listing" ? "Finding" : "Indexing"} threads: {scan.done.toLocaleString()} of{" "}

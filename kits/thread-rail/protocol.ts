@@ -1,8 +1,8 @@
-import { command, defineSlot } from "tau/kit";
+import { command, defineSlot, repeatable } from "tau/kit";
 import type { RegionView } from "tau/kit/view";
 import * as z from "zod/mini";
 
-/** A few characters in a thread's row, before its status. They are inside its link. */
+/** A few characters in the second line of a thread's row, after its status. They are inside its link. */
 export const rowFacts = defineSlot<RegionView<{ thread: string }>>("rowFacts");
 
 /** Where a thread was put away. Its time and status at that moment show whether it has been active since. */
@@ -36,10 +36,24 @@ export function foldMarks({ since, byThread }: Marks, { thread, changes }: Marke
   return { since, byThread: { ...byThread, [thread]: { ...byThread[thread], ...changes } } };
 }
 
+const folderSummary = z.object({
+  /** Absent on a detached head. */
+  branch: z.optional(z.string()),
+  /** What a worktree's lines are compared with. Without it, they are the uncommitted changes. */
+  base: z.optional(z.string()),
+  added: z.int(),
+  removed: z.int(),
+});
+export type FolderSummary = z.infer<typeof folderSummary>;
+
 export const railMarks = {
   path: "kit/tau.thread-rail",
   protocol: {
     feed: { access: "read" as const, state: marks, event, fold: foldMarks },
-    messages: { mark: command("write", marked) },
+    messages: {
+      mark: command("write", marked),
+      /** Measured after `since`, or `null` outside a repository. It reaches any folder, so it takes the right to write. */
+      summarize: repeatable("write", { cwd: z.string(), since: z.number() }, z.nullable(folderSummary)),
+    },
   },
 };

@@ -1,14 +1,18 @@
 import type { ThreadRow } from "tau/kit";
 import { type KitLife, kitState, Store, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
-import { arrange, type Entry, GROUP_ROWS, type Listing } from "./arrange.ts";
+import { arrange, type Entry, GROUP_ROWS, GROUPINGS, isShelf, type Listing } from "./arrange.ts";
+import { FolderSummaries } from "./folder-summaries.ts";
 import { LoadedRows } from "./loaded-rows.ts";
 import { activeAt, hasWoken, isUnread } from "./marks.ts";
+import { followPresence, threadInView } from "./presence.ts";
 import { type Mark, type Marks, marks as marksSchema, railMarks } from "./protocol.ts";
+import { Selection } from "./selection.ts";
 
 const MORE_ROWS = 25;
 /** Fetched at once for a filter. Older ones come as the list is scrolled. */
 const FILTERED_ROWS = 100;
+const MARKS_AT_ONCE = 50;
 const UNDO_STEPS = 20;
 const REMEMBERED_ROWS = 100;
 /** A timer overflows at 24 days. */
@@ -20,7 +24,11 @@ class Rail {
   readonly entries = new Store<readonly Entry[]>([]);
   readonly listing: Store<Listing>;
   readonly rows: LoadedRows;
-  /** Why the marks cannot be had. */
+  readonly folders: FolderSummaries;
+  readonly selection = new Selection(() => this.threads.map(({ id }) => id));
+  /** The text of the filter, while its field is open. */
+  readonly filter = new Store<string | undefined>(undefined);
+  /** Why the marks could not be loaded. */
   readonly failure = new Store<string | undefined>(undefined);
   marks: Marks;
   readonly #workbench: Workbench;
@@ -29,6 +37,9 @@ class Rail {
   readonly #lengths = new Map<string, number>();
   readonly #undoable: (() => Promise<void>)[] = [];
   readonly #noted = new Set<string>();
+  readonly #remembered: StoredValue<Marks>;
+  readonly #isPresent: () => boolean;
+  #marking = 0;
   #isLive = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -38,18 +49,20 @@ class Rail {
     const update = (): void => this.#update();
     this.#workbench = workbench;
     this.#signal = signal;
+    this.#isPresent = followPresence(life, update);
     this.rows = new LoadedRows(workbench, life, update);
+    this.folders = new FolderSummaries(workbench, life);
     this.#folded = new StoredValue(storage, "tau.thread-rail.folded", z.array(z.string()), [], signal);
-    const order = new StoredValue(storage, "tau.thread-rail.order", z.enum(["projects", "recent"]), "projects", signal);
+    const order = new StoredValue(storage, "tau.thread-rail.order", z.enum(GROUPINGS), "projects", signal);
     this.listing = new Store<Listing>(order.current);
     this.listing.subscribe(() => {
       const { current } = this.listing;
-      if (current === "projects" || current === "recent") order.set(current);
+      if (!isShelf(current)) order.set(current);
     });
 
     // The first screen's marks are remembered, so that a start neither waits for the host part nor shuffles its rows.
-    const remembered = new StoredValue(storage, "tau.thread-rail.marks", marksSchema, NO_MARKS, signal);
-    this.marks = remembered.current;
+    this.#remembered = new StoredValue(storage, "tau.thread-rail.marks", marksSchema, NO_MARKS, signal);
+    this.marks = this.#remembered.current;
     const watch = peer.watch(railMarks);
     watch.subscribe(() => {
       const { current } = watch;
@@ -57,21 +70,19 @@ class Rail {
       this.failure.set(current.status === "refused" ? current.refusal.message : undefined);
       if (current.status !== "ready") return;
       this.marks = current.state;
-      const first = new Set(this.rows.all.slice(0, REMEMBERED_ROWS).map(({ id }) => id));
-      const kept = Object.entries(this.marks.byThread).filter(([id, { pinned }]) => pinned || first.has(id));
-      remembered.set({ since: NO_MARKS.since, byThread: Object.fromEntries(kept) });
-      update();
+      if (this.#marking === 0) this.#marksChanged();
     });
     atEnd(() => watch.close());
     atEnd(kits.subscribe(() => watch.retry()));
-    for (const source of [route, settingsRoute, this.#folded, this.listing]) atEnd(source.subscribe(update));
+    for (const source of [route, settingsRoute, this.#folded, this.listing, this.filter])
+      atEnd(source.subscribe(update));
     atEnd(
       projectFilter.subscribe(() => {
         if (projectFilter.current !== undefined) this.rows.includeProject(projectFilter.current, FILTERED_ROWS);
         update();
       }),
     );
-    // Timers stop while a computer sleeps.
+    // Timers stop while a computer sleeps, and a thread is read only while the window has the focus.
     addEventListener("focus", update, { signal });
     document.addEventListener("visibilitychange", update, { signal });
     atEnd(() => clearTimeout(this.#timer));
@@ -86,15 +97,19 @@ class Rail {
     return this.#undoable.length > 0;
   }
 
-  /** Marks a thread for the user, who is told and can take it back. */
-  async change(thread: string, changes: Mark, said: string): Promise<void> {
-    const { pinned = false, shelf = null, seen = this.marks.since } = this.marks.byThread[thread] ?? {};
-    const before = Object.fromEntries(Object.entries({ pinned, shelf, seen }).filter(([key]) => key in changes));
-    await this.#mark(thread, changes);
+  /** Marks threads for the user, who is told and can undo it all at once. */
+  async change(changes: ReadonlyMap<string, Mark>, said: string): Promise<void> {
+    const before = new Map(
+      changes.entries().map(([thread, changed]) => {
+        const { pinned = false, shelf = null, seen = this.marks.since } = this.marks.byThread[thread] ?? {};
+        return [thread, Object.fromEntries(Object.entries({ pinned, shelf, seen }).filter(([key]) => key in changed))];
+      }),
+    );
+    await this.#markAll(changes);
     const undo = async (): Promise<void> => {
       if (!this.#undoable.includes(undo)) return;
       this.#workbench.closeToast(said);
-      await this.#mark(thread, before);
+      await this.#markAll(before);
       this.#undoable.splice(0, Infinity, ...this.#undoable.filter((other) => other !== undo));
     };
     if (this.#undoable.push(undo) > UNDO_STEPS) this.#undoable.shift();
@@ -128,6 +143,26 @@ class Rail {
     this.rows.includeProject(cwd, loaded);
   }
 
+  /** Many marks arrive one by one, so the list is arranged once, after the last. */
+  async #markAll(changes: ReadonlyMap<string, Mark>): Promise<void> {
+    this.#marking++;
+    try {
+      const all = [...changes];
+      for (let at = 0; at < all.length; at += MARKS_AT_ONCE)
+        await Promise.all(all.slice(at, at + MARKS_AT_ONCE).map(([thread, changed]) => this.#mark(thread, changed)));
+    } finally {
+      this.#marking--;
+      this.#marksChanged();
+    }
+  }
+
+  #marksChanged(): void {
+    const first = new Set(this.rows.all.slice(0, REMEMBERED_ROWS).map(({ id }) => id));
+    const kept = Object.entries(this.marks.byThread).filter(([id, { pinned }]) => pinned || first.has(id));
+    this.#remembered.set({ since: NO_MARKS.since, byThread: Object.fromEntries(kept) });
+    this.#update();
+  }
+
   #mark(thread: string, changes: Mark): Promise<void> {
     return this.#workbench.peer.ask(railMarks, "mark", { thread, changes });
   }
@@ -145,6 +180,7 @@ class Rail {
     this.entries.set(
       arrange({
         only: this.#workbench.projectFilter.current,
+        filter: this.filter.current,
         listing,
         rows,
         projects,
@@ -155,6 +191,7 @@ class Rail {
         lengths: this.#lengths,
       }),
     );
+    this.selection.dropUnlisted();
 
     clearTimeout(this.#timer);
     const ends = marked.map(([, { shelf }]) => shelf?.until ?? 0).filter((until) => until > now);
@@ -165,8 +202,7 @@ class Rail {
 
   /** Stores that the thread on screen was read, and that a thread which has woken stays in the list. */
   #noteWhatHappened(rows: readonly ThreadRow[], now: number): void {
-    const { route, settingsRoute } = this.#workbench;
-    const visibleThread = document.hidden || settingsRoute.current ? undefined : route.current.id;
+    const visibleThread = this.#isPresent() ? threadInView(this.#workbench) : undefined;
     for (const row of rows) {
       const mark = this.marks.byThread[row.id];
       const changes: Mark = {};

@@ -1,17 +1,4 @@
-import {
-  ChevronDown,
-  ChevronRight,
-  CircleAlert,
-  CirclePause,
-  Ellipsis,
-  Hourglass,
-  ListTodo,
-  type LucideIcon,
-  MessageCircleQuestion,
-  PencilLine,
-  SendHorizontal,
-  X,
-} from "lucide-react";
+import { ChevronDown, ChevronRight, Ellipsis, Square, SquareCheck, X } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
 import type { ThreadRow } from "tau/kit";
 import {
@@ -19,131 +6,93 @@ import {
   format,
   Later,
   Menu,
+  type MenuEntry,
   ProjectMark,
-  Region,
-  Spinner,
   Swipeable,
   useStore,
   useWorkbench,
+  type Workbench,
 } from "tau/kit/view";
 import { ACTIONS } from "./actions.ts";
 import type { Entry, ThreadEntry } from "./arrange.ts";
 import type { DraftRow } from "./draft-rows.ts";
-import { rowFacts } from "./protocol.ts";
 import { rail } from "./rail.ts";
+import { ProjectFact, RowFacts } from "./row-facts.tsx";
 
 /** What the arrow keys step through. */
-export const STOPS = ".thread-row, .rail-line";
+export const STOPS = ".thread-rail :is(.thread-row, .rail-line)";
 
-const STATUSES: Partial<Record<ThreadRow["status"], { label: string; icon?: LucideIcon }>> = {
-  running: { label: "Working" },
-  waiting: { label: "Needs you", icon: MessageCircleQuestion },
-  limited: { label: "Limited", icon: Hourglass },
-  failed: { label: "Failed", icon: CircleAlert },
-  interrupted: { label: "Interrupted", icon: CirclePause },
-};
-
-const SWIPES = new Set(["settle", "return"]);
+/** A swipe has room for one word. */
+const SWIPES: Record<string, string> = { settle: "Done", return: "Restore" };
 
 function isPlain(event: MouseEvent): boolean {
   return event.button === 0 && !event.metaKey && !event.ctrlKey && !event.shiftKey && !event.altKey;
 }
 
-/** A link, so that it can open in another tab. A mouse opens it as the button goes down. */
-function RowLink({
-  id,
-  isDraft = false,
-  title,
-  children,
-}: {
+export function rowMenu({ commands }: Workbench, row: ThreadRow): MenuEntry[] {
+  return commands.threadMenu(row, [
+    { label: "Select", icon: SquareCheck, run: () => rail.current.selection.toggle(row.id) },
+  ]);
+}
+
+interface RowLinkProps {
   id: string;
-  isDraft?: boolean;
+  /** A thread that the host does not have yet cannot be selected. */
+  kind: "thread" | "unsent" | "draft";
   title: string;
   children: ReactNode;
-}): ReactNode {
-  const workbench = useWorkbench();
-  const current = useStore(workbench.route, (route) => route.id === id);
+}
+
+/** A link, which a mouse opens as the button goes down. While threads are selected, it is a checkbox. */
+function RowLink({ id, kind, title, children }: RowLinkProps): ReactNode {
+  const { route, navigation, whereabouts } = useWorkbench();
+  const { selection } = rail.current;
+  const current = useStore(route, (shown) => shown.id === id);
+  const checked = useStore(selection, (ids) => (kind === "thread" && ids.size > 0 ? ids.has(id) : undefined));
   const press = (event: PointerEvent): unknown =>
-    event.pointerType === "mouse" && isPlain(event) && workbench.navigation.openThread(id);
+    event.pointerType === "mouse" && isPlain(event) && checked === undefined && navigation.openThread(id);
   const click = (event: MouseEvent): void => {
-    if (!isPlain(event)) return;
+    if (checked === undefined && isPlain(event)) navigation.chooseThread(id);
+    else if (kind !== "thread" || event.altKey) return;
+    else if (event.shiftKey) selection.extend(id, route.current.id);
+    else selection.toggle(id);
     event.preventDefault();
-    workbench.navigation.chooseThread(id);
   };
   return (
     <a
       className="thread-row"
-      href={workbench.whereabouts.addressOn(workbench.whereabouts.machine, { [isDraft ? "draft" : "thread"]: id })}
+      href={whereabouts.addressOn(whereabouts.machine, { [kind === "draft" ? "draft" : "thread"]: id })}
       data-thread={id}
+      role={checked === undefined ? undefined : "checkbox"}
+      aria-checked={checked}
       aria-current={current ? "page" : undefined}
       draggable={false}
       onPointerDown={press}
       onClick={click}
     >
+      {checked !== undefined && (checked ? <SquareCheck /> : <Square />)}
       <span className="cut thread-row-title">{title}</span>
       <span className="thread-row-facts hstack caption">{children}</span>
     </a>
   );
 }
 
-export const Thread = memo(({ row, unread, inGroup, until }: ThreadEntry): ReactNode => {
+export const Thread = memo((entry: ThreadEntry): ReactNode => {
   const workbench = useWorkbench();
-  const { id, title, cwd, status, queued, held = 0, updatedAt, resetsAt, progress } = row;
-  const shown = STATUSES[status];
-  const hasDraft = useStore(workbench.drafts, () => workbench.drafts.of(id).text.trim() !== "");
-  const hasUnsent = useStore(workbench.outbox, ({ prompts }) =>
-    prompts.some(({ thread, late, refusal }) => thread === id && (late || refusal !== undefined)),
-  );
-  const swipe = ACTIONS.find((action) => SWIPES.has(action.id) && action.available?.(workbench, row));
+  const { row, unread } = entry;
+  const title = format.title(row.title);
+  const swipe = ACTIONS.find((action) => action.id in SWIPES && action.available?.(workbench, row));
   return (
     <Swipeable
-      action={
-        swipe && { title: swipe.title.replace(/ .*/, ""), icon: swipe.icon, run: () => swipe.run(workbench, row) }
-      }
+      action={swipe && { title: SWIPES[swipe.id] ?? "", icon: swipe.icon, run: () => swipe.run(workbench, row) }}
     >
-      <div className="rail-row" data-lines={inGroup ? 1 : 2} data-unread={unread || undefined}>
-        <RowLink id={id} title={format.title(title)}>
-          {!inGroup && (
-            <>
-              <ProjectMark path={row.project ?? cwd} />
-              <span className="cut grow">{format.folderName(row.project ?? cwd)}</span>
-            </>
-          )}
-          <Later>
-            <Region slot={rowFacts} props={{ thread: id }} />
-          </Later>
-          {progress && progress.done < progress.total && (
-            <span
-              className="thread-row-progress"
-              role="img"
-              aria-label={`${progress.done} of ${progress.total} to-dos done`}
-            >
-              <ListTodo />
-              {progress.done}/{progress.total}
-            </span>
-          )}
-          {hasDraft && <PencilLine className="thread-row-draft" role="img" aria-label="Has a draft" />}
-          {hasUnsent && <SendHorizontal className="thread-row-unsent" role="img" aria-label="Has an unsent prompt" />}
-          {queued > held && <span>{queued - held} queued</span>}
-          {held > 0 && <span>{held} on hold</span>}
-          {until !== undefined ? (
-            `until ${format.moment(until)}`
-          ) : shown ? (
-            <span className="thread-row-status hstack" data-status={status}>
-              {shown.icon ? <shown.icon /> : <Spinner />}
-              {/* Beside the queue's count, the spinner is enough, and leaves room for the title. */}
-              <span className={inGroup && queued > 0 && !shown.icon ? "for-readers" : "cut"}>
-                {shown.label}
-                {resetsAt !== undefined && ` until ${format.moment(resetsAt)}`}
-              </span>
-            </span>
-          ) : (
-            queued === 0 && <span className="thread-row-when">{format.when(updatedAt)}</span>
-          )}
+      <div className="rail-row" data-unread={unread || undefined}>
+        <RowLink id={row.id} kind="thread" title={title}>
+          <RowFacts {...entry} />
           {unread && <span className="for-readers">Unread</span>}
         </RowLink>
         <Later>
-          <Menu align="end" title={() => format.title(title)} entries={() => workbench.commands.threadMenu(row)}>
+          <Menu align="end" title={() => title} entries={() => rowMenu(workbench, row)}>
             <Button icon={Ellipsis} label="Actions" />
           </Menu>
         </Later>
@@ -158,7 +107,7 @@ export function ProjectHead({ cwd, open, calling }: Extract<Entry, { kind: "proj
     <button
       type="button"
       className="rail-line rail-project hstack"
-      aria-label={`Threads of ${format.folderName(cwd)}${hidden > 0 ? `, ${hidden} to look at` : ""}`}
+      aria-label={`Threads of ${format.folderName(cwd)}${hidden > 0 ? `, ${hidden} unread or waiting` : ""}`}
       aria-expanded={open}
       data-tooltip={cwd}
       onClick={() => rail.current.setOpen(cwd, !open)}
@@ -193,12 +142,11 @@ export function More({ cwd, loaded }: Extract<Entry, { kind: "more" }>): ReactNo
 export function Draft({ row: { id, title, cwd, sent } }: { row: DraftRow }): ReactNode {
   const { navigation } = useWorkbench();
   return (
-    <div className="rail-row draft-row" data-lines={2}>
-      <RowLink id={id} isDraft={!sent} title={title}>
-        {cwd !== undefined && <ProjectMark path={cwd} />}
-        <span className="cut grow">
-          {cwd !== undefined && `${format.folderName(cwd)} · `}
-          {sent ? "not sent yet" : "draft"}
+    <div className="rail-row draft-row">
+      <RowLink id={id} kind={sent ? "unsent" : "draft"} title={title}>
+        <span className="thread-facts-line">
+          <span>{sent ? "Not sent yet" : "Draft"}</span>
+          {cwd !== undefined && <ProjectFact path={cwd} />}
         </span>
       </RowLink>
       {!sent && <Button icon={X} label="Discard the draft" onClick={() => navigation.discardDraft(id)} />}

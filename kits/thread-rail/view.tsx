@@ -1,11 +1,12 @@
-import { Undo2 } from "lucide-react";
+import { TextSearch, Undo2 } from "lucide-react";
 import type { Contribution, ThreadRow } from "tau/kit";
 import { commands, sidebarSections, threadActions, type Workbench } from "tau/kit/view";
 import { ACTIONS } from "./actions.ts";
+import { FILTER_ID } from "./head.tsx";
 import { ThreadRail } from "./list.tsx";
 import { rail } from "./rail.ts";
 
-const group = "Thread Rail";
+const group = "Thread list";
 const threadOnScreen = ({ views, route }: Workbench): ThreadRow | undefined => views.view(route.current.id)?.info;
 
 function openAt({ navigation }: Workbench, place: number): void {
@@ -24,7 +25,7 @@ export default [
   sidebarSections.of({ id: "The thread list", View: ThreadRail }),
   ...ACTIONS.map((action) => threadActions.of(action)),
   // The thread on screen is read by being there.
-  ...ACTIONS.filter(({ id }) => id !== "unread").map(({ id, title, icon, available, run }) =>
+  ...ACTIONS.filter(({ id }) => id !== "read" && id !== "unread").map(({ id, title, icon, available, run }) =>
     commands.of({
       id: `rail.${id}`,
       title,
@@ -41,8 +42,22 @@ export default [
     }),
   ),
   commands.of({
+    id: "rail.filter",
+    needs: "read",
+    title: "Filter the thread list",
+    group,
+    icon: TextSearch,
+    keys: ["alt+l"],
+    run({ sidebarOpen, navigation, form }) {
+      if (form.current === "phone") navigation.showList();
+      sidebarOpen.set(true);
+      rail.current.filter.set(rail.current.filter.current ?? "");
+      requestAnimationFrame(() => document.getElementById(FILTER_ID)?.focus());
+    },
+  }),
+  commands.of({
     id: "rail.undo",
-    title: "Undo the last change in the list",
+    title: "Undo the last change to the thread list",
     group,
     icon: Undo2,
     keys: ["mod+alt+z"],
@@ -69,7 +84,7 @@ export default [
     commands.of({
       id: `rail.jump${place + 1}`,
       needs: "read",
-      title: `Thread ${place + 1} of the list`,
+      title: `Go to thread ${place + 1}`,
       group,
       keys: [`mod+${place + 1}`],
       unlisted: true,

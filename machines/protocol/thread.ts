@@ -39,6 +39,8 @@ export const threadRow = z.object({
   held: z.optional(z.int()),
   updatedAt: z.number(),
   resetsAt: z.optional(z.number()),
+  /** When the running turn began. */
+  startedAt: z.optional(z.number()),
   progress: z.optional(progress),
   /** How the last turn that Tau ran has ended, until the next one starts. */
   lastTurn: z.optional(z.pick(outcome, { kind: true, reason: true })),
@@ -76,7 +78,6 @@ const threadInfo = z.extend(threadRow, {
   phase: z.optional(z.enum(["slot", "starting", "working", "stopping", "saving"])),
   /** What the runtime is doing besides answering, or why saving fails. */
   activity: z.optional(z.string()),
-  startedAt: z.optional(z.number()),
   /** The prompt that opened the running turn. */
   turnPrompt: z.optional(z.string()),
   /** How the last turn ended, until the next one starts. */

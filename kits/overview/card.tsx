@@ -1,0 +1,57 @@
+import { Square } from "lucide-react";
+import type { MouseEvent, ReactNode } from "react";
+import { threadAt, type ThreadRow } from "tau/kit";
+import { Button, format, ProjectMark, useWorkbench } from "tau/kit/view";
+import { Elapsed, ThreadState } from "../thread-rail/api.ts";
+import type { Card } from "./protocol.ts";
+
+export function spentOf({ cost, covered, tokens }: Pick<Card, "cost" | "covered" | "tokens">): string {
+  if (cost > 0) return format.cost(cost);
+  if (covered > 0) return `${format.cost(covered)} on subscription`;
+  return tokens > 0 ? `${format.count(tokens)} tokens` : "No cost yet";
+}
+
+export function ThreadCard({ card, row }: { card: Card; row: ThreadRow }): ReactNode {
+  const { navigation, whereabouts, attempt, peer } = useWorkbench();
+  const { id, cwd, project = cwd, startedAt, status } = row;
+  const title = format.title(row.title);
+  const open = (event: MouseEvent): void => {
+    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    navigation.chooseThread(id);
+  };
+  return (
+    <li className="overview-card vstack" data-status={status}>
+      <div className="overview-card-head hstack">
+        <h2 className="cut grow">
+          <a href={whereabouts.addressOn(whereabouts.machine, { thread: id })} draggable={false} onClick={open}>
+            {title}
+          </a>
+        </h2>
+        <Button
+          icon={Square}
+          needs="write"
+          label={`Stop: ${title}`}
+          tooltip="Stop"
+          onClick={() => attempt(() => peer.ask(threadAt(id), "stop", {}))}
+        />
+      </div>
+      <p className="overview-line hstack caption">
+        <span className="thread-facts-line">
+          <ThreadState row={row} />
+        </span>
+        {startedAt !== undefined && <Elapsed since={startedAt} />}
+      </p>
+      <div className="overview-doing">
+        <p className="cut">{card.doing}</p>
+        {card.subject ? <code>{card.subject}</code> : <p className="overview-said caption">{card.said}</p>}
+      </div>
+      <p className="overview-line hstack caption">
+        <ProjectMark path={project} />
+        <span className="cut">{format.folderName(project)}</span>
+        <span className="cut grow">{card.model && `· ${card.model.replace(/^[^/]+\//, "")}`}</span>
+        <span className="overview-cost">{spentOf(card)}</span>
+      </p>
+    </li>
+  );
+}
