@@ -66,7 +66,9 @@ export default function InboxPage(): ReactNode {
     });
   useEffect(takeFocus, []);
   // The focused entry may have been the last one.
-  useEffect(() => void (document.activeElement === document.body && takeFocus()));
+  useEffect(() => {
+    if (document.activeElement === document.body) takeFocus();
+  });
 
   const finished = entries.filter(({ reason, readOnly }) => reason === "done" && !readOnly && lock === undefined);
   const dismissFinished = (): void => finished.forEach((entry) => dismiss(workbench, entry));

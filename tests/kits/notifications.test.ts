@@ -11,6 +11,8 @@ const STAND_INS = `
     constructor(title, { body }) { super(); notices.push(Object.assign(this, { text: title + " | " + body })); }
     close() {}
   };
+  window.sounds = 0;
+  window.AudioContext = class extends AudioContext { constructor() { super(); sounds++; } };
   window.setFocus = (has) => { document.hasFocus = () => has; dispatchEvent(new Event(has ? "focus" : "blur")); };`;
 
 journey(
@@ -30,10 +32,13 @@ journey(
     await tau.button("Allow notifications").waitFor();
     await audit(tau, "the page of notifications");
     await tau.button("Allow notifications").click();
-    await tau.says("This browser allows them.");
+    await tau.says("Notifications are allowed in this browser.");
     await box.send("Finish", id);
-    await notices().toEqual(["Errand | Done"]);
+    await notices().toEqual(["Errand | Finished"]);
     await badge().toBe("1");
+    expect(await tau.page.evaluate("sounds")).toBe(0);
+    await tau.page.getByRole("switch", { name: "Sound" }).click();
+    await expect.poll(() => tau.page.evaluate("sounds")).toBe(1);
     await tau.page.getByRole("switch", { name: "Badge" }).click();
     await badge().toBe("0");
     await tau.page.getByRole("switch", { name: "Badge" }).click();
@@ -52,12 +57,16 @@ journey(
     await tau.page.evaluate("setFocus(false)");
     await tau.button("Stop").click();
     await tau.settled();
+    await tau.page.evaluate("navigator.locks.request('tau.notifications.chime', () => {})");
     await tau.say("Break");
+    await expect.poll(() => tau.page.evaluate("sounds")).toBe(2);
     await notices().toEqual([expect.stringMatching(/^Errand \| Failed: .*No such luck/)]);
     await box.tau("run", "--detach", "--access", "ask", bash("true"));
     await notices().toEqual([expect.anything(), expect.stringContaining("| Needs you: Run this command?")]);
     await badge().toBe("2");
+    // A failure stays in the inbox until the thread goes on.
     await tau.page.evaluate("setFocus(true)");
+    await tau.say("Once more");
     await badge().toBe("1");
 
     await box.tau("kit", "off", "tau.notifications");

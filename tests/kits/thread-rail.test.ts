@@ -4,7 +4,7 @@ import { audit, STILL } from "../support/audit.ts";
 import { journey } from "../support/journey.ts";
 
 journey(
-  "Thread Rail: threads are listed by project and by recency, with marks that every client shares",
+  "threads are listed by project and by recency, with marks that every client shares",
   async ({ box, visit }) => {
     const add = (title: string, minutes: number, cwd?: string) =>
       box.session((session) => session.user(title).reply(`Reply to ${title}`), { ageMs: minutes * 60_000, cwd }).id;
@@ -38,7 +38,7 @@ journey(
     await tau.button("Threads of project").click();
     await first(9).toEqual(["Ancient", "Elsewhere"]);
 
-    await list("By recency");
+    await list("By last activity");
     await first(4).toEqual(["Ancient", "Thread 0", "Elsewhere", "Thread 1"]);
     for (const [key, title] of [
       ["Control+4", "Thread 1"],
@@ -55,7 +55,7 @@ journey(
     await tau.shows("Reply to Thread 1");
 
     await tau.page.clock.install();
-    await act("Thread 0", "Settle");
+    await act("Thread 0", "Mark as done");
     await act("Elsewhere", "Archive");
     await act("Thread 2", "Archive");
     await first(3).toEqual(["Ancient", "Thread 1", "Thread 3"]);
@@ -83,8 +83,8 @@ journey(
 
     await list("Archived");
     await first(9).toEqual(["Elsewhere"]);
-    await act("Elsewhere", "Return to the list");
-    await tau.says("Nothing is archived");
+    await act("Elsewhere", "Move back to the list");
+    await tau.says("No archived threads");
     await tau.button("Undo").first().click();
     await row("Elsewhere").waitFor();
   },

@@ -104,7 +104,7 @@ test("a phone installs Tau over TLS, catches up after a dead socket, and gets pu
   // A service that is busy is asked again.
   service.answers.push(503);
   await box.tau("run", "--thread", watched, "While away");
-  await pushes().toContainEqual({ thread: watched, title: "Watched", body: "Done" });
+  await pushes().toContainEqual({ thread: watched, title: "Watched", body: "Finished" });
   expect(service.asked).toHaveLength(3);
   expect(sockets).toEqual([]);
   await comeBack();
@@ -169,7 +169,7 @@ test("a phone installs Tau over TLS, catches up after a dead socket, and gets pu
   await owner.page.getByRole("switch", { name: "Push", checked: true }).waitFor();
   await box.tau("pair", "revoke", device.id);
   await box.tau("run", "--thread", other, "After the revoke");
-  await pushes().toContainEqual({ thread: other, title: "Errand <b>€", body: "Done" });
+  await pushes().toContainEqual({ thread: other, title: "Errand <b>€", body: "Finished" });
   await box.tau("quit");
   expect(service.asked).toEqual(["/phone", "/phone", "/phone", "/phone", "/owner"]);
 });

@@ -102,3 +102,28 @@ test.each([
     new Date(2027, 0, monday, 9).getTime(),
   );
 });
+
+const checking = (state: "running" | "failed") => ({ check: { state, label: "Check 2 of 10", at: 1, kit: "k" } });
+
+test("grouping by status puts blocked threads first, and counts a running check as work", () => {
+  const rows = [
+    row("idle", 400),
+    row("unread", 900),
+    row("checks", 800, { statuses: checking("running") }),
+    row("red", 300, { statuses: checking("failed") }),
+    row("asks", 1, { status: "waiting" }),
+  ];
+  expect(listed(rows, {}, { listing: "status" })).toBe(
+    "Needs you: asks Failed or interrupted: red Working: checks* Unread: unread* Idle: idle",
+  );
+});
+
+test("a filter needs every word in the title, project or status, and looks into folded projects", () => {
+  const rows = [
+    row("a1", 3, { title: "Fix the Login (v2)", cwd: "/work/shop" }),
+    row("a2", 2, { title: "Fix the cart", cwd: "/work/shop", status: "failed" }),
+    row("b1", 1, { title: "Login page", statuses: checking("running") }),
+  ];
+  const found = (filter: string) => listed(rows, {}, { filter, folded: ["/work/shop"] });
+  expect([" login ", "shop failed", "(v2", "check 2", "work/"].map(found)).toEqual(["a1 b1", "a2", "a1", "b1", ""]);
+});
