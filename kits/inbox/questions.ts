@@ -13,6 +13,7 @@ export class OpenQuestions {
   readonly #followed = new Map<string, Followed>();
   readonly #host: KitHost;
   readonly #changed: () => void;
+  #isFirstCall = true;
 
   constructor(host: KitHost, changed: () => void) {
     this.#host = host;
@@ -33,15 +34,20 @@ export class OpenQuestions {
   follow(waiting: readonly string[]): void {
     for (const [thread, followed] of this.#followed)
       if (!waiting.includes(thread) && this.#followed.delete(thread)) followed.close();
-    for (const thread of waiting) if (!this.#followed.has(thread)) this.#followed.set(thread, this.#open(thread));
+    for (const thread of waiting)
+      if (!this.#followed.has(thread)) this.#followed.set(thread, this.#open(thread, this.#isFirstCall));
+    this.#isFirstCall = false;
   }
 
-  #open(thread: string): Followed {
+  /** A question that was open before this kit started dates from its thread's last activity. */
+  #open(thread: string, isOld: boolean): Followed {
     const watch = this.#host.peer.watch(threadAt(thread));
     watch.subscribe(() => {
-      const question = watch.current.status === "ready" ? watch.current.state.questions[0] : undefined;
+      const view = watch.current.status === "ready" ? watch.current.state : undefined;
+      const question = view?.questions[0];
       if (question?.id === followed.asked?.question?.id) return;
-      followed.asked = question && { question, at: this.#host.clock.now() };
+      const at = isOld && !followed.asked ? view?.info.updatedAt : undefined;
+      followed.asked = question && { question, at: at ?? this.#host.clock.now() };
       this.#changed();
     });
     const closed = new AbortController();

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { actors, Feed, Git, type HostPart, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
-import { FolderMeasurer } from "./folder-measurer.ts";
+import type { FolderMeasurer } from "./folder-measurer.ts";
 import { isObsolete } from "./marks.ts";
 import { foldMarks, mark, type Marked, type Marks, railMarks } from "./protocol.ts";
 
@@ -29,10 +29,17 @@ export default (async ({ store, peer }) => {
   };
   // One at a time, since each builds on what the last has stored.
   const writes = pLimit(1);
-  const folders = new FolderMeasurer(new Git(() => peer.ask(services, "environment", {})));
+  let measurer: Promise<FolderMeasurer> | undefined;
+  const folders = (): Promise<FolderMeasurer> =>
+    (measurer ??= import("./folder-measurer.ts").then(
+      ({ FolderMeasurer }) => new FolderMeasurer(new Git(() => peer.ask(services, "environment", {}))),
+    ));
   const served = serve(
     railMarks.protocol,
-    { mark: (marked) => writes(keep, marked), summarize: ({ cwd, since: after }) => folders.summarize(cwd, after) },
+    {
+      mark: (marked) => writes(keep, marked),
+      summarize: async ({ cwd, since: after }) => (await folders()).summarize(cwd, after),
+    },
     feed,
   );
   return [actors.of(() => served)];

@@ -1,7 +1,7 @@
 import { GitBranch, PencilLine, SendHorizontal } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { counted, type ThreadRow } from "tau/kit";
-import { format, Later, ProjectMark, Region, useStore, useWorkbench } from "tau/kit/view";
+import { format, Later, ProjectMark, Region, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import type { ThreadEntry } from "./arrange.ts";
 import { type FolderSummary, rowFacts } from "./protocol.ts";
 import { rail } from "./rail.ts";
@@ -38,9 +38,10 @@ export function ProjectFact({ path }: { path: string }): ReactNode {
 
 /** A row's second line. The time always shows. Where the other facts do not fit, the last ones give way first. */
 export function RowFacts({ row, inGroup, until, ownsChanges }: ThreadEntry): ReactNode {
-  const { drafts, outbox } = useWorkbench();
+  const { drafts, outbox, host } = useWorkbench();
   const { id, cwd, project = cwd, updatedAt, startedAt, status } = row;
   const summary = useFolderSummary(row);
+  const agent = useWatched(host, ({ runtimes }) => runtimes.find((runtime) => runtime.id === row.runtime)?.label);
   const hasDraft = useStore(drafts, () => drafts.of(id).text.trim() !== "");
   const hasUnsent = useStore(outbox, ({ prompts }) =>
     prompts.some(({ thread, late, refusal }) => thread === id && (late || refusal !== undefined)),
@@ -62,6 +63,7 @@ export function RowFacts({ row, inGroup, until, ownsChanges }: ThreadEntry): Rea
             <span className="cut">{summary.branch}</span>
           </span>
         )}
+        <span>{agent}</span>
       </span>
       <span className="thread-row-when">
         {until !== undefined ? (

@@ -115,7 +115,7 @@ journey("threads are filtered, and selected by mouse, keyboard and touch", async
   await tau.says("No matching threads");
   await audit(tau, "a filter without a match");
   await filter.fill("thread 32");
-  await expect.poll(titles).toEqual(["Thread 32", "Thread 132", "Thread 232", "Thread 320"]);
+  await expect.poll(() => titles()).toEqual(["Thread 32", "Thread 132", "Thread 232", "Thread 320"]);
   await tau.press("ArrowDown", "ControlOrMeta+a");
   await tau.says("4 selected");
   await row("Thread 32").click({ button: "right" });
@@ -123,7 +123,7 @@ journey("threads are filtered, and selected by mouse, keyboard and touch", async
   await tau.says("No matching threads");
   expect(await box.json("threads")).toHaveLength(317);
   await tau.page.locator(".toast", { hasText: "4 threads" }).getByRole("button", { name: "Undo" }).click();
-  await expect.poll(titles).toHaveLength(4);
+  await expect.poll(() => titles()).toHaveLength(4);
 
   const phone = await visit(undefined, PHONE);
   await phone.button("Back").tap();
