@@ -1,0 +1,196 @@
+import { counted, readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import type { KitHost } from "tau/kit/host";
+import type { Actor } from "xstate";
+import { limitsIn } from "../goals/host-api.ts";
+import { commitEverything } from "../review/host-api.ts";
+import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
+import { isAncestor } from "../workspace/host-api.ts";
+import { advanceAll } from "./advancing.ts";
+import type { Line } from "./line.ts";
+import { landingMachine, type Outcome } from "./machine.ts";
+import { bringBaseIn, obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
+import { mergeWork, revert, withMarkers } from "./merging.ts";
+import { type Part, type Problem, STATUS } from "./protocol.ts";
+import type { StoredLanding } from "./records.ts";
+import type { Scratches } from "./scratches.ts";
+
+const NAMED_FILES = 100;
+
+export interface Dependencies {
+  readonly host: KitHost;
+  readonly context: GitContext;
+  readonly scratches: Scratches;
+  readonly line: Line;
+  /** The commits that undid a worktree's landings since its last one, newest first. */
+  readonly undosOf: (root: string) => string[];
+  readonly save: (record: StoredLanding) => Promise<void>;
+}
+
+function isWorking({ phase, queued, held = 0, statuses = {} }: ThreadInfo): boolean {
+  const others = Object.entries(statuses).filter(([name]) => name !== STATUS);
+  return phase !== undefined || queued > held || others.some(([, { state }]) => state === "running");
+}
+
+/** Runs the effects of a landing's machine, and writes their results into its record. */
+export class RunningLanding implements Statechart.EffectsOf<typeof landingMachine> {
+  readonly actor: Actor<typeof landingMachine>;
+  /** Settles once the latest scratch worktree is gone, which a cancel does not wait for. */
+  cleaned: Promise<unknown> = Promise.resolve();
+  readonly #deps: Dependencies;
+  readonly #record: StoredLanding;
+
+  constructor(deps: Dependencies, record: StoredLanding) {
+    this.#deps = deps;
+    this.#record = record;
+    const { stage, round, problem, undoes } = record.shown;
+    const input = { stage, round, problem, canMend: undoes === undefined };
+    this.actor = Statechart.createActorWith(landingMachine, this, { input, clock: deps.host.clock });
+  }
+
+  placeInLine(send: (event: { type: "turn-came" }) => void): () => void {
+    const projects = this.#record.shown.parts.map(({ project }) => project);
+    return this.#deps.line.join(projects, () => send({ type: "turn-came" }));
+  }
+
+  async merge(_: unknown, signal: AbortSignal): Promise<Outcome> {
+    const { shown, candidates } = this.#record;
+    await this.#noteAdvanced();
+    const left = shown.parts.filter(({ commit }) => commit === undefined);
+    if (left.length > 0 && shown.undoes === undefined) {
+      const { info } = await readOnce(this.#deps.host.peer, threadAt(shown.thread));
+      if (isWorking(info)) return { is: "working" };
+    }
+    for (const part of left) {
+      signal.throwIfAborted();
+      const fault = await this.#mergePart(part);
+      if (fault) return fault;
+    }
+    return { is: candidates.some(Boolean) ? "merged" : "done" };
+  }
+
+  async check(_: unknown, signal: AbortSignal): Promise<Outcome> {
+    const { shown } = this.#record;
+    for (const { part, candidate } of this.#moves) {
+      if (part.check === undefined) continue;
+      const trial = { part, thread: shown.thread, commit: candidate.to, command: part.check };
+      const checking = this.#deps.scratches.check(trial, signal);
+      this.cleaned = Promise.allSettled([checking]);
+      const { failed, output } = await checking;
+      const what = shown.undoes ? `${part.base} without this landing` : `the merge with ${part.base}`;
+      if (failed === "setup") return obstacle("check", `The set-up fails on ${what}, so the check could not run.`, output);
+      if (failed) return this.#fault(part, { reason: "check", text: `The check fails on ${what}.`, output }, candidate.source);
+    }
+    // The candidates must be on disk before a base moves to one.
+    await this.#deps.save(this.#record);
+    return { is: "passed" };
+  }
+
+  advance(): Promise<Outcome> {
+    return advanceAll(this.#deps.context, this.#moves, (part, commit) => void (part.commit = commit));
+  }
+
+  async request(): Promise<Outcome> {
+    return { is: "done" };
+  }
+
+  withdrawRequest(): void {}
+
+  async follow(_: unknown, signal: AbortSignal): Promise<Outcome> {
+    const reason = await this.#untilSettled(signal);
+    return reason === undefined ? { is: "done" } : obstacle("failed", `Its thread did not finish. ${reason}`);
+  }
+
+  async mend({ round, problem }: { round: number; problem: Problem }, signal: AbortSignal): Promise<Outcome> {
+    const { host, context, save } = this.#deps;
+    const [{ peer }, record] = [host, this.#record];
+    const { shown } = record;
+    const { thread } = shown;
+    const fault = Statechart.required(record.fault);
+    const part = Statechart.required(shown.parts[fault.part]);
+    const giveUp = (why: string): Outcome => obstacle(problem.reason, `${problem.text} ${why}`, problem.output);
+    record.mending ??= { startedAt: Date.now(), costAtStart: await costOf(peer, thread), round: 0 };
+    // After a restart, the prompt of this round may have been sent already.
+    if (record.mending.round < round) {
+      const limit = await limitReached(peer, { ...record.mending, thread, limits: await limitsIn(peer, part.cwd), round: 0 });
+      if (limit) return giveUp(limit);
+      record.mending.round = round;
+    }
+    await save(record);
+    signal.throwIfAborted();
+    // If Tau cannot merge it, the agent is asked to.
+    const hasBase =
+      problem.reason === "check" &&
+      (await bringBaseIn(context, part, fault.source).catch(Refusal.ignore("busy", "failed", "invalid"))) === true;
+    signal.throwIfAborted();
+    await fire(host, triggerFor(shown, part, fault, problem, hasBase));
+    const reason = await this.#untilSettled(signal);
+    return reason === undefined ? { is: "done" } : giveUp(`Its thread could not fix that. ${reason}`);
+  }
+
+  stopThread(): void {
+    const { peer, logged } = this.#deps.host;
+    const { shown } = this.#record;
+    cancel(peer, { id: triggerIdOf(shown), thread: shown.thread })
+      .then(() => peer.ask(threadAt(shown.thread), "stop", {}))
+      .catch(Refusal.ignore("not-found"))
+      .catch(logged("A landing's thread could not be stopped"));
+  }
+
+  /** The parts whose base has yet to move. */
+  get #moves(): { part: Part; candidate: NonNullable<StoredLanding["candidates"][number]> }[] {
+    const { shown, candidates } = this.#record;
+    return shown.parts.flatMap((part, at) => (candidates[at] && !part.commit ? { part, candidate: candidates[at] } : []));
+  }
+
+  async #untilSettled(signal: AbortSignal): Promise<string | undefined> {
+    const { shown } = this.#record;
+    const reason = await untilSettled(this.#deps.host.peer, shown.thread, `resume ${triggerIdOf(shown)}`, signal);
+    this.#record.place = Date.now();
+    return reason;
+  }
+
+  /** A host may have ended between moving a base and noting that. */
+  async #noteAdvanced(): Promise<void> {
+    for (const { part, candidate } of this.#moves) {
+      const repository = this.#deps.context.git.at(part.project);
+      const isIn = (await repository.commitAt(candidate.to)) && (await isAncestor(repository, candidate.to, `refs/heads/${part.base}`));
+      if (isIn) part.commit = candidate.to;
+    }
+    this.#record.candidates.fill(null);
+  }
+
+  /** Notes the part's candidate, unless it has nothing to land. Returns what is in the way, if anything is. */
+  async #mergePart(part: Part): Promise<Outcome | undefined> {
+    const { context, undosOf } = this.#deps;
+    const { shown, candidates, reverts, fault } = this.#record;
+    const { root, project, base } = part;
+    const at = shown.parts.indexOf(part);
+    const from = await context.git.at(project).commitAt(`refs/heads/${base}`);
+    if (!from) throw new Refusal("not-found", `The branch ${base} is gone from ${project}.`);
+    if (reverts) {
+      const commit = Statechart.required(reverts[at]);
+      if (!(await isAncestor(context.git.at(project), commit, from)))
+        throw new Refusal("not-found", `${base} no longer has the commit ${commit.slice(0, 7)} of this landing.`);
+      const reverted = await revert(context, project, from, commit);
+      if ("commit" in reverted) return void (candidates[at] = { from, to: reverted.commit, source: from });
+      const text = `Later commits on ${base} have changed the same lines. Undo those first.`;
+      return obstacle("conflict", text, reverted.conflicts.slice(0, NAMED_FILES).join("\n"));
+    }
+    await commitEverything(context, { root, thread: shown.thread, message: shown.title });
+    const head = await context.git.at(root).head();
+    const merged = await mergeWork(context, part, { onto: from, head, undos: undosOf(root) });
+    if (!merged) return undefined;
+    const files =
+      "conflicts" in merged ? merged.conflicts : await withMarkers(context, project, head, fault?.part === at ? fault.files : []);
+    if ("commit" in merged && files.length === 0) return void (candidates[at] = { from, to: merged.commit, source: merged.source });
+    const named = files.slice(0, NAMED_FILES);
+    const text = `It conflicts with ${base} in ${counted(files.length, "file")}.`;
+    return this.#fault(part, { reason: "conflict", text, output: named.join("\n") }, merged.source, named);
+  }
+
+  #fault(part: Part, problem: Problem, source: string, files: string[] = []): Outcome {
+    this.#record.fault = { part: this.#record.shown.parts.indexOf(part), source, files };
+    return { is: "fault", problem };
+  }
+}

@@ -1,0 +1,91 @@
+// Hands a conflict or a failed check back to the thread, as a goal.
+import { type Peer, Refusal, threadAt } from "tau/kit";
+import type { GitContext } from "tau/kit/git";
+import { goalOptions } from "../goals/api.ts";
+import { shellWord } from "../sandbox/api.ts";
+import { quoted, type Trigger } from "../triggers/host-api.ts";
+import { isAncestor, mergeJob, promptToResolve } from "../workspace/host-api.ts";
+import { MAX_ROUNDS, type Outcome } from "./machine.ts";
+import { merge } from "./merging.ts";
+import { type Landing, type Part, type Problem, STATUS } from "./protocol.ts";
+import type { Fault } from "./records.ts";
+
+/** The turns that a goal gets in each round. */
+const GOAL_ROUNDS = 3;
+
+/** Merges the base into the worktree, so that the agent sees the failure there. Returns whether the worktree has it. */
+export async function bringBaseIn(context: GitContext, { root, project, branch, base }: Part, source: string): Promise<boolean> {
+  const repository = context.git.at(root);
+  const head = await repository.head();
+  if (await isAncestor(repository, source, head)) return true;
+  const message = `Merge ${base} into ${branch}`;
+  const merged = await merge(context, project, head, source, message);
+  if ("conflicts" in merged) return false;
+  const request = { id: crypto.randomUUID(), doing: `updating ${branch} from ${base}`, checkout: root };
+  await context.jobs.run(mergeJob(context), request, async () => {
+    const [move, { own }] = await Promise.all([context.moves.plan(root, head, merged.commit), repository.gitFolders()]);
+    // A hook could run what a sandboxed agent has written.
+    const how = { fastForwards: "only", skipsHooks: true, submodulesFrom: project } as const;
+    return { plan: { ...move, ...how, gitFolder: own, head: merged.commit, message }, answer: undefined };
+  });
+  return true;
+}
+
+export const triggerIdOf = ({ id, round }: Landing): string => `landing ${id} ${round}`;
+
+export function triggerFor(landing: Landing, part: Part, { source, files }: Fault, problem: Problem, hasBase: boolean): Trigger {
+  const { base, check = "" } = part;
+  const isOwn = part === landing.parts[0];
+  const named = `${base} (commit ${source})`;
+  const text =
+    problem.reason === "conflict"
+      ? [
+          `This branch cannot land, because it conflicts with ${base}.`,
+          promptToResolve({ outcome: "conflicts", method: "merge", source: named, files }, isOwn ? undefined : part.cwd),
+        ]
+      : [
+          `This branch cannot land, because the check fails once it is merged with ${base}. The check ran in a fresh checkout, which has only committed files.`,
+          ...(isOwn ? [] : [`Do this in ${part.cwd}.`]),
+          hasBase ? `This branch now has all commits of ${base}.` : `First merge ${named} into this branch.`,
+          "Fix the cause, and keep the intent of both sides. Do not weaken the check, and do not push.",
+          quoted("The check", check),
+          quoted("Its output", problem.output ?? ""),
+        ];
+  // A script stops at the first line that fails.
+  const goal = [
+    ...(isOwn ? [] : [`cd ${shellWord(part.cwd)}`]),
+    ...(hasBase ? [] : [`git merge-base --is-ancestor ${source} HEAD`]),
+    ...(check ? [check] : []),
+  ].join("\n");
+  const what = problem.reason === "conflict" ? `It conflicts with ${base}` : `The check failed on the merge with ${base}`;
+  return {
+    id: triggerIdOf(landing),
+    thread: landing.thread,
+    cause: `${what} (landing, round ${landing.round} of ${MAX_ROUNDS})`,
+    content: { text: text.join("\n\n"), kitOptions: goalOptions({ check: goal, rounds: GOAL_ROUNDS }) },
+  };
+}
+
+/**
+ * Waits until the thread's work is over, and says why if that has not succeeded. Nobody watches a landing, so a turn
+ * that a restart has interrupted is resumed, once for each `resumeId`.
+ */
+export async function untilSettled(
+  peer: Peer,
+  thread: string,
+  resumeId: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const settle = () => peer.ask(threadAt(thread), "await-settled", { except: [STATUS] });
+  let settled = await settle();
+  signal.throwIfAborted();
+  if (settled.outcome?.kind === "interrupted") {
+    await peer.ask(threadAt(thread), "resume", {}, resumeId).catch(Refusal.ignore("invalid"));
+    settled = await settle();
+  }
+  return settled.succeeded ? undefined : (settled.reason ?? "It was stopped.");
+}
+
+export function obstacle(reason: Problem["reason"], text: string, output?: string): Outcome {
+  return { is: "obstacle", problem: { reason, text, output } };
+}
