@@ -1,3 +1,3 @@
 // The check runner, for other kits' host parts.
 export { type CheckResult, runCheck } from "./check.ts";
-export { defaultCheck } from "./settings.ts";
+export { defaultCheck, limitsIn } from "./settings.ts";

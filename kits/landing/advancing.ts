@@ -42,7 +42,13 @@ async function advanceOne(context: GitContext, part: Part, { from, to }: Candida
   const message = `Land ${branch}`;
   const job = target
     ? jobs.run(mergeJob(context), { ...request, checkout: target.root }, async () => ({
-        plan: { ...(await planMove(target)), head: to, message, fastForwards: "only" as const, submodulesFrom: part.root },
+        plan: {
+          ...(await planMove(target)),
+          head: to,
+          message,
+          fastForwards: "only" as const,
+          submodulesFrom: part.root,
+        },
         answer: undefined,
       }))
     : jobs.run(advanceJob(context), { ...request, lock: project }, async () => {

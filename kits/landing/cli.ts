@@ -36,8 +36,14 @@ export default ((cli) => {
       .command(name, { isDefault })
       .option("--detach", "return once it is queued")
       .option("--json", "print the result as JSON");
-  const latestOf = async (start: string, holds: (found: Landing, all: Landing[]) => boolean): Promise<Landing | undefined> => {
-    const [thread, all] = await Promise.all([cli.threadId(start), cli.reach().then((peer) => readOnce(peer, landings))]);
+  const latestOf = async (
+    start: string,
+    holds: (found: Landing, all: Landing[]) => boolean,
+  ): Promise<Landing | undefined> => {
+    const [thread, all] = await Promise.all([
+      cli.threadId(start),
+      cli.reach().then((peer) => readOnce(peer, landings)),
+    ]);
     return all.findLast((found) => found.thread === thread && holds(found, all));
   };
 
@@ -60,7 +66,12 @@ export default ((cli) => {
       cli.printList(
         all.map((found) => ({ ...found, undone: isUndone(found, all) })).toReversed(),
         json,
-        (found) => [found.thread, cli.formatTime(found.at), labelOf(found) + (found.undone ? " (undone)" : ""), found.title],
+        (found) => [
+          found.thread,
+          cli.formatTime(found.at),
+          labelOf(found) + (found.undone ? " (undone)" : ""),
+          found.title,
+        ],
         "Nothing has been queued to land.",
       );
     });

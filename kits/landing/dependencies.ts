@@ -18,16 +18,29 @@ async function repoint(environment: string, from: string, to: string): Promise<v
     if (!existsSync(file) || (await realpath(file)) !== file) continue;
     const found = await stat(file);
     const text = found.isFile() && found.size < MAX_SCRIPT_BYTES ? await readFile(file, "utf8") : "";
-    if (text.includes(from) && !text.includes("\0")) await writeFile(file, text.replaceAll(from, () => to));
+    if (text.includes(from) && !text.includes("\0"))
+      await writeFile(
+        file,
+        text.replaceAll(from, () => to),
+      );
   }
 }
 
-async function copyFrom(git: Git, source: string, scratch: string, wanted: RegExp[], signal: AbortSignal): Promise<void> {
+async function copyFrom(
+  git: Git,
+  source: string,
+  scratch: string,
+  wanted: RegExp[],
+  signal: AbortSignal,
+): Promise<void> {
   const query = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const ignored = (await git.runWithoutHooks(source, query, { slow: true })).entries.map((path) => path.replace(/\/$/, ""));
+  const ignored = (await git.runWithoutHooks(source, query, { slow: true })).entries.map((path) =>
+    path.replace(/\/$/, ""),
+  );
   for (const path of ignored.filter((found) => wanted.some((name) => name.test(basename(found))))) {
     const [from, to] = [join(source, path), join(scratch, path)];
-    if (Folder.statsIn(scratch, path) || !existsSync(dirname(to)) || (await realpath(dirname(to))) !== dirname(to)) continue;
+    if (Folder.statsIn(scratch, path) || !existsSync(dirname(to)) || (await realpath(dirname(to))) !== dirname(to))
+      continue;
     signal.throwIfAborted();
     // Relative links are kept as they are, so that a workspace's packages lead to the merged sources.
     await cp(from, to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });

@@ -6,7 +6,10 @@ import { Dialog, Failure, Field, Form } from "tau/kit/widgets";
 import { useSubmission } from "../workspace/api.ts";
 import { landings, MAX_CHECK_LENGTH, type Preview } from "./protocol.ts";
 
-function describePart({ project, branch, base, commits, uncommitted }: Preview["parts"][number], isNamed: boolean): string {
+function describePart(
+  { project, branch, base, commits, uncommitted }: Preview["parts"][number],
+  isNamed: boolean,
+): string {
   const work = [commits > 0 && counted(commits, "commit"), uncommitted > 0 && counted(uncommitted, "uncommitted file")];
   const where = `${isNamed ? `${format.folderName(project)}: ` : ""}${branch} into ${base}`;
   return `${where} · ${work.filter(Boolean).join(" and ") || "no new commits"}`;
@@ -16,7 +19,11 @@ export default function LandDialog({ rows }: { rows: readonly ThreadRow[] }): Re
   const { peer, overlay } = useWorkbench();
   const { busy, problem, submit } = useSubmission();
   const [typed, setTyped] = useState("");
-  const { value: previews = [], error, loading } = useLoaded(landings, "preview", { threads: rows.map(({ id }) => id) });
+  const {
+    value: previews = [],
+    error,
+    loading,
+  } = useLoaded(landings, "preview", { threads: rows.map(({ id }) => id) });
   const threads = rows.filter((_, at) => previews[at] && previews[at].refusal === undefined).map(({ id }) => id);
   const parts = previews.flatMap((preview) => preview.parts);
   const [usual, ...others] = new Set(parts.map(({ check }) => check));

@@ -78,8 +78,10 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
       this.cleaned = Promise.allSettled([checking]);
       const { failed, output } = await checking;
       const what = shown.undoes ? `${part.base} without this landing` : `the merge with ${part.base}`;
-      if (failed === "setup") return obstacle("check", `The set-up fails on ${what}, so the check could not run.`, output);
-      if (failed) return this.#fault(part, { reason: "check", text: `The check fails on ${what}.`, output }, candidate.source);
+      if (failed === "setup")
+        return obstacle("check", `The set-up fails on ${what}, so the check could not run.`, output);
+      if (failed)
+        return this.#fault(part, { reason: "check", text: `The check fails on ${what}.`, output }, candidate.source);
     }
     // The candidates must be on disk before a base moves to one.
     await this.#deps.save(this.#record);
@@ -112,7 +114,12 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     record.mending ??= { startedAt: Date.now(), costAtStart: await costOf(peer, thread), round: 0 };
     // After a restart, the prompt of this round may have been sent already.
     if (record.mending.round < round) {
-      const limit = await limitReached(peer, { ...record.mending, thread, limits: await limitsIn(peer, part.cwd), round: 0 });
+      const limit = await limitReached(peer, {
+        ...record.mending,
+        thread,
+        limits: await limitsIn(peer, part.cwd),
+        round: 0,
+      });
       if (limit) return giveUp(limit);
       record.mending.round = round;
     }
@@ -140,7 +147,9 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   /** The parts whose base has yet to move. */
   get #moves(): { part: Part; candidate: NonNullable<StoredLanding["candidates"][number]> }[] {
     const { shown, candidates } = this.#record;
-    return shown.parts.flatMap((part, at) => (candidates[at] && !part.commit ? { part, candidate: candidates[at] } : []));
+    return shown.parts.flatMap((part, at) =>
+      candidates[at] && !part.commit ? { part, candidate: candidates[at] } : [],
+    );
   }
 
   async #untilSettled(signal: AbortSignal): Promise<string | undefined> {
@@ -154,7 +163,9 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   async #noteAdvanced(): Promise<void> {
     for (const { part, candidate } of this.#moves) {
       const repository = this.#deps.context.git.at(part.project);
-      const isIn = (await repository.commitAt(candidate.to)) && (await isAncestor(repository, candidate.to, `refs/heads/${part.base}`));
+      const isIn =
+        (await repository.commitAt(candidate.to)) &&
+        (await isAncestor(repository, candidate.to, `refs/heads/${part.base}`));
       if (isIn) part.commit = candidate.to;
     }
     this.#record.candidates.fill(null);
@@ -182,8 +193,11 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     const merged = await mergeWork(context, part, { onto: from, head, undos: undosOf(root) });
     if (!merged) return undefined;
     const files =
-      "conflicts" in merged ? merged.conflicts : await withMarkers(context, project, head, fault?.part === at ? fault.files : []);
-    if ("commit" in merged && files.length === 0) return void (candidates[at] = { from, to: merged.commit, source: merged.source });
+      "conflicts" in merged
+        ? merged.conflicts
+        : await withMarkers(context, project, head, fault?.part === at ? fault.files : []);
+    if ("commit" in merged && files.length === 0)
+      return void (candidates[at] = { from, to: merged.commit, source: merged.source });
     const named = files.slice(0, NAMED_FILES);
     const text = `It conflicts with ${base} in ${counted(files.length, "file")}.`;
     return this.#fault(part, { reason: "conflict", text, output: named.join("\n") }, merged.source, named);

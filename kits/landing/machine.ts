@@ -82,7 +82,9 @@ export const landingMachine = setup({
         {
           guard: and(["isLate", not("isAdvancing")]),
           target: "left-out",
-          actions: assign({ problem: { reason: "failed", text: `It did not land within ${DEADLINE_MINUTES} minutes.` } }),
+          actions: assign({
+            problem: { reason: "failed", text: `It did not land within ${DEADLINE_MINUTES} minutes.` },
+          }),
         },
       ],
       states: {
@@ -129,7 +131,12 @@ export const landingMachine = setup({
                   id: "advancing",
                   invoke: {
                     src: "advance",
-                    onDone: [when("done", "#landing.landed"), when("moved", "merging"), when("busy", "blocked"), leaveOut],
+                    onDone: [
+                      when("done", "#landing.landed"),
+                      when("moved", "merging"),
+                      when("busy", "blocked"),
+                      leaveOut,
+                    ],
                     onError: leaveOut,
                   },
                 },

@@ -14,7 +14,11 @@ import type { Fault } from "./records.ts";
 const GOAL_ROUNDS = 3;
 
 /** Merges the base into the worktree, so that the agent sees the failure there. Returns whether the worktree has it. */
-export async function bringBaseIn(context: GitContext, { root, project, branch, base }: Part, source: string): Promise<boolean> {
+export async function bringBaseIn(
+  context: GitContext,
+  { root, project, branch, base }: Part,
+  source: string,
+): Promise<boolean> {
   const repository = context.git.at(root);
   const head = await repository.head();
   if (await isAncestor(repository, source, head)) return true;
@@ -33,7 +37,13 @@ export async function bringBaseIn(context: GitContext, { root, project, branch, 
 
 export const triggerIdOf = ({ id, round }: Landing): string => `landing ${id} ${round}`;
 
-export function triggerFor(landing: Landing, part: Part, { source, files }: Fault, problem: Problem, hasBase: boolean): Trigger {
+export function triggerFor(
+  landing: Landing,
+  part: Part,
+  { source, files }: Fault,
+  problem: Problem,
+  hasBase: boolean,
+): Trigger {
   const { base, check = "" } = part;
   const isOwn = part === landing.parts[0];
   const named = `${base} (commit ${source})`;
@@ -41,7 +51,10 @@ export function triggerFor(landing: Landing, part: Part, { source, files }: Faul
     problem.reason === "conflict"
       ? [
           `This branch cannot land, because it conflicts with ${base}.`,
-          promptToResolve({ outcome: "conflicts", method: "merge", source: named, files }, isOwn ? undefined : part.cwd),
+          promptToResolve(
+            { outcome: "conflicts", method: "merge", source: named, files },
+            isOwn ? undefined : part.cwd,
+          ),
         ]
       : [
           `This branch cannot land, because the check fails once it is merged with ${base}. The check ran in a fresh checkout, which has only committed files.`,
@@ -57,7 +70,8 @@ export function triggerFor(landing: Landing, part: Part, { source, files }: Faul
     ...(hasBase ? [] : [`git merge-base --is-ancestor ${source} HEAD`]),
     ...(check ? [check] : []),
   ].join("\n");
-  const what = problem.reason === "conflict" ? `It conflicts with ${base}` : `The check failed on the merge with ${base}`;
+  const what =
+    problem.reason === "conflict" ? `It conflicts with ${base}` : `The check failed on the merge with ${base}`;
   return {
     id: triggerIdOf(landing),
     thread: landing.thread,

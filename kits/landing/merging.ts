@@ -4,7 +4,6 @@ import type { GitContext } from "tau/kit/git";
 import { isAncestor, MERGE_OPTIONS, runInScratchCheckout } from "../workspace/host-api.ts";
 import type { Part } from "./protocol.ts";
 
-
 type Result = { commit: string } | { conflicts: string[] };
 
 interface Merge {
@@ -19,7 +18,13 @@ function inScratch({ git, jobs }: GitContext, project: string, from: string, arg
 }
 
 /** It is never a fast-forward, so that each commit on the base's own line has been checked, and can be reverted as one. */
-export function merge(context: GitContext, project: string, onto: string, head: string, message: string): Promise<Result> {
+export function merge(
+  context: GitContext,
+  project: string,
+  onto: string,
+  head: string,
+  message: string,
+): Promise<Result> {
   return inScratch(context, project, onto, ["merge", ...MERGE_OPTIONS, "--no-ff", "-m", message, head]);
 }
 
@@ -57,7 +62,12 @@ export async function mergeWork(
 }
 
 /** Those of the files that still have Git's conflict markers in that commit. */
-export async function withMarkers(context: GitContext, project: string, commit: string, files: string[]): Promise<string[]> {
+export async function withMarkers(
+  context: GitContext,
+  project: string,
+  commit: string,
+  files: string[],
+): Promise<string[]> {
   if (files.length === 0) return [];
   const args = ["grep", "-lz", "--all-match", "-G", "-e", "^<<<<<<< ", "-e", "^>>>>>>> ", commit, "--", ...files];
   return (await context.git.run(project, args, { also: [1] })).entries.map((entry) => entry.slice(commit.length + 1));

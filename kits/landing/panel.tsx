@@ -46,7 +46,9 @@ export default function Panel(): ReactNode {
   if (all.length === 0)
     return (
       <Empty icon={PlaneLanding} title="Nothing is queued to land">
-        <p>Choose Land… in the menu of a thread that works in a worktree. Tau checks its merge before the base moves.</p>
+        <p>
+          Choose Land… in the menu of a thread that works in a worktree. Tau checks its merge before the base moves.
+        </p>
       </Empty>
     );
   const groups = { Queue: all.filter(isOpen), Finished: all.filter((found) => !isOpen(found)).toReversed() };

@@ -64,7 +64,12 @@ export class Queue {
     const previews: Preview[] = [];
     for (const id of ids) {
       const planning = this.#rowOf(id).then((row) => partsOf(this.#deps.context, row));
-      previews.push(await planning.then((parts) => ({ parts }), (error: Error) => ({ parts: [], refusal: error.message })));
+      previews.push(
+        await planning.then(
+          (parts) => ({ parts }),
+          (error: Error) => ({ parts: [], refusal: error.message }),
+        ),
+      );
     }
     return previews;
   }
@@ -86,7 +91,11 @@ export class Queue {
     const { thread, title } = shown;
     if (!canUndo(shown, this.#all)) throw new Refusal("invalid", this.#whyNotUndone(shown));
     const moved = shown.parts.filter(({ commit }) => commit !== undefined);
-    const parts = moved.map((part): Part => ({ ...part, commit: undefined, check: skipsCheck ? undefined : part.check }));
+    const parts = moved.map((part): Part => ({
+      ...part,
+      commit: undefined,
+      check: skipsCheck ? undefined : part.check,
+    }));
     const reverts = moved.map(({ commit }) => Statechart.required(commit));
     return Statechart.required((await this.#add([{ id: commandId, thread, title, parts, reverts, undoes: id }]))[0]);
   }
@@ -181,7 +190,9 @@ export class Queue {
   #prune(added: readonly Landing[]): Promise<void> {
     const over = this.#all.filter((found) => !isOpen(found));
     const isReplaced = (found: Landing): boolean =>
-      found.stage !== "landed" && !hasMovedBase(found) && added.some(({ thread, id }) => thread === found.thread && id !== found.id);
+      found.stage !== "landed" &&
+      !hasMovedBase(found) &&
+      added.some(({ thread, id }) => thread === found.thread && id !== found.id);
     return this.#forget(over.filter((found, at) => at < over.length - KEPT_LANDINGS || isReplaced(found)));
   }
 
@@ -245,7 +256,9 @@ export class Queue {
   }
 
   async #report(thread: string, status: KitStatus | undefined): Promise<void> {
-    await this.#host.peer.ask(services, "set-status", { thread, name: STATUS, status }).catch(Refusal.ignore("not-found"));
+    await this.#host.peer
+      .ask(services, "set-status", { thread, name: STATUS, status })
+      .catch(Refusal.ignore("not-found"));
   }
 
   #publish(all: Landing[]): void {

@@ -5,8 +5,11 @@ import { landing } from "./protocol.ts";
 export const LANDINGS = "landing/";
 export const SCRATCHES = "scratch/";
 
-/** A merge that the base may move to. It is stored first, so that the next host can tell whether the base has moved. */
-const candidate = z.object({ from: z.string(), to: z.string() });
+/**
+ * A merge that the base may move to. It is stored first, so that the next host can tell whether the base has moved.
+ * `source` is what the thread would have to merge in order to get the same files.
+ */
+const candidate = z.object({ from: z.string(), to: z.string(), source: z.string() });
 export type Candidate = z.infer<typeof candidate>;
 
 /** What the thread is asked to mend: the part's number, the commit to merge there, and the files that conflict with it. */
@@ -20,8 +23,8 @@ export const storedLanding = z.object({
   place: z.number(),
   candidates: z.array(z.nullable(candidate)),
   fault: z.optional(fault),
-  /** When it first went back to its thread, and what the thread had cost by then. */
-  mending: z.optional(z.object({ startedAt: z.number(), costAtStart: z.number() })),
+  /** When it first went back to its thread, what the thread had cost by then, and the last round within the limits. */
+  mending: z.optional(z.object({ startedAt: z.number(), costAtStart: z.number(), round: z.int() })),
   /** For an undo: the merge to take back in each part. */
   reverts: z.optional(z.array(z.string())),
 });

@@ -65,8 +65,8 @@ export class Scratches {
       const failure = await this.#setUp({ cwd, worktree, thread }, part, signal);
       signal.throwIfAborted();
       if (failure !== undefined) return { failed: "setup", output: failure };
-      const { passed, output } = await runCheck(this.#host, { cwd, command, thread, signal });
-      return { failed: passed ? undefined : "check", output };
+      const { passed, output, problem = "" } = await runCheck(this.#host, { cwd, command, thread, signal });
+      return { failed: passed ? undefined : "check", output: `${output.trimEnd()}\n${problem}`.trim() };
     } finally {
       await this.#remove(key);
     }
@@ -76,6 +76,10 @@ export class Scratches {
   async leftOver(): Promise<() => Promise<void>> {
     const keys = [...(await this.#host.store.readAll(SCRATCHES, storedScratch)).keys()];
     return async () => void (await Promise.all(keys.map((key) => this.#remove(key))));
+  }
+
+  async areGone(): Promise<boolean> {
+    return (await this.#host.store.readAll(SCRATCHES, storedScratch)).size === 0;
   }
 
   #add(key: string, { part, thread, commit }: Trial): Promise<StoredScratch> {
@@ -107,7 +111,8 @@ export class Scratches {
     } finally {
       signal.removeEventListener("abort", stop);
     }
-    if (!(await hasSetupScript(peer, cwd))) await copyDependencies(git, { root, project, scratch: worktree.path }, signal);
+    if (!(await hasSetupScript(peer, cwd)))
+      await copyDependencies(git, { root, project, scratch: worktree.path }, signal);
     return undefined;
   }
 
@@ -121,7 +126,11 @@ export class Scratches {
       if (!scratch) return;
       await this.#tearDown(scratch).catch(logged("The teardown script failed in a scratch worktree"));
       const { worktree } = scratch;
-      const request = { id: `remove ${key}`, doing: "removing a scratch worktree", lock: worktrees.lockOf(worktree.repository) };
+      const request = {
+        id: `remove ${key}`,
+        doing: "removing a scratch worktree",
+        lock: worktrees.lockOf(worktree.repository),
+      };
       await jobs.run(this.removeJob, request, async () => ({ plan: { worktree }, answer: undefined }));
       await store.write(SCRATCHES + key, undefined);
     } catch (error) {

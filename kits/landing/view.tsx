@@ -1,7 +1,15 @@
 import { PlaneLanding } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution, ThreadRow } from "tau/kit";
-import { aboveComposer, commands, type ComposerState, deferred, panels, threadActions, type Workbench } from "tau/kit/view";
+import {
+  aboveComposer,
+  commands,
+  type ComposerState,
+  deferred,
+  panels,
+  threadActions,
+  type Workbench,
+} from "tau/kit/view";
 import { inboxReasons } from "../inbox/api.ts";
 
 // The protocol is left out of the page's first load, so its name for the status is repeated here.

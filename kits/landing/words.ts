@@ -8,7 +8,9 @@ export const basesOf = ({ parts }: Pick<Landing, "parts">): string =>
 export function labelOf(landing: Landing): string {
   const { stage, undoes, round, viaRequest } = landing;
   const base = basesOf(landing);
-  const [doing, done] = undoes ? ["Undoing the landing", "Landing undone"] : [`Landing on ${base}`, `Landed on ${base}`];
+  const [doing, done] = undoes
+    ? ["Undoing the landing", "Landing undone"]
+    : [`Landing on ${base}`, `Landed on ${base}`];
   return {
     waiting: undoes ? "Queued to undo" : "Queued to land",
     merging: doing,
@@ -29,7 +31,8 @@ export function detailOf(landing: Landing): string | undefined {
   const { stage, problem, parts } = landing;
   if (stage === "blocked") return "A thread or a Git operation is at work in the checkout that has this branch.";
   if (stage === "mending" || stage === "left-out") return problem?.text;
-  const unchecked = stage === "landed" && parts.find(({ commit, check }) => commit !== undefined && check === undefined);
+  const unchecked =
+    stage === "landed" && parts.find(({ commit, check }) => commit !== undefined && check === undefined);
   return unchecked ? `No check was run in ${unchecked.project}.` : undefined;
 }
 

@@ -4,7 +4,14 @@ import { workspace } from "./protocol.ts";
 export { fetch, pull, update } from "./syncing.tsx";
 
 /** Other kits' commands that review, commit and publish a branch's work. */
-const PUBLISH_COMMANDS = ["review.open", "review.commit", "review.push", "requests.open", "requests.visit"];
+const PUBLISH_COMMANDS = [
+  "review.open",
+  "review.commit",
+  "review.push",
+  "requests.open",
+  "requests.visit",
+  "landing.land",
+];
 
 export function publishEntries(workbench: Workbench): MenuEntry[] {
   return PUBLISH_COMMANDS.flatMap((wanted) => workbench.registry.read(commands).find(({ id }) => id === wanted) ?? [])

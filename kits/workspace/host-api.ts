@@ -5,6 +5,6 @@ export { fetchBranch, fetchJob } from "./fetch.ts";
 export { advanceJob, checkoutWith, sidesOf } from "./merge-back.ts";
 export { MERGE_OPTIONS, mergeJob } from "./merge.ts";
 export { runInScratchCheckout } from "./scratch-checkout.ts";
-export { Setups } from "./setups.ts";
+export { hasSetupScript, Setups } from "./setups.ts";
 export { tearDown, teardownJob, teardownScriptOf } from "./teardown.ts";
 export { promptToResolve } from "./words.ts";

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { Refusal, Statechart } from "tau/kit";
+import { type Peer, Refusal, Statechart } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder, Git, services, Shell } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
@@ -25,6 +25,10 @@ interface Listener {
 interface Origin {
   readonly thread: string;
   readonly checkout: string;
+}
+
+export async function hasSetupScript(peer: Peer, cwd: string): Promise<boolean> {
+  return settingIn(await peer.ask(services, "settings-of", { kit: KIT, cwd }), "setup").trim() !== "";
 }
 
 /** The set-up of each new worktree, by its thread's folder. Settings are read at each run, so a fix applies at once. */
