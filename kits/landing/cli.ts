@@ -94,7 +94,11 @@ export default ((cli) => {
     .argument("<id>", "the thread")
     .option("--no-check", "revert it without running the check")
     .action(async (start: string, { check, ...options }: Options & { check: boolean }) => {
-      const found = await latestOf(start, canUndo);
+      const found = await latestOf(
+        start,
+        (one, all) =>
+          canUndo(one, all) || (one.stage === "landed" && !one.undoes && !!one.viaRequest && !isUndone(one, all)),
+      );
       if (!found) throw new Refusal("not-found", `The thread ${start} has no landing to undo. See \`tau land list\`.`);
       const peer = await cli.reach();
       await follow(cli, peer, [await peer.ask(landings, "undo", { id: found.id, skipsCheck: !check })], options);

@@ -1,4 +1,5 @@
-import { counted, readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
+import { existsSync } from "node:fs";
+import { readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
@@ -7,15 +8,15 @@ import { commitEverything } from "../review/host-api.ts";
 import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { isAncestor } from "../workspace/host-api.ts";
 import { advanceAll } from "./advancing.ts";
+import { candidateWith, candidateWithout, type Merged } from "./candidates.ts";
 import type { Line } from "./line.ts";
 import { landingMachine, type Outcome } from "./machine.ts";
-import { bringBaseIn, obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
-import { mergeWork, revert, withMarkers } from "./merging.ts";
+import { obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
+import { bringIn } from "./merging.ts";
 import { type Part, type Problem, STATUS } from "./protocol.ts";
-import type { StoredLanding } from "./records.ts";
+import type { Candidate, StoredLanding } from "./records.ts";
+import { submit, untilMerged, withdraw } from "./requesting.ts";
 import type { Scratches } from "./scratches.ts";
-
-const NAMED_FILES = 100;
 
 export interface Dependencies {
   readonly host: KitHost;
@@ -63,10 +64,18 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     }
     for (const part of left) {
       signal.throwIfAborted();
-      const fault = await this.#mergePart(part);
-      if (fault) return fault;
+      const merged = await this.#mergePart(part);
+      if (merged && "problem" in merged) return this.#fault(part, merged.problem, merged.source, merged.files);
+      candidates[shown.parts.indexOf(part)] = merged ?? null;
     }
-    return { is: candidates.some(Boolean) ? "merged" : "done" };
+    const moves = this.#moves;
+    shown.viaRequest = moves.some(({ candidate }) => candidate.isRemote);
+    if (shown.viaRequest && moves.some(({ part }) => part !== shown.parts[0]))
+      return obstacle(
+        "failed",
+        "One of its bases is protected, and a pull request cannot hold the work in several repositories.",
+      );
+    return { is: moves.length > 0 ? "merged" : "done" };
   }
 
   async check(_: unknown, signal: AbortSignal): Promise<Outcome> {
@@ -85,18 +94,43 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     }
     // The candidates must be on disk before a base moves to one.
     await this.#deps.save(this.#record);
-    return { is: "passed" };
+    return { is: shown.viaRequest ? "protected" : "passed" };
   }
 
   advance(): Promise<Outcome> {
     return advanceAll(this.#deps.context, this.#moves, (part, commit) => void (part.commit = commit));
   }
 
-  async request(): Promise<Outcome> {
-    return { is: "done" };
+  async request(_: unknown, signal: AbortSignal): Promise<Outcome> {
+    const { host, context, save } = this.#deps;
+    const record = this.#record;
+    const { id, thread, undoes } = record.shown;
+    const { part, candidate } = Statechart.required(this.#moves[0]);
+    if (!record.isSubmitted) {
+      // The revert reaches the forge on the thread's branch. After a squash, it applies only once the base is there.
+      for (const commit of undoes ? [candidate.from, candidate.to] : [])
+        if (!(await bringIn(context, part, commit)))
+          return obstacle(
+            "conflict",
+            `${part.branch} conflicts with ${part.base}. Revert its pull request on the forge.`,
+          );
+      signal.throwIfAborted();
+      await submit(host.peer, thread, `landing ${id}`);
+      record.isSubmitted = true;
+      await save(record);
+    }
+    const outcome = await untilMerged(host.peer, thread, signal);
+    // If the request has gained commits, the merge that was checked here no longer says what has landed.
+    const head = outcome.is === "done" && existsSync(part.root) && (await context.git.at(part.root).head());
+    if (head && (undoes || (await isAncestor(context.git.at(part.project), head, candidate.to))))
+      part.commit = candidate.to;
+    return outcome;
   }
 
-  withdrawRequest(): void {}
+  withdrawRequest(): void {
+    const { peer, logged } = this.#deps.host;
+    withdraw(peer, this.#record.shown.thread).catch(logged("A landing's pull request could not be withdrawn"));
+  }
 
   async follow(_: unknown, signal: AbortSignal): Promise<Outcome> {
     const reason = await this.#untilSettled(signal);
@@ -128,7 +162,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     // If Tau cannot merge it, the agent is asked to.
     const hasBase =
       problem.reason === "check" &&
-      (await bringBaseIn(context, part, fault.source).catch(Refusal.ignore("busy", "failed", "invalid"))) === true;
+      (await bringIn(context, part, fault.source).catch(Refusal.ignore("busy", "failed", "invalid"))) === true;
     signal.throwIfAborted();
     await fire(host, triggerFor(shown, part, fault, problem, hasBase));
     const reason = await this.#untilSettled(signal);
@@ -145,7 +179,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   }
 
   /** The parts whose base has yet to move. */
-  get #moves(): { part: Part; candidate: NonNullable<StoredLanding["candidates"][number]> }[] {
+  get #moves(): { part: Part; candidate: Candidate }[] {
     const { shown, candidates } = this.#record;
     return shown.parts.flatMap((part, at) =>
       candidates[at] && !part.commit ? { part, candidate: candidates[at] } : [],
@@ -171,36 +205,13 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     this.#record.candidates.fill(null);
   }
 
-  /** Notes the part's candidate, unless it has nothing to land. Returns what is in the way, if anything is. */
-  async #mergePart(part: Part): Promise<Outcome | undefined> {
+  async #mergePart(part: Part): Promise<Merged> {
     const { context, undosOf } = this.#deps;
-    const { shown, candidates, reverts, fault } = this.#record;
-    const { root, project, base } = part;
+    const { shown, reverts, fault } = this.#record;
     const at = shown.parts.indexOf(part);
-    const from = await context.git.at(project).commitAt(`refs/heads/${base}`);
-    if (!from) throw new Refusal("not-found", `The branch ${base} is gone from ${project}.`);
-    if (reverts) {
-      const commit = Statechart.required(reverts[at]);
-      if (!(await isAncestor(context.git.at(project), commit, from)))
-        throw new Refusal("not-found", `${base} no longer has the commit ${commit.slice(0, 7)} of this landing.`);
-      const reverted = await revert(context, project, from, commit);
-      if ("commit" in reverted) return void (candidates[at] = { from, to: reverted.commit, source: from });
-      const text = `Later commits on ${base} have changed the same lines. Undo those first.`;
-      return obstacle("conflict", text, reverted.conflicts.slice(0, NAMED_FILES).join("\n"));
-    }
-    await commitEverything(context, { root, thread: shown.thread, message: shown.title });
-    const head = await context.git.at(root).head();
-    const merged = await mergeWork(context, part, { onto: from, head, undos: undosOf(root) });
-    if (!merged) return undefined;
-    const files =
-      "conflicts" in merged
-        ? merged.conflicts
-        : await withMarkers(context, project, head, fault?.part === at ? fault.files : []);
-    if ("commit" in merged && files.length === 0)
-      return void (candidates[at] = { from, to: merged.commit, source: merged.source });
-    const named = files.slice(0, NAMED_FILES);
-    const text = `It conflicts with ${base} in ${counted(files.length, "file")}.`;
-    return this.#fault(part, { reason: "conflict", text, output: named.join("\n") }, merged.source, named);
+    if (reverts) return candidateWithout(context, part, Statechart.required(reverts[at]), shown.viaRequest === true);
+    await commitEverything(context, { root: part.root, thread: shown.thread, message: shown.title });
+    return candidateWith(context, part, { undos: undosOf(part.root), resolved: fault?.part === at ? fault.files : [] });
   }
 
   #fault(part: Part, problem: Problem, source: string, files: string[] = []): Outcome {

@@ -1,39 +1,15 @@
 // Hands a conflict or a failed check back to the thread, as a goal.
 import { type Peer, Refusal, threadAt } from "tau/kit";
-import type { GitContext } from "tau/kit/git";
 import { goalOptions } from "../goals/api.ts";
 import { shellWord } from "../sandbox/api.ts";
 import { quoted, type Trigger } from "../triggers/host-api.ts";
-import { isAncestor, mergeJob, promptToResolve } from "../workspace/host-api.ts";
+import { promptToResolve } from "../workspace/host-api.ts";
 import { MAX_ROUNDS, type Outcome } from "./machine.ts";
-import { merge } from "./merging.ts";
 import { type Landing, type Part, type Problem, STATUS } from "./protocol.ts";
 import type { Fault } from "./records.ts";
 
 /** The turns that a goal gets in each round. */
 const GOAL_ROUNDS = 3;
-
-/** Merges the base into the worktree, so that the agent sees the failure there. Returns whether the worktree has it. */
-export async function bringBaseIn(
-  context: GitContext,
-  { root, project, branch, base }: Part,
-  source: string,
-): Promise<boolean> {
-  const repository = context.git.at(root);
-  const head = await repository.head();
-  if (await isAncestor(repository, source, head)) return true;
-  const message = `Merge ${base} into ${branch}`;
-  const merged = await merge(context, project, head, source, message);
-  if ("conflicts" in merged) return false;
-  const request = { id: crypto.randomUUID(), doing: `updating ${branch} from ${base}`, checkout: root };
-  await context.jobs.run(mergeJob(context), request, async () => {
-    const [move, { own }] = await Promise.all([context.moves.plan(root, head, merged.commit), repository.gitFolders()]);
-    // A hook could run what a sandboxed agent has written.
-    const how = { fastForwards: "only", skipsHooks: true, submodulesFrom: project } as const;
-    return { plan: { ...move, ...how, gitFolder: own, head: merged.commit, message }, answer: undefined };
-  });
-  return true;
-}
 
 export const triggerIdOf = ({ id, round }: Landing): string => `landing ${id} ${round}`;
 

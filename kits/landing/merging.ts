@@ -1,17 +1,9 @@
-// Makes the commit that a base would move to. No branch and no checkout changes for that.
-import { Refusal } from "tau/kit";
+// Merges and reverts are made in a checkout without files, so a conflict leaves nothing to clear up.
 import type { GitContext } from "tau/kit/git";
-import { isAncestor, MERGE_OPTIONS, runInScratchCheckout } from "../workspace/host-api.ts";
+import { isAncestor, MERGE_OPTIONS, mergeJob, runInScratchCheckout } from "../workspace/host-api.ts";
 import type { Part } from "./protocol.ts";
 
 type Result = { commit: string } | { conflicts: string[] };
-
-interface Merge {
-  readonly onto: string;
-  readonly head: string;
-  /** The commits that undid this worktree's earlier landings, newest first. */
-  readonly undos: readonly string[];
-}
 
 function inScratch({ git, jobs }: GitContext, project: string, from: string, args: string[]): Promise<Result> {
   return jobs.withLock(project, () => runInScratchCheckout(git.at(project), from, args));
@@ -32,33 +24,26 @@ export function revert(context: GitContext, project: string, onto: string, commi
   return inScratch(context, project, onto, ["revert", "--no-edit", "--mainline=1", commit]);
 }
 
-/**
- * Merges a worktree's commits with the base, or gives nothing if the base has them all. `source` is what the thread has
- * to merge in order to see the same result.
- */
-export async function mergeWork(
+/** Merges a commit of the base into the worktree, unless the two conflict. Returns whether the worktree has it. */
+export async function bringIn(
   context: GitContext,
-  { project, branch, base }: Part,
-  { onto, head, undos }: Merge,
-): Promise<(Result & { source: string }) | undefined> {
-  const repository = context.git.at(project);
-  const message = `Merge branch '${branch}'`;
-  // Git counts the commits of an undone landing as merged, so their changes come back only by reverting the undo.
-  let source = onto;
-  for (const undo of undos) {
-    if (!(await isAncestor(repository, undo, onto)) || (await isAncestor(repository, undo, head))) continue;
-    const restored = await revert(context, project, source, undo);
-    if ("conflicts" in restored)
-      throw new Refusal(
-        "failed",
-        `The work that was undone conflicts with what ${base} has gained since. Ask the agent to merge ${base} and revert ${undo.slice(0, 7)}.`,
-      );
-    source = restored.commit;
-  }
-  if (source === onto && (await isAncestor(repository, head, onto))) return undefined;
-  const merged = await merge(context, project, source, head, message);
-  if (source === onto || "conflicts" in merged) return { ...merged, source };
-  return { ...(await merge(context, project, onto, merged.commit, message)), source };
+  { root, project, branch, base }: Part,
+  source: string,
+): Promise<boolean> {
+  const repository = context.git.at(root);
+  const head = await repository.head();
+  if (await isAncestor(repository, source, head)) return true;
+  const message = `Merge ${base} into ${branch}`;
+  const merged = await merge(context, project, head, source, message);
+  if ("conflicts" in merged) return false;
+  const request = { id: crypto.randomUUID(), doing: `updating ${branch} from ${base}`, checkout: root };
+  await context.jobs.run(mergeJob(context), request, async () => {
+    const [move, { own }] = await Promise.all([context.moves.plan(root, head, merged.commit), repository.gitFolders()]);
+    // A hook could run what a sandboxed agent has written.
+    const how = { fastForwards: "only", skipsHooks: true, submodulesFrom: project } as const;
+    return { plan: { ...move, ...how, gitFolder: own, head: merged.commit, message }, answer: undefined };
+  });
+  return true;
 }
 
 /** Those of the files that still have Git's conflict markers in that commit. */

@@ -3,7 +3,7 @@ import { GitContext } from "tau/kit/git";
 import { Feed, type JobKind, type KitHost, OPEN_WORK, services } from "tau/kit/host";
 import { waitFor } from "xstate";
 import { commitJob } from "../review/host-api.ts";
-import { advanceJob, mergeJob, teardownJob } from "../workspace/host-api.ts";
+import { advanceJob, fetchJob, mergeJob, teardownJob } from "../workspace/host-api.ts";
 import { type Dependencies, RunningLanding } from "./landing.ts";
 import { Line } from "./line.ts";
 import { stageOf } from "./machine.ts";
@@ -16,7 +16,8 @@ import { statusOf } from "./words.ts";
 /** Of the landings that are over, the oldest are forgotten. */
 const KEPT_LANDINGS = 200;
 
-type NewLanding = Pick<Landing, "id" | "thread" | "title" | "parts" | "undoes"> & Pick<StoredLanding, "reverts">;
+type NewLanding = Pick<Landing, "id" | "thread" | "title" | "parts" | "undoes" | "viaRequest"> &
+  Pick<StoredLanding, "reverts">;
 
 /** Every landing of the host: those that are under way, and those that can still be undone or tried again. */
 export class Queue {
@@ -43,7 +44,7 @@ export class Queue {
       undosOf: (root) => this.#undosOf(root),
       save: (record) => this.#save(record),
     };
-    const shared = [commitJob, mergeJob, advanceJob, teardownJob].map((kind) => kind(context));
+    const shared = [commitJob, mergeJob, advanceJob, fetchJob, teardownJob].map((kind) => kind(context));
     this.jobs = [scratches.addJob, scratches.removeJob, ...shared];
     host.signal.addEventListener("abort", () => this.#running.forEach(({ actor }) => actor.stop()));
   }
@@ -88,7 +89,7 @@ export class Queue {
   async undo(id: string, skipsCheck: boolean | undefined, commandId: string): Promise<string> {
     if (this.#records.has(commandId)) return commandId;
     const { shown } = this.#recordOf(id);
-    const { thread, title } = shown;
+    const { thread, title, viaRequest } = shown;
     if (!canUndo(shown, this.#all)) throw new Refusal("invalid", this.#whyNotUndone(shown));
     const moved = shown.parts.filter(({ commit }) => commit !== undefined);
     const parts = moved.map((part): Part => ({
@@ -97,16 +98,18 @@ export class Queue {
       check: skipsCheck ? undefined : part.check,
     }));
     const reverts = moved.map(({ commit }) => Statechart.required(commit));
-    return Statechart.required((await this.#add([{ id: commandId, thread, title, parts, reverts, undoes: id }]))[0]);
+    return Statechart.required(
+      (await this.#add([{ id: commandId, thread, title, parts, reverts, viaRequest, undoes: id }]))[0],
+    );
   }
 
   async retry(id: string, commandId: string): Promise<string> {
     if (this.#records.has(commandId)) return commandId;
     const { shown, reverts } = this.#recordOf(id);
-    const { thread, title, undoes, stage } = shown;
+    const { thread, title, undoes, stage, viaRequest } = shown;
     if (isOpen(shown)) return id;
     if (stage === "landed") throw new Refusal("invalid", `“${title}” has landed already.`);
-    const again = { id: commandId, thread, title, undoes, reverts, parts: structuredClone(shown.parts) };
+    const again = { id: commandId, thread, title, undoes, reverts, viaRequest, parts: structuredClone(shown.parts) };
     return Statechart.required((await this.#add([again]))[0]);
   }
 
@@ -147,6 +150,8 @@ export class Queue {
 
   #whyNotUndone(found: Landing): string {
     if (isUndone(found, this.#all)) return `The landing of “${found.title}” has been undone already.`;
+    if (found.viaRequest && found.stage === "landed")
+      return `The pull request of “${found.title}” changed after it was checked. Revert it on the forge.`;
     return `“${found.title}” has put nothing on its base, so there is nothing to undo.`;
   }
 

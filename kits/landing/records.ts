@@ -9,7 +9,7 @@ export const SCRATCHES = "scratch/";
  * A merge that the base may move to. It is stored first, so that the next host can tell whether the base has moved.
  * `source` is what the thread would have to merge in order to get the same files.
  */
-const candidate = z.object({ from: z.string(), to: z.string(), source: z.string() });
+const candidate = z.object({ from: z.string(), to: z.string(), source: z.string(), isRemote: z.boolean() });
 export type Candidate = z.infer<typeof candidate>;
 
 /** What the thread is asked to mend: the part's number, the commit to merge there, and the files that conflict with it. */
@@ -25,6 +25,8 @@ export const storedLanding = z.object({
   fault: z.optional(fault),
   /** When it first went back to its thread, what the thread had cost by then, and the last round within the limits. */
   mending: z.optional(z.object({ startedAt: z.number(), costAtStart: z.number(), round: z.int() })),
+  /** The pull request has been asked for. */
+  isSubmitted: z.optional(z.boolean()),
   /** For an undo: the merge to take back in each part. */
   reverts: z.optional(z.array(z.string())),
 });
