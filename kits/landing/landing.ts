@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
@@ -17,6 +18,8 @@ import { type Part, type Problem, STATUS } from "./protocol.ts";
 import type { Candidate, StoredLanding } from "./records.ts";
 import { submit, untilMerged, withdraw } from "./requesting.ts";
 import type { Scratches } from "./scratches.ts";
+
+const RETRY_MS = 3000;
 
 export interface Dependencies {
   readonly host: KitHost;
@@ -99,6 +102,10 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
 
   advance(): Promise<Outcome> {
     return advanceAll(this.#deps.context, this.#moves, (part, commit) => void (part.commit = commit));
+  }
+
+  pause(_: unknown, signal: AbortSignal): Promise<void> {
+    return sleep(RETRY_MS, undefined, { signal });
   }
 
   async request(_: unknown, signal: AbortSignal): Promise<Outcome> {

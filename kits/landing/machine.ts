@@ -6,7 +6,6 @@ import type { Problem, Stage } from "./protocol.ts";
 export const MAX_ROUNDS = 3;
 /** How long one try may keep the others waiting. */
 const DEADLINE_MINUTES = 60;
-const RETRY_MS = 5000;
 
 interface Start {
   /** Where it stood when the host last ran. */
@@ -49,6 +48,7 @@ export const landingMachine = setup({
     merge: Statechart.task<unknown, Outcome>(),
     check: Statechart.task<unknown, Outcome>(),
     advance: Statechart.task<unknown, Outcome>(),
+    pause: Statechart.task(),
     request: Statechart.task<unknown, Outcome>(),
     follow: Statechart.task<unknown, Outcome>(),
     mend: Statechart.task<{ round: number; problem: Problem }, Outcome>(),
@@ -68,7 +68,7 @@ export const landingMachine = setup({
     isLate: ({ context }) => context.interruption === "deadline",
     isAdvancing: stateIn("#advancing"),
   },
-  delays: { deadline: DEADLINE_MINUTES * 60_000, retry: RETRY_MS },
+  delays: { deadline: DEADLINE_MINUTES * 60_000 },
 }).createMachine({
   id: "landing",
   context: ({ input }) => input,
@@ -140,7 +140,7 @@ export const landingMachine = setup({
                     onError: leaveOut,
                   },
                 },
-                blocked: { after: { retry: "advancing" } },
+                blocked: { invoke: { src: "pause", onDone: "advancing", onError: leaveOut } },
               },
             },
             // It keeps its place, or the next one would be checked on a base that lacks this one.

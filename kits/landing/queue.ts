@@ -8,13 +8,16 @@ import { type Dependencies, RunningLanding } from "./landing.ts";
 import { Line } from "./line.ts";
 import { stageOf } from "./machine.ts";
 import { partsOf } from "./parts.ts";
-import { canUndo, hasMovedBase, isOpen, isUndone, type Landing, type Part, type Preview, STATUS } from "./protocol.ts";
+import { canUndo, hasMovedBase, isOpen, isUndone, type Landing, type Part, type Preview, type Stage, STATUS } from "./protocol.ts";
 import { LANDINGS, type StoredLanding, storedLanding } from "./records.ts";
 import { Scratches } from "./scratches.ts";
 import { statusOf } from "./words.ts";
 
 /** Of the landings that are over, the oldest are forgotten. */
 const KEPT_LANDINGS = 200;
+
+/** After a restart, a landing in one of these begins with a new merge anyway. */
+const PASSING_STAGES = new Set<Stage>(["merging", "checking", "advancing", "blocked"]);
 
 type NewLanding = Pick<Landing, "id" | "thread" | "title" | "parts" | "undoes" | "viaRequest"> &
   Pick<StoredLanding, "reverts">;
@@ -27,7 +30,7 @@ export class Queue {
   readonly #deps: Dependencies;
   readonly #records = new Map<string, StoredLanding>();
   readonly #running = new Map<string, RunningLanding>();
-  /** Clients see a change only once it is stored. */
+  /** Clients see that a landing is over only once that is stored. */
   #published: Landing[] = [];
   #writing: Promise<unknown> = Promise.resolve();
   #sweeping: Promise<unknown> = Promise.resolve();
@@ -217,7 +220,7 @@ export class Queue {
     running.actor.subscribe((snapshot) => {
       const { round, problem } = snapshot.context;
       Object.assign(shown, { stage: stageOf(snapshot), round, problem });
-      this.#save(record).catch((error: unknown) => signal.aborted || logged("A landing could not be stored")(error));
+      this.#save(record, PASSING_STAGES.has(shown.stage)).catch((error: unknown) => signal.aborted || logged("A landing could not be stored")(error));
       if (snapshot.status !== "done") return;
       void running.cleaned.then(() => {
         this.#running.delete(shown.id);
@@ -247,10 +250,10 @@ export class Queue {
   }
 
   /** A crash must not leave a status that says `running` without a stored landing that is still open. */
-  #save(current: StoredLanding): Promise<void> {
+  #save(current: StoredLanding, isOnlyShown = false): Promise<void> {
     const record = structuredClone(current);
     const { shown } = record;
-    const store = (): Promise<void> => this.#host.store.write(LANDINGS + shown.id, record);
+    const store = async (): Promise<void> => (isOnlyShown ? undefined : this.#host.store.write(LANDINGS + shown.id, record));
     const report = (): Promise<void> => this.#report(shown.thread, statusOf(shown));
     return this.#write(async () => {
       if (!this.#records.has(shown.id)) return;

@@ -4,7 +4,7 @@ import { implies, type Model, type Step } from "./model.ts";
 const problem = { reason: "check", text: "The check fails." };
 const outcomes = (...names: string[]) =>
   names.map((is) => (is === "fault" || is === "obstacle" ? { is, problem } : { is }));
-const TASKS = ["merge", "check", "advance", "request", "follow", "mend"];
+const TASKS = ["merge", "check", "advance", "pause", "request", "follow", "mend"];
 const fresh = { stage: "waiting", round: 0, canMend: true };
 
 /** Whether the step is the end of that task with that outcome. */
@@ -38,9 +38,9 @@ export default {
   shows: (snapshot) => ({ stage: stageOf(snapshot), round: snapshot.context.round, problem: snapshot.context.problem }),
   invariants: {
     "the base moves only after a check has passed, or after a wait that followed it": (step) =>
-      step.did("advance") === ((gave(step, "check", "passed") || step.on("after retry")) && goesOn(step)),
+      step.did("advance") === ((gave(step, "check", "passed") || step.on("pause done")) && goesOn(step)),
     "it waits and tries again exactly when the base's checkout is busy": (step) =>
-      step.has("after retry") === (gave(step, "advance", "busy") && goesOn(step)) || step.on("turn-came"),
+      step.did("pause") === (gave(step, "advance", "busy") && goesOn(step)),
     "every merge is checked": (step) => step.did("check") === gave(step, "merge", "merged"),
     "it merges when its turn comes, and again when the base has moved": (step) =>
       step.did("merge") ===
@@ -65,7 +65,7 @@ export default {
     "each round has the next number, and names its problem": (step) =>
       implies(
         step.did("mend") && !step.on("init"),
-        step.argsOf("mend")[0].round === step.wasShown.round + 1 && step.argsOf("mend")[0].problem === problem,
+        step.argsOf("mend")[0]?.round === step.wasShown.round + 1 && step.argsOf("mend")[0].problem === problem,
       ),
     "it has landed exactly when the base has its work": (step) =>
       (step.shown.stage === "landed") === ["merge", "advance", "request"].some((task) => gave(step, task, "done")),
@@ -87,7 +87,7 @@ export default {
           gave(step, "advance", "busy"))),
     "one that is late is left out": (step) =>
       implies(step.on("after deadline") && !step.had("advance"), step.shown.stage === "left-out"),
-    "a try has a deadline": (step) => implies(step.has("merge", "check", "after retry"), step.has("after deadline")),
+    "a try has a deadline": (step) => implies(step.has("merge", "check", "pause"), step.has("after deadline")),
     "a cancel stops the work that the landing has given its thread, and no other": ({ on, had, did }) =>
       did("stopThread") === (on("cancel") && had("mend")) &&
       did("withdrawRequest") === (on("cancel") && had("request")),

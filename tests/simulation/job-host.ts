@@ -27,7 +27,7 @@ import { pair } from "../../transports/pair.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { Life } from "./life.ts";
 
-const KITS = import.meta.glob("../../kits/{files,race,recovery,review,rewind,workspace}/host.ts", {
+const KITS = import.meta.glob("../../kits/{files,landing,race,recovery,review,rewind,workspace}/host.ts", {
   import: "default",
 });
 const never = new Promise<never>(() => {});
@@ -56,6 +56,8 @@ export class JobHost {
   readonly switchedOff = new Set<string>();
   /** The process ids that any thread's runtime has. */
   processes: number[] = [];
+  /** Actors that take the place of kits, by their ids. */
+  readonly standIns: Record<string, unknown> = {};
   life!: Life;
   core!: HostCore;
   #kits = new Map<string, Promise<{ peer: Peer; actorAt: (path: string) => any; close: () => void }>>();
@@ -144,7 +146,12 @@ export class JobHost {
       hooks,
       jobs: this.core.jobs,
       core: this.core.directory,
-      kits: () => ({ linkTo: (id: string) => this.kit(id) }),
+      kits: () => ({
+        linkTo: (id: string) => this.kit(id),
+        isBundled: () => true,
+        actorAt: async (id: string) => this.standIns[id] ?? (await this.kit(id)).actorAt(""),
+      }),
+      setStatus: (kit: string, change: never) => this.core.setStatus(kit, change),
       records: new KitRecords(world.database),
       environment: async () => this.env,
       processes: ({ threads }: { threads: string[] }) => threads.map(() => this.processes),
