@@ -123,6 +123,8 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
           );
       signal.throwIfAborted();
       await submit(host.peer, thread, `landing ${id}`);
+      // A cancel may have come before there was a watch to end.
+      if (signal.aborted && !host.signal.aborted) this.withdrawRequest();
       record.isSubmitted = true;
       await save(record);
     }

@@ -1,7 +1,6 @@
 // Hands a conflict or a failed check back to the thread, as a goal.
-import { type Peer, Refusal, threadAt } from "tau/kit";
+import { type Peer, Refusal, shellWord, threadAt } from "tau/kit";
 import { goalOptions } from "../goals/api.ts";
-import { shellWord } from "../sandbox/api.ts";
 import { quoted, type Trigger } from "../triggers/host-api.ts";
 import { promptToResolve } from "../workspace/host-api.ts";
 import { MAX_ROUNDS, type Outcome } from "./machine.ts";

@@ -186,7 +186,7 @@ export class Queue {
       return one.id;
     });
     try {
-      await this.#write(() => this.#host.store.write(OPEN_WORK, true));
+      if (added.length > 0) await this.#write(() => this.#host.store.write(OPEN_WORK, true));
       await Promise.all(added.map((record) => this.#save(record)));
     } finally {
       for (const record of added) this.#start(record);

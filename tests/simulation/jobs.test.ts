@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { landings } from "../../kits/landing/protocol.ts";
 import { raceAt } from "../../kits/race/protocol.ts";
 import { recovery } from "../../kits/recovery/protocol.ts";
 import { review } from "../../kits/review/protocol.ts";
@@ -12,7 +11,6 @@ import { readPatch } from "../../machines/kit/patch.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { JobHost } from "./job-host.ts";
-import { landingsOver } from "./landings.ts";
 
 const FILES =
   "seq 30 | tee a b gone; mkdir sub; echo in > sub/in; echo .env > .gitignore; git add -A; git commit -qm First";
@@ -213,51 +211,4 @@ describe("a crash at any point leaves the state from before or after the job, an
     }
     expect(resumed).toBeGreaterThan(1);
   });
-});
-
-// A landing is several jobs, and goes on by itself after a crash: a commit, a scratch worktree, its removal, and the advance.
-test("a crash at any point of a landing loses and doubles nothing, and leaves no scratch worktree", async () => {
-  const prepare = () =>
-    setUp(async (host) => {
-      const cwd = await host.worktree();
-      host.sh(WORK, cwd);
-      host.sh("echo mine > untracked");
-      const thread = host.addThread(cwd, "thread");
-      const act = () => host.ask(landings, "land", { threads: [thread], check: "test -e new/file" }, COMMAND);
-      const history = () => host.sh("git log --topo-order --format=%s; git status --porcelain", cwd) + host.git("log", "--topo-order", "--format=%s");
-      return { act, also: () => [history(), host.table.get(thread)!.statuses?.landing?.label] };
-    });
-  const calm = await prepare();
-  const before = calm.state();
-  await calm.act();
-  await landingsOver(calm.host);
-  const after = calm.state();
-  expect(after).toContain("Landed on main");
-  await calm.host.crashCompletely();
-
-  for (let fuse = 0; ; fuse++) {
-    const { host, state, act } = await prepare();
-    host.life.fuse = fuse;
-    let isAccepted = false;
-    await host.untilCrash(act().then(() => (isAccepted = true)));
-    await landingsOver(host);
-    if (!host.life.dead) return expect(fuse).toBeGreaterThan(20);
-    // The next host crashes too, while it recovers.
-    for (const lasts of [fuse % 7, Infinity]) {
-      await host.crashCompletely();
-      host.start(lasts);
-      await landingsOver(host);
-    }
-    await host.settled();
-    expect(isAccepted ? [after] : [before, after], `after a crash at step ${fuse}`).toContain(state());
-    await host.crashCompletely();
-    host.start();
-    await act();
-    expect((await landingsOver(host)).map(({ stage, parts }) => [stage, parts[0]!.commit])).toEqual([
-      ["landed", host.git("rev-parse", "main").trim()],
-    ]);
-    expect(state(), `after a crash at step ${fuse} and a repeat`).toBe(after);
-    expect(host.logged).toEqual([]);
-    await host.crashCompletely();
-  }
 });

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isOpen, type Landing } from "../../kits/landing/protocol.ts";
 import type { JobHost } from "./job-host.ts";
 
+const PATIENCE_MS = Number(process.env.TAU_TEST_PATIENCE_MS ?? 120_000);
+
 export async function landingsOf(host: JobHost): Promise<Landing[]> {
   return (await host.kit("tau.landing")).actorAt("").feed.snapshot();
 }
@@ -13,12 +15,15 @@ export async function landingsOver(host: JobHost): Promise<Landing[]> {
   const { life } = host;
   let all: Landing[] = [];
   const follow = async () => {
-    for (; !life.dead; await sleep(2)) {
+    for (const start = Date.now(); !life.dead; await sleep(2)) {
+      if (Date.now() - start > PATIENCE_MS) throw new Error(`The landings never end: ${JSON.stringify([all, host.logged])}`);
       const isBusy = hasOpenWork();
       all = await landingsOf(host);
       if (!isBusy && !all.some(isOpen)) return;
     }
   };
-  await host.untilCrash(follow());
+  const following = follow();
+  await host.untilCrash(following);
+  if (!life.dead) await following;
   return all;
 }

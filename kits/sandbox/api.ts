@@ -1,2 +1,0 @@
-// What other kits may use of the sandbox.
-export { shellWord } from "./shell-word.ts";
