@@ -8,7 +8,17 @@ import { type Dependencies, RunningLanding } from "./landing.ts";
 import { Line } from "./line.ts";
 import { stageOf } from "./machine.ts";
 import { partsOf } from "./parts.ts";
-import { canUndo, hasMovedBase, isOpen, isUndone, type Landing, type Part, type Preview, type Stage, STATUS } from "./protocol.ts";
+import {
+  canUndo,
+  hasMovedBase,
+  isOpen,
+  isUndone,
+  type Landing,
+  type Part,
+  type Preview,
+  type Stage,
+  STATUS,
+} from "./protocol.ts";
 import { LANDINGS, type StoredLanding, storedLanding } from "./records.ts";
 import { Scratches } from "./scratches.ts";
 import { statusOf } from "./words.ts";
@@ -220,7 +230,9 @@ export class Queue {
     running.actor.subscribe((snapshot) => {
       const { round, problem } = snapshot.context;
       Object.assign(shown, { stage: stageOf(snapshot), round, problem });
-      this.#save(record, PASSING_STAGES.has(shown.stage)).catch((error: unknown) => signal.aborted || logged("A landing could not be stored")(error));
+      this.#save(record, PASSING_STAGES.has(shown.stage)).catch(
+        (error: unknown) => signal.aborted || logged("A landing could not be stored")(error),
+      );
       if (snapshot.status !== "done") return;
       void running.cleaned.then(() => {
         this.#running.delete(shown.id);
@@ -253,7 +265,8 @@ export class Queue {
   #save(current: StoredLanding, isOnlyShown = false): Promise<void> {
     const record = structuredClone(current);
     const { shown } = record;
-    const store = async (): Promise<void> => (isOnlyShown ? undefined : this.#host.store.write(LANDINGS + shown.id, record));
+    const store = async (): Promise<void> =>
+      isOnlyShown ? undefined : this.#host.store.write(LANDINGS + shown.id, record);
     const report = (): Promise<void> => this.#report(shown.thread, statusOf(shown));
     return this.#write(async () => {
       if (!this.#records.has(shown.id)) return;

@@ -16,7 +16,8 @@ export async function landingsOver(host: JobHost): Promise<Landing[]> {
   let all: Landing[] = [];
   const follow = async () => {
     for (const start = Date.now(); !life.dead; await sleep(2)) {
-      if (Date.now() - start > PATIENCE_MS) throw new Error(`The landings never end: ${JSON.stringify([all, host.logged])}`);
+      if (Date.now() - start > PATIENCE_MS)
+        throw new Error(`The landings never end: ${JSON.stringify([all, host.logged])}`);
       const isBusy = hasOpenWork();
       all = await landingsOf(host);
       if (!isBusy && !all.some(isOpen)) return;

@@ -29,40 +29,52 @@ function finished(box: Sandbox, title: string, command: string, ...options: stri
 
 const scratchesIn = (box: Sandbox) => box.git("worktree", "list").match(/landing-/g) ?? [];
 
-journey("threads land from the page: one after a conflict, one is left out, and one is undone", async ({ box, visit }) => {
-  repository(box);
-  const red = await finished(box, "Paint it red", "touch red; echo red > a");
-  const blue = await finished(box, "Paint it blue", "echo blue > a");
-  const green = await finished(box, "Paint it green", "touch green");
-  answerWith(box, /^This branch cannot land, because it conflicts/, "git merge main; echo purple > a; git commit -qam Mix");
-  await box.tau("wait", red, blue, green);
+journey(
+  "threads land from the page: one after a conflict, one is left out, and one is undone",
+  async ({ box, visit }) => {
+    repository(box);
+    const red = await finished(box, "Paint it red", "touch red; echo red > a");
+    const blue = await finished(box, "Paint it blue", "echo blue > a");
+    const green = await finished(box, "Paint it green", "touch green");
+    answerWith(
+      box,
+      /^This branch cannot land, because it conflicts/,
+      "git merge main; echo purple > a; git commit -qam Mix",
+    );
+    await box.tau("wait", red, blue, green);
 
-  const tau = await visit(red, STILL);
-  await tau.button(/^Branch: /).click();
-  await tau.choose("Land this worktree…");
-  await tau.page.getByText("into main · 2 uncommitted files").waitFor();
-  await tau.button("Land without a check").waitFor();
-  await tau.page.getByRole("textbox", { name: "Check" }).fill(CHECK);
-  await audit(tau, "the dialog that queues a landing");
-  await tau.button("Land").click();
-  const card = tau.page.getByRole("region", { name: "Landing", exact: true });
-  await card.getByText("Landed on main").waitFor();
+    const tau = await visit(red, STILL);
+    await tau.button(/^Branch: /).click();
+    await tau.choose("Land this worktree…");
+    await tau.page.getByText("into main · 2 uncommitted files").waitFor();
+    await tau.button("Land without a check").waitFor();
+    await tau.page.getByRole("textbox", { name: "Check" }).fill(CHECK);
+    await audit(tau, "the dialog that queues a landing");
+    await tau.button("Land").click();
+    const card = tau.page.getByRole("region", { name: "Landing", exact: true });
+    await card.getByText("Landed on main").waitFor();
 
-  const { code, stderr } = await box.attempt("land", blue.slice(0, 13), green, "--check", CHECK);
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/Paint it green: Not landed\..*\nRed and green clash/)]);
-  expect(box.git("show", "main:a")).toBe("purple\n");
-  expect(await box.json("inbox")).toContainEqual(expect.objectContaining({ threadId: green, reason: "check" }));
-  await card.getByRole("button", { name: "Show the queue" }).click();
-  const row = (title: string) => tau.page.getByRole("region", { name: "Finished" }).getByRole("listitem").filter({ hasText: title });
-  await row("Paint it green").getByText("Output").click();
-  await audit(tau, "the landing queue");
-  await row("Paint it blue").getByRole("button", { name: "Undo" }).click();
-  await row("Landing undone").waitFor();
-  expect([readFileSync(join(box.project, "a"), "utf8"), box.git("status", "--short"), scratchesIn(box)]).toEqual(["red\n", "", []]);
-  await row("Paint it green").getByRole("button", { name: "Paint it green" }).click();
-  await card.getByRole("button", { name: "Try again" }).waitFor();
-  await audit(tau, "a thread that was left out");
-});
+    const { code, stderr } = await box.attempt("land", blue.slice(0, 13), green, "--check", CHECK);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/Paint it green: Not landed\..*\nRed and green clash/)]);
+    expect(box.git("show", "main:a")).toBe("purple\n");
+    expect(await box.json("inbox")).toContainEqual(expect.objectContaining({ threadId: green, reason: "check" }));
+    await card.getByRole("button", { name: "Show the queue" }).click();
+    const row = (title: string) =>
+      tau.page.getByRole("region", { name: "Finished" }).getByRole("listitem").filter({ hasText: title });
+    await row("Paint it green").getByText("Output").click();
+    await audit(tau, "the landing queue");
+    await row("Paint it blue").getByRole("button", { name: "Undo" }).click();
+    await row("Landing undone").waitFor();
+    expect([readFileSync(join(box.project, "a"), "utf8"), box.git("status", "--short"), scratchesIn(box)]).toEqual([
+      "red\n",
+      "",
+      [],
+    ]);
+    await row("Paint it green").getByRole("button", { name: "Paint it green" }).click();
+    await card.getByRole("button", { name: "Try again" }).waitFor();
+    await audit(tau, "a thread that was left out");
+  },
+);
 
 journey("a sandboxed thread's merge is set up and checked in a sandbox, and lands after a kill", async ({ box }) => {
   repository(box);
@@ -101,5 +113,9 @@ journey("on a protected base, threads land and are undone through pull requests"
   const merged = async () => (await gitea.pulls()).map((pull) => pull.merged);
   expect([await merged(), await gitea.file("red"), await gitea.file("green")]).toEqual([[true], "", undefined]);
   await box.tau("land", "undo", ids[0]!);
-  expect([await merged(), await gitea.file("red"), box.git("rev-parse", "main")]).toEqual([[true, true], undefined, before]);
+  expect([await merged(), await gitea.file("red"), box.git("rev-parse", "main")]).toEqual([
+    [true, true],
+    undefined,
+    before,
+  ]);
 });

@@ -27,9 +27,13 @@ function project(agent: (trigger: Trigger, cwd: string) => unknown = () => {}) {
   const ends = async (queued: Promise<string | string[]>) => {
     const ids = [await queued].flat();
     const all = await landingsOver(host);
-    expect(host.sh("git worktree list; git branch; ls -a .git ../.tau/worktrees/*/")).not.toMatch(/landing-|tau-scratch/);
+    expect(host.sh("git worktree list; git branch; ls -a .git ../.tau/worktrees/*/")).not.toMatch(
+      /landing-|tau-scratch/,
+    );
     expect(host.logged).toEqual([]);
-    return ids.map((id) => all.find((found) => found.id === id)!).map(({ stage, problem }) => (problem ? `${problem.reason}: ${problem.text}` : stage));
+    return ids
+      .map((id) => all.find((found) => found.id === id)!)
+      .map(({ stage, problem }) => (problem ? `${problem.reason}: ${problem.text}` : stage));
   };
   const land = (threads: string[], check?: string) => ends(host.ask(landings, "land", { threads, check }));
   const undo = async (id: string, skipsCheck?: boolean) => {
@@ -65,7 +69,14 @@ test("a conflict and a failed check go back to their threads while the others la
   );
   for (const held of sh("git rev-list --first-parent main").trim().split("\n"))
     expect(sh(`git ls-tree --name-only ${held}; git show ${held}:a`)).not.toMatch(/green|broken|<<<</);
-  expect(fired.map(({ thread: id }) => id).toSorted()).toEqual(["clash", "clash", "green", "stubborn", "stubborn", "stubborn"]);
+  expect(fired.map(({ thread: id }) => id).toSorted()).toEqual([
+    "clash",
+    "clash",
+    "green",
+    "stubborn",
+    "stubborn",
+    "stubborn",
+  ]);
   expect(fired.find(({ thread: id }) => id === "stubborn")!.content.text).toContain("```\nbroken\nThe check ended");
   expect(host.table.get("stubborn")!.statuses).toMatchObject({ landing: { state: "failed", reason: "check" } });
 });
@@ -78,7 +89,9 @@ test("a base that moves during the check is merged and checked again, whether or
     const move = `git switch -q ${base}; ${commit(`touch late-${base}`)}; git switch -q main`;
     const check = `ls | grep -c late-${base} >> ~/${base} || (cd ${host.root}; ${move})`;
     expect(await land([base], check)).toEqual(["landed"]);
-    expect(sh(`cat ~/${base}; git ls-tree --name-only ${base} | grep ${base}`)).toBe(`0\n1\nlate-${base}\non-${base}\n`);
+    expect(sh(`cat ~/${base}; git ls-tree --name-only ${base} | grep ${base}`)).toBe(
+      `0\n1\nlate-${base}\non-${base}\n`,
+    );
   }
 });
 
@@ -152,7 +165,9 @@ test("a landing is undone after later ones unless they need it, and can then lan
 });
 
 test("a thread's repositories land together or not at all, and are undone together", async () => {
-  const { host, sh, thread, land, undo } = project(({ content }) => expect(content.text).toContain(`Do this in ${added}.`));
+  const { host, sh, thread, land, undo } = project(({ content }) =>
+    expect(content.text).toContain(`Do this in ${added}.`),
+  );
   const library = host.repository("library", commit("touch old"));
   await thread("both", "touch app");
   const added = await host.worktree("added", { cwd: library });
