@@ -1,3 +1,5 @@
 // The check runner, for other kits' host parts.
 export { type CheckResult, runCheck } from "./check.ts";
 export { defaultCheck, limitsIn } from "./settings.ts";
+export { followTurn } from "./follow-turn.ts";
+export { failurePrompt, stalled } from "./rounds.ts";

@@ -1,4 +1,4 @@
-import { type Address, command, repeatable, threadId, wholeFeed } from "tau/kit";
+import { type Address, command, Refusal, repeatable, threadId, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.goals";
@@ -14,27 +14,48 @@ export const goalFields = {
 export const options = z.object(goalFields);
 export type GoalOptions = z.infer<typeof options>;
 
+const amount = (name: string): z.ZodMiniType<number | undefined> =>
+  z.optional(z.number(`${name} must be a number`).check(z.positive(`${name} must be more than 0`)));
+export const limitSettings = { rounds: goalFields.rounds, minutes: amount("minutes"), dollars: amount("dollars") };
+
+/** Reads a goal as it was typed. */
+export function parseGoal(check: string, rounds?: string): GoalOptions {
+  const count = rounds === undefined ? undefined : /^\d+$/.test(rounds) ? Number(rounds) : 0;
+  const { data, error } = options.safeParse({ check, rounds: count });
+  if (data) return data;
+  throw new Refusal("invalid", `That is not a valid goal: ${error.issues[0]?.message}.`);
+}
+
 /** The `kitOptions` that give a prompt a goal. An empty check gives it none, not even the project's default. */
 export function goalOptions(goal: GoalOptions): Record<string, GoalOptions> {
   return { [KIT]: goal };
 }
 
+/** The goal that a prompt's or a draft's `kitOptions` hold, if any. */
+export function goalIn(kitOptions: Record<string, unknown> | undefined): GoalOptions | undefined {
+  return options.safeParse(kitOptions?.[KIT]).data;
+}
+
 const result = z.object({
   /** The round whose turn was checked. It is 0 if the goal began with a check. */
   round: z.int(),
+  /** The id of the prompt that began the round, if it is known. */
+  prompt: z.optional(z.string()),
   /** How the check failed. Absent if it passed. */
   problem: z.optional(z.string()),
-  output: z.string(),
+  /** Only the latest rounds keep their output. The transcript has that of the earlier ones. */
+  output: z.optional(z.string()),
   /** How many files the round changed. Absent if Tau could not tell. */
   changed: z.optional(z.int()),
 });
 export type Result = z.infer<typeof result>;
 
-const stage = z.enum(["working", "checking", "handingBack", "paused", "passed", "failed", "stopped", "skipped"]);
+/** A goal is `paused` after a turn that did not complete. A project's default is `skipped` if its turn changed no file. */
+const stage = z.enum(["working", "checking", "handingBack", "paused", "stopping", "passed", "failed", "stopped", "skipped"]);
 export type Stage = z.infer<typeof stage>;
 
 export const goal = z.object({
-  /** The id of the prompt or command that set it. */
+  /** Its rounds' triggers are named after it. */
   id: z.string(),
   thread: z.string(),
   check: z.string(),
@@ -48,7 +69,7 @@ export const goal = z.object({
   results: z.array(result),
   /** Why it gave up. */
   reason: z.optional(z.string()),
-  /** The first of the tests, and of the check's own files, that the agent has changed. */
+  /** The tests, and the check's own files, that the agent has changed. A very long list is cut. */
   changedTests: z.array(z.string()),
   /** What the running check has printed so far. */
   output: z.optional(z.string()),
@@ -65,9 +86,9 @@ export const goals = {
     messages: {
       /** Checks an existing thread now, or after its running turn. Without `check`, it uses the last one or the default. */
       start: command("write", { thread: threadId, check: z.optional(goalFields.check), rounds: goalFields.rounds }),
+      latest: repeatable("read", { thread: threadId }, z.nullable(goal)),
       /** Takes a goal that is over off the thread's row. */
       dismiss: command("write", { thread: threadId }),
-      "default-check": repeatable("write", { cwd: z.string() }, z.optional(z.string())),
     },
   },
 };

@@ -3,7 +3,8 @@ import { type Peer, readOnce, Refusal, threadAt, threads } from "tau/kit";
 import { promptIdOf } from "./prompt-id.ts";
 import { type Trigger, triggers } from "./protocol.ts";
 
-export { costOf, DEFAULT_LIMITS, limitReached, type Limits } from "./limits.ts";
+export { costOf, limitReached } from "./limits.ts";
+export { DEFAULT_LIMITS, type Limits } from "./protocol.ts";
 export { plainText, quoted, shortened } from "./quoted.ts";
 export { promptIdOf, type Trigger };
 

@@ -1,13 +1,5 @@
 import { counted, type Peer, threadAt } from "tau/kit";
-
-/** What a loop may use before it gives up. */
-export interface Limits {
-  readonly rounds: number;
-  readonly minutes: number;
-  readonly dollars: number;
-}
-
-export const DEFAULT_LIMITS: Limits = { rounds: 10, minutes: 120, dollars: 20 };
+import type { Limits } from "./protocol.ts";
 
 export interface Loop {
   readonly thread: string;

@@ -22,6 +22,15 @@ export const trigger = z.object({
 });
 export type Trigger = z.infer<typeof trigger>;
 
+/** What a loop may use before it gives up. */
+export interface Limits {
+  readonly rounds: number;
+  readonly minutes: number;
+  readonly dollars: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { rounds: 10, minutes: 120, dollars: 20 };
+
 export const triggers = {
   path: "kit/tau.triggers",
   protocol: {

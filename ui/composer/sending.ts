@@ -137,7 +137,7 @@ export class Composers {
     if (drafts.of(id).text !== draft.text) return;
     const content = Refusal.unlessValid(
       promptContent,
-      { text, attachments, shell, steer: steer || undefined },
+      { text, attachments, shell, steer: steer || undefined, kitOptions: draft.kitOptions },
       "prompt",
     );
 

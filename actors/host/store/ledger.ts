@@ -180,9 +180,7 @@ export class Ledger {
     this.#write(() => {
       if (prompt !== undefined) this.#send(prompt);
       this.#clearOutcome();
-      const statuses = Object.entries(this.record().statuses ?? {});
-      const kept = statuses.filter(([, { untilNextTurn }]) => !untilNextTurn);
-      if (kept.length < statuses.length) this.#table.setStatuses(this.#thread, Object.fromEntries(kept));
+      this.#dropStatusesOfLastTurn();
       this.#update("turn_mark = ?, turn_prompt = ?", mark, prompt ?? null);
     });
   }
@@ -267,7 +265,16 @@ export class Ledger {
 
   /** The conversation has moved on, so how its last turn ended no longer matters. */
   forgetOutcome(): void {
-    this.#write(() => this.#clearOutcome());
+    this.#write(() => {
+      this.#clearOutcome();
+      this.#dropStatusesOfLastTurn();
+    });
+  }
+
+  #dropStatusesOfLastTurn(): void {
+    const statuses = Object.entries(this.record().statuses ?? {});
+    const kept = statuses.filter(([, { untilNextTurn }]) => !untilNextTurn);
+    if (kept.length < statuses.length) this.#table.setStatuses(this.#thread, Object.fromEntries(kept));
   }
 
   #continue(id: string, sender?: string, choices: Release = {}): void {

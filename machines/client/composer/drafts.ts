@@ -6,6 +6,7 @@ import {
   attachment,
   choices,
   type PromptContent,
+  promptFields,
   splitFiles,
 } from "../../protocol/prompt.ts";
 import { type DeviceStorage, readStored, StoredRecords } from "../device/device-storage.ts";
@@ -61,6 +62,8 @@ const draft = z.extend(choices, {
     }),
   ),
   skill: z.optional(z.string()),
+  /** What kits have attached to the next prompt, such as a goal. */
+  kitOptions: promptFields.kitOptions,
   /** The access for a new thread, or for an existing thread from its next prompt on. */
   access: z.optional(AccessLevel),
   /** The runtime of a new thread, and the choices made for each of the other runtimes. */
@@ -124,7 +127,7 @@ export function contentOf(given: Draft): PromptContent {
   };
 }
 
-type Sent = Pick<PromptContent, "text" | "attachments">;
+type Sent = Pick<PromptContent, "text" | "attachments" | "kitOptions">;
 
 /** Turns a sent prompt back into a draft. Its chips are added after those in `held`, under unused names. */
 export function draftOf({ text, attachments = [] }: Sent, held: readonly Chip[] = []): Draft {
@@ -203,6 +206,7 @@ export class Drafts extends StoredRecords<Draft> {
     const holdsNothing =
       next.text === "" &&
       next.attachments.length === 0 &&
+      !next.kitOptions &&
       !(next.fresh ?? next.edited ?? next.editing ?? next.model ?? next.thinking ?? next.mode ?? next.access);
     this.put(id, holdsNothing ? undefined : next);
   }
@@ -220,6 +224,7 @@ export class Drafts extends StoredRecords<Draft> {
   restore(id: string, prompt: Sent): void {
     const before = this.of(id);
     const { text, attachments } = draftOf(prompt, before.attachments);
-    this.change(id, { attachments, text: isBlank(before) ? text : `${before.text}\n\n${text}` });
+    const { kitOptions = before.kitOptions } = prompt;
+    this.change(id, { attachments, kitOptions, text: isBlank(before) ? text : `${before.text}\n\n${text}` });
   }
 }
