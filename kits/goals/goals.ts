@@ -1,6 +1,7 @@
 import { readOnce, Refusal, threadAt } from "tau/kit";
 import { Git, type KitHost, services } from "tau/kit/host";
 import { toPromise } from "xstate";
+import { raceOfThread } from "../race/protocol.ts";
 import { costOf } from "../triggers/host-api.ts";
 import { runCheck } from "./check.ts";
 import { isAtRest } from "./follow-turn.ts";
@@ -75,7 +76,12 @@ export class Goals {
     const { isDefault = false, prompt, checksFirst } = how;
     if (earlier?.shown.id === id) return;
     // After a crash, the turn of the same prompt can begin again.
-    if (prompt !== undefined && earlier?.prompt === prompt && earlier.shown.stage !== "stopping" && this.#running.has(thread))
+    if (
+      prompt !== undefined &&
+      earlier?.prompt === prompt &&
+      earlier.shown.stage !== "stopping" &&
+      this.#running.has(thread)
+    )
       return void (await this.turnBegan(thread, prompt));
     const [limits, costAtStart, seen] = await Promise.all([
       limitsIn(host.peer, cwd, rounds),
@@ -90,7 +96,15 @@ export class Goals {
     const shown = { id, thread, check, isDefault, limits, ...start, results: [], changedTests };
     const counts = { resumes: 0, minutes: 0, costAtStart };
     this.#replace(thread);
-    this.#run({ shown, cwd, addedFolders: [...addedFolders], prompt, ...counts, seen, baseline: inherited?.baseline ?? seen });
+    this.#run({
+      shown,
+      cwd,
+      addedFolders: [...addedFolders],
+      prompt,
+      ...counts,
+      seen,
+      baseline: inherited?.baseline ?? seen,
+    });
     // The store tries again after a failure, and the goal runs meanwhile.
     await Promise.allSettled([store.saved(thread)]);
   }
@@ -113,6 +127,8 @@ export class Goals {
   /** Applies the project's default check to a turn, unless that is a sub-agent's, a `!` command, or only reads or plans. */
   async setDefault(goal: NewGoal): Promise<void> {
     const { peer } = this.#deps.host;
+    // A race checks its entrants itself.
+    if (raceOfThread(goal.thread)) return;
     const { info, queue } = await readOnce(peer, threadAt(goal.thread));
     const queued = queue.find(({ id }) => id === goal.prompt);
     if (queued?.shell || info.parent || info.access === "read-only" || (queued?.mode ?? info.mode) === "plan") return;

@@ -1,4 +1,4 @@
-// The check runner, for other kits' host parts.
+// The check runner and the rules of a goal's rounds, for other kits' host parts.
 export { type CheckResult, runCheck } from "./check.ts";
 export { defaultCheck, limitsIn } from "./settings.ts";
 export { followTurn } from "./follow-turn.ts";

@@ -7,12 +7,15 @@ import type { Goals, NewGoal } from "./goals.ts";
 import { type Goal, goalOf, goals, options, STATUS } from "./protocol.ts";
 import { defaultCheck } from "./settings.ts";
 
-type GoalFeed = Feed<Goal | null, Goal | null>;
+interface Watched {
+  shown: Goal | null;
+  readonly feed: Feed<Goal | null, Goal | null>;
+}
 
 /** The simulation passes a `checker` that has no files and no processes. */
 export default async function goalsPart(host: KitHost, checker?: Checker): Promise<Contribution[]> {
   const { peer, store, logged } = host;
-  const feeds = new Map<string, { shown: Goal | null; readonly feed: GoalFeed }>();
+  const feeds = new Map<string, Watched>();
   const publish = (goal: Goal): void => {
     const watched = feeds.get(goal.thread);
     watched?.feed.publish((watched.shown = { ...goal }));
@@ -29,7 +32,7 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
   const queues = new Map<string, Promise<unknown>>();
   const inOrder = <Result>(thread: string, work: () => Promise<Result>): Promise<Result> => {
     const done = (queues.get(thread) ?? Promise.resolve()).then(work);
-    const settled = Promise.allSettled([done]).then(() => queues.get(thread) === settled && queues.delete(thread));
+    const settled: Promise<unknown> = Promise.allSettled([done]).then(() => queues.get(thread) === settled && queues.delete(thread));
     queues.set(thread, settled);
     return done;
   };
@@ -48,10 +51,10 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
     return peer.ask(services, "set-status", { thread, name: STATUS, status }).catch(logged(detail));
   };
 
-  const feedOf = (thread: string): GoalFeed => {
+  const feedOf = (thread: string): Watched["feed"] => {
     const known = feeds.get(thread);
     if (known) return known.feed;
-    const made: NonNullable<typeof known> = { shown: null, feed: new Feed(() => made.shown, 0) };
+    const made: Watched = { shown: null, feed: new Feed(() => made.shown, 0) };
     feeds.set(thread, made);
     load()
       .then((all) => all.current(thread))
@@ -72,15 +75,16 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
     turnHooks.of({
       begin: ({ thread, turn, cwd, addedFolders, options: given }) =>
         inOrder(thread, () =>
-          turnBegins({ id: crypto.randomUUID(), prompt: turn, thread, cwd, addedFolders }, given).catch((error: unknown) =>
-            reportFailure(thread, error),
+          turnBegins({ id: crypto.randomUUID(), prompt: turn, thread, cwd, addedFolders }, given).catch(
+            (error: unknown) => reportFailure(thread, error),
           ),
         ),
       // A short turn can end before `begin` has resolved, and its status must be `running` by then.
       end: (thread) => inOrder(thread, async () => {}),
     }),
     observers.of(async (observed) => {
-      if (observed.type === "stop-asked") await inOrder(observed.thread, async () => (await loading)?.stop(observed.thread));
+      if (observed.type === "stop-asked")
+        await inOrder(observed.thread, async () => (await loading)?.stop(observed.thread));
       if (observed.type !== "thread-deleted") return;
       feeds.delete(observed.thread);
       await inOrder(observed.thread, async () => (await load()).forget(observed.thread));

@@ -73,7 +73,8 @@ export const goalMachine = setup({
   guards: {
     wasLeft: ({ context }, stage: Stage) => context.stage === stage,
     mayRetry: ({ context, event }) =>
-      context.retries < MAX_RETRIES && !Refusal.is("error" in event && event.error, "invalid", "forbidden", "not-found"),
+      context.retries < MAX_RETRIES &&
+      !Refusal.is("error" in event && event.error, "invalid", "forbidden", "not-found"),
   },
   delays: { retry: 5000 },
 }).createMachine({

@@ -51,7 +51,17 @@ const result = z.object({
 export type Result = z.infer<typeof result>;
 
 /** A goal is `paused` after a turn that did not complete. A project's default is `skipped` if its turn changed no file. */
-const stage = z.enum(["working", "checking", "handingBack", "paused", "stopping", "passed", "failed", "stopped", "skipped"]);
+const stage = z.enum([
+  "working",
+  "checking",
+  "handingBack",
+  "paused",
+  "stopping",
+  "passed",
+  "failed",
+  "stopped",
+  "skipped",
+]);
 export type Stage = z.infer<typeof stage>;
 
 export const goal = z.object({

@@ -1,5 +1,5 @@
-import { type KitHost, OPEN_WORK, services } from "tau/kit/host";
 import { Refusal } from "tau/kit";
+import { type KitHost, OPEN_WORK, services } from "tau/kit/host";
 import * as z from "zod/mini";
 import { goal, isOver, STATUS } from "./protocol.ts";
 import { snapshot } from "./snapshots.ts";

@@ -20,12 +20,16 @@ const CONFIGURED_BY: readonly [program: RegExp, file: RegExp][] = [
 const manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 
 const wordsOf = (command: string): string[] =>
-  Array.from(command.matchAll(/"([^"]+)"|'([^']+)'|[^\s;&|()<>="']+/g), ([word, double, single]) => double ?? single ?? word);
+  Array.from(
+    command.matchAll(/"([^"]+)"|'([^']+)'|[^\s;&|()<>="']+/g),
+    ([word, double, single]) => double ?? single ?? word,
+  );
 
 /** The words of the check, and of the scripts in package.json that it names. */
 async function expandedWords(check: string, cwd: string): Promise<Set<string>> {
   const words = new Set(wordsOf(check));
-  const read = async (): Promise<unknown> => JSON.parse(String(readSmallFile(join(cwd, "package.json")) ?? "{}").trim());
+  const read = async (): Promise<unknown> =>
+    JSON.parse(String(readSmallFile(join(cwd, "package.json")) ?? "{}").trim());
   // The check itself reports a broken file.
   const [found] = await Promise.allSettled([read()]);
   const scripts = new Map(Object.entries(manifest.safeParse("value" in found && found.value).data?.scripts ?? {}));

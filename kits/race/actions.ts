@@ -1,6 +1,8 @@
 import { modelsOf, threads } from "tau/kit";
 import { type ComposerState, Draft, format, type PaletteRow, ranked, Store, type Workbench } from "tau/kit/view";
 import { modelRows } from "tau/kit/widgets";
+import { goalIn } from "../goals/api.ts";
+import { DEFAULT_LIMITS } from "../triggers/protocol.ts";
 import { isRunning, KIT, type Race, races, raceStart } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
 
@@ -44,11 +46,13 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
     await workbench.asOneCommand(async () => {
       for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
     });
+  const goal = goalIn(draft.kitOptions);
   const { success, data, error } = raceStart.safeParse({
     id: crypto.randomUUID(),
     cwd,
     base: draft.fresh?.ownFolder?.choice.base,
-    check: storage.get(checkKey(cwd)) ?? undefined,
+    check: goal?.check ?? storage.get(checkKey(cwd)) ?? undefined,
+    rounds: goal && (goal.rounds ?? DEFAULT_LIMITS.rounds),
     entries,
     machine: roster.current.stored.current.machine,
     prompt: { text, access, attachments, thinking, mode: mode === "default" ? undefined : mode },

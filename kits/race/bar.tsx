@@ -1,17 +1,20 @@
-import { ChevronDown, Flag, Plus, Server, X } from "lucide-react";
+import { ChevronDown, Flag, Plus, Server, Target, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
   Button,
+  commands as commandSlot,
   type ComposerState,
   Menu,
   type MenuEntry,
   RuntimeMark,
   Spinner,
   useConfig,
+  useSlot,
   useStore,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
+import { goalIn } from "../goals/api.ts";
 import { checkKey, entrantRows, starting } from "./actions.ts";
 import { KIT } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
@@ -47,7 +50,8 @@ function HostMenu(): ReactNode {
 
 function Check({ cwd }: { cwd: string }): ReactNode {
   const { storage } = useWorkbench();
-  const usual = useConfig("kitSettings", cwd)?.[`${KIT}/check`];
+  const settings = useConfig("kitSettings", cwd);
+  const usual = settings?.[`${KIT}/check`] ?? settings?.["tau.goals/check"];
   const [typed, setTyped] = useState(storage.get(checkKey(cwd)) ?? "");
   const change = (text: string): void => {
     setTyped(text);
@@ -68,11 +72,13 @@ function Check({ cwd }: { cwd: string }): ReactNode {
   );
 }
 
-export default function Bar({ composer: { id, cwd } }: { composer: ComposerState }): ReactNode {
+export default function Bar({ composer: { id, cwd, draft } }: { composer: ComposerState }): ReactNode {
   const { composers, commands } = useWorkbench();
   useStore(keys);
   const busy = useStore(starting);
   const entries = roster.current.of(id);
+  const hasGoal = goalIn(draft.kitOptions) !== undefined;
+  const canIterate = useSlot(commandSlot).some((command) => command.id === "goals.until");
   const remove = (key: string): void => {
     roster.current.set(entries.filter((entry) => entry.key !== key));
     composers.focus();
@@ -92,8 +98,13 @@ export default function Bar({ composer: { id, cwd } }: { composer: ComposerState
           Add a model
         </Button>
         <HostMenu />
+        {!hasGoal && canIterate && (
+          <Button look="ghost" icon={Target} tooltip="Hands a failed check back to its entrant." onClick={() => commands.run("goals.until")}>
+            Let them iterate…
+          </Button>
+        )}
       </div>
-      {cwd !== undefined && <Check key={cwd} cwd={cwd} />}
+      {cwd !== undefined && !hasGoal && <Check key={cwd} cwd={cwd} />}
       <p className="quiet">Each works in a worktree of its own. Uncommitted changes stay behind.</p>
     </section>
   );

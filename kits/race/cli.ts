@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { AccessLevel, counted, firstState, type Peer, readOnce, Refusal } from "tau/kit";
 import type { Cli, CliPart } from "tau/kit/cli";
+import { parseGoal } from "../goals/api.ts";
 import {
   formatSpan,
   isRunning,
@@ -19,6 +20,7 @@ interface StartOptions {
   readonly cwd?: string;
   readonly base?: string;
   readonly check?: string;
+  readonly rounds?: string;
   readonly machine?: string;
   readonly access?: AccessLevel;
   readonly detach?: boolean;
@@ -95,15 +97,17 @@ function addStart(cli: Cli, race: Command): void {
       entries.push({ runtime, label: runtime }),
     )
     .option("--check <command>", "what judges each result (default: the project's tau.race/check)")
+    .option("--rounds <n>", "hand a failed check back to its entrant, for this many turns in all (default: 1)")
     .option("--machine <name>", "run the entrants there, or with `auto` each on the least busy ready machine")
     .option("--cwd <dir>", "the project (default: the current folder)")
     .option("--base <ref>", "what every worktree starts from (default: the project's HEAD)")
     .addOption(race.createOption("--access <level>", "what the agents may do").choices(AccessLevel.options))
     .option("--detach", "print only the race's id, once it is stored")
     .option("--json", "print the result as JSON")
-    .action(async (given: string, { cwd = ".", base, check, machine, access, detach, json }: StartOptions) => {
+    .action(async (given: string, { cwd = ".", base, check, machine, access, detach, json, ...more }: StartOptions) => {
+      const { rounds } = parseGoal("", more.rounds);
       const prompt = { text: given === "-" ? await cli.readStandardInput() : given, access, unattended: true };
-      const asked = { id: crypto.randomUUID(), cwd: resolve(cwd), base, check, machine, entries, prompt };
+      const asked = { id: crypto.randomUUID(), cwd: resolve(cwd), base, check, rounds, machine, entries, prompt };
       const start = Refusal.unlessValid(raceStart, asked, "race");
       const peer = await cli.reach();
       await peer.ask(races, "start", start);

@@ -1,8 +1,9 @@
-import { stripVTControlCharacters } from "node:util";
 import { Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import type { JobKind, KitHost } from "tau/kit/host";
+import { failurePrompt, followTurn, limitsIn, stalled } from "../goals/host-api.ts";
 import { chooseMachine } from "../remote-work/api.ts";
+import { cancel, fire, limitReached } from "../triggers/host-api.ts";
 import { countChanges } from "./changes.ts";
 import type { CheckSlot } from "./check-slot.ts";
 import type { KeepPlan } from "./keeping.ts";
@@ -10,11 +11,10 @@ import { type EntrantActor, entrantMachine } from "./machine.ts";
 import { type Place, placeHere, placeOn } from "./place.ts";
 import { type Entrant, isRunning } from "./protocol.ts";
 import { refOf, type StoredRace, type Work } from "./stored.ts";
-import { followTurn, problemIn } from "./turn.ts";
 
 const KEPT_TEXT_LENGTH = 8000;
 
-export interface Dependencies extends GitContext {
+export interface Dependencies extends GitContext, Pick<KitHost, "clock"> {
   readonly keepJob: JobKind<KeepPlan>;
   /** Returns the check slot of the local host, or of the remote host with that id. */
   readonly slotOf: (machine?: string) => CheckSlot;
@@ -50,6 +50,7 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
         problem,
         verdict,
         hasCheck,
+        hasRounds: (race.shown.rounds ?? 1) > 1,
       },
     });
   }
@@ -99,8 +100,8 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
     }
     const answer = view.items.findLast(({ kind }) => kind === "assistant")?.text ?? "";
     this.show({ answer: answer.slice(0, KEPT_TEXT_LENGTH).toWellFormed() });
-    const problem = problemIn(view);
-    if (problem !== undefined) throw new Error(problem);
+    const { outcome } = view.info;
+    if (outcome?.kind !== "completed") throw new Error(outcome?.reason ?? "It was stopped.");
   }
 
   async recordWork(_: unknown, signal: AbortSignal): Promise<void> {
@@ -111,7 +112,8 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
     this.work.seenAt = Date.now();
     if (tree === undefined) throw new Error("Its worktree is gone.");
     // What only a check has left behind is not the entrant's work, now or after a further prompt.
-    if (this.work.seen.includes(tree)) return this.show({ output: "" });
+    this.work.isUnchanged = this.work.seen.includes(tree);
+    if (this.work.isUnchanged) return this.show({ output: "" });
     const [earlier, seen] = [this.work.commit, this.work.seen.at(-1)];
     const work = earlier && (await git.run(root, ["rev-parse", `${earlier}^{tree}`])).line;
     const own = work && seen ? await git.at(root).withoutScriptOutput({ work, seen, now: tree }) : tree;
@@ -128,14 +130,42 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   async runCheck(_: unknown, signal: AbortSignal): Promise<void> {
-    let output = "";
-    const said = (text: string): void => {
-      output = (output + text).slice(-KEPT_TEXT_LENGTH);
-      if (!signal.aborted) this.show({ output: stripVTControlCharacters(output).toWellFormed() });
-    };
-    const check = this.place().then((place) => place.check(signal, said));
+    const show = (output: string): void => void (signal.aborted || this.show({ output }));
+    const check = this.place().then((place) => place.check(signal, show));
     this.#checking = Promise.allSettled([check]).then(() => this.#keeper.changed());
-    return check;
+    const { output, problem } = await check;
+    show(output);
+    if (problem !== undefined) throw new Error(problem);
+  }
+
+  /** Gives the entrant another round with the check's output, unless a goal would give up here. */
+  async handBack(problem: string | undefined, signal: AbortSignal): Promise<boolean> {
+    const { thread, output, workMs, round = 1 } = this.shown;
+    const { cwd, check, rounds } = this.#race.shown;
+    const { peer } = await this.place();
+    const failure = { problem, output, changed: this.work.isUnchanged ? 0 : 1 };
+    const limits = await limitsIn(this.#deps.peer, cwd, rounds);
+    const loop = { thread, limits, round, startedAt: 0, now: workMs, costAtStart: 0 };
+    if (stalled([this.work.lastFailure ?? {}, failure]) ?? (await limitReached(peer, loop))) return false;
+    signal.throwIfAborted();
+    this.work.lastFailure = failure;
+    this.show({ round: round + 1 });
+    await this.#keeper.save();
+    const prompt = failurePrompt(check, failure, { round: round + 1, rounds: limits.rounds });
+    const failed = this.#deps.logged("An entrant could not be given another round");
+    return (await fire({ peer }, { ...this.#trigger, ...prompt }).catch(failed)) !== undefined;
+  }
+
+  takeBack(): void {
+    const trigger = this.#trigger;
+    this.place()
+      .then(({ peer }) => cancel(peer, trigger))
+      .catch(this.#deps.logged("An entrant's next round was not stopped"));
+  }
+
+  get #trigger(): { id: string; thread: string } {
+    const { thread, round = 1 } = this.shown;
+    return { id: `race ${thread} round ${round}`, thread };
   }
 
   /** Call it before the agent or the check writes in the worktree again, so that each one's files can be told apart. */

@@ -11,6 +11,8 @@ export interface EntrantInput {
   /** Where the last host left it. */
   readonly stage: Stage;
   readonly hasCheck: boolean;
+  /** A failed check may go back to the agent. */
+  readonly hasRounds?: boolean;
   readonly problem?: string;
   readonly verdict?: "passed" | "failed";
 }
@@ -32,20 +34,24 @@ export const entrantMachine = setup({
     awaitTurn: Statechart.task(),
     recordWork: Statechart.task(),
     runCheck: Statechart.task(),
+    handBack: Statechart.task<string | undefined, boolean>(),
     holdSlot: Statechart.resource(),
   },
   actions: {
     stopThread: Statechart.action(),
-    show: Statechart.action<Omit<EntrantInput, "hasCheck">>(),
+    takeBack: Statechart.action(),
+    show: Statechart.action<Omit<EntrantInput, "hasCheck" | "hasRounds">>(),
     noteProblem: assign({
       problem: ({ context, event }) => context.problem ?? ("error" in event ? messageOf(event.error) : undefined),
     }),
+    noteFailure: assign({ verdict: "failed" }),
     clear: assign({ problem: undefined, verdict: undefined }),
   },
   guards: {
     wasLeft: ({ context }, stage: Stage) => context.stage === stage,
     isSpoilt: ({ context }) => context.problem !== undefined,
     hasCheck: ({ context }) => context.hasCheck,
+    hasRounds: ({ context }) => context.hasRounds === true,
   },
   delays: { checkDeadline: CHECK_MINUTES * 60_000 },
 }).createMachine({
@@ -104,7 +110,10 @@ export const entrantMachine = setup({
           invoke: {
             src: "runCheck",
             onDone: { target: "#entrant.judged", actions: assign({ verdict: "passed" }) },
-            onError: { target: "#entrant.judged", actions: ["noteProblem", assign({ verdict: "failed" })] },
+            onError: [
+              { guard: "hasRounds", target: "#entrant.handingBack", ...noted },
+              { target: "#entrant.judged", actions: ["noteProblem", "noteFailure"] },
+            ],
           },
           after: {
             checkDeadline: {
@@ -115,6 +124,19 @@ export const entrantMachine = setup({
         },
       },
       on: { again: "working", stop: { target: "judged", actions: assign({ problem: "The check was stopped." }) } },
+    },
+    handingBack: {
+      description: "Sending the check's output to the agent, if it gets another round.",
+      invoke: {
+        src: "handBack",
+        input: ({ context }) => context.problem,
+        onDone: [
+          { guard: ({ event }) => event.output, target: "working" },
+          { target: "judged", actions: "noteFailure" },
+        ],
+        onError: { target: "judged", actions: "noteFailure" },
+      },
+      on: { again: "working", stop: { target: "judged", actions: ["takeBack", "noteFailure"] } },
     },
     judged: { entry: showAs("judged"), on: { again: "working" } },
     failed: { entry: showAs("failed"), on: { again: "working" } },

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { type OwnFolder, type Peer, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { services, Shell } from "tau/kit/host";
+import type { KitHost } from "tau/kit/host";
+import { type CheckResult, runCheck } from "../goals/host-api.ts";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
@@ -14,8 +15,7 @@ export interface Place {
   folderToStartIn(): Promise<{ cwd: string; ownFolder?: OwnFolder }>;
   /** Its files as they are now, as a tree of the race's repository. `undefined` where the worktree is gone. */
   tree(): Promise<string | undefined>;
-  /** Rejects unless the check passes. */
-  check(signal: AbortSignal, said: (text: string) => void): Promise<void>;
+  check(signal: AbortSignal, onOutput: (output: string) => void): Promise<Omit<CheckResult, "passed">>;
   /** Whether its files are not those that were judged. */
   hasChanged(): Promise<boolean>;
   /** Whether any file, ignored or not, has been written since the agent or the check last ran. */
@@ -25,7 +25,7 @@ export interface Place {
 }
 
 export interface PlaceOptions {
-  readonly context: GitContext;
+  readonly context: GitContext & Pick<KitHost, "clock">;
   readonly race: StoredRace;
   readonly thread: string;
   readonly work: Work;
@@ -40,12 +40,9 @@ export function placeHere({ context, race: { shown }, thread, work }: PlaceOptio
     peer,
     tree,
     folderToStartIn: () => Promise.resolve({ cwd: shown.cwd, ownFolder: inWorktree(shown.base) }),
-    async check(signal, said) {
-      const env = { ...(await peer.ask(services, "environment", { cwd: work.cwd, thread })), CI: "1" };
+    async check(signal, onOutput) {
       try {
-        const { cwd = "" } = work;
-        const sandbox = await peer.ask(services, "sandbox", { cwd, thread });
-        await Shell.runScript(shown.check, { name: "The check", cwd, env, sandbox, signal, said });
+        return await runCheck(context, { cwd: work.cwd ?? "", command: shown.check, thread, signal, onOutput });
       } finally {
         const left = await tree().catch(logged("What a race's check left could not be read"));
         if (left !== undefined) Object.assign(work, { seen: [...work.seen.slice(0, 1), left], seenAt: Date.now() });
@@ -83,11 +80,7 @@ export async function placeOn(hostId: string, { context, race, thread, work }: P
       const commit = await folder.fetch(shown.title);
       return (await git.runWithoutHooks(root, ["rev-parse", `${commit}^{tree}`])).text.trimEnd();
     },
-    async check(signal, said) {
-      const { output, problem } = await folder.run(shown.check, work.cwd ?? "", signal);
-      said(output);
-      if (problem !== undefined) throw new Error(problem);
-    },
+    check: (signal) => folder.run(shown.check, work.cwd ?? "", signal),
     // Its result has been fetched, so Keep does not wait for a remote host that may be off.
     hasChanged: () => Promise.resolve(false),
     // The remote host checks this itself.

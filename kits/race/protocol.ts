@@ -1,6 +1,7 @@
 // What `tau race` and the page ask of this kit.
 import { type Address, command, Prompt, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import { goalFields } from "../goals/api.ts";
 
 export const KIT = "tau.race";
 export const MAX_ENTRANTS = 8;
@@ -20,7 +21,9 @@ const entrant = z.extend(entry, {
   problem: z.optional(z.string()),
   /** Absent where there is no check, or it has yet to end. */
   verdict: z.optional(z.enum(["passed", "failed"])),
-  /** The end of what the check printed. */
+  /** Set from its second round on. */
+  round: z.optional(z.int()),
+  /** What the check printed, without the middle of a long output. */
   output: z.string(),
   answer: z.string(),
   workMs: z.number(),
@@ -39,6 +42,7 @@ export const race = z.object({
   at: z.number(),
   base: z.string(),
   check: z.string(),
+  rounds: z.optional(z.int()),
   /** Set once an entrant is kept or the race is discarded. */
   expiresAt: z.optional(z.number()),
   entrants: z.array(entrant),
@@ -53,6 +57,8 @@ export const raceStart = z.object({
   machine: z.optional(z.string()),
   /** Replaces the project's check. An empty one means that nothing is checked. */
   check: z.optional(z.string().check(z.maxLength(4000, "a check command holds at most 4,000 characters"))),
+  /** With more than one, a failed check goes back to its entrant, as in a goal. */
+  rounds: goalFields.rounds,
   entries: z
     .array(entry)
     .check(
@@ -110,7 +116,11 @@ export function winnerOf({ entrants }: Race): Entrant | undefined {
   return passed.toSorted((a, b) => a.workMs - b.workMs)[0];
 }
 
-export function standingOf({ stage, verdict }: Entrant): string {
+export function standingOf(one: Entrant): string {
+  return stageOf(one) + (one.round === undefined ? "" : ` (round ${one.round})`);
+}
+
+function stageOf({ stage, verdict }: Entrant): string {
   if (stage === "judged") return verdict ? `Check ${verdict}` : "Finished";
   return {
     starting: "Starting",

@@ -1,6 +1,7 @@
 import { Prompt, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { Git, type JobKind, type KitHost, services } from "tau/kit/host";
+import { defaultCheck } from "../goals/host-api.ts";
 import { teardownJob } from "../workspace/host-api.ts";
 import { CheckSlot } from "./check-slot.ts";
 import type { Dependencies } from "./entrant.ts";
@@ -34,7 +35,7 @@ export class Races {
       if (race && resumed) await context.git.at(race.stored.root).removeStaleLocks(startedAt);
       await race?.decideFor({ thread, commit });
     });
-    this.#deps = Object.assign(context, { slotOf, keepJob: keep });
+    this.#deps = Object.assign(context, { slotOf, clock: host.clock, keepJob: keep });
     this.jobs = [keep, context.remover.job, teardownJob(context)];
     signal.addEventListener("abort", () => this.#running.forEach((race) => race.close()));
   }
@@ -81,6 +82,7 @@ export class Races {
     cwd: path,
     base: named = "HEAD",
     check: given,
+    rounds,
     entries,
     prompt,
     machine,
@@ -96,9 +98,10 @@ export class Races {
     const base = await git.at(root).commitAt(named);
     if (base === undefined) throw new Refusal("invalid", `A race starts from a commit, and ${root} has no ${named}.`);
 
-    const check = given ?? (await peer.ask(services, "settings", { cwd })).check ?? "";
+    const check = given ?? (await peer.ask(services, "settings", { cwd })).check ?? (await defaultCheck(peer, cwd)) ?? "";
     if (typeof check !== "string")
       throw new Refusal("invalid", `"${KIT}/check" in kitSettings must be a command, like "npm test".`);
+    if (check.trim() === "" && (rounds ?? 1) > 1) throw new Refusal("invalid", "A race of several rounds needs a check.");
     const policy = await peer.ask(services, "policy", { cwd });
     if (check.trim() !== "" && policy.network !== "any")
       throw new Refusal(
@@ -112,7 +115,7 @@ export class Races {
       files: [],
       thread: entrantThread(id, at + 1),
     }));
-    const shown = { id, cwd, base, entrants, check: check.trim(), title: Prompt.titleOf(prompt.text), at: Date.now() };
+    const shown = { id, cwd, base, entrants, check: check.trim(), rounds, title: Prompt.titleOf(prompt.text), at: Date.now() };
     return { shown, root, prompt, machine, works: [] };
   }
 }

@@ -14,6 +14,10 @@ const work = z.object({
   seenAt: z.optional(z.number()),
   /** Somebody has edited its files by hand, or went on in its thread after the race, so its worktree stays. */
   adopted: z.optional(z.boolean()),
+  /** Its latest turn changed no file. */
+  isUnchanged: z.optional(z.boolean()),
+  /** The failed check that its latest round began with. */
+  lastFailure: z.optional(z.object({ problem: z.optional(z.string()), output: z.string(), changed: z.int() })),
   /** Its thread has been deleted for good. */
   erased: z.optional(z.boolean()),
 });

@@ -1,17 +1,16 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type KitHost, serve, services, Shell } from "tau/kit/host";
+import { type KitHost, serve, services } from "tau/kit/host";
+import { runCheck } from "../goals/host-api.ts";
 import { BlobStore, deviceOf, freeDiskAt } from "./blob-store.ts";
 import { Guests } from "./guests.ts";
 import { type Readiness, receiver } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";
 
 export const MAX_SESSION_BYTES = 30 * 1024 ** 2;
-const KEPT_OUTPUT_LENGTH = 8000;
 const RESULT_LIFETIME_MS = 3_600_000;
 
 type Script = Record<"folder" | "cwd" | "script", string>;
@@ -19,9 +18,10 @@ type Ending = { output: string; problem?: string };
 
 /** What this host does for other hosts' agents. */
 export async function serveReceiver(
-  { peer, store, signal }: KitHost,
+  host: KitHost,
   context: GitContext,
 ): Promise<ReturnType<typeof serve>> {
+  const { peer, store, signal } = host;
   const { git } = context;
   const { home, state } = await peer.ask(services, "folders", {});
   const blobs = new BlobStore(join(state, "blobs"));
@@ -48,14 +48,11 @@ export async function serveReceiver(
 
   const run = async (device: string, { folder, cwd, script }: Script, cancelled: AbortSignal): Promise<Ending> => {
     await guests.find(device, folder);
-    const env = { ...(await peer.ask(services, "environment", { cwd })), CI: "1" };
-    let output = "";
-    const said = (text: string): void => void (output = (output + text).slice(-KEPT_OUTPUT_LENGTH));
-    const sandbox = await peer.ask(services, "sandbox", { cwd });
-    const options = { name: "The check", cwd, env, sandbox, said, signal: AbortSignal.any([signal, cancelled]) };
-    const problem = await Shell.runScript(script, options).then(() => undefined, messageOf);
+    const { output, problem } = await runCheck(host, { cwd, command: script, signal: AbortSignal.any([signal, cancelled]) }).catch(
+      (error: unknown) => ({ output: "", problem: messageOf(error) }),
+    );
     await inTurn(() => guests.noteScript(device, folder));
-    return { output: stripVTControlCharacters(output).toWellFormed(), problem };
+    return { output, problem };
   };
 
   return serve(receiver.protocol, {

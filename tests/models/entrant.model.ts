@@ -10,11 +10,13 @@ export default {
   machine: entrantMachine,
   inputs: [
     { stage: "starting", hasCheck: true },
+    { stage: "starting", hasCheck: true, hasRounds: true },
     { stage: "starting", hasCheck: false },
     { stage: "failed", hasCheck: true, problem: "It went wrong." },
     ...recovered,
   ],
-  tasks: ["startThread", "awaitTurn", "recordWork", "runCheck"],
+  tasks: ["startThread", "awaitTurn", "recordWork", "runCheck", "handBack"],
+  outputs: { handBack: [true, false] },
   resources: ["holdSlot"],
   sentBy: { "slot.granted": "holdSlot" },
   events: () => [{ type: "again" }, { type: "stop" }, { type: "slot.granted" }],
@@ -37,8 +39,8 @@ export default {
       implies(step.did("awaitTurn"), shown(step).stage === "working" && shown(step).problem === undefined),
     "a turn's failure is shown while its work is recorded": (step) =>
       implies(step.on("awaitTurn failed"), shown(step).problem === "It went wrong."),
-    "it is shown as checking exactly while it waits for the slot or holds it": (step) =>
-      (shown(step).stage === "checking") === step.has("holdSlot"),
+    "it is shown as checking exactly while it waits for the slot, holds it, or hands a failure back": (step) =>
+      (shown(step).stage === "checking") === step.has("holdSlot", "handBack"),
     "after a restart it goes on where it was left": (step) => {
       const { input, on, has } = step;
       return implies(
@@ -46,9 +48,10 @@ export default {
         input.stage in RESUMES_WITH ? has(RESUMES_WITH[input.stage]!) : shown(step).stage === input.stage,
       );
     },
-    "a turn is awaited once the thread has started, and again for each later turn": ({ input, on, did, had }) =>
+    "a turn is awaited once the thread has started, and again for each later turn": ({ input, event, on, did, had }) =>
       did("awaitTurn") ===
       (on("startThread done") ||
+        (on("handBack done") && event.output) ||
         (on("init") && input.stage === "working") ||
         (on("again") && !had("startThread", "awaitTurn"))),
     "the work of every turn is recorded, even if the turn failed": ({ on, did }) =>
@@ -76,9 +79,16 @@ export default {
       implies(on("slot.granted") && had("holdSlot"), has("runCheck") && has("after checkDeadline")),
     "the end of a check gives the verdict": (step) =>
       implies(
-        step.on("runCheck done", "runCheck failed", "after checkDeadline"),
+        step.on("runCheck done", "after checkDeadline") || (step.on("runCheck failed") && !step.input.hasRounds),
         shown(step).verdict === (step.on("runCheck done") ? "passed" : "failed"),
       ),
+    "a failure is handed back, with its problem, exactly if the race has rounds": ({ input, on, did, argsOf }) =>
+      did("handBack") === (on("runCheck failed") && input.hasRounds === true) &&
+      implies(did("handBack"), argsOf("handBack")[0] === "It went wrong."),
+    "an entrant that gets no further round has failed its check": (step) =>
+      implies(step.had("handBack") && !step.has("handBack", "awaitTurn"), shown(step).verdict === "failed"),
+    "a stop takes back the round that is on its way": ({ on, had, did, has }) =>
+      did("takeBack") === (on("stop") && had("handBack")) && implies(did("takeBack"), !has("handBack", "awaitTurn")),
     "a stopped check ends without a verdict, and says so": (step) => {
       const { stage, verdict, problem } = shown(step);
       return implies(
