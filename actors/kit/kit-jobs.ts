@@ -54,6 +54,9 @@ export class JobRunner implements KitJobs {
 
   #ask(order: JobRequest & JobShape, planner: Planner<unknown, unknown>): Promise<string | undefined> {
     this.#planners.set(order.id, planner);
-    return this.#peer.ask(services, "run-job", order).finally(() => this.#planners.delete(order.id));
+    return this.#peer.ask(services, "run-job", order).finally(() => {
+      // A repeat of the id that is still on its way has put its own planner there.
+      if (this.#planners.get(order.id) === planner) this.#planners.delete(order.id);
+    });
   }
 }

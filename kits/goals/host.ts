@@ -32,7 +32,9 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
   const queues = new Map<string, Promise<unknown>>();
   const inOrder = <Result>(thread: string, work: () => Promise<Result>): Promise<Result> => {
     const done = (queues.get(thread) ?? Promise.resolve()).then(work);
-    const settled: Promise<unknown> = Promise.allSettled([done]).then(() => queues.get(thread) === settled && queues.delete(thread));
+    const settled: Promise<unknown> = Promise.allSettled([done]).then(
+      () => queues.get(thread) === settled && queues.delete(thread),
+    );
     queues.set(thread, settled);
     return done;
   };

@@ -99,7 +99,12 @@ export default function Bar({ composer: { id, cwd, draft } }: { composer: Compos
         </Button>
         <HostMenu />
         {!hasGoal && canIterate && (
-          <Button look="ghost" icon={Target} tooltip="Hands a failed check back to its entrant." onClick={() => commands.run("goals.until")}>
+          <Button
+            look="ghost"
+            icon={Target}
+            tooltip="Hands a failed check back to its entrant."
+            onClick={() => commands.run("goals.until")}
+          >
             Let them iterate…
           </Button>
         )}

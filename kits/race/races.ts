@@ -98,10 +98,12 @@ export class Races {
     const base = await git.at(root).commitAt(named);
     if (base === undefined) throw new Refusal("invalid", `A race starts from a commit, and ${root} has no ${named}.`);
 
-    const check = given ?? (await peer.ask(services, "settings", { cwd })).check ?? (await defaultCheck(peer, cwd)) ?? "";
+    const check =
+      given ?? (await peer.ask(services, "settings", { cwd })).check ?? (await defaultCheck(peer, cwd)) ?? "";
     if (typeof check !== "string")
       throw new Refusal("invalid", `"${KIT}/check" in kitSettings must be a command, like "npm test".`);
-    if (check.trim() === "" && (rounds ?? 1) > 1) throw new Refusal("invalid", "A race of several rounds needs a check.");
+    if (check.trim() === "" && (rounds ?? 1) > 1)
+      throw new Refusal("invalid", "A race of several rounds needs a check.");
     const policy = await peer.ask(services, "policy", { cwd });
     if (check.trim() !== "" && policy.network !== "any")
       throw new Refusal(
@@ -115,7 +117,16 @@ export class Races {
       files: [],
       thread: entrantThread(id, at + 1),
     }));
-    const shown = { id, cwd, base, entrants, check: check.trim(), rounds, title: Prompt.titleOf(prompt.text), at: Date.now() };
+    const shown = {
+      id,
+      cwd,
+      base,
+      entrants,
+      check: check.trim(),
+      rounds,
+      title: Prompt.titleOf(prompt.text),
+      at: Date.now(),
+    };
     return { shown, root, prompt, machine, works: [] };
   }
 }

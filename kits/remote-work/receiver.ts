@@ -17,10 +17,7 @@ type Script = Record<"folder" | "cwd" | "script", string>;
 type Ending = { output: string; problem?: string };
 
 /** What this host does for other hosts' agents. */
-export async function serveReceiver(
-  host: KitHost,
-  context: GitContext,
-): Promise<ReturnType<typeof serve>> {
+export async function serveReceiver(host: KitHost, context: GitContext): Promise<ReturnType<typeof serve>> {
   const { peer, store, signal } = host;
   const { git } = context;
   const { home, state } = await peer.ask(services, "folders", {});
@@ -48,9 +45,11 @@ export async function serveReceiver(
 
   const run = async (device: string, { folder, cwd, script }: Script, cancelled: AbortSignal): Promise<Ending> => {
     await guests.find(device, folder);
-    const { output, problem } = await runCheck(host, { cwd, command: script, signal: AbortSignal.any([signal, cancelled]) }).catch(
-      (error: unknown) => ({ output: "", problem: messageOf(error) }),
-    );
+    const { output, problem } = await runCheck(host, {
+      cwd,
+      command: script,
+      signal: AbortSignal.any([signal, cancelled]),
+    }).catch((error: unknown) => ({ output: "", problem: messageOf(error) }));
     await inTurn(() => guests.noteScript(device, folder));
     return { output, problem };
   };

@@ -3,10 +3,13 @@ import { actors, type HostPart, type JobKind, jobKinds, serve } from "tau/kit/ho
 import { promptIdOf } from "./prompt-id.ts";
 import { type Trigger, trigger, triggers } from "./protocol.ts";
 
+const MAX_CAUSE_LENGTH = 200;
+
 /** The thread keeps the id of a prompt with a cause for as long as it exists, so this is safe to repeat at any time. */
 function send(peer: Peer, { id, thread, cause, content, start }: Trigger): Promise<void> {
   const { access, maxAccess } = content;
-  const prompt = { ...content, cause: Prompt.titleOf(cause), unattended: true, steer: undefined };
+  const line = cause.replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
+  const prompt = { ...content, cause: line.slice(0, MAX_CAUSE_LENGTH).toWellFormed(), unattended: true, steer: undefined };
   if (start)
     return peer.ask(threads, "start", { id: thread, ...start, ...prompt, access: access ?? "sandbox" }, promptIdOf(id));
   // Nobody is there to agree to more access, so a level can only restrict an existing thread.

@@ -50,7 +50,8 @@ export default {
     "after a restart it goes on where it was left": (step) =>
       implies(
         step.on("init"),
-        shown(step).stage === step.input.stage && (step.input.stage === "paused" || step.has(GOES_ON_WITH[step.input.stage]!)),
+        shown(step).stage === step.input.stage &&
+          (step.input.stage === "paused" || step.has(GOES_ON_WITH[step.input.stage]!)),
       ),
     "the stage that is stored is the one that a restart needs": (step) =>
       Object.entries(GOES_ON_WITH).every(([stage, task]) => implies(step.has(task), shown(step).stage === stage)),
@@ -72,7 +73,10 @@ export default {
       return argsOf("show")[0].round === input.round + Number(hadFirstTurn) + handedBack;
     },
     "giving up says why": (step) =>
-      implies(verdictWas(step, "given-up"), shown(step).stage === "failed" && shown(step).reason === "No rounds are left."),
+      implies(
+        verdictWas(step, "given-up"),
+        shown(step).stage === "failed" && shown(step).reason === "No rounds are left.",
+      ),
     "an interrupted turn is resumed, but only a few times in a round": (step) => {
       const interruptions = inRound(step, step.input.resumes, ({ output }) => output === "interrupted");
       return step.did("resumeTurn") === (turnWas(step, "interrupted") && interruptions <= MAX_RESUMES);

@@ -1,16 +1,17 @@
-// npm run simulate -- [how many seeds] [the first seed] [threads|trees|clients]
+// npm run simulate -- [how many seeds] [the first seed] [threads|trees|clients|triggers]
 import { resolveKitApi } from "../support/kit-api.ts";
 import { simulateClients } from "./clients/simulate.ts";
 import { type Counts, simulate } from "./simulate.ts";
 
 resolveKitApi();
 const { simulateTrees } = await import("./trees.ts");
+const { simulateTriggers } = await import("./triggers/simulate.ts");
 
-const simulations = { threads: simulate, trees: simulateTrees, clients: simulateClients };
+const simulations = { threads: simulate, trees: simulateTrees, clients: simulateClients, triggers: simulateTriggers };
 const [count = 100_000, first = 1] = process.argv.slice(2, 4).map(Number);
 const chosen = Object.entries(simulations).filter(([name]) => name === (process.argv[4] ?? name));
 if (!Number.isInteger(count) || !Number.isInteger(first) || chosen.length === 0)
-  throw new Error("Usage: npm run simulate -- [how many seeds] [the first seed] [threads|trees|clients]");
+  throw new Error("Usage: npm run simulate -- [how many seeds] [the first seed] [threads|trees|clients|triggers]");
 
 const counts: Counts = new Map();
 let failures = 0;

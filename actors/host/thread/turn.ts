@@ -152,11 +152,12 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const outcome: Outcome = this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
     const { id: thread, deps, ledger, viewer } = this.#parts;
     const { cwd } = ledger.record();
-    // Nobody is there to resume a turn that Tau started by itself.
+    const isRestart = outcome.reason === HOST_STOPPED;
+    // Nobody is there to resume a turn that Tau started by itself, or to release a prompt that it sent.
     const continues =
-      outcome.reason === HOST_STOPPED && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
-    const holds = ({ id }: QueuedPrompt): boolean =>
-      queuedAtStop?.includes(id) ?? (outcome.kind !== "completed" && !continues);
+      isRestart && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
+    const holds = ({ id, cause }: QueuedPrompt): boolean =>
+      queuedAtStop?.includes(id) ?? (outcome.kind !== "completed" && !continues && !(isRestart && cause));
     try {
       ledger.settle({ outcome, reached: this.#reached().union(viewer.shownPrompts), holds, continues });
       viewer.endTurn();

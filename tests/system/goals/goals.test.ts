@@ -61,7 +61,11 @@ journey("`tau run --until` streams each round, and says how the goal ended", asy
   await box.tau("wait", id);
   expect(await box.tau("goal", id)).toContain("the agent changed the tests or the check itself: check.sh.");
 
-  for (const wrong of [["--rounds", "2"], ["--until", " "], ["--until", "true", "--rounds", "0"]])
+  for (const wrong of [
+    ["--rounds", "2"],
+    ["--until", " "],
+    ["--until", "true", "--rounds", "0"],
+  ])
     expect((await box.attempt("run", ...wrong, "Hello")).code).toBe(2);
 });
 
@@ -97,7 +101,8 @@ journey("a project's default check needs trust and a changed file, and a race's 
   box.write(join(box.project, ".tau/config.json"), { kitSettings: { "tau.goals/check": CHECK } });
   const ran = () => existsSync(join(box.project, "report.txt"));
   await box.tau("run", bash("touch one"));
-  await box.tau("trust", box.project);
+  await box.tau("quit");
+  box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
   await box.tau("run", "Why does it fail?");
   await box.tau("run", "--no-until", bash("touch two"));
   expect(ran()).toBe(false);
