@@ -124,6 +124,8 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
 
   async takeBack(): Promise<void> {
     const { thread, results } = this.#goal;
+    // The next host must know of the stop, or it would take the refused prompt for a failure.
+    await Promise.allSettled([this.#deps.store.saved(thread)]);
     if (results.length > 0) await cancel(this.#deps.host.peer, { id: this.#triggerOfRound(), thread });
   }
 

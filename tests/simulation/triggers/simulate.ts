@@ -10,7 +10,8 @@ import { type Source, World } from "./world.ts";
 
 export const SOURCES: Record<string, (world: World) => Source> = { events: eventSource, goals: goalSource };
 
-const FAULTY_STEPS = 160;
+/** The faults end after this many steps, or once the host has had nothing to do this many times. */
+const [MAX_FAULTY_STEPS, RESTS] = [200, 5];
 const MAX_CALM_STEPS = 5000;
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 /** The last is longer than receipts are kept. */
@@ -28,9 +29,13 @@ class Simulation {
   async run(): Promise<void> {
     const world = this.#world;
     try {
-      for (let step = 0; step < FAULTY_STEPS; step++) {
+      for (let step = 0, rests = 0; step < MAX_FAULTY_STEPS && rests < RESTS; step++) {
         if (this.#host.life.dead) this.#restart("crash in a write");
-        else if (!this.#misbehave() && !this.#deliver() && !world.clock.fireNext(MINUTE)) world.source.act(this.#host);
+        else if (!this.#misbehave() && !this.#deliver()) {
+          rests++;
+          world.clock.fireNext(MINUTE);
+          world.source.act(this.#host);
+        }
         await this.#settle();
       }
       world.calm = true;

@@ -18,6 +18,7 @@ export class SimulatedThread {
   readonly listeners = new Set<() => void>();
   readonly #id: string;
   readonly #host: SimulatedHost;
+  #view: { info: any; queue: unknown } | undefined;
   #turn: { stop?: string[] } | undefined;
 
   constructor(host: SimulatedHost, id: string) {
@@ -28,6 +29,10 @@ export class SimulatedThread {
   }
 
   get view() {
+    return (this.#view ??= this.#read());
+  }
+
+  #read() {
     const record = this.ledger.record();
     const phase = this.#turn || this.ledger.nextPrompt() ? "working" : undefined;
     const { access, turnPrompt, outcome } = record;
@@ -61,12 +66,14 @@ export class SimulatedThread {
   }
 
   #changed(): void {
+    this.#view = undefined;
     if (!this.#turn && this.ledger.nextPrompt()) this.#run((turn) => this.#takeTurn(turn));
     for (const listener of this.listeners) listener();
   }
 
   #run(work: (turn: { stop?: string[] }) => Promise<Outcome | undefined>): void {
     const turn: { stop?: string[] } = (this.#turn = {});
+    this.#view = undefined;
     const run = async (): Promise<void> => {
       const outcome = await work(turn);
       if (outcome) await this.#effects().settle({ outcome, queuedAtStop: turn.stop });
