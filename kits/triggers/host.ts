@@ -9,7 +9,12 @@ const MAX_CAUSE_LENGTH = 200;
 function send(peer: Peer, { id, thread, cause, content, start }: Trigger): Promise<void> {
   const { access, maxAccess } = content;
   const line = cause.replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
-  const prompt = { ...content, cause: line.slice(0, MAX_CAUSE_LENGTH).toWellFormed(), unattended: true, steer: undefined };
+  const prompt = {
+    ...content,
+    cause: line.slice(0, MAX_CAUSE_LENGTH).toWellFormed(),
+    unattended: true,
+    steer: undefined,
+  };
   if (start)
     return peer.ask(threads, "start", { id: thread, ...start, ...prompt, access: access ?? "sandbox" }, promptIdOf(id));
   // Nobody is there to agree to more access, so a level can only restrict an existing thread.

@@ -13,7 +13,13 @@ test("over 300 seeds of crashes, sleep and clock changes, no trigger is lost or 
   for (let seed = 1; seed <= 300; seed++) await simulateTriggers(seed, counts);
 
   // A run in which nothing happens would pass too.
-  const faults = ["crash", "crash in a write", "crash in a trigger's job", "sleep or clock set forward", "clock set back"];
+  const faults = [
+    "crash",
+    "crash in a write",
+    "crash in a trigger's job",
+    "sleep or clock set forward",
+    "clock set back",
+  ];
   const results = ["trigger delivered", "repeat of a delivered trigger", "goal passed", "goal failed", "goal stopped"];
   expect([...faults, ...results].filter((kind) => (counts.get(kind) ?? 0) < 5)).toEqual([]);
 });
@@ -24,11 +30,7 @@ test.each<[string, () => unknown, RegExp]>([
     () => vi.spyOn(Ledger.prototype, "causeOf").mockReturnValue(undefined),
     /reached the agent twice/,
   ],
-  [
-    "a crash ends a trigger's job",
-    () => vi.spyOn(Jobs.prototype, "resume").mockReturnValue(),
-    /A job has not ended/,
-  ],
+  ["a crash ends a trigger's job", () => vi.spyOn(Jobs.prototype, "resume").mockReturnValue(), /A job has not ended/],
   [
     "a restart holds a trigger's prompt",
     () => vi.spyOn(Ledger.prototype, "isTriggered").mockReturnValue(false),

@@ -154,8 +154,7 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     const { cwd } = ledger.record();
     const isRestart = outcome.reason === HOST_STOPPED;
     // Nobody is there to resume a turn that Tau started by itself, or to release a prompt that it sent.
-    const continues =
-      isRestart && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
+    const continues = isRestart && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
     const holds = ({ id, cause }: QueuedPrompt): boolean =>
       queuedAtStop?.includes(id) ?? (outcome.kind !== "completed" && !continues && !(isRestart && cause));
     try {

@@ -21,7 +21,8 @@ export function eventSource(world: World): Source {
     kit: "events",
     hostPart: () => [],
     act(host) {
-      if (events.length === MAX_EVENTS || (events.length > 0 && random.chance(0.5))) return send(host, random.pick(events));
+      if (events.length === MAX_EVENTS || (events.length > 0 && random.chance(0.5)))
+        return send(host, random.pick(events));
       const id = `event ${events.length}`;
       const place = random.chance(0.3) ? { thread: `new${events.length}`, start: { cwd: "/" } } : { thread: "t" };
       events.push({ id, cause: id, content: { text: id }, ...place });

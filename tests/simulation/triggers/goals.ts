@@ -43,7 +43,11 @@ export function goalSource(world: World): Source {
 
   return {
     kit: KIT,
-    hostPart: (host) => goalsPart(host, checker(() => (host.peer as SimulatedHost["client"]).call(() => {}))),
+    hostPart: (host) =>
+      goalsPart(
+        host,
+        checker(() => (host.peer as SimulatedHost["client"]).call(() => {})),
+      ),
     act(host) {
       current = host;
       if (!isAccepted()) return ask("prompt", prompt, "first");
@@ -76,7 +80,11 @@ export function goalSource(world: World): Source {
       const expected = world.causes.map((_, at) => `The check failed (round ${at + 2} of ${rounds})`);
       assert.deepEqual(world.causes, expected, `A round was lost or doubled: ${world.causes.join(", ")}.`);
       assert(expected.length < rounds, "The goal had more rounds than its limit.");
-      assert.equal(database.get("SELECT 1 FROM kit_values WHERE key = 'open-work'"), undefined, "The goal never ended.");
+      assert.equal(
+        database.get("SELECT 1 FROM kit_values WHERE key = 'open-work'"),
+        undefined,
+        "The goal never ended.",
+      );
       if (!goal) return assert(wasStopped, "The goal was lost.");
       world.count(`goal ${goal.stage}`);
       if (goal.stage === "stopped") assert(wasStopped, "The goal stopped by itself.");

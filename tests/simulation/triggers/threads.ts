@@ -107,7 +107,11 @@ export class SimulatedThread {
     const parts = {
       id: this.#id,
       ledger: this.ledger,
-      deps: { settings: () => ({}), kits: { notifyObservers() {} }, logError: (_: string, error: unknown) => this.#host.failed(error) },
+      deps: {
+        settings: () => ({}),
+        kits: { notifyObservers() {} },
+        logError: (_: string, error: unknown) => this.#host.failed(error),
+      },
       runtime: { journal: { promptsSince: () => reached } },
       viewer: { shownPrompts: new Set(), endTurn() {}, show() {} },
     };
@@ -147,7 +151,9 @@ export class SimulatedThreads {
         return payload.ids.flatMap((wanted: string) => (this.#table.get(wanted) ? this.at(wanted).view.info : []));
       case "recall": {
         const { database, life } = this.#host;
-        const ledger = this.#table.get(payload.thread) ? this.at(payload.thread).ledger : new Ledger(database, life.clock, payload.thread);
+        const ledger = this.#table.get(payload.thread)
+          ? this.at(payload.thread).ledger
+          : new Ledger(database, life.clock, payload.thread);
         return ledger.recall(payload.prompt, payload.withdraw) ?? (this.#recalls.add(payload.prompt), "recalled");
       }
     }

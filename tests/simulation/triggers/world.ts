@@ -1,7 +1,7 @@
-import type { HostPart } from "../../../actors/kit/kit-host.ts";
 import { Database } from "../../../actors/host/store/database.ts";
 import { migrate } from "../../../actors/host/store/migrations.ts";
 import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
+import type { HostPart } from "../../../actors/kit/kit-host.ts";
 import type { Outcome, Prompt } from "../../../machines/protocol/prompt.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
 import { Random } from "../../support/random.ts";
