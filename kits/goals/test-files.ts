@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import type { Change } from "./snapshots.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|testdata|__tests__|__snapshots__|__mocks__)\//i;
-const TEST_FILE = /(^|[/._-])(tests?|spec)\.\w+$|(^|\/)test[_-][^/]+$|[a-z\d](Tests?|Spec)\.\w+$|\.snap$/;
+const TEST_FILE = /(^|[/._-])(tests?|spec)\.\w+$|(^|\/)test[_-][^/]+$|\w(Tests?|Spec)\.\w+$|\.snap$/;
 const TEST_CONFIG =
   /(^|\/)((vitest|jest|playwright|cypress|karma)\.[\w.]+|\.mocharc[\w.]*|conftest\.py|pytest\.ini|tox\.ini|phpunit\.xml[\w.]*|\.rspec|\.tau\/config\.json)$/;
 /** The files that say what a program in the check does. */

@@ -13,7 +13,7 @@ const THREAD = "t";
 export function goalSource(world: World): Source {
   const { random, database } = world;
   const [rounds, needed, diligence] = [1 + random.below(4), random.below(5), random.pick([0.2, 0.9, 1])];
-  const mayStop = random.chance(0.3);
+  const mayStop = random.chance(0.4);
   const prompt = { text: "Make it pass", kitOptions: goalOptions({ check: "check", rounds }) };
   let [edits, resumes, wasStopped] = [0, 0, false];
   let current: SimulatedHost;
@@ -56,15 +56,12 @@ export function goalSource(world: World): Source {
         ask("stop");
       } else if (!wasStopped && stored()?.stage === "paused") ask("resume");
     },
-    work() {
+    work(_, { cause }) {
+      const { state, label } = status() ?? {};
+      if (cause && (state === "passed" || state === "failed")) world.surprises.push(`"${cause}" ran after "${label}".`);
       if (!world.calm && random.chance(0.08)) return { kind: "failed", reason: "The provider failed." };
       if (random.chance(diligence)) edits++;
       return { kind: "completed" };
-    },
-    received(_, { cause }) {
-      const ended = status();
-      if (cause && ended && ended.state !== "running" && ended.state !== "watching")
-        world.surprises.push(`"${cause}" reached the agent after "${ended.label}".`);
     },
     finish(host) {
       current = host;

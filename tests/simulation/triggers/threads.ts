@@ -95,7 +95,7 @@ export class SimulatedThread {
     await (prompt.kitOptions ? begun : host.step());
     if (!turn.stop && host.life.step()) host.world.deliver(thread, prompt);
     await begun;
-    await host.step();
+    for (let steps = host.world.random.pick([1, 1, 1, 12]); steps > 0 && !turn.stop; steps--) await host.step();
     const outcome: Outcome = turn.stop ? { kind: "stopped" } : host.world.source.work(thread, prompt);
     await host.endTurn(thread);
     return outcome;

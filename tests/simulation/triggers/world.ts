@@ -18,8 +18,6 @@ export interface Source {
   act(host: SimulatedHost): void;
   /** The agent's work in a turn that is not stopped. */
   work(thread: string, prompt: Prompt): Outcome;
-  /** Called as a prompt reaches the agent. */
-  received?(thread: string, prompt: Prompt): void;
   crashed?(): void;
   /** Called once the faults are over and nothing is left to do. Returns whether it has given the host more to do. */
   finish?(host: SimulatedHost): boolean;
@@ -69,7 +67,6 @@ export class World implements Machine {
       this.surprises.push(`The prompt "${prompt.cause ?? prompt.text}" reached the agent twice.`);
     this.received.push({ thread, prompt });
     if (prompt.cause) this.count("trigger delivered");
-    this.source.received?.(thread, prompt);
   }
 
   /** The causes of the triggers that have reached an agent, in order. */
