@@ -31,7 +31,7 @@ export function failurePrompt(
 ): { cause: string; content: { text: string } } {
   const paragraphs = [
     `${problem} Find the cause and fix it. Do not weaken the tests or the check to make it pass. Tau runs it again after your turn.`,
-    `The check is: ${check}`,
+    /[`\n]/.test(check) ? quoted("The check", check) : `The check is \`${check}\`.`,
     output.trim() === "" ? "It printed nothing." : quoted("Its output", output),
   ];
   return { cause: `The check failed (round ${round} of ${rounds})`, content: { text: paragraphs.join("\n\n") } };

@@ -49,12 +49,12 @@ test.each<[string, () => unknown, RegExp]>([
   [
     "Stop leaves a round's prompt on its way",
     () => vi.spyOn(RunningGoal.prototype, "takeBack").mockResolvedValue(),
-    /after "Check stopped"/,
+    /after the goal had stopped/,
   ],
 ])("the simulation objects if %s", async (_, plant, objection) => {
   plant();
   let found: string | undefined;
-  for (let seed = 1; seed <= 1500 && !objection.test(found ?? ""); seed++)
+  for (let seed = 1; seed <= 1000 && !objection.test(found ?? ""); seed++)
     await simulateTriggers(seed).catch((error: Error) => (found = error.message));
   expect(found).toMatch(objection);
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { Checker } from "../../../kits/goals/goal.ts";
 import goalsPart from "../../../kits/goals/host.ts";
-import { goalOptions, KIT } from "../../../kits/goals/protocol.ts";
+import { goalOptions, isOver, KIT } from "../../../kits/goals/protocol.ts";
 import type { StoredGoal } from "../../../kits/goals/stored.ts";
 import { threadAt } from "../../../machines/protocol/thread.ts";
 import type { SimulatedHost } from "./host.ts";
@@ -57,8 +57,8 @@ export function goalSource(world: World): Source {
       } else if (!wasStopped && stored()?.stage === "paused") ask("resume");
     },
     work(_, { cause }) {
-      const { state, label } = status() ?? {};
-      if (cause && (state === "passed" || state === "failed")) world.surprises.push(`"${cause}" ran after "${label}".`);
+      const goal = cause && stored();
+      if (goal && isOver(goal)) world.surprises.push(`"${cause}" ran after the goal had ${goal.stage}.`);
       if (!world.calm && random.chance(0.08)) return { kind: "failed", reason: "The provider failed." };
       if (random.chance(diligence)) edits++;
       return { kind: "completed" };

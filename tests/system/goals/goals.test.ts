@@ -11,6 +11,7 @@ const CHECK = "sh check.sh";
 const SCRIPT = `echo run >> report.txt
 [ "$(cat count.txt)" -ge 2 ] || { printf '\\033[31mFAIL\\033[0m the count is %s, in 0.%ss\\n' "$(cat count.txt)" $$; exit 1; }
 `;
+const HANDED_BACK = /^The check ended/;
 const COUNT_UP = "echo $(( $(cat count.txt) + 1 )) > count.txt";
 
 /** The agent answers each failed check by running `fix.command`. */
@@ -21,7 +22,7 @@ function setUp(box: Sandbox) {
   box.git("add", "-A");
   box.git("commit", "-qm", "Add a check");
   const fix = { command: COUNT_UP };
-  box.model.on(/^The check ended/, ({ results }, reply) =>
+  box.model.on(HANDED_BACK, ({ results }, reply) =>
     results.length === 0 ? reply.call("bash", fix) : reply.say("I have tried a fix."),
   );
   return fix;
@@ -78,7 +79,7 @@ journey("a goal goes on through a kill in its check and one in its turn, and Sto
   await expect.poll(() => existsSync(waiting)).toBe(true);
   await box.killAll();
 
-  box.model.on(/^The check ended/, () => new Promise(() => {}));
+  box.model.on(HANDED_BACK, () => new Promise(() => {}));
   box.model.on(/^Continue/, ({ results }, reply) =>
     results.length === 0 ? reply.call("bash", { command: "echo 2 > count.txt" }) : reply.say("Done."),
   );
@@ -110,7 +111,7 @@ journey("a project's default check needs trust and a changed file, and a race's 
   expect([count(box), (await latest(box)).check]).toEqual(["2", "passed"]);
 
   const models = ["--model", "scripted/first", "--model", "scripted/second"];
-  box.model.on(/^The check ended/, ({ model, results }, reply) =>
+  box.model.on(HANDED_BACK, ({ model, results }, reply) =>
     results.length === 0 && model === "second" ? reply.call("bash", { command: COUNT_UP }) : reply.say("Done."),
   );
   const { entrants } = await box.json<Race>("race", ...models, "--rounds", "5", "Count to two");
