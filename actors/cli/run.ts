@@ -141,7 +141,7 @@ async function run(
       follower.followLaterTurns();
       settled = await peer.ask(threadAt(thread), "await-settled", { except });
       after = await readOnce(peer, threadAt(thread));
-      fate = settled.outcome ?? { kind: "completed" };
+      fate = settled.outcome ?? (after.info.blocked ? fate : { kind: "completed" });
     }
     watch.close();
     show({ ...after, questions: [] }, true);

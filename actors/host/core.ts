@@ -170,6 +170,7 @@ export class HostCore {
   /** A kit was switched on or off, which shows or hides its statuses. */
   kitsChanged(): void {
     const ids = this.#table.withStatuses();
+    this.loaded.announceBlocked();
     for (const id of ids) this.loaded.get(id)?.viewer.refresh();
     this.list.manyChanged(ids);
   }

@@ -83,6 +83,11 @@ export class LoadedThreads {
     for (const thread of this.#supervisor.all()) thread.viewer.refresh();
   }
 
+  /** Tells kits again of the blocked prompts, for one that has just been switched on. */
+  announceBlocked(): void {
+    for (const thread of this.#supervisor.all()) thread.announceBlocked();
+  }
+
   /** Starts the prompts that a job has kept waiting. */
   startWaiting(): void {
     for (const thread of this.#supervisor.all()) if (thread.ledger.nextPrompt()) thread.factsChanged();

@@ -4,6 +4,7 @@ import { type Contribution, defineSlot } from "../../machines/kit/slot.ts";
 import type { JobKind } from "../../machines/protocol/job.ts";
 import type { NewQuestion, ObservedEvent, TurnStart } from "../../machines/protocol/kit-part.ts";
 import type { MediaBytes, MediaItem } from "../../machines/protocol/kit-services.ts";
+import type { Outcome } from "../../machines/protocol/prompt.ts";
 import type { Answer } from "../../machines/protocol/question.ts";
 import type { SandboxEntry, SandboxRequest } from "../../machines/protocol/sandbox.ts";
 import type { ExecutionPolicy, FolderVariables, ThreadCall, ToolResult } from "../../machines/protocol/tools.ts";
@@ -69,8 +70,8 @@ export interface TurnHook {
   begin(start: TurnStart): Promise<void>;
   /** A call that may change something waits for it, once the gates have let that call through. */
   beforeTool?(thread: string): Promise<void>;
-  /** The turn is not over before it has resolved. After a crash it comes with no `begin`, and nothing waits. */
-  end(thread: string): Promise<void>;
+  /** The turn is not over before it has resolved. After a crash it comes with no `begin` and no `outcome`, and nothing waits. */
+  end(thread: string, outcome?: Outcome): Promise<void>;
 }
 /** The slot for functions that a turn waits for. It needs `threads:write`. */
 export const turnHooks = defineSlot<TurnHook>("turnHooks");

@@ -1,6 +1,7 @@
 // Decides whether a thread needs the user, and why.
 import type { ThreadRow } from "tau/kit";
 import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
+import { KIT as LIMITS } from "../limits/protocol.ts";
 import type { Marks } from "../thread-rail/protocol.ts";
 import { type InboxItem, REASONS } from "./protocol.ts";
 
@@ -40,7 +41,7 @@ function needsOf(row: ThreadRow, { marks, now }: Facts): Need[] {
   );
   const running = Object.values(statuses).filter(({ state }) => state === "running");
   // A kit that took the thread over after its turn ended, as one that waits for a limit's reset does, carries it on.
-  if (status !== "idle" && !running.some((kit) => kit.at >= row.updatedAt))
+  if (status !== "idle" && !running.some((kit) => kit.at >= row.updatedAt || kit.kit === LIMITS))
     return [...needs, { reason: status, detail: lastTurn?.reason, at }];
   const isOver = lastTurn?.kind === "completed" && running.length === 0 && queued === held;
   if (needs.length > 0 || !isOver || !marks || !isUnread(row, marks, now)) return needs;

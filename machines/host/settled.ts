@@ -2,11 +2,14 @@ import type { Settled, ThreadInfo } from "../protocol/thread.ts";
 
 /** Says how a thread's work has ended, or nothing while some is left. Statuses named in `except` do not count. */
 export function settledOf(info: ThreadInfo, except: readonly string[] = []): Settled | undefined {
-  const { phase, queued, held = 0, outcome, statuses = {} } = info;
+  const { phase, queued, held = 0, outcome, blocked, statuses = {} } = info;
   const counted = Object.entries(statuses).flatMap(([name, status]) => (except.includes(name) ? [] : status));
-  if (phase || queued > held || counted.some(({ state }) => state === "running")) return undefined;
-  if (outcome && outcome.kind !== "completed")
+  const failures = counted.filter(({ state }) => state === "failed");
+  // A blocked prompt is work that is left, unless its kit has reported that it cannot start.
+  const stuck = failures.find(({ kit }) => kit === blocked?.kit);
+  if (phase || (queued > held && !stuck) || counted.some(({ state }) => state === "running")) return undefined;
+  if (outcome && outcome.kind !== "completed" && !stuck)
     return { succeeded: false, outcome, reason: outcome.reason ?? `Its last turn was ${outcome.kind}.` };
-  const failed = counted.find(({ state }) => state === "failed");
+  const failed = stuck ?? failures[0];
   return failed ? { succeeded: false, reason: failed.detail ?? failed.label } : { succeeded: true };
 }

@@ -24,6 +24,8 @@ export const observedEvent = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["stop-asked", "resume-asked", "access-changed"]), ...about }),
   /** A sub-agent's turn has started, which no list shows. `prompted` is false if its runtime began the turn by itself. */
   z.object({ type: z.literal("child-turn-started"), ...about, prompted: z.boolean() }),
+  /** The thread's next prompt is `blocked`. This is sent again after a restart, and when the prompt is resumed. */
+  z.object({ type: z.literal("prompt-blocked"), ...about, prompt: z.string() }),
   /** One of the turn's tool calls has finished or failed. */
   z.object({ type: z.literal("tool-ended"), ...about }),
   z.object({ type: z.literal("runtime-closed"), ...about }),
@@ -98,7 +100,7 @@ export const part = {
       "read-media": repeatable("owner", { ...about, id: z.string() }, mediaBytes),
       "begin-turn": repeatable("owner", turnStart.shape),
       "before-tool": repeatable("owner", about),
-      "end-turn": repeatable("owner", about),
+      "end-turn": repeatable("owner", { ...about, outcome: z.optional(outcome) }),
       "plan-job": repeatable("owner", { id: z.string() }, encodedPlan),
       "run-step": repeatable("owner", stepCall.shape),
       "notify-observers": repeatable("owner", { observed: observedEvent }),

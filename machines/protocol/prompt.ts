@@ -4,6 +4,10 @@ import * as z from "zod/mini";
 export const MAX_PROMPT_LENGTH = 4_000_000;
 
 const MAX_OPTIONS_LENGTH = 100_000;
+const fitsOptions = z.refine(
+  (options) => JSON.stringify(options).length <= MAX_OPTIONS_LENGTH,
+  "a prompt's options can be up to 100,000 characters long",
+);
 
 export const MAX_ATTACHMENT_BYTES = 25 * 1024 * 1024;
 export const MAX_ATTACHMENTS = 20;
@@ -97,17 +101,12 @@ export const promptFields = {
   cause: z.optional(z.string().check(z.minLength(1), z.maxLength(200, "a cause can be up to 200 characters long"))),
   /** Nobody is there to say whether the project is trusted. */
   unattended: z.optional(z.boolean()),
+  /** Nobody follows its turn, so kits may carry the work on by themselves, as at a usage limit. */
+  background: z.optional(z.boolean()),
+  /** It waits in the queue, with those behind it, until that kit sends `unblock` or the user sends it now. */
+  blocked: z.optional(z.object({ kit: z.string(), options: z.optional(z.unknown()) }).check(fitsOptions)),
   /** JSON for kits, by their ids. Each kit's turn hook gets its entry when the prompt's turn begins. */
-  kitOptions: z.optional(
-    z
-      .record(z.string(), z.unknown())
-      .check(
-        z.refine(
-          (options) => JSON.stringify(options).length <= MAX_OPTIONS_LENGTH,
-          "a prompt's options hold at most 100,000 characters",
-        ),
-      ),
-  ),
+  kitOptions: z.optional(z.record(z.string(), z.unknown()).check(fitsOptions)),
 };
 export const promptContent = z.object(promptFields);
 export type PromptContent = z.infer<typeof promptContent>;

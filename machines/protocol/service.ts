@@ -26,6 +26,7 @@ export type ServiceStatus = z.infer<typeof serviceStatus>;
 const installed = z.enum(["starting", "unchanged", "waiting", "pending"]);
 export type Installed = z.infer<typeof installed>;
 
+/** The address of the system service that keeps the host running. */
 export const service = {
   path: "service",
   protocol: {

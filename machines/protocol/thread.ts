@@ -80,6 +80,8 @@ const threadInfo = z.extend(threadRow, {
   activity: z.optional(z.string()),
   /** The prompt that opened the running turn. */
   turnPrompt: z.optional(z.string()),
+  /** The prompt that would run next, if a kit blocks it. */
+  blocked: z.optional(z.object({ prompt: z.string(), kit: z.string() })),
   /** How the last turn ended, until the next one starts. */
   outcome: z.optional(outcome),
   /** Resuming would run something, rather than only clear the outcome. */
@@ -221,6 +223,8 @@ export const threadProtocol = {
     /** For a held prompt, this also releases the others and applies the choices, as `resume` does. */
     "send-now": command("write", { ...promptId, ...releaseFields }),
     withdraw: command("write", promptId),
+    /** Lets a waiting prompt that is `blocked` run. */
+    unblock: repeatable("write", promptId),
     stop: command("write", {}),
     /** Applies from the next tool call on. */
     "set-access": command("write", { access: AccessLevel }),
@@ -231,6 +235,8 @@ export const threadProtocol = {
     /** A held prompt takes the choices as `withChoices` says. */
     resume: command("write", releaseFields),
     "resume-at-reset": command("write", { enabled: z.boolean() }),
+    /** Another thread has done the work of this one's limited turn. It counts as completed, and held prompts go on. */
+    complete: command("write", {}),
     answer: command("write", { question: z.string(), answer, attachments }),
     /** Shows another thread's question here, even between turns. The reply is empty if the question is withdrawn. */
     "relay-question": repeatable("write", { question }, z.optional(answer)),

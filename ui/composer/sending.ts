@@ -86,7 +86,8 @@ export class Composers {
   /** Sends a prompt that was not typed, with the settings that the thread's composer shows unless it names others. */
   sendPrompt(thread: string, given: PromptContent): string {
     const composer = this.of(thread);
-    const content = { ...composer.settings, ...given };
+    const { blocked } = composer.draft;
+    const content = { ...composer.settings, ...(blocked && { blocked, background: true }), ...given };
     const prompt = {
       id: crypto.randomUUID(),
       thread,
@@ -101,6 +102,7 @@ export class Composers {
       thinking: undefined,
       mode: undefined,
       access: undefined,
+      blocked: undefined,
     });
     return prompt.id;
   }

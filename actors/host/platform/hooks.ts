@@ -4,7 +4,7 @@ import type { Peer } from "../../../machines/protocol/actor.ts";
 import { STOPPED } from "../../../machines/protocol/denials.ts";
 import type { StepCall } from "../../../machines/protocol/job.ts";
 import { part, type ObservedEvent, type TurnStart } from "../../../machines/protocol/kit-part.ts";
-import { type AccessLevel, type PromptContent, restricts } from "../../../machines/protocol/prompt.ts";
+import { type AccessLevel, type Outcome, type PromptContent, restricts } from "../../../machines/protocol/prompt.ts";
 import { isDisconnected, messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SandboxEntry, SandboxRequest } from "../../../machines/protocol/sandbox.ts";
 import {
@@ -48,7 +48,7 @@ export interface KitHooks {
   openSandbox?(request: SandboxRequest): Promise<SandboxEntry>;
   /** Neither rejects, and both have a deadline. */
   beginTurn?(start: TurnStart, kitOptions?: PromptContent["kitOptions"]): Promise<void>;
-  endTurn?(thread: string, cwd: string): Promise<void>;
+  endTurn?(thread: string, cwd: string, outcome?: Outcome): Promise<void>;
 }
 
 /** If two kits have a tool of the same name, the later kit is stopped. */
@@ -256,8 +256,8 @@ export class RunningKits implements KitHooks {
     );
   }
 
-  endTurn(thread: string, cwd: string): Promise<void> {
-    return this.#askTurnHooks(cwd, (peer) => peer.ask(part, "end-turn", { thread }));
+  endTurn(thread: string, cwd: string, outcome?: Outcome): Promise<void> {
+    return this.#askTurnHooks(cwd, (peer) => peer.ask(part, "end-turn", { thread, outcome }));
   }
 
   async #askTurnHooks(cwd: string, ask: (peer: Peer, kit: string) => Promise<void>): Promise<void> {

@@ -93,7 +93,28 @@ export class Ledger {
   }
 
   nextPrompt(): QueuedPrompt | undefined {
-    return this.queue().find((prompt) => prompt.state === "waiting");
+    const first = this.queue().find((prompt) => prompt.state === "waiting");
+    return first?.blocked ? undefined : first;
+  }
+
+  /** The first waiting prompt, if a kit blocks it. */
+  blocked(): { prompt: string; kit: string } | undefined {
+    const first = this.queue().find((prompt) => prompt.state === "waiting");
+    return first?.blocked && { prompt: first.id, kit: first.blocked.kit };
+  }
+
+  unblock(id: string): void {
+    const prompt = this.queue().find((queued) => queued.id === id && queued.state === "waiting");
+    if (prompt) this.#write(() => this.#rewrite({ ...prompt, blocked: undefined }));
+  }
+
+  /** Stops a thread that has no turn because its next prompt is blocked. */
+  holdBlocked(): void {
+    const waiting = this.queue().filter(({ state }) => state === "waiting");
+    this.#write(() => {
+      this.#placeAll(waiting, "held", "first");
+      this.#update("outcome = ?, unfinished = 0", JSON.stringify({ kind: "stopped" }));
+    });
   }
 
   /** `undefined` while the prompt is still to run, or running. */
@@ -168,9 +189,9 @@ export class Ledger {
   sendNow(id: string, sender?: string, choices: Release = {}): void {
     this.#write(() => {
       const prompt = this.#unsent(id);
-      if (prompt.state === "waiting" && this.#front().includes(prompt)) return;
+      if (prompt.state === "waiting" && !prompt.blocked && this.#front().includes(prompt)) return;
       if (prompt.state === "held") this.#release(sender, choices);
-      this.#rewrite({ ...(prompt.state === "held" ? released(prompt, choices) : prompt), steer: true });
+      this.#rewrite({ ...(prompt.state === "held" ? released(prompt, choices) : prompt), steer: true, blocked: undefined });
       this.#moveAhead(id);
     });
   }
@@ -259,6 +280,15 @@ export class Ledger {
     });
   }
 
+  /** Counts a limited turn as completed, and releases the held prompts. */
+  complete(): void {
+    if (this.record().outcome?.kind !== "limited") return;
+    this.#write(() => {
+      this.#release(undefined, {});
+      this.#update("outcome = ?, unfinished = 0, resume_at_reset = 0", JSON.stringify({ kind: "completed" }));
+    });
+  }
+
   setResumeAtReset(enabled: boolean): void {
     this.#write(() => this.#update("resume_at_reset = ?", Number(enabled)));
   }
@@ -307,7 +337,7 @@ export class Ledger {
   #front(): QueuedPrompt[] {
     const waiting = this.queue().filter(({ state }) => state === "waiting");
     const opens = this.record().turnMark === null;
-    const end = waiting.findIndex(({ steer }, index) => !steer && !(opens && index === 0));
+    const end = waiting.findIndex(({ steer, blocked }, index) => blocked || (!steer && !(opens && index === 0)));
     return end < 0 ? waiting : waiting.slice(0, end);
   }
 

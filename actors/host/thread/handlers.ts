@@ -32,8 +32,8 @@ export interface HandlerDependencies {
   readonly loaded: (id: string) => Thread | undefined;
 }
 
-export function checkTakes({ sandboxed, label }: Runtime, kits: KitHooks, { shell, kitOptions }: PromptContent): void {
-  const off = Object.keys(kitOptions ?? {}).find((kit) => kits.isOn?.(kit) === false);
+export function checkTakes({ sandboxed, label }: Runtime, kits: KitHooks, { shell, kitOptions, blocked }: PromptContent): void {
+  const off = [...Object.keys(kitOptions ?? {}), ...(blocked ? [blocked.kit] : [])].find((kit) => kits.isOn?.(kit) === false);
   if (off) throw new Refusal("invalid", `The prompt needs the extension ${off}, which is off or has stopped.`);
   if (shell && sandboxed)
     throw new Refusal("invalid", `Only Pi runs a command that starts with "!". Ask ${label} to run it instead.`);
@@ -130,6 +130,8 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       "await-settled": ({ except }) => thread.awaitSettled(except),
       "send-now": ({ prompt, ...choices }, envelope) => ledger.sendNow(prompt, pairedSenderOf(envelope), choices),
       withdraw: ({ prompt }) => ledger.withdraw(prompt),
+      unblock: ({ prompt }) => ledger.unblock(prompt),
+      complete: () => ledger.complete(),
       stop() {
         const { subAgent, parent = "" } = viewer.view.info;
         if (subAgent) return loaded(parent)?.backend.session?.stopSubAgent?.(thread.id);

@@ -74,6 +74,8 @@ export class Thread implements Child {
   readonly #awaited = new Map<string, PromiseWithResolvers<PromptFate>>();
   readonly #awaitingSettled = new Map<PromiseWithResolvers<Settled>, readonly string[] | undefined>();
   #access: AccessLevel;
+  /** The blocked prompt that kits were last told of. */
+  #blocked: string | undefined;
   #turnStartedAt: number | undefined;
 
   constructor({ id, deps, cutShort, failed }: ThreadOptions) {
@@ -121,6 +123,7 @@ export class Thread implements Child {
     this.viewer.refresh();
     this.#meter.update();
     this.#actor.start();
+    this.announceBlocked();
   }
 
   get resting(): boolean {
@@ -132,7 +135,7 @@ export class Thread implements Child {
     const alarmIsSet = this.#actor.getSnapshot().matches({ resting: "awaitingReset" });
     const isWorkingSubAgent = this.viewer.view.info.subAgent?.since !== undefined;
     const isWatched = this.viewer.feed.watched || this.#awaitingSettled.size > 0;
-    const isWanted = isWatched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt();
+    const isWanted = isWatched || isWorkingSubAgent || !this.relayed.empty || this.#hasPrompt() || this.#blocked;
     return this.resting && !alarmIsSet && this.backend.closed && this.lifecycle.idle && !isWanted;
   }
 
@@ -144,10 +147,17 @@ export class Thread implements Child {
     const { access, cwd } = this.viewer.view.info;
     if (access !== this.#access) this.deps.kits.notifyObservers({ type: "access-changed", thread: this.id }, cwd);
     this.#access = access;
+    if (this.ledger.blocked()?.prompt !== this.#blocked) this.announceBlocked();
     for (const [prompt, waiting] of this.#awaited) {
-      const fate = this.ledger.fateOf(prompt);
+      const fate = this.#fateOf(prompt);
       if (fate && this.#awaited.delete(prompt)) waiting.resolve(fate);
     }
+  }
+
+  announceBlocked(): void {
+    const prompt = (this.#blocked = this.ledger.blocked()?.prompt);
+    if (prompt !== undefined)
+      this.deps.kits.notifyObservers({ type: "prompt-blocked", thread: this.id, prompt }, this.ledger.record().cwd);
   }
 
   /** The journal or the thread's row was changed from outside. */
@@ -159,7 +169,7 @@ export class Thread implements Child {
   }
 
   awaitPrompt(prompt: string): PromptFate | Promise<PromptFate> {
-    const fate = this.ledger.fateOf(prompt);
+    const fate = this.#fateOf(prompt);
     if (fate) return fate;
     const waiting = this.#awaited.get(prompt) ?? Promise.withResolvers<PromptFate>();
     this.#awaited.set(prompt, waiting);
@@ -191,6 +201,7 @@ export class Thread implements Child {
 
   /** Resolves once the turn is over. */
   async stopTurn(): Promise<void> {
+    if (this.resting && this.ledger.blocked()) this.ledger.holdBlocked();
     this.#actor.send({ type: "stop", queued: this.ledger.queue().map(({ id }) => id) });
     await until(this.id, this.#actor, ({ context }) => !context.stopping);
   }
@@ -250,6 +261,13 @@ export class Thread implements Child {
     };
   }
 
+  /** A prompt that its kit cannot unblock waits for the user, as a held one does. */
+  #fateOf(prompt: string): PromptFate | undefined {
+    const { info } = this.viewer.view;
+    const stuck = info.blocked && settledOf(info);
+    return this.ledger.fateOf(prompt) ?? (stuck && { kind: "held", reason: stuck.reason });
+  }
+
   #answerSettled(): void {
     for (const [waiting, except] of this.#awaitingSettled) {
       const settled = settledOf(this.viewer.view.info, except);
@@ -298,6 +316,7 @@ export class Thread implements Child {
         ),
       startedAt: phase && (subAgent?.since ?? this.#turnStartedAt),
       turnPrompt: record.turnPrompt ?? undefined,
+      blocked: this.ledger.blocked(),
       outcome: shown.outcome,
       resumable: record.unfinished || record.queued > 0,
       resumeAtReset: record.resumeAtReset,

@@ -119,9 +119,9 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
     await deps.kits.beginTurn?.({ thread, cwd, addedFolders, title, turn }, prompt?.kitOptions);
   }
 
-  async endHooks(): Promise<void> {
+  async endHooks(outcome?: Outcome): Promise<void> {
     const { id, deps, ledger } = this.#parts;
-    await deps.kits.endTurn?.(id, ledger.record().cwd);
+    await deps.kits.endTurn?.(id, ledger.record().cwd, outcome);
   }
 
   endHooksUnawaited(): void {

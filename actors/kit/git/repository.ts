@@ -141,8 +141,8 @@ export class Repository {
   }
 
   /** Makes a commit of a tree, without a branch and without running hooks. */
-  async commitTree(tree: string, parent: string, message: string): Promise<string> {
-    const args = ["commit-tree", "--no-gpg-sign", "-p", parent, tree];
+  async commitTree(tree: string, parents: string | readonly string[], message: string): Promise<string> {
+    const args = ["commit-tree", "--no-gpg-sign", ...[parents].flat().flatMap((parent) => ["-p", parent]), tree];
     return (await this.run(args, { env: AUTHOR, input: message })).text.trimEnd();
   }
 

@@ -66,6 +66,8 @@ const draft = z.extend(choices, {
   kitOptions: promptFields.kitOptions,
   /** The access for a new thread, or for an existing thread from its next prompt on. */
   access: z.optional(AccessLevel),
+  /** What the next prompt is to wait for. */
+  blocked: promptFields.blocked,
   /** The runtime of a new thread, and the choices made for each of the other runtimes. */
   runtime: z.optional(z.string()),
   otherChoices: z.optional(z.record(z.string(), choices)),
@@ -206,7 +208,7 @@ export class Drafts extends StoredRecords<Draft> {
     const holdsNothing =
       next.text === "" &&
       next.attachments.length === 0 &&
-      !next.kitOptions &&
+      !(next.kitOptions ?? next.blocked) &&
       !(next.fresh ?? next.edited ?? next.editing ?? next.model ?? next.thinking ?? next.mode ?? next.access);
     this.put(id, holdsNothing ? undefined : next);
   }

@@ -42,6 +42,7 @@ export function takeBack(
     model: model === shown.model ? draft.model : model,
     thinking: thinking === shown.thinking ? draft.thinking : thinking,
     mode: mode === DEFAULT_MODE && (shown.mode ?? DEFAULT_MODE) === DEFAULT_MODE ? draft.mode : mode,
+    blocked: content.blocked ?? draft.blocked,
     access: content.access ?? (access === (shown.access ?? "default") ? draft.access : access),
   });
 }

@@ -1,0 +1,169 @@
+// What the steps at a limit do to the thread.
+import { firstState, type KitStatus, modelsOf, readOnce, Refusal, type Statechart } from "tau/kit";
+import { threadAt, type ThreadInfo, type ThreadView, Transcript } from "tau/kit";
+import { type KitHost, services } from "tau/kit/host";
+import { summaryOf } from "../handoff/api.ts";
+import { fire } from "../triggers/host-api.ts";
+import type { fallbackMachine } from "./machine.ts";
+import { earlierReset, type Episode, isSame, MAX_RESETS, type Step, type Target } from "./plan.ts";
+import { fallbacks, KIT, STATUS } from "./protocol.ts";
+
+/** Nobody reads this summary before it is sent, so it can be longer than the one in a draft. */
+const RECAP_LENGTH = 40_000;
+
+export interface Episodes {
+  of(thread: string): Episode;
+  write(thread: string, episode: Episode | undefined): Promise<void>;
+}
+
+const isLimited = ({ phase, outcome }: ThreadInfo): boolean => !phase && outcome?.kind === "limited";
+const lastPromptOf = ({ items }: ThreadView): string | undefined => items.findLast(({ kind }) => kind === "user")?.id;
+
+export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
+  readonly #host: KitHost;
+  readonly #episodes: Episodes;
+  readonly #thread: string;
+  /** The status that stays once this limit has been handled. */
+  #result: KitStatus | undefined;
+
+  constructor(host: KitHost, episodes: Episodes, thread: string) {
+    this.#host = host;
+    this.#episodes = episodes;
+    this.#thread = thread;
+  }
+
+  async choose(_: unknown, signal: AbortSignal): Promise<Step | undefined> {
+    const view = await this.#until(({ phase }) => !phase, signal);
+    const { info } = view;
+    if (!isLimited(info)) return undefined;
+    const known = this.#episodes.of(this.#thread);
+    const current = { runtime: info.runtime, model: info.model, resetsAt: info.outcome?.resetsAt };
+    const episode = { ...known, tried: [...known.tried.filter((one) => !isSame(one, current)), current] };
+    const store = async (step: Step, changes: Partial<Episode>): Promise<Step> => {
+      signal.throwIfAborted();
+      const limit = { ...known.limit, step, lastPrompt: lastPromptOf(view) };
+      await this.#episodes.write(this.#thread, { ...episode, ...changes, limit });
+      return step;
+    };
+    const settings = await this.#host.peer.ask(services, "settings", { cwd: info.cwd });
+    const { data: listed } = fallbacks.safeParse(settings.fallbacks);
+    if (!listed) {
+      const detail = `"${KIT}/fallbacks" in kitSettings must be a list like [{ "runtime": "pi", "model": "provider/id" }].`;
+      this.#result = { state: "failed", reason: "failed", label: "Invalid fallbacks", detail, untilNextTurn: true };
+      return undefined;
+    }
+    // A prompt that went back to the queue is not in the transcript, so a summary would lack it.
+    const canHandOver = !view.queue.some(({ id }) => id === known.limit?.prompt);
+    for (const fallback of listed.filter(({ runtime }) => canHandOver || runtime === info.runtime)) {
+      const step = await this.#stepTo(fallback, info);
+      if (step && !episode.tried.some((one) => isSame(one, step)))
+        return store(step, { tried: [...episode.tried, { runtime: step.runtime, model: step.model }] });
+    }
+    if (settings.resumeAtReset === false || episode.resets >= MAX_RESETS) return undefined;
+    const earlier = earlierReset(episode, current);
+    const back = earlier && (await this.#stepTo(earlier, info));
+    if (back) return store(back, { hasReturned: true });
+    if (current.resetsAt === undefined) return undefined;
+    return store({ kind: "reset" }, { tried: [], hasReturned: false, resets: episode.resets + 1 });
+  }
+
+  async switchModel(step: Step): Promise<void> {
+    if (step.kind === "reset") return;
+    const { peer } = this.#host;
+    const { info, queue } = await readOnce(peer, threadAt(this.#thread));
+    if (!isLimited(info)) return;
+    // The prompts that the limit has held take the model too.
+    await peer.ask(threadAt(this.#thread), "resume", { model: step.model, held: queue.map(({ id }) => id) }, step.id);
+    const detail = `${info.model ?? "Its model"} reached a usage limit, so the thread went on with ${step.model}.`;
+    this.#result = { state: "passed", label: `Switched to ${step.label}`, detail };
+  }
+
+  async handOver(step: Step, signal: AbortSignal): Promise<boolean> {
+    if (step.kind === "reset") return true;
+    const { peer } = this.#host;
+    const { id: successor, runtime, model, label } = step;
+    const { info, items } = await Transcript.readWhole(peer, this.#thread);
+    const { tried, resets, limit } = this.#episodes.of(this.#thread);
+    const { cwd, addedFolders, mode } = info;
+    // Another agent's own rules may allow more than this one's did. Pi has none.
+    const access = info.access === "default" && info.runtime !== "pi" ? "sandbox" : info.access;
+    const text = summaryOf(info, "Another agent", items, RECAP_LENGTH);
+    if (this.#episodes.of(successor).tried.length === 0) await this.#episodes.write(successor, { tried, resets });
+    signal.throwIfAborted();
+    await fire(this.#host, {
+      id: `fallback/${successor}`,
+      thread: successor,
+      cause: `“${info.title}” reached a usage limit`,
+      content: { text, model, mode, access, unattended: true, background: true },
+      start: { cwd, addedFolders, runtime, title: text.split("\n", 1).join("") },
+    }).catch(async (error: unknown) => {
+      await this.#episodes.write(successor, undefined);
+      throw error;
+    });
+    const detail = `It reached a usage limit, so its work went to ${label} in the thread ${successor}.`;
+    await this.#show({ state: "running", label: `Continuing with ${label}`, detail });
+    const settled = await peer
+      .ask(threadAt(successor), "await-settled", {}, undefined, signal)
+      .catch(Refusal.ignore("not-found"));
+    if (settled?.outcome?.kind === "limited") return false;
+    if (!this.#episodes.of(successor).limit) await this.#episodes.write(successor, undefined);
+    const view = await this.#until(({ phase }) => !phase, signal);
+    // A prompt has come in the meantime, which the other thread knows nothing of.
+    if (lastPromptOf(view) !== limit?.lastPrompt) return false;
+    if (settled?.succeeded) await peer.ask(threadAt(this.#thread), "complete", {}, `complete/${successor}`);
+    const [state, verb] = settled?.succeeded ? (["passed", "Finished"] as const) : (["failed", "Failed"] as const);
+    this.#result = { state, label: `${verb} with ${label}`, detail, untilNextTurn: true };
+    await this.#episodes.write(this.#thread, { tried: [], resets: 0, limit });
+    return true;
+  }
+
+  async awaitReset(_: unknown, signal: AbortSignal): Promise<void> {
+    const { peer } = this.#host;
+    // It is refused if the thread has gone on already.
+    await peer.ask(threadAt(this.#thread), "resume-at-reset", { enabled: true }).catch(Refusal.ignore("invalid"));
+    const detail = "It reached a usage limit, and goes on when that resets.";
+    await this.#show({ state: "running", label: "Waiting for the reset", detail });
+    await this.#until((info) => !isLimited(info) || !info.resumeAtReset, signal);
+  }
+
+  async cancel(step: Step | undefined): Promise<void> {
+    const { peer } = this.#host;
+    const gone = Refusal.ignore("not-found");
+    if (step?.kind === "runtime") await peer.ask(threadAt(step.id), "stop", {}).catch(gone);
+    await peer.ask(threadAt(this.#thread), "resume-at-reset", { enabled: false }).catch(gone);
+  }
+
+  async end(): Promise<void> {
+    await this.#show(this.#result);
+    const { limit: _handled, ...episode } = this.#episodes.of(this.#thread);
+    const view = await readOnce(this.#host.peer, threadAt(this.#thread)).catch(Refusal.ignore("not-found"));
+    const goesOn = view !== undefined && (view.info.phase !== undefined || view.info.queued > (view.info.held ?? 0));
+    await this.#episodes.write(this.#thread, goesOn ? episode : undefined);
+  }
+
+  logFailure(error: unknown): void {
+    this.#host.logged("Work could not go on at a usage limit")(error);
+  }
+
+  /** Returns nothing if that model cannot be used now, or lacks the thread's mode, such as Plan. */
+  async #stepTo({ runtime, model: named }: Target, info: ThreadInfo): Promise<Exclude<Step, { kind: "reset" }> | undefined> {
+    const catalog = await this.#host.peer.ask(modelsOf(runtime), "refresh", {}).catch(Refusal.ignore("not-found", "invalid"));
+    if (!catalog || (catalog.program?.state ?? "ready") !== "ready") return undefined;
+    const model = named ?? catalog.defaultModel;
+    const found = catalog.models.find(({ key }) => key === model);
+    const hasMode = (info.mode ?? "default") === "default" || catalog.modes.some(({ id }) => id === info.mode);
+    const kind = runtime === info.runtime ? "model" : "runtime";
+    if (!hasMode || (!found && (model !== undefined || kind === "model"))) return undefined;
+    return { kind, runtime, model, id: crypto.randomUUID(), label: found?.name ?? runtime };
+  }
+
+  #show(status: KitStatus | undefined): Promise<void> {
+    const change = { thread: this.#thread, name: STATUS, status };
+    return this.#host.peer.ask(services, "set-status", change).catch(Refusal.ignore("not-found"));
+  }
+
+  #until(holds: (info: ThreadInfo) => boolean, signal: AbortSignal): Promise<ThreadView> {
+    const watch = this.#host.peer.watch(threadAt(this.#thread));
+    return firstState(watch, ({ info }) => holds(info), signal).finally(() => watch.close());
+  }
+}

@@ -1,0 +1,15 @@
+import * as z from "zod/mini";
+
+export const KIT = "tau.limits";
+export const STATUS = "fallback";
+
+/** Without `model`, it is the runtime's default model. */
+const fallback = z.strictObject({ runtime: z._default(z.string(), "pi"), model: z.optional(z.string()) });
+export type FallbackEntry = z.infer<typeof fallback>;
+
+/** The setting `fallbacks`, in the order in which they are tried. */
+export const fallbacks = z._default(z.array(fallback).check(z.maxLength(20)), []);
+
+/** The id of the thread that continues the work of another runtime, from the status of the limited thread. */
+export const successorIn = (detail: string | undefined): string | undefined =>
+  /in the thread ([\w-]+)\.$/.exec(detail ?? "")?.[1];
