@@ -141,7 +141,7 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     await this.#episodes.write(this.#thread, goesOn ? episode : undefined);
   }
 
-  logFailure(error: unknown): void {
+  logFailure({ error }: { error: unknown }): void {
     this.#host.logged("Work could not go on at a usage limit")(error);
   }
 

@@ -7,7 +7,7 @@ interface Context {
 }
 
 const stepOf = ({ context }: { context: Context }): Step => Statechart.required(context.step);
-const logFailure = { type: "logFailure", params: ({ event }: { event: { error: unknown } }) => event.error } as const;
+const logFailure = { type: "logFailure", params: ({ event }: { event: { error: unknown } }) => event } as const;
 const giveUp = { target: "#fallback.ending", actions: logFailure } as const;
 /** The step is stored as tried, so the next choice is another one. */
 const tryNext = { target: "choosing", actions: logFailure } as const;
@@ -26,7 +26,7 @@ export const fallbackMachine = setup({
     cancel: Statechart.task<Step | undefined>(),
     end: Statechart.task(),
   },
-  actions: { logFailure: Statechart.action<unknown>() },
+  actions: { logFailure: Statechart.action<{ error: unknown }>() },
   guards: {
     stepIs: ({ context }, kind: Step["kind"]) => context.step?.kind === kind,
     hasStep: ({ context }) => context.step !== undefined,

@@ -17,7 +17,7 @@ type ScheduleEvent = { type: "due"; askedBy?: string } | { type: "changed" };
 
 const runOf = ({ context }: { context: Context }): Run => Statechart.required(context.run);
 const endedRunOf = ({ context }: { context: Context }): Run => ({ ...runOf({ context }), ...context.ending });
-const logFailure = { type: "logFailure", params: ({ event }: { event: { error: unknown } }) => event.error } as const;
+const logFailure = { type: "logFailure", params: ({ event }: { event: { error: unknown } }) => event } as const;
 
 /** One schedule. A run is stored before its thread is started, and the next one waits until its end is stored. */
 export const scheduleMachine = setup({
@@ -33,7 +33,7 @@ export const scheduleMachine = setup({
     report: Statechart.task<Run>(),
     storeEnd: Statechart.task<Run>(),
   },
-  actions: { logFailure: Statechart.action<unknown>() },
+  actions: { logFailure: Statechart.action<{ error: unknown }>() },
   guards: {
     hasRun: ({ context }) => context.run !== undefined,
     hasSucceeded: ({ context }) => context.ending?.state === "succeeded",
@@ -69,7 +69,7 @@ export const scheduleMachine = setup({
         input: runOf,
         onDone: "running",
         onError: [
-          { guard: { type: "mayTryAgain", params: ({ event }) => event.error }, target: "retrying" },
+          { guard: { type: "mayTryAgain", params: ({ event }: { event: { error: unknown } }) => event.error }, target: "retrying" },
           {
             target: "reporting",
             actions: assign({ ending: ({ event }) => ({ state: "not-started", reason: messageOf(event.error) }) }),

@@ -168,7 +168,7 @@ export class Scheduler {
           const ended = { ...run, threadId, reason: run.reason?.slice(0, MAX_REASON_LENGTH) };
           return this.#change(entry, (stored) => ({ runs: stored.runs.with(0, ended) }));
         },
-        logFailure: logged("A step of a scheduled run failed"),
+        logFailure: ({ error }) => logged("A step of a scheduled run failed")(error),
       },
       { input: { run: last?.state === "running" ? last : undefined }, clock },
     );
