@@ -5,7 +5,7 @@ const STEPS = [{ kind: "model" }, { kind: "runtime" }, { kind: "reset" }];
 const TAKES: Record<string, string> = { model: "switchModel", runtime: "handOver", reset: "awaitReset" };
 const WORK = ["choose", ...Object.values(TAKES)];
 const TASKS = [...WORK, "cancel", "end"];
-const stepOf = ({ input, fold }: Step) => fold(input.step, { "choose done": (_, step) => step });
+const stepOf = ({ input, eventBehind }: Step) => (eventBehind("choose done") ?? { output: input.step }).output;
 
 export default {
   machine: fallbackMachine,

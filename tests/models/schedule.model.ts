@@ -3,9 +3,9 @@ import { implies, type Model, type Step } from "./model.ts";
 
 const TASKS = ["storeRun", "startThread", "awaitEnd", "removeUnchanged", "report", "storeEnd"];
 const RUN = { dueAt: 1, threadId: "thread", state: "running" };
-const runOf = ({ input, eventBehind }: Step) => eventBehind("storeRun done")?.output ?? input.run;
-const isOpen = ({ input, fold }: Step) =>
-  fold(input.run !== undefined, { "storeRun done": (_, run) => run !== undefined, "storeEnd done": () => false });
+const runOf = ({ input, eventBehind }: Step) => (eventBehind("storeRun done") ?? { output: input.run }).output;
+const isOpen = (step: Step) =>
+  runOf(step) !== undefined && step.latest("storeRun done", "storeEnd done") !== "storeEnd done";
 const hasGivenUp = (step: Step) =>
   step.on("startThread failed") && (runOf(step).askedBy !== undefined || step.count("startThread", "alarm") >= 3);
 
