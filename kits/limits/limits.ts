@@ -58,7 +58,12 @@ export class Limits implements Episodes {
 
   /** A turn has ended in another way, so the next limit starts at the top of the list again. */
   async passed(thread: string): Promise<void> {
-    if (await this.#lastIsOver(thread)) await this.write(thread, undefined);
+    if (!(await this.#lastIsOver(thread)) || !this.#episodes.has(thread)) return;
+    const { peer } = this.#host;
+    await this.write(thread, undefined);
+    // That the model was switched is worth saying until the thread is used again.
+    const known = (await readOnce(peer, threadAt(thread))).info.statuses?.[STATUS];
+    if (known) await peer.ask(services, "set-status", { thread, name: STATUS, status: { ...known, untilNextTurn: true } });
   }
 
   stop(thread: string): void {

@@ -1,4 +1,4 @@
-import { type Peer, readOnce, Refusal, service } from "tau/kit";
+import { host, type Peer, readOnce, Refusal, service } from "tau/kit";
 import type { Cli, CliPart } from "tau/kit/cli";
 import { definition, type ScheduleRow, schedules, type Timing } from "./protocol.ts";
 import { describeRun, describeTiming, localTimeZone } from "./words.ts";
@@ -56,9 +56,11 @@ export default ((cli) => {
   add.action(async (name: string, text: string, options: AddOptions) => {
     const timing = timingOf(options);
     const { worktree = true, base } = options;
-    const { start, content } = await describe(text, { ...options, ...(worktree && { base: undefined }) });
-    const given = { name, timing, start: { ...start, worktree, base }, content };
+    const { start, content } = await describe(text, { ...options, worktree });
     const peer = await cli.reach();
+    // A model belongs to one runtime, so that must not change with the default.
+    const runtime = start?.runtime ?? (content.model && (await readOnce(peer, host)).defaultRuntime);
+    const given = { name, timing, start: { ...start, runtime, worktree, base }, content };
     const id = crypto.randomUUID();
     const row = await peer.ask(schedules, "save", { id, ...Refusal.unlessValid(definition, given, "schedule") });
     cli.tell(`Added "${row.name}": ${describeNext(cli, row)}.`);

@@ -15,8 +15,8 @@ const threadOf = (run: Run): string => Statechart.required(run.threadId);
 function causeOf({ name, timing: { timeZone } }: Schedule, run: Run): string {
   if (run.askedBy !== undefined) return `The schedule “${name}” was run by hand`;
   const lateness = describeLateness(run);
-  const due = `The schedule “${name}” was due at ${timeIn(timeZone, run.dueAt)} (${timeZone})`;
-  return lateness ? `${due}, and ${lateness}` : due;
+  const due = `was due at ${timeIn(timeZone, run.dueAt)} (${timeZone})`;
+  return `The schedule “${name}” ${lateness ? `${lateness}. It ${due}` : due}`;
 }
 
 export class Runs implements RunEffects {

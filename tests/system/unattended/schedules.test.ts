@@ -43,7 +43,7 @@ journey("runs that were missed start once, each in its own place, and one that c
   const { cwd, check } = await rowOf(box, threadId);
   expect(check).toBe("passed");
   expect([join(cwd, "made"), join(cwd, "../../outside"), join(box.project, "made")].map(existsSync)).toEqual([true, false, false]);
-  expect(await box.tau("show", threadId)).toMatch(/was due at \d{4}-01-01 00:00 \(Asia\/Tokyo\), and started late, once for 2 missed times/);
+  expect(await box.tau("show", threadId)).toMatch(/started late, once for 2 missed times\. It was due at \d{4}-01-01 00:00 \(Asia\/Tokyo\)/);
   await ended(box, "looks").toMatchObject({ state: "succeeded", worktreeRemoved: true });
   expect(box.git("branch", "--format=%(refname:short)")).toMatch(/^main\ntau\/writes[\d-]+\n$/);
   await ended(box, "plain").toMatchObject({ state: "succeeded" });
