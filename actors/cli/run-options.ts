@@ -113,7 +113,11 @@ export async function describeRun(
   { given, options, attended }: { given: string; options: RunOptions; attended: boolean },
 ): Promise<DescribedRun> {
   const text = given === "-" ? await readStandardInput() : given;
-  const content = Refusal.unlessValid(promptContent, { ...options, text, unattended: !attended, background: options.detach }, "prompt");
+  const content = Refusal.unlessValid(
+    promptContent,
+    { ...options, text, unattended: !attended, background: options.detach },
+    "prompt",
+  );
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
   if (options.removeDir && options.thread === undefined)

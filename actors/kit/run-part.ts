@@ -172,7 +172,9 @@ export function runPart(
       await Promise.all(hooks.map((hook) => Promise.try(() => hook.beforeTool?.(thread)).catch(threw)));
     },
     async "end-turn"({ thread, outcome }) {
-      await Promise.all(registry.read(turnHooks).map((hook) => Promise.try(() => hook.end(thread, outcome)).catch(threw)));
+      await Promise.all(
+        registry.read(turnHooks).map((hook) => Promise.try(() => hook.end(thread, outcome)).catch(threw)),
+      );
     },
     "plan-job": ({ id }) => runner.plan(id),
     "run-step": async (call) =>

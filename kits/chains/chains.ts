@@ -95,7 +95,8 @@ export class Chains {
       last = JSON.stringify(standing);
       send(standing);
     };
-    for (const watch of [own, ...others]) watch.subscribe((event) => (!event || event.type === "info-changed") && look());
+    for (const watch of [own, ...others])
+      watch.subscribe((event) => (!event || event.type === "info-changed") && look());
     return () => [own, ...others].forEach((watch) => watch.close());
   }
 }

@@ -41,14 +41,20 @@ export const chainMachine = setup({
           invoke: {
             src: "takeOverWork",
             onDone: "releasing",
-            onError: { target: "waiting", actions: { type: "showStuck", params: ({ event }) => messageOf(event.error) } },
+            onError: {
+              target: "waiting",
+              actions: { type: "showStuck", params: ({ event }) => messageOf(event.error) },
+            },
           },
         },
         releasing: {
           invoke: {
             src: "release",
             onDone: "#chain.over",
-            onError: { target: "waiting", actions: { type: "showFailed", params: ({ event }) => messageOf(event.error) } },
+            onError: {
+              target: "waiting",
+              actions: { type: "showFailed", params: ({ event }) => messageOf(event.error) },
+            },
           },
         },
       },

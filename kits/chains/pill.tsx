@@ -8,13 +8,17 @@ import { awaited, type ChainOptions, chainOptions, KIT, needsWorktree } from "./
 const OFFERED_THREADS = 15;
 
 const isWorking = ({ status, queued, statuses = {} }: ThreadRow): boolean =>
-  status === "running" || status === "waiting" || queued > 0 || Object.values(statuses).some(({ state }) => state === "running");
+  status === "running" ||
+  status === "waiting" ||
+  queued > 0 ||
+  Object.values(statuses).some(({ state }) => state === "running");
 
 /** Chooses the threads that the draft's prompt is to wait for. */
 export default function Pill({ composer: { id, cwd, draft } }: { composer: ComposerState }): ReactNode {
   const { drafts, list, peer } = useWorkbench();
   const rows = useWatched(list, (state) => state.rows) ?? [];
-  const optionsOf = ({ blocked } = drafts.of(id)): ChainOptions | undefined => chainOptions.safeParse(blocked?.options).data;
+  const optionsOf = ({ blocked } = drafts.of(id)): ChainOptions | undefined =>
+    chainOptions.safeParse(blocked?.options).data;
   const { after = [], keepsBase = false } = optionsOf(draft) ?? {};
   const isChosen = (row: ThreadRow): boolean => after.some((one) => one.id === row.id);
   const hasBase = draft.fresh ? draft.fresh.ownFolder?.choice.base !== undefined : keepsBase;
@@ -57,7 +61,8 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
       })),
   ];
   const only = after.length === 1 ? rows.find(isChosen) : undefined;
-  const label = after.length === 0 ? "After…" : `After ${only ? format.title(only.title) : counted(after.length, "thread")}`;
+  const label =
+    after.length === 0 ? "After…" : `After ${only ? format.title(only.title) : counted(after.length, "thread")}`;
   return (
     <Menu entries={entries}>
       <Button look="pill" icon={Link2} tooltip="Wait for other threads to succeed, and start from their work">

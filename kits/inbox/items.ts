@@ -1,7 +1,7 @@
 // Decides whether a thread needs the user, and why.
 import type { ThreadRow } from "tau/kit";
-import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
 import { KIT as LIMITS } from "../limits/protocol.ts";
+import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
 import type { Marks } from "../thread-rail/protocol.ts";
 import { type InboxItem, REASONS } from "./protocol.ts";
 

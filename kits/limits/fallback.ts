@@ -146,8 +146,13 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
   }
 
   /** Returns nothing if that model cannot be used now, or lacks the thread's mode, such as Plan. */
-  async #stepTo({ runtime, model: named }: Target, info: ThreadInfo): Promise<Exclude<Step, { kind: "reset" }> | undefined> {
-    const catalog = await this.#host.peer.ask(modelsOf(runtime), "refresh", {}).catch(Refusal.ignore("not-found", "invalid"));
+  async #stepTo(
+    { runtime, model: named }: Target,
+    info: ThreadInfo,
+  ): Promise<Exclude<Step, { kind: "reset" }> | undefined> {
+    const catalog = await this.#host.peer
+      .ask(modelsOf(runtime), "refresh", {})
+      .catch(Refusal.ignore("not-found", "invalid"));
     if (!catalog || (catalog.program?.state ?? "ready") !== "ready") return undefined;
     const model = named ?? catalog.defaultModel;
     const found = catalog.models.find(({ key }) => key === model);

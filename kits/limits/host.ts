@@ -13,7 +13,8 @@ export default (async (host) => {
   return [
     turnHooks.of({
       begin: async () => {},
-      end: (thread, outcome) => turnEnds(thread, outcome?.kind).catch(host.logged("A usage limit could not be handled")),
+      end: (thread, outcome) =>
+        turnEnds(thread, outcome?.kind).catch(host.logged("A usage limit could not be handled")),
     }),
     observers.of(async (observed) => {
       if (observed.type === "stop-asked") (await loading)?.stop(observed.thread);

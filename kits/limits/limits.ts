@@ -11,7 +11,10 @@ const STORED = "thread/";
 /** Work is unattended if it was sent to the background, or if a kit is seeing it through, as with a goal. */
 function isUnattended({ info, queue }: ThreadView): boolean {
   const isOpen = ({ state }: { state: string }): boolean => state === "running" || state === "watching";
-  return queue.some((prompt) => prompt.state === "sent" && (prompt.background ?? prompt.cause)) || Object.values(info.statuses ?? {}).some(isOpen);
+  return (
+    queue.some((prompt) => prompt.state === "sent" && (prompt.background ?? prompt.cause)) ||
+    Object.values(info.statuses ?? {}).some(isOpen)
+  );
 }
 
 /** The threads whose unattended work has reached a limit, and has not completed a turn since. */
@@ -63,7 +66,8 @@ export class Limits implements Episodes {
     await this.write(thread, undefined);
     // That the model was switched is worth saying until the thread is used again.
     const known = (await readOnce(peer, threadAt(thread))).info.statuses?.[STATUS];
-    if (known) await peer.ask(services, "set-status", { thread, name: STATUS, status: { ...known, untilNextTurn: true } });
+    if (known)
+      await peer.ask(services, "set-status", { thread, name: STATUS, status: { ...known, untilNextTurn: true } });
   }
 
   stop(thread: string): void {

@@ -43,11 +43,17 @@ export default function Page(): ReactNode {
         setting={setting}
       >
         <ModelMenu pick={add}>
-          <Button icon={Plus} disabled={setting.locked}>Add a model…</Button>
+          <Button icon={Plus} disabled={setting.locked}>
+            Add a model…
+          </Button>
         </ModelMenu>
       </SettingRow>
       {!success && (
-        <Callout level="error" title="The list in config.json cannot be read" text="Reset it, or correct `tau.limits/fallbacks` there." />
+        <Callout
+          level="error"
+          title="The list in config.json cannot be read"
+          text="Reset it, or correct `tau.limits/fallbacks` there."
+        />
       )}
       {listed.map(rowOf)}
       <SettingRow
@@ -56,7 +62,12 @@ export default function Page(): ReactNode {
         about="If no other model can take over, and the provider says when its limit resets."
         setting={resumes}
       >
-        <Switch label="Resume at the reset" value={resumes.value !== false} disabled={resumes.locked} onChange={resumes.set} />
+        <Switch
+          label="Resume at the reset"
+          value={resumes.value !== false}
+          disabled={resumes.locked}
+          onChange={resumes.set}
+        />
       </SettingRow>
     </SettingsSection>
   );

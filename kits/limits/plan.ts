@@ -22,7 +22,9 @@ export const episode = z.object({
   hasReturned: z.optional(z.boolean()),
   resets: z.int(),
   /** Present while a limit is being handled. `prompt` opened the turn that it stopped. */
-  limit: z.optional(z.object({ prompt: z.optional(z.string()), step: z.optional(step), lastPrompt: z.optional(z.string()) })),
+  limit: z.optional(
+    z.object({ prompt: z.optional(z.string()), step: z.optional(step), lastPrompt: z.optional(z.string()) }),
+  ),
 });
 export type Episode = z.infer<typeof episode>;
 

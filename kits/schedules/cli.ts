@@ -75,7 +75,12 @@ export default ((cli) => {
       cli.printList(
         await readOnce(await cli.reach(), schedules),
         json,
-        (row) => [row.name, describeTiming(row.timing), describeNext(cli, row), row.lastRun ? describeRun(row.lastRun) : ""],
+        (row) => [
+          row.name,
+          describeTiming(row.timing),
+          describeNext(cli, row),
+          row.lastRun ? describeRun(row.lastRun) : "",
+        ],
         "There is no schedule. `tau schedule add` makes one.",
       ),
     );

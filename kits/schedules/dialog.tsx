@@ -74,20 +74,30 @@ export function ScheduleDialog({ id: knownId, known }: { id?: string; known?: De
     setContent({ ...content, model, ...(!isSameRuntime && { thinking: undefined }) });
   };
   const { runtime } = start;
-  const model = runtime === undefined ? (content.model ?? "Default model") : nameOf(runtimes, { runtime, model: content.model });
+  const model =
+    runtime === undefined ? (content.model ?? "Default model") : nameOf(runtimes, { runtime, model: content.model });
   const isComplete = name.trim() !== "" && content.text.trim() !== "" && cwd !== "" && timing !== undefined;
   return (
     <Dialog title={known ? "Edit the schedule" : "New schedule"} size="large">
       <Form className="schedule-form" submit={save} ready={isComplete} verb={known ? "Save" : "Add"}>
         <Field label="Name" maxLength={80} value={name} onChange={setName} />
-        <Field label="Prompt" rows={4} spellCheck value={content.text} onChange={(text) => setContent({ ...content, text })} />
+        <Field
+          label="Prompt"
+          rows={4}
+          spellCheck
+          value={content.text}
+          onChange={(text) => setContent({ ...content, text })}
+        />
         <TimingFields form={timingForm} change={setTimingForm} />
         <div className="schedule-fields">
           <Labelled label="Project">
             <Select
               label="Project"
               value={cwd}
-              options={{ ...(cwd === "" && { "": "Open a project first" }), ...Object.fromEntries(paths.map((path) => [path, format.folderName(path)])) }}
+              options={{
+                ...(cwd === "" && { "": "Open a project first" }),
+                ...Object.fromEntries(paths.map((path) => [path, format.folderName(path)])),
+              }}
               onChange={(path) => setStart({ ...start, cwd: path, base: undefined })}
             />
           </Labelled>
@@ -108,8 +118,18 @@ export function ScheduleDialog({ id: knownId, known }: { id?: string; known?: De
             />
           </Labelled>
         </div>
-        <Field label="Keep working until this check passes" placeholder="Optional, such as npm test" maxLength={4000} value={check} onChange={setCheck} />
-        <Option label="Work in a new worktree" value={start.worktree} onChange={(worktree) => setStart({ ...start, worktree })} />
+        <Field
+          label="Keep working until this check passes"
+          placeholder="Optional, such as npm test"
+          maxLength={4000}
+          value={check}
+          onChange={setCheck}
+        />
+        <Option
+          label="Work in a new worktree"
+          value={start.worktree}
+          onChange={(worktree) => setStart({ ...start, worktree })}
+        />
         <Option label="Open a pull request for its changes" value={opensRequest} onChange={setOpensRequest} />
       </Form>
     </Dialog>

@@ -55,8 +55,17 @@ export function ScheduleItem({ row }: { row: ScheduleRow }): ReactNode {
     </Dialog>
   );
   const entries = (): MenuEntry[] => [
-    { label: "Run now", needs: "write", disabled: lastRun?.state === "running", run: () => peer.ask(schedules, "run", { name }) },
-    { label: paused ? "Resume" : "Pause", needs: "write", run: () => peer.ask(schedules, "pause", { name, paused: !paused }) },
+    {
+      label: "Run now",
+      needs: "write",
+      disabled: lastRun?.state === "running",
+      run: () => peer.ask(schedules, "run", { name }),
+    },
+    {
+      label: paused ? "Resume" : "Pause",
+      needs: "write",
+      run: () => peer.ask(schedules, "pause", { name, paused: !paused }),
+    },
     { label: "Edit…", needs: "write", run: edit },
     "separator",
     { label: "Remove…", needs: "write", danger: true, run: () => overlay.set(removal) },
@@ -81,7 +90,12 @@ export function ScheduleItem({ row }: { row: ScheduleRow }): ReactNode {
         </ul>
       )}
       {row.runs > 1 && (
-        <Button look="ghost" icon={isOpen ? ChevronDown : ChevronRight} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Button
+          look="ghost"
+          icon={isOpen ? ChevronDown : ChevronRight}
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        >
           Earlier runs
         </Button>
       )}

@@ -69,7 +69,10 @@ export const scheduleMachine = setup({
         input: runOf,
         onDone: "running",
         onError: [
-          { guard: { type: "mayTryAgain", params: ({ event }: { event: { error: unknown } }) => event.error }, target: "retrying" },
+          {
+            guard: { type: "mayTryAgain", params: ({ event }: { event: { error: unknown } }) => event.error },
+            target: "retrying",
+          },
           {
             target: "reporting",
             actions: assign({ ending: ({ event }) => ({ state: "not-started", reason: messageOf(event.error) }) }),
@@ -116,6 +119,9 @@ export const scheduleMachine = setup({
         onError: { target: "unfinished", actions: logFailure },
       },
     },
-    unfinished: { description: "The run's end could not be stored. Waiting to try again.", after: { retry: "finishing" } },
+    unfinished: {
+      description: "The run's end could not be stored. Waiting to try again.",
+      after: { retry: "finishing" },
+    },
   },
 });

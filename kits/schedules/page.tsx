@@ -4,8 +4,8 @@ import { service } from "tau/kit";
 import { Button, Callout, Empty, Skeleton, useActor, useLoaded, useWorkbench } from "tau/kit/view";
 import { ScheduleDialog } from "./dialog.tsx";
 import "./page.css";
-import { schedules } from "./protocol.ts";
 import { ScheduleItem } from "./item.tsx";
+import { schedules } from "./protocol.ts";
 
 export function InboxActions(): ReactNode {
   const { navigation } = useWorkbench();

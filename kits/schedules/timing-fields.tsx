@@ -19,7 +19,12 @@ export type TimingForm = Record<"repeat" | "time" | "once" | "cron" | "timeZone"
 const localTime = (at: number): string => timeIn(localTimeZone(), at).replace(" ", "T");
 
 export function formOf(timing: Timing = { cron: "0 9 * * 1-5", timeZone: localTimeZone() }): TimingForm {
-  const usual = { time: "09:00", cron: "0 * * * *", once: localTime(Date.now() + 3_600_000), timeZone: timing.timeZone };
+  const usual = {
+    time: "09:00",
+    cron: "0 * * * *",
+    once: localTime(Date.now() + 3_600_000),
+    timeZone: timing.timeZone,
+  };
   if ("at" in timing) return { ...usual, repeat: "once", once: localTime(timing.at) };
   const daily = dailyOf(timing.cron);
   return { ...usual, ...daily, cron: timing.cron, repeat: daily ? `on ${daily.days}` : "cron" };
@@ -35,11 +40,15 @@ export function timingOf({ repeat, time, once, cron, timeZone }: TimingForm): Ti
 
 function Preview({ timing }: { timing: Timing }): ReactNode {
   const { value: times, error } = useLoaded(schedules, "preview", { timing });
-  return error ?? (times && `Next: ${times.map((time) => format.moment(time)).join(" · ")}`);
+  const label = timing.timeZone === localTimeZone() ? "Next" : "Next, in your time";
+  return error ?? (times && `${label}: ${times.map((time) => format.moment(time)).join(" · ")}`);
 }
 
 export function TimingFields({ form, change }: { form: TimingForm; change: (form: TimingForm) => void }): ReactNode {
-  const field = (name: keyof TimingForm) => ({ value: form[name], onChange: (value: string) => change({ ...form, [name]: value }) });
+  const field = (name: keyof TimingForm) => ({
+    value: form[name],
+    onChange: (value: string) => change({ ...form, [name]: value }),
+  });
   const timing = timingOf(form);
   return (
     <>

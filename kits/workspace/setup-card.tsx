@@ -26,7 +26,9 @@ function Progress({
     return () => clearTimeout(timer);
   }, []);
   const running = phase !== undefined || state === "preparing";
-  if (state === "ready" || (running && !isSlow)) return null;
+  // A blocked prompt, even a held one, may still move the branch, so its files are not to be checked out yet.
+  const isEarly = !running && workbench.views.view(id)?.queue.some(({ blocked }) => blocked);
+  if (state === "ready" || isEarly || (running && !isSlow)) return null;
   const resume = (): Promise<void> => workbench.composers.resume(id);
   const skip = async (): Promise<void> => {
     await peer.ask(workspace, "skip-setup", { cwd });

@@ -445,7 +445,9 @@ export const turnMachine = setup({
               },
             },
             ready: { id: "hooksReady", always: { guard: "isSettling", target: "ending" } },
-            ending: { invoke: { src: "endHooks", input: ({ context }) => context.outcome, onDone: "ended", onError: "ended" } },
+            ending: {
+              invoke: { src: "endHooks", input: ({ context }) => context.outcome, onDone: "ended", onError: "ended" },
+            },
             ended: { id: "hooksEnded" },
           },
         },

@@ -20,7 +20,8 @@ export default {
       did("takeOverWork") === (on("others-succeeded") && had("follow") && !had(...TASKS)),
     "nothing is taken over or released while another thread is running or has failed": ({ has, latest }) =>
       implies(has(...TASKS), latest(...STANDINGS) === "on others-succeeded"),
-    "the prompt is released exactly when the work is there": ({ on, did }) => did("release") === on("takeOverWork done"),
+    "the prompt is released exactly when the work is there": ({ on, did }) =>
+      did("release") === on("takeOverWork done"),
     "the wait ends with the release, or when the user ends it": ({ ended, trace }) =>
       ended === (trace("release done", "on unblocked") !== ""),
     "the thread says what it waits for, and why it cannot start": ({ on, had, did }) =>

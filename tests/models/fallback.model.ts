@@ -22,7 +22,14 @@ export default {
       implies(on("switchModel failed", "handOver failed") || (on("handOver done") && !event.output), did("choose")),
     "the handling ends once the work has gone on, or cannot": ({ on, event, did }) =>
       implies(
-        on("switchModel done", "awaitReset done", "awaitReset failed", "choose failed", "cancel done", "cancel failed") ||
+        on(
+          "switchModel done",
+          "awaitReset done",
+          "awaitReset failed",
+          "choose failed",
+          "cancel done",
+          "cancel failed",
+        ) ||
           (on("handOver done") && event.output),
         did("end"),
       ),

@@ -45,12 +45,17 @@ export default {
     "only a run that succeeded can lose its worktree": ({ on, did, event }) =>
       did("removeUnchanged") === (on("awaitEnd done") && event.output.state === "succeeded"),
     "every end is reported as it was": ({ on, did, event, argsOf }) =>
-      implies(on("awaitEnd done") && event.output.state === "failed", did("report") && argsOf("report")[0].reason === "No.") &&
+      implies(
+        on("awaitEnd done") && event.output.state === "failed",
+        did("report") && argsOf("report")[0].reason === "No.",
+      ) &&
       implies(on("removeUnchanged done"), did("report") && argsOf("report")[0].worktreeRemoved === event.output) &&
       implies(on("removeUnchanged failed"), did("report") && argsOf("report")[0].state === "succeeded"),
     "the end is stored even if it could not be reported, and the next run can then start": ({ on, did, argsOf }) =>
-      implies(on("report done", "report failed"), did("storeEnd") && argsOf("storeEnd")[0].state === argsOf("report")[0].state) &&
-      implies(on("storeEnd done"), did("alarm")),
+      implies(
+        on("report done", "report failed"),
+        did("storeEnd") && argsOf("storeEnd")[0].state === argsOf("report")[0].state,
+      ) && implies(on("storeEnd done"), did("alarm")),
     "a failure that the run does not show is logged": ({ on, did }) =>
       did("logFailure") === on(...TASKS.filter((task) => task !== "startThread").map((task) => `${task} failed`)),
   },

@@ -191,7 +191,11 @@ export class Ledger {
       const prompt = this.#unsent(id);
       if (prompt.state === "waiting" && !prompt.blocked && this.#front().includes(prompt)) return;
       if (prompt.state === "held") this.#release(sender, choices);
-      this.#rewrite({ ...(prompt.state === "held" ? released(prompt, choices) : prompt), steer: true, blocked: undefined });
+      this.#rewrite({
+        ...(prompt.state === "held" ? released(prompt, choices) : prompt),
+        steer: true,
+        blocked: undefined,
+      });
       this.#moveAhead(id);
     });
   }

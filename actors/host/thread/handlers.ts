@@ -32,8 +32,14 @@ export interface HandlerDependencies {
   readonly loaded: (id: string) => Thread | undefined;
 }
 
-export function checkTakes({ sandboxed, label }: Runtime, kits: KitHooks, { shell, kitOptions, blocked }: PromptContent): void {
-  const off = [...Object.keys(kitOptions ?? {}), ...(blocked ? [blocked.kit] : [])].find((kit) => kits.isOn?.(kit) === false);
+export function checkTakes(
+  { sandboxed, label }: Runtime,
+  kits: KitHooks,
+  { shell, kitOptions, blocked }: PromptContent,
+): void {
+  const off = [...Object.keys(kitOptions ?? {}), ...(blocked ? [blocked.kit] : [])].find(
+    (kit) => kits.isOn?.(kit) === false,
+  );
   if (off) throw new Refusal("invalid", `The prompt needs the extension ${off}, which is off or has stopped.`);
   if (shell && sandboxed)
     throw new Refusal("invalid", `Only Pi runs a command that starts with "!". Ask ${label} to run it instead.`);

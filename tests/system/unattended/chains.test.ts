@@ -5,44 +5,55 @@ import { audit, STILL } from "../../support/audit.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { commitFirst, detach, reasonFor, rowOf } from "./threads.ts";
 
-journey("a prompt waits through a failure, a conflict, a stop and a crash, and starts from the merged work", async ({ box }) => {
-  commitFirst(box);
-  box.model.on("Break", (_, reply) => reply.fail(400, "The request is odd."));
-  const commit = "git add . && git -c user.name=A -c user.email=a@example.invalid commit -qm A";
-  const first = await detach(box, "--worktree", bash(`echo a > a.txt; echo first > shared.txt; ${commit}; echo more >> a.txt`));
-  const second = await detach(box, "--worktree", "Break");
-  const read = bash("cat a.txt b.txt shared.txt > all.txt; touch ../../outside");
-  const chained = await detach(box, "--after", first.slice(0, 8), "--after", second, read);
-  expect(await box.attempt("wait", chained)).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/It waits for “Break”, which did not succeed.*odd/),
-  });
-  expect(await reasonFor(box, chained)).toBe("failed");
-  await box.tau("wait", first);
+journey(
+  "a prompt waits through a failure, a conflict, a stop and a crash, and starts from the merged work",
+  async ({ box }) => {
+    commitFirst(box);
+    box.model.on("Break", (_, reply) => reply.fail(400, "The request is odd."));
+    const commit = "git add . && git -c user.name=A -c user.email=a@example.invalid commit -qm A";
+    const first = await detach(
+      box,
+      "--worktree",
+      bash(`echo a > a.txt; echo first > shared.txt; ${commit}; echo more >> a.txt`),
+    );
+    const second = await detach(box, "--worktree", "Break");
+    const read = bash("cat a.txt b.txt shared.txt > all.txt; touch ../../outside");
+    const chained = await detach(box, "--after", first.slice(0, 8), "--after", second, read);
+    expect(await box.attempt("wait", chained)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/It waits for “Break”, which did not succeed.*odd/),
+    });
+    expect(await reasonFor(box, chained)).toBe("failed");
+    await box.tau("wait", first);
 
-  await box.killAll();
-  await box.tau("run", "--thread", second, bash("echo b > b.txt; echo second > shared.txt"));
-  await expect.poll(() => reasonFor(box, chained)).toBe("conflict");
-  expect((await box.attempt("wait", chained)).stderr).toMatch(/conflicts with the rest in shared\.txt/);
+    await box.killAll();
+    await box.tau("run", "--thread", second, bash("echo b > b.txt; echo second > shared.txt"));
+    await expect.poll(() => reasonFor(box, chained)).toBe("conflict");
+    expect((await box.attempt("wait", chained)).stderr).toMatch(/conflicts with the rest in shared\.txt/);
 
-  await box.tau("stop", chained);
-  await box.tau("run", "--thread", second, bash("git checkout shared.txt"));
-  expect(await box.transcript(chained)).toEqual([`held: ${read}`]);
-  await box.tau("resume", chained);
-  await box.tau("wait", chained);
-  const { cwd } = await rowOf(box, chained);
-  expect(readFileSync(join(cwd, "all.txt"), "utf8")).toBe("a\nmore\nb\nfirst\n");
-  expect(() => readFileSync(join(cwd, "../../outside"))).toThrow(/ENOENT/);
-  expect(box.model.prompts.filter((prompt) => prompt === read)).toHaveLength(1);
-  const statusOf = async (thread: string) => box.git("-C", (await rowOf(box, thread)).cwd, "status", "--short");
-  expect([await statusOf(first), await statusOf(second), box.git("status", "--short")]).toEqual([" M a.txt\n", "?? b.txt\n", ""]);
+    await box.tau("stop", chained);
+    await box.tau("run", "--thread", second, bash("git checkout shared.txt"));
+    expect(await box.transcript(chained)).toEqual([`held: ${read}`]);
+    await box.tau("resume", chained);
+    await box.tau("wait", chained);
+    const { cwd } = await rowOf(box, chained);
+    expect(readFileSync(join(cwd, "all.txt"), "utf8")).toBe("a\nmore\nb\nfirst\n");
+    expect(() => readFileSync(join(cwd, "../../outside"))).toThrow(/ENOENT/);
+    expect(box.model.prompts.filter((prompt) => prompt === read)).toHaveLength(1);
+    const statusOf = async (thread: string) => box.git("-C", (await rowOf(box, thread)).cwd, "status", "--short");
+    expect([await statusOf(first), await statusOf(second), box.git("status", "--short")]).toEqual([
+      " M a.txt\n",
+      "?? b.txt\n",
+      "",
+    ]);
 
-  await box.attempt("run", "--thread", second, "Break");
-  expect(await box.attempt("run", "--after", second, "Never")).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("which did not succeed"),
-  });
-});
+    await box.attempt("run", "--thread", second, "Break");
+    expect(await box.attempt("run", "--after", second, "Never")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("which did not succeed"),
+    });
+  },
+);
 
 journey("the new-thread screen chains a prompt, which keeps waiting when it is edited", async ({ box, visit }) => {
   commitFirst(box);
@@ -57,8 +68,9 @@ journey("the new-thread screen chains a prompt, which keeps waiting when it is e
   await audit(tau, "chained draft");
   await tau.say("Write its dcos");
   await tau.says("This prompt starts once these threads have succeeded");
+  expect(await tau.button("Skip setup").count()).toBe(0);
   await audit(tau, "waiting thread");
-  await tau.button("Return to the composer").click();
+  await tau.button("Edit the prompt").click();
   await tau.button("After Build the API").waitFor();
   await tau.say("Write its docs");
   await tau.button("Start without them").waitFor();

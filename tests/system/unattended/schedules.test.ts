@@ -11,52 +11,63 @@ import { commitFirst, rowOf } from "./threads.ts";
 const runsOf = (box: Sandbox, name: string) => box.json<any[]>("schedule", "runs", name);
 const ended = (box: Sandbox, name: string) => expect.poll(async () => (await runsOf(box, name))[0]);
 
-journey("runs that were missed start once, each in its own place, and one that cannot start is in the inbox", async ({ box }) => {
-  commitFirst(box);
-  const [plain, gone] = [join(box.home, "plain"), join(box.home, "gone")];
-  for (const folder of [plain, gone]) mkdirSync(folder);
-  const add = (name: string, ...args: string[]) =>
-    box.attempt("schedule", "add", name, "--cron", "0 0 1 1 *", "--time-zone", "Asia/Tokyo", ...args);
-  expect((await add("writes", "--until", "test -e made", bash("touch made ../../outside"))).stderr).toMatch(
-    /Added "writes": next at .*\nSchedules run only while Tau's host does/,
-  );
-  await add("looks", "--access", "full", "Look around");
-  await add("plain", "--access", "full", "--cwd", plain, bash("touch here"));
-  await add("broken", "--cwd", gone, "Nowhere");
-  expect(await add("looks", "Again")).toMatchObject({ code: 2, stderr: expect.stringContaining("already") });
-  expect((await box.attempt("schedule", "add", "x", "--at", "2031-02-30T09:00", "Hi")).stderr).toMatch(/not an ISO 8601/);
+journey(
+  "runs that were missed start once, each in its own place, and one that cannot start is in the inbox",
+  async ({ box }) => {
+    commitFirst(box);
+    const [plain, gone] = [join(box.home, "plain"), join(box.home, "gone")];
+    for (const folder of [plain, gone]) mkdirSync(folder);
+    const add = (name: string, ...args: string[]) =>
+      box.attempt("schedule", "add", name, "--cron", "0 0 1 1 *", "--time-zone", "Asia/Tokyo", ...args);
+    expect((await add("writes", "--until", "test -e made", bash("touch made ../../outside"))).stderr).toMatch(
+      /Added "writes": next at .*\nSchedules run only while Tau's host does/,
+    );
+    await add("looks", "--access", "full", "Look around");
+    await add("plain", "--access", "full", "--cwd", plain, bash("touch here"));
+    await add("broken", "--cwd", gone, "Nowhere");
+    expect(await add("looks", "Again")).toMatchObject({ code: 2, stderr: expect.stringContaining("already") });
+    expect((await box.attempt("schedule", "add", "x", "--at", "2031-02-30T09:00", "Hi")).stderr).toMatch(
+      /not an ISO 8601/,
+    );
 
-  await box.killAll();
-  rmSync(gone, { recursive: true });
-  // Two new years pass without a host.
-  const store = new Database(join(box.state, "store.sqlite"));
-  store.run(
-    "UPDATE kit_values SET value = json_set(value, '$.handledUntil', ?) WHERE key LIKE 'schedule/%'",
-    Date.now() - 730 * 86_400_000,
-  );
-  store.close();
-  await box.host();
-  await expect.poll(() => box.model.prompts.length).toBe(3);
+    await box.killAll();
+    rmSync(gone, { recursive: true });
+    // Two new years pass without a host.
+    const store = new Database(join(box.state, "store.sqlite"));
+    store.run(
+      "UPDATE kit_values SET value = json_set(value, '$.handledUntil', ?) WHERE key LIKE 'schedule/%'",
+      Date.now() - 730 * 86_400_000,
+    );
+    store.close();
+    await box.host();
+    await expect.poll(() => box.model.prompts.length).toBe(3);
 
-  await ended(box, "writes").toMatchObject({ state: "succeeded", late: true, missed: 1, worktreeRemoved: false });
-  const [{ threadId }] = await runsOf(box, "writes");
-  const { cwd, check } = await rowOf(box, threadId);
-  expect(check).toBe("passed");
-  expect([join(cwd, "made"), join(cwd, "../../outside"), join(box.project, "made")].map(existsSync)).toEqual([true, false, false]);
-  expect(await box.tau("show", threadId)).toMatch(/started late, once for 2 missed times\. It was due at \d{4}-01-01 00:00 \(Asia\/Tokyo\)/);
-  await ended(box, "looks").toMatchObject({ state: "succeeded", worktreeRemoved: true });
-  expect(box.git("branch", "--format=%(refname:short)")).toMatch(/^main\ntau\/writes[\d-]+\n$/);
-  await ended(box, "plain").toMatchObject({ state: "succeeded" });
-  expect(existsSync(join(plain, "here"))).toBe(true);
-  await ended(box, "broken").toMatchObject({ state: "not-started", reason: expect.stringContaining(gone) });
-  expect(await box.json("inbox")).toContainEqual(
-    expect.objectContaining({ title: "The schedule “broken” could not start", reason: "failed" }),
-  );
+    await ended(box, "writes").toMatchObject({ state: "succeeded", late: true, missed: 1, worktreeRemoved: false });
+    const [{ threadId }] = await runsOf(box, "writes");
+    const { cwd, check } = await rowOf(box, threadId);
+    expect(check).toBe("passed");
+    expect([join(cwd, "made"), join(cwd, "../../outside"), join(box.project, "made")].map(existsSync)).toEqual([
+      true,
+      false,
+      false,
+    ]);
+    expect(await box.tau("show", threadId)).toMatch(
+      /started late, once for 2 missed times\. It was due at \d{4}-01-01 00:00 \(Asia\/Tokyo\)/,
+    );
+    await ended(box, "looks").toMatchObject({ state: "succeeded", worktreeRemoved: true });
+    expect(box.git("branch", "--format=%(refname:short)")).toMatch(/^main\ntau\/writes[\d-]+\n$/);
+    await ended(box, "plain").toMatchObject({ state: "succeeded" });
+    expect(existsSync(join(plain, "here"))).toBe(true);
+    await ended(box, "broken").toMatchObject({ state: "not-started", reason: expect.stringContaining(gone) });
+    expect(await box.json("inbox")).toContainEqual(
+      expect.objectContaining({ title: "The schedule “broken” could not start", reason: "failed" }),
+    );
 
-  await box.killAll();
-  expect((await box.json<any[]>("schedule", "list")).map(({ runs }) => runs)).toEqual([1, 1, 1, 1]);
-  expect(box.model.prompts).toHaveLength(3);
-});
+    await box.killAll();
+    expect((await box.json<any[]>("schedule", "list")).map(({ runs }) => runs)).toEqual([1, 1, 1, 1]);
+    expect(box.model.prompts).toHaveLength(3);
+  },
+);
 
 journey("the page adds, runs, edits, pauses and removes a schedule, on a phone too", async ({ box, visit }) => {
   commitFirst(box);
@@ -69,7 +80,7 @@ journey("the page adds, runs, edits, pauses and removes a schedule, on a phone t
   await tau.page.getByLabel("Time zone").fill("Europe/Berln");
   await tau.says('There is no time zone "Europe/Berln"');
   await tau.page.getByLabel("Time zone").fill("Europe/Berlin");
-  await tau.says(/^Next: /);
+  await tau.says(/^Next.*:00/);
   await tau.button(/^Model: /).click();
   await tau.choose("Second");
   await audit(tau, "new schedule");

@@ -3,7 +3,12 @@ import type { Sandbox } from "../../support/sandbox.ts";
 
 export function commitFirst(box: Sandbox): void {
   box.write(join(box.project, "shared.txt"), "one\n");
-  for (const args of [["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "First"]]) box.git(...args);
+  for (const args of [
+    ["init", "-qb", "main"],
+    ["add", "."],
+    ["commit", "-qm", "First"],
+  ])
+    box.git(...args);
 }
 
 export async function rowOf(box: Sandbox, thread: string): Promise<any> {

@@ -264,7 +264,10 @@ describe("turn hooks", () => {
   async function hooked(runtime?: object) {
     const calls: any[] = [];
     const call = (about: unknown) => new Promise<void>((answer) => calls.push({ about, answer }));
-    const host = await threadHost({ runtime, kits: { beginTurn: call, endTurn: (...place) => call(place) } });
+    const host = await threadHost({
+      runtime,
+      kits: { beginTurn: call, endTurn: (thread, cwd) => call([thread, cwd]) },
+    });
     return { host, calls, answer: () => (calls.at(-1).answer(), flush()) };
   }
 
