@@ -9,7 +9,7 @@ export default ((cli) => {
     .option(
       "--after <id>",
       "wait for this thread to succeed, and start from its work; repeatable. A new thread then runs in the sandbox, unless you pass --access",
-      (id: string, earlier: string[] = []) => [...earlier, id],
+      (id: string, earlier: string[] | undefined) => [...(earlier ?? []), id],
     );
   cli.extendRun(async (run, options: { after?: string[]; worktree?: boolean; base?: string }, peer) => {
     if (!options.after) return run;

@@ -36,7 +36,12 @@ export const definition = z.object({
   }),
   content: z.object({
     text: Prompt.fields.text.check(z.maxLength(100_000, "a scheduled prompt can be up to 100,000 characters long")),
-    ...{ model, thinking, mode, access, kitOptions, blocked },
+    model,
+    thinking,
+    mode,
+    access,
+    kitOptions,
+    blocked,
   }),
 });
 export type Definition = z.infer<typeof definition>;
