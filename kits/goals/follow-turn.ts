@@ -1,7 +1,9 @@
 import { firstState, type Peer, threadAt, type ThreadView } from "tau/kit";
+import { STATUS as FALLBACK } from "../limits/protocol.ts";
 
-/** Whether the thread has no turn and no prompt that will run by itself. */
+/** Whether the thread has no turn and no prompt that will run by itself, and is not being taken past a usage limit. */
 export function isAtRest({ info, queue }: ThreadView): boolean {
+  if (info.statuses?.[FALLBACK]?.state === "running") return false;
   return info.phase === undefined && queue.every(({ state }) => state === "held");
 }
 

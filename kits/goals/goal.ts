@@ -33,6 +33,8 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
   readonly stored: StoredGoal;
   readonly #deps: GoalDependencies;
   readonly #goal: Goal;
+  /** The wait for a usage limit's reset does not count as the goal's time. */
+  #isLimited = false;
 
   constructor(deps: GoalDependencies, stored: StoredGoal) {
     this.#deps = deps;
@@ -58,7 +60,7 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
   countMinutes(): () => void {
     const { clock } = this.#deps.host;
     const count = (): void => {
-      this.stored.minutes++;
+      if (!this.#isLimited) this.stored.minutes++;
       timer = clock.setTimeout(count, MINUTE_MS);
     };
     let timer = clock.setTimeout(count, MINUTE_MS);
@@ -68,7 +70,8 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<TurnEnd> {
     const { peer } = this.#deps.host;
     const { thread, isDefault, round } = this.#goal;
-    const { kind = "completed" } = (await followTurn(peer, thread, signal)).info.outcome ?? {};
+    const view = await followTurn(peer, thread, signal, ({ info }) => (this.#isLimited = info.resumeAtReset));
+    const { kind = "completed" } = view.info.outcome ?? {};
     const { prompt } = this;
     const fate =
       prompt && (await peer.ask(threadAt(thread), "await-prompt", { prompt }).catch(Refusal.ignore("not-found")));

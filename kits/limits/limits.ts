@@ -1,6 +1,7 @@
 import { readOnce, Statechart, threadAt, type ThreadView } from "tau/kit";
 import { type KitHost, OPEN_WORK, services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
+import { raceOfThread } from "../race/protocol.ts";
 import { type Episodes, Fallback } from "./fallback.ts";
 import { fallbackMachine } from "./machine.ts";
 import { type Episode, episode } from "./plan.ts";
@@ -10,6 +11,8 @@ const STORED = "thread/";
 
 /** Work is unattended if it was sent to the background, or if a kit is seeing it through, as with a goal. */
 function isUnattended({ info, queue }: ThreadView): boolean {
+  // A race compares models, so an entrant must keep its own.
+  if (raceOfThread(info.id) !== undefined) return false;
   const isOpen = ({ state }: { state: string }): boolean => state === "running" || state === "watching";
   return (
     queue.some((prompt) => prompt.state === "sent" && (prompt.background ?? prompt.cause)) ||

@@ -3,6 +3,7 @@ import { Jobs } from "../../actors/host/jobs/jobs.ts";
 import { Ledger } from "../../actors/host/store/ledger.ts";
 import { RunningGoal } from "../../kits/goals/goal.ts";
 import { GoalStore } from "../../kits/goals/stored.ts";
+import { Runs } from "../../kits/schedules/runs.ts";
 import type { Counts } from "./simulate.ts";
 import { simulateTriggers } from "./triggers/simulate.ts";
 
@@ -20,7 +21,15 @@ test("over 300 seeds of crashes, sleep and clock changes, no trigger is lost or 
     "sleep or clock set forward",
     "clock set back",
   ];
-  const results = ["trigger delivered", "repeat of a delivered trigger", "goal passed", "goal failed", "goal stopped"];
+  const results = [
+    "trigger delivered",
+    "repeat of a delivered trigger",
+    "goal passed",
+    "goal failed",
+    "goal stopped",
+    "late scheduled run",
+    "punctual scheduled run",
+  ];
   expect([...faults, ...results].filter((kind) => (counts.get(kind) ?? 0) < 5)).toEqual([]);
 });
 
@@ -50,6 +59,16 @@ test.each<[string, () => unknown, RegExp]>([
     "Stop leaves a round's prompt on its way",
     () => vi.spyOn(RunningGoal.prototype, "takeBack").mockResolvedValue(),
     /after the goal had stopped/,
+  ],
+  [
+    "a scheduled run is stored but gets no thread",
+    () => vi.spyOn(Runs.prototype, "startThread").mockResolvedValue(),
+    /A run was lost/,
+  ],
+  [
+    "a schedule does not wait for its last run",
+    () => vi.spyOn(Runs.prototype, "awaitEnd").mockResolvedValue({ state: "succeeded" }),
+    /Two runs overlap/,
   ],
 ])("the simulation objects if %s", async (_, plant, objection) => {
   plant();

@@ -6,9 +6,14 @@ import type { Counts } from "../simulate.ts";
 import { eventSource } from "./events.ts";
 import { goalSource } from "./goals.ts";
 import { SimulatedHost } from "./host.ts";
+import { scheduleSource } from "./schedules.ts";
 import { type Source, World } from "./world.ts";
 
-export const SOURCES: Record<string, (world: World) => Source> = { events: eventSource, goals: goalSource };
+export const SOURCES: Record<string, (world: World) => Source> = {
+  events: eventSource,
+  goals: goalSource,
+  schedules: scheduleSource,
+};
 
 /** The faults end after this many steps, or once the host has had nothing to do this many times. */
 const [MAX_FAULTY_STEPS, RESTS] = [200, 5];
