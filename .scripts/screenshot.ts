@@ -28,8 +28,6 @@ try {
   await tau.page.keyboard.press("Alt+Shift+T");
   await tau.log.locator(".syntax-keyword").first().waitFor();
   await tau.log.getByRole("button", { name: "src/total.js", exact: true }).last().click();
-  await tau.page.getByRole("separator", { name: "Width of the chat" }).focus();
-  await tau.press(...Array.from({ length: 4 }, () => "Shift+ArrowRight"));
   await tau.composer.focus();
   await tau.page.getByRole("tab", { name: "total.js modified" }).dblclick();
   await tau.page.locator(".cm-line span").first().waitFor();

@@ -38,7 +38,8 @@ journey("axe finds no violations on the new-thread screen, in a full thread or i
       .first()
       .click(),
   );
-  await auditLayer("whole output", () => tau.button(/Show all/).click());
+  await tau.button(/^Run seq.*Failed/).click();
+  await auditLayer("whole output", () => tau.button("Show the full output").click());
 
   // Axe cannot judge the colours of what is out of view.
   await tau.page.setViewportSize({ width: 1280, height: 3000 });

@@ -227,7 +227,7 @@ journey(
     // The thread that is already running can use it.
     await tau.press("ControlOrMeta+,");
     await openPicker(tau);
-    await listed(tau).filter({ hasText: "by-plan" }).getByRole("img", { name: "Plan" }).waitFor();
+    await listed(tau).filter({ hasText: "by-plan" }).getByText("Included").waitFor();
     await tau.press("ArrowDown", "Enter");
     await tau.say("Again");
     await expect.poll(() => box.model.authorizations.at(-1)).toBe("Bearer good-0123456789");

@@ -67,7 +67,7 @@ journey(
 
     const shown = await box.tau("rewind", id, "--turns", "2");
     expect(shown).toMatch(
-      /Delete: cut \(Probably.*\n.*Leave: made.*\n.*Leave: mine \(It changed after.*\n.*Revert: notes/,
+      /Delete: cut \(The agent probably.*\n.*Leave: made.*\n.*Leave: mine \(It changed after.*\n.*Revert: notes/,
     );
     expect(read("cut")).toBe("cut\n");
     for (const wrong of [["--turns", "3"], ["--turns", "x"], ["--yes", "--keep", "typo"], ["--undo"]])

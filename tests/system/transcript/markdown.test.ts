@@ -91,7 +91,7 @@ journey("a formula that takes too long is given up, and the next is typeset", as
   box.model.on("go", (_, reply) => reply.say("First $slow^2$, then $x^2$."));
   await tau.say("go");
   const waiting = tau.log.locator(".formula[aria-busy=true] > .formula-source", { hasText: "$slow^2$" });
-  expect(await waiting.evaluate((source) => source.checkVisibility({ opacityProperty: true }))).toBe(true);
+  await expect.poll(() => waiting.evaluate((source) => source.checkVisibility({ opacityProperty: true }))).toBe(true);
   await tau.log.locator("math").waitFor();
   expect(await tau.log.locator(".formula-failed").getAttribute("data-tooltip")).toContain("It took too long.");
 });
