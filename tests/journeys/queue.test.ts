@@ -87,7 +87,7 @@ journey(
       stderr: expect.stringContaining("limit stopped the turn, until"),
     });
     const tau = await visit(id);
-    await tau.list.getByText(/^Usage limit reached until/).waitFor();
+    await tau.list.getByText(/^Limited until/).waitFor();
     await tau.button("Resume at reset").click();
     await tau.shows("will resume automatically");
     await tau.button("Resume now").click();
