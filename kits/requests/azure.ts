@@ -6,7 +6,7 @@ import type { Fields } from "./protocol.ts";
 
 const HOST = "dev.azure.com";
 const REMEDY = "Run `az login`, or `az devops login`.";
-const NO_EXTENSION = "`az` lacks its DevOps extension. Run `az extension add --name azure-devops`.";
+const NO_EXTENSION = "The DevOps extension of `az` is not installed. Run `az extension add --name azure-devops`.";
 const VERDICTS = { passed: ["approved"], pending: ["queued", "running"], skipped: ["notApplicable"] };
 /** Other policies, such as a number of reviewers, wait for people. */
 const CHECK_POLICIES = ["Build", "Status"];
@@ -50,7 +50,7 @@ const option = (name: string, value: string): string => `--${name}=${value.repla
 
 function encode({ title, body, draft }: Fields): string[] {
   if (body.length > MAX_DESCRIPTION_LENGTH)
-    throw new Refusal("invalid", "Azure DevOps takes a description of at most 4,000 characters.");
+    throw new Refusal("invalid", "On Azure DevOps, a description can be at most 4,000 characters long.");
   return [option("title", title), "--description=@-", `--draft=${draft}`];
 }
 

@@ -13,7 +13,7 @@ import {
   type Status,
   type Where,
 } from "./protocol.ts";
-import { describeState, isGreen, VERDICTS } from "./words.ts";
+import { describePlace, describeState, isGreen, VERDICTS } from "./words.ts";
 
 type Command = ReturnType<Cli["command"]>;
 
@@ -41,8 +41,7 @@ function requestIn({ request, problem, branch, noun }: Status): Request {
 }
 
 function commentRow({ author, verdict, place, body }: Comment): string[] {
-  const where = place && `${place.path}${place.line ? `:${place.line}` : ""}`;
-  return [author, verdict ? VERDICTS[verdict] : (where ?? "commented"), body];
+  return [author, verdict ? VERDICTS[verdict] : place ? describePlace(place) : "commented", body];
 }
 
 async function show(cli: Cli, given: string | undefined, options: Options & { log?: string }): Promise<void> {

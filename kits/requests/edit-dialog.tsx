@@ -25,7 +25,7 @@ function EditForm({ where, request }: { where: Where; request: Request }): React
 export function EditDialog({ where }: { where: Where }): ReactNode {
   const { value: request, error } = useFreshRequest(where);
   return (
-    <Dialog title={`Edit ${request?.label ?? "the request"}`}>
+    <Dialog title={`Edit ${request?.label ?? "pull request"}`}>
       {request ? <EditForm where={where} request={request} /> : <Waiting error={error} />}
     </Dialog>
   );

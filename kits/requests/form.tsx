@@ -8,10 +8,10 @@ import { known } from "./state.ts";
 
 /** Shown instead of a form until the forge has answered. */
 export function Waiting({ error }: { error?: string }): ReactNode {
-  if (error === undefined) return <Skeleton label="Asking the server" />;
+  if (error === undefined) return <Skeleton label="Loading" />;
   return (
     <div role="alert">
-      <Callout level="warning" title="Not possible yet" text={error} />
+      <Callout level="warning" title="This cannot be done yet" text={error} />
     </div>
   );
 }
@@ -22,7 +22,7 @@ export function useFreshRequest(where: Where): { value?: Request; error?: string
   return useLoaded(
     useCallback(async () => {
       const { request, problem } = await look(workbench, known.current, where, true);
-      if (!request) throw new Error(problem ?? "This branch has no request.");
+      if (!request) throw new Error(problem ?? "This branch has no pull request.");
       if (request.state === "merged" || request.state === "closed")
         throw new Error(`${request.label} has been ${request.state}.`);
       return request;
@@ -84,7 +84,7 @@ export function RequestForm({ verb, ready = true, send, children }: RequestFormP
   return (
     <Form ref={form} className="request-form" ready={ready} submit={() => submit(send)}>
       {children}
-      <Failure title="That did not work" text={problem} />
+      <Failure title="The action failed" text={problem} />
       <Dialog.Actions
         cancel={sending ? "Hide" : "Cancel"}
         verb={

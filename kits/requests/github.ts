@@ -64,6 +64,11 @@ export const github: Provider = {
     const api = await cliApi(tools, GH, target);
     const repo = `repos/${target.into}`;
     const head = `${target.from.split("/")[0]}:${target.branch}`;
+    // A list does not say whether a request can be merged.
+    const whole = async (number: number): Promise<Found> => {
+      const found = foundIn(await read(pull, api("GET", `${repo}/pulls/${number}`)));
+      return isOpen(found) ? { ...found, checks: await checksOf(api, repo, found.head) } : found;
+    };
     return {
       async about() {
         const about = await read(repository, api("GET", repo));
@@ -71,11 +76,10 @@ export const github: Provider = {
         return { defaultBranch: about.default_branch, methods: allowed({ merge, squash, rebase }) };
       },
       async find(number) {
-        const listed = number
-          ? [await read(pull, api("GET", `${repo}/pulls/${number}`))]
-          : await read(z.array(pull), api("GET", `${repo}/pulls?state=all&head=${encodeURIComponent(head)}`));
-        const found = current(listed.map(foundIn));
-        return found && isOpen(found) ? { ...found, checks: await checksOf(api, repo, found.head) } : found;
+        if (number) return whole(number);
+        const listed = api("GET", `${repo}/pulls?state=all&head=${encodeURIComponent(head)}`);
+        const found = current((await read(z.array(pull), listed)).map(foundIn));
+        return found && isOpen(found) ? whole(found.number) : found;
       },
       open: (base, fields) => api("POST", `${repo}/pulls`, { ...fields, base, head }),
       async edit({ number, state }, { title, body, draft }) {

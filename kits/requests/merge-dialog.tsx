@@ -13,7 +13,7 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
   const { url, head, label, title, base, checks, unpushed } = request;
   const [chosen, choose] = useState<string>();
   const method = methods.find((one) => one === chosen) ?? methods[0];
-  if (!method) return <Waiting error="Your login may not merge in this repository." />;
+  if (!method) return <Waiting error="You do not have permission to merge in this repository." />;
   const unpassed = checks.filter((check) => !isGreen(check));
   const send = async (): Promise<string> => {
     const after = await known.current.learn(where.cwd, peer.ask(requests, "merge", { ...where, url, head, method }));
@@ -23,11 +23,11 @@ function MergeForm({ where, request, methods }: { where: Where; request: Request
   return (
     <RequestForm verb={NAMES[method]} send={send}>
       <p>
-        “{title}” goes into <code>{base}</code>.
+        “{title}” will be merged into <code>{base}</code>.
       </p>
       {unpushed && <Callout level="warning" title="This folder has commits that were not pushed" />}
       {unpassed.length > 0 && (
-        <Callout level="warning" title="Not every check has passed">
+        <Callout level="warning" title="Some checks have not passed">
           <p>{unpassed.map(({ name, state }) => `${name}: ${state}`).join(", ")}</p>
         </Callout>
       )}
@@ -50,7 +50,7 @@ export function MergeDialog({ where }: { where: Where }): ReactNode {
   const { value: request, error } = useFreshRequest(where);
   const methods = useLoaded(requests, "methods", where);
   return (
-    <Dialog title={`Merge ${request?.label ?? "the request"}`}>
+    <Dialog title={`Merge ${request?.label ?? "pull request"}`}>
       {request && methods.value ? (
         <MergeForm where={where} request={request} methods={methods.value} />
       ) : (

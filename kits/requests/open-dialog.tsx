@@ -43,18 +43,18 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
     const opening = peer.ask(requests, "open", { ...where, branch, base: base.trim(), fields });
     const { request } = await known.current.learn(cwd, opening);
     forget();
-    return `Opened ${request?.label ?? `the ${noun}`}.`;
+    return `Created ${request?.label ?? `the ${noun}`}.`;
   };
   return (
     <RequestForm
-      verb={pushes ? "Push and open" : "Open"}
+      verb={pushes ? "Push and create" : "Create"}
       ready={fields.title.trim() !== "" && base.trim() !== ""}
       send={send}
     >
       <Field
         label={
           <span>
-            From <code>{branch}</code> into this branch of {plan.into}
+            Merge <code>{branch}</code> into this base branch of {plan.into}
           </span>
         }
         value={base}
@@ -70,7 +70,7 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
         ) : suggestion.error ? (
           `No suggestion: ${suggestion.error}`
         ) : (
-          `It holds what is ${plan.unpushed && !canPush ? "pushed, and some commits are not" : "committed"}.`
+          plan.unpushed && !canPush ? "Some commits are not pushed, and will be left out." : "Only committed changes are included."
         )}
       </output>
     </RequestForm>
@@ -80,9 +80,9 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
 export function OpenDialog({ where }: { where: Where }): ReactNode {
   const { overlay } = useWorkbench();
   const { value: plan, error } = useLoaded(requests, "plan", where);
-  const noun = plan?.noun ?? known.current.statuses.current.get(where.cwd)?.noun ?? "request";
+  const noun = plan?.noun ?? known.current.statuses.current.get(where.cwd)?.noun ?? "pull request";
   return (
-    <Dialog title={`Open a ${noun}`}>
+    <Dialog title={`Create ${noun}`}>
       <Uncommitted cwd={where.cwd} resume={() => overlay.set(<OpenDialog where={where} />)} />
       {plan ? <OpenForm where={where} plan={plan} /> : <Waiting error={error} />}
     </Dialog>

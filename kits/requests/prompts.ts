@@ -3,6 +3,7 @@ import { plainText, quoted, shortened } from "../triggers/host-api.ts";
 import type { Forge } from "./forge.ts";
 import { HttpError } from "./http.ts";
 import type { Check, Comment } from "./protocol.ts";
+import { describePlace } from "./words.ts";
 
 const MAX_LOG_LENGTH = 12_000;
 const MAX_LOGS = 5;
@@ -28,8 +29,8 @@ export async function aboutChecks(forge: Forge, checks: readonly Check[]): Promi
 
 export function aboutComments(comments: readonly Comment[]): string {
   const parts = comments.map(({ author, body, place }) => {
-    const line = place?.line === undefined ? "" : `:${place.line}${place.removed ? " (a removed line)" : ""}`;
-    const where = place ? [`On: ${place.path}${line}`, ...(place.code ? [`> ${place.code}`] : [])] : [];
+    const where = place ? [`On: ${describePlace(place)}${place.removed ? " (a removed line)" : ""}`] : [];
+    if (place?.code) where.push(`> ${place.code}`);
     return quoted("A comment", [`From: ${author}`, ...where, "", shortened(body, MAX_COMMENT_LENGTH)].join("\n"));
   });
   const task =

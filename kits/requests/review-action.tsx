@@ -19,14 +19,14 @@ function entriesOf(workbench: Workbench, cwd: string, { state, checks, url }: Re
   }));
   const more = checks.length - listed.length;
   return [
-    { label: "Show its page", icon: ExternalLink, run: run("visit") },
+    { label: "Open in browser", icon: ExternalLink, run: run("visit") },
     state === "open" || state === "draft"
       ? { label: "Edit…", icon: Pencil, run: run("edit") }
-      : { label: "Open another…", icon: GitPullRequest, run: run("open") },
+      : { label: "Create another…", icon: GitPullRequest, run: run("open") },
     ...(state === "open" ? [{ label: "Merge…", icon: GitMerge, run: run("merge") }] : []),
-    { label: "Check again", icon: RefreshCw, run: run("refresh") },
+    { label: "Refresh", icon: RefreshCw, run: run("refresh") },
     ...(listed.length > 0 ? ["separator" as const, ...listed] : []),
-    ...(more > 0 ? [{ label: `${more} more on its page`, run: run("visit") }] : []),
+    ...(more > 0 ? [{ label: `${more} more checks`, run: run("visit") }] : []),
   ];
 }
 
@@ -34,7 +34,7 @@ export default function ReviewAction({ cwd }: { cwd: string }): ReactNode {
   const workbench = useWorkbench();
   const status = useStore(known.current.statuses, (all) => all.get(cwd));
   useEffect(() => void look(workbench, known.current, whereIs(workbench, cwd)), [workbench, cwd]);
-  const { noun = "request", request, problem } = status ?? {};
+  const { noun = "pull request", request, problem } = status ?? {};
   const ask = (): void => void look(workbench, known.current, whereIs(workbench, cwd), true);
   if (request)
     return (
@@ -48,7 +48,7 @@ export default function ReviewAction({ cwd }: { cwd: string }): ReactNode {
   return (
     <>
       <Button icon={GitPullRequest} onClick={() => ACTIONS.open(workbench, cwd)}>
-        Open {noun}
+        Create {noun}
       </Button>
       {problem && (
         <p className="request-problem caption">

@@ -9,9 +9,9 @@ function Providers(): ReactNode {
   const [times, setTimes] = useState(0);
   const reach = useLoaded(useCallback(() => peer.ask(requests, "reach", { asked: times > 0 }), [peer, times]));
   return (
-    <SettingsSection title="Pull and merge requests" about="Tau uses this host's own tools, and their logins.">
+    <SettingsSection title="Git providers" about="Tau uses the command-line tools on this computer, and the accounts that they are signed in to.">
       {reach.error && <Callout level="error" title={reach.error} />}
-      {reach.loading && !reach.value && <Skeleton label="Asking the tools" />}
+      {reach.loading && !reach.value && <Skeleton label="Checking" />}
       {reach.value?.map(({ name, hosts, problem }, at) => (
         <SettingRow
           key={name}
@@ -22,8 +22,8 @@ function Providers(): ReactNode {
       ))}
       <SettingRow
         id="forges-again"
-        label="Logins"
-        about={<output>{reach.loading ? "Asking…" : "Sign in from a terminal."}</output>}
+        label="Accounts"
+        about={<output>{reach.loading ? "Checking…" : "Sign in from a terminal."}</output>}
       >
         <Button icon={RefreshCw} onClick={() => setTimes(times + 1)}>
           Check again
@@ -49,13 +49,13 @@ function Servers(): ReactNode {
     event.preventDefault();
     attempt(async () => {
       const host = URL.parse(`https://${address.trim().replace(/^\w+:\/\//, "")}`)?.hostname ?? "";
-      if (!/^\w[\w.-]*$/.test(host)) throw new Error("Give a host's name, such as git.example.com.");
+      if (!/^\w[\w.-]*$/.test(host)) throw new Error("Enter a host name, such as git.example.com.");
       await name(host, provider);
       setAddress("");
     });
   };
   return (
-    <SettingsSection title="Self-hosted servers" about="Name the provider of a server whose host name does not say.">
+    <SettingsSection title="Self-hosted servers" about="Add a server here if Tau cannot tell its provider from its host name.">
       {servers.map(([host, value]) => (
         <SettingRow key={host} id={`server-${host}`} label={host}>
           <Select
@@ -64,7 +64,7 @@ function Servers(): ReactNode {
             options={SELF_HOSTED}
             onChange={(chosen) => attempt(() => name(host, chosen))}
           />
-          <Button icon={X} label={`Forget ${host}`} onClick={() => attempt(() => name(host, undefined))} />
+          <Button icon={X} label={`Remove ${host}`} onClick={() => attempt(() => name(host, undefined))} />
         </SettingRow>
       ))}
       <form className="request-server hstack" onSubmit={add}>

@@ -10,6 +10,8 @@ export class Known {
   readonly statuses = new Store<ReadonlyMap<string, Status>>(new Map());
   /** What was typed into forms that were closed unsent. */
   readonly unsent = new Map<string, Partial<Fields>>();
+  /** Grows with each comment that this page posts. */
+  readonly replies = new Store(0);
   readonly #newest = new Map<string, number>();
   #questions = 0;
 

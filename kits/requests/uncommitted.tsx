@@ -15,7 +15,7 @@ export function Uncommitted({ cwd, resume }: { cwd: string; resume: () => void }
     <Callout
       level="warning"
       title={`${counted(length, plan.all ? "changed file" : "staged file")} ${length === 1 ? "is" : "are"} not committed`}
-      text="A request holds only commits."
+      text="Commit first to include these changes."
     >
       <Button onClick={() => workbench.attempt(() => commit(workbench, cwd, resume))}>Commit first…</Button>
     </Callout>

@@ -1,14 +1,23 @@
 import { GitPullRequest } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Contribution, ThreadInfo } from "tau/kit";
-import { commands, deferred, settingsPages, useAddedFolder, useStore } from "tau/kit/view";
-import { threadFacts, type Workbench } from "tau/kit/view";
-import { reviewActions, reviewBases } from "../review/protocol.ts";
+import { aboveComposer, commands, deferred, settingsPages, useAddedFolder, useStore } from "tau/kit/view";
+import { type ComposerState, threadFacts, type Workbench } from "tau/kit/view";
+import { inboxReasons } from "../inbox/api.ts";
+import { lineNotes, reviewActions, reviewBases } from "../review/protocol.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
-import type { Status } from "./protocol.ts";
+import { STATUS, type Status } from "./protocol.ts";
 import { known } from "./state.ts";
 
 const Badge = deferred(() => import("./badge.tsx"));
+
+const Card = deferred(() => import("./card.tsx"));
+
+function AboveComposer({ composer: { info } }: { composer: ComposerState }): ReactNode {
+  const summary = useStore(known.current.summaries, (all) => info && all[info.id]);
+  const isShown = summary?.state === "open" || summary?.state === "draft" || info?.statuses?.[STATUS];
+  return info && isShown && <Card key={info.id} info={info} summary={summary} />;
+}
 
 function RowFact({ thread }: { thread: string }): ReactNode {
   const summary = useStore(known.current.summaries, (all) => all[thread]);
@@ -38,7 +47,7 @@ function command(
   return commands.of({
     id: `requests.${id}`,
     title,
-    group: "Requests",
+    group: "Pull requests",
     icon: GitPullRequest,
     available({ navigation }: Workbench) {
       const cwd = navigation.folderOnScreen;
@@ -53,22 +62,25 @@ function command(
 
 export default [
   known.effect,
-  threadFacts.of({ id: "Requests", needs: "write", View: OnScreen }),
-  rowFacts.of({ id: "The request", View: RowFact }),
-  reviewActions.of({ id: "The request", View: deferred(() => import("./review-action.tsx")) }),
+  threadFacts.of({ id: "Pull requests", needs: "write", View: OnScreen }),
+  rowFacts.of({ id: "Pull request", View: RowFact }),
+  reviewActions.of({ id: "Pull request", View: deferred(() => import("./review-action.tsx")) }),
+  aboveComposer.of({ id: "Pull request", needs: "write", View: AboveComposer }),
+  lineNotes.of({ id: "Comments of the pull request", View: deferred(() => import("./line-comments.tsx")) }),
+  inboxReasons.of({ status: STATUS, icon: GitPullRequest }),
   reviewBases.of(async (workbench, cwd) => (await import("./actions.tsx")).baseOf(workbench, cwd)),
-  command("open", "Open a pull or merge request", (status) => !isOpen(status)),
-  command("edit", "Edit the request", isOpen),
-  command("merge", "Merge the request", ({ request }) => request?.state === "open"),
-  command("visit", "Show the request's page", ({ request }) => request !== undefined),
-  command("refresh", "Check the request again", ({ noun }) => noun !== undefined),
+  command("open", "Create pull request", (status) => !isOpen(status)),
+  command("edit", "Edit pull request", isOpen),
+  command("merge", "Merge pull request", ({ request }) => request?.state === "open"),
+  command("visit", "Open pull request in browser", ({ request }) => request !== undefined),
+  command("refresh", "Refresh pull request", ({ noun }) => noun !== undefined),
   settingsPages.of({
     id: "review",
     group: "projects",
     needs: "write",
-    title: "Review",
+    title: "Pull requests",
     icon: GitPullRequest,
-    keywords: "pull merge requests GitHub GitLab Forgejo Gitea Bitbucket Azure self-hosted",
+    keywords: "pull merge requests GitHub GitLab Forgejo Gitea Bitbucket Azure self-hosted watch",
     View: deferred(() => import("./settings-page.tsx")),
   }),
 ] satisfies Contribution[];

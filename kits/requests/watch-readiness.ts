@@ -43,7 +43,7 @@ export function obstacleOf(standing: Standing): Note | undefined {
   }
   if (named("pending")) return waits("checks");
   if (named("cancelled")) {
-    const detail = `Checks of ${label} were cancelled: ${named("cancelled")}. Run them again on the forge.`;
+    const detail = `Checks of ${label} were cancelled: ${named("cancelled")}. Run them again.`;
     return { label: `${label} has cancelled checks`, detail, reason: "check" };
   }
   if (standing.isFresh) return waits("checks");
@@ -51,6 +51,6 @@ export function obstacleOf(standing: Standing): Note | undefined {
   const has = (verdict: Comment["verdict"]): boolean => verdicts.some((one) => one.verdict === verdict);
   if (has("changes") || (standing.wasReviewAsked && !has("approved"))) return waits("approval");
   if (found.obstacle === "blocked" || found.conflicts)
-    return { label: `${label} cannot be merged yet`, detail: "The forge waits for a required review or check." };
+    return { label: `${label} cannot be merged yet`, detail: "A required review or check is still missing." };
   return undefined;
 }

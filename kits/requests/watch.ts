@@ -361,7 +361,7 @@ export class Watch implements Effects {
       await createRequest(place, forge, base, { title, body, draft: false });
       found = await forge.find();
       if (!found || !isOpen(found))
-        throw new Refusal("failed", `The forge does not list the new ${place.provider.noun} yet.`);
+        throw new Refusal("failed", `The server does not list the new ${place.provider.noun} yet.`);
       await this.#update(await adopted(place, forge, found, false));
       return CHANGED;
     }

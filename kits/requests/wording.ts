@@ -103,7 +103,7 @@ export function wordingIn(answer: string, template: string): Wording {
       .replace(/^```\w*\n(.*?)\n?```$/s, "$1")
       .replace(/^(#+ )?(title: *)?/i, ""),
   );
-  if (!title) throw new Refusal("failed", "The model gave no answer.");
+  if (!title) throw new Refusal("failed", "The model returned no text.");
   // GitLab would run a line such as `/merge`. Only the template may bring one.
   const own = template.split("\n");
   const lines = body.split("\n").filter((line) => !/^\/[a-z_]+(\s|$)/i.test(line) || own.includes(line));

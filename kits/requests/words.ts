@@ -1,4 +1,4 @@
-import type { Check, Summary } from "./protocol.ts";
+import type { Check, Comment, Summary } from "./protocol.ts";
 
 export const VERDICTS = {
   approved: "approved",
@@ -12,3 +12,7 @@ export function describeState({ state, verdict }: Summary): string {
 }
 
 export const isGreen = ({ state }: Check): boolean => state === "passed" || state === "skipped";
+
+export function describePlace({ path, line }: NonNullable<Comment["place"]>): string {
+  return line === undefined ? path : `${path}:${line}`;
+}

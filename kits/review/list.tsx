@@ -1,6 +1,6 @@
 import { ChevronsUpDown } from "lucide-react";
-import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { Button, MiddleTruncate, ranked, type StageOwner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
+import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { Button, MiddleTruncate, ranked, Region, type StageOwner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
@@ -12,7 +12,7 @@ import { ImageRow } from "./image-row.tsx";
 import { stateOf } from "./kept.ts";
 import { LineRow } from "./line-row.tsx";
 import type { Changes } from "./loading.ts";
-import type { Line } from "./protocol.ts";
+import { type Line, type LineNote, lineNotes } from "./protocol.ts";
 import { type Row, type RowOf, rowsOf, viewedMarkOf } from "./rows.ts";
 import { wantedFile } from "./scope.ts";
 import { useCursor } from "./use-cursor.ts";
@@ -43,6 +43,8 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
       .map(({ id }) => id)
       .join(),
   );
+  const [notes, setNotes] = useState<Record<string, readonly LineNote[]>>({});
+  const offer = useCallback((name: string, offered: readonly LineNote[]) => setNotes((all) => ({ ...all, [name]: offered })), []);
   const rows = useMemo(
     () =>
       rowsOf(
@@ -50,8 +52,9 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
         ids.split(",").flatMap((id) => comments.current.get(id) ?? []),
         viewedMarks,
         split,
+        Object.values(notes).flat(),
       ),
-    [files, ids, comments, viewedMarks, split],
+    [files, ids, comments, viewedMarks, split, notes],
   );
   const frame = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
@@ -131,6 +134,8 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
         return <HunkRow row={row} run={(verb) => run(verb, row.file, row.index)} />;
       case "lines":
         return <LineRow row={row} hasCursor={index === at} comment={(line) => comment(row, line)} />;
+      case "line-note":
+        return row.note.content;
       case "comment":
         return <CommentRow row={row} leave={() => leave(index)} />;
     }
@@ -144,6 +149,7 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
   const top = files.find(({ path }) => path === topPath) ?? files[0];
   return (
     <>
+      <Region slot={lineNotes} props={{ thread, cwd, offer }} />
       {top && (
         <div className="review-bar">
           <Button

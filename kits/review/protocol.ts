@@ -1,5 +1,6 @@
+import type { ReactNode } from "react";
 import { command, defineSlot, type Patch, repeatable } from "tau/kit";
-import type { RegionView, Workbench } from "tau/kit/view";
+import type { RegionView, StageOwner, Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
 
 export type FilePatch = ReturnType<typeof Patch.read>[number];
@@ -8,6 +9,22 @@ export type Line = Hunk["lines"][number];
 
 /** Drawn beside Commit and Push. */
 export const reviewActions = defineSlot<RegionView<{ cwd: string }>>("reviewActions");
+
+/** Something that another kit draws under a line of the diff. `code` is the text that the line had. */
+export interface LineNote {
+  readonly key: string;
+  readonly path: string;
+  readonly line: number;
+  readonly removed: boolean;
+  readonly code?: string;
+  readonly content: ReactNode;
+}
+export interface LineNoteProps extends StageOwner {
+  /** Replaces the notes that were offered under that name. */
+  readonly offer: (name: string, notes: readonly LineNote[]) => void;
+}
+/** These draw nothing themselves, and offer the notes for a folder's diff. */
+export const lineNotes = defineSlot<RegionView<LineNoteProps>>("lineNotes");
 
 /** The branch that a folder's request goes into, and the request's page. */
 export interface ReviewBase {

@@ -3,7 +3,7 @@ import { mediaTypeOf } from "../files/api.ts";
 import { type Comment, lineOf, type ShownFile } from "./comments.ts";
 import { type Gap, gapAt } from "./context-lines.ts";
 import { noteOnEndings } from "./line-marks.ts";
-import type { Hunk, Line } from "./protocol.ts";
+import type { Hunk, Line, LineNote } from "./protocol.ts";
 import { isLfsPointer } from "./versions.ts";
 
 /** One line, or in the split view the old and the new one. */
@@ -34,11 +34,13 @@ export type Row = { readonly key: string; readonly file?: ShownFile } & (
   | { readonly kind: "gap"; readonly file: ShownFile; readonly gap: Gap; readonly index: number }
   | { readonly kind: "image"; readonly file: ShownFile; readonly mime: string }
   | LinesRow
+  | { readonly kind: "line-note"; readonly note: LineNote }
   /** `line` is absent for a comment whose line is not drawn above it. */
   | { readonly kind: "comment"; readonly line?: Line }
 );
 export type RowOf<Kind extends Row["kind"]> = Row & { kind: Kind };
 
+const MAX_NOTE_DRIFT = 100;
 const GROUPS = { conflicts: "Conflicts", unstaged: "Not staged", staged: "Staged" };
 
 /** The same for as long as the file's change is. */
@@ -81,16 +83,29 @@ function noteOn(file: ShownFile): string | undefined {
   return status === "renamed" ? "The contents are unchanged" : "An empty file";
 }
 
+/** The nearest line with the note's text, since lines move. A note whose line has changed is not drawn. */
+function lineOfNote({ path, line: number, removed, code }: LineNote, files: readonly ShownFile[]): Line | undefined {
+  const distance = (line: Line): number => Math.abs(((removed ? line.old : line.new) ?? Infinity) - number);
+  const fits = (line: Line): boolean =>
+    code === undefined ? distance(line) === 0 : distance(line) <= MAX_NOTE_DRIFT && line.text.trim() === code.trim();
+  const lines = files.flatMap((file) => (file.path === path ? file.hunks.flatMap((hunk) => hunk.lines) : []));
+  return lines.filter(fits).toSorted((a, b) => distance(a) - distance(b))[0];
+}
+
 export function rowsOf(
   files: readonly ShownFile[],
   comments: readonly Comment[],
   viewedMarks: ReadonlySet<string>,
   split: boolean,
+  notes: readonly LineNote[] = [],
 ): Row[] {
   const onLine = Map.groupBy(comments, (comment) => lineOf(comment, files));
   const rows: Row[] = [];
-  const addComments = (on: Line | undefined, file?: ShownFile, drawn = false): void =>
+  const notesOn = Map.groupBy(notes, (note) => lineOfNote(note, files));
+  const addComments = (on: Line | undefined, file?: ShownFile, drawn = false): void => {
+    if (drawn) notesOn.get(on)?.forEach((note) => rows.push({ kind: "line-note", key: note.key, file, note }));
     onLine.get(on)?.forEach(({ id }) => rows.push({ kind: "comment", key: id, file, line: drawn ? on : undefined }));
+  };
   if (onLine.has(undefined))
     rows.push({ kind: "heading", key: "elsewhere", text: "Comments on lines that this diff no longer shows" });
   addComments(undefined);
@@ -118,7 +133,7 @@ export function rowsOf(
       rows.push({ kind: "hunk", key: `${key} @${index}`, file, hunk, index });
       for (const lines of split ? sideBySide(hunk.lines) : hunk.lines.map((line) => [line])) {
         rows.push(new LinesRow(file, hunk, lines));
-        if (comments.length === 0) continue;
+        if (comments.length + notes.length === 0) continue;
         const [first, second] = lines;
         if (first) addComments(first, file, true);
         if (second && second !== first) addComments(second, file, true);

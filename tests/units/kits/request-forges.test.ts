@@ -81,6 +81,7 @@ test("GitHub: a fork's branch is prefixed with its owner, and a failed check bey
   };
   const { tools, ran } = toolsWith((line) => {
     if (line.includes("/pulls?")) return says([{ ...pull, number: 5, state: "closed" }, pull]);
+    if (line.endsWith("/pulls/4")) return says(pull);
     if (line.includes("/status?"))
       return says({ statuses: [{ context: "ci", state: "pending", target_url: "javascript:1" }] });
     const passed = Array.from({ length: 100 }, (_, id) => ({ id, name: `unit ${id}`, conclusion: "success" }));
