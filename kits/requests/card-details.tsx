@@ -17,20 +17,36 @@ function WatchSwitches({ thread, isOpen }: { thread: string; isOpen: boolean }):
   const all = useActor(watches);
   const watch = all?.[thread];
   const set = (options: WatchOptions | undefined): void =>
-    attempt(() => (options ? peer.ask(requests, "watch", { thread, ...options }) : peer.ask(requests, "unwatch", { thread })));
+    attempt(() =>
+      options ? peer.ask(requests, "watch", { thread, ...options }) : peer.ask(requests, "unwatch", { thread }),
+    );
   if (!watch && !isOpen) return null;
   return (
     <div className="request-switches">
       <label className="request-line hstack">
-        <Switch label="Watch" value={watch !== undefined} disabled={!all} onChange={(on) => set(on ? { merge: false } : undefined)} />
+        <Switch
+          label="Watch"
+          value={watch !== undefined}
+          disabled={!all}
+          onChange={(on) => set(on ? { merge: false } : undefined)}
+        />
         <span>
-          Watch <span className="quiet">The agent fixes failed checks, comments and conflicts. Tau pushes after each turn.</span>
+          Watch{" "}
+          <span className="quiet">
+            The agent fixes failed checks, comments and conflicts. Tau pushes after each turn.
+          </span>
         </span>
       </label>
       <label className="request-line hstack">
-        <Switch label="Merge when ready" value={watch?.merge ?? false} disabled={!all} onChange={(merge) => set({ ...watch, merge })} />
+        <Switch
+          label="Merge when ready"
+          value={watch?.merge ?? false}
+          disabled={!all}
+          onChange={(merge) => set({ ...watch, merge })}
+        />
         <span>
-          Merge when ready <span className="quiet">Tau merges once the checks pass and the required reviews approve.</span>
+          Merge when ready{" "}
+          <span className="quiet">Tau merges once the checks pass and the required reviews approve.</span>
         </span>
       </label>
     </div>
@@ -42,7 +58,12 @@ function Conversations({ subject, request }: { subject: Subject; request: Reques
   const [showsAll, setShowsAll] = useState(false);
   const [writing, setWriting] = useState(false);
   if (loading) return <Skeleton label="Loading the comments" />;
-  if (!conversations) return <p className="quiet"><CodeSpans text={error ?? "Tau does not read comments on this Git provider."} /></p>;
+  if (!conversations)
+    return (
+      <p className="quiet">
+        <CodeSpans text={error ?? "Tau does not read comments on this Git provider."} />
+      </p>
+    );
   const hidden = showsAll ? 0 : Math.max(0, conversations.length - LATEST_SHOWN);
   return (
     <>
@@ -87,10 +108,21 @@ export default function Details({ info, summary }: { info: ThreadInfo; summary?:
             </Button>
           )}
           <Button icon={RefreshCw} label="Refresh" onClick={() => void ACTIONS.refresh(workbench, cwd)} />
-          <Button icon={ExternalLink} label={`Open ${request.label} in the browser`} onClick={() => visit(request.url)} />
+          <Button
+            icon={ExternalLink}
+            label={`Open ${request.label} in the browser`}
+            onClick={() => visit(request.url)}
+          />
         </div>
       )}
-      {[...new Set([watch?.detail, problem])].map((text) => text && <p key={text}><CodeSpans text={text} /></p>)}
+      {[...new Set([watch?.detail, problem])].map(
+        (text) =>
+          text && (
+            <p key={text}>
+              <CodeSpans text={text} />
+            </p>
+          ),
+      )}
       <WatchSwitches thread={thread} isOpen={summary?.state === "open" || summary?.state === "draft"} />
       {request?.conflicts && summary?.state === "open" && (
         <div className="request-row hstack">

@@ -16,15 +16,29 @@ export interface Subject {
 }
 
 /** Each comment with its replies. They are read again whenever the request is, and after a reply. */
-export function useConversations(cwd: string, request: Request): { conversations?: Comment[][]; error?: string; loading: boolean } {
+export function useConversations(
+  cwd: string,
+  request: Request,
+): { conversations?: Comment[][]; error?: string; loading: boolean } {
   const replies = useStore(known.current.replies);
   const revision = useMemo(() => [request, replies], [request, replies]);
   const { value, error, loading } = useLoaded(requests, "comments", { cwd, number: request.number }, revision);
-  const conversations = useMemo(() => value && [...Map.groupBy(value, (one) => one.conversation ?? one.id).values()], [value]);
+  const conversations = useMemo(
+    () => value && [...Map.groupBy(value, (one) => one.conversation ?? one.id).values()],
+    [value],
+  );
   return { conversations, error, loading };
 }
 
-export function FixButton({ subject, check, comments }: { subject: Subject; check?: Check; comments?: string[] }): ReactNode {
+export function FixButton({
+  subject,
+  check,
+  comments,
+}: {
+  subject: Subject;
+  check?: Check;
+  comments?: string[];
+}): ReactNode {
   const { peer, attempt, toast } = useWorkbench();
   const [busy, setBusy] = useState(false);
   const send = async (): Promise<void> => {
@@ -72,7 +86,15 @@ export function ReplyForm({ subject, to, close }: { subject: Subject; to?: Comme
 }
 
 /** With `onLine`, it is drawn under its line, and does not name that. */
-export function Conversation({ subject, comments, onLine }: { subject: Subject; comments: readonly Comment[]; onLine?: boolean }): ReactNode {
+export function Conversation({
+  subject,
+  comments,
+  onLine,
+}: {
+  subject: Subject;
+  comments: readonly Comment[];
+  onLine?: boolean;
+}): ReactNode {
   const [replying, setReplying] = useState(false);
   const [first] = comments;
   if (!first) return null;
@@ -84,7 +106,8 @@ export function Conversation({ subject, comments, onLine }: { subject: Subject; 
       {comments.map(({ id, author, verdict, at, body }) => (
         <div key={id}>
           <p className="request-byline">
-            <b>{author}</b> <span data-verdict={verdict}>{verdict && VERDICTS[verdict]}</span> {at > 0 && format.when(at)}
+            <b>{author}</b> <span data-verdict={verdict}>{verdict && VERDICTS[verdict]}</span>{" "}
+            {at > 0 && format.when(at)}
             {resolved && id === first.id && " · resolved"}
           </p>
           {body && <Markdown text={body} />}

@@ -69,8 +69,10 @@ function OpenForm({ where, plan }: { where: Where; plan: Plan }): ReactNode {
           </>
         ) : suggestion.error ? (
           `No suggestion: ${suggestion.error}`
+        ) : plan.unpushed && !canPush ? (
+          "Some commits are not pushed, and will be left out."
         ) : (
-          plan.unpushed && !canPush ? "Some commits are not pushed, and will be left out." : "Only committed changes are included."
+          "Only committed changes are included."
         )}
       </output>
     </RequestForm>

@@ -9,7 +9,10 @@ function Providers(): ReactNode {
   const [times, setTimes] = useState(0);
   const reach = useLoaded(useCallback(() => peer.ask(requests, "reach", { asked: times > 0 }), [peer, times]));
   return (
-    <SettingsSection title="Git providers" about="Tau uses the command-line tools on this computer, and the accounts that they are signed in to.">
+    <SettingsSection
+      title="Git providers"
+      about="Tau uses the command-line tools on this computer, and the accounts that they are signed in to."
+    >
       {reach.error && <Callout level="error" title={reach.error} />}
       {reach.loading && !reach.value && <Skeleton label="Checking" />}
       {reach.value?.map(({ name, hosts, problem }, at) => (
@@ -55,7 +58,10 @@ function Servers(): ReactNode {
     });
   };
   return (
-    <SettingsSection title="Self-hosted servers" about="Add a server here if Tau cannot tell its provider from its host name.">
+    <SettingsSection
+      title="Self-hosted servers"
+      about="Add a server here if Tau cannot tell its provider from its host name."
+    >
       {servers.map(([host, value]) => (
         <SettingRow key={host} id={`server-${host}`} label={host}>
           <Select

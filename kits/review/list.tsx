@@ -1,6 +1,15 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
-import { Button, MiddleTruncate, ranked, Region, type StageOwner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
+import {
+  Button,
+  MiddleTruncate,
+  ranked,
+  Region,
+  type StageOwner,
+  useAddedFolder,
+  useStore,
+  useWorkbench,
+} from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
@@ -44,7 +53,10 @@ export function DiffList({ thread, cwd, changes, act, children }: DiffListProps)
       .join(),
   );
   const [notes, setNotes] = useState<Record<string, readonly LineNote[]>>({});
-  const offer = useCallback((name: string, offered: readonly LineNote[]) => setNotes((all) => ({ ...all, [name]: offered })), []);
+  const offer = useCallback(
+    (name: string, offered: readonly LineNote[]) => setNotes((all) => ({ ...all, [name]: offered })),
+    [],
+  );
   const rows = useMemo(
     () =>
       rowsOf(

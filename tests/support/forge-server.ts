@@ -1,9 +1,11 @@
 // GitHub's and GitLab's REST APIs, as far as Tau uses them, over a real bare repository.
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { ListenOptions } from "node:net";
 import { text } from "node:stream/consumers";
+import { type Answer, Feedback } from "./forge-feedback.ts";
 
 export const TOKEN = "token-of-the-test";
 
@@ -18,7 +20,6 @@ export interface Pull {
   merged?: string;
 }
 
-type Answer = [status: number, body: unknown];
 type Sent = Record<string, string> & { draft: boolean; squash: boolean };
 
 const NOT_FOUND: Answer = [404, { message: "Not Found" }];
@@ -29,12 +30,21 @@ export class ForgeServer {
   readonly calls: string[] = [];
   /** The check `build`, or the pipeline, in GitLab's words. */
   check?: "running" | "success" | "failed";
+  /** A required review is missing. As on GitHub for an administrator, a merge would succeed all the same. */
+  isBlocked = false;
+  /** How many calls were answered with 304. */
+  notModified = 0;
+  readonly feedback = new Feedback();
   token = TOKEN;
   readonly #repository: string;
   readonly #server = createServer((incoming, response) => {
-    void this.#answer(incoming).then(([status, body]) =>
-      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body)),
-    );
+    void this.#answer(incoming).then(([status, body, headers]) => {
+      const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];
+      const etag = `W/"${hash("sha1", text)}"`;
+      const isKnown = status === 200 && incoming.headers["if-none-match"] === etag;
+      if (isKnown) this.notModified++;
+      response.writeHead(isKnown ? 304 : status, { "content-type": type, etag, ...headers }).end(text);
+    });
   });
 
   constructor(repository: string) {
@@ -113,6 +123,8 @@ export class ForgeServer {
           ? [201, shown(opened)]
           : [422, { message: "Validation Failed", errors: [{ message: "No such branch" }] }];
       }
+      case "GET repo/pulls/*":
+        return [200, { ...shown(pull), mergeable_state: this.isBlocked ? "blocked" : "clean" }];
       case "PATCH repo/pulls/*":
         return [200, shown(Object.assign(pull, { title: sent.title, body: sent.body }))];
       case "PUT repo/pulls/*/merge":
@@ -121,12 +133,20 @@ export class ForgeServer {
         return [200, { merged: true }];
       case "GET repo/commits/*/check-runs": {
         const conclusion = this.check && { running: null, success: "success", failed: "failure" }[this.check];
-        return [200, { check_runs: this.check ? [{ name: "build", conclusion, html_url: null }] : [] }];
+        // The first run was cancelled when the second began.
+        const runs = ["cancelled", conclusion].map((result, at) => ({
+          id: at + 1,
+          name: "build",
+          conclusion: result,
+          check_suite: { id: at + 1 },
+          app: { slug: "github-actions" },
+        }));
+        return [200, { check_runs: this.check ? runs : [] }];
       }
       case "GET repo/commits/*/status":
         return [200, { state: "pending", statuses: [] }];
       default:
-        return NOT_FOUND;
+        return this.feedback.github(call.replace("/repos/acme/widgets", "repo"), query, sent) ?? NOT_FOUND;
     }
   }
 
@@ -146,15 +166,21 @@ export class ForgeServer {
     const { title = "", description: body = "" } = sent;
     const worded = { title, body, draft: title.startsWith("Draft:") };
     const pull = this.pulls.find(({ number }) => call.match(/merge_requests\/(\d+)/)?.[1] === String(number))!;
-    switch (call.replace("/api/v4/projects/acme%2Ftools%2Fwidgets", "repo").replace(/\/\d+/, "/*")) {
+    const route = call.replace("/api/v4/projects/acme%2Ftools%2Fwidgets", "repo");
+    switch (route.replace(/\/\d+/, "/*")) {
       case "GET /api/v4/user":
         return [200, { username: "test" }];
       case "GET repo":
         return [200, { id: 7, default_branch: "main", squash_option: "always" }];
       case "GET repo/merge_requests":
         return [200, this.pulls.filter(({ branch }) => branch === query.get("source_branch")).map(shown)];
-      case "GET repo/merge_requests/*":
-        return [200, { ...shown(pull), head_pipeline: this.check ? { status: this.check, web_url: null } : null }];
+      case "GET repo/merge_requests/*": {
+        const pipeline = { id: 3, project_id: 7, sha: this.headOf(pull.branch), ref: pull.branch, status: this.check };
+        const merging = this.isBlocked ? "not_approved" : "mergeable";
+        return [200, { ...shown(pull), detailed_merge_status: merging, head_pipeline: this.check ? pipeline : null }];
+      }
+      case "GET /api/v4/projects/*/pipelines/3/jobs":
+        return [200, [{ id: 5, name: "build", status: this.check, allow_failure: false }]];
       case "POST repo/merge_requests": {
         const opened = this.#open({ ...worded, branch: sent.source_branch!, base: sent.target_branch! });
         return opened ? [201, shown(opened)] : [400, { message: ["No such branch"] }];
@@ -166,7 +192,7 @@ export class ForgeServer {
         pull.merged = sent.squash ? "squash" : "merge";
         return [200, shown(pull)];
       default:
-        return NOT_FOUND;
+        return this.feedback.gitlab(route, query, sent) ?? NOT_FOUND;
     }
   }
 }

@@ -74,11 +74,11 @@ export async function withGitLab(box: Sandbox): Promise<ForgeServer> {
 
 /** Opens a request for the branch on screen from the palette, pushing first if that is needed. */
 export async function openRequest(tau: TauPage, title: string): Promise<void> {
-  await tau.palette("Open a pull or merge request");
-  const dialog = tau.page.getByRole("dialog", { name: /^Open a .*request/ });
-  await dialog.getByText("It holds what is committed.").waitFor();
+  await tau.palette("Create pull request");
+  const dialog = tau.page.getByRole("dialog", { name: /^Create .*request/ });
+  await dialog.getByText("Only committed changes are included.").waitFor();
   await dialog.getByLabel("Title").fill(title);
-  await dialog.getByRole("button", { name: /^(Push and open|Open)$/ }).click();
-  await tau.says(/^Opened [#!]\d+\.$/);
+  await dialog.getByRole("button", { name: /^(Push and create|Create)$/ }).click();
+  await tau.says(/^Created [#!]\d+\.$/);
   await dialog.waitFor({ state: "detached" });
 }

@@ -114,3 +114,9 @@ export class ScriptedModel {
     reply.end();
   }
 }
+
+/** A script that runs one shell command, and then ends the turn. */
+export const running =
+  (command: string): Script =>
+  ({ results }, reply) =>
+    results.length > 0 ? reply.say("Done.") : reply.call("bash", { command });

@@ -36,8 +36,8 @@ journey(
     await tau.shows("You said: Hello");
 
     await tau.palette("Review the changes");
-    await tau.button("Open pull request").click();
-    const opening = dialogOf(tau, "Open a pull request");
+    await tau.button("Create pull request").click();
+    const opening = dialogOf(tau, "Create pull request");
     await opening.getByText("1 changed file is not committed").waitFor();
     await audit(tau, "a request with uncommitted changes");
     await tau.button("Commit first…").click();
@@ -49,19 +49,19 @@ journey(
     const title = '--web "$(id)" @file {owner} 登录';
     await opening.getByLabel("Title").fill(title);
     await opening.getByRole("switch", { name: "Draft" }).click();
-    await opening.getByLabel("into this branch").fill("gone");
-    await tau.button("Push and open").click();
+    await opening.getByLabel("into this base branch").fill("gone");
+    await tau.button("Push and create").click();
     await opening.getByText("github.localhost: Validation Failed: No such branch").waitFor();
     await dismiss(tau);
 
-    await tau.button("Open pull request").click();
+    await tau.button("Create pull request").click();
     await expect.poll(() => opening.getByLabel("Description").inputValue()).toContain("It was broken.");
-    await tau.button("Open").click();
+    await tau.button("Create").click();
     await rowSays(tau, "#1 draft");
     const body = "## Why\nIt was broken.\n## Tests\nNone.";
     expect(forge.pulls).toEqual([{ number: 1, title, body, branch: "fix/#1&more", base: "main", draft: true }]);
 
-    await tau.button("#1 draft").click();
+    await tau.page.locator(".review-foot").getByRole("button", { name: "#1 draft" }).click();
     await tau.page.getByRole("menuitem", { name: "Edit…" }).waitFor();
     expect(await tau.page.getByRole("menuitem", { name: "Merge…" }).count()).toBe(0);
     await tau.choose("Edit…");
@@ -81,7 +81,7 @@ journey(
     forge.check = "success";
     await box.send("Once more", thread);
     await rowSays(tau, "#1 open, checks passed");
-    await tau.button("#1 open, checks passed").waitFor();
+    await tau.page.locator(".review-foot").getByRole("button", { name: "#1 open, checks passed" }).waitFor();
     await tau.page.getByText("Branch", { exact: true }).click();
     const base = tau.page.getByRole("link", { name: "origin/release" });
     expect(await base.getAttribute("href")).toBe("http://github.localhost/acme/widgets/pull/1");
@@ -89,17 +89,17 @@ journey(
     await regainFocus(tau);
     await rowSays(tau, "#1 open, checks failed");
 
-    await tau.palette("Merge the request");
+    await tau.palette("Merge pull request");
     const merging = dialogOf(tau, "Merge #1");
     await merging.getByText("build: failed").waitFor();
     await audit(tau, "merging a request");
     commit(box, "late.ts", "Add what nobody has seen");
     box.git("push", "-q");
     await tau.button("Merge").click();
-    await merging.getByText("It has got new commits.").waitFor();
+    await merging.getByText("New commits were pushed.").waitFor();
     expect(forge.pulls[0]!.merged).toBeUndefined();
     await dismiss(tau);
-    await tau.palette("Merge the request");
+    await tau.palette("Merge pull request");
     await tau.button("Method: Merge").click();
     await expect
       .poll(() => tau.page.getByRole("menuitemradio").allTextContents())
@@ -112,13 +112,13 @@ journey(
 
     forge.token = "another";
     await regainFocus(tau);
-    await tau.says("It cannot be reached, or the login has lapsed.");
+    await tau.says("The server cannot be reached, or your sign-in has expired.");
     box.config({ kitSettings: { "tau.requests/servers": { "github.localhost": "github" } } });
     await box.tau("quit");
     const later = await visit(undefined, STILL);
     await rowSays(later, "#1 merged");
     await later.palette("Review the changes");
-    await later.says("There is no login that github.localhost accepts. Run gh auth login --hostname github.localhost.");
+    await later.says("You are not signed in to github.localhost. Run gh auth login --hostname github.localhost.");
     await audit(later, "a missing login");
   },
 );
@@ -131,30 +131,30 @@ journey(
     commit(box, "a.ts", "Add a");
     const tau = await visit(await box.send("Hello"), STILL);
     await tau.shows("You said: Hello");
-    await tau.palette("Open a pull or merge request");
-    await tau.says("Tau does not know what runs on code.localhost.");
+    await tau.palette("Create pull request");
+    await tau.says("Tau does not know which Git provider runs on code.localhost.");
     await dismiss(tau);
     expect(forge.calls).toEqual([]);
 
     await tau.press("ControlOrMeta+,");
     await tau.page
       .getByRole("navigation", { name: /Settings/ })
-      .getByText("Review", { exact: true })
+      .getByText("Pull requests", { exact: true })
       .click();
-    await tau.says("Not checked, since TAU_OFFLINE is set.");
+    await tau.says("Not checked, because TAU_OFFLINE is set.");
     await tau.button("Check again").click();
     await tau.says("Signed in to code.localhost.");
     await tau.page.getByLabel("Host name").fill("http://Code.localhost:8080/acme");
     await tau.press("Enter");
     await tau.button("Provider of code.localhost: GitLab").waitFor();
-    await audit(tau, "Settings → Review");
+    await audit(tau, "Settings → Pull requests");
     await tau.press("Escape");
     await tau.composer.waitFor();
 
     forge.check = "running";
     await openRequest(tau, "Draft: Add a");
     await rowSays(tau, "!1 draft, checks pending");
-    await tau.palette("Edit the request");
+    await tau.palette("Edit pull request");
     const editing = dialogOf(tau, "Edit !1");
     await editing.getByRole("switch", { name: "Draft" }).click();
     await editing.getByLabel("Description").fill("@- and\n:branch");
@@ -166,13 +166,13 @@ journey(
 
     forge.check = "success";
     await tau.list.getByText("checks passed").waitFor({ timeout: 60_000 });
-    await tau.palette("Merge the request");
+    await tau.palette("Merge pull request");
     await tau.button("Squash and merge").click();
     await rowSays(tau, "!1 merged");
     await tau.page.locator(".dialog").waitFor({ state: "detached" });
     forge.token = "another";
-    await tau.palette("Check the request again");
-    await tau.says("There is no login that code.localhost accepts.");
+    await tau.palette("Refresh pull request");
+    await tau.says("You are not signed in to code.localhost.");
     expect(forge.pulls[0]!.merged).toBe("squash");
   },
 );
@@ -184,9 +184,9 @@ journey("no request goes to a forge without a login, or beyond this computer whi
   const tau = await visit(await box.send("Hello"));
   await tau.shows("You said: Hello");
   await tau.palette("Review the changes");
-  await tau.says("Not checked, since TAU_OFFLINE is set.");
+  await tau.says("Not checked, because TAU_OFFLINE is set.");
   box.git("remote", "set-url", "origin", "https://github.other.localhost/acme/widgets.git");
-  await tau.button("Open pull request").click();
-  await tau.says("There is no login that github.other.localhost accepts.");
+  await tau.button("Create pull request").click();
+  await tau.says("You are not signed in to github.other.localhost.");
   expect(forge.calls).toEqual([]);
 });

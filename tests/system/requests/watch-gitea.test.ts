@@ -1,12 +1,7 @@
 import { expect } from "vitest";
 import { type Gitea, withGitea } from "../../support/gitea.ts";
 import { journey } from "../../support/journey.ts";
-import type { Script } from "../../support/scripted-model.ts";
-
-const running =
-  (command: string): Script =>
-  ({ results }, reply) =>
-    results.length > 0 ? reply.say("Done.") : reply.call("bash", { command });
+import { running } from "../../support/scripted-model.ts";
 
 /** Plays the CI service, a reviewer and a stranger, each of whom acts once on every new commit. */
 function colleagues(gitea: Gitea) {
