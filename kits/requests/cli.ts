@@ -118,18 +118,22 @@ function addRunOptions(cli: Cli): void {
       "when the thread has succeeded, commit, push, create a pull request and watch it; implies --worktree",
     )
     .option("--merge", "with --pr: merge the pull request when it is green and approved");
-  cli.extendRun(
-    ({ thread, start, content }, { pr, merge, worktree }: Options & { pr?: boolean; worktree?: boolean }) => {
-      if (merge && !pr) throw new Refusal("invalid", "--merge goes with --pr.");
-      if (!pr) return { thread, start, content };
-      return {
-        thread,
-        // Tau commits only in a worktree of its own.
-        start: start && worktree !== false ? { ...start, ownFolder: start.ownFolder ?? inWorktree() } : start,
-        content: { ...content, kitOptions: { ...content.kitOptions, ...requestOptions({ merge }) } },
-      };
-    },
-  );
+  cli.extendRun(async (run, { pr, merge, worktree }: Options & { pr?: boolean; worktree?: boolean }, peer) => {
+    if (merge && !pr) throw new Refusal("invalid", "--merge goes with --pr.");
+    if (!pr) return run;
+    const { start, content } = run;
+    if (start && !start.cwd.startsWith("~")) {
+      // A missing remote or sign-in is better reported before the agent has done its work. A worktree has its own branch.
+      const { problem } = await peer.ask(requests, "look", { cwd: start.cwd, asked: true });
+      if (problem && !problem.includes("detached")) throw new Refusal("failed", problem);
+    }
+    return {
+      ...run,
+      // Tau commits only in a worktree of its own.
+      start: start && worktree !== false ? { ...start, ownFolder: start.ownFolder ?? inWorktree() } : start,
+      content: { ...content, kitOptions: { ...content.kitOptions, ...requestOptions({ merge }) } },
+    };
+  });
 }
 
 export default ((cli) => {

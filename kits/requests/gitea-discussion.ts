@@ -1,3 +1,4 @@
+import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
 import { type Api, type Discussion, lastLineOf, maybe, read } from "./forge.ts";
 import { commentIn, posted } from "./github-discussion.ts";
@@ -69,12 +70,17 @@ export function discussionOn(api: Api, repo: string): Discussion {
       const writers = await read(z.array(z.object({ login: z.string() })), api("GET", `${repo}/assignees`));
       return writers.some(({ login }) => login === author);
     },
-    reply(number, body, to) {
-      if (!to?.place) return api("POST", `${repo}/issues/${number}/comments`, { body });
-      // A comment on the same line joins that line's conversation.
+    async reply(number, body, to) {
+      const onWhole = (text: string): Promise<string> =>
+        api("POST", `${repo}/issues/${number}/comments`, { body: text });
+      if (!to?.place) return onWhole(body);
+      // A comment on the same line joins that line's conversation. An old `tea` cannot send one.
       const { path, line, removed } = to.place;
       const comments = [{ path, body, [removed ? "old_position" : "new_position"]: line }];
-      return api("POST", `${repo}/pulls/${number}/reviews`, { event: "COMMENT", comments });
+      const posting = api("POST", `${repo}/pulls/${number}/reviews`, { event: "COMMENT", comments });
+      return (
+        (await posting.catch(Refusal.ignore("invalid"))) ?? onWhole(`@${to.author}, in reply to ${to.url}:\n\n${body}`)
+      );
     },
   };
 }

@@ -1,6 +1,8 @@
 import { command, repeatable, threadId, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
+export { STATUS } from "./status.ts";
+
 const text = z.string();
 /** The worst comes first. */
 export const CHECK_STATES = ["failed", "pending", "cancelled", "passed", "skipped"] as const;
@@ -110,9 +112,6 @@ const onRequest = { ...where, number: z.int() };
 /** What the user wants of a watch. Without `method`, a merge takes the first that the repository allows. */
 export const watchOptions = z.object({ merge: z.boolean(), method: z.optional(method) });
 export type WatchOptions = z.infer<typeof watchOptions>;
-
-/** The name of the status that a watch reports for its thread. */
-export const STATUS = "request";
 
 /** The watches, by their threads. */
 export const watches = {

@@ -1,5 +1,9 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Refusal } from "tau/kit";
+import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
-import { type Api, installed, maybe, read, refused, signedOut, type Tools } from "./forge.ts";
+import { type Api, installed, maybe, type Ran, read, refused, signedOut, type Tools } from "./forge.ts";
 import { HttpError, replyIn } from "./http.ts";
 
 export const REMEDY = "Run `tea login add`.";
@@ -16,15 +20,28 @@ export async function loginsOf(tools: Tools): Promise<z.infer<typeof login>[]> {
   return read(z.array(login), stdout);
 }
 
+/** Version 0.12 has no `--data`. It takes flat fields, and splits one at its commas unless it comes from a file. */
+function sendAsFields(tools: Tools, argv: readonly string[], path: string, body: object): Promise<Ran | undefined> {
+  return Folder.withTemporary("tea", async (folder) => {
+    const fields = Object.entries(body).map(async ([name, value]) => {
+      if (typeof value !== "string") throw new Refusal("invalid", "This needs a version of `tea` after 0.12.");
+      await writeFile(join(folder, name), `${value}\n`);
+      return `--Field=${name}=@${join(folder, name)}`;
+    });
+    return tools.run([...argv, ...(await Promise.all(fields)), path]);
+  });
+}
+
 export async function teaApi(tools: Tools, host: string): Promise<Api> {
   const fitting = (await loginsOf(tools)).filter((one) => hostOf(one) === host || one.ssh_host === host);
   const chosen = fitting.find((one) => String(one.default) === "true") ?? fitting[0];
   if (!chosen) throw signedOut(host, REMEDY);
   return async (method, path, body) => {
     const { status, body: answer } = await tools.traffic.call(host, method, path, async (etag) => {
-      const options = [`--login=${chosen.name}`, `--method=${method}`, "--include", ...(body ? ["--data=@-"] : [])];
-      const argv = ["tea", "api", ...options, ...(etag ? [`--header=If-None-Match: ${etag}`] : []), path];
-      const ran = await tools.run(argv, { input: JSON.stringify(body) });
+      const argv = ["tea", "api", `--login=${chosen.name}`, `--method=${method}`, "--include"];
+      const options = [...(body ? ["--data=@-"] : []), ...(etag ? [`--header=If-None-Match: ${etag}`] : [])];
+      let ran = await tools.run([...argv, ...options, path], { input: JSON.stringify(body) });
+      if (body && ran?.stderr.includes("not defined: -data")) ran = await sendAsFields(tools, argv, path, body);
       // The program exits with 0 whatever the server answers.
       const reply = ran?.ok && replyIn(ran.stderr.slice(ran.stderr.indexOf("HTTP/")));
       if (!reply) throw refused(host, "", `\`tea api\` failed. ${installed(ran, "tea").stderr}`);

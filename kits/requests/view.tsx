@@ -6,8 +6,9 @@ import { type ComposerState, threadFacts, type Workbench } from "tau/kit/view";
 import { inboxReasons } from "../inbox/api.ts";
 import { lineNotes, reviewActions, reviewBases } from "../review/protocol.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
-import { STATUS, type Status } from "./protocol.ts";
+import type { Status } from "./protocol.ts";
 import { known } from "./state.ts";
+import { STATUS } from "./status.ts";
 
 const Badge = deferred(() => import("./badge.tsx"));
 

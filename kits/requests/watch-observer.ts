@@ -11,7 +11,7 @@ import type { Finding } from "./watch-machine.ts";
 import { obstacleOf, verdictsIn } from "./watch-readiness.ts";
 import type { Wake, WatchRecord } from "./watch-record.ts";
 
-const MAX_COMMENTS_PER_PROMPT = 50;
+const MAX_COMMENTS_PER_PROMPT = 30;
 /** How many poll intervals a new commit is given for its checks to appear, once it has one and while it has none. */
 const GRACE = { some: 2, none: 8 };
 

@@ -52,9 +52,9 @@ journey(
     });
 
     const threads: string[] = [];
-    for (const task of ["Add a total", "Add a greeting", "Add a farewell"])
+    for (const task of ["Add a total, x=1", "Add a greeting", "Add a farewell"])
       threads.push(await box.tau("run", "--worktree", "--pr", "--merge", "--detach", task));
-    const patience = { timeout: 240_000, interval: 300 };
+    const patience = { timeout: 150_000, interval: 300 };
     await expect.poll(async () => (await gitea.pulls()).length, patience).toBe(3);
     const act = colleagues(gitea);
     await act();

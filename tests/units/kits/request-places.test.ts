@@ -105,7 +105,7 @@ test("a credential comes from the user's helper, never from a repository's", asy
 test("a model's suggestion is stripped of its wrapping and of slash commands that it added", () => {
   const answer = "<think>Hm.</think>\n```md\n# Title: Fix it\n\nWhy.\n/merge\n/label ~bug\n/src/a.ts changed\n```";
   expect(wordingIn(answer, "/label ~bug")).toEqual({ title: "Fix it", body: "Why.\n/label ~bug\n/src/a.ts changed" });
-  expect(() => wordingIn(" ", "")).toThrow("no answer");
+  expect(() => wordingIn(" ", "")).toThrow("no text");
 });
 
 test("a worktree's request goes to its base, once the forge has that branch", async () => {
