@@ -36,7 +36,10 @@ async function advanceOne(context: GitContext, part: Part, { from, to }: Candida
     const problem = { reason: "conflict", text, output: move.dirty.join("\n") } as const;
     throw (hindrance = new Hindrance({ is: "obstacle", problem }));
   };
-  if (isTrial) return void (await (target ? planMove(target) : requireUnmoved()));
+  if (isTrial) {
+    await (target ? planMove(target) : requireUnmoved());
+    return;
+  }
 
   const request = { id: crypto.randomUUID(), doing: `landing ${branch} on ${base}`, reportIn: part.root };
   const message = `Land ${branch}`;

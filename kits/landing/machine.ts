@@ -172,6 +172,6 @@ export const landingMachine = setup({
 /** Each innermost state has the name of a stage. */
 export function stageOf({ value }: SnapshotFrom<typeof landingMachine>): Stage {
   let inner: unknown = value;
-  while (typeof inner === "object") [inner] = Object.values(inner as object);
+  while (typeof inner === "object") [inner] = Object.values(inner as Record<string, unknown>);
   return inner as Stage;
 }

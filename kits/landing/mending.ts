@@ -65,7 +65,7 @@ export async function untilSettled(
   resumeId: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const settle = () => peer.ask(threadAt(thread), "await-settled", { except: [STATUS] });
+  const settle = () => peer.ask(threadAt(thread), "await-settled", { except: [STATUS] }, undefined, signal);
   let settled = await settle();
   signal.throwIfAborted();
   if (settled.outcome?.kind === "interrupted") {

@@ -72,10 +72,10 @@ export class Scratches {
     }
   }
 
-  /** Those that an earlier host has left. Read them before any check begins. */
-  async leftOver(): Promise<() => Promise<void>> {
+  /** Gives the function that removes those that an earlier host has left. Call it before any check begins. */
+  async leftOver(): Promise<() => Promise<unknown>> {
     const keys = [...(await this.#host.store.readAll(SCRATCHES, storedScratch)).keys()];
-    return async () => void (await Promise.all(keys.map((key) => this.#remove(key))));
+    return () => Promise.all(keys.map((key) => this.#remove(key)));
   }
 
   async areGone(): Promise<boolean> {

@@ -28,13 +28,14 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
   expect(after).toMatch(/^Merge branch .*agent\nmine\nLanded on main$/s);
   await calm.host.crashCompletely();
 
-  for (let fuse = 0; ; fuse++) {
+  let fuse = 0;
+  for (; ; fuse++) {
     const { host, state, land } = await setUp();
     host.life.fuse = fuse;
     let isAccepted = false;
     await host.untilCrash(land().then(() => (isAccepted = true)));
     await landingsOver(host);
-    if (!host.life.dead) return expect(fuse).toBeGreaterThan(20);
+    if (!host.life.dead) break;
     // The next host crashes too, while it recovers.
     for (const lasts of [fuse % 7, Infinity]) {
       await host.crashCompletely();
@@ -52,4 +53,5 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
     ]);
     await host.crashCompletely();
   }
+  expect(fuse).toBeGreaterThan(20);
 });
