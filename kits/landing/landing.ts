@@ -11,7 +11,7 @@ import { isAncestor } from "../workspace/host-api.ts";
 import { advanceAll } from "./advancing.ts";
 import { candidateWith, candidateWithout, type Merged } from "./candidates.ts";
 import type { Line } from "./line.ts";
-import { landingMachine, type Outcome } from "./machine.ts";
+import { DEADLINE_MINUTES, landingMachine, type Outcome } from "./machine.ts";
 import { obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
 import { bringIn } from "./merging.ts";
 import { type Part, type Problem, STATUS } from "./protocol.ts";
@@ -55,6 +55,12 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   placeInLine(send: (event: { type: "turn-came" }) => void): () => void {
     const projects = this.#record.shown.parts.map(({ project }) => project);
     return this.#deps.line.join(projects, () => send({ type: "turn-came" }));
+  }
+
+  deadline(send: (event: { type: "expired" }) => void): () => void {
+    const { clock } = this.#deps.host;
+    const timer = clock.setTimeout(() => send({ type: "expired" }), DEADLINE_MINUTES * 60_000);
+    return () => clock.clearTimeout(timer);
   }
 
   async merge(_: unknown, signal: AbortSignal): Promise<Outcome> {

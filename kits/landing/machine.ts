@@ -5,7 +5,7 @@ import type { Problem, Stage } from "./protocol.ts";
 /** How often a landing goes back to its thread. */
 export const MAX_ROUNDS = 3;
 /** How long one try may keep the others waiting. */
-const DEADLINE_MINUTES = 60;
+export const DEADLINE_MINUTES = 60;
 
 interface Start {
   /** Where it stood when the host last ran. */
@@ -42,9 +42,10 @@ const onProblem = [
 
 /** One thread's way onto its base. The base moves only to a commit that has passed the check. */
 export const landingMachine = setup({
-  types: { input: {} as Start, context: {} as Context, events: {} as { type: "turn-came" } | { type: "cancel" } },
+  types: { input: {} as Start, context: {} as Context, events: {} as { type: "turn-came" | "expired" | "cancel" } },
   actors: {
     placeInLine: Statechart.resource(),
+    deadline: Statechart.resource(),
     merge: Statechart.task<unknown, Outcome>(),
     check: Statechart.task<unknown, Outcome>(),
     advance: Statechart.task<unknown, Outcome>(),
@@ -68,7 +69,6 @@ export const landingMachine = setup({
     isLate: ({ context }) => context.interruption === "deadline",
     isAdvancing: stateIn("#advancing"),
   },
-  delays: { deadline: DEADLINE_MINUTES * 60_000 },
 }).createMachine({
   id: "landing",
   context: ({ input }) => input,
@@ -105,7 +105,8 @@ export const landingMachine = setup({
               },
             },
             trying: {
-              after: { deadline: { guard: not("isCancelled"), actions: assign({ interruption: "deadline" }) } },
+              invoke: { src: "deadline" },
+              on: { expired: { guard: not("isCancelled"), actions: assign({ interruption: "deadline" }) } },
               initial: "merging",
               states: {
                 merging: {

@@ -3,14 +3,17 @@ import { implies, type Model, type Step } from "./model.ts";
 
 const problem = { reason: "check", text: "The check fails." };
 const outcomes = (...names: string[]) =>
-  names.map((is) => (is === "fault" || is === "obstacle" ? { is, problem } : { is }));
+  names.map((is) => ({
+    is,
+    ...{ fault: { problem }, obstacle: { problem: { reason: "failed", text: "It is in the way." } } }[is],
+  }));
 const TASKS = ["merge", "check", "advance", "pause", "request", "follow", "mend"];
 const fresh = { stage: "waiting", round: 0, canMend: true };
 
 /** Whether the step is the end of that task with that outcome. */
 const gave = ({ on, event }: Step, task: string, is: string) => on(`${task} done`) && event.output.is === is;
 const isCancelled = ({ trace }: Step) => trace("on cancel") !== "";
-const isLate = ({ trace }: Step) => trace("on after deadline") !== "";
+const isLate = ({ trace }: Step) => trace("on expired") !== "";
 const goesOn = (step: Step) => !isCancelled(step) && !isLate(step);
 const isFault = (step: Step) => gave(step, "merge", "fault") || gave(step, "check", "fault");
 
@@ -24,8 +27,8 @@ export default {
     { ...fresh, stage: "mending", round: MAX_ROUNDS, problem },
   ],
   tasks: TASKS,
-  resources: ["placeInLine"],
-  sentBy: { "turn-came": "placeInLine" },
+  resources: ["placeInLine", "deadline"],
+  sentBy: { "turn-came": "placeInLine", expired: "deadline" },
   outputs: {
     merge: outcomes("merged", "done", "working", "fault", "obstacle"),
     check: outcomes("passed", "protected", "fault", "obstacle"),
@@ -34,8 +37,13 @@ export default {
     follow: outcomes("done", "obstacle"),
     mend: outcomes("done", "obstacle"),
   },
-  events: () => [{ type: "turn-came" }, { type: "cancel" }],
+  events: (now) => [
+    { type: "turn-came" },
+    { type: "cancel" },
+    ...(now.matches({ open: { inLine: "trying" } }) ? [{ type: "expired" }] : []),
+  ],
   shows: (snapshot) => ({ stage: stageOf(snapshot), round: snapshot.context.round, problem: snapshot.context.problem }),
+  abstract: (context, step) => [context, isCancelled(step), isLate(step)],
   invariants: {
     "the base moves only after a check has passed, or after a wait that followed it": (step) =>
       step.did("advance") === ((gave(step, "check", "passed") || step.on("pause done")) && goesOn(step)),
@@ -75,10 +83,12 @@ export default {
           (isFault(step) && !step.did("mend")),
         step.shown.stage === "left-out",
       ),
+    "a thread that could not mend it gives the reason": ({ on, shown }) =>
+      implies(on("mend done", "mend failed") && shown.stage === "left-out", shown.problem !== problem),
     "one that is left out says why": ({ shown }) => implies(shown.stage === "left-out", shown.problem !== undefined),
     "a cancel or the deadline ends it, but lets an advance finish": (step) =>
       implies(!goesOn(step), step.ended || (step.has("advance") && !step.did("advance"))) &&
-      implies(step.on("cancel", "after deadline") && step.had("advance"), step.has("advance")),
+      implies(step.on("cancel", "expired") && step.had("advance"), step.has("advance")),
     "it is shown as cancelled exactly after a cancel, unless an advance has settled it": (step) =>
       (step.shown.stage === "cancelled") ===
       (isCancelled(step) &&
@@ -86,8 +96,8 @@ export default {
           gave(step, "advance", "moved") ||
           gave(step, "advance", "busy"))),
     "one that is late is left out": (step) =>
-      implies(step.on("after deadline") && !step.had("advance"), step.shown.stage === "left-out"),
-    "a try has a deadline": (step) => implies(step.has("merge", "check", "pause"), step.has("after deadline")),
+      implies(step.on("expired") && !step.had("advance"), step.shown.stage === "left-out"),
+    "a try has a deadline": (step) => implies(step.has("merge", "check", "pause"), step.has("deadline")),
     "a cancel stops the work that the landing has given its thread, and no other": ({ on, had, did }) =>
       did("stopThread") === (on("cancel") && had("mend")) &&
       did("withdrawRequest") === (on("cancel") && had("request")),
