@@ -40,7 +40,7 @@ export function PhoneTools({ thread, hasStage }: { thread?: string; hasStage: bo
         ? []
         : [
             { label: "Find in thread", icon: TextSearch, run: () => workbench.commands.run("transcript.find") },
-            { label: "Detail", icon: ListCollapse, entries: detailEntries(workbench, thread) },
+            { label: "Transcript detail", icon: ListCollapse, entries: detailEntries(workbench, thread) },
           ]),
       { label: "Search and commands", icon: Search, run: () => workbench.commands.run("palette.open") },
     ];

@@ -48,7 +48,7 @@ journey(
     await systemBack(tau);
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await tau.button("More tools").tap();
-    await entry(tau, "Detail").tap();
+    await entry(tau, "Transcript detail").tap();
     await entry(tau, "Focused").waitFor();
     await audit(tau, "a menu as a sheet");
     await finger.drag(tau.button("Close"), 0, 200);
