@@ -13,14 +13,14 @@ const PAGE_ROWS = 5000;
 
 function parseLimit(text: string): number {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > PAGE_ROWS)
-    throw new InvalidArgumentError(`It is a number from 1 to ${PAGE_ROWS}.`);
+    throw new InvalidArgumentError(`It must be a number from 1 to ${PAGE_ROWS}.`);
   return Number(text);
 }
 
 function parseStatuses(text: string, earlier: string[] = []): string[] {
   const given = text.split(",").map((status) => status.trim());
   if (given.every((status) => threadStatus.safeParse(status).success)) return [...earlier, ...given];
-  throw new InvalidArgumentError(`It is one or more of ${threadStatus.options.join(", ")}, separated by commas.`);
+  throw new InvalidArgumentError(`It must be one or more of ${threadStatus.options.join(", ")}, separated by commas.`);
 }
 
 /** Each status of a kit also gets a field of its own name, such as `check`, for scripts to compare. */
@@ -75,8 +75,8 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
   program
     .command("search")
     .description("find text in the titles, prompts, replies and tool calls of all threads")
-    .argument("<text...>", "found as it stands, in any case")
-    .option("--limit <n>", "at most this many hits", parseLimit, 100)
+    .argument("<text...>", "the exact text to find, ignoring case")
+    .option("--limit <n>", "the maximum number of results", parseLimit, 100)
     .option("--json", "print [{ threadId, title, snippet, cwd, project, entry }]")
     .action(async (words: string[], { json, limit }: { json?: boolean; limit: number }) => {
       const hits = await (await reach()).ask(threads, "search", { text: words.join(" "), limit, complete: true });
@@ -86,13 +86,13 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
         ({ threadId, title, snippet }) => [threadId, Array.from(title).slice(0, 40).join(""), snippet],
         "Nothing was found.",
       );
-      if (hits.length === limit) tell(`These are the newest ${limit} hits; --limit shows more.`);
+      if (hits.length === limit) tell(`These are the newest ${limit} results. Use --limit to see more.`);
     });
 
   program
     .command("models")
     .description("list the models that are set up")
-    .option("--runtime <id>", "whose models", "pi")
+    .option("--runtime <id>", "the agent whose models to list", "pi")
     .option("--json", "print [{ key, name, provider, contextWindow, thinkingLevels }]")
     .action(async ({ json, runtime }: { json?: boolean; runtime: string }) => {
       const { models, defaultModel, problem } = await (
@@ -103,15 +103,15 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
         models,
         json,
         ({ key, name }) => [key, key === defaultModel ? `${name} (default)` : name],
-        "No model is set up. `tau doctor` says how to get one.",
+        "No model is set up. Run `tau doctor` to see how to add one.",
       );
     });
 
   program
     .command("relocate")
-    .description("point the threads of a project that has moved at its new folder")
-    .argument("<old>", "where the folder was")
-    .argument("<new>", "where it is now")
+    .description("update a project's threads after its folder has moved")
+    .argument("<old>", "the folder's old path")
+    .argument("<new>", "the folder's new path")
     .action(async (from: string, to: string) => {
       const moved = await (await reach()).ask(threads, "relocate", { from: resolve(from), to: resolve(to) });
       tell(`${counted(moved.threads, "thread")} now ${moved.threads === 1 ? "runs" : "run"} in ${resolve(to)}.`);
@@ -133,7 +133,7 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     });
   trash
     .command("restore")
-    .description("bring a thread back")
+    .description("restore a deleted thread")
     .argument("<id>")
     .action(async (start: string) => {
       const peer = await reach();
@@ -141,7 +141,7 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
     });
   trash
     .command("purge")
-    .description("remove a thread for good, and say which copies stay")
+    .description("permanently delete a thread, and list any copies that remain")
     .argument("<id>")
     .action(async (start: string) => {
       const peer = await reach();

@@ -54,15 +54,15 @@ export function addRunOptions(run: Command): Command {
     .option("--thread <id>", "continue this thread")
     .addOption(new Option("--runtime <id>", "the agent of a new thread; see `tau runtimes`").conflicts("thread"))
     .option("--model <provider/id>", "use this model from now on; see `tau models`")
-    .addOption(new Option("--thinking <level>", "think this much from now on").choices(THINKING_LEVELS))
+    .addOption(new Option("--thinking <level>", "use this thinking level from now on").choices(THINKING_LEVELS))
     .option("--mode <id>", "work in this mode from now on, such as plan or default")
     .addOption(
       new Option(
         "--access <level>",
-        "what the agent may do from now on; a new thread has the setting access.default, and without that Pi runs its tools without asking",
+        "what the agent may do from now on; a new thread uses the default in Settings, and if none is set Pi runs its tools without asking",
       ).choices(AccessLevel.options),
     )
-    .option("--steer", "join the running turn instead of waiting for its end")
+    .option("--steer", "send the prompt into the running turn instead of queueing it")
     .option("--detach", "print only the thread's id, once the prompt is stored")
     .option("--json", "print events as JSON, one a line");
 }
@@ -76,14 +76,20 @@ export function copyRunOptions(run: Command, to: Command): void {
 function projectOf({ machine, cwd }: RunOptions): string {
   if (machine === undefined) return resolve(cwd ?? ".");
   if (cwd !== undefined && /^([/~]|\w:)/.test(cwd)) return cwd;
-  throw new Refusal("invalid", "A new thread on another machine needs --cwd with a full path there, or one from '~'.");
+  throw new Refusal(
+    "invalid",
+    "A new thread on another machine needs --cwd with an absolute path on that machine, or one that starts with '~'.",
+  );
 }
 
 function folderOf(given: string, { machine }: RunOptions): string {
   if (given === "") throw new Refusal("invalid", "--add-dir and --remove-dir need a folder.");
   if (machine === undefined) return resolve(expandHome(given));
   if (/^([/~]|\w:)/.test(given)) return given;
-  throw new Refusal("invalid", `${given} is on another machine, so it needs a full path there, or one from '~'.`);
+  throw new Refusal(
+    "invalid",
+    `${given} is on another machine, so it needs an absolute path, or one that starts with '~'.`,
+  );
 }
 
 async function chooseFolder(
@@ -121,7 +127,7 @@ export async function describeRun(
   if (options.thread === "") throw new Refusal("invalid", "--thread needs a thread's id.");
   const cwd = options.thread === undefined ? projectOf(options) : undefined;
   if (options.removeDir && options.thread === undefined)
-    throw new Refusal("invalid", "--remove-dir goes with --thread.");
+    throw new Refusal("invalid", "--remove-dir can only be used with --thread.");
   const [added = [], removed = []] = [options.addDir, options.removeDir].map((paths) =>
     paths?.map((path) => folderOf(path, options)),
   );

@@ -171,7 +171,7 @@ export function addRunCommand(program: Command, reach: () => Promise<Peer>, addi
       "after",
       `
 Exit status: 0 when the turn completes and its check, if it has one, passes; 1 when it fails, is limited or is stopped;
-2 for a wrong call.
+2 for invalid usage.
 
 Examples:
   tau run "Why does the build fail?"

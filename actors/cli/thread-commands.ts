@@ -66,9 +66,9 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
     (await reach()).ask(threadAt(id), "stop", {}),
   );
   onThread("resume", "continue an unfinished turn and release the held queue")
-    .option("--at-reset", "do so when the provider's limit resets")
-    .option("--cancel", "take back --at-reset")
-    .option("--from-transcript", "give an agent that has lost the conversation Tau's transcript in its place")
+    .option("--at-reset", "resume when the provider's usage limit resets")
+    .option("--cancel", "cancel an earlier --at-reset")
+    .option("--from-transcript", "continue from Tau's transcript, if the agent has lost the conversation")
     .action(async (id: string, options: { atReset?: boolean; cancel?: boolean; fromTranscript?: boolean }) => {
       const { atReset, cancel, fromTranscript } = options;
       const peer = await reach();
@@ -104,7 +104,7 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
   onThread("send", "send a queued prompt now; it steers a running turn", queue)
     .argument("<prompt>", "as `tau queue list` lists it")
     .action(async (id: string, prompt: string) => (await reach()).ask(threadAt(id), "send-now", { prompt }));
-  onThread("remove", "take a prompt out of the queue and print it", queue)
+  onThread("remove", "remove a prompt from the queue and print it", queue)
     .argument("<prompt>", "as `tau queue list` lists it")
     .action(async (id: string, prompt: string) => {
       const peer = await reach();
@@ -113,7 +113,7 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
       print(text ?? "");
     });
 
-  onThread("rename", "name a thread")
+  onThread("rename", "rename a thread")
     .argument("<title...>")
     .action(async (id: string, words: string[]) =>
       (await reach()).ask(threadAt(id), "rename", { title: words.join(" ") }),
@@ -151,11 +151,11 @@ export function addThreadCommands(program: Command, reach: () => Promise<Peer>):
   onThread("export", "print a thread as Markdown").action(async (id: string) =>
     write(markdownOf(await readWholeThread(await reach(), id))),
   );
-  onThread("repair", "end a thread's runtime, close its open tool calls and clear its error").action(
+  onThread("repair", "stop a stuck thread's agent, close its open tool calls and clear its error").action(
     async (id: string) => (await reach()).ask(threadAt(id), "repair", {}),
   );
   onThread("delete", "move a thread to the trash").action(async (id: string) => {
     await (await reach()).ask(threadAt(id), "trash", {});
-    tell(`Moved to the trash. \`tau trash restore ${id}\` brings it back.`);
+    tell(`Moved to the trash. \`tau trash restore ${id}\` restores it.`);
   });
 }
