@@ -1,4 +1,4 @@
-import { type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { ThreadQuestion } from "tau/kit/widgets";
 import { type Actor, createActor } from "xstate";
 import type { InboxEntry } from "./entries.ts";
@@ -26,7 +26,7 @@ export function GuardedQuestion({ machine, threadId, question, disabled }: Guard
   const guard = useRef<Actor<typeof answerGuardMachine>>(undefined);
   const [isReady, setReady] = useState(false);
   const [note, setNote] = useState("");
-  useEffect(() => {
+  useLayoutEffect(() => {
     const actor = (guard.current = createActor(answerGuardMachine).start());
     actor.subscribe((now) => setReady(now.matches("ready")));
     const ending = new AbortController();
@@ -42,9 +42,9 @@ export function GuardedQuestion({ machine, threadId, question, disabled }: Guard
 
   const check = (event: MouseEvent): void => {
     const button = (event.target as Element).closest("button:not([role=checkbox])");
-    if (!button || !guard.current) return;
-    if (!guard.current.getSnapshot().matches("ready")) {
-      guard.current.send({ type: "pressed" });
+    if (!button) return;
+    if (!guard.current?.getSnapshot().matches("ready")) {
+      guard.current?.send({ type: "pressed" });
       setNote("Nothing was sent, because this had only just appeared. Read it, then answer again.");
     } else if (
       button.matches("[data-answer=yes], .question-option") &&

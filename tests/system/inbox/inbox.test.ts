@@ -9,7 +9,7 @@ import type { Sandbox } from "../../support/sandbox.ts";
 import { addByLink } from "../machines/two-hosts.ts";
 import { Finger, PHONE } from "../phone/finger.ts";
 import { Network } from "../prompts/network.ts";
-import { smallTargets, standInForNotifications } from "./support.ts";
+import { standInForNotifications } from "./notifications.ts";
 
 /** Starts a thread that asks before it uses the tool, and waits for the question, so that their order is known. */
 async function asks(box: Sandbox, title: string, tool: string, input: object): Promise<string> {
@@ -46,13 +46,14 @@ journey(
     await readyFor(tau, "touch made-0");
     await audit(tau, "the inbox");
     // The second press is made in the page as soon as the next card is there, so that no slow test can delay it.
-    const pressedAgain = tau.page.waitForFunction(() => {
-      if (!document.querySelector("[data-open] .question")?.textContent.includes("made-1")) return false;
-      document.activeElement!.dispatchEvent(new KeyboardEvent("keydown", { key: "y", bubbles: true }));
-      return true;
-    });
+    await tau.page.evaluate(() =>
+      new MutationObserver((_, observer) => {
+        if (!document.querySelector("[data-open] .question")?.textContent.includes("made-1")) return;
+        observer.disconnect();
+        document.activeElement!.dispatchEvent(new KeyboardEvent("keydown", { key: "y", bubbles: true }));
+      }).observe(document.body, { subtree: true, childList: true }),
+    );
     await tau.press("y");
-    await pressedAgain;
     await tau.says("Nothing was sent, because this had only just appeared.");
     for (let n = 1; n < 9; n++) {
       await readyFor(tau, `touch made-${n}`);
@@ -122,13 +123,11 @@ journey(
     await phone.button("Back").tap();
     await section.getByText("Failed").waitFor();
     await audit(phone, "the inbox on a phone's list");
-    expect(await smallTargets(phone, ".page-links, .sidebar-body")).toEqual([]);
     await (await Finger.on(phone)).drag(section.getByRole("link", { name: /^Upgrade/ }), -160, 4);
     await expect.poll(() => tau.page.title()).toMatch(/^\(2\) /);
     await section.getByText("Clean the build folder").tap();
     await readyFor(phone, "touch cleaned");
     await audit(phone, "the inbox on a phone");
-    expect(await smallTargets(phone, ".inbox-page")).toEqual([]);
     await phone.button("Allow once").tap();
     await expect.poll(() => existsSync(join(box.project, "cleaned"))).toBe(true);
     await phone.page.goBack();

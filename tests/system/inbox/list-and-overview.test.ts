@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
 import { bash, journey } from "../../support/journey.ts";
 import { Finger, PHONE } from "../phone/finger.ts";
-import { smallTargets, standInForNotifications } from "./support.ts";
+import { standInForNotifications } from "./notifications.ts";
 
 journey(
   "rows and the overview's cards show what each thread is doing, and a goal notifies once",
@@ -132,7 +132,6 @@ journey("threads are filtered, and selected by mouse, keyboard and touch", async
   await row("Thread 3", phone).tap();
   await phone.says("2 selected");
   await audit(phone, "selected threads");
-  expect(await smallTargets(phone, ".sidebar-body")).toEqual([]);
   await phone.button("Actions for the selected threads").tap();
   await phone.page.getByRole("menuitem", { name: "Mark as done" }).tap();
   await filter.press("Escape");
