@@ -15,7 +15,7 @@ journey("an ACP agent's list, question, unknown event, stopped call and error al
   const other = await box.send("Another thread");
   const tau = await visit(undefined, STILL);
   const thread = (await box.tau("run", "--detach", "--runtime", "harbour", "Paint")).trim();
-  await tau.page.getByRole("link", { name: /^Paint/ }).click();
+  await tau.list.getByRole("link", { name: /^Paint/ }).click();
   const list = tau.page.getByRole("region", { name: "To-do list" });
   await list.getByRole("button", { name: "0 of 3 done Read the tide tables" }).waitFor();
   await tau.page.getByText("Red", { exact: true }).click();
