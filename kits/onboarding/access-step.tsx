@@ -40,7 +40,7 @@ export function AccessStep({ composer: { id } }: { composer: ComposerState }): R
   };
   return (
     <>
-      <p>New threads start with this access level. You can change it for any thread.</p>
+      <p>This decides what agents may do without asking. You can change it for any thread.</p>
       <Choices label="Access level" choices={choices} chosen={access} choose={choose} />
       {problem && (
         <p className="caption">

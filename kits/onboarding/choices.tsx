@@ -32,10 +32,12 @@ export function Choices<Value extends string>({ label, choices, chosen, choose }
           />
           {mark}
           <span className="stack">
-            <span className="cut">{name}</span>
+            <span className="onboarding-name hstack">
+              <span className="cut">{name}</span>
+              {tag && <span className="onboarding-tag">{tag}</span>}
+            </span>
             <span className="caption">{about}</span>
           </span>
-          {tag && <span className="onboarding-tag">{tag}</span>}
         </label>
       ))}
     </div>

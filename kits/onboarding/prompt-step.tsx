@@ -4,7 +4,7 @@ import { Button, type ComposerState, format, useRuntimes, useWorkbench } from "t
 
 const EXAMPLES = [
   "Explain how this project is organised.",
-  "Run the tests and summarise any failures.",
+  "Run the tests and fix any failures.",
   "Review the latest commit for bugs.",
 ];
 

@@ -16,7 +16,7 @@ const STEPS: readonly Step[] = [
   { title: "Choose an agent", View: AgentStep },
   { title: "Connect a model", View: ModelStep },
   { title: "Choose a project", View: ProjectStep },
-  { title: "Choose what agents may do", View: AccessStep },
+  { title: "Set an access level", View: AccessStep },
   LAST,
 ];
 

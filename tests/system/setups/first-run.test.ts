@@ -17,12 +17,12 @@ journey(
     await tau.button("Get started").click();
     await tau.button("Access: Sandbox").waitFor();
     expect(JSON.parse(readFileSync(config, "utf8"))).toEqual({ access: { default: "sandbox" } });
-    for (const title of ["Connect a model", "Choose a project", "Choose what agents may do"]) {
+    for (const title of ["Connect a model", "Choose a project", "Set an access level"]) {
       await tau.button("Continue").click();
       await tau.says(title);
     }
     await guideOf(tau)
-      .getByRole("radio", { name: /^Sandbox.*Recommended/, checked: true })
+      .getByRole("radio", { name: /^Sandbox ?Recommended/, checked: true })
       .waitFor();
 
     await guideOf(tau)
