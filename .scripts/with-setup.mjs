@@ -41,7 +41,8 @@ if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedA
   const startedAt = Date.now();
   const progress = setInterval(() => {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
-    console.error(`  ${countInstalled()} packages so far (${seconds} s)`);
+    const count = countInstalled();
+    console.error(`  ${count === 0 ? "Downloading packages" : `${count} packages installed`} (${seconds} s)`);
   }, PROGRESS_INTERVAL_MS);
   const [status] = await once(install, "exit");
   clearInterval(progress);
