@@ -5,7 +5,7 @@ export { ranked } from "../machines/client/search/text-match.ts";
 export { StoredRecords, StoredValue } from "../machines/client/device/device-storage.ts";
 export { useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
-export { chipDetails, contextKinds } from "./composer/slots.ts";
+export { chipDetails, contextKinds, referenceSources } from "./composer/slots.ts";
 export { type ComposerState } from "./composer/state.ts";
 export { Markdown } from "./markdown/markdown.tsx";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";

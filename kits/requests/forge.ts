@@ -53,6 +53,13 @@ export interface Discussion {
   reply(number: number, body: string, to?: Comment): Promise<unknown>;
 }
 
+/** Where a repository is in its forge's API, for the calls that other kits make. */
+export interface Endpoint {
+  readonly dialect: "github" | "gitlab" | "gitea";
+  readonly api: Api;
+  readonly path: string;
+}
+
 /** One branch's requests. */
 export interface Forge {
   about(): Promise<{ defaultBranch: string; methods: Method[] }>;
@@ -68,6 +75,7 @@ export interface Forge {
   logOf?(job: string): Promise<string>;
   isProtected?(branch: string): Promise<boolean>;
   readonly discussion?: Discussion;
+  readonly endpoint?: Endpoint;
 }
 
 export interface Provider {

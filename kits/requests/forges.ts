@@ -24,7 +24,7 @@ export class Forges {
   /** Without `branch`, it takes the one that is checked out. */
   async locate(cwd: string, branch?: string): Promise<Place> {
     // Asked without a folder, so that no project can name a server.
-    const { servers } = await this.#host.peer.ask(services, "settings", {});
+    const { servers } = await this.#host.peer.ask(services, "settings-of", { kit: "tau.requests" });
     return placeOf(cwd, this.#git, await this.tools(), servers, branch);
   }
 

@@ -119,6 +119,7 @@ export const gitea: Provider = {
         return rules.protected && !rules.user_can_push;
       },
       discussion: discussionOn(api, repo),
+      endpoint: { dialect: "gitea", api, path: repo },
     };
   },
 };

@@ -99,6 +99,7 @@ export const github: Provider = {
         return (await read(z.object({ protected: z.boolean() }), asked)).protected;
       },
       discussion: discussionOn(api, repo),
+      endpoint: { dialect: "github", api, path: repo },
     };
   },
 };

@@ -146,6 +146,7 @@ export const gitlab: Provider = {
         return rules.protected && !rules.can_push;
       },
       discussion: discussionOn(api, into),
+      endpoint: { dialect: "gitlab", api, path: into },
     };
   },
 };

@@ -113,7 +113,7 @@ function serveRequests(kit: RequestKit, watches: Watches): Loaded["served"] {
     open: ({ branch, base, fields, ...where }) =>
       change(where, (place, forge) => {
         if (place.branch !== branch) throw new Refusal("invalid", `The folder is now on ${place.branch}.`);
-        return createRequest(place, forge, base, fields);
+        return createRequest({ peer: host.peer, ...where }, place, forge, { ...fields, base });
       }),
     "push-and-open": ({ base, fields, ...where }) =>
       change(where, async (place, forge) => {
@@ -122,7 +122,12 @@ function serveRequests(kit: RequestKit, watches: Watches): Loaded["served"] {
         const plan = await planAt(place, forge);
         await (branch ? branch.push() : pushBranch(context.git, where.cwd));
         const { title = plan.title, body = plan.body, draft = false } = fields;
-        return createRequest(place, forge, base ?? plan.base, { title, body, draft });
+        return createRequest({ peer: host.peer, ...where }, place, forge, {
+          base: base ?? plan.base,
+          title,
+          body,
+          draft,
+        });
       }),
     edit: ({ url, changes, ...where }) =>
       change(where, async (place, forge) => {

@@ -1,4 +1,5 @@
-import { Refusal } from "tau/kit";
+import { type Peer, Refusal } from "tau/kit";
+import { firstPromptOf, withClosingLines } from "../issues/api.ts";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import type { Place } from "./place.ts";
 import { CHECK_STATES, type Fields, type Plan, type Request } from "./protocol.ts";
@@ -52,11 +53,15 @@ export function refuseDefaultBranch({ branch, into, from }: Place, defaultBranch
     throw new Refusal("invalid", `${branch} is the default branch. Create another with \`git switch -c <name>\`.`);
 }
 
-/** The request of a branch that was started from an issue closes that issue. */
-export async function createRequest(place: Place, forge: Forge, base: string, fields: Fields): Promise<unknown> {
-  const issue = await place.runGit(["config", "--get", `branch.${place.branch}.tauIssue`]);
-  const closes = /^\d+$/.test(issue) && !new RegExp(`(close|fixe|resolve)s #${issue}\\b`, "i").test(fields.body);
-  return forge.open(base, closes ? { ...fields, body: `${fields.body}\n\nCloses #${issue}`.trim() } : fields);
+/** The request of a thread that was started from an issue closes that issue. */
+export async function createRequest(
+  { peer, thread }: { peer: Peer; thread?: string },
+  place: Place,
+  forge: Forge,
+  { base, ...fields }: Fields & { base: string },
+): Promise<unknown> {
+  const prompt = thread === undefined ? "" : await firstPromptOf(peer, thread);
+  return forge.open(base, { ...fields, body: withClosingLines(fields.body, prompt, place) });
 }
 
 export async function planAt(place: Place, forge: Forge): Promise<Plan> {

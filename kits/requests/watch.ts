@@ -358,7 +358,12 @@ export class Watch implements Effects {
       await this.#update({ creating: true });
       await this.#push(branch, signal);
       signal.throwIfAborted();
-      await createRequest(place, forge, base, { title, body, draft: false });
+      await createRequest({ peer: this.#kit.host.peer, thread: this.thread }, place, forge, {
+        base,
+        title,
+        body,
+        draft: false,
+      });
       found = await forge.find();
       if (!found || !isOpen(found))
         throw new Refusal("failed", `The server does not list the new ${place.provider.noun} yet.`);

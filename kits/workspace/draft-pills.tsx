@@ -56,19 +56,28 @@ function Place({ composer: { id, draft }, cwd }: { composer: ComposerState; cwd:
           <ChevronDown />
         </Button>
       </Menu>
-      {branch && (
-        <Button
-          look="pill"
-          icon={GitBranch}
-          aria-haspopup="dialog"
-          aria-label={chosen ? `Start from ${branch}` : `Branch: ${branch}`}
-          onClick={({ currentTarget }) =>
-            overlay.set(<BranchPicker cwd={cwd} anchor={currentTarget} pickBase={pickBase} />)
-          }
-        >
-          <span className="cut">{chosen ? `from ${branch}` : branch}</span>
-          <ChevronDown />
-        </Button>
+      {chosen?.branch ? (
+        <Menu entries={() => [{ label: "Start a new branch instead", run: () => choose({}) }]}>
+          <Button look="pill" icon={GitBranch} aria-label={`Check out ${chosen.branch}`}>
+            <span className="cut">{chosen.branch}</span>
+            <ChevronDown />
+          </Button>
+        </Menu>
+      ) : (
+        branch && (
+          <Button
+            look="pill"
+            icon={GitBranch}
+            aria-haspopup="dialog"
+            aria-label={chosen ? `Start from ${branch}` : `Branch: ${branch}`}
+            onClick={({ currentTarget }) =>
+              overlay.set(<BranchPicker cwd={cwd} anchor={currentTarget} pickBase={pickBase} />)
+            }
+          >
+            <span className="cut">{chosen ? `from ${branch}` : branch}</span>
+            <ChevronDown />
+          </Button>
+        )
       )}
     </>
   );

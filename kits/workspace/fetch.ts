@@ -2,6 +2,7 @@ import { messageOf, Refusal } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { type JobKind, Folder } from "tau/kit/host";
 import * as z from "zod/mini";
+import { isAncestor } from "./branches.ts";
 
 const fetchPlan = z.object({ root: z.string(), args: z.array(z.string()) });
 
@@ -58,4 +59,25 @@ export async function fetchBranch(context: GitContext, root: string, name: strin
   const ref = linked.line || `refs/remotes/${name}`;
   const branch = ref.slice(`refs/remotes/${remote}/`.length);
   await runFetch(context, root, ["--", remote, `+refs/heads/${branch}:${ref}`], name);
+}
+
+/** Fetches a remote's branch, and makes or fast-forwards the local one of that name. One with commits of its own stays. */
+export async function trackBranch(
+  context: GitContext,
+  root: string,
+  { branch, remote }: Record<"branch" | "remote", string>,
+): Promise<void> {
+  const repository = context.git.at(root);
+  const [local, upstream] = [`refs/heads/${branch}`, `refs/remotes/${remote}/${branch}`];
+  if (branch.startsWith("-") || (await repository.run(["check-ref-format", local], { also: [1] })).code !== 0)
+    throw new Refusal("invalid", `${branch} is not a branch's name.`);
+  const user = (await context.worktrees.listAll(root)).find((checkout) => checkout.branch === branch);
+  if (user)
+    throw new Refusal("invalid", `The branch ${branch} is checked out in ${user.path}. Start the thread there.`);
+  await runFetch(context, root, ["--", remote, `+${local}:${upstream}`], `${remote}/${branch}`);
+  const head = await repository.commitAt(local);
+  if (!head || (await isAncestor(repository, head, upstream)))
+    await repository.run(["update-ref", local, upstream, head ?? ""]);
+  await repository.run(["config", `branch.${branch}.remote`, remote]);
+  await repository.run(["config", `branch.${branch}.merge`, local]);
 }

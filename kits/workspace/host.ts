@@ -66,7 +66,9 @@ export default (async (host) => {
     {
       async "make-folder"({ thread, cwd, text, choice }) {
         await setups.checkSettings(cwd);
-        const folder = await maker.make({ thread, cwd: await real(cwd), text, base: choice.base });
+        const { base, branch, remote } = choice;
+        const existing = branch && remote ? { branch, remote } : undefined;
+        const folder = await maker.make({ thread, cwd: await real(cwd), text, base, existing });
         // An earlier worktree of that name may have been removed by hand.
         setups.forget(folder);
         return { cwd: folder, prepared: false, unusableWhile: await context.worktrees.checkoutMarkerOf(folder) };

@@ -8,6 +8,11 @@ export function inWorktree(base?: string): OwnFolder {
   return { kit: KIT, choice: base === undefined ? {} : { base } };
 }
 
+/** Asks for a new worktree that has a remote's branch checked out under its own name. */
+export function onBranch({ name, remote, base }: Record<"name" | "remote" | "base", string>): OwnFolder {
+  return { kit: KIT, choice: { branch: name, remote, base: `${remote}/${base}` } };
+}
+
 /** A thread that works in a worktree gets one of each repository that is added to it. */
 export const worktreeBeside = ({ project }: { project?: string }): OwnFolder | undefined =>
   project === undefined ? undefined : inWorktree();

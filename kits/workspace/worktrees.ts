@@ -7,7 +7,7 @@ import { Folder, type JobKind, type KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import { baseToRemember } from "./branches.ts";
 import { checkoutRootOf, notInRepository } from "./checkout.ts";
-import { fetchBranch } from "./fetch.ts";
+import { fetchBranch, trackBranch } from "./fetch.ts";
 import { nameFrom } from "./naming.ts";
 
 /** The worktree that a thread was given, so that a repeat of its start gets the same one. */
@@ -37,6 +37,8 @@ export interface Start {
   readonly base?: string;
   /** The repository of `cwd`, if that is an added folder. */
   readonly added?: string;
+  /** A remote's branch to check out, in place of a new one. */
+  readonly existing?: { readonly branch: string; readonly remote: string };
 }
 
 export class WorktreeMaker {
@@ -66,7 +68,7 @@ export class WorktreeMaker {
   }
 
   /** Adds an empty worktree, so that the size of the repository does not matter. Returns its folder that corresponds to `cwd`. */
-  async make({ thread: id, cwd, text, base = "HEAD", added }: Start): Promise<string> {
+  async make({ thread: id, cwd, text, base = "HEAD", added, existing }: Start): Promise<string> {
     // A thread's id has no space.
     const thread = added === undefined ? id : `${id} ${added}`;
     const { git, jobs } = this.#context;
@@ -84,6 +86,7 @@ export class WorktreeMaker {
           `${messageOf(error)}\nTo start from what was last fetched, use refs/remotes/${base} as the base.`,
         );
       });
+    if (existing && !(await madeBefore())) await trackBranch(this.#context, root, existing);
     const repository = Folder.projectOf(root);
     const request = {
       id: crypto.randomUUID(),
@@ -103,7 +106,10 @@ export class WorktreeMaker {
       if (!commit) throw new Refusal("invalid", `There is no branch or commit ${base} in ${root}.`);
       const remembered = await baseToRemember(git.at(root), base, commit);
       const worktree = await this.#context.worktrees.plan(repository, nameFrom(text), commit, remembered);
-      return planIn(worktree.path, worktree);
+      if (!existing) return planIn(worktree.path, worktree);
+      const { branch } = existing;
+      const head = (await git.at(root).commitAt(`refs/heads/${branch}`)) ?? commit;
+      return planIn(worktree.path, { ...worktree, branch, commit: head, branchExists: true });
     });
   }
 

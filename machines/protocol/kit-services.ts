@@ -53,7 +53,11 @@ const messages = {
   /** The kit's entries of `kitSettings` that apply in that project, without the kit's id in their keys. */
   settings: repeatable("read", { cwd: z.optional(z.string()) }, z.record(z.string(), z.unknown())),
   /** The same, for another kit. */
-  "settings-of": repeatable("read", { kit: z.string(), cwd: z.string() }, z.record(z.string(), z.unknown())),
+  "settings-of": repeatable(
+    "read",
+    { kit: z.string(), cwd: z.optional(z.string()) },
+    z.record(z.string(), z.unknown()),
+  ),
   stored: repeatable("read", { key }, z.optional(z.string())),
   "stored-under": repeatable("read", { prefix: key }, z.array(z.tuple([z.string(), z.string()]))),
   store: repeatable("read", {

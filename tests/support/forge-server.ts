@@ -6,6 +6,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { ListenOptions } from "node:net";
 import { text } from "node:stream/consumers";
 import { type Answer, Feedback } from "./forge-feedback.ts";
+import { answerAboutIssue, type Issue } from "./forge-issues.ts";
 
 export const TOKEN = "token-of-the-test";
 
@@ -25,6 +26,7 @@ type Sent = Record<string, string> & { draft: boolean; squash: boolean };
 const NOT_FOUND: Answer = [404, { message: "Not Found" }];
 
 export class ForgeServer {
+  readonly issues: Issue[] = [];
   readonly pulls: Pull[] = [];
   /** The method and path of every call. */
   readonly calls: string[] = [];
@@ -74,6 +76,8 @@ export class ForgeServer {
     const { authorization, "private-token": token, "content-type": type } = incoming.headers;
     if ((token ?? authorization?.split(" ")[1]) !== this.token) return [401, { message: "Bad credentials" }];
     if (body && !type?.startsWith("application/json")) return [415, { message: "Not JSON" }];
+    const aboutIssue = answerAboutIssue(this.issues, pathname, searchParams);
+    if (aboutIssue) return [200, aboutIssue];
     const sent = JSON.parse(body || "{}");
     const isGitLab = pathname.startsWith("/api/v4/");
     return isGitLab ? this.#gitlab(call, searchParams, sent) : this.#github(call, searchParams, sent);

@@ -1,4 +1,4 @@
-import { chipFor } from "../../machines/client/composer/chips.ts";
+import { chipFor, type Span } from "../../machines/client/composer/chips.ts";
 import { attachedIn, type Chip, freeName } from "../../machines/client/composer/drafts.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../../machines/protocol/prompt.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
@@ -24,13 +24,21 @@ export async function keepFile({ platform }: Workbench, name: string, blob: Blob
 }
 
 /** Puts a chip at the caret, or at the draft's end while its composer is not on screen. */
-export function placeChip({ drafts, route }: Workbench, id: string, chip: Chip): void {
+export function placeChip({ drafts, route }: Workbench, id: string, chip: Chip, replaced?: Span): void {
   const { attachments, text } = drafts.of(id);
   if (attachedIn(drafts.of(id)).length >= MAX_ATTACHMENTS)
     throw new Error(`a prompt can have up to ${MAX_ATTACHMENTS} attachments`);
   const name = freeName(chip.name, attachments);
   drafts.change(id, { attachments: [...attachments, { ...chip, name }] });
   const field = route.current.id === id ? composerField() : null;
+  if (replaced) {
+    const { start, end } = replaced;
+    const insert = chipFor(name);
+    if (!field || field !== document.activeElement)
+      return drafts.change(id, { text: text.slice(0, start) + insert + text.slice(end) });
+    const { selectionEnd: caret } = field;
+    return applyEdit(field, { start, end, insert, caret: caret < end ? caret : caret + insert.length - (end - start) });
+  }
   const at = field?.selectionEnd ?? text.length;
   const insert = `${/\S/.test(text.charAt(at - 1)) ? " " : ""}${chipFor(name)} `;
   field?.focus();
@@ -52,16 +60,21 @@ async function addChips(workbench: Workbench, id: string, files: readonly File[]
   return allAdded;
 }
 
-/** The drafts that files are being added to, each with a promise of whether all were added. */
+/** The drafts that chips are being added to, each with a promise of whether all were added. */
 export const attaching = new Map<string, Promise<boolean>>();
 
-/** Inserts a chip at the caret for each file. An unusable file is reported, and the others are still added. */
-export async function attach(workbench: Workbench, id: string, files: readonly File[]): Promise<void> {
+/** A send waits for `add`, and is dropped if that returns false. */
+export async function beforeSending(id: string, add: () => Promise<boolean>): Promise<void> {
   const earlier = attaching.get(id) ?? Promise.resolve(true);
-  const adding = earlier.then(async (allAdded) => (await addChips(workbench, id, files)) && allAdded);
+  const adding = earlier.then(async (allAdded) => (await add()) && allAdded);
   attaching.set(id, adding);
   await adding;
   if (attaching.get(id) === adding) attaching.delete(id);
+}
+
+/** Inserts a chip at the caret for each file. An unusable file is reported, and the others are still added. */
+export function attach(workbench: Workbench, id: string, files: readonly File[]): Promise<void> {
+  return beforeSending(id, () => addChips(workbench, id, files));
 }
 
 export function chooseFiles(workbench: Workbench, id: string): void {

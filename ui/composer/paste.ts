@@ -1,8 +1,11 @@
 import type { ClipboardEvent } from "react";
+import { isShell } from "../../machines/client/composer/drafts.ts";
 import { MAX_PROMPT_LENGTH } from "../../machines/protocol/prompt.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
+import { expandReference } from "./references.ts";
+import { referenceSources } from "./slots.ts";
 
 /** A longer text becomes a file, since a field that long is slow to type in and hard to scroll. */
 export const MAX_INLINE_PASTE_LENGTH = 100_000;
@@ -30,7 +33,11 @@ export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HT
         ? []
         : [...data.files];
   const length = field.value.length - (field.selectionEnd - field.selectionStart) + text.length;
-  if (files.length === 0 && length <= MAX_PROMPT_LENGTH) return;
+  if (files.length === 0 && length <= MAX_PROMPT_LENGTH) {
+    const sources = asText || isShell(field.value) ? [] : workbench.registry.read(referenceSources);
+    const source = sources.find((one) => one.takesPasted(text));
+    return source && expandReference(workbench, id, source, text.trim());
+  }
   event.preventDefault();
   attempt(() => (files.length > 0 ? attach(workbench, id, files) : checkRoom(length)));
 }

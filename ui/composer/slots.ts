@@ -4,6 +4,7 @@ import type { PromptContext } from "../../machines/client/composer/prompt-contex
 import { defineSlot } from "../../machines/kit/slot.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
 import type { RegionView } from "../primitives/region.tsx";
+import type { Workbench } from "../workbench.ts";
 
 /** Views in the popover of every file's chip. Each checks the attachment's `mime`, and draws nothing for others. */
 export const chipDetails = defineSlot<RegionView<{ attachment: Attachment; blob: Blob }>>("chipDetails");
@@ -17,3 +18,14 @@ export interface ContextKind {
 }
 /** The slot for a kind of context chip's icon and detail view. */
 export const contextKinds = defineSlot<ContextKind>("contextKinds");
+
+/** Something that `#` or a pasted address refers to, such as an issue. The reference becomes a context chip. */
+export interface ReferenceSource {
+  /** The entries of the `#` menu. The `name` of the chosen one is the reference. */
+  suggest(workbench: Workbench, cwd: string, query: string): Promise<Record<"name" | "description" | "note", string>[]>;
+  takesPasted(text: string): boolean;
+  /** `id` is the thread or draft. Without a context, the reference stays text. */
+  load(workbench: Workbench, id: string, reference: string): Promise<PromptContext | undefined>;
+}
+/** The slot for what the composer offers after `#`, and makes of a pasted address. */
+export const referenceSources = defineSlot<ReferenceSource>("referenceSources");

@@ -10,6 +10,8 @@ import { commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { knownCommands, loadCommands } from "./commands.ts";
 import { applyEdit, composerField } from "./field.ts";
+import { expandReference } from "./references.ts";
+import { type ReferenceSource, referenceSources } from "./slots.ts";
 import { type ComposerState, takesText } from "./state.ts";
 
 export interface Suggestion {
@@ -18,6 +20,7 @@ export interface Suggestion {
   readonly note: string;
   readonly insert: string;
   readonly skill?: string;
+  readonly source?: ReferenceSource;
 }
 
 export interface Completion {
@@ -51,7 +54,7 @@ function suggest(listed: readonly SlashCommand[], sign: string): Suggestion[] {
   });
 }
 
-/** The `/`, `$` and `@` menus. */
+/** The `/`, `$`, `@` and `#` menus. */
 export function useCompletion(
   { runtime, id, draft, cwd, question }: ComposerState,
   caret: number | undefined,
@@ -73,7 +76,7 @@ export function useCompletion(
     typed?.start === dismissedAt || recalled === draft.text || (takesText(question) && typed?.sign !== "@");
   const trigger = closed ? undefined : typed;
 
-  const commandsIn = trigger && trigger.sign !== "@" ? cwd : undefined;
+  const commandsIn = trigger?.sign === "/" || trigger?.sign === "$" ? cwd : undefined;
   const listed = useLoaded(
     useCallback(
       () => (commandsIn === undefined ? undefined : loadCommands(peer, runtime, commandsIn)),
@@ -89,6 +92,18 @@ export function useCompletion(
     ),
   );
 
+  const sources = useSlot(referenceSources);
+  const referenceQuery = trigger?.sign === "#" ? trigger.query : undefined;
+  const references = useLoaded(
+    useCallback(() => {
+      if (referenceQuery === undefined || cwd === undefined) return undefined;
+      const lists = sources.map(async (source) =>
+        (await source.suggest(workbench, cwd, referenceQuery)).map((one) => ({ ...one, insert: one.name, source })),
+      );
+      return Promise.all(lists).then((all) => all.flat());
+    }, [workbench, sources, cwd, referenceQuery]),
+  );
+
   const own = useSlot(commands).flatMap(({ slash, title, available }) =>
     slash && trigger?.sign === "/" && available?.(workbench) !== false
       ? [{ name: `/${slash}`, description: title, note: "Tau", insert: `/${slash}` }]
@@ -97,30 +112,34 @@ export function useCompletion(
   const ofRuntime = trigger ? suggest(knownCommands(runtime, cwd) ?? [], trigger.sign) : [];
   // Where both have a command of the same name, Tau's is the one that runs.
   const offered = [...ofRuntime.filter(({ name }) => own.every((other) => other.name !== name)), ...own];
-  const { loading, error } = trigger?.sign === "@" ? files : listed;
+  const { loading, error } = trigger?.sign === "@" ? files : trigger?.sign === "#" ? references : listed;
   const found: Suggestion[] =
-    trigger?.sign === "@"
-      ? (files.value ?? []).map((path) => ({
-          name: folderName(path),
-          description: path.slice(0, Math.max(0, path.lastIndexOf("/"))),
-          note: "",
-          insert: mentionFor(path),
-        }))
-      : ranked(
-          offered.map((one) => ({ ...one, label: one.name.slice(1) })),
-          trigger?.query ?? "",
-        ).slice(0, MAX_SUGGESTIONS);
-  const status = found.length > 0 ? undefined : (error ?? (loading ? "Searching…" : undefined));
+    trigger?.sign === "#"
+      ? (references.value ?? [])
+      : trigger?.sign === "@"
+        ? (files.value ?? []).map((path) => ({
+            name: folderName(path),
+            description: path.slice(0, Math.max(0, path.lastIndexOf("/"))),
+            note: "",
+            insert: mentionFor(path),
+          }))
+        : ranked(
+            offered.map((one) => ({ ...one, label: one.name.slice(1) })),
+            trigger?.query ?? "",
+          ).slice(0, MAX_SUGGESTIONS);
+  const status =
+    found.length > 0 ? undefined : (error ?? (loading && trigger?.sign !== "#" ? "Searching…" : undefined));
   const suggestions = trigger && (found.length > 0 || status) ? found : undefined;
   const active = cursor.query === trigger?.query ? Math.min(cursor.index, found.length - 1) : 0;
 
-  const accept = ({ insert, skill }: Suggestion): void => {
+  const accept = ({ insert, skill, source }: Suggestion): void => {
     const field = composerField();
     if (field && trigger) applyEdit(field, { start: trigger.start, end: trigger.end, insert: `${insert} ` });
     if (skill) drafts.change(id, { skill });
+    if (source) expandReference(workbench, id, source, insert);
   };
-  // The files shown may still be those of an earlier query, so a choice made now waits for the right ones.
-  const stale = trigger?.sign === "@" && loading;
+  // The entries shown may still be those of an earlier query, so a choice made now waits for the right ones.
+  const stale = (trigger?.sign === "@" || trigger?.sign === "#") && loading;
   const chosenEarly = useRef<string>(undefined);
   useEffect(() => {
     if (stale) return;
@@ -131,7 +150,7 @@ export function useCompletion(
   const takeKey = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     if (!suggestions || !trigger || shiftKey || altKey || ctrlKey || metaKey) return false;
     const current: Suggestion | undefined = suggestions[active];
-    const isTypedOut = current?.insert === trigger.sign + trigger.query && !current.skill;
+    const isTypedOut = current?.insert === trigger.sign + trigger.query && !current.skill && !current.source;
     if (key === "Escape") setDismissedAt(trigger.start);
     else if (stale && (key === "Tab" || key === "Enter")) chosenEarly.current = draft.text;
     else if (!current) return false;

@@ -30,6 +30,8 @@ export const newWorktree = z.object({
   gitFolder: z.string(),
   commit: z.string(),
   branch: z.string(),
+  /** The branch is checked out as it is, and an undo leaves it. */
+  branchExists: z.optional(z.boolean()),
   /** The full ref or the commit that the worktree remembers as its base. */
   base: z.optional(z.string()),
 });
@@ -108,11 +110,12 @@ export class Worktrees {
       run: async ({ worktree }, { resumed }) => {
         if (!worktree) return;
         if (resumed) throw new Refusal("failed", "The worktree was not finished.");
-        const { repository, branch, path, gitFolder, commit, base } = worktree;
+        const { repository, branch, path, gitFolder, commit, base, branchExists } = worktree;
         const project = this.#git.at(repository);
         const run = runsHooks ? "run" : "runWithoutHooks";
         // It starts from the commit rather than its branch, so that a push never goes to the base's upstream.
-        await project[run](["worktree", "add", "-q", "--no-checkout", "-b", branch, path, commit], { slow: true });
+        const target = branchExists ? [path, branch] : ["-b", branch, path, commit];
+        await project[run](["worktree", "add", "-q", "--no-checkout", ...target], { slow: true });
         await Promise.all([writeBase(project, gitFolder, base), linkGitCryptKeys(project, gitFolder)]);
         if (empty) return writeFile(join(gitFolder, CHECKOUT_MARKER), "", { flush: true });
         await this.#git[run](path, ["reset", "-q", "--hard", "--no-recurse-submodules"], { slow: true });
@@ -127,6 +130,7 @@ export class Worktrees {
         if (!existsSync(repository)) return;
         if (resumed) await this.#git.at(repository).removeStaleLocks(startedAt);
         await writeBase(this.#git.at(repository), gitFolder);
+        if (worktree.branchExists) return;
         await this.#git.runWithoutHooks(repository, ["update-ref", "-d", `refs/heads/${branch}`, commit], {
           also: [1, 128],
         });

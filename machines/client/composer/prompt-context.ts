@@ -14,6 +14,7 @@ export interface PromptContext {
 
 const BLOCK = /\n\nContext \[(.{1,255}?)\] \(([\w./-]+)\)(?: from (.+))?:\n(`{3,})\n([^]*?)\n\4(?=\n|$)/gy;
 
+/** Returns the text to append to a prompt for that context. */
 export function blockOf({ label, kind, source, text }: PromptContext): string {
   let fence = "```";
   // The fence is longer than any run of backticks inside, so that the text cannot end its own block.

@@ -1,0 +1,28 @@
+import { Prompt, readOnce, threadAt } from "tau/kit";
+import type { CliPart } from "tau/kit/cli";
+import { KIT as WORKSPACE, onBranch } from "../workspace/protocol.ts";
+import { issues } from "./protocol.ts";
+
+export default ((cli) => {
+  const command = cli
+    .command("run")
+    .option("--issue <ref>", "start from an issue or pull request, by its number or address, in a new worktree")
+    .on("option:issue", () => command.registeredArguments[0]?.argOptional().default("Work on"))
+    .hook("preAction", (run) => {
+      const { issue, thread, worktree } = run.opts();
+      if (issue !== undefined && thread === undefined) run.setOptionValue("worktree", worktree ?? true);
+    });
+  cli.extendRun(async (run, { issue: reference, base }: { issue?: string; base?: string }, peer) => {
+    if (reference === undefined) return run;
+    const { start, content } = run;
+    const cwd = start?.cwd ?? (await readOnce(peer, threadAt(run.thread))).info.cwd;
+    const { context, branch, note } = await peer.ask(issues, "read", { cwd, reference });
+    const takesBranch = start?.ownFolder?.kit === WORKSPACE && base === undefined;
+    if (note && takesBranch) cli.tell(note);
+    return {
+      ...run,
+      start: takesBranch && branch ? { ...start, ownFolder: onBranch(branch) } : start,
+      content: { ...content, text: `${content.text.trimEnd()} [${context.label}]${Prompt.contextBlock(context)}` },
+    };
+  });
+}) satisfies CliPart;
