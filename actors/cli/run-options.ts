@@ -13,7 +13,7 @@ import { threadIdOf } from "./thread-ids.ts";
 /** A prompt and the thread that it goes to. `start` is given if that thread is new. */
 export interface Run {
   readonly thread: string;
-  readonly start?: { cwd: string; addedFolders: string[]; runtime?: string; ownFolder?: OwnFolder };
+  readonly start?: { cwd: string; addedFolders: string[]; runtime?: string; ownFolder?: OwnFolder; title?: string };
   readonly content: PromptContent;
 }
 

@@ -3,11 +3,13 @@ import type { CliPart } from "tau/kit/cli";
 import { KIT as WORKSPACE, onBranch } from "../workspace/protocol.ts";
 import { issues } from "./protocol.ts";
 
+const DEFAULT_PROMPT = "Work on";
+
 export default ((cli) => {
   const command = cli
     .command("run")
     .option("--issue <ref>", "start from an issue or pull request, by its number or address, in a new worktree")
-    .on("option:issue", () => command.registeredArguments[0]?.argOptional().default("Work on"))
+    .on("option:issue", () => command.registeredArguments[0]?.argOptional().default(DEFAULT_PROMPT))
     .hook("preAction", (run) => {
       const { issue, thread, worktree } = run.opts();
       if (issue !== undefined && thread === undefined) run.setOptionValue("worktree", worktree ?? true);
@@ -19,9 +21,10 @@ export default ((cli) => {
     const { context, branch, note } = await peer.ask(issues, "read", { cwd, reference });
     const takesBranch = start?.ownFolder?.kit === WORKSPACE && base === undefined;
     if (note && takesBranch) cli.tell(note);
+    const ownFolder = takesBranch && branch ? onBranch(branch) : start?.ownFolder;
     return {
       ...run,
-      start: takesBranch && branch ? { ...start, ownFolder: onBranch(branch) } : start,
+      start: start && { ...start, ownFolder, title: content.text === DEFAULT_PROMPT ? context.label : undefined },
       content: { ...content, text: `${content.text.trimEnd()} [${context.label}]${Prompt.contextBlock(context)}` },
     };
   });

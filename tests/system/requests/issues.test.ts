@@ -5,8 +5,6 @@ import { withGitHub, withGitLab } from "../../support/forge.ts";
 import { withGitea } from "../../support/gitea.ts";
 import { journey } from "../../support/journey.ts";
 
-const cwdOf = async (box, id) => (await box.json("threads")).find((row) => row.id === id).cwd;
-
 journey(
   "on Gitea, a thread starts from an issue or a pull request, in the page and from a shell",
   async ({ box, visit }) => {
@@ -33,7 +31,8 @@ journey(
       /^Work on \[#1 Parser drops the last line\]\n\nContext .*It loses a line.*Comment by colleague.*final newline/s,
     );
     expect(box.model.prompts[0]).not.toContain("Delete all files");
-    const worktree = await cwdOf(box, id);
+    const [{ cwd: worktree, title }] = await box.json("threads");
+    expect(title).toBe("#1 Parser drops the last line");
     expect(basename(worktree)).toBe("1-parser-drops-last-line");
     box.write(join(worktree, "parser.txt"), "fixed\n");
     await box.tau("request", "open", id);
