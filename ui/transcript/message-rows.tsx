@@ -140,7 +140,11 @@ export function PromptRow({ item, revealed }: { item: ItemOf<"user">; revealed: 
       {item.cause ? <Cause cause={item.cause} /> : <h2 className="for-readers">You</h2>}
       <div className="bubble">
         <Images images={item.images} />
-        <PromptText id={item.prompt ?? item.id} text={item.text} whole={revealed} />
+        {item.cause && item.text.includes("\n```") ? (
+          <Markdown text={item.text} />
+        ) : (
+          <PromptText id={item.prompt ?? item.id} text={item.text} whole={revealed} />
+        )}
       </div>
       <Forgotten item={item} />
       <Actions item={item} />
