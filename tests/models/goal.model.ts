@@ -10,7 +10,7 @@ const GOES_ON_WITH: Record<string, string> = {
   stopping: "takeBack",
 };
 
-const shown = ({ argsOf }: Step) => argsOf("show")[0];
+const shown = ({ argsOf }: Step) => argsOf("show")[0] ?? {};
 const turnWas = ({ on, event }: Step, end: string) => on("awaitTurn done") && event.output === end;
 const verdictWas = ({ on, event }: Step, kind: string) => on("runRound done") && event.output.kind === kind;
 const stepFailed = ({ on }: Step) => on("awaitTurn failed", "resumeTurn failed", "runRound failed", "handBack failed");
@@ -18,11 +18,15 @@ const stepFailed = ({ on }: Step) => on("awaitTurn failed", "resumeTurn failed",
 const inRound = ({ events }: Step, start: number, counts: (event: any) => boolean) =>
   events.reduce((sum, event) => (event.output?.kind === "again" ? 0 : sum + Number(counts(event))), start);
 
+const interruptionsOf = (step: Step) => inRound(step, step.input.resumes, ({ output }) => output === "interrupted");
+const errorsOf = (step: Step) =>
+  inRound(step, step.input.retries ?? 0, (event) => "error" in event);
+
 export default {
   machine: goalMachine,
   inputs: [
     { stage: "working", round: 1, resumes: 0 },
-    { stage: "working", round: 2, resumes: MAX_RESUMES },
+    { stage: "working", round: 2, resumes: MAX_RESUMES - 1, retries: MAX_RETRIES - 1 },
     { stage: "checking", round: 0, resumes: 0 },
     { stage: "working", round: 1, resumes: 0, retries: MAX_RETRIES },
     { stage: "checking", round: 1, resumes: 0, retries: MAX_RETRIES },
@@ -39,11 +43,11 @@ export default {
     ],
   },
   events: () => [{ type: "turn-began" }, { type: "stop" }],
-  abstract: ({ stage, round, resumes, retries }: any) => [
+  abstract: ({ stage, round }: any, step) => [
     stage,
     Math.min(round, 2),
-    resumes < MAX_RESUMES,
-    retries < MAX_RETRIES,
+    Math.min(interruptionsOf(step), MAX_RESUMES),
+    Math.max(errorsOf(step), MAX_RETRIES - 2),
   ],
   invariants: {
     "it does one thing at a time": ({ has }) => [...TASKS, "after retry"].filter((name) => has(name)).length <= 1,
@@ -77,10 +81,8 @@ export default {
         verdictWas(step, "given-up"),
         shown(step).stage === "failed" && shown(step).reason === "No rounds are left.",
       ),
-    "an interrupted turn is resumed, but only a few times in a round": (step) => {
-      const interruptions = inRound(step, step.input.resumes, ({ output }) => output === "interrupted");
-      return step.did("resumeTurn") === (turnWas(step, "interrupted") && interruptions <= MAX_RESUMES);
-    },
+    "an interrupted turn is resumed, but only a few times in a round": (step) =>
+      step.did("resumeTurn") === (turnWas(step, "interrupted") && interruptionsOf(step) <= MAX_RESUMES),
     "a turn that does not complete pauses it until the next turn": (step) =>
       implies(
         turnWas(step, "unfinished") || (turnWas(step, "interrupted") && !step.did("resumeTurn")),
@@ -91,7 +93,7 @@ export default {
     "a step that fails is tried again a few times in a round, and then fails the goal": (step) =>
       implies(
         stepFailed(step),
-        inRound(step, step.input.retries ?? 0, (event) => "error" in event) <= MAX_RETRIES
+        errorsOf(step) <= MAX_RETRIES
           ? step.has("after retry")
           : shown(step).stage === "failed" && shown(step).reason === "It went wrong.",
       ),
