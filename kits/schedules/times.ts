@@ -43,7 +43,9 @@ export function checkTiming(timing: Timing, now: number): void {
 
 /** The times that are still to get a run. After the clock was set back, some later ones have had theirs. */
 function openTimes({ timing, handledUntil, runs }: Schedule): IteratorObject<number, undefined> {
-  return timesAfter(timing, handledUntil).filter((time) => !runs.some(({ dueAt }) => dueAt === time));
+  return timesAfter(timing, handledUntil).filter(
+    (time) => !runs.some(({ dueAt, askedBy }) => dueAt === time && askedBy === undefined),
+  );
 }
 
 export function nextTime(schedule: Schedule): number | undefined {

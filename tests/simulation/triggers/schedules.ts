@@ -1,4 +1,4 @@
-// The real Schedules kit, with one schedule that is due every hour or once. Its runs work in the folder itself.
+// The real Schedules kit, with one schedule that is due every week or once. Its runs work in the folder itself.
 import assert from "node:assert/strict";
 import schedulesPart from "../../../kits/schedules/host.ts";
 import { KIT, type Schedule, schedules } from "../../../kits/schedules/protocol.ts";
@@ -6,13 +6,14 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SimulatedHost } from "./host.ts";
 import type { Source, World } from "./world.ts";
 
-const HOUR = 3_600_000;
+/** Finding a time is slow, and a sleep misses few weekly ones. Weeks since 1970 begin on a Thursday. */
+const WEEK = 7 * 86_400_000;
 const ID = "00000000-0000-4000-8000-000000000000";
 
 export function scheduleSource(world: World): Source {
   const { random, database, clock } = world;
-  const at = random.chance(0.25) ? clock.now() + HOUR : undefined;
-  const timing = at === undefined ? { cron: "0 * * * *", timeZone: "UTC" } : { at, timeZone: "UTC" };
+  const at = random.chance(0.25) ? clock.now() + WEEK - (clock.now() % WEEK) : undefined;
+  const timing = at === undefined ? { cron: "0 0 * * THU", timeZone: "UTC" } : { at, timeZone: "UTC" };
   const definition = { name: "job", timing, start: { cwd: "/", worktree: false }, content: { text: "Work" } };
   /** When the user first saw the schedule in the store. */
   let knownSince: number | undefined;
@@ -21,9 +22,12 @@ export function scheduleSource(world: World): Source {
     const row = database.get<{ value: string }>("SELECT value FROM kit_values WHERE key = ?", `schedule/${ID}`);
     return row && JSON.parse(row.value);
   };
-  // One time can be in the past by now, and a run by hand is refused while another is open.
+  // One time can be in the past by now, and a run by hand is refused while another is open or the save is not over.
   const ask = (host: SimulatedHost, type: "save" | "run", payload: object): void =>
-    void host.client.ask(schedules, type, payload).catch(Refusal.ignore("invalid", "busy")).catch(host.failed);
+    void host.client
+      .ask(schedules, type, payload)
+      .catch(Refusal.ignore("invalid", "busy", "not-found"))
+      .catch(host.failed);
   return {
     kit: KIT,
     hostPart: schedulesPart,
@@ -31,7 +35,7 @@ export function scheduleSource(world: World): Source {
       if (!stored()) return ask(host, "save", { id: ID, ...definition });
       knownSince ??= clock.now();
       if (random.chance(0.15)) ask(host, "run", { name: "job" });
-      else clock.sleep(HOUR - (clock.now() % HOUR));
+      else clock.sleep(WEEK - (clock.now() % WEEK));
     },
     work(thread) {
       const open = database.all("SELECT 1 FROM prompts WHERE state IN ('waiting', 'sent') AND thread != ?", thread);
@@ -51,7 +55,7 @@ export function scheduleSource(world: World): Source {
       assert.equal(new Set(due.map(({ dueAt }) => dueAt)).size, due.length, "A time had two runs.");
       // The alarm looks at the clock twice a minute.
       const seenUntil = clock.now() - 60_000;
-      const last = at ?? seenUntil - (seenUntil % HOUR);
+      const last = at ?? seenUntil - (seenUntil % WEEK);
       if (last > (knownSince ?? Infinity) && last <= seenUntil)
         assert(
           due.some(({ dueAt, startedAt }) => dueAt <= last && last <= startedAt),
