@@ -76,13 +76,11 @@ export class Goals {
     const { isDefault = false, prompt, checksFirst } = how;
     if (earlier?.shown.id === id) return;
     // After a crash, the turn of the same prompt can begin again.
-    if (
-      prompt !== undefined &&
-      earlier?.prompt === prompt &&
-      earlier.shown.stage !== "stopping" &&
-      this.#running.has(thread)
-    )
-      return void (await this.turnBegan(thread, prompt));
+    const isGoingOn = this.#running.has(thread) && earlier?.shown.stage !== "stopping";
+    if (prompt !== undefined && earlier?.prompt === prompt && isGoingOn) {
+      await this.turnBegan(thread, prompt);
+      return;
+    }
     const [limits, costAtStart, seen] = await Promise.all([
       limitsIn(host.peer, cwd, rounds),
       costOf(host.peer, thread),

@@ -49,7 +49,9 @@ export function Rounds({ goal }: { goal: Goal }): ReactNode {
   const list = useRef<HTMLOListElement>(null);
   const [chosen, choose] = useState<number | null>();
   const open = chosen === undefined && output === undefined ? results.at(-1)?.round : chosen;
-  useEffect(() => void list.current?.scrollTo({ top: list.current.scrollHeight }), [results.length, goal.stage]);
+  useEffect(() => {
+    list.current?.scrollTo({ top: list.current.scrollHeight });
+  }, [results.length, goal.stage]);
   return (
     <ol ref={list} className="goal-rounds" aria-label="Rounds">
       {results.map((result) => (

@@ -130,7 +130,9 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   async runCheck(_: unknown, signal: AbortSignal): Promise<void> {
-    const show = (output: string): void => void (signal.aborted || this.show({ output }));
+    const show = (output: string): void => {
+      if (!signal.aborted) this.show({ output });
+    };
     const check = this.place().then((place) => place.check(signal, show));
     this.#checking = Promise.allSettled([check]).then(() => this.#keeper.changed());
     const { output, problem } = await check;

@@ -19,11 +19,12 @@ export class Link implements Peer {
   /** Runs `work` at the other end. */
   call<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) =>
-      this.steps.push(() =>
-        Promise.try(work).then(
-          (value) => this.steps.push(() => resolve(value)),
-          (error) => this.steps.push(() => reject(refusalOf(error))),
-        ),
+      this.steps.push(
+        () =>
+          void Promise.try(work).then(
+            (value) => this.steps.push(() => resolve(value)),
+            (error) => this.steps.push(() => reject(refusalOf(error))),
+          ),
       ),
     );
   }

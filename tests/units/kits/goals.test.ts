@@ -19,13 +19,13 @@ const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
 test("quoted text is bounded, has no control characters, and cannot close its own quoting", () => {
   const piece = fc.constantFrom("`", "```", "\n", "\r", "\u001b[31m", "\0", "\ud83d", "a", "b".repeat(9000));
   const text = fc.array(piece).map((pieces) => pieces.join(""));
-  const property = fc.property(text, text, (label, body) => {
+  const check = (label: string, body: string): void => {
     const [, fence = "", ...lines] = quoted(label, body).split("\n");
     expect([fence, lines.pop()]).toEqual([expect.stringMatching(/^`{3,}$/), fence]);
     expect(lines.join("\n")).not.toMatch(new RegExp(`${fence}|(?!\\n)\\p{Cc}|\\p{Cs}`, "u"));
     expect(lines.join("\n").length).toBeLessThanOrEqual(16_000);
-  });
-  fc.assert(property, { seed: 1 });
+  };
+  fc.assert(fc.property(text, text, check), { seed: 1 });
 });
 
 test.each([
