@@ -3,8 +3,7 @@ import { type ReactNode, useState } from "react";
 import { AccessLevel, Refusal, threads } from "tau/kit";
 import { Button, format, useLoaded, useRuntimes, useWorkbench } from "tau/kit/view";
 import { Dialog, Field, Form, Select, Switch } from "tau/kit/widgets";
-import * as z from "zod/mini";
-import { goalFields, goalOptions } from "../goals/api.ts";
+import { goalIn, goalOptions } from "../goals/api.ts";
 import { KIT as GOALS } from "../goals/protocol.ts";
 import { ModelMenu, nameOf } from "../limits/api.ts";
 import { requestOptions } from "../requests/api.ts";
@@ -36,8 +35,8 @@ function Option(props: Parameters<typeof Switch>[0]): ReactNode {
 export function ScheduleDialog({ id: knownId, known }: { id?: string; known?: Definition }): ReactNode {
   const { peer, overlay, project } = useWorkbench();
   const runtimes = useRuntimes();
-  const { [GOALS]: knownGoal, [REQUESTS]: knownRequest, ...otherOptions } = known?.content.kitOptions ?? {};
-  const goal = z.object(goalFields).safeParse(knownGoal).data;
+  const { [GOALS]: _goal, [REQUESTS]: knownRequest, ...otherOptions } = known?.content.kitOptions ?? {};
+  const goal = goalIn(known?.content.kitOptions);
   // A second click, or a repeat after a lost answer, saves the same schedule again.
   const [id] = useState(() => knownId ?? crypto.randomUUID());
   const [name, setName] = useState(known?.name ?? "");
