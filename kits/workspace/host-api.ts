@@ -1,6 +1,6 @@
 // What another kit's host part needs to set up, merge and remove worktrees as this kit does.
 export { followed, isAncestor, upstreamOf } from "./branches.ts";
-export { readCheckout, requireCheckout } from "./checkout.ts";
+export { requireCheckout } from "./checkout.ts";
 export { fetchBranch, fetchJob } from "./fetch.ts";
 export { advanceJob, checkoutWith, sidesOf } from "./merge-back.ts";
 export { MERGE_OPTIONS, mergeJob } from "./merge.ts";
