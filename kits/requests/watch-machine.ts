@@ -91,6 +91,8 @@ const onError = {
   target: "#requestWatch.active.failing",
   actions: { type: "keepError", params: ({ event }: { event: { error: unknown } }) => event.error },
 } as const;
+/** For the steps that run only once there is a request. */
+const backOff = { ...onError, target: "#requestWatch.active.backingOff" } as const;
 const onDone = {
   target: "#requestWatch.active.deciding",
   actions: { type: "keepFinding", params: ({ event }: { event: { output: Finding } }) => event.output },
@@ -142,7 +144,7 @@ export const requestWatchMachine = watchSetup.createMachine({
           },
         },
         publishing: { invoke: { src: "publish", onDone, onError } },
-        looking: { invoke: { src: "look", onDone, onError } },
+        looking: { invoke: { src: "look", onDone, onError: backOff } },
         deciding: {
           always: [
             {
@@ -170,8 +172,10 @@ export const requestWatchMachine = watchSetup.createMachine({
             onError,
           },
         },
-        updating: { invoke: { src: "mergeBase", onDone, onError } },
-        merging: { invoke: { src: "merge", input: ({ context }) => found<"ready">(context).head, onDone, onError } },
+        updating: { invoke: { src: "mergeBase", onDone, onError: backOff } },
+        merging: {
+          invoke: { src: "merge", input: ({ context }) => found<"ready">(context).head, onDone, onError: backOff },
+        },
         waiting: {
           entry: [
             assign(({ context }) => ({ failures: 0, quiet: found<"waiting">(context).isNews ? 0 : context.quiet + 1 })),

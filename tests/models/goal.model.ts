@@ -19,8 +19,7 @@ const inRound = ({ events }: Step, start: number, counts: (event: any) => boolea
   events.reduce((sum, event) => (event.output?.kind === "again" ? 0 : sum + Number(counts(event))), start);
 
 const interruptionsOf = (step: Step) => inRound(step, step.input.resumes, ({ output }) => output === "interrupted");
-const errorsOf = (step: Step) =>
-  inRound(step, step.input.retries ?? 0, (event) => "error" in event);
+const errorsOf = (step: Step) => inRound(step, step.input.retries ?? 0, (event) => "error" in event);
 
 export default {
   machine: goalMachine,

@@ -118,7 +118,7 @@ export default {
     "it gives up if no request can be created": (step) =>
       implies(
         step.on(...FAILED) && !hasRequest(step) && failures(step) >= MAX_FAILURES,
-        step.did("finish") && step.argsOf("finish")[0].reason === "failed",
+        step.did("finish") && step.argsOf("finish")[0]?.reason === "failed",
       ),
     "it ends with the status of what has ended it": (step) => {
       const { on, did, argsOf, input } = step;
@@ -126,9 +126,11 @@ export default {
       return (
         implies(isStopped, did("finish") && argsOf("finish")[0] === stopped) &&
         implies(found(step) === "over", did("finish") && argsOf("finish")[0] === merged) &&
-        implies(on("expired") && !wasOver(step), did("finish") && argsOf("finish")[0].state === "failed")
+        implies(on("expired") && !wasOver(step), did("finish") && argsOf("finish")[0]?.state === "failed")
       );
     },
+    "it does not end as it starts, unless it was ending before": ({ on, did, input }) =>
+      implies(on("init"), did("finish") === (input.ending !== undefined)),
     "it has a time limit until it ends, and then does nothing more": (step) =>
       step.has("deadline") !== isOver(step) &&
       step.count("finish") <= 1 &&

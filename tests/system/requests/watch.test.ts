@@ -43,7 +43,12 @@ journey(
       .toBe("Expected 3, got 1\n##[error]Exit code 1.");
     await card.getByText("total.js:1").waitFor();
     await audit(tau, "a pull request in the thread");
-    const phone = await visit(thread, { ...STILL, viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+    const phone = await visit(thread, {
+      ...STILL,
+      viewport: { width: 390, height: 844 },
+      hasTouch: true,
+      isMobile: true,
+    });
     await phone.page.getByRole("button", { name: /#1 open, checks failed/ }).tap();
     await phone.page.getByText("total.js:1").waitFor();
     await audit(phone, "a pull request on a phone");
